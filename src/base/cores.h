@@ -1,0 +1,5 @@
+// How much of the machine this process may use.
+#pragma once
+
+// The cores in its affinity mask, or fewer if a container's CPU quota is lower.
+int cores_available(void);

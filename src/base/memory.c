@@ -1,0 +1,72 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { ARENA_BLOCK_BYTES = 1 << 16 };
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *older;
+    max_align_t data[];
+} ArenaBlock;
+
+static _Noreturn void out_of_memory(void) {
+    fputs("topple: out of memory\n", stderr);
+    _Exit(2);
+}
+
+// Leaves headroom, so that callers may round the result up or add a header.
+static size_t total_bytes(size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 4 / size)
+        out_of_memory();
+    return count && size ? count * size : 1;
+}
+
+void *memory_require(void *allocated) {
+    if (!allocated)
+        out_of_memory();
+    return allocated;
+}
+
+void *memory_new(size_t count, size_t size) {
+    return memory_require(calloc(1, total_bytes(count, size)));
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
+    size_t roomy = *capacity + *capacity / 2 + 8;
+    *capacity = count > roomy ? count : roomy;
+    return memory_require(realloc(items, total_bytes(*capacity, size)));
+}
+
+void bytes_append(Bytes *bytes, const void *data, size_t size) {
+    ARRAY_RESERVE(*bytes, bytes->count + size);
+    if (size)
+        memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+}
+
+void *arena_new(Arena *arena, size_t count, size_t size) {
+    const size_t alignment = _Alignof(max_align_t);
+    size_t bytes = (total_bytes(count, size) + alignment - 1) / alignment * alignment;
+    if (!arena->newest || bytes > arena->capacity - arena->used) {
+        size_t capacity = bytes > ARENA_BLOCK_BYTES ? bytes : ARENA_BLOCK_BYTES;
+        ArenaBlock *block = memory_new(1, sizeof *block + capacity);
+        block->older = arena->newest;
+        *arena = (Arena){.newest = block, .capacity = capacity};
+    }
+    void *start = (char *)arena->newest->data + arena->used;
+    arena->used += bytes;
+    return start;
+}
+
+char *arena_copy_text(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_new(arena, length + 1, 1), text, length);
+}
+
+void arena_free(Arena *arena) {
+    for (ArenaBlock *block = arena->newest, *older; block; block = older) {
+        older = block->older;
+        free(block);
+    }
+    *arena = (Arena){0};
+}

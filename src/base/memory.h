@@ -1,0 +1,55 @@
+// Allocation that never returns NULL, growable arrays, and arenas.
+//
+// Running out of memory is the one failure that does not travel as an Error: it ends the process
+// with a message and status 2. Outputs are renamed into place, so that spoils nothing.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Passes on what a library allocated, unless it is NULL.
+__attribute__((returns_nonnull)) void *memory_require(void *allocated);
+
+// Zeroed; release it with free().
+__attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
+
+__attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t count,
+                                                   size_t size);
+
+// A zeroed ARRAY is empty; release it with free(array.items). New items are not initialised.
+#define ARRAY(Type)                                                                                \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+#define ARRAY_RESERVE(array, wanted)                                                               \
+    ((array).items =                                                                               \
+         (array).items && (wanted) <= (array).capacity                                             \
+             ? (array).items                                                                       \
+             : memory_grow((array).items, &(array).capacity, (wanted), sizeof *(array).items))
+
+#define ARRAY_RESIZE(array, wanted) (ARRAY_RESERVE(array, wanted), (array).count = (wanted))
+
+#define ARRAY_PUSH(array, ...)                                                                     \
+    (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count] = (__VA_ARGS__),        \
+     (array).count++)
+
+typedef ARRAY(uint8_t) Bytes;
+typedef ARRAY(uint32_t) Indices;
+
+void bytes_append(Bytes *bytes, const void *data, size_t size);
+
+// Many allocations that are released together. A zeroed Arena is empty.
+typedef struct {
+    struct ArenaBlock *newest;
+    size_t used, capacity;
+} Arena;
+
+// Zeroed, and aligned for any scalar.
+__attribute__((returns_nonnull)) void *arena_new(Arena *arena, size_t count, size_t size);
+char *arena_copy_text(Arena *arena, const char *text, size_t length);
+void arena_free(Arena *arena);

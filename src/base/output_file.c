@@ -1,0 +1,130 @@
+#include "base/output_file.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_from_errno(const OutputFile *file, Error *error) {
+    return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
+}
+
+// Takes over a descriptor, or reports in errno's words why there is none.
+static bool adopt(OutputFile *file, int descriptor, Error *error) {
+    if (descriptor >= 0) {
+        file->stream = memory_require(fdopen(descriptor, "wb"));
+        return true;
+    }
+    fail_from_errno(file, error);
+    output_file_discard(file);
+    return false;
+}
+
+// O_EXCL keeps apart processes that share a folder, even from machines with the same process id.
+static int create_temporary(OutputFile *file) {
+    const char *name = path_name(file->destination);
+    for (int attempt = 0;; attempt++) {
+        char *temporary = text_format("%.*s.%.100s.%ld-%d.tmp", (int)(name - file->destination),
+                                      file->destination, name, (long)getpid(), attempt);
+        int descriptor = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) {
+            file->temporary = temporary;
+            return descriptor;
+        }
+        int cause = errno;
+        free(temporary);
+        errno = cause;
+        if (cause != EEXIST)
+            return -1;
+    }
+}
+
+static bool make_parent_folders(const char *path, Error *error) {
+    char *parent = text_format("%.*s", (int)(path_name(path) - path), path);
+    bool ok = path_make_folders(parent, error);
+    free(parent);
+    return ok;
+}
+
+bool output_file_open(OutputFile *file, const char *path, Error *error) {
+    *file = (OutputFile){0};
+    if (!make_parent_folders(path, error))
+        return false;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        return FAIL(error, "%s: cannot write: %s", path, strerror(errno));
+    if (exists && S_ISDIR(status.st_mode))
+        return FAIL(error, "%s: cannot write a file here, because it is a folder", path);
+    file->name = text_format("%s", path);
+    if (path_is_stream(path))
+        return adopt(file, open(path, O_WRONLY | O_CLOEXEC), error);
+    char *resolved = realpath(path, NULL);
+    file->destination = resolved ? resolved : text_format("%s", path);
+    return adopt(file, create_temporary(file), error);
+}
+
+bool output_file_open_scratch(OutputFile *file, Error *error) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    *file = (OutputFile){.name = text_format("a scratch file in %s (see TMPDIR)", folder)};
+    char *pattern = path_join(folder, "topple-XXXXXX");
+    bool ok = adopt(file, mkstemp(pattern), error);
+    if (ok)
+        unlink(pattern);
+    free(pattern);
+    return ok;
+}
+
+bool output_file_open_standard(OutputFile *file, Error *error) {
+    *file = (OutputFile){.name = text_format("standard output")};
+    return adopt(file, dup(STDOUT_FILENO), error);
+}
+
+bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error) {
+    return size == 0 || fwrite(data, 1, size, file->stream) == size || fail_from_errno(file, error);
+}
+
+bool output_file_sync(OutputFile *file, Error *error) {
+    bool ok = fflush(file->stream) == 0 && (!file->temporary || fsync(fileno(file->stream)) == 0);
+    return ok || fail_from_errno(file, error);
+}
+
+bool output_file_commit(OutputFile *file, Error *error) {
+    // On a full disk a small file may fail only here.
+    bool ok = fclose(file->stream) == 0;
+    file->stream = NULL;
+    ok = ok && (!file->temporary || rename(file->temporary, file->destination) == 0);
+    if (ok) {
+        free(file->temporary);
+        file->temporary = NULL;
+    } else {
+        fail_from_errno(file, error);
+    }
+    output_file_discard(file);
+    return ok;
+}
+
+void output_file_discard(OutputFile *file) {
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->name);
+    free(file->destination);
+    free(file->temporary);
+    *file = (OutputFile){0};
+}
+
+bool output_file_probe(const char *path, Error *error) {
+    if (path_is_stream(path))
+        return true; // opening and closing a pipe would end its reader
+    OutputFile file;
+    bool ok = output_file_open(&file, path, error);
+    output_file_discard(&file);
+    return ok;
+}

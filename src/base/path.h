@@ -1,0 +1,26 @@
+// File names and folders. Returned strings are the caller's to free().
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+// The part after the last slash.
+const char *path_name(const char *path);
+
+// From the name's last dot, or "" if it has none.
+const char *path_extension(const char *path);
+
+// `extension` includes the dot. Letter case is ignored.
+bool path_has_extension(const char *path, const char *extension);
+
+char *path_with_extension(const char *path, const char *extension);
+char *path_join(const char *folder, const char *name);
+
+// Whether it is a device or a pipe, which can be written to but must not be replaced.
+bool path_is_stream(const char *path);
+
+// Makes the folder and any missing above it.
+bool path_make_folders(const char *folder, Error *error);
+
+// Appends the whole file to `content`.
+bool path_read_file(const char *path, size_t most_bytes, Bytes *content, Error *error);

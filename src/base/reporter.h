@@ -1,0 +1,23 @@
+// How long work tells the user what it is doing, and learns that it should stop.
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    WARNING_ORDINARY,
+    WARNING_SHORT_RESULT, // the result is incomplete, so this is shown even when quiet
+} WarningKind;
+
+// Callbacks may come from any thread, but one at a time. Either may be NULL.
+typedef struct {
+    void *context;
+    // Returns false to stop the work.
+    bool (*progress)(void *context, const char *stage, long done, long total);
+    void (*warn)(void *context, WarningKind kind, const char *message);
+} Reporter;
+
+// Fails if the work should stop.
+bool reporter_progress(const Reporter *reporter, const char *stage, long done, long total,
+                       Error *error);
+PRINTF_LIKE(3)
+void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...);

@@ -1,0 +1,63 @@
+// The closed set of shapes, in doubles. Each one's formulas are in its own header.
+//
+// Points and normals are in the body's own axes, unless a pose or an orientation is given.
+#pragma once
+
+#include "math/quat.h"
+
+// These numbers are stored in keyframe files.
+typedef enum { SHAPE_SPHERE = 0, SHAPE_BOX = 1, SHAPE_PLANE = 2, SHAPE_KINDS } ShapeKind;
+
+// Indexed by ShapeKind, and ended by NULL.
+extern const char *const SHAPE_NAMES[];
+
+typedef struct {
+    ShapeKind kind;
+    Vec3 half; // half the extent along each axis: a sphere's radius three times; zero for a plane
+} Shape;
+
+#define PLANE_NORMAL ((Vec3){0, 1, 0})
+
+// An axis-aligned part of space.
+typedef struct {
+    Vec3 min, max;
+} Region;
+
+#define REGION_EMPTY ((Region){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline Region region_around(Vec3 centre, Vec3 half) {
+    return (Region){vec3_sub(centre, half), vec3_add(centre, half)};
+}
+
+static inline Region region_union(Region a, Region b) {
+    return (Region){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
+}
+
+static inline Region region_widen(Region region, double margin) {
+    return (Region){vec3_sub(region.min, vec3_all(margin)), vec3_add(region.max, vec3_all(margin))};
+}
+
+static inline bool region_is_empty(Region region) { return region.min.x > region.max.x; }
+static inline Vec3 region_centre(Region region) { return vec3_lerp(region.min, region.max, 0.5); }
+
+static inline Shape shape_sphere(double radius) { return (Shape){SHAPE_SPHERE, vec3_all(radius)}; }
+static inline double shape_radius(Shape sphere) { return sphere.half.x; }
+
+// Negative inside.
+double shape_distance(Shape shape, Vec3 point);
+Vec3 shape_normal(Shape shape, Vec3 point);
+
+double shape_volume(Shape shape);
+
+// Principal moments of inertia for each kilogram, m^2.
+Vec3 shape_inertia(Shape shape);
+
+// The rest have no meaning for a plane.
+
+// The radius of the smallest ball about the centre that holds the shape.
+double shape_outer_radius(Shape shape);
+
+// How far the shape reaches from its centre along a unit direction in the world.
+double shape_reach(Shape shape, Quat orientation, Vec3 direction);
+
+Region shape_bounds(Shape shape, Pose pose);

@@ -1,0 +1,54 @@
+#include "math/scalar.h"
+
+#include <math.h>
+
+#define LN_2 0.69314718055994530942
+
+SinCos scalar_sin_cos_turns(double turns) {
+    double quarters = 4 * (turns - floor(turns));
+    if (fabs(turns) < 0.125)
+        quarters = 4 * turns; // keeps the digits of a small negative angle
+    double quadrant = floor(quarters + 0.5);
+    double x = (quarters - quadrant) * (PI / 2), square = x * x;
+    // Taylor series, nested. With |x| <= pi/4 the first term left out is below 1e-17.
+    static const double sin_step[] = {1. / 6,   1. / 20,  1. / 42,  1. / 72,
+                                      1. / 110, 1. / 156, 1. / 210, 1. / 272};
+    static const double cos_step[] = {1. / 2,  1. / 12,  1. / 30,  1. / 56,
+                                      1. / 90, 1. / 132, 1. / 182, 1. / 240};
+    double sin = 1, cos = 1;
+    for (int term = 7; term >= 0; term--) {
+        sin = 1 - square * sin_step[term] * sin;
+        cos = 1 - square * cos_step[term] * cos;
+    }
+    sin *= x;
+    if (quadrant == 1)
+        return (SinCos){cos, -sin};
+    if (quadrant == 2)
+        return (SinCos){-sin, -cos};
+    return quadrant == 3 ? (SinCos){-cos, sin} : (SinCos){sin, cos};
+}
+
+static double natural_log(double x) {
+    int exponent;
+    double mantissa = frexp(x, &exponent);
+    if (mantissa < 0.7071) {
+        mantissa *= 2;
+        exponent--;
+    }
+    // ln m = 2 artanh((m - 1) / (m + 1))
+    double z = (mantissa - 1) / (mantissa + 1), sum = 0;
+    for (int power = 21; power >= 1; power -= 2)
+        sum = sum * z * z + 1.0 / power;
+    return 2 * z * sum + exponent * LN_2;
+}
+
+static double exponential(double x) {
+    double doublings = floor(x / LN_2 + 0.5), rest = x - doublings * LN_2, sum = 1;
+    for (int term = 14; term >= 1; term--)
+        sum = 1 + rest / term * sum;
+    return ldexp(sum, (int)doublings);
+}
+
+double scalar_pow(double base, double exponent) {
+    return base > 0 ? exponential(exponent * natural_log(base)) : 0;
+}

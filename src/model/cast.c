@@ -1,0 +1,30 @@
+#include "model/cast.h"
+
+#include "math/random.h"
+
+static Vec3 body_color(const Body *body, const Scene *scene) {
+    const Material *material = body_material(body, scene);
+    const Generator *generator = scene->entries.items[body->entry].generator;
+    Vec3 color = material->color;
+    if (generator && generator->colors.count)
+        color = generator->colors.items[body->member % generator->colors.count];
+    if (material->variation == 0)
+        return color;
+    Random random = {random_mix((uint64_t)body->entry << 32 | body->member)};
+    double brightness = random_between(&random, -1, 1);
+    Vec3 hue = random_in_box(&random, vec3_all(-0.12), vec3_all(0.12));
+    Vec3 change = vec3_scale(vec3_add(vec3_all(brightness), hue), material->variation);
+    color = vec3_add(color, vec3_mul(color, change));
+    return vec3_min(vec3_max(color, vec3_all(0)), vec3_all(1));
+}
+
+void cast_paint(Cast *cast, const Scene *scene) {
+    for (size_t id = 0; id < cast->bodies.count; id++)
+        cast->bodies.items[id].color = body_color(&cast->bodies.items[id], scene);
+}
+
+void cast_free(Cast *cast) {
+    free(cast->bodies.items);
+    arena_free(&cast->names);
+    *cast = (Cast){0};
+}

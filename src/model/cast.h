@@ -1,0 +1,29 @@
+// The cast of a run: what never changes about each body. A body's id is its index here.
+#pragma once
+
+#include "model/scene.h"
+
+typedef struct {
+    const char *name;
+    uint32_t entry;  // the item of the scene's `bodies` that it came from
+    uint32_t member; // its number in a generated group, else 0
+    Shape shape;     // at the start; rules may change a sphere's radius
+    bool fixed;
+    double mass; // kg; 0 for a plane
+    Vec3 color;  // sRGB, before any rule
+} Body;
+
+// A zeroed Cast is empty.
+typedef struct {
+    ARRAY(Body) bodies;
+    Arena names;
+} Cast;
+
+static inline const Material *body_material(const Body *body, const Scene *scene) {
+    return scene->entries.items[body->entry].choice.material;
+}
+
+// Sets every body's colour from the scene's materials.
+void cast_paint(Cast *cast, const Scene *scene);
+
+void cast_free(Cast *cast);

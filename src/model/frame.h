@@ -1,0 +1,54 @@
+// The state of a run at one time: what the simulator writes and the renderer reads.
+#pragma once
+
+#include "model/cast.h"
+
+// What rules have done to a body's colour: it shows keep * color + add. Storing the change rather
+// than the result lets a material's colour be set anew without simulating again.
+typedef struct {
+    Vec3 keep, add;
+} Tint;
+
+#define TINT_NONE ((Tint){{1, 1, 1}, {0, 0, 0}})
+
+typedef struct {
+    Vec3 velocity; // m/s
+    Vec3 spin;     // rad/s, world axes
+} Motion;
+
+typedef struct {
+    uint32_t id;
+    Pose pose;
+    Motion motion;
+    double radius; // 0 unless it is a sphere
+    Tint tint;
+} BodyState;
+
+// A sharp bend in a body's path between two keyframes.
+typedef struct {
+    uint32_t id;
+    double time;
+    Pose pose;
+    Motion before, after;
+} Bounce;
+
+// A zeroed Frame is empty.
+typedef struct {
+    double time;
+    ARRAY(BodyState) states; // by rising id
+    ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
+} Frame;
+
+static inline Shape state_shape(const BodyState *state, const Body *body) {
+    return body->shape.kind == SHAPE_SPHERE ? shape_sphere(state->radius) : body->shape;
+}
+
+static inline Vec3 state_color(const BodyState *state, const Body *body) {
+    return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
+}
+
+// Moves a keyframe on to a time before the next one, following each body through its bounces.
+// Colours and radii change only at keyframes.
+void frame_advance_toward(Frame *frame, const Frame *next, double time);
+
+void frame_free(Frame *frame);

@@ -1,0 +1,27 @@
+// A picture: 8-bit sRGB, top row first, with no padding. Alpha, if any, is straight.
+#pragma once
+
+#include "base/memory.h"
+
+// A zeroed Image is empty; release it with free(image.pixels.items).
+typedef struct {
+    int width, height;
+    int channels; // 3 for RGB, 4 for RGBA
+    Bytes pixels;
+} Image;
+
+static inline size_t image_row_bytes(const Image *image) {
+    return (size_t)image->width * (size_t)image->channels;
+}
+
+static inline uint8_t *image_row(const Image *image, int y) {
+    return image->pixels.items + (size_t)y * image_row_bytes(image);
+}
+
+// Keeps its memory where it can. The pixels are not initialised.
+static inline void image_reshape(Image *image, int width, int height, int channels) {
+    image->width = width;
+    image->height = height;
+    image->channels = channels;
+    ARRAY_RESIZE(image->pixels, image_row_bytes(image) * (size_t)height);
+}

@@ -1,0 +1,17 @@
+// The largest inputs that are accepted. They are refused before memory is taken for them.
+#pragma once
+
+enum {
+    MOST_BODIES = 10000000,
+    MOST_FRAMES = 10000000,
+    MOST_IMAGE_SIDE = 16384,
+    MOST_SAMPLES = 4096,
+    MOST_BOUNCES = 64,
+    MOST_NAME_BYTES = 200,
+    MOST_NESTING = 32,
+    MOST_SCENE_BYTES = 512 << 20,
+};
+
+// Metres.
+#define SMALLEST_SIZE 1e-6
+#define LARGEST_SIZE 1e9

@@ -1,0 +1,20 @@
+#include "model/scene.h"
+
+const char *const MODE_NAMES[] = {"phong", "path", NULL};
+
+Shape entry_shape(const Entry *entry) {
+    if (entry->shape == SHAPE_SPHERE)
+        return shape_sphere(entry->radius);
+    return (Shape){entry->shape, vec3_scale(entry->size, entry->shape == SHAPE_BOX ? 0.5 : 0)};
+}
+
+Pose entry_pose(const Entry *entry) {
+    Rotation rotation = entry->rotation;
+    return (Pose){entry->position,
+                  quat_from_turns(vec3_unit(rotation.axis), rotation.degrees / 360)};
+}
+
+void scene_free(Scene *scene) {
+    arena_free(&scene->arena);
+    *scene = (Scene){0};
+}

@@ -1,0 +1,179 @@
+// A scene as plain data, as its file describes it. docs/scenes.md says what each key means.
+//
+// Metres, kilograms and seconds; colours are sRGB from 0 to 1. A pointer is NULL, and a number
+// NaN, where an optional key was left out. The scene's arena owns all that is pointed to.
+#pragma once
+
+#include "base/memory.h"
+#include "geom/shape.h"
+#include "model/rate.h"
+
+// `items` is NULL only if the key was left out.
+#define LIST(Type)                                                                                 \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count;                                                                              \
+    }
+
+typedef struct {
+    double duration;
+    Rate fps;
+} Timing;
+
+typedef enum { SOLVER_SEQUENTIAL } SolverKind;
+
+typedef struct {
+    Vec3 gravity;
+    SolverKind solver;
+    bool collisions, sleep;
+    const Region *bounds;
+} Physics;
+
+typedef enum { PATTERN_CHECKER } PatternKind;
+
+typedef struct {
+    PatternKind type;
+    Vec3 color;
+    double size;
+} Pattern;
+
+typedef struct {
+    const char *name;
+    double friction, restitution, density, rolling_resistance, spinning_resistance;
+    Vec3 color;
+    double specular, shininess, reflect, variation, bevel;
+    const Pattern *pattern;
+} Material;
+
+// After loading, `material` is always set, whether it was named, written out or left out.
+typedef struct {
+    const char *name;
+    const Material *material;
+} MaterialChoice;
+
+typedef struct {
+    Vec3 axis;
+    double degrees;
+} Rotation;
+
+typedef struct {
+    double center, width;
+    int row, rows;
+} Opening;
+
+typedef enum { GENERATOR_GRID, GENERATOR_WALL, GENERATOR_FILL } GeneratorKind;
+
+typedef struct {
+    GeneratorKind type;
+    LIST(Vec3) colors;
+    // Grid
+    Vec3 counts, spacing;
+    // Wall
+    double length, gap, taper;
+    int rows;
+    bool stagger;
+    LIST(Opening) openings;
+    // Fill
+    int count, seed;
+    Vec3 min, max;
+    double speed, smallest;
+} Generator;
+
+// One item of `bodies`: a body, or the pattern for a generated group.
+typedef struct {
+    const char *name;
+    ShapeKind shape;
+    double radius, mass;
+    Vec3 size, position, velocity, spin;
+    Rotation rotation;
+    bool fixed;
+    MaterialChoice choice;
+    const Generator *generator;
+} Entry;
+
+typedef struct {
+    Vec3 toward, by;
+} ColorChange;
+
+typedef struct {
+    double toward, by;
+} RadiusChange;
+
+typedef enum { ON_COLLISION, ON_QUIET, ON_TOUCH } Trigger;
+
+typedef struct {
+    Trigger on;
+    int ticks;
+    const ColorChange *color;
+    const RadiusChange *radius;
+} Rule;
+
+typedef struct {
+    Vec3 position, look_at, up;
+    double fov;
+} Camera;
+
+typedef struct {
+    Vec3 horizon, zenith;
+    double haze;
+} Backdrop;
+
+typedef struct {
+    Vec3 color;
+    double intensity;
+    const Backdrop *backdrop;
+} Sky;
+
+typedef enum { LIGHT_SUN, LIGHT_POINT } LightKind;
+
+typedef struct {
+    LightKind type;
+    Vec3 direction, position, color;
+    double intensity, angle;
+} Light;
+
+typedef enum { MODE_PHONG, MODE_PATH } RenderMode;
+typedef enum { TONE_NONE } ToneCurve;
+typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT } Background;
+
+// Indexed by RenderMode, and ended by NULL.
+extern const char *const MODE_NAMES[];
+
+typedef struct {
+    int width, height, samples, depth, seed;
+    RenderMode mode;
+    ToneCurve tone;
+    Background background;
+    bool denoise;
+    double shutter, speed;
+    Rate fps;
+} RenderSettings;
+
+typedef struct {
+    int version;
+    Timing time;
+    Physics physics;
+    LIST(Material) materials;
+    LIST(Entry) entries;
+    LIST(Rule) rules;
+    Camera camera;
+    Sky sky;
+    LIST(Light) lights;
+    RenderSettings render;
+    Arena arena;
+} Scene;
+
+static inline bool vec3_is_given(Vec3 v) { return !isnan(v.x); }
+
+// How many ticks follow frame 0.
+static inline long scene_ticks(const Scene *scene) {
+    return lround(scene->time.duration * scene->time.fps.frames / scene->time.fps.seconds);
+}
+
+static inline Rate scene_film_rate(const Scene *scene) {
+    return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
+}
+
+Shape entry_shape(const Entry *entry);
+Pose entry_pose(const Entry *entry);
+void scene_free(Scene *scene);
