@@ -1,0 +1,72 @@
+// Descriptions of JSON keys, and what is done with them: reading an object into a struct, with
+// every check, and comparing the physics of two structs. The scene's own keys are in schema.c.
+#pragma once
+
+#include "scene/place.h"
+
+typedef enum {
+    FIELD_NUMBER,    // double
+    FIELD_INTEGER,   // int
+    FIELD_FLAG,      // bool
+    FIELD_NAME,      // const char *
+    FIELD_CHOICE,    // an enum, by its name in `choices`
+    FIELD_VECTOR,    // Vec3
+    FIELD_TRIPLE,    // Vec3; one number stands for all three
+    FIELD_COLOR,     // Vec3
+    FIELD_RATE,      // Rate
+    FIELD_SECTION,   // a struct, which takes its table's defaults if it is left out
+    FIELD_OPTIONAL,  // a pointer to a struct
+    FIELD_REFERENCE, // a name and a pointer to a struct, of which the JSON gives one
+    FIELD_LIST,      // LIST of structs
+    FIELD_MAP,       // LIST of structs that begin with their name, sorted by it
+    FIELD_COLORS,    // LIST of Vec3
+} FieldKind;
+
+enum {
+    PHYSICS = 1 << 0,  // changing it changes the motion
+    REQUIRED = 1 << 1, // it has no default
+    NONZERO = 1 << 2,  // a vector that gives a direction
+    WHOLE = 1 << 3,    // a vector of whole numbers
+    SELECTOR = 1 << 4, // a table's first field: a choice that decides which others apply
+};
+
+typedef struct Table Table;
+
+typedef struct {
+    const char *key;
+    FieldKind kind;
+    size_t offset;
+    unsigned flags;
+    const char *help; // what it is, with its unit
+    double min, max;  // inclusive
+    unsigned only;    // bit k set: it applies when the selector is k; 0: always
+    const char *const *choices;
+    const Table *table;
+} Field;
+
+struct Table {
+    const Field *fields;
+    size_t field_count; // at most 64
+    const void *defaults;
+    size_t size;
+    // Optional: the rules that involve several keys.
+    bool (*check)(const void *value, const Place *place, Error *error);
+};
+
+// Reads the object at `place` into `value`. What that points to is allocated in the arena.
+bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error);
+
+// If a PHYSICS field differs, fails with its key path as the message. A reference is compared by
+// the struct that it points to.
+bool fields_same_physics(const Table *table, const void *a, const void *b, Error *error);
+
+// How FIELD_LIST, FIELD_MAP, FIELD_COLORS and FIELD_REFERENCE lie in memory.
+typedef struct {
+    void *items;
+    size_t count;
+} FieldList;
+
+typedef struct {
+    const char *name;
+    void *value;
+} FieldReference;

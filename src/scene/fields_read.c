@@ -1,0 +1,168 @@
+#include "scene/fields.h"
+
+#include "base/text.h"
+#include "math/vec3.h"
+#include "scene/field_values.h"
+
+#include <string.h>
+
+static bool applies(const Field *field, int selected) {
+    return !field->only || (field->only >> selected & 1);
+}
+
+static const Field *find_field(const Table *table, const char *key, int selected) {
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
+        if (field->key[0] == key[0] && strcmp(field->key, key) == 0 && applies(field, selected))
+            return field;
+    return NULL;
+}
+
+static bool fail_unknown_key(const Table *table, int selected, const Place *place, Error *error) {
+    Suggestion suggestion = {.word = place->key};
+    Bytes keys = {0};
+    bool misplaced = false;
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
+        misplaced |= strcmp(field->key, place->key) == 0;
+        if (applies(field, selected)) {
+            suggestion_offer(&suggestion, field->key);
+            text_append(&keys, "%s%s", keys.count ? ", " : "", field->key);
+        }
+    }
+    if (misplaced)
+        error_set(error, "this key does not apply when \"%s\" is \"%s\". The keys here are: %s",
+                  table->fields[0].key, table->fields[0].choices[selected], (char *)keys.items);
+    else
+        error_set(error, "unknown key; the nearest valid key is \"%s\". The keys here are: %s",
+                  suggestion.nearest, (char *)keys.items);
+    free(keys.items);
+    place_blame(place, error);
+    return false;
+}
+
+static bool read_object(const Field *field, const Place *place, void *value, Arena *arena,
+                        Error *error) {
+    if (!cJSON_IsObject(place->node))
+        return field_fail_expected(field, place, "an object, {...}", error);
+    return fields_read(field->table, place, value, arena, error);
+}
+
+static int compare_leading_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool sort_map(FieldList list, size_t size, const Place *place, Error *error) {
+    qsort(list.items, list.count, size, compare_leading_names);
+    for (size_t i = 1; i < list.count; i++) {
+        const void *item = (char *)list.items + i * size;
+        if (compare_leading_names((const char *)item - size, item) == 0) {
+            Place twin = place_of_key(place, *(const char *const *)item);
+            return FAIL_AT(&twin, error, "duplicate key");
+        }
+    }
+    return true;
+}
+
+static bool read_list(const Field *field, const Place *place, void *value, Arena *arena,
+                      Error *error) {
+    bool is_map = field->kind == FIELD_MAP;
+    if (is_map ? !cJSON_IsObject(place->node) : !cJSON_IsArray(place->node))
+        return field_fail_expected(field, place, is_map ? "an object, {...}" : "a list, [...]",
+                                   error);
+    size_t size = field->table ? field->table->size : sizeof(Vec3);
+    FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(place->node), size), 0};
+    for (const cJSON *child = place->node->child; child; child = child->next) {
+        Place at = {place, child, is_map ? child->string : NULL, list.count};
+        void *item = (char *)list.items + list.count++ * size;
+        if (!(field->table ? read_object : field_read_value)(field, &at, item, arena, error))
+            return false;
+        if (is_map)
+            *(const char **)item = arena_copy_text(arena, child->string, strlen(child->string));
+    }
+    memcpy(value, &list, sizeof list);
+    return !is_map || sort_map(list, size, place, error);
+}
+
+static bool read_pointer(const Field *field, const Place *place, void *pointer, Arena *arena,
+                         Error *error) {
+    void *object = arena_new(arena, 1, field->table->size);
+    memcpy(pointer, &object, sizeof object);
+    return read_object(field, place, object, arena, error);
+}
+
+static bool read_field(const Field *field, const Place *place, void *owner, Arena *arena,
+                       Error *error) {
+    char *value = (char *)owner + field->offset;
+    switch (field->kind) {
+    case FIELD_SECTION:
+        return read_object(field, place, value, arena, error);
+    case FIELD_OPTIONAL:
+        return read_pointer(field, place, value, arena, error);
+    case FIELD_LIST:
+    case FIELD_MAP:
+    case FIELD_COLORS:
+        return read_list(field, place, value, arena, error);
+    case FIELD_REFERENCE:
+        if (cJSON_IsObject(place->node))
+            return read_pointer(field, place, value + offsetof(FieldReference, value), arena,
+                                error);
+        if (!cJSON_IsString(place->node))
+            return field_fail_expected(field, place, "a name or an object", error);
+        break;
+    default:
+        break;
+    }
+    return field_read_value(field, place, value, arena, error);
+}
+
+static bool read_selector(const Table *table, const Place *place, void *value, int *selected,
+                          Error *error) {
+    const Field *field = &table->fields[0];
+    if (!(field->flags & SELECTOR))
+        return true;
+    Place at = place_of_key(place, field->key);
+    if (at.node && !read_field(field, &at, value, NULL, error))
+        return false;
+    memcpy(selected, (char *)value + field->offset, sizeof *selected);
+    if (at.node)
+        return true;
+    // With the selector misspelt or missing, its absence explains more than the keys it would
+    // allow.
+    for (const cJSON *child = place->node->child; child; child = child->next) {
+        Suggestion suggestion = {.word = child->string};
+        suggestion_offer(&suggestion, field->key);
+        if (suggestion.distance <= 1)
+            return fail_unknown_key(table, *selected, &(Place){place, child, child->string, 0},
+                                    error);
+    }
+    return !(field->flags & REQUIRED) ||
+           FAIL_AT(place, error, "the key \"%s\" is missing (%s)", field->key, field->help);
+}
+
+bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error) {
+    const Field *end = table->fields + table->field_count;
+    memcpy(value, table->defaults, table->size);
+    for (const Field *field = table->fields; field < end; field++)
+        if (field->kind == FIELD_SECTION)
+            memcpy((char *)value + field->offset, field->table->defaults, field->table->size);
+    int selected = 0;
+    if (!read_selector(table, place, value, &selected, error))
+        return false;
+
+    uint64_t seen = 0;
+    for (const cJSON *child = place->node->child; child; child = child->next) {
+        Place at = {place, child, child->string, 0};
+        const Field *field = find_field(table, child->string, selected);
+        if (!field)
+            return fail_unknown_key(table, selected, &at, error);
+        uint64_t bit = (uint64_t)1 << (field - table->fields);
+        if (seen & bit)
+            return FAIL_AT(&at, error, "duplicate key");
+        seen |= bit;
+        if (!read_field(field, &at, value, arena, error))
+            return false;
+    }
+    for (const Field *field = table->fields; field < end; field++, seen >>= 1)
+        if ((field->flags & REQUIRED) && applies(field, selected) && !(seen & 1))
+            return FAIL_AT(place, error, "the key \"%s\" is missing (%s)", field->key, field->help);
+    return !table->check || table->check(value, place, error);
+}

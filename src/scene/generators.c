@@ -1,0 +1,31 @@
+#include "scene/generators.h"
+
+#include "model/input_limits.h"
+
+void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
+                    Vec3 offset) {
+    Pose pose = entry_pose(&scene->entries.items[entry]);
+    pose.position = pose_world_from_body(pose, offset);
+    ARRAY_PUSH(*placed, (Placement){.entry = entry, .shape = shape, .pose = pose});
+}
+
+bool placements_have_room(const Placements *placed, double more, Error *error) {
+    double total = (double)placed->count + more;
+    return total <= MOST_BODIES ||
+           FAIL(error, "this makes about %.0f bodies, but the limit is %d", total, MOST_BODIES);
+}
+
+bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
+    const Generator *grid = scene->entries.items[entry].generator;
+    Shape shape = entry_shape(&scene->entries.items[entry]);
+    Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_all(1)), 0.5);
+    Vec3 spacing = vec3_is_given(grid->spacing) ? grid->spacing : vec3_scale(shape.half, 2);
+    if (!placements_have_room(placed, counts.x * counts.y * counts.z, error))
+        return false;
+    for (int y = 0; y < counts.y; y++)
+        for (int z = 0; z < counts.z; z++)
+            for (int x = 0; x < counts.x; x++)
+                placements_add(placed, scene, entry, shape,
+                               vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing));
+    return true;
+}

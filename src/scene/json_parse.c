@@ -1,0 +1,203 @@
+// cJSON says only where it stopped, and accepts some things that lose data, such as \u0000. So the
+// text is first checked here, which also blanks out comments and notes the line of each value.
+#include "scene/json.h"
+
+#include "model/input_limits.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    char *at;
+    uint32_t line;
+    Indices value_lines; // in the order that values start
+    Error *error;
+} Scanner;
+
+static bool blank_block_comment(Scanner *scanner) {
+    char *end = strstr(scanner->at + 2, "*/");
+    if (!end)
+        return FAIL(scanner->error, "this comment is never closed with */");
+    for (; scanner->at < end + 2; scanner->at++) {
+        scanner->line += *scanner->at == '\n';
+        *scanner->at = ' ';
+    }
+    return true;
+}
+
+static bool skip_blanks(Scanner *scanner) {
+    for (;;) {
+        char *at = scanner->at;
+        if (*at == ' ' || *at == '\t' || *at == '\n')
+            scanner->line += *scanner->at++ == '\n';
+        else if (at[0] == '/' && at[1] == '/')
+            memset(at, ' ', strcspn(at, "\n"));
+        else if (at[0] != '/' || at[1] != '*')
+            return true;
+        else if (!blank_block_comment(scanner))
+            return false;
+    }
+}
+
+static bool expected(const Scanner *scanner, const char *what) {
+    const char *at = scanner->at;
+    if (!*at)
+        return FAIL(scanner->error, "invalid JSON: expected %s, but the text ends here", what);
+    int length = 1;
+    while (at[length] && at[length] != '\n' && (length < 24 || (at[length] & 0xc0) == 0x80))
+        length++;
+    bool curly = strncmp(at, "\u201c", 3) == 0 || strncmp(at, "\u201d", 3) == 0 || *at == '\'';
+    return FAIL(scanner->error, "invalid JSON: expected %s, but found: %.*s%s", what, length, at,
+                curly ? " (only straight double quotes will do)" : "");
+}
+
+// The UTF-16 code unit of a \uXXXX escape, or -1.
+static long escaped_unit(const char *at) {
+    if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+        return -1;
+    char digits[5] = {at[2], at[3], at[4], at[5]};
+    return strtol(digits, NULL, 16);
+}
+
+// How long the escape at this backslash is, or 0 if it is not valid.
+static int escape_bytes(const char *at) {
+    if (at[1] && strchr("\"\\/bfnrt", at[1]))
+        return 2;
+    long unit = escaped_unit(at);
+    if (unit <= 0 || (unit & 0xfc00) == 0xdc00)
+        return 0;
+    if ((unit & 0xfc00) != 0xd800)
+        return 6;
+    return (escaped_unit(at + 6) & 0xfc00) == 0xdc00 ? 12 : 0;
+}
+
+static bool scan_string(Scanner *scanner) {
+    for (scanner->at++; *scanner->at != '"';) {
+        if (!*scanner->at || *scanner->at == '\n')
+            return FAIL(scanner->error, "invalid JSON: this string has no closing quote");
+        int length = *scanner->at == '\\' ? escape_bytes(scanner->at) : 1;
+        if (!length)
+            return expected(scanner, "an escape such as \\\\, \\n or \\u00e9");
+        scanner->at += length;
+    }
+    scanner->at++;
+    return true;
+}
+
+static bool skip_digits(char **at) {
+    char *start = *at;
+    while (isdigit((unsigned char)**at))
+        ++*at;
+    return *at != start;
+}
+
+static bool scan_number(Scanner *scanner) {
+    char *at = scanner->at + (*scanner->at == '-');
+    bool ok = !(at[0] == '0' && isdigit((unsigned char)at[1])) && skip_digits(&at);
+    if (ok && *at == '.') {
+        at++;
+        ok = skip_digits(&at);
+    }
+    if (ok && (*at == 'e' || *at == 'E')) {
+        at += 1 + (at[1] == '+' || at[1] == '-');
+        ok = skip_digits(&at);
+    }
+    enum { CJSON_MOST_NUMBER_BYTES = 63 };
+    if (!ok || at - scanner->at > CJSON_MOST_NUMBER_BYTES)
+        return expected(scanner, "a number such as 12, -0.5 or 1e-3");
+    scanner->at = at;
+    return true;
+}
+
+static bool scan_key(Scanner *scanner) {
+    if (*scanner->at != '"')
+        return expected(scanner, "a key in double quotes");
+    if (!scan_string(scanner) || !skip_blanks(scanner))
+        return false;
+    if (*scanner->at != ':')
+        return expected(scanner, "a colon after the key");
+    scanner->at++;
+    return true;
+}
+
+static bool scan_value(Scanner *scanner, int depth);
+
+static bool scan_container(Scanner *scanner, int depth) {
+    if (depth >= MOST_NESTING)
+        return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MOST_NESTING);
+    char closer = *scanner->at++ == '{' ? '}' : ']';
+    if (!skip_blanks(scanner))
+        return false;
+    while (*scanner->at != closer) {
+        if ((closer == '}' && !scan_key(scanner)) || !scan_value(scanner, depth + 1))
+            return false;
+        if (*scanner->at == closer)
+            break;
+        if (*scanner->at != ',')
+            return expected(scanner, closer == '}' ? "a comma or }" : "a comma or ]");
+        char *comma = scanner->at++;
+        if (!skip_blanks(scanner))
+            return false;
+        if (*scanner->at == closer)
+            *comma = ' ';
+    }
+    scanner->at++;
+    return true;
+}
+
+static bool scan_word(Scanner *scanner) {
+    static const char *const words[] = {"true", "false", "null"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strncmp(scanner->at, words[i], strlen(words[i])) == 0) {
+            scanner->at += strlen(words[i]);
+            return true;
+        }
+    }
+    return expected(scanner, "a value (a number, \"text\", true, false, [...] or {...})");
+}
+
+// Also skips the blanks on both sides.
+static bool scan_value(Scanner *scanner, int depth) {
+    if (!skip_blanks(scanner))
+        return false;
+    ARRAY_PUSH(scanner->value_lines, scanner->line);
+    char first = *scanner->at;
+    bool ok = first == '{' || first == '['                     ? scan_container(scanner, depth)
+              : first == '"'                                   ? scan_string(scanner)
+              : first == '-' || (first >= '0' && first <= '9') ? scan_number(scanner)
+                                                               : scan_word(scanner);
+    return ok && skip_blanks(scanner);
+}
+
+static bool scan_document(Scanner *scanner) {
+    if (!skip_blanks(scanner))
+        return false;
+    if (!*scanner->at)
+        return FAIL(scanner->error, "the file is empty");
+    return scan_value(scanner, 0) && (!*scanner->at || expected(scanner, "nothing more"));
+}
+
+static const uint32_t *assign_lines(cJSON *node, const uint32_t *lines) {
+    node->valueint = (int)*lines++;
+    for (cJSON *child = node->child; child; child = child->next)
+        lines = assign_lines(child, lines);
+    return lines;
+}
+
+bool json_parse(char *text, const char *name, cJSON **tree, Error *error) {
+    Scanner scanner = {.at = text, .line = 1, .error = error};
+    bool ok = scan_document(&scanner) || FAIL_WITHIN(error, "%s:%u: ", name, scanner.line);
+    if (ok) {
+        // The text is known to be valid, so only memory can fail.
+        *tree = memory_require(cJSON_ParseWithOpts(text, NULL, true));
+        assign_lines(*tree, scanner.value_lines.items);
+    }
+    free(scanner.value_lines.items);
+    return ok;
+}
+
+void json_mark_as_override(cJSON *tree) {
+    tree->valueint = JSON_FROM_OVERRIDE;
+    for (cJSON *child = tree->child; child; child = child->next)
+        json_mark_as_override(child);
+}

@@ -1,0 +1,169 @@
+#include "scene/override.h"
+
+#include "base/text.h"
+#include "model/input_limits.h"
+#include "scene/text_decode.h"
+
+#include <string.h>
+
+static bool ends_step(char next) { return !next || next == '.' || next == '['; }
+
+static cJSON *as_override(cJSON *node) {
+    json_mark_as_override(memory_require(node));
+    return node;
+}
+
+static bool parse_value(const char *text, cJSON **value, Error *error) {
+    char *copy = text_format("%s", text);
+    bool parsed = json_parse(copy, "value", value, error);
+    free(copy);
+    if (!parsed && *text && strchr("[{\"", *text))
+        return false;
+    *value = as_override(parsed ? *value : cJSON_CreateString(text));
+    return true;
+}
+
+static const char *name_of(const cJSON *parent, const cJSON *child) {
+    return cJSON_IsObject(parent)
+               ? child->string
+               : cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(child, "name"));
+}
+
+// Names may hold dots, so the longest one that the path starts with wins.
+static cJSON *take_named_child(const cJSON *parent, const char **path) {
+    cJSON *found = NULL;
+    size_t longest = 0;
+    for (cJSON *child = parent->child; child; child = child->next) {
+        const char *name = name_of(parent, child);
+        size_t length = name ? strlen(name) : 0;
+        if (length > longest && strncmp(*path, name, length) == 0 && ends_step((*path)[length])) {
+            found = child;
+            longest = length;
+        }
+    }
+    *path += longest;
+    return found;
+}
+
+static cJSON *take_indexed_child(const cJSON *list, const char **path) {
+    bool bracketed = **path == '[';
+    const char *at = *path + bracketed;
+    long index;
+    if (!text_take_count(&at, INT32_MAX, &index) || (bracketed && *at++ != ']') || !ends_step(*at))
+        return NULL;
+    cJSON *child = cJSON_GetArrayItem(list, (int)index);
+    if (child)
+        *path = at;
+    return child;
+}
+
+static bool fail_no_child(const cJSON *parent, const char *step, Error *error) {
+    Suggestion suggestion = {.word = step};
+    const char *group = NULL;
+    for (const cJSON *child = parent->child; child; child = child->next) {
+        const char *name = name_of(parent, child);
+        if (name)
+            suggestion_offer(&suggestion, name);
+        if (name && cJSON_HasObjectItem(child, "generate") &&
+            strncmp(step, name, strlen(name)) == 0 && step[strlen(name)] == '_')
+            group = name;
+    }
+    const char *list = parent->string ? parent->string : "the list";
+    if (group)
+        return FAIL(error, "\"%s\" is generated; only its group, \"%s\", can be set", step, group);
+    if (suggestion.nearest && !strchr("[0123456789", *step))
+        return FAIL(error, "there is no \"%s\" in %s; the nearest name is \"%s\"", step, list,
+                    suggestion.nearest);
+    return FAIL(error, "there is no \"%s\" in %s, which has %d items, counted from 0", step, list,
+                cJSON_GetArraySize(parent));
+}
+
+// Takes one step, and adds the key if it is missing: reading the scene will say if it is valid.
+static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *error) {
+    *child = take_named_child(parent, path);
+    if (!*child && cJSON_IsArray(parent))
+        *child = take_indexed_child(parent, path);
+    if (*child)
+        return true;
+    size_t length = **path ? 1 + strcspn(*path + 1, ".[") : 0;
+    char *step = text_format("%.*s", (int)length, *path);
+    *path += length;
+    // A misspelt material would otherwise become a new one that nothing uses.
+    bool within_material = **path && parent->string && strcmp(parent->string, "materials") == 0;
+    bool ok = true;
+    if (!length || *step == '.')
+        ok = FAIL(error, "a key is missing from the path");
+    else if (cJSON_IsArray(parent) || within_material)
+        ok = fail_no_child(parent, step, error);
+    else if (strchr("[0123456789", *step) && parent->string && !parent->child)
+        ok = FAIL(error, "the scene does not give \"%s\", so set the whole of it, as %s=[...]",
+                  parent->string, parent->string);
+    else
+        *child = as_override(cJSON_AddObjectToObject(parent, step));
+    free(step);
+    return ok;
+}
+
+static void replace(cJSON *parent, cJSON *old, cJSON *new) {
+    cJSON_free(new->string);
+    new->string = old->string;
+    old->string = NULL;
+    cJSON_ReplaceItemViaPointer(parent, old, new);
+}
+
+// A body that names its material gets its own copy, so that a change stays with that body.
+static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) {
+    if (!cJSON_IsString(node) || !node->string || strcmp(node->string, "material") != 0)
+        return node;
+    const cJSON *materials = cJSON_GetObjectItemCaseSensitive(scene, "materials");
+    const cJSON *named = cJSON_GetObjectItemCaseSensitive(materials, node->valuestring);
+    if (!named)
+        return node;
+    cJSON *copy = memory_require(cJSON_Duplicate(named, true));
+    replace(parent, node, copy);
+    return copy;
+}
+
+static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **target,
+                        Error *error) {
+    *parent = scene;
+    const char *rest = path;
+    for (int depth = 0; depth < MOST_NESTING; depth++) {
+        if (!take_step(*parent, &rest, target, error))
+            return false;
+        if (!*rest)
+            return true;
+        *parent = with_own_material(scene, *parent, *target);
+        if (!cJSON_IsObject(*parent) && !cJSON_IsArray(*parent))
+            return FAIL(error, "%.*s is a single value, with no parts to set", (int)(rest - path),
+                        path);
+        rest += *rest == '.';
+    }
+    return FAIL(error, "too deeply nested");
+}
+
+// What take_step adds for a missing key. Null is left in its place, for the reader to refuse.
+static bool is_placeholder(const cJSON *node) {
+    return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE;
+}
+
+bool override_apply(cJSON *scene, const char *assignment, Error *error) {
+    const char *equals = strchr(assignment, '=');
+    if (text_valid_bytes((const uint8_t *)assignment, strlen(assignment)) != strlen(assignment))
+        return FAIL(error, "--set: this is not UTF-8 text");
+    if (!equals)
+        return FAIL(error, "--set %s: expected PATH=VALUE, such as time.duration=2", assignment);
+    char *path = text_format("%.*s", (int)(equals - assignment), assignment);
+    cJSON *value = NULL, *parent = NULL, *target = NULL;
+    bool ok =
+        parse_value(equals + 1, &value, error) && find_target(scene, path, &parent, &target, error);
+    free(path);
+    if (ok && cJSON_IsNull(value) && !is_placeholder(target)) {
+        cJSON_Delete(cJSON_DetachItemViaPointer(parent, target));
+    } else if (ok) {
+        replace(parent, target, value);
+        value = NULL;
+    }
+    cJSON_Delete(value);
+    return ok || FAIL_WITHIN(error, "--set %.300s: ", assignment);
+}

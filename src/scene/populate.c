@@ -1,0 +1,156 @@
+#include "scene/populate.h"
+
+#include "base/text.h"
+#include "model/input_limits.h"
+#include "scene/generators.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static GeneratorFunction *const GENERATORS[] = {
+    [GENERATOR_GRID] = generate_grid,
+    [GENERATOR_WALL] = generate_wall,
+    [GENERATOR_FILL] = generate_fill,
+};
+
+// Where an entry's bodies lie among the placements.
+typedef struct {
+    size_t first, count;
+} Group;
+
+// Fills go last, so that they avoid every other body wherever it stands in the file.
+static bool place_all(const Scene *scene, Placements *placed, Group *groups, Error *error) {
+    for (int fills = 0; fills < 2; fills++) {
+        for (uint32_t i = 0; i < scene->entries.count; i++) {
+            const Entry *entry = &scene->entries.items[i];
+            if ((entry->generator && entry->generator->type == GENERATOR_FILL) != fills)
+                continue;
+            size_t first = placed->count;
+            if (!entry->generator)
+                ARRAY_PUSH(*placed,
+                           (Placement){i, entry_shape(entry), entry_pose(entry), {0, 0, 0}});
+            else if (!GENERATORS[entry->generator->type](scene, i, placed, error))
+                return FAIL_WITHIN(error, "bodies[%u].generate: ", i);
+            groups[i] = (Group){first, placed->count - first};
+        }
+    }
+    return placements_have_room(placed, 0, error);
+}
+
+typedef struct {
+    const char *name;
+    size_t entry;
+} Named;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const Named *)a)->name, ((const Named *)b)->name);
+}
+
+// The group that has a member of this name, or NULL.
+static const Named *generating_group(const char *name, const Named *names, size_t name_count,
+                                     const Scene *scene, const Group *groups) {
+    const char *underscore = strrchr(name, '_');
+    const char *digits = underscore ? underscore + 1 : "";
+    long member;
+    if ((digits[0] == '0' && digits[1]) || !text_take_count(&digits, MOST_BODIES, &member) ||
+        *digits)
+        return NULL;
+    char prefix[MOST_NAME_BYTES + 1];
+    snprintf(prefix, sizeof prefix, "%.*s", (int)(underscore - name), name);
+    const Named *group =
+        bsearch(&(Named){prefix, 0}, names, name_count, sizeof *names, compare_names);
+    bool has_it = group && scene->entries.items[group->entry].generator &&
+                  (size_t)member < groups[group->entry].count;
+    return has_it ? group : NULL;
+}
+
+static bool check_names(const Scene *scene, const Group *groups, Error *error) {
+    Named *names = memory_new(scene->entries.count, sizeof *names);
+    size_t count = 0;
+    for (size_t i = 0; i < scene->entries.count; i++)
+        if (scene->entries.items[i].name)
+            names[count++] = (Named){scene->entries.items[i].name, i};
+    qsort(names, count, sizeof *names, compare_names);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const Named *twin = i > 0 && compare_names(&names[i - 1], &names[i]) == 0
+                                ? &names[i - 1]
+                                : generating_group(names[i].name, names, count, scene, groups);
+        if (twin)
+            ok =
+                FAIL(error, "bodies[%zu].name: duplicate name \"%s\", which bodies[%zu] also gives",
+                     names[i].entry, names[i].name, twin->entry);
+    }
+    free(names);
+    return ok;
+}
+
+static const char *make_name(const Entry *entry, uint32_t index, uint32_t member, Arena *arena) {
+    char name[MOST_NAME_BYTES + 32];
+    int length = entry->name ? snprintf(name, sizeof name, "%s", entry->name)
+                             : snprintf(name, sizeof name, "%u", index);
+    if (entry->generator)
+        length += snprintf(name + length, sizeof name - (size_t)length, "_%u", member);
+    return arena_copy_text(arena, name, (size_t)length);
+}
+
+static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Cast *cast,
+                     Frame *start) {
+    const Entry *entry = &scene->entries.items[placement->entry];
+    Shape shape = placement->shape;
+    Body body = {
+        .name = make_name(entry, placement->entry, member, &cast->names),
+        .entry = placement->entry,
+        .member = member,
+        .shape = shape,
+        .fixed = entry->fixed || shape.kind == SHAPE_PLANE,
+        .mass = isnan(entry->mass) ? entry->choice.material->density * shape_volume(shape)
+                                   : entry->mass,
+    };
+    BodyState state = {
+        .id = (uint32_t)cast->bodies.count,
+        .pose = placement->pose,
+        .radius = shape.kind == SHAPE_SPHERE ? shape_radius(shape) : 0,
+        .tint = TINT_NONE,
+    };
+    if (!body.fixed)
+        state.motion = (Motion){vec3_add(entry->velocity, placement->velocity), entry->spin};
+    ARRAY_PUSH(cast->bodies, body);
+    ARRAY_PUSH(start->states, state);
+}
+
+static bool check_within_bounds(Region bounds, const Cast *cast, const Frame *start, Error *error) {
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        const Body *body = &cast->bodies.items[id];
+        Vec3 centre = start->states.items[id].pose.position;
+        Vec3 inside = vec3_min(vec3_sub(centre, bounds.min), vec3_sub(bounds.max, centre));
+        if (!body->fixed && vec3_least(inside) < 0)
+            return FAIL(error, "bodies[%u].position: body \"%s\" starts outside physics.bounds",
+                        body->entry, body->name);
+    }
+    return true;
+}
+
+bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
+                    const Reporter *reporter, Error *error) {
+    Placements placed = {0};
+    Group *groups = memory_new(scene->entries.count, sizeof *groups);
+    bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
+    ARRAY_RESERVE(cast->bodies, placed.count);
+    ARRAY_RESERVE(start->states, placed.count);
+    for (size_t i = 0; ok && i < scene->entries.count; i++) {
+        const Entry *entry = &scene->entries.items[i];
+        if (entry->fixed && !(vec3_is_zero(entry->velocity) && vec3_is_zero(entry->spin)))
+            reporter_warn(reporter, WARNING_ORDINARY,
+                          "%s: bodies[%zu] is fixed, so its velocity and spin are ignored", name,
+                          i);
+        for (uint32_t member = 0; member < groups[i].count; member++)
+            add_body(scene, &placed.items[groups[i].first + member], member, cast, start);
+    }
+    free(placed.items);
+    free(groups);
+    cast_paint(cast, scene);
+    const Region *bounds = scene->physics.bounds;
+    ok = ok && (!bounds || check_within_bounds(*bounds, cast, start, error));
+    return ok || FAIL_WITHIN(error, "%s: ", name);
+}

@@ -1,0 +1,277 @@
+// Defaults that affect motion are promised never to change: stored scenes depend on them.
+#include "scene/schema.h"
+
+#include "model/input_limits.h"
+#include "model/scene.h"
+#include "scene/checks.h"
+
+// clang-format off
+#define KEY(key_, kind_, member, flags_, help_) \
+    .key = (key_), .kind = FIELD_##kind_, .offset = offsetof(OWNER, member), .flags = (flags_), \
+    .help = (help_)
+#define RANGE(low, high) .min = (low), .max = (high)
+#define ANYWHERE RANGE(-LARGEST_SIZE, LARGEST_SIZE)
+#define A_SIZE RANGE(SMALLEST_SIZE, LARGEST_SIZE)
+#define ONLY(choice) .only = 1 << (choice)
+#define SOLIDS .only = 1 << SHAPE_SPHERE | 1 << SHAPE_BOX
+#define NAMES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
+#define TABLE(fields, check, ...) \
+    {fields, COUNT_OF(fields), &(const OWNER){__VA_ARGS__}, sizeof(OWNER), check}
+#define LOOK 0
+#define LEFT_OUT {NAN, NAN, NAN}
+
+#define OWNER Timing
+static const Field TIME_FIELDS[] = {
+    {KEY("duration", NUMBER, duration, PHYSICS, "how long to simulate, s"), RANGE(0, 1e9)},
+    {KEY("fps", RATE, fps, PHYSICS, "keyframes a second")},
+};
+static const Table TIME_TABLE = TABLE(TIME_FIELDS, check_timing, .duration = 4, .fps = {60, 1});
+#undef OWNER
+
+#define OWNER Region
+static const Field BOUNDS_FIELDS[] = {
+    {KEY("min", VECTOR, min, PHYSICS | REQUIRED, "the low corner, m"), ANYWHERE},
+    {KEY("max", VECTOR, max, PHYSICS | REQUIRED, "the high corner, m"), ANYWHERE},
+};
+static const Table BOUNDS_TABLE = TABLE(BOUNDS_FIELDS, check_bounds, .min = {0});
+#undef OWNER
+
+#define OWNER Physics
+static const Field PHYSICS_FIELDS[] = {
+    {KEY("gravity", VECTOR, gravity, PHYSICS, "acceleration, m/s^2"), ANYWHERE},
+    {KEY("solver", CHOICE, solver, PHYSICS, "the contact method"), NAMES("sequential")},
+    {KEY("collisions", FLAG, collisions, PHYSICS, "whether moving bodies hit each other")},
+    {KEY("sleep", FLAG, sleep, PHYSICS, "whether bodies at rest are frozen until touched")},
+    {KEY("bounds", OPTIONAL, bounds, PHYSICS, "six invisible walls"), .table = &BOUNDS_TABLE},
+};
+static const Table PHYSICS_TABLE =
+    TABLE(PHYSICS_FIELDS, NULL, .gravity = {0, -9.81, 0}, .collisions = true, .sleep = true);
+#undef OWNER
+
+#define OWNER Pattern
+static const Field PATTERN_FIELDS[] = {
+    {KEY("type", CHOICE, type, LOOK, "the kind of pattern"), NAMES("checker")},
+    {KEY("color", COLOR, color, LOOK, "the second colour")},
+    {KEY("size", NUMBER, size, LOOK, "a square's side, m"), A_SIZE},
+};
+static const Table PATTERN_TABLE = TABLE(PATTERN_FIELDS, NULL, .color = LEFT_OUT, .size = NAN);
+#undef OWNER
+
+#define OWNER Material
+static const Field MATERIAL_FIELDS[] = {
+    {KEY("friction", NUMBER, friction, PHYSICS, "Coulomb's coefficient"), RANGE(0, 1000)},
+    {KEY("restitution", NUMBER, restitution, PHYSICS, "rebound speed over approach speed"),
+     RANGE(0, 1)},
+    {KEY("density", NUMBER, density, PHYSICS, "kg/m^3"), RANGE(1e-9, 1e20)},
+    {KEY("rolling_resistance", NUMBER, rolling_resistance, PHYSICS,
+         "torque against rolling, over normal force times radius"), RANGE(0, 10)},
+    {KEY("spinning_resistance", NUMBER, spinning_resistance, PHYSICS,
+         "torque against spinning, over normal force times radius"), RANGE(0, 10)},
+    {KEY("color", COLOR, color, LOOK, "the surface's colour")},
+    {KEY("specular", NUMBER, specular, LOOK, "the strength of highlights"), RANGE(0, 100)},
+    {KEY("shininess", NUMBER, shininess, LOOK, "the highlights' exponent"), RANGE(0, 1e6)},
+    {KEY("reflect", NUMBER, reflect, LOOK, "the strength of mirror reflection"), RANGE(0, 1)},
+    {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
+    {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's softened edges, m"),
+     RANGE(0, LARGEST_SIZE)},
+    {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
+     .table = &PATTERN_TABLE},
+};
+const Table MATERIAL_TABLE = TABLE(MATERIAL_FIELDS, NULL, .friction = 0.5, .density = 1000,
+                                   .color = {0.8, 0.8, 0.8}, .shininess = 32);
+#undef OWNER
+
+#define OWNER Rotation
+static const Field ROTATION_FIELDS[] = {
+    {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "the axis to turn about"), ANYWHERE},
+    {KEY("degrees", NUMBER, degrees, PHYSICS, "the angle, right-handed"), ANYWHERE},
+};
+static const Table ROTATION_TABLE = TABLE(ROTATION_FIELDS, NULL, .axis = {0, 1, 0});
+#undef OWNER
+
+#define OWNER Opening
+static const Field OPENING_FIELDS[] = {
+    {KEY("center", NUMBER, center, PHYSICS, "its middle, from the wall's middle, m"), ANYWHERE},
+    {KEY("width", NUMBER, width, PHYSICS | REQUIRED, "m"), A_SIZE},
+    {KEY("row", INTEGER, row, PHYSICS, "its lowest row, from 0"), RANGE(0, MOST_BODIES)},
+    {KEY("rows", INTEGER, rows, PHYSICS, "its height in rows"), RANGE(1, MOST_BODIES)},
+};
+static const Table OPENING_TABLE = TABLE(OPENING_FIELDS, NULL, .rows = 1);
+#undef OWNER
+
+#define OWNER Generator
+static const Field GENERATOR_FIELDS[] = {
+    {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED, "grid, wall or fill"),
+     NAMES("grid", "wall", "fill")},
+    {KEY("colors", COLORS, colors, LOOK, "colours that the bodies take in turn")},
+
+    {KEY("count", VECTOR, counts, PHYSICS | REQUIRED | WHOLE, "bodies along x, y and z"),
+     RANGE(1, MOST_BODIES), ONLY(GENERATOR_GRID)},
+    {KEY("spacing", TRIPLE, spacing, PHYSICS, "from centre to centre, m"), RANGE(0, LARGEST_SIZE),
+     ONLY(GENERATOR_GRID)},
+
+    {KEY("length", NUMBER, length, PHYSICS | REQUIRED, "along the wall, m"), A_SIZE,
+     ONLY(GENERATOR_WALL)},
+    {KEY("rows", INTEGER, rows, PHYSICS | REQUIRED, "rows of bricks"), RANGE(1, MOST_BODIES),
+     ONLY(GENERATOR_WALL)},
+    {KEY("gap", NUMBER, gap, PHYSICS, "between bricks in a row, m"), RANGE(0, LARGEST_SIZE),
+     ONLY(GENERATOR_WALL)},
+    {KEY("stagger", FLAG, stagger, PHYSICS, "whether odd rows shift by half a brick"),
+     ONLY(GENERATOR_WALL)},
+    {KEY("taper", NUMBER, taper, PHYSICS, "how far each row steps in at both ends, m"),
+     RANGE(0, LARGEST_SIZE), ONLY(GENERATOR_WALL)},
+    {KEY("openings", LIST, openings, PHYSICS, "doors and windows"), .table = &OPENING_TABLE,
+     ONLY(GENERATOR_WALL)},
+
+    {KEY("count", INTEGER, count, PHYSICS | REQUIRED, "how many bodies"), RANGE(1, MOST_BODIES),
+     ONLY(GENERATOR_FILL)},
+    {KEY("min", VECTOR, min, PHYSICS, "the region's low corner, m"), ANYWHERE,
+     ONLY(GENERATOR_FILL)},
+    {KEY("max", VECTOR, max, PHYSICS, "the region's high corner, m"), ANYWHERE,
+     ONLY(GENERATOR_FILL)},
+    {KEY("seed", INTEGER, seed, PHYSICS, "which random arrangement"), RANGE(0, INT32_MAX),
+     ONLY(GENERATOR_FILL)},
+    {KEY("speed", NUMBER, speed, PHYSICS, "added in a random direction, m/s"),
+     RANGE(0, LARGEST_SIZE), ONLY(GENERATOR_FILL)},
+    {KEY("smallest", NUMBER, smallest, PHYSICS, "the least size, as a share of the full one"),
+     RANGE(0.001, 1), ONLY(GENERATOR_FILL)},
+};
+static const Table GENERATOR_TABLE =
+    TABLE(GENERATOR_FIELDS, check_generator, .spacing = LEFT_OUT, .stagger = true, .min = LEFT_OUT,
+          .max = LEFT_OUT, .seed = 1, .smallest = 1);
+#undef OWNER
+
+#define OWNER Entry
+static const Field ENTRY_FIELDS[] = {
+    {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES},
+    {KEY("name", NAME, name, PHYSICS, "the body's name")},
+    {KEY("radius", NUMBER, radius, PHYSICS, "m"), A_SIZE, ONLY(SHAPE_SPHERE)},
+    {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)},
+    {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE},
+    {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE},
+    {KEY("velocity", VECTOR, velocity, PHYSICS, "m/s"), ANYWHERE, SOLIDS},
+    {KEY("spin", VECTOR, spin, PHYSICS, "angular velocity in world axes, rad/s"), ANYWHERE, SOLIDS},
+    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(1e-30, 1e40), SOLIDS},
+    {KEY("fixed", FLAG, fixed, PHYSICS, "whether it never moves")},
+    {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE},
+    {KEY("generate", OPTIONAL, generator, PHYSICS, "makes a group of such bodies"),
+     .table = &GENERATOR_TABLE, SOLIDS},
+};
+static const Table ENTRY_TABLE =
+    TABLE(ENTRY_FIELDS, check_entry, .radius = 0.5, .size = {1, 1, 1}, .mass = NAN);
+#undef OWNER
+
+#define OWNER ColorChange
+static const Field COLOR_CHANGE_FIELDS[] = {
+    {KEY("toward", COLOR, toward, PHYSICS | REQUIRED, "the colour to move toward")},
+    {KEY("by", TRIPLE, by, PHYSICS, "the share of the way to go"), RANGE(0, 1)},
+};
+static const Table COLOR_CHANGE_TABLE = TABLE(COLOR_CHANGE_FIELDS, NULL, .by = {1, 1, 1});
+#undef OWNER
+
+#define OWNER RadiusChange
+static const Field RADIUS_CHANGE_FIELDS[] = {
+    {KEY("toward", NUMBER, toward, PHYSICS | REQUIRED, "the radius to move toward, m"),
+     RANGE(0, LARGEST_SIZE)},
+    {KEY("by", NUMBER, by, PHYSICS, "the share of the way to go"), RANGE(0, 1)},
+};
+static const Table RADIUS_CHANGE_TABLE = TABLE(RADIUS_CHANGE_FIELDS, NULL, .by = 1);
+#undef OWNER
+
+#define OWNER Rule
+static const Field RULE_FIELDS[] = {
+    {KEY("on", CHOICE, on, PHYSICS | SELECTOR | REQUIRED, "collision, quiet or touch"),
+     NAMES("collision", "quiet", "touch")},
+    {KEY("ticks", INTEGER, ticks, PHYSICS, "ticks without a hit"), RANGE(1, MOST_FRAMES),
+     ONLY(ON_QUIET)},
+    {KEY("color", OPTIONAL, color, PHYSICS, "toward and by"), .table = &COLOR_CHANGE_TABLE},
+    {KEY("radius", OPTIONAL, radius, PHYSICS, "toward and by"), .table = &RADIUS_CHANGE_TABLE,
+     .only = 1 << ON_COLLISION | 1 << ON_QUIET},
+};
+static const Table RULE_TABLE = TABLE(RULE_FIELDS, NULL, .ticks = 50);
+#undef OWNER
+
+#define OWNER Camera
+static const Field CAMERA_FIELDS[] = {
+    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
+    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
+    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), RANGE(0.001, 179)},
+};
+static const Table CAMERA_TABLE = TABLE(CAMERA_FIELDS, check_camera, .position = LEFT_OUT,
+                                        .look_at = LEFT_OUT, .up = {0, 1, 0}, .fov = 40);
+#undef OWNER
+
+#define OWNER Backdrop
+static const Field BACKDROP_FIELDS[] = {
+    {KEY("horizon", COLOR, horizon, LOOK, "the colour at and below the horizon")},
+    {KEY("zenith", COLOR, zenith, LOOK, "the colour overhead")},
+    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m"), A_SIZE},
+};
+static const Table BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon = {0.89, 0.93, 0.96},
+                                          .zenith = {0.36, 0.58, 0.87}, .haze = NAN);
+#undef OWNER
+
+#define OWNER Sky
+static const Field SKY_FIELDS[] = {
+    {KEY("color", COLOR, color, LOOK, "the colour of light from all around")},
+    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e6)},
+    {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
+     .table = &BACKDROP_TABLE},
+};
+static const Table SKY_TABLE = TABLE(SKY_FIELDS, NULL, .color = {0.89, 0.94, 1}, .intensity = 0.45);
+#undef OWNER
+
+#define OWNER Light
+static const Field LIGHT_FIELDS[] = {
+    {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"), NAMES("sun", "point")},
+    {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), ANYWHERE,
+     ONLY(LIGHT_SUN)},
+    {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
+     ONLY(LIGHT_SUN)},
+    {KEY("position", VECTOR, position, LOOK, "where it is, m"), ANYWHERE, ONLY(LIGHT_POINT)},
+    {KEY("color", COLOR, color, LOOK, "the light's colour")},
+    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e12)},
+};
+static const Table LIGHT_TABLE = TABLE(LIGHT_FIELDS, NULL, .direction = {-1, -2, -1},
+                                       .color = {1, 1, 1}, .intensity = 0.8);
+#undef OWNER
+
+#define OWNER RenderSettings
+static const Field RENDER_FIELDS[] = {
+    {KEY("width", INTEGER, width, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("height", INTEGER, height, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("mode", CHOICE, mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
+    {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
+    {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MOST_BOUNCES)},
+    {KEY("tone", CHOICE, tone, LOOK, "the tone curve"), NAMES("none")},
+    {KEY("background", CHOICE, background, LOOK, "what is behind the bodies"),
+     NAMES("sky", "transparent")},
+    {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
+    {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-9, 1e9)},
+    {KEY("denoise", FLAG, denoise, LOOK, "whether to smooth sampling noise")},
+    {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
+    {KEY("shutter", NUMBER, shutter, LOOK, "the share of a frame's time that it is open"),
+     RANGE(0, 1)},
+};
+static const Table RENDER_TABLE = TABLE(RENDER_FIELDS, NULL, .width = 1920, .height = 1080,
+                                        .samples = 4, .depth = 4, .speed = 1);
+#undef OWNER
+
+// Materials count as physics only through the bodies that use them.
+#define OWNER Scene
+static const Field SCENE_FIELDS[] = {
+    {KEY("version", INTEGER, version, LOOK, "the scene format that this topple reads"), RANGE(1, 1)},
+    {KEY("time", SECTION, time, PHYSICS, "duration and fps"), .table = &TIME_TABLE},
+    {KEY("physics", SECTION, physics, PHYSICS, "gravity and contact"), .table = &PHYSICS_TABLE},
+    {KEY("materials", MAP, materials, LOOK, "materials by name"), .table = &MATERIAL_TABLE},
+    {KEY("bodies", LIST, entries, PHYSICS | REQUIRED, "the things in the scene"),
+     .table = &ENTRY_TABLE},
+    {KEY("rules", LIST, rules, PHYSICS, "changes of colour and radius"), .table = &RULE_TABLE},
+    {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
+    {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
+    {KEY("lights", LIST, lights, LOOK, "suns and point lights"), .table = &LIGHT_TABLE},
+    {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
+};
+const Table SCENE_TABLE = TABLE(SCENE_FIELDS, check_scene, .version = 1);
+// clang-format on

@@ -1,0 +1,10 @@
+// The field table: every key of a scene file, with its kind, range, default and meaning.
+#pragma once
+
+#include "scene/fields.h"
+
+// Reads into a Scene.
+extern const Table SCENE_TABLE;
+
+// Its defaults are a material with no keys.
+extern const Table MATERIAL_TABLE;

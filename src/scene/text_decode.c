@@ -1,0 +1,75 @@
+#include "scene/text_decode.h"
+
+#include <iconv.h>
+#include <string.h>
+
+// JSON starts with an ASCII character, so even with no mark a zero byte gives UTF-16 away.
+static const char *wide_encoding(const Bytes *text) {
+    if (text->count < 2)
+        return NULL;
+    uint8_t first = text->items[0], second = text->items[1];
+    if ((first == 0xff && second == 0xfe) || (first && !second))
+        return "UTF-16LE";
+    return (first == 0xfe && second == 0xff) || (!first && second) ? "UTF-16BE" : NULL;
+}
+
+static bool convert_to_utf8(Bytes *text, const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    Bytes converted = {0};
+    ARRAY_RESERVE(converted, 2 * text->count);
+    char *from = (char *)text->items, *to = (char *)converted.items;
+    size_t unread = text->count, room = converted.capacity;
+    bool ok = iconv(converter, &from, &unread, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    converted.count = converted.capacity - room;
+    free(text->items);
+    *text = converted;
+    return ok;
+}
+
+// The length of the character that starts here, or 0 if it is not valid (RFC 3629).
+static size_t character_bytes(const uint8_t *at, size_t available) {
+    uint8_t lead = at[0];
+    if (lead < 0x80)
+        return lead != 0;
+    size_t length = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
+    if (!length || length > available)
+        return 0;
+    for (size_t i = 1; i < length; i++)
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+    bool overlong = (lead == 0xe0 && at[1] < 0xa0) || (lead == 0xf0 && at[1] < 0x90);
+    bool unassignable = (lead == 0xed && at[1] > 0x9f) || (lead == 0xf4 && at[1] > 0x8f);
+    return overlong || unassignable ? 0 : length;
+}
+
+size_t text_valid_bytes(const uint8_t *text, size_t size) {
+    size_t valid = 0;
+    for (size_t length = 1; valid < size && length; valid += length)
+        length = character_bytes(text + valid, size - valid);
+    return valid;
+}
+
+bool text_decode(Bytes *text, const char *name, Error *error) {
+    const char *encoding = wide_encoding(text);
+    if (encoding && !convert_to_utf8(text, encoding))
+        return FAIL(error, "%s: not a text file in UTF-8 or UTF-16", name);
+    ARRAY_RESERVE(*text, text->count + 1);
+    uint8_t *bytes = text->items;
+    size_t valid = text_valid_bytes(bytes, text->count), kept = 0, line = 1;
+    size_t start = valid >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    for (size_t i = start; i < valid; i++) {
+        if (bytes[i] == '\r' && i + 1 < valid && bytes[i + 1] == '\n')
+            continue;
+        bytes[kept] = bytes[i] == '\r' ? '\n' : bytes[i];
+        line += bytes[kept++] == '\n';
+    }
+    if (valid < text->count)
+        return FAIL(error, "%s:%zu: byte 0x%02x is not UTF-8 text; save the file as UTF-8", name,
+                    line, bytes[valid]);
+    text->count = kept;
+    bytes[kept] = '\0';
+    return true;
+}
