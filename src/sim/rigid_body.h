@@ -1,0 +1,42 @@
+// A body as the simulator holds it, and how it turns when nothing touches it.
+#pragma once
+
+#include "collide/manifold.h"
+#include "model/frame.h"
+
+typedef struct {
+    Collider collider;
+    Motion motion;
+    double inverse_mass;  // 0 if it is fixed
+    Vec3 inverse_inertia; // about its own axes; 0 if it is fixed
+    const Material *material;
+    // Lengths, m, from which tolerances are scaled; infinite for a plane.
+    double size;        // its middle half extent
+    double thickness;   // its least half extent
+    double lever;       // how far spin carries its surface for each radian; 0 for a sphere
+    uint32_t hits;      // in this tick
+    bool resized, grew; // by a rule, at the end of the last tick
+} RigidBody;
+
+static inline bool rigid_body_is_fixed(const RigidBody *body) { return body->inverse_mass == 0; }
+
+// Also sets what follows from the shape and the mass.
+void rigid_body_set_shape(RigidBody *body, Shape shape);
+
+// The inverse inertia tensor in world axes.
+Mat3 rigid_body_inverse_inertia(const RigidBody *body, Quat orientation);
+
+// Advances an orientation and a spin with no torque.
+void rigid_body_tumble(const RigidBody *body, double duration, Quat *orientation, Vec3 *spin);
+
+// The spin that has the same angular momentum at another orientation.
+Vec3 rigid_body_carry_spin(const RigidBody *body, Vec3 spin, Quat from, Quat to);
+
+static inline Vec3 motion_at(Motion motion, Vec3 arm) {
+    return vec3_add(motion.velocity, vec3_cross(motion.spin, arm));
+}
+
+static inline Motion motion_add_scaled(Motion a, Motion b, double scale) {
+    return (Motion){vec3_add_scaled(a.velocity, b.velocity, scale),
+                    vec3_add_scaled(a.spin, b.spin, scale)};
+}

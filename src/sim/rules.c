@@ -1,0 +1,74 @@
+#include "sim/rules.h"
+
+#include "model/input_limits.h"
+
+static Tint change_tint(Tint tint, const ColorChange *change) {
+    if (!change)
+        return tint;
+    return (Tint){vec3_sub(tint.keep, vec3_mul(change->by, tint.keep)),
+                  vec3_add(tint.add, vec3_mul(change->by, vec3_sub(change->toward, tint.add)))};
+}
+
+static void change_radius(const World *world, RigidBody *body, const RadiusChange *change) {
+    if (!change || body->collider.shape.kind != SHAPE_SPHERE)
+        return;
+    double old = shape_radius(body->collider.shape);
+    double radius = scalar_max(old + change->by * (change->toward - old), SMALLEST_SIZE);
+    rigid_body_set_shape(body, shape_sphere(radius));
+    // The surface keeps its speed, so the energy of spin is unchanged and a rolling ball rolls on.
+    body->motion.spin = vec3_scale(body->motion.spin, old / radius);
+    body->resized = true;
+    body->grew |= radius > old;
+    world_confine(world, body);
+}
+
+static uint32_t times_fired(const Rule *rule, const RigidBody *body, const RuleMemory *memory) {
+    if (rule->on == ON_COLLISION)
+        return body->hits;
+    return rule->on == ON_QUIET && !body->hits && memory->quiet_ticks % (uint32_t)rule->ticks == 0;
+}
+
+// Lying on a fixed body, such as the ground, does not count; being inside one does.
+static bool touches_another(const World *world, uint32_t id) {
+    FOR_EACH_PAIR_OF(index, &world->broad, id) {
+        const Pair *pair = &world->broad.pairs.items[index];
+        const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+        bool is_wall = pair->b >= world->bodies.count - (world->physics->bounds ? 6 : 0);
+        double most = !both_move(a, b)             ? -100 * pair_slop(a, b)
+                      : world->physics->collisions ? pair_slop(a, b)
+                                                   : 0;
+        if (!is_wall && world_separation(world, pair) < most)
+            return true;
+    }
+    return false;
+}
+
+static void show_touches(const Rule *rule, World *world, Frame *frame) {
+    world_find_pairs(world, 0);
+    for (size_t i = 0; i < world->moving.count; i++) {
+        uint32_t id = world->moving.items[i];
+        if (touches_another(world, id))
+            frame->states.items[id].tint = change_tint(frame->states.items[id].tint, rule->color);
+    }
+}
+
+void rules_apply(const Scene *scene, World *world, RuleMemory *memories, Frame *frame) {
+    const Rule *rules = scene->rules.items;
+    for (size_t i = 0; i < world->moving.count; i++) {
+        uint32_t id = world->moving.items[i];
+        RigidBody *body = &world->bodies.items[id];
+        RuleMemory *memory = &memories[id];
+        memory->quiet_ticks = body->hits ? 0 : memory->quiet_ticks + 1;
+        for (size_t k = 0; k < scene->rules.count; k++) {
+            for (uint32_t n = times_fired(&rules[k], body, memory); n > 0; n--) {
+                memory->tint = change_tint(memory->tint, rules[k].color);
+                change_radius(world, body, rules[k].radius);
+            }
+        }
+        body->hits = 0;
+        frame->states.items[id].tint = memory->tint;
+    }
+    for (size_t k = 0; k < scene->rules.count; k++)
+        if (rules[k].on == ON_TOUCH)
+            show_touches(&rules[k], world, frame);
+}

@@ -1,0 +1,12 @@
+// The scene's rules, which change moving bodies' colours and radii at the end of each tick.
+#pragma once
+
+#include "sim/world.h"
+
+typedef struct {
+    Tint tint;            // without what `touch` shows
+    uint32_t quiet_ticks; // since its last hit
+} RuleMemory;
+
+// `memories` and the frame's states are by id. It sets the tints and resizes the world's spheres.
+void rules_apply(const Scene *scene, World *world, RuleMemory *memories, Frame *frame);

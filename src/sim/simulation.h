@@ -1,0 +1,18 @@
+// The simulator: it advances a Frame one tick at a time.
+#pragma once
+
+#include "base/reporter.h"
+#include "model/frame.h"
+
+typedef struct Simulation Simulation;
+
+// It borrows the scene and the cast. `start` is frame 0, with every body.
+Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame *start);
+void simulation_destroy(Simulation *simulation);
+
+// Warns, in a message that starts with `name`, if bodies that collide overlap now.
+void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
+                                const Reporter *reporter);
+
+// Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
+bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);

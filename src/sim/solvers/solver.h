@@ -1,0 +1,13 @@
+// What a contact method provides. It owns the whole tick, since methods differ in how they
+// interleave finding contacts with moving bodies.
+#pragma once
+
+#include "sim/world.h"
+
+typedef struct {
+    void *(*create)(World *world); // the state keeps the world
+    void (*advance)(void *state);  // from the world's tick_start to its tick_end
+    void (*destroy)(void *state);
+} Solver;
+
+extern const Solver SEQUENTIAL_SOLVER;

@@ -1,0 +1,173 @@
+#include "sim/world.h"
+
+// Room round a body, in its sizes: what a step may need, should a contact move it, and what more
+// a new loose box gets so that it lasts.
+#define STEP_ROOM 0.1
+#define SPARE_ROOM 0.1
+
+// With this, a pair has no friction and the other body's own restitution.
+static const Material WALL = {.name = "bounds"};
+
+static void add_body(World *world, RigidBody body, Shape shape) {
+    rigid_body_set_shape(&body, shape);
+    if (!rigid_body_is_fixed(&body))
+        ARRAY_PUSH(world->moving, (uint32_t)world->bodies.count);
+    ARRAY_PUSH(world->bodies, body);
+    broad_phase_add(&world->broad, &body.collider, rigid_body_is_fixed(&body));
+}
+
+static void add_walls(World *world, Region bounds) {
+    // What turns a plane's +y into +x, +y and +z; half a turn more gives the opposite wall.
+    static const struct {
+        int axis;
+        double turns;
+    } inward[3] = {{2, -0.25}, {0, 0}, {0, 0.25}};
+    for (int wall = 0; wall < 6; wall++) {
+        bool high = wall >= 3;
+        Quat orientation = quat_from_turns(vec3_axis(inward[wall % 3].axis),
+                                           inward[wall % 3].turns + (high ? 0.5 : 0));
+        Pose pose = {high ? bounds.max : bounds.min, orientation};
+        add_body(world, (RigidBody){.collider.pose = pose, .material = &WALL},
+                 (Shape){.kind = SHAPE_PLANE});
+    }
+}
+
+static Region sweep(const World *world, const RigidBody *body, Pose pose, Motion motion,
+                    double duration) {
+    Region start = shape_bounds(body->collider.shape, pose);
+    double swing = body->lever * scalar_min(vec3_length(motion.spin) * duration, 1);
+    Vec3 travel = vec3_scale(motion.velocity, duration);
+    Region end = {vec3_add(start.min, travel), vec3_add(start.max, travel)};
+    return region_widen(region_union(start, end),
+                        swing + world->gravity * duration * duration + STEP_ROOM * body->size);
+}
+
+// It looks a few steps ahead, but no further than the body's own size.
+static Region loose_sweep(const World *world, const RigidBody *body, Pose pose, Motion motion,
+                          double duration) {
+    Region needed = sweep(world, body, pose, motion, duration);
+    Vec3 ahead = vec3_limit(vec3_scale(motion.velocity, 4 * duration), body->size);
+    Region later = {vec3_add(needed.min, ahead), vec3_add(needed.max, ahead)};
+    return region_widen(region_union(needed, later), SPARE_ROOM * body->size);
+}
+
+typedef struct {
+    const World *world;
+    double duration;
+} Outlook;
+
+static Region loose_box(const void *context, uint32_t index) {
+    const Outlook *outlook = context;
+    const RigidBody *body = &outlook->world->bodies.items[index];
+    if (rigid_body_is_fixed(body))
+        return shape_bounds(body->collider.shape, body->collider.pose);
+    return loose_sweep(outlook->world, body, body->collider.pose, body->motion, outlook->duration);
+}
+
+static void rebuild_pairs(World *world, double duration) {
+    broad_phase_rebuild(&world->broad, loose_box, &(Outlook){world, duration});
+    world->pairs_at_rebuild = world->broad.pairs.count;
+}
+
+World world_create(const Scene *scene, const Cast *cast, const Frame *start) {
+    World world = {.physics = &scene->physics, .gravity = vec3_length(scene->physics.gravity)};
+    ARRAY_RESERVE(world.bodies, cast->bodies.count + 6);
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        const Body *body = &cast->bodies.items[id];
+        RigidBody rigid = {
+            .collider.pose = start->states.items[id].pose,
+            .motion = start->states.items[id].motion,
+            .inverse_mass = body->fixed ? 0 : 1 / body->mass,
+            .material = body_material(body, scene),
+        };
+        add_body(&world, rigid, body->shape);
+    }
+    if (scene->physics.bounds)
+        add_walls(&world, *scene->physics.bounds);
+    world.bounces = bounce_log_create(cast->bodies.count);
+    rebuild_pairs(&world, 0);
+    return world;
+}
+
+void world_free(World *world) {
+    free(world->bodies.items);
+    free(world->moving.items);
+    broad_phase_free(&world->broad);
+    bounce_log_free(&world->bounces);
+    *world = (World){0};
+}
+
+// The smaller sphere's, or 0 if neither is one.
+static double rolling_radius(const RigidBody *a, const RigidBody *b) {
+    double radius = INFINITY;
+    if (a->collider.shape.kind == SHAPE_SPHERE)
+        radius = a->size;
+    if (b->collider.shape.kind == SHAPE_SPHERE)
+        radius = scalar_min(radius, b->size);
+    return isinf(radius) || a->material == &WALL || b->material == &WALL ? 0 : radius;
+}
+
+Grip pair_grip(const RigidBody *a, const RigidBody *b) {
+    const Material *first = a->material, *second = b->material;
+    double radius = rolling_radius(a, b);
+    return (Grip){
+        .friction = sqrt(first->friction * second->friction),
+        .restitution = scalar_max(first->restitution, second->restitution),
+        .rolling = radius * scalar_max(first->rolling_resistance, second->rolling_resistance),
+        .spinning = radius * scalar_max(first->spinning_resistance, second->spinning_resistance),
+    };
+}
+
+static bool is_covered(const World *world, uint32_t index, Pose pose, Motion motion,
+                       double duration) {
+    Region needed = sweep(world, &world->bodies.items[index], pose, motion, duration);
+    return broad_phase_covers(&world->broad, index, needed);
+}
+
+void world_follow(World *world, uint32_t body, Pose pose, Motion motion, double duration) {
+    if (!is_covered(world, body, pose, motion, duration))
+        broad_phase_enlarge(&world->broad, body,
+                            loose_sweep(world, &world->bodies.items[body], pose, motion, duration));
+}
+
+void world_find_pairs(World *world, double duration) {
+    size_t escaped = 0;
+    for (size_t i = 0; i < world->moving.count; i++) {
+        const RigidBody *body = &world->bodies.items[world->moving.items[i]];
+        escaped +=
+            !is_covered(world, world->moving.items[i], body->collider.pose, body->motion, duration);
+    }
+    // Enlarged boxes never shrink, so in time they yield many needless pairs.
+    if (world->broad.enlargements + escaped > world->bodies.count / 2 ||
+        world->broad.pairs.count > 2 * world->pairs_at_rebuild + world->bodies.count) {
+        rebuild_pairs(world, duration);
+        return;
+    }
+    for (size_t i = 0; escaped && i < world->moving.count; i++) {
+        const RigidBody *body = &world->bodies.items[world->moving.items[i]];
+        world_follow(world, world->moving.items[i], body->collider.pose, body->motion, duration);
+    }
+}
+
+double world_separation(const World *world, const Pair *pair) {
+    const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+    Manifold manifold;
+    collide(&a->collider, &b->collider, pair_slop(a, b), pair_slop(a, b), &manifold);
+    return manifold.separation;
+}
+
+void world_confine(const World *world, RigidBody *body) {
+    const Region *bounds = world->physics->bounds;
+    if (!bounds)
+        return;
+    Region box = shape_bounds(body->collider.shape, body->collider.pose);
+    Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_all(0));
+    Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_all(0));
+    if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->thickness)
+        return;
+    // Along an axis where it no longer fits, both limits become the middle.
+    Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = region_centre(*bounds);
+    Vec3 low = vec3_min(vec3_add(bounds->min, half), middle);
+    Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
+    body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
+}

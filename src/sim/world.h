@@ -1,0 +1,52 @@
+// What every solver works on: the bodies, which of them are near each other, and the tick's record.
+#pragma once
+
+#include "collide/broad_phase.h"
+#include "sim/bounce_log.h"
+#include "sim/rigid_body.h"
+
+// As a share of the thinner body's half thickness: gaps smaller than this count as contact.
+#define SLOP 1e-4
+
+typedef struct {
+    const Physics *physics;
+    double gravity;          // its magnitude
+    ARRAY(RigidBody) bodies; // the cast's, by id, then the walls of the bounds
+    Indices moving;          // those that are not fixed
+    BroadPhase broad;
+    size_t pairs_at_rebuild;
+    double tick_start, tick_end; // s
+    BounceLog bounces;
+} World;
+
+// How two materials meet.
+typedef struct {
+    double friction, restitution;
+    double rolling, spinning; // the most resisting torque for each newton of normal force, m
+} Grip;
+
+// It borrows the scene. `start` has every body of the cast.
+World world_create(const Scene *scene, const Cast *cast, const Frame *start);
+void world_free(World *world);
+
+static inline double pair_slop(const RigidBody *a, const RigidBody *b) {
+    return SLOP * scalar_min(a->thickness, b->thickness);
+}
+
+static inline bool both_move(const RigidBody *a, const RigidBody *b) {
+    return !rigid_body_is_fixed(a) && !rigid_body_is_fixed(b);
+}
+
+Grip pair_grip(const RigidBody *a, const RigidBody *b);
+
+// Brings the pairs up to date for the coming `duration` seconds. It may renumber them.
+void world_find_pairs(World *world, double duration);
+
+// The same for one body whose course has changed. Pairs keep their numbers.
+void world_follow(World *world, uint32_t body, Pose pose, Motion motion, double duration);
+
+// The distance between a pair's bodies, or a lower bound on it; negative if they overlap.
+double world_separation(const World *world, const Pair *pair);
+
+// Puts back a body that has grown, or been squeezed, through a wall of the bounds.
+void world_confine(const World *world, RigidBody *body);
