@@ -1,0 +1,137 @@
+#include "keyframes/decode.h"
+
+#include "keyframes/format.h"
+#include "model/input_limits.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    const uint8_t *at;
+    size_t left;
+} Cursor;
+
+// Returns the bytes and moves past them, or NULL if there are too few.
+static const uint8_t *take(Cursor *cursor, uint64_t size) {
+    if (size > cursor->left)
+        return NULL;
+    cursor->at += size;
+    cursor->left -= size;
+    return cursor->at - size;
+}
+
+static bool take_copy(Cursor *cursor, void *value, size_t size) {
+    const uint8_t *bytes = take(cursor, size);
+    if (bytes)
+        memcpy(value, bytes, size);
+    return bytes;
+}
+
+static bool sane(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e100; }
+static bool sane_motion(Motion motion) { return sane(motion.velocity) && sane(motion.spin); }
+
+static bool sane_pose(Pose pose) {
+    return sane(pose.position) && fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
+}
+
+bool tpk_fail_unknown(uint32_t tag, Error *error) {
+    char name[5] = {0};
+    for (int i = 0; i < 4; i++) {
+        int letter = (int)(tag >> 8 * i & 255);
+        name[i] = (char)(isalnum(letter) ? letter : '?');
+    }
+    return FAIL(error, "it holds data of the kind \"%s\", which needs a newer topple", name);
+}
+
+bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error) {
+    for (Cursor cursor = {payload->items, payload->count}; cursor.left;) {
+        BodyRecord record;
+        const uint8_t *name =
+            take_copy(&cursor, &record, sizeof record) ? take(&cursor, record.name_bytes) : NULL;
+        if (!name || cast->bodies.count == MOST_BODIES || !sane(record.half) ||
+            vec3_least(record.half) < 0 || !sane(record.color) || !isfinite(record.mass))
+            return FAIL(error, "damaged: body %zu is not valid", cast->bodies.count);
+        if (record.shape >= SHAPE_KINDS)
+            return FAIL(error, "it has a shape, number %u, that needs a newer topple",
+                        record.shape);
+        Body body = {
+            .name = arena_copy_text(&cast->names, (const char *)name, record.name_bytes),
+            .entry = record.entry,
+            .member = record.member,
+            .shape = {(ShapeKind)record.shape, record.half},
+            .fixed = record.flags & TPK_FIXED,
+            .mass = record.mass,
+            .color = record.color,
+        };
+        ARRAY_PUSH(cast->bodies, body);
+    }
+    return true;
+}
+
+static bool decode_bounces(Cursor cursor, const Cast *cast, Frame *frame, Error *error) {
+    for (uint64_t previous = 0; cursor.left;) {
+        BounceRecord record;
+        if (!take_copy(&cursor, &record, sizeof record) || record.id >= cast->bodies.count ||
+            record.id < previous || !isfinite(record.time) || !sane_pose(record.pose) ||
+            !sane_motion(record.before) || !sane_motion(record.after))
+            return FAIL(error, "damaged: a bounce is not valid");
+        previous = record.id;
+        ARRAY_PUSH(frame->bounces, (Bounce){(uint32_t)record.id, record.time, record.pose,
+                                            record.before, record.after});
+    }
+    return true;
+}
+
+static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame *frame,
+                          Error *error) {
+    for (size_t i = 0; i < frame->states.count; i++) {
+        uint32_t id = (uint32_t)i;
+        if (columns[0])
+            memcpy(&id, columns[0] + i * sizeof id, sizeof id);
+        BodyState *state = &frame->states.items[i];
+        if (id >= cast->bodies.count || (i > 0 && id <= state[-1].id))
+            return FAIL(error, "damaged: the body ids are not valid");
+        *state = tpk_default_state(id, &cast->bodies.items[id]);
+        for (int k = 1; k < COLUMN_COUNT; k++)
+            if (columns[k])
+                memcpy((char *)state + COLUMNS[k].offset, columns[k] + i * COLUMNS[k].size,
+                       COLUMNS[k].size);
+        if (!sane_pose(state->pose) || !sane_motion(state->motion) || !sane(state->tint.keep) ||
+            !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100))
+            return FAIL(error, "damaged: the state of body %u is not valid", id);
+    }
+    return true;
+}
+
+static int column_with_tag(uint32_t tag) {
+    for (int k = 0; k < COLUMN_COUNT; k++)
+        if (COLUMNS[k].tag == tag)
+            return k;
+    return -1;
+}
+
+bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Error *error) {
+    Cursor cursor = {payload->items, payload->count};
+    uint64_t count;
+    if (!take_copy(&cursor, &count, sizeof count) || count > cast->bodies.count)
+        return FAIL(error, "damaged: its count of bodies is not valid");
+    const uint8_t *columns[COLUMN_COUNT] = {0};
+    frame->bounces.count = 0;
+    while (cursor.left) {
+        BlockHeader block;
+        const uint8_t *content =
+            take_copy(&cursor, &block, sizeof block) ? take(&cursor, block.size) : NULL;
+        int k = content ? column_with_tag(block.tag) : -1;
+        if (!content || (k >= 0 && block.size != count * COLUMNS[k].size))
+            return FAIL(error, "damaged: a block has the wrong size");
+        if (k >= 0)
+            columns[k] = content;
+        else if (block.tag != BLOCK_BOUNCES && (block.flags & TPK_REQUIRED))
+            return tpk_fail_unknown(block.tag, error);
+        else if (block.tag == BLOCK_BOUNCES &&
+                 !decode_bounces((Cursor){content, block.size}, cast, frame, error))
+            return false;
+    }
+    ARRAY_RESIZE(frame->states, count);
+    return decode_states(columns, cast, frame, error);
+}

@@ -1,0 +1,72 @@
+// The layout of a .tpk file, shared by its reader and writer. docs/keyframes.md specifies it.
+#pragma once
+
+#include "model/frame.h"
+
+// Values are copied to and from the file as they lie in memory.
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keyframes are little-endian");
+
+#define TPK_SIGNATURE "\x89TPK\r\n\x1a\n"
+#define TPK_TAG(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+
+enum { TPK_SIGNATURE_BYTES = 8, TPK_VERSION = 1, TPK_REQUIRED = 1, TPK_FIXED = 1 };
+
+enum {
+    CHUNK_HEAD = TPK_TAG('H', 'E', 'A', 'D'),
+    CHUNK_SCENE = TPK_TAG('S', 'C', 'E', 'N'),
+    CHUNK_BODIES = TPK_TAG('B', 'O', 'D', 'Y'),
+    CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
+    CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),
+};
+
+// None of these structs has padding.
+
+typedef struct {
+    uint32_t tag, flags;
+    uint64_t size; // of the payload that follows
+    double time;   // a frame's; otherwise 0
+    uint32_t payload_crc, header_crc;
+} ChunkHeader;
+
+typedef struct {
+    uint32_t version, planned_keyframes;
+    int32_t rate_frames, rate_seconds;
+    Vec3 gravity;
+} HeadRecord;
+
+// The name follows it.
+typedef struct {
+    uint32_t shape, flags, entry, member;
+    Vec3 half;
+    double mass;
+    Vec3 inertia, color;
+    uint64_t name_bytes;
+} BodyRecord;
+
+typedef struct {
+    uint32_t tag, flags;
+    uint64_t size;
+} BlockHeader;
+
+typedef struct {
+    uint64_t id;
+    double time;
+    Pose pose;
+    Motion before, after;
+} BounceRecord;
+
+// A frame's payload is its count of bodies, then blocks. Most blocks are columns of BodyState.
+typedef struct {
+    uint32_t tag;
+    size_t offset, size; // within BodyState
+} Column;
+
+enum { COLUMN_COUNT = 7, BLOCK_BOUNCES = TPK_TAG('B', 'N', 'C', 'E') };
+
+// The ids come first, since the other columns' defaults depend on them.
+extern const Column COLUMNS[COLUMN_COUNT];
+
+// What a body has in each column that a frame leaves out.
+BodyState tpk_default_state(uint32_t id, const Body *body);
+
+uint32_t tpk_crc(const void *data, size_t size);

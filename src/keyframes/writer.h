@@ -1,0 +1,20 @@
+// Writes a .tpk file, one keyframe at a time.
+#pragma once
+
+#include "base/output_file.h"
+#include "model/frame.h"
+
+// It borrows the file and the cast. Release it with tpk_writer_free.
+typedef struct {
+    OutputFile *file;
+    const Cast *cast;
+    uint32_t keyframes;
+    Bytes payload;
+} TpkWriter;
+
+// `scene_text` is the scene as JSON, which lets the file be rendered on its own.
+bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
+                      const Bytes *scene_text, const Cast *cast, Error *error);
+bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error);
+bool tpk_writer_finish(TpkWriter *writer, Error *error);
+void tpk_writer_free(TpkWriter *writer);

@@ -1,0 +1,20 @@
+// What the PNG reader and writer share.
+#pragma once
+
+#include "base/error.h"
+
+#include <png.h>
+
+#define PNG_RATE_KEYWORD "topple:fps"
+
+// libpng's error handler, for a png_struct whose error pointer is an Error.
+static inline void png_fail(png_structp png, png_const_charp message) {
+    error_set(png_get_error_ptr(png), "%s", message);
+    png_longjmp(png, 1);
+}
+
+// Warnings concern ancillary chunks, which never change the pixels here.
+static inline void png_ignore_warning(png_structp png, png_const_charp message) {
+    (void)png;
+    (void)message;
+}

@@ -1,0 +1,29 @@
+// PNG files, through libpng.
+#pragma once
+
+#include "base/error.h"
+#include "model/image.h"
+#include "model/rate.h"
+
+// What topple records in its own frames. All zero for another program's picture.
+typedef struct {
+    Rate rate;
+} PngNotes;
+
+// Buffers that are reused from picture to picture. A zeroed one is ready; one thread at a time.
+typedef struct {
+    struct libdeflate_compressor *compressor;
+    Bytes filtered, compressed;
+} PngWriter;
+
+// The file is tagged sRGB and holds no date, so equal pictures give equal bytes.
+bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngNotes notes,
+                    Error *error);
+void png_writer_free(PngWriter *writer);
+
+// Reads any valid PNG as 8-bit RGB, or RGBA if it has transparency. Stored values are taken as
+// sRGB, whatever gamma the file declares.
+bool png_file_read(const char *path, Image *image, PngNotes *notes, Error *error);
+
+// Reads only the start of the file: the image gets its size but no pixels.
+bool png_file_peek(const char *path, Image *image, PngNotes *notes, Error *error);
