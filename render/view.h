@@ -1,0 +1,35 @@
+// The camera of a film, with whatever the scene left out chosen so that the whole run is in view.
+#pragma once
+
+#include "base/error.h"
+#include "model/frame.h"
+
+// All vectors but `position` have length 1.
+typedef struct {
+    Vec3 position, forward, right, up;
+    Vec3 world_up;
+    double half_width, half_height; // of the picture, at distance 1
+    double distance;                // to the point looked at, m
+} View;
+
+// What a group of bodies covers over a run.
+typedef struct {
+    Region region;
+    double beyond[4]; // how far it reaches along the outward normal of each side of the view
+} Coverage;
+
+// Gathers a run's extent. Begin it, show it every keyframe if it needs them, then finish.
+typedef struct {
+    const Scene *scene;
+    View view;
+    Vec3 sides[4];
+    Coverage coverage;
+} Framing;
+
+bool view_needs_run(const Scene *scene);
+Framing framing_begin(const Scene *scene);
+void framing_add(Framing *framing, const Cast *cast, const Frame *frame);
+
+// `start` is the first keyframe, which shows where the fixed bodies are.
+bool framing_finish(Framing *framing, const Cast *cast, const Frame *start, View *view,
+                    Error *error);
