@@ -1,0 +1,87 @@
+# make            build ./topple
+# make deps       install what building and testing need (apt)
+# make movie      out/house.mp4 and out/swarm.mp4
+# make test       the test suite; test-sanitize, test-neon and test-povray go further
+# make lint       formatting, clang-tidy, warnings as errors, and the scripts' linters
+# make bench      speed beside the peers that are installed; deps-bench installs them
+# make clean      remove the program and out/build, but no results
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 2)
+endif
+
+BUILD ?= out/build/release
+PROGRAM ?= topple
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+
+# The same bytes on every machine need -ffp-contract=off, and neither fast-math nor -march=native.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iquote src -iquote .
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
+PACKAGES = libpng libdeflate libcjson libavcodec libavformat libavutil libswscale
+
+# Looked up at first use, which may come after `deps` has installed them.
+PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
+	pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+KERNEL_SETS = portable $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) \
+	$(if $(filter aarch64% arm64%,$(MACHINE)),neon)
+KERNEL_FLAGS_avx2 = -mavx2
+KERNEL_FLAGS_avx512 = -mavx512f -mavx512dq -mavx512bw -mavx512vl
+kernel_flags = $(KERNEL_FLAGS_$1) -DTOPPLE_LANES='"math/lanes_$1.h"' -DDRAW_ROWS=draw_rows_$1
+
+SOURCES := $(wildcard src/*/*.c src/sim/solvers/*.c render/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(KERNEL_SETS:%=$(BUILD)/render/kernels/%.o)
+CLI_OBJECTS := $(filter $(BUILD)/src/cli/%,$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(CLI_OBJECTS),$(OBJECTS))
+
+# In `make deps movie`, nothing starts until the packages are there.
+DEPS_GOALS := $(filter deps deps-%,$(MAKECMDGOALS))
+
+.PHONY: all deps deps-bench deps-ci libraries-found movie clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+deps:
+	@sh src/packaging/deps.sh build test
+
+deps-bench: $(filter deps,$(DEPS_GOALS))
+	@sh src/packaging/deps.sh build povray bench
+
+deps-ci: $(filter deps deps-bench,$(DEPS_GOALS))
+	@sh src/packaging/deps.sh build test lint neon povray
+
+libraries-found: $(DEPS_GOALS)
+	@test -z "$(PACKAGES)" || pkg-config --print-errors --exists $(PACKAGES) || \
+		{ echo "Some libraries are missing. Run: make deps" >&2; exit 2; }
+
+$(PROGRAM): $(OBJECTS)
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(KERNEL_SETS:%=$(BUILD)/render/kernels/%.o): $(BUILD)/render/kernels/%.o: \
+		render/kernels/kernel.c Makefile | libraries-found
+	@echo "compile $< for $*"
+	@mkdir -p $(@D)
+	@$(COMPILE) $(WARNINGS) $(call kernel_flags,$*)
+
+$(BUILD)/%.o: %.c Makefile | libraries-found
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) $(WARNINGS)
+
+movie: $(PROGRAM)
+	./$(PROGRAM) movie scenes/house.json -o out/house.mp4
+	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4
+
+clean:
+	rm -rf topple out/build
+
+-include tests/tests.mk
+-include $(OBJECTS:.o=.d)

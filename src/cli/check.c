@@ -1,0 +1,28 @@
+#include "cli/command.h"
+#include "film/shoot.h"
+
+static bool run(const Call *call, Error *error) {
+    const Input *input = call->input;
+    FrameRange film;
+    if (!shoot_check(input, &film, error) ||
+        (!input->is_scene && !tpk_verify(&input->keyframes, &input->cast, error)))
+        return false;
+    if (input->is_scene)
+        input_warn_of_overlap(input, call->studio->reporter);
+    if (!call->options->quiet)
+        printf("%s: ok (bodies: %zu, frames: %ld)\n", input->name, input->cast.bodies.count,
+               film.count);
+    return true;
+}
+
+const Command CHECK_COMMAND = {
+    .name = "check",
+    .summary = "validate a scene without simulating it",
+    .usage = "INPUT",
+    .description = "Checks every key of a scene, runs its generators and warns of overlaps. For\n"
+                   "keyframes, it reads the whole file and tests its checksums.",
+    .example = "topple check scenes/house.json",
+    .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS,
+    .reads = READS_RUN,
+    .run = run,
+};

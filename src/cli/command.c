@@ -1,0 +1,23 @@
+#include "cli/command.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+char *command_output(const Call *call, const char *extension) {
+    if (call->options->output)
+        return text_format("%s", call->options->output);
+    char *name = path_with_extension(path_name(call->options->input), extension);
+    char *path = path_join("out", name);
+    free(name);
+    return path;
+}
+
+bool command_check_extension(const char *path, const char *extension, Error *error) {
+    return path_has_extension(path, extension) || path_is_stream(path) ||
+           FAIL(error, "%s: this output's name must end in %s", path, extension);
+}
+
+void command_announce(const Call *call, const char *path) {
+    if (!call->options->quiet && !path_is_stream(path))
+        puts(path);
+}

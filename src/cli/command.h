@@ -1,0 +1,37 @@
+// A command of the program. Each is one file, and one row of the table in main.c.
+#pragma once
+
+#include "cli/options.h"
+#include "film/studio.h"
+
+typedef struct {
+    const Options *options;
+    const Studio *studio;
+    Input *input; // open, unless the command's input is a folder
+} Call;
+
+typedef enum {
+    READS_FOLDER,
+    READS_RUN,
+    READS_RUN_TO_SAVE, // a scene's keyframes will be kept
+} Reads;
+
+typedef struct {
+    const char *name, *summary;
+    const char *usage, *description, *example;
+    unsigned takes;
+    Reads reads;
+    bool (*run)(const Call *call, Error *error);
+} Command;
+
+extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
+    EXPORT_COMMAND, CHECK_COMMAND, INFO_COMMAND;
+
+// What -o gave, or else out/NAME with this extension. The caller frees it.
+char *command_output(const Call *call, const char *extension);
+
+// Fails unless the path has the extension or is a device, so that a slip cannot overwrite an input.
+bool command_check_extension(const char *path, const char *extension, Error *error);
+
+// Prints the path of a result, unless told to be quiet.
+void command_announce(const Call *call, const char *path);

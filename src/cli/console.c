@@ -1,0 +1,140 @@
+#include "cli/console.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+// Seconds.
+#define BAR_INTERVAL 0.1
+#define LOG_FIRST_LINE 1.0
+#define LOG_INTERVAL 10.0
+
+// A signal handler can reach nothing but a global.
+static atomic_bool stop_requested;
+
+static void request_stop(int signal_number) {
+    (void)signal_number;
+    stop_requested = true;
+}
+
+static void catch_signals(void) {
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
+        // A second signal kills at once. One that is ignored, as under nohup, stays so.
+        struct sigaction old,
+            action = {.sa_handler = request_stop, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+        if (sigaction(stopping[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(stopping[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+typedef struct {
+    char text[48];
+} Duration;
+
+static Duration format_duration(double seconds) {
+    Duration duration;
+    long whole = (long)(seconds + 0.5);
+    if (whole >= 3600)
+        snprintf(duration.text, sizeof duration.text, "%ldh %02ldm", whole / 3600, whole / 60 % 60);
+    else if (whole >= 60)
+        snprintf(duration.text, sizeof duration.text, "%ldm %02lds", whole / 60, whole % 60);
+    else
+        snprintf(duration.text, sizeof duration.text, "%lds", whole);
+    return duration;
+}
+
+void console_avoid_standard_output(Console *console) {
+    console->is_terminal &= !isatty(STDOUT_FILENO);
+}
+
+void console_clear_bar(Console *console) {
+    if (console->bar_showing)
+        fputs("\r\033[K", stderr);
+    console->bar_showing = false;
+}
+
+static void draw_bar(Console *console, double share, const char *status) {
+    enum { WIDEST_BAR = 40, USUAL_COLUMNS = 80 };
+    struct winsize size;
+    bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    int columns = (sized ? size.ws_col : USUAL_COLUMNS) - 1; // a line that wraps cannot be redrawn
+    int width = columns - 48;
+    width = width < 0 ? 0 : width > WIDEST_BAR ? WIDEST_BAR : width;
+    char bar[WIDEST_BAR + 1] = "", line[256];
+    for (int i = 0; i < width; i++)
+        bar[i] = i + 1 <= share * width ? '#' : '-';
+    snprintf(line, sizeof line, "%-10s %s%s%s%s", console->stage, width ? "[" : "", bar,
+             width ? "] " : "", status);
+    fprintf(stderr, "\r%.*s\033[K", columns, line);
+    console->bar_showing = true;
+}
+
+static void show_progress(Console *console, long done, long total, double elapsed) {
+    char status[128];
+    int length = snprintf(status, sizeof status, "%ld/%ld frames", done, total);
+    if (done > console->stage_first) {
+        double left = elapsed * (double)(total - done) / (double)(done - console->stage_first);
+        snprintf(status + length, sizeof status - (size_t)length, ", %s left",
+                 format_duration(left).text);
+    }
+    if (console->is_terminal)
+        draw_bar(console, (double)done / (double)total, status);
+    else
+        fprintf(stderr, "%s: %s\n", console->stage, status);
+}
+
+static bool report_progress(void *context, const char *stage, long done, long total) {
+    Console *console = context;
+    double now = seconds_now();
+    if (console->stage != stage) {
+        console->stage = stage;
+        console->stage_first = done;
+        console->stage_start = now;
+        console->last_shown =
+            now - (console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL - LOG_FIRST_LINE);
+    }
+    double interval = console->is_terminal ? BAR_INTERVAL : LOG_INTERVAL;
+    if (console->quiet)
+        return !stop_requested;
+    if (done == total) {
+        console_clear_bar(console);
+        if (total > 1)
+            fprintf(stderr, "%s: %ld frames done in %s\n", stage, total,
+                    format_duration(now - console->stage_start).text);
+    } else if (now >= console->last_shown + interval) {
+        console->last_shown = now;
+        show_progress(console, done, total, now - console->stage_start);
+    }
+    return !stop_requested;
+}
+
+static void report_warning(void *context, WarningKind kind, const char *message) {
+    Console *console = context;
+    if (console->quiet && kind == WARNING_ORDINARY)
+        return;
+    console_clear_bar(console);
+    fprintf(stderr, "topple: warning: %s\n", message);
+}
+
+Reporter console_open(Console *console, bool quiet) {
+    const char *terminal = getenv("TERM");
+    *console = (Console){
+        .quiet = quiet,
+        .is_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+    };
+    catch_signals();
+    return (Reporter){console, report_progress, report_warning};
+}

@@ -1,0 +1,22 @@
+// Progress and warnings on standard error: a bar on a terminal, and occasional lines in a log.
+// It also turns Ctrl-C and SIGTERM into a request to stop, so that temporary files are removed.
+#pragma once
+
+#include "base/reporter.h"
+
+typedef struct {
+    bool quiet, is_terminal;
+    bool bar_showing;
+    const char *stage;
+    long stage_first;               // what was done when the stage's clock started
+    double stage_start, last_shown; // s
+} Console;
+
+// The reporter points to the console.
+Reporter console_open(Console *console, bool quiet);
+
+// For when results go to standard output: if that is a terminal too, no bar is drawn over them.
+void console_avoid_standard_output(Console *console);
+
+// Call it before printing anything else.
+void console_clear_bar(Console *console);

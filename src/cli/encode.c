@@ -1,0 +1,38 @@
+#include "film/encode.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+#include <string.h>
+
+static char *movie_beside(const char *folder) {
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    bool is_nameless = length == 0 || strchr("./", folder[length - 1]);
+    return text_format(is_nameless ? "%.*s/movie.mp4" : "%.*s.mp4", (int)length, folder);
+}
+
+static bool run(const Call *call, Error *error) {
+    const Options *options = call->options;
+    char *path =
+        options->output ? text_format("%s", options->output) : movie_beside(options->input);
+    bool ok = encode_folder(options->input, path, options->flags.fps, options->quality,
+                            call->studio, error);
+    if (ok)
+        command_announce(call, path);
+    free(path);
+    return ok;
+}
+
+const Command ENCODE_COMMAND = {
+    .name = "encode",
+    .summary = "turn a folder of numbered PNGs into a movie",
+    .usage = "DIR [-o DIR.mp4]",
+    .description =
+        "Encodes any program's numbered PNGs, at the rate that topple stored in them, or\n"
+        "else 30 a second. A gap, a damaged frame or a change of size is an error.",
+    .example = "topple encode out/house -o small.mp4 --preset slow --crf 24",
+    .takes = TAKES_OUTPUT | TAKES_FPS | TAKES_VIDEO,
+    .reads = READS_FOLDER,
+    .run = run,
+};

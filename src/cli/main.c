@@ -1,0 +1,108 @@
+// The locale is never set, so numbers are read and written with a decimal point everywhere.
+#include "base/cores.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/console.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define VERSION "0.1.0"
+
+enum { EXIT_DONE = 0, EXIT_ERROR = 2 };
+
+static const Command *const COMMANDS[] = {
+    &MOVIE_COMMAND,  &SIMULATE_COMMAND, &RENDER_COMMAND, &ENCODE_COMMAND,
+    &EXPORT_COMMAND, &CHECK_COMMAND,    &INFO_COMMAND,   NULL,
+};
+
+static void print_overview(FILE *stream) {
+    fputs("topple turns a physics run into pictures and movies.\n\n"
+          "Usage: topple COMMAND INPUT [OPTIONS]\n\nCommands:\n",
+          stream);
+    for (const Command *const *command = COMMANDS; *command; command++)
+        fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nExample:\n  topple movie scenes/house.json\n\n"
+          "topple COMMAND --help lists a command's options; topple --version prints the version.\n",
+          stream);
+}
+
+static void print_help(const Command *command) {
+    printf("Usage: topple %s %s [OPTIONS]\n\n%s\n\nOptions:\n", command->name, command->usage,
+           command->description);
+    options_print_help(command->takes, stdout);
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static bool find_command(const char *name, const Command **found, Error *error) {
+    Suggestion suggestion = {.word = name};
+    for (const Command *const *command = COMMANDS; *command; command++) {
+        *found = *command;
+        if (strcmp(name, (*command)->name) == 0)
+            return true;
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    return FAIL(error, "unknown command \"%s\"; the nearest is \"%s\". See topple --help", name,
+                suggestion.nearest);
+}
+
+static bool run_command(const Command *command, const Options *options, Error *error) {
+    const KernelSet *kernels;
+    if (!renderer_choose_kernels(getenv("TOPPLE_ISA"), &kernels, error))
+        return FAIL_WITHIN(error, "TOPPLE_ISA: ");
+    Console console;
+    Reporter reporter = console_open(&console, options->quiet);
+    if (options->output && strcmp(options->output, "-") == 0)
+        console_avoid_standard_output(&console);
+    Studio studio = {pool_create(options->threads ? options->threads : cores_available()), kernels,
+                     &reporter};
+    InputRequest request = {options->input,
+                            {options->overrides.items, options->overrides.count},
+                            options->flags,
+                            command->reads == READS_RUN_TO_SAVE};
+    Input input = {0};
+    bool ok = (command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error)) &&
+              command->run(&(Call){options, &studio, &input}, error);
+    input_close(&input);
+    pool_destroy(studio.pool);
+    console_clear_bar(&console);
+    return ok;
+}
+
+static bool run(char *const *words, Error *error) {
+    bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
+                      strcmp(words[0], "help") == 0;
+    if (strcmp(words[0], "--version") == 0) {
+        puts("topple " VERSION);
+        return true;
+    }
+    if (wants_help && !words[1]) {
+        print_overview(stdout);
+        return true;
+    }
+    const Command *command;
+    Options options = {.help = true};
+    bool ok =
+        find_command(words[wants_help], &command, error) &&
+        (wants_help || options_parse(words + 1, command->name, command->takes, &options, error));
+    if (ok && options.help)
+        print_help(command);
+    else if (ok)
+        ok = run_command(command, &options, error);
+    free(options.overrides.items);
+    return ok;
+}
+
+int main(int count, char **words) {
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_ERROR;
+    }
+    Error error;
+    if (run(words + 1, &error) &&
+        ((fflush(stdout) == 0 && !ferror(stdout)) ||
+         FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
+        return EXIT_DONE;
+    fprintf(stderr, "topple: %s\n", error.message);
+    return EXIT_ERROR;
+}

@@ -1,0 +1,24 @@
+#include "cli/command.h"
+#include "film/shoot.h"
+
+static bool run(const Call *call, Error *error) {
+    char *path = command_output(call, ".mp4");
+    bool ok = shoot_movie(call->input, path, call->options->quality, call->studio, error);
+    if (ok)
+        command_announce(call, path);
+    free(path);
+    return ok;
+}
+
+const Command MOVIE_COMMAND = {
+    .name = "movie",
+    .summary = "simulate, render and encode, in one go",
+    .usage = "INPUT [-o out/NAME.mp4]",
+    .description =
+        "Makes a movie of a scene (.json) or of keyframes (.tpk). Beside NAME.mp4 it leaves\n"
+        "the frames in NAME/ and, from a scene, the keyframes in NAME.tpk.",
+    .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=900",
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_VIDEO,
+    .reads = READS_RUN_TO_SAVE,
+    .run = run,
+};

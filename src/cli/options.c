@@ -1,0 +1,213 @@
+#include "cli/options.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "model/input_limits.h"
+
+#include <string.h>
+
+// Each leaves in `error` what it expected.
+typedef bool ValueParser(const char *text, Options *options, Error *error);
+
+typedef struct {
+    const char *name, *short_name;
+    const char *value; // its placeholder; NULL if the flag takes none
+    unsigned group;
+    ValueParser *parse;
+    const char *help;
+} Option;
+
+static bool take_char(const char **text, char wanted) {
+    bool found = **text == wanted;
+    *text += found;
+    return found;
+}
+
+static bool parse_count(const char *text, int least, int most, int *count, Error *error) {
+    long value;
+    if (!text_take_count(&text, most, &value) || *text || value < least)
+        return FAIL(error, "a whole number from %d to %d", least, most);
+    *count = (int)value;
+    return true;
+}
+
+static bool parse_choice(const char *text, const char *const *choices, int *index, Error *error) {
+    for (*index = 0; choices[*index]; ++*index)
+        if (strcmp(text, choices[*index]) == 0)
+            return true;
+    error_set(error, "%s", choices[--*index]);
+    while (*index > 0)
+        error_prefix(error, "%s, ", choices[--*index]);
+    return FAIL_WITHIN(error, "one of ");
+}
+
+static bool parse_output(const char *text, Options *options, Error *error) {
+    options->output = text;
+    return *text || FAIL(error, "a path");
+}
+
+static bool parse_set(const char *text, Options *options, Error *error) {
+    ARRAY_PUSH(options->overrides, text);
+    return strchr(text, '=') || FAIL(error, "PATH=VALUE, such as time.duration=2");
+}
+
+static bool parse_size(const char *text, Options *options, Error *error) {
+    long width, height;
+    if (!text_take_count(&text, MOST_IMAGE_SIDE, &width) ||
+        !(take_char(&text, 'x') || take_char(&text, 'X')) ||
+        !text_take_count(&text, MOST_IMAGE_SIDE, &height) || *text || !width || !height)
+        return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MOST_IMAGE_SIDE);
+    options->flags.width = (int)width;
+    options->flags.height = (int)height;
+    return true;
+}
+
+static bool parse_samples(const char *text, Options *options, Error *error) {
+    return parse_count(text, 1, MOST_SAMPLES, &options->flags.samples, error);
+}
+
+static bool parse_mode(const char *text, Options *options, Error *error) {
+    int mode;
+    options->flags.has_mode = parse_choice(text, MODE_NAMES, &mode, error);
+    options->flags.mode = (RenderMode)mode;
+    return options->flags.has_mode;
+}
+
+static bool parse_fps(const char *text, Options *options, Error *error) {
+    return rate_parse(text, &options->flags.fps) || FAIL(error, RATE_EXPECTED);
+}
+
+static bool parse_frame(const char *text, Options *options, Error *error) {
+    int frame = 0;
+    options->has_frame = parse_count(text, 0, MOST_FRAMES, &frame, error);
+    options->first = options->last = frame;
+    return options->has_frame;
+}
+
+static bool parse_frames(const char *text, Options *options, Error *error) {
+    options->step = 1;
+    options->has_frames =
+        text_take_count(&text, MOST_FRAMES, &options->first) && take_char(&text, ':') &&
+        text_take_count(&text, MOST_FRAMES, &options->last) &&
+        (!take_char(&text, ':') || text_take_count(&text, MOST_FRAMES, &options->step)) && !*text &&
+        options->first <= options->last && options->step > 0;
+    return options->has_frames ||
+           FAIL(error, "A:B or A:B:STEP, such as 0:120:10, with A no more than B and STEP above 0");
+}
+
+static bool parse_shard(const char *text, Options *options, Error *error) {
+    options->has_shard = text_take_count(&text, MOST_FRAMES, &options->shard) &&
+                         take_char(&text, '/') &&
+                         text_take_count(&text, MOST_FRAMES, &options->shards) && !*text &&
+                         options->shard < options->shards;
+    return options->has_shard || FAIL(error, "I/N, such as 0/4, with I from 0 to N-1");
+}
+
+static bool parse_preset(const char *text, Options *options, Error *error) {
+    int index;
+    options->quality.preset = text;
+    return parse_choice(text, VIDEO_PRESETS, &index, error);
+}
+
+static bool parse_crf(const char *text, Options *options, Error *error) {
+    return parse_count(text, VIDEO_BEST_CRF, VIDEO_WORST_CRF, &options->quality.crf, error);
+}
+
+static bool parse_threads(const char *text, Options *options, Error *error) {
+    return parse_count(text, 1, POOL_MOST_THREADS, &options->threads, error);
+}
+
+static const Option OPTIONS[] = {
+    {"--output", "-o", "PATH", TAKES_OUTPUT, parse_output, "where to write"},
+    {"--set", NULL, "PATH=VALUE", TAKES_SET, parse_set,
+     "change a scene key, such as bodies.ball.mass=20; may be repeated"},
+    {"--size", NULL, "WxH", TAKES_LOOK, parse_size, "the picture's size in pixels"},
+    {"--samples", NULL, "N", TAKES_LOOK, parse_samples, "rays for each pixel: 1, 4, 9, 16..."},
+    {"--mode", NULL, "MODE", TAKES_LOOK, parse_mode, "the lighting model: phong"},
+    {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
+     "the film's frame rate, such as 30 or 30000/1001"},
+    {"--frame", NULL, "K", TAKES_RANGE, parse_frame, "only frame K"},
+    {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE, parse_frames,
+     "only frames A to B, both included"},
+    {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
+    {"--preset", NULL, "NAME", TAKES_VIDEO, parse_preset,
+     "x264's effort, ultrafast to veryslow (veryfast)"},
+    {"--crf", NULL, "N", TAKES_VIDEO, parse_crf, "x264's quality, from 1, the best, to 51 (18)"},
+    {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
+    {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
+    {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo all the work, as this version always does"},
+    {"--quiet", "-q", NULL, TAKES_ALWAYS, NULL, "print no progress, notes or ordinary warnings"},
+    {"--help", "-h", NULL, TAKES_ALWAYS, NULL, "print this help"},
+};
+
+static bool is_named(const char *name, const char *word, size_t length) {
+    return name && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+static bool find_option(const char *word, const char *command, unsigned takes, const Option **found,
+                        Error *error) {
+    size_t length = strcspn(word, "=");
+    Suggestion suggestion = {.word = word};
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
+        if (is_named(option->name, word, length) || is_named(option->short_name, word, length)) {
+            *found = option;
+            return (option->group & takes) ||
+                   FAIL(error, "%s does not apply to \"%s\"; see topple %s --help", option->name,
+                        command, command);
+        }
+        if (option->group & takes)
+            suggestion_offer(&suggestion, option->name);
+    }
+    return FAIL(error, "unknown option %.*s; the nearest is %s. See topple %s --help", (int)length,
+                word, suggestion.nearest, command);
+}
+
+// `value` is NULL if there is none.
+static bool apply(const Option *option, const char *value, Options *options, Error *error) {
+    if (option->parse && !value)
+        return FAIL(error, "%s needs a value: %s", option->name, option->value);
+    if (option->parse)
+        return option->parse(value, options, error) ||
+               FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
+    options->json |= strcmp(option->name, "--json") == 0;
+    options->quiet |= strcmp(option->name, "--quiet") == 0;
+    options->help |= strcmp(option->name, "--help") == 0;
+    return !value || FAIL(error, "%s takes no value", option->name);
+}
+
+bool options_parse(char *const *words, const char *command, unsigned takes, Options *options,
+                   Error *error) {
+    *options = (Options){.quality = VIDEO_QUALITY_DEFAULT, .step = 1, .shards = 1};
+    bool only_paths = false;
+    for (const char *word; !options->help && (word = *words++);) {
+        const Option *option;
+        if (only_paths || word[0] != '-' || !word[1]) {
+            if (options->input)
+                return FAIL(error, "\"%s\" takes one input, but got \"%s\" and \"%s\"", command,
+                            options->input, word);
+            options->input = word;
+        } else if (strcmp(word, "--") == 0) {
+            only_paths = true;
+        } else if (find_option(word, command, takes | TAKES_ALWAYS, &option, error)) {
+            const char *equals = strchr(word, '=');
+            const char *value = equals ? equals + 1 : option->parse && *words ? *words++ : NULL;
+            if (!apply(option, value, options, error))
+                return false;
+        } else {
+            return false;
+        }
+    }
+    return options->help || options->input ||
+           FAIL(error, "\"%s\" needs an input; see topple %s --help", command, command);
+}
+
+void options_print_help(unsigned takes, FILE *stream) {
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
+        if (!(option->group & (takes | TAKES_ALWAYS)))
+            continue;
+        char usage[40];
+        snprintf(usage, sizeof usage, "%s%s%s %s", option->short_name ? option->short_name : "",
+                 option->short_name ? ", " : "", option->name, option->value ? option->value : "");
+        fprintf(stream, "  %-21s%s\n", usage, option->help);
+    }
+}

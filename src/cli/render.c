@@ -1,0 +1,64 @@
+#include "base/path.h"
+#include "cli/command.h"
+#include "film/shoot.h"
+
+#include <string.h>
+
+// A folder with such a name would surely be a surprise.
+static bool check_folder_name(const char *path, Error *error) {
+    static const char *const formats[] = {".mp4",  ".gif", ".webm", ".mov",  ".jpg",
+                                          ".jpeg", ".bmp", ".tif",  ".tiff", ".exr",
+                                          ".ppm",  ".pdf", ".svg",  ".tpk"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (path_has_extension(path, formats[i]))
+            return FAIL(error,
+                        "%s: render writes one .png file, or a folder of them; for a movie, use "
+                        "topple movie",
+                        path);
+    return strcmp(path, "-") != 0 || FAIL(error, "render cannot write to standard output");
+}
+
+static bool choose_frames(const Call *call, bool is_still, FrameRange *range, Error *error) {
+    const Options *options = call->options;
+    if (options->has_frame && options->has_frames)
+        return FAIL(error, "give --frame or --frames, not both");
+    if (is_still && (options->has_frames || options->has_shard))
+        return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
+                    options->output);
+    if (!shoot_check(call->input, range, error))
+        return false;
+    if (options->last >= range->count)
+        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
+                    call->input->name, options->last, range->count - 1);
+    if (is_still || options->has_frame || options->has_frames)
+        *range = (FrameRange){options->first, (options->last - options->first) / options->step + 1,
+                              options->step};
+    *range = range_shard(*range, options->shard, options->shards);
+    return true;
+}
+
+static bool run(const Call *call, Error *error) {
+    char *path = command_output(call, "");
+    bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
+    Shoot shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
+    bool ok = check_folder_name(path, error) &&
+              choose_frames(call, is_still, &shoot.range, error) &&
+              shoot_frames(call->input, &shoot, call->studio, error);
+    if (ok)
+        command_announce(call, path);
+    free(path);
+    return ok;
+}
+
+const Command RENDER_COMMAND = {
+    .name = "render",
+    .summary = "ray-trace one picture, or a folder of frames",
+    .usage = "INPUT [-o DIR | -o FILE.png]",
+    .description =
+        "Renders a scene (.json) or keyframes (.tpk) to DIR/frame_00000.png and so on, or\n"
+        "one frame to FILE.png. DIR is out/NAME unless given.",
+    .example = "topple render out/house.tpk -o crash.png --frame 120 --samples 16",
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE,
+    .reads = READS_RUN,
+    .run = run,
+};

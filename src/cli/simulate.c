@@ -1,0 +1,32 @@
+#include "cli/command.h"
+
+static bool run(const Call *call, Error *error) {
+    const Reporter *reporter = call->studio->reporter;
+    if (!call->input->is_scene)
+        return FAIL(error, "%s: these are keyframes already; simulate needs a scene",
+                    call->input->name);
+    RenderFlags flags = call->options->flags;
+    if (flags.width || flags.samples || flags.has_mode)
+        reporter_warn(reporter, WARNING_ORDINARY,
+                      "--size, --samples and --mode are not stored in keyframes; "
+                      "--set render.KEY=VALUE is");
+    char *path = command_output(call, ".tpk");
+    bool ok = command_check_extension(path, ".tpk", error) &&
+              input_simulate(call->input, path, INFINITY, reporter, error);
+    if (ok)
+        command_announce(call, path);
+    free(path);
+    return ok;
+}
+
+const Command SIMULATE_COMMAND = {
+    .name = "simulate",
+    .summary = "turn a scene into keyframes",
+    .usage = "SCENE [-o out/NAME.tpk]",
+    .description =
+        "Simulates a scene. The keyframe file holds the scene too, so it renders on its own.",
+    .example = "topple simulate scenes/swarm.json -o out/swarm.tpk --set time.duration=5",
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK,
+    .reads = READS_RUN_TO_SAVE,
+    .run = run,
+};

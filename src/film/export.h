@@ -1,0 +1,7 @@
+// A run to a table.
+#pragma once
+
+#include "film/input.h"
+
+// `path` is a CSV file, or NULL for standard output.
+bool export_table(Input *input, const char *path, const Reporter *reporter, Error *error);

@@ -1,0 +1,28 @@
+// Folders of numbered PNG files.
+#pragma once
+
+#include "base/memory.h"
+#include "base/reporter.h"
+
+// The caller frees it.
+char *frame_path(const char *folder, long frame);
+
+typedef struct {
+    const char *name;
+    size_t number_start, number_end; // where the number stands in the name
+    long number;                     // -1 if there is none
+} ListedFrame;
+
+// A zeroed FrameList is empty.
+typedef struct {
+    ARRAY(ListedFrame) frames;
+    Arena names;
+} FrameList;
+
+// Lists any program's frames, in order of the last number in their names. Fails unless they are
+// one series with no gap. The caller frees the list, even on failure.
+bool frame_folder_list(const char *folder, FrameList *list, const Reporter *reporter, Error *error);
+void frame_list_free(FrameList *list);
+
+// Removes the frames from number `count` on that topple wrote there for a longer film.
+bool frame_folder_trim(const char *folder, long count, Error *error);

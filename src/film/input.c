@@ -1,0 +1,180 @@
+#include "film/input.h"
+
+#include "base/path.h"
+#include "keyframes/writer.h"
+#include "model/input_limits.h"
+#include "scene/populate.h"
+#include "sim/simulation.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool open_scene(Input *input, const InputRequest *request, const Reporter *reporter,
+                       Error *error) {
+    Bytes text = {0};
+    bool ok = path_read_file(input->name, MOST_SCENE_BYTES, &text, error) &&
+              scene_read(&text, input->name, request->overrides, &input->scene,
+                         request->will_save ? &input->scene_text : NULL, error);
+    free(text.items);
+    if (!ok)
+        return false;
+    input->is_scene = true;
+    input->keyframe_count = scene_ticks(&input->scene) + 1;
+    input->end_time = rate_time(input->scene.time.fps, input->keyframe_count - 1);
+    return scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error);
+}
+
+static bool read_stored_scene(const Input *input, Overrides overrides, Scene *scene, Error *error) {
+    Bytes text = {0};
+    bool ok = tpk_read_scene(&input->keyframes, &text, error) &&
+              scene_read(&text, input->name, overrides, scene, NULL, error);
+    free(text.items);
+    return ok;
+}
+
+static bool check_physics_kept(const Input *input, Error *error) {
+    Scene stored;
+    if (!read_stored_scene(input, (Overrides){0}, &stored, error))
+        return false;
+    Error key;
+    bool same = scene_same_physics(&stored, &input->scene, &key);
+    scene_free(&stored);
+    return same ||
+           FAIL(error,
+                "%s: --set changes %.500s, which is physics. Keyframes hold a finished run: "
+                "set it on the scene and simulate again",
+                input->name, key.message);
+}
+
+static bool open_keyframes(Input *input, int descriptor, Overrides overrides,
+                           const Reporter *reporter, Error *error) {
+    const TpkReader *reader = &input->keyframes;
+    if (!tpk_reader_open(&input->keyframes, descriptor, input->name, error) ||
+        !read_stored_scene(input, overrides, &input->scene, error) ||
+        (overrides.count && !check_physics_kept(input, error)) ||
+        !tpk_read_cast(reader, &input->cast, error))
+        return false;
+    for (size_t id = 0; id < input->cast.bodies.count; id++)
+        if (input->cast.bodies.items[id].entry >= input->scene.entries.count)
+            return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
+    cast_paint(&input->cast, &input->scene);
+    input->keyframe_count = (long)reader->keyframes.count;
+    input->start_time = reader->keyframes.items[0].time;
+    input->end_time = reader->keyframes.items[reader->keyframes.count - 1].time;
+    if (!reader->complete)
+        reporter_warn(reporter, WARNING_SHORT_RESULT,
+                      "%s: the file is cut short; using its %ld whole keyframes of %u", input->name,
+                      input->keyframe_count, reader->planned_keyframes);
+    return true;
+}
+
+static void apply_flags(RenderSettings *render, RenderFlags flags) {
+    render->width = flags.width ? flags.width : render->width;
+    render->height = flags.height ? flags.height : render->height;
+    render->samples = flags.samples ? flags.samples : render->samples;
+    render->fps = flags.fps.frames ? flags.fps : render->fps;
+    render->mode = flags.has_mode ? flags.mode : render->mode;
+}
+
+// Returns an open descriptor, or -1 if it is a scene. A pipe is not looked into: that would drain
+// it.
+static bool find_keyframes(const char *path, int *descriptor, Error *error) {
+    bool named_so = path_has_extension(path, ".tpk");
+    *descriptor = -1;
+    if (path_is_stream(path))
+        return !named_so || FAIL(error, "%s: keyframes cannot be read from a pipe or device", path);
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0)
+        return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
+    if (!named_so && !tpk_has_signature(*descriptor)) {
+        close(*descriptor);
+        *descriptor = -1;
+    }
+    return true;
+}
+
+bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error) {
+    *input = (Input){.name = request->path};
+    int descriptor;
+    if (!find_keyframes(request->path, &descriptor, error) ||
+        !(descriptor < 0 ? open_scene(input, request, reporter, error)
+                         : open_keyframes(input, descriptor, request->overrides, reporter, error)))
+        return false;
+    apply_flags(&input->scene.render, request->flags);
+    return true;
+}
+
+static void free_scene_parts(Input *input) {
+    frame_free(&input->start);
+    free(input->scene_text.items);
+    input->scene_text = (Bytes){0};
+}
+
+void input_close(Input *input) {
+    free_scene_parts(input);
+    scene_free(&input->scene);
+    cast_free(&input->cast);
+    tpk_reader_close(&input->keyframes);
+}
+
+void input_warn_of_overlap(const Input *input, const Reporter *reporter) {
+    if (input->keyframe_count == 1)
+        return; // in a still, nothing will move
+    Simulation *simulation = simulation_create(&input->scene, &input->cast, &input->start);
+    simulation_warn_of_overlap(simulation, input->name, reporter);
+    simulation_destroy(simulation);
+}
+
+static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const Reporter *reporter,
+                        Error *error) {
+    Frame *frame = &input->start;
+    Simulation *simulation = simulation_create(&input->scene, &input->cast, frame);
+    simulation_warn_of_overlap(simulation, input->name, reporter);
+    bool ok = reporter_progress(reporter, "simulating", 1, ticks + 1, error);
+    for (long tick = 1; ok && tick <= ticks; tick++)
+        ok = (simulation_tick(simulation, frame, error) ||
+              FAIL_WITHIN(error, "%s: ", input->name)) &&
+             tpk_writer_add(writer, frame, error) &&
+             reporter_progress(reporter, "simulating", tick + 1, ticks + 1, error);
+    simulation_destroy(simulation);
+    return ok;
+}
+
+static bool write_run(Input *input, OutputFile *file, double until, const Reporter *reporter,
+                      Error *error) {
+    long ticks = lround(scalar_min(ceil(until * rate_value(input->scene.time.fps)),
+                                   (double)input->keyframe_count - 1));
+    TpkWriter writer;
+    bool ok =
+        tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->cast, error) &&
+        tpk_writer_add(&writer, &input->start, error) &&
+        (ticks == 0 || write_ticks(input, ticks, &writer, reporter, error)) &&
+        tpk_writer_finish(&writer, error);
+    tpk_writer_free(&writer);
+    free_scene_parts(input);
+    return ok && output_file_sync(file, error);
+}
+
+// Through the same descriptor, since another process may replace the file by name.
+static bool read_back(Input *input, const OutputFile *file, Error *error) {
+    int descriptor = dup(fileno(file->stream));
+    if (descriptor < 0)
+        return FAIL(error, "%s: cannot read back: %s", file->name, strerror(errno));
+    return tpk_reader_open(&input->keyframes, descriptor, file->name, error);
+}
+
+bool input_simulate(Input *input, const char *path, double until, const Reporter *reporter,
+                    Error *error) {
+    if (!input->is_scene)
+        return true;
+    OutputFile file;
+    if (!(path ? output_file_open(&file, path, error) : output_file_open_scratch(&file, error)))
+        return false;
+    bool ok = write_run(input, &file, until, reporter, error) &&
+              ((path && path_is_stream(path)) || read_back(input, &file, error)) &&
+              output_file_commit(&file, error);
+    output_file_discard(&file);
+    return ok;
+}

@@ -1,0 +1,50 @@
+// What a command works on: a scene that is yet to be simulated, or the keyframes of a run.
+//
+// A scene's run also goes through keyframes, if only in a scratch file, so results cannot depend
+// on which of the two was given.
+#pragma once
+
+#include "base/reporter.h"
+#include "keyframes/reader.h"
+#include "scene/scene_read.h"
+
+// Render settings from the command line. They beat the scene's, and are not stored in keyframes.
+// Zero leaves a setting as it is.
+typedef struct {
+    int width, height, samples;
+    Rate fps;
+    bool has_mode;
+    RenderMode mode;
+} RenderFlags;
+
+typedef struct {
+    const char *path;
+    Overrides overrides;
+    RenderFlags flags;
+    bool will_save; // its keyframes will be written to a file of the user's
+} InputRequest;
+
+typedef struct {
+    const char *name;
+    bool is_scene;
+    Scene scene;
+    Cast cast;
+    TpkReader keyframes; // for a scene, open once it is simulated
+    // The whole run's, even if only its start has been simulated.
+    long keyframe_count;
+    double start_time, end_time;
+    // Only for a scene, until it is simulated.
+    Frame start;
+    Bytes scene_text;
+} Input;
+
+// Makes every check that needs no simulation, and writes nothing. Close it even on failure.
+bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error);
+void input_close(Input *input);
+
+void input_warn_of_overlap(const Input *input, const Reporter *reporter);
+
+// Simulates a scene into the file, or a scratch file if `path` is NULL, as far as the first
+// keyframe at or after `until`. Does nothing for keyframes.
+bool input_simulate(Input *input, const char *path, double until, const Reporter *reporter,
+                    Error *error);

@@ -1,0 +1,131 @@
+#include "film/shoot.h"
+
+#include "base/output_file.h"
+#include "base/path.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "film/frame_folder.h"
+#include "media/png_file.h"
+
+// All that one frame needs on its way from keyframes to a file.
+typedef struct {
+    Sampler sampler;
+    Stage stage;
+    Image image;
+    PngWriter png;
+} Slot;
+
+typedef struct {
+    const Input *input;
+    const Shoot *shoot;
+    const Studio *studio;
+    View view;
+    Slot *slots;
+} Work;
+
+bool shoot_check(const Input *input, FrameRange *film, Error *error) {
+    return (renderer_check(&input->scene.render, error) ||
+            FAIL_WITHIN(error, "%s: ", input->name)) &&
+           timeline_whole_film(input, film, error);
+}
+
+static bool find_view(const Input *input, View *view, Error *error) {
+    Framing framing = framing_begin(&input->scene);
+    Sampler sampler = {0};
+    bool ok = true;
+    // Backward, which leaves the first keyframe in the sampler.
+    for (long k = view_needs_run(&input->scene) ? input->keyframe_count : 0; ok && k-- > 0;) {
+        ok = sampler_read_keyframe(&sampler, input, (size_t)k, error);
+        if (ok)
+            framing_add(&framing, &input->cast, &sampler.frame);
+    }
+    ok = ok && (framing_finish(&framing, &input->cast, &sampler.frame, view, error) ||
+                FAIL_WITHIN(error, "%s: ", input->name));
+    sampler_free(&sampler);
+    return ok;
+}
+
+static char *picture_path(const Shoot *shoot, long frame) {
+    return shoot->still ? text_format("%s", shoot->still) : frame_path(shoot->folder, frame);
+}
+
+static bool make_frame(void *context, size_t slot_index, size_t item, Error *error) {
+    const Work *work = context;
+    const Input *input = work->input;
+    Slot *slot = &work->slots[slot_index];
+    long frame = range_frame(work->shoot->range, (long)item);
+    if (!sampler_read_time(&slot->sampler, input, timeline_time(input, frame), error))
+        return false;
+    stage_set(&slot->stage, &input->scene, &work->view, &input->cast, &slot->sampler.frame);
+    renderer_draw(work->studio->kernels, &slot->stage, work->studio->pool, &slot->image);
+    char *path = picture_path(work->shoot, frame);
+    PngNotes notes = {scene_film_rate(&input->scene)};
+    bool ok = png_file_write(&slot->png, path, &slot->image, notes, error);
+    free(path);
+    return ok;
+}
+
+static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
+    const Work *work = context;
+    const Shoot *shoot = work->shoot;
+    return (!shoot->video || video_add(shoot->video, &work->slots[slot].image, error)) &&
+           reporter_progress(work->studio->reporter, "rendering", (long)item + 1,
+                             shoot->range.count, error);
+}
+
+static bool render_range(const Input *input, const Shoot *shoot, const Studio *studio,
+                         Error *error) {
+    Work work = {.input = input, .shoot = shoot, .studio = studio};
+    if (!find_view(input, &work.view, error) ||
+        !reporter_progress(studio->reporter, "rendering", 0, shoot->range.count, error))
+        return false;
+    enum { BYTES_A_PIXEL = 8, BYTES_A_BODY = 500 };
+    size_t pixels = (size_t)input->scene.render.width * (size_t)input->scene.render.height;
+    size_t slots =
+        studio_slots(studio, BYTES_A_PIXEL * pixels + BYTES_A_BODY * input->cast.bodies.count);
+    work.slots = memory_new(slots, sizeof *work.slots);
+    Pipeline pipeline = {(size_t)shoot->range.count, slots, make_frame, deliver_frame, &work};
+    bool ok = pipeline_run(&pipeline, studio->pool, error);
+    for (Slot *slot = work.slots; slot < work.slots + slots; slot++) {
+        sampler_free(&slot->sampler);
+        stage_free(&slot->stage);
+        free(slot->image.pixels.items);
+        png_writer_free(&slot->png);
+    }
+    free(work.slots);
+    return ok;
+}
+
+bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
+    FrameRange film, range = shoot->range;
+    char *first = picture_path(shoot, range.first);
+    bool ok = shoot_check(input, &film, error) && output_file_probe(first, error);
+    free(first);
+    if (!ok || range.count == 0)
+        return ok;
+    bool needs_whole_run = shoot->keyframes_path || view_needs_run(&input->scene);
+    double until =
+        needs_whole_run ? INFINITY : timeline_time(input, range_frame(range, range.count - 1));
+    if (!input_simulate(input, shoot->keyframes_path, until, studio->reporter, error) ||
+        !render_range(input, shoot, studio, error))
+        return false;
+    bool is_whole_film = range.count == film.count && input->keyframes.complete;
+    return !shoot->folder || !is_whole_film || frame_folder_trim(shoot->folder, film.count, error);
+}
+
+bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
+                 Error *error) {
+    const RenderSettings *render = &input->scene.render;
+    VideoFormat format = {render->width, render->height, scene_film_rate(&input->scene), quality};
+    char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
+    Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
+    bool ok = shoot_check(input, &shoot.range, error) &&
+              (!input->is_scene || !path_is_stream(keyframes) ||
+               FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
+              video_open(path, format, &shoot.video, error) &&
+              shoot_frames(input, &shoot, studio, error) && video_finish(shoot.video, error);
+    video_close(shoot.video);
+    free(folder);
+    free(keyframes);
+    return ok;
+}

@@ -1,0 +1,65 @@
+#!/bin/sh
+# Installs the missing Debian packages of the named groups. Elsewhere, says what to install.
+set -eu
+
+packages_of() {
+    case $1 in
+    build)
+        echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev \
+            libavcodec-dev libavformat-dev libavutil-dev libswscale-dev
+        ;;
+    test) echo libcmocka-dev ffmpeg ;;
+    lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
+    neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+    povray) echo python3 python3-numpy python3-pil povray ;;
+    bench) echo tachyon-bin-nox libembree-dev libbullet-dev g++ ;;
+    *)
+        echo "deps: there is no group called $1" >&2
+        exit 2
+        ;;
+    esac
+}
+
+wanted=""
+for group in "$@"; do
+    wanted="$wanted $(packages_of "$group")"
+done
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    if pkg-config --exists libpng libdeflate libcjson libavcodec libavformat libavutil libswscale \
+        2>/dev/null; then
+        echo "deps: the libraries are installed. The tests also need cmocka and the ffmpeg program."
+        exit 0
+    fi
+    cat >&2 <<END
+deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
+the development files of libpng, libdeflate, cJSON and FFmpeg (built with x264). The tests also need
+cmocka and the ffmpeg program. Debian calls them:$wanted
+END
+    exit 2
+fi
+
+missing=""
+for package in $wanted; do
+    if ! dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'install ok installed'; then
+        missing="$missing $package"
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "deps: as root, run: apt-get install$missing" >&2
+        exit 2
+    fi
+}
+
+echo "deps: installing$missing"
+as_root apt-get -qq update || echo "deps: trying with the package lists that are there" >&2
+# shellcheck disable=SC2086 # one word for each package
+as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -o DPkg::Lock::Timeout=120 install -y --no-install-recommends $missing
