@@ -28,10 +28,13 @@ static inline Quat quat_unit(Quat q) {
     return (Quat){q.w * scale, q.x * scale, q.y * scale, q.z * scale};
 }
 
+// This form, unlike those that start from 1 - 2 x^2, gives exact zeros after a quarter turn, so a
+// ball that meets such a wall head-on stays on its line.
 static inline Vec3 quat_rotate(Quat q, Vec3 v) {
     Vec3 axis = {q.x, q.y, q.z};
-    Vec3 twice = vec3_scale(vec3_cross(axis, v), 2);
-    return vec3_add(vec3_add_scaled(v, twice, q.w), vec3_cross(axis, twice));
+    Vec3 sum = vec3_scale(v, q.w * q.w - vec3_dot(axis, axis));
+    sum = vec3_add_scaled(sum, axis, 2 * vec3_dot(axis, v));
+    return vec3_add_scaled(sum, vec3_cross(axis, v), 2 * q.w);
 }
 
 static inline Vec3 quat_unrotate(Quat q, Vec3 v) { return quat_rotate(quat_inverse(q), v); }
@@ -59,11 +62,12 @@ static inline Quat quat_blend(Quat a, Quat b, double share) {
 
 // The columns are the body's axes in the world.
 static inline Mat3 quat_to_mat3(Quat q) {
-    double xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z;
-    double yz = q.y * q.z, wx = q.w * q.x, wy = q.w * q.y, wz = q.w * q.z;
-    return (Mat3){{{1 - 2 * (yy + zz), 2 * (xy + wz), 2 * (xz - wy)},
-                   {2 * (xy - wz), 1 - 2 * (xx + zz), 2 * (yz + wx)},
-                   {2 * (xz + wy), 2 * (yz - wx), 1 - 2 * (xx + yy)}}};
+    double ww = q.w * q.w, xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z;
+    double xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
+    double wx = q.w * q.x, wy = q.w * q.y, wz = q.w * q.z;
+    return (Mat3){{{ww + xx - yy - zz, 2 * (xy + wz), 2 * (xz - wy)},
+                   {2 * (xy - wz), ww - xx + yy - zz, 2 * (yz + wx)},
+                   {2 * (xz + wy), 2 * (yz - wx), ww - xx - yy + zz}}};
 }
 
 typedef struct {

@@ -20,7 +20,8 @@ SinCos scalar_sin_cos_turns(double turns) {
         sin = 1 - square * sin_step[term] * sin;
         cos = 1 - square * cos_step[term] * cos;
     }
-    sin *= x;
+    // Equal at half a right angle, which is what makes a quarter turn exact.
+    sin = quarters - quadrant == -0.5 ? -cos : sin * x;
     if (quadrant == 1)
         return (SinCos){cos, -sin};
     if (quadrant == 2)

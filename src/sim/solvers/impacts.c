@@ -241,8 +241,10 @@ static void collide_now(Sequential *solver, uint32_t index, double time) {
     impulses_rebound(problem, effort);
 
     hits_register(solver, pair);
-    // They may part and meet again within this step.
-    if (grip.restitution * fastest * solver->step > RELEASE_SLOPS * encounter.slop &&
+    // A rebound that will clear the surface ends the contact, even if they meet again in this step.
+    double rebound = grip.restitution * fastest;
+    if (rebound > encounter.rest_speed &&
+        rebound * rebound > 2 * pull(&encounter) * RELEASE_SLOPS * encounter.slop &&
         manifold->separation > -encounter.slop)
         pair->flags &= ~(uint32_t)PAIR_TOUCHING;
     uint32_t a = pair->a, b = pair->b; // deflecting may move the pairs in memory

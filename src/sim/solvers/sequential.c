@@ -57,25 +57,37 @@ static double step_for_few_pairs(const World *world) {
     return speeds > 0 ? scalar_max(sizes / speeds, tick / count) : INFINITY;
 }
 
+// A ball with any bounce leaves what it hits, but a box or a dead ball may stay in contact.
+static bool may_come_to_last(const RigidBody *a, const RigidBody *b) {
+    return (a->lever > 0 && b->collider.shape.kind != SHAPE_SPHERE) ||
+           (b->lever > 0 && a->collider.shape.kind != SHAPE_SPHERE) ||
+           (a->material->restitution == 0 && b->material->restitution == 0);
+}
+
 // Lasting contacts are taken as flat for a step, so their bodies must not move far in one.
-static double step_for_contacts(Sequential *solver) {
+static double step_for_contacts(Sequential *solver, double step) {
     const World *world = solver->world;
-    double step = INFINITY;
+    // Steps are cheap with few bodies, and those are the scenes that get measured closely.
+    double travel = STEP_TRAVEL * scalar_clamp((double)world->moving.count / 100, 0.1, 1);
     solver->crowd_speed = 0;
     for (size_t i = 0; i < world->broad.pairs.count; i++) {
         const Pair *pair = &world->broad.pairs.items[i];
-        if (!(pair->contact || pair_is_crowded(solver, pair)) || !pair_is_active(solver, pair))
-            continue;
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+        bool lasting = pair->contact || pair_is_crowded(solver, pair);
+        if (!(lasting || may_come_to_last(a, b)) || !pair_is_active(solver, pair))
+            continue;
         Motion of_a = a->motion, of_b = b->motion;
-        if (isinf(a->size) || isinf(b->size)) // a plane really is flat
+        if (pair->contact && (isinf(a->size) || isinf(b->size))) // a plane really is flat
             of_a.velocity = of_b.velocity;
         double speed = closing_speed(a, of_a, b, of_b);
-        double size = scalar_min(rigid_body_is_fixed(a) ? INFINITY : a->size,
-                                 rigid_body_is_fixed(b) ? INFINITY : b->size);
-        solver->crowd_speed = scalar_max(solver->crowd_speed, speed);
-        if (speed > 0)
-            step = scalar_min(step, STEP_TRAVEL * size / speed);
+        double room = travel * scalar_min(rigid_body_is_fixed(a) ? INFINITY : a->size,
+                                          rigid_body_is_fixed(b) ? INFINITY : b->size);
+        if (speed * step > room && !pair->contact)
+            room = scalar_max(room, world_separation(world, pair));
+        if (speed * step > room)
+            step = room / speed;
+        if (lasting)
+            solver->crowd_speed = scalar_max(solver->crowd_speed, speed);
     }
     return step;
 }
@@ -87,7 +99,7 @@ static bool plan_step(Sequential *solver, double left) {
     double limit = scalar_min(solver->longest_step, step_for_few_pairs(world));
     limit = scalar_min(scalar_max(limit, shortest), left);
     world_find_pairs(world, limit);
-    limit = scalar_max(scalar_min(limit, step_for_contacts(solver)), shortest);
+    limit = scalar_max(step_for_contacts(solver, limit), shortest);
     double steps = scalar_max(ceil(left / limit - 1e-9), 1);
     solver->step = left / steps;
     return steps == 1;

@@ -1,0 +1,162 @@
+#include "tests/support/runs.h"
+
+#include "base/path.h"
+#include "collide/manifold.h"
+#include "scene/populate.h"
+#include "tests/support/check.h"
+
+static char *json_text_from_list(const char *format, va_list arguments) {
+    Bytes expanded = {0};
+    text_append(&expanded, "%s", "");
+    for (const char *at = format; *at; at++) {
+        bool is_vector = at[0] == '%' && at[1] == 'v', is_number = at[0] == '%' && at[1] == 'g';
+        if (is_vector || is_number)
+            text_append(&expanded, "%s", is_vector ? "[%.17g, %.17g, %.17g]" : "%.17g");
+        else
+            text_append(&expanded, "%c", *at);
+        at += is_vector || is_number;
+    }
+    char *text = NULL;
+    check(vasprintf(&text, (const char *)expanded.items, arguments) >= 0, "out of memory");
+    free(expanded.items);
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
+        *quote = '"';
+    return text;
+}
+
+char *json_text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = json_text_from_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+Run *run_try(const char *json, Overrides overrides, Error *error) {
+    Run *run = memory_new(1, sizeof *run);
+    Bytes text = {0};
+    bytes_append(&text, json, strlen(json));
+    bool ok = scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
+              scene_populate(&run->scene, "test.json", &run->cast, &run->frame, &(Reporter){0}, error);
+    free(text.items);
+    if (!ok) {
+        run_free(run);
+        return NULL;
+    }
+    run->ticks_left = scene_ticks(&run->scene);
+    return run;
+}
+
+static Run *start(char *json) {
+    Error error;
+    Run *run = run_try(json, (Overrides){0}, &error);
+    free(json);
+    assert_ok(run);
+    return run;
+}
+
+Run *run_start(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *json = json_text_from_list(format, arguments);
+    va_end(arguments);
+    return start(json);
+}
+
+Run *run_start_file(const char *path) {
+    Bytes text = {0};
+    Error error;
+    assert_ok(path_read_file(path, SIZE_MAX, &text, &error));
+    ARRAY_PUSH(text, 0);
+    return start((char *)text.items);
+}
+
+bool run_tick(Run *run) {
+    if (run->ticks_left == 0)
+        return false;
+    if (!run->simulation)
+        run->simulation = simulation_create(&run->scene, &run->cast, &run->frame);
+    run->ticks_left--;
+    Error error;
+    assert_ok(simulation_tick(run->simulation, &run->frame, &error));
+    return true;
+}
+
+void run_to_end(Run *run) {
+    while (run_tick(run))
+        continue;
+}
+
+void run_free(Run *run) {
+    if (run->simulation)
+        simulation_destroy(run->simulation);
+    frame_free(&run->frame);
+    cast_free(&run->cast);
+    scene_free(&run->scene);
+    free(run);
+}
+
+const BodyState *run_state(const Run *run, const char *name) {
+    size_t id = 0;
+    while (id < run->cast.bodies.count && strcmp(run->cast.bodies.items[id].name, name) != 0)
+        id++;
+    check(id < run->cast.bodies.count, "there is no body called %s", name);
+    return &run->frame.states.items[id];
+}
+
+static Vec3 spin_momentum(const BodyState *state, const Body *body) {
+    Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), body->mass);
+    Quat orientation = state->pose.orientation;
+    return quat_rotate(orientation, vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
+}
+
+double run_energy(const Run *run) {
+    double energy = 0;
+    for (size_t id = 0; id < run->cast.bodies.count; id++) {
+        const BodyState *state = &run->frame.states.items[id];
+        const Body *body = &run->cast.bodies.items[id];
+        Motion motion = state->motion;
+        if (!body->fixed)
+            energy += body->mass * (vec3_dot(motion.velocity, motion.velocity) / 2 -
+                                    vec3_dot(run->scene.physics.gravity, state->pose.position)) +
+                      vec3_dot(motion.spin, spin_momentum(state, body)) / 2;
+    }
+    return energy;
+}
+
+Vec3 run_momentum(const Run *run) {
+    Vec3 sum = {0};
+    for (size_t id = 0; id < run->cast.bodies.count; id++)
+        sum = vec3_add_scaled(sum, run->frame.states.items[id].motion.velocity,
+                              run->cast.bodies.items[id].mass);
+    return sum;
+}
+
+Vec3 run_angular_momentum(const Run *run) {
+    Vec3 sum = {0};
+    for (size_t id = 0; id < run->cast.bodies.count; id++) {
+        const BodyState *state = &run->frame.states.items[id];
+        const Body *body = &run->cast.bodies.items[id];
+        sum = vec3_add_scaled(vec3_add(sum, spin_momentum(state, body)),
+                              vec3_cross(state->pose.position, state->motion.velocity), body->mass);
+    }
+    return sum;
+}
+
+double run_deepest_overlap(const Run *run) {
+    const Body *bodies = run->cast.bodies.items;
+    const BodyState *states = run->frame.states.items;
+    double deepest = 0;
+    for (size_t i = 0; i < run->cast.bodies.count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            if (bodies[i].fixed && bodies[k].fixed)
+                continue;
+            Collider a = {state_shape(&states[i], &bodies[i]), states[i].pose};
+            Collider b = {state_shape(&states[k], &bodies[k]), states[k].pose};
+            Manifold manifold;
+            collide(&a, &b, 0, 0, &manifold);
+            deepest = scalar_max(deepest, -manifold.separation);
+        }
+    }
+    return deepest;
+}

@@ -1,0 +1,82 @@
+# Tests, linters and benchmarks. Included by the top Makefile.
+
+.PHONY: test test-sanitize test-neon test-povray bench lint lint-format lint-warnings lint-scripts \
+	format
+
+TEST_SOURCES := $(wildcard tests/unit/*.c tests/physics/*.c tests/images/test_*.c tests/cli/*.c)
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+SUPPORT_OBJECTS := $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
+
+$(BUILD)/tests/%.o: tests/%.c Makefile | libraries-found
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter \
+		$$(pkg-config --cflags cmocka)
+
+$(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $$(pkg-config --libs cmocka) -o $@
+
+# Each program's output is held back until it ends, so that parallel runs stay readable.
+.PHONY: $(TEST_PROGRAMS:=.run)
+$(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
+	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
+
+test: $(TEST_PROGRAMS:=.run)
+
+SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+test-sanitize: | libraries-found
+	@$(MAKE) test BUILD=out/build/sanitize PROGRAM=out/build/sanitize/topple \
+		CFLAGS="-O2 -g1 -fno-omit-frame-pointer $(SANITIZE)"
+
+# The simulator and the renderer need no library, so they cross-compile as they are.
+PORTABLE_OBJECTS := $(filter $(addprefix $(BUILD)/,src/base/% src/math/% src/geom/% src/model/% \
+	src/collide/% src/sim/% render/%),$(OBJECTS))
+
+$(BUILD)/fingerprint: $(BUILD)/tests/images/fingerprint.o $(PORTABLE_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -pthread -o $@
+
+test-neon: $(BUILD)/fingerprint
+	@$(MAKE) out/build/arm/fingerprint BUILD=out/build/arm CC=aarch64-linux-gnu-gcc LDFLAGS=-static
+	@here=$$($(BUILD)/fingerprint portable) && arm=$$(qemu-aarch64 out/build/arm/fingerprint neon) && \
+		echo "portable here: $$here; NEON on Arm: $$arm" && test "$$here" = "$$arm"
+
+test-povray: $(PROGRAM)
+	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --pictures-only
+
+bench: $(PROGRAM)
+	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)
+
+C_FILES := $(shell find src render tests -name '*.[ch]' -o -name '*.cpp')
+TIDY_TARGETS := $(addsuffix .tidy,$(filter-out render/kernels/%,$(filter %.c,$(C_FILES))))
+KERNEL_TIDY_TARGETS := $(KERNEL_SETS:%=kernels-%.tidy)
+TIDY = clang-tidy --quiet $1 -- $(LANGUAGE) $(PACKAGE_FLAGS) $2 2>&1 | \
+	grep -v 'warnings\? generated' | { ! grep .; }
+
+.PHONY: $(TIDY_TARGETS) $(KERNEL_TIDY_TARGETS)
+$(TIDY_TARGETS): %.tidy: | libraries-found
+	@$(call TIDY,$*,)
+
+$(KERNEL_TIDY_TARGETS): kernels-%.tidy: | libraries-found
+	@$(call TIDY,render/kernels/kernel.c,$(call kernel_flags,$*))
+
+lint: lint-format lint-warnings lint-scripts $(TIDY_TARGETS) $(KERNEL_TIDY_TARGETS)
+
+lint-format: | libraries-found
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-warnings: | libraries-found
+	@$(MAKE) -s all BUILD=out/build/gcc PROGRAM=out/build/gcc/topple CC=gcc CFLAGS="-O2 -Werror" \
+		>/dev/null
+	@$(MAKE) -s all BUILD=out/build/clang PROGRAM=out/build/clang/topple CC=clang \
+		CFLAGS="-O0 -Werror" >/dev/null
+
+lint-scripts: | libraries-found
+	shellcheck .ci/run src/packaging/*.sh
+	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(BUILD)/tests/images/fingerprint.d
