@@ -92,7 +92,7 @@ static Surface make_surface(Dresser *dresser, const Body *body, const BodyState 
         .reflect = (float)material->reflect,
         .bevel = (float)scalar_min(material->bevel, vec3_least(shape.half)),
     };
-    if (square > 0) {
+    if (pattern && square > 0) {
         double shade = shape.kind == SHAPE_SPHERE ? SPHERE_CHECKER_SHADE : FLAT_CHECKER_SHADE;
         Vec3 second = vec3_is_given(pattern->color) ? pattern->color : vec3_scale(color, shade);
         surface.pattern_color = convert(&dresser->pattern_color, second);

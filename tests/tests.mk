@@ -38,7 +38,8 @@ $(BUILD)/fingerprint: $(BUILD)/tests/images/fingerprint.o $(PORTABLE_OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -pthread -o $@
 
 test-neon: $(BUILD)/fingerprint
-	@$(MAKE) out/build/arm/fingerprint BUILD=out/build/arm CC=aarch64-linux-gnu-gcc LDFLAGS=-static
+	@$(MAKE) out/build/arm/fingerprint BUILD=out/build/arm CC=aarch64-linux-gnu-gcc \
+		PACKAGES= PACKAGE_FLAGS= LDFLAGS=-static
 	@here=$$($(BUILD)/fingerprint portable) && arm=$$(qemu-aarch64 out/build/arm/fingerprint neon) && \
 		echo "portable here: $$here; NEON on Arm: $$arm" && test "$$here" = "$$arm"
 
@@ -77,6 +78,6 @@ lint-scripts: | libraries-found
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 -include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(BUILD)/tests/images/fingerprint.d

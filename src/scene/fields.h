@@ -34,8 +34,8 @@ typedef struct Table Table;
 
 typedef struct {
     const char *key;
-    FieldKind kind;
     size_t offset;
+    FieldKind kind;
     unsigned flags;
     const char *help; // what it is, with its unit
     double min, max;  // inclusive

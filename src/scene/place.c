@@ -4,16 +4,26 @@ Place place_of_key(const Place *object, const char *key) {
     return (Place){object, cJSON_GetObjectItemCaseSensitive(object->node, key), key, 0};
 }
 
-void place_blame(const Place *place, Error *error) {
-    const char *body = NULL;
-    int line = 0;
-    for (const Place *at = place; at; at = at->parent) {
-        const cJSON *name = at->key ? NULL : cJSON_GetObjectItemCaseSensitive(at->node, "name");
-        if (cJSON_IsString(name))
-            body = name->valuestring;
-        if (!line && at->node)
-            line = json_line(at->node);
+// The line of the place, or of the nearest thing round it that was not left out.
+static int line_of(const Place *place) {
+    while (!place->node)
+        place = place->parent;
+    return json_line(place->node);
+}
+
+// The name of the list item that holds the place, or NULL.
+static const char *body_name(const Place *place) {
+    for (; place->parent; place = place->parent) {
+        const cJSON *name = cJSON_GetObjectItemCaseSensitive(place->node, "name");
+        if (!place->key && cJSON_IsString(name))
+            return cJSON_GetStringValue(name);
     }
+    return NULL;
+}
+
+void place_blame(const Place *place, Error *error) {
+    const char *body = body_name(place);
+    int line = line_of(place);
     if (body)
         error_prefix(error, " (body \"%.200s\"): ", body);
     else if (place->parent)

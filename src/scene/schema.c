@@ -13,7 +13,8 @@
 #define ANYWHERE RANGE(-LARGEST_SIZE, LARGEST_SIZE)
 #define A_SIZE RANGE(SMALLEST_SIZE, LARGEST_SIZE)
 #define ONLY(choice) .only = 1 << (choice)
-#define SOLIDS .only = 1 << SHAPE_SPHERE | 1 << SHAPE_BOX
+#define EITHER(one, other) .only = (1 << (one) | 1 << (other))
+#define SOLIDS EITHER(SHAPE_SPHERE, SHAPE_BOX)
 #define NAMES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
 #define TABLE(fields, check, ...) \
     {fields, COUNT_OF(fields), &(const OWNER){__VA_ARGS__}, sizeof(OWNER), check}
@@ -186,7 +187,7 @@ static const Field RULE_FIELDS[] = {
      ONLY(ON_QUIET)},
     {KEY("color", OPTIONAL, color, PHYSICS, "toward and by"), .table = &COLOR_CHANGE_TABLE},
     {KEY("radius", OPTIONAL, radius, PHYSICS, "toward and by"), .table = &RADIUS_CHANGE_TABLE,
-     .only = 1 << ON_COLLISION | 1 << ON_QUIET},
+     EITHER(ON_COLLISION, ON_QUIET)},
 };
 static const Table RULE_TABLE = TABLE(RULE_FIELDS, NULL, .ticks = 50);
 #undef OWNER

@@ -7,9 +7,10 @@ static void a_sliding_ball_rolls_on_at_five_sevenths(void **unused) {
     for (int trial = 0; trial < 6; trial++) {
         double radius = 0.01 * pow(3, trial);
         Vec3 velocity = {(1 + trial) * cos(trial), 0, (1 + trial) * sin(trial)};
-        Run *run = run_start("{'time': {'duration': 3}, 'bodies': [{'shape': 'plane'}, {'name': 'a',"
-                             " 'radius': %g, 'position': [0, %g, 0], 'velocity': %v}]}",
-                             radius, radius, XYZ(velocity));
+        Run *run =
+            run_start("{'time': {'duration': 3}, 'bodies': [{'shape': 'plane'}, {'name': 'a',"
+                      " 'radius': %g, 'position': [0, %g, 0], 'velocity': %v}]}",
+                      radius, radius, XYZ(velocity));
         run_to_end(run);
         const BodyState *ball = run_state(run, "a");
         assert_vec3_near(ball->motion.velocity, vec3_scale(velocity, 5.0 / 7), 1e-6);
@@ -31,7 +32,8 @@ static double slide(double degrees, double heading, double friction, const char 
         " 'rotation': {'axis': %v, 'degrees': %g}, 'material': {'friction': %g}},"
         " {'name': 'a', 'shape': 'box', 'size': [0.6, 0.2, 0.5], 'position': %v,"
         " 'rotation': {'axis': %v, 'degrees': %g}, 'material': {'friction': %g}}]}",
-        slope, XYZ(base), XYZ(axis), degrees, 2 * friction, XYZ(start), XYZ(axis), degrees, friction / 2);
+        slope, XYZ(base), XYZ(axis), degrees, 2 * friction, XYZ(start), XYZ(axis), degrees,
+        friction / 2);
     run_to_end(run);
     Vec3 travel = vec3_sub(run_state(run, "a")->pose.position, start);
     assert_near(vec3_dot(travel, axis), 0, 1e-3);
@@ -40,11 +42,13 @@ static double slide(double degrees, double heading, double friction, const char 
 }
 
 static void a_block_holds_or_slides_on_any_slope(void **unused) {
-    const char *slopes[] = {"'shape': 'plane'", "'shape': 'box', 'size': [60, 1, 60], 'fixed': true"};
+    const char *slopes[] = {"'shape': 'plane'",
+                            "'shape': 'box', 'size': [60, 1, 60], 'fixed': true"};
     for (int trial = 0; trial < 8; trial++) {
         double degrees = 15 + 4 * trial, angle = degrees * PI / 180, heading = 0.4 * trial;
         assert_below(slide(degrees, heading, 1.02 * tan(angle), slopes[trial % 2]), 1e-5);
-        double friction = 0.7 * tan(angle), expected = 2 * 9.81 * (sin(angle) - friction * cos(angle));
+        double friction = 0.7 * tan(angle),
+               expected = 2 * 9.81 * (sin(angle) - friction * cos(angle));
         assert_near(slide(degrees, heading, friction, slopes[trial % 2]) / expected, 1, 1e-4);
     }
 }
@@ -79,22 +83,24 @@ static void a_tower_stands(void **unused) {
     const double cases[][2] = {{1, 30}, {0.1, 8}, {0.002, 1}, {100, 30}}; // side, duration
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double side = cases[i][0];
-        Run *run = run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies': ["
-                             " {'shape': 'plane'}, {'shape': 'box', 'size': %v, 'position': [0, %g, 0],"
-                             " 'rotation': {'degrees': %d},"
-                             " 'generate': {'type': 'grid', 'count': [1, 20, 1]}}]}",
-                             cases[i][1], side, side, side, 10 * side, 11 * (int)i);
+        Run *run =
+            run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies': ["
+                      " {'shape': 'plane'}, {'shape': 'box', 'size': %v, 'position': [0, %g, 0],"
+                      " 'rotation': {'degrees': %d},"
+                      " 'generate': {'type': 'grid', 'count': [1, 20, 1]}}]}",
+                      cases[i][1], side, side, side, 10 * side, 11 * (int)i);
         assert_below(greatest_drift(run), 5e-4 * side);
     }
 }
 
 static void a_heavy_cube_rests_on_a_light_one(void **unused) {
     for (int trial = 0; trial < 3; trial++) {
-        Run *run = run_start("{'time': {'duration': 5}, 'physics': {'sleep': false}, 'bodies': ["
-                             " {'shape': 'plane'}, {'shape': 'box', 'mass': 1, 'position': [0, 0.5, 0]},"
-                             " {'shape': 'box', 'mass': 1000, 'position': [%g, 1.5, 0],"
-                             " 'rotation': {'degrees': %d}}]}",
-                             0.15 * trial, 20 * trial);
+        Run *run =
+            run_start("{'time': {'duration': 5}, 'physics': {'sleep': false}, 'bodies': ["
+                      " {'shape': 'plane'}, {'shape': 'box', 'mass': 1, 'position': [0, 0.5, 0]},"
+                      " {'shape': 'box', 'mass': 1000, 'position': [%g, 1.5, 0],"
+                      " 'rotation': {'degrees': %d}}]}",
+                      0.15 * trial, 20 * trial);
         assert_below(greatest_drift(run), 5e-4);
     }
 }
@@ -108,21 +114,23 @@ static void an_overhang_stands_or_falls_by_its_centre_of_mass(void **unused) {
 }
 
 static void a_block_slides_over_flush_tiles_without_tripping(void **unused) {
-    Run *run = run_start("{'time': {'duration': 2}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
-                         " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
-                         "  'generate': {'type': 'grid', 'count': [12, 1, 4]}},"
-                         " {'name': 'a', 'shape': 'box', 'size': [0.5, 0.5, 0.5], 'material': 'm',"
-                         "  'position': [-4.5, 0.25, -1], 'velocity': [4, 0, 1]}]}");
+    Run *run =
+        run_start("{'time': {'duration': 2}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
+                  " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
+                  "  'generate': {'type': 'grid', 'count': [12, 1, 4]}},"
+                  " {'name': 'a', 'shape': 'box', 'size': [0.5, 0.5, 0.5], 'material': 'm',"
+                  "  'position': [-4.5, 0.25, -1], 'velocity': [4, 0, 1]}]}");
     run_to_end(run);
     assert_vec3_near(run_state(run, "a")->pose.position, ((Vec3){3.5, 0.25, 1}), 1e-3);
     run_free(run);
 }
 
 static void overlapping_bodies_part_gently(void **unused) {
-    Run *run = run_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'},"
-                         " {'shape': 'box', 'position': [0, 0.2, 0]},"
-                         " {'name': 'top', 'shape': 'box', 'position': [0.05, 0.8, 0]},"
-                         " {'name': 'ball', 'position': [5, -0.1, 0], 'material': {'restitution': 1}}]}");
+    Run *run =
+        run_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'},"
+                  " {'shape': 'box', 'position': [0, 0.2, 0]},"
+                  " {'name': 'top', 'shape': 'box', 'position': [0.05, 0.8, 0]},"
+                  " {'name': 'ball', 'position': [5, -0.1, 0], 'material': {'restitution': 1}}]}");
     while (run_tick(run))
         for (size_t i = 0; i < run->frame.states.count; i++)
             assert_below(vec3_length(run->frame.states.items[i].motion.velocity), 0.1);
@@ -132,11 +140,12 @@ static void overlapping_bodies_part_gently(void **unused) {
 }
 
 static void a_sleeping_stack_wakes_when_its_base_is_struck(void **unused) {
-    Run *run = run_start("{'time': {'duration': 5}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
-                         " {'shape': 'plane'}, {'name': 'cube', 'shape': 'box', 'material': 'ice',"
-                         "  'position': [0, 1, 0], 'generate': {'type': 'grid', 'count': [1, 2, 1]}},"
-                         " {'radius': 0.4, 'mass': 5000, 'position': [-20, 0.4, 0],"
-                         "  'velocity': [8, 0, 0], 'material': 'ice'}]}");
+    Run *run =
+        run_start("{'time': {'duration': 5}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
+                  " {'shape': 'plane'}, {'name': 'cube', 'shape': 'box', 'material': 'ice',"
+                  "  'position': [0, 1, 0], 'generate': {'type': 'grid', 'count': [1, 2, 1]}},"
+                  " {'radius': 0.4, 'mass': 5000, 'position': [-20, 0.4, 0],"
+                  "  'velocity': [8, 0, 0], 'material': 'ice'}]}");
     while (run->frame.time < 2)
         run_tick(run);
     assert_true(vec3_is_zero(run_state(run, "cube_1")->motion.velocity));
@@ -148,7 +157,8 @@ static void a_sleeping_stack_wakes_when_its_base_is_struck(void **unused) {
 static void mixed_heaps_settle_without_gaining_energy(void **unused) {
     for (int seed = 0; seed < 4; seed++) {
         Run *run = run_start(
-            "{'time': {'duration': 5}, 'physics': {'bounds': {'min': [-1, -1, -1], 'max': [1, 4, 1]}},"
+            "{'time': {'duration': 5}, 'physics': {'bounds': {'min': [-1, -1, -1], 'max': [1, 4, "
+            "1]}},"
             " 'materials': {'m': {'restitution': %g, 'rolling_resistance': 0.1,"
             " 'spinning_resistance': 0.1}}, 'bodies': [{'shape': 'plane'},"
             " {'shape': 'box', 'size': [0.6, 0.2, 0.35], 'spin': [3, 1, 2], 'material': 'm',"

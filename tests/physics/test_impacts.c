@@ -5,9 +5,10 @@
 
 static void free_flight_is_a_parabola(void **unused) {
     Vec3 velocity = {3, 7, -2}, gravity = {0.5, -9.81, 1};
-    Run *run = run_start("{'time': {'duration': 3, 'fps': '30000/1001'}, 'physics': {'gravity': %v},"
-                         " 'bodies': [{'name': 'a', 'velocity': %v}]}",
-                         XYZ(gravity), XYZ(velocity));
+    Run *run =
+        run_start("{'time': {'duration': 3, 'fps': '30000/1001'}, 'physics': {'gravity': %v},"
+                  " 'bodies': [{'name': 'a', 'velocity': %v}]}",
+                  XYZ(gravity), XYZ(velocity));
     while (run_tick(run)) {
         double t = run->frame.time;
         Vec3 expected = vec3_add_scaled(vec3_scale(velocity, t), gravity, t * t / 2);
@@ -21,20 +22,25 @@ static void two_balls_follow_the_formulas(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 200; trial++) {
         double scale = pow(10, random_between(&random, -3, 2));
-        double m1 = pow(10, random_between(&random, -2, 2)), m2 = pow(10, random_between(&random, -2, 2));
-        double r1 = scale * random_between(&random, 0.1, 1), r2 = scale * random_between(&random, 0.1, 1);
+        double m1 = pow(10, random_between(&random, -2, 2)),
+               m2 = pow(10, random_between(&random, -2, 2));
+        double r1 = scale * random_between(&random, 0.1, 1),
+               r2 = scale * random_between(&random, 0.1, 1);
         double e = trial % 4 == 0 ? trial % 8 / 4.0 : random_between(&random, 0, 1);
         // They meet at t = 0.4 with this normal.
-        Vec3 normal = random_direction(&random), v2 = vec3_scale(random_direction(&random), 3 * scale);
+        Vec3 normal = random_direction(&random),
+             v2 = vec3_scale(random_direction(&random), 3 * scale);
         Vec3 slant = vec3_add_scaled(normal, random_direction(&random), trial % 2 ? 0.95 : 0);
         Vec3 v1 = vec3_add_scaled(v2, slant, scale * random_between(&random, 1, 40));
         Vec3 p1 = vec3_scale(v1, -0.4), p2 = vec3_add_scaled(vec3_scale(normal, r1 + r2), v2, -0.4);
-        Run *run = run_start(
-            "{'time': {'duration': 1, 'fps': 24}, 'physics': {'gravity': [0, 0, 0]},"
-            " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
-            " {'name': 'a', 'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v, 'material': 'm'},"
-            " {'name': 'b', 'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v, 'material': 'm'}]}",
-            e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2));
+        Run *run =
+            run_start("{'time': {'duration': 1, 'fps': 24}, 'physics': {'gravity': [0, 0, 0]},"
+                      " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
+                      " {'name': 'a', 'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v, "
+                      "'material': 'm'},"
+                      " {'name': 'b', 'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v, "
+                      "'material': 'm'}]}",
+                      e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2));
         run_to_end(run);
         double impulse = (1 + e) * vec3_dot(vec3_sub(v1, v2), normal) / (1 / m1 + 1 / m2);
         Vec3 after = vec3_add_scaled(v1, normal, -impulse / m1);
@@ -141,7 +147,8 @@ static void nothing_fast_passes_through_a_thin_wall(void **unused) {
         Run *run = run_start(
             "{'time': {'duration': 0.2}, 'bodies': [{'name': 'shot', %s, 'position': [%g, 1, 0],"
             " 'velocity': [300, 0, 9], 'rotation': {'axis': [1, 2, 3], 'degrees': %d},"
-            " 'material': {'restitution': %g}}, {'shape': 'plane'}, {'name': 'wall', 'shape': 'box',"
+            " 'material': {'restitution': %g}}, {'shape': 'plane'}, {'name': 'wall', 'shape': "
+            "'box',"
             " 'size': [0.01, 40, 40], 'position': [0, 20, 0], 'fixed': %s}]}",
             shapes[trial % 2], -3 - 0.37 * trial, 17 * trial, trial % 3 / 2.0,
             trial < 12 ? "true" : "false");
@@ -153,13 +160,14 @@ static void nothing_fast_passes_through_a_thin_wall(void **unused) {
 }
 
 static void crossed_edges_collide(void **unused) {
-    Run *run = run_start(
-        "{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
-        " 'materials': {'m': {'restitution': 1}}, 'bodies': ["
-        " {'name': 'a', 'shape': 'box', 'size': [4, 0.2, 0.2], 'material': 'm',"
-        "  'rotation': {'axis': [1, 0, 0], 'degrees': 45}},"
-        " {'name': 'b', 'shape': 'box', 'size': [0.2, 0.2, 4], 'material': 'm', 'position': [0, 1, 0],"
-        "  'velocity': [0, -2, 0], 'rotation': {'axis': [0, 0, 1], 'degrees': 45}}]}");
+    Run *run =
+        run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
+                  " 'materials': {'m': {'restitution': 1}}, 'bodies': ["
+                  " {'name': 'a', 'shape': 'box', 'size': [4, 0.2, 0.2], 'material': 'm',"
+                  "  'rotation': {'axis': [1, 0, 0], 'degrees': 45}},"
+                  " {'name': 'b', 'shape': 'box', 'size': [0.2, 0.2, 4], 'material': 'm', "
+                  "'position': [0, 1, 0],"
+                  "  'velocity': [0, -2, 0], 'rotation': {'axis': [0, 0, 1], 'degrees': 45}}]}");
     run_to_end(run);
     assert_near(run_state(run, "a")->motion.velocity.y, -2, 1e-6);
     assert_near(run_state(run, "b")->pose.position.y, 0.2 * sqrt(2), 1e-6);
@@ -178,7 +186,8 @@ static void colliding_boxes_conserve_momentum_and_gain_no_energy(void **unused) 
             " {'name': 'a', 'shape': 'box', 'size': [1, 0.6, 0.8], 'mass': 1, 'material': 'm',"
             "  'rotation': {'axis': %v, 'degrees': 50}}, {'shape': 'box', 'size': %v, 'mass': 2,"
             "  'position': %v, 'velocity': %v, 'spin': %v, 'material': 'm'}]}",
-            trial % 2 * 0.6, trial % 3 / 2.0, XYZ(axis), XYZ(size), XYZ(from), XYZ(velocity), XYZ(spin));
+            trial % 2 * 0.6, trial % 3 / 2.0, XYZ(axis), XYZ(size), XYZ(from), XYZ(velocity),
+            XYZ(spin));
         Vec3 momentum = run_momentum(run), angular = run_angular_momentum(run);
         double energy = run_energy(run);
         while (run_tick(run))
@@ -194,8 +203,9 @@ static void colliding_boxes_conserve_momentum_and_gain_no_energy(void **unused) 
 }
 
 static void a_tumbling_box_keeps_its_angular_momentum_and_energy(void **unused) {
-    Run *run = run_start("{'time': {'duration': 10}, 'physics': {'gravity': [0, 0, 0]}, 'bodies':"
-                         " [{'name': 'a', 'shape': 'box', 'size': [0.1, 0.5, 1], 'spin': [0.1, 12, 0]}]}");
+    Run *run =
+        run_start("{'time': {'duration': 10}, 'physics': {'gravity': [0, 0, 0]}, 'bodies':"
+                  " [{'name': 'a', 'shape': 'box', 'size': [0.1, 0.5, 1], 'spin': [0.1, 12, 0]}]}");
     Vec3 momentum = run_angular_momentum(run);
     double energy = run_energy(run), lowest = 1;
     while (run_tick(run)) {
@@ -211,12 +221,14 @@ static void bounds_have_no_friction_and_use_the_bodys_restitution(void **unused)
     for (int wall = 0; wall < 6; wall++) {
         Vec3 out = vec3_scale(vec3_axis(wall % 3), wall < 3 ? 4 : -4);
         Vec3 along = vec3_scale(vec3_axis((wall + 1) % 3), 0.25), velocity = vec3_add(out, along);
-        Run *run = run_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
-                             " {'min': [-1, -1, -1], 'max': [1, 1, 1]}}, 'bodies': [{'name': 'a',"
-                             " 'radius': 0.2, 'velocity': %v, 'material': {'restitution': 0.4}}]}",
-                             XYZ(velocity));
+        Run *run =
+            run_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
+                      " {'min': [-1, -1, -1], 'max': [1, 1, 1]}}, 'bodies': [{'name': 'a',"
+                      " 'radius': 0.2, 'velocity': %v, 'material': {'restitution': 0.4}}]}",
+                      XYZ(velocity));
         run_to_end(run);
-        assert_vec3_near(run_state(run, "a")->motion.velocity, vec3_add_scaled(along, out, -0.4), 1e-9);
+        assert_vec3_near(run_state(run, "a")->motion.velocity, vec3_add_scaled(along, out, -0.4),
+                         1e-9);
         assert_vec3_near(run_state(run, "a")->motion.spin, vec3_all(0), 1e-9);
         run_free(run);
     }

@@ -20,12 +20,13 @@ static double hits_of(const Run *run, const char *name) {
 
 static void the_swarm_formulas_apply_on_their_ticks(void **unused) {
     // The gap of 1.05 m closes in tick 11.
-    Run *run = run_start("{'time': {'duration': 2}, 'physics': {'gravity': [0, 0, 0]}, " ELASTIC
-                         ", " SWARM_RULES ", 'bodies': [{'name': 'a', 'radius': 0.4, 'mass': 1,"
-                         " 'material': 'm', 'position': [-1.85, 0, 0], 'velocity': [6, 0, 0]},"
-                         " {'name': 'b', 'radius': 0.4, 'mass': 1, 'material': 'm'},"
-                         " {'name': 'lone', 'radius': 0.4, 'material': 'm', 'position': [0, 9, 0]},"
-                         " {'name': 'post', 'material': 'm', 'position': [0, -9, 0], 'fixed': true}]}");
+    Run *run =
+        run_start("{'time': {'duration': 2}, 'physics': {'gravity': [0, 0, 0]}, " ELASTIC
+                  ", " SWARM_RULES ", 'bodies': [{'name': 'a', 'radius': 0.4, 'mass': 1,"
+                  " 'material': 'm', 'position': [-1.85, 0, 0], 'velocity': [6, 0, 0]},"
+                  " {'name': 'b', 'radius': 0.4, 'mass': 1, 'material': 'm'},"
+                  " {'name': 'lone', 'radius': 0.4, 'material': 'm', 'position': [0, 9, 0]},"
+                  " {'name': 'post', 'material': 'm', 'position': [0, -9, 0], 'fixed': true}]}");
     const char *names[] = {"a", "b", "lone"};
     Vec3 colors[3] = {{0.2, 0.4, 0.6}, {0.2, 0.4, 0.6}, {0.2, 0.4, 0.6}};
     double radii[3] = {0.4, 0.4, 0.4};
@@ -36,7 +37,8 @@ static void the_swarm_formulas_apply_on_their_ticks(void **unused) {
                 colors[i] = (Vec3){c.x + 0.7 * (1 - c.x), c.y - 0.1 * c.y, c.z - 0.1 * c.z};
                 radii[i] -= 0.25 * radii[i];
             } else if (tick % 50 == (i < 2 ? 11 : 0)) {
-                colors[i] = (Vec3){c.x - 0.05 * c.x, c.y + 0.35 * (1 - c.y), c.z + 0.35 * (1 - c.z)};
+                colors[i] =
+                    (Vec3){c.x - 0.05 * c.x, c.y + 0.35 * (1 - c.y), c.z + 0.35 * (1 - c.z)};
                 radii[i] += 0.01 * (1 - radii[i]);
             }
             assert_vec3_near(color_of(run, names[i]), colors[i], 1e-12);
@@ -49,11 +51,12 @@ static void the_swarm_formulas_apply_on_their_ticks(void **unused) {
 }
 
 static void walls_fixed_bodies_and_resting_are_not_hits(void **unused) {
-    Run *run = run_start("{'time': {'duration': 3}, 'physics': {'sleep': false, 'bounds':"
-                         " {'min': [-9, -1, -1], 'max': [9, 9, 1]}}, " ELASTIC ", " COUNT_HITS
-                         ", 'bodies': [{'shape': 'plane'}, {'name': 'bouncer', 'material': 'm',"
-                         " 'position': [-5, 2, 0], 'velocity': [0, 0, 3]}, {'name': 'cube', 'shape':"
-                         " 'box', 'position': [0, 1.5, 0], 'generate': {'type': 'grid', 'count': [1, 3, 1]}}]}");
+    Run *run = run_start(
+        "{'time': {'duration': 3}, 'physics': {'sleep': false, 'bounds':"
+        " {'min': [-9, -1, -1], 'max': [9, 9, 1]}}, " ELASTIC ", " COUNT_HITS
+        ", 'bodies': [{'shape': 'plane'}, {'name': 'bouncer', 'material': 'm',"
+        " 'position': [-5, 2, 0], 'velocity': [0, 0, 3]}, {'name': 'cube', 'shape':"
+        " 'box', 'position': [0, 1.5, 0], 'generate': {'type': 'grid', 'count': [1, 3, 1]}}]}");
     run_to_end(run);
     for (size_t i = 0; i < run->cast.bodies.count; i++)
         assert_near(hits_of(run, run->cast.bodies.items[i].name), 0, 0);
@@ -63,11 +66,12 @@ static void walls_fixed_bodies_and_resting_are_not_hits(void **unused) {
 static void landing_and_staying_is_one_hit(void **unused) {
     // On a lone cube the landing is an impact; on a stack it goes to the island.
     for (int cubes = 1; cubes <= 2; cubes++) {
-        Run *run = run_start("{'time': {'duration': 3}, " COUNT_HITS ", 'bodies': [{'shape': 'plane'},"
-                             " {'name': 'cube', 'shape': 'box', 'position': [0, %g, 0], 'generate':"
-                             " {'type': 'grid', 'count': [1, %d, 1]}},"
-                             " {'name': 'ball', 'radius': 0.2, 'position': [0, 3, 0]}]}",
-                             cubes / 2.0, cubes);
+        Run *run =
+            run_start("{'time': {'duration': 3}, " COUNT_HITS ", 'bodies': [{'shape': 'plane'},"
+                      " {'name': 'cube', 'shape': 'box', 'position': [0, %g, 0], 'generate':"
+                      " {'type': 'grid', 'count': [1, %d, 1]}},"
+                      " {'name': 'ball', 'radius': 0.2, 'position': [0, 3, 0]}]}",
+                      cubes / 2.0, cubes);
         run_to_end(run);
         assert_near(hits_of(run, "ball"), 1, 0);
         assert_near(hits_of(run, "cube_0"), cubes == 1, 0);
@@ -78,22 +82,24 @@ static void landing_and_staying_is_one_hit(void **unused) {
 // Galperin (2003): with masses of 100^k to 1, the impacts spell the digits of pi. Half, rounded up,
 // are between the balls; the rest are with the wall.
 static void every_hit_counts_however_close_together(void **unused) {
-    Run *run = run_start("{'time': {'duration': 6}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
-                         " {'min': [0, -9, -9], 'max': [99, 9, 9]}}, " ELASTIC ", " COUNT_HITS
-                         ", 'bodies': [{'name': 'a', 'mass': 1, 'material': 'm', 'position': [2, 0, 0]},"
-                         " {'mass': 10000, 'material': 'm', 'position': [4, 0, 0], 'velocity': [-1, 0, 0]}]}");
+    Run *run = run_start(
+        "{'time': {'duration': 6}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
+        " {'min': [0, -9, -9], 'max': [99, 9, 9]}}, " ELASTIC ", " COUNT_HITS
+        ", 'bodies': [{'name': 'a', 'mass': 1, 'material': 'm', 'position': [2, 0, 0]},"
+        " {'mass': 10000, 'material': 'm', 'position': [4, 0, 0], 'velocity': [-1, 0, 0]}]}");
     run_to_end(run);
     assert_near(hits_of(run, "a"), 314 / 2.0, 0);
     run_free(run);
 }
 
 static void growing_into_a_neighbour_is_no_hit_and_adds_no_speed(void **unused) {
-    Run *run = run_start(
-        "{'time': {'duration': 3}, 'physics': {'gravity': [0, 0, 0]}, " ELASTIC
-        ", 'rules': [{'on': 'collision', 'color': {'toward': [0, 0, 0], 'by': 0.5}},"
-        " {'on': 'quiet', 'ticks': 20, 'radius': {'toward': 1, 'by': 0.3}}], 'bodies': ["
-        " {'name': 'a', 'mass': 1, 'material': 'm', 'position': [-1.05, 0, 0], 'velocity': [0.01, 0, 0]},"
-        " {'name': 'b', 'mass': 1, 'material': 'm'}]}");
+    Run *run =
+        run_start("{'time': {'duration': 3}, 'physics': {'gravity': [0, 0, 0]}, " ELASTIC
+                  ", 'rules': [{'on': 'collision', 'color': {'toward': [0, 0, 0], 'by': 0.5}},"
+                  " {'on': 'quiet', 'ticks': 20, 'radius': {'toward': 1, 'by': 0.3}}], 'bodies': ["
+                  " {'name': 'a', 'mass': 1, 'material': 'm', 'position': [-1.05, 0, 0], "
+                  "'velocity': [0.01, 0, 0]},"
+                  " {'name': 'b', 'mass': 1, 'material': 'm'}]}");
     double energy = run_energy(run);
     run_to_end(run);
     assert_near(hits_of(run, "a"), 0, 0);
@@ -105,9 +111,11 @@ static void growing_balls_neither_gain_energy_nor_escape(void **unused) {
     for (int trial = 0; trial < 4; trial++) {
         // In the last trials they grow until they no longer fit.
         Run *run = run_start(
-            "{'time': {'duration': 4}, 'physics': {'gravity': [0, 0, 0], 'bounds': {'min': [-1, -1, -1],"
+            "{'time': {'duration': 4}, 'physics': {'gravity': [0, 0, 0], 'bounds': {'min': [-1, "
+            "-1, -1],"
             " 'max': [1, 1, 1]}}, " ELASTIC ", 'rules': [{'on': 'quiet', 'ticks': %d, 'radius':"
-            " {'toward': %g, 'by': 0.2}}], 'bodies': [{'radius': 0.1, 'material': 'm', 'spin': [0, 9, 0],"
+            " {'toward': %g, 'by': 0.2}}], 'bodies': [{'radius': 0.1, 'material': 'm', 'spin': [0, "
+            "9, 0],"
             " 'generate': {'type': 'fill', 'count': %d, 'speed': 1.5, 'seed': %d}}]}",
             2 + trial, trial < 2 ? 0.27 : 1.3, trial == 3 ? 1 : 20, trial);
         double energy = run_energy(run);
@@ -115,7 +123,8 @@ static void growing_balls_neither_gain_energy_nor_escape(void **unused) {
             assert_below(run_energy(run) / energy, 1 + 1e-9);
             for (size_t i = 0; i < run->frame.states.count; i++) {
                 const BodyState *ball = &run->frame.states.items[i];
-                assert_below(vec3_greatest(vec3_abs(ball->pose.position)) + fmin(ball->radius, 1), 1.0002);
+                assert_below(vec3_greatest(vec3_abs(ball->pose.position)) + fmin(ball->radius, 1),
+                             1.0002);
             }
         }
         if (trial < 2)
@@ -125,10 +134,11 @@ static void growing_balls_neither_gain_energy_nor_escape(void **unused) {
 }
 
 static void touch_shows_only_while_balls_pass_through_each_other(void **unused) {
-    Run *run = run_start("{'time': {'duration': 2}, 'physics': {'collisions': false}, " ELASTIC
-                         ", 'rules': [{'on': 'touch', 'color': {'toward': '#ff0000'}}], 'bodies': ["
-                         " {'shape': 'plane', 'position': [0, -0.5, 0]}, {'name': 'b', 'material': 'm'},"
-                         " {'name': 'a', 'material': 'm', 'position': [-2.01, 0, 0], 'velocity': [2, 0, 0]}]}");
+    Run *run = run_start(
+        "{'time': {'duration': 2}, 'physics': {'collisions': false}, " ELASTIC
+        ", 'rules': [{'on': 'touch', 'color': {'toward': '#ff0000'}}], 'bodies': ["
+        " {'shape': 'plane', 'position': [0, -0.5, 0]}, {'name': 'b', 'material': 'm'},"
+        " {'name': 'a', 'material': 'm', 'position': [-2.01, 0, 0], 'velocity': [2, 0, 0]}]}");
     while (run_tick(run)) {
         double x = run_state(run, "a")->pose.position.x;
         Vec3 expected = fabs(x) < 1 ? (Vec3){1, 0, 0} : (Vec3){0.2, 0.4, 0.6};

@@ -36,8 +36,9 @@ Run *run_try(const char *json, Overrides overrides, Error *error) {
     Run *run = memory_new(1, sizeof *run);
     Bytes text = {0};
     bytes_append(&text, json, strlen(json));
-    bool ok = scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
-              scene_populate(&run->scene, "test.json", &run->cast, &run->frame, &(Reporter){0}, error);
+    bool ok =
+        scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
+        scene_populate(&run->scene, "test.json", &run->cast, &run->frame, &(Reporter){0}, error);
     free(text.items);
     if (!ok) {
         run_free(run);
@@ -107,7 +108,8 @@ const BodyState *run_state(const Run *run, const char *name) {
 static Vec3 spin_momentum(const BodyState *state, const Body *body) {
     Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), body->mass);
     Quat orientation = state->pose.orientation;
-    return quat_rotate(orientation, vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
+    return quat_rotate(orientation,
+                       vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
 }
 
 double run_energy(const Run *run) {

@@ -30,11 +30,10 @@ static void *create(World *world) {
 
 static void destroy(void *state) {
     Sequential *solver = state;
-    ContactSet *sets[] = {&solver->now, &solver->before};
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        free(sets[i]->contacts.items);
-        free(sets[i]->points.items);
-    }
+    free(solver->now.contacts.items);
+    free(solver->now.points.items);
+    free(solver->before.contacts.items);
+    free(solver->before.points.items);
     free(solver->movers);
     free(solver->impacts.items);
     free(solver->queue.items);

@@ -127,7 +127,7 @@ void contacts_gather(Sequential *solver);
 void islands_solve(Sequential *solver);
 
 // Ends the body's step. `mean` moves it, and `end` is its motion afterwards.
-void sequential_move(Sequential *solver, uint32_t body, Motion mean, Motion end);
+void sequential_move(Sequential *solver, uint32_t index, Motion mean, Motion end);
 
 // The body's motion after a share of the step, were gravity alone to act.
 static inline Motion falling_motion(const Sequential *solver, const RigidBody *body, double share) {
