@@ -38,8 +38,9 @@ typedef struct {
 
 typedef struct {
     LightKind kind;
-    Float3 toward; // a sun's unit direction, or a point light's position
-    Float3 color;  // times its intensity
+    Float3 toward;      // a sun's unit direction, or a point light's position
+    Float3 color;       // times its intensity
+    bool passes_planes; // so that no wall or ceiling can shut out a default sun
 } StageLight;
 
 typedef struct {

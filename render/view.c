@@ -16,11 +16,56 @@ static void aim(View *view, Vec3 forward) {
     view->up = vec3_cross(view->right, view->forward);
 }
 
-// From the front, a little to the right and above. The front is +z, or -y in a z-up world.
-static Vec3 usual_direction(Vec3 up) {
+// How squarely the camera, this way from the action, is on the open side of every plane. Above
+// about 9 degrees all are equally good.
+static double openness(const Scene *scene, Vec3 from) {
+    double least = 0.15;
+    for (size_t i = 0; i < scene->entries.count; i++) {
+        const Entry *entry = &scene->entries.items[i];
+        if (entry->shape == SHAPE_PLANE)
+            least = scalar_min(
+                least, vec3_dot(from, quat_rotate(entry_pose(entry).orientation, PLANE_NORMAL)));
+    }
+    return least;
+}
+
+// From the front, a little to the right and above, unless a plane would be in the way. The front
+// is +z, or -y in a z-up world.
+static Vec3 best_direction(const Scene *scene, Vec3 up) {
+    static const double rises[] = {21, 0, 55, 90, -21}; // degrees
+    static const double bearings[] = {22, -22, 0, 60, -60, 90, -90, 135, -135, 180};
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
-    Vec3 from = vec3_add_scaled(vec3_add_scaled(front, vec3_cross(up, front), 0.4), up, 0.42);
-    return vec3_negate(from);
+    Vec3 best = front;
+    double best_openness = -INFINITY;
+    for (size_t i = 0; i < COUNT_OF(rises) * COUNT_OF(bearings); i++) {
+        SinCos rise = scalar_sin_cos_turns(rises[i / COUNT_OF(bearings)] / 360);
+        Vec3 level =
+            quat_rotate(quat_from_turns(up, bearings[i % COUNT_OF(bearings)] / 360), front);
+        Vec3 from = vec3_add_scaled(vec3_scale(level, rise.cos), up, rise.sin);
+        double open = openness(scene, from);
+        if (open > best_openness + 1e-6) {
+            best_openness = open;
+            best = from;
+        }
+    }
+    return vec3_negate(best);
+}
+
+// In a room that planes close on every side, it is better to see part of the run than a wall's
+// back.
+static double distance_within_planes(const Scene *scene, Vec3 target, Vec3 forward,
+                                     double distance) {
+    for (size_t i = 0; i < scene->entries.count; i++) {
+        const Entry *entry = &scene->entries.items[i];
+        if (entry->shape != SHAPE_PLANE)
+            continue;
+        Pose plane = entry_pose(entry);
+        double room = pose_body_from_world(plane, target).y;
+        double closing = quat_unrotate(plane.orientation, forward).y;
+        if (room > 0 && closing * distance > room)
+            distance = 0.99 * room / closing;
+    }
+    return distance;
 }
 
 bool view_needs_run(const Scene *scene) {
@@ -37,7 +82,8 @@ Framing framing_begin(const Scene *scene) {
     view->half_height = half_fov.sin / half_fov.cos;
     view->half_width = view->half_height * scene->render.width / scene->render.height;
     view->world_up = vec3_unit(scene->camera.up);
-    aim(view, usual_direction(view->world_up));
+    if (!vec3_is_given(scene->camera.position))
+        aim(view, best_direction(scene, view->world_up));
     for (int side = 0; side < 4; side++) {
         Vec3 outward = vec3_scale(side < 2 ? view->right : view->up, side % 2 ? 1 : -1);
         double slope = FILL * (side < 2 ? view->half_width : view->half_height);
@@ -110,6 +156,8 @@ bool framing_finish(Framing *framing, const Cast *cast, const Frame *start, View
         double distance = 0;
         for (int side = 0; side < 4; side++)
             distance = scalar_max(distance, setback(framing, side, camera.look_at));
+        distance =
+            distance_within_planes(framing->scene, camera.look_at, framing->view.forward, distance);
         camera.position = vec3_add_scaled(camera.look_at, framing->view.forward, -distance);
     }
     *view = framing->view;

@@ -37,7 +37,7 @@ KERNEL_INLINE Real3 add_light(const Stage *stage, const StageLight *light, const
     Real cosine = real3_dot(spots->shading_normal, toward.direction);
     Mask lit = found & real_positive(cosine);
     if (mask_any(lit))
-        lit = trace_clear(stage, &toward, lit, reach);
+        lit = trace_clear(stage, &toward, lit, reach, light->passes_planes);
     if (!mask_any(lit))
         return value;
     Real3 response = real3_scale(spots->color, cosine);

@@ -130,10 +130,10 @@ KERNEL_INLINE void walk_tree(const Stage *stage, ShapeKind kind, const Rays *ray
     }
 }
 
-KERNEL_INLINE Hits trace(const Stage *stage, const Rays *rays, Mask active, Real reach,
-                         Query query) {
+KERNEL_INLINE Hits trace(const Stage *stage, const Rays *rays, Mask active, Real reach, Query query,
+                         bool passes_planes) {
     Hits hits = {reach, ints_all(NO_BODY), active};
-    for (size_t i = 0; i < stage->planes.count; i++)
+    for (size_t i = 0; i < stage->planes.count && !passes_planes; i++)
         try_plane(&stage->planes.items[i], rays, query, &hits);
     Real3 rounding = real3_repeat(4 * STAGE_ROUNDING * real3_greatest(real3_abs(rays->origin)));
     Probe probe = {real3_add(rays->origin, rounding), real3_sub(rays->origin, rounding),
@@ -144,10 +144,11 @@ KERNEL_INLINE Hits trace(const Stage *stage, const Rays *rays, Mask active, Real
 }
 
 KERNEL_INLINE Hits trace_nearest(const Stage *stage, const Rays *rays, Mask active) {
-    return trace(stage, rays, active, real_all(REAL_FAR), FIND_NEAREST);
+    return trace(stage, rays, active, real_all(REAL_FAR), FIND_NEAREST, false);
 }
 
 // The active rays that meet nothing within their reach.
-KERNEL_INLINE Mask trace_clear(const Stage *stage, const Rays *rays, Mask active, Real reach) {
-    return trace(stage, rays, active, reach, FIND_ANY).searching;
+KERNEL_INLINE Mask trace_clear(const Stage *stage, const Rays *rays, Mask active, Real reach,
+                               bool passes_planes) {
+    return trace(stage, rays, active, reach, FIND_ANY, passes_planes).searching;
 }

@@ -10,8 +10,9 @@ static bool run(const Call *call, Error *error) {
     if (input->is_scene)
         input_warn_of_overlap(input, call->studio->reporter);
     if (!call->options->quiet)
-        printf("%s: ok (bodies: %zu, frames: %ld)\n", input->name, input->cast.bodies.count,
-               film.count);
+        printf("%s: %s (bodies: %zu, frames: %ld)\n", input->name,
+               input->is_scene || input->keyframes.complete ? "ok" : "cut short",
+               input->cast.bodies.count, film.count);
     return true;
 }
 

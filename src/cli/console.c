@@ -121,12 +121,21 @@ static bool report_progress(void *context, const char *stage, long done, long to
     return !stop_requested;
 }
 
+void console_say(const char *label, const char *message) {
+    Error line;
+    error_set(&line, "%s", message);
+    for (char *at = line.message; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    fprintf(stderr, "topple: %s%s\n", label, line.message);
+}
+
 static void report_warning(void *context, WarningKind kind, const char *message) {
     Console *console = context;
     if (console->quiet && kind == WARNING_ORDINARY)
         return;
     console_clear_bar(console);
-    fprintf(stderr, "topple: warning: %s\n", message);
+    console_say("warning: ", message);
 }
 
 Reporter console_open(Console *console, bool quiet) {

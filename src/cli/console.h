@@ -18,5 +18,8 @@ Reporter console_open(Console *console, bool quiet);
 // For when results go to standard output: if that is a terminal too, no bar is drawn over them.
 void console_avoid_standard_output(Console *console);
 
+// Prints "topple: LABELMESSAGE" as one line. Control characters in users' text become "?".
+void console_say(const char *label, const char *message);
+
 // Call it before printing anything else.
 void console_clear_bar(Console *console);

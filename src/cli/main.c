@@ -103,6 +103,6 @@ int main(int count, char **words) {
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
         return EXIT_DONE;
-    fprintf(stderr, "topple: %s\n", error.message);
+    console_say("", error.message);
     return EXIT_ERROR;
 }

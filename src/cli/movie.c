@@ -17,7 +17,7 @@ const Command MOVIE_COMMAND = {
     .description =
         "Makes a movie of a scene (.json) or of keyframes (.tpk). Beside NAME.mp4 it leaves\n"
         "the frames in NAME/ and, from a scene, the keyframes in NAME.tpk.",
-    .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=900",
+    .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=9000",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_VIDEO,
     .reads = READS_RUN_TO_SAVE,
     .run = run,

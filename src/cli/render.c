@@ -6,9 +6,10 @@
 
 // A folder with such a name would surely be a surprise.
 static bool check_folder_name(const char *path, Error *error) {
-    static const char *const formats[] = {".mp4",  ".gif", ".webm", ".mov",  ".jpg",
-                                          ".jpeg", ".bmp", ".tif",  ".tiff", ".exr",
-                                          ".ppm",  ".pdf", ".svg",  ".tpk"};
+    static const char *const formats[] = {".mp4", ".mkv",  ".avi",  ".webp", ".avif", ".hdr",
+                                          ".eps", ".csv",  ".json", ".gif",  ".webm", ".mov",
+                                          ".jpg", ".jpeg", ".bmp",  ".tif",  ".tiff", ".exr",
+                                          ".ppm", ".pdf",  ".svg",  ".tpk"};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (path_has_extension(path, formats[i]))
             return FAIL(error,
@@ -41,6 +42,7 @@ static bool run(const Call *call, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
     Shoot shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
+    shoot.trims = !is_still && !call->options->has_frame && !call->options->has_frames;
     bool ok = check_folder_name(path, error) &&
               choose_frames(call, is_still, &shoot.range, error) &&
               shoot_frames(call->input, &shoot, call->studio, error);

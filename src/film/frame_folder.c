@@ -69,8 +69,10 @@ static bool check_follows(const ListedFrame *before, const ListedFrame *frame, E
     if (frame->number == before->number)
         return FAIL(error, "%s and %s have the same number", before->name, frame->name);
     return frame->number == before->number + 1 ||
-           FAIL(error, "%.*s%0*ld%s is missing: there is a gap from %s to %s", start, before->name,
-                digits, before->number + 1, ending, before->name, frame->name);
+           FAIL(error,
+                "%.*s%0*ld%s is missing: there is a gap from %s to %s (for fewer frames, render "
+                "with a lower --fps)",
+                start, before->name, digits, before->number + 1, ending, before->name, frame->name);
 }
 
 bool frame_folder_list(const char *folder, FrameList *list, const Reporter *reporter,

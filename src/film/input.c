@@ -83,6 +83,8 @@ static void apply_flags(RenderSettings *render, RenderFlags flags) {
 static bool find_keyframes(const char *path, int *descriptor, Error *error) {
     bool named_so = path_has_extension(path, ".tpk");
     *descriptor = -1;
+    if (path_has_extension(path, ".png") || path_has_extension(path, ".mp4"))
+        return FAIL(error, "%s: the input must be a scene (.json) or keyframes (.tpk)", path);
     if (path_is_stream(path))
         return !named_so || FAIL(error, "%s: keyframes cannot be read from a pipe or device", path);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -120,8 +122,6 @@ void input_close(Input *input) {
 }
 
 void input_warn_of_overlap(const Input *input, const Reporter *reporter) {
-    if (input->keyframe_count == 1)
-        return; // in a still, nothing will move
     Simulation *simulation = simulation_create(&input->scene, &input->cast, &input->start);
     simulation_warn_of_overlap(simulation, input->name, reporter);
     simulation_destroy(simulation);
@@ -138,6 +138,7 @@ static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const Repor
               FAIL_WITHIN(error, "%s: ", input->name)) &&
              tpk_writer_add(writer, frame, error) &&
              reporter_progress(reporter, "simulating", tick + 1, ticks + 1, error);
+    simulation_warn_of_jam(simulation, input->name, reporter);
     simulation_destroy(simulation);
     return ok;
 }

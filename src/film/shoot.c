@@ -109,8 +109,9 @@ bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error 
     if (!input_simulate(input, shoot->keyframes_path, until, studio->reporter, error) ||
         !render_range(input, shoot, studio, error))
         return false;
-    bool is_whole_film = range.count == film.count && input->keyframes.complete;
-    return !shoot->folder || !is_whole_film || frame_folder_trim(shoot->folder, film.count, error);
+    // The frames after a cut-short run's end may be all that is left of the rest.
+    return !shoot->trims || !input->keyframes.complete ||
+           frame_folder_trim(shoot->folder, film.count, error);
 }
 
 bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
@@ -118,7 +119,8 @@ bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Stu
     const RenderSettings *render = &input->scene.render;
     VideoFormat format = {render->width, render->height, scene_film_rate(&input->scene), quality};
     char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
-    Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
+    Shoot shoot = {
+        .folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL, .trims = true};
     bool ok = shoot_check(input, &shoot.range, error) &&
               (!input->is_scene || !path_is_stream(keyframes) ||
                FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;         // for numbered frames, or else
     const char *still;          // the one frame's file
     const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
+    bool trims;                 // removes the folder's frames that a longer film left
     Video *video;               // also gets the frames, if not NULL
 } Shoot;
 

@@ -2,10 +2,19 @@
 
 #include "math/random.h"
 
+// For a material that gives none.
+static Vec3 default_color(const Body *body) {
+    static const Vec3 palette[] = {{0.85, 0.33, 0.24}, {0.22, 0.49, 0.80}, {0.93, 0.68, 0.20},
+                                   {0.30, 0.66, 0.42}, {0.58, 0.40, 0.76}, {0.18, 0.66, 0.70}};
+    if (!body->fixed)
+        return palette[body->entry % COUNT_OF(palette)];
+    return body->shape.kind == SHAPE_PLANE ? (Vec3){0.80, 0.78, 0.74} : (Vec3){0.62, 0.64, 0.68};
+}
+
 static Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
     const Generator *generator = scene->entries.items[body->entry].generator;
-    Vec3 color = material->color;
+    Vec3 color = vec3_is_given(material->color) ? material->color : default_color(body);
     if (generator && generator->colors.count)
         color = generator->colors.items[body->member % generator->colors.count];
     if (material->variation == 0)

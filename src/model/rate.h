@@ -11,7 +11,9 @@ typedef struct {
 
 enum { RATE_TEXT_BYTES = 24 };
 
-#define RATE_EXPECTED "a rate from 0.001 to 1000000, such as 60, 12.5 or \"30000/1001\""
+#define RATE_EXPECTED                                                                              \
+    "a rate from 0.001 to 1000000, such as 60 or 12.5, or a fraction such as \"30000/1001\" with " \
+    "terms up to 1000000"
 
 // The television rates, 23.976, 29.97, 59.94 and their like, stand for their exact fractions.
 bool rate_from_number(double frames_a_second, Rate *rate);

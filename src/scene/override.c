@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/input_limits.h"
+#include "scene/schema.h"
 #include "scene/text_decode.h"
 
 #include <string.h>
@@ -19,7 +20,13 @@ static bool parse_value(const char *text, cJSON **value, Error *error) {
     free(copy);
     if (!parsed && *text && strchr("[{\"", *text))
         return false;
-    *value = as_override(parsed ? *value : cJSON_CreateString(text));
+    // People type .5 and +1, which JSON does not allow.
+    char *end;
+    double number = strtod(text, &end);
+    bool is_number = *text && !*end && !text[strspn(text, "+-.0123456789eE")];
+    *value = as_override(parsed      ? *value
+                         : is_number ? cJSON_CreateNumber(number)
+                                     : cJSON_CreateString(text));
     return true;
 }
 
@@ -96,8 +103,8 @@ static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *er
     else if (cJSON_IsArray(parent) || within_material)
         ok = fail_no_child(parent, step, error);
     else if (strchr("[0123456789", *step) && parent->string && !parent->child)
-        ok = FAIL(error, "the scene does not give \"%s\", so set the whole of it, as %s=[...]",
-                  parent->string, parent->string);
+        ok = FAIL(error, "the scene does not give \"%s\", so set the whole of it, as a list",
+                  parent->string);
     else
         *child = as_override(cJSON_AddObjectToObject(parent, step));
     free(step);
@@ -142,9 +149,12 @@ static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **
     return FAIL(error, "too deeply nested");
 }
 
-// What take_step adds for a missing key. Null is left in its place, for the reader to refuse.
-static bool is_placeholder(const cJSON *node) {
-    return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE;
+// A key that take_step has just added, and that no scene has. Null is left in its place, for the
+// reader to refuse with a suggestion.
+static bool is_misspelt(const cJSON *node) {
+    Error path;
+    return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE &&
+           node->string && !fields_find_key(&SCENE_TABLE, node->string, &path);
 }
 
 bool override_apply(cJSON *scene, const char *assignment, Error *error) {
@@ -158,7 +168,7 @@ bool override_apply(cJSON *scene, const char *assignment, Error *error) {
     bool ok =
         parse_value(equals + 1, &value, error) && find_target(scene, path, &parent, &target, error);
     free(path);
-    if (ok && cJSON_IsNull(value) && !is_placeholder(target)) {
+    if (ok && cJSON_IsNull(value) && !is_misspelt(target)) {
         cJSON_Delete(cJSON_DetachItemViaPointer(parent, target));
     } else if (ok) {
         replace(parent, target, value);

@@ -119,16 +119,17 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
     ARRAY_PUSH(start->states, state);
 }
 
-static bool check_within_bounds(Region bounds, const Cast *cast, const Frame *start, Error *error) {
-    for (size_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
-        Vec3 centre = start->states.items[id].pose.position;
-        Vec3 inside = vec3_min(vec3_sub(centre, bounds.min), vec3_sub(bounds.max, centre));
-        if (!body->fixed && vec3_least(inside) < 0)
-            return FAIL(error, "bodies[%u].position: body \"%s\" starts outside physics.bounds",
-                        body->entry, body->name);
-    }
-    return true;
+// An unnamed body goes by its index, which another may have as its name.
+static void warn_of_taken_index(const Scene *scene, size_t entry, const char *file,
+                                const Reporter *reporter) {
+    const char *digits = scene->entries.items[entry].name;
+    long index;
+    if (digits && text_take_count(&digits, (long)scene->entries.count - 1, &index) && !*digits &&
+        !scene->entries.items[index].name)
+        reporter_warn(reporter, WARNING_ORDINARY,
+                      "%s: bodies[%zu] is named \"%ld\", which is also what the unnamed "
+                      "bodies[%ld] is called",
+                      file, entry, index, index);
 }
 
 bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
@@ -144,13 +145,12 @@ bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *sta
             reporter_warn(reporter, WARNING_ORDINARY,
                           "%s: bodies[%zu] is fixed, so its velocity and spin are ignored", name,
                           i);
+        warn_of_taken_index(scene, i, name, reporter);
         for (uint32_t member = 0; member < groups[i].count; member++)
             add_body(scene, &placed.items[groups[i].first + member], member, cast, start);
     }
     free(placed.items);
     free(groups);
     cast_paint(cast, scene);
-    const Region *bounds = scene->physics.bounds;
-    ok = ok && (!bounds || check_within_bounds(*bounds, cast, start, error));
     return ok || FAIL_WITHIN(error, "%s: ", name);
 }

@@ -8,14 +8,11 @@
 #include <string.h>
 
 // A body with no material has the default physics, and a look that shows its shape and its spin.
-static const Material *default_material(const Entry *entry, size_t index, Arena *arena) {
-    static const Vec3 palette[] = {{0.85, 0.33, 0.24}, {0.22, 0.49, 0.80}, {0.93, 0.68, 0.20},
-                                   {0.30, 0.66, 0.42}, {0.58, 0.40, 0.76}, {0.18, 0.66, 0.70}};
+static const Material *default_material(const Entry *entry, Arena *arena) {
     static const Pattern checker = {PATTERN_CHECKER, {NAN, NAN, NAN}, NAN};
     Material *material = arena_new(arena, 1, sizeof *material);
     *material = *(const Material *)MATERIAL_TABLE.defaults;
     bool is_scenery = entry->fixed || entry->shape == SHAPE_PLANE;
-    material->color = is_scenery ? (Vec3){0.80, 0.78, 0.74} : palette[index % COUNT_OF(palette)];
     material->specular = is_scenery ? 0 : entry->shape == SHAPE_SPHERE ? 0.4 : 0.1;
     material->shininess = 60;
     material->variation = entry->generator ? 0.12 : 0;
@@ -56,7 +53,7 @@ static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
         if (entry->choice.name && !find_material(scene, &entry->choice, &body, error))
             return false;
         if (!entry->choice.material)
-            entry->choice.material = default_material(entry, body.index, &scene->arena);
+            entry->choice.material = default_material(entry, &scene->arena);
     }
     return true;
 }

@@ -79,7 +79,7 @@ static const Field MATERIAL_FIELDS[] = {
      .table = &PATTERN_TABLE},
 };
 const Table MATERIAL_TABLE = TABLE(MATERIAL_FIELDS, NULL, .friction = 0.5, .density = 1000,
-                                   .color = {0.8, 0.8, 0.8}, .shininess = 32);
+                                   .color = LEFT_OUT, .shininess = 32);
 #undef OWNER
 
 #define OWNER Rotation

@@ -40,3 +40,7 @@ static inline Motion motion_add_scaled(Motion a, Motion b, double scale) {
     return (Motion){vec3_add_scaled(a.velocity, b.velocity, scale),
                     vec3_add_scaled(a.spin, b.spin, scale)};
 }
+
+static inline Motion motion_lerp(Motion a, Motion b, double share) {
+    return motion_add_scaled(a, motion_add_scaled(b, a, -1), share);
+}

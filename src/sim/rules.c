@@ -9,7 +9,8 @@ static Tint change_tint(Tint tint, const ColorChange *change) {
                   vec3_add(tint.add, vec3_mul(change->by, vec3_sub(change->toward, tint.add)))};
 }
 
-static void change_radius(const World *world, RigidBody *body, const RadiusChange *change) {
+static void change_radius(World *world, uint32_t id, const RadiusChange *change) {
+    RigidBody *body = &world->bodies.items[id];
     if (!change || body->collider.shape.kind != SHAPE_SPHERE)
         return;
     double old = shape_radius(body->collider.shape);
@@ -18,8 +19,10 @@ static void change_radius(const World *world, RigidBody *body, const RadiusChang
     // The surface keeps its speed, so the energy of spin is unchanged and a rolling ball rolls on.
     body->motion.spin = vec3_scale(body->motion.spin, old / radius);
     body->resized = true;
-    body->grew |= radius > old;
-    world_confine(world, body);
+    if (radius > old) {
+        body->grew = true;
+        world_make_room(world, id);
+    }
 }
 
 static uint32_t times_fired(const Rule *rule, const RigidBody *body, const RuleMemory *memory) {
@@ -62,7 +65,7 @@ void rules_apply(const Scene *scene, World *world, RuleMemory *memories, Frame *
         for (size_t k = 0; k < scene->rules.count; k++) {
             for (uint32_t n = times_fired(&rules[k], body, memory); n > 0; n--) {
                 memory->tint = change_tint(memory->tint, rules[k].color);
-                change_radius(world, body, rules[k].radius);
+                change_radius(world, id, rules[k].radius);
             }
         }
         body->hits = 0;

@@ -63,10 +63,20 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
     const Body *bodies = simulation->cast->bodies.items;
     bool is_wall = worst->b >= simulation->cast->bodies.count;
     reporter_warn(reporter, WARNING_ORDINARY,
-                  "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, and will be eased apart "
+                  "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, which a run will undo "
                   "(pairs that overlap: %zu)",
                   name, bodies[worst->a].name, is_wall ? "physics.bounds" : bodies[worst->b].name,
                   deepest, count);
+}
+
+void simulation_warn_of_jam(const Simulation *simulation, const char *name,
+                            const Reporter *reporter) {
+    const World *world = &simulation->world;
+    if (world->too_large)
+        reporter_warn(
+            reporter, WARNING_ORDINARY,
+            "%s: \"%s\" did not fit within physics.bounds, so it was held in their middle", name,
+            simulation->cast->bodies.items[world->too_large - world->bodies.items].name);
 }
 
 static bool is_finite(const RigidBody *body) {

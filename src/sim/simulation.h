@@ -14,5 +14,9 @@ void simulation_destroy(Simulation *simulation);
 void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
                                 const Reporter *reporter);
 
+// Likewise, if a body has so far been too large for the bounds.
+void simulation_warn_of_jam(const Simulation *simulation, const char *name,
+                            const Reporter *reporter);
+
 // Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
 bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);

@@ -156,7 +156,7 @@ double world_separation(const World *world, const Pair *pair) {
     return manifold.separation;
 }
 
-void world_confine(const World *world, RigidBody *body) {
+void world_confine(World *world, RigidBody *body) {
     const Region *bounds = world->physics->bounds;
     if (!bounds)
         return;
@@ -170,4 +170,23 @@ void world_confine(const World *world, RigidBody *body) {
     Vec3 low = vec3_min(vec3_add(bounds->min, half), middle);
     Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
+    if (vec3_least(vec3_add_scaled(vec3_sub(bounds->max, bounds->min), half, -2)) < 0)
+        world->too_large = body;
+}
+
+void world_make_room(World *world, uint32_t id) {
+    RigidBody *body = &world->bodies.items[id];
+    world_follow(world, id, body->collider.pose, body->motion, 0);
+    FOR_EACH_PAIR_OF(index, &world->broad, id) {
+        const RigidBody *other =
+            &world->bodies.items[pair_other(&world->broad.pairs.items[index], id)];
+        if (!rigid_body_is_fixed(other))
+            continue;
+        Manifold manifold;
+        collide(&other->collider, &body->collider, 0, pair_slop(other, body), &manifold);
+        Vec3 *position = &body->collider.pose.position;
+        *position =
+            vec3_add_scaled(*position, manifold.normal, scalar_max(-manifold.separation, 0));
+    }
+    world_confine(world, body);
 }

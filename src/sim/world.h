@@ -17,6 +17,7 @@ typedef struct {
     size_t pairs_at_rebuild;
     double tick_start, tick_end; // s
     BounceLog bounces;
+    const RigidBody *too_large; // one that has not fitted in the bounds, or NULL
 } World;
 
 // How two materials meet.
@@ -48,5 +49,8 @@ void world_follow(World *world, uint32_t body, Pose pose, Motion motion, double 
 // The distance between a pair's bodies, or a lower bound on it; negative if they overlap.
 double world_separation(const World *world, const Pair *pair);
 
-// Puts back a body that has grown, or been squeezed, through a wall of the bounds.
-void world_confine(const World *world, RigidBody *body);
+// Puts back a body that has been squeezed, or was placed, beyond a wall of the bounds.
+void world_confine(World *world, RigidBody *body);
+
+// Moves a body that has just grown out of the fixed bodies round it.
+void world_make_room(World *world, uint32_t id);

@@ -207,10 +207,10 @@ static void a_signal_stops_the_work_and_leaves_no_stray_files(void **unused) {
 
 static void a_shorter_film_removes_only_its_own_leftover_frames(void **unused) {
     write_knock();
-    shell_ok(
-        "topple render knock.json -o f && echo mine > f/frame_00020.png &&"
-        " cp f/frame_00009.png f/keep_9.png && topple render knock.json -o f --frames 0:1 &&"
-        " test -f f/frame_00012.png && topple render knock.json -o f --set time.duration=0.04");
+    shell_ok("topple render knock.json -o f && echo mine > f/frame_00020.png &&"
+             " cp f/frame_00009.png f/keep_9.png && topple render knock.json -o f --frames 0:1 &&"
+             " test -f f/frame_00012.png && topple render knock.json -o f --set time.duration=0.04 "
+             "--shard 1/2");
     assert_string_equal(shell_ok("ls f"),
                         "frame_00000.png\nframe_00001.png\nframe_00020.png\nkeep_9.png\n");
 }
@@ -222,6 +222,24 @@ static void progress_is_a_bar_on_a_terminal_and_lines_in_a_log(void **unused) {
     const Outcome *logged = shell("topple render knock.json");
     assert_contains(logged->err, "rendering: 13 frames done");
     assert_null(strpbrk(logged->err, "\r\033"));
+}
+
+static void doubtful_scenes_run_with_a_warning(void **unused) {
+    const char *cases[][2] = {
+        {"{'position': [-5, 0, 0], 'velocity': [8, 0, 0]}", "\"physics.bounds\" overlap by 4.5 m"},
+        {"{'radius': 1.5, 'velocity': [1, 0, 0], 'material': {'restitution': 1}}", "did not fit"},
+        {"{'fixed': true, 'velocity': [1, 0, 0]}", "velocity and spin are ignored"},
+        {"{'name': '1', 'radius': 0.1, 'position': [0.7, 0, 0]}, {}", "the unnamed bodies[1]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_scene("a.json", json_text("{'time': {'duration': 0.5}, 'physics': {'bounds': {'min':"
+                                        " [-1, -1, -1], 'max': [1, 1, 1]}}, 'bodies': [%s]}",
+                                        cases[i][0]));
+        const Outcome *outcome = shell("topple export a.json && tail -n 1 out/a.csv | cut -d, -f4");
+        assert_int_equal(outcome->status, 0);
+        assert_contains(outcome->err, cases[i][1]);
+        assert_near(strtod(outcome->out + strlen("out/a.csv"), NULL), 0, 0.5001);
+    }
 }
 
 int main(void) {
@@ -238,6 +256,7 @@ int main(void) {
         SCRATCH_TEST(a_signal_stops_the_work_and_leaves_no_stray_files),
         SCRATCH_TEST(a_shorter_film_removes_only_its_own_leftover_frames),
         SCRATCH_TEST(progress_is_a_bar_on_a_terminal_and_lines_in_a_log),
+        SCRATCH_TEST(doubtful_scenes_run_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

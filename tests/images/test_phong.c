@@ -312,6 +312,27 @@ static void the_automatic_camera_frames_everything_and_alpha_is_coverage(void **
     }
 }
 
+static void no_plane_hides_the_run_from_the_default_camera_or_suns(void **unused) {
+#define WALL(axis, degrees, position)                                                              \
+    "{'shape': 'plane', 'material': 'm', 'position': " position ", 'rotation': {'axis': " axis     \
+    ", 'degrees': " degrees "}}, "
+#define FLOOR WALL("[0, 0, 1]", "0", "[0, -1, 0]")
+#define CEILING WALL("[0, 0, 1]", "180", "[0, 1, 0]")
+#define SIDES WALL("[0, 0, 1]", "90", "[1, 0, 0]") WALL("[0, 0, 1]", "-90", "[-1, 0, 0]")
+#define ENDS WALL("[1, 0, 0]", "90", "[0, 0, -1]") WALL("[1, 0, 0]", "-90", "[0, 0, 1]")
+    const char *rooms[] = {WALL("[0, 0, 1]", "70", "[1, 0, 0]"), FLOOR CEILING, FLOOR SIDES,
+                           FLOOR SIDES ENDS, FLOOR CEILING SIDES ENDS};
+    for (size_t i = 0; i < COUNT_OF(rooms); i++) {
+        Image image =
+            draw(run_start("{'render': {'width': 21, 'height': 21}, 'sky': {'intensity': 0},"
+                           " 'materials': {'m': {'color': '#0000ff'}},"
+                           " 'bodies': [%s{'material': {'color': '#ff0000'}}]}",
+                           rooms[i]));
+        assert_in_range(pixel_at(&image, 10, 10)[0], 140, 255);
+        free(image.pixels.items);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pictures_follow_the_formula),
@@ -324,6 +345,7 @@ int main(void) {
         cmocka_unit_test(a_checker_turns_with_its_body),
         cmocka_unit_test(a_distant_checker_fades_to_its_mean),
         cmocka_unit_test(the_automatic_camera_frames_everything_and_alpha_is_coverage),
+        cmocka_unit_test(no_plane_hides_the_run_from_the_default_camera_or_suns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,6 +133,16 @@ static void growing_balls_neither_gain_energy_nor_escape(void **unused) {
     }
 }
 
+static void a_sleeping_body_falls_when_its_support_shrinks(void **unused) {
+    Run *run =
+        run_start("{'time': {'duration': 3}, 'rules': [{'on': 'quiet', 'ticks': 120, 'radius':"
+                  " {'toward': 0.2}}], 'bodies': [{'shape': 'plane'}, {'position': [0, 0.5, 0]},"
+                  " {'name': 'lid', 'shape': 'box', 'position': [0, 1.5, 0]}]}");
+    run_to_end(run);
+    assert_near(run_state(run, "lid")->pose.position.y, 0.9, 1e-3);
+    run_free(run);
+}
+
 static void touch_shows_only_while_balls_pass_through_each_other(void **unused) {
     Run *run = run_start(
         "{'time': {'duration': 2}, 'physics': {'collisions': false}, " ELASTIC
@@ -150,6 +160,31 @@ static void touch_shows_only_while_balls_pass_through_each_other(void **unused) 
     run_free(run);
 }
 
+static void a_ball_that_grows_on_the_ground_stays_on_top_of_it(void **unused) {
+    Run *run =
+        run_start("{'time': {'duration': 2}, 'rules': [{'on': 'quiet', 'radius': {'toward': 1,"
+                  " 'by': 0.5}}], 'bodies': [{'shape': 'plane'},"
+                  " {'name': 'a', 'radius': 0.1, 'position': [0, 0.1, 0]}]}");
+    while (run_tick(run))
+        assert_near(run_state(run, "a")->pose.position.y, run_state(run, "a")->radius, 1e-6);
+    assert_near(run_state(run, "a")->radius, 0.775, 1e-12);
+    run_free(run);
+}
+
+static void a_jammed_swarm_never_regains_energy(void **unused) {
+    Run *run = run_start(
+        "{'time': {'duration': 3}, 'physics': {'gravity': [0, 0, 0], 'bounds': {'min':"
+        " [-1, -1, -1], 'max': [1, 1, 1]}}, " ELASTIC ", 'rules': [{'on': 'quiet', 'ticks': 1,"
+        " 'radius': {'toward': 1, 'by': 0.01}}], 'bodies': [{'radius': 0.1, 'mass': 1,"
+        " 'material': 'm', 'generate': {'type': 'fill', 'count': 20, 'speed': 1}}]}");
+    double before = run_energy(run);
+    while (run_tick(run)) {
+        assert_below(run_energy(run), before + 1e-8);
+        before = run_energy(run);
+    }
+    run_free(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_swarm_formulas_apply_on_their_ticks),
@@ -158,7 +193,10 @@ int main(void) {
         cmocka_unit_test(every_hit_counts_however_close_together),
         cmocka_unit_test(growing_into_a_neighbour_is_no_hit_and_adds_no_speed),
         cmocka_unit_test(growing_balls_neither_gain_energy_nor_escape),
+        cmocka_unit_test(a_sleeping_body_falls_when_its_support_shrinks),
         cmocka_unit_test(touch_shows_only_while_balls_pass_through_each_other),
+        cmocka_unit_test(a_ball_that_grows_on_the_ground_stays_on_top_of_it),
+        cmocka_unit_test(a_jammed_swarm_never_regains_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

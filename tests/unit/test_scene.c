@@ -71,8 +71,8 @@ static void errors_say_where_and_why(void **unused) {
         {"{'bodies': [], 'camera': {'position': [1, 1, 1], 'look_at': [1, 1, 1]}}", "same point"},
         {"{'bodies': [], 'rules': [{'on': 'touch', 'radius': {'toward': 1}}]}", "does not apply"},
         {"{'bodies': [], 'physics': {'bounds': {'min': [0, 0, 0], 'max': [1, 0, 1]}}}", "below"},
-        {"{'bodies': [{}], 'physics': {'bounds': {'min': [1, 1, 1], 'max': [3, 3, 3]}}}",
-         "outside"},
+        {"{'bodies': [{'color': '#ff0000'}]}", "nearest valid key is \"material.color\""},
+        {"{'bodies': [], 'duration': 1}", "nearest valid key is \"time.duration\""},
         {"{'bodies': [{'generate': {'type': 'grid', 'count': [9999, 9999, 9999]}}]}", "the limit"},
         {"{'bodies': [{'generate': {'type': 'fill', 'count': 99, 'min': [0, 0, 0], 'max': [2, 2, "
          "2]}}]}",
@@ -125,6 +125,8 @@ static void overrides_reach_any_key(void **unused) {
                           "time.fps=30000/1001",
                           "camera.position=[1, 2, 3]",
                           "camera.fov=20",
+                          "render.fps=null",
+                          "time.duration=.5",
                           "camera.fov=30"};
     char *json = json_text(TWO_BODIES);
     Error error;
@@ -134,8 +136,9 @@ static void overrides_reach_any_key(void **unused) {
     assert_true(entries[0].radius == 2 && entries[1].radius == 3); // a name wins over an index
     assert_vec3_near(entries[1].velocity, ((Vec3){1, 0.1 + 0.2, 3}), 0);
     assert_true(entries[1].choice.material->color.y == 0 &&
-                entries[0].choice.material->color.y > 0);
+                !vec3_is_given(entries[0].choice.material->color));
     assert_true(entries[1].choice.material->friction == 0.2 && isnan(entries[0].mass));
+    assert_near(run->scene.time.duration, 0.5, 0);
     assert_true(run->scene.time.fps.seconds == 1001 && run->scene.camera.fov == 30);
     run_free(run);
     free(json);
@@ -163,6 +166,11 @@ static void bad_overrides_are_refused(void **unused) {
 
 static void rates_are_exact_fractions(void **unused) {
     const char *cases[][2] = {{"60", "60"},
+                              {"33.333333", "100/3"},
+                              {"12.345", "2469/200"},
+                              {"0.001", "1/1000"},
+                              {"1e6", "1000000"},
+                              {"2147483647/100000000", NULL},
                               {"12.5", "25/2"},
                               {"29.97", "30000/1001"},
                               {"120/4", "30"},

@@ -88,6 +88,10 @@ static void gather_pair(Sequential *solver, uint32_t index) {
     find_manifold(solver, pair, &manifold);
     if (crowded)
         hits_observe(solver, pair, &manifold, is_resting(solver, pair, &manifold));
+    if (old || manifold.count) { // losing a support wakes a body too
+        involve(solver, pair->a, manifold.count && (crowded || overlapping));
+        involve(solver, pair->b, manifold.count && (crowded || overlapping));
+    }
     if (!manifold.count)
         return;
 
@@ -109,8 +113,6 @@ static void gather_pair(Sequential *solver, uint32_t index) {
     if (old)
         inherit_forces(solver, &solver->before.contacts.items[old - 1], points, count,
                        SAME_POINT * smaller->size);
-    involve(solver, pair->a, crowded || overlapping);
-    involve(solver, pair->b, crowded || overlapping);
 }
 
 // Sleeping pairs keep their contacts, so that they wake with their forces in balance.

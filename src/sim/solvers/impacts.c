@@ -14,6 +14,8 @@ enum {
     // can go on without end (inelastic collapse), so its island then takes over.
     MOST_STRAIN = 1 << 15,
     INELASTIC_STRAIN = MOST_STRAIN / 16,
+    // Likewise 256 at one instant, which is a body jammed between others.
+    INSTANT_STRAIN = MOST_STRAIN / 256,
 };
 
 // A body at some time in the step.
@@ -195,6 +197,7 @@ static void deflect(Sequential *solver, uint32_t index, const Flight *flight, Mo
         return;
     Vec3 change = vec3_sub(after.velocity, flight->motion.velocity);
     rigid_body_tumble(body, time - mover->time, &mover->orientation, &body->motion.spin);
+    mover->strain += time == mover->time ? INSTANT_STRAIN : 0;
     mover->time = time;
     mover->shift = vec3_add_scaled(mover->shift, change, -time);
     mover->turn = vec3_add_scaled(mover->turn, vec3_sub(after.spin, body->motion.spin), -time);

@@ -172,6 +172,40 @@ static void iterate(ImpulseProblem *problem, Effort effort) {
     }
 }
 
+// m v1 . v2 + w1 . I w2, with I applied by Cramer's rule.
+static double kinetic_product(const ImpulseBody *body, Motion first, Motion second) {
+    const Vec3 *column = body->inverse_inertia.column;
+    Mat3 adjugate = {{vec3_cross(column[1], column[2]), vec3_cross(column[2], column[0]),
+                      vec3_cross(column[0], column[1])}};
+    return vec3_dot(first.velocity, second.velocity) / body->inverse_mass +
+           vec3_dot(first.spin, mat3_apply(&adjugate, second.spin)) /
+               vec3_dot(column[0], adjugate.column[0]);
+}
+
+// Solving lowers the kinetic energy less the pushes' work against their targets. Pushes that raise
+// it are worse than none, as when a guess still holds the last step's blow, or a large island runs
+// out of sweeps. Those are scaled to where it is least, so no solve can add energy.
+static void temper(ImpulseProblem *problem) {
+    ImpulseBody *bodies = problem->bodies.items;
+    double square = 0, slope = 0;
+    for (size_t i = FIXED_SLOT + 1; i < problem->bodies.count; i++) {
+        Motion change = motion_add_scaled(bodies[i].motion, bodies[i].unpushed, -1);
+        square += kinetic_product(&bodies[i], change, change);
+        slope -= kinetic_product(&bodies[i], change, bodies[i].unpushed);
+    }
+    for (const ImpulseRow *row = problem->rows.items;
+         row < problem->rows.items + problem->rows.count; row++)
+        if (row->target != -INFINITY)
+            slope += row->target * vec3_dot(row->push.impulse, row->normal);
+    if (square == 0 || slope >= square / 2)
+        return;
+    double share = scalar_max(slope / square, 0);
+    for (size_t i = 0; i < problem->rows.count; i++)
+        problem->rows.items[i].push = push_scale(problem->rows.items[i].push, share);
+    for (size_t i = FIXED_SLOT + 1; i < problem->bodies.count; i++)
+        bodies[i].motion = motion_lerp(bodies[i].unpushed, bodies[i].motion, share);
+}
+
 void impulses_solve(ImpulseProblem *problem, Effort effort) {
     ImpulseBody *bodies = problem->bodies.items;
     for (size_t i = 0; i < problem->bodies.count; i++)
@@ -184,17 +218,9 @@ void impulses_solve(ImpulseProblem *problem, Effort effort) {
         if (row->twist_inertia > 0)
             apply_torque(bodies, row, row->push.torque);
     }
+    temper(problem);
     iterate(problem, effort);
-}
-
-// m v1 . v2 + w1 . I w2, with I applied by Cramer's rule.
-static double kinetic_product(const ImpulseBody *body, Motion first, Motion second) {
-    const Vec3 *column = body->inverse_inertia.column;
-    Mat3 adjugate = {{vec3_cross(column[1], column[2]), vec3_cross(column[2], column[0]),
-                      vec3_cross(column[0], column[1])}};
-    return vec3_dot(first.velocity, second.velocity) / body->inverse_mass +
-           vec3_dot(first.spin, mat3_apply(&adjugate, second.spin)) /
-               vec3_dot(column[0], adjugate.column[0]);
+    temper(problem);
 }
 
 // Newton's rule of restitution can create energy when friction or several contacts are involved.
@@ -232,9 +258,7 @@ void impulses_rebound(ImpulseProblem *problem, Effort effort) {
     iterate(problem, effort);
     double share = affordable_share(problem);
     for (size_t i = 0; share < 1 && i < problem->bodies.count; i++)
-        bodies[i].motion =
-            motion_add_scaled(bodies[i].inelastic,
-                              motion_add_scaled(bodies[i].motion, bodies[i].inelastic, -1), share);
+        bodies[i].motion = motion_lerp(bodies[i].inelastic, bodies[i].motion, share);
 }
 
 void impulses_free(ImpulseProblem *problem) {

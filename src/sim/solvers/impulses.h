@@ -10,6 +10,10 @@ typedef struct {
     Vec3 torque;  // from rolling and spinning resistance, N m s
 } Push;
 
+static inline Push push_scale(Push push, double scale) {
+    return (Push){vec3_scale(push.impulse, scale), vec3_scale(push.torque, scale)};
+}
+
 typedef struct {
     Motion motion; // with the rows' pushes
     double inverse_mass;

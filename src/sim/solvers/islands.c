@@ -83,10 +83,6 @@ static uint32_t slot_of(Sequential *solver, uint32_t index) {
     return mover->slot;
 }
 
-static Push push_scale(Push push, double scale) {
-    return (Push){vec3_scale(push.impulse, scale), vec3_scale(push.torque, scale)};
-}
-
 // The gap that this step's impacts would leave, were the bodies to move no more.
 static double shifted_gap(const Sequential *solver, const Pair *pair, const ImpulseRow *row,
                           const ContactPoint *point) {

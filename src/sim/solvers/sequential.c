@@ -44,16 +44,22 @@ static void destroy(void *state) {
     free(solver);
 }
 
-// Impacts are exact at any step, but long paths cross many others, which makes many pairs.
-static double step_for_few_pairs(const World *world) {
+// Impacts are exact at any step, but long paths cross many others, which makes many pairs. So a
+// body goes about its own size in a step, or further for as long as pairs stay few.
+static double step_for_few_pairs(Sequential *solver) {
+    const World *world = solver->world;
     double sizes = 0, speeds = 0, count = (double)world->moving.count;
     for (size_t i = 0; i < world->moving.count; i++) {
         const RigidBody *body = &world->bodies.items[world->moving.items[i]];
         sizes += body->size;
         speeds += vec3_length(body->motion.velocity);
     }
-    double tick = world->tick_end - world->tick_start;
-    return speeds > 0 ? scalar_max(sizes / speeds, tick / count) : INFINITY;
+    if (speeds == 0)
+        return INFINITY;
+    double tick = world->tick_end - world->tick_start, own_size = sizes / speeds;
+    double growth = scalar_clamp(2 * count / (double)(world->broad.pairs.count + 1), 0.5, 1.25);
+    solver->stride = scalar_max(scalar_min(solver->stride * growth, tick / own_size), 1);
+    return scalar_max(solver->stride * own_size, tick / count);
 }
 
 // A ball with any bounce leaves what it hits, but a box or a dead ball may stay in contact.
@@ -95,7 +101,7 @@ static double step_for_contacts(Sequential *solver, double step) {
 static bool plan_step(Sequential *solver, double left) {
     World *world = solver->world;
     double shortest = (world->tick_end - world->tick_start) / MOST_STEPS_IN_A_TICK;
-    double limit = scalar_min(solver->longest_step, step_for_few_pairs(world));
+    double limit = scalar_min(solver->longest_step, step_for_few_pairs(solver));
     limit = scalar_min(scalar_max(limit, shortest), left);
     world_find_pairs(world, limit);
     limit = scalar_max(step_for_contacts(solver, limit), shortest);

@@ -75,6 +75,7 @@ typedef struct {
     Mover *movers;           // by body
     double longest_step;     // that gravity allows, s
     double step_start, step; // s
+    double stride;           // how far bodies go in a step on average, in their sizes, at most
     double crowd_speed;      // the fastest relative motion in lasting contact, m/s
     bool warm;               // a step has been taken
     ARRAY(Impact) impacts;   // a heap
