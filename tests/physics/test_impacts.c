@@ -42,12 +42,13 @@ static void two_balls_follow_the_formulas(void **unused) {
                       "'material': 'm'}]}",
                       e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2));
         run_to_end(run);
+        double tolerance = 1e-4 * fmin(scale, vec3_distance(v1, v2));
         double impulse = (1 + e) * vec3_dot(vec3_sub(v1, v2), normal) / (1 / m1 + 1 / m2);
         Vec3 after = vec3_add_scaled(v1, normal, -impulse / m1);
-        assert_vec3_near(run_state(run, "a")->motion.velocity, after, 1e-4 * scale);
-        assert_vec3_near(run_state(run, "a")->pose.position, vec3_scale(after, 0.6), 1e-4 * scale);
+        assert_vec3_near(run_state(run, "a")->motion.velocity, after, tolerance);
+        assert_vec3_near(run_state(run, "a")->pose.position, vec3_scale(after, 0.6), tolerance);
         assert_vec3_near(run_state(run, "b")->motion.velocity,
-                         vec3_add_scaled(v2, normal, impulse / m2), 1e-4 * scale);
+                         vec3_add_scaled(v2, normal, impulse / m2), tolerance);
         run_free(run);
     }
 }
