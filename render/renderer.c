@@ -1,5 +1,7 @@
 #include "render/renderer.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 // A multiple of every packet's height.
@@ -29,19 +31,17 @@ const KernelSet KERNEL_SETS[] = {
 };
 
 bool renderer_choose_kernels(const char *name, const KernelSet **kernels, Error *error) {
-    char usable[64] = "";
-    for (const KernelSet *set = KERNEL_SETS; set->name; set++) {
-        if (!set->supported())
-            continue;
-        if (!name || !*name || strcmp(name, set->name) == 0) {
-            *kernels = set;
+    for (*kernels = KERNEL_SETS; (*kernels)->name; ++*kernels)
+        if ((*kernels)->supported() && (!name || !*name || strcmp(name, (*kernels)->name) == 0))
             return true;
-        }
-        strncat(usable, *usable ? ", " : "", sizeof usable - strlen(usable) - 1);
-        strncat(usable, set->name, sizeof usable - strlen(usable) - 1);
-    }
-    return FAIL(error, "\"%s\" is not a kernel set that this processor can run; it can run: %s",
-                name ? name : "", usable);
+    Bytes usable = {0};
+    for (const KernelSet *set = KERNEL_SETS; set->name; set++)
+        if (set->supported())
+            text_append(&usable, "%s%s", usable.count ? ", " : "", set->name);
+    error_set(error, "\"%s\" is not a kernel set that this processor can run; it can run: %s",
+              name ? name : "", (const char *)usable.items);
+    free(usable.items);
+    return false;
 }
 
 bool renderer_check(const RenderSettings *settings, Error *error) {

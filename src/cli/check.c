@@ -4,15 +4,13 @@
 static bool run(const Call *call, Error *error) {
     const Input *input = call->input;
     FrameRange film;
-    if (!shoot_check(input, &film, error) ||
-        (!input->is_scene && !tpk_verify(&input->keyframes, &input->cast, error)))
+    if (!shoot_check(input, &film, error) || !input_verify(input, error))
         return false;
     if (input->is_scene)
         input_warn_of_overlap(input, call->studio->reporter);
     if (!call->options->quiet)
         printf("%s: %s (bodies: %zu, frames: %ld)\n", input->name,
-               input->is_scene || input->keyframes.complete ? "ok" : "cut short",
-               input->cast.bodies.count, film.count);
+               input_is_whole(input) ? "ok" : "cut short", input->cast.bodies.count, film.count);
     return true;
 }
 

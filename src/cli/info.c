@@ -26,8 +26,7 @@ static bool run(const Call *call, Error *error) {
     const Input *input = call->input;
     const Scene *scene = &input->scene;
     FrameRange film;
-    if (!timeline_whole_film(input, &film, error) ||
-        (!input->is_scene && !tpk_verify(&input->keyframes, &input->cast, error)))
+    if (!timeline_whole_film(input, &film, error) || !input_verify(input, error))
         return false;
     size_t moving = 0;
     for (size_t id = 0; id < input->cast.bodies.count; id++)
@@ -37,8 +36,7 @@ static bool run(const Call *call, Error *error) {
 
     Printer printer = {.json = call->options->json};
     print_fact(&printer, "kind", input->is_scene ? "scene" : "keyframes", true);
-    print_fact(&printer, "complete",
-               input->is_scene || input->keyframes.complete ? "true" : "false", false);
+    print_fact(&printer, "complete", input_is_whole(input) ? "true" : "false", false);
     print_number(&printer, "bodies", (double)input->cast.bodies.count);
     print_number(&printer, "moving_bodies", (double)moving);
     print_number(&printer, "duration", input->end_time - input->start_time);

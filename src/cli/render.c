@@ -19,21 +19,24 @@ static bool check_folder_name(const char *path, Error *error) {
     return strcmp(path, "-") != 0 || FAIL(error, "render cannot write to standard output");
 }
 
-static bool choose_frames(const Call *call, bool is_still, FrameRange *range, Error *error) {
+static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
     const Options *options = call->options;
+    FrameRange *range = &shoot->range;
     if (options->has_frame && options->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
-    if (is_still && (options->has_frames || options->has_shard))
+    if (shoot->still && (options->has_frames || options->has_shard))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
-                    options->output);
+                    shoot->still);
     if (!shoot_check(call->input, range, error))
         return false;
     if (options->last >= range->count)
         return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
                     call->input->name, options->last, range->count - 1);
-    if (is_still || options->has_frame || options->has_frames)
+    if (shoot->still || options->has_frame || options->has_frames)
         *range = (FrameRange){options->first, (options->last - options->first) / options->step + 1,
                               options->step};
+    else
+        shoot->trim_from = range->count;
     *range = range_shard(*range, options->shard, options->shards);
     return true;
 }
@@ -42,9 +45,7 @@ static bool run(const Call *call, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
     Shoot shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
-    shoot.trims = !is_still && !call->options->has_frame && !call->options->has_frames;
-    bool ok = check_folder_name(path, error) &&
-              choose_frames(call, is_still, &shoot.range, error) &&
+    bool ok = check_folder_name(path, error) && choose_frames(call, &shoot, error) &&
               shoot_frames(call->input, &shoot, call->studio, error);
     if (ok)
         command_announce(call, path);

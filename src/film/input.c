@@ -121,6 +121,10 @@ void input_close(Input *input) {
     tpk_reader_close(&input->keyframes);
 }
 
+bool input_verify(const Input *input, Error *error) {
+    return input->is_scene || tpk_verify(&input->keyframes, &input->cast, error);
+}
+
 void input_warn_of_overlap(const Input *input, const Reporter *reporter) {
     Simulation *simulation = simulation_create(&input->scene, &input->cast, &input->start);
     simulation_warn_of_overlap(simulation, input->name, reporter);

@@ -42,6 +42,14 @@ typedef struct {
 bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error);
 void input_close(Input *input);
 
+// False only for keyframes that were cut short.
+static inline bool input_is_whole(const Input *input) {
+    return input->is_scene || input->keyframes.complete;
+}
+
+// Reads all of a keyframe file. A scene has been fully checked by opening it.
+bool input_verify(const Input *input, Error *error);
+
 void input_warn_of_overlap(const Input *input, const Reporter *reporter);
 
 // Simulates a scene into the file, or a scratch file if `path` is NULL, as far as the first

@@ -97,9 +97,9 @@ static bool render_range(const Input *input, const Shoot *shoot, const Studio *s
 }
 
 bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
-    FrameRange film, range = shoot->range;
+    FrameRange range = shoot->range;
     char *first = picture_path(shoot, range.first);
-    bool ok = shoot_check(input, &film, error) && output_file_probe(first, error);
+    bool ok = output_file_probe(first, error);
     free(first);
     if (!ok || range.count == 0)
         return ok;
@@ -110,8 +110,8 @@ bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error 
         !render_range(input, shoot, studio, error))
         return false;
     // The frames after a cut-short run's end may be all that is left of the rest.
-    return !shoot->trims || !input->keyframes.complete ||
-           frame_folder_trim(shoot->folder, film.count, error);
+    return !shoot->trim_from || !input_is_whole(input) ||
+           frame_folder_trim(shoot->folder, shoot->trim_from, error);
 }
 
 bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
@@ -119,13 +119,14 @@ bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Stu
     const RenderSettings *render = &input->scene.render;
     VideoFormat format = {render->width, render->height, scene_film_rate(&input->scene), quality};
     char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
-    Shoot shoot = {
-        .folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL, .trims = true};
-    bool ok = shoot_check(input, &shoot.range, error) &&
-              (!input->is_scene || !path_is_stream(keyframes) ||
-               FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
-              video_open(path, format, &shoot.video, error) &&
-              shoot_frames(input, &shoot, studio, error) && video_finish(shoot.video, error);
+    Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
+    bool ok = shoot_check(input, &shoot.range, error);
+    shoot.trim_from = shoot.range.count;
+    ok = ok &&
+         (!input->is_scene || !path_is_stream(keyframes) ||
+          FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
+         video_open(path, format, &shoot.video, error) &&
+         shoot_frames(input, &shoot, studio, error) && video_finish(shoot.video, error);
     video_close(shoot.video);
     free(folder);
     free(keyframes);

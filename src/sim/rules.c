@@ -36,11 +36,10 @@ static bool touches_another(const World *world, uint32_t id) {
     FOR_EACH_PAIR_OF(index, &world->broad, id) {
         const Pair *pair = &world->broad.pairs.items[index];
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-        bool is_wall = pair->b >= world->bodies.count - (world->physics->bounds ? 6 : 0);
-        double most = !both_move(a, b)             ? -100 * pair_slop(a, b)
+        double most = !both_move(a, b)             ? -OVERLAP_SLOPS * pair_slop(a, b)
                       : world->physics->collisions ? pair_slop(a, b)
                                                    : 0;
-        if (!is_wall && world_separation(world, pair) < most)
+        if (!is_wall(b) && world_separation(world, pair) < most)
             return true;
     }
     return false;

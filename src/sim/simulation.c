@@ -49,8 +49,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
         const Pair *pair = &world->broad.pairs.items[i];
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
         double depth = -world_separation(world, pair);
-        // Positions are often typed to only three or four digits.
-        if (depth < 100 * pair_slop(a, b) || (both_move(a, b) && !world->physics->collisions))
+        if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
+            (both_move(a, b) && !world->physics->collisions))
             continue;
         count++;
         if (depth > deepest) {
@@ -61,12 +61,12 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
     if (!worst)
         return;
     const Body *bodies = simulation->cast->bodies.items;
-    bool is_wall = worst->b >= simulation->cast->bodies.count;
+    const char *second =
+        is_wall(&world->bodies.items[worst->b]) ? "physics.bounds" : bodies[worst->b].name;
     reporter_warn(reporter, WARNING_ORDINARY,
                   "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, which a run will undo "
                   "(pairs that overlap: %zu)",
-                  name, bodies[worst->a].name, is_wall ? "physics.bounds" : bodies[worst->b].name,
-                  deepest, count);
+                  name, bodies[worst->a].name, second, deepest, count);
 }
 
 void simulation_warn_of_jam(const Simulation *simulation, const char *name,

@@ -8,6 +8,8 @@
 // With this, a pair has no friction and the other body's own restitution.
 static const Material WALL = {.name = "bounds"};
 
+bool is_wall(const RigidBody *body) { return body->material == &WALL; }
+
 static void add_body(World *world, RigidBody body, Shape shape) {
     rigid_body_set_shape(&body, shape);
     if (!rigid_body_is_fixed(&body))
@@ -104,7 +106,7 @@ static double rolling_radius(const RigidBody *a, const RigidBody *b) {
         radius = a->size;
     if (b->collider.shape.kind == SHAPE_SPHERE)
         radius = scalar_min(radius, b->size);
-    return isinf(radius) || a->material == &WALL || b->material == &WALL ? 0 : radius;
+    return isinf(radius) || is_wall(a) || is_wall(b) ? 0 : radius;
 }
 
 Grip pair_grip(const RigidBody *a, const RigidBody *b) {

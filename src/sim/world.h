@@ -8,6 +8,9 @@
 // As a share of the thinner body's half thickness: gaps smaller than this count as contact.
 #define SLOP 1e-4
 
+// An overlap of fewer slops than this is only contact: positions are often typed to three digits.
+#define OVERLAP_SLOPS 100
+
 typedef struct {
     const Physics *physics;
     double gravity;          // its magnitude
@@ -37,6 +40,9 @@ static inline double pair_slop(const RigidBody *a, const RigidBody *b) {
 static inline bool both_move(const RigidBody *a, const RigidBody *b) {
     return !rigid_body_is_fixed(a) && !rigid_body_is_fixed(b);
 }
+
+// Whether it is one of the six walls of the bounds.
+bool is_wall(const RigidBody *body);
 
 Grip pair_grip(const RigidBody *a, const RigidBody *b);
 
