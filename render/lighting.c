@@ -13,8 +13,9 @@ static Float3 radiance(Vec3 color, double intensity) {
 }
 
 static void add_light(Stage *stage, Light light, bool is_default, const View *view) {
-    Vec3 toward = light.type == LIGHT_SUN ? vec3_negate(vec3_unit(light.direction))
-                                          : vec3_sub(light.position, view->position);
+    Vec3 toward = light.type == LIGHT_SUN
+                      ? vec3_negate(vec3_unit(vec3_or(light.direction, (Vec3){-1, -2, -1})))
+                      : vec3_sub(light.position, view->position);
     ARRAY_PUSH(stage->lights, (StageLight){light.type, float3_from(toward),
                                            radiance(light.color, light.intensity), is_default});
 }
@@ -38,7 +39,8 @@ void lighting_set(Stage *stage, const Scene *scene, const View *view) {
 
     StageSettings *settings = &stage->settings;
     const Backdrop *backdrop = scene->sky.backdrop;
-    settings->sky = radiance(scene->sky.color, scene->sky.intensity);
+    settings->sky = radiance(vec3_or(scene->sky.color, (Vec3){0.89, 0.94, 1}),
+                             number_or(scene->sky.intensity, 0.45));
     settings->has_backdrop = backdrop;
     if (backdrop) {
         settings->up = float3_from(view->world_up);

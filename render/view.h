@@ -10,6 +10,11 @@ typedef struct {
     Vec3 world_up;
     double half_width, half_height; // of the picture, at distance 1
     double distance;                // to the point looked at, m
+    // Rays run along `forward` from the plane through `position`, and the picture is as large as a
+    // perspective one is at `distance`.
+    bool orthographic;
+    double aperture; // the lens's diameter, m; 0 keeps everything sharp
+    double focus;    // how far along `forward` things are sharp, m; read only with an aperture
 } View;
 
 // What a group of bodies covers over a run.

@@ -6,6 +6,7 @@
 
 #include "film/studio.h"
 #include "keyframes/reader.h"
+#include "model/assets.h"
 #include "scene/scene_read.h"
 
 // Render settings from the command line. They beat the scene's, and are not stored in keyframes.
@@ -29,6 +30,7 @@ typedef struct {
     bool is_scene;
     Scene scene;
     Cast cast;
+    Assets assets;
     TpkReader keyframes; // for a scene, open once it is simulated
     // The whole run's, even if only its start has been simulated.
     long keyframe_count;

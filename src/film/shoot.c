@@ -4,14 +4,13 @@
 #include "base/path.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "film/exposure.h"
 #include "film/frame_folder.h"
 #include "media/png_file.h"
-#include "render/renderer.h"
 
 // All that one frame needs on its way from keyframes to a file.
 typedef struct {
-    Sampler sampler;
-    Stage stage;
+    Exposure exposure;
     Image image;
     PngWriter png;
 } Slot;
@@ -20,30 +19,13 @@ typedef struct {
     const Input *input;
     const Shoot *shoot;
     const Studio *studio;
-    View view;
+    Director director;
+    Production production;
     Slot *slots;
 } Work;
 
 bool shoot_check(const Input *input, FrameRange *film, Error *error) {
-    return (renderer_check(&input->scene.render, error) ||
-            FAIL_WITHIN(error, "%s: ", input->name)) &&
-           timeline_whole_film(input, film, error);
-}
-
-static bool find_view(const Input *input, View *view, Error *error) {
-    Framing framing = framing_begin(&input->scene);
-    Sampler sampler = {0};
-    bool ok = true;
-    // Backward, which leaves the first keyframe in the sampler.
-    for (long k = view_needs_run(&input->scene) ? input->keyframe_count : 0; ok && k-- > 0;) {
-        ok = sampler_read_keyframe(&sampler, input, (size_t)k, error);
-        if (ok)
-            framing_add(&framing, &input->cast, &sampler.frame);
-    }
-    ok = ok && (framing_finish(&framing, &input->cast, &sampler.frame, view, error) ||
-                FAIL_WITHIN(error, "%s: ", input->name));
-    sampler_free(&sampler);
-    return ok;
+    return timeline_whole_film(input, film, error);
 }
 
 static char *picture_path(const Shoot *shoot, long frame) {
@@ -55,10 +37,8 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     const Input *input = work->input;
     Slot *slot = &work->slots[slot_index];
     long frame = range_frame(work->shoot->range, (long)item);
-    if (!sampler_read_time(&slot->sampler, input, timeline_time(input, frame), error))
+    if (!exposure_make(&slot->exposure, &work->production, frame, &slot->image, error))
         return false;
-    stage_set(&slot->stage, &input->scene, &work->view, &input->cast, &slot->sampler.frame);
-    renderer_draw(work->studio->machine, &slot->stage, &slot->image);
     char *path = picture_path(work->shoot, frame);
     PngNotes notes = {scene_film_rate(&input->scene)};
     bool ok = png_file_write(&slot->png, path, &slot->image, notes, error);
@@ -77,23 +57,24 @@ static bool deliver_frame(void *context, size_t slot, size_t item, Error *error)
 static bool render_range(const Input *input, const Shoot *shoot, const Studio *studio,
                          Error *error) {
     Work work = {.input = input, .shoot = shoot, .studio = studio};
-    if (!find_view(input, &work.view, error) ||
-        !reporter_progress(studio->reporter, "rendering", 0, shoot->range.count, error))
+    if (!director_plan(&work.director, input, error) ||
+        !reporter_progress(studio->reporter, "rendering", 0, shoot->range.count, error)) {
+        director_free(&work.director);
         return false;
-    enum { BYTES_A_PIXEL = 8, BYTES_A_BODY = 500 };
-    size_t pixels = (size_t)input->scene.render.width * (size_t)input->scene.render.height;
-    size_t slots =
-        studio_slots(studio, BYTES_A_PIXEL * pixels + BYTES_A_BODY * input->cast.bodies.count);
+    }
+    production_begin(&work.production, input, &work.director, studio->machine);
+    size_t slots = studio_slots(studio, production_bytes_a_frame(&work.production));
     work.slots = memory_new(slots, sizeof *work.slots);
     Pipeline pipeline = {(size_t)shoot->range.count, slots, make_frame, deliver_frame, &work};
     bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
     for (Slot *slot = work.slots; slot < work.slots + slots; slot++) {
-        sampler_free(&slot->sampler);
-        stage_free(&slot->stage);
+        exposure_free(&slot->exposure);
         free(slot->image.pixels.items);
         png_writer_free(&slot->png);
     }
     free(work.slots);
+    production_free(&work.production);
+    director_free(&work.director);
     return ok;
 }
 

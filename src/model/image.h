@@ -1,4 +1,4 @@
-// A picture: 8-bit sRGB, top row first, with no padding. Alpha, if any, is straight.
+// A picture: sRGB, top row first, with no padding. Alpha, if any, is straight.
 #pragma once
 
 #include "base/memory.h"
@@ -7,18 +7,19 @@
 typedef struct {
     int width, height;
     int channels; // 3 for RGB, 4 for RGBA
+    bool deep;    // each value is a uint16_t, in the processor's byte order, rather than a byte
     Bytes pixels;
 } Image;
 
 static inline size_t image_row_bytes(const Image *image) {
-    return (size_t)image->width * (size_t)image->channels;
+    return (size_t)image->width * (size_t)image->channels * (image->deep ? 2 : 1);
 }
 
 static inline uint8_t *image_row(const Image *image, int y) {
     return image->pixels.items + (size_t)y * image_row_bytes(image);
 }
 
-// Keeps its memory where it can. The pixels are not initialised.
+// Keeps `deep`, and its memory where it can. The pixels are not initialised.
 static inline void image_reshape(Image *image, int width, int height, int channels) {
     image->width = width;
     image->height = height;

@@ -6,14 +6,9 @@
 
 #include "base/memory.h"
 #include "geom/shape.h"
-#include "model/rate.h"
-
-// `items` is NULL only if the key was left out.
-#define LIST(Type)                                                                                 \
-    struct {                                                                                       \
-        Type *items;                                                                               \
-        size_t count;                                                                              \
-    }
+#include "model/camera.h"
+#include "model/look.h"
+#include "model/material.h"
 
 typedef struct {
     double duration;
@@ -31,22 +26,6 @@ typedef struct {
     bool collisions, sleep;
     const Region *bounds;
 } Physics;
-
-typedef enum { PATTERN_CHECKER } PatternKind;
-
-typedef struct {
-    PatternKind type;
-    Vec3 color;
-    double size;
-} Pattern;
-
-typedef struct {
-    const char *name;
-    double friction, restitution, density, rolling_resistance, spinning_resistance;
-    Vec3 color;
-    double specular, shininess, reflect, variation, bevel;
-    const Pattern *pattern;
-} Material;
 
 // After loading, `material` is always set, whether it was named, written out or left out.
 typedef struct {
@@ -116,47 +95,6 @@ typedef struct {
 } Rule;
 
 typedef struct {
-    Vec3 position, look_at, up;
-    double fov;
-} Camera;
-
-typedef struct {
-    Vec3 horizon, zenith;
-    double haze;
-} Backdrop;
-
-typedef struct {
-    Vec3 color;
-    double intensity;
-    const Backdrop *backdrop;
-} Sky;
-
-typedef enum { LIGHT_SUN, LIGHT_POINT } LightKind;
-
-typedef struct {
-    LightKind type;
-    Vec3 direction, position, color;
-    double intensity, angle;
-} Light;
-
-typedef enum { MODE_PHONG, MODE_PATH } RenderMode;
-typedef enum { TONE_NONE } ToneCurve;
-typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT } Background;
-
-// Indexed by RenderMode, and ended by NULL.
-extern const char *const MODE_NAMES[];
-
-typedef struct {
-    int width, height, samples, depth, seed;
-    RenderMode mode;
-    ToneCurve tone;
-    Background background;
-    bool denoise;
-    double shutter, speed;
-    Rate fps;
-} RenderSettings;
-
-typedef struct {
     int version;
     Timing time;
     Physics physics;
@@ -169,8 +107,6 @@ typedef struct {
     RenderSettings render;
     Arena arena;
 } Scene;
-
-static inline bool vec3_is_given(Vec3 v) { return !isnan(v.x); }
 
 // How many ticks follow frame 0.
 static inline long scene_ticks(const Scene *scene) {

@@ -50,12 +50,6 @@ bool check_entry(const void *value, const Place *place, Error *error) {
            FAIL_AT(&gap, error, "must be under a quarter of a brick's length, %g m", entry->size.x);
 }
 
-bool check_camera(const void *value, const Place *place, Error *error) {
-    const Camera *camera = value;
-    return vec3_distance(camera->position, camera->look_at) != 0 ||
-           FAIL_AT(place, error, "\"position\" and \"look_at\" are the same point");
-}
-
 bool check_scene(const void *value, const Place *place, Error *error) {
     const Scene *scene = value;
     Place bodies = place_of_key(place, "bodies");

@@ -1,8 +1,8 @@
 #include "scene/field_values.h"
 
 #include "base/text.h"
-#include "math/vec3.h"
 #include "model/input_limits.h"
+#include "model/optional.h"
 #include "model/rate.h"
 
 #include <stdio.h>
@@ -98,13 +98,13 @@ static bool read_choice(const Field *field, const Place *place, void *value, Err
 static bool read_name(const Field *field, const Place *place, const char **name, Arena *arena,
                       Error *error) {
     const char *text = cJSON_GetStringValue(place->node);
-    size_t length = 0;
+    size_t length = 0, most = field->kind == FIELD_PATH ? MOST_PATH_BYTES : MOST_NAME_BYTES;
     while (text && (unsigned char)text[length] >= ' ')
         length++;
-    if (length == 0 || length > MOST_NAME_BYTES || text[length]) {
+    if (length == 0 || length > most || text[length]) {
         char expected[80];
-        snprintf(expected, sizeof expected, "text of 1 to %d bytes with no control characters",
-                 MOST_NAME_BYTES);
+        snprintf(expected, sizeof expected, "text of 1 to %zu bytes with no control characters",
+                 most);
         return field_fail_expected(field, place, expected, error);
     }
     *name = arena_copy_text(arena, text, length);
@@ -127,7 +127,11 @@ bool field_read_value(const Field *field, const Place *place, void *value, Arena
     case FIELD_INTEGER:
         return read_integer(field, place, value, error);
     case FIELD_FLAG:
-        *(bool *)value = cJSON_IsTrue(place->node);
+    case FIELD_SWITCH:
+        if (field->kind == FIELD_FLAG)
+            *(bool *)value = cJSON_IsTrue(place->node);
+        else
+            *(Switch *)value = cJSON_IsTrue(place->node) ? SWITCH_ON : SWITCH_OFF;
         return cJSON_IsBool(place->node) ||
                field_fail_expected(field, place, "true or false", error);
     case FIELD_CHOICE:

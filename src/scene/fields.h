@@ -8,7 +8,9 @@ typedef enum {
     FIELD_NUMBER,    // double
     FIELD_INTEGER,   // int
     FIELD_FLAG,      // bool
+    FIELD_SWITCH,    // Switch
     FIELD_NAME,      // const char *
+    FIELD_PATH,      // const char *
     FIELD_CHOICE,    // an enum, by its name in `choices`
     FIELD_VECTOR,    // Vec3
     FIELD_TRIPLE,    // Vec3; one number stands for all three

@@ -9,7 +9,7 @@
 
 // A body with no material has the default physics, and a look that shows its shape and its spin.
 static const Material *default_material(const Entry *entry, Arena *arena) {
-    static const Pattern checker = {PATTERN_CHECKER, {NAN, NAN, NAN}, NAN};
+    static const Pattern checker = {.color = {NAN, NAN, NAN}, .size = NAN};
     Material *material = arena_new(arena, 1, sizeof *material);
     *material = *(const Material *)MATERIAL_TABLE.defaults;
     bool is_scenery = entry->fixed || entry->shape == SHAPE_PLANE;

@@ -1,26 +1,12 @@
 // Defaults that affect motion are promised never to change: stored scenes depend on them.
 #include "scene/schema.h"
 
-#include "model/input_limits.h"
-#include "model/scene.h"
 #include "scene/checks.h"
+#include "scene/schema_macros.h"
 
 // clang-format off
-#define KEY(key_, kind_, member, flags_, help_) \
-    .key = (key_), .kind = FIELD_##kind_, .offset = offsetof(OWNER, member), .flags = (flags_), \
-    .help = (help_)
-#define RANGE(low, high) .min = (low), .max = (high)
-#define ANYWHERE RANGE(-LARGEST_SIZE, LARGEST_SIZE)
-#define A_SIZE RANGE(SMALLEST_SIZE, LARGEST_SIZE)
-#define ONLY(choice) .only = 1 << (choice)
-#define EITHER(one, other) .only = (1 << (one) | 1 << (other))
 #define SOLIDS EITHER(SHAPE_SPHERE, SHAPE_BOX)
 #define AT_RANDOM EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
-#define NAMES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
-#define TABLE(fields, check, ...) \
-    {fields, COUNT_OF(fields), &(const OWNER){__VA_ARGS__}, sizeof(OWNER), check}
-#define LOOK 0
-#define LEFT_OUT {NAN, NAN, NAN}
 
 #define OWNER Timing
 static const Field TIME_FIELDS[] = {
@@ -48,39 +34,6 @@ static const Field PHYSICS_FIELDS[] = {
 };
 static const Table PHYSICS_TABLE =
     TABLE(PHYSICS_FIELDS, NULL, .gravity = {0, -9.81, 0}, .collisions = true, .sleep = true);
-#undef OWNER
-
-#define OWNER Pattern
-static const Field PATTERN_FIELDS[] = {
-    {KEY("type", CHOICE, type, LOOK, "the kind of pattern"), NAMES("checker")},
-    {KEY("color", COLOR, color, LOOK, "the second colour")},
-    {KEY("size", NUMBER, size, LOOK, "a square's side, m"), A_SIZE},
-};
-static const Table PATTERN_TABLE = TABLE(PATTERN_FIELDS, NULL, .color = LEFT_OUT, .size = NAN);
-#undef OWNER
-
-#define OWNER Material
-static const Field MATERIAL_FIELDS[] = {
-    {KEY("friction", NUMBER, friction, PHYSICS, "Coulomb's coefficient"), RANGE(0, 1000)},
-    {KEY("restitution", NUMBER, restitution, PHYSICS, "rebound speed over approach speed"),
-     RANGE(0, 1)},
-    {KEY("density", NUMBER, density, PHYSICS, "kg/m^3"), RANGE(1e-9, 1e20)},
-    {KEY("rolling_resistance", NUMBER, rolling_resistance, PHYSICS,
-         "torque against rolling, over normal force times radius"), RANGE(0, 10)},
-    {KEY("spinning_resistance", NUMBER, spinning_resistance, PHYSICS,
-         "torque against spinning, over normal force times radius"), RANGE(0, 10)},
-    {KEY("color", COLOR, color, LOOK, "the surface's colour")},
-    {KEY("specular", NUMBER, specular, LOOK, "the strength of highlights"), RANGE(0, 100)},
-    {KEY("shininess", NUMBER, shininess, LOOK, "the highlights' exponent"), RANGE(0, 1e6)},
-    {KEY("reflect", NUMBER, reflect, LOOK, "the strength of mirror reflection"), RANGE(0, 1)},
-    {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
-    {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's softened edges, m"),
-     RANGE(0, LARGEST_SIZE)},
-    {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
-     .table = &PATTERN_TABLE},
-};
-const Table MATERIAL_TABLE = TABLE(MATERIAL_FIELDS, NULL, .friction = 0.5, .density = 1000,
-                                   .color = LEFT_OUT, .shininess = 32);
 #undef OWNER
 
 #define OWNER Rotation
@@ -202,73 +155,6 @@ static const Field RULE_FIELDS[] = {
 static const Table RULE_TABLE = TABLE(RULE_FIELDS, NULL, .ticks = 50);
 #undef OWNER
 
-#define OWNER Camera
-static const Field CAMERA_FIELDS[] = {
-    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
-    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
-    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), RANGE(0.001, 179)},
-};
-static const Table CAMERA_TABLE = TABLE(CAMERA_FIELDS, check_camera, .position = LEFT_OUT,
-                                        .look_at = LEFT_OUT, .up = {0, 1, 0}, .fov = 40);
-#undef OWNER
-
-#define OWNER Backdrop
-static const Field BACKDROP_FIELDS[] = {
-    {KEY("horizon", COLOR, horizon, LOOK, "the colour at and below the horizon")},
-    {KEY("zenith", COLOR, zenith, LOOK, "the colour overhead")},
-    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m"), A_SIZE},
-};
-static const Table BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon = {0.89, 0.93, 0.96},
-                                          .zenith = {0.36, 0.58, 0.87}, .haze = NAN);
-#undef OWNER
-
-#define OWNER Sky
-static const Field SKY_FIELDS[] = {
-    {KEY("color", COLOR, color, LOOK, "the colour of light from all around")},
-    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e6)},
-    {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
-     .table = &BACKDROP_TABLE},
-};
-static const Table SKY_TABLE = TABLE(SKY_FIELDS, NULL, .color = {0.89, 0.94, 1}, .intensity = 0.45);
-#undef OWNER
-
-#define OWNER Light
-static const Field LIGHT_FIELDS[] = {
-    {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"), NAMES("sun", "point")},
-    {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), ANYWHERE,
-     ONLY(LIGHT_SUN)},
-    {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
-     ONLY(LIGHT_SUN)},
-    {KEY("position", VECTOR, position, LOOK, "where it is, m"), ANYWHERE, ONLY(LIGHT_POINT)},
-    {KEY("color", COLOR, color, LOOK, "the light's colour")},
-    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e12)},
-};
-static const Table LIGHT_TABLE = TABLE(LIGHT_FIELDS, NULL, .direction = {-1, -2, -1},
-                                       .color = {1, 1, 1}, .intensity = 0.8);
-#undef OWNER
-
-#define OWNER RenderSettings
-static const Field RENDER_FIELDS[] = {
-    {KEY("width", INTEGER, width, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
-    {KEY("height", INTEGER, height, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
-    {KEY("mode", CHOICE, mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
-    {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
-    {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MOST_BOUNCES)},
-    {KEY("tone", CHOICE, tone, LOOK, "the tone curve"), NAMES("none")},
-    {KEY("background", CHOICE, background, LOOK, "what is behind the bodies"),
-     NAMES("sky", "transparent")},
-    {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
-    {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-9, 1e9)},
-    {KEY("denoise", FLAG, denoise, LOOK, "whether to smooth sampling noise")},
-    {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
-    {KEY("shutter", NUMBER, shutter, LOOK, "the share of a frame's time that it is open"),
-     RANGE(0, 1)},
-};
-static const Table RENDER_TABLE = TABLE(RENDER_FIELDS, NULL, .width = 1920, .height = 1080,
-                                        .samples = 4, .depth = 4, .speed = 1);
-#undef OWNER
-
 // Materials count as physics only through the bodies that use them.
 #define OWNER Scene
 static const Field SCENE_FIELDS[] = {
@@ -281,7 +167,7 @@ static const Field SCENE_FIELDS[] = {
     {KEY("rules", LIST, rules, PHYSICS, "changes of colour and radius"), .table = &RULE_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
-    {KEY("lights", LIST, lights, LOOK, "suns and point lights"), .table = &LIGHT_TABLE},
+    {KEY("lights", LIST, lights, LOOK, "suns and lamps"), .table = &LIGHT_TABLE},
     {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
 };
 const Table SCENE_TABLE = TABLE(SCENE_FIELDS, check_scene, .version = 1);

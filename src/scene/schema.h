@@ -8,3 +8,5 @@ extern const Table SCENE_TABLE;
 
 // Its defaults are a material with no keys.
 extern const Table MATERIAL_TABLE;
+
+extern const Table CAMERA_TABLE, RAMP_TABLE, SKY_TABLE, LIGHT_TABLE, RENDER_TABLE;

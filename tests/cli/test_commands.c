@@ -42,8 +42,6 @@ static void mistakes_are_refused_before_any_output(void **unused) {
         {"topple movie knock.json --size 63x36", "even width and height"},
         {"topple movie knock.json --preset quick", "veryfast"},
         {"topple movie knock.json --frames 1:2", "does not apply"},
-        {"topple movie knock.json --mode path", "no \"path\" mode"},
-        {"topple movie knock.json --set render.shutter=0.5", "motion blur"},
         {"topple movie knock.json --set bodies.ball.raduis=1", "\"radius\""},
         {"topple movie knock.json --set render.speed=1e-9", "the limit"},
         {"topple movie knock.json -o a/b.avi", "must end in .mp4"},

@@ -1,5 +1,6 @@
 // The project's own rules: which folder may include which, and that the manual lists every key.
 #include "base/path.h"
+#include "base/text.h"
 #include "scene/schema.h"
 #include "tests/support/check.h"
 
@@ -85,16 +86,23 @@ static void check_documented(const Table *table, const char *manual) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         char quoted[64];
         snprintf(quoted, sizeof quoted, "`%s`", field->key);
-        check(strstr(manual, quoted), "docs/scenes.md does not mention %s", quoted);
+        check(strstr(manual, quoted), "the manual does not mention %s", quoted);
         if (field->table)
             check_documented(field->table, manual);
     }
 }
 
 static void the_manual_has_every_scene_key(void **unused) {
-    char *manual = read_text("docs/scenes.md");
-    check_documented(&SCENE_TABLE, manual);
-    free(manual);
+    const char *pages[] = {"docs/scenes.md", "docs/materials.md", "docs/lighting.md",
+                           "docs/camera.md", "docs/rendering.md"};
+    Bytes manual = {0};
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        char *page = read_text(pages[i]);
+        text_append(&manual, "%s", page);
+        free(page);
+    }
+    check_documented(&SCENE_TABLE, (char *)manual.items);
+    free(manual.items);
 }
 
 int main(void) {

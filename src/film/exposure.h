@@ -1,0 +1,29 @@
+// One frame of a film, from keyframes to pixels.
+#pragma once
+
+#include "film/director.h"
+#include "render/renderer.h"
+
+// What all the frames of a film share. Read-only once begun.
+typedef struct {
+    const Input *input;
+    const Director *director;
+    Machine machine;
+} Production;
+
+void production_begin(Production *production, const Input *input, const Director *director,
+                      Machine machine);
+void production_free(Production *production);
+
+// About how much memory a frame takes while it is made and written.
+size_t production_bytes_a_frame(const Production *production);
+
+// Buffers for one frame at a time. A zeroed Exposure is ready.
+typedef struct {
+    Sampler sampler;
+    Stage stage;
+} Exposure;
+
+bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
+                   Error *error);
+void exposure_free(Exposure *exposure);

@@ -1,0 +1,127 @@
+// The keys of the sky, the lights and the render settings.
+#include "scene/schema_macros.h"
+
+static bool check_sky(const void *value, const Place *place, Error *error) {
+    static const struct {
+        const char *key, *type;
+        SkyKind kind;
+    } owners[] = {{"file", "map", SKY_MAP},
+                  {"rotation", "map", SKY_MAP},
+                  {"horizon", "gradient", SKY_GRADIENT},
+                  {"zenith", "gradient", SKY_GRADIENT},
+                  {"ground", "gradient", SKY_GRADIENT}};
+    const Sky *sky = value;
+    SkyKind kind = sky->type;
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        Place at = place_of_key(place, owners[i].key);
+        kind = at.node && kind == SKY_LEFT_OUT ? owners[i].kind : kind;
+        if (at.node && kind != owners[i].kind)
+            return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
+                           owners[i].type);
+    }
+    return kind != SKY_MAP || sky->file ||
+           FAIL_AT(place, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
+}
+
+static bool check_light(const void *value, const Place *place, Error *error) {
+    const Light *light = value;
+    if (vec3_is_given(light->look_at) && vec3_is_given(light->direction))
+        return FAIL_AT(place, error, "give \"direction\" or \"look_at\", not both");
+    return vec3_distance(light->position, light->look_at) != 0 ||
+           FAIL_AT(place, error, "\"position\" and \"look_at\" are the same point");
+}
+
+static bool check_render(const void *value, const Place *place, Error *error) {
+    const RenderSettings *render = value;
+    Place bits = place_of_key(place, "bits");
+    return render->bits == 8 || render->bits == 16 || FAIL_AT(&bits, error, "must be 8 or 16");
+}
+
+// clang-format off
+#define OWNER Backdrop
+static const Field BACKDROP_FIELDS[] = {
+    {KEY("horizon", COLOR, horizon, LOOK, "the colour at and below the horizon")},
+    {KEY("zenith", COLOR, zenith, LOOK, "the colour overhead")},
+    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m"), A_SIZE},
+};
+static const Table BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon = {0.89, 0.93, 0.96},
+                                          .zenith = {0.36, 0.58, 0.87}, .haze = NAN);
+#undef OWNER
+
+#define OWNER Sky
+static const Field SKY_FIELDS[] = {
+    {KEY("type", CHOICE, type, LOOK, "the kind of sky"),
+     NAMES("uniform", "gradient", "daylight", "map")},
+    {KEY("color", COLOR, color, LOOK, "the colour of light from all around")},
+    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e6)},
+    {KEY("horizon", COLOR, horizon, LOOK, "a gradient's colour at the horizon")},
+    {KEY("zenith", COLOR, zenith, LOOK, "a gradient's colour overhead")},
+    {KEY("ground", COLOR, ground, LOOK, "a gradient's colour underfoot")},
+    {KEY("file", PATH, file, LOOK, "an environment map, .hdr or .png")},
+    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map about the up axis, degrees"), ANYWHERE},
+    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m; 0 for none"),
+     RANGE(0, LARGEST_SIZE)},
+    {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
+     .table = &BACKDROP_TABLE},
+};
+const Table SKY_TABLE =
+    TABLE(SKY_FIELDS, check_sky, .type = SKY_LEFT_OUT, .color = LEFT_OUT, .intensity = NAN,
+          .horizon = LEFT_OUT, .zenith = LEFT_OUT, .ground = LEFT_OUT, .haze = NAN);
+#undef OWNER
+
+#define OWNER Light
+static const Field LIGHT_FIELDS[] = {
+    {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"),
+     NAMES("sun", "point", "area")},
+    {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), ANYWHERE,
+     EITHER(LIGHT_SUN, LIGHT_AREA)},
+    {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
+     ONLY(LIGHT_SUN)},
+    {KEY("position", VECTOR, position, LOOK, "where it is, m"), ANYWHERE,
+     EITHER(LIGHT_POINT, LIGHT_AREA)},
+    {KEY("radius", NUMBER, radius, LOOK, "of the bulb, m"), RANGE(0, LARGEST_SIZE),
+     ONLY(LIGHT_POINT)},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), ANYWHERE,
+     ONLY(LIGHT_AREA)},
+    {KEY("width", NUMBER, width, LOOK, "m"), A_SIZE, ONLY(LIGHT_AREA)},
+    {KEY("height", NUMBER, height, LOOK, "m"), A_SIZE, ONLY(LIGHT_AREA)},
+    {KEY("color", COLOR, color, LOOK, "the light's colour")},
+    {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e12)},
+};
+const Table LIGHT_TABLE =
+    TABLE(LIGHT_FIELDS, check_light, .direction = LEFT_OUT, .look_at = LEFT_OUT, .width = 1,
+          .height = NAN, .color = {1, 1, 1}, .intensity = 0.8);
+#undef OWNER
+
+#define OWNER RenderSettings
+static const Field RENDER_FIELDS[] = {
+    {KEY("width", INTEGER, width, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("height", INTEGER, height, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("mode", CHOICE, mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
+    {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
+    {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MOST_BOUNCES)},
+    {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
+    {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
+    {KEY("caustics", FLAG, caustics, LOOK, "whether glass and mirrors focus light")},
+    {KEY("soft_shadows", FLAG, soft_shadows, LOOK, "whether lights have size in Phong mode")},
+    {KEY("ambient_occlusion", FLAG, ambient_occlusion, LOOK,
+         "whether bodies hide the sky from each other in Phong mode")},
+    {KEY("occlusion_distance", NUMBER, occlusion_distance, LOOK, "how far they hide it, m"),
+     A_SIZE},
+    {KEY("tone", CHOICE, tone, LOOK, "the tone curve"), NAMES("none", "filmic")},
+    {KEY("exposure", NUMBER, exposure, LOOK, "stops; each doubles the light"), RANGE(-40, 40)},
+    {KEY("dither", SWITCH, dither, LOOK, "whether to hide banding with a fine pattern")},
+    {KEY("bits", INTEGER, bits, LOOK, "for each channel of a PNG, 8 or 16"), RANGE(8, 16)},
+    {KEY("background", CHOICE, background, LOOK, "what is behind the bodies"),
+     NAMES("sky", "transparent")},
+    {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
+    {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-9, 1e9)},
+    {KEY("ramps", LIST, ramps, LOOK, "spells of slow or fast motion"), .table = &RAMP_TABLE},
+    {KEY("shutter", NUMBER, shutter, LOOK, "the share of a frame's time that it is open"),
+     RANGE(0, 1)},
+};
+const Table RENDER_TABLE =
+    TABLE(RENDER_FIELDS, check_render, .width = 1920, .height = 1080, .samples = 4, .depth = 4,
+          .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1);
+#undef OWNER
+// clang-format on

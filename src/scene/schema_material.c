@@ -1,0 +1,62 @@
+// The keys of a material. Defaults that affect motion are promised never to change.
+#include "scene/schema_macros.h"
+
+static bool check_pattern(const void *value, const Place *place, Error *error) {
+    const Pattern *pattern = value;
+    Place file = place_of_key(place, "file"), color = place_of_key(place, "color");
+    if (!pattern->file)
+        return pattern->type != PATTERN_IMAGE ||
+               FAIL_AT(place, error, "an image needs a \"file\", the path of a PNG");
+    if (pattern->type != PATTERN_IMAGE && place_of_key(place, "type").node)
+        return FAIL_AT(&file, error, "only the type \"image\" has a file");
+    return !color.node || FAIL_AT(&color, error,
+                                  "an image has no second colour; to tint it, set "
+                                  "the material's own \"color\"");
+}
+
+// clang-format off
+#define OWNER Pattern
+static const Field PATTERN_FIELDS[] = {
+    {KEY("type", CHOICE, type, LOOK, "the kind of pattern"),
+     NAMES("checker", "stripes", "grid", "wood", "speckle", "image")},
+    {KEY("color", COLOR, color, LOOK, "the second colour")},
+    {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blotch or picture, m"),
+     A_SIZE},
+    {KEY("width", NUMBER, width, LOOK, "a grid line's share of the size"), RANGE(0, 1)},
+    {KEY("file", PATH, file, LOOK, "a PNG picture")},
+};
+static const Table PATTERN_TABLE =
+    TABLE(PATTERN_FIELDS, check_pattern, .color = LEFT_OUT, .size = NAN, .width = 0.04);
+#undef OWNER
+
+#define OWNER Material
+static const Field MATERIAL_FIELDS[] = {
+    {KEY("friction", NUMBER, friction, PHYSICS, "Coulomb's coefficient"), RANGE(0, 1000)},
+    {KEY("restitution", NUMBER, restitution, PHYSICS, "rebound speed over approach speed"),
+     RANGE(0, 1)},
+    {KEY("density", NUMBER, density, PHYSICS, "kg/m^3"), RANGE(1e-9, 1e20)},
+    {KEY("rolling_resistance", NUMBER, rolling_resistance, PHYSICS,
+         "torque against rolling, over normal force times radius"), RANGE(0, 10)},
+    {KEY("spinning_resistance", NUMBER, spinning_resistance, PHYSICS,
+         "torque against spinning, over normal force times radius"), RANGE(0, 10)},
+    {KEY("color", COLOR, color, LOOK, "the surface's colour")},
+    {KEY("specular", NUMBER, specular, LOOK, "the strength of highlights"), RANGE(0, 100)},
+    {KEY("shininess", NUMBER, shininess, LOOK, "the highlights' exponent"), RANGE(0, 1e6)},
+    {KEY("roughness", NUMBER, roughness, LOOK, "0 is polished and 1 is dull"), RANGE(0, 1)},
+    {KEY("reflect", NUMBER, reflect, LOOK, "the strength of mirror reflection"), RANGE(0, 1)},
+    {KEY("metallic", NUMBER, metallic, LOOK, "1 for a metal"), RANGE(0, 1)},
+    {KEY("transmission", NUMBER, transmission, LOOK, "1 for glass"), RANGE(0, 1)},
+    {KEY("ior", NUMBER, ior, LOOK, "the index of refraction"), RANGE(1, 3)},
+    {KEY("emission", NUMBER, emission, LOOK, "the linear strength of its own glow"),
+     RANGE(0, 1e6)},
+    {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
+    {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's softened edges, m"),
+     RANGE(0, LARGEST_SIZE)},
+    {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
+     .table = &PATTERN_TABLE},
+};
+const Table MATERIAL_TABLE =
+    TABLE(MATERIAL_FIELDS, NULL, .preset = -1, .friction = 0.5, .density = 1000, .color = LEFT_OUT,
+          .shininess = 32, .roughness = NAN, .ior = 1.5);
+#undef OWNER
+// clang-format on
