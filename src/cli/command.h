@@ -12,6 +12,7 @@ typedef struct {
 
 typedef enum {
     READS_FOLDER,
+    READS_MOTION, // a run, but not its pictures
     READS_RUN,
     READS_RUN_TO_SAVE, // a scene's keyframes will be kept
 } Reads;

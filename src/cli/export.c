@@ -29,6 +29,6 @@ const Command EXPORT_COMMAND = {
         "\"-o -\" is standard output.",
     .example = "topple export scenes/swarm.json -o swarm.csv",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_TABLE,
-    .reads = READS_RUN,
+    .reads = READS_MOTION,
     .run = run,
 };

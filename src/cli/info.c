@@ -113,6 +113,6 @@ const Command INFO_COMMAND = {
         "simulated on the way.",
     .example = "topple info out/house.tpk --json",
     .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_JSON | TAKES_NO_AUDIT,
-    .reads = READS_RUN,
+    .reads = READS_MOTION,
     .run = run,
 };

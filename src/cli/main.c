@@ -59,7 +59,8 @@ static bool run_command(const Command *command, const Options *options, Error *e
     InputRequest request = {options->input,
                             {options->overrides.items, options->overrides.count},
                             options->flags,
-                            command->reads == READS_RUN_TO_SAVE};
+                            command->reads == READS_RUN_TO_SAVE,
+                            command->reads == READS_MOTION};
     Input input = {0};
     bool ok = (command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error)) &&
               command->run(&(Call){options, &studio, &input}, error);

@@ -73,6 +73,13 @@ static bool parse_mode(const char *text, Options *options, Error *error) {
     return options->flags.has_mode;
 }
 
+static bool parse_quality(const char *text, Options *options, Error *error) {
+    int quality;
+    options->flags.has_quality = parse_choice(text, QUALITY_NAMES, &quality, error);
+    options->flags.quality = (Quality)quality;
+    return options->flags.has_quality;
+}
+
 static bool parse_fps(const char *text, Options *options, Error *error) {
     return rate_parse(text, &options->flags.fps) || FAIL(error, RATE_EXPECTED);
 }
@@ -129,8 +136,11 @@ static const Option OPTIONS[] = {
     {"--set", NULL, "PATH=VALUE", TAKES_SET, parse_set,
      "change a scene key, such as bodies.ball.mass=20; may be repeated"},
     {"--size", NULL, "WxH", TAKES_LOOK, parse_size, "the picture's size in pixels"},
-    {"--samples", NULL, "N", TAKES_LOOK, parse_samples, "rays for each pixel: 1, 4, 9, 16..."},
-    {"--mode", NULL, "MODE", TAKES_LOOK, parse_mode, "the lighting model: phong"},
+    {"--samples", NULL, "N", TAKES_LOOK, parse_samples,
+     "rays for each pixel; phong rounds up to 1, 4, 9, 16..."},
+    {"--mode", NULL, "MODE", TAKES_LOOK, parse_mode, "the lighting model: phong or path"},
+    {"--quality", NULL, "NAME", TAKES_LOOK, parse_quality,
+     "draft, good or final: picks the samples, bounces and denoising"},
     {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
      "the film's frame rate, such as 30 or 30000/1001"},
     {"--frame", NULL, "K", TAKES_RANGE, parse_frame, "only frame K"},

@@ -6,9 +6,9 @@ static bool run(const Call *call, Error *error) {
         return FAIL(error, "%s: these are keyframes already; simulate needs a scene",
                     call->input->name);
     RenderFlags flags = call->options->flags;
-    if (flags.width || flags.samples || flags.has_mode)
+    if (flags.width || flags.samples || flags.has_mode || flags.has_quality)
         reporter_warn(reporter, WARNING_ORDINARY,
-                      "--size, --samples and --mode are not stored in keyframes; "
+                      "--quality, --size, --samples and --mode are not stored in keyframes; "
                       "--set render.KEY=VALUE is");
     char *path = command_output(call, ".tpk");
     bool ok = command_check_extension(path, ".tpk", error) &&

@@ -1,6 +1,7 @@
 #include "film/input.h"
 
 #include "base/path.h"
+#include "film/pictures.h"
 #include "keyframes/writer.h"
 #include "model/input_limits.h"
 #include "scene/populate.h"
@@ -70,12 +71,25 @@ static bool open_keyframes(Input *input, int descriptor, Overrides overrides,
     return true;
 }
 
-static void apply_flags(RenderSettings *render, RenderFlags flags) {
+static bool load_pictures(Input *input, const InputRequest *request, Error *error) {
+    bool was_changed = request->overrides.count > 0;
+    if (request->only_motion && !input->is_scene && !was_changed)
+        return true;
+    bool ok = pictures_load(input, was_changed, error);
+    if (!input->is_scene || !request->will_save)
+        pictures_drop_contents(&input->assets);
+    return ok;
+}
+
+static void apply_flags(Scene *scene, RenderFlags flags, Overrides overrides) {
+    RenderSettings *render = &scene->render;
+    render->mode = flags.has_mode ? flags.mode : render->mode;
+    if (flags.has_quality)
+        quality_apply(flags.quality, overrides, scene);
     render->width = flags.width ? flags.width : render->width;
     render->height = flags.height ? flags.height : render->height;
     render->samples = flags.samples ? flags.samples : render->samples;
     render->fps = flags.fps.frames ? flags.fps : render->fps;
-    render->mode = flags.has_mode ? flags.mode : render->mode;
 }
 
 // Returns an open descriptor, or -1 if it is a scene. A pipe is not looked into: that would drain
@@ -83,8 +97,10 @@ static void apply_flags(RenderSettings *render, RenderFlags flags) {
 static bool find_keyframes(const char *path, int *descriptor, Error *error) {
     bool named_so = path_has_extension(path, ".tpk");
     *descriptor = -1;
-    if (path_has_extension(path, ".png") || path_has_extension(path, ".mp4"))
-        return FAIL(error, "%s: the input must be a scene (.json) or keyframes (.tpk)", path);
+    static const char *const media[] = {".png", ".mp4", ".gif", ".webm", ".hdr"};
+    for (size_t i = 0; i < COUNT_OF(media); i++)
+        if (path_has_extension(path, media[i]))
+            return FAIL(error, "%s: the input must be a scene (.json) or keyframes (.tpk)", path);
     if (path_is_stream(path))
         return !named_so || FAIL(error, "%s: keyframes cannot be read from a pipe or device", path);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -104,20 +120,22 @@ bool input_open(Input *input, const InputRequest *request, const Reporter *repor
         !(descriptor < 0 ? open_scene(input, request, reporter, error)
                          : open_keyframes(input, descriptor, request->overrides, reporter, error)))
         return false;
-    apply_flags(&input->scene.render, request->flags);
-    return true;
+    apply_flags(&input->scene, request->flags, request->overrides);
+    return load_pictures(input, request, error);
 }
 
 static void free_scene_parts(Input *input) {
     frame_free(&input->start);
     free(input->scene_text.items);
     input->scene_text = (Bytes){0};
+    pictures_drop_contents(&input->assets);
 }
 
 void input_close(Input *input) {
     free_scene_parts(input);
     scene_free(&input->scene);
     cast_free(&input->cast);
+    assets_free(&input->assets);
     tpk_reader_close(&input->keyframes);
 }
 
@@ -183,10 +201,10 @@ static bool write_run(Input *input, OutputFile *file, double until, const Studio
     long ticks = lround(scalar_min(ceil(until * rate_value(input->scene.time.fps)),
                                    (double)input->keyframe_count - 1));
     TpkWriter writer;
-    bool ok =
-        tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->cast, error) &&
-        (ticks == 0 || write_ticks(input, ticks, &writer, studio, error)) &&
-        tpk_writer_add(&writer, &input->start, error) && tpk_writer_finish(&writer, error);
+    bool ok = tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->assets,
+                               &input->cast, error) &&
+              (ticks == 0 || write_ticks(input, ticks, &writer, studio, error)) &&
+              tpk_writer_add(&writer, &input->start, error) && tpk_writer_finish(&writer, error);
     tpk_writer_free(&writer);
     free_scene_parts(input);
     return ok && output_file_sync(file, error);

@@ -4,6 +4,7 @@
 // on which of the two was given.
 #pragma once
 
+#include "film/quality.h"
 #include "film/studio.h"
 #include "keyframes/reader.h"
 #include "model/assets.h"
@@ -14,15 +15,17 @@
 typedef struct {
     int width, height, samples;
     Rate fps;
-    bool has_mode;
+    bool has_mode, has_quality;
     RenderMode mode;
+    Quality quality;
 } RenderFlags;
 
 typedef struct {
     const char *path;
     Overrides overrides;
     RenderFlags flags;
-    bool will_save; // its keyframes will be written to a file of the user's
+    bool will_save;   // its keyframes will be written to a file of the user's
+    bool only_motion; // it will not be rendered, so pictures stored in keyframes stay undecoded
 } InputRequest;
 
 typedef struct {

@@ -174,3 +174,19 @@ bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Erro
     ARRAY_RESIZE(frame->states, count);
     return decode_states(columns, cast, frame, error);
 }
+
+bool tpk_decode_file(Bytes *payload, Assets *assets, Error *error) {
+    uint64_t name_bytes = 0;
+    if (payload->count >= sizeof name_bytes)
+        memcpy(&name_bytes, payload->items, sizeof name_bytes);
+    if (!name_bytes || name_bytes > payload->count - sizeof name_bytes)
+        return FAIL(error, "damaged: the name of a stored file is not valid");
+    char *name = memory_new(name_bytes + 1, 1);
+    memcpy(name, payload->items + sizeof name_bytes, name_bytes);
+    size_t start = sizeof name_bytes + name_bytes;
+    payload->count -= start;
+    memmove(payload->items, payload->items + start, payload->count);
+    ARRAY_PUSH(assets->files, (Asset){.name = name, .content = *payload});
+    *payload = (Bytes){0};
+    return true;
+}

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/assets.h"
 #include "model/frame.h"
 
 // Appends to the cast.
 bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error);
+
+// Appends to the assets. On success they take over the payload's memory, and it is left empty.
+bool tpk_decode_file(Bytes *payload, Assets *assets, Error *error);
 
 // `frame->time` must be set already.
 bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Error *error);

@@ -14,6 +14,7 @@ enum { TPK_SIGNATURE_BYTES = 8, TPK_VERSION = 1, TPK_REQUIRED = 1, TPK_FIXED = 1
 enum {
     CHUNK_HEAD = TPK_TAG('H', 'E', 'A', 'D'),
     CHUNK_SCENE = TPK_TAG('S', 'C', 'E', 'N'),
+    CHUNK_FILE = TPK_TAG('F', 'I', 'L', 'E'),
     CHUNK_BODIES = TPK_TAG('B', 'O', 'D', 'Y'),
     CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
     CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),

@@ -97,6 +97,9 @@ static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t of
     case CHUNK_SCENE:
         reader->scene_chunk = place;
         return true;
+    case CHUNK_FILE:
+        ARRAY_PUSH(reader->file_chunks, place);
+        return true;
     case CHUNK_BODIES:
         ARRAY_PUSH(reader->body_chunks, place);
         return true;
@@ -151,6 +154,7 @@ void tpk_reader_close(TpkReader *reader) {
         close(reader->descriptor);
     free(reader->name);
     free(reader->keyframes.items);
+    free(reader->file_chunks.items);
     free(reader->body_chunks.items);
     free(reader->skipped_chunks.items);
     *reader = (TpkReader){0};
@@ -171,6 +175,17 @@ bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error) {
     return ok || FAIL_WITHIN(error, "%s: ", reader->name);
 }
 
+bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < reader->file_chunks.count; i++) {
+        Bytes payload = {0};
+        ok = read_payload(reader, reader->file_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_file(&payload, assets, error);
+        free(payload.items);
+    }
+    return ok || FAIL_WITHIN(error, "%s: ", reader->name);
+}
+
 bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error) {
     ChunkPlace place = reader->keyframes.items[keyframe];
@@ -183,7 +198,9 @@ bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, 
 bool tpk_verify(const TpkReader *reader, const Cast *cast, Error *error) {
     Bytes scratch = {0};
     Frame frame = {0};
-    bool ok = true;
+    Assets files = {0};
+    bool ok = tpk_read_files(reader, &files, error);
+    assets_free(&files);
     for (size_t i = 0; ok && i < reader->keyframes.count; i++)
         ok = tpk_read_frame(reader, cast, i, &scratch, &frame, error);
     for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)

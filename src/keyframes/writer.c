@@ -28,6 +28,27 @@ static bool flush_payload(TpkWriter *writer, uint32_t tag, Error *error) {
     return write_chunk(writer, tag, writer->payload.items, size, error);
 }
 
+// Not required: a reader that wants only the motion does without it.
+static bool write_file(TpkWriter *writer, const Asset *asset, Error *error) {
+    const Bytes *content = &asset->content;
+    uint64_t name_bytes = strlen(asset->name);
+    uint32_t crc = tpk_crc_on(tpk_crc(&name_bytes, sizeof name_bytes), asset->name, name_bytes);
+    ChunkHeader header = {CHUNK_FILE, .size = sizeof name_bytes + name_bytes + content->count,
+                          .payload_crc = tpk_crc_on(crc, content->items, content->count)};
+    return write_header(writer, header, error) &&
+           output_file_write(writer->file, &name_bytes, sizeof name_bytes, error) &&
+           output_file_write(writer->file, asset->name, name_bytes, error) &&
+           output_file_write(writer->file, content->items, content->count, error);
+}
+
+static bool write_files(TpkWriter *writer, const Assets *assets, Error *error) {
+    for (size_t i = 0; i < assets->files.count; i++)
+        if (assets->files.items[i].content.count &&
+            !write_file(writer, &assets->files.items[i], error))
+            return false;
+    return true;
+}
+
 static bool write_bodies(TpkWriter *writer, Error *error) {
     size_t count = writer->cast->bodies.count;
     for (size_t id = 0; id < count; id++) {
@@ -53,14 +74,15 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
 }
 
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
-                      const Bytes *scene_text, const Cast *cast, Error *error) {
+                      const Bytes *scene_text, const Assets *assets, const Cast *cast,
+                      Error *error) {
     *writer = (TpkWriter){.file = file, .cast = cast};
     HeadRecord head = {TPK_VERSION, (uint32_t)scene_ticks(scene) + 1, scene->time.fps.frames,
                        scene->time.fps.seconds, scene->physics.gravity};
     return output_file_write(file, TPK_SIGNATURE, TPK_SIGNATURE_BYTES, error) &&
            write_chunk(writer, CHUNK_HEAD, &head, sizeof head, error) &&
            write_chunk(writer, CHUNK_SCENE, scene_text->items, scene_text->count, error) &&
-           write_bodies(writer, error);
+           write_files(writer, assets, error) && write_bodies(writer, error);
 }
 
 // Bit k is set if some body's value in column k is not the default.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output_file.h"
+#include "model/assets.h"
 #include "model/frame.h"
 
 // It borrows the file and the cast. Release it with tpk_writer_free.
@@ -12,9 +13,11 @@ typedef struct {
     Bytes payload;
 } TpkWriter;
 
-// `scene_text` is the scene as JSON, which lets the file be rendered on its own.
+// `scene_text` is the scene as JSON. With the contents of its assets, it lets the file be rendered
+// on its own.
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
-                      const Bytes *scene_text, const Cast *cast, Error *error);
+                      const Bytes *scene_text, const Assets *assets, const Cast *cast,
+                      Error *error);
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error);
 bool tpk_writer_finish(TpkWriter *writer, Error *error);
 void tpk_writer_free(TpkWriter *writer);

@@ -5,6 +5,8 @@
 
 #include <png.h>
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "16-bit values are swapped for PNG");
+
 #define PNG_RATE_KEYWORD "topple:fps"
 
 // libpng's error handler, for a png_struct whose error pointer is an Error.

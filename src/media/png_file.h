@@ -21,9 +21,14 @@ bool png_file_write(PngWriter *writer, const char *path, const Image *image, Png
                     Error *error);
 void png_writer_free(PngWriter *writer);
 
-// Reads any valid PNG as 8-bit RGB, or RGBA if it has transparency. Stored values are taken as
-// sRGB, whatever gamma the file declares.
+// Reads any valid PNG as RGB, or RGBA if it has transparency. The image is deep if the file has 16
+// bits. Stored values are taken as sRGB, whatever gamma the file declares.
 bool png_file_read(const char *path, Image *image, PngNotes *notes, Error *error);
 
 // Reads only the start of the file: the image gets its size but no pixels.
 bool png_file_peek(const char *path, Image *image, PngNotes *notes, Error *error);
+
+bool png_has_signature(const Bytes *content);
+
+// Like png_file_read, for a file's bytes. The error does not name the file.
+bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *error);

@@ -24,22 +24,43 @@ static PngNotes find_notes(png_structp png, png_infop info) {
     return notes;
 }
 
-static void read_image(png_structp png, png_infop info, bool with_pixels, Image *image,
-                       PngNotes *notes) {
-    png_read_info(png, info);
-    png_uint_32 width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+typedef struct {
+    size_t file_bytes;  // SIZE_MAX if unknown
+    size_t most_pixels; // 0 to read only the header
+    Image *image;
+    PngNotes *notes; // NULL if not wanted
+} Reading;
+
+// Before any memory is taken for the pixels.
+static void check_size(png_structp png, png_infop info, const Reading *reading) {
+    enum { BEST_DEFLATE_RATIO = 1032 };
+    size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (width > MOST_IMAGE_SIDE || height > MOST_IMAGE_SIDE)
         png_error(png, "it is wider or taller than the limit");
-    *notes = find_notes(png, info);
+    if (!reading->most_pixels)
+        return;
+    if (width * height > reading->most_pixels)
+        png_error(png, "it has more pixels than the limit");
+    if (png_get_rowbytes(png, info) * height / BEST_DEFLATE_RATIO > reading->file_bytes)
+        png_error(png, "the file is cut short: it is too small for so many pixels");
+}
+
+static void read_image(png_structp png, png_infop info, const Reading *reading) {
+    Image *image = reading->image;
+    png_read_info(png, info);
+    check_size(png, info, reading);
+    if (reading->notes)
+        *reading->notes = find_notes(png, info);
     png_set_expand(png);
-    png_set_scale_16(png);
+    png_set_swap(png);
     png_set_gray_to_rgb(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    image->width = (int)width;
-    image->height = (int)height;
-    if (!with_pixels)
+    image->width = (int)png_get_image_width(png, info);
+    image->height = (int)png_get_image_height(png, info);
+    if (!reading->most_pixels)
         return;
+    image->deep = png_get_bit_depth(png, info) == 16;
     image_reshape(image, image->width, image->height, png_get_channels(png, info));
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < image->height; y++)
@@ -48,35 +69,55 @@ static void read_image(png_structp png, png_infop info, bool with_pixels, Image 
 }
 
 // Kept apart, and out of line, so that no local variable changes after the setjmp.
-__attribute__((noinline)) static bool try_read(png_structp png, png_infop info, bool with_pixels,
-                                               Image *image, PngNotes *notes) {
+__attribute__((noinline)) static bool try_read(png_structp png, png_infop info,
+                                               const Reading *reading) {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    read_image(png, info, with_pixels, image, notes);
+    read_image(png, info, reading);
     return true;
 }
 
-static bool read_file(const char *path, bool with_pixels, Image *image, PngNotes *notes,
-                      Error *error) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
+// Closes the file.
+static bool read_stream(FILE *file, const Reading *reading, Error *error) {
     png_structp png = memory_require(
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, png_fail, png_ignore_warning));
     png_infop info = memory_require(png_create_info_struct(png));
     png_set_read_fn(png, file, read_bytes);
     // By default a damaged text chunk is dropped, which would lose the frame rate unseen.
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
-    bool ok = try_read(png, info, with_pixels, image, notes);
+    // Otherwise libpng takes as much memory as a damaged length in one of these asks for.
+    static const png_byte unused[] = "iCCP\0sPLT\0pCAL\0sCAL\0eXIf\0tEXt\0zTXt\0iTXt";
+    enum { NAME_BYTES = 5, TEXT_CHUNKS = 3 };
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, unused,
+                                (int)sizeof unused / NAME_BYTES -
+                                    (reading->notes ? TEXT_CHUNKS : 0));
+    bool ok = try_read(png, info, reading);
     png_destroy_read_struct(&png, &info, NULL);
     fclose(file);
-    return ok || FAIL_WITHIN(error, "%s: damaged or unreadable PNG: ", path);
+    return ok || FAIL_WITHIN(error, "damaged or unreadable PNG: ");
+}
+
+static bool read_file(const char *path, const Reading *reading, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
+    return read_stream(file, reading, error) || FAIL_WITHIN(error, "%s: ", path);
 }
 
 bool png_file_read(const char *path, Image *image, PngNotes *notes, Error *error) {
-    return read_file(path, true, image, notes, error);
+    return read_file(path, &(Reading){SIZE_MAX, SIZE_MAX, image, notes}, error);
 }
 
 bool png_file_peek(const char *path, Image *image, PngNotes *notes, Error *error) {
-    return read_file(path, false, image, notes, error);
+    return read_file(path, &(Reading){SIZE_MAX, 0, image, notes}, error);
+}
+
+bool png_has_signature(const Bytes *content) {
+    enum { TELLING_BYTES = 4 }; // damage to the rest gets a better message from libpng
+    return content->count >= TELLING_BYTES && png_sig_cmp(content->items, 0, TELLING_BYTES) == 0;
+}
+
+bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *error) {
+    FILE *file = memory_require(fmemopen(content->items, content->count, "rb"));
+    return read_stream(file, &(Reading){content->count, most_pixels, image}, error);
 }

@@ -11,17 +11,26 @@
 
 enum { COMPRESSION_LEVEL = 1, MOST_CHUNK_BYTES = 1 << 22 };
 
-// PNG's Sub filter: each byte less the same channel of the pixel to its left.
+// PNG's Sub filter: each byte less the same byte of the pixel to its left.
 static void filter_row(const uint8_t *restrict row, uint8_t *restrict filtered, size_t size,
-                       size_t channels) {
+                       size_t pixel_bytes) {
     enum { RUN = 32 }; // a fixed length, which compilers turn into vector instructions
-    memcpy(filtered, row, channels);
-    size_t i = channels;
+    memcpy(filtered, row, pixel_bytes);
+    size_t i = pixel_bytes;
     for (; i + RUN <= size; i += RUN)
         for (size_t k = 0; k < RUN; k++)
-            filtered[i + k] = (uint8_t)(row[i + k] - row[i + k - channels]);
+            filtered[i + k] = (uint8_t)(row[i + k] - row[i + k - pixel_bytes]);
     for (; i < size; i++)
-        filtered[i] = (uint8_t)(row[i] - row[i - channels]);
+        filtered[i] = (uint8_t)(row[i] - row[i - pixel_bytes]);
+}
+
+// PNG puts the high byte first. The filter treats each byte alone, so this may follow it.
+static void swap_bytes(uint8_t *row, size_t size) {
+    for (size_t i = 0; i < size; i += 2) {
+        uint8_t low = row[i];
+        row[i] = row[i + 1];
+        row[i + 1] = low;
+    }
 }
 
 static void compress(PngWriter *writer, const Image *image) {
@@ -30,7 +39,9 @@ static void compress(PngWriter *writer, const Image *image) {
     for (int y = 0; y < image->height; y++) {
         uint8_t *row = writer->filtered.items + (size_t)y * (row_bytes + 1);
         row[0] = PNG_FILTER_VALUE_SUB;
-        filter_row(image_row(image, y), row + 1, row_bytes, (size_t)image->channels);
+        filter_row(image_row(image, y), row + 1, row_bytes, row_bytes / (size_t)image->width);
+        if (image->deep)
+            swap_bytes(row + 1, row_bytes);
     }
     if (!writer->compressor)
         writer->compressor = memory_require(libdeflate_alloc_compressor(COMPRESSION_LEVEL));
@@ -48,7 +59,8 @@ static void write_bytes(png_structp png, png_bytep data, size_t size) {
 
 static void write_chunks(png_structp png, png_infop info, const Image *image, PngNotes notes,
                          const Bytes *compressed) {
-    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, 8,
+    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height,
+                 image->deep ? 16 : 8,
                  image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);

@@ -26,6 +26,7 @@ struct Video {
     AVFrame *picture;
     AVPacket *packet;
     int64_t frames;
+    Image flat;
 };
 
 static bool succeeded(const Video *video, int status, const char *task, Error *error) {
@@ -146,20 +147,11 @@ static bool encode(Video *video, const AVFrame *picture, Error *error) {
            succeeded(video, status, "encode", error);
 }
 
-static void lay_over_white(Image *image) {
-    uint8_t *pixels = image->pixels.items;
-    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
-        int alpha = pixels[4 * i + 3];
-        for (size_t channel = 0; channel < 3; channel++)
-            pixels[3 * i + channel] =
-                (uint8_t)((pixels[4 * i + channel] * alpha + 255 * (255 - alpha) + 127) / 255);
-    }
-    image_reshape(image, image->width, image->height, 3);
-}
-
 bool video_add(Video *video, Image *image, Error *error) {
-    if (image->channels == 4)
-        lay_over_white(image);
+    if (image->deep || image->channels == 4) {
+        image_flatten(image, &video->flat);
+        image = &video->flat;
+    }
     // swscale's vector code may read a little past the last pixel.
     ARRAY_RESERVE(image->pixels, image->pixels.count + AV_INPUT_BUFFER_PADDING_SIZE);
     AVFrame *picture = video->picture;
@@ -192,5 +184,6 @@ void video_close(Video *video) {
     av_frame_free(&video->picture);
     av_packet_free(&video->packet);
     output_file_discard(&video->file);
+    free(video->flat.pixels.items);
     free(video);
 }

@@ -30,7 +30,7 @@ bool video_check(const char *path, VideoFormat format, Error *error);
 // On success the caller closes the video.
 bool video_open(const char *path, VideoFormat format, Video **video, Error *error);
 
-// The image has the format's size. One with alpha is first laid over white, in place.
+// The image has the format's size. It may be deep, and one with alpha is laid over white.
 bool video_add(Video *video, Image *image, Error *error);
 
 // Puts the finished file in place.

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_PICTURE_PIXELS = 1 << 27 }; // a map of 16384 by 8192
+
 // Linear light, top row first. Every value is finite, and none is negative.
 typedef struct {
     int width, height;
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct {
     char *name; // exactly as the scene gives it
     Picture picture;
+    Bytes content; // the file itself, while it is still to be decoded or stored in keyframes
 } Asset;
 
 // A zeroed Assets is empty.
@@ -29,3 +32,5 @@ static inline const Picture *assets_find(const Assets *assets, const char *name)
             return &assets->files.items[i].picture;
     return NULL;
 }
+
+void assets_free(Assets *assets);

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
+
 // A zeroed Image is empty; release it with free(image.pixels.items).
 typedef struct {
     int width, height;
@@ -19,6 +21,15 @@ static inline uint8_t *image_row(const Image *image, int y) {
     return image->pixels.items + (size_t)y * image_row_bytes(image);
 }
 
+// Counting every channel of every pixel in turn.
+static inline unsigned image_value(const Image *image, size_t index) {
+    if (!image->deep)
+        return image->pixels.items[index];
+    uint16_t value;
+    memcpy(&value, image->pixels.items + sizeof value * index, sizeof value);
+    return value;
+}
+
 // Keeps `deep`, and its memory where it can. The pixels are not initialised.
 static inline void image_reshape(Image *image, int width, int height, int channels) {
     image->width = width;
@@ -26,3 +37,6 @@ static inline void image_reshape(Image *image, int width, int height, int channe
     image->channels = channels;
     ARRAY_RESIZE(image->pixels, image_row_bytes(image) * (size_t)height);
 }
+
+// Makes `flat` the same picture in 8-bit RGB, laid over white.
+void image_flatten(const Image *image, Image *flat);

@@ -1,0 +1,12 @@
+// --quality: a few render settings under one name.
+#pragma once
+
+#include "scene/scene_read.h"
+
+typedef enum { QUALITY_DRAFT, QUALITY_GOOD, QUALITY_FINAL } Quality;
+
+// Indexed by Quality, and ended by NULL.
+extern const char *const QUALITY_NAMES[];
+
+// Goes by the scene's mode, and leaves alone the keys that the overrides set.
+void quality_apply(Quality quality, Overrides overrides, Scene *scene);
