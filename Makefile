@@ -21,7 +21,7 @@ PYTHON ?= /usr/bin/python3
 LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iquote src -iquote .
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-PACKAGES = libpng libdeflate libcjson libavcodec libavformat libavutil libswscale
+PACKAGES = libpng libdeflate libcjson imagequant libavcodec libavformat libavutil libswscale
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \

@@ -12,6 +12,12 @@ char *command_output(const Call *call, const char *extension) {
     return path;
 }
 
+VideoQuality command_video_quality(const Call *call) {
+    VideoQuality quality = call->options->quality;
+    quality.reporter = call->studio->reporter;
+    return quality;
+}
+
 bool command_check_extension(const char *path, const char *extension, Error *error) {
     return path_has_extension(path, extension) || path_is_stream(path) ||
            FAIL(error, "%s: this output's name must end in %s", path, extension);

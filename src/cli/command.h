@@ -31,6 +31,9 @@ extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COM
 // What -o gave, or else out/NAME with this extension. The caller frees it.
 char *command_output(const Call *call, const char *extension);
 
+// What --codec, --preset and --crf gave.
+VideoQuality command_video_quality(const Call *call);
+
 // Fails unless the path has the extension or is a device, so that a slip cannot overwrite an input.
 bool command_check_extension(const char *path, const char *extension, Error *error);
 

@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-static char *movie_beside(const char *folder) {
+static char *movie_beside(const char *folder, const char *extension) {
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
     bool is_nameless = length == 0 || strchr("./", folder[length - 1]);
-    return text_format(is_nameless ? "%.*s/movie.mp4" : "%.*s.mp4", (int)length, folder);
+    return text_format(is_nameless ? "%.*s/movie%s" : "%.*s%s", (int)length, folder, extension);
 }
 
 static bool run(const Call *call, Error *error) {
     const Options *options = call->options;
-    char *path =
-        options->output ? text_format("%s", options->output) : movie_beside(options->input);
-    bool ok = encode_folder(options->input, path, options->flags.fps, options->quality,
-                            call->studio, error);
+    VideoQuality quality = command_video_quality(call);
+    char *path = options->output ? text_format("%s", options->output)
+                                 : movie_beside(options->input, video_extension(quality.codec));
+    bool ok = encode_folder(options->input, path, options->flags.fps, quality, call->studio, error);
     if (ok)
         command_announce(call, path);
     free(path);
@@ -30,7 +30,8 @@ const Command ENCODE_COMMAND = {
     .usage = "DIR [-o DIR.mp4]",
     .description =
         "Encodes any program's numbered PNGs, at the rate that topple stored in them, or\n"
-        "else 30 a second. A gap, a damaged frame or a change of size is an error.",
+        "else 30 a second. A gap, a damaged frame or a change of size is an error.\n"
+        "The output's name ends in .mp4, .webm or .gif.",
     .example = "topple encode out/house -o small.mp4 --preset slow --crf 24",
     .takes = TAKES_OUTPUT | TAKES_FPS | TAKES_VIDEO,
     .reads = READS_FOLDER,

@@ -2,8 +2,9 @@
 #include "film/shoot.h"
 
 static bool run(const Call *call, Error *error) {
-    char *path = command_output(call, ".mp4");
-    bool ok = shoot_movie(call->input, path, call->options->quality, call->studio, error);
+    VideoQuality quality = command_video_quality(call);
+    char *path = command_output(call, video_extension(quality.codec));
+    bool ok = shoot_movie(call->input, path, quality, call->studio, error);
     if (ok)
         command_announce(call, path);
     free(path);
@@ -16,7 +17,8 @@ const Command MOVIE_COMMAND = {
     .usage = "INPUT [-o out/NAME.mp4]",
     .description =
         "Makes a movie of a scene (.json) or of keyframes (.tpk). Beside NAME.mp4 it leaves\n"
-        "the frames in NAME/ and, from a scene, the keyframes in NAME.tpk.",
+        "the frames in NAME/ and, from a scene, the keyframes in NAME.tpk. For another\n"
+        "format, end the name in .webm or .gif.",
     .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=9000",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_VIDEO,
     .reads = READS_RUN_TO_SAVE,

@@ -116,6 +116,12 @@ static bool parse_preset(const char *text, Options *options, Error *error) {
     return parse_choice(text, VIDEO_PRESETS, &index, error);
 }
 
+static bool parse_codec(const char *text, Options *options, Error *error) {
+    int index;
+    options->quality.codec = text;
+    return parse_choice(text, VIDEO_CODECS, &index, error);
+}
+
 static bool parse_crf(const char *text, Options *options, Error *error) {
     return parse_count(text, VIDEO_BEST_CRF, VIDEO_WORST_CRF, &options->quality.crf, error);
 }
@@ -147,9 +153,12 @@ static const Option OPTIONS[] = {
     {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE, parse_frames,
      "only frames A to B, both included"},
     {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
+    {"--codec", NULL, "NAME", TAKES_VIDEO, parse_codec,
+     "h264 or h265 for .mp4 (h264); vp9 for .webm"},
     {"--preset", NULL, "NAME", TAKES_VIDEO, parse_preset,
-     "x264's effort, ultrafast to veryslow (veryfast)"},
-    {"--crf", NULL, "N", TAKES_VIDEO, parse_crf, "x264's quality, from 1, the best, to 51 (18)"},
+     "the encoder's effort, ultrafast to veryslow (veryfast)"},
+    {"--crf", NULL, "N", TAKES_VIDEO, parse_crf,
+     "the encoder's quality; 1 is the best (h264 18, h265 20, vp9 24)"},
     {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
@@ -197,7 +206,7 @@ static bool apply(const Option *option, const char *value, Options *options, Err
 
 bool options_parse(char *const *words, const char *command, unsigned takes, Options *options,
                    Error *error) {
-    *options = (Options){.quality = VIDEO_QUALITY_DEFAULT, .step = 1, .shards = 1};
+    *options = (Options){.step = 1, .shards = 1};
     bool only_paths = false;
     for (const char *word; !options->help && (word = *words++);) {
         const Option *option;

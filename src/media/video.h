@@ -1,20 +1,24 @@
-// H.264 in MP4, through libavcodec and libavformat.
+// Movies: H.264 or H.265 in MP4, VP9 in WebM, and GIF. The name's extension chooses.
 #pragma once
 
 #include "base/error.h"
+#include "base/reporter.h"
 #include "model/image.h"
 #include "model/rate.h"
 
+// A zeroed one stands for the format's defaults.
 typedef struct {
-    const char *preset; // x264's: how hard it works to make the file small
-    int crf;            // x264's constant quality; lower is better
+    const char *codec;  // one of VIDEO_CODECS
+    const char *preset; // one of VIDEO_PRESETS: how hard the encoder works to make the file small
+    int crf;            // constant quality; lower is better
+    // If not NULL, follows and may stop the work that a GIF leaves for video_finish.
+    const Reporter *reporter;
 } VideoQuality;
 
-#define VIDEO_QUALITY_DEFAULT ((VideoQuality){"veryfast", 18})
-enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 51 };
+enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs stop short of the worst
 
-// Ended by NULL.
-extern const char *const VIDEO_PRESETS[];
+// Each is ended by NULL.
+extern const char *const VIDEO_CODECS[], *const VIDEO_PRESETS[];
 
 typedef struct {
     int width, height;
@@ -23,6 +27,9 @@ typedef struct {
 } VideoFormat;
 
 typedef struct Video Video;
+
+// With its dot. `codec` may be NULL, for the usual one.
+const char *video_extension(const char *codec);
 
 // Whether the name, the size and the library allow such a movie. It touches no file.
 bool video_check(const char *path, VideoFormat format, Error *error);

@@ -1,5 +1,7 @@
-// PNG and MP4 files, as ffprobe and ffmpeg see them.
+// PNG and movie files, as ffprobe and ffmpeg see them.
 #include "base/path.h"
+#include "math/random.h"
+#include "media/png_file.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"
@@ -9,7 +11,8 @@
 static void write_sky(const char *color) {
     write_scene("sky.json",
                 json_text("{'time': {'duration': 0}, 'render': {'width': 48, 'height': 32,"
-                          " 'samples': 1}, 'sky': {'color': '%s', 'intensity': 1}, 'bodies': []}",
+                          " 'mode': 'phong', 'samples': 1}, 'sky': {'color': '%s', 'intensity': "
+                          "1}, 'bodies': []}",
                           color));
 }
 
@@ -90,7 +93,7 @@ static void flat_colours_come_back(void **unused) {
 }
 
 static void a_png_is_tagged_undated_and_decodes_elsewhere(void **unused) {
-    shell_ok("topple render \"$ROOT/scenes/house.json\" -o a.png --size 101x57");
+    shell_ok("topple render \"$ROOT/scenes/house.json\" -o a.png --size 101x57 --mode phong");
     assert_string_equal(
         shell_ok("head -c 200 a.png | grep -aoE 'sRGB|tIME'; tail -c 8 a.png | head -c 4"),
         "sRGB\nIEND");
@@ -147,6 +150,181 @@ static void encode_refuses_a_broken_series_by_name(void **unused) {
     }
 }
 
+static const struct {
+    const char *path, *flags, *codec;
+} OTHER_FORMATS[] = {{"a.mp4", "--codec h265", "codec_name=hevc"},
+                     {"a.webm", "", "codec_name=vp9"},
+                     {"a.gif", "", "codec_name=gif"}};
+
+static void other_formats_keep_colours_and_frames_and_are_silent(void **unused) {
+    write_sky("#20e040"); // BT.601 would be far off
+    for (size_t k = 0; k < COUNT_OF(OTHER_FORMATS); k++) {
+        const char *path = OTHER_FORMATS[k].path;
+        bool is_gif = path_has_extension(path, ".gif");
+        for (int frames = 1; frames <= 31; frames += 30) {
+            assert_string_equal(shell_ok("topple movie sky.json -q -o %s %s --set time.fps=25"
+                                         " --set time.duration=%g 2>&1",
+                                         path, OTHER_FORMATS[k].flags, (frames - 1) / 25.0),
+                                "");
+            const char *report = probe(path);
+            assert_contains(report, OTHER_FORMATS[k].codec);
+            assert_true(is_gif ||
+                        strstr(report, "color_range=tv\ncolor_space=bt709\n"
+                                       "color_transfer=iec61966-2-1\ncolor_primaries=bt709"));
+            assert_true(k > 0 || strstr(report, "codec_tag_string=hvc1"));
+            assert_near(
+                strtod(
+                    shell_ok("ffprobe -v error -show_entries format=duration -of csv=p=0 %s", path),
+                    NULL),
+                frames / 25.0, 1e-9);
+            Bytes pixels = decode(path);
+            assert_int_equal(pixels.count, frames * 48 * 32 * 3);
+            for (size_t i = 0; i < pixels.count; i++)
+                assert_near(pixels.items[i], 0x20e040 >> (16 - 8 * (i % 3)) & 255, is_gif ? 0 : 3);
+            free(pixels.items);
+        }
+    }
+}
+
+static void other_formats_repeat_their_bytes_or_leave_the_old_file(void **unused) {
+    for (size_t k = 0; k < COUNT_OF(OTHER_FORMATS); k++) {
+        const char *path = OTHER_FORMATS[k].path, *flags = OTHER_FORMATS[k].flags;
+        shell_ok("topple movie \"$ROOT/scenes/swarm.json\" --mode phong --samples 1 --size 192x128"
+                 " --set time.duration=0.2 --threads 1 -o %s %s && mv %s first",
+                 path, flags, path);
+        shell_ok("OMP_NUM_THREADS=3 topple encode a --threads 5 -o %s %s && cmp %s first", path,
+                 flags, path);
+        shell_ok(
+            "trap '' XFSZ; ulimit -f 1; topple encode a -q -o %s %s 2>&1 | grep 'cannot write'",
+            path, flags);
+        shell_ok("cmp %s first && ! ls .*.tmp", path);
+    }
+}
+
+static void flags_that_do_not_suit_a_format_are_refused_first(void **unused) {
+    write_sky("#808080");
+    const char *cases[][2] = {
+        {"-o a.gif --crf 20", "a.gif: --crf does not apply to a GIF"},
+        {"-o a.gif --preset slow", "--preset does not apply to a GIF"},
+        {"-o a.gif --codec h265", "--codec h265 does not apply to a .gif file"},
+        {"-o a.mp4 --codec vp9", "ending in .webm"},
+        {"--codec av1", "one of h264, h265, vp9"},
+        {"--crf 52", "from 1 to 51"},
+        {"--codec h265 --size 33x32", "H.265 needs an even"},
+        {"--codec h265 --size 8x32", "at least 16"},
+        {"-o a.webm --fps 2000", "at most 1000 frames a second"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *command = text_format("topple movie sky.json %s", cases[i][0]);
+        shell_refused(command, cases[i][1]);
+        free(command);
+    }
+    assert_string_equal(shell_ok("ls -A"), "sky.json\n");
+    assert_string_equal(
+        shell_ok("topple movie sky.json --codec vp9 --crf 63 --size 33x7 --preset slow"),
+        "out/sky.webm\n");
+    assert_contains(probe("out/sky.webm"), "width=33\nheight=7\n");
+}
+
+// From the file's own control blocks, since a decoder may stretch short delays.
+static void assert_gif_timing(const char *path, int frames, long total) {
+    Bytes file = {0};
+    Error error;
+    assert_ok(path_read_file(path, SIZE_MAX, &file, &error));
+    assert_non_null(memmem(file.items, file.count, "NETSCAPE2.0\3\1\0\0", 15)); // loop for ever
+    const uint8_t *at = file.items, *end = at + file.count;
+    for (; (at = memmem(at, end - at, "\x21\xf9\x04", 3)); at += 8, frames--) {
+        int delay = at[4] | at[5] << 8;
+        assert_true(delay >= 2);
+        total -= delay;
+    }
+    check(!frames && !total, "%d frames and %ld ticks are missing", frames, total);
+    free(file.items);
+}
+
+static void a_gif_lasts_as_long_as_its_film_at_any_rate(void **unused) {
+    const struct {
+        const char *rate;
+        int frames;
+        long ticks;
+    } cases[] = {
+        {"25", 61, 244},    {"30", 61, 203},           {"24000/1001", 61, 254}, {"50", 61, 122},
+        {"60", 51, 102},    {"120", 25, 51},           {"1000", 3, 6},          {"1000000", 1, 2},
+        {"0.3", 61, 20333}, {"0.001", 3 * 61, 6100000}};
+    write_sky("#808080");
+    shell_ok("topple render sky.json -o f --size 7x3 --set time.duration=1");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("topple encode f -o a.gif --fps %s", cases[i].rate);
+        assert_gif_timing("a.gif", cases[i].frames, cases[i].ticks);
+    }
+}
+
+enum { SIDE = 96, PATCH_ROWS = 8, PATCH_FRAMES = 4 };
+
+// Still gradients, below a band of noise whose last frame has a colour that is nowhere else.
+static Image patched_frame(int frame) {
+    Image image = {0};
+    image_reshape(&image, SIDE, SIDE, 3);
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++) {
+            uint8_t noise = random_mix(x + SIDE * (y + SIDE * frame)) % 64;
+            uint8_t still[] = {60 + x, 90 + y, 200}, band[] = {noise, noise, noise},
+                    late[] = {250, 10, 20};
+            memcpy(image_row(&image, y) + 3 * x,
+                   y >= PATCH_ROWS            ? still
+                   : frame + 1 < PATCH_FRAMES ? band
+                                              : late,
+                   3);
+        }
+    return image;
+}
+
+static void write_frame(int frame, Image image) {
+    char *path = text_format("f/%d.png", frame);
+    PngWriter writer = {0};
+    Error error;
+    assert_ok(png_file_write(&writer, path, &image, (PngNotes){{25, 1}}, &error));
+    png_writer_free(&writer);
+    free(image.pixels.items);
+    free(path);
+}
+
+static void a_gif_has_the_whole_films_colours_and_a_still_dither(void **unused) {
+    for (int frame = 0; frame < PATCH_FRAMES; frame++)
+        write_frame(frame, patched_frame(frame));
+    shell_ok("topple encode f -o a.gif");
+    Bytes pixels = decode("a.gif");
+    Image wanted = patched_frame(PATCH_FRAMES - 1);
+    size_t size = wanted.pixels.count, band = 3 * SIDE * PATCH_ROWS;
+    assert_int_equal(pixels.count, PATCH_FRAMES * size);
+    const uint8_t *last = pixels.items + pixels.count - size;
+    assert_memory_equal(pixels.items + band, last + band, size - band);
+    double squares = 0, sum = 0;
+    for (size_t i = 0; i < size; i++) {
+        double miss = last[i] - wanted.pixels.items[i];
+        assert_near(miss, 0, i < band ? 1 : 16);
+        squares += miss * miss;
+        sum += miss;
+    }
+    assert_below(sqrt(squares / (double)size), 2.5);
+    assert_near(sum / (double)size, 0, 0.3);
+    free(wanted.pixels.items);
+    free(pixels.items);
+}
+
+static void deep_frames_are_rounded_for_a_movie(void **unused) {
+    Image image = {.deep = true};
+    image_reshape(&image, 2, 1, 4);
+    const uint16_t values[] = {128, 129, 257 * 200 - 128, 65535, 0, 0, 65535, 257 * 55};
+    memcpy(image.pixels.items, values, sizeof values);
+    write_frame(0, image);
+    shell_ok("topple encode f -o a.gif && topple encode f -o a.webm");
+    Bytes pixels = decode("a.gif");
+    assert_int_equal(pixels.count, 6);
+    assert_memory_equal(pixels.items, ((uint8_t[]){0, 1, 200, 200, 200, 255}), 6);
+    free(pixels.items);
+}
+
 static void a_1080p_movie_needs_under_500_mb_whatever_its_length(void **unused) {
 #ifdef __SANITIZE_ADDRESS__
     skip(); // the sanitizer's own memory would be counted
@@ -154,7 +332,7 @@ static void a_1080p_movie_needs_under_500_mb_whatever_its_length(void **unused) 
     long peaks[2]; // kB, of the largest process so far
     for (int i = 0; i < 2; i++) {
         shell_ok("topple movie \"$ROOT/scenes/ball-unlit.json\" --samples 1 --threads 64"
-                 " --set render.depth=0 --set time.duration=%d",
+                 " --mode phong --set render.depth=0 --set time.duration=%d",
                  1 + 3 * i);
         struct rusage usage;
         assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
@@ -173,6 +351,12 @@ int main(void) {
         SCRATCH_TEST(encode_takes_other_programs_frames_in_numeric_order),
         SCRATCH_TEST(a_transparent_background_is_white_in_a_movie),
         SCRATCH_TEST(encode_refuses_a_broken_series_by_name),
+        SCRATCH_TEST(other_formats_keep_colours_and_frames_and_are_silent),
+        SCRATCH_TEST(other_formats_repeat_their_bytes_or_leave_the_old_file),
+        SCRATCH_TEST(flags_that_do_not_suit_a_format_are_refused_first),
+        SCRATCH_TEST(a_gif_lasts_as_long_as_its_film_at_any_rate),
+        SCRATCH_TEST(a_gif_has_the_whole_films_colours_and_a_still_dither),
+        SCRATCH_TEST(deep_frames_are_rounded_for_a_movie),
         SCRATCH_TEST(a_1080p_movie_needs_under_500_mb_whatever_its_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
