@@ -1,16 +1,20 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "film/shoot.h"
 
 static bool run(const Call *call, Error *error) {
     const Input *input = call->input;
-    FrameRange film;
-    if (!shoot_check(input, &film, error) || !input_verify(input, error))
+    long frames;
+    if (!shoot_check(input, &frames, error) || !input_verify(input, error))
         return false;
     if (input->is_scene)
         input_warn_of_overlap(input, call->studio);
+    char count[NUMBER_TEXT_BYTES];
+    snprintf(count, sizeof count, "%ld", frames);
     if (!call->options->quiet)
-        printf("%s: %s (bodies: %zu, frames: %ld)\n", input->name,
-               input_is_whole(input) ? "ok" : "cut short", input->cast.bodies.count, film.count);
+        printf("%s: %s (bodies: %zu, frames: %s)\n", input->name,
+               input_is_whole(input) ? "ok" : "cut short", input->cast.bodies.count,
+               frames ? count : "known once it is simulated");
     return true;
 }
 

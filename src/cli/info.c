@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "cli/facts.h"
 #include "film/examine.h"
-#include "film/timeline.h"
+#include "film/shoot.h"
 
-static void print_description(Facts *facts, const Input *input, FrameRange film) {
+static void print_description(Facts *facts, const Input *input, long frames) {
     const Scene *scene = &input->scene;
     size_t moving = 0;
     for (size_t id = 0; id < input->cast.bodies.count; id++)
@@ -19,7 +19,7 @@ static void print_description(Facts *facts, const Input *input, FrameRange film)
     facts_number(facts, "duration", input->end_time - input->start_time);
     facts_number(facts, "keyframes", (double)input->keyframe_count);
     facts_number(facts, "keyframe_fps", rate_value(scene->time.fps));
-    facts_number(facts, "frames", (double)film.count);
+    facts_number(facts, "frames", (double)frames);
     facts_number(facts, "fps", rate_value(scene_film_rate(scene)));
     facts_word(facts, "rate", rate);
     facts_number(facts, "width", scene->render.width);
@@ -88,13 +88,18 @@ static void print_audit(Facts *facts, const Audit *audit) {
 
 static bool run(const Call *call, Error *error) {
     bool audits = !call->options->no_audit;
-    FrameRange film;
+    Input *input = call->input;
+    long frames;
     Audit audit = {0};
-    bool ok = timeline_whole_film(call->input, &film, error) && input_verify(call->input, error) &&
-              (!audits || examine_run(call->input, NULL, call->studio, &audit, error));
+    bool ok = shoot_check(input, &frames, error) && input_verify(input, error) &&
+              (!audits || examine_run(input, NULL, call->studio, &audit, error));
+    // Ramps that wait for events make the film's length depend on the run.
+    if (ok && !frames)
+        ok = (audits || input_simulate(input, NULL, INFINITY, call->studio, error)) &&
+             shoot_check(input, &frames, error);
     if (ok) {
         Facts facts = {.json = call->options->json};
-        print_description(&facts, call->input, film);
+        print_description(&facts, input, frames);
         if (audits)
             print_audit(&facts, &audit);
         facts_finish(&facts);

@@ -21,23 +21,17 @@ static bool check_folder_name(const char *path, Error *error) {
 
 static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
     const Options *options = call->options;
-    FrameRange *range = &shoot->range;
     if (options->has_frame && options->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
     if (shoot->still && (options->has_frames || options->has_shard))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
                     shoot->still);
-    if (!shoot_check(call->input, range, error))
-        return false;
-    if (options->last >= range->count)
-        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
-                    call->input->name, options->last, range->count - 1);
     if (shoot->still || options->has_frame || options->has_frames)
-        *range = (FrameRange){options->first, (options->last - options->first) / options->step + 1,
-                              options->step};
-    else
-        shoot->trim_from = range->count;
-    *range = range_shard(*range, options->shard, options->shards);
+        shoot->range = (FrameRange){
+            options->first, (options->last - options->first) / options->step + 1, options->step};
+    shoot->last_asked = options->last;
+    shoot->shard = options->shard;
+    shoot->shards = options->shards;
     return true;
 }
 

@@ -1,14 +1,42 @@
 // What each moment of a film shows: which time in the run, and from where.
+//
+// The camera is built up in layers: its path, travel with a body, the orbit, aim at a body, focus.
 #pragma once
 
 #include "film/timeline.h"
+#include "film/trail.h"
 #include "render/view.h"
+
+// Stands for no trail.
+enum { NO_TRAIL = -1 };
+
+// A key of the camera's path, with nothing left out. A camera with no path has one.
+typedef struct {
+    double frame;
+    Stance stance;
+    Ease ease;
+    double focus;    // m; 0 for the point looked at
+    int focus_trail; // which takes its place, or NO_TRAIL
+} Mark;
 
 // Read-only once it is made, so threads may share it.
 typedef struct {
     const Input *input;
     View home; // one view that stands for the whole film; default lights and sizes suit it
+    Timeline timeline;
+    ARRAY(Mark) marks;
+    ARRAY(Trail) trails;
+    int followed; // a trail, or NO_TRAIL
+    bool travels;
+    double reach; // of its smoothing, in seconds of the run
+    double orbit; // degrees over the film
 } Director;
+
+// Makes the checks of the camera that need the cast but no simulation.
+bool director_check(const Input *input, Error *error);
+
+// Whether the camera at one moment depends on other parts of the run.
+bool director_needs_whole_run(const Scene *scene);
 
 // For an input that has been simulated. Free it even on failure.
 bool director_plan(Director *director, const Input *input, Error *error);

@@ -1,7 +1,7 @@
 #include "film/examine.h"
 
 #include "base/pipeline.h"
-#include "film/timeline.h"
+#include "film/sampler.h"
 
 typedef struct {
     Sampler sampler;

@@ -19,13 +19,18 @@ typedef struct {
     const Input *input;
     const Shoot *shoot;
     const Studio *studio;
+    FrameRange range;
     Director director;
     Production production;
     Slot *slots;
 } Work;
 
-bool shoot_check(const Input *input, FrameRange *film, Error *error) {
-    return timeline_whole_film(input, film, error);
+bool shoot_check(const Input *input, long *frames, Error *error) {
+    Timeline timeline = {0};
+    bool ok = director_check(input, error) && timeline_plan(&timeline, input, error);
+    *frames = timeline.frames;
+    timeline_free(&timeline);
+    return ok;
 }
 
 static char *picture_path(const Shoot *shoot, long frame) {
@@ -36,7 +41,7 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     const Work *work = context;
     const Input *input = work->input;
     Slot *slot = &work->slots[slot_index];
-    long frame = range_frame(work->shoot->range, (long)item);
+    long frame = range_frame(work->range, (long)item);
     if (!exposure_make(&slot->exposure, &work->production, frame, &slot->image, error))
         return false;
     char *path = picture_path(work->shoot, frame);
@@ -50,50 +55,76 @@ static bool deliver_frame(void *context, size_t slot, size_t item, Error *error)
     const Work *work = context;
     const Shoot *shoot = work->shoot;
     return (!shoot->video || video_add(shoot->video, &work->slots[slot].image, error)) &&
-           reporter_progress(work->studio->reporter, "rendering", (long)item + 1,
-                             shoot->range.count, error);
+           reporter_progress(work->studio->reporter, "rendering", (long)item + 1, work->range.count,
+                             error);
 }
 
-static bool render_range(const Input *input, const Shoot *shoot, const Studio *studio,
-                         Error *error) {
-    Work work = {.input = input, .shoot = shoot, .studio = studio};
-    if (!director_plan(&work.director, input, error) ||
-        !reporter_progress(studio->reporter, "rendering", 0, shoot->range.count, error)) {
-        director_free(&work.director);
+static bool render_range(Work *work, Error *error) {
+    const Studio *studio = work->studio;
+    if (!reporter_progress(studio->reporter, "rendering", 0, work->range.count, error))
         return false;
-    }
-    production_begin(&work.production, input, &work.director, studio->machine);
-    size_t slots = studio_slots(studio, production_bytes_a_frame(&work.production));
-    work.slots = memory_new(slots, sizeof *work.slots);
-    Pipeline pipeline = {(size_t)shoot->range.count, slots, make_frame, deliver_frame, &work};
+    production_begin(&work->production, work->input, &work->director, studio->machine);
+    size_t slots = studio_slots(studio, production_bytes_a_frame(&work->production));
+    work->slots = memory_new(slots, sizeof *work->slots);
+    Pipeline pipeline = {(size_t)work->range.count, slots, make_frame, deliver_frame, work};
     bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
-    for (Slot *slot = work.slots; slot < work.slots + slots; slot++) {
+    for (Slot *slot = work->slots; slot < work->slots + slots; slot++) {
         exposure_free(&slot->exposure);
         free(slot->image.pixels.items);
         png_writer_free(&slot->png);
     }
-    free(work.slots);
-    production_free(&work.production);
-    director_free(&work.director);
+    free(work->slots);
+    production_free(&work->production);
+    return ok;
+}
+
+static bool choose_range(const Input *input, const Shoot *shoot, long frames, FrameRange *range,
+                         Error *error) {
+    *range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
+    long last = shoot->last_asked;
+    if (last >= frames)
+        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld", input->name,
+                    last, frames - 1);
+    if (shoot->shards)
+        *range = range_shard(*range, shoot->shard, shoot->shards);
+    return true;
+}
+
+// Gives the time up to which the run is needed, or NaN if there are no frames to render.
+static bool prepare(const Input *input, const Shoot *shoot, double *until, Error *error) {
+    Timeline timeline = {0};
+    FrameRange range = {shoot->range.first, 1, 1};
+    bool ok = director_check(input, error) && timeline_plan(&timeline, input, error) &&
+              (!timeline.frames || choose_range(input, shoot, timeline.frames, &range, error));
+    *until = range.count ? INFINITY : NAN;
+    if (ok && range.count && timeline.frames && !shoot->keyframes_path &&
+        !director_needs_whole_run(&input->scene))
+        *until = timeline_time(&timeline, (double)range_frame(range, range.count - 1) +
+                                              input->scene.render.shutter / 2);
+    timeline_free(&timeline);
+    char *first = picture_path(shoot, range.first);
+    ok = ok && output_file_probe(first, error);
+    free(first);
     return ok;
 }
 
 bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
-    FrameRange range = shoot->range;
-    char *first = picture_path(shoot, range.first);
-    bool ok = output_file_probe(first, error);
-    free(first);
-    if (!ok || range.count == 0)
-        return ok;
-    bool needs_whole_run = shoot->keyframes_path || view_needs_run(&input->scene);
-    double until =
-        needs_whole_run ? INFINITY : timeline_time(input, range_frame(range, range.count - 1));
-    if (!input_simulate(input, shoot->keyframes_path, until, studio, error) ||
-        !render_range(input, shoot, studio, error))
+    double until;
+    if (!prepare(input, shoot, &until, error))
         return false;
+    if (isnan(until))
+        return true;
+    Work work = {.input = input, .shoot = shoot, .studio = studio};
+    bool ok = input_simulate(input, shoot->keyframes_path, until, studio, error) &&
+              director_plan(&work.director, input, error) &&
+              choose_range(input, shoot, work.director.timeline.frames, &work.range, error);
     // The frames after a cut-short run's end may be all that is left of the rest.
-    return !shoot->trim_from || !input_is_whole(input) ||
-           frame_folder_trim(shoot->folder, shoot->trim_from, error);
+    bool trims = !shoot->range.count && input_is_whole(input);
+    if (ok && work.range.count)
+        ok = render_range(&work, error) &&
+             (!trims || frame_folder_trim(shoot->folder, work.director.timeline.frames, error));
+    director_free(&work.director);
+    return ok;
 }
 
 bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
@@ -102,8 +133,8 @@ bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Stu
     VideoFormat format = {render->width, render->height, scene_film_rate(&input->scene), quality};
     char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
     Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
-    bool ok = shoot_check(input, &shoot.range, error);
-    shoot.trim_from = shoot.range.count;
+    long frames;
+    bool ok = shoot_check(input, &frames, error);
     ok = ok &&
          (!input->is_scene || !path_is_stream(keyframes) ||
           FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&

@@ -6,19 +6,21 @@
 #include "media/video.h"
 
 typedef struct {
-    FrameRange range;
+    FrameRange range;           // with a count of 0 for the whole film
+    long last_asked;            // it must be in the film, even if the step passes over it
+    long shard, shards;         // the block of that range to render; all of it if `shards` is 0
     const char *folder;         // for numbered frames, or else
     const char *still;          // the one frame's file
     const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
-    long trim_from;             // if not 0, the folder's old frames from this number on are removed
     Video *video;               // also gets the frames, if not NULL
 } Shoot;
 
-// Whether the input can be rendered at all. Gives its whole film.
-bool shoot_check(const Input *input, FrameRange *film, Error *error);
+// Whether the input can be rendered at all, as far as that shows without simulating. Gives the
+// film's count of frames, or 0 if that waits on the run.
+bool shoot_check(const Input *input, long *frames, Error *error);
 
-// For an input that has passed shoot_check. Checks the outputs, simulates as much as is needed, and
-// renders.
+// Checks the input and the outputs, simulates as much as is needed, and renders. After a whole film
+// or a shard of one, it removes the folder's old frames that lie past the film's end.
 bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error);
 
 // The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.

@@ -1,58 +1,118 @@
 #include "film/timeline.h"
 
+#include "film/events.h"
 #include "model/input_limits.h"
 
-// A time this close to a keyframe, as a share of the interval, differs from it only by rounding.
-#define SAME_TIME 1e-7
+enum { MOST_RAMPS = 1000 };
+
+// In the order of the ramps, with each one's `at` before its `until`.
+typedef ARRAY(Event) Events;
 
 FrameRange range_shard(FrameRange range, long index, long count) {
     long start = range.count * index / count, end = range.count * (index + 1) / count;
     return (FrameRange){range_frame(range, start), end - start, range.step};
 }
 
-bool timeline_whole_film(const Input *input, FrameRange *range, Error *error) {
-    double seconds = (input->end_time - input->start_time) / input->scene.render.speed;
-    double last = round(seconds * rate_value(scene_film_rate(&input->scene)));
-    if (!(last <= MOST_FRAMES))
-        return FAIL(error, "%s: render.fps and render.speed make %.0f frames, but the limit is %d",
-                    input->name, last + 1, MOST_FRAMES);
-    *range = (FrameRange){0, (long)last + 1, 1};
+static bool list_events(const Input *input, const Ramp *ramp, Events *events, Error *error) {
+    Subject body, with;
+    if (!subject_find(&input->scene, &input->cast, ramp->body, &body, error))
+        return FAIL_WITHIN(error, "body: ");
+    if (!subject_find(&input->scene, &input->cast, ramp->with, &with, error))
+        return FAIL_WITHIN(error, "with: ");
+    if (ramp->at.name)
+        ARRAY_PUSH(*events, (Event){event_from_name(ramp->at.name), body, with, NAN});
+    if (ramp->until.name)
+        ARRAY_PUSH(*events, (Event){event_from_name(ramp->until.name), body, with, NAN});
     return true;
 }
 
-double timeline_time(const Input *input, long frame) {
-    double elapsed = rate_time(scene_film_rate(&input->scene), frame) * input->scene.render.speed;
-    return scalar_min(input->start_time + elapsed, input->end_time);
+// Takes the next event's time if `when` names one. That is NaN before the run is simulated.
+static bool take_time(const Input *input, const Ramp *ramp, NumberOrName when, const Events *events,
+                      size_t *taken, double *time, Error *error) {
+    *time = when.name && *taken < events->count ? events->items[(*taken)++].time : when.number;
+    return !isnan(*time) || !input->keyframes.keyframes.count ||
+           FAIL(error, "\"%s\" never happens%s in the run's %g s%s", when.name,
+                ramp->with.given   ? " between those bodies"
+                : ramp->body.given ? " to that body"
+                                   : "",
+                input->end_time - input->start_time,
+                input_is_whole(input) ? "" : ", which was cut short");
 }
 
-bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
-    return tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
-                          &sampler->frame, error);
+static bool place_ramp(const Input *input, const Ramp *ramp, const Events *events, size_t *taken,
+                       Spell *spell, Error *error) {
+    double at, until;
+    if (!take_time(input, ramp, ramp->at, events, taken, &at, error))
+        return FAIL_WITHIN(error, ".at: ");
+    if (!take_time(input, ramp, ramp->until, events, taken, &until, error))
+        return FAIL_WITHIN(error, ".until: ");
+    double start = at + ramp->offset, end = ramp->until.given ? until : start + ramp->duration;
+    *spell = (Spell){start, end, ramp->speed, ramp->ease};
+    if (end <= start)
+        return FAIL(error, ": it would end at %g s, which is not after its start at %g s", end,
+                    start);
+    if (end <= input->start_time)
+        return FAIL(error, ": it ends at %g s, before the run starts", end);
+    if (start > input->end_time && input_is_whole(input))
+        return FAIL(error, ": it starts at %g s, but the run ends at %g s", start, input->end_time);
+    return true;
 }
 
-bool sampler_read_time(Sampler *sampler, const Input *input, double time, Error *error) {
-    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
-    size_t count = input->keyframes.keyframes.count, before = 0, after = count;
-    while (after - before > 1) {
-        size_t middle = (before + after) / 2;
-        *(keyframes[middle].time <= time ? &before : &after) = middle;
-    }
-    double share = after == count ? 0
-                                  : (time - keyframes[before].time) /
-                                        (keyframes[after].time - keyframes[before].time);
-    if (share < SAME_TIME || share > 1 - SAME_TIME)
-        return sampler_read_keyframe(sampler, input, share < 0.5 ? before : after, error);
-    if (!sampler_read_keyframe(sampler, input, before, error) ||
-        !tpk_read_frame(&input->keyframes, &input->cast, after, &sampler->scratch, &sampler->next,
-                        error))
+static bool place_ramps(const Input *input, Events *events, Spell *spells, Error *error) {
+    const RenderSettings *render = &input->scene.render;
+    for (size_t i = 0; i < render->ramps.count; i++)
+        if (!list_events(input, &render->ramps.items[i], events, error))
+            return FAIL_WITHIN(error, "%s: render.ramps[%zu].", input->name, i);
+    if (events->count && input->keyframes.keyframes.count &&
+        !events_find(input, events->items, events->count, error))
         return false;
-    frame_advance_toward(&sampler->frame, &sampler->next, time);
+    for (size_t i = 0, taken = 0; i < render->ramps.count; i++)
+        if (!place_ramp(input, &render->ramps.items[i], events, &taken, &spells[i], error))
+            return FAIL_WITHIN(error, "%s: render.ramps[%zu]", input->name, i);
     return true;
 }
 
-void sampler_free(Sampler *sampler) {
-    frame_free(&sampler->frame);
-    frame_free(&sampler->next);
-    free(sampler->scratch.items);
-    *sampler = (Sampler){0};
+static bool set_pace(Timeline *timeline, const Spell *spells, Error *error) {
+    const Input *input = timeline->input;
+    const RenderSettings *render = &input->scene.render;
+    Spell whole = {input->start_time, input->end_time, render->speed, 0};
+    timeline->pace = pace_make(whole, spells, render->ramps.count);
+    double last = round(timeline->pace.film_length * rate_value(scene_film_rate(&input->scene)));
+    if (!(last <= MOST_FRAMES))
+        return FAIL(error, "%s: render.fps%s make %.0f frames, but the limit is %d", input->name,
+                    render->ramps.count ? ", render.speed and render.ramps" : " and render.speed",
+                    last + 1, MOST_FRAMES);
+    timeline->frames = (long)last + 1;
+    return true;
+}
+
+bool timeline_plan(Timeline *timeline, const Input *input, Error *error) {
+    *timeline = (Timeline){input};
+    size_t count = input->scene.render.ramps.count;
+    if (count > MOST_RAMPS)
+        return FAIL(error, "%s: render.ramps: more than the limit of %d", input->name, MOST_RAMPS);
+    Events events = {0};
+    Spell *spells = memory_new(count, sizeof *spells);
+    bool ok = place_ramps(input, &events, spells, error);
+    if (ok && (!events.count || input->keyframes.keyframes.count))
+        ok = set_pace(timeline, spells, error);
+    free(spells);
+    free(events.items);
+    return ok;
+}
+
+void timeline_free(Timeline *timeline) {
+    free(timeline->pace.pieces.items);
+    *timeline = (Timeline){0};
+}
+
+double timeline_time(const Timeline *timeline, double frame) {
+    Rate rate = scene_film_rate(&timeline->input->scene);
+    double film_time = timeline_clamp(timeline, frame) * rate.seconds / rate.frames;
+    return scalar_min(pace_run_time(&timeline->pace, film_time), timeline->input->end_time);
+}
+
+double timeline_frame(const Timeline *timeline, double time) {
+    return pace_film_time(&timeline->pace, time) *
+           rate_value(scene_film_rate(&timeline->input->scene));
 }

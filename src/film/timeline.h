@@ -1,7 +1,8 @@
-// A film's frames, and the state of the run that each one shows.
+// A film's frames, and the time in the run that each one shows.
 #pragma once
 
-#include "film/input.h"
+#include "film/pace.h"
+#include "film/sampler.h"
 
 // first, first + step, ... for `count` frames.
 typedef struct {
@@ -15,20 +16,25 @@ static inline long range_frame(FrameRange range, long index) {
 // Block `index` of `count` contiguous, nearly equal blocks. It may be empty.
 FrameRange range_shard(FrameRange range, long index, long count);
 
-// Fails if render.fps and render.speed make the film too long.
-bool timeline_whole_film(const Input *input, FrameRange *range, Error *error);
-
-// The time in the run that a frame shows, s.
-double timeline_time(const Input *input, long frame);
-
-// Buffers for one thread. A zeroed Sampler is ready.
 typedef struct {
-    Frame frame, next;
-    Bytes scratch;
-} Sampler;
+    const Input *input;
+    long frames; // 0 if that depends on a run that is yet to be simulated
+    Pace pace;
+} Timeline;
 
-// These leave their result in `sampler->frame`.
-bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error);
-bool sampler_read_time(Sampler *sampler, const Input *input, double time, Error *error);
+// For a scene whose ramps wait for events, this only checks them until it has been simulated. Free
+// the timeline even on failure.
+bool timeline_plan(Timeline *timeline, const Input *input, Error *error);
+void timeline_free(Timeline *timeline);
 
-void sampler_free(Sampler *sampler);
+// The rest need a timeline that has frames. A frame need not be whole.
+
+static inline double timeline_clamp(const Timeline *timeline, double frame) {
+    return scalar_clamp(frame, 0, (double)timeline->frames - 1);
+}
+
+// The time in the run that a frame shows, s. The frame is clamped to the film.
+double timeline_time(const Timeline *timeline, double frame);
+
+// The frame that would show a time, even if that is outside the film.
+double timeline_frame(const Timeline *timeline, double time);

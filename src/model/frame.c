@@ -6,22 +6,33 @@ typedef struct {
     Motion motion;
 } Knot;
 
-// A cubic through both ends' positions and velocities, which is exact for free flight.
-static void interpolate(Knot from, Knot to, double time, BodyState *state) {
+Waypoint waypoint_between(Waypoint from, Waypoint to, double time) {
     double span = to.time - from.time, elapsed = time - from.time, s = elapsed / span;
-    Vec3 v0 = from.motion.velocity, v1 = to.motion.velocity;
-    Vec3 mean = vec3_scale(vec3_sub(to.pose.position, from.pose.position), 1 / span);
+    Vec3 v0 = from.velocity, v1 = to.velocity;
+    Vec3 mean = vec3_scale(vec3_sub(to.position, from.position), 1 / span);
     Vec3 square = vec3_sub(vec3_scale(mean, 3), vec3_add_scaled(v1, v0, 2));
     Vec3 cube = vec3_add_scaled(vec3_add(v0, v1), mean, -2);
     Vec3 pace = vec3_add_scaled(v0, vec3_add_scaled(square, cube, s), s);
-    state->pose.position = vec3_add_scaled(from.pose.position, pace, elapsed);
-    state->motion.velocity =
-        vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(square, 2), cube, 3 * s), s);
-    // Each end is first turned by its own spin, so more than half a turn a tick comes out right.
-    Quat onward = quat_turn(from.pose.orientation, vec3_scale(from.motion.spin, elapsed));
-    Quat back = quat_turn(to.pose.orientation, vec3_scale(to.motion.spin, time - to.time));
-    state->pose.orientation = quat_blend(onward, back, s);
-    state->motion.spin = vec3_lerp(from.motion.spin, to.motion.spin, s);
+    return (Waypoint){time, vec3_add_scaled(from.position, pace, elapsed),
+                      vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(square, 2), cube, 3 * s), s)};
+}
+
+static void interpolate(Knot from, Knot to, double time, BodyState *state) {
+    Waypoint point =
+        waypoint_between((Waypoint){from.time, from.pose.position, from.motion.velocity},
+                         (Waypoint){to.time, to.pose.position, to.motion.velocity}, time);
+    state->pose.position = point.position;
+    state->motion.velocity = point.velocity;
+    // Each end is first turned by the spin on the way, so more than half a turn a tick comes out
+    // right. What they still disagree by is faded in, which keeps the rate of turn continuous.
+    double elapsed = time - from.time, s = elapsed / (to.time - from.time);
+    Vec3 spin = vec3_lerp(from.motion.spin, to.motion.spin, s);
+    Quat onward =
+        quat_turn(from.pose.orientation, vec3_scale(vec3_add(from.motion.spin, spin), elapsed / 2));
+    Quat back = quat_turn(to.pose.orientation,
+                          vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
+    state->pose.orientation = quat_blend(onward, back, s * s * (3 - 2 * s));
+    state->motion.spin = spin;
 }
 
 static int compare_id_with_state(const void *id, const void *state) {

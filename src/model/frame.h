@@ -63,6 +63,14 @@ static inline Vec3 state_color(const BodyState *state, const Body *body) {
     return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
 }
 
+typedef struct {
+    double time;
+    Vec3 position, velocity;
+} Waypoint;
+
+// On a path that matches both ends' positions and velocities, and is exact for free flight.
+Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
+
 // Moves a keyframe on to a time before the next one, following each body through its bounces.
 // Colours and radii change only at keyframes.
 void frame_advance_toward(Frame *frame, const Frame *next, double time);

@@ -15,6 +15,13 @@
 // A flag whose default depends on other keys.
 typedef enum { SWITCH_LEFT_OUT, SWITCH_OFF, SWITCH_ON } Switch;
 
+// A key that takes either. It is zeroed if the key was left out.
+typedef struct {
+    bool given;
+    const char *name; // NULL for a number
+    double number;
+} NumberOrName;
+
 static inline bool switch_is_on(Switch given, bool otherwise) {
     return given == SWITCH_LEFT_OUT ? otherwise : given == SWITCH_ON;
 }

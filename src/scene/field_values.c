@@ -111,6 +111,18 @@ static bool read_name(const Field *field, const Place *place, const char **name,
     return true;
 }
 
+static bool read_either(const Field *field, const Place *place, NumberOrName *either, Arena *arena,
+                        Error *error) {
+    either->given = true;
+    if (cJSON_IsString(place->node))
+        return read_name(field, place, &either->name, arena, error);
+    return take_number(place->node, field->min, field->max, field->flags & WHOLE,
+                       &either->number) ||
+           fail_range(field, place,
+                      field->flags & WHOLE ? "a name, or a whole number" : "a name, or a number",
+                      error);
+}
+
 static bool read_rate(const Field *field, const Place *place, Rate *rate, Error *error) {
     const cJSON *node = place->node;
     return (cJSON_IsNumber(node) && rate_from_number(node->valuedouble, rate)) ||
@@ -142,6 +154,8 @@ bool field_read_value(const Field *field, const Place *place, void *value, Arena
     case FIELD_COLOR:
     case FIELD_COLORS:
         return read_color(field, place, value, error);
+    case FIELD_EITHER:
+        return read_either(field, place, value, arena, error);
     case FIELD_RATE:
         return read_rate(field, place, value, error);
     default:

@@ -11,6 +11,7 @@ typedef enum {
     FIELD_SWITCH,    // Switch
     FIELD_NAME,      // const char *
     FIELD_PATH,      // const char *
+    FIELD_EITHER,    // NumberOrName
     FIELD_CHOICE,    // an enum, by its name in `choices`
     FIELD_VECTOR,    // Vec3
     FIELD_TRIPLE,    // Vec3; one number stands for all three

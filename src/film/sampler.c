@@ -1,0 +1,78 @@
+#include "film/sampler.h"
+
+// A time this close to a keyframe, as a share of the interval, differs from it only by rounding.
+#define SAME_TIME 1e-7
+
+#define ARRAY_COPY(to, from)                                                                       \
+    (ARRAY_RESIZE(to, (from).count),                                                               \
+     (from).count ? memcpy((to).items, (from).items, (from).count * sizeof *(to).items) : NULL)
+
+static bool holds(const HeldKeyframe *held, const Input *input, size_t keyframe) {
+    return held->input == input && held->keyframe == keyframe;
+}
+
+static bool hold(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
+    HeldKeyframe *held = &sampler->held[keyframe % 2];
+    if (holds(held, input, keyframe))
+        return true;
+    bool ok = tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
+                             &held->frame, error);
+    held->input = ok ? input : NULL;
+    held->keyframe = keyframe;
+    return ok;
+}
+
+static void copy_states(Frame *to, const Frame *from) {
+    to->time = from->time;
+    to->knows_impacts = from->knows_impacts;
+    ARRAY_COPY(to->states, from->states);
+}
+
+bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
+    const HeldKeyframe *held = &sampler->held[keyframe % 2];
+    if (!holds(held, input, keyframe))
+        return tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
+                              &sampler->frame, error);
+    copy_states(&sampler->frame, &held->frame);
+    ARRAY_COPY(sampler->frame.bounces, held->frame.bounces);
+    ARRAY_COPY(sampler->frame.impacts, held->frame.impacts);
+    return true;
+}
+
+bool sampler_read_time(Sampler *sampler, const Input *input, double time, Error *error) {
+    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
+    size_t count = input->keyframes.keyframes.count, before = 0, after = count;
+    while (after - before > 1) {
+        size_t middle = (before + after) / 2;
+        *(keyframes[middle].time <= time ? &before : &after) = middle;
+    }
+    double share = after == count ? 0
+                                  : (time - keyframes[before].time) /
+                                        (keyframes[after].time - keyframes[before].time);
+    if (share < SAME_TIME || share > 1 - SAME_TIME)
+        return sampler_read_keyframe(sampler, input, share < 0.5 ? before : after, error);
+    if (!hold(sampler, input, before, error) || !hold(sampler, input, after, error))
+        return false;
+    copy_states(&sampler->frame, &sampler->held[before % 2].frame);
+    frame_advance_toward(&sampler->frame, &sampler->held[after % 2].frame, time);
+    return true;
+}
+
+void sampler_free(Sampler *sampler) {
+    frame_free(&sampler->frame);
+    for (size_t i = 0; i < COUNT_OF(sampler->held); i++)
+        frame_free(&sampler->held[i].frame);
+    free(sampler->scratch.items);
+    *sampler = (Sampler){0};
+}
+
+bool sampler_scan(const Input *input, bool (*see)(void *context, const Frame *frame, Error *error),
+                  void *context, Error *error) {
+    Sampler sampler = {0};
+    bool ok = true;
+    for (size_t k = 0; ok && k < input->keyframes.keyframes.count; k++)
+        ok =
+            sampler_read_keyframe(&sampler, input, k, error) && see(context, &sampler.frame, error);
+    sampler_free(&sampler);
+    return ok;
+}

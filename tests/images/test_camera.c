@@ -1,0 +1,249 @@
+// The camera's lens and motion, against closed forms.
+#include "film/curve.h"
+#include "math/random.h"
+#include "tests/support/check.h"
+#include "tests/support/films.h"
+#include "tests/support/runs.h"
+#include "tests/support/shell.h"
+
+#define DRIFTING                                                                                   \
+    "'time': {'duration': 2}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'name': 'ball', "     \
+    "'velocity': [3, 0, -1]}, {'name': 'post', 'position': [0, 5, -7], 'fixed': true}]"
+#define BOUNCING                                                                                   \
+    "'bodies': [{'shape': 'plane'}, {'name': 'ball', 'radius': 0.1, 'position': [0, 1.1, 0], "     \
+    "'velocity': [2, 0, 0], 'material': {'restitution': 0.9, 'friction': 0}}]"
+#define PLACED "'position': [0, 0, 10], 'look_at': [0, 0, 0]"
+
+static View view_at(const Film *film, double frame) {
+    return director_view(&film->director, frame);
+}
+
+static Vec3 target_at(const Film *film, double frame) {
+    View view = view_at(film, frame);
+    return vec3_add_scaled(view.position, view.forward, view.distance);
+}
+
+// Of the camera, over the whole film, in metres a frame squared.
+static double greatest_acceleration(const Film *film) {
+    const double step = 0.125;
+    double greatest = 0;
+    for (long i = 1; i < 8 * film_last_frame(film); i++) {
+        double frame = (double)i * step;
+        Vec3 middle = vec3_lerp(view_at(film, frame - step).position,
+                                view_at(film, frame + step).position, 0.5);
+        greatest = fmax(greatest, 2 * vec3_distance(middle, view_at(film, frame).position));
+    }
+    return greatest / (step * step);
+}
+
+static void the_lens_follows_its_keys(void **unused) {
+    Film *film =
+        film_plan(json_text("{'camera': {" PLACED ", 'f_stop': 2, 'fov': %g}, " DRIFTING "}",
+                            2 * atan(12.0 / 50) * 180 / PI));
+    assert_near(view_at(film, 0).aperture, 0.025, 1e-12); // a 50 mm lens
+    assert_near(view_at(film, 0).focus, 10, 1e-12);
+    film_free(film);
+
+    film = film_plan(json_text("{'camera': {" PLACED ", 'projection': 'orthographic', 'height': 6, "
+                               "'aperture': 0.1, 'focus': 'ball'}, " DRIFTING "}"));
+    View view = view_at(film, 90.5);
+    assert_true(view.orthographic && view.aperture == 0.1);
+    assert_near(view.half_height * view.distance, 3, 1e-12);
+    assert_near(view.focus, 10 + 90.5 / 60, 1e-9);
+    film_free(film);
+}
+
+static void focus_is_pulled_from_a_distance_to_a_body_and_on_to_another(void **unused) {
+    Film *film = film_plan(json_text(
+        "{'camera': {" PLACED ", 'aperture': 0.1, 'focus': 4, 'ease': 'linear', 'path': [{'time': "
+        "0}, {'time': 0.5, 'focus': 'ball'}, {'time': 1}, {'time': 2, 'focus': 'post'}]}, " DRIFTING
+        "}"));
+    const double expected[][2] = {
+        {0, 4}, {15, (4 + 10.25) / 2}, {45, 10.75}, {90, (11.5 + 17) / 2}, {120, 17}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_near(view_at(film, expected[i][0]).focus, expected[i][1], 1e-9);
+    film_free(film);
+}
+
+static void a_path_meets_its_keys_and_carries_values_over(void **unused) {
+    Film *film = film_plan(json_text(
+        "{'camera': {'fov': 30, 'path': [{'time': 0.25, " PLACED
+        "}, {'time': 1, 'position': [8, 2, "
+        "5]}, {'time': 1.5, 'position': [9, 2, -4], 'fov': 60, 'up': [3, 0, 0]}]}, " DRIFTING "}"));
+    assert_vec3_near(view_at(film, -3).position, ((Vec3){0, 0, 10}), 0);
+    assert_vec3_near(view_at(film, 15).position, ((Vec3){0, 0, 10}), 0);
+    assert_vec3_near(view_at(film, 60).position, ((Vec3){8, 2, 5}), 1e-12);
+    assert_vec3_near(view_at(film, 999).position, ((Vec3){9, 2, -4}), 0);
+    assert_near(view_at(film, 40).half_height, tan(PI / 12), 1e-12);
+    assert_near(view_at(film, 90).half_height, tan(PI / 6), 1e-12);
+    assert_near(view_at(film, 75).position.y, 2, 1e-12);
+    assert_vec3_near(view_at(film, 75).world_up, ((Vec3){sqrt(0.5), sqrt(0.5), 0}), 1e-12);
+    assert_vec3_near(target_at(film, 77.7), vec3_all(0), 1e-12);
+    // A corner at a key, or a sudden start, would show here as about 2.
+    assert_below(greatest_acceleration(film), 0.05);
+    film_free(film);
+}
+
+static void each_ease_has_its_closed_form(void **unused) {
+    const struct {
+        const char *name;
+        double quarter_way;
+    } eases[] = {{"smooth", 0.15625}, {"linear", 0.25},    {"in", 0.0625},
+                 {"out", 0.4375},     {"in-out", 0.15625}, {"cut", 0}};
+    for (size_t i = 0; i < COUNT_OF(eases); i++) {
+        Film *film =
+            film_plan(json_text("{'camera': {" PLACED ", 'path': [{'time': 0}, {'time': 1, "
+                                "'position': [1, 0, 10], 'ease': '%s'}]}, " DRIFTING "}",
+                                eases[i].name));
+        assert_near(view_at(film, 15).position.x, eases[i].quarter_way, 1e-12);
+        assert_near(view_at(film, 60).position.x, 1, 1e-12);
+        // No shutter sees both sides of a cut.
+        if (eases[i].quarter_way == 0)
+            assert_true(view_at(film, 59.49).position.x == 0 &&
+                        view_at(film, 59.5).position.x == 1);
+        film_free(film);
+    }
+}
+
+static void a_curve_never_overshoots_and_has_no_corner_between_smooth_moves(void **unused) {
+    Random random = {5};
+    for (int trial = 0; trial < 2000; trial++) {
+        double times[5] = {0}, values[5];
+        for (int i = 0; i < 5; i++) {
+            times[i] = i ? times[i - 1] + random_between(&random, 0.1, 3) : 0;
+            values[i] = random_between(&random, -5, 5);
+        }
+        CurvePlace before = {{times[0], times[1], times[2], times[3]}, .time = times[2] - 1e-7};
+        CurvePlace after = {{times[1], times[2], times[3], times[4]}, .time = times[2] + 1e-7};
+        assert_near((values[2] - curve_value(&before, values)) / 1e-7,
+                    (curve_value(&after, values + 1) - values[2]) / 1e-7, 2e-3);
+        for (int i = 0; i < 3; i++)
+            before.eases[i] = (Ease)random_between(&random, 0, EASE_CUT + 1);
+        before.time = random_between(&random, times[1], times[2]);
+        assert_near(curve_value(&before, values), (values[1] + values[2]) / 2,
+                    fabs(values[1] - values[2]) / 2 + 1e-12);
+    }
+}
+
+#define SLOW_SPELL "'render': {'ramps': [{'at': 0.5, 'speed': 0.1, 'duration': 0.2}]}, "
+
+static void an_orbit_and_a_path_keep_the_pace_of_the_film_through_slow_motion(void **unused) {
+    Film *film = film_plan(
+        json_text("{'camera': {" PLACED ", 'orbit_speed': 30}, " SLOW_SPELL DRIFTING "}"));
+    for (int frame = 0; frame < film_last_frame(film); frame++) {
+        double angle = (frame + 0.3) / 60 * PI / 6;
+        assert_vec3_near(view_at(film, frame + 0.3).position,
+                         ((Vec3){10 * sin(angle), 0, 10 * cos(angle)}), 1e-9);
+    }
+    film_free(film);
+
+    film = film_plan(json_text("{'camera': {" PLACED ", 'ease': 'linear', 'path': [{'time': 0}, "
+                               "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_SPELL DRIFTING "}"));
+    double arrival = timeline_frame(&film->director.timeline, 1);
+    assert_near(director_time(&film->director, arrival), 1, 1e-12);
+    assert_near(view_at(film, arrival / 3).position.x, 2, 1e-9);
+    film_free(film);
+}
+
+static void an_orbit_from_overhead_turns_the_picture(void **unused) {
+    Film *film = film_plan(json_text(
+        "{'camera': {'position': [0, 9, 0], 'look_at': [0, 0, 0], 'orbit': 90}, " DRIFTING "}"));
+    assert_vec3_near(view_at(film, 120).right, ((Vec3){0, 0, -1}), 1e-12);
+    film_free(film);
+}
+
+static void following_has_no_lag_from_the_first_frame_to_the_last(void **unused) {
+    for (int travels = 0; travels < 2; travels++) {
+        Film *film = film_plan(json_text("{'camera': {'position': [0, 1, 9], 'follow': 'ball', "
+                                         "'travel': %s}, " SLOW_SPELL DRIFTING "}",
+                                         travels ? "true" : "false"));
+        for (long half = 0; half <= 2 * film_last_frame(film); half++) {
+            double frame = (double)half / 2;
+            Vec3 ball = film_position(film, "ball", frame);
+            assert_vec3_near(target_at(film, frame), ball, 1e-9);
+            assert_vec3_near(view_at(film, frame).position,
+                             vec3_add_scaled((Vec3){0, 1, 9}, ball, travels), 1e-9);
+        }
+        film_free(film);
+    }
+}
+
+static void following_glides_through_bounces_and_keeps_the_ball_in_view(void **unused) {
+    Film *film = film_plan(json_text("{'camera': {'follow': 'ball', 'orbit': 10}, " BOUNCING "}"));
+    assert_below(greatest_acceleration(film) * 60 * 60, 9.81);
+    for (int frame = 0; frame <= 240; frame++) {
+        View view = view_at(film, frame);
+        Vec3 ball = view_project(&view, film_position(film, "ball", frame));
+        assert_near(ball.x, 0, 1e-9);
+        assert_near(ball.y, 0, 0.9);
+        assert_near(view.focus, ball.z, 1e-9);
+        assert_below(view.distance, 4);
+    }
+    film_free(film);
+
+    film = film_plan(json_text("{'camera': {'follow': 1, 'smoothing': 0}, " BOUNCING "}"));
+    for (int tenth = 0; tenth < 1000; tenth++)
+        assert_vec3_near(target_at(film, tenth / 10.0), film_position(film, "ball", tenth / 10.0),
+                         1e-9);
+    film_free(film);
+}
+
+static void a_late_body_is_awaited_and_a_group_is_followed_by_its_middle(void **unused) {
+    const char *scene =
+        "{'camera': {'follow': '%s'}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': "
+        "[{'name': 'drop', 'radius': 0.1, 'position': [5, 5, 0], 'velocity': [1, 0, "
+        "0], 'generate': {'type': 'emitter', 'count': 2, 'start': 1.01, 'rate': 1}}]}";
+    Film *film = film_plan(json_text(scene, "drop_1"));
+    assert_near(target_at(film, 0).x, 5, 1e-9);
+    assert_vec3_near(target_at(film, 200), film_position(film, "drop_1", 200), 1e-9);
+    assert_below(greatest_acceleration(film) * 60 * 60, 3);
+    film_free(film);
+    film = film_plan(json_text(scene, "drop"));
+    assert_near(target_at(film, 240).x, 5 + (2.99 + 1.99) / 2, 1e-9);
+    film_free(film);
+}
+
+static void contradictions_and_unknown_bodies_are_found_by_check(void **unused) {
+    const char *cases[][2] = {
+        {"'follow': 'bal'",
+         "camera.follow: there is no body \"bal\"; the nearest name is \"ball\""},
+        {"'follow': 7", "there is no body 7"},
+        {"'follow': 0", "is a plane"},
+        {"'follow': 1.5", "a name, or a whole number"},
+        {"'aperture': 1, 'focus': 'bull'", "camera.focus: there is no body"},
+        {"'f_stop': 1, 'path': [{'time': 0}, {'time': 1, 'focus': 'x'}]", "camera.path[1].focus"},
+        {"'focus': 3", "everything is sharp"},
+        {"'aperture': 1, 'f_stop': 2", "not both"},
+        {"'orbit': 1, 'orbit_speed': 2", "not both"},
+        {"'height': 3", "does not apply when \"projection\" is \"perspective\""},
+        {"'travel': true", "only with \"follow\""},
+        {"'path': [{'time': 1}]", "two keys or more"},
+        {"'path': [{'time': 1}, {'time': 1}]", "camera.path[1].time: must be later"},
+        {"'path': [{'time': 0}, {'time': 1, 'up': [0, -2, 0]}]", "opposite"},
+        {"'path': [{'time': 0}, {'time': 1, 'height': 2}]", "zooms by \"fov\""},
+        {PLACED ", 'path': [{'time': 0}, {'time': 1, 'position': [0, 0, 0]}]", "the same point"},
+        {"'follow': 1, 'path': [{'time': 0}, {'time': 1, 'look_at': [0, 0, 0]}]",
+         "aims the camera"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_scene("a.json", json_text("{'camera': {%s}, " BOUNCING "}", cases[i][0]));
+        shell_refused("topple check a.json", cases[i][1]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(the_lens_follows_its_keys),
+        SCRATCH_TEST(focus_is_pulled_from_a_distance_to_a_body_and_on_to_another),
+        SCRATCH_TEST(a_path_meets_its_keys_and_carries_values_over),
+        SCRATCH_TEST(each_ease_has_its_closed_form),
+        cmocka_unit_test(a_curve_never_overshoots_and_has_no_corner_between_smooth_moves),
+        SCRATCH_TEST(an_orbit_and_a_path_keep_the_pace_of_the_film_through_slow_motion),
+        SCRATCH_TEST(an_orbit_from_overhead_turns_the_picture),
+        SCRATCH_TEST(following_has_no_lag_from_the_first_frame_to_the_last),
+        SCRATCH_TEST(following_glides_through_bounces_and_keeps_the_ball_in_view),
+        SCRATCH_TEST(a_late_body_is_awaited_and_a_group_is_followed_by_its_middle),
+        SCRATCH_TEST(contradictions_and_unknown_bodies_are_found_by_check),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

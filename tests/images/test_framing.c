@@ -1,0 +1,174 @@
+// The automatic camera: what it keeps in the picture, and what it lets go.
+#include "math/random.h"
+#include "render/survey.h"
+#include "tests/support/check.h"
+#include "tests/support/films.h"
+#include "tests/support/runs.h"
+#include "tests/support/shell.h"
+
+#define GROUND "{'shape': 'plane'}"
+#define WALL                                                                                       \
+    "{'name': 'wall', 'shape': 'box', 'size': [0.4, 0.2, 0.2], 'generate': {'type': 'wall', "      \
+    "'length': 1.6, 'rows': 4}}"
+
+// The part of the picture that an entry's bodies cover over the film, or all moving ones' for -1.
+static Region coverage(Film *film, int entry) {
+    Region covered = REGION_EMPTY;
+    for (long frame = 0; frame <= film_last_frame(film); frame++) {
+        View view = director_view(&film->director, (double)frame);
+        const Frame *run = film_state(film, (double)frame);
+        for (size_t i = 0; i < run->states.count; i++) {
+            const BodyState *state = &run->states.items[i];
+            const Body *body = &film->input.cast.bodies.items[state->id];
+            if (entry < 0 ? body->fixed : (int)body->entry != entry)
+                continue;
+            for (int k = 0; k < 27; k++) {
+                Vec3 way = {k % 3 - 1, k / 3 % 3 - 1, (k - k % 9) / 9.0 - 1};
+                Vec3 point = body->shape.kind == SHAPE_BOX
+                                 ? vec3_mul(way, body->shape.half)
+                                 : vec3_scale(vec3_unit(way), state->radius);
+                point = view_project(&view, pose_world_from_body(state->pose, point));
+                covered = region_union(covered, (Region){point, point});
+            }
+        }
+    }
+    return covered;
+}
+
+// 1 at the picture's edge.
+static double reach(Region covered) {
+    check(covered.min.z > 0, "something is behind the camera");
+    return fmax(fmax(covered.max.x, -covered.min.x), fmax(covered.max.y, -covered.min.y));
+}
+
+// As a share of the picture's width or height, whichever is greater.
+static double extent(Region covered) {
+    return fmax(covered.max.x - covered.min.x, covered.max.y - covered.min.y) / 2;
+}
+
+static Film *film_of(const char *bodies) {
+    char *format = text_format("{'time': {'fps': 30}, 'bodies': [%s]}", bodies);
+    Film *film = film_plan(json_text(format));
+    free(format);
+    return film;
+}
+
+static void an_ordinary_run_is_all_in_view_tight_and_centred(void **unused) {
+    const char *casts[] = {
+        GROUND ", {'radius': 0.2, 'position': [0, 2, 0], 'velocity': [9, 0, 0], 'material': "
+               "{'restitution': 0.8}}",
+        "{'radius': 0.5, 'velocity': [3, 20, 0]}",
+        "{'shape': 'box', 'fixed': true}, {'radius': 2, 'position': [0, 3, 0], 'velocity': [4, 0, "
+        "0]}",
+        GROUND ", {'radius': 0.1, 'position': [-1, 1, 0]}, {'radius': 0.1, 'position': [1, 4, 0]}",
+        GROUND ", {'position': [0, 0.5, 0]}, {'position': [0, 0.5, 2], 'velocity': [9, 0, 0]}",
+        GROUND ", " WALL ", {'radius': 0.3, 'position': [0, 0.5, -2], 'velocity': [0, 2, 4], "
+               "'material': {'rolling_resistance': 0.3}}",
+        GROUND ", " WALL ", {'radius': 0.2, 'position': [12, 1, 0], 'generate': {'type': 'grid', "
+               "'count': [2, 1, 3], 'spacing': 0.5}}",
+        GROUND ", " WALL ", {'position': [40, 0.5, 0]}", // nothing moves, so it is a still
+    };
+    for (size_t i = 0; i < COUNT_OF(casts); i++) {
+        Film *film = film_of(casts[i]);
+        Region covered = coverage(film, -1);
+        check(reach(covered) < 0.901 && extent(covered) > 0.85, "cast %zu: reach %g, extent %g", i,
+              reach(covered), extent(covered));
+        assert_near(region_centre(covered).x, 0, 0.06);
+        assert_near(region_centre(covered).y, 0, 0.06);
+        film_free(film);
+    }
+}
+
+static void strays_and_scenery_do_not_make_the_action_small(void **unused) {
+    const char *casts[] = {
+        WALL ", " GROUND ", {'radius': 0.3, 'position': [0, 0.3, 1], 'velocity': [9, 0, 0]}",
+        WALL ", " GROUND ", {'radius': 0.3, 'position': [-90, 0.3, 1], 'velocity': [5, 0, 0]}",
+        WALL ", " GROUND ", {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [0, 1, 0.6], "
+             "'velocity': [0, 9, 30], 'generate': {'type': 'grid', 'count': [3, 1, 1]}}",
+        WALL ", {'shape': 'box', 'size': [3, 0.2, 2], 'position': [0, -0.1, 0], 'fixed': true}, "
+             "{'radius': 0.2, 'position': [1, 0.2, 0.5], 'velocity': [2, 0, 0]}",
+        WALL ", {'shape': 'box', 'size': [300, 1, 300], 'position': [0, -0.5, 0], 'fixed': true}, "
+             "{'radius': 0.2, 'position': [1, 1, 1]}, {'position': [99, 1, 0], 'fixed': true}",
+        "{'shape': 'box', 'position': [0, 0.5, 0]}, " GROUND
+        ", {'radius': 0.3, 'position': [0, 0.3, 1], 'velocity': [9, 0, 0]}",
+        "{'fixed': true}, {'shape': 'box', 'size': [99, 1, 99], 'position': [0, -1, 0], 'fixed': "
+        "true}",
+    };
+    for (size_t i = 0; i < COUNT_OF(casts); i++) {
+        Film *film = film_of(casts[i]);
+        Region covered = coverage(film, 0);
+        check(reach(covered) < 0.901 && extent(covered) > 0.3, "cast %zu: reach %g, extent %g", i,
+              reach(covered), extent(covered));
+        film_free(film);
+    }
+}
+
+static void any_one_stray_is_let_go_from_a_crowd_too_large_to_survey(void **unused) {
+    Run *run = run_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
+                         "30, 30], 'spacing': 0.1}}]}");
+    for (size_t stray = 1; stray < 9; stray++) {
+        Survey survey = survey_begin(&run->scene, &run->cast, &run->frame);
+        assert_below((double)survey.ranges.count, 5000);
+        survey_add(&survey, &run->frame);
+        assert_true(region_is_empty(survey_zone(&survey)));
+        run->frame.states.items[stray].pose.position.x += 50;
+        survey_add(&survey, &run->frame);
+        run->frame.states.items[stray].pose.position.x -= 50;
+        Region zone = survey_zone(&survey);
+        assert_near(zone.max.x, 2, 0.5);
+        assert_near(zone.min.y, -2, 0.5);
+        free(survey.ranges.items);
+    }
+    run_free(run);
+}
+
+static void the_camera_looks_round_a_huge_wall(void **unused) {
+    Film *film = film_of(GROUND ", {'position': [0, 2, 0]}, {'shape': 'box', 'size': [99, 50, 1], "
+                                "'position': [0, 25, 1.5], 'fixed': true}");
+    assert_below(film->director.home.position.z, 1);
+    assert_near(reach(coverage(film, 1)), 0.88, 0.021);
+    film_free(film);
+}
+
+static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
+    Random random = {3};
+    for (int trial = 0; trial < 16; trial++) {
+        Vec3 place = random_in_box(&random, (Vec3){-4, 1, -4}, (Vec3){4, 3, 4});
+        double orbit = trial % 4 < 2 ? 0 : random_between(&random, -500, 500);
+        Film *film = film_plan(json_text(
+            "{'time': {'duration': 1}, 'render': {'width': %d, 'height': 400}, 'camera': "
+            "{'projection': '%s', 'orbit': %g, 'fov': %d}, 'bodies': [" GROUND ", {'shape': 'box', "
+            "'size': [3, 1, 1], 'position': [0, 0.5, 0]}, {'shape': 'box', 'position': %v}]}",
+            200 + 50 * trial, trial % 2 ? "orthographic" : "perspective", orbit, 20 + 5 * trial,
+            XYZ(place)));
+        assert_near(reach(coverage(film, -1)), orbit ? 0.76 : 0.9, orbit ? 0.16 : 0.001);
+        View view = director_view(&film->director, 31);
+        assert_true(view.orthographic == trial % 2);
+        if (view.orthographic)
+            assert_below(view.half_height * view.distance * view.up.y, view.position.y);
+        film_free(film);
+    }
+}
+
+static void an_orbit_stays_on_the_open_side_of_a_wall(void **unused) {
+    Film *film = film_plan(json_text(
+        "{'time': {'duration': 1}, 'camera': {'orbit': 120}, 'bodies': [" GROUND ", {'shape': "
+        "'plane', 'position': [0, 0, -1], 'rotation': {'axis': [1, 0, 0], 'degrees': 90}}, "
+        "{'position': [0, 2, 0]}]}"));
+    for (int frame = 0; frame <= 60; frame++)
+        assert_true(director_view(&film->director, frame).position.z > -1);
+    assert_below(reach(coverage(film, -1)), 0.92);
+    film_free(film);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(an_ordinary_run_is_all_in_view_tight_and_centred),
+        SCRATCH_TEST(strays_and_scenery_do_not_make_the_action_small),
+        cmocka_unit_test(any_one_stray_is_let_go_from_a_crowd_too_large_to_survey),
+        SCRATCH_TEST(the_camera_looks_round_a_huge_wall),
+        SCRATCH_TEST(an_orbit_keeps_the_run_in_view_in_both_projections),
+        SCRATCH_TEST(an_orbit_stays_on_the_open_side_of_a_wall),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,24 @@
+// A scene written in a test, simulated to keyframes and planned as a film. It needs a scratch
+// folder.
+#pragma once
+
+#include "film/director.h"
+
+typedef struct {
+    Input input;
+    Director director;
+    Sampler sampler;
+} Film;
+
+// Takes the JSON, which comes from json_text.
+Film *film_plan(char *json);
+void film_free(Film *film);
+
+static inline long film_last_frame(const Film *film) { return film->director.timeline.frames - 1; }
+
+// The run as a frame shows it. This lasts until the next call.
+const Frame *film_state(Film *film, double frame);
+Vec3 film_position(Film *film, const char *name, double frame);
+
+// Where a point is in the picture: x and y run from -1 to 1, and z is its depth, m.
+Vec3 view_project(const View *view, Vec3 point);
