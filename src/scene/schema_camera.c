@@ -31,8 +31,9 @@ static bool check_focus(const Place *place, const Place *camera, Error *error) {
 static bool check_key_suits_camera(const Camera *camera, const Place *key,
                                    const Place *camera_place, Error *error) {
     bool flat = camera->projection == PROJECTION_ORTHOGRAPHIC;
-    return check_useful(key, "fov", !flat, "an orthographic camera zooms by \"height\"", error) &&
-           check_useful(key, "height", flat, "a perspective camera zooms by \"fov\"", error) &&
+    return check_useful(key, "fov", !flat, "an orthographic camera zooms by \"view_height\"",
+                        error) &&
+           check_useful(key, "view_height", flat, "a perspective camera zooms by \"fov\"", error) &&
            check_useful(key, "look_at", !camera->follow.given,
                         "camera.follow aims the camera, so its path cannot", error) &&
            check_focus(key, camera_place, error);
@@ -132,7 +133,7 @@ static const Field PATH_FIELDS[] = {
     {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), A_FOV},
-    {KEY("height", NUMBER, height, LOOK, "of an orthographic picture, m"), A_SIZE},
+    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), A_SIZE},
     {KEY("focus", EITHER, focus, LOOK, "the body, or the distance in m, that is sharp"), A_SIZE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera comes from the key before"), EASES},
 };
@@ -149,7 +150,7 @@ static const Field CAMERA_FIELDS[] = {
     {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), A_FOV},
-    {KEY("height", NUMBER, height, LOOK, "of the picture, m"), A_SIZE,
+    {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), A_SIZE,
      ONLY(PROJECTION_ORTHOGRAPHIC)},
     {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, LARGEST_SIZE)},
     {KEY("f_stop", NUMBER, f_stop, LOOK, "a 35 mm camera's f-number"), RANGE(0.001, 1000)},

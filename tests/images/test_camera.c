@@ -44,7 +44,8 @@ static void the_lens_follows_its_keys(void **unused) {
     assert_near(view_at(film, 0).focus, 10, 1e-12);
     film_free(film);
 
-    film = film_plan(json_text("{'camera': {" PLACED ", 'projection': 'orthographic', 'height': 6, "
+    film = film_plan(json_text("{'camera': {" PLACED
+                               ", 'projection': 'orthographic', 'view_height': 6, "
                                "'aperture': 0.1, 'focus': 'ball'}, " DRIFTING "}"));
     View view = view_at(film, 90.5);
     assert_true(view.orthographic && view.aperture == 0.1);
@@ -215,12 +216,12 @@ static void contradictions_and_unknown_bodies_are_found_by_check(void **unused) 
         {"'focus': 3", "everything is sharp"},
         {"'aperture': 1, 'f_stop': 2", "not both"},
         {"'orbit': 1, 'orbit_speed': 2", "not both"},
-        {"'height': 3", "does not apply when \"projection\" is \"perspective\""},
+        {"'view_height': 3", "does not apply when \"projection\" is \"perspective\""},
         {"'travel': true", "only with \"follow\""},
         {"'path': [{'time': 1}]", "two keys or more"},
         {"'path': [{'time': 1}, {'time': 1}]", "camera.path[1].time: must be later"},
         {"'path': [{'time': 0}, {'time': 1, 'up': [0, -2, 0]}]", "opposite"},
-        {"'path': [{'time': 0}, {'time': 1, 'height': 2}]", "zooms by \"fov\""},
+        {"'path': [{'time': 0}, {'time': 1, 'view_height': 2}]", "zooms by \"fov\""},
         {PLACED ", 'path': [{'time': 0}, {'time': 1, 'position': [0, 0, 0]}]", "the same point"},
         {"'follow': 1, 'path': [{'time': 0}, {'time': 1, 'look_at': [0, 0, 0]}]",
          "aims the camera"},
