@@ -1,51 +1,69 @@
 #include "render/lighting.h"
 
-static double decode_channel(double value) {
-    return value <= 0.04045 ? value / 12.92 : scalar_pow((value + 0.055) / 1.055, 2.4);
+#include "render/color.h"
+
+// A narrower sun is lost in the rounding of directions, so it counts as a point.
+#define LEAST_SUN_SIZE 1e-9
+
+static void shape_area(Lamp *lamp, const Light *light, Vec3 up) {
+    Vec3 facing = vec3_unit(vec3_is_given(light->look_at)
+                                ? vec3_sub(light->look_at, light->position)
+                                : vec3_or(light->direction, vec3_negate(up)));
+    Vec3 across = vec3_cross(facing, up);
+    across = vec3_unit(vec3_length(across) > 1e-9
+                           ? across
+                           : vec3_across(vec3_axis(fabs(facing.x) < 0.9 ? 0 : 2), facing));
+    lamp->size = 1;
+    lamp->facing = float3_from(facing);
+    lamp->across = float3_from(vec3_scale(across, light->width / 2));
+    lamp->upward = float3_from(
+        vec3_scale(vec3_cross(across, facing), number_or(light->height, light->width) / 2));
 }
 
-Vec3 linear_from_srgb(Vec3 color) {
-    return (Vec3){decode_channel(color.x), decode_channel(color.y), decode_channel(color.z)};
+static Lamp lamp_of(const Light *light, Vec3 up, Vec3 camera) {
+    Lamp lamp = {
+        .kind = light->type,
+        .place = float3_from(vec3_sub(light->position, camera)),
+        .color = float3_from(radiance_of(light->color, light->intensity)),
+        .size = (float)light->radius,
+    };
+    if (light->type == LIGHT_SUN) {
+        double sine = scalar_sin_cos_turns(light->angle / 1440).sin, size = 2 * sine * sine;
+        lamp.place =
+            float3_from(vec3_negate(vec3_unit(vec3_or(light->direction, (Vec3){-1, -2, -1}))));
+        lamp.size = size < LEAST_SUN_SIZE ? 0 : (float)size;
+    } else if (light->type == LIGHT_AREA) {
+        shape_area(&lamp, light, up);
+    }
+    return lamp;
 }
 
-static Float3 radiance(Vec3 color, double intensity) {
-    return float3_from(vec3_scale(linear_from_srgb(color), intensity));
+// Directions are to the right, up and away, as the camera stands. Phong mode has no bounced light,
+// so it gets a second sun to fill the shadows.
+static const Light PHONG_SUNS[] = {
+    {.direction = {0.6, -1, 0.55}, .color = {1, 0.95, 0.86}, .intensity = 0.75, .angle = 4},
+    {.direction = {-0.8, -0.45, 0.6}, .color = {0.92, 0.95, 1}, .intensity = 0.15, .angle = 20},
+};
+static const Light PATH_SUN = {
+    .direction = {0.85, -0.8, 0.42}, .color = {1, 0.94, 0.84}, .intensity = 1.15, .angle = 3};
+
+static void add_default_sun(Lamps *lamps, Light sun, const View *home) {
+    Mat3 axes = {{home->right, home->world_up, vec3_cross(home->world_up, home->right)}};
+    sun.direction = mat3_apply(&axes, sun.direction);
+    Lamp lamp = lamp_of(&sun, home->world_up, vec3_all(0));
+    lamp.passes_planes = true;
+    ARRAY_PUSH(*lamps, lamp);
 }
 
-static void add_light(Stage *stage, Light light, bool is_default, const View *view) {
-    Vec3 toward = light.type == LIGHT_SUN
-                      ? vec3_negate(vec3_unit(vec3_or(light.direction, (Vec3){-1, -2, -1})))
-                      : vec3_sub(light.position, view->position);
-    ARRAY_PUSH(stage->lights, (StageLight){light.type, float3_from(toward),
-                                           radiance(light.color, light.intensity), is_default});
-}
-
-// The direction is to the right, up and away, as the camera stands.
-static void add_sun_for_view(Stage *stage, const View *view, Vec3 travel, Vec3 color,
-                             double intensity) {
-    Mat3 axes = {{view->right, view->world_up, vec3_cross(view->world_up, view->right)}};
-    Light sun = {.direction = mat3_apply(&axes, travel), .color = color, .intensity = intensity};
-    add_light(stage, sun, true, view);
-}
-
-void lighting_set(Stage *stage, const Scene *scene, const View *view) {
-    stage->lights.count = 0;
+void lamps_set(Lamps *lamps, const Scene *scene, const View *home, Vec3 camera) {
+    lamps->count = 0;
     for (size_t i = 0; i < scene->lights.count; i++)
-        add_light(stage, scene->lights.items[i], false, view);
-    if (!scene->lights.items) {
-        add_sun_for_view(stage, view, (Vec3){0.6, -1, 0.55}, (Vec3){1, 0.95, 0.86}, 0.75);
-        add_sun_for_view(stage, view, (Vec3){-0.8, -0.45, 0.6}, (Vec3){0.92, 0.95, 1}, 0.15);
-    }
-
-    StageSettings *settings = &stage->settings;
-    const Backdrop *backdrop = scene->sky.backdrop;
-    settings->sky = radiance(vec3_or(scene->sky.color, (Vec3){0.89, 0.94, 1}),
-                             number_or(scene->sky.intensity, 0.45));
-    settings->has_backdrop = backdrop;
-    if (backdrop) {
-        settings->up = float3_from(view->world_up);
-        settings->horizon = radiance(backdrop->horizon, 1);
-        settings->zenith = radiance(backdrop->zenith, 1);
-        settings->haze_per_metre = isnan(backdrop->haze) ? 0 : (float)(1 / backdrop->haze);
-    }
+        ARRAY_PUSH(*lamps, lamp_of(&scene->lights.items[i], home->world_up, camera));
+    if (scene->lights.items || scene->sky.file) // a map brings its own sun
+        return;
+    if (scene->render.mode == MODE_PATH)
+        add_default_sun(lamps, PATH_SUN, home);
+    else
+        for (size_t i = 0; i < COUNT_OF(PHONG_SUNS); i++)
+            add_default_sun(lamps, PHONG_SUNS[i], home);
 }

@@ -1,9 +1,20 @@
-// The scene's colours and lights, in linear light.
+// The scene's lamps, as the kernels want them.
 #pragma once
 
-#include "render/stage.h"
+#include "model/scene.h"
+#include "render/view.h"
 
-Vec3 linear_from_srgb(Vec3 color);
+typedef struct {
+    LightKind kind;
+    Float3 place; // the unit direction toward a sun; otherwise the position, from the camera
+    Float3 color; // times its intensity
+    // A sun's 1 - cos(half its angle), or a bulb's radius in metres. 0 for a point; 1 for an area.
+    float size;
+    Float3 facing, across, upward; // an area's normal, and half its width and height
+    bool passes_planes;            // so that no wall or ceiling can shut out a default sun
+} Lamp;
 
-// Sets the stage's lights and sky. A scene with no `lights` key gets two suns placed for the view.
-void lighting_set(Stage *stage, const Scene *scene, const View *view);
+typedef ARRAY(Lamp) Lamps;
+
+// A scene with no `lights` key gets suns that suit the home view.
+void lamps_set(Lamps *lamps, const Scene *scene, const View *home, Vec3 camera);

@@ -1,34 +1,112 @@
 #include "render/renderer.h"
 
 // A multiple of every packet's height.
-enum { ROWS_PER_TASK = 8 };
+enum { ROWS_A_PHONG_TASK = 8 };
 
-KERNEL_BUILDS(RowsKernel, draw_rows);
+// Enough tiles at a time that threads seldom wait for the last one.
+enum { TILES_A_THREAD = 16 };
 
-bool renderer_check(const RenderSettings *settings, Error *error) {
-    if (settings->mode != MODE_PHONG)
-        return FAIL(error, "render.mode: this version has no \"%s\" mode; use --mode phong",
-                    MODE_NAMES[settings->mode]);
-    return settings->shutter == 0 ||
-           FAIL(error, "render.shutter: this version has no motion blur; set it to 0");
-}
+KERNEL_BUILDS(RowsKernel, draw_phong);
+KERNEL_BUILDS(TileKernel, trace_tile);
+KERNEL_BUILDS(SmoothKernel, smooth_row);
+KERNEL_BUILDS(ComposeKernel, compose_row);
 
 typedef struct {
     Isa isa;
     const Stage *stage;
+    const Canvas *canvas;
     Image *image;
+    int top, pass; // of the work in hand
 } Drawing;
 
-static void draw_band(void *context, size_t band) {
+static int least(int a, int b) { return a < b ? a : b; }
+static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
+
+static void phong_task(void *context, Piece rows) {
     const Drawing *drawing = context;
-    int top = (int)band * ROWS_PER_TASK, bottom = top + ROWS_PER_TASK;
-    draw_rows[drawing->isa](drawing->stage, drawing->image, top,
-                            bottom < drawing->image->height ? bottom : drawing->image->height);
+    draw_phong[drawing->isa](drawing->stage, drawing->image, (int)rows.first, (int)rows.end);
 }
 
-void renderer_draw(Machine machine, const Stage *stage, Image *image) {
-    const StageSettings *settings = &stage->settings;
-    image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
-    size_t bands = (size_t)(image->height + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
-    pool_run(machine.pool, bands, draw_band, &(Drawing){machine.isa, stage, image});
+static void tile_task(void *context, size_t tile) {
+    const Drawing *drawing = context;
+    size_t across = tiles_across(drawing->image->width);
+    trace_tile[drawing->isa](drawing->stage, drawing->canvas, drawing->image,
+                             (int)(tile % across) * TILE_WIDTH,
+                             drawing->top + (int)(tile / across) * TILE_HEIGHT);
+}
+
+static void row_task(void *context, size_t row) {
+    const Drawing *drawing = context;
+    int y = drawing->top + (int)row;
+    if (drawing->pass < SMOOTHING_PASSES)
+        smooth_row[drawing->isa](drawing->stage, drawing->canvas, drawing->pass, y);
+    else
+        compose_row[drawing->isa](drawing->stage, drawing->canvas, drawing->image, y);
+}
+
+static void trace_rows(Pool *pool, Drawing *drawing, int top, int bottom) {
+    drawing->top = top;
+    pool_run(pool,
+             tiles_across(drawing->image->width) * piece_count((size_t)(bottom - top), TILE_HEIGHT),
+             tile_task, drawing);
+}
+
+static void band_shape(Band *band, int rows, size_t planes, int width) {
+    size_t pitch = tiles_across(width) * TILE_WIDTH + 2 * BAND_MARGIN;
+    // An odd number of cache lines keeps the planes from crowding into the same cache sets.
+    pitch += CACHE_LINE / sizeof(float);
+    if (band->rows == (size_t)rows && band->planes == planes && band->pitch == pitch)
+        return;
+    band->rows = (size_t)rows;
+    band->planes = planes;
+    band->pitch = pitch;
+    RECORDS_RESIZE(band->values, band->rows * planes * pitch);
+    memset(band->values.items, 0, band->rows * planes * pitch * sizeof(float));
+}
+
+// How many rows beyond its own a step reads. The one after the passes composes the picture.
+static int step_reach(int step) { return step < SMOOTHING_PASSES ? pass_reach(step) : 1; }
+
+// Each step follows the one before down the picture, as closely as its reach allows.
+static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
+    int width = drawing->image->width, height = drawing->image->height;
+    size_t wanted = TILES_A_THREAD * (size_t)pool_threads(pool);
+    int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
+    for (int step = 0; step <= SMOOTHING_PASSES; step++) {
+        lag += step_reach(step);
+        band_shape(&canvas->signals[step], strip + 2 * step_reach(step), SIGNALS * PLANES_A_SIGNAL, width);
+    }
+    band_shape(&canvas->guides, strip + lag + BAND_MARGIN, GUIDE_PLANES, width);
+    for (int top = 0; top - lag < height; top += strip) {
+        if (top < height)
+            trace_rows(pool, drawing, top, least(top + strip, height));
+        int first = top;
+        for (drawing->pass = 0; drawing->pass <= SMOOTHING_PASSES; drawing->pass++) {
+            first -= step_reach(drawing->pass);
+            drawing->top = first > 0 ? first : 0;
+            int rows = least(first + strip, height) - drawing->top;
+            if (rows > 0)
+                pool_run(pool, (size_t)rows, row_task, drawing);
+        }
+    }
+}
+
+void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
+    const Plan *plan = &stage->scenery->plan;
+    image->deep = plan->deep;
+    image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
+    Drawing drawing = {machine.isa, stage, canvas, image};
+    if (plan->mode == MODE_PHONG)
+        pool_run_pieces(machine.pool, (size_t)plan->height, ROWS_A_PHONG_TASK, phong_task, &drawing);
+    else if (plan->denoise)
+        draw_denoised(machine.pool, &drawing, canvas);
+    else
+        trace_rows(machine.pool, &drawing, 0, plan->height);
+}
+
+void canvas_free(Canvas *canvas) {
+    free(canvas->guides.values.room.items);
+    for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
+        free(canvas->signals[i].values.room.items);
+    *canvas = (Canvas){0};
 }

@@ -1,14 +1,32 @@
 // From a Stage to pixels, with the best kernels that the processor can run.
 #pragma once
 
-#include "base/machine.h"
 #include "model/image.h"
+#include "render/band.h"
 #include "render/stage.h"
+
+// The denoiser's passes: one that judges the noise, then filters whose taps lie 1, 2, 4... apart.
+enum { SMOOTHING_PASSES = 6 };
+
+static inline int pass_reach(int pass) { return pass ? 1 << (pass - 1) : 1; }
+
+// Memory for drawing. A zeroed Canvas is ready, and serves one picture at a time.
+typedef struct {
+    Band guides;
+    Band signals[SMOOTHING_PASSES + 1]; // before each pass, and after the last
+} Canvas;
+
+void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+void canvas_free(Canvas *canvas);
 
 // Fills the image's rows from `top` up to `bottom`.
 typedef void RowsKernel(const Stage *stage, Image *image, int top, int bottom);
 
-// Fails if the settings ask for something that the renderer cannot do.
-bool renderer_check(const RenderSettings *settings, Error *error);
+// Traces a tile into the canvas if it is to be denoised, and otherwise into the image.
+typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, int left, int top);
 
-void renderer_draw(Machine machine, const Stage *stage, Image *image);
+// One pass over one row.
+typedef void SmoothKernel(const Stage *stage, const Canvas *canvas, int pass, int y);
+
+// Makes a row of the image from the smoothed signals.
+typedef void ComposeKernel(const Stage *stage, const Canvas *canvas, Image *image, int y);

@@ -1,159 +1,240 @@
 #include "render/stage.h"
 
-#include "render/lighting.h"
+#include "render/dress.h"
 
 // A leaf costs a box test, so it pays to put several cheap spheres in one.
-enum { SPHERES_PER_LEAF = 4, BOXES_PER_LEAF = 1 };
+static const unsigned ITEMS_A_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1};
 
-// A checker's second colour, as a share of the first, if the scene gives none.
-#define SPHERE_CHECKER_SHADE 0.72
-#define FLAT_CHECKER_SHADE 0.93
+// Glass boxes are drawn smaller by this share of their thickness. The film of air that it leaves
+// under a resting one keeps its face from flickering with the floor's.
+#define GLASS_SHRINK 0.004
 
-static StageSettings camera_settings(const RenderSettings *render, const View *view) {
-    int grid = 1;
-    while (grid * grid < render->samples)
-        grid++;
-    double pixel = 2 * view->half_height / render->height;
-    return (StageSettings){
-        .width = render->width,
-        .height = render->height,
-        .grid = grid,
-        .depth = render->depth,
-        .transparent = render->background == BACKGROUND_TRANSPARENT,
+// What stage_set works from.
+typedef struct {
+    Stage *stage;
+    const Frame *frame;
+    Vec3 camera;
+    size_t placed; // placings so far
+} Setter;
+
+static bool same_pose(Pose a, Pose b) {
+    Quat p = a.orientation, q = b.orientation;
+    return vec3_is_zero(vec3_sub(a.position, b.position)) && p.w == q.w && p.x == q.x &&
+           p.y == q.y && p.z == q.z;
+}
+
+static bool is_absent(Pose pose) { return quat_dot(pose.orientation, pose.orientation) == 0; }
+
+void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
+    size_t first = stage->poses.count;
+    ARRAY_PUSH(stage->views, *view);
+    ARRAY_EXTEND(stage->poses, first + scenery->cast->bodies.count);
+    for (size_t i = 0; i < frame->states.count; i++)
+        stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
+}
+
+static Pose pose_at(const Stage *stage, uint32_t id, size_t moment) {
+    return stage->poses.items[moment * stage->scenery->cast->bodies.count + id];
+}
+
+static bool moves(const Stage *stage, const BodyState *state) {
+    if (stage->scenery->cast->bodies.items[state->id].fixed)
+        return false;
+    for (size_t moment = 0; moment < stage->views.count; moment++)
+        if (!same_pose(pose_at(stage, state->id, moment), state->pose))
+            return true;
+    return false;
+}
+
+static Lens lens_of(const View *view, const Plan *plan, Vec3 origin) {
+    double pixel = 2 * view->half_height / plan->height * (view->orthographic ? view->distance : 1);
+    return (Lens){
+        .position = float3_from(vec3_sub(view->position, origin)),
         .forward = float3_from(view->forward),
         .right = float3_from(vec3_scale(view->right, pixel)),
         .down = float3_from(vec3_scale(view->up, -pixel)),
-        .sample_angle = (float)(pixel / grid),
+        .pixel = (float)pixel,
+        .blur = (float)(view->aperture / 2 / pixel),
+        .focus = (float)(view->aperture > 0 ? view->focus : view->distance),
     };
 }
 
-// Neighbouring bodies often share a colour, and converting one takes three powers.
-typedef struct {
-    Vec3 srgb;
-    Float3 linear;
-} ColorCache;
-
-static Float3 convert(ColorCache *cache, Vec3 srgb) {
-    srgb = vec3_min(vec3_max(srgb, vec3_all(0)), vec3_all(1));
-    if (!vec3_is_zero(vec3_sub(srgb, cache->srgb)))
-        *cache = (ColorCache){srgb, float3_from(linear_from_srgb(srgb))};
-    return cache->linear;
+static bool same_view(const View *a, const View *b) {
+    return vec3_is_zero(vec3_sub(a->position, b->position)) &&
+           vec3_is_zero(vec3_sub(a->forward, b->forward)) && vec3_is_zero(vec3_sub(a->up, b->up)) &&
+           a->half_height == b->half_height && a->focus == b->focus;
 }
 
-// Eight patches on a sphere, and on a plane a round size that suits the view.
-static double square_size(const Pattern *pattern, Shape shape, const View *view) {
-    if (!isnan(pattern->size))
-        return pattern->size;
-    if (shape.kind != SHAPE_PLANE)
-        return (shape.kind == SHAPE_SPHERE ? 2 : 0.5) * vec3_greatest(shape.half);
-    double size = 1e-9;
-    for (int step = 0; size < view->distance / 16; step++)
-        size *= step % 3 == 1 ? 2.5 : 2; // 1, 2, 5, 10...
-    return size;
+static void set_lenses(Stage *stage, const View *view) {
+    stage->orthographic = view->orthographic;
+    stage->has_aperture = view->aperture > 0;
+    stage->camera_moves = false;
+    for (size_t moment = 0; moment < stage->views.count; moment++)
+        stage->camera_moves |= !same_view(&stage->views.items[moment], view);
+    size_t count = stage->camera_moves ? stage->views.count : 1;
+    RECORDS_RESIZE(stage->lenses, count);
+    for (size_t moment = 0; moment < count; moment++)
+        stage->lenses.items[moment] = lens_of(stage->camera_moves ? &stage->views.items[moment] : view,
+                                              &stage->scenery->plan, view->position);
 }
 
 // Any point of a plane will do as its centre, and one near the camera keeps the most precision.
-// Moving by whole pairs of squares leaves the checker where it is.
-static Vec3 centre_near_camera(Pose plane, double square) {
-    Vec3 camera = pose_body_from_world(plane, vec3_all(0));
-    if (square > 0) {
-        camera.x = 2 * square * floor(camera.x / (2 * square) + 0.5);
-        camera.z = 2 * square * floor(camera.z / (2 * square) + 0.5);
+// Moving by whole periods leaves its pattern where it is.
+static Vec3 centre_near_camera(Pose plane, Vec3 period, Vec3 camera) {
+    Vec3 near = pose_body_from_world(plane, camera);
+    if (period.x > 0) {
+        near.x = period.x * floor(near.x / period.x + 0.5);
+        near.z = period.z * floor(near.z / period.z + 0.5);
     }
-    return pose_world_from_body(plane, (Vec3){camera.x, 0, camera.z});
+    return pose_world_from_body(plane, (Vec3){near.x, 0, near.z});
 }
 
+// A body over one slice, relative to the camera.
 typedef struct {
-    const Scene *scene;
-    const View *view;
-    ColorCache colors[64]; // by the body's material
-    ColorCache pattern_color;
-} Dresser;
+    Shape shape;
+    Pose start;
+    Vec3 drift;
+} Stride;
 
-// The pose is relative to the camera.
-static Surface make_surface(Dresser *dresser, const Body *body, const BodyState *state, Pose pose) {
-    const Material *material = body_material(body, dresser->scene);
-    const Pattern *pattern = material->pattern;
-    Shape shape = state_shape(state, body);
-    double square = pattern ? square_size(pattern, shape, dresser->view) : 0;
-    Vec3 color = state_color(state, body);
-    Mat3 axes = quat_to_mat3(pose.orientation);
-    size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(dresser->colors);
-    Surface surface = {
-        .kind = shape.kind,
-        .pose.centre = float3_from(shape.kind == SHAPE_PLANE ? centre_near_camera(pose, square)
-                                                             : pose.position),
-        .pose.axes = {float3_from(axes.column[0]), float3_from(axes.column[1]),
-                      float3_from(axes.column[2])},
-        .half = float3_from(shape.half),
-        .color = convert(&dresser->colors[slot], color),
-        .specular = (float)material->specular,
-        .shininess = (float)material->shininess,
-        .reflect = (float)material->reflect,
-        .bevel = (float)scalar_min(material->bevel, vec3_least(shape.half)),
-    };
-    if (pattern && square > 0) {
-        double shade = shape.kind == SHAPE_SPHERE ? SPHERE_CHECKER_SHADE : FLAT_CHECKER_SHADE;
-        Vec3 second = vec3_is_given(pattern->color) ? pattern->color : vec3_scale(color, shade);
-        surface.pattern_color = convert(&dresser->pattern_color, second);
-        surface.squares_a_metre = (float)(1 / square);
+static const Body *body_at(const Setter *setter, uint32_t index) {
+    return &setter->stage->scenery->cast->bodies.items[setter->frame->states.items[index].id];
+}
+
+static bool is_glass(const Setter *setter, uint32_t index) {
+    const Stage *stage = setter->stage;
+    return stage->scenery->finishes.table.items[stage->surfaces.items[index].finish].transmission > 0;
+}
+
+static size_t slices_of(const Setter *setter, uint32_t index) {
+    const Stage *stage = setter->stage;
+    return stage->surfaces.items[index].handle & HANDLE_MOVES ? stage->views.count - 1 : 1;
+}
+
+static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
+    const Stage *stage = setter->stage;
+    const BodyState *state = &setter->frame->states.items[index];
+    const Body *body = body_at(setter, index);
+    Stride stride = {state_shape(state, body), state->pose, vec3_all(0)};
+    if (stride.shape.kind == SHAPE_PLANE)
+        stride.start.position =
+            centre_near_camera(state->pose, pattern_period(stage->scenery, body), setter->camera);
+    if (stride.shape.kind == SHAPE_BOX && is_glass(setter, index))
+        stride.shape.half =
+            vec3_sub(stride.shape.half, vec3_all(GLASS_SHRINK * vec3_least(stride.shape.half)));
+    if (stage->surfaces.items[index].handle & HANDLE_MOVES) {
+        Pose from = pose_at(stage, state->id, slice), to = pose_at(stage, state->id, slice + 1);
+        if (is_absent(from) || is_absent(to)) {
+            stride.shape.half = vec3_all(0);
+        } else {
+            stride.start = (Pose){from.position, quat_blend(from.orientation, to.orientation, 0.5)};
+            stride.drift = vec3_sub(to.position, from.position);
+        }
     }
-    return surface;
+    stride.start.position = vec3_sub(stride.start.position, setter->camera);
+    return stride;
 }
 
-static StageSolid solid_of(const Stage *stage, uint32_t body) {
-    const Surface *surface = &stage->surfaces.items[body];
-    return (StageSolid){surface->pose, surface->half, (int32_t)body};
-}
-
-static void add_to_tree(Bvh *tree, uint32_t body, Shape shape, Pose pose) {
-    double extent = vec3_length(pose.position) + shape_outer_radius(shape);
-    Region bounds = region_widen(shape_bounds(shape, pose), 2 * (double)STAGE_ROUNDING * extent);
-    ARRAY_PUSH(tree->items, (BvhItem){aabb_from_region(bounds), body});
-}
-
-static void build_trees(Stage *stage) {
-    bvh_build(&stage->sphere_tree, SPHERES_PER_LEAF);
-    ARRAY_RESIZE(stage->spheres, stage->sphere_tree.items.count);
-    for (size_t i = 0; i < stage->spheres.count; i++) {
-        StageSolid solid = solid_of(stage, stage->sphere_tree.items.items[i].id);
-        stage->spheres.items[i] = (StageSphere){solid.pose.centre, solid.half.x, solid.body};
+static Aabb swept_bounds(const Setter *setter, uint32_t index) {
+    Region swept = REGION_EMPTY;
+    for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
+        Stride stride = stride_of(setter, index, slice);
+        Region start = shape_bounds(stride.shape, stride.start);
+        Region end = {vec3_add(start.min, stride.drift), vec3_add(start.max, stride.drift)};
+        swept = region_union(swept, region_union(start, end));
     }
-    bvh_build(&stage->box_tree, BOXES_PER_LEAF);
-    ARRAY_RESIZE(stage->boxes, stage->box_tree.items.count);
-    for (size_t i = 0; i < stage->boxes.count; i++)
-        stage->boxes.items[i] = solid_of(stage, stage->box_tree.items.items[i].id);
+    double extent = vec3_length(vec3_max(vec3_abs(swept.min), vec3_abs(swept.max)));
+    return aabb_from_region(region_widen(swept, 2 * (double)STAGE_ROUNDING * extent));
 }
 
-void stage_set(Stage *stage, const Scene *scene, const View *view, const Cast *cast,
-               const Frame *frame) {
-    stage->settings = camera_settings(&scene->render, view);
-    lighting_set(stage, scene, view);
-    stage->sphere_tree.items.count = stage->box_tree.items.count = stage->planes.count = 0;
-    ARRAY_RESIZE(stage->surfaces, frame->states.count);
-    Dresser dresser = {.scene = scene, .view = view};
+// Returns the body's handle.
+static uint32_t place(Setter *setter, uint32_t index) {
+    Surface *surface = &setter->stage->surfaces.items[index];
+    surface->handle |= (int32_t)(2 * setter->placed);
+    for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
+        Stride stride = stride_of(setter, index, slice);
+        Mat3 axes = quat_to_mat3(stride.start.orientation);
+        Float3 half = float3_from(stride.shape.half);
+        setter->stage->placings.items[setter->placed++] = (Placing){
+            .centre = float3_from(stride.start.position),
+            .drift = float3_from(stride.drift),
+            .body = (int32_t)index,
+            .axis_x = float3_from(axes.column[0]),
+            .axis_y = float3_from(axes.column[1]),
+            .half_x = half.x,
+            .half_y = half.y,
+            .half_z = half.z,
+        };
+    }
+    return (uint32_t)surface->handle;
+}
+
+// Placings follow the order of the leaves, so that neighbours in space are neighbours in memory.
+static void arrange(Setter *setter, Troupe *troupe) {
+    for (size_t i = 0; i < troupe->planes.count; i++)
+        troupe->planes.items[i] = place(setter, troupe->planes.items[i]);
+    for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
+        Tree *tree = &troupe->trees[kind];
+        bvh_build(&tree->binary, ITEMS_A_LEAF[kind]);
+        for (size_t i = 0; i < tree->binary.items.count; i++)
+            tree->binary.items.items[i].id = place(setter, tree->binary.items.items[i].id);
+        if (setter->stage->scenery->plan.mode == MODE_PATH)
+            wide_tree_build(&tree->wide, &tree->binary);
+    }
+}
+
+static void clear(Troupe *troupe) {
+    troupe->is_empty = true;
+    troupe->planes.count = 0;
+    for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++)
+        troupe->trees[kind].binary.items.count = 0;
+}
+
+void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
+    stage->scenery = scenery;
+    set_lenses(stage, view);
+    lamps_set(&stage->lamps, scenery->scene, &scenery->home, view->position);
+    stage_dress(stage, frame);
+    clear(&stage->solid);
+    clear(&stage->glass);
+    stage->anything_moves = stage->camera_moves;
+    Setter setter = {stage, frame, view->position, 0};
+    size_t placings = 1;
     for (uint32_t i = 0; i < frame->states.count; i++) {
-        const BodyState *state = &frame->states.items[i];
-        const Body *body = &cast->bodies.items[state->id];
-        Shape shape = state_shape(state, body);
-        Pose pose = {vec3_sub(state->pose.position, view->position), state->pose.orientation};
-        stage->surfaces.items[i] = make_surface(&dresser, body, state, pose);
-        if (shape.kind == SHAPE_PLANE)
-            ARRAY_PUSH(stage->planes, solid_of(stage, i));
+        Surface *surface = &stage->surfaces.items[i];
+        surface->handle = moves(stage, &frame->states.items[i]) ? HANDLE_MOVES : 0;
+        stage->anything_moves |= surface->handle;
+        placings += slices_of(&setter, i);
+        Troupe *troupe = is_glass(&setter, i) ? &stage->glass : &stage->solid;
+        troupe->is_empty = false;
+        if (surface->kind == SHAPE_PLANE)
+            ARRAY_PUSH(troupe->planes, i);
         else
-            add_to_tree(shape.kind == SHAPE_SPHERE ? &stage->sphere_tree : &stage->box_tree, i,
-                        shape, pose);
+            ARRAY_PUSH(troupe->trees[surface->kind].binary.items,
+                       (BvhItem){swept_bounds(&setter, i), i});
     }
-    build_trees(stage);
+    RECORDS_RESIZE(stage->placings, placings);
+    arrange(&setter, &stage->solid);
+    arrange(&setter, &stage->glass);
+    stage->views.count = stage->poses.count = 0;
+}
+
+static void troupe_free(Troupe *troupe) {
+    free(troupe->planes.items);
+    for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
+        bvh_free(&troupe->trees[kind].binary);
+        wide_tree_free(&troupe->trees[kind].wide);
+    }
 }
 
 void stage_free(Stage *stage) {
-    free(stage->lights.items);
-    free(stage->surfaces.items);
-    free(stage->spheres.items);
-    free(stage->boxes.items);
-    free(stage->planes.items);
-    bvh_free(&stage->sphere_tree);
-    bvh_free(&stage->box_tree);
+    free(stage->lamps.items);
+    free(stage->lenses.room.items);
+    free(stage->surfaces.room.items);
+    free(stage->placings.room.items);
+    troupe_free(&stage->solid);
+    troupe_free(&stage->glass);
+    lots_free(&stage->glowing);
+    free(stage->views.items);
+    free(stage->poses.items);
     *stage = (Stage){0};
 }

@@ -2,68 +2,78 @@
 // that precision is best where things are seen best.
 #pragma once
 
-#include "geom/bvh.h"
-#include "render/view.h"
+#include "model/frame.h"
+#include "render/lighting.h"
+#include "render/scenery.h"
+#include "render/wide_tree.h"
 
 // Rounding in a ray test is a few parts in 10^7 of the coordinates that go into it. Boxes are
 // widened, and new rays start clear of their surface, by this share of those coordinates.
 #define STAGE_ROUNDING 1e-6f
 
-// `body` is an index into Stage.surfaces, which rises with the body's id.
+// Where a body is during one slice of the shutter's time. A sphere's hit needs only the first half.
 typedef struct {
-    Float3 centre;
-    float radius;
-    int32_t body;
-} StageSphere;
+    Float3 centre, drift; // at the slice's start, and how far it goes by the end
+    float half_x;
+    int32_t body;          // an index into Stage.surfaces, which rises with the body's id
+    Float3 axis_x, axis_y; // at the slice's middle
+    float half_y, half_z;
+} Placing;
 
-// A box's or a plane's pose.
-typedef struct {
-    Float3 centre, axes[3];
-} StagePose;
-
-typedef struct {
-    StagePose pose;
-    Float3 half;
-    int32_t body;
-} StageSolid;
+// A body's handle is twice the index of its first Placing, plus this if it has one for each slice.
+enum { HANDLE_MOVES = 1 };
 
 typedef struct {
-    ShapeKind kind;
-    StagePose pose;
-    Float3 half, color, pattern_color;
-    float specular, shininess, reflect;
-    float bevel;           // m
-    float squares_a_metre; // of the checker; 0 if there is none
+    Float3 color;
+    float pattern_scale; // the inverse of its size, 1/m
+    int32_t finish, handle;
+    int32_t kind; // a ShapeKind
+    uint32_t id;  // in the cast, so it lasts from frame to frame
 } Surface;
 
+// The bodies of one shape. The items' ids are handles.
 typedef struct {
-    LightKind kind;
-    Float3 toward;      // a sun's unit direction, or a point light's position
-    Float3 color;       // times its intensity
-    bool passes_planes; // so that no wall or ceiling can shut out a default sun
-} StageLight;
+    Bvh binary;
+    WideTree wide; // only in path mode
+} Tree;
 
+// Bodies that treat a shadow ray alike.
 typedef struct {
-    int width, height, grid, depth; // `grid` is the samples along a pixel's side
-    bool transparent;
-    Float3 forward, right, down; // the last two span one pixel, at distance 1
-    float sample_angle;          // between neighbouring samples, rad
-    Float3 sky, up, horizon, zenith;
-    bool has_backdrop;
-    float haze_per_metre; // in halvings
-} StageSettings;
+    Tree trees[SHAPE_PLANE]; // by ShapeKind
+    Indices planes;          // handles
+    bool is_empty;
+} Troupe;
+
+// The camera at one moment.
+typedef struct {
+    Float3 position, forward;
+    Float3 right, down; // one pixel: at distance 1, or in metres if it is orthographic
+    float pixel;        // their length
+    float blur;         // the lens's radius, over `pixel`
+    float focus;        // m
+    float unused;
+} Lens;
 
 // A zeroed Stage is empty. Setting it again reuses its memory.
 typedef struct {
-    StageSettings settings;
-    ARRAY(StageLight) lights;
-    ARRAY(Surface) surfaces;
-    ARRAY(StageSphere) spheres; // in the order of sphere_tree's items
-    ARRAY(StageSolid) boxes;    // in the order of box_tree's items
-    ARRAY(StageSolid) planes;
-    Bvh sphere_tree, box_tree;
+    const Scenery *scenery;
+    Lamps lamps;
+    RECORDS(Lens) lenses; // at each end of each slice if the camera moves, else one
+    bool orthographic, has_aperture, camera_moves, anything_moves;
+    RECORDS(Surface) surfaces;
+    RECORDS(Placing) placings;
+    Troupe solid, glass;
+    Lots glowing; // of the surfaces, by the light that each gives; only in path mode
+    int glowing_count;
+    // From stage_add_moment, until stage_set.
+    ARRAY(View) views;
+    ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent
 } Stage;
 
-void stage_set(Stage *stage, const Scene *scene, const View *view, const Cast *cast,
-               const Frame *frame);
+// For motion blur: before stage_set, give the moments at the ends of the scenery's slices, in order.
+void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
+
+// The frame's own moment decides which bodies there are, and their sizes and colours.
+void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
+
 void stage_free(Stage *stage);

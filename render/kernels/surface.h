@@ -1,109 +1,155 @@
 // What the surface is like where a packet's rays have hit.
 #pragma once
 
+#include "render/kernels/patterns.h"
 #include "render/kernels/trace.h"
 
+// Some of a Surface, in lanes.
 typedef struct {
-    Real3 point;          // lifted clear of the surface, on the ray's side
+    Real3 color;
+    Real pattern_scale;
+    Ints finish, handle;
+    Mask round, endless; // it is a sphere; it is a plane
+    Words id;
+} Outfit;
+
+KERNEL_INLINE Outfit outfit_of(const Stage *stage, Ints body, Mask active) {
+    Record record = record_at(stage->surfaces.items, body, active);
+    Ints kind = (Ints)record.field[6];
+    return (Outfit){record_vector(&record, 0),
+                    record.field[3],
+                    (Ints)record.field[4],
+                    (Ints)record.field[5],
+                    active & ints_equal(kind, ints_all(SHAPE_SPHERE)),
+                    active & ints_equal(kind, ints_all(SHAPE_PLANE)),
+                    (Words)record.field[7]};
+}
+
+// The first half of a Finish, in lanes.
+typedef struct {
+    Real specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
+} Looks;
+
+KERNEL_INLINE Looks looks_of(const Stage *stage, Ints finish, Mask active) {
+    Record record = record_at(stage->scenery->finishes.table.items, 2 * finish, active);
+    const Real *f = record.field;
+    return (Looks){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
+}
+
+typedef struct {
+    Real3 point;
+    Real clearance;       // a new ray must start this far from the surface, m
     Real3 normal;         // the true one, on the ray's side
     Real3 shading_normal; // with softened edges
-    Real3 color;
-    Real specular, shininess, reflect;
+    Mask inside;          // the ray came from within the body
+    Ints face;            // of a box, from 0 to 2; otherwise 0
+    Real3 color;          // with its pattern
+    Outfit outfit;
+    Placed placed;
+    Looks looks;
+    Ints glass_table;
 } Spots;
 
-// A wave that is +1 and -1 on alternate unit intervals, averaged over `width`. Wider than a whole
-// interval it fades to 0, so a distant floor turns plain instead of shimmering.
-KERNEL_INLINE Real square_wave(Real x, Real width) {
-    Real phase = real_clamp(x, -4e6f, 4e6f) - 0.5f;
-    Real from_edge = 0.5f - real_abs(phase - 2 * real_round(phase * 0.5f));
-    return real_clamp(2 * from_edge / real_max(width, real_all(1e-6f)), -1, 1) *
-           real_clamp(2 - width, 0, 1);
+// On the ray's side, or where `beyond`, on the other.
+KERNEL_INLINE Real3 clear_of(const Spots *spots, Mask beyond) {
+    return real3_add_scaled(spots->point, spots->normal,
+                            real_select(beyond, -spots->clearance, spots->clearance));
 }
 
-// All vectors are in the body's axes. `spread` is the width of the ray's cone, m.
-KERNEL_INLINE Real3 checker_color(const Surface *surface, Real3 point, Real3 normal,
-                                  Real3 direction, Real spread) {
-    Real scale = real_all(surface->squares_a_metre), one = real_all(1);
-    Real3 slant = real3_scale(direction, real_safe_inverse(real3_dot(direction, normal)));
-    Real wave = one;
-    for (int axis = 0; axis < 3; axis++) {
-        Real3 unit = real3_all(float3_from(vec3_axis(axis)));
-        // How far this coordinate moves on the surface as the ray moves sideways.
-        Real stretch = real3_length(real3_add_scaled(unit, normal, -real3_dot(slant, unit)));
-        Real along = square_wave(real3_dot(point, unit) * scale, stretch * spread * scale);
-        // Across a flat face the coordinate is constant, and could sit on an edge of the wave.
-        if (surface->kind != SHAPE_SPHERE)
-            along = real_select(real_positive(real_abs(real3_dot(normal, unit))), one, along);
-        wave *= along;
-    }
-    return real3_lerp(real3_all(surface->color), real3_all(surface->pattern_color),
-                      0.5f - 0.5f * wave);
+KERNEL_INLINE Real3 spots_glow(const Spots *spots) {
+    return real3_scale(spots->outfit.color, spots->looks.emission);
 }
 
-// As if every ray had hit this surface at `point`. The normals face outward.
-KERNEL_INLINE Spots spots_on(const Surface *surface, Real3 point, Real3 direction, Real spread) {
-    const StagePose *pose = &surface->pose;
-    Real3 offset = real3_sub(point, real3_all(pose->centre));
-    Spots spots = {
-        .point = offset,
-        .color = real3_all(surface->color),
-        .specular = real_all(surface->specular),
-        .shininess = real_all(surface->shininess),
-        .reflect = real_all(surface->reflect),
+// How far one coordinate moves on the surface as the ray moves sideways. `slant` is the ray's part
+// along that axis, over its part along the normal.
+KERNEL_INLINE Real stretch_along(Real normal, Real slant) {
+    return real_sqrt(real_above(1 - 2 * normal * slant + slant * slant, 0));
+}
+
+// `local` and `normal` are in the body's axes. `width` is that of the ray's cone, m.
+KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real3 direction, Real width) {
+    const Outfit *outfit = &spots->outfit;
+    Mask sized = real_positive(outfit->pattern_scale);
+    Real scale = real_select(sized, outfit->pattern_scale, real_all(1));
+    direction = into_axes(&spots->placed.axes, direction);
+    Real3 slant = real3_scale(direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
+    Real3 stretch = {stretch_along(normal.x, slant.x), stretch_along(normal.y, slant.y),
+                     stretch_along(normal.z, slant.z)};
+    Real3 size = real3_abs(normal);
+    return (Patch){
+        .point = real3_min(real3_max(real3_scale(local, scale), real3_of(-2e5f)), real3_of(2e5f)),
+        .blur = real3_scale(stretch, real_below(width * scale, 1e9f)),
+        .normal = normal,
+        .half = real3_scale(spots->placed.half, scale),
+        .round = outfit->round,
+        .endless = outfit->endless,
+        .flat = {mask_without(real_positive(size.x), outfit->round),
+                 mask_without(real_positive(size.y), outfit->round),
+                 mask_without(real_positive(size.z), outfit->round)},
+        .sized = sized,
+        .id = outfit->id,
     };
-    Real3 local_normal = real3_all(float3_from(PLANE_NORMAL));
-    if (surface->kind == SHAPE_PLANE) {
-        spots.normal = spots.shading_normal = real3_all(pose->axes[1]);
-    } else if (surface->kind == SHAPE_SPHERE) {
-        spots.normal = spots.shading_normal = sphere_normal(offset);
-    } else {
-        Real3 local = body_from_world(pose, offset), half = real3_all(surface->half);
-        local_normal = box_face_normal(local, half);
-        spots.normal = spots.shading_normal = world_from_body(pose, local_normal);
-        // A box with round edges is a level set of the distance to a smaller box.
-        if (surface->bevel > 0)
-            spots.shading_normal = world_from_body(
-                pose, box_normal(local, real3_sub(half, real3_repeat(real_all(surface->bevel)))));
-    }
-    if (surface->squares_a_metre > 0) {
-        if (surface->kind == SHAPE_SPHERE)
-            local_normal = body_from_world(pose, spots.normal);
-        spots.color = checker_color(surface, body_from_world(pose, offset), local_normal,
-                                    body_from_world(pose, direction), spread);
-    }
-    return spots;
 }
 
-KERNEL_INLINE void spots_take(Spots *spots, Mask mask, const Spots *from) {
-    spots->point = real3_select(mask, from->point, spots->point);
-    spots->normal = real3_select(mask, from->normal, spots->normal);
-    spots->shading_normal = real3_select(mask, from->shading_normal, spots->shading_normal);
-    spots->color = real3_select(mask, from->color, spots->color);
-    spots->specular = real_select(mask, from->specular, spots->specular);
-    spots->shininess = real_select(mask, from->shininess, spots->shininess);
-    spots->reflect = real_select(mask, from->reflect, spots->reflect);
-}
-
-// One pass for each body that was hit: most packets see only one. `distance` is 0 where not
-// `found`.
-KERNEL_INLINE Spots find_spots(const Stage *stage, const Rays *rays, Ints body, Mask found,
-                               Real distance, Real spread) {
-    Real3 point = real3_add_scaled(rays->origin, rays->direction, distance);
-    Spots spots = {.reflect = real_all(0)};
-    for (Mask left = found; mask_any(left);) {
-        int32_t index = body[mask_first(left)];
-        Mask same = ints_equal(body, ints_all(index));
-        Spots own = spots_on(&stage->surfaces.items[index], point, rays->direction, spread);
-        spots_take(&spots, same, &own);
+// One pass for each pattern that was hit: most packets see only one.
+KERNEL_INLINE void add_patterns(const Stage *stage, const Patch *patch, Ints pattern, Mask left, Spots *spots) {
+    const Finishes *finishes = &stage->scenery->finishes;
+    while (mask_any(left)) {
+        int32_t index = pattern[mask_first(left)];
+        Mask same = left & ints_equal(pattern, ints_all(index));
+        Real3 color = patterned(finishes, &finishes->patterns.items[index], patch, spots->outfit.color, same);
+        spots->color = real3_select(same, color, spots->color);
         left = mask_without(left, same);
     }
+}
+
+// A box with round edges is a level set of the distance to a smaller box.
+KERNEL_INLINE Real3 softened_normal(const Placed *placed, Real3 local, Real bevel) {
+    Real3 core = real3_sub(placed->half, real3_repeat(real_min(bevel, real3_least(placed->half))));
+    return out_of_axes(&placed->axes, box_normal(local, core));
+}
+
+// Some ray must have `found` a body. `width` is that of its cone there, m.
+KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real distance, Ints body,
+                                Mask found, Real width, Spots *spots) {
+    Outfit outfit = spots->outfit = outfit_of(stage, body, found);
+    spots->looks = looks_of(stage, outfit.finish, found);
+    Record extras = record_at(stage->scenery->finishes.table.items, 2 * outfit.finish + 1, found);
+    Real bevel = extras.field[0];
+    Ints pattern = (Ints)extras.field[1];
+    spots->glass_table = (Ints)extras.field[2];
+    Mask decorated = found & ints_less(ints_all(NO_PATTERN), pattern);
+    Mask boxes = mask_without(found, outfit.round | outfit.endless);
+    spots->placed = placed_at(stage, outfit.handle, rays->time, found, boxes | outfit.endless | decorated);
+    const Placed *placed = &spots->placed;
+
+    spots->point = real3_add_scaled(rays->origin, rays->direction, distance);
+    Real3 offset = real3_sub(spots->point, placed->centre), local = into_axes(&placed->axes, offset);
+    Real3 normal = placed->axes.y, local_normal = real3_all(float3_from(PLANE_NORMAL));
+    if (mask_any(outfit.round)) {
+        normal = real3_select(outfit.round, sphere_normal(offset), normal);
+        local_normal = real3_select(outfit.round, into_axes(&placed->axes, normal), local_normal);
+    }
+    spots->face = ints_all(0);
+    if (mask_any(boxes)) {
+        local_normal = real3_select(boxes, box_face_normal(local, placed->half), local_normal);
+        normal = real3_select(boxes, out_of_axes(&placed->axes, local_normal), normal);
+        spots->face = ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
+    }
+    Real3 shading_normal = normal;
+    Mask softened = boxes & real_positive(bevel);
+    if (mask_any(softened))
+        shading_normal = real3_select(softened, softened_normal(placed, local, bevel), normal);
+    spots->color = outfit.color;
+    if (mask_any(decorated)) {
+        Patch patch = patch_at(spots, local, local_normal, rays->direction, width);
+        add_patterns(stage, &patch, pattern, decorated, spots);
+    }
     // Surfaces are two-sided.
-    Real side = real_with_sign_of(real_all(1), -real3_dot(spots.normal, rays->direction));
-    spots.normal = real3_scale(spots.normal, side);
-    spots.shading_normal = real3_scale(spots.shading_normal, side);
-    // Until here, `spots.point` has been relative to the body's centre.
-    Real extent =
-        distance + real3_greatest(real3_abs(point)) + real3_greatest(real3_abs(spots.point));
-    spots.point = real3_add_scaled(point, spots.normal, 0.5f * STAGE_ROUNDING * extent);
-    return spots;
+    spots->inside = real_positive(real3_dot(normal, rays->direction));
+    Real side = real_select(spots->inside, real_all(-1), real_all(1));
+    spots->normal = real3_scale(normal, side);
+    spots->shading_normal = real3_scale(shading_normal, side);
+    spots->clearance = 0.5f * STAGE_ROUNDING *
+                       (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
 }

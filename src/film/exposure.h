@@ -9,6 +9,7 @@ typedef struct {
     const Input *input;
     const Director *director;
     Machine machine;
+    Scenery scenery;
 } Production;
 
 void production_begin(Production *production, const Input *input, const Director *director,
@@ -22,6 +23,7 @@ size_t production_bytes_a_frame(const Production *production);
 typedef struct {
     Sampler sampler;
     Stage stage;
+    Canvas canvas;
 } Exposure;
 
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,

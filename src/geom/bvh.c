@@ -33,11 +33,6 @@ Aabb aabb_from_region(Region region) {
     return box;
 }
 
-static float half_area(Aabb box) {
-    float x = box.max[0] - box.min[0], y = box.max[1] - box.min[1], z = box.max[2] - box.min[2];
-    return x * y + y * z + z * x;
-}
-
 static float twice_centre(const Aabb *box, int axis) { return box->min[axis] + box->max[axis]; }
 
 static int bin_of(const BvhItem *item, Binning binning) {
@@ -84,7 +79,7 @@ static int cheapest_split(const BvhItem *items, uint32_t count, Binning binning)
     for (int bin = BINS - 1; bin > 0; bin--) {
         side = aabb_union(side, boxes[bin]);
         side_count += counts[bin];
-        upper_cost[bin] = half_area(side) * (float)side_count;
+        upper_cost[bin] = aabb_half_area(side) * (float)side_count;
     }
     int best = 1;
     float best_cost = FLT_MAX;
@@ -93,7 +88,7 @@ static int cheapest_split(const BvhItem *items, uint32_t count, Binning binning)
     for (int bin = 1; bin < BINS; bin++) {
         side = aabb_union(side, boxes[bin - 1]);
         side_count += counts[bin - 1];
-        float cost = half_area(side) * (float)side_count + upper_cost[bin];
+        float cost = aabb_half_area(side) * (float)side_count + upper_cost[bin];
         if (cost < best_cost) {
             best_cost = cost;
             best = bin;

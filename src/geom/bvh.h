@@ -22,6 +22,11 @@ static inline Aabb aabb_union(Aabb a, Aabb b) {
     return a;
 }
 
+static inline float aabb_half_area(Aabb box) {
+    float x = box.max[0] - box.min[0], y = box.max[1] - box.min[1], z = box.max[2] - box.min[2];
+    return x * y + y * z + z * x;
+}
+
 static inline bool aabb_overlap(const Aabb *a, const Aabb *b) {
     bool apart = false;
     for (int axis = 0; axis < 3; axis++)

@@ -14,12 +14,24 @@
 #define DECLARE_LANES(count)                                                                       \
     enum { LANES = (count) };                                                                      \
     typedef float Real __attribute__((vector_size(4 * (count))));                                  \
+    typedef uint32_t Words __attribute__((vector_size(4 * (count))));                              \
     typedef int32_t Ints __attribute__((vector_size(4 * (count))))
 
+// Besides arithmetic, it gives real_pack, which moves the chosen lanes to the front, in order, and
+// leaves anything in the rest.
 #include TOPPLE_LANES
 
 // The address must be a multiple of the size of a Real.
 static inline Real real_load(const float *values) { return *(const Real *)values; }
+
+// These take any address.
+static inline Real real_read(const void *values) {
+    Real a;
+    memcpy(&a, values, sizeof a);
+    return a;
+}
+
+static inline void real_write(void *values, Real a) { memcpy(values, &a, sizeof a); }
 
 static inline void real_set_lane(Real *a, int lane, double x) { ((float *)a)[lane] = (float)x; }
 static inline double real_lane(const Real *a, int lane) { return ((const float *)a)[lane]; }
@@ -49,12 +61,25 @@ static inline Ints ints_select(Mask mask, Ints a, Ints b) {
     return (Ints)real_select(mask, (Real)a, (Real)b);
 }
 
+// 0, 1, 2...
+static inline Ints ints_counting(void) {
+    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (Ints)real_read(numbers);
+}
+
+static inline Mask mask_none(void) { return ints_less((Ints){0}, (Ints){0}); }
 static inline Mask mask_all(void) { return ints_equal((Ints){0}, (Ints){0}); }
 static inline Mask mask_without(Mask a, Mask b) { return (Mask)(a & ~b); }
+static inline Mask mask_below(int count) { return ints_less(ints_counting(), ints_all(count)); }
 static inline int mask_first(Mask mask) { return __builtin_ctz(mask_bits(mask)); }
 
 // To the nearest whole number, for |a| < 2^22: the sum has no bits left for a fraction.
 static inline Real real_round(Real a) { return (a + 0x1.8p23f) - 0x1.8p23f; }
+
+static inline Real real_floor(Real a) {
+    Real nearest = real_round(a);
+    return real_select(real_less(a, nearest), nearest - 1, nearest);
+}
 
 // For a positive, normal number; good to about 1e-7.
 static inline Real real_log2(Real a) {

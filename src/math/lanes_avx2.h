@@ -6,6 +6,7 @@
 DECLARE_LANES(8);
 
 #include "math/lanes_masks.h"
+#include "math/lanes_nibbles.h"
 
 static inline Real real_select(Mask m, Real a, Real b) { return _mm256_blendv_ps(b, a, (Real)m); }
 static inline Real real_min(Real a, Real b) { return _mm256_min_ps(a, b); }
@@ -13,6 +14,15 @@ static inline Real real_max(Real a, Real b) { return _mm256_max_ps(a, b); }
 static inline Real real_sqrt(Real a) { return _mm256_sqrt_ps(a); }
 static inline unsigned mask_bits(Mask m) { return (unsigned)_mm256_movemask_ps((Real)m); }
 static inline bool mask_any(Mask m) { return mask_bits(m) != 0; }
+
+static inline unsigned mask_count(Mask m) { return (unsigned)__builtin_popcount(mask_bits(m)); }
+
+static inline Real real_pack(Mask m, Real a) {
+    unsigned low = mask_bits(m) & 15, high = mask_bits(m) >> 4;
+    uint64_t upper = nibble_positions(high) + 0x04040404U;
+    uint64_t order = nibble_positions(low) | upper << 8 * nibble_count(low);
+    return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)order)));
+}
 
 static inline void transpose_eights(Real row[8]) {
     Real fours[8];

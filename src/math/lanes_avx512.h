@@ -15,6 +15,11 @@ static inline Real real_sqrt(Real a) { return _mm512_sqrt_ps(a); }
 static inline unsigned mask_bits(Mask m) { return m; }
 static inline bool mask_any(Mask m) { return m != 0; }
 
+static inline unsigned mask_count(Mask m) { return (unsigned)__builtin_popcount(m); }
+
+// Merging into `a`, since the zeroing form waits for its last result on some processors.
+static inline Real real_pack(Mask m, Real a) { return _mm512_mask_compress_ps(a, m, a); }
+
 static inline Mask ints_equal(Ints a, Ints b) {
     return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
 }

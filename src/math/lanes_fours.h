@@ -1,5 +1,14 @@
-// Turns rows into columns, for instruction sets with four lanes. See real_gather in lanes.h.
+// Moving values between lanes, for instruction sets with four. See lanes.h.
 #pragma once
+
+#include "math/lanes_nibbles.h"
+
+static inline unsigned mask_count(Mask m) { return nibble_count(mask_bits(m)); }
+
+static inline Real real_pack(Mask m, Real a) {
+    uint32_t order = nibble_positions(mask_bits(m));
+    return (Real){a[order & 3], a[order >> 8 & 3], a[order >> 16 & 3], a[order >> 24]};
+}
 
 static inline void transpose_four(Real row[4]) {
     Real low01 = __builtin_shufflevector(row[0], row[1], 0, 4, 1, 5);

@@ -5,7 +5,6 @@
 
 DECLARE_LANES(4);
 
-#include "math/lanes_fours.h"
 #include "math/lanes_masks.h"
 
 static inline Real real_select(Mask m, Real a, Real b) { return vbslq_f32((uint32x4_t)m, a, b); }
@@ -16,3 +15,5 @@ static inline unsigned mask_bits(Mask m) {
     return vaddvq_u32((uint32x4_t)(m & (Ints){1, 2, 4, 8}));
 }
 static inline bool mask_any(Mask m) { return vmaxvq_u32((uint32x4_t)m) != 0; }
+
+#include "math/lanes_fours.h"

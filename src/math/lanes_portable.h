@@ -5,7 +5,6 @@
 
 DECLARE_LANES(4);
 
-#include "math/lanes_fours.h"
 #include "math/lanes_masks.h"
 
 static inline Real real_select(Mask m, Real a, Real b) {
@@ -27,3 +26,5 @@ static inline bool mask_any(Mask m) {
     typedef int64_t Halves __attribute__((vector_size(sizeof m)));
     return (((Halves)m)[0] | ((Halves)m)[1]) != 0;
 }
+
+#include "math/lanes_fours.h"

@@ -19,6 +19,11 @@ typedef struct {
     const char *file;
 } Pattern;
 
+// A file makes it an image, with no need for the type.
+static inline PatternKind pattern_kind(const Pattern *pattern) {
+    return pattern->file ? PATTERN_IMAGE : pattern->type;
+}
+
 typedef struct {
     const char *name;
     int preset; // its row in the table of presets, or -1

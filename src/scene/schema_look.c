@@ -121,7 +121,8 @@ static const Field RENDER_FIELDS[] = {
      RANGE(0, 1)},
 };
 const Table RENDER_TABLE =
-    TABLE(RENDER_FIELDS, check_render, .width = 1920, .height = 1080, .samples = 4, .depth = 4,
+    TABLE(RENDER_FIELDS, check_render, .width = 1920, .height = 1080, .samples = 4, .mode = MODE_PATH,
+          .depth = DEPTH_LEFT_OUT,
           .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1);
 #undef OWNER
 // clang-format on

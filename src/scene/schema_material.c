@@ -57,6 +57,6 @@ static const Field MATERIAL_FIELDS[] = {
 };
 const Table MATERIAL_TABLE =
     TABLE(MATERIAL_FIELDS, NULL, .preset = -1, .friction = 0.5, .density = 1000, .color = LEFT_OUT,
-          .shininess = 32, .roughness = NAN, .ior = 1.5);
+          .shininess = NAN, .roughness = NAN, .ior = 1.5);
 #undef OWNER
 // clang-format on

@@ -1,0 +1,98 @@
+#include "render/dress.h"
+
+#include "render/color.h"
+
+// Neighbouring bodies often share a colour, and converting one takes three powers.
+typedef struct {
+    Vec3 srgb;
+    Float3 linear;
+} ColorCache;
+
+static Float3 convert(ColorCache *cache, Vec3 srgb) {
+    srgb = vec3_min(vec3_max(srgb, vec3_all(0)), vec3_all(1));
+    if (!vec3_is_zero(vec3_sub(srgb, cache->srgb)))
+        *cache = (ColorCache){srgb, float3_from(linear_from_srgb(srgb))};
+    return cache->linear;
+}
+
+// The least of 1, 2, 5, 10... and their fractions that is at least so large.
+static double round_size(double least) {
+    double size = 1e-9;
+    for (int step = 0; size < least; step++)
+        size *= step % 3 == 1 ? 2.5 : 2;
+    return size;
+}
+
+// Left out, it suits the body, or on a plane the view. It is 0 for a picture that covers each face
+// once.
+static double pattern_size(const Pattern *pattern, Shape shape, const View *home) {
+    // Shares of a sphere's radius, of a box's longest half side, and of a plane's round size.
+    static const double shares[][SHAPE_KINDS] = {
+        [PATTERN_CHECKER] = {2, 0.5, 1},     [PATTERN_STRIPES] = {0.4, 0.25, 1},
+        [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.12, 0.04, 0.05},
+        [PATTERN_SPECKLE] = {0.4, 0.3, 0.5}, [PATTERN_IMAGE] = {0, 0, 4},
+    };
+    double scale =
+        shape.kind == SHAPE_PLANE ? round_size(home->distance / 16) : vec3_greatest(shape.half);
+    return number_or(pattern->size, shares[pattern_kind(pattern)][shape.kind] * scale);
+}
+
+Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
+    const Pattern *pattern = body_material(plane, scenery->scene)->pattern;
+    if (!pattern)
+        return vec3_all(0);
+    double size = pattern_size(pattern, plane->shape, &scenery->home);
+    PatternKind kind = pattern_kind(pattern);
+    if (kind == PATTERN_WOOD || kind == PATTERN_SPECKLE)
+        return vec3_all(NOISE_PERIOD * size * (kind == PATTERN_WOOD ? WOOD_STRETCH : 1));
+    if (kind != PATTERN_IMAGE)
+        return vec3_all(PATTERN_PERIOD * size);
+    const Finishes *finishes = &scenery->finishes;
+    size_t texture = finishes->patterns.items[finish_of_entry(finishes, plane->entry)->pattern].texture;
+    const Picture *picture = finishes->textures.items[texture].levels;
+    return (Vec3){size, 0, size * picture->height / picture->width};
+}
+
+// Planes get none: light from them is found by bouncing alone.
+static double glow_power(const Surface *surface, Shape shape, double emission) {
+    Vec3 half = shape.half;
+    double area = shape.kind == SHAPE_SPHERE
+                      ? 4 * PI * half.x * half.x
+                      : 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
+    return emission * area * vec3_dot(vec3_from(surface->color), vec3_all(1));
+}
+
+static void note_glow(Stage *stage, size_t body, size_t bodies, double power) {
+    if (power == 0 || stage->scenery->plan.mode != MODE_PATH)
+        return;
+    ARRAY_EXTEND(stage->glowing.chances, bodies);
+    stage->glowing.chances.items[body] = (float)scalar_clamp(power, 1e-30, 1e30);
+    stage->glowing_count++;
+}
+
+void stage_dress(Stage *stage, const Frame *frame) {
+    const Scenery *scenery = stage->scenery;
+    ColorCache colors[64] = {0}; // by finish
+    RECORDS_RESIZE(stage->surfaces, frame->states.count + 1);
+    stage->glowing.chances.count = 0;
+    stage->glowing_count = 0;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        const Body *body = &scenery->cast->bodies.items[state->id];
+        const Material *material = body_material(body, scenery->scene);
+        Shape shape = state_shape(state, body);
+        uint32_t finish = scenery->finishes.of_entry.items[body->entry];
+        double size = material->pattern ? pattern_size(material->pattern, shape, &scenery->home) : 0;
+        Surface *surface = &stage->surfaces.items[i];
+        *surface = (Surface){
+            .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),
+            .pattern_scale = size > 1e-12 ? (float)(1 / size) : 0,
+            .finish = (int32_t)finish,
+            .kind = (int32_t)shape.kind,
+            .id = state->id,
+        };
+        if (material->emission > 0)
+            note_glow(stage, i, frame->states.count, glow_power(surface, shape, material->emission));
+    }
+    lots_deal(&stage->glowing);
+}

@@ -1,0 +1,136 @@
+// Light sampling in path mode: what reaches a surface straight from lamps, glowing bodies and the
+// environment map. A sky with no map is smooth, and is left to the bounces.
+#pragma once
+
+#include "render/kernels/glass_shadow.h"
+#include "render/kernels/glow.h"
+#include "render/kernels/scattering.h"
+#include "render/kernels/trace_scattered.h"
+
+// A surface that is being lit.
+typedef struct {
+    const Stage *stage;
+    const Spots *spots;
+    const Scatterer *scatterer;
+    Rays from; // clear of the surface; the directions are not used
+    Dice dice;
+    int bounce;
+    Mask active;
+    // Elsewhere an earlier shadow ray, going straight through, has stood for the glass lobe.
+    Mask glass_answers;
+} Lit;
+
+// One beam, kept from among several by its share of their light, so that one shadow ray serves all.
+typedef struct {
+    Real3 direction;
+    Real reach;
+    Response response;
+    Real own, total; // the strengths of that beam and of all
+    Real luck;       // from 0 to 1; each choice leaves it so again
+    Mask passes_planes;
+} Reservoir;
+
+KERNEL_INLINE Real strength_of(const Lit *lit, const Response *response) {
+    return real3_dot(response->matte, lit->scatterer->matte_albedo) + real3_sum(response->gloss);
+}
+
+// Glass sends light only to what is outside it. `shines` gets the lanes that gain anything.
+KERNEL_INLINE Response response_to(const Lit *lit, const Beam *beam, Mask *shines) {
+    Mask front = real_positive(real3_dot(beam->direction, lit->spots->normal));
+    Mask outward = front ^ lit->spots->inside;
+    Response response = respond(lit->scatterer, beam, lit->glass_answers & outward);
+    *shines = lit->active & beam->shines & (front | (lit->scatterer->glassy & outward)) &
+              real_positive(real3_sum(response.matte) + real3_sum(response.gloss));
+    return response;
+}
+
+KERNEL_INLINE Rays shadow_rays(const Lit *lit, Real3 direction) {
+    Rays rays = {lit->from.origin, direction, lit->from.time};
+    if (mask_any(lit->scatterer->glassy))
+        rays.origin = clear_of(lit->spots, real_less(real3_dot(direction, lit->spots->normal), real_all(0)));
+    return rays;
+}
+
+KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const Beam *beam, bool passes_planes) {
+    Mask shines;
+    Response response = response_to(lit, beam, &shines);
+    if (!mask_any(shines))
+        return;
+    // A black surface still needs its light known, for its neighbours' sake.
+    Real strength = strength_of(lit, &response) + 1e-3f * real3_sum(response.matte);
+    reservoir->total = real_select(shines, reservoir->total + strength, reservoir->total);
+    Real chance = strength / reservoir->total, luck = reservoir->luck;
+    Mask kept = shines & real_less(luck, chance);
+    luck = real_below(real_select(kept, luck / chance, (luck - chance) / (1 - chance)), 0.999999f);
+    reservoir->luck = real_select(shines, luck, reservoir->luck);
+    reservoir->direction = real3_select(kept, beam->direction, reservoir->direction);
+    reservoir->reach = real_select(kept, beam->reach, reservoir->reach);
+    reservoir->response.matte = real3_select(kept, response.matte, reservoir->response.matte);
+    reservoir->response.gloss = real3_select(kept, response.gloss, reservoir->response.gloss);
+    reservoir->own = real_select(kept, strength, reservoir->own);
+    reservoir->passes_planes = passes_planes ? reservoir->passes_planes | kept
+                                             : mask_without(reservoir->passes_planes, kept);
+}
+
+KERNEL_INLINE bool has_other_lights(const Stage *stage) {
+    return stage->glowing_count || stage->scenery->heavens.map_lots.holders.count;
+}
+
+KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real2 random) {
+    const Stage *stage = lit->stage;
+    const Heavens *heavens = &stage->scenery->heavens;
+    Words lot = roll_bits(lit->dice, USE_LOT, lit->bounce);
+    int candidates = glow_candidates(stage);
+    for (int k = 0; k < candidates; k++) {
+        Words own = lot + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
+        Beam beam = beam_from_glow(stage, &lit->from, lit->spots->placed.body, own, random, lit->active);
+        reservoir_offer(reservoir, lit, &beam, false);
+    }
+    if (heavens->map_lots.holders.count) {
+        Beam beam = beam_from_map(heavens, lot, random, lit->active);
+        reservoir_offer(reservoir, lit, &beam, false);
+    }
+}
+
+// Shadow rays from what the camera sees toward one lamp stay together, so they go at once.
+KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *beam, Response *sum) {
+    Mask shines;
+    Response response = response_to(lit, beam, &shines);
+    if (!mask_any(shines))
+        return;
+    Rays rays = shadow_rays(lit, beam->direction);
+    shines = trace_clear(lit->stage, &rays, shines, beam->reach, lamp->passes_planes);
+    Real3 passed = lit->stage->glass.is_empty ? real3_of(1) : through_glass(lit->stage, &rays, beam->reach, shines);
+    sum->matte = real3_select(shines, real3_add(sum->matte, real3_mul(response.matte, passed)), sum->matte);
+    sum->gloss = real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
+}
+
+// Adds to `now`, if there is one, all that the lamps give. Sets up one shadow ray for the rest,
+// and returns what arrives if it meets no sphere or box.
+KERNEL_INLINE Response sample_lights(const Lit *lit, Response *now, Flight *shadow) {
+    const Stage *stage = lit->stage;
+    size_t offers = (now ? 0 : stage->lamps.count) + 2 * (size_t)has_other_lights(stage);
+    Real2 random = roll(lit->dice, USE_LIGHT, lit->bounce);
+    Reservoir reservoir;
+    if (offers)
+        reservoir = (Reservoir){.direction = lit->spots->normal,
+                                .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count; lamp++) {
+        Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
+        if (now)
+            add_lamp_now(lit, lamp, &beam, now);
+        else
+            reservoir_offer(&reservoir, lit, &beam, lamp->passes_planes);
+    }
+    shadow->hits.searching = mask_none();
+    if (!offers)
+        return (Response){real3_of(0), real3_of(0)};
+    if (has_other_lights(stage))
+        offer_other_lights(&reservoir, lit, random);
+    Mask chosen = real_positive(reservoir.own);
+    *shadow = (Flight){shadow_rays(lit, reservoir.direction), hits_within(reservoir.reach, chosen)};
+    try_planes(stage, &stage->solid, &shadow->rays, FIND_ANY, &shadow->hits);
+    shadow->hits.searching |= chosen & reservoir.passes_planes;
+    Real scale = reservoir.total / reservoir.own;
+    return (Response){real3_scale(reservoir.response.matte, scale), real3_scale(reservoir.response.gloss, scale)};
+}

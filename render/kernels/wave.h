@@ -1,0 +1,312 @@
+// The path integrator. A wave of paths advances one bounce at a time: each is shaded, then all
+// their rays are traced together, and those that hit something are packed into full packets again.
+#pragma once
+
+#include "render/kernels/direct.h"
+#include "render/kernels/sight.h"
+
+// A path that carries less than this share of its light may be ended, and the rest count for more.
+#define SURE_SHARE 0.1f
+
+// Patterns are averaged over a cone this wide after a rough bounce, rad.
+#define ROUGH_SPREAD 0.05f
+
+enum { AFTER_MATTE = 1, AFTER_ROUGH = 2 };
+
+// Every member is one Real or the like.
+typedef struct {
+    Real3 weight, gathered; // both in terms of the sample's signal
+    Real share;             // how much that signal counts in the picture
+    Real density;           // of the last direction, if light sampling could have found it too
+    Real width;             // of the ray's cone, m
+    Ints history;           // AFTER_MATTE and AFTER_ROUGH
+    Ints sample;            // its index in the wave
+    Words turn;
+} Paths;
+
+// Paths that have hit something.
+typedef struct {
+    Paths paths;
+    Rays rays;
+    Real distance;
+    Ints body;
+} Arrivals;
+
+enum { ARRIVAL_FIELDS = sizeof(Arrivals) / sizeof(Real) };
+
+typedef struct {
+    Sight sight;
+    Real3 signals[SIGNALS];
+    Real3 gloss_albedo; // without the haze
+    Mask went_gloss; // so its bounced light belongs to that signal
+} Samples;
+
+typedef struct {
+    const Stage *stage;
+    int packets;
+    Samples samples[WAVE_PACKETS];
+    Paths paths[WAVE_PACKETS];
+    Flight onward[WAVE_PACKETS], shadows[WAVE_PACKETS];
+    Response unless_shadowed[WAVE_PACKETS];
+    Mask alive[WAVE_PACKETS];
+    float bounced[3][WAVE_RAYS]; // what each sample's path gathered
+    float arrivals[ARRIVAL_FIELDS][WAVE_RAYS + LANES];
+    Traffic traffic;
+} Wave;
+
+KERNEL_INLINE Real3 over_albedo(Real3 light, Real3 albedo) {
+    albedo = real3_max(albedo, real3_of(1e-6f));
+    return (Real3){light.x / albedo.x, light.y / albedo.y, light.z / albedo.z};
+}
+
+// Sends the paths on from a surface. Returns those that took a lobe other than the matte one.
+KERNEL_INLINE Mask rebound_paths(const Lit *lit, Paths *paths, Flight *onward) {
+    const Scatterer *s = lit->scatterer;
+    const Spots *spots = lit->spots;
+    const Plan *plan = &lit->stage->scenery->plan;
+    Real2 choice = {real_all(0), real_all(0)};
+    if (mask_any(s->glossy))
+        choice = roll(lit->dice, USE_CHOICE, lit->bounce);
+    Rebound rebound = rebound_from(s, roll(lit->dice, USE_BOUNCE, lit->bounce), choice);
+    Real3 direction = out_of_axes(&s->axes, rebound.direction);
+    Mask through = rebound.glass & real_less(rebound.direction.z, real_all(0));
+    // From a softened edge a ray may point into the body. Folding it out again loses no light.
+    Real rise = real3_dot(direction, spots->normal);
+    direction = real3_add_scaled(direction, spots->normal,
+                                 real_where(mask_without(real_less(rise, real_all(0)), through), -2 * rise));
+    Mask gloss = mask_without(lit->active, rebound.matte);
+    if (lit->bounce > 0) {
+        rebound.weight = real3_select(gloss, rebound.weight, real3_mul(rebound.weight, s->matte_albedo));
+    } else {
+        paths->share = real3_greatest(real3_select(gloss, s->gloss_albedo, s->matte_albedo));
+        if (mask_any(gloss))
+            rebound.weight = real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
+    }
+    paths->weight = real3_mul(paths->weight, rebound.weight);
+    if (mask_any(rebound.glass)) {
+        Mask outward = mask_without(mask_all(), through ^ spots->inside);
+        rebound.density = real_select(rebound.glass,
+                                      real_select(lit->glass_answers, real_where(outward, rebound.density), paths->density),
+                                      rebound.density);
+    }
+    paths->density = rebound.density;
+    Mask rough = rebound.matte;
+    if (mask_any(gloss))
+        rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha), rebound.glass | rebound.mirror);
+    paths->history |= ints_select(rebound.matte, ints_all(AFTER_MATTE), ints_all(0)) |
+                      ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
+
+    Real strength = real3_greatest(paths->weight);
+    Mask goes = lit->active & real_positive(strength);
+    if (lit->bounce == plan->depth)
+        goes = mask_without(goes, rebound.mirror);
+    Real chance = strength * paths->share * (1 / SURE_SHARE);
+    Mask doubtful = goes & real_less(chance, real_all(1)) & mask_if(lit->bounce > 0);
+    if (mask_any(doubtful)) {
+        goes = mask_without(goes, doubtful & real_at_most(chance, roll(lit->dice, USE_SURVIVAL, lit->bounce).x));
+        paths->weight = real3_select(doubtful, real3_scale(paths->weight, 1 / chance), paths->weight);
+    }
+    *onward = (Flight){{clear_of(spots, through), real3_unit(direction), lit->from.time},
+                       hits_within(real_all(REAL_FAR), goes)};
+    return gloss;
+}
+
+KERNEL_INLINE Lit lit_at(const Stage *stage, const Spots *spots, const Scatterer *scatterer,
+                         const Paths *paths, Real time, int bounce, Mask active) {
+    const Plan *plan = &stage->scenery->plan;
+    Mask answered = real_positive(paths->density) & mask_if(!plan->caustics);
+    return (Lit){stage,  spots,  scatterer, {clear_of(spots, mask_none()), spots->normal, time}, {paths->turn, plan->seed},
+                 bounce, active, mask_without(active, answered)};
+}
+
+KERNEL_INLINE void leave_idle(Wave *wave, int packet) {
+    wave->onward[packet] = wave->shadows[packet] = (Flight){.hits = hits_within(real_all(0), mask_none())};
+    wave->alive[packet] = mask_none();
+}
+
+// Starts one packet of the wave from the camera.
+KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Rays *rays, Dice dice) {
+    Samples *samples = &wave->samples[packet];
+    Spots spots;
+    Scatterer scatterer;
+    Real distance = look_along(wave->stage, rays, &samples->sight, &spots, &scatterer);
+    Mask found = wave->alive[packet] = samples->sight.found;
+    Paths *paths = &wave->paths[packet];
+    *paths = (Paths){.weight = real3_of(1),
+                     .width = sample_width(wave->stage, distance),
+                     .sample = ints_counting() + packet * LANES,
+                     .turn = dice.turn};
+    Response now = {real3_of(0), real3_of(0)};
+    samples->went_gloss = mask_none();
+    samples->gloss_albedo = mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
+    if (mask_any(found)) {
+        Lit lit = lit_at(wave->stage, &spots, &scatterer, paths, rays->time, 0, found);
+        wave->unless_shadowed[packet] = sample_lights(&lit, &now, &wave->shadows[packet]);
+        samples->went_gloss = rebound_paths(&lit, paths, &wave->onward[packet]);
+    } else {
+        leave_idle(wave, packet);
+    }
+    samples->signals[SIGNAL_DIRECT] = now.matte;
+    samples->signals[SIGNAL_GLOSS] = now.gloss;
+}
+
+KERNEL_INLINE void gather(Paths *paths, Mask mask, Real3 light) {
+    paths->gathered = real3_select(mask, real3_add(paths->gathered, real3_mul(paths->weight, light)), paths->gathered);
+}
+
+KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, const Spots *spots, Mask active, Paths *paths) {
+    Mask glows = active & real_positive(spots->looks.emission);
+    if (!mask_any(glows))
+        return;
+    Real credit = real_all(1);
+    if (stage->glowing_count)
+        credit = credit_for(paths->density, glow_density(stage, &spots->placed, &spots->outfit,
+                                                         arrivals->rays.origin, arrivals->distance, glows));
+    gather(paths, glows, real3_scale(spots_glow(spots), credit));
+}
+
+KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask active) {
+    const Stage *stage = wave->stage;
+    const Plan *plan = &stage->scenery->plan;
+    Arrivals arrivals;
+    for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
+        real_write((Real *)&arrivals + field, real_where(active, real_read(wave->arrivals[field] + packet * LANES)));
+    Paths *paths = &wave->paths[packet];
+    *paths = arrivals.paths;
+    Mask rough = ints_have(paths->history, AFTER_ROUGH);
+    paths->width += real_select(rough, ROUGH_SPREAD * arrivals.distance,
+                                stage->orthographic ? real_all(0) : pixel_width(stage, arrivals.distance) / (float)plan->grid);
+    Spots spots;
+    find_spots(stage, &arrivals.rays, arrivals.distance, arrivals.body, active, paths->width, &spots);
+    gather_glow(stage, &arrivals, &spots, active, paths);
+    if (bounce > plan->depth) {
+        leave_idle(wave, packet);
+        wave->alive[packet] = active;
+        return;
+    }
+    Scatterer scatterer;
+    scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active, &scatterer);
+    Lit lit = lit_at(stage, &spots, &scatterer, paths, arrivals.rays.time, bounce, active);
+    Response response = sample_lights(&lit, NULL, &wave->shadows[packet]);
+    wave->unless_shadowed[packet].matte =
+        real3_mul(paths->weight, real3_add(real3_mul(response.matte, scatterer.matte_albedo), response.gloss));
+    rebound_paths(&lit, paths, &wave->onward[packet]);
+    wave->alive[packet] = active;
+}
+
+// Adds the light of the shadow rays that got through.
+KERNEL_INLINE void settle_shadows(Wave *wave, int packet, int bounce) {
+    const Flight *shadow = &wave->shadows[packet];
+    Mask lit = shadow->hits.searching;
+    if (!mask_any(lit))
+        return;
+    Real3 passed = wave->stage->glass.is_empty ? real3_of(1) : through_glass(wave->stage, &shadow->rays, shadow->hits.distance, lit);
+    const Response *response = &wave->unless_shadowed[packet];
+    Real3 *matte = bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[SIGNAL_DIRECT];
+    *matte = real3_select(lit, real3_add(*matte, real3_mul(response->matte, passed)), *matte);
+    if (bounce == 0) {
+        Real3 *gloss = &wave->samples[packet].signals[SIGNAL_GLOSS];
+        *gloss = real3_select(lit, real3_add(*gloss, real3_mul(response->gloss, passed)), *gloss);
+    }
+}
+
+KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask missed, Paths *paths) {
+    Mask seen = mask_without(missed, ints_have(paths->history, AFTER_MATTE)) & mask_if(heavens->has_backdrop);
+    if (mask_any(seen))
+        gather(paths, seen, sky_seen(heavens, direction, seen));
+    missed = mask_without(missed, seen);
+    if (!heavens->map_lots.holders.count) {
+        gather(paths, missed, sky_light(heavens, direction, missed));
+        return;
+    }
+    Real2 place = map_place(heavens, direction);
+    gather(paths, missed, real3_scale(map_value(heavens, place, missed),
+                                      credit_for(paths->density, map_density(heavens, place, missed))));
+}
+
+// Adds the light that the onward rays met before any body.
+KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths *paths) {
+    const Heavens *heavens = &stage->scenery->heavens;
+    Mask flew = flight->hits.searching, found = hits_found(&flight->hits), missed = mask_without(flew, found);
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count; lamp++)
+        if (lamp->size > 0)
+            gather(paths, flew, lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
+    if (mask_any(missed))
+        gather_sky(heavens, flight->rays.direction, missed, paths);
+    Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) & mask_if(heavens->haze_per_metre > 0);
+    if (mask_any(hazy)) {
+        Real clarity = haze_clarity(heavens, flight->hits.distance);
+        gather(paths, hazy, real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
+        paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);
+    }
+}
+
+KERNEL_INLINE void retire(Wave *wave, int packet, int bounce, Mask ended) {
+    const Paths *paths = &wave->paths[packet];
+    const Real channels[] = {paths->gathered.x, paths->gathered.y, paths->gathered.z};
+    if (bounce == 0) { // they are still in order, and those that go on will write again
+        for (int k = 0; k < 3; k++)
+            real_write(wave->bounced[k] + packet * LANES, channels[k]);
+        return;
+    }
+    for (unsigned left = mask_bits(ended); left; left &= left - 1) {
+        int lane = __builtin_ctz(left);
+        for (int k = 0; k < 3; k++)
+            wave->bounced[k][paths->sample[lane]] = channels[k][lane];
+    }
+}
+
+// Returns how many paths go on.
+static int wave_advance(Wave *wave, int packets, int bounce) {
+    const Stage *stage = wave->stage;
+    if (bounce > 0 || has_other_lights(stage))
+        scatter_any(stage, wave->shadows, packets, &wave->traffic);
+    scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
+    if (!stage->glass.is_empty)
+        scatter_nearest(stage, &stage->glass, wave->onward, packets, &wave->traffic);
+    bool hits_matter = bounce < stage->scenery->plan.depth || stage->scenery->finishes.any_glow;
+    unsigned count = 0;
+    for (int packet = 0; packet < packets; packet++) {
+        const Flight *flight = &wave->onward[packet];
+        settle_shadows(wave, packet, bounce);
+        if (mask_any(flight->hits.searching))
+            settle_flight(stage, flight, &wave->paths[packet]);
+        Mask goes = hits_found(&flight->hits) & mask_if(hits_matter);
+        retire(wave, packet, bounce, mask_without(wave->alive[packet], goes));
+        if (!mask_any(goes))
+            continue;
+        Arrivals arrivals = {wave->paths[packet], flight->rays, flight->hits.distance, flight->hits.body};
+        _Pragma("GCC unroll 32") for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
+            real_write(wave->arrivals[field] + count, real_pack(goes, real_read((Real *)&arrivals + field)));
+        count += mask_count(goes);
+    }
+    return (int)count;
+}
+
+// One rare, bright path would leave a speck that no filter can hide.
+KERNEL_INLINE Real3 without_firefly(Real3 signal, Real3 albedo, float brightest) {
+    Real shown = real3_greatest(real3_mul(signal, real3_max(albedo, real3_of(0.02f))));
+    return real3_scale(signal, brightest / real_above(shown, brightest));
+}
+
+// Follows the started packets to their ends, and completes their signals.
+static void wave_finish(Wave *wave) {
+    for (int bounce = 0, packets = wave->packets; packets > 0;) {
+        int count = wave_advance(wave, packets, bounce++);
+        for (packets = 0; packets * LANES < count; packets++)
+            shade_arrivals(wave, packets, bounce, mask_below(count - packets * LANES));
+    }
+    float brightest = wave->stage->scenery->plan.brightest;
+    for (int packet = 0; packet < wave->packets; packet++) {
+        Samples *samples = &wave->samples[packet];
+        Real3 bounced = {real_read(wave->bounced[0] + packet * LANES), real_read(wave->bounced[1] + packet * LANES),
+                         real_read(wave->bounced[2] + packet * LANES)};
+        samples->signals[SIGNAL_INDIRECT] =
+            without_firefly(real3_select(samples->went_gloss, real3_of(0), bounced), samples->sight.matte, brightest);
+        if (!wave->stage->scenery->finishes.any_gloss)
+            continue;
+        Real3 gloss = real3_add(over_albedo(samples->signals[SIGNAL_GLOSS], samples->gloss_albedo),
+                                real3_where(samples->went_gloss, bounced));
+        samples->signals[SIGNAL_GLOSS] = without_firefly(gloss, samples->sight.gloss, brightest);
+    }
+}

@@ -1,0 +1,47 @@
+#include "render/plan.h"
+
+// A ray through two glass bodies has used four bounces, and seen nothing yet.
+enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = 12 };
+
+// Times white, for one sample. It rises with the root of the samples, so its bias fades.
+#define BRIGHTEST 4
+
+static int depth_for(const Scene *scene) {
+    if (scene->render.depth != DEPTH_LEFT_OUT)
+        return scene->render.depth;
+    for (size_t i = 0; i < scene->entries.count; i++)
+        if (scene->entries.items[i].choice.material->transmission > 0)
+            return DEPTH_WITH_GLASS;
+    return USUAL_DEPTH;
+}
+
+Plan plan_for(const Scene *scene, const View *home) {
+    const RenderSettings *render = &scene->render;
+    bool is_path = render->mode == MODE_PATH;
+    bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
+    double exposure = scalar_pow(2, render->exposure);
+    double reach = number_or(render->occlusion_distance, home->distance * home->half_height / 2);
+    int grid = 1;
+    while (grid * grid < render->samples)
+        grid++;
+    return (Plan){
+        .mode = render->mode,
+        .width = render->width,
+        .height = render->height,
+        .depth = depth_for(scene),
+        .samples = is_path ? render->samples : grid * grid,
+        .grid = grid,
+        .seed = (uint32_t)render->seed,
+        .transparent = render->background == BACKGROUND_TRANSPARENT,
+        .denoise = is_path && switch_is_on(render->denoise, true),
+        .caustics = is_path && render->caustics,
+        .soft_shadows = is_path || render->soft_shadows,
+        .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
+        .brightest =
+            (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples) / exposure),
+        .exposure = (float)exposure,
+        .filmic = filmic,
+        .dither = switch_is_on(render->dither, filmic),
+        .deep = render->bits == 16,
+    };
+}

@@ -1,0 +1,20 @@
+// How a film is drawn: the scene's render settings, with all that was left out decided.
+#pragma once
+
+#include "model/scene.h"
+#include "render/view.h"
+
+typedef struct {
+    RenderMode mode;
+    int width, height, depth;
+    int samples;
+    int grid; // in Phong mode, the samples along a pixel's side
+    uint32_t seed;
+    bool transparent, denoise, caustics, soft_shadows;
+    float occlusion_distance; // m; 0 for no ambient occlusion
+    float brightest;          // the most that one sample's bounced light or highlight may show
+    float exposure;           // a factor
+    bool filmic, dither, deep;
+} Plan;
+
+Plan plan_for(const Scene *scene, const View *home);

@@ -1,0 +1,22 @@
+// What all the frames of a film share. It is read-only once made, and borrows what it was made
+// from.
+#pragma once
+
+#include "model/cast.h"
+#include "render/finish.h"
+#include "render/plan.h"
+#include "render/sky.h"
+
+typedef struct {
+    const Scene *scene;
+    const Cast *cast;
+    View home; // default suns and sizes suit this view
+    Plan plan;
+    Heavens heavens;
+    Finishes finishes;
+    int slices; // the open shutter's time is cut into this many; 0 for no motion blur
+} Scenery;
+
+void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const Assets *assets,
+                  const View *home, Isa isa);
+void scenery_free(Scenery *scenery);

@@ -1,0 +1,141 @@
+#include "render/sky.h"
+
+#include "render/color.h"
+#include "render/lighting.h"
+
+// Daylight's haze, as a multiple of the camera's distance.
+#define DAYLIGHT_HAZE 9
+
+static SkyKind kind_of(const Scene *scene) {
+    const Sky *sky = &scene->sky;
+    if (sky->type != SKY_LEFT_OUT)
+        return sky->type;
+    if (sky->file)
+        return SKY_MAP;
+    if (vec3_is_given(sky->horizon) || vec3_is_given(sky->zenith) || vec3_is_given(sky->ground))
+        return SKY_GRADIENT;
+    bool is_described = vec3_is_given(sky->color) || !isnan(sky->intensity) || sky->backdrop;
+    return scene->render.mode == MODE_PATH && !is_described ? SKY_DAYLIGHT : SKY_UNIFORM;
+}
+
+static Float3 tinted(Vec3 linear, Vec3 tint) { return float3_from(vec3_mul(linear, tint)); }
+
+static Gradient gradient_of(const Sky *sky, Vec3 tint) {
+    Vec3 horizon = vec3_or(sky->horizon, (Vec3){0.89, 0.93, 0.96});
+    return (Gradient){
+        .horizon = tinted(linear_from_srgb(horizon), tint),
+        .zenith = tinted(linear_from_srgb(vec3_or(sky->zenith, (Vec3){0.36, 0.58, 0.87})), tint),
+        .ground = tinted(linear_from_srgb(vec3_or(sky->ground, horizon)), tint),
+    };
+}
+
+// Straight up if there is no sun.
+static Vec3 toward_first_sun(const Scene *scene, const View *home) {
+    Lamps lamps = {0};
+    lamps_set(&lamps, scene, home, vec3_all(0));
+    Vec3 toward = home->world_up;
+    for (size_t i = lamps.count; i-- > 0;)
+        if (lamps.items[i].kind == LIGHT_SUN)
+            toward = vec3_from(lamps.items[i].place);
+    free(lamps.items);
+    return toward;
+}
+
+// A clear sky, chosen by eye. It dims and warms as the sun sinks below about 25 degrees.
+static Gradient daylight(Vec3 toward_sun, Vec3 up, Vec3 tint) {
+    double height = scalar_clamp(vec3_dot(toward_sun, up) / 0.42, 0, 1);
+    double day = height * (2 - height);
+    Vec3 horizon = vec3_lerp((Vec3){0.50, 0.36, 0.33}, (Vec3){0.70, 0.82, 0.98}, day);
+    return (Gradient){
+        .horizon = tinted(horizon, tint),
+        .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.13, 0.25, 0.52}, day), tint),
+        .ground = tinted(vec3_mul(horizon, (Vec3){0.45, 0.38, 0.32}), tint),
+        .aureole = tinted(vec3_lerp((Vec3){1.3, 0.55, 0.14}, (Vec3){0.42, 0.38, 0.30}, day), tint),
+        .toward_sun = float3_from(toward_sun),
+    };
+}
+
+static double brightness_at(const Picture *map, int x, int y) {
+    y = y < 0 ? 0 : y < map->height ? y : map->height - 1;
+    x = x < 0 ? map->width - 1 : x < map->width ? x : 0;
+    Float3 pixel = map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
+    return (double)pixel.x + pixel.y + pixel.z;
+}
+
+// Interpolation spreads each pixel's light into its neighbours.
+static double brightness_over(const Picture *map, int x, int y) {
+    double sum = 0;
+    for (int down = -1; down <= 1; down++)
+        for (int across = -1; across <= 1; across++)
+            sum += brightness_at(map, x + across, y + down) * (down ? 1 : 6) * (across ? 1 : 6);
+    return sum / 64;
+}
+
+// Returns the map's mean. Phong mode has no use for the lots.
+static Vec3 survey_map(Heavens *heavens, bool deal_lots) {
+    const Picture *map = heavens->map;
+    Vec3 sum = {0};
+    double area = 0;
+    for (int y = 0; y < map->height; y++) {
+        double width = scalar_sin_cos_turns((y + 0.5) / (2 * map->height)).sin;
+        for (int x = 0; x < map->width; x++) {
+            Float3 pixel = map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
+            sum = vec3_add_scaled(sum, vec3_from(pixel), width);
+            area += width;
+            if (deal_lots)
+                ARRAY_PUSH(heavens->map_lots.chances,
+                           (float)scalar_min(width * brightness_over(map, x, y), 1e30));
+        }
+    }
+    lots_deal(&heavens->map_lots);
+    return vec3_scale(sum, 1 / area);
+}
+
+static void set_axes(Heavens *heavens, Vec3 up, double degrees) {
+    Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, -1} : (Vec3){0, 1, 0}, up));
+    front = quat_rotate(quat_from_turns(up, degrees / 360), front);
+    heavens->up = float3_from(up);
+    heavens->front = float3_from(front);
+    heavens->right = float3_from(vec3_cross(front, up));
+}
+
+static void set_backdrop(Heavens *heavens, const Backdrop *backdrop) {
+    Float3 horizon = float3_from(linear_from_srgb(backdrop->horizon));
+    heavens->has_backdrop = true;
+    heavens->backdrop = (Gradient){.horizon = horizon,
+                                   .zenith = float3_from(linear_from_srgb(backdrop->zenith)),
+                                   .ground = horizon};
+}
+
+void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home) {
+    const Sky *sky = &scene->sky;
+    SkyKind kind = kind_of(scene);
+    Vec3 tint = kind == SKY_UNIFORM
+                    ? radiance_of(vec3_or(sky->color, (Vec3){0.89, 0.94, 1}),
+                                  number_or(sky->intensity, 0.45))
+                    : radiance_of(vec3_or(sky->color, vec3_all(1)), number_or(sky->intensity, 1));
+    Gradient *light = &heavens->light;
+    *heavens = (Heavens){.light = {.uniform = true, .horizon = float3_from(tint)},
+                         .ambient = float3_from(tint)};
+    set_axes(heavens, home->world_up, sky->rotation);
+    if (kind == SKY_MAP) {
+        heavens->map = assets_find(assets, sky->file);
+        heavens->ambient = tinted(survey_map(heavens, scene->render.mode == MODE_PATH), tint);
+    } else if (kind != SKY_UNIFORM) {
+        *light = kind == SKY_GRADIENT
+                     ? gradient_of(sky, tint)
+                     : daylight(toward_first_sun(scene, home), home->world_up, tint);
+        // The mean over the upper half.
+        heavens->ambient =
+            float3_from(vec3_lerp(vec3_from(light->zenith), vec3_from(light->horizon), 0.2));
+    }
+    double haze = kind == SKY_DAYLIGHT ? DAYLIGHT_HAZE * home->distance : 0;
+    if (sky->backdrop) {
+        set_backdrop(heavens, sky->backdrop);
+        haze = number_or(sky->backdrop->haze, haze);
+    }
+    haze = number_or(sky->haze, haze);
+    heavens->haze_per_metre = haze > 0 ? (float)(1 / scalar_max(haze, 1e-9)) : 0;
+}
+
+void heavens_free(Heavens *heavens) { lots_free(&heavens->map_lots); }

@@ -1,0 +1,28 @@
+// The light that comes from far away, as the kernels want it.
+#pragma once
+
+#include "model/assets.h"
+#include "model/scene.h"
+#include "render/lots.h"
+#include "render/view.h"
+
+// Linear light by direction. If it is uniform, only `horizon` counts.
+typedef struct {
+    bool uniform;
+    Float3 horizon, zenith, ground;
+    Float3 aureole, toward_sun; // the glow that daylight has round the sun
+} Gradient;
+
+typedef struct {
+    Gradient light;     // with a map, a uniform tint for it
+    const Picture *map; // or NULL
+    Lots map_lots;      // of its pixels, by the light that each gives
+    bool has_backdrop;
+    Gradient backdrop;
+    Float3 right, up, front; // `front` is where the middle of a map lies
+    Float3 ambient;          // what lights every surface in Phong mode
+    float haze_per_metre;    // things half fade at its inverse; 0 for none
+} Heavens;
+
+void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home);
+void heavens_free(Heavens *heavens);

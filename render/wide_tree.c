@@ -1,0 +1,117 @@
+// Each node takes the place of the top of a binary subtree, opened at its largest boxes first.
+#include "render/wide_tree.h"
+
+#include <float.h>
+
+// With fewer items, a ray loses little by looking along its whole length at once.
+enum { LEAST_ITEMS_FOR_STRIDES = 1024 };
+
+// A member of a node is a binary node's index, or an item's with this bit set.
+#define IS_ITEM 0x80000000U
+#define NO_MEMBER UINT32_MAX
+
+static void count_items(WideTree *wide, const Bvh *binary) {
+    ARRAY_RESIZE(wide->sizes, binary->nodes.count);
+    uint32_t *sizes = wide->sizes.items;
+    for (size_t i = binary->nodes.count; i-- > 0;) {
+        const BvhNode *node = &binary->nodes.items[i];
+        sizes[i] = node->count ? node->count : sizes[node->first] + sizes[node->first + 1];
+    }
+}
+
+// The member to open next, or -1. A subtree that could be one full node is opened only if all its
+// items then fit here.
+static int choose_member(const WideTree *wide, const Bvh *binary, const uint32_t *members,
+                         uint32_t count) {
+    int best = -1;
+    float best_area = -1;
+    for (uint32_t k = 0; k < count; k++) {
+        if (members[k] & IS_ITEM)
+            continue;
+        uint32_t size = wide->sizes.items[members[k]];
+        float area = aabb_half_area(binary->nodes.items[members[k]].box);
+        if (count + (size > WIDE_CHILDREN ? 1 : size - 1) <= WIDE_CHILDREN && area > best_area) {
+            best = (int)k;
+            best_area = area;
+        }
+    }
+    return best;
+}
+
+static void list_members(WideTree *wide, const Bvh *binary, uint32_t top) {
+    uint32_t members[WIDE_CHILDREN] = {top}, count = 1;
+    for (int k = 0; k >= 0; k = choose_member(wide, binary, members, count)) {
+        const BvhNode *node = &binary->nodes.items[members[k]];
+        uint32_t size = wide->sizes.items[members[k]];
+        if (size > WIDE_CHILDREN) {
+            members[k] = node->first;
+            members[count++] = node->first + 1;
+            continue;
+        }
+        while (!node->count)
+            node = &binary->nodes.items[node->first];
+        members[k] = node->first | IS_ITEM;
+        for (uint32_t i = 1; i < size; i++)
+            members[count++] = (node->first + i) | IS_ITEM;
+    }
+    for (uint32_t k = 0; k < WIDE_CHILDREN; k++)
+        ARRAY_PUSH(wide->members, k < count ? members[k] : NO_MEMBER);
+}
+
+// Twice the mean free path, from how densely the items fill the smallest groups of them.
+static float first_stride(const WideTree *wide, const Bvh *binary) {
+    if (binary->items.count < LEAST_ITEMS_FOR_STRIDES)
+        return FLT_MAX;
+    double volume = 0, cross_section = 0;
+    for (size_t i = 0; i < wide->members.count; i++) {
+        uint32_t member = wide->members.items[i];
+        if (member & IS_ITEM || wide->sizes.items[member] > WIDE_CHILDREN)
+            continue;
+        const Aabb *box = &binary->nodes.items[member].box;
+        volume += (double)(box->max[0] - box->min[0]) * (box->max[1] - box->min[1]) *
+                  (box->max[2] - box->min[2]);
+    }
+    for (size_t i = 0; i < binary->items.count; i++)
+        cross_section += aabb_half_area(binary->items.items[i].box) / 4;
+    return (float)scalar_clamp(6 * volume / (cross_section + 1e-30), 1e-9, 1e30);
+}
+
+void wide_tree_build(WideTree *wide, const Bvh *binary) {
+    wide->members.count = 0;
+    if (!binary->nodes.count)
+        return;
+    count_items(wide, binary);
+    list_members(wide, binary, 0);
+    for (size_t i = 0; i < wide->members.count; i++)
+        if (!(wide->members.items[i] & IS_ITEM))
+            list_members(wide, binary, wide->members.items[i]);
+
+    RECORDS_RESIZE(wide->nodes, wide->members.count / WIDE_CHILDREN);
+    int32_t next_node = 1;
+    for (size_t i = 0; i < wide->members.count; i++) {
+        uint32_t member = wide->members.items[i];
+        WideNode *node = &wide->nodes.items[i / WIDE_CHILDREN];
+        Aabb box = {{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}};
+        int32_t child = 0;
+        if (!(member & IS_ITEM)) {
+            box = binary->nodes.items[member].box;
+            child = next_node++;
+        } else if (member != NO_MEMBER) {
+            box = binary->items.items[member & ~IS_ITEM].box;
+            child = ~(int32_t)binary->items.items[member & ~IS_ITEM].id;
+        }
+        node->children[i % WIDE_CHILDREN] = child;
+        for (int axis = 0; axis < 3; axis++) {
+            node->min[axis][i % WIDE_CHILDREN] = box.min[axis];
+            node->max[axis][i % WIDE_CHILDREN] = box.max[axis];
+        }
+    }
+    wide->first_stride = first_stride(wide, binary);
+}
+
+void wide_tree_free(WideTree *wide) {
+    free(wide->nodes.room.items);
+    free(wide->sizes.items);
+    free(wide->members.items);
+    *wide = (WideTree){0};
+}
