@@ -38,7 +38,7 @@ static double pattern_size(const Pattern *pattern, Shape shape, const View *home
 }
 
 Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
-    const Pattern *pattern = body_material(plane, scenery->scene)->pattern;
+    const Pattern *pattern = material_pattern(body_material(plane, scenery->scene));
     if (!pattern)
         return vec3_all(0);
     double size = pattern_size(pattern, plane->shape, &scenery->home);
@@ -82,7 +82,8 @@ void stage_dress(Stage *stage, const Frame *frame) {
         const Material *material = body_material(body, scenery->scene);
         Shape shape = state_shape(state, body);
         uint32_t finish = scenery->finishes.of_entry.items[body->entry];
-        double size = material->pattern ? pattern_size(material->pattern, shape, &scenery->home) : 0;
+        const Pattern *pattern = material_pattern(material);
+        double size = pattern ? pattern_size(pattern, shape, &scenery->home) : 0;
         Surface *surface = &stage->surfaces.items[i];
         *surface = (Surface){
             .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),

@@ -45,6 +45,7 @@ static int32_t add_pattern(Finishes *finishes, const Pattern *pattern, const Ass
 }
 
 static Finish finish_of(Finishes *finishes, const Material *material, const Assets *assets) {
+    const Pattern *pattern = material_pattern(material);
     finishes->any_gloss |=
         material->specular + material->reflect + material->metallic + material->transmission > 0;
     finishes->any_glow |= material->emission > 0;
@@ -59,7 +60,7 @@ static Finish finish_of(Finishes *finishes, const Material *material, const Asse
         .emission = (float)material->emission,
         // Light refracted by a false normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
-        .pattern = material->pattern ? add_pattern(finishes, material->pattern, assets) : NO_PATTERN,
+        .pattern = pattern ? add_pattern(finishes, pattern, assets) : NO_PATTERN,
     };
 }
 

@@ -10,7 +10,7 @@ enum { NO_PATTERN = -1 };
 
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-    float bevel;         // m
+    float bevel;         // m, or BEVEL_TO_SUIT
     int32_t pattern;     // in Finishes.patterns, or NO_PATTERN
     int32_t glass_table; // the first of its cells in Finishes.albedos
     float unused[5];

@@ -8,7 +8,7 @@
 #include <stdio.h>
 static float T[16];
 __attribute__((constructor)) static void tune(void) {
-    const float d[16] = {6, 12, 12, 3, 0.5f, 1, 0.5f, 0.5f, 1,1,1,1};
+    const float d[16] = {6, 12, 12, 3, 0.5f, 1, 0.5f, 1, 1,1,1,1};
     memcpy(T, d, sizeof d);
     for (int i = 0; i < 16; i++) { char n[8]; sprintf(n, "T%d", i); if (getenv(n)) T[i] = (float)atof(getenv(n)); }
 }
@@ -51,8 +51,10 @@ KERNEL_INLINE void judge_noise(const Window *window, int x, int signals, Site ou
     Real scale = 1 / real_above(real_select(enough, freedom * site_read(own, GUIDE_COUNT), 2 * (pixels - 1)), 1);
     UNROLLED for (int k = 0; k < signals; k++) {
         site_write3(out, k * PLANES_A_SIGNAL, centre[k]);
+        Real count = site_read(own, GUIDE_COUNT);
+        Real itself = site_read(site_beside(window->signals[1], x), k * PLANES_A_SIGNAL + NOISE_PLANE) / real_above(count * (count - 1), 1);
         site_write(out, k * PLANES_A_SIGNAL + NOISE_PLANE,
-                   real_select(alone, real3_dot(centre[k], centre[k]), real_select(enough, within[k], between[k]) * scale));
+                   real_select(alone, real3_dot(centre[k], centre[k]), real_max(T[7] * itself, real_select(enough, within[k], between[k]) * scale)));
     }
 }
 

@@ -105,7 +105,9 @@ KERNEL_INLINE void add_patterns(const Stage *stage, const Patch *patch, Ints pat
 
 // A box with round edges is a level set of the distance to a smaller box.
 KERNEL_INLINE Real3 softened_normal(const Placed *placed, Real3 local, Real bevel) {
-    Real3 core = real3_sub(placed->half, real3_repeat(real_min(bevel, real3_least(placed->half))));
+    Real most = real3_least(placed->half);
+    bevel = real_select(real_positive(bevel), real_min(bevel, most), 0.11f * most);
+    Real3 core = real3_sub(placed->half, real3_repeat(bevel));
     return out_of_axes(&placed->axes, box_normal(local, core));
 }
 
@@ -137,7 +139,7 @@ KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real dista
         spots->face = ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
     }
     Real3 shading_normal = normal;
-    Mask softened = boxes & real_positive(bevel);
+    Mask softened = boxes & real_positive(real_abs(bevel));
     if (mask_any(softened))
         shading_normal = real3_select(softened, softened_normal(placed, local, bevel), normal);
     spots->color = outfit.color;

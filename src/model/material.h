@@ -10,6 +10,7 @@ typedef enum {
     PATTERN_WOOD,
     PATTERN_SPECKLE,
     PATTERN_IMAGE,
+    PATTERN_NONE, // takes away a preset's
 } PatternKind;
 
 typedef struct {
@@ -26,10 +27,18 @@ static inline PatternKind pattern_kind(const Pattern *pattern) {
 
 typedef struct {
     const char *name;
-    int preset; // its row in the table of presets, or -1
+    int preset; // which one gave its defaults; only the reader uses it
     double friction, restitution, density, rolling_resistance, spinning_resistance;
     Vec3 color;
     double specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
     double variation, bevel;
     const Pattern *pattern;
 } Material;
+
+// In place of a width, for presets: a box's edges are softened by a share of its thickness.
+#define BEVEL_TO_SUIT (-1)
+
+// NULL if it has none.
+static inline const Pattern *material_pattern(const Material *material) {
+    return material->pattern && material->pattern->type != PATTERN_NONE ? material->pattern : NULL;
+}

@@ -54,6 +54,8 @@ struct Table {
     size_t size;
     // Optional: the rules that involve several keys.
     bool (*check)(const void *value, const Place *place, Error *error);
+    // Optional: other defaults that the object asks for, or NULL.
+    const void *(*defaults_for)(const Place *place);
 };
 
 // Reads the object at `place` into `value`. What that points to is allocated in the arena.

@@ -159,7 +159,8 @@ static bool read_selector(const Table *table, const Place *place, void *value, i
 
 bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error) {
     const Field *end = table->fields + table->field_count;
-    memcpy(value, table->defaults, table->size);
+    const void *asked_for = table->defaults_for ? table->defaults_for(place) : NULL;
+    memcpy(value, asked_for ? asked_for : table->defaults, table->size);
     for (const Field *field = table->fields; field < end; field++)
         if (field->kind == FIELD_SECTION)
             memcpy((char *)value + field->offset, field->table->defaults, field->table->size);

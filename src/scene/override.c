@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/input_limits.h"
+#include "scene/presets.h"
 #include "scene/schema.h"
 #include "scene/text_decode.h"
 
@@ -85,6 +86,10 @@ static bool fail_no_child(const cJSON *parent, const char *step, Error *error) {
                 cJSON_GetArraySize(parent));
 }
 
+static void name_preset(cJSON *material, const char *name) {
+    as_override(cJSON_AddStringToObject(material, "preset", name));
+}
+
 // Takes one step, and adds the key if it is missing: reading the scene will say if it is valid.
 static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *error) {
     *child = take_named_child(parent, path);
@@ -100,13 +105,15 @@ static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *er
     bool ok = true;
     if (!length || *step == '.')
         ok = FAIL(error, "a key is missing from the path");
-    else if (cJSON_IsArray(parent) || within_material)
+    else if (cJSON_IsArray(parent) || (within_material && !preset_named(step)))
         ok = fail_no_child(parent, step, error);
     else if (strchr("[0123456789", *step) && parent->string && !parent->child)
         ok = FAIL(error, "the scene does not give \"%s\", so set the whole of it, as a list",
                   parent->string);
     else
         *child = as_override(cJSON_AddObjectToObject(parent, step));
+    if (ok && within_material)
+        name_preset(*child, step);
     free(step);
     return ok;
 }
@@ -124,9 +131,11 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
         return node;
     const cJSON *materials = cJSON_GetObjectItemCaseSensitive(scene, "materials");
     const cJSON *named = cJSON_GetObjectItemCaseSensitive(materials, node->valuestring);
-    if (!named)
+    if (!named && !preset_named(node->valuestring))
         return node;
-    cJSON *copy = memory_require(cJSON_Duplicate(named, true));
+    cJSON *copy = memory_require(named ? cJSON_Duplicate(named, true) : cJSON_CreateObject());
+    if (!named)
+        name_preset(copy, node->valuestring);
     replace(parent, node, copy);
     return copy;
 }

@@ -2,26 +2,11 @@
 
 #include "base/text.h"
 #include "scene/override.h"
+#include "scene/presets.h"
 #include "scene/schema.h"
 #include "scene/text_decode.h"
 
 #include <string.h>
-
-// A body with no material has the default physics, and a look that shows its shape and its spin.
-static const Material *default_material(const Entry *entry, Arena *arena) {
-    static const Pattern checker = {.color = {NAN, NAN, NAN}, .size = NAN};
-    Material *material = arena_new(arena, 1, sizeof *material);
-    *material = *(const Material *)MATERIAL_TABLE.defaults;
-    bool is_scenery = entry->fixed || entry->shape == SHAPE_PLANE;
-    material->specular = is_scenery ? 0 : entry->shape == SHAPE_SPHERE ? 0.4 : 0.1;
-    material->shininess = 60;
-    material->variation = entry->generator ? 0.12 : 0;
-    if (entry->shape == SHAPE_BOX)
-        material->bevel = 0.04 * vec3_least(entry->size);
-    else
-        material->pattern = &checker;
-    return material;
-}
 
 static int compare_name_with_material(const void *name, const void *material) {
     return strcmp(name, ((const Material *)material)->name);
@@ -32,18 +17,25 @@ static bool find_material(const Scene *scene, MaterialChoice *choice, const Plac
     if (scene->materials.count)
         choice->material = bsearch(choice->name, scene->materials.items, scene->materials.count,
                                    sizeof(Material), compare_name_with_material);
+    if (!choice->material)
+        choice->material = preset_named(choice->name);
     if (choice->material)
         return true;
     Suggestion suggestion = {.word = choice->name};
     for (size_t i = 0; i < scene->materials.count; i++)
         suggestion_offer(&suggestion, scene->materials.items[i].name);
+    Bytes presets = {0};
+    for (const char *const *name = PRESET_NAMES; *name; name++) {
+        suggestion_offer(&suggestion, *name);
+        text_append(&presets, "%s%s", presets.count ? ", " : "", *name);
+    }
+    error_set(error,
+              "unknown material \"%s\"; the nearest is \"%s\". Define it under \"materials\", or use a preset: %s",
+              choice->name, suggestion.nearest, (char *)presets.items);
+    free(presets.items);
     Place place = place_of_key(body, "material");
-    if (!suggestion.nearest)
-        return FAIL_AT(&place, error, "unknown material \"%s\"; define it under \"materials\"",
-                       choice->name);
-    return FAIL_AT(&place, error,
-                   "unknown material \"%s\"; the nearest one in \"materials\" is \"%s\"",
-                   choice->name, suggestion.nearest);
+    place_blame(&place, error);
+    return false;
 }
 
 static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
@@ -53,7 +45,7 @@ static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
         if (entry->choice.name && !find_material(scene, &entry->choice, &body, error))
             return false;
         if (!entry->choice.material)
-            entry->choice.material = default_material(entry, &scene->arena);
+            entry->choice.material = preset_for_plain(entry);
     }
     return true;
 }

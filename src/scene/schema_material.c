@@ -1,4 +1,5 @@
 // The keys of a material. Defaults that affect motion are promised never to change.
+#include "scene/presets.h"
 #include "scene/schema_macros.h"
 
 static bool check_pattern(const void *value, const Place *place, Error *error) {
@@ -14,11 +15,16 @@ static bool check_pattern(const void *value, const Place *place, Error *error) {
                                   "the material's own \"color\"");
 }
 
+static const void *preset_in(const Place *place) {
+    const char *name = cJSON_GetStringValue(place_of_key(place, "preset").node);
+    return name ? preset_named(name) : NULL;
+}
+
 // clang-format off
 #define OWNER Pattern
 static const Field PATTERN_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK, "the kind of pattern"),
-     NAMES("checker", "stripes", "grid", "wood", "speckle", "image")},
+     NAMES("checker", "stripes", "grid", "wood", "speckle", "image", "none")},
     {KEY("color", COLOR, color, LOOK, "the second colour")},
     {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blotch or picture, m"),
      A_SIZE},
@@ -31,6 +37,7 @@ static const Table PATTERN_TABLE =
 
 #define OWNER Material
 static const Field MATERIAL_FIELDS[] = {
+    {KEY("preset", CHOICE, preset, LOOK, "the material to start from"), .choices = PRESET_NAMES},
     {KEY("friction", NUMBER, friction, PHYSICS, "Coulomb's coefficient"), RANGE(0, 1000)},
     {KEY("restitution", NUMBER, restitution, PHYSICS, "rebound speed over approach speed"),
      RANGE(0, 1)},
@@ -55,8 +62,10 @@ static const Field MATERIAL_FIELDS[] = {
     {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
      .table = &PATTERN_TABLE},
 };
-const Table MATERIAL_TABLE =
-    TABLE(MATERIAL_FIELDS, NULL, .preset = -1, .friction = 0.5, .density = 1000, .color = LEFT_OUT,
-          .shininess = NAN, .roughness = NAN, .ior = 1.5);
+const Table MATERIAL_TABLE = {
+    MATERIAL_FIELDS, COUNT_OF(MATERIAL_FIELDS),
+    &(const Material){.friction = 0.5, .density = 1000, .color = LEFT_OUT, .shininess = NAN,
+                      .roughness = NAN, .ior = 1.5},
+    sizeof(Material), .defaults_for = preset_in};
 #undef OWNER
 // clang-format on
