@@ -1,5 +1,5 @@
-// Rows of floats for the denoiser. It works down the picture a strip at a time, so each step keeps
-// only the rows that the next still needs, and memory follows the picture's width alone.
+// Rows of floats for the denoiser. It works down the picture a strip at a time, and keeps only the
+// rows that it still needs, so memory follows the picture's width alone.
 #pragma once
 
 #include "render/records.h"
@@ -14,6 +14,7 @@ enum { BAND_MARGIN = 16 };
 typedef struct {
     RECORDS(float) values;
     size_t rows, planes, pitch;
+    int width;
 } Band;
 
 static inline float *band_row(const Band *band, int y) {
@@ -21,8 +22,12 @@ static inline float *band_row(const Band *band, int y) {
 }
 
 // The light that a pixel's main surface gets, in three kinds that are smoothed apart since their
-// noise and their sharpness differ. Each is divided by the surface's albedo.
+// noise and their sharpness differ. Each is divided by the surface's albedo. The direct one is
+// what comes straight from the lamps, or if there are none, from glowing bodies and the map.
 typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_GLOSS, SIGNALS } Signal;
+
+// Beyond this, squares would overflow.
+#define MOST_SIGNAL 1e12f
 
 // A signal's planes are red, green, blue and then its noise: as traced, the samples' squared
 // deviations, summed; after that, the variance of the mean.
@@ -36,6 +41,9 @@ enum {
     GUIDE_NORMAL,
     GUIDE_POINT = GUIDE_NORMAL + 3,
     GUIDE_WIDTH = GUIDE_POINT + 3, // of the pixel there, m
+    GUIDE_ALPHA,                   // how rough its gloss is
+    GUIDE_FAINT_MATTE,             // a signal's noise is too faint to show below this
+    GUIDE_FAINT_GLOSS,
     // These are means over all the samples.
     GUIDE_GLOW,
     GUIDE_MATTE = GUIDE_GLOW + 3,
@@ -48,4 +56,11 @@ enum {
 
 // A key is an integer that tells surfaces apart: a body and its face, plus KEY_MATTE if it has a
 // matte lobe. Bodies too small to hold a few pixels all count as one.
-enum { KEY_SKY = 0, KEY_MATTE = 1, KEY_A_FACE = 2, KEY_CROWD = 8, KEY_FIRST_BODY = 16, KEY_A_BODY = 8 };
+enum {
+    KEY_SKY = 0,
+    KEY_MATTE = 1,
+    KEY_A_FACE = 2,
+    KEY_CROWD = 8,
+    KEY_FIRST_BODY = 16,
+    KEY_A_BODY = 8
+};

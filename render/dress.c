@@ -48,7 +48,8 @@ Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
     if (kind != PATTERN_IMAGE)
         return vec3_all(PATTERN_PERIOD * size);
     const Finishes *finishes = &scenery->finishes;
-    size_t texture = finishes->patterns.items[finish_of_entry(finishes, plane->entry)->pattern].texture;
+    size_t texture =
+        finishes->patterns.items[finish_of_entry(finishes, plane->entry)->pattern].texture;
     const Picture *picture = finishes->textures.items[texture].levels;
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
@@ -93,7 +94,8 @@ void stage_dress(Stage *stage, const Frame *frame) {
             .id = state->id,
         };
         if (material->emission > 0)
-            note_glow(stage, i, frame->states.count, glow_power(surface, shape, material->emission));
+            note_glow(stage, i, frame->states.count,
+                      glow_power(surface, shape, material->emission));
     }
     lots_deal(&stage->glowing);
 }

@@ -45,7 +45,7 @@ typedef struct {
     ARRAY(Texture) textures;
     RECORDS(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
     bool any_glow;
-    bool any_gloss;              // else every surface is matte
+    bool any_gloss; // else every surface is matte
 } Finishes;
 
 void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets, Isa isa);

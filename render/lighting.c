@@ -6,9 +6,9 @@
 #define LEAST_SUN_SIZE 1e-9
 
 static void shape_area(Lamp *lamp, const Light *light, Vec3 up) {
-    Vec3 facing = vec3_unit(vec3_is_given(light->look_at)
-                                ? vec3_sub(light->look_at, light->position)
-                                : vec3_or(light->direction, vec3_negate(up)));
+    Vec3 facing =
+        vec3_unit(vec3_is_given(light->look_at) ? vec3_sub(light->look_at, light->position)
+                                                : vec3_or(light->direction, vec3_negate(up)));
     Vec3 across = vec3_cross(facing, up);
     across = vec3_unit(vec3_length(across) > 1e-9
                            ? across
@@ -45,7 +45,7 @@ static const Light PHONG_SUNS[] = {
     {.direction = {-0.8, -0.45, 0.6}, .color = {0.92, 0.95, 1}, .intensity = 0.15, .angle = 20},
 };
 static const Light PATH_SUN = {
-    .direction = {0.85, -0.8, 0.42}, .color = {1, 0.94, 0.84}, .intensity = 1.15, .angle = 3};
+    .direction = {0.85, -0.8, 0.42}, .color = {1, 0.945, 0.85}, .intensity = 1.35, .angle = 3};
 
 static void add_default_sun(Lamps *lamps, Light sun, const View *home) {
     Mat3 axes = {{home->right, home->world_up, vec3_cross(home->world_up, home->right)}};

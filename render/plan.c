@@ -9,10 +9,7 @@ enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = 12 };
 static int depth_for(const Scene *scene) {
     if (scene->render.depth != DEPTH_LEFT_OUT)
         return scene->render.depth;
-    for (size_t i = 0; i < scene->entries.count; i++)
-        if (scene->entries.items[i].choice.material->transmission > 0)
-            return DEPTH_WITH_GLASS;
-    return USUAL_DEPTH;
+    return scene_has_glass(scene) ? DEPTH_WITH_GLASS : USUAL_DEPTH;
 }
 
 Plan plan_for(const Scene *scene, const View *home) {

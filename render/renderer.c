@@ -9,6 +9,7 @@ enum { TILES_A_THREAD = 16 };
 KERNEL_BUILDS(RowsKernel, draw_phong);
 KERNEL_BUILDS(TileKernel, trace_tile);
 KERNEL_BUILDS(SmoothKernel, smooth_row);
+KERNEL_BUILDS(RefineKernel, refine_row);
 KERNEL_BUILDS(ComposeKernel, compose_row);
 
 typedef struct {
@@ -42,6 +43,8 @@ static void row_task(void *context, size_t row) {
         smooth_row[drawing->isa](drawing->stage, drawing->canvas, drawing->pass, y);
     else
         compose_row[drawing->isa](drawing->stage, drawing->canvas, drawing->image, y);
+    if (drawing->pass == 0)
+        refine_row[drawing->isa](drawing->stage, drawing->canvas, y);
 }
 
 static void trace_rows(Pool *pool, Drawing *drawing, int top, int bottom) {
@@ -55,11 +58,12 @@ static void band_shape(Band *band, int rows, size_t planes, int width) {
     size_t pitch = tiles_across(width) * TILE_WIDTH + 2 * BAND_MARGIN;
     // An odd number of cache lines keeps the planes from crowding into the same cache sets.
     pitch += CACHE_LINE / sizeof(float);
-    if (band->rows == (size_t)rows && band->planes == planes && band->pitch == pitch)
+    if (band->rows == (size_t)rows && band->planes == planes && band->width == width)
         return;
     band->rows = (size_t)rows;
     band->planes = planes;
     band->pitch = pitch;
+    band->width = width;
     RECORDS_RESIZE(band->values, band->rows * planes * pitch);
     memset(band->values.items, 0, band->rows * planes * pitch * sizeof(float));
 }
@@ -67,16 +71,18 @@ static void band_shape(Band *band, int rows, size_t planes, int width) {
 // How many rows beyond its own a step reads. The one after the passes composes the picture.
 static int step_reach(int step) { return step < SMOOTHING_PASSES ? pass_reach(step) : 1; }
 
-// Each step follows the one before down the picture, as closely as its reach allows.
+// Each step follows the one before down the picture, as closely as its reach allows. No filter
+// reaches less far than the one before, so none overwrites a row that that one has yet to read.
 static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
     int width = drawing->image->width, height = drawing->image->height;
     size_t wanted = TILES_A_THREAD * (size_t)pool_threads(pool);
     int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
-    for (int step = 0; step <= SMOOTHING_PASSES; step++) {
+    for (int step = 0; step <= SMOOTHING_PASSES; step++)
         lag += step_reach(step);
-        band_shape(&canvas->signals[step], strip + 2 * step_reach(step), SIGNALS * PLANES_A_SIGNAL, width);
-    }
-    band_shape(&canvas->guides, strip + lag + BAND_MARGIN, GUIDE_PLANES, width);
+    int rows_kept = strip + lag + BAND_MARGIN;
+    band_shape(&canvas->guides, rows_kept, GUIDE_PLANES, width);
+    for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
+        band_shape(&canvas->signals[i], rows_kept, SIGNALS * PLANES_A_SIGNAL, width);
     for (int top = 0; top - lag < height; top += strip) {
         if (top < height)
             trace_rows(pool, drawing, top, least(top + strip, height));
@@ -97,7 +103,8 @@ void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *i
     image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
     Drawing drawing = {machine.isa, stage, canvas, image};
     if (plan->mode == MODE_PHONG)
-        pool_run_pieces(machine.pool, (size_t)plan->height, ROWS_A_PHONG_TASK, phong_task, &drawing);
+        pool_run_pieces(machine.pool, (size_t)plan->height, ROWS_A_PHONG_TASK, phong_task,
+                        &drawing);
     else if (plan->denoise)
         draw_denoised(machine.pool, &drawing, canvas);
     else

@@ -13,8 +13,12 @@ static inline int pass_reach(int pass) { return pass ? 1 << (pass - 1) : 1; }
 // Memory for drawing. A zeroed Canvas is ready, and serves one picture at a time.
 typedef struct {
     Band guides;
-    Band signals[SMOOTHING_PASSES + 1]; // before each pass, and after the last
+    Band signals[2]; // each pass reads one and writes the other
 } Canvas;
+
+static inline const Band *signals_before(const Canvas *canvas, int pass) {
+    return &canvas->signals[pass % 2];
+}
 
 void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
 void canvas_free(Canvas *canvas);
@@ -27,6 +31,9 @@ typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, 
 
 // One pass over one row.
 typedef void SmoothKernel(const Stage *stage, const Canvas *canvas, int pass, int y);
+
+// Traces more direct light where the first pass found it noisy.
+typedef void RefineKernel(const Stage *stage, const Canvas *canvas, int y);
 
 // Makes a row of the image from the smoothed signals.
 typedef void ComposeKernel(const Stage *stage, const Canvas *canvas, Image *image, int y);

@@ -14,8 +14,8 @@ static int slices_for(const Scene *scene, const Cast *cast) {
 
 void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const Assets *assets,
                   const View *home, Isa isa) {
-    *scenery = (Scenery){scene, cast, *home, plan_for(scene, home),
-                         .slices = slices_for(scene, cast)};
+    *scenery =
+        (Scenery){scene, cast, *home, plan_for(scene, home), .slices = slices_for(scene, cast)};
     heavens_make(&scenery->heavens, scene, assets, home);
     finishes_make(&scenery->finishes, scene, assets, isa);
 }

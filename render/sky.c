@@ -48,7 +48,7 @@ static Gradient daylight(Vec3 toward_sun, Vec3 up, Vec3 tint) {
     Vec3 horizon = vec3_lerp((Vec3){0.50, 0.36, 0.33}, (Vec3){0.70, 0.82, 0.98}, day);
     return (Gradient){
         .horizon = tinted(horizon, tint),
-        .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.13, 0.25, 0.52}, day), tint),
+        .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.16, 0.26, 0.47}, day), tint),
         .ground = tinted(vec3_mul(horizon, (Vec3){0.45, 0.38, 0.32}), tint),
         .aureole = tinted(vec3_lerp((Vec3){1.3, 0.55, 0.14}, (Vec3){0.42, 0.38, 0.30}, day), tint),
         .toward_sun = float3_from(toward_sun),

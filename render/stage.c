@@ -74,8 +74,9 @@ static void set_lenses(Stage *stage, const View *view) {
     size_t count = stage->camera_moves ? stage->views.count : 1;
     RECORDS_RESIZE(stage->lenses, count);
     for (size_t moment = 0; moment < count; moment++)
-        stage->lenses.items[moment] = lens_of(stage->camera_moves ? &stage->views.items[moment] : view,
-                                              &stage->scenery->plan, view->position);
+        stage->lenses.items[moment] =
+            lens_of(stage->camera_moves ? &stage->views.items[moment] : view, &stage->scenery->plan,
+                    view->position);
 }
 
 // Any point of a plane will do as its centre, and one near the camera keeps the most precision.
@@ -102,7 +103,8 @@ static const Body *body_at(const Setter *setter, uint32_t index) {
 
 static bool is_glass(const Setter *setter, uint32_t index) {
     const Stage *stage = setter->stage;
-    return stage->scenery->finishes.table.items[stage->surfaces.items[index].finish].transmission > 0;
+    return stage->scenery->finishes.table.items[stage->surfaces.items[index].finish].transmission >
+           0;
 }
 
 static size_t slices_of(const Setter *setter, uint32_t index) {

@@ -70,7 +70,8 @@ typedef struct {
     ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent
 } Stage;
 
-// For motion blur: before stage_set, give the moments at the ends of the scenery's slices, in order.
+// For motion blur: before stage_set, give the moments at the ends of the scenery's slices, in
+// order.
 void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
 
 // The frame's own moment decides which bodies there are, and their sizes and colours.

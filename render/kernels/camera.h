@@ -41,13 +41,15 @@ KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, Real2 within,
     Optics optics = optics_at(stage, time);
     Real across = real_from_ints(x) - 0.5f * (float)scenery->plan.width + within.x;
     Real down = real_from_ints(y) - 0.5f * (float)scenery->plan.height + within.y;
-    Real3 aim = real3_add_scaled(stage->orthographic ? optics.position : optics.forward, optics.down, down);
+    Real3 aim =
+        real3_add_scaled(stage->orthographic ? optics.position : optics.forward, optics.down, down);
     aim = real3_add_scaled(aim, optics.right, across);
-    Rays rays = stage->orthographic ? (Rays){aim, optics.forward, time} : (Rays){optics.position, aim, time};
+    Rays rays = stage->orthographic ? (Rays){aim, optics.forward, time}
+                                    : (Rays){optics.position, aim, time};
     if (stage->has_aperture) {
         Real2 disc = in_unit_disc(roll(dice, USE_LENS, 0));
-        Real3 offset = real3_add_scaled(real3_scale(optics.right, disc.x * optics.blur), optics.down,
-                                        disc.y * optics.blur);
+        Real3 offset = real3_add_scaled(real3_scale(optics.right, disc.x * optics.blur),
+                                        optics.down, disc.y * optics.blur);
         rays.origin = real3_add(rays.origin, offset);
         rays.direction = real3_add_scaled(rays.direction, offset, -1 / optics.focus);
     }

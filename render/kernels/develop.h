@@ -5,7 +5,7 @@
 #include "render/kernels/kernel.h"
 
 // Middle grey stays where it is, shadows deepen a little, and white comes to 0.78 with room above.
-KERNEL_INLINE Real filmic_curve(Real x) { return x * (x + 0.192f) / (x * (x + 0.254f) + 0.274f); }
+KERNEL_INLINE Real filmic_curve(Real x) { return x * (x + 0.3f) / (x * (x + 0.32f) + 0.35f); }
 
 // As on film, a very bright colour spills into the other channels and pales.
 KERNEL_INLINE Real3 filmic(Real3 light) {
@@ -37,21 +37,24 @@ KERNEL_INLINE void develop(const Plan *plan, Real3 light, Real coverage, int lef
         light = filmic(light);
     Real rounding = real_all(0.5f);
     if (plan->dither)
-        rounding = dither_at(ints_counting() % lanes_a_row + left, ints_counting() / lanes_a_row + top);
+        rounding =
+            dither_at(ints_counting() % lanes_a_row + left, ints_counting() / lanes_a_row + top);
     float full = plan->deep ? 65535 : 255;
     Words red = (Words)ints_from_real(real_below(full * srgb_encoded(light.x) + rounding, full));
     Words green = (Words)ints_from_real(real_below(full * srgb_encoded(light.y) + rounding, full));
     Words blue = (Words)ints_from_real(real_below(full * srgb_encoded(light.z) + rounding, full));
     Words alpha = (Words)ints_from_real(full * coverage + 0.5f);
     uint32_t low[LANES], high[LANES];
-    real_write(low, (Real)(plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24));
+    real_write(
+        low, (Real)(plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24));
     real_write(high, (Real)(blue | alpha << 16));
 
     int width = image->width - left < lanes_a_row ? image->width - left : lanes_a_row;
     size_t size = (size_t)image->channels * (plan->deep ? 2 : 1);
     for (int row = 0; row < LANES / lanes_a_row && top + row < bottom; row++) {
         uint8_t *pixel = image_row(image, top + row) + (size_t)left * size;
-        for (int lane = row * lanes_a_row; lane < row * lanes_a_row + width; lane++, pixel += size) {
+        for (int lane = row * lanes_a_row; lane < row * lanes_a_row + width;
+             lane++, pixel += size) {
             if (size == 3) {
                 memcpy(pixel, &low[lane], 3);
             } else {

@@ -62,7 +62,8 @@ KERNEL_INLINE Dice dice_for(Ints x, Ints y, Ints sample, int samples, uint32_t s
 
 // Two numbers of sixteen bits each.
 KERNEL_INLINE Words roll_bits(Dice dice, Use use, int bounce) {
-    uint64_t seeds = random_mix((uint64_t)dice.seed << 32 | (uint32_t)(1 + bounce * USES + (int)use));
+    uint64_t seeds =
+        random_mix((uint64_t)dice.seed << 32 | (uint32_t)(1 + bounce * USES + (int)use));
     Words first = reverse_bits(scramble(dice.turn, (uint32_t)seeds)), second = first;
     // The second dimension's matrix is Pascal's triangle, modulo 2.
     second ^= second >> 16;

@@ -47,11 +47,13 @@ KERNEL_INLINE Response response_to(const Lit *lit, const Beam *beam, Mask *shine
 KERNEL_INLINE Rays shadow_rays(const Lit *lit, Real3 direction) {
     Rays rays = {lit->from.origin, direction, lit->from.time};
     if (mask_any(lit->scatterer->glassy))
-        rays.origin = clear_of(lit->spots, real_less(real3_dot(direction, lit->spots->normal), real_all(0)));
+        rays.origin =
+            clear_of(lit->spots, real_less(real3_dot(direction, lit->spots->normal), real_all(0)));
     return rays;
 }
 
-KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const Beam *beam, bool passes_planes) {
+KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const Beam *beam,
+                                     bool passes_planes) {
     Mask shines;
     Response response = response_to(lit, beam, &shines);
     if (!mask_any(shines))
@@ -83,7 +85,8 @@ KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real
     int candidates = glow_candidates(stage);
     for (int k = 0; k < candidates; k++) {
         Words own = lot + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
-        Beam beam = beam_from_glow(stage, &lit->from, lit->spots->placed.body, own, random, lit->active);
+        Beam beam =
+            beam_from_glow(stage, &lit->from, lit->spots->placed.body, own, random, lit->active);
         reservoir_offer(reservoir, lit, &beam, false);
     }
     if (heavens->map_lots.holders.count) {
@@ -100,9 +103,13 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
         return;
     Rays rays = shadow_rays(lit, beam->direction);
     shines = trace_clear(lit->stage, &rays, shines, beam->reach, lamp->passes_planes);
-    Real3 passed = lit->stage->glass.is_empty ? real3_of(1) : through_glass(lit->stage, &rays, beam->reach, shines);
-    sum->matte = real3_select(shines, real3_add(sum->matte, real3_mul(response.matte, passed)), sum->matte);
-    sum->gloss = real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
+    Real3 passed = lit->stage->glass.is_empty
+                       ? real3_of(1)
+                       : through_glass(lit->stage, &rays, beam->reach, shines);
+    sum->matte =
+        real3_select(shines, real3_add(sum->matte, real3_mul(response.matte, passed)), sum->matte);
+    sum->gloss =
+        real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
 }
 
 // Adds to `now`, if there is one, all that the lamps give. Sets up one shadow ray for the rest,
@@ -114,8 +121,10 @@ KERNEL_INLINE Response sample_lights(const Lit *lit, Response *now, Flight *shad
     Reservoir reservoir;
     if (offers)
         reservoir = (Reservoir){.direction = lit->spots->normal,
-                                .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count; lamp++) {
+                                .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y
+                                                   : real_all(0)};
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
+         lamp++) {
         Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
         if (now)
             add_lamp_now(lit, lamp, &beam, now);
@@ -132,5 +141,6 @@ KERNEL_INLINE Response sample_lights(const Lit *lit, Response *now, Flight *shad
     try_planes(stage, &stage->solid, &shadow->rays, FIND_ANY, &shadow->hits);
     shadow->hits.searching |= chosen & reservoir.passes_planes;
     Real scale = reservoir.total / reservoir.own;
-    return (Response){real3_scale(reservoir.response.matte, scale), real3_scale(reservoir.response.gloss, scale)};
+    return (Response){real3_scale(reservoir.response.matte, scale),
+                      real3_scale(reservoir.response.gloss, scale)};
 }

@@ -10,7 +10,9 @@
 // A perfect mirror, as near as floats can tell.
 #define LEAST_ALPHA 1e-4f
 
-KERNEL_INLINE Real alpha_of(Real roughness) { return real_above(roughness * roughness, LEAST_ALPHA); }
+KERNEL_INLINE Real alpha_of(Real roughness) {
+    return real_above(roughness * roughness, LEAST_ALPHA);
+}
 
 KERNEL_INLINE Real masking_root(Real alpha, Real cosine) {
     return real_sqrt(alpha * alpha + (1 - alpha * alpha) * cosine * cosine);
@@ -19,7 +21,8 @@ KERNEL_INLINE Real masking_root(Real alpha, Real cosine) {
 // Of the light that leaves a facet which the viewer sees, the share that no other facet stops.
 KERNEL_INLINE Real unshadowed(Real alpha, Real view_cosine, Real cosine) {
     Real root = masking_root(alpha, view_cosine);
-    return cosine * (view_cosine + root) / (view_cosine * masking_root(alpha, cosine) + cosine * root);
+    return cosine * (view_cosine + root) /
+           (view_cosine * masking_root(alpha, cosine) + cosine * root);
 }
 
 // A facet's normal, chosen by how much of the view it fills (Dupuy and Benyoub, "Sampling visible
@@ -42,9 +45,11 @@ KERNEL_INLINE Real reflection_density(Real alpha, Real3 view, Real3 facet) {
     return 0.25f * facet_density(alpha, view, facet);
 }
 
-KERNEL_INLINE Real refraction_density(Real alpha, Real eta, Real3 view, Real3 facet, Real3 direction) {
+KERNEL_INLINE Real refraction_density(Real alpha, Real eta, Real3 view, Real3 facet,
+                                      Real3 direction) {
     Real near = real3_dot(view, facet), far = real3_dot(direction, facet), sum = near + eta * far;
-    return facet_density(alpha, view, facet) * near * eta * eta * -far / real_above(sum * sum, 1e-12f);
+    return facet_density(alpha, view, facet) * near * eta * eta * -far /
+           real_above(sum * sum, 1e-12f);
 }
 
 KERNEL_INLINE Real3 reflected(Real3 view, Real3 facet) {
@@ -58,13 +63,15 @@ KERNEL_INLINE Real refracted_cosine(Real cosine, Real eta) {
 
 KERNEL_INLINE Real3 refracted(Real3 view, Real3 facet, Real eta) {
     Real cosine = real3_dot(view, facet);
-    return real3_add_scaled(real3_scale(view, -1 / eta), facet, cosine / eta - refracted_cosine(cosine, eta));
+    return real3_add_scaled(real3_scale(view, -1 / eta), facet,
+                            cosine / eta - refracted_cosine(cosine, eta));
 }
 
 // The share that glass reflects, by Fresnel's equations.
 KERNEL_INLINE Real glass_reflectance(Real cosine, Real eta) {
     Real near = real_above(cosine, 1e-7f), far = refracted_cosine(near, eta);
-    Real across = (near - eta * far) / (near + eta * far), along = (eta * near - far) / (eta * near + far);
+    Real across = (near - eta * far) / (near + eta * far),
+         along = (eta * near - far) / (eta * near + far);
     return 0.5f * (across * across + along * along);
 }
 

@@ -22,7 +22,8 @@ KERNEL_INLINE Real lens_gain(Real3 offset, Real3 toward_light, Real radius, Real
 }
 
 // The share of the light that passes the glass within each ray's reach.
-KERNEL_FUNCTION Real3 through_glass(const Stage *stage, const Rays *shadow, Real reach, Mask active) {
+KERNEL_FUNCTION Real3 through_glass(const Stage *stage, const Rays *shadow, Real reach,
+                                    Mask active) {
     Real3 passed = real3_of(1);
     Rays rays = *shadow;
     for (int surfaces = 0; mask_any(active); surfaces++) {
@@ -41,7 +42,8 @@ KERNEL_FUNCTION Real3 through_glass(const Stage *stage, const Rays *shadow, Real
         Real gain = lens_gain(real3_sub(shadow->origin, spots.placed.centre), rays.direction,
                               spots.placed.half.x, looks->ior);
         clear = real_select(mask_without(spots.outfit.round, spots.inside), clear * gain, clear);
-        passed = real3_select(active, real3_scale(real3_mul(passed, real3_root(spots.color)), clear), passed);
+        passed = real3_select(
+            active, real3_scale(real3_mul(passed, real3_root(spots.color)), clear), passed);
         rays.origin = clear_of(&spots, mask_all());
         reach -= hits.distance;
     }

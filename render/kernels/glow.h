@@ -34,9 +34,11 @@ KERNEL_INLINE Real glow_density(const Stage *stage, const Placed *placed, const 
 KERNEL_INLINE Real3 point_on_box(Real3 local, Real3 half, Real2 random) {
     Real3 weights = face_weights(local, half);
     Real pick = random.x * real3_sum(weights), first_two = weights.x + weights.y;
-    Mask x = real_less(pick, weights.x), z = real_at_most(first_two, pick), y = mask_without(mask_all(), x | z);
-    Real along = real_select(x, pick / weights.x,
-                             real_select(y, (pick - weights.x) / weights.y, (pick - first_two) / weights.z));
+    Mask x = real_less(pick, weights.x), z = real_at_most(first_two, pick),
+         y = mask_without(mask_all(), x | z);
+    Real along =
+        real_select(x, pick / weights.x,
+                    real_select(y, (pick - weights.x) / weights.y, (pick - first_two) / weights.z));
     Real first = 2 * along - 1, second = 2 * random.y - 1, one = real_all(1);
     Real3 share = {real_select(x, real_with_sign_of(one, local.x), first),
                    real_select(y, real_with_sign_of(one, local.y), real_select(x, first, second)),
@@ -58,7 +60,8 @@ KERNEL_FUNCTION Beam beam_from_glow(const Stage *stage, const Rays *from, Ints o
     if (mask_any(boxes)) {
         Real3 local = into_axes(&placed.axes, real3_scale(offset, real_all(-1)));
         Real3 way = real3_sub(point_on_box(local, placed.half, random), local);
-        rays.direction = real3_select(boxes, real3_unit(out_of_axes(&placed.axes, way)), rays.direction);
+        rays.direction =
+            real3_select(boxes, real3_unit(out_of_axes(&placed.axes, way)), rays.direction);
         distance = real_select(boxes, distance_to(&placed, SHAPE_BOX, &rays), distance);
     }
     Real density = glow_density(stage, &placed, &outfit, from->origin, distance, active);
@@ -81,7 +84,8 @@ KERNEL_INLINE Real map_density(const Heavens *heavens, Real2 place, Mask active)
     float width = (float)heavens->map->width, height = (float)heavens->map->height;
     Ints x = ints_from_real(real_clamp(place.x * width, 0, width - 1));
     Ints y = ints_from_real(real_clamp(place.y * height, 0, height - 1));
-    return map_pixel_density(heavens, y * heavens->map->width + x, real_circle(place.y / 2).y, active);
+    return map_pixel_density(heavens, y * heavens->map->width + x, real_circle(place.y / 2).y,
+                             active);
 }
 
 KERNEL_FUNCTION Beam beam_from_map(const Heavens *heavens, Words lot, Real2 random, Mask active) {
@@ -94,5 +98,6 @@ KERNEL_FUNCTION Beam beam_from_map(const Heavens *heavens, Words lot, Real2 rand
     Real3 direction = {from_pole.y * bearing.y, from_pole.x, from_pole.y * bearing.x};
     Real density = map_pixel_density(heavens, pixel, from_pole.y, active);
     return (Beam){out_of_axes(&axes, direction), real_all(REAL_FAR),
-                  real3_scale(map_value(heavens, place, active), 1 / (FLOAT_PI * density)), density, active};
+                  real3_scale(map_value(heavens, place, active), 1 / (FLOAT_PI * density)), density,
+                  active};
 }

@@ -20,7 +20,9 @@
 // A packet of pixels is a small rectangle, so that its rays stay together.
 enum { PACKET_WIDTH = LANES > 4 ? 4 : 2, PACKET_HEIGHT = LANES / PACKET_WIDTH };
 
-KERNEL_INLINE Ints packet_columns(int left) { return (ints_counting() & (PACKET_WIDTH - 1)) + left; }
+KERNEL_INLINE Ints packet_columns(int left) {
+    return (ints_counting() & (PACKET_WIDTH - 1)) + left;
+}
 KERNEL_INLINE Ints packet_rows(int top) { return (ints_counting() >> PACKET_WIDTH / 2) + top; }
 
 KERNEL_INLINE Real3 real3_of(float x) { return real3_repeat(real_all(x)); }
@@ -49,9 +51,8 @@ typedef struct {
 // With the given z (Duff et al., "Building an orthonormal basis, revisited", 2017).
 KERNEL_INLINE Axes axes_about(Real3 z) {
     Real sign = real_with_sign_of(real_all(1), z.z), a = -1 / (sign + z.z), b = z.x * z.y * a;
-    return (Axes){{1 + sign * z.x * z.x * a, sign * b, -sign * z.x},
-                  {b, sign + z.y * z.y * a, -z.y},
-                  z};
+    return (Axes){
+        {1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
 }
 
 KERNEL_INLINE Real3 into_axes(const Axes *axes, Real3 vector) {
@@ -82,7 +83,8 @@ KERNEL_INLINE Real record_value(const void *value) {
 
 KERNEL_INLINE Record record_for_all(const void *table, size_t index) {
     Record record;
-    UNROLLED for (size_t k = 0; k < 8; k++) record.field[k] = record_value((const float *)table + 8 * index + k);
+    UNROLLED for (size_t k = 0; k < 8; k++) record.field[k] =
+        record_value((const float *)table + 8 * index + k);
     return record;
 }
 

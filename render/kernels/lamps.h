@@ -26,7 +26,9 @@ KERNEL_INLINE Real credit_for(Real own_density, Real other_density) {
 KERNEL_INLINE Real cone_density(Real size) { return 1 / (2 * FLOAT_PI * real_above(size, 1e-14f)); }
 
 // 1 - cos(half the angle) of a ball, from its radius over its distance, squared.
-KERNEL_INLINE Real ball_size(Real ratio) { return ratio / (1 + real_sqrt(real_above(1 - ratio, 0))); }
+KERNEL_INLINE Real ball_size(Real ratio) {
+    return ratio / (1 + real_sqrt(real_above(1 - ratio, 0)));
+}
 
 KERNEL_INLINE Real3 around(Real3 axis, Real size, Real2 random) {
     Axes axes = axes_about(axis);
@@ -35,7 +37,8 @@ KERNEL_INLINE Real3 around(Real3 axis, Real size, Real2 random) {
 
 // As if all the lamp's light came from its centre.
 KERNEL_INLINE Beam beam_from_centre(const Lamp *lamp, Real3 point) {
-    Beam beam = {real3_all(lamp->place), real_all(REAL_FAR), real3_all(lamp->color), real_all(0), mask_all()};
+    Beam beam = {real3_all(lamp->place), real_all(REAL_FAR), real3_all(lamp->color), real_all(0),
+                 mask_all()};
     if (lamp->kind == LIGHT_SUN)
         return beam;
     Real3 offset = real3_sub(beam.direction, point);
@@ -103,7 +106,8 @@ KERNEL_INLINE Real3 lamp_met(const Lamp *lamp, const Rays *rays, Real reach, Rea
         radiance = 1 / real_above(real_all(lamp->size * lamp->size), REAL_TINY);
         lamp_density = cone_density(ball_size(1 / (radiance * real3_dot(origin, origin))));
     } else {
-        Real3 facing = real3_all(lamp->facing), across = real3_all(lamp->across), upward = real3_all(lamp->upward);
+        Real3 facing = real3_all(lamp->facing), across = real3_all(lamp->across),
+              upward = real3_all(lamp->upward);
         Real distance = plane_first_hit(origin, rays->direction, facing);
         Real3 place = real3_add_scaled(origin, rays->direction, distance);
         met = real_less(distance, reach) & real_positive(real3_dot(origin, facing)) &
@@ -114,5 +118,6 @@ KERNEL_INLINE Real3 lamp_met(const Lamp *lamp, const Rays *rays, Real reach, Rea
     }
     if (!mask_any(met))
         return real3_of(0);
-    return real3_where(met, real3_scale(real3_all(lamp->color), radiance * credit_for(density, lamp_density)));
+    return real3_where(
+        met, real3_scale(real3_all(lamp->color), radiance * credit_for(density, lamp_density)));
 }

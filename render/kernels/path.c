@@ -3,7 +3,11 @@
 #include "render/kernels/planes.h"
 #include "render/kernels/wave.h"
 
-_Static_assert(TILE_WIDTH *TILE_HEIGHT == WAVE_RAYS, "a wave has one path for each pixel of a tile");
+_Static_assert(TILE_WIDTH *TILE_HEIGHT == WAVE_RAYS,
+               "a wave has one path for each pixel of a tile");
+
+// Noise below this share of a pixel's light is left alone.
+#define FAINT_SHARE 0.006f
 
 TileKernel THIS_BUILD(trace_tile);
 
@@ -15,7 +19,7 @@ typedef struct {
     Real3 first_color;
     Real mixed;
     Ints key;
-    Real count, width;
+    Real count, width, alpha;
     Real3 normal, point;
     Real3 signals[SIGNALS];
     Real squares[SIGNALS];
@@ -34,23 +38,30 @@ KERNEL_INLINE void tally_guides(Tally *tally, const Samples *samples, int signal
     tally->count += real_where(same, real_all(1));
     tally->normal = real3_add(tally->normal, real3_where(same, sight->normal));
     for (int k = 0; k < signals; k++) {
-        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_of(1e12f)));
+        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_of(MOST_SIGNAL)));
         tally->signals[k] = real3_add(tally->signals[k], signal);
         tally->squares[k] += real3_dot(signal, signal);
     }
 }
 
-KERNEL_INLINE void tally_samples(const Stage *stage, Tally *tally, const Samples *samples, bool is_first) {
+KERNEL_INLINE void tally_samples(const Stage *stage, Tally *tally, const Samples *samples,
+                                 bool is_first) {
     const Sight *sight = &samples->sight;
     Real3 value = sight_value(sight->glow, sight->matte, sight->gloss, samples->signals);
-    Real covered = real_where(sight->found | mask_if(!stage->scenery->plan.transparent), real_all(1));
+    Real covered =
+        real_where(sight->found | mask_if(!stage->scenery->plan.transparent), real_all(1));
     tally->value = is_first ? value : real3_add(tally->value, value);
     tally->covered = is_first ? covered : tally->covered + covered;
     if (!stage->scenery->plan.denoise)
         return;
     if (is_first)
-        *tally = (Tally){value, covered, .first_color = real3_add(sight->matte, sight->glow), .key = sight->key,
-                         .width = real_where(sight->found, sight->width), .point = real3_where(sight->found, sight->point)};
+        *tally = (Tally){value,
+                         covered,
+                         .first_color = real3_add(sight->matte, sight->glow),
+                         .key = sight->key,
+                         .width = real_where(sight->found, sight->width),
+                         .alpha = real_where(sight->found, sight->alpha),
+                         .point = real3_where(sight->found, sight->point)};
     tally_guides(tally, samples, signals_in(stage));
 }
 
@@ -68,7 +79,8 @@ KERNEL_INLINE Block block_at(const Band *band, int left, int top) {
 
 KERNEL_INLINE void block_write(const Block *block, int plane, Real a) {
     UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
-        memcpy(site_plane(block->rows[row], plane), (const float *)&a + row * PACKET_WIDTH, PACKET_WIDTH * sizeof(float));
+        memcpy(site_plane(block->rows[row], plane), (const float *)&a + row * PACKET_WIDTH,
+               PACKET_WIDTH * sizeof(float));
 }
 
 KERNEL_INLINE void block_write3(const Block *block, int plane, Real3 a) {
@@ -77,17 +89,26 @@ KERNEL_INLINE void block_write3(const Block *block, int plane, Real3 a) {
     block_write(block, plane + 2, a.z);
 }
 
-static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *tally, int left, int top) {
+static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *tally, int left,
+                        int top) {
     const Plan *plan = &stage->scenery->plan;
     Real of_all = real_all(1 / (float)plan->samples), of_main = 1 / real_above(tally->count, 1);
-    // How far packets overhang the picture depends on their width, so that part must count for nothing.
+    // How far packets overhang the picture depends on their width, so that part must count for
+    // nothing.
     Mask within = ints_less(packet_columns(left), ints_all(plan->width));
-    Block guides = block_at(&canvas->guides, left, top), signals = block_at(canvas->signals, left, top);
+    Block guides = block_at(&canvas->guides, left, top),
+          signals = block_at(signals_before(canvas, 0), left, top);
     block_write(&guides, GUIDE_KEY, real_where(within, (Real)tally->key));
     block_write(&guides, GUIDE_COUNT, tally->count);
     block_write3(&guides, GUIDE_NORMAL, real3_scale(tally->normal, of_main));
     block_write3(&guides, GUIDE_POINT, tally->point);
     block_write(&guides, GUIDE_WIDTH, tally->width);
+    block_write(&guides, GUIDE_ALPHA, tally->alpha);
+    Real faint = FAINT_SHARE * FAINT_SHARE * real3_dot(tally->value, tally->value);
+    block_write(&guides, GUIDE_FAINT_MATTE,
+                faint / (real3_dot(tally->matte, tally->matte) + 1e-9f));
+    block_write(&guides, GUIDE_FAINT_GLOSS,
+                faint / (real3_dot(tally->gloss, tally->gloss) + 1e-9f));
     block_write3(&guides, GUIDE_GLOW, real3_scale(tally->glow, of_all));
     block_write3(&guides, GUIDE_MATTE, real3_scale(tally->matte, of_all));
     block_write3(&guides, GUIDE_GLOSS, real3_scale(tally->gloss, of_all));
@@ -102,7 +123,8 @@ static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *t
     }
 }
 
-void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *image, int left, int top) {
+void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *image, int left,
+                            int top) {
     const Plan *plan = &stage->scenery->plan;
     struct {
         int x, y;
@@ -134,7 +156,8 @@ void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *ima
         if (plan->denoise)
             store_tally(stage, canvas, tally, corners[packet].x, corners[packet].y);
         else
-            develop(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)), tally->covered / (float)plan->samples,
-                    corners[packet].x, corners[packet].y, plan->height, PACKET_WIDTH, image);
+            develop(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
+                    tally->covered / (float)plan->samples, corners[packet].x, corners[packet].y,
+                    plan->height, PACKET_WIDTH, image);
     }
 }

@@ -8,9 +8,9 @@
 // A place on a body, in the body's axes and in units of the pattern's size.
 typedef struct {
     Real3 point;
-    Real3 blur;   // the patch's extent along each axis
-    Real3 normal; // outward
-    Real3 half;   // the body's own half extent
+    Real3 blur;          // the patch's extent along each axis
+    Real3 normal;        // outward
+    Real3 half;          // the body's own half extent
     Mask round, endless; // it is a sphere; it is a plane
     Mask flat[3];        // the surface keeps this coordinate constant
     Mask sized;          // else a picture covers each face once, and the unit is the metre
@@ -22,7 +22,8 @@ typedef struct {
 KERNEL_INLINE Real square_wave(Real x, Real width) {
     Real phase = x - 0.5f;
     Real from_edge = 0.5f - real_abs(phase - 2 * real_round(phase * 0.5f));
-    return real_clamp(2 * from_edge / real_above(width, 1e-6f), -1, 1) * real_clamp(2 - width, 0, 1);
+    return real_clamp(2 * from_edge / real_above(width, 1e-6f), -1, 1) *
+           real_clamp(2 - width, 0, 1);
 }
 
 // The share of a stretch of that width that lies on lines centred on the whole numbers.
@@ -52,9 +53,12 @@ KERNEL_INLINE Real stripes_share(const Patch *patch) {
 
 KERNEL_INLINE Real grid_share(const Patch *patch, float line) {
     Real one = real_all(1);
-    return 1 - real_select(patch->flat[0], one, 1 - line_cover(patch->point.x, patch->blur.x, line)) *
-                   real_select(patch->flat[1], one, 1 - line_cover(patch->point.y, patch->blur.y, line)) *
-                   real_select(patch->flat[2], one, 1 - line_cover(patch->point.z, patch->blur.z, line));
+    return 1 -
+           real_select(patch->flat[0], one, 1 - line_cover(patch->point.x, patch->blur.x, line)) *
+               real_select(patch->flat[1], one,
+                           1 - line_cover(patch->point.y, patch->blur.y, line)) *
+               real_select(patch->flat[2], one,
+                           1 - line_cover(patch->point.z, patch->blur.z, line));
 }
 
 // From -1 to 1.
@@ -82,7 +86,8 @@ KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
     Real strength = real_clamp(1.5f - 1.25f * blur, 0, 1);
     if (!mask_any(real_positive(strength)))
         return real_all(0);
-    Lattice a = lattice_of(x, 0x8da6b343), b = lattice_of(y, 0xd8163841), c = lattice_of(z, 0xcb1ab31f);
+    Lattice a = lattice_of(x, 0x8da6b343), b = lattice_of(y, 0xd8163841),
+            c = lattice_of(z, 0xcb1ab31f);
     Real edges[4];
     UNROLLED for (int k = 0; k < 4; k++) {
         Words line = seed + b.side[k % 2] + c.side[k / 2];
@@ -116,7 +121,8 @@ KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
 KERNEL_INLINE Real wood_share(const Patch *patch) {
     enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
     Real3 half = patch->half;
-    Mask y = real_less(real_max(half.x, half.z), half.y), z = mask_without(real_less(half.x, half.z), y);
+    Mask y = real_less(real_max(half.x, half.z), half.y),
+         z = mask_without(real_less(half.x, half.z), y);
     Real3 p = along_grain(patch->point, y, z), blur = along_grain(patch->blur, y, z);
     Words seed = patch->id * 0x9e3779b9U;
     Real joint = real_all(0);
@@ -138,7 +144,8 @@ KERNEL_INLINE Real wood_share(const Patch *patch) {
                 1.1f * noise(length, 0.3f * p.y, 0.3f * p.z, 0.3f * across, seed);
     // Each year's wood darkens slowly, and then ends.
     Real age = ring - real_floor(ring), fall = real_clamp(across, 0.15f, 0.5f);
-    Real rings = (real_min(age / (1 - fall), (1 - age) / fall) - 0.5f) * real_clamp(1.6f - 2 * across, 0, 1);
+    Real rings =
+        (real_min(age / (1 - fall), (1 - age) / fall) - 0.5f) * real_clamp(1.6f - 2 * across, 0, 1);
     Real fibres = noise(3 * length, 4 * p.y, 4 * p.z, 4 * across, seed + 3);
     Real tone = real_where(patch->endless, random_of(seed + 4)) *
                 real_clamp(2 - real_max(blur.z / 4, blur.x / 32), 0, 1);
@@ -148,23 +155,28 @@ KERNEL_INLINE Real wood_share(const Patch *patch) {
 // A sphere wears the picture as a globe does. Each face of a box shows it upright from outside.
 KERNEL_INLINE Real3 image_color(const Patch *patch, const Texture *texture, Mask active) {
     Real3 p = patch->point, n = patch->normal, half = patch->half;
-    Mask on_x = patch->flat[0], on_y = patch->flat[1], tiled = mask_without(patch->sized, patch->round);
+    Mask on_x = patch->flat[0], on_y = patch->flat[1],
+         tiled = mask_without(patch->sized, patch->round);
     float width = (float)texture->levels->width, height = (float)texture->levels->height;
-    Real2 extent = {real_select(tiled, real_all(1), 2 * real_select(on_x, half.z, half.x)),
-                    real_select(tiled, real_all(height / width), 2 * real_select(on_y, half.z, half.y))};
-    Real2 place = {0.5f + real_select(on_x, -n.x * p.z, real_select(on_y, p.x, n.z * p.x)) / extent.x,
+    Real2 extent = {
+        real_select(tiled, real_all(1), 2 * real_select(on_x, half.z, half.x)),
+        real_select(tiled, real_all(height / width), 2 * real_select(on_y, half.z, half.y))};
+    Real2 place = {0.5f +
+                       real_select(on_x, -n.x * p.z, real_select(on_y, p.x, n.z * p.x)) / extent.x,
                    0.5f + real_select(on_y, n.y * p.z, -p.y) / extent.y};
     place.x = real_select(tiled, place.x - real_floor(place.x), place.x);
     place.y = real_select(tiled, place.y - real_floor(place.y), place.y);
     if (mask_any(patch->round & active)) {
         Real2 globe = globe_place(n);
-        place = (Real2){real_select(patch->round, globe.x, place.x), real_select(patch->round, globe.y, place.y)};
+        place = (Real2){real_select(patch->round, globe.x, place.x),
+                        real_select(patch->round, globe.y, place.y)};
         extent.x = real_select(patch->round, 2 * FLOAT_PI * half.x, extent.x);
         extent.y = real_select(patch->round, FLOAT_PI * half.x, extent.y);
     }
     Real pixels = real3_greatest(patch->blur) * real_max(width / extent.x, height / extent.y);
     Real level = real_clamp(real_log2(real_clamp(pixels, 1, 1e9f)), 0, (float)texture->count - 1);
-    const Mask by_wrap[] = {mask_without(active, tiled | patch->round), active & patch->round, active & tiled};
+    const Mask by_wrap[] = {mask_without(active, tiled | patch->round), active & patch->round,
+                            active & tiled};
     Real3 color = real3_of(0);
     for (Wrap wrap = WRAP_NONE; wrap <= WRAP_BOTH; wrap++)
         if (mask_any(by_wrap[wrap]))
@@ -186,7 +198,8 @@ KERNEL_INLINE Real3 patterned(const Finishes *finishes, const FinishPattern *pat
     Real share;
     switch (pattern->kind) {
     case PATTERN_IMAGE:
-        return real3_mul(color, image_color(patch, &finishes->textures.items[pattern->texture], active));
+        return real3_mul(color,
+                         image_color(patch, &finishes->textures.items[pattern->texture], active));
     case PATTERN_STRIPES:
         share = stripes_share(patch);
         break;
@@ -202,7 +215,7 @@ KERNEL_INLINE Real3 patterned(const Finishes *finishes, const FinishPattern *pat
     default:
         share = checker_share(patch);
     }
-    Real3 second =
-        pattern->has_color ? real3_all(pattern->color) : real3_mul(color, shade_of(pattern->kind, patch));
+    Real3 second = pattern->has_color ? real3_all(pattern->color)
+                                      : real3_mul(color, shade_of(pattern->kind, patch));
     return real3_min(real3_max(real3_lerp(color, second, share), real3_of(0)), real3_of(1));
 }

@@ -35,14 +35,17 @@ typedef struct {
 KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int bounce) {
     const Plan *plan = &shot->stage->scenery->plan;
     Ints turn = ints_all(shot->sample * SHADOW_RAYS + ray);
-    return roll(dice_for(shot->x, shot->y, turn, plan->samples * SHADOW_RAYS, plan->seed), use, bounce);
+    return roll(dice_for(shot->x, shot->y, turn, plan->samples * SHADOW_RAYS, plan->seed), use,
+                bounce);
 }
 
 // The share of a beam that reaches the points.
-KERNEL_INLINE Real3 arriving(const Stage *stage, const Lamp *lamp, const Beam *beam, const Rays *from, Mask lit) {
+KERNEL_INLINE Real3 arriving(const Stage *stage, const Lamp *lamp, const Beam *beam,
+                             const Rays *from, Mask lit) {
     Rays rays = {from->origin, beam->direction, from->time};
     lit = trace_clear(stage, &rays, lit & beam->shines, beam->reach, lamp->passes_planes);
-    return real3_where(lit, stage->glass.is_empty ? real3_of(1) : through_glass(stage, &rays, beam->reach, lit));
+    return real3_where(lit, stage->glass.is_empty ? real3_of(1)
+                                                  : through_glass(stage, &rays, beam->reach, lit));
 }
 
 KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const Rays *from,
@@ -50,7 +53,8 @@ KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const 
     Real3 sum = real3_of(0);
     Real counted = real_all(0);
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
-        Beam beam = beam_from_lamp(lamp, from->origin, roll_for_shadow(shot, ray, USE_LIGHT, bounce));
+        Beam beam =
+            beam_from_lamp(lamp, from->origin, roll_for_shadow(shot, ray, USE_LIGHT, bounce));
         // The cosine has already allowed for the part of the lamp that has set.
         Mask risen = lit & real_positive(real3_dot(beam.direction, normal));
         sum = real3_add(sum, arriving(shot->stage, lamp, &beam, from, risen));
@@ -60,13 +64,15 @@ KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const 
 }
 
 // The share of the sky that nothing near hides.
-KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, int bounce, Mask found) {
+KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, int bounce,
+                              Mask found) {
     Real reach = real_all(shot->stage->scenery->plan.occlusion_distance), sum = real_all(0);
     Axes axes = axes_about(normal);
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
         Real3 direction = by_cosine(roll_for_shadow(shot, ray, USE_BOUNCE, bounce));
         Rays rays = {from->origin, out_of_axes(&axes, direction), from->time};
-        sum += real_where(trace_clear(shot->stage, &rays, found, reach, false), real_all(1.f / SHADOW_RAYS));
+        sum += real_where(trace_clear(shot->stage, &rays, found, reach, false),
+                          real_all(1.f / SHADOW_RAYS));
     }
     return sum;
 }
@@ -79,7 +85,8 @@ typedef struct {
 // Nothing here can blur a reflection, so a rough metal is partly matte instead.
 KERNEL_INLINE Shares shares_of(const Spots *spots, Real3 direction, Real eta, Mask found) {
     const Looks *looks = &spots->looks;
-    Shares shares = {spots->color, real3_repeat(looks->specular), real3_repeat(looks->reflect), real3_of(0)};
+    Shares shares = {spots->color, real3_repeat(looks->specular), real3_repeat(looks->reflect),
+                     real3_of(0)};
     if (!mask_any(found & real_positive(looks->metallic + looks->transmission)))
         return shares;
     Real polished = looks->metallic * (1 - looks->roughness) * (1 - looks->roughness);
@@ -87,7 +94,8 @@ KERNEL_INLINE Shares shares_of(const Spots *spots, Real3 direction, Real eta, Ma
     Real reflectance = glass_reflectance(-real3_dot(direction, spots->normal), eta);
     shares.base = real3_scale(spots->color, 1 - polished - glass);
     shares.highlight = real3_add_scaled(shares.highlight, spots->color, looks->metallic);
-    shares.mirror = real3_add(real3_add_scaled(shares.mirror, spots->color, polished), real3_repeat(glass * reflectance));
+    shares.mirror = real3_add(real3_add_scaled(shares.mirror, spots->color, polished),
+                              real3_repeat(glass * reflectance));
     shares.refracted = real3_scale(real3_root(spots->color), glass * (1 - reflectance));
     return shares;
 }
@@ -100,7 +108,8 @@ KERNEL_INLINE Real3 lit_value(const Shot *shot, const Spots *spots, const Shares
     Real3 value = real3_mul(shares->base, real3_all(stage->scenery->heavens.ambient));
     if (plan->occlusion_distance > 0)
         value = real3_scale(value, openness(shot, mirror, spots->normal, bounce, found));
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count; lamp++) {
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
+         lamp++) {
         Beam beam = beam_from_centre(lamp, mirror->origin);
         Real cosine = real3_dot(spots->shading_normal, beam.direction);
         Mask lit = found & beam.shines & real_positive(cosine);
@@ -113,8 +122,10 @@ KERNEL_INLINE Real3 lit_value(const Shot *shot, const Spots *spots, const Shares
         Real aim = real3_dot(mirror->direction, beam.direction);
         Mask glints = lit & real_positive(aim) & real_positive(real3_greatest(shares->highlight));
         if (mask_any(glints))
-            response = real3_add_scaled(response, shares->highlight, real_where(glints, real_pow(aim, spots->looks.shininess)));
-        value = real3_select(lit, real3_add(value, real3_mul(real3_mul(beam.light, share), response)), value);
+            response = real3_add_scaled(response, shares->highlight,
+                                        real_where(glints, real_pow(aim, spots->looks.shininess)));
+        value = real3_select(
+            lit, real3_add(value, real3_mul(real3_mul(beam.light, share), response)), value);
     }
     return real3_add(value, spots_glow(spots));
 }
@@ -127,11 +138,15 @@ KERNEL_INLINE void branch_off(const Stage *stage, const Branch *from, const Rays
     Mask active = found & real_less(real_all(least), real3_greatest(weight));
     if (mask_any(active))
         pending[(*count)++] = (Branch){{rays->origin, real3_unit(rays->direction), rays->time},
-                                       weight, from->travelled, active, from->bounce + 1};
+                                       weight,
+                                       from->travelled,
+                                       active,
+                                       from->bounce + 1};
 }
 
 // What the branch's rays show where they have hit, but for the new branches that it lists.
-KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits, Branch *pending, int *count) {
+KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits, Branch *pending,
+                              int *count) {
     const Stage *stage = shot->stage;
     const Heavens *heavens = &stage->scenery->heavens;
     Mask found = hits_found(hits);
@@ -139,10 +154,14 @@ KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits
     Real distance = real_where(found, hits->distance);
     branch->travelled += distance;
     Spots spots;
-    find_spots(stage, &branch->rays, distance, hits->body, found, sample_width(stage, branch->travelled), &spots);
-    Real eta = stage->glass.is_empty ? spots.looks.ior : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
+    find_spots(stage, &branch->rays, distance, hits->body, found,
+               sample_width(stage, branch->travelled), &spots);
+    Real eta = stage->glass.is_empty
+                   ? spots.looks.ior
+                   : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
     Shares shares = shares_of(&spots, direction, eta, found);
-    Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal), branch->rays.time};
+    Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
+                   branch->rays.time};
     Real3 value = lit_value(shot, &spots, &shares, &onward, branch->bounce, found);
     Real clarity = real_all(1);
     if (heavens->haze_per_metre > 0) {
@@ -158,7 +177,8 @@ KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits
     if (!stage->glass.is_empty) {
         onward.origin = clear_of(&spots, mask_all());
         onward.direction = refracted(real3_scale(direction, real_all(-1)), spots.normal, eta);
-        branch_off(stage, branch, &onward, real3_scale(shares.refracted, clarity), found, pending, count);
+        branch_off(stage, branch, &onward, real3_scale(shares.refracted, clarity), found, pending,
+                   count);
     }
     return value;
 }
@@ -203,8 +223,8 @@ static void draw_packet(const Stage *stage, int left, int top, int bottom, Image
             counted = real_select(counts, counted + 1, counted);
         }
     }
-    develop(plan, real3_scale(sum, 1 / real_above(counted, 1)), counted / (float)plan->samples, left,
-            top, bottom, PACKET_WIDTH, image);
+    develop(plan, real3_scale(sum, 1 / real_above(counted, 1)), counted / (float)plan->samples,
+            left, top, bottom, PACKET_WIDTH, image);
 }
 
 void THIS_BUILD(draw_phong)(const Stage *stage, Image *image, int top, int bottom) {

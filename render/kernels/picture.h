@@ -4,7 +4,8 @@
 #include "render/kernels/kernel.h"
 
 static inline Float3 float3_lerp(Float3 a, Float3 b, float share) {
-    return (Float3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share};
+    return (Float3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
+                    a.z + (b.z - a.z) * share};
 }
 
 // The two pixels that a place lies between, along one side.
@@ -16,8 +17,13 @@ typedef struct {
 static inline Between between_pixels(float place, int count, bool wraps) {
     float shifted = place * (float)count + 0.5f;
     int after = (int)shifted, first = 0, last = count - 1;
-    return (Between){(size_t)(after > 0 ? after - 1 : wraps ? last : first),
-                     (size_t)(after < count ? after : wraps ? first : last), shifted - (float)after};
+    return (Between){(size_t)(after > 0 ? after - 1
+                              : wraps   ? last
+                                        : first),
+                     (size_t)(after < count ? after
+                              : wraps       ? first
+                                            : last),
+                     shifted - (float)after};
 }
 
 // Which sides of a picture join their opposites.

@@ -57,7 +57,8 @@ KERNEL_INLINE Placed placed_for_each(const Stage *stage, ShapeKind kind, Ints ha
     return placed;
 }
 
-KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t handle, Real time) {
+KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t handle,
+                                    Real time) {
     if (handle & HANDLE_MOVES)
         return placed_for_each(stage, kind, ints_all((int32_t)handle), time);
     Record front = record_for_all(stage->placings.items, handle);
@@ -69,7 +70,8 @@ KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t
 }
 
 // For bodies of any shapes. Lanes outside `turned` may get no axes.
-KERNEL_INLINE Placed placed_at(const Stage *stage, Ints handle, Real time, Mask active, Mask turned) {
+KERNEL_INLINE Placed placed_at(const Stage *stage, Ints handle, Real time, Mask active,
+                               Mask turned) {
     Ints index = placing_index(handle, time);
     Record front = record_at(stage->placings.items, index, active);
     Placed placed = placed_in_motion(&front, time);

@@ -10,11 +10,19 @@ typedef struct {
     size_t pitch;
 } Site;
 
-KERNEL_INLINE Site site_at(const Band *band, int x, int y) { return (Site){band_row(band, y) + x, band->pitch}; }
-KERNEL_INLINE Site site_beside(Site site, int pixels) { return (Site){site.first_plane + pixels, site.pitch}; }
-KERNEL_INLINE float *site_plane(Site site, int plane) { return site.first_plane + (size_t)plane * site.pitch; }
+KERNEL_INLINE Site site_at(const Band *band, int x, int y) {
+    return (Site){band_row(band, y) + x, band->pitch};
+}
+KERNEL_INLINE Site site_beside(Site site, int pixels) {
+    return (Site){site.first_plane + pixels, site.pitch};
+}
+KERNEL_INLINE float *site_plane(Site site, int plane) {
+    return site.first_plane + (size_t)plane * site.pitch;
+}
 KERNEL_INLINE Real site_read(Site site, int plane) { return real_read(site_plane(site, plane)); }
-KERNEL_INLINE void site_write(Site site, int plane, Real a) { real_write(site_plane(site, plane), a); }
+KERNEL_INLINE void site_write(Site site, int plane, Real a) {
+    real_write(site_plane(site, plane), a);
+}
 
 KERNEL_INLINE Real3 site_read3(Site site, int plane) {
     return (Real3){site_read(site, plane), site_read(site, plane + 1), site_read(site, plane + 2)};

@@ -19,6 +19,7 @@ typedef struct {
     Real3 matte, gloss;
     Real3 normal, point;
     Real width; // of a pixel there, m
+    Real alpha; // of the gloss
     Ints key;
     Mask found;
 } Sight;
@@ -30,16 +31,17 @@ KERNEL_INLINE Real3 normal_in_view(const Spots *spots, Real3 toward_viewer) {
     Mask turned = real_positive(short_by);
     if (!mask_any(turned))
         return spots->shading_normal;
-    return real3_select(turned, real3_unit(real3_add_scaled(spots->shading_normal, toward_viewer, short_by)),
-                        spots->shading_normal);
+    return real3_select(
+        turned, real3_unit(real3_add_scaled(spots->shading_normal, toward_viewer, short_by)),
+        spots->shading_normal);
 }
 
-KERNEL_FUNCTION void scatterer_at(const Stage *stage, const Spots *spots, const Rays *rays, Mask blurred,
-                                  bool is_first, Mask found, Scatterer *scatterer) {
+KERNEL_FUNCTION void scatterer_at(const Stage *stage, const Spots *spots, const Rays *rays,
+                                  Mask blurred, bool is_first, Mask found, Scatterer *scatterer) {
     const Looks *looks = &spots->looks;
-    Stuff stuff = {spots->color,    looks->specular,     looks->reflect, looks->roughness,
-                   looks->metallic, looks->transmission, looks->ior,     spots->glass_table,
-                   spots->inside,   blurred};
+    Stuff stuff = {
+        spots->color,        looks->specular, looks->reflect,     looks->roughness, looks->metallic,
+        looks->transmission, looks->ior,      spots->glass_table, spots->inside,    blurred};
     Real3 toward_viewer = real3_scale(rays->direction, real_all(-1));
     scatterer_set(scatterer, stage->scenery->finishes.albedos.items, &stuff,
                   normal_in_view(spots, toward_viewer), toward_viewer, is_first, found);
@@ -54,7 +56,8 @@ KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real w
 }
 
 // Sets `spots` and `scatterer` too, if anything is found. Returns how far the rays went.
-KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, Sight *sight, Spots *spots, Scatterer *scatterer) {
+KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, Sight *sight, Spots *spots,
+                              Scatterer *scatterer) {
     const Heavens *heavens = &stage->scenery->heavens;
     Hits hits = trace_nearest(stage, rays, mask_all());
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
@@ -81,11 +84,14 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, Sight *sight
     sight->point = spots->point;
     sight->width = pixel_width(stage, distance);
     sight->key = ints_select(found, key_of(spots, scatterer, sight->width), ints_all(KEY_SKY));
+    sight->alpha = real_where(real_at_most(spots->looks.reflect, real_all(0)),
+                              alpha_of(spots->looks.roughness));
     sight->found = found;
     return distance;
 }
 
-KERNEL_INLINE Real3 sight_value(Real3 glow, Real3 matte, Real3 gloss, const Real3 signals[SIGNALS]) {
+KERNEL_INLINE Real3 sight_value(Real3 glow, Real3 matte, Real3 gloss,
+                                const Real3 signals[SIGNALS]) {
     Real3 diffuse = real3_mul(matte, real3_add(signals[SIGNAL_DIRECT], signals[SIGNAL_INDIRECT]));
     return real3_add(real3_add(glow, diffuse), real3_mul(gloss, signals[SIGNAL_GLOSS]));
 }

@@ -5,19 +5,24 @@
 
 KERNEL_INLINE Real squared(Real a) { return a * a; }
 
-KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradient, Real3 direction) {
+KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradient,
+                                   Real3 direction) {
     if (gradient->uniform)
         return real3_all(gradient->horizon);
     Real height = real3_dot(direction, real3_all(heavens->up));
-    Real3 far = real3_select(real_positive(height), real3_all(gradient->zenith), real3_all(gradient->ground));
+    Real3 far = real3_select(real_positive(height), real3_all(gradient->zenith),
+                             real3_all(gradient->ground));
     Real lowness = squared(squared(1 - real_below(real_abs(height), 1)));
     if (gradient->aureole.x == 0)
         return real3_lerp(far, real3_all(gradient->horizon), lowness);
     // Daylight turns blue within a few degrees of the horizon.
-    Real3 value = real3_lerp(far, real3_all(gradient->horizon), 0.35f * lowness + 0.65f * squared(squared(lowness)));
-    Real sunward = squared(squared(squared(0.5f + 0.5f * real3_dot(direction, real3_all(gradient->toward_sun)))));
+    Real3 value = real3_lerp(far, real3_all(gradient->horizon),
+                             0.35f * lowness + 0.65f * squared(squared(lowness)));
+    Real sunward = squared(
+        squared(squared(0.5f + 0.5f * real3_dot(direction, real3_all(gradient->toward_sun)))));
     return real3_add_scaled(value, real3_all(gradient->aureole),
-                            (sunward + 2 * squared(squared(squared(sunward)))) * (0.5f + 0.5f * lowness));
+                            (sunward + 2 * squared(squared(squared(sunward)))) *
+                                (0.5f + 0.5f * lowness));
 }
 
 KERNEL_INLINE Axes map_axes(const Heavens *heavens) {

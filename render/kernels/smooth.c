@@ -5,56 +5,100 @@
 // little noise, stays sharp, and the filter fades away as the samples grow.
 #include "render/kernels/planes.h"
 
-#include <stdio.h>
-static float T[16];
-__attribute__((constructor)) static void tune(void) {
-    const float d[16] = {6, 12, 12, 3, 0.5f, 1, 0.5f, 1, 1,1,1,1};
-    memcpy(T, d, sizeof d);
-    for (int i = 0; i < 16; i++) { char n[8]; sprintf(n, "T%d", i); if (getenv(n)) T[i] = (float)atof(getenv(n)); }
-}
+// These were fitted to converged pictures of matte, glossy, glass and blurred scenes.
+static const struct {
+    float tolerance; // a tap counts for nothing if its squared difference is this many variances
+    float haste;     // evenly spread samples average out this much faster than random ones would
+} FILTERS[SIGNALS] = {
+    [SIGNAL_DIRECT] = {12, 0.3f}, [SIGNAL_INDIRECT] = {48, 0.6f}, [SIGNAL_GLOSS] = {8, 0.45f}};
+#define ROUGH_TOLERANCE 40.f // added for gloss that is too rough to hold a sharp image
+#define ROUGH_ALPHA 0.1f
+#define NORMAL_STRICTNESS 1.5f
+#define OTHER_BODY_WEIGHT 0.7f
 
 SmoothKernel THIS_BUILD(smooth_row);
 
-// Three rows of the guides and of a pass's input. A row beyond the picture is left out.
+// Three rows of the guides and of a pass's input, and the row of its output.
 typedef struct {
     Site guides[3], signals[3];
-    int first_row, last_row;
+    bool has_row[3];
+    Site out;
     int reach;
 } Window;
+
+enum { TAPS = 8 }; // besides the middle one
+
+KERNEL_INLINE int tap_row(int tap) { return (tap + tap / 4) / 3; }
+KERNEL_INLINE int tap_column(int tap) { return (tap + tap / 4) % 3 - 1; }
+KERNEL_INLINE bool tap_counts(const Window *window, int tap) {
+    return window->has_row[tap_row(tap)];
+}
+
+KERNEL_INLINE Site tap_site(const Window *window, const Site rows[3], int x, int tap) {
+    return site_beside(rows[tap_row(tap)], x + tap_column(tap) * window->reach);
+}
+
+// A pass reads more rows at once than the processor's own prefetching can follow.
+KERNEL_INLINE void prefetch_planes(const Site *rows, int row_count, int x, int first, int count) {
+    enum { AHEAD = 64 };
+    if (x % (CACHE_LINE / (int)sizeof(float)))
+        return;
+    UNROLLED for (int row = 0; row < row_count; row++)
+        UNROLLED for (int plane = first; plane < first + count; plane++)
+            prefetch(site_plane(rows[row], plane) + x + AHEAD);
+}
 
 KERNEL_INLINE Real falloff(Real x) {
     Real rest = real_above(1 - x, 0);
     return rest * rest;
 }
 
+// Noise too faint to show becomes exactly 0, and later passes leave that pixel alone.
+KERNEL_INLINE void write_signal(Site guide, Site out, int signal, Real3 value, Real noise) {
+    Real faint = site_read(guide, signal == SIGNAL_GLOSS ? GUIDE_FAINT_GLOSS : GUIDE_FAINT_MATTE);
+    site_write3(out, signal * PLANES_A_SIGNAL, value);
+    site_write(out, signal * PLANES_A_SIGNAL + NOISE_PLANE,
+               real_where(real_less(faint, noise), noise));
+}
+
 // One pixel's few samples say little about its noise, so it is pooled over those around. With one
 // sample in each, only the differences between the pixels can tell.
-KERNEL_INLINE void judge_noise(const Window *window, int x, int signals, Site out) {
-    Site own = site_beside(window->guides[1], x);
+KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
+    Site own = site_beside(window->guides[1], x), out = site_beside(window->out, x);
+    prefetch_planes(window->guides, 3, x, GUIDE_KEY, 2);
     Ints key = (Ints)site_read(own, GUIDE_KEY);
-    Real freedom = real_all(0), pixels = real_all(0), within[SIGNALS] = {0}, between[SIGNALS] = {0};
-    Real3 centre[SIGNALS];
-    UNROLLED for (int k = 0; k < signals; k++) centre[k] = site_read3(site_beside(window->signals[1], x), k * PLANES_A_SIGNAL);
-    for (int row = window->first_row; row <= window->last_row; row++) {
-        UNROLLED for (int column = -1; column <= 1; column++) {
-            Site guide = site_beside(window->guides[row], x + column), light = site_beside(window->signals[row], x + column);
-            Mask same = ints_equal((Ints)site_read(guide, GUIDE_KEY), key);
-            freedom += real_where(same, site_read(guide, GUIDE_COUNT) - 1);
-            pixels += real_where(same, real_all(1));
-            UNROLLED for (int k = 0; k < signals; k++) {
-                within[k] += real_where(same, site_read(light, k * PLANES_A_SIGNAL + NOISE_PLANE));
-                between[k] += real_where(same, squared_gap(site_read3(light, k * PLANES_A_SIGNAL), centre[k]));
-            }
-        }
+    Real count = site_read(own, GUIDE_COUNT), freedom = real_all(0), pixels = real_all(0);
+    Mask same[TAPS];
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        Site guide = tap_site(window, window->guides, x, tap);
+        same[tap] =
+            ints_equal((Ints)site_read(guide, GUIDE_KEY), key) & mask_if(tap_counts(window, tap));
+        freedom += real_where(same[tap], site_read(guide, GUIDE_COUNT) - 1);
+        pixels += real_where(same[tap], real_all(1));
     }
-    Mask enough = real_less(real_all(2), freedom), alone = mask_without(real_less(pixels, real_all(2)), enough);
-    Real scale = 1 / real_above(real_select(enough, freedom * site_read(own, GUIDE_COUNT), 2 * (pixels - 1)), 1);
-    UNROLLED for (int k = 0; k < signals; k++) {
-        site_write3(out, k * PLANES_A_SIGNAL, centre[k]);
-        Real count = site_read(own, GUIDE_COUNT);
-        Real itself = site_read(site_beside(window->signals[1], x), k * PLANES_A_SIGNAL + NOISE_PLANE) / real_above(count * (count - 1), 1);
-        site_write(out, k * PLANES_A_SIGNAL + NOISE_PLANE,
-                   real_select(alone, real3_dot(centre[k], centre[k]), real_max(T[7] * itself, real_select(enough, within[k], between[k]) * scale)));
+    freedom += count - 1;
+    Mask enough = real_less(real_all(2), freedom);
+    Real scale = 1 / real_above(real_select(enough, freedom * count, 2 * pixels), 1);
+    Real own_scale = 1 / real_above(count * (count - 1), 1);
+    for (int k = 0; k < signals; k++) {
+        int plane = k * PLANES_A_SIGNAL;
+        prefetch_planes(window->signals, 3, x, plane, PLANES_A_SIGNAL);
+        prefetch_planes(&window->out, 1, x, plane, PLANES_A_SIGNAL);
+        Site light = site_beside(window->signals[1], x);
+        Real3 centre = site_read3(light, plane);
+        Real itself = site_read(light, plane + NOISE_PLANE), pooled = itself;
+        UNROLLED for (int tap = 0; tap < TAPS; tap++) pooled += real_where(
+            same[tap], site_read(tap_site(window, window->signals, x, tap), plane + NOISE_PLANE));
+        if (mask_any(mask_without(mask_all(), enough))) {
+            Real between = real_where(real_less(pixels, real_all(1)), real3_dot(centre, centre));
+            UNROLLED for (int tap = 0; tap < TAPS; tap++) between += real_where(
+                same[tap],
+                squared_gap(site_read3(tap_site(window, window->signals, x, tap), plane), centre));
+            pooled = real_select(enough, pooled, between);
+        }
+        write_signal(
+            own, out, k, centre,
+            real_where(real_positive(count), real_max(itself * own_scale, pooled * scale)));
     }
 }
 
@@ -70,77 +114,105 @@ typedef struct {
 KERNEL_INLINE Real likeness(const Guide *guide, Site tap, Mask *same) {
     Ints key = (Ints)site_read(tap, GUIDE_KEY);
     *same = ints_equal(key, guide->key);
-    Real weight = falloff(T[3] * squared_gap(site_read3(tap, GUIDE_NORMAL), guide->normal));
+    Real weight =
+        falloff(NORMAL_STRICTNESS * squared_gap(site_read3(tap, GUIDE_NORMAL), guide->normal));
     Mask akin = mask_without(ints_have(key & guide->key, KEY_MATTE), *same);
     Real other = real_all(0);
     if (mask_any(akin)) {
         Real step = real3_dot(real3_sub(site_read3(tap, GUIDE_POINT), guide->point), guide->normal);
-        other = real_where(akin, T[4] * falloff(real_abs(step) * guide->per_metre));
+        other = real_where(akin, OTHER_BODY_WEIGHT * falloff(real_abs(step) * guide->per_metre));
     }
     return weight * real_select(*same, real_all(1), other);
 }
 
-KERNEL_INLINE void filter(const Window *window, int x, int signals, Site out) {
-    Site own = site_beside(window->guides[1], x), own_light = site_beside(window->signals[1], x);
-    Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL), site_read3(own, GUIDE_POINT),
-                   1 / real_above(site_read(own, GUIDE_WIDTH) * T[5] * (float)window->reach, REAL_TINY)};
-    Real3 centre[SIGNALS], sum[SIGNALS];
-    Real own_noise[SIGNALS], noise[SIGNALS], total[SIGNALS];
-    UNROLLED for (int k = 0; k < signals; k++) {
-        sum[k] = centre[k] = site_read3(own_light, k * PLANES_A_SIGNAL);
-        noise[k] = own_noise[k] = site_read(own_light, k * PLANES_A_SIGNAL + NOISE_PLANE);
-        total[k] = real_all(1);
-    }
-    for (int row = window->first_row; row <= window->last_row; row++) {
-        for (int column = -1; column <= 1; column += row == 1 ? 2 : 1) {
-            int place = x + column * window->reach;
-            Site light = site_beside(window->signals[row], place);
-            Mask same;
-            Real like = likeness(&guide, site_beside(window->guides[row], place), &same) * (row == 1 || !column ? T[6] : T[6] * T[6]);
-            UNROLLED for (int k = 0; k < signals; k++) {
-                Real3 value = site_read3(light, k * PLANES_A_SIGNAL);
-                Real its_noise = site_read(light, k * PLANES_A_SIGNAL + NOISE_PLANE);
-                Real weight = like * falloff(squared_gap(value, centre[k]) / (T[k] * (own_noise[k] + its_noise) + 1e-20f));
-                if (k == SIGNAL_GLOSS)
-                    weight = real_where(same, weight);
-                sum[k] = real3_add_scaled(sum[k], value, weight);
-                noise[k] += weight * weight * its_noise;
-                total[k] += weight;
-            }
-        }
-    }
-    UNROLLED for (int k = 0; k < signals; k++) {
-        Real scale = 1 / total[k];
-        site_write3(out, k * PLANES_A_SIGNAL, real3_scale(sum[k], scale));
-        site_write(out, k * PLANES_A_SIGNAL + NOISE_PLANE, noise[k] * scale * scale * T[8 + k]);
+// The weights that the surfaces alone give the taps.
+typedef struct {
+    Real weight[TAPS];
+    Mask same[TAPS];
+} Taps;
+
+KERNEL_INLINE void weigh_taps(const Window *window, int x, Taps *taps) {
+    prefetch_planes(window->guides, 3, x, GUIDE_KEY, GUIDE_POINT);
+    prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_GLOW - GUIDE_POINT);
+    Site own = site_beside(window->guides[1], x);
+    Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL),
+                   site_read3(own, GUIDE_POINT),
+                   1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY)};
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        float nearness = !tap_counts(window, tap)                ? 0
+                         : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f
+                                                                 : 0.25f;
+        taps->weight[tap] =
+            nearness * likeness(&guide, tap_site(window, window->guides, x, tap), &taps->same[tap]);
     }
 }
 
-KERNEL_INLINE void smooth_signals(const Window *window, int pass, int width, int signals, Site out) {
-    for (int x = 0; x < width; x += LANES) {
-        Ints key = (Ints)site_read(site_beside(window->guides[1], x), GUIDE_KEY);
-        if (!mask_any(ints_less(ints_all(KEY_SKY), key)))
-            for (int plane = 0; plane < signals * PLANES_A_SIGNAL; plane++)
-                site_write(site_beside(out, x), plane, real_all(0));
-        else if (pass == 0)
-            judge_noise(window, x, signals, site_beside(out, x));
-        else
-            filter(window, x, signals, site_beside(out, x));
+KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *taps) {
+    int plane = signal * PLANES_A_SIGNAL;
+    prefetch_planes(window->signals, 3, x, plane, PLANES_A_SIGNAL);
+    prefetch_planes(&window->out, 1, x, plane, PLANES_A_SIGNAL);
+    Site guide = site_beside(window->guides[1], x), own = site_beside(window->signals[1], x);
+    Real tolerance = real_all(FILTERS[signal].tolerance);
+    if (signal == SIGNAL_GLOSS)
+        tolerance +=
+            ROUGH_TOLERANCE * real_below(site_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
+    Real3 centre = site_read3(own, plane), sum = centre;
+    Real own_noise = site_read(own, plane + NOISE_PLANE), noise = own_noise, total = real_all(1);
+    Mask noisy = real_positive(own_noise);
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+        Site light = tap_site(window, window->signals, x, tap);
+        Real3 value = site_read3(light, plane);
+        Real its_noise = site_read(light, plane + NOISE_PLANE);
+        Real weight = taps->weight[tap] *
+                      falloff(squared_gap(value, centre) / (tolerance * (own_noise + its_noise)));
+        weight = real_where(signal == SIGNAL_GLOSS ? noisy & taps->same[tap] : noisy, weight);
+        sum = real3_add_scaled(sum, value, weight);
+        noise += weight * weight * its_noise;
+        total += weight;
+    }
+    Real scale = 1 / total;
+    write_signal(guide, site_beside(window->out, x), signal, real3_scale(sum, scale),
+                 noise * scale * scale * FILTERS[signal].haste);
+}
+
+KERNEL_INLINE bool is_noisy(Site row, int x, int signal) {
+    return mask_any(
+        real_positive(site_read(site_beside(row, x), signal * PLANES_A_SIGNAL + NOISE_PLANE)));
+}
+
+// The output still holds the last pass's input. If that was quiet too, it is already right.
+KERNEL_INLINE void smooth_run(const Window *window, int x, int signals, bool follows_a_filter) {
+    Taps taps;
+    bool weighed = false;
+    for (int k = 0; k < signals; k++) {
+        if (is_noisy(window->signals[1], x, k)) {
+            if (!weighed)
+                weigh_taps(window, x, &taps);
+            weighed = true;
+            filter(window, x, k, &taps);
+        } else if (!follows_a_filter || is_noisy(window->out, x, k)) {
+            for (int plane = k * PLANES_A_SIGNAL; plane < (k + 1) * PLANES_A_SIGNAL; plane++)
+                site_write(site_beside(window->out, x), plane,
+                           site_read(site_beside(window->signals[1], x), plane));
+        }
     }
 }
 
 void THIS_BUILD(smooth_row)(const Stage *stage, const Canvas *canvas, int pass, int y) {
     const Plan *plan = &stage->scenery->plan;
-    int reach = pass_reach(pass);
-    Window window = {.first_row = y < reach, .last_row = y + reach < plan->height ? 2 : 1, .reach = reach};
+    Window window = {.reach = pass_reach(pass),
+                     .out = site_at(signals_before(canvas, pass + 1), 0, y)};
     for (int row = 0; row < 3; row++) {
-        int source = row < window.first_row || row > window.last_row ? y : y + (row - 1) * reach;
-        window.guides[row] = site_at(&canvas->guides, 0, source);
-        window.signals[row] = site_at(&canvas->signals[pass], 0, source);
+        int source = y + (row - 1) * window.reach;
+        window.has_row[row] = source >= 0 && source < plan->height;
+        window.guides[row] = site_at(&canvas->guides, 0, window.has_row[row] ? source : y);
+        window.signals[row] =
+            site_at(signals_before(canvas, pass), 0, window.has_row[row] ? source : y);
     }
-    Site out = site_at(&canvas->signals[pass + 1], 0, y);
-    if (signals_in(stage) == SIGNALS) // a constant count keeps the sums in registers
-        smooth_signals(&window, pass, plan->width, SIGNALS, out);
-    else
-        smooth_signals(&window, pass, plan->width, SIGNAL_GLOSS, out);
+    for (int x = 0; x < plan->width; x += LANES) {
+        if (pass == 0)
+            judge_noise(&window, x, signals_in(stage));
+        else
+            smooth_run(&window, x, signals_in(stage), pass > 1);
+    }
 }

@@ -67,12 +67,14 @@ KERNEL_INLINE Real stretch_along(Real normal, Real slant) {
 }
 
 // `local` and `normal` are in the body's axes. `width` is that of the ray's cone, m.
-KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real3 direction, Real width) {
+KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real3 direction,
+                             Real width) {
     const Outfit *outfit = &spots->outfit;
     Mask sized = real_positive(outfit->pattern_scale);
     Real scale = real_select(sized, outfit->pattern_scale, real_all(1));
     direction = into_axes(&spots->placed.axes, direction);
-    Real3 slant = real3_scale(direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
+    Real3 slant = real3_scale(
+        direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
     Real3 stretch = {stretch_along(normal.x, slant.x), stretch_along(normal.y, slant.y),
                      stretch_along(normal.z, slant.z)};
     Real3 size = real3_abs(normal);
@@ -92,12 +94,14 @@ KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real
 }
 
 // One pass for each pattern that was hit: most packets see only one.
-KERNEL_INLINE void add_patterns(const Stage *stage, const Patch *patch, Ints pattern, Mask left, Spots *spots) {
+KERNEL_INLINE void add_patterns(const Stage *stage, const Patch *patch, Ints pattern, Mask left,
+                                Spots *spots) {
     const Finishes *finishes = &stage->scenery->finishes;
     while (mask_any(left)) {
         int32_t index = pattern[mask_first(left)];
         Mask same = left & ints_equal(pattern, ints_all(index));
-        Real3 color = patterned(finishes, &finishes->patterns.items[index], patch, spots->outfit.color, same);
+        Real3 color =
+            patterned(finishes, &finishes->patterns.items[index], patch, spots->outfit.color, same);
         spots->color = real3_select(same, color, spots->color);
         left = mask_without(left, same);
     }
@@ -122,11 +126,13 @@ KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real dista
     spots->glass_table = (Ints)extras.field[2];
     Mask decorated = found & ints_less(ints_all(NO_PATTERN), pattern);
     Mask boxes = mask_without(found, outfit.round | outfit.endless);
-    spots->placed = placed_at(stage, outfit.handle, rays->time, found, boxes | outfit.endless | decorated);
+    spots->placed =
+        placed_at(stage, outfit.handle, rays->time, found, boxes | outfit.endless | decorated);
     const Placed *placed = &spots->placed;
 
     spots->point = real3_add_scaled(rays->origin, rays->direction, distance);
-    Real3 offset = real3_sub(spots->point, placed->centre), local = into_axes(&placed->axes, offset);
+    Real3 offset = real3_sub(spots->point, placed->centre),
+          local = into_axes(&placed->axes, offset);
     Real3 normal = placed->axes.y, local_normal = real3_all(float3_from(PLANE_NORMAL));
     if (mask_any(outfit.round)) {
         normal = real3_select(outfit.round, sphere_normal(offset), normal);
@@ -136,7 +142,8 @@ KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real dista
     if (mask_any(boxes)) {
         local_normal = real3_select(boxes, box_face_normal(local, placed->half), local_normal);
         normal = real3_select(boxes, out_of_axes(&placed->axes, local_normal), normal);
-        spots->face = ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
+        spots->face =
+            ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
     }
     Real3 shading_normal = normal;
     Mask softened = boxes & real_positive(real_abs(bevel));
@@ -152,6 +159,7 @@ KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real dista
     Real side = real_select(spots->inside, real_all(-1), real_all(1));
     spots->normal = real3_scale(normal, side);
     spots->shading_normal = real3_scale(shading_normal, side);
-    spots->clearance = 0.5f * STAGE_ROUNDING *
-                       (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
+    spots->clearance =
+        0.5f * STAGE_ROUNDING *
+        (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
 }

@@ -73,8 +73,8 @@ KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle,
     hits->body = ints_select(nearer, placed.body, hits->body);
 }
 
-KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Rays *rays, Query query,
-                              Hits *hits) {
+KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Rays *rays,
+                              Query query, Hits *hits) {
     for (size_t i = 0; i < troupe->planes.count; i++)
         try_body(stage, SHAPE_PLANE, troupe->planes.items[i] & ~(unsigned)HANDLE_MOVES, rays, query,
                  hits);
@@ -115,8 +115,8 @@ KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind
     }
 }
 
-KERNEL_INLINE void walk_trees(const Stage *stage, const Troupe *troupe, const Rays *rays, Query query,
-                              Hits *hits) {
+KERNEL_INLINE void walk_trees(const Stage *stage, const Troupe *troupe, const Rays *rays,
+                              Query query, Hits *hits) {
     Probe probe = probe_for(rays);
     walk_tree(stage, troupe, SHAPE_BOX, rays, &probe, query, hits);
     walk_tree(stage, troupe, SHAPE_SPHERE, rays, &probe, query, hits);

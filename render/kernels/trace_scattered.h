@@ -68,7 +68,8 @@ KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, 
         int32_t nearer = -((found < *nearest) | ((found == *nearest) & (bodies[k] < *body)));
         *body ^= (*body ^ bodies[k]) & nearer;
         *nearest = found < *nearest ? found : *nearest;
-        float enough = query == FIND_ANY ? found * (float)(1 + 2 * nearer) : found; // negative stops it
+        float enough =
+            query == FIND_ANY ? found * (float)(1 + 2 * nearer) : found; // negative stops it
         *limit = enough < *limit ? enough : *limit;
     }
 }
@@ -125,8 +126,8 @@ KERNEL_INLINE void clear_traffic(const Stage *stage, const WideTree *tree, Shape
     }
 }
 
-// Sends those of a packet's rays that meet the tree's box to its root, to look `stride` far into it.
-// Returns the ones whose search that cuts short.
+// Sends those of a packet's rays that meet the tree's box to its root, to look `stride` far into
+// it. Returns the ones whose search that cuts short.
 KERNEL_INLINE Mask send_to_root(const Aabb *box, const Flight *flight, int packet, Mask wanted,
                                 float stride, Real *limit, Traffic *traffic) {
     const Rays *rays = &flight->rays;
@@ -139,9 +140,16 @@ KERNEL_INLINE Mask send_to_root(const Aabb *box, const Flight *flight, int packe
     Real3 origin = rays->origin, direction = rays->direction, inverse = probe.inverse_direction;
     Real front[8] = {origin.x,    origin.y,    origin.z,  direction.x,
                      direction.y, direction.z, rays->time};
-    Real back[8] = {probe.above.x, probe.above.y, probe.above.z,             inverse.x,
-                    inverse.y,     inverse.z,     2 * origin_rounding(rays), *limit};
-    static const uint32_t EVERY_OTHER[] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    Real back[8] = {probe.above.x,
+                    probe.above.y,
+                    probe.above.z,
+                    inverse.x,
+                    inverse.y,
+                    inverse.z,
+                    2 * origin_rounding(rays),
+                    *limit};
+    static const uint32_t EVERY_OTHER[] = {0,  2,  4,  6,  8,  10, 12, 14,
+                                           16, 18, 20, 22, 24, 26, 28, 30};
     LoneRay *lone = &traffic->rays[packet * LANES];
     real_scatter(lone->origin, EVERY_OTHER, front);
     real_scatter(lone->above, EVERY_OTHER, back);
@@ -156,7 +164,8 @@ KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, Sha
                                    Query query, Flight *flights, int packets, Traffic *traffic) {
     const Tree *tree = &troupe->trees[kind];
     if (tree->binary.items.count <= FEW_BODIES) {
-        for (Flight *flight = flights; tree->binary.items.count && flight < flights + packets; flight++) {
+        for (Flight *flight = flights; tree->binary.items.count && flight < flights + packets;
+             flight++) {
             Probe probe = probe_for(&flight->rays);
             walk_tree(stage, troupe, kind, &flight->rays, &probe, query, &flight->hits);
         }
@@ -184,7 +193,8 @@ KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, Sha
             Hits *hits = &flights[packet].hits;
             Real distance = real_read(traffic->distance + packet * LANES);
             if (query == FIND_ANY) {
-                hits->searching = mask_without(hits->searching, real_less(distance, hits->distance));
+                hits->searching =
+                    mask_without(hits->searching, real_less(distance, hits->distance));
             } else {
                 hits->distance = distance;
                 hits->body = (Ints)real_read(traffic->body + packet * LANES);
@@ -205,7 +215,8 @@ KERNEL_FUNCTION void scatter_nearest(const Stage *stage, const Troupe *troupe, F
 }
 
 // Leaves searching the rays that meet no solid sphere or box.
-KERNEL_FUNCTION void scatter_any(const Stage *stage, Flight *flights, int packets, Traffic *traffic) {
+KERNEL_FUNCTION void scatter_any(const Stage *stage, Flight *flights, int packets,
+                                 Traffic *traffic) {
     scatter_through(stage, &stage->solid, SHAPE_BOX, FIND_ANY, flights, packets, traffic);
     scatter_through(stage, &stage->solid, SHAPE_SPHERE, FIND_ANY, flights, packets, traffic);
 }

@@ -38,7 +38,7 @@ typedef struct {
     Sight sight;
     Real3 signals[SIGNALS];
     Real3 gloss_albedo; // without the haze
-    Mask went_gloss; // so its bounced light belongs to that signal
+    Mask went_gloss;    // so its bounced light belongs to that signal
 } Samples;
 
 typedef struct {
@@ -72,27 +72,32 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, Paths *paths, Flight *onward) {
     Mask through = rebound.glass & real_less(rebound.direction.z, real_all(0));
     // From a softened edge a ray may point into the body. Folding it out again loses no light.
     Real rise = real3_dot(direction, spots->normal);
-    direction = real3_add_scaled(direction, spots->normal,
-                                 real_where(mask_without(real_less(rise, real_all(0)), through), -2 * rise));
+    direction = real3_add_scaled(
+        direction, spots->normal,
+        real_where(mask_without(real_less(rise, real_all(0)), through), -2 * rise));
     Mask gloss = mask_without(lit->active, rebound.matte);
     if (lit->bounce > 0) {
-        rebound.weight = real3_select(gloss, rebound.weight, real3_mul(rebound.weight, s->matte_albedo));
+        rebound.weight =
+            real3_select(gloss, rebound.weight, real3_mul(rebound.weight, s->matte_albedo));
     } else {
         paths->share = real3_greatest(real3_select(gloss, s->gloss_albedo, s->matte_albedo));
         if (mask_any(gloss))
-            rebound.weight = real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
+            rebound.weight =
+                real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
     }
     paths->weight = real3_mul(paths->weight, rebound.weight);
     if (mask_any(rebound.glass)) {
         Mask outward = mask_without(mask_all(), through ^ spots->inside);
-        rebound.density = real_select(rebound.glass,
-                                      real_select(lit->glass_answers, real_where(outward, rebound.density), paths->density),
-                                      rebound.density);
+        rebound.density = real_select(
+            rebound.glass,
+            real_select(lit->glass_answers, real_where(outward, rebound.density), paths->density),
+            rebound.density);
     }
     paths->density = rebound.density;
     Mask rough = rebound.matte;
     if (mask_any(gloss))
-        rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha), rebound.glass | rebound.mirror);
+        rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha),
+                              rebound.glass | rebound.mirror);
     paths->history |= ints_select(rebound.matte, ints_all(AFTER_MATTE), ints_all(0)) |
                       ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
 
@@ -103,8 +108,10 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, Paths *paths, Flight *onward) {
     Real chance = strength * paths->share * (1 / SURE_SHARE);
     Mask doubtful = goes & real_less(chance, real_all(1)) & mask_if(lit->bounce > 0);
     if (mask_any(doubtful)) {
-        goes = mask_without(goes, doubtful & real_at_most(chance, roll(lit->dice, USE_SURVIVAL, lit->bounce).x));
-        paths->weight = real3_select(doubtful, real3_scale(paths->weight, 1 / chance), paths->weight);
+        goes = mask_without(
+            goes, doubtful & real_at_most(chance, roll(lit->dice, USE_SURVIVAL, lit->bounce).x));
+        paths->weight =
+            real3_select(doubtful, real3_scale(paths->weight, 1 / chance), paths->weight);
     }
     *onward = (Flight){{clear_of(spots, through), real3_unit(direction), lit->from.time},
                        hits_within(real_all(REAL_FAR), goes)};
@@ -115,12 +122,19 @@ KERNEL_INLINE Lit lit_at(const Stage *stage, const Spots *spots, const Scatterer
                          const Paths *paths, Real time, int bounce, Mask active) {
     const Plan *plan = &stage->scenery->plan;
     Mask answered = real_positive(paths->density) & mask_if(!plan->caustics);
-    return (Lit){stage,  spots,  scatterer, {clear_of(spots, mask_none()), spots->normal, time}, {paths->turn, plan->seed},
-                 bounce, active, mask_without(active, answered)};
+    return (Lit){stage,
+                 spots,
+                 scatterer,
+                 {clear_of(spots, mask_none()), spots->normal, time},
+                 {paths->turn, plan->seed},
+                 bounce,
+                 active,
+                 mask_without(active, answered)};
 }
 
 KERNEL_INLINE void leave_idle(Wave *wave, int packet) {
-    wave->onward[packet] = wave->shadows[packet] = (Flight){.hits = hits_within(real_all(0), mask_none())};
+    wave->onward[packet] = wave->shadows[packet] =
+        (Flight){.hits = hits_within(real_all(0), mask_none())};
     wave->alive[packet] = mask_none();
 }
 
@@ -138,7 +152,8 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Rays *rays, Dice d
                      .turn = dice.turn};
     Response now = {real3_of(0), real3_of(0)};
     samples->went_gloss = mask_none();
-    samples->gloss_albedo = mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
+    samples->gloss_albedo =
+        mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
     if (mask_any(found)) {
         Lit lit = lit_at(wave->stage, &spots, &scatterer, paths, rays->time, 0, found);
         wave->unless_shadowed[packet] = sample_lights(&lit, &now, &wave->shadows[packet]);
@@ -147,21 +162,25 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Rays *rays, Dice d
         leave_idle(wave, packet);
     }
     samples->signals[SIGNAL_DIRECT] = now.matte;
+    samples->signals[SIGNAL_INDIRECT] = real3_of(0);
     samples->signals[SIGNAL_GLOSS] = now.gloss;
 }
 
 KERNEL_INLINE void gather(Paths *paths, Mask mask, Real3 light) {
-    paths->gathered = real3_select(mask, real3_add(paths->gathered, real3_mul(paths->weight, light)), paths->gathered);
+    paths->gathered = real3_select(
+        mask, real3_add(paths->gathered, real3_mul(paths->weight, light)), paths->gathered);
 }
 
-KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, const Spots *spots, Mask active, Paths *paths) {
+KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, const Spots *spots,
+                               Mask active, Paths *paths) {
     Mask glows = active & real_positive(spots->looks.emission);
     if (!mask_any(glows))
         return;
     Real credit = real_all(1);
     if (stage->glowing_count)
-        credit = credit_for(paths->density, glow_density(stage, &spots->placed, &spots->outfit,
-                                                         arrivals->rays.origin, arrivals->distance, glows));
+        credit = credit_for(paths->density,
+                            glow_density(stage, &spots->placed, &spots->outfit,
+                                         arrivals->rays.origin, arrivals->distance, glows));
     gather(paths, glows, real3_scale(spots_glow(spots), credit));
 }
 
@@ -170,14 +189,18 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
     const Plan *plan = &stage->scenery->plan;
     Arrivals arrivals;
     for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
-        real_write((Real *)&arrivals + field, real_where(active, real_read(wave->arrivals[field] + packet * LANES)));
+        real_write((Real *)&arrivals + field,
+                   real_where(active, real_read(wave->arrivals[field] + packet * LANES)));
     Paths *paths = &wave->paths[packet];
     *paths = arrivals.paths;
     Mask rough = ints_have(paths->history, AFTER_ROUGH);
     paths->width += real_select(rough, ROUGH_SPREAD * arrivals.distance,
-                                stage->orthographic ? real_all(0) : pixel_width(stage, arrivals.distance) / (float)plan->grid);
+                                stage->orthographic
+                                    ? real_all(0)
+                                    : pixel_width(stage, arrivals.distance) / (float)plan->grid);
     Spots spots;
-    find_spots(stage, &arrivals.rays, arrivals.distance, arrivals.body, active, paths->width, &spots);
+    find_spots(stage, &arrivals.rays, arrivals.distance, arrivals.body, active, paths->width,
+               &spots);
     gather_glow(stage, &arrivals, &spots, active, paths);
     if (bounce > plan->depth) {
         leave_idle(wave, packet);
@@ -185,11 +208,13 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
         return;
     }
     Scatterer scatterer;
-    scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active, &scatterer);
+    scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active,
+                 &scatterer);
     Lit lit = lit_at(stage, &spots, &scatterer, paths, arrivals.rays.time, bounce, active);
     Response response = sample_lights(&lit, NULL, &wave->shadows[packet]);
     wave->unless_shadowed[packet].matte =
-        real3_mul(paths->weight, real3_add(real3_mul(response.matte, scatterer.matte_albedo), response.gloss));
+        real3_mul(paths->weight,
+                  real3_add(real3_mul(response.matte, scatterer.matte_albedo), response.gloss));
     rebound_paths(&lit, paths, &wave->onward[packet]);
     wave->alive[packet] = active;
 }
@@ -200,9 +225,12 @@ KERNEL_INLINE void settle_shadows(Wave *wave, int packet, int bounce) {
     Mask lit = shadow->hits.searching;
     if (!mask_any(lit))
         return;
-    Real3 passed = wave->stage->glass.is_empty ? real3_of(1) : through_glass(wave->stage, &shadow->rays, shadow->hits.distance, lit);
+    Real3 passed = wave->stage->glass.is_empty
+                       ? real3_of(1)
+                       : through_glass(wave->stage, &shadow->rays, shadow->hits.distance, lit);
     const Response *response = &wave->unless_shadowed[packet];
-    Real3 *matte = bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[SIGNAL_DIRECT];
+    Signal signal = wave->stage->lamps.count ? SIGNAL_INDIRECT : SIGNAL_DIRECT;
+    Real3 *matte = bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[signal];
     *matte = real3_select(lit, real3_add(*matte, real3_mul(response->matte, passed)), *matte);
     if (bounce == 0) {
         Real3 *gloss = &wave->samples[packet].signals[SIGNAL_GLOSS];
@@ -211,7 +239,8 @@ KERNEL_INLINE void settle_shadows(Wave *wave, int packet, int bounce) {
 }
 
 KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask missed, Paths *paths) {
-    Mask seen = mask_without(missed, ints_have(paths->history, AFTER_MATTE)) & mask_if(heavens->has_backdrop);
+    Mask seen = mask_without(missed, ints_have(paths->history, AFTER_MATTE)) &
+                mask_if(heavens->has_backdrop);
     if (mask_any(seen))
         gather(paths, seen, sky_seen(heavens, direction, seen));
     missed = mask_without(missed, seen);
@@ -220,23 +249,29 @@ KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask miss
         return;
     }
     Real2 place = map_place(heavens, direction);
-    gather(paths, missed, real3_scale(map_value(heavens, place, missed),
-                                      credit_for(paths->density, map_density(heavens, place, missed))));
+    gather(paths, missed,
+           real3_scale(map_value(heavens, place, missed),
+                       credit_for(paths->density, map_density(heavens, place, missed))));
 }
 
 // Adds the light that the onward rays met before any body.
 KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths *paths) {
     const Heavens *heavens = &stage->scenery->heavens;
-    Mask flew = flight->hits.searching, found = hits_found(&flight->hits), missed = mask_without(flew, found);
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count; lamp++)
+    Mask flew = flight->hits.searching, found = hits_found(&flight->hits),
+         missed = mask_without(flew, found);
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
+         lamp++)
         if (lamp->size > 0)
-            gather(paths, flew, lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
+            gather(paths, flew,
+                   lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
     if (mask_any(missed))
         gather_sky(heavens, flight->rays.direction, missed, paths);
-    Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) & mask_if(heavens->haze_per_metre > 0);
+    Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) &
+                mask_if(heavens->haze_per_metre > 0);
     if (mask_any(hazy)) {
         Real clarity = haze_clarity(heavens, flight->hits.distance);
-        gather(paths, hazy, real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
+        gather(paths, hazy,
+               real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
         paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);
     }
 }
@@ -275,9 +310,10 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
         retire(wave, packet, bounce, mask_without(wave->alive[packet], goes));
         if (!mask_any(goes))
             continue;
-        Arrivals arrivals = {wave->paths[packet], flight->rays, flight->hits.distance, flight->hits.body};
-        _Pragma("GCC unroll 32") for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
-            real_write(wave->arrivals[field] + count, real_pack(goes, real_read((Real *)&arrivals + field)));
+        Arrivals arrivals = {wave->paths[packet], flight->rays, flight->hits.distance,
+                             flight->hits.body};
+        _Pragma("GCC unroll 32") for (size_t field = 0; field < ARRIVAL_FIELDS; field++) real_write(
+            wave->arrivals[field] + count, real_pack(goes, real_read((Real *)&arrivals + field)));
         count += mask_count(goes);
     }
     return (int)count;
@@ -299,10 +335,13 @@ static void wave_finish(Wave *wave) {
     float brightest = wave->stage->scenery->plan.brightest;
     for (int packet = 0; packet < wave->packets; packet++) {
         Samples *samples = &wave->samples[packet];
-        Real3 bounced = {real_read(wave->bounced[0] + packet * LANES), real_read(wave->bounced[1] + packet * LANES),
+        Real3 bounced = {real_read(wave->bounced[0] + packet * LANES),
+                         real_read(wave->bounced[1] + packet * LANES),
                          real_read(wave->bounced[2] + packet * LANES)};
         samples->signals[SIGNAL_INDIRECT] =
-            without_firefly(real3_select(samples->went_gloss, real3_of(0), bounced), samples->sight.matte, brightest);
+            real3_add(samples->signals[SIGNAL_INDIRECT],
+                      without_firefly(real3_select(samples->went_gloss, real3_of(0), bounced),
+                                      samples->sight.matte, brightest));
         if (!wave->stage->scenery->finishes.any_gloss)
             continue;
         Real3 gloss = real3_add(over_albedo(samples->signals[SIGNAL_GLOSS], samples->gloss_albedo),

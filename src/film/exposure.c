@@ -3,34 +3,46 @@
 void production_begin(Production *production, const Input *input, const Director *director,
                       Machine machine) {
     *production = (Production){input, director, machine};
-    scenery_make(&production->scenery, &input->scene, &input->cast, &input->assets, &director->home, machine.isa);
+    scenery_make(&production->scenery, &input->scene, &input->cast, &input->assets, &director->home,
+                 machine.isa);
 }
 
 void production_free(Production *production) { scenery_free(&production->scenery); }
 
 size_t production_bytes_a_frame(const Production *production) {
-    enum { BYTES_A_PIXEL = 8, BYTES_A_BODY = 500, BYTES_A_MOMENT = 120, DENOISER_BYTES_A_COLUMN = 16000 };
+    enum {
+        BYTES_A_PIXEL = 8,
+        BYTES_A_BODY = 500,
+        BYTES_A_MOMENT = 120,
+        DENOISER_BYTES_A_COLUMN = 16000
+    };
     const Scenery *scenery = &production->scenery;
     const Plan *plan = &scenery->plan;
-    size_t column = BYTES_A_PIXEL * (size_t)plan->height * (plan->deep ? 2 : 1) + (plan->denoise ? DENOISER_BYTES_A_COLUMN : 0);
-    return column * (size_t)plan->width + (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)scenery->slices) * scenery->cast->bodies.count;
+    size_t column = BYTES_A_PIXEL * (size_t)plan->height * (plan->deep ? 2 : 1) +
+                    (plan->denoise ? DENOISER_BYTES_A_COLUMN : 0);
+    return column * (size_t)plan->width +
+           (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)scenery->slices) * scenery->cast->bodies.count;
 }
 
 // Leaves the run's state in the sampler.
-static bool find_moment(Exposure *exposure, const Production *production, double frame, View *view, Error *error) {
+static bool find_moment(Exposure *exposure, const Production *production, double frame, View *view,
+                        Error *error) {
     *view = director_view(production->director, frame);
-    return sampler_read_time(&exposure->sampler, production->input, director_time(production->director, frame), error);
+    return sampler_read_time(&exposure->sampler, production->input,
+                             director_time(production->director, frame), error);
 }
 
 // The shutter is open either side of the frame's time, as far as the film goes.
-static bool add_moments(Exposure *exposure, const Production *production, long frame, Error *error) {
+static bool add_moments(Exposure *exposure, const Production *production, long frame,
+                        Error *error) {
     const Scenery *scenery = &production->scenery;
     double half = scenery->scene->render.shutter / 2;
-    double opens = scalar_max((double)frame - half, 0);
-    double closes = (double)frame + half;
+    double opens = timeline_clamp(&production->director->timeline, (double)frame - half);
+    double closes = timeline_clamp(&production->director->timeline, (double)frame + half);
     for (int moment = 0; scenery->slices && moment <= scenery->slices; moment++) {
         View view;
-        if (!find_moment(exposure, production, opens + (closes - opens) * moment / scenery->slices, &view, error))
+        if (!find_moment(exposure, production, opens + (closes - opens) * moment / scenery->slices,
+                         &view, error))
             return false;
         stage_add_moment(&exposure->stage, scenery, &view, &exposure->sampler.frame);
     }
@@ -40,7 +52,8 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error) {
     View view;
-    if (!add_moments(exposure, production, frame, error) || !find_moment(exposure, production, (double)frame, &view, error))
+    if (!add_moments(exposure, production, frame, error) ||
+        !find_moment(exposure, production, (double)frame, &view, error))
         return false;
     stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame);
     renderer_draw(production->machine, &exposure->stage, &exposure->canvas, image);

@@ -45,15 +45,8 @@ static bool is_set(Overrides overrides, const char *key) {
     return found;
 }
 
-static bool has_glass(const Scene *scene) {
-    for (size_t i = 0; i < scene->entries.count; i++)
-        if (scene->entries.items[i].choice.material->transmission > 0)
-            return true;
-    return false;
-}
-
 static int graded_depth(const Grade *grade, const Scene *scene) {
-    bool glass = has_glass(scene);
+    bool glass = scene_has_glass(scene);
     int depth = grade->depth && !glass ? grade->depth : scene->render.depth;
     int least = glass ? grade->least_depth_with_glass : grade->least_depth;
     return least && depth < least ? least : depth;

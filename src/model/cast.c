@@ -8,13 +8,14 @@ static Vec3 default_color(const Body *body) {
                                    {0.30, 0.66, 0.42}, {0.58, 0.40, 0.76}, {0.18, 0.66, 0.70}};
     if (!body->fixed)
         return palette[body->entry % COUNT_OF(palette)];
-    return body->shape.kind == SHAPE_PLANE ? (Vec3){0.80, 0.78, 0.74} : (Vec3){0.62, 0.64, 0.68};
+    return body->shape.kind == SHAPE_PLANE ? (Vec3){0.76, 0.74, 0.70} : (Vec3){0.62, 0.64, 0.68};
 }
 
 static Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
     const Generator *generator = scene->entries.items[body->entry].generator;
-    Vec3 color = vec3_is_given(material->color) ? material->color : default_color(body);
+    bool has_picture = material->pattern && material->pattern->file;
+    Vec3 color = vec3_or(material->color, has_picture ? vec3_all(1) : default_color(body));
     if (generator && generator->colors.count)
         color = generator->colors.items[body->member % generator->colors.count];
     if (material->variation == 0)

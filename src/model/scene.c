@@ -15,6 +15,13 @@ Pose entry_pose(const Entry *entry) {
                   quat_from_turns(vec3_unit(rotation.axis), rotation.degrees / 360)};
 }
 
+bool scene_has_glass(const Scene *scene) {
+    for (size_t i = 0; i < scene->entries.count; i++)
+        if (scene->entries.items[i].choice.material->transmission > 0)
+            return true;
+    return false;
+}
+
 void scene_free(Scene *scene) {
     arena_free(&scene->arena);
     *scene = (Scene){0};

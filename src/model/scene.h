@@ -123,4 +123,5 @@ static inline bool entry_is_emitter(const Entry *entry) {
 
 Shape entry_shape(const Entry *entry);
 Pose entry_pose(const Entry *entry);
+bool scene_has_glass(const Scene *scene);
 void scene_free(Scene *scene);

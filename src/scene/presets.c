@@ -13,7 +13,7 @@
 // Name, kg/m^3, friction, index of refraction, and the rest.
 #define PRESETS(ROW) \
     ROW("aluminium", 2700, 0.5, 1.5, .color = RGB(0xf2f3f4), METAL(0.38)) \
-    ROW("brick", 1800, 0.65, 1.5, .color = RGB(0xb85c40), COAT(0, 0.8), .variation = 0.13, SPECKLED) \
+    ROW("brick", 1800, 0.65, 1.5, .color = RGB(0xb96a50), COAT(0, 0.8), .variation = 0.13, SPECKLED) \
     ROW("chrome", 7850, 0.3, 1.5, .color = RGB(0xe0e2e4), METAL(0.03)) \
     ROW("concrete", 2400, 0.7, 1.5, .color = RGB(0xc2bfb8), COAT(0, 0.8), .variation = 0.05, SPECKLED) \
     ROW("copper", 8960, 0.45, 1.5, .color = RGB(0xf7bc9e), METAL(0.25)) \

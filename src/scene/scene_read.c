@@ -30,7 +30,8 @@ static bool find_material(const Scene *scene, MaterialChoice *choice, const Plac
         text_append(&presets, "%s%s", presets.count ? ", " : "", *name);
     }
     error_set(error,
-              "unknown material \"%s\"; the nearest is \"%s\". Define it under \"materials\", or use a preset: %s",
+              "unknown material \"%s\"; the nearest is \"%s\". Define it under \"materials\", or "
+              "use a preset: %s",
               choice->name, suggestion.nearest, (char *)presets.items);
     free(presets.items);
     Place place = place_of_key(body, "material");
