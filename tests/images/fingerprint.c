@@ -7,7 +7,53 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BODIES = 40, TICKS = 60 };
+enum { BODIES = 40, TICKS = 60, PICTURE_WIDTH = 16, PICTURE_HEIGHT = 8 };
+
+// The same physics for all. The first is the floor's.
+#define MATERIAL(...)                                                                              \
+    {                                                                                              \
+        .friction = 0.5, .restitution = 0.4, .rolling_resistance = 0.02, .color = {0.8, 0.5, 0.3}, \
+        .shininess = NAN, .ior = 1.5, __VA_ARGS__                                                  \
+    }
+#define PATTERN(kind, ...)                                                                         \
+    .pattern = &(const Pattern) { kind, {0.2, 0.3, 0.6}, 0.2, 0.1, __VA_ARGS__ }
+
+static const Material MATERIALS[] = {
+    MATERIAL(.roughness = 0.5, .specular = 0.3, PATTERN(PATTERN_WOOD, NULL)),
+    MATERIAL(.roughness = 0.2, .specular = 0.5, .reflect = 0.3, .variation = 0.4, .bevel = 0.02,
+             PATTERN(PATTERN_CHECKER, NULL)),
+    MATERIAL(.roughness = 0.3, .metallic = 1, PATTERN(PATTERN_STRIPES, NULL)),
+    MATERIAL(.transmission = 1),
+    MATERIAL(.roughness = 0.4, .transmission = 0.8, PATTERN(PATTERN_GRID, NULL)),
+    MATERIAL(.emission = 3, PATTERN(PATTERN_SPECKLE, NULL)),
+    MATERIAL(.bevel = BEVEL_TO_SUIT, PATTERN(PATTERN_IMAGE, "picture")),
+};
+
+#define SIZE(width_, height_) .width = (width_), .height = (height_), .occlusion_distance = 0.5
+#define SKY(...)                                                                                   \
+    { .color = {0.8, 0.9, 1}, .intensity = 0.5, .haze = 20, __VA_ARGS__ }
+
+// They are drawn in turn, at even steps through the run.
+static const struct {
+    RenderSettings render;
+    Sky sky;
+    double aperture;
+} LOOKS[] = {
+    {{SIZE(161, 91), .mode = MODE_PHONG, .samples = 4, .depth = 3},
+     SKY(.backdrop = &(const Backdrop){{0.9, 0.9, 0.9}, {0.3, 0.5, 0.9}, 20})},
+    {{SIZE(49, 27), .mode = MODE_PHONG, .samples = 4, .depth = 3, .soft_shadows = true,
+      .ambient_occlusion = true, .shutter = 1},
+     SKY(.type = SKY_GRADIENT, .zenith = {0.2, 0.3, 0.9}),
+     0.1},
+    {{SIZE(97, 55), .mode = MODE_PATH, .samples = 4, .depth = 6, .tone = TONE_FILMIC},
+     SKY(.type = SKY_DAYLIGHT)},
+    {{SIZE(65, 37), .mode = MODE_PATH, .samples = 4, .depth = 6, .bits = 16, .shutter = 1},
+     SKY(.type = SKY_MAP, .file = "picture", .rotation = 30),
+     0.1},
+    {{SIZE(49, 27), .mode = MODE_PATH, .samples = 3, .depth = 6, .bits = 16, .caustics = true,
+      .denoise = SWITCH_OFF, .background = BACKGROUND_TRANSPARENT},
+     SKY(.type = SKY_UNIFORM)},
+};
 
 static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
     for (size_t i = 0; i < size; i++)
@@ -27,12 +73,57 @@ static void add_bodies(Cast *cast, Frame *frame) {
             state.radius = half.x;
         }
         ARRAY_PUSH(cast->bodies, (Body){.name = "body",
+                                        .entry = id % COUNT_OF(MATERIALS),
                                         .member = id,
                                         .fixed = id == 0,
                                         .mass = 1,
                                         .shape = id ? shape : (Shape){.kind = SHAPE_PLANE}});
         ARRAY_PUSH(frame->states, state);
     }
+}
+
+// One step of motion blur, along each body's velocity.
+static void add_moment(Stage *stage, const Scenery *scenery, View view, const Frame *frame,
+                       double time) {
+    Frame moved = {0};
+    for (size_t i = 0; i < frame->states.count; i++) {
+        BodyState state = frame->states.items[i];
+        state.pose.position = vec3_add_scaled(state.pose.position, state.motion.velocity, time);
+        ARRAY_PUSH(moved.states, state);
+    }
+    view.position.x += time;
+    stage_add_moment(stage, scenery, &view, &moved);
+    frame_free(&moved);
+}
+
+static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast *cast,
+                             const Frame *frame, Machine machine) {
+    Float3 pixels[PICTURE_WIDTH * PICTURE_HEIGHT];
+    Random random = {2};
+    for (size_t i = 0; i < COUNT_OF(pixels); i++)
+        pixels[i] = float3_from(random_in_box(&random, vec3_all(0), vec3_all(1)));
+    char name[] = "picture";
+    Assets assets = {{&(Asset){name, {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}}, 1}};
+    scene.render = LOOKS[look].render;
+    scene.sky = LOOKS[look].sky;
+    View view = view_from_stance(&scene, (Stance){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});
+    view.aperture = LOOKS[look].aperture;
+    view.focus = view.distance;
+    Scenery scenery;
+    Stage stage = {0};
+    Canvas canvas = {0};
+    Image image = {0};
+    scenery_make(&scenery, &scene, cast, &assets, &view, machine.isa);
+    for (int moment = 0; scenery.slices && moment <= scenery.slices; moment++)
+        add_moment(&stage, &scenery, view, frame, 0.1 * moment / scenery.slices);
+    stage_set(&stage, &scenery, &view, frame);
+    renderer_draw(machine, &stage, &canvas, &image);
+    hash = hash_bytes(hash, image.pixels.items, image.pixels.count);
+    free(image.pixels.items);
+    canvas_free(&canvas);
+    stage_free(&stage);
+    scenery_free(&scenery);
+    return hash;
 }
 
 int main(int count, char **words) {
@@ -42,52 +133,36 @@ int main(int count, char **words) {
         fputs("usage: fingerprint KERNEL_SET, with one that this processor can run\n", stderr);
         return 2;
     }
-    Material material = {.friction = 0.5,
-                         .restitution = 0.4,
-                         .rolling_resistance = 0.02,
-                         .color = {0.8, 0.5, 0.3},
-                         .specular = 0.5,
-                         .shininess = 40,
-                         .reflect = 0.3,
-                         .variation = 0.4,
-                         .bevel = 0.02,
-                         .pattern = &(Pattern){.color = {0.2, 0.3, 0.6}, .size = 0.4}};
-    Light lights[] = {{LIGHT_SUN, .direction = {1, -2, -1}, .color = {1, 1, 0.9}, .intensity = 0.6},
-                      {LIGHT_POINT, .position = {2, 3, 2}, .color = {1, 0.8, 1}, .intensity = 4}};
+    Entry entries[COUNT_OF(MATERIALS)] = {0};
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        entries[i].choice.material = &MATERIALS[i];
+    Light lights[] = {
+        {LIGHT_SUN, .direction = {1, -2, -1}, .color = {1, 1, 0.9}, .intensity = 0.6, .angle = 5},
+        {LIGHT_POINT, .position = {2, 3, 2}, .color = {1, 0.8, 1}, .intensity = 4, .radius = 0.2},
+        {LIGHT_AREA, .position = {-2, 3, 1}, .color = {0.7, 1, 1}, .intensity = 3, .width = 1,
+         .height = 2}};
     Scene scene = {
         .time.fps = {60, 1},
         .physics = {.gravity = {0, -9.81, 0}, .collisions = true, .sleep = true},
-        .entries = {&(Entry){.choice.material = &material}, 1},
-        .camera = {{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40},
-        .sky = {{0.8, 0.9, 1}, 0.3, &(Backdrop){{0.9, 0.9, 0.9}, {0.3, 0.5, 0.9}, 20}},
-        .lights = {lights, 2},
-        .render = {.width = 161, .height = 91, .samples = 4, .depth = 3},
+        .entries = {entries, COUNT_OF(entries)},
+        .lights = {lights, COUNT_OF(lights)},
     };
     Cast cast = {0};
     Frame frame = {0};
     add_bodies(&cast, &frame);
     cast_paint(&cast, &scene);
-    Framing framing = framing_begin(&scene);
-    View view;
-    bool ok = framing_finish(&framing, &cast, &frame, &view, &error);
     machine.pool = pool_create(2);
     Simulation *simulation = simulation_create(&scene, &cast, &frame, machine);
-    Stage stage = {0};
-    Image image = {0};
     uint64_t hash = 0;
-    for (int tick = 1; ok && tick <= TICKS; tick++) {
+    bool ok = true;
+    for (size_t tick = 1, step = TICKS / COUNT_OF(LOOKS); ok && tick <= TICKS; tick++) {
         ok = simulation_tick(simulation, &frame, &error);
         for (int id = 0; id < BODIES; id++)
             hash = hash_bytes(hash, &frame.states.items[id].pose, sizeof(Pose));
-        if (tick % 20 == 0) {
-            stage_set(&stage, &scene, &view, &cast, &frame);
-            renderer_draw(machine, &stage, &image);
-            hash = hash_bytes(hash, image.pixels.items, image.pixels.count);
-        }
+        if (tick % step == 0)
+            hash = hash_picture(hash, scene, tick / step - 1, &cast, &frame, machine);
     }
     printf("%016" PRIx64 "\n", hash);
-    free(image.pixels.items);
-    stage_free(&stage);
     pool_destroy(machine.pool);
     simulation_destroy(simulation);
     frame_free(&frame);

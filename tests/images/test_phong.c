@@ -1,59 +1,16 @@
 // Pictures against the Phong formula, worked out here in doubles with no tree and no packets.
 #include "math/random.h"
-#include "render/renderer.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
-
-static Image draw_with(const Run *run, Isa isa, int threads) {
-    Framing framing = framing_begin(&run->scene);
-    framing_add(&framing, &run->cast, &run->frame);
-    View view;
-    Error error;
-    assert_ok(framing_finish(&framing, &run->cast, &run->frame, &view, &error));
-    Stage stage = {0};
-    Image image = {0};
-    Pool *pool = pool_create(threads);
-    stage_set(&stage, &run->scene, &view, &run->cast, &run->frame);
-    renderer_draw((Machine){pool, isa}, &stage, &image);
-    pool_destroy(pool);
-    stage_free(&stage);
-    return image;
-}
-
-// Frees the run. Every kernel set and thread count must give the same picture.
-static Image draw(Run *run) {
-    Image first = {0};
-    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-        if (!isa_is_supported(isa))
-            continue;
-        Image image = draw_with(run, isa, 1 + 2 * (int)isa);
-        if (!first.pixels.items) {
-            first = image;
-            continue;
-        }
-        assert_memory_equal(image.pixels.items, first.pixels.items, first.pixels.count);
-        free(image.pixels.items);
-    }
-    run_free(run);
-    check(first.pixels.items, "no kernel set ran");
-    return first;
-}
+#include "tests/support/drawing.h"
 
 static const uint8_t *pixel_at(const Image *image, int x, int y) {
     return image_row(image, y) + (size_t)x * image->channels;
 }
 
-static double encoded(double linear) {
-    linear = fmin(linear, 1);
-    return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055);
-}
-
-static double decoded(double value) {
-    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-}
+static double encoded(double linear) { return 255 * srgb_of(linear); }
 
 static Vec3 linear(Vec3 color, double scale) {
-    return vec3_scale((Vec3){decoded(color.x), decoded(color.y), decoded(color.z)}, scale);
+    return vec3_scale((Vec3){linear_of(color.x), linear_of(color.y), linear_of(color.z)}, scale);
 }
 
 // Finds a hit by stepping along the simulator's signed distances, not with the ray formulas.
@@ -100,8 +57,8 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
         if (cosine <= 0 || march(run, &probe, toward, reach) >= 0)
             continue;
         Vec3 reflected = vec3_sub(vec3_scale(normal, 2 * cosine), toward);
-        double glint =
-            material->specular * pow(fmax(-vec3_dot(reflected, direction), 0), material->shininess);
+        double glint = material->specular * pow(fmax(-vec3_dot(reflected, direction), 0),
+                                                number_or(material->shininess, 32));
         value = vec3_add(
             value, vec3_mul(linear(light.color, light.intensity / (is_sun ? 1 : reach * reach)),
                             vec3_add_scaled(vec3_all(glint), base, cosine)));
@@ -132,9 +89,9 @@ static Vec3 expected_pixel(const Run *run, int x, int y, int grid) {
 }
 
 // Everything is scaled by `s` and moved by `shift` along x.
-static Run *still_life(double s, double shift, int samples, int depth, int seed) {
-    return run_start(
-        "{'render': {'width': 61, 'height': 43, 'samples': %d, 'depth': %d},"
+static char *still_life(double s, double shift, int samples, int depth, int seed) {
+    return json_text(
+        "{'render': {'mode': 'phong', 'width': 61, 'height': 43, 'samples': %d, 'depth': %d},"
         " 'camera': {'position': %v, 'look_at': %v, 'up': [0.1, 1, 0], 'fov': 45},"
         " 'sky': {'color': '#b0c8ff', 'intensity': 0.3}, 'lights': [{'direction': [1, -2, -0.5],"
         " 'color': '#ffe0c0'}, {'type': 'point', 'position': %v, 'intensity': %g}], 'bodies': ["
@@ -154,8 +111,9 @@ static Run *still_life(double s, double shift, int samples, int depth, int seed)
 static void pictures_follow_the_formula(void **unused) {
     const int cases[][3] = {{1, 1, 4}, {3, 2, 1}, {1, 1, 0}}; // samples, their grid, depth
     for (int k = 0; k < (int)COUNT_OF(cases); k++) {
-        Image image = draw(still_life(1, 0, cases[k][0], cases[k][2], k));
-        Run *run = still_life(1, 0, cases[k][0], cases[k][2], k);
+        char *json = still_life(1, 0, cases[k][0], cases[k][2], k);
+        Run *run = run_start("%s", json);
+        Image image = draw_every_way(json);
         int wrong = 0;
         for (int i = 0; i < image.width * image.height; i++) {
             Vec3 value = expected_pixel(run, i % image.width, i / image.width, cases[k][1]);
@@ -170,10 +128,10 @@ static void pictures_follow_the_formula(void **unused) {
 }
 
 static void scale_and_place_do_not_change_a_picture(void **unused) {
-    Image plain = draw(still_life(1, 0, 1, 4, 1));
+    Image plain = draw_every_way(still_life(1, 0, 1, 4, 1));
     const double cases[][2] = {{1e-4, 0}, {1e4, 0}, {1, 1e7}, {1e-3, 100}};
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
-        Image image = draw(still_life(cases[k][0], cases[k][1], 1, 4, 1));
+        Image image = draw_every_way(still_life(cases[k][0], cases[k][1], 1, 4, 1));
         int wrong = 0;
         for (size_t i = 0; i < image.pixels.count; i++)
             wrong += abs(image.pixels.items[i] - plain.pixels.items[i]) > 1;
@@ -185,11 +143,11 @@ static void scale_and_place_do_not_change_a_picture(void **unused) {
 
 static void every_colour_byte_comes_back_under_a_white_sky(void **unused) {
     for (int value = 0; value < 256; value += 3) {
-        Image image =
-            draw(run_start("{'render': {'width': 3, 'height': 3}, 'lights': [], 'sky': {'color':"
-                           " '#ffffff', 'intensity': 1}, 'bodies': [{'material':"
-                           " {'color': '#%02x%02x%02x'}}]}",
-                           value, (value + 1) % 256, (value + 2) % 256));
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': 3, 'height': 3}, 'lights': [], 'sky': {'color':"
+            " '#ffffff', 'intensity': 1}, 'bodies': [{'material':"
+            " {'color': '#%02x%02x%02x'}}]}",
+            value, (value + 1) % 256, (value + 2) % 256));
         for (int channel = 0; channel < 3; channel++)
             assert_int_equal(pixel_at(&image, 1, 1)[channel], (value + channel) % 256);
         free(image.pixels.items);
@@ -200,8 +158,9 @@ static void flat_surfaces_have_no_acne_in_grazing_light(void **unused) {
     const char *floors[] = {"'shape': 'plane'",
                             "'shape': 'box', 'size': [9000, 2, 9000], 'position': [0, -1, 0]"};
     for (int k = 0; k < 2; k++) {
-        Image image = draw(run_start(
-            "{'render': {'width': 200, 'height': 100, 'samples': 1}, 'sky': {'intensity': 0}, "
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': 200, 'height': 100, 'samples': 1}, 'sky': "
+            "{'intensity': 0}, "
             "'camera':"
             " {'position': [3, 2, 1], 'look_at': [9, 0, 3], 'fov': 34}, 'lights': [{'direction':"
             " [1, -0.01, 0], 'intensity': 50}], 'bodies': [{%s, 'material': {'color': "
@@ -216,8 +175,9 @@ static void flat_surfaces_have_no_acne_in_grazing_light(void **unused) {
 static void from_inside_a_body_its_inner_surface_is_lit(void **unused) {
     const char *shapes[] = {"'radius': 2", "'shape': 'box', 'size': [9, 9, 4]"};
     for (int k = 0; k < 2; k++) {
-        Image image = draw(run_start(
-            "{'render': {'width': 5, 'height': 5, 'samples': 1}, 'sky': {'intensity': 0}, 'camera':"
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': 5, 'height': 5, 'samples': 1}, 'sky': "
+            "{'intensity': 0}, 'camera':"
             " {'position': [0, 0, 1], 'look_at': [0, 0, 0]}, 'lights': [{'type': 'point', "
             "'intensity': 1},"
             " {}], 'bodies': [{%s, 'material': {'color': '#ffffff'}}]}",
@@ -228,8 +188,9 @@ static void from_inside_a_body_its_inner_surface_is_lit(void **unused) {
 }
 
 static void coincident_surfaces_show_the_first_body(void **unused) {
-    Image image = draw(run_start(
-        "{'render': {'width': 40, 'height': 40}, 'lights': [], 'sky': {'color': '#ffffff', "
+    Image image = draw_every_way(json_text(
+        "{'render': {'mode': 'phong', 'width': 40, 'height': 40}, 'lights': [], 'sky': {'color': "
+        "'#ffffff', "
         "'intensity': 1},"
         " 'bodies': [{'material': {'color': '#ff0000'}}, {'material': {'color': '#0000ff'},"
         " 'generate': {'type': 'grid', 'count': [30, 1, 1], 'spacing': 0}}]}"));
@@ -240,8 +201,9 @@ static void coincident_surfaces_show_the_first_body(void **unused) {
 }
 
 static void a_dense_cloud_is_the_same_for_every_packet_width(void **unused) {
-    Image image = draw(run_start(
-        "{'render': {'width': 333, 'height': 187, 'samples': 1}, 'sky': {'backdrop': {'haze': 30}},"
+    Image image = draw_every_way(json_text(
+        "{'render': {'mode': 'phong', 'width': 333, 'height': 187, 'samples': 1}, 'sky': "
+        "{'backdrop': {'haze': 30}},"
         " 'materials': {'m': {'reflect': 0.6, 'specular': 1, 'bevel': 0.01, 'variation': 0.3, "
         "'pattern': {}}},"
         " 'bodies': [{'shape': 'plane', 'material': 'm'}, {'radius': 0.04, 'material': 'm', "
@@ -259,8 +221,9 @@ static void a_dense_cloud_is_the_same_for_every_packet_width(void **unused) {
 
 static void a_checker_turns_with_its_body(void **unused) {
     for (int quarters = 0; quarters < 4; quarters++) {
-        Image image = draw(run_start(
-            "{'render': {'width': 32, 'height': 32}, " CHECKER ", 'camera': {'position': [0, 0, 2],"
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': 32, 'height': 32}, " CHECKER
+            ", 'camera': {'position': [0, 0, 2],"
             " 'look_at': [0, 0, 0]}, 'bodies': [{'material': 'm', 'rotation': {'axis': [0, 0, 1],"
             " 'degrees': %d}}]}",
             90 * quarters));
@@ -271,10 +234,10 @@ static void a_checker_turns_with_its_body(void **unused) {
 }
 
 static void a_distant_checker_fades_to_its_mean(void **unused) {
-    Image image =
-        draw(run_start("{'render': {'width': 64, 'height': 200, 'samples': 1}, " CHECKER
-                       ", 'camera': {'position': [1000.3, 1, 0], 'look_at': [1000.5, 1, -1]},"
-                       " 'bodies': [{'shape': 'plane', 'material': 'm'}]}"));
+    Image image = draw_every_way(
+        json_text("{'render': {'mode': 'phong', 'width': 64, 'height': 200, 'samples': 1}, " CHECKER
+                  ", 'camera': {'position': [1000.3, 1, 0], 'look_at': [1000.5, 1, -1]},"
+                  " 'bodies': [{'shape': 'plane', 'material': 'm'}]}"));
     for (int x = 0; x < 64; x++)
         for (int y = 100; y < 108; y++)
             assert_near(pixel_at(&image, x, y)[0], encoded(0.5), 0.51);
@@ -287,8 +250,9 @@ static void the_automatic_camera_frames_everything_and_alpha_is_coverage(void **
     Random random = {1};
     for (int trial = 0; trial < 12; trial++) {
         Vec3 far = vec3_scale(random_direction(&random), 5);
-        Image image = draw(run_start(
-            "{'render': {'width': %d, 'height': 90, 'background': 'transparent'}, 'lights': [], "
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': %d, 'height': 90, 'background': 'transparent'}, "
+            "'lights': [], "
             "'sky':"
             " {'color': '#ffffff', 'intensity': 1}, 'materials': {'m': {'color': '#804020'}},"
             " 'camera': {'up': [0, %d, %d]}, 'bodies': [{'radius': 1, 'material': 'm'},"
@@ -323,11 +287,11 @@ static void no_plane_hides_the_run_from_the_default_camera_or_suns(void **unused
     const char *rooms[] = {WALL("[0, 0, 1]", "70", "[1, 0, 0]"), FLOOR CEILING, FLOOR SIDES,
                            FLOOR SIDES ENDS, FLOOR CEILING SIDES ENDS};
     for (size_t i = 0; i < COUNT_OF(rooms); i++) {
-        Image image =
-            draw(run_start("{'render': {'width': 21, 'height': 21}, 'sky': {'intensity': 0},"
-                           " 'materials': {'m': {'color': '#0000ff'}},"
-                           " 'bodies': [%s{'material': {'color': '#ff0000'}}]}",
-                           rooms[i]));
+        Image image = draw_every_way(json_text(
+            "{'render': {'mode': 'phong', 'width': 21, 'height': 21}, 'sky': {'intensity': 0},"
+            " 'materials': {'m': {'color': '#0000ff'}},"
+            " 'bodies': [%s{'material': {'color': '#ff0000'}}]}",
+            rooms[i]));
         assert_in_range(pixel_at(&image, 10, 10)[0], 140, 255);
         free(image.pixels.items);
     }
@@ -347,5 +311,5 @@ int main(void) {
         cmocka_unit_test(the_automatic_camera_frames_everything_and_alpha_is_coverage),
         cmocka_unit_test(no_plane_hides_the_run_from_the_default_camera_or_suns),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

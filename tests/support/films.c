@@ -3,13 +3,16 @@
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
-Film *film_plan(char *json) {
+Film *film_plan(char *json) { return film_plan_with(json, (Overrides){0}); }
+
+Film *film_plan_with(char *json, Overrides overrides) {
     write_scene("film.json", json);
     Film *film = memory_new(1, sizeof *film);
     Studio studio = {{pool_create(1), ISA_PORTABLE}, &(Reporter){0}};
     Error error;
     assert_ok(isa_choose(NULL, &studio.machine.isa, &error));
-    assert_ok(input_open(&film->input, &(InputRequest){"film.json"}, studio.reporter, &error));
+    assert_ok(
+        input_open(&film->input, &(InputRequest){"film.json", overrides}, studio.reporter, &error));
     assert_ok(input_simulate(&film->input, NULL, INFINITY, &studio, &error));
     assert_ok(director_plan(&film->director, &film->input, &error));
     pool_destroy(studio.machine.pool);

@@ -12,6 +12,7 @@ typedef struct {
 
 // Takes the JSON, which comes from json_text.
 Film *film_plan(char *json);
+Film *film_plan_with(char *json, Overrides overrides);
 void film_free(Film *film);
 
 static inline long film_last_frame(const Film *film) { return film->director.timeline.frames - 1; }
