@@ -6,12 +6,16 @@
 // Daylight's haze, as a multiple of the camera's distance.
 #define DAYLIGHT_HAZE 9
 
+#define DAYLIGHT_CLOUDS 0.4
+
 static SkyKind kind_of(const Scene *scene) {
     const Sky *sky = &scene->sky;
     if (sky->type != SKY_LEFT_OUT)
         return sky->type;
     if (sky->file)
         return SKY_MAP;
+    if (!isnan(sky->clouds))
+        return SKY_DAYLIGHT;
     if (vec3_is_given(sky->horizon) || vec3_is_given(sky->zenith) || vec3_is_given(sky->ground))
         return SKY_GRADIENT;
     bool is_described = vec3_is_given(sky->color) || !isnan(sky->intensity) || sky->backdrop;
@@ -45,10 +49,10 @@ static Vec3 toward_first_sun(const Scene *scene, const View *home) {
 static Gradient daylight(Vec3 toward_sun, Vec3 up, Vec3 tint) {
     double height = scalar_clamp(vec3_dot(toward_sun, up) / 0.42, 0, 1);
     double day = height * (2 - height);
-    Vec3 horizon = vec3_lerp((Vec3){0.50, 0.36, 0.33}, (Vec3){0.70, 0.82, 0.98}, day);
+    Vec3 horizon = vec3_lerp((Vec3){0.50, 0.36, 0.33}, (Vec3){0.78, 0.92, 1.12}, day);
     return (Gradient){
         .horizon = tinted(horizon, tint),
-        .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.16, 0.26, 0.47}, day), tint),
+        .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.12, 0.26, 0.6}, day), tint),
         .ground = tinted(vec3_mul(horizon, (Vec3){0.45, 0.38, 0.32}), tint),
         .aureole = tinted(vec3_lerp((Vec3){1.3, 0.55, 0.14}, (Vec3){0.42, 0.38, 0.30}, day), tint),
         .toward_sun = float3_from(toward_sun),
@@ -128,6 +132,10 @@ void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, co
         // The mean over the upper half.
         heavens->ambient =
             float3_from(vec3_lerp(vec3_from(light->zenith), vec3_from(light->horizon), 0.2));
+    }
+    if (kind == SKY_DAYLIGHT) {
+        heavens->clouds = (float)number_or(sky->clouds, DAYLIGHT_CLOUDS);
+        heavens->cloud_color = float3_from(vec3_add_scaled(vec3_scale(vec3_from(light->horizon), 0.8), vec3_from(light->aureole), 1.1));
     }
     double haze = kind == SKY_DAYLIGHT ? DAYLIGHT_HAZE * home->distance : 0;
     if (sky->backdrop) {

@@ -17,6 +17,8 @@ typedef struct {
     Gradient light;     // with a map, a uniform tint for it
     const Picture *map; // or NULL
     Lots map_lots;      // of its pixels, by the light that each gives
+    float clouds; // the share of daylight's sky that they cover; they are seen, but light nothing
+    Float3 cloud_color;
     bool has_backdrop;
     Gradient backdrop;
     Float3 right, up, front; // `front` is where the middle of a map lies

@@ -2,7 +2,7 @@
 // distant floor turns plain instead of shimmering.
 #pragma once
 
-#include "render/dress.h"
+#include "render/kernels/noise.h"
 #include "render/kernels/picture.h"
 
 // A place on a body, in the body's axes and in units of the pattern's size.
@@ -61,54 +61,11 @@ KERNEL_INLINE Real grid_share(const Patch *patch, float line) {
                            1 - line_cover(patch->point.z, patch->blur.z, line));
 }
 
-// From -1 to 1.
-KERNEL_INLINE Real random_of(Words bits) {
-    bits = (bits ^ bits >> 15) * 0x2c1b3c6dU;
-    return real_from_ints((Ints)((bits ^ bits >> 13) * 0x297a2d39U)) * 0x1p-31f;
-}
-
-// One coordinate's part in the noise at a point: the lattice lines on each side, and how far
-// toward the second it is.
-typedef struct {
-    Words side[2];
-    Real share;
-} Lattice;
-
-KERNEL_INLINE Lattice lattice_of(Real x, uint32_t salt) {
-    Real whole = real_floor(x), rest = x - whole;
-    Words line = (Words)ints_from_real(whole);
-    return (Lattice){{(line & (NOISE_PERIOD - 1)) * salt, ((line + 1) & (NOISE_PERIOD - 1)) * salt},
-                     rest * rest * (3 - 2 * rest)};
-}
-
-// Smooth, from -1 to 1, and repeating every NOISE_PERIOD. It fades out as `blur` passes its grain.
-KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
-    Real strength = real_clamp(1.5f - 1.25f * blur, 0, 1);
-    if (!mask_any(real_positive(strength)))
-        return real_all(0);
-    Lattice a = lattice_of(x, 0x8da6b343), b = lattice_of(y, 0xd8163841),
-            c = lattice_of(z, 0xcb1ab31f);
-    Real edges[4];
-    UNROLLED for (int k = 0; k < 4; k++) {
-        Words line = seed + b.side[k % 2] + c.side[k / 2];
-        edges[k] = real_lerp(random_of(line + a.side[0]), random_of(line + a.side[1]), a.share);
-    }
-    return strength * real_lerp(real_lerp(edges[0], edges[1], b.share),
-                                real_lerp(edges[2], edges[3], b.share), c.share);
-}
-
-// Blotches, and two finer grains. Each is sheared, by whole numbers that keep the period, so that
-// no lattice lines up with a face.
+// Faint blotches, and ever stronger grain within them.
 KERNEL_INLINE Real speckle_share(const Patch *patch) {
-    static const float strengths[] = {0.33f, 0.3f, 0.36f};
-    Real3 p = patch->point;
-    Real blur = 0.75f * real3_greatest(patch->blur), share = real_all(0.5f);
-    for (uint32_t grain = 0; grain < COUNT_OF(strengths); grain++) {
-        share += strengths[grain] * noise(p.x, p.y, p.z, blur, patch->id * 0x9e3779b9U + grain);
-        p = (Real3){3 * p.x + 2 * p.z + p.y, 3 * p.y + p.z - 2 * p.x, 3 * p.z - 2 * p.y - p.x};
-        blur *= 3.7f;
-    }
-    return real_clamp(share, 0, 1);
+    static const float strengths[] = {0.2f, 0.2f, 0.3f, 0.4f};
+    Real blur = 0.6f * real3_greatest(patch->blur);
+    return real_clamp(0.5f + layered_noise(patch->point, blur, patch->id * 0x9e3779b9U, strengths, COUNT_OF(strengths)), 0, 1);
 }
 
 // Moves the coordinate that the grain runs along to x.

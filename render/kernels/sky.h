@@ -1,6 +1,7 @@
 // What a ray that hits nothing shows, and the haze on the way to what it does hit.
 #pragma once
 
+#include "render/kernels/noise.h"
 #include "render/kernels/picture.h"
 
 KERNEL_INLINE Real squared(Real a) { return a * a; }
@@ -17,7 +18,7 @@ KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradi
         return real3_lerp(far, real3_all(gradient->horizon), lowness);
     // Daylight turns blue within a few degrees of the horizon.
     Real3 value = real3_lerp(far, real3_all(gradient->horizon),
-                             0.35f * lowness + 0.65f * squared(squared(lowness)));
+                             0.25f * lowness + 0.75f * squared(squared(lowness)));
     Real sunward = squared(
         squared(squared(0.5f + 0.5f * real3_dot(direction, real3_all(gradient->toward_sun)))));
     return real3_add_scaled(value, real3_all(gradient->aureole),
@@ -45,10 +46,29 @@ KERNEL_INLINE Real3 sky_light(const Heavens *heavens, Real3 direction, Mask acti
                         : gradient_value(heavens, &heavens->light, direction);
 }
 
-// What the camera sees that way, directly or in a mirror.
+// A flat layer, which thins out toward the horizon before its detail could shimmer.
+KERNEL_INLINE Real3 with_clouds(const Heavens *heavens, Real3 direction, Real3 clear) {
+    static const float strengths[] = {1, 0.42f, 0.17f, 0.07f};
+    Axes axes = map_axes(heavens);
+    Real3 way = into_axes(&axes, direction);
+    Real presence = real_clamp(9 * way.y - 0.15f, 0, 1);
+    if (!mask_any(real_positive(presence)))
+        return clear;
+    Real range = 1 / (real_above(way.y, 0) + 0.14f);
+    Real3 place = {1.1f * way.x * range + 7.3f, real_all(0.4f), 1.1f * way.z * range + 2.6f};
+    Real thickness = layered_noise(place, 0.0008f * range * range, (Words)ints_all(1), strengths, COUNT_OF(strengths)) +
+                     (1.8f * heavens->clouds - 0.9f);
+    Real cover = real_clamp(1.5f * thickness, 0, 1);
+    Real3 lit = real3_add_scaled(real3_scale(real3_all(heavens->cloud_color), 1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)), clear, real_all(0.25f));
+    return real3_lerp(clear, lit, presence * cover * cover * (3 - 2 * cover));
+}
+
+// What the camera sees that way, directly or in a reflection.
 KERNEL_FUNCTION Real3 sky_seen(const Heavens *heavens, Real3 direction, Mask active) {
-    return heavens->has_backdrop ? gradient_value(heavens, &heavens->backdrop, direction)
-                                 : sky_light(heavens, direction, active);
+    if (heavens->has_backdrop)
+        return gradient_value(heavens, &heavens->backdrop, direction);
+    Real3 light = sky_light(heavens, direction, active);
+    return heavens->clouds > 0 ? with_clouds(heavens, real3_where(active, direction), light) : light;
 }
 
 // The share of a thing's own light that crosses the distance. The depth is squared, so that what is

@@ -240,7 +240,7 @@ KERNEL_INLINE void settle_shadows(Wave *wave, int packet, int bounce) {
 
 KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask missed, Paths *paths) {
     Mask seen = mask_without(missed, ints_have(paths->history, AFTER_MATTE)) &
-                mask_if(heavens->has_backdrop);
+                mask_if(heavens->has_backdrop || heavens->clouds > 0);
     if (mask_any(seen))
         gather(paths, seen, sky_seen(heavens, direction, seen));
     missed = mask_without(missed, seen);

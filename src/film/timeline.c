@@ -58,7 +58,7 @@ static bool place_ramp(const Input *input, const Ramp *ramp, const Events *event
     return true;
 }
 
-static bool place_ramps(const Input *input, Events *events, Spell *spells, Error *error) {
+static bool place_ramps(const Input *input, Events *events, Spell *spells, size_t *count, Error *error) {
     const RenderSettings *render = &input->scene.render;
     for (size_t i = 0; i < render->ramps.count; i++)
         if (!list_events(input, &render->ramps.items[i], events, error))
@@ -66,17 +66,24 @@ static bool place_ramps(const Input *input, Events *events, Spell *spells, Error
     if (events->count && input->keyframes.keyframes.count &&
         !events_find(input, events->items, events->count, error))
         return false;
-    for (size_t i = 0, taken = 0; i < render->ramps.count; i++)
-        if (!place_ramp(input, &render->ramps.items[i], events, &taken, &spells[i], error))
+    *count = 0;
+    for (size_t i = 0, first_event = 0; i < render->ramps.count; i++) {
+        const Ramp *ramp = &render->ramps.items[i];
+        size_t taken = first_event;
+        first_event += (size_t)(ramp->at.name != NULL) + (ramp->until.name != NULL);
+        if (place_ramp(input, ramp, events, &taken, &spells[*count], error))
+            ++*count;
+        else if (!ramp->optional)
             return FAIL_WITHIN(error, "%s: render.ramps[%zu]", input->name, i);
+    }
     return true;
 }
 
-static bool set_pace(Timeline *timeline, const Spell *spells, Error *error) {
+static bool set_pace(Timeline *timeline, const Spell *spells, size_t count, Error *error) {
     const Input *input = timeline->input;
     const RenderSettings *render = &input->scene.render;
     Spell whole = {input->start_time, input->end_time, render->speed, 0};
-    timeline->pace = pace_make(whole, spells, render->ramps.count);
+    timeline->pace = pace_make(whole, spells, count);
     double last = round(timeline->pace.film_length * rate_value(scene_film_rate(&input->scene)));
     if (!(last <= MOST_FRAMES))
         return FAIL(error, "%s: render.fps%s make %.0f frames, but the limit is %d", input->name,
@@ -93,9 +100,9 @@ bool timeline_plan(Timeline *timeline, const Input *input, Error *error) {
         return FAIL(error, "%s: render.ramps: more than the limit of %d", input->name, MOST_RAMPS);
     Events events = {0};
     Spell *spells = memory_new(count, sizeof *spells);
-    bool ok = place_ramps(input, &events, spells, error);
+    bool ok = place_ramps(input, &events, spells, &count, error);
     if (ok && (!events.count || input->keyframes.keyframes.count))
-        ok = set_pace(timeline, spells, error);
+        ok = set_pace(timeline, spells, count, error);
     free(spells);
     free(events.items);
     return ok;

@@ -56,4 +56,5 @@ EventKind event_from_name(const char *name);
 typedef struct {
     NumberOrName at, until, body, with;
     double speed, duration, offset, ease;
+    bool optional;
 } Ramp;

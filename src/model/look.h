@@ -15,7 +15,7 @@ typedef enum { SKY_LEFT_OUT = -1, SKY_UNIFORM, SKY_GRADIENT, SKY_DAYLIGHT, SKY_M
 typedef struct {
     SkyKind type;
     Vec3 color, horizon, zenith, ground;
-    double intensity, rotation, haze;
+    double intensity, rotation, haze, clouds;
     const char *file;
     const Backdrop *backdrop;
 } Sky;

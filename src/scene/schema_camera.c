@@ -179,6 +179,7 @@ static const Field RAMP_FIELDS[] = {
     {KEY("ease", NUMBER, ease, LOOK, "seconds of film for each change of speed"), A_TIME},
     {KEY("body", EITHER, body, LOOK | WHOLE, "the body whose event it is"), A_BODY},
     {KEY("with", EITHER, with, LOOK | WHOLE, "the body that it hits"), A_BODY},
+    {KEY("optional", FLAG, optional, LOOK, "whether a run that lacks its moment is no error")},
 };
 const Table RAMP_TABLE = TABLE(RAMP_FIELDS, check_ramp, .duration = 0.5, .ease = 0.3);
 #undef OWNER

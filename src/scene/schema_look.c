@@ -6,7 +6,7 @@ static bool check_sky(const void *value, const Place *place, Error *error) {
         const char *key, *type;
         SkyKind kind;
     } owners[] = {{"file", "map", SKY_MAP},
-                  {"rotation", "map", SKY_MAP},
+                  {"clouds", "daylight", SKY_DAYLIGHT},
                   {"horizon", "gradient", SKY_GRADIENT},
                   {"zenith", "gradient", SKY_GRADIENT},
                   {"ground", "gradient", SKY_GRADIENT}};
@@ -57,8 +57,9 @@ static const Field SKY_FIELDS[] = {
     {KEY("horizon", COLOR, horizon, LOOK, "a gradient's colour at the horizon")},
     {KEY("zenith", COLOR, zenith, LOOK, "a gradient's colour overhead")},
     {KEY("ground", COLOR, ground, LOOK, "a gradient's colour underfoot")},
+    {KEY("clouds", NUMBER, clouds, LOOK, "how much of daylight's sky they cover"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "an environment map, .hdr or .png")},
-    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map about the up axis, degrees"), ANYWHERE},
+    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map or clouds about the up axis, degrees"), ANYWHERE},
     {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m; 0 for none"),
      RANGE(0, LARGEST_SIZE)},
     {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
@@ -66,7 +67,7 @@ static const Field SKY_FIELDS[] = {
 };
 const Table SKY_TABLE =
     TABLE(SKY_FIELDS, check_sky, .type = SKY_LEFT_OUT, .color = LEFT_OUT, .intensity = NAN,
-          .horizon = LEFT_OUT, .zenith = LEFT_OUT, .ground = LEFT_OUT, .haze = NAN);
+          .horizon = LEFT_OUT, .zenith = LEFT_OUT, .ground = LEFT_OUT, .haze = NAN, .clouds = NAN);
 #undef OWNER
 
 #define OWNER Light

@@ -1,0 +1,53 @@
+// Smooth random variation in space, for patterns and clouds.
+#pragma once
+
+#include "render/dress.h"
+#include "render/kernels/kernel.h"
+
+// From -1 to 1.
+KERNEL_INLINE Real random_of(Words bits) {
+    bits = (bits ^ bits >> 15) * 0x2c1b3c6dU;
+    return real_from_ints((Ints)((bits ^ bits >> 13) * 0x297a2d39U)) * 0x1p-31f;
+}
+
+// One coordinate's part in the noise at a point: the lattice lines on each side, and how far
+// toward the second it is.
+typedef struct {
+    Words side[2];
+    Real share;
+} Lattice;
+
+KERNEL_INLINE Lattice lattice_of(Real x, uint32_t salt) {
+    Real whole = real_floor(x), rest = x - whole;
+    Words line = (Words)ints_from_real(whole);
+    return (Lattice){{(line & (NOISE_PERIOD - 1)) * salt, ((line + 1) & (NOISE_PERIOD - 1)) * salt},
+                     rest * rest * (3 - 2 * rest)};
+}
+
+// Smooth, from -1 to 1, and repeating every NOISE_PERIOD. It fades out as `blur` passes its grain.
+KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
+    Real strength = real_clamp(1.5f - 1.25f * blur, 0, 1);
+    if (!mask_any(real_positive(strength)))
+        return real_all(0);
+    Lattice a = lattice_of(x, 0x8da6b343), b = lattice_of(y, 0xd8163841),
+            c = lattice_of(z, 0xcb1ab31f);
+    Real edges[4];
+    UNROLLED for (int k = 0; k < 4; k++) {
+        Words line = seed + b.side[k % 2] + c.side[k / 2];
+        edges[k] = real_lerp(random_of(line + a.side[0]), random_of(line + a.side[1]), a.share);
+    }
+    return strength * real_lerp(real_lerp(edges[0], edges[1], b.share),
+                                real_lerp(edges[2], edges[3], b.share), c.share);
+}
+
+// Layers of ever finer noise, each about 3.7 times the last. Each is also sheared, by whole numbers
+// that keep the period, so that no lattice lines up with another or with a face.
+KERNEL_INLINE Real layered_noise(Real3 p, Real blur, Words seed, const float *strengths, uint32_t layers) {
+    Real sum = real_all(0);
+    for (uint32_t layer = 0; layer < layers; layer++) {
+        sum += strengths[layer] * noise(p.x, p.y, p.z, blur, seed + layer);
+        p = (Real3){3 * p.x + 2 * p.z + p.y, 3 * p.y + p.z - 2 * p.x, 3 * p.z - 2 * p.y - p.x};
+        blur *= 3.7f;
+    }
+    return sum;
+}
