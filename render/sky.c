@@ -135,7 +135,8 @@ void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, co
     }
     if (kind == SKY_DAYLIGHT) {
         heavens->clouds = (float)number_or(sky->clouds, DAYLIGHT_CLOUDS);
-        heavens->cloud_color = float3_from(vec3_add_scaled(vec3_scale(vec3_from(light->horizon), 0.8), vec3_from(light->aureole), 1.1));
+        heavens->cloud_color = float3_from(vec3_add_scaled(
+            vec3_scale(vec3_from(light->horizon), 0.8), vec3_from(light->aureole), 1.1));
     }
     double haze = kind == SKY_DAYLIGHT ? DAYLIGHT_HAZE * home->distance : 0;
     if (sky->backdrop) {

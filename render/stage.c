@@ -1,6 +1,7 @@
 #include "render/stage.h"
 
 #include "render/dress.h"
+#include "render/shutter.h"
 
 // A leaf costs a box test, so it pays to put several cheap spheres in one.
 static const unsigned ITEMS_A_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1};
@@ -14,70 +15,9 @@ typedef struct {
     Stage *stage;
     const Frame *frame;
     Vec3 camera;
-    size_t placed; // placings so far
+    uint8_t *courses; // a Course for each body
+    size_t placed;    // placings so far
 } Setter;
-
-static bool same_pose(Pose a, Pose b) {
-    Quat p = a.orientation, q = b.orientation;
-    return vec3_is_zero(vec3_sub(a.position, b.position)) && p.w == q.w && p.x == q.x &&
-           p.y == q.y && p.z == q.z;
-}
-
-static bool is_absent(Pose pose) { return quat_dot(pose.orientation, pose.orientation) == 0; }
-
-void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
-    size_t first = stage->poses.count;
-    ARRAY_PUSH(stage->views, *view);
-    ARRAY_EXTEND(stage->poses, first + scenery->cast->bodies.count);
-    for (size_t i = 0; i < frame->states.count; i++)
-        stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
-}
-
-static Pose pose_at(const Stage *stage, uint32_t id, size_t moment) {
-    return stage->poses.items[moment * stage->scenery->cast->bodies.count + id];
-}
-
-static bool moves(const Stage *stage, const BodyState *state) {
-    if (stage->scenery->cast->bodies.items[state->id].fixed)
-        return false;
-    for (size_t moment = 0; moment < stage->views.count; moment++)
-        if (!same_pose(pose_at(stage, state->id, moment), state->pose))
-            return true;
-    return false;
-}
-
-static Lens lens_of(const View *view, const Plan *plan, Vec3 origin) {
-    double pixel = 2 * view->half_height / plan->height * (view->orthographic ? view->distance : 1);
-    return (Lens){
-        .position = float3_from(vec3_sub(view->position, origin)),
-        .forward = float3_from(view->forward),
-        .right = float3_from(vec3_scale(view->right, pixel)),
-        .down = float3_from(vec3_scale(view->up, -pixel)),
-        .pixel = (float)pixel,
-        .blur = (float)(view->aperture / 2 / pixel),
-        .focus = (float)(view->aperture > 0 ? view->focus : view->distance),
-    };
-}
-
-static bool same_view(const View *a, const View *b) {
-    return vec3_is_zero(vec3_sub(a->position, b->position)) &&
-           vec3_is_zero(vec3_sub(a->forward, b->forward)) && vec3_is_zero(vec3_sub(a->up, b->up)) &&
-           a->half_height == b->half_height && a->focus == b->focus;
-}
-
-static void set_lenses(Stage *stage, const View *view) {
-    stage->orthographic = view->orthographic;
-    stage->has_aperture = view->aperture > 0;
-    stage->camera_moves = false;
-    for (size_t moment = 0; moment < stage->views.count; moment++)
-        stage->camera_moves |= !same_view(&stage->views.items[moment], view);
-    size_t count = stage->camera_moves ? stage->views.count : 1;
-    RECORDS_RESIZE(stage->lenses, count);
-    for (size_t moment = 0; moment < count; moment++)
-        stage->lenses.items[moment] =
-            lens_of(stage->camera_moves ? &stage->views.items[moment] : view, &stage->scenery->plan,
-                    view->position);
-}
 
 // Any point of a plane will do as its centre, and one near the camera keeps the most precision.
 // Moving by whole periods leaves its pattern where it is.
@@ -90,7 +30,7 @@ static Vec3 centre_near_camera(Pose plane, Vec3 period, Vec3 camera) {
     return pose_world_from_body(plane, (Vec3){near.x, 0, near.z});
 }
 
-// A body over one slice, relative to the camera.
+// A body over the time of one Placing, relative to the camera.
 typedef struct {
     Shape shape;
     Pose start;
@@ -108,8 +48,7 @@ static bool is_glass(const Setter *setter, uint32_t index) {
 }
 
 static size_t slices_of(const Setter *setter, uint32_t index) {
-    const Stage *stage = setter->stage;
-    return stage->surfaces.items[index].handle & HANDLE_MOVES ? stage->views.count - 1 : 1;
+    return setter->courses[index] == COURSE_BENT ? setter->stage->views.count - 1 : 1;
 }
 
 static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
@@ -123,9 +62,12 @@ static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
     if (stride.shape.kind == SHAPE_BOX && is_glass(setter, index))
         stride.shape.half =
             vec3_sub(stride.shape.half, vec3_all(GLASS_SHRINK * vec3_least(stride.shape.half)));
-    if (stage->surfaces.items[index].handle & HANDLE_MOVES) {
-        Pose from = pose_at(stage, state->id, slice), to = pose_at(stage, state->id, slice + 1);
-        if (is_absent(from) || is_absent(to)) {
+    Course course = setter->courses[index];
+    if (course != COURSE_STILL) {
+        Pose from = pose_at_moment(stage, state->id, slice);
+        Pose to = pose_at_moment(stage, state->id,
+                                 course == COURSE_BENT ? slice + 1 : stage->views.count - 1);
+        if (pose_is_absent(from) || pose_is_absent(to)) {
             stride.shape.half = vec3_all(0);
         } else {
             stride.start = (Pose){from.position, quat_blend(from.orientation, to.orientation, 0.5)};
@@ -151,14 +93,16 @@ static Aabb swept_bounds(const Setter *setter, uint32_t index) {
 // Returns the body's handle.
 static uint32_t place(Setter *setter, uint32_t index) {
     Surface *surface = &setter->stage->surfaces.items[index];
-    surface->handle |= (int32_t)(2 * setter->placed);
+    Course course = setter->courses[index];
+    surface->handle = (int32_t)(2 * setter->placed) + (course == COURSE_BENT ? HANDLE_SLICED : 0);
+    double share = course == COURSE_STRAIGHT ? 1.0 / setter->stage->scenery->slices : 1;
     for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
         Stride stride = stride_of(setter, index, slice);
         Mat3 axes = quat_to_mat3(stride.start.orientation);
         Float3 half = float3_from(stride.shape.half);
         setter->stage->placings.items[setter->placed++] = (Placing){
             .centre = float3_from(stride.start.position),
-            .drift = float3_from(stride.drift),
+            .drift = float3_from(vec3_scale(stride.drift, share)),
             .body = (int32_t)index,
             .axis_x = float3_from(axes.column[0]),
             .axis_y = float3_from(axes.column[1]),
@@ -193,18 +137,19 @@ static void clear(Troupe *troupe) {
 
 void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
     stage->scenery = scenery;
-    set_lenses(stage, view);
+    stage_set_lenses(stage, view);
     lamps_set(&stage->lamps, scenery->scene, &scenery->home, view->position);
     stage_dress(stage, frame);
     clear(&stage->solid);
     clear(&stage->glass);
-    stage->anything_moves = stage->camera_moves;
-    Setter setter = {stage, frame, view->position, 0};
+    stage->anything_moves = stage->lens_count > 1;
+    Setter setter = {stage, frame, view->position,
+                     ARRAY_RESERVE(stage->courses, frame->states.count), 0};
     size_t placings = 1;
     for (uint32_t i = 0; i < frame->states.count; i++) {
         Surface *surface = &stage->surfaces.items[i];
-        surface->handle = moves(stage, &frame->states.items[i]) ? HANDLE_MOVES : 0;
-        stage->anything_moves |= surface->handle;
+        setter.courses[i] = (uint8_t)course_of_body(stage, view, &frame->states.items[i]);
+        stage->anything_moves |= setter.courses[i] != COURSE_STILL;
         placings += slices_of(&setter, i);
         Troupe *troupe = is_glass(&setter, i) ? &stage->glass : &stage->solid;
         troupe->is_empty = false;
@@ -236,6 +181,7 @@ void stage_free(Stage *stage) {
     troupe_free(&stage->solid);
     troupe_free(&stage->glass);
     lots_free(&stage->glowing);
+    free(stage->courses.items);
     free(stage->views.items);
     free(stage->poses.items);
     *stage = (Stage){0};

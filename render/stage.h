@@ -11,17 +11,18 @@
 // widened, and new rays start clear of their surface, by this share of those coordinates.
 #define STAGE_ROUNDING 1e-6f
 
-// Where a body is during one slice of the shutter's time. A sphere's hit needs only the first half.
+// Where a body is during one slice of the shutter's time, or all of it if its path is straight
+// enough. A sphere's hit needs only the first half.
 typedef struct {
-    Float3 centre, drift; // at the slice's start, and how far it goes by the end
+    Float3 centre, drift; // at the start, and how far it goes in a slice
     float half_x;
     int32_t body;          // an index into Stage.surfaces, which rises with the body's id
-    Float3 axis_x, axis_y; // at the slice's middle
+    Float3 axis_x, axis_y; // at the middle
     float half_y, half_z;
 } Placing;
 
 // A body's handle is twice the index of its first Placing, plus this if it has one for each slice.
-enum { HANDLE_MOVES = 1 };
+enum { HANDLE_SLICED = 1 };
 
 typedef struct {
     Float3 color;
@@ -58,13 +59,15 @@ typedef struct {
 typedef struct {
     const Scenery *scenery;
     Lamps lamps;
-    RECORDS(Lens) lenses; // at each end of each slice if the camera moves, else one
-    bool orthographic, has_aperture, camera_moves, anything_moves;
+    RECORDS(Lens) lenses; // one; two if it moves straight; else one at each end of each slice
+    int lens_count;
+    bool orthographic, has_aperture, anything_moves;
     RECORDS(Surface) surfaces;
     RECORDS(Placing) placings;
     Troupe solid, glass;
     Lots glowing; // of the surfaces, by the light that each gives; only in path mode
     int glowing_count;
+    Bytes courses; // scratch
     // From stage_add_moment, until stage_set.
     ARRAY(View) views;
     ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent

@@ -14,13 +14,18 @@ KERNEL_INLINE Optics optics_at(const Stage *stage, Real time) {
     Record halves[2];
     UNROLLED for (int half = 0; half < 2; half++) {
         halves[half] = record_for_all(stage->lenses.items, (size_t)half);
-        if (!stage->camera_moves)
+        if (stage->lens_count == 1)
             continue;
-        Ints slice = ints_from_real(time);
-        Record start = record_for_each(stage->lenses.items, 2 * slice + half);
-        Record end = record_for_each(stage->lenses.items, 2 * slice + half + 2);
+        Record start = halves[half], end = record_for_all(stage->lenses.items, (size_t)half + 2);
+        Real share = time * (1 / (float)stage->scenery->slices);
+        if (stage->lens_count > 2) {
+            Ints slice = ints_from_real(time);
+            start = record_for_each(stage->lenses.items, 2 * slice + half);
+            end = record_for_each(stage->lenses.items, 2 * slice + half + 2);
+            share = time - real_from_ints(slice);
+        }
         UNROLLED for (int k = 0; k < 8; k++) halves[half].field[k] =
-            real_lerp(start.field[k], end.field[k], time - real_from_ints(slice));
+            real_lerp(start.field[k], end.field[k], share);
     }
     const Real *front = halves[0].field, *back = halves[1].field;
     return (Optics){record_vector(&halves[0], 0),
@@ -32,12 +37,16 @@ KERNEL_INLINE Optics optics_at(const Stage *stage, Real time) {
                     back[6]};
 }
 
-// `within` is the place in the pixel, from its top left corner.
-KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, Real2 within, Dice dice) {
+// Where one sample lies in the pixel, from its top left corner, in the lens and in the shutter's
+// time.
+typedef struct {
+    Real2 pixel, lens, time;
+} Chances;
+
+KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, const Chances *chances) {
     const Scenery *scenery = stage->scenery;
-    Real time = real_all(0);
-    if (stage->anything_moves)
-        time = roll(dice, USE_TIME, 0).x * (float)scenery->slices;
+    Real2 within = chances->pixel;
+    Real time = stage->anything_moves ? chances->time.x * (float)scenery->slices : real_all(0);
     Optics optics = optics_at(stage, time);
     Real across = real_from_ints(x) - 0.5f * (float)scenery->plan.width + within.x;
     Real down = real_from_ints(y) - 0.5f * (float)scenery->plan.height + within.y;
@@ -47,7 +56,7 @@ KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, Real2 within,
     Rays rays = stage->orthographic ? (Rays){aim, optics.forward, time}
                                     : (Rays){optics.position, aim, time};
     if (stage->has_aperture) {
-        Real2 disc = in_unit_disc(roll(dice, USE_LENS, 0));
+        Real2 disc = in_unit_disc(chances->lens);
         Real3 offset = real3_add_scaled(real3_scale(optics.right, disc.x * optics.blur),
                                         optics.down, disc.y * optics.blur);
         rays.origin = real3_add(rays.origin, offset);
@@ -55,6 +64,32 @@ KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, Real2 within,
     }
     rays.direction = real3_unit(rays.direction);
     return rays;
+}
+
+// A packet of samples that is about to leave the camera.
+typedef struct {
+    Ints x, y;
+    Words turn;
+    Chances chances;
+    Real2 light; // for its first hit
+    Rays rays;
+} Launch;
+
+#define ROLL_EACH(items, count, member, seed, use, bounce)                                         \
+    for (int each = 0; each < (count); each++)                                                     \
+    (items)[each].member = roll((Dice){(items)[each].turn, seed}, use, bounce)
+
+// Completes them from their pixels and turns. Each step is one long chain of operations, so it has
+// a short loop of its own, in which the processor can overlap several packets.
+KERNEL_FUNCTION void launch_all(const Stage *stage, uint32_t seed, Launch *launches, int count) {
+    ROLL_EACH(launches, count, chances.pixel, seed, USE_PIXEL, 0);
+    ROLL_EACH(launches, count, light, seed, USE_LIGHT, 0);
+    if (stage->anything_moves)
+        ROLL_EACH(launches, count, chances.time, seed, USE_TIME, 0);
+    if (stage->has_aperture)
+        ROLL_EACH(launches, count, chances.lens, seed, USE_LENS, 0);
+    for (Launch *launch = launches; launch < launches + count; launch++)
+        launch->rays = camera_rays(stage, launch->x, launch->y, &launch->chances);
 }
 
 // How wide a pixel is at that distance, m.

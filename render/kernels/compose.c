@@ -4,92 +4,64 @@
 // covers. So more camera rays are sent there. They look for the lamps, but borrow all other light
 // from the pixels around that show the same surface. The edges of shadows get such rays too, before
 // the smoothing.
+#include "model/input_limits.h"
+#include "render/kernels/closeup.h"
 #include "render/kernels/develop.h"
-#include "render/kernels/direct.h"
-#include "render/kernels/planes.h"
-#include "render/kernels/sight.h"
 
-enum { LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
+enum { SHADOW_EDGE_RAYS = 8, LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
 
 // With about this many samples, an edge's own light is as good as borrowed light.
 #define SAMPLES_AS_GOOD 48.f
 
 // Direct light is looked at again if its error is over this share of all the light there.
-#define NOISY_SHARE 0.03f
+#define NOISY_SHARE 0.045f
 
 RefineKernel THIS_BUILD(refine_row);
 ComposeKernel THIS_BUILD(compose_row);
 
-// Each lane is one of `count` rays through the same pixel. Returns their direct light from lamps.
-KERNEL_FUNCTION Real3 look_through(const Stage *stage, int x, int y, int first, int count,
-                                   Sight *sight) {
-    Dice dice = dice_for(ints_all(x), ints_all(y), ints_counting() + first, count,
-                         ~stage->scenery->plan.seed);
-    Rays rays = camera_rays(stage, ints_all(x), ints_all(y), roll(dice, USE_PIXEL, 0), dice);
-    Spots spots;
-    Scatterer scatterer;
-    look_along(stage, &rays, sight, &spots, &scatterer);
-    Response light = {real3_of(0), real3_of(0)};
-    if (!mask_any(sight->found))
-        return light.matte;
-    scatterer.glossy = scatterer.glassy = mask_none();
-    Lit lit = {
-        stage, &spots, &scatterer,   {clear_of(&spots, mask_none()), spots.normal, rays.time},
-        dice,  0,      sight->found, mask_none()};
-    Real2 random = roll(dice, USE_LIGHT, 0);
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
-        Beam beam = beam_from_lamp(lamp, lit.from.origin, random);
-        add_lamp_now(&lit, lamp, &beam, &light);
-    }
-    return real3_min(light.matte, real3_of(MOST_SIGNAL));
-}
-
-typedef float Four __attribute__((vector_size(4 * sizeof(float))));
-
-// In an order that no lane width changes. `count` is a multiple of 16.
-KERNEL_INLINE float sum_of(const float *values, int count) {
-    Four sum = {0}, fours[4];
-    for (int first = 0; first < count; first += 16) {
-        memcpy(fours, values + first, sizeof fours);
-        sum += (fours[0] + fours[1]) + (fours[2] + fours[3]);
-    }
-    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
-}
-
-static void refine_pixel(const Stage *stage, int x, int y, Site guide, Site light) {
+// Adds the batch's rays to the direct signal of its pixels, and empties it.
+static void refine_batch(Batch *batch, Site guides, Site signals) {
     enum { COUNT = 3, SQUARES, SUMS };
-    float values[SUMS][LEAST_EDGE_RAYS];
-    for (int first = 0; first < LEAST_EDGE_RAYS; first += LANES) {
+    float values[SUMS][BATCH_RAYS];
+    for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
+        const Launch *launch = &batch->launches[packet];
         Sight sight;
-        Real3 direct = look_through(stage, x, y, first, LEAST_EDGE_RAYS, &sight);
-        Mask same = ints_equal(sight.key, (Ints)record_value(site_plane(guide, GUIDE_KEY)));
+        Real3 direct = look_closely(batch->stage, launch, &sight);
+        const float *keys = site_plane(guides, GUIDE_KEY);
+        Real key = real_select(mask_below(SHADOW_EDGE_RAYS), record_value(keys + launch->x[0]),
+                               record_value(keys + launch->x[LANES - 1]));
+        Mask same = ints_equal(sight.key, (Ints)key);
         direct = real3_where(same, direct);
         const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_all(1)),
                                     real3_dot(direct, direct)};
-        for (int k = 0; k < SUMS; k++)
-            real_write(values[k] + first, columns[k]);
+        UNROLLED for (int k = 0; k < SUMS; k++) real_write(values[k] + packet * LANES, columns[k]);
     }
-    float before = *site_plane(guide, GUIDE_COUNT), count = sum_of(values[COUNT], LEAST_EDGE_RAYS);
-    if (count < 2)
-        return;
-    float deviations = sum_of(values[SQUARES], LEAST_EDGE_RAYS);
-    for (int k = 0; k < 3; k++) {
-        float sum = sum_of(values[k], LEAST_EDGE_RAYS), *mean = site_plane(light, k);
-        deviations -= sum * sum / count;
-        *mean = (*mean * before + sum) / (before + count);
+    for (int pixel = 0; pixel < batch->pixels; pixel++) {
+        Site light = site_beside(signals, batch->columns[pixel]);
+        float before = site_plane(guides, GUIDE_COUNT)[batch->columns[pixel]],
+              count = batch_sum(batch, values[COUNT], pixel);
+        if (count < 2)
+            continue;
+        float deviations = batch_sum(batch, values[SQUARES], pixel), share = 1 / (before + count);
+        for (int k = 0; k < 3; k++) {
+            float sum = batch_sum(batch, values[k], pixel), *mean = site_plane(light, k);
+            deviations -= sum * sum / count;
+            *mean = (*mean * before + sum) * share;
+        }
+        float *noise = site_plane(light, NOISE_PLANE);
+        *noise = 0.5f * share * ((deviations > 0 ? deviations / (count - 1) : 0) + *noise * before);
     }
-    float own = deviations / ((count - 1) * (count + before)),
-          *noise = site_plane(light, NOISE_PLANE);
-    *noise = 0.5f * ((own > 0 ? own : 0) + *noise * before / (before + count));
+    batch->pixels = 0;
 }
 
 void THIS_BUILD(refine_row)(const Stage *stage, const Canvas *canvas, int y) {
     const Plan *plan = &stage->scenery->plan;
-    if (!stage->lamps.count || plan->samples >= LEAST_EDGE_RAYS)
+    if (!stage->lamps.count || plan->samples > SHADOW_EDGE_RAYS)
         return;
     Site guides = site_at(&canvas->guides, 0, y),
          signals = site_at(signals_before(canvas, 1), 0, y);
+    Batch batch;
+    batch_begin(&batch, stage, y, SHADOW_EDGE_RAYS);
     for (int x = 0; x < plan->width; x += LANES) {
         Site light = site_beside(signals, x);
         Real3 all =
@@ -97,12 +69,11 @@ void THIS_BUILD(refine_row)(const Stage *stage, const Canvas *canvas, int y) {
         Mask noisy = real_less(NOISY_SHARE * NOISY_SHARE * real3_dot(all, all),
                                site_read(light, NOISE_PLANE)) &
                      ints_have((Ints)site_read(site_beside(guides, x), GUIDE_KEY), KEY_MATTE);
-        for (unsigned left = mask_bits(noisy); left; left &= left - 1) {
-            int column = x + __builtin_ctz(left);
-            refine_pixel(stage, column, y, site_beside(guides, column),
-                         site_beside(signals, column));
-        }
+        for (unsigned left = mask_bits(noisy); left; left &= left - 1)
+            if (batch_add(&batch, x + __builtin_ctz(left)))
+                refine_batch(&batch, guides, signals);
     }
+    refine_batch(&batch, guides, signals);
 }
 
 // The three rows round the one in hand. At the picture's top and bottom, that one stands in.
@@ -160,24 +131,29 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
     return real3_select(mask_without(sight->found, real_positive(total)), raw, value);
 }
 
-// Gives the mean of the rays' red, green, blue and coverage.
-static void look_closely(const Rows *rows, int x, float mean[4]) {
-    const Stage *stage = rows->stage;
-    const Plan *plan = &stage->scenery->plan;
-    int count = plan->samples < LEAST_EDGE_RAYS ? LEAST_EDGE_RAYS : MOST_EDGE_RAYS;
-    float values[4][MOST_EDGE_RAYS];
-    for (int first = 0; first < count; first += LANES) {
+// Puts what the batch's pixels show in place of their raw means, and empties it.
+static void compose_batch(Batch *batch, const Rows *rows) {
+    const Plan *plan = &rows->stage->scenery->plan;
+    float values[4][BATCH_RAYS];
+    for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
+        const Launch *launch = &batch->launches[packet];
         Sight sight;
-        Real3 direct = look_through(stage, x, rows->y, first, count, &sight);
-        Real3 value = borrowed_value(rows, x, &sight, direct);
-        real_write(values[0] + first, value.x);
-        real_write(values[1] + first, value.y);
-        real_write(values[2] + first, value.z);
-        real_write(values[3] + first,
-                   real_where(sight.found | mask_if(!plan->transparent), real_all(1)));
+        Real3 direct = look_closely(batch->stage, launch, &sight);
+        Real3 value = borrowed_value(rows, launch->x[0], &sight, direct);
+        const Real columns[] = {value.x, value.y, value.z,
+                                real_where(sight.found | mask_if(!plan->transparent), real_all(1))};
+        UNROLLED for (int k = 0; k < 4; k++) real_write(values[k] + packet * LANES, columns[k]);
     }
-    for (int k = 0; k < 4; k++)
-        mean[k] = sum_of(values[k], count) / (float)count;
+    float ratio = SAMPLES_AS_GOOD / (float)plan->samples, trust = 1 / (1 + ratio * ratio);
+    float share = (1 - trust) / (float)(1 << batch->ray_bits);
+    _Static_assert(GUIDE_COVERAGE == GUIDE_RAW + 3, "coverage follows the colour");
+    for (int pixel = 0; pixel < batch->pixels; pixel++) {
+        for (int k = 0; k < 4; k++) {
+            float *raw = site_plane(rows->guides[1], GUIDE_RAW + k) + batch->columns[pixel];
+            *raw = trust * *raw + share * batch_sum(batch, values[k], pixel);
+        }
+    }
+    batch->pixels = 0;
 }
 
 // The pixels that hold an edge, or lie beside one that their own samples may have missed.
@@ -200,7 +176,7 @@ KERNEL_INLINE Mask edges_at(const Rows *rows, int x) {
     return edges & mask_below(plan->width - x);
 }
 
-KERNEL_INLINE void compose_run(const Rows *rows, int x, Image *image) {
+KERNEL_INLINE void compose_run(const Rows *rows, int x, Mask edges, Image *image) {
     const Plan *plan = &rows->stage->scenery->plan;
     Site guide = site_beside(rows->guides[1], x), light = site_beside(rows->signals[1], x);
     Real3 signals[SIGNALS] = {0};
@@ -208,24 +184,9 @@ KERNEL_INLINE void compose_run(const Rows *rows, int x, Image *image) {
         signals[k] = site_read3(light, k * PLANES_A_SIGNAL);
     Real3 value = sight_value(site_read3(guide, GUIDE_GLOW), site_read3(guide, GUIDE_MATTE),
                               site_read3(guide, GUIDE_GLOSS), signals);
-    Real coverage = site_read(guide, GUIDE_COVERAGE);
-    Mask edges = edges_at(rows, x);
-    if (mask_any(edges)) {
-        float means[4][LANES] = {0};
-        for (unsigned left = mask_bits(edges); left; left &= left - 1) {
-            int lane = __builtin_ctz(left);
-            float mean[4];
-            look_closely(rows, x + lane, mean);
-            for (int k = 0; k < 4; k++)
-                means[k][lane] = mean[k];
-        }
-        float ratio = SAMPLES_AS_GOOD / (float)plan->samples;
-        Real trust = real_all(1 / (1 + ratio * ratio));
-        Real3 close = {real_read(means[0]), real_read(means[1]), real_read(means[2])};
-        value = real3_select(edges, real3_lerp(close, site_read3(guide, GUIDE_RAW), trust), value);
-        coverage = real_select(edges, real_lerp(real_read(means[3]), coverage, trust), coverage);
-    }
-    coverage = real_clamp(coverage, 0, 1);
+    value = real3_select(edges, site_read3(guide, GUIDE_RAW), value);
+    Real coverage =
+        plan->transparent ? real_clamp(site_read(guide, GUIDE_COVERAGE), 0, 1) : real_all(1);
     develop(plan, real3_scale(value, 1 / real_above(coverage, 1e-6f)), coverage, x, rows->y,
             rows->y + 1, LANES, image);
 }
@@ -237,6 +198,20 @@ void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, Image *im
         rows.guides[row] = site_at(&canvas->guides, 0, source);
         rows.signals[row] = site_at(signals_before(canvas, SMOOTHING_PASSES), 0, source);
     }
+    Batch batch;
+    batch_begin(&batch, stage, y,
+                stage->scenery->plan.samples < LEAST_EDGE_RAYS ? LEAST_EDGE_RAYS : MOST_EDGE_RAYS);
+    uint16_t edges[MOST_IMAGE_SIDE / LANES];
+    for (int x = 0; x < image->width; x += LANES) {
+        prefetch_planes(&rows.guides[2], 1, x, GUIDE_GLOW, GUIDE_PLANES - GUIDE_GLOW);
+        edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));
+        for (unsigned left = edges[x / LANES]; left; left &= left - 1)
+            if (batch_add(&batch, x + __builtin_ctz(left)))
+                compose_batch(&batch, &rows);
+    }
+    compose_batch(&batch, &rows);
     for (int x = 0; x < image->width; x += LANES)
-        compose_run(&rows, x, image);
+        compose_run(&rows, x,
+                    ints_less(ints_all(0), ints_all(edges[x / LANES]) >> ints_counting() & 1),
+                    image);
 }

@@ -114,10 +114,9 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
 
 // Adds to `now`, if there is one, all that the lamps give. Sets up one shadow ray for the rest,
 // and returns what arrives if it meets no sphere or box.
-KERNEL_INLINE Response sample_lights(const Lit *lit, Response *now, Flight *shadow) {
+KERNEL_INLINE Response sample_lights(const Lit *lit, Real2 random, Response *now, Flight *shadow) {
     const Stage *stage = lit->stage;
     size_t offers = (now ? 0 : stage->lamps.count) + 2 * (size_t)has_other_lights(stage);
-    Real2 random = roll(lit->dice, USE_LIGHT, lit->bounce);
     Reservoir reservoir;
     if (offers)
         reservoir = (Reservoir){.direction = lit->spots->normal,

@@ -42,7 +42,8 @@ KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
 
 // Layers of ever finer noise, each about 3.7 times the last. Each is also sheared, by whole numbers
 // that keep the period, so that no lattice lines up with another or with a face.
-KERNEL_INLINE Real layered_noise(Real3 p, Real blur, Words seed, const float *strengths, uint32_t layers) {
+KERNEL_INLINE Real layered_noise(Real3 p, Real blur, Words seed, const float *strengths,
+                                 uint32_t layers) {
     Real sum = real_all(0);
     for (uint32_t layer = 0; layer < layers; layer++) {
         sum += strengths[layer] * noise(p.x, p.y, p.z, blur, seed + layer);

@@ -126,38 +126,34 @@ static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *t
 void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *image, int left,
                             int top) {
     const Plan *plan = &stage->scenery->plan;
-    struct {
-        int x, y;
-    } corners[WAVE_PACKETS];
+    Launch launches[WAVE_PACKETS];
     Tally tallies[WAVE_PACKETS];
     Wave wave;
     wave.stage = stage;
     wave.packets = 0;
     for (int y = top; y < top + TILE_HEIGHT && y < plan->height; y += PACKET_HEIGHT) {
         for (int x = left; x < left + TILE_WIDTH && x < plan->width; x += PACKET_WIDTH) {
-            corners[wave.packets].x = x;
-            corners[wave.packets++].y = y;
+            launches[wave.packets].x = packet_columns(x);
+            launches[wave.packets++].y = packet_rows(y);
         }
     }
     int sample = 0;
     do {
-        for (int packet = 0; packet < wave.packets; packet++) {
-            Ints x = packet_columns(corners[packet].x), y = packet_rows(corners[packet].y);
-            Dice dice = dice_for(x, y, ints_all(sample), plan->samples, plan->seed);
-            Rays rays = camera_rays(stage, x, y, roll(dice, USE_PIXEL, 0), dice);
-            wave_start(&wave, packet, &rays, dice);
-        }
-        wave_finish(&wave);
+        for (Launch *launch = launches; launch < launches + wave.packets; launch++)
+            launch->turn =
+                dice_for(launch->x, launch->y, ints_all(sample), plan->samples, plan->seed).turn;
+        launch_all(stage, plan->seed, launches, wave.packets);
+        wave_trace(&wave, launches);
         for (int packet = 0; packet < wave.packets; packet++)
             tally_samples(stage, &tallies[packet], &wave.samples[packet], sample == 0);
     } while (++sample < plan->samples);
     for (int packet = 0; packet < wave.packets; packet++) {
         const Tally *tally = &tallies[packet];
         if (plan->denoise)
-            store_tally(stage, canvas, tally, corners[packet].x, corners[packet].y);
+            store_tally(stage, canvas, tally, launches[packet].x[0], launches[packet].y[0]);
         else
             develop(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
-                    tally->covered / (float)plan->samples, corners[packet].x, corners[packet].y,
-                    plan->height, PACKET_WIDTH, image);
+                    tally->covered / (float)plan->samples, launches[packet].x[0],
+                    launches[packet].y[0], plan->height, PACKET_WIDTH, image);
     }
 }

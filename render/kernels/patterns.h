@@ -65,7 +65,9 @@ KERNEL_INLINE Real grid_share(const Patch *patch, float line) {
 KERNEL_INLINE Real speckle_share(const Patch *patch) {
     static const float strengths[] = {0.2f, 0.2f, 0.3f, 0.4f};
     Real blur = 0.6f * real3_greatest(patch->blur);
-    return real_clamp(0.5f + layered_noise(patch->point, blur, patch->id * 0x9e3779b9U, strengths, COUNT_OF(strengths)), 0, 1);
+    return real_clamp(0.5f + layered_noise(patch->point, blur, patch->id * 0x9e3779b9U, strengths,
+                                           COUNT_OF(strengths)),
+                      0, 1);
 }
 
 // Moves the coordinate that the grain runs along to x.

@@ -210,12 +210,15 @@ static void draw_packet(const Stage *stage, int left, int top, int bottom, Image
     Real counted = real_all(0);
     for (int row = 0; row < plan->grid; row++) {
         for (int column = 0; column < plan->grid; column++, shot.sample++) {
-            Real2 within = {real_all(((float)column + 0.5f) / (float)plan->grid),
-                            real_all(((float)row + 0.5f) / (float)plan->grid)};
-            Dice dice = {0};
-            if (stage->anything_moves || stage->has_aperture)
-                dice = dice_for(shot.x, shot.y, ints_all(shot.sample), plan->samples, plan->seed);
-            Rays rays = camera_rays(stage, shot.x, shot.y, within, dice);
+            Chances chances = {.pixel = {real_all(((float)column + 0.5f) / (float)plan->grid),
+                                         real_all(((float)row + 0.5f) / (float)plan->grid)}};
+            if (stage->anything_moves || stage->has_aperture) {
+                Dice dice =
+                    dice_for(shot.x, shot.y, ints_all(shot.sample), plan->samples, plan->seed);
+                chances.time = roll(dice, USE_TIME, 0);
+                chances.lens = roll(dice, USE_LENS, 0);
+            }
+            Rays rays = camera_rays(stage, shot.x, shot.y, &chances);
             Mask covered = mask_none();
             Real3 value = sample_value(&shot, &rays, &covered);
             Mask counts = covered | mask_if(!plan->transparent);

@@ -21,7 +21,7 @@ typedef struct {
 
 // The index of a Placing's first Record.
 KERNEL_INLINE Ints placing_index(Ints handle, Real time) {
-    return (handle & ~HANDLE_MOVES) + (2 * ints_from_real(time) & -(handle & HANDLE_MOVES));
+    return (handle & ~HANDLE_SLICED) + (2 * ints_from_real(time) & -(handle & HANDLE_SLICED));
 }
 
 // Enough for a sphere.
@@ -31,9 +31,9 @@ KERNEL_INLINE Placed placed_from(const Record *front) {
                     .body = (Ints)front->field[7]};
 }
 
-KERNEL_INLINE Placed placed_in_motion(const Record *front, Real time) {
+KERNEL_INLINE Placed placed_in_motion(const Record *front, Ints handle, Real time) {
     Placed placed = placed_from(front);
-    Real within = time - real_from_ints(ints_from_real(time));
+    Real within = time - real_from_ints(ints_from_real(time) & -(handle & HANDLE_SLICED));
     placed.centre = real3_add_scaled(placed.centre, record_vector(front, 3), within);
     return placed;
 }
@@ -49,7 +49,7 @@ KERNEL_INLINE void add_axes(Placed *placed, const Record *back) {
 KERNEL_INLINE Placed placed_for_each(const Stage *stage, ShapeKind kind, Ints handle, Real time) {
     Ints index = placing_index(handle, time);
     Record front = record_for_each(stage->placings.items, index);
-    Placed placed = placed_in_motion(&front, time);
+    Placed placed = placed_in_motion(&front, handle, time);
     if (kind != SHAPE_SPHERE) {
         Record back = record_for_each(stage->placings.items, index + 1);
         add_axes(&placed, &back);
@@ -59,11 +59,13 @@ KERNEL_INLINE Placed placed_for_each(const Stage *stage, ShapeKind kind, Ints ha
 
 KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t handle,
                                     Real time) {
-    if (handle & HANDLE_MOVES)
+    if (handle & HANDLE_SLICED)
         return placed_for_each(stage, kind, ints_all((int32_t)handle), time);
     Record front = record_for_all(stage->placings.items, handle);
     Record back = record_for_all(stage->placings.items, handle + 1);
     Placed placed = placed_from(&front);
+    if (kind != SHAPE_PLANE && stage->anything_moves)
+        placed.centre = real3_add_scaled(placed.centre, record_vector(&front, 3), time);
     if (kind != SHAPE_SPHERE)
         add_axes(&placed, &back);
     return placed;
@@ -74,7 +76,7 @@ KERNEL_INLINE Placed placed_at(const Stage *stage, Ints handle, Real time, Mask 
                                Mask turned) {
     Ints index = placing_index(handle, time);
     Record front = record_at(stage->placings.items, index, active);
-    Placed placed = placed_in_motion(&front, time);
+    Placed placed = placed_in_motion(&front, handle, time);
     if (mask_any(turned)) {
         Record back = record_at(stage->placings.items, index + 1, active);
         add_axes(&placed, &back);

@@ -34,6 +34,16 @@ KERNEL_INLINE void site_write3(Site site, int plane, Real3 a) {
     site_write(site, plane + 2, a.z);
 }
 
+// A pass reads more rows at once than the processor's own prefetching can follow.
+KERNEL_INLINE void prefetch_planes(const Site *rows, int row_count, int x, int first, int count) {
+    enum { AHEAD = 64 };
+    if (x % (CACHE_LINE / (int)sizeof(float)))
+        return;
+    UNROLLED for (int row = 0; row < row_count; row++)
+        UNROLLED for (int plane = first; plane < first + count; plane++)
+            prefetch(site_plane(rows[row], plane) + x + AHEAD);
+}
+
 // With no gloss in the scene, that signal is neither written nor read.
 KERNEL_INLINE int signals_in(const Stage *stage) {
     return stage->scenery->finishes.any_gloss ? SIGNALS : SIGNAL_GLOSS;

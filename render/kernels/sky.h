@@ -56,10 +56,13 @@ KERNEL_INLINE Real3 with_clouds(const Heavens *heavens, Real3 direction, Real3 c
         return clear;
     Real range = 1 / (real_above(way.y, 0) + 0.14f);
     Real3 place = {1.1f * way.x * range + 7.3f, real_all(0.4f), 1.1f * way.z * range + 2.6f};
-    Real thickness = layered_noise(place, 0.0008f * range * range, (Words)ints_all(1), strengths, COUNT_OF(strengths)) +
+    Real thickness = layered_noise(place, 0.0008f * range * range, (Words)ints_all(1), strengths,
+                                   COUNT_OF(strengths)) +
                      (1.8f * heavens->clouds - 0.9f);
     Real cover = real_clamp(1.5f * thickness, 0, 1);
-    Real3 lit = real3_add_scaled(real3_scale(real3_all(heavens->cloud_color), 1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)), clear, real_all(0.25f));
+    Real3 lit = real3_add_scaled(real3_scale(real3_all(heavens->cloud_color),
+                                             1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)),
+                                 clear, real_all(0.25f));
     return real3_lerp(clear, lit, presence * cover * cover * (3 - 2 * cover));
 }
 
@@ -68,7 +71,8 @@ KERNEL_FUNCTION Real3 sky_seen(const Heavens *heavens, Real3 direction, Mask act
     if (heavens->has_backdrop)
         return gradient_value(heavens, &heavens->backdrop, direction);
     Real3 light = sky_light(heavens, direction, active);
-    return heavens->clouds > 0 ? with_clouds(heavens, real3_where(active, direction), light) : light;
+    return heavens->clouds > 0 ? with_clouds(heavens, real3_where(active, direction), light)
+                               : light;
 }
 
 // The share of a thing's own light that crosses the distance. The depth is squared, so that what is

@@ -38,16 +38,6 @@ KERNEL_INLINE Site tap_site(const Window *window, const Site rows[3], int x, int
     return site_beside(rows[tap_row(tap)], x + tap_column(tap) * window->reach);
 }
 
-// A pass reads more rows at once than the processor's own prefetching can follow.
-KERNEL_INLINE void prefetch_planes(const Site *rows, int row_count, int x, int first, int count) {
-    enum { AHEAD = 64 };
-    if (x % (CACHE_LINE / (int)sizeof(float)))
-        return;
-    UNROLLED for (int row = 0; row < row_count; row++)
-        UNROLLED for (int plane = first; plane < first + count; plane++)
-            prefetch(site_plane(rows[row], plane) + x + AHEAD);
-}
-
 KERNEL_INLINE Real falloff(Real x) {
     Real rest = real_above(1 - x, 0);
     return rest * rest;

@@ -76,8 +76,8 @@ KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle,
 KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Rays *rays,
                               Query query, Hits *hits) {
     for (size_t i = 0; i < troupe->planes.count; i++)
-        try_body(stage, SHAPE_PLANE, troupe->planes.items[i] & ~(unsigned)HANDLE_MOVES, rays, query,
-                 hits);
+        try_body(stage, SHAPE_PLANE, troupe->planes.items[i] & ~(unsigned)HANDLE_SLICED, rays,
+                 query, hits);
 }
 
 KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind kind,
@@ -102,8 +102,13 @@ KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind
             if (may_hit(&node->box, probe, hits))
                 continue;
         } else {
-            for (uint32_t i = node->first; i < node->first + node->count; i++)
-                try_body(stage, kind, tree->items.items[i].id, rays, query, hits);
+            for (uint32_t i = node->first; i < node->first + node->count; i++) {
+                const BvhItem *item = &tree->items.items[i];
+                // Finding a sliced body's place for each ray costs more than testing its box.
+                if (node->count == 1 || !(item->id & HANDLE_SLICED) ||
+                    may_hit(&item->box, probe, hits))
+                    try_body(stage, kind, item->id, rays, query, hits);
+            }
             if (query == FIND_ANY && !mask_any(hits->searching))
                 return;
         }

@@ -41,11 +41,18 @@ typedef struct {
     Mask went_gloss;    // so its bounced light belongs to that signal
 } Samples;
 
+// The random numbers that nearly every packet needs are made ahead; see launch_all.
+typedef struct {
+    Words turn;
+    Real2 light, bounce;
+} Rolls;
+
 typedef struct {
     const Stage *stage;
     int packets;
     Samples samples[WAVE_PACKETS];
     Paths paths[WAVE_PACKETS];
+    Rolls rolls[WAVE_PACKETS];
     Flight onward[WAVE_PACKETS], shadows[WAVE_PACKETS];
     Response unless_shadowed[WAVE_PACKETS];
     Mask alive[WAVE_PACKETS];
@@ -60,14 +67,14 @@ KERNEL_INLINE Real3 over_albedo(Real3 light, Real3 albedo) {
 }
 
 // Sends the paths on from a surface. Returns those that took a lobe other than the matte one.
-KERNEL_INLINE Mask rebound_paths(const Lit *lit, Paths *paths, Flight *onward) {
+KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *paths, Flight *onward) {
     const Scatterer *s = lit->scatterer;
     const Spots *spots = lit->spots;
     const Plan *plan = &lit->stage->scenery->plan;
     Real2 choice = {real_all(0), real_all(0)};
     if (mask_any(s->glossy))
         choice = roll(lit->dice, USE_CHOICE, lit->bounce);
-    Rebound rebound = rebound_from(s, roll(lit->dice, USE_BOUNCE, lit->bounce), choice);
+    Rebound rebound = rebound_from(s, rolls->bounce, choice);
     Real3 direction = out_of_axes(&s->axes, rebound.direction);
     Mask through = rebound.glass & real_less(rebound.direction.z, real_all(0));
     // From a softened edge a ray may point into the body. Folding it out again loses no light.
@@ -139,7 +146,8 @@ KERNEL_INLINE void leave_idle(Wave *wave, int packet) {
 }
 
 // Starts one packet of the wave from the camera.
-KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Rays *rays, Dice dice) {
+KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
+    const Rays *rays = &launch->rays;
     Samples *samples = &wave->samples[packet];
     Spots spots;
     Scatterer scatterer;
@@ -149,15 +157,17 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Rays *rays, Dice d
     *paths = (Paths){.weight = real3_of(1),
                      .width = sample_width(wave->stage, distance),
                      .sample = ints_counting() + packet * LANES,
-                     .turn = dice.turn};
+                     .turn = launch->turn};
     Response now = {real3_of(0), real3_of(0)};
     samples->went_gloss = mask_none();
     samples->gloss_albedo =
         mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
     if (mask_any(found)) {
         Lit lit = lit_at(wave->stage, &spots, &scatterer, paths, rays->time, 0, found);
-        wave->unless_shadowed[packet] = sample_lights(&lit, &now, &wave->shadows[packet]);
-        samples->went_gloss = rebound_paths(&lit, paths, &wave->onward[packet]);
+        wave->unless_shadowed[packet] =
+            sample_lights(&lit, launch->light, &now, &wave->shadows[packet]);
+        samples->went_gloss =
+            rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
     } else {
         leave_idle(wave, packet);
     }
@@ -211,11 +221,12 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
     scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active,
                  &scatterer);
     Lit lit = lit_at(stage, &spots, &scatterer, paths, arrivals.rays.time, bounce, active);
-    Response response = sample_lights(&lit, NULL, &wave->shadows[packet]);
+    Response response =
+        sample_lights(&lit, wave->rolls[packet].light, NULL, &wave->shadows[packet]);
     wave->unless_shadowed[packet].matte =
         real3_mul(paths->weight,
                   real3_add(real3_mul(response.matte, scatterer.matte_albedo), response.gloss));
-    rebound_paths(&lit, paths, &wave->onward[packet]);
+    rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
     wave->alive[packet] = active;
 }
 
@@ -325,12 +336,28 @@ KERNEL_INLINE Real3 without_firefly(Real3 signal, Real3 albedo, float brightest)
     return real3_scale(signal, brightest / real_above(shown, brightest));
 }
 
-// Follows the started packets to their ends, and completes their signals.
-static void wave_finish(Wave *wave) {
-    for (int bounce = 0, packets = wave->packets; packets > 0;) {
-        int count = wave_advance(wave, packets, bounce++);
-        for (packets = 0; packets * LANES < count; packets++)
-            shade_arrivals(wave, packets, bounce, mask_below(count - packets * LANES));
+KERNEL_INLINE void shade_all(Wave *wave, int count, int bounce) {
+    const size_t turn_field = offsetof(Arrivals, paths.turn) / sizeof(Real);
+    int packets = (count + LANES - 1) / LANES;
+    uint32_t seed = wave->stage->scenery->plan.seed;
+    for (int packet = 0; packet < packets; packet++)
+        wave->rolls[packet].turn = (Words)real_read(wave->arrivals[turn_field] + packet * LANES);
+    ROLL_EACH(wave->rolls, packets, light, seed, USE_LIGHT, bounce);
+    ROLL_EACH(wave->rolls, packets, bounce, seed, USE_BOUNCE, bounce);
+    for (int packet = 0; packet < packets; packet++)
+        shade_arrivals(wave, packet, bounce, mask_below(count - packet * LANES));
+}
+
+// Follows the wave's packets from the camera to their ends, and sets its samples.
+static void wave_trace(Wave *wave, const Launch *launches) {
+    for (int packet = 0; packet < wave->packets; packet++)
+        wave->rolls[packet].bounce =
+            roll((Dice){launches[packet].turn, wave->stage->scenery->plan.seed}, USE_BOUNCE, 0);
+    for (int packet = 0; packet < wave->packets; packet++)
+        wave_start(wave, packet, &launches[packet]);
+    for (int bounce = 0, count = wave->packets * LANES; count > 0;) {
+        count = wave_advance(wave, (count + LANES - 1) / LANES, bounce++);
+        shade_all(wave, count, bounce);
     }
     float brightest = wave->stage->scenery->plan.brightest;
     for (int packet = 0; packet < wave->packets; packet++) {

@@ -58,7 +58,8 @@ static bool place_ramp(const Input *input, const Ramp *ramp, const Events *event
     return true;
 }
 
-static bool place_ramps(const Input *input, Events *events, Spell *spells, size_t *count, Error *error) {
+static bool place_ramps(const Input *input, Events *events, Spell *spells, size_t *count,
+                        Error *error) {
     const RenderSettings *render = &input->scene.render;
     for (size_t i = 0; i < render->ramps.count; i++)
         if (!list_events(input, &render->ramps.items[i], events, error))

@@ -1,0 +1,84 @@
+// The denoiser's extra rays. They look for the lamps but do not bounce, and a packet's lanes hold
+// rays through only one or two pixels, so they stay together and are cheap.
+#pragma once
+
+#include "render/kernels/direct.h"
+#include "render/kernels/planes.h"
+#include "render/kernels/sight.h"
+
+enum { BATCH_RAYS = 256 };
+
+// Some pixels of one row, each with the same number of rays, one after another.
+typedef struct {
+    const Stage *stage;
+    int y;
+    int ray_bits; // a pixel has 2 to this power of rays
+    int pixels;
+    int32_t columns[BATCH_RAYS];
+    Launch launches[BATCH_RAYS / LANES];
+} Batch;
+
+KERNEL_INLINE void batch_begin(Batch *batch, const Stage *stage, int y, int rays_a_pixel) {
+    batch->stage = stage;
+    batch->y = y;
+    batch->ray_bits = __builtin_ctz((unsigned)rays_a_pixel);
+    batch->pixels = 0;
+}
+
+// Returns whether it is now full.
+KERNEL_INLINE bool batch_add(Batch *batch, int x) {
+    batch->columns[batch->pixels++] = x;
+    return batch->pixels << batch->ray_bits == BATCH_RAYS;
+}
+
+// Returns the number of packets. The last may be filled out with spare rays.
+KERNEL_INLINE int batch_launch(Batch *batch) {
+    uint32_t seed = ~batch->stage->scenery->plan.seed;
+    int rays = 1 << batch->ray_bits, packets = (batch->pixels * rays + LANES - 1) / LANES;
+    for (int packet = 0; packet < packets; packet++) {
+        Launch *launch = &batch->launches[packet];
+        Ints ray = ints_counting() + packet * LANES;
+        int first = packet * LANES >> batch->ray_bits,
+            second = first + 1 < batch->pixels ? first + 1 : first;
+        launch->x = ints_select(mask_below(rays), ints_all(batch->columns[first]),
+                                ints_all(batch->columns[second]));
+        launch->y = ints_all(batch->y);
+        launch->turn = dice_for(launch->x, launch->y, ray & (rays - 1), rays, seed).turn;
+    }
+    launch_all(batch->stage, seed, batch->launches, packets);
+    return packets;
+}
+
+// Returns the direct signal, as far as it comes from lamps.
+KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, Sight *sight) {
+    Spots spots;
+    Scatterer scatterer;
+    look_along(stage, &launch->rays, sight, &spots, &scatterer);
+    Response light = {real3_of(0), real3_of(0)};
+    if (!mask_any(sight->found))
+        return light.matte;
+    scatterer.glossy = scatterer.glassy = mask_none();
+    Lit lit = {stage,
+               &spots,
+               &scatterer,
+               {clear_of(&spots, mask_none()), spots.normal, launch->rays.time},
+               .active = sight->found,
+               .glass_answers = mask_none()};
+    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
+         lamp++) {
+        Beam beam = beam_from_lamp(lamp, lit.from.origin, launch->light);
+        add_lamp_now(&lit, lamp, &beam, &light);
+    }
+    return real3_min(light.matte, real3_of(MOST_SIGNAL));
+}
+
+// Of one pixel's rays, in an order that no lane width changes.
+KERNEL_INLINE float batch_sum(const Batch *batch, const float values[BATCH_RAYS], int pixel) {
+    typedef float Four __attribute__((vector_size(4 * sizeof(float))));
+    Four sum = {0}, four;
+    for (int ray = pixel << batch->ray_bits; ray < (pixel + 1) << batch->ray_bits; ray += 4) {
+        memcpy(&four, values + ray, sizeof four);
+        sum += four;
+    }
+    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+}

@@ -1,0 +1,101 @@
+#include "render/shutter.h"
+
+// Pixels.
+#define UNSEEN_ERROR 0.1
+
+void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
+    size_t first = stage->poses.count;
+    ARRAY_PUSH(stage->views, *view);
+    ARRAY_EXTEND(stage->poses, first + scenery->cast->bodies.count);
+    for (size_t i = 0; i < frame->states.count; i++)
+        stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
+}
+
+// How wide a pixel is at that distance, m.
+static double pixel_at(const View *view, const Plan *plan, double distance) {
+    return 2 * view->half_height / plan->height * (view->orthographic ? view->distance : distance);
+}
+
+// How far a point of the body moves, at most, between the two orientations, for each metre from its
+// centre.
+static double turn_between(Quat a, Quat b) {
+    Quat change = quat_mul(a, quat_inverse(b));
+    return 2 * vec3_length((Vec3){change.x, change.y, change.z});
+}
+
+Course course_of_body(const Stage *stage, const View *view, const BodyState *state) {
+    const Body *body = &stage->scenery->cast->bodies.items[state->id];
+    if (body->fixed || !stage->views.count)
+        return COURSE_STILL;
+    Shape shape = state_shape(state, body);
+    double radius = shape_outer_radius(shape);
+    double nearest = vec3_distance(state->pose.position, view->position) - radius;
+    double unseen = UNSEEN_ERROR * pixel_at(view, &stage->scenery->plan, scalar_max(nearest, 0));
+    bool shows_spin =
+        shape.kind != SHAPE_SPHERE || material_pattern(body_material(body, stage->scenery->scene));
+    size_t last = stage->views.count - 1;
+    Vec3 start = pose_at_moment(stage, state->id, 0).position,
+         end = pose_at_moment(stage, state->id, last).position;
+    for (size_t moment = 0; moment <= last; moment++) {
+        Pose pose = pose_at_moment(stage, state->id, moment);
+        double error =
+            vec3_distance(pose.position, vec3_lerp(start, end, (double)moment / (double)last));
+        if (shows_spin)
+            error += radius * turn_between(pose.orientation, state->pose.orientation);
+        if (error > unseen || pose_is_absent(pose))
+            return COURSE_BENT;
+    }
+    return vec3_distance(start, end) > 0 ? COURSE_STRAIGHT : COURSE_STILL;
+}
+
+static Lens lens_of(const View *view, const Plan *plan, Vec3 origin) {
+    double pixel = pixel_at(view, plan, 1);
+    return (Lens){
+        .position = float3_from(vec3_sub(view->position, origin)),
+        .forward = float3_from(view->forward),
+        .right = float3_from(vec3_scale(view->right, pixel)),
+        .down = float3_from(vec3_scale(view->up, -pixel)),
+        .pixel = (float)pixel,
+        .blur = (float)(view->aperture / 2 / pixel),
+        .focus = (float)(view->aperture > 0 ? view->focus : view->distance),
+    };
+}
+
+// In pixels, for things from a tenth as far as what it looks at: how far the view is from the one
+// that share of the way between two others.
+static double view_error(const View *view, const View *from, const View *to, double share,
+                         const Plan *plan) {
+    double shift = vec3_distance(view->position, vec3_lerp(from->position, to->position, share));
+    double turn = vec3_distance(view->forward, vec3_lerp(from->forward, to->forward, share)) +
+                  vec3_distance(view->up, vec3_lerp(from->up, to->up, share));
+    double zoom =
+        fabs(view->half_height - from->half_height - (to->half_height - from->half_height) * share);
+    return (10 * shift + (turn + zoom) * view->distance) / pixel_at(view, plan, view->distance);
+}
+
+static Course course_of_camera(const Stage *stage, const View *view) {
+    const View *views = stage->views.items;
+    const Plan *plan = &stage->scenery->plan;
+    Course course = COURSE_STILL;
+    for (size_t moment = 0, last = stage->views.count - 1; moment < stage->views.count; moment++) {
+        if (view_error(&views[moment], views, &views[last], (double)moment / (double)last, plan) >
+            UNSEEN_ERROR)
+            return COURSE_BENT;
+        if (view_error(&views[moment], view, view, 0, plan) > 0)
+            course = COURSE_STRAIGHT;
+    }
+    return course;
+}
+
+void stage_set_lenses(Stage *stage, const View *view) {
+    Course course = course_of_camera(stage, view);
+    size_t count = course == COURSE_STILL ? 1 : course == COURSE_STRAIGHT ? 2 : stage->views.count;
+    stage->orthographic = view->orthographic;
+    stage->has_aperture = view->aperture > 0;
+    stage->lens_count = (int)count;
+    RECORDS_RESIZE(stage->lenses, count);
+    for (size_t k = 0; k < count; k++)
+        stage->lenses.items[k] = lens_of(
+            count > 1 ? &stage->views.items[k * (stage->views.count - 1) / (count - 1)] : view,
+            &stage->scenery->plan, view->position);
+}

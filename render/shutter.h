@@ -1,0 +1,19 @@
+// The part of a Stage that follows the camera and the bodies while the shutter is open.
+#pragma once
+
+#include "render/stage.h"
+
+typedef enum { COURSE_STILL, COURSE_STRAIGHT, COURSE_BENT } Course;
+
+// A body is straight if, to well within a pixel, it keeps a steady velocity and does not turn.
+Course course_of_body(const Stage *stage, const View *view, const BodyState *state);
+
+void stage_set_lenses(Stage *stage, const View *view);
+
+static inline Pose pose_at_moment(const Stage *stage, uint32_t id, size_t moment) {
+    return stage->poses.items[moment * stage->scenery->cast->bodies.count + id];
+}
+
+static inline bool pose_is_absent(Pose pose) {
+    return quat_dot(pose.orientation, pose.orientation) == 0;
+}
