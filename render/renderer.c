@@ -79,7 +79,7 @@ static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
     int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
     for (int step = 0; step <= SMOOTHING_PASSES; step++)
         lag += step_reach(step);
-    int rows_kept = strip + lag + BAND_MARGIN;
+    int rows_kept = strip + lag + pass_reach(SMOOTHING_PASSES - 1);
     band_shape(&canvas->guides, rows_kept, GUIDE_PLANES, width);
     for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
         band_shape(&canvas->signals[i], rows_kept, SIGNALS * PLANES_A_SIGNAL, width);

@@ -5,10 +5,14 @@
 #include "render/band.h"
 #include "render/stage.h"
 
-// The denoiser's passes: one that judges the noise, then filters whose taps lie 1, 2, 4... apart.
-enum { SMOOTHING_PASSES = 6 };
+// The denoiser's passes: one that judges the noise, then filters.
+enum { SMOOTHING_PASSES = 5 };
 
-static inline int pass_reach(int pass) { return pass ? 1 << (pass - 1) : 1; }
+// How many pixels apart its taps lie; at most BAND_MARGIN.
+static inline int pass_reach(int pass) {
+    static const int reaches[SMOOTHING_PASSES] = {1, 1, 2, 5, 10};
+    return reaches[pass];
+}
 
 // Memory for drawing. A zeroed Canvas is ready, and serves one picture at a time.
 typedef struct {

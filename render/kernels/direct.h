@@ -37,9 +37,9 @@ KERNEL_INLINE Real strength_of(const Lit *lit, const Response *response) {
 // Glass sends light only to what is outside it. `shines` gets the lanes that gain anything.
 KERNEL_INLINE Response response_to(const Lit *lit, const Beam *beam, Mask *shines) {
     Mask front = real_positive(real3_dot(beam->direction, lit->spots->normal));
-    Mask outward = front ^ lit->spots->inside;
+    Mask outward = front ^ lit->spots->inside, glassy = lit->scatterer->glassy;
     Response response = respond(lit->scatterer, beam, lit->glass_answers & outward);
-    *shines = lit->active & beam->shines & (front | (lit->scatterer->glassy & outward)) &
+    *shines = lit->active & beam->shines & (mask_without(front, glassy) | (glassy & outward)) &
               real_positive(real3_sum(response.matte) + real3_sum(response.gloss));
     return response;
 }

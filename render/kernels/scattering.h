@@ -28,6 +28,9 @@ typedef struct {
 
 typedef struct {
     Axes axes;                        // z is the normal
+    // At a softened edge a bounce may point into the body, and is folded out again. This is the
+    // normal as that fold mirrors it.
+    Real3 folded_normal;
     Real3 view;                       // in those axes
     Real3 matte_albedo, gloss_albedo; // gloss is the other three lobes together
     Mask glossy, glassy;
@@ -104,6 +107,7 @@ KERNEL_INLINE void set_chances(Scatterer *s, Real facets, Real glass, bool is_fi
 KERNEL_INLINE void scatterer_set(Scatterer *s, const AlbedoCell *albedos, const Stuff *stuff,
                                  Real3 normal, Real3 toward_viewer, bool is_first, Mask active) {
     s->axes = axes_about(normal);
+    s->folded_normal = real3_scale(normal, real_all(-1));
     s->glossy = active & real_less(real_all(1e-6f), stuff->specular + stuff->reflect +
                                                         stuff->metallic + stuff->transmission);
     s->glassy = mask_none();
@@ -181,6 +185,12 @@ KERNEL_INLINE Lobe glass_lobe(const Scatterer *s, Real alpha, Real3 direction) {
                       density * s->glass_chance * real_select(back, chance, 1 - chance));
 }
 
+// For a direction in the world, with the share that is folded onto it.
+KERNEL_INLINE Real matte_cosine(const Scatterer *s, Real3 direction) {
+    Real cosine = real3_dot(direction, s->axes.z);
+    return real_where(real_positive(cosine), cosine + real_above(real3_dot(direction, s->folded_normal), 0));
+}
+
 // What the viewer gets from a beam, if nothing is in its way.
 typedef struct {
     Real3 matte, gloss;
@@ -188,7 +198,7 @@ typedef struct {
 
 // Only the lanes of `glass_answers` count the glass lobe.
 KERNEL_INLINE Response respond(const Scatterer *s, const Beam *beam, Mask glass_answers) {
-    Real cosine = real_above(real3_dot(beam->direction, s->axes.z), 0);
+    Real cosine = matte_cosine(s, beam->direction);
     Real credit = credit_for(beam->density, s->matte_chance * cosine * (1 / FLOAT_PI));
     Response response = {real3_scale(beam->light, cosine * credit), real3_of(0)};
     if (!mask_any(s->glossy))

@@ -45,6 +45,7 @@ KERNEL_FUNCTION void scatterer_at(const Stage *stage, const Spots *spots, const 
     Real3 toward_viewer = real3_scale(rays->direction, real_all(-1));
     scatterer_set(scatterer, stage->scenery->finishes.albedos.items, &stuff,
                   normal_in_view(spots, toward_viewer), toward_viewer, is_first, found);
+    scatterer->folded_normal = mirrored(scatterer->axes.z, spots->normal);
 }
 
 KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real width) {

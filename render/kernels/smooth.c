@@ -69,6 +69,8 @@ KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
     freedom += count - 1;
     Mask enough = real_less(real_all(2), freedom);
     Real scale = 1 / real_above(real_select(enough, freedom * count, 2 * pixels), 1);
+    // Few samples may all be wrong alike. That shows as standing apart from the neighbours' mean.
+    Real pull_scale = 1 / real_above(pixels * pixels * count * count, 1);
     Real own_scale = 1 / real_above(count * (count - 1), 1);
     for (int k = 0; k < signals; k++) {
         int plane = k * PLANES_A_SIGNAL;
@@ -76,19 +78,20 @@ KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
         prefetch_planes(&window->out, 1, x, plane, PLANES_A_SIGNAL);
         Site light = site_beside(window->signals[1], x);
         Real3 centre = site_read3(light, plane);
-        Real itself = site_read(light, plane + NOISE_PLANE), pooled = itself;
-        UNROLLED for (int tap = 0; tap < TAPS; tap++) pooled += real_where(
-            same[tap], site_read(tap_site(window, window->signals, x, tap), plane + NOISE_PLANE));
-        if (mask_any(mask_without(mask_all(), enough))) {
-            Real between = real_where(real_less(pixels, real_all(1)), real3_dot(centre, centre));
-            UNROLLED for (int tap = 0; tap < TAPS; tap++) between += real_where(
-                same[tap],
-                squared_gap(site_read3(tap_site(window, window->signals, x, tap), plane), centre));
-            pooled = real_select(enough, pooled, between);
+        Real itself = site_read(light, plane + NOISE_PLANE), within = itself, between = real_all(0);
+        Real3 pull = real3_of(0);
+        UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+            Site other = tap_site(window, window->signals, x, tap);
+            Real3 gap = real3_where(same[tap], real3_sub(site_read3(other, plane), centre));
+            within += real_where(same[tap], site_read(other, plane + NOISE_PLANE));
+            between += real3_dot(gap, gap);
+            pull = real3_add(pull, gap);
         }
-        write_signal(
-            own, out, k, centre,
-            real_where(real_positive(count), real_max(itself * own_scale, pooled * scale)));
+        between = real_select(real_positive(pixels), between, real3_dot(centre, centre));
+        Real noise = real_max(real_select(enough, within, between) * scale, itself * own_scale);
+        noise = real_max(noise, real3_dot(pull, pull) * pull_scale);
+        // A pixel that found no light at all has no measurable noise, but must not be left black.
+        write_signal(own, out, k, centre, real_where(real_positive(count), real_above(noise, 1e-16f)));
     }
 }
 

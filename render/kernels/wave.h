@@ -93,14 +93,12 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *path
                 real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
     }
     paths->weight = real3_mul(paths->weight, rebound.weight);
-    if (mask_any(rebound.glass)) {
-        Mask outward = mask_without(mask_all(), through ^ spots->inside);
-        rebound.density = real_select(
-            rebound.glass,
-            real_select(lit->glass_answers, real_where(outward, rebound.density), paths->density),
-            rebound.density);
+    Real density = real_select(rebound.matte, s->matte_chance * matte_cosine(s, direction) * (1 / FLOAT_PI), rebound.density);
+    if (mask_any(s->glassy)) {
+        Mask inward = s->glassy & (through ^ spots->inside);
+        density = real_select(mask_without(rebound.glass, lit->glass_answers), paths->density, real_select(inward, real_all(0), density));
     }
-    paths->density = rebound.density;
+    paths->density = density;
     Mask rough = rebound.matte;
     if (mask_any(gloss))
         rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha),
