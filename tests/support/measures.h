@@ -1,0 +1,29 @@
+// Measurements of pictures, to compare with closed forms. All are of the green light.
+#pragma once
+
+#include "tests/support/drawing.h"
+
+// For a scene that should look even, drawn with enough samples. Its mean must be within four
+// standard errors of the expected light, besides `precision`, which is a share of that. The noise
+// is judged from the pixels, and must itself be under 0.5%. Takes the JSON.
+#define assert_shows(json, expected, precision)                                                    \
+    assert_shows_at(__FILE__, __LINE__, json, expected, precision)
+void assert_shows_at(const char *file, int line, char *json, double expected, double precision);
+
+// Sixteen bits of sRGB and a few roundings of floats.
+#define PIXEL_PRECISION 2e-4
+
+// A patch of light on black, in pixels. Its place is from the picture's middle, with y upward.
+typedef struct {
+    double total, x, y, x_variance, y_variance;
+} Blot;
+
+// Frees the image.
+Blot blot_in(Image image);
+
+// The least and the greatest of any pixel.
+typedef struct {
+    double least, greatest;
+} LightRange;
+
+LightRange light_range(const Image *image);
