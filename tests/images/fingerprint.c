@@ -133,8 +133,8 @@ int main(int count, char **words) {
         fputs("usage: fingerprint KERNEL_SET, with one that this processor can run\n", stderr);
         return 2;
     }
-    Entry entries[COUNT_OF(MATERIALS)] = {0};
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
+    Entry *entries = memory_new(COUNT_OF(MATERIALS), sizeof *entries);
+    for (size_t i = 0; i < COUNT_OF(MATERIALS); i++)
         entries[i].choice.material = &MATERIALS[i];
     Light lights[] = {
         {LIGHT_SUN, .direction = {1, -2, -1}, .color = {1, 1, 0.9}, .intensity = 0.6, .angle = 5},
@@ -144,7 +144,7 @@ int main(int count, char **words) {
     Scene scene = {
         .time.fps = {60, 1},
         .physics = {.gravity = {0, -9.81, 0}, .collisions = true, .sleep = true},
-        .entries = {entries, COUNT_OF(entries)},
+        .entries = {entries, COUNT_OF(MATERIALS)},
         .lights = {lights, COUNT_OF(lights)},
     };
     Cast cast = {0};
@@ -167,5 +167,6 @@ int main(int count, char **words) {
     simulation_destroy(simulation);
     frame_free(&frame);
     cast_free(&cast);
+    free(entries);
     return !ok;
 }
