@@ -46,7 +46,7 @@ static const struct {
      SKY(.type = SKY_GRADIENT, .zenith = {0.2, 0.3, 0.9}),
      0.1},
     {{SIZE(97, 55), .mode = MODE_PATH, .samples = 4, .depth = 6, .tone = TONE_FILMIC},
-     SKY(.type = SKY_DAYLIGHT)},
+     SKY(.type = SKY_DAYLIGHT, .clouds = 0.5)},
     {{SIZE(65, 37), .mode = MODE_PATH, .samples = 4, .depth = 6, .bits = 16, .shutter = 1},
      SKY(.type = SKY_MAP, .file = "picture", .rotation = 30),
      0.1},

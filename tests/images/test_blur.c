@@ -113,6 +113,15 @@ static void a_moving_camera_blurs_all_but_what_keeps_pace(void **unused) {
     assert_blot("'shutter': 1", DOLLY, PASSING, 5, SHARP);
 }
 
+// It goes 10 m one way and comes back, while the shutter is open.
+static void a_streak_follows_a_camera_that_turns_back(void **unused) {
+    assert_blot("'shutter': 1",
+                FLAT ", 'ease': 'linear', 'path': [{'time': 0, 'position': [-100, 0, 200], "
+                     "'look_at': [-100, 0, 0]}, {'time': 0.5, " PLACED "},"
+                     " {'time': 1, 'position': [-100, 0, 200], 'look_at': [-100, 0, 0]}]",
+                WEIGHTLESS(BALL ", 'fixed': true"), 5, streak(5, 10));
+}
+
 static void a_spinning_bar_sweeps_a_fan(void **unused) {
     const double length = 24, width = 2, swept = 1;
     double along = length * length / 12, across = width * width / 12;
@@ -143,6 +152,7 @@ int main(void) {
         cmocka_unit_test(the_shutter_is_cut_short_at_the_films_ends),
         cmocka_unit_test(a_streak_follows_a_bounce),
         cmocka_unit_test(a_moving_camera_blurs_all_but_what_keeps_pace),
+        cmocka_unit_test(a_streak_follows_a_camera_that_turns_back),
         cmocka_unit_test(a_spinning_bar_sweeps_a_fan),
         cmocka_unit_test(an_emitted_body_shows_only_once_it_has_entered),
     };

@@ -55,7 +55,7 @@ static Vec3 filmic(const char *color, double light) {
 
 static void the_filmic_curve_is_as_the_docs_say(void **unused) {
     assert_near(filmic("#ffffff", 0).y, 0, 0);
-    assert_near(log2(filmic("#ffffff", 0.18).y / 0.18), 0, 1.0 / 6);
+    assert_near(log2(filmic("#ffffff", 0.18).y / 0.18), 1.0 / 8, 1.0 / 64);
     assert_near(filmic("#ffffff", 1).y, 0.78, 0.005);
     assert_near(filmic("#ffffff", 4).y, 0.98, 0.005);
     assert_near(filmic("#ff0000", 1e6).y, 1, 0.005);

@@ -98,6 +98,16 @@ static void a_backdrop_is_seen_but_lights_nothing(void **unused) {
     }
 }
 
+static void clouds_are_seen_but_cast_no_shade(void **unused) {
+    const char *clear = "'clouds': 0", *covered = "'clouds': 1";
+    Vec3 up = vec3_axis(1), direction = {1, 1, 0.3};
+    Vec3 blue = seen_toward(MODE_PATH, clear, up, direction),
+         cloud = seen_toward(MODE_PATH, covered, up, direction);
+    assert_below(blue.x / blue.z + 0.1, cloud.x / cloud.z);
+    assert_near(mean_drawn(floor_scene(MODE_PATH, covered, "")),
+                mean_drawn(floor_scene(MODE_PATH, clear, "")), PIXEL_PRECISION);
+}
+
 static void haze_fades_things_half_way_at_its_distance(void **unused) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
         assert_shows(
@@ -117,6 +127,7 @@ int main(void) {
         cmocka_unit_test(a_sun_in_a_map_gives_its_light_and_casts_a_shadow),
         cmocka_unit_test(a_floor_is_lit_by_the_sky_that_is_seen),
         cmocka_unit_test(a_backdrop_is_seen_but_lights_nothing),
+        cmocka_unit_test(clouds_are_seen_but_cast_no_shade),
         cmocka_unit_test(haze_fades_things_half_way_at_its_distance),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
