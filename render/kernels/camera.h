@@ -98,9 +98,10 @@ KERNEL_INLINE Real pixel_width(const Stage *stage, Real distance) {
     return stage->orthographic ? real_all(pixel) : pixel * distance;
 }
 
-// How wide a patch one sample stands for at that distance, m. Patterns are averaged over it.
-KERNEL_INLINE Real sample_width(const Stage *stage, Real distance) {
+// How wide a patch one of `grid` x `grid` samples stands for at that distance, m. Patterns are
+// averaged over it.
+KERNEL_INLINE Real sample_width(const Stage *stage, Real distance, int grid) {
     const Lens *lens = stage->lenses.items;
     Real defocus = lens->blur * lens->pixel / lens->focus * real_abs(distance - lens->focus);
-    return real_max(pixel_width(stage, distance), defocus) * (1 / (float)stage->scenery->plan.grid);
+    return real_max(pixel_width(stage, distance), defocus) * (1 / (float)grid);
 }

@@ -53,7 +53,8 @@ KERNEL_INLINE int batch_launch(Batch *batch) {
 KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, Sight *sight) {
     Spots spots;
     Scatterer scatterer;
-    look_along(stage, &launch->rays, sight, &spots, &scatterer);
+    int grid = stage->scenery->plan.grid;
+    look_along(stage, &launch->rays, grid > 4 ? grid : 4, sight, &spots, &scatterer);
     Response light = {real3_of(0), real3_of(0)};
     if (!mask_any(sight->found))
         return light.matte;

@@ -4,7 +4,8 @@
 #include "model/image.h"
 #include "render/kernels/kernel.h"
 
-// Middle grey stays about where it is, shadows deepen a little, and white comes to 0.78 with room above.
+// Middle grey stays about where it is, shadows deepen a little, and white comes to 0.78 with room
+// above.
 KERNEL_INLINE Real filmic_curve(Real x) { return x * (x + 0.3f) / (x * (x + 0.32f) + 0.35f); }
 
 // As on film, a very bright colour spills into the other channels and pales.

@@ -104,7 +104,7 @@ static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *t
     block_write3(&guides, GUIDE_POINT, tally->point);
     block_write(&guides, GUIDE_WIDTH, tally->width);
     block_write(&guides, GUIDE_ALPHA, tally->alpha);
-    Real faint = FAINT_SHARE * FAINT_SHARE * real3_dot(tally->value, tally->value);
+    Real faint = FAINT_SHARE * FAINT_SHARE * squared_gap(tally->value, tally->glow);
     block_write(&guides, GUIDE_FAINT_MATTE,
                 faint / (real3_dot(tally->matte, tally->matte) + 1e-9f));
     block_write(&guides, GUIDE_FAINT_GLOSS,

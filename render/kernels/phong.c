@@ -155,7 +155,7 @@ KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits
     branch->travelled += distance;
     Spots spots;
     find_spots(stage, &branch->rays, distance, hits->body, found,
-               sample_width(stage, branch->travelled), &spots);
+               sample_width(stage, branch->travelled, stage->scenery->plan.grid), &spots);
     Real eta = stage->glass.is_empty
                    ? spots.looks.ior
                    : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);

@@ -27,7 +27,7 @@ typedef struct {
 } Stuff;
 
 typedef struct {
-    Axes axes;                        // z is the normal
+    Axes axes; // z is the normal
     // At a softened edge a bounce may point into the body, and is folded out again. This is the
     // normal as that fold mirrors it.
     Real3 folded_normal;
@@ -188,7 +188,8 @@ KERNEL_INLINE Lobe glass_lobe(const Scatterer *s, Real alpha, Real3 direction) {
 // For a direction in the world, with the share that is folded onto it.
 KERNEL_INLINE Real matte_cosine(const Scatterer *s, Real3 direction) {
     Real cosine = real3_dot(direction, s->axes.z);
-    return real_where(real_positive(cosine), cosine + real_above(real3_dot(direction, s->folded_normal), 0));
+    return real_where(real_positive(cosine),
+                      cosine + real_above(real3_dot(direction, s->folded_normal), 0));
 }
 
 // What the viewer gets from a beam, if nothing is in its way.

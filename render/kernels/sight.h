@@ -57,8 +57,8 @@ KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real w
 }
 
 // Sets `spots` and `scatterer` too, if anything is found. Returns how far the rays went.
-KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, Sight *sight, Spots *spots,
-                              Scatterer *scatterer) {
+KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, int grid, Sight *sight,
+                              Spots *spots, Scatterer *scatterer) {
     const Heavens *heavens = &stage->scenery->heavens;
     Hits hits = trace_nearest(stage, rays, mask_all());
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
@@ -70,7 +70,7 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, Sight *sight
         *sight = (Sight){.glow = sky};
         return distance;
     }
-    find_spots(stage, rays, distance, hits.body, found, sample_width(stage, distance), spots);
+    find_spots(stage, rays, distance, hits.body, found, sample_width(stage, distance, grid), spots);
     scatterer_at(stage, spots, rays, mask_none(), true, found, scatterer);
     Real3 glow = spots_glow(spots);
     Real clarity = real_all(1);

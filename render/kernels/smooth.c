@@ -11,7 +11,7 @@ static const struct {
     float haste;     // evenly spread samples average out this much faster than random ones would
 } FILTERS[SIGNALS] = {
     [SIGNAL_DIRECT] = {12, 0.3f}, [SIGNAL_INDIRECT] = {48, 0.6f}, [SIGNAL_GLOSS] = {8, 0.45f}};
-#define ROUGH_TOLERANCE 40.f // added for gloss that is too rough to hold a sharp image
+#define ROUGH_TOLERANCE 32.f // added for gloss that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_STRICTNESS 1.5f
 #define OTHER_BODY_WEIGHT 0.7f
@@ -91,7 +91,8 @@ KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
         Real noise = real_max(real_select(enough, within, between) * scale, itself * own_scale);
         noise = real_max(noise, real3_dot(pull, pull) * pull_scale);
         // A pixel that found no light at all has no measurable noise, but must not be left black.
-        write_signal(own, out, k, centre, real_where(real_positive(count), real_above(noise, 1e-16f)));
+        write_signal(own, out, k, centre,
+                     real_where(real_positive(count), real_above(noise, 1e-16f)));
     }
 }
 
@@ -100,43 +101,46 @@ typedef struct {
     Ints key;
     Real3 normal, point;
     Real per_metre; // the inverse of how far another body may stand out of its plane
+    Real gloss_strictness;
 } Guide;
 
-// How much a tap's surface is like the pixel's. Other bodies may share matte light, as the bricks
-// of a wall do, but not reflections.
-KERNEL_INLINE Real likeness(const Guide *guide, Site tap, Mask *same) {
+// How much a tap's surface is like the pixel's, for matte light and for gloss. Other bodies may
+// share matte light, as the bricks of a wall do, but not reflections.
+KERNEL_INLINE Real2 likeness(const Guide *guide, Site tap) {
     Ints key = (Ints)site_read(tap, GUIDE_KEY);
-    *same = ints_equal(key, guide->key);
-    Real weight =
-        falloff(NORMAL_STRICTNESS * squared_gap(site_read3(tap, GUIDE_NORMAL), guide->normal));
-    Mask akin = mask_without(ints_have(key & guide->key, KEY_MATTE), *same);
-    Real other = real_all(0);
+    Mask same = ints_equal(key, guide->key);
+    Mask akin = mask_without(ints_have(key & guide->key, KEY_MATTE), same);
+    Real bend = squared_gap(site_read3(tap, GUIDE_NORMAL), guide->normal), other = real_all(0);
     if (mask_any(akin)) {
         Real step = real3_dot(real3_sub(site_read3(tap, GUIDE_POINT), guide->point), guide->normal);
         other = real_where(akin, OTHER_BODY_WEIGHT * falloff(real_abs(step) * guide->per_metre));
     }
-    return weight * real_select(*same, real_all(1), other);
+    return (Real2){falloff(NORMAL_STRICTNESS * bend) * real_select(same, real_all(1), other),
+                   real_where(same, falloff(guide->gloss_strictness * bend))};
 }
 
 // The weights that the surfaces alone give the taps.
 typedef struct {
-    Real weight[TAPS];
-    Mask same[TAPS];
+    Real matte[TAPS], gloss[TAPS];
 } Taps;
 
 KERNEL_INLINE void weigh_taps(const Window *window, int x, Taps *taps) {
     prefetch_planes(window->guides, 3, x, GUIDE_KEY, GUIDE_POINT);
     prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_GLOW - GUIDE_POINT);
     Site own = site_beside(window->guides[1], x);
+    // A reflection changes once the normal has turned by about the width of its lobe.
+    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA);
     Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL),
                    site_read3(own, GUIDE_POINT),
-                   1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY)};
+                   1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY),
+                   1 / (gloss_bend * gloss_bend)};
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         float nearness = !tap_counts(window, tap)                ? 0
                          : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f
                                                                  : 0.25f;
-        taps->weight[tap] =
-            nearness * likeness(&guide, tap_site(window, window->guides, x, tap), &taps->same[tap]);
+        Real2 like = likeness(&guide, tap_site(window, window->guides, x, tap));
+        taps->matte[tap] = nearness * like.x;
+        taps->gloss[tap] = nearness * like.y;
     }
 }
 
@@ -151,14 +155,15 @@ KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *t
             ROUGH_TOLERANCE * real_below(site_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
     Real3 centre = site_read3(own, plane), sum = centre;
     Real own_noise = site_read(own, plane + NOISE_PLANE), noise = own_noise, total = real_all(1);
+    const Real *weights = signal == SIGNAL_GLOSS ? taps->gloss : taps->matte;
     Mask noisy = real_positive(own_noise);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         Site light = tap_site(window, window->signals, x, tap);
         Real3 value = site_read3(light, plane);
         Real its_noise = site_read(light, plane + NOISE_PLANE);
-        Real weight = taps->weight[tap] *
+        Real weight = weights[tap] *
                       falloff(squared_gap(value, centre) / (tolerance * (own_noise + its_noise)));
-        weight = real_where(signal == SIGNAL_GLOSS ? noisy & taps->same[tap] : noisy, weight);
+        weight = real_where(noisy, weight);
         sum = real3_add_scaled(sum, value, weight);
         noise += weight * weight * its_noise;
         total += weight;

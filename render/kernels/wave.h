@@ -93,10 +93,13 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *path
                 real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
     }
     paths->weight = real3_mul(paths->weight, rebound.weight);
-    Real density = real_select(rebound.matte, s->matte_chance * matte_cosine(s, direction) * (1 / FLOAT_PI), rebound.density);
+    Real density =
+        real_select(rebound.matte, s->matte_chance * matte_cosine(s, direction) * (1 / FLOAT_PI),
+                    rebound.density);
     if (mask_any(s->glassy)) {
         Mask inward = s->glassy & (through ^ spots->inside);
-        density = real_select(mask_without(rebound.glass, lit->glass_answers), paths->density, real_select(inward, real_all(0), density));
+        density = real_select(mask_without(rebound.glass, lit->glass_answers), paths->density,
+                              real_select(inward, real_all(0), density));
     }
     paths->density = density;
     Mask rough = rebound.matte;
@@ -149,11 +152,12 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
     Samples *samples = &wave->samples[packet];
     Spots spots;
     Scatterer scatterer;
-    Real distance = look_along(wave->stage, rays, &samples->sight, &spots, &scatterer);
+    int grid = wave->stage->scenery->plan.grid;
+    Real distance = look_along(wave->stage, rays, grid, &samples->sight, &spots, &scatterer);
     Mask found = wave->alive[packet] = samples->sight.found;
     Paths *paths = &wave->paths[packet];
     *paths = (Paths){.weight = real3_of(1),
-                     .width = sample_width(wave->stage, distance),
+                     .width = sample_width(wave->stage, distance, grid),
                      .sample = ints_counting() + packet * LANES,
                      .turn = launch->turn};
     Response now = {real3_of(0), real3_of(0)};

@@ -10,8 +10,9 @@ typedef struct {
 // The point that far round the unit circle; good to about 1e-7.
 static inline Real2 real_circle(Real turns) {
     Real halves = real_round(2 * turns), x = (turns - 0.5f * halves) * (float)(2 * PI), xx = x * x;
-    Real sine = 1.f / 120 + xx * (-1.f / 5040 + xx * (1.f / 362880 - xx * (1.f / 39916800)));
-    Real cosine = -1.f / 720 + xx * (1.f / 40320 + xx * (-1.f / 3628800 + xx * (1.f / 479001600)));
+    Real sine = 1.f / 120 + xx * (-1.f / 5040 + xx * (1.f / 362880 - xx * (1.f / 39916800.f)));
+    Real cosine =
+        -1.f / 720 + xx * (1.f / 40320 + xx * (-1.f / 3628800 + xx * (1.f / 479001600.f)));
     sine = x * (1 + xx * (-1.f / 6 + xx * sine));
     cosine = 1 + xx * (-0.5f + xx * (1.f / 24 + xx * cosine));
     Real sign = real_from_ints(1 - 2 * (ints_from_real(halves) & 1));
