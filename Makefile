@@ -83,9 +83,12 @@ $(BUILD)/%.o: %.c Makefile | libraries-found
 	@mkdir -p $(@D)
 	@$(COMPILE) $(WARNINGS)
 
+# What about two minutes on two cores buy. With more to spare: make movie MOVIE_FLAGS="--quality good"
+MOVIE_FLAGS ?= --size 1280x720 --fps 30 --samples 2
+
 movie: $(PROGRAM)
-	./$(PROGRAM) movie scenes/house.json -o out/house.mp4
-	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4
+	./$(PROGRAM) movie scenes/house.json -o out/house.mp4 $(MOVIE_FLAGS)
+	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4 $(MOVIE_FLAGS)
 
 clean:
 	rm -rf topple out/build
