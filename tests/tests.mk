@@ -44,7 +44,7 @@ test-neon: $(BUILD)/fingerprint
 		echo "portable here: $$here; NEON on Arm: $$arm" && test "$$here" = "$$arm"
 
 test-povray: $(PROGRAM)
-	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --pictures-only
+	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --cases pictures --need-peers
 
 bench: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) $(BENCH_FLAGS)

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/memory.h"
+#include "base/timings.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -14,6 +15,7 @@ typedef struct Loop {
     PoolTask *task;
     void *context;
     size_t count, claimed;
+    Phase phase; // of the thread that posted it
     atomic_size_t finished;
     struct Loop *next;
 } Loop;
@@ -64,7 +66,10 @@ static void run_next_index(Pool *pool, Loop *loop) {
         *link = loop->next;
     }
     pthread_mutex_unlock(&pool->lock);
+    Activity before = timings_activity();
+    timings_switch((Activity){loop->phase, true});
     loop->task(loop->context, index);
+    timings_switch(before);
     lock(pool);
     if (++loop->finished == loop->count)
         pthread_cond_broadcast(&pool->loop_finished);
@@ -82,6 +87,7 @@ static void *help(void *context) {
             pthread_cond_wait(&pool->work_posted, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
+    timings_enter(PHASE_OTHER);
     return NULL;
 }
 
@@ -121,7 +127,8 @@ void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
             task(context, index);
         return;
     }
-    Loop loop = {.task = task, .context = context, .count = count};
+    Loop loop = {
+        .task = task, .context = context, .count = count, .phase = timings_activity().phase};
     lock(pool);
     Loop **link = &pool->open;
     while (*link)

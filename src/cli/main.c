@@ -1,6 +1,7 @@
 // The locale is never set, so numbers are read and written with a decimal point everywhere.
 #include "base/cores.h"
 #include "base/text.h"
+#include "base/timings.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
@@ -46,6 +47,16 @@ static bool find_command(const char *name, const Command **found, Error *error) 
                 suggestion.nearest);
 }
 
+static void print_timings(void) {
+    Timings timings = timings_read();
+    fprintf(stderr, "%-12s%10s%10s\n", "stage", "CPU s", "serial");
+    for (Phase turn = 1; turn <= PHASES; turn++) {
+        Phase phase = turn % PHASES; // "other" comes last
+        fprintf(stderr, "%-12s%10.4f%10.4f\n", PHASE_NAMES[phase], timings.seconds[phase],
+                timings.serial_seconds[phase]);
+    }
+}
+
 static bool run_command(const Command *command, const Options *options, Error *error) {
     Isa isa;
     if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
@@ -54,6 +65,8 @@ static bool run_command(const Command *command, const Options *options, Error *e
     Reporter reporter = console_open(&console, options->quiet);
     if (options->output && strcmp(options->output, "-") == 0)
         console_avoid_standard_output(&console);
+    if (options->timings)
+        timings_start();
     Pool *pool = pool_create(options->threads ? options->threads : cores_available());
     Studio studio = {{pool, isa}, &reporter};
     InputRequest request = {options->input,
@@ -62,11 +75,15 @@ static bool run_command(const Command *command, const Options *options, Error *e
                             command->reads == READS_RUN_TO_SAVE,
                             command->reads == READS_MOTION};
     Input input = {0};
-    bool ok = (command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error)) &&
-              command->run(&(Call){options, &studio, &input}, error);
+    timings_enter(PHASE_READING);
+    bool ok = command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error);
+    timings_enter(PHASE_OTHER);
+    ok = ok && command->run(&(Call){options, &studio, &input}, error);
     input_close(&input);
     pool_destroy(pool);
     console_clear_bar(&console);
+    if (ok && options->timings)
+        print_timings();
     return ok;
 }
 

@@ -163,6 +163,7 @@ static const Option OPTIONS[] = {
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
     {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
+    {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage"},
     {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo all the work, as this version always does"},
     {"--quiet", "-q", NULL, TAKES_ALWAYS, NULL, "print no progress, notes or ordinary warnings"},
     {"--help", "-h", NULL, TAKES_ALWAYS, NULL, "print this help"},
@@ -199,6 +200,7 @@ static bool apply(const Option *option, const char *value, Options *options, Err
                FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
     options->json |= strcmp(option->name, "--json") == 0;
     options->no_audit |= strcmp(option->name, "--no-audit") == 0;
+    options->timings |= strcmp(option->name, "--timings") == 0;
     options->quiet |= strcmp(option->name, "--quiet") == 0;
     options->help |= strcmp(option->name, "--help") == 0;
     return !value || FAIL(error, "%s takes no value", option->name);

@@ -18,7 +18,8 @@ enum {
     TAKES_JSON = 1 << 6,
     TAKES_TABLE = 1 << 7,
     TAKES_NO_AUDIT = 1 << 8,
-    TAKES_ALWAYS = 1 << 9,
+    TAKES_TIMINGS = 1 << 9,
+    TAKES_ALWAYS = 1 << 10,
 };
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     long shard, shards;
     int threads; // 0 for all that the process may use
     CsvTable table;
-    bool quiet, json, no_audit, help;
+    bool quiet, json, no_audit, timings, help;
 } Options;
 
 // `words` follow the command's name, and end with NULL. The caller frees `overrides.items`.

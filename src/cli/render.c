@@ -55,7 +55,7 @@ const Command RENDER_COMMAND = {
         "Renders a scene (.json) or keyframes (.tpk) to DIR/frame_00000.png and so on, or\n"
         "one frame to FILE.png. DIR is out/NAME unless given.",
     .example = "topple render out/house.tpk -o crash.png --frame 120 --samples 16",
-    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE,
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE | TAKES_TIMINGS,
     .reads = READS_RUN,
     .run = run,
 };

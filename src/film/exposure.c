@@ -1,5 +1,7 @@
 #include "film/exposure.h"
 
+#include "base/timings.h"
+
 void production_begin(Production *production, const Input *input, const Director *director,
                       Machine machine) {
     *production = (Production){input, director, machine};
@@ -51,11 +53,13 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
 
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error) {
+    timings_enter(PHASE_BUILDING);
     View view;
     if (!add_moments(exposure, production, frame, error) ||
         !find_moment(exposure, production, (double)frame, &view, error))
         return false;
     stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame);
+    timings_enter(PHASE_TRACING);
     renderer_draw(production->machine, &exposure->stage, &exposure->canvas, image);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "base/timings.h"
 #include "film/exposure.h"
 #include "film/frame_folder.h"
 #include "media/png_file.h"
@@ -44,6 +45,7 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     long frame = range_frame(work->range, (long)item);
     if (!exposure_make(&slot->exposure, &work->production, frame, &slot->image, error))
         return false;
+    timings_enter(PHASE_PNG);
     char *path = picture_path(work->shoot, frame);
     PngNotes notes = {scene_film_rate(&input->scene)};
     bool ok = png_file_write(&slot->png, path, &slot->image, notes, error);
@@ -54,6 +56,7 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
 static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
     const Work *work = context;
     const Shoot *shoot = work->shoot;
+    timings_enter(shoot->video ? PHASE_ENCODING : PHASE_OTHER);
     return (!shoot->video || video_add(shoot->video, &work->slots[slot].image, error)) &&
            reporter_progress(work->studio->reporter, "rendering", (long)item + 1, work->range.count,
                              error);
@@ -67,7 +70,9 @@ static bool render_range(Work *work, Error *error) {
     size_t slots = studio_slots(studio, production_bytes_a_frame(&work->production));
     work->slots = memory_new(slots, sizeof *work->slots);
     Pipeline pipeline = {(size_t)work->range.count, slots, make_frame, deliver_frame, work};
+    timings_enter(PHASE_OTHER);
     bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
+    timings_enter(PHASE_OTHER);
     for (Slot *slot = work->slots; slot < work->slots + slots; slot++) {
         exposure_free(&slot->exposure);
         free(slot->image.pixels.items);
@@ -115,9 +120,11 @@ bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error 
     if (isnan(until))
         return true;
     Work work = {.input = input, .shoot = shoot, .studio = studio};
-    bool ok = input_simulate(input, shoot->keyframes_path, until, studio, error) &&
-              director_plan(&work.director, input, error) &&
-              choose_range(input, shoot, work.director.timeline.frames, &work.range, error);
+    timings_enter(PHASE_SIMULATING);
+    bool ok = input_simulate(input, shoot->keyframes_path, until, studio, error);
+    timings_enter(PHASE_BUILDING);
+    ok = ok && director_plan(&work.director, input, error) &&
+         choose_range(input, shoot, work.director.timeline.frames, &work.range, error);
     // The frames after a cut-short run's end may be all that is left of the rest.
     bool trims = !shoot->range.count && input_is_whole(input);
     if (ok && work.range.count)
@@ -135,12 +142,17 @@ bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Stu
     Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
     long frames;
     bool ok = shoot_check(input, &frames, error);
+    timings_enter(PHASE_ENCODING);
     ok = ok &&
          (!input->is_scene || !path_is_stream(keyframes) ||
           FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
-         video_open(path, format, &shoot.video, error) &&
-         shoot_frames(input, &shoot, studio, error) && video_finish(shoot.video, error);
+         video_open(path, format, &shoot.video, error);
+    timings_enter(PHASE_OTHER);
+    ok = ok && shoot_frames(input, &shoot, studio, error);
+    timings_enter(PHASE_ENCODING);
+    ok = ok && video_finish(shoot.video, error);
     video_close(shoot.video);
+    timings_enter(PHASE_OTHER);
     free(folder);
     free(keyframes);
     return ok;

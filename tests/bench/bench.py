@@ -1,98 +1,88 @@
 #!/usr/bin/python3
-"""Run topple beside the peers that are installed, and print picture agreement and speed ratios.
+"""Run topple beside the peers that are installed, and mark each target as met or MISSED.
 
-Times are the CPU seconds of whole processes on one thread. Programs take turns, and each ratio is
-the median over the rounds, since a shared machine's speed drifts from minute to minute.
+Times are CPU seconds on one thread unless a heading says otherwise. Programs take turns, and each
+ratio is the median over the rounds, since a shared machine's speed drifts from minute to minute.
 """
 
 import argparse
-import importlib.util
-import json
-import math
-import shutil
-import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import machine
+import movies
+import path_mode
+import phong
 import simulation
-from harness import ROOT, Topple, cost_of, run, script, succeeds
+from harness import ROOT, Topple
+from session import STILLS, Session, is_installed
 
-LEAST_DECIBELS = {"house": 55, "swarm": 55, "pile": 50}  # against POV-Ray, with 1 sample
-
-
-def installed_peers() -> list[str]:
-    can_convert = all(importlib.util.find_spec(name) for name in ("numpy", "PIL"))
-    found = {
-        "povray": can_convert and shutil.which("povray"),
-        "tachyon": can_convert and shutil.which("tachyon"),
-        "embree": can_convert and succeeds("cc -E -", "#include <embree3/rtcore.h>"),
-    }
-    if missing := [name for name in found if not found[name]]:
-        print(f"Not installed: {', '.join(missing)}. `make deps-bench` installs them.")
-    return [name for name in found if found[name]]
+PEERS = "embree", "povray", "tachyon", "cycles", "ffmpeg"
 
 
-def decibels(first: Path, second: Path) -> float:
-    from PIL import Image, ImageChops, ImageStat
-
-    difference = ImageChops.difference(*(Image.open(p).convert("RGB") for p in (first, second)))
-    square = statistics.mean(rms**2 for rms in ImageStat.Stat(difference).rms)
-    return 10 * math.log10(255**2 / square) if square else math.inf
+def simulate(session: Session) -> bool:
+    return simulation.report(session.topple, simulation.CASES, session.rounds)
 
 
-def compare_pictures(topple: Path, folder: Path) -> bool:
-    print("\nAgreement with POV-Ray, 1920x1080, 1 sample")
-    ours, theirs, enough = folder / "ours.png", folder / "theirs.png", True
-    for name, least in LEAST_DECIBELS.items():
-        run(topple, "render", folder / f"{name}.json", "-o", ours, "--quiet")
-        script("peer.py", "povray", folder / f"{name}.json", "-o", theirs)
-        found = decibels(ours, theirs)
-        print(f"  {name:8}{found:6.1f} dB (at least {least}){'' if found >= least else '  FAILED'}")
-        enough &= found >= least
-    return enough
+# Each with the peer that it cannot do without. Only a result of False fails the run, since speeds
+# vary with the machine.
+CASES: dict[str, tuple[Callable[[Session], bool | None], str]] = {
+    "pictures": (phong.compare_with_povray, "povray"),
+    "phong": (phong.time_whole_process, ""),
+    "tracing": (phong.time_tracing, "embree"),
+    "converged": (path_mode.compare_converged, "cycles"),
+    "path": (path_mode.time_equal_error, "cycles"),
+    "denoiser": (path_mode.judge_denoiser, "cycles"),
+    "falling": (movies.time_falling_swarm, "cycles"),
+    "movie": (movies.time_house_movie, "ffmpeg"),
+    "threads": (machine.time_threads, ""),
+    "kernels": (machine.time_kernel_sets, ""),
+    "memory": (machine.weigh, ""),
+    "simulation": (simulate, ""),
+}
 
 
-def print_row(name: str, seconds: dict[str, list[float]]) -> None:
-    ours = seconds.pop("topple")
-    cells = [f"  {name:8}topple {statistics.median(ours):6.2f} s"]
-    for peer, theirs in seconds.items():
-        ratio = statistics.median(a / b for a, b in zip(theirs, ours))
-        cells.append(f"{peer} {statistics.median(theirs):6.2f} s {ratio:5.1f}x")
-    print("   ".join(cells), flush=True)
-
-
-def time_stills(topple: Path, folder: Path, peers: list[str], rounds: int) -> None:
-    print("\nPhong stills, 1920x1080, 4 samples; 2x means that topple takes half the time")
-    for name in LEAST_DECIBELS:
-        job = folder / f"{name}.json", "-o", folder / "timed.png", "--samples", 4, "--threads", 1
-        seconds: dict[str, list[float]] = {engine: [] for engine in ("topple", *peers)}
-        for _ in range(rounds):
-            seconds["topple"].append(cost_of(topple, "render", *job, "--quiet").cpu_seconds)
-            for peer in peers:
-                seconds[peer].append(json.loads(script("peer.py", peer, *job))["cpu_s"])
-        print_row(name, seconds)
+def read_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--topple", type=Path, default=ROOT / "topple")
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--scenes", nargs="+", choices=STILLS, default=STILLS)
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--converged-samples", type=int, default=1024, metavar="N",
+                        help="of the references, which are kept in out/references")
+    parser.add_argument("--movie-seconds", type=float, metavar="S",
+                        help="cut the house's run short; the target is for all of it")
+    parser.add_argument("--motion", action=argparse.BooleanOptionalAction, default=True,
+                        help="time simulation too, as simulation.py does")
+    parser.add_argument("--need-peers", action="store_true",
+                        help="fail, rather than skip a case, if its peer is missing")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1 or arguments.converged_samples < 1:
+        parser.error("--rounds and --converged-samples must be above 0")
+    return arguments
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--topple", type=Path, default=ROOT / "topple")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--motion", action=argparse.BooleanOptionalAction, default=True,
-                        help="time simulation too, as simulation.py does")
-    parser.add_argument("--pictures-only", action="store_true", help="only compare with POV-Ray")
-    args = parser.parse_args()
-    topple, peers = args.topple.resolve(), installed_peers()
+    arguments = read_arguments()
+    peers = [peer for peer in arguments.peers if is_installed(peer)]
+    if missing := [peer for peer in arguments.peers if peer not in peers]:
+        print(f"Not installed: {', '.join(missing)}. `make deps deps-bench` installs them.")
+    passed = True
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for name in LEAST_DECIBELS:
-            script("scenes.py", name, "-o", folder / f"{name}.json")
-        agrees = compare_pictures(topple, folder) if "povray" in peers else not args.pictures_only
-        if not args.pictures_only:
-            time_stills(topple, folder, peers, args.rounds)
-    if args.motion and not args.pictures_only:
-        agrees &= simulation.report(Topple(topple), simulation.CASES, args.rounds)
-    return 0 if agrees else 1
+        session = Session(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
+                          arguments.scenes, peers, arguments.converged_samples,
+                          arguments.movie_seconds)
+        for name in arguments.cases:
+            case, peer = CASES[name]
+            if peer and peer not in peers:
+                print(f"\nSkipped {name}, which needs {peer}.")
+                passed &= not arguments.need_peers
+            elif name != "simulation" or arguments.motion:
+                passed &= case(session) is not False
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

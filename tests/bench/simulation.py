@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from harness import ROOT, Cost, Topple, script, succeeds
+from harness import ROOT, Cost, Topple, median_ratio, print_line, script, succeeds
 from motion import FPS, SCENES, gas_width
 
 GAS_COUNTS = 10_000, 100_000, 1_000_000
@@ -58,15 +58,6 @@ class Bench:
     folder: Path
     rounds: int
     share: float  # of each scene's bodies
-
-
-def print_line(label: str, text: str, goal: str = "", met: bool = True) -> None:
-    verdict = f"   ({goal}{'' if met else ': MISSED'})" if goal else ""
-    print(f"  {label:24}{text}{verdict}", flush=True)
-
-
-def median_ratio(these: Sequence[float], those: Sequence[float]) -> float:
-    return median(a / b for a, b in zip(these, those))
 
 
 def print_against_bullet(ours: list[float], theirs: list[float], wanted: float) -> None:

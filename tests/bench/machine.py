@@ -1,0 +1,108 @@
+"""How rendering uses the machine: threads, kernel sets and memory."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from harness import Cost, median_ratio, print_line, print_ratio, take_turns
+from motion import gas_width
+from movies import house_movie
+from session import Session
+
+LEAST_GAIN_OF_TWO_THREADS = 1.85
+MANY_THREADS = 64
+LEAST_AVX2_SHARE = 0.55
+MOST_STILL_MEGABYTES = 1000
+MOST_MOVIE_MEGABYTES = 500
+SHORT_MOVIE_SECONDS = 1
+
+
+def still_jobs(session: Session) -> Iterator[tuple[str, Callable[..., Cost]]]:
+    for name in session.stills:
+        yield f"{name}, Phong", partial(session.still, session.scene(name), "--samples", 16)
+        yield f"{name}, path", partial(session.still, session.scene(name, matte=True),
+                                       "--samples", 4, "--set", "render.denoise=true")
+
+
+def time_movie_on(session: Session, cores: list[int]) -> float:
+    """The encoder has threads of its own, so only the count of cores can hold it to one."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        return house_movie(session, session.movie_seconds or SHORT_MOVIE_SECONDS).wall_seconds
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def time_threads(session: Session) -> None:
+    print("\nThreads, 1920x1080: the whole process's wall time on one against two; and on "
+          f"{MANY_THREADS},\nthe serial share of tracing and PNG writing, and their CPU time")
+    for label, job in still_jobs(session):
+        costs = take_turns(session.rounds,
+                           {n: partial(job, threads=n) for n in (1, 2, MANY_THREADS)})
+        one, two = ([cost.wall_seconds for cost in costs[n]] for n in (1, 2))
+        print_ratio(label, one, two, LEAST_GAIN_OF_TWO_THREADS)
+        alone, crowded = ([cost.stages["tracing"] + cost.stages["PNG"] for cost in costs[n]]
+                          for n in (1, MANY_THREADS))
+        serial = [cost.serial["tracing"] + cost.serial["PNG"] for cost in costs[MANY_THREADS]]
+        share = median_ratio(serial, crowded)
+        print_line(f"  on {MANY_THREADS}",
+                   f"{share:7.2%} serial, {median_ratio(crowded, alone):.2f}x the CPU time",
+                   f"under 1/{MANY_THREADS}", share < 1 / MANY_THREADS)
+    cores = sorted(os.sched_getaffinity(0))
+    walls = take_turns(session.rounds,
+                       {n: partial(time_movie_on, session, cores[:n]) for n in (1, 2)})
+    print_ratio("house movie", walls[1], walls[2], LEAST_GAIN_OF_TWO_THREADS)
+
+
+def time_kernel_sets(session: Session) -> None:
+    print("\nKernel sets, 1920x1080: tracing with AVX-512 against AVX2")
+    if "avx512vl" not in Path("/proc/cpuinfo").read_text():
+        print("  This processor has no AVX-512.")
+        return
+    for label, job in still_jobs(session):
+        costs = take_turns(session.rounds,
+                           {isa: partial(job, isa=isa) for isa in ("avx512", "avx2")})
+        wide, narrow = ([cost.stages["tracing"] for cost in runs] for runs in costs.values())
+        share = median_ratio(wide, narrow)
+        print_line(label, f"{median(wide):7.3f} s against {median(narrow):7.3f} s {share:6.0%}",
+                   f"at least {LEAST_AVX2_SHARE:.0%}", share >= LEAST_AVX2_SHARE)
+
+
+def million_spheres(session: Session) -> Path:
+    """Three keyframes of a gas."""
+    count, scene = 1_000_000, session.folder / "million.json"
+    balls = {"radius": 0.1, "material": {"color": "#3273c9", "friction": 0, "restitution": 1},
+             "generate": {"type": "fill", "count": count, "speed": 3}}
+    bounds = {"min": [0, 0, 0], "max": [gas_width(count)] * 3}
+    scene.write_text(json.dumps({"time": {"duration": 2 / 60, "fps": 60}, "bodies": [balls],
+                                 "physics": {"gravity": [0, 0, 0], "bounds": bounds}}))
+    session.topple.simulate(scene, scene.with_suffix(".tpk"))
+    return scene.with_suffix(".tpk")
+
+
+def print_peak(label: str, cost: Cost, most: int) -> None:
+    print_line(label, f"{cost.peak_megabytes:7.0f} MB in {cost.cpu_seconds:5.1f} CPU s",
+               f"under {most} MB", cost.peak_megabytes < most)
+
+
+def weigh(session: Session) -> None:
+    print(f"\nPeak memory on {MANY_THREADS} threads: a million spheres at 1920x1080, on a keyframe,"
+          "\nand three blurred frames between keyframes; the house at 7680x4320; a 1080p movie")
+    keyframes, many = million_spheres(session), ("--threads", MANY_THREADS)
+    blurred = "--fps", 150, "--frames", "1:3", "--set", "render.shutter=1"
+    for mode in ("phong", "path"):
+        draw = partial(session.topple.draw, "render")
+        flags = "--mode", mode, "--samples", 1, *many
+        print_peak(f"million, {mode}", draw(keyframes, session.picture, *flags),
+                   MOST_STILL_MEGABYTES)
+        print_peak(f"million, {mode}, blurred",
+                   draw(keyframes, session.folder / "blurred", *flags, *blurred),
+                   MOST_STILL_MEGABYTES)
+        print_peak(f"8K, {mode}", draw(session.scene("house"), session.picture, *flags, "--size",
+                                       "7680x4320", "--set", "render.denoise=true"),
+                   MOST_STILL_MEGABYTES)
+    print_peak("movie", house_movie(session, SHORT_MOVIE_SECONDS, *many), MOST_MOVIE_MEGABYTES)
