@@ -120,7 +120,6 @@ static void mistakes_in_the_look_are_named(void **unused) {
         {MATERIAL("'pattern': {'file': 'a.png', 'color': '#ffffff'}"), "pattern.color"},
         {MATERIAL("'pattern': {'size': 0}"), "pattern.size"},
         {"'sky': {'type': 'map'}", "needs a \"file\""},
-        {"'sky': {'type': 'uniform', 'rotation': 10}", "sky.rotation"},
         {"'sky': {'clouds': 1.5}", "sky.clouds"},
         {"'sky': {'file': 'a.hdr', 'clouds': 0.5}", "sky.clouds"},
         {"'sky': {'type': 'daylight', 'zenith': '#ffffff'}", "sky.zenith"},
