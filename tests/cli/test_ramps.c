@@ -171,6 +171,18 @@ static void a_ramp_that_cannot_be_placed_is_an_error(void **unused) {
                   "does not record impacts");
 }
 
+static void an_optional_ramp_is_left_out_only_if_it_cannot_be_placed(void **unused) {
+    const char *starts[] = {"3", "'rest'", "'first collision', 'body': 'wall'", "'first impact'"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        Film *film = film_plan(json_text(
+            "{'render': {'ramps': [{'at': %s, 'speed': 0.5, 'ease': 0, 'optional': true}]}, " ALLEY
+            "}",
+            starts[i]));
+        assert_int_equal(film_last_frame(film), i < 3 ? 40 : 50);
+        film_free(film);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_spell_has_its_closed_form),
@@ -181,6 +193,7 @@ int main(void) {
         SCRATCH_TEST(every_command_agrees_on_a_film_whose_length_depends_on_the_run),
         SCRATCH_TEST(a_frame_renders_alone_when_only_the_start_is_simulated),
         SCRATCH_TEST(a_ramp_that_cannot_be_placed_is_an_error),
+        SCRATCH_TEST(an_optional_ramp_is_left_out_only_if_it_cannot_be_placed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
