@@ -2,9 +2,8 @@
 // rays through only one or two pixels, so they stay together and are cheap.
 #pragma once
 
-#include "render/kernels/direct.h"
+#include "render/kernels/highlight.h"
 #include "render/kernels/planes.h"
-#include "render/kernels/sight.h"
 
 enum { BATCH_RAYS = 256 };
 
@@ -50,7 +49,8 @@ KERNEL_INLINE int batch_launch(Batch *batch) {
 }
 
 // Returns the direct signal, as far as it comes from lamps.
-KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, Sight *sight) {
+KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, bool with_highlights,
+                                   Sight *sight) {
     Spots spots;
     Scatterer scatterer;
     int grid = stage->scenery->plan.grid;
@@ -58,7 +58,9 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, Sig
     Response light = {real3_of(0), real3_of(0)};
     if (!mask_any(sight->found))
         return light.matte;
-    scatterer.glossy = scatterer.glassy = mask_none();
+    Mask polished = holds_highlights(&scatterer) & mask_if(with_highlights);
+    scatterer.glossy = polished;
+    scatterer.glassy = mask_none();
     Lit lit = {stage,
                &spots,
                &scatterer,
@@ -70,6 +72,10 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, Sig
         Beam beam = beam_from_lamp(lamp, lit.from.origin, launch->light);
         add_lamp_now(&lit, lamp, &beam, &light);
     }
+    if (mask_any(polished))
+        add_highlights(&lit, light.gloss,
+                       roll((Dice){launch->turn, ~stage->scenery->plan.seed}, USE_BOUNCE, 0),
+                       polished, sight);
     return real3_min(light.matte, real3_of(MOST_SIGNAL));
 }
 

@@ -26,7 +26,7 @@ static void refine_batch(Batch *batch, Site guides, Site signals) {
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
         const Launch *launch = &batch->launches[packet];
         Sight sight;
-        Real3 direct = look_closely(batch->stage, launch, &sight);
+        Real3 direct = look_closely(batch->stage, launch, false, &sight);
         const float *keys = site_plane(guides, GUIDE_KEY);
         Real key = real_select(mask_below(SHADOW_EDGE_RAYS), record_value(keys + launch->x[0]),
                                record_value(keys + launch->x[LANES - 1]));
@@ -138,7 +138,7 @@ static void compose_batch(Batch *batch, const Rows *rows) {
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
         const Launch *launch = &batch->launches[packet];
         Sight sight;
-        Real3 direct = look_closely(batch->stage, launch, &sight);
+        Real3 direct = look_closely(batch->stage, launch, true, &sight);
         Real3 value = borrowed_value(rows, launch->x[0], &sight, direct);
         const Real columns[] = {value.x, value.y, value.z,
                                 real_where(sight.found | mask_if(!plan->transparent), real_all(1))};

@@ -88,6 +88,16 @@ KERNEL_INLINE Beam beam_from_lamp(const Lamp *lamp, Real3 point, Real2 random) {
     return beam;
 }
 
+// How far the rays that meet the lamp go first.
+KERNEL_INLINE Real lamp_reach(const Lamp *lamp, const Rays *rays) {
+    Real3 origin = real3_sub(rays->origin, real3_all(lamp->place));
+    if (lamp->kind == LIGHT_POINT)
+        return sphere_span(origin, rays->direction, real_all(lamp->size)).enter;
+    return lamp->kind == LIGHT_SUN
+               ? real_all(REAL_FAR)
+               : plane_first_hit(origin, rays->direction, real3_all(lamp->facing));
+}
+
 // The radiance of a lamp that has a size, for the rays that pass through it within their reach.
 // `density` is that with which each ray's direction was chosen.
 KERNEL_INLINE Real3 lamp_met(const Lamp *lamp, const Rays *rays, Real reach, Real density) {
@@ -108,7 +118,7 @@ KERNEL_INLINE Real3 lamp_met(const Lamp *lamp, const Rays *rays, Real reach, Rea
     } else {
         Real3 facing = real3_all(lamp->facing), across = real3_all(lamp->across),
               upward = real3_all(lamp->upward);
-        Real distance = plane_first_hit(origin, rays->direction, facing);
+        Real distance = lamp_reach(lamp, rays);
         Real3 place = real3_add_scaled(origin, rays->direction, distance);
         met = real_less(distance, reach) & real_positive(real3_dot(origin, facing)) &
               real_at_most(real_abs(real3_dot(place, across)), real3_dot(across, across)) &

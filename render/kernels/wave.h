@@ -2,8 +2,7 @@
 // their rays are traced together, and those that hit something are packed into full packets again.
 #pragma once
 
-#include "render/kernels/direct.h"
-#include "render/kernels/sight.h"
+#include "render/kernels/highlight.h"
 
 // A path that carries less than this share of its light may be ended, and the rest count for more.
 #define SURE_SHARE 0.1f
@@ -11,7 +10,11 @@
 // Patterns are averaged over a cone this wide after a rough bounce, rad.
 #define ROUGH_SPREAD 0.05f
 
-enum { AFTER_MATTE = 1, AFTER_ROUGH = 2 };
+enum {
+    AFTER_MATTE = 1,
+    AFTER_ROUGH = 2,
+    PAST_LAMPS = 4, // add_highlights has stood for this flight, as far as lamps go
+};
 
 // Every member is one Real or the like.
 typedef struct {
@@ -19,7 +22,7 @@ typedef struct {
     Real share;             // how much that signal counts in the picture
     Real density;           // of the last direction, if light sampling could have found it too
     Real width;             // of the ray's cone, m
-    Ints history;           // AFTER_MATTE and AFTER_ROUGH
+    Ints history;           // AFTER_MATTE and the like
     Ints sample;            // its index in the wave
     Words turn;
 } Paths;
@@ -170,6 +173,13 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
             sample_lights(&lit, launch->light, &now, &wave->shadows[packet]);
         samples->went_gloss =
             rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
+        Mask polished = holds_highlights(&scatterer) & mask_if(wave->stage->scenery->plan.denoise);
+        if (mask_any(polished)) {
+            add_highlights(&lit, now.gloss, wave->rolls[packet].bounce, polished, &samples->sight);
+            now.gloss = real3_select(polished, real3_of(0), now.gloss);
+            Mask by_facets = polished & samples->went_gloss & real_positive(paths->density);
+            paths->history |= ints_select(by_facets, ints_all(PAST_LAMPS), ints_all(0));
+        }
     } else {
         leave_idle(wave, packet);
     }
@@ -275,8 +285,9 @@ KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths
     for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
          lamp++)
         if (lamp->size > 0)
-            gather(paths, flew,
+            gather(paths, mask_without(flew, ints_have(paths->history, PAST_LAMPS)),
                    lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
+    paths->history &= ~PAST_LAMPS;
     if (mask_any(missed))
         gather_sky(heavens, flight->rays.direction, missed, paths);
     Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) &
@@ -330,12 +341,6 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
         count += mask_count(goes);
     }
     return (int)count;
-}
-
-// One rare, bright path would leave a speck that no filter can hide.
-KERNEL_INLINE Real3 without_firefly(Real3 signal, Real3 albedo, float brightest) {
-    Real shown = real3_greatest(real3_mul(signal, real3_max(albedo, real3_of(0.02f))));
-    return real3_scale(signal, brightest / real_above(shown, brightest));
 }
 
 KERNEL_INLINE void shade_all(Wave *wave, int count, int bounce) {

@@ -108,7 +108,7 @@ static bool in_glowing_body(Vec3 direction) {
 static void glowing_bodies_are_sampled_with_their_density(void **unused) {
     Staging *staging = staging_make(json_text(
         "{" STILL ", 'bodies': [{'position': [9, 9, 9]}, {'position': [-2, 0.3, 0.2], 'radius': 1, "
-                  "'material': 'lamp'},"
+        "'material': 'lamp'},"
         " {'position': [0.1, -3, 0.3], 'radius': 1.2, 'material': {'color': '#ffffff', 'emission': "
         "2}},"
         " {'shape': 'box', 'position': [1.5, 1.5, 2], 'size': [1, 2, 3], 'material': 'lamp'}]}"));
