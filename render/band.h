@@ -23,7 +23,7 @@ static inline float *band_row(const Band *band, int y) {
 
 // The light that a pixel's main surface gets, in three kinds that are smoothed apart since their
 // noise and their sharpness differ. Each is divided by the surface's albedo. The direct one is
-// what comes straight from the lamps, or if there are none, from glowing bodies and the map.
+// what comes straight from the lamps.
 typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_GLOSS, SIGNALS } Signal;
 
 // Beyond this, squares would overflow.

@@ -44,7 +44,8 @@ static int32_t add_pattern(Finishes *finishes, const Pattern *pattern, const Ass
     return (int32_t)ARRAY_PUSH(finishes->patterns, made);
 }
 
-static Finish finish_of(Finishes *finishes, const Material *material, const Assets *assets) {
+static Finish finish_of(Finishes *finishes, const Scene *scene, const Material *material,
+                        const Assets *assets) {
     const Pattern *pattern = material_pattern(material);
     finishes->any_gloss |=
         material->specular + material->reflect + material->metallic + material->transmission > 0;
@@ -57,11 +58,21 @@ static Finish finish_of(Finishes *finishes, const Material *material, const Asse
         .metallic = (float)material->metallic,
         .transmission = (float)material->transmission,
         .ior = (float)scalar_max(material->ior, 1.001), // at 1, no facet could refract
-        .emission = (float)material->emission,
+        .emission = (float)exposed(scene, vec3_all(material->emission)).x,
         // Light refracted by a false normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
         .pattern = pattern ? add_pattern(finishes, pattern, assets) : NO_PATTERN,
     };
+}
+
+// There is nothing to see through a plane, so one of glass or ice is its colour under a polish.
+static Material as_a_floor(Material material) {
+    if (material.transmission > 0) {
+        material.roughness = roughness_of(&material);
+        material.specular = scalar_max(material.specular, 0.5);
+        material.transmission = 0;
+    }
+    return material;
 }
 
 static void measure_albedos(Finishes *finishes, size_t count, Isa isa) {
@@ -92,13 +103,17 @@ void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets,
     struct {
         const Material *material;
         uint32_t finish;
+        bool is_plane;
     } recent[61] = {0};
     uint32_t count = 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
         const Material *material = scene->entries.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
-        if (recent[slot].material != material) {
-            finishes->table.items[count] = finish_of(finishes, material, assets);
+        bool is_plane = scene->entries.items[i].shape == SHAPE_PLANE;
+        if (recent[slot].material != material || recent[slot].is_plane != is_plane) {
+            Material drawn = is_plane ? as_a_floor(*material) : *material;
+            recent[slot].is_plane = is_plane;
+            finishes->table.items[count] = finish_of(finishes, scene, &drawn, assets);
             recent[slot].material = material;
             recent[slot].finish = count++;
         }

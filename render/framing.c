@@ -118,6 +118,12 @@ static double add_props(Framing *framing, const Cast *cast, const Frame *start) 
     if (region_is_empty(framing->region))
         add_fixed(framing, cast, start, INFINITY, INFINITY, false);
     double largest = SCENERY_RATIO * region_size(framing->region); // infinite if it is empty
+    if (!region_is_empty(framing->region)) {
+        Sight sight = {.scene = framing->scene, .target = region_centre(framing->region), .range = INFINITY};
+        sight_add_obstacles(&sight, cast, start, region_size(framing->region));
+        if (sight_is_indoors(&sight, vec3_unit(framing->brief.stance.up)))
+            largest = region_size(framing->region);
+    }
     add_fixed(framing, cast, start, largest, framing->moves ? largest : INFINITY, true);
     if (region_is_empty(framing->region))
         framing_add_shape(framing, shape_sphere(2), (Pose){.orientation = QUAT_IDENTITY});

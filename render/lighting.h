@@ -1,8 +1,8 @@
 // The scene's lamps, as the kernels want them.
 #pragma once
 
-#include "model/scene.h"
-#include "render/view.h"
+#include "model/frame.h"
+#include "render/scenery.h"
 
 typedef struct {
     LightKind kind;
@@ -18,3 +18,8 @@ typedef ARRAY(Lamp) Lamps;
 
 // A scene with no `lights` key gets suns that suit the home view.
 void lamps_set(Lamps *lamps, const Scene *scene, const View *home, Vec3 camera);
+
+void lamps_add_map_suns(Lamps *lamps, const Heavens *heavens);
+
+// If the default suns are all that a scene has, and fixed bodies shut them out, adds a bulb.
+void lamps_light_room(Lamps *lamps, const Scenery *scenery, const Frame *frame, Vec3 camera);

@@ -1,7 +1,9 @@
 #include "render/plan.h"
 
-// A ray through two glass bodies has used four bounces, and seen nothing yet.
-enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = 12 };
+#include "model/input_limits.h"
+
+// A ray that enters a pane's edge is reflected dozens of times before it gets out.
+enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MOST_BOUNCES };
 
 // Times white, for one sample. It rises with the root of the samples, so its bias fades.
 #define BRIGHTEST 4
@@ -16,7 +18,6 @@ Plan plan_for(const Scene *scene, const View *home) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
     bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
-    double exposure = scalar_pow(2, render->exposure);
     double reach = number_or(render->occlusion_distance, home->distance * home->half_height / 2);
     int grid = 1;
     while (grid * grid < render->samples)
@@ -34,9 +35,7 @@ Plan plan_for(const Scene *scene, const View *home) {
         .caustics = is_path && render->caustics,
         .soft_shadows = is_path || render->soft_shadows,
         .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
-        .brightest =
-            (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples) / exposure),
-        .exposure = (float)exposure,
+        .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
         .filmic = filmic,
         .dither = switch_is_on(render->dither, filmic),
         .deep = render->bits == 16,

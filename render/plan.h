@@ -13,7 +13,6 @@ typedef struct {
     bool transparent, denoise, caustics, soft_shadows;
     float occlusion_distance; // m; 0 for no ambient occlusion
     float brightest;          // the most that one sample's bounced light or highlight may show
-    float exposure;           // a factor
     bool filmic, dither, deep;
 } Plan;
 

@@ -1,5 +1,7 @@
 #include "render/sight.h"
 
+#include "model/input_limits.h"
+
 // Above this sine, about 9 degrees, all views of a plane are equally good.
 #define OPEN_ENOUGH 0.15
 
@@ -104,4 +106,13 @@ double sight_flat_setback(const Sight *sight, Vec3 from, Vec3 across, Vec3 upwar
         setback = scalar_max(setback, (dip - room) / vec3_dot(from, normal));
     }
     return setback;
+}
+
+bool sight_is_indoors(const Sight *sight, Vec3 up) {
+    Vec3 first = vec3_perpendicular(up), second = vec3_cross(up, first);
+    const Vec3 ways[] = {up, first, second, vec3_negate(first), vec3_negate(second)};
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (sight_clearance(sight, ways[i], LARGEST_SIZE) == LARGEST_SIZE)
+            return false;
+    return true;
 }

@@ -29,6 +29,9 @@ Vec3 sight_best_direction(const Sight *sight, Vec3 up, int stations, double step
 // How far from the target, up to `distance`, a camera can go in the direction `from`.
 double sight_clearance(const Sight *sight, Vec3 from, double distance);
 
+// Whether the target is closed in from above and on all four sides.
+bool sight_is_indoors(const Sight *sight, Vec3 up);
+
 // How far back a flat picture about the target must be for no plane to cut it. `across` and
 // `upward` run from its middle to its edges.
 double sight_flat_setback(const Sight *sight, Vec3 from, Vec3 across, Vec3 upward);

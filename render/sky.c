@@ -3,8 +3,11 @@
 #include "render/color.h"
 #include "render/lighting.h"
 
-// Daylight's haze, as a multiple of the camera's distance.
-#define DAYLIGHT_HAZE 9
+// Daylight's haze half hides a plane at these multiples of the camera's distance or of its height,
+// whichever is farther. The first part of that is quite clear, so that none shows indoors.
+#define HAZE_BY_DISTANCE 10
+#define HAZE_BY_HEIGHT 25
+#define CLEAR_SHARE 0.3
 
 #define DAYLIGHT_CLOUDS 0.4
 
@@ -59,42 +62,6 @@ static Gradient daylight(Vec3 toward_sun, Vec3 up, Vec3 tint) {
     };
 }
 
-static double brightness_at(const Picture *map, int x, int y) {
-    y = y < 0 ? 0 : y < map->height ? y : map->height - 1;
-    x = x < 0 ? map->width - 1 : x < map->width ? x : 0;
-    Float3 pixel = map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
-    return (double)pixel.x + pixel.y + pixel.z;
-}
-
-// Interpolation spreads each pixel's light into its neighbours.
-static double brightness_over(const Picture *map, int x, int y) {
-    double sum = 0;
-    for (int down = -1; down <= 1; down++)
-        for (int across = -1; across <= 1; across++)
-            sum += brightness_at(map, x + across, y + down) * (down ? 1 : 6) * (across ? 1 : 6);
-    return sum / 64;
-}
-
-// Returns the map's mean. Phong mode has no use for the lots.
-static Vec3 survey_map(Heavens *heavens, bool deal_lots) {
-    const Picture *map = heavens->map;
-    Vec3 sum = {0};
-    double area = 0;
-    for (int y = 0; y < map->height; y++) {
-        double width = scalar_sin_cos_turns((y + 0.5) / (2 * map->height)).sin;
-        for (int x = 0; x < map->width; x++) {
-            Float3 pixel = map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
-            sum = vec3_add_scaled(sum, vec3_from(pixel), width);
-            area += width;
-            if (deal_lots)
-                ARRAY_PUSH(heavens->map_lots.chances,
-                           (float)scalar_min(width * brightness_over(map, x, y), 1e30));
-        }
-    }
-    lots_deal(&heavens->map_lots);
-    return vec3_scale(sum, 1 / area);
-}
-
 static void set_axes(Heavens *heavens, Vec3 up, double degrees) {
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, -1} : (Vec3){0, 1, 0}, up));
     front = quat_rotate(quat_from_turns(up, degrees / 360), front);
@@ -103,12 +70,14 @@ static void set_axes(Heavens *heavens, Vec3 up, double degrees) {
     heavens->right = float3_from(vec3_cross(front, up));
 }
 
-static void set_backdrop(Heavens *heavens, const Backdrop *backdrop) {
-    Float3 horizon = float3_from(linear_from_srgb(backdrop->horizon));
+static void set_backdrop(Heavens *heavens, const Scene *scene) {
+    const Backdrop *backdrop = scene->sky.backdrop;
+    Float3 horizon = float3_from(exposed(scene, linear_from_srgb(backdrop->horizon)));
     heavens->has_backdrop = true;
-    heavens->backdrop = (Gradient){.horizon = horizon,
-                                   .zenith = float3_from(linear_from_srgb(backdrop->zenith)),
-                                   .ground = horizon};
+    heavens->backdrop =
+        (Gradient){.horizon = horizon,
+                   .zenith = float3_from(exposed(scene, linear_from_srgb(backdrop->zenith))),
+                   .ground = horizon};
 }
 
 void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home) {
@@ -118,13 +87,15 @@ void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, co
                     ? radiance_of(vec3_or(sky->color, (Vec3){0.89, 0.94, 1}),
                                   number_or(sky->intensity, 0.45))
                     : radiance_of(vec3_or(sky->color, vec3_all(1)), number_or(sky->intensity, 1));
+    tint = exposed(scene, tint);
     Gradient *light = &heavens->light;
     *heavens = (Heavens){.light = {.uniform = true, .horizon = float3_from(tint)},
                          .ambient = float3_from(tint)};
     set_axes(heavens, home->world_up, sky->rotation);
     if (kind == SKY_MAP) {
-        heavens->map = assets_find(assets, sky->file);
-        heavens->ambient = tinted(survey_map(heavens, scene->render.mode == MODE_PATH), tint);
+        heavens->map =
+            sky_map_make(assets_find(assets, sky->file), scene->render.mode == MODE_PATH);
+        heavens->ambient = tinted(heavens->map.mean, tint);
     } else if (kind != SKY_UNIFORM) {
         *light = kind == SKY_GRADIENT
                      ? gradient_of(sky, tint)
@@ -138,13 +109,21 @@ void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, co
         heavens->cloud_color = float3_from(vec3_add_scaled(
             vec3_scale(vec3_from(light->horizon), 0.8), vec3_from(light->aureole), 1.1));
     }
-    double haze = kind == SKY_DAYLIGHT ? DAYLIGHT_HAZE * home->distance : 0;
-    if (sky->backdrop) {
-        set_backdrop(heavens, sky->backdrop);
-        haze = number_or(sky->backdrop->haze, haze);
-    }
-    haze = number_or(sky->haze, haze);
-    heavens->haze_per_metre = haze > 0 ? (float)(1 / scalar_max(haze, 1e-9)) : 0;
+    if (sky->backdrop)
+        set_backdrop(heavens, scene);
+    double haze = number_or(sky->haze, sky->backdrop ? sky->backdrop->haze : NAN);
+    heavens->haze = number_or(haze, 0);
+    heavens->softens_horizon = kind == SKY_DAYLIGHT && isnan(haze) && !sky->backdrop;
 }
 
-void heavens_free(Heavens *heavens) { lots_free(&heavens->map_lots); }
+Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3 camera) {
+    if (!heavens->softens_horizon)
+        return (Haze){.per_metre = heavens->haze > 0 ? (float)(1 / scalar_max(heavens->haze, 1e-9)) : 0};
+    double distance = HAZE_BY_DISTANCE * home->distance;
+    for (const Entry *entry = scene->entries.items; entry < scene->entries.items + scene->entries.count; entry++)
+        if (entry->shape == SHAPE_PLANE)
+            distance = scalar_max(distance, HAZE_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
+    return (Haze){(float)(CLEAR_SHARE * distance), (float)(1 / ((1 - CLEAR_SHARE) * distance)), true};
+}
+
+void heavens_free(Heavens *heavens) { sky_map_free(&heavens->map); }

@@ -1,9 +1,8 @@
 // The light that comes from far away, as the kernels want it.
 #pragma once
 
-#include "model/assets.h"
 #include "model/scene.h"
-#include "render/lots.h"
+#include "render/sky_map.h"
 #include "render/view.h"
 
 // Linear light by direction. If it is uniform, only `horizon` counts.
@@ -14,17 +13,26 @@ typedef struct {
 } Gradient;
 
 typedef struct {
-    Gradient light;     // with a map, a uniform tint for it
-    const Picture *map; // or NULL
-    Lots map_lots;      // of its pixels, by the light that each gives
+    Gradient light; // with a map, a uniform tint for it
+    SkyMap map;
     float clouds; // the share of daylight's sky that they cover; they are seen, but light nothing
     Float3 cloud_color;
     bool has_backdrop;
     Gradient backdrop;
     Float3 right, up, front; // `front` is where the middle of a map lies
     Float3 ambient;          // what lights every surface in Phong mode
-    float haze_per_metre;    // things half fade at its inverse; 0 for none
+    double haze;           // as the scene gives it, m; 0 for none
+    bool softens_horizon; // daylight's own haze, when the scene gives none
 } Heavens;
+
+// In one frame.
+typedef struct {
+    float start;     // m
+    float per_metre; // beyond that; things half fade at its inverse; 0 for none
+    bool planes_only;
+} Haze;
+
+Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3 camera);
 
 void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home);
 void heavens_free(Heavens *heavens);

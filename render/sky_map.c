@@ -18,7 +18,8 @@ static double brightness(const Float3 *pixel) { return (double)pixel->x + pixel-
 // Of one pixel in that row, sr.
 static double solid_angle(const Picture *map, int y) {
     double half_row = 0.5 / map->height; // turns
-    return 2 * PI / map->width * (scalar_sin_cos_turns(y * half_row).cos - scalar_sin_cos_turns((y + 1) * half_row).cos);
+    return 2 * PI / map->width *
+           (scalar_sin_cos_turns(y * half_row).cos - scalar_sin_cos_turns((y + 1) * half_row).cos);
 }
 
 static Vec3 direction_of(const Picture *map, int x, int y) {
@@ -59,7 +60,8 @@ static MapSun gather_sun(const Picture *map, Survey peak, double level, bool rem
     for (int y = peak.y > rows ? peak.y - rows : 0; y <= peak.y + rows && y < map->height; y++) {
         for (int x = 0; x < map->width; x++) {
             Float3 *pixel = pixel_at(map, x, y);
-            if (brightness(pixel) <= level || vec3_dot(direction_of(map, x, y), centre) < least_cosine)
+            if (brightness(pixel) <= level ||
+                vec3_dot(direction_of(map, x, y), centre) < least_cosine)
                 continue;
             Vec3 value = vec3_from(*pixel), kept = vec3_scale(value, level / brightness(pixel));
             Vec3 light = vec3_scale(vec3_sub(value, kept), solid_angle(map, y) / PI);
@@ -71,19 +73,22 @@ static MapSun gather_sun(const Picture *map, Survey peak, double level, bool rem
     }
     // The mean direction of a disc falls short of length 1 by half its size. A pixel adds its own.
     double spread = 1 - vec3_length(pull) / vec3_dot(sum, vec3_all(1));
-    return (MapSun){vec3_unit(pull), sum, 2 * scalar_max(spread, 0) + solid_angle(map, peak.y) / (2 * PI)};
+    return (MapSun){vec3_unit(pull), sum,
+                    2 * scalar_max(spread, 0) + solid_angle(map, peak.y) / (2 * PI)};
 }
 
 static void take_out_suns(SkyMap *map) {
     Survey found = survey(&map->rest);
     double total = 4 * vec3_dot(found.mean, vec3_all(1)), level = SUN_FLOOR * total / 4;
-    while (map->sun_count < MOST_MAP_SUNS && brightness(pixel_at(&map->rest, found.x, found.y)) > level) {
+    while (map->sun_count < MOST_MAP_SUNS &&
+           brightness(pixel_at(&map->rest, found.x, found.y)) > level) {
         MapSun sun = gather_sun(&map->rest, found, level, false);
         if (vec3_dot(sun.light, vec3_all(1)) < LEAST_SUN_SHARE * total)
             break;
         if (!map->sun_count) {
             size_t count = (size_t)map->rest.width * (size_t)map->rest.height;
-            map->rest.pixels = memcpy(memory_new(count, sizeof(Float3)), map->whole->pixels, count * sizeof(Float3));
+            map->rest.pixels = memcpy(memory_new(count, sizeof(Float3)), map->whole->pixels,
+                                      count * sizeof(Float3));
         }
         map->suns[map->sun_count++] = gather_sun(&map->rest, found, level, true);
         found = survey(&map->rest);
@@ -97,7 +102,9 @@ static double brightness_over(const Picture *map, int x, int y) {
     for (int down = -1; down <= 1; down++) {
         int row = y + down < 0 || y + down == map->height ? y : y + down;
         for (int across = -1; across <= 1; across++) {
-            int column = x + across < 0 ? map->width - 1 : x + across == map->width ? 0 : x + across;
+            int column = x + across < 0             ? map->width - 1
+                         : x + across == map->width ? 0
+                                                    : x + across;
             sum += brightness(pixel_at(map, column, row)) * (down ? 1 : 6) * (across ? 1 : 6);
         }
     }

@@ -139,6 +139,9 @@ void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Fra
     stage->scenery = scenery;
     stage_set_lenses(stage, view);
     lamps_set(&stage->lamps, scenery->scene, &scenery->home, view->position);
+    lamps_add_map_suns(&stage->lamps, &scenery->heavens);
+    lamps_light_room(&stage->lamps, scenery, frame, view->position);
+    stage->haze = haze_for(&scenery->heavens, scenery->scene, &scenery->home, view->position);
     stage_dress(stage, frame);
     clear(&stage->solid);
     clear(&stage->glass);

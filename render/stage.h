@@ -59,6 +59,7 @@ typedef struct {
 typedef struct {
     const Scenery *scenery;
     Lamps lamps;
+    Haze haze;
     RECORDS(Lens) lenses; // one; two if it moves straight; else one at each end of each slice
     int lens_count;
     bool orthographic, has_aperture, anything_moves;

@@ -55,9 +55,8 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, boo
     Scatterer scatterer;
     int grid = stage->scenery->plan.grid;
     look_along(stage, &launch->rays, grid > 4 ? grid : 4, sight, &spots, &scatterer);
-    Response light = {real3_of(0), real3_of(0)};
     if (!mask_any(sight->found))
-        return light.matte;
+        return real3_of(0);
     Mask polished = holds_highlights(&scatterer) & mask_if(with_highlights);
     scatterer.glossy = polished;
     scatterer.glassy = mask_none();
@@ -67,11 +66,7 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, boo
                {clear_of(&spots, mask_none()), spots.normal, launch->rays.time},
                .active = sight->found,
                .glass_answers = mask_none()};
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
-        Beam beam = beam_from_lamp(lamp, lit.from.origin, launch->light);
-        add_lamp_now(&lit, lamp, &beam, &light);
-    }
+    Response light = light_from_all_lamps(&lit, launch->light);
     if (mask_any(polished))
         add_highlights(&lit, light.gloss,
                        roll((Dice){launch->turn, ~stage->scenery->plan.seed}, USE_BOUNCE, 0),

@@ -108,8 +108,6 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
                             real_where(ints_have(key & sight->key, KEY_MATTE), real_all(0.002f)));
             weight *= weight * kinship * (row == 1 ? 1 : 0.3f) * (column ? 0.3f : 1);
             Real3 matte = one_vector(light, SIGNAL_INDIRECT * PLANES_A_SIGNAL);
-            if (!rows->stage->lamps.count)
-                matte = real3_add(matte, one_vector(light, SIGNAL_DIRECT * PLANES_A_SIGNAL));
             signals[SIGNAL_INDIRECT] = real3_add_scaled(signals[SIGNAL_INDIRECT], matte, weight);
             if (any_gloss)
                 signals[SIGNAL_GLOSS] =

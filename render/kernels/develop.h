@@ -1,4 +1,4 @@
-// From linear light to the image's numbers: exposure, the tone curve, sRGB and dither.
+// From linear light to the image's numbers: the tone curve, sRGB and dither.
 #pragma once
 
 #include "model/image.h"
@@ -12,8 +12,11 @@ KERNEL_INLINE Real filmic_curve(Real x) { return x * (x + 0.3f) / (x * (x + 0.32
 KERNEL_INLINE Real3 filmic(Real3 light) {
     light = real3_min(light, real3_of(1e4f));
     Real peak = real3_greatest(light);
-    light = real3_add(light, real3_repeat(0.08f * peak * peak * peak / (peak * peak + 12)));
-    return (Real3){filmic_curve(light.x), filmic_curve(light.y), filmic_curve(light.z)};
+    light = real3_add(light, real3_repeat(0.025f * peak * peak * peak / (peak * peak + 12)));
+    // Curving each channel alone would bleach every bright colour, so the hue is partly kept.
+    peak = real_above(real3_greatest(light), 1e-9f);
+    Real3 each = {filmic_curve(light.x), filmic_curve(light.y), filmic_curve(light.z)};
+    return real3_lerp(each, real3_scale(light, filmic_curve(peak) / peak), real_all(0.4f));
 }
 
 KERNEL_INLINE Real srgb_encoded(Real linear) {
@@ -33,7 +36,7 @@ KERNEL_INLINE Real dither_at(Ints x, Ints y) {
 // `bottom` down, are left out.
 KERNEL_INLINE void develop(const Plan *plan, Real3 light, Real coverage, int left, int top,
                            int bottom, int lanes_a_row, Image *image) {
-    light = real3_max(real3_scale(light, real_all(plan->exposure)), real3_of(0));
+    light = real3_max(light, real3_of(0));
     if (plan->filmic)
         light = filmic(light);
     Real rounding = real_all(0.5f);

@@ -75,7 +75,7 @@ KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const
 }
 
 KERNEL_INLINE bool has_other_lights(const Stage *stage) {
-    return stage->glowing_count || stage->scenery->heavens.map_lots.holders.count;
+    return stage->glowing_count || stage->scenery->heavens.map.lots.holders.count;
 }
 
 KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real2 random) {
@@ -89,7 +89,7 @@ KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real
             beam_from_glow(stage, &lit->from, lit->spots->placed.body, own, random, lit->active);
         reservoir_offer(reservoir, lit, &beam, false);
     }
-    if (heavens->map_lots.holders.count) {
+    if (heavens->map.lots.holders.count) {
         Beam beam = beam_from_map(heavens, lot, random, lit->active);
         reservoir_offer(reservoir, lit, &beam, false);
     }
@@ -112,34 +112,51 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
         real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
 }
 
-// Adds to `now`, if there is one, all that the lamps give. Sets up one shadow ray for the rest,
-// and returns what arrives if it meets no sphere or box.
-KERNEL_INLINE Response sample_lights(const Lit *lit, Real2 random, Response *now, Flight *shadow) {
-    const Stage *stage = lit->stage;
-    size_t offers = (now ? 0 : stage->lamps.count) + 2 * (size_t)has_other_lights(stage);
-    Reservoir reservoir;
-    if (offers)
-        reservoir = (Reservoir){.direction = lit->spots->normal,
-                                .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y
-                                                   : real_all(0)};
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
+// One shadow ray for each lane, and what arrives if it meets no sphere or box.
+typedef struct {
+    Flight *flight;
+    Response *response;
+} Shadow;
+
+KERNEL_INLINE Reservoir reservoir_for(const Lit *lit, size_t offers) {
+    return (Reservoir){.direction = lit->spots->normal,
+                       .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
+}
+
+KERNEL_INLINE void cast_shadow(const Lit *lit, const Reservoir *reservoir, Shadow shadow) {
+    Mask chosen = real_positive(reservoir->own);
+    Flight *flight = shadow.flight;
+    *flight = (Flight){shadow_rays(lit, reservoir->direction), hits_within(reservoir->reach, chosen)};
+    try_planes(lit->stage, &lit->stage->solid, &flight->rays, FIND_ANY, &flight->hits);
+    flight->hits.searching |= chosen & reservoir->passes_planes;
+    Real scale = reservoir->total / reservoir->own;
+    *shadow.response = (Response){real3_scale(reservoir->response.matte, scale), real3_scale(reservoir->response.gloss, scale)};
+}
+
+// For the camera's rays. Every lamp gets a shadow ray.
+KERNEL_INLINE Response light_from_all_lamps(const Lit *lit, Real2 random) {
+    const Lamps *lamps = &lit->stage->lamps;
+    Response sum = {real3_of(0), real3_of(0)};
+    for (const Lamp *lamp = lamps->items; lamp < lamps->items + lamps->count; lamp++) {
         Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
-        if (now)
-            add_lamp_now(lit, lamp, &beam, now);
-        else
-            reservoir_offer(&reservoir, lit, &beam, lamp->passes_planes);
+        add_lamp_now(lit, lamp, &beam, &sum);
     }
-    shadow->hits.searching = mask_none();
-    if (!offers)
-        return (Response){real3_of(0), real3_of(0)};
-    if (has_other_lights(stage))
-        offer_other_lights(&reservoir, lit, random);
-    Mask chosen = real_positive(reservoir.own);
-    *shadow = (Flight){shadow_rays(lit, reservoir.direction), hits_within(reservoir.reach, chosen)};
-    try_planes(stage, &stage->solid, &shadow->rays, FIND_ANY, &shadow->hits);
-    shadow->hits.searching |= chosen & reservoir.passes_planes;
-    Real scale = reservoir.total / reservoir.own;
-    return (Response){real3_scale(reservoir.response.matte, scale),
-                      real3_scale(reservoir.response.gloss, scale)};
+    return sum;
+}
+
+KERNEL_INLINE void sample_lamps(const Lit *lit, Real2 random, Shadow shadow) {
+    const Lamps *lamps = &lit->stage->lamps;
+    Reservoir reservoir = reservoir_for(lit, lamps->count);
+    for (const Lamp *lamp = lamps->items; lamp < lamps->items + lamps->count; lamp++) {
+        Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
+        reservoir_offer(&reservoir, lit, &beam, lamp->passes_planes);
+    }
+    cast_shadow(lit, &reservoir, shadow);
+}
+
+// These have a shadow ray of their own, or indoors a sun that cannot get in would take it.
+KERNEL_FUNCTION void sample_other_lights(const Lit *lit, Real2 random, Shadow shadow) {
+    Reservoir reservoir = reservoir_for(lit, 2);
+    offer_other_lights(&reservoir, lit, random);
+    cast_shadow(lit, &reservoir, shadow);
 }

@@ -74,23 +74,23 @@ KERNEL_FUNCTION Beam beam_from_glow(const Stage *stage, const Rays *from, Ints o
 
 // `sine` is that of the angle from the map's pole.
 KERNEL_INLINE Real map_pixel_density(const Heavens *heavens, Ints pixel, Real sine, Mask active) {
-    float pixels = (float)heavens->map->width * (float)heavens->map->height;
-    return values_at(heavens->map_lots.chances.items, pixel, active) * pixels /
+    float pixels = (float)heavens->map.rest.width * (float)heavens->map.rest.height;
+    return values_at(heavens->map.lots.chances.items, pixel, active) * pixels /
            (2 * FLOAT_PI * FLOAT_PI * real_above(sine, 1e-6f));
 }
 
 // That of beam_from_map, for a direction at that place in the map.
 KERNEL_INLINE Real map_density(const Heavens *heavens, Real2 place, Mask active) {
-    float width = (float)heavens->map->width, height = (float)heavens->map->height;
+    float width = (float)heavens->map.rest.width, height = (float)heavens->map.rest.height;
     Ints x = ints_from_real(real_clamp(place.x * width, 0, width - 1));
     Ints y = ints_from_real(real_clamp(place.y * height, 0, height - 1));
-    return map_pixel_density(heavens, y * heavens->map->width + x, real_circle(place.y / 2).y,
+    return map_pixel_density(heavens, y * heavens->map.rest.width + x, real_circle(place.y / 2).y,
                              active);
 }
 
 KERNEL_FUNCTION Beam beam_from_map(const Heavens *heavens, Words lot, Real2 random, Mask active) {
-    const Picture *map = heavens->map;
-    Ints pixel = draw_lot(&heavens->map_lots, lot, active), row = pixel / map->width;
+    const Picture *map = &heavens->map.rest;
+    Ints pixel = draw_lot(&heavens->map.lots, lot, active), row = pixel / map->width;
     Real2 place = {(real_from_ints(pixel - row * map->width) + random.x) / (float)map->width,
                    (real_from_ints(row) + random.y) / (float)map->height};
     Real2 bearing = real_circle(place.x - 0.5f), from_pole = real_circle(place.y / 2);

@@ -164,8 +164,8 @@ KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits
                    branch->rays.time};
     Real3 value = lit_value(shot, &spots, &shares, &onward, branch->bounce, found);
     Real clarity = real_all(1);
-    if (heavens->haze_per_metre > 0) {
-        clarity = haze_clarity(heavens, distance);
+    if (stage->haze.per_metre > 0) {
+        clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
         value = real3_lerp(haze_color(heavens, direction, found), value, clarity);
     }
     if (branch->bounce == stage->scenery->plan.depth || !stage->scenery->finishes.any_gloss)
@@ -194,7 +194,7 @@ KERNEL_INLINE Real3 sample_value(const Shot *shot, const Rays *rays, Mask *cover
             *covered = found;
         Real3 value = real3_of(0);
         if (mask_any(missed))
-            value = sky_seen(&shot->stage->scenery->heavens, branch.rays.direction, missed);
+            value = sky_with_suns(&shot->stage->scenery->heavens, branch.rays.direction, missed);
         if (mask_any(found))
             value = real3_select(found, hit_value(shot, &branch, &hits, pending, &count), value);
         sum = real3_select(branch.active, real3_add(sum, real3_mul(value, branch.weight)), sum);

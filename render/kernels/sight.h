@@ -64,7 +64,7 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, int grid, Si
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
     Real3 sky = real3_of(0);
     if (mask_any(missed) && !stage->scenery->plan.transparent)
-        sky = sky_seen(heavens, rays->direction, missed);
+        sky = sky_with_suns(heavens, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
         *sight = (Sight){.glow = sky};
@@ -74,8 +74,8 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, int grid, Si
     scatterer_at(stage, spots, rays, mask_none(), true, found, scatterer);
     Real3 glow = spots_glow(spots);
     Real clarity = real_all(1);
-    if (heavens->haze_per_metre > 0) {
-        clarity = haze_clarity(heavens, distance);
+    if (stage->haze.per_metre > 0) {
+        clarity = haze_clarity(&stage->haze, distance, spots->outfit.endless);
         glow = real3_lerp(haze_color(heavens, rays->direction, found), glow, clarity);
     }
     sight->glow = real3_select(found, glow, sky);

@@ -37,13 +37,13 @@ KERNEL_INLINE Real2 map_place(const Heavens *heavens, Real3 direction) {
 
 KERNEL_INLINE Real3 map_value(const Heavens *heavens, Real2 place, Mask active) {
     return real3_mul(real3_all(heavens->light.horizon),
-                     levels_at(heavens->map, real_all(0), place, WRAP_ACROSS, active));
+                     levels_at(&heavens->map.rest, real_all(0), place, WRAP_ACROSS, active));
 }
 
 // The light that comes from that way.
 KERNEL_INLINE Real3 sky_light(const Heavens *heavens, Real3 direction, Mask active) {
-    return heavens->map ? map_value(heavens, map_place(heavens, direction), active)
-                        : gradient_value(heavens, &heavens->light, direction);
+    return heavens->map.whole ? map_value(heavens, map_place(heavens, direction), active)
+                              : gradient_value(heavens, &heavens->light, direction);
 }
 
 // A flat layer, which thins out toward the horizon before its detail could shimmer.
@@ -66,7 +66,7 @@ KERNEL_INLINE Real3 with_clouds(const Heavens *heavens, Real3 direction, Real3 c
     return real3_lerp(clear, lit, presence * cover * cover * (3 - 2 * cover));
 }
 
-// What the camera sees that way, directly or in a reflection.
+// What a reflection shows that way.
 KERNEL_FUNCTION Real3 sky_seen(const Heavens *heavens, Real3 direction, Mask active) {
     if (heavens->has_backdrop)
         return gradient_value(heavens, &heavens->backdrop, direction);
@@ -75,10 +75,20 @@ KERNEL_FUNCTION Real3 sky_seen(const Heavens *heavens, Real3 direction, Mask act
                                : light;
 }
 
+// For rays that meet no lamps, and so need a map's own suns.
+KERNEL_INLINE Real3 sky_with_suns(const Heavens *heavens, Real3 direction, Mask active) {
+    if (!heavens->map.sun_count || heavens->has_backdrop)
+        return sky_seen(heavens, direction, active);
+    return real3_mul(real3_all(heavens->light.horizon),
+                     levels_at(heavens->map.whole, real_all(0), map_place(heavens, direction),
+                               WRAP_ACROSS, active));
+}
+
 // The share of a thing's own light that crosses the distance. The depth is squared, so that what is
 // near stays clear.
-KERNEL_INLINE Real haze_clarity(const Heavens *heavens, Real distance) {
-    return real_exp2(-squared(real_below(distance * heavens->haze_per_metre, 8)));
+KERNEL_INLINE Real haze_clarity(const Haze *haze, Real distance, Mask on_plane) {
+    Real depth = real_clamp((distance - haze->start) * haze->per_metre, 0, 8);
+    return real_exp2(-squared(real_where(on_plane | mask_if(!haze->planes_only), depth)));
 }
 
 // That of the horizon beyond, which a distant floor then joins with no seam.
@@ -86,5 +96,5 @@ KERNEL_INLINE Real3 haze_color(const Heavens *heavens, Real3 direction, Mask act
     if (heavens->has_backdrop)
         return real3_all(heavens->backdrop.horizon);
     Real3 level = real3_unit(real3_across(direction, real3_all(heavens->up)));
-    return heavens->map ? real3_all(heavens->ambient) : sky_light(heavens, level, active);
+    return heavens->map.whole ? real3_all(heavens->ambient) : sky_light(heavens, level, active);
 }

@@ -16,6 +16,9 @@ static const struct {
 #define NORMAL_STRICTNESS 1.5f
 #define OTHER_BODY_WEIGHT 0.7f
 
+#include <stdio.h>
+static float T[16] = {0.001f, 1, 1, 1, 1, 0.001f, 0.001f};
+__attribute__((constructor)) static void tune(void) { for (int i = 0; i < 16; i++) { char n[8]; sprintf(n, "T%d", i); if (getenv(n)) T[i] = (float)atof(getenv(n)); } }
 SmoothKernel THIS_BUILD(smooth_row);
 
 // Three rows of the guides and of a pass's input, and the row of its output.
@@ -119,6 +122,11 @@ KERNEL_INLINE Real2 likeness(const Guide *guide, Site tap) {
                    real_where(same, falloff(guide->gloss_strictness * bend))};
 }
 
+// The noise as a share of the light, up to 1.
+KERNEL_INLINE Real doubt_of(Real3 light, Real noise) {
+    return real_sqrt(noise / (real3_dot(light, light) + noise + 1e-30f));
+}
+
 // The weights that the surfaces alone give the taps.
 typedef struct {
     Real matte[TAPS], gloss[TAPS];
@@ -129,7 +137,9 @@ KERNEL_INLINE void weigh_taps(const Window *window, int x, Taps *taps) {
     prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_GLOW - GUIDE_POINT);
     Site own = site_beside(window->guides[1], x);
     // A reflection changes once the normal has turned by about the width of its lobe.
-    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA);
+    Site light = site_beside(window->signals[1], x);
+    Real doubt = doubt_of(site_read3(light, SIGNAL_GLOSS * PLANES_A_SIGNAL), site_read(light, SIGNAL_GLOSS * PLANES_A_SIGNAL + NOISE_PLANE));
+    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA) + T[0] * doubt;
     Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL),
                    site_read3(own, GUIDE_POINT),
                    1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY),
@@ -157,6 +167,9 @@ KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *t
     Real own_noise = site_read(own, plane + NOISE_PLANE), noise = own_noise, total = real_all(1);
     const Real *weights = signal == SIGNAL_GLOSS ? taps->gloss : taps->matte;
     Mask noisy = real_positive(own_noise);
+    Real doubt = doubt_of(centre, own_noise);
+    tolerance *= signal == SIGNAL_GLOSS ? T[1] : signal == SIGNAL_INDIRECT ? T[2] : 1;
+    Real haste = FILTERS[signal].haste * (signal == SIGNAL_GLOSS ? T[3] + T[5] * doubt : signal == SIGNAL_INDIRECT ? T[4] + T[6] * doubt : real_all(1));
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         Site light = tap_site(window, window->signals, x, tap);
         Real3 value = site_read3(light, plane);
@@ -170,7 +183,7 @@ KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *t
     }
     Real scale = 1 / total;
     write_signal(guide, site_beside(window->out, x), signal, real3_scale(sum, scale),
-                 noise * scale * scale * FILTERS[signal].haste);
+                 noise * scale * scale * haste);
 }
 
 KERNEL_INLINE bool is_noisy(Site row, int x, int signal) {

@@ -44,6 +44,8 @@ typedef struct {
     Mask went_gloss;    // so its bounced light belongs to that signal
 } Samples;
 
+typedef enum { FROM_LAMPS, FROM_OTHER_LIGHTS, SOURCES } Source;
+
 // The random numbers that nearly every packet needs are made ahead; see launch_all.
 typedef struct {
     Words turn;
@@ -56,8 +58,8 @@ typedef struct {
     Samples samples[WAVE_PACKETS];
     Paths paths[WAVE_PACKETS];
     Rolls rolls[WAVE_PACKETS];
-    Flight onward[WAVE_PACKETS], shadows[WAVE_PACKETS];
-    Response unless_shadowed[WAVE_PACKETS];
+    Flight onward[WAVE_PACKETS], shadows[SOURCES][WAVE_PACKETS];
+    Response unless_shadowed[SOURCES][WAVE_PACKETS];
     Mask alive[WAVE_PACKETS];
     float bounced[3][WAVE_RAYS]; // what each sample's path gathered
     float arrivals[ARRIVAL_FIELDS][WAVE_RAYS + LANES];
@@ -143,9 +145,20 @@ KERNEL_INLINE Lit lit_at(const Stage *stage, const Spots *spots, const Scatterer
                  mask_without(active, answered)};
 }
 
-KERNEL_INLINE void leave_idle(Wave *wave, int packet) {
-    wave->onward[packet] = wave->shadows[packet] =
-        (Flight){.hits = hits_within(real_all(0), mask_none())};
+// Whether that source has shadow rays in the wave at this bounce.
+KERNEL_INLINE bool casts_shadows(const Stage *stage, Source source, int bounce) {
+    return source == FROM_LAMPS ? bounce > 0 && stage->lamps.count : has_other_lights(stage);
+}
+
+KERNEL_INLINE Shadow shadow_in(Wave *wave, Source source, int packet) {
+    return (Shadow){&wave->shadows[source][packet], &wave->unless_shadowed[source][packet]};
+}
+
+KERNEL_INLINE void leave_idle(Wave *wave, int packet, int bounce) {
+    wave->onward[packet] = (Flight){.hits = hits_within(real_all(0), mask_none())};
+    for (Source source = 0; source < SOURCES; source++)
+        if (casts_shadows(wave->stage, source, bounce))
+            wave->shadows[source][packet] = wave->onward[packet];
     wave->alive[packet] = mask_none();
 }
 
@@ -169,8 +182,9 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
         mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
     if (mask_any(found)) {
         Lit lit = lit_at(wave->stage, &spots, &scatterer, paths, rays->time, 0, found);
-        wave->unless_shadowed[packet] =
-            sample_lights(&lit, launch->light, &now, &wave->shadows[packet]);
+        now = light_from_all_lamps(&lit, launch->light);
+        if (has_other_lights(wave->stage))
+            sample_other_lights(&lit, launch->light, shadow_in(wave, FROM_OTHER_LIGHTS, packet));
         samples->went_gloss =
             rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
         Mask polished = holds_highlights(&scatterer) & mask_if(wave->stage->scenery->plan.denoise);
@@ -181,7 +195,7 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
             paths->history |= ints_select(by_facets, ints_all(PAST_LAMPS), ints_all(0));
         }
     } else {
-        leave_idle(wave, packet);
+        leave_idle(wave, packet, 0);
     }
     samples->signals[SIGNAL_DIRECT] = now.matte;
     samples->signals[SIGNAL_INDIRECT] = real3_of(0);
@@ -225,7 +239,7 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
                &spots);
     gather_glow(stage, &arrivals, &spots, active, paths);
     if (bounce > plan->depth) {
-        leave_idle(wave, packet);
+        leave_idle(wave, packet, bounce);
         wave->alive[packet] = active;
         return;
     }
@@ -233,27 +247,34 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
     scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active,
                  &scatterer);
     Lit lit = lit_at(stage, &spots, &scatterer, paths, arrivals.rays.time, bounce, active);
-    Response response =
-        sample_lights(&lit, wave->rolls[packet].light, NULL, &wave->shadows[packet]);
-    wave->unless_shadowed[packet].matte =
-        real3_mul(paths->weight,
-                  real3_add(real3_mul(response.matte, scatterer.matte_albedo), response.gloss));
+    UNROLLED for (Source source = 0; source < SOURCES; source++) {
+        if (!casts_shadows(stage, source, bounce))
+            continue;
+        Shadow shadow = shadow_in(wave, source, packet);
+        if (source == FROM_LAMPS)
+            sample_lamps(&lit, wave->rolls[packet].light, shadow);
+        else
+            sample_other_lights(&lit, wave->rolls[packet].light, shadow);
+        // From here on, both lobes' light goes the same way.
+        Real3 light = real3_add(real3_mul(shadow.response->matte, scatterer.matte_albedo), shadow.response->gloss);
+        shadow.response->matte = real3_mul(paths->weight, light);
+    }
     rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
     wave->alive[packet] = active;
 }
 
 // Adds the light of the shadow rays that got through.
-KERNEL_INLINE void settle_shadows(Wave *wave, int packet, int bounce) {
-    const Flight *shadow = &wave->shadows[packet];
+KERNEL_INLINE void settle_shadows(Wave *wave, Source source, int packet, int bounce) {
+    const Flight *shadow = &wave->shadows[source][packet];
     Mask lit = shadow->hits.searching;
     if (!mask_any(lit))
         return;
     Real3 passed = wave->stage->glass.is_empty
                        ? real3_of(1)
                        : through_glass(wave->stage, &shadow->rays, shadow->hits.distance, lit);
-    const Response *response = &wave->unless_shadowed[packet];
-    Signal signal = wave->stage->lamps.count ? SIGNAL_INDIRECT : SIGNAL_DIRECT;
-    Real3 *matte = bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[signal];
+    const Response *response = &wave->unless_shadowed[source][packet];
+    Real3 *matte =
+        bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[SIGNAL_INDIRECT];
     *matte = real3_select(lit, real3_add(*matte, real3_mul(response->matte, passed)), *matte);
     if (bounce == 0) {
         Real3 *gloss = &wave->samples[packet].signals[SIGNAL_GLOSS];
@@ -267,7 +288,7 @@ KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask miss
     if (mask_any(seen))
         gather(paths, seen, sky_seen(heavens, direction, seen));
     missed = mask_without(missed, seen);
-    if (!heavens->map_lots.holders.count) {
+    if (!heavens->map.lots.holders.count) {
         gather(paths, missed, sky_light(heavens, direction, missed));
         return;
     }
@@ -291,9 +312,9 @@ KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths
     if (mask_any(missed))
         gather_sky(heavens, flight->rays.direction, missed, paths);
     Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) &
-                mask_if(heavens->haze_per_metre > 0);
+                mask_if(stage->haze.per_metre > 0);
     if (mask_any(hazy)) {
-        Real clarity = haze_clarity(heavens, flight->hits.distance);
+        Real clarity = haze_clarity(&stage->haze, flight->hits.distance, outfit_of(stage, flight->hits.body, hazy).endless);
         gather(paths, hazy,
                real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
         paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);
@@ -318,8 +339,13 @@ KERNEL_INLINE void retire(Wave *wave, int packet, int bounce, Mask ended) {
 // Returns how many paths go on.
 static int wave_advance(Wave *wave, int packets, int bounce) {
     const Stage *stage = wave->stage;
-    if (bounce > 0 || has_other_lights(stage))
-        scatter_any(stage, wave->shadows, packets, &wave->traffic);
+    for (Source source = 0; source < SOURCES; source++) {
+        if (!casts_shadows(stage, source, bounce))
+            continue;
+        scatter_any(stage, wave->shadows[source], packets, &wave->traffic);
+        for (int packet = 0; packet < packets; packet++)
+            settle_shadows(wave, source, packet, bounce);
+    }
     scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
     if (!stage->glass.is_empty)
         scatter_nearest(stage, &stage->glass, wave->onward, packets, &wave->traffic);
@@ -327,7 +353,6 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
     unsigned count = 0;
     for (int packet = 0; packet < packets; packet++) {
         const Flight *flight = &wave->onward[packet];
-        settle_shadows(wave, packet, bounce);
         if (mask_any(flight->hits.searching))
             settle_flight(stage, flight, &wave->paths[packet]);
         Mask goes = hits_found(&flight->hits) & mask_if(hits_matter);

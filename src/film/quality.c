@@ -23,7 +23,7 @@ static const Grade GRADES[][3] = {
         [QUALITY_DRAFT] = {.samples = 1, .denoise = SWITCH_ON, .depth = 2},
         [QUALITY_GOOD] = {.samples = 8, .denoise = SWITCH_ON},
         [QUALITY_FINAL] = {.samples = 64, .denoise = SWITCH_ON, .least_depth = 8,
-                           .least_depth_with_glass = 12},
+                           .least_depth_with_glass = 64},
     },
 };
 // clang-format on

@@ -51,6 +51,14 @@ static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
     return true;
 }
 
+// Gravity straight down z marks a z-up world.
+static void settle_up(Scene *scene, const Place *root) {
+    Place camera = place_of_key(root, "camera");
+    Vec3 gravity = scene->physics.gravity;
+    if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !place_of_key(&camera, "up").node)
+        scene->camera.up = (Vec3){0, 0, 1};
+}
+
 static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene *scene,
                       Error *error) {
     Place root = {.node = tree, .key = name};
@@ -63,6 +71,8 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
     ok = ok && resolve_materials(scene, &root, error);
+    if (ok)
+        settle_up(scene, &root);
     if (!ok)
         scene_free(scene);
     return ok;

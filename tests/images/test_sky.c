@@ -67,7 +67,8 @@ static void a_sun_in_a_map_gives_its_light_and_casts_a_shadow(void **unused) {
     const double precision = step * step; // of taking the pixel to lie at its centre
     const char *sky = "'file': 'sunny.hdr'";
     assert_shows(floor_scene(MODE_PATH, sky, ""), 0.125 + power * cos(from_pole) / PI, precision);
-    assert_shows(floor_scene(MODE_PHONG, sky, ""), 0.125 + power / (4 * PI), precision);
+    // What is left of the sun in the map, under 1% of it, counts in Phong mode's even light.
+    assert_shows(floor_scene(MODE_PHONG, sky, ""), 0.125 + power * cos(from_pole) / PI, 0.01);
     char *ball = json_text(", {'radius': 0.2, 'position': %v, 'material': {'color': '#000000'}}",
                            0.0, cos(from_pole), -sin(from_pole));
     assert_shows(floor_scene(MODE_PATH, sky, ball), 0.125 * (1 - 0.2 * 0.2 * cos(from_pole)),
