@@ -44,6 +44,7 @@ enum {
     GUIDE_ALPHA,                   // how rough its gloss is
     GUIDE_FAINT_MATTE,             // a signal's noise is too faint to show below this
     GUIDE_FAINT_GLOSS,
+    GUIDE_SMEAR,
     // These are means over all the samples.
     GUIDE_GLOW,
     GUIDE_MATTE = GUIDE_GLOW + 3,

@@ -23,17 +23,29 @@ static double round_size(double least) {
     return size;
 }
 
+// About how much of a plane the picture's height spans, m. A camera that follows something in
+// flight is much farther from the ground than from what it looks at.
+static double plane_in_view(const Scenery *scenery, const Body *plane) {
+    const View *home = &scenery->home;
+    double height = pose_body_from_world(entry_pose(&scenery->scene->entries.items[plane->entry]),
+                                         home->position)
+                        .y;
+    return 2 * scalar_min(home->half_height, 0.375) *
+           scalar_max(home->distance, home->orthographic ? 0 : 1.5 * fabs(height));
+}
+
 // Left out, it suits the body, or on a plane the view. It is 0 for a picture that covers each face
 // once.
-static double pattern_size(const Pattern *pattern, Shape shape, const View *home) {
+static double pattern_size(const Scenery *scenery, const Body *body, const Pattern *pattern,
+                           Shape shape) {
     // Shares of a sphere's radius, of a box's longest half side, and of a plane's round size.
     static const double shares[][SHAPE_KINDS] = {
         [PATTERN_CHECKER] = {2, 0.5, 1},     [PATTERN_STRIPES] = {0.4, 0.25, 1},
         [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.12, 0.04, 0.05},
         [PATTERN_SPECKLE] = {0.4, 0.3, 0.5}, [PATTERN_IMAGE] = {0, 0, 4},
     };
-    double scale =
-        shape.kind == SHAPE_PLANE ? round_size(home->distance / 16) : vec3_greatest(shape.half);
+    double scale = shape.kind == SHAPE_PLANE ? round_size(plane_in_view(scenery, body) / 12)
+                                             : vec3_greatest(shape.half);
     return number_or(pattern->size, shares[pattern_kind(pattern)][shape.kind] * scale);
 }
 
@@ -41,7 +53,7 @@ Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
     const Pattern *pattern = material_pattern(body_material(plane, scenery->scene));
     if (!pattern)
         return vec3_all(0);
-    double size = pattern_size(pattern, plane->shape, &scenery->home);
+    double size = pattern_size(scenery, plane, pattern, plane->shape);
     PatternKind kind = pattern_kind(pattern);
     if (kind == PATTERN_WOOD || kind == PATTERN_SPECKLE)
         return vec3_all(NOISE_PERIOD * size * (kind == PATTERN_WOOD ? WOOD_STRETCH : 1));
@@ -84,7 +96,7 @@ void stage_dress(Stage *stage, const Frame *frame) {
         Shape shape = state_shape(state, body);
         uint32_t finish = scenery->finishes.of_entry.items[body->entry];
         const Pattern *pattern = material_pattern(material);
-        double size = pattern ? pattern_size(pattern, shape, &scenery->home) : 0;
+        double size = pattern ? pattern_size(scenery, body, pattern, shape) : 0;
         Surface *surface = &stage->surfaces.items[i];
         *surface = (Surface){
             .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),

@@ -119,7 +119,8 @@ static double add_props(Framing *framing, const Cast *cast, const Frame *start) 
         add_fixed(framing, cast, start, INFINITY, INFINITY, false);
     double largest = SCENERY_RATIO * region_size(framing->region); // infinite if it is empty
     if (!region_is_empty(framing->region)) {
-        Sight sight = {.scene = framing->scene, .target = region_centre(framing->region), .range = INFINITY};
+        Sight sight = {
+            .scene = framing->scene, .target = region_centre(framing->region), .range = INFINITY};
         sight_add_obstacles(&sight, cast, start, region_size(framing->region));
         if (sight_is_indoors(&sight, vec3_unit(framing->brief.stance.up)))
             largest = region_size(framing->region);

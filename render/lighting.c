@@ -93,7 +93,8 @@ void lamps_light_room(Lamps *lamps, const Scenery *scenery, const Frame *frame, 
     // Above and to the left of the camera, and a little ahead, clear of the walls.
     Vec3 way = vec3_unit(vec3_add(vec3_sub(home->world_up, home->right), home->forward));
     double room = 0.6 * sight_clearance(&sight, way, home->distance);
-    Light bulb = {LIGHT_POINT, .position = vec3_add_scaled(home->position, way, room), .color = {1, 0.97, 0.92},
-                  .intensity = 0.7 * home->distance * home->distance, .radius = 0.2 * room};
+    Light bulb = {LIGHT_POINT, .position = vec3_add_scaled(home->position, way, room),
+                  .color = {1, 0.97, 0.92}, .intensity = 0.7 * home->distance * home->distance,
+                  .radius = 0.2 * room};
     ARRAY_PUSH(*lamps, lamp_of(scene, &bulb, home->world_up, camera));
 }

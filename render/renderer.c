@@ -9,8 +9,12 @@ enum { TILES_A_THREAD = 16 };
 KERNEL_BUILDS(RowsKernel, draw_phong);
 KERNEL_BUILDS(TileKernel, trace_tile);
 KERNEL_BUILDS(SmoothKernel, smooth_row);
-KERNEL_BUILDS(RefineKernel, refine_row);
-KERNEL_BUILDS(ComposeKernel, compose_row);
+KERNEL_BUILDS(RowKernel, refine_row);
+KERNEL_BUILDS(RowKernel, compose_row);
+KERNEL_BUILDS(PrintKernel, print_row);
+
+// The denoiser's steps after its passes.
+enum { STEP_COMPOSE = SMOOTHING_PASSES, STEP_PRINT, STEPS };
 
 typedef struct {
     Isa isa;
@@ -41,8 +45,10 @@ static void row_task(void *context, size_t row) {
     int y = drawing->top + (int)row;
     if (drawing->pass < SMOOTHING_PASSES)
         smooth_row[drawing->isa](drawing->stage, drawing->canvas, drawing->pass, y);
+    else if (drawing->pass == STEP_COMPOSE)
+        compose_row[drawing->isa](drawing->stage, drawing->canvas, y);
     else
-        compose_row[drawing->isa](drawing->stage, drawing->canvas, drawing->image, y);
+        print_row[drawing->isa](drawing->stage, drawing->canvas, drawing->image, y);
     if (drawing->pass == 0)
         refine_row[drawing->isa](drawing->stage, drawing->canvas, y);
 }
@@ -68,7 +74,7 @@ static void band_shape(Band *band, int rows, size_t planes, int width) {
     memset(band->values.items, 0, band->rows * planes * pitch * sizeof(float));
 }
 
-// How many rows beyond its own a step reads. The one after the passes composes the picture.
+// How many rows beyond its own a step reads.
 static int step_reach(int step) { return step < SMOOTHING_PASSES ? pass_reach(step) : 1; }
 
 // Each step follows the one before down the picture, as closely as its reach allows. No filter
@@ -77,7 +83,7 @@ static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
     int width = drawing->image->width, height = drawing->image->height;
     size_t wanted = TILES_A_THREAD * (size_t)pool_threads(pool);
     int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
-    for (int step = 0; step <= SMOOTHING_PASSES; step++)
+    for (int step = 0; step < STEPS; step++)
         lag += step_reach(step);
     int rows_kept = strip + lag + pass_reach(SMOOTHING_PASSES - 1);
     band_shape(&canvas->guides, rows_kept, GUIDE_PLANES, width);
@@ -87,7 +93,7 @@ static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
         if (top < height)
             trace_rows(pool, drawing, top, least(top + strip, height));
         int first = top;
-        for (drawing->pass = 0; drawing->pass <= SMOOTHING_PASSES; drawing->pass++) {
+        for (drawing->pass = 0; drawing->pass < STEPS; drawing->pass++) {
             first -= step_reach(drawing->pass);
             drawing->top = first > 0 ? first : 0;
             int rows = least(first + strip, height) - drawing->top;

@@ -36,8 +36,9 @@ typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, 
 // One pass over one row.
 typedef void SmoothKernel(const Stage *stage, const Canvas *canvas, int pass, int y);
 
-// Traces more direct light where the first pass found it noisy.
-typedef void RefineKernel(const Stage *stage, const Canvas *canvas, int y);
+// refine_row traces more direct light where the first pass found it noisy. compose_row makes the
+// picture from the smoothed signals, in the place of the raw one.
+typedef void RowKernel(const Stage *stage, const Canvas *canvas, int y);
 
-// Makes a row of the image from the smoothed signals.
-typedef void ComposeKernel(const Stage *stage, const Canvas *canvas, Image *image, int y);
+// Makes a row of the image from that picture.
+typedef void PrintKernel(const Stage *stage, const Canvas *canvas, Image *image, int y);

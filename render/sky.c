@@ -118,12 +118,16 @@ void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, co
 
 Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3 camera) {
     if (!heavens->softens_horizon)
-        return (Haze){.per_metre = heavens->haze > 0 ? (float)(1 / scalar_max(heavens->haze, 1e-9)) : 0};
+        return (Haze){.per_metre =
+                          heavens->haze > 0 ? (float)(1 / scalar_max(heavens->haze, 1e-9)) : 0};
     double distance = HAZE_BY_DISTANCE * home->distance;
-    for (const Entry *entry = scene->entries.items; entry < scene->entries.items + scene->entries.count; entry++)
+    for (const Entry *entry = scene->entries.items;
+         entry < scene->entries.items + scene->entries.count; entry++)
         if (entry->shape == SHAPE_PLANE)
-            distance = scalar_max(distance, HAZE_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
-    return (Haze){(float)(CLEAR_SHARE * distance), (float)(1 / ((1 - CLEAR_SHARE) * distance)), true};
+            distance = scalar_max(
+                distance, HAZE_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
+    return (Haze){(float)(CLEAR_SHARE * distance), (float)(1 / ((1 - CLEAR_SHARE) * distance)),
+                  true};
 }
 
 void heavens_free(Heavens *heavens) { sky_map_free(&heavens->map); }

@@ -21,8 +21,8 @@ typedef struct {
     Gradient backdrop;
     Float3 right, up, front; // `front` is where the middle of a map lies
     Float3 ambient;          // what lights every surface in Phong mode
-    double haze;           // as the scene gives it, m; 0 for none
-    bool softens_horizon; // daylight's own haze, when the scene gives none
+    double haze;             // as the scene gives it, m; 0 for none
+    bool softens_horizon;    // daylight's own haze, when the scene gives none
 } Heavens;
 
 // In one frame.

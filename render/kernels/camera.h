@@ -105,3 +105,29 @@ KERNEL_INLINE Real sample_width(const Stage *stage, Real distance, int grid) {
     Real defocus = lens->blur * lens->pixel / lens->focus * real_abs(distance - lens->focus);
     return real_max(pixel_width(stage, distance), defocus) * (1 / (float)grid);
 }
+
+// In pixels from the picture's middle.
+KERNEL_INLINE Real2 picture_place(const Stage *stage, const Lens *lens, Real3 point) {
+    Real3 offset = real3_sub(point, real3_all(lens->position));
+    Real depth = stage->orthographic
+                     ? real_all(1)
+                     : real_above(real3_dot(offset, real3_all(lens->forward)), 1e-9f);
+    Real scale = 1 / lens->pixel / (lens->pixel * depth);
+    return (Real2){real3_dot(offset, real3_all(lens->right)) * scale,
+                   real3_dot(offset, real3_all(lens->down)) * scale};
+}
+
+// Over about how many pixels the lens and the shutter spread a point that drifts so far in a slice.
+KERNEL_INLINE Real smear_of(const Stage *stage, Real3 point, Real3 drift, Real distance) {
+    const Lens *first = stage->lenses.items, *last = first + stage->lens_count - 1;
+    Real smear = real_all(0);
+    if (stage->has_aperture)
+        smear = 2 * first->blur * first->pixel / first->focus * real_abs(distance - first->focus) /
+                pixel_width(stage, distance);
+    if (!stage->anything_moves)
+        return smear;
+    Real2 start = picture_place(stage, first, point);
+    Real2 end = picture_place(
+        stage, last, real3_add_scaled(point, drift, real_all((float)stage->scenery->slices)));
+    return real_max(smear, real_max(real_abs(end.x - start.x), real_abs(end.y - start.y)));
+}

@@ -1,4 +1,5 @@
-// The denoiser's closer looks, and its last step: smoothed light times unsmoothed colour.
+// The denoiser's closer looks, and the picture that it makes: smoothed light times unsmoothed
+// colour.
 //
 // Where a pixel holds an edge, or a blur, a few samples cannot tell how much of it each surface
 // covers. So more camera rays are sent there. They look for the lamps, but borrow all other light
@@ -6,7 +7,6 @@
 // the smoothing.
 #include "model/input_limits.h"
 #include "render/kernels/closeup.h"
-#include "render/kernels/develop.h"
 
 enum { SHADOW_EDGE_RAYS = 8, LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
 
@@ -16,8 +16,8 @@ enum { SHADOW_EDGE_RAYS = 8, LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
 // Direct light is looked at again if its error is over this share of all the light there.
 #define NOISY_SHARE 0.045f
 
-RefineKernel THIS_BUILD(refine_row);
-ComposeKernel THIS_BUILD(compose_row);
+RowKernel THIS_BUILD(refine_row);
+RowKernel THIS_BUILD(compose_row);
 
 // Adds the batch's rays to the direct signal of its pixels, and empties it.
 static void refine_batch(Batch *batch, Site guides, Site signals) {
@@ -132,11 +132,15 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
 // Puts what the batch's pixels show in place of their raw means, and empties it.
 static void compose_batch(Batch *batch, const Rows *rows) {
     const Plan *plan = &rows->stage->scenery->plan;
-    float values[4][BATCH_RAYS];
+    float values[4][BATCH_RAYS], depths[BATCH_RAYS], smears[BATCH_RAYS];
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
         const Launch *launch = &batch->launches[packet];
         Sight sight;
         Real3 direct = look_closely(batch->stage, launch, true, &sight);
+        real_write(
+            depths + packet * LANES,
+            real_select(sight.found, real3_dot(sight.point, sight.point), real_all(REAL_FAR)));
+        real_write(smears + packet * LANES, sight.smear);
         Real3 value = borrowed_value(rows, launch->x[0], &sight, direct);
         const Real columns[] = {value.x, value.y, value.z,
                                 real_where(sight.found | mask_if(!plan->transparent), real_all(1))};
@@ -146,6 +150,11 @@ static void compose_batch(Batch *batch, const Rows *rows) {
     float share = (1 - trust) / (float)(1 << batch->ray_bits);
     _Static_assert(GUIDE_COVERAGE == GUIDE_RAW + 3, "coverage follows the colour");
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
+        // An outline is as sharp as the nearer of its two sides.
+        int nearest = pixel << batch->ray_bits;
+        for (int ray = nearest + 1; ray < (pixel + 1) << batch->ray_bits; ray++)
+            nearest = depths[ray] < depths[nearest] ? ray : nearest;
+        site_plane(rows->guides[1], GUIDE_SMEAR)[batch->columns[pixel]] = smears[nearest];
         for (int k = 0; k < 4; k++) {
             float *raw = site_plane(rows->guides[1], GUIDE_RAW + k) + batch->columns[pixel];
             *raw = trust * *raw + share * batch_sum(batch, values[k], pixel);
@@ -174,33 +183,29 @@ KERNEL_INLINE Mask edges_at(const Rows *rows, int x) {
     return edges & mask_below(plan->width - x);
 }
 
-KERNEL_INLINE void compose_run(const Rows *rows, int x, Mask edges, Image *image) {
-    const Plan *plan = &rows->stage->scenery->plan;
+KERNEL_INLINE void compose_run(const Rows *rows, int x, Mask edges) {
     Site guide = site_beside(rows->guides[1], x), light = site_beside(rows->signals[1], x);
     Real3 signals[SIGNALS] = {0};
     for (int k = 0; k < signals_in(rows->stage); k++)
         signals[k] = site_read3(light, k * PLANES_A_SIGNAL);
     Real3 value = sight_value(site_read3(guide, GUIDE_GLOW), site_read3(guide, GUIDE_MATTE),
                               site_read3(guide, GUIDE_GLOSS), signals);
-    value = real3_select(edges, site_read3(guide, GUIDE_RAW), value);
-    Real coverage =
-        plan->transparent ? real_clamp(site_read(guide, GUIDE_COVERAGE), 0, 1) : real_all(1);
-    develop(plan, real3_scale(value, 1 / real_above(coverage, 1e-6f)), coverage, x, rows->y,
-            rows->y + 1, LANES, image);
+    site_write3(guide, GUIDE_RAW, real3_select(edges, site_read3(guide, GUIDE_RAW), value));
 }
 
-void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, Image *image, int y) {
+void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, int y) {
+    const Plan *plan = &stage->scenery->plan;
     Rows rows = {.stage = stage, .y = y};
     for (int row = 0; row < 3; row++) {
-        int source = y + row - 1 < 0 || y + row - 1 == image->height ? y : y + row - 1;
-        rows.guides[row] = site_at(&canvas->guides, 0, source);
-        rows.signals[row] = site_at(signals_before(canvas, SMOOTHING_PASSES), 0, source);
+        rows.guides[row] = site_near(&canvas->guides, y, row - 1, plan->height);
+        rows.signals[row] =
+            site_near(signals_before(canvas, SMOOTHING_PASSES), y, row - 1, plan->height);
     }
     Batch batch;
     batch_begin(&batch, stage, y,
-                stage->scenery->plan.samples < LEAST_EDGE_RAYS ? LEAST_EDGE_RAYS : MOST_EDGE_RAYS);
+                plan->samples < LEAST_EDGE_RAYS ? LEAST_EDGE_RAYS : MOST_EDGE_RAYS);
     uint16_t edges[MOST_IMAGE_SIDE / LANES];
-    for (int x = 0; x < image->width; x += LANES) {
+    for (int x = 0; x < plan->width; x += LANES) {
         prefetch_planes(&rows.guides[2], 1, x, GUIDE_GLOW, GUIDE_PLANES - GUIDE_GLOW);
         edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));
         for (unsigned left = edges[x / LANES]; left; left &= left - 1)
@@ -208,8 +213,7 @@ void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, Image *im
                 compose_batch(&batch, &rows);
     }
     compose_batch(&batch, &rows);
-    for (int x = 0; x < image->width; x += LANES)
+    for (int x = 0; x < plan->width; x += LANES)
         compose_run(&rows, x,
-                    ints_less(ints_all(0), ints_all(edges[x / LANES]) >> ints_counting() & 1),
-                    image);
+                    ints_less(ints_all(0), ints_all(edges[x / LANES]) >> ints_counting() & 1));
 }

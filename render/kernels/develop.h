@@ -16,7 +16,7 @@ KERNEL_INLINE Real3 filmic(Real3 light) {
     // Curving each channel alone would bleach every bright colour, so the hue is partly kept.
     peak = real_above(real3_greatest(light), 1e-9f);
     Real3 each = {filmic_curve(light.x), filmic_curve(light.y), filmic_curve(light.z)};
-    return real3_lerp(each, real3_scale(light, filmic_curve(peak) / peak), real_all(0.4f));
+    return real3_lerp(each, real3_scale(light, filmic_curve(peak) / peak), 0.4f / (1 + peak * peak * (1.f / 4096)));
 }
 
 KERNEL_INLINE Real srgb_encoded(Real linear) {

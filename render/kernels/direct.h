@@ -120,17 +120,20 @@ typedef struct {
 
 KERNEL_INLINE Reservoir reservoir_for(const Lit *lit, size_t offers) {
     return (Reservoir){.direction = lit->spots->normal,
-                       .luck = offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
+                       .luck =
+                           offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
 }
 
 KERNEL_INLINE void cast_shadow(const Lit *lit, const Reservoir *reservoir, Shadow shadow) {
     Mask chosen = real_positive(reservoir->own);
     Flight *flight = shadow.flight;
-    *flight = (Flight){shadow_rays(lit, reservoir->direction), hits_within(reservoir->reach, chosen)};
+    *flight =
+        (Flight){shadow_rays(lit, reservoir->direction), hits_within(reservoir->reach, chosen)};
     try_planes(lit->stage, &lit->stage->solid, &flight->rays, FIND_ANY, &flight->hits);
     flight->hits.searching |= chosen & reservoir->passes_planes;
     Real scale = reservoir->total / reservoir->own;
-    *shadow.response = (Response){real3_scale(reservoir->response.matte, scale), real3_scale(reservoir->response.gloss, scale)};
+    *shadow.response = (Response){real3_scale(reservoir->response.matte, scale),
+                                  real3_scale(reservoir->response.gloss, scale)};
 }
 
 // For the camera's rays. Every lamp gets a shadow ray.

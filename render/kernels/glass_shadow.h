@@ -18,7 +18,8 @@ KERNEL_INLINE Real lens_gain(Real3 offset, Real3 toward_light, Real radius, Real
     Real narrowing = 1 - behind * 2 * (ior - 1) / ior;
     Real spot = 0.8f * narrowing * narrowing + 0.2f * (ior - 1) / ior + 0.1f; // its radius, squared
     Real out = aside / spot;
-    return real_lerp(real_all(1), 0.25f + 0.5f / (spot * (1 + out * out)), real_below(4 * (ior - 1), 1));
+    return real_lerp(real_all(1), 0.25f + 0.5f / (spot * (1 + out * out)),
+                     real_below(4 * (ior - 1), 1));
 }
 
 // The share of the light that passes the glass within each ray's reach.

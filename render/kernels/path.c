@@ -19,7 +19,7 @@ typedef struct {
     Real3 first_color;
     Real mixed;
     Ints key;
-    Real count, width, alpha;
+    Real count, width, alpha, smear;
     Real3 normal, point;
     Real3 signals[SIGNALS];
     Real squares[SIGNALS];
@@ -60,6 +60,7 @@ KERNEL_INLINE void tally_samples(const Stage *stage, Tally *tally, const Samples
                          .first_color = real3_add(sight->matte, sight->glow),
                          .key = sight->key,
                          .width = real_where(sight->found, sight->width),
+                         .smear = sight->smear,
                          .alpha = real_where(sight->found, sight->alpha),
                          .point = real3_where(sight->found, sight->point)};
     tally_guides(tally, samples, signals_in(stage));
@@ -103,6 +104,7 @@ static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *t
     block_write3(&guides, GUIDE_NORMAL, real3_scale(tally->normal, of_main));
     block_write3(&guides, GUIDE_POINT, tally->point);
     block_write(&guides, GUIDE_WIDTH, tally->width);
+    block_write(&guides, GUIDE_SMEAR, tally->smear);
     block_write(&guides, GUIDE_ALPHA, tally->alpha);
     Real faint = FAINT_SHARE * FAINT_SHARE * squared_gap(tally->value, tally->glow);
     block_write(&guides, GUIDE_FAINT_MATTE,

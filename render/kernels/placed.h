@@ -14,7 +14,7 @@ typedef struct {
 enum { NO_BODY = -1 };
 
 typedef struct {
-    Real3 centre, half;
+    Real3 centre, drift, half;
     Axes axes;
     Ints body;
 } Placed;
@@ -27,6 +27,7 @@ KERNEL_INLINE Ints placing_index(Ints handle, Real time) {
 // Enough for a sphere.
 KERNEL_INLINE Placed placed_from(const Record *front) {
     return (Placed){.centre = record_vector(front, 0),
+                    .drift = record_vector(front, 3),
                     .half = real3_repeat(front->field[6]),
                     .body = (Ints)front->field[7]};
 }

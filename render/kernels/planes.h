@@ -13,6 +13,11 @@ typedef struct {
 KERNEL_INLINE Site site_at(const Band *band, int x, int y) {
     return (Site){band_row(band, y) + x, band->pitch};
 }
+// The start of the row that far below row y, or of row y itself if that is outside the picture.
+KERNEL_INLINE Site site_near(const Band *band, int y, int below, int height) {
+    return site_at(band, 0, y + below < 0 || y + below >= height ? y : y + below);
+}
+
 KERNEL_INLINE Site site_beside(Site site, int pixels) {
     return (Site){site.first_plane + pixels, site.pitch};
 }

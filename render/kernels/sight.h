@@ -20,6 +20,7 @@ typedef struct {
     Real3 normal, point;
     Real width; // of a pixel there, m
     Real alpha; // of the gloss
+    Real smear; // in pixels; see smear_of
     Ints key;
     Mask found;
 } Sight;
@@ -87,6 +88,7 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, int grid, Si
     sight->key = ints_select(found, key_of(spots, scatterer, sight->width), ints_all(KEY_SKY));
     sight->alpha = real_where(real_at_most(spots->looks.reflect, real_all(0)),
                               alpha_of(spots->looks.roughness));
+    sight->smear = real_where(found, smear_of(stage, spots->point, spots->placed.drift, distance));
     sight->found = found;
     return distance;
 }

@@ -5,20 +5,21 @@
 // little noise, stays sharp, and the filter fades away as the samples grow.
 #include "render/kernels/planes.h"
 
-// These were fitted to converged pictures of matte, glossy, glass and blurred scenes.
+// These were fitted to converged pictures of matte, glossy, glass, lamp-lit and blurred scenes.
 static const struct {
     float tolerance; // a tap counts for nothing if its squared difference is this many variances
-    float haste;     // evenly spread samples average out this much faster than random ones would
-} FILTERS[SIGNALS] = {
-    [SIGNAL_DIRECT] = {12, 0.3f}, [SIGNAL_INDIRECT] = {48, 0.6f}, [SIGNAL_GLOSS] = {8, 0.45f}};
+    // Evenly spread samples average out faster than random ones, so each pass leaves only this
+    // share of the variance that those would have. Rare bright samples do not, which the second
+    // term adds.
+    float haste, haste_by_doubt;
+} FILTERS[SIGNALS] = {[SIGNAL_DIRECT] = {12, 0.3f, 0},
+                      [SIGNAL_INDIRECT] = {34, 0.54f, 0.3f},
+                      [SIGNAL_GLOSS] = {8, 0.27f, 0.54f}};
 #define ROUGH_TOLERANCE 32.f // added for gloss that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
 #define NORMAL_STRICTNESS 1.5f
 #define OTHER_BODY_WEIGHT 0.7f
 
-#include <stdio.h>
-static float T[16] = {0.001f, 1, 1, 1, 1, 0.001f, 0.001f};
-__attribute__((constructor)) static void tune(void) { for (int i = 0; i < 16; i++) { char n[8]; sprintf(n, "T%d", i); if (getenv(n)) T[i] = (float)atof(getenv(n)); } }
 SmoothKernel THIS_BUILD(smooth_row);
 
 // Three rows of the guides and of a pass's input, and the row of its output.
@@ -136,10 +137,12 @@ KERNEL_INLINE void weigh_taps(const Window *window, int x, Taps *taps) {
     prefetch_planes(window->guides, 3, x, GUIDE_KEY, GUIDE_POINT);
     prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_GLOW - GUIDE_POINT);
     Site own = site_beside(window->guides[1], x);
-    // A reflection changes once the normal has turned by about the width of its lobe.
+    // A reflection changes once the normal has turned by about the width of its lobe. If it is
+    // mostly noise, there is less to lose.
     Site light = site_beside(window->signals[1], x);
-    Real doubt = doubt_of(site_read3(light, SIGNAL_GLOSS * PLANES_A_SIGNAL), site_read(light, SIGNAL_GLOSS * PLANES_A_SIGNAL + NOISE_PLANE));
-    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA) + T[0] * doubt;
+    Real doubt = doubt_of(site_read3(light, SIGNAL_GLOSS * PLANES_A_SIGNAL),
+                          site_read(light, SIGNAL_GLOSS * PLANES_A_SIGNAL + NOISE_PLANE));
+    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA) + 0.5f * doubt;
     Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL),
                    site_read3(own, GUIDE_POINT),
                    1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY),
@@ -167,9 +170,8 @@ KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *t
     Real own_noise = site_read(own, plane + NOISE_PLANE), noise = own_noise, total = real_all(1);
     const Real *weights = signal == SIGNAL_GLOSS ? taps->gloss : taps->matte;
     Mask noisy = real_positive(own_noise);
-    Real doubt = doubt_of(centre, own_noise);
-    tolerance *= signal == SIGNAL_GLOSS ? T[1] : signal == SIGNAL_INDIRECT ? T[2] : 1;
-    Real haste = FILTERS[signal].haste * (signal == SIGNAL_GLOSS ? T[3] + T[5] * doubt : signal == SIGNAL_INDIRECT ? T[4] + T[6] * doubt : real_all(1));
+    Real haste =
+        FILTERS[signal].haste + FILTERS[signal].haste_by_doubt * doubt_of(centre, own_noise);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         Site light = tap_site(window, window->signals, x, tap);
         Real3 value = site_read3(light, plane);

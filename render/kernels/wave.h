@@ -256,7 +256,8 @@ KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask act
         else
             sample_other_lights(&lit, wave->rolls[packet].light, shadow);
         // From here on, both lobes' light goes the same way.
-        Real3 light = real3_add(real3_mul(shadow.response->matte, scatterer.matte_albedo), shadow.response->gloss);
+        Real3 light = real3_add(real3_mul(shadow.response->matte, scatterer.matte_albedo),
+                                shadow.response->gloss);
         shadow.response->matte = real3_mul(paths->weight, light);
     }
     rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
@@ -314,7 +315,8 @@ KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths
     Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) &
                 mask_if(stage->haze.per_metre > 0);
     if (mask_any(hazy)) {
-        Real clarity = haze_clarity(&stage->haze, flight->hits.distance, outfit_of(stage, flight->hits.body, hazy).endless);
+        Real clarity = haze_clarity(&stage->haze, flight->hits.distance,
+                                    outfit_of(stage, flight->hits.body, hazy).endless);
         gather(paths, hazy,
                real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
         paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "media/picture.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_FILE_BYTES = 1 << 30 };
@@ -22,6 +23,7 @@ static bool decode(Asset *asset, const char *path, Error *error) {
 static bool load_file(Asset *asset, const char *path, Error *error) {
     if (path_is_stream(path))
         return FAIL(error, "%s: a picture cannot be read from a pipe or device", path);
+    asset->path = text_format("%s", path);
     return path_read_file(path, MOST_FILE_BYTES, &asset->content, error) &&
            decode(asset, path, error);
 }
@@ -87,6 +89,18 @@ bool pictures_load(Input *input, bool was_changed, Error *error) {
               load_all(&search, error);
     assets_free(&search.stored);
     return ok;
+}
+
+bool pictures_spare(const Assets *assets, const char *output, Error *error) {
+    struct stat target, source;
+    for (size_t i = 0; i < assets->files.count && stat(output, &target) == 0; i++) {
+        const char *path = assets->files.items[i].path;
+        if (path && stat(path, &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return FAIL(error, "%s: the scene uses this picture, so it cannot be the output too",
+                        output);
+    }
+    return true;
 }
 
 void pictures_drop_contents(Assets *assets) {

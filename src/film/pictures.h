@@ -9,3 +9,6 @@ bool pictures_load(Input *input, bool was_changed, Error *error);
 
 // Lets go of the files' bytes, and keeps their pixels.
 void pictures_drop_contents(Assets *assets);
+
+// Fails if writing the output would replace one of them.
+bool pictures_spare(const Assets *assets, const char *output, Error *error);

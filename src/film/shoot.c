@@ -7,6 +7,7 @@
 #include "base/timings.h"
 #include "film/exposure.h"
 #include "film/frame_folder.h"
+#include "film/pictures.h"
 #include "media/png_file.h"
 
 // All that one frame needs on its way from keyframes to a file.
@@ -108,7 +109,7 @@ static bool prepare(const Input *input, const Shoot *shoot, double *until, Error
                                               input->scene.render.shutter / 2);
     timeline_free(&timeline);
     char *first = picture_path(shoot, range.first);
-    ok = ok && output_file_probe(first, error);
+    ok = ok && pictures_spare(&input->assets, first, error) && output_file_probe(first, error);
     free(first);
     return ok;
 }

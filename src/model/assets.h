@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     char *name; // exactly as the scene gives it
+    char *path; // where it was found; NULL if in keyframes
     Picture picture;
     Bytes content; // the file itself, while it is still to be decoded or stored in keyframes
 } Asset;

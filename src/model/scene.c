@@ -17,7 +17,8 @@ Pose entry_pose(const Entry *entry) {
 
 bool scene_has_glass(const Scene *scene) {
     for (size_t i = 0; i < scene->entries.count; i++)
-        if (scene->entries.items[i].choice.material->transmission > 0 && scene->entries.items[i].shape != SHAPE_PLANE)
+        if (scene->entries.items[i].choice.material->transmission > 0 &&
+            scene->entries.items[i].shape != SHAPE_PLANE)
             return true;
     return false;
 }

@@ -19,6 +19,11 @@ static bool check_sky(const void *value, const Place *place, Error *error) {
             return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
                            owners[i].type);
     }
+    Place rotation = place_of_key(place, "rotation");
+    bool is_plain = kind == SKY_LEFT_OUT ? vec3_is_given(sky->color) || !isnan(sky->intensity)
+                                         : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
+    if (rotation.node && is_plain)
+        return FAIL_AT(&rotation, error, "only a map or daylight's clouds can be turned");
     return kind != SKY_MAP || sky->file ||
            FAIL_AT(place, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
 }
