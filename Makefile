@@ -21,12 +21,14 @@ PYTHON ?= /usr/bin/python3
 LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iquote src -iquote .
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-PACKAGES = libpng libdeflate libcjson imagequant libavcodec libavformat libavutil libswscale
+LINKED_PACKAGES = libpng libdeflate libcjson imagequant
+# FFmpeg's libraries are not linked, but loaded when a movie is made.
+PACKAGES = $(LINKED_PACKAGES) libavcodec libavformat libavutil libswscale
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
 	pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) -ldl -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)

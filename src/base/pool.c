@@ -119,10 +119,10 @@ void pool_destroy(Pool *pool) {
     free(pool);
 }
 
-int pool_threads(const Pool *pool) { return pool->helper_count + 1; }
+int pool_threads(const Pool *pool) { return pool ? pool->helper_count + 1 : 1; }
 
 void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
-    if (count <= 1 || pool->helper_count == 0) {
+    if (count <= 1 || !pool || pool->helper_count == 0) {
         for (size_t index = 0; index < count; index++)
             task(context, index);
         return;

@@ -15,6 +15,7 @@ int pool_threads(const Pool *pool);
 
 // Calls task for each index below count, in no fixed order, and returns when all are done.
 // A task may itself call pool_run; idle threads help the oldest loop that has work left.
+// With a NULL pool, the caller does it all.
 void pool_run(Pool *pool, size_t count, PoolTask *task, void *context);
 
 // The items from `first` up to `end`, which are piece number `index` of a loop.

@@ -8,12 +8,17 @@
 static const Rate USUAL_RATE = {30, 1};
 
 typedef struct {
+    Image image;
+    VideoPicture picture;
+} Slot;
+
+typedef struct {
     const char *folder;
     FrameList list;
     VideoFormat format;
     const Reporter *reporter;
     Video *video;
-    Image *slots;
+    Slot *slots;
 } Work;
 
 static bool check_size(const Work *work, size_t item, const Image *image, Error *error) {
@@ -50,31 +55,37 @@ static bool find_format(Work *work, Error *error) {
     return true;
 }
 
-static bool read_frame(void *context, size_t slot, size_t item, Error *error) {
+static bool read_frame(void *context, size_t slot_index, size_t item, Error *error) {
     const Work *work = context;
+    Slot *slot = &work->slots[slot_index];
     char *path = path_join(work->folder, work->list.frames.items[item].name);
     PngNotes notes;
-    bool ok = png_file_read(path, &work->slots[slot], &notes, error);
+    bool ok = png_file_read(path, &slot->image, &notes, error);
     free(path);
-    return ok && check_size(work, item, &work->slots[slot], error);
+    return ok && check_size(work, item, &slot->image, error) &&
+           video_convert(work->video, &slot->image, &slot->picture, error);
 }
 
 static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
     const Work *work = context;
-    return video_add(work->video, &work->slots[slot], error) &&
+    return video_add(work->video, &work->slots[slot].picture, error) &&
            reporter_progress(work->reporter, "encoding", (long)item + 1,
                              (long)work->list.frames.count, error);
 }
 
 static bool encode_frames(Work *work, const Studio *studio, Error *error) {
+    int width = work->format.width, height = work->format.height;
     size_t slots =
-        studio_slots(studio, 8 * (size_t)work->format.width * (size_t)work->format.height);
+        studio_slots(studio, work->list.frames.count,
+                     8 * (size_t)width * (size_t)height + video_picture_bytes(width, height, true));
     work->slots = memory_new(slots, sizeof *work->slots);
     Pipeline pipeline = {work->list.frames.count, slots, read_frame, deliver_frame, work};
     bool ok = reporter_progress(work->reporter, "encoding", 0, (long)pipeline.items, error) &&
               pipeline_run(&pipeline, studio->machine.pool, error);
-    for (size_t i = 0; i < slots; i++)
-        free(work->slots[i].pixels.items);
+    for (size_t i = 0; i < slots; i++) {
+        free(work->slots[i].image.pixels.items);
+        video_picture_free(&work->slots[i].picture);
+    }
     free(work->slots);
     return ok;
 }

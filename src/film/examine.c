@@ -50,8 +50,9 @@ bool examine_run(Input *input, const Observer *observer, const Studio *studio, A
     // A very large frame has the threads to itself, which halves the memory.
     enum { BYTES_A_BODY = 400, VERY_MANY_BODIES = 400000 };
     size_t bodies = input->cast.bodies.count;
-    size_t slots =
-        bodies > VERY_MANY_BODIES ? 1 : studio_slots(studio, BYTES_A_BODY * (bodies + 1));
+    size_t slots = bodies > VERY_MANY_BODIES ? 1
+                                             : studio_slots(studio, (size_t)input->keyframe_count,
+                                                            BYTES_A_BODY * (bodies + 1));
     Work work = {input, observer, studio, audit, memory_new(slots, sizeof(Slot))};
     Pipeline pipeline = {(size_t)input->keyframe_count, slots, search_keyframe, add_keyframe,
                          &work};

@@ -15,6 +15,7 @@ typedef struct {
     Exposure exposure;
     Image image;
     PngWriter png;
+    VideoPicture picture;
 } Slot;
 
 typedef struct {
@@ -49,18 +50,29 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     timings_enter(PHASE_PNG);
     char *path = picture_path(work->shoot, frame);
     PngNotes notes = {scene_film_rate(&input->scene)};
+    slot->png.pool = work->studio->machine.pool;
     bool ok = png_file_write(&slot->png, path, &slot->image, notes, error);
     free(path);
-    return ok;
+    if (!ok || !work->shoot->video)
+        return ok;
+    timings_enter(PHASE_ENCODING);
+    return video_convert(work->shoot->video, &slot->image, &slot->picture, error);
 }
 
 static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
     const Work *work = context;
     const Shoot *shoot = work->shoot;
     timings_enter(shoot->video ? PHASE_ENCODING : PHASE_OTHER);
-    return (!shoot->video || video_add(shoot->video, &work->slots[slot].image, error)) &&
+    return (!shoot->video || video_add(shoot->video, &work->slots[slot].picture, error)) &&
            reporter_progress(work->studio->reporter, "rendering", (long)item + 1, work->range.count,
                              error);
+}
+
+static size_t bytes_a_slot(const Work *work) {
+    const Plan *plan = &work->production.scenery.plan;
+    size_t picture =
+        video_picture_bytes(plan->width, plan->height, plan->deep || plan->transparent);
+    return production_bytes_a_frame(&work->production) + (work->shoot->video ? picture : 0);
 }
 
 static bool render_range(Work *work, Error *error) {
@@ -68,7 +80,7 @@ static bool render_range(Work *work, Error *error) {
     if (!reporter_progress(studio->reporter, "rendering", 0, work->range.count, error))
         return false;
     production_begin(&work->production, work->input, &work->director, studio->machine);
-    size_t slots = studio_slots(studio, production_bytes_a_frame(&work->production));
+    size_t slots = studio_slots(studio, (size_t)work->range.count, bytes_a_slot(work));
     work->slots = memory_new(slots, sizeof *work->slots);
     Pipeline pipeline = {(size_t)work->range.count, slots, make_frame, deliver_frame, work};
     timings_enter(PHASE_OTHER);
@@ -78,6 +90,7 @@ static bool render_range(Work *work, Error *error) {
         exposure_free(&slot->exposure);
         free(slot->image.pixels.items);
         png_writer_free(&slot->png);
+        video_picture_free(&slot->picture);
     }
     free(work->slots);
     production_free(&work->production);

@@ -10,11 +10,13 @@ typedef struct {
 } Studio;
 
 // How many frames to work on at once: one for each thread, within a fixed memory budget. Threads
-// beyond that share the rows of those frames.
-static inline size_t studio_slots(const Studio *studio, size_t bytes_a_frame) {
-    const size_t budget = (size_t)80 << 20;
+// beyond that share the rows of those frames. A second frame keeps threads busy during the first's
+// serial steps, so it may exceed the budget, unless frames are huge.
+static inline size_t studio_slots(const Studio *studio, size_t frames, size_t bytes_a_frame) {
+    const size_t budget = (size_t)80 << 20, huge = (size_t)250 << 20;
     size_t affordable = budget / bytes_a_frame,
            threads = (size_t)pool_threads(studio->machine.pool);
-    affordable = affordable < 2 ? 2 : affordable;
+    affordable = bytes_a_frame > huge ? 1 : affordable < 2 ? 2 : affordable;
+    affordable = frames && frames < affordable ? frames : affordable;
     return threads < affordable ? threads : affordable;
 }

@@ -9,15 +9,15 @@ const char *const VIDEO_PRESETS[] = {"ultrafast", "superfast", "veryfast", "fast
                                      "medium",    "slow",      "slower",   "veryslow", NULL};
 
 static void tune_x264(const char *preset, AVDictionary **options) {
-    av_dict_set(options, "preset", preset, 0);
+    ffmpeg.av_dict_set(options, "preset", preset, 0);
     // Otherwise the pixels depend on the processor's instruction set.
-    av_dict_set(options, "x264-params", "cpu-independent=1", 0);
+    ffmpeg.av_dict_set(options, "x264-params", "cpu-independent=1", 0);
 }
 
 static void tune_x265(const char *preset, AVDictionary **options) {
-    av_dict_set(options, "preset", preset, 0);
+    ffmpeg.av_dict_set(options, "preset", preset, 0);
     // It has a log and a pool of threads of its own, and its `info` names the processor.
-    av_dict_set(options, "x265-params", "log-level=none:pools=4:frame-threads=1:info=0", 0);
+    ffmpeg.av_dict_set(options, "x265-params", "log-level=none:pools=4:frame-threads=1:info=0", 0);
 }
 
 static void tune_vp9(const char *preset, AVDictionary **options) {
@@ -30,10 +30,10 @@ static void tune_vp9(const char *preset, AVDictionary **options) {
     size_t index = 0;
     while (index + 1 < COUNT_OF(efforts) && strcmp(VIDEO_PRESETS[index], preset) != 0)
         index++;
-    av_dict_set(options, "deadline", efforts[index].deadline, 0);
-    av_dict_set_int(options, "cpu-used", efforts[index].speed, 0);
-    av_dict_set_int(options, "row-mt", 1, 0);
-    av_dict_set_int(options, "b", 0, 0); // no bit rate to keep to, only a quality
+    ffmpeg.av_dict_set(options, "deadline", efforts[index].deadline, 0);
+    ffmpeg.av_dict_set_int(options, "cpu-used", efforts[index].speed, 0);
+    ffmpeg.av_dict_set_int(options, "row-mt", 1, 0);
+    ffmpeg.av_dict_set_int(options, "b", 0, 0); // no bit rate to keep to, only a quality
 }
 
 // The first with an extension is the usual one for it.
@@ -99,9 +99,10 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
                     path, name, path_extension(path), video_extension(name));
     if (path_is_stream(path))
         return FAIL(error, "%s: cannot write a movie to a device or a pipe", path);
-    if (!check_quality(found, format.quality, error) || !check_size_and_rate(found, format, error))
+    if (!check_quality(found, format.quality, error) ||
+        !check_size_and_rate(found, format, error) || !ffmpeg_load(error))
         return FAIL_WITHIN(error, "%s: ", path);
-    return avcodec_find_encoder_by_name(found->encoder) ||
+    return ffmpeg.avcodec_find_encoder_by_name(found->encoder) ||
            FAIL(error, "%s: this libavcodec has no %s encoder, for %s; install one that does", path,
                 found->encoder, found->title);
 }
@@ -109,7 +110,7 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
 AVDictionary *codec_options(const Codec *codec, VideoQuality quality) {
     AVDictionary *options = NULL;
     if (codec->tune) {
-        av_dict_set_int(&options, "crf", quality.crf ? quality.crf : codec->usual_crf, 0);
+        ffmpeg.av_dict_set_int(&options, "crf", quality.crf ? quality.crf : codec->usual_crf, 0);
         codec->tune(quality.preset ? quality.preset : USUAL_PRESET, &options);
     }
     return options;

@@ -1,9 +1,8 @@
 // What differs from one kind of movie to the next.
 #pragma once
 
+#include "media/ffmpeg.h"
 #include "media/video.h"
-
-#include <libavcodec/avcodec.h>
 
 typedef struct {
     const char *name, *title;
@@ -19,7 +18,7 @@ typedef struct {
     int most_fps; // 0 for no limit
 } Codec;
 
-// Fails unless the codec suits the whole format, and the library has it.
+// Fails unless the codec suits the whole format, and the library has it. It loads the libraries.
 bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Error *error);
 
 // The caller frees them.

@@ -11,10 +11,12 @@ struct Gif {
     long frames;
     ColorCensus census;
     FrameSpool spool;
+    AVFrame *picture;
 };
 
 static int64_t nearest_tick(Rate rate, long frame) {
-    return av_rescale(frame, (int64_t)GIF_TICKS_A_SECOND * rate.seconds, rate.frames);
+    return ffmpeg.av_rescale_rnd(frame, (int64_t)GIF_TICKS_A_SECOND * rate.seconds, rate.frames,
+                                 AV_ROUND_NEAR_INF);
 }
 
 // A film that is too fast is looked at after every shortest delay. A frame that falls between two
@@ -24,7 +26,7 @@ static int64_t start_tick(Rate rate, long frame) {
     if (rate_value(rate) <= MOST_FPS)
         return nearest_tick(rate, frame);
     return SHORTEST_DELAY *
-           av_rescale_rnd(frame, (int64_t)MOST_FPS * rate.seconds, rate.frames, AV_ROUND_UP);
+           ffmpeg.av_rescale_rnd(frame, (int64_t)MOST_FPS * rate.seconds, rate.frames, AV_ROUND_UP);
 }
 
 static bool is_shown(Rate rate, long frame) {
@@ -46,9 +48,10 @@ bool gif_add(Gif *gif, const Image *image, Error *error) {
 
 static bool send_frame(Gif *gif, Dither *dither, MovieFile *movie, int64_t end, Error *error) {
     const uint8_t *pixels;
-    if (!spool_read(&gif->spool, &pixels, error) || !movie_file_prepare(movie, error))
+    if (!spool_read(&gif->spool, &pixels, error) ||
+        !movie_file_prepare(movie, &gif->picture, error))
         return false;
-    AVFrame *picture = movie->picture;
+    AVFrame *picture = gif->picture;
     // The entries left over are transparent. The encoder puts one where a pixel does not change.
     uint32_t entries[AVPALETTE_COUNT] = {0};
     for (int i = 0; i < dither->palette.count; i++)
@@ -60,7 +63,8 @@ static bool send_frame(Gif *gif, Dither *dither, MovieFile *movie, int64_t end, 
     bool ok = true;
     while (ok && movie->ticks < end) {
         int64_t left = end - movie->ticks;
-        ok = movie_file_send(movie, left > LONGEST_DELAY ? LONGEST_DELAY / 2 : left, error);
+        ok =
+            movie_file_send(movie, picture, left > LONGEST_DELAY ? LONGEST_DELAY / 2 : left, error);
     }
     return ok;
 }
@@ -101,5 +105,6 @@ void gif_close(Gif *gif) {
         return;
     census_free(&gif->census);
     spool_close(&gif->spool);
+    movie_picture_free(&gif->picture);
     free(gif);
 }

@@ -4,14 +4,11 @@
 #include "base/output_file.h"
 #include "media/codec.h"
 
-#include <libavformat/avformat.h>
-
 typedef struct {
     OutputFile file;
     AVFormatContext *muxer;
     AVStream *stream;
     AVCodecContext *encoder;
-    AVFrame *picture; // the next to be sent
     AVPacket *packet;
     int64_t ticks;      // sent so far; there are as many in a second as the format's rate says
     int64_t last_start; // of the latest picture, in ticks
@@ -21,11 +18,13 @@ typedef struct {
 bool movie_file_open(MovieFile *movie, const char *path, const Codec *codec, VideoFormat format,
                      Error *error);
 
-// Makes `picture` safe to fill: the encoder may still hold the last one.
-bool movie_file_prepare(MovieFile *movie, Error *error);
+// Makes a picture if it is NULL, or else makes it safe to fill: the encoder may still hold its
+// pixels. Any thread may call it. The caller frees the picture with movie_picture_free.
+bool movie_file_prepare(const MovieFile *movie, AVFrame **picture, Error *error);
+void movie_picture_free(AVFrame **picture);
 
-// Adds `picture`, to be shown for so many ticks.
-bool movie_file_send(MovieFile *movie, int64_t ticks, Error *error);
+// Adds the picture, to be shown for so many ticks.
+bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *error);
 
 // Puts the finished file in place.
 bool movie_file_finish(MovieFile *movie, Error *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pool.h"
 #include "model/image.h"
 #include "model/rate.h"
 
@@ -10,10 +11,17 @@ typedef struct {
     Rate rate;
 } PngNotes;
 
+// Some rows, as a whole IDAT chunk.
+typedef struct {
+    Bytes chunk;
+    uint32_t checksum; // Adler-32 of the filtered rows
+    size_t size;       // their bytes
+} PngBand;
+
 // Buffers that are reused from picture to picture. A zeroed one is ready; one thread at a time.
 typedef struct {
-    struct libdeflate_compressor *compressor;
-    Bytes filtered, compressed;
+    Pool *pool; // shares the work, if it is not NULL
+    ARRAY(PngBand) bands;
 } PngWriter;
 
 // The file is tagged sRGB and holds no date, so equal pictures give equal bytes.

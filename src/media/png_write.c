@@ -1,55 +1,72 @@
-// libpng writes the chunks. The pixels are filtered here and compressed by libdeflate, which takes
-// a sixth of the time of libpng's defaults for a file of about the same size.
+// libpng writes the file's frame. The pixels are filtered and compressed here, in bands of rows
+// that threads share, and that only the picture's size decides.
 #include "media/png_file.h"
 
 #include "base/output_file.h"
+#include "media/deflate.h"
 #include "media/png_common.h"
+#include "media/png_filter.h"
 
 #include <errno.h>
 #include <libdeflate.h>
 #include <string.h>
 
-enum { COMPRESSION_LEVEL = 1, MOST_CHUNK_BYTES = 1 << 22 };
+// A 1080p frame has 90 bands. Each costs about 100 bytes of the file.
+enum { BAND_BYTES = 1 << 16 };
 
-// PNG's Sub filter: each byte less the same byte of the pixel to its left.
-static void filter_row(const uint8_t *restrict row, uint8_t *restrict filtered, size_t size,
-                       size_t pixel_bytes) {
-    enum { RUN = 32 }; // a fixed length, which compilers turn into vector instructions
-    memcpy(filtered, row, pixel_bytes);
-    size_t i = pixel_bytes;
-    for (; i + RUN <= size; i += RUN)
-        for (size_t k = 0; k < RUN; k++)
-            filtered[i + k] = (uint8_t)(row[i + k] - row[i + k - pixel_bytes]);
-    for (; i < size; i++)
-        filtered[i] = (uint8_t)(row[i] - row[i - pixel_bytes]);
+static void put_big_endian(uint8_t *at, uint32_t value) {
+    value = __builtin_bswap32(value);
+    memcpy(at, &value, sizeof value);
 }
 
-// PNG puts the high byte first. The filter treats each byte alone, so this may follow it.
-static void swap_bytes(uint8_t *row, size_t size) {
-    for (size_t i = 0; i < size; i += 2) {
-        uint8_t low = row[i];
-        row[i] = row[i + 1];
-        row[i + 1] = low;
-    }
+typedef struct {
+    const Image *image;
+    PngBand *bands;
+} Compression;
+
+// libpng would sum each chunk on the one thread that writes, so a band makes its whole chunk.
+static void compress_band(void *context, Piece rows) {
+    const Compression *compression = context;
+    const Image *image = compression->image;
+    PngBand *band = &compression->bands[rows.index];
+    band->size = (image_row_bytes(image) + 1) * (rows.end - rows.first);
+    uint8_t *filtered = memory_require(malloc(band->size));
+    png_filter_rows(image, (int)rows.first, (int)rows.end, filtered);
+    band->checksum = libdeflate_adler32(1, filtered, band->size);
+
+    static const uint8_t start[] = {0, 0, 0, 0, 'I', 'D', 'A', 'T'}, zlib_header[] = {0x78, 0x01};
+    Bytes *chunk = &band->chunk;
+    chunk->count = 0;
+    bytes_append(chunk, start, sizeof start);
+    bytes_append(chunk, zlib_header, rows.index ? 0 : sizeof zlib_header);
+    deflate_piece(filtered, band->size, chunk);
+    free(filtered);
+    size_t end = chunk->count;
+    ARRAY_RESIZE(*chunk, end + 4);
+    put_big_endian(chunk->items, (uint32_t)(end - sizeof start));
+    put_big_endian(chunk->items + end, libdeflate_crc32(0, chunk->items + 4, end - 4));
 }
 
 static void compress(PngWriter *writer, const Image *image) {
-    size_t row_bytes = image_row_bytes(image);
-    ARRAY_RESIZE(writer->filtered, (row_bytes + 1) * (size_t)image->height);
-    for (int y = 0; y < image->height; y++) {
-        uint8_t *row = writer->filtered.items + (size_t)y * (row_bytes + 1);
-        row[0] = PNG_FILTER_VALUE_SUB;
-        filter_row(image_row(image, y), row + 1, row_bytes, row_bytes / (size_t)image->width);
-        if (image->deep)
-            swap_bytes(row + 1, row_bytes);
+    size_t rows = piece_count(BAND_BYTES, image_row_bytes(image));
+    size_t count = piece_count((size_t)image->height, rows);
+    while (writer->bands.count > count)
+        free(writer->bands.items[--writer->bands.count].chunk.items);
+    ARRAY_EXTEND(writer->bands, count);
+    pool_run_pieces(writer->pool, (size_t)image->height, rows, compress_band,
+                    &(Compression){image, writer->bands.items});
+}
+
+// Adler-32 is one plus the sum of the bytes, and the sum of those running sums (RFC 1950).
+static uint32_t checksum_of_all(const PngWriter *writer) {
+    enum { MODULUS = 65521 };
+    uint64_t bytes = 0, sums = 0;
+    for (size_t i = 0; i < writer->bands.count; i++) {
+        const PngBand *band = &writer->bands.items[i];
+        sums = (sums + (band->checksum >> 16) + bytes * band->size) % MODULUS;
+        bytes = (bytes + (band->checksum & 0xffff) + MODULUS - 1) % MODULUS;
     }
-    if (!writer->compressor)
-        writer->compressor = memory_require(libdeflate_alloc_compressor(COMPRESSION_LEVEL));
-    size_t most = libdeflate_zlib_compress_bound(writer->compressor, writer->filtered.count);
-    ARRAY_RESERVE(writer->compressed, most);
-    writer->compressed.count =
-        libdeflate_zlib_compress(writer->compressor, writer->filtered.items, writer->filtered.count,
-                                 writer->compressed.items, most);
+    return (uint32_t)(sums << 16 | (bytes + 1) % MODULUS);
 }
 
 static void write_bytes(png_structp png, png_bytep data, size_t size) {
@@ -58,7 +75,7 @@ static void write_bytes(png_structp png, png_bytep data, size_t size) {
 }
 
 static void write_chunks(png_structp png, png_infop info, const Image *image, PngNotes notes,
-                         const Bytes *compressed) {
+                         const PngWriter *writer) {
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height,
                  image->deep ? 16 : 8,
                  image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
@@ -71,20 +88,20 @@ static void write_chunks(png_structp png, png_infop info, const Image *image, Pn
         png_set_text(png, info, &text, 1);
     }
     png_write_info(png, info);
-    for (size_t done = 0; done < compressed->count; done += MOST_CHUNK_BYTES) {
-        size_t left = compressed->count - done;
-        png_write_chunk(png, (png_const_bytep) "IDAT", compressed->items + done,
-                        left < MOST_CHUNK_BYTES ? left : MOST_CHUNK_BYTES);
-    }
+    for (size_t i = 0; i < writer->bands.count; i++)
+        write_bytes(png, writer->bands.items[i].chunk.items, writer->bands.items[i].chunk.count);
+    uint8_t end[6] = DEFLATE_LAST_BLOCK;
+    put_big_endian(end + 2, checksum_of_all(writer));
+    png_write_chunk(png, (png_const_bytep) "IDAT", end, sizeof end);
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
 }
 
 // Kept apart, and out of line, so that no local variable changes after the setjmp.
 __attribute__((noinline)) static bool try_write(png_structp png, png_infop info, const Image *image,
-                                                PngNotes notes, const Bytes *compressed) {
+                                                PngNotes notes, const PngWriter *writer) {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    write_chunks(png, info, image, notes, compressed);
+    write_chunks(png, info, image, notes, writer);
     return true;
 }
 
@@ -98,7 +115,7 @@ bool png_file_write(PngWriter *writer, const char *path, const Image *image, Png
         png_create_write_struct(PNG_LIBPNG_VER_STRING, error, png_fail, png_ignore_warning));
     png_infop info = memory_require(png_create_info_struct(png));
     png_set_write_fn(png, file.stream, write_bytes, NULL);
-    bool ok = try_write(png, info, image, notes, &writer->compressed) ||
+    bool ok = try_write(png, info, image, notes, writer) ||
               FAIL_WITHIN(error, "%s: cannot write: ", path);
     png_destroy_write_struct(&png, &info);
     ok = ok && output_file_commit(&file, error);
@@ -107,8 +124,8 @@ bool png_file_write(PngWriter *writer, const char *path, const Image *image, Png
 }
 
 void png_writer_free(PngWriter *writer) {
-    libdeflate_free_compressor(writer->compressor);
-    free(writer->filtered.items);
-    free(writer->compressed.items);
+    for (size_t i = 0; i < writer->bands.count; i++)
+        free(writer->bands.items[i].chunk.items);
+    free(writer->bands.items);
     *writer = (PngWriter){0};
 }

@@ -37,8 +37,24 @@ bool video_check(const char *path, VideoFormat format, Error *error);
 // On success the caller closes the video.
 bool video_open(const char *path, VideoFormat format, Video **video, Error *error);
 
-// The image has the format's size. It may be deep, and one with alpha is laid over white.
-bool video_add(Video *video, Image *image, Error *error);
+// An image in the form that the movie takes. A zeroed one is ready, and may be used again.
+typedef struct {
+    const Image *rgb; // the image itself, or `flat`
+    Image flat;
+    struct SwsContext *converter;
+    struct AVFrame *converted;
+} VideoPicture;
+
+// Several threads may convert at once, each into its own picture. The image has the format's size,
+// and must last until it is added. It may be deep, and one with alpha is laid over white.
+bool video_convert(const Video *video, Image *image, VideoPicture *picture, Error *error);
+bool video_add(Video *video, const VideoPicture *picture, Error *error);
+void video_picture_free(VideoPicture *picture);
+
+// The most memory that a VideoPicture takes.
+static inline size_t video_picture_bytes(int width, int height, bool is_flattened) {
+    return (size_t)width * (size_t)height * (is_flattened ? 9 : 3) / 2;
+}
 
 // Puts the finished file in place.
 bool video_finish(Video *video, Error *error);
