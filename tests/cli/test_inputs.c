@@ -122,7 +122,7 @@ static void quality_rises_from_draft_to_final_in_each_mode(void **unused) {
     }
     const char *glass = "bodies.0.material.transmission=1";
     assert_int_equal(graded(MODE_PATH, QUALITY_DRAFT, glass, 0).depth, 5);
-    assert_int_equal(graded(MODE_PATH, QUALITY_FINAL, glass, 0).depth, 12);
+    assert_int_equal(graded(MODE_PATH, QUALITY_FINAL, glass, 0).depth, 64);
 }
 
 static void flags_beat_set_which_beats_quality(void **unused) {
