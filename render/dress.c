@@ -2,6 +2,8 @@
 
 #include "render/color.h"
 
+#include <stdatomic.h>
+
 // Neighbouring bodies often share a colour, and converting one takes three powers.
 typedef struct {
     Vec3 srgb;
@@ -75,39 +77,59 @@ static double glow_power(const Surface *surface, Shape shape, double emission) {
     return emission * area * vec3_dot(vec3_from(surface->color), vec3_all(1));
 }
 
-static void note_glow(Stage *stage, size_t body, size_t bodies, double power) {
-    if (power == 0 || stage->scenery->plan.mode != MODE_PATH)
-        return;
-    ARRAY_EXTEND(stage->glowing.chances, bodies);
-    stage->glowing.chances.items[body] = (float)scalar_clamp(power, 1e-30, 1e30);
-    stage->glowing_count++;
-}
-
-void stage_dress(Stage *stage, const Frame *frame) {
-    const Scenery *scenery = stage->scenery;
-    ColorCache colors[64] = {0}; // by finish
-    RECORDS_RESIZE(stage->surfaces, frame->states.count + 1);
-    stage->glowing.chances.count = 0;
-    stage->glowing_count = 0;
+static void note_glows(Stage *stage, const Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
+        const Body *body = &stage->scenery->cast->bodies.items[state->id];
+        double power = glow_power(&stage->surfaces.items[i], state_shape(state, body),
+                                  body_material(body, stage->scenery->scene)->emission);
+        if (power == 0)
+            continue;
+        ARRAY_EXTEND(stage->glowing.chances, frame->states.count);
+        stage->glowing.chances.items[i] = (float)scalar_clamp(power, 1e-30, 1e30);
+        stage->glowing_count++;
+    }
+}
+
+typedef struct {
+    Stage *stage;
+    const Frame *frame;
+    atomic_bool any_glows;
+} Dresser;
+
+static void dress_some(void *context, Piece bodies) {
+    Dresser *dresser = context;
+    const Scenery *scenery = dresser->stage->scenery;
+    ColorCache colors[64] = {0}; // by finish
+    bool any_glows = false;
+    for (size_t i = bodies.first; i < bodies.end; i++) {
+        const BodyState *state = &dresser->frame->states.items[i];
         const Body *body = &scenery->cast->bodies.items[state->id];
         const Material *material = body_material(body, scenery->scene);
         Shape shape = state_shape(state, body);
         uint32_t finish = scenery->finishes.of_entry.items[body->entry];
         const Pattern *pattern = material_pattern(material);
         double size = pattern ? pattern_size(scenery, body, pattern, shape) : 0;
-        Surface *surface = &stage->surfaces.items[i];
-        *surface = (Surface){
+        dresser->stage->surfaces.items[i] = (Surface){
             .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),
             .pattern_scale = size > 1e-12 ? (float)(1 / size) : 0,
             .finish = (int32_t)finish,
             .kind = (int32_t)shape.kind,
             .id = state->id,
         };
-        if (material->emission > 0)
-            note_glow(stage, i, frame->states.count,
-                      glow_power(surface, shape, material->emission));
+        any_glows |= material->emission > 0;
     }
+    if (any_glows)
+        dresser->any_glows = true;
+}
+
+void stage_dress(Stage *stage, const Frame *frame, Pool *pool) {
+    RECORDS_RESIZE(stage->surfaces, frame->states.count + 1);
+    Dresser dresser = {stage, frame};
+    pool_run_pieces(pool, frame->states.count, STAGE_BODIES_A_TASK, dress_some, &dresser);
+    stage->glowing.chances.count = 0;
+    stage->glowing_count = 0;
+    if (dresser.any_glows && stage->scenery->plan.mode == MODE_PATH)
+        note_glows(stage, frame);
     lots_deal(&stage->glowing);
 }

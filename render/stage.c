@@ -14,9 +14,13 @@ static const unsigned ITEMS_A_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1};
 typedef struct {
     Stage *stage;
     const Frame *frame;
-    Vec3 camera;
+    const View *view;
+    Pool *pool;
     uint8_t *courses; // a Course for each body
     size_t placed;    // placings so far
+    // Of the tree in hand.
+    BvhItem *items;
+    Indices first_placings; // for each task
 } Setter;
 
 // Any point of a plane will do as its centre, and one near the camera keeps the most precision.
@@ -57,8 +61,8 @@ static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
     const Body *body = body_at(setter, index);
     Stride stride = {state_shape(state, body), state->pose, vec3_all(0)};
     if (stride.shape.kind == SHAPE_PLANE)
-        stride.start.position =
-            centre_near_camera(state->pose, pattern_period(stage->scenery, body), setter->camera);
+        stride.start.position = centre_near_camera(
+            state->pose, pattern_period(stage->scenery, body), setter->view->position);
     if (stride.shape.kind == SHAPE_BOX && is_glass(setter, index))
         stride.shape.half =
             vec3_sub(stride.shape.half, vec3_all(GLASS_SHRINK * vec3_least(stride.shape.half)));
@@ -74,7 +78,7 @@ static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
             stride.drift = vec3_sub(to.position, from.position);
         }
     }
-    stride.start.position = vec3_sub(stride.start.position, setter->camera);
+    stride.start.position = vec3_sub(stride.start.position, setter->view->position);
     return stride;
 }
 
@@ -90,17 +94,25 @@ static Aabb swept_bounds(const Setter *setter, uint32_t index) {
     return aabb_from_region(region_widen(swept, 2 * (double)STAGE_ROUNDING * extent));
 }
 
-// Returns the body's handle.
-static uint32_t place(Setter *setter, uint32_t index) {
+// A body's id is mostly its index, and a wrong guess is harmless.
+static void prefetch_body(const Setter *setter, uint32_t index) {
+    const BodyState *state = &setter->frame->states.items[index];
+    prefetch_range(state, &state->radius + 1);
+    prefetch(&setter->stage->scenery->cast->bodies.items[index].shape);
+    prefetch(&setter->stage->surfaces.items[index]);
+}
+
+// Fills placings from `next`, and moves that on. Returns the body's handle.
+static uint32_t place(const Setter *setter, uint32_t index, size_t *next) {
     Surface *surface = &setter->stage->surfaces.items[index];
     Course course = setter->courses[index];
-    surface->handle = (int32_t)(2 * setter->placed) + (course == COURSE_BENT ? HANDLE_SLICED : 0);
+    surface->handle = (int32_t)(2 * *next) + (course == COURSE_BENT ? HANDLE_SLICED : 0);
     double share = course == COURSE_STRAIGHT ? 1.0 / setter->stage->scenery->slices : 1;
     for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
         Stride stride = stride_of(setter, index, slice);
         Mat3 axes = quat_to_mat3(stride.start.orientation);
         Float3 half = float3_from(stride.shape.half);
-        setter->stage->placings.items[setter->placed++] = (Placing){
+        setter->stage->placings.items[(*next)++] = (Placing){
             .centre = float3_from(stride.start.position),
             .drift = float3_from(vec3_scale(stride.drift, share)),
             .body = (int32_t)index,
@@ -114,18 +126,70 @@ static uint32_t place(Setter *setter, uint32_t index) {
     return (uint32_t)surface->handle;
 }
 
+static void find_courses(void *context, Piece bodies) {
+    const Setter *setter = context;
+    for (size_t i = bodies.first; i < bodies.end; i++)
+        setter->courses[i] =
+            (uint8_t)course_of_body(setter->stage, setter->view, &setter->frame->states.items[i]);
+}
+
+// Lists each body where it belongs, by its index. Returns how many placings they need.
+static size_t join_troupes(const Setter *setter) {
+    Stage *stage = setter->stage;
+    size_t placings = 0;
+    for (uint32_t i = 0; i < setter->frame->states.count; i++) {
+        stage->anything_moves |= setter->courses[i] != COURSE_STILL;
+        placings += slices_of(setter, i);
+        Troupe *troupe = is_glass(setter, i) ? &stage->glass : &stage->solid;
+        troupe->is_empty = false;
+        int32_t kind = stage->surfaces.items[i].kind;
+        if (kind == SHAPE_PLANE)
+            ARRAY_PUSH(troupe->planes, i);
+        else
+            ARRAY_PUSH(troupe->trees[kind].binary.items, (BvhItem){.id = i});
+    }
+    return placings;
+}
+
+static void bound_items(void *context, Piece items) {
+    const Setter *setter = context;
+    for (size_t i = items.first; i < items.end; i++)
+        setter->items[i].box = swept_bounds(setter, setter->items[i].id);
+}
+
+static void place_items(void *context, Piece items) {
+    enum { AHEAD = 16 }; // the leaves' order hops about among the bodies
+    const Setter *setter = context;
+    size_t next = setter->first_placings.items[items.index];
+    for (size_t i = items.first; i < items.end; i++) {
+        if (i + AHEAD < items.end)
+            prefetch_body(setter, setter->items[i + AHEAD].id);
+        setter->items[i].id = place(setter, setter->items[i].id, &next);
+    }
+}
+
 // Placings follow the order of the leaves, so that neighbours in space are neighbours in memory.
+static void grow_tree(Setter *setter, Tree *tree, unsigned leaf_items) {
+    size_t count = tree->binary.items.count;
+    setter->items = tree->binary.items.items;
+    pool_run_pieces(setter->pool, count, STAGE_BODIES_A_TASK, bound_items, setter);
+    bvh_build_on(setter->pool, &tree->binary, leaf_items);
+    setter->first_placings.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i % STAGE_BODIES_A_TASK == 0)
+            ARRAY_PUSH(setter->first_placings, (uint32_t)setter->placed);
+        setter->placed += slices_of(setter, setter->items[i].id);
+    }
+    pool_run_pieces(setter->pool, count, STAGE_BODIES_A_TASK, place_items, setter);
+    if (setter->stage->scenery->plan.mode == MODE_PATH)
+        wide_tree_build(&tree->wide, &tree->binary);
+}
+
 static void arrange(Setter *setter, Troupe *troupe) {
     for (size_t i = 0; i < troupe->planes.count; i++)
-        troupe->planes.items[i] = place(setter, troupe->planes.items[i]);
-    for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
-        Tree *tree = &troupe->trees[kind];
-        bvh_build(&tree->binary, ITEMS_A_LEAF[kind]);
-        for (size_t i = 0; i < tree->binary.items.count; i++)
-            tree->binary.items.items[i].id = place(setter, tree->binary.items.items[i].id);
-        if (setter->stage->scenery->plan.mode == MODE_PATH)
-            wide_tree_build(&tree->wide, &tree->binary);
-    }
+        troupe->planes.items[i] = place(setter, troupe->planes.items[i], &setter->placed);
+    for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++)
+        grow_tree(setter, &troupe->trees[kind], ITEMS_A_LEAF[kind]);
 }
 
 static void clear(Troupe *troupe) {
@@ -135,36 +199,25 @@ static void clear(Troupe *troupe) {
         troupe->trees[kind].binary.items.count = 0;
 }
 
-void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
+void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame,
+               Pool *pool) {
     stage->scenery = scenery;
     stage_set_lenses(stage, view);
     lamps_set(&stage->lamps, scenery->scene, &scenery->home, view->position);
     lamps_add_map_suns(&stage->lamps, &scenery->heavens);
     lamps_light_room(&stage->lamps, scenery, frame, view->position);
     stage->haze = haze_for(&scenery->heavens, scenery->scene, &scenery->home, view->position);
-    stage_dress(stage, frame);
+    stage_dress(stage, frame, pool);
     clear(&stage->solid);
     clear(&stage->glass);
     stage->anything_moves = stage->lens_count > 1;
-    Setter setter = {stage, frame, view->position,
-                     ARRAY_RESERVE(stage->courses, frame->states.count), 0};
-    size_t placings = 1;
-    for (uint32_t i = 0; i < frame->states.count; i++) {
-        Surface *surface = &stage->surfaces.items[i];
-        setter.courses[i] = (uint8_t)course_of_body(stage, view, &frame->states.items[i]);
-        stage->anything_moves |= setter.courses[i] != COURSE_STILL;
-        placings += slices_of(&setter, i);
-        Troupe *troupe = is_glass(&setter, i) ? &stage->glass : &stage->solid;
-        troupe->is_empty = false;
-        if (surface->kind == SHAPE_PLANE)
-            ARRAY_PUSH(troupe->planes, i);
-        else
-            ARRAY_PUSH(troupe->trees[surface->kind].binary.items,
-                       (BvhItem){swept_bounds(&setter, i), i});
-    }
+    Setter setter = {stage, frame, view, pool, ARRAY_RESERVE(stage->courses, frame->states.count)};
+    pool_run_pieces(pool, frame->states.count, STAGE_BODIES_A_TASK, find_courses, &setter);
+    size_t placings = 1 + join_troupes(&setter);
     RECORDS_RESIZE(stage->placings, placings);
     arrange(&setter, &stage->solid);
     arrange(&setter, &stage->glass);
+    free(setter.first_placings.items);
     stage->views.count = stage->poses.count = 0;
 }
 

@@ -11,6 +11,8 @@
 // widened, and new rays start clear of their surface, by this share of those coordinates.
 #define STAGE_ROUNDING 1e-6f
 
+enum { STAGE_BODIES_A_TASK = 2048 };
+
 // Where a body is during one slice of the shutter's time, or all of it if its path is straight
 // enough. A sphere's hit needs only the first half.
 typedef struct {
@@ -78,7 +80,9 @@ typedef struct {
 // order.
 void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
 
-// The frame's own moment decides which bodies there are, and their sizes and colours.
-void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
+// The frame's own moment decides which bodies there are, and their sizes and colours. The pool
+// may be NULL.
+void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame,
+               Pool *pool);
 
 void stage_free(Stage *stage);

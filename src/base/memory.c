@@ -81,6 +81,17 @@ char *arena_copy_text(Arena *arena, const char *text, size_t length) {
     return memcpy(arena_new(arena, length + 1, 1), text, length);
 }
 
+void arena_adopt(Arena *arena, Arena *other) {
+    if (!other->newest)
+        return;
+    ArenaBlock *oldest = other->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (Arena){0};
+}
+
 void arena_free(Arena *arena) {
     for (ArenaBlock *block = arena->newest, *older; block; block = older) {
         older = block->older;

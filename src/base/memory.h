@@ -89,4 +89,6 @@ typedef struct {
 // Zeroed, and aligned for any scalar.
 __attribute__((returns_nonnull)) void *arena_new(Arena *arena, size_t count, size_t size);
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
+// Takes over all that the other holds, and leaves it empty.
+void arena_adopt(Arena *arena, Arena *other);
 void arena_free(Arena *arena);

@@ -62,12 +62,15 @@ bool path_read_file(const char *path, size_t most_bytes, Bytes *content, Error *
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
-    struct stat status;
+    struct stat status = {0};
     bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > most_bytes;
+    enum { BLOCK_BYTES = 1 << 16 };
+    if (!too_large)
+        ARRAY_RESERVE(*content, content->count + (size_t)status.st_size + BLOCK_BYTES);
     while (!too_large && !feof(file) && !ferror(file)) {
-        enum { BLOCK_BYTES = 1 << 16 };
         ARRAY_RESERVE(*content, content->count + BLOCK_BYTES);
-        content->count += fread(content->items + content->count, 1, BLOCK_BYTES, file);
+        content->count +=
+            fread(content->items + content->count, 1, content->capacity - content->count, file);
         too_large = content->count > most_bytes;
     }
     int cause = ferror(file) ? errno : 0;

@@ -73,7 +73,8 @@ static bool run_command(const Command *command, const Options *options, Error *e
                             {options->overrides.items, options->overrides.count},
                             options->flags,
                             command->reads == READS_RUN_TO_SAVE,
-                            command->reads == READS_MOTION};
+                            command->reads == READS_MOTION,
+                            pool};
     Input input = {0};
     timings_enter(PHASE_READING);
     bool ok = command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error);

@@ -2,9 +2,13 @@
 
 #include "base/timings.h"
 
+// A keyframe of so many takes about 80 MB.
+enum { MOST_BODIES_AT_EASE = 500000 };
+
 void production_begin(Production *production, const Input *input, const Director *director,
                       Machine machine) {
-    *production = (Production){input, director, machine};
+    *production =
+        (Production){input, director, machine, input->cast.bodies.count > MOST_BODIES_AT_EASE};
     scenery_make(&production->scenery, &input->scene, &input->cast, &input->assets, &director->home,
                  machine.isa);
 }
@@ -54,11 +58,17 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error) {
     timings_enter(PHASE_BUILDING);
+    if (production->is_frugal)
+        stage_free(&exposure->stage);
+    exposure->sampler.is_frugal = production->is_frugal;
     View view;
     if (!add_moments(exposure, production, frame, error) ||
         !find_moment(exposure, production, (double)frame, &view, error))
         return false;
-    stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame);
+    if (production->is_frugal)
+        sampler_keep_only_frame(&exposure->sampler);
+    stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame,
+              production->machine.pool);
     timings_enter(PHASE_TRACING);
     renderer_draw(production->machine, &exposure->stage, &exposure->canvas, image);
     return true;

@@ -9,6 +9,7 @@ typedef struct {
     const Input *input;
     const Director *director;
     Machine machine;
+    bool is_frugal; // with very many bodies, reading keyframes and staging take turns with memory
     Scenery scenery;
 } Production;
 

@@ -16,8 +16,8 @@ static bool open_scene(Input *input, const InputRequest *request, const Reporter
                        Error *error) {
     Bytes text = {0};
     bool ok = path_read_file(input->name, MOST_SCENE_BYTES, &text, error) &&
-              scene_read(&text, input->name, request->overrides, &input->scene,
-                         request->will_save ? &input->scene_text : NULL, error);
+              scene_read_on(request->pool, &text, input->name, request->overrides, &input->scene,
+                            request->will_save ? &input->scene_text : NULL, error);
     free(text.items);
     if (!ok)
         return false;
@@ -27,17 +27,18 @@ static bool open_scene(Input *input, const InputRequest *request, const Reporter
     return scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error);
 }
 
-static bool read_stored_scene(const Input *input, Overrides overrides, Scene *scene, Error *error) {
+static bool read_stored_scene(const Input *input, Pool *pool, Overrides overrides, Scene *scene,
+                              Error *error) {
     Bytes text = {0};
     bool ok = tpk_read_scene(&input->keyframes, &text, error) &&
-              scene_read(&text, input->name, overrides, scene, NULL, error);
+              scene_read_on(pool, &text, input->name, overrides, scene, NULL, error);
     free(text.items);
     return ok;
 }
 
-static bool check_physics_kept(const Input *input, Error *error) {
+static bool check_physics_kept(const Input *input, Pool *pool, Error *error) {
     Scene stored;
-    if (!read_stored_scene(input, (Overrides){0}, &stored, error))
+    if (!read_stored_scene(input, pool, (Overrides){0}, &stored, error))
         return false;
     Error key;
     bool same = scene_same_physics(&stored, &input->scene, &key);
@@ -49,12 +50,12 @@ static bool check_physics_kept(const Input *input, Error *error) {
                 input->name, key.message);
 }
 
-static bool open_keyframes(Input *input, int descriptor, Overrides overrides,
+static bool open_keyframes(Input *input, int descriptor, const InputRequest *request,
                            const Reporter *reporter, Error *error) {
     const TpkReader *reader = &input->keyframes;
     if (!tpk_reader_open(&input->keyframes, descriptor, input->name, error) ||
-        !read_stored_scene(input, overrides, &input->scene, error) ||
-        (overrides.count && !check_physics_kept(input, error)) ||
+        !read_stored_scene(input, request->pool, request->overrides, &input->scene, error) ||
+        (request->overrides.count && !check_physics_kept(input, request->pool, error)) ||
         !tpk_read_cast(reader, &input->cast, error))
         return false;
     for (size_t id = 0; id < input->cast.bodies.count; id++)
@@ -118,7 +119,7 @@ bool input_open(Input *input, const InputRequest *request, const Reporter *repor
     int descriptor;
     if (!find_keyframes(request->path, &descriptor, error) ||
         !(descriptor < 0 ? open_scene(input, request, reporter, error)
-                         : open_keyframes(input, descriptor, request->overrides, reporter, error)))
+                         : open_keyframes(input, descriptor, request, reporter, error)))
         return false;
     apply_flags(&input->scene, request->flags, request->overrides);
     return load_pictures(input, request, error);

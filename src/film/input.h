@@ -26,6 +26,7 @@ typedef struct {
     RenderFlags flags;
     bool will_save;   // its keyframes will be written to a file of the user's
     bool only_motion; // it will not be rendered, so pictures stored in keyframes stay undecoded
+    Pool *pool;       // shares the reading, if it is not NULL
 } InputRequest;
 
 typedef struct {

@@ -11,8 +11,12 @@ static bool holds(const HeldKeyframe *held, const Input *input, size_t keyframe)
     return held->input == input && held->keyframe == keyframe;
 }
 
+static HeldKeyframe *place_for(Sampler *sampler, size_t keyframe) {
+    return &sampler->held[sampler->is_frugal ? 0 : keyframe % 2];
+}
+
 static bool hold(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
-    HeldKeyframe *held = &sampler->held[keyframe % 2];
+    HeldKeyframe *held = place_for(sampler, keyframe);
     if (holds(held, input, keyframe))
         return true;
     bool ok = tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
@@ -29,13 +33,22 @@ static void copy_states(Frame *to, const Frame *from) {
 }
 
 bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
-    const HeldKeyframe *held = &sampler->held[keyframe % 2];
+    const HeldKeyframe *held = place_for(sampler, keyframe);
     if (!holds(held, input, keyframe))
         return tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
                               &sampler->frame, error);
     copy_states(&sampler->frame, &held->frame);
     ARRAY_COPY(sampler->frame.bounces, held->frame.bounces);
     ARRAY_COPY(sampler->frame.impacts, held->frame.impacts);
+    return true;
+}
+
+static bool start_from(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
+    if (sampler->is_frugal)
+        return sampler_read_keyframe(sampler, input, keyframe, error);
+    if (!hold(sampler, input, keyframe, error))
+        return false;
+    copy_states(&sampler->frame, &place_for(sampler, keyframe)->frame);
     return true;
 }
 
@@ -51,19 +64,22 @@ bool sampler_read_time(Sampler *sampler, const Input *input, double time, Error 
                                         (keyframes[after].time - keyframes[before].time);
     if (share < SAME_TIME || share > 1 - SAME_TIME)
         return sampler_read_keyframe(sampler, input, share < 0.5 ? before : after, error);
-    if (!hold(sampler, input, before, error) || !hold(sampler, input, after, error))
+    if (!start_from(sampler, input, before, error) || !hold(sampler, input, after, error))
         return false;
-    copy_states(&sampler->frame, &sampler->held[before % 2].frame);
-    frame_advance_toward(&sampler->frame, &sampler->held[after % 2].frame, time);
+    frame_advance_toward(&sampler->frame, &place_for(sampler, after)->frame, time);
     return true;
 }
 
-void sampler_free(Sampler *sampler) {
-    frame_free(&sampler->frame);
+void sampler_keep_only_frame(Sampler *sampler) {
     for (size_t i = 0; i < COUNT_OF(sampler->held); i++)
         frame_free(&sampler->held[i].frame);
     free(sampler->scratch.items);
-    *sampler = (Sampler){0};
+    *sampler = (Sampler){.frame = sampler->frame, .is_frugal = sampler->is_frugal};
+}
+
+void sampler_free(Sampler *sampler) {
+    sampler_keep_only_frame(sampler);
+    frame_free(&sampler->frame);
 }
 
 bool sampler_scan(const Input *input, bool (*see)(void *context, const Frame *frame, Error *error),

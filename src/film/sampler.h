@@ -16,12 +16,16 @@ typedef struct {
     // times between keyframes.
     HeldKeyframe held[2];
     Bytes scratch;
+    bool is_frugal; // it holds only the later keyframe, and reads the earlier one each time
 } Sampler;
 
 // These leave their result in `sampler->frame`, which the caller may change. A time outside the
 // run gives its nearer end.
 bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error);
 bool sampler_read_time(Sampler *sampler, const Input *input, double time, Error *error);
+
+// Releases all its other memory.
+void sampler_keep_only_frame(Sampler *sampler);
 
 void sampler_free(Sampler *sampler);
 

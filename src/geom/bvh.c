@@ -1,25 +1,15 @@
-// Built top down. Each split is the best of a few planes along the longest axis, by the surface
-// area heuristic (Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007).
+// Built top down. The same items give the same tree, node for node, on any number of threads.
 #include "geom/bvh.h"
+
+#include "geom/bvh_split.h"
 
 #include <float.h>
 
 enum {
-    BINS = 12,
-    // Deeper than this, ranges are simply halved, which keeps within BVH_MOST_DEPTH.
-    HEURISTIC_DEPTH = BVH_MOST_DEPTH - 34,
+    LEAST_ITEMS_TO_SHARE = 4096,
+    // A tree is cut into about this many parts for each thread, since they differ in size.
+    PARTS_A_THREAD = 8,
 };
-
-static const Aabb NOTHING = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
-
-typedef struct {
-    uint32_t node, first, count, depth;
-} Range;
-
-typedef struct {
-    int axis;
-    float start, bins_per_unit;
-} Binning;
 
 Aabb aabb_from_region(Region region) {
     Aabb box;
@@ -33,122 +23,112 @@ Aabb aabb_from_region(Region region) {
     return box;
 }
 
-static float twice_centre(const Aabb *box, int axis) { return box->min[axis] + box->max[axis]; }
-
-static int bin_of(const BvhItem *item, Binning binning) {
-    int bin =
-        (int)((twice_centre(&item->box, binning.axis) - binning.start) * binning.bins_per_unit);
-    return bin < BINS ? bin : BINS - 1;
+static Aabb box_of_children(const BvhNode *nodes, uint32_t first) {
+    return aabb_union(nodes[first].box, nodes[first + 1].box);
 }
 
-// Fails if the items' centres coincide.
-static bool choose_binning(const BvhItem *items, uint32_t count, Binning *binning) {
-    Aabb centres = NOTHING;
-    for (uint32_t i = 0; i < count; i++) {
-        const Aabb *box = &items[i].box;
-        float x = twice_centre(box, 0), y = twice_centre(box, 1), z = twice_centre(box, 2);
-        centres = aabb_union(centres, (Aabb){{x, y, z}, {x, y, z}});
+typedef struct {
+    BvhItem *items;
+    unsigned leaf_items;
+    BvhNode *nodes;
+    uint32_t node_count;
+} Builder;
+
+// A branch's children are added first, then all below the lower one, then all below the upper.
+static void build_node(Builder *builder, const BvhRange *range, uint32_t node) {
+    if (range->count <= builder->leaf_items) {
+        Aabb box = builder->items[range->first].box;
+        for (uint32_t i = 1; i < range->count; i++)
+            box = aabb_union(box, builder->items[range->first + i].box);
+        builder->nodes[node] = (BvhNode){box, range->first, (uint16_t)range->count};
+        return;
     }
-    float longest = 1e-30f;
-    bool found = false;
-    for (int axis = 0; axis < 3; axis++) {
-        float extent = centres.max[axis] - centres.min[axis];
-        if (extent > longest) {
-            longest = extent;
-            *binning = (Binning){axis, centres.min[axis], BINS / extent};
-            found = true;
+    BvhRange sides[2];
+    uint16_t axis = bvh_split(builder->items, range, sides);
+    uint32_t child = builder->node_count;
+    builder->node_count += 2;
+    build_node(builder, &sides[0], child);
+    build_node(builder, &sides[1], child + 1);
+    builder->nodes[node] = (BvhNode){box_of_children(builder->nodes, child), child, 0, axis};
+}
+
+// A large one is split into two more parts. A small one becomes a tree of its own, to be grafted.
+typedef struct {
+    BvhRange range, sides[2];
+    uint16_t axis;
+    size_t first_child; // among the parts
+    Builder small;      // with no nodes if it is large
+} Part;
+
+typedef struct {
+    Builder *whole;
+    size_t most_small_items;
+    ARRAY(Part) parts;
+    size_t first_in_hand;
+} Sharing;
+
+static void work_on_part(void *context, size_t index) {
+    const Sharing *sharing = context;
+    const Builder *whole = sharing->whole;
+    Part *part = &sharing->parts.items[sharing->first_in_hand + index];
+    if (part->range.count > sharing->most_small_items) {
+        part->axis = bvh_split(whole->items, &part->range, part->sides);
+        return;
+    }
+    BvhNode *nodes = memory_require(malloc(2 * sizeof *nodes * part->range.count));
+    Builder small = {whole->items, whole->leaf_items, nodes, 1};
+    build_node(&small, &part->range, 0);
+    part->small = small;
+}
+
+// Numbers the nodes as build_node would.
+static void graft(Builder *whole, const Part *parts, const Part *part, uint32_t node) {
+    uint32_t child = whole->node_count;
+    if (!part->small.nodes) {
+        whole->node_count += 2;
+        for (uint32_t side = 0; side < 2; side++)
+            graft(whole, parts, &parts[part->first_child + side], child + side);
+        whole->nodes[node] = (BvhNode){box_of_children(whole->nodes, child), child, 0, part->axis};
+        return;
+    }
+    for (uint32_t i = 0; i < part->small.node_count; i++) {
+        BvhNode moved = part->small.nodes[i];
+        moved.first += moved.count ? 0 : child - 1;
+        whole->nodes[i ? whole->node_count++ : node] = moved;
+    }
+    free(part->small.nodes);
+}
+
+static void build_in_parts(Builder *whole, BvhRange all, Pool *pool) {
+    size_t share = all.count / (PARTS_A_THREAD * (size_t)pool_threads(pool));
+    Sharing sharing = {whole, share + LEAST_ITEMS_TO_SHARE / PARTS_A_THREAD + whole->leaf_items};
+    ARRAY_PUSH(sharing.parts, (Part){all});
+    while (sharing.first_in_hand < sharing.parts.count) {
+        size_t end = sharing.parts.count;
+        pool_run(pool, end - sharing.first_in_hand, work_on_part, &sharing);
+        for (; sharing.first_in_hand < end; sharing.first_in_hand++) {
+            sharing.parts.items[sharing.first_in_hand].first_child = sharing.parts.count;
+            Part part = sharing.parts.items[sharing.first_in_hand];
+            for (int side = 0; side < 2 && !part.small.nodes; side++)
+                ARRAY_PUSH(sharing.parts, (Part){part.sides[side]});
         }
     }
-    return found;
+    graft(whole, sharing.parts.items, sharing.parts.items, 0);
+    free(sharing.parts.items);
 }
 
-// The first bin of the upper side. The end bins are never empty, so neither is a side.
-static int cheapest_split(const BvhItem *items, uint32_t count, Binning binning) {
-    Aabb boxes[BINS];
-    uint32_t counts[BINS] = {0};
-    for (int bin = 0; bin < BINS; bin++)
-        boxes[bin] = NOTHING;
-    for (uint32_t i = 0; i < count; i++) {
-        int bin = bin_of(&items[i], binning);
-        boxes[bin] = aabb_union(boxes[bin], items[i].box);
-        counts[bin]++;
-    }
-    float upper_cost[BINS];
-    Aabb side = NOTHING;
-    uint32_t side_count = 0;
-    for (int bin = BINS - 1; bin > 0; bin--) {
-        side = aabb_union(side, boxes[bin]);
-        side_count += counts[bin];
-        upper_cost[bin] = aabb_half_area(side) * (float)side_count;
-    }
-    int best = 1;
-    float best_cost = FLT_MAX;
-    side = NOTHING;
-    side_count = 0;
-    for (int bin = 1; bin < BINS; bin++) {
-        side = aabb_union(side, boxes[bin - 1]);
-        side_count += counts[bin - 1];
-        float cost = aabb_half_area(side) * (float)side_count + upper_cost[bin];
-        if (cost < best_cost) {
-            best_cost = cost;
-            best = bin;
-        }
-    }
-    return best;
-}
-
-// Returns how many items went to the lower side.
-static uint32_t partition(BvhItem *items, uint32_t count, Binning binning, int split) {
-    uint32_t lower = 0;
-    for (uint32_t i = 0; i < count; i++) { // always swapping avoids a branch that is a coin toss
-        BvhItem item = items[i];
-        items[i] = items[lower];
-        items[lower] = item;
-        lower += bin_of(&item, binning) < split;
-    }
-    return lower;
-}
-
-// Children come after their parents, so one backward pass fits every box.
-static void fit_boxes(Bvh *bvh) {
-    for (size_t index = bvh->nodes.count; index-- > 0;) {
-        BvhNode *node = &bvh->nodes.items[index];
-        node->box = NOTHING;
-        for (uint32_t i = 0; i < node->count; i++)
-            node->box = aabb_union(node->box, bvh->items.items[node->first + i].box);
-        for (uint32_t child = 0; child < 2 && !node->count; child++)
-            node->box = aabb_union(node->box, bvh->nodes.items[node->first + child].box);
-    }
-}
-
-void bvh_build(Bvh *bvh, unsigned leaf_items) {
+void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_items) {
     bvh->nodes.count = 0;
     if (bvh->items.count == 0)
         return;
     ARRAY_RESERVE(bvh->nodes, 2 * bvh->items.count);
-    bvh->nodes.count = 1;
-    Range pending[BVH_MOST_DEPTH] = {{.count = (uint32_t)bvh->items.count}};
-    for (int top = 1; top > 0;) {
-        Range range = pending[--top];
-        BvhNode *node = &bvh->nodes.items[range.node];
-        if (range.count <= leaf_items) {
-            *node = (BvhNode){.first = range.first, .count = (uint16_t)range.count};
-            continue;
-        }
-        BvhItem *items = bvh->items.items + range.first;
-        Binning binning = {0};
-        uint32_t lower = range.count / 2;
-        if (range.depth < HEURISTIC_DEPTH && choose_binning(items, range.count, &binning))
-            lower =
-                partition(items, range.count, binning, cheapest_split(items, range.count, binning));
-        uint32_t child = (uint32_t)bvh->nodes.count;
-        bvh->nodes.count += 2;
-        *node = (BvhNode){.first = child, .axis = (uint16_t)binning.axis};
-        pending[top++] =
-            (Range){child + 1, range.first + lower, range.count - lower, range.depth + 1};
-        pending[top++] = (Range){child, range.first, lower, range.depth + 1};
-    }
-    fit_boxes(bvh);
+    Builder builder = {bvh->items.items, leaf_items, bvh->nodes.items, 1};
+    BvhRange all = bvh_range(bvh->items.items, 0, (uint32_t)bvh->items.count, 0);
+    if (all.count >= LEAST_ITEMS_TO_SHARE && pool_threads(pool) > 1)
+        build_in_parts(&builder, all, pool);
+    else
+        build_node(&builder, &all, 0);
+    bvh->nodes.count = builder.node_count;
 }
 
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/pool.h"
 #include "geom/shape.h"
 
 enum { BVH_MOST_DEPTH = 80 };
@@ -52,8 +53,9 @@ typedef struct {
     ARRAY(BvhNode) nodes; // the root is first
 } Bvh;
 
-// Reorders the items so that each leaf's are adjacent.
-void bvh_build(Bvh *bvh, unsigned leaf_items);
+// Reorders the items so that each leaf's are adjacent. Children come after their parents.
+void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_items);
+static inline void bvh_build(Bvh *bvh, unsigned leaf_items) { bvh_build_on(NULL, bvh, leaf_items); }
 
 // Replaces the contents of `ids` with those of the items that overlap the box.
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids);

@@ -4,13 +4,14 @@
 
 #include "model/input_limits.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {
     char *at;
     uint32_t line;
-    Indices value_lines; // in the order that values start
+    JsonScan *scan;
+    const char *list_key; // NULL once it is found
+    bool in_list;         // within that key's value
     Error *error;
 } Scanner;
 
@@ -25,7 +26,7 @@ static bool blank_block_comment(Scanner *scanner) {
     return true;
 }
 
-static bool skip_blanks(Scanner *scanner) {
+static bool skip_spaces_and_comments(Scanner *scanner) {
     for (;;) {
         char *at = scanner->at;
         if (*at == ' ' || *at == '\t' || *at == '\n')
@@ -37,6 +38,10 @@ static bool skip_blanks(Scanner *scanner) {
         else if (!blank_block_comment(scanner))
             return false;
     }
+}
+
+static inline bool skip_blanks(Scanner *scanner) {
+    return (*scanner->at > ' ' && *scanner->at != '/') || skip_spaces_and_comments(scanner);
 }
 
 static bool expected(const Scanner *scanner, const char *what) {
@@ -72,7 +77,10 @@ static int escape_bytes(const char *at) {
 }
 
 static bool scan_string(Scanner *scanner) {
-    for (scanner->at++; *scanner->at != '"';) {
+    char *plain = scanner->at + 1;
+    while (*plain > '"' && *plain != '\\')
+        plain++;
+    for (scanner->at = plain; *scanner->at != '"';) {
         if (!*scanner->at || *scanner->at == '\n')
             return FAIL(scanner->error, "invalid JSON: this string has no closing quote");
         int length = *scanner->at == '\\' ? escape_bytes(scanner->at) : 1;
@@ -84,16 +92,18 @@ static bool scan_string(Scanner *scanner) {
     return true;
 }
 
-static bool skip_digits(char **at) {
+static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+static inline bool skip_digits(char **at) {
     char *start = *at;
-    while (isdigit((unsigned char)**at))
+    while (is_digit(**at))
         ++*at;
     return *at != start;
 }
 
 static bool scan_number(Scanner *scanner) {
     char *at = scanner->at + (*scanner->at == '-');
-    bool ok = !(at[0] == '0' && isdigit((unsigned char)at[1])) && skip_digits(&at);
+    bool ok = !(at[0] == '0' && is_digit(at[1])) && skip_digits(&at);
     if (ok && *at == '.') {
         at++;
         ok = skip_digits(&at);
@@ -109,9 +119,22 @@ static bool scan_number(Scanner *scanner) {
     return true;
 }
 
-static bool scan_key(Scanner *scanner) {
+static void note_outer_key(Scanner *scanner) {
+    const char *key = scanner->list_key;
+    scanner->in_list = key && strncmp(scanner->at + 1, key, strlen(key)) == 0 &&
+                       scanner->at[1 + strlen(key)] == '"';
+    scanner->list_key = scanner->in_list ? NULL : key;
+}
+
+static void note_item_start(Scanner *scanner) {
+    ARRAY_PUSH(scanner->scan->item_starts, (uint32_t)(scanner->at - scanner->scan->text));
+}
+
+static bool scan_key(Scanner *scanner, int depth) {
     if (*scanner->at != '"')
         return expected(scanner, "a key in double quotes");
+    if (depth == 0)
+        note_outer_key(scanner);
     if (!scan_string(scanner) || !skip_blanks(scanner))
         return false;
     if (*scanner->at != ':')
@@ -128,8 +151,11 @@ static bool scan_container(Scanner *scanner, int depth) {
     char closer = *scanner->at++ == '{' ? '}' : ']';
     if (!skip_blanks(scanner))
         return false;
+    bool is_the_list = depth == 1 && scanner->in_list && closer == ']';
     while (*scanner->at != closer) {
-        if ((closer == '}' && !scan_key(scanner)) || !scan_value(scanner, depth + 1))
+        if (is_the_list)
+            note_item_start(scanner);
+        if ((closer == '}' && !scan_key(scanner, depth)) || !scan_value(scanner, depth + 1))
             return false;
         if (*scanner->at == closer)
             break;
@@ -141,6 +167,8 @@ static bool scan_container(Scanner *scanner, int depth) {
         if (*scanner->at == closer)
             *comma = ' ';
     }
+    if (is_the_list)
+        note_item_start(scanner);
     scanner->at++;
     return true;
 }
@@ -160,12 +188,12 @@ static bool scan_word(Scanner *scanner) {
 static bool scan_value(Scanner *scanner, int depth) {
     if (!skip_blanks(scanner))
         return false;
-    ARRAY_PUSH(scanner->value_lines, scanner->line);
+    ARRAY_PUSH(scanner->scan->value_lines, scanner->line);
     char first = *scanner->at;
-    bool ok = first == '{' || first == '['                     ? scan_container(scanner, depth)
-              : first == '"'                                   ? scan_string(scanner)
-              : first == '-' || (first >= '0' && first <= '9') ? scan_number(scanner)
-                                                               : scan_word(scanner);
+    bool ok = first == '{' || first == '['      ? scan_container(scanner, depth)
+              : first == '"'                    ? scan_string(scanner)
+              : first == '-' || is_digit(first) ? scan_number(scanner)
+                                                : scan_word(scanner);
     return ok && skip_blanks(scanner);
 }
 
@@ -184,15 +212,31 @@ static const uint32_t *assign_lines(cJSON *node, const uint32_t *lines) {
     return lines;
 }
 
+bool json_scan(char *text, const char *name, const char *list_key, JsonScan *scan, Error *error) {
+    *scan = (JsonScan){text};
+    Scanner scanner = {.line = 1, .scan = scan, .list_key = list_key, .error = error};
+    scanner.at = text;
+    return scan_document(&scanner) || FAIL_WITHIN(error, "%s:%u: ", name, scanner.line);
+}
+
+void json_scan_free(JsonScan *scan) {
+    free(scan->value_lines.items);
+    free(scan->item_starts.items);
+}
+
+cJSON *json_tree(const JsonScan *scan) {
+    // The text is known to be valid, so only memory can fail.
+    cJSON *tree = memory_require(cJSON_ParseWithOpts(scan->text, NULL, true));
+    assign_lines(tree, scan->value_lines.items);
+    return tree;
+}
+
 bool json_parse(char *text, const char *name, cJSON **tree, Error *error) {
-    Scanner scanner = {.at = text, .line = 1, .error = error};
-    bool ok = scan_document(&scanner) || FAIL_WITHIN(error, "%s:%u: ", name, scanner.line);
-    if (ok) {
-        // The text is known to be valid, so only memory can fail.
-        *tree = memory_require(cJSON_ParseWithOpts(text, NULL, true));
-        assign_lines(*tree, scanner.value_lines.items);
-    }
-    free(scanner.value_lines.items);
+    JsonScan scan;
+    bool ok = json_scan(text, name, NULL, &scan, error);
+    if (ok)
+        *tree = json_tree(&scan);
+    json_scan_free(&scan);
     return ok;
 }
 

@@ -42,6 +42,8 @@ void json_write(const cJSON *node, Bytes *text) {
         write_container(node, text);
     } else if (cJSON_IsString(node)) {
         text_append_quoted(text, node->valuestring);
+    } else if (cJSON_IsRaw(node)) {
+        write_plain(node->valuestring, text);
     } else if (cJSON_IsNumber(node)) {
         char number[NUMBER_TEXT_BYTES];
         text_from_number(node->valuedouble, number);

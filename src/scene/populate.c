@@ -95,13 +95,20 @@ static bool check_names(const Scene *scene, const Group *groups, Error *error) {
     return ok;
 }
 
+// Returns the end of the digits. snprintf is slow enough to show in a large scene.
+static char *put_number(char *at, uint32_t number) {
+    if (number >= 10)
+        at = put_number(at, number / 10);
+    *at = (char)('0' + number % 10);
+    return at + 1;
+}
+
 static const char *make_name(const Entry *entry, uint32_t index, uint32_t member, Arena *arena) {
     char name[MOST_NAME_BYTES + 32];
-    int length = entry->name ? snprintf(name, sizeof name, "%s", entry->name)
-                             : snprintf(name, sizeof name, "%u", index);
+    char *end = entry->name ? stpcpy(name, entry->name) : put_number(name, index);
     if (entry->generator)
-        length += snprintf(name + length, sizeof name - (size_t)length, "_%u", member);
-    return arena_copy_text(arena, name, (size_t)length);
+        end = put_number(stpcpy(end, "_"), member);
+    return arena_copy_text(arena, name, (size_t)(end - name));
 }
 
 static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Cast *cast,
@@ -147,6 +154,7 @@ static void warn_of_taken_index(const Scene *scene, size_t entry, const char *fi
 bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
                     const Reporter *reporter, Error *error) {
     Placements placed = {0};
+    ARRAY_RESERVE(placed, scene->entries.count);
     Group *groups = memory_new(scene->entries.count, sizeof *groups);
     bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
     ARRAY_RESERVE(cast->bodies, placed.count);

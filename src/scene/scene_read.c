@@ -1,6 +1,8 @@
 #include "scene/scene_read.h"
 
 #include "base/text.h"
+#include "model/input_limits.h"
+#include "scene/body_list.h"
 #include "scene/override.h"
 #include "scene/presets.h"
 #include "scene/schema.h"
@@ -8,19 +10,10 @@
 
 #include <string.h>
 
-static int compare_name_with_material(const void *name, const void *material) {
-    return strcmp(name, ((const Material *)material)->name);
-}
+#define BODIES_KEY "bodies"
 
-static bool find_material(const Scene *scene, MaterialChoice *choice, const Place *body,
-                          Error *error) {
-    if (scene->materials.count)
-        choice->material = bsearch(choice->name, scene->materials.items, scene->materials.count,
-                                   sizeof(Material), compare_name_with_material);
-    if (!choice->material)
-        choice->material = preset_named(choice->name);
-    if (choice->material)
-        return true;
+static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
+                                  const Place *body, Error *error) {
     Suggestion suggestion = {.word = choice->name};
     for (size_t i = 0; i < scene->materials.count; i++)
         suggestion_offer(&suggestion, scene->materials.items[i].name);
@@ -40,13 +33,11 @@ static bool find_material(const Scene *scene, MaterialChoice *choice, const Plac
 }
 
 static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
-    Place bodies = place_of_key(root, "bodies"), body = {&bodies, bodies.node->child, NULL, 0};
+    Place bodies = place_of_key(root, BODIES_KEY), body = {&bodies, bodies.node->child, NULL, 0};
     for (; body.node; body.node = body.node->next, body.index++) {
         Entry *entry = &scene->entries.items[body.index];
-        if (entry->choice.name && !find_material(scene, &entry->choice, &body, error))
-            return false;
-        if (!entry->choice.material)
-            entry->choice.material = preset_for_plain(entry);
+        if (!entry_find_material(entry, scene))
+            return fail_unknown_material(scene, &entry->choice, &body, error);
     }
     return true;
 }
@@ -78,16 +69,73 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     return ok;
 }
 
-bool scene_read(Bytes *text, const char *name, Overrides overrides, Scene *scene, Bytes *canonical,
-                Error *error) {
-    cJSON *tree = NULL;
-    bool ok = text_decode(text, name, error) &&
-              json_parse((char *)text->items, name, &tree, error) &&
-              read_tree(tree, name, overrides, scene, error);
+static bool read_whole(const JsonScan *scan, const char *name, Overrides overrides, Scene *scene,
+                       Bytes *canonical, Error *error) {
+    cJSON *tree = json_tree(scan);
+    bool ok = read_tree(tree, name, overrides, scene, error);
     if (ok && canonical)
         json_write(tree, canonical);
     cJSON_Delete(tree);
     return ok;
+}
+
+static bool suits_reading_apart(const JsonScan *scan, Overrides overrides) {
+    enum { LEAST_BODIES = 1000 };
+    for (size_t i = 0; i < overrides.count; i++)
+        if (strncmp(overrides.items[i], BODIES_KEY, strlen(BODIES_KEY)) == 0)
+            return false;
+    return scan->item_starts.count > LEAST_BODIES && scan->item_starts.count <= MOST_BODIES;
+}
+
+static cJSON *tree_without_bodies(const JsonScan *scan) {
+    const Indices *starts = &scan->item_starts;
+    const char *after = scan->text + starts->items[starts->count - 1];
+    Bytes text = {0};
+    bytes_append(&text, scan->text, starts->items[0]);
+    bytes_append(&text, after, strlen(after) + 1);
+    cJSON *tree = memory_require(cJSON_Parse((char *)text.items));
+    free(text.items);
+    return tree;
+}
+
+// First the scene with no bodies, then those. It fails on any mistake, and leaves it to read_whole
+// to say which is the first, and where.
+static bool read_apart(Pool *pool, const JsonScan *scan, Overrides overrides, Scene *scene,
+                       Bytes *canonical) {
+    cJSON *tree = tree_without_bodies(scan);
+    Bytes bodies_text = {0};
+    Error unused;
+    bool ok = read_tree(tree, "", overrides, scene, &unused);
+    if (ok && !body_list_read(pool, scan, scene, canonical ? &bodies_text : NULL)) {
+        scene_free(scene);
+        ok = false;
+    }
+    if (ok && canonical) {
+        cJSON *bodies = cJSON_GetObjectItemCaseSensitive(tree, BODIES_KEY);
+        bodies->type = cJSON_Raw | cJSON_IsReference;
+        bodies->valuestring = (char *)bodies_text.items;
+        json_write(tree, canonical);
+    }
+    cJSON_Delete(tree);
+    free(bodies_text.items);
+    return ok;
+}
+
+bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides overrides, Scene *scene,
+                   Bytes *canonical, Error *error) {
+    JsonScan scan = {0};
+    bool ok = text_decode(text, name, error) &&
+              json_scan((char *)text->items, name, BODIES_KEY, &scan, error) &&
+              ((suits_reading_apart(&scan, overrides) &&
+                read_apart(pool, &scan, overrides, scene, canonical)) ||
+               read_whole(&scan, name, overrides, scene, canonical, error));
+    json_scan_free(&scan);
+    return ok;
+}
+
+bool scene_read(Bytes *text, const char *name, Overrides overrides, Scene *scene, Bytes *canonical,
+                Error *error) {
+    return scene_read_on(NULL, text, name, overrides, scene, canonical, error);
 }
 
 bool scene_same_physics(const Scene *a, const Scene *b, Error *error) {

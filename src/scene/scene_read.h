@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pool.h"
 #include "model/scene.h"
 
 typedef struct {
@@ -14,6 +15,10 @@ typedef struct {
 // caller frees the scene.
 bool scene_read(Bytes *text, const char *name, Overrides overrides, Scene *scene, Bytes *canonical,
                 Error *error);
+
+// The same, with a pool that shares the reading of a long list of bodies.
+bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides overrides, Scene *scene,
+                   Bytes *canonical, Error *error);
 
 // If the two would move differently, fails with the first such key's path as the message.
 bool scene_same_physics(const Scene *a, const Scene *b, Error *error);

@@ -121,7 +121,7 @@ static const Field ENTRY_FIELDS[] = {
     {KEY("generate", OPTIONAL, generator, PHYSICS, "makes a group of such bodies"),
      .table = &GENERATOR_TABLE, SOLIDS},
 };
-static const Table ENTRY_TABLE =
+const Table ENTRY_TABLE =
     TABLE(ENTRY_FIELDS, check_entry, .radius = 0.5, .size = {1, 1, 1}, .mass = NAN);
 #undef OWNER
 

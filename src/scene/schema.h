@@ -4,7 +4,7 @@
 #include "scene/fields.h"
 
 // Reads into a Scene.
-extern const Table SCENE_TABLE;
+extern const Table SCENE_TABLE, ENTRY_TABLE;
 
 // Its defaults are a material with no keys.
 extern const Table MATERIAL_TABLE;

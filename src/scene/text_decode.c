@@ -47,8 +47,12 @@ static size_t character_bytes(const uint8_t *at, size_t available) {
 
 size_t text_valid_bytes(const uint8_t *text, size_t size) {
     size_t valid = 0;
-    while (valid < size && text[valid] && text[valid] < 0x80) // most files are all ASCII
-        valid++;
+    // Most files are all ASCII. Taking 1 from each byte sets the high bit of a zero.
+    for (uint64_t word; valid + sizeof word <= size; valid += sizeof word) {
+        memcpy(&word, text + valid, sizeof word);
+        if ((word | (word - 0x0101010101010101)) & 0x8080808080808080)
+            break;
+    }
     for (size_t length = 1; valid < size && length; valid += length)
         length = character_bytes(text + valid, size - valid);
     return valid;

@@ -40,10 +40,23 @@ static void timings_list_every_stage_and_change_nothing(void **unused) {
     shell_refused("topple check a.json --timings", "does not apply");
 }
 
+static void a_blurred_crowd_is_the_same_on_any_threads(void **unused) {
+    write_scene(
+        "a.json",
+        json_text(
+            "{'time': {'duration': 0.05}, 'physics': {'bounds': {'min': [0, 0, 0],"
+            " 'max': [9, 9, 9]}}, 'bodies': [{'radius': 0.1, 'material': {'emission':"
+            " 1, 'variation': 0.3}, 'generate': {'type': 'fill', 'count': 7000, 'speed': 30}}],"
+            " 'render': {'width': 96, 'height': 64, 'shutter': 1, 'fps': 100}}"));
+    shell_ok("topple simulate a.json -o a.tpk && for n in 1 7; do topple render a.tpk -o $n.png"
+             " --frame 2 --threads $n; done && cmp 1.png 7.png");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(only_a_movie_needs_ffmpeg),
         SCRATCH_TEST(timings_list_every_stage_and_change_nothing),
+        SCRATCH_TEST(a_blurred_crowd_is_the_same_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,7 +116,7 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast
     scenery_make(&scenery, &scene, cast, &assets, &view, machine.isa);
     for (int moment = 0; scenery.slices && moment <= scenery.slices; moment++)
         add_moment(&stage, &scenery, view, frame, 0.1 * moment / scenery.slices);
-    stage_set(&stage, &scenery, &view, frame);
+    stage_set(&stage, &scenery, &view, frame, machine.pool);
     renderer_draw(machine, &stage, &canvas, &image);
     hash = hash_bytes(hash, image.pixels.items, image.pixels.count);
     free(image.pixels.items);

@@ -110,6 +110,28 @@ static void a_sampler_gives_the_same_whatever_it_read_before(void **unused) {
     film_free(film);
 }
 
+static void a_frugal_sampler_gives_the_same_from_one_held_keyframe(void **unused) {
+    Film *film = film_plan(json_text(
+        "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
+        "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
+    Random random = {3};
+    Error error;
+    Sampler frugal = {.is_frugal = true};
+    for (int trial = 0; trial < 500; trial++) {
+        const Frame *usual = film_state(film, floor(random_between(&random, 0, 31)) / 3);
+        assert_ok(sampler_read_time(&frugal, &film->input, usual->time, &error));
+        assert_null(frugal.held[1].frame.states.items);
+        if (trial % 5 == 0)
+            sampler_keep_only_frame(&frugal);
+        assert_int_equal(usual->states.count, frugal.frame.states.count);
+        for (size_t i = 0; i < usual->states.count; i++)
+            assert_memory_equal(&usual->states.items[i].pose, &frugal.frame.states.items[i].pose,
+                                sizeof(Pose));
+    }
+    sampler_free(&frugal);
+    film_free(film);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spin_that_changes_evenly_is_exact_however_fast),
@@ -117,6 +139,7 @@ int main(void) {
         SCRATCH_TEST(a_bounce_between_keyframes_follows_its_two_parabolas),
         SCRATCH_TEST(nothing_sinks_visibly_into_the_floor_under_any_solver),
         SCRATCH_TEST(a_sampler_gives_the_same_whatever_it_read_before),
+        SCRATCH_TEST(a_frugal_sampler_gives_the_same_from_one_held_keyframe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

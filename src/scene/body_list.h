@@ -1,0 +1,15 @@
+// Reading a long list of bodies one by one, so that its tree is never held, and threads can share
+// it.
+#pragma once
+
+#include "base/pool.h"
+#include "model/scene.h"
+#include "scene/json.h"
+
+// Sets the material that the entry names, or that suits it. Fails if the name is unknown.
+bool entry_find_material(Entry *entry, const Scene *scene);
+
+// Gives the scene the scan's items as its entries, or fails if any is not valid. If `canonical` is
+// not NULL, it receives the list as json_write would write it, and a final zero. No other thread
+// may use cJSON meanwhile.
+bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canonical);
