@@ -182,7 +182,7 @@ static void grow_tree(Setter *setter, Tree *tree, unsigned leaf_items) {
     }
     pool_run_pieces(setter->pool, count, STAGE_BODIES_A_TASK, place_items, setter);
     if (setter->stage->scenery->plan.mode == MODE_PATH)
-        wide_tree_build(&tree->wide, &tree->binary);
+        wide_tree_build(&tree->wide, &tree->binary, setter->pool);
 }
 
 static void arrange(Setter *setter, Troupe *troupe) {

@@ -6,6 +6,8 @@
 // With fewer items, a ray loses little by looking along its whole length at once.
 enum { LEAST_ITEMS_FOR_STRIDES = 1024 };
 
+enum { NODES_A_TASK = 256 };
+
 // A member of a node is a binary node's index, or an item's with this bit set.
 #define IS_ITEM 0x80000000U
 #define NO_MEMBER UINT32_MAX
@@ -38,8 +40,9 @@ static int choose_member(const WideTree *wide, const Bvh *binary, const uint32_t
     return best;
 }
 
-static void list_members(WideTree *wide, const Bvh *binary, uint32_t top) {
-    uint32_t members[WIDE_CHILDREN] = {top}, count = 1;
+static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, uint32_t *members) {
+    members[0] = top;
+    uint32_t count = 1;
     for (int k = 0; k >= 0; k = choose_member(wide, binary, members, count)) {
         const BvhNode *node = &binary->nodes.items[members[k]];
         uint32_t size = wide->sizes.items[members[k]];
@@ -54,8 +57,8 @@ static void list_members(WideTree *wide, const Bvh *binary, uint32_t top) {
         for (uint32_t i = 1; i < size; i++)
             members[count++] = (node->first + i) | IS_ITEM;
     }
-    for (uint32_t k = 0; k < WIDE_CHILDREN; k++)
-        ARRAY_PUSH(wide->members, k < count ? members[k] : NO_MEMBER);
+    while (count < WIDE_CHILDREN)
+        members[count++] = NO_MEMBER;
 }
 
 // Twice the mean free path, from how densely the items fill the smallest groups of them.
@@ -76,21 +79,46 @@ static float first_stride(const WideTree *wide, const Bvh *binary) {
     return (float)scalar_clamp(6 * volume / (cross_section + 1e-30), 1e-9, 1e30);
 }
 
-void wide_tree_build(WideTree *wide, const Bvh *binary) {
-    wide->members.count = 0;
-    if (!binary->nodes.count)
-        return;
-    count_items(wide, binary);
-    list_members(wide, binary, 0);
-    for (size_t i = 0; i < wide->members.count; i++)
-        if (!(wide->members.items[i] & IS_ITEM))
-            list_members(wide, binary, wide->members.items[i]);
+typedef struct {
+    WideTree *wide;
+    const Bvh *binary;
+    size_t first_node;      // of the level in hand
+    Indices tops;           // the binary node that each wide node stands for
+    Indices first_children; // the number of each wide node's first child that is a node
+} Widening;
 
-    RECORDS_RESIZE(wide->nodes, wide->members.count / WIDE_CHILDREN);
-    int32_t next_node = 1;
-    for (size_t i = 0; i < wide->members.count; i++) {
-        uint32_t member = wide->members.items[i];
-        WideNode *node = &wide->nodes.items[i / WIDE_CHILDREN];
+static void list_level(void *context, Piece nodes) {
+    const Widening *widening = context;
+    for (size_t i = widening->first_node + nodes.first; i < widening->first_node + nodes.end; i++)
+        list_members(widening->wide, widening->binary, widening->tops.items[i],
+                     widening->wide->members.items + i * WIDE_CHILDREN);
+}
+
+// Nodes are numbered level by level, so a node's children have consecutive numbers.
+static void list_all(Widening *widening, Pool *pool) {
+    Indices *members = &widening->wide->members;
+    ARRAY_PUSH(widening->tops, 0);
+    while (widening->first_node < widening->tops.count) {
+        size_t end = widening->tops.count;
+        ARRAY_RESIZE(*members, end * WIDE_CHILDREN);
+        pool_run_pieces(pool, end - widening->first_node, NODES_A_TASK, list_level, widening);
+        for (size_t i = widening->first_node * WIDE_CHILDREN; i < members->count; i++) {
+            if (i % WIDE_CHILDREN == 0)
+                ARRAY_PUSH(widening->first_children, (uint32_t)widening->tops.count);
+            if (!(members->items[i] & IS_ITEM))
+                ARRAY_PUSH(widening->tops, members->items[i]);
+        }
+        widening->first_node = end;
+    }
+}
+
+static void fill_nodes(void *context, Piece nodes) {
+    const Widening *widening = context;
+    const Bvh *binary = widening->binary;
+    int32_t next_node = (int32_t)widening->first_children.items[nodes.first];
+    for (size_t i = nodes.first * WIDE_CHILDREN; i < nodes.end * WIDE_CHILDREN; i++) {
+        uint32_t member = widening->wide->members.items[i];
+        WideNode *node = &widening->wide->nodes.items[i / WIDE_CHILDREN];
         Aabb box = {{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}};
         int32_t child = 0;
         if (!(member & IS_ITEM)) {
@@ -106,7 +134,20 @@ void wide_tree_build(WideTree *wide, const Bvh *binary) {
             node->max[axis][i % WIDE_CHILDREN] = box.max[axis];
         }
     }
+}
+
+void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool) {
+    wide->members.count = 0;
+    if (!binary->nodes.count)
+        return;
+    count_items(wide, binary);
+    Widening widening = {wide, binary};
+    list_all(&widening, pool);
+    RECORDS_RESIZE(wide->nodes, widening.tops.count);
+    pool_run_pieces(pool, widening.tops.count, NODES_A_TASK, fill_nodes, &widening);
     wide->first_stride = first_stride(wide, binary);
+    free(widening.tops.items);
+    free(widening.first_children.items);
 }
 
 void wide_tree_free(WideTree *wide) {

@@ -21,5 +21,5 @@ typedef struct {
     Indices sizes, members;  // scratch
 } WideTree;
 
-void wide_tree_build(WideTree *wide, const Bvh *binary);
+void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool);
 void wide_tree_free(WideTree *wide);

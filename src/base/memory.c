@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 enum { ARENA_BLOCK_BYTES = 1 << 16, PAGE_BYTES = 1 << 12, HUGE_PAGE_BYTES = 1 << 21 };
 
 typedef struct ArenaBlock {
@@ -49,6 +53,12 @@ void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
     *capacity = count > roomy ? count : roomy;
     size_t bytes = total_bytes(*capacity, size);
     return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
+}
+
+void memory_give_back(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 void bytes_append(Bytes *bytes, const void *data, size_t size) {

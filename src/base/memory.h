@@ -23,6 +23,9 @@ __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t count,
                                                    size_t size);
 
+// Hands freed memory back to the system, which the C library is slow to do by itself.
+void memory_give_back(void);
+
 // A zeroed ARRAY is empty; release it with free(array.items). New items are not initialised.
 #define ARRAY(Type)                                                                                \
     struct {                                                                                       \

@@ -17,7 +17,7 @@ void production_free(Production *production) { scenery_free(&production->scenery
 
 size_t production_bytes_a_frame(const Production *production) {
     enum {
-        BYTES_A_PIXEL = 8,
+        BYTES_A_PIXEL = 5, // the image and its PNG
         BYTES_A_BODY = 500,
         BYTES_A_MOMENT = 120,
         DENOISER_BYTES_A_COLUMN = 16000
@@ -58,15 +58,20 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error) {
     timings_enter(PHASE_BUILDING);
-    if (production->is_frugal)
+    if (production->is_frugal) {
         stage_free(&exposure->stage);
+        canvas_free(&exposure->canvas);
+        memory_give_back();
+    }
     exposure->sampler.is_frugal = production->is_frugal;
     View view;
     if (!add_moments(exposure, production, frame, error) ||
         !find_moment(exposure, production, (double)frame, &view, error))
         return false;
-    if (production->is_frugal)
+    if (production->is_frugal) {
         sampler_keep_only_frame(&exposure->sampler);
+        memory_give_back();
+    }
     stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame,
               production->machine.pool);
     timings_enter(PHASE_TRACING);

@@ -133,10 +133,11 @@ static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame
         if (id >= cast->bodies.count || (i > 0 && id <= state[-1].id))
             return FAIL(error, "damaged: the body ids are not valid");
         *state = tpk_default_state(id, &cast->bodies.items[id]);
-        for (int k = 1; k < COLUMN_COUNT; k++)
+        UNROLLED for (int k = 1; k < COLUMN_COUNT; k++) {
             if (columns[k])
                 memcpy((char *)state + COLUMNS[k].offset, columns[k] + i * COLUMNS[k].size,
                        COLUMNS[k].size);
+        }
         if (!sane_pose(state->pose) || !sane_motion(state->motion) || !sane(state->tint.keep) ||
             !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100))
             return FAIL(error, "damaged: the state of body %u is not valid", id);

@@ -89,5 +89,5 @@ def time_house_movie(session: Session) -> None:
                f"{median(ours):7.2f} s against {median(theirs):7.2f} s {ratio:6.2f}x",
                f"at most {MOST_TIMES_FFMPEG}x", ratio <= MOST_TIMES_FFMPEG)
     stages = min(results["topple"], key=lambda cost: cost.cpu_seconds).stages
-    print_line("a frame of topple's best",
+    print_line("topple's best, a frame",
                ", ".join(f"{stage} {1e3 * s / count:.1f}" for stage, s in stages.items()) + " ms")
