@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/frame.h"
+#include "render/curtain.h"
 #include "render/scenery.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     float size;
     Float3 facing, across, upward; // an area's normal, and half its width and height
     bool passes_planes;            // so that no wall or ceiling can shut out a default sun
+    const Curtain *curtain;        // for a sharp sun's shadows, or NULL
 } Lamp;
 
 typedef ARRAY(Lamp) Lamps;

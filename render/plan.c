@@ -8,6 +8,9 @@ enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MOST_BOUNCES };
 // Times white, for one sample. It rises with the root of the samples, so its bias fades.
 #define BRIGHTEST 4
 
+// A small picture is cheap, and much of its detail is finer than a pixel.
+enum { LEAST_ADAPTIVE_PIXELS = 300000 };
+
 static int depth_for(const Scene *scene) {
     if (scene->render.depth != DEPTH_LEFT_OUT)
         return scene->render.depth;
@@ -34,6 +37,7 @@ Plan plan_for(const Scene *scene, const View *home) {
         .denoise = is_path && switch_is_on(render->denoise, true),
         .caustics = is_path && render->caustics,
         .soft_shadows = is_path || render->soft_shadows,
+        .adaptive = switch_is_on(render->adaptive, render->width * render->height >= LEAST_ADAPTIVE_PIXELS),
         .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
         .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
         .filmic = filmic,

@@ -1,12 +1,9 @@
 #include "render/renderer.h"
 
-// A multiple of every packet's height.
-enum { ROWS_A_PHONG_TASK = 8 };
-
 // Enough tiles at a time that threads seldom wait for the last one.
 enum { TILES_A_THREAD = 16 };
 
-KERNEL_BUILDS(RowsKernel, draw_phong);
+KERNEL_BUILDS(PanelKernel, draw_panel);
 KERNEL_BUILDS(TileKernel, trace_tile);
 KERNEL_BUILDS(SmoothKernel, smooth_row);
 KERNEL_BUILDS(RowKernel, refine_row);
@@ -27,9 +24,10 @@ typedef struct {
 static int least(int a, int b) { return a < b ? a : b; }
 static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
 
-static void phong_task(void *context, Piece rows) {
+static void panel_task(void *context, size_t panel) {
     const Drawing *drawing = context;
-    draw_phong[drawing->isa](drawing->stage, drawing->image, (int)rows.first, (int)rows.end);
+    size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
+    draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH, (int)(panel / across) * PANEL_HEIGHT);
 }
 
 static void tile_task(void *context, size_t tile) {
@@ -109,8 +107,7 @@ void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *i
     image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
     Drawing drawing = {machine.isa, stage, canvas, image};
     if (plan->mode == MODE_PHONG)
-        pool_run_pieces(machine.pool, (size_t)plan->height, ROWS_A_PHONG_TASK, phong_task,
-                        &drawing);
+        pool_run(machine.pool, piece_count((size_t)plan->width, PANEL_WIDTH) * piece_count((size_t)plan->height, PANEL_HEIGHT), panel_task, &drawing);
     else if (plan->denoise)
         draw_denoised(machine.pool, &drawing, canvas);
     else

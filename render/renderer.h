@@ -27,8 +27,10 @@ static inline const Band *signals_before(const Canvas *canvas, int pass) {
 void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
 void canvas_free(Canvas *canvas);
 
-// Fills the image's rows from `top` up to `bottom`.
-typedef void RowsKernel(const Stage *stage, Image *image, int top, int bottom);
+// Phong mode draws a panel at a time. With a border of one pixel, it is a whole number of packets.
+enum { PANEL_WIDTH = 126, PANEL_HEIGHT = 62 };
+
+typedef void PanelKernel(const Stage *stage, Image *image, int left, int top);
 
 // Traces a tile into the canvas if it is to be denoised, and otherwise into the image.
 typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, int left, int top);

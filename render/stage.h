@@ -57,6 +57,8 @@ typedef struct {
     float unused;
 } Lens;
 
+enum { MOST_CURTAINS = 4 };
+
 // A zeroed Stage is empty. Setting it again reuses its memory.
 typedef struct {
     const Scenery *scenery;
@@ -68,6 +70,9 @@ typedef struct {
     RECORDS(Surface) surfaces;
     RECORDS(Placing) placings;
     Troupe solid, glass;
+    Curtain curtains[MOST_CURTAINS]; // the camera's, and then the first few lamps'
+    Footprints footprints[MOST_CURTAINS]; // scratch
+    bool has_thin_bodies; // some in the picture could slip between the pixels' centres
     Lots glowing; // of the surfaces, by the light that each gives; only in path mode
     int glowing_count;
     Bytes courses; // scratch

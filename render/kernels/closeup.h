@@ -54,7 +54,7 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, boo
     Spots spots;
     Scatterer scatterer;
     int grid = stage->scenery->plan.grid;
-    look_along(stage, &launch->rays, grid > 4 ? grid : 4, sight, &spots, &scatterer);
+    look_along(stage, launch, grid > 4 ? grid : 4, sight, &spots, &scatterer);
     if (!mask_any(sight->found))
         return real3_of(0);
     Mask polished = holds_highlights(&scatterer) & mask_if(with_highlights);

@@ -32,39 +32,56 @@ KERNEL_INLINE Real dither_at(Ints x, Ints y) {
     return real_from_ints((Ints)(bits >> 24)) * (0.98f / 256) + 0.01f;
 }
 
-// The lanes are pixels from (left, top), in rows of `lanes_a_row`. Those off the image, or from
-// `bottom` down, are left out.
-KERNEL_INLINE void develop(const Plan *plan, Real3 light, Real coverage, int left, int top,
-                           int bottom, int lanes_a_row, Image *image) {
+// A pixel's four channels, from the lowest bits up: one byte each in `low`, or two in both.
+typedef struct {
+    Words low, high;
+} Pixels;
+
+KERNEL_INLINE Words level_of(Real share, float full, Real rounding) {
+    return (Words)ints_from_real(real_clamp(full * share + rounding, 0, full));
+}
+
+KERNEL_INLINE Pixels developed(const Plan *plan, Real3 light, Real coverage, Ints x, Ints y) {
     light = real3_max(light, real3_of(0));
     if (plan->filmic)
         light = filmic(light);
-    Real rounding = real_all(0.5f);
-    if (plan->dither)
-        rounding =
-            dither_at(ints_counting() % lanes_a_row + left, ints_counting() / lanes_a_row + top);
+    Real rounding = plan->dither ? dither_at(x, y) : real_all(0.5f);
     float full = plan->deep ? 65535 : 255;
-    Words red = (Words)ints_from_real(real_below(full * srgb_encoded(light.x) + rounding, full));
-    Words green = (Words)ints_from_real(real_below(full * srgb_encoded(light.y) + rounding, full));
-    Words blue = (Words)ints_from_real(real_below(full * srgb_encoded(light.z) + rounding, full));
-    Words alpha = (Words)ints_from_real(full * coverage + 0.5f);
-    uint32_t low[LANES], high[LANES];
-    real_write(
-        low, (Real)(plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24));
-    real_write(high, (Real)(blue | alpha << 16));
+    Words red = level_of(srgb_encoded(light.x), full, rounding), green = level_of(srgb_encoded(light.y), full, rounding);
+    Words blue = level_of(srgb_encoded(light.z), full, rounding), alpha = level_of(coverage, full, real_all(0.5f));
+    return (Pixels){plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24, blue | alpha << 16};
+}
 
-    int width = image->width - left < lanes_a_row ? image->width - left : lanes_a_row;
-    size_t size = (size_t)image->channels * (plan->deep ? 2 : 1);
-    for (int row = 0; row < LANES / lanes_a_row && top + row < bottom; row++) {
-        uint8_t *pixel = image_row(image, top + row) + (size_t)left * size;
-        for (int lane = row * lanes_a_row; lane < row * lanes_a_row + width;
-             lane++, pixel += size) {
-            if (size == 3) {
-                memcpy(pixel, &low[lane], 3);
-            } else {
-                uint32_t words[] = {low[lane], high[lane]};
-                memcpy(pixel, words, size);
-            }
-        }
+// Writes up to `count` pixels along a row, from the lane `first`.
+KERNEL_INLINE void write_pixels(const Pixels *pixels, int first, int count, Image *image, int x, int y) {
+    size_t size = (size_t)image->channels * (image->deep ? 2 : 1);
+    uint8_t *pixel = image_row(image, y) + (size_t)x * size;
+    const uint32_t *low = (const uint32_t *)&pixels->low + first, *high = (const uint32_t *)&pixels->high + first;
+    if (size == 3) { // the next pixel overwrites the fourth byte
+        for (int k = 0; k < count - 1; k++)
+            memcpy(pixel + 3 * k, low + k, 4);
+        memcpy(pixel + 3 * (count - 1), low + count - 1, 3);
+        return;
     }
+    for (int k = 0; k < count; k++, pixel += size) {
+        memcpy(pixel, low + k, 4);
+        if (size == 6)
+            memcpy(pixel + 4, high + k, 2);
+        else if (size == 8)
+            memcpy(pixel + 4, high + k, 4);
+    }
+}
+
+// The lanes lie along a row, in which there is room for `room` of them.
+KERNEL_INLINE void develop_run(const Plan *plan, Real3 light, Real coverage, int x, int y, int room, Image *image) {
+    Pixels pixels = developed(plan, light, coverage, ints_counting() + x, ints_all(y));
+    write_pixels(&pixels, 0, room < LANES ? room : LANES, image, x, y);
+}
+
+// The lanes are a packet of pixels, which may overhang the image.
+KERNEL_INLINE void develop_packet(const Plan *plan, Real3 light, Real coverage, int x, int y, Image *image) {
+    Pixels pixels = developed(plan, light, coverage, packet_columns(x), packet_rows(y));
+    int width = image->width - x < PACKET_WIDTH ? image->width - x : PACKET_WIDTH;
+    for (int row = 0; row < PACKET_HEIGHT && y + row < image->height; row++)
+        write_pixels(&pixels, row * PACKET_WIDTH, width, image, x, y + row);
 }

@@ -5,6 +5,7 @@
 #include "render/kernels/glass_shadow.h"
 #include "render/kernels/glow.h"
 #include "render/kernels/scattering.h"
+#include "render/kernels/trace_curtain.h"
 #include "render/kernels/trace_scattered.h"
 
 // A surface that is being lit.
@@ -102,7 +103,7 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
     if (!mask_any(shines))
         return;
     Rays rays = shadow_rays(lit, beam->direction);
-    shines = trace_clear(lit->stage, &rays, shines, beam->reach, lamp->passes_planes);
+    shines = trace_to_lamp(lit->stage, lamp, &rays, shines, beam->reach);
     Real3 passed = lit->stage->glass.is_empty
                        ? real3_of(1)
                        : through_glass(lit->stage, &rays, beam->reach, shines);

@@ -154,8 +154,8 @@ void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *ima
         if (plan->denoise)
             store_tally(stage, canvas, tally, launches[packet].x[0], launches[packet].y[0]);
         else
-            develop(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
+            develop_packet(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
                     tally->covered / (float)plan->samples, launches[packet].x[0],
-                    launches[packet].y[0], plan->height, PACKET_WIDTH, image);
+                    launches[packet].y[0], image);
     }
 }

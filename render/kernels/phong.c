@@ -1,237 +1,206 @@
-// The Phong integrator, with shadows, mirrors and glass. docs/rendering.md gives the formula.
-#include "model/input_limits.h"
-#include "render/kernels/camera.h"
+// Phong mode: where its samples go. A first pass takes one at each pixel's centre. Where that shows an
+// edge, the pixel's whole grid follows, side by side in a packet, so that those rays stay together.
 #include "render/kernels/develop.h"
-#include "render/kernels/glass_shadow.h"
-#include "render/kernels/lamps.h"
-#include "render/kernels/sky.h"
+#include "render/kernels/phong_shading.h"
 #include "render/renderer.h"
 
-// For each sample, toward a soft light or the sky.
-enum { SHADOW_RAYS = 4 };
+enum { PITCH = PANEL_WIDTH + 2, ROWS = PANEL_HEIGHT + 2, PIXELS = PITCH * ROWS };
 
-// Each glass surface doubles the rays, so there the faint ones are dropped.
-#define LEAST_WEIGHT 1e-12f
-#define LEAST_WEIGHT_IN_GLASS 4e-3f
+// Of the root of linear light, which is near enough to how it is seen: about 3 and 20 levels of 255.
+#define MOST_BEND 0.013f
+#define MOST_BEND_IN_A_PATTERN 0.08f
 
-RowsKernel THIS_BUILD(draw_phong);
+// Packets whose rays are made together; see launch_all.
+enum { PACKETS_A_BATCH = 16 };
 
-// One sample of each of a packet's pixels.
+PanelKernel THIS_BUILD(draw_panel);
+
+// Each array has a border of one pixel, and room for a packet to overhang.
 typedef struct {
     const Stage *stage;
-    Ints x, y;
-    int sample;
-} Shot;
+    int left, top, width, height; // of the part in the image
+    float light[3][PIXELS + LANES];
+    float coverage[PIXELS + LANES];
+    int32_t body[PIXELS + LANES], lamps[PIXELS + LANES];
+    int32_t edges[PIXELS + LANES]; // the pixels that need their grid, as indices
+    int edge_count;
+} Panel;
 
-// Rays that are yet to be followed.
-typedef struct {
-    Rays rays;
-    Real3 weight;
-    Real travelled;
-    Mask active;
-    int bounce;
-} Branch;
-
-KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int bounce) {
-    const Plan *plan = &shot->stage->scenery->plan;
-    Ints turn = ints_all(shot->sample * SHADOW_RAYS + ray);
-    return roll(dice_for(shot->x, shot->y, turn, plan->samples * SHADOW_RAYS, plan->seed), use,
-                bounce);
-}
-
-// The share of a beam that reaches the points.
-KERNEL_INLINE Real3 arriving(const Stage *stage, const Lamp *lamp, const Beam *beam,
-                             const Rays *from, Mask lit) {
-    Rays rays = {from->origin, beam->direction, from->time};
-    lit = trace_clear(stage, &rays, lit & beam->shines, beam->reach, lamp->passes_planes);
-    return real3_where(lit, stage->glass.is_empty ? real3_of(1)
-                                                  : through_glass(stage, &rays, beam->reach, lit));
-}
-
-KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const Rays *from,
-                                      Real3 normal, int bounce, Mask lit) {
-    Real3 sum = real3_of(0);
-    Real counted = real_all(0);
-    for (int ray = 0; ray < SHADOW_RAYS; ray++) {
-        Beam beam =
-            beam_from_lamp(lamp, from->origin, roll_for_shadow(shot, ray, USE_LIGHT, bounce));
-        // The cosine has already allowed for the part of the lamp that has set.
-        Mask risen = lit & real_positive(real3_dot(beam.direction, normal));
-        sum = real3_add(sum, arriving(shot->stage, lamp, &beam, from, risen));
-        counted += real_where(risen, real_all(1));
-    }
-    return real3_scale(sum, 1 / real_above(counted, 1));
-}
-
-// The share of the sky that nothing near hides.
-KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, int bounce,
-                              Mask found) {
-    Real reach = real_all(shot->stage->scenery->plan.occlusion_distance), sum = real_all(0);
-    Axes axes = axes_about(normal);
-    for (int ray = 0; ray < SHADOW_RAYS; ray++) {
-        Real3 direction = by_cosine(roll_for_shadow(shot, ray, USE_BOUNCE, bounce));
-        Rays rays = {from->origin, out_of_axes(&axes, direction), from->time};
-        sum += real_where(trace_clear(shot->stage, &rays, found, reach, false),
-                          real_all(1.f / SHADOW_RAYS));
-    }
-    return sum;
-}
-
-// How a surface's light is shared out.
-typedef struct {
-    Real3 base, highlight, mirror, refracted;
-} Shares;
-
-// Nothing here can blur a reflection, so a rough metal is partly matte instead.
-KERNEL_INLINE Shares shares_of(const Spots *spots, Real3 direction, Real eta, Mask found) {
-    const Looks *looks = &spots->looks;
-    Shares shares = {spots->color, real3_repeat(looks->specular), real3_repeat(looks->reflect),
-                     real3_of(0)};
-    if (!mask_any(found & real_positive(looks->metallic + looks->transmission)))
-        return shares;
-    Real polished = looks->metallic * (1 - looks->roughness) * (1 - looks->roughness);
-    Real glass = (1 - looks->metallic) * looks->transmission;
-    Real reflectance = glass_reflectance(-real3_dot(direction, spots->normal), eta);
-    shares.base = real3_scale(spots->color, 1 - polished - glass);
-    shares.highlight = real3_add_scaled(shares.highlight, spots->color, looks->metallic);
-    shares.mirror = real3_add(real3_add_scaled(shares.mirror, spots->color, polished),
-                              real3_repeat(glass * reflectance));
-    shares.refracted = real3_scale(real3_root(spots->color), glass * (1 - reflectance));
-    return shares;
-}
-
-// `mirror` starts clear of the surface. R.V equals its direction dotted with the light's.
-KERNEL_INLINE Real3 lit_value(const Shot *shot, const Spots *spots, const Shares *shares,
-                              const Rays *mirror, int bounce, Mask found) {
-    const Stage *stage = shot->stage;
-    const Plan *plan = &stage->scenery->plan;
-    Real3 value = real3_mul(shares->base, real3_all(stage->scenery->heavens.ambient));
-    if (plan->occlusion_distance > 0)
-        value = real3_scale(value, openness(shot, mirror, spots->normal, bounce, found));
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
-        Beam beam = beam_from_centre(lamp, mirror->origin);
-        Real cosine = real3_dot(spots->shading_normal, beam.direction);
-        Mask lit = found & beam.shines & real_positive(cosine);
-        if (!mask_any(lit))
-            continue;
-        Real3 share = plan->soft_shadows && lamp->size > 0
-                          ? arriving_softly(shot, lamp, mirror, spots->normal, bounce, lit)
-                          : arriving(stage, lamp, &beam, mirror, lit);
-        Real3 response = real3_scale(shares->base, cosine);
-        Real aim = real3_dot(mirror->direction, beam.direction);
-        Mask glints = lit & real_positive(aim) & real_positive(real3_greatest(shares->highlight));
-        if (mask_any(glints))
-            response = real3_add_scaled(response, shares->highlight,
-                                        real_where(glints, real_pow(aim, spots->looks.shininess)));
-        value = real3_select(
-            lit, real3_add(value, real3_mul(real3_mul(beam.light, share), response)), value);
-    }
-    return real3_add(value, spots_glow(spots));
-}
-
-// Adds it to the list, unless it is too faint to matter.
-KERNEL_INLINE void branch_off(const Stage *stage, const Branch *from, const Rays *rays, Real3 share,
-                              Mask found, Branch *pending, int *count) {
-    Real3 weight = real3_mul(from->weight, share);
-    float least = stage->glass.is_empty ? LEAST_WEIGHT : LEAST_WEIGHT_IN_GLASS;
-    Mask active = found & real_less(real_all(least), real3_greatest(weight));
-    if (mask_any(active))
-        pending[(*count)++] = (Branch){{rays->origin, real3_unit(rays->direction), rays->time},
-                                       weight,
-                                       from->travelled,
-                                       active,
-                                       from->bounce + 1};
-}
-
-// What the branch's rays show where they have hit, but for the new branches that it lists.
-KERNEL_INLINE Real3 hit_value(const Shot *shot, Branch *branch, const Hits *hits, Branch *pending,
-                              int *count) {
-    const Stage *stage = shot->stage;
-    const Heavens *heavens = &stage->scenery->heavens;
-    Mask found = hits_found(hits);
-    Real3 direction = branch->rays.direction;
-    Real distance = real_where(found, hits->distance);
-    branch->travelled += distance;
-    Spots spots;
-    find_spots(stage, &branch->rays, distance, hits->body, found,
-               sample_width(stage, branch->travelled, stage->scenery->plan.grid), &spots);
-    Real eta = stage->glass.is_empty
-                   ? spots.looks.ior
-                   : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
-    Shares shares = shares_of(&spots, direction, eta, found);
-    Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
-                   branch->rays.time};
-    Real3 value = lit_value(shot, &spots, &shares, &onward, branch->bounce, found);
-    Real clarity = real_all(1);
-    if (stage->haze.per_metre > 0) {
-        clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
-        value = real3_lerp(haze_color(heavens, direction, found), value, clarity);
-    }
-    if (branch->bounce == stage->scenery->plan.depth || !stage->scenery->finishes.any_gloss)
-        return value;
-    // At a softened edge the mirror ray may point into the body.
-    Mask outward = real_positive(real3_dot(onward.direction, spots.normal));
-    onward.direction = real3_select(outward, onward.direction, mirrored(direction, spots.normal));
-    branch_off(stage, branch, &onward, real3_scale(shares.mirror, clarity), found, pending, count);
-    if (!stage->glass.is_empty) {
-        onward.origin = clear_of(&spots, mask_all());
-        onward.direction = refracted(real3_scale(direction, real_all(-1)), spots.normal, eta);
-        branch_off(stage, branch, &onward, real3_scale(shares.refracted, clarity), found, pending,
-                   count);
-    }
-    return value;
-}
-
-// `covered` gets the lanes whose first ray hit something.
-KERNEL_INLINE Real3 sample_value(const Shot *shot, const Rays *rays, Mask *covered) {
-    Branch pending[MOST_BOUNCES + 2], branch = {*rays, real3_of(1), real_all(0), mask_all(), 0};
-    Real3 sum = real3_of(0);
-    for (int count = 0;; branch = pending[--count]) {
-        Hits hits = trace_nearest(shot->stage, &branch.rays, branch.active);
-        Mask found = hits_found(&hits), missed = mask_without(branch.active, found);
-        if (branch.bounce == 0)
-            *covered = found;
-        Real3 value = real3_of(0);
-        if (mask_any(missed))
-            value = sky_with_suns(&shot->stage->scenery->heavens, branch.rays.direction, missed);
-        if (mask_any(found))
-            value = real3_select(found, hit_value(shot, &branch, &hits, pending, &count), value);
-        sum = real3_select(branch.active, real3_add(sum, real3_mul(value, branch.weight)), sum);
-        if (count == 0)
-            return sum;
-    }
-}
-
-static void draw_packet(const Stage *stage, int left, int top, int bottom, Image *image) {
-    const Plan *plan = &stage->scenery->plan;
-    Shot shot = {stage, packet_columns(left), packet_rows(top), 0};
-    Real3 sum = real3_of(0);
-    Real counted = real_all(0);
-    for (int row = 0; row < plan->grid; row++) {
-        for (int column = 0; column < plan->grid; column++, shot.sample++) {
-            Chances chances = {.pixel = {real_all(((float)column + 0.5f) / (float)plan->grid),
-                                         real_all(((float)row + 0.5f) / (float)plan->grid)}};
-            if (stage->anything_moves || stage->has_aperture) {
-                Dice dice =
-                    dice_for(shot.x, shot.y, ints_all(shot.sample), plan->samples, plan->seed);
-                chances.time = roll(dice, USE_TIME, 0);
+// Sets the rays of shots whose pixels and samples are set.
+KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
+    const Stage *stage = shots->stage;
+    float grid = (float)shots->grid;
+    for (const Shot *shot = shots; shot < shots + count; shot++) {
+        Real sample = real_from_ints(shot->sample), row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
+        Chances chances = {.pixel = {real_all(0.5f), real_all(0.5f)}};
+        if (grid > 1)
+            chances.pixel = (Real2){(sample - row * grid + 0.5f) / grid, (row + 0.5f) / grid};
+        if (stage->anything_moves || stage->has_aperture) {
+            Dice dice = dice_for(shot->x, shot->y, shot->sample, shot->grid * shot->grid, stage->scenery->plan.seed);
+            chances.time = roll(dice, USE_TIME, 0);
+            if (stage->has_aperture)
                 chances.lens = roll(dice, USE_LENS, 0);
+        }
+        *rays++ = camera_rays(stage, shot->x, shot->y, &chances);
+    }
+}
+
+// Unless the background is transparent, every sample counts. Those that do not are black.
+KERNEL_FUNCTION Real3 take(Shot *shot, const Rays *rays, Real *coverage) {
+    Real3 value = shot_value(shot, rays);
+    Mask counts = ints_less(ints_all(NO_BODY), shot->body) | mask_if(!shot->stage->scenery->plan.transparent);
+    *coverage = real_where(counts, real_all(1));
+    return real3_where(counts, value);
+}
+
+KERNEL_INLINE void store_packet(void *plane, int index, Real a) {
+    UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
+        memcpy((float *)plane + index + row * PITCH, (const float *)&a + row * PACKET_WIDTH, PACKET_WIDTH * sizeof(float));
+}
+
+KERNEL_INLINE Ints ints_clamp(Ints a, int last) {
+    return ints_from_real(real_clamp(real_from_ints(a), 0, (float)last));
+}
+
+// With a `border` of 1, also the pixels round the panel; at the image's sides those repeat its own.
+static void take_centres(Panel *panel, int border) {
+    const Plan *plan = &panel->stage->scenery->plan;
+    Shot shots[PITCH / PACKET_WIDTH];
+    Rays rays[PITCH / PACKET_WIDTH];
+    int packets = (panel->width + 2 * border + PACKET_WIDTH - 1) / PACKET_WIDTH;
+    for (int row = 0; row < panel->height + 2 * border; row += PACKET_HEIGHT) {
+        for (int k = 0; k < packets; k++)
+            shots[k] = (Shot){panel->stage, 1, ints_clamp(packet_columns(panel->left - border + k * PACKET_WIDTH), plan->width - 1),
+                              ints_clamp(packet_rows(panel->top - border + row), plan->height - 1)};
+        aim(shots, packets, rays);
+        for (int k = 0; k < packets; k++) {
+            Real coverage;
+            Real3 value = take(&shots[k], &rays[k], &coverage);
+            int index = row * PITCH + k * PACKET_WIDTH;
+            store_packet(panel->light[0], index, value.x);
+            store_packet(panel->light[1], index, value.y);
+            store_packet(panel->light[2], index, value.z);
+            store_packet(panel->coverage, index, coverage);
+            if (border) {
+                store_packet(panel->body, index, (Real)shots[k].body);
+                store_packet(panel->lamps, index, (Real)shots[k].lamps);
             }
-            Rays rays = camera_rays(stage, shot.x, shot.y, &chances);
-            Mask covered = mask_none();
-            Real3 value = sample_value(&shot, &rays, &covered);
-            Mask counts = covered | mask_if(!plan->transparent);
-            sum = real3_select(counts, real3_add(sum, value), sum);
-            counted = real_select(counts, counted + 1, counted);
         }
     }
-    develop(plan, real3_scale(sum, 1 / real_above(counted, 1)), counted / (float)plan->samples,
-            left, top, bottom, PACKET_WIDTH, image);
 }
 
-void THIS_BUILD(draw_phong)(const Stage *stage, Image *image, int top, int bottom) {
-    for (int y = top; y < bottom; y += PACKET_HEIGHT)
-        for (int x = 0; x < image->width; x += PACKET_WIDTH)
-            draw_packet(stage, x, y, bottom, image);
+// The greatest second difference of the light as it is seen, in any of four directions.
+KERNEL_INLINE Real bend_at(const float *light) {
+    static const int steps[] = {1, PITCH - 1, PITCH, PITCH + 1};
+    Real own = real_read(light), bend = real_all(0), least = own;
+    UNROLLED for (size_t k = 0; k < COUNT_OF(steps); k++) {
+        Real before = real_read(light - steps[k]), after = real_read(light + steps[k]);
+        bend = real_max(bend, real_abs(before + after - 2 * own));
+        least = real_min(least, real_min(before, after));
+    }
+    return bend / (2 * real_sqrt(real_above(0.5f * (own + least), 0.003f)));
+}
+
+KERNEL_INLINE Mask edges_at(const Panel *panel, int index) {
+    Ints body = (Ints)real_read(panel->body + index), lamps = (Ints)real_read(panel->lamps + index);
+    Ints changes = ints_all(0), patterned = lamps;
+    UNROLLED for (int k = 0; k < 8; k++) {
+        int other = index + ((k + k / 4) / 3 - 1) * PITCH + (k + k / 4) % 3 - 1;
+        Ints its_lamps = (Ints)real_read(panel->lamps + other);
+        changes |= ((Ints)real_read(panel->body + other) ^ body) | ((its_lamps ^ lamps) & ~1);
+        patterned |= its_lamps;
+    }
+    Real bend = real_max(bend_at(panel->light[0] + index), real_max(bend_at(panel->light[1] + index), bend_at(panel->light[2] + index)));
+    Real most = real_select(ints_have(patterned, 1), real_all(MOST_BEND_IN_A_PATTERN), real_all(MOST_BEND));
+    return mask_without(mask_all(), ints_equal(changes, ints_all(0)) & real_less(bend, most));
+}
+
+static void find_edges(Panel *panel, bool everywhere) {
+    for (int row = 1; row <= panel->height; row++) {
+        for (int column = 0; column < panel->width; column += LANES) {
+            int index = row * PITCH + column + 1;
+            Mask edges = mask_below(panel->width - column) & (everywhere ? mask_all() : edges_at(panel, index));
+            real_write(panel->edges + panel->edge_count, real_pack(edges, (Real)(ints_counting() + index)));
+            panel->edge_count += (int)mask_count(edges);
+        }
+    }
+}
+
+// A place in the series of all the edge pixels' samples.
+typedef struct {
+    int edge, sample;
+} Cursor;
+
+// Spare lanes at the end go through the last pixel again.
+KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
+    Ints sample = ints_counting() + cursor->sample, index = ints_all(panel->edges[cursor->edge]);
+    for (cursor->sample += LANES; cursor->sample >= samples; cursor->sample -= samples) {
+        Mask later = ints_less(ints_all(samples - 1), sample);
+        cursor->edge++;
+        sample = ints_select(later, sample - samples, sample);
+        if (cursor->edge < panel->edge_count)
+            index = ints_select(later, ints_all(panel->edges[cursor->edge]), index);
+    }
+    return (Shot){panel->stage, panel->stage->scenery->plan.grid, panel->left - 1 + (index & (PITCH - 1)),
+                  panel->top - 1 + (Ints)((Words)index / PITCH), sample};
+}
+
+// Each pixel's samples are summed in their own order, whatever packets they fall in.
+static void take_grids(Panel *panel) {
+    int samples = panel->stage->scenery->plan.samples;
+    Cursor taken = {0}, summed = {0};
+    float sums[4] = {0}, share = 1 / (float)samples;
+    while (taken.edge < panel->edge_count) {
+        Shot shots[PACKETS_A_BATCH];
+        Rays rays[PACKETS_A_BATCH];
+        float values[4][PACKETS_A_BATCH * LANES];
+        int packets = 0;
+        while (packets < PACKETS_A_BATCH && taken.edge < panel->edge_count)
+            shots[packets++] = next_shot(panel, samples, &taken);
+        aim(shots, packets, rays);
+        for (int k = 0; k < packets; k++) {
+            Real coverage;
+            Real3 value = take(&shots[k], &rays[k], &coverage);
+            real_write(values[0] + k * LANES, value.x);
+            real_write(values[1] + k * LANES, value.y);
+            real_write(values[2] + k * LANES, value.z);
+            real_write(values[3] + k * LANES, coverage);
+        }
+        for (int ray = 0; ray < packets * LANES && summed.edge < panel->edge_count; ray++) {
+            UNROLLED for (int k = 0; k < 4; k++) sums[k] += values[k][ray];
+            if (++summed.sample < samples)
+                continue;
+            int index = panel->edges[summed.edge];
+            UNROLLED for (int k = 0; k < 3; k++) panel->light[k][index] = sums[k] / (sums[3] > 1 ? sums[3] : 1);
+            panel->coverage[index] = sums[3] * share;
+            UNROLLED for (int k = 0; k < 4; k++) sums[k] = 0;
+            summed = (Cursor){summed.edge + 1, 0};
+        }
+    }
+}
+
+void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top) {
+    const Plan *plan = &stage->scenery->plan;
+    Panel panel;
+    panel.stage = stage;
+    panel.left = left;
+    panel.top = top;
+    panel.width = plan->width - left < PANEL_WIDTH ? plan->width - left : PANEL_WIDTH;
+    panel.height = plan->height - top < PANEL_HEIGHT ? plan->height - top : PANEL_HEIGHT;
+    panel.edge_count = 0;
+    int border = plan->samples > 1;
+    bool everywhere = border && (!plan->adaptive || stage->has_thin_bodies);
+    if (!everywhere)
+        take_centres(&panel, border);
+    if (border) {
+        find_edges(&panel, everywhere);
+        take_grids(&panel);
+    }
+    for (int row = 0; row < panel.height; row++) {
+        for (int column = 0; column < panel.width; column += LANES) {
+            int index = (row + border) * PITCH + column + border;
+            Real3 light = {real_read(panel.light[0] + index), real_read(panel.light[1] + index), real_read(panel.light[2] + index)};
+            develop_run(plan, light, real_read(panel.coverage + index), left + column, top + row, panel.width - column, image);
+        }
+    }
 }

@@ -10,6 +10,7 @@
 #include "render/kernels/scattering.h"
 #include "render/kernels/sky.h"
 #include "render/kernels/surface.h"
+#include "render/kernels/trace_curtain.h"
 
 // A body with a smaller radius, in pixels, is one of a crowd.
 #define CROWD_RADIUS 1.5f
@@ -58,10 +59,11 @@ KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real w
 }
 
 // Sets `spots` and `scatterer` too, if anything is found. Returns how far the rays went.
-KERNEL_INLINE Real look_along(const Stage *stage, const Rays *rays, int grid, Sight *sight,
+KERNEL_INLINE Real look_along(const Stage *stage, const Launch *launch, int grid, Sight *sight,
                               Spots *spots, Scatterer *scatterer) {
     const Heavens *heavens = &stage->scenery->heavens;
-    Hits hits = trace_nearest(stage, rays, mask_all());
+    const Rays *rays = &launch->rays;
+    Hits hits = trace_from_camera(stage, rays, launch->x, launch->y, mask_all());
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
     Real3 sky = real3_of(0);
     if (mask_any(missed) && !stage->scenery->plan.transparent)

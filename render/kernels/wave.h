@@ -169,7 +169,7 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
     Spots spots;
     Scatterer scatterer;
     int grid = wave->stage->scenery->plan.grid;
-    Real distance = look_along(wave->stage, rays, grid, &samples->sight, &spots, &scatterer);
+    Real distance = look_along(wave->stage, launch, grid, &samples->sight, &spots, &scatterer);
     Mask found = wave->alive[packet] = samples->sight.found;
     Paths *paths = &wave->paths[packet];
     *paths = (Paths){.weight = real3_of(1),

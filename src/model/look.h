@@ -42,7 +42,7 @@ typedef struct {
     RenderMode mode;
     ToneCurve tone;
     Background background;
-    Switch denoise, dither;
+    Switch denoise, dither, adaptive;
     bool caustics, soft_shadows, ambient_occlusion;
     double occlusion_distance, exposure;
     double shutter, speed;

@@ -109,6 +109,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
     {KEY("caustics", FLAG, caustics, LOOK, "whether glass and mirrors focus light")},
+    {KEY("adaptive", SWITCH, adaptive, LOOK, "whether Phong mode may trace smooth parts once")},
     {KEY("soft_shadows", FLAG, soft_shadows, LOOK, "whether lights have size in Phong mode")},
     {KEY("ambient_occlusion", FLAG, ambient_occlusion, LOOK,
          "whether bodies hide the sky from each other in Phong mode")},
