@@ -28,7 +28,8 @@ static uint32_t sort_key(float number) {
 // A radix sort. Each of `order` is a key above an index.
 static void sort_by_nearness(Footprints *footprints) {
     size_t count = footprints->items.count;
-    uint64_t *from = ARRAY_RESERVE(footprints->order, count), *to = ARRAY_RESERVE(footprints->spare, count);
+    uint64_t *from = ARRAY_RESERVE(footprints->order, count),
+             *to = ARRAY_RESERVE(footprints->spare, count);
     for (size_t i = 0; i < count; i++)
         from[i] = (uint64_t)sort_key(footprints->items.items[i].near) << 32 | i;
     for (int shift = 32; shift < 64; shift += 8) {
@@ -46,7 +47,8 @@ static void sort_by_nearness(Footprints *footprints) {
 }
 
 static uint32_t *start_of(const Curtain *curtain, int32_t column, int32_t row) {
-    return &curtain->starts.items[(row & (curtain->rows - 1)) * curtain->columns + (column & (curtain->columns - 1))];
+    return &curtain->starts.items[(row & (curtain->rows - 1)) * curtain->columns +
+                                  (column & (curtain->columns - 1))];
 }
 
 void curtain_hang(Curtain *curtain, Footprints *footprints) {
@@ -65,10 +67,12 @@ void curtain_hang(Curtain *curtain, Footprints *footprints) {
     // Each cell is filled from its end, farthest first, which brings its start into place.
     sort_by_nearness(footprints);
     for (size_t i = footprints->items.count; i-- > 0;) {
-        Footprint covered = within(curtain, footprints->items.items[(uint32_t)footprints->order.items[i]]);
+        Footprint covered =
+            within(curtain, footprints->items.items[(uint32_t)footprints->order.items[i]]);
         for (int32_t row = covered.top; row <= covered.bottom; row++)
             for (int32_t column = covered.left; column <= covered.right; column++)
-                curtain->items.items[--*start_of(curtain, column, row)] = (CurtainItem){covered.near, covered.handle};
+                curtain->items.items[--*start_of(curtain, column, row)] =
+                    (CurtainItem){covered.near, covered.handle};
     }
     curtain->is_hung = true;
 }

@@ -1,5 +1,5 @@
-// Rays that all leave the camera, or all go toward one sun, cross a flat grid. Each of its cells lists
-// the bodies that a ray through it could hit, nearest first, so such a ray needs no tree.
+// Rays that all leave the camera, or all go toward one sun, cross a flat grid. Each of its cells
+// lists the bodies that a ray through it could hit, nearest first, so such a ray needs no tree.
 #pragma once
 
 #include "base/memory.h"
@@ -22,8 +22,8 @@ typedef struct {
     uint32_t handle;
 } CurtainItem;
 
-// It repeats after `columns` and `rows` cells, which are powers of two, so one stray body cannot make
-// the cells large. A zeroed Curtain is not hung.
+// It repeats after `columns` and `rows` cells, which are powers of two, so one stray body cannot
+// make the cells large. A zeroed Curtain is not hung.
 typedef struct {
     bool is_hung;
     int32_t columns, rows;

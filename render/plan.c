@@ -37,7 +37,8 @@ Plan plan_for(const Scene *scene, const View *home) {
         .denoise = is_path && switch_is_on(render->denoise, true),
         .caustics = is_path && render->caustics,
         .soft_shadows = is_path || render->soft_shadows,
-        .adaptive = switch_is_on(render->adaptive, render->width * render->height >= LEAST_ADAPTIVE_PIXELS),
+        .adaptive =
+            switch_is_on(render->adaptive, render->width * render->height >= LEAST_ADAPTIVE_PIXELS),
         .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
         .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
         .filmic = filmic,

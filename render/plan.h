@@ -11,7 +11,7 @@ typedef struct {
     int grid; // in Phong mode, the samples along a pixel's side
     uint32_t seed;
     bool transparent, denoise, caustics, soft_shadows;
-    bool adaptive; // in Phong mode, smooth parts of the picture may take one sample
+    bool adaptive;            // in Phong mode, smooth parts of the picture may take one sample
     float occlusion_distance; // m; 0 for no ambient occlusion
     float brightest;          // the most that one sample's bounced light or highlight may show
     bool filmic, dither, deep;

@@ -3,8 +3,8 @@
 #include "render/color.h"
 
 enum {
-    LEAST_PIXELS_A_BODY = 4, // with fewer, hanging a curtain costs more than it saves
-    LEAST_CELL_BITS = 3,     // a packet of pixels then lies in one cell
+    LEAST_PIXELS_A_BODY = 4,  // with fewer, hanging a curtain costs more than it saves
+    LEAST_CELL_BITS = 3,      // a packet of pixels then lies in one cell
     MOST_SUN_CELLS = 1 << 20, // along a side, before the curtain repeats them
     SUN_CELLS_A_BODY = 4,
 };
@@ -28,11 +28,14 @@ static Extent extent_of(const Stage *stage, uint32_t handle, const Mat3 *axes, V
         if (is_box) {
             Vec3 x = mat3_apply_transposed(axes, vec3_from(placing->axis_x));
             Vec3 y = mat3_apply_transposed(axes, vec3_from(placing->axis_y));
-            reach = mat3_apply(&(Mat3){{vec3_abs(x), vec3_abs(y), vec3_abs(vec3_cross(x, y))}}, half);
+            reach =
+                mat3_apply(&(Mat3){{vec3_abs(x), vec3_abs(y), vec3_abs(vec3_cross(x, y))}}, half);
         }
         Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(placing->centre), origin));
-        Vec3 finish = vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(placing->drift)), is_sliced ? 1 : slices);
-        extent.region = region_union(extent.region, region_union(region_around(start, reach), region_around(finish, reach)));
+        Vec3 finish = vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(placing->drift)),
+                                      is_sliced ? 1 : slices);
+        extent.region = region_union(
+            extent.region, region_union(region_around(start, reach), region_around(finish, reach)));
         extent.thickness = scalar_max(extent.thickness, 2 * vec3_least(half));
     }
     double size = vec3_greatest(vec3_max(vec3_abs(extent.region.min), vec3_abs(extent.region.max)));
@@ -45,7 +48,9 @@ static void list_bodies(const Troupe *troupe, Footprints *footprints) {
     for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
         const Bvh *tree = &troupe->trees[kind].binary;
         for (size_t i = 0; i < tree->items.count; i++)
-            ARRAY_PUSH(footprints->items, (Footprint){.handle = tree->items.items[i].id | (kind == SHAPE_BOX ? CURTAIN_BOX : 0)});
+            ARRAY_PUSH(footprints->items,
+                       (Footprint){.handle = tree->items.items[i].id |
+                                             (kind == SHAPE_BOX ? CURTAIN_BOX : 0)});
     }
 }
 
@@ -61,7 +66,8 @@ static bool is_affordable(const Curtain *curtain, const Footprints *footprints) 
 }
 
 static Mat3 axes_of(const Lens *lens) {
-    return (Mat3){{vec3_unit(vec3_from(lens->right)), vec3_unit(vec3_from(lens->down)), vec3_from(lens->forward)}};
+    return (Mat3){{vec3_unit(vec3_from(lens->right)), vec3_unit(vec3_from(lens->down)),
+                   vec3_from(lens->forward)}};
 }
 
 // In pixels from the picture's middle, and z as the least distance. Empty if it is behind the lens.
@@ -86,7 +92,8 @@ static void project_for_camera(Stage *stage, Footprints *footprints) {
     const Plan *plan = &stage->scenery->plan;
     // Between two lenses, the camera strays a little from both.
     double margin = stage->lens_count > 1 ? 2 : 0.1;
-    Vec3 middle = {plan->width / 2.0, plan->height / 2.0, 0}, last = {plan->width - 1, plan->height - 1, 0};
+    Vec3 middle = {plan->width / 2.0, plan->height / 2.0, 0},
+         last = {plan->width - 1, plan->height - 1, 0};
     Mat3 first_axes = axes_of(stage->lenses.items);
     size_t kept = 0;
     stage->has_thin_bodies = false;
@@ -94,27 +101,32 @@ static void project_for_camera(Stage *stage, Footprints *footprints) {
         uint32_t handle = footprints->items.items[i].handle;
         Region seen = REGION_EMPTY;
         double thickness = 0;
-        for (const Lens *lens = stage->lenses.items; lens < stage->lenses.items + stage->lens_count; lens++) {
+        for (const Lens *lens = stage->lenses.items; lens < stage->lenses.items + stage->lens_count;
+             lens++) {
             Mat3 axes = lens == stage->lenses.items ? first_axes : axes_of(lens);
             Extent extent = extent_of(stage, handle, &axes, vec3_from(lens->position));
             seen = region_union(seen, seen_through(stage, lens, extent.region));
             thickness = extent.thickness / lens->pixel;
         }
-        Vec3 low = vec3_sub(vec3_add(seen.min, middle), vec3_all(margin)), high = vec3_add(vec3_add(seen.max, middle), vec3_all(margin));
+        Vec3 low = vec3_sub(vec3_add(seen.min, middle), vec3_all(margin)),
+             high = vec3_add(vec3_add(seen.max, middle), vec3_all(margin));
         if (low.x > plan->width || low.y > plan->height || high.x < 0 || high.y < 0)
             continue;
         stage->has_thin_bodies |= thickness < THIN_PIXELS * (stage->orthographic ? 1 : seen.min.z);
         low = vec3_min(vec3_max(low, vec3_all(0)), last);
         high = vec3_min(high, last);
         double near = seen.min.z - fabs(seen.min.z) * (stage->lens_count > 1 ? 0.02 : 1e-6);
-        footprints->items.items[kept++] = (Footprint){(int32_t)low.x, (int32_t)low.y, (int32_t)high.x, (int32_t)high.y, (float)near, handle};
+        footprints->items.items[kept++] = (Footprint){
+            (int32_t)low.x, (int32_t)low.y, (int32_t)high.x, (int32_t)high.y, (float)near, handle};
     }
     footprints->items.count = kept;
 }
 
 static void coarsen(Footprints *footprints, int bits) {
-    for (Footprint *cells = footprints->items.items; cells < footprints->items.items + footprints->items.count; cells++)
-        *cells = (Footprint){cells->left >> bits, cells->top >> bits, cells->right >> bits, cells->bottom >> bits, cells->near, cells->handle};
+    for (Footprint *cells = footprints->items.items;
+         cells < footprints->items.items + footprints->items.count; cells++)
+        *cells = (Footprint){cells->left >> bits,   cells->top >> bits, cells->right >> bits,
+                             cells->bottom >> bits, cells->near,        cells->handle};
 }
 
 static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprints) {
@@ -136,14 +148,18 @@ static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprin
 }
 
 // Of the bodies' widths as the sun sees them, to within a factor of two; `whole` gets their extent.
-static double typical_width(const Stage *stage, const Footprints *footprints, const Mat3 *axes, Region *whole) {
+static double typical_width(const Stage *stage, const Footprints *footprints, const Mat3 *axes,
+                            Region *whole) {
     enum { OCTAVES = 80, LEAST_OCTAVE = -40 };
     size_t counts[OCTAVES] = {0}, passed = 0;
     for (size_t i = 0; i < footprints->items.count; i++) {
-        Region region = extent_of(stage, footprints->items.items[i].handle, axes, vec3_all(0)).region;
+        Region region =
+            extent_of(stage, footprints->items.items[i].handle, axes, vec3_all(0)).region;
         *whole = region_union(*whole, region);
         int octave;
-        frexp(scalar_clamp(scalar_min(region.max.x - region.min.x, region.max.y - region.min.y), 1e-11, 1e11), &octave);
+        frexp(scalar_clamp(scalar_min(region.max.x - region.min.x, region.max.y - region.min.y),
+                           1e-11, 1e11),
+              &octave);
         counts[octave - LEAST_OCTAVE]++;
     }
     int octave = 0;
@@ -152,7 +168,8 @@ static double typical_width(const Stage *stage, const Footprints *footprints, co
     return ldexp(0.7, octave + LEAST_OCTAVE);
 }
 
-static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain, Footprints *footprints) {
+static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
+                         Footprints *footprints) {
     list_bodies(&stage->solid, footprints);
     size_t count = footprints->items.count;
     if (!count)
@@ -170,8 +187,10 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain, 
         // The corner is a float, and a ray's place is measured from it.
         region = region_widen(region, (double)STAGE_ROUNDING * vec3_length(whole.min));
         Vec3 low = vec3_max(vec3_scale(vec3_sub(region.min, whole.min), 1 / cell), vec3_all(0));
-        Vec3 high = vec3_min(vec3_scale(vec3_sub(region.max, whole.min), 1 / cell), vec3_all(MOST_SUN_CELLS));
-        *cells = (Footprint){(int32_t)low.x, (int32_t)low.y, (int32_t)high.x, (int32_t)high.y, (float)region.min.z, cells->handle};
+        Vec3 high = vec3_min(vec3_scale(vec3_sub(region.max, whole.min), 1 / cell),
+                             vec3_all(MOST_SUN_CELLS));
+        *cells = (Footprint){(int32_t)low.x,  (int32_t)low.y,      (int32_t)high.x,
+                             (int32_t)high.y, (float)region.min.z, cells->handle};
     }
     double side = scalar_max(sqrt(SUN_CELLS_A_BODY * (double)count), 128);
     for (;; cell *= 2, coarsen(footprints, 1)) {
@@ -211,7 +230,8 @@ void stage_project(Stage *stage, Pool *pool) {
     stage->has_thin_bodies = true;
     size_t pixels = (size_t)scenery->plan.width * (size_t)scenery->plan.height;
     if (pixels >= LEAST_PIXELS_A_BODY * scenery->cast->bodies.count)
-        pool_run(pool, stage->lamps.count < MOST_CURTAINS ? stage->lamps.count + 1 : MOST_CURTAINS, hang_one, stage);
+        pool_run(pool, stage->lamps.count < MOST_CURTAINS ? stage->lamps.count + 1 : MOST_CURTAINS,
+                 hang_one, stage);
 }
 
 void stage_free_curtains(Stage *stage) {

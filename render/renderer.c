@@ -27,7 +27,8 @@ static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_W
 static void panel_task(void *context, size_t panel) {
     const Drawing *drawing = context;
     size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
-    draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH, (int)(panel / across) * PANEL_HEIGHT);
+    draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH,
+                             (int)(panel / across) * PANEL_HEIGHT);
 }
 
 static void tile_task(void *context, size_t tile) {
@@ -107,7 +108,10 @@ void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *i
     image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
     Drawing drawing = {machine.isa, stage, canvas, image};
     if (plan->mode == MODE_PHONG)
-        pool_run(machine.pool, piece_count((size_t)plan->width, PANEL_WIDTH) * piece_count((size_t)plan->height, PANEL_HEIGHT), panel_task, &drawing);
+        pool_run(machine.pool,
+                 piece_count((size_t)plan->width, PANEL_WIDTH) *
+                     piece_count((size_t)plan->height, PANEL_HEIGHT),
+                 panel_task, &drawing);
     else if (plan->denoise)
         draw_denoised(machine.pool, &drawing, canvas);
     else

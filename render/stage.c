@@ -1,6 +1,7 @@
 #include "render/stage.h"
 
 #include "render/dress.h"
+#include "render/projection.h"
 #include "render/shutter.h"
 
 // A leaf costs a box test, so it pays to put several cheap spheres in one.
@@ -218,6 +219,7 @@ void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Fra
     arrange(&setter, &stage->solid);
     arrange(&setter, &stage->glass);
     free(setter.first_placings.items);
+    stage_project(stage, pool);
     stage->views.count = stage->poses.count = 0;
 }
 
@@ -234,6 +236,7 @@ void stage_free(Stage *stage) {
     free(stage->lenses.room.items);
     free(stage->surfaces.room.items);
     free(stage->placings.room.items);
+    stage_free_curtains(stage);
     troupe_free(&stage->solid);
     troupe_free(&stage->glass);
     lots_free(&stage->glowing);

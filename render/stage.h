@@ -70,10 +70,10 @@ typedef struct {
     RECORDS(Surface) surfaces;
     RECORDS(Placing) placings;
     Troupe solid, glass;
-    Curtain curtains[MOST_CURTAINS]; // the camera's, and then the first few lamps'
+    Curtain curtains[MOST_CURTAINS];      // the camera's, and then the first few lamps'
     Footprints footprints[MOST_CURTAINS]; // scratch
     bool has_thin_bodies; // some in the picture could slip between the pixels' centres
-    Lots glowing; // of the surfaces, by the light that each gives; only in path mode
+    Lots glowing;         // of the surfaces, by the light that each gives; only in path mode
     int glowing_count;
     Bytes courses; // scratch
     // From stage_add_moment, until stage_set.

@@ -16,7 +16,8 @@ KERNEL_INLINE Real3 filmic(Real3 light) {
     // Curving each channel alone would bleach every bright colour, so the hue is partly kept.
     peak = real_above(real3_greatest(light), 1e-9f);
     Real3 each = {filmic_curve(light.x), filmic_curve(light.y), filmic_curve(light.z)};
-    return real3_lerp(each, real3_scale(light, filmic_curve(peak) / peak), 0.4f / (1 + peak * peak * (1.f / 4096)));
+    return real3_lerp(each, real3_scale(light, filmic_curve(peak) / peak),
+                      0.4f / (1 + peak * peak * (1.f / 4096)));
 }
 
 KERNEL_INLINE Real srgb_encoded(Real linear) {
@@ -47,16 +48,21 @@ KERNEL_INLINE Pixels developed(const Plan *plan, Real3 light, Real coverage, Int
         light = filmic(light);
     Real rounding = plan->dither ? dither_at(x, y) : real_all(0.5f);
     float full = plan->deep ? 65535 : 255;
-    Words red = level_of(srgb_encoded(light.x), full, rounding), green = level_of(srgb_encoded(light.y), full, rounding);
-    Words blue = level_of(srgb_encoded(light.z), full, rounding), alpha = level_of(coverage, full, real_all(0.5f));
-    return (Pixels){plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24, blue | alpha << 16};
+    Words red = level_of(srgb_encoded(light.x), full, rounding),
+          green = level_of(srgb_encoded(light.y), full, rounding);
+    Words blue = level_of(srgb_encoded(light.z), full, rounding),
+          alpha = level_of(coverage, full, real_all(0.5f));
+    return (Pixels){plan->deep ? red | green << 16 : red | green << 8 | blue << 16 | alpha << 24,
+                    blue | alpha << 16};
 }
 
 // Writes up to `count` pixels along a row, from the lane `first`.
-KERNEL_INLINE void write_pixels(const Pixels *pixels, int first, int count, Image *image, int x, int y) {
+KERNEL_INLINE void write_pixels(const Pixels *pixels, int first, int count, Image *image, int x,
+                                int y) {
     size_t size = (size_t)image->channels * (image->deep ? 2 : 1);
     uint8_t *pixel = image_row(image, y) + (size_t)x * size;
-    const uint32_t *low = (const uint32_t *)&pixels->low + first, *high = (const uint32_t *)&pixels->high + first;
+    const uint32_t *low = (const uint32_t *)&pixels->low + first,
+                   *high = (const uint32_t *)&pixels->high + first;
     if (size == 3) { // the next pixel overwrites the fourth byte
         for (int k = 0; k < count - 1; k++)
             memcpy(pixel + 3 * k, low + k, 4);
@@ -73,13 +79,15 @@ KERNEL_INLINE void write_pixels(const Pixels *pixels, int first, int count, Imag
 }
 
 // The lanes lie along a row, in which there is room for `room` of them.
-KERNEL_INLINE void develop_run(const Plan *plan, Real3 light, Real coverage, int x, int y, int room, Image *image) {
+KERNEL_INLINE void develop_run(const Plan *plan, Real3 light, Real coverage, int x, int y, int room,
+                               Image *image) {
     Pixels pixels = developed(plan, light, coverage, ints_counting() + x, ints_all(y));
     write_pixels(&pixels, 0, room < LANES ? room : LANES, image, x, y);
 }
 
 // The lanes are a packet of pixels, which may overhang the image.
-KERNEL_INLINE void develop_packet(const Plan *plan, Real3 light, Real coverage, int x, int y, Image *image) {
+KERNEL_INLINE void develop_packet(const Plan *plan, Real3 light, Real coverage, int x, int y,
+                                  Image *image) {
     Pixels pixels = developed(plan, light, coverage, packet_columns(x), packet_rows(y));
     int width = image->width - x < PACKET_WIDTH ? image->width - x : PACKET_WIDTH;
     for (int row = 0; row < PACKET_HEIGHT && y + row < image->height; row++)

@@ -155,7 +155,7 @@ void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *ima
             store_tally(stage, canvas, tally, launches[packet].x[0], launches[packet].y[0]);
         else
             develop_packet(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
-                    tally->covered / (float)plan->samples, launches[packet].x[0],
-                    launches[packet].y[0], image);
+                           tally->covered / (float)plan->samples, launches[packet].x[0],
+                           launches[packet].y[0], image);
     }
 }

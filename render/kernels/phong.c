@@ -1,12 +1,14 @@
-// Phong mode: where its samples go. A first pass takes one at each pixel's centre. Where that shows an
-// edge, the pixel's whole grid follows, side by side in a packet, so that those rays stay together.
+// Phong mode: where its samples go. A first pass takes one at each pixel's centre. Where that shows
+// an edge, the pixel's whole grid follows, side by side in a packet, so that those rays stay
+// together.
 #include "render/kernels/develop.h"
 #include "render/kernels/phong_shading.h"
 #include "render/renderer.h"
 
 enum { PITCH = PANEL_WIDTH + 2, ROWS = PANEL_HEIGHT + 2, PIXELS = PITCH * ROWS };
 
-// Of the root of linear light, which is near enough to how it is seen: about 3 and 20 levels of 255.
+// Of the root of linear light, which is near enough to how it is seen: about 3 and 20 levels of
+// 255.
 #define MOST_BEND 0.013f
 #define MOST_BEND_IN_A_PATTERN 0.08f
 
@@ -28,15 +30,17 @@ typedef struct {
 
 // Sets the rays of shots whose pixels and samples are set.
 KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
-    const Stage *stage = shots->stage;
-    float grid = (float)shots->grid;
     for (const Shot *shot = shots; shot < shots + count; shot++) {
-        Real sample = real_from_ints(shot->sample), row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
+        const Stage *stage = shot->stage;
+        float grid = (float)shot->grid;
+        Real sample = real_from_ints(shot->sample),
+             row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
         Chances chances = {.pixel = {real_all(0.5f), real_all(0.5f)}};
         if (grid > 1)
             chances.pixel = (Real2){(sample - row * grid + 0.5f) / grid, (row + 0.5f) / grid};
         if (stage->anything_moves || stage->has_aperture) {
-            Dice dice = dice_for(shot->x, shot->y, shot->sample, shot->grid * shot->grid, stage->scenery->plan.seed);
+            Dice dice = dice_for(shot->x, shot->y, shot->sample, shot->grid * shot->grid,
+                                 stage->scenery->plan.seed);
             chances.time = roll(dice, USE_TIME, 0);
             if (stage->has_aperture)
                 chances.lens = roll(dice, USE_LENS, 0);
@@ -48,14 +52,16 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
 // Unless the background is transparent, every sample counts. Those that do not are black.
 KERNEL_FUNCTION Real3 take(Shot *shot, const Rays *rays, Real *coverage) {
     Real3 value = shot_value(shot, rays);
-    Mask counts = ints_less(ints_all(NO_BODY), shot->body) | mask_if(!shot->stage->scenery->plan.transparent);
+    Mask counts =
+        ints_less(ints_all(NO_BODY), shot->body) | mask_if(!shot->stage->scenery->plan.transparent);
     *coverage = real_where(counts, real_all(1));
     return real3_where(counts, value);
 }
 
 KERNEL_INLINE void store_packet(void *plane, int index, Real a) {
     UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
-        memcpy((float *)plane + index + row * PITCH, (const float *)&a + row * PACKET_WIDTH, PACKET_WIDTH * sizeof(float));
+        memcpy((float *)plane + index + row * PITCH, (const float *)&a + row * PACKET_WIDTH,
+               PACKET_WIDTH * sizeof(float));
 }
 
 KERNEL_INLINE Ints ints_clamp(Ints a, int last) {
@@ -69,8 +75,10 @@ static void take_centres(Panel *panel, int border) {
     Rays rays[PITCH / PACKET_WIDTH];
     int packets = (panel->width + 2 * border + PACKET_WIDTH - 1) / PACKET_WIDTH;
     for (int row = 0; row < panel->height + 2 * border; row += PACKET_HEIGHT) {
-        for (int k = 0; k < packets; k++)
-            shots[k] = (Shot){panel->stage, 1, ints_clamp(packet_columns(panel->left - border + k * PACKET_WIDTH), plan->width - 1),
+        for (int k = 0; k == 0 || k < packets; k++)
+            shots[k] = (Shot){panel->stage, 1,
+                              ints_clamp(packet_columns(panel->left - border + k * PACKET_WIDTH),
+                                         plan->width - 1),
                               ints_clamp(packet_rows(panel->top - border + row), plan->height - 1)};
         aim(shots, packets, rays);
         for (int k = 0; k < packets; k++) {
@@ -110,8 +118,11 @@ KERNEL_INLINE Mask edges_at(const Panel *panel, int index) {
         changes |= ((Ints)real_read(panel->body + other) ^ body) | ((its_lamps ^ lamps) & ~1);
         patterned |= its_lamps;
     }
-    Real bend = real_max(bend_at(panel->light[0] + index), real_max(bend_at(panel->light[1] + index), bend_at(panel->light[2] + index)));
-    Real most = real_select(ints_have(patterned, 1), real_all(MOST_BEND_IN_A_PATTERN), real_all(MOST_BEND));
+    Real bend =
+        real_max(bend_at(panel->light[0] + index),
+                 real_max(bend_at(panel->light[1] + index), bend_at(panel->light[2] + index)));
+    Real most =
+        real_select(ints_have(patterned, 1), real_all(MOST_BEND_IN_A_PATTERN), real_all(MOST_BEND));
     return mask_without(mask_all(), ints_equal(changes, ints_all(0)) & real_less(bend, most));
 }
 
@@ -119,8 +130,10 @@ static void find_edges(Panel *panel, bool everywhere) {
     for (int row = 1; row <= panel->height; row++) {
         for (int column = 0; column < panel->width; column += LANES) {
             int index = row * PITCH + column + 1;
-            Mask edges = mask_below(panel->width - column) & (everywhere ? mask_all() : edges_at(panel, index));
-            real_write(panel->edges + panel->edge_count, real_pack(edges, (Real)(ints_counting() + index)));
+            Mask edges = mask_below(panel->width - column) &
+                         (everywhere ? mask_all() : edges_at(panel, index));
+            real_write(panel->edges + panel->edge_count,
+                       real_pack(edges, (Real)(ints_counting() + index)));
             panel->edge_count += (int)mask_count(edges);
         }
     }
@@ -141,7 +154,8 @@ KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
         if (cursor->edge < panel->edge_count)
             index = ints_select(later, ints_all(panel->edges[cursor->edge]), index);
     }
-    return (Shot){panel->stage, panel->stage->scenery->plan.grid, panel->left - 1 + (index & (PITCH - 1)),
+    return (Shot){panel->stage, panel->stage->scenery->plan.grid,
+                  panel->left - 1 + (index & (PITCH - 1)),
                   panel->top - 1 + (Ints)((Words)index / PITCH), sample};
 }
 
@@ -171,7 +185,8 @@ static void take_grids(Panel *panel) {
             if (++summed.sample < samples)
                 continue;
             int index = panel->edges[summed.edge];
-            UNROLLED for (int k = 0; k < 3; k++) panel->light[k][index] = sums[k] / (sums[3] > 1 ? sums[3] : 1);
+            UNROLLED for (int k = 0; k < 3; k++) panel->light[k][index] =
+                sums[k] / (sums[3] > 1 ? sums[3] : 1);
             panel->coverage[index] = sums[3] * share;
             UNROLLED for (int k = 0; k < 4; k++) sums[k] = 0;
             summed = (Cursor){summed.edge + 1, 0};
@@ -199,8 +214,10 @@ void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top)
     for (int row = 0; row < panel.height; row++) {
         for (int column = 0; column < panel.width; column += LANES) {
             int index = (row + border) * PITCH + column + border;
-            Real3 light = {real_read(panel.light[0] + index), real_read(panel.light[1] + index), real_read(panel.light[2] + index)};
-            develop_run(plan, light, real_read(panel.coverage + index), left + column, top + row, panel.width - column, image);
+            Real3 light = {real_read(panel.light[0] + index), real_read(panel.light[1] + index),
+                           real_read(panel.light[2] + index)};
+            develop_run(plan, light, real_read(panel.coverage + index), left + column, top + row,
+                        panel.width - column, image);
         }
     }
 }

@@ -37,8 +37,8 @@ typedef struct {
 KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int bounce) {
     const Plan *plan = &shot->stage->scenery->plan;
     Ints turn = shot->sample * SHADOW_RAYS + ray;
-    return roll(dice_for(shot->x, shot->y, turn, shot->grid * shot->grid * SHADOW_RAYS, plan->seed), use,
-                bounce);
+    return roll(dice_for(shot->x, shot->y, turn, shot->grid * shot->grid * SHADOW_RAYS, plan->seed),
+                use, bounce);
 }
 
 // The share of a beam that reaches the points.
@@ -121,7 +121,9 @@ KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shar
                           ? arriving_softly(shot, lamp, mirror, spots->normal, bounce, lit)
                           : arriving(stage, lamp, &beam, mirror, lit);
         if (bounce == 0)
-            shot->lamps ^= ints_select(lit & real_positive(real3_sum(share)), ints_all(2 << (lamp - stage->lamps.items) % 30), ints_all(0));
+            shot->lamps ^=
+                ints_select(lit & real_positive(real3_sum(share)),
+                            ints_all(2 << (lamp - stage->lamps.items) % 30), ints_all(0));
         Real3 response = real3_scale(shares->base, cosine);
         Real aim = real3_dot(mirror->direction, beam.direction);
         Mask glints = lit & real_positive(aim) & real_positive(real3_greatest(shares->highlight));
@@ -164,7 +166,9 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
                    ? spots.looks.ior
                    : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
     if (branch->bounce == 0)
-        shot->lamps = ints_select(found & real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color)))), ints_all(1), ints_all(0));
+        shot->lamps = ints_select(
+            found & real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color)))),
+            ints_all(1), ints_all(0));
     Shares shares = shares_of(&spots, direction, eta, found);
     Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
                    branch->rays.time};
@@ -190,7 +194,8 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
 }
 
 // Follows the branch one step, and adds what it shows.
-KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *pending, int *count, Real3 *sum) {
+KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *pending, int *count,
+                          Real3 *sum) {
     Mask found = hits_found(hits), missed = mask_without(branch->active, found);
     Real3 value = real3_of(0);
     if (mask_any(missed))

@@ -30,6 +30,7 @@ void THIS_BUILD(print_row)(const Stage *stage, const Canvas *canvas, Image *imag
             total += weight;
         }
         Real share = plan->transparent ? real_clamp(coverage / total, 0, 1) : real_all(1);
-        develop_run(plan, real3_scale(sum, 1 / (total * real_above(share, 1e-6f))), share, x, y, plan->width - x, image);
+        develop_run(plan, real3_scale(sum, 1 / (total * real_above(share, 1e-6f))), share, x, y,
+                    plan->width - x, image);
     }
 }
