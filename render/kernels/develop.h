@@ -20,17 +20,19 @@ KERNEL_INLINE Real3 filmic(Real3 light) {
                       0.4f / (1 + peak * peak * (1.f / 4096)));
 }
 
+// The power is a polynomial in the fourth root, fitted to within 5e-7.
 KERNEL_INLINE Real srgb_encoded(Real linear) {
     linear = real_clamp(linear, 0, 1);
-    Real curved = 1.055f * real_pow(linear, real_all(1 / 2.4f)) - 0.055f;
+    Real t = real_sqrt(real_sqrt(linear)) - 1, tt = t * t;
+    Real low = 1 + 1.7583063f * t + tt * (0.585272968f - 0.0738125338f * t);
+    Real high = -0.020012027f - 0.11286325f * t + tt * (-0.122361193f - 0.070196739f * t);
+    Real curved = low + tt * tt * high;
     return real_select(real_at_most(linear, real_all(0.0031308f)), 12.92f * linear, curved);
 }
 
-// From 0 to 1, and far from its neighbours' values: a lattice on the plastic number. It is the same
-// in every frame, so it neither flickers nor costs a movie many bits.
+// It is the same in every frame, so it neither flickers nor costs a movie many bits.
 KERNEL_INLINE Real dither_at(Ints x, Ints y) {
-    Words bits = (Words)x * 0xc13fa9a9U + (Words)y * 0x91e10da5U;
-    return real_from_ints((Ints)(bits >> 24)) * (0.98f / 256) + 0.01f;
+    return 0.98f * even_share(lattice_bits(x, y)) + 0.01f;
 }
 
 // A pixel's four channels, from the lowest bits up: one byte each in `low`, or two in both.

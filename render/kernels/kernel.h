@@ -43,6 +43,14 @@ KERNEL_INLINE Real3 mirrored(Real3 direction, Real3 normal) {
     return real3_add_scaled(direction, normal, -2 * real3_dot(direction, normal));
 }
 
+// Bits that are far from those of the pixels around: a lattice on the plastic number.
+KERNEL_INLINE Words lattice_bits(Ints x, Ints y) {
+    return (Words)x * 0xc13fa9a9U + (Words)y * 0x91e10da5U;
+}
+
+// From 0 up to, but not including, 1.
+KERNEL_INLINE Real even_share(Words bits) { return real_from_ints((Ints)(bits >> 16)) * 0x1p-16f; }
+
 // Three unit vectors at right angles.
 typedef struct {
     Real3 x, y, z;

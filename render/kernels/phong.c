@@ -37,14 +37,15 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
              row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
         Chances chances = {.pixel = {real_all(0.5f), real_all(0.5f)}};
         if (grid > 1)
-            chances.pixel = (Real2){(sample - row * grid + 0.5f) / grid, (row + 0.5f) / grid};
-        if (stage->anything_moves || stage->has_aperture) {
-            Dice dice = dice_for(shot->x, shot->y, shot->sample, shot->grid * shot->grid,
-                                 stage->scenery->plan.seed);
-            chances.time = roll(dice, USE_TIME, 0);
-            if (stage->has_aperture)
-                chances.lens = roll(dice, USE_LENS, 0);
-        }
+            chances.pixel =
+                (Real2){(sample - row * grid + 0.5f) * (1 / grid), (row + 0.5f) * (1 / grid)};
+        uint32_t samples = (uint32_t)(shot->grid * shot->grid), seed = stage->scenery->plan.seed;
+        if (stage->anything_moves) // evenly spaced, from a start that differs from pixel to pixel
+            chances.time.x = even_share(lattice_bits(shot->x, shot->y) + seed * 0x9e3779b9U +
+                                        (Words)shot->sample * (UINT32_MAX / samples));
+        if (stage->has_aperture)
+            chances.lens =
+                roll(dice_for(shot->x, shot->y, shot->sample, (int)samples, seed), USE_LENS, 0);
         *rays++ = camera_rays(stage, shot->x, shot->y, &chances);
     }
 }

@@ -178,7 +178,9 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
         clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
         value = real3_lerp(haze_color(heavens, direction, found), value, clarity);
     }
-    if (branch->bounce == stage->scenery->plan.depth || !stage->scenery->finishes.any_gloss)
+    if (branch->bounce == stage->scenery->plan.depth ||
+        !mask_any(found & real_positive(spots.looks.reflect + spots.looks.metallic +
+                                        spots.looks.transmission)))
         return value;
     // At a softened edge the mirror ray may point into the body.
     Mask outward = real_positive(real3_dot(onward.direction, spots.normal));

@@ -75,9 +75,16 @@ KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle,
 
 KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Rays *rays,
                               Query query, Hits *hits) {
-    for (size_t i = 0; i < troupe->planes.count; i++)
-        try_body(stage, SHAPE_PLANE, troupe->planes.items[i] & ~(unsigned)HANDLE_SLICED, rays,
-                 query, hits);
+    for (size_t i = 0; i < troupe->planes.count; i++) {
+        uint32_t handle = troupe->planes.items[i] & ~(unsigned)HANDLE_SLICED;
+        Placed plane = placed_for_all(stage, SHAPE_PLANE, handle, rays->time);
+        // Most shadow rays and bounces head away, and are spared the division.
+        Real height = plane_distance(real3_sub(rays->origin, plane.centre), plane.axes.y);
+        Mask above = real_positive(height),
+             rising = real_positive(real3_dot(rays->direction, plane.axes.y));
+        if (mask_any(hits->searching & (above ^ rising)))
+            try_body(stage, SHAPE_PLANE, handle, rays, query, hits);
+    }
 }
 
 KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind kind,
