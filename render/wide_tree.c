@@ -61,7 +61,7 @@ static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, 
         members[count++] = NO_MEMBER;
 }
 
-// Twice the mean free path, from how densely the items fill the smallest groups of them.
+// About the mean free path, from how densely the items fill the smallest groups of them.
 static float first_stride(const WideTree *wide, const Bvh *binary) {
     if (binary->items.count < LEAST_ITEMS_FOR_STRIDES)
         return FLT_MAX;
@@ -76,7 +76,7 @@ static float first_stride(const WideTree *wide, const Bvh *binary) {
     }
     for (size_t i = 0; i < binary->items.count; i++)
         cross_section += aabb_half_area(binary->items.items[i].box) / 4;
-    return (float)scalar_clamp(6 * volume / (cross_section + 1e-30), 1e-9, 1e30);
+    return (float)scalar_clamp(2 * volume / (cross_section + 1e-30), 1e-9, 1e30);
 }
 
 typedef struct {

@@ -40,9 +40,11 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
             chances.pixel =
                 (Real2){(sample - row * grid + 0.5f) * (1 / grid), (row + 0.5f) * (1 / grid)};
         uint32_t samples = (uint32_t)(shot->grid * shot->grid), seed = stage->scenery->plan.seed;
-        if (stage->anything_moves) // evenly spaced, from a start that differs from pixel to pixel
+        // A step of the golden ratio keeps time from running down the grid's rows.
+        uint32_t time_step = samples > 4 ? 0x9e3779b9U : 0x40000000U;
+        if (stage->anything_moves) // evenly spread, from a start that differs from pixel to pixel
             chances.time.x = even_share(lattice_bits(shot->x, shot->y) + seed * 0x9e3779b9U +
-                                        (Words)shot->sample * (UINT32_MAX / samples));
+                                        (Words)shot->sample * time_step);
         if (stage->has_aperture)
             chances.lens =
                 roll(dice_for(shot->x, shot->y, shot->sample, (int)samples, seed), USE_LENS, 0);

@@ -130,6 +130,7 @@ static void mistakes_in_the_look_are_named(void **unused) {
         {"'lights': [{'type': 'area', 'width': 0}]", "lights[0].width"},
         {"'lights': [{'type': 'area', 'look_at': [0, 0, 0]}]", "the same point"},
         {"'lights': [{'type': 'area', 'look_at': [0, 1, 0], 'direction': [0, 1, 0]}]", "not both"},
+        {"'sky': {'intensity': 1, 'rotation': 10}", "can be turned"},
         {"'render': {'bits': 12}", "must be 8 or 16"},
         {"'render': {'tone': 'aces'}", "\"filmic\""},
         {"'render': {'shutter': 1.5}", "render.shutter"},
