@@ -17,18 +17,18 @@ import path_mode
 import phong
 import simulation
 from harness import ROOT, Topple
-from session import STILLS, Session, is_installed
+from rig import STILLS, Rig, is_installed
 
 PEERS = "embree", "povray", "tachyon", "cycles", "ffmpeg"
 
 
-def simulate(session: Session) -> bool:
-    return simulation.report(session.topple, simulation.CASES, session.rounds)
+def simulate(rig: Rig) -> bool:
+    return simulation.report(rig.topple, simulation.CASES, rig.rounds)
 
 
 # Each with the peer that it cannot do without. Only a result of False fails the run, since speeds
 # vary with the machine.
-CASES: dict[str, tuple[Callable[[Session], bool | None], str]] = {
+CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "pictures": (phong.compare_with_povray, "povray"),
     "phong": (phong.time_whole_process, ""),
     "tracing": (phong.time_tracing, "embree"),
@@ -72,16 +72,16 @@ def main() -> int:
         print(f"Not installed: {', '.join(missing)}. `make deps deps-bench` installs them.")
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
-        session = Session(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
-                          arguments.scenes, peers, arguments.converged_samples,
-                          arguments.movie_seconds)
+        rig = Rig(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
+                      arguments.scenes, peers, arguments.converged_samples,
+                      arguments.movie_seconds)
         for name in arguments.cases:
             case, peer = CASES[name]
             if peer and peer not in peers:
                 print(f"\nSkipped {name}, which needs {peer}.")
                 passed &= not arguments.need_peers
             elif name != "simulation" or arguments.motion:
-                passed &= case(session) is not False
+                passed &= case(rig) is not False
     return 0 if passed else 1
 
 

@@ -10,7 +10,7 @@ from statistics import median
 from harness import Cost, median_ratio, print_line, print_ratio, take_turns
 from motion import gas_width
 from movies import house_movie
-from session import Session
+from rig import Rig
 
 LEAST_GAIN_OF_TWO_THREADS = 1.85
 MANY_THREADS = 64
@@ -20,28 +20,28 @@ MOST_MOVIE_MEGABYTES = 500
 SHORT_MOVIE_SECONDS = 1
 
 
-def still_jobs(session: Session) -> Iterator[tuple[str, Callable[..., Cost]]]:
-    for name in session.stills:
-        yield f"{name}, Phong", partial(session.still, session.scene(name), "--samples", 16)
-        yield f"{name}, path", partial(session.still, session.scene(name, matte=True),
+def still_jobs(rig: Rig) -> Iterator[tuple[str, Callable[..., Cost]]]:
+    for name in rig.stills:
+        yield f"{name}, Phong", partial(rig.still, rig.scene(name), "--samples", 16)
+        yield f"{name}, path", partial(rig.still, rig.scene(name, matte=True),
                                        "--samples", 4, "--set", "render.denoise=true")
 
 
-def time_movie_on(session: Session, cores: list[int]) -> float:
+def time_movie_on(rig: Rig, cores: list[int]) -> float:
     """The encoder has threads of its own, so only the count of cores can hold it to one."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
     try:
-        return house_movie(session, session.movie_seconds or SHORT_MOVIE_SECONDS).wall_seconds
+        return house_movie(rig, rig.movie_seconds or SHORT_MOVIE_SECONDS).wall_seconds
     finally:
         os.sched_setaffinity(0, allowed)
 
 
-def time_threads(session: Session) -> None:
+def time_threads(rig: Rig) -> None:
     print("\nThreads, 1920x1080: the whole process's wall time on one against two; and on "
           f"{MANY_THREADS},\nthe serial share of tracing and PNG writing, and their CPU time")
-    for label, job in still_jobs(session):
-        costs = take_turns(session.rounds,
+    for label, job in still_jobs(rig):
+        costs = take_turns(rig.rounds,
                            {n: partial(job, threads=n) for n in (1, 2, MANY_THREADS)})
         one, two = ([cost.wall_seconds for cost in costs[n]] for n in (1, 2))
         print_ratio(label, one, two, LEAST_GAIN_OF_TWO_THREADS)
@@ -53,18 +53,18 @@ def time_threads(session: Session) -> None:
                    f"{share:7.2%} serial, {median_ratio(crowded, alone):.2f}x the CPU time",
                    f"under 1/{MANY_THREADS}", share < 1 / MANY_THREADS)
     cores = sorted(os.sched_getaffinity(0))
-    walls = take_turns(session.rounds,
-                       {n: partial(time_movie_on, session, cores[:n]) for n in (1, 2)})
+    walls = take_turns(rig.rounds,
+                       {n: partial(time_movie_on, rig, cores[:n]) for n in (1, 2)})
     print_ratio("house movie", walls[1], walls[2], LEAST_GAIN_OF_TWO_THREADS)
 
 
-def time_kernel_sets(session: Session) -> None:
+def time_kernel_sets(rig: Rig) -> None:
     print("\nKernel sets, 1920x1080: tracing with AVX-512 against AVX2")
     if "avx512vl" not in Path("/proc/cpuinfo").read_text():
         print("  This processor has no AVX-512.")
         return
-    for label, job in still_jobs(session):
-        costs = take_turns(session.rounds,
+    for label, job in still_jobs(rig):
+        costs = take_turns(rig.rounds,
                            {isa: partial(job, isa=isa) for isa in ("avx512", "avx2")})
         wide, narrow = ([cost.stages["tracing"] for cost in runs] for runs in costs.values())
         share = median_ratio(wide, narrow)
@@ -72,15 +72,15 @@ def time_kernel_sets(session: Session) -> None:
                    f"at least {LEAST_AVX2_SHARE:.0%}", share >= LEAST_AVX2_SHARE)
 
 
-def million_spheres(session: Session) -> Path:
+def million_spheres(rig: Rig) -> Path:
     """Three keyframes of a gas."""
-    count, scene = 1_000_000, session.folder / "million.json"
+    count, scene = 1_000_000, rig.folder / "million.json"
     balls = {"radius": 0.1, "material": {"color": "#3273c9", "friction": 0, "restitution": 1},
              "generate": {"type": "fill", "count": count, "speed": 3}}
     bounds = {"min": [0, 0, 0], "max": [gas_width(count)] * 3}
     scene.write_text(json.dumps({"time": {"duration": 2 / 60, "fps": 60}, "bodies": [balls],
                                  "physics": {"gravity": [0, 0, 0], "bounds": bounds}}))
-    session.topple.simulate(scene, scene.with_suffix(".tpk"))
+    rig.topple.simulate(scene, scene.with_suffix(".tpk"))
     return scene.with_suffix(".tpk")
 
 
@@ -89,20 +89,20 @@ def print_peak(label: str, cost: Cost, most: int) -> None:
                f"under {most} MB", cost.peak_megabytes < most)
 
 
-def weigh(session: Session) -> None:
+def weigh(rig: Rig) -> None:
     print(f"\nPeak memory on {MANY_THREADS} threads: a million spheres at 1920x1080, on a keyframe,"
           "\nand three blurred frames between keyframes; the house at 7680x4320; a 1080p movie")
-    keyframes, many = million_spheres(session), ("--threads", MANY_THREADS)
+    keyframes, many = million_spheres(rig), ("--threads", MANY_THREADS)
     blurred = "--fps", 150, "--frames", "1:3", "--set", "render.shutter=1"
     for mode in ("phong", "path"):
-        draw = partial(session.topple.draw, "render")
+        draw = partial(rig.topple.draw, "render")
         flags = "--mode", mode, "--samples", 1, *many
-        print_peak(f"million, {mode}", draw(keyframes, session.picture, *flags),
+        print_peak(f"million, {mode}", draw(keyframes, rig.picture, *flags),
                    MOST_STILL_MEGABYTES)
         print_peak(f"million, {mode}, blurred",
-                   draw(keyframes, session.folder / "blurred", *flags, *blurred),
+                   draw(keyframes, rig.folder / "blurred", *flags, *blurred),
                    MOST_STILL_MEGABYTES)
-        print_peak(f"8K, {mode}", draw(session.scene("house"), session.picture, *flags, "--size",
+        print_peak(f"8K, {mode}", draw(rig.scene("house"), rig.picture, *flags, "--size",
                                        "7680x4320", "--set", "render.denoise=true"),
                    MOST_STILL_MEGABYTES)
-    print_peak("movie", house_movie(session, SHORT_MOVIE_SECONDS, *many), MOST_MOVIE_MEGABYTES)
+    print_peak("movie", house_movie(rig, SHORT_MOVIE_SECONDS, *many), MOST_MOVIE_MEGABYTES)

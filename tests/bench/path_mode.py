@@ -8,7 +8,7 @@ from statistics import median
 
 from harness import print_line, print_ratio, take_turns
 from pictures import bias, decibels
-from session import SMALL, Session, cycles_picture, run_peer
+from rig import SMALL, Rig, cycles_picture, run_peer
 
 LEAST_CONVERGED_DECIBELS = 45
 MOST_BIAS = 0.1  # levels out of 255
@@ -44,22 +44,22 @@ def cycles_crossing(scene: Path, reference: Path) -> Crossing:
     return find_crossing(partial(cycles_picture, scene, seed=1), reference)
 
 
-def cycles_seconds(session: Session, scene: Path, samples: int) -> float:
+def cycles_seconds(rig: Rig, scene: Path, samples: int) -> float:
     """Its own clock for tracing, which on one thread stands for CPU time."""
     flags = *SMALL, "--samples", samples, "--threads", 1
-    return float(run_peer("cycles", scene, session.folder / "cycles.png", *flags)["trace_wall_s"])
+    return float(run_peer("cycles", scene, rig.folder / "cycles.png", *flags)["trace_wall_s"])
 
 
-def draw_small(session: Session, scene: Path, samples: int, *flags: object) -> Path:
-    session.topple.draw("render", scene, session.picture, *SMALL, "--samples", samples, *flags)
-    return session.picture
+def draw_small(rig: Rig, scene: Path, samples: int, *flags: object) -> Path:
+    rig.topple.draw("render", scene, rig.picture, *SMALL, "--samples", samples, *flags)
+    return rig.picture
 
 
-def compare_converged(session: Session) -> None:
-    print(f"\nPath mode against Cycles, 320x180, {session.converged_samples} samples each")
-    for name in session.stills:
-        theirs = session.reference(name)
-        ours = draw_small(session, session.scene(name, matte=True), session.converged_samples)
+def compare_converged(rig: Rig) -> None:
+    print(f"\nPath mode against Cycles, 320x180, {rig.converged_samples} samples each")
+    for name in rig.stills:
+        theirs = rig.reference(name)
+        ours = draw_small(rig, rig.scene(name, matte=True), rig.converged_samples)
         found, offset = decibels(ours, theirs), bias(ours, theirs)
         print_line(name, f"{found:7.1f} dB", f"at least {LEAST_CONVERGED_DECIBELS} dB",
                    found >= LEAST_CONVERGED_DECIBELS)
@@ -67,19 +67,19 @@ def compare_converged(session: Session) -> None:
                    abs(offset) <= MOST_BIAS)
 
 
-def race_to_equal_error(session: Session, name: str) -> None:
-    scene, reference = session.scene(name, matte=True), session.reference(name)
+def race_to_equal_error(rig: Rig, name: str) -> None:
+    scene, reference = rig.scene(name, matte=True), rig.reference(name)
     theirs = cycles_crossing(scene, reference)
-    ours = find_crossing(partial(draw_small, session, scene), reference)
+    ours = find_crossing(partial(draw_small, rig, scene), reference)
 
     def topple_seconds() -> tuple[float, float]:
-        costs = {samples: session.still(scene, *SMALL, "--samples", samples)
+        costs = {samples: rig.still(scene, *SMALL, "--samples", samples)
                  for samples in (ours.fewer, 2 * ours.fewer)}
         return (ours.between(lambda samples: costs[samples].stages["tracing"]),
                 ours.between(lambda samples: costs[samples].cpu_seconds))
 
-    results = take_turns(session.rounds, {
-        "cycles": partial(theirs.between, partial(cycles_seconds, session, scene)),
+    results = take_turns(rig.rounds, {
+        "cycles": partial(theirs.between, partial(cycles_seconds, rig, scene)),
         "topple": topple_seconds})
     tracing, whole = zip(*results["topple"])
     print_line(f"{name}, samples",
@@ -88,21 +88,21 @@ def race_to_equal_error(session: Session, name: str) -> None:
     print_ratio(f"{name}, all of topple", results["cycles"], whole)
 
 
-def time_equal_error(session: Session) -> None:
+def time_equal_error(rig: Rig) -> None:
     print(f"\nPath mode, 320x180, no denoiser: to {EQUAL_DECIBELS} dB, Cycles against topple")
-    for name in session.stills:
-        race_to_equal_error(session, name)
+    for name in rig.stills:
+        race_to_equal_error(rig, name)
 
 
-def judge_denoiser(session: Session) -> None:
+def judge_denoiser(rig: Rig) -> None:
     print("\nThe denoiser, on the matte swarm with 4 samples")
-    scene, reference = session.scene("swarm", matte=True), session.reference("swarm")
-    print_line("320x180, without", f"{decibels(draw_small(session, scene, 4), reference):7.1f} dB")
-    found = decibels(draw_small(session, scene, 4, *DENOISE), reference)
+    scene, reference = rig.scene("swarm", matte=True), rig.reference("swarm")
+    print_line("320x180, without", f"{decibels(draw_small(rig, scene, 4), reference):7.1f} dB")
+    found = decibels(draw_small(rig, scene, 4, *DENOISE), reference)
     print_line("320x180, with", f"{found:7.1f} dB", f"at least {LEAST_DENOISED_DECIBELS} dB",
                found >= LEAST_DENOISED_DECIBELS)
-    plain = partial(session.still, scene, "--samples", 4)
-    results = take_turns(session.rounds, {"without": plain, "with": partial(plain, *DENOISE)})
+    plain = partial(rig.still, scene, "--samples", 4)
+    results = take_turns(rig.rounds, {"without": plain, "with": partial(plain, *DENOISE)})
     extra = median(denoised.stages["tracing"] - noisy.stages["tracing"]
                    for noisy, denoised in zip(results["without"], results["with"]))
     print_line("1920x1080, extra time", f"{extra:7.3f} s", f"under {MOST_DENOISER_SECONDS} s",

@@ -55,7 +55,7 @@ def cycles_picture(scene: Path, samples: int, seed: int) -> Path:
 
 
 @dataclass
-class Session:
+class Rig:
     topple: Topple
     folder: Path
     rounds: int
