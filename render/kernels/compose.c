@@ -10,8 +10,10 @@
 
 enum { SHADOW_EDGE_RAYS = 8, LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
 
-// With about this many samples, an edge's own light is as good as borrowed light.
+// With about this many samples, an edge's own light is as good as borrowed light. Rough glass and
+// metal are noisier, and vary less from pixel to pixel, so they need more for each unit of alpha.
 #define SAMPLES_AS_GOOD 48.f
+#define SAMPLES_FOR_ALPHA 6000.f
 
 // Direct light is looked at again if its error is over this share of all the light there.
 #define NOISY_SHARE 0.045f
@@ -132,7 +134,7 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
 // Puts what the batch's pixels show in place of their raw means, and empties it.
 static void compose_batch(Batch *batch, const Rows *rows) {
     const Plan *plan = &rows->stage->scenery->plan;
-    float values[4][BATCH_RAYS], depths[BATCH_RAYS], smears[BATCH_RAYS];
+    float values[4][BATCH_RAYS], depths[BATCH_RAYS], smears[BATCH_RAYS], alphas[BATCH_RAYS];
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
         const Launch *launch = &batch->launches[packet];
         Sight sight;
@@ -141,13 +143,15 @@ static void compose_batch(Batch *batch, const Rows *rows) {
             depths + packet * LANES,
             real_select(sight.found, real3_dot(sight.point, sight.point), real_all(REAL_FAR)));
         real_write(smears + packet * LANES, sight.smear);
+        real_write(
+            alphas + packet * LANES,
+            real_where(mask_without(sight.found, ints_have(sight.key, KEY_MATTE)), sight.alpha));
         Real3 value = borrowed_value(rows, launch->x[0], &sight, direct);
         const Real columns[] = {value.x, value.y, value.z,
                                 real_where(sight.found | mask_if(!plan->transparent), real_all(1))};
         UNROLLED for (int k = 0; k < 4; k++) real_write(values[k] + packet * LANES, columns[k]);
     }
-    float ratio = SAMPLES_AS_GOOD / (float)plan->samples, trust = 1 / (1 + ratio * ratio);
-    float share = (1 - trust) / (float)(1 << batch->ray_bits);
+    float of_rays = 1 / (float)(1 << batch->ray_bits);
     _Static_assert(GUIDE_COVERAGE == GUIDE_RAW + 3, "coverage follows the colour");
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
         // An outline is as sharp as the nearer of its two sides.
@@ -155,6 +159,10 @@ static void compose_batch(Batch *batch, const Rows *rows) {
         for (int ray = nearest + 1; ray < (pixel + 1) << batch->ray_bits; ray++)
             nearest = depths[ray] < depths[nearest] ? ray : nearest;
         site_plane(rows->guides[1], GUIDE_SMEAR)[batch->columns[pixel]] = smears[nearest];
+        float as_good =
+            SAMPLES_AS_GOOD + SAMPLES_FOR_ALPHA * of_rays * batch_sum(batch, alphas, pixel);
+        float ratio = as_good / (float)plan->samples, trust = 1 / (1 + ratio * ratio);
+        float share = (1 - trust) * of_rays;
         for (int k = 0; k < 4; k++) {
             float *raw = site_plane(rows->guides[1], GUIDE_RAW + k) + batch->columns[pixel];
             *raw = trust * *raw + share * batch_sum(batch, values[k], pixel);

@@ -73,8 +73,8 @@ def main() -> int:
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
         rig = Rig(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
-                      arguments.scenes, peers, arguments.converged_samples,
-                      arguments.movie_seconds)
+                  arguments.scenes, peers, arguments.converged_samples,
+                  arguments.movie_seconds)
         for name in arguments.cases:
             case, peer = CASES[name]
             if peer and peer not in peers:

@@ -72,7 +72,7 @@ def house_movie(rig: Rig, seconds: float | None, *flags: object) -> Cost:
     length = ("--set", f"time.duration={seconds}") if seconds else ()
     return rig.topple.draw("movie", ROOT / "scenes/house.json", rig.folder / "house.mp4",
                            "--mode", "phong", "--samples", 4, "--size", "1920x1080", *length,
-                               *flags)
+                           *flags)
 
 
 def time_house_movie(rig: Rig) -> None:

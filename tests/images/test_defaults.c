@@ -7,9 +7,9 @@
     "{'shape': 'box', 'fixed': true, 'size': " size ", 'position': " position "}, "
 #define ROOM                                                                                       \
     SLAB("[8, 1, 8]", "[0, -0.5, 0]")                                                              \
-    SLAB("[8, 1, 8]", "[0, 3.5, 0]") SLAB("[1, 5, 10]", "[-4.5, 1.5, 0]")                          \
-        SLAB("[1, 5, 10]", "[4.5, 1.5, 0]") SLAB("[8, 5, 1]", "[0, 1.5, -4.5]")                    \
-            SLAB("[8, 5, 1]", "[0, 1.5, 4.5]")
+    SLAB("[8, 1, 8]", "[0, 3.5, 0]")                                                               \
+    SLAB("[1, 5, 10]", "[-4.5, 1.5, 0]") SLAB("[1, 5, 10]", "[4.5, 1.5, 0]")                       \
+        SLAB("[8, 5, 1]", "[0, 1.5, -4.5]") SLAB("[8, 5, 1]", "[0, 1.5, 4.5]")
 #define RED_BALL "{'position': [0, 0.5, 0], 'material': {'color': '#ff0000'}}"
 
 static void assert_red_in_the_middle(char *json) {
