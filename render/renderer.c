@@ -18,17 +18,25 @@ typedef struct {
     const Stage *stage;
     const Canvas *canvas;
     Image *image;
+    bool follows_changes;
     int top, pass; // of the work in hand
 } Drawing;
 
 static int least(int a, int b) { return a < b ? a : b; }
 static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
 
+static size_t panel_count(const Plan *plan) {
+    return piece_count((size_t)plan->width, PANEL_WIDTH) * piece_count((size_t)plan->height, PANEL_HEIGHT);
+}
+
 static void panel_task(void *context, size_t panel) {
     const Drawing *drawing = context;
     size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
+    Sightlines *sightlines = drawing->follows_changes ? &drawing->canvas->panels.items[panel] : NULL;
+    if (sightlines && !changes_cross(&drawing->canvas->changes, sightlines))
+        return;
     draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH,
-                             (int)(panel / across) * PANEL_HEIGHT);
+                             (int)(panel / across) * PANEL_HEIGHT, sightlines);
 }
 
 static void tile_task(void *context, size_t tile) {
@@ -108,17 +116,29 @@ void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *i
     image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
     Drawing drawing = {machine.isa, stage, canvas, image};
     if (plan->mode == MODE_PHONG)
-        pool_run(machine.pool,
-                 piece_count((size_t)plan->width, PANEL_WIDTH) *
-                     piece_count((size_t)plan->height, PANEL_HEIGHT),
-                 panel_task, &drawing);
+        pool_run(machine.pool, panel_count(plan), panel_task, &drawing);
     else if (plan->denoise)
         draw_denoised(machine.pool, &drawing, canvas);
     else
         trace_rows(machine.pool, &drawing, 0, plan->height);
 }
 
+// In path mode, bounced light brings every change to every part of the picture.
+void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
+    const Plan *plan = &stage->scenery->plan;
+    if (plan->mode == MODE_PHONG)
+        changes_find(&canvas->changes, stage);
+    if (!canvas->changes.calm_frames) {
+        renderer_draw(machine, stage, canvas, image);
+        return;
+    }
+    ARRAY_EXTEND(canvas->panels, panel_count(plan));
+    pool_run(machine.pool, panel_count(plan), panel_task, &(Drawing){machine.isa, stage, canvas, image, .follows_changes = true});
+}
+
 void canvas_free(Canvas *canvas) {
+    changes_free(&canvas->changes);
+    free(canvas->panels.items);
     free(canvas->guides.values.room.items);
     for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
         free(canvas->signals[i].values.room.items);

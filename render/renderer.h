@@ -3,7 +3,7 @@
 
 #include "model/image.h"
 #include "render/band.h"
-#include "render/stage.h"
+#include "render/changes.h"
 
 // The denoiser's passes: one that judges the noise, then filters.
 enum { SMOOTHING_PASSES = 5 };
@@ -18,6 +18,8 @@ static inline int pass_reach(int pass) {
 typedef struct {
     Band guides;
     Band signals[2]; // each pass reads one and writes the other
+    Changes changes;
+    ARRAY(Sightlines) panels;
 } Canvas;
 
 static inline const Band *signals_before(const Canvas *canvas, int pass) {
@@ -25,12 +27,18 @@ static inline const Band *signals_before(const Canvas *canvas, int pass) {
 }
 
 void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+
+// Gives the same picture, but may keep parts of the last. The canvas and the image must be zeroed,
+// or as the last call left them for a frame of the same film.
+void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+
 void canvas_free(Canvas *canvas);
 
 // Phong mode draws a panel at a time. With a border of one pixel, it is a whole number of packets.
 enum { PANEL_WIDTH = 126, PANEL_HEIGHT = 62 };
 
-typedef void PanelKernel(const Stage *stage, Image *image, int left, int top);
+// `sightlines` may be NULL.
+typedef void PanelKernel(const Stage *stage, Image *image, int left, int top, Sightlines *sightlines);
 
 // Traces a tile into the canvas if it is to be denoised, and otherwise into the image.
 typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, int left, int top);

@@ -20,6 +20,7 @@ PanelKernel THIS_BUILD(draw_panel);
 // Each array has a border of one pixel, and room for a packet to overhang.
 typedef struct {
     const Stage *stage;
+    Sheaf *sheaves;
     int left, top, width, height; // of the part in the image
     float light[3][PIXELS + LANES];
     float coverage[PIXELS + LANES];
@@ -79,7 +80,7 @@ static void take_centres(Panel *panel, int border) {
     int packets = (panel->width + 2 * border + PACKET_WIDTH - 1) / PACKET_WIDTH;
     for (int row = 0; row < panel->height + 2 * border; row += PACKET_HEIGHT) {
         for (int k = 0; k == 0 || k < packets; k++)
-            shots[k] = (Shot){panel->stage, 1,
+            shots[k] = (Shot){panel->stage, panel->sheaves, 1,
                               ints_clamp(packet_columns(panel->left - border + k * PACKET_WIDTH),
                                          plan->width - 1),
                               ints_clamp(packet_rows(panel->top - border + row), plan->height - 1)};
@@ -157,7 +158,7 @@ KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
         if (cursor->edge < panel->edge_count)
             index = ints_select(later, ints_all(panel->edges[cursor->edge]), index);
     }
-    return (Shot){panel->stage, panel->stage->scenery->plan.grid,
+    return (Shot){panel->stage, panel->sheaves, panel->stage->scenery->plan.grid,
                   panel->left - 1 + (index & (PITCH - 1)),
                   panel->top - 1 + (Ints)((Words)index / PITCH), sample};
 }
@@ -197,10 +198,13 @@ static void take_grids(Panel *panel) {
     }
 }
 
-void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top) {
+void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top, Sightlines *sightlines) {
     const Plan *plan = &stage->scenery->plan;
     Panel panel;
+    Sheaf sheaves[BUNDLES];
+    sheaves_begin(sheaves);
     panel.stage = stage;
+    panel.sheaves = sightlines ? sheaves : NULL;
     panel.left = left;
     panel.top = top;
     panel.width = plan->width - left < PANEL_WIDTH ? plan->width - left : PANEL_WIDTH;
@@ -214,6 +218,8 @@ void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top)
         find_edges(&panel, everywhere);
         take_grids(&panel);
     }
+    if (sightlines)
+        sheaves_end(sheaves, sightlines);
     for (int row = 0; row < panel.height; row++) {
         for (int column = 0; column < panel.width; column += LANES) {
             int index = (row + border) * PITCH + column + border;

@@ -5,6 +5,7 @@
 #include "render/kernels/camera.h"
 #include "render/kernels/glass_shadow.h"
 #include "render/kernels/lamps.h"
+#include "render/kernels/sheaf.h"
 #include "render/kernels/sky.h"
 #include "render/kernels/trace_curtain.h"
 
@@ -18,6 +19,7 @@ enum { SHADOW_RAYS = 4 };
 // A packet of samples.
 typedef struct {
     const Stage *stage;
+    Sheaf *sheaves; // takes in every ray, or is NULL
     int grid; // each is one of this many, squared, in its pixel
     Ints x, y, sample;
     // What they find at their first hits. Pixels that are alike in both are likely to have no edge.
@@ -42,9 +44,11 @@ KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int boun
 }
 
 // The share of a beam that reaches the points.
-KERNEL_INLINE Real3 arriving(const Stage *stage, const Lamp *lamp, const Beam *beam,
+KERNEL_INLINE Real3 arriving(const Shot *shot, const Lamp *lamp, const Beam *beam,
                              const Rays *from, Mask lit) {
+    const Stage *stage = shot->stage;
     Rays rays = {from->origin, beam->direction, from->time};
+    sheaves_add(shot->sheaves, BUNDLE_FIRST_LAMP + (size_t)(lamp - stage->lamps.items) % LAMP_BUNDLES, &rays, beam->reach, lit);
     lit = trace_to_lamp(stage, lamp, &rays, lit & beam->shines, beam->reach);
     return real3_where(lit, stage->glass.is_empty ? real3_of(1)
                                                   : through_glass(stage, &rays, beam->reach, lit));
@@ -59,7 +63,7 @@ KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const 
             beam_from_lamp(lamp, from->origin, roll_for_shadow(shot, ray, USE_LIGHT, bounce));
         // The cosine has already allowed for the part of the lamp that has set.
         Mask risen = lit & real_positive(real3_dot(beam.direction, normal));
-        sum = real3_add(sum, arriving(shot->stage, lamp, &beam, from, risen));
+        sum = real3_add(sum, arriving(shot, lamp, &beam, from, risen));
         counted += real_where(risen, real_all(1));
     }
     return real3_scale(sum, 1 / real_above(counted, 1));
@@ -73,6 +77,7 @@ KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, 
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
         Real3 direction = by_cosine(roll_for_shadow(shot, ray, USE_BOUNCE, bounce));
         Rays rays = {from->origin, out_of_axes(&axes, direction), from->time};
+        sheaves_add(shot->sheaves, BUNDLE_OCCLUSION, &rays, reach, found);
         sum += real_where(trace_clear(shot->stage, &rays, found, reach, false),
                           real_all(1.f / SHADOW_RAYS));
     }
@@ -119,7 +124,7 @@ KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shar
             continue;
         Real3 share = plan->soft_shadows && lamp->size > 0
                           ? arriving_softly(shot, lamp, mirror, spots->normal, bounce, lit)
-                          : arriving(stage, lamp, &beam, mirror, lit);
+                          : arriving(shot, lamp, &beam, mirror, lit);
         if (bounce == 0)
             shot->lamps ^=
                 ints_select(lit & real_positive(real3_sum(share)),
@@ -211,6 +216,7 @@ KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
     Branch pending[MOST_BOUNCES + 2], branch = {*rays, real3_of(1), real_all(0), mask_all(), 0};
     Real3 sum = real3_of(0);
     Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y, mask_all());
+    sheaves_add(shot->sheaves, BUNDLE_CAMERA, rays, hits.distance, mask_all());
     shot->body = hits.body;
     shot->lamps = ints_all(0);
     for (int count = 0;;) {
@@ -219,5 +225,6 @@ KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
             return sum;
         branch = pending[--count];
         hits = trace_nearest(shot->stage, &branch.rays, branch.active);
+        sheaves_add(shot->sheaves, BUNDLE_ONWARD, &branch.rays, hits.distance, branch.active);
     }
 }

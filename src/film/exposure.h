@@ -27,6 +27,7 @@ typedef struct {
     Canvas canvas;
 } Exposure;
 
+// Parts of the last picture may be kept, so give it the same image each time, unchanged.
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error);
 void exposure_free(Exposure *exposure);
