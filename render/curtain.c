@@ -2,6 +2,9 @@
 
 // A footprint wider than the curtain covers each cell only once.
 static Footprint within(const Curtain *curtain, Footprint footprint) {
+    if (footprint.right - footprint.left >= curtain->columns ||
+        footprint.bottom - footprint.top >= curtain->rows)
+        footprint.outline = 0;
     if (footprint.right - footprint.left >= curtain->columns)
         footprint.right = footprint.left + curtain->columns - 1;
     if (footprint.bottom - footprint.top >= curtain->rows)
@@ -51,6 +54,23 @@ static uint32_t *start_of(const Curtain *curtain, int32_t column, int32_t row) {
                                   (column & (curtain->columns - 1))];
 }
 
+// Both ends are included.
+typedef struct {
+    int32_t first, last;
+} Columns;
+
+static Columns columns_in(const Curtain *curtain, const Footprints *footprints,
+                          const Footprint *covered, int32_t row) {
+    if (!covered->outline)
+        return (Columns){covered->left, covered->right};
+    double cell = 1 << curtain->cell_bits, overhang = curtain->overhang;
+    double left = covered->left * cell + overhang, right = covered->right * cell;
+    outline_clip(&footprints->outlines.items[covered->outline - 1], row * cell,
+                 (row + 1) * cell + overhang, &left, &right);
+    return (Columns){(int32_t)scalar_min((left - overhang) / cell, covered->right + 1),
+                     (int32_t)floor(scalar_max(right / cell, -1))};
+}
+
 void curtain_hang(Curtain *curtain, Footprints *footprints) {
     size_t cells = (size_t)curtain->columns * (size_t)curtain->rows;
     curtain->starts.count = 0;
@@ -58,8 +78,9 @@ void curtain_hang(Curtain *curtain, Footprints *footprints) {
     for (size_t i = 0; i < footprints->items.count; i++) {
         Footprint covered = within(curtain, footprints->items.items[i]);
         for (int32_t row = covered.top; row <= covered.bottom; row++)
-            for (int32_t column = covered.left; column <= covered.right; column++)
-                ++*start_of(curtain, column, row);
+            for (Columns span = columns_in(curtain, footprints, &covered, row);
+                 span.first <= span.last; span.first++)
+                ++*start_of(curtain, span.first, row);
     }
     for (size_t cell = 1; cell <= cells; cell++)
         curtain->starts.items[cell] += curtain->starts.items[cell - 1];
@@ -70,8 +91,9 @@ void curtain_hang(Curtain *curtain, Footprints *footprints) {
         Footprint covered =
             within(curtain, footprints->items.items[(uint32_t)footprints->order.items[i]]);
         for (int32_t row = covered.top; row <= covered.bottom; row++)
-            for (int32_t column = covered.left; column <= covered.right; column++)
-                curtain->items.items[--*start_of(curtain, column, row)] =
+            for (Columns span = columns_in(curtain, footprints, &covered, row);
+                 span.first <= span.last; span.first++)
+                curtain->items.items[--*start_of(curtain, span.first, row)] =
                     (CurtainItem){covered.near, covered.handle};
     }
     curtain->is_hung = true;
@@ -85,6 +107,7 @@ void curtain_free(Curtain *curtain) {
 
 void footprints_free(Footprints *footprints) {
     free(footprints->items.items);
+    free(footprints->outlines.items);
     free(footprints->order.items);
     free(footprints->spare.items);
     *footprints = (Footprints){0};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "math/vec3.h"
+#include "render/outline.h"
 
 // A cell with more bodies than this is left to the trees.
 enum { MOST_IN_A_CELL = 512 };
@@ -11,11 +11,14 @@ enum { MOST_IN_A_CELL = 512 };
 // The cells that a body covers, both ends included.
 typedef struct {
     int32_t left, top, right, bottom;
-    float near;      // no ray meets it sooner
-    uint32_t handle; // with CURTAIN_BOX set for a box
+    float near;       // no ray meets it sooner
+    uint32_t handle;  // with the flags below
+    uint32_t outline; // counts from 1 in its Footprints; 0 for none
 } Footprint;
 
 #define CURTAIN_BOX 0x80000000U
+#define CURTAIN_GLASS 0x40000000U
+#define CURTAIN_HANDLE (CURTAIN_GLASS - 1)
 
 typedef struct {
     float near;
@@ -32,15 +35,17 @@ typedef struct {
     // For a sun: a point's cell is its dot product with these, less the corner, within the extent.
     Float3 across, down;
     float corner[2], extent[2];
-    int cell_bits; // for the camera: a cell is 2 to this power of pixels wide
+    int cell_bits; // a cell is 2 to this power of its outlines' units wide; the camera's are pixels
+    int overhang;  // a cell also serves so many pixels to its right and below it
 } Curtain;
 
 typedef struct {
     ARRAY(Footprint) items;
+    ARRAY(Outline) outlines;
     ARRAY(uint64_t) order, spare;
 } Footprints;
 
-// How many items they would make in a curtain of that size.
+// The most items that they could make in a curtain of that size.
 size_t curtain_load(const Curtain *curtain, const Footprints *footprints);
 
 // `columns` and `rows` must be set.

@@ -1,10 +1,14 @@
 #include "render/projection.h"
 
 #include "render/color.h"
+#include "render/extent.h"
 
 enum {
-    LEAST_PIXELS_A_BODY = 4,  // with fewer, hanging a curtain costs more than it saves
-    LEAST_CELL_BITS = 3,      // a packet of pixels then lies in one cell
+    LEAST_PIXELS_A_BODY = 4, // with fewer, hanging a curtain costs more than it saves
+    LEAST_CELL_BITS = 3,
+    LEAST_CELLS_FOR_AN_OUTLINE = 12,
+    // Phong mode's packets start on any pixel, and so reach this far out of their first one's cell.
+    PHONG_OVERHANG = 3,
     MOST_SUN_CELLS = 1 << 20, // along a side, before the curtain repeats them
     SUN_CELLS_A_BODY = 4,
 };
@@ -12,46 +16,32 @@ enum {
 // A body thinner than this many pixels could slip between their centres.
 #define THIN_PIXELS 1.5
 
-// Where a body is along three axes, throughout the shutter's time.
-typedef struct {
-    Region region;
-    double thickness;
-} Extent;
-
-static Extent extent_of(const Stage *stage, uint32_t handle, const Mat3 *axes, Vec3 origin) {
-    bool is_box = handle & CURTAIN_BOX, is_sliced = handle & HANDLE_SLICED;
-    const Placing *placing = &stage->placings.items[(handle & ~CURTAIN_BOX) / 2];
-    int slices = stage->scenery->slices;
-    Extent extent = {REGION_EMPTY, 0};
-    for (const Placing *end = placing + (is_sliced ? slices : 1); placing < end; placing++) {
-        Vec3 half = {placing->half_x, placing->half_y, placing->half_z}, reach = half;
-        if (is_box) {
-            Vec3 x = mat3_apply_transposed(axes, vec3_from(placing->axis_x));
-            Vec3 y = mat3_apply_transposed(axes, vec3_from(placing->axis_y));
-            reach =
-                mat3_apply(&(Mat3){{vec3_abs(x), vec3_abs(y), vec3_abs(vec3_cross(x, y))}}, half);
-        }
-        Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(placing->centre), origin));
-        Vec3 finish = vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(placing->drift)),
-                                      is_sliced ? 1 : slices);
-        extent.region = region_union(
-            extent.region, region_union(region_around(start, reach), region_around(finish, reach)));
-        extent.thickness = scalar_max(extent.thickness, 2 * vec3_least(half));
-    }
-    double size = vec3_greatest(vec3_max(vec3_abs(extent.region.min), vec3_abs(extent.region.max)));
-    extent.region = region_widen(extent.region, 8 * (double)STAGE_ROUNDING * size);
-    return extent;
-}
-
 // Starts the footprints with the handles of a troupe's spheres and boxes.
-static void list_bodies(const Troupe *troupe, Footprints *footprints) {
+static void list_troupe(const Troupe *troupe, uint32_t flags, Footprints *footprints) {
     for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
         const Bvh *tree = &troupe->trees[kind].binary;
         for (size_t i = 0; i < tree->items.count; i++)
             ARRAY_PUSH(footprints->items,
-                       (Footprint){.handle = tree->items.items[i].id |
+                       (Footprint){.handle = tree->items.items[i].id | flags |
                                              (kind == SHAPE_BOX ? CURTAIN_BOX : 0)});
     }
+}
+
+static void list_bodies(const Stage *stage, Footprints *footprints) {
+    footprints->items.count = footprints->outlines.count = 0;
+    list_troupe(&stage->solid, 0, footprints);
+    list_troupe(&stage->glass, CURTAIN_GLASS, footprints);
+}
+
+static bool needs_outline(const Footprint *cells, int bits) {
+    return cells->handle & CURTAIN_BOX && (double)(((cells->right - cells->left) >> bits) + 1) *
+                                                  (((cells->bottom - cells->top) >> bits) + 1) >=
+                                              LEAST_CELLS_FOR_AN_OUTLINE;
+}
+
+static void give_outline(Footprints *footprints, Footprint *cells, Outline outline) {
+    ARRAY_PUSH(footprints->outlines, outline);
+    cells->outline = (uint32_t)footprints->outlines.count;
 }
 
 static int32_t power_of_two_from(double least) {
@@ -87,8 +77,32 @@ static Region seen_through(const Stage *stage, const Lens *lens, Region region) 
     return seen;
 }
 
+// A box that reaches behind the lens gets none.
+static void outline_for_camera(const Stage *stage, Footprints *footprints, Footprint *pixels,
+                               double margin) {
+    const Plan *plan = &stage->scenery->plan;
+    Sweep sweep = sweep_of(stage, pixels->handle);
+    Outline outline;
+    for (int k = 0; k < 2 * stage->lens_count; k++) {
+        const Lens *lens = &stage->lenses.items[k / 2];
+        Mat3 axes = axes_of(lens);
+        Corners box = sweep.ends[k % 2];
+        for (Vec3 *corner = box.corners; corner < box.corners + 8; corner++) {
+            Vec3 seen = mat3_apply_transposed(&axes, vec3_sub(*corner, vec3_from(lens->position)));
+            if (!stage->orthographic && seen.z <= 1e-3 * (fabs(seen.x) + fabs(seen.y)))
+                return;
+            *corner = vec3_add_scaled((Vec3){plan->width / 2.0, plan->height / 2.0, 0}, seen,
+                                      1 / (lens->pixel * (stage->orthographic ? 1 : seen.z)));
+        }
+        if (k == 0)
+            outline = outline_along(&box);
+        outline_add(&outline, &box, margin);
+    }
+    give_outline(footprints, pixels, outline);
+}
+
 // Leaves them in pixels, and drops those out of the picture.
-static void project_for_camera(Stage *stage, Footprints *footprints) {
+static void project_for_camera(Stage *stage, int overhang, Footprints *footprints) {
     const Plan *plan = &stage->scenery->plan;
     // Between two lenses, the camera strays a little from both.
     double margin = stage->lens_count > 1 ? 2 : 0.1;
@@ -113,34 +127,36 @@ static void project_for_camera(Stage *stage, Footprints *footprints) {
         if (low.x > plan->width || low.y > plan->height || high.x < 0 || high.y < 0)
             continue;
         stage->has_thin_bodies |= thickness < THIN_PIXELS * (stage->orthographic ? 1 : seen.min.z);
-        low = vec3_min(vec3_max(low, vec3_all(0)), last);
+        low = vec3_min(vec3_max(vec3_sub(low, vec3_all(overhang)), vec3_all(0)), last);
         high = vec3_min(high, last);
         double near = seen.min.z - fabs(seen.min.z) * (stage->lens_count > 1 ? 0.02 : 1e-6);
-        footprints->items.items[kept++] = (Footprint){
-            (int32_t)low.x, (int32_t)low.y, (int32_t)high.x, (int32_t)high.y, (float)near, handle};
+        Footprint *pixels = &footprints->items.items[kept++];
+        *pixels = (Footprint){(int32_t)low.x,  (int32_t)low.y, (int32_t)high.x,
+                              (int32_t)high.y, (float)near,    handle};
+        if (needs_outline(pixels, LEAST_CELL_BITS))
+            outline_for_camera(stage, footprints, pixels, margin);
     }
     footprints->items.count = kept;
 }
 
-static void coarsen(Footprints *footprints, int bits) {
+static void coarsen(Curtain *curtain, Footprints *footprints, int bits) {
+    curtain->cell_bits += bits;
     for (Footprint *cells = footprints->items.items;
          cells < footprints->items.items + footprints->items.count; cells++)
         *cells = (Footprint){cells->left >> bits,   cells->top >> bits, cells->right >> bits,
-                             cells->bottom >> bits, cells->near,        cells->handle};
+                             cells->bottom >> bits, cells->near,        cells->handle,
+                             cells->outline};
 }
 
 static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprints) {
     const Plan *plan = &stage->scenery->plan;
-    list_bodies(&stage->solid, footprints);
-    list_bodies(&stage->glass, footprints);
-    project_for_camera(stage, footprints);
+    list_bodies(stage, footprints);
+    curtain->overhang = plan->mode == MODE_PHONG ? PHONG_OVERHANG : 0;
+    project_for_camera(stage, curtain->overhang, footprints);
     if (stage->has_aperture) // its rays do not leave one point
         return;
-    curtain->cell_bits = 0;
     do {
-        int bits = curtain->cell_bits ? 1 : LEAST_CELL_BITS;
-        coarsen(footprints, bits);
-        curtain->cell_bits += bits;
+        coarsen(curtain, footprints, curtain->cell_bits ? 1 : LEAST_CELL_BITS);
         curtain->columns = power_of_two_from(((plan->width - 1) >> curtain->cell_bits) + 1);
         curtain->rows = power_of_two_from(((plan->height - 1) >> curtain->cell_bits) + 1);
     } while (!is_affordable(curtain, footprints));
@@ -168,9 +184,24 @@ static double typical_width(const Stage *stage, const Footprints *footprints, co
     return ldexp(0.7, octave + LEAST_OCTAVE);
 }
 
+// `corner` and `cell` are the curtain's, along the axes, m.
+static void outline_for_sun(const Stage *stage, const Mat3 *axes, Vec3 corner, double cell,
+                            Footprints *footprints, Footprint *cells) {
+    Sweep sweep = sweep_of(stage, cells->handle);
+    for (int k = 0; k < 16; k++) {
+        Vec3 *point = &sweep.ends[k / 8].corners[k % 8];
+        *point = vec3_scale(vec3_sub(mat3_apply_transposed(axes, *point), corner), 1 / cell);
+    }
+    Outline outline = outline_along(sweep.ends);
+    for (int end = 0; end < 2; end++)
+        outline_add(&outline, &sweep.ends[end],
+                    (double)STAGE_ROUNDING * vec3_length(corner) / cell);
+    give_outline(footprints, cells, outline);
+}
+
 static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
                          Footprints *footprints) {
-    list_bodies(&stage->solid, footprints);
+    list_bodies(stage, footprints);
     size_t count = footprints->items.count;
     if (!count)
         return;
@@ -191,9 +222,11 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
                              vec3_all(MOST_SUN_CELLS));
         *cells = (Footprint){(int32_t)low.x,  (int32_t)low.y,      (int32_t)high.x,
                              (int32_t)high.y, (float)region.min.z, cells->handle};
+        if (needs_outline(cells, 0))
+            outline_for_sun(stage, &axes, whole.min, cell, footprints, cells);
     }
     double side = scalar_max(sqrt(SUN_CELLS_A_BODY * (double)count), 128);
-    for (;; cell *= 2, coarsen(footprints, 1)) {
+    for (;; cell *= 2, coarsen(curtain, footprints, 1)) {
         curtain->columns = power_of_two_from(scalar_min(span.x / cell + 1, side));
         curtain->rows = power_of_two_from(scalar_min(span.y / cell + 1, side));
         if (is_affordable(curtain, footprints))
@@ -212,7 +245,7 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
 static void hang_one(void *context, size_t index) {
     Stage *stage = context;
     Footprints *footprints = &stage->footprints[index];
-    footprints->items.count = 0;
+    stage->curtains[index].cell_bits = 0;
     if (index == 0) {
         hang_for_camera(stage, stage->curtains, footprints);
         return;

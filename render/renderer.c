@@ -26,13 +26,15 @@ static int least(int a, int b) { return a < b ? a : b; }
 static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
 
 static size_t panel_count(const Plan *plan) {
-    return piece_count((size_t)plan->width, PANEL_WIDTH) * piece_count((size_t)plan->height, PANEL_HEIGHT);
+    return piece_count((size_t)plan->width, PANEL_WIDTH) *
+           piece_count((size_t)plan->height, PANEL_HEIGHT);
 }
 
 static void panel_task(void *context, size_t panel) {
     const Drawing *drawing = context;
     size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
-    Sightlines *sightlines = drawing->follows_changes ? &drawing->canvas->panels.items[panel] : NULL;
+    Sightlines *sightlines =
+        drawing->follows_changes ? &drawing->canvas->panels.items[panel] : NULL;
     if (sightlines && !changes_cross(&drawing->canvas->changes, sightlines))
         return;
     draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH,
@@ -133,7 +135,8 @@ void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image 
         return;
     }
     ARRAY_EXTEND(canvas->panels, panel_count(plan));
-    pool_run(machine.pool, panel_count(plan), panel_task, &(Drawing){machine.isa, stage, canvas, image, .follows_changes = true});
+    pool_run(machine.pool, panel_count(plan), panel_task,
+             &(Drawing){machine.isa, stage, canvas, image, .follows_changes = true});
 }
 
 void canvas_free(Canvas *canvas) {

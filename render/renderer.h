@@ -38,7 +38,8 @@ void canvas_free(Canvas *canvas);
 enum { PANEL_WIDTH = 126, PANEL_HEIGHT = 62 };
 
 // `sightlines` may be NULL.
-typedef void PanelKernel(const Stage *stage, Image *image, int left, int top, Sightlines *sightlines);
+typedef void PanelKernel(const Stage *stage, Image *image, int left, int top,
+                         Sightlines *sightlines);
 
 // Traces a tile into the canvas if it is to be denoised, and otherwise into the image.
 typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, int left, int top);

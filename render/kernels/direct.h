@@ -103,10 +103,7 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
     if (!mask_any(shines))
         return;
     Rays rays = shadow_rays(lit, beam->direction);
-    shines = trace_to_lamp(lit->stage, lamp, &rays, shines, beam->reach);
-    Real3 passed = lit->stage->glass.is_empty
-                       ? real3_of(1)
-                       : through_glass(lit->stage, &rays, beam->reach, shines);
+    Real3 passed = trace_to_lamp(lit->stage, lamp, &rays, beam->reach, &shines);
     sum->matte =
         real3_select(shines, real3_add(sum->matte, real3_mul(response.matte, passed)), sum->matte);
     sum->gloss =

@@ -5,7 +5,7 @@
 #include "render/kernels/phong_shading.h"
 #include "render/renderer.h"
 
-enum { PITCH = PANEL_WIDTH + 2, ROWS = PANEL_HEIGHT + 2, PIXELS = PITCH * ROWS };
+enum { PITCH = PANEL_WIDTH + 2, ROWS = PANEL_HEIGHT + 2, PIXELS = PITCH * ROWS, BLOCK = 8 };
 
 // Of the root of linear light, which is near enough to how it is seen: about 3 and 20 levels of
 // 255.
@@ -130,16 +130,34 @@ KERNEL_INLINE Mask edges_at(const Panel *panel, int index) {
     return mask_without(mask_all(), ints_equal(changes, ints_all(0)) & real_less(bend, most));
 }
 
-static void find_edges(Panel *panel, bool everywhere) {
-    for (int row = 1; row <= panel->height; row++) {
-        for (int column = 0; column < panel->width; column += LANES) {
-            int index = row * PITCH + column + 1;
-            Mask edges = mask_below(panel->width - column) &
-                         (everywhere ? mask_all() : edges_at(panel, index));
-            real_write(panel->edges + panel->edge_count,
-                       real_pack(edges, (Real)(ints_counting() + index)));
-            panel->edge_count += (int)mask_count(edges);
+// `bits` has a word for each of the rows' first 64 pixels, then for their next 64, and so on.
+KERNEL_INLINE void list_edges(Panel *panel, int first_row, const uint64_t *bits) {
+    for (int block = 0; block < PITCH / BLOCK; block++) {
+        uint64_t left = 0;
+        UNROLLED for (int row = 0; row < BLOCK; row++) left |=
+            (bits[block / 8 * BLOCK + row] >> block % 8 * BLOCK & 255) << row * BLOCK;
+        for (; left; left &= left - 1) {
+            int bit = __builtin_ctzll(left);
+            panel->edges[panel->edge_count++] =
+                (first_row + bit / BLOCK) * PITCH + block * BLOCK + bit % BLOCK + 1;
         }
+    }
+}
+
+// They are listed block by block, so that a packet's pixels lie close and mostly see the same
+// bodies.
+static void find_edges(Panel *panel, bool everywhere) {
+    for (int first_row = 1; first_row <= panel->height; first_row += BLOCK) {
+        uint64_t bits[PITCH / 64 * BLOCK] = {0};
+        for (int row = first_row; row < first_row + BLOCK && row <= panel->height; row++) {
+            for (int column = 0; column < panel->width; column += LANES) {
+                Mask edges = mask_below(panel->width - column) &
+                             (everywhere ? mask_all() : edges_at(panel, row * PITCH + column + 1));
+                bits[column / 64 * BLOCK + row - first_row] |= (uint64_t)mask_bits(edges)
+                                                               << column % 64;
+            }
+        }
+        list_edges(panel, first_row, bits);
     }
 }
 
@@ -158,9 +176,12 @@ KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
         if (cursor->edge < panel->edge_count)
             index = ints_select(later, ints_all(panel->edges[cursor->edge]), index);
     }
-    return (Shot){panel->stage, panel->sheaves, panel->stage->scenery->plan.grid,
+    return (Shot){panel->stage,
+                  panel->sheaves,
+                  panel->stage->scenery->plan.grid,
                   panel->left - 1 + (index & (PITCH - 1)),
-                  panel->top - 1 + (Ints)((Words)index / PITCH), sample};
+                  panel->top - 1 + (Ints)((Words)index / PITCH),
+                  sample};
 }
 
 // Each pixel's samples are summed in their own order, whatever packets they fall in.
@@ -198,7 +219,8 @@ static void take_grids(Panel *panel) {
     }
 }
 
-void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top, Sightlines *sightlines) {
+void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top,
+                            Sightlines *sightlines) {
     const Plan *plan = &stage->scenery->plan;
     Panel panel;
     Sheaf sheaves[BUNDLES];

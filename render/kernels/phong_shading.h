@@ -3,7 +3,6 @@
 
 #include "model/input_limits.h"
 #include "render/kernels/camera.h"
-#include "render/kernels/glass_shadow.h"
 #include "render/kernels/lamps.h"
 #include "render/kernels/sheaf.h"
 #include "render/kernels/sky.h"
@@ -20,7 +19,7 @@ enum { SHADOW_RAYS = 4 };
 typedef struct {
     const Stage *stage;
     Sheaf *sheaves; // takes in every ray, or is NULL
-    int grid; // each is one of this many, squared, in its pixel
+    int grid;       // each is one of this many, squared, in its pixel
     Ints x, y, sample;
     // What they find at their first hits. Pixels that are alike in both are likely to have no edge.
     Ints body;
@@ -44,14 +43,16 @@ KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int boun
 }
 
 // The share of a beam that reaches the points.
-KERNEL_INLINE Real3 arriving(const Shot *shot, const Lamp *lamp, const Beam *beam,
-                             const Rays *from, Mask lit) {
+KERNEL_INLINE Real3 arriving(const Shot *shot, const Lamp *lamp, const Beam *beam, const Rays *from,
+                             Mask lit) {
     const Stage *stage = shot->stage;
     Rays rays = {from->origin, beam->direction, from->time};
-    sheaves_add(shot->sheaves, BUNDLE_FIRST_LAMP + (size_t)(lamp - stage->lamps.items) % LAMP_BUNDLES, &rays, beam->reach, lit);
-    lit = trace_to_lamp(stage, lamp, &rays, lit & beam->shines, beam->reach);
-    return real3_where(lit, stage->glass.is_empty ? real3_of(1)
-                                                  : through_glass(stage, &rays, beam->reach, lit));
+    sheaves_add(shot->sheaves,
+                BUNDLE_FIRST_LAMP + (size_t)(lamp - stage->lamps.items) % LAMP_BUNDLES, &rays,
+                beam->reach, lit);
+    lit &= beam->shines;
+    Real3 passed = trace_to_lamp(stage, lamp, &rays, beam->reach, &lit);
+    return real3_where(lit, passed);
 }
 
 KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const Rays *from,
@@ -215,7 +216,7 @@ KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *
 KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
     Branch pending[MOST_BOUNCES + 2], branch = {*rays, real3_of(1), real_all(0), mask_all(), 0};
     Real3 sum = real3_of(0);
-    Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y, mask_all());
+    Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y);
     sheaves_add(shot->sheaves, BUNDLE_CAMERA, rays, hits.distance, mask_all());
     shot->body = hits.body;
     shot->lamps = ints_all(0);

@@ -63,7 +63,7 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Launch *launch, int grid
                               Spots *spots, Scatterer *scatterer) {
     const Heavens *heavens = &stage->scenery->heavens;
     const Rays *rays = &launch->rays;
-    Hits hits = trace_from_camera(stage, rays, launch->x, launch->y, mask_all());
+    Hits hits = trace_from_camera(stage, rays, launch->x, launch->y);
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
     Real3 sky = real3_of(0);
     if (mask_any(missed) && !stage->scenery->plan.transparent)
