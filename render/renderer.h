@@ -35,7 +35,7 @@ void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image 
 void canvas_free(Canvas *canvas);
 
 // Phong mode draws a panel at a time. With a border of one pixel, it is a whole number of packets.
-enum { PANEL_WIDTH = 126, PANEL_HEIGHT = 62 };
+enum { PANEL_WIDTH = 62, PANEL_HEIGHT = 62 };
 
 // `sightlines` may be NULL.
 typedef void PanelKernel(const Stage *stage, Image *image, int left, int top,

@@ -10,43 +10,54 @@ KERNEL_INLINE Real random_of(Words bits) {
     return real_from_ints((Ints)((bits ^ bits >> 13) * 0x297a2d39U)) * 0x1p-31f;
 }
 
-// One coordinate's part in the noise at a point: the lattice lines on each side, and how far
-// toward the second it is.
+// One coordinate's part in the noise at a point: random bits for the lattice lines on each side,
+// and how far toward the second it is.
 typedef struct {
     Words side[2];
     Real share;
 } Lattice;
 
 KERNEL_INLINE Lattice lattice_of(Real x, uint32_t salt) {
-    Real whole = real_floor(x), rest = x - whole;
+    Real whole = real_round(x - 0.5f), rest = x - whole;
     Words line = (Words)ints_from_real(whole);
-    return (Lattice){{(line & (NOISE_PERIOD - 1)) * salt, ((line + 1) & (NOISE_PERIOD - 1)) * salt},
-                     rest * rest * (3 - 2 * rest)};
+    Words low = (line & (NOISE_PERIOD - 1)) * salt, high = ((line + 1) & (NOISE_PERIOD - 1)) * salt;
+    return (Lattice){{low ^ low >> 15, high ^ high >> 15}, rest * rest * (3 - 2 * rest)};
 }
 
-// Smooth, from -1 to 1, and repeating every NOISE_PERIOD. It fades out as `blur` passes its grain.
-KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
-    Real strength = real_clamp(1.5f - 1.25f * blur, 0, 1);
-    if (!mask_any(real_positive(strength)))
-        return real_all(0);
-    Lattice a = lattice_of(x, 0x8da6b343), b = lattice_of(y, 0xd8163841),
-            c = lattice_of(z, 0xcb1ab31f);
+KERNEL_INLINE Real corner_value(Words bits) { return real_from_ints((Ints)(bits * 0x2c1b3c6dU)); }
+
+// Smooth, from -`strength` to `strength`, and repeating every NOISE_PERIOD.
+KERNEL_INLINE Real noise_within(Real3 p, Real strength, Words seed) {
+    Lattice a = lattice_of(p.x, 0x8da6b343), b = lattice_of(p.y, 0xd8163841),
+            c = lattice_of(p.z, 0xcb1ab31f);
     Real edges[4];
     UNROLLED for (int k = 0; k < 4; k++) {
-        Words line = seed + b.side[k % 2] + c.side[k / 2];
-        edges[k] = real_lerp(random_of(line + a.side[0]), random_of(line + a.side[1]), a.share);
+        Words line = seed ^ b.side[k % 2] ^ c.side[k / 2];
+        edges[k] =
+            real_lerp(corner_value(line ^ a.side[0]), corner_value(line ^ a.side[1]), a.share);
     }
-    return strength * real_lerp(real_lerp(edges[0], edges[1], b.share),
-                                real_lerp(edges[2], edges[3], b.share), c.share);
+    return strength * 0x1p-31f *
+           real_lerp(real_lerp(edges[0], edges[1], b.share), real_lerp(edges[2], edges[3], b.share),
+                     c.share);
+}
+
+// Noise fades out as the blur passes its grain.
+KERNEL_INLINE Real strength_under(Real blur) { return real_clamp(1.5f - 1.25f * blur, 0, 1); }
+
+KERNEL_FUNCTION Real noise(Real x, Real y, Real z, Real blur, Words seed) {
+    Real strength = strength_under(blur);
+    return mask_any(real_positive(strength)) ? noise_within((Real3){x, y, z}, strength, seed)
+                                             : real_all(0);
 }
 
 // Layers of ever finer noise, each about 3.7 times the last. Each is also sheared, by whole numbers
 // that keep the period, so that no lattice lines up with another or with a face.
-KERNEL_INLINE Real layered_noise(Real3 p, Real blur, Words seed, const float *strengths,
-                                 uint32_t layers) {
+KERNEL_FUNCTION Real layered_noise(Real3 p, Real blur, Words seed, const float *strengths,
+                                   uint32_t layers) {
     Real sum = real_all(0);
-    for (uint32_t layer = 0; layer < layers; layer++) {
-        sum += strengths[layer] * noise(p.x, p.y, p.z, blur, seed + layer);
+    for (uint32_t layer = 0; layer < layers && mask_any(real_positive(strength_under(blur)));
+         layer++) {
+        sum += noise_within(p, strengths[layer] * strength_under(blur), seed + layer * 0x85ebca6bU);
         p = (Real3){3 * p.x + 2 * p.z + p.y, 3 * p.y + p.z - 2 * p.x, 3 * p.z - 2 * p.y - p.x};
         blur *= 3.7f;
     }

@@ -105,7 +105,7 @@ KERNEL_INLINE Real wood_share(const Patch *patch) {
     Real age = ring - real_floor(ring), fall = real_clamp(across, 0.15f, 0.5f);
     Real rings =
         (real_min(age / (1 - fall), (1 - age) / fall) - 0.5f) * real_clamp(1.6f - 2 * across, 0, 1);
-    Real fibres = noise(3 * length, 4 * p.y, 4 * p.z, 4 * across, seed + 3);
+    Real fibres = noise(3 * length, 4 * p.y, 4 * p.z, 4 * across, seed + 0x85ebca6bU);
     Real tone = real_where(patch->endless, random_of(seed + 4)) *
                 real_clamp(2 - real_max(blur.z / 4, blur.x / 32), 0, 1);
     return real_clamp(0.45f + 0.5f * rings + 0.25f * (fibres + tone), 0, 1) + 1.3f * joint;

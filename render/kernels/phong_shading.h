@@ -120,7 +120,11 @@ KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shar
          lamp++) {
         Beam beam = beam_from_centre(lamp, mirror->origin);
         Real cosine = real3_dot(spots->shading_normal, beam.direction);
-        Mask lit = found & beam.shines & real_positive(cosine);
+        Real aim = real3_dot(mirror->direction, beam.direction);
+        Mask glints = real_positive(aim) & real_positive(real3_greatest(shares->highlight));
+        // Clear glass and mirrors mostly show nothing of a lamp, and are spared its shadow ray.
+        Mask lit = found & beam.shines & real_positive(cosine) &
+                   (glints | real_positive(real3_greatest(shares->base)));
         if (!mask_any(lit))
             continue;
         Real3 share = plan->soft_shadows && lamp->size > 0
@@ -131,9 +135,7 @@ KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shar
                 ints_select(lit & real_positive(real3_sum(share)),
                             ints_all(2 << (lamp - stage->lamps.items) % 30), ints_all(0));
         Real3 response = real3_scale(shares->base, cosine);
-        Real aim = real3_dot(mirror->direction, beam.direction);
-        Mask glints = lit & real_positive(aim) & real_positive(real3_greatest(shares->highlight));
-        if (mask_any(glints))
+        if (mask_any(lit & glints))
             response = real3_add_scaled(response, shares->highlight,
                                         real_where(glints, real_pow(aim, spots->looks.shininess)));
         value = real3_select(
@@ -182,7 +184,7 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
     Real clarity = real_all(1);
     if (stage->haze.per_metre > 0) {
         clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
-        value = real3_lerp(haze_color(heavens, direction, found), value, clarity);
+        value = real3_lerp(haze_color(heavens, direction), value, clarity);
     }
     if (branch->bounce == stage->scenery->plan.depth ||
         !mask_any(found & real_positive(spots.looks.reflect + spots.looks.metallic +

@@ -79,7 +79,7 @@ KERNEL_INLINE Real look_along(const Stage *stage, const Launch *launch, int grid
     Real clarity = real_all(1);
     if (stage->haze.per_metre > 0) {
         clarity = haze_clarity(&stage->haze, distance, spots->outfit.endless);
-        glow = real3_lerp(haze_color(heavens, rays->direction, found), glow, clarity);
+        glow = real3_lerp(haze_color(heavens, rays->direction), glow, clarity);
     }
     sight->glow = real3_select(found, glow, sky);
     sight->matte = real3_where(found, real3_scale(scatterer->matte_albedo, clarity));

@@ -6,6 +6,12 @@
 
 KERNEL_INLINE Real squared(Real a) { return a * a; }
 
+// From the cosine of the angle to the sun.
+KERNEL_INLINE Real aureole_at(Real cosine) {
+    Real sunward = squared(squared(squared(0.5f + 0.5f * cosine)));
+    return sunward + 2 * squared(squared(squared(sunward)));
+}
+
 KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradient,
                                    Real3 direction) {
     if (gradient->uniform)
@@ -19,10 +25,8 @@ KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradi
     // Daylight turns blue within a few degrees of the horizon.
     Real3 value = real3_lerp(far, real3_all(gradient->horizon),
                              0.25f * lowness + 0.75f * squared(squared(lowness)));
-    Real sunward = squared(
-        squared(squared(0.5f + 0.5f * real3_dot(direction, real3_all(gradient->toward_sun)))));
     return real3_add_scaled(value, real3_all(gradient->aureole),
-                            (sunward + 2 * squared(squared(squared(sunward)))) *
+                            aureole_at(real3_dot(direction, real3_all(gradient->toward_sun))) *
                                 (0.5f + 0.5f * lowness));
 }
 
@@ -92,9 +96,15 @@ KERNEL_INLINE Real haze_clarity(const Haze *haze, Real distance, Mask on_plane) 
 }
 
 // That of the horizon beyond, which a distant floor then joins with no seam.
-KERNEL_INLINE Real3 haze_color(const Heavens *heavens, Real3 direction, Mask active) {
+KERNEL_INLINE Real3 haze_color(const Heavens *heavens, Real3 direction) {
     if (heavens->has_backdrop)
         return real3_all(heavens->backdrop.horizon);
-    Real3 level = real3_unit(real3_across(direction, real3_all(heavens->up)));
-    return heavens->map.whole ? real3_all(heavens->ambient) : sky_light(heavens, level, active);
+    const Gradient *gradient = &heavens->light;
+    if (heavens->map.whole || gradient->aureole.x == 0)
+        return real3_all(heavens->map.whole ? heavens->ambient : gradient->horizon);
+    Real3 level = real3_across(direction, real3_all(heavens->up));
+    Real cosine =
+        real3_dot(level, real3_all(gradient->toward_sun)) / real_above(real3_length(level), 1e-6f);
+    return real3_add_scaled(real3_all(gradient->horizon), real3_all(gradient->aureole),
+                            aureole_at(cosine));
 }

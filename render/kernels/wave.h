@@ -317,8 +317,7 @@ KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths
     if (mask_any(hazy)) {
         Real clarity = haze_clarity(&stage->haze, flight->hits.distance,
                                     outfit_of(stage, flight->hits.body, hazy).endless);
-        gather(paths, hazy,
-               real3_scale(haze_color(heavens, flight->rays.direction, hazy), 1 - clarity));
+        gather(paths, hazy, real3_scale(haze_color(heavens, flight->rays.direction), 1 - clarity));
         paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);
     }
 }
