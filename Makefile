@@ -23,7 +23,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-q
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LINKED_PACKAGES = libpng libdeflate libcjson imagequant
 # FFmpeg's libraries are not linked, but loaded when a movie is made.
-PACKAGES = $(LINKED_PACKAGES) libavcodec libavformat libavutil libswscale
+PACKAGES = $(LINKED_PACKAGES) libavcodec libavformat libavutil
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \

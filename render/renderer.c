@@ -33,10 +33,14 @@ static size_t panel_count(const Plan *plan) {
 static void panel_task(void *context, size_t panel) {
     const Drawing *drawing = context;
     size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
-    Sightlines *sightlines =
-        drawing->follows_changes ? &drawing->canvas->panels.items[panel] : NULL;
-    if (sightlines && !changes_cross(&drawing->canvas->changes, sightlines))
-        return;
+    Sightlines *sightlines = NULL;
+    if (drawing->follows_changes) {
+        PanelRecord *record = &drawing->canvas->panels.items[panel];
+        sightlines = &record->sightlines;
+        record->was_kept = !changes_cross(&drawing->canvas->changes, sightlines);
+        if (record->was_kept)
+            return;
+    }
     draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH,
                              (int)(panel / across) * PANEL_HEIGHT, sightlines);
 }
@@ -125,18 +129,29 @@ void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *i
         trace_rows(machine.pool, &drawing, 0, plan->height);
 }
 
+static RowSpan redrawn_rows(const Canvas *canvas, const Plan *plan) {
+    RowSpan rows = {plan->height, 0};
+    for (size_t panel = 0; panel < canvas->panels.count; panel++) {
+        int top = (int)(panel / piece_count((size_t)plan->width, PANEL_WIDTH)) * PANEL_HEIGHT;
+        if (!canvas->panels.items[panel].was_kept)
+            rows = (RowSpan){least(rows.top, top), least(top + PANEL_HEIGHT, plan->height)};
+    }
+    return rows;
+}
+
 // In path mode, bounced light brings every change to every part of the picture.
-void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
+RowSpan renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
     const Plan *plan = &stage->scenery->plan;
     if (plan->mode == MODE_PHONG)
         changes_find(&canvas->changes, stage);
     if (!canvas->changes.calm_frames) {
         renderer_draw(machine, stage, canvas, image);
-        return;
+        return (RowSpan){0, plan->height};
     }
     ARRAY_EXTEND(canvas->panels, panel_count(plan));
     pool_run(machine.pool, panel_count(plan), panel_task,
              &(Drawing){machine.isa, stage, canvas, image, .follows_changes = true});
+    return redrawn_rows(canvas, plan);
 }
 
 void canvas_free(Canvas *canvas) {

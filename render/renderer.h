@@ -14,12 +14,17 @@ static inline int pass_reach(int pass) {
     return reaches[pass];
 }
 
+typedef struct {
+    Sightlines sightlines;
+    bool was_kept;
+} PanelRecord;
+
 // Memory for drawing. A zeroed Canvas is ready, and serves one picture at a time.
 typedef struct {
     Band guides;
     Band signals[2]; // each pass reads one and writes the other
     Changes changes;
-    ARRAY(Sightlines) panels;
+    ARRAY(PanelRecord) panels;
 } Canvas;
 
 static inline const Band *signals_before(const Canvas *canvas, int pass) {
@@ -29,8 +34,9 @@ static inline const Band *signals_before(const Canvas *canvas, int pass) {
 void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
 
 // Gives the same picture, but may keep parts of the last. The canvas and the image must be zeroed,
-// or as the last call left them for a frame of the same film.
-void renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+// or as the last call left them for a frame of the same film. Returns the rows that may have
+// changed.
+RowSpan renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
 
 void canvas_free(Canvas *canvas);
 

@@ -144,9 +144,9 @@ KERNEL_FUNCTION void trace_troupe(const Stage *stage, const Troupe *troupe, cons
 
 KERNEL_INLINE Hits trace_nearest(const Stage *stage, const Rays *rays, Mask active) {
     Hits hits = hits_within(real_all(REAL_FAR), active);
-    trace_troupe(stage, &stage->solid, rays, &hits);
-    if (!stage->glass.is_empty)
+    if (!stage->glass.is_empty) // first, since that cuts short the search of a ray inside it
         trace_troupe(stage, &stage->glass, rays, &hits);
+    trace_troupe(stage, &stage->solid, rays, &hits);
     return hits;
 }
 

@@ -347,9 +347,9 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
         for (int packet = 0; packet < packets; packet++)
             settle_shadows(wave, source, packet, bounce);
     }
-    scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
     if (!stage->glass.is_empty)
         scatter_nearest(stage, &stage->glass, wave->onward, packets, &wave->traffic);
+    scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
     bool hits_matter = bounce < stage->scenery->plan.depth || stage->scenery->finishes.any_glow;
     unsigned count = 0;
     for (int packet = 0; packet < packets; packet++) {

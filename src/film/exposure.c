@@ -75,7 +75,8 @@ bool exposure_make(Exposure *exposure, const Production *production, long frame,
     stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame,
               production->machine.pool);
     timings_enter(PHASE_TRACING);
-    renderer_redraw(production->machine, &exposure->stage, &exposure->canvas, image);
+    exposure->changed =
+        renderer_redraw(production->machine, &exposure->stage, &exposure->canvas, image);
     return true;
 }
 

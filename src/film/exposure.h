@@ -25,6 +25,7 @@ typedef struct {
     Sampler sampler;
     Stage stage;
     Canvas canvas;
+    RowSpan changed; // the other rows of the image are as they were
 } Exposure;
 
 // Parts of the last picture may be kept, so give it the same image each time, unchanged.

@@ -51,7 +51,8 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     char *path = picture_path(work->shoot, frame);
     PngNotes notes = {scene_film_rate(&input->scene)};
     slot->png.pool = work->studio->machine.pool;
-    bool ok = png_file_write(&slot->png, path, &slot->image, notes, error);
+    bool ok =
+        png_file_rewrite(&slot->png, path, &slot->image, slot->exposure.changed, notes, error);
     free(path);
     if (!ok || !work->shoot->video)
         return ok;

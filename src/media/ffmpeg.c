@@ -6,14 +6,13 @@
 
 Ffmpeg ffmpeg;
 
-typedef enum { AVUTIL, AVCODEC, AVFORMAT, SWSCALE, LIBRARIES } Library;
+typedef enum { AVUTIL, AVCODEC, AVFORMAT, LIBRARIES } Library;
 
 // Only the major versions of the headers are sure to have the same structures.
 static const char *const SONAMES[LIBRARIES] = {
     [AVUTIL] = "libavutil.so." AV_STRINGIFY(LIBAVUTIL_VERSION_MAJOR),
     [AVCODEC] = "libavcodec.so." AV_STRINGIFY(LIBAVCODEC_VERSION_MAJOR),
     [AVFORMAT] = "libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR),
-    [SWSCALE] = "libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR),
 };
 
 static const struct {

@@ -7,7 +7,6 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
-#include <libswscale/swscale.h>
 
 #define FFMPEG_FUNCTIONS(X)                                                                        \
     X(AVCODEC, av_packet_alloc)                                                                    \
@@ -39,12 +38,7 @@
     X(AVUTIL, av_opt_set_int)                                                                      \
     X(AVUTIL, av_rescale_q)                                                                        \
     X(AVUTIL, av_rescale_rnd)                                                                      \
-    X(AVUTIL, av_strerror)                                                                         \
-    X(SWSCALE, sws_freeContext)                                                                    \
-    X(SWSCALE, sws_getCoefficients)                                                                \
-    X(SWSCALE, sws_getContext)                                                                     \
-    X(SWSCALE, sws_scale)                                                                          \
-    X(SWSCALE, sws_setColorspaceDetails)
+    X(AVUTIL, av_strerror)
 
 // Each member has the name and the type that FFmpeg's headers give the function.
 typedef struct {

@@ -27,6 +27,9 @@ typedef struct {
 // The file is tagged sRGB and holds no date, so equal pictures give equal bytes.
 bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngNotes notes,
                     Error *error);
+// The same, for an image that differs only in those rows from the last that the writer was given.
+bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, RowSpan changed,
+                      PngNotes notes, Error *error);
 void png_writer_free(PngWriter *writer);
 
 // Reads any valid PNG as RGB, or RGBA if it has transparency. The image is deep if the file has 16

@@ -21,6 +21,7 @@ static void put_big_endian(uint8_t *at, uint32_t value) {
 
 typedef struct {
     const Image *image;
+    RowSpan changed;
     PngBand *bands;
 } Compression;
 
@@ -29,6 +30,10 @@ static void compress_band(void *context, Piece rows) {
     const Compression *compression = context;
     const Image *image = compression->image;
     PngBand *band = &compression->bands[rows.index];
+    // A row is filtered against the one above.
+    if (band->size && ((int)rows.end <= compression->changed.top ||
+                       (int)rows.first > compression->changed.bottom))
+        return;
     band->size = (image_row_bytes(image) + 1) * (rows.end - rows.first);
     uint8_t *filtered = memory_require(malloc(band->size));
     png_filter_rows(image, (int)rows.first, (int)rows.end, filtered);
@@ -47,14 +52,14 @@ static void compress_band(void *context, Piece rows) {
     put_big_endian(chunk->items + end, libdeflate_crc32(0, chunk->items + 4, end - 4));
 }
 
-static void compress(PngWriter *writer, const Image *image) {
+static void compress(PngWriter *writer, const Image *image, RowSpan changed) {
     size_t rows = piece_count(BAND_BYTES, image_row_bytes(image));
     size_t count = piece_count((size_t)image->height, rows);
     while (writer->bands.count > count)
         free(writer->bands.items[--writer->bands.count].chunk.items);
     ARRAY_EXTEND(writer->bands, count);
     pool_run_pieces(writer->pool, (size_t)image->height, rows, compress_band,
-                    &(Compression){image, writer->bands.items});
+                    &(Compression){image, changed, writer->bands.items});
 }
 
 // Adler-32 is one plus the sum of the bytes, and the sum of those running sums (RFC 1950).
@@ -107,7 +112,12 @@ __attribute__((noinline)) static bool try_write(png_structp png, png_infop info,
 
 bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngNotes notes,
                     Error *error) {
-    compress(writer, image);
+    return png_file_rewrite(writer, path, image, (RowSpan){0, image->height}, notes, error);
+}
+
+bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, RowSpan changed,
+                      PngNotes notes, Error *error) {
+    compress(writer, image, changed);
     OutputFile file;
     if (!output_file_open(&file, path, error))
         return false;

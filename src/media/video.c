@@ -1,6 +1,7 @@
 #include "media/video.h"
 
 #include "media/gif.h"
+#include "media/yuv.h"
 
 struct Video {
     MovieFile movie;
@@ -10,19 +11,6 @@ struct Video {
 bool video_check(const char *path, VideoFormat format, Error *error) {
     const Codec *codec;
     return codec_choose(path, format, &codec, error);
-}
-
-static bool open_converter(const MovieFile *movie, VideoPicture *picture, Error *error) {
-    int width = movie->encoder->width, height = movie->encoder->height;
-    picture->converter = memory_require(
-        ffmpeg.sws_getContext(width, height, AV_PIX_FMT_RGB24, width, height, AV_PIX_FMT_YUV420P,
-                              SWS_AREA | SWS_ACCURATE_RND | SWS_BITEXACT, NULL, NULL, NULL));
-    // Left alone, swscale uses BT.601 whatever the tags say.
-    const int *bt709 = ffmpeg.sws_getCoefficients(SWS_CS_ITU709);
-    enum { LIMITED_RANGE, FULL_RANGE, UNCHANGED = 1 << 16 };
-    int status = ffmpeg.sws_setColorspaceDetails(picture->converter, bt709, FULL_RANGE, bt709,
-                                                 LIMITED_RANGE, 0, UNCHANGED, UNCHANGED);
-    return movie_file_succeeded(movie, status, "convert to BT.709", error);
 }
 
 static bool open_parts(Video *video, const char *path, VideoFormat format, Error *error) {
@@ -47,26 +35,18 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
     return ok;
 }
 
-static bool convert(const MovieFile *movie, Image *image, VideoPicture *picture, Error *error) {
-    // swscale's vector code may read a little past the last pixel.
-    ARRAY_RESERVE(image->pixels, image->pixels.count + AV_INPUT_BUFFER_PADDING_SIZE);
-    const uint8_t *planes[4] = {image->pixels.items};
-    const int strides[4] = {(int)image_row_bytes(image)};
-    int status = ffmpeg.sws_scale(picture->converter, planes, strides, 0, image->height,
-                                  picture->converted->data, picture->converted->linesize);
-    return movie_file_succeeded(movie, status, "convert a picture", error);
-}
-
-bool video_convert(const Video *video, Image *image, VideoPicture *picture, Error *error) {
+bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error) {
     if (image->deep || image->channels == 4) {
         image_flatten(image, &picture->flat);
         image = &picture->flat;
     }
     picture->rgb = image;
-    const MovieFile *movie = &video->movie;
-    return video->gif || ((picture->converter || open_converter(movie, picture, error)) &&
-                          movie_file_prepare(movie, &picture->converted, error) &&
-                          convert(movie, image, picture, error));
+    if (video->gif)
+        return true;
+    if (!movie_file_prepare(&video->movie, &picture->converted, error))
+        return false;
+    yuv_from_rgb(image, picture->converted->data, picture->converted->linesize);
+    return true;
 }
 
 bool video_add(Video *video, const VideoPicture *picture, Error *error) {
@@ -75,8 +55,6 @@ bool video_add(Video *video, const VideoPicture *picture, Error *error) {
 }
 
 void video_picture_free(VideoPicture *picture) {
-    if (picture->converter)
-        ffmpeg.sws_freeContext(picture->converter);
     movie_picture_free(&picture->converted);
     free(picture->flat.pixels.items);
     *picture = (VideoPicture){0};

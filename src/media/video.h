@@ -41,13 +41,12 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
 typedef struct {
     const Image *rgb; // the image itself, or `flat`
     Image flat;
-    struct SwsContext *converter;
     struct AVFrame *converted;
 } VideoPicture;
 
 // Several threads may convert at once, each into its own picture. The image has the format's size,
 // and must last until it is added. It may be deep, and one with alpha is laid over white.
-bool video_convert(const Video *video, Image *image, VideoPicture *picture, Error *error);
+bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error);
 bool video_add(Video *video, const VideoPicture *picture, Error *error);
 void video_picture_free(VideoPicture *picture);
 

@@ -13,6 +13,11 @@ typedef struct {
     Bytes pixels;
 } Image;
 
+// From `top` up to `bottom`; none if that is not lower.
+typedef struct {
+    int top, bottom;
+} RowSpan;
+
 static inline size_t image_row_bytes(const Image *image) {
     return (size_t)image->width * (size_t)image->channels * (image->deep ? 2 : 1);
 }

@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev libimagequant-dev \
-            libavcodec-dev libavformat-dev libavutil-dev libswscale-dev
+            libavcodec-dev libavformat-dev libavutil-dev
         ;;
     test) echo libcmocka-dev ffmpeg ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
@@ -27,7 +27,7 @@ done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     if pkg-config --exists libpng libdeflate libcjson imagequant \
-        libavcodec libavformat libavutil libswscale 2>/dev/null; then
+        libavcodec libavformat libavutil 2>/dev/null; then
         echo "deps: the libraries are installed. The tests also need cmocka and the ffmpeg program."
         exit 0
     fi

@@ -32,15 +32,10 @@ static const struct {
 static const struct {
     const char *header, *only_in;
 } LIBRARIES[] = {
-    {"<pthread.h>", "src/base/"},
-    {"<cJSON.h>", "src/scene/"},
-    {"<png.h>", "src/media/"},
-    {"<libav", "src/media/"},
-    {"<libsw", "src/media/"},
-    {"<signal.h>", "src/cli/"},
-    {"intrin.h>", "src/math/lanes_"},
-    {"<arm_neon.h>", "src/math/lanes_"},
-    {"<libimagequant.h>", "src/media/"},
+    {"<pthread.h>", "src/base/"},        {"<cJSON.h>", "src/scene/"},
+    {"<png.h>", "src/media/"},           {"<libav", "src/media/"},
+    {"<signal.h>", "src/cli/"},          {"intrin.h>", "src/math/lanes_"},
+    {"<arm_neon.h>", "src/math/lanes_"}, {"<libimagequant.h>", "src/media/"},
 };
 
 static int files_checked;
