@@ -168,8 +168,8 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
     Real distance = real_where(found, hits->distance);
     branch->travelled += distance;
     Spots spots;
-    find_spots(stage, &branch->rays, distance, hits->body, found,
-               sample_width(stage, branch->travelled, shot->grid), &spots);
+    find_spots_inline(stage, &branch->rays, distance, hits->body, found,
+                      sample_width(stage, branch->travelled, shot->grid), &spots);
     Real eta = stage->glass.is_empty
                    ? spots.looks.ior
                    : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);

@@ -116,8 +116,8 @@ KERNEL_INLINE Real3 softened_normal(const Placed *placed, Real3 local, Real beve
 }
 
 // Some ray must have `found` a body. `width` is that of its cone there, m.
-KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real distance, Ints body,
-                                Mask found, Real width, Spots *spots) {
+KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real distance, Ints body,
+                                     Mask found, Real width, Spots *spots) {
     Outfit outfit = spots->outfit = outfit_of(stage, body, found);
     spots->looks = looks_of(stage, outfit.finish, found);
     Record extras = record_at(stage->scenery->finishes.table.items, 2 * outfit.finish + 1, found);
@@ -162,4 +162,10 @@ KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real dista
     spots->clearance =
         0.5f * STAGE_ROUNDING *
         (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
+}
+
+// Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.
+KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real distance, Ints body,
+                                Mask found, Real width, Spots *spots) {
+    find_spots_inline(stage, rays, distance, body, found, width, spots);
 }
