@@ -86,11 +86,12 @@ $(BUILD)/%.o: %.c Makefile | libraries-found
 	@$(COMPILE) $(WARNINGS)
 
 # What about two minutes on two cores buy. With more to spare: make movie MOVIE_FLAGS="--quality good"
-MOVIE_FLAGS ?= --size 1280x720 --fps 30 --samples 2
+HOUSE_FLAGS = --size 1280x720 --fps 30 --samples 2
+SWARM_FLAGS = --size 1280x720 --fps 30 --mode phong --set render.shutter=0
 
 movie: $(PROGRAM)
-	./$(PROGRAM) movie scenes/house.json -o out/house.mp4 $(MOVIE_FLAGS)
-	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4 $(MOVIE_FLAGS)
+	./$(PROGRAM) movie scenes/house.json -o out/house.mp4 $(or $(MOVIE_FLAGS),$(HOUSE_FLAGS))
+	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4 $(or $(MOVIE_FLAGS),$(SWARM_FLAGS))
 
 clean:
 	rm -rf topple out/build

@@ -29,6 +29,16 @@ typedef struct {
     int edge_count;
 } Panel;
 
+// Evenly spread, from a start that differs from pixel to pixel.
+KERNEL_INLINE Real shutter_share(const Shot *shot, uint32_t seed) {
+    Words start = lattice_bits(shot->x, shot->y) + seed * 0x9e3779b9U;
+    // Four samples take a quarter of the time each, so only the start within a quarter counts.
+    if (shot->grid == 2)
+        return even_share((start >> 2) + ((Words)(shot->sample + shot->x + 2 * shot->y) << 30));
+    // A step of the golden ratio keeps time from running down the grid's rows.
+    return even_share(start + (Words)shot->sample * 0x9e3779b9U);
+}
+
 // Sets the rays of shots whose pixels and samples are set.
 KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
     for (const Shot *shot = shots; shot < shots + count; shot++) {
@@ -41,11 +51,8 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
             chances.pixel =
                 (Real2){(sample - row * grid + 0.5f) * (1 / grid), (row + 0.5f) * (1 / grid)};
         uint32_t samples = (uint32_t)(shot->grid * shot->grid), seed = stage->scenery->plan.seed;
-        // A step of the golden ratio keeps time from running down the grid's rows.
-        uint32_t time_step = samples > 4 ? 0x9e3779b9U : 0x40000000U;
-        if (stage->anything_moves) // evenly spread, from a start that differs from pixel to pixel
-            chances.time.x = even_share(lattice_bits(shot->x, shot->y) + seed * 0x9e3779b9U +
-                                        (Words)shot->sample * time_step);
+        if (stage->anything_moves)
+            chances.time.x = shutter_share(shot, seed);
         if (stage->has_aperture)
             chances.lens =
                 roll(dice_for(shot->x, shot->y, shot->sample, (int)samples, seed), USE_LENS, 0);

@@ -19,6 +19,12 @@ static const char *const CROWDS[] = {
     "{'radius': 0.3, 'position': [0, 1, 0], 'generate': {'type': 'grid', 'count': [700, 1, 1], "
     "'spacing': 0.0003}},"
     " {'shape': 'box', 'position': [2, 0.5, 0]}",
+    // Long planks that whirl, some past the camera, and whose outlines are far from rectangles.
+    "{'shape': 'box', 'size': [5, 0.05, 0.3], 'rotation': {'axis': [1, 2, 3], 'degrees': 50}, "
+    "'spin': [2, 4, 5], 'velocity': [3, 1, 0], 'generate': {'type': 'grid', 'count': [3, 2, 4], "
+    "'spacing': [2, 1, 4]}},"
+    " {'shape': 'box', 'size': [0.3, 6, 0.1], 'rotation': {'axis': [1, 0, 2], 'degrees': 40}, "
+    "'velocity': [-9, 0, 2], 'generate': {'type': 'grid', 'count': [4, 1, 2], 'spacing': 2}}",
     // Bodies that hold the camera, and each cover the whole picture.
     "{'radius': 30, 'material': 'glass', 'generate': {'type': 'grid', 'count': [3, 1, 1], "
     "'spacing': 1}}, {'position': [0, 1, 0]}",

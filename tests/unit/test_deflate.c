@@ -132,6 +132,32 @@ static void a_png_keeps_its_pixels_and_its_bytes_on_any_threads(void **unused) {
     png_writer_free(&shared);
 }
 
+static void rewriting_some_rows_gives_the_same_file(void **unused) {
+    Random random = {4};
+    Image image = {0};
+    image_reshape(&image, 6000, 24, 3); // bands of four rows
+    paint(&image, &random);
+    PngWriter keeping = {0};
+    for (int trial = 0; trial < 60; trial++) {
+        RowSpan changed = {(int)below(&random, 24)};
+        changed.bottom = changed.top + (int)below(&random, (size_t)(25 - changed.top));
+        for (int y = changed.top; y < changed.bottom; y++)
+            image_row(&image, y)[below(&random, 18000)]++;
+        Error error;
+        assert_ok(png_file_rewrite(&keeping, "b.png", &image, changed, (PngNotes){0}, &error));
+        PngWriter fresh = {0};
+        Bytes whole = written(&fresh, &image), kept = {0};
+        assert_ok(path_read_file("b.png", SIZE_MAX, &kept, &error));
+        assert_int_equal(kept.count, whole.count);
+        assert_memory_equal(kept.items, whole.items, whole.count);
+        png_writer_free(&fresh);
+        free(whole.items);
+        free(kept.items);
+    }
+    png_writer_free(&keeping);
+    free(image.pixels.items);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_of_any_length_and_place_comes_back),
@@ -139,6 +165,7 @@ int main(void) {
         cmocka_unit_test(zeros_shrink_and_noise_hardly_grows),
         cmocka_unit_test(a_code_is_complete_and_within_its_limit),
         SCRATCH_TEST(a_png_keeps_its_pixels_and_its_bytes_on_any_threads),
+        SCRATCH_TEST(rewriting_some_rows_gives_the_same_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

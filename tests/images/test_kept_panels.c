@@ -1,0 +1,108 @@
+// A frame that keeps parts of the one before must equal that frame drawn alone.
+#include "film/exposure.h"
+#include "math/random.h"
+#include "tests/support/check.h"
+#include "tests/support/drawing.h"
+
+// Each has something that moves, and another way for that to show far from where it is.
+static const struct {
+    const char *render, *keys, *bodies;
+} TRIALS[] = {
+    {"", "'lights': [{'direction': [1, -0.15, 0.2]}]", ""},
+    {", 'shutter': 1", "'lights': [{'type': 'point', 'position': [-6, 1, 1], 'intensity': 30}]",
+     ""},
+    {", 'soft_shadows': true", "'lights': [{'direction': [1, -0.3, 0], 'angle': 25}]", ""},
+    {", 'ambient_occlusion': true, 'occlusion_distance': 2", "'lights': []", ""},
+    {", 'background': 'transparent', 'bits': 16",
+     "'lights': [{'direction': [0, -1, 0]}, {'direction': [0, -1, 0.1]}, {'direction': [0.1, -1, "
+     "0]},"
+     " {'direction': [0, -1, -0.1]}, {'direction': [1, -0.2, 0]}]",
+     ""},
+    {"", "'sky': {'color': '#ffffff'}",
+     ", {'radius': 1.5, 'position': [4, 1.5, 0], 'fixed': true, 'material': {'reflect': 0.8}}"},
+    {"", "'lights': [{'direction': [1, -0.2, 0]}]",
+     ", {'radius': 1, 'position': [1, 1, 2], 'fixed': true, 'material': 'glass'},"
+     " {'shape': 'box', 'position': [-2, 2, 0], 'velocity': [0, 3, 0], 'material': 'glass'}"},
+    // Bodies that appear, and a still one that changes only its colour.
+    {"", "'rules': [{'on': 'quiet', 'ticks': 5, 'color': {'toward': [1, 0, 0], 'by': 0.5}}]",
+     ", {'radius': 0.3, 'position': [4, 0.3, 2]}, {'radius': 0.15, 'position': [2, 3, 0],"
+     " 'generate': {'type': 'emitter', 'count': 3, 'rate': 8, 'start': 0.2}}"},
+};
+
+static const char *const CAMERAS[] = {"", ", 'projection': 'orthographic', 'view_height': 8",
+                                      ", 'aperture': 0.2"};
+
+static Film *plan_trial(size_t trial, const char *camera, Random *random) {
+    Vec3 place = random_in_box(random, (Vec3){-5, 0.6, -2}, (Vec3){-3, 2, 2});
+    Vec3 velocity = vec3_scale(random_direction(random), 4);
+    return film_plan(json_text("{'time': {'duration': 0.6, 'fps': 15}, 'render': {'mode': 'phong', "
+                               "'width': 434, 'height': 250,"
+                               " 'samples': %d, 'adaptive': true%s}, %s, 'camera': {'position': "
+                               "[0, 4, 13], 'look_at': [0, 1, 0]%s},"
+                               " 'bodies': [{'shape': 'plane', 'material': {}}, {'shape': 'box', "
+                               "'size': [0.9, 0.3, 0.5], 'position': [%g, %g, %g],"
+                               " 'velocity': [%g, %g, %g], 'spin': [1, 5, 3]}%s]}",
+                               trial % 2 ? 4 : 1, TRIALS[trial].render, TRIALS[trial].keys, camera,
+                               XYZ(place), XYZ(velocity), TRIALS[trial].bodies));
+}
+
+static bool same_row(const Image *a, const Image *b, int y) {
+    return memcmp(image_row(a, y), image_row(b, y), image_row_bytes(a)) == 0;
+}
+
+// Returns the share of the panels that were kept.
+static double check_film(const Film *film, size_t trial) {
+    static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
+    Machine machine = {pool_create(2)};
+    Error error;
+    assert_ok(isa_choose(NULL, &machine.isa, &error));
+    Production production;
+    production_begin(&production, &film->input, &film->director, machine);
+    Exposure exposure = {0};
+    Image image = {0}, before = {0};
+    size_t kept = 0;
+    for (size_t k = 0; k < COUNT_OF(order); k++) {
+        assert_ok(exposure_make(&exposure, &production, order[k], &image, &error));
+        Image alone = draw_frame(film, order[k]);
+        for (int y = 0; y < image.height; y++) {
+            check(same_row(&image, &alone, y), "trial %zu, frame %ld: row %d is stale", trial,
+                  order[k], y);
+            if (y < exposure.changed.top || y >= exposure.changed.bottom)
+                check(k > 0 && same_row(&image, &before, y), "row %d is said to be unchanged", y);
+        }
+        for (size_t panel = 0; panel < exposure.canvas.panels.count; panel++)
+            kept += exposure.canvas.panels.items[panel].was_kept;
+        image_free(&before);
+        before = alone;
+    }
+    size_t panels = exposure.canvas.panels.count * COUNT_OF(order);
+    image_free(&before);
+    image_free(&image);
+    exposure_free(&exposure);
+    production_free(&production);
+    pool_destroy(machine.pool);
+    return panels ? (double)kept / (double)panels : 0;
+}
+
+static void kept_panels_are_never_stale(void **unused) {
+    Random random = {5};
+    for (size_t trial = 0; trial < COUNT_OF(TRIALS); trial++) {
+        Film *film = plan_trial(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
+        assert_below(0.1, check_film(film, trial));
+        film_free(film);
+    }
+}
+
+static void a_moving_camera_keeps_nothing(void **unused) {
+    Film *film = plan_trial(0, ", 'orbit': 0.01", &(Random){6});
+    assert_near(check_film(film, 0), 0, 0);
+    film_free(film);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kept_panels_are_never_stale),
+        cmocka_unit_test(a_moving_camera_keeps_nothing),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
