@@ -110,7 +110,8 @@ void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets,
         const Material *material = scene->entries.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
         bool is_plane = scene->entries.items[i].shape == SHAPE_PLANE;
-        if (recent[slot].material != material || recent[slot].is_plane != is_plane) {
+        if (!recent[slot].material || recent[slot].material != material ||
+            recent[slot].is_plane != is_plane) {
             Material drawn = is_plane ? as_a_floor(*material) : *material;
             recent[slot].is_plane = is_plane;
             finishes->table.items[count] = finish_of(finishes, scene, &drawn, assets);

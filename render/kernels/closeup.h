@@ -60,12 +60,12 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, boo
     Mask polished = holds_highlights(&scatterer) & mask_if(with_highlights);
     scatterer.glossy = polished;
     scatterer.glassy = mask_none();
-    Lit lit = {stage,
-               &spots,
-               &scatterer,
-               {clear_of(&spots, mask_none()), spots.normal, launch->rays.time},
+    Lit lit = {{clear_of(&spots, mask_none()), spots.normal, launch->rays.time},
                .active = sight->found,
-               .glass_answers = mask_none()};
+               .glass_answers = mask_none(),
+               .stage = stage,
+               .spots = &spots,
+               .scatterer = &scatterer};
     Response light = light_from_all_lamps(&lit, launch->light);
     if (mask_any(polished))
         add_highlights(&lit, light.gloss,

@@ -134,7 +134,8 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
 // Puts what the batch's pixels show in place of their raw means, and empties it.
 static void compose_batch(Batch *batch, const Rows *rows) {
     const Plan *plan = &rows->stage->scenery->plan;
-    float values[4][BATCH_RAYS], depths[BATCH_RAYS], smears[BATCH_RAYS], alphas[BATCH_RAYS];
+    float values[4][BATCH_RAYS], depths[BATCH_RAYS] = {0}, smears[BATCH_RAYS] = {0},
+                                 alphas[BATCH_RAYS];
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
         const Launch *launch = &batch->launches[packet];
         Sight sight;

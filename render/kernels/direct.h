@@ -10,15 +10,15 @@
 
 // A surface that is being lit.
 typedef struct {
-    const Stage *stage;
-    const Spots *spots;
-    const Scatterer *scatterer;
     Rays from; // clear of the surface; the directions are not used
     Dice dice;
-    int bounce;
     Mask active;
     // Elsewhere an earlier shadow ray, going straight through, has stood for the glass lobe.
     Mask glass_answers;
+    int bounce;
+    const Stage *stage;
+    const Spots *spots;
+    const Scatterer *scatterer;
 } Lit;
 
 // One beam, kept from among several by its share of their light, so that one shadow ray serves all.

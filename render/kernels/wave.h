@@ -135,14 +135,14 @@ KERNEL_INLINE Lit lit_at(const Stage *stage, const Spots *spots, const Scatterer
                          const Paths *paths, Real time, int bounce, Mask active) {
     const Plan *plan = &stage->scenery->plan;
     Mask answered = real_positive(paths->density) & mask_if(!plan->caustics);
-    return (Lit){stage,
-                 spots,
-                 scatterer,
-                 {clear_of(spots, mask_none()), spots->normal, time},
+    return (Lit){{clear_of(spots, mask_none()), spots->normal, time},
                  {paths->turn, plan->seed},
-                 bounce,
                  active,
-                 mask_without(active, answered)};
+                 mask_without(active, answered),
+                 bounce,
+                 stage,
+                 spots,
+                 scatterer};
 }
 
 // Whether that source has shadow rays in the wave at this bounce.

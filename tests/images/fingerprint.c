@@ -103,7 +103,8 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast
     for (size_t i = 0; i < COUNT_OF(pixels); i++)
         pixels[i] = float3_from(random_in_box(&random, vec3_all(0), vec3_all(1)));
     char name[] = "picture";
-    Assets assets = {{&(Asset){name, {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}}, 1}};
+    Asset asset = {name, .picture = {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}};
+    Assets assets = {{&asset, 1}};
     scene.render = LOOKS[look].render;
     scene.sky = LOOKS[look].sky;
     View view = view_from_stance(&scene, (Stance){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});

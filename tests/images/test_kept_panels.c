@@ -12,13 +12,13 @@ static const struct {
     {", 'shutter': 1", "'lights': [{'type': 'point', 'position': [-6, 1, 1], 'intensity': 30}]",
      ""},
     {", 'soft_shadows': true", "'lights': [{'direction': [1, -0.3, 0], 'angle': 25}]", ""},
-    {", 'ambient_occlusion': true, 'occlusion_distance': 2", "'lights': []", ""},
+    {", 'ambient_occlusion': true, 'occlusion_distance': 5", "'lights': []", ""},
     {", 'background': 'transparent', 'bits': 16",
      "'lights': [{'direction': [0, -1, 0]}, {'direction': [0, -1, 0.1]}, {'direction': [0.1, -1, "
      "0]},"
      " {'direction': [0, -1, -0.1]}, {'direction': [1, -0.2, 0]}]",
      ""},
-    {"", "'sky': {'color': '#ffffff'}",
+    {"", "'lights': []",
      ", {'radius': 1.5, 'position': [4, 1.5, 0], 'fixed': true, 'material': {'reflect': 0.8}}"},
     {"", "'lights': [{'direction': [1, -0.2, 0]}]",
      ", {'radius': 1, 'position': [1, 1, 2], 'fixed': true, 'material': 'glass'},"

@@ -33,10 +33,10 @@ static void every_sample_is_the_nearest_level(void **unused) {
                 for (int k = 0; k < 4; k++)
                     mean = vec3_add_scaled(
                         mean, pixel_at(&image, x - x % 2 + k % 2, y - y % 2 + k / 2), 0.25);
-                assert_near(planes[1][y / 2][x / 2], 128 + 224 * (mean.z - luma_of(mean)) / 1.8556,
-                            0.501);
-                assert_near(planes[2][y / 2][x / 2], 128 + 224 * (mean.x - luma_of(mean)) / 1.5748,
-                            0.501);
+                assert_near(planes[1][y >> 1][x >> 1],
+                            128 + 224 * (mean.z - luma_of(mean)) / 1.8556, 0.501);
+                assert_near(planes[2][y >> 1][x >> 1],
+                            128 + 224 * (mean.x - luma_of(mean)) / 1.5748, 0.501);
             }
             assert_int_equal(planes[0][y][image.width], UNTOUCHED);
         }
