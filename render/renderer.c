@@ -1,7 +1,7 @@
 #include "render/renderer.h"
 
 // Enough tiles at a time that threads seldom wait for the last one.
-enum { TILES_A_THREAD = 16 };
+enum { TILES_A_THREAD = 48 };
 
 KERNEL_BUILDS(PanelKernel, draw_panel);
 KERNEL_BUILDS(TileKernel, trace_tile);
@@ -73,7 +73,13 @@ static void trace_rows(Pool *pool, Drawing *drawing, int top, int bottom) {
              tile_task, drawing);
 }
 
-static void band_shape(Band *band, int rows, size_t planes, int width) {
+static void clear_row(void *context, size_t row) {
+    const Band *band = context;
+    size_t floats = band->planes * band->pitch;
+    memset(band->values.items + row * floats, 0, floats * sizeof(float));
+}
+
+static void band_shape(Pool *pool, Band *band, int rows, size_t planes, int width) {
     size_t pitch = tiles_across(width) * TILE_WIDTH + 2 * BAND_MARGIN;
     // An odd number of cache lines keeps the planes from crowding into the same cache sets.
     pitch += CACHE_LINE / sizeof(float);
@@ -84,7 +90,7 @@ static void band_shape(Band *band, int rows, size_t planes, int width) {
     band->pitch = pitch;
     band->width = width;
     RECORDS_RESIZE(band->values, band->rows * planes * pitch);
-    memset(band->values.items, 0, band->rows * planes * pitch * sizeof(float));
+    pool_run(pool, band->rows, clear_row, band);
 }
 
 // How many rows beyond its own a step reads.
@@ -99,9 +105,9 @@ static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
     for (int step = 0; step < STEPS; step++)
         lag += step_reach(step);
     int rows_kept = strip + lag + pass_reach(SMOOTHING_PASSES - 1);
-    band_shape(&canvas->guides, rows_kept, GUIDE_PLANES, width);
+    band_shape(pool, &canvas->guides, rows_kept, GUIDE_PLANES, width);
     for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
-        band_shape(&canvas->signals[i], rows_kept, SIGNALS * PLANES_A_SIGNAL, width);
+        band_shape(pool, &canvas->signals[i], rows_kept, SIGNALS * PLANES_A_SIGNAL, width);
     for (int top = 0; top - lag < height; top += strip) {
         if (top < height)
             trace_rows(pool, drawing, top, least(top + strip, height));

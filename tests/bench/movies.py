@@ -75,19 +75,24 @@ def house_movie(rig: Rig, seconds: float | None, *flags: object) -> Cost:
                            *flags)
 
 
-def time_house_movie(rig: Rig) -> None:
-    print("\nThe house movie, Phong, 1920x1080, 4 samples, against ffmpeg encoding its frames")
+def race_ffmpeg(rig: Rig, label: str, goal: str, *flags: object) -> None:
     results = take_turns(rig.rounds, {
-        "topple": partial(house_movie, rig, rig.movie_seconds),
+        "topple": partial(house_movie, rig, rig.movie_seconds, *flags),
         "ffmpeg": partial(cost_of, *"ffmpeg -nostdin -v error -y -framerate 60".split(),
                           "-i", rig.folder / "house/frame_%05d.png",
                           *"-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p".split(),
                           rig.folder / "ffmpeg.mp4")})
     ours, theirs = ([cost.cpu_seconds for cost in results[name]] for name in ("topple", "ffmpeg"))
     ratio, count = median_ratio(ours, theirs), len(frames_in(rig.folder / "house"))
-    print_line(f"{count} frames",
+    print_line(f"{count} frames, {label}",
                f"{median(ours):7.2f} s against {median(theirs):7.2f} s {ratio:6.2f}x",
-               f"at most {MOST_TIMES_FFMPEG}x", ratio <= MOST_TIMES_FFMPEG)
+               goal, ratio <= MOST_TIMES_FFMPEG)
     stages = min(results["topple"], key=lambda cost: cost.cpu_seconds).stages
     print_line("topple's best, a frame",
                ", ".join(f"{stage} {1e3 * s / count:.1f}" for stage, s in stages.items()) + " ms")
+
+
+def time_house_movie(rig: Rig) -> None:
+    print("\nThe house movie, Phong, 1920x1080, 4 samples, against ffmpeg encoding its frames")
+    race_ffmpeg(rig, "as shipped", f"at most {MOST_TIMES_FFMPEG}x")
+    race_ffmpeg(rig, "orbiting", "", "--set", "camera.orbit=24")
