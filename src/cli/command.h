@@ -7,11 +7,12 @@
 typedef struct {
     const Options *options;
     const Studio *studio;
-    Input *input; // open, unless the command's input is a folder
+    Input *input;           // open, unless the command's input is a folder
+    bool *found_difference; // makes the exit status 1
 } Call;
 
 typedef enum {
-    READS_FOLDER,
+    READS_FOLDER, // or whatever else the command opens for itself
     READS_MOTION, // a run, but not its pictures
     READS_RUN,
     READS_RUN_TO_SAVE, // a scene's keyframes will be kept
@@ -26,7 +27,7 @@ typedef struct {
 } Command;
 
 extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
-    EXPORT_COMMAND, CHECK_COMMAND, INFO_COMMAND;
+    EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND;
 
 // What -o gave, or else out/NAME with this extension. The caller frees it.
 char *command_output(const Call *call, const char *extension);

@@ -10,11 +10,12 @@
 
 #define VERSION "0.1.0"
 
-enum { EXIT_DONE = 0, EXIT_ERROR = 2 };
+enum { EXIT_DONE = 0, EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
 
 static const Command *const COMMANDS[] = {
-    &MOVIE_COMMAND,  &SIMULATE_COMMAND, &RENDER_COMMAND, &ENCODE_COMMAND,
-    &EXPORT_COMMAND, &CHECK_COMMAND,    &INFO_COMMAND,   NULL,
+    &MOVIE_COMMAND,  &SIMULATE_COMMAND, &RENDER_COMMAND,
+    &ENCODE_COMMAND, &EXPORT_COMMAND,   &COMPARE_COMMAND,
+    &CHECK_COMMAND,  &INFO_COMMAND,     NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -57,7 +58,8 @@ static void print_timings(void) {
     }
 }
 
-static bool run_command(const Command *command, const Options *options, Error *error) {
+static bool run_command(const Command *command, const Options *options, bool *found_difference,
+                        Error *error) {
     Isa isa;
     if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
         return FAIL_WITHIN(error, "TOPPLE_ISA: ");
@@ -79,7 +81,7 @@ static bool run_command(const Command *command, const Options *options, Error *e
     timings_enter(PHASE_READING);
     bool ok = command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && command->run(&(Call){options, &studio, &input}, error);
+    ok = ok && command->run(&(Call){options, &studio, &input, found_difference}, error);
     input_close(&input);
     pool_destroy(pool);
     console_clear_bar(&console);
@@ -88,7 +90,7 @@ static bool run_command(const Command *command, const Options *options, Error *e
     return ok;
 }
 
-static bool run(char *const *words, Error *error) {
+static bool run(char *const *words, bool *found_difference, Error *error) {
     bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
                       strcmp(words[0], "help") == 0;
     if (strcmp(words[0], "--version") == 0) {
@@ -107,8 +109,8 @@ static bool run(char *const *words, Error *error) {
     if (ok && options.help)
         print_help(command);
     else if (ok)
-        ok = run_command(command, &options, error);
-    free(options.overrides.items);
+        ok = run_command(command, &options, found_difference, error);
+    options_free(&options);
     return ok;
 }
 
@@ -118,10 +120,11 @@ int main(int count, char **words) {
         return EXIT_ERROR;
     }
     Error error;
-    if (run(words + 1, &error) &&
+    bool found_difference = false;
+    if (run(words + 1, &found_difference, &error) &&
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
-        return EXIT_DONE;
+        return found_difference ? EXIT_DIFFERENT : EXIT_DONE;
     console_say("", error.message);
     return EXIT_ERROR;
 }

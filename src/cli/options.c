@@ -2,12 +2,10 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "cli/compare_options.h"
 #include "model/input_limits.h"
 
 #include <string.h>
-
-// Each leaves in `error` what it expected.
-typedef bool ValueParser(const char *text, Options *options, Error *error);
 
 typedef struct {
     const char *name, *short_name;
@@ -137,6 +135,13 @@ static bool parse_threads(const char *text, Options *options, Error *error) {
     return parse_count(text, 1, POOL_MOST_THREADS, &options->threads, error);
 }
 
+static bool parse_tolerance(const char *text, Options *options, Error *error) {
+    int tolerance;
+    bool ok = parse_choice(text, TOLERANCE_NAMES, &tolerance, error);
+    options->compare.tolerance = (Tolerance)tolerance;
+    return ok;
+}
+
 static const Option OPTIONS[] = {
     {"--output", "-o", "PATH", TAKES_OUTPUT, parse_output, "where to write"},
     {"--set", NULL, "PATH=VALUE", TAKES_SET, parse_set,
@@ -149,7 +154,7 @@ static const Option OPTIONS[] = {
      "draft, good or final: picks the samples, bounces and denoising"},
     {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
      "the film's frame rate, such as 30 or 30000/1001"},
-    {"--frame", NULL, "K", TAKES_RANGE, parse_frame, "only frame K"},
+    {"--frame", NULL, "K", TAKES_RANGE | TAKES_FRAME, parse_frame, "only frame K"},
     {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE, parse_frames,
      "only frames A to B, both included"},
     {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
@@ -159,6 +164,37 @@ static const Option OPTIONS[] = {
      "the encoder's effort, ultrafast to veryslow (veryfast)"},
     {"--crf", NULL, "N", TAKES_VIDEO, parse_crf,
      "the encoder's quality; 1 is the best (h264 18, h265 20, vp9 24)"},
+    {"--tolerance", NULL, "NAME", TAKES_COMPARE, parse_tolerance,
+     "noise: path-traced noise passes, but one wrong body fails"},
+    {"--max-region", NULL, "SCORE", TAKES_COMPARE, compare_parse_region,
+     "the worst small region's score"},
+    {"--max-pixels", NULL, "N", TAKES_COMPARE, compare_parse_pixels,
+     "how many pixels may differ; or a share, such as 0.1%"},
+    {"--max-error", NULL, "N", TAKES_COMPARE, compare_parse_error,
+     "the largest error in any channel, 0 to 255"},
+    {"--min-psnr", NULL, "DB", TAKES_COMPARE, compare_parse_psnr,
+     "the least peak signal-to-noise ratio"},
+    {"--min-ssim", NULL, "X", TAKES_COMPARE, compare_parse_ssim,
+     "the least structural similarity, up to 1"},
+    {"--max-flip", NULL, "X", TAKES_COMPARE, compare_parse_flip,
+     "the most mean FLIP error, 0 to 1"},
+    {"--ignore", NULL, "X,Y,W,H", TAKES_COMPARE, compare_parse_area,
+     "leave out this rectangle; may be repeated"},
+    {"--run", NULL, "INPUT", TAKES_COMPARE, compare_parse_run,
+     "the pictures' run, to name bodies; or the reference's, then the new one"},
+    {"--set-new", NULL, "PATH=VALUE", TAKES_COMPARE, compare_parse_new_set,
+     "like --set, but only for the second of two runs"},
+    {"--max-distance", NULL, "M", TAKES_COMPARE, compare_parse_slack,
+     "how far apart two runs' bodies may be, in metres (0)"},
+    {"--heatmap", NULL, "PATH", TAKES_COMPARE, compare_parse_heat_map,
+     "write the worst frame's errors to a .png, or each failure's to a folder"},
+    {"--html", NULL, "FILE.html", TAKES_COMPARE, compare_parse_html,
+     "write a report that needs no other file"},
+    {"--junit", NULL, "FILE.xml", TAKES_COMPARE, compare_parse_junit, "write JUnit XML"},
+    {"--update", NULL, NULL, TAKES_COMPARE, NULL,
+     "accept the new pictures that fail as the references"},
+    {"--prune", NULL, NULL, TAKES_COMPARE, NULL,
+     "with --update, remove every reference that has no new picture"},
     {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
@@ -202,8 +238,21 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     options->no_audit |= strcmp(option->name, "--no-audit") == 0;
     options->timings |= strcmp(option->name, "--timings") == 0;
     options->quiet |= strcmp(option->name, "--quiet") == 0;
+    options->compare.update |= strcmp(option->name, "--update") == 0;
+    options->compare.prune |= strcmp(option->name, "--prune") == 0;
     options->help |= strcmp(option->name, "--help") == 0;
     return !value || FAIL(error, "%s takes no value", option->name);
+}
+
+static bool add_input(const char *word, const char *command, unsigned takes, Options *options,
+                      Error *error) {
+    if (options->second_input)
+        return FAIL(error, "\"%s\" takes two inputs, but got a third, \"%s\"", command, word);
+    if (options->input && !(takes & TAKES_COMPARE))
+        return FAIL(error, "\"%s\" takes one input, but got \"%s\" and \"%s\"", command,
+                    options->input, word);
+    *(options->input ? &options->second_input : &options->input) = word;
+    return true;
 }
 
 bool options_parse(char *const *words, const char *command, unsigned takes, Options *options,
@@ -213,10 +262,8 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
     for (const char *word; !options->help && (word = *words++);) {
         const Option *option;
         if (only_paths || word[0] != '-' || !word[1]) {
-            if (options->input)
-                return FAIL(error, "\"%s\" takes one input, but got \"%s\" and \"%s\"", command,
-                            options->input, word);
-            options->input = word;
+            if (!add_input(word, command, takes, options, error))
+                return false;
         } else if (strcmp(word, "--") == 0) {
             only_paths = true;
         } else if (find_option(word, command, takes | TAKES_ALWAYS, &option, error)) {
@@ -228,8 +275,17 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
             return false;
         }
     }
-    return options->help || options->input ||
-           FAIL(error, "\"%s\" needs an input; see topple %s --help", command, command);
+    bool takes_two = takes & TAKES_COMPARE;
+    return options->help || (takes_two ? options->second_input : options->input) ||
+           FAIL(error, "\"%s\" needs %s; see topple %s --help", command,
+                takes_two ? "two inputs" : "an input", command);
+}
+
+void options_free(Options *options) {
+    free(options->overrides.items);
+    free(options->compare.ignored.items);
+    free(options->compare.runs.items);
+    free(options->compare.new_overrides.items);
 }
 
 void options_print_help(unsigned takes, FILE *stream) {
@@ -239,6 +295,6 @@ void options_print_help(unsigned takes, FILE *stream) {
         char usage[40];
         snprintf(usage, sizeof usage, "%s%s%s %s", option->short_name ? option->short_name : "",
                  option->short_name ? ", " : "", option->name, option->value ? option->value : "");
-        fprintf(stream, "  %-21s%s\n", usage, option->help);
+        fprintf(stream, "  %-22s%s\n", usage, option->help);
     }
 }

@@ -1,6 +1,7 @@
 // The command line. A flag means the same in every command that takes it.
 #pragma once
 
+#include "compare/thresholds.h"
 #include "exchange/csv_export.h"
 #include "film/input.h"
 #include "media/video.h"
@@ -19,11 +20,23 @@ enum {
     TAKES_TABLE = 1 << 7,
     TAKES_NO_AUDIT = 1 << 8,
     TAKES_TIMINGS = 1 << 9,
-    TAKES_ALWAYS = 1 << 10,
+    TAKES_FRAME = 1 << 10,
+    TAKES_COMPARE = 1 << 11, // and a second input
+    TAKES_ALWAYS = 1 << 12,
 };
 
 typedef struct {
-    const char *input, *output;
+    Thresholds thresholds;
+    Tolerance tolerance;
+    Areas ignored;
+    const char *heat_map, *html, *junit;
+    ARRAY(const char *) runs, new_overrides;
+    bool has_slack, update, prune;
+    double slack;
+} CompareOptions;
+
+typedef struct {
+    const char *input, *second_input, *output;
     ARRAY(const char *) overrides;
     RenderFlags flags;
     VideoQuality quality;
@@ -32,11 +45,17 @@ typedef struct {
     long shard, shards;
     int threads; // 0 for all that the process may use
     CsvTable table;
+    CompareOptions compare;
     bool quiet, json, no_audit, timings, help;
 } Options;
 
-// `words` follow the command's name, and end with NULL. The caller frees `overrides.items`.
+// Reads a flag's value. On failure it leaves in `error` what it expected.
+typedef bool ValueParser(const char *text, Options *options, Error *error);
+
+// `words` follow the command's name, and end with NULL. Free the options even on failure.
 bool options_parse(char *const *words, const char *command, unsigned takes, Options *options,
                    Error *error);
+
+void options_free(Options *options);
 
 void options_print_help(unsigned takes, FILE *stream);

@@ -17,7 +17,7 @@ char *frame_path(const char *folder, long frame) {
     return path;
 }
 
-static ListedFrame find_number(const char *name) {
+ListedFrame frame_find_number(const char *name) {
     size_t end = (size_t)(path_extension(name) - name);
     while (end > 0 && !isdigit((unsigned char)name[end - 1]))
         end--;
@@ -49,7 +49,7 @@ static bool list_pictures(const char *folder, FrameList *list, Error *error) {
         const char *name = entry->d_name;
         if (name[0] != '.' && path_has_extension(name, ".png"))
             ARRAY_PUSH(list->frames,
-                       find_number(arena_copy_text(&list->names, name, strlen(name))));
+                       frame_find_number(arena_copy_text(&list->names, name, strlen(name))));
     }
     int cause = errno;
     closedir(directory);

@@ -13,6 +13,9 @@ typedef struct {
     long number;                     // -1 if there is none
 } ListedFrame;
 
+// By the last number in the name.
+ListedFrame frame_find_number(const char *name);
+
 // A zeroed FrameList is empty.
 typedef struct {
     ARRAY(ListedFrame) frames;

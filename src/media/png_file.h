@@ -43,3 +43,9 @@ bool png_has_signature(const Bytes *content);
 
 // Like png_file_read, for a file's bytes. The error does not name the file.
 bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *error);
+
+// For other programs' pictures, which may be far longer than any frame if they have no more pixels.
+bool png_decode_any_shape(const Bytes *content, Image *image, Error *error);
+
+// Makes `content` a file of an 8-bit RGB image, for embedding in another.
+bool png_encode(const Image *image, Bytes *content, Error *error);

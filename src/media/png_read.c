@@ -29,13 +29,14 @@ typedef struct {
     size_t most_pixels; // 0 to read only the header
     Image *image;
     PngNotes *notes; // NULL if not wanted
+    bool any_shape;  // only the count of pixels is limited
 } Reading;
 
 // Before any memory is taken for the pixels.
 static void check_size(png_structp png, png_infop info, const Reading *reading) {
     enum { BEST_DEFLATE_RATIO = 1032 };
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
-    if (width > MOST_IMAGE_SIDE || height > MOST_IMAGE_SIDE)
+    if (!reading->any_shape && (width > MOST_IMAGE_SIDE || height > MOST_IMAGE_SIDE))
         png_error(png, "it is wider or taller than the limit");
     if (!reading->most_pixels)
         return;
@@ -117,7 +118,16 @@ bool png_has_signature(const Bytes *content) {
     return content->count >= TELLING_BYTES && png_sig_cmp(content->items, 0, TELLING_BYTES) == 0;
 }
 
+static bool read_memory(const Bytes *content, const Reading *reading, Error *error) {
+    return read_stream(memory_require(fmemopen(content->items, content->count, "rb")), reading,
+                       error);
+}
+
 bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *error) {
-    FILE *file = memory_require(fmemopen(content->items, content->count, "rb"));
-    return read_stream(file, &(Reading){content->count, most_pixels, image}, error);
+    return read_memory(content, &(Reading){content->count, most_pixels, image}, error);
+}
+
+bool png_decode_any_shape(const Bytes *content, Image *image, Error *error) {
+    size_t most_pixels = (size_t)MOST_IMAGE_SIDE * MOST_IMAGE_SIDE;
+    return read_memory(content, &(Reading){content->count, most_pixels, image, NULL, true}, error);
 }

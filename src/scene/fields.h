@@ -2,6 +2,7 @@
 // every check, and comparing the physics of two structs. The scene's own keys are in schema.c.
 #pragma once
 
+#include "base/text.h"
 #include "scene/place.h"
 
 typedef enum {
@@ -68,6 +69,18 @@ bool fields_find_key(const Table *table, const char *key, Error *path);
 // If a PHYSICS field differs, fails with its key path as the message. A reference is compared by
 // the struct that it points to.
 bool fields_same_physics(const Table *table, const void *a, const void *b, Error *error);
+
+// The paths of keys that differ. Each list stops growing at MOST_CHANGES.
+enum { MOST_CHANGES = 50 };
+
+typedef struct {
+    Texts physics, look;
+} Changes;
+
+// Adds the keys at or below this field of two structs, which lie at `path`; that may be "". Where
+// two references have one name, their keys are given under `MAP.NAME`.
+void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
+                        const char *map, Changes *changes);
 
 // How FIELD_LIST, FIELD_MAP, FIELD_COLORS and FIELD_REFERENCE lie in memory.
 typedef struct {

@@ -1,6 +1,6 @@
 #include "scene/fields.h"
 
-#include "math/vec3.h"
+#include "model/optional.h"
 #include "model/rate.h"
 
 #include <string.h>
@@ -17,10 +17,14 @@ static bool same_object(const Table *table, const void *a, const void *b, Error 
     return fields_same_physics(table, a, b, error) || FAIL_WITHIN(error, ".");
 }
 
+static FieldList list_at(const void *address) {
+    FieldList list;
+    memcpy(&list, address, sizeof list);
+    return list;
+}
+
 static bool same_list(const Table *table, const void *a, const void *b, Error *error) {
-    FieldList left, right;
-    memcpy(&left, a, sizeof left);
-    memcpy(&right, b, sizeof right);
+    FieldList left = list_at(a), right = list_at(b);
     if (left.count != right.count)
         return same_unless(true, error);
     for (size_t i = 0; i < left.count; i++)
@@ -42,6 +46,7 @@ static size_t plain_bytes(FieldKind kind) {
         return sizeof(double);
     case FIELD_INTEGER:
     case FIELD_CHOICE:
+    case FIELD_SWITCH:
         return sizeof(int);
     case FIELD_FLAG:
         return sizeof(bool);
@@ -50,6 +55,18 @@ static size_t plain_bytes(FieldKind kind) {
     default:
         return sizeof(Vec3);
     }
+}
+
+static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
+
+static bool same_either(const void *first, const void *second) {
+    const NumberOrName *a = first, *b = second;
+    return a->given == b->given && same_name(a->name, b->name) && a->number == b->number;
+}
+
+static bool same_colors(FieldList a, FieldList b) {
+    return a.count == b.count &&
+           (!a.count || memcmp(a.items, b.items, a.count * sizeof(Vec3)) == 0);
 }
 
 static bool same_field(const Field *field, const char *a, const char *b, Error *error) {
@@ -64,10 +81,13 @@ static bool same_field(const Field *field, const char *a, const char *b, Error *
     case FIELD_LIST:
     case FIELD_MAP:
         return same_list(field->table, a, b, error);
-    case FIELD_NAME: {
-        const char *left = pointer_at(a), *right = pointer_at(b);
-        return same_unless(left && right ? strcmp(left, right) != 0 : left != right, error);
-    }
+    case FIELD_NAME:
+    case FIELD_PATH:
+        return same_unless(!same_name(pointer_at(a), pointer_at(b)), error);
+    case FIELD_EITHER:
+        return same_unless(!same_either(a, b), error);
+    case FIELD_COLORS:
+        return same_unless(!same_colors(list_at(a), list_at(b)), error);
     default: // by bytes, so that two left-out numbers, both NaN, are the same
         return same_unless(memcmp(a, b, plain_bytes(field->kind)) != 0, error);
     }
@@ -79,4 +99,61 @@ bool fields_same_physics(const Table *table, const void *a, const void *b, Error
                                                     (const char *)b + field->offset, error))
             return FAIL_WITHIN(error, "%s", field->key);
     return true;
+}
+
+static void note_change(const Field *field, const char *path, Changes *changes) {
+    Texts *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
+    if (list->count < MOST_CHANGES)
+        texts_add_once(list, path);
+}
+
+static void list_object_changes(const Field *field, const void *a, const void *b, const char *path,
+                                const char *map, Changes *changes) {
+    if (!a != !b)
+        note_change(field, path, changes);
+    for (size_t i = 0; a && b && i < field->table->field_count; i++)
+        field_list_changes(&field->table->fields[i], a, b, path, map, changes);
+}
+
+static void list_item_changes(const Field *field, FieldList a, FieldList b, const char *path,
+                              const char *map, Changes *changes) {
+    // An empty list of lights is not the same as none given.
+    if (a.count != b.count || (!a.items != !b.items && !(field->flags & PHYSICS)))
+        note_change(field, path, changes);
+    for (size_t i = 0; a.count == b.count && i < a.count; i++) {
+        char *item = text_format("%s.%zu", path, i);
+        size_t offset = i * field->table->size;
+        list_object_changes(field, (char *)a.items + offset, (char *)b.items + offset, item, map,
+                            changes);
+        free(item);
+    }
+}
+
+static void list_reference_changes(const Field *field, const void *first, const void *second,
+                                   const char *path, const char *map, Changes *changes) {
+    const FieldReference *a = first, *b = second;
+    char *shared =
+        a->name && same_name(a->name, b->name) ? text_format("%s.%s", map, a->name) : NULL;
+    list_object_changes(field, a->value, b->value, shared ? shared : path, map, changes);
+    free(shared);
+}
+
+void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
+                        const char *map, Changes *changes) {
+    const char *left = (const char *)a + field->offset, *right = (const char *)b + field->offset;
+    Error unused;
+    if (!field->table && same_field(field, left, right, &unused))
+        return;
+    char *key = text_format("%s%s%s", path, *path ? "." : "", field->key);
+    if (!field->table)
+        note_change(field, key, changes);
+    else if (field->kind == FIELD_SECTION)
+        list_object_changes(field, left, right, key, map, changes);
+    else if (field->kind == FIELD_OPTIONAL)
+        list_object_changes(field, pointer_at(left), pointer_at(right), key, map, changes);
+    else if (field->kind == FIELD_REFERENCE)
+        list_reference_changes(field, left, right, key, map, changes);
+    else
+        list_item_changes(field, list_at(left), list_at(right), key, map, changes);
+    free(key);
 }

@@ -1,5 +1,7 @@
 #include "scene/text_decode.h"
 
+#include "base/text.h"
+
 #include <iconv.h>
 #include <string.h>
 
@@ -29,22 +31,6 @@ static bool convert_to_utf8(Bytes *text, const char *encoding) {
     return ok;
 }
 
-// The length of the character that starts here, or 0 if it is not valid (RFC 3629).
-static size_t character_bytes(const uint8_t *at, size_t available) {
-    uint8_t lead = at[0];
-    if (lead < 0x80)
-        return lead != 0;
-    size_t length = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
-    if (!length || length > available)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-    bool overlong = (lead == 0xe0 && at[1] < 0xa0) || (lead == 0xf0 && at[1] < 0x90);
-    bool unassignable = (lead == 0xed && at[1] > 0x9f) || (lead == 0xf4 && at[1] > 0x8f);
-    return overlong || unassignable ? 0 : length;
-}
-
 size_t text_valid_bytes(const uint8_t *text, size_t size) {
     size_t valid = 0;
     // Most files are all ASCII. Taking 1 from each byte sets the high bit of a zero.
@@ -54,7 +40,7 @@ size_t text_valid_bytes(const uint8_t *text, size_t size) {
             break;
     }
     for (size_t length = 1; valid < size && length; valid += length)
-        length = character_bytes(text + valid, size - valid);
+        length = text_character_bytes(text + valid, size - valid);
     return valid;
 }
 

@@ -8,7 +8,7 @@
 
 // Each list has a space on both sides of every word.
 #define FOUNDATIONS " base math geom model "
-#define LIBRARY FOUNDATIONS "scene collide sim audit keyframes exchange render media "
+#define LIBRARY FOUNDATIONS "scene collide sim audit keyframes exchange render media compare "
 
 static const struct {
     const char *folder, *may_include;
@@ -25,6 +25,7 @@ static const struct {
     {"src/exchange/", FOUNDATIONS "audit exchange "},
     {"render/", FOUNDATIONS "render "},
     {"src/media/", FOUNDATIONS "media "},
+    {"src/compare/", FOUNDATIONS "media compare "},
     {"src/film/", LIBRARY "film "},
     {"src/cli/", LIBRARY "film cli "},
 };

@@ -1,0 +1,33 @@
+// The whole job of `compare`: pictures, runs, or pictures with the runs that explain them.
+#pragma once
+
+#include "compare/comparison.h"
+#include "film/input.h"
+
+typedef struct {
+    const char *paths[SIDES];
+    Thresholds thresholds;
+    Areas ignored;
+    const char *heat_map, *html, *junit; // each may be NULL
+    bool updates, prunes;
+    // The runs behind the pictures, or those that `paths` name: none, one or two.
+    InputRequest runs[SIDES];
+    size_t run_count;
+    long frame;   // that two single pictures show; -1 to go by their names
+    double slack; // m
+} Terms;
+
+// A zeroed Inquiry is ready. Free it even on failure.
+typedef struct {
+    Input runs[SIDES];
+    RunChange change;
+    Comparison comparison;
+    Findings findings;
+} Inquiry;
+
+// Whether the path names a scene or keyframes, rather than a picture or a folder.
+bool inquiry_is_run(const char *path);
+
+// An unreadable picture makes it fail, but only once the reports are written.
+bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error);
+void inquiry_free(Inquiry *inquiry);

@@ -1,0 +1,9 @@
+// Which bodies the camera sees in a part of a frame.
+#pragma once
+
+#include "compare/comparison.h"
+#include "film/director.h"
+
+// For a picture of the size in the run's render settings. It looks through the middle of the lens
+// at the middle of the shutter's time, and does not follow reflections or see through glass.
+bool witness_find(const Director *director, long frame, Area area, Witness *witness, Error *error);
