@@ -28,9 +28,11 @@ static bool check_for_pictures(const Options *options, Error *error) {
                     "--run may be given twice at most: the reference's run, then the new one");
     if (given->runs.count < SIDES && (given->has_slack || given->new_overrides.count))
         return FAIL(error, "--max-distance and --set-new need two runs");
-    return given->runs.count ||
-           !(options->overrides.count || options->has_frame || options->flags.fps.frames) ||
-           FAIL(error, "--set, --fps and --frame describe a run; name it with --run");
+    RenderFlags flags = options->flags;
+    bool describes_run = options->overrides.count || options->has_frame || flags.fps.frames ||
+                         flags.width || flags.samples || flags.has_mode || flags.has_quality;
+    return given->runs.count || !describes_run ||
+           FAIL(error, "--set, --frame and the render flags describe a run; name it with --run");
 }
 
 static bool check_options(const Options *options, Error *error) {
@@ -107,7 +109,7 @@ const Command COMPARE_COMMAND = {
         "The exit status is 0 for a pass, 1 for a difference and 2 for an error.",
     .example = "topple compare references out/house --tolerance noise --run out/house.tpk "
                "--html report.html",
-    .takes = TAKES_COMPARE | TAKES_SET | TAKES_FPS | TAKES_FRAME | TAKES_JSON,
+    .takes = TAKES_COMPARE | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_FRAME | TAKES_JSON,
     .reads = READS_FOLDER,
     .run = run,
 };

@@ -98,8 +98,9 @@ void align_read_row(const Image *picture, int y, int first, int count, float *co
     float *red = channels[0], *green = channels[1], *blue = channels[2];
     if (picture->channels == 3 && !picture->deep) {
         const uint8_t *row = image_row(picture, y);
+        bool is_inside = first >= 0 && first + count <= picture->width;
         for (int i = 0; i < count; i++) {
-            const uint8_t *pixel = row + 3 * clamp(first + i, 0, last);
+            const uint8_t *pixel = row + 3 * (is_inside ? first + i : clamp(first + i, 0, last));
             red[i] = pixel[0];
             green[i] = pixel[1];
             blue[i] = pixel[2];

@@ -35,12 +35,17 @@ typedef struct {
 
 enum { MOST_SIGHTINGS = 5, MOST_EXHIBITS = 12 };
 
-// What one run shows in a region, the largest share first.
+// The largest share first.
+typedef struct {
+    size_t count;
+    Sighting items[MOST_SIGHTINGS];
+} Sightings;
+
+// What one run shows in a region.
 typedef struct {
     const char *run;
     long frame;
-    size_t count;
-    Sighting sightings[MOST_SIGHTINGS];
+    Sightings seen, shadows; // the bodies there, and those whose shadows fall there
 } Witness;
 
 // One of the worst pairs, which reports dwell on.

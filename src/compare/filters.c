@@ -7,11 +7,6 @@
 #define PIXELS_A_DEGREE (3840 * PI / 180)
 #define FEATURE_SIGMA (0.5 * 0.082 * PIXELS_A_DEGREE)
 
-enum {
-    FEATURE_RADIUS = 9,
-    NARROW_RADIUS = 6, // beyond it, the two narrow bells are below a float's precision
-};
-
 static double bell(int offset, double sigma) {
     return scalar_pow(EULER, -offset * offset / (2 * sigma * sigma));
 }
@@ -24,7 +19,7 @@ static double bell_sum(int radius, double sigma) {
 }
 
 static Filter blur(int radius, double sigma, double total) {
-    Filter filter = {radius};
+    Filter filter = {0};
     double scale = total / bell_sum(radius, sigma);
     for (int offset = 0; offset <= radius; offset++)
         filter.weights[offset] = (float)(scale * bell(offset, sigma));
@@ -55,7 +50,7 @@ static Filter derivative(int order) {
         weights[offset] = (order == 1 ? x : x * x - 1) * bell(offset, FEATURE_SIGMA);
         totals[weights[offset] < 0] += fabs(weights[offset]) * (order == 2 && offset ? 2 : 1);
     }
-    Filter filter = {FEATURE_RADIUS};
+    Filter filter = {0};
     for (int offset = 0; offset <= FEATURE_RADIUS; offset++)
         filter.weights[offset] = (float)(weights[offset] / totals[weights[offset] < 0]);
     return filter;

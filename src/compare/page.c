@@ -39,7 +39,7 @@ const char PAGE_STYLE[] =
     "\n"
     " border-radius:50%;background:#fff;color:#222;text-align:center;line-height:30px;\n"
     " box-shadow:0 0 4px #0008}\n"
-    ".spot{outline:2px solid #46e6f0;outline-offset:7px}\n"
+    ".spot{outline:2px solid #46e6f0;outline-offset:7px;filter:drop-shadow(0 0 1.5px #000)}\n"
     ".hot .heat{visibility:visible}.hot .cut,.hot .spot{display:none}\n"
     ".under{display:flex;justify-content:space-between;gap:12px;margin-top:8px;color:var(--soft)}\n"
     ".ramp{display:inline-block;width:90px;height:9px;margin:0 6px;border-radius:5px}\n"
@@ -49,7 +49,7 @@ const char PAGE_STYLE[] =
     "td,th{padding:4px 6px;border-top:1px solid var(--rule);text-align:right}\n"
     "td:first-child,th:first-child,td[colspan]{text-align:left}\n"
     "td.fail{color:var(--fail);font-weight:600}td small{display:block;font-weight:400}\n"
-    "svg{display:block;width:100%}svg text{fill:var(--soft);font-size:12px}\n"
+    "svg{display:block;margin-bottom:12px}svg text{fill:var(--soft);font-size:12px}\n"
     "svg line{stroke:var(--rule)}svg .limit{stroke:var(--fail);stroke-dasharray:5 4}\n"
     "rect{fill:var(--bar)}rect.fail{fill:var(--fail)}rect.gap{fill:var(--gap);opacity:.4}\n"
     "rect:hover{opacity:.7}\n";

@@ -10,11 +10,11 @@ KERNEL_BUILDS(SquareKernel, score_squares);
 enum {
     LEVELS = 6,
     BLOCK_CELLS = 8, // each block of so many cells a side puts forward its worst square
-    RANKS = 6,       // the noise is the sixth worst block's, as one fault may reach into five
-    LEAST_BLOCKS = 16,
-    MOST_ALLOWANCE = 60,
+    RANKS = 4, // the noise is the fourth worst block's, since a small fault may reach into three
+    LEAST_BLOCKS = 16,       // fewer cannot show the noise
+    ALLOWANCE_FOR_NOISE = 3, // times the noise
+    MOST_ALLOWANCE = 75,
 };
-#define ALLOWANCE_FOR_NOISE 2.5
 
 typedef struct {
     SquareBand band;

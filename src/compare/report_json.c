@@ -46,15 +46,21 @@ static void put_values(Bytes *out, const double *values) {
         put_number(out, MEASURE_INFO[measure].key, values ? values[measure] : NAN);
 }
 
-static void put_witness(Bytes *out, const Witness *witness) {
-    for (size_t i = 0; i < witness->count; i++) {
-        put_raw(out, NULL, "{");
-        put_text(out, "name", witness->sightings[i].body);
-        put_number(out, "share", witness->sightings[i].share);
-        put_text(out, "run", witness->run);
-        put_number(out, "frame", (double)witness->frame);
-        text_append(out, "}");
+static void put_sightings(Bytes *out, const char *key, const Exhibit *exhibit, bool of_shadows) {
+    put_raw(out, key, "[");
+    for (size_t run = 0; run < exhibit->witness_count; run++) {
+        const Witness *witness = &exhibit->witnesses[run];
+        const Sightings *sightings = of_shadows ? &witness->shadows : &witness->seen;
+        for (size_t i = 0; i < sightings->count; i++) {
+            put_raw(out, NULL, "{");
+            put_text(out, "name", sightings->items[i].body);
+            put_number(out, "share", sightings->items[i].share);
+            put_text(out, "run", witness->run);
+            put_number(out, "frame", (double)witness->frame);
+            text_append(out, "}");
+        }
     }
+    text_append(out, "]");
 }
 
 static void put_region(Bytes *out, const Comparison *comparison, const Pair *pair) {
@@ -69,10 +75,8 @@ static void put_region(Bytes *out, const Comparison *comparison, const Pair *pai
     const Exhibit *exhibit = exhibit_of(comparison, pair);
     if (!exhibit || !exhibit->witness_count)
         return;
-    put_raw(out, "bodies", "[");
-    for (size_t i = 0; i < exhibit->witness_count; i++)
-        put_witness(out, &exhibit->witnesses[i]);
-    text_append(out, "]");
+    put_sightings(out, "bodies", exhibit, false);
+    put_sightings(out, "shadows", exhibit, true);
 }
 
 static void put_pair(Bytes *out, const Comparison *comparison, const Pair *pair) {

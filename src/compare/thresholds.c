@@ -1,7 +1,7 @@
 #include "compare/thresholds.h"
 
 #define NOISE_REGION_SCORE 12
-#define NOISE_FLIP 0.15
+#define NOISE_FLIP 0.2
 
 const MeasureInfo MEASURE_INFO[MEASURES] = {
     [MEASURE_REGION] = {"region_score", "region score", "", 1},

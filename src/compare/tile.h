@@ -6,6 +6,8 @@
 
 enum {
     SSIM_RADIUS = 5,
+    NARROW_RADIUS = 6, // beyond it, FLIP's two narrow bells are below a float's precision
+    FEATURE_RADIUS = 9,
     REACH = 10, // of the widest filter, pixels
     TILE_WIDTH = 128,
     TILE_HEIGHT = 96,
@@ -16,7 +18,6 @@ enum {
 
 // One side of a symmetric or antisymmetric filter, from its middle.
 typedef struct {
-    int radius;
     float weights[REACH + 1];
 } Filter;
 

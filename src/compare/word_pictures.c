@@ -33,14 +33,24 @@ void word_area(Bytes *out, Area area) {
         text_append(out, "%dx%d pixels at x %d, y %d", area.width, area.height, area.x, area.y);
 }
 
-void word_witness(Bytes *out, const Witness *witness) {
-    for (size_t i = 0; i < witness->count; i++) {
-        const char *body = witness->sightings[i].body;
+static void word_sightings(Bytes *out, const Sightings *sightings) {
+    for (size_t i = 0; i < sightings->count; i++) {
+        const char *body = sightings->items[i].body;
+        double percent = round(100 * sightings->items[i].share);
         text_append(out, "%s%s", i ? ", " : "", body[strspn(body, "0123456789")] ? "" : "body ");
         escape_plain(out, body);
-        text_append(out, " (%.0f%%)", ceil(100 * witness->sightings[i].share));
+        text_append(out, percent ? " (%.0f%%)" : " (under 1%%)", percent);
     }
-    text_append(out, "%s in frame %ld of ", witness->count ? "" : "only sky", witness->frame);
+}
+
+void word_witness(Bytes *out, const Witness *witness) {
+    word_sightings(out, &witness->seen);
+    text_append(out, "%s",
+                !witness->seen.count     ? "only sky"
+                : witness->shadows.count ? ", shaded by "
+                                         : "");
+    word_sightings(out, &witness->shadows);
+    text_append(out, ", in frame %ld of ", witness->frame);
     escape_plain(out, witness->run);
 }
 

@@ -122,8 +122,13 @@ static bool follow_runs(Search *search, const Reporter *reporter, Error *error) 
         if (ok)
             compare_frames(search, frames, frame);
     }
-    if (!search->change->first.kind && fabs(runs[0].end_time - runs[1].end_time) > SAME_TIME)
-        search->change->first =
+    RunChange *change = search->change;
+    // Once the motion differs, so do the hits that rules answer, and that is no change of look.
+    if (change->first.kind && change->recolored.frame > 0 &&
+        change->recolored.frame >= change->first.frame)
+        change->recolored = (Divergence){0};
+    if (!change->first.kind && fabs(runs[0].end_time - runs[1].end_time) > SAME_TIME)
+        change->first =
             (Divergence){DIVERGENCE_ENDED, .frame = shared - 1, .time = keyframes[shared - 1].time};
     sampler_free(&samplers[0]);
     sampler_free(&samplers[1]);

@@ -3,12 +3,16 @@
 #include "geom/box.h"
 #include "geom/plane.h"
 #include "geom/sphere.h"
+#include "render/color.h"
+#include "render/lighting.h"
 
 enum { RAYS_A_SIDE = 24, RAYS = RAYS_A_SIDE * RAYS_A_SIDE };
 
+#define NO_BODY UINT32_MAX
+
 typedef struct {
     Vec3 origin, direction;
-    double distance; // to the nearest hit so far, m
+    double distance; // to the nearest hit so far, m; 0 for a ray that is out of use
     uint32_t id;     // of the body there
 } Ray;
 
@@ -17,10 +21,23 @@ static Ray camera_ray(const View *view, const RenderSettings *render, double x, 
     double across = (2 * x / render->width - 1) * view->half_width;
     double up = (1 - 2 * y / render->height) * view->half_height;
     Vec3 offset = vec3_add_scaled(vec3_scale(view->right, across), view->up, up);
+    Ray ray = {view->position, view->forward, REAL_FAR, NO_BODY};
     if (view->orthographic)
-        return (Ray){vec3_add_scaled(view->position, offset, view->distance), view->forward,
-                     REAL_FAR};
-    return (Ray){view->position, vec3_unit(vec3_add(view->forward, offset)), REAL_FAR};
+        ray.origin = vec3_add_scaled(ray.origin, offset, view->distance);
+    else
+        ray.direction = vec3_unit(vec3_add(ray.direction, offset));
+    return ray;
+}
+
+// From just short of a camera ray's hit toward a lamp's middle.
+static Ray shadow_ray(const Ray *seeing, const Lamp *lamp, Vec3 camera) {
+    if (seeing->id == NO_BODY)
+        return (Ray){.id = NO_BODY};
+    Vec3 point = vec3_add_scaled(seeing->origin, seeing->direction, seeing->distance * (1 - 1e-7));
+    if (lamp->kind == LIGHT_SUN)
+        return (Ray){point, vec3_unit(vec3_from(lamp->place)), REAL_FAR, NO_BODY};
+    Vec3 toward = vec3_sub(vec3_add(camera, vec3_from(lamp->place)), point);
+    return (Ray){point, vec3_unit(toward), vec3_length(toward), NO_BODY};
 }
 
 static double first_hit(const Ray *ray, Shape shape, Pose pose) {
@@ -33,17 +50,21 @@ static double first_hit(const Ray *ray, Shape shape, Pose pose) {
                               : sphere_span(origin, direction, shape_radius(shape)));
 }
 
-// All the rays lie within `width + spread * distance` of the middle one.
+// All the rays in use lie within `width + spread * distance` of the axis, which is one of them.
 typedef struct {
-    Ray middle;
+    Ray axis;
     double width, spread;
 } Beam;
 
-static Beam beam_round(Ray middle, const Ray rays[RAYS]) {
-    Beam beam = {middle};
+static Beam beam_round(const Ray rays[RAYS]) {
+    Beam beam = {0};
     for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
-        beam.width = scalar_max(beam.width, vec3_distance(ray->origin, middle.origin));
-        beam.spread = scalar_max(beam.spread, vec3_distance(ray->direction, middle.direction));
+        if (ray->distance == 0)
+            continue;
+        if (beam.axis.distance == 0)
+            beam.axis = *ray;
+        beam.width = scalar_max(beam.width, vec3_distance(ray->origin, beam.axis.origin));
+        beam.spread = scalar_max(beam.spread, vec3_distance(ray->direction, beam.axis.direction));
     }
     return beam;
 }
@@ -51,17 +72,18 @@ static Beam beam_round(Ray middle, const Ray rays[RAYS]) {
 static bool beam_may_meet(const Beam *beam, Shape shape, Vec3 centre) {
     if (shape.kind == SHAPE_PLANE)
         return true;
-    Vec3 toward = vec3_sub(centre, beam->middle.origin);
+    Vec3 toward = vec3_sub(centre, beam->axis.origin);
     double reach = shape_outer_radius(shape) + beam->width;
-    return vec3_length(vec3_across(toward, beam->middle.direction)) <=
+    return vec3_length(vec3_across(toward, beam->axis.direction)) <=
            reach + beam->spread * (vec3_length(toward) + reach);
 }
 
-static void trace(Ray rays[RAYS], const Beam *beam, const Cast *cast, const Frame *frame) {
+static void trace(Ray rays[RAYS], const Cast *cast, const Frame *frame) {
+    Beam beam = beam_round(rays);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Shape shape = state_shape(state, &cast->bodies.items[state->id]);
-        if (!beam_may_meet(beam, shape, state->pose.position))
+        if (!beam_may_meet(&beam, shape, state->pose.position))
             continue;
         for (Ray *ray = rays; ray < rays + RAYS; ray++) {
             double distance = first_hit(ray, shape, state->pose);
@@ -73,44 +95,70 @@ static void trace(Ray rays[RAYS], const Beam *beam, const Cast *cast, const Fram
     }
 }
 
-// Takes the body that most rays hit out of them. Returns how many did.
-static int take_commonest(Ray rays[RAYS], uint32_t *id) {
-    int most = 0;
-    for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
-        int count = 0;
-        for (const Ray *other = ray; ray->distance < REAL_FAR && other < rays + RAYS; other++)
-            count += other->distance < REAL_FAR && other->id == ray->id;
-        if (count > most) {
-            most = count;
-            *id = ray->id;
+static int count_hits(const Ray rays[RAYS], uint32_t id) {
+    int hits = 0;
+    for (const Ray *ray = rays; id != NO_BODY && ray < rays + RAYS; ray++)
+        hits += ray->id == id;
+    return hits;
+}
+
+// It takes the bodies that it lists out of the rays.
+static Sightings list_commonest(Ray rays[RAYS], const Cast *cast) {
+    Sightings list = {0};
+    while (list.count < MOST_SIGHTINGS) {
+        int most = 0;
+        uint32_t id = NO_BODY;
+        for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
+            int hits = count_hits(rays, ray->id);
+            id = hits > most ? ray->id : id;
+            most = hits > most ? hits : most;
         }
+        if (!most)
+            break;
+        list.items[list.count++] = (Sighting){cast_name(cast, id), (double)most / RAYS};
+        for (Ray *ray = rays; ray < rays + RAYS; ray++)
+            ray->id = ray->id == id ? NO_BODY : ray->id;
     }
-    for (Ray *ray = rays; ray < rays + RAYS; ray++)
-        ray->distance = ray->id == *id ? REAL_FAR : ray->distance;
-    return most;
+    return list;
+}
+
+// A missing body's shadow may be a worse region than the body itself.
+static Sightings find_shadows(const Director *director, const View *view, const Frame *frame,
+                              const Ray seeing[RAYS]) {
+    const Cast *cast = &director->input->cast;
+    Lamps lamps = {0};
+    lamps_set(&lamps, &director->input->scene, &director->home, view->position);
+    if (!lamps.count)
+        return (Sightings){0};
+    Ray rays[RAYS];
+    for (int i = 0; i < RAYS; i++)
+        rays[i] = shadow_ray(&seeing[i], lamps.items, view->position);
+    free(lamps.items);
+    trace(rays, cast, frame);
+    for (int i = 0; i < RAYS; i++)
+        if (rays[i].id == seeing[i].id ||
+            (rays[i].id != NO_BODY && cast->bodies.items[rays[i].id].shape.kind == SHAPE_PLANE))
+            rays[i].id = NO_BODY;
+    return list_commonest(rays, cast);
 }
 
 bool witness_find(const Director *director, long frame, Area area, Witness *witness, Error *error) {
     const Input *input = director->input;
-    const RenderSettings *render = &input->scene.render;
     View view = director_view(director, (double)frame);
     Ray rays[RAYS];
     for (int row = 0; row < RAYS_A_SIDE; row++)
         for (int column = 0; column < RAYS_A_SIDE; column++)
-            rays[row * RAYS_A_SIDE + column] =
-                camera_ray(&view, render, area.x + area.width * (column + 0.5) / RAYS_A_SIDE,
-                           area.y + area.height * (row + 0.5) / RAYS_A_SIDE);
-    Beam beam = beam_round(
-        camera_ray(&view, render, area.x + area.width / 2.0, area.y + area.height / 2.0), rays);
+            rays[row * RAYS_A_SIDE + column] = camera_ray(
+                &view, &input->scene.render, area.x + area.width * (column + 0.5) / RAYS_A_SIDE,
+                area.y + area.height * (row + 0.5) / RAYS_A_SIDE);
+    *witness = (Witness){input->name, frame};
     Sampler sampler = {0};
     bool ok = sampler_read_time(&sampler, input, director_time(director, (double)frame), error);
-    if (ok)
-        trace(rays, &beam, &input->cast, &sampler.frame);
+    if (ok) {
+        trace(rays, &input->cast, &sampler.frame);
+        witness->shadows = find_shadows(director, &view, &sampler.frame, rays);
+        witness->seen = list_commonest(rays, &input->cast);
+    }
     sampler_free(&sampler);
-    *witness = (Witness){input->name, frame};
-    uint32_t id = 0;
-    for (int hits; witness->count < MOST_SIGHTINGS && (hits = take_commonest(rays, &id));)
-        witness->sightings[witness->count++] =
-            (Sighting){cast_name(&input->cast, id), (double)hits / RAYS};
     return ok;
 }

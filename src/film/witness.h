@@ -1,4 +1,4 @@
-// Which bodies the camera sees in a part of a frame.
+// Which bodies the camera sees in a part of a frame, and which cast shadows there.
 #pragma once
 
 #include "compare/comparison.h"
@@ -6,4 +6,5 @@
 
 // For a picture of the size in the run's render settings. It looks through the middle of the lens
 // at the middle of the shutter's time, and does not follow reflections or see through glass.
+// Shadows are those of the first light.
 bool witness_find(const Director *director, long frame, Area area, Witness *witness, Error *error);

@@ -100,9 +100,9 @@ def report(topple: Topple, folder: Path, seed: int) -> None:
         passed = f"{sum(result['passed'] for result in noise)}/{len(noise)}"
         failed = f"{sum(not result['passed'] for result in faults)}/{len(faults)}"
         print(f"{setting[0]:10}{setting[1]:8}{'yes' if setting[2] else 'no':>8}{passed:>17}"
-              f"{max(result['region_error'] for result in noise):6.1f}"
+              f"{max(result['region_score'] for result in noise):6.1f}"
               f"{max(result['flip'] for result in noise):7.3f}{failed:>14}"
-              f"{min(result['region_error'] for result in faults):7.1f}", flush=True)
+              f"{min(result['region_score'] for result in faults):7.1f}", flush=True)
 
 
 def main() -> None:

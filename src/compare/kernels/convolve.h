@@ -4,25 +4,31 @@
 #include "compare/tile.h"
 #include "math/real.h"
 
-static inline Real convolve_even(const Filter *filter, const float *at, ptrdiff_t step) {
+// Radii are constants, so that each filter becomes straight code.
+#define FILTER_INLINE static inline __attribute__((always_inline))
+#define EVERY_TAP _Pragma("GCC unroll 10")
+
+FILTER_INLINE Real convolve_even(const Filter *filter, int radius, const float *at,
+                                 ptrdiff_t step) {
     Real sum = filter->weights[0] * real_read(at);
-    for (int k = 1; k <= filter->radius; k++)
-        sum += filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step));
+    EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
+        filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step));
     return sum;
 }
 
-static inline Real convolve_odd(const Filter *filter, const float *at, ptrdiff_t step) {
+FILTER_INLINE Real convolve_odd(const Filter *filter, int radius, const float *at, ptrdiff_t step) {
     Real sum = real_all(0);
-    for (int k = 1; k <= filter->radius; k++)
-        sum += filter->weights[k] * (real_read(at + k * step) - real_read(at - k * step));
+    EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
+        filter->weights[k] * (real_read(at + k * step) - real_read(at - k * step));
     return sum;
 }
 
 // For an even filter whose weights total 0. Written so, it gives exactly 0 on a flat colour.
-static inline Real convolve_balanced(const Filter *filter, const float *at, ptrdiff_t step) {
+FILTER_INLINE Real convolve_balanced(const Filter *filter, int radius, const float *at,
+                                     ptrdiff_t step) {
     Real sum = real_all(0), twice = 2 * real_read(at);
-    for (int k = 1; k <= filter->radius; k++)
-        sum += filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step) - twice);
+    EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
+        filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step) - twice);
     return sum;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 } HalfFiltered;
 
 typedef struct {
-    Real3 color; // CIELAB, with less colour where it is dark (the Hunt effect)
+    Real3 color; // XYZ at first, and then CIELAB
     Real edge, point;
 } Percept;
 
@@ -64,14 +64,18 @@ static void filter_down(const Tile *tile, const Filters *filters, int picture, i
         const float *luminance = tile->scratch[picture][LUMINANCE] + at;
         const float *red_green = tile->scratch[picture][RED_GREEN] + at;
         const float *blue_yellow = tile->scratch[picture][BLUE_YELLOW] + at;
-        real_write(row->luminance + x, convolve_even(&filters->luminance, luminance, down));
-        real_write(row->red_green + x, convolve_even(&filters->red_green, red_green, down));
+        real_write(row->luminance + x,
+                   convolve_even(&filters->luminance, NARROW_RADIUS, luminance, down));
+        real_write(row->red_green + x,
+                   convolve_even(&filters->red_green, NARROW_RADIUS, red_green, down));
         for (int i = 0; i < 2; i++)
             real_write(row->blue_yellow[i] + x,
-                       convolve_even(&filters->blue_yellow[i], blue_yellow, down));
-        real_write(row->feature + x, convolve_even(&filters->feature, luminance, down));
-        real_write(row->edge + x, convolve_odd(&filters->edge, luminance, down));
-        real_write(row->point + x, convolve_balanced(&filters->point, luminance, down));
+                       convolve_even(&filters->blue_yellow[i], REACH, blue_yellow, down));
+        real_write(row->feature + x,
+                   convolve_even(&filters->feature, FEATURE_RADIUS, luminance, down));
+        real_write(row->edge + x, convolve_odd(&filters->edge, FEATURE_RADIUS, luminance, down));
+        real_write(row->point + x,
+                   convolve_balanced(&filters->point, FEATURE_RADIUS, luminance, down));
     }
 }
 
@@ -83,52 +87,78 @@ static inline Real lab_curve(Real t) {
 
 static inline Real length_of(Real a, Real b) { return real_sqrt(a * a + b * b); }
 
-static inline Percept filter_across(const Filters *filters, const HalfFiltered *row, int x) {
-    Real luminance = convolve_even(&filters->luminance, row->luminance + x, 1);
-    Real red_green = convolve_even(&filters->red_green, row->red_green + x, 1);
-    Real blue_yellow = convolve_even(&filters->blue_yellow[0], row->blue_yellow[0] + x, 1) +
-                       convolve_even(&filters->blue_yellow[1], row->blue_yellow[1] + x, 1);
-    Real3 rgb = transform(filters->rgb_from_xyz,
-                          (Real3){luminance + red_green, luminance, luminance - blue_yellow});
-    Real3 xyz =
-        transform(filters->xyz_from_rgb, (Real3){real_clamp(rgb.x, 0, 1), real_clamp(rgb.y, 0, 1),
-                                                 real_clamp(rgb.z, 0, 1)});
-    Real3 curved = {lab_curve(xyz.x), lab_curve(xyz.y), lab_curve(xyz.z)};
-    Real lightness = 116 * curved.y - 16;
-    return (Percept){
-        {lightness, 5 * lightness * (curved.x - curved.y), 2 * lightness * (curved.y - curved.z)},
-        length_of(convolve_odd(&filters->edge, row->feature + x, 1),
-                  convolve_even(&filters->feature, row->edge + x, 1)),
-        length_of(convolve_balanced(&filters->point, row->feature + x, 1),
-                  convolve_even(&filters->feature, row->point + x, 1))};
+static void filter_across(const Filters *filters, const HalfFiltered *row, int width,
+                          Percept *percepts) {
+    for (int x = TILE_MARGIN; x < TILE_MARGIN + width; x += LANES) {
+        Real luminance = convolve_even(&filters->luminance, NARROW_RADIUS, row->luminance + x, 1);
+        Real red_green = convolve_even(&filters->red_green, NARROW_RADIUS, row->red_green + x, 1);
+        Real blue_yellow =
+            convolve_even(&filters->blue_yellow[0], REACH, row->blue_yellow[0] + x, 1) +
+            convolve_even(&filters->blue_yellow[1], REACH, row->blue_yellow[1] + x, 1);
+        const float *feature = row->feature + x;
+        *percepts++ = (Percept){
+            {luminance + red_green, luminance, luminance - blue_yellow},
+            length_of(convolve_odd(&filters->edge, FEATURE_RADIUS, feature, 1),
+                      convolve_even(&filters->feature, FEATURE_RADIUS, row->edge + x, 1)),
+            length_of(convolve_balanced(&filters->point, FEATURE_RADIUS, feature, 1),
+                      convolve_even(&filters->feature, FEATURE_RADIUS, row->point + x, 1))};
+    }
 }
 
-static inline Real error_between(const Percept *a, const Percept *b) {
-    Real3 apart = real3_sub(a->color, b->color);
+// To CIELAB, with less colour where it is dark (the Hunt effect).
+static inline Real3 lab_from_xyz(const Filters *filters, Real3 xyz) {
+    Real3 rgb = transform(filters->rgb_from_xyz, xyz);
+    xyz = transform(filters->xyz_from_rgb, (Real3){real_clamp(rgb.x, 0, 1), real_clamp(rgb.y, 0, 1),
+                                                   real_clamp(rgb.z, 0, 1)});
+    Real3 curved = {lab_curve(xyz.x), lab_curve(xyz.y), lab_curve(xyz.z)};
+    Real lightness = 116 * curved.y - 16;
+    return (Real3){lightness, 5 * lightness * (curved.x - curved.y),
+                   2 * lightness * (curved.y - curved.z)};
+}
+
+static inline Real color_error(Real3 a, Real3 b) {
+    Real3 apart = real3_sub(a, b);
     Real distance = real_abs(apart.x) + length_of(apart.y, apart.z);
     Real felt = real_pow(distance * (1 / DISTANCE_SCALE), real_all(0.7f));
-    Real color =
+    Real error =
         real_select(real_less(felt, real_all(KNEE)), felt * (KNEE_ERROR / KNEE),
                     KNEE_ERROR + (felt - KNEE) * ((1 - KNEE_ERROR) / (GREEN_TO_BLUE - KNEE)));
+    return real_select(real_positive(distance), error, real_all(0));
+}
+
+// A change in edges or points makes a change in colour easier to see.
+static inline Real whole_error(Real color, const Percept *a, const Percept *b) {
     Real feature = real_max(real_abs(a->edge - b->edge), real_abs(a->point - b->point));
     Real power = real_max(1 - real_sqrt(feature * 0.707106781f), real_all(0));
-    return real_select(real_positive(distance), real_pow(color, power), real_all(0));
+    return real_select(real_positive(color), real_pow(color, power), real_all(0));
+}
+
+// Each step is a loop of its own, as the processor overlaps the turns of only a short one.
+static void raise_row(Tile *tile, const Filters *filters, int y) {
+    Percept percepts[2][TILE_WIDTH / LANES];
+    Real colors[TILE_WIDTH / LANES];
+    int count = tile->width / LANES;
+    for (int picture = 0; picture < 2; picture++) {
+        HalfFiltered row;
+        filter_down(tile, filters, picture, y, &row);
+        filter_across(filters, &row, tile->width, percepts[picture]);
+        for (int i = 0; i < count; i++)
+            percepts[picture][i].color = lab_from_xyz(filters, percepts[picture][i].color);
+    }
+    for (int i = 0; i < count; i++)
+        colors[i] = color_error(percepts[0][i].color, percepts[1][i].color);
+    for (int i = 0; i < count; i++) {
+        float *error = tile->flip[y] + i * LANES;
+        real_write(error, real_max(real_load(error),
+                                   whole_error(colors[i], &percepts[0][i], &percepts[1][i])));
+    }
 }
 
 static void raise_errors(Tile *tile, const Filters *filters, bool over_white) {
     for (int picture = 0; picture < 2; picture++)
         find_opponents(tile, filters, picture, over_white);
-    for (int y = 0; y < tile->height; y++) {
-        HalfFiltered rows[2];
-        for (int picture = 0; picture < 2; picture++)
-            filter_down(tile, filters, picture, y, &rows[picture]);
-        for (int x = 0; x < tile->width; x += LANES) {
-            Percept a = filter_across(filters, &rows[0], TILE_MARGIN + x);
-            Percept b = filter_across(filters, &rows[1], TILE_MARGIN + x);
-            float *error = tile->flip[y] + x;
-            real_write(error, real_max(real_load(error), error_between(&a, &b)));
-        }
-    }
+    for (int y = 0; y < tile->height; y++)
+        raise_row(tile, filters, y);
 }
 
 // No change in alpha can hide over both black and white.

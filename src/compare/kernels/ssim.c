@@ -42,12 +42,12 @@ static void add_row(Tile *tile, const Filter *window, int y) {
     for (int moment = 0; moment < MOMENTS; moment++) {
         const float *row = plane_of(tile, moment) + (y + REACH) * TILE_STRIDE;
         for (int x = 0; x < tile_span(tile); x += LANES)
-            real_write(rows[moment] + x, convolve_even(window, row + x, TILE_STRIDE));
+            real_write(rows[moment] + x, convolve_even(window, SSIM_RADIUS, row + x, TILE_STRIDE));
     }
     for (int x = 0; x < tile->width; x += LANES) {
         Real means[MOMENTS];
         UNROLLED for (int moment = 0; moment < MOMENTS; moment++) means[moment] =
-            convolve_even(window, rows[moment] + TILE_MARGIN + x, 1);
+            convolve_even(window, SSIM_RADIUS, rows[moment] + TILE_MARGIN + x, 1);
         float *loss = tile->ssim_loss[y] + x;
         real_write(loss, real_load(loss) + (1 - similarity(means)));
     }
