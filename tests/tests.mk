@@ -22,7 +22,22 @@ $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY_OBJECTS)
 $(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
 	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
-test: $(TEST_PROGRAMS:=.run)
+test: $(TEST_PROGRAMS:=.run) test-golden
+
+# Pixels repeat exactly on every machine, so no tolerance is needed.
+.PHONY: golden-pictures test-golden golden
+COMPARE_GOLDEN = "$(abspath $(PROGRAM))" compare tests/golden/references $(BUILD)/golden --quiet \
+	--html $(BUILD)/golden.html
+
+golden-pictures: $(PROGRAM)
+	@sh tests/golden/render.sh $(PROGRAM) $(BUILD)/golden
+
+test-golden: golden-pictures
+	@$(COMPARE_GOLDEN) || \
+		{ echo "See $(BUILD)/golden.html. If the change is meant, run: make golden" >&2; exit 1; }
+
+golden: golden-pictures
+	@$(COMPARE_GOLDEN) --update --prune
 
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
@@ -80,7 +95,7 @@ lint-warnings: | libraries-found
 		CFLAGS="-O0 -Werror" >/dev/null
 
 lint-scripts: | libraries-found
-	shellcheck .ci/run src/packaging/*.sh
+	shellcheck .ci/run src/packaging/*.sh tests/golden/*.sh
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
 
 format:

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import compare
 import machine
 import movies
 import path_mode
@@ -40,6 +41,7 @@ CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "threads": (machine.time_threads, ""),
     "kernels": (machine.time_kernel_sets, ""),
     "memory": (machine.weigh, ""),
+    "compare": (compare.time_compare, ""),
     "simulation": (simulate, ""),
 }
 

@@ -19,7 +19,8 @@ static void write_knock(void) {
 
 static void help_and_version_are_there(void **unused) {
     assert_contains(shell_ok("topple --version"), "topple 0.");
-    const char *commands[] = {"movie", "simulate", "render", "encode", "export", "check", "info"};
+    const char *commands[] = {"movie",  "simulate", "render", "encode",
+                              "export", "check",    "info",   "compare"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         assert_contains(shell_ok("topple --help"), commands[i]);
         assert_contains(shell_ok("topple %s --help", commands[i]), "Example:\n  topple ");

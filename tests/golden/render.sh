@@ -1,0 +1,73 @@
+#!/bin/sh
+# Usage: render.sh TOPPLE FOLDER
+# Renders a small picture of every shipped scene and render feature, for `make test-golden`.
+set -eu
+topple=$(realpath "$1")
+here=$(realpath "$(dirname "$0")")
+mkdir -p "$2"
+cd "$2"
+rm -f scenes/*.png features/*.png
+
+# Ramps may wait for events that a shortened run lacks.
+for scene in "$here"/../../scenes/*.json; do
+    "$topple" render "$scene" -o "scenes/$(basename "$scene" .json).png" --quiet --threads 1 \
+        --size 80x45 --samples 4 --set time.duration=1.25 --set render.ramps=null \
+        --set render.speed=1 --set render.fps=4 --frame 5 --set render.dither=false
+done
+
+# feature NAME SETTING...: each setting is as for --set
+feature() {
+    name=$1
+    shift
+    for setting; do
+        shift
+        set -- "$@" --set "$setting"
+    done
+    "$topple" render "$here/props.json" -o "features/$name.png" --frame 1 --quiet --threads 1 "$@"
+}
+
+in_both_modes() {
+    stem=$1
+    shift
+    feature "path-$stem" "$@"
+    feature "phong-$stem" render.mode=phong "$@"
+}
+
+ball=bodies.ball.material
+block=bodies.block.material
+floor=bodies.floor.material
+picture=features/path-plain.png
+
+in_both_modes plain
+in_both_modes coat-mirror $ball.specular=0.8 $ball.roughness=0.25 $block.reflect=0.7
+in_both_modes metal $ball=gold $block=chrome
+in_both_modes glass $ball=glass $block=frosted
+in_both_modes emission $ball.emission=3 'lights=[]' sky.intensity=0.05
+in_both_modes lamps sky.intensity=0.05 render.soft_shadows=true \
+    'lights=[{"type": "point", "position": [-2, 2, 1], "radius": 0.3, "intensity": 4},
+        {"type": "area", "position": [2, 2, 2], "look_at": [0, 0, 0], "intensity": 6}]'
+in_both_modes motion-blur render.shutter=1
+in_both_modes depth-of-field camera.aperture=0.5 camera.focus=ball
+in_both_modes transparent render.background=transparent 'bodies.floor.position=[0, -9, 0]' \
+    'camera.position=[0, 0.2, 3.4]'
+
+feature checker-stripes-grid $ball.pattern.type=checker $block.pattern.type=stripes \
+    $floor.pattern.type=grid
+feature wood-speckle-bevel $floor.pattern.type=wood $ball.pattern.type=speckle $block.bevel=0.15 \
+    $block.variation=0.4
+feature texture $ball.pattern.file=$picture $block.pattern.file=$picture
+feature sky-map sky.file=$picture sky.rotation=40 $ball=chrome
+feature sky-gradient-haze 'sky={"horizon": "#e0a070", "zenith": "#203060", "haze": 6}'
+feature sky-backdrop 'sky.backdrop={"horizon": "#303030", "zenith": "#a0c0ff"}' $ball=chrome
+feature caustics $ball=glass render.caustics=true render.samples=64 'lights=[{"angle": 20}]'
+feature no-denoiser render.denoise=false render.seed=5
+feature ambient-occlusion render.mode=phong render.ambient_occlusion=true render.samples=9
+feature adaptive render.mode=phong render.adaptive=true render.samples=16
+feature exposure-no-tone render.exposure=-1 render.tone=none
+feature dither render.dither=true
+feature 16-bits render.bits=16 render.mode=phong
+feature orthographic camera.projection=orthographic 'camera.position=[2, 3, 6]' camera.view_height=2
+feature automatic-camera camera=null
+feature orbit-follow camera.orbit=120 camera.follow=ball
+feature camera-path 'camera.path=[{"time": 0}, {"time": 0.2, "position": [3, 3, 3], "fov": 50}]'
+feature slow-motion 'render.ramps=[{"at": 0, "duration": 0.1, "speed": 0.4}]'
