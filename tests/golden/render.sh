@@ -11,8 +11,8 @@ rm -f scenes/*.png features/*.png
 # Ramps may wait for events that a shortened run lacks.
 for scene in "$here"/../../scenes/*.json; do
     "$topple" render "$scene" -o "scenes/$(basename "$scene" .json).png" --quiet --threads 1 \
-        --size 80x45 --samples 4 --set time.duration=1.25 --set render.ramps=null \
-        --set render.speed=1 --set render.fps=4 --frame 5 --set render.dither=false
+        --size 80x45 --samples 4 --set time.duration=2 --set render.ramps=null \
+        --set render.speed=1 --set render.fps=4 --frame 8 --set render.dither=false
 done
 
 # feature NAME SETTING...: each setting is as for --set
