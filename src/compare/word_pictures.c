@@ -39,7 +39,7 @@ static void word_sightings(Bytes *out, const Sightings *sightings) {
         double percent = round(100 * sightings->items[i].share);
         text_append(out, "%s%s", i ? ", " : "", body[strspn(body, "0123456789")] ? "" : "body ");
         escape_plain(out, body);
-        text_append(out, percent ? " (%.0f%%)" : " (under 1%%)", percent);
+        text_append(out, percent > 0 ? " (%.0f%%)" : " (under 1%%)", percent);
     }
 }
 

@@ -58,9 +58,10 @@ static void pair_off(const Candidates lists[2], Indices counterparts[2]) {
 
 void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]) {
     for (int side = 0; side < 2; side++) {
-        counterparts[side] = (Indices){0};
-        for (size_t id = 0; id < runs[side].cast.bodies.count; id++)
-            ARRAY_PUSH(counterparts[side], NO_COUNTERPART);
+        size_t count = runs[side].cast.bodies.count;
+        counterparts[side] = (Indices){memory_new(count, sizeof(uint32_t)), count, count};
+        for (size_t id = 0; id < count; id++)
+            counterparts[side].items[id] = NO_COUNTERPART;
     }
     for (Round round = 0; round < ROUNDS; round++) {
         Candidates lists[2];

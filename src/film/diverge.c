@@ -184,13 +184,18 @@ static void list_changes(const Search *search) {
     search->change->look_keys = changes.look;
 }
 
+static void place_in_film(Divergence *event, const Timeline *timeline) {
+    event->film_frame = lround(timeline_clamp(timeline, timeline_frame(timeline, event->time)));
+}
+
 static bool find_film_frames(const Input *reference, RunChange *change, Error *error) {
     Timeline timeline;
     bool ok = timeline_plan(&timeline, reference, error);
-    Divergence *events[] = {&change->first, &change->largest, &change->recolored};
-    for (size_t i = 0; ok && i < COUNT_OF(events); i++)
-        events[i]->film_frame =
-            lround(timeline_clamp(&timeline, timeline_frame(&timeline, events[i]->time)));
+    if (ok) {
+        place_in_film(&change->first, &timeline);
+        place_in_film(&change->largest, &timeline);
+        place_in_film(&change->recolored, &timeline);
+    }
     timeline_free(&timeline);
     return ok;
 }

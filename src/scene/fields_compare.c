@@ -142,10 +142,11 @@ void field_list_changes(const Field *field, const void *a, const void *b, const 
                         const char *map, Changes *changes) {
     const char *left = (const char *)a + field->offset, *right = (const char *)b + field->offset;
     Error unused;
-    if (!field->table && same_field(field, left, right, &unused))
+    bool is_leaf = field->kind < FIELD_SECTION || field->kind == FIELD_COLORS;
+    if (is_leaf && same_field(field, left, right, &unused))
         return;
     char *key = text_format("%s%s%s", path, *path ? "." : "", field->key);
-    if (!field->table)
+    if (is_leaf)
         note_change(field, key, changes);
     else if (field->kind == FIELD_SECTION)
         list_object_changes(field, left, right, key, map, changes);

@@ -58,6 +58,8 @@ static void a_change_of_look_is_told_from_one_of_motion(void **unused) {
     write_shot();
     shell_ok("topple simulate a.json -o a.tpk");
     assert_contains(compare_gives(0, "a.json a.tpk"), "are the same");
+    compare_gives(0, "a.tpk a.json --set camera.follow=cue --set camera.f_stop=2"
+                     " --set 'render.ramps=[{\"at\": \"first collision\", \"speed\": 0.5}]'");
     const char *changes[][2] = {{"camera.fov=20", "camera.fov"},
                                 {"camera.follow=cue", "camera.follow"},
                                 {"lights=[]", "lights"},
