@@ -1,15 +1,21 @@
 #include "base/pool.h"
 
+#include "base/cores.h"
 #include "base/memory.h"
 #include "base/timings.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 // Waking a thread takes about as long as this many looks, and a simulation's loops follow each
 // other sooner than that.
 enum { LOOKS_BEFORE_SLEEP = 1000 };
+
+// A virtual machine can take far longer to wake a core. So a thread with a core of its own stays
+// up for about a millisecond more, and gives way meanwhile to any other that wants it.
+enum { YIELDS_BEFORE_SLEEP = 2000 };
 
 typedef struct Loop {
     PoolTask *task;
@@ -25,7 +31,7 @@ struct Pool {
     pthread_cond_t work_posted, loop_finished;
     Loop *open;           // loops with unclaimed indices, oldest first
     atomic_size_t posted; // loops so far
-    bool closing;
+    bool closing, has_cores_enough;
     int helper_count;
     pthread_t *helpers;
 };
@@ -53,6 +59,9 @@ static void look_out(Pool *pool, const atomic_size_t *counter, size_t awaited) {
     pthread_mutex_unlock(&pool->lock);
     for (int look = 0; look < LOOKS_BEFORE_SLEEP && *counter < awaited; look++)
         take_a_breath();
+    for (int look = 0; pool->has_cores_enough && look < YIELDS_BEFORE_SLEEP && *counter < awaited;
+         look++)
+        sched_yield();
     lock(pool);
 }
 
@@ -96,6 +105,7 @@ Pool *pool_create(int threads) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_posted, NULL);
     pthread_cond_init(&pool->loop_finished, NULL);
+    pool->has_cores_enough = threads <= cores_available();
     pool->helpers = memory_new((size_t)threads, sizeof *pool->helpers);
     while (pool->helper_count < threads - 1 &&
            pthread_create(&pool->helpers[pool->helper_count], NULL, help, pool) == 0)
@@ -108,6 +118,7 @@ void pool_destroy(Pool *pool) {
         return;
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
+    pool->posted++; // which ends their looking out
     pthread_cond_broadcast(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
     for (int i = 0; i < pool->helper_count; i++)
