@@ -2,6 +2,7 @@
 
 // Pixels.
 #define UNSEEN_ERROR 0.1
+#define UNSEEN_CREEP 0.01
 
 void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
     size_t first = stage->poses.count;
@@ -21,6 +22,24 @@ static double pixel_at(const View *view, const Plan *plan, double distance) {
 static double turn_between(Quat a, Quat b) {
     Quat change = quat_mul(a, quat_inverse(b));
     return 2 * vec3_length((Vec3){change.x, change.y, change.z});
+}
+
+void steady_bodies(const Scenery *scenery, const View *view, const Pose *starts, Frame *frame) {
+    for (BodyState *state = frame->states.items; state < frame->states.items + frame->states.count;
+         state++) {
+        Pose start = starts[state->id];
+        const Body *body = &scenery->cast->bodies.items[state->id];
+        if (body->fixed || pose_is_absent(start))
+            continue;
+        double radius = shape_outer_radius(state_shape(state, body));
+        // However far off it is, its shadow may fall on what the camera looks at.
+        double nearest =
+            scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
+        double creep = vec3_distance(state->pose.position, start.position) +
+                       radius * turn_between(state->pose.orientation, start.orientation);
+        if (creep < UNSEEN_CREEP * pixel_at(view, &scenery->plan, nearest))
+            state->pose = start;
+    }
 }
 
 Course course_of_body(const Stage *stage, const View *view, const BodyState *state) {

@@ -131,11 +131,26 @@ static bool place_marks(Director *director, Stance stance, Error *error) {
     return true;
 }
 
+static bool read_starts(Director *director, Error *error) {
+    enum { MOST_BODIES = 200000 };
+    const Input *input = director->input;
+    if (director->timeline.frames < 2 || input->cast.bodies.count > MOST_BODIES)
+        return true;
+    Sampler sampler = {0};
+    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
+    ARRAY_EXTEND(director->starts, input->cast.bodies.count);
+    for (size_t i = 0; ok && i < sampler.frame.states.count; i++)
+        director->starts.items[sampler.frame.states.items[i].id] =
+            sampler.frame.states.items[i].pose;
+    sampler_free(&sampler);
+    return ok;
+}
+
 bool director_plan(Director *director, const Input *input, Error *error) {
     *director = (Director){.input = input};
     const Scene *scene = &input->scene;
     if (!list_marks(director, error) || !timeline_plan(&director->timeline, input, error) ||
-        !read_trails(director, error))
+        !read_trails(director, error) || !read_starts(director, error))
         return false;
     long last = director->timeline.frames - 1;
     double seconds = rate_time(scene_film_rate(scene), last);
@@ -154,6 +169,7 @@ void director_free(Director *director) {
         free(director->trails.items[i].points.items);
     free(director->trails.items);
     free(director->marks.items);
+    free(director->starts.items);
     timeline_free(&director->timeline);
     *director = (Director){0};
 }

@@ -28,8 +28,9 @@ typedef struct {
     ARRAY(Trail) trails;
     int followed; // a trail, or NO_TRAIL
     bool travels;
-    double reach; // of its smoothing, in seconds of the run
-    double orbit; // degrees over the film
+    double reach;       // of its smoothing, in seconds of the run
+    double orbit;       // degrees over the film
+    ARRAY(Pose) starts; // by id, and zero for a body that enters later; none for a still or a crowd
 } Director;
 
 // Makes the checks of the camera that need the cast but no simulation.

@@ -1,6 +1,7 @@
 #include "film/exposure.h"
 
 #include "base/timings.h"
+#include "render/shutter.h"
 
 // A keyframe of so many takes about 80 MB.
 enum { MOST_BODIES_AT_EASE = 500000 };
@@ -33,9 +34,14 @@ size_t production_bytes_a_frame(const Production *production) {
 // Leaves the run's state in the sampler.
 static bool find_moment(Exposure *exposure, const Production *production, double frame, View *view,
                         Error *error) {
-    *view = director_view(production->director, frame);
-    return sampler_read_time(&exposure->sampler, production->input,
-                             director_time(production->director, frame), error);
+    const Director *director = production->director;
+    *view = director_view(director, frame);
+    if (!sampler_read_time(&exposure->sampler, production->input, director_time(director, frame),
+                           error))
+        return false;
+    if (director->starts.count)
+        steady_bodies(&production->scenery, view, director->starts.items, &exposure->sampler.frame);
+    return true;
 }
 
 // The shutter is open either side of the frame's time, as far as the film goes.

@@ -99,10 +99,33 @@ static void a_moving_camera_keeps_nothing(void **unused) {
     film_free(film);
 }
 
+static Film *plan_creep(double speed) {
+    return film_plan(json_text(
+        "{'time': {'duration': 1, 'fps': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false}, "
+        "'render': {'mode': 'phong', 'width': 100, 'height': 100, 'samples': 1, 'bits': 16},"
+        " 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'projection': 'orthographic', "
+        "'view_height': 2}, 'bodies': [{'velocity': [%g, 0, 0]}]}",
+        speed));
+}
+
+// A pixel is 2 cm, and 16 bits show a far smaller shift of the shading.
+static void only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden(void **unused) {
+    const double speeds[] = {1.8e-4, 2.2e-4};
+    for (size_t k = 0; k < COUNT_OF(speeds); k++) {
+        Film *film = plan_creep(speeds[k]);
+        Image start = draw_frame(film, 0), end = draw_frame(film, 1);
+        assert_int_equal(memcmp(start.pixels.items, end.pixels.items, end.pixels.count) != 0, k);
+        image_free(&start);
+        image_free(&end);
+        film_free(film);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kept_panels_are_never_stale),
         cmocka_unit_test(a_moving_camera_keeps_nothing),
+        cmocka_unit_test(only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
