@@ -11,9 +11,10 @@ typedef struct {
     float reach; // m
 } Bundle;
 
-// Rays are sorted by their purpose, which keeps each bundle narrow. Further lamps share theirs.
-enum { BUNDLE_CAMERA, BUNDLE_ONWARD, BUNDLE_OCCLUSION, BUNDLE_FIRST_LAMP, LAMP_BUNDLES = 4 };
-enum { BUNDLES = BUNDLE_FIRST_LAMP + LAMP_BUNDLES };
+// Rays are sorted by their purpose, which keeps each bundle narrow. Further lamps share theirs, and
+// rays that go on from a mirror or glass have one for each octant.
+enum { BUNDLE_CAMERA, BUNDLE_OCCLUSION, BUNDLE_FIRST_LAMP, LAMP_BUNDLES = 4 };
+enum { BUNDLE_FIRST_ONWARD = BUNDLE_FIRST_LAMP + LAMP_BUNDLES, BUNDLES = BUNDLE_FIRST_ONWARD + 8 };
 
 // All the rays that were traced for a part of the picture.
 typedef struct {

@@ -32,6 +32,7 @@ typedef struct {
     Real3 weight;
     Real travelled;
     Mask active;
+    Mask by_flats; // no curved surface has spread them, so patterns are averaged widely enough
     int bounce;
 } Branch;
 
@@ -155,6 +156,7 @@ KERNEL_INLINE void branch_off(const Stage *stage, const Branch *from, const Rays
                                        weight,
                                        from->travelled,
                                        active,
+                                       from->by_flats,
                                        from->bounce + 1};
 }
 
@@ -173,10 +175,10 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
     Real eta = stage->glass.is_empty
                    ? spots.looks.ior
                    : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
-    if (branch->bounce == 0)
-        shot->lamps = ints_select(
-            found & real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color)))),
-            ints_all(1), ints_all(0));
+    Mask patterned =
+        real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color))));
+    shot->lamps |= ints_select(found & branch->by_flats & patterned, ints_all(1), ints_all(0));
+    branch->by_flats = mask_without(branch->by_flats, spots.outfit.round);
     Shares shares = shares_of(&spots, direction, eta, found);
     Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
                    branch->rays.time};
@@ -216,7 +218,8 @@ KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *
 }
 
 KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
-    Branch pending[MOST_BOUNCES + 2], branch = {*rays, real3_of(1), real_all(0), mask_all(), 0};
+    Branch pending[MOST_BOUNCES + 2],
+        branch = {*rays, real3_of(1), real_all(0), mask_all(), mask_all(), 0};
     Real3 sum = real3_of(0);
     Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y);
     sheaves_add(shot->sheaves, BUNDLE_CAMERA, rays, hits.distance, mask_all());
@@ -228,6 +231,8 @@ KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
             return sum;
         branch = pending[--count];
         hits = trace_nearest(shot->stage, &branch.rays, branch.active);
-        sheaves_add(shot->sheaves, BUNDLE_ONWARD, &branch.rays, hits.distance, branch.active);
+        sheaves_add(shot->sheaves,
+                    BUNDLE_FIRST_ONWARD + octant_of(branch.rays.direction, branch.active),
+                    &branch.rays, hits.distance, branch.active);
     }
 }

@@ -31,6 +31,13 @@ KERNEL_INLINE void sheaves_add(Sheaf *sheaves, size_t bundle, const Rays *rays, 
     sheaf->reach = real_select(active, real_max(sheaf->reach, reach), sheaf->reach);
 }
 
+// Of one active lane. Any bundle will do for a ray, but the right one stays narrow.
+KERNEL_INLINE size_t octant_of(Real3 direction, Mask active) {
+    int lane = mask_first(active);
+    return (size_t)((direction.x[lane] < 0) + 2 * (direction.y[lane] < 0) +
+                    4 * (direction.z[lane] < 0));
+}
+
 KERNEL_INLINE Aabb lane_box(const Real3 *least, const Real3 *most, int lane) {
     return (Aabb){{least->x[lane], least->y[lane], least->z[lane]},
                   {most->x[lane], most->y[lane], most->z[lane]}};
@@ -44,8 +51,9 @@ KERNEL_INLINE Bundle lane_bundle(const Sheaf *sheaf, int lane) {
 
 static void sheaves_end(const Sheaf sheaves[BUNDLES], Sightlines *sightlines) {
     for (int k = 0; k < BUNDLES; k++) {
+        bool is_used = mask_any(real_at_most(real_all(0), sheaves[k].reach));
         Bundle all = lane_bundle(&sheaves[k], 0);
-        for (int lane = 1; lane < LANES; lane++) {
+        for (int lane = 1; lane < LANES && is_used; lane++) {
             Bundle one = lane_bundle(&sheaves[k], lane);
             all = (Bundle){aabb_union(all.origins, one.origins),
                            aabb_union(all.directions, one.directions),

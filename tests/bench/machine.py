@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -37,14 +38,21 @@ def time_movie_on(rig: Rig, cores: list[int]) -> float:
         os.sched_setaffinity(0, allowed)
 
 
+def side_by_side(job: Callable[..., Cost]) -> float:
+    """Wall time for each of two lone jobs at once, which shows what the machine itself allows."""
+    with ThreadPoolExecutor(2) as pool:
+        return max(cost.wall_seconds for cost in pool.map(lambda _: job(), range(2))) / 2
+
+
 def time_threads(rig: Rig) -> None:
     print("\nThreads, 1920x1080: the whole process's wall time on one against two; and on "
           f"{MANY_THREADS},\nthe serial share of tracing and PNG writing, and their CPU time")
     for label, job in still_jobs(rig):
-        costs = take_turns(rig.rounds,
-                           {n: partial(job, threads=n) for n in (1, 2, MANY_THREADS)})
+        jobs = {n: partial(job, threads=n) for n in (1, 2, MANY_THREADS)}
+        costs = take_turns(rig.rounds, {**jobs, "apart": partial(side_by_side, job)})
         one, two = ([cost.wall_seconds for cost in costs[n]] for n in (1, 2))
         print_ratio(label, one, two, LEAST_GAIN_OF_TWO_THREADS)
+        print_ratio("  two processes", one, costs["apart"])
         alone, crowded = ([cost.stages["tracing"] + cost.stages["PNG"] for cost in costs[n]]
                           for n in (1, MANY_THREADS))
         serial = [cost.serial["tracing"] + cost.serial["PNG"] for cost in costs[MANY_THREADS]]
