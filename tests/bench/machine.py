@@ -19,13 +19,14 @@ LEAST_AVX2_SHARE = 0.55
 MOST_STILL_MEGABYTES = 1000
 MOST_MOVIE_MEGABYTES = 500
 SHORT_MOVIE_SECONDS = 1
+MOST_MOVIE_ROUNDS = 2
 
 
-def still_jobs(rig: Rig) -> Iterator[tuple[str, Callable[..., Cost]]]:
+def still_jobs(rig: Rig, *flags: object) -> Iterator[tuple[str, Callable[..., Cost]]]:
     for name in rig.stills:
-        yield f"{name}, Phong", partial(rig.still, rig.scene(name), "--samples", 16)
+        yield f"{name}, Phong", partial(rig.still, rig.scene(name), "--samples", 16, *flags)
         yield f"{name}, path", partial(rig.still, rig.scene(name, matte=True),
-                                       "--samples", 4, "--set", "render.denoise=true")
+                                       "--samples", 4, "--set", "render.denoise=true", *flags)
 
 
 def time_movie_on(rig: Rig, cores: list[int]) -> float:
@@ -33,7 +34,7 @@ def time_movie_on(rig: Rig, cores: list[int]) -> float:
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cores)
     try:
-        return house_movie(rig, rig.movie_seconds or SHORT_MOVIE_SECONDS).wall_seconds
+        return house_movie(rig, rig.movie_seconds).wall_seconds
     finally:
         os.sched_setaffinity(0, allowed)
 
@@ -45,9 +46,10 @@ def side_by_side(job: Callable[..., Cost]) -> float:
 
 
 def time_threads(rig: Rig) -> None:
-    print("\nThreads, 1920x1080: the whole process's wall time on one against two; and on "
+    print("\nThreads, 3840x2160: the whole process's wall time on one against two; and on "
           f"{MANY_THREADS},\nthe serial share of tracing and PNG writing, and their CPU time")
-    for label, job in still_jobs(rig):
+    # A new thread can wait 10 ms for a core of its own, which would swamp a job of 100.
+    for label, job in still_jobs(rig, "--size", "3840x2160"):
         jobs = {n: partial(job, threads=n) for n in (1, 2, MANY_THREADS)}
         costs = take_turns(rig.rounds, {**jobs, "apart": partial(side_by_side, job)})
         one, two = ([cost.wall_seconds for cost in costs[n]] for n in (1, 2))
@@ -61,9 +63,9 @@ def time_threads(rig: Rig) -> None:
                    f"{share:7.2%} serial, {median_ratio(crowded, alone):.2f}x the CPU time",
                    f"under 1/{MANY_THREADS}", share < 1 / MANY_THREADS)
     cores = sorted(os.sched_getaffinity(0))
-    walls = take_turns(rig.rounds,
+    walls = take_turns(min(rig.rounds, MOST_MOVIE_ROUNDS),
                        {n: partial(time_movie_on, rig, cores[:n]) for n in (1, 2)})
-    print_ratio("house movie", walls[1], walls[2], LEAST_GAIN_OF_TWO_THREADS)
+    print_ratio("house movie, 1080p", walls[1], walls[2], LEAST_GAIN_OF_TWO_THREADS)
 
 
 def time_kernel_sets(rig: Rig) -> None:
