@@ -34,8 +34,8 @@ KERNEL_INLINE void sheaves_add(Sheaf *sheaves, size_t bundle, const Rays *rays, 
 // Of one active lane. Any bundle will do for a ray, but the right one stays narrow.
 KERNEL_INLINE size_t octant_of(Real3 direction, Mask active) {
     int lane = mask_first(active);
-    return (size_t)((direction.x[lane] < 0) + 2 * (direction.y[lane] < 0) +
-                    4 * (direction.z[lane] < 0));
+    return (direction.x[lane] < 0 ? 1U : 0) | (direction.y[lane] < 0 ? 2U : 0) |
+           (direction.z[lane] < 0 ? 4U : 0);
 }
 
 KERNEL_INLINE Aabb lane_box(const Real3 *least, const Real3 *most, int lane) {
