@@ -1,8 +1,5 @@
 #include "render/changes.h"
 
-// With more, the snapshots take much memory, and seldom is any part of the picture at rest.
-enum { MOST_BODIES = 200000 };
-
 // Rays are moved clear of each glass surface that they cross, so they may stray from their bundle
 // by this share of the coordinates.
 #define STRAYING (100 * STAGE_ROUNDING)
@@ -78,7 +75,7 @@ static void compare_bodies(Changes *changes, const Stage *stage, const Bvh *tree
 
 void changes_find(Changes *changes, const Stage *stage) {
     size_t count = stage->scenery->cast->bodies.count;
-    bool is_calm = setting_holds(changes, stage) && count <= MOST_BODIES;
+    bool is_calm = setting_holds(changes, stage) && count <= MOST_FOLLOWED_BODIES;
     changes->calm_frames = is_calm ? changes->calm_frames + 1 : 0;
     if (!is_calm)
         return;

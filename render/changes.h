@@ -4,6 +4,9 @@
 
 #include "render/stage.h"
 
+// With more, a record of each takes much memory, and seldom is any part of the picture at rest.
+enum { MOST_FOLLOWED_BODIES = 200000 };
+
 // Holds every ray that starts in one box, has its direction in another, and goes no further than
 // `reach`. It is empty if that is negative.
 typedef struct {

@@ -2,6 +2,7 @@
 #include "film/director.h"
 
 #include "film/scout.h"
+#include "render/changes.h"
 
 // Gives the trail of the body that a key names, adding it if it is new.
 static bool find_trail(Director *director, NumberOrName key, int *index, Error *error) {
@@ -132,9 +133,8 @@ static bool place_marks(Director *director, Stance stance, Error *error) {
 }
 
 static bool read_starts(Director *director, Error *error) {
-    enum { MOST_BODIES = 200000 };
     const Input *input = director->input;
-    if (director->timeline.frames < 2 || input->cast.bodies.count > MOST_BODIES)
+    if (director->timeline.frames < 2 || input->cast.bodies.count > MOST_FOLLOWED_BODIES)
         return true;
     Sampler sampler = {0};
     bool ok = sampler_read_keyframe(&sampler, input, 0, error);

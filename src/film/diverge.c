@@ -136,7 +136,7 @@ static bool follow_runs(Search *search, const Reporter *reporter, Error *error) 
 }
 
 // Bodies are compared with their counterparts, and materials only through the bodies that use them.
-static void list_body_changes(const Search *search, Changes *changes) {
+static void list_body_changes(const Search *search, ChangedKeys *changes) {
     const Input *runs = search->runs;
     uint32_t listed = NO_COUNTERPART;
     for (size_t id = 0; id < search->counterparts[0].count; id++) {
@@ -163,7 +163,7 @@ static bool same_picture(const Picture *a, const Picture *b) {
 
 static void list_changes(const Search *search) {
     const Input *runs = search->runs;
-    Changes changes = {0};
+    ChangedKeys changes = {0};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
         const Field *field = &SCENE_TABLE.fields[i];
         if (field->table != &ENTRY_TABLE && field->table != &MATERIAL_TABLE)

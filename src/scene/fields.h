@@ -75,12 +75,12 @@ enum { MOST_CHANGES = 50 };
 
 typedef struct {
     Texts physics, look;
-} Changes;
+} ChangedKeys;
 
 // Adds the keys at or below this field of two structs, which lie at `path`; that may be "". Where
 // two references have one name, their keys are given under `MAP.NAME`.
 void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
-                        const char *map, Changes *changes);
+                        const char *map, ChangedKeys *changes);
 
 // How FIELD_LIST, FIELD_MAP, FIELD_COLORS and FIELD_REFERENCE lie in memory.
 typedef struct {

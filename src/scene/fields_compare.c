@@ -101,14 +101,14 @@ bool fields_same_physics(const Table *table, const void *a, const void *b, Error
     return true;
 }
 
-static void note_change(const Field *field, const char *path, Changes *changes) {
+static void note_change(const Field *field, const char *path, ChangedKeys *changes) {
     Texts *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
     if (list->count < MOST_CHANGES)
         texts_add_once(list, path);
 }
 
 static void list_object_changes(const Field *field, const void *a, const void *b, const char *path,
-                                const char *map, Changes *changes) {
+                                const char *map, ChangedKeys *changes) {
     if (!a != !b)
         note_change(field, path, changes);
     for (size_t i = 0; a && b && i < field->table->field_count; i++)
@@ -116,7 +116,7 @@ static void list_object_changes(const Field *field, const void *a, const void *b
 }
 
 static void list_item_changes(const Field *field, FieldList a, FieldList b, const char *path,
-                              const char *map, Changes *changes) {
+                              const char *map, ChangedKeys *changes) {
     // An empty list of lights is not the same as none given.
     if (a.count != b.count || (!a.items != !b.items && !(field->flags & PHYSICS)))
         note_change(field, path, changes);
@@ -130,7 +130,7 @@ static void list_item_changes(const Field *field, FieldList a, FieldList b, cons
 }
 
 static void list_reference_changes(const Field *field, const void *first, const void *second,
-                                   const char *path, const char *map, Changes *changes) {
+                                   const char *path, const char *map, ChangedKeys *changes) {
     const FieldReference *a = first, *b = second;
     char *shared =
         a->name && same_name(a->name, b->name) ? text_format("%s.%s", map, a->name) : NULL;
@@ -139,7 +139,7 @@ static void list_reference_changes(const Field *field, const void *first, const 
 }
 
 void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
-                        const char *map, Changes *changes) {
+                        const char *map, ChangedKeys *changes) {
     const char *left = (const char *)a + field->offset, *right = (const char *)b + field->offset;
     Error unused;
     bool is_leaf = field->kind < FIELD_SECTION || field->kind == FIELD_COLORS;
