@@ -1,0 +1,25 @@
+// Triangles as plain data, as a file or a generator gives them.
+#pragma once
+
+#include "base/memory.h"
+#include "math/vec3.h"
+
+// Indices of points, anticlockwise from outside.
+typedef struct {
+    uint32_t at[3];
+} Triangle;
+
+// A zeroed Mesh is empty. Points may repeat, and triangles may have no area or face either way.
+typedef struct {
+    ARRAY(Vec3) points;
+    ARRAY(Triangle) triangles;
+    // For shading: none, or three for each triangle. Each is a unit vector, or zero if not given.
+    ARRAY(Float3) normals;
+} Mesh;
+
+static inline void mesh_free(Mesh *mesh) {
+    free(mesh->points.items);
+    free(mesh->triangles.items);
+    free(mesh->normals.items);
+    *mesh = (Mesh){0};
+}
