@@ -23,8 +23,8 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iq
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LINKED_PACKAGES = libpng libdeflate libcjson imagequant
-# FFmpeg's libraries are not linked, but loaded when a movie is made.
-PACKAGES = $(LINKED_PACKAGES) libavcodec libavformat libavutil
+# FFmpeg's libraries are not linked, but loaded when a movie is made. xxHash is inlined.
+PACKAGES = $(LINKED_PACKAGES) libxxhash libavcodec libavformat libavutil
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
@@ -45,6 +45,7 @@ KERNELS := $(basename $(wildcard render/kernels/*.c src/compare/kernels/*.c)) \
 # Small problems use the contact solver's kernel as it stands, in doubles.
 SOURCES += src/sim/solvers/sequential/kernels/solve.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/%.$(set).o))
+OBJECTS += $(BUILD)/version.o
 CLI_OBJECTS := $(filter $(BUILD)/src/cli/%,$(OBJECTS))
 LIBRARY_OBJECTS := $(filter-out $(CLI_OBJECTS),$(OBJECTS))
 
@@ -85,6 +86,13 @@ $(BUILD)/%.o: %.c Makefile | libraries-found
 	@echo "compile $<"
 	@mkdir -p $(@D)
 	@$(COMPILE) $(WARNINGS)
+
+# Fingerprints count any change to the sources as a new version. Only this one object follows them.
+$(BUILD)/version.o: $(sort $(shell find src render -name '[a-z]*.[ch]')) Makefile | libraries-found
+	@mkdir -p $(@D)
+	@hash=$$(cat $(filter src/% render/%,$^) | sha256sum) && \
+		printf 'const char SOURCES_HASH[] = "%.64s";\n' "$$hash" >$(@:.o=.c)
+	@$(CC) $(CFLAGS) -c $(@:.o=.c) -o $@
 
 # What about two minutes on two cores buy. With more to spare: make movie MOVIE_FLAGS="--quality good"
 HOUSE_FLAGS = --size 1280x720 --fps 30 --samples 2

@@ -104,8 +104,6 @@ bool pictures_spare(const Assets *assets, const char *output, Error *error) {
 }
 
 void pictures_drop_contents(Assets *assets) {
-    for (size_t i = 0; i < assets->files.count; i++) {
-        free(assets->files.items[i].content.items);
-        assets->files.items[i].content = (Bytes){0};
-    }
+    for (size_t i = 0; i < assets->files.count; i++)
+        asset_drop_content(&assets->files.items[i]);
 }

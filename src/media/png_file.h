@@ -3,12 +3,15 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "media/png_stamp.h"
 #include "model/image.h"
 #include "model/rate.h"
 
 // What topple records in its own frames. All zero for another program's picture.
 typedef struct {
     Rate rate;
+    PngStamp stamp;
+    const char *settings; // UTF-8 to write, or NULL. Only png_file_read_settings reads it.
 } PngNotes;
 
 // Some rows, as a whole IDAT chunk.
@@ -38,6 +41,12 @@ bool png_file_read(const char *path, Image *image, PngNotes *notes, Error *error
 
 // Reads only the start of the file: the image gets its size but no pixels.
 bool png_file_peek(const char *path, Image *image, PngNotes *notes, Error *error);
+
+// Appends the text and a NUL that is not counted. It is empty if the file has none.
+bool png_file_read_settings(const char *path, Bytes *settings, Error *error);
+
+// Like png_file_peek, for a file's bytes. The error does not name the file.
+bool png_peek(const Bytes *content, Image *image, PngNotes *notes, Error *error);
 
 bool png_has_signature(const Bytes *content);
 

@@ -1,5 +1,6 @@
 #include "media/png_file.h"
 
+#include "base/text.h"
 #include "media/png_common.h"
 #include "model/input_limits.h"
 
@@ -14,13 +15,18 @@ static void read_bytes(png_structp png, png_bytep data, size_t size) {
                                           : "the file is cut short");
 }
 
-static PngNotes find_notes(png_structp png, png_infop info) {
+static PngNotes find_notes(png_structp png, png_infop info, Bytes *settings) {
     PngNotes notes = {0};
     png_textp texts = NULL;
     int count = png_get_text(png, info, &texts, NULL);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (strcmp(texts[i].key, PNG_RATE_KEYWORD) == 0 && !rate_parse(texts[i].text, &notes.rate))
             png_error(png, "its stored frame rate is not valid");
+        if (strcmp(texts[i].key, PNG_STAMP_KEYWORD) == 0)
+            notes.stamp = png_stamp_from_text(texts[i].text);
+        if (strcmp(texts[i].key, PNG_SETTINGS_KEYWORD) == 0 && settings)
+            text_append(settings, "%s", texts[i].text);
+    }
     return notes;
 }
 
@@ -30,6 +36,7 @@ typedef struct {
     Image *image;
     PngNotes *notes; // NULL if not wanted
     bool any_shape;  // only the count of pixels is limited
+    Bytes *settings; // NULL if not wanted
 } Reading;
 
 // Before any memory is taken for the pixels.
@@ -51,7 +58,7 @@ static void read_image(png_structp png, png_infop info, const Reading *reading) 
     png_read_info(png, info);
     check_size(png, info, reading);
     if (reading->notes)
-        *reading->notes = find_notes(png, info);
+        *reading->notes = find_notes(png, info, reading->settings);
     png_set_expand(png);
     png_set_swap(png);
     png_set_gray_to_rgb(png);
@@ -113,6 +120,13 @@ bool png_file_peek(const char *path, Image *image, PngNotes *notes, Error *error
     return read_file(path, &(Reading){SIZE_MAX, 0, image, notes}, error);
 }
 
+bool png_file_read_settings(const char *path, Bytes *settings, Error *error) {
+    text_append(settings, "%s", "");
+    Image size = {0};
+    PngNotes notes;
+    return read_file(path, &(Reading){SIZE_MAX, 0, &size, &notes, .settings = settings}, error);
+}
+
 bool png_has_signature(const Bytes *content) {
     enum { TELLING_BYTES = 4 }; // damage to the rest gets a better message from libpng
     return content->count >= TELLING_BYTES && png_sig_cmp(content->items, 0, TELLING_BYTES) == 0;
@@ -121,6 +135,10 @@ bool png_has_signature(const Bytes *content) {
 static bool read_memory(const Bytes *content, const Reading *reading, Error *error) {
     return read_stream(memory_require(fmemopen(content->items, content->count, "rb")), reading,
                        error);
+}
+
+bool png_peek(const Bytes *content, Image *image, PngNotes *notes, Error *error) {
+    return read_memory(content, &(Reading){content->count, 0, image, notes}, error);
 }
 
 bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *error) {

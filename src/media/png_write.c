@@ -79,6 +79,42 @@ static void write_bytes(png_structp png, png_bytep data, size_t size) {
         png_error(png, strerror(errno));
 }
 
+// libpng copies both strings.
+static void add_text(png_structp png, png_infop info, const char *keyword, const char *text,
+                     int compression) {
+    png_text chunk = {.compression = compression};
+    memcpy(&chunk.key, &keyword, sizeof keyword);
+    memcpy(&chunk.text, &text, sizeof text);
+    png_set_text(png, info, &chunk, 1);
+}
+
+// What png_verify will find. `end` is the data of the last IDAT chunk.
+static uint32_t pixels_crc(const PngWriter *writer, const uint8_t *end, size_t size) {
+    uint32_t crc = 0;
+    uint8_t last[4];
+    for (size_t i = 0; i < writer->bands.count; i++) {
+        const Bytes *chunk = &writer->bands.items[i].chunk;
+        crc = libdeflate_crc32(crc, chunk->items + chunk->count - sizeof last, sizeof last);
+    }
+    put_big_endian(last, libdeflate_crc32(libdeflate_crc32(0, "IDAT", 4), end, size));
+    return libdeflate_crc32(crc, last, sizeof last);
+}
+
+static void add_notes(png_structp png, png_infop info, const PngNotes *notes) {
+    if (notes->rate.frames) {
+        char rate[RATE_TEXT_BYTES];
+        rate_to_text(notes->rate, rate);
+        add_text(png, info, PNG_RATE_KEYWORD, rate, PNG_TEXT_COMPRESSION_NONE);
+    }
+    if (hash_is_set(notes->stamp.fingerprint)) {
+        char stamp[PNG_STAMP_BYTES];
+        png_stamp_to_text(&notes->stamp, stamp);
+        add_text(png, info, PNG_STAMP_KEYWORD, stamp, PNG_TEXT_COMPRESSION_NONE);
+    }
+    if (notes->settings)
+        add_text(png, info, PNG_SETTINGS_KEYWORD, notes->settings, PNG_ITXT_COMPRESSION_NONE);
+}
+
 static void write_chunks(png_structp png, png_infop info, const Image *image, PngNotes notes,
                          const PngWriter *writer) {
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height,
@@ -86,17 +122,13 @@ static void write_chunks(png_structp png, png_infop info, const Image *image, Pn
                  image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
-    if (notes.rate.frames) {
-        char keyword[] = PNG_RATE_KEYWORD, rate[RATE_TEXT_BYTES];
-        rate_to_text(notes.rate, rate);
-        png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE, .key = keyword, .text = rate};
-        png_set_text(png, info, &text, 1);
-    }
+    uint8_t end[6] = DEFLATE_LAST_BLOCK;
+    put_big_endian(end + 2, checksum_of_all(writer));
+    notes.stamp.pixels_crc = pixels_crc(writer, end, sizeof end);
+    add_notes(png, info, &notes);
     png_write_info(png, info);
     for (size_t i = 0; i < writer->bands.count; i++)
         write_bytes(png, writer->bands.items[i].chunk.items, writer->bands.items[i].chunk.count);
-    uint8_t end[6] = DEFLATE_LAST_BLOCK;
-    put_big_endian(end + 2, checksum_of_all(writer));
     png_write_chunk(png, (png_const_bytep) "IDAT", end, sizeof end);
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
 }

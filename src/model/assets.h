@@ -1,7 +1,7 @@
 // The pictures that a scene names: textures and environment maps.
 #pragma once
 
-#include "base/memory.h"
+#include "base/hash.h"
 #include "math/vec3.h"
 
 #include <string.h>
@@ -19,6 +19,7 @@ typedef struct {
     char *path; // where it was found; NULL if in keyframes
     Picture picture;
     Bytes content; // the file itself, while it is still to be decoded or stored in keyframes
+    Hash hash;     // of the content, once it has been asked for or dropped
 } Asset;
 
 // A zeroed Assets is empty.
@@ -33,5 +34,11 @@ static inline const Picture *assets_find(const Assets *assets, const char *name)
             return &assets->files.items[i].picture;
     return NULL;
 }
+
+// The only way to let go of the file's bytes, as fingerprints still need their hash.
+void asset_drop_content(Asset *asset);
+
+// Of the file's content. It is zero if there is none of that name.
+Hash assets_hash_of(const Assets *assets, const char *name);
 
 void assets_free(Assets *assets);

@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev libimagequant-dev \
-            libavcodec-dev libavformat-dev libavutil-dev
+            libxxhash-dev libavcodec-dev libavformat-dev libavutil-dev
         ;;
     test) echo libcmocka-dev ffmpeg ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
@@ -26,14 +26,14 @@ for group in "$@"; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    if pkg-config --exists libpng libdeflate libcjson imagequant \
+    if pkg-config --exists libpng libdeflate libcjson imagequant libxxhash \
         libavcodec libavformat libavutil 2>/dev/null; then
         echo "deps: the libraries are installed. The tests also need cmocka and the ffmpeg program."
         exit 0
     fi
     cat >&2 <<END
 deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
-the development files of libpng, libdeflate, cJSON, libimagequant and FFmpeg (built with x264, and
+the development files of libpng, libdeflate, cJSON, xxHash, libimagequant and FFmpeg (built with x264, and
 for other formats libvpx and x265). The tests also need cmocka and the ffmpeg program.
 Debian calls them:$wanted
 END
