@@ -29,7 +29,10 @@ static bool hold(Sampler *sampler, const Input *input, size_t keyframe, Error *e
 static void copy_states(Frame *to, const Frame *from) {
     to->time = from->time;
     to->knows_impacts = from->knows_impacts;
+    to->is_snapshot = from->is_snapshot;
+    to->cell = from->cell;
     ARRAY_COPY(to->states, from->states);
+    ARRAY_COPY(to->values, from->values);
 }
 
 bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {

@@ -1,6 +1,7 @@
 #include "keyframes/decode.h"
 
 #include "keyframes/format.h"
+#include "keyframes/imported.h"
 #include "model/input_limits.h"
 
 #include <ctype.h>
@@ -118,6 +119,10 @@ static bool decode_events(BlockHeader block, const uint8_t *content, const Cast 
         return decode_bounces((Cursor){content, block.size}, cast, frame, error);
     case BLOCK_IMPACTS:
         return decode_impacts((Cursor){content, block.size}, cast, frame, error);
+    case BLOCK_SNAPSHOT:
+        return tpk_decode_snapshot(content, block.size, frame, error);
+    case BLOCK_VALUES:
+        return tpk_decode_values(content, block.size, frame->states.count, cast, frame, error);
     default:
         return !(block.flags & TPK_REQUIRED) || tpk_fail_unknown(block.tag, error);
     }
@@ -133,6 +138,7 @@ static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame
         if (id >= cast->bodies.count || (i > 0 && id <= state[-1].id))
             return FAIL(error, "damaged: the body ids are not valid");
         *state = tpk_default_state(id, &cast->bodies.items[id]);
+        state->value_row = frame->values.count ? (uint32_t)i + 1 : 0;
         UNROLLED for (int k = 1; k < COLUMN_COUNT; k++) {
             if (columns[k])
                 memcpy((char *)state + COLUMNS[k].offset, columns[k] + i * COLUMNS[k].size,
@@ -158,8 +164,10 @@ bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Erro
     if (!take_copy(&cursor, &count, sizeof count) || count > cast->bodies.count)
         return FAIL(error, "damaged: its count of bodies is not valid");
     const uint8_t *columns[COLUMN_COUNT] = {0};
-    frame->bounces.count = frame->impacts.count = 0;
-    frame->knows_impacts = false;
+    frame->bounces.count = frame->impacts.count = frame->values.count = 0;
+    frame->knows_impacts = frame->is_snapshot = false;
+    frame->cell = (Cell){0};
+    ARRAY_RESIZE(frame->states, count);
     while (cursor.left) {
         BlockHeader block;
         const uint8_t *content =
@@ -172,7 +180,6 @@ bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Erro
         else if (!decode_events(block, content, cast, frame, error))
             return false;
     }
-    ARRAY_RESIZE(frame->states, count);
     return decode_states(columns, cast, frame, error);
 }
 

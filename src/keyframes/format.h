@@ -16,6 +16,8 @@ enum {
     CHUNK_SCENE = TPK_TAG('S', 'C', 'E', 'N'),
     CHUNK_FILE = TPK_TAG('F', 'I', 'L', 'E'),
     CHUNK_BODIES = TPK_TAG('B', 'O', 'D', 'Y'),
+    CHUNK_VALUES = TPK_TAG('V', 'A', 'L', 'S'),
+    CHUNK_FINDINGS = TPK_TAG('O', 'R', 'I', 'G'),
     CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
     CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),
 };
@@ -75,6 +77,8 @@ enum {
     COLUMN_COUNT = 7,
     BLOCK_BOUNCES = TPK_TAG('B', 'N', 'C', 'E'),
     BLOCK_IMPACTS = TPK_TAG('I', 'M', 'P', 'S'),
+    BLOCK_VALUES = TPK_TAG('V', 'A', 'L', 'U'),
+    BLOCK_SNAPSHOT = TPK_TAG('S', 'N', 'A', 'P'),
 };
 
 // The ids come first, since the other columns' defaults depend on them.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "keyframes/decode.h"
 #include "keyframes/format.h"
+#include "keyframes/imported.h"
 #include "model/input_limits.h"
 
 #include <errno.h>
@@ -97,6 +98,12 @@ static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t of
     case CHUNK_SCENE:
         reader->scene_chunk = place;
         return true;
+    case CHUNK_VALUES:
+        reader->values_chunk = place;
+        return true;
+    case CHUNK_FINDINGS:
+        reader->findings_chunk = place;
+        return true;
     case CHUNK_FILE:
         ARRAY_PUSH(reader->file_chunks, place);
         return true;
@@ -171,6 +178,12 @@ bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error) {
     for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
         ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
              tpk_decode_bodies(&payload, cast, error);
+    if (ok && reader->values_chunk.offset)
+        ok = read_payload(reader, reader->values_chunk.offset, &payload, error) &&
+             tpk_decode_value_columns(&payload, cast, error);
+    if (ok && reader->findings_chunk.offset)
+        ok = read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
+             tpk_decode_findings(&payload, cast, error);
     free(payload.items);
     return ok || FAIL_WITHIN(error, "%s: ", reader->name);
 }

@@ -1,6 +1,7 @@
 #include "keyframes/writer.h"
 
 #include "keyframes/format.h"
+#include "keyframes/imported.h"
 
 #include <float.h>
 #include <string.h>
@@ -73,6 +74,20 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
     return true;
 }
 
+// Not required, and left out if it is empty.
+static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Cast *, Bytes *),
+                        Error *error) {
+    Bytes payload = {0};
+    encode(writer->cast, &payload);
+    ChunkHeader header = {tag, 0, payload.count,
+                          .payload_crc = tpk_crc(payload.items, payload.count)};
+    bool ok =
+        !payload.count || (write_header(writer, header, error) &&
+                           output_file_write(writer->file, payload.items, payload.count, error));
+    free(payload.items);
+    return ok;
+}
+
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
                       const Bytes *scene_text, const Assets *assets, const Cast *cast,
                       Error *error) {
@@ -82,7 +97,9 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
     return output_file_write(file, TPK_SIGNATURE, TPK_SIGNATURE_BYTES, error) &&
            write_chunk(writer, CHUNK_HEAD, &head, sizeof head, error) &&
            write_chunk(writer, CHUNK_SCENE, scene_text->items, scene_text->count, error) &&
-           write_files(writer, assets, error) && write_bodies(writer, error);
+           write_files(writer, assets, error) && write_bodies(writer, error) &&
+           write_extra(writer, CHUNK_VALUES, tpk_encode_value_columns, error) &&
+           write_extra(writer, CHUNK_FINDINGS, tpk_encode_findings, error);
 }
 
 // Bit k is set if some body's value in column k is not the default.
@@ -173,6 +190,15 @@ static void add_impacts(Spool *spool, const Frame *frame) {
     }
 }
 
+static void add_values(Spool *spool, const Frame *frame) {
+    const Cast *cast = spool->writer->cast;
+    begin_block(spool, BLOCK_VALUES, 0, frame->states.count * cast->values.count * sizeof(double));
+    for (size_t i = 0; i < frame->states.count; i++)
+        for (size_t k = 0; k < cast->values.count; k++)
+            add(spool, &(double){frame_value(frame, &frame->states.items[i], cast, k)},
+                sizeof(double));
+}
+
 __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame, unsigned columns) {
     add(spool, &(uint64_t){frame->states.count}, sizeof(uint64_t));
     UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
@@ -183,6 +209,12 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
         add_bounces(spool, frame);
     if (frame->knows_impacts)
         add_impacts(spool, frame);
+    if (frame->values.count)
+        add_values(spool, frame);
+    if (frame->is_snapshot) {
+        begin_block(spool, BLOCK_SNAPSHOT, 0, sizeof frame->cell);
+        add(spool, &frame->cell, sizeof frame->cell);
+    }
 }
 
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {

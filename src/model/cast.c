@@ -33,7 +33,29 @@ void cast_paint(Cast *cast, const Scene *scene) {
         cast->bodies.items[id].color = body_color(&cast->bodies.items[id], scene);
 }
 
+int cast_find_value(const Cast *cast, const char *name) {
+    for (size_t k = 0; k < cast->values.count; k++)
+        if (strcasecmp(cast->values.items[k].name, name) == 0)
+            return (int)k;
+    return -1;
+}
+
+static const char *keep(Cast *cast, const char *text) {
+    return arena_copy_text(&cast->names, text, strlen(text));
+}
+
+void cast_add_finding(Cast *cast, Finding finding) {
+    ARRAY_PUSH(cast->findings, (Finding){keep(cast, finding.topic), keep(cast, finding.value),
+                                         keep(cast, finding.source), keep(cast, finding.reason)});
+}
+
 void cast_free(Cast *cast) {
+    for (size_t k = 0; k < cast->values.count; k++) {
+        free(cast->values.items[k].name);
+        texts_free(&cast->values.items[k].labels);
+    }
+    free(cast->values.items);
+    free(cast->findings.items);
     free(cast->bodies.items);
     arena_free(&cast->names);
     *cast = (Cast){0};

@@ -1,6 +1,7 @@
 // The cast of a run: what never changes about each body. A body's id is its index here.
 #pragma once
 
+#include "base/text.h"
 #include "model/scene.h"
 
 typedef struct {
@@ -14,9 +15,24 @@ typedef struct {
     Vec3 color;  // sRGB, before any rule
 } Body;
 
+// Something that an imported run gives for each body in each keyframe, such as a temperature.
+typedef struct {
+    char *name;   // in lower case
+    Texts labels; // if the source had words, a value is an index into these
+} ValueColumn;
+
+// One thing that an import understood or assumed.
+typedef struct {
+    const char *topic, *value;
+    const char *source; // "file", "given" or "assumed"
+    const char *reason; // may be ""
+} Finding;
+
 // A zeroed Cast is empty.
 typedef struct {
     ARRAY(Body) bodies;
+    ARRAY(ValueColumn) values;
+    ARRAY(Finding) findings;
     Arena names;
 } Cast;
 
@@ -30,6 +46,12 @@ static inline const char *cast_name(const Cast *cast, uint32_t id) {
 static inline const Material *body_material(const Body *body, const Scene *scene) {
     return scene->entries.items[body->entry].choice.material;
 }
+
+// The index in `values` of the column with this name, in any letter case, or -1.
+int cast_find_value(const Cast *cast, const char *name);
+
+// Copies the texts.
+void cast_add_finding(Cast *cast, Finding finding);
 
 // Sets every body's colour from the scene's materials.
 void cast_paint(Cast *cast, const Scene *scene);

@@ -35,6 +35,36 @@ static void interpolate(Knot from, Knot to, double time, BodyState *state) {
     state->motion.spin = spin;
 }
 
+// Whether the velocities at both ends account for the move, as they do along a gentle curve.
+static bool is_smooth(Vec3 mean, Vec3 start, Vec3 end) {
+    double bend = vec3_distance(start, end);
+    return bend <= vec3_length(mean) &&
+           vec3_distance(mean, vec3_lerp(start, end, 0.5)) <= bend / 10;
+}
+
+// A snapshot's velocities may belong to a vibration or a bounce, and a curve that matched them
+// would swing through the neighbours. Then the body goes straight, and turns the short way.
+static void interpolate_snapshots(Knot from, Knot to, const Cell *cell, double time,
+                                  BodyState *state) {
+    Vec3 start = from.pose.position, end = to.pose.position;
+    Vec3 shift = cell->wraps ? cell_unwrapping(cell, start, end) : vec3_all(0);
+    to.pose.position = vec3_add(end, shift);
+    double span = to.time - from.time, share = (time - from.time) / span;
+    interpolate(from, to, time, state);
+    Vec3 mean = vec3_scale(vec3_sub(to.pose.position, start), 1 / span);
+    if (!is_smooth(mean, from.motion.velocity, to.motion.velocity)) {
+        state->pose.position = vec3_lerp(start, to.pose.position, share);
+        state->motion.velocity = vec3_lerp(from.motion.velocity, to.motion.velocity, share);
+    }
+    Quat spun = quat_turn(from.pose.orientation,
+                          vec3_scale(vec3_add(from.motion.spin, to.motion.spin), span / 2));
+    bool is_unturned = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
+    if (is_unturned || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
+        state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, share);
+    if (!vec3_is_zero(shift))
+        state->pose.position = cell_rewrap(cell, start, end, state->pose.position);
+}
+
 static int compare_id_with_state(const void *id, const void *state) {
     uint32_t wanted = *(const uint32_t *)id, found = ((const BodyState *)state)->id;
     return (wanted > found) - (wanted < found);
@@ -89,7 +119,10 @@ void frame_advance_toward(Frame *frame, const Frame *next, double time) {
             else if (bend->id == state->id && bend->time <= to.time)
                 to = (Knot){bend->time, bend->pose, bend->before};
         }
-        interpolate(from, to, time, state);
+        if (next->is_snapshot)
+            interpolate_snapshots(from, to, &next->cell, time, state);
+        else
+            interpolate(from, to, time, state);
     }
     frame->time = time;
     frame->bounces.count = frame->impacts.count = 0;
@@ -99,5 +132,6 @@ void frame_free(Frame *frame) {
     free(frame->states.items);
     free(frame->bounces.items);
     free(frame->impacts.items);
+    free(frame->values.items);
     *frame = (Frame){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cast.h"
+#include "model/cell.h"
 
 // What rules have done to a body's colour: it shows keep * color + add. Storing the change rather
 // than the result lets a material's colour be set anew without simulating again.
@@ -18,6 +19,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
+    uint32_t value_row; // in the frame's `values`, counted from 1; 0 if it has none
     Pose pose;
     Motion motion;
     double radius; // 0 unless it is a sphere
@@ -50,10 +52,23 @@ typedef struct {
     ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
     ARRAY(Impact) impacts;   // since the keyframe before; by time, then ids
     bool knows_impacts;      // false if the run's source did not record them
+    // Only in an imported run.
+    bool is_snapshot; // nothing is known of the paths between keyframes
+    Cell cell;
+    ARRAY(double) values; // rows, each with a number for every column in the cast's `values`
 } Frame;
 
 // NULL if the body is absent.
 BodyState *frame_find(const Frame *frame, uint32_t id);
+
+// A body's number in one of the cast's value columns, or NaN if it has none.
+static inline double frame_value(const Frame *frame, const BodyState *state, const Cast *cast,
+                                 size_t column) {
+    size_t end = state->value_row * cast->values.count;
+    return end && end <= frame->values.count
+               ? frame->values.items[end - cast->values.count + column]
+               : NAN;
+}
 
 static inline Shape state_shape(const BodyState *state, const Body *body) {
     return body->shape.kind == SHAPE_SPHERE ? shape_sphere(state->radius) : body->shape;
@@ -72,7 +87,7 @@ typedef struct {
 Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
 
 // Moves a keyframe on to a time before the next one, following each body through its bounces.
-// Colours and radii change only at keyframes.
+// Colours, radii and values change only at keyframes.
 void frame_advance_toward(Frame *frame, const Frame *next, double time);
 
 void frame_free(Frame *frame);

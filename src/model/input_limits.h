@@ -11,6 +11,9 @@ enum {
     MOST_PATH_BYTES = 4000,
     MOST_NESTING = 32,
     MOST_SCENE_BYTES = 512 << 20,
+    // Of a trajectory.
+    MOST_COLUMNS = 1000,
+    MOST_LINE_BYTES = 1 << 20,
 };
 
 // Metres.

@@ -1,10 +1,10 @@
 #include "scene/override.h"
 
 #include "base/text.h"
+#include "base/text_decode.h"
 #include "model/input_limits.h"
 #include "scene/presets.h"
 #include "scene/schema.h"
-#include "scene/text_decode.h"
 
 #include <string.h>
 

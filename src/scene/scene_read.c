@@ -1,12 +1,12 @@
 #include "scene/scene_read.h"
 
 #include "base/text.h"
+#include "base/text_decode.h"
 #include "model/input_limits.h"
 #include "scene/body_list.h"
 #include "scene/override.h"
 #include "scene/presets.h"
 #include "scene/schema.h"
-#include "scene/text_decode.h"
 
 #include <string.h>
 

@@ -1,15 +1,16 @@
-#include "scene/text_decode.h"
+#include "base/text_decode.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #include <iconv.h>
 #include <string.h>
 
-// JSON starts with an ASCII character, so even with no mark a zero byte gives UTF-16 away.
-static const char *wide_encoding(const Bytes *text) {
-    if (text->count < 2)
+// Every format here starts with an ASCII character, so with no mark a zero byte gives UTF-16 away.
+const char *text_wide_encoding(const uint8_t *start, size_t size) {
+    if (size < 2)
         return NULL;
-    uint8_t first = text->items[0], second = text->items[1];
+    uint8_t first = start[0], second = start[1];
     if ((first == 0xff && second == 0xfe) || (first && !second))
         return "UTF-16LE";
     return (first == 0xfe && second == 0xff) || (!first && second) ? "UTF-16BE" : NULL;
@@ -45,7 +46,7 @@ size_t text_valid_bytes(const uint8_t *text, size_t size) {
 }
 
 bool text_decode(Bytes *text, const char *name, Error *error) {
-    const char *encoding = wide_encoding(text);
+    const char *encoding = text_wide_encoding(text->items, text->count);
     if (encoding && !convert_to_utf8(text, encoding))
         return FAIL(error, "%s: not a text file in UTF-8 or UTF-16", name);
     ARRAY_RESERVE(*text, text->count + 1);
@@ -66,4 +67,8 @@ bool text_decode(Bytes *text, const char *name, Error *error) {
     text->count = kept;
     bytes[kept] = '\0';
     return true;
+}
+
+bool text_read_file(const char *path, size_t most_bytes, Bytes *text, Error *error) {
+    return path_read_file(path, most_bytes, text, error) && text_decode(text, path, error);
 }
