@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 
 #include "base/path.h"
+#include "base/temporaries.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -26,27 +27,13 @@ static bool adopt(OutputFile *file, int descriptor, Error *error) {
     return false;
 }
 
-// O_EXCL keeps apart processes that share a folder, even from machines with the same process id.
-static int create_temporary(OutputFile *file) {
-    const char *name = path_name(file->destination);
-    for (int attempt = 0;; attempt++) {
-        char *temporary = text_format("%.*s.%.100s.%ld-%d.tmp", (int)(name - file->destination),
-                                      file->destination, name, (long)getpid(), attempt);
-        int descriptor = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0) {
-            file->temporary = temporary;
-            return descriptor;
-        }
-        int cause = errno;
-        free(temporary);
-        errno = cause;
-        if (cause != EEXIST)
-            return -1;
-    }
+static char *folder_of(const char *path) {
+    return path_name(path) == path ? text_format(".")
+                                   : text_format("%.*s", (int)(path_name(path) - path), path);
 }
 
 static bool make_parent_folders(const char *path, Error *error) {
-    char *parent = text_format("%.*s", (int)(path_name(path) - path), path);
+    char *parent = folder_of(path);
     bool ok = path_make_folders(parent, error);
     free(parent);
     return ok;
@@ -67,7 +54,7 @@ bool output_file_open(OutputFile *file, const char *path, Error *error) {
         return adopt(file, open(path, O_WRONLY | O_CLOEXEC), error);
     char *resolved = realpath(path, NULL);
     file->destination = resolved ? resolved : text_format("%s", path);
-    return adopt(file, create_temporary(file), error);
+    return adopt(file, temporary_create(file->destination, &file->temporary), error);
 }
 
 bool output_file_open_scratch(OutputFile *file, Error *error) {
@@ -116,7 +103,7 @@ bool output_file_commit(OutputFile *file, Error *error) {
     file->stream = NULL;
     ok = ok && (!file->temporary || rename(file->temporary, file->destination) == 0);
     if (ok) {
-        free(file->temporary);
+        temporary_forget(file->temporary);
         file->temporary = NULL;
     } else {
         fail_from_errno(file, error);
@@ -132,7 +119,7 @@ void output_file_discard(OutputFile *file) {
         unlink(file->temporary);
     free(file->name);
     free(file->destination);
-    free(file->temporary);
+    temporary_forget(file->temporary);
     *file = (OutputFile){0};
 }
 
@@ -141,6 +128,21 @@ bool output_file_probe(const char *path, Error *error) {
         return true; // opening and closing a pipe would end its reader
     OutputFile file;
     bool ok = output_file_open(&file, path, error);
+    output_file_discard(&file);
+    return ok;
+}
+
+void output_file_sweep(const char *path) {
+    char *folder = folder_of(path);
+    if (!path_is_stream(path))
+        temporaries_sweep(folder);
+    free(folder);
+}
+
+bool output_file_save(const char *path, const void *data, size_t size, Error *error) {
+    OutputFile file;
+    bool ok = output_file_open(&file, path, error) && output_file_write(&file, data, size, error) &&
+              output_file_sync(&file, error) && output_file_commit(&file, error);
     output_file_discard(&file);
     return ok;
 }

@@ -36,3 +36,9 @@ void output_file_discard(OutputFile *file);
 
 // Whether the path could be opened now. It leaves only the folders.
 bool output_file_probe(const char *path, Error *error);
+
+// Removes the temporary files that killed processes left in the folder of that path.
+void output_file_sweep(const char *path);
+
+// Writes a whole file at once.
+bool output_file_save(const char *path, const void *data, size_t size, Error *error);

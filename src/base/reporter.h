@@ -6,6 +6,7 @@
 typedef enum {
     WARNING_ORDINARY,
     WARNING_SHORT_RESULT, // the result is incomplete, so this is shown even when quiet
+    WARNING_NOTE,         // nothing is wrong: it says what is being done, and why
 } WarningKind;
 
 // Callbacks may come from any thread, but one at a time. Either may be NULL.
@@ -21,3 +22,4 @@ bool reporter_progress(const Reporter *reporter, const char *stage, long done, l
                        Error *error);
 PRINTF_LIKE(3)
 void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...);
+#define reporter_note(reporter, ...) reporter_warn(reporter, WARNING_NOTE, __VA_ARGS__)

@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include "base/temporaries.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,21 +18,44 @@
 
 // A signal handler can reach nothing but a global.
 static atomic_bool stop_requested;
+static atomic_uint grace_seconds = 1;
 
-static void request_stop(int signal_number) {
+// Outputs are renamed into place, so this spoils none.
+static void stop_at_once(int signal_number) {
+    static const char message[] = "\ntopple: interrupted\n";
+    static atomic_flag has_begun = ATOMIC_FLAG_INIT;
     (void)signal_number;
-    stop_requested = true;
+    if (atomic_flag_test_and_set(&has_begun))
+        return;
+    temporaries_abandon();
+    signal(SIGALRM, SIG_DFL); // in case nothing reads the message
+    alarm(1);
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(2);
 }
+
+// Work stops at its next frame, unless that is too long in coming, or the user asks again.
+static void request_stop(int signal_number) {
+    if (atomic_exchange(&stop_requested, true))
+        stop_at_once(signal_number);
+    else
+        alarm(grace_seconds);
+}
+
+void console_allow_to_stop(unsigned seconds) { grace_seconds = seconds; }
+
+bool console_wants_to_stop(void) { return stop_requested; }
 
 static void catch_signals(void) {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
-        // A second signal kills at once. One that is ignored, as under nohup, stays so.
-        struct sigaction old,
-            action = {.sa_handler = request_stop, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+        // One that is ignored, as under nohup, stays so.
+        struct sigaction old, action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
         if (sigaction(stopping[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(stopping[i], &action, NULL);
     }
+    struct sigaction expiry = {.sa_handler = stop_at_once, .sa_flags = SA_RESTART | SA_NODEFER};
+    sigaction(SIGALRM, &expiry, NULL);
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
 }
 
@@ -132,10 +157,10 @@ void console_say(const char *label, const char *message) {
 
 static void report_warning(void *context, WarningKind kind, const char *message) {
     Console *console = context;
-    if (console->quiet && kind == WARNING_ORDINARY)
+    if (console->quiet && kind != WARNING_SHORT_RESULT)
         return;
     console_clear_bar(console);
-    console_say("warning: ", message);
+    console_say(kind == WARNING_NOTE ? "" : "warning: ", message);
 }
 
 Reporter console_open(Console *console, bool quiet) {

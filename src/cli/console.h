@@ -23,3 +23,9 @@ void console_say(const char *label, const char *message);
 
 // Call it before printing anything else.
 void console_clear_bar(Console *console);
+
+// Whether a signal has asked for it.
+bool console_wants_to_stop(void);
+
+// How long work may take to stop by itself, before the process is ended. It is 1 unless told.
+void console_allow_to_stop(unsigned seconds);

@@ -17,7 +17,10 @@ static bool run(const Call *call, Error *error) {
     VideoQuality quality = command_video_quality(call);
     char *path = options->output ? text_format("%s", options->output)
                                  : movie_beside(options->input, video_extension(quality.codec));
-    bool ok = encode_folder(options->input, path, options->flags.fps, quality, call->studio, error);
+    SeriesRequest request = {options->input, options->flags.fps, .may_mix = options->allow_mixed};
+    if (options->has_frames)
+        request.range = options_range(options);
+    bool ok = encode_folder(&request, path, quality, call->studio, error);
     if (ok)
         command_announce(call, path);
     free(path);
@@ -30,10 +33,10 @@ const Command ENCODE_COMMAND = {
     .usage = "DIR [-o DIR.mp4]",
     .description =
         "Encodes any program's numbered PNGs, at the rate that topple stored in them, or\n"
-        "else 30 a second. A gap, a damaged frame or a change of size is an error.\n"
-        "The output's name ends in .mp4, .webm or .gif.",
+        "else 30 a second. A gap, a damaged frame, a change of size and frames of different\n"
+        "runs are errors. The output's name ends in .mp4, .webm or .gif.",
     .example = "topple encode out/house -o small.mp4 --preset slow --crf 24",
-    .takes = TAKES_OUTPUT | TAKES_FPS | TAKES_VIDEO,
+    .takes = TAKES_OUTPUT | TAKES_FPS | TAKES_VIDEO | TAKES_SERIES,
     .reads = READS_FOLDER,
     .run = run,
 };

@@ -70,11 +70,11 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     if (options->timings)
         timings_start();
     Pool *pool = pool_create(options->threads ? options->threads : cores_available());
-    Studio studio = {{pool, isa}, &reporter};
+    Studio studio = {{pool, isa}, &reporter, options->force, options->runs};
     InputRequest request = {options->input,
                             {options->overrides.items, options->overrides.count},
                             options->flags,
-                            command->reads == READS_RUN_TO_SAVE,
+                            command->reads == READS_RUN_TO_SAVE || options->runs,
                             command->reads == READS_MOTION,
                             pool};
     Input input = {0};

@@ -44,6 +44,11 @@ static bool parse_output(const char *text, Options *options, Error *error) {
     return *text || FAIL(error, "a path");
 }
 
+static bool parse_runs(const char *text, Options *options, Error *error) {
+    options->runs = text;
+    return *text || FAIL(error, "a folder");
+}
+
 static bool parse_set(const char *text, Options *options, Error *error) {
     ARRAY_PUSH(options->overrides, text);
     return strchr(text, '=') || FAIL(error, "PATH=VALUE, such as time.duration=2");
@@ -155,9 +160,12 @@ static const Option OPTIONS[] = {
     {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
      "the film's frame rate, such as 30 or 30000/1001"},
     {"--frame", NULL, "K", TAKES_RANGE | TAKES_FRAME, parse_frame, "only frame K"},
-    {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE, parse_frames,
+    {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE | TAKES_SERIES, parse_frames,
      "only frames A to B, both included"},
     {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
+    {"--allow-mixed", NULL, NULL, TAKES_SERIES, NULL, "join frames of different runs"},
+    {"--runs", NULL, "DIR", TAKES_RUNS, parse_runs,
+     "keep simulations in this folder, and reuse them"},
     {"--codec", NULL, "NAME", TAKES_VIDEO, parse_codec,
      "h264 or h265 for .mp4 (h264); vp9 for .webm"},
     {"--preset", NULL, "NAME", TAKES_VIDEO, parse_preset,
@@ -200,7 +208,7 @@ static const Option OPTIONS[] = {
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
     {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
     {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage"},
-    {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo all the work, as this version always does"},
+    {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo work that is up to date"},
     {"--quiet", "-q", NULL, TAKES_ALWAYS, NULL, "print no progress, notes or ordinary warnings"},
     {"--help", "-h", NULL, TAKES_ALWAYS, NULL, "print this help"},
 };
@@ -237,6 +245,8 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     options->json |= strcmp(option->name, "--json") == 0;
     options->no_audit |= strcmp(option->name, "--no-audit") == 0;
     options->timings |= strcmp(option->name, "--timings") == 0;
+    options->force |= strcmp(option->name, "--force") == 0;
+    options->allow_mixed |= strcmp(option->name, "--allow-mixed") == 0;
     options->quiet |= strcmp(option->name, "--quiet") == 0;
     options->compare.update |= strcmp(option->name, "--update") == 0;
     options->compare.prune |= strcmp(option->name, "--prune") == 0;

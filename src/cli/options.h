@@ -4,6 +4,7 @@
 #include "compare/thresholds.h"
 #include "exchange/csv_export.h"
 #include "film/input.h"
+#include "film/timeline.h"
 #include "media/video.h"
 
 #include <stdio.h>
@@ -23,6 +24,8 @@ enum {
     TAKES_FRAME = 1 << 10,
     TAKES_COMPARE = 1 << 11, // and a second input
     TAKES_ALWAYS = 1 << 12,
+    TAKES_RUNS = 1 << 20,
+    TAKES_SERIES = 1 << 21,
 };
 
 typedef struct {
@@ -47,7 +50,14 @@ typedef struct {
     CsvTable table;
     CompareOptions compare;
     bool quiet, json, no_audit, timings, help;
+    bool force, allow_mixed;
+    const char *runs;
 } Options;
+
+static inline FrameRange options_range(const Options *options) {
+    return (FrameRange){options->first, (options->last - options->first) / options->step + 1,
+                        options->step};
+}
 
 // Reads a flag's value. On failure it leaves in `error` what it expected.
 typedef bool ValueParser(const char *text, Options *options, Error *error);

@@ -27,8 +27,7 @@ static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
                     shoot->still);
     if (shoot->still || options->has_frame || options->has_frames)
-        shoot->range = (FrameRange){
-            options->first, (options->last - options->first) / options->step + 1, options->step};
+        shoot->range = options_range(options);
     shoot->last_asked = options->last;
     shoot->shard = options->shard;
     shoot->shards = options->shards;
@@ -55,7 +54,8 @@ const Command RENDER_COMMAND = {
         "Renders a scene (.json) or keyframes (.tpk) to DIR/frame_00000.png and so on, or\n"
         "one frame to FILE.png. DIR is out/NAME unless given.",
     .example = "topple render out/house.tpk -o crash.png --frame 120 --samples 16",
-    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE | TAKES_TIMINGS,
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE | TAKES_TIMINGS |
+             TAKES_RUNS,
     .reads = READS_RUN,
     .run = run,
 };

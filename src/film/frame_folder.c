@@ -9,7 +9,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define WHOLE_FILM_ATTRIBUTE "user.topple.whole"
 
 char *frame_path(const char *folder, long frame) {
     char *name = text_format("frame_%05ld.png", frame), *path = path_join(folder, name);
@@ -57,7 +60,8 @@ static bool list_pictures(const char *folder, FrameList *list, Error *error) {
     return !cause || FAIL(error, "%s: cannot read this folder: %s", folder, strerror(cause));
 }
 
-static bool check_follows(const ListedFrame *before, const ListedFrame *frame, Error *error) {
+static bool check_follows(const ListedFrame *before, const ListedFrame *frame, long step,
+                          Error *error) {
     int start = (int)before->number_start,
         digits = (int)(before->number_end - before->number_start);
     const char *ending = before->name + before->number_end;
@@ -68,15 +72,30 @@ static bool check_follows(const ListedFrame *before, const ListedFrame *frame, E
                     before->name, frame->name);
     if (frame->number == before->number)
         return FAIL(error, "%s and %s have the same number", before->name, frame->name);
-    return frame->number == before->number + 1 ||
+    return frame->number == before->number + step ||
            FAIL(error,
                 "%.*s%0*ld%s is missing: there is a gap from %s to %s (for fewer frames, render "
                 "with a lower --fps)",
-                start, before->name, digits, before->number + 1, ending, before->name, frame->name);
+                start, before->name, digits, before->number + step, ending, before->name,
+                frame->name);
 }
 
-bool frame_folder_list(const char *folder, FrameList *list, const Reporter *reporter,
-                       Error *error) {
+static bool keep_range(FrameList *list, FrameRange range, Error *error) {
+    ListedFrame *frames = list->frames.items;
+    long last = range_frame(range, range.count - 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->frames.count; i++)
+        if (frames[i].number >= range.first && frames[i].number <= last &&
+            (frames[i].number - range.first) % range.step == 0)
+            frames[kept++] = frames[i];
+    list->frames.count = kept;
+    bool has_first = kept && frames[0].number == range.first;
+    return (has_first && frames[kept - 1].number == last) ||
+           FAIL(error, "frame %ld is missing", has_first ? last : range.first);
+}
+
+bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
+                       const Reporter *reporter, Error *error) {
     if (!list_pictures(folder, list, error))
         return false;
     ListedFrame *frames = list->frames.items;
@@ -88,8 +107,10 @@ bool frame_folder_list(const char *folder, FrameList *list, const Reporter *repo
     memmove(frames, frames + unnumbered, list->frames.count * sizeof *frames);
     if (!list->frames.count)
         return FAIL(error, "%s: no frames: the folder is empty of numbered PNG files", folder);
+    if (range.count && !keep_range(list, range, error))
+        return FAIL_WITHIN(error, "%s: ", folder);
     for (size_t i = 1; i < list->frames.count; i++)
-        if (!check_follows(&frames[i - 1], &frames[i], error))
+        if (!check_follows(&frames[i - 1], &frames[i], range.count ? range.step : 1, error))
             return FAIL_WITHIN(error, "%s: ", folder);
     return true;
 }
@@ -123,4 +144,18 @@ bool frame_folder_trim(const char *folder, long count, Error *error) {
     }
     frame_list_free(&list);
     return ok;
+}
+
+bool frame_folder_is_marked(const char *folder, const PngStamp *film) {
+    HashText mark = {""};
+    return getxattr(folder, WHOLE_FILM_ATTRIBUTE, mark.text, HASH_DIGITS) == HASH_DIGITS &&
+           strcmp(mark.text, hash_to_text(film->fingerprint).text) == 0;
+}
+
+void frame_folder_mark(const char *folder, const PngStamp *whole_film) {
+    if (!whole_film)
+        removexattr(folder, WHOLE_FILM_ATTRIBUTE);
+    else if (!frame_folder_is_marked(folder, whole_film))
+        setxattr(folder, WHOLE_FILM_ATTRIBUTE, hash_to_text(whole_film->fingerprint).text,
+                 HASH_DIGITS, 0);
 }

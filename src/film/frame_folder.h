@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "base/reporter.h"
+#include "film/timeline.h"
+#include "media/png_stamp.h"
 
 // The caller frees it.
 char *frame_path(const char *folder, long frame);
@@ -22,10 +24,17 @@ typedef struct {
     Arena names;
 } FrameList;
 
-// Lists any program's frames, in order of the last number in their names. Fails unless they are
-// one series with no gap. The caller frees the list, even on failure.
-bool frame_folder_list(const char *folder, FrameList *list, const Reporter *reporter, Error *error);
+// Lists any program's frames, in order of the last number in their names: those of the range, or
+// all if its count is 0. Fails unless they are one series with no gap. The caller frees the list,
+// even on failure.
+bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
+                       const Reporter *reporter, Error *error);
 void frame_list_free(FrameList *list);
 
 // Removes the frames from number `count` on that topple wrote there for a longer film.
 bool frame_folder_trim(const char *folder, long count, Error *error);
+
+// A frame's bytes cannot say whether its whole film was asked for, so the folder does, in an
+// extended attribute if it can have one. NULL takes the mark away.
+void frame_folder_mark(const char *folder, const PngStamp *whole_film);
+bool frame_folder_is_marked(const char *folder, const PngStamp *film);

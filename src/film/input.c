@@ -1,6 +1,7 @@
 #include "film/input.h"
 
 #include "base/path.h"
+#include "film/kept_run.h"
 #include "film/pictures.h"
 #include "keyframes/writer.h"
 #include "model/input_limits.h"
@@ -205,7 +206,9 @@ static bool write_run(Input *input, OutputFile *file, double until, const Studio
     bool ok = tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->assets,
                                &input->cast, error) &&
               (ticks == 0 || write_ticks(input, ticks, &writer, studio, error)) &&
-              tpk_writer_add(&writer, &input->start, error) && tpk_writer_finish(&writer, error);
+              tpk_writer_add(&writer, &input->start, error) &&
+              (!input->scene_text.count || tpk_writer_seal(&writer, kept_run_seal(input), error)) &&
+              tpk_writer_finish(&writer, error);
     tpk_writer_free(&writer);
     free_scene_parts(input);
     return ok && output_file_sync(file, error);
@@ -219,10 +222,8 @@ static bool read_back(Input *input, const OutputFile *file, Error *error) {
     return tpk_reader_open(&input->keyframes, descriptor, file->name, error);
 }
 
-bool input_simulate(Input *input, const char *path, double until, const Studio *studio,
-                    Error *error) {
-    if (!input->is_scene)
-        return true;
+bool input_simulate_afresh(Input *input, const char *path, double until, const Studio *studio,
+                           Error *error) {
     OutputFile file;
     if (!(path ? output_file_open(&file, path, error) : output_file_open_scratch(&file, error)))
         return false;
@@ -231,4 +232,19 @@ bool input_simulate(Input *input, const char *path, double until, const Studio *
               output_file_commit(&file, error);
     output_file_discard(&file);
     return ok;
+}
+
+void input_take_keyframes(Input *input, TpkReader keyframes) {
+    input->keyframes = keyframes;
+    free_scene_parts(input);
+}
+
+bool input_simulate(Input *input, const char *path, double until, const Studio *studio,
+                    Error *error) {
+    if (input_has_keyframes(input))
+        return true;
+    if (path)
+        return kept_run_renew(input, path, studio, error);
+    return studio->runs ? kept_run_share(input, until, studio, error)
+                        : input_simulate_afresh(input, NULL, until, studio, error);
 }

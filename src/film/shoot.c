@@ -2,30 +2,22 @@
 
 #include "base/output_file.h"
 #include "base/path.h"
-#include "base/pipeline.h"
 #include "base/text.h"
 #include "base/timings.h"
-#include "film/exposure.h"
+#include "film/encode.h"
+#include "film/fingerprint.h"
 #include "film/frame_folder.h"
+#include "film/kept_run.h"
 #include "film/pictures.h"
-#include "media/png_file.h"
-
-// All that one frame needs on its way from keyframes to a file.
-typedef struct {
-    Exposure exposure;
-    Image image;
-    PngWriter png;
-    VideoPicture picture;
-} Slot;
+#include "film/stocktake.h"
 
 typedef struct {
-    const Input *input;
+    Input *input;
     const Shoot *shoot;
     const Studio *studio;
+    FrameStore store;
     FrameRange range;
-    Director director;
-    Production production;
-    Slot *slots;
+    Indices due;
 } Work;
 
 bool shoot_check(const Input *input, long *frames, Error *error) {
@@ -36,136 +28,148 @@ bool shoot_check(const Input *input, long *frames, Error *error) {
     return ok;
 }
 
-static char *picture_path(const Shoot *shoot, long frame) {
-    return shoot->still ? text_format("%s", shoot->still) : frame_path(shoot->folder, frame);
-}
-
-static bool make_frame(void *context, size_t slot_index, size_t item, Error *error) {
-    const Work *work = context;
-    const Input *input = work->input;
-    Slot *slot = &work->slots[slot_index];
-    long frame = range_frame(work->range, (long)item);
-    if (!exposure_make(&slot->exposure, &work->production, frame, &slot->image, error))
-        return false;
-    timings_enter(PHASE_PNG);
-    char *path = picture_path(work->shoot, frame);
-    PngNotes notes = {scene_film_rate(&input->scene)};
-    slot->png.pool = work->studio->machine.pool;
-    bool ok =
-        png_file_rewrite(&slot->png, path, &slot->image, slot->exposure.changed, notes, error);
-    free(path);
-    if (!ok || !work->shoot->video)
-        return ok;
-    timings_enter(PHASE_ENCODING);
-    return video_convert(work->shoot->video, &slot->image, &slot->picture, error);
-}
-
-static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
-    const Work *work = context;
+static bool choose_range(Work *work, long frames, Error *error) {
     const Shoot *shoot = work->shoot;
-    timings_enter(shoot->video ? PHASE_ENCODING : PHASE_OTHER);
-    return (!shoot->video || video_add(shoot->video, &work->slots[slot].picture, error)) &&
-           reporter_progress(work->studio->reporter, "rendering", (long)item + 1, work->range.count,
-                             error);
-}
-
-static size_t bytes_a_slot(const Work *work) {
-    const Plan *plan = &work->production.scenery.plan;
-    size_t picture =
-        video_picture_bytes(plan->width, plan->height, plan->deep || plan->transparent);
-    return production_bytes_a_frame(&work->production) + (work->shoot->video ? picture : 0);
-}
-
-static bool render_range(Work *work, Error *error) {
-    const Studio *studio = work->studio;
-    if (!reporter_progress(studio->reporter, "rendering", 0, work->range.count, error))
-        return false;
-    production_begin(&work->production, work->input, &work->director, studio->machine);
-    size_t slots = studio_slots(studio, (size_t)work->range.count, bytes_a_slot(work));
-    work->slots = memory_new(slots, sizeof *work->slots);
-    Pipeline pipeline = {(size_t)work->range.count, slots, make_frame, deliver_frame, work};
-    timings_enter(PHASE_OTHER);
-    bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
-    timings_enter(PHASE_OTHER);
-    for (Slot *slot = work->slots; slot < work->slots + slots; slot++) {
-        exposure_free(&slot->exposure);
-        free(slot->image.pixels.items);
-        png_writer_free(&slot->png);
-        video_picture_free(&slot->picture);
-    }
-    free(work->slots);
-    production_free(&work->production);
-    return ok;
-}
-
-static bool choose_range(const Input *input, const Shoot *shoot, long frames, FrameRange *range,
-                         Error *error) {
-    *range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
-    long last = shoot->last_asked;
-    if (last >= frames)
-        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld", input->name,
-                    last, frames - 1);
+    work->range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
+    if (shoot->last_asked >= frames)
+        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
+                    work->input->name, shoot->last_asked, frames - 1);
     if (shoot->shards)
-        *range = range_shard(*range, shoot->shard, shoot->shards);
+        work->range = range_shard(work->range, shoot->shard, shoot->shards);
     return true;
 }
 
-// Gives the time up to which the run is needed, or NaN if there are no frames to render.
-static bool prepare(const Input *input, const Shoot *shoot, double *until, Error *error) {
-    Timeline timeline = {0};
-    FrameRange range = {shoot->range.first, 1, 1};
-    bool ok = director_check(input, error) && timeline_plan(&timeline, input, error) &&
-              (!timeline.frames || choose_range(input, shoot, timeline.frames, &range, error));
-    *until = range.count ? INFINITY : NAN;
-    if (ok && range.count && timeline.frames && !shoot->keyframes_path &&
-        !director_needs_whole_run(&input->scene))
-        *until = timeline_time(&timeline, (double)range_frame(range, range.count - 1) +
-                                              input->scene.render.shutter / 2);
-    timeline_free(&timeline);
-    char *first = picture_path(shoot, range.first);
-    ok = ok && pictures_spare(&input->assets, first, error) && output_file_probe(first, error);
+static bool prepare_output(const Work *work, Error *error) {
+    char *first = frame_store_path(&work->store, work->range.first);
+    bool ok = pictures_spare(&work->input->assets, first, error) && output_file_probe(first, error);
+    if (ok)
+        output_file_sweep(first);
     free(first);
     return ok;
 }
 
-bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
-    double until;
-    if (!prepare(input, shoot, &until, error))
+// `movie` and `simulate` leave their keyframes beside the folder that `render` fills.
+static bool borrow_neighbour(const Work *work) {
+    const char *folder = work->shoot->folder;
+    if (!folder || work->shoot->keyframes_path)
         return false;
-    if (isnan(until))
-        return true;
-    Work work = {.input = input, .shoot = shoot, .studio = studio};
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    char *path = text_format("%.*s.tpk", (int)length, folder);
+    bool found = kept_run_borrow(work->input, path, work->studio);
+    free(path);
+    return found;
+}
+
+static bool have_run(const Work *work, double until, Error *error) {
     timings_enter(PHASE_SIMULATING);
-    bool ok = input_simulate(input, shoot->keyframes_path, until, studio, error);
+    bool ok = input_has_keyframes(work->input) || borrow_neighbour(work) ||
+              input_simulate(work->input, work->shoot->keyframes_path, until, work->studio, error);
+    timings_enter(PHASE_OTHER);
+    return ok;
+}
+
+// Simulates only if the keyframes are to be kept, or the stamp cannot be known without them.
+// `frames` is 0 if it waits on the run.
+static bool find_stamp(Work *work, long frames, Error *error) {
+    const Input *input = work->input;
+    if (((work->shoot->keyframes_path || fingerprint_needs_run(input)) &&
+         !have_run(work, INFINITY, error)) ||
+        !fingerprint_film(input, &work->store.stamp, error))
+        return false;
+    if (!frames && !work->studio->forces)
+        frames = stocktake_film_length(&work->store, work->range.first);
+    if (!frames && !(have_run(work, INFINITY, error) && shoot_check(input, &frames, error)))
+        return false;
+    work->store.stamp.frames = frames;
+    return choose_range(work, frames, error);
+}
+
+// The time up to which the run is needed.
+static bool find_last_moment(const Work *work, double *until, Error *error) {
+    const Scene *scene = &work->input->scene;
+    *until = INFINITY;
+    if (input_has_keyframes(work->input) || director_needs_whole_run(scene))
+        return true;
+    Timeline timeline;
+    bool ok = timeline_plan(&timeline, work->input, error);
+    if (ok && timeline.frames)
+        *until = timeline_time(&timeline,
+                               work->due.items[work->due.count - 1] + scene->render.shutter / 2);
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool render_due(const Work *work, Video *video, Error *error) {
+    double until;
+    if (!work->due.count)
+        return true;
+    if (!find_last_moment(work, &until, error) || !have_run(work, until, error))
+        return false;
     timings_enter(PHASE_BUILDING);
-    ok = ok && director_plan(&work.director, input, error) &&
-         choose_range(input, shoot, work.director.timeline.frames, &work.range, error);
+    Director director;
+    Reel reel = {&director, &work->store, work->due, video, !video && !work->studio->forces};
+    bool ok = director_plan(&director, work->input, error) &&
+              reel_render(&reel, work->studio, error) &&
+              stocktake_confirm(&work->store, work->range, error);
+    director_free(&director);
+    return ok;
+}
+
+static bool tidy_folder(const Work *work, Error *error) {
     // The frames after a cut-short run's end may be all that is left of the rest.
-    bool trims = !shoot->range.count && input_is_whole(input);
-    if (ok && work.range.count)
-        ok = render_range(&work, error) &&
-             (!trims || frame_folder_trim(shoot->folder, work.director.timeline.frames, error));
-    director_free(&work.director);
+    return work->shoot->range.count || !input_is_whole(work->input) ||
+           frame_folder_trim(work->shoot->folder, work->store.stamp.frames, error);
+}
+
+// A film that is rendered whole streams into its movie. Any other is read back from its files.
+static bool make_film(const Work *work, Error *error) {
+    const PngStamp *stamp = &work->store.stamp;
+    Video *video = work->shoot->video;
+    bool encodes =
+        video && encode_is_due(video, series_content(stamp, 0, stamp->frames), work->studio);
+    bool streams = encodes && (long)work->due.count == work->range.count;
+    if (!render_due(work, streams ? video : NULL, error) || !tidy_folder(work, error))
+        return false;
+    if (!encodes)
+        return true;
+    timings_enter(PHASE_ENCODING);
+    return (streams || encode_film(work->shoot->folder, stamp, video, work->studio, error)) &&
+           video_finish(video, error);
+}
+
+bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
+    Work work = {input, shoot, studio, {shoot->folder, shoot->still}, {shoot->range.first, 1, 1}};
+    long frames;
+    if (!shoot_check(input, &frames, error) || (frames && !choose_range(&work, frames, error)) ||
+        !prepare_output(&work, error) || (work.range.count && !find_stamp(&work, frames, error)))
+        return false;
+    if (!work.range.count)
+        return true;
+    if (shoot->folder)
+        frame_folder_mark(shoot->folder, shoot->range.count ? NULL : &work.store.stamp);
+    bool ok =
+        stocktake(&work.store, work.range, studio, &work.due, error) && make_film(&work, error);
+    free(work.due.items);
     return ok;
 }
 
 bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
                  Error *error) {
-    const RenderSettings *render = &input->scene.render;
-    VideoFormat format = {render->width, render->height, scene_film_rate(&input->scene), quality};
     char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
-    Shoot shoot = {.folder = folder, .keyframes_path = input->is_scene ? keyframes : NULL};
+    bool keeps_run = input->is_scene && !studio->runs;
+    Shoot shoot = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;
     bool ok = shoot_check(input, &frames, error);
     timings_enter(PHASE_ENCODING);
     ok = ok &&
-         (!input->is_scene || !path_is_stream(keyframes) ||
+         (!keeps_run || !path_is_stream(keyframes) ||
           FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
-         video_open(path, format, &shoot.video, error);
+         video_open(path, shoot_video_format(&input->scene, quality), &shoot.video, error);
     timings_enter(PHASE_OTHER);
     ok = ok && shoot_frames(input, &shoot, studio, error);
     timings_enter(PHASE_ENCODING);
-    ok = ok && video_finish(shoot.video, error);
     video_close(shoot.video);
     timings_enter(PHASE_OTHER);
     free(folder);

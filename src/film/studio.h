@@ -7,6 +7,8 @@
 typedef struct {
     Machine machine;
     const Reporter *reporter;
+    bool forces;      // work that is up to date is done again
+    const char *runs; // a folder that keeps simulations for any command to reuse, or NULL
 } Studio;
 
 // How many frames to work on at once: one for each thread, within a fixed memory budget. Threads

@@ -1,6 +1,7 @@
 // The layout of a .tpk file, shared by its reader and writer. docs/keyframes.md specifies it.
 #pragma once
 
+#include "base/hash.h"
 #include "model/frame.h"
 
 // Values are copied to and from the file as they lie in memory.
@@ -19,6 +20,7 @@ enum {
     CHUNK_VALUES = TPK_TAG('V', 'A', 'L', 'S'),
     CHUNK_FINDINGS = TPK_TAG('O', 'R', 'I', 'G'),
     CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
+    CHUNK_SEAL = TPK_TAG('S', 'E', 'A', 'L'),
     CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),
 };
 
@@ -106,3 +108,7 @@ static inline BodyState tpk_default_state(uint32_t id, const Body *body) {
 uint32_t tpk_crc_on(uint32_t crc, const void *data, size_t size);
 
 static inline uint32_t tpk_crc(const void *data, size_t size) { return tpk_crc_on(0, data, size); }
+
+static inline Hash tpk_hash_header(Hash before, const ChunkHeader *header) {
+    return hash_join(before, hash_bytes(header, sizeof *header));
+}

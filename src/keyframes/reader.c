@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error) {
+bool tpk_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error) {
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done));
         if (got <= 0)
@@ -24,7 +24,7 @@ static bool read_at(int descriptor, uint64_t offset, void *data, size_t size, Er
 
 static bool read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
                         Error *error) {
-    if (!read_at(reader->descriptor, offset, header, sizeof *header, error))
+    if (!tpk_read_at(reader->descriptor, offset, header, sizeof *header, error))
         return false;
     return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||
            FAIL(error, "damaged: the chunk header at byte %" PRIu64 " fails its checksum", offset);
@@ -35,7 +35,8 @@ static bool read_payload(const TpkReader *reader, uint64_t offset, Bytes *payloa
     if (!read_header(reader, offset, &header, error))
         return false;
     ARRAY_RESIZE(*payload, header.size);
-    if (!read_at(reader->descriptor, offset + sizeof header, payload->items, header.size, error))
+    if (!tpk_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
+                     error))
         return false;
     return header.payload_crc == tpk_crc(payload->items, payload->count) ||
            FAIL(error, "damaged: the chunk at byte %" PRIu64 " fails its checksum", offset);

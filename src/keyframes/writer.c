@@ -11,15 +11,16 @@ enum {
     MOST_HELD_BYTES = 1 << 24,
 };
 
-static bool write_header(TpkWriter *writer, ChunkHeader header, Error *error) {
+bool tpk_write_header(TpkWriter *writer, ChunkHeader header, Error *error) {
     header.header_crc = tpk_crc(&header, offsetof(ChunkHeader, header_crc));
+    writer->headers = tpk_hash_header(writer->headers, &header);
     return output_file_write(writer->file, &header, sizeof header, error);
 }
 
 static bool write_chunk(TpkWriter *writer, uint32_t tag, const void *payload, size_t size,
                         Error *error) {
     ChunkHeader header = {tag, TPK_REQUIRED, size, .payload_crc = tpk_crc(payload, size)};
-    return write_header(writer, header, error) &&
+    return tpk_write_header(writer, header, error) &&
            output_file_write(writer->file, payload, size, error);
 }
 
@@ -36,7 +37,7 @@ static bool write_file(TpkWriter *writer, const Asset *asset, Error *error) {
     uint32_t crc = tpk_crc_on(tpk_crc(&name_bytes, sizeof name_bytes), asset->name, name_bytes);
     ChunkHeader header = {CHUNK_FILE, .size = sizeof name_bytes + name_bytes + content->count,
                           .payload_crc = tpk_crc_on(crc, content->items, content->count)};
-    return write_header(writer, header, error) &&
+    return tpk_write_header(writer, header, error) &&
            output_file_write(writer->file, &name_bytes, sizeof name_bytes, error) &&
            output_file_write(writer->file, asset->name, name_bytes, error) &&
            output_file_write(writer->file, content->items, content->count, error);
@@ -82,7 +83,7 @@ static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Ca
     ChunkHeader header = {tag, 0, payload.count,
                           .payload_crc = tpk_crc(payload.items, payload.count)};
     bool ok =
-        !payload.count || (write_header(writer, header, error) &&
+        !payload.count || (tpk_write_header(writer, header, error) &&
                            output_file_write(writer->file, payload.items, payload.count, error));
     free(payload.items);
     return ok;
@@ -224,7 +225,7 @@ bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
     size_t held = writer->payload.count;
     spill(&spool);
     spool.writing = true;
-    spool.ok = write_header(writer, spool.header, error);
+    spool.ok = tpk_write_header(writer, spool.header, error);
     if (held == spool.header.size)
         writer->payload.count = held;
     else

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output_file.h"
+#include "keyframes/format.h"
 #include "model/assets.h"
 #include "model/frame.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const Cast *cast;
     uint32_t keyframes;
     Bytes payload;
+    Hash headers; // of the chunks so far
 } TpkWriter;
 
 // `scene_text` is the scene as JSON. With the contents of its assets, it lets the file be rendered
@@ -21,3 +23,6 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error);
 bool tpk_writer_finish(TpkWriter *writer, Error *error);
 void tpk_writer_free(TpkWriter *writer);
+
+// It fills in the header's own checksum. The payload must follow.
+bool tpk_write_header(TpkWriter *writer, ChunkHeader header, Error *error);

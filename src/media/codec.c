@@ -107,11 +107,17 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
                 found->encoder, found->title);
 }
 
+VideoQuality codec_quality(const Codec *codec, VideoQuality quality) {
+    return (VideoQuality){codec->name, quality.preset ? quality.preset : USUAL_PRESET,
+                          quality.crf ? quality.crf : codec->usual_crf, quality.reporter};
+}
+
 AVDictionary *codec_options(const Codec *codec, VideoQuality quality) {
     AVDictionary *options = NULL;
     if (codec->tune) {
-        ffmpeg.av_dict_set_int(&options, "crf", quality.crf ? quality.crf : codec->usual_crf, 0);
-        codec->tune(quality.preset ? quality.preset : USUAL_PRESET, &options);
+        quality = codec_quality(codec, quality);
+        ffmpeg.av_dict_set_int(&options, "crf", quality.crf, 0);
+        codec->tune(quality.preset, &options);
     }
     return options;
 }

@@ -21,5 +21,8 @@ typedef struct {
 // Fails unless the codec suits the whole format, and the library has it. It loads the libraries.
 bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Error *error);
 
+// With the defaults filled in.
+VideoQuality codec_quality(const Codec *codec, VideoQuality quality);
+
 // The caller frees them.
 AVDictionary *codec_options(const Codec *codec, VideoQuality quality);

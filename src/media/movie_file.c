@@ -1,6 +1,7 @@
 #include "media/movie_file.h"
 
 #include "base/text.h"
+#include "media/movie_seal.h"
 
 // An encoder's output depends on its thread count, so that is fixed.
 enum { ENCODER_THREADS = 4 };
@@ -136,11 +137,12 @@ bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *e
     return encode(movie, picture, error);
 }
 
-bool movie_file_finish(MovieFile *movie, Error *error) {
+bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error) {
     return encode(movie, NULL, error) &&
            movie_file_succeeded(movie, ffmpeg.av_write_trailer(movie->muxer), "write", error) &&
            movie_file_succeeded(movie, movie->muxer->pb->error, "write", error) &&
            movie_file_succeeded(movie, ffmpeg.avio_closep(&movie->muxer->pb), "write", error) &&
+           movie_seal_add(&movie->file, movie->muxer->oformat->name, fingerprint, error) &&
            output_file_sync(&movie->file, error) && output_file_commit(&movie->file, error);
 }
 

@@ -1,6 +1,7 @@
 // An encoder and the file that it fills, through libavcodec and libavformat.
 #pragma once
 
+#include "base/hash.h"
 #include "base/output_file.h"
 #include "media/codec.h"
 
@@ -27,7 +28,7 @@ void movie_picture_free(AVFrame **picture);
 bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *error);
 
 // Puts the finished file in place.
-bool movie_file_finish(MovieFile *movie, Error *error);
+bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error);
 
 // If it was not finished, leaves no file. Harmless on a zeroed one.
 void movie_file_close(MovieFile *movie);

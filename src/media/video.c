@@ -1,11 +1,15 @@
 #include "media/video.h"
 
 #include "media/gif.h"
+#include "media/movie_seal.h"
 #include "media/yuv.h"
 
 struct Video {
     MovieFile movie;
     Gif *gif; // NULL for the other formats
+    const Codec *codec;
+    VideoFormat format;
+    Hash fingerprint;
 };
 
 bool video_check(const char *path, VideoFormat format, Error *error) {
@@ -17,6 +21,9 @@ static bool open_parts(Video *video, const char *path, VideoFormat format, Error
     const Codec *codec;
     if (!codec_choose(path, format, &codec, error))
         return false;
+    video->codec = codec;
+    video->format = format;
+    output_file_sweep(path);
     if (codec->pixels != AV_PIX_FMT_PAL8)
         return movie_file_open(&video->movie, path, codec, format, error);
     VideoFormat timed = format;
@@ -33,6 +40,25 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
     else
         video_close(opened);
     return ok;
+}
+
+VideoFormat video_format(const Video *video) { return video->format; }
+
+void video_name_content(Video *video, Hash frames) {
+    VideoFormat format = video->format;
+    VideoQuality quality = codec_quality(video->codec, format.quality);
+    int numbers[] = {format.width, format.height, format.rate.frames, format.rate.seconds,
+                     quality.crf};
+    Hasher hasher = {frames};
+    HASHER_ADD(&hasher, numbers);
+    hasher_add_text(&hasher, quality.codec);
+    hasher_add_text(&hasher, quality.preset);
+    video->fingerprint = hasher_finish(&hasher);
+}
+
+bool video_is_current(const Video *video, Error *verdict) {
+    return movie_seal_check(video->movie.file.name, video->codec->muxer, video->fingerprint,
+                            verdict);
 }
 
 bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error) {
@@ -62,7 +88,7 @@ void video_picture_free(VideoPicture *picture) {
 
 bool video_finish(Video *video, Error *error) {
     return (!video->gif || gif_send_all(video->gif, &video->movie, error)) &&
-           movie_file_finish(&video->movie, error);
+           movie_file_finish(&video->movie, video->fingerprint, error);
 }
 
 void video_close(Video *video) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/reporter.h"
 #include "model/image.h"
 #include "model/rate.h"
@@ -36,6 +37,15 @@ bool video_check(const char *path, VideoFormat format, Error *error);
 
 // On success the caller closes the video.
 bool video_open(const char *path, VideoFormat format, Video **video, Error *error);
+
+VideoFormat video_format(const Video *video);
+
+// Gives a hash of the frames that it is to hold. With the format, that makes its fingerprint.
+void video_name_content(Video *video, Hash frames);
+
+// Whether the file that it would replace is whole, and has the same fingerprint. `verdict` says so,
+// or why not, and is empty if there is no file.
+bool video_is_current(const Video *video, Error *verdict);
 
 // An image in the form that the movie takes. A zeroed one is ready, and may be used again.
 typedef struct {

@@ -82,15 +82,16 @@ class Topple:
     program: Path
 
     def simulate(self, scene: Path, keyframes: Path, *flags: object) -> Cost:
-        return cost_of(self.program, "simulate", scene, "-o", keyframes, "--quiet", *flags)
+        return cost_of(self.program, "simulate", scene, "-o", keyframes, "--quiet", "--force",
+                       *flags)
 
     def draw(self, command: str, source: Path, output: Path, *flags: object, isa: str = "") -> Cost:
-        """Runs `render` or `movie`."""
+        """Runs `render` or `movie`, and has it redo all its work."""
         environment = os.environ | ({"TOPPLE_ISA": isa} if isa else {})
         with tempfile.TemporaryFile("w+") as log:
             try:
                 cost = cost_of(self.program, command, source, "-o", output, "--quiet", "--timings",
-                               *flags, stderr=log, env=environment)
+                               "--force", *flags, stderr=log, env=environment)
             except subprocess.CalledProcessError:
                 log.seek(0)
                 sys.exit(log.read())

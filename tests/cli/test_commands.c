@@ -88,7 +88,7 @@ static void bytes_do_not_depend_on_how_they_were_made(void **unused) {
     shell_ok("topple render knock.json -o one.png --frame 7 && cmp one.png whole/frame_00007.png");
     shell_ok(
         "rm knock.json; for i in 0 1 2 3 4; do topple render run.tpk -o parts --shard $i/5; done;"
-        " diff -r parts whole && ! cmp -s whole/frame_00000.png whole/frame_00001.png");
+        " diff -r parts whole && differ whole/frame_00000.png whole/frame_00001.png");
     assert_string_equal(
         shell_ok("topple render run.tpk -q -o some --frames 2:10:2 --shard 1/2; ls some"),
         "frame_00006.png\nframe_00008.png\nframe_00010.png\n");
@@ -107,7 +107,7 @@ static void the_look_of_keyframes_can_change_but_not_their_physics(void **unused
                            "'camera={\"position\":[0,2,9],\"look_at\":[0,1,0]}'"};
     for (size_t i = 0; i < COUNT_OF(looks); i++)
         shell_ok("topple render run.tpk -o a.png --frame 9 --set %s && topple render knock.json"
-                 " -o b.png --frame 9 --set %s && cmp a.png b.png && ! cmp -s a.png plain.png",
+                 " -o b.png --frame 9 --set %s && cmp a.png b.png && differ a.png plain.png",
                  looks[i], looks[i]);
     const char *physics[][2] = {{"physics.gravity=[0,0,0]", "physics.gravity"},
                                 {"time.fps=30", "time.fps"},
@@ -139,7 +139,8 @@ static void info_counts_keyframes_and_film_frames(void **unused) {
     }
     shell_ok(
         "topple render run.tpk -o normal && topple render run.tpk -o slow --set render.speed=0.5 &&"
-        " cmp normal/frame_00005.png slow/frame_00010.png && test -f slow/frame_00024.png");
+        " topple compare normal/frame_00005.png slow/frame_00010.png && test -f "
+        "slow/frame_00024.png");
 }
 
 static void export_writes_the_table(void **unused) {
@@ -218,7 +219,7 @@ static void progress_is_a_bar_on_a_terminal_and_lines_in_a_log(void **unused) {
     write_knock();
     assert_contains(shell_ok("TERM=xterm script -qec '\"$TOPPLE\" render knock.json' /dev/null"),
                     "\rrendering  [");
-    const Outcome *logged = shell("topple render knock.json");
+    const Outcome *logged = shell("topple render knock.json --force");
     assert_contains(logged->err, "rendering: 13 frames done");
     assert_null(strpbrk(logged->err, "\r\033"));
 }
@@ -252,7 +253,8 @@ static void emitted_bodies_show_only_once_they_have_entered(void **unused) {
     assert_contains(outcome->err, "1 of 3 bodies never entered, because the run ended");
     // In slow motion, frames 2 and 3 show t = 0.25 and 0.375 s.
     shell_ok("topple render a.json -o f --set render.speed=0.5 && cd f &&"
-             " cmp frame_00000.png frame_00002.png && ! cmp -s frame_00002.png frame_00003.png");
+             " topple compare frame_00000.png frame_00002.png && differ frame_00002.png "
+             "frame_00003.png");
     outcome =
         shell("topple simulate a.json --set 'physics.bounds={\"min\":[2,2,2],\"max\":[5,5,5]}'");
     assert_contains(outcome->err, "3 of 3 bodies never entered, because the nozzle was blocked");

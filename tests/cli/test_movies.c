@@ -194,9 +194,9 @@ static void other_formats_repeat_their_bytes_or_leave_the_old_file(void **unused
                  path, flags, path);
         shell_ok("OMP_NUM_THREADS=3 topple encode a --threads 5 -o %s %s && cmp %s first", path,
                  flags, path);
-        shell_ok(
-            "trap '' XFSZ; ulimit -f 1; topple encode a -q -o %s %s 2>&1 | grep 'cannot write'",
-            path, flags);
+        shell_ok("trap '' XFSZ; ulimit -f 1; topple encode a -q --force -o %s %s 2>&1 | grep "
+                 "'cannot write'",
+                 path, flags);
         shell_ok("cmp %s first && ! ls .*.tmp", path);
     }
 }

@@ -75,7 +75,7 @@ static void a_frame_is_the_same_alone_as_in_its_film(void **unused) {
                     "-o alone.png --frame 2");
     shell_ok("cmp film/frame_00001.png odd/frame_00001.png && cmp film/frame_00003.png "
              "odd/frame_00003.png &&"
-             " cmp film/frame_00002.png alone.png && ! cmp -s film/frame_00001.png alone.png");
+             " cmp film/frame_00002.png alone.png && differ film/frame_00001.png alone.png");
 }
 
 static void a_still_scene_does_not_flicker(void **unused) {

@@ -22,7 +22,10 @@ static const Outcome *run(const char *format, va_list arguments) {
     char *command = NULL;
     FILE *out = tmpfile(), *err = tmpfile();
     check(vasprintf(&command, format, arguments) >= 0 && out && err, "cannot prepare a command");
-    char *script = text_format("topple() { \"$TOPPLE\" \"$@\"; }; %s", command);
+    char *script =
+        text_format("topple() { \"$TOPPLE\" \"$@\"; };"
+                    " differ() { topple compare -q \"$@\" >/dev/null 2>&1; test $? = 1; }; %s",
+                    command);
     char name[] = "sh", flag[] = "-c", *words[] = {name, flag, script, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);

@@ -9,6 +9,7 @@ typedef struct {
 } Outcome;
 
 // A command for /bin/sh, in which `topple` is the program under test and $ROOT is the checkout.
+// `differ A B` succeeds if two pictures differ in their pixels, not just in their fingerprints.
 // The result lasts until the next call.
 __attribute__((format(printf, 1, 2))) const Outcome *shell(const char *format, ...);
 

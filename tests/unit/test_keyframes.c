@@ -88,14 +88,14 @@ static long count_keyframes(const uint8_t *bytes, size_t size, Error *error) {
 static void the_file_is_as_specified(void **unused) {
     Bytes file = make_file();
     assert_memory_equal(file.items, "\x89TPK\r\n\x1a\n", SIGNATURE);
-    const char *tags[] = {"HEAD", "SCEN", "BODY", "FRAM", "FRAM", "FRAM", "FRAM", "DONE"};
-    for (int i = 0; i < 8; i++) {
+    const char *tags[] = {"HEAD", "SCEN", "BODY", "FRAM", "FRAM", "FRAM", "FRAM", "SEAL", "DONE"};
+    for (int i = 0; i < 9; i++) {
         uint8_t *chunk = nth_chunk(&file, i);
         assert_memory_equal(chunk, tags[i], 4);
         assert_int_equal(whole_at(chunk + 24, 4), crc32_of(chunk + HEADER, whole_at(chunk + 8, 8)));
         assert_int_equal(whole_at(chunk + 28, 4), crc32_of(chunk, 28));
     }
-    assert_ptr_equal(nth_chunk(&file, 8), file.items + file.count);
+    assert_ptr_equal(nth_chunk(&file, 9), file.items + file.count);
     const uint8_t *head = nth_chunk(&file, 0) + HEADER,
                   *ball = nth_chunk(&file, 2) + HEADER + 104 + 1;
     assert_true(whole_at(head, 4) == 1 && whole_at(head + 4, 4) == 4 &&
@@ -151,7 +151,7 @@ static void a_file_cut_anywhere_gives_its_whole_frames(void **unused) {
     }
     free(file.items);
     const Outcome *outcome =
-        shell("head -c -60 a.tpk > cut.tpk; topple info cut.tpk --json --quiet");
+        shell("head -c -156 a.tpk > cut.tpk; topple info cut.tpk --json --quiet");
     assert_int_equal(outcome->status, 0);
     assert_contains(outcome->err, "cut short; using its 3 whole keyframes of 4");
     assert_contains(outcome->out, "\"complete\": false");

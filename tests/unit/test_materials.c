@@ -97,7 +97,7 @@ static void keyframes_take_a_new_look_but_not_a_presets_physics(void **unused) {
     shell_ok("topple simulate ball.json -o ball.tpk && topple render ball.tpk -o before.png");
     shell_ok("topple render ball.tpk -o after.png --set bodies.ball.material.transmission=0 &&"
              " topple render ball.json -o direct.png --set materials.glass.transmission=0 &&"
-             " cmp after.png direct.png && ! cmp -s before.png after.png");
+             " topple compare after.png direct.png && differ before.png after.png");
     shell_refused("topple render ball.tpk -o a.png --set bodies.ball.material=gold", "physics");
     shell_refused("topple render ball.tpk -o a.png --set materials.glass.preset=frosted",
                   "physics");

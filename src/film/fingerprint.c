@@ -1,0 +1,101 @@
+#include "film/fingerprint.h"
+
+#include "film/version.h"
+#include "keyframes/seal.h"
+#include "scene/fields_hash.h"
+#include "scene/schema.h"
+
+Hash fingerprint_program(void) { return hash_text(SOURCES_HASH); }
+
+static Hash hash_physics(const Input *input, bool *is_whole) {
+    FieldHashing hashing = {&input->assets, .only_physics = true};
+    Hash motion = fingerprint_program();
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
+        motion = hash_join(motion, field_hash(&hashing, &SCENE_TABLE.fields[i], &input->scene));
+    *is_whole = !hashing.lacks_physics_file;
+    return motion;
+}
+
+Hash fingerprint_motion(const Input *input) {
+    bool is_whole = false;
+    Hash motion = input->is_scene ? hash_physics(input, &is_whole) : (Hash){0};
+    return is_whole ? motion : (Hash){0};
+}
+
+bool fingerprint_needs_run(const Input *input) {
+    return !input_has_keyframes(input) && !hash_is_set(fingerprint_motion(input));
+}
+
+// Colours are left out, since the scene paints them anew.
+static Hash hash_cast(const Cast *cast) {
+    Hasher hasher = {0};
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        const Body *body = &cast->bodies.items[id];
+        uint32_t codes[] = {body->entry, body->member, body->shape.kind, body->fixed, body->late};
+        HASHER_ADD(&hasher, codes);
+        HASHER_ADD(&hasher, body->shape.half);
+        HASHER_ADD(&hasher, body->mass);
+        hasher_add_text(&hasher, body->name);
+    }
+    return hasher_finish(&hasher);
+}
+
+// What made the motion, if that is known, or else the keyframes themselves.
+static bool find_motion(const Input *input, Hash *motion, Error *error) {
+    *motion = fingerprint_motion(input);
+    if (hash_is_set(*motion))
+        return true;
+    TpkSeal seal;
+    Hash frames;
+    bool is_whole;
+    if (!tpk_read_seal(&input->keyframes, &seal, &frames, error))
+        return false;
+    *motion = hash_is_set(seal.motion) ? seal.motion
+                                       : hash_join(hash_join(frames, hash_cast(&input->cast)),
+                                                   hash_physics(input, &is_whole));
+    return true;
+}
+
+static void add_part(PngStamp *stamp, const char *name, Hash part) {
+    size_t used = strlen(stamp->parts);
+    snprintf(stamp->parts + used, sizeof stamp->parts - used, "%s%s=%06x", used ? " " : "", name,
+             (unsigned)(part.low & 0xffffff));
+    stamp->fingerprint = hash_join(stamp->fingerprint, part);
+}
+
+bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
+    *stamp = (PngStamp){0};
+    Scene scene = input->scene;
+    scene.render.fps = scene_film_rate(&scene);
+    add_part(stamp, "program", fingerprint_program());
+    FieldHashing hashing = {&input->assets};
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
+        add_part(stamp, SCENE_TABLE.fields[i].key,
+                 field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
+    Hash motion;
+    if (!find_motion(input, &motion, error))
+        return false;
+    add_part(stamp, "motion", motion);
+    return true;
+}
+
+char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
+    Bytes names = {0};
+    char *others = text_format(" %s ", b->parts);
+    for (const char *part = a->parts; *part; part += strspn(part, " ")) {
+        int length = (int)strcspn(part, " ");
+        char *wanted = text_format(" %.*s ", length, part);
+        bool differs = !strstr(others, wanted);
+        free(wanted);
+        // Another version may hash the same scene otherwise.
+        if (differs && part == a->parts) {
+            text_append(&names, "topple's version");
+            break;
+        }
+        if (differs)
+            text_append(&names, "%s%.*s", names.count ? ", " : "", (int)strcspn(part, "= "), part);
+        part += length;
+    }
+    free(others);
+    return names.count ? (char *)names.items : text_format("the settings");
+}

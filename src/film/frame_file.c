@@ -1,0 +1,30 @@
+#include "film/frame_file.h"
+
+#include "base/path.h"
+
+// The largest picture, in 16-bit RGBA that does not compress, takes two thirds of this.
+#define MOST_FILE_BYTES ((size_t)3 << 30)
+
+bool frame_file_load(FrameFile *file, const char *path, Error *error) {
+    file->content.count = 0;
+    if (path_is_stream(path))
+        return FAIL(error, "%s: a frame cannot be read from a pipe or device", path);
+    if (!path_read_file(path, MOST_FILE_BYTES, &file->content, error))
+        return false;
+    uint32_t pixels_crc;
+    if (!png_verify(&file->content, &pixels_crc, error))
+        return FAIL_WITHIN(error, "%s: damaged or unreadable PNG: ", path);
+    Image size = {0};
+    if (!png_peek(&file->content, &size, &file->notes, error))
+        return FAIL_WITHIN(error, "%s: ", path);
+    file->width = size.width;
+    file->height = size.height;
+    const PngStamp *stamp = &file->notes.stamp;
+    file->is_untouched = hash_is_set(stamp->fingerprint) && stamp->pixels_crc == pixels_crc;
+    return true;
+}
+
+void frame_file_free(FrameFile *file) {
+    free(file->content.items);
+    *file = (FrameFile){0};
+}
