@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "base/clock.h"
 #include "base/temporaries.h"
 
 #include <signal.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 // Seconds.
@@ -59,28 +59,6 @@ static void catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-typedef struct {
-    char text[48];
-} Duration;
-
-static Duration format_duration(double seconds) {
-    Duration duration;
-    long whole = (long)(seconds + 0.5);
-    if (whole >= 3600)
-        snprintf(duration.text, sizeof duration.text, "%ldh %02ldm", whole / 3600, whole / 60 % 60);
-    else if (whole >= 60)
-        snprintf(duration.text, sizeof duration.text, "%ldm %02lds", whole / 60, whole % 60);
-    else
-        snprintf(duration.text, sizeof duration.text, "%lds", whole);
-    return duration;
-}
-
 void console_avoid_standard_output(Console *console) {
     console->is_terminal &= !isatty(STDOUT_FILENO);
 }
@@ -113,7 +91,7 @@ static void show_progress(Console *console, long done, long total, double elapse
     if (done > console->stage_first) {
         double left = elapsed * (double)(total - done) / (double)(done - console->stage_first);
         snprintf(status + length, sizeof status - (size_t)length, ", %s left",
-                 format_duration(left).text);
+                 duration_format(left).text);
     }
     if (console->is_terminal)
         draw_bar(console, (double)done / (double)total, status);
@@ -123,7 +101,7 @@ static void show_progress(Console *console, long done, long total, double elapse
 
 static bool report_progress(void *context, const char *stage, long done, long total) {
     Console *console = context;
-    double now = seconds_now();
+    double now = clock_seconds();
     if (console->stage != stage) {
         console->stage = stage;
         console->stage_first = done;
@@ -138,7 +116,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
         console_clear_bar(console);
         if (total > 1)
             fprintf(stderr, "%s: %ld frames done in %s\n", stage, total,
-                    format_duration(now - console->stage_start).text);
+                    duration_format(now - console->stage_start).text);
     } else if (now >= console->last_shown + interval) {
         console->last_shown = now;
         show_progress(console, done, total, now - console->stage_start);

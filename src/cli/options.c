@@ -1,11 +1,15 @@
 #include "cli/options.h"
 
+#include "base/clock.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "batch/batch_file.h"
 #include "cli/compare_options.h"
 #include "model/input_limits.h"
 
 #include <string.h>
+
+enum { MOST_SHARDS = 10000 };
 
 typedef struct {
     const char *name, *short_name;
@@ -49,6 +53,16 @@ static bool parse_runs(const char *text, Options *options, Error *error) {
     return *text || FAIL(error, "a folder");
 }
 
+static bool parse_budget(const char *text, Options *options, Error *error) {
+    enum { YEAR = 366 * 86400 };
+    return (duration_parse(text, &options->batch.budget) && options->batch.budget <= YEAR) ||
+           FAIL(error, "a time of up to a year, such as 8h, 1h30m or 45s");
+}
+
+static bool parse_shards(const char *text, Options *options, Error *error) {
+    return parse_count(text, 1, MOST_SHARDS, &options->batch.shards, error);
+}
+
 static bool parse_set(const char *text, Options *options, Error *error) {
     ARRAY_PUSH(options->overrides, text);
     return strchr(text, '=') || FAIL(error, "PATH=VALUE, such as time.duration=2");
@@ -56,9 +70,7 @@ static bool parse_set(const char *text, Options *options, Error *error) {
 
 static bool parse_size(const char *text, Options *options, Error *error) {
     long width, height;
-    if (!text_take_count(&text, MOST_IMAGE_SIDE, &width) ||
-        !(take_char(&text, 'x') || take_char(&text, 'X')) ||
-        !text_take_count(&text, MOST_IMAGE_SIDE, &height) || *text || !width || !height)
+    if (!size_parse(text, &width, &height))
         return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MOST_IMAGE_SIDE);
     options->flags.width = (int)width;
     options->flags.height = (int)height;
@@ -166,6 +178,16 @@ static const Option OPTIONS[] = {
     {"--allow-mixed", NULL, NULL, TAKES_SERIES, NULL, "join frames of different runs"},
     {"--runs", NULL, "DIR", TAKES_RUNS, parse_runs,
      "keep simulations in this folder, and reuse them"},
+    {"--dry-run", NULL, NULL, TAKES_BATCH, NULL,
+     "check the jobs and estimate time and disk; write nothing"},
+    {"--budget", NULL, "TIME", TAKES_BATCH, parse_budget,
+     "choose the samples that fill this time, such as 8h"},
+    {"--tasks", NULL, NULL, TAKES_BATCH, NULL,
+     "print the work as shell commands, for GNU parallel"},
+    {"--slurm", NULL, NULL, TAKES_BATCH, NULL, "write scripts for a Slurm job array"},
+    {"--submit", NULL, NULL, TAKES_BATCH, NULL, "write those scripts, and submit them with sbatch"},
+    {"--shards", NULL, "N", TAKES_BATCH, parse_shards,
+     "tasks for each movie (one for every 100 frames)"},
     {"--codec", NULL, "NAME", TAKES_VIDEO, parse_codec,
      "h264 or h265 for .mp4 (h264); vp9 for .webm"},
     {"--preset", NULL, "NAME", TAKES_VIDEO, parse_preset,
@@ -247,6 +269,10 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     options->timings |= strcmp(option->name, "--timings") == 0;
     options->force |= strcmp(option->name, "--force") == 0;
     options->allow_mixed |= strcmp(option->name, "--allow-mixed") == 0;
+    options->batch.dry_run |= strcmp(option->name, "--dry-run") == 0;
+    options->batch.tasks |= strcmp(option->name, "--tasks") == 0;
+    options->batch.slurm |= strcmp(option->name, "--slurm") == 0;
+    options->batch.submit |= strcmp(option->name, "--submit") == 0;
     options->quiet |= strcmp(option->name, "--quiet") == 0;
     options->compare.update |= strcmp(option->name, "--update") == 0;
     options->compare.prune |= strcmp(option->name, "--prune") == 0;

@@ -26,6 +26,7 @@ enum {
     TAKES_ALWAYS = 1 << 12,
     TAKES_RUNS = 1 << 20,
     TAKES_SERIES = 1 << 21,
+    TAKES_BATCH = 1 << 22,
 };
 
 typedef struct {
@@ -37,6 +38,12 @@ typedef struct {
     bool has_slack, update, prune;
     double slack;
 } CompareOptions;
+
+typedef struct {
+    double budget; // s; 0 for none
+    int shards;
+    bool dry_run, tasks, slurm, submit;
+} BatchOptions;
 
 typedef struct {
     const char *input, *second_input, *output;
@@ -52,6 +59,7 @@ typedef struct {
     bool quiet, json, no_audit, timings, help;
     bool force, allow_mixed;
     const char *runs;
+    BatchOptions batch;
 } Options;
 
 static inline FrameRange options_range(const Options *options) {

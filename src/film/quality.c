@@ -28,8 +28,7 @@ static const Grade GRADES[][3] = {
 };
 // clang-format on
 
-// Whether an override names this key of `render`, in its path or in an object for all of `render`.
-static bool is_set(Overrides overrides, const char *key) {
+bool overrides_set_render_key(Overrides overrides, const char *key) {
     char *path = text_format("render.%s=", key), *quoted = text_format("\"%s\"", key);
     const char *whole = "render=";
     bool found = false;
@@ -55,15 +54,15 @@ static int graded_depth(const Grade *grade, const Scene *scene) {
 void quality_apply(Quality quality, Overrides overrides, Scene *scene) {
     RenderSettings *render = &scene->render;
     const Grade *grade = &GRADES[render->mode][quality];
-    if (!is_set(overrides, "samples"))
+    if (!overrides_set_render_key(overrides, "samples"))
         render->samples = grade->samples;
-    if (!is_set(overrides, "depth"))
+    if (!overrides_set_render_key(overrides, "depth"))
         render->depth = graded_depth(grade, scene);
-    if (grade->denoise && !is_set(overrides, "denoise"))
+    if (grade->denoise && !overrides_set_render_key(overrides, "denoise"))
         render->denoise = grade->denoise;
-    if (!is_set(overrides, "soft_shadows"))
+    if (!overrides_set_render_key(overrides, "soft_shadows"))
         render->soft_shadows = switch_is_on(grade->soft_shadows, render->soft_shadows);
-    if (!is_set(overrides, "ambient_occlusion"))
+    if (!overrides_set_render_key(overrides, "ambient_occlusion"))
         render->ambient_occlusion =
             switch_is_on(grade->ambient_occlusion, render->ambient_occlusion);
 }

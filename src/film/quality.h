@@ -10,3 +10,6 @@ extern const char *const QUALITY_NAMES[];
 
 // Goes by the scene's mode, and leaves alone the keys that the overrides set.
 void quality_apply(Quality quality, Overrides overrides, Scene *scene);
+
+// Whether an override names this key of `render`, in its path or in an object for all of `render`.
+bool overrides_set_render_key(Overrides overrides, const char *key);

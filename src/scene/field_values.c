@@ -156,6 +156,9 @@ bool field_read_value(const Field *field, const Place *place, void *value, Arena
         return read_color(field, place, value, error);
     case FIELD_EITHER:
         return read_either(field, place, value, arena, error);
+    case FIELD_JSON:
+        *(const cJSON **)value = place->node;
+        return true;
     case FIELD_RATE:
         return read_rate(field, place, value, error);
     default:

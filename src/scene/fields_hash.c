@@ -93,6 +93,8 @@ static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field,
     case FIELD_PATH:
         add_file(hashing, hasher, field, *(const char *const *)value);
         break;
+    case FIELD_JSON:
+        break;
     case FIELD_EITHER:
         add_either(hasher, value);
         break;

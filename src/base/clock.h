@@ -1,0 +1,17 @@
+// Time as people and budgets count it.
+#pragma once
+
+#include <stdbool.h>
+
+// Seconds since some fixed moment.
+double clock_seconds(void);
+
+typedef struct {
+    char text[48];
+} Duration;
+
+// Such as "8s", "5m 03s" or "2h 10m".
+Duration duration_format(double seconds);
+
+// Reads "8h", "1h30m", "2.5d", "45s" and the like. A number alone is seconds.
+bool duration_parse(const char *text, double *seconds);

@@ -1,0 +1,7 @@
+// Validating every job of a batch before any starts.
+#pragma once
+
+#include "cli/batch_night.h"
+
+// If several are not valid, it prints the first few.
+bool batch_check(Night *night, Error *error);

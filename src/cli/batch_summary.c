@@ -1,0 +1,118 @@
+#include "cli/batch_summary.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "batch/result.h"
+#include "cli/console.h"
+#include "compare/escape.h"
+
+#include <sys/statvfs.h>
+
+typedef struct {
+    char text[32];
+} Amount;
+
+static Amount format_bytes(double bytes) {
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (bytes /= 1000; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1000;
+    Amount amount;
+    snprintf(amount.text, sizeof amount.text, "%.*f %s", bytes < 10, bytes, units[unit]);
+    return amount;
+}
+
+// The folder may not exist yet. NaN if it is unknown.
+static double free_bytes(const char *folder) {
+    char *path = text_format("%s", folder);
+    struct statvfs disk;
+    bool is_known;
+    for (char *slash;
+         !(is_known = statvfs(*path ? path : "/", &disk) == 0) && (slash = strrchr(path, '/'));)
+        *slash = '\0';
+    free(path);
+    return is_known ? (double)disk.f_bavail * (double)disk.f_frsize : NAN;
+}
+
+static void print_name(const Job *job) {
+    Bytes name = {0};
+    escape_plain(&name, job->file);
+    printf("  %s\n", (const char *)name.items);
+    free(name.items);
+}
+
+static void print_failures(const Batch *batch) {
+    for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
+        if (job->status != JOB_FAILED)
+            continue;
+        Error line;
+        error_set(&line, "job \"%s\" failed: %s", job->name, job->error);
+        console_say("", line.message);
+    }
+}
+
+static void print_json(const Batch *batch, bool is_dry) {
+    Bytes json = {0};
+    result_json(batch, is_dry, &json);
+    fputs((const char *)json.items, stdout);
+    free(json.items);
+}
+
+static void print_costs(const Batch *batch, double room) {
+    printf("%10s %8s %9s %9s  %s\n", "frames due", "samples", "time", "disk", "output");
+    for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
+        const Cost *cost = &job->cost;
+        int samples = samples_in_effect(job->mode, job_samples(job));
+        if (!cost->is_known)
+            printf("%39s", "unknown");
+        else if (job->entry->type == JOB_FIGURE)
+            printf("%10ld %8s", cost->due, "");
+        else
+            printf("%10ld %8d", cost->due, samples);
+        if (cost->is_known)
+            printf(" %9s %9s", duration_format(cost_seconds(cost, samples)).text,
+                   format_bytes(cost_bytes(cost)).text);
+        print_name(job);
+    }
+    printf("With the simulations: about %s on this machine, and %s of disk",
+           duration_format(ceil(estimate_seconds(batch))).text,
+           format_bytes(estimate_bytes(batch)).text);
+    if (!isnan(room))
+        printf(" (%s is free)", format_bytes(room).text);
+    printf(".\n");
+}
+
+void batch_print_estimate(const Night *night) {
+    const Batch *batch = &night->batch;
+    double room = free_bytes(batch->folder), needed = estimate_bytes(batch);
+    if (night->call->options->json)
+        print_json(batch, true);
+    else
+        print_costs(batch, room);
+    fflush(stdout);
+    if (needed > room)
+        reporter_warn(night->call->studio->reporter, WARNING_ORDINARY,
+                      "%s: the batch needs about %s, but only %s is free", batch->folder,
+                      format_bytes(needed).text, format_bytes(room).text);
+    print_failures(batch);
+}
+
+void batch_print_summary(const Night *night) {
+    const Batch *batch = &night->batch;
+    print_failures(batch);
+    if (night->call->options->json)
+        print_json(batch, false);
+    if (night->call->options->json || night->call->options->quiet)
+        return;
+    for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
+        printf("%-10s %8s", JOB_STATUS_NAMES[job->status], duration_format(job->seconds).text);
+        print_name(job);
+    }
+    Bytes tally = {0};
+    result_tally(batch, &tally);
+    char *gallery = batch_path(batch, BATCH_GALLERY);
+    printf("%s, in %s\n%s\n", (const char *)tally.items,
+           duration_format(clock_seconds() - batch->started).text, gallery);
+    free(gallery);
+    free(tally.items);
+}

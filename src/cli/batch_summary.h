@@ -1,0 +1,9 @@
+// What a batch prints at its end, on standard output.
+#pragma once
+
+#include "cli/batch_night.h"
+
+void batch_print_estimate(const Night *night);
+
+// Failures also go to standard error.
+void batch_print_summary(const Night *night);
