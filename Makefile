@@ -2,6 +2,7 @@
 # make deps       install what building and testing need (apt)
 # make movie      out/house.mp4 and out/swarm.mp4
 # make test       the test suite; test-sanitize, test-neon and test-povray go further
+#                 test-cluster runs a batch through GNU parallel and a one-node Slurm, as root
 # make golden     accept what is rendered now as the tests' reference pictures
 # make lint       formatting, clang-tidy, warnings as errors, and the scripts' linters
 # make bench      speed beside the peers that are installed; deps-bench installs them

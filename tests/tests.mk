@@ -58,6 +58,11 @@ test-neon: $(BUILD)/fingerprint
 	@here=$$($(BUILD)/fingerprint portable) && arm=$$(qemu-aarch64 out/build/arm/fingerprint neon) && \
 		echo "portable here: $$here; NEON on Arm: $$arm" && test "$$here" = "$$arm"
 
+.PHONY: test-cluster
+test-cluster: $(PROGRAM)
+	@sh src/packaging/deps.sh cluster
+	@sh tests/cluster/run.sh $(PROGRAM)
+
 test-povray: $(PROGRAM)
 	$(PYTHON) tests/bench/bench.py --topple $(PROGRAM) --cases pictures --need-peers
 
@@ -95,7 +100,7 @@ lint-warnings: | libraries-found
 		CFLAGS="-O0 -Werror" >/dev/null
 
 lint-scripts: | libraries-found
-	shellcheck .ci/run src/packaging/*.sh tests/golden/*.sh
+	shellcheck .ci/run src/packaging/*.sh tests/*/*.sh
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
 
 format:

@@ -9,6 +9,11 @@
 
 #include <unistd.h>
 
+// Few samples make coarse steps. Rather than leave this much of a budget unused, a step may go
+// over it by so much.
+#define MOST_IDLE_SHARE 0.08
+#define MOST_EXCESS_SHARE 0.07
+
 typedef struct {
     const char *file, *fingerprint;
     int samples;
@@ -134,6 +139,9 @@ bool budget_choose(Batch *batch, double seconds, Error *error) {
         *(give(open, count, batch, level) <= seconds ? &fits : &too_many) = level;
     }
     share_remainder(open, count, seconds - give(open, count, batch, fits));
+    double spare = seconds - estimate_seconds(batch);
+    if (spare > MOST_IDLE_SHARE * batch->budget)
+        share_remainder(open, count, spare + MOST_EXCESS_SHARE * batch->budget);
     free(open);
     return !count || least <= seconds ||
            FAIL(error,

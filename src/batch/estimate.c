@@ -17,6 +17,9 @@
 #define FIGURE_SECONDS 2.0
 #define FIGURE_BYTES 500e3
 
+// The most that samples are multiplied by from one timing to the next.
+#define LONGEST_LEAP 32.0
+
 enum { PROBING_SAMPLES = 4, ENOUGH_FRAMES = 6, MOST_FRAMES_TIMED = 200 };
 
 typedef struct {
@@ -185,34 +188,50 @@ static int samples_for(const Work *work, double frame_seconds, double most) {
     const Cost *cost = work->cost;
     double samples = (frame_seconds - cost->frame_base) / cost->frame_slope;
     samples = scalar_clamp(samples, 1, most);
-    return samples_in_effect(work->job->mode, (int)samples);
+    int side = (int)sqrt(samples);
+    return work->job->mode == MODE_PHONG ? side * side : (int)samples;
 }
 
-// First roughly, at 1 sample and at a few. Then as near to the job's own count as time allows.
+// Phong films keep parts of earlier frames, which shows only over several.
+static long least_frames(const Work *work) {
+    long threads = pool_threads(work->studio.machine.pool);
+    return work->job->mode == MODE_PHONG ? 8 + 4 * (threads < 8 ? threads : 8) : 2;
+}
+
+// Times the frames again, as near to the job's own samples as so many seconds allow.
+static bool refine(Work *work, const Director *director, double seconds, int own, Point *best,
+                   Error *error) {
+    const Cost *cost = work->cost;
+    double frames = (double)cost->frames, share = work->allowance.share;
+    double enough = fmin(fmax(ENOUGH_FRAMES, (double)least_frames(work)), frames);
+    double each = fmin(seconds / enough, share ? share / frames : INFINITY);
+    Point next = {samples_for(work, each, fmin(own, LONGEST_LEAP * best->samples))};
+    double count = seconds / (cost->frame_base + next.samples * cost->frame_slope);
+    if (count < 0.8 * enough || (next.samples < best->samples && !share))
+        return true;
+    *best = next;
+    return time_frames(work, director, lround(scalar_clamp(count, enough, MOST_FRAMES_TIMED)), best,
+                       error);
+}
+
+// First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
 static bool time_film(Work *work, const Director *director, Error *error) {
     Cost *cost = work->cost;
-    double share = work->allowance.share, deadline = clock_seconds() + work->allowance.seconds;
-    int own = share ? MOST_SAMPLES : samples_in_effect(work->job->mode, job_samples(work->job));
-    Point one = {own <= PROBING_SAMPLES ? own : 1}, few = {PROBING_SAMPLES};
-    if (!time_frames(work, director, 2, &one, error) ||
-        (own > PROBING_SAMPLES && !time_frames(work, director, 2, &few, error)))
+    double deadline = clock_seconds() + work->allowance.seconds;
+    int own = work->allowance.share ? MOST_SAMPLES
+                                    : samples_in_effect(work->job->mode, job_samples(work->job));
+    bool needs_slope = own > PROBING_SAMPLES;
+    Point one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
+    if (!time_frames(work, director, least_frames(work), &one, error) ||
+        (needs_slope && !time_frames(work, director, least_frames(work), &few, error)))
         return false;
-    Point best = own > PROBING_SAMPLES ? few : one;
+    Point best = needs_slope ? few : one;
     fit_line(cost, one, best, best);
-    // Two such steps, since the first may find that the rough slope was far out.
-    for (int steps = 2; steps > 0; steps--) {
-        double left = (deadline - clock_seconds()) / (steps == 2 ? 5 : 1);
-        double enough = fmin(ENOUGH_FRAMES, (double)cost->frames);
-        double each = share ? fmin(share / (double)cost->frames, left / enough) : left / enough;
-        Point next = {samples_for(work, each, fmin(own, 32.0 * best.samples))};
-        double count = left / (cost->frame_base + next.samples * cost->frame_slope);
-        if (count < enough - 1 || count < 0.5 ||
-            (next.samples < best.samples && next.samples < own && !share))
-            continue;
-        if (!time_frames(work, director, lround(fmin(count, MOST_FRAMES_TIMED)), &next, error))
+    for (int step = 0; step < 2; step++) {
+        if (!refine(work, director, (deadline - clock_seconds()) / (step ? 1 : 5), own, &best,
+                    error))
             return false;
-        best = next;
-        fit_line(cost, one, best.samples > few.samples || own <= few.samples ? best : few, best);
+        fit_line(cost, one, needs_slope && best.samples < few.samples ? few : best, best);
     }
     cost->start += best.result.start;
     return true;

@@ -6,6 +6,8 @@
 #include "compare/escape.h"
 #include "film/kept_run.h"
 
+#include <unistd.h>
+
 static void put_text(Bytes *out, const char *key, const char *text) {
     text_append(out, ", \"%s\": ", key);
     if (text)
@@ -33,7 +35,7 @@ static void put_parameters(Bytes *out, const Job *job) {
     text_append(out, "}");
 }
 
-static void put_film(Bytes *out, const Job *job) {
+static void put_film(Bytes *out, const Batch *batch, const Job *job) {
     bool is_movie = job->entry->type == JOB_MOVIE;
     if (is_movie && !job->frames)
         put_text(out, "frames", NULL);
@@ -44,7 +46,9 @@ static void put_film(Bytes *out, const Job *job) {
     put_text(out, "mode", MODE_NAMES[job->mode]);
     put_text(out, "folder", is_movie ? job->name : NULL);
     char *run = job->motions.count ? kept_run_path(BATCH_RUNS, job->motions.items[0]) : NULL;
-    put_text(out, "keyframes", run);
+    char *path = run ? batch_path(batch, run) : NULL;
+    put_text(out, "keyframes", path && access(path, F_OK) == 0 ? run : NULL);
+    free(path);
     free(run);
 }
 
@@ -58,7 +62,7 @@ static void put_estimate(Bytes *out, const Job *job) {
                     cost_bytes(cost));
 }
 
-static void put_job(Bytes *out, const Job *job, bool is_dry) {
+static void put_job(Bytes *out, const Batch *batch, const Job *job, bool is_dry) {
     text_append(out, "\n  {\"name\": ");
     escape_json(out, job->name);
     put_text(out, "type", JOB_TYPE_NAMES[job->entry->type]);
@@ -67,7 +71,7 @@ static void put_job(Bytes *out, const Job *job, bool is_dry) {
     put_words(out, "inputs", &job->inputs);
     put_parameters(out, job);
     if (job->entry->type != JOB_FIGURE)
-        put_film(out, job);
+        put_film(out, batch, job);
     text_append(out, ",\n   \"seconds\": %.2f", job->seconds);
     put_text(out, "error", job->error);
     put_words(out, "warnings", &job->warnings);
@@ -90,7 +94,7 @@ void result_json(const Batch *batch, bool is_dry, Bytes *out) {
     text_append(out, ", \"jobs\": [");
     for (size_t i = 0; i < batch->jobs.count; i++) {
         text_append(out, "%s", i ? "," : "");
-        put_job(out, &batch->jobs.items[i], is_dry);
+        put_job(out, batch, &batch->jobs.items[i], is_dry);
     }
     text_append(out, "\n]}\n");
 }

@@ -108,6 +108,17 @@ static void put_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out)
     text_append(out, " \"$@\" \\\n   ");
 }
 
+// Slurm reads all of a log's path as a pattern, even the working folder's part.
+static void put_log_flag(const char *folder, const char *name, Bytes *out) {
+    Bytes flag = {0};
+    text_append(&flag, "--output=");
+    for (const char *at = folder; *at; at++)
+        text_append(&flag, *at == '%' ? "%%%c" : "%c", *at);
+    text_append(&flag, "/%s", name);
+    put_word(out, (const char *)flag.items);
+    free(flag.items);
+}
+
 // The last job waits for the array to end, not to succeed: one bad job must not hold up the rest.
 static void put_submit_script(Batch *batch, const char *folder, size_t size, int cpus, Bytes *out) {
     text_append(out,
@@ -119,9 +130,12 @@ static void put_submit_script(Batch *batch, const char *folder, size_t size, int
     text_append(out, " --array=0-%zu", size - 1);
     if (batch->file.slurm.at_once)
         text_append(out, "%%%d", batch->file.slurm.at_once);
-    text_append(out, " --output=task-%%a.log array.sh)\necho \"array ${array%%%%;*}\"\n");
+    put_log_flag(folder, "task-%a.log", out);
+    text_append(out, " array.sh)\necho \"array ${array%%%%;*}\"\n");
     put_sbatch(batch, "finish", cpus, out);
-    text_append(out, " --dependency=\"afterany:${array%%%%;*}\" --output=finish.log finish.sh)\n"
+    text_append(out, " --dependency=\"afterany:${array%%%%;*}\"");
+    put_log_flag(folder, "finish.log", out);
+    text_append(out, " finish.sh)\n"
                      "echo \"finish ${finish%%%%;*}\"\n");
 }
 
@@ -131,7 +145,9 @@ bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *
     Bytes texts[FILES] = {{0}};
     char *folder = batch_path(batch, BATCH_SLURM);
     *submit = path_join(folder, names[SUBMIT_SCRIPT]);
-    bool ok = scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
+    bool ok = (!strchr(folder, '\\') ||
+               FAIL(error, "%s: Slurm cannot keep its logs in a path with a backslash", folder)) &&
+              scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
               put_finish_script(batch, dispatch, &texts[FINISH_SCRIPT], error);
     size_t size = 0;
     for (size_t i = 0; i < texts[TASKS].count && size < MOST_ARRAY_TASKS; i++)

@@ -61,8 +61,8 @@ static bool deliver_frame(void *context, size_t slot_index, size_t item, Error *
     const Work *work = context;
     const Reel *reel = work->reel;
     const Slot *slot = &work->slots[slot_index];
-    for (size_t i = 0; reel->bytes && i < slot->png.bands.count; i++)
-        *reel->bytes += slot->png.bands.items[i].chunk.count;
+    for (size_t i = 0; reel->tally && i < slot->png.bands.count; i++)
+        reel->tally->png_bytes += slot->png.bands.items[i].chunk.count;
     timings_enter(reel->video ? PHASE_ENCODING : PHASE_OTHER);
     return (!reel->video || video_add(reel->video, &slot->picture, error)) &&
            reporter_progress(work->studio->reporter, "rendering", (long)item + 1,
@@ -84,6 +84,8 @@ bool reel_render(const Reel *reel, const Studio *studio, Error *error) {
     production_begin(&work.production, work.input, reel->director, studio->machine);
     size_t slots = studio_slots(studio, count, bytes_a_slot(&work));
     work.slots = memory_new(slots, sizeof *work.slots);
+    if (reel->tally)
+        reel->tally->slots = slots;
     Pipeline pipeline = {count, slots, make_frame, deliver_frame, &work};
     timings_enter(PHASE_OTHER);
     bool ok = pipeline_run(&pipeline, studio->machine.pool, error);

@@ -16,12 +16,17 @@ typedef struct {
 char *frame_store_path(const FrameStore *store, long frame);
 
 typedef struct {
+    size_t slots; // frames made side by side
+    uint64_t png_bytes;
+} ReelTally;
+
+typedef struct {
     const Director *director;
     const FrameStore *store;
     Indices frames;
-    Video *video;    // also gets the frames, if not NULL
-    bool may_skip;   // frames that another process finishes meanwhile; not with a video
-    uint64_t *bytes; // if not NULL, the files' sizes are added to it
+    Video *video;     // also gets the frames, if not NULL
+    bool may_skip;    // frames that another process finishes meanwhile; not with a video
+    ReelTally *tally; // is filled in, if not NULL
 } Reel;
 
 bool reel_render(const Reel *reel, const Studio *studio, Error *error);

@@ -9,18 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Each thread's first frame takes new memory, and has no frame before it to build on.
+// A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
 typedef struct {
     const Reporter *outer;
-    long first_frames;
+    ReelTally tally;
+    long cold_rounds, cold_frames;
     double warm_at;
 } Stopwatch;
 
 static bool note_progress(void *context, const char *stage, long done, long total) {
     Stopwatch *watch = context;
-    (void)total;
-    if (done == watch->first_frames && !watch->warm_at)
+    long cold_frames = watch->cold_rounds * (long)watch->tally.slots;
+    if (!watch->cold_frames && done == cold_frames && total >= 2 * cold_frames) {
+        watch->cold_frames = cold_frames;
         watch->warm_at = clock_seconds();
+    }
     Error ignored;
     return reporter_progress(watch->outer, stage, 0, 1, &ignored);
 }
@@ -40,28 +43,41 @@ static bool open_movie(const Trial *trial, const Scene *scene, char **path, Vide
     return ok;
 }
 
+// In Phong mode a frame costs less after one like it, so they come in bursts.
+static void choose_frames(const Trial *trial, RenderMode mode, Indices *frames) {
+    enum { BURSTS = 6 };
+    long bursts = mode == MODE_PHONG && trial->count > BURSTS ? BURSTS : trial->count;
+    long skipped = trial->range.count - trial->count;
+    for (long i = 0; i < trial->count; i++) {
+        long burst = i * bursts / trial->count;
+        long index = i + skipped * (2 * burst + 1) / (2 * bursts);
+        ARRAY_PUSH(*frames, (uint32_t)range_frame(trial->range, index));
+    }
+}
+
 bool trial_run(const Trial *trial, const Director *director, const Studio *studio,
                TrialResult *result, Error *error) {
-    long count = trial->count, threads = pool_threads(studio->machine.pool);
-    Stopwatch watch = {studio->reporter, count >= 4 * threads ? threads : 0};
+    const Scene *scene = &director->input->scene;
+    long count = trial->count;
+    Stopwatch watch = {studio->reporter, .cold_rounds = scene->render.mode == MODE_PHONG ? 2 : 1};
     Studio timed = {studio->machine, &(Reporter){&watch, note_progress, NULL}};
-    uint64_t bytes = 0;
-    Reel reel = {director, &(FrameStore){.still = "/dev/null"}, .bytes = &bytes};
-    for (long i = 0; i < count; i++)
-        ARRAY_PUSH(reel.frames, (uint32_t)range_frame(
-                                    trial->range, (2 * i + 1) * trial->range.count / (2 * count)));
+    Reel reel = {director, &(FrameStore){.still = "/dev/null"}, .tally = &watch.tally};
+    choose_frames(trial, scene->render.mode, &reel.frames);
     char *path = NULL;
+    double opening = clock_seconds();
+    bool ok = !trial->movie_extension || open_movie(trial, scene, &path, &reel.video, error);
     double start = clock_seconds();
-    bool ok = (!trial->movie_extension ||
-               open_movie(trial, &director->input->scene, &path, &reel.video, error)) &&
-              reel_render(&reel, &timed, error) && (!reel.video || video_finish(reel.video, error));
+    ok =
+        ok && reel_render(&reel, &timed, error) && (!reel.video || video_finish(reel.video, error));
     double end = clock_seconds(),
-           each = (end - watch.warm_at) / (double)(count - watch.first_frames);
+           warm = (end - watch.warm_at) / (double)(count - watch.cold_frames);
+    double whole = end - start + warm * (double)(trial->range.count - count);
     struct stat movie = {0};
     if (ok && path && stat(path, &movie) == 0)
         unlink(path);
-    *result = (TrialResult){fmax(end - start - each * (double)count, 0), each,
-                            (double)bytes / (double)count, (double)movie.st_size / (double)count};
+    *result = (TrialResult){start - opening, whole / (double)trial->range.count,
+                            (double)watch.tally.png_bytes / (double)count,
+                            (double)movie.st_size / (double)count};
     video_close(reel.video);
     free(path);
     free(reel.frames.items);

@@ -11,7 +11,7 @@ typedef struct {
     VideoQuality quality;
 } Trial;
 
-// All but `start` are for each frame.
+// All but `start` are averages for a frame of the whole range.
 typedef struct {
     double start, seconds; // on the clock
     double png_bytes, movie_bytes;

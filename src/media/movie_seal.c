@@ -58,9 +58,29 @@ static bool make_seal(int descriptor, off_t size, const Wrapping *wrapping, Hash
     return true;
 }
 
+// Players expect nothing after a WebM file's Segment, so that is made longer. It follows a short
+// header, and its size takes eight bytes.
+static bool lengthen_segment(int descriptor, size_t by) {
+    static const uint8_t segment[] = {0x18, 0x53, 0x80, 0x67, 0x01};
+    uint8_t start[64];
+    uint64_t size;
+    errno = EIO;
+    if (pread(descriptor, start, sizeof start, 0) != sizeof start)
+        return false;
+    const uint8_t *found = memmem(start, sizeof start - sizeof size, segment, sizeof segment);
+    if (!found)
+        return false;
+    off_t at = found - start + (off_t)sizeof segment - 1;
+    memcpy(&size, start + at, sizeof size);
+    size = __builtin_bswap64(__builtin_bswap64(size) + by);
+    return pwrite(descriptor, &size, sizeof size, at) == sizeof size;
+}
+
 bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error) {
     const Wrapping *wrapping = wrapping_of(muxer);
     char seal[MOST_SEAL_BYTES];
+    if (strcmp(muxer, "webm") == 0 && !lengthen_segment(fileno(file->stream), seal_bytes(wrapping)))
+        return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
     if (fseeko(file->stream, -wrapping->replaces, SEEK_END) != 0 ||
         !make_seal(fileno(file->stream), ftello(file->stream), wrapping, fingerprint, seal))
         return FAIL(error, "%s: cannot read back: %s", file->name, strerror(errno));

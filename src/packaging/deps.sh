@@ -8,7 +8,8 @@ packages_of() {
         echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev libimagequant-dev \
             libxxhash-dev libavcodec-dev libavformat-dev libavutil-dev
         ;;
-    test) echo libcmocka-dev ffmpeg ;;
+    test) echo libcmocka-dev ffmpeg strace python3 ;;
+    cluster) echo parallel slurm-wlm munge iproute2 ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     povray) echo python3 python3-numpy python3-pil povray ;;
@@ -28,13 +29,13 @@ done
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     if pkg-config --exists libpng libdeflate libcjson imagequant libxxhash \
         libavcodec libavformat libavutil 2>/dev/null; then
-        echo "deps: the libraries are installed. The tests also need cmocka and the ffmpeg program."
+        echo "deps: the libraries are installed. The tests also need cmocka, ffmpeg, strace and Python."
         exit 0
     fi
     cat >&2 <<END
 deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
 the development files of libpng, libdeflate, cJSON, xxHash, libimagequant and FFmpeg (built with x264, and
-for other formats libvpx and x265). The tests also need cmocka and the ffmpeg program.
+for other formats libvpx and x265). The tests also need cmocka, ffmpeg, strace and Python.
 Debian calls them:$wanted
 END
     exit 2

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import batches
 import compare
 import machine
 import movies
@@ -42,6 +43,9 @@ CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "kernels": (machine.time_kernel_sets, ""),
     "memory": (machine.weigh, ""),
     "compare": (compare.time_compare, ""),
+    "confirm": (batches.time_confirming, ""),
+    "length": (batches.weigh_lengths, ""),
+    "budget": (batches.time_budgets, ""),
     "simulation": (simulate, ""),
 }
 

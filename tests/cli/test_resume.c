@@ -1,0 +1,295 @@
+// A second run redoes only what is missing, damaged or stale, and ends with a fresh run's bytes.
+#include "base/output_file.h"
+#include "base/path.h"
+#include "math/random.h"
+#include "tests/support/check.h"
+#include "tests/support/runs.h"
+#include "tests/support/shell.h"
+
+#include <sys/xattr.h>
+
+// 11 frames of a ball that bounces before a still camera, so Phong mode keeps most panels.
+static void write_bounce(void) {
+    write_scene("a.json",
+                json_text("{'time': {'duration': 0.5, 'fps': 20}, 'bodies': [{'shape': 'plane'},"
+                          " {'name': 'ball', 'radius': 0.1, 'position': [0, 0.5, 0], 'material':"
+                          " {'restitution': 0.7}}], 'camera': {'position': [0, 1, 4], 'look_at':"
+                          " [0, 0.5, 0]}, 'lights': [{'direction': [-1, -2, -1]}], 'render':"
+                          " {'width': 256, 'height': 192, 'mode': 'phong', 'samples': 1}}"));
+}
+
+// Runs the command, and lists the files in out/ that it made or replaced. A replaced file is no
+// longer linked to its twin.
+static const char *redone_by(const char *command) {
+    return shell_ok("rm -rf twins; cp -al out twins && topple %s >/dev/null 2>said &&"
+                    " cd out && find . -type f -links 1 | cut -c3- | LC_ALL=C sort",
+                    command);
+}
+
+static void assert_said(const char *words) { assert_contains(shell_ok("cat said"), words); }
+
+static void assert_like_fresh(const char *flags) {
+    shell_ok("rm -rf fresh; topple movie a.json -o fresh/a.mp4 %s && diff -r fresh out", flags);
+}
+
+static size_t lines_in(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void a_second_run_does_nothing_unless_forced(void **unused) {
+    write_bounce();
+    shell_ok("topple movie a.json");
+    const char *idle[] = {"movie a.json --threads 3",
+                          "simulate a.json",
+                          "render a.json",
+                          "render out/a.tpk --frames 2:8:3",
+                          "movie out/a.tpk",
+                          "encode out/a",
+                          "movie a.json --size 256x192 --fps 20 --crf 18"};
+    for (size_t i = 0; i < COUNT_OF(idle); i++) {
+        assert_string_equal(redone_by(idle[i]), "");
+        assert_said("up to date");
+        shell_ok("! grep 'simulating\\|rendering\\|encoding' said");
+    }
+    shell_ok("mkdir moved && sed 's/0.5,/5e-1 , /' a.json > moved/b.json");
+    assert_string_equal(redone_by("movie moved/b.json -o out/a.mp4"), "");
+    assert_int_equal(lines_in(redone_by("movie a.json --force")), 13);
+    assert_string_equal(redone_by("encode out/a --force"), "a.mp4\n");
+    assert_string_equal(redone_by("movie a.json --crf 30"), "a.mp4\n");
+    assert_like_fresh("--crf 30");
+}
+
+static void only_what_is_missing_or_damaged_is_redone(void **unused) {
+    static const char *const cases[][3] = {
+        {"rm a/frame_00003.png", "a/frame_00003.png\n", "1 missing frame, out/a/frame_00003.png"},
+        {"truncate -s -20 a/frame_00010.png", "a/frame_00010.png\n", "cut short"},
+        {": > a/frame_00000.png", "a/frame_00000.png\n", "empty"},
+        {"printf x >> a/frame_00001.png", "a/frame_00001.png\n", "pixels were changed"},
+        {"cp a/frame_00004.png a/frame_00005.png", "a/frame_00005.png\n", "it holds frame 4"},
+        {"ffmpeg -v error -i a/frame_00006.png x.png && mv x.png a/frame_00006.png",
+         "a/frame_00006.png\n", "no fingerprint"},
+        // The text of one frame round the pixels of another, with every checksum right.
+        {"n=$(grep -abo IDAT a/frame_00002.png | head -1 | cut -d: -f1); { head -c $((n - 4))"
+         " a/frame_00002.png; tail -c +$((n - 3)) a/frame_00003.png; } > x; mv x a/frame_00002.png",
+         "a/frame_00002.png\n", "pixels were changed"},
+        {"rm a.mp4 a/frame_00007.png", "a.mp4\na/frame_00007.png\n", "10 of 11"},
+        {"truncate -s -1 a.mp4", "a.mp4\n", "cut short"},
+        {"truncate -s -1 a.tpk", "a.tpk\n", "unfinished"},
+        {"rm a.tpk", "a.tpk\n", "simulating"},
+    };
+    write_bounce();
+    shell_ok("topple movie a.json && cp -r out whole");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("cd out && %s", cases[i][0]);
+        assert_string_equal(redone_by("movie a.json"), cases[i][1]);
+        assert_said(cases[i][2]);
+        shell_ok("diff -r whole out");
+    }
+}
+
+static void flip_a_bit(const char *path, Random *random) {
+    Bytes content = {0};
+    Error error;
+    assert_ok(path_read_file(path, SIZE_MAX, &content, &error));
+    content.items[(size_t)random_between(random, 0, (double)content.count)] ^=
+        (uint8_t)(1 << (int)random_between(random, 0, 8));
+    assert_ok(output_file_save(path, content.items, content.count, &error));
+    free(content.items);
+}
+
+static void any_flipped_bit_is_mended(void **unused) {
+    write_bounce();
+    const char *movies[] = {"a.mp4", "a.webm", "a.gif"};
+    Random random = {9};
+    for (int round = 0; round < 9; round++) {
+        const char *movie = movies[round / 3];
+        if (round % 3 == 0)
+            shell_ok(
+                "topple movie a.json -o out/%s --size 32x32 && rm -rf whole && cp -r out whole",
+                movie);
+        for (int i = 0; i < 13; i++) {
+            char *path = i < 11 ? text_format("out/a/frame_%05d.png", i)
+                                : text_format("out/%s", i == 11 ? movie : "a.tpk");
+            flip_a_bit(path, &random);
+            free(path);
+        }
+        shell_ok("topple movie a.json -o out/%s --size 32x32 && diff -r whole out", movie);
+    }
+    shell_ok("for movie in out/a.mp4 out/a.webm out/a.gif; do test -z \"$(ffmpeg -v warning -i"
+             " $movie -f null - 2>&1)\" || exit 1; done");
+}
+
+static void any_frames_may_be_skipped_and_kept_panels_stay_exact(void **unused) {
+    write_bounce();
+    shell_ok("topple render a.json -o whole --fps 60 && cp -r whole out");
+    Random random = {4};
+    for (int threads = 1; threads <= 4; threads++) {
+        for (int frame = 0; frame <= 30; frame++)
+            if (random_between(&random, 0, 1) < 0.6)
+                shell_ok("rm out/frame_%05d.png", frame);
+        shell_ok("topple render a.json -o out --fps 60 --threads %d && diff -r whole out", threads);
+    }
+}
+
+static void a_new_look_is_rendered_without_simulating(void **unused) {
+    static const char *const cases[][2] = {
+        {"--set lights.0.intensity=0.3", "lights changed"},
+        {"--set bodies.ball.material.color=#2040ff", "bodies"},
+        {"--set camera.fov=20", "camera"},
+        {"--set render.speed=2", "render"},
+    };
+    write_bounce();
+    shell_ok("topple movie a.json");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("topple movie a.json %s 2>said && ! grep simulating said", cases[i][0]);
+        assert_said(cases[i][1]);
+        assert_like_fresh(cases[i][0]);
+    }
+    shell_ok("topple render a.json --set sky.intensity=0.1 2>said && ! grep simulating said");
+    shell_ok("topple movie a.json --set bodies.ball.material.restitution=0.2 2>said");
+    assert_said("the physics changed; simulating again");
+    assert_like_fresh("--set bodies.ball.material.restitution=0.2");
+}
+
+static void every_shipped_scene_takes_a_new_look_and_keeps_its_bytes(void **unused) {
+    shell_ok("for scene in \"$ROOT\"/scenes/*.json; do set -- \"$scene\" --set time.duration=0.02;"
+             " rm -f a.tpk b.tpk; topple simulate \"$@\" -o a.tpk && set -- \"$@\" --set"
+             " render.seed=5 && topple simulate \"$@\" -o b.tpk && topple simulate \"$@\" -o a.tpk"
+             " 2>&1 | grep 'nothing is simulated' && cmp a.tpk b.tpk && look='--size 8x8 --samples"
+             " 1 --force --set render.ramps=null' && topple render \"$@\" $look -o a.png && topple"
+             " render a.tpk $look -o b.png && cmp a.png b.png || { echo $scene; exit 1; }; done");
+}
+
+static void a_picture_counts_by_its_content_and_not_its_name(void **unused) {
+    write_bounce();
+    const char *flags = "--set bodies.ball.material.pattern.file=skin.png";
+    char *command = text_format("movie a.json %s", flags);
+    shell_ok("topple render a.json -o skin.png --size 8x8 && topple %s", command);
+    shell_ok("touch -d '2001-01-01' skin.png && cp skin.png other.png");
+    assert_string_equal(redone_by(command), "");
+    assert_string_equal(
+        redone_by("render a.json --set bodies.ball.material.pattern.file=other.png"), "");
+    shell_ok("topple render a.json -o skin.png --size 8x8 --set sky.color=#ff0000");
+    assert_int_equal(lines_in(redone_by(command)), 13);
+    assert_said("nothing is simulated");
+    assert_like_fresh(flags);
+    free(command);
+}
+
+static void frames_of_a_cut_short_or_older_file_are_not_trusted(void **unused) {
+    write_bounce();
+    shell_ok("topple simulate a.json -o a.tpk && head -c -500 a.tpk > cut.tpk &&"
+             " topple render cut.tpk -o out -q 2>&1 | grep 'cut short'");
+    assert_int_equal(lines_in(redone_by("render a.tpk -o out")), 11);
+    shell_ok("rm -r out; topple render \"$ROOT/tests/unit/version1.tpk\" -o out --size 16x16");
+    assert_string_equal(redone_by("render \"$ROOT/tests/unit/version1.tpk\" -o out --size 16x16"),
+                        "");
+    shell_ok("cp \"$ROOT/tests/unit/version1.tpk\" b.tpk && topple simulate a.json -o b.tpk 2>said"
+             " && cmp a.tpk b.tpk");
+    assert_said("no fingerprint");
+}
+
+// The copy's hash of its sources is spelt otherwise, as after any edit to them.
+static void another_version_redoes_everything(void **unused) {
+    write_bounce();
+    shell_ok("topple movie a.json && hash=$(cd \"$ROOT\" && cat $(find src render -name"
+             " '[a-z]*.[ch]' | LC_ALL=C sort) | sha256sum | cut -c1-64) && LC_ALL=C sed"
+             " \"s/$hash/$(printf %%064d 0)/\" \"$TOPPLE\" > other && chmod +x other &&"
+             " cp -al out twins && ./other movie a.json 2>said");
+    assert_string_equal(shell_ok("find out -type f -links 2"), "");
+    assert_said("a.tpk: stale: topple's version changed");
+    assert_said("frame_00000.png: topple's version changed");
+}
+
+static void a_film_that_waits_on_events_is_confirmed_without_simulating(void **unused) {
+    write_bounce();
+    const char *command =
+        "render a.json --set 'render.ramps=[{\"at\": \"first impact\", \"duration\":"
+        " 0.1, \"speed\": 0.25}]'";
+    shell_ok("topple %s", command);
+    assert_string_equal(redone_by(command), "");
+    shell_ok("! grep simulating said && rm out/a/frame_00012.png");
+    assert_string_equal(redone_by(command), "a/frame_00012.png\n");
+}
+
+static void a_longer_run_leaves_nothing_in_the_movie(void **unused) {
+    write_bounce();
+    shell_ok("topple movie a.json && ffmpeg -v error -i out/a/frame_00000.png mine.png && cp"
+             " mine.png out/a/frame_00008.png && echo mine | tee out/a/notes out/a/.mine.tmp &&"
+             " topple movie a.json --set time.duration=0.2 && rm out/a.mp4 &&"
+             " topple movie a.json --set time.duration=0.2");
+    shell_ok(
+        "cmp mine.png out/a/frame_00008.png && cd out/a && rm frame_00008.png notes .mine.tmp");
+    assert_like_fresh("--set time.duration=0.2");
+}
+
+static void processes_share_a_folder_and_one_simulation(void **unused) {
+    write_bounce();
+    shell_ok("topple movie a.json -o whole/a.mp4");
+    shell_ok("for flags in 'render --shard 0/3' 'render --shard 1/3' 'render --shard 2/3' render"
+             " movie movie; do topple $flags a.json --runs runs 2>>said & ids=\"$ids $!\"; done;"
+             " for id in $ids; do wait $id || exit 1; done; diff -r -x a.tpk whole out");
+    assert_string_equal(shell_ok("grep -c simulating said; ls runs | wc -l"), "1\n1\n");
+}
+
+static void a_frame_that_is_replaced_meanwhile_is_an_error(void **unused) {
+    write_bounce();
+    // The last frame is a pipe, so the run waits there until the first has been replaced.
+    shell_refused("mkdir f && mkfifo f/frame_00010.png && { topple render a.json -o f & } && until"
+                  " test -f f/frame_00000.png; do sleep 0.01; done; topple render a.json -o f"
+                  " --frame 0 --set camera.fov=9; cat f/frame_00010.png >/dev/null; wait $!",
+                  "frame_00000.png: camera changed");
+}
+
+static void encode_refuses_frames_that_do_not_belong(void **unused) {
+    static const char *const cases[][2] = {
+        {"topple render a.json -o f --frames 4:6 --set lights.0.intensity=0.3",
+         "frame_00000.png and frame_00004.png are frames of different runs: they differ in lights"},
+        {"ffmpeg -v error -i f/frame_00006.png x.png && mv x.png f/frame_00006.png",
+         "frame_00006.png are frames of different runs"},
+        {"cp f/frame_00004.png f/frame_00005.png", "frame_00005.png hold frames 3, 4 and 4"},
+    };
+    write_bounce();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("rm -f f.mp4; topple render a.json -o f && %s", cases[i][0]);
+        shell_refused("topple encode f", cases[i][1]);
+        shell_ok("! test -e f.mp4 && topple encode f --allow-mixed");
+    }
+}
+
+static void encode_notices_a_film_with_an_end_missing(void **unused) {
+    write_bounce();
+    shell_ok("topple render a.json -o part --frames 2:6 && topple encode part -q 2>said");
+    assert_said("only frames 2 to 6 of a film of 11");
+    shell_ok("topple render a.json -o f --shard 0/3 && topple render a.json -o f --shard 1/3");
+    bool has_attributes = setxattr(".", "user.test", "", 0, 0) == 0;
+    const Outcome *outcome = shell("topple encode f -q");
+    assert_int_equal(outcome->status, has_attributes ? 2 : 0);
+    assert_contains(outcome->err, "only frames 0 to 6 of a film of 11");
+    shell_ok("topple encode f --frames 2:6 && cmp f.mp4 part.mp4");
+    shell_refused("topple encode f --frames 2:7", "frame 7 is missing");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_second_run_does_nothing_unless_forced),
+        SCRATCH_TEST(only_what_is_missing_or_damaged_is_redone),
+        SCRATCH_TEST(any_flipped_bit_is_mended),
+        SCRATCH_TEST(any_frames_may_be_skipped_and_kept_panels_stay_exact),
+        SCRATCH_TEST(a_new_look_is_rendered_without_simulating),
+        SCRATCH_TEST(every_shipped_scene_takes_a_new_look_and_keeps_its_bytes),
+        SCRATCH_TEST(a_picture_counts_by_its_content_and_not_its_name),
+        SCRATCH_TEST(frames_of_a_cut_short_or_older_file_are_not_trusted),
+        SCRATCH_TEST(another_version_redoes_everything),
+        SCRATCH_TEST(a_film_that_waits_on_events_is_confirmed_without_simulating),
+        SCRATCH_TEST(a_longer_run_leaves_nothing_in_the_movie),
+        SCRATCH_TEST(processes_share_a_folder_and_one_simulation),
+        SCRATCH_TEST(a_frame_that_is_replaced_meanwhile_is_an_error),
+        SCRATCH_TEST(encode_refuses_frames_that_do_not_belong),
+        SCRATCH_TEST(encode_notices_a_film_with_an_end_missing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
