@@ -27,7 +27,8 @@ static const struct {
     {"src/media/", FOUNDATIONS "media "},
     {"src/compare/", FOUNDATIONS "media compare "},
     {"src/film/", LIBRARY "film "},
-    {"src/cli/", LIBRARY "film cli "},
+    {"src/batch/", LIBRARY "film batch "},
+    {"src/cli/", LIBRARY "film batch cli "},
 };
 
 static const struct {
