@@ -52,7 +52,10 @@ bool text_decode(Bytes *text, const char *name, Error *error) {
     ARRAY_RESERVE(*text, text->count + 1);
     uint8_t *bytes = text->items;
     size_t valid = text_valid_bytes(bytes, text->count), kept = 0, line = 1;
-    size_t start = valid >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t start = 0;
+    // A tool that does not know the mark may keep it, and add another.
+    while (start + 3 <= valid && memcmp(bytes + start, "\xef\xbb\xbf", 3) == 0)
+        start += 3;
     if (!start && valid == text->count && !memchr(bytes, '\r', valid))
         start = kept = valid;
     for (size_t i = start; i < valid; i++) {

@@ -4,6 +4,7 @@
 
 #include "model/input_limits.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     JsonScan *scan;
     const char *list_key; // NULL once it is found
     bool in_list;         // within that key's value
+    bool blames_value;    // the error wants the keys that lead to it
     Error *error;
 } Scanner;
 
@@ -21,7 +23,7 @@ static bool blank_block_comment(Scanner *scanner) {
         return FAIL(scanner->error, "this comment is never closed with */");
     for (; scanner->at < end + 2; scanner->at++) {
         scanner->line += *scanner->at == '\n';
-        *scanner->at = ' ';
+        *scanner->at = *scanner->at == '\n' ? '\n' : ' ';
     }
     return true;
 }
@@ -44,6 +46,35 @@ static inline bool skip_blanks(Scanner *scanner) {
     return (*scanner->at > ' ' && *scanner->at != '/') || skip_spaces_and_comments(scanner);
 }
 
+// What word processors, web pages and other languages leave in a file.
+static const char *hint_for(const char *at) {
+    static const char QUOTES[] = " (only straight double quotes will do)";
+    static const char SPACE[] = " (that starts with a special space; retype it)";
+    static const char WORDS[] = " (write true, false or null)";
+    static const char *const hints[][2] = {
+        {"'", QUOTES},
+        {"\u201c", QUOTES},
+        {"\u201d", QUOTES},
+        {"\u201e", QUOTES},
+        {"\u00a0", SPACE},
+        {"\u200b", SPACE},
+        {"\u202f", SPACE},
+        {"\u3000", SPACE},
+        {"\ufeff", SPACE},
+        {"\u2212", " (retype the minus sign as -)"},
+        {"\u2013", " (retype the dash as -)"},
+        {"#", " (a comment starts with //)"},
+        {"True", WORDS},
+        {"False", WORDS},
+        {"None", WORDS},
+        {"\\", " (in a path, write / for a backslash)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (strncmp(at, hints[i][0], strlen(hints[i][0])) == 0)
+            return hints[i][1];
+    return "";
+}
+
 static bool expected(const Scanner *scanner, const char *what) {
     const char *at = scanner->at;
     if (!*at)
@@ -51,9 +82,13 @@ static bool expected(const Scanner *scanner, const char *what) {
     int length = 1;
     while (at[length] && at[length] != '\n' && (length < 24 || (at[length] & 0xc0) == 0x80))
         length++;
-    bool curly = strncmp(at, "\u201c", 3) == 0 || strncmp(at, "\u201d", 3) == 0 || *at == '\'';
     return FAIL(scanner->error, "invalid JSON: expected %s, but found: %.*s%s", what, length, at,
-                curly ? " (only straight double quotes will do)" : "");
+                hint_for(at));
+}
+
+static bool fail_not_finite(Scanner *scanner, size_t length) {
+    scanner->blames_value = true;
+    return FAIL(scanner->error, ": %.*s is not a finite number", (int)length, scanner->at);
 }
 
 // The UTF-16 code unit of a \uXXXX escape, or -1.
@@ -101,6 +136,20 @@ static inline bool skip_digits(char **at) {
     return *at != start;
 }
 
+// The length of a word such as NaN or -Infinity, which Python and printf write; otherwise 0.
+static size_t non_finite_bytes(const char *at) {
+    const char *word = at + (*at == '-' || *at == '+');
+    size_t length = strncasecmp(word, "infinity", 8) == 0                                  ? 8
+                    : strncasecmp(word, "inf", 3) == 0 || strncasecmp(word, "nan", 3) == 0 ? 3
+                                                                                           : 0;
+    return length && strchr(",]} \t\n", word[length]) ? (size_t)(word - at) + length : 0;
+}
+
+static bool fail_value(Scanner *scanner, const char *what) {
+    size_t length = non_finite_bytes(scanner->at);
+    return length ? fail_not_finite(scanner, length) : expected(scanner, what);
+}
+
 static bool scan_number(Scanner *scanner) {
     char *at = scanner->at + (*scanner->at == '-');
     bool ok = !(at[0] == '0' && is_digit(at[1])) && skip_digits(&at);
@@ -108,13 +157,18 @@ static bool scan_number(Scanner *scanner) {
         at++;
         ok = skip_digits(&at);
     }
+    bool may_overflow = false;
     if (ok && (*at == 'e' || *at == 'E')) {
         at += 1 + (at[1] == '+' || at[1] == '-');
+        const char *exponent = at;
         ok = skip_digits(&at);
+        may_overflow = at - exponent >= 3;
     }
     enum { CJSON_MOST_NUMBER_BYTES = 63 };
     if (!ok || at - scanner->at > CJSON_MOST_NUMBER_BYTES)
-        return expected(scanner, "a number such as 12, -0.5 or 1e-3");
+        return fail_value(scanner, "a number such as 12, -0.5 or 1e-3");
+    if (may_overflow && isinf(strtod(scanner->at, NULL)))
+        return fail_not_finite(scanner, (size_t)(at - scanner->at));
     scanner->at = at;
     return true;
 }
@@ -145,6 +199,19 @@ static bool scan_key(Scanner *scanner, int depth) {
 
 static bool scan_value(Scanner *scanner, int depth);
 
+// `start` is the item's key in quotes, if it has one.
+static bool fail_in_item(const Scanner *scanner, const char *start, bool has_key, size_t index,
+                         int depth) {
+    enum { MOST_SHOWN = 200 };
+    if (!scanner->blames_value)
+        return false;
+    if (!has_key)
+        return FAIL_WITHIN(scanner->error, "[%zu]", index);
+    size_t length = strcspn(start + 1, "\"");
+    return FAIL_WITHIN(scanner->error, "%s%.*s", depth ? "." : "",
+                       (int)(length < MOST_SHOWN ? length : MOST_SHOWN), start + 1);
+}
+
 static bool scan_container(Scanner *scanner, int depth) {
     if (depth >= MOST_NESTING)
         return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MOST_NESTING);
@@ -152,11 +219,12 @@ static bool scan_container(Scanner *scanner, int depth) {
     if (!skip_blanks(scanner))
         return false;
     bool is_the_list = depth == 1 && scanner->in_list && closer == ']';
-    while (*scanner->at != closer) {
+    for (size_t index = 0; *scanner->at != closer; index++) {
+        const char *start = scanner->at;
         if (is_the_list)
             note_item_start(scanner);
         if ((closer == '}' && !scan_key(scanner, depth)) || !scan_value(scanner, depth + 1))
-            return false;
+            return fail_in_item(scanner, start, closer == '}', index, depth);
         if (*scanner->at == closer)
             break;
         if (*scanner->at != ',')
@@ -181,7 +249,7 @@ static bool scan_word(Scanner *scanner) {
             return true;
         }
     }
-    return expected(scanner, "a value (a number, \"text\", true, false, [...] or {...})");
+    return fail_value(scanner, "a value (a number, \"text\", true, false, [...] or {...})");
 }
 
 // Also skips the blanks on both sides.
@@ -216,7 +284,17 @@ bool json_scan(char *text, const char *name, const char *list_key, JsonScan *sca
     *scan = (JsonScan){text};
     Scanner scanner = {.line = 1, .scan = scan, .list_key = list_key, .error = error};
     scanner.at = text;
-    return scan_document(&scanner) || FAIL_WITHIN(error, "%s:%u: ", name, scanner.line);
+    if (scan_document(&scanner))
+        return true;
+    // A program may write a whole scene on one line.
+    enum { LONG_LINE = 120 };
+    size_t column = 1;
+    for (const char *at = scanner.at; at > text && at[-1] != '\n'; at--)
+        column += (at[-1] & 0xc0) != 0x80;
+    if (column > LONG_LINE)
+        return FAIL_WITHIN(error, "%s:%u:%zu: ", name, scanner.line, column);
+    bool lacks_path = scanner.blames_value && error->message[0] == ':';
+    return FAIL_WITHIN(error, "%s:%u%s", name, scanner.line, lacks_path ? "" : ": ");
 }
 
 void json_scan_free(JsonScan *scan) {

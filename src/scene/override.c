@@ -16,9 +16,12 @@ static cJSON *as_override(cJSON *node) {
 }
 
 static bool parse_value(const char *text, cJSON **value, Error *error) {
-    char *copy = text_format("%s", text);
-    bool parsed = json_parse(copy, "value", value, error);
-    free(copy);
+    // As a file is, since it may be one's contents.
+    Bytes copy = {0};
+    bytes_append(&copy, text, strlen(text));
+    bool parsed =
+        text_decode(&copy, "value", error) && json_parse((char *)copy.items, "value", value, error);
+    free(copy.items);
     if (!parsed && *text && strchr("[{\"", *text))
         return false;
     // People type .5 and +1, which JSON does not allow.
@@ -140,13 +143,34 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
     return copy;
 }
 
+// What the schema says of a node: the keys that it may have, or that each of its items may.
+typedef struct {
+    const Table *table; // NULL if it has none
+    bool has_items, is_known;
+} Outline;
+
+static Outline outline_of_child(Outline parent, const cJSON *child) {
+    const Table *table = parent.table;
+    if (parent.has_items)
+        return (Outline){table, .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
+    for (size_t i = 0; table && child->string && i < table->field_count; i++) {
+        const Field *field = &table->fields[i];
+        if (strcmp(field->key, child->string) == 0)
+            return (Outline){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP,
+                             true};
+    }
+    return (Outline){0};
+}
+
 static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **target,
-                        Error *error) {
+                        Outline *outline, Error *error) {
     *parent = scene;
+    *outline = (Outline){&SCENE_TABLE};
     const char *rest = path;
     for (int depth = 0; depth < MOST_NESTING; depth++) {
         if (!take_step(*parent, &rest, target, error))
             return false;
+        *outline = outline_of_child(*outline, *target);
         if (!*rest)
             return true;
         *parent = with_own_material(scene, *parent, *target);
@@ -158,12 +182,11 @@ static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **
     return FAIL(error, "too deeply nested");
 }
 
-// A key that take_step has just added, and that no scene has. Null is left in its place, for the
-// reader to refuse with a suggestion.
-static bool is_misspelt(const cJSON *node) {
-    Error path;
+// A key that take_step has just added, and that no scene has there. Null is left in its place,
+// for the reader to refuse with a suggestion.
+static bool is_misspelt(const cJSON *node, Outline outline) {
     return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE &&
-           node->string && !fields_find_key(&SCENE_TABLE, node->string, &path);
+           node->string && !outline.is_known;
 }
 
 bool override_apply(cJSON *scene, const char *assignment, Error *error) {
@@ -174,10 +197,11 @@ bool override_apply(cJSON *scene, const char *assignment, Error *error) {
         return FAIL(error, "--set %s: expected PATH=VALUE, such as time.duration=2", assignment);
     char *path = text_format("%.*s", (int)(equals - assignment), assignment);
     cJSON *value = NULL, *parent = NULL, *target = NULL;
-    bool ok =
-        parse_value(equals + 1, &value, error) && find_target(scene, path, &parent, &target, error);
+    Outline outline;
+    bool ok = parse_value(equals + 1, &value, error) &&
+              find_target(scene, path, &parent, &target, &outline, error);
     free(path);
-    if (ok && cJSON_IsNull(value) && !is_misspelt(target)) {
+    if (ok && cJSON_IsNull(value) && !is_misspelt(target, outline)) {
         cJSON_Delete(cJSON_DetachItemViaPointer(parent, target));
     } else if (ok) {
         replace(parent, target, value);
