@@ -13,6 +13,7 @@ from pathlib import Path
 
 import batches
 import compare
+import loading
 import machine
 import movies
 import path_mode
@@ -46,6 +47,7 @@ CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "confirm": (batches.time_confirming, ""),
     "length": (batches.weigh_lengths, ""),
     "budget": (batches.time_budgets, ""),
+    "loading": (loading.time_loading, ""),
     "simulation": (simulate, ""),
 }
 

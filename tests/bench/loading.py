@@ -1,0 +1,43 @@
+"""How long a large scene takes to load, written out body by body."""
+
+import json
+import random
+from pathlib import Path
+from statistics import median
+
+from harness import Json, cost_of, print_line
+from rig import Rig
+
+MOST_SECONDS = 1
+BODIES = 100_000
+
+
+def body(index: int, chance: random.Random) -> Json:
+    """On a jittered lattice, with every digit that Python prints."""
+    place = index % 50, index // 50 % 50, index // 2500
+    shape = ({"shape": "box", "size": [0.4, 0.3, 0.2],
+              "rotation": {"axis": [0, 1, 0], "degrees": chance.uniform(0, 360)}}
+             if index % 2 else {"radius": chance.uniform(0.1, 0.3)})
+    return {"name": f"grain {chance.getrandbits(48):x}", **shape,
+            "position": [x + chance.uniform(0, 0.2) for x in place],
+            "velocity": [chance.gauss(0, 1) for _ in place],
+            "material": {"color": f"#{chance.getrandbits(24):06x}", "restitution": 0.5}}
+
+
+def write_scene(path: Path, count: int) -> None:
+    chance = random.Random(1)
+    path.write_text(json.dumps({"bodies": [body(i, chance) for i in range(count)]}, indent=2))
+
+
+def time_loading(rig: Rig) -> None:
+    print("\nLoading a scene of named bodies, each written out, on one thread")
+    path = rig.folder / "bodies.json"
+    for count, flags in (BODIES // 10, ()), (BODIES, ()), (BODIES, ("--set", "bodies.0.mass=1")):
+        write_scene(path, count)
+        costs = [cost_of(rig.topple.program, "check", path, "--threads", 1, "--quiet", *flags)
+                 for _ in range(rig.rounds)]
+        seconds = median(cost.cpu_seconds for cost in costs)
+        print_line(f"{count:,}{' with --set' if flags else ''}",
+                   f"{seconds:7.3f} s for {path.stat().st_size / 1e6:.0f} MB of text, "
+                   f"in {costs[0].peak_megabytes:.0f} MB",
+                   f"under {MOST_SECONDS} s", seconds < MOST_SECONDS)
