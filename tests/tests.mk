@@ -106,4 +106,5 @@ lint-scripts: | libraries-found
 format:
 	@clang-format -i $(C_FILES)
 
+include tests/fuzz/fuzz.mk
 -include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(BUILD)/tests/images/fingerprint.d

@@ -10,6 +10,7 @@ packages_of() {
         ;;
     test) echo libcmocka-dev ffmpeg strace python3 ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
+    fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     povray) echo python3 python3-numpy python3-pil povray ;;

@@ -1,0 +1,48 @@
+// A batch file, as far as its jobs' names, their commands and the reports. It opens no input.
+#include "batch/result.h"
+#include "batch/scripts.h"
+#include "scene/json.h"
+#include "tests/fuzz/targets.h"
+
+enum { MOST_JOBS_TO_REPORT = 50 };
+
+static void check_names(const Batch *batch) {
+    for (size_t i = 0; i < batch->jobs.count; i++) {
+        const Job *job = &batch->jobs.items[i];
+        PROMISE(*job->name && *job->name != '.' && !strchr(job->file, '/'),
+                "\"%s\" is hidden, or outside the batch's folder", job->file);
+    }
+}
+
+static void check_reports(Batch *batch) {
+    Bytes tasks = {0}, result = {0}, gallery = {0};
+    Error error;
+    if (scripts_list_tasks(batch, (Dispatch){"/topple", 1, 1}, &tasks, &error)) {
+        size_t lines = 0;
+        for (size_t i = 0; i < tasks.count; i++)
+            lines += tasks.items[i] == '\n';
+        PROMISE(lines == batch->jobs.count, "%zu jobs make %zu tasks", batch->jobs.count, lines);
+    }
+    result_json(batch, false, &result);
+    cJSON *tree = cJSON_ParseWithLength((char *)result.items, result.count);
+    PROMISE(tree, "the result is not JSON: %s", (char *)result.items);
+    cJSON_Delete(tree);
+    result_gallery(batch, &gallery);
+    PROMISE(!strstr((char *)gallery.items, "<blink"), "a tag has reached the gallery");
+    free(tasks.items);
+    free(result.items);
+    free(gallery.items);
+}
+
+bool fuzz_batch(const uint8_t *data, size_t size) {
+    BatchRequest request = {fuzz_file("jobs.json", data, size)};
+    Batch batch;
+    Error error = {""};
+    bool ok = fuzz_outcome(batch_open(&batch, &request, &error), &error, "jobs.json");
+    if (ok)
+        check_names(&batch);
+    if (ok && batch.jobs.count <= MOST_JOBS_TO_REPORT)
+        check_reports(&batch);
+    batch_close(&batch);
+    return ok;
+}

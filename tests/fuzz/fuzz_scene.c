@@ -1,0 +1,84 @@
+// A scene's text; then, each after a form feed, any number of --set assignments.
+#include "film/fingerprint.h"
+#include "film/shoot.h"
+#include "scene/body_count.h"
+#include "tests/fuzz/targets.h"
+
+enum { MOST_SETS = 8, MOST_BODIES_TO_MAKE = 200 };
+
+static const char NAME[] = "scene.json";
+
+// Keyframes hold this form of a scene, so it must open, and mean the same.
+static void check_stored_form(const Scene *scene, const Bytes *stored) {
+    Bytes text = fuzz_copy(stored->items, stored->count), again = {0};
+    Scene reread;
+    Error error;
+    PROMISE(scene_read(&text, NAME, (Overrides){0}, &reread, &again, &error),
+            "the stored form is refused: %s", error.message);
+    PROMISE(scene_same_physics(scene, &reread, &error), "storing changes %s", error.message);
+    PROMISE(again.count == stored->count && memcmp(again.items, stored->items, again.count) == 0,
+            "the stored form is not steady");
+    scene_free(&reread);
+    free(text.items);
+    free(again.items);
+}
+
+static void check_start(const Frame *start) {
+    for (size_t i = 0; i < start->states.count; i++) {
+        const BodyState *state = &start->states.items[i];
+        PROMISE(isfinite(vec3_length(state->pose.position) + vec3_length(state->motion.velocity) +
+                         quat_dot(state->pose.orientation, state->pose.orientation)),
+                "body %u starts with a number that is not finite", state->id);
+    }
+}
+
+// As `topple check` does.
+static bool open_as_input(const Bytes *stored) {
+    InputRequest request = {fuzz_file(NAME, stored->items, stored->count), .will_save = true};
+    Input input;
+    Error error = {""};
+    long frames;
+    bool ok = fuzz_outcome(input_open(&input, &request, &(Reporter){0}, &error) &&
+                               shoot_check(&input, &frames, &error),
+                           &error, NAME);
+    if (ok) {
+        check_start(&input.start);
+        fingerprint_motion(&input);
+    }
+    input_close(&input);
+    return ok;
+}
+
+// Takes the assignments off the end of the text. They point into `copy`.
+static Overrides split_sets(Bytes *text, char *copy, const char *sets[MOST_SETS]) {
+    Overrides overrides = {sets, 0};
+    for (char *at = strchr(copy, '\f'); at && overrides.count < MOST_SETS; at = strchr(at, '\f')) {
+        text->count = overrides.count ? text->count : (size_t)(at - copy);
+        *at++ = '\0';
+        sets[overrides.count++] = at;
+    }
+    return overrides;
+}
+
+bool fuzz_scene(const uint8_t *data, size_t size) {
+    Bytes text = fuzz_copy(data, size), stored = {0};
+    char *copy = memcpy(memory_new(size + 1, 1), text.items, size);
+    const char *sets[MOST_SETS];
+    Overrides overrides = split_sets(&text, copy, sets);
+    Scene scene;
+    Error error = {""};
+    bool ok =
+        fuzz_outcome(scene_read(&text, NAME, overrides, &scene, &stored, &error), &error, NAME);
+    if (ok) {
+        check_stored_form(&scene, &stored);
+        // With no slash, it can name no file outside the scratch folder.
+        if (scene_check_body_count(&scene, MOST_BODIES_TO_MAKE, &error) &&
+            !memchr(stored.items, '/', stored.count))
+            ok = open_as_input(&stored);
+        scene_free(&scene);
+    }
+    free(text.items);
+    free(stored.items);
+    free(copy);
+    return ok;
+}
