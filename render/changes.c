@@ -30,6 +30,7 @@ static void describe_setting(const Stage *stage, Bytes *setting) {
     setting->count = 0;
     bytes_append(setting, facts, sizeof facts);
     bytes_append(setting, &stage->haze, offsetof(Haze, planes_only));
+    bytes_append(setting, &stage->cut, offsetof(StagedCut, is_made));
     bytes_append(setting, stage->lenses.items, (size_t)stage->lens_count * sizeof(Lens));
     for (size_t i = 0; i < stage->lamps.count; i++)
         bytes_append(setting, &stage->lamps.items[i], offsetof(Lamp, passes_planes) + sizeof(bool));

@@ -75,6 +75,19 @@ static Material as_a_floor(Material material) {
     return material;
 }
 
+// A colour that stands for a number, or for white paper, must not be patterned or seen through.
+static Material as_drawn(const Scene *scene, const Entry *entry) {
+    Material material = *entry->choice.material;
+    bool is_plane = entry->shape == SHAPE_PLANE;
+    if (is_plane ? !render_hides_planes(&scene->render) : !scene->render.color_by || entry->fixed)
+        return is_plane ? as_a_floor(material) : material;
+    return (Material){.specular = is_plane ? 0 : 0.15,
+                      .shininess = NAN,
+                      .roughness = 0.45,
+                      .ior = 1.5,
+                      .bevel = material.bevel};
+}
+
 static void measure_albedos(Finishes *finishes, size_t count, Isa isa) {
     int32_t first_cell[IOR_STEPS] = {0}, cells = ALBEDO_CELLS;
     for (Finish *finish = finishes->table.items; finish < finishes->table.items + count; finish++) {
@@ -103,16 +116,18 @@ void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets,
     struct {
         const Material *material;
         uint32_t finish;
-        bool is_plane;
+        bool is_plane, is_fixed;
     } recent[61] = {0};
     uint32_t count = 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
         const Material *material = scene->entries.items[i].choice.material;
         size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
         bool is_plane = scene->entries.items[i].shape == SHAPE_PLANE;
+        bool is_fixed = scene->render.color_by && scene->entries.items[i].fixed;
         if (!recent[slot].material || recent[slot].material != material ||
-            recent[slot].is_plane != is_plane) {
-            Material drawn = is_plane ? as_a_floor(*material) : *material;
+            recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
+            Material drawn = as_drawn(scene, &scene->entries.items[i]);
+            recent[slot].is_fixed = is_fixed;
             recent[slot].is_plane = is_plane;
             finishes->table.items[count] = finish_of(finishes, scene, &drawn, assets);
             recent[slot].material = material;

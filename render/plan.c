@@ -33,7 +33,7 @@ Plan plan_for(const Scene *scene, const View *home) {
         .samples = is_path ? render->samples : grid * grid,
         .grid = grid,
         .seed = (uint32_t)render->seed,
-        .transparent = render->background == BACKGROUND_TRANSPARENT,
+        .transparent = render->background != BACKGROUND_SKY,
         .denoise = is_path && switch_is_on(render->denoise, true),
         .caustics = is_path && render->caustics,
         .soft_shadows = is_path || render->soft_shadows,
@@ -44,5 +44,7 @@ Plan plan_for(const Scene *scene, const View *home) {
         .filmic = filmic,
         .dither = switch_is_on(render->dither, filmic),
         .deep = render->bits == 16,
+        .hides_planes = render_hides_planes(render),
+        .on_white = render->background == BACKGROUND_WHITE,
     };
 }

@@ -15,6 +15,8 @@ typedef struct {
     float occlusion_distance; // m; 0 for no ambient occlusion
     float brightest;          // the most that one sample's bounced light or highlight may show
     bool filmic, dither, deep;
+    bool hides_planes; // from the camera; retouch.c lays their shadows under the picture
+    bool on_white;     // it is traced as transparent, and then laid on white
 } Plan;
 
 Plan plan_for(const Scene *scene, const View *home);

@@ -7,6 +7,16 @@
 #include "render/plan.h"
 #include "render/sky.h"
 
+// The cutting plane. Its unit normal points to the side that is taken away; zero for no cut.
+typedef struct {
+    Vec3 point, normal;
+} Section;
+
+// Above 0 where things are taken away.
+static inline double section_height(Section cut, Vec3 point) {
+    return vec3_dot(vec3_sub(point, cut.point), cut.normal);
+}
+
 typedef struct {
     const Scene *scene;
     const Cast *cast;
@@ -14,6 +24,7 @@ typedef struct {
     Plan plan;
     Heavens heavens;
     Finishes finishes;
+    Section cut;
     int slices; // the open shutter's time is cut into this many; 0 for no motion blur
 } Scenery;
 

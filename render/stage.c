@@ -208,6 +208,9 @@ void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Fra
     lamps_add_map_suns(&stage->lamps, &scenery->heavens);
     lamps_light_room(&stage->lamps, scenery, frame, view->position);
     stage->haze = haze_for(&scenery->heavens, scenery->scene, &scenery->home, view->position);
+    stage->cut = (StagedCut){float3_from(scenery->cut.normal),
+                             (float)-section_height(scenery->cut, view->position),
+                             !vec3_is_zero(scenery->cut.normal)};
     stage_dress(stage, frame, pool);
     clear(&stage->solid);
     clear(&stage->glass);

@@ -57,6 +57,13 @@ typedef struct {
     float unused;
 } Lens;
 
+// Points whose dot product with the unit normal exceeds the offset are cut away.
+typedef struct {
+    Float3 normal;
+    float offset;
+    bool is_made;
+} StagedCut;
+
 enum { MOST_CURTAINS = 4 };
 
 // A zeroed Stage is empty. Setting it again reuses its memory.
@@ -64,6 +71,7 @@ typedef struct {
     const Scenery *scenery;
     Lamps lamps;
     Haze haze;
+    StagedCut cut;
     RECORDS(Lens) lenses; // one; two if it moves straight; else one at each end of each slice
     int lens_count;
     bool orthographic, has_aperture, anything_moves;

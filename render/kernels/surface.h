@@ -42,7 +42,7 @@ typedef struct {
     Real3 normal;         // the true one, on the ray's side
     Real3 shading_normal; // with softened edges
     Mask inside;          // the ray came from within the body
-    Ints face;            // of a box, from 0 to 2; otherwise 0
+    Ints face;            // of a box, from 0 to 2; 3 on a cut; otherwise 0
     Real3 color;          // with its pattern
     Outfit outfit;
     Placed placed;
@@ -149,6 +149,12 @@ KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real 
     Mask softened = boxes & real_positive(real_abs(bevel));
     if (mask_any(softened))
         shading_normal = real3_select(softened, softened_normal(placed, local, bevel), normal);
+    if (stage->cut.is_made) {
+        Mask sawn = mask_without(found & on_cut(stage, spots->point, distance), outfit.endless);
+        normal = real3_select(sawn, real3_all(stage->cut.normal), normal);
+        shading_normal = real3_select(sawn, normal, shading_normal);
+        spots->face = ints_select(sawn, ints_all(3), spots->face);
+    }
     spots->color = outfit.color;
     if (mask_any(decorated)) {
         Patch patch = patch_at(spots, local, local_normal, rays->direction, width);

@@ -5,7 +5,7 @@
 // distance and then by body, so the order in which they are met does not matter.
 #pragma once
 
-#include "render/kernels/placed.h"
+#include "render/kernels/cut.h"
 
 typedef struct {
     Real distance; // until there is a hit, how far to look
@@ -61,7 +61,7 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const Probe *probe, const Hits *hits
 KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle, const Rays *rays,
                             Query query, Hits *hits) {
     Placed placed = placed_for_all(stage, kind, handle, rays->time);
-    Real distance = distance_to(&placed, kind, rays);
+    Real distance = distance_on_stage(stage, &placed, kind, rays);
     Mask nearer = real_less(distance, hits->distance);
     if (query == FIND_ANY) {
         hits->searching = mask_without(hits->searching, nearer);

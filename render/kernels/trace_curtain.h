@@ -29,7 +29,7 @@ KERNEL_INLINE Mask served_by(const Curtain *curtain, int32_t cell, Ints pixel) {
 
 // For the camera's rays through those pixels. It makes a pass for each cell that they need, and
 // most packets need only one.
-KERNEL_INLINE Hits trace_from_camera(const Stage *stage, const Rays *rays, Ints x, Ints y) {
+KERNEL_INLINE Hits cross_from_camera(const Stage *stage, const Rays *rays, Ints x, Ints y) {
     const Curtain *curtain = stage->curtains;
     if (!curtain->is_hung)
         return trace_nearest(stage, rays, mask_all());
@@ -58,6 +58,16 @@ KERNEL_INLINE Hits trace_from_camera(const Stage *stage, const Rays *rays, Ints 
         hits.body = ints_select(crowded, rest.body, hits.body);
     }
     hits.searching = mask_all();
+    return hits;
+}
+
+// Where planes show only their shadows, a ray that ends on one has found no body.
+KERNEL_INLINE Hits trace_from_camera(const Stage *stage, const Rays *rays, Ints x, Ints y) {
+    Hits hits = cross_from_camera(stage, rays, x, y);
+    for (size_t i = 0; stage->scenery->plan.hides_planes && i < stage->solid.planes.count; i++) {
+        Ints plane = ints_all(stage->placings.items[stage->solid.planes.items[i] / 2].body);
+        hits.body = ints_select(ints_equal(hits.body, plane), ints_all(NO_BODY), hits.body);
+    }
     return hits;
 }
 

@@ -53,7 +53,7 @@ KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, 
     Rays rays = {record_vector(&record, 0), record_vector(&record, 3), record.field[6]};
     Placed placed =
         placed_for_each(stage, kind, ints_select(active, handle, ints_all(handle[0])), rays.time);
-    Real distance = distance_to(&placed, kind, &rays);
+    Real distance = distance_on_stage(stage, &placed, kind, &rays);
     Mask hit = active & real_less(distance, real_all(REAL_FAR));
 
     int32_t hitters[LANES], bodies[LANES];

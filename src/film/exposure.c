@@ -1,6 +1,7 @@
 #include "film/exposure.h"
 
 #include "base/timings.h"
+#include "render/retouch.h"
 #include "render/shutter.h"
 
 // A keyframe of so many takes about 80 MB.
@@ -61,6 +62,20 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
     return true;
 }
 
+static void develop(Exposure *exposure, const Production *production, Image *image) {
+    const Scenery *scenery = &production->scenery;
+    const Stage *stage = &exposure->stage;
+    exposure->changed = (RowSpan){0, scenery->plan.height};
+    if (scenery->scene->render.pass != PASS_COLOR) {
+        pass_draw(production->machine, stage, image);
+    } else if (retouch_is_needed(scenery)) {
+        renderer_redraw(production->machine, stage, &exposure->canvas, &exposure->traced);
+        retouch(production->machine, stage, &exposure->traced, image);
+    } else {
+        exposure->changed = renderer_redraw(production->machine, stage, &exposure->canvas, image);
+    }
+}
+
 bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
                    Error *error) {
     timings_enter(PHASE_BUILDING);
@@ -81,13 +96,13 @@ bool exposure_make(Exposure *exposure, const Production *production, long frame,
     stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame,
               production->machine.pool);
     timings_enter(PHASE_TRACING);
-    exposure->changed =
-        renderer_redraw(production->machine, &exposure->stage, &exposure->canvas, image);
+    develop(exposure, production, image);
     return true;
 }
 
 void exposure_free(Exposure *exposure) {
     sampler_free(&exposure->sampler);
+    free(exposure->traced.pixels.items);
     stage_free(&exposure->stage);
     canvas_free(&exposure->canvas);
 }

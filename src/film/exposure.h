@@ -25,6 +25,7 @@ typedef struct {
     Sampler sampler;
     Stage stage;
     Canvas canvas;
+    Image traced;    // if the picture is retouched, as it was before
     RowSpan changed; // the other rows of the image are as they were
 } Exposure;
 

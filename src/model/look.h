@@ -30,7 +30,15 @@ typedef struct {
 
 typedef enum { MODE_PHONG, MODE_PATH } RenderMode;
 typedef enum { TONE_LEFT_OUT = -1, TONE_NONE, TONE_FILMIC } ToneCurve;
-typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT } Background;
+typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT, BACKGROUND_WHITE } Background;
+typedef enum { GROUND_LEFT_OUT = -1, GROUND_SOLID, GROUND_SHADOWS } Ground;
+typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_ID } RenderPass;
+typedef enum { MAP_VIRIDIS, MAP_PLASMA, MAP_CIVIDIS, MAP_COOLWARM } ColorMap;
+
+typedef struct {
+    Vec3 point, normal;
+    bool flip;
+} Cut;
 
 // Indexed by RenderMode, and ended by NULL.
 extern const char *const MODE_NAMES[];
@@ -48,4 +56,18 @@ typedef struct {
     double shutter, speed;
     Rate fps;
     LIST(Ramp) ramps;
+    Ground ground;
+    RenderPass pass;
+    double far; // m; 0 if left out
+    const Cut *cut;
+    bool outlines;
+    double outline_width; // pixels; 0 if left out
+    const char *color_by;
+    ColorMap color_map;
+    double color_min, color_max;
 } RenderSettings;
+
+static inline bool render_hides_planes(const RenderSettings *render) {
+    return render->ground == GROUND_LEFT_OUT ? render->background == BACKGROUND_WHITE
+                                             : render->ground == GROUND_SHADOWS;
+}

@@ -38,7 +38,11 @@ static bool check_light(const void *value, const Place *place, Error *error) {
 
 static bool check_render(const void *value, const Place *place, Error *error) {
     const RenderSettings *render = value;
-    Place bits = place_of_key(place, "bits");
+    Place bits = place_of_key(place, "bits"), ground = place_of_key(place, "ground");
+    if (render->ground == GROUND_SHADOWS && render->background == BACKGROUND_SKY)
+        return FAIL_AT(&ground, error, "\"shadows\" needs a white or transparent \"background\"");
+    if (render->color_min >= render->color_max)
+        return FAIL_AT(place, error, "\"color_min\" must be below \"color_max\"");
     return render->bits == 8 || render->bits == 16 || FAIL_AT(&bits, error, "must be 8 or 16");
 }
 
@@ -99,6 +103,15 @@ const Table LIGHT_TABLE =
           .height = NAN, .color = {1, 1, 1}, .intensity = 0.8);
 #undef OWNER
 
+#define OWNER Cut
+static const Field CUT_FIELDS[] = {
+    {KEY("point", VECTOR, point, LOOK, "a point of the cutting plane, m"), ANYWHERE},
+    {KEY("normal", VECTOR, normal, LOOK | NONZERO, "at right angles to it"), ANYWHERE},
+    {KEY("flip", FLAG, flip, LOOK, "whether the far side goes, rather than the camera's")},
+};
+static const Table CUT_TABLE = TABLE(CUT_FIELDS, NULL, .point = LEFT_OUT, .normal = LEFT_OUT);
+#undef OWNER
+
 #define OWNER RenderSettings
 static const Field RENDER_FIELDS[] = {
     {KEY("width", INTEGER, width, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
@@ -120,7 +133,18 @@ static const Field RENDER_FIELDS[] = {
     {KEY("dither", SWITCH, dither, LOOK, "whether to hide banding with a fine pattern")},
     {KEY("bits", INTEGER, bits, LOOK, "for each channel of a PNG, 8 or 16"), RANGE(8, 16)},
     {KEY("background", CHOICE, background, LOOK, "what is behind the bodies"),
-     NAMES("sky", "transparent")},
+     NAMES("sky", "transparent", "white")},
+    {KEY("ground", CHOICE, ground, LOOK, "what planes show"), NAMES("solid", "shadows")},
+    {KEY("outlines", FLAG, outlines, LOOK, "whether bodies' edges are inked")},
+    {KEY("outline_width", NUMBER, outline_width, LOOK, "pixels"), RANGE(0.25, 16)},
+    {KEY("cut", OPTIONAL, cut, LOOK, "a plane that cuts the bodies open"), .table = &CUT_TABLE},
+    {KEY("color_by", NAME, color_by, LOOK, "the quantity that bodies' colours show")},
+    {KEY("color_map", CHOICE, color_map, LOOK, "the colours for it"),
+     NAMES("viridis", "plasma", "cividis", "coolwarm")},
+    {KEY("color_min", NUMBER, color_min, LOOK, "the value at the map's start"), RANGE(-1e300, 1e300)},
+    {KEY("color_max", NUMBER, color_max, LOOK, "the value at its end"), RANGE(-1e300, 1e300)},
+    {KEY("pass", CHOICE, pass, LOOK, "what the pixels hold"), NAMES("color", "depth", "normal", "id")},
+    {KEY("far", NUMBER, far, LOOK, "the depth that a depth image shows as white, m"), A_SIZE},
     {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
     {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-9, 1e9)},
     {KEY("ramps", LIST, ramps, LOOK, "spells of slow or fast motion"), .table = &RAMP_TABLE},
@@ -130,6 +154,7 @@ static const Field RENDER_FIELDS[] = {
 const Table RENDER_TABLE =
     TABLE(RENDER_FIELDS, check_render, .width = 1920, .height = 1080, .samples = 4, .mode = MODE_PATH,
           .depth = DEPTH_LEFT_OUT,
-          .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1);
+          .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1,
+          .ground = GROUND_LEFT_OUT, .color_min = NAN, .color_max = NAN);
 #undef OWNER
 // clang-format on

@@ -1,0 +1,37 @@
+// What is done to a traced picture afterwards: shadows on an unseen ground, outlines and white
+// paper. Also the images that hold data in place of colour. docs/overlays.md describes each.
+#pragma once
+
+#include "model/image.h"
+#include "render/gauge.h"
+
+typedef ARRAY(float) Floats;
+
+// Whether `retouch` would change anything.
+bool retouch_is_needed(const Scenery *scenery);
+
+// Makes `image` from the stage's traced picture, which must be another.
+void retouch(Machine machine, const Stage *stage, const Image *traced, Image *image);
+
+// The steps of that, each on the image as it stands.
+void retouch_shadows(Machine machine, const Stage *stage, Image *image);
+void retouch_outlines(Machine machine, const Stage *stage, Image *image);
+
+// The line's width, in pixels.
+double outline_width_for(const Scenery *scenery);
+
+// Is given a part of the picture, and its samples with so many more all round.
+typedef void SoundingTask(void *context, Raster pixels, Raster samples, const Sounding *soundings);
+
+// Covers the picture in parts that threads share.
+void soundings_visit(Machine machine, const Stage *stage, int fineness, int margin,
+                     SoundingTask *task, void *context);
+
+// For each pixel, row by row.
+void soundings_depths(Machine machine, const Stage *stage, Floats *depths);
+
+// The depth that a depth image shows as white, m.
+double pass_far(const Scenery *scenery);
+
+// The depth, normal or id image that the scene asks for.
+void pass_draw(Machine machine, const Stage *stage, Image *image);

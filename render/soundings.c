@@ -1,0 +1,101 @@
+// The part of retouch.h that goes over the picture with unshaded rays.
+#include "model/paint.h"
+#include "render/retouch.h"
+
+KERNEL_BUILDS(GaugeKernel, gauge);
+
+enum { PART_SIDE = 64 };
+
+// Odd, so that it can be undone, and it sends neighbouring ids to unlike colours.
+#define ID_SCRAMBLE 0x9e3779U
+
+typedef struct {
+    Isa isa;
+    int fineness, margin;
+    const Stage *stage;
+    SoundingTask *task;
+    void *context;
+} Visit;
+
+static void visit_part(void *context, size_t part) {
+    const Visit *visit = context;
+    const Plan *plan = &visit->stage->scenery->plan;
+    size_t across = piece_count((size_t)plan->width, PART_SIDE);
+    int left = (int)(part % across) * PART_SIDE, top = (int)(part / across) * PART_SIDE;
+    Raster pixels = {left, top, plan->width - left < PART_SIDE ? plan->width - left : PART_SIDE,
+                     plan->height - top < PART_SIDE ? plan->height - top : PART_SIDE, 1};
+    int fine = visit->fineness, margin = visit->margin;
+    Raster samples = {left * fine - margin, top * fine - margin, pixels.width * fine + 2 * margin,
+                      pixels.height * fine + 2 * margin, fine};
+    Sounding *soundings =
+        memory_require(malloc((size_t)samples.width * (size_t)samples.height * sizeof *soundings));
+    gauge[visit->isa](visit->stage, samples, soundings);
+    visit->task(visit->context, pixels, samples, soundings);
+    free(soundings);
+}
+
+void soundings_visit(Machine machine, const Stage *stage, int fineness, int margin,
+                     SoundingTask *task, void *context) {
+    const Plan *plan = &stage->scenery->plan;
+    pool_run(machine.pool,
+             piece_count((size_t)plan->width, PART_SIDE) *
+                 piece_count((size_t)plan->height, PART_SIDE),
+             visit_part, &(Visit){machine.isa, fineness, margin, stage, task, context});
+}
+
+typedef struct {
+    const Stage *stage;
+    float *depths;
+    Image *image;
+    double far;
+} Chart;
+
+static void put_pass(const Chart *chart, size_t pixel, const Sounding *sounding) {
+    const Stage *stage = chart->stage;
+    RenderPass pass = stage->scenery->scene->render.pass;
+    double full = chart->image->deep ? UINT16_MAX : UINT8_MAX;
+    bool found = sounding->body >= 0;
+    uint32_t code = found ? (stage->surfaces.items[sounding->body].id + 1) * ID_SCRAMBLE : 0;
+    const float normal[] = {sounding->normal.x, sounding->normal.y, sounding->normal.z};
+    for (size_t k = 0; k < 3; k++) {
+        double share = pass == PASS_DEPTH ? (found ? sounding->depth / chart->far : 1)
+                                          : (found ? 0.5 + 0.5 * normal[k] : 0);
+        image_set_value(chart->image, 3 * pixel + k,
+                        pass == PASS_ID ? code >> (16 - 8 * k) & 255
+                                        : (unsigned)(scalar_clamp(share, 0, 1) * full + 0.5));
+    }
+}
+
+static void chart_part(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+    (void)samples;
+    const Chart *chart = context;
+    size_t width = (size_t)chart->stage->scenery->plan.width;
+    for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
+        for (int x = pixels.left; x < pixels.left + pixels.width; x++, soundings++) {
+            if (chart->depths)
+                chart->depths[(size_t)y * width + (size_t)x] = soundings->depth;
+            else
+                put_pass(chart, (size_t)y * width + (size_t)x, soundings);
+        }
+    }
+}
+
+void soundings_depths(Machine machine, const Stage *stage, Floats *depths) {
+    const Plan *plan = &stage->scenery->plan;
+    ARRAY_RESIZE(*depths, (size_t)plan->width * (size_t)plan->height);
+    soundings_visit(machine, stage, 1, 0, chart_part, &(Chart){stage, depths->items});
+}
+
+double pass_far(const Scenery *scenery) {
+    double far = scenery->scene->render.far;
+    return far > 0 ? far : 2 * scenery->home.distance;
+}
+
+void pass_draw(Machine machine, const Stage *stage, Image *image) {
+    const Scenery *scenery = stage->scenery;
+    RenderPass pass = scenery->scene->render.pass;
+    image->deep = pass == PASS_DEPTH || (pass == PASS_NORMAL && scenery->plan.deep);
+    image_reshape(image, scenery->plan.width, scenery->plan.height, 3);
+    soundings_visit(machine, stage, 1, 0, chart_part,
+                    &(Chart){stage, NULL, image, pass_far(scenery)});
+}
