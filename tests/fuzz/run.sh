@@ -17,6 +17,7 @@ write_dictionary() {
     scene | keyframes) cat src/scene/*.c ;;
     batch) cat src/batch/batch_file.c src/media/codec.c && echo '"<blink>"' ;;
     hdr) cat src/media/hdr_read.c ;;
+    obj | stl) cat src/exchange/mesh_*.c ;;
     *) cat src/exchange/*.c ;;
     esac | grep -oE '"[A-Za-z0-9_<>:= -]{1,24}"' | sort -u
     printf '"%s"\n' null true false '[0,0,0]' '{}' '[]' 1e9 1e-6 1e308 1e999 nan -0 4294967296

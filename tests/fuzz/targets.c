@@ -5,7 +5,8 @@
 
 const FuzzTarget FUZZ_TARGETS[] = {
     {"scene", fuzz_scene}, {"batch", fuzz_batch}, {"keyframes", fuzz_keyframes},
-    {"hdr", fuzz_hdr},     {NULL, NULL},
+    {"hdr", fuzz_hdr},     {"obj", fuzz_obj},     {"stl", fuzz_stl},
+    {NULL, NULL},
 };
 
 Bytes fuzz_copy(const void *data, size_t size) {
