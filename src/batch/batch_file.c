@@ -46,6 +46,16 @@ static bool check_object(const Place *place, const char *example, Error *error) 
     return true;
 }
 
+// An earlier key of the sweep that lies within this one, and that it would undo; or NULL.
+static const char *key_undone_by(const cJSON *sweep, const cJSON *axis) {
+    size_t length = strlen(axis->string);
+    for (const cJSON *other = sweep->child; other != axis; other = other->next)
+        if (strncmp(other->string, axis->string, length) == 0 &&
+            strchr(".[", other->string[length]))
+            return other->string;
+    return NULL;
+}
+
 static bool check_sweep(const Place *sweep, Error *error) {
     if (!check_object(sweep, "{\"physics.solver\": [\"sequential\", \"shock\"]}", error))
         return false;
@@ -54,6 +64,9 @@ static bool check_sweep(const Place *sweep, Error *error) {
         if (!axis->child)
             return FAIL_AT(&at, error,
                            "expected a list of one or more values, or an object that names them");
+        const char *undone = key_undone_by(sweep->node, axis);
+        if (undone)
+            return FAIL_AT(&at, error, "this would undo \"%.200s\"; put it before that", undone);
         if (cJSON_IsObject(axis) && !check_object(&at, "", error))
             return false;
     }

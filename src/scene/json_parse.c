@@ -67,6 +67,8 @@ static const char *hint_for(const char *at) {
         {"True", WORDS},
         {"False", WORDS},
         {"None", WORDS},
+        {"\\u0", ""},
+        {"\\ud", ""},
         {"\\", " (in a path, write / for a backslash)"},
     };
     for (size_t i = 0; i < COUNT_OF(hints); i++)

@@ -1,5 +1,7 @@
 #include "scene/place.h"
 
+#include <string.h>
+
 Place place_of_key(const Place *object, const char *key) {
     return (Place){object, cJSON_GetObjectItemCaseSensitive(object->node, key), key, 0};
 }
@@ -11,21 +13,27 @@ static int line_of(const Place *place) {
     return json_line(place->node);
 }
 
-// The name of the list item that holds the place, or NULL.
-static const char *body_name(const Place *place) {
-    for (; place->parent; place = place->parent) {
-        const cJSON *name = cJSON_GetObjectItemCaseSensitive(place->node, "name");
-        if (!place->key && cJSON_IsString(name))
-            return cJSON_GetStringValue(name);
-    }
-    return NULL;
+static const char *name_at(const Place *place) {
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(place->node, "name"));
+}
+
+// The list item with a name that holds the place, or NULL.
+static const Place *named_item(const Place *place) {
+    while (place->parent && (place->key || !name_at(place)))
+        place = place->parent;
+    return place->parent ? place : NULL;
+}
+
+static const char *kind_of_item(const Place *item) {
+    const char *list = item->parent->key ? item->parent->key : "";
+    return strcmp(list, "bodies") == 0 ? "body " : strcmp(list, "jobs") == 0 ? "job " : "";
 }
 
 void place_blame(const Place *place, Error *error) {
-    const char *body = body_name(place);
+    const Place *item = named_item(place);
     int line = line_of(place);
-    if (body)
-        error_prefix(error, " (body \"%.200s\"): ", body);
+    if (item)
+        error_prefix(error, " (%s\"%.200s\"): ", kind_of_item(item), name_at(item));
     else if (place->parent)
         error_prefix(error, ": ");
     for (; place->parent; place = place->parent) {

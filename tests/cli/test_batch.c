@@ -89,6 +89,8 @@ static void any_mistake_stops_the_batch_before_it_starts(void **unused) {
         {"{'name': 'x', 'sweep': {'camera.fov': 30}}", "one or more values"},
         {"{'name': 'x', 'sweep': {'camera.fov': [9, 9]}}", "two of the sweep's values"},
         {"{'name': 'x', 'sweep': {'camera.fov': [9], 'camera.fov': [8]}}", "duplicate key"},
+        {"{'name': 'x', 'sweep': {'camera.fov': [9, 8], 'camera': [{}]}}",
+         "(job \"x\"): this would undo \"camera.fov\""},
         {"{'name': 'x', 'set': ['camera.fov=9']}", "expected an object"},
         {"{'name': 'x', 'size': 'big'}", "WIDTHxHEIGHT"},
         {"{'name': 'BALL', 'format': 'gif'}", "also makes"},
