@@ -15,21 +15,21 @@ KERNEL_INLINE Real random_of(Words bits) {
 typedef struct {
     Words side[2];
     Real share;
-} Lattice;
+} Straddle;
 
-KERNEL_INLINE Lattice lattice_of(Real x, uint32_t salt) {
+KERNEL_INLINE Straddle straddle_of(Real x, uint32_t salt) {
     Real whole = real_round(x - 0.5f), rest = x - whole;
     Words line = (Words)ints_from_real(whole);
     Words low = (line & (NOISE_PERIOD - 1)) * salt, high = ((line + 1) & (NOISE_PERIOD - 1)) * salt;
-    return (Lattice){{low ^ low >> 15, high ^ high >> 15}, rest * rest * (3 - 2 * rest)};
+    return (Straddle){{low ^ low >> 15, high ^ high >> 15}, rest * rest * (3 - 2 * rest)};
 }
 
 KERNEL_INLINE Real corner_value(Words bits) { return real_from_ints((Ints)(bits * 0x2c1b3c6dU)); }
 
 // Smooth, from -`strength` to `strength`, and repeating every NOISE_PERIOD.
 KERNEL_INLINE Real noise_within(Real3 p, Real strength, Words seed) {
-    Lattice a = lattice_of(p.x, 0x8da6b343), b = lattice_of(p.y, 0xd8163841),
-            c = lattice_of(p.z, 0xcb1ab31f);
+    Straddle a = straddle_of(p.x, 0x8da6b343), b = straddle_of(p.y, 0xd8163841),
+             c = straddle_of(p.z, 0xcb1ab31f);
     Real edges[4];
     UNROLLED for (int k = 0; k < 4; k++) {
         Words line = seed ^ b.side[k % 2] ^ c.side[k / 2];

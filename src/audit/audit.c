@@ -60,6 +60,8 @@ static bool sum_bodies(Audit *audit, const Frame *frame, Reading *reading) {
         }
         changed |= present == (bool)isnan(before);
     }
+    reading->totals.kinetic += frame->flex.wobble_energy;
+    reading->totals.potential += frame->flex.elastic_energy;
     return changed;
 }
 

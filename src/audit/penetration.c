@@ -33,7 +33,10 @@ static Penetration between(const Search *search, uint32_t one, uint32_t other) {
     Manifold manifold;
     collide(&a, &b, 0, 0, &manifold);
     const BodyState *states = search->frame->states.items;
-    return (Penetration){-manifold.separation, states[low].id, states[high].id};
+    Penetration found = {-manifold.separation, states[low].id, states[high].id};
+    bool is_meant =
+        found.depth > 0 && cast_lets_overlap(search->cast, &search->frame->flex, found.a, found.b);
+    return is_meant ? (Penetration){0} : found;
 }
 
 static Penetration beyond_bounds(const Search *search, uint32_t place) {
@@ -72,6 +75,8 @@ Penetration penetration_find(PenetrationFinder *finder, const Cast *cast, const 
     finder->tree.items.count = finder->planes.count = 0;
     for (uint32_t place = 0; place < frame->states.count; place++) {
         Collider body = collider_at(&search, place);
+        if (body_at(&search, place)->soft || body_at(&search, place)->ghost)
+            continue;
         if (body.shape.kind == SHAPE_PLANE)
             ARRAY_PUSH(finder->planes, place);
         else

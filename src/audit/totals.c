@@ -11,6 +11,8 @@ Totals totals_of_body(const Body *body, const BodyState *state, Vec3 gravity) {
         return (Totals){0};
     Pose pose = state->pose;
     Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), body->mass);
+    if (body->shape.form)
+        pose.orientation = quat_mul(pose.orientation, shape_principal_axes(body->shape));
     Vec3 own_spin = quat_unrotate(pose.orientation, state->motion.spin);
     Vec3 own_momentum = vec3_mul(inertia, own_spin);
     Vec3 momentum = vec3_scale(state->motion.velocity, body->mass);

@@ -45,6 +45,10 @@ void memory_give_back(void);
     (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count] = (__VA_ARGS__),        \
      (array).count++)
 
+#define ARRAY_COPY(to, from)                                                                       \
+    (ARRAY_RESIZE(to, (from).count),                                                               \
+     (from).count ? memcpy((to).items, (from).items, (from).count * sizeof *(to).items) : NULL)
+
 // Makes it at least so long, with any new items zeroed.
 #define ARRAY_EXTEND(array, wanted)                                                                \
     ((wanted) > (array).count ? (void)(ARRAY_RESERVE(array, wanted),                               \

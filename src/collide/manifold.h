@@ -26,6 +26,13 @@ typedef struct {
 // The two must not both be planes.
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold);
 
+// For other pairs, `collide` gives only the deepest point, and collide/touchpoints.h gives them
+// all.
+static inline bool has_one_normal(ShapeKind a, ShapeKind b) {
+    return (a <= SHAPE_PLANE && b <= SHAPE_PLANE) || (a == SHAPE_SPHERE && !kind_has_form(b)) ||
+           (b == SHAPE_SPHERE && !kind_has_form(a));
+}
+
 // For the shapes' own files.
 
 static inline void manifold_add(Manifold *manifold, Vec3 position, double gap, double margin) {

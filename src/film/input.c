@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "film/kept_run.h"
 #include "film/pictures.h"
+#include "film/shapes.h"
 #include "keyframes/writer.h"
 #include "model/input_limits.h"
 #include "scene/populate.h"
@@ -25,7 +26,8 @@ static bool open_scene(Input *input, const InputRequest *request, const Reporter
     input->is_scene = true;
     input->keyframe_count = scene_ticks(&input->scene) + 1;
     input->end_time = rate_time(input->scene.time.fps, input->keyframe_count - 1);
-    return scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error);
+    return shapes_complete_scene(input, request, error) &&
+           scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error);
 }
 
 static bool read_stored_scene(const Input *input, Pool *pool, Overrides overrides, Scene *scene,
@@ -57,11 +59,9 @@ static bool open_keyframes(Input *input, int descriptor, const InputRequest *req
     if (!tpk_reader_open(&input->keyframes, descriptor, input->name, error) ||
         !read_stored_scene(input, request->pool, request->overrides, &input->scene, error) ||
         (request->overrides.count && !check_physics_kept(input, request->pool, error)) ||
-        !tpk_read_cast(reader, &input->cast, error))
+        !shapes_complete_scene(input, request, error) ||
+        !tpk_read_cast(reader, &input->cast, error) || !shapes_complete_cast(input, error))
         return false;
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
-        if (input->cast.bodies.items[id].entry >= input->scene.entries.count)
-            return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
     cast_paint(&input->cast, &input->scene);
     input->keyframe_count = (long)reader->keyframes.count;
     input->start_time = reader->keyframes.items[0].time;

@@ -1,94 +1,50 @@
 #include "film/pictures.h"
 
-#include "base/path.h"
-#include "base/text.h"
+#include "film/named_files.h"
 #include "media/picture.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { MOST_FILE_BYTES = 1 << 30 };
-
-typedef struct {
-    Input *input;
-    bool was_changed;
-    Assets stored; // the keyframes' files, not decoded
-} Search;
-
-static bool decode(Asset *asset, const char *path, Error *error) {
-    return picture_decode(&asset->content, &asset->picture, error) ||
-           FAIL_WITHIN(error, "%s: ", path);
+static bool load(FileSearch *search, const char *name, Error *error) {
+    Asset *asset;
+    return !name ||
+           (named_file_fetch(search, name, &asset, error) &&
+            (asset->picture.pixels || picture_decode(&asset->content, &asset->picture, error) ||
+             FAIL_WITHIN(error, "%s: ", asset_whereabouts(asset))));
 }
 
-static bool load_file(Asset *asset, const char *path, Error *error) {
-    if (path_is_stream(path))
-        return FAIL(error, "%s: a picture cannot be read from a pipe or device", path);
-    asset->path = text_format("%s", path);
-    return path_read_file(path, MOST_FILE_BYTES, &asset->content, error) &&
-           decode(asset, path, error);
-}
-
-static bool load_beside_scene(const Search *search, Asset *asset, Error *error) {
-    const char *scene = search->input->name, *name = asset->name;
-    // A scene that comes through a pipe has no folder.
-    bool has_folder = !path_is_stream(scene) && strcmp(scene, "/dev/stdin") != 0;
-    int folder_bytes = has_folder && name[0] != '/' ? (int)(path_name(scene) - scene) : 0;
-    char *beside = text_format("%.*s%s", folder_bytes, scene, name);
-    bool is_here = search->was_changed && access(beside, F_OK) != 0 && access(name, F_OK) == 0;
-    bool ok = load_file(asset, is_here ? name : beside, error);
-    free(beside);
-    return ok;
-}
-
-static bool load_from_keyframes(Search *search, Asset *asset, Error *error) {
-    for (size_t i = 0; i < search->stored.files.count; i++) {
-        Asset *stored = &search->stored.files.items[i];
-        if (strcmp(stored->name, asset->name) == 0) {
-            asset->content = stored->content;
-            stored->content = (Bytes){0};
-            return decode(asset, asset->name, error);
-        }
-    }
-    return search->was_changed
-               ? load_file(asset, asset->name, error)
-               : FAIL(error, "%s: damaged: the keyframes do not hold this file", asset->name);
-}
-
-static bool load(Search *search, const char *name, Error *error) {
-    Assets *assets = &search->input->assets;
-    if (!name || assets_find(assets, name))
-        return true;
-    ARRAY_PUSH(assets->files, (Asset){.name = text_format("%s", name)});
-    Asset *asset = &assets->files.items[assets->files.count - 1];
-    return search->input->is_scene ? load_beside_scene(search, asset, error)
-                                   : load_from_keyframes(search, asset, error);
-}
-
-static bool load_pattern(Search *search, size_t index, Error *error) {
-    const Entry *entry = &search->input->scene.entries.items[index];
-    const Pattern *pattern = entry->choice.material->pattern;
+static bool load_pattern(FileSearch *search, const MaterialChoice *choice, const char *list,
+                         const char *name, size_t index, Error *error) {
+    const Pattern *pattern = choice->material->pattern;
     if (!pattern || load(search, pattern->file, error))
         return true;
-    if (entry->choice.name)
-        return FAIL_WITHIN(error, "materials.%s.pattern.file: ", entry->choice.name);
-    return entry->name ? FAIL_WITHIN(error, "bodies.%s.material.pattern.file: ", entry->name)
-                       : FAIL_WITHIN(error, "bodies.%zu.material.pattern.file: ", index);
+    if (choice->name)
+        return FAIL_WITHIN(error, "materials.%s.pattern.file: ", choice->name);
+    return name ? FAIL_WITHIN(error, "%s.%s.material.pattern.file: ", list, name)
+                : FAIL_WITHIN(error, "%s.%zu.material.pattern.file: ", list, index);
 }
 
-static bool load_all(Search *search, Error *error) {
-    const Input *input = search->input;
-    bool ok = load(search, input->scene.sky.file, error) || FAIL_WITHIN(error, "sky.file: ");
-    for (size_t i = 0; ok && i < input->scene.entries.count; i++)
-        ok = load_pattern(search, i, error);
-    return ok || FAIL_WITHIN(error, "%s: ", input->name);
+static bool load_all(FileSearch *search, Error *error) {
+    const Scene *scene = &search->input->scene;
+    bool ok = load(search, scene->sky.file, error) || FAIL_WITHIN(error, "sky.file: ");
+    for (size_t i = 0; ok && i < scene->entries.count; i++) {
+        const Entry *entry = &scene->entries.items[i];
+        ok = load_pattern(search, &entry->choice, "bodies", entry->name, i, error);
+        for (size_t k = 0; ok && k < entry->parts.count; k++)
+            ok = load_pattern(search, &entry->parts.items[k].choice, "parts", NULL, k, error) ||
+                 FAIL_WITHIN(error, "bodies[%zu]: ", i);
+    }
+    for (size_t i = 0; ok && i < scene->joints.count; i++)
+        ok = load_pattern(search, &scene->joints.items[i].choice, "joints",
+                          scene->joints.items[i].name, i, error);
+    return ok;
 }
 
 bool pictures_load(Input *input, bool was_changed, Error *error) {
-    Search search = {input, was_changed};
-    bool ok = (input->is_scene || tpk_read_files(&input->keyframes, &search.stored, error)) &&
-              load_all(&search, error);
-    assets_free(&search.stored);
-    return ok;
+    FileSearch search = {input, was_changed};
+    bool ok = load_all(&search, error);
+    file_search_free(&search);
+    return ok || FAIL_WITHIN(error, "%s: ", input->name);
 }
 
 bool pictures_spare(const Assets *assets, const char *output, Error *error) {
@@ -97,8 +53,8 @@ bool pictures_spare(const Assets *assets, const char *output, Error *error) {
         const char *path = assets->files.items[i].path;
         if (path && stat(path, &source) == 0 && source.st_dev == target.st_dev &&
             source.st_ino == target.st_ino)
-            return FAIL(error, "%s: the scene uses this picture, so it cannot be the output too",
-                        output);
+            return FAIL(error, "%s: the scene uses this %s, so it cannot be the output too", output,
+                        assets->files.items[i].picture.pixels ? "picture" : "file");
     }
     return true;
 }

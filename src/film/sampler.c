@@ -3,10 +3,6 @@
 // A time this close to a keyframe, as a share of the interval, differs from it only by rounding.
 #define SAME_TIME 1e-7
 
-#define ARRAY_COPY(to, from)                                                                       \
-    (ARRAY_RESIZE(to, (from).count),                                                               \
-     (from).count ? memcpy((to).items, (from).items, (from).count * sizeof *(to).items) : NULL)
-
 static bool holds(const HeldKeyframe *held, const Input *input, size_t keyframe) {
     return held->input == input && held->keyframe == keyframe;
 }
@@ -33,6 +29,7 @@ static void copy_states(Frame *to, const Frame *from) {
     to->cell = from->cell;
     ARRAY_COPY(to->states, from->states);
     ARRAY_COPY(to->values, from->values);
+    flex_copy(&to->flex, &from->flex);
 }
 
 bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {

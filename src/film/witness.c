@@ -1,7 +1,5 @@
 #include "film/witness.h"
 
-#include "geom/box.h"
-#include "geom/plane.h"
 #include "geom/sphere.h"
 #include "render/color.h"
 #include "render/lighting.h"
@@ -43,11 +41,7 @@ static Ray shadow_ray(const Ray *seeing, const Lamp *lamp, Vec3 camera) {
 static double first_hit(const Ray *ray, Shape shape, Pose pose) {
     Vec3 origin = pose_body_from_world(pose, ray->origin);
     Vec3 direction = vec3_unit(quat_unrotate(pose.orientation, ray->direction));
-    if (shape.kind == SHAPE_PLANE)
-        return plane_first_hit(origin, direction, PLANE_NORMAL);
-    return span_first_hit(shape.kind == SHAPE_BOX
-                              ? box_span(origin, direction, shape.half)
-                              : sphere_span(origin, direction, shape_radius(shape)));
+    return shape_first_hit(shape, origin, direction);
 }
 
 // All the rays in use lie within `width + spread * distance` of the axis, which is one of them.

@@ -149,6 +149,16 @@ void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids) {
     }
 }
 
+void bvh_refit(Bvh *bvh) {
+    for (size_t index = bvh->nodes.count; index-- > 0;) {
+        BvhNode *node = &bvh->nodes.items[index];
+        node->box = node->count ? bvh->items.items[node->first].box
+                                : box_of_children(bvh->nodes.items, node->first);
+        for (uint32_t i = 1; i < node->count; i++)
+            node->box = aabb_union(node->box, bvh->items.items[node->first + i].box);
+    }
+}
+
 void bvh_free(Bvh *bvh) {
     free(bvh->items.items);
     free(bvh->nodes.items);

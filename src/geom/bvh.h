@@ -15,6 +15,11 @@ typedef struct {
 // Rounds outward.
 Aabb aabb_from_region(Region region);
 
+static inline Region aabb_region(const Aabb *box) {
+    return (Region){{box->min[0], box->min[1], box->min[2]},
+                    {box->max[0], box->max[1], box->max[2]}};
+}
+
 static inline Aabb aabb_union(Aabb a, Aabb b) {
     for (int axis = 0; axis < 3; axis++) {
         a.min[axis] = a.min[axis] < b.min[axis] ? a.min[axis] : b.min[axis];
@@ -59,5 +64,8 @@ static inline void bvh_build(Bvh *bvh, unsigned leaf_items) { bvh_build_on(NULL,
 
 // Replaces the contents of `ids` with those of the items that overlap the box.
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids);
+
+// Sets the nodes' boxes again, after the items' have changed.
+void bvh_refit(Bvh *bvh);
 
 void bvh_free(Bvh *bvh);

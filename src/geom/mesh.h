@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "math/vec3.h"
+#include "geom/triangle.h"
 
 // Indices of points, anticlockwise from outside.
 typedef struct {
@@ -16,6 +16,14 @@ typedef struct {
     // For shading: none, or three for each triangle. Each is a unit vector, or zero if not given.
     ARRAY(Float3) normals;
 } Mesh;
+
+static inline Facet facet_of(const Vec3 *points, Triangle triangle) {
+    return (Facet){{points[triangle.at[0]], points[triangle.at[1]], points[triangle.at[2]]}};
+}
+
+static inline Facet mesh_facet(const Mesh *mesh, size_t triangle) {
+    return facet_of(mesh->points.items, mesh->triangles.items[triangle]);
+}
 
 static inline void mesh_free(Mesh *mesh) {
     free(mesh->points.items);

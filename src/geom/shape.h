@@ -6,15 +6,29 @@
 #include "math/quat.h"
 
 // These numbers are stored in keyframe files.
-typedef enum { SHAPE_SPHERE = 0, SHAPE_BOX = 1, SHAPE_PLANE = 2, SHAPE_KINDS } ShapeKind;
+typedef enum {
+    SHAPE_SPHERE = 0,
+    SHAPE_BOX = 1,
+    SHAPE_PLANE = 2,
+    SHAPE_CAPSULE = 3,
+    SHAPE_CYLINDER = 4,
+    SHAPE_CONE = 5,
+    SHAPE_MESH = 6,
+    SHAPE_COMPOUND = 7,
+    SHAPE_KINDS
+} ShapeKind;
 
 // Indexed by ShapeKind, and ended by NULL.
 extern const char *const SHAPE_NAMES[];
 
+// The centre of mass is at the origin.
 typedef struct {
     ShapeKind kind;
-    Vec3 half; // half the extent along each axis: a sphere's radius three times; zero for a plane
+    Vec3 half; // how far it reaches along each axis: a sphere's radius three times; 0 for a plane
+    const struct Form *form; // of a cone, a mesh or a compound, which is scaled to fit `half`
 } Shape;
+
+static inline bool kind_has_form(ShapeKind kind) { return kind >= SHAPE_CONE; }
 
 #define PLANE_NORMAL ((Vec3){0, 1, 0})
 
@@ -43,14 +57,26 @@ static inline Vec3 region_centre(Region region) { return vec3_lerp(region.min, r
 static inline Shape shape_sphere(double radius) { return (Shape){SHAPE_SPHERE, vec3_all(radius)}; }
 static inline double shape_radius(Shape sphere) { return sphere.half.x; }
 
-// Negative inside.
+// Half the length of a capsule's straight part.
+static inline double shape_stem(Shape capsule) { return capsule.half.y - capsule.half.x; }
+
+// Negative inside. An open mesh has no inside.
 double shape_distance(Shape shape, Vec3 point);
 Vec3 shape_normal(Shape shape, Vec3 point);
+
+// The first t > 0 at which the ray is on the surface; 1e18 or more if there is none.
+double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction);
 
 double shape_volume(Shape shape);
 
 // Principal moments of inertia for each kilogram, m^2.
 Vec3 shape_inertia(Shape shape);
+
+// Turns the axes of those moments into the body's own.
+Quat shape_principal_axes(Shape shape);
+
+// The centre of mass, from the origin that the shape was described about.
+Vec3 shape_centre(Shape shape);
 
 // The rest have no meaning for a plane.
 

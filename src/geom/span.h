@@ -20,3 +20,11 @@ static inline Span span_between(Real3 to_low, Real3 to_high, Real3 inverse_direc
     Real enter = real3_greatest(real3_min(a, b)), leave = real3_least(real3_max(a, b));
     return (Span){real_at_most(enter, leave), enter, leave};
 }
+
+// The least span that holds both.
+static inline Span span_hull(Span a, Span b) {
+    Real far = real_all(REAL_FAR);
+    return (Span){a.met | b.met,
+                  real_min(real_select(a.met, a.enter, far), real_select(b.met, b.enter, far)),
+                  real_max(real_select(a.met, a.leave, -far), real_select(b.met, b.leave, -far))};
+}

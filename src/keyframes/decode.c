@@ -2,6 +2,7 @@
 
 #include "keyframes/format.h"
 #include "keyframes/imported.h"
+#include "keyframes/rigging.h"
 #include "model/input_limits.h"
 
 #include <ctype.h>
@@ -62,6 +63,7 @@ bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error) {
             .shape = {(ShapeKind)record.shape, record.half},
             .fixed = record.flags & TPK_FIXED,
             .late = record.flags & TPK_LATE,
+            .ghost = record.flags & TPK_GHOST,
             .mass = record.mass,
             .color = record.color,
         };
@@ -119,6 +121,8 @@ static bool decode_events(BlockHeader block, const uint8_t *content, const Cast 
         return decode_bounces((Cursor){content, block.size}, cast, frame, error);
     case BLOCK_IMPACTS:
         return decode_impacts((Cursor){content, block.size}, cast, frame, error);
+    case BLOCK_FLEX:
+        return tpk_decode_flex(content, block.size, cast, &frame->flex, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
     case BLOCK_VALUES:
@@ -167,6 +171,7 @@ bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Erro
     frame->bounces.count = frame->impacts.count = frame->values.count = 0;
     frame->knows_impacts = frame->is_snapshot = false;
     frame->cell = (Cell){0};
+    flex_clear(&frame->flex);
     ARRAY_RESIZE(frame->states, count);
     while (cursor.left) {
         BlockHeader block;

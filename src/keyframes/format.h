@@ -10,7 +10,14 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keyframes are little-
 #define TPK_SIGNATURE "\x89TPK\r\n\x1a\n"
 #define TPK_TAG(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
 
-enum { TPK_SIGNATURE_BYTES = 8, TPK_VERSION = 1, TPK_REQUIRED = 1, TPK_FIXED = 1, TPK_LATE = 2 };
+enum {
+    TPK_SIGNATURE_BYTES = 8,
+    TPK_VERSION = 1,
+    TPK_REQUIRED = 1,
+    TPK_FIXED = 1,
+    TPK_LATE = 2,
+    TPK_GHOST = 4
+};
 
 enum {
     CHUNK_HEAD = TPK_TAG('H', 'E', 'A', 'D'),

@@ -4,6 +4,7 @@
 #include "keyframes/decode.h"
 #include "keyframes/format.h"
 #include "keyframes/imported.h"
+#include "keyframes/rigging.h"
 #include "model/input_limits.h"
 
 #include <errno.h>
@@ -99,6 +100,12 @@ static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t of
     case CHUNK_SCENE:
         reader->scene_chunk = place;
         return true;
+    case CHUNK_JOINTS:
+        reader->joints_chunk = place;
+        return true;
+    case CHUNK_LATTICE:
+        ARRAY_PUSH(reader->lattice_chunks, place);
+        return true;
     case CHUNK_VALUES:
         reader->values_chunk = place;
         return true;
@@ -164,6 +171,7 @@ void tpk_reader_close(TpkReader *reader) {
     free(reader->keyframes.items);
     free(reader->file_chunks.items);
     free(reader->body_chunks.items);
+    free(reader->lattice_chunks.items);
     free(reader->skipped_chunks.items);
     *reader = (TpkReader){0};
 }
@@ -179,6 +187,12 @@ bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error) {
     for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
         ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
              tpk_decode_bodies(&payload, cast, error);
+    if (ok && reader->joints_chunk.offset)
+        ok = read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
+             tpk_decode_joints(&payload, cast, error);
+    for (size_t i = 0; ok && i < reader->lattice_chunks.count; i++)
+        ok = read_payload(reader, reader->lattice_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_lattice(&payload, cast, error);
     if (ok && reader->values_chunk.offset)
         ok = read_payload(reader, reader->values_chunk.offset, &payload, error) &&
              tpk_decode_value_columns(&payload, cast, error);

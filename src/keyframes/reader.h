@@ -15,8 +15,8 @@ typedef struct {
     char *name;
     uint32_t planned_keyframes;
     bool complete; // false if the file was cut short
-    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, skipped_chunks;
-    ChunkPlace scene_chunk, values_chunk, findings_chunk;
+    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, lattice_chunks, skipped_chunks;
+    ChunkPlace scene_chunk, joints_chunk, values_chunk, findings_chunk;
 } TpkReader;
 
 bool tpk_has_signature(int descriptor);

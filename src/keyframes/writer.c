@@ -2,6 +2,7 @@
 
 #include "keyframes/format.h"
 #include "keyframes/imported.h"
+#include "keyframes/rigging.h"
 
 #include <float.h>
 #include <string.h>
@@ -57,7 +58,8 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
         const Body *body = &writer->cast->bodies.items[id];
         BodyRecord record = {
             .shape = body->shape.kind,
-            .flags = (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U),
+            .flags = (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U) |
+                     (body->ghost ? TPK_GHOST : 0U),
             .entry = body->entry,
             .member = body->member,
             .half = body->shape.half,
@@ -73,6 +75,17 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
             return false;
     }
     return true;
+}
+
+static bool write_rigging(TpkWriter *writer, Error *error) {
+    const Cast *cast = writer->cast;
+    tpk_encode_joints(cast, &writer->payload);
+    bool ok = !cast->joints.count || flush_payload(writer, CHUNK_JOINTS, error);
+    for (size_t i = 0; ok && i < cast->pulps.count; i++) {
+        tpk_encode_lattice(&cast->pulps.items[i], &writer->payload);
+        ok = flush_payload(writer, CHUNK_LATTICE, error);
+    }
+    return ok;
 }
 
 // Not required, and left out if it is empty.
@@ -99,6 +112,7 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
            write_chunk(writer, CHUNK_HEAD, &head, sizeof head, error) &&
            write_chunk(writer, CHUNK_SCENE, scene_text->items, scene_text->count, error) &&
            write_files(writer, assets, error) && write_bodies(writer, error) &&
+           write_rigging(writer, error) &&
            write_extra(writer, CHUNK_VALUES, tpk_encode_value_columns, error) &&
            write_extra(writer, CHUNK_FINDINGS, tpk_encode_findings, error);
 }
@@ -200,6 +214,14 @@ static void add_values(Spool *spool, const Frame *frame) {
                 sizeof(double));
 }
 
+static void add_flex(Spool *spool, const Flex *flex) {
+    Bytes block = {0};
+    tpk_encode_flex(flex, &block);
+    begin_block(spool, BLOCK_FLEX, TPK_REQUIRED, block.count);
+    add(spool, block.items, block.count);
+    free(block.items);
+}
+
 __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame, unsigned columns) {
     add(spool, &(uint64_t){frame->states.count}, sizeof(uint64_t));
     UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
@@ -210,6 +232,8 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
         add_bounces(spool, frame);
     if (frame->knows_impacts)
         add_impacts(spool, frame);
+    if (frame->flex.joints.count || frame->flex.nodes.count)
+        add_flex(spool, &frame->flex);
     if (frame->values.count)
         add_values(spool, frame);
     if (frame->is_snapshot) {

@@ -82,3 +82,15 @@ static inline Vec3 pose_world_from_body(Pose pose, Vec3 point) {
 static inline Vec3 pose_body_from_world(Pose pose, Vec3 point) {
     return quat_unrotate(pose.orientation, vec3_sub(point, pose.position));
 }
+
+// The pose in the world of something that has `inner` in the axes of `outer`.
+static inline Pose pose_compose(Pose outer, Pose inner) {
+    return (Pose){pose_world_from_body(outer, inner.position),
+                  quat_mul(outer.orientation, inner.orientation)};
+}
+
+// The reverse: a pose in the world, in the axes of `outer`.
+static inline Pose pose_within(Pose outer, Pose pose) {
+    return (Pose){pose_body_from_world(outer, pose.position),
+                  quat_mul(quat_inverse(outer.orientation), pose.orientation)};
+}

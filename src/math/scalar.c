@@ -29,7 +29,20 @@ SinCos scalar_sin_cos_turns(double turns) {
     return quadrant == 3 ? (SinCos){-cos, sin} : (SinCos){sin, cos};
 }
 
-static double natural_log(double x) {
+double scalar_atan2(double y, double x) {
+    double low = scalar_min(fabs(x), fabs(y)), high = scalar_max(fabs(x), fabs(y));
+    double z = high > 0 ? low / high : 0, sum = 0;
+    // Halving the angle twice leaves |z| < 0.2, where the series' first term left out is below
+    // 1e-17.
+    for (int halving = 0; halving < 2; halving++)
+        z /= 1 + sqrt(1 + z * z);
+    for (int power = 23; power >= 1; power -= 2)
+        sum = 1.0 / power - sum * z * z;
+    double angle = fabs(y) > fabs(x) ? PI / 2 - 4 * z * sum : 4 * z * sum;
+    return copysign(x < 0 ? PI - angle : angle, y);
+}
+
+double scalar_log(double x) {
     int exponent;
     double mantissa = frexp(x, &exponent);
     if (mantissa < 0.7071) {
@@ -51,5 +64,5 @@ static double exponential(double x) {
 }
 
 double scalar_pow(double base, double exponent) {
-    return base > 0 ? exponential(exponent * natural_log(base)) : 0;
+    return base > 0 ? exponential(exponent * scalar_log(base)) : 0;
 }

@@ -20,5 +20,11 @@ typedef struct {
 // The angle is in whole turns, which makes right angles exact.
 SinCos scalar_sin_cos_turns(double turns);
 
+// From -pi to pi, and 0 at the origin.
+double scalar_atan2(double y, double x);
+
+// The natural logarithm of a positive number.
+double scalar_log(double x);
+
 // For a base of 0 or more and a positive result within the range of doubles.
 double scalar_pow(double base, double exponent);

@@ -33,6 +33,18 @@ void cast_paint(Cast *cast, const Scene *scene) {
         cast->bodies.items[id].color = body_color(&cast->bodies.items[id], scene);
 }
 
+static bool is_ghost(const Cast *cast, uint32_t id) {
+    return id < cast->bodies.count && cast->bodies.items[id].ghost;
+}
+
+bool cast_lets_overlap(const Cast *cast, const Flex *flex, uint32_t a, uint32_t b) {
+    for (size_t i = 0; i < cast->joints.count; i++)
+        if (joint_parts_pair(&cast->joints.items[i], a, b) &&
+            (!flex || isinf(flex_joint(flex, i).end)))
+            return true;
+    return is_ghost(cast, a) || is_ghost(cast, b);
+}
+
 int cast_find_value(const Cast *cast, const char *name) {
     for (size_t k = 0; k < cast->values.count; k++)
         if (strcasecmp(cast->values.items[k].name, name) == 0)
@@ -54,6 +66,10 @@ void cast_free(Cast *cast) {
         free(cast->values.items[k].name);
         texts_free(&cast->values.items[k].labels);
     }
+    for (size_t i = 0; i < cast->pulps.count; i++)
+        lattice_free(&cast->pulps.items[i].lattice);
+    free(cast->pulps.items);
+    free(cast->joints.items);
     free(cast->values.items);
     free(cast->findings.items);
     free(cast->bodies.items);

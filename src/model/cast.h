@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/text.h"
+#include "geom/lattice.h"
+#include "model/flex.h"
 #include "model/scene.h"
 
 typedef struct {
@@ -10,10 +12,18 @@ typedef struct {
     uint32_t member; // its number in a generated group, else 0
     Shape shape;     // at the start; rules may change a sphere's radius
     bool fixed;
-    bool late;   // it is absent at the start, and enters later
+    bool late; // it is absent at the start, and enters later
+    bool soft, ghost;
     double mass; // kg; 0 for a plane
     Vec3 color;  // sRGB, before any rule
 } Body;
+
+// What fills a soft body.
+typedef struct {
+    uint32_t id;
+    size_t first_node; // in a frame's
+    Lattice lattice;
+} Pulp;
 
 // Something that an imported run gives for each body in each keyframe, such as a temperature.
 typedef struct {
@@ -31,6 +41,8 @@ typedef struct {
 // A zeroed Cast is empty.
 typedef struct {
     ARRAY(Body) bodies;
+    ARRAY(Joint) joints;
+    ARRAY(Pulp) pulps; // by rising id
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     Arena names;
@@ -46,6 +58,15 @@ static inline const char *cast_name(const Cast *cast, uint32_t id) {
 static inline const Material *body_material(const Body *body, const Scene *scene) {
     return scene->entries.items[body->entry].choice.material;
 }
+
+static inline size_t cast_node_count(const Cast *cast) {
+    const Pulp *last = cast->pulps.count ? &cast->pulps.items[cast->pulps.count - 1] : NULL;
+    return last ? last->first_node + last->lattice.nodes.count : 0;
+}
+
+// Whether two bodies pass through each other, as one is a ghost or a joint holds them. With no
+// `flex`, every joint holds. It goes through all the joints.
+bool cast_lets_overlap(const Cast *cast, const Flex *flex, uint32_t a, uint32_t b);
 
 // The index in `values` of the column with this name, in any letter case, or -1.
 int cast_find_value(const Cast *cast, const char *name);

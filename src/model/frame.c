@@ -124,6 +124,7 @@ void frame_advance_toward(Frame *frame, const Frame *next, double time) {
         else
             interpolate(from, to, time, state);
     }
+    flex_advance_toward(&frame->flex, frame->time, &next->flex, next->time, time);
     frame->time = time;
     frame->bounces.count = frame->impacts.count = 0;
 }
@@ -133,5 +134,6 @@ void frame_free(Frame *frame) {
     free(frame->bounces.items);
     free(frame->impacts.items);
     free(frame->values.items);
+    flex_free(&frame->flex);
     *frame = (Frame){0};
 }

@@ -3,6 +3,7 @@
 
 #include "model/cast.h"
 #include "model/cell.h"
+#include "model/flex.h"
 
 // What rules have done to a body's colour: it shows keep * color + add. Storing the change rather
 // than the result lets a material's colour be set anew without simulating again.
@@ -52,6 +53,7 @@ typedef struct {
     ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
     ARRAY(Impact) impacts;   // since the keyframe before; by time, then ids
     bool knows_impacts;      // false if the run's source did not record them
+    Flex flex;
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
     Cell cell;

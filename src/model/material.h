@@ -35,6 +35,12 @@ typedef struct {
     const Pattern *pattern;
 } Material;
 
+// After loading, `material` is always set, whether it was named, written out or left out.
+typedef struct {
+    const char *name;
+    const Material *material;
+} MaterialChoice;
+
 // In place of a width, for presets: a box's edges are softened by a share of its thickness.
 #define BEVEL_TO_SUIT (-1)
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "geom/shape.h"
 #include "model/camera.h"
+#include "model/joint.h"
 #include "model/look.h"
 #include "model/material.h"
 
@@ -26,12 +27,6 @@ typedef struct {
     bool collisions, sleep;
     const Region *bounds;
 } Physics;
-
-// After loading, `material` is always set, whether it was named, written out or left out.
-typedef struct {
-    const char *name;
-    const Material *material;
-} MaterialChoice;
 
 typedef struct {
     Vec3 axis;
@@ -65,16 +60,27 @@ typedef struct {
     double rate, start, nozzle, spread;
 } Generator;
 
-// One item of `bodies`: a body, or the pattern for a generated group.
 typedef struct {
+    double young, poisson, damping, strain_limit;
+    int resolution;
+} Softness;
+
+// One item of `bodies`: a body, or the pattern for a generated group. Also a part of a body.
+typedef struct Entry {
     const char *name;
     ShapeKind shape;
-    double radius, mass;
-    Vec3 size, position, velocity, spin;
-    Rotation rotation;
     bool fixed;
+    bool is_ghost; // it collides with nothing
+    double radius, height, thickness, mass;
+    Vec3 size, scale, position, velocity, spin;
+    Rotation rotation;
+    const char *file;
+    // In the body's own axes. They make up a compound; on any other shape they are only drawn.
+    LIST(struct Entry) parts;
+    const Softness *soft;
     MaterialChoice choice;
     const Generator *generator;
+    const struct Form *form; // once the scene is complete, if its shape needs one
 } Entry;
 
 typedef struct {
@@ -100,12 +106,15 @@ typedef struct {
     Physics physics;
     LIST(Material) materials;
     LIST(Entry) entries;
+    LIST(JointPlan) joints;
+    Sling *sling;
     LIST(Rule) rules;
     Camera camera;
     Sky sky;
     LIST(Light) lights;
     RenderSettings render;
     Arena arena;
+    ARRAY(struct Form *) forms;
 } Scene;
 
 // How many ticks follow frame 0.
@@ -121,7 +130,22 @@ static inline bool entry_is_emitter(const Entry *entry) {
     return entry->generator && entry->generator->type == GENERATOR_EMITTER;
 }
 
+// From end to end, for a capsule, a cylinder or a cone.
+static inline double entry_height(const Entry *entry) {
+    return number_or(entry->height, entry->radius * (entry->shape == SHAPE_CAPSULE ? 4 : 2));
+}
+
 Shape entry_shape(const Entry *entry);
+
+// Of the origin that it was described about, and of its centre of mass.
 Pose entry_pose(const Entry *entry);
+Pose entry_centred_pose(const Entry *entry);
+
+// Of one of its bodies, which a generator may have made smaller.
+double entry_mass(const Entry *entry, Shape shape);
+
+// Names the first thing, if any, that only the coupled solver can handle.
+bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);
+
 bool scene_has_glass(const Scene *scene);
 void scene_free(Scene *scene);

@@ -1,23 +1,9 @@
 #include "scene/body_list.h"
 
-#include "scene/presets.h"
+#include "scene/material_choice.h"
 #include "scene/schema.h"
 
 enum { BODIES_A_BATCH = 2048, NODE_ROOM_BYTES = 1 << 13 };
-
-static int compare_name_with_material(const void *name, const void *material) {
-    return strcmp(name, ((const Material *)material)->name);
-}
-
-bool entry_find_material(Entry *entry, const Scene *scene) {
-    MaterialChoice *choice = &entry->choice;
-    if (choice->name && scene->materials.count)
-        choice->material = bsearch(choice->name, scene->materials.items, scene->materials.count,
-                                   sizeof(Material), compare_name_with_material);
-    if (!choice->material)
-        choice->material = choice->name ? preset_named(choice->name) : preset_for_plain(entry);
-    return choice->material;
-}
 
 // Where cJSON puts one body's nodes. The next body's take their place, so they stay in the cache.
 static _Thread_local struct {
@@ -60,10 +46,11 @@ static bool read_body(const Reading *reading, size_t index, Batch *batch) {
         memory_require(cJSON_ParseWithLength(reading->scan->text + *start, start[1] - *start + 1));
     Entry *entry = &reading->scene->entries.items[index];
     Error unused;
-    bool ok = cJSON_IsObject(node) &&
-              fields_read(&ENTRY_TABLE, &(Place){.node = node, .key = ""}, entry, &batch->arena,
-                          &unused) &&
-              entry_find_material(entry, reading->scene);
+    bool ok =
+        cJSON_IsObject(node) &&
+        fields_read(&ENTRY_TABLE, &(Place){.node = node, .key = ""}, entry, &batch->arena,
+                    &unused) &&
+        entry_find_materials(entry, reading->scene, &(Place){.node = node, .key = ""}, &unused);
     if (ok && reading->wants_canonical) {
         ARRAY_PUSH(batch->canonical, index ? ',' : '[');
         json_write(node, &batch->canonical);

@@ -6,9 +6,6 @@
 #include "model/scene.h"
 #include "scene/json.h"
 
-// Sets the material that the entry names, or that suits it. Fails if the name is unknown.
-bool entry_find_material(Entry *entry, const Scene *scene);
-
 // Gives the scene the scan's items as its entries, or fails if any is not valid. If `canonical` is
 // not NULL, it receives the list as json_write would write it, and a final zero. No other thread
 // may use cJSON meanwhile.

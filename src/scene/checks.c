@@ -30,8 +30,39 @@ bool check_generator(const void *value, const Place *place, Error *error) {
            check_corners(generator->min, generator->max, place, error);
 }
 
+static bool check_height(const Entry *entry, const Place *place, Error *error) {
+    if (entry->shape != SHAPE_CAPSULE || entry_height(entry) >= 2 * entry->radius)
+        return true;
+    Place height = place_of_key(place, "height");
+    return FAIL_AT(
+        &height, error,
+        "a capsule's height includes its round ends, so it is at least twice the radius, %g m",
+        2 * entry->radius);
+}
+
+bool check_part(const void *value, const Place *place, Error *error) {
+    const Entry *part = value;
+    Place shape = place_of_key(place, "shape");
+    if (part->shape == SHAPE_PLANE || part->shape == SHAPE_COMPOUND)
+        return FAIL_AT(&shape, error, "a part of a body cannot be a %s", SHAPE_NAMES[part->shape]);
+    return check_height(part, place, error);
+}
+
+static bool check_make_up(const Entry *entry, const Place *place, Error *error) {
+    if (entry->parts.count > MOST_PARTS)
+        return FAIL_AT(place, error, "more than the limit of %d parts", MOST_PARTS);
+    if (entry->shape == SHAPE_COMPOUND && !entry->parts.count)
+        return FAIL_AT(place, error, "a compound needs at least one item in \"parts\"");
+    if (entry->soft && entry->fixed)
+        return FAIL_AT(place, error,
+                       "a soft body cannot be fixed. Pin it with ball joints instead");
+    return check_height(entry, place, error);
+}
+
 bool check_entry(const void *value, const Place *place, Error *error) {
     const Entry *entry = value;
+    if (!check_make_up(entry, place, error))
+        return false;
     if (entry->shape == SHAPE_PLANE) {
         Place fixed = place_of_key(place, "fixed");
         return !fixed.node || entry->fixed || FAIL_AT(&fixed, error, "a plane is always fixed");

@@ -6,5 +6,6 @@
 bool check_timing(const void *value, const Place *place, Error *error);
 bool check_bounds(const void *value, const Place *place, Error *error);
 bool check_generator(const void *value, const Place *place, Error *error);
+bool check_part(const void *value, const Place *place, Error *error);
 bool check_entry(const void *value, const Place *place, Error *error);
 bool check_scene(const void *value, const Place *place, Error *error);

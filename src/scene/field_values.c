@@ -155,6 +155,7 @@ bool field_read_value(const Field *field, const Place *place, void *value, Arena
     case FIELD_COLORS:
         return read_color(field, place, value, error);
     case FIELD_EITHER:
+    case FIELD_EITHERS:
         return read_either(field, place, value, arena, error);
     case FIELD_JSON:
         *(const cJSON **)value = place->node;

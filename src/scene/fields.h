@@ -24,6 +24,7 @@ typedef enum {
     FIELD_LIST,      // LIST of structs
     FIELD_MAP,       // LIST of structs that begin with their name, sorted by it
     FIELD_COLORS,    // LIST of Vec3
+    FIELD_EITHERS,   // LIST of NumberOrName
     FIELD_JSON,      // const cJSON *, into the tree that was read; not for scenes
 } FieldKind;
 
@@ -83,7 +84,7 @@ typedef struct {
 void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
                         const char *map, ChangedKeys *changes);
 
-// How FIELD_LIST, FIELD_MAP, FIELD_COLORS and FIELD_REFERENCE lie in memory.
+// How FIELD_REFERENCE and the lists lie in memory.
 typedef struct {
     void *items;
     size_t count;

@@ -69,6 +69,13 @@ static bool same_colors(FieldList a, FieldList b) {
            (!a.count || memcmp(a.items, b.items, a.count * sizeof(Vec3)) == 0);
 }
 
+static bool same_eithers(FieldList a, FieldList b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = same_either((NumberOrName *)a.items + i, (NumberOrName *)b.items + i);
+    return same;
+}
+
 static bool same_field(const Field *field, const char *a, const char *b, Error *error) {
     const size_t target = offsetof(FieldReference, value);
     switch (field->kind) {
@@ -88,6 +95,8 @@ static bool same_field(const Field *field, const char *a, const char *b, Error *
         return same_unless(!same_either(a, b), error);
     case FIELD_COLORS:
         return same_unless(!same_colors(list_at(a), list_at(b)), error);
+    case FIELD_EITHERS:
+        return same_unless(!same_eithers(list_at(a), list_at(b)), error);
     default: // by bytes, so that two left-out numbers, both NaN, are the same
         return same_unless(memcmp(a, b, plain_bytes(field->kind)) != 0, error);
     }
@@ -142,7 +151,7 @@ void field_list_changes(const Field *field, const void *a, const void *b, const 
                         const char *map, ChangedKeys *changes) {
     const char *left = (const char *)a + field->offset, *right = (const char *)b + field->offset;
     Error unused;
-    bool is_leaf = field->kind < FIELD_SECTION || field->kind == FIELD_COLORS;
+    bool is_leaf = !field->table;
     if (is_leaf && same_field(field, left, right, &unused))
         return;
     char *key = text_format("%s%s%s", path, *path ? "." : "", field->key);

@@ -30,6 +30,12 @@ static void add_reference(FieldHashing *hashing, Hasher *hasher, const Table *ta
     HASHER_ADD(hasher, hashing->last_reference_hash);
 }
 
+static void add_either(Hasher *hasher, const NumberOrName *either) {
+    HASHER_ADD(hasher, either->given);
+    HASHER_ADD(hasher, either->number);
+    hasher_add_text(hasher, either->name);
+}
+
 static void add_list(FieldHashing *hashing, Hasher *hasher, const Field *field, FieldList list) {
     // An empty list of lights is not the same as none given.
     uint64_t count = list.count + (list.items && !(field->flags & PHYSICS));
@@ -39,6 +45,10 @@ static void add_list(FieldHashing *hashing, Hasher *hasher, const Field *field, 
         return;
     }
     for (size_t i = 0; list.items && i < list.count; i++) {
+        if (field->kind == FIELD_EITHERS) {
+            add_either(hasher, (const NumberOrName *)list.items + i);
+            continue;
+        }
         const void *item = (const char *)list.items + i * field->table->size;
         if (field->kind == FIELD_MAP)
             hasher_add_text(hasher, *(const char *const *)item);
@@ -53,12 +63,6 @@ static void add_file(FieldHashing *hashing, Hasher *hasher, const Field *field, 
     hashing->lacks_physics_file |= name && !hash_is_set(content) && (field->flags & PHYSICS);
     content.low += name != NULL;
     HASHER_ADD(hasher, content);
-}
-
-static void add_either(Hasher *hasher, const NumberOrName *either) {
-    HASHER_ADD(hasher, either->given);
-    HASHER_ADD(hasher, either->number);
-    hasher_add_text(hasher, either->name);
 }
 
 // The switch has no default, so that the compiler points out a new kind of field.
@@ -112,6 +116,7 @@ static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field,
     }
     case FIELD_LIST:
     case FIELD_MAP:
+    case FIELD_EITHERS:
     case FIELD_COLORS: {
         FieldList list;
         memcpy(&list, value, sizeof list);

@@ -1,7 +1,7 @@
 #include "scene/fields.h"
 
 #include "base/text.h"
-#include "math/vec3.h"
+#include "model/optional.h"
 #include "scene/field_values.h"
 
 #include <string.h>
@@ -87,7 +87,9 @@ static bool read_list(const Field *field, const Place *place, void *value, Arena
     if (is_map ? !cJSON_IsObject(place->node) : !cJSON_IsArray(place->node))
         return field_fail_expected(field, place, is_map ? "an object, {...}" : "a list, [...]",
                                    error);
-    size_t size = field->table ? field->table->size : sizeof(Vec3);
+    size_t size = field->table                  ? field->table->size
+                  : field->kind == FIELD_COLORS ? sizeof(Vec3)
+                                                : sizeof(NumberOrName);
     FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(place->node), size), 0};
     for (const cJSON *child = place->node->child; child; child = child->next) {
         Place at = {place, child, is_map ? child->string : NULL, list.count};
@@ -119,6 +121,7 @@ static bool read_field(const Field *field, const Place *place, void *owner, Aren
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_COLORS:
+    case FIELD_EITHERS:
         return read_list(field, place, value, arena, error);
     case FIELD_REFERENCE:
         if (cJSON_IsObject(place->node))

@@ -16,6 +16,11 @@ bool placements_have_room(const Placements *placed, double more, Error *error) {
            FAIL(error, "this makes about %.0f bodies, but the limit is %d", total, MOST_BODIES);
 }
 
+// From where a shape's origin goes to where its centre of mass does.
+static Vec3 shifted(Vec3 origin, Shape shape) {
+    return shape.form ? vec3_add(origin, shape_centre(shape)) : origin;
+}
+
 bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
     const Generator *grid = scene->entries.items[entry].generator;
     Shape shape = entry_shape(&scene->entries.items[entry]);
@@ -26,8 +31,9 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
     for (int y = 0; y < counts.y; y++)
         for (int z = 0; z < counts.z; z++)
             for (int x = 0; x < counts.x; x++)
-                placements_add(placed, scene, entry, shape,
-                               vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing));
+                placements_add(
+                    placed, scene, entry, shape,
+                    shifted(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
     return true;
 }
 

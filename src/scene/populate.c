@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/input_limits.h"
 #include "scene/generators.h"
+#include "scene/rigging.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,8 +38,9 @@ static bool place_all(const Scene *scene, Placements *placed, Group *groups, Err
                 continue;
             size_t first = placed->count;
             if (!entry->generator)
-                ARRAY_PUSH(*placed,
-                           (Placement){i, entry_shape(entry), entry_pose(entry), {0, 0, 0}});
+                ARRAY_PUSH(
+                    *placed,
+                    (Placement){i, entry_shape(entry), entry_centred_pose(entry), {0, 0, 0}});
             else if (!GENERATORS[entry->generator->type](scene, i, placed, error))
                 return FAIL_WITHIN(error, "bodies[%u].generate: ", i);
             groups[i] = (Group){first, placed->count - first};
@@ -122,8 +124,9 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
         .shape = shape,
         .fixed = entry->fixed || shape.kind == SHAPE_PLANE,
         .late = entry_is_emitter(entry),
-        .mass = isnan(entry->mass) ? entry->choice.material->density * shape_volume(shape)
-                                   : entry->mass,
+        .soft = entry->soft != NULL,
+        .ghost = entry->is_ghost,
+        .mass = entry_mass(entry, shape),
     };
     BodyState state = {
         .id = (uint32_t)cast->bodies.count,
@@ -173,5 +176,7 @@ bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *sta
     free(placed.items);
     free(groups);
     cast_paint(cast, scene);
-    return ok || FAIL_WITHIN(error, "%s: ", name);
+    return (ok && rigging_fill_soft_bodies(scene, cast, start, error) &&
+            rigging_join(scene, cast, start, error)) ||
+           FAIL_WITHIN(error, "%s: ", name);
 }

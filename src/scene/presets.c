@@ -44,13 +44,20 @@ static const Material MATERIALS[] = {PRESETS(MATERIAL_OF)};
 #define ALONE_AND_GENERATED(...) {PLAIN(__VA_ARGS__), PLAIN(.variation = 0.12, __VA_ARGS__)}
 
 // By shape, by whether it is fixed, and by whether it is generated.
-static const Material PLAIN_MATERIALS[SHAPE_KINDS][2][2] = {
+static const Material PLAIN_MATERIALS[][2][2] = {
     [SHAPE_SPHERE] = {ALONE_AND_GENERATED(COAT(0.5, 0.2), PATTERN(PATTERN_CHECKER)),
                       ALONE_AND_GENERATED(COAT(0, 1), PATTERN(PATTERN_CHECKER))},
     [SHAPE_BOX] = {ALONE_AND_GENERATED(COAT(0.2, 0.4), .bevel = BEVEL_TO_SUIT),
                    ALONE_AND_GENERATED(COAT(0, 1), .bevel = BEVEL_TO_SUIT)},
     [SHAPE_PLANE][true] = ALONE_AND_GENERATED(COAT(0, 1), PATTERN(PATTERN_CHECKER)),
 };
+
+static const Material OTHER_SHAPES[2][2] = {ALONE_AND_GENERATED(COAT(0.4, 0.3)), ALONE_AND_GENERATED(COAT(0, 1))};
+
+#define CORD(hex, ...) \
+    {.density = 1000, .friction = 0.5, .ior = 1.5, .color = RGB(hex), .shininess = NAN, __VA_ARGS__}
+static const Material HEMP = CORD(0xb89b6a, COAT(0, 0.9)), WIRE = CORD(0xc6c8cc, METAL(0.3)),
+                      LEATHER = CORD(0x5a3420, COAT(0.2, 0.55));
 // clang-format on
 
 const Material *preset_named(const char *name) {
@@ -62,5 +69,13 @@ const Material *preset_named(const char *name) {
 
 const Material *preset_for_plain(const Entry *entry) {
     bool is_fixed = entry->fixed || entry->shape == SHAPE_PLANE;
-    return &PLAIN_MATERIALS[entry->shape][is_fixed][entry->generator != NULL];
+    const Material(*kinds)[2] =
+        entry->shape > SHAPE_PLANE ? OTHER_SHAPES : PLAIN_MATERIALS[entry->shape];
+    return &kinds[is_fixed][entry->generator != NULL];
 }
+
+const Material *preset_for_cord(const JointPlan *plan) {
+    return plan->type == JOINT_ROPE ? &HEMP : &WIRE;
+}
+
+const Material *preset_for_sling(void) { return &LEATHER; }

@@ -4,43 +4,13 @@
 #include "base/text_decode.h"
 #include "model/input_limits.h"
 #include "scene/body_list.h"
+#include "scene/material_choice.h"
 #include "scene/override.h"
-#include "scene/presets.h"
 #include "scene/schema.h"
 
 #include <string.h>
 
 #define BODIES_KEY "bodies"
-
-static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
-                                  const Place *body, Error *error) {
-    Suggestion suggestion = {.word = choice->name};
-    for (size_t i = 0; i < scene->materials.count; i++)
-        suggestion_offer(&suggestion, scene->materials.items[i].name);
-    Bytes presets = {0};
-    for (const char *const *name = PRESET_NAMES; *name; name++) {
-        suggestion_offer(&suggestion, *name);
-        text_append(&presets, "%s%s", presets.count ? ", " : "", *name);
-    }
-    error_set(error,
-              "unknown material \"%s\"; the nearest is \"%s\". Define it under \"materials\", or "
-              "use a preset: %s",
-              choice->name, suggestion.nearest, (char *)presets.items);
-    free(presets.items);
-    Place place = place_of_key(body, "material");
-    place_blame(&place, error);
-    return false;
-}
-
-static bool resolve_materials(Scene *scene, const Place *root, Error *error) {
-    Place bodies = place_of_key(root, BODIES_KEY), body = {&bodies, bodies.node->child, NULL, 0};
-    for (; body.node; body.node = body.node->next, body.index++) {
-        Entry *entry = &scene->entries.items[body.index];
-        if (!entry_find_material(entry, scene))
-            return fail_unknown_material(scene, &entry->choice, &body, error);
-    }
-    return true;
-}
 
 // Gravity straight down z marks a z-up world.
 static void settle_up(Scene *scene, const Place *root) {
@@ -61,7 +31,7 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     Arena arena = {0};
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
-    ok = ok && resolve_materials(scene, &root, error);
+    ok = ok && scene_find_materials(scene, &root, error);
     if (ok)
         settle_up(scene, &root);
     if (!ok)

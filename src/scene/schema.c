@@ -5,7 +5,10 @@
 #include "scene/schema_macros.h"
 
 // clang-format off
-#define SOLIDS EITHER(SHAPE_SPHERE, SHAPE_BOX)
+#define ALL_BUT(shapes) .only = ((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes)
+#define SOLIDS ALL_BUT(1 << SHAPE_PLANE)
+#define SIMPLE_SOLIDS ALL_BUT(1 << SHAPE_PLANE | 1 << SHAPE_COMPOUND)
+#define UPRIGHTS (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE)
 #define AT_RANDOM EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
 
 #define OWNER Timing
@@ -106,23 +109,41 @@ static const Table GENERATOR_TABLE =
 #undef OWNER
 
 #define OWNER Entry
+// What a body and a part of one have in common.
+#define SHAPE_FIELDS \
+    {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES}, \
+    {KEY("name", NAME, name, PHYSICS, "the body's name")}, \
+    {KEY("radius", NUMBER, radius, PHYSICS, "m"), A_SIZE, .only = 1 << SHAPE_SPHERE | UPRIGHTS}, \
+    {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)}, \
+    {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE}, \
+    {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
+    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(1e-30, 1e40), SOLIDS}, \
+    {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
+    {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = UPRIGHTS}, \
+    {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
+    {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each of the file's units"), RANGE(1e-12, 1e12), \
+     ONLY(SHAPE_MESH)}, \
+    {KEY("thickness", NUMBER, thickness, PHYSICS, "of an open mesh, m"), A_SIZE, ONLY(SHAPE_MESH)}
+#define SHAPE_DEFAULTS \
+    .radius = 0.5, .height = NAN, .thickness = NAN, .size = {1, 1, 1}, .scale = {1, 1, 1}, .mass = NAN
+
+static const Field PART_FIELDS[] = {SHAPE_FIELDS};
+static const Table PART_TABLE = TABLE(PART_FIELDS, check_part, SHAPE_DEFAULTS);
+
 static const Field ENTRY_FIELDS[] = {
-    {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES},
-    {KEY("name", NAME, name, PHYSICS, "the body's name")},
-    {KEY("radius", NUMBER, radius, PHYSICS, "m"), A_SIZE, ONLY(SHAPE_SPHERE)},
-    {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)},
-    {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE},
-    {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE},
+    SHAPE_FIELDS,
     {KEY("velocity", VECTOR, velocity, PHYSICS, "m/s"), ANYWHERE, SOLIDS},
     {KEY("spin", VECTOR, spin, PHYSICS, "angular velocity in world axes, rad/s"), ANYWHERE, SOLIDS},
-    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(1e-30, 1e40), SOLIDS},
     {KEY("fixed", FLAG, fixed, PHYSICS, "whether it never moves")},
-    {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE},
+    {KEY("parts", LIST, parts, PHYSICS | REQUIRED, "the shapes that it is made of"),
+     .table = &PART_TABLE, ONLY(SHAPE_COMPOUND)},
+    {KEY("decorations", LIST, parts, PHYSICS, "shapes that are drawn on it, and touch nothing"),
+     .table = &PART_TABLE, SIMPLE_SOLIDS},
+    {KEY("soft", OPTIONAL, soft, PHYSICS, "makes it deformable"), .table = &SOFT_TABLE, SIMPLE_SOLIDS},
     {KEY("generate", OPTIONAL, generator, PHYSICS, "makes a group of such bodies"),
      .table = &GENERATOR_TABLE, SOLIDS},
 };
-const Table ENTRY_TABLE =
-    TABLE(ENTRY_FIELDS, check_entry, .radius = 0.5, .size = {1, 1, 1}, .mass = NAN);
+const Table ENTRY_TABLE = TABLE(ENTRY_FIELDS, check_entry, SHAPE_DEFAULTS);
 #undef OWNER
 
 #define OWNER ColorChange
@@ -164,6 +185,8 @@ static const Field SCENE_FIELDS[] = {
     {KEY("materials", MAP, materials, LOOK, "materials by name"), .table = &MATERIAL_TABLE},
     {KEY("bodies", LIST, entries, PHYSICS | REQUIRED, "the things in the scene"),
      .table = &ENTRY_TABLE},
+    {KEY("joints", LIST, joints, PHYSICS, "what holds bodies together"), .table = &JOINT_TABLE},
+    {KEY("sling", OPTIONAL, sling, PHYSICS, "shoots one of the bodies"), .table = &SLING_TABLE},
     {KEY("rules", LIST, rules, PHYSICS, "changes of colour and radius"), .table = &RULE_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},

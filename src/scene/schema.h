@@ -6,6 +6,8 @@
 // Reads into a Scene.
 extern const Table SCENE_TABLE, ENTRY_TABLE;
 
+extern const Table JOINT_TABLE, SLING_TABLE, SOFT_TABLE;
+
 // Its defaults are a material with no keys.
 extern const Table MATERIAL_TABLE;
 

@@ -9,7 +9,12 @@ void rigid_body_set_shape(RigidBody *body, Shape shape) {
     body->collider.shape = shape;
     body->thickness = vec3_least(half);
     body->size = scalar_clamp(half.x, scalar_min(half.y, half.z), scalar_max(half.y, half.z));
-    body->lever = shape.kind == SHAPE_BOX ? shape_outer_radius(shape) : 0;
+    body->lever =
+        shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE ? 0 : shape_outer_radius(shape);
+    if (shape.form) { // a sheet has no thickness, and a strip of one hardly a size
+        body->size = scalar_max(body->size, vec3_greatest(half) / 100);
+        body->thickness = scalar_max(body->thickness, body->size / 20);
+    }
     if (!rigid_body_is_fixed(body))
         body->inverse_inertia = vec3_div(vec3_all(body->inverse_mass), shape_inertia(shape));
 }

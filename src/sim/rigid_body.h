@@ -17,6 +17,7 @@ typedef struct {
     uint32_t hits;      // in this tick
     bool absent;        // it has yet to enter
     bool resized, grew; // by a rule, at the end of the last tick
+    bool scripted;      // a script has changed it since then
 } RigidBody;
 
 static inline bool rigid_body_is_fixed(const RigidBody *body) { return body->inverse_mass == 0; }

@@ -39,7 +39,7 @@ Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame 
     simulation->cast = cast;
     simulation->world = create_world(scene, cast, start, machine);
     simulation->emitters = emitters_create(scene, cast, &simulation->world);
-    simulation->solver = solver_of_kind(scene->physics.solver);
+    simulation->solver = solver_for(scene);
     simulation->solver_state = simulation->solver->create(&simulation->world);
     if (scene->rules.count) {
         simulation->memories = memory_new(cast->bodies.count, sizeof(RuleMemory));
@@ -68,7 +68,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
         double depth = -world_separation(world, pair);
         if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
-            (both_move(a, b) && !world->physics->collisions))
+            (both_move(a, b) && !world->physics->collisions) ||
+            cast_lets_overlap(simulation->cast, NULL, pair->a, pair->b))
             continue;
         count++;
         if (depth > deepest) {
@@ -157,6 +158,8 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
         if (body->collider.shape.kind == SHAPE_SPHERE)
             state->radius = shape_radius(body->collider.shape);
     }
+    if (simulation->solver->report)
+        simulation->solver->report(simulation->solver_state, frame);
     return true;
 }
 

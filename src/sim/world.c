@@ -34,7 +34,9 @@ static void add_walls(World *world, Region bounds) {
 }
 
 World world_create(const Scene *scene, const Cast *cast, const Frame *start, Machine machine) {
-    World world = {.physics = &scene->physics,
+    World world = {.scene = scene,
+                   .cast = cast,
+                   .physics = &scene->physics,
                    .machine = machine,
                    .has_rules = scene->rules.count > 0,
                    .gravity = vec3_length(scene->physics.gravity)};
@@ -66,18 +68,27 @@ void world_free(World *world) {
     *world = (World){0};
 }
 
-// The smaller sphere's, or 0 if neither is one.
+static bool can_roll(const RigidBody *body) {
+    ShapeKind kind = body->collider.shape.kind;
+    return kind == SHAPE_SPHERE || (kind > SHAPE_PLANE && !rigid_body_is_fixed(body));
+}
+
+// The size of the smaller one that can roll, or 0 if neither can.
 static double rolling_radius(const RigidBody *a, const RigidBody *b) {
     double radius = INFINITY;
-    if (a->collider.shape.kind == SHAPE_SPHERE)
+    if (can_roll(a))
         radius = a->size;
-    if (b->collider.shape.kind == SHAPE_SPHERE)
+    if (can_roll(b))
         radius = scalar_min(radius, b->size);
     return isinf(radius) || is_wall(a) || is_wall(b) ? 0 : radius;
 }
 
 Grip pair_grip(const RigidBody *a, const RigidBody *b) {
-    const Material *first = a->material, *second = b->material;
+    return materials_grip(a, a->material, b, b->material);
+}
+
+Grip materials_grip(const RigidBody *a, const Material *first, const RigidBody *b,
+                    const Material *second) {
     double radius = rolling_radius(a, b);
     return (Grip){
         .friction = sqrt(first->friction * second->friction),
@@ -138,10 +149,11 @@ void world_confine(World *world, RigidBody *body) {
         return;
     // Along an axis where it no longer fits, both limits become the middle.
     Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = region_centre(*bounds);
-    Vec3 low = vec3_min(vec3_add(bounds->min, half), middle);
+    Vec3 below = body->collider.shape.form ? vec3_sub(body->collider.pose.position, box.min) : half;
+    Vec3 low = vec3_min(vec3_add(bounds->min, below), middle);
     Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
-    if (vec3_least(vec3_add_scaled(vec3_sub(bounds->max, bounds->min), half, -2)) >= 0)
+    if (vec3_least(vec3_sub(vec3_sub(bounds->max, bounds->min), vec3_add(half, below))) >= 0)
         return;
     const RigidBody *known = world->too_large;
     while ((!known || body < known) &&

@@ -13,6 +13,8 @@
 #define OVERLAP_SLOPS 100
 
 typedef struct {
+    const Scene *scene;
+    const Cast *cast;
     const Physics *physics;
     Machine machine;
     double gravity;          // its magnitude
@@ -86,6 +88,10 @@ static inline double count_steps(double left, double limit) {
 bool is_wall(const RigidBody *body);
 
 Grip pair_grip(const RigidBody *a, const RigidBody *b);
+
+// The same where the two show these materials, as the parts of compounds do.
+Grip materials_grip(const RigidBody *a, const Material *first, const RigidBody *b,
+                    const Material *second);
 
 // For world_create.
 void world_find_first_pairs(World *world);

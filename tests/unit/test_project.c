@@ -17,7 +17,7 @@ static const struct {
     {"src/math/", " base math "},
     {"src/geom/", " base math geom "},
     {"src/model/", FOUNDATIONS},
-    {"src/scene/", FOUNDATIONS "scene "},
+    {"src/scene/", FOUNDATIONS "collide scene "},
     {"src/collide/", FOUNDATIONS "collide "},
     {"src/sim/", FOUNDATIONS "collide sim "},
     {"src/keyframes/", FOUNDATIONS "keyframes "},
@@ -95,8 +95,9 @@ static void check_documented(const Table *table, const char *manual) {
 }
 
 static void the_manual_has_every_scene_key(void **unused) {
-    const char *pages[] = {"docs/scenes.md", "docs/materials.md", "docs/lighting.md",
-                           "docs/camera.md", "docs/rendering.md"};
+    const char *pages[] = {"docs/scenes.md", "docs/materials.md",  "docs/lighting.md",
+                           "docs/camera.md", "docs/rendering.md",  "docs/shapes.md",
+                           "docs/joints.md", "docs/soft-bodies.md"};
     Bytes manual = {0};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_text(pages[i]);

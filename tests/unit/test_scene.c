@@ -44,7 +44,7 @@ static void errors_say_where_and_why(void **unused) {
         {"{'bodies': [{'Mass': 1}]}", "nearest valid key is \"mass\""},
         {"{'bodies': [], 'physics': {'gravty': [0, 0, 0]}}", "physics.gravty: unknown key"},
         {"{'bodies': [{'shape': 'box', 'radius': 1}]}", "does not apply when \"shape\" is \"box\""},
-        {"{'bodies': [{'shape': 'cube'}]}", "\"sphere\", \"box\" or \"plane\""},
+        {"{'bodies': [{'shape': 'cube'}]}", "\"sphere\", \"box\", \"plane\", \"capsule\""},
         {"{'bodies': [{'radius': '1'}]}", "bodies[0].radius: expected a number"},
         {"{'bodies': [{'radius': -1}]}", "but found -1"},
         {"{'bodies': [{'mass': 1e999}]}", "bodies[0].mass"},

@@ -8,8 +8,10 @@ typedef struct {
     void *(*create)(World *world); // the state keeps the world
     void (*advance)(void *state);  // from the world's tick_start to its tick_end
     void (*destroy)(void *state);
+    void (*report)(void *state, Frame *frame); // optional: adds what is not in the world's bodies
 } Solver;
 
-const Solver *solver_of_kind(SolverKind kind);
+const Solver *solver_for(const Scene *scene);
 
 extern const Solver SEQUENTIAL_SOLVER, SIMULTANEOUS_SOLVER, REPULSION_SOLVER, SHOCK_SOLVER;
+extern const Solver COUPLED_SOLVER;

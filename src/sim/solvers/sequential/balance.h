@@ -1,6 +1,6 @@
 // Sweeps find a tall stack's bending, or a heavy body's weight on a light one, only very slowly. So
 // where an island's matrix is cheap to factor, the forces that they start from are first put
-// into balance directly, taking the loaded points as joints.
+// into balance directly, taking the loaded points as seats.
 #pragma once
 
 #include "math/block_matrix.h"
@@ -12,12 +12,12 @@ typedef struct {
     double stiffness; // kg; 0 for a point that is left as it is
     bool sticks;
     Vec3 change; // of its impulse
-} Joint;
+} Seat;
 
 // Memory that is reused. A zeroed one is empty.
 typedef struct Balance {
     BlockMatrix matrix;
-    ARRAY(Joint) joints;
+    ARRAY(Seat) seats;
     ARRAY(Motion) motions, changes; // by body
     ARRAY(BlockVector) vector;      // likewise
     ARRAY(Mat3) inertias;           // likewise

@@ -4,7 +4,7 @@
 // one stops at the moment of each impact; a large one takes its impacts at the end of the step.
 #pragma once
 
-#include "sim/solvers/simultaneous/islands.h"
+#include "sim/solvers/complementarity/islands.h"
 #include "sim/world.h"
 
 #define NO_LINK UINT32_MAX

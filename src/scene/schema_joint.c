@@ -1,0 +1,78 @@
+// The keys of joints, the sling and soft bodies. Their defaults affect motion, so they never
+// change.
+#include "scene/joint_checks.h"
+#include "scene/schema_macros.h"
+
+// clang-format off
+#define LINES .only = (1 << JOINT_DISTANCE | 1 << JOINT_ROPE | 1 << JOINT_SPRING)
+#define PIVOTS .only = (1 << JOINT_BALL | 1 << JOINT_HINGE | 1 << JOINT_FIXED)
+#define ANY_AMOUNT RANGE(0, 1e30)
+#define SOME_AMOUNT RANGE(1e-30, 1e30)
+
+#define OWNER JointPlan
+static const Field JOINT_FIELDS[] = {
+    {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED,
+         "ball, hinge, fixed, distance, rope or spring"), .choices = JOINT_NAMES},
+    {KEY("name", NAME, name, PHYSICS, "the joint's name")},
+    {KEY("bodies", EITHERS, bodies, PHYSICS | REQUIRED | WHOLE, "the bodies, by name or index"),
+     RANGE(0, MOST_BODIES)},
+    {KEY("join", CHOICE, join, PHYSICS, "which of them are joined"), NAMES("pair", "chain", "touching")},
+    {KEY("gap", NUMBER, gap, PHYSICS, "the widest gap that counts as touching, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("anchor", VECTOR, anchor, PHYSICS, "where it is at the start, m"), ANYWHERE},
+    {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), ANYWHERE, LINES},
+    {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "what it turns about"), ANYWHERE,
+     EITHER(JOINT_BALL, JOINT_HINGE)},
+    {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, LARGEST_SIZE), LINES},
+
+    {KEY("min", NUMBER, min, PHYSICS, "the least length, m"), RANGE(0, LARGEST_SIZE),
+     EITHER(JOINT_DISTANCE, JOINT_SPRING)},
+    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, LARGEST_SIZE), LINES},
+    {KEY("min", NUMBER, min, PHYSICS, "the least angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
+    {KEY("max", NUMBER, max, PHYSICS, "the greatest angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
+    {KEY("max", NUMBER, max, PHYSICS, "the widest swing, degrees"), RANGE(1, 179), ONLY(JOINT_BALL)},
+
+    {KEY("stiffness", NUMBER, stiffness, PHYSICS, "N/m"), SOME_AMOUNT},
+    {KEY("damping", NUMBER, damping, PHYSICS, "N s/m"), ANY_AMOUNT},
+    {KEY("turn_stiffness", NUMBER, turn_stiffness, PHYSICS, "N m/rad"), SOME_AMOUNT, PIVOTS},
+    {KEY("turn_damping", NUMBER, turn_damping, PHYSICS, "N m s/rad"), ANY_AMOUNT, PIVOTS},
+    {KEY("break_force", NUMBER, break_force, PHYSICS, "N"), SOME_AMOUNT},
+    {KEY("break_torque", NUMBER, break_torque, PHYSICS, "N m"), SOME_AMOUNT, PIVOTS},
+    {KEY("release", NUMBER, release, PHYSICS, "when it lets go, s"), RANGE(0, 1e9)},
+    {KEY("collide", SWITCH, collide, PHYSICS, "whether its bodies hit each other")},
+    {KEY("radius", NUMBER, radius, LOOK, "of the cord that is drawn, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("material", REFERENCE, choice, LOOK, "the cord's material"), .table = &MATERIAL_TABLE},
+};
+const Table JOINT_TABLE =
+    TABLE(JOINT_FIELDS, check_joint, .anchor = LEFT_OUT, .from = LEFT_OUT, .axis = LEFT_OUT, .gap = NAN,
+          .length = NAN, .min = NAN, .max = NAN, .stiffness = NAN, .turn_stiffness = NAN,
+          .break_force = NAN, .break_torque = NAN, .release = NAN, .radius = NAN);
+#undef OWNER
+
+#define OWNER Sling
+static const Field SLING_FIELDS[] = {
+    {KEY("body", EITHER, body, PHYSICS | REQUIRED | WHOLE, "what it shoots, by name or index"),
+     RANGE(0, MOST_BODIES)},
+    {KEY("left", VECTOR, left, PHYSICS | REQUIRED, "the fork's left tip, seen from behind, m"), ANYWHERE},
+    {KEY("right", VECTOR, right, PHYSICS | REQUIRED, "its right tip, m"), ANYWHERE},
+    {KEY("stiffness", NUMBER, stiffness, PHYSICS | REQUIRED, "of each band, N/m"), SOME_AMOUNT},
+    {KEY("pull", NUMBER, pull, PHYSICS, "how far it is drawn back, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("angle", NUMBER, angle, PHYSICS, "its aim above the level, degrees"), RANGE(-90, 90)},
+    {KEY("release", NUMBER, release, PHYSICS, "when it is let go, s"), RANGE(0.001, 1e9)},
+    {KEY("radius", NUMBER, radius, LOOK, "of the bands, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("material", REFERENCE, choice, LOOK, "of the bands and the pouch"), .table = &MATERIAL_TABLE},
+};
+const Table SLING_TABLE = TABLE(SLING_FIELDS, check_sling, .pull = 1, .angle = 30, .release = 1, .radius = NAN);
+#undef OWNER
+
+#define OWNER Softness
+static const Field SOFT_FIELDS[] = {
+    {KEY("young", NUMBER, young, PHYSICS, "Young's modulus, Pa"), RANGE(1e-6, 1e15)},
+    {KEY("poisson", NUMBER, poisson, PHYSICS, "Poisson's ratio"), RANGE(0, 0.499)},
+    {KEY("damping", NUMBER, damping, PHYSICS, "of its wobble, as a share of critical damping"), RANGE(0, 10)},
+    {KEY("strain_limit", NUMBER, strain_limit, PHYSICS, "the most that it shortens, as a share"),
+     RANGE(0.01, 0.7)},
+    {KEY("resolution", INTEGER, resolution, PHYSICS, "cells along the side of a cube"), RANGE(2, 32)},
+};
+const Table SOFT_TABLE = TABLE(SOFT_FIELDS, NULL, .young = 1e5, .poisson = 0.4, .damping = 0.15,
+                               .strain_limit = 0.5, .resolution = 6);
+// clang-format on

@@ -1,0 +1,141 @@
+// A sling is a pouch that wraps the back of its load, two elastic bands, a hand that draws the
+// pouch back, and two ties that hold the load in it until the launch.
+//
+// Stored runs rely on what is added here, and on its order.
+#include "geom/form.h"
+#include "math/mat3.h"
+#include "scene/forms.h"
+#include "scene/roster.h"
+#include "scene/schema.h"
+
+// The pouch, against its load: its mass, how far round it stands, and its thickness.
+#define POUCH_MASS 0.03
+#define POUCH_CLEARANCE 1.04
+#define POUCH_THICKNESS 0.01
+
+enum { POUCH_COLUMNS = 24, POUCH_ROWS = 6, SLING_JOINTS = 5 };
+
+// It shoots along x, and its ends are on the z axis.
+static Mesh pouch_mesh(double radius) {
+    Mesh mesh = {0};
+    for (uint32_t column = 0; column <= POUCH_COLUMNS; column++) {
+        SinCos round = scalar_sin_cos_turns(0.5 * column / POUCH_COLUMNS);
+        for (uint32_t row = 0; row <= POUCH_ROWS; row++) {
+            SinCos up =
+                scalar_sin_cos_turns((0.018 + 0.062 * round.sin) * (2.0 * row / POUCH_ROWS - 1));
+            uint32_t at = (uint32_t)ARRAY_PUSH(
+                mesh.points,
+                vec3_scale((Vec3){-round.sin * up.cos, up.sin, -round.cos * up.cos}, radius));
+            if (!column || !row)
+                continue;
+            ARRAY_PUSH(mesh.triangles, (Triangle){{at, at - 1, at - POUCH_ROWS - 2}});
+            ARRAY_PUSH(mesh.triangles, (Triangle){{at, at - POUCH_ROWS - 2, at - POUCH_ROWS - 1}});
+        }
+    }
+    return mesh;
+}
+
+static Rotation rotation_to(Vec3 aim, Vec3 across) {
+    Mat3 axes = {{aim, vec3_cross(across, aim), across}};
+    // The nearest of the half turns is within a right angle or so of any rotation.
+    Quat guess = QUAT_IDENTITY;
+    double best = mat3_trace(axes);
+    for (int k = 0; k < 3; k++) {
+        double match = 2 * vec3_at(axes.column[k], k) - mat3_trace(axes);
+        guess = match > best ? quat_from_turns(vec3_axis(k), 0.5) : guess;
+        best = scalar_max(best, match);
+    }
+    Quat turn = mat3_nearest_rotation(axes, guess);
+    Vec3 axis = {turn.x, turn.y, turn.z};
+    return (Rotation){vec3_is_zero(axis) ? vec3_axis(1) : axis,
+                      scalar_atan2(vec3_length(axis), turn.w) * (360 / PI)};
+}
+
+static void *grow_list(Arena *arena, const void *items, size_t count, size_t more, size_t size) {
+    void *grown = arena_new(arena, count + more, size);
+    return count ? memcpy(grown, items, count * size) : grown;
+}
+
+static void add_joint(Scene *scene, JointPlan plan, SlingRole role, uint32_t body, uint32_t base) {
+    plan.role = role;
+    plan.bodies.count = base == WORLD_ID ? 1 : 2;
+    plan.bodies.items = arena_new(&scene->arena, 2, sizeof(NumberOrName));
+    plan.bodies.items[0] = (NumberOrName){true, scene->entries.items[body].name, body};
+    if (base != WORLD_ID)
+        plan.bodies.items[1] = (NumberOrName){true, scene->entries.items[base].name, base};
+    scene->joints.items[scene->joints.count++] = plan;
+}
+
+static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 ends[2],
+                       double radius) {
+    const Sling *sling = scene->sling;
+    scene->joints.items = grow_list(&scene->arena, scene->joints.items, scene->joints.count,
+                                    SLING_JOINTS, sizeof(JointPlan));
+    const JointPlan *plain = JOINT_TABLE.defaults;
+    JointPlan hand = *plain, band = *plain, tie = *plain;
+    hand.choice = tie.choice = band.choice = sling->choice;
+    hand.radius = tie.radius = 0;
+    hand.type = JOINT_FIXED;
+    hand.name = "sling_hand";
+    hand.release = sling->release;
+    add_joint(scene, hand, ROLE_HAND, pouch, WORLD_ID);
+    band.type = JOINT_ROPE;
+    band.stiffness = sling->stiffness;
+    band.radius = number_or(sling->radius, 0.1 * radius);
+    for (int side = 0; side < 2; side++) {
+        band.name = side ? "sling_right_band" : "sling_left_band";
+        band.from = ends[side];
+        band.anchor = side ? sling->right : sling->left;
+        add_joint(scene, band, ROLE_BAND, pouch, WORLD_ID);
+    }
+    for (int side = 0; side < 2; side++) {
+        tie.name = side ? "sling_right_tie" : "sling_left_tie";
+        tie.anchor = ends[side];
+        add_joint(scene, tie, ROLE_TIE, load, pouch);
+    }
+}
+
+static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
+    Roster roster = roster_create(scene);
+    uint32_t member;
+    bool found = roster_find(&roster, scene->sling->body, load, &member, error);
+    free(roster.names.items);
+    if (!found)
+        return false;
+    const Entry *entry = &scene->entries.items[*load];
+    return !(entry->fixed || entry->shape == SHAPE_PLANE || entry->generator) ||
+           FAIL(error, "its body must be a single one that can move, which bodies[%u] is not",
+                *load);
+}
+
+bool sling_add(Scene *scene, Error *error) {
+    const Sling *sling = scene->sling;
+    uint32_t load;
+    if (!find_load(scene, &load, error))
+        return false;
+    Vec3 aim = sling_aim(sling, scene->physics.gravity),
+         across = vec3_unit(vec3_sub(sling->right, sling->left));
+    if (vec3_length(aim) < 0.5)
+        return FAIL(error, "\"left\" and \"right\" must not be one above the other");
+    Entry loaded = scene->entries.items[load], pouch = *(const Entry *)ENTRY_TABLE.defaults;
+    Shape shape = entry_shape(&loaded);
+    double radius = POUCH_CLEARANCE * shape_outer_radius(shape);
+    Mesh mesh = pouch_mesh(radius);
+    Form *form = form_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
+    ARRAY_PUSH(scene->forms, form);
+    pouch.name = "sling_pouch";
+    pouch.shape = SHAPE_MESH;
+    pouch.form = form;
+    pouch.is_ghost = true;
+    pouch.position = entry_centred_pose(&loaded).position;
+    pouch.rotation = rotation_to(aim, across);
+    pouch.mass = POUCH_MASS * entry_mass(&loaded, shape);
+    pouch.choice.material = sling->choice.material;
+    scene->entries.items =
+        grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(Entry));
+    scene->entries.items[scene->entries.count++] = pouch;
+    const Vec3 ends[2] = {vec3_add_scaled(pouch.position, across, -radius),
+                          vec3_add_scaled(pouch.position, across, radius)};
+    add_joints(scene, load, (uint32_t)scene->entries.count - 1, ends, radius);
+    return true;
+}

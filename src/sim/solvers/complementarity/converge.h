@@ -1,0 +1,33 @@
+// Brings one island's problem within the stated tolerance, by sweeps and Newton rounds.
+#pragma once
+
+#include "sim/solvers/complementarity/newton.h"
+#include "sim/solvers/complementarity/sweeps.h"
+
+// Residuals, as shares of the problem's speed: the stated tolerance, and what a fine solve goes on
+// to while that stays cheap.
+#define TOLERANCE 1e-4
+#define FINE_TOLERANCE 1e-9
+
+// An island of more bodies than this would take hundreds of sweeps to reach that, in every step, so
+// it has a wider tolerance.
+enum { LARGE_ISLAND = 200 };
+#define LARGE_TOLERANCE 1e-2
+
+typedef struct {
+    double least_speed; // the problem's speed is taken as at least this, m/s
+    bool fine;
+    int most_steps; // of Newton's, where a solve must be quick; otherwise 0
+} Accuracy;
+
+// Room to work in. A zeroed one is ready.
+typedef struct {
+    Sweeps sweeps;
+    Newton newton;
+    ARRAY(Vec3) best, last; // the impulses with the least residual, and those before this round
+} Convergence;
+
+// The problem must be prepared. Returns 0, or the residual if that is beyond the tolerance.
+double converge(Convergence *convergence, Problem *problem, Accuracy accuracy);
+
+void convergence_free(Convergence *convergence);
