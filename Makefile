@@ -1,6 +1,7 @@
 # make            build ./topple
 # make deps       install what building and testing need (apt)
 # make movie      out/house.mp4 and out/swarm.mp4
+# make figures    every picture in the docs
 # make test       the test suite; test-sanitize, test-neon and test-povray go further
 #                 test-cluster runs a batch through GNU parallel and a one-node Slurm, as root
 # make golden     accept what is rendered now as the tests' reference pictures
@@ -24,8 +25,8 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iq
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LINKED_PACKAGES = libpng libdeflate libcjson imagequant
-# FFmpeg's libraries are not linked, but loaded when a movie is made. xxHash is inlined.
-PACKAGES = $(LINKED_PACKAGES) libxxhash libavcodec libavformat libavutil
+# FFmpeg's libraries and cairo are not linked, but loaded when they are needed. xxHash is inlined.
+PACKAGES = $(LINKED_PACKAGES) libxxhash libavcodec libavformat libavutil cairo-ft
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
@@ -53,7 +54,7 @@ LIBRARY_OBJECTS := $(filter-out $(CLI_OBJECTS),$(OBJECTS))
 # In `make deps movie`, nothing starts until the packages are there.
 DEPS_GOALS := $(filter deps deps-%,$(MAKECMDGOALS))
 
-.PHONY: all deps deps-bench deps-ci libraries-found movie clean
+.PHONY: all deps deps-bench deps-ci libraries-found movie figures clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -102,6 +103,9 @@ SWARM_FLAGS = --size 1280x720 --fps 30 --mode phong --set render.shutter=0
 movie: $(PROGRAM)
 	./$(PROGRAM) movie scenes/house.json -o out/house.mp4 $(or $(MOVIE_FLAGS),$(HOUSE_FLAGS))
 	./$(PROGRAM) movie scenes/swarm.json -o out/swarm.mp4 $(or $(MOVIE_FLAGS),$(SWARM_FLAGS))
+
+figures: $(PROGRAM)
+	@sh docs/figures.sh "$(abspath $(PROGRAM))"
 
 clean:
 	rm -rf topple out/build

@@ -7,8 +7,9 @@
 typedef struct {
     const Options *options;
     const Studio *studio;
-    Input *input;           // open, unless the command's input is a folder
-    bool *found_difference; // makes the exit status 1
+    Input *input;                // open, unless the command's input is a folder
+    bool *found_difference;      // makes the exit status 1
+    const InputRequest *request; // how the flags say that a run is to be opened
 } Call;
 
 typedef enum {
@@ -27,7 +28,7 @@ typedef struct {
 } Command;
 
 extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
-    EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND, BATCH_COMMAND;
+    EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND, BATCH_COMMAND, FIGURE_COMMAND;
 
 // What -o gave, or else out/NAME with this extension. The caller frees it.
 char *command_output(const Call *call, const char *extension);

@@ -13,8 +13,17 @@
 enum { EXIT_DONE = 0, EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
 
 static const Command *const COMMANDS[] = {
-    &MOVIE_COMMAND,   &SIMULATE_COMMAND, &RENDER_COMMAND, &ENCODE_COMMAND, &EXPORT_COMMAND,
-    &COMPARE_COMMAND, &CHECK_COMMAND,    &INFO_COMMAND,   &BATCH_COMMAND,  NULL,
+    &MOVIE_COMMAND,
+    &SIMULATE_COMMAND,
+    &RENDER_COMMAND,
+    &ENCODE_COMMAND,
+    &EXPORT_COMMAND,
+    &FIGURE_COMMAND,
+    &COMPARE_COMMAND,
+    &CHECK_COMMAND,
+    &INFO_COMMAND,
+    &BATCH_COMMAND,
+    NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -80,7 +89,7 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     timings_enter(PHASE_READING);
     bool ok = command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && command->run(&(Call){options, &studio, &input, found_difference}, error);
+    ok = ok && command->run(&(Call){options, &studio, &input, found_difference, &request}, error);
     input_close(&input);
     pool_destroy(pool);
     console_clear_bar(&console);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "batch/batch_file.h"
 #include "cli/compare_options.h"
+#include "cli/figure_options.h"
 #include "model/input_limits.h"
 
 #include <string.h>
@@ -171,8 +172,8 @@ static const Option OPTIONS[] = {
      "draft, good or final: picks the samples, bounces and denoising"},
     {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
      "the film's frame rate, such as 30 or 30000/1001"},
-    {"--frame", NULL, "K", TAKES_RANGE | TAKES_FRAME, parse_frame, "only frame K"},
-    {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE | TAKES_SERIES, parse_frames,
+    {"--frame", NULL, "K", TAKES_RANGE | TAKES_FRAME | TAKES_FIGURE, parse_frame, "only frame K"},
+    {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE | TAKES_SERIES | TAKES_FIGURE, parse_frames,
      "only frames A to B, both included"},
     {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
     {"--allow-mixed", NULL, NULL, TAKES_SERIES, NULL, "join frames of different runs"},
@@ -225,6 +226,34 @@ static const Option OPTIONS[] = {
      "accept the new pictures that fail as the references"},
     {"--prune", NULL, NULL, TAKES_COMPARE, NULL,
      "with --update, remove every reference that has no new picture"},
+    {"--width", NULL, "LENGTH", TAKES_FIGURE, figure_parse_width,
+     "the figure's width, such as 85mm, 6in or 1200px"},
+    {"--height", NULL, "LENGTH", TAKES_FIGURE, figure_parse_height,
+     "its height (what suits the content)"},
+    {"--dpi", NULL, "N", TAKES_FIGURE, figure_parse_dpi, "pixels to a printed inch (300)"},
+    {"--font-size", NULL, "POINTS", TAKES_FIGURE, figure_parse_font_size,
+     "the printed size of the lettering (8 or 9)"},
+    {"--title", NULL, "TEXT", TAKES_FIGURE, figure_parse_title, "a heading"},
+    {"--vary", NULL, "PATH=A,B,...", TAKES_FIGURE, figure_parse_variation,
+     "compare runs with these values of a scene key; may be repeated"},
+    {"--label", NULL, "TEXT", TAKES_FIGURE, figure_parse_label,
+     "a run's name in the figure; give one for each"},
+    {"--at", NULL, "MOMENTS", TAKES_FIGURE, figure_parse_moments,
+     "such as 0.5,frame:30,75%,before,first-impact+0.1,peak,rest"},
+    {"--count", NULL, "N", TAKES_FIGURE, figure_parse_count, "how many moments to choose"},
+    {"--per-row", NULL, "N", TAKES_FIGURE, figure_parse_per_row, "panels in a row"},
+    {"--time", NULL, "A:B", TAKES_FIGURE, figure_parse_time,
+     "the part of the run to show, in seconds"},
+    {"--quantity", NULL, "NAMES", TAKES_FIGURE, figure_parse_quantity,
+     "plot: energy, momentum, penetration, position, speed, radius..."},
+    {"--body", NULL, "NAME", TAKES_FIGURE, figure_parse_body,
+     "the body or group to plot, slice, follow or frame; may be repeated"},
+    {"--range", NULL, "A:B", TAKES_FIGURE, figure_parse_range,
+     "plot: the vertical axis; sdf: the colour scale"},
+    {"--slice", NULL, "AXIS[=M]", TAKES_FIGURE, figure_parse_slice,
+     "sdf: the plane, such as z=0.5"},
+    {"--no-points", NULL, NULL, TAKES_FIGURE, NULL, "sdf: leave out the point samples"},
+    {"--trajectories", NULL, NULL, TAKES_FIGURE, NULL, "strobe: draw the bodies' paths"},
     {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
@@ -276,12 +305,18 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     options->quiet |= strcmp(option->name, "--quiet") == 0;
     options->compare.update |= strcmp(option->name, "--update") == 0;
     options->compare.prune |= strcmp(option->name, "--prune") == 0;
+    options->figure.no_samples |= strcmp(option->name, "--no-points") == 0;
+    options->figure.trajectories |= strcmp(option->name, "--trajectories") == 0;
     options->help |= strcmp(option->name, "--help") == 0;
     return !value || FAIL(error, "%s takes no value", option->name);
 }
 
 static bool add_input(const char *word, const char *command, unsigned takes, Options *options,
                       Error *error) {
+    if (options->input && (takes & TAKES_FIGURE)) {
+        ARRAY_PUSH(options->figure.inputs, word);
+        return true;
+    }
     if (options->second_input)
         return FAIL(error, "\"%s\" takes two inputs, but got a third, \"%s\"", command, word);
     if (options->input && !(takes & TAKES_COMPARE))
@@ -319,6 +354,7 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
 
 void options_free(Options *options) {
     free(options->overrides.items);
+    figure_request_free(&options->figure);
     free(options->compare.ignored.items);
     free(options->compare.runs.items);
     free(options->compare.new_overrides.items);

@@ -6,6 +6,7 @@
 #include "film/input.h"
 #include "film/timeline.h"
 #include "media/video.h"
+#include "report/request.h"
 
 #include <stdio.h>
 
@@ -27,6 +28,7 @@ enum {
     TAKES_RUNS = 1 << 20,
     TAKES_SERIES = 1 << 21,
     TAKES_BATCH = 1 << 22,
+    TAKES_FIGURE = 1 << 25, // and a kind, then any number of inputs
 };
 
 typedef struct {
@@ -60,6 +62,7 @@ typedef struct {
     bool force, allow_mixed;
     const char *runs;
     BatchOptions batch;
+    FigureRequest figure;
 } Options;
 
 static inline FrameRange options_range(const Options *options) {

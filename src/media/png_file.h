@@ -12,6 +12,7 @@ typedef struct {
     Rate rate;
     PngStamp stamp;
     const char *settings; // UTF-8 to write, or NULL. Only png_file_read_settings reads it.
+    double dpi;           // to write, or 0 if the picture has no printed size
 } PngNotes;
 
 // Some rows, as a whole IDAT chunk.

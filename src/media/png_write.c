@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <libdeflate.h>
+#include <math.h>
 #include <string.h>
 
 // A 1080p frame has 90 bands. Each costs about 100 bytes of the file.
@@ -110,6 +111,10 @@ static void add_notes(png_structp png, png_infop info, const PngNotes *notes) {
         char stamp[PNG_STAMP_BYTES];
         png_stamp_to_text(&notes->stamp, stamp);
         add_text(png, info, PNG_STAMP_KEYWORD, stamp, PNG_TEXT_COMPRESSION_NONE);
+    }
+    if (notes->dpi > 0) {
+        png_uint_32 per_metre = (png_uint_32)lround(notes->dpi / 0.0254);
+        png_set_pHYs(png, info, per_metre, per_metre, PNG_RESOLUTION_METER);
     }
     if (notes->settings)
         add_text(png, info, PNG_SETTINGS_KEYWORD, notes->settings, PNG_ITXT_COMPRESSION_NONE);

@@ -1,0 +1,36 @@
+#include "report/figure.h"
+#include "cli/command.h"
+#include "cli/figure_options.h"
+
+static bool run(const Call *call, Error *error) {
+    FigureRequest request;
+    if (!figure_options_finish(call->options, &request, error))
+        return false;
+    Options named = *call->options;
+    named.input = request.inputs.items[0];
+    char *ending = text_format("-%s.png", FIGURE_KIND_NAMES[request.kind]);
+    char *path = command_output(&(Call){&named}, ending);
+    bool ok = figure_make(&request, call->request, path, call->studio, error);
+    if (ok)
+        command_announce(call, path);
+    free(ending);
+    free(path);
+    return ok;
+}
+
+const Command FIGURE_COMMAND = {
+    .name = "figure",
+    .summary = "draw a figure for a report, as PNG, PDF or SVG",
+    .usage = "KIND INPUT... [-o out/NAME-KIND.png]",
+    .description = "KIND is one of:\n"
+                   "  strip   a labelled row or grid of moments; each run gets a row\n"
+                   "  strobe  many moments in one picture, the earlier ones fading\n"
+                   "  plot    energy, or another quantity, against time; runs are overlaid\n"
+                   "  sdf     a slice through a body's or the scene's signed distance\n"
+                   "The output's extension chooses the format: .png, .pdf or .svg.",
+    .example =
+        "topple figure strip scenes/house.json --vary physics.solver=repulsion,shock -o a.pdf",
+    .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RUNS | TAKES_FIGURE,
+    .reads = READS_FOLDER,
+    .run = run,
+};
