@@ -19,6 +19,7 @@ typedef struct {
     Quantity quantity;
     ARRAY(Strand) strands;
     double least_span; // see Chart
+    Limits range;      // of the chart's y, in the quantity's unit; the caller may set it
 } History;
 
 // Like subject_find, but the error lists the bodies.

@@ -54,21 +54,44 @@ static const char *common_label(const History *histories, size_t count) {
     return label;
 }
 
-static char *axis_name(const Quantity *quantity, const char *subject) {
+// Joules take a prefix, so that the ticks stay short.
+static const char *rescale(Chart *chart, const char *unit) {
+    static const char *const names[] = {"µJ", "mJ", "J", "kJ", "MJ", "GJ"};
+    static const double sizes[] = {1e-6, 1e-3, 1, 1e3, 1e6, 1e9};
+    if (!unit || strcmp(unit, "J") != 0)
+        return unit;
+    double greatest = chart->least_span;
+    for (size_t i = 0; i < chart->lines.count; i++)
+        for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
+            greatest = fmax(greatest, fabs(chart->lines.items[i].points.items[j].y));
+    size_t chosen = 0;
+    while (chosen + 1 < COUNT_OF(sizes) && greatest >= (chosen < 2 ? 10 : 1e4) * sizes[chosen])
+        chosen++;
+    if (greatest < 1e-8 || greatest > 1e13)
+        return unit;
+    chart->least_span /= sizes[chosen];
+    for (size_t i = 0; i < chart->lines.count; i++)
+        for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
+            chart->lines.items[i].points.items[j].y /= sizes[chosen];
+    chart->y =
+        (Limits){chart->y.is_given, chart->y.low / sizes[chosen], chart->y.high / sizes[chosen]};
+    return names[chosen];
+}
+
+static char *axis_name(const Quantity *quantity, const char *subject, const char *unit) {
     Bytes name = {0};
     text_append(&name, "%s", quantity->words);
     if (subject && *subject)
         text_append(&name, ", %s", subject);
-    if (quantity->unit)
-        text_append(&name, " (%s)", quantity->unit);
+    if (unit)
+        text_append(&name, " (%s)", unit);
     return (char *)name.items;
 }
 
 Chart history_chart(History *histories, const char *const *labels, size_t count) {
     const Quantity *quantity = &histories->quantity;
     const char *common = common_label(histories, count);
-    Chart chart = {.x_name = "Time (s)"};
-    chart.y_name = keep_text(&chart, axis_name(quantity, common));
+    Chart chart = {.x_name = "Time (s)", .y = histories->range};
     size_t sources = 0, index = 0;
     for (size_t run = 0; run < count; run++) {
         sources += histories[run].strands.count;
@@ -90,5 +113,6 @@ Chart history_chart(History *histories, const char *const *labels, size_t count)
     for (int part = 0; quantity->parts > 1 && part < quantity->parts; part++)
         ARRAY_PUSH(chart.legend, (LegendEntry){quantity_part_name(quantity, part),
                                                part_stroke(quantity, part, sources == 1), !part});
+    chart.y_name = keep_text(&chart, axis_name(quantity, common, rescale(&chart, quantity->unit)));
     return chart;
 }

@@ -46,9 +46,9 @@ static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *
              history_read(&histories[run], &study->cases.items[run].input, study->studio, error);
     }
     if (ok) {
+        histories->range = study->request->range;
         *chart = history_chart(histories, labels, runs);
         chart->x = study->request->time;
-        chart->y = study->request->range;
     }
     for (size_t run = 0; run < runs; run++)
         history_free(&histories[run]);
@@ -83,6 +83,8 @@ static bool draw_column(Plate *plate, const Charts *charts, Error *error) {
     Margins margins[MOST_PANELS] = {0}, sides = {0};
     for (int round = 0; round < 4; round++) {
         lettering = gap * (panels - 1);
+        // The first round only guesses at the heights, so its sides may be too wide.
+        sides = round == 1 ? (Margins){0} : sides;
         for (size_t i = 0; i < charts->count; i++) {
             Rect rect = {0, 0, room.width, frame_height + margins[i].top + margins[i].bottom};
             margins[i] =
