@@ -156,6 +156,11 @@ static Gathering gather(Reader *reader, const Strand *strand, const Frame *frame
                          &frame->states.items[i], &gathering);
             largest = scalar_max(largest, vec3_greatest(vec3_abs(gathering.sum)));
         }
+    // Springs and wobbling are known only for the whole run.
+    if (history->quantity.gauge == GAUGE_ENERGY && strand->subject.end == BOUNDS_ID) {
+        double wobble = frame->flex.wobble_energy, elastic = frame->flex.elastic_energy;
+        gathering.sum = vec3_add(gathering.sum, (Vec3){wobble, elastic, wobble + elastic});
+    }
     // Keyframes keep about seven digits, so a sum that cancels is known no better than this.
     if (quantity_is_total(&history->quantity))
         history->least_span = scalar_max(history->least_span, 1e-5 * largest);

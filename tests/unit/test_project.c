@@ -8,7 +8,8 @@
 
 // Each list has a space on both sides of every word.
 #define FOUNDATIONS " base math geom model "
-#define LIBRARY FOUNDATIONS "scene collide sim audit keyframes exchange render media compare "
+#define LIBRARY                                                                                    \
+    FOUNDATIONS "scene collide sim audit keyframes exchange render media compare figure "
 
 static const struct {
     const char *folder, *may_include;
@@ -26,9 +27,11 @@ static const struct {
     {"render/", FOUNDATIONS "render "},
     {"src/media/", FOUNDATIONS "media "},
     {"src/compare/", FOUNDATIONS "media compare "},
+    {"src/figure/", FOUNDATIONS "media figure "},
     {"src/film/", LIBRARY "film "},
+    {"src/report/", LIBRARY "film report "},
     {"src/batch/", LIBRARY "film batch "},
-    {"src/cli/", LIBRARY "film batch cli "},
+    {"src/cli/", LIBRARY "film report batch cli "},
 };
 
 static const struct {
@@ -38,6 +41,7 @@ static const struct {
     {"<png.h>", "src/media/"},           {"<libav", "src/media/"},
     {"<signal.h>", "src/cli/"},          {"intrin.h>", "src/math/lanes_"},
     {"<arm_neon.h>", "src/math/lanes_"}, {"<libimagequant.h>", "src/media/"},
+    {"<cairo", "src/figure/"},
 };
 
 static int files_checked;
