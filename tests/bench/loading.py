@@ -25,8 +25,13 @@ def body(index: int, chance: random.Random) -> Json:
 
 
 def write_scene(path: Path, count: int) -> None:
+    """One body at a time, since a child's peak memory counts this process's."""
     chance = random.Random(1)
-    path.write_text(json.dumps({"bodies": [body(i, chance) for i in range(count)]}, indent=2))
+    with path.open("w") as file:
+        for i in range(count):
+            file.write(",\n    " if i else '{\n  "bodies": [\n    ')
+            file.write(json.dumps(body(i, chance), indent=2).replace("\n", "\n    "))
+        file.write("\n  ]\n}\n")
 
 
 def time_loading(rig: Rig) -> None:
