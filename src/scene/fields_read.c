@@ -150,6 +150,8 @@ static bool read_selector(const Table *table, const Place *place, void *value, i
     // With the selector misspelt or missing, its absence explains more than the keys it would
     // allow.
     for (const cJSON *child = place->node->child; child; child = child->next) {
+        if (find_field(table, child->string, *selected))
+            continue;
         Suggestion suggestion = {.word = child->string};
         suggestion_offer(&suggestion, field->key);
         if (suggestion.distance <= 1)

@@ -153,7 +153,7 @@ bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error
     const Entry *group = &scene->entries.items[entry];
     int count = group->generator->count, done = 0;
     Region region;
-    if (!placements_have_room(placed, count, error) || !find_region(scene, group, &region, error))
+    if (!find_region(scene, group, &region, error))
         return false;
     Cells cells = cells_create(region, 2 * shape_outer_radius(entry_shape(group)), count);
     Obstacles obstacles = obstacles_create(placed);

@@ -82,9 +82,6 @@ bool generate_wall(const Scene *scene, uint32_t entry, Placements *placed, Error
         if (opening->row >= plan->rows || fabs(opening->center) > plan->length / 2)
             return FAIL(error, "openings[%zu] lies outside the wall", i);
     }
-    double row_bricks = ceil(plan->length / wall->size.x) + (double)plan->openings.count + 1;
-    if (!placements_have_room(placed, row_bricks * plan->rows, error))
-        return false;
     size_t before = placed->count;
     Mason mason = {scene, entry, plan, wall->size, 0, placed};
     for (; mason.row < plan->rows; mason.row++)

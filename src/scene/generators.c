@@ -1,19 +1,12 @@
 #include "scene/generators.h"
 
 #include "math/random.h"
-#include "model/input_limits.h"
 
 void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
                     Vec3 offset) {
     Pose pose = entry_pose(&scene->entries.items[entry]);
     pose.position = pose_world_from_body(pose, offset);
     ARRAY_PUSH(*placed, (Placement){.entry = entry, .shape = shape, .pose = pose});
-}
-
-bool placements_have_room(const Placements *placed, double more, Error *error) {
-    double total = (double)placed->count + more;
-    return total <= MOST_BODIES ||
-           FAIL(error, "this makes about %.0f bodies, but the limit is %d", total, MOST_BODIES);
 }
 
 // From where a shape's origin goes to where its centre of mass does.
@@ -26,8 +19,7 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
     Shape shape = entry_shape(&scene->entries.items[entry]);
     Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_all(1)), 0.5);
     Vec3 spacing = vec3_is_given(grid->spacing) ? grid->spacing : vec3_scale(shape.half, 2);
-    if (!placements_have_room(placed, counts.x * counts.y * counts.z, error))
-        return false;
+    (void)error;
     for (int y = 0; y < counts.y; y++)
         for (int z = 0; z < counts.z; z++)
             for (int x = 0; x < counts.x; x++)
@@ -40,8 +32,7 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
 // Only their sizes: where each one enters depends on the run, so sim/emitters.c chooses that.
 bool generate_emitted(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
     const Generator *emitter = scene->entries.items[entry].generator;
-    if (!placements_have_room(placed, emitter->count, error))
-        return false;
+    (void)error;
     Random random = {random_mix((uint64_t)emitter->seed)};
     for (int i = 0; i < emitter->count; i++) {
         Shape shape = entry_shape(&scene->entries.items[entry]);

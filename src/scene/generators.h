@@ -24,6 +24,3 @@ GeneratorFunction generate_grid, generate_wall, generate_fill, generate_emitted;
 // `offset` is in the entry's own axes.
 void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
                     Vec3 offset);
-
-// Fails if that many more bodies would be too many.
-bool placements_have_room(const Placements *placed, double more, Error *error);

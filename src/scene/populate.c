@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/input_limits.h"
+#include "scene/body_count.h"
 #include "scene/generators.h"
 #include "scene/rigging.h"
 
@@ -46,7 +47,7 @@ static bool place_all(const Scene *scene, Placements *placed, Group *groups, Err
             groups[i] = (Group){first, placed->count - first};
         }
     }
-    return placements_have_room(placed, 0, error);
+    return true;
 }
 
 typedef struct {
@@ -156,6 +157,8 @@ static void warn_of_taken_index(const Scene *scene, size_t entry, const char *fi
 
 bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
                     const Reporter *reporter, Error *error) {
+    if (!scene_check_body_count(scene, MOST_BODIES, error))
+        return FAIL_WITHIN(error, "%s: ", name);
     Placements placed = {0};
     ARRAY_RESERVE(placed, scene->entries.count);
     Group *groups = memory_new(scene->entries.count, sizeof *groups);

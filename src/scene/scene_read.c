@@ -54,7 +54,14 @@ static bool suits_reading_apart(const JsonScan *scan, Overrides overrides) {
     for (size_t i = 0; i < overrides.count; i++)
         if (strncmp(overrides.items[i], BODIES_KEY, strlen(BODIES_KEY)) == 0)
             return false;
-    return scan->item_starts.count > LEAST_BODIES && scan->item_starts.count <= MOST_BODIES;
+    return scan->item_starts.count > LEAST_BODIES;
+}
+
+static bool check_list_length(const JsonScan *scan, const char *name, Error *error) {
+    size_t starts = scan->item_starts.count;
+    return starts <= MOST_BODIES + 1 ||
+           FAIL(error, "%s: " BODIES_KEY ": there are %zu, but the limit is %d", name, starts - 1,
+                MOST_BODIES);
 }
 
 static cJSON *tree_without_bodies(const JsonScan *scan) {
@@ -96,6 +103,7 @@ bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides override
     JsonScan scan = {0};
     bool ok = text_decode(text, name, error) &&
               json_scan((char *)text->items, name, BODIES_KEY, &scan, error) &&
+              check_list_length(&scan, name, error) &&
               ((suits_reading_apart(&scan, overrides) &&
                 read_apart(pool, &scan, overrides, scene, canonical)) ||
                read_whole(&scan, name, overrides, scene, canonical, error));
