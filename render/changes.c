@@ -8,6 +8,7 @@
 typedef struct {
     Surface surface;
     Placing placing;
+    uint64_t stamp; // of its carving
 } Likeness;
 
 struct Snapshot {
@@ -21,6 +22,8 @@ static Likeness likeness_of(const Stage *stage, uint32_t handle) {
     Likeness likeness = {stage->surfaces.items[placing.body], placing};
     likeness.surface.handle &= HANDLE_SLICED;
     likeness.placing.body = 0;
+    if (likeness.surface.kind >= KIND_FIRST_CARVED)
+        likeness.stamp = stage_carving(stage, likeness.surface.kind)->stamp;
     return likeness;
 }
 
@@ -56,11 +59,18 @@ static void add_place(Changes *changes, Aabb box) {
     ARRAY_PUSH(changes->places.items, (BvhItem){box});
 }
 
+// A prop has one of its own here.
+static uint32_t id_in_cast(const Stage *stage, uint32_t handle) {
+    int32_t body = stage->placings.items[handle / 2].body;
+    return stage->scenery->props.items.count ? stage->posing.frame.states.items[body].id
+                                             : stage->surfaces.items[body].id;
+}
+
 static void compare_bodies(Changes *changes, const Stage *stage, const Bvh *tree) {
     for (const BvhItem *item = tree->items.items; item < tree->items.items + tree->items.count;
          item++) {
         Likeness likeness = likeness_of(stage, item->id);
-        Snapshot *last = &changes->bodies.items[likeness.surface.id];
+        Snapshot *last = &changes->bodies.items[id_in_cast(stage, item->id)];
         Snapshot now = {.box = item->box, .is_there = true};
         memcpy(now.likeness, &likeness, sizeof likeness);
         // A likeness holds only the first slice of a bent path.

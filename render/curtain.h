@@ -18,7 +18,8 @@ typedef struct {
 
 #define CURTAIN_BOX 0x80000000U
 #define CURTAIN_GLASS 0x40000000U
-#define CURTAIN_HANDLE (CURTAIN_GLASS - 1)
+#define CURTAIN_SUNDRY 0x20000000U // which has CURTAIN_BOX too
+#define CURTAIN_HANDLE (CURTAIN_SUNDRY - 1)
 
 typedef struct {
     float near;

@@ -1,6 +1,7 @@
 #include "render/dress.h"
 
 #include "render/color.h"
+#include "render/posing.h"
 
 #include <stdatomic.h>
 
@@ -40,15 +41,17 @@ static double plane_in_view(const Scenery *scenery, const Body *plane) {
 // once.
 static double pattern_size(const Scenery *scenery, const Body *body, const Pattern *pattern,
                            Shape shape) {
-    // Shares of a sphere's radius, of a box's longest half side, and of a plane's round size.
-    static const double shares[][SHAPE_KINDS] = {
+    // Shares of a sphere's radius, of any other body's longest half side, and of a plane's round
+    // size.
+    static const double shares[][SHAPE_PLANE + 1] = {
         [PATTERN_CHECKER] = {2, 0.5, 1},     [PATTERN_STRIPES] = {0.4, 0.25, 1},
         [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.12, 0.04, 0.05},
         [PATTERN_SPECKLE] = {0.4, 0.3, 0.5}, [PATTERN_IMAGE] = {0, 0, 4},
     };
     double scale = shape.kind == SHAPE_PLANE ? round_size(plane_in_view(scenery, body) / 12)
                                              : vec3_greatest(shape.half);
-    return number_or(pattern->size, shares[pattern_kind(pattern)][shape.kind] * scale);
+    ShapeKind like = shape.kind > SHAPE_PLANE ? SHAPE_BOX : shape.kind;
+    return number_or(pattern->size, shares[pattern_kind(pattern)][like] * scale);
 }
 
 Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
@@ -68,7 +71,7 @@ Vec3 pattern_period(const Scenery *scenery, const Body *plane) {
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
 
-// Planes get none: light from them is found by bouncing alone.
+// A sundry counts as the box round it. Planes get none: light from them is found by bouncing alone.
 static double glow_power(const Surface *surface, Shape shape, double emission) {
     Vec3 half = shape.half;
     double area = shape.kind == SHAPE_SPHERE
@@ -81,7 +84,7 @@ static void note_glows(Stage *stage, const Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &stage->scenery->cast->bodies.items[state->id];
-        double power = glow_power(&stage->surfaces.items[i], state_shape(state, body),
+        double power = glow_power(&stage->surfaces.items[i], staged_shape(stage, state),
                                   body_material(body, stage->scenery->scene)->emission);
         if (power == 0)
             continue;
@@ -106,7 +109,10 @@ static void dress_some(void *context, Piece bodies) {
         const BodyState *state = &dresser->frame->states.items[i];
         const Body *body = &scenery->cast->bodies.items[state->id];
         const Material *material = body_material(body, scenery->scene);
-        Shape shape = state_shape(state, body);
+        const Prop *prop = props_find(&scenery->props, state->id);
+        // A pattern keeps its size however a skin or a cord is stretched.
+        Shape shape =
+            prop && prop->kind != PROP_PART ? body->shape : staged_shape(dresser->stage, state);
         uint32_t finish = scenery->finishes.of_entry.items[body->entry];
         const Pattern *pattern = material_pattern(material);
         double size = pattern ? pattern_size(scenery, body, pattern, shape) : 0;
@@ -114,8 +120,9 @@ static void dress_some(void *context, Piece bodies) {
             .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),
             .pattern_scale = size > 1e-12 ? (float)(1 / size) : 0,
             .finish = (int32_t)finish,
-            .kind = (int32_t)shape.kind,
-            .id = state->id,
+            .kind = (int32_t)(scenery->props.kinds.count ? scenery->props.kinds.items[state->id]
+                                                         : shape.kind),
+            .id = prop ? prop->owner : state->id,
         };
         any_glows |= material->emission > 0;
     }

@@ -37,10 +37,18 @@ static bool is_break(const Inking *inking, const Sounding *a, const Sounding *b)
     return fabs(vec3_dot(step, vec3_add(normal, other))) > 4 * pixel;
 }
 
+// The links of a cord count as one.
+static bool are_on_one_body(const Stage *stage, const Sounding *a, const Sounding *b) {
+    if (a->body == b->body || a->body < 0 || b->body < 0)
+        return a->body == b->body;
+    uint32_t id = stage->surfaces.items[a->body].id;
+    return id >= stage->scenery->props.first && id == stage->surfaces.items[b->body].id;
+}
+
 // How much ink lies between two samples, from 0 to 1. The nearer body's size decides.
 static double ink_between(const Inking *inking, const Sounding *a, const Sounding *b) {
     float size = a->size == 0 || (b->size > 0 && b->depth < a->depth) ? b->size : a->size;
-    if (size == 0 || (a->body == b->body && !is_break(inking, a, b)))
+    if (size == 0 || (are_on_one_body(inking->stage, a, b) && !is_break(inking, a, b)))
         return 0;
     return scalar_clamp(size / (LEAST_INKED_RADIUS * inking->width) - 1, 0, 1);
 }

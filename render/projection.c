@@ -16,14 +16,15 @@ enum {
 // A body thinner than this many pixels could slip between their centres.
 #define THIN_PIXELS 1.5
 
-// Starts the footprints with the handles of a troupe's spheres and boxes.
+// Starts the footprints with the handles of a troupe's bodies, but for its planes.
 static void list_troupe(const Troupe *troupe, uint32_t flags, Footprints *footprints) {
+    static const uint32_t marks[TREES] = {
+        [SHAPE_BOX] = CURTAIN_BOX, [TREE_OF_SUNDRIES] = CURTAIN_BOX | CURTAIN_SUNDRY};
     for (size_t kind = 0; kind < COUNT_OF(troupe->trees); kind++) {
         const Bvh *tree = &troupe->trees[kind].binary;
         for (size_t i = 0; i < tree->items.count; i++)
             ARRAY_PUSH(footprints->items,
-                       (Footprint){.handle = tree->items.items[i].id | flags |
-                                             (kind == SHAPE_BOX ? CURTAIN_BOX : 0)});
+                       (Footprint){.handle = tree->items.items[i].id | flags | marks[kind]});
     }
 }
 

@@ -30,8 +30,15 @@ static Section section_for(const Cut *cut, const View *home) {
 
 void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const Assets *assets,
                   const View *home, Isa isa) {
+    Props props;
+    props_make(&props, scene, cast, scene->render.mode == MODE_PATH);
+    Plan plan = plan_for(scene, home);
+    if (props.cast) {
+        scene = props.scene;
+        cast = props.cast;
+    }
     *scenery =
-        (Scenery){scene, cast, *home, plan_for(scene, home), .slices = slices_for(scene, cast)};
+        (Scenery){scene, cast, *home, plan, .props = props, .slices = slices_for(scene, cast)};
     scenery->cut = section_for(scene->render.cut, home);
     heavens_make(&scenery->heavens, scene, assets, home);
     finishes_make(&scenery->finishes, scene, assets, isa);
@@ -40,4 +47,5 @@ void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const 
 void scenery_free(Scenery *scenery) {
     heavens_free(&scenery->heavens);
     finishes_free(&scenery->finishes);
+    props_free(&scenery->props);
 }

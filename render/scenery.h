@@ -5,6 +5,7 @@
 #include "model/cast.h"
 #include "render/finish.h"
 #include "render/plan.h"
+#include "render/props.h"
 #include "render/sky.h"
 
 // The cutting plane. Its unit normal points to the side that is taken away; zero for no cut.
@@ -18,12 +19,13 @@ static inline double section_height(Section cut, Vec3 point) {
 }
 
 typedef struct {
-    const Scene *scene;
+    const Scene *scene; // these two include the props
     const Cast *cast;
     View home; // default suns and sizes suit this view
     Plan plan;
     Heavens heavens;
     Finishes finishes;
+    Props props;
     Section cut;
     int slices; // the open shutter's time is cut into this many; 0 for no motion blur
 } Scenery;

@@ -1,7 +1,8 @@
 #include "render/shutter.h"
 
+#include "render/posing.h"
+
 // Pixels.
-#define UNSEEN_ERROR 0.1
 #define UNSEEN_CREEP 0.01
 
 void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
@@ -10,11 +11,7 @@ void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, co
     ARRAY_EXTEND(stage->poses, first + scenery->cast->bodies.count);
     for (size_t i = 0; i < frame->states.count; i++)
         stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
-}
-
-// How wide a pixel is at that distance, m.
-static double pixel_at(const View *view, const Plan *plan, double distance) {
-    return 2 * view->half_height / plan->height * (view->orthographic ? view->distance : distance);
+    posing_add_moment(stage, scenery, view, frame, stage->poses.items + first);
 }
 
 // How far a point of the body moves, at most, between the two orientations, for each metre from its
@@ -46,7 +43,7 @@ Course course_of_body(const Stage *stage, const View *view, const BodyState *sta
     const Body *body = &stage->scenery->cast->bodies.items[state->id];
     if (body->fixed || !stage->views.count)
         return COURSE_STILL;
-    Shape shape = state_shape(state, body);
+    Shape shape = staged_shape(stage, state);
     double radius = shape_outer_radius(shape);
     double nearest = vec3_distance(state->pose.position, view->position) - radius;
     double unseen = UNSEEN_ERROR * pixel_at(view, &stage->scenery->plan, scalar_max(nearest, 0));
@@ -61,6 +58,8 @@ Course course_of_body(const Stage *stage, const View *view, const BodyState *sta
             vec3_distance(pose.position, vec3_lerp(start, end, (double)moment / (double)last));
         if (shows_spin)
             error += radius * turn_between(pose.orientation, state->pose.orientation);
+        if (is_link(stage, state->id))
+            error += vec3_distance(half_at_moment(stage, state->id, moment), shape.half);
         if (error > unseen || pose_is_absent(pose))
             return COURSE_BENT;
     }

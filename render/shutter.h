@@ -3,6 +3,14 @@
 
 #include "render/stage.h"
 
+// Pixels.
+#define UNSEEN_ERROR 0.1
+
+// How wide a pixel is at that distance, m.
+static inline double pixel_at(const View *view, const Plan *plan, double distance) {
+    return 2 * view->half_height / plan->height * (view->orthographic ? view->distance : distance);
+}
+
 typedef enum { COURSE_STILL, COURSE_STRAIGHT, COURSE_BENT } Course;
 
 // A body is straight if, to well within a pixel, it keeps a steady velocity and does not turn.

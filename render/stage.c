@@ -1,14 +1,16 @@
 #include "render/stage.h"
 
 #include "render/dress.h"
+#include "render/posing.h"
 #include "render/projection.h"
 #include "render/shutter.h"
 
 // A leaf costs a box test, so it pays to put several cheap spheres in one.
-static const unsigned ITEMS_A_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1};
+static const unsigned ITEMS_A_LEAF[] = {
+    [SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1, [TREE_OF_SUNDRIES] = 1};
 
-// Glass boxes are drawn smaller by this share of their thickness. The film of air that it leaves
-// under a resting one keeps its face from flickering with the floor's.
+// Glass bodies that can lie flat are drawn smaller by this share of their thickness. The film of
+// air that it leaves under a resting one keeps its face from flickering with the floor's.
 #define GLASS_SHRINK 0.004
 
 // What stage_set works from.
@@ -56,27 +58,48 @@ static size_t slices_of(const Setter *setter, uint32_t index) {
     return setter->courses[index] == COURSE_BENT ? setter->stage->views.count - 1 : 1;
 }
 
+// A mesh can only be scaled, and a sheet must stay where it is.
+static Vec3 glass_half(const Setter *setter, uint32_t index, Vec3 half) {
+    int32_t kind = setter->stage->surfaces.items[index].kind;
+    if (kind == SHAPE_BOX || kind == SHAPE_CYLINDER)
+        return vec3_sub(half, vec3_all(GLASS_SHRINK * vec3_least(half)));
+    bool is_solid = kind >= KIND_FIRST_CARVED && stage_carving(setter->stage, kind)->closed;
+    return is_solid ? vec3_scale(half, 1 - GLASS_SHRINK * vec3_least(half) / vec3_greatest(half))
+                    : half;
+}
+
+// A link's twist means nothing, and may jump.
+static void stretch_link(const Stage *stage, uint32_t id, size_t from, size_t to, Stride *stride) {
+    Vec3 sum = vec3_add(quat_rotate(pose_at_moment(stage, id, from).orientation, vec3_axis(1)),
+                        quat_rotate(pose_at_moment(stage, id, to).orientation, vec3_axis(1)));
+    stride->start.orientation = link_orientation(sum);
+    stride->shape.half = vec3_max(half_at_moment(stage, id, from), half_at_moment(stage, id, to));
+}
+
 static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
     const Stage *stage = setter->stage;
     const BodyState *state = &setter->frame->states.items[index];
     const Body *body = body_at(setter, index);
-    Stride stride = {state_shape(state, body), state->pose, vec3_all(0)};
+    Stride stride = {staged_shape(stage, state), state->pose, vec3_all(0)};
     if (stride.shape.kind == SHAPE_PLANE)
         stride.start.position = centre_near_camera(
             state->pose, pattern_period(stage->scenery, body), setter->view->position);
-    if (stride.shape.kind == SHAPE_BOX && is_glass(setter, index))
-        stride.shape.half =
-            vec3_sub(stride.shape.half, vec3_all(GLASS_SHRINK * vec3_least(stride.shape.half)));
+    if (stride.shape.kind != SHAPE_SPHERE && is_glass(setter, index))
+        stride.shape.half = glass_half(setter, index, stride.shape.half);
+    if (stride.shape.form)
+        stride.shape = (Shape){SHAPE_BOX, stride.shape.half};
     Course course = setter->courses[index];
     if (course != COURSE_STILL) {
+        size_t end = course == COURSE_BENT ? slice + 1 : stage->views.count - 1;
         Pose from = pose_at_moment(stage, state->id, slice);
-        Pose to = pose_at_moment(stage, state->id,
-                                 course == COURSE_BENT ? slice + 1 : stage->views.count - 1);
+        Pose to = pose_at_moment(stage, state->id, end);
         if (pose_is_absent(from) || pose_is_absent(to)) {
             stride.shape.half = vec3_all(0);
         } else {
             stride.start = (Pose){from.position, quat_blend(from.orientation, to.orientation, 0.5)};
             stride.drift = vec3_sub(to.position, from.position);
+            if (is_link(stage, state->id))
+                stretch_link(stage, state->id, slice, end, &stride);
         }
     }
     stride.start.position = vec3_sub(stride.start.position, setter->view->position);
@@ -147,7 +170,7 @@ static size_t join_troupes(const Setter *setter) {
         if (kind == SHAPE_PLANE)
             ARRAY_PUSH(troupe->planes, i);
         else
-            ARRAY_PUSH(troupe->trees[kind].binary.items, (BvhItem){.id = i});
+            ARRAY_PUSH(troupe->trees[tree_of(kind)].binary.items, (BvhItem){.id = i});
     }
     return placings;
 }
@@ -211,10 +234,11 @@ void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Fra
     stage->cut = (StagedCut){float3_from(scenery->cut.normal),
                              (float)-section_height(scenery->cut, view->position),
                              !vec3_is_zero(scenery->cut.normal)};
+    frame = posing_set(stage, view, frame, pool);
     stage_dress(stage, frame, pool);
     clear(&stage->solid);
     clear(&stage->glass);
-    stage->anything_moves = stage->lens_count > 1;
+    stage->anything_moves = stage->lens_count > 1 || stage->posing.wobbles;
     Setter setter = {stage, frame, view, pool, ARRAY_RESERVE(stage->courses, frame->states.count)};
     pool_run_pieces(pool, frame->states.count, STAGE_BODIES_A_TASK, find_courses, &setter);
     size_t placings = 1 + join_troupes(&setter);
@@ -243,6 +267,7 @@ void stage_free(Stage *stage) {
     troupe_free(&stage->solid);
     troupe_free(&stage->glass);
     lots_free(&stage->glowing);
+    posing_free(&stage->posing);
     free(stage->courses.items);
     free(stage->views.items);
     free(stage->poses.items);

@@ -30,11 +30,20 @@ typedef struct {
     Float3 color;
     float pattern_scale; // the inverse of its size, 1/m
     int32_t finish, handle;
-    int32_t kind; // a ShapeKind
-    uint32_t id;  // in the cast, so it lasts from frame to frame
+    int32_t kind; // a ShapeKind, or from KIND_FIRST_CARVED
+    uint32_t id;  // in the run's cast, so it lasts from frame to frame; a prop has its owner's
 } Surface;
 
-// The bodies of one shape. The items' ids are handles.
+// Stands for every shape but spheres, boxes and planes.
+#define SHAPE_SUNDRY SHAPE_KINDS
+
+enum { TREE_OF_SUNDRIES = SHAPE_PLANE, TREES };
+
+static inline size_t tree_of(int32_t kind) {
+    return kind < SHAPE_PLANE ? (size_t)kind : TREE_OF_SUNDRIES;
+}
+
+// The spheres, the boxes or the sundries. The items' ids are handles.
 typedef struct {
     Bvh binary;
     WideTree wide; // only in path mode
@@ -42,8 +51,8 @@ typedef struct {
 
 // Bodies that treat a shadow ray alike.
 typedef struct {
-    Tree trees[SHAPE_PLANE]; // by ShapeKind
-    Indices planes;          // handles
+    Tree trees[TREES]; // see tree_of
+    Indices planes;    // handles
     bool is_empty;
 } Troupe;
 
@@ -63,6 +72,17 @@ typedef struct {
     float offset;
     bool is_made;
 } StagedCut;
+
+// The props in one frame.
+typedef struct {
+    Frame frame;               // only its states: those of the plain bodies, and then of the props
+    ARRAY(Pose) poses;         // by prop
+    ARRAY(Vec3) halves;        // by prop
+    ARRAY(Carving) carvings;   // by skin
+    bool wobbles;              // some skin changes its shape while the shutter is open
+    ARRAY(Vec3) moment_halves; // for each moment, for each prop
+    ARRAY(Float3) nodes;       // a frame's, at each end of each stretch
+} Posing;
 
 enum { MOST_CURTAINS = 4 };
 
@@ -84,10 +104,19 @@ typedef struct {
     Lots glowing;         // of the surfaces, by the light that each gives; only in path mode
     int glowing_count;
     Bytes courses; // scratch
+    Posing posing;
     // From stage_add_moment, until stage_set.
     ARRAY(View) views;
     ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent
 } Stage;
+
+static inline const Carving *stage_carving(const Stage *stage, int32_t kind) {
+    const Props *props = &stage->scenery->props;
+    size_t number = (size_t)(kind - KIND_FIRST_CARVED);
+    return number < props->carvings.count
+               ? &props->carvings.items[number]
+               : &stage->posing.carvings.items[number - props->carvings.count];
+}
 
 // For motion blur: before stage_set, give the moments at the ends of the scenery's slices, in
 // order.

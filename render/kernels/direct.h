@@ -110,7 +110,7 @@ KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *be
         real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
 }
 
-// One shadow ray for each lane, and what arrives if it meets no sphere or box.
+// One shadow ray for each lane, and what arrives if it meets no body but planes.
 typedef struct {
     Flight *flight;
     Response *response;

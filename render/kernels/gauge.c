@@ -42,8 +42,11 @@ static void sound_packet(const Stage *stage, Raster raster, int column, int row,
         find_spots(stage, &rays, distance, hits.body, found, pixel, &spots);
         point = spots.point;
         normal = spots.normal;
-        size = real_where(mask_without(found, spots.outfit.endless),
-                          real3_greatest(spots.placed.half) / pixel);
+        Mask plain =
+            ints_less((Ints)spots.outfit.id, ints_all((int32_t)stage->scenery->props.first));
+        size =
+            real_select(plain, real3_greatest(spots.placed.half), spots.placed.half.x); // or a cord
+        size = real_where(mask_without(found, spots.outfit.endless), size / pixel);
     }
     for (int lane = 0; lane < LANES; lane++)
         if (columns[lane] < raster.width && rows[lane] < raster.height)

@@ -16,7 +16,8 @@ KERNEL_INLINE Real3 face_weights(Real3 local, Real3 half) {
     return real3_mul(areas, real3_max(box_excess(local, half), real3_of(0)));
 }
 
-// That of beam_from_glow, for a ray from `origin` that meets the body at that distance.
+// That of beam_from_glow, for a ray from `origin` that meets the body at that distance. A
+// sundry is sought in the box round it, so for one the distance is to that.
 KERNEL_INLINE Real glow_density(const Stage *stage, const Placed *placed, const Outfit *outfit,
                                 Real3 origin, Real distance, Mask active) {
     Real3 offset = real3_sub(origin, placed->centre);
@@ -65,6 +66,11 @@ KERNEL_FUNCTION Beam beam_from_glow(const Stage *stage, const Rays *from, Ints o
         distance = real_select(boxes, distance_to(&placed, SHAPE_BOX, &rays), distance);
     }
     Real density = glow_density(stage, &placed, &outfit, from->origin, distance, active);
+    if (mask_any(outfit.sundry))
+        distance = real_select(outfit.sundry,
+                               distance_to_any(stage, &placed, SHAPE_SUNDRY, outfit.handle, &rays,
+                                               real_all(REAL_FAR), outfit.sundry, FIND_NEAREST),
+                               distance);
     Real emission = looks_of(stage, outfit.finish, active).emission;
     return (Beam){rays.direction, distance * (1 - 10 * STAGE_ROUNDING),
                   real3_scale(outfit.color, emission / (FLOAT_PI * density)), density,

@@ -2,6 +2,7 @@
 // distant floor turns plain instead of shimmering.
 #pragma once
 
+#include "geom/box.h"
 #include "render/kernels/noise.h"
 #include "render/kernels/picture.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     Real3 normal;        // outward
     Real3 half;          // the body's own half extent
     Mask round, endless; // it is a sphere; it is a plane
+    Mask rolled;         // it is the side of a capsule or a cylinder
     Mask flat[3];        // the surface keeps this coordinate constant
     Mask sized;          // else a picture covers each face once, and the unit is the metre
     Words id;
@@ -111,11 +113,12 @@ KERNEL_INLINE Real wood_share(const Patch *patch) {
     return real_clamp(0.45f + 0.5f * rings + 0.25f * (fibres + tone), 0, 1) + 1.3f * joint;
 }
 
-// A sphere wears the picture as a globe does. Each face of a box shows it upright from outside.
+// A sphere wears the picture as a globe does, and a rod as a tin does its label. Each face of a box
+// shows it upright from outside, and a mesh is like the face that it most nearly matches.
 KERNEL_INLINE Real3 image_color(const Patch *patch, const Texture *texture, Mask active) {
-    Real3 p = patch->point, n = patch->normal, half = patch->half;
-    Mask on_x = patch->flat[0], on_y = patch->flat[1],
-         tiled = mask_without(patch->sized, patch->round);
+    Real3 p = patch->point, n = box_face_normal(patch->normal, real3_of(0)), half = patch->half;
+    Mask on_x = real_positive(real_abs(n.x)), on_y = real_positive(real_abs(n.y)),
+         wrapped = patch->round | patch->rolled, tiled = mask_without(patch->sized, wrapped);
     float width = (float)texture->levels->width, height = (float)texture->levels->height;
     Real2 extent = {
         real_select(tiled, real_all(1), 2 * real_select(on_x, half.z, half.x)),
@@ -125,16 +128,18 @@ KERNEL_INLINE Real3 image_color(const Patch *patch, const Texture *texture, Mask
                    0.5f + real_select(on_y, n.y * p.z, -p.y) / extent.y};
     place.x = real_select(tiled, place.x - real_floor(place.x), place.x);
     place.y = real_select(tiled, place.y - real_floor(place.y), place.y);
-    if (mask_any(patch->round & active)) {
-        Real2 globe = globe_place(n);
-        place = (Real2){real_select(patch->round, globe.x, place.x),
-                        real_select(patch->round, globe.y, place.y)};
-        extent.x = real_select(patch->round, 2 * FLOAT_PI * half.x, extent.x);
-        extent.y = real_select(patch->round, FLOAT_PI * half.x, extent.y);
+    if (mask_any(wrapped & active)) {
+        Real2 globe = globe_place(patch->normal);
+        globe.y = real_select(patch->rolled, real_clamp(0.5f - 0.5f * p.y / half.y, 0, 1), globe.y);
+        place =
+            (Real2){real_select(wrapped, globe.x, place.x), real_select(wrapped, globe.y, place.y)};
+        extent.x = real_select(wrapped, 2 * FLOAT_PI * half.x, extent.x);
+        extent.y = real_select(patch->round, FLOAT_PI * half.x,
+                               real_select(patch->rolled, 2 * half.y, extent.y));
     }
     Real pixels = real3_greatest(patch->blur) * real_max(width / extent.x, height / extent.y);
     Real level = real_clamp(real_log2(real_clamp(pixels, 1, 1e9f)), 0, (float)texture->count - 1);
-    const Mask by_wrap[] = {mask_without(active, tiled | patch->round), active & patch->round,
+    const Mask by_wrap[] = {mask_without(active, tiled | wrapped), active & wrapped,
                             active & tiled};
     Real3 color = real3_of(0);
     for (Wrap wrap = WRAP_NONE; wrap <= WRAP_BOTH; wrap++)

@@ -178,7 +178,7 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
     Mask patterned =
         real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color))));
     shot->lamps |= ints_select(found & branch->by_flats & patterned, ints_all(1), ints_all(0));
-    branch->by_flats = mask_without(branch->by_flats, spots.outfit.round);
+    branch->by_flats = mask_without(branch->by_flats, spots.outfit.round | spots.outfit.sundry);
     Shares shares = shares_of(&spots, direction, eta, found);
     Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
                    branch->rays.time};
@@ -199,6 +199,7 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
     if (!stage->glass.is_empty) {
         onward.origin = clear_of(&spots, mask_all());
         onward.direction = refracted(real3_scale(direction, real_all(-1)), spots.normal, eta);
+        onward.direction = real3_select(spots.sheet, direction, onward.direction);
         branch_off(stage, branch, &onward, real3_scale(shares.refracted, clarity), found, pending,
                    count);
     }

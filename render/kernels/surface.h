@@ -1,8 +1,11 @@
 // What the surface is like where a packet's rays have hit.
 #pragma once
 
+#include "render/kernels/contour.h"
 #include "render/kernels/patterns.h"
 #include "render/kernels/trace.h"
+
+enum { FACE_CUT = 3 };
 
 // Some of a Surface, in lanes.
 typedef struct {
@@ -10,6 +13,7 @@ typedef struct {
     Real pattern_scale;
     Ints finish, handle;
     Mask round, endless; // it is a sphere; it is a plane
+    Mask sundry;
     Words id;
 } Outfit;
 
@@ -22,6 +26,7 @@ KERNEL_INLINE Outfit outfit_of(const Stage *stage, Ints body, Mask active) {
                     (Ints)record.field[5],
                     active & ints_equal(kind, ints_all(SHAPE_SPHERE)),
                     active & ints_equal(kind, ints_all(SHAPE_PLANE)),
+                    active & ints_less(ints_all(SHAPE_PLANE), kind),
                     (Words)record.field[7]};
 }
 
@@ -39,10 +44,11 @@ KERNEL_INLINE Looks looks_of(const Stage *stage, Ints finish, Mask active) {
 typedef struct {
     Real3 point;
     Real clearance;       // a new ray must start this far from the surface, m
-    Real3 normal;         // the true one, on the ray's side
+    Real3 normal;         // the true one, on the ray's side; a mesh's is that of its smooth shape
     Real3 shading_normal; // with softened edges
     Mask inside;          // the ray came from within the body
-    Ints face;            // of a box, from 0 to 2; 3 on a cut; otherwise 0
+    Mask sheet;           // the body has no thickness, so light that goes in comes straight out
+    Ints face;            // of a box or a cylinder, from 0 to 2; 3 on a cut; otherwise 0
     Real3 color;          // with its pattern
     Outfit outfit;
     Placed placed;
@@ -115,6 +121,68 @@ KERNEL_INLINE Real3 softened_normal(const Placed *placed, Real3 local, Real beve
     return out_of_axes(&placed->axes, box_normal(local, core));
 }
 
+KERNEL_INLINE Patch patch_on(const Spots *spots, const Contour *contour, Real3 direction,
+                             Real width) {
+    Real3 normal = contour->rest_normal, size = real3_abs(normal);
+    Patch patch = patch_at(spots, contour->rest_point, normal, direction, width);
+    patch.half = real3_scale(contour->rest_half,
+                             real_select(patch.sized, spots->outfit.pattern_scale, real_all(1)));
+    patch.round = contour->round;
+    patch.rolled = contour->rolled;
+    Real square = real_select(contour->round, real_all(2), real_all(0.9999f));
+    patch.flat[0] = mask_without(real_less(square, size.x), contour->rolled);
+    patch.flat[1] = mask_without(real_less(square, size.y), contour->rolled);
+    patch.flat[2] = mask_without(real_less(square, size.z), contour->rolled);
+    return patch;
+}
+
+// Near an outline, a smooth normal may face away from the ray. It is turned back just enough.
+KERNEL_INLINE Real3 normal_toward(Real3 normal, Real3 facing, Real3 direction) {
+    Real short_by = real_below(-real3_dot(facing, direction), 0.02f) + real3_dot(normal, direction);
+    normal = real3_select(real_positive(short_by),
+                          real3_unit(real3_add_scaled(normal, direction, -short_by)), normal);
+    return real3_select(real_less(real3_dot(normal, facing), real_all(0.2f)), facing, normal);
+}
+
+// Puts right the spots on sundries, which have so far been taken for boxes. New rays start clear of
+// both the facet and the smooth surface, so the point is put midway between those.
+KERNEL_FUNCTION void find_sundry_spots(const Stage *stage, Rays rays, Real distance, Real width,
+                                       Spots *spots) {
+    Mask sundry = spots->outfit.sundry;
+    const Placed *placed = &spots->placed;
+    Record extras =
+        record_at(stage->scenery->finishes.table.items, 2 * spots->outfit.finish + 1, sundry);
+    Ints kinds = (Ints)record_at(stage->surfaces.items, placed->body, sundry).field[6];
+    Contour contour = contour_at(stage, placed, kinds, extras.field[0], &rays, distance, sundry);
+    Mask decorated = sundry & ints_less(ints_all(NO_PATTERN), (Ints)extras.field[1]);
+    Mask shaped = mask_without(sundry, ints_equal(spots->face, ints_all(FACE_CUT)));
+    if (mask_any(decorated)) {
+        contour.rest_normal =
+            real3_select(shaped, contour.rest_normal, into_axes(&placed->axes, spots->normal));
+        contour.rolled &= shaped;
+        Patch patch = patch_on(spots, &contour, rays.direction, width);
+        add_patterns(stage, &patch, (Ints)extras.field[1], decorated, spots);
+    }
+    Real3 facing = out_of_axes(&placed->axes, contour.facing);
+    Mask behind = real_positive(real3_dot(facing, rays.direction));
+    Real side = real_select(behind, real_all(-1), real_all(1));
+    facing = real3_scale(facing, side);
+    Real3 normal = normal_toward(real3_scale(out_of_axes(&placed->axes, contour.normal), side),
+                                 facing, rays.direction);
+    Real3 softened = real3_scale(out_of_axes(&placed->axes, contour.softened), side);
+    Real slant = 1 / real3_dot(normal, facing), lift = 0.5f * contour.bulge * slant;
+    Real clearance = (2 * spots->clearance + STAGE_ROUNDING * contour.spread) * slant + lift;
+    spots->point = real3_select(shaped, real3_add_scaled(spots->point, normal, lift), spots->point);
+    spots->clearance = real_select(shaped, clearance, spots->clearance);
+    spots->normal = real3_select(shaped, normal, spots->normal);
+    spots->shading_normal = real3_select(shaped, softened, spots->shading_normal);
+    spots->sheet = shaped & contour.sheet;
+    spots->inside =
+        mask_without(spots->inside, shaped) | mask_without(shaped & behind, contour.sheet);
+    spots->face =
+        ints_select(shaped, ints_select(contour.cap, ints_all(1), ints_all(0)), spots->face);
+}
+
 // Some ray must have `found` a body. `width` is that of its cone there, m.
 KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real distance, Ints body,
                                      Mask found, Real width, Spots *spots) {
@@ -124,7 +192,7 @@ KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real 
     Real bevel = extras.field[0];
     Ints pattern = (Ints)extras.field[1];
     spots->glass_table = (Ints)extras.field[2];
-    Mask decorated = found & ints_less(ints_all(NO_PATTERN), pattern);
+    Mask decorated = mask_without(found, outfit.sundry) & ints_less(ints_all(NO_PATTERN), pattern);
     Mask boxes = mask_without(found, outfit.round | outfit.endless);
     spots->placed =
         placed_at(stage, outfit.handle, rays->time, found, boxes | outfit.endless | decorated);
@@ -153,7 +221,7 @@ KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real 
         Mask sawn = mask_without(found & on_cut(stage, spots->point, distance), outfit.endless);
         normal = real3_select(sawn, real3_all(stage->cut.normal), normal);
         shading_normal = real3_select(sawn, normal, shading_normal);
-        spots->face = ints_select(sawn, ints_all(3), spots->face);
+        spots->face = ints_select(sawn, ints_all(FACE_CUT), spots->face);
     }
     spots->color = outfit.color;
     if (mask_any(decorated)) {
@@ -168,6 +236,12 @@ KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real 
     spots->clearance =
         0.5f * STAGE_ROUNDING *
         (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
+    spots->sheet = mask_none();
+    if (__builtin_expect(mask_any(outfit.sundry), 0)) {
+        Spots copy = *spots; // so that the caller's can stay in registers
+        find_sundry_spots(stage, *rays, distance, width, &copy);
+        *spots = copy;
+    }
 }
 
 // Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.

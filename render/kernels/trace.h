@@ -5,7 +5,7 @@
 // distance and then by body, so the order in which they are met does not matter.
 #pragma once
 
-#include "render/kernels/cut.h"
+#include "render/kernels/sundries.h"
 
 typedef struct {
     Real distance; // until there is a hit, how far to look
@@ -13,46 +13,11 @@ typedef struct {
     Mask searching;
 } Hits;
 
-typedef enum {
-    FIND_NEAREST,
-    FIND_ANY, // a ray stops searching at its first hit, and `body` is not set
-} Query;
-
-// The rays, as the test against a node's box wants them.
-typedef struct {
-    Real3 above, below; // the origin, moved each way by its own rounding
-    Real3 inverse_direction;
-} Probe;
-
 KERNEL_INLINE Hits hits_within(Real reach, Mask active) {
     return (Hits){reach, ints_all(NO_BODY), active};
 }
 
 KERNEL_INLINE Mask hits_found(const Hits *hits) { return ints_less(ints_all(NO_BODY), hits->body); }
-
-KERNEL_INLINE Real origin_rounding(const Rays *rays) {
-    return 4 * STAGE_ROUNDING * real3_greatest(real3_abs(rays->origin));
-}
-
-KERNEL_INLINE Probe probe_for(const Rays *rays) {
-    Real3 rounding = real3_repeat(origin_rounding(rays));
-    return (Probe){real3_add(rays->origin, rounding), real3_sub(rays->origin, rounding),
-                   real3_safe_inverse(rays->direction)};
-}
-
-// Only what lies between the origin and `reach` counts.
-KERNEL_INLINE Span probe_span(const Probe *probe, Real3 low, Real3 high, Real reach) {
-    Span span = span_between(real3_sub(low, probe->above), real3_sub(high, probe->below),
-                             probe->inverse_direction);
-    Real enter = real_above(span.enter, 0), leave = real_min(span.leave, reach);
-    return (Span){real_at_most(enter, leave), enter, leave};
-}
-
-KERNEL_INLINE Span probe_box(const Probe *probe, const Aabb *box, Real reach) {
-    Real3 low = {real_all(box->min[0]), real_all(box->min[1]), real_all(box->min[2])};
-    Real3 high = {real_all(box->max[0]), real_all(box->max[1]), real_all(box->max[2])};
-    return probe_span(probe, low, high, reach);
-}
 
 KERNEL_INLINE bool may_hit(const Aabb *box, const Probe *probe, const Hits *hits) {
     return mask_any(hits->searching & probe_box(probe, box, hits->distance).met);
@@ -60,8 +25,11 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const Probe *probe, const Hits *hits
 
 KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle, const Rays *rays,
                             Query query, Hits *hits) {
+    if (kind == SHAPE_SUNDRY && !mask_any(hits->searching))
+        return;
     Placed placed = placed_for_all(stage, kind, handle, rays->time);
-    Real distance = distance_on_stage(stage, &placed, kind, rays);
+    Real distance = distance_to_any(stage, &placed, kind, ints_all((int32_t)handle), rays,
+                                    hits->distance, hits->searching, query);
     Mask nearer = real_less(distance, hits->distance);
     if (query == FIND_ANY) {
         hits->searching = mask_without(hits->searching, nearer);
@@ -89,15 +57,11 @@ KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Ra
 
 KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind kind,
                              const Rays *rays, const Probe *probe, Query query, Hits *hits) {
-    const Bvh *tree = &troupe->trees[kind].binary;
+    const Bvh *tree = &troupe->trees[tree_of(kind)].binary;
     const BvhNode *node = tree->nodes.items;
     if (!tree->nodes.count || !may_hit(&node->box, probe, hits))
         return;
-    // Bit k: the rays go down axis k, so a branch's upper child is the nearer.
-    unsigned backward =
-        (unsigned)mask_any(hits->searching & real_less(rays->direction.x, real_all(0))) |
-        (unsigned)mask_any(hits->searching & real_less(rays->direction.y, real_all(0))) << 1 |
-        (unsigned)mask_any(hits->searching & real_less(rays->direction.z, real_all(0))) << 2;
+    unsigned backward = backward_axes(rays->direction, hits->searching);
     const BvhNode *pending[BVH_MOST_DEPTH];
     int top = 0;
     for (;;) {
@@ -127,11 +91,21 @@ KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind
     }
 }
 
+// This takes copies, so that the other shapes' rays and hits can stay in registers.
+KERNEL_FUNCTION Hits walk_sundries(const Stage *stage, const Troupe *troupe, Rays rays, Query query,
+                                   Hits hits) {
+    Probe probe = probe_for(&rays);
+    walk_tree(stage, troupe, SHAPE_SUNDRY, &rays, &probe, query, &hits);
+    return hits;
+}
+
 KERNEL_INLINE void walk_trees(const Stage *stage, const Troupe *troupe, const Rays *rays,
                               Query query, Hits *hits) {
     Probe probe = probe_for(rays);
     walk_tree(stage, troupe, SHAPE_BOX, rays, &probe, query, hits);
     walk_tree(stage, troupe, SHAPE_SPHERE, rays, &probe, query, hits);
+    if (troupe->trees[TREE_OF_SUNDRIES].binary.items.count)
+        *hits = walk_sundries(stage, troupe, *rays, query, *hits);
 }
 
 KERNEL_FUNCTION void trace_troupe(const Stage *stage, const Troupe *troupe, const Rays *rays,

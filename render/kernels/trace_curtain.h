@@ -14,7 +14,9 @@ KERNEL_INLINE CellItems items_in(const Curtain *curtain, int32_t cell) {
 
 KERNEL_INLINE void try_item(const Stage *stage, const CurtainItem *item, const Rays *rays,
                             Query query, Hits *hits) {
-    if (item->handle & CURTAIN_BOX)
+    if (__builtin_expect(item->handle & CURTAIN_SUNDRY, 0))
+        try_body(stage, SHAPE_SUNDRY, item->handle & CURTAIN_HANDLE, rays, query, hits);
+    else if (item->handle & CURTAIN_BOX)
         try_body(stage, SHAPE_BOX, item->handle & CURTAIN_HANDLE, rays, query, hits);
     else
         try_body(stage, SHAPE_SPHERE, item->handle & CURTAIN_HANDLE, rays, query, hits);

@@ -51,9 +51,10 @@ KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, 
     ray = ints_select(active, ray, ints_all(ray[0]));
     Record record = record_for_each(traffic->rays, 2 * ray);
     Rays rays = {record_vector(&record, 0), record_vector(&record, 3), record.field[6]};
-    Placed placed =
-        placed_for_each(stage, kind, ints_select(active, handle, ints_all(handle[0])), rays.time);
-    Real distance = distance_on_stage(stage, &placed, kind, &rays);
+    handle = ints_select(active, handle, ints_all(handle[0]));
+    Placed placed = placed_for_each(stage, kind, handle, rays.time);
+    Real reach = kind == SHAPE_SUNDRY ? values_at(traffic->distance, ray, active) : real_all(0);
+    Real distance = distance_to_any(stage, &placed, kind, handle, &rays, reach, active, query);
     Mask hit = active & real_less(distance, real_all(REAL_FAR));
 
     int32_t hitters[LANES], bodies[LANES];
@@ -72,15 +73,6 @@ KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, 
             query == FIND_ANY ? found * (float)(1 + 2 * nearer) : found; // negative stops it
         *limit = enough < *limit ? enough : *limit;
     }
-}
-
-KERNEL_INLINE Real3 lone_vector(const float values[3]) {
-    return (Real3){real_all(values[0]), real_all(values[1]), real_all(values[2])};
-}
-
-KERNEL_INLINE Real3 children_corner(const float corner[3][WIDE_CHILDREN], int first) {
-    return (Real3){real_load(corner[0] + first), real_load(corner[1] + first),
-                   real_load(corner[2] + first)};
 }
 
 KERNEL_INLINE void visit_nodes(const WideTree *tree, Traffic *traffic) {
@@ -162,7 +154,7 @@ KERNEL_INLINE Mask send_to_root(const Aabb *box, const Flight *flight, int packe
 
 KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, ShapeKind kind,
                                    Query query, Flight *flights, int packets, Traffic *traffic) {
-    const Tree *tree = &troupe->trees[kind];
+    const Tree *tree = &troupe->trees[tree_of(kind)];
     if (tree->binary.items.count <= FEW_BODIES) {
         for (Flight *flight = flights; tree->binary.items.count && flight < flights + packets;
              flight++) {
@@ -206,17 +198,24 @@ KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, Sha
     }
 }
 
+KERNEL_FUNCTION void scatter_among_sundries(const Stage *stage, const Troupe *troupe, Query query,
+                                            Flight *flights, int packets, Traffic *traffic) {
+    scatter_through(stage, troupe, SHAPE_SUNDRY, query, flights, packets, traffic);
+}
+
 KERNEL_FUNCTION void scatter_nearest(const Stage *stage, const Troupe *troupe, Flight *flights,
                                      int packets, Traffic *traffic) {
     for (Flight *flight = flights; flight < flights + packets; flight++)
         try_planes(stage, troupe, &flight->rays, FIND_NEAREST, &flight->hits);
     scatter_through(stage, troupe, SHAPE_BOX, FIND_NEAREST, flights, packets, traffic);
     scatter_through(stage, troupe, SHAPE_SPHERE, FIND_NEAREST, flights, packets, traffic);
+    scatter_among_sundries(stage, troupe, FIND_NEAREST, flights, packets, traffic);
 }
 
-// Leaves searching the rays that meet no solid sphere or box.
+// Leaves searching the rays that meet nothing solid but planes.
 KERNEL_FUNCTION void scatter_any(const Stage *stage, Flight *flights, int packets,
                                  Traffic *traffic) {
     scatter_through(stage, &stage->solid, SHAPE_BOX, FIND_ANY, flights, packets, traffic);
     scatter_through(stage, &stage->solid, SHAPE_SPHERE, FIND_ANY, flights, packets, traffic);
+    scatter_among_sundries(stage, &stage->solid, FIND_ANY, flights, packets, traffic);
 }

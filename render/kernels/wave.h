@@ -82,6 +82,10 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *path
     Rebound rebound = rebound_from(s, rolls->bounce, choice);
     Real3 direction = out_of_axes(&s->axes, rebound.direction);
     Mask through = rebound.glass & real_less(rebound.direction.z, real_all(0));
+    if (mask_any(through & spots->sheet))
+        direction = real3_select(
+            through & spots->sheet,
+            refracted(real3_scale(direction, real_all(-1)), s->axes.z, 1 / s->eta), direction);
     // From a softened edge a ray may point into the body. Folding it out again loses no light.
     Real rise = real3_dot(direction, spots->normal);
     direction = real3_add_scaled(
@@ -213,10 +217,15 @@ KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, con
     if (!mask_any(glows))
         return;
     Real credit = real_all(1);
-    if (stage->glowing_count)
-        credit = credit_for(paths->density,
-                            glow_density(stage, &spots->placed, &spots->outfit,
-                                         arrivals->rays.origin, arrivals->distance, glows));
+    if (stage->glowing_count) {
+        Real distance = arrivals->distance;
+        if (mask_any(spots->outfit.sundry))
+            distance =
+                real_select(spots->outfit.sundry,
+                            distance_to(&spots->placed, SHAPE_BOX, &arrivals->rays), distance);
+        credit = credit_for(paths->density, glow_density(stage, &spots->placed, &spots->outfit,
+                                                         arrivals->rays.origin, distance, glows));
+    }
     gather(paths, glows, real3_scale(spots_glow(spots), credit));
 }
 

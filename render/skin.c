@@ -1,0 +1,198 @@
+// Plain interpolation within tets would show every one of them. Here each node also has a gradient
+// of the deformation, and a point goes halfway between where its tet puts it and where those
+// gradients do, which cancels the errors of both (James, "Phong deformation", 2020). Normals follow
+// the gradients alone, which are continuous, so no crease shows in the shading.
+#include "render/skin.h"
+
+#include "geom/form.h"
+#include "geom/tessellate.h"
+#include "math/random.h"
+#include "render/color.h"
+
+enum { MOST_SIDES = 96, LEAST_SIDES = 16, EDGES_A_TET = 4 };
+
+static double usual_edge(const Lattice *lattice) {
+    double sum = 0;
+    for (size_t i = 0; i < lattice->tets.count; i++)
+        sum += sqrt(mat3_square(tet_edges(lattice->nodes.items, lattice->tets.items[i])) / 3);
+    return sum / (double)lattice->tets.count;
+}
+
+static Tether tether_from(const Lattice *lattice, const Embedding *embedding) {
+    Tether tether = {lattice->tets.items[embedding->tet]};
+    double sum = 0;
+    for (int k = 0; k < 4; k++)
+        sum += scalar_max(embedding->weights[k], 0);
+    for (int k = 0; k < 4; k++)
+        tether.weights[k] = (float)(scalar_max(embedding->weights[k], 0) / sum);
+    return tether;
+}
+
+Tether tether_at(const Lattice *lattice, Vec3 point) {
+    Embedding embedding;
+    lattice_embed(lattice, &point, 1, &embedding);
+    return tether_from(lattice, &embedding);
+}
+
+Vec3 tether_follow(const Tether *tether, const Lattice *lattice, const Float3 *nodes, Vec3 point) {
+    for (int k = 0; k < 4; k++) {
+        uint32_t node = tether->tet.at[k];
+        point = vec3_add_scaled(point, vec3_sub(vec3_from(nodes[node]), lattice->nodes.items[node]),
+                                tether->weights[k]);
+    }
+    return point;
+}
+
+// What stands out of the body is held by the surface under it.
+static void tie_down(Skin *skin, Shape body, bool is_decoration) {
+    size_t count = skin->mesh.points.count;
+    Vec3 *holds = memory_new(count, sizeof *holds);
+    for (size_t i = 0; i < count; i++) {
+        Vec3 point = holds[i] = skin->mesh.points.items[i];
+        double height = is_decoration ? shape_distance(body, point) : 0;
+        if (height > 0)
+            holds[i] = vec3_add_scaled(point, shape_normal(body, point), -height);
+    }
+    Embedding *found = memory_new(count, sizeof *found);
+    lattice_embed(&skin->pulp->lattice, holds, count, found);
+    ARRAY_RESIZE(skin->tethers, count);
+    for (size_t i = 0; i < count; i++)
+        skin->tethers.items[i] = tether_from(&skin->pulp->lattice, &found[i]);
+    free(found);
+    free(holds);
+}
+
+Skin skin_make(const Pulp *pulp, Shape body, Shape shape, const Pose *place, size_t most) {
+    int sides = (int)scalar_clamp(sqrt((double)most), LEAST_SIDES, MOST_SIDES) / 4 * 4;
+    TriMesh surface = {tessellate(shape, sides)};
+    Mesh *mesh = &surface.mesh;
+    mesh_refine(mesh, usual_edge(&pulp->lattice) / EDGES_A_TET, 2 * most);
+    for (size_t i = 0; place && i < mesh->points.count; i++)
+        mesh->points.items[i] = pose_world_from_body(*place, mesh->points.items[i]);
+    for (size_t i = 0; place && i < mesh->normals.count; i++)
+        mesh->normals.items[i] =
+            float3_from(quat_rotate(place->orientation, vec3_from(mesh->normals.items[i])));
+    trimesh_fit_tree(&surface, NULL);
+    Skin skin = {pulp, shape, surface.mesh, surface.tree};
+    tie_down(&skin, body, place != NULL);
+    return skin;
+}
+
+void skin_free(Skin *skin) {
+    mesh_free(&skin->mesh);
+    bvh_free(&skin->tree);
+    free(skin->tethers.items);
+}
+
+// A lattice in one state.
+typedef struct {
+    const Lattice *lattice;
+    Vec3 *nodes;
+    Mat3 *gradients; // by node: the mean of its tets', by their volumes
+    double *volumes;
+} Strain;
+
+static void strain_set(Strain *strain, const Float3 *nodes) {
+    const Lattice *lattice = strain->lattice;
+    for (size_t i = 0; i < lattice->nodes.count; i++) {
+        strain->nodes[i] = nodes ? vec3_from(nodes[i]) : lattice->nodes.items[i];
+        strain->gradients[i] = (Mat3){0};
+        strain->volumes[i] = 0;
+    }
+    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+         tet++) {
+        Mat3 rest = tet_edges(lattice->nodes.items, *tet);
+        Mat3 weighed =
+            mat3_mul(tet_edges(strain->nodes, *tet), mat3_transpose(mat3_cofactors(rest)));
+        for (int k = 0; k < 4; k++) {
+            strain->gradients[tet->at[k]] =
+                mat3_add_scaled(strain->gradients[tet->at[k]], weighed, 1);
+            strain->volumes[tet->at[k]] += mat3_determinant(rest);
+        }
+    }
+    for (size_t i = 0; i < lattice->nodes.count; i++)
+        strain->gradients[i] = mat3_scale(strain->gradients[i], 1 / strain->volumes[i]);
+}
+
+// Also gives the gradient there.
+static Vec3 carried(const Strain *strain, const Tether *tether, Vec3 point, Mat3 *gradient) {
+    const Vec3 *rest = strain->lattice->nodes.items;
+    const uint32_t *at = tether->tet.at;
+    Vec3 hold = {0}, sum = {0};
+    *gradient = (Mat3){0};
+    for (int k = 0; k < 4; k++) {
+        hold = vec3_add_scaled(hold, rest[at[k]], tether->weights[k]);
+        *gradient = mat3_add_scaled(*gradient, strain->gradients[at[k]], tether->weights[k]);
+    }
+    for (int k = 0; k < 4; k++) {
+        Vec3 foretold = mat3_apply(&strain->gradients[at[k]], vec3_sub(hold, rest[at[k]]));
+        sum = vec3_add_scaled(sum, vec3_add_scaled(strain->nodes[at[k]], foretold, 0.5),
+                              tether->weights[k]);
+    }
+    return vec3_add(sum, mat3_apply(gradient, vec3_sub(point, hold)));
+}
+
+static Warp warp_of(Mat3 gradient) {
+    Mat3 cofactors = mat3_cofactors(gradient);
+    return (Warp){{float3_from(cofactors.column[0]), float3_from(cofactors.column[1]),
+                   float3_from(cofactors.column[2])}};
+}
+
+static uint64_t stamp_of(const Float3 *nodes, size_t count, uint64_t stamp) {
+    for (size_t i = 0; nodes && i < count; i++) {
+        uint32_t bits[3];
+        memcpy(bits, &nodes[i], sizeof bits);
+        stamp = random_mix(random_mix(stamp + bits[0]) + ((uint64_t)bits[1] << 32 | bits[2]));
+    }
+    return stamp;
+}
+
+// Sets the points at the start of a stretch, and the drift of those in the stretch before.
+static Vec3 carve_step(const Skin *skin, const Strain *strain, int step, Carving *carving) {
+    size_t count = skin->mesh.points.count;
+    Vec3 half = {0};
+    for (size_t i = 0; i < count; i++) {
+        Mat3 gradient;
+        Vec3 point =
+            carried(strain, &skin->tethers.items[i], skin->mesh.points.items[i], &gradient);
+        half = vec3_max(half, vec3_abs(point));
+        if (step == carving->stretches / 2)
+            carving->warps.items[i] = warp_of(gradient);
+        if (step == 0 || step < carving->stretches)
+            carving->points.items[(size_t)step * count + i] = (CarvedPoint){float3_from(point)};
+        if (step > 0) {
+            CarvedPoint *before = &carving->points.items[(size_t)(step - 1) * count + i];
+            before->drift = float3_from(vec3_sub(point, vec3_from(before->place)));
+        }
+    }
+    return half;
+}
+
+Vec3 skin_carve(const Skin *skin, const Wobble *wobble, bool needs_wide_tree, Carving *carving) {
+    const Lattice *lattice = &skin->pulp->lattice;
+    size_t nodes = lattice->nodes.count, points = skin->mesh.points.count;
+    Strain strain = {lattice, memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Mat3)),
+                     memory_new(nodes, sizeof(double))};
+    carving->rest = &skin->mesh;
+    carving->rest_shape = skin->shape;
+    carving->closed = !skin->shape.form || skin->shape.form->surface.closed;
+    carving->stretches = wobble->stretches;
+    carving->stretches_a_slice =
+        wobble->stretches ? (float)wobble->stretches / (float)wobble->slices : 0;
+    carving->stamp = 0;
+    RECORDS_RESIZE(carving->points, points * (size_t)(wobble->stretches ? wobble->stretches : 1));
+    ARRAY_RESIZE(carving->warps, points);
+    Vec3 half = {0};
+    for (int step = 0; step <= wobble->stretches; step++) {
+        const Float3 *state = wobble->stretches ? wobble->steps[step] : wobble->now;
+        strain_set(&strain, state);
+        carving->stamp = stamp_of(state, nodes, carving->stamp);
+        half = vec3_max(half, carve_step(skin, &strain, step, carving));
+    }
+    free(strain.nodes);
+    free(strain.gradients);
+    free(strain.volumes);
+    carving->size = (float)vec3_greatest(half);
+    carving_fit(carving, &skin->tree, needs_wide_tree);
+    return half;
+}
