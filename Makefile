@@ -43,7 +43,7 @@ kernel_flags = $(KERNEL_FLAGS_$1) -DTOPPLE_LANES='"math/lanes_$1.h"' -DTOPPLE_BU
 
 SOURCES := $(wildcard src/*/*.c src/sim/solvers/*.c src/sim/solvers/*/*.c render/*.c)
 KERNELS := $(basename $(wildcard render/kernels/*.c src/compare/kernels/*.c)) \
-	src/collide/kernels/meet src/sim/solvers/sequential/kernels/solve
+	src/collide/kernels/meet src/sim/solvers/sequential/kernels/solve src/sim/solvers/soft/kernels/strain
 # Small problems use the contact solver's kernel as it stands, in doubles.
 SOURCES += src/sim/solvers/sequential/kernels/solve.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/%.$(set).o))

@@ -137,12 +137,14 @@ void springs_pull(Coupled *solver) {
 }
 
 double springs_longest_step(const Coupled *solver, double usual) {
-    double square = 0, rate = 0;
+    double square = 0, rate = 0, band_square = 0;
     for (size_t i = 0; i < solver->awake.count; i++) {
         double own_square = 0, own_rate = 0;
         FOR_EACH_BOND_OF(index, solver, solver->awake.items[i]) {
             const Bond *bond = &solver->bonds.items[*index];
-            if (bond_holds(bond) && bond->mass > 0) {
+            if (bond->plan->role == ROLE_BAND && bond->mass > 0) { // only the empty pouch is quick
+                band_square += bond->plan->stiffness / bond->mass;
+            } else if (bond_holds(bond) && bond->mass > 0) {
                 own_square += bond->plan->stiffness / bond->mass;
                 own_rate += bond->plan->damping / bond->mass;
             }
@@ -155,7 +157,8 @@ double springs_longest_step(const Coupled *solver, double usual) {
         rate = scalar_max(rate, scalar_min(own_rate, MOST_FREQUENCY));
     }
     double time = 1 / (scalar_max(sqrt(square), 2 * rate) + 1e-300);
-    return scalar_clamp(usual / MOST_REFINEMENT, FINE_SWING * time, COARSE_SWING * time);
+    return scalar_min(scalar_clamp(usual / MOST_REFINEMENT, FINE_SWING * time, COARSE_SWING * time),
+                      COARSE_SWING / sqrt(band_square + 1e-300));
 }
 
 double springs_energy(const Coupled *solver) {

@@ -19,7 +19,7 @@ static void *create(World *world) {
         const Body *body = &cast->bodies.items[pulp->id];
         Flesh *flesh = solver->actors[pulp->id].flesh = memory_new(1, sizeof *flesh);
         *flesh = flesh_create(&pulp->lattice, world->scene->entries.items[body->entry].soft,
-                              body->shape, body->mass);
+                              body->shape, body->mass, world->machine.isa);
         flesh_place(flesh, coupled_body(solver, pulp->id)->collider.pose, (Motion){0});
     }
     bonds_create(solver);

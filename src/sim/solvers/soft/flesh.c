@@ -58,9 +58,12 @@ static double wobble_frequency(const Flesh *flesh, Shape shape) {
     return 2.5 * sound / length * scalar_min(4 * vec3_least(shape.half) / length, 1);
 }
 
-Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass) {
+Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass,
+                   Isa isa) {
     double shear = softness->young / (2 * (1 + softness->poisson));
-    Flesh flesh = {lattice, softness, lattice->nodes.count, .mass = mass, .shear = shear};
+    Flesh flesh = {
+        lattice,        softness,  lattice->nodes.count, .turn = QUAT_IDENTITY, .mass = mass,
+        .shear = shear, .isa = isa};
     flesh.places = memory_new(flesh.count, sizeof(Vec3));
     flesh.nodes = memory_new(flesh.count, sizeof(Node));
     flesh.elements = memory_new(lattice->tets.count, sizeof(Element));
@@ -73,6 +76,7 @@ Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape
             flesh.nodes[tet.at[k]].mass = flesh.nodes[tet.at[k]].volume +=
                 lattice->volumes.items[i] / 4;
     }
+    flesh_bundle_elements(&flesh);
     centre_masses(&flesh);
     double shear_frequency = highest_frequency(&flesh);
     flesh.bulk = 2 * shear * softness->poisson / (1 - 2 * softness->poisson);
@@ -87,6 +91,8 @@ void flesh_free(Flesh *flesh) {
     free(flesh->places);
     free(flesh->nodes);
     free(flesh->elements);
+    free(flesh->bundle_room.items);
+    free(flesh->field_room.items);
     free(flesh->hull_sources);
     free(flesh->hull_normals.items);
     trimesh_free(&flesh->hull);
@@ -111,6 +117,7 @@ void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass
         node->mass *= ratio;
         node->inverse_mass = 1 / node->mass;
     }
+    flesh->turn = to.orientation;
     flesh->mass = mass;
     flesh->frequency /= sqrt(ratio);
     flesh->decay /= sqrt(ratio);
@@ -176,6 +183,7 @@ void flesh_summarise(Flesh *flesh, RigidBody *body) {
     flesh->wobble = sqrt(square);
     Pose *pose = &body->collider.pose;
     *pose = (Pose){bulk.centre, mat3_nearest_rotation(match, pose->orientation)};
+    flesh->turn = pose->orientation;
     body->motion = bulk.motion;
     Mat3 axes = quat_to_mat3(pose->orientation);
     Vec3 half = {0};

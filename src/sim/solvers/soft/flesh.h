@@ -6,8 +6,10 @@
 // 1998). A solver adds the contacts and joints, as impulses at Holds.
 #pragma once
 
+#include "base/machine.h"
 #include "geom/trimesh.h"
 #include "sim/rigid_body.h"
+#include "sim/solvers/soft/bundle.h"
 
 typedef struct {
     uint32_t node;
@@ -19,7 +21,6 @@ typedef ARRAY(Share) Hold;
 
 typedef struct {
     Mat3 gradients; // column k is that of the weight of corner k + 1, at rest
-    Mat3 cofactors; // of its deformation, between the two halves of flesh_find_forces
     double volume;
 } Element;
 
@@ -41,6 +42,10 @@ typedef struct {
     Vec3 *places; // in the world
     Node *nodes;
     Element *elements;
+    Bundle *bundles; // the same, for the kernel
+    float *fields;   // the nodes, likewise
+    Bytes bundle_room, field_room;
+    Quat turn; // about how it is turned
     double mass;
     double shear, bulk;      // Lame's mu and lambda, Pa
     double viscosity;        // Pa s
@@ -53,12 +58,14 @@ typedef struct {
     TriMesh hull;            // the surface that collides, in the world
     Embedding *hull_sources; // by point of the hull
     ARRAY(Vec3) hull_normals;
+    Isa isa;
     bool hull_is_fitted; // its points and its tree are up to date
     bool tree_is_fitted;
 } Flesh;
 
 // It borrows the lattice, which must have just been made, and the softness.
-Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass);
+Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass,
+                   Isa isa);
 void flesh_free(Flesh *flesh);
 
 // Gives it its rest shape and a rigid motion.
@@ -66,6 +73,9 @@ void flesh_place(Flesh *flesh, Pose pose, Motion motion);
 
 // Moves it and changes its motion as a whole, as a script did to its body.
 void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass);
+
+// For flesh_create.
+void flesh_bundle_elements(Flesh *flesh);
 
 // Sets the nodes' accelerations, from their places and their `solved` velocities.
 void flesh_find_forces(Flesh *flesh);

@@ -2,9 +2,6 @@
 // volume is mu (|F|^2 - 3) / 2 - mu ln J, and lambda (J - 1)^2 / 2 with J averaged round each node.
 #include "sim/solvers/soft/flesh.h"
 
-// Only a failure of the strain limit could take a tet below this share of its volume.
-#define LEAST_VOLUME 0.02
-
 // Steps are this share of the longest stable one, and change a tet's strain by at most this much.
 #define STABLE_SHARE 0.6
 #define MOST_STRAIN_A_STEP 0.05
@@ -20,66 +17,95 @@ static inline Mat3 solved_edges(const Flesh *flesh, Tet tet) {
                    vec3_sub(flesh->nodes[tet.at[3]].solved, origin)}};
 }
 
-// The first Piola-Kirchhoff stress pulls on the corners. Accelerations hold forces meanwhile.
-static inline void apply_stress(Flesh *flesh, Tet tet, const Element *element, Mat3 stress) {
-    Mat3 forces = mat3_mul(mat3_scale(stress, -element->volume), element->gradients);
-    Vec3 *first = &flesh->nodes[tet.at[0]].acceleration;
-    for (int k = 0; k < 3; k++) {
-        Vec3 *own = &flesh->nodes[tet.at[k + 1]].acceleration;
-        *own = vec3_add(*own, forces.column[k]);
-        *first = vec3_sub(*first, forces.column[k]);
-    }
-}
+KERNEL_BUILDS(BundleKernel, find_swellings);
+KERNEL_BUILDS(BundleKernel, find_forces);
 
-static inline double strain_square(Mat3 f) {
-    return mat3_square(mat3_add_scaled(mat3_mul(mat3_transpose(f), f), MAT3_IDENTITY, -1));
-}
-
-__attribute__((flatten)) static void add_shear(Flesh *flesh) {
-    double strain = 0, rate = 0, hardening = 1;
-    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
-        Tet tet = flesh->lattice->tets.items[i];
-        Element *element = &flesh->elements[i];
-        Mat3 f = gradient_from(element, tet_edges(flesh->places, tet));
-        Mat3 cofactors = element->cofactors = mat3_cofactors(f);
-        double j = vec3_dot(f.column[0], cofactors.column[0]),
-               inverse = 1 / scalar_max(j, LEAST_VOLUME);
-        Mat3 flow = mat3_mul(mat3_transpose(f), gradient_from(element, solved_edges(flesh, tet)));
-        flow = mat3_add_scaled(flow, mat3_transpose(flow), 1);
-        Mat3 stress = mat3_scale(mat3_add_scaled(f, cofactors, -inverse), flesh->shear);
-        apply_stress(flesh, tet, element,
-                     mat3_add_scaled(stress, mat3_mul(f, flow), flesh->viscosity));
+void flesh_bundle_elements(Flesh *flesh) {
+    const Lattice *lattice = flesh->lattice;
+    double unit = lattice->spacing;
+    size_t size = piece_count(lattice->tets.count, BUNDLE) * sizeof(Bundle);
+    flesh->bundles = memset(bytes_aligned_room(&flesh->bundle_room, size), 0, size);
+    size = flesh->count * NODE_FIELDS * sizeof(float);
+    flesh->fields = memset(bytes_aligned_room(&flesh->field_room, size), 0, size);
+    for (size_t i = 0; i < lattice->tets.count; i++) {
+        Bundle *bundle = &flesh->bundles[i / BUNDLE];
+        const Element *element = &flesh->elements[i];
         for (int k = 0; k < 4; k++)
-            flesh->nodes[tet.at[k]].swelling += (j - 1) * element->volume / 4;
-        strain = scalar_max(strain, strain_square(f));
-        rate = scalar_max(rate, mat3_square(flow));
-        hardening =
-            scalar_max(hardening, mat3_square(cofactors) * scalar_max(inverse * inverse, 1) - 2);
+            bundle->corners[k][i % BUNDLE] = lattice->tets.items[i].at[k];
+        for (int k = 0; k < 9; k++)
+            bundle->gradients[k / 3][k % 3][i % BUNDLE] =
+                (float)(unit * vec3_at(element->gradients.column[k / 3], k % 3));
+        bundle->volume[i % BUNDLE] = (float)(element->volume / (unit * unit * unit));
     }
-    flesh->strain = sqrt(strain);
-    flesh->strain_rate = sqrt(rate);
+}
+
+static void set_fields(Flesh *flesh, const Mat3 *axes) {
+    const Vec3 *rest = flesh->lattice->nodes.items;
+    double per_unit = 1 / flesh->lattice->spacing, lag = flesh->viscosity / flesh->shear;
+    for (size_t i = 0; i < flesh->count; i++) {
+        Vec3 place = mat3_apply_transposed(axes, vec3_sub(flesh->places[i], flesh->places[0]));
+        Vec3 flow =
+            mat3_apply_transposed(axes, vec3_sub(flesh->nodes[i].solved, flesh->nodes[0].solved));
+        const Float3 vectors[] = {
+            float3_from(vec3_scale(vec3_sub(place, vec3_sub(rest[i], rest[0])), per_unit)),
+            float3_from(vec3_scale(flow, lag * per_unit))};
+        memcpy(&flesh->fields[i * NODE_FIELDS], vectors, sizeof vectors);
+        flesh->nodes[i].acceleration = vec3_all(0);
+        flesh->nodes[i].swelling = 0;
+    }
+}
+
+static void set_pressures(Flesh *flesh) {
+    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
+        const Bundle *bundle = &flesh->bundles[i / BUNDLE];
+        double share = bundle->swelling[i % BUNDLE] * flesh->lattice->volumes.items[i];
+        UNROLLED for (int k = 0; k < 4; k++) flesh->nodes[bundle->corners[k][i % BUNDLE]]
+            .swelling += share;
+    }
+    double ratio = flesh->bulk / flesh->shear;
+    for (size_t i = 0; i < flesh->count; i++) {
+        flesh->nodes[i].swelling /= 4 * flesh->nodes[i].volume;
+        flesh->fields[i * NODE_FIELDS + NODE_PRESSURE] = (float)(ratio * flesh->nodes[i].swelling);
+    }
+}
+
+// Accelerations hold the sums meanwhile. They are doubles, and add up to nothing.
+static void sum_forces(Flesh *flesh) {
+    float strain = 0, flow = 0, hardening = 1;
+    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
+        const Bundle *bundle = &flesh->bundles[i / BUNDLE];
+        size_t lane = i % BUNDLE;
+        Vec3 sum = {0};
+        UNROLLED for (int k = 0; k < 3; k++) {
+            Vec3 force = {bundle->forces[k][0][lane], bundle->forces[k][1][lane],
+                          bundle->forces[k][2][lane]};
+            Vec3 *own = &flesh->nodes[bundle->corners[k + 1][lane]].acceleration;
+            *own = vec3_add(*own, force);
+            sum = vec3_add(sum, force);
+        }
+        Vec3 *first = &flesh->nodes[bundle->corners[0][lane]].acceleration;
+        *first = vec3_sub(*first, sum);
+        strain = bundle->strain[lane] > strain ? bundle->strain[lane] : strain;
+        flow = bundle->flow[lane] > flow ? bundle->flow[lane] : flow;
+        hardening = bundle->hardening[lane] > hardening ? bundle->hardening[lane] : hardening;
+    }
+    flesh->strain = sqrt((double)strain);
+    flesh->strain_rate = flow > 0 ? sqrt((double)flow) * flesh->shear / flesh->viscosity : 0;
     flesh->hardening = hardening;
 }
 
-__attribute__((flatten)) void flesh_find_forces(Flesh *flesh) {
-    Node *nodes = flesh->nodes, *end = nodes + flesh->count;
-    for (Node *node = nodes; node < end; node++) {
-        node->acceleration = vec3_all(0);
-        node->swelling = 0;
-    }
-    add_shear(flesh);
-    for (Node *node = nodes; node < end; node++)
-        node->swelling /= node->volume;
-    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
-        Tet tet = flesh->lattice->tets.items[i];
-        double swelling = (nodes[tet.at[0]].swelling + nodes[tet.at[1]].swelling +
-                           nodes[tet.at[2]].swelling + nodes[tet.at[3]].swelling) /
-                          4;
-        apply_stress(flesh, tet, &flesh->elements[i],
-                     mat3_scale(flesh->elements[i].cofactors, flesh->bulk * swelling));
-    }
-    for (Node *node = nodes; node < end; node++)
-        node->acceleration = vec3_scale(node->acceleration, node->inverse_mass);
+void flesh_find_forces(Flesh *flesh) {
+    Mat3 axes = quat_to_mat3(flesh->turn);
+    size_t bundles = piece_count(flesh->lattice->tets.count, BUNDLE);
+    set_fields(flesh, &axes);
+    find_swellings[flesh->isa](flesh->bundles, bundles, flesh->fields);
+    set_pressures(flesh);
+    find_forces[flesh->isa](flesh->bundles, bundles, flesh->fields);
+    sum_forces(flesh);
+    double unit = flesh->shear * flesh->lattice->spacing * flesh->lattice->spacing;
+    for (Node *node = flesh->nodes; node < flesh->nodes + flesh->count; node++)
+        node->acceleration =
+            vec3_scale(mat3_apply(&axes, node->acceleration), unit * node->inverse_mass);
 }
 
 double flesh_longest_step(const Flesh *flesh) {
@@ -152,10 +178,12 @@ static bool limit_tet(Flesh *flesh, size_t index, double least, double step) {
 bool flesh_limit_strain(Flesh *flesh, double step) {
     double least = 1 - flesh->softness->strain_limit;
     // Most of the time no tet can come near the limit within a step.
-    if (flesh->strain + 6 * MOST_STRAIN_A_STEP < 1 - least * least)
+    double safe = 1 - least * least - 6 * MOST_STRAIN_A_STEP;
+    if (flesh->strain < safe)
         return false;
     bool changed = false;
     for (size_t i = 0; i < flesh->lattice->tets.count; i++)
-        changed |= limit_tet(flesh, i, least, step);
+        if (safe <= 0 || flesh->bundles[i / BUNDLE].strain[i % BUNDLE] >= safe * safe)
+            changed |= limit_tet(flesh, i, least, step);
     return changed;
 }
