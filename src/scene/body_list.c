@@ -1,11 +1,12 @@
 #include "scene/body_list.h"
 
+#include "scene/json_build.h"
 #include "scene/material_choice.h"
 #include "scene/schema.h"
 
 enum { BODIES_A_BATCH = 2048, NODE_ROOM_BYTES = 1 << 13 };
 
-// Where cJSON puts one body's nodes. The next body's take their place, so they stay in the cache.
+// Where one body's nodes go. The next body's take their place, so they stay in the cache.
 static _Thread_local struct {
     max_align_t room[NODE_ROOM_BYTES / sizeof(max_align_t)];
     size_t used;
@@ -17,10 +18,8 @@ static void *allocate_node(size_t size) {
     if (nodes.used + units > COUNT_OF(nodes.room))
         return arena_new(&nodes.overflow, size, 1);
     nodes.used += units;
-    return nodes.room + nodes.used - units;
+    return memset(nodes.room + nodes.used - units, 0, size);
 }
-
-static void keep_node(void *node) { (void)node; }
 
 static void release_nodes(void) {
     nodes.used = 0;
@@ -41,9 +40,8 @@ typedef struct {
 } Reading;
 
 static bool read_body(const Reading *reading, size_t index, Batch *batch) {
-    const uint32_t *start = &reading->scan->item_starts.items[index];
-    const cJSON *node =
-        memory_require(cJSON_ParseWithLength(reading->scan->text + *start, start[1] - *start + 1));
+    const JsonScan *scan = reading->scan;
+    const cJSON *node = json_build(scan->text + scan->item_starts.items[index], allocate_node);
     Entry *entry = &reading->scene->entries.items[index];
     Error unused;
     bool ok =
@@ -72,10 +70,8 @@ bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canon
     scene->entries.items = arena_new(&scene->arena, count, sizeof(Entry));
     scene->entries.count = count;
     Batch *batches = memory_new(batch_count, sizeof *batches);
-    cJSON_InitHooks(&(cJSON_Hooks){allocate_node, keep_node});
     pool_run_pieces(pool, count, BODIES_A_BATCH, read_batch,
                     &(Reading){scan, scene, batches, canonical != NULL});
-    cJSON_InitHooks(NULL);
     bool ok = true;
     for (Batch *batch = batches; batch < batches + batch_count; batch++) {
         ok &= batch->ok;

@@ -3,6 +3,7 @@
 #include "scene/json.h"
 
 #include "model/input_limits.h"
+#include "scene/json_build.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,9 +32,12 @@ static bool blank_block_comment(Scanner *scanner) {
 static bool skip_spaces_and_comments(Scanner *scanner) {
     for (;;) {
         char *at = scanner->at;
-        if (*at == ' ' || *at == '\t' || *at == '\n')
-            scanner->line += *scanner->at++ == '\n';
-        else if (at[0] == '/' && at[1] == '/')
+        uint32_t lines = 0;
+        for (; *at == ' ' || *at == '\t' || *at == '\n'; at++)
+            lines += *at == '\n';
+        scanner->at = at;
+        scanner->line += lines;
+        if (at[0] == '/' && at[1] == '/')
             memset(at, ' ', strcspn(at, "\n"));
         else if (at[0] != '/' || at[1] != '*')
             return true;
@@ -304,9 +308,10 @@ void json_scan_free(JsonScan *scan) {
     free(scan->item_starts.items);
 }
 
+static void *allocate(size_t size) { return memory_require(calloc(1, size)); }
+
 cJSON *json_tree(const JsonScan *scan) {
-    // The text is known to be valid, so only memory can fail.
-    cJSON *tree = memory_require(cJSON_ParseWithOpts(scan->text, NULL, true));
+    cJSON *tree = json_build(scan->text, allocate);
     assign_lines(tree, scan->value_lines.items);
     return tree;
 }

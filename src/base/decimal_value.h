@@ -1,0 +1,11 @@
+// strtod would take most of a large file's reading time, so usual numbers are found in whole-number
+// arithmetic.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MOST_EXACT_DIGITS = 19 }; // that always fit in `digits`
+
+// The double nearest to digits * 10^power. Fails if the power needs strtod.
+bool decimal_value(uint64_t digits, int power, double *value);
