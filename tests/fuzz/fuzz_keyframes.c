@@ -1,13 +1,6 @@
-// A .tpk file. Its checksums are put right first, so that changes reach what lies behind them. One
-// that opens is then audited, exported and drawn, as wrong numbers do their harm there.
-#include "film/export.h"
-#include "film/fingerprint.h"
-#include "film/sampler.h"
-#include "film/shoot.h"
+// A .tpk file. Its checksums are put right first, so that changes reach what lies behind them.
 #include "keyframes/format.h"
 #include "tests/fuzz/targets.h"
-
-static const char NAME[] = "run.tpk";
 
 static void mend_checksums(Bytes *file) {
     ChunkHeader header;
@@ -22,46 +15,10 @@ static void mend_checksums(Bytes *file) {
     }
 }
 
-static bool sample_between_keyframes(const Input *input, Error *error) {
-    Sampler sampler = {0};
-    bool ok = true;
-    for (int fifth = 0; ok && fifth <= 5; fifth++)
-        ok = sampler_read_time(
-            &sampler, input, input->start_time + (input->end_time - input->start_time) * fifth / 5,
-            error);
-    sampler_free(&sampler);
-    return ok;
-}
-
-static bool draw(Input *input, const Studio *studio, Error *error) {
-    enum { MOST_FRAMES_TO_PLAN = 200 };
-    long frames;
-    if (!shoot_check(input, &frames, error))
-        return false;
-    Shoot still = {.range = {.first = frames / 2, .step = 1, .count = 1},
-                   .last_asked = frames / 2,
-                   .still = "/dev/null"};
-    return !frames || frames > MOST_FRAMES_TO_PLAN || shoot_frames(input, &still, studio, error);
-}
-
-static bool use(Input *input, const Studio *studio, Error *error) {
-    return input_verify(input, error) && sample_between_keyframes(input, error) &&
-           export_table(input, CSV_BODIES, "/dev/null", studio, error) &&
-           export_table(input, CSV_AUDIT, "/dev/null", studio, error) && draw(input, studio, error);
-}
-
 bool fuzz_keyframes(const uint8_t *data, size_t size) {
     Bytes file = fuzz_copy(data, size);
     mend_checksums(&file);
-    InputRequest request = {fuzz_file(NAME, file.items, file.count),
-                            .flags = {.width = 8, .height = 8, .samples = 1}};
-    Studio studio = {{pool_create(1)}, &(Reporter){0}};
-    Input input;
-    Error error = {""};
-    PROMISE(isa_choose(NULL, &studio.machine.isa, &error), "%s", error.message);
-    bool ok = input_open(&input, &request, studio.reporter, &error) && use(&input, &studio, &error);
-    input_close(&input);
-    pool_destroy(studio.machine.pool);
+    bool ok = fuzz_run(fuzz_file("run.tpk", file.items, file.count), NULL);
     free(file.items);
-    return fuzz_outcome(ok, &error, NAME);
+    return ok;
 }

@@ -1,12 +1,35 @@
 // A scene's text; then, each after a form feed, any number of --set assignments.
+#include "base/text_decode.h"
 #include "film/fingerprint.h"
 #include "film/shoot.h"
 #include "scene/body_count.h"
+#include "scene/json.h"
 #include "tests/fuzz/targets.h"
 
 enum { MOST_SETS = 8, MOST_BODIES_TO_MAKE = 200 };
 
 static const char NAME[] = "scene.json";
+
+// Once the scan has blanked the comments, cJSON's own parser must find the same values.
+static void check_against_cjson(const Bytes *source) {
+    Bytes text = fuzz_copy(source->items, source->count), forms[2] = {{0}};
+    cJSON *ours;
+    Error error;
+    if (text_decode(&text, NAME, &error) && json_parse((char *)text.items, NAME, &ours, &error)) {
+        cJSON *trees[] = {ours, cJSON_ParseWithOpts((char *)text.items, NULL, true)};
+        for (int i = 0; i < 2; i++) {
+            PROMISE(trees[i], "cJSON refuses a text that passed the scan");
+            json_write(trees[i], &forms[i]);
+            ARRAY_PUSH(forms[i], 0);
+            cJSON_Delete(trees[i]);
+        }
+        PROMISE(strcmp((char *)forms[0].items, (char *)forms[1].items) == 0, "cJSON reads %s as %s",
+                (char *)forms[0].items, (char *)forms[1].items);
+    }
+    free(forms[0].items);
+    free(forms[1].items);
+    free(text.items);
+}
 
 // Keyframes hold this form of a scene, so it must open, and mean the same.
 static void check_stored_form(const Scene *scene, const Bytes *stored) {
@@ -32,8 +55,11 @@ static void check_start(const Frame *start) {
     }
 }
 
-// As `topple check` does.
+// As `topple check` does, with a mesh beside the scene.
 static bool open_as_input(const Bytes *stored) {
+    static const char MESH[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+                               "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    fuzz_file("wedge.obj", MESH, strlen(MESH));
     InputRequest request = {fuzz_file(NAME, stored->items, stored->count), .will_save = true};
     Input input;
     Error error = {""};
@@ -65,6 +91,7 @@ bool fuzz_scene(const uint8_t *data, size_t size) {
     char *copy = memcpy(memory_new(size + 1, 1), text.items, size);
     const char *sets[MOST_SETS];
     Overrides overrides = split_sets(&text, copy, sets);
+    check_against_cjson(&text);
     Scene scene;
     Error error = {""};
     bool ok =

@@ -11,6 +11,9 @@ if [ $# -eq 0 ]; then
     for folder in tests/fuzz/corpus/*/; do set -- "$@" "$(basename "$folder")"; done
 fi
 
+# Each execution writes a file.
+if [ -w /dev/shm ]; then export TMPDIR=/dev/shm; fi
+
 # Keys, choices and headers are all short strings in the parsers' sources.
 write_dictionary() {
     case $1 in
