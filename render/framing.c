@@ -1,4 +1,5 @@
 // The automatic camera. The sides of the view are pushed in until each touches the action.
+#include "model/layout.h"
 #include "render/sight.h"
 #include "render/view.h"
 
@@ -37,6 +38,17 @@ static Vec3 best_direction(const Framing *framing, const Sight *sight) {
                                 station_step(framing));
 }
 
+// How far toward one side the action may reach, as a share of half the picture, if it fills so much
+// of what the captions leave.
+static double side_reach(const Framing *framing, int side, double fill) {
+    const Scene *scene = framing->scene;
+    Layout layout = layout_of(scene);
+    const double margins[SIDES] = {layout.left, layout.right, layout.bottom, layout.top};
+    double size = side < BOTTOM ? scene->render.width : scene->render.height;
+    double own = margins[side] / size, opposite = margins[side ^ 1] / size;
+    return opposite - own + fill * (1 - own - opposite);
+}
+
 static void look_along(Framing *framing, Vec3 forward) {
     framing->forward = forward;
     framing->region = REGION_EMPTY;
@@ -45,7 +57,8 @@ static void look_along(Framing *framing, Vec3 forward) {
         double fill = framing->narrowings ? FILL * (NARROWINGS - row) / NARROWINGS : FILL;
         for (int side = 0; side < SIDES; side++) {
             Vec3 outward = vec3_scale(side < BOTTOM ? view.right : view.up, side % 2 ? 1 : -1);
-            double slope = fill * (side < BOTTOM ? view.half_width : view.half_height);
+            double slope = side_reach(framing, side, fill) *
+                           (side < BOTTOM ? view.half_width : view.half_height);
             Vec3 normal = vec3_add_scaled(outward, view.forward, is_flat(framing) ? 0 : -slope);
             framing->sides[row][side] = (Side){vec3_unit(normal), -INFINITY};
         }
@@ -88,7 +101,19 @@ static double distance_outside(Region region, Vec3 point) {
     return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
 }
 
+// A wire frame that is drawn must be seen whole.
+static void add_wire_frame(Framing *framing, const Frame *frame) {
+    Cell cell = scene_cell(framing->scene, frame);
+    for (int corner = 0; cell_volume(&cell) != 0 && corner < 8; corner++)
+        framing_add_shape(
+            framing, shape_sphere(0),
+            (Pose){cell_point(&cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),
+                   QUAT_IDENTITY});
+}
+
 void framing_add(Framing *framing, const Cast *cast, const Frame *frame) {
+    if (framing->scene->overlay.bounds && !framing->brief.travels)
+        add_wire_frame(framing, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &cast->bodies.items[state->id];
@@ -169,9 +194,10 @@ bool framing_revise(Framing *framing, Region zone, const Cast *cast, const Frame
 // side from every station: distance, or for a flat picture, half its height. Both are in metres.
 static double need(const Framing *framing, int side, Vec3 point) {
     View view = station_view(framing, 0);
+    double reach = side_reach(framing, side, FILL);
     double gain = !is_flat(framing) ? -vec3_dot(view.forward, framing->sides[0][side].normal)
-                  : side < BOTTOM   ? FILL * view.half_width / view.half_height
-                                    : FILL;
+                  : side < BOTTOM   ? reach * view.half_width / view.half_height
+                                    : reach;
     double most = -INFINITY;
     for (int station = 0; station < framing->stations; station++) {
         const Side *at = &framing->sides[station][side];

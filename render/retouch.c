@@ -108,4 +108,6 @@ void retouch(Machine machine, const Stage *stage, const Image *traced, Image *im
         retouch_outlines(machine, stage, image);
     if (stage->scenery->plan.on_white)
         image_whiten(image);
+    if (retouch_is_needed(stage->scenery))
+        image_bleed(image);
 }

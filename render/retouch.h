@@ -5,8 +5,6 @@
 #include "model/image.h"
 #include "render/gauge.h"
 
-typedef ARRAY(float) Floats;
-
 // Whether `retouch` would change anything.
 bool retouch_is_needed(const Scenery *scenery);
 
@@ -27,11 +25,5 @@ typedef void SoundingTask(void *context, Raster pixels, Raster samples, const So
 void soundings_visit(Machine machine, const Stage *stage, int fineness, int margin,
                      SoundingTask *task, void *context);
 
-// For each pixel, row by row.
-void soundings_depths(Machine machine, const Stage *stage, Floats *depths);
-
-// The depth that a depth image shows as white, m.
-double pass_far(const Scenery *scenery);
-
-// The depth, normal or id image that the scene asks for.
-void pass_draw(Machine machine, const Stage *stage, Image *image);
+// The depth, normal or id image that the scene asks for. A depth of `far` metres is white.
+void pass_draw(Machine machine, const Stage *stage, double far, Image *image);

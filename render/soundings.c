@@ -45,57 +45,39 @@ void soundings_visit(Machine machine, const Stage *stage, int fineness, int marg
 
 typedef struct {
     const Stage *stage;
-    float *depths;
     Image *image;
     double far;
-} Chart;
+} Pass;
 
-static void put_pass(const Chart *chart, size_t pixel, const Sounding *sounding) {
-    const Stage *stage = chart->stage;
+static void put_pass(const Pass *work, size_t pixel, const Sounding *sounding) {
+    const Stage *stage = work->stage;
     RenderPass pass = stage->scenery->scene->render.pass;
-    double full = chart->image->deep ? UINT16_MAX : UINT8_MAX;
+    double full = work->image->deep ? UINT16_MAX : UINT8_MAX;
     bool found = sounding->body >= 0;
     uint32_t code = found ? (stage->surfaces.items[sounding->body].id + 1) * ID_SCRAMBLE : 0;
     const float normal[] = {sounding->normal.x, sounding->normal.y, sounding->normal.z};
     for (size_t k = 0; k < 3; k++) {
-        double share = pass == PASS_DEPTH ? (found ? sounding->depth / chart->far : 1)
+        double share = pass == PASS_DEPTH ? (found ? sounding->depth / work->far : 1)
                                           : (found ? 0.5 + 0.5 * normal[k] : 0);
-        image_set_value(chart->image, 3 * pixel + k,
+        image_set_value(work->image, 3 * pixel + k,
                         pass == PASS_ID ? code >> (16 - 8 * k) & 255
                                         : (unsigned)(scalar_clamp(share, 0, 1) * full + 0.5));
     }
 }
 
-static void chart_part(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+static void pass_part(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
     (void)samples;
-    const Chart *chart = context;
-    size_t width = (size_t)chart->stage->scenery->plan.width;
-    for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
-        for (int x = pixels.left; x < pixels.left + pixels.width; x++, soundings++) {
-            if (chart->depths)
-                chart->depths[(size_t)y * width + (size_t)x] = soundings->depth;
-            else
-                put_pass(chart, (size_t)y * width + (size_t)x, soundings);
-        }
-    }
+    const Pass *work = context;
+    size_t width = (size_t)work->stage->scenery->plan.width;
+    for (int y = pixels.top; y < pixels.top + pixels.height; y++)
+        for (int x = pixels.left; x < pixels.left + pixels.width; x++)
+            put_pass(work, (size_t)y * width + (size_t)x, soundings++);
 }
 
-void soundings_depths(Machine machine, const Stage *stage, Floats *depths) {
-    const Plan *plan = &stage->scenery->plan;
-    ARRAY_RESIZE(*depths, (size_t)plan->width * (size_t)plan->height);
-    soundings_visit(machine, stage, 1, 0, chart_part, &(Chart){stage, depths->items});
-}
-
-double pass_far(const Scenery *scenery) {
-    double far = scenery->scene->render.far;
-    return far > 0 ? far : 2 * scenery->home.distance;
-}
-
-void pass_draw(Machine machine, const Stage *stage, Image *image) {
+void pass_draw(Machine machine, const Stage *stage, double far, Image *image) {
     const Scenery *scenery = stage->scenery;
     RenderPass pass = scenery->scene->render.pass;
     image->deep = pass == PASS_DEPTH || (pass == PASS_NORMAL && scenery->plan.deep);
     image_reshape(image, scenery->plan.width, scenery->plan.height, 3);
-    soundings_visit(machine, stage, 1, 0, chart_part,
-                    &(Chart){stage, NULL, image, pass_far(scenery)});
+    soundings_visit(machine, stage, 1, 0, pass_part, &(Pass){stage, image, far});
 }

@@ -153,9 +153,9 @@ static bool count_due(const Work *work, long *due, Error *error) {
 typedef struct {
     int samples;
     TrialResult result;
-} Point;
+} Datum;
 
-static bool time_frames(Work *work, const Director *director, long count, Point *point,
+static bool time_frames(Work *work, const Director *director, long count, Datum *point,
                         Error *error) {
     const Job *job = work->job;
     Trial trial = {{0, director->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
@@ -173,7 +173,7 @@ static bool time_frames(Work *work, const Director *director, long count, Point 
 }
 
 // The line keeps to `best`. Noise must not make more samples seem free.
-static void fit_line(Cost *cost, Point low, Point high, Point best) {
+static void fit_line(Cost *cost, Datum low, Datum high, Datum best) {
     double slope = high.samples > low.samples
                        ? (high.result.seconds - low.result.seconds) / (high.samples - low.samples)
                        : 0;
@@ -199,13 +199,13 @@ static long least_frames(const Work *work) {
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
-static bool refine(Work *work, const Director *director, double seconds, int own, Point *best,
+static bool refine(Work *work, const Director *director, double seconds, int own, Datum *best,
                    Error *error) {
     const Cost *cost = work->cost;
     double frames = (double)cost->frames, share = work->allowance.share;
     double enough = fmin(fmax(ENOUGH_FRAMES, (double)least_frames(work)), frames);
     double each = fmin(seconds / enough, share ? share / frames : INFINITY);
-    Point next = {samples_for(work, each, fmin(own, LONGEST_LEAP * best->samples))};
+    Datum next = {samples_for(work, each, fmin(own, LONGEST_LEAP * best->samples))};
     double count = seconds / (cost->frame_base + next.samples * cost->frame_slope);
     if (count < 0.8 * enough || (next.samples < best->samples && !share))
         return true;
@@ -221,11 +221,11 @@ static bool time_film(Work *work, const Director *director, Error *error) {
     int own = work->allowance.share ? MOST_SAMPLES
                                     : samples_in_effect(work->job->mode, job_samples(work->job));
     bool needs_slope = own > PROBING_SAMPLES;
-    Point one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
+    Datum one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
     if (!time_frames(work, director, least_frames(work), &one, error) ||
         (needs_slope && !time_frames(work, director, least_frames(work), &few, error)))
         return false;
-    Point best = needs_slope ? few : one;
+    Datum best = needs_slope ? few : one;
     fit_line(cost, one, best, best);
     for (int step = 0; step < 2; step++) {
         if (!refine(work, director, (deadline - clock_seconds()) / (step ? 1 : 5), own, &best,

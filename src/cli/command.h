@@ -24,6 +24,7 @@ typedef struct {
     const char *usage, *description, *example;
     unsigned takes;
     Reads reads;
+    bool (*opens_itself)(const char *input); // optional: whether this one is not a run after all
     bool (*run)(const Call *call, Error *error);
 } Command;
 

@@ -1,5 +1,7 @@
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/facts.h"
+#include "cli/info_picture.h"
 #include "film/examine.h"
 #include "film/shoot.h"
 
@@ -86,7 +88,13 @@ static void print_audit(Facts *facts, const Audit *audit) {
     print_time(facts, "rest_time", audit->rest_time, "never");
 }
 
+static bool is_picture(const char *path) { return path_has_extension(path, ".png"); }
+
 static bool run(const Call *call, Error *error) {
+    if (is_picture(call->options->input))
+        return (!call->options->overrides.count ||
+                FAIL(error, "%s: a picture's settings cannot be changed", call->options->input)) &&
+               info_print_picture(call->options->input, call->options->json, error);
     bool audits = !call->options->no_audit;
     Input *input = call->input;
     long frames;
@@ -110,14 +118,15 @@ static bool run(const Call *call, Error *error) {
 
 const Command INFO_COMMAND = {
     .name = "info",
-    .summary = "describe a run, and audit its physics",
+    .summary = "describe a run and audit its physics, or show a picture's settings",
     .usage = "INPUT [--json]",
     .description =
         "Prints the counts of bodies and frames, the rates and the size; then the run's energy,\n"
         "momentum, deepest penetration, first impact and time of rest, in SI units. A scene is\n"
-        "simulated on the way.",
+        "simulated on the way. For a PNG, it prints the settings that made it.",
     .example = "topple info out/house.tpk --json",
     .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_JSON | TAKES_NO_AUDIT,
     .reads = READS_MOTION,
+    .opens_itself = is_picture,
     .run = run,
 };

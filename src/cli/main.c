@@ -4,11 +4,10 @@
 #include "base/timings.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "film/version.h"
 
 #include <errno.h>
 #include <string.h>
-
-#define VERSION "0.1.0"
 
 enum { EXIT_DONE = 0, EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
 
@@ -87,7 +86,9 @@ static bool run_command(const Command *command, const Options *options, bool *fo
                             pool};
     Input input = {0};
     timings_enter(PHASE_READING);
-    bool ok = command->reads == READS_FOLDER || input_open(&input, &request, &reporter, error);
+    bool ok = command->reads == READS_FOLDER ||
+              (command->opens_itself && command->opens_itself(options->input)) ||
+              input_open(&input, &request, &reporter, error);
     timings_enter(PHASE_OTHER);
     ok = ok && command->run(&(Call){options, &studio, &input, found_difference, &request}, error);
     input_close(&input);

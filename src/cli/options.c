@@ -6,6 +6,7 @@
 #include "batch/batch_file.h"
 #include "cli/compare_options.h"
 #include "cli/figure_options.h"
+#include "cli/overlay_options.h"
 #include "model/input_limits.h"
 
 #include <string.h>
@@ -34,7 +35,7 @@ static bool parse_count(const char *text, int least, int most, int *count, Error
     return true;
 }
 
-static bool parse_choice(const char *text, const char *const *choices, int *index, Error *error) {
+bool options_parse_choice(const char *text, const char *const *choices, int *index, Error *error) {
     for (*index = 0; choices[*index]; ++*index)
         if (strcmp(text, choices[*index]) == 0)
             return true;
@@ -84,14 +85,14 @@ static bool parse_samples(const char *text, Options *options, Error *error) {
 
 static bool parse_mode(const char *text, Options *options, Error *error) {
     int mode;
-    options->flags.has_mode = parse_choice(text, MODE_NAMES, &mode, error);
+    options->flags.has_mode = options_parse_choice(text, MODE_NAMES, &mode, error);
     options->flags.mode = (RenderMode)mode;
     return options->flags.has_mode;
 }
 
 static bool parse_quality(const char *text, Options *options, Error *error) {
     int quality;
-    options->flags.has_quality = parse_choice(text, QUALITY_NAMES, &quality, error);
+    options->flags.has_quality = options_parse_choice(text, QUALITY_NAMES, &quality, error);
     options->flags.quality = (Quality)quality;
     return options->flags.has_quality;
 }
@@ -129,13 +130,13 @@ static bool parse_shard(const char *text, Options *options, Error *error) {
 static bool parse_preset(const char *text, Options *options, Error *error) {
     int index;
     options->quality.preset = text;
-    return parse_choice(text, VIDEO_PRESETS, &index, error);
+    return options_parse_choice(text, VIDEO_PRESETS, &index, error);
 }
 
 static bool parse_codec(const char *text, Options *options, Error *error) {
     int index;
     options->quality.codec = text;
-    return parse_choice(text, VIDEO_CODECS, &index, error);
+    return options_parse_choice(text, VIDEO_CODECS, &index, error);
 }
 
 static bool parse_crf(const char *text, Options *options, Error *error) {
@@ -144,7 +145,7 @@ static bool parse_crf(const char *text, Options *options, Error *error) {
 
 static bool parse_table(const char *text, Options *options, Error *error) {
     int table;
-    bool ok = parse_choice(text, CSV_TABLE_NAMES, &table, error);
+    bool ok = options_parse_choice(text, CSV_TABLE_NAMES, &table, error);
     options->table = (CsvTable)table;
     return ok;
 }
@@ -155,7 +156,7 @@ static bool parse_threads(const char *text, Options *options, Error *error) {
 
 static bool parse_tolerance(const char *text, Options *options, Error *error) {
     int tolerance;
-    bool ok = parse_choice(text, TOLERANCE_NAMES, &tolerance, error);
+    bool ok = options_parse_choice(text, TOLERANCE_NAMES, &tolerance, error);
     options->compare.tolerance = (Tolerance)tolerance;
     return ok;
 }
@@ -170,6 +171,24 @@ static const Option OPTIONS[] = {
     {"--mode", NULL, "MODE", TAKES_LOOK, parse_mode, "the lighting model: phong or path"},
     {"--quality", NULL, "NAME", TAKES_LOOK, parse_quality,
      "draft, good or final: picks the samples, bounces and denoising"},
+    {"--background", NULL, "NAME", TAKES_LOOK, overlay_parse_background,
+     "white or transparent, with only the shadows on the ground; or sky"},
+    {"--outlines", NULL, NULL, TAKES_LOOK, NULL, "ink the bodies' edges"},
+    {"--color-by", NULL, "NAME", TAKES_LOOK, overlay_parse_color_by,
+     "speed, spin, energy, type, an imported column..., with a colour bar"},
+    {"--color-range", NULL, "A:B", TAKES_LOOK, overlay_parse_color_range,
+     "the colour bar's ends (the whole run's least and greatest)"},
+    {"--color-map", NULL, "NAME", TAKES_LOOK, overlay_parse_color_map,
+     "viridis, plasma, cividis or coolwarm (viridis)"},
+    {"--cut", NULL, "PLANE", TAKES_LOOK, overlay_parse_cut,
+     "take away what is before a plane: auto, x, y, z, or such as y=0.5"},
+    {"--show", NULL, "LIST", TAKES_LOOK, overlay_parse_show,
+     "any of time,scale,axes,bounds,arrows,contacts,trails"},
+    {"--title", NULL, "TEXT", TAKES_LOOK, figure_parse_title, "a heading"},
+    {"--inset", NULL, "NAME[:BODY]", TAKES_LOOK, overlay_parse_inset,
+     "a small plot that advances with the film, such as energy or speed:ball"},
+    {"--pass", NULL, "NAME", TAKES_LOOK, overlay_parse_pass,
+     "depth, normal or id: data in place of color"},
     {"--fps", NULL, "RATE", TAKES_FPS, parse_fps,
      "the film's frame rate, such as 30 or 30000/1001"},
     {"--frame", NULL, "K", TAKES_RANGE | TAKES_FRAME | TAKES_FIGURE, parse_frame, "only frame K"},
@@ -233,7 +252,6 @@ static const Option OPTIONS[] = {
     {"--dpi", NULL, "N", TAKES_FIGURE, figure_parse_dpi, "pixels to a printed inch (300)"},
     {"--font-size", NULL, "POINTS", TAKES_FIGURE, figure_parse_font_size,
      "the printed size of the lettering (8 or 9)"},
-    {"--title", NULL, "TEXT", TAKES_FIGURE, figure_parse_title, "a heading"},
     {"--vary", NULL, "PATH=A,B,...", TAKES_FIGURE, figure_parse_variation,
      "compare runs with these values of a scene key; may be repeated"},
     {"--label", NULL, "TEXT", TAKES_FIGURE, figure_parse_label,
@@ -293,6 +311,8 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     if (option->parse)
         return option->parse(value, options, error) ||
                FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
+    if (strcmp(option->name, "--outlines") == 0)
+        overlay_turn_on_outlines(options);
     options->json |= strcmp(option->name, "--json") == 0;
     options->no_audit |= strcmp(option->name, "--no-audit") == 0;
     options->timings |= strcmp(option->name, "--timings") == 0;
@@ -346,6 +366,7 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
             return false;
         }
     }
+    overlay_options_finish(options, takes & TAKES_FIGURE);
     bool takes_two = takes & TAKES_COMPARE;
     return options->help || (takes_two ? options->second_input : options->input) ||
            FAIL(error, "\"%s\" needs %s; see topple %s --help", command,
@@ -354,6 +375,7 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
 
 void options_free(Options *options) {
     free(options->overrides.items);
+    texts_free(&options->shorthands);
     figure_request_free(&options->figure);
     free(options->compare.ignored.items);
     free(options->compare.runs.items);

@@ -50,6 +50,8 @@ typedef struct {
 typedef struct {
     const char *input, *second_input, *output;
     ARRAY(const char *) overrides;
+    Texts shorthands;   // the overrides that other flags stand for
+    const char *ground; // and one that --set beats, or NULL
     RenderFlags flags;
     VideoQuality quality;
     bool has_frame, has_frames, has_shard;
@@ -72,6 +74,9 @@ static inline FrameRange options_range(const Options *options) {
 
 // Reads a flag's value. On failure it leaves in `error` what it expected.
 typedef bool ValueParser(const char *text, Options *options, Error *error);
+
+// `choices` end with NULL.
+bool options_parse_choice(const char *text, const char *const *choices, int *index, Error *error);
 
 // `words` follow the command's name, and end with NULL. Free the options even on failure.
 bool options_parse(char *const *words, const char *command, unsigned takes, Options *options,

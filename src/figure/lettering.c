@@ -39,6 +39,15 @@ static double width_of_part(const char *text, const char *end, Lettering style) 
     return width * style.size;
 }
 
+uint32_t lettering_missing(const char *text) {
+    while (*text) {
+        uint32_t code = take_character(&text).code;
+        if (!fonts_letter(code, false).index)
+            return code;
+    }
+    return 0;
+}
+
 double lettering_width(const char *text, Lettering style) {
     return width_of_part(text, text + strlen(text), style);
 }

@@ -22,6 +22,9 @@ typedef struct {
     Vec3 halo_color;
 } Lettering;
 
+// A character that no font has, or 0.
+uint32_t lettering_missing(const char *text);
+
 double lettering_width(const char *text, Lettering style);
 
 // One line, whose baseline passes through the point. Control characters are spaces.

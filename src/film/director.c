@@ -66,7 +66,7 @@ static bool list_marks(Director *director, Error *error) {
 
 bool director_check(const Input *input, Error *error) {
     Director director = {.input = input};
-    bool ok = list_marks(&director, error);
+    bool ok = list_marks(&director, error) && markup_check(input, error);
     director_free(&director);
     return ok;
 }
@@ -77,7 +77,8 @@ bool director_needs_whole_run(const Scene *scene) {
     bool names_a_body = camera->follow.given || camera->focus.name;
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
-    return names_a_body || !vec3_is_given(stance.position) || !vec3_is_given(stance.look_at);
+    return names_a_body || !vec3_is_given(stance.position) || !vec3_is_given(stance.look_at) ||
+           markup_needs_whole_run(scene);
 }
 
 static bool add_to_trails(void *context, const Frame *frame, Error *error) {
@@ -161,7 +162,7 @@ bool director_plan(Director *director, const Input *input, Error *error) {
         return false;
     // A long orbit has no middle that is more typical than the view which opens the film.
     director->home = director_view(director, fabs(director->orbit) > 180 ? 0 : (double)last / 2);
-    return true;
+    return markup_plan(&director->markup, director, error);
 }
 
 void director_free(Director *director) {
@@ -170,6 +171,7 @@ void director_free(Director *director) {
     free(director->trails.items);
     free(director->marks.items);
     free(director->starts.items);
+    markup_free(&director->markup);
     timeline_free(&director->timeline);
     *director = (Director){0};
 }

@@ -3,6 +3,7 @@
 // The camera is built up in layers: its path, travel with a body, the orbit, aim at a body, focus.
 #pragma once
 
+#include "film/markup.h"
 #include "film/timeline.h"
 #include "film/trail.h"
 #include "render/view.h"
@@ -20,7 +21,7 @@ typedef struct {
 } Mark;
 
 // Read-only once it is made, so threads may share it.
-typedef struct {
+typedef struct Director {
     const Input *input;
     View home; // one view that stands for the whole film; default lights and sizes suit it
     Timeline timeline;
@@ -31,12 +32,13 @@ typedef struct {
     double reach;       // of its smoothing, in seconds of the run
     double orbit;       // degrees over the film
     ARRAY(Pose) starts; // by id, and zero for a body that enters later; none for a still or a crowd
+    Markup markup;
 } Director;
 
-// Makes the checks of the camera that need the cast but no simulation.
+// Makes the checks of the camera and the overlay that need the cast but no simulation.
 bool director_check(const Input *input, Error *error);
 
-// Whether the camera at one moment depends on other parts of the run.
+// Whether the camera or the overlay at one moment depends on other parts of the run.
 bool director_needs_whole_run(const Scene *scene);
 
 // For an input that has been simulated. Free it even on failure.

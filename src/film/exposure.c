@@ -1,6 +1,8 @@
 #include "film/exposure.h"
 
 #include "base/timings.h"
+#include "film/frame_marks.h"
+#include "model/paint.h"
 #include "render/retouch.h"
 #include "render/shutter.h"
 
@@ -17,16 +19,23 @@ void production_begin(Production *production, const Input *input, const Director
 
 void production_free(Production *production) { scenery_free(&production->scenery); }
 
+static bool is_drawn_over(const Scene *scene) {
+    return markup_has_marks(scene) || markup_has_captions(scene);
+}
+
 size_t production_bytes_a_frame(const Production *production) {
     enum {
         BYTES_A_PIXEL = 5, // the image and its PNG
+        BYTES_A_DRAWN_PIXEL = 16,
         BYTES_A_BODY = 500,
         BYTES_A_MOMENT = 120,
         DENOISER_BYTES_A_COLUMN = 16000
     };
     const Scenery *scenery = &production->scenery;
     const Plan *plan = &scenery->plan;
-    size_t column = BYTES_A_PIXEL * (size_t)plan->height * (plan->deep ? 2 : 1) +
+    bool is_drawn_on = retouch_is_needed(scenery) || is_drawn_over(scenery->scene);
+    size_t pixel = BYTES_A_PIXEL + (is_drawn_on ? BYTES_A_DRAWN_PIXEL : 0);
+    size_t column = pixel * (size_t)plan->height * (plan->deep ? 2 : 1) +
                     (plan->denoise ? DENOISER_BYTES_A_COLUMN : 0);
     return column * (size_t)plan->width +
            (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)scenery->slices) * scenery->cast->bodies.count;
@@ -46,12 +55,12 @@ static bool find_moment(Exposure *exposure, const Production *production, double
 }
 
 // The shutter is open either side of the frame's time, as far as the film goes.
-static bool add_moments(Exposure *exposure, const Production *production, long frame,
+static bool add_moments(Exposure *exposure, const Production *production, double frame,
                         Error *error) {
     const Scenery *scenery = &production->scenery;
     double half = scenery->scene->render.shutter / 2;
-    double opens = timeline_clamp(&production->director->timeline, (double)frame - half);
-    double closes = timeline_clamp(&production->director->timeline, (double)frame + half);
+    double opens = timeline_clamp(&production->director->timeline, frame - half);
+    double closes = timeline_clamp(&production->director->timeline, frame + half);
     for (int moment = 0; scenery->slices && moment <= scenery->slices; moment++) {
         View view;
         if (!find_moment(exposure, production, opens + (closes - opens) * moment / scenery->slices,
@@ -62,13 +71,20 @@ static bool add_moments(Exposure *exposure, const Production *production, long f
     return true;
 }
 
-static void develop(Exposure *exposure, const Production *production, Image *image) {
+// Phong mode keeps parts of the last traced picture, so whatever is added goes on a copy.
+void exposure_shoot(Exposure *exposure, const Production *production, const View *view,
+                    Frame *frame, Image *image) {
     const Scenery *scenery = &production->scenery;
-    const Stage *stage = &exposure->stage;
+    const Markup *markup = &production->director->markup;
+    Stage *stage = &exposure->stage;
+    exposure->view = *view;
+    markup_paint(markup, production->input, frame);
+    stage_set(stage, scenery, view, frame, production->machine.pool);
+    timings_enter(PHASE_TRACING);
     exposure->changed = (RowSpan){0, scenery->plan.height};
     if (scenery->scene->render.pass != PASS_COLOR) {
-        pass_draw(production->machine, stage, image);
-    } else if (retouch_is_needed(scenery)) {
+        pass_draw(production->machine, stage, markup->far, image);
+    } else if (retouch_is_needed(scenery) || is_drawn_over(scenery->scene)) {
         renderer_redraw(production->machine, stage, &exposure->canvas, &exposure->traced);
         retouch(production->machine, stage, &exposure->traced, image);
     } else {
@@ -76,8 +92,8 @@ static void develop(Exposure *exposure, const Production *production, Image *ima
     }
 }
 
-bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
-                   Error *error) {
+bool exposure_trace(Exposure *exposure, const Production *production, double frame, Image *image,
+                    Error *error) {
     timings_enter(PHASE_BUILDING);
     if (production->is_frugal) {
         stage_free(&exposure->stage);
@@ -87,22 +103,61 @@ bool exposure_make(Exposure *exposure, const Production *production, long frame,
     exposure->sampler.is_frugal = production->is_frugal;
     View view;
     if (!add_moments(exposure, production, frame, error) ||
-        !find_moment(exposure, production, (double)frame, &view, error))
+        !find_moment(exposure, production, frame, &view, error))
         return false;
     if (production->is_frugal) {
         sampler_keep_only_frame(&exposure->sampler);
         memory_give_back();
     }
-    stage_set(&exposure->stage, &production->scenery, &view, &exposure->sampler.frame,
-              production->machine.pool);
-    timings_enter(PHASE_TRACING);
-    develop(exposure, production, image);
+    exposure->frame = frame;
+    exposure_shoot(exposure, production, &view, &exposure->sampler.frame, image);
     return true;
+}
+
+bool exposure_draw_marks(Exposure *exposure, const Production *production, cairo_t *cr,
+                         Error *error) {
+    if (!markup_has_marks(production->scenery.scene))
+        return true;
+    const Director *director = production->director;
+    Vantage *vantage = &exposure->vantage;
+    vantage_set(vantage, production->machine, &exposure->stage, &exposure->view);
+    Marker marker = {cr, vantage, director->markup.captions.theme};
+    cairo.save(cr);
+    cairo.new_path(cr);
+    pen_rectangle(cr, (Rect){0, 0, vantage->width, vantage->height});
+    cairo.clip(cr);
+    bool ok = frame_marks_draw(&marker, director, exposure->frame, &exposure->sampler.frame,
+                               production->machine.pool, error);
+    cairo.restore(cr);
+    free(marker.glimpses.parts.items);
+    return ok;
+}
+
+void exposure_draw_captions(const Exposure *exposure, const Production *production, cairo_t *cr) {
+    if (markup_has_captions(production->scenery.scene))
+        captions_draw(cr, &production->director->markup.captions, &exposure->view,
+                      exposure->sampler.frame.time);
+}
+
+bool exposure_make(Exposure *exposure, const Production *production, double frame, Image *image,
+                   Error *error) {
+    if (!exposure_trace(exposure, production, frame, image, error))
+        return false;
+    if (!is_drawn_over(production->scenery.scene))
+        return true;
+    layer_open(&exposure->layer, image);
+    bool ok = exposure_draw_marks(exposure, production, exposure->layer.cr, error);
+    exposure_draw_captions(exposure, production, exposure->layer.cr);
+    ok = layer_lay(&exposure->layer, image, error) && ok;
+    image_bleed(image);
+    return ok;
 }
 
 void exposure_free(Exposure *exposure) {
     sampler_free(&exposure->sampler);
     free(exposure->traced.pixels.items);
+    free(exposure->vantage.covers.items);
+    free(exposure->layer.pixels.items);
     stage_free(&exposure->stage);
     canvas_free(&exposure->canvas);
 }

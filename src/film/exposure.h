@@ -2,6 +2,8 @@
 #pragma once
 
 #include "film/director.h"
+#include "overlay/layer.h"
+#include "overlay/vantage.h"
 #include "render/renderer.h"
 
 // What all the frames of a film share. Read-only once begun.
@@ -27,9 +29,26 @@ typedef struct {
     Canvas canvas;
     Image traced;    // if the picture is retouched, as it was before
     RowSpan changed; // the other rows of the image are as they were
+    double frame;
+    View view;
+    Vantage vantage;
+    Layer layer;
 } Exposure;
 
 // Parts of the last picture may be kept, so give it the same image each time, unchanged.
-bool exposure_make(Exposure *exposure, const Production *production, long frame, Image *image,
+bool exposure_make(Exposure *exposure, const Production *production, double frame, Image *image,
                    Error *error);
+
+// The same in three steps, for a figure that keeps marks and captions as vectors. They are drawn in
+// the picture's pixels, for the frame that was last traced.
+bool exposure_trace(Exposure *exposure, const Production *production, double frame, Image *image,
+                    Error *error);
+bool exposure_draw_marks(Exposure *exposure, const Production *production, cairo_t *cr,
+                         Error *error);
+void exposure_draw_captions(const Exposure *exposure, const Production *production, cairo_t *cr);
+
+// Like exposure_trace, for a state that the caller has made. It paints the frame's bodies.
+void exposure_shoot(Exposure *exposure, const Production *production, const View *view,
+                    Frame *frame, Image *image);
+
 void exposure_free(Exposure *exposure);

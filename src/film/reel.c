@@ -5,6 +5,7 @@
 #include "base/timings.h"
 #include "film/exposure.h"
 #include "film/frame_folder.h"
+#include "film/settings.h"
 #include "film/stocktake.h"
 #include "media/png_file.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const Input *input;
     const Studio *studio;
     Production production;
+    char *settings;
     Slot *slots;
 } Work;
 
@@ -29,14 +31,26 @@ char *frame_store_path(const FrameStore *store, long frame) {
     return store->still ? text_format("%s", store->still) : frame_path(store->folder, frame);
 }
 
+// The film's settings, and first what was worked out for this picture.
+static char *describe_frame(const Work *work, long frame) {
+    const Director *director = work->reel->director;
+    Bytes text = {0};
+    text_append(&text, "{\"shown\": ");
+    settings_describe_frame(director, (double)frame, &text);
+    text_append(&text, ", %s", work->settings + 1);
+    return (char *)text.items;
+}
+
 static bool write_frame(const Work *work, Slot *slot, long frame, Error *error) {
     timings_enter(PHASE_PNG);
     char *path = frame_store_path(work->reel->store, frame);
-    PngNotes notes = {scene_film_rate(&work->input->scene), work->reel->store->stamp};
+    char *settings = describe_frame(work, frame);
+    PngNotes notes = {scene_film_rate(&work->input->scene), work->reel->store->stamp, settings};
     notes.stamp.frame = frame;
     slot->png.pool = work->studio->machine.pool;
     bool ok =
         png_file_rewrite(&slot->png, path, &slot->image, slot->exposure.changed, notes, error);
+    free(settings);
     free(path);
     return ok;
 }
@@ -48,7 +62,7 @@ static bool make_frame(void *context, size_t slot_index, size_t item, Error *err
     long frame = reel->frames.items[item];
     if (reel->may_skip && stocktake_has(reel->store, frame))
         return true;
-    if (!exposure_make(&slot->exposure, &work->production, frame, &slot->image, error) ||
+    if (!exposure_make(&slot->exposure, &work->production, (double)frame, &slot->image, error) ||
         !write_frame(work, slot, frame, error))
         return false;
     if (!reel->video)
@@ -81,6 +95,7 @@ bool reel_render(const Reel *reel, const Studio *studio, Error *error) {
     if (!reporter_progress(studio->reporter, "rendering", 0, (long)count, error))
         return false;
     Work work = {.reel = reel, .input = reel->director->input, .studio = studio};
+    work.settings = settings_describe(work.input);
     production_begin(&work.production, work.input, reel->director, studio->machine);
     size_t slots = studio_slots(studio, count, bytes_a_slot(&work));
     work.slots = memory_new(slots, sizeof *work.slots);
@@ -97,6 +112,7 @@ bool reel_render(const Reel *reel, const Studio *studio, Error *error) {
         video_picture_free(&slot->picture);
     }
     free(work.slots);
+    free(work.settings);
     production_free(&work.production);
     return ok;
 }

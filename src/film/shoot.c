@@ -110,9 +110,11 @@ static bool render_due(const Work *work, Video *video, Error *error) {
     timings_enter(PHASE_BUILDING);
     Director director;
     Reel reel = {&director, &work->store, work->due, video, !video && !work->studio->forces};
-    bool ok = director_plan(&director, work->input, error) &&
-              reel_render(&reel, work->studio, error) &&
-              stocktake_confirm(&work->store, work->range, error);
+    bool ok = director_plan(&director, work->input, error);
+    if (ok)
+        markup_warn(&director.markup, work->input, work->studio->reporter);
+    ok = ok && reel_render(&reel, work->studio, error) &&
+         stocktake_confirm(&work->store, work->range, error);
     director_free(&director);
     return ok;
 }

@@ -10,6 +10,7 @@
 #include "model/joint.h"
 #include "model/look.h"
 #include "model/material.h"
+#include "model/overlay.h"
 
 typedef struct {
     double duration;
@@ -113,6 +114,7 @@ typedef struct {
     Sky sky;
     LIST(Light) lights;
     RenderSettings render;
+    Overlay overlay;
     Arena arena;
     ARRAY(struct Form *) forms;
 } Scene;

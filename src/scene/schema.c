@@ -192,6 +192,7 @@ static const Field SCENE_FIELDS[] = {
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
     {KEY("lights", LIST, lights, LOOK, "suns and lamps"), .table = &LIGHT_TABLE},
     {KEY("render", SECTION, render, LOOK, "size and quality"), .table = &RENDER_TABLE},
+    {KEY("overlay", SECTION, overlay, LOOK, "text and marks over the picture"), .table = &OVERLAY_TABLE},
 };
 const Table SCENE_TABLE = TABLE(SCENE_FIELDS, check_scene, .version = 1);
 // clang-format on

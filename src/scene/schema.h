@@ -11,4 +11,4 @@ extern const Table JOINT_TABLE, SLING_TABLE, SOFT_TABLE;
 // Its defaults are a material with no keys.
 extern const Table MATERIAL_TABLE;
 
-extern const Table CAMERA_TABLE, RAMP_TABLE, SKY_TABLE, LIGHT_TABLE, RENDER_TABLE;
+extern const Table CAMERA_TABLE, RAMP_TABLE, SKY_TABLE, LIGHT_TABLE, RENDER_TABLE, OVERLAY_TABLE;

@@ -1,4 +1,4 @@
-// The keys of the sky, the lights and the render settings.
+// The keys of the sky, the lights, the render settings and the overlay.
 #include "scene/schema_macros.h"
 
 static bool check_sky(const void *value, const Place *place, Error *error) {
@@ -156,5 +156,29 @@ const Table RENDER_TABLE =
           .depth = DEPTH_LEFT_OUT,
           .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1,
           .ground = GROUND_LEFT_OUT, .color_min = NAN, .color_max = NAN);
+#undef OWNER
+
+#define OWNER Overlay
+static const Field OVERLAY_FIELDS[] = {
+    {KEY("title", NAME, title, LOOK, "words at the top")},
+    {KEY("time", FLAG, time, LOOK, "whether to stamp the run's time")},
+    {KEY("scale_bar", FLAG, scale_bar, LOOK, "whether to show a length")},
+    {KEY("axes", FLAG, axes, LOOK, "whether to show which way x, y and z point")},
+    {KEY("color_bar", SWITCH, color_bar, LOOK, "whether to explain render.color_by")},
+    {KEY("bounds", FLAG, bounds, LOOK, "whether to draw the bounds' wire frame")},
+    {KEY("contacts", FLAG, contacts, LOOK, "whether to mark where bodies touch")},
+    {KEY("arrows", FLAG, arrows, LOOK, "whether to draw velocities")},
+    {KEY("arrow_time", NUMBER, arrow_time, LOOK, "an arrow is as long as so many seconds' travel"),
+     RANGE(1e-30, 1e30)},
+    {KEY("trails", FLAG, trails, LOOK, "whether to draw where bodies have been")},
+    {KEY("trail_time", NUMBER, trail_time, LOOK, "how far back, s"), RANGE(1e-30, 1e30)},
+    {KEY("body", EITHER, body, LOOK | WHOLE, "the body or group that gets arrows and trails"),
+     RANGE(0, MOST_BODIES)},
+    {KEY("inset", NAME, inset, LOOK, "the quantity of a small plot that advances with the film")},
+    {KEY("inset_body", EITHER, inset_body, LOOK | WHOLE, "the body or group that it measures"),
+     RANGE(0, MOST_BODIES)},
+    {KEY("text_scale", NUMBER, text_scale, LOOK, "enlarges text and marks"), RANGE(0.25, 2)},
+};
+const Table OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, NULL, .text_scale = 1);
 #undef OWNER
 // clang-format on

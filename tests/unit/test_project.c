@@ -9,7 +9,7 @@
 // Each list has a space on both sides of every word.
 #define FOUNDATIONS " base math geom model "
 #define LIBRARY                                                                                    \
-    FOUNDATIONS "scene collide sim audit keyframes exchange render media compare figure "
+    FOUNDATIONS "scene collide sim audit keyframes exchange render media compare figure overlay "
 
 static const struct {
     const char *folder, *may_include;
@@ -28,6 +28,7 @@ static const struct {
     {"src/media/", FOUNDATIONS "media "},
     {"src/compare/", FOUNDATIONS "media compare "},
     {"src/figure/", FOUNDATIONS "media figure "},
+    {"src/overlay/", FOUNDATIONS "render figure overlay "},
     {"src/film/", LIBRARY "film "},
     {"src/report/", LIBRARY "film report "},
     {"src/batch/", LIBRARY "film batch "},
@@ -99,9 +100,9 @@ static void check_documented(const Table *table, const char *manual) {
 }
 
 static void the_manual_has_every_scene_key(void **unused) {
-    const char *pages[] = {"docs/scenes.md", "docs/materials.md",  "docs/lighting.md",
-                           "docs/camera.md", "docs/rendering.md",  "docs/shapes.md",
-                           "docs/joints.md", "docs/soft-bodies.md"};
+    const char *pages[] = {"docs/scenes.md", "docs/materials.md",   "docs/lighting.md",
+                           "docs/camera.md", "docs/rendering.md",   "docs/shapes.md",
+                           "docs/joints.md", "docs/soft-bodies.md", "docs/overlays.md"};
     Bytes manual = {0};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_text(pages[i]);

@@ -1,0 +1,20 @@
+// What the bodies' colours mean: a colour bar, or a list of kinds.
+#pragma once
+
+#include "base/text.h"
+#include "overlay/color_map.h"
+#include "overlay/theme.h"
+
+typedef struct {
+    char *name; // with its unit
+    ColorMap map;
+    double low, high;
+    bool has_lower, has_higher; // values beyond the range occur
+    Texts kinds;                // if there are any, they take the bar's place
+} ColorKey;
+
+// Against the right side of the room, and in the middle of its height.
+void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme);
+
+// Paper under a caption, if the theme has it.
+void card_draw(cairo_t *cr, Rect rect, Theme theme);

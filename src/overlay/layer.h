@@ -1,0 +1,15 @@
+// A clear sheet of a picture's size, to draw on and then lay over it.
+#pragma once
+
+#include "figure/pen.h"
+
+// A zeroed Layer is ready. It keeps its memory from picture to picture; free `pixels.items`.
+typedef struct {
+    cairo_t *cr;
+    ARRAY(uint32_t) pixels; // all zero while it is closed
+} Layer;
+
+void layer_open(Layer *layer, const Image *image);
+
+// Closes it. Pixels that nothing was drawn on keep their values, all 16 bits of them.
+bool layer_lay(Layer *layer, Image *image, Error *error);

@@ -1,0 +1,12 @@
+// The colours and sizes that all of a film's marks and captions share.
+#pragma once
+
+#include "figure/pen.h"
+
+typedef struct {
+    double em; // pixels
+    Vec3 ink, paper;
+    // Over scenery, captions lie on cards of paper and marks have a rim of it. On a clear
+    // background either would be a fringe.
+    bool has_cards;
+} Theme;
