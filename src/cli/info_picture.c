@@ -9,6 +9,12 @@ static bool holds_objects(const cJSON *node) {
     return node->child && (cJSON_IsObject(node) || cJSON_IsObject(node->child));
 }
 
+// Their items take a line each.
+static bool is_catalogue(const char *key) {
+    return key && (!strcmp(key, "bodies") || !strcmp(key, "materials") || !strcmp(key, "joints") ||
+                   !strcmp(key, "rules"));
+}
+
 // Text from a file must not steer the terminal.
 static void make_printable(char *text) {
     for (uint8_t *at = (uint8_t *)text; *at; at++) {
@@ -25,7 +31,7 @@ static void print_lines(Facts *facts, const cJSON *node, const char *path) {
     for (const cJSON *child = node->child; child; child = child->next, index++) {
         char *key = child->string ? text_format("%s%s%s", path, *path ? "." : "", child->string)
                                   : text_format("%s.%d", path, index);
-        if (holds_objects(child)) {
+        if (holds_objects(child) && !is_catalogue(node->string)) {
             print_lines(facts, child, key);
         } else {
             Bytes value = {0};

@@ -133,10 +133,11 @@ bool exposure_draw_marks(Exposure *exposure, const Production *production, cairo
     return ok;
 }
 
-void exposure_draw_captions(const Exposure *exposure, const Production *production, cairo_t *cr) {
+void exposure_draw_captions(Exposure *exposure, const Production *production, cairo_t *cr) {
+    Captions captions = production->director->markup.captions;
+    captions.theme.layer = cr == exposure->layer.cr ? &exposure->layer : NULL;
     if (markup_has_captions(production->scenery.scene))
-        captions_draw(cr, &production->director->markup.captions, &exposure->view,
-                      exposure->sampler.frame.time);
+        captions_draw(cr, &captions, &exposure->view, exposure->sampler.frame.time);
 }
 
 bool exposure_make(Exposure *exposure, const Production *production, double frame, Image *image,
@@ -148,7 +149,7 @@ bool exposure_make(Exposure *exposure, const Production *production, double fram
     layer_open(&exposure->layer, image);
     bool ok = exposure_draw_marks(exposure, production, exposure->layer.cr, error);
     exposure_draw_captions(exposure, production, exposure->layer.cr);
-    ok = layer_lay(&exposure->layer, image, error) && ok;
+    ok = layer_lay(&exposure->layer, error) && ok;
     image_bleed(image);
     return ok;
 }

@@ -45,7 +45,7 @@ bool exposure_trace(Exposure *exposure, const Production *production, double fra
                     Error *error);
 bool exposure_draw_marks(Exposure *exposure, const Production *production, cairo_t *cr,
                          Error *error);
-void exposure_draw_captions(const Exposure *exposure, const Production *production, cairo_t *cr);
+void exposure_draw_captions(Exposure *exposure, const Production *production, cairo_t *cr);
 
 // Like exposure_trace, for a state that the caller has made. It paints the frame's bodies.
 void exposure_shoot(Exposure *exposure, const Production *production, const View *view,

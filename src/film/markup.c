@@ -12,6 +12,9 @@
 // So few bodies keep their whole trails.
 enum { MOST_WHOLE_TRAILS = 8 };
 
+// In linear light.
+#define DARK_SKY 0.12
+
 // A hidden ground still lights the bodies from below, as paper would.
 #define PAPER_GREY 0.8
 
@@ -132,7 +135,7 @@ static Theme theme_for(const Director *director) {
     Heavens heavens;
     heavens_make(&heavens, &input->scene, &input->assets, &director->home);
     Float3 behind = heavens.has_backdrop ? heavens.backdrop.horizon : heavens.ambient;
-    if (theme.has_cards && behind.x + behind.y + behind.z < 3 * 0.06) {
+    if (theme.has_cards && behind.x + behind.y + behind.z < 3 * DARK_SKY) {
         theme.ink = vec3_all(0.94);
         theme.paper = vec3_all(0.08);
     }

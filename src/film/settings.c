@@ -6,7 +6,7 @@
 #include "scene/schema.h"
 
 // Every frame carries the text, so a longer list, as of bodies, is only named.
-enum { MOST_SECTION_BYTES = 4096 };
+enum { MOST_SECTION_BYTES = 16384 };
 
 // Fills in the defaults that depend on other keys, but not those that depend on the run.
 static void resolve(Scene *scene) {

@@ -174,7 +174,7 @@ static void draw_bottom_row(cairo_t *cr, const Captions *captions, const View *v
 
 static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double time) {
     Theme theme = captions->theme;
-    double size = scalar_min(0.85 * theme.em, scalar_min(card.width / 21, card.height / 13));
+    double size = scalar_min(0.85 * theme.em, scalar_min(card.width / 24.5, card.height / 14));
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
     chart_draw(cr, &captions->inset, rect_inside(card, padding),

@@ -11,9 +11,11 @@
 #define NUMBER_GAP 0.55
 #define ROW_HEIGHT 1.35
 
-#define CARD_OPACITY 0.86
+#define CARD_OPACITY 0.92
 
 void card_draw(cairo_t *cr, Rect rect, Theme theme) {
+    if (!theme.has_cards && theme.layer)
+        layer_rub_out(theme.layer, rect, 0.4 * theme.em);
     if (!theme.has_cards)
         return;
     double radius = 0.3 * theme.em;

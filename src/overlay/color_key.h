@@ -16,5 +16,5 @@ typedef struct {
 // Against the right side of the room, and in the middle of its height.
 void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme);
 
-// Paper under a caption, if the theme has it.
+// Clears the way for a caption, as the theme has it.
 void card_draw(cairo_t *cr, Rect rect, Theme theme);

@@ -2,7 +2,8 @@
 
 #include "model/paint.h"
 
-void layer_open(Layer *layer, const Image *image) {
+void layer_open(Layer *layer, Image *image) {
+    layer->image = image;
     ARRAY_EXTEND(layer->pixels, (size_t)image->width * (size_t)image->height);
     cairo_surface_t *surface = cairo.image_surface_create_for_data(
         (unsigned char *)layer->pixels.items, CAIRO_FORMAT_ARGB32, image->width, image->height,
@@ -11,7 +12,34 @@ void layer_open(Layer *layer, const Image *image) {
     cairo.surface_destroy(surface);
 }
 
-bool layer_lay(Layer *layer, Image *image, Error *error) {
+static void rub_pixel(Layer *layer, size_t pixel, float share) {
+    Paint bare = layer->image->channels == 4 ? (Paint){0} : (Paint){{1, 1, 1, 1}};
+    paint_put(layer->image, pixel, paint_mix(paint_at(layer->image, pixel), bare, share));
+    uint32_t word = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        word |= (uint32_t)((float)(layer->pixels.items[pixel] >> shift & 255) * (1 - share))
+                << shift;
+    layer->pixels.items[pixel] = word;
+}
+
+void layer_rub_out(Layer *layer, Rect rect, double feather) {
+    const Image *image = layer->image;
+    double right = rect.x + rect.width, bottom = rect.y + rect.height;
+    cairo.surface_flush(cairo.get_target(layer->cr));
+    for (int y = (int)scalar_max(rect.y, 0); y < image->height && y < bottom; y++) {
+        for (int x = (int)scalar_max(rect.x, 0); x < image->width && x < right; x++) {
+            double inside = scalar_min(scalar_min(x + 0.5 - rect.x, right - x - 0.5),
+                                       scalar_min(y + 0.5 - rect.y, bottom - y - 0.5));
+            if (inside > 0)
+                rub_pixel(layer, (size_t)y * (size_t)image->width + (size_t)x,
+                          (float)scalar_min(inside / feather, 1));
+        }
+    }
+    cairo.surface_mark_dirty(cairo.get_target(layer->cr));
+}
+
+bool layer_lay(Layer *layer, Error *error) {
+    Image *image = layer->image;
     cairo_status_t status = cairo.status(layer->cr);
     cairo.surface_flush(cairo.get_target(layer->cr));
     cairo.destroy(layer->cr);

@@ -48,7 +48,13 @@ void mark_cell(Marker *marker, const Cell *cell) {
             if (!(corner >> edge & 1))
                 trace_line(marker, start, vec3_add(start, cell->edges[edge]), true, &pen);
     }
-    stroke(marker, vec3_lerp(marker->theme.ink, marker->theme.paper, 0.15), WIRE_WIDTH);
+    const Theme *theme = &marker->theme;
+    if (theme->has_cards) {
+        pen_set(marker->cr, theme->paper, (WIRE_WIDTH + 2 * RIM_WIDTH) * theme->em, DASH_NONE);
+        cairo.set_source_rgba(marker->cr, theme->paper.x, theme->paper.y, theme->paper.z, 0.5);
+        cairo.stroke_preserve(marker->cr);
+    }
+    stroke(marker, vec3_lerp(theme->ink, theme->paper, 0.15), WIRE_WIDTH);
 }
 
 void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {

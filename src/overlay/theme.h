@@ -1,7 +1,7 @@
 // The colours and sizes that all of a film's marks and captions share.
 #pragma once
 
-#include "figure/pen.h"
+#include "overlay/layer.h"
 
 typedef struct {
     double em; // pixels
@@ -9,4 +9,5 @@ typedef struct {
     // Over scenery, captions lie on cards of paper and marks have a rim of it. On a clear
     // background either would be a fringe.
     bool has_cards;
+    Layer *layer; // if it is not NULL, captions without cards rub out what is under them
 } Theme;

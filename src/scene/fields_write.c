@@ -17,6 +17,16 @@ static void write_vector(const Vec3 *vector, Bytes *text) {
     text_append(text, "]");
 }
 
+// In hexadecimal if that is exact, as it is for most.
+static void write_color(const Vec3 *color, Bytes *text) {
+    Vec3 levels = {round(255 * color->x), round(255 * color->y), round(255 * color->z)};
+    if (vec3_distance(vec3_scale(*color, 255), levels) < 1e-9)
+        text_append(text, "\"#%02x%02x%02x\"", (unsigned)levels.x, (unsigned)levels.y,
+                    (unsigned)levels.z);
+    else
+        write_vector(color, text);
+}
+
 static void write_either(const NumberOrName *either, Bytes *text) {
     if (either->name)
         text_append_quoted(text, either->name);
@@ -53,7 +63,7 @@ static void write_list(const FieldWriting *writing, const Field *field, FieldLis
         if (field->table)
             write_object(writing, field->table, item, text);
         else if (field->kind == FIELD_COLORS)
-            write_vector((const Vec3 *)list.items + i, text);
+            write_color((const Vec3 *)list.items + i, text);
         else
             write_either((const NumberOrName *)list.items + i, text);
     }
@@ -91,7 +101,7 @@ static bool write_plain(const Field *field, const void *value, Bytes *text) {
         text_append(text, strchr(rate, '/') ? "\"%s\"" : "%s", rate);
         return true;
     default:
-        write_vector(value, text);
+        (field->kind == FIELD_COLOR ? write_color : write_vector)(value, text);
         return vec3_is_given(*(const Vec3 *)value);
     }
 }
