@@ -1,6 +1,7 @@
 #include "render/sight.h"
 
 #include "model/input_limits.h"
+#include "model/trajectory.h"
 
 // Above this sine, about 9 degrees, all views of a plane are equally good.
 #define OPEN_ENOUGH 0.15
@@ -61,12 +62,29 @@ static double openness(const Sight *sight, Vec3 from) {
     return least;
 }
 
+// A flat run is seen from nearly straight on: a little from above, so that a floor shows.
+static bool face_flat_run(const Sight *sight, Vec3 up, Vec3 front, Vec3 *from) {
+    const Trajectory *run = sight->scene->trajectory;
+    if (!run || run->flat == AXIS_LEFT_OUT)
+        return false;
+    Vec3 axis = vec3_axis(run->flat);
+    bool lies_level = fabs(vec3_dot(axis, up)) > 0.9;
+    Vec3 level = lies_level ? front : vec3_dot(axis, front) < 0 ? vec3_negate(axis) : axis;
+    *from = vec3_unit(vec3_add_scaled(level, up,
+                                      lies_level                                ? 2.5
+                                      : isnan(run->floor) && !run->planes.count ? 0
+                                                                                : 0.16));
+    return openness(sight, *from) > 0;
+}
+
 // The front is +z, or -y in a z-up world.
 Vec3 sight_best_direction(const Sight *sight, Vec3 up, int stations, double step) {
     static const double rises[] = {21, 0, 55, 72, 90, -21}; // degrees
     static const double bearings[] = {22, -22, 0, 60, -60, 158, -158, 120, -120, 90, -90, 180};
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
     Vec3 best = front;
+    if (stations == 1 && face_flat_run(sight, up, front, &best))
+        return vec3_negate(best);
     double best_openness = -INFINITY;
     for (size_t i = 0; i < COUNT_OF(rises) * COUNT_OF(bearings); i++) {
         SinCos rise = scalar_sin_cos_turns(rises[i / COUNT_OF(bearings)] / 360);

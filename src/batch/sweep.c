@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "batch/naming.h"
+#include "exchange/file_series.h"
 #include "media/video.h"
 #include "model/input_limits.h"
 
@@ -101,7 +102,7 @@ static const char *stem_of(Batch *batch, const Job *job) {
     const JobEntry *entry = job->entry;
     if (entry->name)
         return entry->name;
-    char *input = path_with_extension(path_name(job->inputs.items[0]), "");
+    char *input = file_series_stem(job->inputs.items[0], false);
     const char *stem = batch_text(batch, "%s%s%s", input + strspn(input, "."),
                                   entry->kind ? "_" : "", entry->kind ? entry->kind : "");
     free(input);

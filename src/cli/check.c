@@ -13,7 +13,8 @@ static bool run(const Call *call, Error *error) {
     snprintf(count, sizeof count, "%ld", frames);
     if (!call->options->quiet)
         printf("%s: %s (bodies: %zu, frames: %s)\n", input->name,
-               input_is_whole(input) ? "ok" : "cut short", input->cast.bodies.count,
+               input_is_whole(input) ? "ok" : "cut short",
+               input->cast.bodies.count - input->has_floor,
                frames ? count : "known once it is simulated");
     return true;
 }

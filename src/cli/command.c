@@ -2,11 +2,14 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "exchange/file_series.h"
 
 char *command_output(const Call *call, const char *extension) {
     if (call->options->output)
         return text_format("%s", call->options->output);
-    char *name = path_with_extension(path_name(call->options->input), extension);
+    char *stem = file_series_stem(call->options->input, call->options->more_inputs.count > 0);
+    char *name = text_format("%s%s", stem, extension);
+    free(stem);
     char *path = path_join("out", name);
     free(name);
     return path;

@@ -1,5 +1,7 @@
 #include "film/export.h"
+#include "base/path.h"
 #include "cli/command.h"
+#include "film/import.h"
 
 #include <string.h>
 
@@ -10,8 +12,14 @@ static bool run(const Call *call, Error *error) {
     static const char *const endings[] = {
         [CSV_BODIES] = ".csv", [CSV_AUDIT] = "-audit.csv", [CSV_IMPACTS] = "-impacts.csv"};
     char *path = command_output(call, endings[table]);
-    bool ok = command_check_extension(path, ".csv", error) &&
-              export_table(call->input, table, path, call->studio, error);
+    bool is_xyz = path_has_extension(path, ".xyz") || path_has_extension(path, ".extxyz");
+    bool ok = (is_xyz || path_has_extension(path, ".csv") || path_is_stream(path) ||
+               FAIL(error, "%s: this output's name must end in .csv or .xyz", path)) &&
+              (!is_xyz || table == CSV_BODIES ||
+               FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
+              import_spare(call->input, path, error) &&
+              (is_xyz ? export_xyz(call->input, path, call->studio, error)
+                      : export_table(call->input, table, path, call->studio, error));
     if (ok)
         command_announce(call, path);
     free(path);
@@ -20,13 +28,13 @@ static bool run(const Call *call, Error *error) {
 
 const Command EXPORT_COMMAND = {
     .name = "export",
-    .summary = "write a run as a CSV table",
-    .usage = "INPUT [-o out/NAME.csv | -o -]",
+    .summary = "write a run as a CSV table, or as extended XYZ",
+    .usage = "INPUT [-o out/NAME.csv | -o FILE.xyz | -o -]",
     .description =
         "Writes one row for each body in each keyframe: position, orientation, velocity,\n"
         "spin, size, colour and mass. \"--table audit\" has each keyframe's energy, momentum and\n"
         "deepest penetration instead, and \"--table impacts\" has a row for each impact.\n"
-        "\"-o -\" is standard output.",
+        "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.",
     .example = "topple export scenes/swarm.json -o swarm.csv",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_TABLE,
     .reads = READS_MOTION,

@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/facts.h"
+#include "cli/import_account.h"
 #include "cli/info_picture.h"
 #include "film/examine.h"
 #include "film/shoot.h"
@@ -14,7 +15,10 @@ static void print_description(Facts *facts, const Input *input, long frames) {
     rate_to_text(scene_film_rate(scene), rate);
 
     facts->key_width = 14;
-    facts_word(facts, "kind", input->is_scene ? "scene" : "keyframes");
+    facts_word(facts, "kind",
+               input->import     ? "trajectory"
+               : input->is_scene ? "scene"
+                                 : "keyframes");
     facts_print(facts, "complete", input_is_whole(input) ? "true" : "false", "");
     facts_number(facts, "bodies", (double)input->cast.bodies.count);
     facts_number(facts, "moving_bodies", (double)moving);
@@ -108,6 +112,7 @@ static bool run(const Call *call, Error *error) {
     if (ok) {
         Facts facts = {.json = call->options->json};
         print_description(&facts, input, frames);
+        import_account_print(&facts, &input->cast);
         if (audits)
             print_audit(&facts, &audit);
         facts_finish(&facts);

@@ -12,17 +12,9 @@
 enum { EXIT_DONE = 0, EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
 
 static const Command *const COMMANDS[] = {
-    &MOVIE_COMMAND,
-    &SIMULATE_COMMAND,
-    &RENDER_COMMAND,
-    &ENCODE_COMMAND,
-    &EXPORT_COMMAND,
-    &FIGURE_COMMAND,
-    &COMPARE_COMMAND,
-    &CHECK_COMMAND,
-    &INFO_COMMAND,
-    &BATCH_COMMAND,
-    NULL,
+    &MOVIE_COMMAND,  &SIMULATE_COMMAND, &RENDER_COMMAND, &ENCODE_COMMAND,
+    &IMPORT_COMMAND, &EXPORT_COMMAND,   &FIGURE_COMMAND, &COMPARE_COMMAND,
+    &CHECK_COMMAND,  &INFO_COMMAND,     &BATCH_COMMAND,  NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -83,7 +75,9 @@ static bool run_command(const Command *command, const Options *options, bool *fo
                             options->flags,
                             command->reads == READS_RUN_TO_SAVE || options->runs,
                             command->reads == READS_MOTION,
-                            pool};
+                            pool,
+                            options->more_inputs.items,
+                            options->more_inputs.count};
     Input input = {0};
     timings_enter(PHASE_READING);
     bool ok = command->reads == READS_FOLDER ||

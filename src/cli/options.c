@@ -1,11 +1,13 @@
 #include "cli/options.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "batch/batch_file.h"
 #include "cli/compare_options.h"
 #include "cli/figure_options.h"
+#include "cli/import_options.h"
 #include "cli/overlay_options.h"
 #include "model/input_limits.h"
 
@@ -275,6 +277,18 @@ static const Option OPTIONS[] = {
     {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table, "bodies, audit or impacts (bodies)"},
+    {"--columns", NULL, "LIST", TAKES_SET, import_parse_columns,
+     "a trajectory's columns, such as x=px,y=py; or all of their names"},
+    {"--radius", NULL, "R", TAKES_SET, import_parse_radius,
+     "its spheres' radius; or each type's, such as 1=0.5,2=0.8"},
+    {"--timestep", NULL, "SECONDS", TAKES_SET, import_parse_timestep,
+     "the length of its steps, or else of its snapshots"},
+    {"--up", NULL, "AXIS", TAKES_SET, import_parse_up, "its axis that is up: x, y or z"},
+    {"--quaternion", NULL, "ORDER", TAKES_SET, import_parse_quaternion,
+     "the order of its numbered columns: wxyz or xyzw"},
+    {"--scale", NULL, "FACTOR", TAKES_SET, import_parse_scale, "multiplies its lengths"},
+    {"--format", NULL, "NAME", TAKES_SET, import_parse_format,
+     "its format, if that is not clear: lammps, xyz or csv"},
     {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
     {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage"},
     {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo work that is up to date"},
@@ -339,6 +353,13 @@ static bool add_input(const char *word, const char *command, unsigned takes, Opt
     }
     if (options->second_input)
         return FAIL(error, "\"%s\" takes two inputs, but got a third, \"%s\"", command, word);
+    // The shell has expanded a series such as run.*.dump.
+    if (options->input && (takes & TAKES_SET) && !(takes & TAKES_COMPARE) &&
+        !path_has_extension(options->input, ".json") &&
+        !path_has_extension(options->input, ".tpk")) {
+        ARRAY_PUSH(options->more_inputs, word);
+        return true;
+    }
     if (options->input && !(takes & TAKES_COMPARE))
         return FAIL(error, "\"%s\" takes one input, but got \"%s\" and \"%s\"", command,
                     options->input, word);
@@ -367,6 +388,8 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
         }
     }
     overlay_options_finish(options, takes & TAKES_FIGURE);
+    for (size_t i = 0; i < options->import_keys.count; i++)
+        ARRAY_PUSH(options->overrides, options->import_keys.items[i]);
     bool takes_two = takes & TAKES_COMPARE;
     return options->help || (takes_two ? options->second_input : options->input) ||
            FAIL(error, "\"%s\" needs %s; see topple %s --help", command,
@@ -375,6 +398,8 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
 
 void options_free(Options *options) {
     free(options->overrides.items);
+    free(options->more_inputs.items);
+    texts_free(&options->import_keys);
     texts_free(&options->shorthands);
     figure_request_free(&options->figure);
     free(options->compare.ignored.items);

@@ -49,7 +49,9 @@ typedef struct {
 
 typedef struct {
     const char *input, *second_input, *output;
+    ARRAY(const char *) more_inputs; // the rest of a numbered series
     ARRAY(const char *) overrides;
+    Texts import_keys;  // what flags such as --radius stand for; they end the overrides
     Texts shorthands;   // the overrides that other flags stand for
     const char *ground; // and one that --set beats, or NULL
     RenderFlags flags;

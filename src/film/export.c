@@ -1,11 +1,13 @@
 #include "film/export.h"
 
+#include "exchange/xyz_export.h"
 #include "film/examine.h"
 #include "film/timeline.h"
 
 typedef struct {
     Input *input;
     CsvTable table;
+    const XyzLayout *xyz; // NULL for CSV
     OutputFile file;
 } Export;
 
@@ -25,10 +27,13 @@ static bool write_audit(Export *export, const Studio *studio, Error *error) {
 
 static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, Error *error) {
     const Cast *cast = &export->input->cast;
+    if (export->xyz)
+        return xyz_write_frame(&export->file, export->xyz, frame, cast, error);
     // An empty table would claim that nothing was hit.
     if (export->table == CSV_IMPACTS && !frame->knows_impacts)
-        return FAIL(error, "%s: this file does not record impacts; simulate its scene again",
-                    export->input->name);
+        return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
+                    frame->is_snapshot ? ", as it holds only snapshots"
+                                       : "; simulate its scene again");
     return (keyframe > 0 || csv_write_header(&export->file, export->table, error)) &&
            (export->table == CSV_IMPACTS ? csv_write_impacts : csv_write_bodies)(
                &export->file, keyframe, frame, cast, error);
@@ -46,14 +51,22 @@ static bool write_keyframes(Export *export, const Studio *studio, Error *error) 
     return ok;
 }
 
-bool export_table(Input *input, CsvTable table, const char *path, const Studio *studio,
-                  Error *error) {
-    Export export = {.input = input, .table = table};
-    OutputFile *file = &export.file;
+static bool write_file(Export *export, const char *path, const Studio *studio, Error *error) {
+    OutputFile *file = &export->file;
     if (!(path ? output_file_open(file, path, error) : output_file_open_standard(file, error)))
         return false;
-    bool ok = (table == CSV_AUDIT ? write_audit : write_keyframes)(&export, studio, error) &&
+    bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, studio, error) &&
               output_file_sync(file, error) && output_file_commit(file, error);
     output_file_discard(file);
     return ok;
+}
+
+bool export_table(Input *input, CsvTable table, const char *path, const Studio *studio,
+                  Error *error) {
+    return write_file(&(Export){.input = input, .table = table}, path, studio, error);
+}
+
+bool export_xyz(Input *input, const char *path, const Studio *studio, Error *error) {
+    XyzLayout layout = xyz_layout(&input->cast);
+    return write_file(&(Export){.input = input, .xyz = &layout}, path, studio, error);
 }

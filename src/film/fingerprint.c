@@ -19,7 +19,7 @@ static Hash hash_physics(const Input *input, bool *is_whole) {
 Hash fingerprint_motion(const Input *input) {
     bool is_whole = false;
     Hash motion = input->is_scene ? hash_physics(input, &is_whole) : (Hash){0};
-    return is_whole ? motion : (Hash){0};
+    return !is_whole ? (Hash){0} : input->import ? hash_join(motion, input->imported) : motion;
 }
 
 bool fingerprint_needs_run(const Input *input) {

@@ -8,7 +8,7 @@
 
 Hash fingerprint_program(void);
 
-// Of all that decides how a scene moves. It is zero if topple does not simulate the input, or if
+// Of all that decides how a scene or a trajectory moves. It is zero for keyframes, or if
 // the motion comes from a file that is not among the assets.
 Hash fingerprint_motion(const Input *input);
 

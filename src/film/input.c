@@ -1,6 +1,8 @@
 #include "film/input.h"
 
 #include "base/path.h"
+#include "exchange/file_series.h"
+#include "film/import.h"
 #include "film/kept_run.h"
 #include "film/pictures.h"
 #include "film/shapes.h"
@@ -16,13 +18,21 @@
 
 static bool open_scene(Input *input, const InputRequest *request, const Reporter *reporter,
                        Error *error) {
-    Bytes text = {0};
-    bool ok = path_read_file(input->name, MOST_SCENE_BYTES, &text, error) &&
-              scene_read_on(request->pool, &text, input->name, request->overrides, &input->scene,
-                            request->will_save ? &input->scene_text : NULL, error);
+    Bytes text = {0}, untouched = {0};
+    bool ok = path_has_extension(request->path, ".json")
+                  ? path_read_file(input->name, MOST_SCENE_BYTES, &text, error)
+                  : import_open_text(input, request, &text, reporter, error);
+    if (ok && !input->import) {
+        bytes_append(&untouched, text.items, text.count);
+        ok = scene_read_on(request->pool, &text, input->name, request->overrides, &input->scene,
+                           request->will_save ? &input->scene_text : NULL, error) &&
+             (!input->scene.trajectory ||
+              import_open_named(input, request, &untouched, reporter, error));
+    }
     free(text.items);
-    if (!ok)
-        return false;
+    free(untouched.items);
+    if (!ok || input->import)
+        return ok;
     input->is_scene = true;
     input->keyframe_count = scene_ticks(&input->scene) + 1;
     input->end_time = rate_time(input->scene.time.fps, input->keyframe_count - 1);
@@ -60,12 +70,14 @@ static bool open_keyframes(Input *input, int descriptor, const InputRequest *req
         !read_stored_scene(input, request->pool, request->overrides, &input->scene, error) ||
         (request->overrides.count && !check_physics_kept(input, request->pool, error)) ||
         !shapes_complete_scene(input, request, error) ||
-        !tpk_read_cast(reader, &input->cast, error) || !shapes_complete_cast(input, error))
+        !tpk_read_cast(reader, &input->cast, error))
         return false;
-    cast_paint(&input->cast, &input->scene);
     input->keyframe_count = (long)reader->keyframes.count;
     input->start_time = reader->keyframes.items[0].time;
     input->end_time = reader->keyframes.items[reader->keyframes.count - 1].time;
+    if (!import_reopen(input, error) || !shapes_complete_cast(input, error))
+        return false;
+    cast_paint(&input->cast, &input->scene);
     if (!reader->complete)
         reporter_warn(reporter, WARNING_SHORT_RESULT,
                       "%s: the file is cut short; using its %ld whole keyframes of %u", input->name,
@@ -102,7 +114,11 @@ static bool find_keyframes(const char *path, int *descriptor, Error *error) {
     static const char *const media[] = {".png", ".mp4", ".gif", ".webm", ".hdr"};
     for (size_t i = 0; i < COUNT_OF(media); i++)
         if (path_has_extension(path, media[i]))
-            return FAIL(error, "%s: the input must be a scene (.json) or keyframes (.tpk)", path);
+            return FAIL(error,
+                        "%s: the input must be a scene (.json), keyframes (.tpk) or a trajectory",
+                        path);
+    if (strcmp(path, "-") == 0 || (!named_so && file_series_is_pattern(path)))
+        return true;
     if (path_is_stream(path))
         return !named_so || FAIL(error, "%s: keyframes cannot be read from a pipe or device", path);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -116,18 +132,24 @@ static bool find_keyframes(const char *path, int *descriptor, Error *error) {
 }
 
 bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error) {
-    *input = (Input){.name = request->path};
+    *input = (Input){.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path};
     int descriptor;
     if (!find_keyframes(request->path, &descriptor, error) ||
         !(descriptor < 0 ? open_scene(input, request, reporter, error)
                          : open_keyframes(input, descriptor, request, reporter, error)))
         return false;
+    if (request->more_path_count && !input->import)
+        return FAIL(error, "%s: only a trajectory comes as several files, but %s follows it",
+                    input->name, request->more_paths[0]);
+    if (!request->only_motion)
+        import_lay_floor(input);
     apply_flags(&input->scene, request->flags, request->overrides);
     return load_pictures(input, request, error);
 }
 
 static void free_scene_parts(Input *input) {
     frame_free(&input->start);
+    import_keep_only_names(input);
     free(input->scene_text.items);
     input->scene_text = (Bytes){0};
     pictures_drop_contents(&input->assets);
@@ -135,6 +157,7 @@ static void free_scene_parts(Input *input) {
 
 void input_close(Input *input) {
     free_scene_parts(input);
+    import_close(input);
     scene_free(&input->scene);
     cast_free(&input->cast);
     assets_free(&input->assets);
@@ -146,6 +169,8 @@ bool input_verify(const Input *input, Error *error) {
 }
 
 void input_warn_of_overlap(const Input *input, const Studio *studio) {
+    if (input->import)
+        return;
     Simulation *simulation =
         simulation_create(&input->scene, &input->cast, &input->start, studio->machine);
     simulation_warn_of_overlap(simulation, input->name, studio->reporter);
@@ -198,15 +223,22 @@ static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const Studi
     return ok;
 }
 
-static bool write_run(Input *input, OutputFile *file, double until, const Studio *studio,
-                      Error *error) {
+static bool write_simulation(Input *input, TpkWriter *writer, double until, const Studio *studio,
+                             Error *error) {
     long ticks = lround(scalar_min(ceil(until * rate_value(input->scene.time.fps)),
                                    (double)input->keyframe_count - 1));
+    return (ticks == 0 || write_ticks(input, ticks, writer, studio, error)) &&
+           tpk_writer_add(writer, &input->start, error);
+}
+
+static bool write_run(Input *input, OutputFile *file, double until, const Studio *studio,
+                      Error *error) {
     TpkWriter writer;
+    Cast cast = import_stored_cast(input);
     bool ok = tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->assets,
-                               &input->cast, error) &&
-              (ticks == 0 || write_ticks(input, ticks, &writer, studio, error)) &&
-              tpk_writer_add(&writer, &input->start, error) &&
+                               &cast, error) &&
+              (input->import ? import_write(input, &writer, studio->reporter, error)
+                             : write_simulation(input, &writer, until, studio, error)) &&
               (!input->scene_text.count || tpk_writer_seal(&writer, kept_run_seal(input), error)) &&
               tpk_writer_finish(&writer, error);
     tpk_writer_free(&writer);

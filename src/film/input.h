@@ -1,4 +1,5 @@
-// What a command works on: a scene that is yet to be simulated, or the keyframes of a run.
+// What a command works on: a scene that is yet to be simulated, or the keyframes of a run. Another
+// program's trajectory counts as a scene, which is simulated by playing it back.
 //
 // A scene's run also goes through keyframes, if only in a scratch file, so results cannot depend
 // on which of the two was given.
@@ -27,6 +28,8 @@ typedef struct {
     bool will_save;   // its keyframes will be written to a file of the user's
     bool only_motion; // it will not be rendered, so pictures stored in keyframes stay undecoded
     Pool *pool;       // shares the reading, if it is not NULL
+    const char *const *more_paths; // of a numbered series
+    size_t more_path_count;
 } InputRequest;
 
 typedef struct {
@@ -42,6 +45,10 @@ typedef struct {
     // Only for a scene, until it is simulated.
     Frame start;
     Bytes scene_text;
+    // Only for a trajectory.
+    struct Import *import; // NULL if it comes as keyframes
+    Hash imported;         // of what its files say
+    bool has_floor;        // the cast's last body is a ground that is only drawn
 } Input;
 
 // Makes every check that needs no simulation, and writes nothing. Close it even on failure.

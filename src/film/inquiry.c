@@ -8,6 +8,7 @@
 #include "compare/update.h"
 #include "film/diverge.h"
 #include "film/frame_folder.h"
+#include "film/import.h"
 #include "film/pictures.h"
 #include "film/witness.h"
 
@@ -15,8 +16,10 @@
 
 bool inquiry_is_run(const char *path) {
     struct stat status;
-    return (path_has_extension(path, ".json") || path_has_extension(path, ".tpk")) &&
-           !(stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return false;
+    return path_has_extension(path, ".json") || path_has_extension(path, ".tpk") ||
+           import_is_likely(path);
 }
 
 static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "film/fingerprint.h"
+#include "film/import.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +28,8 @@ static bool check_run(const Input *input, const TpkReader *reader, Hash motion, 
     if (!hash_equal(seal->program, fingerprint_program()))
         return FAIL(why, "%s: stale: topple's version changed", reader->name);
     if (!hash_equal(seal->motion, motion))
-        return FAIL(why, "%s: stale: the physics changed", reader->name);
+        return FAIL(why, "%s: stale: the %s changed", reader->name,
+                    input->import ? "trajectory" : "physics");
     return tpk_verify(reader, &input->cast, why);
 }
 
@@ -67,7 +69,8 @@ bool kept_run_borrow(Input *input, const char *path, const Studio *studio) {
 static bool simulate_again(Input *input, const char *path, const Error *why, const Studio *studio,
                            Error *error) {
     if (*why->message)
-        reporter_note(studio->reporter, "%s; simulating again", why->message);
+        reporter_note(studio->reporter, "%s; %s again", why->message,
+                      input->import ? "importing" : "simulating");
     return input_simulate_afresh(input, path, INFINITY, studio, error);
 }
 
@@ -77,8 +80,9 @@ static bool restyle(const Input *input, const char *path, const TpkReader *old, 
     if (!output_file_open(&file, path, error))
         return false;
     TpkWriter writer;
+    Cast cast = import_stored_cast(input);
     bool ok = tpk_writer_begin(&writer, &file, &input->scene, &input->scene_text, &input->assets,
-                               &input->cast, error) &&
+                               &cast, error) &&
               tpk_writer_copy_frames(&writer, old, error) &&
               tpk_writer_seal(&writer, seal, error) && tpk_writer_finish(&writer, error) &&
               output_file_sync(&file, error) && output_file_commit(&file, error);

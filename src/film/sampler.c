@@ -1,5 +1,7 @@
 #include "film/sampler.h"
 
+#include "film/import.h"
+
 // A time this close to a keyframe, as a share of the interval, differs from it only by rounding.
 #define SAME_TIME 1e-7
 
@@ -11,12 +13,19 @@ static HeldKeyframe *place_for(Sampler *sampler, size_t keyframe) {
     return &sampler->held[sampler->is_frugal ? 0 : keyframe % 2];
 }
 
+static bool read_into(Sampler *sampler, const Input *input, size_t keyframe, Frame *frame,
+                      Error *error) {
+    if (!tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch, frame, error))
+        return false;
+    import_show_floor(input, frame);
+    return true;
+}
+
 static bool hold(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
     HeldKeyframe *held = place_for(sampler, keyframe);
     if (holds(held, input, keyframe))
         return true;
-    bool ok = tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
-                             &held->frame, error);
+    bool ok = read_into(sampler, input, keyframe, &held->frame, error);
     held->input = ok ? input : NULL;
     held->keyframe = keyframe;
     return ok;
@@ -35,8 +44,7 @@ static void copy_states(Frame *to, const Frame *from) {
 bool sampler_read_keyframe(Sampler *sampler, const Input *input, size_t keyframe, Error *error) {
     const HeldKeyframe *held = place_for(sampler, keyframe);
     if (!holds(held, input, keyframe))
-        return tpk_read_frame(&input->keyframes, &input->cast, keyframe, &sampler->scratch,
-                              &sampler->frame, error);
+        return read_into(sampler, input, keyframe, &sampler->frame, error);
     copy_states(&sampler->frame, &held->frame);
     ARRAY_COPY(sampler->frame.bounces, held->frame.bounces);
     ARRAY_COPY(sampler->frame.impacts, held->frame.impacts);

@@ -11,6 +11,13 @@ typedef struct {
     uint64_t wraps; // bit k set: what leaves along edge k comes back in on the other side
 } Cell;
 
+static inline bool cell_equal(const Cell *a, const Cell *b) {
+    bool equal = a->wraps == b->wraps && vec3_is_zero(vec3_sub(a->origin, b->origin));
+    for (int edge = 0; edge < 3; edge++)
+        equal &= vec3_is_zero(vec3_sub(a->edges[edge], b->edges[edge]));
+    return equal;
+}
+
 static inline double cell_volume(const Cell *cell) {
     return vec3_dot(cell->edges[0], vec3_cross(cell->edges[1], cell->edges[2]));
 }

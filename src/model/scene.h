@@ -110,6 +110,7 @@ typedef struct {
     LIST(JointPlan) joints;
     Sling *sling;
     LIST(Rule) rules;
+    const struct Trajectory *trajectory;
     Camera camera;
     Sky sky;
     LIST(Light) lights;

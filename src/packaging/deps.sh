@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev libimagequant-dev \
-            libxxhash-dev libavcodec-dev libavformat-dev libavutil-dev \
+            libxxhash-dev zlib1g-dev libavcodec-dev libavformat-dev libavutil-dev \
             libcairo2-dev fonts-dejavu-core fonts-droid-fallback
         ;;
     test) echo libcmocka-dev ffmpeg strace python3 poppler-utils ;;
@@ -29,14 +29,14 @@ for group in "$@"; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    if pkg-config --exists libpng libdeflate libcjson imagequant libxxhash \
+    if pkg-config --exists libpng libdeflate zlib libcjson imagequant libxxhash \
         libavcodec libavformat libavutil cairo-ft 2>/dev/null; then
         echo "deps: the libraries are installed. The tests also need cmocka, ffmpeg, strace, poppler and Python."
         exit 0
     fi
     cat >&2 <<END
 deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
-the development files of libpng, libdeflate, cJSON, xxHash, libimagequant and FFmpeg (built with x264, and
+the development files of libpng, zlib, libdeflate, cJSON, xxHash, libimagequant and FFmpeg (built with x264, and
 for other formats libvpx and x265), and for figures cairo and the DejaVu fonts. The tests also need cmocka,
 ffmpeg, strace, poppler and Python.
 Debian calls them:$wanted

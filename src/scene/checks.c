@@ -2,6 +2,7 @@
 
 #include "model/input_limits.h"
 #include "model/scene.h"
+#include "scene/trajectory.h"
 
 bool check_timing(const void *value, const Place *place, Error *error) {
     const Timing *time = value;
@@ -83,6 +84,8 @@ bool check_entry(const void *value, const Place *place, Error *error) {
 
 bool check_scene(const void *value, const Place *place, Error *error) {
     const Scene *scene = value;
+    if (!check_trajectory_scene(scene, place, error))
+        return false;
     Place bodies = place_of_key(place, "bodies");
     return scene->entries.count <= MOST_BODIES ||
            FAIL_AT(&bodies, error, "more than the limit of %d bodies", MOST_BODIES);

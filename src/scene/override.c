@@ -210,3 +210,12 @@ bool override_apply(cJSON *scene, const char *assignment, Error *error) {
     cJSON_Delete(value);
     return ok || FAIL_WITHIN(error, "--set %.300s: ", assignment);
 }
+
+bool override_suggest(cJSON *scene, const char *assignment, Error *error) {
+    char *path = text_format("%.*s", (int)strcspn(assignment, "="), assignment);
+    const cJSON *node = scene;
+    for (const char *rest = path; node && *rest; rest += *rest == '.')
+        node = take_named_child(node, &rest);
+    free(path);
+    return node || override_apply(scene, assignment, error);
+}

@@ -7,6 +7,7 @@
 #include "scene/material_choice.h"
 #include "scene/override.h"
 #include "scene/schema.h"
+#include "scene/trajectory.h"
 
 #include <string.h>
 
@@ -18,6 +19,8 @@ static void settle_up(Scene *scene, const Place *root) {
     Vec3 gravity = scene->physics.gravity;
     if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !place_of_key(&camera, "up").node)
         scene->camera.up = (Vec3){0, 0, 1};
+    if (scene->trajectory)
+        trajectory_settle_look(scene, root);
 }
 
 static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene *scene,
@@ -26,7 +29,8 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a scene is an object, such as {\"bodies\": [...]}");
     for (size_t i = 0; i < overrides.count; i++)
-        if (!override_apply(tree, overrides.items[i], error))
+        if (!(i < overrides.suggestions ? override_suggest
+                                        : override_apply)(tree, overrides.items[i], error))
             return FAIL_WITHIN(error, "%s: ", name);
     Arena arena = {0};
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);

@@ -3,6 +3,7 @@
 
 #include "scene/checks.h"
 #include "scene/schema_macros.h"
+#include "scene/trajectory.h"
 
 // clang-format off
 #define ALL_BUT(shapes) .only = ((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes)
@@ -183,11 +184,13 @@ static const Field SCENE_FIELDS[] = {
     {KEY("time", SECTION, time, PHYSICS, "duration and fps"), .table = &TIME_TABLE},
     {KEY("physics", SECTION, physics, PHYSICS, "gravity and contact"), .table = &PHYSICS_TABLE},
     {KEY("materials", MAP, materials, LOOK, "materials by name"), .table = &MATERIAL_TABLE},
-    {KEY("bodies", LIST, entries, PHYSICS | REQUIRED, "the things in the scene"),
+    {KEY("bodies", LIST, entries, PHYSICS, "the things in the scene"),
      .table = &ENTRY_TABLE},
     {KEY("joints", LIST, joints, PHYSICS, "what holds bodies together"), .table = &JOINT_TABLE},
     {KEY("sling", OPTIONAL, sling, PHYSICS, "shoots one of the bodies"), .table = &SLING_TABLE},
     {KEY("rules", LIST, rules, PHYSICS, "changes of colour and radius"), .table = &RULE_TABLE},
+    {KEY("trajectory", OPTIONAL, trajectory, PHYSICS, "another program's run"),
+     .table = &TRAJECTORY_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},
     {KEY("sky", SECTION, sky, LOOK, "light from all around"), .table = &SKY_TABLE},
     {KEY("lights", LIST, lights, LOOK, "suns and lamps"), .table = &LIGHT_TABLE},

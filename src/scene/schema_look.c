@@ -146,7 +146,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("pass", CHOICE, pass, LOOK, "what the pixels hold"), NAMES("color", "depth", "normal", "id")},
     {KEY("far", NUMBER, far, LOOK, "the depth that a depth image shows as white, m"), A_SIZE},
     {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
-    {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-9, 1e9)},
+    {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-40, 1e40)},
     {KEY("ramps", LIST, ramps, LOOK, "spells of slow or fast motion"), .table = &RAMP_TABLE},
     {KEY("shutter", NUMBER, shutter, LOOK, "the share of a frame's time that it is open"),
      RANGE(0, 1)},

@@ -38,10 +38,15 @@ static const struct {
 static const struct {
     const char *header, *only_in;
 } LIBRARIES[] = {
-    {"<pthread.h>", "src/base/"},        {"<cJSON.h>", "src/scene/"},
-    {"<png.h>", "src/media/"},           {"<libav", "src/media/"},
-    {"<signal.h>", "src/cli/"},          {"intrin.h>", "src/math/lanes_"},
-    {"<arm_neon.h>", "src/math/lanes_"}, {"<libimagequant.h>", "src/media/"},
+    {"<pthread.h>", "src/base/"},
+    {"<cJSON.h>", "src/scene/"},
+    {"<zlib.h>", "src/exchange/"},
+    {"<png.h>", "src/media/"},
+    {"<libav", "src/media/"},
+    {"<signal.h>", "src/cli/"},
+    {"intrin.h>", "src/math/lanes_"},
+    {"<arm_neon.h>", "src/math/lanes_"},
+    {"<libimagequant.h>", "src/media/"},
     {"<cairo", "src/figure/"},
 };
 
@@ -100,9 +105,10 @@ static void check_documented(const Table *table, const char *manual) {
 }
 
 static void the_manual_has_every_scene_key(void **unused) {
-    const char *pages[] = {"docs/scenes.md", "docs/materials.md",   "docs/lighting.md",
-                           "docs/camera.md", "docs/rendering.md",   "docs/shapes.md",
-                           "docs/joints.md", "docs/soft-bodies.md", "docs/overlays.md"};
+    const char *pages[] = {"docs/scenes.md",  "docs/materials.md", "docs/lighting.md",
+                           "docs/camera.md",  "docs/rendering.md", "docs/importing.md",
+                           "docs/shapes.md",  "docs/joints.md",    "docs/soft-bodies.md",
+                           "docs/overlays.md"};
     Bytes manual = {0};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_text(pages[i]);

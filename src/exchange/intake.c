@@ -1,0 +1,385 @@
+#include "exchange/intake.h"
+
+#include "exchange/decimal.h"
+#include "exchange/row_check.h"
+#include "model/input_limits.h"
+
+#include <inttypes.h>
+
+bool intake_set_columns(Intake *intake, Error *error) {
+    Bytes header = {0};
+    for (size_t i = 0; i < intake->cells.count; i++) {
+        bytes_append(&header, intake->cells.items[i].at, intake->cells.items[i].length);
+        ARRAY_PUSH(header, '\n');
+    }
+    bool is_same = header.count && header.count == intake->header.count &&
+                   memcmp(header.items, intake->header.items, header.count) == 0;
+    free(intake->header.items);
+    intake->header = header;
+    if (is_same)
+        return true;
+    intake->routes.count = 0;
+    columns_free(&intake->columns);
+    return columns_read(&intake->columns, &intake->cells, intake->recording->format,
+                        intake->options, error);
+}
+
+static void copy_columns(Columns *to, const Columns *from) {
+    *to = *from;
+    memset(&to->headings, 0, sizeof to->headings);
+    for (size_t i = 0; i < from->headings.count; i++) {
+        Heading heading = from->headings.items[i];
+        ARRAY_PUSH(to->headings, (Heading){text_format("%s", heading.name),
+                                           text_format("%s", heading.unit), heading.role});
+    }
+}
+
+// The first row's columns decide what a stored row holds.
+static void lay_out_rows(Recording *recording, const Columns *columns) {
+    copy_columns(&recording->columns, columns);
+    size_t width = 1;
+    for (Role role = ROLE_X; role < ROLES; role++)
+        if (role <= ROLE_Z || columns_have(columns, role))
+            recording->slot[role] = width++;
+    for (size_t i = 0; i < columns->headings.count; i++)
+        if (columns->headings.items[i].role == ROLE_VALUE)
+            ARRAY_PUSH(recording->extras,
+                       (Extra){recording->columns.headings.items[i].name, width++});
+    recording->store.width = width;
+}
+
+static Extra *find_extra(const Recording *recording, const char *name) {
+    for (size_t i = 0; i < recording->extras.count; i++)
+        if (strcmp(recording->extras.items[i].name, name) == 0)
+            return &recording->extras.items[i];
+    return NULL;
+}
+
+static bool plan_routes(Intake *intake, Error *error) {
+    Recording *recording = intake->recording;
+    const Columns *columns = &intake->columns;
+    if (!recording->store.width)
+        lay_out_rows(recording, columns);
+    bool same = columns->unwrapped == recording->columns.unwrapped;
+    for (Role role = 0; role < ROLES; role++)
+        same &= columns_have(columns, role) == columns_have(&recording->columns, role);
+    size_t extras = 0;
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Route route = {columns->headings.items[i].role};
+        if (route.role == ROLE_VALUE) {
+            route.extra = find_extra(recording, columns->headings.items[i].name);
+            same &= route.extra != NULL;
+            extras++;
+        }
+        route.slot = route.extra          ? route.extra->slot
+                     : route.role < ROLES ? recording->slot[route.role]
+                                          : 0;
+        ARRAY_PUSH(intake->routes, route);
+    }
+    ARRAY_RESIZE(intake->row, recording->store.width);
+    ARRAY_RESIZE(intake->row_key, recording->store.width + 1);
+    return (same && extras == recording->extras.count) ||
+           FAIL(error, "this snapshot has other columns than the first");
+}
+
+static bool note_mark(Intake *intake, Word word, char mark, Error *error) {
+    long *first = mark == ',' ? &intake->comma_line : &intake->point_line;
+    *first = *first ? *first : intake->reader->line;
+    intake->saw_plain_comma |= mark == ',' && !decimal_may_be_grouped(word);
+    return !intake->comma_line || !intake->point_line ||
+           FAIL(error,
+                "\"%.*s\" has a %s, but a number in line %ld has a %s. One of them may separate "
+                "thousands; save the numbers with one decimal mark and no separators",
+                WORD_SHOWN(word), mark == ',' ? "comma" : "point",
+                mark == ',' ? intake->point_line : intake->comma_line,
+                mark == ',' ? "point" : "comma");
+}
+
+static bool fail_number(Word word, const char *what, Error *error) {
+    if (!word.length)
+        return FAIL(error, "%s is empty", what);
+    return FAIL(error, "%s is \"%.*s\", which is not a %snumber", what, WORD_SHOWN(word),
+                decimal_is_not_finite(word) ? "finite " : "");
+}
+
+static inline bool read_number(Intake *intake, Word word, const char *what, double *number,
+                               Error *error) {
+    char mark;
+    if (!decimal_read(word, number, &mark) && !decimal_read(word_trim(word), number, &mark))
+        return fail_number(word, what, error);
+    return !mark || (mark == '.' && intake->point_line) || note_mark(intake, word, mark, error);
+}
+
+bool intake_number(Intake *intake, Word word, const char *what, double *number, Error *error) {
+    return read_number(intake, word, what, number, error);
+}
+
+// The export puts an apostrophe before text that a spreadsheet would run.
+static Word without_guard(Word word) { return word_after(word, word.length && *word.at == '\''); }
+
+static bool read_extra(Intake *intake, Extra *extra, Word word, double *value, Error *error) {
+    if (extra->kind == EXTRA_TOO_VARIED ||
+        (!is_digit(*word.at) && word_rank(word, "#N/A|N/A") >= 0) ||
+        (extra->kind != EXTRA_WORDS && word.length == 2 && memcmp(word.at, "NA", 2) == 0))
+        return true;
+    if (extra->kind == EXTRA_EMPTY)
+        extra->kind = decimal_is_number(word_trim(word)) || decimal_is_not_finite(word)
+                          ? EXTRA_NUMBERS
+                          : EXTRA_WORDS;
+    uint32_t index = 0;
+    bool ok = extra->kind == EXTRA_NUMBERS
+                  ? read_number(intake, word, extra->name, value, error)
+                  : !without_guard(word).length ||
+                        roster_enter(&extra->words, without_guard(word), &index, error);
+    if (!ok) {
+        Error cause = *error;
+        return FAIL(error, "%.1000s. To do without that column, add --columns 'ignore=%s'",
+                    cause.message, extra->name);
+    }
+    if (extra->kind == EXTRA_WORDS && without_guard(word).length)
+        *value = index;
+    if (extra->words.names.count > MOST_LABELS) {
+        extra->kind = EXTRA_TOO_VARIED;
+        reporter_warn(intake->reporter, WARNING_ORDINARY,
+                      "%s: the column \"%s\" has more than %d different words, and is left out",
+                      intake->reader->name, extra->name, MOST_LABELS);
+    }
+    return true;
+}
+
+static bool read_type(Roster *types, Word word, double *value, Error *error) {
+    uint32_t index;
+    if (!without_guard(word).length)
+        return true;
+    if (!roster_enter(types, without_guard(word), &index, error))
+        return false;
+    *value = index;
+    return index < MOST_LABELS ||
+           FAIL(error,
+                "more than the limit of %d types; to do without them, add --columns ignore=COLUMN",
+                MOST_LABELS);
+}
+
+static bool read_cell(Intake *intake, size_t column, Error *error) {
+    const Route *route = &intake->routes.items[column];
+    Word word = intake->cells.items[column];
+    double *value = &intake->row.items[route->slot];
+    if (!route->slot)
+        return true;
+    *value = NAN;
+    if (!word.length && route->role > ROLE_Z)
+        return true;
+    switch (route->role) {
+    case ROLE_VALUE:
+        return read_extra(intake, route->extra, word, value, error);
+    case ROLE_TYPE:
+        return read_type(&intake->recording->types, word, value, error);
+    case ROLE_FIXED:
+    case ROLE_COLOR:
+    case ROLE_SHAPE:
+        return row_read_word(intake, route->role, word_trim(word), value, error);
+    default:
+        return read_number(intake, word, intake->columns.headings.items[column].name, value, error);
+    }
+}
+
+static bool find_body(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
+    Roster *ids = &intake->recording->ids;
+    if (!columns_have(&intake->columns, ROLE_ID)) {
+        *body = roster_enter_number(ids, stretch->rows);
+        return true;
+    }
+    Word id = without_guard(intake->cells.items[intake->columns.of[ROLE_ID]]);
+    return id.length ? roster_enter(ids, id, body, error) : FAIL(error, "the id is empty");
+}
+
+// A new body goes after the one in the row above, or at the top if it heads a later snapshot.
+static bool add_track(Intake *intake, const Stretch *stretch, Error *error) {
+    Recording *recording = intake->recording;
+    if (recording->tracks.count == MOST_BODIES)
+        return FAIL(error, "more than the limit of %d bodies", MOST_BODIES);
+    ARRAY_PUSH(recording->tracks, (Track){0});
+    uint32_t *link = intake->previous_body && (stretch->rows || !intake->is_ordered)
+                         ? &recording->tracks.items[intake->previous_body - 1].next
+                         : &recording->first_track;
+    recording->tracks.items[recording->tracks.count - 1].next = *link;
+    *link = (uint32_t)recording->tracks.count;
+    size_t width = intake->row.count, end = recording->first_rows.count + width;
+    ARRAY_RESIZE(recording->first_rows, end);
+    memcpy(recording->first_rows.items + end - width, intake->row.items, width * sizeof(double));
+    return true;
+}
+
+static bool fail_ragged(const Intake *intake, Error *error) {
+    size_t cells = intake->cells.count, columns = intake->columns.headings.count;
+    return FAIL(error, "a ragged row: it has %zu cells, but there are %zu columns", cells, columns);
+}
+
+// With one file for each process, every file of a step has other bodies.
+static bool is_part_of_a_snapshot(const Recording *recording, const Stretch *stretch,
+                                  const Track *track) {
+    return stretch > recording->stretches.items && !stretch->rows && stretch[-1].rows &&
+           recording->format != FORMAT_CSV && stretch[-1].file != stretch->file &&
+           stretch[-1].step == stretch->step && track->stretch != recording->stretches.count - 1;
+}
+
+static void key_word(Intake *intake, const Roster *words, size_t slot) {
+    if (words->names.count && !isnan(intake->row.items[slot]))
+        intake->row_key.items[slot] = words->names.items[(size_t)intake->row.items[slot]].key;
+}
+
+// A word's index depends on the order of rows, so its own key stands in for that.
+static void hash_row(Intake *intake, const Stretch *stretch) {
+    Recording *recording = intake->recording;
+    uint64_t *key = intake->row_key.items;
+    size_t width = intake->row.count;
+    double moment = recording->format == FORMAT_CSV ? number_or(stretch->time, stretch->step)
+                                                    : (double)recording->stretches.count;
+    memcpy(key, intake->row.items, width * sizeof *key);
+    memcpy(key + width, &moment, sizeof moment);
+    key_word(intake, &recording->ids, 0);
+    key_word(intake, &recording->types, recording->slot[ROLE_TYPE]);
+    for (size_t i = 0; i < recording->extras.count; i++)
+        key_word(intake, &recording->extras.items[i].words, recording->extras.items[i].slot);
+    Hash hash = hash_bytes(key, (width + 1) * sizeof *key);
+    recording->rows_hash.high += hash.high;
+    recording->rows_hash.low += hash.low;
+}
+
+bool intake_row(Intake *intake, Error *error) {
+    Recording *recording = intake->recording;
+    if (intake->cells.count != intake->columns.headings.count)
+        return fail_ragged(intake, error);
+    if (!intake->routes.count && !plan_routes(intake, error))
+        return false;
+    Stretch *stretch = &recording->stretches.items[recording->stretches.count - 1];
+    intake->row.items[recording->slot[ROLE_Z]] = 0;
+    for (size_t column = 0; column < intake->cells.count; column++)
+        if (!read_cell(intake, column, error))
+            return false;
+    uint32_t body;
+    if (!find_body(intake, stretch, &body, error) ||
+        !row_settle(intake, &recording->cells.items[stretch->cell], error))
+        return false;
+    intake->row.items[0] = body;
+    if (body == recording->tracks.count && !add_track(intake, stretch, error))
+        return false;
+    Track *track = &recording->tracks.items[body];
+    if (track->stretch == recording->stretches.count)
+        return FAIL(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot",
+                    recording->ids.names.items[body].text, track->line);
+    if (is_part_of_a_snapshot(recording, stretch, track))
+        return FAIL(error, "this file has the same step as the one before, with other bodies; "
+                           "dump all processes into one file, with no %% in its name");
+    track->stretch = (uint32_t)recording->stretches.count;
+    track->line = intake->reader->line;
+    track->rows++;
+    intake->previous_body = body + 1;
+    stretch->rows++;
+    hash_row(intake, stretch);
+    last_cell_note(&intake->last_cell, intake->cells.items[intake->cells.count - 1]);
+    return row_compare_with_first(intake, body, error) &&
+           row_store_add(&recording->store, intake->row.items, error);
+}
+
+static bool add_cell(Intake *intake, const Cell *given, Error *error) {
+    Recording *recording = intake->recording;
+    const Region *periodic = intake->options->periodic;
+    Cell cell = given && !periodic ? *given : (Cell){0};
+    if (given && periodic && intake->columns.scaled)
+        return FAIL(error, "trajectory.periodic cannot replace the cell of scaled coordinates");
+    for (int axis = 0; periodic && axis < 3; axis++) {
+        double length = vec3_at(vec3_sub(periodic->max, periodic->min), axis);
+        cell.origin = periodic->min;
+        cell.edges[axis] =
+            vec3_scale(vec3_axis(axis),
+                       length > 0 ? length : vec3_distance(periodic->max, periodic->min) / 1000);
+        cell.wraps |= (uint64_t)(length > 0) << axis;
+    }
+    cell.origin = vec3_scale(cell.origin, intake->options->scale);
+    double reach = vec3_length(cell.origin);
+    for (int edge = 0; edge < 3; edge++) {
+        cell.edges[edge] = vec3_scale(cell.edges[edge], intake->options->scale);
+        reach += vec3_length(cell.edges[edge]);
+    }
+    cell.wraps = cell_volume(&cell) != 0 ? cell.wraps & ~(uint64_t)intake->columns.unwrapped : 0;
+    size_t count = recording->cells.count;
+    if (!count || !cell_equal(&recording->cells.items[count - 1], &cell))
+        ARRAY_PUSH(recording->cells, cell);
+    return reach < 1e50 || FAIL(error, "the cell is too large");
+}
+
+bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Error *error) {
+    Recording *recording = intake->recording;
+    if (recording->stretches.count == MOST_FRAMES)
+        return FAIL(error, "more than the limit of %d snapshots%s", MOST_FRAMES,
+                    intake->is_ordered ? "" : ", or of rows out of order; sort the table by time");
+    if (!add_cell(intake, cell, error))
+        return false;
+    ARRAY_PUSH(recording->stretches,
+               (Stretch){time, step, recording->store.rows, intake->reader->line, 0,
+                         (uint32_t)recording->cells.count - 1, intake->file,
+                         (uint32_t)recording->tracks.count});
+    return true;
+}
+
+bool intake_row_is_cut(Intake *intake) {
+    const LineReader *reader = intake->reader;
+    size_t cells = intake->cells.count, columns = intake->columns.headings.count;
+    if (!reader->unterminated || cells > columns)
+        return false;
+    if (reader->cut || cells < columns)
+        return true;
+    Word last = intake->cells.items[cells - 1];
+    Ending ending = last_cell_judge(&intake->last_cell, last);
+    // LAMMPS itself ends every line, but people and their scripts often do not.
+    if (ending == ENDING_CUT ||
+        (ending == ENDING_SUSPECT && intake->recording->format == FORMAT_LAMMPS))
+        return true;
+    if (ending != ENDING_WHOLE)
+        reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
+                      "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
+                      "cut short; using it as it is",
+                      reader->name, reader->line, WORD_SHOWN(last));
+    return false;
+}
+
+bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, Error *error) {
+    bool may_quote = intake->recording->format == FORMAT_XYZ;
+    for (uint64_t done = 0; done < count; done++) {
+        Word line;
+        if (!line_reader_next_filled(intake->reader, &line))
+            return intake_cut(intake, true);
+        if (intruder && *line.at == *intruder && word_starts(line, intruder))
+            return FAIL(error, "the snapshot above should have %" PRIu64 " rows, but has %" PRIu64,
+                        count, done);
+        if (!may_quote || !memchr(line.at, '"', line.length))
+            words_split(line, &intake->cells);
+        else if (!words_split_quoted(line, ' ', &intake->cells))
+            return intake->reader->unterminated ? intake_cut(intake, true)
+                                                : FAIL(error, "a quote is never closed");
+        if (intake_row_is_cut(intake))
+            return intake_cut(intake, true);
+        if (!intake_row(intake, error))
+            return false;
+    }
+    return true;
+}
+
+bool intake_cut(Intake *intake, bool spoils_stretch) {
+    Recording *recording = intake->recording;
+    recording->cut_short = true;
+    if (spoils_stretch)
+        recording->tracks.count =
+            recording->stretches.items[--recording->stretches.count].bodies_before;
+    return true;
+}
+
+void intake_free(Intake *intake) {
+    free(intake->cells.items);
+    free(intake->header.items);
+    free(intake->routes.items);
+    free(intake->row.items);
+    free(intake->row_key.items);
+    columns_free(&intake->columns);
+}

@@ -1,0 +1,158 @@
+// An import's snapshots as keyframes. Velocities that the file lacks come from the snapshots on
+// either side, so three are held at a time.
+#include "exchange/row_check.h"
+#include "exchange/snapshot.h"
+
+typedef struct {
+    size_t slot;
+    Indices ranks; // of its words
+} Source;
+
+typedef struct {
+    const Import *import;
+    const Scene *scene;
+    const Cast *cast;
+    uint32_t first_id, first_entry;
+    ARRAY(Source) sources; // by value column
+    Snapshot before, now, after;
+    Frame frame;
+} Player;
+
+static void list_sources(Player *player) {
+    const Recording *recording = &player->import->recording;
+    if (recording->types.names.count)
+        ARRAY_PUSH(player->sources,
+                   (Source){recording->slot[ROLE_TYPE], roster_ranks(&recording->types)});
+    for (size_t i = 0; i < recording->extras.count; i++) {
+        const Extra *extra = &recording->extras.items[i];
+        if (extra_is_kept(extra))
+            ARRAY_PUSH(player->sources, (Source){extra->slot, roster_ranks(&extra->words)});
+    }
+}
+
+// From the mean rates on either side, of which one may be missing. It is exact for a parabola.
+static Vec3 rate_now(const Player *player, const Vec3 *earlier, const Vec3 *later) {
+    if (!earlier || !later)
+        return earlier ? *earlier : later ? *later : vec3_all(0);
+    return vec3_lerp(*earlier, *later,
+                     (player->now.time - player->before.time) /
+                         (player->after.time - player->before.time));
+}
+
+static Vec3 fill_in(Vec3 given, Vec3 estimate) {
+    return (Vec3){number_or(given.x, estimate.x), number_or(given.y, estimate.y),
+                  number_or(given.z, estimate.z)};
+}
+
+static Vec3 mean_spin(const Recording *recording, const double *start, const double *end,
+                      double seconds) {
+    Quat turn =
+        quat_mul(row_orientation(recording, end), quat_inverse(row_orientation(recording, start)));
+    return vec3_scale(rotation_vector(turn), 1 / seconds);
+}
+
+static Motion motion_of(Player *player, uint32_t rank, const double *row) {
+    const Recording *recording = &player->import->recording;
+    const double *before = snapshot_seek(&player->before, rank),
+                 *after = snapshot_seek(&player->after, rank);
+    Vec3 velocity = recording_vector(recording, row, ROLE_VX),
+         spin = recording_vector(recording, row, ROLE_WX);
+    Vec3 earlier = {0}, later = {0};
+    if (isnan(velocity.x + velocity.y + velocity.z)) {
+        earlier = before ? snapshot_drift(&player->before, before, &player->now, row) : earlier;
+        later = after ? snapshot_drift(&player->now, row, &player->after, after) : later;
+        velocity =
+            fill_in(velocity, rate_now(player, before ? &earlier : NULL, after ? &later : NULL));
+    }
+    bool turns = recording->slot[ROLE_QW] && isnan(spin.x + spin.y + spin.z);
+    if (turns && before)
+        earlier = mean_spin(recording, before, row, player->now.time - player->before.time);
+    if (turns && after)
+        later = mean_spin(recording, row, after, player->after.time - player->now.time);
+    return (Motion){velocity, fill_in(spin, rate_now(player, turns && before ? &earlier : NULL,
+                                                     turns && after ? &later : NULL))};
+}
+
+// The file's colour; or, if the body is no longer of its first type, the new type's.
+static Tint tint_of(const Player *player, const Body *body, const double *row) {
+    const Recording *recording = &player->import->recording;
+    Vec3 color = recording_vector(recording, row, ROLE_R);
+    double packed = recording_get(recording, row, ROLE_COLOR),
+           type = recording_get(recording, row, ROLE_TYPE);
+    if (!isnan(color.x + color.y + color.z))
+        return (Tint){.add = vec3_div(color, vec3_all(recording->brightest > 1 ? 255 : 1))};
+    if (!isnan(packed)) {
+        uint32_t bits = (uint32_t)packed;
+        return (Tint){.add =
+                          vec3_div((Vec3){bits >> 16, bits >> 8 & 255, bits & 255}, vec3_all(255))};
+    }
+    uint32_t entry = isnan(type)
+                         ? body->entry
+                         : player->first_entry + 1 + player->import->type_ranks.items[(size_t)type];
+    if (entry == body->entry || body->shape.kind == SHAPE_PLANE)
+        return TINT_NONE;
+    return (Tint){.add = player->scene->entries.items[entry].choice.material->color};
+}
+
+static void fill_frame(Player *player, const Frame *fixed) {
+    const Import *import = player->import;
+    Frame *frame = &player->frame;
+    size_t count = player->now.seats.count, width = player->sources.count;
+    frame->time = player->now.time;
+    frame->cell = *player->now.cell;
+    ARRAY_RESIZE(frame->states, fixed->states.count + count);
+    ARRAY_RESIZE(frame->values, count * width);
+    for (size_t i = 0; i < fixed->states.count; i++)
+        frame->states.items[i] = fixed->states.items[i];
+    player->before.cursor = player->after.cursor = 0;
+    for (uint32_t seat = 0; seat < count; seat++) {
+        uint32_t rank = player->now.seats.items[seat].rank, id = player->first_id + rank;
+        const double *row = snapshot_row(&player->now, seat);
+        const Body *body = &player->cast->bodies.items[id];
+        frame->states.items[fixed->states.count + seat] = (BodyState){
+            .id = id,
+            .value_row = seat + 1,
+            .pose = {row_position(row), row_orientation(&import->recording, row)},
+            .motion = motion_of(player, rank, row),
+            .radius =
+                body->shape.kind == SHAPE_SPHERE ? shape_radius(import_shape(import, row)) : 0,
+            .tint = tint_of(player, body, row),
+        };
+        for (size_t k = 0; k < width; k++) {
+            const Source *source = &player->sources.items[k];
+            double value = row[source->slot];
+            frame->values.items[seat * width + k] =
+                source->ranks.count && !isnan(value) ? source->ranks.items[(size_t)value] : value;
+        }
+    }
+}
+
+bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
+                 FrameSink *sink, void *context, Error *error) {
+    Player player = {import,
+                     scene,
+                     cast,
+                     (uint32_t)(cast->bodies.count - import->order.count),
+                     import->first_entry,
+                     .frame.is_snapshot = true};
+    list_sources(&player);
+    bool ok = snapshot_load(&player.after, import, 0, error);
+    for (size_t k = 0; ok && k < recording_length(&import->recording); k++) {
+        Snapshot spent = player.before;
+        player.before = player.now;
+        player.now = player.after;
+        player.after = spent;
+        ok = snapshot_load(&player.after, import, k + 1, error);
+        if (ok)
+            fill_frame(&player, fixed);
+        ok = ok && sink(context, &player.frame, error);
+    }
+    for (size_t k = 0; k < player.sources.count; k++)
+        free(player.sources.items[k].ranks.items);
+    free(player.sources.items);
+    snapshot_free(&player.before);
+    snapshot_free(&player.now);
+    snapshot_free(&player.after);
+    frame_free(&player.frame);
+    return ok;
+}

@@ -1,0 +1,83 @@
+#include "exchange/words.h"
+
+int word_rank(Word word, const char *list) {
+    for (int rank = 0; *list; rank++) {
+        size_t length = strcspn(list, "|");
+        if (length == word.length && strncasecmp(word.at, list, length) == 0)
+            return rank;
+        list += length + (list[length] == '|');
+    }
+    return -1;
+}
+
+static size_t space_bytes(const char *first, const char *second, size_t available) {
+    return available >= 2 && *first == '\xc2' && *second == '\xa0' ? 2 : 0;
+}
+
+Word word_trim(Word word) {
+    for (size_t n = 1; word.length && n; word = word_after(word, n))
+        n = is_blank(*word.at) ? 1 : space_bytes(word.at, word.at + 1, word.length);
+    for (size_t n = 1; word.length && n; word.length -= n) {
+        const char *last = word.at + word.length - 1;
+        n = is_blank(*last) ? 1 : space_bytes(last - (word.length > 1), last, word.length);
+    }
+    return word;
+}
+
+void words_split(Word line, WordList *words) {
+    words->count = 0;
+    for (char *at = line.at, *end = at + line.length;;) {
+        while (at < end && is_blank(*at))
+            at++;
+        if (at == end)
+            return;
+        char *start = at;
+        while (at < end && !is_blank(*at))
+            at++;
+        ARRAY_PUSH(*words, (Word){start, (size_t)(at - start)});
+    }
+}
+
+// From an opening quote. Returns what follows the closing one, or NULL.
+static char *unquote(char *at, const char *end, Word *word) {
+    *word = (Word){++at, 0};
+    for (; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"'))
+            return at;
+        word->at[word->length++] = *at;
+    }
+    return NULL;
+}
+
+static inline char *find_delimiter(char *at, const char *end, char delimiter) {
+    char other = delimiter == ' ' ? '\t' : delimiter;
+    while (at < end && *at != delimiter && *at != other)
+        at++;
+    return at;
+}
+
+bool words_split_quoted(Word line, char delimiter, WordList *words) {
+    words->count = 0;
+    for (char *at = line.at, *end = at + line.length;; at++) {
+        while (at < end && is_blank(*at) && (*at != delimiter || delimiter == ' '))
+            at++;
+        if (at == end && delimiter == ' ')
+            return true;
+        Word word = {at, 0};
+        bool is_quoted = at < end && *at == '"';
+        char *rest = is_quoted ? unquote(at, end, &word) : at;
+        if (!rest)
+            return false;
+        at = find_delimiter(rest, end, delimiter);
+        Word tail = {rest, (size_t)(at - rest)};
+        if (tail.length && ((signed char)*rest <= ' ' || (signed char)at[-1] <= ' '))
+            tail = word_trim(tail);
+        if (is_quoted) { // as in a spreadsheet, what follows the quotes is joined on
+            memmove(word.at + word.length, tail.at, tail.length);
+            word.length += tail.length;
+        }
+        ARRAY_PUSH(*words, is_quoted ? word : tail);
+        if (at == end)
+            return true;
+    }
+}

@@ -1,0 +1,58 @@
+// The keys by which a scene names another program's run.
+#include "scene/schema_macros.h"
+#include "scene/trajectory.h"
+
+static bool check_periodic(const void *value, const Place *place, Error *error) {
+    const Region *region = value;
+    Vec3 size = vec3_sub(region->max, region->min);
+    return (vec3_least(size) >= 0 && vec3_greatest(size) > 0) ||
+           FAIL_AT(place, error,
+                   "\"max\" must be above \"min\" along the axes that wrap, and equal to it along "
+                   "the others");
+}
+
+static bool check_planes(const void *value, const Place *place, Error *error) {
+    const Trajectory *trajectory = value;
+    for (size_t i = 0; i < trajectory->planes.count; i++)
+        if (trajectory->planes.items[i].shape != SHAPE_PLANE)
+            return FAIL_AT(place, error, "\"planes\" holds only planes");
+    return true;
+}
+
+// clang-format off
+#define ANY_COORDINATE RANGE(-LARGEST_COORDINATE, LARGEST_COORDINATE)
+
+#define OWNER Region
+static const Field PERIODIC_FIELDS[] = {
+    {KEY("min", VECTOR, min, PHYSICS | REQUIRED, "the low corner"), ANY_COORDINATE},
+    {KEY("max", VECTOR, max, PHYSICS | REQUIRED, "the high corner"), ANY_COORDINATE},
+};
+static const Table PERIODIC_TABLE = TABLE(PERIODIC_FIELDS, check_periodic, .min = {0});
+#undef OWNER
+
+#define OWNER Trajectory
+static const Field TRAJECTORY_FIELDS[] = {
+    {KEY("file", PATH, file, PHYSICS, "a LAMMPS dump, an XYZ file or a table")},
+    {KEY("format", CHOICE, format, PHYSICS, "the kind of file"), .choices = FORMAT_NAMES},
+    {KEY("columns", NAME, columns, PHYSICS, "what the columns mean, such as \"x=px,y=py\"")},
+    {KEY("radius", EITHER, radius, PHYSICS, "every sphere's, or each type's as \"1=0.5,2=0.8\""),
+     RANGE(1e-30, LARGEST_COORDINATE)},
+    {KEY("timestep", NUMBER, timestep, PHYSICS, "seconds a step"), RANGE(1e-30, 1e30)},
+    {KEY("scale", NUMBER, scale, PHYSICS, "multiplies every length"), RANGE(1e-30, 1e30)},
+    {KEY("up", CHOICE, up, PHYSICS, "the axis that is up"), .choices = AXIS_NAMES},
+    {KEY("quaternion", CHOICE, quaternion, PHYSICS, "the order of numbered columns"),
+     .choices = ORDER_NAMES},
+    {KEY("periodic", OPTIONAL, periodic, PHYSICS, "a box that positions wrap in"),
+     .table = &PERIODIC_TABLE},
+    {KEY("flat", CHOICE, flat, LOOK, "the axis that a flat run is seen along"),
+     .choices = AXIS_NAMES},
+    {KEY("floor", NUMBER, floor, LOOK, "the height of a ground that is only drawn"), ANY_COORDINATE},
+    {KEY("material", REFERENCE, choice, LOOK, "the bodies' material"), .table = &MATERIAL_TABLE},
+    {KEY("types", MAP, types, LOOK, "materials by type"), .table = &MATERIAL_TABLE},
+    {KEY("planes", LIST, planes, LOOK, "the look of a table's planes"), .table = &ENTRY_TABLE},
+};
+const Table TRAJECTORY_TABLE =
+    TABLE(TRAJECTORY_FIELDS, check_planes, .format = FORMAT_LEFT_OUT, .quaternion = ORDER_LEFT_OUT,
+          .up = AXIS_LEFT_OUT, .flat = AXIS_LEFT_OUT, .timestep = NAN, .scale = 1, .floor = NAN);
+#undef OWNER
+// clang-format on

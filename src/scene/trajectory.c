@@ -1,0 +1,173 @@
+#include "scene/trajectory.h"
+
+#include "scene/material_choice.h"
+#include "scene/presets.h"
+
+// So few bodies of one type get a colour each.
+enum { MOST_BODIES_TOLD_APART = 8 };
+
+#define RGB(hex)                                                                                   \
+    { ((hex) >> 16) / 255.0, ((hex) >> 8 & 255) / 255.0, ((hex)&255) / 255.0 }
+
+static const Vec3 PALETTE[] = {RGB(0xe2762d), RGB(0x2f7fc8), RGB(0x49a86b), RGB(0xcf3f45),
+                               RGB(0x9466c2), RGB(0xe8c33c), RGB(0x2eb0b8), RGB(0xe088b4),
+                               RGB(0x8a6142), RGB(0x8d949c)};
+
+// The colours that chemists expect.
+static const struct {
+    const char *symbol;
+    Vec3 color;
+} ELEMENTS[] = {
+    {"H", RGB(0xf0f0f0)},  {"C", RGB(0x55585c)},  {"N", RGB(0x3a5fd8)},  {"O", RGB(0xd8302a)},
+    {"F", RGB(0x9bd860)},  {"Na", RGB(0x9a5fd8)}, {"Mg", RGB(0x7fc83c)}, {"Al", RGB(0xb8b0b0)},
+    {"Si", RGB(0xd8b488)}, {"P", RGB(0xee8a22)},  {"S", RGB(0xe8d432)},  {"Cl", RGB(0x3cc04a)},
+    {"K", RGB(0x8448c0)},  {"Ca", RGB(0x5aa850)}, {"Fe", RGB(0xc86a38)}, {"Cu", RGB(0xc07c40)},
+    {"Ag", RGB(0xc4c6c8)}, {"Au", RGB(0xe8bc30)},
+};
+
+bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error) {
+    Place bodies = place_of_key(place, "bodies");
+    if (!scene->trajectory)
+        return bodies.node ||
+               FAIL_AT(place, error, "the key \"bodies\" is missing (the things in the scene)");
+    Place own = place_of_key(place, "trajectory");
+    if (json_line(own.node) == JSON_FROM_OVERRIDE && !scene->trajectory->file)
+        return FAIL_AT(place, error,
+                       "this has no trajectory, so options such as --radius and --up do not apply");
+    static const char *const simulated[] = {"time", "rules", "joints", "sling", "script"};
+    for (size_t i = 0; i < COUNT_OF(simulated); i++) {
+        Place key = place_of_key(place, simulated[i]);
+        if (key.node)
+            return FAIL_AT(&key, error,
+                           "a scene with a trajectory is not simulated, so this does not apply%s",
+                           i ? "" : "; use trajectory.timestep, render.fps or render.speed");
+    }
+    return true;
+}
+
+// Clouds would hide small bodies, and make no sense around a molecule.
+void trajectory_settle_look(Scene *scene, const Place *root) {
+    static const Backdrop plain = {RGB(0xe6eaf0), RGB(0xc5d2e6), NAN};
+    const Trajectory *trajectory = scene->trajectory;
+    Place camera = place_of_key(root, "camera");
+    if (trajectory->up != AXIS_LEFT_OUT && !place_of_key(&camera, "up").node)
+        scene->camera.up = vec3_axis(trajectory->up);
+    if (place_of_key(root, "sky").node || scene->entries.count || trajectory->planes.count)
+        return;
+    if (!isnan(trajectory->floor)) {
+        scene->sky.type = SKY_DAYLIGHT;
+        scene->sky.clouds = 0;
+        return;
+    }
+    scene->sky.type = SKY_GRADIENT;
+    scene->sky.intensity = 0.7;
+    scene->sky.zenith = (Vec3)RGB(0xe8f0ff);
+    scene->sky.horizon = (Vec3)RGB(0xe4e8ee);
+    scene->sky.ground = (Vec3)RGB(0xa8a8ac);
+    scene->sky.backdrop = &plain;
+}
+
+static const Vec3 *element_color(const char *symbol) {
+    for (size_t i = 0; i < COUNT_OF(ELEMENTS); i++)
+        if (strcmp(symbol, ELEMENTS[i].symbol) == 0)
+            return &ELEMENTS[i].color;
+    return NULL;
+}
+
+// One species alone is often a dummy.
+static Vec3 type_color(const Texts *types, size_t rank) {
+    size_t elements = 0;
+    for (size_t i = 0; i < types->count && i < COUNT_OF(ELEMENTS); i++)
+        elements += element_color(types->items[i]) != NULL;
+    const Vec3 *color = elements > 1 ? element_color(types->items[rank]) : NULL;
+    return color ? *color : PALETTE[rank % COUNT_OF(PALETTE)];
+}
+
+static bool check_types(const Trajectory *trajectory, const Texts *types, Error *error) {
+    for (size_t i = 0; i < trajectory->types.count; i++) {
+        Suggestion suggestion = {.word = trajectory->types.items[i].name};
+        bool found = false;
+        for (size_t k = 0; k < types->count; k++) {
+            found |= strcmp(types->items[k], suggestion.word) == 0;
+            suggestion_offer(&suggestion, types->items[k]);
+        }
+        if (!found)
+            return suggestion.nearest
+                       ? FAIL(error,
+                              "trajectory.types: there is no type \"%s\"; the nearest is \"%s\"",
+                              suggestion.word, suggestion.nearest)
+                       : FAIL(error, "trajectory.types: the trajectory has no column of types");
+    }
+    return true;
+}
+
+// `type` is NULL for bodies that have none.
+static Entry particle_entry(Scene *scene, const Material *usual, const char *type, Vec3 color,
+                            bool each_its_own) {
+    const Trajectory *trajectory = scene->trajectory;
+    Material *material = arena_new(&scene->arena, 1, sizeof *material);
+    *material = *usual;
+    for (size_t i = 0; type && i < trajectory->types.count; i++)
+        if (strcmp(trajectory->types.items[i].name, type) == 0)
+            *material = trajectory->types.items[i];
+    bool has_picture = material->pattern && material->pattern->file;
+    Generator *generator = arena_new(&scene->arena, 1, sizeof *generator);
+    if (each_its_own && !vec3_is_given(material->color) && !has_picture) {
+        generator->colors.items =
+            memcpy(arena_new(&scene->arena, 1, sizeof PALETTE), PALETTE, sizeof PALETTE);
+        generator->colors.count = COUNT_OF(PALETTE);
+    }
+    material->color = vec3_or(material->color, has_picture ? vec3_all(1) : color);
+    return (Entry){.shape = SHAPE_SPHERE,
+                   .rotation.axis = {0, 1, 0},
+                   .choice.material = material,
+                   .generator = generator};
+}
+
+static Entry floor_entry(const Trajectory *trajectory) {
+    static const Rotation facing[] = {{{0, 0, -1}, 90}, {{0, 1, 0}, 0}, {{1, 0, 0}, 90}};
+    Axis up = trajectory->up == AXIS_LEFT_OUT ? AXIS_Y : trajectory->up;
+    Entry floor = {.shape = SHAPE_PLANE,
+                   .position = vec3_scale(vec3_axis(up), trajectory->floor),
+                   .rotation = facing[up]};
+    floor.choice.material = preset_for_plain(&floor);
+    return floor;
+}
+
+bool scene_add_imported_entries(Scene *scene, const Cast *cast, Error *error) {
+    const Trajectory *trajectory = scene->trajectory;
+    const Texts *types = cast_types(cast);
+    Entry usual = {.choice = trajectory->choice};
+    usual.choice.name = usual.choice.name || usual.choice.material ? usual.choice.name : "plastic";
+    if (!entry_find_materials(&usual, scene, &(Place){.key = ""}, error))
+        return FAIL(error,
+                    "trajectory.material: unknown material \"%s\"; define it under \"materials\", "
+                    "or use a preset",
+                    usual.choice.name);
+    if (!check_types(trajectory, types, error))
+        return false;
+    size_t count = scene->entries.count, imported = 0;
+    Entry *entries = arena_new(&scene->arena, count + types->count + trajectory->planes.count + 2,
+                               sizeof *entries);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = scene->entries.items[i];
+    for (size_t id = 0; id < cast->bodies.count; id++)
+        imported += cast->bodies.items[id].entry >= count;
+    bool each_its_own = imported <= MOST_BODIES_TOLD_APART && types->count <= 1;
+    entries[count++] =
+        particle_entry(scene, usual.choice.material, NULL,
+                       PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], each_its_own);
+    for (size_t rank = 0; rank < types->count; rank++)
+        entries[count++] = particle_entry(scene, usual.choice.material, types->items[rank],
+                                          type_color(types, rank), each_its_own);
+    for (size_t i = 0; i < trajectory->planes.count; i++) {
+        entries[count] = trajectory->planes.items[i];
+        if (!entry_find_materials(&entries[count++], scene, &(Place){.key = ""}, error))
+            return FAIL(error, "trajectory.planes[%zu].material: unknown material", i);
+    }
+    if (!isnan(trajectory->floor))
+        entries[count++] = floor_entry(trajectory);
+    scene->entries.items = entries;
+    scene->entries.count = count;
+    return true;
+}

@@ -1,0 +1,35 @@
+// The importers' own reading of numbers must agree with the C library's, to the last bit.
+#include "exchange/decimal.h"
+#include "math/random.h"
+#include "tests/support/check.h"
+
+static void numbers_are_read_to_the_nearest_double(void **unused) {
+    Random random = {1};
+    for (int i = 0; i < 300000; i++) {
+        double reach = i % 10 ? 25 : 300;
+        double number = random_between(&random, -1, 1) * pow(10, random_between(&random, -reach, reach));
+        int digits = (int)random_between(&random, 0, 25);
+        char text[400], mark;
+        snprintf(text, sizeof text, i % 3 == 0 ? "%.*e" : i % 3 == 1 ? "%.*g" : "%.*f", digits, number);
+        double expected = strtod(text, NULL), found;
+        char *point = strchr(text, '.');
+        if (point && i % 2)
+            *point = ',';
+        check(decimal_read(word_of(text), &found, &mark) && found == expected, "%s", text);
+        assert_int_equal(mark, point ? *point : 0);
+    }
+}
+
+static void what_is_no_number_is_refused(void **unused) {
+    char words[][12] = {"", "-", ".", "1e", "e5", "1.2.3", "1,2.3", "0x10", "nan", "inf", "1e999", "1 2", "--1", "5%"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        check(!decimal_is_number(word_of(words[i])), "%s", words[i]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_are_read_to_the_nearest_double),
+        cmocka_unit_test(what_is_no_number_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
