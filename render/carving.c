@@ -112,8 +112,17 @@ Touch carving_touch(const Carving *carving, uint32_t index, Vec3 point, float ti
         touch.bulge[rise < 0] += fabs(rise);
         touch.reach = scalar_max(touch.reach, vec3_greatest(vec3_abs(facet.at[k])));
     }
+    const Float3 *normals = &rest->normals.items[3 * (size_t)index];
+    touch.is_flat = vec3_dot(vec3_from(normals[0]),
+                             vec3_add(vec3_from(normals[1]), vec3_from(normals[2]))) > 2 - 1e-6;
     touch.normal = vec3_unit(vec3_add_scaled(touch.normal, touch.facing, 1e-9));
-    touch.rest_point = carving->warps.count ? touch.rest_point : point;
-    touch.rest_normal = carving->warps.count ? vec3_unit(touch.rest_normal) : touch.normal;
+    if (carving->warps.count) {
+        touch.rest_point = pose_body_from_world(carving->rest_pose, touch.rest_point);
+        touch.rest_normal =
+            quat_unrotate(carving->rest_pose.orientation, vec3_unit(touch.rest_normal));
+    } else {
+        touch.rest_point = point;
+        touch.rest_normal = touch.normal;
+    }
     return touch;
 }

@@ -34,6 +34,7 @@ typedef struct {
     bool closed;
     // Only if it is soft.
     Shape rest_shape;
+    Pose rest_pose;    // of that shape, in the body
     ARRAY(Warp) warps; // by point
     Bvh refitted;
     uint64_t stamp; // changes when the points do
@@ -49,9 +50,10 @@ void carving_free(Carving *carving);
 
 // The surface at a point of a facet, in the carving's axes and scale.
 typedef struct {
-    Vec3 facing; // the facet's own normal
-    Vec3 normal; // the smooth one, on the same side
-    Vec3 rest_point, rest_normal;
+    Vec3 facing;                  // the facet's own normal
+    Vec3 normal;                  // the smooth one, on the same side
+    Vec3 rest_point, rest_normal; // in the axes of the rest shape
+    bool is_flat;                 // at rest, it is not part of a curved surface
     // How far the smooth surface that the facets stand for may rise above this one, on the side
     // that it faces and on the other. Shadows must start there, or they would show the facets
     // (Hanika, "Hacking the shadow terminator", 2021).

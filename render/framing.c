@@ -1,5 +1,6 @@
 // The automatic camera. The sides of the view are pushed in until each touches the action.
 #include "model/layout.h"
+#include "render/cord.h"
 #include "render/sight.h"
 #include "render/view.h"
 
@@ -111,16 +112,57 @@ static void add_wire_frame(Framing *framing, const Frame *frame) {
                    QUAT_IDENTITY});
 }
 
+static bool is_in_action(const Framing *framing, const Cast *cast, const BodyState *state) {
+    return state && !cast->bodies.items[state->id].fixed &&
+           distance_outside(framing->zone, state->pose.position) == 0;
+}
+
+static void add_decorations(Framing *framing, const Entry *entry, Shape shape, Pose pose) {
+    double scale = vec3_greatest(shape.half) / vec3_greatest(entry_shape(entry).half);
+    for (size_t i = 0; i < entry->parts.count; i++) {
+        Shape part = entry_shape(&entry->parts.items[i]);
+        Pose place = entry_centred_pose(&entry->parts.items[i]);
+        part.half = vec3_scale(part.half, scale);
+        place.position =
+            vec3_scale(vec3_sub(place.position, shape_centre(entry_shape(entry))), scale);
+        framing_add_shape(framing, part, pose_compose(pose, place));
+    }
+}
+
+// A cord that holds a part of the action is shown up to where it is made fast.
+static void add_anchors(Framing *framing, const Cast *cast, const Frame *frame) {
+    for (size_t i = 0; i < cast->joints.count; i++) {
+        const Joint *joint = &cast->joints.items[i];
+        if (!joint_is_drawn(framing->scene, joint) ||
+            flex_joint(&frame->flex, i).end <= frame->time)
+            continue;
+        for (int end = 0; end < ENDS; end++) {
+            uint32_t id = joint->ids[end], held = joint->ids[1 - end];
+            if ((id != WORLD_ID && !cast->bodies.items[id].fixed) ||
+                !is_in_action(framing, cast, frame_find(frame, held)))
+                continue;
+            const BodyState *post = frame_find(frame, id);
+            Pose anchor = post ? pose_compose(post->pose, joint->frames[end]) : joint->frames[end];
+            framing_add_shape(framing, shape_sphere(0), anchor);
+        }
+    }
+}
+
 void framing_add(Framing *framing, const Cast *cast, const Frame *frame) {
     if (framing->scene->overlay.bounds && !framing->brief.travels)
         add_wire_frame(framing, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &cast->bodies.items[state->id];
-        if (body->fixed || distance_outside(framing->zone, state->pose.position) > 0)
+        if (!is_in_action(framing, cast, state))
             continue;
         framing_add_shape(framing, state_shape(state, body), state->pose);
+        const Entry *entry = &framing->scene->entries.items[body->entry];
+        if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
+            add_decorations(framing, entry, state_shape(state, body), state->pose);
     }
+    if (!framing->brief.travels)
+        add_anchors(framing, cast, frame);
 }
 
 // Adds the fixed bodies up to a size, and up to a distance from what is framed already.

@@ -46,7 +46,7 @@ static void add_skin(Workshop *shop, uint32_t id, Body look, const Pose *place) 
     size_t most = (size_t)scalar_clamp(place ? share / 8 : share, COARSEST_SKIN,
                                        place ? FINEST_SKIN / 4.0 : FINEST_SKIN);
     Skin skin = skin_make(pulp_of(shop->cast, id), shop->cast->bodies.items[id].shape, look.shape,
-                          place, most);
+                          shop->entries.items[look.entry].choice.material->bevel, place, most);
     ARRAY_PUSH(shop->props->skins, skin);
     add_prop(shop, (Prop){PROP_SKIN, id}, look);
 }

@@ -8,8 +8,12 @@
 #include "geom/tessellate.h"
 #include "math/random.h"
 #include "render/color.h"
+#include "render/rounded_box.h"
 
-enum { MOST_SIDES = 96, LEAST_SIDES = 16, EDGES_A_TET = 4 };
+enum { MOST_SIDES = 96, LEAST_SIDES = 16, EDGES_A_TET = 5, IRONINGS = 2 };
+
+// The share of the way that a node goes in each.
+#define IRONING 0.65
 
 static double usual_edge(const Lattice *lattice) {
     double sum = 0;
@@ -62,18 +66,34 @@ static void tie_down(Skin *skin, Shape body, bool is_decoration) {
     free(holds);
 }
 
-Skin skin_make(const Pulp *pulp, Shape body, Shape shape, const Pose *place, size_t most) {
-    int sides = (int)scalar_clamp(sqrt((double)most), LEAST_SIDES, MOST_SIDES) / 4 * 4;
-    TriMesh surface = {tessellate(shape, sides)};
+static Mesh rest_mesh(Shape shape, double bevel, double longest, size_t most) {
+    if (shape.kind == SHAPE_BOX && bevel != 0) {
+        Vec3 half = shape.half;
+        double area = 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
+        double radius =
+            bevel > 0 ? scalar_min(bevel, 0.99 * vec3_least(half)) : 0.11 * vec3_least(half);
+        longest = scalar_max(longest, sqrt(2 * area / (double)most));
+        return rounded_box(half, radius,
+                           scalar_max(longest, 100 * vec3_greatest(half) / (double)most));
+    }
+    Mesh mesh =
+        tessellate(shape, (int)scalar_clamp(sqrt((double)most), LEAST_SIDES, MOST_SIDES) / 4 * 4);
+    mesh_refine(&mesh, longest, 2 * most);
+    return mesh;
+}
+
+Skin skin_make(const Pulp *pulp, Shape body, Shape shape, double bevel, const Pose *place,
+               size_t most) {
+    TriMesh surface = {rest_mesh(shape, bevel, usual_edge(&pulp->lattice) / EDGES_A_TET, most)};
     Mesh *mesh = &surface.mesh;
-    mesh_refine(mesh, usual_edge(&pulp->lattice) / EDGES_A_TET, 2 * most);
     for (size_t i = 0; place && i < mesh->points.count; i++)
         mesh->points.items[i] = pose_world_from_body(*place, mesh->points.items[i]);
     for (size_t i = 0; place && i < mesh->normals.count; i++)
         mesh->normals.items[i] =
             float3_from(quat_rotate(place->orientation, vec3_from(mesh->normals.items[i])));
     trimesh_fit_tree(&surface, NULL);
-    Skin skin = {pulp, shape, surface.mesh, surface.tree};
+    Skin skin = {pulp, shape, place ? *place : (Pose){.orientation = QUAT_IDENTITY}, surface.mesh,
+                 surface.tree};
     tie_down(&skin, body, place != NULL);
     return skin;
 }
@@ -87,15 +107,14 @@ void skin_free(Skin *skin) {
 // A lattice in one state.
 typedef struct {
     const Lattice *lattice;
-    Vec3 *nodes;
+    Vec3 *nodes, *pulls;
     Mat3 *gradients; // by node: the mean of its tets', by their volumes
     double *volumes;
 } Strain;
 
-static void strain_set(Strain *strain, const Float3 *nodes) {
+static void find_gradients(Strain *strain) {
     const Lattice *lattice = strain->lattice;
     for (size_t i = 0; i < lattice->nodes.count; i++) {
-        strain->nodes[i] = nodes ? vec3_from(nodes[i]) : lattice->nodes.items[i];
         strain->gradients[i] = (Mat3){0};
         strain->volumes[i] = 0;
     }
@@ -112,6 +131,41 @@ static void strain_set(Strain *strain, const Float3 *nodes) {
     }
     for (size_t i = 0; i < lattice->nodes.count; i++)
         strain->gradients[i] = mat3_scale(strain->gradients[i], 1 / strain->volumes[i]);
+}
+
+// Under a hard blow, nodes zigzag from one to the next. Each is moved toward where its neighbours
+// and the gradients would have it, which leaves any even stretch or bend as it is.
+static void iron(Strain *strain) {
+    const Lattice *lattice = strain->lattice;
+    const Vec3 *rest = lattice->nodes.items;
+    memset(strain->pulls, 0, lattice->nodes.count * sizeof(Vec3));
+    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+         tet++) {
+        double volume = mat3_determinant(tet_edges(rest, *tet));
+        for (int k = 0; k < 3; k++) {
+            for (int other = k + 1; other < 4; other++) {
+                uint32_t a = tet->at[k], b = tet->at[other];
+                Mat3 sum = mat3_add_scaled(strain->gradients[a], strain->gradients[b], 1);
+                Vec3 miss = vec3_add_scaled(vec3_sub(strain->nodes[b], strain->nodes[a]),
+                                            mat3_apply(&sum, vec3_sub(rest[a], rest[b])), 0.5);
+                strain->pulls[a] = vec3_add_scaled(strain->pulls[a], miss, volume);
+                strain->pulls[b] = vec3_add_scaled(strain->pulls[b], miss, -volume);
+            }
+        }
+    }
+    for (size_t i = 0; i < lattice->nodes.count; i++)
+        strain->nodes[i] =
+            vec3_add_scaled(strain->nodes[i], strain->pulls[i], IRONING / (3 * strain->volumes[i]));
+}
+
+static void strain_set(Strain *strain, const Float3 *nodes) {
+    for (size_t i = 0; i < strain->lattice->nodes.count; i++)
+        strain->nodes[i] = nodes ? vec3_from(nodes[i]) : strain->lattice->nodes.items[i];
+    find_gradients(strain);
+    for (int pass = 0; pass < IRONINGS; pass++) {
+        iron(strain);
+        find_gradients(strain);
+    }
 }
 
 // Also gives the gradient there.
@@ -171,10 +225,11 @@ static Vec3 carve_step(const Skin *skin, const Strain *strain, int step, Carving
 Vec3 skin_carve(const Skin *skin, const Wobble *wobble, bool needs_wide_tree, Carving *carving) {
     const Lattice *lattice = &skin->pulp->lattice;
     size_t nodes = lattice->nodes.count, points = skin->mesh.points.count;
-    Strain strain = {lattice, memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Mat3)),
-                     memory_new(nodes, sizeof(double))};
+    Strain strain = {lattice, memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Vec3)),
+                     memory_new(nodes, sizeof(Mat3)), memory_new(nodes, sizeof(double))};
     carving->rest = &skin->mesh;
     carving->rest_shape = skin->shape;
+    carving->rest_pose = skin->pose;
     carving->closed = !skin->shape.form || skin->shape.form->surface.closed;
     carving->stretches = wobble->stretches;
     carving->stretches_a_slice =
@@ -190,6 +245,7 @@ Vec3 skin_carve(const Skin *skin, const Wobble *wobble, bool needs_wide_tree, Ca
         half = vec3_max(half, carve_step(skin, &strain, step, carving));
     }
     free(strain.nodes);
+    free(strain.pulls);
     free(strain.gradients);
     free(strain.volumes);
     carving->size = (float)vec3_greatest(half);

@@ -14,14 +14,16 @@ typedef struct {
 typedef struct {
     const Pulp *pulp;
     Shape shape;
+    Pose pose;
     Mesh mesh;
     Bvh tree;
     ARRAY(Tether) tethers; // by point
 } Skin;
 
 // `place` is the shape's pose in the body, or NULL if it is the body. `most` limits the triangles
-// that are made, but a mesh keeps all of its own.
-Skin skin_make(const Pulp *pulp, Shape body, Shape shape, const Pose *place, size_t most);
+// that are made, but a mesh keeps all of its own. `bevel` is its material's.
+Skin skin_make(const Pulp *pulp, Shape body, Shape shape, double bevel, const Pose *place,
+               size_t most);
 void skin_free(Skin *skin);
 
 // For a point in or near the body.

@@ -13,7 +13,8 @@ typedef struct {
     Real spread; // the size of the coordinates that the hit came from, m
     Mask round;  // it is a sphere at rest
     Mask rolled; // a picture goes round its y axis
-    Mask cap;    // it is on a cylinder's end
+    Ints face;   // 0 where it is curved; else 1 to 3, by the axis that it most nearly faces
+    Mask turned; // its grain runs along its y axis
     Mask sheet;  // it has no inside
 } Contour;
 
@@ -34,7 +35,8 @@ KERNEL_INLINE void contour_of_rod(int32_t kind, Real3 point, Real3 half, Real be
     contour->normal = real3_select(same, normal, contour->normal);
     contour->rest_normal = real3_select(same, normal, contour->rest_normal);
     contour->softened = real3_select(same, softened, contour->softened);
-    contour->cap |= same & cap;
+    contour->face = ints_select(same & cap, ints_all(2), contour->face);
+    contour->turned |= same;
     contour->rolled |= mask_without(same, cap);
 }
 
@@ -53,12 +55,17 @@ KERNEL_INLINE void contour_of_carving(const Carving *carving, const Placed *plac
         bool from_behind = vec3_dot(touch.facing, real3_lane(&own->direction, lane)) > 0;
         real3_set_lane(&contour->facing, lane, touch.facing);
         real3_set_lane(&contour->normal, lane, touch.normal);
+        real3_set_lane(&contour->softened, lane, touch.normal);
+        Vec3 lean = vec3_abs(touch.rest_normal);
+        contour->face[lane] = !touch.is_flat                  ? 0
+                              : lean.x == vec3_greatest(lean) ? 1
+                              : lean.y > lean.z               ? 2
+                                                              : 3;
         real3_set_lane(&contour->rest_point, lane, vec3_scale(touch.rest_point, scale));
         real3_set_lane(&contour->rest_normal, lane, touch.rest_normal);
         real_set_lane(&contour->bulge, lane, touch.bulge[from_behind] * scale);
         real_set_lane(&contour->spread, lane, touch.reach * scale);
     }
-    contour->softened = real3_select(same, contour->normal, contour->softened);
     contour->sheet |= same & mask_if(!carving->closed);
     if (!carving->warps.count)
         return;

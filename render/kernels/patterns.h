@@ -14,6 +14,7 @@ typedef struct {
     Real3 half;          // the body's own half extent
     Mask round, endless; // it is a sphere; it is a plane
     Mask rolled;         // it is the side of a capsule or a cylinder
+    Mask turned;         // it is one of those, so its grain runs along y
     Mask flat[3];        // the surface keeps this coordinate constant
     Mask sized;          // else a picture covers each face once, and the unit is the metre
     Words id;
@@ -82,7 +83,7 @@ KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
 KERNEL_INLINE Real wood_share(const Patch *patch) {
     enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
     Real3 half = patch->half;
-    Mask y = real_less(real_max(half.x, half.z), half.y),
+    Mask y = real_less(real_max(half.x, half.z), half.y) | patch->turned,
          z = mask_without(real_less(half.x, half.z), y);
     Real3 p = along_grain(patch->point, y, z), blur = along_grain(patch->blur, y, z);
     Words seed = patch->id * 0x9e3779b9U;

@@ -48,7 +48,7 @@ typedef struct {
     Real3 shading_normal; // with softened edges
     Mask inside;          // the ray came from within the body
     Mask sheet;           // the body has no thickness, so light that goes in comes straight out
-    Ints face;            // of a box or a cylinder, from 0 to 2; 3 on a cut; otherwise 0
+    Ints face;            // from 0 to 3; it differs across a body's sharp edges
     Real3 color;          // with its pattern
     Outfit outfit;
     Placed placed;
@@ -129,6 +129,7 @@ KERNEL_INLINE Patch patch_on(const Spots *spots, const Contour *contour, Real3 d
                              real_select(patch.sized, spots->outfit.pattern_scale, real_all(1)));
     patch.round = contour->round;
     patch.rolled = contour->rolled;
+    patch.turned = contour->turned;
     Real square = real_select(contour->round, real_all(2), real_all(0.9999f));
     patch.flat[0] = mask_without(real_less(square, size.x), contour->rolled);
     patch.flat[1] = mask_without(real_less(square, size.y), contour->rolled);
@@ -179,8 +180,7 @@ KERNEL_FUNCTION void find_sundry_spots(const Stage *stage, Rays rays, Real dista
     spots->sheet = shaped & contour.sheet;
     spots->inside =
         mask_without(spots->inside, shaped) | mask_without(shaped & behind, contour.sheet);
-    spots->face =
-        ints_select(shaped, ints_select(contour.cap, ints_all(1), ints_all(0)), spots->face);
+    spots->face = ints_select(shaped, contour.face, spots->face);
 }
 
 // Some ray must have `found` a body. `width` is that of its cone there, m.

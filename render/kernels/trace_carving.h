@@ -163,6 +163,8 @@ KERNEL_INLINE void call_on_nodes(const WideTree *tree, const Probe *probes, cons
     int32_t lanes[CALLS_A_BATCH], nodes[CALLS_A_BATCH];
     memcpy(lanes, errands->caller + calls, sizeof lanes);
     memcpy(nodes, errands->called + calls, sizeof nodes);
+    for (unsigned k = 0; k < count; k++)
+        prefetch_range(&tree->nodes.items[nodes[k]], &tree->nodes.items[nodes[k]] + 1);
     for (unsigned k = 0; k < count; k++) {
         int32_t lane = lanes[k];
         const WideNode *node = &tree->nodes.items[nodes[k]];
