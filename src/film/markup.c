@@ -134,7 +134,9 @@ static Theme theme_for(const Director *director) {
                    input->scene.render.background == BACKGROUND_SKY};
     Heavens heavens;
     heavens_make(&heavens, &input->scene, &input->assets, &director->home);
-    Float3 behind = heavens.has_backdrop ? heavens.backdrop.horizon : heavens.ambient;
+    Float3 behind = heavens.has_backdrop    ? heavens.backdrop.horizon
+                    : input->scene.sky.file ? heavens.ambient
+                                            : heavens.light.horizon;
     if (theme.has_cards && behind.x + behind.y + behind.z < 3 * DARK_SKY) {
         theme.ink = vec3_all(0.94);
         theme.paper = vec3_all(0.08);
