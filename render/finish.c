@@ -1,5 +1,6 @@
 #include "render/finish.h"
 
+#include "model/layout.h"
 #include "render/color.h"
 
 KERNEL_BUILDS(AlbedoKernel, measure_albedo);
@@ -79,7 +80,8 @@ static Material as_a_floor(Material material) {
 static Material as_drawn(const Scene *scene, const Entry *entry) {
     Material material = *entry->choice.material;
     bool is_plane = entry->shape == SHAPE_PLANE;
-    if (is_plane ? !render_hides_planes(&scene->render) : !scene->render.color_by || entry->fixed)
+    bool is_recolored = scene->render.color_by && (!entry->fixed || color_by_greys(&material));
+    if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
         return is_plane ? as_a_floor(material) : material;
     return (Material){.specular = is_plane ? 0 : 0.15,
                       .shininess = NAN,

@@ -1,5 +1,9 @@
 #include "film/coloring.h"
 
+#include "model/layout.h"
+
+#define FIXED_GREY 0.8
+
 // A plot's quantities of one part, and "energy" for their "total".
 static const char *const NUMBERS[] = {"speed",  "spin", "energy", "kinetic", "potential",
                                       "height", "x",    "y",      "z",       "vx",
@@ -228,8 +232,12 @@ static Vec3 color_of(const Coloring *coloring, const ColorKey *key, const Frame 
 void coloring_paint(const Coloring *coloring, const ColorKey *key, Frame *frame) {
     for (size_t i = 0; coloring->method != COLORING_NONE && i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
-        if (!coloring->input->cast.bodies.items[state->id].fixed)
+        const Body *body = &coloring->input->cast.bodies.items[state->id];
+        if (!body->fixed)
             state->tint = (Tint){.add = color_of(coloring, key, frame, state)};
+        else if (body->shape.kind != SHAPE_PLANE &&
+                 color_by_greys(body_material(body, &coloring->input->scene)))
+            state->tint = (Tint){.add = vec3_all(FIXED_GREY)};
     }
 }
 

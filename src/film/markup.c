@@ -5,7 +5,7 @@
 #include "overlay/vantage.h"
 #include "render/sky.h"
 
-// Shares of the view's height: the longest arrow, and a crowd's trails at its usual speed.
+// Shares of the view's shorter side: the longest arrow, and a crowd's trails at its usual speed.
 #define LONGEST_ARROW 0.2
 #define USUAL_TRAIL 0.2
 
@@ -115,7 +115,7 @@ static bool see(void *context, const Frame *frame, Error *error) {
 static void choose_scales(Markup *markup, const Review *review) {
     const View *home = &review->director->home;
     const Overlay *overlay = &review->director->input->scene.overlay;
-    double height = 2 * home->half_height * home->distance;
+    double height = 2 * scalar_min(home->half_height, home->half_width) * home->distance;
     markup->captions.arrow_time = overlay->arrow_time > 0 ? overlay->arrow_time
                                   : review->fastest > 0   ? LONGEST_ARROW * height / review->fastest
                                                           : 0;

@@ -36,6 +36,11 @@ Layout layout_of(const Scene *scene) {
     layout.left = overlay->axes ? AXES_SIDE * em : 0;
     layout.right = scalar_max(layout.key_width, layout.inset_width);
     layout.bottom = overlay->scale_bar || overlay->arrows ? ROW_HEIGHT * em : 0;
+    if (height > width) {
+        layout.bottom = scalar_max(layout.bottom, scalar_max(layout.left, layout.inset_height));
+        layout.left = 0;
+        layout.right = layout.key_width;
+    }
     layout.top = top_in_ems(overlay, width / em) * em;
     return layout;
 }

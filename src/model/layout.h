@@ -25,3 +25,9 @@ static inline bool layout_has_color_key(const Scene *scene) {
 
 // What overlay.bounds draws: physics.bounds, or else the frame's cell, which may be none.
 Cell scene_cell(const Scene *scene, const Frame *frame);
+
+// Under render.color_by, a fixed body turns grey, lest its own colour be read as a value. Glass and
+// lamps stay as they are.
+static inline bool color_by_greys(const Material *material) {
+    return material->transmission == 0 && material->emission == 0;
+}

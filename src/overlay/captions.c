@@ -91,6 +91,11 @@ static void draw_axes(cairo_t *cr, const View *view, Rect card, Theme theme) {
     static const size_t colors[] = {1, 2, 0}; // the palette's nearest to red, green and blue
     double em = theme.em, reach = card.width / 2 - 1.05 * em;
     Point middle = {card.x + card.width / 2, card.y + card.height / 2}, tips[3], letters[3] = {0};
+    // With one axis upright, the other two reach less far down than it reaches up.
+    if (vec3_greatest(view->world_up) > 0.99)
+        middle.y += reach / 2 *
+                    scalar_max(0, vec3_dot(view->world_up, view->up) -
+                                      fabs(vec3_dot(view->world_up, view->forward)) - 0.15);
     card_draw(cr, card, theme);
     for (int axis = 0; axis < 3; axis++)
         tips[axis] = (Point){reach * vec3_at(view->right, axis), -reach * vec3_at(view->up, axis)};
@@ -200,12 +205,14 @@ void captions_draw(cairo_t *cr, const Captions *captions, const View *view, doub
                           layout.inset_width, layout.inset_height},
                    time);
         bottom -= layout.inset_height + gap;
+    } else {
+        bottom -= layout.bottom;
     }
     if (layout_has_color_key(scene))
         color_key_draw(cr, &captions->key,
                        (Rect){right - layout.key_width, room.y + layout.top, layout.key_width,
                               bottom - room.y - layout.top},
                        captions->theme);
-    room.width -= layout.right > 0 ? layout.right + gap : 0;
+    room.width -= overlay->inset ? layout.inset_width + gap : 0;
     draw_bottom_row(cr, captions, view, room);
 }

@@ -91,6 +91,7 @@ static void draw_gradient(cairo_t *cr, const ColorKey *key, Rect bar, Theme them
 }
 
 static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
+    theme.em = scalar_min(theme.em, room.height / 9);
     double em = theme.em, ends = 0.7 * em, beside = (BAR_WIDTH + NUMBER_GAP + 0.4 + 1) * em;
     double height = scalar_clamp(room.height - 2 * PADDING * em, 3 * ends, LONGEST_BAR * em);
     Ticks ticks = ticks_choose(key->low, key->high, scalar_clamp(height / (2.2 * em), 2, 6), false);
