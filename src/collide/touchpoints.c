@@ -5,6 +5,9 @@
 #include "geom/form.h"
 #include "math/mat3.h"
 
+// More than the angle within which fragments take faces to lie flat, rad.
+#define SPARE_ANGLE 0.03
+
 static void find_between(const Collider *a, const Collider *b, Lookout lookout, Touchpoints *found);
 
 // A mesh in the world.
@@ -125,7 +128,8 @@ typedef struct {
     Fragment of_a, of_b;
 } MeshPair;
 
-static bool boxes_are_near(const MeshPair *meshes, const Aabb *first, const Aabb *second) {
+// No more than the distance between them.
+static double room_between(const MeshPair *meshes, const Aabb *first, const Aabb *second) {
     Region a = aabb_region(first), b = aabb_region(second);
     Vec3 half_a = vec3_sub(a.max, region_centre(a));
     Vec3 half_b = vec3_scale(vec3_sub(b.max, region_centre(b)), meshes->ratio);
@@ -133,10 +137,25 @@ static bool boxes_are_near(const MeshPair *meshes, const Aabb *first, const Aabb
                                  mat3_apply(&meshes->turn, region_centre(b)), meshes->ratio);
     Vec3 along_a = vec3_sub(vec3_abs(apart), vec3_add(half_a, mat3_apply(&meshes->spread, half_b)));
     if (vec3_greatest(along_a) > meshes->reach)
-        return false;
+        return INFINITY;
     Vec3 along_b = vec3_sub(vec3_abs(mat3_apply_transposed(&meshes->turn, apart)),
                             vec3_add(half_b, mat3_apply_transposed(&meshes->spread, half_a)));
-    return vec3_greatest(along_b) <= meshes->reach;
+    return scalar_max(vec3_greatest(along_a), vec3_greatest(along_b));
+}
+
+static NormalCone cone_of(const Situated *mesh, const BvhNode *node) {
+    return mesh->surface->cones.items[node - mesh->surface->tree.nodes.items];
+}
+
+static bool may_face(const MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
+    NormalCone first = cone_of(&meshes->a, a), second = cone_of(&meshes->b, b);
+    double angle = first.angle + second.angle + meshes->lookout.turn + SPARE_ANGLE,
+           square = angle * angle;
+    if (angle >= PI / 2)
+        return true;
+    double cosine = -vec3_dot(first.axis, mat3_apply(&meshes->turn, second.axis));
+    bool is_one_sided = meshes->a.surface->closed && meshes->b.surface->closed;
+    return (is_one_sided ? cosine : fabs(cosine)) >= 1 - square / 2;
 }
 
 // Whether all of `other` lies so far to one side of the facet's plane.
@@ -164,7 +183,9 @@ static void meet_leaves(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
 }
 
 static void meet_nodes(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
-    if (!boxes_are_near(meshes, &a->box, &b->box))
+    // Meshes that have crossed must be parted whichever way they face.
+    double room = room_between(meshes, &a->box, &b->box);
+    if (room > meshes->reach || (room > 0 && !may_face(meshes, a, b)))
         return;
     if (a->count && b->count) {
         meet_leaves(meshes, a, b);

@@ -75,9 +75,10 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
         ARRAY_RESIZE(surface->core, mesh->points.count);
         pool_run_pieces(pool, mesh->points.count, ITEMS_A_PIECE, fill_core, &finishing);
     }
+    trimesh_fit_tree(surface, pool);
+    trimesh_find_cones(surface, finishing.normals);
     free(finishing.normals);
     free(finishing.areas);
-    trimesh_fit_tree(surface, pool);
 }
 
 void trimesh_fit_tree(TriMesh *surface, Pool *pool) {
@@ -103,6 +104,7 @@ void trimesh_free(TriMesh *surface) {
     free(surface->rings.items);
     free(surface->across.items);
     free(surface->core.items);
+    free(surface->cones.items);
     bvh_free(&surface->tree);
     *surface = (TriMesh){0};
 }

@@ -7,15 +7,22 @@
 
 #define NO_POINT UINT32_MAX
 
+// Holds every direction in which some part of a mesh sticks out further than the parts beside it.
+typedef struct {
+    Vec3 axis;
+    double angle; // rad; a right angle or more says nothing
+} NormalCone;
+
 // A zeroed one is empty.
 typedef struct {
     Mesh mesh;                  // with a normal at every corner
     Indices ring_starts, rings; // by point: the triangles round it
     // By triangle: the far corner of the one neighbour across the edge from corner k, or NO_POINT.
     ARRAY(Triangle) across;
-    Bvh tree;     // of the triangles
-    bool closed;  // it bounds a volume, and faces out of it
-    bool doubled; // it is a sheet with a triangle for each side
+    Bvh tree;                // of the triangles
+    ARRAY(NormalCone) cones; // by node of the tree; a sheet also has their opposites
+    bool closed;             // it bounds a volume, and faces out of it
+    bool doubled;            // it is a sheet with a triangle for each side
     // It collides as all that is within `skin` of its core, so that touching is not yet crossing. A
     // sheet is its own core. A solid's lies that far inside it.
     double skin;
@@ -31,6 +38,9 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
 
 // Sets the tree's boxes from the points as they now are. An empty tree is built.
 void trimesh_fit_tree(TriMesh *surface, Pool *pool);
+
+// For trimesh_finish. `normals` are the triangles', as unit vectors.
+void trimesh_find_cones(TriMesh *surface, const Vec3 *normals);
 
 void trimesh_free(TriMesh *surface);
 

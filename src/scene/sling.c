@@ -13,6 +13,9 @@
 #define POUCH_CLEARANCE 1.04
 #define POUCH_THICKNESS 0.01
 
+// How quickly the empty pouch stops flapping, 1/s.
+#define POUCH_SETTLING 1.0
+
 enum { POUCH_COLUMNS = 24, POUCH_ROWS = 6, SLING_JOINTS = 5 };
 
 // It shoots along x, and its ends are on the z axis.
@@ -81,6 +84,7 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     add_joint(scene, hand, ROLE_HAND, pouch, WORLD_ID);
     band.type = JOINT_ROPE;
     band.stiffness = sling->stiffness;
+    band.turn_damping = POUCH_SETTLING * scene->entries.items[pouch].mass * radius * radius;
     band.radius = number_or(sling->radius, 0.1 * radius);
     for (int side = 0; side < 2; side++) {
         band.name = side ? "sling_right_band" : "sling_left_band";

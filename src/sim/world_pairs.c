@@ -24,7 +24,13 @@ typedef struct {
 static inline Sweep outline(const RigidBody *body, const Pose *pose) {
     if (body->collider.shape.kind == SHAPE_SPHERE)
         return (Sweep){{pose->position, pose->position}, body->size};
-    return (Sweep){shape_bounds(body->collider.shape, *pose), 0};
+    Shape shape = body->collider.shape;
+    if (!shape.form || rigid_body_is_fixed(body))
+        return (Sweep){shape_bounds(shape, *pose), 0};
+    // A mesh's own bounds would take six searches.
+    Region box = shape_bounds((Shape){SHAPE_BOX, shape.half}, *pose);
+    Region ball = region_around(pose->position, vec3_all(body->lever));
+    return (Sweep){{vec3_max(box.min, ball.min), vec3_min(box.max, ball.max)}, 0};
 }
 
 static inline Region stretch(Region region, Vec3 travel) {

@@ -8,7 +8,13 @@ enum { FIRST_SWEEPS = 50, RECOVERY_SWEEPS = 20, LONG_SWEEPS = 300 };
 enum { SPARE_SWEEPS = 8, SPARE_PRODUCTS = 25, CALM_SPEEDS = 4 };
 
 // The work allowed for reaching the tolerance and for going beyond it, in Newton steps.
-enum { MOST_STEPS = 2000, MOST_FINE_STEPS = 60, STEPS_A_RUN = 100 };
+enum {
+    MOST_STEPS = 2000,
+    MOST_QUICK_STEPS = 200,
+    FEW_STEPS = 24,
+    MOST_FINE_STEPS = 60,
+    STEPS_A_RUN = 100
+};
 
 // Block products for each row: a Newton step that needs more costs as much as hundreds of sweeps.
 #define MOST_PRODUCTS 150
@@ -21,11 +27,15 @@ enum { MOST_STEPS = 2000, MOST_FINE_STEPS = 60, STEPS_A_RUN = 100 };
 #define STIFFENING 4
 #define SOFTENING 0.3
 
+// A quick solve that is proving hard may stop at this many times the least speed.
+#define ROUGH_SHARE_OF_LEAST 2
+
 // A round need only be solved to this share of the residual that it starts with.
 #define ROUND_ACCURACY 0.2
 
 typedef struct {
     double tolerance, goal, residual; // m/s
+    double rough; // what will do after a few Newton steps, m/s; 0 unless the solve must be quick
     int most_steps;
     bool is_joined; // most of its rows are joints', which sweeps are slow on and Newton steps quick
 } Standing;
@@ -54,6 +64,7 @@ static void solve_by_rounds(Convergence *convergence, Problem *problem, Standing
            residual = standing->residual;
     for (int work = 0; standing->residual > standing->goal;) {
         if (work >= standing->most_steps ||
+            (standing->residual <= standing->rough && work >= FEW_STEPS) ||
             (standing->residual <= standing->tolerance && work >= MOST_FINE_STEPS))
             return;
         save_impulses(problem, convergence->last.items);
@@ -99,6 +110,12 @@ static bool is_mostly_joints(const Problem *problem) {
     return 2 * joints > problem->rows.count;
 }
 
+// A chain is left out: Newton steps solve it exactly, and cheaply.
+static bool is_crowd(const Problem *problem, bool is_joined) {
+    size_t rows = problem->rows.count;
+    return rows > CROWD_ROWS && !(is_joined && rows <= 2 * problem->bodies.count);
+}
+
 // Most solves need no more than this.
 static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Accuracy accuracy) {
     double speed = scalar_max(problem_speed(problem), accuracy.least_speed);
@@ -106,8 +123,18 @@ static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Ac
     Standing standing = {.tolerance = (large ? LARGE_TOLERANCE : TOLERANCE) * speed,
                          .goal = (accuracy.fine && !large ? FINE_TOLERANCE : TOLERANCE) * speed,
                          .residual = problem_residual(problem),
-                         .most_steps = accuracy.most_steps ? accuracy.most_steps : MOST_STEPS,
+                         .rough =
+                             accuracy.is_quick ? ROUGH_SHARE_OF_LEAST * accuracy.least_speed : 0,
+                         .most_steps = accuracy.is_quick ? MOST_QUICK_STEPS : MOST_STEPS,
                          .is_joined = is_mostly_joints(problem)};
+    if (accuracy.is_quick && is_crowd(problem, standing.is_joined)) {
+        sweep_toward_goal(convergence, problem, &standing, SPARE_SWEEPS);
+        double enough =
+            scalar_min(CROWD_TOLERANCE * speed, CROWD_SHARE_OF_LEAST * accuracy.least_speed);
+        standing.goal = standing.tolerance = scalar_max(standing.tolerance, enough);
+        sweep_toward_goal(convergence, problem, &standing, large ? LONG_SWEEPS : 2 * FIRST_SWEEPS);
+        return standing;
+    }
     sweep_toward_goal(convergence, problem, &standing,
                       large || standing.is_joined ? SPARE_SWEEPS : FIRST_SWEEPS);
     if (!large || standing.residual <= standing.goal)

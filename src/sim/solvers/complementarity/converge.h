@@ -14,10 +14,16 @@
 enum { LARGE_ISLAND = 200 };
 #define LARGE_TOLERANCE 1e-2
 
+// A crowd has more rows than this. Its tolerance is the lesser of two shares: of the problem's
+// speed, and of the least speed.
+enum { CROWD_ROWS = 32 };
+#define CROWD_TOLERANCE 5e-3
+#define CROWD_SHARE_OF_LEAST 0.1
+
 typedef struct {
     double least_speed; // the problem's speed is taken as at least this, m/s
     bool fine;
-    int most_steps; // of Newton's, where a solve must be quick; otherwise 0
+    bool is_quick; // it takes few Newton steps, and a crowd has a wider tolerance
 } Accuracy;
 
 // Room to work in. A zeroed one is ready.

@@ -6,7 +6,7 @@
 // overshoots, and the solve is repeated until the nodes agree with their stand-ins.
 #include "sim/solvers/coupled/bonds.h"
 
-enum { MOST_ROUNDS = 6, MOST_STRAINED_ROUNDS = 12, FEW_BODIES = 4, NEWTON_STEPS = 24 };
+enum { MOST_ROUNDS = 6, MOST_STRAINED_ROUNDS = 12, FEW_BODIES = 4 };
 
 // The share of the problem's speed to which they must agree.
 #define AGREEMENT 0.01
@@ -184,7 +184,7 @@ static Accuracy accuracy_for(const Coupled *solver, Purpose purpose, double *thi
     Accuracy accuracy = {solver->world->gravity * solver->step,
                          purpose == SOLVE_BLOW ||
                              (solver->members.count <= FEW_BODIES && !solver->handles.count),
-                         NEWTON_STEPS};
+                         true};
     const Indices *ids = purpose == SOLVE_BLOW ? &solver->members : &solver->awake;
     for (size_t i = 0; i < ids->count; i++) {
         const RigidBody *body = coupled_body(solver, ids->items[i]);

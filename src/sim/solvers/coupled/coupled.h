@@ -54,8 +54,9 @@ typedef struct {
 
 // Where a pair of bodies touch, or soon might. It is the Pair's `contact`, so it is one allocation.
 typedef struct {
-    Pose seen;       // b's pose in a's axes, when the spots were found
-    Lookout lookout; // with which they were
+    Pose seen;        // b's pose in a's axes, when the spots were found
+    Lookout lookout;  // with which they were
+    double clearance; // no more than the distance between the bodies then, m
     size_t count, capacity;
     int blows; // in this step
     bool touching;
@@ -107,6 +108,7 @@ typedef struct {
     Indices joined;          // the bonds that hold, and have an end awake
     double time, step;       // s
     double usual_step;       // before any cut for an impact, s
+    double earliness;        // the share of that by which a bounce may be taken early
     uint32_t visits;
 
     Problem problem;
@@ -159,6 +161,8 @@ Pose actor_pose_after(const Coupled *solver, uint32_t id, Motion mean, double st
 void plan_step(Coupled *solver, double left);
 // No part of either moves toward the other faster than this, m/s. `turning` gets rad/s.
 double plan_closing_speed(const Coupled *solver, const Pair *pair, double *turning);
+// How deep something can sink into it before they would cross, m; infinite if they cannot.
+double plan_skin(Shape shape);
 // Whether the mean motions show that the step was planned on speeds that were too low.
 bool plan_was_wrong(Coupled *solver);
 

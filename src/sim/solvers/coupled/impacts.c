@@ -10,6 +10,11 @@ enum { MOST_BLOWS_A_PAIR = 24 }; // in a step; what is left then is lasting cont
 #define MANY_BODIES 200
 #define LEAST_EARLINESS (1.0 / 256)
 
+// Things that rattle would cut every step. So each cut makes the next bounces earlier by this
+// factor, which wears off again within a few whole steps.
+#define HASTE_FOR_A_CUT 1.5
+#define HASTE_AFTER_A_STEP 0.7
+
 static double approach_at(const Coupled *solver, const Pair *pair, const Spot *spot) {
     return vec3_dot(spot->normal,
                     vec3_sub(motion_at(coupled_body(solver, pair->a)->motion, spot->arms[0]),
@@ -143,8 +148,9 @@ static void stop_at_next_bounce(Coupled *solver, double soonest) {
 }
 
 bool impacts_take(Coupled *solver) {
+    solver->earliness = scalar_max(solver->earliness, LEAST_EARLINESS);
     double crowd = scalar_min((double)solver->awake.count / MANY_BODIES, 1);
-    double window = solver->usual_step * scalar_max(crowd * crowd, LEAST_EARLINESS),
+    double window = solver->usual_step * scalar_max(crowd * crowd, solver->earliness),
            soonest = INFINITY;
     bool any = false;
     for (bool again = true; again; any |= again) {
@@ -159,6 +165,9 @@ bool impacts_take(Coupled *solver) {
             soonest = scalar_min(soonest, time);
         }
     }
+    if (!any)
+        solver->earliness = scalar_min(
+            solver->earliness * (soonest < solver->step ? HASTE_FOR_A_CUT : HASTE_AFTER_A_STEP), 1);
     stop_at_next_bounce(solver, soonest);
     if (any)
         bonds_list(solver);

@@ -2,7 +2,9 @@
 #include "geom/form.h"
 #include "sim/solvers/coupled/bonds.h"
 
-// Spots are found again once the bodies have moved against each other by this many slops.
+// Spots are found again once the bodies have moved against each other by this share of their skins,
+// but by no fewer slops than this, and no more than ten times as many.
+#define STALE_SKINS 0.1
 #define STALE_SLOPS 10
 
 bool pair_may_meet(const Coupled *solver, const Pair *pair) {
@@ -116,12 +118,15 @@ static void follow_spots(const Collider *a, const Collider *b, Meeting *meeting)
     }
 }
 
-static bool is_fresh(const Meeting *meeting, Pose seen, double radius, Lookout lookout) {
+// While nothing can close, it does not matter how far the spots have strayed.
+static bool is_fresh(const Meeting *meeting, Pose seen, double radius, double stale,
+                     Lookout lookout) {
     Quat turn = quat_mul(seen.orientation, quat_inverse(meeting->seen.orientation));
     double angle = 2 * vec3_length((Vec3){turn.x, turn.y, turn.z});
     double moved = vec3_distance(seen.position, meeting->seen.position) + angle * radius;
-    return moved + lookout.margin <= meeting->lookout.margin &&
-           moved <= STALE_SLOPS * lookout.slop && angle + lookout.turn <= meeting->lookout.turn;
+    return moved + lookout.margin <= meeting->clearance ||
+           (moved + lookout.margin <= meeting->lookout.margin && moved <= stale &&
+            angle + lookout.turn <= meeting->lookout.turn);
 }
 
 static void meet_rigid(Coupled *solver, Pair *pair, Lookout lookout) {
@@ -131,15 +136,17 @@ static void meet_rigid(Coupled *solver, Pair *pair, Lookout lookout) {
     bool a_is_larger = first->size > second->size;
     Pose seen = a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
     Meeting *meeting = meeting_of(pair);
+    double stale = scalar_clamp(STALE_SKINS * (plan_skin(a->shape) + plan_skin(b->shape)),
+                                STALE_SLOPS * lookout.slop, 10 * STALE_SLOPS * lookout.slop);
     bool is_cheap = has_one_normal(a->shape.kind, b->shape.kind);
     if (meeting && !is_cheap &&
-        is_fresh(meeting, seen, shape_outer_radius((a_is_larger ? b : a)->shape), lookout)) {
+        is_fresh(meeting, seen, shape_outer_radius((a_is_larger ? b : a)->shape), stale, lookout)) {
         follow_spots(a, b, meeting);
         return;
     }
     if (!is_cheap)
-        lookout = (Lookout){1.25 * lookout.margin + STALE_SLOPS * lookout.slop,
-                            1.25 * lookout.turn + 1e-3, lookout.slop};
+        lookout = (Lookout){(meeting && meeting->count ? 1.25 : 2.5) * lookout.margin + stale,
+                            1.25 * lookout.turn + 4e-3, lookout.slop};
     touchpoints_find(a, b, lookout, &solver->found);
     if (!is_cheap)
         touchpoints_thin(&solver->found, lookout);
@@ -148,8 +155,11 @@ static void meet_rigid(Coupled *solver, Pair *pair, Lookout lookout) {
     meeting = renew(solver, pair, solver->found.points.count);
     meeting->seen = seen;
     meeting->lookout = lookout;
-    for (size_t i = 0; i < meeting->count; i++)
+    meeting->clearance = lookout.margin;
+    for (size_t i = 0; i < meeting->count; i++) {
         meeting->spots[i] = spot_from(solver, pair, solver->found.points.items[i]);
+        meeting->clearance = scalar_min(meeting->clearance, meeting->spots[i].gap);
+    }
     inherit_loads(solver, meeting);
 }
 

@@ -65,12 +65,11 @@ static double room_between(const Coupled *solver, const Pair *pair) {
            shape_outer_radius(small->shape);
 }
 
-// How deep the two can sink before they would cross; infinite if they cannot.
-static double skin_of(Shape shape) {
+double plan_skin(Shape shape) {
     if (shape.kind == SHAPE_COMPOUND) {
         double least = INFINITY;
         for (size_t i = 0; i < shape.form->parts.count; i++)
-            least = scalar_min(least, skin_of(shape_part(shape, i).shape));
+            least = scalar_min(least, plan_skin(shape_part(shape, i).shape));
         return least;
     }
     if (shape.form)
@@ -81,8 +80,8 @@ static double skin_of(Shape shape) {
 static double limit_for_pair(const Coupled *solver, const Pair *pair, double travel, double limit) {
     double turning, speed = plan_closing_speed(solver, pair, &turning);
     double size = scalar_min(own_size(solver, pair->a), own_size(solver, pair->b));
-    double skin = skin_of(coupled_body(solver, pair->a)->collider.shape) +
-                  skin_of(coupled_body(solver, pair->b)->collider.shape);
+    double skin = plan_skin(coupled_body(solver, pair->a)->collider.shape) +
+                  plan_skin(coupled_body(solver, pair->b)->collider.shape);
     double near = scalar_min(travel * size / (speed + 1e-300),
                              sqrt(ASTRAY_SHARE * skin / (turning * speed + 1e-300)));
     if (near >= limit)
@@ -191,7 +190,7 @@ bool plan_was_wrong(Coupled *solver) {
         uint32_t id = solver->awake.items[i];
         Actor *actor = &solver->actors[id];
         double departure = departure_of(solver, id);
-        double room = scalar_min(0.5 * skin_of(coupled_body(solver, id)->collider.shape),
+        double room = scalar_min(0.5 * plan_skin(coupled_body(solver, id)->collider.shape),
                                  0.02 * own_size(solver, id));
         bool is_surprised =
             (departure - actor->surprise - solver->world->gravity * solver->step) * solver->step >
