@@ -35,6 +35,8 @@ static View station_view(const Framing *framing, int station) {
 }
 
 static Vec3 best_direction(const Framing *framing, const Sight *sight) {
+    if (!vec3_is_zero(framing->brief.forward))
+        return framing->brief.forward;
     return sight_best_direction(sight, vec3_unit(framing->brief.stance.up), framing->stations,
                                 station_step(framing));
 }

@@ -53,6 +53,7 @@ typedef struct {
     Stance stance;
     double orbit; // degrees over the film
     bool travels; // it will move along with the action
+    Vec3 forward; // the way to look, or zero to have it chosen
 } Brief;
 
 // Gathers a run's extent. Begin it, show it every keyframe if it needs them, then finish. It holds

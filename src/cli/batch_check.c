@@ -2,6 +2,7 @@
 
 #include "batch/job.h"
 #include "cli/console.h"
+#include "cli/figure.h"
 
 enum { MOST_MISTAKES_SHOWN = 10 };
 
@@ -20,8 +21,10 @@ static void warn_once(void *context, WarningKind kind, const char *message) {
 }
 
 static bool check_figure(Night *night, const Job *job, const Studio *studio, Error *error) {
-    (void)night, (void)job, (void)studio;
-    return FAIL(error, "this topple has no figure command");
+    Words words = job_command(&night->batch, job, (Errand){0});
+    bool ok = figure_check_words((char *const *)(void *)(words.items + 1), studio, error);
+    free((void *)words.items);
+    return ok;
 }
 
 bool batch_check(Night *night, Error *error) {

@@ -1,6 +1,22 @@
-#include "report/figure.h"
+#include "cli/figure.h"
+
 #include "cli/command.h"
 #include "cli/figure_options.h"
+#include "report/figure.h"
+
+bool figure_check_words(char *const *words, const Studio *studio, Error *error) {
+    Options options;
+    FigureRequest request;
+    bool ok = options_parse(words, FIGURE_COMMAND.name, FIGURE_COMMAND.takes, &options, error) &&
+              (!options.help || FAIL(error, "--help draws no figure")) &&
+              figure_options_finish(&options, &request, error);
+    InputRequest common = {.overrides = {options.overrides.items, options.overrides.count},
+                           .flags = options.flags,
+                           .pool = studio->machine.pool};
+    ok = ok && figure_make(&request, &common, NULL, studio, error);
+    options_free(&options);
+    return ok;
+}
 
 static bool run(const Call *call, Error *error) {
     FigureRequest request;

@@ -1,9 +1,8 @@
 #include "cli/figure_options.h"
 
 #include "model/input_limits.h"
+#include "report/moments.h"
 #include "report/plate.h"
-
-enum { MOST_MOMENTS = 200 };
 
 static bool take_number(const char **text, double *number) {
     char *end;

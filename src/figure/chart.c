@@ -86,11 +86,9 @@ static Point place(const Scales *scales, Point value) {
 static void place_points(const Scales *scales, const Points *values, double until, Points *placed) {
     placed->count = 0;
     for (size_t i = 0; i < values->count; i++) {
-        Point value = values->items[i], before = values->items[i - (i > 0)];
-        if (value.x > until && before.x < until)
-            ARRAY_PUSH(*placed, place(scales, (Point){until, before.y + (value.y - before.y) *
-                                                                            (until - before.x) /
-                                                                            (value.x - before.x)}));
+        Point value = values->items[i];
+        if (value.x > until && i > 0)
+            ARRAY_PUSH(*placed, place(scales, (Point){until, points_value_at(values, until)}));
         if (value.x > until)
             break;
         ARRAY_PUSH(*placed, place(scales, value));
@@ -156,6 +154,23 @@ void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style) {
         legend_draw(cr, &chart->legend, (Rect){scales.area.x, rect.y, scales.area.width}, em,
                     style.ink);
     cairo.restore(cr);
+}
+
+double points_value_at(const Points *points, double x) {
+    size_t after = 0;
+    for (size_t end = points->count; after < end;) {
+        size_t middle = (after + end) / 2;
+        if (points->items[middle].x <= x)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (after > 0 && points->items[after - 1].x == x)
+        return points->items[after - 1].y;
+    if (after == 0 || after == points->count)
+        return NAN;
+    Point from = points->items[after - 1], to = points->items[after];
+    return from.y + (to.y - from.y) * (x - from.x) / (to.x - from.x);
 }
 
 void chart_free(Chart *chart) {

@@ -43,4 +43,7 @@ Margins chart_margins(const Chart *chart, Rect rect, ChartStyle style);
 // It paints no background, and stays inside the rectangle.
 void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style);
 
+// Straight between the points, and the later value at a jump. NaN outside them.
+double points_value_at(const Points *points, double x);
+
 void chart_free(Chart *chart);

@@ -21,6 +21,8 @@ static double times_power_of_ten(int digit, int exponent) {
     return strtod(text, NULL);
 }
 
+double ticks_decade(double value) { return times_power_of_ten(1, decimal_exponent(value)); }
+
 double ticks_round_up(double least) {
     int exponent = decimal_exponent(least);
     static const int digits[] = {1, 2, 5};

@@ -16,6 +16,9 @@ typedef struct {
 // About `wanted` steps over the range, which may be empty. With `widen` the ends move out to ticks.
 Ticks ticks_choose(double low, double high, double wanted, bool widen);
 
+// The greatest power of ten that is no more than this, which is above 0.
+double ticks_decade(double value);
+
 // The least of 1, 2 and 5 times a power of ten that is no less than this, which is above 0.
 double ticks_round_up(double least);
 

@@ -1,6 +1,7 @@
 #include "film/history.h"
 
 #include "audit/penetration.h"
+#include "film/coloring.h"
 #include "film/sampler.h"
 
 enum { MOST_LISTED = 40, MOST_SHOWN_APART = 6 };
@@ -83,9 +84,11 @@ static bool choose_strands(History *history, const Input *input, Error *error) {
 
 bool history_plan(History *history, const Input *input, const char *quantity, Names bodies,
                   Error *error) {
-    *history = (History){0};
+    *history = (History){.has_units = cast_has_si_units(&input->cast)};
     if (!quantity_find(quantity, &input->cast, &history->quantity, error))
         return FAIL_WITHIN(error, "%s: ", input->name);
+    if (!history->has_units)
+        history->quantity.unit = NULL;
     for (size_t i = 0; i < bodies.count; i++) {
         Subject subject;
         if (!history_find_body(input, bodies.items[i], &subject, error))
@@ -143,10 +146,11 @@ static Gathering gather(Reader *reader, const Strand *strand, const Frame *frame
     History *history = reader->history;
     Gathering gathering = {0};
     if (history->quantity.gauge == GAUGE_PENETRATION) {
-        gathering.sum.x = MILLIMETRES_A_METRE * penetration_find(&reader->finder, &input->cast,
-                                                                 frame, input->scene.physics.bounds,
-                                                                 reader->studio->machine.pool)
-                                                    .depth;
+        gathering.sum.x =
+            (history->has_units ? MILLIMETRES_A_METRE : 1) *
+            penetration_find(&reader->finder, &input->cast, frame, input->scene.physics.bounds,
+                             reader->studio->machine.pool)
+                .depth;
         return gathering;
     }
     double largest = 0;

@@ -44,6 +44,38 @@ static void add_source(Chart *chart, const Quantity *quantity, Strand *strand, s
     }
 }
 
+static bool lines_coincide(const Points *a, const Points *b, double tolerance) {
+    enum { TRIALS = 50 };
+    int matches = 0;
+    for (size_t i = 0; a->count && i < TRIALS; i++) {
+        Point point = a->items[a->count * i / TRIALS];
+        matches += fabs(points_value_at(b, point.x) - point.y) <= tolerance;
+    }
+    return matches > 0.8 * TRIALS;
+}
+
+static double greatest_value(const Chart *chart) {
+    double greatest = chart->least_span;
+    for (size_t i = 0; i < chart->lines.count; i++)
+        for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
+            greatest = fmax(greatest, fabs(chart->lines.items[i].points.items[j].y));
+    return greatest;
+}
+
+// A line that a later one would hide is drawn wider, so that runs which agree are both seen.
+static void reveal_lines(Chart *chart) {
+    double tolerance = 0.002 * greatest_value(chart);
+    for (size_t i = chart->lines.count; i-- > 0;) {
+        ChartLine *under = &chart->lines.items[i];
+        for (const ChartLine *over = under + 1; over < chart->lines.items + chart->lines.count;
+             over++)
+            if (over->stroke.dash == under->stroke.dash &&
+                lines_coincide(&under->points, &over->points, tolerance))
+                under->stroke.width = scalar_clamp(over->stroke.width + LINE_WIDTH,
+                                                   under->stroke.width, 3 * LINE_WIDTH);
+    }
+}
+
 // The label that all the strands share, or NULL.
 static const char *common_label(const History *histories, size_t count) {
     const char *label = histories->strands.items->label;
@@ -60,10 +92,7 @@ static const char *rescale(Chart *chart, const char *unit) {
     static const double sizes[] = {1e-6, 1e-3, 1, 1e3, 1e6, 1e9};
     if (!unit || strcmp(unit, "J") != 0)
         return unit;
-    double greatest = chart->least_span;
-    for (size_t i = 0; i < chart->lines.count; i++)
-        for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
-            greatest = fmax(greatest, fabs(chart->lines.items[i].points.items[j].y));
+    double greatest = greatest_value(chart);
     size_t chosen = 0;
     while (chosen + 1 < COUNT_OF(sizes) && greatest >= (chosen < 2 ? 10 : 1e4) * sizes[chosen])
         chosen++;
@@ -91,7 +120,7 @@ static char *axis_name(const Quantity *quantity, const char *subject, const char
 Chart history_chart(History *histories, const char *const *labels, size_t count) {
     const Quantity *quantity = &histories->quantity;
     const char *common = common_label(histories, count);
-    Chart chart = {.x_name = "Time (s)", .y = histories->range};
+    Chart chart = {.x_name = histories->has_units ? "Time (s)" : "Time", .y = histories->range};
     size_t sources = 0, index = 0;
     for (size_t run = 0; run < count; run++) {
         sources += histories[run].strands.count;
@@ -113,6 +142,7 @@ Chart history_chart(History *histories, const char *const *labels, size_t count)
     for (int part = 0; quantity->parts > 1 && part < quantity->parts; part++)
         ARRAY_PUSH(chart.legend, (LegendEntry){quantity_part_name(quantity, part),
                                                part_stroke(quantity, part, sources == 1), !part});
+    reveal_lines(&chart);
     chart.y_name = keep_text(&chart, axis_name(quantity, common, rescale(&chart, quantity->unit)));
     return chart;
 }

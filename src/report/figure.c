@@ -2,13 +2,12 @@
 
 #include "base/output_file.h"
 
-static const FigureMaker *const MAKERS[FIGURE_KINDS] = {[FIGURE_PLOT] = &PLOT_MAKER};
+static const FigureMaker *const MAKERS[FIGURE_KINDS] = {&STRIP_MAKER, &STROBE_MAKER, &PLOT_MAKER,
+                                                        &SDF_MAKER};
 
 bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
                  const Studio *studio, Error *error) {
     const FigureMaker *maker = MAKERS[request->kind];
-    if (!maker)
-        return FAIL(error, "this topple draws only plots");
     InputRequest reading = *common;
     reading.only_motion = !maker->is_traced;
     reading.flags.width = reading.flags.height = 0;

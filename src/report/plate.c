@@ -101,20 +101,23 @@ bool plate_check_room(const Plate *plate, Rect room, double least_ems, Error *er
                plate->em);
 }
 
-void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count) {
-    text_append(&plate->notes, ",\"%s\":[", key);
+static void describe_texts(Bytes *json, const char *key, const char *const *texts, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        text_append(&plate->notes, "%s", i ? "," : "");
-        text_append_quoted(&plate->notes, texts[i]);
+        if (!i)
+            text_append(json, ",\"%s\":", key);
+        text_append(json, "%c", i ? ',' : '[');
+        text_append_quoted(json, texts[i]);
     }
-    text_append(&plate->notes, "]");
+    text_append(json, "%s", count ? "]" : "");
 }
 
-void plate_note_numbers(Plate *plate, const char *key, const double *numbers, size_t count) {
-    text_append(&plate->notes, ",\"%s\":%s", key, count == 1 ? "" : "[");
-    for (size_t i = 0; i < count; i++)
-        text_append(&plate->notes, "%s%.9g", i ? "," : "", numbers[i]);
-    text_append(&plate->notes, "%s", count == 1 ? "" : "]");
+static void describe_limits(Bytes *json, const char *key, Limits limits) {
+    if (limits.is_given)
+        text_append(json, ",\"%s\":[%.9g,%.9g]", key, limits.low, limits.high);
+}
+
+void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count) {
+    describe_texts(&plate->notes, key, texts, count);
 }
 
 bool plate_save(Plate *plate, const char *path, Error *error) {
@@ -127,7 +130,22 @@ bool plate_save(Plate *plate, const char *path, Error *error) {
         text_append(&settings, ",\"title\":");
         text_append_quoted(&settings, request->title);
     }
-    text_append(&settings, "%s}", plate->notes.count ? (const char *)plate->notes.items : "");
+    describe_texts(&settings, "bodies", request->bodies.items, request->bodies.count);
+    describe_texts(&settings, "at", request->moments.items, request->moments.count);
+    describe_limits(&settings, "time", request->time);
+    describe_limits(&settings, "range", request->range);
+    if (request->trajectories)
+        text_append(&settings, ",\"trajectories\":true");
+    text_append(&settings, "%s,\"runs\":[",
+                plate->notes.count ? (const char *)plate->notes.items : "");
+    for (size_t i = 0; i < study->cases.count; i++) {
+        const Case *shown = &study->cases.items[i];
+        text_append(&settings, "%s{\"label\":", i ? "," : "");
+        text_append_quoted(&settings, shown->label);
+        text_append(&settings, "%s,\"settings\":%s}",
+                    shown->notes.count ? (const char *)shown->notes.items : "", shown->settings);
+    }
+    text_append(&settings, "]}");
     bool ok = sheet_save(&plate->sheet, path, (const char *)settings.items,
                          study->studio->machine.pool, study->studio->reporter, error);
     free(settings.items);

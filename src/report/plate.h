@@ -6,6 +6,9 @@
 
 #define POINTS_A_MILLIMETRE (72 / 25.4)
 
+// Usual widths in millimetres: one of a journal's two columns, most of a page, and all of it.
+enum { COLUMN_WIDTH = 85, MIDDLING_WIDTH = 130, PAGE_WIDTH = 170 };
+
 typedef struct {
     Study *study;
     SheetFormat format;
@@ -24,7 +27,6 @@ bool plate_open(Plate *plate, double natural_height, bool is_transparent, Error 
 
 // Adds a member to the settings that the file carries.
 void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count);
-void plate_note_numbers(Plate *plate, const char *key, const double *numbers, size_t count);
 
 bool plate_save(Plate *plate, const char *path, Error *error);
 void plate_close(Plate *plate);

@@ -1,6 +1,10 @@
-// Quantities against time, in a column of panels that share their time axis.
+// Quantities against time, or at one moment against a varied setting, in a column of panels that
+// share that axis.
 #include "film/history.h"
 #include "report/figure.h"
+#include "report/moments.h"
+
+#include <ctype.h>
 
 enum { MOST_PANELS = 8 };
 
@@ -22,7 +26,26 @@ static bool plan_history(const Study *study, size_t run, const char *quantity, H
                         (Names){bodies->items, bodies->count}, error);
 }
 
+static bool check_sweep(const Study *study, Error *error) {
+    const FigureRequest *request = study->request;
+    Texts moments = {0};
+    for (size_t i = 0; i < request->moments.count; i++)
+        phrases_split(request->moments.items[i], &moments);
+    bool ok = study->varied && moments.count < 2 && !request->time.is_given;
+    texts_free(&moments);
+    for (size_t i = 0; ok && i < study->cases.count; i++) {
+        char *end;
+        ok = isfinite(strtod(study->cases.items[i].value, &end)) && !*end;
+    }
+    return ok ||
+           FAIL(error, "a plot at a moment is drawn against a setting, so it needs one moment, and "
+                       "numbers in the last --vary; to show part of a run, use --time A:B alone");
+}
+
 static bool check(Study *study, Error *error) {
+    if ((moments_are_named(study->request) && !check_sweep(study, error)) ||
+        !moments_check(study, error))
+        return false;
     Texts names = list_quantities(study->request);
     bool ok = names.count <= MOST_PANELS ||
               FAIL(error, "a plot shows at most %d quantities", MOST_PANELS);
@@ -35,24 +58,98 @@ static bool check(Study *study, Error *error) {
     return ok;
 }
 
-static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *error) {
-    size_t runs = study->cases.count;
-    History *histories = memory_new(runs, sizeof *histories);
-    const char **labels = (const char **)memory_new(runs, sizeof *labels);
+static int compare_points(const void *a, const void *b) {
+    double first = ((const Point *)a)->x, second = ((const Point *)b)->x;
+    return (first > second) - (first < second);
+}
+
+// Makes the first run's lines those of the values that it and the following runs have at the
+// moment.
+static bool fold_sweep(Study *study, History *histories, size_t first, const Moment *moments,
+                       Error *error) {
+    History *folded = &histories[first];
+    for (size_t run = first; run < first + study->values; run++)
+        if (histories[run].strands.count != folded->strands.count)
+            return FAIL(error, "the runs have different bodies; choose some with --body");
+    for (size_t i = 0; i < folded->strands.count; i++)
+        for (int part = 0; part < folded->quantity.parts; part++) {
+            Points points = {0};
+            for (size_t run = first; run < first + study->values; run++)
+                ARRAY_PUSH(points,
+                           (Point){strtod(study->cases.items[run].value, NULL),
+                                   points_value_at(&histories[run].strands.items[i].parts[part],
+                                                   moments[run].time)});
+            qsort(points.items, points.count, sizeof(Point), compare_points);
+            free(folded->strands.items[i].parts[part].items);
+            folded->strands.items[i].parts[part] = points;
+        }
+    return true;
+}
+
+static bool find_sweep_moments(Study *study, Moment *each, Error *error) {
+    Moments moments = {0};
     bool ok = true;
+    for (size_t run = 0; ok && run < study->cases.count; run++) {
+        ok = moments_named(study, &study->cases.items[run].input, &moments, error);
+        each[run] = moments.items[0];
+    }
+    free(moments.items);
+    return ok;
+}
+
+static void dress_sweep(Study *study, const Moment *moments, Chart *chart) {
+    bool at_one_time = true;
+    for (size_t run = 0; run < study->cases.count; run++)
+        at_one_time &= moments[run].time == moments->time;
+    const FigureRequest *request = study->request;
+    const char *when =
+        at_one_time              ? study_text(study, "t = %s",
+                                              moment_text(study, &study->cases.items->input, moments->time, 2))
+        : request->moments.count ? request->moments.items[0]
+                                 : study_text(study, "frame %ld", request->frames.first);
+    chart->x_name =
+        study_text(study, "%c%s", toupper((unsigned char)*study->varied), study->varied + 1);
+    chart->y_name = study_text(study, "%s\nat %s", chart->y_name, when);
+    for (size_t i = 0; i < chart->lines.count; i++)
+        chart->lines.items[i].stroke.dot = 0.3;
+}
+
+static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *error) {
+    bool is_sweep = moments_are_named(study->request), has_units = true;
+    size_t runs = study->cases.count, stride = is_sweep ? study->values : 1;
+    History *histories = memory_new(runs, sizeof *histories),
+            *shown = memory_new(runs, sizeof *shown);
+    const char **labels = (const char **)memory_new(runs, sizeof *labels);
+    Moment *moments = memory_new(runs, sizeof *moments);
+    bool ok = !is_sweep || find_sweep_moments(study, moments, error);
     for (size_t run = 0; ok && run < runs; run++) {
-        labels[run] = study->cases.items[run].label;
-        ok = plan_history(study, run, quantity, &histories[run], error) &&
-             history_read(&histories[run], &study->cases.items[run].input, study->studio, error);
+        ok = plan_history(study, run, quantity, &histories[run], error);
+        has_units &= histories[run].has_units;
+    }
+    for (size_t run = 0; ok && run < runs; run++) {
+        // Beside a run whose units are not known, the others' cannot be claimed for the axes.
+        histories[run].has_units = has_units;
+        histories[run].quantity.unit = has_units ? histories[run].quantity.unit : NULL;
+        histories[run].range = study->request->range;
+        ok = history_read(&histories[run], &study->cases.items[run].input, study->studio, error);
+    }
+    for (size_t run = 0; ok && run < runs; run += stride) {
+        ok = !is_sweep || fold_sweep(study, histories, run, moments, error);
+        shown[run / stride] = histories[run];
+        labels[run / stride] =
+            is_sweep ? study->cases.items[run].series : study->cases.items[run].label;
     }
     if (ok) {
-        histories->range = study->request->range;
-        *chart = history_chart(histories, labels, runs);
+        *chart = history_chart(shown, labels, runs / stride);
         chart->x = study->request->time;
     }
+    if (ok && is_sweep)
+        dress_sweep(study, moments, chart);
     for (size_t run = 0; run < runs; run++)
         history_free(&histories[run]);
     free(histories);
+    free(shown);
+    free(moments);
     free((void *)labels);
     return ok;
 }
@@ -125,4 +222,4 @@ static bool draw(Plate *plate, Error *error) {
     return ok;
 }
 
-const FigureMaker PLOT_MAKER = {120, false, check, draw};
+const FigureMaker PLOT_MAKER = {MIDDLING_WIDTH, false, check, draw};

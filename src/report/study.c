@@ -1,6 +1,7 @@
 #include "report/study.h"
 
 #include "base/path.h"
+#include "film/settings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -74,13 +75,14 @@ static Case make_case(Study *study, const Variations *variations, Overrides comm
         made.value = study_text(
             study, "%s", variation->values.items[index / combinations % variation->values.count]);
         ARRAY_PUSH(made.overrides, study_text(study, "%s=%s", variation->path, made.value));
+        made.series = made.label;
         made.label = study_text(study, "%s%s%s = %s", made.label, *made.label ? ", " : "",
                                 variation->key, made.value);
         study->varied = variation->key;
         study->values = variation->values.count;
     }
     if (study->request->labels.count)
-        made.label = study->request->labels.items[index];
+        made.series = made.label = study->request->labels.items[index];
     return made;
 }
 
@@ -115,6 +117,7 @@ bool study_open(Study *study, const FigureRequest *request, const InputRequest *
         own.path = request->inputs.items[opened->source];
         own.overrides = (Overrides){opened->overrides.items, opened->overrides.count};
         ok = input_open(&opened->input, &own, studio->reporter, error);
+        opened->settings = ok ? settings_describe(&opened->input) : NULL;
     }
     return ok;
 }
@@ -130,6 +133,8 @@ void study_close(Study *study) {
     for (size_t i = 0; i < study->cases.count; i++) {
         input_close(&study->cases.items[i].input);
         free(study->cases.items[i].overrides.items);
+        free(study->cases.items[i].notes.items);
+        free(study->cases.items[i].settings);
     }
     free(study->cases.items);
     arena_free(&study->texts);

@@ -7,8 +7,11 @@ typedef struct {
     Input input;
     const char *label; // "" if there is nothing to tell it from
     Phrases overrides;
-    size_t source;     // which of the inputs it is
-    const char *value; // of the last varied setting, or NULL
+    size_t source;      // which of the inputs it is
+    const char *series; // the label without the last varied setting
+    const char *value;  // of the last varied setting, or NULL
+    char *settings;     // as JSON, from before the figure changed any
+    Bytes notes;        // what the figure chose: JSON members, each after a comma
 } Case;
 
 typedef struct {

@@ -1,0 +1,8 @@
+// What a batch needs of topple figure.
+#pragma once
+
+#include "film/studio.h"
+
+// Makes every check of the command that needs no simulation. `words` follow the command's name,
+// and end with NULL.
+bool figure_check_words(char *const *words, const Studio *studio, Error *error);
