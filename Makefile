@@ -26,12 +26,14 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-q
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LINKED_PACKAGES = libpng libdeflate zlib libcjson imagequant
 # FFmpeg's libraries and cairo are not linked, but loaded when they are needed. xxHash is inlined.
-PACKAGES = $(LINKED_PACKAGES) libxxhash libavcodec libavformat libavutil cairo-ft
+PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil cairo-ft
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
 	pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
-LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) -ldl -lm -pthread
+# Lua's archive is linked in, so that src/script can make its powers and its hashing repeatable.
+LUA = $(shell pkg-config --variable=libdir lua5.4)/liblua5.4.a -Wl,--wrap=pow,--wrap=luaS_hash
+LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) $(LUA) -ldl -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)

@@ -135,10 +135,13 @@ void console_say(const char *label, const char *message) {
 
 static void report_warning(void *context, WarningKind kind, const char *message) {
     Console *console = context;
-    if (console->quiet && kind != WARNING_SHORT_RESULT)
+    if (console->quiet && kind != WARNING_SHORT_RESULT && kind != WARNING_PRINTED)
         return;
     console_clear_bar(console);
-    console_say(kind == WARNING_NOTE ? "" : "warning: ", message);
+    if (kind == WARNING_PRINTED)
+        fprintf(stderr, "%s\n", message);
+    else
+        console_say(kind == WARNING_NOTE ? "" : "warning: ", message);
 }
 
 Reporter console_open(Console *console, bool quiet) {

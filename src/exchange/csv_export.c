@@ -62,7 +62,7 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
         add_vector(row, vec3_scale(body->shape.half, 2));
     else
         text_append(row, ",,,");
-    add_number(row, body->mass);
+    add_number(row, state_mass(state, body));
 }
 
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,

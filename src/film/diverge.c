@@ -177,8 +177,12 @@ static void list_changes(const Search *search) {
     for (size_t i = 0; i < runs[0].assets.files.count; i++) {
         const Asset *asset = &runs[0].assets.files.items[i];
         const Picture *other = assets_find(&runs[1].assets, asset->name);
-        if (other && !same_picture(&asset->picture, other))
+        if (other && other->pixels && !same_picture(&asset->picture, other))
             texts_add_once(&changes.look, asset->name);
+        if (other && !other->pixels &&
+            !hash_equal(assets_hash_of(&runs[0].assets, asset->name),
+                        assets_hash_of(&runs[1].assets, asset->name)))
+            texts_add_once(&changes.physics, asset->name); // a mesh or a script
     }
     search->change->physics_keys = changes.physics;
     search->change->look_keys = changes.look;

@@ -59,13 +59,19 @@ static bool add_moments(Exposure *exposure, const Production *production, double
                         Error *error) {
     const Scenery *scenery = &production->scenery;
     double half = scenery->scene->render.shutter / 2;
-    double opens = timeline_clamp(&production->director->timeline, frame - half);
-    double closes = timeline_clamp(&production->director->timeline, frame + half);
+    const Director *director = production->director;
+    double opens = timeline_clamp(&director->timeline, frame - half);
+    double closes = timeline_clamp(&director->timeline, frame + half);
+    if (scenery->slices &&
+        !jumps_find(&exposure->jumps, production->input, director_time(director, opens),
+                    director_time(director, frame), director_time(director, closes), error))
+        return false;
     for (int moment = 0; scenery->slices && moment <= scenery->slices; moment++) {
         View view;
         if (!find_moment(exposure, production, opens + (closes - opens) * moment / scenery->slices,
                          &view, error))
             return false;
+        jumps_undo(&exposure->jumps, &exposure->sampler.frame);
         stage_add_moment(&exposure->stage, scenery, &view, &exposure->sampler.frame);
     }
     return true;
@@ -156,6 +162,7 @@ bool exposure_make(Exposure *exposure, const Production *production, double fram
 
 void exposure_free(Exposure *exposure) {
     sampler_free(&exposure->sampler);
+    free(exposure->jumps.items);
     free(exposure->traced.pixels.items);
     free(exposure->vantage.covers.items);
     free(exposure->layer.pixels.items);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "film/director.h"
+#include "film/jumps.h"
 #include "overlay/layer.h"
 #include "overlay/vantage.h"
 #include "render/renderer.h"
@@ -25,6 +26,7 @@ size_t production_bytes_a_frame(const Production *production);
 // Buffers for one frame at a time. A zeroed Exposure is ready.
 typedef struct {
     Sampler sampler;
+    Jumps jumps;
     Stage stage;
     Canvas canvas;
     Image traced;    // if the picture is retouched, as it was before

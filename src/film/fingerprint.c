@@ -19,6 +19,9 @@ static Hash hash_physics(const Input *input, bool *is_whole) {
 Hash fingerprint_motion(const Input *input) {
     bool is_whole = false;
     Hash motion = input->is_scene ? hash_physics(input, &is_whole) : (Hash){0};
+    // A script can read colours, and act on them.
+    for (size_t id = 0; input->scene.script && is_whole && id < input->cast.bodies.count; id++)
+        motion = hash_join(motion, hash_bytes(&input->cast.bodies.items[id].color, sizeof(Vec3)));
     return !is_whole ? (Hash){0} : input->import ? hash_join(motion, input->imported) : motion;
 }
 

@@ -5,6 +5,7 @@
 #include "film/import.h"
 #include "film/kept_run.h"
 #include "film/pictures.h"
+#include "film/scripting.h"
 #include "film/shapes.h"
 #include "keyframes/writer.h"
 #include "model/input_limits.h"
@@ -144,14 +145,16 @@ bool input_open(Input *input, const InputRequest *request, const Reporter *repor
     if (!request->only_motion)
         import_lay_floor(input);
     apply_flags(&input->scene, request->flags, request->overrides);
-    return load_pictures(input, request, error);
+    return scripting_load(input, request->overrides.count > 0, error) &&
+           load_pictures(input, request, error);
 }
 
 static void free_scene_parts(Input *input) {
     frame_free(&input->start);
     import_keep_only_names(input);
     free(input->scene_text.items);
-    input->scene_text = (Bytes){0};
+    free(input->script_text.items);
+    input->scene_text = input->script_text = (Bytes){0};
     pictures_drop_contents(&input->assets);
 }
 
@@ -173,7 +176,11 @@ void input_warn_of_overlap(const Input *input, const Studio *studio) {
         return;
     Simulation *simulation =
         simulation_create(&input->scene, &input->cast, &input->start, studio->machine);
+    Script *script;
+    Error unused; // opening the input has run it once already
+    scripting_start(input, simulation, studio->reporter, &script, &unused);
     simulation_warn_of_overlap(simulation, input->name, studio->reporter);
+    script_destroy(script);
     simulation_destroy(simulation);
 }
 
@@ -210,15 +217,19 @@ static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const Studi
     const Reporter *reporter = studio->reporter;
     Frame *frame = &input->start;
     Simulation *simulation = simulation_create(&input->scene, &input->cast, frame, studio->machine);
+    Script *script;
+    bool ok = scripting_start(input, simulation, reporter, &script, error);
     simulation_warn_of_overlap(simulation, input->name, reporter);
     Relay relay = {simulation, writer, frame, error};
-    bool ok = reporter_progress(reporter, "simulating", 1, ticks + 1, error);
+    ok = ok && reporter_progress(reporter, "simulating", 1, ticks + 1, error);
     for (long tick = 1; ok && tick <= ticks; tick++)
         ok = write_and_advance(&relay, studio->machine.pool) &&
              (simulation_update_frame(simulation, frame, error) ||
               FAIL_WITHIN(error, "%s: ", input->name)) &&
+             scripting_update(script, simulation, frame, error) &&
              reporter_progress(reporter, "simulating", tick + 1, ticks + 1, error);
     simulation_warn_of_trouble(simulation, input->name, reporter);
+    script_destroy(script);
     simulation_destroy(simulation);
     return ok;
 }

@@ -44,7 +44,8 @@ typedef struct {
     double start_time, end_time;
     // Only for a scene, until it is simulated.
     Frame start;
-    Bytes scene_text;
+    Bytes scene_text, script_text;
+    const char *script_path; // the asset's
     // Only for a trajectory.
     struct Import *import; // NULL if it comes as keyframes
     Hash imported;         // of what its files say

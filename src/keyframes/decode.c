@@ -149,7 +149,8 @@ static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame
                        COLUMNS[k].size);
         }
         if (!sane_pose(state->pose) || !sane_motion(state->motion) || !sane(state->tint.keep) ||
-            !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100))
+            !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100) ||
+            !(state->new_mass >= 0 && state->new_mass <= MOST_MASS))
             return FAIL(error, "damaged: the state of body %u is not valid", id);
     }
     return true;

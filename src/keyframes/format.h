@@ -83,7 +83,7 @@ typedef struct {
 } Column;
 
 enum {
-    COLUMN_COUNT = 7,
+    COLUMN_COUNT = 8,
     BLOCK_BOUNCES = TPK_TAG('B', 'N', 'C', 'E'),
     BLOCK_IMPACTS = TPK_TAG('I', 'M', 'P', 'S'),
     BLOCK_VALUES = TPK_TAG('V', 'A', 'L', 'U'),
@@ -99,6 +99,7 @@ static const Column COLUMNS[COLUMN_COUNT] = {
     {TPK_TAG('S', 'P', 'I', 'N'), offsetof(BodyState, motion.spin), sizeof(Vec3)},
     {TPK_TAG('R', 'A', 'D', 'I'), offsetof(BodyState, radius), sizeof(double)},
     {TPK_TAG('T', 'I', 'N', 'T'), offsetof(BodyState, tint), sizeof(Tint)},
+    {TPK_TAG('M', 'A', 'S', 'S'), offsetof(BodyState, new_mass), sizeof(double)},
 };
 
 // What a body has in each column that a frame leaves out.

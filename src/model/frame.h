@@ -25,6 +25,7 @@ typedef struct {
     Motion motion;
     double radius; // 0 unless it is a sphere
     Tint tint;
+    double new_mass; // kg, if a script has changed it; otherwise 0
 } BodyState;
 
 // A sharp bend in a body's path between two keyframes. If the body is absent from the earlier one,
@@ -76,6 +77,10 @@ static inline Shape state_shape(const BodyState *state, const Body *body) {
     return body->shape.kind == SHAPE_SPHERE ? shape_sphere(state->radius) : body->shape;
 }
 
+static inline double state_mass(const BodyState *state, const Body *body) {
+    return state->new_mass > 0 ? state->new_mass : body->mass;
+}
+
 static inline Vec3 state_color(const BodyState *state, const Body *body) {
     return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
 }
@@ -89,7 +94,7 @@ typedef struct {
 Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
 
 // Moves a keyframe on to a time before the next one, following each body through its bounces.
-// Colours, radii and values change only at keyframes.
+// Colours, radii, masses and values change only at keyframes.
 void frame_advance_toward(Frame *frame, const Frame *next, double time);
 
 void frame_free(Frame *frame);

@@ -19,6 +19,10 @@ enum {
     MOST_LINE_BYTES = 1 << 20,
 };
 
+// Kilograms.
+#define LEAST_MASS 1e-30
+#define MOST_MASS 1e40
+
 // Metres.
 #define SMALLEST_SIZE 1e-6
 #define LARGEST_SIZE 1e9

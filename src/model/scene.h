@@ -110,6 +110,8 @@ typedef struct {
     LIST(JointPlan) joints;
     Sling *sling;
     LIST(Rule) rules;
+    const char *script;
+    int script_seed;
     const struct Trajectory *trajectory;
     Camera camera;
     Sky sky;

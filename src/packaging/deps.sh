@@ -6,7 +6,7 @@ packages_of() {
     case $1 in
     build)
         echo gcc libc6-dev pkg-config libpng-dev libdeflate-dev libcjson-dev libimagequant-dev \
-            libxxhash-dev zlib1g-dev libavcodec-dev libavformat-dev libavutil-dev \
+            liblua5.4-dev libxxhash-dev zlib1g-dev libavcodec-dev libavformat-dev libavutil-dev \
             libcairo2-dev fonts-dejavu-core fonts-droid-fallback
         ;;
     test) echo libcmocka-dev ffmpeg strace python3 poppler-utils ;;
@@ -29,7 +29,7 @@ for group in "$@"; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    if pkg-config --exists libpng libdeflate zlib libcjson imagequant libxxhash \
+    if pkg-config --exists libpng libdeflate zlib libcjson imagequant lua5.4 libxxhash \
         libavcodec libavformat libavutil cairo-ft 2>/dev/null; then
         echo "deps: the libraries are installed. The tests also need cmocka, ffmpeg, strace, poppler and Python."
         exit 0

@@ -118,7 +118,7 @@ static const Table GENERATOR_TABLE =
     {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)}, \
     {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE}, \
     {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
-    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(1e-30, 1e40), SOLIDS}, \
+    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(LEAST_MASS, MOST_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
     {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = UPRIGHTS}, \
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
@@ -189,6 +189,9 @@ static const Field SCENE_FIELDS[] = {
     {KEY("joints", LIST, joints, PHYSICS, "what holds bodies together"), .table = &JOINT_TABLE},
     {KEY("sling", OPTIONAL, sling, PHYSICS, "shoots one of the bodies"), .table = &SLING_TABLE},
     {KEY("rules", LIST, rules, PHYSICS, "changes of colour and radius"), .table = &RULE_TABLE},
+    {KEY("script", PATH, script, PHYSICS, "a Lua file whose update runs each tick")},
+    {KEY("script_seed", INTEGER, script_seed, PHYSICS, "which random numbers the script gets"),
+     RANGE(0, INT32_MAX)},
     {KEY("trajectory", OPTIONAL, trajectory, PHYSICS, "another program's run"),
      .table = &TRAJECTORY_TABLE},
     {KEY("camera", SECTION, camera, LOOK, "the point of view"), .table = &CAMERA_TABLE},

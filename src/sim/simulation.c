@@ -1,5 +1,6 @@
 #include "sim/simulation.h"
 
+#include "sim/amendments.h"
 #include "sim/emitters.h"
 #include "sim/rules.h"
 #include "sim/solvers/solver.h"
@@ -11,7 +12,9 @@ struct Simulation {
     const Solver *solver;
     void *solver_state;
     Emitters emitters;
-    RuleMemory *memories; // NULL if there are no rules
+    RuleMemory *memories; // NULL if there are no rules, and no script
+    double *new_masses;   // NULL if there is no script
+    Physics physics;      // the scene's, until a script changes it
     long ticks;
     size_t moving_before; // how many bodies moved when the last tick began
 };
@@ -41,7 +44,11 @@ Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame 
     simulation->emitters = emitters_create(scene, cast, &simulation->world);
     simulation->solver = solver_for(scene);
     simulation->solver_state = simulation->solver->create(&simulation->world);
-    if (scene->rules.count) {
+    simulation->physics = scene->physics;
+    simulation->world.physics = &simulation->physics;
+    if (scene->script)
+        simulation->new_masses = memory_new(cast->bodies.count, sizeof(double));
+    if (scene->rules.count || scene->script) {
         simulation->memories = memory_new(cast->bodies.count, sizeof(RuleMemory));
         for (size_t id = 0; id < cast->bodies.count; id++)
             simulation->memories[id].tint = TINT_NONE;
@@ -54,6 +61,7 @@ void simulation_destroy(Simulation *simulation) {
     emitters_free(&simulation->emitters);
     world_free(&simulation->world);
     free(simulation->memories);
+    free(simulation->new_masses);
     free(simulation);
 }
 
@@ -129,7 +137,7 @@ void simulation_advance(Simulation *simulation) {
     }
 }
 
-// Gives the frame a state for each body that has entered. Rules set the tints anew in each tick.
+// Gives the frame a state for each body that has entered.
 static void list_present_bodies(const Simulation *simulation, Frame *frame) {
     frame->states.count = 0;
     for (uint32_t id = 0; id < simulation->cast->bodies.count; id++) {
@@ -139,12 +147,22 @@ static void list_present_bodies(const Simulation *simulation, Frame *frame) {
     }
 }
 
+static void recall_amendments(const Simulation *simulation, Frame *frame) {
+    for (size_t i = 0; i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        state->tint = simulation->memories[state->id].tint;
+        state->new_mass = simulation->new_masses[state->id];
+    }
+}
+
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error) {
     World *world = &simulation->world;
     frame->time = world->tick_end;
     if (world->moving.count > simulation->moving_before)
         list_present_bodies(simulation, frame);
-    if (simulation->memories)
+    if (simulation->new_masses)
+        recall_amendments(simulation, frame);
+    if (simulation->scene->rules.count)
         rules_apply(simulation->scene, world, simulation->memories, frame);
     record_drain(&world->record, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
@@ -166,4 +184,20 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
 bool simulation_tick(Simulation *simulation, Frame *frame, Error *error) {
     simulation_advance(simulation);
     return simulation_update_frame(simulation, frame, error);
+}
+
+void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits) {
+    for (size_t i = 0; i < edits->painted.count; i++) {
+        uint32_t id = edits->painted.items[i];
+        simulation->memories[id].tint = frame_find(frame, id)->tint;
+    }
+    for (size_t i = 0; i < edits->changed.count; i++) {
+        uint32_t id = edits->changed.items[i];
+        simulation->new_masses[id] = frame_find(frame, id)->new_mass;
+    }
+    if (edits->collisions != simulation->physics.collisions)
+        amend_wake_all(&simulation->world);
+    simulation->physics.collisions = edits->collisions;
+    amend_bodies(&simulation->world, simulation->solver, simulation->solver_state, frame,
+                 &edits->changed);
 }

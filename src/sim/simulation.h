@@ -3,6 +3,7 @@
 
 #include "base/machine.h"
 #include "base/reporter.h"
+#include "model/edits.h"
 #include "model/frame.h"
 
 typedef struct Simulation Simulation;
@@ -27,3 +28,6 @@ bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);
 // The two halves of a tick. The first leaves the frame alone, so it can be written meanwhile.
 void simulation_advance(Simulation *simulation);
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error);
+
+// Between ticks, takes over what the scene's script has changed in the latest frame.
+void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits);

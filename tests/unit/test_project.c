@@ -9,7 +9,8 @@
 // Each list has a space on both sides of every word.
 #define FOUNDATIONS " base math geom model "
 #define LIBRARY                                                                                    \
-    FOUNDATIONS "scene collide sim audit keyframes exchange render media compare figure overlay "
+    FOUNDATIONS                                                                                    \
+    "scene collide sim script audit keyframes exchange render media compare figure overlay "
 
 static const struct {
     const char *folder, *may_include;
@@ -21,6 +22,7 @@ static const struct {
     {"src/scene/", FOUNDATIONS "collide scene "},
     {"src/collide/", FOUNDATIONS "collide "},
     {"src/sim/", FOUNDATIONS "collide sim "},
+    {"src/script/", FOUNDATIONS "script "},
     {"src/keyframes/", FOUNDATIONS "keyframes "},
     {"src/audit/", FOUNDATIONS "collide audit "},
     {"src/exchange/", FOUNDATIONS "audit exchange "},
@@ -38,6 +40,8 @@ static const struct {
 static const struct {
     const char *header, *only_in;
 } LIBRARIES[] = {
+    {"<lua", "src/script/"},
+    {"<lauxlib.h>", "src/script/"},
     {"<pthread.h>", "src/base/"},
     {"<cJSON.h>", "src/scene/"},
     {"<zlib.h>", "src/exchange/"},
@@ -105,10 +109,10 @@ static void check_documented(const Table *table, const char *manual) {
 }
 
 static void the_manual_has_every_scene_key(void **unused) {
-    const char *pages[] = {"docs/scenes.md",  "docs/materials.md", "docs/lighting.md",
-                           "docs/camera.md",  "docs/rendering.md", "docs/importing.md",
-                           "docs/shapes.md",  "docs/joints.md",    "docs/soft-bodies.md",
-                           "docs/overlays.md"};
+    const char *pages[] = {"docs/scenes.md",   "docs/materials.md", "docs/lighting.md",
+                           "docs/camera.md",   "docs/rendering.md", "docs/importing.md",
+                           "docs/shapes.md",   "docs/joints.md",    "docs/soft-bodies.md",
+                           "docs/overlays.md", "docs/scripts.md"};
     Bytes manual = {0};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_text(pages[i]);

@@ -9,6 +9,8 @@ typedef struct {
     void (*advance)(void *state);  // from the world's tick_start to its tick_end
     void (*destroy)(void *state);
     void (*report)(void *state, Frame *frame); // optional: adds what is not in the world's bodies
+    // Drops the pair's force as a guess for the next step. It may be NULL if guesses do no harm.
+    void (*forget_load)(void *state, Pair *pair);
 } Solver;
 
 const Solver *solver_for(const Scene *scene);

@@ -136,4 +136,4 @@ static void advance(void *state) {
 }
 
 const Solver REPULSION_SOLVER = {create_repulsion, advance, destroy};
-const Solver SHOCK_SOLVER = {create_shock, advance, destroy};
+const Solver SHOCK_SOLVER = {create_shock, advance, destroy, .forget_load = loads_forget};

@@ -168,6 +168,7 @@ double touch_hold(LevelSet *solver, Touch *touch);
 void loads_apply(LevelSet *solver);
 void loads_note(LevelSet *solver);
 void loads_limit(LevelSet *solver);
+void loads_forget(void *state, Pair *pair);
 
 // shortfalls.c
 

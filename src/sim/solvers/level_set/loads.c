@@ -87,3 +87,9 @@ void loads_limit(LevelSet *solver) {
         load->share = load->support > most ? most / load->support : 1;
     }
 }
+
+void loads_forget(void *state, Pair *pair) {
+    LevelSet *solver = state;
+    if (find_load(solver, pair))
+        solver->loads.items[pair->flags >> PAIR_LOAD_SHIFT].share = 0;
+}

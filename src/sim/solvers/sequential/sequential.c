@@ -126,7 +126,7 @@ __attribute__((flatten)) static void finish_bodies(void *state, Piece piece) {
     solver->findings.items[piece.index].stock = stock;
 }
 
-// Takes in what rules and emitters have done since the last tick.
+// Takes in what rules, scripts and emitters have done since the last tick.
 static void notice_changes(void *state, Piece piece) {
     const Sequential *solver = state;
     Stock stock = {0};
@@ -138,6 +138,9 @@ static void notice_changes(void *state, Piece piece) {
             solver->tracks[index].asleep = body->resized = false;
             solver->movers[index].still_time = 0;
         }
+        if (body->scripted) // its points of contact must be found anew
+            solver->movers[index].travel = (float)body->size;
+        body->scripted = false;
         track_body(solver, index, &stock);
     }
     solver->findings.items[piece.index].stock = stock;
@@ -160,7 +163,7 @@ static void take_stock(Sequential *solver, PieceTask *task) {
 static void advance(void *state) {
     Sequential *solver = state;
     const World *world = solver->world;
-    if (world->has_rules || solver->tracked != world->moving.count)
+    if (world->has_rules || world->scene->script || solver->tracked != world->moving.count)
         take_stock(solver, notice_changes);
     double tick = world->tick_end - world->tick_start, done = 0;
     for (bool last = false; !last && solver->stock.awake; done += solver->step) {
@@ -177,4 +180,14 @@ static void advance(void *state) {
     }
 }
 
-const Solver SEQUENTIAL_SOLVER = {create, advance, destroy};
+static void forget_load(void *unused, Pair *pair) {
+    (void)unused;
+    Contact *contact = pair->contact;
+    if (!contact)
+        return;
+    contact->moving_torque = contact->ending_torque = vec3_all(0);
+    for (int i = 0; i < contact->count; i++)
+        contact->points[i].moving_force = contact->points[i].ending_force = vec3_all(0);
+}
+
+const Solver SEQUENTIAL_SOLVER = {create, advance, destroy, .forget_load = forget_load};
