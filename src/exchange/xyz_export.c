@@ -110,7 +110,7 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     add_number(row, vec3_least(shape.half));
-    add_number(row, body->mass);
+    add_number(row, state_mass(state, body));
     add_vector(row, state_color(state, body));
     if (layout->has_shapes) {
         add_word(row, SHAPE_NAMES[shape.kind]);

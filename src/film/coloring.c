@@ -128,7 +128,7 @@ bool coloring_needs_run(const Coloring *coloring) {
 static double value_of(const Coloring *coloring, const Frame *frame, const BodyState *state) {
     const Input *input = coloring->input;
     if (coloring->method == COLORING_MASS)
-        return input->cast.bodies.items[state->id].mass;
+        return state_mass(state, &input->cast.bodies.items[state->id]);
     Gathering gathering = {0};
     quantity_add(&coloring->quantity, &input->scene, &input->cast, frame, state, &gathering);
     return quantity_value(&coloring->quantity, gathering, 0);
