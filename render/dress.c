@@ -20,7 +20,7 @@ static Float3 convert(ColorCache *cache, Vec3 srgb) {
 
 // The least of 1, 2, 5, 10... and their fractions that is at least so large.
 static double round_size(double least) {
-    double size = 1e-9;
+    double size = least < 1e-9 ? 1e-18 : 1e-9;
     for (int step = 0; size < least; step++)
         size *= step % 3 == 1 ? 2.5 : 2;
     return size;
@@ -118,7 +118,7 @@ static void dress_some(void *context, Piece bodies) {
         double size = pattern ? pattern_size(scenery, body, pattern, shape) : 0;
         dresser->stage->surfaces.items[i] = (Surface){
             .color = convert(&colors[finish % COUNT_OF(colors)], state_color(state, body)),
-            .pattern_scale = size > 1e-12 ? (float)(1 / size) : 0,
+            .pattern_scale = size > 1e-20 ? (float)(1 / size) : 0,
             .finish = (int32_t)finish,
             .kind = (int32_t)(scenery->props.kinds.count ? scenery->props.kinds.items[state->id]
                                                          : shape.kind),

@@ -13,7 +13,8 @@ typedef enum {
 // Callbacks may come from any thread, but one at a time. Either may be NULL.
 typedef struct {
     void *context;
-    // Returns false to stop the work.
+    // Returns false to stop the work. It counts frames, unless the stage ends with a unit, as
+    // "reading MB" does. A total of 0 is unknown.
     bool (*progress)(void *context, const char *stage, long done, long total);
     void (*warn)(void *context, WarningKind kind, const char *message);
 } Reporter;

@@ -69,6 +69,12 @@ void console_clear_bar(Console *console) {
     console->bar_showing = false;
 }
 
+static int verb_length(const char *stage) { return (int)strcspn(stage, " "); }
+
+static const char *unit_of(const char *stage) {
+    return stage[verb_length(stage)] ? stage + verb_length(stage) + 1 : "frames";
+}
+
 static void draw_bar(Console *console, double share, const char *status) {
     enum { WIDEST_BAR = 40, USUAL_COLUMNS = 80 };
     struct winsize size;
@@ -79,24 +85,26 @@ static void draw_bar(Console *console, double share, const char *status) {
     char bar[WIDEST_BAR + 1] = "", line[256];
     for (int i = 0; i < width; i++)
         bar[i] = i + 1 <= share * width ? '#' : '-';
-    snprintf(line, sizeof line, "%-10s %s%s%s%s", console->stage, width ? "[" : "", bar,
-             width ? "] " : "", status);
+    snprintf(line, sizeof line, "%-10.*s %s%s%s%s", verb_length(console->stage), console->stage,
+             width ? "[" : "", bar, width ? "] " : "", status);
     fprintf(stderr, "\r%.*s\033[K", columns, line);
     console->bar_showing = true;
 }
 
 static void show_progress(Console *console, long done, long total, double elapsed) {
     char status[128];
-    int length = snprintf(status, sizeof status, "%ld/%ld frames", done, total);
-    if (done > console->stage_first) {
+    int length =
+        total ? snprintf(status, sizeof status, "%ld/%ld %s", done, total, unit_of(console->stage))
+              : snprintf(status, sizeof status, "%ld %s", done, unit_of(console->stage));
+    if (total && done > console->stage_first) {
         double left = elapsed * (double)(total - done) / (double)(done - console->stage_first);
         snprintf(status + length, sizeof status - (size_t)length, ", %s left",
                  duration_format(left).text);
     }
     if (console->is_terminal)
-        draw_bar(console, (double)done / (double)total, status);
+        draw_bar(console, total ? (double)done / (double)total : 0, status);
     else
-        fprintf(stderr, "%s: %s\n", console->stage, status);
+        fprintf(stderr, "%.*s: %s\n", verb_length(console->stage), console->stage, status);
 }
 
 static bool report_progress(void *context, const char *stage, long done, long total) {
@@ -115,8 +123,8 @@ static bool report_progress(void *context, const char *stage, long done, long to
     if (done == total) {
         console_clear_bar(console);
         if (total > 1)
-            fprintf(stderr, "%s: %ld frames done in %s\n", stage, total,
-                    duration_format(now - console->stage_start).text);
+            fprintf(stderr, "%.*s: %ld %s done in %s\n", verb_length(stage), stage, total,
+                    unit_of(stage), duration_format(now - console->stage_start).text);
     } else if (now >= console->last_shown + interval) {
         console->last_shown = now;
         show_progress(console, done, total, now - console->stage_start);

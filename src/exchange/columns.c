@@ -352,9 +352,7 @@ static bool check_same_lengths(const Columns *columns, Error *error) {
     const Heading *first = NULL;
     for (size_t i = 0; i < columns->headings.count; i++) {
         const Heading *heading = &columns->headings.items[i];
-        Role role = heading->role;
-        if (!*heading->unit || role < ROLE_X || role > ROLE_EZ ||
-            (role > ROLE_Z && role < ROLE_RADIUS))
+        if (!*heading->unit || !role_is_length(heading->role))
             continue;
         if (first && strcasecmp(first->unit, heading->unit) != 0)
             return FAIL(error, "\"%s\" is in %s but \"%s\" is in %s; lengths must share one unit",

@@ -27,6 +27,14 @@ typedef enum {
 
 const char *role_name(Role role);
 
+static inline bool role_is_length(Role role) {
+    return (role >= ROLE_X && role <= ROLE_Z) || (role >= ROLE_RADIUS && role <= ROLE_EZ);
+}
+
+static inline bool role_follows_scale(Role role) {
+    return role_is_length(role) || (role >= ROLE_VX && role <= ROLE_VZ);
+}
+
 typedef struct {
     char *name; // in lower case, without its unit
     char *unit; // from brackets after the name; may be ""

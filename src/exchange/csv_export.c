@@ -52,13 +52,14 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_vector(row, (Vec3){q.x, q.y, q.z});
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
-    if (body->shape.kind == SHAPE_SPHERE)
-        add_number(row, state->radius);
+    ShapeKind kind = body->shape.kind;
+    if (kind == SHAPE_SPHERE || kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER)
+        add_number(row, state_shape(state, body).half.x);
     else
         text_append(row, ",");
     add_vector(row, state_color(state, body));
-    add_text(row, SHAPE_NAMES[body->shape.kind]);
-    if (body->shape.kind == SHAPE_BOX)
+    add_text(row, SHAPE_NAMES[kind]);
+    if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
         add_vector(row, vec3_scale(body->shape.half, 2));
     else
         text_append(row, ",,,");

@@ -133,6 +133,19 @@ void import_add_findings(const Import *import, const Trajectory *given, const Sc
     if (isnan(given->floor) && !isnan(scene->trajectory->floor))
         add_number(cast, "floor", scene->trajectory->floor, "assumed",
                    "it is only drawn; --set trajectory.floor=null");
+    if (recording->rescaling != 1)
+        add_number(cast, "scale", recording->rescaling, "assumed",
+                   "the file's lengths cannot be drawn; --scale");
+    else if (!isnan(given->scale))
+        add_number(cast, "scale", given->scale, "given", "");
+    size_t stand_ins = 0;
+    for (size_t body = 0; body < recording->tracks.count; body++)
+        if (recording_get(recording, recording_first_row(recording, body), ROLE_SHAPE) ==
+            SHAPE_STAND_IN)
+            stand_ins++;
+    if (stand_ins)
+        add_number(cast, "stand_ins", (double)stand_ins, "assumed",
+                   "cones, meshes and compounds are drawn as boxes or balls");
     if (recording->brightest > 1)
         add(cast, "colors", "0 to 255", "assumed", "some are above 1");
     if (recording->cut_short)

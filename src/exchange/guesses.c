@@ -210,9 +210,7 @@ static void guess_up_and_floor(Import *import, const Evidence *evidence, const S
     // Grains sink a little into a floor as they hit it.
     double level = levels[up] - lowest < evidence->least_reach ? levels[up] : lowest;
     bool has_ground = falls_along(evidence, up) || !isnan(levels[up]);
-    guesses->floor =
-        has_ground && !has_planes && !(last->cell->wraps >> up & 1) ? level
-                                                                                         : NAN;
+    guesses->floor = has_ground && !has_planes && !(last->cell->wraps >> up & 1) ? level : NAN;
 }
 
 bool guesses_make(Import *import, Axis up, Error *error) {

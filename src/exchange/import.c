@@ -88,13 +88,43 @@ static void warn_of_columns(const Recording *recording, const Trajectory *option
                       recording->name);
 }
 
+// The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
+static void bring_into_range(Import *import, const Reporter *reporter) {
+    Recording *recording = &import->recording;
+    double reach = number_or(import->radius, 0), factor = 1;
+    for (size_t body = 0; body < recording->tracks.count; body++) {
+        const double *row = recording_first_row(recording, body);
+        reach = scalar_max(reach, vec3_length(recording_vector(recording, row, ROLE_X)));
+        reach = scalar_max(reach, number_or(import_shape(import, row).half.x, 0));
+    }
+    // A run may start at the origin.
+    if (reach < 1)
+        reach = scalar_max(
+            reach, scalar_min(1, vec3_distance(recording->centres.min, recording->centres.max)));
+    if (reach < 1e-40 || (reach > 1e-15 && reach < 1e16))
+        return;
+    while (reach * factor < 1 || reach * factor >= 1e4)
+        factor = reach < 1 ? factor * 1000 : factor / 1000;
+    recording_rescale(recording, factor);
+    import->radius *= factor;
+    for (size_t i = 0; i < import->type_radii.count; i++)
+        import->type_radii.items[i] *= factor;
+    reporter_warn(reporter, WARNING_SHORT_RESULT,
+                  "%s: lengths near %.0e cannot be drawn, so all are multiplied by %.0e; --scale 1 "
+                  "keeps them",
+                  recording->name, reach, factor);
+}
+
 bool import_interpret(Import *import, const Trajectory *options, Axis up, const Reporter *reporter,
                       Error *error) {
     order_bodies(import);
     import->type_ranks = roster_ranks(&import->recording.types);
     warn_of_columns(&import->recording, options, reporter);
-    return read_radii(import, options->radius, error) &&
-           clock_read(&import->clock, &import->recording, options, reporter, error) &&
+    if (!read_radii(import, options->radius, error))
+        return false;
+    if (isnan(options->scale))
+        bring_into_range(import, reporter);
+    return clock_read(&import->clock, &import->recording, options, reporter, error) &&
            guesses_make(import, up, error);
 }
 

@@ -1,6 +1,5 @@
 #include "exchange/intake.h"
 
-#include "exchange/decimal.h"
 #include "exchange/row_check.h"
 #include "model/input_limits.h"
 
@@ -82,117 +81,6 @@ static bool plan_routes(Intake *intake, Error *error) {
            FAIL(error, "this snapshot has other columns than the first");
 }
 
-static bool note_mark(Intake *intake, Word word, char mark, Error *error) {
-    long *first = mark == ',' ? &intake->comma_line : &intake->point_line;
-    *first = *first ? *first : intake->reader->line;
-    intake->saw_plain_comma |= mark == ',' && !decimal_may_be_grouped(word);
-    return !intake->comma_line || !intake->point_line ||
-           FAIL(error,
-                "\"%.*s\" has a %s, but a number in line %ld has a %s. One of them may separate "
-                "thousands; save the numbers with one decimal mark and no separators",
-                WORD_SHOWN(word), mark == ',' ? "comma" : "point",
-                mark == ',' ? intake->point_line : intake->comma_line,
-                mark == ',' ? "point" : "comma");
-}
-
-static bool fail_number(Word word, const char *what, Error *error) {
-    if (!word.length)
-        return FAIL(error, "%s is empty", what);
-    return FAIL(error, "%s is \"%.*s\", which is not a %snumber", what, WORD_SHOWN(word),
-                decimal_is_not_finite(word) ? "finite " : "");
-}
-
-static inline bool read_number(Intake *intake, Word word, const char *what, double *number,
-                               Error *error) {
-    char mark;
-    if (!decimal_read(word, number, &mark) && !decimal_read(word_trim(word), number, &mark))
-        return fail_number(word, what, error);
-    return !mark || (mark == '.' && intake->point_line) || note_mark(intake, word, mark, error);
-}
-
-bool intake_number(Intake *intake, Word word, const char *what, double *number, Error *error) {
-    return read_number(intake, word, what, number, error);
-}
-
-// The export puts an apostrophe before text that a spreadsheet would run.
-static Word without_guard(Word word) { return word_after(word, word.length && *word.at == '\''); }
-
-static bool read_extra(Intake *intake, Extra *extra, Word word, double *value, Error *error) {
-    if (extra->kind == EXTRA_TOO_VARIED ||
-        (!is_digit(*word.at) && word_rank(word, "#N/A|N/A") >= 0) ||
-        (extra->kind != EXTRA_WORDS && word.length == 2 && memcmp(word.at, "NA", 2) == 0))
-        return true;
-    if (extra->kind == EXTRA_EMPTY)
-        extra->kind = decimal_is_number(word_trim(word)) || decimal_is_not_finite(word)
-                          ? EXTRA_NUMBERS
-                          : EXTRA_WORDS;
-    uint32_t index = 0;
-    bool ok = extra->kind == EXTRA_NUMBERS
-                  ? read_number(intake, word, extra->name, value, error)
-                  : !without_guard(word).length ||
-                        roster_enter(&extra->words, without_guard(word), &index, error);
-    if (!ok) {
-        Error cause = *error;
-        return FAIL(error, "%.1000s. To do without that column, add --columns 'ignore=%s'",
-                    cause.message, extra->name);
-    }
-    if (extra->kind == EXTRA_WORDS && without_guard(word).length)
-        *value = index;
-    if (extra->words.names.count > MOST_LABELS) {
-        extra->kind = EXTRA_TOO_VARIED;
-        reporter_warn(intake->reporter, WARNING_ORDINARY,
-                      "%s: the column \"%s\" has more than %d different words, and is left out",
-                      intake->reader->name, extra->name, MOST_LABELS);
-    }
-    return true;
-}
-
-static bool read_type(Roster *types, Word word, double *value, Error *error) {
-    uint32_t index;
-    if (!without_guard(word).length)
-        return true;
-    if (!roster_enter(types, without_guard(word), &index, error))
-        return false;
-    *value = index;
-    return index < MOST_LABELS ||
-           FAIL(error,
-                "more than the limit of %d types; to do without them, add --columns ignore=COLUMN",
-                MOST_LABELS);
-}
-
-static bool read_cell(Intake *intake, size_t column, Error *error) {
-    const Route *route = &intake->routes.items[column];
-    Word word = intake->cells.items[column];
-    double *value = &intake->row.items[route->slot];
-    if (!route->slot)
-        return true;
-    *value = NAN;
-    if (!word.length && route->role > ROLE_Z)
-        return true;
-    switch (route->role) {
-    case ROLE_VALUE:
-        return read_extra(intake, route->extra, word, value, error);
-    case ROLE_TYPE:
-        return read_type(&intake->recording->types, word, value, error);
-    case ROLE_FIXED:
-    case ROLE_COLOR:
-    case ROLE_SHAPE:
-        return row_read_word(intake, route->role, word_trim(word), value, error);
-    default:
-        return read_number(intake, word, intake->columns.headings.items[column].name, value, error);
-    }
-}
-
-static bool find_body(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
-    Roster *ids = &intake->recording->ids;
-    if (!columns_have(&intake->columns, ROLE_ID)) {
-        *body = roster_enter_number(ids, stretch->rows);
-        return true;
-    }
-    Word id = without_guard(intake->cells.items[intake->columns.of[ROLE_ID]]);
-    return id.length ? roster_enter(ids, id, body, error) : FAIL(error, "the id is empty");
-}
-
 // A new body goes after the one in the row above, or at the top if it heads a later snapshot.
 static bool add_track(Intake *intake, const Stretch *stretch, Error *error) {
     Recording *recording = intake->recording;
@@ -253,12 +141,8 @@ bool intake_row(Intake *intake, Error *error) {
     if (!intake->routes.count && !plan_routes(intake, error))
         return false;
     Stretch *stretch = &recording->stretches.items[recording->stretches.count - 1];
-    intake->row.items[recording->slot[ROLE_Z]] = 0;
-    for (size_t column = 0; column < intake->cells.count; column++)
-        if (!read_cell(intake, column, error))
-            return false;
     uint32_t body;
-    if (!find_body(intake, stretch, &body, error) ||
+    if (!intake_read_cells(intake, stretch, &body, error) ||
         !row_settle(intake, &recording->cells.items[stretch->cell], error))
         return false;
     intake->row.items[0] = body;
@@ -296,12 +180,10 @@ static bool add_cell(Intake *intake, const Cell *given, Error *error) {
                        length > 0 ? length : vec3_distance(periodic->max, periodic->min) / 1000);
         cell.wraps |= (uint64_t)(length > 0) << axis;
     }
-    cell.origin = vec3_scale(cell.origin, intake->options->scale);
+    cell_scale(&cell, intake->scale);
     double reach = vec3_length(cell.origin);
-    for (int edge = 0; edge < 3; edge++) {
-        cell.edges[edge] = vec3_scale(cell.edges[edge], intake->options->scale);
+    for (int edge = 0; edge < 3; edge++)
         reach += vec3_length(cell.edges[edge]);
-    }
     cell.wraps = cell_volume(&cell) != 0 ? cell.wraps & ~(uint64_t)intake->columns.unwrapped : 0;
     size_t count = recording->cells.count;
     if (!count || !cell_equal(&recording->cells.items[count - 1], &cell))

@@ -17,6 +17,7 @@ typedef struct {
     const Trajectory *options;
     const Reporter *reporter;
     LineReader *reader;
+    double scale; // of lengths
     uint32_t file;
     double file_number; // in a series; otherwise NaN
     WordList cells;
@@ -50,6 +51,9 @@ bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Er
 
 // Adds the row in `cells`.
 bool intake_row(Intake *intake, Error *error);
+
+// A part of that: it fills `row`, and finds the body's index.
+bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error);
 
 // Whether the row in `cells` ends the file in mid-line. If that is unclear, it warns.
 bool intake_row_is_cut(Intake *intake);

@@ -222,8 +222,10 @@ bool recording_read(Recording *recording, const char *const *paths, size_t path_
                                                        : strcmp(*paths, "-") == 0 ? "standard input"
                                                                                   : *paths),
                              .format = options->format,
-                             .centres = REGION_EMPTY};
-    Intake intake = {recording, options, reporter, .is_ordered = true};
+                             .centres = REGION_EMPTY,
+                             .rescaling = 1};
+    Intake intake = {recording, options, reporter, .scale = number_or(options->scale, 1),
+                     .is_ordered = true};
     bool ok = file_series_list(paths, path_count, &recording->files, error) &&
               read_files(&intake, first, error) && finish(recording, &intake, error);
     intake_free(&intake);
@@ -248,6 +250,13 @@ void recording_free(Recording *recording) {
     *recording = (Recording){0};
 }
 
+static void rescale_rows(const Recording *recording, double *numbers, size_t count) {
+    for (Role role = ROLE_X; recording->rescaling != 1 && role <= ROLE_EZ; role++)
+        for (size_t i = recording->slot[role]; i && i < count && role_follows_scale(role);
+             i += recording->store.width)
+            numbers[i] *= recording->rescaling;
+}
+
 bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Error *error) {
     size_t width = recording->store.width;
     ARRAY_RESIZE(*rows, rows_in(recording, snapshot) * width);
@@ -259,5 +268,15 @@ bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Err
             return false;
         to += stretch->rows * width;
     }
+    rescale_rows(recording, rows->items, rows->count);
     return true;
+}
+
+void recording_rescale(Recording *recording, double factor) {
+    recording->rescaling = factor;
+    rescale_rows(recording, recording->first_rows.items, recording->first_rows.count);
+    Region *centres = &recording->centres;
+    *centres = (Region){vec3_scale(centres->min, factor), vec3_scale(centres->max, factor)};
+    for (size_t i = 0; i < recording->cells.count; i++)
+        cell_scale(&recording->cells.items[i], factor);
 }

@@ -60,9 +60,16 @@ typedef struct {
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count
     Region centres;
+    double rescaling; // of lengths, as they leave the store
     double brightest; // of r, g and b
     bool cut_short;
 } Recording;
+
+static inline void cell_scale(Cell *cell, double factor) {
+    cell->origin = vec3_scale(cell->origin, factor);
+    for (int edge = 0; edge < 3; edge++)
+        cell->edges[edge] = vec3_scale(cell->edges[edge], factor);
+}
 
 // An empty cell, or a role that has no column, gives NaN.
 static inline double recording_get(const Recording *recording, const double *row, Role role) {
@@ -96,6 +103,9 @@ bool recording_read(Recording *recording, const char *const *paths, size_t path_
                     LineReader *first, const Trajectory *options, const Reporter *reporter,
                     Error *error);
 void recording_free(Recording *recording);
+
+// Changes the unit of length. Call it at most once.
+void recording_rescale(Recording *recording, double factor);
 
 typedef ARRAY(double) Rows;
 

@@ -6,9 +6,6 @@
 
 enum { WARNED_OF_SHAPE = 1, WARNED_OF_MASS = 2 };
 
-// A shape that a table cannot describe in full. It is drawn as what bounds it.
-enum { SHAPE_STAND_IN = -1 };
-
 static bool is_first_warning(Intake *intake, unsigned kind) {
     bool is_first = !(intake->warned & kind);
     intake->warned |= kind;
@@ -16,16 +13,20 @@ static bool is_first_warning(Intake *intake, unsigned kind) {
 }
 
 static bool read_shape(Intake *intake, Word word, double *value, Error *error) {
-    static const char *const names[] = {
-        [SHAPE_SPHERE] = "sphere|ball", [SHAPE_BOX] = "box|cube|block", [SHAPE_PLANE] = "plane"};
+    static const char *const names[] = {[SHAPE_SPHERE] = "sphere|ball",
+                                        [SHAPE_BOX] = "box|cube|block",
+                                        [SHAPE_PLANE] = "plane",
+                                        [SHAPE_CAPSULE] = "capsule",
+                                        [SHAPE_CYLINDER] = "cylinder"};
     for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
         *value = (double)kind;
         if (word_rank(word, names[kind]) >= 0)
             return true;
     }
     *value = SHAPE_STAND_IN;
-    if (word_rank(word, "capsule|cylinder|compound|mesh") < 0)
-        return FAIL(error, "the shape is \"%.*s\", but must be sphere, box or plane",
+    if (word_rank(word, "cone|compound|mesh") < 0)
+        return FAIL(error,
+                    "the shape is \"%.*s\", but must be sphere, box, plane, capsule or cylinder",
                     WORD_SHOWN(word));
     if (is_first_warning(intake, WARNED_OF_SHAPE))
         reporter_warn(intake->reporter, WARNING_ORDINARY,
@@ -67,6 +68,11 @@ Shape row_shape(const Recording *recording, const double *row) {
                               recording_get(recording, row, ROLE_DIAMETER) / 2);
     if (kind == SHAPE_PLANE)
         return (Shape){.kind = SHAPE_PLANE};
+    if (kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) {
+        double across = number_or(size.x / 2, radius);
+        return (Shape){kind == SHAPE_CAPSULE ? SHAPE_CAPSULE : SHAPE_CYLINDER,
+                       {across, size.y / 2, across}};
+    }
     if (kind == SHAPE_BOX ||
         (kind != SHAPE_SPHERE && vec3_least(size) > 0 && (kind == SHAPE_STAND_IN || !(radius > 0))))
         return (Shape){.kind = SHAPE_BOX, .half = vec3_scale(size, 0.5)};
@@ -103,17 +109,25 @@ static bool settle_turn(const Recording *recording, double *row, Error *error) {
 }
 
 static bool settle_number(const Intake *intake, Role role, double *number, Error *error) {
-    bool is_length = role <= ROLE_Z || (role >= ROLE_RADIUS && role <= ROLE_EZ);
-    bool is_color = role >= ROLE_R && role <= ROLE_B;
-    if ((is_length && !(role <= ROLE_Z && intake->columns.scaled)) ||
-        (role >= ROLE_VX && role <= ROLE_VZ))
-        *number *= intake->options->scale;
+    bool is_length = role_is_length(role), is_color = role >= ROLE_R && role <= ROLE_B;
+    if (role_follows_scale(role) && !(role <= ROLE_Z && intake->columns.scaled))
+        *number *= intake->scale;
     double most = is_length ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
     if (fabs(*number) > most)
         return FAIL(error, "%s is %g, beyond the limit of %g%s", role_name(role), *number, most,
                     is_length ? "; --scale changes the unit" : "");
     return !(*number < 0 && role >= ROLE_RADIUS) ||
            FAIL(error, "%s is %g, but cannot be negative", role_name(role), *number);
+}
+
+static bool check_size(Shape shape, Error *error) {
+    if (shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE)
+        return true;
+    if (!(shape.half.x > 0 && shape.half.y > 0 && shape.half.z > 0))
+        return FAIL(error, "a %s needs its size, above 0, in the columns sx, sy and sz",
+                    SHAPE_NAMES[shape.kind]);
+    return shape.kind != SHAPE_CAPSULE || shape.half.y >= shape.half.x ||
+           FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");
 }
 
 bool row_settle(Intake *intake, const Cell *cell, Error *error) {
@@ -137,11 +151,9 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error) {
     for (Role role = ROLE_R; recording->slot[ROLE_R] && role <= ROLE_B; role++)
         recording->brightest =
             scalar_max(recording_get(recording, row, role), recording->brightest);
-    if (recording_get(recording, row, ROLE_SHAPE) == SHAPE_BOX || recording->slot[ROLE_SX]) {
-        Shape shape = row_shape(recording, row);
-        if (shape.kind == SHAPE_BOX && !(shape.half.x > 0 && shape.half.y > 0 && shape.half.z > 0))
-            return FAIL(error, "a box needs its size, above 0, in the columns sx, sy and sz");
-    }
+    if ((recording->slot[ROLE_SHAPE] || recording->slot[ROLE_SX]) &&
+        !check_size(row_shape(recording, row), error))
+        return false;
     return !recording->slot[ROLE_QW] || settle_turn(recording, row, error);
 }
 
@@ -160,7 +172,7 @@ bool row_compare_with_first(Intake *intake, uint32_t body, Error *error) {
     Shape shape = row_shape(recording, row), start = row_shape(recording, first);
     bool is_stand_in = recording_get(recording, first, ROLE_SHAPE) == SHAPE_STAND_IN;
     if (shape.kind != start.kind ||
-        (shape.kind == SHAPE_BOX && !is_stand_in &&
+        (shape.kind != SHAPE_SPHERE && !is_stand_in &&
          vec3_distance(shape.half, start.half) > 1e-5 * vec3_least(shape.half)))
         return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change", name,
                     shape.kind != start.kind ? "shape" : "size");

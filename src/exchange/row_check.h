@@ -3,6 +3,9 @@
 
 #include "exchange/intake.h"
 
+// A shape that a table cannot describe in full. It is drawn as what bounds it.
+enum { SHAPE_STAND_IN = -1 };
+
 // A shape gives its ShapeKind, a colour 0xRRGGBB, and `fixed` 0 or 1.
 bool row_read_word(Intake *intake, Role role, Word word, double *value, Error *error);
 

@@ -1,12 +1,8 @@
-// What is guessed about a trajectory becomes keys of its scene, wherever the user gave none. The
-// keyframes store that scene, so they render just as the trajectory does.
 #include "film/import.h"
 
 #include "base/path.h"
 #include "exchange/file_series.h"
-#include "exchange/import.h"
-#include "exchange/row_check.h"
-#include "exchange/snapshot.h"
+#include "film/import_keys.h"
 #include "film/shapes.h"
 #include "model/input_limits.h"
 #include "scene/populate.h"
@@ -14,12 +10,6 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-// A run of these many seconds is shown in real time.
-#define SHORTEST_REAL_TIME 0.1
-#define LONGEST_REAL_TIME 120
-
-enum { USUAL_FILM_RATE = 30, MOST_PLANES = 100 };
 
 static bool holds_trajectory(const LineReader *reader) {
     Word text = line_reader_peek(reader);
@@ -37,84 +27,10 @@ bool import_is_likely(const char *path) {
     // A picture has zero bytes near its start, which the reader refuses.
     LineReader reader;
     Error unused;
-    bool is_text = line_reader_open(&reader, path, &(Reporter){0}, &unused) && holds_trajectory(&reader);
+    bool is_text =
+        line_reader_open(&reader, path, &(Reporter){0}, &unused) && holds_trajectory(&reader);
     line_reader_close(&reader);
     return is_text;
-}
-
-static void append_vector(Bytes *text, Vec3 vector) {
-    char numbers[3][NUMBER_TEXT_BYTES];
-    for (int axis = 0; axis < 3; axis++)
-        text_from_number(vec3_at(vector, axis) + 0.0, numbers[axis]);
-    text_append(text, "[%s,%s,%s]", numbers[0], numbers[1], numbers[2]);
-}
-
-// The camera and the lights find planes among the scene's entries, and not among the bodies.
-static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
-    Bytes list = {0};
-    size_t planes = 0;
-    for (size_t rank = 0; rank < import->order.count && planes <= MOST_PLANES; rank++) {
-        const double *row = recording_first_row(&import->recording, import->order.items[rank]);
-        if (row_shape(&import->recording, row).kind != SHAPE_PLANE)
-            continue;
-        Vec3 turn = rotation_vector(row_orientation(&import->recording, row));
-        text_append(&list, "%s{\"shape\":\"plane\",\"position\":", planes++ ? "," : "");
-        append_vector(&list, row_position(row));
-        text_append(&list,
-                    ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(turn) * 180 / PI);
-        append_vector(&list, vec3_is_zero(turn) ? PLANE_NORMAL : vec3_unit(turn));
-        text_append(&list, "}}");
-    }
-    if (planes)
-        ARRAY_PUSH(*keys, text_format("trajectory.planes=[%s]", (char *)list.items));
-    free(list.items);
-    return planes <= MOST_PLANES ||
-           FAIL(error, "%s: more than the limit of %d planes", import->recording.name, MOST_PLANES);
-}
-
-// The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
-static double suitable_speed(double seconds) {
-    if (seconds == 0 ||
-        (seconds >= SHORTEST_REAL_TIME * (1 - 1e-9) && seconds <= LONGEST_REAL_TIME))
-        return 1;
-    double tens = 1;
-    while (seconds > 1 ? seconds / tens > 20 : seconds * tens < 2)
-        tens *= 10;
-    return seconds > 1 ? tens : 1 / tens;
-}
-
-static double run_seconds(const Clock *clock) {
-    return clock->times.items[clock->times.count - 1] - clock->times.items[0];
-}
-
-// Where the snapshots come at a rate that suits a film, each is one frame.
-static void suggest_pace(const Import *import, Texts *keys) {
-    const Clock *clock = &import->clock;
-    double speed = clock->is_real ? suitable_speed(run_seconds(clock)) : 1,
-           rate = clock->rate * speed;
-    bool suits = !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
-    ARRAY_PUSH(*keys, text_format("render.fps=%.0f", suits ? rate : USUAL_FILM_RATE));
-    if (speed != 1)
-        ARRAY_PUSH(*keys, text_format("render.speed=%.1g", speed));
-}
-
-static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
-    const Guesses *guesses = &import->guesses;
-    const Recording *recording = &import->recording;
-    bool has_floor = is_bare && !isnan(guesses->floor),
-         has_colors = recording->slot[ROLE_R] || recording->slot[ROLE_COLOR];
-    if (has_floor)
-        ARRAY_PUSH(*keys, text_format("trajectory.floor=%.6g", guesses->floor));
-    // A pattern shows how a ball turns.
-    ARRAY_PUSH(
-        *keys,
-        text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
-                    recording->types.names.count <= 1 && !has_colors ? ",\"variation\":0.16" : "",
-                    recording->slot[ROLE_QW] && !guesses->has_others
-                        ? ",\"pattern\":{\"type\":\"checker\"}"
-                        : ""));
-    if (guesses->flat != AXIS_LEFT_OUT)
-        ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[guesses->flat]));
 }
 
 // The user's own keys come first, then the suggestions, and then what --set changes.
@@ -122,11 +38,7 @@ static bool read_final_scene(Input *input, const InputRequest *request, const By
                              bool is_bare, Scene *scene, Error *error) {
     const Import *import = input->import;
     Texts keys = {0};
-    ARRAY_PUSH(keys, text_format("trajectory.up=%s", AXIS_NAMES[import->guesses.up]));
-    ARRAY_PUSH(keys, text_format("physics.gravity=[0,0,0]"));
-    suggest_look(import, is_bare, &keys);
-    suggest_pace(import, &keys);
-    bool ok = suggest_planes(import, &keys, error);
+    bool ok = import_suggest_keys(import, is_bare, &keys, error);
     size_t suggestions = keys.count;
     for (size_t i = 0; i < request->overrides.count; i++)
         ARRAY_PUSH(keys, text_format("%s", request->overrides.items[i]));
@@ -175,6 +87,16 @@ static void warn_of_shared_names(const Input *input, size_t own, const Reporter 
 
 static bool add_entries(Input *input, Error *error) {
     set_timing(input);
+    size_t planes = 0;
+    for (size_t id = 0; id < input->cast.bodies.count; id++) {
+        const Body *body = &input->cast.bodies.items[id];
+        planes += body->shape.kind == SHAPE_PLANE && body->entry >= input->scene.entries.count;
+    }
+    if (planes != input->scene.trajectory->planes.count)
+        return FAIL(error,
+                    "%s: trajectory.planes must have an item for each of the trajectory's %zu "
+                    "planes; others belong in \"bodies\"",
+                    input->name, planes);
     return scene_add_imported_entries(&input->scene, &input->cast, error) ||
            FAIL_WITHIN(error, "%s: ", input->name);
 }
@@ -191,6 +113,21 @@ static Hash hash_import(const Input *input) {
          i++)
         HASHER_ADD(&hasher, types[i].choice.material->color);
     return hasher_finish(&hasher);
+}
+
+static void account_for_speed(Input *input, const Reporter *reporter) {
+    double speed = import_speed(input->import);
+    if (speed == 1 || fabs(input->scene.render.speed / speed - 1) > 1e-9)
+        return;
+    char text[NUMBER_TEXT_BYTES];
+    snprintf(text, sizeof text, "%.1g", speed);
+    cast_add_finding(&input->cast,
+                     (Finding){"speed", text, "assumed",
+                               "real time would not suit a film; --set render.speed=1"});
+    reporter_note(reporter,
+                  "%s: the run lasts %g, so a second of film shows %g of that; --set render.speed "
+                  "changes this",
+                  input->name, input->end_time - input->start_time, speed);
 }
 
 static bool make_cast(Input *input, const Trajectory *given, const Reporter *reporter,
@@ -215,14 +152,7 @@ static bool make_cast(Input *input, const Trajectory *given, const Reporter *rep
     warn_of_shared_names(input, own, reporter);
     cast_paint(&input->cast, &input->scene);
     import_add_findings(import, given, &input->scene, &input->cast);
-    double speed = input->scene.render.speed;
-    if (clock->is_real && speed != 1 && speed == suitable_speed(run_seconds(clock))) {
-        char text[NUMBER_TEXT_BYTES];
-        text_from_number(speed, text);
-        cast_add_finding(&input->cast,
-                         (Finding){"speed", text, "assumed",
-                                   "real time would not suit a film; --set render.speed=1"});
-    }
+    account_for_speed(input, reporter);
     input->imported = hash_import(input);
     return true;
 }
@@ -238,10 +168,16 @@ static bool open_files(Input *input, const InputRequest *request, const Bytes *o
     bool ok = recording_read(&import->recording, paths, count, reader, draft.trajectory, reporter,
                              error) &&
               import_interpret(import, draft.trajectory, up_in(&draft), reporter, error) &&
-              read_final_scene(input, request, own_text, is_bare, &input->scene, error) &&
-              shapes_complete_scene(input, request, error) && make_cast(input, draft.trajectory, reporter, error);
+              read_final_scene(input, request, own_text, is_bare && !draft.entries.count,
+                               &input->scene, error) &&
+              shapes_complete_scene(input, request, error) &&
+              make_cast(input, draft.trajectory, reporter, error);
     scene_free(&draft);
     return ok;
+}
+
+static bool sets_key(const char *assignment, const char *start) {
+    return strncmp(assignment, start, strlen(start)) == 0;
 }
 
 static bool open_bare(Input *input, const InputRequest *request, LineReader *reader,
@@ -253,12 +189,18 @@ static bool open_bare(Input *input, const InputRequest *request, LineReader *rea
     ARRAY_PUSH(paths, request->path);
     for (size_t i = 0; i < request->more_path_count; i++)
         ARRAY_PUSH(paths, request->more_paths[i]);
-    bool ok = scene_read(&text, input->name, request->overrides, &input->scene, NULL, error) &&
+    ARRAY(const char *) sets = {0}; // the planes are not known yet
+    for (size_t i = 0; i < request->overrides.count; i++)
+        if (!sets_key(request->overrides.items[i], "trajectory.planes"))
+            ARRAY_PUSH(sets, request->overrides.items[i]);
+    bool ok = scene_read(&text, input->name, (Overrides){sets.items, sets.count}, &input->scene,
+                         NULL, error) &&
               ((input->scene.trajectory && !input->scene.trajectory->file) ||
                FAIL(error, "%s: this is the trajectory, so --set cannot remove it or name another",
                     input->name)) &&
               open_files(input, request, &own_text, paths.items, paths.count, reader, true,
                          reporter, error);
+    free(sets.items);
     free(paths.items);
     free(text.items);
     free(own_text.items);
@@ -290,8 +232,7 @@ bool import_open_named(Input *input, const InputRequest *request, const Bytes *o
     bool has_folder = !path_is_stream(scene) && strcmp(scene, "/dev/stdin") != 0 &&
                       name[0] != '/' && strcmp(name, "-") != 0;
     for (size_t i = 0; i < request->overrides.count; i++)
-        has_folder &= strncmp(request->overrides.items[i],
-                              "trajectory.file=", strlen("trajectory.file=")) != 0 ||
+        has_folder &= !sets_key(request->overrides.items[i], "trajectory.file=") ||
                       !(access(name, F_OK) == 0 || file_series_is_pattern(name));
     char *path =
         text_format("%.*s%s", has_folder ? (int)(path_name(scene) - scene) : 0, scene, name);

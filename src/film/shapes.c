@@ -25,8 +25,8 @@ bool shapes_complete_scene(Input *input, const InputRequest *request, Error *err
 }
 
 static bool suits_entry(const Body *body, const Entry *entry) {
-    if (body->shape.kind <= SHAPE_PLANE && !body->soft)
-        return true;
+    if (!kind_has_form(body->shape.kind) && !body->soft) // an imported one may have any entry
+        return body->shape.kind <= SHAPE_PLANE || vec3_least(body->shape.half) > 0;
     return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
            vec3_greatest(body->shape.half) > 0;
 }

@@ -53,6 +53,6 @@ static const Field TRAJECTORY_FIELDS[] = {
 };
 const Table TRAJECTORY_TABLE =
     TABLE(TRAJECTORY_FIELDS, check_planes, .format = FORMAT_LEFT_OUT, .quaternion = ORDER_LEFT_OUT,
-          .up = AXIS_LEFT_OUT, .flat = AXIS_LEFT_OUT, .timestep = NAN, .scale = 1, .floor = NAN);
+          .up = AXIS_LEFT_OUT, .flat = AXIS_LEFT_OUT, .timestep = NAN, .scale = NAN, .floor = NAN);
 #undef OWNER
 // clang-format on

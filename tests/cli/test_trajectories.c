@@ -10,8 +10,10 @@
 
 #define DUMP                                                                                       \
     ATOMS(0, 0)                                                                                    \
-    ATOMS(100, 2) "7 1 1.25 2 3 0.5\n3 2 4 5.5 6 0.25\n" ATOMS(200, 3) "3 2 4 5.25 6 0.25\n"       \
-                  "12 1 8 8 8 0.5\n7 1 1.5 2 3 0.5\n" ATOMS(300, 1) "12 1 8 8 7.5 0.5\n"
+    ATOMS(100, 2)                                                                                  \
+    "7 1 1.25 2 3 0.5\n3 2 4 5.5 6 0.25\n" ATOMS(                                                  \
+        200, 3) "3 2 4 5.25 6 0.25\n"                                                              \
+                "12 1 8 8 8 0.5\n7 1 1.5 2 3 0.5\n" ATOMS(300, 1) "12 1 8 8 7.5 0.5\n"
 #define TABLE "time,id,x,y,z\n0,1,1.5,2,3\n0,2,-4,5.25,6\n0.5,1,1.75,2,3\n0.5,2,-4,5,6e-1\n"
 #define TABLE_ROWS "0,1,1.5,2,3 0,2,-4,5.25,6 0.5,1,1.75,2,3 0.5,2,-4,5,0.6 "
 #define COMMENT "Lattice=\"5 0 0 1 6 0 0 2 7\" Properties=species:S:1:pos:R:3:Radius:R:1:q:R:1 "
@@ -147,9 +149,10 @@ static void a_series_goes_by_its_numbers(void **unused) {
              "ITEM: NUMBER OF ATOMS\\n1\\nITEM: ATOMS id x y z\\n1 %%s 0 0\\n' $step $step |"
              " gzip >\"é: 5%%/run.$step.dump.gz\"; done");
     assert_string_equal(exported("'é: 5%/run.*.dump.gz'", "1,4"), "0,0 1,50 2,100 ");
-    assert_string_equal(shell_ok("topple import é*/run.* && cp out/run.tpk a.tpk &&"
-                                 " topple import 'é: 5%%/run.*.gz' --force && cmp a.tpk out/run.tpk"),
-                        "out/run.tpk\nout/run.tpk\n");
+    assert_string_equal(
+        shell_ok("topple import é*/run.* && cp out/run.tpk a.tpk &&"
+                 " topple import 'é: 5%%/run.*.gz' --force && cmp a.tpk out/run.tpk"),
+        "out/run.tpk\nout/run.tpk\n");
 }
 
 static void mistakes_are_named_with_their_line(void **unused) {
@@ -175,7 +178,8 @@ static void limits_are_refused_at_once(void **unused) {
     assert_refuses(ATOMS(0, 99999999999), "limit of 10000000 bodies");
     assert_refuses("99999999999\n\n", "limit of 10000000 bodies");
     assert_refuses("1\nProperties=pos:R:3:a:R:5000\n0 0 0\n", "limit of 1000 columns");
-    shell_refused("head -c 2000000 /dev/zero | tr '\\0' a | topple check -", "longer than the limit");
+    shell_refused("head -c 2000000 /dev/zero | tr '\\0' a | topple check -",
+                  "longer than the limit");
 }
 
 // Snapshots with random subsets of the bodies, in a random order.
@@ -195,8 +199,10 @@ static void random_dumps_keep_every_position(void **unused) {
             text_append(&expected, "%d,%d,%.9g,%.9g,%.9g\n", k, id, XYZ(at));
             count++;
         }
-        text_append(&dump, "ITEM: TIMESTEP\n%d\nITEM: NUMBER OF ATOMS\n%d\n" BOX
-                           "ITEM: ATOMS id type x y z radius\n%s", k, count, (char *)rows.items);
+        text_append(&dump,
+                    "ITEM: TIMESTEP\n%d\nITEM: NUMBER OF ATOMS\n%d\n" BOX
+                    "ITEM: ATOMS id type x y z radius\n%s",
+                    k, count, (char *)rows.items);
         free(rows.items);
     }
     save("run", (char *)dump.items);

@@ -7,10 +7,15 @@ static void numbers_are_read_to_the_nearest_double(void **unused) {
     Random random = {1};
     for (int i = 0; i < 300000; i++) {
         double reach = i % 10 ? 25 : 300;
-        double number = random_between(&random, -1, 1) * pow(10, random_between(&random, -reach, reach));
+        double number =
+            random_between(&random, -1, 1) * pow(10, random_between(&random, -reach, reach));
         int digits = (int)random_between(&random, 0, 25);
         char text[400], mark;
-        snprintf(text, sizeof text, i % 3 == 0 ? "%.*e" : i % 3 == 1 ? "%.*g" : "%.*f", digits, number);
+        snprintf(text, sizeof text,
+                 i % 3 == 0   ? "%.*e"
+                 : i % 3 == 1 ? "%.*g"
+                              : "%.*f",
+                 digits, number);
         double expected = strtod(text, NULL), found;
         char *point = strchr(text, '.');
         if (point && i % 2)
@@ -21,7 +26,8 @@ static void numbers_are_read_to_the_nearest_double(void **unused) {
 }
 
 static void what_is_no_number_is_refused(void **unused) {
-    char words[][12] = {"", "-", ".", "1e", "e5", "1.2.3", "1,2.3", "0x10", "nan", "inf", "1e999", "1 2", "--1", "5%"};
+    char words[][12] = {"",     "-",   ".",   "1e",    "e5",  "1.2.3", "1,2.3",
+                        "0x10", "nan", "inf", "1e999", "1 2", "--1",   "5%"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         check(!decimal_is_number(word_of(words[i])), "%s", words[i]);
 }
