@@ -1,0 +1,157 @@
+// The kernels' hits on capsules, cylinders, meshes and compounds, against the geometry in doubles.
+#define TOPPLE_LANES "math/lanes_portable.h"
+#include "geom/form.h"
+#include "math/random.h"
+#include "render/kernels/trace_scattered.h"
+#include "tests/support/check.h"
+#include "tests/support/lathe.h"
+#include "tests/support/runs.h"
+#include "tests/support/shell.h"
+#include "tests/support/staging.h"
+
+static const char *const SHAPES[] = {
+    "'shape': 'capsule', 'radius': 0.4, 'height': 2",
+    "'shape': 'cylinder', 'radius': 0.8, 'height': 0.7",
+    "'shape': 'cone', 'radius': 0.7, 'height': 1.9",
+    "'shape': 'mesh', 'file': 'ring.obj', 'scale': [0.7, 1, 0.5]",
+    "'shape': 'mesh', 'file': 'bowl.obj'",
+    ("'shape': 'compound', 'parts': [{'shape': 'box', 'size': [1.6, 0.3, 0.5]},"
+     " {'shape': 'mesh', 'file': 'ring.obj', 'scale': 0.4, 'position': [0.3, 0.7, 0],"
+     " 'rotation': {'axis': [1, 0, 0], 'degrees': 70}}, {'radius': 0.3, 'position': [-0.6, 0, "
+     "0.5]}]"),
+};
+
+static Staging *stage_bodies(char *bodies) {
+    Staging *staging = staging_make(json_text("{'time': {'duration': 0}, " AT_THE_ORIGIN
+                                              ", 'render': {" ONE_PIXEL "}, 'bodies': [%s]}",
+                                              bodies));
+    free(bodies);
+    return staging;
+}
+
+static double true_distance(const Staging *staging, Vec3 origin, Vec3 direction) {
+    const Frame *frame = &staging->exposure.sampler.frame;
+    double least = REAL_FAR;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        Pose pose = frame->states.items[i].pose;
+        least = fmin(least, shape_first_hit(staging->film->input.cast.bodies.items[i].shape,
+                                            pose_body_from_world(pose, origin),
+                                            quat_unrotate(pose.orientation, direction)));
+    }
+    return least;
+}
+
+// A packet either keeps together, and walks a mesh's binary tree, or does not.
+static Flight random_flight(Random *random, double size, bool together) {
+    Flight flight = {.hits = hits_within(real_all(REAL_FAR), mask_all())};
+    Vec3 shared = random_direction(random);
+    for (int lane = 0; lane < LANES; lane++) {
+        Vec3 direction = together ? shared : random_direction(random);
+        Vec3 target = random_in_box(random, vec3_all(-0.8 * size), vec3_all(0.8 * size));
+        real3_set_lane(
+            &flight.rays.origin, lane,
+            vec3_add_scaled(target, direction, lane ? -random_between(random, 0, 5 * size) : 0));
+        real3_set_lane(&flight.rays.direction, lane, direction);
+    }
+    return flight;
+}
+
+// A ray alone in its packet counts as keeping together.
+static void assert_alone_alike(const Stage *stage, const Flight *flight, const Hits *expected) {
+    for (int lane = 0; lane < LANES; lane++) {
+        Hits alone = hits_within(real_all(REAL_FAR), ints_equal(ints_counting(), ints_all(lane)));
+        trace_troupe(stage, &stage->solid, &flight->rays, &alone);
+        assert_int_equal(alone.body[lane], expected->body[lane]);
+        assert_near(alone.distance[lane], expected->distance[lane], 0);
+    }
+}
+
+// A ray that grazes may differ, but no more than one in the wave.
+static void assert_true_hits(Staging *staging, double size) {
+    static Traffic traffic;
+    static Flight flights[WAVE_PACKETS], any[WAVE_PACKETS];
+    const Stage *stage = staging->stage;
+    Random random = {3};
+    for (int k = 0; k < WAVE_PACKETS; k++)
+        flights[k] = any[k] = random_flight(&random, size, k % 2);
+    scatter_nearest(stage, &stage->solid, flights, WAVE_PACKETS, &traffic);
+    scatter_any(stage, any, WAVE_PACKETS, &traffic);
+    unsigned found = 0, astray = 0;
+    for (const Flight *flight = flights; flight < flights + WAVE_PACKETS; flight++) {
+        assert_alone_alike(stage, flight, &flight->hits);
+        Mask hit = hits_found(&flight->hits);
+        assert_int_equal(mask_bits(any[flight - flights].hits.searching), mask_bits(~hit));
+        found += mask_count(hit);
+        for (int lane = 0; lane < LANES; lane++)
+            astray += fabs(flight->hits.distance[lane] -
+                           true_distance(staging, real3_lane(&flight->rays.origin, lane),
+                                         vec3_unit(real3_lane(&flight->rays.direction, lane)))) >
+                      2e-5 * size;
+    }
+    assert_in_range(found, 50, WAVE_RAYS - 20);
+    assert_in_range(astray, 0, 1);
+    staging_free(staging);
+}
+
+static void write_meshes(void) {
+    write_ring("ring.obj", 30);
+    write_globe("bowl.obj", 24, 0.5);
+}
+
+static void each_shape_is_hit_where_the_geometry_says(void **unused) {
+    write_meshes();
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
+        assert_true_hits(stage_bodies(json_text(
+                             "{%s, 'position': [0.1, 0.2, 0], 'rotation': {'axis': [1, 2, 3], "
+                             "'degrees': 50}}",
+                             SHAPES[i])),
+                         1);
+}
+
+static void so_is_a_crowd_that_shares_its_forms_at_many_sizes(void **unused) {
+    write_meshes();
+    Bytes text = {0};
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
+        char *body = json_text("{%s, 'generate': {'type': 'fill', 'count': 12, 'smallest': 0.4, "
+                               "'seed': %d, 'min': [-8, -8, -8], 'max': [8, 8, 8]}}",
+                               SHAPES[i], (int)i);
+        text_append(&text, "%s%s", i ? ", " : "", body);
+        free(body);
+    }
+    assert_true_hits(stage_bodies((char *)text.items), 7);
+}
+
+// From inside, at every corner and at the middle of every edge.
+static void nothing_slips_between_triangles(void **unused) {
+    write_globe("globe.obj", 40, 1);
+    const double scales[] = {1, 3e-3, 700};
+    for (size_t k = 0; k < COUNT_OF(scales); k++) {
+        Staging *staging = stage_bodies(
+            json_text("{'shape': 'mesh', 'file': 'globe.obj', 'scale': %g}", scales[k]));
+        const Mesh *mesh = &staging->film->input.cast.bodies.items[0].shape.form->surface.mesh;
+        Random random = {k};
+        for (size_t i = 0; i < mesh->triangles.count; i++) {
+            Facet facet = mesh_facet(mesh, i);
+            Vec3 origin = vec3_scale(random_direction(&random), i % 2 ? 0.5 * scales[k] : 0);
+            Rays rays = {0};
+            for (int lane = 0; lane < LANES; lane++) {
+                Vec3 target =
+                    vec3_lerp(facet.at[lane % 3], facet.at[(lane + 1) % 3], lane < 3 ? 0.5 : 0);
+                real3_set_lane(&rays.origin, lane, origin);
+                real3_set_lane(&rays.direction, lane, vec3_unit(vec3_sub(target, origin)));
+            }
+            assert_false(
+                mask_any(trace_clear(staging->stage, &rays, mask_all(), real_all(REAL_FAR), true)));
+        }
+        staging_free(staging);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_shape_is_hit_where_the_geometry_says),
+        cmocka_unit_test(so_is_a_crowd_that_shares_its_forms_at_many_sizes),
+        cmocka_unit_test(nothing_slips_between_triangles),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
