@@ -206,6 +206,14 @@ void props_make(Props *props, const Scene *scene, const Cast *cast, bool needs_w
         carve(props, props->cast ? props->cast : cast, needs_wide_trees);
 }
 
+size_t props_bytes_a_frame(const Props *props) {
+    enum { BYTES_A_TRIANGLE = 270 };
+    size_t triangles = 0;
+    for (size_t i = 0; i < props->skins.count; i++)
+        triangles += props->skins.items[i].mesh.triangles.count;
+    return BYTES_A_TRIANGLE * triangles;
+}
+
 void props_free(Props *props) {
     if (props->cast) {
         free(props->scene->entries.items);

@@ -40,6 +40,9 @@ typedef struct {
 void props_make(Props *props, const Scene *scene, const Cast *cast, bool needs_wide_trees);
 void props_free(Props *props);
 
+// About how much memory the skins take in each frame.
+size_t props_bytes_a_frame(const Props *props);
+
 // NULL if it is a plain body.
 static inline const Prop *props_find(const Props *props, uint32_t id) {
     return id >= props->first && props->items.count ? &props->items.items[id - props->first] : NULL;

@@ -15,6 +15,7 @@ import batches
 import compare
 import loading
 import machine
+import meshes
 import movies
 import path_mode
 import phong
@@ -48,6 +49,7 @@ CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "length": (batches.weigh_lengths, ""),
     "budget": (batches.time_budgets, ""),
     "loading": (loading.time_loading, ""),
+    "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),
 }
 

@@ -1,5 +1,7 @@
 // Simulates and renders a busy scene with the named kernels, and prints a hash of all the states
 // and pixels. It needs no library, so it can be cross-compiled to compare processors.
+#include "geom/form.h"
+#include "geom/tessellate.h"
 #include "math/random.h"
 #include "render/renderer.h"
 #include "sim/simulation.h"
@@ -55,7 +57,7 @@ static const struct {
      SKY(.type = SKY_UNIFORM)},
 };
 
-static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
+static uint64_t mix_in(uint64_t hash, const void *data, size_t size) {
     for (size_t i = 0; i < size; i++)
         hash = random_mix(hash + 1 + ((const uint8_t *)data)[i]);
     return hash;
@@ -91,6 +93,11 @@ static void add_moment(Stage *stage, const Scenery *scenery, View view, const Fr
         state.pose.position = vec3_add_scaled(state.pose.position, state.motion.velocity, time);
         ARRAY_PUSH(moved.states, state);
     }
+    for (size_t i = 0; i < frame->flex.nodes.count; i++) {
+        Float3 node = frame->flex.nodes.items[i];
+        node.x += (float)time * node.y;
+        ARRAY_PUSH(moved.flex.nodes, node);
+    }
     view.position.x += time;
     stage_add_moment(stage, scenery, &view, &moved);
     frame_free(&moved);
@@ -119,11 +126,43 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast
         add_moment(&stage, &scenery, view, frame, 0.1 * moment / scenery.slices);
     stage_set(&stage, &scenery, &view, frame, machine.pool);
     renderer_draw(machine, &stage, &canvas, &image);
-    hash = hash_bytes(hash, image.pixels.items, image.pixels.count);
+    hash = mix_in(hash, image.pixels.items, image.pixels.count);
     free(image.pixels.items);
     canvas_free(&canvas);
     stage_free(&stage);
     scenery_free(&scenery);
+    return hash;
+}
+
+// The same bodies, now also capsules, cylinders and cones, with one soft and two on cords.
+static uint64_t hash_sundries(uint64_t hash, Scene scene, Cast *cast, Frame *frame,
+                              Machine machine) {
+    Mesh mesh = tessellate_cone(0.2, 0.5);
+    Form *cone = form_from_mesh(&mesh, 0.001, NULL);
+    for (uint32_t id = 2; id < BODIES; id += 2) {
+        Shape rod = {id % 3 ? SHAPE_CAPSULE : SHAPE_CYLINDER, {0.15, 0.3, 0.15}};
+        cast->bodies.items[id].shape = id % 4 ? form_shape(SHAPE_CONE, cone) : rod;
+    }
+    cast->bodies.items[1].soft = true;
+    ARRAY_PUSH(cast->pulps, (Pulp){1, 0, lattice_fill(cast->bodies.items[1].shape, 3)});
+    for (size_t i = 0; i < cast_node_count(cast); i++) {
+        Vec3 rest = cast->pulps.items->lattice.nodes.items[i];
+        ARRAY_PUSH(frame->flex.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
+    }
+    JointPlan plans[] = {{JOINT_ROPE, .radius = 0.03, .choice.material = MATERIALS},
+                         {JOINT_SPRING, .radius = 0.02, .choice.material = MATERIALS + 2}};
+    scene.joints.items = plans;
+    scene.joints.count = COUNT_OF(plans);
+    for (uint32_t k = 0; k < COUNT_OF(plans); k++)
+        ARRAY_PUSH(cast->joints,
+                   (Joint){k,
+                           0,
+                           {k + 1, WORLD_ID},
+                           {{.orientation = QUAT_IDENTITY}, {{0, 2, 1}, QUAT_IDENTITY}},
+                           4});
+    for (size_t look = 1; look <= 3; look++)
+        hash = hash_picture(hash, scene, look, cast, frame, machine);
+    form_destroy(cone);
     return hash;
 }
 
@@ -159,10 +198,11 @@ int main(int count, char **words) {
     for (size_t tick = 1, step = TICKS / COUNT_OF(LOOKS); ok && tick <= TICKS; tick++) {
         ok = simulation_tick(simulation, &frame, &error);
         for (int id = 0; id < BODIES; id++)
-            hash = hash_bytes(hash, &frame.states.items[id].pose, sizeof(Pose));
+            hash = mix_in(hash, &frame.states.items[id].pose, sizeof(Pose));
         if (tick % step == 0)
             hash = hash_picture(hash, scene, tick / step - 1, &cast, &frame, machine);
     }
+    hash = hash_sundries(hash, scene, &cast, &frame, machine);
     printf("%016" PRIx64 "\n", hash);
     pool_destroy(machine.pool);
     simulation_destroy(simulation);

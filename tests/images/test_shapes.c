@@ -85,7 +85,8 @@ static void a_compound_looks_like_its_parts(void **unused) {
 }
 
 // Where a facet faces away from the sun but the sphere does not, it would lie in its own shadow,
-// and be up to 0.17 too dark. The mesh is up to 0.04 inside the sphere, so its normals differ by that.
+// and be up to 0.17 too dark. The mesh is up to 0.04 inside the sphere, so its normals differ by
+// that.
 static void a_coarse_mesh_shows_no_facets_at_the_edge_of_its_shadow(void **unused) {
     write_globe("globe.obj", 16, 1);
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
