@@ -38,7 +38,8 @@ size_t production_bytes_a_frame(const Production *production) {
     size_t column = pixel * (size_t)plan->height * (plan->deep ? 2 : 1) +
                     (plan->denoise ? DENOISER_BYTES_A_COLUMN : 0);
     return column * (size_t)plan->width +
-           (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)scenery->slices) * scenery->cast->bodies.count;
+           (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)scenery->slices) * scenery->cast->bodies.count +
+           props_bytes_a_frame(&scenery->props);
 }
 
 // Leaves the run's state in the sampler.
