@@ -72,8 +72,9 @@ static void only_what_is_missing_or_damaged_is_redone(void **unused) {
         {"ffmpeg -v error -i a/frame_00006.png x.png && mv x.png a/frame_00006.png",
          "a/frame_00006.png\n", "no fingerprint"},
         // The text of one frame round the pixels of another, with every checksum right.
-        {"n=$(grep -abo IDAT a/frame_00002.png | head -1 | cut -d: -f1); { head -c $((n - 4))"
-         " a/frame_00002.png; tail -c +$((n - 3)) a/frame_00003.png; } > x; mv x a/frame_00002.png",
+        {"at() { grep -abo IDAT $1 | head -1 | cut -d: -f1; }; f=a/frame_0000; { head -c"
+         " $(($(at ${f}2.png) - 4)) ${f}2.png; tail -c +$(($(at ${f}3.png) - 3)) ${f}3.png; } > x;"
+         " mv x a/frame_00002.png",
          "a/frame_00002.png\n", "pixels were changed"},
         {"rm a.mp4 a/frame_00007.png", "a.mp4\na/frame_00007.png\n", "10 of 11"},
         {"truncate -s -1 a.mp4", "a.mp4\n", "cut short"},
