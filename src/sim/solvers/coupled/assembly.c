@@ -204,7 +204,7 @@ void assemble_solve(Coupled *solver, Purpose purpose) {
         push_nodes(solver);
     bool agrees = false;
     for (int round = 0; round < MOST_STRAINED_ROUNDS; round++) {
-        bool strained = purpose == SOLVE_MEAN && limit_strains(solver);
+        bool strained = round > 0 && purpose != SOLVE_BLOW && limit_strains(solver);
         if (!strained && (agrees || round >= MOST_ROUNDS))
             break;
         set_stand_ins(solver);

@@ -164,8 +164,8 @@ void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
     double duration = purpose == SOLVE_BLOW ? 0 : solver->step;
     const JointPlan *plan = bond->plan;
     (joint_is_line(plan) ? aim_line : aim_point)(&outlook, bond,
-                                                 bond_capacity(bond, ROW_PLACE, duration));
-    double capacity = bond_capacity(bond, ROW_TURN, duration) / outlook.size;
+                                                 bond_capacity(solver, bond, ROW_PLACE, duration));
+    double capacity = bond_capacity(solver, bond, ROW_TURN, duration) / outlook.size;
     bool is_stiff = bond->inertia == 0 && (plan->type == JOINT_FIXED || plan->turn_stiffness > 0);
     if (plan->type == JOINT_HINGE)
         aim_hinge(&outlook, bond, capacity);

@@ -92,7 +92,18 @@ static double strength_of(const Bond *bond, int row) {
                      INFINITY);
 }
 
-double bond_capacity(const Bond *bond, int row, double duration) {
+// Enough to stretch the bands and move the load, so that what is in the way stops it, N.
+static double hand_strength(const Coupled *solver) {
+    const Sling *sling = solver->world->scene->sling;
+    const Bond *tie = &solver->bonds.items[solver->bonds.count - 1];
+    double mass = 1 / coupled_body(solver, tie->joint->ids[END_BODY])->inverse_mass;
+    double drawn = vec3_distance(bond_end(solver, tie, END_BASE).frame.position, sling->right);
+    return 2 * sling->stiffness * drawn + mass * (4 * solver->world->gravity + 30 * sling->pull / (sling->release * sling->release));
+}
+
+double bond_capacity(const Coupled *solver, const Bond *bond, int row, double duration) {
+    if (bond->plan->role == ROLE_HAND && row == ROW_PLACE)
+        return hand_strength(solver) * duration;
     return strength_of(bond, row) * (LOAD_TIME + duration) - bond->loads[row] * LOAD_TIME;
 }
 

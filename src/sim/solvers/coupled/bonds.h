@@ -29,7 +29,7 @@ double bonds_release(Coupled *solver);
 // Lists the joints of the bodies that are awake.
 void bonds_list(Coupled *solver);
 // The most impulse that a row can take in the time, without breaking; N s or N m s.
-double bond_capacity(const Bond *bond, int row, double duration);
+double bond_capacity(const Coupled *solver, const Bond *bond, int row, double duration);
 // Adds the impulses that its rows now hold to its loads, which may break it.
 void bond_bear(Coupled *solver, Bond *bond, double duration);
 

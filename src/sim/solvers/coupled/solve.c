@@ -9,6 +9,9 @@
 #define EASING 0.4
 #define MOST_EASING 0.25
 
+// Easing strains a soft body, so it goes no faster than about this share of its speed of sound.
+#define SOFT_EASING 0.02
+
 // A gap or an overlap of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define SETTLED_SLOPS 0.3
 
@@ -31,14 +34,19 @@ static Motion half_kick(const Coupled *solver, uint32_t id) {
     return motion_add_scaled((Motion){0}, wrench, solver->step / 2);
 }
 
+static double gentle_speed(const Coupled *solver, uint32_t id) {
+    const Flesh *flesh = solver->actors[id].flesh;
+    return flesh ? SOFT_EASING * flesh->shear_frequency * flesh->lattice->spacing : INFINITY;
+}
+
 static double target_speed(const Coupled *solver, const Pair *pair, const Spot *spot) {
     const RigidBody *a = coupled_body(solver, pair->a), *b = coupled_body(solver, pair->b);
     double settled = SETTLED_SLOPS * pair_slop(a, b);
     if (spot->gap > -settled)
         return -scalar_max(spot->gap - settled, 0) / solver->step;
-    return scalar_min(EASING * (-spot->gap - settled),
-                      MOST_EASING * scalar_min(a->thickness, b->thickness)) /
-           solver->step;
+    double speed = scalar_min(EASING * (-spot->gap - settled),
+                      MOST_EASING * scalar_min(a->thickness, b->thickness)) / solver->step;
+    return scalar_min(speed, scalar_min(gentle_speed(solver, pair->a), gentle_speed(solver, pair->b)));
 }
 
 void solve_mean(Coupled *solver) {

@@ -78,10 +78,10 @@ Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape
     }
     flesh_bundle_elements(&flesh);
     centre_masses(&flesh);
-    double shear_frequency = highest_frequency(&flesh);
+    flesh.shear_frequency = highest_frequency(&flesh);
     flesh.bulk = 2 * shear * softness->poisson / (1 - 2 * softness->poisson);
     flesh.frequency = highest_frequency(&flesh);
-    flesh.viscosity = shear * 2 * RIPPLE_DAMPING / shear_frequency;
+    flesh.viscosity = shear * 2 * RIPPLE_DAMPING / flesh.shear_frequency;
     flesh.decay = 2 * softness->damping * wobble_frequency(&flesh, shape);
     hull_create(&flesh, shape);
     return flesh;
@@ -120,6 +120,7 @@ void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass
     flesh->turn = to.orientation;
     flesh->mass = mass;
     flesh->frequency /= sqrt(ratio);
+    flesh->shear_frequency /= sqrt(ratio);
     flesh->decay /= sqrt(ratio);
     flesh->viscosity *= sqrt(ratio);
     flesh->hull_is_fitted = false;

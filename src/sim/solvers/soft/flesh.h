@@ -11,6 +11,9 @@
 #include "sim/rigid_body.h"
 #include "sim/solvers/soft/bundle.h"
 
+// A step changes a tet's strain by at most this much.
+#define MOST_STRAIN_A_STEP 0.05
+
 typedef struct {
     uint32_t node;
     double weight;
@@ -52,6 +55,8 @@ typedef struct {
     double decay;            // of the wobble's velocity, 1/s
     double frequency;        // of its fastest vibration at rest, rad/s
     double hardening;        // how many times stiffer than at rest its stiffest tet now is
+    double shear_frequency; // the same, were there no pressure
+    double excess_hardening, excess_energy; // of the tets beyond the limit: against shear, and J
     double strain;           // its greatest departure from rest, as the size of F^T F - 1
     double strain_rate;      // likewise, 1/s
     double wobble;           // the greatest speed of a node against the rigid motion, m/s
@@ -80,11 +85,14 @@ void flesh_bundle_elements(Flesh *flesh);
 // Sets the nodes' accelerations, from their places and their `solved` velocities.
 void flesh_find_forces(Flesh *flesh);
 
+// For flesh_find_forces: adds those of the tets that are beyond the strain limit.
+void flesh_resist_excess(Flesh *flesh);
+
 // The longest step that is stable, and that changes no tet much, s.
 double flesh_longest_step(const Flesh *flesh);
 
-// Changes the `free`, `solved` and `kept` velocities alike, so that a step with the `solved` ones
-// keeps every tet within the strain limit. Returns whether it changed any.
+// Changes the `free` and `solved` velocities alike, so that a step with the `solved` ones
+// keeps every tet within the strain limit. Returns whether it changed any much.
 bool flesh_limit_strain(Flesh *flesh, double step);
 
 // Slows the `free` velocities' wobble. `braking` is the angular impulse that resists rolling, N m
@@ -100,6 +108,10 @@ double flesh_kinetic_energy(const Flesh *flesh);
 // A point in the rest shape's axes, spread over the nodes round it so that a pull there does not
 // tear one out.
 Hold flesh_spread_hold(const Flesh *flesh, Vec3 point);
+
+static inline Mat3 flesh_deformation(const Flesh *flesh, size_t tet) {
+    return mat3_mul(tet_edges(flesh->places, flesh->lattice->tets.items[tet]), mat3_transpose(flesh->elements[tet].gradients));
+}
 
 static inline Vec3 hold_place(const Flesh *flesh, const Share *shares, size_t count) {
     Vec3 sum = {0};
