@@ -9,8 +9,11 @@ static bool run(const Call *call, Error *error) {
     CsvTable table = call->options->table;
     if (call->options->output && strcmp(call->options->output, "-") == 0)
         return export_table(call->input, table, NULL, call->studio, error);
-    static const char *const endings[] = {
-        [CSV_BODIES] = ".csv", [CSV_AUDIT] = "-audit.csv", [CSV_IMPACTS] = "-impacts.csv"};
+    static const char *const endings[] = {[CSV_BODIES] = ".csv",
+                                          [CSV_AUDIT] = "-audit.csv",
+                                          [CSV_IMPACTS] = "-impacts.csv",
+                                          [CSV_JOINTS] = "-joints.csv",
+                                          [CSV_SOFT] = "-soft.csv"};
     char *path = command_output(call, endings[table]);
     bool is_xyz = path_has_extension(path, ".xyz") || path_has_extension(path, ".extxyz");
     bool ok = (is_xyz || path_has_extension(path, ".csv") || path_is_stream(path) ||
@@ -34,6 +37,7 @@ const Command EXPORT_COMMAND = {
         "Writes one row for each body in each keyframe: position, orientation, velocity,\n"
         "spin, size, colour and mass. \"--table audit\" has each keyframe's energy, momentum and\n"
         "deepest penetration instead, and \"--table impacts\" has a row for each impact.\n"
+        "\"--table joints\" has each joint's load, and \"--table soft\" each soft body's volume.\n"
         "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.",
     .example = "topple export scenes/swarm.json -o swarm.csv",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_TABLE,

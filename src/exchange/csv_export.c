@@ -1,10 +1,11 @@
 #include "exchange/csv_export.h"
 
+#include "audit/strain.h"
 #include "base/text.h"
 
 #include <string.h>
 
-const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", NULL};
+const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", "joints", "soft", NULL};
 
 bool csv_write_header(OutputFile *file, CsvTable table, Error *error) {
     static const char *const headers[] = {
@@ -15,6 +16,9 @@ bool csv_write_header(OutputFile *file, CsvTable table, Error *error) {
                       "angular_momentum_x,angular_momentum_y,angular_momentum_z,"
                       "penetration,penetration_a,penetration_b,impacts,max_speed,still\n",
         [CSV_IMPACTS] = "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,impulse\n",
+        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended\n",
+        [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
+                     "greatest_stretch\n",
     };
     return output_file_write(file, headers[table], strlen(headers[table]), error);
 }
@@ -44,6 +48,17 @@ static void add_text(Bytes *row, const char *text) {
         ARRAY_PUSH(*row, '"');
 }
 
+static void begin_row(Bytes *row, size_t keyframe, const Frame *frame) {
+    row->count = 0;
+    text_append(row, "%zu", keyframe);
+    add_number(row, frame->time);
+}
+
+static bool end_row(Bytes *row, OutputFile *file, Error *error) {
+    ARRAY_PUSH(*row, '\n');
+    return output_file_write(file, row->items, row->count, error);
+}
+
 static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     Quat q = state->pose.orientation;
     add_text(row, body->name);
@@ -69,16 +84,14 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
                       Error *error) {
     Bytes row = {0};
-    text_append(&row, "%zu", keyframe);
-    add_number(&row, frame->time);
+    begin_row(&row, keyframe, frame);
     size_t shared = row.count;
     bool ok = true;
     for (size_t i = 0; ok && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         row.count = shared;
         add_body(&row, state, &cast->bodies.items[state->id]);
-        ARRAY_PUSH(row, '\n');
-        ok = output_file_write(file, row.items, row.count, error);
+        ok = end_row(&row, file, error);
     }
     free(row.items);
     return ok;
@@ -103,8 +116,58 @@ bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, co
         row.count = 0;
         text_append(&row, "%zu", keyframe);
         add_impact(&row, &frame->impacts.items[i], cast);
-        ARRAY_PUSH(row, '\n');
-        ok = output_file_write(file, row.items, row.count, error);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+static void add_joint(Bytes *row, const Joint *joint, JointState state, const Cast *cast,
+                      const Scene *scene) {
+    const JointPlan *plan = &scene->joints.items[joint->plan];
+    if (plan->name)
+        add_text(row, plan->name);
+    else
+        add_number(row, joint->plan);
+    add_text(row, JOINT_NAMES[plan->type]);
+    for (int side = 0; side < ENDS; side++)
+        add_text(row, joint->ids[side] == WORLD_ID ? "" : cast_name(cast, joint->ids[side]));
+    add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
+    if (isinf(state.end))
+        text_append(row, ",");
+    else
+        add_number(row, state.end);
+}
+
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      const Scene *scene, Error *error) {
+    Bytes row = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < cast->joints.count; i++) {
+        begin_row(&row, keyframe, frame);
+        add_joint(&row, &cast->joints.items[i], flex_joint(&frame->flex, i), cast, scene);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                           Error *error) {
+    Bytes row = {0};
+    bool ok = true;
+    for (const Pulp *pulp = cast->pulps.items; ok && pulp < cast->pulps.items + cast->pulps.count;
+         pulp++) {
+        if (!frame_find(frame, pulp->id))
+            continue;
+        const Body *body = &cast->bodies.items[pulp->id];
+        Strain strain = strain_of(pulp, &frame->flex);
+        begin_row(&row, keyframe, frame);
+        add_text(&row, body->name);
+        // Keyframes hold the nodes as floats.
+        text_append(&row, ",%.7g,%.7g,%.7g,%.7g,%.7g", strain.volume * shape_volume(body->shape),
+                    strain.volume, strain.least_volume, strain.shortest, strain.longest);
+        ok = end_row(&row, file, error);
     }
     free(row.items);
     return ok;
@@ -115,8 +178,7 @@ bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
     Totals totals = reading->totals;
     Penetration penetration = reading->penetration;
     Bytes row = {0};
-    text_append(&row, "%zu", keyframe);
-    add_number(&row, frame->time);
+    begin_row(&row, keyframe, frame);
     text_append(&row, ",%zu", frame->states.count);
     add_vector(&row, (Vec3){totals.kinetic, totals.potential, totals_energy(totals)});
     add_number(&row, reading->energy_added);

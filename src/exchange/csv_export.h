@@ -4,7 +4,7 @@
 #include "audit/audit.h"
 #include "base/output_file.h"
 
-typedef enum { CSV_BODIES, CSV_AUDIT, CSV_IMPACTS } CsvTable;
+typedef enum { CSV_BODIES, CSV_AUDIT, CSV_IMPACTS, CSV_JOINTS, CSV_SOFT } CsvTable;
 
 // Indexed by CsvTable, and ended by NULL.
 extern const char *const CSV_TABLE_NAMES[];
@@ -16,5 +16,9 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
                       Error *error);
 bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
                        Error *error);
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      const Scene *scene, Error *error);
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                           Error *error);
 bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
                        const Reading *reading, const Cast *cast, Error *error);

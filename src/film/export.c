@@ -34,9 +34,18 @@ static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, 
         return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
-    return (keyframe > 0 || csv_write_header(&export->file, export->table, error)) &&
-           (export->table == CSV_IMPACTS ? csv_write_impacts : csv_write_bodies)(
-               &export->file, keyframe, frame, cast, error);
+    if (keyframe == 0 && !csv_write_header(&export->file, export->table, error))
+        return false;
+    switch (export->table) {
+    case CSV_IMPACTS:
+        return csv_write_impacts(&export->file, keyframe, frame, cast, error);
+    case CSV_JOINTS:
+        return csv_write_joints(&export->file, keyframe, frame, cast, &export->input->scene, error);
+    case CSV_SOFT:
+        return csv_write_soft_bodies(&export->file, keyframe, frame, cast, error);
+    default:
+        return csv_write_bodies(&export->file, keyframe, frame, cast, error);
+    }
 }
 
 static bool write_keyframes(Export *export, const Studio *studio, Error *error) {

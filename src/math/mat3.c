@@ -3,12 +3,12 @@
 enum { MOST_TURNS = 40 };
 
 // Jacobi's method: each turn clears the largest entry off the diagonal.
-Vec3 mat3_principal(Mat3 symmetric, Quat *axes) {
+Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes) {
     *axes = QUAT_IDENTITY;
     Mat3 seen = symmetric;
     for (int turn = 0; turn < MOST_TURNS; turn++) {
         Vec3 off = {seen.column[2].y, seen.column[0].z, seen.column[1].x}, size = vec3_abs(off);
-        if (vec3_greatest(size) <= 1e-13 * fabs(mat3_trace(seen)))
+        if (vec3_greatest(size) <= tolerance * fabs(mat3_trace(seen)))
             break;
         int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
         int first = (axis + 1) % 3, second = (axis + 2) % 3;

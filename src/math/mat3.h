@@ -67,7 +67,11 @@ static inline Mat3 mat3_from_principal(Quat axes, Vec3 factors) {
 }
 
 // The reverse: a symmetric matrix's eigenvalues, and the turn to its eigenvectors.
-Vec3 mat3_principal(Mat3 symmetric, Quat *axes);
+Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes);
+
+static inline Vec3 mat3_principal(Mat3 symmetric, Quat *axes) {
+    return mat3_principal_roughly(symmetric, 1e-13, axes);
+}
 
 // The rotation nearest to the matrix, found from a guess that is within a right angle of it.
 Quat mat3_nearest_rotation(Mat3 matrix, Quat guess);

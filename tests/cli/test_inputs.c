@@ -73,7 +73,7 @@ static void a_bad_picture_stops_a_command_before_any_work(void **unused) {
         {"sky.file=none.hdr", "in/a.json: sky.file: in/none.hdr: cannot open: No such file"},
         {"sky.file=empty.hdr", "sky.file: in/empty.hdr: the file is empty"},
         {"sky.file=maps", "in/maps: cannot read: Is a directory"},
-        {"sky.file=pipe", "in/pipe: a picture cannot be read from a pipe"},
+        {"sky.file=pipe", "in/pipe: a scene's files cannot be read from a pipe"},
         {"bodies.0.material=spare", "materials.spare.pattern.file: in/absent.png: cannot open"},
         {"bodies.0.material.pattern.file=a.json", "bodies.0.material.pattern.file: in/a.json: not"},
         {"bodies.ball.material.pattern.file=short.png",

@@ -2,8 +2,12 @@
 
 #include "base/path.h"
 #include "collide/manifold.h"
+#include "exchange/mesh_read.h"
+#include "scene/forms.h"
 #include "scene/populate.h"
 #include "tests/support/check.h"
+
+#include <unistd.h>
 
 static char *json_text_from_list(const char *format, va_list arguments) {
     Bytes expanded = {0};
@@ -32,12 +36,24 @@ char *json_text(const char *format, ...) {
     return text;
 }
 
+// From the current folder, or else from the shipped scenes'.
+static bool read_mesh(void *unused, const char *file, Mesh *mesh, Error *error) {
+    char *shipped = text_format("scenes/%s", file);
+    Bytes content = {0};
+    bool ok = path_read_file(access(file, F_OK) == 0 ? file : shipped, SIZE_MAX, &content, error) &&
+              mesh_read(&content, file, mesh, error);
+    free(content.items);
+    free(shipped);
+    return ok;
+}
+
 Run *run_try(const char *json, Overrides overrides, Error *error) {
     Run *run = memory_new(1, sizeof *run);
     Bytes text = {0};
     bytes_append(&text, json, strlen(json));
     bool ok =
         scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
+        scene_complete(&run->scene, &(MeshSource){read_mesh}, error) &&
         scene_populate(&run->scene, "test.json", &run->cast, &run->frame, &(Reporter){0}, error);
     free(text.items);
     if (!ok) {
@@ -130,13 +146,13 @@ const BodyState *run_state(const Run *run, const char *name) {
 
 static Vec3 spin_momentum(const BodyState *state, const Body *body) {
     Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), body->mass);
-    Quat orientation = state->pose.orientation;
+    Quat orientation = quat_mul(state->pose.orientation, shape_principal_axes(body->shape));
     return quat_rotate(orientation,
                        vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
 }
 
 double run_energy(const Run *run) {
-    double energy = 0;
+    double energy = run->frame.flex.elastic_energy + run->frame.flex.wobble_energy;
     for (size_t i = 0; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];
         const Body *body = &run->cast.bodies.items[state->id];

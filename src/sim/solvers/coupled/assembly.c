@@ -6,7 +6,7 @@
 // overshoots, and the solve is repeated until the nodes agree with their stand-ins.
 #include "sim/solvers/coupled/bonds.h"
 
-enum { MOST_ROUNDS = 6, MOST_STRAINED_ROUNDS = 12, FEW_BODIES = 4 };
+enum { MOST_ROUNDS = 6, FEW_BODIES = 4 };
 
 // The share of the problem's speed to which they must agree.
 #define AGREEMENT 0.01
@@ -202,10 +202,11 @@ void assemble_solve(Coupled *solver, Purpose purpose) {
     Accuracy accuracy = accuracy_for(solver, purpose, &thinnest);
     if (purpose != SOLVE_BLOW)
         push_nodes(solver);
+    static const int strain_rounds[] = {[SOLVE_MEAN] = 3, [SOLVE_END] = 1, [SOLVE_BLOW] = 0};
     bool agrees = false;
-    for (int round = 0; round < MOST_STRAINED_ROUNDS; round++) {
-        bool strained = round > 0 && purpose != SOLVE_BLOW && limit_strains(solver);
-        if (!strained && (agrees || round >= MOST_ROUNDS))
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        bool strained = round > 0 && round <= strain_rounds[purpose] && limit_strains(solver);
+        if (!strained && agrees)
             break;
         set_stand_ins(solver);
         shortfall = islands_converge(&solver->islands, &solver->problem, accuracy);

@@ -98,7 +98,9 @@ static double hand_strength(const Coupled *solver) {
     const Bond *tie = &solver->bonds.items[solver->bonds.count - 1];
     double mass = 1 / coupled_body(solver, tie->joint->ids[END_BODY])->inverse_mass;
     double drawn = vec3_distance(bond_end(solver, tie, END_BASE).frame.position, sling->right);
-    return 2 * sling->stiffness * drawn + mass * (4 * solver->world->gravity + 30 * sling->pull / (sling->release * sling->release));
+    return 2 * sling->stiffness * drawn +
+           mass *
+               (4 * solver->world->gravity + 30 * sling->pull / (sling->release * sling->release));
 }
 
 double bond_capacity(const Coupled *solver, const Bond *bond, int row, double duration) {

@@ -45,8 +45,10 @@ static double target_speed(const Coupled *solver, const Pair *pair, const Spot *
     if (spot->gap > -settled)
         return -scalar_max(spot->gap - settled, 0) / solver->step;
     double speed = scalar_min(EASING * (-spot->gap - settled),
-                      MOST_EASING * scalar_min(a->thickness, b->thickness)) / solver->step;
-    return scalar_min(speed, scalar_min(gentle_speed(solver, pair->a), gentle_speed(solver, pair->b)));
+                              MOST_EASING * scalar_min(a->thickness, b->thickness)) /
+                   solver->step;
+    return scalar_min(speed,
+                      scalar_min(gentle_speed(solver, pair->a), gentle_speed(solver, pair->b)));
 }
 
 void solve_mean(Coupled *solver) {

@@ -50,11 +50,11 @@ typedef struct {
     Bytes bundle_room, field_room;
     Quat turn; // about how it is turned
     double mass;
-    double shear, bulk;      // Lame's mu and lambda, Pa
-    double viscosity;        // Pa s
-    double decay;            // of the wobble's velocity, 1/s
-    double frequency;        // of its fastest vibration at rest, rad/s
-    double hardening;        // how many times stiffer than at rest its stiffest tet now is
+    double shear, bulk;     // Lame's mu and lambda, Pa
+    double viscosity;       // Pa s
+    double decay;           // of the wobble's velocity, 1/s
+    double frequency;       // of its fastest vibration at rest, rad/s
+    double hardening;       // how many times stiffer than at rest its stiffest tet now is
     double shear_frequency; // the same, were there no pressure
     double excess_hardening, excess_energy; // of the tets beyond the limit: against shear, and J
     double strain;           // its greatest departure from rest, as the size of F^T F - 1
@@ -110,7 +110,8 @@ double flesh_kinetic_energy(const Flesh *flesh);
 Hold flesh_spread_hold(const Flesh *flesh, Vec3 point);
 
 static inline Mat3 flesh_deformation(const Flesh *flesh, size_t tet) {
-    return mat3_mul(tet_edges(flesh->places, flesh->lattice->tets.items[tet]), mat3_transpose(flesh->elements[tet].gradients));
+    return mat3_mul(tet_edges(flesh->places, flesh->lattice->tets.items[tet]),
+                    mat3_transpose(flesh->elements[tet].gradients));
 }
 
 static inline Vec3 hold_place(const Flesh *flesh, const Share *shares, size_t count) {

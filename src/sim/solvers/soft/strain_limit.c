@@ -1,5 +1,6 @@
-// The strain limit. A tet that reaches it is stopped there, as if by an inelastic stop, which can add
-// no energy. A load that lasts would creep past such stops, so beyond them it is also very stiff.
+// The strain limit. A tet that reaches it is stopped there, as if by an inelastic stop, which can
+// add no energy. A load that lasts would creep past such stops, so beyond them it is also very
+// stiff.
 #include "sim/solvers/soft/flesh.h"
 
 // A stretch that is past its limit by this share of it meets a stress of so many shear moduli. That
@@ -28,7 +29,7 @@ static bool find_stretches(Mat3 f, double least, Stretches *stretches) {
         is_positive(mat3_add_scaled(MAT3_IDENTITY, squares, -bound)))
         return false;
     Quat turn;
-    Vec3 principal = mat3_principal(squares, &turn);
+    Vec3 principal = mat3_principal_roughly(squares, 1e-3, &turn);
     Mat3 own = quat_to_mat3(turn), ways = mat3_mul(f, own), across = mat3_cofactors(ways);
     for (int k = 0; k < 3; k++) {
         // The shortest way is known from the other two, even once it has passed through zero.
@@ -54,18 +55,21 @@ static bool is_strained(const Flesh *flesh, size_t tet, double strain) {
 static void resist(Flesh *flesh, size_t index, const Stretches *stretches, double least) {
     const Element *element = &flesh->elements[index];
     for (int k = 0; k < 3; k++) {
-        double limit = scalar_clamp(stretches->size[k], least, 1 / least), unit = EXCESS_SHARE * limit;
+        double limit = scalar_clamp(stretches->size[k], least, 1 / least),
+               unit = EXCESS_SHARE * limit;
         double excess = (limit - stretches->size[k]) / unit, weights[4];
         double force = EXCESS_STRESS * flesh->shear * element->volume * excess * fabs(excess);
         weigh_corners(element, stretches->own[k], weights);
         for (int corner = 0; corner < 4; corner++) {
             Node *node = &flesh->nodes[flesh->lattice->tets.items[index].at[corner]];
-            node->acceleration = vec3_add_scaled(node->acceleration, stretches->way[k], force * weights[corner] * node->inverse_mass);
+            node->acceleration = vec3_add_scaled(node->acceleration, stretches->way[k],
+                                                 force * weights[corner] * node->inverse_mass);
         }
         flesh->excess_energy += force * excess * unit / 3;
         // It may go a step's strain further before it is looked at again.
         if (excess != 0)
-            flesh->excess_hardening = scalar_max(flesh->excess_hardening, EXCESS_STRESS * (fabs(excess) + 0.1) / unit);
+            flesh->excess_hardening =
+                scalar_max(flesh->excess_hardening, EXCESS_STRESS * (fabs(excess) + 0.1) / unit);
     }
 }
 
@@ -74,7 +78,8 @@ void flesh_resist_excess(Flesh *flesh) {
     flesh->excess_energy = flesh->excess_hardening = 0;
     for (size_t i = 0; flesh->strain >= safe && i < flesh->lattice->tets.count; i++) {
         Stretches stretches;
-        if (is_strained(flesh, i, safe) && find_stretches(flesh_deformation(flesh, i), least, &stretches))
+        if (is_strained(flesh, i, safe) &&
+            find_stretches(flesh_deformation(flesh, i), least, &stretches))
             resist(flesh, i, &stretches, least);
     }
 }
@@ -97,19 +102,23 @@ static Mat3 solved_deformation_rate(const Flesh *flesh, size_t index) {
     const uint32_t *corners = flesh->lattice->tets.items[index].at;
     Mat3 edges;
     for (int k = 0; k < 3; k++)
-        edges.column[k] = vec3_sub(flesh->nodes[corners[k + 1]].solved, flesh->nodes[corners[0]].solved);
+        edges.column[k] =
+            vec3_sub(flesh->nodes[corners[k + 1]].solved, flesh->nodes[corners[0]].solved);
     return mat3_mul(edges, mat3_transpose(flesh->elements[index].gradients));
 }
 
 static bool stop_at_limit(Flesh *flesh, size_t index, double least, double step) {
     Mat3 now = flesh_deformation(flesh, index);
     Stretches next;
-    if (!find_stretches(mat3_add_scaled(now, solved_deformation_rate(flesh, index), step), least, &next))
+    if (!find_stretches(mat3_add_scaled(now, solved_deformation_rate(flesh, index), step), least,
+                        &next))
         return false;
     bool changed = false;
     for (int k = 0; k < 3; k++) {
         double size = vec3_dot(next.way[k], mat3_apply(&now, next.own[k]));
-        double change = scalar_clamp(next.size[k], scalar_min(least, size), scalar_max(1 / least, size)) - next.size[k];
+        double change =
+            scalar_clamp(next.size[k], scalar_min(least, size), scalar_max(1 / least, size)) -
+            next.size[k];
         if (change != 0)
             restretch(flesh, index, next.own[k], next.way[k], change / step);
         changed |= fabs(change) > 0.05 * MOST_STRAIN_A_STEP;
@@ -119,7 +128,8 @@ static bool stop_at_limit(Flesh *flesh, size_t index, double least, double step)
 
 bool flesh_limit_strain(Flesh *flesh, double step) {
     // Most of the time no tet can come near the limit within a step.
-    double least = 1 - flesh->softness->strain_limit, safe = 1 - least * least - 6 * MOST_STRAIN_A_STEP;
+    double least = 1 - flesh->softness->strain_limit,
+           safe = 1 - least * least - 6 * MOST_STRAIN_A_STEP;
     bool changed = false;
     for (size_t i = 0; flesh->strain >= safe && i < flesh->lattice->tets.count; i++)
         changed |= is_strained(flesh, i, safe) && stop_at_limit(flesh, i, least, step);

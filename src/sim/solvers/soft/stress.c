@@ -98,7 +98,8 @@ void flesh_find_forces(Flesh *flesh) {
 }
 
 double flesh_longest_step(const Flesh *flesh) {
-    double square = flesh->frequency * flesh->frequency * flesh->hardening + flesh->shear_frequency * flesh->shear_frequency * flesh->excess_hardening;
+    double square = flesh->frequency * flesh->frequency * flesh->hardening +
+                    flesh->shear_frequency * flesh->shear_frequency * flesh->excess_hardening;
     double stable = STABLE_SHARE * 2 / (sqrt(square));
     return scalar_min(stable, 2 * MOST_STRAIN_A_STEP / (flesh->strain_rate + 1e-300));
 }
