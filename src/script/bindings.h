@@ -3,6 +3,13 @@
 
 #include "script/sandbox.h"
 
+// The latest tick in which a body's pose was set.
+typedef struct {
+    Pose from;
+    long tick;
+    int line; // 0 if it never was
+} Move;
+
 struct Script {
     Sandbox sandbox; // whose `host` points back here
     const Scene *scene;
@@ -12,6 +19,7 @@ struct Script {
     long tick;
     Edits edits;
     uint8_t *marks; // by body: which of the edits' lists it is in
+    Move *moves;    // by body; NULL if there are no joints
 };
 
 static inline Script *script_of(lua_State *lua) { return sandbox_of(lua)->host; }
@@ -58,3 +66,9 @@ void bodies_open(lua_State *lua);
 void body_push(lua_State *lua, uint32_t id);
 
 void globals_open(lua_State *lua);
+
+// Before a body's pose is set.
+void joints_note_move(Script *script, const BodyState *state);
+
+// Fails if this tick's moves have torn a joint.
+bool joints_check(const Script *script, Error *error);

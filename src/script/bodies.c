@@ -116,6 +116,7 @@ static int get_spin(lua_State *lua) { return vector_push(lua, find_self(lua).sta
 
 static int set_position(lua_State *lua) {
     Self self = find_movable_self(lua, "position");
+    joints_note_move(self.script, self.state);
     self.state->pose.position = check_vector(lua, self, "position", LARGEST_SIZE);
     return 0;
 }
@@ -145,6 +146,7 @@ static void orient(lua_State *lua, Self self, Quat turn) {
     if (!(square > 1e-100 && square < 1e100))
         sandbox_raise(lua, "the orientation of \"%s\" must be finite, and not zero",
                       self.body->name);
+    joints_note_move(self.script, self.state);
     // One that was only read and written back stays as it is, so the body may sleep.
     self.state->pose.orientation = fabs(square - 1) < 1e-12 ? turn : quat_unit(turn);
 }

@@ -134,7 +134,7 @@ static Wide wide_atan(double small, double large) {
     double rough = small == 0 ? 0 : small == large ? 1 : small / large;
     if (rough < 1e-10)
         return wide(rough);
-    int exponent;
+    int exponent = 0;
     double mantissa = rough == 1 ? 1 : frexp(large, &exponent);
     Wide ratio = rough == 1 ? wide(1) : over(wide(ldexp(small, -exponent)), wide(mantissa));
     if (rough < 0.4142)

@@ -76,7 +76,8 @@ static int random_number(lua_State *lua) {
         do
             offset = random_bits(random) >> __builtin_clzll(widest);
         while (offset > widest);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + offset));
+    uint64_t chosen = (uint64_t)low + offset;
+    lua_pushinteger(lua, (lua_Integer)chosen);
     return 1;
 }
 

@@ -36,7 +36,7 @@ static int line_in(lua_State *lua) {
     return 0;
 }
 
-static int current_line(const Sandbox *sandbox) {
+int sandbox_line(const Sandbox *sandbox) {
     int line = line_in(sandbox->running);
     line = line > 0 ? line : line_in(sandbox->main);
     return line > 0 ? line : sandbox->entry_line;
@@ -77,7 +77,7 @@ void sandbox_check_time(Sandbox *sandbox) {
                   limits->seconds);
     else
         return;
-    stop(sandbox, current_line(sandbox));
+    stop(sandbox, sandbox_line(sandbox));
 }
 
 static bool is_over(const Sandbox *sandbox, size_t bytes) {
@@ -92,7 +92,7 @@ static void check_memory(Sandbox *sandbox, lua_State *lua) {
         return;
     lua_gc(lua, LUA_GCCOLLECT);
     if (is_over(sandbox, sandbox->bytes))
-        stop_for_memory(sandbox, line ? line : current_line(sandbox));
+        stop_for_memory(sandbox, line ? line : sandbox_line(sandbox));
     sandbox->memory_line = 0;
     sandbox_charge(sandbox, sandbox->bytes / BYTES_IN_A_STEP / 4);
 }
@@ -115,9 +115,9 @@ static void admit(Sandbox *sandbox, size_t growth, bool may_be_stack) {
     if (!is_over(sandbox, wanted))
         return;
     if (!may_be_stack && is_over(sandbox, wanted / 2))
-        stop_for_memory(sandbox, current_line(sandbox));
+        stop_for_memory(sandbox, sandbox_line(sandbox));
     if (!may_be_stack && !sandbox->memory_line)
-        sandbox->memory_line = current_line(sandbox);
+        sandbox->memory_line = sandbox_line(sandbox);
     if (lua_gethookcount(sandbox->running) != 1)
         lua_sethook(sandbox->running, count_instructions, LUA_MASKCOUNT, 1);
 }
@@ -135,7 +135,7 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
         if (block->next)
             block->next->link = block->link;
     }
-    if (!size) {
+    if (!after) {
         free(block);
         return NULL;
     }
@@ -188,7 +188,7 @@ static const char *hint_for(const char *message) {
 // The handler of errors that the script did not catch.
 static int report(lua_State *lua) {
     Sandbox *sandbox = sandbox_of(lua);
-    long line = current_line(sandbox);
+    long line = sandbox_line(sandbox);
     if (!lua_isstring(lua, 1) && luaL_callmeta(lua, 1, "__tostring"))
         lua_replace(lua, 1);
     const char *message = lua_isstring(lua, 1) ? take_line(lua_tostring(lua, 1), &line)

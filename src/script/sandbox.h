@@ -44,6 +44,9 @@ void sandbox_close(Sandbox *sandbox);
 // After a failure the sandbox can only be closed.
 bool sandbox_run(Sandbox *sandbox, lua_CFunction prepare, Error *error);
 
+// The line of the file that is running.
+int sandbox_line(const Sandbox *sandbox);
+
 void sandbox_check_time(Sandbox *sandbox);
 
 // Counts work done in C. It does not return if the script's time is up.

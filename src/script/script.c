@@ -58,6 +58,8 @@ Script *script_create(const ScriptSetup *setup, Error *error) {
         .edits.collisions = setup->scene->physics.collisions,
         .marks = memory_new(setup->cast->bodies.count, 1),
     };
+    if (setup->cast->joints.count)
+        script->moves = memory_new(setup->cast->bodies.count, sizeof(Move));
     sandbox_open(&script->sandbox);
     bool ok =
         decode(setup, &source, error) && sandbox_run(&script->sandbox, prepare_to_compile, error);
@@ -134,6 +136,7 @@ bool script_run(Script *script, Frame *frame, Error *error) {
     bool ok =
         sandbox_run(&script->sandbox, script->tick ? prepare_to_update : prepare_to_start, error);
     library_take_over_powers(NULL);
+    ok = ok && joints_check(script, error);
     if (!ok && script->tick) {
         Error cause = *error;
         error_set(error, "%.1900s (at t = %g s, tick %ld)", cause.message, frame->time,
@@ -151,5 +154,6 @@ void script_destroy(Script *script) {
     free(script->edits.changed.items);
     free(script->edits.painted.items);
     free(script->marks);
+    free(script->moves);
     free(script);
 }

@@ -61,9 +61,7 @@ static void the_shipped_script_agrees_with_the_solver_and_the_textbook(void **un
     assert_near(cell("chased", 192, "vx"), 1.6, 1e-6);
 }
 
-// A capsule anywhere in a scene calls for the coupled solver.
-#define FOR_EACH_SOLVER(k) for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++)
-
+// One more than are named, since a capsule anywhere in a scene calls for the coupled solver.
 static void export_scene(size_t solver, const char *settings, const char *bodies) {
     bool is_coupled = solver == COUNT_OF(SOLVERS);
     write_scene("a.json",
@@ -76,7 +74,7 @@ static void a_new_mass_and_radius_count_in_the_next_impact(void **unused) {
     write_script("bodies.a:set_vel(2, 0, 0)\n"
                  "function update() if get_tick() == 6 then bodies.a:set_mass(3) "
                  "bodies.b:set_radius(1) end end");
-    FOR_EACH_SOLVER(k) {
+    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 1.5}, 'physics': {'gravity': [0, 0, 0]}",
                      "{'name': 'a', 'mass': 1, 'material': {'restitution': 1}},"
                      "{'name': 'b', 'mass': 1, 'position': [2.5, 0, 0]}");
@@ -94,7 +92,7 @@ static void a_sleeping_stack_falls_when_its_foot_is_taken(void **unused) {
                  "  if get_tick() == 120 then bodies.foot:set_pos(5, 0.5, 0) bodies.far:set_vel(0, "
                  "4, 0) end\n"
                  "end");
-    FOR_EACH_SOLVER(k) {
+    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 3.5}",
                      GROUND "," BOX("foot", 0.5) "," BOX("middle", 1.5) "," BOX(
                          "top", 2.5) ", {'name': 'far', 'shape': 'box', 'position': [-5, 0.5, 0]}");
@@ -113,7 +111,7 @@ static void a_stack_stays_put_when_its_masses_change(void **unused) {
         "  if get_tick() == 30 then bodies.foot:set_mass(1e-3) bodies.top:set_mass(1e-3) end\n"
         "  if get_tick() == 60 then set_collisions(false) end\n"
         "end");
-    FOR_EACH_SOLVER(k) {
+    for (size_t k = 0; k <= COUNT_OF(SOLVERS); k++) {
         export_scene(k, "'time': {'duration': 2}", GROUND "," BOX("foot", 0.5) "," BOX("top", 1.5));
         assert_near(cell("top", 32, "vy"), 0, 0.02);
         assert_near(cell("top", 60, "y"), 1.5, 0.02);
@@ -136,6 +134,26 @@ static void a_soft_body_is_moved_whole(void **unused) {
     assert_near(cell("jelly", 30, "y"), 0.5, 1e-6);
     write_script("function update()\nbodies.jelly:set_radius(1) end");
     shell_refused("topple export a.json -o a.csv", "a.lua:2: \"jelly\" is soft");
+}
+
+static void joints_limit_how_bodies_are_moved(void **unused) {
+    write_scene("a.json", json_text("{'script': 'a.lua', 'time': {'duration': 0.5}, 'bodies': "
+                                    "[{'name': 'bob', 'radius': 0.1}],"
+                                    "'joints': [{'type': 'hinge', 'bodies': ['bob'], 'anchor': [0, "
+                                    "1, 0], 'axis': [0, 0, 1], 'release': 0.4}]}"));
+    write_script("function update()\n"
+                 "  if get_tick() == 6 then bodies.bob:set_pos(1, 1, 0) bodies.bob:set_rotation(0, "
+                 "0, 1, 90) end\n"
+                 "  if get_tick() == 30 then bodies.bob:set_pos(9, 9, 9) end\n"
+                 "end");
+    export_with("sequential");
+    assert_near(cell("bob", 12, "vy"), -9.81 * 0.1 / 1.004, 0.005);
+    assert_near(cell("bob", 30, "z"), 9, 0);
+    write_script("function update()\n  bodies.bob:set_pos(1, 1, 0)\nend");
+    shell_refused("topple export a.json -o a.csv",
+                  "a.lua:2: this tears \"bob\" from its hinge joint with the world");
+    write_script("bodies.bob:set_rotation(0, 1, 0, 20) function update() end");
+    shell_refused("topple check a.json", "a.lua:1: this tears");
 }
 
 static void colours_and_masses_last_as_bodies_enter(void **unused) {
@@ -176,6 +194,7 @@ static void keyframes_repeat_and_need_no_script(void **unused) {
     shell_ok("rm -r a.lua b && topple render a.tpk -o a.png --size 32x18 --mode phong");
     shell_ok("topple info a.tpk --json | python3 -c 'import json, sys; run = json.load(sys.stdin)\n"
              "assert run[\"momentum_end\"] == [10, 0, 0] and run[\"energy_end\"] == 10, run'");
+    shell_ok("topple export a.tpk -o a.xyz && tail -1 a.xyz | grep -E ' 0.5 5( |$)'");
     shell_refused("topple check a.json", "a.lua");
     shell_refused("topple export a.tpk -o a.csv --set script_seed=2", "which is physics");
 }
@@ -225,6 +244,7 @@ int main(void) {
         SCRATCH_TEST(a_sleeping_stack_falls_when_its_foot_is_taken),
         SCRATCH_TEST(a_stack_stays_put_when_its_masses_change),
         SCRATCH_TEST(a_soft_body_is_moved_whole),
+        SCRATCH_TEST(joints_limit_how_bodies_are_moved),
         SCRATCH_TEST(colours_and_masses_last_as_bodies_enter),
         SCRATCH_TEST(keyframes_repeat_and_need_no_script),
         SCRATCH_TEST(a_jump_is_not_smeared),

@@ -62,12 +62,12 @@ static void nothing_dodges_the_time_limit(void **unused) {
         "while true do pcall(function() while true do end end) end",
         "xpcall(error, function() while true do end end)",
         "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
-        "local function f(n) if n > 0 then coroutine.wrap(f)(n - 1) coroutine.wrap(f)(n - 1) end "
-        "end f(60)",
+        ("local function f(n) if n > 0 then coroutine.wrap(f)(n - 1) coroutine.wrap(f)(n - 1) end "
+         "end f(60)"),
         "local x <close> = setmetatable({}, {__close = function() while true do end end})",
-        "local c = coroutine.create(function() local x <close> = setmetatable({}, {__close = "
-        "function() while true do end end}) coroutine.yield() end) coroutine.resume(c) "
-        "coroutine.close(c)",
+        ("local c = coroutine.create(function() local x <close> = setmetatable({}, {__close = "
+         "function() while true do end end}) coroutine.yield() end) coroutine.resume(c) "
+         "coroutine.close(c)"),
         "error(setmetatable({}, {__tostring = function() while true do end end}))",
         "load('while true do end')()",
         "string.find(('a'):rep(60), ('a*'):rep(30) .. 'b')",
