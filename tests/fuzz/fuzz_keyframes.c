@@ -18,7 +18,7 @@ static void mend_checksums(Bytes *file) {
 bool fuzz_keyframes(const uint8_t *data, size_t size) {
     Bytes file = fuzz_copy(data, size);
     mend_checksums(&file);
-    bool ok = fuzz_run(fuzz_file("run.tpk", file.items, file.count), NULL);
+    bool ok = fuzz_run("run.tpk", file.items, file.count, NULL);
     free(file.items);
     return ok;
 }

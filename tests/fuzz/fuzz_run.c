@@ -26,24 +26,29 @@ static bool draw(Input *input, const Studio *studio, Error *error) {
     return !frames || frames > MOST_FRAMES_TO_PLAN || shoot_frames(input, &still, studio, error);
 }
 
-static bool use(Input *input, const Studio *studio, Error *error) {
+static bool use(Input *input, bool draws, const Studio *studio, Error *error) {
     PROMISE(!input->is_scene || (input_simulate(input, NULL, INFINITY, studio, error) &&
                                  tpk_verify(&input->keyframes, &input->cast, error)),
             "a trajectory that opened gives no sound keyframes: %s", error->message);
     return input_verify(input, error) && sample_between_keyframes(input, error) &&
            export_table(input, CSV_BODIES, "/dev/null", studio, error) &&
-           export_table(input, CSV_AUDIT, "/dev/null", studio, error) && draw(input, studio, error);
+           export_table(input, CSV_AUDIT, "/dev/null", studio, error) &&
+           (!draws || draw(input, studio, error));
 }
 
-bool fuzz_run(const char *path, const char *assignment) {
+bool fuzz_run(const char *name, const uint8_t *data, size_t size, const char *assignment) {
+    const char *path = fuzz_file(name, data, size);
+    // Drawing takes most of the time, so a third of the inputs get it.
+    bool draws = hash_bytes(data, size).low % 3 == 0;
     InputRequest request = {
         path, {&assignment, assignment != NULL}, {.width = 8, .height = 8, .samples = 1}};
     Studio studio = {{pool_create(1)}, &(Reporter){0}};
     Input input;
     Error error = {""};
     PROMISE(isa_choose(NULL, &studio.machine.isa, &error), "%s", error.message);
-    bool ok = input_open(&input, &request, studio.reporter, &error) && use(&input, &studio, &error);
+    bool ok = input_open(&input, &request, studio.reporter, &error) &&
+              use(&input, draws, &studio, &error);
     input_close(&input);
     pool_destroy(studio.machine.pool);
-    return fuzz_outcome(ok, &error, path);
+    return fuzz_outcome(ok, &error, name);
 }

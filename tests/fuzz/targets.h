@@ -36,7 +36,7 @@ Bytes fuzz_copy(const void *data, size_t size);
 const char *fuzz_file(const char *name, const void *data, size_t size);
 
 // Opens keyframes or a trajectory, with one --set or NULL, and puts the run to every use.
-bool fuzz_run(const char *path, const char *assignment);
+bool fuzz_run(const char *name, const uint8_t *data, size_t size, const char *assignment);
 
 // Passes on `ok`, having checked that a failure's message names the file.
 bool fuzz_outcome(bool ok, const Error *error, const char *name);
