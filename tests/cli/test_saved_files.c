@@ -117,7 +117,9 @@ static void a_locale_changes_nothing(void **unused) {
                         "END LC_NUMERIC\n");
     write_text("ascii", "<code_set_name> ANSI_X3.4-1968\nCHARMAP\n<U002C> \\x2c\n<U002E> \\x2e\n"
                         "END CHARMAP\n");
-    const char *in_locale = "unset LC_ALL; export LOCPATH=\"$PWD\" LC_NUMERIC=xx_XX;";
+    // With LOCPATH set, the C library leaks when one of FFmpeg's libraries asks for a locale.
+    const char *in_locale =
+        "unset LC_ALL; export LOCPATH=\"$PWD\" LC_NUMERIC=xx_XX ASAN_OPTIONS=detect_leaks=0;";
     shell("localedef -c -f ./ascii -i ./comma ./xx_XX");
     assert_string_equal(shell_ok("%s env printf %%.1f 2", in_locale), "2,0");
     for (int i = 0; i < 2; i++)

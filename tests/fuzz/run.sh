@@ -22,7 +22,7 @@ write_dictionary() {
     hdr) cat src/media/hdr_read.c ;;
     obj | stl) cat src/exchange/mesh_*.c ;;
     *) cat src/exchange/*.c ;;
-    esac | grep -oE '"[A-Za-z0-9_<>:= -]{1,24}"' | sort -u
+    esac | grep -oE '"[A-Za-z0-9_<>:=| -]+"' | sed 's/|/"\n"/g' | grep -E '^".{1,24}"$' | sort -u
     printf '"%s"\n' null true false '[0,0,0]' '{}' '[]' 1e9 1e-6 1e308 1e999 nan -0 4294967296
 }
 
