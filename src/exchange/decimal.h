@@ -12,7 +12,15 @@ static inline bool decimal_is_number(Word word) {
 }
 
 // Only digits, and at most 18.
-bool decimal_read_count(Word word, uint64_t *count);
+static inline bool decimal_read_count(Word word, uint64_t *count) {
+    *count = 0;
+    for (size_t i = 0; i < word.length; i++) {
+        if (!is_digit(word.at[i]))
+            return false;
+        *count = *count * 10 + (uint64_t)(word.at[i] - '0');
+    }
+    return word.length && word.length <= 18;
+}
 
 // Whether it is some program's way to print an infinity or a NaN.
 bool decimal_is_not_finite(Word word);

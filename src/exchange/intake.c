@@ -87,6 +87,7 @@ static bool add_track(Intake *intake, const Stretch *stretch, Error *error) {
     if (recording->tracks.count == MOST_BODIES)
         return FAIL(error, "more than the limit of %d bodies", MOST_BODIES);
     ARRAY_PUSH(recording->tracks, (Track){0});
+    ARRAY_PUSH(recording->last_seen, 0);
     uint32_t *link = intake->previous_body && (stretch->rows || !intake->is_ordered)
                          ? &recording->tracks.items[intake->previous_body - 1].next
                          : &recording->first_track;
@@ -103,12 +104,21 @@ static bool fail_ragged(const Intake *intake, Error *error) {
     return FAIL(error, "a ragged row: it has %zu cells, but there are %zu columns", cells, columns);
 }
 
+static bool fail_duplicate(const Intake *intake, const Stretch *stretch, uint32_t body,
+                           Error *error) {
+    const RowLine *first = intake->row_lines.items;
+    while (first->body != body)
+        first++;
+    return FAIL(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot",
+                intake->recording->ids.names.items[body].text, stretch->line + first->lines_on);
+}
+
 // With one file for each process, every file of a step has other bodies.
 static bool is_part_of_a_snapshot(const Recording *recording, const Stretch *stretch,
-                                  const Track *track) {
+                                  uint32_t seen) {
     return stretch > recording->stretches.items && !stretch->rows && stretch[-1].rows &&
            recording->format != FORMAT_CSV && stretch[-1].file != stretch->file &&
-           stretch[-1].step == stretch->step && track->stretch != recording->stretches.count - 1;
+           stretch[-1].step == stretch->step && seen != recording->stretches.count - 1;
 }
 
 static void key_word(Intake *intake, const Roster *words, size_t slot) {
@@ -125,7 +135,7 @@ static void hash_row(Intake *intake, const Stretch *stretch) {
                                                     : (double)recording->stretches.count;
     memcpy(key, intake->row.items, width * sizeof *key);
     memcpy(key + width, &moment, sizeof moment);
-    key_word(intake, &recording->ids, 0);
+    key[0] = intake->id_key;
     key_word(intake, &recording->types, recording->slot[ROLE_TYPE]);
     for (size_t i = 0; i < recording->extras.count; i++)
         key_word(intake, &recording->extras.items[i].words, recording->extras.items[i].slot);
@@ -148,16 +158,17 @@ bool intake_row(Intake *intake, Error *error) {
     intake->row.items[0] = body;
     if (body == recording->tracks.count && !add_track(intake, stretch, error))
         return false;
-    Track *track = &recording->tracks.items[body];
-    if (track->stretch == recording->stretches.count)
-        return FAIL(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot",
-                    recording->ids.names.items[body].text, track->line);
-    if (is_part_of_a_snapshot(recording, stretch, track))
+    uint32_t *seen = &recording->last_seen.items[body];
+    if (*seen == recording->stretches.count)
+        return fail_duplicate(intake, stretch, body, error);
+    if (is_part_of_a_snapshot(recording, stretch, *seen))
         return FAIL(error, "this file has the same step as the one before, with other bodies; "
                            "dump all processes into one file, with no %% in its name");
-    track->stretch = (uint32_t)recording->stretches.count;
-    track->line = intake->reader->line;
-    track->rows++;
+    *seen = (uint32_t)recording->stretches.count;
+    if (!stretch->rows)
+        intake->row_lines.count = 0;
+    ARRAY_PUSH(intake->row_lines,
+               (RowLine){body, (uint32_t)(intake->reader->line - stretch->line)});
     intake->previous_body = body + 1;
     stretch->rows++;
     hash_row(intake, stretch);
@@ -262,6 +273,7 @@ void intake_free(Intake *intake) {
     free(intake->header.items);
     free(intake->routes.items);
     free(intake->row.items);
+    free(intake->row_lines.items);
     free(intake->row_key.items);
     columns_free(&intake->columns);
 }

@@ -13,6 +13,10 @@ typedef struct {
 } Route;
 
 typedef struct {
+    uint32_t body, lines_on; // from its stretch's first line
+} RowLine;
+
+typedef struct {
     Recording *recording;
     const Trajectory *options;
     const Reporter *reporter;
@@ -25,9 +29,11 @@ typedef struct {
     Bytes header;        // the names that gave those columns
     ARRAY(Route) routes; // by column; empty until a row needs them
     ARRAY(double) row;
-    ARRAY(uint64_t) row_key; // what is hashed of it
-    uint32_t previous_body;  // counted from 1
-    bool is_ordered;         // no snapshot has come after a later one
+    ARRAY(uint64_t) row_key;  // what is hashed of it
+    uint64_t id_key;          // its id's key in the roster
+    ARRAY(RowLine) row_lines; // of the latest stretch
+    uint32_t previous_body;   // counted from 1
+    bool is_ordered;          // no snapshot has come after a later one
     LastCell last_cell;
     // The first decimal point and comma, by line, and whether a comma was surely a decimal one.
     long point_line, comma_line;

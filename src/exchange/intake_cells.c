@@ -104,20 +104,27 @@ static bool read_cell(Intake *intake, size_t column, Error *error) {
     }
 }
 
-static bool find_body(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
-    Roster *ids = &intake->recording->ids;
-    if (!columns_have(&intake->columns, ROLE_ID)) {
-        *body = roster_enter_number(ids, stretch->rows);
-        return true;
-    }
-    Word id = without_guard(intake->cells.items[intake->columns.of[ROLE_ID]]);
-    return id.length ? roster_enter(ids, id, body, error) : FAIL(error, "the id is empty");
-}
-
+// Rows come in any order, so what is known of a body is fetched while its other cells are read.
 bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
-    intake->row.items[intake->recording->slot[ROLE_Z]] = 0;
+    Recording *recording = intake->recording;
+    Roster *ids = &recording->ids;
+    int id_column = intake->columns.of[ROLE_ID];
+    Word id = id_column < 0 ? (Word){0} : without_guard(intake->cells.items[id_column]);
+    intake->id_key = stretch->rows;
+    bool is_plain = id_column < 0 || roster_is_plain_number(id, &intake->id_key);
+    if (is_plain && intake->id_key < ids->by_number.count)
+        prefetch(&ids->by_number.items[intake->id_key]);
+    intake->row.items[recording->slot[ROLE_Z]] = 0;
     for (size_t column = 0; column < intake->cells.count; column++)
         if (!read_cell(intake, column, error))
             return false;
-    return find_body(intake, stretch, body, error);
+    if (is_plain)
+        *body = roster_enter_number(ids, intake->id_key);
+    else if (id.length ? roster_enter(ids, id, body, error) : FAIL(error, "the id is empty"))
+        intake->id_key = ids->names.items[*body].key;
+    else
+        return false;
+    if (*body < recording->last_seen.count)
+        prefetch(&recording->last_seen.items[*body]);
+    return true;
 }

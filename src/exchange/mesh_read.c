@@ -1,17 +1,11 @@
 #include "exchange/mesh_read.h"
 
+#include "base/path.h"
 #include "exchange/mesh_formats.h"
 
-#include <strings.h>
-
-static bool has_extension(const char *name, const char *extension) {
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 bool mesh_read(Bytes *content, const char *name, Mesh *mesh, Error *error) {
-    bool is_obj = has_extension(name, ".obj");
-    if (!is_obj && !has_extension(name, ".stl"))
+    bool is_obj = path_has_extension(name, ".obj");
+    if (!is_obj && !path_has_extension(name, ".stl"))
         return FAIL(error, "%s: a mesh file's name must end in .obj or .stl", name);
     if (content->count > MOST_MESH_BYTES)
         return FAIL(error, "%s: a mesh file may have at most %d bytes", name, MOST_MESH_BYTES);

@@ -1,5 +1,6 @@
 #include "exchange/mesh_text.h"
 
+#include "base/decimal_value.h"
 #include "base/text.h"
 #include "base/text_decode.h"
 #include "model/input_limits.h"
@@ -8,12 +9,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MOST_NUMBER_BYTES = 400, MOST_QUOTED_BYTES = 40, MOST_WHOLE_DIGITS = 19 };
-
-// All exact as doubles.
-static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+enum { MOST_NUMBER_BYTES = 400, MOST_QUOTED_BYTES = 40 };
 
 // CAD programs write names and comments in the machine's code page. Neither is used here.
 static void mask_other_encodings(Bytes *content) {
@@ -76,7 +72,7 @@ bool mesh_text_expected(MeshText *text, const char *what) {
 }
 
 typedef struct {
-    uint64_t digits; // meaningless if there are more than MOST_WHOLE_DIGITS
+    uint64_t digits; // meaningless if there are more than MOST_EXACT_DIGITS
     long count, power;
     char mark;
 } Decimal;
@@ -110,13 +106,10 @@ static const char *scan_decimal(const char *at, Decimal *decimal) {
 }
 
 static double value_of(const Decimal *decimal, const char *start, size_t length) {
-    // One operation on two exact doubles is rounded as strtod rounds, and is far quicker.
-    if (decimal->count <= MOST_WHOLE_DIGITS && decimal->digits >> 53 == 0 &&
-        labs(decimal->power) < (long)COUNT_OF(TENS)) {
-        double whole = (double)decimal->digits, ten = TENS[labs(decimal->power)];
-        double size = decimal->power < 0 ? whole / ten : whole * ten;
+    double size;
+    if (decimal->count <= MOST_EXACT_DIGITS &&
+        decimal_value(decimal->digits, (int)decimal->power, &size))
         return *start == '-' ? -size : size;
-    }
     char copy[MOST_NUMBER_BYTES];
     if (length >= sizeof copy)
         return NAN;

@@ -126,7 +126,7 @@ static bool check_no_duplicates(Recording *recording, Error *error) {
     Rows rows = {0};
     bool ok = true;
     for (size_t body = 0; body < recording->tracks.count; body++)
-        recording->tracks.items[body].stretch = 0;
+        recording->last_seen.items[body] = 0;
     for (size_t k = 0; ok && k < recording_length(recording); k++) {
         ok = recording_load(recording, k, &rows, error);
         const double *row = rows.items;
@@ -134,11 +134,10 @@ static bool check_no_duplicates(Recording *recording, Error *error) {
         for (uint32_t s = start; ok && s < recording->snapshots.items[k + 1]; s++) {
             const Stretch *stretches = recording->stretches.items;
             for (uint32_t i = 0; ok && i < stretches[s].rows; i++, row += recording->store.width) {
-                Track *track = &recording->tracks.items[(size_t)*row];
-                ok = track->stretch <= start ||
-                     fail_twice(recording, (size_t)*row, &stretches[track->stretch - 1],
-                                &stretches[s], error);
-                track->stretch = s + 1;
+                uint32_t *seen = &recording->last_seen.items[(size_t)*row];
+                ok = *seen <= start || fail_twice(recording, (size_t)*row, &stretches[*seen - 1],
+                                                  &stretches[s], error);
+                *seen = s + 1;
             }
         }
     }
@@ -246,6 +245,7 @@ void recording_free(Recording *recording) {
     roster_free(&recording->ids);
     roster_free(&recording->types);
     free(recording->tracks.items);
+    free(recording->last_seen.items);
     free(recording->first_rows.items);
     *recording = (Recording){0};
 }

@@ -23,11 +23,10 @@ typedef struct {
 } Stretch;
 
 typedef struct {
-    long line;        // of its latest row
-    uint32_t stretch; // the latest that it was in, counted from 1
-    uint32_t next;    // the body after it in the file's order, counted from 1
+    uint32_t next; // the body after it in the file's order, counted from 1
+    // These are noted only if a column gives shapes, or says what is fixed.
     uint32_t rows;
-    bool moves; // noted only if there are shapes other than spheres
+    bool moves;
 } Track;
 
 typedef enum { EXTRA_EMPTY, EXTRA_NUMBERS, EXTRA_WORDS, EXTRA_TOO_VARIED } ExtraKind;
@@ -56,6 +55,7 @@ typedef struct {
     ARRAY(Cell) cells;
     Roster ids, types;
     ARRAY(Track) tracks;  // by id; there are more ids if some were only in a snapshot that was cut
+    Indices last_seen;    // by id: the latest stretch that it was in, counted from 1
     uint32_t first_track; // counted from 1
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count

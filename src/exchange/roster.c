@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/text_decode.h"
-#include "exchange/decimal.h"
 #include "math/random.h"
 #include "model/input_limits.h"
 
@@ -51,14 +50,18 @@ static inline uint32_t enter(Roster *roster, uint64_t key, Word word) {
     return *entry - 1;
 }
 
-uint32_t roster_enter_number(Roster *roster, uint64_t number) {
-    return enter(roster, number, (Word){(char[]){0}, 0});
+uint32_t roster_add_number(Roster *roster, uint64_t number) {
+    uint32_t index = enter(roster, number, (Word){(char[]){0}, 0});
+    if (number < 4 * roster->names.count + 1000) {
+        ARRAY_EXTEND(roster->by_number, number + 1);
+        roster->by_number.items[number] = index + 1;
+    }
+    return index;
 }
 
-// With leading zeros, as in 007, it is a word.
 static bool read_number(Word name, uint64_t *number) {
-    if (decimal_read_count(name, number))
-        return *name.at != '0' || name.length == 1;
+    if (roster_is_plain_number(name, number))
+        return true;
     double value;
     char mark;
     if (!decimal_read(name, &value, &mark) || !mark || value < 0 || value > 1e15 ||
@@ -133,6 +136,7 @@ Indices roster_ranks(const Roster *roster) {
 void roster_free(Roster *roster) {
     free(roster->names.items);
     free(roster->table.items);
+    free(roster->by_number.items);
     arena_free(&roster->texts);
     *roster = (Roster){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "exchange/words.h"
+#include "exchange/decimal.h"
 
 typedef struct {
     const char *text;
@@ -12,13 +12,25 @@ typedef struct {
 // A zeroed Roster is empty.
 typedef struct {
     ARRAY(RosterName) names;
-    Indices table; // by hash: a name's index plus 1, or 0
+    Indices table;     // by hash: a name's index plus 1, or 0
+    Indices by_number; // the same by value, for small whole numbers that have been met
     Arena texts;
 } Roster;
 
 // Adds the name if it is new, and then fails if it is not fit to be one. 7 and 7.0 are the same.
 bool roster_enter(Roster *roster, Word name, uint32_t *index, Error *error);
-uint32_t roster_enter_number(Roster *roster, uint64_t number);
+uint32_t roster_add_number(Roster *roster, uint64_t number);
+
+static inline uint32_t roster_enter_number(Roster *roster, uint64_t number) {
+    return number < roster->by_number.count && roster->by_number.items[number]
+               ? roster->by_number.items[number] - 1
+               : roster_add_number(roster, number);
+}
+
+// Digits with no leading zero; 007 is a word.
+static inline bool roster_is_plain_number(Word name, uint64_t *number) {
+    return decimal_read_count(name, number) && (*name.at != '0' || name.length == 1);
+}
 
 bool roster_is_all_numbers(const Roster *roster);
 

@@ -177,6 +177,7 @@ bool row_compare_with_first(Intake *intake, uint32_t body, Error *error) {
         return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change", name,
                     shape.kind != start.kind ? "shape" : "size");
     Track *track = &recording->tracks.items[body];
+    track->rows++;
     for (Role role = ROLE_X; role <= ROLE_QZ; role++)
         track->moves |=
             fabs(recording_get(recording, row, role) - recording_get(recording, first, role)) > 0;

@@ -22,6 +22,33 @@ static void sort_seats(Snapshot *snapshot, uint32_t least, uint32_t greatest) {
             *seats++ = (Seat){least + i, snapshot->spare.items[i] - 1};
 }
 
+static void sort_rows(Snapshot *snapshot) {
+    enum { AHEAD = 16 };
+    Rows from = snapshot->rows;
+    snapshot->rows = snapshot->unsorted;
+    snapshot->unsorted = from;
+    ARRAY_RESIZE(snapshot->rows, from.count);
+    const Seat *seats = snapshot->seats.items;
+    size_t width = snapshot->width, count = snapshot->seats.count;
+    for (size_t seat = 0; seat < count; seat++) {
+        const double *soon =
+            from.items + seats[seat + AHEAD < count ? seat + AHEAD : seat].row * width;
+        prefetch_range(soon, soon + width);
+        memcpy(snapshot->rows.items + seat * width, from.items + seats[seat].row * width,
+               width * sizeof(double));
+    }
+}
+
+static double sure_move(const Cell *cell) {
+    double least = INFINITY;
+    for (int edge = 0; edge < 3; edge++) {
+        Vec3 across = vec3_cross(cell->edges[(edge + 1) % 3], cell->edges[(edge + 2) % 3]);
+        if (cell->wraps >> edge & 1)
+            least = scalar_min(least, 0.49 * fabs(cell_volume(cell)) / vec3_length(across));
+    }
+    return least * least;
+}
+
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
     const Recording *recording = &import->recording;
     snapshot->seats.count = snapshot->cursor = 0;
@@ -31,6 +58,7 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
         return false;
     snapshot->time = import->clock.times.items[index];
     snapshot->cell = &recording->cells.items[recording_moment(recording, index)->cell];
+    snapshot->sure_move = sure_move(snapshot->cell);
     snapshot->width = recording->store.width;
     ARRAY_RESIZE(snapshot->seats, snapshot->rows.count / snapshot->width);
     uint32_t least = UINT32_MAX, greatest = 0;
@@ -42,13 +70,16 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
         least = rank < least ? rank : least;
         greatest = rank > greatest ? rank : greatest;
     }
-    if (!is_sorted)
+    if (!is_sorted) {
         sort_seats(snapshot, least, greatest);
+        sort_rows(snapshot);
+    }
     return true;
 }
 
 void snapshot_free(Snapshot *snapshot) {
     free(snapshot->rows.items);
+    free(snapshot->unsorted.items);
     free(snapshot->seats.items);
     free(snapshot->spare.items);
     *snapshot = (Snapshot){0};

@@ -11,8 +11,9 @@ typedef struct {
 typedef struct {
     double time;
     const Cell *cell;
-    Rows rows;
-    ARRAY(Seat) seats; // by rising rank
+    double sure_move;    // the square of a distance that is too short to be a wrap
+    Rows rows, unsorted; // in the order of the seats, and of the file
+    ARRAY(Seat) seats;   // by rising rank
     Indices spare;
     size_t width, cursor;
 } Snapshot;
@@ -22,7 +23,7 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
 void snapshot_free(Snapshot *snapshot);
 
 static inline const double *snapshot_row(const Snapshot *snapshot, size_t seat) {
-    return snapshot->rows.items + snapshot->seats.items[seat].row * snapshot->width;
+    return snapshot->rows.items + seat * snapshot->width;
 }
 
 // The body's row, or NULL. Ask for rising ranks, and set `cursor` to 0 to start again.
@@ -43,7 +44,7 @@ static inline Vec3 row_position(const double *row) { return (Vec3){row[1], row[2
 static inline Vec3 snapshot_drift(const Snapshot *from, const double *start, const Snapshot *to,
                                   const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
-    if (to->cell->wraps)
+    if (vec3_dot(move, move) > to->sure_move)
         move = vec3_add(move, cell_unwrapping(to->cell, row_position(start), row_position(end)));
     return vec3_scale(move, 1 / (to->time - from->time));
 }

@@ -24,6 +24,20 @@ Word word_trim(Word word) {
     return word;
 }
 
+// A space stands for a tab too.
+static inline char *find_delimiter(char *at, const char *end, char delimiter) {
+    char other = (char)(delimiter == ' ' ? '\t' : delimiter);
+    for (uint64_t text; end - at >= (ptrdiff_t)sizeof text; at += sizeof text) {
+        memcpy(&text, at, sizeof text);
+        uint64_t found = first_byte_equal(text, delimiter) | first_byte_equal(text, other);
+        if (found)
+            return at + __builtin_ctzll(found) / 8;
+    }
+    while (at < end && *at != delimiter && *at != other)
+        at++;
+    return at;
+}
+
 void words_split(Word line, WordList *words) {
     words->count = 0;
     for (char *at = line.at, *end = at + line.length;;) {
@@ -32,8 +46,7 @@ void words_split(Word line, WordList *words) {
         if (at == end)
             return;
         char *start = at;
-        while (at < end && !is_blank(*at))
-            at++;
+        at = find_delimiter(at, end, ' ');
         ARRAY_PUSH(*words, (Word){start, (size_t)(at - start)});
     }
 }
@@ -47,13 +60,6 @@ static char *unquote(char *at, const char *end, Word *word) {
         word->at[word->length++] = *at;
     }
     return NULL;
-}
-
-static inline char *find_delimiter(char *at, const char *end, char delimiter) {
-    char other = delimiter == ' ' ? '\t' : delimiter;
-    while (at < end && *at != delimiter && *at != other)
-        at++;
-    return at;
 }
 
 bool words_split_quoted(Word line, char delimiter, WordList *words) {

@@ -22,6 +22,15 @@ static inline int word_shown_bytes(Word word) {
     return (int)shown;
 }
 
+#define EACH_BYTE(byte) (UINT64_MAX / 255 * (uint8_t)(byte))
+
+// Of eight characters, read as a little-endian number. The result's lowest set bit is in the first
+// that is this letter; it is 0 if none is.
+static inline uint64_t first_byte_equal(uint64_t text, char letter) {
+    text ^= EACH_BYTE(letter);
+    return (text - EACH_BYTE(1)) & ~text & EACH_BYTE(0x80);
+}
+
 static inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 static inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 static inline Word word_of(char *text) { return (Word){text, strlen(text)}; }

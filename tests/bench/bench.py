@@ -13,6 +13,7 @@ from pathlib import Path
 
 import batches
 import compare
+import importing
 import loading
 import machine
 import meshes
@@ -48,6 +49,7 @@ CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
     "confirm": (batches.time_confirming, ""),
     "length": (batches.weigh_lengths, ""),
     "budget": (batches.time_budgets, ""),
+    "importing": (importing.time_importing, ""),
     "loading": (loading.time_loading, ""),
     "mesh": (meshes.time_mesh, ""),
     "simulation": (simulate, ""),

@@ -25,6 +25,23 @@ static void numbers_are_read_to_the_nearest_double(void **unused) {
     }
 }
 
+// These lengths are read eight characters at a time. Its neighbours in ASCII must not pass as
+// digits.
+static void short_words_are_read_as_strtod_reads_them(void **unused) {
+    static const char letters[] = "0123456789..-/:e \xb1";
+    Random random = {2};
+    for (int i = 0; i < 300000; i++) {
+        char text[12] = {0}, *end, mark;
+        for (int k = (int)random_between(&random, 3, 11); k--;)
+            text[k] = letters[(int)random_between(&random, 0, sizeof letters - 1)];
+        double expected = strtod(text, &end), found;
+        bool is_number = !*end && *text != ' ' && isfinite(expected) && end > text;
+        bool was_read = decimal_read(word_of(text), &found, &mark);
+        check(was_read ? is_number && found == expected : !is_number || strchr(text, 'e'), "%s",
+              text);
+    }
+}
+
 static void what_is_no_number_is_refused(void **unused) {
     char words[][12] = {"",     "-",   ".",   "1e",    "e5",  "1.2.3", "1,2.3",
                         "0x10", "nan", "inf", "1e999", "1 2", "--1",   "5%"};
@@ -35,6 +52,7 @@ static void what_is_no_number_is_refused(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_read_to_the_nearest_double),
+        cmocka_unit_test(short_words_are_read_as_strtod_reads_them),
         cmocka_unit_test(what_is_no_number_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

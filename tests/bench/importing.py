@@ -1,0 +1,82 @@
+"""How fast trajectories are imported, and how time and memory follow their length."""
+
+import gzip
+import random
+import shutil
+from pathlib import Path
+from statistics import median
+
+from harness import Cost, cost_of, print_line
+from rig import Rig
+
+LEAST_MEGABYTES_A_SECOND = 100
+MOST_TIME_GROWTH = 12
+MOST_MEMORY_GROWTH = 1.1
+BODIES = 20_000
+SNAPSHOTS = 250
+
+
+def write_run(path: Path, snapshots: int) -> None:
+    """Six digits a number, as LAMMPS writes them, and each snapshot's rows in a new order."""
+    chance = random.Random(1)
+    places = [[chance.uniform(0, 50) for _ in "xyz"] for _ in range(BODIES)]
+    moments = [[f"{body} {body % 3 + 1} "
+                + " ".join(f"{(x + chance.gauss(0, 0.2)) % 50:g}" for x in place)
+                + f" {0.3 + body / BODIES / 7:g}\n" for body, place in enumerate(places)]
+               for _ in range(5)]
+    with path.open("w") as file:
+        if path.suffix == ".csv":
+            file.write("time,id,type,x,y,z,radius\n")
+        for step in range(snapshots):
+            rows = moments[step % len(moments)]
+            chance.shuffle(rows)
+            if path.suffix == ".csv":
+                start = f"{step / 30:g},"
+                file.write((start + start.join(rows)).replace(" ", ","))
+            elif path.suffix == ".xyz":
+                file.write(f"{BODIES}\nProperties=id:I:1:species:S:1:pos:R:3:radius:R:1\n")
+                file.writelines(rows)
+            else:
+                file.write(f"ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{BODIES}\n"
+                           "ITEM: BOX BOUNDS pp pp pp\n0 50\n0 50\n0 50\n"
+                           "ITEM: ATOMS id type x y z radius\n")
+                file.writelines(rows)
+
+
+def cost_of_importing(rig: Rig, path: Path) -> Cost:
+    keyframes = rig.folder / "imported.tpk"
+    costs = []
+    for _ in range(rig.rounds):
+        costs.append(cost_of(rig.topple.program, "import", path, "-o", keyframes, "--quiet",
+                             "--threads", 1))
+        keyframes.unlink()
+    path.unlink()
+    return Cost(median(cost.cpu_seconds for cost in costs), 0, costs[0].peak_megabytes)
+
+
+def pack(path: Path) -> Path:
+    packed = path.with_suffix(".gz")
+    with path.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
+        shutil.copyfileobj(source, target)
+    path.unlink()
+    return packed
+
+
+def time_importing(rig: Rig) -> None:
+    print(f"\nImporting {SNAPSHOTS} snapshots of {BODIES} bodies to keyframes, by the text's size")
+    costs = {}
+    for name in "dump", "xyz", "csv", "gzipped.dump":
+        path = rig.folder / f"run.{name}"
+        write_run(path, SNAPSHOTS)
+        megabytes = path.stat().st_size / 1e6
+        cost = costs[name] = cost_of_importing(rig, pack(path) if "gzip" in name else path)
+        rate = megabytes / cost.cpu_seconds
+        print_line(f"{name}, {megabytes:.0f} MB", f"{rate:7.0f} MB/s in {cost.peak_megabytes:.1f} MB",
+                   f"at least {LEAST_MEGABYTES_A_SECOND} MB/s", rate >= LEAST_MEGABYTES_A_SECOND)
+    path = rig.folder / "short.dump"
+    write_run(path, SNAPSHOTS // 10)
+    short, long = cost_of_importing(rig, path), costs["dump"]
+    for label, growth, most in (
+            ("time", long.cpu_seconds / short.cpu_seconds, MOST_TIME_GROWTH),
+            ("memory", long.peak_megabytes / short.peak_megabytes, MOST_MEMORY_GROWTH)):
+        print_line(f"10x as long: {label}", f"{growth:7.2f}x", f"at most {most}x", growth <= most)
