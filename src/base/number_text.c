@@ -1,5 +1,7 @@
 // The C library's printf and strtod are slow enough to matter for a scene of many bodies, so
 // numbers of ordinary size get the same digits from whole-number arithmetic.
+#include "base/number_text.h"
+
 #include "base/text.h"
 
 #include <math.h>
@@ -7,7 +9,13 @@
 
 __extension__ typedef unsigned __int128 Wide;
 
-enum { SHORT_DIGITS = 15, FULL_DIGITS = 17, MANTISSA_BITS = 53, LEAST_POWER = -4 };
+enum {
+    CELL_DIGITS = 12,
+    SHORT_DIGITS = 15,
+    FULL_DIGITS = 17,
+    MANTISSA_BITS = 53,
+    LEAST_POWER = -4
+};
 
 // All exact as doubles.
 static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9, 1e10,
@@ -37,19 +45,45 @@ static void write_decimal(uint64_t digits, int places, char *text) {
     *text = '\0';
 }
 
+static bool is_ordinary(double magnitude) {
+    return magnitude >= 1 / TENS[-LEAST_POWER] && magnitude < 1e9;
+}
+
+// How many decimal places give an ordinary magnitude so many significant digits.
+static int places_for(double magnitude, int digits) {
+    // The doubles nearest to 0.1, 0.01, 0.001 and 0.0001 are each a little above it.
+    int power = LEAST_POWER;
+    while (magnitude >= (power < -1 ? 1 / TENS[-power - 1] : TENS[power + 1]))
+        power++;
+    return digits - 1 - power;
+}
+
+void text_append_cell(Bytes *row, char separator, double number) {
+    ARRAY_PUSH(*row, (uint8_t)separator);
+    ARRAY_RESERVE(*row, row->count + NUMBER_TEXT_BYTES);
+    char *text = (char *)row->items + row->count;
+    double magnitude = fabs(number);
+    if (magnitude == 0) {
+        write_decimal(0, 0, text);
+    } else if (is_ordinary(magnitude)) {
+        int places = places_for(magnitude, CELL_DIGITS);
+        *text = '-';
+        write_decimal(scaled(magnitude, places), places, text + (number < 0));
+    } else {
+        snprintf(text, NUMBER_TEXT_BYTES, "%.*g", CELL_DIGITS, number);
+    }
+    row->count += strlen(text);
+}
+
 void text_from_number(double number, char text[NUMBER_TEXT_BYTES]) {
     double magnitude = fabs(number);
-    if (!(magnitude >= 1 / TENS[-LEAST_POWER] && magnitude < 1e9)) {
+    if (!is_ordinary(magnitude)) {
         snprintf(text, NUMBER_TEXT_BYTES, "%.*g", SHORT_DIGITS, number);
         if (strtod(text, NULL) != number)
             snprintf(text, NUMBER_TEXT_BYTES, "%.*g", FULL_DIGITS, number);
         return;
     }
-    // The doubles nearest to 0.1, 0.01, 0.001 and 0.0001 are each a little above it.
-    int power = LEAST_POWER;
-    while (magnitude >= (power < -1 ? 1 / TENS[-power - 1] : TENS[power + 1]))
-        power++;
-    int places = SHORT_DIGITS - 1 - power;
+    int places = places_for(magnitude, SHORT_DIGITS);
     uint64_t digits = scaled(magnitude, places);
     if ((double)digits / TENS[places] != magnitude) {
         places += FULL_DIGITS - SHORT_DIGITS;

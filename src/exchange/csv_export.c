@@ -1,6 +1,7 @@
 #include "exchange/csv_export.h"
 
 #include "audit/strain.h"
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -23,8 +24,7 @@ bool csv_write_header(OutputFile *file, CsvTable table, Error *error) {
     return output_file_write(file, headers[table], strlen(headers[table]), error);
 }
 
-// Twelve digits show a micrometre at 100 km, and hide rounding such as 0.30000000000000004.
-static void add_number(Bytes *row, double number) { text_append(row, ",%.12g", number + 0.0); }
+static void add_number(Bytes *row, double number) { text_append_cell(row, ',', number); }
 
 static void add_vector(Bytes *row, Vec3 v) {
     add_number(row, v.x);

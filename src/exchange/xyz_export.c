@@ -1,10 +1,11 @@
 #include "exchange/xyz_export.h"
 
+#include "base/number_text.h"
 #include "model/trajectory.h"
 
 #include <ctype.h>
 
-static void add_number(Bytes *text, double number) { text_append(text, " %.12g", number + 0.0); }
+static void add_number(Bytes *text, double number) { text_append_cell(text, ' ', number); }
 
 static void add_vector(Bytes *text, Vec3 v) {
     add_number(text, v.x);

@@ -1,4 +1,5 @@
 // Numbers as text, against the C library.
+#include "base/number_text.h"
 #include "math/random.h"
 #include "tests/support/check.h"
 
@@ -9,6 +10,11 @@ static void assert_printed_as_printf_does(double number) {
     if (strtod(expected, NULL) != number)
         snprintf(expected, sizeof expected, "%.17g", number);
     assert_string_equal(actual, expected);
+    Bytes row = {0};
+    text_append_cell(&row, ',', number);
+    snprintf(expected, sizeof expected, ",%.12g", number + 0.0);
+    assert_string_equal((char *)row.items, expected);
+    free(row.items);
 }
 
 static void with_its_neighbours(double number) {

@@ -1,0 +1,8 @@
+// Numbers for exported tables.
+#pragma once
+
+#include "base/memory.h"
+
+// Appends the separator, and the number as %.12g prints it but with no -0. Twelve digits show a
+// micrometre at 100 km, and hide rounding such as 0.30000000000000004.
+void text_append_cell(Bytes *row, char separator, double number);
