@@ -2,6 +2,7 @@
 
 #include "base/text_decode.h"
 #include "exchange/decimal.h"
+#include "exchange/units.h"
 #include "model/input_limits.h"
 
 #include <ctype.h>
@@ -10,10 +11,10 @@
 // compared without punctuation, so "posx" is also "Pos.X". An XYZ property of several columns is
 // numbered from 1.
 static const char *const ALIASES[ROLES][2] = {
-    [ROLE_ID] = {"id", "body|id|particleid|particleidentifier|bodyid|atomid|particle|trackid|"
+    [ROLE_ID] = {"id", "id|body|particleid|particleidentifier|bodyid|atomid|particle|trackid|"
                        "identifier|ids|name|object|ball|tag"},
-    [ROLE_TIME] = {"time", "time|t|seconds"},
-    [ROLE_STEP] = {"step", "step|timestep|frame|iteration|iter|tick"},
+    [ROLE_TIME] = {"time", "time|t|seconds|timestamp|simtime|simulationtime|elapsed|elapsedtime"},
+    [ROLE_STEP] = {"step", "step|timestep|frame|iteration|iter|tick|frameid|frameno|framenumber"},
     [ROLE_X] = {"x", "x|posx|positionx|xpos|xposition|pos1|positions1|points0|xu|xs|xsu|rx"},
     [ROLE_Y] = {"y", "y|posy|positiony|ypos|yposition|pos2|positions2|points1|yu|ys|ysu|ry"},
     [ROLE_Z] = {"z", "z|posz|positionz|zpos|zposition|pos3|positions3|points2|zu|zs|zsu|rz"},
@@ -59,28 +60,24 @@ static Key key_of(Word name) {
     return key;
 }
 
-static int alias_rank(Word name, Role role) {
-    Key key = key_of(name);
-    return word_rank(word_of(key.text), ALIASES[role][1]);
+static Word without_suffix(Word name, Role role, Word *unit) {
+    *unit = word_after(name, name.length);
+    return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
+           : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
+                                  : name;
 }
 
-// "x (mm)" and "x [mm]" have a unit, but "c_q[1]" and "x(t)" have none.
-static Word without_unit(Word name, Word *unit) {
-    name = word_trim(name);
-    *unit = (Word){name.at, 0};
-    char last = name.length ? name.at[name.length - 1] : ' ';
-    char *open =
-        last == ')' || last == ']' ? memchr(name.at, last == ')' ? '(' : '[', name.length) : NULL;
-    Word inside = {open ? open + 1 : name.at,
-                   open ? name.length - (size_t)(open - name.at) - 2 : 0};
-    if (!open || open == name.at || decimal_is_number(inside))
-        return name;
-    *unit = word_is(inside, "t") ? *unit : word_trim(inside);
-    return word_trim((Word){name.at, (size_t)(open - name.at)});
+// The lower, the likelier; or -1. "x" goes before "x_mm".
+static int alias_rank(Word name, Role role) {
+    enum { MOST_ALIASES = 100 };
+    Word unit;
+    Key key = key_of(without_suffix(name, role, &unit));
+    int rank = word_rank(word_of(key.text), ALIASES[role][1]);
+    return rank >= 0 && unit.length ? rank + MOST_ALIASES : rank;
 }
 
 static bool add_heading(Columns *columns, Word word, Error *error) {
-    Word unit, name = without_unit(word, &unit);
+    Word unit, name = unit_split_bracketed(word, &unit);
     if (columns->headings.count == MOST_COLUMNS)
         return FAIL(error, "more than the limit of %d columns", MOST_COLUMNS);
     if (word.length > MOST_NAME_BYTES)
@@ -110,12 +107,15 @@ static void take_back(Columns *columns, Role role) {
     columns->of[role] = -1;
 }
 
-// Among those that have no role yet. Otherwise -1.
-static int find_free(const Columns *columns, Word name) {
-    for (size_t i = 0; i < columns->headings.count; i++)
-        if (columns->headings.items[i].role == ROLE_VALUE &&
-            word_is(name, columns->headings.items[i].name))
+// Among those that have no role yet. Otherwise -1. A unit tells "x (px)" from "x (mm)".
+static int find_free(const Columns *columns, Word full_name) {
+    Word unit, name = unit_split_bracketed(full_name, &unit);
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        const Heading *heading = &columns->headings.items[i];
+        if (heading->role == ROLE_VALUE && word_is(name, heading->name) &&
+            (!unit.length || word_is(unit, heading->unit)))
             return (int)i;
+    }
     return -1;
 }
 
@@ -133,8 +133,8 @@ static bool fail_listing(const Columns *columns, Error *error) {
 static bool apply_assignment(Columns *columns, Word item, Error *error) {
     const char *equals = memchr(item.at, '=', item.length);
     size_t length = equals ? (size_t)(equals - item.at) : item.length;
-    Word meaning = word_trim((Word){item.at, length}), unit;
-    Word name = without_unit(word_after(item, length + (equals != NULL)), &unit);
+    Word meaning = word_trim((Word){item.at, length});
+    Word name = word_trim(word_after(item, length + (equals != NULL)));
     Role role = 0;
     while (role < ROLES && !word_is(meaning, role_name(role)))
         role++;
@@ -299,6 +299,14 @@ static bool guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrd
     return settle_positions(columns, format, error);
 }
 
+// LIGGGHTS's tutorials dump "id type type x y z", and so do many who learnt from them.
+static void ignore_second_type(Columns *columns) {
+    Heading *headings = columns->headings.items;
+    for (size_t i = 1; i < columns->headings.count; i++)
+        if (strcmp(headings[i - 1].name, "type") == 0 && strcmp(headings[i].name, "type") == 0)
+            headings[i].role = ROLE_IGNORED;
+}
+
 size_t columns_listed(const Trajectory *options) {
     size_t count = options->columns && !strchr(options->columns, '=');
     for (const char *at = options->columns; count && *at; at++)
@@ -317,6 +325,8 @@ bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat form
                     columns->headings.count, names->count);
     for (size_t i = 0; ok && !is_listed && i < names->count; i++)
         ok = add_heading(columns, names->items[i], error);
+    if (format == FORMAT_LAMMPS)
+        ignore_second_type(columns);
     return ok &&
            (is_listed || !options->columns ||
             for_each_item(columns, options->columns, apply_assignment, error)) &&
@@ -337,7 +347,7 @@ void columns_free(Columns *columns) {
 bool columns_suit_header(const WordList *names, const Trajectory *options) {
     int positions = 0;
     for (size_t i = 0; i < names->count && i < MOST_COLUMNS; i++) {
-        Word unit, name = without_unit(names->items[i], &unit);
+        Word unit, name = unit_split_bracketed(names->items[i], &unit);
         char *assigned = options->columns && name.length && !decimal_is_number(name)
                              ? text_format("=%.*s", (int)name.length, name.at)
                              : NULL;
@@ -362,12 +372,21 @@ static bool check_same_lengths(const Columns *columns, Error *error) {
     return true;
 }
 
+void heading_offer_unit(Heading *heading, Word unit) {
+    if (!unit.length || *heading->unit)
+        return;
+    free(heading->unit);
+    heading->unit = text_format("%.*s", WORD_SHOWN(unit));
+}
+
 bool columns_settle_units(Columns *columns, Error *error) {
-    static const double seconds[] = {1e-3, 1e-6, 1e-6, 1e-6, 1e-9, 60, 3600};
-    int unit = columns_have(columns, ROLE_TIME)
-                   ? word_rank(word_of(columns->headings.items[columns->of[ROLE_TIME]].unit),
-                               "ms|us|\u00b5s|\u03bcs|ns|min|h")
-                   : -1;
-    columns->seconds = unit < 0 ? 1 : seconds[unit];
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Heading *heading = &columns->headings.items[i];
+        Word suffix;
+        without_suffix(word_of(heading->name), heading->role, &suffix);
+        heading_offer_unit(heading, suffix);
+        if (heading->role == ROLE_TIME)
+            columns->seconds = unit_seconds(word_of(heading->unit));
+    }
     return check_same_lengths(columns, error);
 }

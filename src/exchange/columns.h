@@ -37,7 +37,7 @@ static inline bool role_follows_scale(Role role) {
 
 typedef struct {
     char *name; // in lower case, without its unit
-    char *unit; // from brackets after the name; may be ""
+    char *unit; // from the end of the name, or a row of units; may be ""
     Role role;
 } Heading;
 
@@ -66,6 +66,9 @@ size_t columns_listed(const Trajectory *options);
 
 // Whether these words could be a table's header: two of them name positions.
 bool columns_suit_header(const WordList *names, const Trajectory *options);
+
+// Gives it the unit, unless it has one.
+void heading_offer_unit(Heading *heading, Word unit);
 
 // Checks the units in the headings, which a row under the header may have added to.
 bool columns_settle_units(Columns *columns, Error *error);

@@ -72,22 +72,6 @@ static bool read_radii(Import *import, NumberOrName given, Error *error) {
     return ok || FAIL_WITHIN(error, "%s: --radius: ", import->recording.name);
 }
 
-static void warn_of_columns(const Recording *recording, const Trajectory *options,
-                            const Reporter *reporter) {
-    const Columns *columns = &recording->columns;
-    if (options->quaternion != ORDER_LEFT_OUT && !columns->numbered_turn)
-        reporter_warn(reporter, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",
-                      recording->name,
-                      columns_have(columns, ROLE_QW)
-                          ? "the columns' names give the order; to overrule them, use --columns"
-                          : "no quaternion was found; name it with --columns qw=A,qx=B,qy=C,qz=D");
-    if (columns_have(columns, ROLE_EX) && !columns_have(columns, ROLE_SX))
-        reporter_warn(reporter, WARNING_ORDINARY,
-                      "%s: ellipsoids are drawn as balls of their mean size; for boxes, add "
-                      "--columns sx=shapex,sy=shapey,sz=shapez",
-                      recording->name);
-}
-
 // The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
 static void bring_into_range(Import *import, const Reporter *reporter) {
     Recording *recording = &import->recording;
@@ -119,7 +103,7 @@ bool import_interpret(Import *import, const Trajectory *options, Axis up, const 
                       Error *error) {
     order_bodies(import);
     import->type_ranks = roster_ranks(&import->recording.types);
-    warn_of_columns(&import->recording, options, reporter);
+    doubts_report(&import->recording, options, reporter);
     if (!read_radii(import, options->radius, error))
         return false;
     if (isnan(options->scale))

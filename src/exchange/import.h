@@ -40,6 +40,7 @@ bool import_interpret(Import *import, const Trajectory *options, Axis up, const 
 void import_free(Import *import);
 
 // Its parts.
+void doubts_report(const Recording *recording, const Trajectory *options, const Reporter *reporter);
 bool clock_read(Clock *clock, const Recording *recording, const Trajectory *options,
                 const Reporter *reporter, Error *error);
 bool guesses_make(Import *import, Axis up, Error *error);

@@ -109,8 +109,18 @@ static bool fail_duplicate(const Intake *intake, const Stretch *stretch, uint32_
     const RowLine *first = intake->row_lines.items;
     while (first->body != body)
         first++;
-    return FAIL(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot",
-                intake->recording->ids.names.items[body].text, stretch->line + first->lines_on);
+    const Columns *columns = &intake->columns;
+    const char *column = columns->headings.items[columns->of[ROLE_ID]].name;
+    Bytes advice = {0};
+    if (intake->recording->format == FORMAT_CSV && isnan(stretch->time) && isnan(stretch->step))
+        text_append(&advice, ". No column gives the time; name it with --columns time=COLUMN");
+    else if (strcmp(column, role_name(ROLE_ID)) != 0)
+        text_append(&advice, ". If \"%s\" is no id, add --columns 'value=%s'", column, column);
+    error_set(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot%s",
+              intake->recording->ids.names.items[body].text, stretch->line + first->lines_on,
+              advice.count ? (char *)advice.items : "");
+    free(advice.items);
+    return false;
 }
 
 // With one file for each process, every file of a step has other bodies.

@@ -145,52 +145,12 @@ static bool check_no_duplicates(Recording *recording, Error *error) {
     return ok;
 }
 
-static uint32_t rows_in(const Recording *recording, size_t snapshot) {
+uint32_t recording_row_count(const Recording *recording, size_t snapshot) {
     uint32_t rows = 0;
     for (uint32_t s = recording->snapshots.items[snapshot];
          s < recording->snapshots.items[snapshot + 1]; s++)
         rows += recording->stretches.items[s].rows;
     return rows;
-}
-
-static void warn_of_counts(const Recording *recording, const Reporter *reporter) {
-    size_t length = recording_length(recording), changes = 0;
-    for (size_t k = 1; k < length; k++)
-        changes += rows_in(recording, k - 1) && rows_in(recording, k) != rows_in(recording, k - 1);
-    if (!columns_have(&recording->columns, ROLE_ID) && length > 1 &&
-        (changes || recording->format == FORMAT_LAMMPS))
-        reporter_warn(reporter, WARNING_ORDINARY,
-                      "%s: there are no ids, so bodies are matched by row, but %s; frames between "
-                      "snapshots may be wrong",
-                      recording->name,
-                      changes ? "the number of rows changes"
-                              : "LAMMPS reorders its rows unless told to sort them");
-    if (recording->format != FORMAT_CSV || length < 2)
-        return;
-    uint32_t last = rows_in(recording, length - 1), usual = rows_in(recording, length - 2);
-    if (changes == 1 && last < usual && !recording->cut_short)
-        reporter_warn(reporter, WARNING_SHORT_RESULT,
-                      "%s: its last snapshot has %u rows where the others have %u, so the file may "
-                      "be cut short; using it as it is",
-                      recording->name, last, usual);
-    if (recording->tracks.count > 1 && recording->store.rows < length + length / 10 &&
-        recording->store.rows > 2 * recording->tracks.count)
-        reporter_warn(
-            reporter, WARNING_ORDINARY,
-            "%s: hardly any two rows have the same time, so bodies are shown one at a time",
-            recording->name);
-}
-
-static void warn_of_gap(const Texts *files, const Reporter *reporter) {
-    for (size_t i = 1; i < files->count && files->count > 2; i++) {
-        double gap = file_series_number(files, i) - file_series_number(files, i - 1);
-        size_t other = i > 1 ? i - 1 : 2;
-        if (gap >= 2 * (file_series_number(files, other) - file_series_number(files, other - 1))) {
-            reporter_warn(reporter, WARNING_ORDINARY, "the series has a gap between %s and %s",
-                          files->items[i - 1], files->items[i]);
-            return;
-        }
-    }
 }
 
 static bool finish(Recording *recording, const Intake *intake, Error *error) {
@@ -206,12 +166,8 @@ static bool finish(Recording *recording, const Intake *intake, Error *error) {
                     "separate thousands; save them with a decimal point and no separators",
                     recording->name, intake->comma_line);
     group_snapshots(recording, intake->is_ordered);
-    if (!row_store_seal(&recording->store, error) ||
-        (!intake->is_ordered && !check_no_duplicates(recording, error)))
-        return false;
-    warn_of_counts(recording, intake->reporter);
-    warn_of_gap(&recording->files, intake->reporter);
-    return true;
+    return row_store_seal(&recording->store, error) &&
+           (intake->is_ordered || check_no_duplicates(recording, error));
 }
 
 bool recording_read(Recording *recording, const char *const *paths, size_t path_count,
@@ -259,7 +215,7 @@ static void rescale_rows(const Recording *recording, double *numbers, size_t cou
 
 bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Error *error) {
     size_t width = recording->store.width;
-    ARRAY_RESIZE(*rows, rows_in(recording, snapshot) * width);
+    ARRAY_RESIZE(*rows, recording_row_count(recording, snapshot) * width);
     double *to = rows->items;
     for (uint32_t s = recording->snapshots.items[snapshot];
          s < recording->snapshots.items[snapshot + 1]; s++) {

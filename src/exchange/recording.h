@@ -32,7 +32,7 @@ typedef struct {
 typedef enum { EXTRA_EMPTY, EXTRA_NUMBERS, EXTRA_WORDS, EXTRA_TOO_VARIED } ExtraKind;
 
 typedef struct {
-    const char *name;
+    char *name; // its heading's
     size_t slot;
     ExtraKind kind;
     Roster words; // a row holds the index of one
@@ -106,6 +106,8 @@ void recording_free(Recording *recording);
 
 // Changes the unit of length. Call it at most once.
 void recording_rescale(Recording *recording, double factor);
+
+uint32_t recording_row_count(const Recording *recording, size_t snapshot);
 
 typedef ARRAY(double) Rows;
 

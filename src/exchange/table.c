@@ -68,8 +68,9 @@ static bool try_data(Table *table, Word line, char *found) {
 
 static bool fail_no_header(Error *error) {
     return FAIL(error,
-                "not a scene, keyframes or a trajectory that topple knows. A table needs a "
-                "header such as time,id,x,y,z; if it has none, list its columns with --columns "
+                "not a scene, keyframes or a trajectory that topple knows. A table needs a row for "
+                "each body at each time, and a header such as time,id,x,y,z; if it has none, list "
+                "its columns with --columns "
                 "time,id,x,y,z, and if it has other names, give them as --columns x=NAME,y=NAME");
 }
 
@@ -81,10 +82,7 @@ static bool take_units(Table *table, Error *error) {
         Word unit = cells->items[i];
         if (unit.length >= 2 && (*unit.at == '(' || *unit.at == '['))
             unit = (Word){unit.at + 1, unit.length - 2};
-        if (unit.length && !*columns->headings.items[i].unit) {
-            free(columns->headings.items[i].unit);
-            columns->headings.items[i].unit = text_format("%.*s", WORD_SHOWN(unit));
-        }
+        heading_offer_unit(&columns->headings.items[i], unit);
     }
     return columns_settle_units(columns, error);
 }

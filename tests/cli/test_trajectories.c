@@ -119,6 +119,35 @@ static void options_say_what_a_file_does_not(void **unused) {
                   "no type \"huge\"");
 }
 
+static void a_unit_may_end_a_name(void **unused) {
+    assert_reads("time_ms,x_m,Y/m,z m\n0,1,2,3\n500,1,2,4\n", "", "2,4-6", "0,1,2,3 0.5,1,2,4 ");
+    assert_reads("Time (msec),x_px,y_px,x,y\n250,1,2,3,4\n", "", "2,4,5", "0.25,3,4 ");
+    assert_reads("t,x (px),y (px),x (mm),y (mm)\n0,1,2,3,4\n", "--columns 'x=x (mm),y=y (mm)'",
+                 "4,5", "3,4 ");
+    assert_refuses("t,x_m,y_mm\n0,1,2\n", "lengths must share one unit");
+}
+
+static void the_likeliest_column_is_the_id(void **unused) {
+    assert_reads("time,body,id,x,y\n0,ball,1,0,0\n0,ball,2,1,1\n", "", "3", "1 2 ");
+    assert_reads(HEAD(0, 1) "ITEM: ATOMS id type type x y z\n4 1 1 5 6 7\n", "", "3-6", "4,5,6,7 ");
+    assert_refuses("2\nProperties=name:S:1:pos:R:3\nH 1 2 3\nH 1 2 4\n", "--columns 'value=name'");
+    assert_refuses("when,id,x,y\n0,1,2,3\n1,1,2,4\n", "--columns time=COLUMN");
+}
+
+static void columns_that_were_meant_as_more_are_warned_of(void **unused) {
+    static const char *const cases[][2] = {
+        {"when,x,y\n0,1,2\n1,1,3\n", "all rows are one snapshot"},
+        {"t,x,y,z,yaw,sx,sy,sz\n0,1,2,3,0.5,1,1,1\n", "\"yaw\" does not turn the bodies"},
+        {"t,x,y,sx,sy\n0,1,2,1,1\n", "a box needs sz"},
+        {"t,x,y,x2,y2\n0,1,2,3,4\n", "a row of its own"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        save("run", cases[i][0]);
+        exported("run", "1");
+        assert_warned(cases[i][1]);
+    }
+}
+
 static void a_table_is_the_same_however_it_was_saved(void **unused) {
     static const char *const changes[] = {
         "sed 's/$/\\r/'",
@@ -222,6 +251,9 @@ int main(void) {
         SCRATCH_TEST(xyz_files_are_read_with_or_without_properties),
         SCRATCH_TEST(quaternions_take_each_formats_order_unless_told),
         SCRATCH_TEST(options_say_what_a_file_does_not),
+        SCRATCH_TEST(a_unit_may_end_a_name),
+        SCRATCH_TEST(the_likeliest_column_is_the_id),
+        SCRATCH_TEST(columns_that_were_meant_as_more_are_warned_of),
         SCRATCH_TEST(a_table_is_the_same_however_it_was_saved),
         SCRATCH_TEST(a_series_goes_by_its_numbers),
         SCRATCH_TEST(mistakes_are_named_with_their_line),
