@@ -26,13 +26,32 @@ static void draw_sample(cairo_t *cr, Stroke stroke, Point start, double em) {
     stroke_draw_dot(cr, stroke, (Point){start.x + length / 2, start.y}, em);
 }
 
+static double entry_width(const LegendEntry *entry, Lettering style, double em) {
+    return (sample_length(entry->stroke) + SAMPLE_GAP) * em + lettering_width(entry->label, style);
+}
+
+// Entries that take several rows stand in columns this wide. It is 0 if one row holds them.
+static double column_width(const LegendEntry *first, const LegendEntry *end, double room,
+                           Lettering style, double em) {
+    double widest = 0, total = -ENTRY_GAP * em;
+    for (const LegendEntry *entry = first; entry < end && (entry == first || !entry->starts_row);
+         entry++) {
+        widest = scalar_max(widest, entry_width(entry, style, em));
+        total += entry_width(entry, style, em) + ENTRY_GAP * em;
+    }
+    return total > room ? widest : 0;
+}
+
 double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size, Vec3 ink) {
     Lettering style = {0.9 * font_size, ink};
-    double x = 0, top = 0, bottom = 0;
+    double x = 0, top = 0, bottom = 0, column = 0;
     for (const LegendEntry *entry = legend->items; entry && entry < legend->items + legend->count;
          entry++) {
         double indent = (sample_length(entry->stroke) + SAMPLE_GAP) * font_size;
-        double width = indent + lettering_width(entry->label, style);
+        if (entry == legend->items || entry->starts_row)
+            column =
+                column_width(entry, legend->items + legend->count, box.width, style, font_size);
+        double width = scalar_max(column, entry_width(entry, style, font_size));
         if (x > 0 && (entry->starts_row || x + width > box.width)) {
             x = 0;
             top = bottom;

@@ -111,7 +111,7 @@ static char *axis_name(const Quantity *quantity, const char *subject, const char
     Bytes name = {0};
     text_append(&name, "%s", quantity->words);
     if (subject && *subject)
-        text_append(&name, ", %s", subject);
+        text_append(&name, "%s%s", strstr(subject, " of ") ? ", " : " of ", subject);
     if (unit)
         text_append(&name, " (%s)", unit);
     return (char *)name.items;

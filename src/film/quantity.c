@@ -7,7 +7,7 @@ static const Quantity QUANTITIES[] = {
     {"total", "Total energy", "J", GAUGE_ENERGY, 2, 1},
     {"momentum", "Momentum", "kg m/s", GAUGE_MOMENTUM, 0, 3},
     {"angular-momentum", "Angular momentum", "kg m²/s", GAUGE_ANGULAR_MOMENTUM, 0, 3},
-    {"penetration", "Deepest penetration", "mm", GAUGE_PENETRATION, 0, 1},
+    {"penetration", "Penetration", "mm", GAUGE_PENETRATION, 0, 1},
     {"position", "Position", "m", GAUGE_POSITION, 0, 3},
     {"x", "Position x", "m", GAUGE_POSITION, 0, 1},
     {"y", "Position y", "m", GAUGE_POSITION, 1, 1},

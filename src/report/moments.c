@@ -86,8 +86,8 @@ static bool time_of_frame(const Timeline *timeline, double frame, double *time, 
 }
 
 // With no story, an event is only checked for its spelling.
-static bool find_moment(const Timeline *timeline, const Story *story, const char *text,
-                        Moment *moment, Error *error) {
+static bool find_moment(Study *study, const Timeline *timeline, const Story *story,
+                        const char *text, Moment *moment, Error *error) {
     const Input *input = timeline->input;
     double start = input->start_time, length = input->end_time - start;
     Wish wish;
@@ -95,8 +95,10 @@ static bool find_moment(const Timeline *timeline, const Story *story, const char
     if (!parse_wish(text, &wish))
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
                fail_listing(input, NULL, error);
-    if (wish.basis == BY_FRAME)
+    if (wish.basis == BY_FRAME) {
+        moment->event = study_text(study, "frame %.0f", wish.number);
         return time_of_frame(timeline, wish.number, &moment->time, error);
+    }
     if (wish.basis != BY_BEAT)
         moment->time = wish.basis == BY_TIME ? wish.number : start + length * wish.number / 100;
     else if (story)
@@ -140,7 +142,7 @@ static bool list_moments(Study *study, const Input *input, bool finds_events, Mo
               (!finds_events || story_read(&story, input, &subjects, error));
     ARRAY_RESIZE(*moments, wishes.count);
     for (size_t i = 0; ok && i < wishes.count; i++)
-        ok = find_moment(&timeline, finds_events ? &story : NULL, wishes.items[i],
+        ok = find_moment(study, &timeline, finds_events ? &story : NULL, wishes.items[i],
                          &moments->items[i], error);
     timeline_free(&timeline);
     free(story.progress.items);

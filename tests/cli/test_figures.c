@@ -109,9 +109,10 @@ static void moments_are_found_by_time_frame_and_event(void **unused) {
     write_drop("a.json");
     shell_ok("topple figure strip a.json -o a.svg --at 0.5,frame:45,50%%,before,first-impact,peak"
              " --at 'first impact+0.25' --per-row 2" SMALL);
-    assert_string_equal(shell_ok(READ " a.svg text | tr '\\n' ' '"),
-                        "(a) t = 0.50 s (b) t = 0.75 s (c) t = 2.00 s (d) t = 0.88 s before "
-                        "(e) t = 1.00 s first impact (f) t = 1.50 s peak (g) t = 1.25 s ");
+    assert_string_equal(
+        shell_ok(READ " a.svg text | tr '\\n' ' '"),
+        "(a) t = 0.50 s (b) t = 0.75 s frame 45 (c) t = 2.00 s (d) t = 0.88 s before "
+        "(e) t = 1.00 s first impact (f) t = 1.50 s peak (g) t = 1.25 s ");
     // The flights sum to 1 + 1 + 1/2 + 1/4... = 3 s.
     shell_ok("topple figure strip a.json -o b.svg" SMALL);
     assert_near(strtod(shell_ok(READ " b.svg text | grep -B1 '^rest' | cut -d= -f2"), NULL), 3,
