@@ -8,6 +8,9 @@
 // Every pixel gets the first few rays toward each light. If any is stopped, it gets them all.
 enum { SCOUT_RAYS = 8, SHADE_RAYS = 64 };
 
+// A sharp shadow needs rays only to smooth its edge, which is where the first few disagree.
+enum { SHARP_SCOUT_RAYS = 4, SHARP_SHADE_RAYS = 16 };
+
 // A body hides the sky from the ground up to this share of half the view's height away.
 #define SKY_REACH 0.7f
 
@@ -139,10 +142,23 @@ static void add_sky(const Stage *stage, const Footing *footing, Ledger *ledger) 
     ledger->lost += real_select(clear, real_all(0), due);
 }
 
+static bool has_sharp_shadows(const Stage *stage) {
+    const Plan *plan = &stage->scenery->plan;
+    return plan->mode == MODE_PHONG && !plan->soft_shadows && plan->occlusion_distance == 0 &&
+           !stage->anything_moves && !stage->has_aperture;
+}
+
+static Real share_lost(Ledger ledger) { return ledger.lost / real_above(ledger.due, REAL_TINY); }
+
 static Real shade_packet(const Stage *stage, Ints x, Ints y) {
+    const float least_step = 0.002f;
+    bool is_sharp = has_sharp_shadows(stage);
+    int scouts = is_sharp ? SHARP_SCOUT_RAYS : SCOUT_RAYS;
+    int most = is_sharp ? SHARP_SHADE_RAYS : SHADE_RAYS;
     Ledger ledger = {0};
+    Real first = real_all(0);
     Mask wanted = mask_all();
-    for (int sample = 0; sample < SHADE_RAYS && mask_any(wanted); sample++) {
+    for (int sample = 0; sample < most && mask_any(wanted); sample++) {
         Footing footing = footing_at(stage, x, y, sample);
         footing.found &= wanted;
         if (mask_any(footing.found)) {
@@ -150,10 +166,14 @@ static Real shade_packet(const Stage *stage, Ints x, Ints y) {
                 add_lamp(stage, &stage->lamps.items[i], &footing, &ledger);
             add_sky(stage, &footing, &ledger);
         }
-        if (sample == SCOUT_RAYS - 1)
-            wanted = real_positive(ledger.lost);
+        if (sample == 0)
+            first = share_lost(ledger);
+        if (sample == scouts - 1)
+            wanted = is_sharp
+                         ? real_less(real_all(least_step), real_abs(share_lost(ledger) - first))
+                         : real_positive(ledger.lost);
     }
-    return ledger.lost / real_above(ledger.due, REAL_TINY);
+    return share_lost(ledger);
 }
 
 void THIS_BUILD(shade_planes)(const Stage *stage, Raster raster, float *shade) {
