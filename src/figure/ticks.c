@@ -8,7 +8,7 @@
 #include <string.h>
 
 // Through text, which is exact where a logarithm is not.
-static int decimal_exponent(double value) {
+int ticks_exponent(double value) {
     char text[32];
     snprintf(text, sizeof text, "%.9e", value);
     const char *exponent = strchr(text, 'e');
@@ -21,10 +21,14 @@ static double times_power_of_ten(int digit, int exponent) {
     return strtod(text, NULL);
 }
 
-double ticks_decade(double value) { return times_power_of_ten(1, decimal_exponent(value)); }
+double ticks_power_of_ten(int exponent) { return times_power_of_ten(1, exponent); }
+
+bool ticks_need_power(int exponent) { return exponent >= 6 || exponent <= -4; }
+
+double ticks_decade(double value) { return times_power_of_ten(1, ticks_exponent(value)); }
 
 double ticks_round_up(double least) {
-    int exponent = decimal_exponent(least);
+    int exponent = ticks_exponent(least);
     static const int digits[] = {1, 2, 5};
     for (int i = 0; i < 3; i++)
         if (times_power_of_ten(digits[i], exponent) >= least * (1 - 1e-9))
@@ -32,7 +36,7 @@ double ticks_round_up(double least) {
     return times_power_of_ten(1, exponent + 1);
 }
 
-static void append_power(int exponent, char text[TICK_TEXT_BYTES]) {
+void ticks_append_power(int exponent, char text[TICK_TEXT_BYTES]) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     int size = abs(exponent);
     size_t used = strlen(text);
@@ -42,14 +46,14 @@ static void append_power(int exponent, char text[TICK_TEXT_BYTES]) {
 }
 
 void ticks_format(double value, double step, double greatest, char text[TICK_TEXT_BYTES]) {
-    int power = decimal_exponent(greatest);
-    power = power >= 6 || power <= -4 ? power : 0;
-    int decimals = (int)scalar_clamp(power - decimal_exponent(step), 0, 12);
+    int power = ticks_exponent(greatest);
+    power = ticks_need_power(power) ? power : 0;
+    int decimals = (int)scalar_clamp(power - ticks_exponent(step), 0, 12);
     bool is_zero = fabs(value) < step * 1e-6;
     snprintf(text, TICK_TEXT_BYTES, "%s%.*f", value < 0 && !is_zero ? "−" : "",
              is_zero && power ? 0 : decimals, fabs(value) / times_power_of_ten(1, power));
     if (power && !is_zero)
-        append_power(power, text);
+        ticks_append_power(power, text);
 }
 
 Ticks ticks_choose(double low, double high, double wanted, bool widen) {

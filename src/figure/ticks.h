@@ -16,6 +16,16 @@ typedef struct {
 // About `wanted` steps over the range, which may be empty. With `widen` the ends move out to ticks.
 Ticks ticks_choose(double low, double high, double wanted, bool widen);
 
+// The power of ten that a number has in scientific notation, and the way back.
+int ticks_exponent(double value);
+double ticks_power_of_ten(int exponent);
+
+// Whether numbers of that order are too long to write out.
+bool ticks_need_power(int exponent);
+
+// Adds such as "×10⁻⁹".
+void ticks_append_power(int exponent, char text[TICK_TEXT_BYTES]);
+
 // The greatest power of ten that is no more than this, which is above 0.
 double ticks_decade(double value);
 

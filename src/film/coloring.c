@@ -79,8 +79,8 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
 }
 
 static void name_key(ColorKey *key, const Input *input, const char *words, const char *unit) {
-    key->name = unit && cast_has_si_units(&input->cast) ? text_format("%s (%s)", words, unit)
-                                                        : text_format("%s", words);
+    key->name = text_format("%s", words);
+    key->unit = cast_has_si_units(&input->cast) ? unit : NULL;
 }
 
 // A file's own column wins over a quantity of the same name.

@@ -63,7 +63,9 @@ static void add_strand(History *history, const Cast *cast, const char *name, Sub
     size_t count = count_bodies(history, cast, subject);
     Gauge gauge = history->quantity.gauge;
     const char *how = gauge <= GAUGE_HEIGHT ? "centre of mass" : "mean";
-    char *label = quantity_is_total(&history->quantity) || count == 1 ? text_format("%s", name)
+    bool is_number = *name && !name[strspn(name, "0123456789")];
+    char *label = quantity_is_total(&history->quantity) || count == 1
+                      ? text_format("%s%s", is_number ? "body " : "", name)
                   : *name ? text_format("%s (%s of %zu)", name, how, count)
                           : text_format("%s of %zu bodies", how, count);
     ARRAY_PUSH(history->strands, (Strand){label, subject});

@@ -1,4 +1,5 @@
 // Which colour and dashes each line gets, and what the legend says.
+#include "figure/units.h"
 #include "film/history.h"
 
 static const char *keep_text(Chart *chart, char *text) {
@@ -86,35 +87,26 @@ static const char *common_label(const History *histories, size_t count) {
     return label;
 }
 
-// Joules take a prefix, so that the ticks stay short.
-static const char *rescale(Chart *chart, const char *unit) {
-    static const char *const names[] = {"µJ", "mJ", "J", "kJ", "MJ", "GJ"};
-    static const double sizes[] = {1e-6, 1e-3, 1, 1e3, 1e6, 1e9};
-    if (!unit || strcmp(unit, "J") != 0)
-        return unit;
-    double greatest = greatest_value(chart);
-    size_t chosen = 0;
-    while (chosen + 1 < COUNT_OF(sizes) && greatest >= (chosen < 2 ? 10 : 1e4) * sizes[chosen])
-        chosen++;
-    if (greatest < 1e-8 || greatest > 1e13)
-        return unit;
-    chart->least_span /= sizes[chosen];
+static Unit rescale(Chart *chart, const char *own) {
+    Limits *y = &chart->y;
+    Unit unit =
+        unit_choose(own, y->is_given ? fmax(fabs(y->low), fabs(y->high)) : greatest_value(chart));
+    chart->least_span /= unit.size;
     for (size_t i = 0; i < chart->lines.count; i++)
         for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
-            chart->lines.items[i].points.items[j].y /= sizes[chosen];
-    chart->y =
-        (Limits){chart->y.is_given, chart->y.low / sizes[chosen], chart->y.high / sizes[chosen]};
-    return names[chosen];
+            chart->lines.items[i].points.items[j].y /= unit.size;
+    *y = (Limits){y->is_given, y->low / unit.size, y->high / unit.size};
+    return unit;
 }
 
-static char *axis_name(const Quantity *quantity, const char *subject, const char *unit) {
-    Bytes name = {0};
-    text_append(&name, "%s", quantity->words);
-    if (subject && *subject)
-        text_append(&name, "%s%s", strstr(subject, " of ") ? ", " : " of ", subject);
-    if (unit)
-        text_append(&name, " (%s)", unit);
-    return (char *)name.items;
+static char *axis_name(const Quantity *quantity, const char *subject, Unit unit) {
+    if (!subject || !*subject)
+        return unit_label(quantity->words, unit);
+    char *words =
+        text_format("%s%s%s", quantity->words, strstr(subject, " of ") ? ", " : " of ", subject);
+    char *name = unit_label(words, unit);
+    free(words);
+    return name;
 }
 
 Chart history_chart(History *histories, const char *const *labels, size_t count) {

@@ -11,7 +11,8 @@
 static double em_for(const Scene *scene) {
     double width = scene->render.width, height = scene->render.height;
     double side = scalar_min(height, 0.75 * width);
-    return scalar_min(scene->overlay.text_scale * scalar_max(side / 32, 10), side / 16);
+    double scale = scene->overlay.text_scale;
+    return scalar_clamp(scale * side / 32, scalar_min(10 * scale, side / 16), side / 11);
 }
 
 static double top_in_ems(const Overlay *overlay, double width_in_ems) {

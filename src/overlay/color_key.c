@@ -2,6 +2,7 @@
 
 #include "figure/lettering.h"
 #include "figure/ticks.h"
+#include "figure/units.h"
 
 // In ems.
 #define PADDING 0.5
@@ -94,7 +95,9 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
     theme.em = scalar_min(theme.em, room.height / 9);
     double em = theme.em, ends = 0.7 * em, beside = (BAR_WIDTH + NUMBER_GAP + 0.4 + 1) * em;
     double height = scalar_clamp(room.height - 2 * PADDING * em, 3 * ends, LONGEST_BAR * em);
-    Ticks ticks = ticks_choose(key->low, key->high, scalar_clamp(height / (2.2 * em), 2, 6), false);
+    Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
+    double low = key->low / unit.size, high = key->high / unit.size;
+    Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
     Lettering style = {NUMBER_SIZE * em, theme.ink};
     double numbers = 0, most = scalar_max(room.width - 2 * PADDING * em - beside, em);
     for (int i = 0; i < ticks.count; i++) {
@@ -106,16 +109,17 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
     draw_gradient(cr, key, bar, theme);
     for (int i = 0; i < ticks.count; i++) {
         Point at = {bar.x + bar.width,
-                    bar.y + bar.height * ((key->high - ticks.values[i]) / (key->high - key->low))};
+                    bar.y + bar.height * ((high - ticks.values[i]) / (high - low))};
         pen_set(cr, theme.ink, 0.05 * em, DASH_NONE);
         pen_line(cr, at, (Point){at.x + 0.3 * em, at.y});
         lettering_draw(cr, ticks.labels[i],
                        (Point){at.x + NUMBER_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
     }
     Lettering name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
-    lettering_draw(cr, key->name,
-                   (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
-                   lettering_fit(key->name, name, height));
+    char *label = unit_label(key->name, unit);
+    lettering_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
+                   lettering_fit(label, name, height));
+    free(label);
 }
 
 void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {

@@ -6,7 +6,8 @@
 #include "overlay/theme.h"
 
 typedef struct {
-    char *name; // with its unit
+    char *name;
+    const char *unit; // NULL if it is not known
     ColorMap map;
     double low, high;
     bool has_lower, has_higher; // values beyond the range occur

@@ -71,7 +71,9 @@ void bands_draw(cairo_t *cr, Bands bands, const Relief *relief, Rect area, doubl
     cairo.restore(cr);
 }
 
-double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, Rect room, double font_size) {
+double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, double unit, Rect room,
+                      double font_size) {
+    bands.step /= unit;
     double em = font_size, each = room.height / (bands.end - bands.first), widest = 0;
     double right = room.x + BAR_WIDTH * em, bottom = room.y + room.height;
     for (int band = bands.end - 1; cr && band >= bands.first; band--) {
@@ -88,7 +90,7 @@ double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, Rect room, dou
     Lettering numbers = {0.9 * em, INK, ALIGN_RIGHT}, words = {em, INK, ALIGN_CENTRE};
     for (int i = 0; i < ticks.count; i++)
         widest = scalar_max(widest, lettering_width(ticks.labels[i], numbers));
-    double name_start = right + 0.55 * em + widest + 0.3 * em;
+    double name_start = right + 0.55 * em + widest + 0.45 * em;
     if (cr) {
         pen_set(cr, INK, 0.07 * em, DASH_NONE);
         pen_rectangle(cr, (Rect){room.x, room.y, BAR_WIDTH * em, room.height});

@@ -23,5 +23,7 @@ void relief_trace(cairo_t *cr, const Relief *relief, double level, Rect area, do
 // The surface is left to the caller, since bodies that touch have no contour between them.
 void bands_draw(cairo_t *cr, Bands bands, const Relief *relief, Rect area, double font_size);
 
-// With its numbers and its name to the right. With no context it only measures. Returns its width.
-double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, Rect room, double font_size);
+// With its numbers, in multiples of `unit`, and its name to the right. With no context it only
+// measures. Returns its width.
+double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, double unit, Rect room,
+                      double font_size);

@@ -37,12 +37,15 @@ static bool take_over_key(const Takes *takes) {
 // A film's captions are in proportion to its picture, but a figure's must be legible in print.
 static void suit_scene(Scene *scene, const Plate *plate, Rect picture) {
     double density = plate->size.density, wanted = scene->overlay.text_scale;
-    const double trial = 1e-3;
     scene->render.width = (int)lround(picture.width * density);
     scene->render.height = (int)lround(picture.height * density);
     scene->render.shutter = 0;
-    scene->overlay.text_scale = trial;
-    scene->overlay.text_scale *= wanted * CAPTION_SIZE * plate->em * density / layout_of(scene).em;
+    // Type grows with the scale in a small picture's proportion at first, and in a large one's
+    // past 2.
+    double em = wanted * CAPTION_SIZE * plate->em * density;
+    scene->overlay.text_scale = 2;
+    scene->overlay.text_scale = em > layout_of(scene).em ? 2 : 1e-3;
+    scene->overlay.text_scale *= em / layout_of(scene).em;
 }
 
 static void share_scales(Darkroom *darkroom, bool shares_key) {

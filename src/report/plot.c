@@ -6,16 +6,25 @@
 
 #include <ctype.h>
 
-enum { MOST_PANELS = 8 };
+enum { MOST_PANELS = 8, MOST_RUNS_IN_THREES = 2 };
 
 typedef ARRAY(Chart) Charts;
 
-static Texts list_quantities(const FigureRequest *request) {
+static Texts list_quantities(const Study *study) {
+    const FigureRequest *request = study->request;
     Texts names = {0};
     for (size_t i = 0; i < request->quantities.count; i++)
         phrases_split(request->quantities.items[i], &names);
     if (!names.count)
         texts_add_once(&names, "energy");
+    // Three lines for each of many runs would be a tangle.
+    size_t runs =
+        study->cases.count / (study->values && moments_are_named(request) ? study->values : 1);
+    if (names.count == 1 && strcmp(*names.items, "energy") == 0 && runs > MOST_RUNS_IN_THREES) {
+        texts_free(&names);
+        names = (Texts){0};
+        phrases_split("kinetic,potential,total", &names);
+    }
     return names;
 }
 
@@ -46,7 +55,7 @@ static bool check(Study *study, Error *error) {
     if ((moments_are_named(study->request) && !check_sweep(study, error)) ||
         !moments_check(study, error))
         return false;
-    Texts names = list_quantities(study->request);
+    Texts names = list_quantities(study);
     bool ok = names.count <= MOST_PANELS ||
               FAIL(error, "a plot shows at most %d quantities", MOST_PANELS);
     for (size_t i = 0; ok && i < names.count * study->cases.count; i++) {
@@ -79,7 +88,8 @@ static bool fold_sweep(Study *study, History *histories, size_t first, const Mom
                            (Point){strtod(study->cases.items[run].value, NULL),
                                    points_value_at(&histories[run].strands.items[i].parts[part],
                                                    moments[run].time)});
-            qsort(points.items, points.count, sizeof(Point), compare_points);
+            if (points.count)
+                qsort(points.items, points.count, sizeof(Point), compare_points);
             free(folded->strands.items[i].parts[part].items);
             folded->strands.items[i].parts[part] = points;
         }
@@ -207,7 +217,7 @@ static bool draw_column(Plate *plate, const Charts *charts, Error *error) {
 
 static bool draw(Plate *plate, Error *error) {
     Study *study = plate->study;
-    Texts names = list_quantities(study->request);
+    Texts names = list_quantities(study);
     Charts charts = {0};
     ARRAY_EXTEND(charts, names.count);
     bool ok = true;

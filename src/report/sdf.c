@@ -1,4 +1,5 @@
 // Slices through a signed distance, one for each run and moment, on one colour scale.
+#include "figure/units.h"
 #include "film/coloring.h"
 #include "report/bands.h"
 #include "report/figure.h"
@@ -24,6 +25,7 @@ typedef struct {
     Window window;
     Bands bands;
     Legend legend;
+    Unit unit; // of every length
     const char *bar_name;
     size_t columns, rows;
     Scales scales;   // but for its area's place
@@ -111,8 +113,9 @@ static void write_labels(Tray *tray) {
     Plate *plate = tray->plate;
     Study *study = plate->study;
     const Window *window = &tray->window;
-    bool has_units = cast_has_si_units(&study->cases.items->input.cast);
-    const char *unit = has_units ? " (m)" : "";
+    tray->unit = unit_choose(cast_has_si_units(&study->cases.items->input.cast) ? "m" : NULL,
+                             fmax(window->x.high - window->x.low, window->y.high - window->y.low));
+    const char *bare = tray->unit.name, *unit = *bare ? study_text(study, " (%s)", bare) : "";
     ARRAY_PUSH(tray->legend, (LegendEntry){"surface", {INK, DASH_NONE, SURFACE_WIDTH}});
     for (size_t k = 0; k < COUNT_OF(order); k++) {
         size_t found = 0;
@@ -121,23 +124,26 @@ static void write_labels(Tray *tray) {
         if (found)
             ARRAY_PUSH(tray->legend, SPECK_ENTRIES[order[k]]);
     }
-    double offset =
-        fabs(window->offset) < 1e-6 * (window->x.high - window->x.low) ? 0 : window->offset;
+    // A plane that was chosen is named no more finely than the picture can show.
+    double grain = ticks_decade(window->x.high - window->x.low) / 100;
+    double offset = study->request->slice.is_given && !isnan(study->request->slice.offset)
+                        ? window->offset
+                        : grain * round(window->offset / grain);
     for (size_t i = 0; i < tray->slides.count; i++)
         tray->slides.items[i].caption = study_text(
-            study, "%s%s%s, %c = %s%.4g%s",
+            study, "%s%s%s, %c = %s%.7g%s%s",
             tray->slides.count > 1 ? plate_panel_letter(plate, i) : "",
             tray->slides.count > 1 ? " " : "", tray->slides.items[i].caption, 'x' + window->normal,
-            offset < 0 ? "−" : "", fabs(offset), has_units ? " m" : "");
+            offset < 0 ? "−" : "", fabs(offset) / tray->unit.size, *bare ? " " : "", bare);
     tray->bar_name = study_text(study, "Signed distance%s", unit);
     tray->scales =
         (Scales){.x_name = study_text(study, "Position %c%s", 'x' + window->across, unit),
                  .y_name = study_text(study, "Position %c%s", 'x' + window->upward, unit),
                  .font_size = plate->em,
                  .ink = INK};
-    plate_note_texts(plate, "slice",
-                     (const char *[]){study_text(study, "%c=%.9g", 'x' + window->normal, offset)},
-                     1);
+    plate_note_texts(
+        plate, "slice",
+        (const char *[]){study_text(study, "%c=%.9g", 'x' + window->normal, window->offset)}, 1);
 }
 
 static double draw_caption(cairo_t *cr, const Tray *tray, const char *caption, Rect box) {
@@ -157,11 +163,11 @@ static double cell_height(const Tray *tray) {
 // Sets everything from the width of a slice, and returns the size of the whole.
 static Rect arrange(Tray *tray, double width) {
     const Window *window = &tray->window;
-    double em = tray->plate->em, caption = 0;
+    double em = tray->plate->em, unit = tray->unit.size, caption = 0;
     double height = width * (window->y.high - window->y.low) / (window->x.high - window->x.low);
     tray->scales.area = (Rect){0, 0, width, height};
-    scales_choose_x(&tray->scales, window->x.low, window->x.high, false);
-    scales_choose_y(&tray->scales, window->y.low, window->y.high, false);
+    scales_choose_x(&tray->scales, window->x.low / unit, window->x.high / unit, false);
+    scales_choose_y(&tray->scales, window->y.low / unit, window->y.high / unit, false);
     tray->margins = scales_margins(&tray->scales);
     for (size_t i = 0; i < tray->slides.count; i++)
         caption = scalar_max(
@@ -169,7 +175,7 @@ static Rect arrange(Tray *tray, double width) {
     tray->margins.top = caption + 0.35 * em;
     double grid_height = (double)tray->rows * cell_height(tray);
     Rect bar = {.height = grid_height - cell_height(tray) + height};
-    tray->bar_width = bands_draw_bar(NULL, tray->bands, tray->bar_name, bar, em);
+    tray->bar_width = bands_draw_bar(NULL, tray->bands, tray->bar_name, tray->unit.size, bar, em);
     Rect whole = {.width = (double)tray->columns * cell_width(tray) + tray->bar_width};
     Rect key = {.width = whole.width - tray->margins.left};
     whole.height = grid_height + legend_draw(NULL, &tray->legend, key, em, INK);
@@ -222,18 +228,18 @@ static void draw_slide(const Tray *tray, const Slide *slide, Point corner) {
     caption.y -= draw_caption(NULL, tray, slide->caption, caption) + 0.35 * em;
     draw_caption(cr, tray, slide->caption, caption);
     bands_draw(cr, tray->bands, &slide->relief, scales.area, em);
-    draw_outlines(cr, &scales, &tray->window, &slide->solids);
+    Scales world = scales;
+    world.x = (Ticks){tray->window.x.low, tray->window.x.high};
+    world.y = (Ticks){tray->window.y.low, tray->window.y.high};
+    draw_outlines(cr, &world, &tray->window, &slide->solids);
     size_t crowd = 0;
     for (SpeckKind kind = 0; kind < SPECK_KINDS; kind++)
         crowd += slide->specks.kinds[kind].count * tray->columns * tray->columns;
     double size = em * scalar_clamp(5.5 / sqrt((double)crowd + 1), 0.35, 1);
     for (SpeckKind kind = 0; kind < SPECK_KINDS; kind++)
-        for (size_t i = 0; i < slide->specks.kinds[kind].count; i++) {
-            Point at = slide->specks.kinds[kind].items[i];
-            if (at.x > scales.x.low && at.x < scales.x.high && at.y > scales.y.low &&
-                at.y < scales.y.high)
-                stroke_draw_dot(cr, SPECK_ENTRIES[kind].stroke, scales_place(&scales, at), size);
-        }
+        for (size_t i = 0; i < slide->specks.kinds[kind].count; i++)
+            stroke_draw_dot(cr, SPECK_ENTRIES[kind].stroke,
+                            scales_place(&world, slide->specks.kinds[kind].items[i]), size);
     scales_draw(cr, &scales, corner.x);
 }
 
@@ -259,7 +265,7 @@ static bool draw_tray(Tray *tray, Error *error) {
                            corner.y + cell_height(tray) * (double)row});
     }
     double grid_height = (double)tray->rows * cell_height(tray);
-    bands_draw_bar(plate->sheet.cr, tray->bands, tray->bar_name,
+    bands_draw_bar(plate->sheet.cr, tray->bands, tray->bar_name, tray->unit.size,
                    (Rect){corner.x + whole.width - tray->bar_width, corner.y + tray->margins.top, 0,
                           grid_height - cell_height(tray) + tray->scales.area.height},
                    em);

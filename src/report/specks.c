@@ -8,7 +8,7 @@
 #define RESTING_DEPTH 0.002
 
 // More would hide the contours.
-enum { MOST_OFF_PLANE = 160, MOST_VERTICES = 600 };
+enum { MOST_OFF_PLANE = 160, MOST_VERTICES = 600, MOST_WITH_VERTICES = 12 };
 
 static Point project(const Window *window, Vec3 point) {
     return (Point){vec3_at(point, window->across), vec3_at(point, window->upward)};
@@ -70,6 +70,17 @@ static void uncover(Specks *specks, double apart) {
     off->count = kept > MOST_OFF_PLANE ? 0 : kept;
 }
 
+static void crop(Points *points, const Window *window) {
+    size_t kept = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        Point at = points->items[i];
+        if (at.x > window->x.low && at.x < window->x.high && at.y > window->y.low &&
+            at.y < window->y.high)
+            points->items[kept++] = at;
+    }
+    points->count = kept;
+}
+
 Specks specks_find(const Window *window, const Solids *solids, double least_size) {
     enum { MOST_SOLIDS = 400 };
     Specks specks = {0};
@@ -84,8 +95,10 @@ Specks specks_find(const Window *window, const Solids *solids, double least_size
         if (window_cuts(window, solid))
             add_shape(window, solids, solid, solid->shape, solid->pose, &specks);
     }
+    for (SpeckKind kind = 0; kind < SPECK_KINDS; kind++)
+        crop(&specks.kinds[kind], window);
     uncover(&specks, least_size / 20);
-    if (specks.kinds[SPECK_VERTEX].count > MOST_VERTICES)
+    if (specks.kinds[SPECK_VERTEX].count > MOST_VERTICES || cut > MOST_WITH_VERTICES)
         specks.kinds[SPECK_VERTEX].count = 0;
     return specks;
 }

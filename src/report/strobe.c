@@ -3,19 +3,28 @@
 #include "report/figure.h"
 #include "report/ghosts.h"
 
-enum { FEW_ACTORS = 12, LEAST_MOMENTS = 5, MOST_CHOSEN = 16, CROWD_MOMENTS = 4 };
+enum { FEW_ACTORS = 12, LEAST_MOMENTS = 6, MOST_CHOSEN = 16, CROWD_MOMENTS = 4 };
 enum { MOST_TRAJECTORIES = 200, FRAMED_TIMES = 120 };
 
 // In ems.
 #define KEY_HEIGHT 1.4
 #define KEY_DOT 0.36
 
-// Enough that a body's images nearly touch. A crowd would be a blur, so it gets few.
+// Enough that a body's images nearly touch at the speed that it has over most of its way. A crowd
+// would be a blur, so it gets few.
 static int choose_count(const Story *story, Limits span) {
-    double diameters = story_progress_at(story, span.high) - story_progress_at(story, span.low);
-    return story->actors > FEW_ACTORS
-               ? CROWD_MOMENTS
-               : (int)scalar_clamp(1 + diameters / 1.1, LEAST_MOMENTS, MOST_CHOSEN);
+    if (story->actors > FEW_ACTORS)
+        return CROWD_MOMENTS;
+    const Point *at = story->progress.items;
+    double diameters = 0, weighted = 0;
+    for (size_t i = 1; i < story->progress.count; i++)
+        if (at[i].x > span.low && at[i - 1].x < span.high && at[i].x > at[i - 1].x) {
+            double step = at[i].y - at[i - 1].y;
+            diameters += step;
+            weighted += step * step / (at[i].x - at[i - 1].x);
+        }
+    double speed = diameters > 0 ? weighted / diameters : 0;
+    return (int)scalar_clamp(1 + speed * (span.high - span.low) / 0.9, LEAST_MOMENTS, MOST_CHOSEN);
 }
 
 // A round interval matters more than the count or the very end, unless those were asked for.

@@ -59,9 +59,16 @@ typedef struct {
     Pose pose;
 } Figurine;
 
+// A moment's subjects and scenery, from which a framing learns of cords, decorations and bounds.
+typedef struct {
+    const Cast *cast;
+    Frame frame;
+} Still;
+
 // What one camera must show.
 typedef struct {
     ARRAY(Figurine) figurines;
+    ARRAY(Still) stills;
     Frame start;
     bool moves;
     Vec3 forward; // zero leaves it to the automatic camera
@@ -78,6 +85,13 @@ static bool is_within(Region zone, Vec3 point) {
            vec3_distance(point, vec3_min(vec3_max(point, zone.min), zone.max)) == 0;
 }
 
+static bool has_extras(const Input *input) {
+    for (size_t i = 0; i < input->scene.entries.count; i++)
+        if (input->scene.entries.items[i].parts.count)
+            return true;
+    return input->cast.joints.count > 0;
+}
+
 // Bodies that stray far from the rest are let go, unless they were asked for.
 static bool add_take(Tableau *tableau, const Take *take, Error *error) {
     const Input *input = take->input;
@@ -88,16 +102,24 @@ static bool add_take(Tableau *tableau, const Take *take, Error *error) {
     Region zone = ok && !take->subjects.count ? survey_zone(&survey) : REGION_EMPTY;
     tableau->moves |= ok && survey_saw_motion(&survey);
     free(survey.ranges.items);
+    bool keeps_states = has_extras(input);
     const Moments *times = take->framed.count ? &take->framed : &take->moments;
     for (size_t i = 0; ok && i < times->count; i++) {
         ok = sampler_read_time(&sampler, input, times->items[i].time, error);
+        Still still = {&input->cast, {.time = sampler.frame.time, .cell = sampler.frame.cell}};
         for (size_t j = 0; ok && j < sampler.frame.states.count; j++) {
             const BodyState *state = &sampler.frame.states.items[j];
             Shape shape = state_shape(state, &input->cast.bodies.items[state->id]);
-            if (subjects_have(&take->subjects, &input->cast, state->id) &&
-                shape.kind != SHAPE_PLANE && is_within(zone, state->pose.position))
+            bool is_shown = subjects_have(&take->subjects, &input->cast, state->id) &&
+                            shape.kind != SHAPE_PLANE && is_within(zone, state->pose.position);
+            if (is_shown)
                 ARRAY_PUSH(tableau->figurines, (Figurine){shape, state->pose});
+            if (keeps_states && (is_shown || input->cast.bodies.items[state->id].fixed))
+                ARRAY_PUSH(still.frame.states, *state);
         }
+        for (size_t j = 0; ok && j < sampler.frame.flex.joints.count; j++)
+            ARRAY_PUSH(still.frame.flex.joints, sampler.frame.flex.joints.items[j]);
+        ARRAY_PUSH(tableau->stills, still);
     }
     sampler_free(&sampler);
     return ok;
@@ -144,13 +166,19 @@ static bool gather(const Takes *takes, const Take *leader, Tableau *tableau, Err
 
 static void tableau_free(Tableau *tableau) {
     free(tableau->figurines.items);
+    for (size_t i = 0; i < tableau->stills.count; i++)
+        frame_free(&tableau->stills.items[i].frame);
+    free(tableau->stills.items);
     frame_free(&tableau->start);
 }
 
-static void add_figurines(Framing *framing, const Tableau *tableau) {
+static void add_tableau(Framing *framing, const Cast *cast, const Tableau *tableau) {
     for (size_t i = 0; i < tableau->figurines.count; i++)
         framing_add_shape(framing, tableau->figurines.items[i].shape,
                           tableau->figurines.items[i].pose);
+    for (size_t i = 0; i < tableau->stills.count; i++)
+        if (tableau->stills.items[i].cast == cast)
+            framing_add(framing, cast, &tableau->stills.items[i].frame);
 }
 
 static bool frame_tableau(const Input *input, const Tableau *tableau, int width, int height,
@@ -164,9 +192,9 @@ static bool frame_tableau(const Input *input, const Tableau *tableau, int width,
         brief.stance.fov = scalar_min(FILM_FOV, WIDEST_FOV * height / width);
     Framing framing = framing_begin_brief(&scene, brief);
     framing.moves = tableau->moves;
-    add_figurines(&framing, tableau);
+    add_tableau(&framing, &input->cast, tableau);
     if (framing_revise(&framing, REGION_EMPTY, &input->cast, &tableau->start))
-        add_figurines(&framing, tableau);
+        add_tableau(&framing, &input->cast, tableau);
     return framing_finish_stance(&framing, &input->cast, &tableau->start, stance, error) ||
            FAIL_WITHIN(error, "%s: ", input->name);
 }

@@ -105,6 +105,67 @@ static void the_zero_contour_is_the_surface(void **unused) {
     assert_string_equal(shell_ok("grep -c '<image' block.svg || true"), "0\n");
 }
 
+// A mesh's field is interpolated where it is smooth, which must not round a corner or move a face.
+static void a_meshs_contour_is_its_surface(void **unused) {
+    shell_ok(
+        "for x in -1 1; do for y in -.5 .5; do for z in -.4 .4; do echo v $x $y $z; done; done;"
+        " done > m.obj && printf 'f %%s\\n' '1 2 4 3' '5 7 8 6' '1 5 6 2' '3 4 8 7' '1 3 7 5'"
+        " '2 6 8 4' >> m.obj");
+    write_scene(
+        "a.json",
+        json_text("{'time': {'duration': 0}, 'bodies': [{'shape': 'mesh', 'file': 'm.obj'}]}"));
+    shell_ok("topple figure sdf a.json --slice z=0.1 --no-points -o a.svg -q");
+    Points outline = read_curve("a.svg", BLACK);
+    for (size_t i = 0; i < outline.count; i++)
+        assert_near(block_distance(outline.items[i]), 0, 0.003);
+    free(outline.items);
+}
+
+static double micrometres_flown(double t) { return 300 * t; }
+
+static void small_things_are_measured_in_small_units(void **unused) {
+    write_scene(
+        "a.json",
+        json_text("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0], 'sleep': false},"
+                  " 'bodies': [{'radius': 1e-4, 'velocity': [3e-4, 0, 0]}]}"));
+    shell_ok("topple figure plot a.json --quantity x -o x.svg -q && "
+             "topple figure sdf a.json -o s.svg -q && "
+             "topple figure strip a.json --color-by x -o c.svg" SMALL);
+    assert_contains(shell_ok(READ " x.svg text"), "Position x of body 0 (µm)");
+    check_curve("x.svg", BLUE, micrometres_flown, 0.1);
+    assert_contains(shell_ok(READ " s.svg text"), "Signed distance (µm)");
+    assert_contains(shell_ok(READ " c.svg text"), "(µm)");
+    Points outline = read_curve("s.svg", BLACK);
+    for (size_t i = 0; i < outline.count; i++)
+        assert_near(hypot(outline.items[i].x, outline.items[i].y), 100, 0.2);
+    free(outline.items);
+}
+
+static void many_runs_get_a_panel_for_each_kind_of_energy(void **unused) {
+    write_drop("a.json");
+    shell_ok("topple figure plot a.json --vary bodies.ball.mass=1,2,3 -o a.svg -q");
+    assert_string_equal(shell_ok(READ " a.svg text | grep -i energy"),
+                        "Kinetic energy (J)\nPotential energy (J)\nTotal energy (J)\n");
+}
+
+// The rope is the only thing above the bob, so it must end short of the picture's top.
+static void a_pendulum_is_framed_up_to_its_anchor(void **unused) {
+    write_scene(
+        "a.json",
+        json_text(
+            "{'time': {'duration': 0.1}, 'bodies': [{'radius': 0.1}], 'joints':"
+            " [{'type': 'distance', 'bodies': ['0'], 'anchor': [0, 1, 0], 'radius': 0.03}]}"));
+    shell_ok("topple figure strip a.json --at 0 --pass id -o a.pdf" SMALL
+             " && pdfimages -png a.pdf p");
+    Image picture = read_image("p-000.png");
+    int first_row = -1;
+    for (int y = picture.height - 1; y >= 0; y--)
+        for (int i = 0; i < picture.width * picture.channels; i++)
+            first_row = image_row(&picture, y)[i] ? y : first_row;
+    assert_in_range(first_row, 1, picture.height / 5);
+    free(picture.pixels.items);
+}
+
 static void moments_are_found_by_time_frame_and_event(void **unused) {
     write_drop("a.json");
     shell_ok("topple figure strip a.json -o a.svg --at 0.5,frame:45,50%%,before,first-impact,peak"
@@ -264,6 +325,10 @@ int main(void) {
         SCRATCH_TEST(plotted_values_are_the_textbooks),
         SCRATCH_TEST(a_sweep_is_plotted_against_its_setting),
         SCRATCH_TEST(the_zero_contour_is_the_surface),
+        SCRATCH_TEST(a_meshs_contour_is_its_surface),
+        SCRATCH_TEST(small_things_are_measured_in_small_units),
+        SCRATCH_TEST(many_runs_get_a_panel_for_each_kind_of_energy),
+        SCRATCH_TEST(a_pendulum_is_framed_up_to_its_anchor),
         SCRATCH_TEST(moments_are_found_by_time_frame_and_event),
         SCRATCH_TEST(a_panel_is_the_frame_that_render_makes),
         SCRATCH_TEST(earlier_moments_of_a_strobe_are_fainter),

@@ -1,6 +1,7 @@
 // The parts of a figure that can be checked without a page: ticks, contours and line breaks.
 #include "figure/chart.h"
 #include "figure/contour.h"
+#include "figure/units.h"
 #include "math/random.h"
 #include "tests/support/check.h"
 
@@ -33,6 +34,30 @@ static void ticks_are_round_and_say_where_they_are(void **unused) {
             assert_near(ticks.values[i], (ticks.low + ticks.high) / 2,
                         (ticks.high - ticks.low) / 2 + 1e-5 * ticks.step);
         }
+    }
+}
+
+static void units_keep_numbers_short(void **unused) {
+    static const struct {
+        const char *own;
+        double greatest;
+        const char *name;
+        double size;
+    } cases[] = {{"J", 9999, "J", 1},
+                 {"J", 1e4, "kJ", 1e3},
+                 {"J", 4e-11, "pJ", 1e-12},
+                 {"m/s", 0.009, "mm/s", 1e-3},
+                 {"mm", 2e-3, "µm", 1e-3},
+                 {"mm", 3e4, "m", 1e3},
+                 {"m", 0, "m", 1},
+                 {"J", 2e-30, "×10⁻³⁰ J", 1e-30},
+                 {"kg m/s", 5e7, "×10⁷ kg m/s", 1e7},
+                 {NULL, 3e-9, "×10⁻⁹", 1e-9},
+                 {NULL, 20, "", 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Unit unit = unit_choose(cases[i].own, cases[i].greatest);
+        assert_string_equal(unit.name, cases[i].name);
+        assert_true(unit.size == cases[i].size);
     }
 }
 
@@ -102,6 +127,7 @@ static void a_line_has_its_later_value_at_a_jump(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_are_round_and_say_where_they_are),
+        cmocka_unit_test(units_keep_numbers_short),
         cmocka_unit_test(an_empty_range_still_has_ticks),
         cmocka_unit_test(contours_enclose_just_the_samples_below_them),
         cmocka_unit_test(lines_break_within_their_width_and_lose_nothing),
