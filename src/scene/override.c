@@ -110,7 +110,8 @@ static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *er
         ok = FAIL(error, "a key is missing from the path");
     else if (cJSON_IsArray(parent) || (within_material && !preset_named(step)))
         ok = fail_no_child(parent, step, error);
-    else if (strchr("[0123456789", *step) && parent->string && !parent->child)
+    else if (strchr("[0123456789", *step) && parent->string && !parent->child &&
+             strcmp(parent->string, "types") != 0) // a trajectory's are often named by numbers
         ok = FAIL(error, "the scene does not give \"%s\", so set the whole of it, as a list",
                   parent->string);
     else
