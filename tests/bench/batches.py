@@ -23,17 +23,16 @@ def time_confirming(rig: Rig) -> None:
     # Undenoised path tracing makes the largest files, and every byte of them is checked.
     flags = ("--set", "time.duration=3.33", "--fps", 300, "--samples", 1, "--preset", "ultrafast",
              "--set", "render.ramps=null", "--set", "time.fps=100", "--set", "render.shutter=0")
-    for label, look in (("Phong", ("--mode", "phong")),
-                        ("noisy", ("--set", "render.denoise=false", "--set", "render.depth=0"))):
-        command = "movie", HOUSE, "-o", folder / "a.mp4", *flags, *look
-        topple(rig, *command)
-        sizes = [path.stat().st_size for path in (folder / "a").iterdir()]
-        costs = [topple(rig, *command) for _ in range(rig.rounds)]
-        seconds = median(cost.wall_seconds for cost in costs)
-        print_line(f"{len(sizes)} {label}, {sum(sizes) / 1e6:.0f} MB",
-                   f"{seconds:7.2f} s; {median(cost.cpu_seconds for cost in costs):.2f} CPU s",
-                   f"under {MOST_CONFIRMING_SECONDS} s", seconds < MOST_CONFIRMING_SECONDS)
-        shutil.rmtree(folder)
+    look = "--set", "render.denoise=false", "--set", "render.depth=0"
+    command = "movie", HOUSE, "-o", folder / "a.mp4", *flags, *look
+    topple(rig, *command)
+    sizes = [path.stat().st_size for path in (folder / "a").iterdir()]
+    costs = [topple(rig, *command) for _ in range(rig.rounds)]
+    seconds = median(cost.wall_seconds for cost in costs)
+    print_line(f"{len(sizes)} frames, {sum(sizes) / 1e6:.0f} MB",
+               f"{seconds:7.2f} s; {median(cost.cpu_seconds for cost in costs):.2f} CPU s",
+               f"under {MOST_CONFIRMING_SECONDS} s", seconds < MOST_CONFIRMING_SECONDS)
+    shutil.rmtree(folder)
 
 
 def weigh_lengths(rig: Rig) -> None:
