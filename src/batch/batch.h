@@ -56,6 +56,7 @@ typedef struct {
     RenderMode mode;
     ARRAY(Hash) motions; // of the inputs that are simulated
     Hash fingerprint;    // without a budget's samples; zero if it waits on the run
+    bool is_drawn;       // a figure that is up to date
     Cost cost;
 
     JobStatus status;

@@ -266,7 +266,7 @@ static bool estimate_film(Work *work, Error *error) {
 }
 
 static bool estimate_figure(Work *work, Error *error) {
-    if (!work->studio.forces && job_figure_is_current(work->batch, work->job))
+    if (work->job->is_drawn)
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < work->job->inputs.count; i++) {

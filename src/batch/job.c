@@ -142,50 +142,6 @@ Words job_command(Batch *batch, const Job *job, Errand errand) {
     return words;
 }
 
-static char *record_path(const Batch *batch, const Job *job) {
-    return text_format("%s/%s.made", batch->runs, job->file);
-}
-
-// Of what makes the figure, and of its file as it is now. Zero if either is unknown.
-static Hash figure_state(const Batch *batch, const Job *job) {
-    Hasher hasher = {job->fingerprint};
-    hasher_add_text(&hasher, job->entry->kind);
-    const Words *lists[] = {&job->inputs, &job->sets, &job->options};
-    for (size_t k = 0; k < COUNT_OF(lists); k++)
-        for (size_t i = 0; i < lists[k]->count; i++)
-            hasher_add_text(&hasher, lists[k]->items[i]);
-    char *path = batch_path(batch, job->file);
-    Bytes content = {0};
-    Error ignored;
-    bool is_known =
-        hash_is_set(job->fingerprint) && path_read_file(path, SIZE_MAX, &content, &ignored);
-    hasher_add(&hasher, content.items, content.count);
-    free(content.items);
-    free(path);
-    return is_known ? hasher_finish(&hasher) : (Hash){0};
-}
-
-bool job_figure_is_current(const Batch *batch, const Job *job) {
-    Hash state = figure_state(batch, job);
-    char *path = record_path(batch, job);
-    Bytes record = {0};
-    Error ignored;
-    bool is_current = hash_is_set(state) && path_read_file(path, HASH_DIGITS, &record, &ignored) &&
-                      record.count == HASH_DIGITS &&
-                      memcmp(record.items, hash_to_text(state).text, HASH_DIGITS) == 0;
-    free(record.items);
-    free(path);
-    return is_current;
-}
-
-bool job_record_figure(const Batch *batch, const Job *job, Error *error) {
-    char *path = record_path(batch, job);
-    bool ok =
-        output_file_save(path, hash_to_text(figure_state(batch, job)).text, HASH_DIGITS, error);
-    free(path);
-    return ok;
-}
-
 bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < job->motions.count; i++) {

@@ -28,9 +28,5 @@ Words job_command(Batch *batch, const Job *job, Errand errand);
 // Adds the flags that give these settings.
 void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags);
 
-// A figure's file may have no room for a fingerprint, so the batch keeps a record of it.
-bool job_figure_is_current(const Batch *batch, const Job *job);
-bool job_record_figure(const Batch *batch, const Job *job, Error *error);
-
 // Removes the job's simulations from the batch's folder.
 bool job_forget_runs(const Batch *batch, const Job *job, Error *error);

@@ -20,9 +20,10 @@ static void warn_once(void *context, WarningKind kind, const char *message) {
         reporter_warn(sieve->outer, kind, "%s", message);
 }
 
-static bool check_figure(Night *night, const Job *job, const Studio *studio, Error *error) {
-    Words words = job_command(&night->batch, job, (Errand){0});
-    bool ok = figure_check_words((char *const *)(void *)(words.items + 1), studio, error);
+static bool check_figure(Night *night, Job *job, const Studio *studio, Error *error) {
+    Words words = job_command(&night->batch, job, (Errand){.forces = night->call->options->force});
+    bool ok =
+        figure_check_words((char *const *)(void *)(words.items + 1), studio, &job->is_drawn, error);
     free((void *)words.items);
     return ok;
 }

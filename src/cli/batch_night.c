@@ -154,8 +154,7 @@ static bool run_command(Night *night, Job *job, Error *error) {
     stat(path, &before);
     Listener listener = {night, job};
     bool ok = run_apart(&listener, child_execute, words.items, error) &&
-              (stat(path, &after) == 0 || FAIL(error, "%s: it was not written", path)) &&
-              (job->entry->type != JOB_FIGURE || job_record_figure(batch, job, error));
+              (stat(path, &after) == 0 || FAIL(error, "%s: it was not written", path));
     if (ok)
         job->status =
             is_same_file(&before, &after) && !listener.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
@@ -175,10 +174,7 @@ bool night_run_job(Night *night, Job *job, Error *error) {
               batch->jobs.count, job->file);
     double start = clock_seconds();
     Error cause;
-    if (job->entry->type == JOB_FIGURE && !night->call->options->force &&
-        job_figure_is_current(batch, job)) {
-        job->status = JOB_UP_TO_DATE;
-    } else if (!run_command(night, job, &cause)) {
+    if (!run_command(night, job, &cause)) {
         if (!check_not_stopped(night, error))
             return false;
         fail_job(night, job, &cause);

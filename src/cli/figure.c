@@ -4,7 +4,7 @@
 #include "cli/figure_options.h"
 #include "report/figure.h"
 
-bool figure_check_words(char *const *words, const Studio *studio, Error *error) {
+bool figure_check_words(char *const *words, const Studio *studio, bool *is_current, Error *error) {
     Options options;
     FigureRequest request;
     bool ok = options_parse(words, FIGURE_COMMAND.name, FIGURE_COMMAND.takes, &options, error) &&
@@ -13,7 +13,8 @@ bool figure_check_words(char *const *words, const Studio *studio, Error *error) 
     InputRequest common = {.overrides = {options.overrides.items, options.overrides.count},
                            .flags = options.flags,
                            .pool = studio->machine.pool};
-    ok = ok && figure_make(&request, &common, NULL, studio, error);
+    Studio own = {studio->machine, studio->reporter, options.force, options.runs};
+    ok = ok && figure_check(&request, &common, options.output, &own, is_current, error);
     options_free(&options);
     return ok;
 }

@@ -4,5 +4,5 @@
 #include "film/studio.h"
 
 // Makes every check of the command that needs no simulation. `words` follow the command's name,
-// and end with NULL.
-bool figure_check_words(char *const *words, const Studio *studio, Error *error);
+// name the output, and end with NULL.
+bool figure_check_words(char *const *words, const Studio *studio, bool *is_current, Error *error);

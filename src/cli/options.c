@@ -319,10 +319,17 @@ static bool find_option(const char *word, const char *command, unsigned takes, c
                 word, suggestion.nearest, command);
 }
 
+static void add_wording(Options *options, const char *flag, const char *value) {
+    Hash *wording = &options->figure.wording;
+    *wording = hash_join(*wording, hash_join(hash_text(flag), hash_text(value)));
+}
+
 // `value` is NULL if there is none.
 static bool apply(const Option *option, const char *value, Options *options, Error *error) {
     if (option->parse && !value)
         return FAIL(error, "%s needs a value: %s", option->name, option->value);
+    if (!(option->group & (TAKES_OUTPUT | TAKES_RUNS | TAKES_ALWAYS)))
+        add_wording(options, option->name, value ? value : "");
     if (option->parse)
         return option->parse(value, options, error) ||
                FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
@@ -348,6 +355,7 @@ static bool apply(const Option *option, const char *value, Options *options, Err
 
 static bool add_input(const char *word, const char *command, unsigned takes, Options *options,
                       Error *error) {
+    add_wording(options, "", word);
     if (options->input && (takes & TAKES_FIGURE)) {
         ARRAY_PUSH(options->figure.inputs, word);
         return true;

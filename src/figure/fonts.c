@@ -10,6 +10,7 @@ enum { FIRST_KERNED = '!', KERNED = '~' - '!' + 1 };
 typedef struct {
     FT_Face file, lookup; // cairo has the first; the second is only read
     cairo_font_face_t *face;
+    Hash hash;
     float *advances; // by glyph
     float kerning[KERNED][KERNED];
 } Font;
@@ -71,7 +72,11 @@ static bool open_font(Font *font, const char *path, Error *error) {
         return FAIL(error, "%s: this is not a font that can be read", path);
     read_metrics(font);
     font->face = cairo.ft_font_face_create_for_ft_face(font->file, FT_LOAD_NO_HINTING);
-    return true;
+    Bytes content = {0};
+    bool ok = path_read_file(path, SIZE_MAX, &content, error);
+    font->hash = hash_bytes(content.items, content.count);
+    free(content.items);
+    return ok;
 }
 
 bool fonts_load(Error *error) {
@@ -92,6 +97,13 @@ bool fonts_load(Error *error) {
         free(path);
     }
     return ok;
+}
+
+Hash fonts_hash(void) {
+    Hash hash = {0};
+    for (FontRole role = 0; role < FONTS; role++)
+        hash = hash_join(hash, fonts[role].hash);
+    return hash;
 }
 
 Letter fonts_letter(uint32_t character, bool bold) {

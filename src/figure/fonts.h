@@ -1,6 +1,7 @@
 // The fonts, opened by file name so that the machine's fontconfig settings play no part.
 #pragma once
 
+#include "base/hash.h"
 #include "figure/library.h"
 
 #include <stdint.h>
@@ -13,6 +14,9 @@ typedef struct {
 
 // Part of drawing_load.
 bool fonts_load(Error *error);
+
+// Of the files that were loaded.
+Hash fonts_hash(void);
 
 Letter fonts_letter(uint32_t character, bool bold);
 

@@ -1,5 +1,7 @@
 #include "film/fingerprint.h"
 
+#include "figure/fonts.h"
+#include "film/markup.h"
 #include "film/version.h"
 #include "keyframes/seal.h"
 #include "scene/fields_hash.h"
@@ -79,8 +81,15 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     if (!find_motion(input, &motion, error))
         return false;
     add_part(stamp, "motion", motion);
+    if (!markup_has_captions(&scene))
+        return true;
+    if (!drawing_load(error))
+        return false;
+    add_part(stamp, "fonts", fonts_hash());
     return true;
 }
+
+static bool is_of_fonts(const char *part) { return strncmp(part, "fonts=", strlen("fonts=")) == 0; }
 
 char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
     Bytes names = {0};
@@ -95,7 +104,8 @@ char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
             text_append(&names, "topple's version");
             break;
         }
-        if (differs)
+        // A film with no lettering has no fonts, so they may differ only because the overlay does.
+        if (differs && !(names.count && is_of_fonts(part)))
             text_append(&names, "%s%.*s", names.count ? ", " : "", (int)strcspn(part, "= "), part);
         part += length;
     }

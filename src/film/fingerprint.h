@@ -1,6 +1,6 @@
 // Hashes of all that decides an output's bytes: the program's sources, the scene's resolved values,
-// and the contents of the files that it names. Paths, threads, kernels and ranges play no part, and
-// a scene gives the same ones as its keyframes.
+// the contents of the files that it names, and the fonts of any lettering. Paths, threads, kernels
+// and ranges play no part, and a scene gives the same ones as its keyframes.
 #pragma once
 
 #include "film/input.h"

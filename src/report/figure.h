@@ -3,7 +3,11 @@
 
 #include "report/plate.h"
 
-// With no path, it makes only the checks that need no simulation.
+// Makes only the checks that need no simulation, and writes nothing.
+bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
+                  const Studio *studio, bool *is_current, Error *error);
+
+// If the studio keeps runs, a figure that is up to date is left as it is.
 bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
                  const Studio *studio, Error *error);
 

@@ -35,6 +35,7 @@ typedef struct {
     Limits time, range;
     Slice slice;
     bool trajectories, no_samples;
+    Hash wording; // of the inputs' names and the flags, but for those that change no picture
 } FigureRequest;
 
 void figure_request_free(FigureRequest *request);

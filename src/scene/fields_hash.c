@@ -57,8 +57,6 @@ static void add_list(FieldHashing *hashing, Hasher *hasher, const Field *field, 
 }
 
 static void add_file(FieldHashing *hashing, Hasher *hasher, const Field *field, const char *name) {
-    if ((field->flags & PHYSICS) && !hashing->only_physics)
-        return;
     Hash content = name ? assets_hash_of(hashing->assets, name) : (Hash){0};
     hashing->lacks_physics_file |= name && !hash_is_set(content) && (field->flags & PHYSICS);
     content.low += name != NULL;

@@ -7,8 +7,6 @@
 
 typedef struct {
     const Assets *assets;
-    // Otherwise every value counts, but not the contents of PHYSICS files: keyframes need not load
-    // those.
     bool only_physics;
     bool lacks_physics_file; // set if a PHYSICS field names a file that the assets do not have
     // Most bodies share their material with the one before.

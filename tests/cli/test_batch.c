@@ -291,6 +291,50 @@ static void a_cut_short_input_warns_even_when_quiet(void **unused) {
     assert_contains(ask("out/jobs/result.json", "r[\"jobs\"][0][\"warnings\"]"), "cut short");
 }
 
+static void a_cut_short_trajectory_warns_on_every_run(void **unused) {
+    write_jobs("{'input': 'r.csv', 'size': '32x24'}, {'input': 'r.csv', 'type': 'figure', 'kind':"
+               " 'plot', 'format': 'svg', 'options': {'quantity': 'position'}}");
+    shell_ok("printf 'time,id,x,y,z\\n0,1,0,0,0\\n0.1,1,0,1,0\\n0.2,1,0' > r.csv");
+    for (int run = 0; run < 2; run++) {
+        const Outcome *outcome = shell("topple batch jobs.json --quiet");
+        assert_int_equal(outcome->status, 0);
+        assert_contains(outcome->err, "cut short");
+        assert_string_equal(ask("out/jobs/result.json",
+                                "*(\"cut short\" in str(j[\"warnings\"]) for j in r[\"jobs\"])"),
+                            "True True\n");
+    }
+}
+
+static void a_sweep_of_trajectories_shares_each_import(void **unused) {
+    write_jobs("{'input': 'r.csv', 'size': '32x24', 'mode': 'phong', 'sweep': {'trajectory.radius':"
+               " [0.1, 0.4], 'trajectory.types.2.roughness': [0, 1]}}");
+    shell_ok("printf 'time,id,type,x,y,z\\n0,1,2,0,0,0\\n0.1,1,2,0,1,0\\n' > r.csv &&"
+             " topple batch jobs.json --dry-run && topple batch jobs.json");
+    assert_string_equal(shell_ok("cd out/jobs; ls *.mp4 | wc -l; ls runs/*.tpk | wc -l"), "4\n2\n");
+}
+
+static void a_figure_is_redone_only_when_something_in_it_changes(void **unused) {
+    write_jobs(
+        "{'type': 'figure', 'kind': 'plot', 'format': 'svg', 'options': {'quantity': 'speed',"
+        " 'vary': 'script=a.lua,b.lua'}}");
+    shell_ok("echo 'function update(ids) ids[1]:set_vel(1, 0, 0) end' | tee a.lua > b.lua &&"
+             " topple batch jobs.json --tasks | sh && topple batch jobs.json");
+    assert_string_equal(statuses(), "True up to date\n");
+    const char *due = "r[\"jobs\"][0][\"estimate\"][\"frames\"]";
+    const char *changes[] = {"sed -i s/1,/2,/ b.lua", "echo >> out/jobs/ball_plot.svg",
+                             "sed -i s/0.6/0.7/ ball.json", "sed -i s/speed/position/ jobs.json"};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        shell_ok("topple batch jobs.json --dry-run --json > before.json && %s && topple batch"
+                 " jobs.json --dry-run --json > after.json && topple batch jobs.json",
+                 changes[i]);
+        assert_string_equal(ask("before.json", due), "0\n");
+        assert_string_equal(ask("after.json", due), "1\n");
+        assert_string_equal(statuses(), "True done\n");
+    }
+    shell_ok("topple batch jobs.json --force");
+    assert_string_equal(statuses(), "True done\n");
+}
+
 static void check_documented(const Table *table) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         shell_ok("grep -q '`%s`' \"$ROOT/docs/batches.md\" || { echo %s; false; }", field->key,
@@ -317,6 +361,9 @@ int main(void) {
         SCRATCH_TEST(names_stay_data_in_tasks_and_in_the_gallery),
         SCRATCH_TEST(slurm_scripts_cover_every_task_once),
         SCRATCH_TEST(a_cut_short_input_warns_even_when_quiet),
+        SCRATCH_TEST(a_cut_short_trajectory_warns_on_every_run),
+        SCRATCH_TEST(a_sweep_of_trajectories_shares_each_import),
+        SCRATCH_TEST(a_figure_is_redone_only_when_something_in_it_changes),
         SCRATCH_TEST(the_manual_has_every_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,6 +180,69 @@ static void a_picture_counts_by_its_content_and_not_its_name(void **unused) {
     free(command);
 }
 
+static void meshes_scripts_and_trajectories_count_by_their_content(void **unused) {
+    static const struct {
+        const char *keys, *edit, *reason;
+    } cases[] = {
+        {"'bodies': [{'shape': 'mesh', 'file': 't.obj'}]", "s/v 1 0/v 2 0/", "bodies, motion"},
+        {"'bodies': [{'shape': 'compound', 'parts': [{'shape': 'mesh', 'file': 't.obj'}, {}]}]",
+         "s/v 2 0/v 3 0/", "bodies, motion"},
+        {"'bodies': [{'decorations': [{'shape': 'mesh', 'file': 't.obj'}]}]", "s/v 3 0/v 4 0/",
+         "bodies, motion"},
+        {"'bodies': [{}], 'script': 's.lua'", "s/vel(1/vel(2/", "script, motion"},
+        {"'trajectory': {'file': 'r.csv'}", "s/,5,/,6,/", "motion"},
+        {"'trajectory': {'file': 'r.csv'}, 'bodies': [{'shape': 'mesh', 'file': 't.obj', 'fixed':"
+         " true}]",
+         "s/v 4 0/v 5 0/", "bodies, motion"},
+    };
+    shell_ok(
+        "printf 'v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nv 0 0 1\\nf 1 3 2\\nf 1 2 4\\nf 1 4 3\\nf 2 3 4\\n'"
+        " > t.obj; echo 'function update(ids) ids[1]:set_vel(1, 0, 0) end' > s.lua;"
+        " printf 'time,id,x,y,z\\n0,1,0,0,0\\n0.1,1,0,5,0\\n' > r.csv");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_scene(
+            "a.json",
+            json_text("{'render': {'width': 32, 'height': 24, 'mode': 'phong', 'fps': 1}, %s}",
+                      cases[i].keys));
+        shell_ok("rm -rf out; topple movie a.json && touch -d 2001-01-01 t.obj s.lua r.csv");
+        assert_string_equal(redone_by("movie a.json"), "");
+        assert_string_equal(redone_by("movie out/a.tpk"), "");
+        shell_ok("sed -i '%s' t.obj s.lua r.csv && touch -d 2001-01-01 t.obj s.lua r.csv &&"
+                 " topple movie a.json 2>said && grep 'png: %s changed' said",
+                 cases[i].edit, cases[i].reason);
+        assert_like_fresh("");
+    }
+}
+
+// Trails, plots and colour ranges need more of the run than a shard's own frames.
+static void overlays_resume_and_shard_without_simulating(void **unused) {
+    static const char *const cases[] = {"--show time,scale,axes --title Drop",
+                                        "--show arrows,contacts,trails", "--inset energy",
+                                        "--color-by speed --cut auto", "--pass depth"};
+    write_bounce();
+    shell_ok("topple movie a.json");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("topple movie a.json %s 2>said && ! grep simulating said", cases[i]);
+        assert_said("rendering 11 stale frames");
+        shell_ok("for i in 0 1; do topple render a.json -o shards --shard $i/2 %s || exit 1; done;"
+                 " diff -r shards out/a",
+                 cases[i]);
+    }
+}
+
+static void lettering_is_redone_when_the_fonts_change(void **unused) {
+    write_bounce();
+    shell_ok("mkdir fonts && cp $(find /usr/share/fonts -name DejaVuSans.ttf -o -name"
+             " DejaVuSans-Bold.ttf | sort -u | head -2) fonts");
+    const char *render = "TOPPLE_FONTS=fonts \"$TOPPLE\" render a.json -o";
+    shell_ok("%s plain.png && %s a.png --show time && cp a.png before.png &&"
+             " cp fonts/DejaVuSans-Bold.ttf fonts/DejaVuSans.ttf && %s plain.png 2>said &&"
+             " %s a.png --show time 2>>said && differ a.png before.png",
+             render, render, render, render);
+    assert_said("plain.png: up to date");
+    assert_said("a.png: fonts changed");
+}
+
 static void frames_of_a_cut_short_or_older_file_are_not_trusted(void **unused) {
     write_bounce();
     shell_ok("topple simulate a.json -o a.tpk && head -c -500 a.tpk > cut.tpk &&"
@@ -283,6 +346,9 @@ int main(void) {
         SCRATCH_TEST(a_new_look_is_rendered_without_simulating),
         SCRATCH_TEST(every_shipped_scene_takes_a_new_look_and_keeps_its_bytes),
         SCRATCH_TEST(a_picture_counts_by_its_content_and_not_its_name),
+        SCRATCH_TEST(meshes_scripts_and_trajectories_count_by_their_content),
+        SCRATCH_TEST(overlays_resume_and_shard_without_simulating),
+        SCRATCH_TEST(lettering_is_redone_when_the_fonts_change),
         SCRATCH_TEST(frames_of_a_cut_short_or_older_file_are_not_trusted),
         SCRATCH_TEST(another_version_redoes_everything),
         SCRATCH_TEST(a_film_that_waits_on_events_is_confirmed_without_simulating),
