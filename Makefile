@@ -1,9 +1,13 @@
 # make            build ./topple
 # make deps       install what building and testing need (apt)
+# make install    into PREFIX (/usr/local), under DESTDIR; uninstall undoes it
+# make dist deb   a source archive and a Debian package, in out/
+# make reference  the schemas and the table of scene keys in docs/, from the field table
 # make movie      out/house.mp4 and out/swarm.mp4
 # make figures    every picture in the docs
 # make test       the test suite; test-sanitize, test-neon and test-povray go further
 #                 test-cluster runs a batch through GNU parallel and a one-node Slurm, as root
+#                 test-install, test-ffmpeg and test-arm try other systems; see docs/install.md
 # make golden     accept what is rendered now as the tests' reference pictures
 # make lint       formatting, clang-tidy, warnings as errors, and the scripts' linters
 # make bench      speed beside the peers that are installed; deps-bench installs them
@@ -112,5 +116,6 @@ figures: $(PROGRAM)
 clean:
 	rm -rf topple out/build
 
+include src/packaging/packaging.mk
 -include tests/tests.mk
 -include $(OBJECTS:.o=.d)

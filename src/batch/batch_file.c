@@ -172,6 +172,7 @@ static bool read_tree(const char *path, cJSON *tree, BatchFile *file, Error *err
     Place root = {.node = tree, .key = path};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a batch is an object, such as {\"jobs\": [...]}");
+    cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
     Place version = place_of_key(&root, "version"), jobs = place_of_key(&root, "jobs");
     if (!jobs.node && place_of_key(&root, "bodies").node)
         return FAIL_AT(&root, error,

@@ -30,7 +30,7 @@ typedef struct {
 
 extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
     IMPORT_COMMAND, EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND, BATCH_COMMAND,
-    FIGURE_COMMAND;
+    FIGURE_COMMAND, NEW_COMMAND, SCHEMA_COMMAND;
 
 // What -o gave, or else out/NAME with this extension. The caller frees it.
 char *command_output(const Call *call, const char *extension);

@@ -400,7 +400,8 @@ bool options_parse(char *const *words, const char *command, unsigned takes, Opti
     for (size_t i = 0; i < options->import_keys.count; i++)
         ARRAY_PUSH(options->overrides, options->import_keys.items[i]);
     bool takes_two = takes & TAKES_COMPARE;
-    return options->help || (takes_two ? options->second_input : options->input) ||
+    return options->help || (takes & TAKES_NO_INPUT) ||
+           (takes_two ? options->second_input : options->input) ||
            FAIL(error, "\"%s\" needs %s; see topple %s --help", command,
                 takes_two ? "two inputs" : "an input", command);
 }

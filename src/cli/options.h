@@ -28,7 +28,8 @@ enum {
     TAKES_RUNS = 1 << 20,
     TAKES_SERIES = 1 << 21,
     TAKES_BATCH = 1 << 22,
-    TAKES_FIGURE = 1 << 25, // and a kind, then any number of inputs
+    TAKES_FIGURE = 1 << 25,   // and a kind, then any number of inputs
+    TAKES_NO_INPUT = 1 << 30, // though it may have one
 };
 
 typedef struct {

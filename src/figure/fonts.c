@@ -91,7 +91,7 @@ bool fonts_load(Error *error) {
             ok = open_font(&fonts[role], path, error);
         else if (role != EAST_ASIAN)
             ok = FAIL(error,
-                      "the font %s is not in %s. Run make deps (Debian's fonts-dejavu-core), or "
+                      "the font %s is not in %s. Install it (Debian's fonts-dejavu-core), or "
                       "set TOPPLE_FONTS to the folder that has it",
                       FILES[role], folder ? folder : FOLDERS[0]);
         free(path);

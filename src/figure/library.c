@@ -22,7 +22,9 @@ static bool load_functions(Error *error) {
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
         void *address = library ? dlsym(library, FUNCTIONS[i].name) : NULL;
         if (!address)
-            return FAIL(error, "drawing text and plots needs cairo; run make deps: %s", dlerror());
+            return FAIL(error,
+                        "drawing text and plots needs cairo; install it (Debian's libcairo2): %s",
+                        dlerror());
         memcpy(FUNCTIONS[i].member, (const void *)&address, sizeof address);
     }
     return true;

@@ -9,8 +9,10 @@ packages_of() {
             liblua5.4-dev libxxhash-dev zlib1g-dev libavcodec-dev libavformat-dev libavutil-dev \
             libcairo2-dev fonts-dejavu-core fonts-droid-fallback
         ;;
-    test) echo libcmocka-dev ffmpeg strace python3 poppler-utils ;;
+    test) echo libcmocka-dev ffmpeg strace python3 python3-jsonschema poppler-utils groff-base ;;
     cluster) echo parallel slurm-wlm munge iproute2 ;;
+    deb) echo dpkg-dev ;;
+    clean-root) echo debootstrap git ffmpeg ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
@@ -22,6 +24,11 @@ packages_of() {
         ;;
     esac
 }
+
+if [ "${1:-}" = --list ]; then
+    packages_of "$2"
+    exit
+fi
 
 wanted=""
 for group in "$@"; do
@@ -36,7 +43,8 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     fi
     cat >&2 <<END
 deps: this system has no apt. With its own package manager, install a C compiler, pkg-config, and
-the development files of libpng, zlib, libdeflate, cJSON, xxHash, libimagequant and FFmpeg (built with x264, and
+the development files of libpng, zlib, libdeflate, cJSON, xxHash, Lua 5.4 (with its static library),
+libimagequant and FFmpeg (built with x264, and
 for other formats libvpx and x265), and for figures cairo and the DejaVu fonts. The tests also need cmocka,
 ffmpeg, strace, poppler and Python.
 Debian calls them:$wanted

@@ -57,9 +57,12 @@ struct Table {
     size_t size;
     // Optional: the rules that involve several keys.
     bool (*check)(const void *value, const Place *place, Error *error);
-    // Optional: other defaults that the object asks for, or NULL.
+    // Optional: other defaults that the object asks for by its first key, or NULL.
     const void *(*defaults_for)(const Place *place);
 };
+
+// By this key a whole file may name its JSON Schema. It is for editors, and is dropped unread.
+#define SCHEMA_KEY "$schema"
 
 // Reads the object at `place` into `value`. What that points to is allocated in the arena.
 bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error);

@@ -28,6 +28,7 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     Place root = {.node = tree, .key = name};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a scene is an object, such as {\"bodies\": [...]}");
+    cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
     for (size_t i = 0; i < overrides.count; i++)
         if (!(i < overrides.suggestions ? override_suggest
                                         : override_apply)(tree, overrides.items[i], error))

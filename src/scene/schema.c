@@ -51,7 +51,7 @@ static const Table ROTATION_TABLE = TABLE(ROTATION_FIELDS, NULL, .axis = {0, 1, 
 #define OWNER Opening
 static const Field OPENING_FIELDS[] = {
     {KEY("center", NUMBER, center, PHYSICS, "its middle, from the wall's middle, m"), ANYWHERE},
-    {KEY("width", NUMBER, width, PHYSICS | REQUIRED, "m"), A_SIZE},
+    {KEY("width", NUMBER, width, PHYSICS | REQUIRED, "along the wall, m"), A_SIZE},
     {KEY("row", INTEGER, row, PHYSICS, "its lowest row, from 0"), RANGE(0, MOST_BODIES)},
     {KEY("rows", INTEGER, rows, PHYSICS, "its height in rows"), RANGE(1, MOST_BODIES)},
 };
@@ -114,11 +114,11 @@ static const Table GENERATOR_TABLE =
 #define SHAPE_FIELDS \
     {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES}, \
     {KEY("name", NAME, name, PHYSICS, "the body's name")}, \
-    {KEY("radius", NUMBER, radius, PHYSICS, "m"), A_SIZE, .only = 1 << SHAPE_SPHERE | UPRIGHTS}, \
+    {KEY("radius", NUMBER, radius, PHYSICS, "from the centre or the axis, m"), A_SIZE, .only = 1 << SHAPE_SPHERE | UPRIGHTS}, \
     {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)}, \
     {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE}, \
     {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
-    {KEY("mass", NUMBER, mass, PHYSICS, "kg"), RANGE(LEAST_MASS, MOST_MASS), SOLIDS}, \
+    {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(LEAST_MASS, MOST_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
     {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = UPRIGHTS}, \
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
@@ -133,7 +133,7 @@ static const Table PART_TABLE = TABLE(PART_FIELDS, check_part, SHAPE_DEFAULTS);
 
 static const Field ENTRY_FIELDS[] = {
     SHAPE_FIELDS,
-    {KEY("velocity", VECTOR, velocity, PHYSICS, "m/s"), ANYWHERE, SOLIDS},
+    {KEY("velocity", VECTOR, velocity, PHYSICS, "at the start, m/s"), ANYWHERE, SOLIDS},
     {KEY("spin", VECTOR, spin, PHYSICS, "angular velocity in world axes, rad/s"), ANYWHERE, SOLIDS},
     {KEY("fixed", FLAG, fixed, PHYSICS, "whether it never moves")},
     {KEY("parts", LIST, parts, PHYSICS | REQUIRED, "the shapes that it is made of"),
@@ -170,8 +170,8 @@ static const Field RULE_FIELDS[] = {
      NAMES("collision", "quiet", "touch")},
     {KEY("ticks", INTEGER, ticks, PHYSICS, "ticks without a hit"), RANGE(1, MOST_FRAMES),
      ONLY(ON_QUIET)},
-    {KEY("color", OPTIONAL, color, PHYSICS, "toward and by"), .table = &COLOR_CHANGE_TABLE},
-    {KEY("radius", OPTIONAL, radius, PHYSICS, "toward and by"), .table = &RADIUS_CHANGE_TABLE,
+    {KEY("color", OPTIONAL, color, PHYSICS, "how the colour changes"), .table = &COLOR_CHANGE_TABLE},
+    {KEY("radius", OPTIONAL, radius, PHYSICS, "how a sphere's radius changes"), .table = &RADIUS_CHANGE_TABLE,
      EITHER(ON_COLLISION, ON_QUIET)},
 };
 static const Table RULE_TABLE = TABLE(RULE_FIELDS, NULL, .ticks = 50);

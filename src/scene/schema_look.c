@@ -93,8 +93,8 @@ static const Field LIGHT_FIELDS[] = {
      ONLY(LIGHT_POINT)},
     {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), ANYWHERE,
      ONLY(LIGHT_AREA)},
-    {KEY("width", NUMBER, width, LOOK, "m"), A_SIZE, ONLY(LIGHT_AREA)},
-    {KEY("height", NUMBER, height, LOOK, "m"), A_SIZE, ONLY(LIGHT_AREA)},
+    {KEY("width", NUMBER, width, LOOK, "of the panel, m"), A_SIZE, ONLY(LIGHT_AREA)},
+    {KEY("height", NUMBER, height, LOOK, "of the panel, m"), A_SIZE, ONLY(LIGHT_AREA)},
     {KEY("color", COLOR, color, LOOK, "the light's colour")},
     {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e12)},
 };
@@ -114,8 +114,8 @@ static const Table CUT_TABLE = TABLE(CUT_FIELDS, NULL, .point = LEFT_OUT, .norma
 
 #define OWNER RenderSettings
 static const Field RENDER_FIELDS[] = {
-    {KEY("width", INTEGER, width, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
-    {KEY("height", INTEGER, height, LOOK, "pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("width", INTEGER, width, LOOK, "of the picture, pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("height", INTEGER, height, LOOK, "of the picture, pixels"), RANGE(1, MOST_IMAGE_SIDE)},
     {KEY("mode", CHOICE, mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
     {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
     {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MOST_BOUNCES)},
@@ -136,7 +136,7 @@ static const Field RENDER_FIELDS[] = {
      NAMES("sky", "transparent", "white")},
     {KEY("ground", CHOICE, ground, LOOK, "what planes show"), NAMES("solid", "shadows")},
     {KEY("outlines", FLAG, outlines, LOOK, "whether bodies' edges are inked")},
-    {KEY("outline_width", NUMBER, outline_width, LOOK, "pixels"), RANGE(0.25, 16)},
+    {KEY("outline_width", NUMBER, outline_width, LOOK, "of the ink, pixels"), RANGE(0.25, 16)},
     {KEY("cut", OPTIONAL, cut, LOOK, "a plane that cuts the bodies open"), .table = &CUT_TABLE},
     {KEY("color_by", NAME, color_by, LOOK, "the quantity that bodies' colours show")},
     {KEY("color_map", CHOICE, color_map, LOOK, "the colours for it"),

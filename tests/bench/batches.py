@@ -67,7 +67,9 @@ def time_budgets(rig: Rig) -> None:
         path, folder = rig.folder / "jobs.json", rig.folder / "budget"
         path.write_text(json.dumps({"defaults": {"input": str(HOUSE), "set": short}, "jobs": jobs}))
         seconds = topple(rig, "batch", path, "-o", folder, "--budget", budget).wall_seconds
-        samples = [job["samples"] for job in json.loads((folder / "result.json").read_text())["jobs"]]
+        result = json.loads((folder / "result.json").read_text())
+        samples = [job["samples"] for job in result["jobs"]]
         print_line(label, f"{seconds:7.1f} s of {budget} s, with {samples} samples",
-                   f"within {MOST_BUDGET_ERROR:.0%}", abs(seconds / budget - 1) <= MOST_BUDGET_ERROR)
+                   f"within {MOST_BUDGET_ERROR:.0%}",
+                   abs(seconds / budget - 1) <= MOST_BUDGET_ERROR)
         shutil.rmtree(folder)

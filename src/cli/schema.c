@@ -1,0 +1,41 @@
+#include "scene/schema.h"
+#include "base/output_file.h"
+#include "base/path.h"
+#include "batch/batch_file.h"
+#include "cli/command.h"
+#include "scene/fields_describe.h"
+
+static bool run(const Call *call, Error *error) {
+    const char *kind = call->options->input ? call->options->input : "scene";
+    const char *path = call->options->output ? call->options->output : "-";
+    bool is_scene = strcmp(kind, "scene") == 0, prints = strcmp(path, "-") == 0;
+    bool is_reference = path_has_extension(path, ".md");
+    if (!is_scene && strcmp(kind, "batch") != 0)
+        return FAIL(error, "there is no schema \"%s\"; the kinds are scene and batch", kind);
+    if (!prints && !is_reference && !command_check_extension(path, ".json", error))
+        return FAIL(error, "%s: this output's name must end in .json or .md", path);
+    Bytes text = {0};
+    (is_reference ? fields_write_reference
+                  : fields_write_schema)(is_scene ? &SCENE_TABLE : &BATCH_TABLE, kind, &text);
+    bool ok = prints || output_file_save(path, text.items, text.count, error);
+    if (prints)
+        fwrite(text.items, 1, text.count, stdout);
+    else if (ok)
+        command_announce(call, path);
+    free(text.items);
+    return ok;
+}
+
+const Command SCHEMA_COMMAND = {
+    .name = "schema",
+    .summary = "print the JSON Schema of scenes or batch files, for editors",
+    .usage = "[scene|batch] [-o FILE]",
+    .description =
+        "An editor completes and checks the keys of a file that names the schema, as in\n"
+        "{\"$schema\": \"scene.schema.json\", ...}. If the output's name ends in .md, it is a\n"
+        "table of every key instead.",
+    .example = "topple schema scene -o scene.schema.json",
+    .takes = TAKES_OUTPUT | TAKES_NO_INPUT,
+    .reads = READS_FOLDER,
+    .run = run,
+};

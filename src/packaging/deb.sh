@@ -1,0 +1,63 @@
+#!/bin/sh
+# deb.sh PROGRAM VERSION FOLDER: makes a Debian package for the release that this machine runs.
+set -eu
+umask 022
+
+program=$1 version=$2
+architecture=$(dpkg --print-architecture)
+package=$3/topple_${version}_$architecture.deb
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+tree=$work/debian/topple
+
+DESTDIR=$tree PREFIX=/usr sh src/packaging/install.sh install "$program" >/dev/null
+strip --remove-section=.comment "$tree/usr/bin/topple"
+gzip -9n "$tree/usr/share/man/man1/topple.1"
+cat >"$tree/usr/share/doc/topple/copyright" <<END
+This program uses libimagequant, and x264 through FFmpeg, so as a whole it falls under the
+GNU General Public License, version 3: see /usr/share/common-licenses/GPL-3.
+It contains Lua, which has the MIT licence, and xxHash, which has the 2-clause BSD licence.
+END
+for part in liblua5.4-dev libxxhash-dev; do
+    printf '\n== %s ==\n\n' "$part"
+    cat "/usr/share/doc/$part/copyright" 2>/dev/null || true
+done >>"$tree/usr/share/doc/topple/copyright"
+
+# topple loads FFmpeg and cairo only when it needs them, so dpkg cannot see them in the program. This
+# stand-in links to them.
+cat >"$work/loaded.c" <<END
+void avcodec_send_frame(void), avformat_write_header(void), av_frame_alloc(void),
+    cairo_pdf_surface_set_metadata(void), FT_Get_Advance(void);
+void (*used[])(void) = {avcodec_send_frame, avformat_write_header, av_frame_alloc,
+                        cairo_pdf_surface_set_metadata, FT_Get_Advance};
+int main(void) { return 0; }
+END
+# shellcheck disable=SC2046 # one word for each flag
+${CC:-cc} "$work/loaded.c" $(pkg-config --libs libavcodec libavformat libavutil cairo-ft) \
+    -o "$work/loaded"
+mkdir "$tree/DEBIAN"
+: >"$work/debian/control"
+mv "$work/loaded" "$tree/usr/bin/loaded"
+libraries=$(cd "$work" && dpkg-shlibdeps -O --warnings=0 debian/topple/usr/bin/*)
+rm "$tree/usr/bin/loaded"
+
+cat >"$tree/DEBIAN/control" <<END
+Package: topple
+Version: $version
+Architecture: $architecture
+Maintainer: ${DEBFULLNAME:-topple} <${DEBEMAIL:-topple@localhost}>
+Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
+Depends: ${libraries#shlibs:Depends=}, fonts-dejavu-core
+Recommends: fonts-droid-fallback
+Suggests: bash-completion, parallel, slurm-client
+Section: science
+Priority: optional
+Description: turn a physics run into pictures and movies
+ topple simulates rigid and soft bodies, or reads another program's trajectory,
+ ray traces the run on the CPU, and writes PNG frames, movies and figures, with
+ the same frames every time.
+END
+(cd "$tree" && find usr -type f -exec md5sum {} + | LC_ALL=C sort -k 2) >"$tree/DEBIAN/md5sums"
+mkdir -p "$3"
+dpkg-deb --root-owner-group --build "$tree" "$package" >/dev/null
+echo "$package"

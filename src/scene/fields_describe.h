@@ -1,0 +1,10 @@
+// A field table as a JSON Schema, and as a page of the manual. `noun` is what its files are called.
+#pragma once
+
+#include "scene/fields.h"
+
+// Draft 7, which editors know best. It leaves out the rules that involve several keys.
+void fields_write_schema(const Table *root, const char *noun, Bytes *text);
+
+// In Markdown.
+void fields_write_reference(const Table *root, const char *noun, Bytes *text);

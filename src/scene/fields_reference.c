@@ -1,0 +1,126 @@
+#include "scene/fields_describe.h"
+
+#include "scene/fields_outline.h"
+
+#include <stdio.h>
+
+// `chosen` has a bit for each choice that is to be listed.
+static void put_choices(const char *const *choices, uint64_t chosen, Bytes *text) {
+    const char *joint = "";
+    for (; *choices; choices++, chosen >>= 1) {
+        if (chosen & 1) {
+            text_append(text, "%s`%s`", joint, *choices);
+            joint = ", ";
+        }
+    }
+}
+
+// A heading's anchor is its words without their dots.
+static void put_link(const char *path, Bytes *text) {
+    text_append(text, "[%s](#", path);
+    for (; *path; path++)
+        if (*path != '.')
+            text_append(text, "%c", *path);
+    text_append(text, ")");
+}
+
+// A round number that is very large or small is given as 1e9.
+static void put_limit(double limit, Bytes *text) {
+    char digits[NUMBER_TEXT_BYTES];
+    snprintf(digits, sizeof digits, "%.0e", limit);
+    char *mark = strchr(digits, 'e');
+    long power = strtol(mark + 1, NULL, 10);
+    if (labs(power) > 4 && strtod(digits, NULL) == limit)
+        text_append(text, "%.*se%ld", (int)(mark - digits), digits, power);
+    else
+        text_append(text, "%.10g", limit);
+}
+
+static void put_range(const Field *field, Bytes *text) {
+    bool is_whole = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
+    if (field->min != -field->max && field->min != field->max)
+        put_limit(field->min, text);
+    text_append(text, "%s",
+                field->min == field->max    ? ""
+                : field->min == -field->max ? "within ±"
+                                            : " to ");
+    put_limit(field->max, text);
+    text_append(text, "%s%s", is_whole && field->min < field->max ? ", whole" : "",
+                field->flags & NONZERO ? ", not all 0" : "");
+}
+
+static void put_value(const Outline *outline, const Field *field, Bytes *text) {
+    static const char *const kinds[FIELD_JSON + 1] = {
+        [FIELD_FLAG] = "true or false",
+        [FIELD_SWITCH] = "true or false",
+        [FIELD_NAME] = "text",
+        [FIELD_PATH] = "a path",
+        [FIELD_EITHER] = "a name, or ",
+        [FIELD_VECTOR] = "`[x, y, z]`, ",
+        [FIELD_TRIPLE] = "one number or three, ",
+        [FIELD_COLOR] = "a colour",
+        [FIELD_RATE] = "a rate",
+        [FIELD_REFERENCE] = "a name, or ",
+        [FIELD_LIST] = "a list of ",
+        [FIELD_MAP] = "names, each with ",
+        [FIELD_COLORS] = "a list of colours",
+        [FIELD_EITHERS] = "a list, each a name or ",
+        [FIELD_JSON] = "an object or a list",
+    };
+    text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
+    if (field->table)
+        put_link(outline_path(outline, field->table), text);
+    else if (field->choices)
+        put_choices(field->choices, UINT64_MAX, text);
+    else if (field->min < field->max || field->kind == FIELD_INTEGER)
+        put_range(field, text);
+}
+
+static void put_row(const Outline *outline, const Table *table, const Field *field, Bytes *text) {
+    text_append(text, "| `%s`%s | ", field->key, field->flags & PHYSICS ? " †" : "");
+    put_value(outline, field, text);
+    char *usual = field_default(table, field);
+    if (usual)
+        text_append(text, " | `%s`", usual);
+    else
+        text_append(text, " | %s", field->flags & REQUIRED ? "required" : "");
+    free(usual);
+    text_append(text, " | %s |", field->help);
+    if (table->fields->flags & SELECTOR) {
+        text_append(text, " ");
+        put_choices(table->fields->choices, field->only, text);
+        text_append(text, " |");
+    }
+    text_append(text, "\n");
+}
+
+static void put_chapter(const Outline *outline, const Chapter *chapter, Bytes *text) {
+    const Table *table = chapter->table;
+    if (*chapter->path)
+        text_append(text, "\n## %s\n", chapter->path);
+    text_append(text, "\n| key | value | default | meaning |");
+    if (table->fields->flags & SELECTOR)
+        text_append(text, " only if `%s` is |\n|---", table->fields->key);
+    else
+        text_append(text, "\n");
+    text_append(text, "|---|---|---|---|\n");
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
+        put_row(outline, table, field, text);
+}
+
+void fields_write_reference(const Table *root, const char *noun, Bytes *text) {
+    Outline outline = outline_create(root);
+    text_append(text,
+                "# Every key of a %s\n\n"
+                "`topple schema %s -o FILE.md` writes this page from the program's own table of "
+                "keys.\n\n"
+                "- A key marked † is physics: changing it simulates again.\n"
+                "- Where no default is given, the key is off, or topple chooses from the other "
+                "keys.\n"
+                "- A colour is `\"#rrggbb\"`, or `[r, g, b]` from 0 to 1. A rate is a number, or a "
+                "fraction such as `\"30000/1001\"`.\n",
+                noun, noun);
+    for (size_t i = 0; i < outline.count; i++)
+        put_chapter(&outline, &outline.items[i], text);
+    outline_free(&outline);
+}
