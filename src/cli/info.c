@@ -130,7 +130,7 @@ const Command INFO_COMMAND = {
         "momentum, deepest penetration, first impact and time of rest, in SI units. A scene is\n"
         "simulated on the way. For a PNG, it prints the settings that made it.",
     .example = "topple info out/house.tpk --json",
-    .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_JSON | TAKES_NO_AUDIT,
+    .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_JSON | TAKES_NO_AUDIT | TAKES_RUNS,
     .reads = READS_MOTION,
     .opens_itself = is_picture,
     .run = run,

@@ -47,6 +47,9 @@ static bool find_command(const char *name, const Command **found, Error *error) 
             return true;
         suggestion_offer(&suggestion, (*command)->name);
     }
+    if (strpbrk(name, "./"))
+        return FAIL(error, "unknown command \"%s\"; a command comes first, as in: topple movie %s",
+                    name, name);
     return FAIL(error, "unknown command \"%s\"; the nearest is \"%s\". See topple --help", name,
                 suggestion.nearest);
 }

@@ -16,9 +16,10 @@ const Command MOVIE_COMMAND = {
     .summary = "simulate, render and encode, in one go",
     .usage = "INPUT [-o out/NAME.mp4]",
     .description =
-        "Makes a movie of a scene (.json) or of keyframes (.tpk). Beside NAME.mp4 it leaves\n"
-        "the frames in NAME/ and, from a scene, the keyframes in NAME.tpk. For another\n"
-        "format, end the name in .webm or .gif.",
+        "Makes a movie of a scene (.json), keyframes (.tpk) or a trajectory. Beside NAME.mp4 it\n"
+        "leaves the frames in NAME/ and, from a scene, the keyframes in NAME.tpk. For another\n"
+        "format, end the name in .webm or .gif. For a quick look, add\n"
+        "--size 640x360 --fps 30 --quality draft.",
     .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=9000",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_VIDEO | TAKES_TIMINGS |
              TAKES_RUNS,

@@ -258,7 +258,7 @@ static const Option OPTIONS[] = {
      "compare runs with these values of a scene key; may be repeated"},
     {"--label", NULL, "TEXT", TAKES_FIGURE, figure_parse_label,
      "a run's name in the figure; give one for each"},
-    {"--at", NULL, "MOMENTS", TAKES_FIGURE, figure_parse_moments,
+    {"--at", NULL, "MOMENTS", TAKES_FIGURE | TAKES_RANGE, figure_parse_moments,
      "such as 0.5,frame:30,75%,before,first-impact+0.1,peak,rest"},
     {"--count", NULL, "N", TAKES_FIGURE, figure_parse_count, "how many moments to choose"},
     {"--per-row", NULL, "N", TAKES_FIGURE, figure_parse_per_row, "panels in a row"},
@@ -301,20 +301,45 @@ static bool is_named(const char *name, const char *word, size_t length) {
     return name && strlen(name) == length && strncmp(name, word, length) == 0;
 }
 
+// What does the job of a flag that a user may well expect.
+static const char *hint_for(const char *word, size_t length, unsigned takes) {
+    static const struct {
+        const char *name;
+        unsigned needs;
+        const char *hint;
+    } hints[] = {
+        {"--duration", TAKES_SET, "use --set time.duration=SECONDS"},
+        {"--solver", TAKES_SET, "use --set physics.solver=NAME"},
+        {"--seed", TAKES_LOOK, "use --set render.seed=N"},
+        {"--resolution", TAKES_LOOK, "use --size WxH"},
+        {"--width", TAKES_LOOK, "use --size WxH"},
+        {"--height", TAKES_LOOK, "use --size WxH"},
+        {"--time", TAKES_RANGE, "use --at SECONDS"},
+        {"--frames", TAKES_VIDEO, "give it to topple render, and then to topple encode"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (is_named(hints[i].name, word, length) && (takes & hints[i].needs))
+            return hints[i].hint;
+    return NULL;
+}
+
 static bool find_option(const char *word, const char *command, unsigned takes, const Option **found,
                         Error *error) {
     size_t length = strcspn(word, "=");
     Suggestion suggestion = {.word = word};
+    const char *hint = hint_for(word, length, takes);
     for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
         if (is_named(option->name, word, length) || is_named(option->short_name, word, length)) {
             *found = option;
             return (option->group & takes) ||
-                   FAIL(error, "%s does not apply to \"%s\"; see topple %s --help", option->name,
-                        command, command);
+                   FAIL(error, "%s does not apply to \"%s\"; %s%ssee topple %s --help",
+                        option->name, command, hint ? hint : "", hint ? ", or " : "", command);
         }
         if (option->group & takes)
             suggestion_offer(&suggestion, option->name);
     }
+    if (hint)
+        return FAIL(error, "unknown option %.*s; %s", (int)length, word, hint);
     return FAIL(error, "unknown option %.*s; the nearest is %s. See topple %s --help", (int)length,
                 word, suggestion.nearest, command);
 }

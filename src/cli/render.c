@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "cli/command.h"
 #include "film/shoot.h"
+#include "report/moments.h"
 
 #include <string.h>
 
@@ -21,8 +22,11 @@ static bool check_folder_name(const char *path, Error *error) {
 
 static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
     const Options *options = call->options;
+    bool has_moment = options->figure.moments.count > 0;
     if (options->has_frame && options->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
+    if (has_moment && (options->has_frame || options->has_frames))
+        return FAIL(error, "give only one of --at, --frame and --frames");
     if (shoot->still && (options->has_frames || options->has_shard))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
                     shoot->still);
@@ -31,7 +35,12 @@ static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
     shoot->last_asked = options->last;
     shoot->shard = options->shard;
     shoot->shards = options->shards;
-    return true;
+    if (!has_moment)
+        return true;
+    bool ok =
+        moments_find_frame(&options->figure, call->input, call->studio, &shoot->last_asked, error);
+    shoot->range = (FrameRange){shoot->last_asked, 1, 1};
+    return ok;
 }
 
 static bool run(const Call *call, Error *error) {
@@ -51,9 +60,9 @@ const Command RENDER_COMMAND = {
     .summary = "ray-trace one picture, or a folder of frames",
     .usage = "INPUT [-o DIR | -o FILE.png]",
     .description =
-        "Renders a scene (.json) or keyframes (.tpk) to DIR/frame_00000.png and so on, or\n"
-        "one frame to FILE.png. DIR is out/NAME unless given.",
-    .example = "topple render out/house.tpk -o crash.png --frame 120 --samples 16",
+        "Renders a scene, keyframes or a trajectory to DIR/frame_00000.png and so on, or one\n"
+        "frame to FILE.png: the first, unless --frame or --at says. DIR is out/NAME unless given.",
+    .example = "topple render out/house.tpk -o crash.png --at first-impact+0.5 --samples 16",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RANGE | TAKES_TIMINGS |
              TAKES_RUNS,
     .reads = READS_RUN,

@@ -105,7 +105,10 @@ bool pairing_list(Comparison *comparison, const Reporter *reporter, Error *error
         if (stat(paths[side], &roots[side]) == 0)
             continue;
         if (side == SIDE_NEW || errno != ENOENT || !comparison->may_lack_reference)
-            return FAIL(error, "%s: cannot open: %s", paths[side], strerror(errno));
+            return FAIL(error, "%s: cannot open: %s%s", paths[side], strerror(errno),
+                        side == SIDE_REFERENCE && errno == ENOENT
+                            ? "; --update makes the first references"
+                            : "");
         has_reference = false;
     }
     bool of_folders = comparison->of_folders = S_ISDIR(roots[SIDE_NEW].st_mode);

@@ -7,6 +7,7 @@
 #include "compare/report.h"
 #include "compare/update.h"
 #include "film/diverge.h"
+#include "film/frame_file.h"
 #include "film/frame_folder.h"
 #include "film/import.h"
 #include "film/pictures.h"
@@ -47,10 +48,28 @@ static bool simulate_runs(Inquiry *inquiry, const Terms *terms, const Studio *st
     return diverge_find(inquiry->runs, terms->slack, studio->reporter, &inquiry->change, error);
 }
 
+// The frame that topple recorded in the picture, or -1.
+static long frame_stamped(const Comparison *comparison, const Pair *pair, PairSide side) {
+    char *path = comparison_path(comparison, pair, side);
+    FrameFile file = {0};
+    Error ignored;
+    long frame = frame_file_load(&file, path, &ignored) && hash_is_set(file.notes.stamp.fingerprint)
+                     ? file.notes.stamp.frame
+                     : -1;
+    frame_file_free(&file);
+    free(path);
+    return frame;
+}
+
 // A still's name may hold a number for any reason, so there only topple's own form counts.
 static long frame_shown(const Terms *terms, const Comparison *comparison, const Pair *pair) {
     if (terms->frame >= 0)
         return terms->frame;
+    for (int side = SIDES - 1; side >= 0; side--) {
+        long frame = frame_stamped(comparison, pair, (PairSide)side);
+        if (frame >= 0)
+            return frame;
+    }
     for (int side = SIDES - 1; side >= 0; side--) {
         const char *name = path_name(comparison->of_folders ? pair->name : comparison->paths[side]);
         ListedFrame frame = frame_find_number(name);

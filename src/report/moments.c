@@ -151,6 +151,33 @@ static bool list_moments(Study *study, const Input *input, bool finds_events, Mo
     return ok;
 }
 
+bool moments_find_frame(const FigureRequest *request, Input *input, const Studio *studio,
+                        long *frame, Error *error) {
+    Study study = {request, studio};
+    Moments moments = {0};
+    Timeline timeline = {0};
+    Texts wishes = {0};
+    phrases_split(*request->moments.items, &wishes);
+    bool ok = list_moments(&study, input, false, &moments, error) &&
+              (moments.count == 1 ||
+               FAIL(error, "--at takes one moment here; topple figure strip shows several")) &&
+              timeline_plan(&timeline, input, error);
+    if (ok && (needs_story(&wishes) || !timeline.frames)) {
+        timeline_free(&timeline);
+        timeline = (Timeline){0};
+        ok = input_simulate(input, NULL, INFINITY, studio, error) &&
+             list_moments(&study, input, true, &moments, error) &&
+             timeline_plan(&timeline, input, error);
+    }
+    if (ok)
+        *frame = lround(timeline_clamp(&timeline, timeline_frame(&timeline, moments.items->time)));
+    texts_free(&wishes);
+    timeline_free(&timeline);
+    free(moments.items);
+    study_close(&study);
+    return ok;
+}
+
 bool moments_check(Study *study, Error *error) {
     Moments moments = {0};
     Limits time = study->request->time;

@@ -22,6 +22,10 @@ bool moments_check(Study *study, Error *error);
 // What --at, --frame or --frames gives in a run that has been simulated, in the order given.
 bool moments_named(Study *study, const Input *input, Moments *moments, Error *error);
 
+// The film's frame that is nearest to the request's one moment. It simulates if that takes events.
+bool moments_find_frame(const FigureRequest *request, Input *input, const Studio *studio,
+                        long *frame, Error *error);
+
 // The part of a run that is worth showing, or that --time asks for.
 Limits moments_span(const FigureRequest *request, const Input *input, const Story *story);
 

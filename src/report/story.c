@@ -33,7 +33,8 @@ typedef struct {
     const Input *input;
     const Subjects *subjects;
     Story *story;
-    Pose *poses; // by id, in the keyframe before; zeroed until the body enters
+    Pose *poses; // by id, in the keyframe before
+    bool *has_entered;
     double *travel;
     Points speeds, heights; // means
     bool knows_impacts;
@@ -61,11 +62,12 @@ static bool see(void *context, const Frame *frame, Error *error) {
         if (body->fixed || !subjects_have(reader->subjects, cast, state->id))
             continue;
         Pose *before = &reader->poses[state->id];
-        double step = memcmp(before, &(Pose){0}, sizeof *before) == 0
+        double step = !reader->has_entered[state->id]
                           ? 0
                           : stride(state_shape(state, body), *before, state->pose);
         step = isfinite(step) ? step : 0;
         *before = state->pose;
+        reader->has_entered[state->id] = true;
         reader->travel[state->id] += step;
         gone += step;
         speed += vec3_length(state->motion.velocity);
@@ -161,12 +163,14 @@ bool story_read(Story *story, const Input *input, const Subjects *subjects, Erro
                      subjects,
                      story,
                      memory_new(bodies, sizeof(Pose)),
+                     memory_new(bodies, sizeof(bool)),
                      memory_new(bodies, sizeof(double)),
                      .knows_impacts = true};
     bool ok = sampler_scan(input, see, &reader, error) && find_events(&reader, error);
     if (ok)
         conclude(&reader);
     free(reader.poses);
+    free(reader.has_entered);
     free(reader.travel);
     free(reader.speeds.items);
     free(reader.heights.items);

@@ -32,6 +32,13 @@ static void mistakes_are_refused_before_any_output(void **unused) {
     write_knock();
     const char *cases[][2] = {
         {"topple moive knock.json", "the nearest is \"movie\""},
+        {"topple knock.json", "topple movie knock.json"},
+        {"topple movie knock.json --duration 2", "--set time.duration"},
+        {"topple render knock.json -o a.png --time 2", "use --at"},
+        {"topple render knock.json -o a.png --at crash", "first-impact"},
+        {"topple render knock.json -o a.png --at 0,0.1", "one moment"},
+        {"topple render knock.json -o a.png --at 0 --frame 1", "only one of"},
+        {"topple compare references knock.json.png", "--update makes"},
         {"topple movie", "needs an input"},
         {"topple movie missing.json", "missing.json: cannot open"},
         {"topple movie .", "Is a directory"},

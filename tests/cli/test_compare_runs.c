@@ -154,6 +154,11 @@ static void the_body_is_found_through_any_camera(void **unused) {
     shell_ok("cp old/* take1.png; cp new/* take2.png");
     compare_json(1, "take1.png take2.png --run a.json --frame 9");
     assert_near(result_number("bodies.0.frame"), 9, 0);
+    compare_json(1, "take1.png take2.png --run a.json");
+    assert_near(result_number("bodies.0.frame"), 9, 0);
+    shell_ok("mkdir x y && cp take1.png x/take3.png && cp take2.png y/take3.png");
+    compare_json(1, "x y --run a.json");
+    assert_near(result_number("bodies.0.frame"), 9, 0);
     assert_contains(shell("topple compare take1.png take2.png --run a.json --frame 99")->err,
                     "no frame 99");
 }

@@ -185,6 +185,27 @@ static void moments_are_found_by_time_frame_and_event(void **unused) {
     assert_contains(words, "gravity = [0,-40,0] (c) t = 0.50 s");
 }
 
+static void a_still_is_chosen_by_its_moment(void **unused) {
+    write_drop("a.json");
+    const char *cases[][2] = {{"0.5", "30"},
+                              {"first-impact", "60"},
+                              {"peak --fps 20", "30 --fps 20"},
+                              {"1s --set render.speed=0.5", "120 --set render.speed=0.5"},
+                              {"end", "240"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        shell_ok("topple render a.json -q --size 48x32 -o a.png --at %s && "
+                 "topple render a.json -q --size 48x32 -o b.png --frame %s && cmp a.png b.png",
+                 cases[i][0], cases[i][1]);
+}
+
+static void info_and_export_share_kept_runs(void **unused) {
+    write_drop("a.json");
+    shell_ok("topple info a.json --runs runs -q > a.txt && topple info a.json -q | cmp - a.txt");
+    assert_contains(shell("topple export a.json --runs runs -o a.csv")->err,
+                    "nothing is simulated");
+    shell_ok("topple export a.json -q -o - | cmp - a.csv");
+}
+
 static void a_panel_is_the_frame_that_render_makes(void **unused) {
     write_drop("a.json");
     const char *camera =
@@ -330,6 +351,8 @@ int main(void) {
         SCRATCH_TEST(many_runs_get_a_panel_for_each_kind_of_energy),
         SCRATCH_TEST(a_pendulum_is_framed_up_to_its_anchor),
         SCRATCH_TEST(moments_are_found_by_time_frame_and_event),
+        SCRATCH_TEST(a_still_is_chosen_by_its_moment),
+        SCRATCH_TEST(info_and_export_share_kept_runs),
         SCRATCH_TEST(a_panel_is_the_frame_that_render_makes),
         SCRATCH_TEST(earlier_moments_of_a_strobe_are_fainter),
         SCRATCH_TEST(every_kind_writes_every_format_the_same_each_time),
