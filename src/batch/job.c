@@ -4,6 +4,7 @@
 #include "film/fingerprint.h"
 #include "film/kept_run.h"
 #include "film/pictures.h"
+#include "film/run_warnings.h"
 #include "film/shoot.h"
 
 #include <errno.h>
@@ -140,6 +141,14 @@ Words job_command(Batch *batch, const Job *job, Errand errand) {
     ARRAY_PUSH(words, NULL);
     words.count--;
     return words;
+}
+
+void job_repeat_warnings(const Batch *batch, const Job *job, const Reporter *reporter) {
+    for (size_t i = 0; i < job->motions.count; i++) {
+        char *path = kept_run_path(batch->runs, job->motions.items[i]);
+        run_warnings_repeat(path, reporter);
+        free(path);
+    }
 }
 
 bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {

@@ -28,5 +28,8 @@ Words job_command(Batch *batch, const Job *job, Errand errand);
 // Adds the flags that give these settings.
 void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags);
 
+// Gives what the job's simulations warned of, whenever they were run.
+void job_repeat_warnings(const Batch *batch, const Job *job, const Reporter *reporter);
+
 // Removes the job's simulations from the batch's folder.
 bool job_forget_runs(const Batch *batch, const Job *job, Error *error);

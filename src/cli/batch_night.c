@@ -84,22 +84,27 @@ static bool take_start(const char **text, const char *start) {
     return found;
 }
 
-static void hear(void *context, const char *line) {
+static void add_warning(void *context, WarningKind kind, const char *message) {
     enum { MOST_WARNINGS = 20 };
+    (void)kind;
     Listener *listener = context;
     Words *warnings = &listener->job->warnings;
+    bool is_new = warnings->count < MOST_WARNINGS;
+    for (size_t i = 0; i < warnings->count; i++)
+        is_new &= strcmp(warnings->items[i], message) != 0;
+    if (is_new)
+        ARRAY_PUSH(*warnings, batch_text(&listener->night->batch, "%s", message));
+}
+
+static void hear(void *context, const char *line) {
+    Listener *listener = context;
     bool is_own = take_start(&line, "topple: ");
     night_say(listener->night, "    %s", line);
     listener->has_rendered |= strncmp(line, "rendering", strlen("rendering")) == 0;
-    if (is_own && take_start(&line, "warning: ")) {
-        bool is_new = warnings->count < MOST_WARNINGS;
-        for (size_t i = 0; i < warnings->count; i++)
-            is_new &= strcmp(warnings->items[i], line) != 0;
-        if (is_new)
-            ARRAY_PUSH(*warnings, batch_text(&listener->night->batch, "%s", line));
-    } else {
+    if (is_own && take_start(&line, "warning: "))
+        add_warning(listener, WARNING_ORDINARY, line);
+    else
         error_set(&listener->last_words, "%s", is_own ? line : "");
-    }
 }
 
 static bool run_apart(Listener *listener, int (*work)(const void *), const void *context,
@@ -160,6 +165,7 @@ static bool run_command(Night *night, Job *job, Error *error) {
             is_same_file(&before, &after) && !listener.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
     if (ok && job->entry->type == JOB_MOVIE)
         learn_length(batch, job);
+    job_repeat_warnings(batch, job, &(Reporter){&listener, NULL, add_warning});
     free(path);
     free(words.items);
     free(command.items);

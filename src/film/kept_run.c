@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "film/fingerprint.h"
 #include "film/import.h"
+#include "film/run_warnings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,12 +67,10 @@ bool kept_run_borrow(Input *input, const char *path, const Studio *studio) {
            take_run(input, path, fingerprint_motion(input), studio, &why);
 }
 
-static bool simulate_again(Input *input, const char *path, const Error *why, const Studio *studio,
-                           Error *error) {
+static void say_why(const Input *input, const Error *why, const Studio *studio) {
     if (*why->message)
         reporter_note(studio->reporter, "%s; %s again", why->message,
                       input->import ? "importing" : "simulating");
-    return input_simulate_afresh(input, path, INFINITY, studio, error);
 }
 
 static bool restyle(const Input *input, const char *path, const TpkReader *old, TpkSeal seal,
@@ -96,8 +95,10 @@ bool kept_run_renew(Input *input, const char *path, const Studio *studio, Error 
     TpkSeal wanted = kept_run_seal(input), found;
     TpkReader reader;
     Error why = {""};
-    if (studio->forces || !open_run(input, path, wanted.motion, &reader, &found, &why))
-        return simulate_again(input, path, &why, studio, error);
+    if (studio->forces || !open_run(input, path, wanted.motion, &reader, &found, &why)) {
+        say_why(input, &why, studio);
+        return input_simulate_afresh(input, path, INFINITY, studio, error);
+    }
     bool is_current = hash_equal(found.scene, wanted.scene);
     reporter_note(studio->reporter, "%s: %s", path,
                   is_current ? "up to date" : "only the look changed, so nothing is simulated");
@@ -124,23 +125,33 @@ static int wait_for_turn(const char *folder, Hash motion) {
     return descriptor;
 }
 
+static bool take_or_make_run(Input *input, const char *path, Hash motion, const Studio *studio,
+                             Error *error) {
+    if (!path_make_folders(studio->runs, error))
+        return false;
+    int lock = wait_for_turn(studio->runs, motion);
+    output_file_sweep(path);
+    Error why;
+    bool ok = take_run(input, path, motion, studio, &why);
+    if (!ok) {
+        say_why(input, &why, studio);
+        ok = run_warnings_simulate(input, path, studio, error);
+    }
+    if (lock >= 0)
+        close(lock);
+    return ok;
+}
+
 bool kept_run_share(Input *input, double until, const Studio *studio, Error *error) {
     Hash motion = fingerprint_motion(input);
     if (!hash_is_set(motion))
         return input_simulate_afresh(input, NULL, until, studio, error);
     char *path = kept_run_path(studio->runs, motion);
     Error why;
-    bool ok = take_run(input, path, motion, studio, &why);
-    if (!ok && !input->scene_text.count) { // it was not opened to be saved
-        ok = input_simulate_afresh(input, NULL, until, studio, error);
-    } else if (!ok && path_make_folders(studio->runs, error)) {
-        int lock = wait_for_turn(studio->runs, motion);
-        output_file_sweep(path);
-        ok = take_run(input, path, motion, studio, &why) ||
-             simulate_again(input, path, &why, studio, error);
-        if (lock >= 0)
-            close(lock);
-    }
+    bool can_be_saved = input->scene_text.count > 0;
+    bool ok = take_run(input, path, motion, studio, &why) ||
+              (can_be_saved ? take_or_make_run(input, path, motion, studio, error)
+                            : input_simulate_afresh(input, NULL, until, studio, error));
     free(path);
     return ok;
 }

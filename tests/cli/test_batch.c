@@ -305,6 +305,19 @@ static void a_cut_short_trajectory_warns_on_every_run(void **unused) {
     }
 }
 
+static void a_shared_simulation_warns_in_each_of_its_jobs(void **unused) {
+    write_jobs("{'sweep': {'bodies.ball.position.1': [0.1, 2], 'camera.fov': [30, 40]}}");
+    const char *runs[] = {"topple batch jobs.json", "topple batch jobs.json",
+                          "rm -r out; topple batch jobs.json --tasks | sh; topple batch jobs.json"};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        shell_ok("%s", runs[i]);
+        assert_string_equal(
+            ask("out/jobs/result.json", "*(len(j[\"warnings\"]) for j in r[\"jobs\"])"),
+            "1 1 0 0\n");
+        assert_string_equal(shell_ok("grep -c overlap out/jobs/gallery.html"), "2\n");
+    }
+}
+
 static void a_sweep_of_trajectories_shares_each_import(void **unused) {
     write_jobs("{'input': 'r.csv', 'size': '32x24', 'mode': 'phong', 'sweep': {'trajectory.radius':"
                " [0.1, 0.4], 'trajectory.types.2.roughness': [0, 1]}}");
@@ -362,6 +375,7 @@ int main(void) {
         SCRATCH_TEST(slurm_scripts_cover_every_task_once),
         SCRATCH_TEST(a_cut_short_input_warns_even_when_quiet),
         SCRATCH_TEST(a_cut_short_trajectory_warns_on_every_run),
+        SCRATCH_TEST(a_shared_simulation_warns_in_each_of_its_jobs),
         SCRATCH_TEST(a_sweep_of_trajectories_shares_each_import),
         SCRATCH_TEST(a_figure_is_redone_only_when_something_in_it_changes),
         SCRATCH_TEST(the_manual_has_every_key),
