@@ -122,13 +122,19 @@ void import_free(Import *import) {
     *import = (Import){0};
 }
 
+double import_radius(const Import *import, const double *row) {
+    const Recording *recording = &import->recording;
+    double type = recording_get(recording, row, ROLE_TYPE);
+    double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
+    double radius = number_or(given, recording_get(recording, row, ROLE_RADIUS));
+    return isnan(radius)
+               ? number_or(shape_radius(row_shape(recording, row)), import->guesses.radius)
+               : radius;
+}
+
 Shape import_shape(const Import *import, const double *row) {
     Shape shape = row_shape(&import->recording, row);
-    if (shape.kind != SHAPE_SPHERE)
-        return shape;
-    double type = recording_get(&import->recording, row, ROLE_TYPE);
-    double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
-    return shape_sphere(number_or(given, number_or(shape_radius(shape), import->guesses.radius)));
+    return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
 }
 
 static void add_column(Cast *cast, const char *name, const char *suffix, const Roster *words) {
@@ -173,7 +179,7 @@ static bool mark_early_bodies(const Import *import, Body *bodies, Error *error) 
 bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *error) {
     const Recording *recording = &import->recording;
     size_t first = cast->bodies.count;
-    if (first + import->order.count >= MOST_BODIES)
+    if (first + import->order.count > MOST_BODIES)
         return FAIL(error, "%s: with the scene's, more than the limit of %d bodies",
                     recording->name, MOST_BODIES);
     import->first_entry = first_entry;

@@ -1,6 +1,7 @@
 // A recording, made into a run: its bodies in order, its times, and a guess at what it leaves out.
 #pragma once
 
+#include "base/pool.h"
 #include "exchange/recording.h"
 #include "model/frame.h"
 
@@ -45,7 +46,8 @@ bool clock_read(Clock *clock, const Recording *recording, const Trajectory *opti
                 const Reporter *reporter, Error *error);
 bool guesses_make(Import *import, Axis up, Error *error);
 
-// With a sphere's radius settled.
+// A sphere's: the one given, or else the file's, or else the guess.
+double import_radius(const Import *import, const double *row);
 Shape import_shape(const Import *import, const double *row);
 
 // Appends the bodies and their value columns. Their entries are counted from `first_entry`: one for
@@ -59,7 +61,12 @@ void import_add_findings(const Import *import, const Trajectory *given, const Sc
 // Of all that the files say, however they were saved, and in whatever order their rows are.
 Hash import_hash(const Import *import);
 
-// Gives each keyframe in turn. `fixed` has the states of the scene's own bodies.
-typedef bool FrameSink(void *context, const Frame *frame, Error *error);
+typedef struct {
+    bool (*take)(void *context, const Frame *frame, Error *error);
+    void *context;
+} FrameSink;
+
+// Gives each keyframe in turn, on any of the pool's threads. `fixed` has the states of the scene's
+// own bodies.
 bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
-                 FrameSink *sink, void *context, Error *error);
+                 Pool *pool, FrameSink sink, Error *error);

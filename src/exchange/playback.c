@@ -15,6 +15,7 @@ typedef struct {
     uint32_t first_id, first_entry;
     ARRAY(Source) sources; // by value column
     Snapshot before, now, after;
+    const Frame *fixed;
     Frame frame;
 } Player;
 
@@ -31,7 +32,7 @@ static void list_sources(Player *player) {
 }
 
 // From the mean rates on either side, of which one may be missing. It is exact for a parabola.
-static Vec3 rate_now(const Player *player, const Vec3 *earlier, const Vec3 *later) {
+static inline Vec3 rate_now(const Player *player, const Vec3 *earlier, const Vec3 *later) {
     if (!earlier || !later)
         return earlier ? *earlier : later ? *later : vec3_all(0);
     return vec3_lerp(*earlier, *later,
@@ -94,7 +95,8 @@ static Tint tint_of(const Player *player, const Body *body, const double *row) {
     return (Tint){.add = player->scene->entries.items[entry].choice.material->color};
 }
 
-static void fill_frame(Player *player, const Frame *fixed) {
+__attribute__((flatten)) static void fill_frame(Player *player) {
+    const Frame *fixed = player->fixed;
     const Import *import = player->import;
     Frame *frame = &player->frame;
     size_t count = player->now.seats.count, width = player->sources.count;
@@ -109,15 +111,15 @@ static void fill_frame(Player *player, const Frame *fixed) {
         uint32_t rank = player->now.seats.items[seat].rank, id = player->first_id + rank;
         const double *row = snapshot_row(&player->now, seat);
         const Body *body = &player->cast->bodies.items[id];
-        frame->states.items[fixed->states.count + seat] = (BodyState){
-            .id = id,
-            .value_row = seat + 1,
-            .pose = {row_position(row), row_orientation(&import->recording, row)},
-            .motion = motion_of(player, rank, row),
-            .radius =
-                body->shape.kind == SHAPE_SPHERE ? shape_radius(import_shape(import, row)) : 0,
-            .tint = tint_of(player, body, row),
-        };
+        // Member by member, since an initialiser would clear it first, and slowly.
+        BodyState *state = &frame->states.items[fixed->states.count + seat];
+        state->id = id;
+        state->value_row = seat + 1;
+        state->pose = (Pose){row_position(row), row_orientation(&import->recording, row)};
+        state->motion = motion_of(player, rank, row);
+        state->radius = body->shape.kind == SHAPE_SPHERE ? import_radius(import, row) : 0;
+        state->tint = tint_of(player, body, row);
+        state->new_mass = 0;
         for (size_t k = 0; k < width; k++) {
             const Source *source = &player->sources.items[k];
             double value = row[source->slot];
@@ -127,26 +129,63 @@ static void fill_frame(Player *player, const Frame *fixed) {
     }
 }
 
+static bool advance(Player *player, size_t snapshot, Error *error) {
+    Snapshot spent = player->before;
+    player->before = player->now;
+    player->now = player->after;
+    player->after = spent;
+    if (!snapshot_load(&player->after, player->import, snapshot + 1, error))
+        return false;
+    fill_frame(player);
+    return true;
+}
+
+typedef struct {
+    Player *player;
+    FrameSink sink;
+    Frame ready;
+    size_t next;
+    bool was_made, was_taken;
+    Error making_error, *error;
+} Relay;
+
+static void make_or_hand_on(void *context, size_t task) {
+    Relay *relay = context;
+    if (task == 0)
+        relay->was_taken = relay->sink.take(relay->sink.context, &relay->ready, relay->error);
+    else if (relay->next < recording_length(&relay->player->import->recording))
+        relay->was_made = advance(relay->player, relay->next, &relay->making_error);
+}
+
+// Each frame is made while the one before is handed on, if it is large enough to be worth a thread.
+static bool play(Player *player, Pool *pool, FrameSink sink, Error *error) {
+    enum { LEAST_BODIES_FOR_A_THREAD = 2000 };
+    Relay relay = {player, sink, {.is_snapshot = true}, .was_taken = true, .error = error};
+    relay.was_made = snapshot_load(&player->after, player->import, 0, &relay.making_error) &&
+                     advance(player, 0, &relay.making_error);
+    while (relay.was_made && relay.was_taken &&
+           relay.next++ < recording_length(&player->import->recording)) {
+        Frame spent = relay.ready;
+        relay.ready = player->frame;
+        player->frame = spent;
+        pool_run(relay.ready.states.count >= LEAST_BODIES_FOR_A_THREAD ? pool : NULL, 2,
+                 make_or_hand_on, &relay);
+    }
+    frame_free(&relay.ready);
+    return relay.was_taken && (relay.was_made || FAIL(error, "%s", relay.making_error.message));
+}
+
 bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
-                 FrameSink *sink, void *context, Error *error) {
+                 Pool *pool, FrameSink sink, Error *error) {
     Player player = {import,
                      scene,
                      cast,
                      (uint32_t)(cast->bodies.count - import->order.count),
                      import->first_entry,
+                     .fixed = fixed,
                      .frame.is_snapshot = true};
     list_sources(&player);
-    bool ok = snapshot_load(&player.after, import, 0, error);
-    for (size_t k = 0; ok && k < recording_length(&import->recording); k++) {
-        Snapshot spent = player.before;
-        player.before = player.now;
-        player.now = player.after;
-        player.after = spent;
-        ok = snapshot_load(&player.after, import, k + 1, error);
-        if (ok)
-            fill_frame(&player, fixed);
-        ok = ok && sink(context, &player.frame, error);
-    }
+    bool ok = play(&player, pool, sink, error);
     for (size_t k = 0; k < player.sources.count; k++)
         free(player.sources.items[k].ranks.items);
     free(player.sources.items);

@@ -287,9 +287,10 @@ static bool write_frame(void *context, const Frame *frame, Error *error) {
                              error);
 }
 
-bool import_write(const Input *input, TpkWriter *writer, const Reporter *reporter, Error *error) {
-    return import_play(input->import, &input->scene, writer->cast, &input->start, write_frame,
-                       &(Sink){writer, reporter, input->keyframe_count}, error);
+bool import_write(const Input *input, TpkWriter *writer, const Studio *studio, Error *error) {
+    Sink sink = {writer, studio->reporter, input->keyframe_count};
+    return import_play(input->import, &input->scene, writer->cast, &input->start,
+                       studio->machine.pool, (FrameSink){write_frame, &sink}, error);
 }
 
 void import_keep_only_names(Input *input) {

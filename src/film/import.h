@@ -28,7 +28,7 @@ void import_show_floor(const Input *input, Frame *frame);
 Cast import_stored_cast(const Input *input);
 
 // Writes every keyframe.
-bool import_write(const Input *input, TpkWriter *writer, const Reporter *reporter, Error *error);
+bool import_write(const Input *input, TpkWriter *writer, const Studio *studio, Error *error);
 
 // Frees what was read, once there are keyframes.
 void import_keep_only_names(Input *input);

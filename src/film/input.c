@@ -248,7 +248,7 @@ static bool write_run(Input *input, OutputFile *file, double until, const Studio
     Cast cast = import_stored_cast(input);
     bool ok = tpk_writer_begin(&writer, file, &input->scene, &input->scene_text, &input->assets,
                                &cast, error) &&
-              (input->import ? import_write(input, &writer, studio->reporter, error)
+              (input->import ? import_write(input, &writer, studio, error)
                              : write_simulation(input, &writer, until, studio, error)) &&
               (!input->scene_text.count || tpk_writer_seal(&writer, kept_run_seal(input), error)) &&
               tpk_writer_finish(&writer, error);

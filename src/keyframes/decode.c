@@ -141,7 +141,9 @@ static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame
         BodyState *state = &frame->states.items[i];
         if (id >= cast->bodies.count || (i > 0 && id <= state[-1].id))
             return FAIL(error, "damaged: the body ids are not valid");
-        *state = tpk_default_state(id, &cast->bodies.items[id]);
+        *state = TPK_DEFAULT_STATE;
+        state->id = id;
+        state->radius = tpk_default_radius(&cast->bodies.items[id]);
         state->value_row = frame->values.count ? (uint32_t)i + 1 : 0;
         UNROLLED for (int k = 1; k < COLUMN_COUNT; k++) {
             if (columns[k])

@@ -102,14 +102,11 @@ static const Column COLUMNS[COLUMN_COUNT] = {
     {TPK_TAG('M', 'A', 'S', 'S'), offsetof(BodyState, new_mass), sizeof(double)},
 };
 
-// What a body has in each column that a frame leaves out.
-static inline BodyState tpk_default_state(uint32_t id, const Body *body) {
-    return (BodyState){
-        .id = id,
-        .pose.orientation = QUAT_IDENTITY,
-        .radius = body->shape.kind == SHAPE_SPHERE ? shape_radius(body->shape) : 0,
-        .tint = TINT_NONE,
-    };
+// What a body has in each column that a frame leaves out, but for its id and its radius.
+#define TPK_DEFAULT_STATE ((BodyState){.pose.orientation = QUAT_IDENTITY, .tint = TINT_NONE})
+
+static inline double tpk_default_radius(const Body *body) {
+    return body->shape.kind == SHAPE_SPHERE ? shape_radius(body->shape) : 0;
 }
 
 // Carries on from the checksum of the bytes before.

@@ -120,9 +120,11 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
 // Bit k is set if some body's value in column k is not the default.
 static unsigned needed_columns(const Frame *frame, const Cast *cast) {
     unsigned needed = 0;
+    BodyState plain = TPK_DEFAULT_STATE;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        BodyState plain = tpk_default_state((uint32_t)i, &cast->bodies.items[state->id]);
+        plain.id = (uint32_t)i;
+        plain.radius = tpk_default_radius(&cast->bodies.items[state->id]);
         UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
             if (!(needed >> k & 1) &&
                 memcmp((const char *)state + COLUMNS[k].offset,
@@ -172,9 +174,16 @@ static void begin_block(Spool *spool, uint32_t tag, uint32_t flags, size_t size)
 }
 
 static inline void add_column(Spool *spool, const Frame *frame, Column column) {
-    begin_block(spool, column.tag, TPK_REQUIRED, frame->states.count * column.size);
-    for (size_t i = 0; i < frame->states.count; i++)
-        add(spool, (const char *)&frame->states.items[i] + column.offset, column.size);
+    enum { BODIES_AT_ONCE = 4096 };
+    const BodyState *states = frame->states.items;
+    size_t count = frame->states.count;
+    begin_block(spool, column.tag, TPK_REQUIRED, count * column.size);
+    for (size_t first = 0; first < count; first += BODIES_AT_ONCE) {
+        size_t end = count - first < BODIES_AT_ONCE ? count : first + BODIES_AT_ONCE;
+        uint8_t *to = extend(spool, (end - first) * column.size);
+        for (size_t i = first; i < end; i++, to += column.size)
+            memcpy(to, (const char *)&states[i] + column.offset, column.size);
+    }
 }
 
 static void add_bounces(Spool *spool, const Frame *frame) {

@@ -17,7 +17,7 @@ packages_of() {
     lint) echo clang clang-format clang-tidy shellcheck flake8 libembree-dev ;;
     neon) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     povray) echo python3 python3-numpy python3-pil povray ;;
-    bench) echo blender tachyon-bin-nox libembree-dev libbullet-dev g++ ;;
+    bench) echo blender tachyon-bin-nox libembree-dev libbullet-dev g++ time ;;
     *)
         echo "deps: there is no group called $1" >&2
         exit 2

@@ -3,6 +3,7 @@
 import gzip
 import random
 import shutil
+import subprocess
 from pathlib import Path
 from statistics import median
 
@@ -43,17 +44,6 @@ def write_run(path: Path, snapshots: int) -> None:
                 file.writelines(rows)
 
 
-def cost_of_importing(rig: Rig, path: Path) -> Cost:
-    keyframes = rig.folder / "imported.tpk"
-    costs = []
-    for _ in range(rig.rounds):
-        costs.append(cost_of(rig.topple.program, "import", path, "-o", keyframes, "--quiet",
-                             "--threads", 1))
-        keyframes.unlink()
-    path.unlink()
-    return Cost(median(cost.cpu_seconds for cost in costs), 0, costs[0].peak_megabytes)
-
-
 def pack(path: Path) -> Path:
     packed = path.with_suffix(".gz")
     with path.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
@@ -62,20 +52,40 @@ def pack(path: Path) -> Path:
     return packed
 
 
+def cost_of_importing(rig: Rig, path: Path, *flags: object) -> Cost:
+    """GNU time gives the peak, since a child's own would count this larger process's."""
+    keyframes, peak = rig.folder / "imported.tpk", rig.folder / "peak"
+    costs = []
+    for _ in range(rig.rounds):
+        costs.append(cost_of("time", "-f", "%M", "-o", peak, rig.topple.program, "import", path,
+                             "-o", keyframes, "--quiet", *flags, stdout=subprocess.DEVNULL))
+        keyframes.unlink()
+    return Cost(median(cost.cpu_seconds for cost in costs),
+                median(cost.wall_seconds for cost in costs), int(peak.read_text()) * 1024 / 1e6)
+
+
 def time_importing(rig: Rig) -> None:
     print(f"\nImporting {SNAPSHOTS} snapshots of {BODIES} bodies to keyframes, by the text's size")
+    if not shutil.which("time"):
+        print("  Skipped, as it needs GNU time.")
+        return
     costs = {}
     for name in "dump", "xyz", "csv", "gzipped.dump":
         path = rig.folder / f"run.{name}"
         write_run(path, SNAPSHOTS)
         megabytes = path.stat().st_size / 1e6
-        cost = costs[name] = cost_of_importing(rig, pack(path) if "gzip" in name else path)
+        path = pack(path) if "gzip" in name else path
+        cost = costs[name] = cost_of_importing(rig, path, "--threads", 1)
         rate = megabytes / cost.cpu_seconds
-        print_line(f"{name}, {megabytes:.0f} MB", f"{rate:7.0f} MB/s in {cost.peak_megabytes:.1f} MB",
+        by_clock = megabytes / cost_of_importing(rig, path).wall_seconds
+        path.unlink()
+        print_line(f"{name}, {megabytes:.0f} MB",
+                   f"{rate:7.0f} MB/s in {cost.peak_megabytes:.1f} MB; "
+                   f"{by_clock:.0f} MB/s by the clock on all cores",
                    f"at least {LEAST_MEGABYTES_A_SECOND} MB/s", rate >= LEAST_MEGABYTES_A_SECOND)
     path = rig.folder / "short.dump"
     write_run(path, SNAPSHOTS // 10)
-    short, long = cost_of_importing(rig, path), costs["dump"]
+    short, long = cost_of_importing(rig, path, "--threads", 1), costs["dump"]
     for label, growth, most in (
             ("time", long.cpu_seconds / short.cpu_seconds, MOST_TIME_GROWTH),
             ("memory", long.peak_megabytes / short.peak_megabytes, MOST_MEMORY_GROWTH)):
