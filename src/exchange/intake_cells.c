@@ -16,11 +16,22 @@ static bool note_mark(Intake *intake, Word word, char mark, Error *error) {
                 mark == ',' ? "point" : "comma");
 }
 
+// As in 1,200.75 or 1 200,75.
+static bool has_groups(Word word) {
+    for (size_t i = 1; i + 4 < word.length; i++)
+        if (strchr(",.' \xa0\xaf", word.at[i]) && is_digit(word.at[i + 1]) &&
+            is_digit(word.at[i + 2]) && is_digit(word.at[i + 3]) &&
+            strchr(",.' \xc2\xe2", word.at[i + 4]))
+            return true;
+    return false;
+}
+
 static bool fail_number(Word word, const char *what, Error *error) {
     if (!word.length)
         return FAIL(error, "%s is empty", what);
-    return FAIL(error, "%s is \"%.*s\", which is not a %snumber", what, WORD_SHOWN(word),
-                decimal_is_not_finite(word) ? "finite " : "");
+    return FAIL(error, "%s is \"%.*s\", which is not a %snumber%s", what, WORD_SHOWN(word),
+                decimal_is_not_finite(word) ? "finite " : "",
+                has_groups(word) ? "; save it with nothing between the thousands" : "");
 }
 
 static inline bool read_number(Intake *intake, Word word, const char *what, double *number,
@@ -70,9 +81,12 @@ static bool read_extra(Intake *intake, Extra *extra, Word word, double *value, E
 
 static bool read_type(Roster *types, Word word, double *value, Error *error) {
     uint32_t index;
+    uint64_t number;
     if (!without_guard(word).length)
         return true;
-    if (!roster_enter(types, without_guard(word), &index, error))
+    if (roster_is_plain_number(word, &number))
+        index = roster_enter_number(types, number);
+    else if (!roster_enter(types, without_guard(word), &index, error))
         return false;
     *value = index;
     return index < MOST_LABELS ||

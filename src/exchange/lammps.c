@@ -131,7 +131,7 @@ bool lammps_read(Intake *intake, Error *error) {
     for (Word line;
          !intake->recording->cut_short && line_reader_next_filled(intake->reader, &line);) {
         bool is_item = word_starts(line, "ITEM:");
-        if (*line.at == '#' || (!is_item && !has_items && intake->reader->line < MOST_TITLE_LINES))
+        if (*line.at == '#' || (!is_item && !has_items && intake->reader->line <= MOST_TITLE_LINES))
             continue;
         has_items = true;
         if (intake->reader->unterminated && (*line.at | 0x20) == 'i') {

@@ -10,7 +10,7 @@
 static TrajectoryFormat guess_format(const LineReader *reader) {
     Word rest = line_reader_peek(reader);
     bool is_first = true;
-    for (int number = 0; rest.length && number < MOST_TITLE_LINES; number++) {
+    for (int number = 0; rest.length && number <= MOST_TITLE_LINES; number++) {
         const char *end = memchr(rest.at, '\n', rest.length);
         size_t length = end ? (size_t)(end - rest.at) : rest.length;
         Word line = word_trim((Word){rest.at, length});

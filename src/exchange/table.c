@@ -90,7 +90,7 @@ static bool take_units(Table *table, Error *error) {
 // With the columns listed, the table starts at its first row of numbers.
 static bool find_listed_start(Table *table, Error *error) {
     LineReader *reader = table->intake->reader;
-    for (Word line; reader->line < MOST_TITLE_LINES && line_reader_next_filled(reader, &line);) {
+    for (Word line; reader->line <= MOST_TITLE_LINES && line_reader_next_filled(reader, &line);) {
         if (try_data(table, line, &table->delimiter)) {
             drop_padding(&table->intake->cells, columns_listed(table->intake->options));
             line_reader_put_back(reader);
@@ -135,6 +135,10 @@ static bool find_header(Table *table, Error *error) {
             return false;
         }
     }
+    if (!header_line && reader->line > MOST_TITLE_LINES)
+        return FAIL(error,
+                    "there is no header, such as time,id,x,y,z, within the limit of %d lines",
+                    MOST_TITLE_LINES);
     if (!is_good)
         reader->line = header_line ? header_line : 0;
     return is_good || (!header_line && fail_no_header(error));
@@ -164,6 +168,12 @@ static bool split_row(Table *table, Word line, Error *error) {
     }
 }
 
+// Such as #N/A, #DIV/0! or #WERT!, which are not the start of a comment.
+static bool is_spreadsheet_error(Word cell) {
+    return word_rank(cell, "#N/A|#NV|#N/D|#N/B") >= 0 || cell.at[cell.length - 1] == '!' ||
+           cell.at[cell.length - 1] == '?' || (cell.length > 3 && cell.at[cell.length - 1] == '#');
+}
+
 // Blank rows, comments, and the header again where files were joined.
 static bool is_skipped(const Table *table) {
     const WordList *cells = &table->intake->cells;
@@ -176,7 +186,8 @@ static bool is_skipped(const Table *table) {
     if (!filled && *cells->items[0].at == '#') {
         Role role = columns->headings.items[0].role;
         return cells->count != columns->headings.count || count_numbers(cells) < 2 ||
-               (role != ROLE_ID && role != ROLE_COLOR && role != ROLE_TYPE);
+               (role != ROLE_ID && role != ROLE_COLOR && role != ROLE_TYPE &&
+                !is_spreadsheet_error(cells->items[0]));
     }
     size_t x = (size_t)columns->of[ROLE_X];
     if (x >= cells->count || !cells->items[x].length || (*cells->items[x].at | 0x20) < 'a' ||

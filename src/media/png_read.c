@@ -39,16 +39,24 @@ typedef struct {
     Bytes *settings; // NULL if not wanted
 } Reading;
 
+static void fail_size(png_structp png, size_t width, size_t height, size_t limit,
+                      const char *what) {
+    char message[100];
+    snprintf(message, sizeof message, "%zu by %zu pixels is over the limit of %zu %s", width,
+             height, limit, what);
+    png_error(png, message);
+}
+
 // Before any memory is taken for the pixels.
 static void check_size(png_structp png, png_infop info, const Reading *reading) {
     enum { BEST_DEFLATE_RATIO = 1032 };
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!reading->any_shape && (width > MOST_IMAGE_SIDE || height > MOST_IMAGE_SIDE))
-        png_error(png, "it is wider or taller than the limit");
+        fail_size(png, width, height, MOST_IMAGE_SIDE, "a side");
     if (!reading->most_pixels)
         return;
     if (width * height > reading->most_pixels)
-        png_error(png, "it has more pixels than the limit");
+        fail_size(png, width, height, reading->most_pixels, "in all");
     if (png_get_rowbytes(png, info) * height / BEST_DEFLATE_RATIO > reading->file_bytes)
         png_error(png, "the file is cut short: it is too small for so many pixels");
 }

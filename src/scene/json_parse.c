@@ -171,8 +171,11 @@ static bool scan_number(Scanner *scanner) {
         may_overflow = at - exponent >= 3;
     }
     enum { CJSON_MOST_NUMBER_BYTES = 63 };
-    if (!ok || at - scanner->at > CJSON_MOST_NUMBER_BYTES)
+    if (!ok)
         return fail_value(scanner, "a number such as 12, -0.5 or 1e-3");
+    if (at - scanner->at > CJSON_MOST_NUMBER_BYTES)
+        return FAIL(scanner->error, "a number is longer than the limit of %d bytes",
+                    CJSON_MOST_NUMBER_BYTES);
     if (may_overflow && isinf(strtod(scanner->at, NULL)))
         return fail_not_finite(scanner, (size_t)(at - scanner->at));
     scanner->at = at;

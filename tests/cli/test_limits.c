@@ -51,10 +51,36 @@ static void a_file_over_a_limit_is_refused(void **unused) {
     assert_refused_lightly("movie many.json", "there are 10000001, but the limit is 10000000");
 }
 
+// Each command writes an input that is at the limit for N = 0, and just over it for N = 1.
+static void each_limit_is_where_the_manual_says(void **unused) {
+    const char *cases[][2] = {
+        {"printf '{\"bodies\": [{\"radius\": 1.%0*d}]}' $((61 + N)) 0", "limit of 63 bytes"},
+        {"printf '{\"bodies\": [{\"name\": \"%0*d\"}]}' $((200 + N)) 0", "1 to 200 bytes"},
+        {"echo \"{\\\"bodies\\\": [{}], \\\"render\\\": {\\\"depth\\\": $((64 + N))}}\"", "to 64"},
+        {"echo '{\"bodies\": [{}], \"render\": {\"ramps\": ['; seq -f '{\"at\": %ge-3, \"speed\": "
+         "1},' $((1000 + "
+         "N));"
+         " echo ']}}'",
+         "limit of 1000"},
+        {"printf t,x,y,; seq -s, -f c%g $((997 + N)); seq -s, $((1000 + N))",
+         "limit of 1000 columns"},
+        {"yes title | head -$((1000 + N)); echo t,x,y; echo 0,1,2", "limit of 1000 lines"},
+        {"echo t,x,y,type; seq -f 0,1,2,%g $((10000 + N))", "limit of 10000 types"},
+        {"echo t,x,y,shape; yes 0,1,2,plane | head -$((100 + N))", "limit of 100 planes"},
+        {"echo t,x,y; echo 0,1,2; echo 1,$((1 + N))e30,2", "limit of 1e+30"},
+        {"echo t,x,y; printf '0,1,%*d\\n' $((1048572 + N)) 2", "limit of 1048576 bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_ok("for N in 0 1; do { %s; } >$N; done; topple check 0", cases[i][0]);
+        shell_refused("topple check 1", cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_scene_over_a_limit_is_refused),
         SCRATCH_TEST(a_file_over_a_limit_is_refused),
+        SCRATCH_TEST(each_limit_is_where_the_manual_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

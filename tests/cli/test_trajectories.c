@@ -164,6 +164,7 @@ static void a_table_is_the_same_however_it_was_saved(void **unused) {
         "tr a-z A-Z",
         "{ echo 'Run 3, 12 May'; echo ,,,,; cat; echo ,,,,; }",
         "sed '1s/^/# /'",
+        "sed '3{p;s/^/#/}'",
         "{ read -r header; echo $header; sort -t, -k2,2r; }",
     };
     save("a.csv", TABLE);
@@ -190,6 +191,9 @@ static void mistakes_are_named_with_their_line(void **unused) {
     assert_refuses(TABLE "1,1,nan,0,0\n", "run:6: x is \"nan\", which is not a finite number");
     assert_refuses(TABLE "1,1,0,1e999,0\n", "run:6: y is \"1e999\"");
     assert_refuses(TABLE "1,1,0,0\n1,2,0,0,0\n", "run:6: a ragged row");
+    assert_refuses(TABLE "#DIV/0!,1,0,0,0\n", "run:6: time is \"#DIV/0!\"");
+    assert_refuses(TABLE "#N/A,1,0,0,0\n", "run:6: time is \"#N/A\"");
+    assert_refuses(TABLE "1,1,\"1,200.75\",0,0\n", "nothing between the thousands");
     assert_refuses(TABLE "1,1,0,,0\n", "run:6: y is empty");
     assert_refuses("time,id,x,y,X\n0,1,1,2,3\n", "run:1: duplicate column \"x\"");
     assert_refuses("time;id;x;y\n0;1;1.5;2\n1;1;1,5;2\n", "run:3: \"1,5\" has a comma");
@@ -242,6 +246,15 @@ static void random_dumps_keep_every_position(void **unused) {
     free(expected.items);
 }
 
+static void threads_change_no_byte(void **unused) {
+    shell_ok("awk 'BEGIN { print \"t,id,x,y\"; for (t = 0; t < 4; t++) for (i = 0; i < 2500; i++)"
+             " print t \",\" i * 7 %% 2500 \",\" i \",\" t * t * i }' >run.csv &&"
+             " topple import run.csv -o a.tpk --threads 1 &&"
+             " topple import run.csv -o b.tpk --threads 3 && cmp a.tpk b.tpk");
+    assert_string_equal(shell_ok("topple export b.tpk -o - | tail -1 | cut -d, -f1,3-5"),
+                        "3,2499,357,3213\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(bodies_are_matched_by_id_as_counts_change),
@@ -259,6 +272,7 @@ int main(void) {
         SCRATCH_TEST(mistakes_are_named_with_their_line),
         SCRATCH_TEST(limits_are_refused_at_once),
         SCRATCH_TEST(random_dumps_keep_every_position),
+        SCRATCH_TEST(threads_change_no_byte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -216,7 +216,9 @@ static void a_png_cannot_claim_more_pixels_than_it_could_hold(void **unused) {
     const struct {
         uint32_t side;
         const char *cause;
-    } cases[] = {{8000, "too small"}, {16000, "more pixels"}, {100000, "wider or taller"}};
+    } cases[] = {{8000, "too small"},
+                 {16000, "limit of 134217728 in all"},
+                 {100000, "limit of 16384 a side"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Bytes file = read_bytes("a.png");
         uint32_t side = __builtin_bswap32(cases[i].side);
