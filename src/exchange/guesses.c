@@ -141,8 +141,10 @@ static size_t flush_bodies(const Import *import, const Snapshot *snapshot, Vec3 
 static double resting_level(const Import *import, const Snapshot *last, Axis axis) {
     double bottom, top;
     size_t below = flush_bodies(import, last, vec3_negate(vec3_axis(axis)), &bottom);
-    return below >= 3 * flush_bodies(import, last, vec3_axis(axis), &top) && below >= 4 ? -bottom
-                                                                                        : NAN;
+    // A few of a large crowd are flush by chance.
+    bool is_layer = below >= 4 && 4 * below * below >= last->seats.count;
+    return is_layer && below >= 3 * flush_bodies(import, last, vec3_axis(axis), &top) ? -bottom
+                                                                                      : NAN;
 }
 
 static bool falls_along(const Evidence *evidence, Axis axis) {

@@ -73,16 +73,39 @@ static void set_timing(Input *input) {
     time->duration = intervals / rate_value(time->fps);
 }
 
-static void warn_of_shared_names(const Input *input, size_t own, const Reporter *reporter) {
-    enum { MOST_CHECKED = 100 };
-    const Body *bodies = input->cast.bodies.items;
-    for (size_t i = 0; i < own && i < MOST_CHECKED; i++)
-        for (size_t id = own; id < input->cast.bodies.count; id++)
-            if (strcmp(bodies[i].name, bodies[id].name) == 0)
-                reporter_warn(reporter, WARNING_ORDINARY,
-                              "%s: bodies[%u] is called \"%s\", and so is a body of the "
-                              "trajectory; give it another name",
-                              input->name, bodies[i].entry, bodies[i].name);
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(Body *const *)a)->name, (*(Body *const *)b)->name);
+}
+
+// An unnamed body of the scene goes by its index, which is often an id in the trajectory too.
+static void settle_shared_names(Input *input, size_t own, const Reporter *reporter) {
+    Cast *cast = &input->cast;
+    Body **sorted = memory_new(own, sizeof(Body *));
+    bool *is_shared = memory_new(own, sizeof *is_shared);
+    for (size_t id = 0; id < own; id++)
+        sorted[id] = &cast->bodies.items[id];
+    qsort(sorted, own, sizeof(Body *), compare_names);
+    for (Body *body = cast->bodies.items + own; body < cast->bodies.items + cast->bodies.count;
+         body++) {
+        Body **twin = bsearch(&body, sorted, own, sizeof(Body *), compare_names);
+        if (twin)
+            is_shared[*twin - cast->bodies.items] = true;
+    }
+    for (size_t id = 0; id < own; id++) {
+        Body *body = &cast->bodies.items[id];
+        if (is_shared[id] && input->scene.entries.items[body->entry].name) {
+            reporter_warn(reporter, WARNING_ORDINARY,
+                          "%s: bodies[%u] is called \"%s\", and so is a body of the trajectory; "
+                          "give it another name",
+                          input->name, body->entry, body->name);
+        } else if (is_shared[id]) {
+            char *name = text_format("scene_%s", body->name);
+            body->name = arena_copy_text(&cast->names, name, strlen(name));
+            free(name);
+        }
+    }
+    free(is_shared);
+    free(sorted);
 }
 
 static bool add_entries(Input *input, Error *error) {
@@ -149,7 +172,7 @@ static bool make_cast(Input *input, const Trajectory *given, const Reporter *rep
     if (!import_add_bodies(import, (uint32_t)input->scene.entries.count, &input->cast, error) ||
         !add_entries(input, error))
         return false;
-    warn_of_shared_names(input, own, reporter);
+    settle_shared_names(input, own, reporter);
     cast_paint(&input->cast, &input->scene);
     import_add_findings(import, given, &input->scene, &input->cast);
     account_for_speed(input, reporter);

@@ -77,6 +77,20 @@ static void frames_between_snapshots_cross_a_periodic_side(void **unused) {
     film_free(film);
 }
 
+// A crowd fills a cube, and so many of it lie on the plane y = 0.
+static const char *account_of_crowd(int flush) {
+    return shell_ok(
+        "awk 'BEGIN { print 1000; print; for (i = 0; i < 1000; i++) print \"Ar\","
+        " i * 0.618 %% 1 * 10, i < %d ? 0 : i == 999 ? 11 : 1 + i * 0.414 %% 1 * 9, i / 100 }' |"
+        " topple info - --radius 0.1 | grep -E 'import.(up|floor)' | cut -c8-22",
+        flush);
+}
+
+static void a_floor_needs_a_whole_layer(void **unused) {
+    assert_string_equal(account_of_crowd(5), "up          z (\n");
+    assert_string_equal(account_of_crowd(100), "up          y (\nfloor       -0.\n");
+}
+
 static void a_scene_adds_its_own_fixed_bodies(void **unused) {
     shell_ok("mkdir in");
     write_fall("in/a.dump", 1);
@@ -93,6 +107,10 @@ static void a_scene_adds_its_own_fixed_bodies(void **unused) {
              " topple render a.tpk -o b.png " SMALL
              " && cmp a.png b.png && topple render a.tpk -o b.png " SMALL
              " --set trajectory.types.1.color=#0000ff && differ a.png b.png");
+    assert_string_equal(shell_ok("topple export in/a.json -o a.csv -q --set"
+                                 " 'bodies=[{\"fixed\": true}, {\"fixed\": true}]' 2>&1 && topple "
+                                 "check a.csv -q && sed -n 2,4p a.csv | cut -d, -f3"),
+                        "0\nscene_1\n1\n");
     shell_refused("topple check in/a.json --set bodies.wall.fixed=false", "must be \"fixed\"");
     shell_refused("topple check in/a.json --set time.duration=2", "not simulated");
     shell_refused("topple check in/a.json --set trajectory.file=b.dump", "in/b.dump: cannot open");
@@ -171,6 +189,7 @@ int main(void) {
         SCRATCH_TEST(info_tells_what_was_read_from_what_was_assumed),
         SCRATCH_TEST(the_picture_is_the_same_in_any_unit),
         SCRATCH_TEST(frames_between_snapshots_cross_a_periodic_side),
+        SCRATCH_TEST(a_floor_needs_a_whole_layer),
         SCRATCH_TEST(a_scene_adds_its_own_fixed_bodies),
         SCRATCH_TEST(exports_import_to_the_same_motion),
         SCRATCH_TEST(a_table_keeps_rods_and_owns_up_to_other_forms),
