@@ -243,14 +243,6 @@ static void a_very_large_keyframe_is_whole(void **unused) {
     tpk_reader_close(&reader);
 }
 
-// Written by format version 1 from SCENE. It must open, unchanged, in every later release.
-static void the_stored_fixture_opens(void **unused) {
-    const char *table = shell_ok("topple export \"$ROOT/tests/unit/version1.tpk\" -o -");
-    assert_contains(table, "\n0,0,ball,0,0.55,0,1,0,0,0,1,-2,0,0,3,0,0.5,0,0,1,sphere,,,,2\n");
-    assert_contains(table, ",0,6,0,0.25,0.5,0,0.5,sphere,,,,2\n3,0.3,0,");
-    shell_ok("topple render \"$ROOT/tests/unit/version1.tpk\" -o frames --size 16x8 --fps 25");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_file_is_as_specified),
@@ -260,7 +252,6 @@ int main(void) {
         SCRATCH_TEST(wrong_content_under_a_right_checksum_does_no_harm),
         SCRATCH_TEST(between_keyframes_a_ball_follows_its_bounce),
         SCRATCH_TEST(a_very_large_keyframe_is_whole),
-        SCRATCH_TEST(the_stored_fixture_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

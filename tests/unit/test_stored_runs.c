@@ -1,0 +1,66 @@
+// Keyframes that format version 1 wrote. They must open, unchanged, in every later release, so they
+// are never written again. No run has every chunk, since an imported one has no joints.
+#include "tests/support/check.h"
+#include "tests/support/shell.h"
+
+#define PLAIN "\"$ROOT/tests/unit/version1.tpk\""
+#define SIMULATED "\"$ROOT/tests/unit/version1_simulated.tpk\""
+#define IMPORTED "\"$ROOT/tests/unit/version1_imported.tpk\""
+
+static void they_hold_every_chunk_and_block(void **unused) {
+    const char *tags = shell_ok(
+        "sed -n \"s/.*TPK_TAG('\\(.\\)', '\\(.\\)', '\\(.\\)', '\\(.\\)').*/\\1\\2\\3\\4/p\""
+        " \"$ROOT\"/src/keyframes/*.h | tee tags");
+    assert_contains(tags, "HEAD\n");
+    assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
+                                 " || echo $tag; done <tags"),
+                        "");
+}
+
+static void a_plain_run_opens(void **unused) {
+    const char *table = shell_ok("topple export " PLAIN " -o -");
+    assert_contains(table, "\n0,0,ball,0,0.55,0,1,0,0,0,1,-2,0,0,3,0,0.5,0,0,1,sphere,,,,2\n");
+    assert_contains(table, ",0,6,0,0.25,0.5,0,0.5,sphere,,,,2\n3,0.3,0,");
+    shell_ok("topple render " PLAIN " -o frames --size 16x8 --fps 25");
+}
+
+static void a_run_with_every_kind_of_body_opens(void **unused) {
+    assert_string_equal(
+        shell_ok("topple export " SIMULATED " -o - | tail -10 | cut -d, -f3,21 | xargs"),
+        "ground,plane ball,sphere late_0,sphere bob,sphere jelly,box pill,capsule drum,cylinder"
+        " hat,cone wedge,mesh pair,compound\n");
+    const char *bodies = shell_ok("topple export " SIMULATED " -o -");
+    assert_contains(bodies, "\n2,0.2,ball,0.2,0.741063243188,0,0.955336489126,0,0.295520206661,0,");
+    assert_contains(bodies, ",0,6,0,0.25,0.5,0,0.5,sphere,,,,2\n");
+    assert_contains(bodies, ",sphere,,,,3\n2,0.2,jelly,");
+    assert_contains(shell_ok("topple export " SIMULATED " -o - --table joints"),
+                    "\n2,0.2,0,rope,bob,,1,29.4325896019,");
+    assert_contains(shell_ok("topple export " SIMULATED " -o - --table soft"),
+                    "\n2,0.2,jelly,0.02632201,");
+    assert_contains(shell_ok("topple export " SIMULATED " -o - --table impacts"),
+                    "\n1,0.0236305203418,ground,ball,");
+    shell_ok("topple check " SIMULATED " && topple render " SIMULATED
+             " -o frames --size 16x8 --fps 25");
+}
+
+static void an_imported_run_opens(void **unused) {
+    assert_string_equal(
+        shell_ok("topple export " IMPORTED " -o - | tail -n+2 | cut -d, -f2-4 | xargs"),
+        "0,3,1 0,7,3.75 0.5,7,0.25 1,3,1 1,7,0.75\n");
+    const char *xyz = shell_ok("topple export " IMPORTED " -o a.xyz -q && cat a.xyz");
+    assert_contains(xyz, ":c_heat:R:1 Time=1 pbc=\"T T F\"\nH 1 2 2 3 ");
+    assert_contains(xyz, " 28\n");
+    assert_contains(shell_ok("topple info " IMPORTED " --json"),
+                    "\"format\": {\"value\": \"lammps\"");
+    shell_ok("topple render " IMPORTED " -o frames --size 16x8 --fps 5 --color-by c_heat");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(they_hold_every_chunk_and_block),
+        SCRATCH_TEST(a_plain_run_opens),
+        SCRATCH_TEST(a_run_with_every_kind_of_body_opens),
+        SCRATCH_TEST(an_imported_run_opens),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
