@@ -3,6 +3,7 @@
 // the others small.
 #include "render/survey.h"
 
+#include "base/sort.h"
 #include "math/random.h"
 
 // A large cast is sampled. The first body of each entry is always in, since it may be the one ball.
@@ -108,13 +109,9 @@ bool survey_saw_motion(const Survey *survey) {
            size_of(survey->ever) > size_of(survey->first) + survey->ranges.items[0].radius;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // The value that this share of them reach. It is never the greatest, which may be a stray's.
 static double quantile(double *values, size_t count, double share) {
-    qsort(values, count, sizeof *values, compare_numbers);
+    sort_numbers(values, count);
     return values[(size_t)(share * (double)(count - 1))];
 }
 

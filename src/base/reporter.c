@@ -2,12 +2,16 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool reporter_progress(const Reporter *reporter, const char *stage, long done, long total,
                        Error *error) {
-    if (reporter->progress && !reporter->progress(reporter->context, stage, done, total))
-        return FAIL(error, "interrupted while %s, after %ld of %ld frames", stage, done, total);
-    return true;
+    if (!reporter->progress || reporter->progress(reporter->context, stage, done, total))
+        return true;
+    const char *unit = strchr(stage, ' ');
+    return unit ? FAIL(error, "interrupted while %.*s, after %ld%s", (int)(unit - stage), stage,
+                       done, unit)
+                : FAIL(error, "interrupted while %s, after %ld of %ld frames", stage, done, total);
 }
 
 void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...) {

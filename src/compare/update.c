@@ -37,13 +37,10 @@ static bool accept(const Comparison *comparison, const Pair *pair, Error *error)
     char *from = comparison_path(comparison, pair, SIDE_NEW);
     char *to = comparison_path(comparison, pair, SIDE_REFERENCE);
     Bytes content = {0};
-    OutputFile file = {0};
     bool ok =
         (!path_is_stream(from) || FAIL(error, "%s: --update needs a file, not a pipe", from)) &&
-        path_read_file(from, SIZE_MAX, &content, error) && output_file_open(&file, to, error) &&
-        output_file_write(&file, content.items, content.count, error) &&
-        output_file_sync(&file, error) && output_file_commit(&file, error);
-    output_file_discard(&file);
+        path_read_file(from, SIZE_MAX, &content, error) &&
+        output_file_save(to, content.items, content.count, error);
     free(content.items);
     free(from);
     free(to);

@@ -1,5 +1,6 @@
 // Files do not say which way is up, where the ground is, and often not how large a body is. These
 // are guessed from a few snapshots. They change only the picture, and `info` reports each.
+#include "base/sort.h"
 #include "exchange/row_check.h"
 #include "exchange/snapshot.h"
 
@@ -20,10 +21,6 @@ typedef struct {
     double least_reach;
 } Evidence;
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // The lower quartile of the distances between nearest neighbours.
 static double spacing_in(const Snapshot *snapshot) {
     size_t count = snapshot->seats.count, probes = MOST_DISTANCES / (count + 1);
@@ -39,7 +36,7 @@ static double spacing_in(const Snapshot *snapshot) {
                 nearest[probe] = scalar_min(nearest[probe], vec3_dot(gap, gap));
         }
     }
-    qsort(nearest, probes, sizeof *nearest, compare_numbers);
+    sort_numbers(nearest, probes);
     return sqrt(nearest[probes / 4]);
 }
 

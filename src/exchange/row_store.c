@@ -1,7 +1,6 @@
 #include "exchange/row_store.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include "base/descriptor.h"
 
 enum { MOST_HELD_NUMBERS = 1 << 16 };
 
@@ -30,15 +29,10 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
     size_t row_bytes = store->width * sizeof *rows, size = count * row_bytes;
     if (size && !store->scratch.stream)
         memcpy(rows, store->held.items + first * store->width, size);
-    for (size_t done = 0; store->scratch.stream && done < size;) {
-        ssize_t got = pread(fileno(store->scratch.stream), (char *)rows + done, size - done,
-                            (off_t)(first * row_bytes + done));
-        if (got <= 0)
-            return FAIL(error, "%s: cannot read: %s", store->scratch.name,
-                        got ? strerror(errno) : "it ends too soon");
-        done += (size_t)got;
-    }
-    return true;
+    return !store->scratch.stream ||
+           descriptor_read_at(fileno(store->scratch.stream), first * row_bytes, rows, size,
+                              error) ||
+           FAIL_WITHIN(error, "%s: ", store->scratch.name);
 }
 
 void row_store_free(RowStore *store) {

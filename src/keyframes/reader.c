@@ -1,5 +1,6 @@
 #include "keyframes/reader.h"
 
+#include "base/descriptor.h"
 #include "base/text.h"
 #include "keyframes/decode.h"
 #include "keyframes/format.h"
@@ -13,19 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool tpk_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error) {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done));
-        if (got <= 0)
-            return FAIL(error, "cannot read: %s", got ? strerror(errno) : "it ends too soon");
-        done += (size_t)got;
-    }
-    return true;
-}
-
 static bool read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
                         Error *error) {
-    if (!tpk_read_at(reader->descriptor, offset, header, sizeof *header, error))
+    if (!descriptor_read_at(reader->descriptor, offset, header, sizeof *header, error))
         return false;
     return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||
            FAIL(error, "damaged: the chunk header at byte %" PRIu64 " fails its checksum", offset);
@@ -36,8 +27,8 @@ static bool read_payload(const TpkReader *reader, uint64_t offset, Bytes *payloa
     if (!read_header(reader, offset, &header, error))
         return false;
     ARRAY_RESIZE(*payload, header.size);
-    if (!tpk_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
-                     error))
+    if (!descriptor_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
+                            error))
         return false;
     return header.payload_crc == tpk_crc(payload->items, payload->count) ||
            FAIL(error, "damaged: the chunk at byte %" PRIu64 " fails its checksum", offset);

@@ -21,9 +21,6 @@ typedef struct {
 
 bool tpk_has_signature(int descriptor);
 
-// The error does not name the file.
-bool tpk_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error);
-
 // Takes over the descriptor. There is at least one keyframe. `name` is for messages. On success
 // the caller closes the reader.
 bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error *error);

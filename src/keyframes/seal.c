@@ -1,5 +1,6 @@
 #include "keyframes/seal.h"
 
+#include "base/descriptor.h"
 #include "keyframes/format.h"
 
 _Static_assert(sizeof(TpkSeal) == 64, "this size is part of the file format");
@@ -14,7 +15,7 @@ bool tpk_writer_seal(TpkWriter *writer, TpkSeal seal, Error *error) {
 
 static bool read_at(const TpkReader *reader, uint64_t offset, void *data, size_t size,
                     Error *error) {
-    return tpk_read_at(reader->descriptor, offset, data, size, error) ||
+    return descriptor_read_at(reader->descriptor, offset, data, size, error) ||
            FAIL_WITHIN(error, "%s: ", reader->name);
 }
 

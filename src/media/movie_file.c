@@ -6,7 +6,8 @@
 // An encoder's output depends on its thread count, so that is fixed.
 enum { ENCODER_THREADS = 4 };
 
-bool movie_file_succeeded(const MovieFile *movie, int status, const char *task, Error *error) {
+// For a status from FFmpeg's libraries.
+static bool succeeded(const MovieFile *movie, int status, const char *task, Error *error) {
     if (status >= 0)
         return true;
     char cause[AV_ERROR_MAX_STRING_SIZE];
@@ -43,7 +44,7 @@ static bool open_encoder(MovieFile *movie, const Codec *codec, VideoFormat forma
     AVDictionary *options = codec_options(codec, format.quality);
     int status = ffmpeg.avcodec_open2(encoder, found, &options);
     ffmpeg.av_dict_free(&options);
-    return movie_file_succeeded(movie, status, "start the encoder at this size and rate", error);
+    return succeeded(movie, status, "start the encoder at this size and rate", error);
 }
 
 // Each muxer ignores the others' options.
@@ -66,7 +67,7 @@ static bool open_muxer(MovieFile *movie, const Codec *codec, Error *error) {
     if (status >= 0)
         status = ffmpeg.avio_open(&movie->muxer->pb, url, AVIO_FLAG_WRITE);
     free(url);
-    if (!movie_file_succeeded(movie, status, "write", error))
+    if (!succeeded(movie, status, "write", error))
         return false;
     movie->stream = memory_require(ffmpeg.avformat_new_stream(movie->muxer, NULL));
     movie->stream->time_base = movie->encoder->time_base;
@@ -75,7 +76,7 @@ static bool open_muxer(MovieFile *movie, const Codec *codec, Error *error) {
     movie->stream->codecpar->codec_tag = codec->tag;
     if (status >= 0)
         status = write_header(movie, codec);
-    return movie_file_succeeded(movie, status, "write", error);
+    return succeeded(movie, status, "write", error);
 }
 
 bool movie_file_open(MovieFile *movie, const char *path, const Codec *codec, VideoFormat format,
@@ -97,7 +98,7 @@ static int make_picture(const AVCodecContext *encoder, AVFrame **made) {
 bool movie_file_prepare(const MovieFile *movie, AVFrame **picture, Error *error) {
     int status =
         *picture ? ffmpeg.av_frame_make_writable(*picture) : make_picture(movie->encoder, picture);
-    return movie_file_succeeded(movie, status, "allocate a picture", error);
+    return succeeded(movie, status, "allocate a picture", error);
 }
 
 void movie_picture_free(AVFrame **picture) {
@@ -124,11 +125,11 @@ static bool encode(MovieFile *movie, const AVFrame *picture, Error *error) {
     int status = ffmpeg.avcodec_send_frame(movie->encoder, picture);
     while (status >= 0) {
         status = ffmpeg.avcodec_receive_packet(movie->encoder, movie->packet);
-        if (status >= 0 && !movie_file_succeeded(movie, write_packet(movie), "write", error))
+        if (status >= 0 && !succeeded(movie, write_packet(movie), "write", error))
             return false;
     }
     return status == AVERROR(EAGAIN) || status == AVERROR_EOF ||
-           movie_file_succeeded(movie, status, "encode", error);
+           succeeded(movie, status, "encode", error);
 }
 
 bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *error) {
@@ -139,9 +140,9 @@ bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *e
 
 bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error) {
     return encode(movie, NULL, error) &&
-           movie_file_succeeded(movie, ffmpeg.av_write_trailer(movie->muxer), "write", error) &&
-           movie_file_succeeded(movie, movie->muxer->pb->error, "write", error) &&
-           movie_file_succeeded(movie, ffmpeg.avio_closep(&movie->muxer->pb), "write", error) &&
+           succeeded(movie, ffmpeg.av_write_trailer(movie->muxer), "write", error) &&
+           succeeded(movie, movie->muxer->pb->error, "write", error) &&
+           succeeded(movie, ffmpeg.avio_closep(&movie->muxer->pb), "write", error) &&
            movie_seal_add(&movie->file, movie->muxer->oformat->name, fingerprint, error) &&
            output_file_sync(&movie->file, error) && output_file_commit(&movie->file, error);
 }

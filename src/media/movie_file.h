@@ -32,6 +32,3 @@ bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error);
 
 // If it was not finished, leaves no file. Harmless on a zeroed one.
 void movie_file_close(MovieFile *movie);
-
-// For a status from FFmpeg's libraries.
-bool movie_file_succeeded(const MovieFile *movie, int status, const char *task, Error *error);

@@ -1,8 +1,8 @@
 #include "media/spool.h"
 
-#include <errno.h>
+#include "base/descriptor.h"
+
 #include <libdeflate.h>
-#include <unistd.h>
 
 enum { COMPRESSION_LEVEL = 1 };
 
@@ -54,21 +54,25 @@ bool spool_rewind(FrameSpool *spool, Error *error) {
 }
 
 // The stream is open only for writing, but its descriptor can also be read.
-static bool take(FrameSpool *spool, void *data, size_t size) {
-    ssize_t got = pread(fileno(spool->file.stream), data, size, (off_t)spool->offset);
+static bool take(FrameSpool *spool, void *data, size_t size, Error *error) {
     spool->offset += size;
-    return (size_t)got == size;
+    return descriptor_read_at(fileno(spool->file.stream), spool->offset - size, data, size, error);
+}
+
+static bool take_difference(FrameSpool *spool, Error *error) {
+    size_t size;
+    return take(spool, &size, sizeof size, error) &&
+           (size <= spool->compressed.capacity || FAIL(error, "it is damaged")) &&
+           take(spool, spool->compressed.items, size, error) &&
+           (libdeflate_deflate_decompress(spool->decompressor, spool->compressed.items, size,
+                                          spool->difference, spool->frame_bytes,
+                                          NULL) == LIBDEFLATE_SUCCESS ||
+            FAIL(error, "it is damaged"));
 }
 
 bool spool_read(FrameSpool *spool, const uint8_t **frame, Error *error) {
-    size_t size;
-    errno = EIO; // for the failures that set none
-    if (!take(spool, &size, sizeof size) || size > spool->compressed.capacity ||
-        !take(spool, spool->compressed.items, size) ||
-        libdeflate_deflate_decompress(spool->decompressor, spool->compressed.items, size,
-                                      spool->difference, spool->frame_bytes,
-                                      NULL) != LIBDEFLATE_SUCCESS)
-        return FAIL(error, "%s: cannot read back: %s", spool->file.name, strerror(errno));
+    if (!take_difference(spool, error))
+        return FAIL_WITHIN(error, "%s: ", spool->file.name);
     toggle(spool->latest, spool->difference, spool->frame_bytes);
     *frame = spool->latest;
     return true;

@@ -1,5 +1,6 @@
 #include "report/solids.h"
 
+#include "base/sort.h"
 #include "film/sampler.h"
 #include "geom/tessellate.h"
 
@@ -143,10 +144,6 @@ static void widen(Limits *limits, Region region, int axis) {
                   : (Limits){true, low, high};
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // Where a crowd is, as against the few that are far from it. With no crowd, it is everywhere.
 static Region find_crowd(const Window *window, const Solids *solids) {
     enum { LEAST_CROWD = 12 };
@@ -157,7 +154,7 @@ static Region find_crowd(const Window *window, const Solids *solids) {
         for (size_t i = 0; i < solids->count; i++)
             if (window_cuts(window, &solids->items[i]))
                 places[count++] = vec3_at(solids->items[i].pose.position, axis);
-        qsort(places, count, sizeof *places, compare_numbers);
+        sort_numbers(places, count);
         low[axis] = places[count / 10];
         high[axis] = places[count ? count - 1 - count / 10 : 0];
     }

@@ -4,8 +4,5 @@
 #include "base/error.h"
 #include "model/scene.h"
 
-// Exact, but for a wall, which may have fewer bricks.
-double entry_most_bodies(const Entry *entry);
-
 // Fails if the sum is over `limit`, and names the entry that passes it.
 bool scene_check_body_count(const Scene *scene, int limit, Error *error);

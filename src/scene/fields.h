@@ -67,10 +67,6 @@ struct Table {
 // Reads the object at `place` into `value`. What that points to is allocated in the arena.
 bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error);
 
-// Whether the key is in the table, or in one below it. If so, `path` gets the way there, such as
-// "material.color".
-bool fields_find_key(const Table *table, const char *key, Error *path);
-
 // If a PHYSICS field differs, fails with its key path as the message. A reference is compared by
 // the struct that it points to.
 bool fields_same_physics(const Table *table, const void *a, const void *b, Error *error);

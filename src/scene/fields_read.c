@@ -17,14 +17,16 @@ static const Field *find_field(const Table *table, const char *key, int selected
     return NULL;
 }
 
-bool fields_find_key(const Table *table, const char *key, Error *path) {
+// Whether the key is in the table, or in one below it. If so, `path` gets the way there, such as
+// "material.color".
+static bool find_key_below(const Table *table, const char *key, Error *path) {
     const Field *end = table->fields + table->field_count;
     error_set(path, "%s", key);
     for (const Field *field = table->fields; field < end; field++)
         if (strcmp(field->key, key) == 0)
             return true;
     for (const Field *field = table->fields; field < end; field++) {
-        if (field->table && fields_find_key(field->table, key, path)) {
+        if (field->table && find_key_below(field->table, key, path)) {
             bool is_many = field->kind == FIELD_LIST || field->kind == FIELD_MAP;
             error_prefix(path, "%s.%s", field->key, is_many ? "*." : "");
             return true;
@@ -45,7 +47,7 @@ static bool fail_unknown_key(const Table *table, int selected, const Place *plac
         }
     }
     Error below;
-    if (suggestion.distance > 1 && fields_find_key(table, place->key, &below))
+    if (suggestion.distance > 1 && find_key_below(table, place->key, &below))
         suggestion.nearest = below.message;
     if (misplaced)
         error_set(error, "this key does not apply when \"%s\" is \"%s\". The keys here are: %s",

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/input_limits.h"
 #include "scene/body_count.h"
+#include "scene/entry_names.h"
 #include "scene/generators.h"
 #include "scene/rigging.h"
 
@@ -50,18 +51,9 @@ static bool place_all(const Scene *scene, Placements *placed, Group *groups, Err
     return true;
 }
 
-typedef struct {
-    const char *name;
-    size_t entry;
-} Named;
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(((const Named *)a)->name, ((const Named *)b)->name);
-}
-
 // The group that has a member of this name, or NULL.
-static const Named *generating_group(const char *name, const Named *names, size_t name_count,
-                                     const Scene *scene, const Group *groups) {
+static const EntryName *generating_group(const char *name, const EntryNames *names,
+                                         const Group *groups) {
     const char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
     long member;
@@ -70,31 +62,25 @@ static const Named *generating_group(const char *name, const Named *names, size_
         return NULL;
     char prefix[MOST_NAME_BYTES + 1];
     snprintf(prefix, sizeof prefix, "%.*s", (int)(underscore - name), name);
-    const Named *group =
-        bsearch(&(Named){prefix, 0}, names, name_count, sizeof *names, compare_names);
-    bool has_it = group && scene->entries.items[group->entry].generator &&
+    const EntryName *group = entry_names_exact(names, prefix);
+    bool has_it = group && names->scene->entries.items[group->entry].generator &&
                   (size_t)member < groups[group->entry].count;
     return has_it ? group : NULL;
 }
 
 static bool check_names(const Scene *scene, const Group *groups, Error *error) {
-    Named *names = memory_new(scene->entries.count, sizeof *names);
-    size_t count = 0;
-    for (size_t i = 0; i < scene->entries.count; i++)
-        if (scene->entries.items[i].name)
-            names[count++] = (Named){scene->entries.items[i].name, i};
-    qsort(names, count, sizeof *names, compare_names);
+    EntryNames names = entry_names_create(scene);
+    const EntryName *first = names.sorted.items;
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const Named *twin = i > 0 && compare_names(&names[i - 1], &names[i]) == 0
-                                ? &names[i - 1]
-                                : generating_group(names[i].name, names, count, scene, groups);
+    for (const EntryName *own = first; ok && own < first + names.sorted.count; own++) {
+        const EntryName *twin = own > first && strcmp(own[-1].name, own->name) == 0
+                                    ? own - 1
+                                    : generating_group(own->name, &names, groups);
         if (twin)
-            ok =
-                FAIL(error, "bodies[%zu].name: duplicate name \"%s\", which bodies[%zu] also gives",
-                     names[i].entry, names[i].name, twin->entry);
+            ok = FAIL(error, "bodies[%u].name: duplicate name \"%s\", which bodies[%u] also gives",
+                      own->entry, own->name, twin->entry);
     }
-    free(names);
+    free(names.sorted.items);
     return ok;
 }
 

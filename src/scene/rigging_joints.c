@@ -3,7 +3,7 @@
 
 #include "collide/touchpoints.h"
 #include "model/input_limits.h"
-#include "scene/roster.h"
+#include "scene/entry_names.h"
 
 // Unless told, bodies touch across a gap of this share of the thinner one's half thickness.
 #define TOUCHING_SHARE 0.05
@@ -12,7 +12,7 @@ typedef struct {
     const Scene *scene;
     Cast *cast;
     const Frame *start;
-    Roster roster;
+    EntryNames names;
     uint32_t plan;
     Indices ids; // the bodies that it names
     Error *error;
@@ -29,7 +29,7 @@ static Pose pose_of(const Rigger *rigger, uint32_t id) {
 
 static bool list_bodies(Rigger *rigger, NumberOrName wanted) {
     uint32_t entry, member;
-    if (!roster_find(&rigger->roster, wanted, &entry, &member, rigger->error))
+    if (!entry_names_find(&rigger->names, wanted, &entry, &member, rigger->error))
         return false;
     const Body *bodies = rigger->cast->bodies.items;
     size_t first = 0, count = rigger->cast->bodies.count, before = rigger->ids.count;
@@ -197,13 +197,13 @@ static bool join(Rigger *rigger) {
 bool rigging_join(const Scene *scene, Cast *cast, Frame *start, Error *error) {
     if (!scene->joints.count)
         return true;
-    Rigger rigger = {scene, cast, start, roster_create(scene), .error = error};
+    Rigger rigger = {scene, cast, start, entry_names_create(scene), .error = error};
     bool ok = true;
     for (; ok && rigger.plan < scene->joints.count; rigger.plan++)
         ok = join(&rigger) || FAIL_WITHIN(error, "joints[%u].bodies: ", rigger.plan);
     for (size_t i = 0; i < cast->joints.count; i++)
         ARRAY_PUSH(start->flex.joints, (JointState){0, 0, INFINITY});
-    free(rigger.roster.names.items);
+    free(rigger.names.sorted.items);
     free(rigger.ids.items);
     return ok;
 }

@@ -4,8 +4,8 @@
 // Stored runs rely on what is added here, and on its order.
 #include "geom/form.h"
 #include "math/mat3.h"
+#include "scene/entry_names.h"
 #include "scene/forms.h"
-#include "scene/roster.h"
 #include "scene/schema.h"
 
 // The pouch, against its load: its mass, how far round it stands, and its thickness.
@@ -100,10 +100,10 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
 }
 
 static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
-    Roster roster = roster_create(scene);
+    EntryNames names = entry_names_create(scene);
     uint32_t member;
-    bool found = roster_find(&roster, scene->sling->body, load, &member, error);
-    free(roster.names.items);
+    bool found = entry_names_find(&names, scene->sling->body, load, &member, error);
+    free(names.sorted.items);
     if (!found)
         return false;
     const Entry *entry = &scene->entries.items[*load];

@@ -1,0 +1,63 @@
+#include "scene/entry_names.h"
+
+#include "base/text.h"
+#include "model/input_limits.h"
+
+#include <stdio.h>
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const EntryName *)a)->name, ((const EntryName *)b)->name);
+}
+
+EntryNames entry_names_create(const Scene *scene) {
+    EntryNames names = {scene};
+    ARRAY_RESERVE(names.sorted, 1);
+    for (uint32_t i = 0; i < scene->entries.count; i++)
+        if (scene->entries.items[i].name)
+            ARRAY_PUSH(names.sorted, (EntryName){scene->entries.items[i].name, i});
+    qsort(names.sorted.items, names.sorted.count, sizeof(EntryName), compare_names);
+    return names;
+}
+
+const EntryName *entry_names_exact(const EntryNames *names, const char *name) {
+    return bsearch(&(EntryName){name, 0}, names->sorted.items, names->sorted.count,
+                   sizeof(EntryName), compare_names);
+}
+
+static bool find_entry(const EntryNames *names, const char *name, uint32_t *entry) {
+    const EntryName *found = entry_names_exact(names, name);
+    long index = found ? (long)found->entry : 0;
+    bool ok =
+        found || (text_take_count(&name, (long)names->scene->entries.count - 1, &index) && !*name);
+    *entry = (uint32_t)index;
+    return ok;
+}
+
+bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *entry,
+                      uint32_t *member, Error *error) {
+    char name[MOST_NAME_BYTES + 1];
+    if (wanted.name)
+        snprintf(name, sizeof name, "%s", wanted.name);
+    else
+        snprintf(name, sizeof name, "%.0f", wanted.number);
+    *member = EVERY_MEMBER;
+    if (find_entry(names, name, entry))
+        return true;
+    char *underscore = strrchr(name, '_');
+    const char *digits = underscore ? underscore + 1 : "";
+    long number;
+    if (underscore && text_take_count(&digits, MOST_BODIES, &number) && !*digits) {
+        *underscore = '\0';
+        *member = (uint32_t)number;
+        if (find_entry(names, name, entry) && names->scene->entries.items[*entry].generator)
+            return true;
+        *underscore = '_';
+    }
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < names->sorted.count; i++)
+        suggestion_offer(&suggestion, names->sorted.items[i].name);
+    if (wanted.name && suggestion.nearest)
+        return FAIL(error, "there is no body called \"%s\"; the nearest is \"%s\"", name,
+                    suggestion.nearest);
+    return FAIL(error, "there is no body called \"%s\"", name);
+}
