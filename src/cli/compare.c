@@ -37,8 +37,8 @@ static bool check_for_pictures(const Options *options, Error *error) {
 
 static bool check_options(const Options *options, Error *error) {
     const CompareOptions *given = &options->compare;
-    bool of_runs = inquiry_is_run(options->input);
-    if (of_runs != inquiry_is_run(options->second_input))
+    bool of_runs = inquiry_is_run(options->input, options->second_input);
+    if (of_runs != inquiry_is_run(options->second_input, options->input))
         return FAIL(error, "%s is a run but %s is not; give two PNGs, two folders or two runs",
                     of_runs ? options->input : options->second_input,
                     of_runs ? options->second_input : options->input);
@@ -52,7 +52,7 @@ static bool check_options(const Options *options, Error *error) {
 static Terms terms_of(const Call *call, const char *const *overrides) {
     const Options *options = call->options;
     const CompareOptions *given = &options->compare;
-    bool of_runs = inquiry_is_run(options->input);
+    bool of_runs = inquiry_is_run(options->input, options->second_input);
     Terms terms = {.paths = {options->input, options->second_input},
                    .thresholds = thresholds_complete(given->thresholds, given->tolerance),
                    .ignored = given->ignored,

@@ -15,12 +15,12 @@
 
 #include <sys/stat.h>
 
-bool inquiry_is_run(const char *path) {
+bool inquiry_is_run(const char *path, const char *other) {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return false;
     return path_has_extension(path, ".json") || path_has_extension(path, ".tpk") ||
-           import_is_likely(path);
+           (!path_has_extension(other, ".png") && import_is_likely(path));
 }
 
 static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {

@@ -25,8 +25,9 @@ typedef struct {
     Findings findings;
 } Inquiry;
 
-// Whether the path names a scene or keyframes, rather than a picture or a folder.
-bool inquiry_is_run(const char *path);
+// Whether the path names a run, rather than a picture or a folder. Any text may be a trajectory,
+// but not if the other side is a PNG: then it is a picture that has gone wrong.
+bool inquiry_is_run(const char *path, const char *other);
 
 // An unreadable picture makes it fail, but only once the reports are written.
 bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error);
