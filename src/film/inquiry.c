@@ -168,7 +168,7 @@ static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const Studio 
 bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {
     if (!open_runs(inquiry, terms, studio, error))
         return false;
-    if (!inquiry_is_run(terms->paths[SIDE_REFERENCE]))
+    if (!inquiry_is_run(terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]))
         return compare_pictures(inquiry, terms, studio, error);
     return probe_reports(terms, error) && simulate_runs(inquiry, terms, studio, error) &&
            write_reports(inquiry->findings, terms, studio, error);
