@@ -155,8 +155,20 @@ static void recall_amendments(const Simulation *simulation, Frame *frame) {
     }
 }
 
+static bool fail_for_torn_joint(const Simulation *simulation, Error *error) {
+    const Joint *joint = simulation->world.torn.joint;
+    return FAIL(error,
+                "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
+                "holds a body inside another. Move them apart, or join the two with \"collide\": "
+                "false",
+                joint->plan, simulation->cast->bodies.items[joint->ids[END_BODY]].name,
+                simulation->world.torn.time);
+}
+
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error) {
     World *world = &simulation->world;
+    if (world->torn.joint)
+        return fail_for_torn_joint(simulation, error);
     frame->time = world->tick_end;
     if (world->moving.count > simulation->moving_before)
         list_present_bodies(simulation, frame);

@@ -134,6 +134,13 @@ void world_note_unsolved(World *world, double time, double speed) {
     world->unsolved.worst_speed = scalar_max(world->unsolved.worst_speed, speed);
 }
 
+void world_note_torn(World *world, const Joint *joint, double time) {
+    if (!world->torn.joint) {
+        world->torn.joint = joint;
+        world->torn.time = time;
+    }
+}
+
 void world_confine(World *world, RigidBody *body) {
     const Region *bounds = world->physics->bounds;
     if (!bounds)

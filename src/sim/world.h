@@ -37,6 +37,11 @@ typedef struct {
         size_t count;
         double first_time, worst_speed; // s, m/s
     } unsolved;
+    // The first joint that the rest of the scene has pulled apart, which ends the run.
+    struct {
+        const Joint *joint;
+        double time;
+    } torn;
     const RigidBody *_Atomic too_large; // the first that has not fitted in the bounds, or NULL
 } World;
 
@@ -118,6 +123,8 @@ void world_note_impact(World *world, Impact impact);
 
 // Records that a solve left a speed wrong by so much, m/s. The run will end with a warning.
 void world_note_unsolved(World *world, double time, double speed);
+
+void world_note_torn(World *world, const Joint *joint, double time);
 
 // Puts back a body that has been squeezed, or was placed, beyond a wall of the bounds. Threads may
 // do so for different bodies at once.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define NO_ROW UINT32_MAX
+#define NEARLY 0.999
 
 static uint32_t island_of(Islands *islands, const Row *row) {
     return sets_find(islands->roots.items, row->a ? row->a : row->b);
@@ -63,6 +64,40 @@ static uint32_t place_of(Islands *islands, const Problem *problem, uint32_t body
     return body ? islands->places.items[body] : 0;
 }
 
+static bool may_yield(const Row *row) { return row->bounds && row->bounds->leverage > 0; }
+
+static void limit_leverage(Islands *islands) {
+    Problem *island = &islands->island;
+    double demand = NAN;
+    for (size_t i = 0; i < island->rows.count; i++) {
+        Row *row = &island->rows.items[i];
+        if (!may_yield(row))
+            continue;
+        if (isnan(demand)) {
+            demand = problem_demand(island);
+            ARRAY_RESIZE(islands->bounds, island->rows.count);
+        }
+        Bounds *bounds = &islands->bounds.items[i];
+        *bounds = *row->bounds;
+        double most = bounds->leverage * demand;
+        bounds->low = scalar_max(bounds->low, -most);
+        bounds->high = scalar_min(bounds->high, most);
+        bounds->across = scalar_min(bounds->across, most);
+        row->bounds = bounds;
+        row->impulse = vec3_limit(row->impulse, most);
+    }
+}
+
+// Whether it is at a limit that the row as it was given does not have.
+static bool has_yielded(const Row *solved, const Bounds *given) {
+    const Bounds *bounds = solved->bounds;
+    double along = vec3_dot(solved->impulse, solved->normal) / NEARLY;
+    double across = vec3_length(vec3_across(solved->impulse, solved->normal)) / NEARLY;
+    return (along > bounds->high && bounds->high < given->high) ||
+           (along < bounds->low && bounds->low > given->low) ||
+           (across > bounds->across && bounds->across < given->across);
+}
+
 static double solve_island(Islands *islands, Problem *problem, uint32_t first, Accuracy accuracy) {
     Problem *island = &islands->island;
     problem_clear(island);
@@ -73,11 +108,15 @@ static double solve_island(Islands *islands, Problem *problem, uint32_t first, A
         row.b = place_of(islands, problem, row.b);
         ARRAY_PUSH(island->rows, row);
     }
+    limit_leverage(islands);
     problem_prepare(island);
     double shortfall = converge(&islands->convergence, island, accuracy);
     const Row *solved = island->rows.items;
-    for (uint32_t i = first; i != NO_ROW; i = islands->next.items[i])
-        problem->rows.items[i].impulse = solved++->impulse;
+    for (uint32_t i = first; i != NO_ROW; i = islands->next.items[i], solved++) {
+        Row *row = &problem->rows.items[i];
+        row->impulse = solved->impulse;
+        row->has_yielded = may_yield(row) && has_yielded(solved, row->bounds);
+    }
     for (size_t i = 0; i < islands->members.count; i++)
         problem->bodies.items[islands->members.items[i]].motion =
             island->bodies.items[i + 1].motion;
@@ -116,6 +155,7 @@ void islands_free(Islands *islands) {
     free(islands->places.items);
     free(islands->changed.items);
     free(islands->members.items);
+    free(islands->bounds.items);
     problem_free(&islands->island);
     convergence_free(&islands->convergence);
     *islands = (Islands){0};

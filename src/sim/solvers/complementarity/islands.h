@@ -14,6 +14,7 @@ typedef struct {
     Bytes changed;  // whether it has a newly engaged row; for a root, whether its island has
     Indices members;
     Problem island;
+    ARRAY(Bounds) bounds; // by the island's row
     Convergence convergence;
 } Islands;
 

@@ -69,6 +69,22 @@ double problem_speed(const Problem *problem) {
     return speed;
 }
 
+double problem_demand(const Problem *problem) {
+    const ProblemBody *bodies = problem->bodies.items;
+    double speed = 0, mass = 0;
+    for (const Row *row = problem->rows.items; row < problem->rows.items + problem->rows.count;
+         row++) {
+        Vec3 velocity = row_velocity_from(row, &bodies[row->a].free, &bodies[row->b].free);
+        if (row->bounds)
+            speed = scalar_max(speed, speed_to_take(row, velocity) + row->bounds->unrest);
+        else if (!row->turns)
+            speed = scalar_max(speed, row->least_speed - vec3_dot(velocity, row->normal));
+    }
+    for (size_t i = 1; i < problem->bodies.count; i++)
+        mass += 1 / bodies[i].inverse_mass;
+    return mass * speed;
+}
+
 // A row meets its conditions exactly when a step against its velocity, brought back within the
 // limits, leaves its impulse unchanged (Alart and Curnier, 1991).
 double problem_residual(const Problem *problem) {

@@ -20,6 +20,8 @@ typedef struct {
     double low, high; // along the normal
     double across;
     Vec3 drift;
+    double leverage; // unless 0, it yields at so many times the impulse that its island could need
+    double unrest;   // a change of speed to allow for in that, though the row may not show it, m/s
 } Bounds;
 
 // Three rows of the problem. Most are a point's. One that `turns` resists the rolling and spinning
@@ -31,6 +33,7 @@ typedef struct {
     double least_speed; // of parting, m/s; a rebound makes it positive, and a gap negative
     double friction;    // the limit across the normal, over the point's normal impulse
     bool turns;
+    bool has_yielded;     // set by islands_converge; see Bounds
     double twist, radius; // if it turns: the limit about the normal, likewise; and m
     Vec3 impulse;         // on b, N s; a first guess, then the answer
     const Bounds *bounds; // NULL for a contact
@@ -57,6 +60,9 @@ void problem_apply_impulses(Problem *problem);
 
 // The speed against which errors are judged: the greatest in b, leaving out gaps.
 double problem_speed(const Problem *problem);
+
+// The impulse that would give all of its bodies the greatest change of speed that any row asks for.
+double problem_demand(const Problem *problem);
 
 // How far the worst row is from its conditions, m/s. It is zero only at a solution.
 double problem_residual(const Problem *problem);

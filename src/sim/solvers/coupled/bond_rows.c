@@ -5,6 +5,14 @@
 // A joint that starts out of true is put right by at most this share of its size in a step.
 #define MOST_MENDING 0.1
 
+// A rope stretched straight would need endless tension to bear any weight. So a joint yields a
+// little under so many times the load of all that it is connected to. That limit doubles with the
+// first HARDENING_GIVE of its reach, and goes on growing. One that gives more than MOST_GIVE is at
+// odds with the rest of the scene.
+#define LEVERAGE 50
+#define HARDENING_GIVE 1e-4
+#define MOST_GIVE 0.02
+
 typedef struct {
     Purpose purpose;
     End now[ENDS], then[ENDS]; // the latter as foreseen
@@ -59,7 +67,8 @@ static void aim_line(const Outlook *outlook, Bond *bond, double capacity) {
         low = plan->type == JOINT_ROPE ? low : length;
     }
     row->normal = vec3_is_zero(span) ? vec3_axis(0) : vec3_unit(span);
-    hold_between(outlook, vec3_length(span), vec3_length(span_of(outlook->then)),
+    hold_between(outlook, vec3_length(span) - bond->give.x,
+                 vec3_length(span_of(outlook->then)) - bond->give.x,
                  vec3_dot(outlook->sliding, row->normal), low, high, capacity, row,
                  &bond->bounds[ROW_PLACE]);
 }
@@ -75,7 +84,8 @@ static void aim_point(const Outlook *outlook, Bond *bond, double capacity) {
         return;
     Row *row = &bond->rows[ROW_PLACE];
     row->normal = way_of_load(bond, ROW_PLACE);
-    Vec3 velocity = mending(outlook, outlook->sliding, span_of(outlook->then));
+    Vec3 give = quat_rotate(outlook->then[END_BASE].frame.orientation, bond->give);
+    Vec3 velocity = mending(outlook, outlook->sliding, vec3_sub(span_of(outlook->then), give));
     if (outlook->purpose == SOLVE_END && bond->plan->role == ROLE_HAND)
         velocity = outlook->now[END_BASE].motion.velocity;
     hold_every_way(row, &bond->bounds[ROW_PLACE], velocity, capacity);
@@ -140,6 +150,22 @@ static double size_of(const Coupled *solver, const Joint *joint) {
     return size;
 }
 
+static double give_share(const Coupled *solver, const Bond *bond) {
+    double length = joint_is_line(bond->plan) ? bond->joint->length : 0;
+    return vec3_length(bond->give) / scalar_max(size_of(solver, bond->joint), length);
+}
+
+void bond_give(Coupled *solver, Bond *bond, const Row *solved) {
+    Vec3 excess = vec3_add_scaled(row_velocity(solved, solver->problem.bodies.items),
+                                  solved->normal, -solved->least_speed);
+    Quat base = bond_end(solver, bond, END_BASE).frame.orientation;
+    Vec3 rate = joint_is_line(bond->plan) ? (Vec3){vec3_dot(excess, solved->normal), 0, 0}
+                                          : quat_unrotate(base, excess);
+    bond->give = vec3_add_scaled(bond->give, rate, solver->step);
+    if (give_share(solver, bond) > MOST_GIVE)
+        world_note_torn(solver->world, bond->joint, solver->time);
+}
+
 void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
     Outlook outlook = {purpose, .step = solver->step, .size = size_of(solver, bond->joint)};
     outlook.slop = SLOP * outlook.size;
@@ -165,6 +191,12 @@ void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
     const JointPlan *plan = bond->plan;
     (joint_is_line(plan) ? aim_line : aim_point)(&outlook, bond,
                                                  bond_capacity(solver, bond, ROW_PLACE, duration));
+    Vec3 velocity = outlook.now[END_BODY].motion.velocity;
+    bond->bounds[ROW_PLACE].unrest =
+        solver->step * (solver->world->gravity + vec3_dot(velocity, velocity) / outlook.size);
+    if (plan->role == ROLE_NONE)
+        bond->bounds[ROW_PLACE].leverage =
+            LEVERAGE * (1 + give_share(solver, bond) / HARDENING_GIVE);
     double capacity = bond_capacity(solver, bond, ROW_TURN, duration) / outlook.size;
     bool is_stiff = bond->inertia == 0 && (plan->type == JOINT_FIXED || plan->turn_stiffness > 0);
     if (plan->type == JOINT_HINGE)

@@ -37,6 +37,9 @@ void bond_bear(Coupled *solver, Bond *bond, double duration);
 // Sets its rows, all but their impulses and their bodies.
 void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose);
 
+// Takes up what its solved row has yielded in the step. If that is too much, the run fails.
+void bond_give(Coupled *solver, Bond *bond, const Row *solved);
+
 // bond_springs.c
 void springs_weigh(const Coupled *solver, Bond *bond);
 // Sets the rigid bodies' wrenches, and the tugs on the soft ones' nodes.

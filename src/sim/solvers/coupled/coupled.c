@@ -193,7 +193,7 @@ static void advance(void *state) {
     solver->time = world->tick_start;
     for (size_t i = 0; i < world->moving.count; i++)
         notice_changes(solver, world->moving.items[i]);
-    while (solver->time < world->tick_end) {
+    while (solver->time < world->tick_end && !world->torn.joint) {
         double end = scalar_min(bonds_release(solver), world->tick_end);
         end = world->tick_end - end < 1e-12 ? world->tick_end : end;
         if (world->cast->pulps.count)

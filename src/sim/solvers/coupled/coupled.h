@@ -77,6 +77,7 @@ typedef struct {
     double loads[JOINT_ROWS]; // smoothed over a moment, N and N m
     double angle;             // of a hinge, through any number of turns, rad
     double mass, inertia; // that its springs act on; 0 if it has none, or they are taken as hard
+    Vec3 give;            // how far its point has yielded, in its base's axes; a line's is x; m
     Motion spring;        // their force and torque on its body
     Row rows[JOINT_ROWS]; // of the solve in hand
     Bounds bounds[JOINT_ROWS];

@@ -125,6 +125,8 @@ void solve_accept_mean(Coupled *solver) {
     for (size_t i = 0; i < solver->origins.count; i++) {
         Spot *spot = solver->origins.items[i].spot;
         const Row *row = &solver->problem.rows.items[i];
+        if (row->has_yielded)
+            bond_give(solver, solver->origins.items[i].bond, row);
         if (!spot || row->turns)
             continue;
         double parting = vec3_dot(row_velocity(row, solver->problem.bodies.items), row->normal);
