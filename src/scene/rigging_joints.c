@@ -8,6 +8,9 @@
 // Unless told, bodies touch across a gap of this share of the thinner one's half thickness.
 #define TOUCHING_SHARE 0.05
 
+// A hard line must be longer than this share of its body's half thickness.
+#define SHORTEST_LINE 0.01
+
 typedef struct {
     const Scene *scene;
     Cast *cast;
@@ -104,6 +107,12 @@ static bool add_joint(Rigger *rigger, uint32_t body, uint32_t base, Vec3 anchor)
     joint.frames[END_BASE] = pose_within(other, (Pose){anchor, axes});
     joint.length = number_or(plan->length, vec3_distance(from, anchor));
     const Body *bodies = rigger->cast->bodies.items;
+    if (joint_is_line(plan) && isnan(plan->stiffness) && isnan(plan->max) &&
+        joint.length < SHORTEST_LINE * vec3_least(bodies[body].shape.half))
+        return FAIL(rigger->error,
+                    "its length is %.3g m, so it has no direction. Move \"anchor\" away from the "
+                    "centre of \"%s\", or use a ball joint",
+                    joint.length, bodies[body].name);
     if (!bodies[body].fixed || (base != WORLD_ID && !bodies[base].fixed))
         ARRAY_PUSH(rigger->cast->joints, joint);
     return true;

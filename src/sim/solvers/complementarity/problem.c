@@ -69,6 +69,14 @@ double problem_speed(const Problem *problem) {
     return speed;
 }
 
+// Small errors in a joint's place are left out: where they cannot be mended, they must yield.
+static double joint_demand(const Row *row, Vec3 velocity) {
+    Bounds still = *row->bounds;
+    still.drift = vec3_all(0);
+    Row held = {.normal = row->normal, .bounds = &still};
+    return scalar_min(speed_to_take(&held, velocity), speed_to_take(row, velocity)) + still.unrest;
+}
+
 double problem_demand(const Problem *problem) {
     const ProblemBody *bodies = problem->bodies.items;
     double speed = 0, mass = 0;
@@ -76,7 +84,7 @@ double problem_demand(const Problem *problem) {
          row++) {
         Vec3 velocity = row_velocity_from(row, &bodies[row->a].free, &bodies[row->b].free);
         if (row->bounds)
-            speed = scalar_max(speed, speed_to_take(row, velocity) + row->bounds->unrest);
+            speed = scalar_max(speed, joint_demand(row, velocity));
         else if (!row->turns)
             speed = scalar_max(speed, row->least_speed - vec3_dot(velocity, row->normal));
     }

@@ -50,6 +50,8 @@ static void hold_between(const Outlook *outlook, double now, double then, double
     bounds->low = is_low && !is_both ? 0 : -capacity;
     bounds->high = !is_low && !is_both ? 0 : capacity;
     double most = MOST_MENDING * outlook->size, error = now - scalar_clamp(now, low, high);
+    if (outlook->purpose == SOLVE_MEAN && fabs(error) > OVERLAP_SLOPS * outlook->slop)
+        bounds->unrest = scalar_min(fabs(error), most) / outlook->step;
     if (outlook->purpose == SOLVE_MEAN)
         row->least_speed =
             rate + (limit + error - scalar_clamp(error, -most, most) - then) / outlook->step;
@@ -166,6 +168,15 @@ void bond_give(Coupled *solver, Bond *bond, const Row *solved) {
         world_note_torn(solver->world, bond->joint, solver->time);
 }
 
+// Roughly what its ends may undergo, m/s^2.
+static double acceleration_of(const Coupled *solver, const Outlook *outlook) {
+    double sum = solver->world->gravity;
+    for (const End *end = outlook->now; end < outlook->now + ENDS; end++)
+        sum += vec3_dot(end->motion.velocity, end->motion.velocity) / outlook->size +
+               vec3_dot(end->motion.spin, end->motion.spin) * vec3_length(end->arm);
+    return sum;
+}
+
 void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
     Outlook outlook = {purpose, .step = solver->step, .size = size_of(solver, bond->joint)};
     outlook.slop = SLOP * outlook.size;
@@ -191,9 +202,7 @@ void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
     const JointPlan *plan = bond->plan;
     (joint_is_line(plan) ? aim_line : aim_point)(&outlook, bond,
                                                  bond_capacity(solver, bond, ROW_PLACE, duration));
-    Vec3 velocity = outlook.now[END_BODY].motion.velocity;
-    bond->bounds[ROW_PLACE].unrest =
-        solver->step * (solver->world->gravity + vec3_dot(velocity, velocity) / outlook.size);
+    bond->bounds[ROW_PLACE].unrest += solver->step * acceleration_of(solver, &outlook);
     if (plan->role == ROLE_NONE)
         bond->bounds[ROW_PLACE].leverage =
             LEVERAGE * (1 + give_share(solver, bond) / HARDENING_GIVE);

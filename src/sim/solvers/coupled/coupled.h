@@ -164,6 +164,8 @@ void plan_step(Coupled *solver, double left);
 double plan_closing_speed(const Coupled *solver, const Pair *pair, double *turning);
 // How deep something can sink into it before they would cross, m; infinite if they cannot.
 double plan_skin(Shape shape);
+// Whether its joints' tension comes near to setting the step.
+bool plan_is_taut(const Coupled *solver, uint32_t id);
 // Whether the mean motions show that the step was planned on speeds that were too low.
 bool plan_was_wrong(Coupled *solver);
 

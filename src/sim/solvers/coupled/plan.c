@@ -100,6 +100,8 @@ static double limit_for_joints(const Coupled *solver, double limit) {
         if (joint_is_line(bond->plan)) {
             double length = scalar_max(vec3_distance(body.frame.position, base.frame.position),
                                        bond->joint->length);
+            if (bond->mass > 0) // a spring may have no length
+                length = scalar_max(length, coupled_body(solver, bond->joint->ids[END_BODY])->size);
             turning = scalar_max(vec3_is_zero(body.arm) && vec3_is_zero(base.arm) ? 0 : turning,
                                  vec3_distance(body.motion.velocity, base.motion.velocity) /
                                      (length + 1e-300));
@@ -181,6 +183,10 @@ static double tautness_of(const Coupled *solver, uint32_t id) {
             sum += 2 * force * body->inverse_mass / scalar_max(bond->joint->length, body->size);
     }
     return sum;
+}
+
+bool plan_is_taut(const Coupled *solver, uint32_t id) {
+    return solver->actors[id].tautness * solver->step * solver->step > TAUT_SWING * TAUT_SWING / 4;
 }
 
 // A slight departure is covered by the room that every search for contacts leaves.

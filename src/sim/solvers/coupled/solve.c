@@ -51,6 +51,16 @@ static double target_speed(const Coupled *solver, const Pair *pair, const Spot *
                       scalar_min(gentle_speed(solver, pair->a), gentle_speed(solver, pair->b)));
 }
 
+// The share of a joint's last load that is the first guess at its next. Joints in a loop can hold
+// each other in any tension, and would keep it for ever. Where that shortens the step, it fades.
+static double trust_in(const Coupled *solver, const Bond *bond) {
+    for (int side = 0; side < ENDS; side++)
+        if (is_awake(solver, bond->joint->ids[side]) &&
+            plan_is_taut(solver, bond->joint->ids[side]))
+            return 0.9;
+    return 1;
+}
+
 void solve_mean(Coupled *solver) {
     double half = solver->step / 2;
     springs_pull(solver);
@@ -72,7 +82,8 @@ void solve_mean(Coupled *solver) {
         Bond *bond = &solver->bonds.items[solver->joined.items[i]];
         bond_aim(solver, bond, SOLVE_MEAN);
         for (int k = 0; k < JOINT_ROWS; k++)
-            bond->rows[k].impulse = vec3_scale(bond->forces[SOLVE_MEAN][k], half);
+            bond->rows[k].impulse =
+                vec3_scale(bond->forces[SOLVE_MEAN][k], half * trust_in(solver, bond));
         assemble_bond(solver, bond);
     }
     for (size_t i = 0; i < solver->meetings.count; i++) {
@@ -163,7 +174,8 @@ static void turn_bond(Coupled *solver, Bond *bond) {
     }
     keep_impulses(solver, bond, -1);
     for (int k = 0; k < JOINT_ROWS; k++)
-        bond->rows[k].impulse = vec3_scale(bond->forces[SOLVE_END][k], solver->step);
+        bond->rows[k].impulse =
+            vec3_scale(bond->forces[SOLVE_END][k], solver->step * trust_in(solver, bond));
 }
 
 static void begin_flesh(const Coupled *solver, uint32_t id) {

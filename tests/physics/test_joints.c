@@ -1,0 +1,242 @@
+// Joints against closed forms.
+#include "math/random.h"
+#include "tests/support/check.h"
+#include "tests/support/runs.h"
+
+#define G 9.81
+
+static Vec3 place_of(const Run *run, const char *name) {
+    return run_state(run, name)->pose.position;
+}
+
+// The mean time from one upward crossing of zero to the next.
+typedef struct {
+    double last_value, last_time, first, latest;
+    int count;
+} Crossings;
+
+static void watch(Crossings *crossings, double time, double value) {
+    if (crossings->last_value < 0 && value >= 0) {
+        crossings->latest =
+            time - (time - crossings->last_time) * value / (value - crossings->last_value);
+        if (crossings->count++ == 0)
+            crossings->first = crossings->latest;
+    }
+    crossings->last_value = value;
+    crossings->last_time = time;
+}
+
+static double period_of(const Crossings *crossings) {
+    assert_true(crossings->count > 2);
+    return (crossings->latest - crossings->first) / (crossings->count - 1);
+}
+
+// Exact at any swing, by the arithmetic-geometric mean.
+static double pendulum_period(double length, double swing) {
+    double a = 1, b = cos(swing / 2);
+    for (int i = 0; i < 8; i++) {
+        double mean = (a + b) / 2;
+        b = sqrt(a * b);
+        a = mean;
+    }
+    return 2 * PI * sqrt(length / G) / a;
+}
+
+static void a_pendulum_keeps_time_and_its_swing(void **unused) {
+    const char *joints[] = {"'ball'", "'hinge', 'axis': [0, 0, 1]", "'distance'", "'rope'"};
+    Random random = {1};
+    for (size_t k = 0; k < 2 * COUNT_OF(joints); k++) {
+        double length = random_between(&random, 0.3, 3), swing = random_between(&random, 0.1, 1.4);
+        double radius = length * random_between(&random, 0.02, 0.2);
+        Run *run = run_start(
+            "{'time': {'duration': 20, 'fps': %d}, 'bodies': [{'name': 'bob', 'radius': %g, "
+            "'position': %v}], 'joints': [{'type': %s, 'bodies': ['bob'], 'anchor': [0, 0, 0]}]}",
+            k % 2 ? 24 : 60, radius, length * sin(swing), -length * cos(swing), 0.0, joints[k / 2]);
+        double energy = run_energy(run);
+        Crossings crossings = {0};
+        while (run_tick(run))
+            watch(&crossings, run->frame.time, place_of(run, "bob").x);
+        bool bob_turns = k / 2 < 2;
+        double reduced = length + (bob_turns ? 0.4 * radius * radius / length : 0);
+        assert_near(period_of(&crossings) / pendulum_period(reduced, swing), 1, 5e-4);
+        double swing_energy = run->cast.bodies.items[0].mass * G * length * (1 - cos(swing));
+        assert_near((run_energy(run) - energy) / swing_energy, 0, 2e-3);
+        run_free(run);
+    }
+}
+
+static void a_spring_keeps_time(void **unused) {
+    for (int power = 1; power <= 3; power++) {
+        double stiffness = 2 * pow(10, power);
+        Run *run = run_start(
+            "{'time': {'duration': 10}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'name': "
+            "'bob', 'radius': 0.1, 'mass': 2, 'position': [1.2, 0, 0]}], 'joints': [{'type': "
+            "'spring', 'bodies': [0], 'anchor': [0, 0, 0], 'length': 1, 'stiffness': %g}]}",
+            stiffness);
+        Crossings crossings = {0};
+        while (run_tick(run))
+            watch(&crossings, run->frame.time, place_of(run, "bob").x - 1);
+        assert_near(period_of(&crossings) / (2 * PI * sqrt(2 / stiffness)), 1, 1e-3);
+        assert_near(run_energy(run) / (stiffness * 0.02), 1, 0.01);
+        run_free(run);
+    }
+}
+
+// The sum of the gaps at the joints that hold, m.
+static double total_gap(const Run *run) {
+    double sum = 0;
+    for (size_t i = 0; i < run->cast.joints.count; i++) {
+        const Joint *joint = &run->cast.joints.items[i];
+        Vec3 ends[ENDS];
+        for (int side = 0; side < ENDS; side++) {
+            Pose frame = joint->frames[side];
+            if (joint->ids[side] != WORLD_ID)
+                frame = pose_compose(frame_find(&run->frame, joint->ids[side])->pose, frame);
+            ends[side] = frame.position;
+        }
+        sum += fabs(vec3_distance(ends[0], ends[1]) - joint->length);
+    }
+    return sum;
+}
+
+static void a_chain_holds_a_heavy_swinging_load(void **unused) {
+    for (int load = 100; load <= 1000; load *= 10) {
+        Run *run = run_start(
+            "{'time': {'duration': 2}, 'bodies': [{'name': 'link', 'shape': 'capsule', 'radius': "
+            "0.02, 'height': 0.2, 'mass': 1, 'position': [0, -1, 0], 'generate': {'type': 'grid', "
+            "'count': [1, 10, 1]}}, {'name': 'load', 'radius': 0.2, 'mass': %d, 'position': [0, "
+            "-2.2, 0], 'velocity': [3, 0, 1]}], 'joints': [{'type': 'ball', 'bodies': ['link'], "
+            "'join': 'chain'}, {'type': 'ball', 'bodies': ['link_9'], 'anchor': [0, 0, 0]}, "
+            "{'type': 'ball', 'bodies': ['load', 'link_0'], 'anchor': [0, -2, 0]}]}",
+            load);
+        while (run_tick(run))
+            assert_below(total_gap(run), 2 * 1e-4);
+        run_free(run);
+    }
+}
+
+static void a_straight_bridge_sags_a_little_and_bears_a_blow(void **unused) {
+    Run *run = run_start(
+        "{'time': {'duration': 1.5}, 'bodies': [{'name': 'plank', 'shape': 'box', 'size': [0.3, "
+        "0.04, 0.8], 'generate': {'type': 'grid', 'count': [10, 1, 1]}}, {'name': 'ball', "
+        "'radius': 0.25, 'position': [-0.4, 0.8, 0]}], 'joints': [{'type': 'hinge', 'axis': [0, 0, "
+        "1], 'bodies': ['plank'], 'join': 'chain'}, {'type': 'hinge', 'axis': [0, 0, 1], 'bodies': "
+        "['plank_0'], 'anchor': [-1.5, 0, 0]}, {'type': 'hinge', 'axis': [0, 0, 1], 'bodies': "
+        "['plank_9'], 'anchor': [1.5, 0, 0]}]}");
+    double energy = run_energy(run);
+    while (run_tick(run)) {
+        assert_below(total_gap(run), 3 * 1e-3);
+        assert_below(run_energy(run), energy + 0.01);
+        assert_below(0.2, place_of(run, "ball").y);
+    }
+    run_free(run);
+}
+
+static void a_ball_hangs_from_a_level_tightrope(void **unused) {
+    Run *run = run_start("{'time': {'duration': 3}, 'bodies': [{'name': 'bob', 'radius': 0.1}], "
+                         "'joints': [{'type': 'rope', 'bodies': [0], 'anchor': [-1, 0, 0]}, "
+                         "{'type': 'rope', 'bodies': [0], 'anchor': [1, 0, 0]}]}");
+    run_to_end(run);
+    assert_below(total_gap(run), 2 * 1e-3);
+    assert_below(vec3_length(run_state(run, "bob")->motion.velocity), 1e-3);
+    run_free(run);
+}
+
+static void joints_that_contradict_the_scene_end_the_run(void **unused) {
+    const char *scenes[] = {
+        "{'bodies': [{'name': 'a', 'position': [0, 0.4, 0]}, {'shape': 'plane'}], 'joints': "
+        "[{'type': 'hinge', 'bodies': ['a'], 'axis': [0, 1, 0]}]}",
+        "{'bodies': [{'name': 'a'}, {'position': [2, 0, 0]}], 'joints': [{'type': 'distance', "
+        "'bodies': [0, 1], 'length': 0.6}]}",
+        "{'bodies': [{'name': 'a'}], 'joints': [{'type': 'rope', 'bodies': [0], 'anchor': [-2, 0, "
+        "0], 'length': 1}, {'type': 'rope', 'bodies': [0], 'anchor': [2, 1, 0], 'length': 1}]}"};
+    for (size_t k = 0; k < COUNT_OF(scenes); k++) {
+        Run *run = run_start("%s", scenes[k]);
+        Error error = {0};
+        while (run->frame.time < 0.5 && run_try_tick(run, &error))
+            continue;
+        assert_contains(error.message, "cannot hold \"a\"");
+        run_free(run);
+    }
+}
+
+static void a_hard_line_needs_a_length(void **unused) {
+    char *json = json_text("{'bodies': [{}], 'joints': [{'type': 'rope', 'bodies': [0], 'anchor': "
+                           "[0, 0, 0]}]}");
+    Error error;
+    assert_null(run_try(json, (Overrides){0}, &error));
+    assert_contains(error.message, "use a ball joint");
+    free(json);
+}
+
+static double fall_of_a_hung_kilogram(const char *keys) {
+    Run *run = run_start("{'time': {'duration': 1}, 'bodies': [{'name': 'bob', 'radius': 0.1, "
+                         "'mass': 1}], 'joints': [{'bodies': [0], 'anchor': [0, 1, 0], %s}]}",
+                         keys);
+    run_to_end(run);
+    double fall = -place_of(run, "bob").y;
+    run_free(run);
+    return fall;
+}
+
+static void joints_break_at_their_force_and_let_go_at_their_time(void **unused) {
+    const char *types[] = {"ball", "fixed", "distance", "rope"};
+    for (size_t k = 0; k < COUNT_OF(types); k++) {
+        char keys[3][80];
+        snprintf(keys[0], sizeof keys[0], "\"type\": \"%s\", \"break_force\": 10", types[k]);
+        snprintf(keys[1], sizeof keys[1], "\"type\": \"%s\", \"break_force\": 9.6", types[k]);
+        snprintf(keys[2], sizeof keys[2], "\"type\": \"%s\", \"release\": 0.333", types[k]);
+        assert_near(fall_of_a_hung_kilogram(keys[0]), 0, 1e-6);
+        assert_below(4, fall_of_a_hung_kilogram(keys[1]));
+        assert_near(fall_of_a_hung_kilogram(keys[2]), G * 0.667 * 0.667 / 2, 1e-4);
+    }
+}
+
+static void a_hinge_stops_at_its_limit(void **unused) {
+    Run *run = run_start("{'time': {'duration': 2}, 'bodies': [{'name': 'flap', 'shape': 'box', "
+                         "'size': [1, 0.05, 0.5], 'position': [0.5, 0, 0]}], 'joints': [{'type': "
+                         "'hinge', 'bodies': [0], 'anchor': [0, 0, 0], 'axis': [0, 0, 1], 'min': "
+                         "-30, 'max': 10}]}");
+    while (run_tick(run))
+        assert_below(-0.2501, place_of(run, "flap").y);
+    assert_vec3_near(place_of(run, "flap"), ((Vec3){sqrt(3) / 4, -0.25, 0}), 1e-4);
+    run_free(run);
+}
+
+static void free_joined_bodies_keep_their_momenta(void **unused) {
+    const char *joints[] = {"'ball'", "'hinge', 'axis': [1, 2, 0]", "'fixed'", "'distance'",
+                            "'rope'", "'spring', 'stiffness': 500"};
+    Random random = {2};
+    for (size_t k = 0; k < 2 * COUNT_OF(joints); k++) {
+        Vec3 velocity = random_direction(&random), spin = random_direction(&random);
+        Run *run = run_start(
+            "{'time': {'duration': 2}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'shape': "
+            "'box', 'size': [0.2, 0.3, 0.4], 'velocity': %v}, {'shape': 'cylinder', 'radius': "
+            "0.2, 'position': [1, 0.2, 0], 'spin': %v}], 'joints': [{'type': %s, 'bodies': [0, "
+            "1]}]}",
+            XYZ(velocity), XYZ(spin), joints[k / 2]);
+        Vec3 momentum = run_momentum(run), angular = run_angular_momentum(run);
+        double energy = run_energy(run);
+        run_to_end(run);
+        assert_vec3_near(run_momentum(run), momentum, 1e-9);
+        assert_vec3_near(run_angular_momentum(run), angular, 1e-3 * vec3_length(momentum));
+        assert_below(run_energy(run), 1.002 * energy);
+        run_free(run);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pendulum_keeps_time_and_its_swing),
+        cmocka_unit_test(a_spring_keeps_time),
+        cmocka_unit_test(a_chain_holds_a_heavy_swinging_load),
+        cmocka_unit_test(a_straight_bridge_sags_a_little_and_bears_a_blow),
+        cmocka_unit_test(a_ball_hangs_from_a_level_tightrope),
+        cmocka_unit_test(joints_that_contradict_the_scene_end_the_run),
+        cmocka_unit_test(a_hard_line_needs_a_length),
+        cmocka_unit_test(joints_break_at_their_force_and_let_go_at_their_time),
+        cmocka_unit_test(a_hinge_stops_at_its_limit),
+        cmocka_unit_test(free_joined_bodies_keep_their_momenta),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,127 @@
+// Soft bodies against elasticity's closed forms, and under abuse.
+#include "audit/strain.h"
+#include "math/random.h"
+#include "tests/support/check.h"
+#include "tests/support/lathe.h"
+#include "tests/support/runs.h"
+#include "tests/support/shell.h"
+
+static Strain first_strain(const Run *run) {
+    return strain_of(&run->cast.pulps.items[0], &run->frame.flex);
+}
+
+// A column that is free to bulge lowers its centre of mass by density * g * height^2 / (3 E).
+static void a_block_sinks_as_its_modulus_predicts(void **unused) {
+    Random random = {1};
+    for (int k = 0; k < 4; k++) {
+        double height = random_between(&random, 0.2, 1), poisson = random_between(&random, 0, 0.45);
+        double young = 9810 * height / random_between(&random, 0.02, 0.08);
+        bool grips = k % 2;
+        Run *run = run_start(
+            "{'time': {'duration': 2}, 'bodies': [{'name': 'block', 'shape': 'box', 'size': %v, "
+            "'position': [0, %g, 0], 'material': {'friction': %g}, 'soft': {'young': %g, "
+            "'poisson': %g, 'damping': 0.6}}, {'shape': 'plane'}]}",
+            0.7 * height, height, 0.7 * height, height / 2, grips ? 0.5 : 0.0, young, poisson);
+        run_to_end(run);
+        double sink = height / 2 - run_state(run, "block")->pose.position.y;
+        assert_near(sink / (9810 * height * height / (3 * young)), 1, grips ? 0.2 : 0.06);
+        run_free(run);
+    }
+}
+
+static void a_soft_hit_keeps_momentum_and_adds_no_energy(void **unused) {
+    const char *targets[] = {"\"shape\": \"box\", \"size\": [0.4, 0.5, 0.6]", "\"radius\": 0.2",
+                             "\"shape\": \"capsule\", \"radius\": 0.15",
+                             "\"radius\": 0.3, \"soft\": {\"resolution\": 4}"};
+    Random random = {2};
+    for (size_t k = 0; k < COUNT_OF(targets); k++) {
+        Run *run = run_start(
+            "{'time': {'duration': 0.6}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'radius': "
+            "0.3, 'velocity': [4, 0, 0], 'soft': {'resolution': 4}}, {'name': 'target', "
+            "'position': [0.8, %g, 0.05], %s}]}",
+            random_between(&random, -0.15, 0.15), targets[k]);
+        Vec3 momentum = run_momentum(run);
+        double energy = run_energy(run);
+        while (run_tick(run)) {
+            assert_vec3_near(run_momentum(run), momentum, 1e-9 * momentum.x);
+            assert_below(run_energy(run), 1.005 * energy);
+        }
+        assert_below(1, run_state(run, "target")->motion.velocity.x);
+        run_free(run);
+    }
+}
+
+static void a_ball_survives_50_metres_a_second_into_a_corner(void **unused) {
+    for (int stiff = 0; stiff < 2; stiff++) {
+        Run *run = run_start(
+            "{'time': {'duration': 1.5, 'fps': 240}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
+            "'position': [1, 1, 1], 'velocity': [-28.9, -28.9, -28.9], 'soft': {'young': %g, "
+            "'poisson': 0.45}}, {'shape': 'plane'}, {'shape': 'plane', 'rotation': {'axis': [1, 0, "
+            "0], 'degrees': 90}}, {'shape': 'plane', 'rotation': {'axis': [0, 0, 1], 'degrees': "
+            "-90}}]}",
+            stiff ? 3e5 : 3e4);
+        double energy = run_energy(run);
+        while (run_tick(run)) {
+            assert_below(0, first_strain(run).least_volume);
+            assert_below(0.05, vec3_least(run_state(run, "ball")->pose.position));
+            assert_below(run_energy(run), 1.01 * energy);
+        }
+        assert_near(first_strain(run).volume, 1, 0.05);
+        run_free(run);
+    }
+}
+
+static void the_strain_limit_holds_under_a_crushing_weight(void **unused) {
+    Run *run = run_start(
+        "{'time': {'duration': 0.8}, 'bodies': [{'shape': 'box', 'size': [0.4, 0.4, 0.4], "
+        "'position': [0, 0.2, 0], 'soft': {'young': 1e4, 'resolution': 3, 'strain_limit': 0.3}}, "
+        "{'name': 'weight', 'shape': 'box', 'size': [0.8, 0.1, 0.8], 'position': [0, 0.45, 0], "
+        "'mass': 1000}, {'shape': 'plane'}]}");
+    double energy = run_energy(run);
+    while (run_tick(run)) {
+        assert_below(0.6, first_strain(run).shortest);
+        assert_below(run_energy(run), 1.01 * energy);
+    }
+    assert_near(run_state(run, "weight")->pose.position.y - 0.05, 0.7 * 0.4, 0.02);
+    run_free(run);
+}
+
+static void a_sliding_ball_rolls_and_then_stops(void **unused) {
+    Run *run = run_start("{'time': {'duration': 5}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
+                         "'position': [0, 0.3, 0], 'velocity': [3, 0, 0], 'material': "
+                         "{'rolling_resistance': 0.1}, 'soft': {'resolution': 4}}, {'shape': "
+                         "'plane'}]}");
+    const BodyState *ball = run_state(run, "ball");
+    while (run->frame.time < 0.8)
+        run_tick(run);
+    assert_near(-ball->motion.spin.z * 0.3 / ball->motion.velocity.x, 1, 0.15);
+    run_to_end(run);
+    assert_below(vec3_length(ball->motion.velocity), 0.01);
+    run_free(run);
+}
+
+static void a_closed_mesh_can_be_soft(void **unused) {
+    write_ring("ring.obj", 16);
+    Run *run = run_start("{'time': {'duration': 2}, 'bodies': [{'name': 'ring', 'shape': 'mesh', "
+                         "'file': 'ring.obj', 'scale': 0.3, 'position': [0, 0.5, 0], 'soft': "
+                         "{'damping': 0.5}}, {'shape': 'plane'}]}");
+    double shortest = 1;
+    while (run_tick(run))
+        shortest = fmin(shortest, first_strain(run).shortest);
+    assert_below(shortest, 0.9);
+    assert_near(run_state(run, "ring")->pose.position.y, 0.12, 0.01);
+    assert_near(first_strain(run).volume, 1, 0.02);
+    run_free(run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_block_sinks_as_its_modulus_predicts),
+        cmocka_unit_test(a_soft_hit_keeps_momentum_and_adds_no_energy),
+        cmocka_unit_test(a_ball_survives_50_metres_a_second_into_a_corner),
+        cmocka_unit_test(the_strain_limit_holds_under_a_crushing_weight),
+        cmocka_unit_test(a_sliding_ball_rolls_and_then_stops),
+        SCRATCH_TEST(a_closed_mesh_can_be_soft),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
