@@ -186,7 +186,7 @@ static void begin_flesh(const Coupled *solver, uint32_t id) {
                                      node_acceleration(solver, node), solver->step / 2);
     const RigidBody *body = coupled_body(solver, id);
     flesh_damp(flesh, solver->step,
-               actor->support * solver->step * body->size * body->material->rolling_resistance);
+               actor->support * body->size * body->material->rolling_resistance);
 }
 
 static void add_closed_spots(Coupled *solver, const Pair *pair) {

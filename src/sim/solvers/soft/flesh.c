@@ -7,6 +7,8 @@
 // Even with no damping, the lattice's own fastest ripples get this share of critical damping.
 #define RIPPLE_DAMPING 0.2
 
+#define HOLDING_GAIN 0.1
+
 enum { POWER_ROUNDS = 40 };
 
 // A lattice that only covers the shape has its centre of mass a little off, so its masses are
@@ -134,21 +136,19 @@ typedef struct {
     Mat3 inertia;
 } Bulk;
 
-static Bulk bulk_of(const Flesh *flesh, bool of_free) {
+static Bulk bulk_of(const Flesh *flesh) {
     Bulk bulk = {0};
     for (size_t i = 0; i < flesh->count; i++) {
         const Node *node = &flesh->nodes[i];
         double share = node->mass / flesh->mass;
         bulk.centre = vec3_add_scaled(bulk.centre, flesh->places[i], share);
-        bulk.motion.velocity =
-            vec3_add_scaled(bulk.motion.velocity, of_free ? node->free : node->velocity, share);
+        bulk.motion.velocity = vec3_add_scaled(bulk.motion.velocity, node->velocity, share);
     }
     Vec3 momentum = {0};
     for (size_t i = 0; i < flesh->count; i++) {
         const Node *node = &flesh->nodes[i];
         Vec3 arm = vec3_sub(flesh->places[i], bulk.centre);
-        momentum = vec3_add_scaled(momentum, vec3_cross(arm, of_free ? node->free : node->velocity),
-                                   node->mass);
+        momentum = vec3_add_scaled(momentum, vec3_cross(arm, node->velocity), node->mass);
         bulk.inertia = mat3_add_scaled(bulk.inertia, mat3_outer(arm, arm), node->mass);
     }
     bulk.inertia = inertia_from_spread(bulk.inertia);
@@ -157,21 +157,31 @@ static Bulk bulk_of(const Flesh *flesh, bool of_free) {
     return bulk;
 }
 
+// The change of spin. Contacts will turn it again before the step ends, so a torque that learns
+// from the spin which is left is added, and that holds it still on a slope.
+static Vec3 brake(Flesh *flesh, const Bulk *bulk, double step, double most_torque) {
+    Vec3 torque = vec3_scale(mat3_apply(&bulk->inertia, bulk->motion.spin), -1 / step);
+    flesh->holding = vec3_limit(vec3_add_scaled(flesh->holding, torque, HOLDING_GAIN), most_torque);
+    torque = vec3_limit(vec3_add(torque, flesh->holding), most_torque);
+    Mat3 inverse = mat3_invert(bulk->inertia);
+    return vec3_scale(mat3_apply(&inverse, torque), step);
+}
+
+// What is damped is the mean velocity, which is zero at rest. The free one is not.
 void flesh_damp(Flesh *flesh, double step, double braking) {
-    Bulk bulk = bulk_of(flesh, true);
-    double kept = 1 / (1 + flesh->decay * step);
-    double momentum = vec3_length(mat3_apply(&bulk.inertia, bulk.motion.spin));
-    Motion braked = {bulk.motion.velocity,
-                     vec3_scale(bulk.motion.spin, momentum > braking ? 1 - braking / momentum : 0)};
+    Bulk bulk = bulk_of(flesh);
+    double lost = 1 - 1 / (1 + flesh->decay * step);
+    Vec3 braked = brake(flesh, &bulk, step, braking);
     for (size_t i = 0; i < flesh->count; i++) {
-        Vec3 arm = vec3_sub(flesh->places[i], bulk.centre), *free = &flesh->nodes[i].free;
-        *free = vec3_add_scaled(motion_at(braked, arm),
-                                vec3_sub(*free, motion_at(bulk.motion, arm)), kept);
+        Node *node = &flesh->nodes[i];
+        Vec3 arm = vec3_sub(flesh->places[i], bulk.centre);
+        Vec3 wobble = vec3_sub(node->velocity, motion_at(bulk.motion, arm));
+        node->free = vec3_add_scaled(vec3_add(node->free, vec3_cross(braked, arm)), wobble, -lost);
     }
 }
 
 void flesh_summarise(Flesh *flesh, RigidBody *body) {
-    Bulk bulk = bulk_of(flesh, false);
+    Bulk bulk = bulk_of(flesh);
     Mat3 match = {0};
     double square = 0;
     for (size_t i = 0; i < flesh->count; i++) {

@@ -60,6 +60,7 @@ typedef struct {
     double strain;           // its greatest departure from rest, as the size of F^T F - 1
     double strain_rate;      // likewise, 1/s
     double wobble;           // the greatest speed of a node against the rigid motion, m/s
+    Vec3 holding;            // the lasting part of the torque that resists its rolling, N m
     TriMesh hull;            // the surface that collides, in the world
     Embedding *hull_sources; // by point of the hull
     ARRAY(Vec3) hull_normals;
@@ -95,8 +96,7 @@ double flesh_longest_step(const Flesh *flesh);
 // keeps every tet within the strain limit. Returns whether it changed any much.
 bool flesh_limit_strain(Flesh *flesh, double step);
 
-// Slows the `free` velocities' wobble. `braking` is the angular impulse that resists rolling, N m
-// s.
+// Slows the `free` velocities' wobble. `braking` is the torque that resists rolling, N m.
 void flesh_damp(Flesh *flesh, double step, double braking);
 
 // Gives the body the pose and the motion that fit the nodes best, and a box that holds them.
