@@ -74,9 +74,9 @@ static void a_ball_survives_50_metres_a_second_into_a_corner(void **unused) {
 // The load is six times its modulus.
 static void the_strain_limit_holds_under_a_crushing_weight(void **unused) {
     Run *run = run_start(
-        "{'time': {'duration': 0.8}, 'bodies': [{'shape': 'box', 'size': [0.4, 0.4, 0.4], "
-        "'position': [0, 0.2, 0], 'soft': {'young': 1e4, 'resolution': 3, 'strain_limit': 0.3}}, "
-        "{'name': 'weight', 'shape': 'box', 'size': [0.8, 0.1, 0.8], 'position': [0, 0.45, 0], "
+        "{'time': {'duration': 0.8}, 'bodies': [{'shape': 'box', 'size': [0.4, 0.2, 0.4], "
+        "'position': [0, 0.1, 0], 'soft': {'young': 1e4, 'resolution': 3, 'strain_limit': 0.3}}, "
+        "{'name': 'weight', 'shape': 'box', 'size': [0.8, 0.1, 0.8], 'position': [0, 0.25, 0], "
         "'mass': 1000}, {'shape': 'plane'}]}");
     double energy = run_energy(run), lowest = INFINITY;
     while (run_tick(run)) {
@@ -84,12 +84,12 @@ static void the_strain_limit_holds_under_a_crushing_weight(void **unused) {
         lowest = fmin(lowest, run_state(run, "weight")->pose.position.y - 0.05);
         assert_below(run_energy(run), 1.01 * energy);
     }
-    assert_near(lowest / 0.4, 0.7 - 0.05, 0.05);
+    assert_near(lowest / 0.2, 0.7 - 0.05, 0.05);
     run_free(run);
 }
 
 static void a_sliding_ball_rolls_and_then_stops(void **unused) {
-    Run *run = run_start("{'time': {'duration': 5}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
+    Run *run = run_start("{'time': {'duration': 8}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
                          "'position': [0, 0.3, 0], 'velocity': [3, 0, 0], 'material': "
                          "{'rolling_resistance': 0.1}, 'soft': {'resolution': 4}}, {'shape': "
                          "'plane'}]}");

@@ -131,7 +131,9 @@ static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Ac
         sweep_toward_goal(convergence, problem, &standing, SPARE_SWEEPS);
         double enough =
             scalar_min(CROWD_TOLERANCE * speed, CROWD_SHARE_OF_LEAST * accuracy.least_speed);
+        enough = scalar_max(enough, CRASH_TOLERANCE * speed);
         standing.goal = standing.tolerance = scalar_max(standing.tolerance, enough);
+        standing.rough = scalar_max(standing.rough, LARGE_TOLERANCE * speed);
         sweep_toward_goal(convergence, problem, &standing, large ? LONG_SWEEPS : 2 * FIRST_SWEEPS);
         return standing;
     }

@@ -15,10 +15,11 @@ enum { LARGE_ISLAND = 200 };
 #define LARGE_TOLERANCE 1e-2
 
 // A crowd has more rows than this. Its tolerance is the lesser of two shares: of the problem's
-// speed, and of the least speed.
+// speed, and of the least speed. In a crash that would be far too fine, so a third is its floor.
 enum { CROWD_ROWS = 32 };
 #define CROWD_TOLERANCE 5e-3
 #define CROWD_SHARE_OF_LEAST 0.1
+#define CRASH_TOLERANCE 2e-3
 
 typedef struct {
     double least_speed; // the problem's speed is taken as at least this, m/s

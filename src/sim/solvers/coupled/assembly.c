@@ -6,7 +6,7 @@
 // overshoots, and the solve is repeated until the nodes agree with their stand-ins.
 #include "sim/solvers/coupled/bonds.h"
 
-enum { MOST_ROUNDS = 6, FEW_BODIES = 4 };
+enum { MOST_ROUNDS = 6, FEW_BODIES = 4, FEW_STRUCK = 16 };
 
 // The share of the problem's speed to which they must agree.
 #define AGREEMENT 0.01
@@ -182,8 +182,9 @@ static bool stand_ins_agree(const Coupled *solver, double speed) {
 // Bodies that travel together have relative speeds that are only rounding.
 static Accuracy accuracy_for(const Coupled *solver, Purpose purpose, double *thinnest) {
     Accuracy accuracy = {solver->world->gravity * solver->step,
-                         purpose == SOLVE_BLOW ||
-                             (solver->members.count <= FEW_BODIES && !solver->handles.count),
+                         solver->members.count <=
+                                 (purpose == SOLVE_BLOW ? FEW_STRUCK : FEW_BODIES) &&
+                             !solver->handles.count,
                          true};
     const Indices *ids = purpose == SOLVE_BLOW ? &solver->members : &solver->awake;
     for (size_t i = 0; i < ids->count; i++) {

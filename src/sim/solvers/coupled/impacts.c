@@ -3,7 +3,8 @@
 // as a free body would.
 #include "sim/solvers/coupled/bonds.h"
 
-enum { MOST_BLOWS_A_PAIR = 24 }; // in a step; what is left then is lasting contact
+// In a step; what is left then is lasting contact. A blow on many joined bodies counts as several.
+enum { MOST_BLOWS_A_PAIR = 24, BODIES_A_BLOW = 3 };
 
 // Among this many bodies, no step is cut short for a bounce: it is taken early instead. With fewer,
 // it may be early by this share of a step.
@@ -124,7 +125,7 @@ static void strike(Coupled *solver, const Pair *pair, double window) {
         bond_bear(solver, &solver->bonds.items[solver->queue.items[i]], 0);
     if (!meeting->touching)
         world_note_impact(solver->world, impact);
-    meeting->blows++;
+    meeting->blows += 1 + (int)(solver->members.count / BODIES_A_BLOW);
 }
 
 static double soonest_bounce(const Coupled *solver, const Pair *pair) {

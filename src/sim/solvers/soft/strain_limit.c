@@ -121,7 +121,7 @@ static bool stop_at_limit(Flesh *flesh, size_t index, double least, double step)
             next.size[k];
         if (change != 0)
             restretch(flesh, index, next.own[k], next.way[k], change / step);
-        changed |= fabs(change) > 0.05 * MOST_STRAIN_A_STEP;
+        changed |= change != 0;
     }
     return changed;
 }
