@@ -49,7 +49,8 @@ RACES = {
     "pit": Target(3, overlap, 5),
     "gas": Target(20, overlap, 0.1),
 }
-CASES = *RACES, "scaling", "memory"
+RIGS = "bird", "cradle-strings", "bowls", "wrecking-ball", "house-mortar"
+CASES = *RACES, "rigs", "scaling", "memory"
 
 
 @dataclass
@@ -102,6 +103,18 @@ def race(bench: Bench, name: str) -> bool:
     return same
 
 
+def time_rigs(bench: Bench) -> None:
+    print("\nShipped scenes with joints, soft bodies and meshes, on one thread", flush=True)
+    for name in RIGS:
+        scene = ROOT / "scenes" / f"{name}.json"
+        keyframes = bench.folder / "rig.tpk"
+        seconds = median(bench.topple.simulate(scene, keyframes, "--threads", 1).cpu_seconds
+                         for _ in range(bench.rounds))
+        duration = bench.topple.info(keyframes)["duration"]
+        print_line(name, f"{seconds:7.2f} CPU s for {duration} s",
+                   "faster than real time" if name == "bird" else "", seconds < duration)
+
+
 def run_filled_gas(bench: Bench, count: int, *flags: object) -> Cost:
     """The gas of motion.py, but made by the `fill` generator."""
     balls = {"radius": 0.1, "mass": 1, "material": {"friction": 0, "restitution": 1},
@@ -150,6 +163,8 @@ def report(topple: Topple, cases: Sequence[str], rounds: int, share: float = 1) 
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(topple, Path(scratch), rounds, share)
         same = [race(bench, name) for name in RACES if name in cases]
+        if "rigs" in cases:
+            time_rigs(bench)
         if "scaling" in cases:
             grow_the_gas(bench)
         if "memory" in cases:

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { BODIES = 40, TICKS = 60, PICTURE_WIDTH = 16, PICTURE_HEIGHT = 8 };
 
@@ -134,6 +135,22 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast
     return hash;
 }
 
+static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Cast *cast, Frame *frame,
+                                    Machine machine) {
+    Entry entries[COUNT_OF(MATERIALS)];
+    memcpy(entries, scene.entries.items, sizeof entries);
+    entries[1].soft =
+        &(Softness){.young = 1e4, .poisson = 0.4, .damping = 0.1, .strain_limit = 0.3};
+    scene.entries.items = entries;
+    Simulation *simulation = simulation_create(&scene, cast, frame, machine);
+    Error error;
+    for (int tick = 0; tick < 5 && simulation_tick(simulation, frame, &error); tick++)
+        for (int id = 0; id < BODIES; id++)
+            hash = mix_in(hash, &frame->states.items[id].pose, sizeof(Pose));
+    simulation_destroy(simulation);
+    return hash;
+}
+
 // The same bodies, now also capsules, cylinders and cones, with one soft and two on cords.
 static uint64_t hash_sundries(uint64_t hash, Scene scene, Cast *cast, Frame *frame,
                               Machine machine) {
@@ -145,6 +162,8 @@ static uint64_t hash_sundries(uint64_t hash, Scene scene, Cast *cast, Frame *fra
     }
     cast->bodies.items[1].soft = true;
     ARRAY_PUSH(cast->pulps, (Pulp){1, 0, lattice_fill(cast->bodies.items[1].shape, 3)});
+    hash = hash_coupled_motion(hash, scene, cast, frame, machine);
+    frame->flex.nodes.count = frame->flex.earlier_times.count = 0;
     for (size_t i = 0; i < cast_node_count(cast); i++) {
         Vec3 rest = cast->pulps.items->lattice.nodes.items[i];
         ARRAY_PUSH(frame->flex.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
