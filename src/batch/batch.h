@@ -48,7 +48,8 @@ typedef struct {
     Words options; // the flags that only its type takes
     ARRAY(Parameter) parameters;
     RenderFlags flags;
-    bool fixes_samples; // a budget leaves it alone
+    bool fixes_samples;  // a budget leaves it alone
+    bool is_provisional; // a budget has just chosen its samples, and may choose again
 
     // Found by checking it.
     long frames; // 0 if that waits on the run

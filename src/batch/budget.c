@@ -14,6 +14,11 @@
 #define MOST_IDLE_SHARE 0.08
 #define MOST_EXCESS_SHARE 0.07
 
+// Shares of a budget: how far off its end may look before the samples are chosen again, and how
+// much the timing of a few frames counts for against a finished job.
+#define TOLERATED_DRIFT 0.04
+#define TIMING_WEIGHT 0.1
+
 typedef struct {
     const char *file, *fingerprint;
     int samples;
@@ -130,8 +135,10 @@ bool budget_choose(Batch *batch, double seconds, Error *error) {
     Open *open = memory_new(batch->jobs.count, sizeof *open);
     size_t count = 0;
     for (Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        if (budget_is_open(job) && job->cost.is_known)
+        if ((budget_is_open(job) || job->is_provisional) && job->cost.is_known)
             open[count++].job = job;
+    for (size_t i = 0; i < count; i++)
+        open[i].job->is_provisional = true;
     double least = give(open, count, batch, 1);
     int fits = 1;
     for (int too_many = MOST_SAMPLES + 1; too_many - fits > 1;) {
@@ -149,6 +156,28 @@ bool budget_choose(Batch *batch, double seconds, Error *error) {
                 "more, or lower the size or the frame rate",
                 duration_format(batch->budget).text,
                 duration_format(ceil(batch->budget - seconds + least)).text);
+}
+
+bool budget_revise(Batch *batch, Job *finished, double seconds) {
+    double weight = TIMING_WEIGHT * batch->budget;
+    double expected =
+        cost_seconds(&finished->cost, samples_in_effect(finished->mode, job_samples(finished)));
+    double pace = finished->status == JOB_DONE && finished->is_provisional
+                      ? (finished->seconds + weight) / (expected + weight)
+                      : 1;
+    finished->cost = (Cost){0};
+    finished->is_provisional = false;
+    bool has_choices = false;
+    for (Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
+        job->cost.frame_base *= pace;
+        job->cost.frame_slope *= pace;
+        has_choices |= job->is_provisional;
+    }
+    if (!has_choices || fabs(estimate_seconds(batch) - seconds) <= TOLERATED_DRIFT * batch->budget)
+        return false;
+    Error too_late; // then each has 1 sample, which is all that can be done
+    budget_choose(batch, seconds, &too_late);
+    return true;
 }
 
 bool budget_record(const Batch *batch, Error *error) {

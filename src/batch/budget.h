@@ -16,4 +16,8 @@ bool budget_recall(Batch *batch, const Reporter *reporter, Error *error);
 // it can. Fails if even one each is too many.
 bool budget_choose(Batch *batch, double seconds, Error *error);
 
+// After a job has ended, with so many seconds left. If the rest would now miss that, it chooses
+// their samples again, and returns true. Samples that were recalled stay.
+bool budget_revise(Batch *batch, Job *finished, double seconds);
+
 bool budget_record(const Batch *batch, Error *error);

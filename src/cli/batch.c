@@ -59,12 +59,33 @@ static bool time_jobs(Night *night, bool is_dry, Error *error) {
     return true;
 }
 
+static double seconds_left(const Batch *batch) {
+    return batch->budget * (1 - RESERVE_SHARE) - (clock_seconds() - batch->started);
+}
+
+static bool record_choices(Night *night, Error *error) {
+    const Batch *batch = &night->batch;
+    if (!budget_record(batch, error))
+        return false;
+    for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
+        if (job->is_provisional)
+            night_say(night, "%d samples for %s", job->flags.samples, job->file);
+    night_say(night, "the budget is %s: %s is spent, and the rest should take %s",
+              duration_format(batch->budget).text,
+              duration_format(clock_seconds() - batch->started).text,
+              duration_format(estimate_seconds(batch)).text);
+    return true;
+}
+
 static bool run_jobs(Night *night, bool only_figures, Error *error) {
     Batch *batch = &night->batch;
-    for (Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        if (job->status == JOB_PENDING && (!only_figures || job->entry->type == JOB_FIGURE) &&
-            !night_run_job(night, job, error))
+    for (Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
+        if (job->status != JOB_PENDING || (only_figures && job->entry->type != JOB_FIGURE))
+            continue;
+        if (!night_run_job(night, job, error) ||
+            (budget_revise(batch, job, seconds_left(batch)) && !record_choices(night, error)))
             return false;
+    }
     return true;
 }
 
@@ -72,21 +93,9 @@ static bool has_choices(const Batch *batch) { return batch->budget && count_open
 
 static bool meet_budget(Night *night, Error *error) {
     Batch *batch = &night->batch;
-    if (!has_choices(batch))
-        return true;
-    if (!time_jobs(night, false, error))
-        return false;
-    double spent = clock_seconds() - batch->started;
-    if (!budget_choose(batch, batch->budget * (1 - RESERVE_SHARE) - spent, error) ||
-        !budget_record(batch, error))
-        return false;
-    for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        if (!job->fixes_samples && job->flags.samples)
-            night_say(night, "%d samples for %s", job->flags.samples, job->file);
-    night_say(night, "the budget is %s: %s is spent, and the rest should take %s",
-              duration_format(batch->budget).text, duration_format(spent).text,
-              duration_format(estimate_seconds(batch)).text);
-    return true;
+    return !has_choices(batch) ||
+           (time_jobs(night, false, error) && budget_choose(batch, seconds_left(batch), error) &&
+            record_choices(night, error));
 }
 
 static bool dry_run(Night *night, Error *error) {

@@ -225,6 +225,29 @@ static void a_budget_is_filled(void **unused) {
     }
 }
 
+// The machine runs from 40% faster to 50% slower than when the frames were timed.
+static void a_budget_follows_the_machines_real_pace(void **unused) {
+    Random random = {5};
+    for (int round = 0; round < 100; round++) {
+        Job jobs[12] = {0};
+        Batch batch = {.jobs = {jobs, 4 + (size_t)round % 9}, .budget = 28800};
+        Cost timed = {true, .due = 300, .frame_base = 0.1, .frame_slope = 0.05};
+        for (size_t i = 0; i < batch.jobs.count; i++)
+            jobs[i] = (Job){.mode = MODE_PATH, .cost = timed};
+        Error error;
+        assert_ok(budget_choose(&batch, batch.budget, &error));
+        double slowness = random_between(&random, 0.6, 1.5), spent = 0;
+        int first = jobs[0].flags.samples;
+        for (Job *job = jobs; job < jobs + batch.jobs.count; job++) {
+            spent += job->seconds = slowness * cost_seconds(&timed, job->flags.samples);
+            job->status = JOB_DONE;
+            budget_revise(&batch, job, batch.budget - spent);
+        }
+        assert_near(spent / batch.budget, 1, 0.05);
+        assert_int_equal(jobs[0].flags.samples, first);
+    }
+}
+
 static void times_are_read_as_people_write_them(void **unused) {
     static const struct {
         const char *text;
@@ -370,6 +393,7 @@ int main(void) {
         SCRATCH_TEST(a_dry_run_writes_nothing_and_counts_what_is_due),
         SCRATCH_TEST(a_budget_is_recorded_and_a_resume_agrees),
         cmocka_unit_test(a_budget_is_filled),
+        cmocka_unit_test(a_budget_follows_the_machines_real_pace),
         cmocka_unit_test(times_are_read_as_people_write_them),
         SCRATCH_TEST(names_stay_data_in_tasks_and_in_the_gallery),
         SCRATCH_TEST(slurm_scripts_cover_every_task_once),
