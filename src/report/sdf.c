@@ -41,6 +41,22 @@ static const LegendEntry SPECK_ENTRIES[SPECK_KINDS] = {
     [SPECK_INSIDE] = {"sample inside another body", {{0.8, 0.05, 0.45}, .dot = 0.36}},
 };
 
+// Bodies from an emitter are not there at the start, so then the end is shown.
+static bool wait_for_bodies(const Input *input, const Subjects *subjects, double *time,
+                            Error *error) {
+    Sampler sampler = {0};
+    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
+    size_t present = 0, all = 0;
+    for (uint32_t id = 0; ok && id < input->cast.bodies.count; id++)
+        if (subjects_have(subjects, &input->cast, id)) {
+            all++;
+            present += frame_find(&sampler.frame, id) != NULL;
+        }
+    *time = 2 * present < all ? input->end_time : *time;
+    sampler_free(&sampler);
+    return ok;
+}
+
 static bool add_slides(Tray *tray, Case *shown, Error *error) {
     Study *study = tray->plate->study;
     const Input *input = &shown->input;
@@ -53,6 +69,8 @@ static bool add_slides(Tray *tray, Case *shown, Error *error) {
     const char *body = is_lone ? cast_name(&input->cast, subjects.items->first) : "";
     if (!moments.count)
         ARRAY_PUSH(moments, (Moment){input->start_time});
+    if (ok && !in_own_axes && !moments_are_named(study->request))
+        ok = wait_for_bodies(input, &subjects, &moments.items->time, error);
     for (size_t i = 0; ok && i < moments.count; i++) {
         double time = moments.items[i].time;
         const char *when =

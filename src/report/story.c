@@ -130,6 +130,18 @@ static double find_greatest(const Points *values, double from) {
     return best.x;
 }
 
+// An automatic camera makes room, so there the striker is shown well clear of its target.
+static double find_before(const Input *input, const Story *story) {
+    double impact = story->times[BEAT_FIRST_IMPACT];
+    if (isnan(impact))
+        return input->start_time;
+    double before = impact - LEAD * (impact - input->start_time);
+    if (!story->actors || vec3_is_given(input->scene.camera.position))
+        return before;
+    double progress = points_value_at(&story->progress, impact) - 1 / (double)story->actors;
+    return scalar_min(before, story_time_of(story, progress));
+}
+
 static void conclude(const Reader *reader) {
     const Input *input = reader->input;
     Story *story = reader->story;
@@ -144,7 +156,7 @@ static void conclude(const Reader *reader) {
     times[BEAT_END] = input->end_time;
     times[BEAT_AFTER] = number_or(times[BEAT_REST], input->end_time);
     double impact = times[BEAT_FIRST_IMPACT];
-    times[BEAT_BEFORE] = number_or(impact - LEAD * (impact - input->start_time), input->start_time);
+    times[BEAT_BEFORE] = find_before(input, story);
     times[BEAT_PEAK] =
         number_or(story->actors == 1 ? find_apex(&reader->heights) : NAN,
                   find_greatest(&reader->speeds, number_or(impact, input->start_time)));

@@ -46,6 +46,18 @@ static void spread_roundly(const FigureRequest *request, const Input *input, Lim
     moments_spread(input, span, count, moments);
 }
 
+// Images pile up while bodies settle, and a crowd's also while it waits for the blow.
+static Limits trim_span(const Input *input, const Story *story, Limits span) {
+    double calm = story_time_of(story, 0.95 * story_progress_at(story, span.high));
+    if (story->actors > FEW_ACTORS && span.high < input->end_time) {
+        span.low = story->times[BEAT_BEFORE];
+        span.high = scalar_max(span.low, calm);
+    } else if (calm > span.low && calm - span.low < 0.7 * (span.high - span.low)) {
+        span.high = calm;
+    }
+    return span;
+}
+
 static bool spread_moments(const FigureRequest *request, Takes *takes, Error *error) {
     Limits span = {0};
     int count = 0;
@@ -54,12 +66,8 @@ static bool spread_moments(const FigureRequest *request, Takes *takes, Error *er
         Story story;
         bool ok = story_read(&story, take->input, &take->subjects, error);
         Limits own = moments_span(request, take->input, &story);
-        // A crowd's images pile up while it waits for the blow, and again while it settles.
-        if (ok && story.actors > FEW_ACTORS && !own.is_given && own.high < take->input->end_time) {
-            own.low = story.times[BEAT_BEFORE];
-            own.high = scalar_max(
-                own.low, story_time_of(&story, 0.95 * story_progress_at(&story, own.high)));
-        }
+        if (ok && !own.is_given)
+            own = trim_span(take->input, &story, own);
         int wanted = !ok || request->count ? request->count : choose_count(&story, own);
         free(story.progress.items);
         if (!ok)

@@ -121,6 +121,16 @@ static void a_meshs_contour_is_its_surface(void **unused) {
     free(outline.items);
 }
 
+static void a_slice_waits_for_emitted_bodies(void **unused) {
+    write_scene(
+        "a.json",
+        json_text("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
+                  "'position': [0, 1, 0],"
+                  " 'generate': {'type': 'emitter', 'count': 3, 'rate': 5, 'start': 0.1}}]}"));
+    shell_ok("topple figure sdf a.json -o a.svg -q");
+    assert_contains(shell_ok(READ " a.svg text"), "t = 1.00 s");
+}
+
 static double micrometres_flown(double t) { return 300 * t; }
 
 static void small_things_are_measured_in_small_units(void **unused) {
@@ -174,6 +184,10 @@ static void moments_are_found_by_time_frame_and_event(void **unused) {
         shell_ok(READ " a.svg text | tr '\\n' ' '"),
         "(a) t = 0.50 s (b) t = 0.75 s frame 45 (c) t = 2.00 s (d) t = 0.88 s before "
         "(e) t = 1.00 s first impact (f) t = 1.50 s peak (g) t = 1.25 s ");
+    // From 1.8 m it lands at 0.6 s, and its last metre begins at 0.4 s.
+    shell_ok(
+        "topple figure strip a.json -o d.svg --at before --set bodies.ball.position.1=2.3" SMALL);
+    assert_near(strtod(shell_ok(READ " d.svg text | grep -m1 = | cut -d= -f2"), NULL), 0.4, 0.02);
     // The flights sum to 1 + 1 + 1/2 + 1/4... = 3 s.
     shell_ok("topple figure strip a.json -o b.svg" SMALL);
     assert_near(strtod(shell_ok(READ " b.svg text | grep -B1 '^rest' | cut -d= -f2"), NULL), 3,
@@ -347,6 +361,7 @@ int main(void) {
         SCRATCH_TEST(a_sweep_is_plotted_against_its_setting),
         SCRATCH_TEST(the_zero_contour_is_the_surface),
         SCRATCH_TEST(a_meshs_contour_is_its_surface),
+        SCRATCH_TEST(a_slice_waits_for_emitted_bodies),
         SCRATCH_TEST(small_things_are_measured_in_small_units),
         SCRATCH_TEST(many_runs_get_a_panel_for_each_kind_of_energy),
         SCRATCH_TEST(a_pendulum_is_framed_up_to_its_anchor),
