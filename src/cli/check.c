@@ -25,7 +25,7 @@ const Command CHECK_COMMAND = {
     .usage = "INPUT",
     .description = "Checks every key of a scene, runs its generators and warns of overlaps. For\n"
                    "keyframes, it reads the whole file and tests its checksums.",
-    .example = "topple check scenes/house.json",
+    .example = "topple check house.json",
     .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS,
     .reads = READS_RUN,
     .run = run,

@@ -39,7 +39,7 @@ const Command EXPORT_COMMAND = {
         "deepest penetration instead, and \"--table impacts\" has a row for each impact.\n"
         "\"--table joints\" has each joint's load, and \"--table soft\" each soft body's volume.\n"
         "\"-o -\" is standard output. A name that ends in .xyz gets extended XYZ.",
-    .example = "topple export scenes/swarm.json -o swarm.csv",
+    .example = "topple export swarm.json -o swarm.csv",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_TABLE | TAKES_RUNS,
     .reads = READS_MOTION,
     .run = run,

@@ -45,8 +45,7 @@ const Command FIGURE_COMMAND = {
                    "  plot    energy, or another quantity, against time; runs are overlaid\n"
                    "  sdf     a slice through a body's or the scene's signed distance\n"
                    "The output's extension chooses the format: .png, .pdf or .svg.",
-    .example =
-        "topple figure strip scenes/house.json --vary physics.solver=repulsion,shock -o a.pdf",
+    .example = "topple figure strip house.json --vary physics.solver=repulsion,shock -o a.pdf",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_RUNS | TAKES_FIGURE,
     .reads = READS_FOLDER,
     .run = run,

@@ -27,13 +27,14 @@ static void print_overview(FILE *stream) {
           stream);
     for (const Command *const *command = COMMANDS; *command; command++)
         fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
-    fputs("\nExample:\n  topple movie scenes/house.json\n\n"
+    fputs("\nExample:\n  topple new cradle\n"
+          "  topple movie cradle.json --size 960x540 --fps 30 --quality draft\n\n"
           "topple COMMAND --help lists a command's options; topple --version prints the version.\n",
           stream);
 }
 
 static void print_help(const Command *command) {
-    printf("Usage: topple %s %s [OPTIONS]\n\n%s\n\nOptions:\n", command->name, command->usage,
+    printf("Usage: topple %s %s [OPTIONS]\n\n%s\n\n", command->name, command->usage,
            command->description);
     options_print_help(command->takes, stdout);
     printf("\nExample:\n  %s\n", command->example);

@@ -20,7 +20,7 @@ const Command MOVIE_COMMAND = {
         "leaves the frames in NAME/ and, from a scene, the keyframes in NAME.tpk. For another\n"
         "format, end the name in .webm or .gif. For a quick look, add\n"
         "--size 640x360 --fps 30 --quality draft.",
-    .example = "topple movie scenes/house.json --size 1280x720 --set bodies.ball.mass=9000",
+    .example = "topple movie house.json --size 1280x720 --set bodies.ball.mass=9000",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_VIDEO | TAKES_TIMINGS |
              TAKES_RUNS,
     .reads = READS_RUN_TO_SAVE,

@@ -15,6 +15,8 @@
 
 enum { MOST_SHARDS = 10000 };
 
+enum { TRAJECTORY_FLAG = TAKES_SET | OF_TRAJECTORIES };
+
 typedef struct {
     const char *name, *short_name;
     const char *value; // its placeholder; NULL if the flag takes none
@@ -278,17 +280,17 @@ static const Option OPTIONS[] = {
     {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table,
      "bodies, audit, impacts, joints or soft (bodies)"},
-    {"--columns", NULL, "LIST", TAKES_SET, import_parse_columns,
+    {"--columns", NULL, "LIST", TRAJECTORY_FLAG, import_parse_columns,
      "a trajectory's columns, such as x=px,y=py; or all of their names"},
-    {"--radius", NULL, "R", TAKES_SET, import_parse_radius,
+    {"--radius", NULL, "R", TRAJECTORY_FLAG, import_parse_radius,
      "its spheres' radius; or each type's, such as 1=0.5,2=0.8"},
-    {"--timestep", NULL, "SECONDS", TAKES_SET, import_parse_timestep,
+    {"--timestep", NULL, "SECONDS", TRAJECTORY_FLAG, import_parse_timestep,
      "the length of its steps, or else of its snapshots"},
-    {"--up", NULL, "AXIS", TAKES_SET, import_parse_up, "its axis that is up: x, y or z"},
-    {"--quaternion", NULL, "ORDER", TAKES_SET, import_parse_quaternion,
+    {"--up", NULL, "AXIS", TRAJECTORY_FLAG, import_parse_up, "its axis that is up: x, y or z"},
+    {"--quaternion", NULL, "ORDER", TRAJECTORY_FLAG, import_parse_quaternion,
      "the order of its numbered columns: wxyz or xyzw"},
-    {"--scale", NULL, "FACTOR", TAKES_SET, import_parse_scale, "multiplies its lengths"},
-    {"--format", NULL, "NAME", TAKES_SET, import_parse_format,
+    {"--scale", NULL, "FACTOR", TRAJECTORY_FLAG, import_parse_scale, "multiplies its lengths"},
+    {"--format", NULL, "NAME", TRAJECTORY_FLAG, import_parse_format,
      "its format, if that is not clear: lammps, xyz or csv"},
     {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
     {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage"},
@@ -442,13 +444,27 @@ void options_free(Options *options) {
     free(options->compare.new_overrides.items);
 }
 
-void options_print_help(unsigned takes, FILE *stream) {
+static bool is_listed_under(const Option *option, unsigned section) {
+    bool has_own_section = option->group == TAKES_LOOK || option->group == TRAJECTORY_FLAG;
+    return section == (has_own_section ? option->group : 0);
+}
+
+static void print_section(const char *heading, unsigned section, unsigned takes, FILE *stream) {
+    fputs(heading, stream);
     for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
-        if (!(option->group & (takes | TAKES_ALWAYS)))
+        if (!(option->group & (takes | TAKES_ALWAYS)) || !is_listed_under(option, section))
             continue;
         char usage[40];
         snprintf(usage, sizeof usage, "%s%s%s %s", option->short_name ? option->short_name : "",
                  option->short_name ? ", " : "", option->name, option->value ? option->value : "");
         fprintf(stream, "  %-22s%s\n", usage, option->help);
     }
+}
+
+void options_print_help(unsigned takes, FILE *stream) {
+    print_section("Options:\n", 0, takes, stream);
+    if (takes & TAKES_LOOK)
+        print_section("\nOptions for the picture:\n", TAKES_LOOK, takes, stream);
+    if (takes & TAKES_SET)
+        print_section("\nOptions for an imported trajectory:\n", TRAJECTORY_FLAG, takes, stream);
 }

@@ -25,11 +25,12 @@ enum {
     TAKES_FRAME = 1 << 10,
     TAKES_COMPARE = 1 << 11, // and a second input
     TAKES_ALWAYS = 1 << 12,
-    TAKES_RUNS = 1 << 20,
-    TAKES_SERIES = 1 << 21,
-    TAKES_BATCH = 1 << 22,
-    TAKES_FIGURE = 1 << 25,   // and a kind, then any number of inputs
-    TAKES_NO_INPUT = 1 << 30, // though it may have one
+    TAKES_RUNS = 1 << 13,
+    TAKES_SERIES = 1 << 14,
+    TAKES_BATCH = 1 << 15,
+    TAKES_FIGURE = 1 << 16,    // and a kind, then any number of inputs
+    TAKES_NO_INPUT = 1 << 17,  // though it may have one
+    OF_TRAJECTORIES = 1 << 18, // no command takes this; it gives flags their own part of the help
 };
 
 typedef struct {

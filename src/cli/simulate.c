@@ -25,7 +25,7 @@ const Command SIMULATE_COMMAND = {
     .usage = "SCENE [-o out/NAME.tpk]",
     .description =
         "Simulates a scene. The keyframe file holds the scene too, so it renders on its own.",
-    .example = "topple simulate scenes/swarm.json -o out/swarm.tpk --set time.duration=5",
+    .example = "topple simulate swarm.json -o out/swarm.tpk --set time.duration=5",
     .takes = TAKES_OUTPUT | TAKES_SET | TAKES_LOOK,
     .reads = READS_RUN_TO_SAVE,
     .run = run,

@@ -7,7 +7,7 @@ _topple_choices() {
 }
 
 _topple_flags() {
-    "$1" "$2" --help 2>/dev/null | sed -n '/^Options:/,/^$/s/^  \(-[a-z], \)\{0,1\}\(--[a-z-]*\).*/\2/p'
+    "$1" "$2" --help 2>/dev/null | sed -n '/^Options:/,/^Example/s/^  \(-[a-z], \)\{0,1\}\(--[a-z-]*\).*/\2/p'
 }
 
 _topple() {

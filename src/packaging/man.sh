@@ -43,7 +43,7 @@ done | sed "s/\\\\/\\\\e/g; s/-/\\\\-/g; s/'/\\\\(aq/g; s/^\\./\\\\\\&./" | awk 
         verbatim = wanted
     }
     /^Usage: / { set_verbatim(0); part = "text"; print ".SS \"" substr($0, 8) "\""; getline; next }
-    /^Options:/ { part = "flags"; print "Options:"; next }
+    /^Options.*:$/ { part = "flags"; print; next }
     /^Example:/ { part = "text"; print "Example:"; next }
     /^$/ { set_verbatim(0); print ".PP"; next }
     part == "text" { set_verbatim(/^ /); print; next }
