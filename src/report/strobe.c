@@ -48,8 +48,10 @@ static void spread_roundly(const FigureRequest *request, const Input *input, Lim
 
 // Images pile up while bodies settle, and a crowd's also while it waits for the blow.
 static Limits trim_span(const Input *input, const Story *story, Limits span) {
-    double calm = story_time_of(story, 0.95 * story_progress_at(story, span.high));
-    if (story->actors > FEW_ACTORS && span.high < input->end_time) {
+    bool is_crowd = story->actors > FEW_ACTORS;
+    double calm =
+        story_time_of(story, (is_crowd ? 0.95 : 0.9) * story_progress_at(story, span.high));
+    if (is_crowd && span.high < input->end_time) {
         span.low = story->times[BEAT_BEFORE];
         span.high = scalar_max(span.low, calm);
     } else if (calm > span.low && calm - span.low < 0.7 * (span.high - span.low)) {
