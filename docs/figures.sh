@@ -1,6 +1,60 @@
 #!/bin/sh
-# Rebuilds every picture in the docs: figures.sh PROGRAM
+# Rebuilds every picture in the docs. `make figures` runs it from the top of the checkout.
+# With ONLY=TEXT, it runs just the commands that hold that text. A low dpi and no dither keep the
+# repository small.
 set -eu
-topple=$1
+program=$1
+here=docs/figures
 
-"$topple" figure plot scenes/house.json -o docs/energy.png
+topple() {
+    case $* in *"${ONLY:-}"*) ;; *) return ;; esac
+    echo "topple $*"
+    "$program" "$@" --runs out/runs --set render.dither=false --quiet
+}
+
+topple render scenes/house.json -o docs/house.png --frame 190 --size 960x540 --samples 16
+topple render scenes/presets.json -o docs/presets.png --size 960x480 --samples 64
+topple render scenes/house.json -o $here/overlays.png --at first-collision+0.3 --size 960x540 \
+    --samples 16 --background white --outlines --color-by speed --title Impact \
+    --show time,scale,axes --inset energy
+
+topple figure strip scenes/house.json -o $here/house-strip.png --dpi 140 --samples 16
+topple figure plot scenes/house.json -o $here/house-energy.png --dpi 160
+topple figure strip scenes/swarm-15.json scenes/swarm.json -o $here/swarm.png --dpi 140 \
+    --samples 16 --frame 1000 --label '15 balls' --label '50 balls'
+
+solvers=physics.solver=repulsion,shock
+topple figure strip $here/stack.json -o $here/solvers-strip.png --dpi 160 --samples 16 \
+    --vary $solvers --background white --outlines --color-by speed --color-range 0:0.05
+topple figure plot $here/stack.json -o $here/solvers-plot.png --dpi 160 \
+    --vary $solvers --quantity height,penetration --body load
+
+topple figure strobe $here/bounce.json -o $here/bounce-strobe.png --dpi 200 \
+    --trajectories --background white
+
+restitution=materials.ball.restitution
+topple figure plot $here/collision.json -o $here/elasticity-time.png --width 85mm --dpi 160 \
+    --quantity kinetic --vary $restitution=0,0.5,0.8,1
+topple figure plot $here/collision.json -o $here/elasticity.png --width 85mm --dpi 160 \
+    --quantity kinetic --at end --vary $restitution=0,0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9,1
+
+topple figure sdf $here/block.json -o $here/block-sdf.png --dpi 160 --body block
+
+wall=out/tutorial/wall.json
+mkdir -p out/tutorial
+sed -n '/^Save this as .wall.json/,/^}/p' docs/tutorial.md | sed -n '/^{/,$p' >$wall
+topple render $wall -o $here/tutorial-hit.png --at first-impact+0.25 --size 560x315 --samples 16
+topple figure strip $wall -o $here/tutorial-strip.png --dpi 140 --samples 16 --background white
+topple figure plot $wall -o $here/tutorial-speed.png --dpi 110 \
+    --quantity speed --body ball --vary bodies.ball.mass=50,150,400
+
+for path in scenes/*.json; do
+    scene=$(basename "$path" .json)
+    case $scene in
+    house*) moment=first-collision+0.45 ;;
+    tower | wrecking-ball) moment=first-collision+0.8 ;;
+    bird) moment=first-collision+0.1 ;;
+    *) moment=45% ;;
+    esac
+    topple render "$path" -o "docs/gallery/$scene.png" --at $moment --size 400x225 --samples 32
+done

@@ -100,7 +100,7 @@ lint-warnings: | libraries-found
 		CFLAGS="-O0 -Werror" >/dev/null
 
 lint-scripts: | libraries-found
-	shellcheck .ci/run src/packaging/*sh tests/*/*.sh
+	shellcheck .ci/run docs/*.sh src/packaging/*sh tests/*/*.sh
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
 
 format:
