@@ -36,7 +36,7 @@ bool unit_is_length(Word unit) {
 Word unit_split_bracketed(Word name, Word *unit) {
     name = word_trim(name);
     *unit = (Word){name.at, 0};
-    char last = name.length ? name.at[name.length - 1] : ' ';
+    char last = (char)(name.length ? name.at[name.length - 1] : ' ');
     char *open =
         last == ')' || last == ']' ? memchr(name.at, last == ')' ? '(' : '[', name.length) : NULL;
     Word inside = {open ? open + 1 : name.at,

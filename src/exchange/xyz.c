@@ -24,7 +24,7 @@ static Word take_while(Word *rest, const char *letters, bool wanted) {
 
 // A word, or all that is within quotes or brackets.
 static Word take_value(Word *rest) {
-    char first = rest->length ? *rest->at : ' ';
+    char first = (char)(rest->length ? *rest->at : ' ');
     if (!is_one_of(first, "\"'[{")) {
         Word word = take_while(rest, " \t", false);
         word.length -= word.length && is_one_of(word.at[word.length - 1], ",;");

@@ -76,6 +76,23 @@ static bool same_eithers(FieldList a, FieldList b) {
     return same;
 }
 
+// For a field with no keys of its own.
+static bool same_leaf(FieldKind kind, const char *a, const char *b) {
+    switch (kind) {
+    case FIELD_NAME:
+    case FIELD_PATH:
+        return same_name(pointer_at(a), pointer_at(b));
+    case FIELD_EITHER:
+        return same_either(a, b);
+    case FIELD_COLORS:
+        return same_colors(list_at(a), list_at(b));
+    case FIELD_EITHERS:
+        return same_eithers(list_at(a), list_at(b));
+    default: // by bytes, so that two left-out numbers, both NaN, are the same
+        return memcmp(a, b, plain_bytes(kind)) == 0;
+    }
+}
+
 static bool same_field(const Field *field, const char *a, const char *b, Error *error) {
     const size_t target = offsetof(FieldReference, value);
     switch (field->kind) {
@@ -88,17 +105,8 @@ static bool same_field(const Field *field, const char *a, const char *b, Error *
     case FIELD_LIST:
     case FIELD_MAP:
         return same_list(field->table, a, b, error);
-    case FIELD_NAME:
-    case FIELD_PATH:
-        return same_unless(!same_name(pointer_at(a), pointer_at(b)), error);
-    case FIELD_EITHER:
-        return same_unless(!same_either(a, b), error);
-    case FIELD_COLORS:
-        return same_unless(!same_colors(list_at(a), list_at(b)), error);
-    case FIELD_EITHERS:
-        return same_unless(!same_eithers(list_at(a), list_at(b)), error);
-    default: // by bytes, so that two left-out numbers, both NaN, are the same
-        return same_unless(memcmp(a, b, plain_bytes(field->kind)) != 0, error);
+    default:
+        return same_unless(!same_leaf(field->kind, a, b), error);
     }
 }
 
@@ -150,9 +158,8 @@ static void list_reference_changes(const Field *field, const void *first, const 
 void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
                         const char *map, ChangedKeys *changes) {
     const char *left = (const char *)a + field->offset, *right = (const char *)b + field->offset;
-    Error unused;
     bool is_leaf = !field->table;
-    if (is_leaf && same_field(field, left, right, &unused))
+    if (is_leaf && same_leaf(field->kind, left, right))
         return;
     char *key = text_format("%s%s%s", path, *path ? "." : "", field->key);
     if (is_leaf)

@@ -214,9 +214,12 @@ bool override_apply(cJSON *scene, const char *assignment, Error *error) {
 
 bool override_suggest(cJSON *scene, const char *assignment, Error *error) {
     char *path = text_format("%.*s", (int)strcspn(assignment, "="), assignment);
-    const cJSON *node = scene;
-    for (const char *rest = path; node && *rest; rest += *rest == '.')
+    const char *rest = path;
+    const cJSON *node = take_named_child(scene, &rest);
+    while (node && *rest) {
+        rest += *rest == '.';
         node = take_named_child(node, &rest);
+    }
     free(path);
     return node || override_apply(scene, assignment, error);
 }
