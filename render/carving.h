@@ -62,4 +62,4 @@ typedef struct {
 } Touch;
 
 // `time` is in slices.
-Touch carving_touch(const Carving *carving, uint32_t facet, Vec3 point, float time);
+Touch carving_touch(const Carving *carving, uint32_t index, Vec3 point, float time);

@@ -7,6 +7,9 @@ enum { FIRST_SWEEPS = 50, RECOVERY_SWEEPS = 20, LONG_SWEEPS = 300 };
 // better, and Newton steps too if they need few products and its speed is near the least.
 enum { SPARE_SWEEPS = 8, SPARE_PRODUCTS = 25, CALM_SPEEDS = 4 };
 
+// So would a stack at a crowd's tolerance, and its Newton steps need very few products.
+enum { STACK_PRODUCTS = 3 };
+
 // The work allowed for reaching the tolerance and for going beyond it, in Newton steps.
 enum {
     MOST_STEPS = 2000,
@@ -129,6 +132,10 @@ static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Ac
                          .is_joined = is_mostly_joints(problem)};
     if (accuracy.is_quick && is_crowd(problem, standing.is_joined)) {
         sweep_toward_goal(convergence, problem, &standing, SPARE_SWEEPS);
+        if (standing.residual <= standing.goal ||
+            (speed <= CALM_SPEEDS * accuracy.least_speed &&
+             plan_newton(convergence, problem, STACK_PRODUCTS)))
+            return standing;
         double enough =
             scalar_min(CROWD_TOLERANCE * speed, CROWD_SHARE_OF_LEAST * accuracy.least_speed);
         enough = scalar_max(enough, CRASH_TOLERANCE * speed);

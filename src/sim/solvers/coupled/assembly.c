@@ -203,10 +203,9 @@ void assemble_solve(Coupled *solver, Purpose purpose) {
     Accuracy accuracy = accuracy_for(solver, purpose, &thinnest);
     if (purpose != SOLVE_BLOW)
         push_nodes(solver);
-    static const int strain_rounds[] = {[SOLVE_MEAN] = 3, [SOLVE_END] = 1, [SOLVE_BLOW] = 0};
     bool agrees = false;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        bool strained = round > 0 && round <= strain_rounds[purpose] && limit_strains(solver);
+        bool strained = round == 1 && purpose != SOLVE_BLOW && limit_strains(solver);
         if (!strained && agrees)
             break;
         set_stand_ins(solver);

@@ -6,7 +6,7 @@
 // A stretch that is past its limit by this share of it meets a stress of so many shear moduli. That
 // grows with the square of the excess.
 #define EXCESS_SHARE 0.1
-#define EXCESS_STRESS 150
+#define EXCESS_STRESS 50
 
 // A tet's principal stretches, each along `own` at rest and along `way` now. One is negative if it
 // is inside out.
