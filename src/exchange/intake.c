@@ -226,25 +226,29 @@ bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Er
     return true;
 }
 
-bool intake_row_is_cut(Intake *intake) {
+bool intake_row_is_cut(const Intake *intake) {
     const LineReader *reader = intake->reader;
     size_t cells = intake->cells.count, columns = intake->columns.headings.count;
     if (!reader->unterminated || cells > columns)
         return false;
     if (reader->cut || cells < columns)
         return true;
-    Word last = intake->cells.items[cells - 1];
-    Ending ending = last_cell_judge(&intake->last_cell, last);
+    Ending ending = last_cell_judge(&intake->last_cell, intake->cells.items[cells - 1]);
     // LAMMPS itself ends every line, but people and their scripts often do not.
-    if (ending == ENDING_CUT ||
-        (ending == ENDING_SUSPECT && intake->recording->format == FORMAT_LAMMPS))
-        return true;
-    if (ending != ENDING_WHOLE)
+    return ending == ENDING_CUT ||
+           (ending == ENDING_SUSPECT && intake->recording->format == FORMAT_LAMMPS);
+}
+
+void intake_warn_of_last_cell(const Intake *intake) {
+    const LineReader *reader = intake->reader;
+    if (!reader->unterminated || intake->cells.count != intake->columns.headings.count)
+        return;
+    Word last = intake->cells.items[intake->cells.count - 1];
+    if (last_cell_judge(&intake->last_cell, last) != ENDING_WHOLE)
         reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
                       "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
                       "cut short; using it as it is",
                       reader->name, reader->line, WORD_SHOWN(last));
-    return false;
 }
 
 bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, Error *error) {
@@ -263,6 +267,7 @@ bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, E
                                                 : FAIL(error, "a quote is never closed");
         if (intake_row_is_cut(intake))
             return intake_cut(intake, true);
+        intake_warn_of_last_cell(intake);
         if (!intake_row(intake, error))
             return false;
     }

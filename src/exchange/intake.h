@@ -61,8 +61,11 @@ bool intake_row(Intake *intake, Error *error);
 // A part of that: it fills `row`, and finds the body's index.
 bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error);
 
-// Whether the row in `cells` ends the file in mid-line. If that is unclear, it warns.
-bool intake_row_is_cut(Intake *intake);
+// Whether the row in `cells` ends the file in mid-line.
+bool intake_row_is_cut(const Intake *intake);
+
+// If that is unclear.
+void intake_warn_of_last_cell(const Intake *intake);
 
 // Reads so many rows of words, or as many as there are and then notes that the file is cut short.
 // A row that starts with `intruder`, which may be NULL, shows that there are too few.

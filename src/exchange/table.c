@@ -253,6 +253,18 @@ static bool cut_at_row(Table *table) {
     return intake_cut(intake, count == 1 || latest->rows < latest[-1].rows);
 }
 
+// Either sign alone may be innocent: a last cell that looks cut, and a last snapshot that is the
+// first to lack rows. Call it once the file's last row has a stretch, but before it is added.
+static bool ends_in_mid_snapshot(const Intake *intake) {
+    const Recording *recording = intake->recording;
+    const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
+    return intake->reader->unterminated && intake->is_ordered && recording->stretches.count > 1 &&
+           latest->rows + 1 < latest[-1].rows &&
+           (recording->stretches.count == 2 || latest[-1].rows == latest[-2].rows) &&
+           last_cell_judge(&intake->last_cell, intake->cells.items[intake->cells.count - 1]) ==
+               ENDING_SUSPECT;
+}
+
 static bool read_rows(Table *table, Error *error) {
     Intake *intake = table->intake;
     size_t columns = intake->columns.headings.count;
@@ -273,7 +285,12 @@ static bool read_rows(Table *table, Error *error) {
                         is_doubled ? ". With decimal commas, put semicolons between the cells"
                                    : "");
         }
-        if (!begin_stretch_if_new(table, error) || !intake_row(intake, error))
+        if (!begin_stretch_if_new(table, error))
+            return false;
+        if (ends_in_mid_snapshot(intake))
+            return intake_cut(intake, true);
+        intake_warn_of_last_cell(intake);
+        if (!intake_row(intake, error))
             return false;
     }
     intake->cells.count = 0;

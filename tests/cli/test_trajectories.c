@@ -88,6 +88,9 @@ static void a_file_cut_anywhere_gives_whole_snapshots(void **unused) {
     }
     assert_reads(TABLE "1,1,2,2,3\n1,2,-4", "", "2-6", TABLE_ROWS);
     assert_warned("cut short");
+    assert_reads("t,id,x,y\n0,1,1,2.12345\n0,2,1,3.1234\n1,1,1,2.2", "", "2,5",
+                 "0,2.12345 0,3.1234 ");
+    assert_warned("using the whole snapshots");
     assert_reads(MOLECULE "2\n" COMMENT "Time=2\nO 1 2 3 0.7 0\n", "", "2", "0.5 0.5 1.5 1.5 ");
     assert_warned("cut short");
 }
