@@ -86,7 +86,7 @@ static void lay_shade(void *context, Piece rows) {
     free(shaded);
 }
 
-void retouch_shadows(Machine machine, const Stage *stage, Image *image) {
+static void retouch_shadows(Machine machine, const Stage *stage, Image *image) {
     if (!stage->scenery->plan.hides_planes || !stage->solid.planes.count)
         return;
     size_t rows = (size_t)image->height;

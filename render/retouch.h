@@ -11,8 +11,7 @@ bool retouch_is_needed(const Scenery *scenery);
 // Makes `image` from the stage's traced picture, which must be another.
 void retouch(Machine machine, const Stage *stage, const Image *traced, Image *image);
 
-// The steps of that, each on the image as it stands.
-void retouch_shadows(Machine machine, const Stage *stage, Image *image);
+// One step of that, on the image as it stands.
 void retouch_outlines(Machine machine, const Stage *stage, Image *image);
 
 // The line's width, in pixels.

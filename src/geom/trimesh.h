@@ -49,7 +49,8 @@ static inline const Vec3 *trimesh_core(const TriMesh *surface) {
 }
 
 #define FOR_EACH_IN_RING(triangle, surface, point)                                                 \
-    for (const uint32_t *triangle = (surface)->rings.items + (surface)->ring_starts.items[point];  \
+    for (const uint32_t *(triangle) =                                                              \
+             (surface)->rings.items + (surface)->ring_starts.items[point];                         \
          (triangle) < (surface)->rings.items + (surface)->ring_starts.items[(point) + 1];          \
          (triangle)++)
 

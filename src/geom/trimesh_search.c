@@ -4,7 +4,7 @@
 #include "geom/span.h"
 
 #define FOR_EACH_IN_LEAF(item, surface, node)                                                      \
-    for (const BvhItem *item = (surface)->tree.items.items + (node)->first;                        \
+    for (const BvhItem *(item) = (surface)->tree.items.items + (node)->first;                      \
          (item) < (surface)->tree.items.items + (node)->first + (node)->count; (item)++)
 
 static double distance_to_box(const Aabb *box, Vec3 point) {

@@ -96,7 +96,7 @@ void assemble_bond(Coupled *solver, Bond *bond) {
 }
 
 #define FOR_EACH_HANDLE(handle, solver)                                                            \
-    for (const Handle *handle = (solver)->handles.items;                                           \
+    for (const Handle *(handle) = (solver)->handles.items;                                         \
          (handle) < (solver)->handles.items + (solver)->handles.count; (handle)++)
 
 static Vec3 impulse_on(const Coupled *solver, const Handle *handle) {

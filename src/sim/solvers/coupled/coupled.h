@@ -145,7 +145,8 @@ static inline bool is_awake(const Coupled *solver, uint32_t id) {
 static inline bool bond_holds(const Bond *bond) { return isinf(bond->state.end); }
 
 #define FOR_EACH_BOND_OF(index, solver, id)                                                        \
-    for (const uint32_t *index = (solver)->bonds_by_body.items + (solver)->actors[id].first_bond;  \
+    for (const uint32_t *(index) =                                                                 \
+             (solver)->bonds_by_body.items + (solver)->actors[id].first_bond;                      \
          (index) < (solver)->bonds_by_body.items + (solver)->actors[(id) + 1].first_bond;          \
          (index)++)
 

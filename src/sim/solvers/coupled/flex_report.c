@@ -13,7 +13,7 @@ static Float3 own_place(const Coupled *solver, const Pulp *pulp, size_t node) {
 }
 
 #define FOR_EACH_PULP(pulp, cast)                                                                  \
-    for (const Pulp *pulp = (cast)->pulps.items;                                                   \
+    for (const Pulp *(pulp) = (cast)->pulps.items;                                                 \
          (pulp) < (cast)->pulps.items + (cast)->pulps.count; (pulp)++)
 
 static void note_shapes(Coupled *solver) {
