@@ -7,6 +7,9 @@ VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' src/film/version.h)
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 
+# An FFmpeg from conda brings an iconv.h that hides the C library's, and needs a library of its own.
+LIBRARIES += $(wildcard $(shell pkg-config --variable=libdir libavcodec)/libiconv.so)
+
 .PHONY: install uninstall dist deb reference
 
 # Folders count too, since removing a file changes only its folder.

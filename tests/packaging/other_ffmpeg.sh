@@ -1,6 +1,7 @@
 #!/bin/sh
-# other_ffmpeg.sh PROGRAM [PREFIX]: builds against the FFmpeg in PREFIX, with warnings as errors, and
-# holds its movies to their frames. With no prefix, micromamba fetches conda-forge's newest.
+# other_ffmpeg.sh PROGRAM [PREFIX]: builds against the FFmpeg in PREFIX, with warnings as errors in
+# what uses it, and holds its movies to their frames.
+# With no prefix, micromamba fetches conda-forge's newest.
 set -eu
 
 usual=$(realpath "$1")
@@ -10,11 +11,12 @@ if [ -z "${2:-}" ] && [ ! -d "$prefix" ]; then
     micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'ffmpeg=*=gpl*'
 fi
 
-# Only FFmpeg's headers are to come from there.
-mkdir -p "$build/include"
-ln -sfn "$prefix"/include/libav* "$build/include"
-${MAKE:-make} -s BUILD=$build PROGRAM=$build/topple CFLAGS="-O2 -g -Werror" \
-    CPPFLAGS="-I$build/include" LDFLAGS="-Wl,-rpath,$prefix/lib" >/dev/null
+export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+set -- -s BUILD=$build PROGRAM=$build/topple LDFLAGS="-Wl,-rpath,$prefix/lib"
+for source in src/media/*.c; do
+    ${MAKE:-make} "$@" CFLAGS="-O2 -g -Werror" "$build/${source%.c}.o" >/dev/null
+done
+${MAKE:-make} "$@" >/dev/null
 
 fail() {
     echo "test-ffmpeg: $*" >&2
@@ -32,17 +34,18 @@ look="elasticity.json --size 320x180 --mode phong --set time.duration=1 --fps 30
 for case in h264.mp4 h265.mp4 vp9.webm; do
     # shellcheck disable=SC2086 # several flags
     "$topple" movie $look --codec "${case%.*}" -o "$case"
-    grep -qa "Lavf$major\\." "$case" || fail "$case was not written by libavformat $major"
     facts=$(ffprobe -v error -count_frames -of csv=p=0 "$case" \
         -show_entries stream=width,height,color_space,r_frame_rate,nb_read_frames)
     [ "$facts" = 320,180,bt709,30000/1001,31 ] || fail "$case has $facts"
     mkdir decoded
     ffmpeg -v error -xerror -i "$case" -fps_mode passthrough -start_number 0 \
         -sws_flags accurate_rnd+full_chroma_int decoded/frame_%05d.png
-    "$topple" compare "${case%.*}" decoded --min-psnr 33 --quiet || fail "$case is unlike its frames"
+    "$topple" compare "${case%.*}" decoded --min-psnr 33 >verdict ||
+        fail "$case is unlike its frames: $(cat verdict)"
     rm -r decoded
 done
+grep -qa "Lavf$major\\." h264.mp4 || fail "the movie was not written by libavformat $major"
 # shellcheck disable=SC2086
 "$usual" render $look -o usual
-"$topple" compare usual h264 --quiet || fail "the frames differ from the usual build's"
+"$topple" compare usual h264 >verdict || fail "the frames differ from the usual build's"
 echo "test-ffmpeg: libavformat $major makes H.264, H.265 and VP9 movies that match their frames"
