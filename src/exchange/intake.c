@@ -205,7 +205,7 @@ static bool add_cell(Intake *intake, const Cell *given, Error *error) {
     double reach = vec3_length(cell.origin);
     for (int edge = 0; edge < 3; edge++)
         reach += vec3_length(cell.edges[edge]);
-    cell.wraps = cell_volume(&cell) != 0 ? cell.wraps & ~(uint64_t)intake->columns.unwrapped : 0;
+    cell.wraps &= ~(uint64_t)intake->columns.unwrapped;
     size_t count = recording->cells.count;
     if (!count || !cell_equal(&recording->cells.items[count - 1], &cell))
         ARRAY_PUSH(recording->cells, cell);

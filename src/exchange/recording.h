@@ -65,10 +65,12 @@ typedef struct {
     bool cut_short;
 } Recording;
 
+// A cell that has no volume, or is left with too little for a double, cannot wrap.
 static inline void cell_scale(Cell *cell, double factor) {
     cell->origin = vec3_scale(cell->origin, factor);
     for (int edge = 0; edge < 3; edge++)
         cell->edges[edge] = vec3_scale(cell->edges[edge], factor);
+    cell->wraps = cell_volume(cell) != 0 ? cell->wraps : 0;
 }
 
 // An empty cell, or a role that has no column, gives NaN.
