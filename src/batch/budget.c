@@ -173,10 +173,12 @@ bool budget_revise(Batch *batch, Job *finished, double seconds) {
         job->cost.frame_slope *= pace;
         has_choices |= job->is_provisional;
     }
-    if (!has_choices || fabs(estimate_seconds(batch) - seconds) <= TOLERATED_DRIFT * batch->budget)
+    double needed = estimate_seconds(batch);
+    if (!has_choices || fabs(needed - seconds) <= TOLERATED_DRIFT * batch->budget)
         return false;
+    // A small last job is not ruined to make up for the large ones before it.
     Error too_late; // then each has 1 sample, which is all that can be done
-    budget_choose(batch, seconds, &too_late);
+    budget_choose(batch, fmax(seconds, needed / 2), &too_late);
     return true;
 }
 

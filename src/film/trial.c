@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 // A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
@@ -43,6 +44,15 @@ static bool open_movie(const Trial *trial, const Scene *scene, char **path, Vide
     return ok;
 }
 
+// Moves `end` on by the encoder's last work, but not by any wait for the disk: a film has that
+// once, and it would be charged to every few frames.
+static bool finish_movie(Video *video, double *end, Error *error) {
+    clock_t before = clock();
+    bool ok = video_finish(video, error);
+    *end += fmin(clock_seconds() - *end, (double)(clock() - before) / CLOCKS_PER_SEC);
+    return ok;
+}
+
 // In Phong mode a frame costs less after one like it, so they come in bursts.
 static void choose_frames(const Trial *trial, RenderMode mode, Indices *frames) {
     enum { BURSTS = 6 };
@@ -67,10 +77,10 @@ bool trial_run(const Trial *trial, const Director *director, const Studio *studi
     double opening = clock_seconds();
     bool ok = !trial->movie_extension || open_movie(trial, scene, &path, &reel.video, error);
     double start = clock_seconds();
-    ok =
-        ok && reel_render(&reel, &timed, error) && (!reel.video || video_finish(reel.video, error));
-    double end = clock_seconds(),
-           warm = (end - watch.warm_at) / (double)(count - watch.cold_frames);
+    ok = ok && reel_render(&reel, &timed, error);
+    double end = clock_seconds();
+    ok = ok && (!reel.video || finish_movie(reel.video, &end, error));
+    double warm = (end - watch.warm_at) / (double)(count - watch.cold_frames);
     double whole = end - start + warm * (double)(trial->range.count - count);
     struct stat movie = {0};
     if (ok && path && stat(path, &movie) == 0)

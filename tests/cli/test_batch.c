@@ -248,6 +248,19 @@ static void a_budget_follows_the_machines_real_pace(void **unused) {
     }
 }
 
+static void a_late_batch_does_not_ruin_its_last_job(void **unused) {
+    Job jobs[2] = {{.mode = MODE_PATH, .cost = {true, .due = 20, .frame_slope = 1}},
+                   {.mode = MODE_PATH, .cost = {true, .due = 1, .frame_slope = 1}}};
+    Batch batch = {.jobs = {jobs, 2}, .budget = 2100};
+    Error error;
+    assert_ok(budget_choose(&batch, batch.budget, &error));
+    assert_int_equal(jobs[1].flags.samples, 100);
+    jobs[0].status = JOB_DONE;
+    jobs[0].seconds = 2200;
+    assert_true(budget_revise(&batch, jobs, -100));
+    assert_in_range(jobs[1].flags.samples, 49, 50);
+}
+
 static void times_are_read_as_people_write_them(void **unused) {
     static const struct {
         const char *text;
@@ -394,6 +407,7 @@ int main(void) {
         SCRATCH_TEST(a_budget_is_recorded_and_a_resume_agrees),
         cmocka_unit_test(a_budget_is_filled),
         cmocka_unit_test(a_budget_follows_the_machines_real_pace),
+        cmocka_unit_test(a_late_batch_does_not_ruin_its_last_job),
         cmocka_unit_test(times_are_read_as_people_write_them),
         SCRATCH_TEST(names_stay_data_in_tasks_and_in_the_gallery),
         SCRATCH_TEST(slurm_scripts_cover_every_task_once),
