@@ -15,7 +15,7 @@ typedef struct {
 
 static const Form *keep(Scene *scene, Form *form) {
     if (form)
-        ARRAY_PUSH(scene->forms, form);
+        ARRAY_PUSH(scene->forms, form); // NOLINT(bugprone-sizeof-expression): it holds pointers
     return form;
 }
 
@@ -52,7 +52,7 @@ static bool make_mesh(Smithy *smithy, Entry *entry) {
              form_from_mesh(&mesh, number_or(entry->thickness, DEFAULT_THICKNESS), source->pool));
     if (!entry->form)
         return FAIL(smithy->error, "file: %s: none of its triangles has any area", entry->file);
-    ARRAY_PUSH(smithy->made, entry);
+    ARRAY_PUSH(smithy->made, entry); // NOLINT(bugprone-sizeof-expression): it holds pointers
     double size = 2 * vec3_greatest(entry->form->half);
     return (size >= SMALLEST_SIZE && size <= 2 * LARGEST_SIZE && entry->form->volume > 0) ||
            FAIL(smithy->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",

@@ -193,6 +193,8 @@ static bool join(Rigger *rigger) {
         if (!list_bodies(rigger, plan->bodies.items[i]))
             return false;
     const uint32_t *ids = rigger->ids.items;
+    if (!ids || rigger->ids.count == 0)
+        return FAIL(rigger->error, "these groups have no bodies");
     if (plan->join == JOIN_TOUCHING)
         return join_touching(rigger);
     if (plan->join == JOIN_PAIR)

@@ -126,7 +126,7 @@ bool sling_add(Scene *scene, Error *error) {
     double radius = POUCH_CLEARANCE * shape_outer_radius(shape);
     Mesh mesh = pouch_mesh(radius);
     Form *form = form_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
-    ARRAY_PUSH(scene->forms, form);
+    ARRAY_PUSH(scene->forms, form); // NOLINT(bugprone-sizeof-expression): it holds pointers
     pouch.name = "sling_pouch";
     pouch.shape = SHAPE_MESH;
     pouch.form = form;

@@ -9,8 +9,8 @@
     "\"radius\": 0.1", "\"shape\": \"box\", \"size\": [0.1, 0.2, 0.3]",                            \
         "\"shape\": \"capsule\", \"radius\": 0.05", "\"shape\": \"cylinder\", \"radius\": 0.1",    \
         "\"shape\": \"cone\", \"radius\": 0.1",                                                    \
-        "\"shape\": \"compound\", \"parts\": [{\"radius\": 0.05}, {\"shape\": \"box\", "           \
-        "\"size\": [0.3, 0.04, 0.04], \"position\": [0.1, 0, 0]}]",                                \
+        ("\"shape\": \"compound\", \"parts\": [{\"radius\": 0.05}, {\"shape\": \"box\", "          \
+         "\"size\": [0.3, 0.04, 0.04], \"position\": [0.1, 0, 0]}]"),                              \
         "\"shape\": \"mesh\", \"file\": \"ring.obj\", \"scale\": 0.1",                             \
         "\"shape\": \"mesh\", \"file\": \"bowl.obj\", \"scale\": 0.15",                            \
         "\"shape\": \"mesh\", \"file\": \"sheet.obj\", \"scale\": 0.1"
