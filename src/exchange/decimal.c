@@ -42,7 +42,7 @@ static long significant_digits(const char *at, const char *end) {
     return count;
 }
 
-__attribute__((noinline)) static bool read_any(Word word, double *number, char *mark) {
+bool decimal_read_any(Word word, double *number, char *mark) {
     const char *at = word.at, *end = at + word.length;
     if (!word.length || word.length > MOST_NUMBER_BYTES)
         return false;
@@ -70,40 +70,6 @@ __attribute__((noinline)) static bool read_any(Word word, double *number, char *
         size = read_slowly(start, at, power);
     *number = negative ? 0 - size : size; // never -0
     return size < INFINITY;
-}
-
-// Four to eight characters with a point among them, as %g mostly prints. They are handled as one
-// whole number, since a loop's end would be mispredicted twice in each.
-static inline bool read_short(const char *at, size_t length, double *size) {
-    static const double tens[] = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
-    uint32_t head, tail;
-    memcpy(&head, at, sizeof head);
-    memcpy(&tail, at + length - sizeof tail, sizeof tail);
-    uint64_t zeros = EACH_BYTE('0'), used = UINT64_MAX << (64 - 8 * length);
-    uint64_t text = (uint64_t)tail << 32 | (uint64_t)head << (64 - 8 * length) | (zeros & ~used);
-    uint64_t points = first_byte_equal(text, '.');
-    if (!points)
-        return false;
-    int place = __builtin_ctzll(points) / 8;
-    uint64_t before = ((uint64_t)1 << 8 * place) - 1;
-    text = ((text & before) << 8 | (text & ~before << 8) | '0') ^ zeros;
-    if ((text | (text + EACH_BYTE(0x76))) & EACH_BYTE(0x80))
-        return false;
-    text = (text * 10 + (text >> 8)) & 0x00ff00ff00ff00ff;
-    text = (text * 100 + (text >> 16)) & 0x0000ffff0000ffff;
-    *size = (double)(uint32_t)(text * 10000 + (text >> 32)) / tens[place];
-    return true;
-}
-
-bool decimal_read(Word word, double *number, char *mark) {
-    static const double signs[] = {1, -1};
-    bool negative = word.length && *word.at == '-';
-    size_t length = word.length - negative;
-    if (length < 4 || length > 8 || !read_short(word.at + negative, length, number))
-        return read_any(word, number, mark);
-    *number = *number * signs[negative] + 0.0;
-    *mark = '.';
-    return true;
 }
 
 bool decimal_is_not_finite(Word word) {

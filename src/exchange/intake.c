@@ -73,6 +73,7 @@ static bool plan_routes(Intake *intake, Error *error) {
         route.slot = route.extra          ? route.extra->slot
                      : route.role < ROLES ? recording->slot[route.role]
                                           : 0;
+        row_bound_route(intake, &route);
         ARRAY_PUSH(intake->routes, route);
     }
     ARRAY_RESIZE(intake->row, recording->store.width);

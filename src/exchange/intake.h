@@ -10,6 +10,7 @@ typedef struct {
     Role role;
     size_t slot;
     Extra *extra;
+    double factor, least, most; // for a role that is a number
 } Route;
 
 typedef struct {

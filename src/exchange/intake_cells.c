@@ -95,12 +95,10 @@ static bool read_type(Roster *types, Word word, double *value, Error *error) {
                 MOST_LABELS);
 }
 
-static bool read_cell(Intake *intake, size_t column, Error *error) {
+__attribute__((noinline)) static bool read_cell(Intake *intake, size_t column, Error *error) {
     const Route *route = &intake->routes.items[column];
     Word word = intake->cells.items[column];
     double *value = &intake->row.items[route->slot];
-    if (!route->slot)
-        return true;
     *value = NAN;
     if (!word.length && route->role > ROLE_Z)
         return true;
@@ -118,6 +116,25 @@ static bool read_cell(Intake *intake, size_t column, Error *error) {
     }
 }
 
+// Most cells are numbers like those before them, and need none of read_cell's care.
+__attribute__((flatten)) static bool read_each_cell(Intake *intake, Error *error) {
+    const Route *routes = intake->routes.items;
+    const Word *cells = intake->cells.items;
+    double *row = intake->row.items;
+    bool has_points = intake->point_line;
+    for (size_t column = 0, count = intake->cells.count; column < count; column++) {
+        Route route = routes[column];
+        bool is_number = route.extra ? route.extra->kind == EXTRA_NUMBERS : route.role <= ROLE_MASS;
+        char mark;
+        if (route.slot &&
+            !(is_number && has_points && decimal_read(cells[column], row + route.slot, &mark) &&
+              mark != ',') &&
+            !read_cell(intake, column, error))
+            return false;
+    }
+    return true;
+}
+
 // Rows come in any order, so what is known of a body is fetched while its other cells are read.
 bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
     Recording *recording = intake->recording;
@@ -129,9 +146,8 @@ bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, E
     if (is_plain && intake->id_key < ids->by_number.count)
         prefetch(&ids->by_number.items[intake->id_key]);
     intake->row.items[recording->slot[ROLE_Z]] = 0;
-    for (size_t column = 0; column < intake->cells.count; column++)
-        if (!read_cell(intake, column, error))
-            return false;
+    if (!read_each_cell(intake, error))
+        return false;
     if (is_plain)
         *body = roster_enter_number(ids, intake->id_key);
     else if (id.length ? roster_enter(ids, id, body, error) : FAIL(error, "the id is empty"))

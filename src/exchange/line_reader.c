@@ -251,7 +251,10 @@ bool line_reader_next(LineReader *reader, Word *line) {
 
 bool line_reader_next_filled(LineReader *reader, Word *line) {
     while (line_reader_next(reader, line)) {
-        *line = word_trim(*line);
+        // Most lines begin and end with printing ASCII, and need no trimming.
+        if (!line->length || (int8_t)line->at[0] <= ' ' ||
+            (int8_t)line->at[line->length - 1] <= ' ')
+            *line = word_trim(*line);
         if (line->length)
             return true;
     }

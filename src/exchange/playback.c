@@ -15,6 +15,7 @@ typedef struct {
     uint32_t first_id, first_entry;
     ARRAY(Source) sources; // by value column
     Snapshot before, now, after;
+    double share; // of the time from before to after that has passed
     const Frame *fixed;
     Frame frame;
 } Player;
@@ -31,13 +32,17 @@ static void list_sources(Player *player) {
     }
 }
 
-// From the mean rates on either side, of which one may be missing. It is exact for a parabola.
-static inline Vec3 rate_now(const Player *player, const Vec3 *earlier, const Vec3 *later) {
-    if (!earlier || !later)
-        return earlier ? *earlier : later ? *later : vec3_all(0);
-    return vec3_lerp(*earlier, *later,
-                     (player->now.time - player->before.time) /
-                         (player->after.time - player->before.time));
+// A body's rows in the three snapshots. The first and the last may be NULL.
+typedef struct {
+    const double *before, *now, *after;
+} BodyRows;
+
+// From the mean rates on either side, which are 0 where there is no row. It is exact for a
+// parabola.
+static Vec3 rate_now(const Player *player, BodyRows rows, Vec3 earlier, Vec3 later) {
+    return rows.before && rows.after ? vec3_lerp(earlier, later, player->share)
+           : rows.before             ? earlier
+                                     : later;
 }
 
 static Vec3 fill_in(Vec3 given, Vec3 estimate) {
@@ -52,26 +57,35 @@ static Vec3 mean_spin(const Recording *recording, const double *start, const dou
     return vec3_scale(rotation_vector(turn), 1 / seconds);
 }
 
-static Motion motion_of(Player *player, uint32_t rank, const double *row) {
+static Vec3 velocity_of(const Player *player, BodyRows rows) {
     const Recording *recording = &player->import->recording;
-    const double *before = snapshot_seek(&player->before, rank),
-                 *after = snapshot_seek(&player->after, rank);
-    Vec3 velocity = recording_vector(recording, row, ROLE_VX),
-         spin = recording_vector(recording, row, ROLE_WX);
-    Vec3 earlier = {0}, later = {0};
-    if (isnan(velocity.x + velocity.y + velocity.z)) {
-        earlier = before ? snapshot_drift(&player->before, before, &player->now, row) : earlier;
-        later = after ? snapshot_drift(&player->now, row, &player->after, after) : later;
-        velocity =
-            fill_in(velocity, rate_now(player, before ? &earlier : NULL, after ? &later : NULL));
-    }
-    bool turns = recording->slot[ROLE_QW] && isnan(spin.x + spin.y + spin.z);
-    if (turns && before)
-        earlier = mean_spin(recording, before, row, player->now.time - player->before.time);
-    if (turns && after)
-        later = mean_spin(recording, row, after, player->after.time - player->now.time);
-    return (Motion){velocity, fill_in(spin, rate_now(player, turns && before ? &earlier : NULL,
-                                                     turns && after ? &later : NULL))};
+    bool has_columns =
+        recording->slot[ROLE_VX] | recording->slot[ROLE_VY] | recording->slot[ROLE_VZ];
+    Vec3 given = has_columns ? recording_vector(recording, rows.now, ROLE_VX) : vec3_all(NAN);
+    if (has_columns && !isnan(given.x + given.y + given.z))
+        return given;
+    Vec3 earlier = rows.before
+                       ? snapshot_drift(&player->before, rows.before, &player->now, rows.now)
+                       : vec3_all(0);
+    Vec3 later = rows.after ? snapshot_drift(&player->now, rows.now, &player->after, rows.after)
+                            : vec3_all(0);
+    Vec3 estimate = rate_now(player, rows, earlier, later);
+    return has_columns ? fill_in(given, estimate) : estimate;
+}
+
+static Vec3 spin_of(const Player *player, BodyRows rows) {
+    const Recording *recording = &player->import->recording;
+    const size_t *slot = recording->slot;
+    if (!(slot[ROLE_QW] | slot[ROLE_WX] | slot[ROLE_WY] | slot[ROLE_WZ]))
+        return vec3_all(0);
+    Vec3 given = recording_vector(recording, rows.now, ROLE_WX), earlier = {0}, later = {0};
+    bool turns = slot[ROLE_QW] && isnan(given.x + given.y + given.z);
+    if (turns && rows.before)
+        earlier =
+            mean_spin(recording, rows.before, rows.now, player->now.time - player->before.time);
+    if (turns && rows.after)
+        later = mean_spin(recording, rows.now, rows.after, player->after.time - player->now.time);
+    return fill_in(given, rate_now(player, rows, earlier, later));
 }
 
 // The file's colour; or, if the body is no longer of its first type, the new type's.
@@ -80,7 +94,7 @@ static Tint tint_of(const Player *player, const Body *body, const double *row) {
     Vec3 color = recording_vector(recording, row, ROLE_R);
     double packed = recording_get(recording, row, ROLE_COLOR),
            type = recording_get(recording, row, ROLE_TYPE);
-    if (!isnan(color.x + color.y + color.z))
+    if (recording->slot[ROLE_R] && !isnan(color.x + color.y + color.z))
         return (Tint){.add = vec3_div(color, vec3_all(recording->brightest > 1 ? 255 : 1))};
     if (!isnan(packed)) {
         uint32_t bits = (uint32_t)packed;
@@ -101,6 +115,8 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
     Frame *frame = &player->frame;
     size_t count = player->now.seats.count, width = player->sources.count;
     frame->time = player->now.time;
+    player->share =
+        (player->now.time - player->before.time) / (player->after.time - player->before.time);
     frame->cell = *player->now.cell;
     ARRAY_RESIZE(frame->states, fixed->states.count + count);
     ARRAY_RESIZE(frame->values, count * width);
@@ -116,7 +132,10 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
         state->id = id;
         state->value_row = seat + 1;
         state->pose = (Pose){row_position(row), row_orientation(&import->recording, row)};
-        state->motion = motion_of(player, rank, row);
+        BodyRows rows = {snapshot_seek(&player->before, rank), row,
+                         snapshot_seek(&player->after, rank)};
+        state->motion.velocity = velocity_of(player, rows);
+        state->motion.spin = spin_of(player, rows);
         state->radius = body->shape.kind == SHAPE_SPHERE ? import_radius(import, row) : 0;
         state->tint = tint_of(player, body, row);
         state->new_mass = 0;

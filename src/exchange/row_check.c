@@ -108,16 +108,21 @@ static bool settle_turn(const Recording *recording, double *row, Error *error) {
     return true;
 }
 
-static bool settle_number(const Intake *intake, Role role, double *number, Error *error) {
-    bool is_length = role_is_length(role), is_color = role >= ROLE_R && role <= ROLE_B;
-    if (role_follows_scale(role) && !(role <= ROLE_Z && intake->columns.scaled))
-        *number *= intake->scale;
-    double most = is_length ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
-    if (fabs(*number) > most)
-        return FAIL(error, "%s is %g, beyond the limit of %g%s", role_name(role), *number, most,
-                    is_length ? "; --scale changes the unit" : "");
-    return !(*number < 0 && role >= ROLE_RADIUS) ||
-           FAIL(error, "%s is %g, but cannot be negative", role_name(role), *number);
+void row_bound_route(const Intake *intake, Route *route) {
+    Role role = route->role;
+    bool is_color = role >= ROLE_R && role <= ROLE_B;
+    route->factor =
+        role_follows_scale(role) && !(role <= ROLE_Z && intake->columns.scaled) ? intake->scale : 1;
+    route->most = role_is_length(role) ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
+    route->least = role >= ROLE_RADIUS ? 0 : -route->most;
+}
+
+static bool fail_range(const Route *route, double number, Error *error) {
+    const char *name = role_name(route->role);
+    return fabs(number) > route->most
+               ? FAIL(error, "%s is %g, beyond the limit of %g%s", name, number, route->most,
+                      role_is_length(route->role) ? "; --scale changes the unit" : "")
+               : FAIL(error, "%s is %g, but cannot be negative", name, number);
 }
 
 static bool check_size(Shape shape, Error *error) {
@@ -140,10 +145,13 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error) {
         memcpy(row + recording->slot[ROLE_X], &centre, sizeof centre);
     }
     for (const Route *route = intake->routes.items;
-         route < intake->routes.items + intake->routes.count; route++)
-        if (route->slot && route->role <= ROLE_MASS &&
-            !settle_number(intake, route->role, row + route->slot, error))
-            return false;
+         route < intake->routes.items + intake->routes.count; route++) {
+        if (!route->slot || route->role > ROLE_MASS)
+            continue;
+        double number = row[route->slot] *= route->factor;
+        if (number < route->least || number > route->most)
+            return fail_range(route, number, error);
+    }
     centre = recording_vector(recording, row, ROLE_X);
     if (!isfinite(centre.x + centre.y + centre.z))
         return FAIL(error, "the position is not finite");

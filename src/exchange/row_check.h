@@ -3,6 +3,9 @@
 
 #include "exchange/intake.h"
 
+// Gives the route its role's scale and range.
+void row_bound_route(const Intake *intake, Route *route);
+
 // A shape that a table cannot describe in full. It is drawn as what bounds it.
 enum { SHAPE_STAND_IN = -1 };
 

@@ -42,6 +42,30 @@ static void short_words_are_read_as_strtod_reads_them(void **unused) {
     }
 }
 
+static void rows_of_any_length_are_split_at_their_delimiters(void **unused) {
+    Random random = {3};
+    WordList found = {0};
+    for (int i = 0; i < 20000; i++) {
+        char line[400], cells[20][16] = {{0}}, delimiter = ", \t;"[i % 4], *end = line;
+        size_t count = (size_t)random_between(&random, 1, 20);
+        for (size_t k = 0; k < count; k++) {
+            for (int n = (int)random_between(&random, 1, 15); n--;)
+                cells[k][n] = "0123456789.-+e#!"[(int)random_between(&random, 0, 16)];
+            end += sprintf(end, "%s%s%c", cells[k], random_between(&random, 0, 30) < 1 ? " " : "",
+                           delimiter);
+        }
+        Word row = {line, (size_t)(end - line) - 1};
+        if (delimiter == ' ' && i % 8 == 1)
+            words_split(row, &found);
+        else
+            assert_true(words_split_quoted(row, delimiter, &found));
+        assert_int_equal(found.count, count);
+        for (size_t k = 0; k < count; k++)
+            check(word_is(found.items[k], cells[k]), "cell %zu of %.*s", k, WORD_SHOWN(row));
+    }
+    free(found.items);
+}
+
 static void what_is_no_number_is_refused(void **unused) {
     char words[][12] = {"",     "-",   ".",   "1e",    "e5",  "1.2.3", "1,2.3",
                         "0x10", "nan", "inf", "1e999", "1 2", "--1",   "5%"};
@@ -53,6 +77,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_read_to_the_nearest_double),
         cmocka_unit_test(short_words_are_read_as_strtod_reads_them),
+        cmocka_unit_test(rows_of_any_length_are_split_at_their_delimiters),
         cmocka_unit_test(what_is_no_number_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
