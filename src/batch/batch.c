@@ -5,23 +5,9 @@
 #include "batch/sweep.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 const char *const JOB_STATUS_NAMES[] = {"pending", "done", "up to date", "failed"};
-
-const char *batch_text(Batch *batch, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *kept =
-        arena_copy_text(&batch->arena, memory_require(length < 0 ? NULL : text), (size_t)length);
-    free(text);
-    return kept;
-}
 
 char *batch_path(const Batch *batch, const char *name) { return path_join(batch->folder, name); }
 

@@ -4,6 +4,7 @@
 // own to be resumed, or to be shared among machines.
 #pragma once
 
+#include "base/arena_text.h"
 #include "batch/batch_file.h"
 #include "film/input.h"
 
@@ -89,7 +90,7 @@ bool batch_open(Batch *batch, const BatchRequest *request, Error *error);
 void batch_close(Batch *batch);
 
 // A string that lasts as long as the batch.
-PRINTF_LIKE(2) const char *batch_text(Batch *batch, const char *format, ...);
+#define batch_text(batch, ...) arena_format(&(batch)->arena, __VA_ARGS__)
 
 // Of a file in the batch's folder. The caller frees it.
 char *batch_path(const Batch *batch, const char *name);

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "film/fingerprint.h"
 #include "film/kept_run.h"
-#include "film/pictures.h"
+#include "film/named_files.h"
 #include "film/run_warnings.h"
 #include "film/shoot.h"
 
@@ -46,7 +46,7 @@ static bool check_output(const Batch *batch, const Job *job, const Input *input,
     const JobEntry *entry = job->entry;
     char *path = batch_path(batch, job->file);
     bool ok = check_kind_of_file(batch, job->file, false, error) &&
-              pictures_spare(&input->assets, path, error);
+              named_files_spare(&input->assets, path, error);
     free(path);
     if (entry->type == JOB_MOVIE)
         return ok && check_kind_of_file(batch, job->name, true, error) &&

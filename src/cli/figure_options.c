@@ -4,17 +4,9 @@
 #include "report/moments.h"
 #include "report/plate.h"
 
-static bool take_number(const char **text, double *number) {
-    char *end;
-    *number = strtod(*text, &end);
-    bool found = end > *text && isfinite(*number);
-    *text = end;
-    return found;
-}
-
 static bool parse_number(const char *text, double least, double most, double *number,
                          Error *error) {
-    return (take_number(&text, number) && !*text && *number >= least && *number <= most) ||
+    return (options_take_number(&text, number) && !*text && *number >= least && *number <= most) ||
            FAIL(error, "a number from %g to %g", least, most);
 }
 
@@ -25,7 +17,7 @@ static bool parse_length(const char *text, Length *length, Error *error) {
     } units[] = {
         {"mm", POINTS_A_MILLIMETRE}, {"cm", 10 * POINTS_A_MILLIMETRE}, {"in", 72}, {"pt", 1}};
     double number;
-    if (take_number(&text, &number) && number > 0) {
+    if (options_take_number(&text, &number) && number > 0) {
         text += strspn(text, " ");
         *length = (Length){number, true};
         // A bare 85 is more likely millimetres than pixels, so it is refused.
@@ -120,8 +112,9 @@ bool figure_parse_per_row(const char *text, Options *options, Error *error) {
 }
 
 static bool parse_limits(const char *text, Limits *limits, Error *error) {
-    limits->is_given = take_number(&text, &limits->low) && *text++ == ':' &&
-                       take_number(&text, &limits->high) && !*text && limits->low < limits->high;
+    limits->is_given = options_take_number(&text, &limits->low) && *text++ == ':' &&
+                       options_take_number(&text, &limits->high) && !*text &&
+                       limits->low < limits->high;
     return limits->is_given || FAIL(error, "A:B, such as 0:2.5, with A less than B");
 }
 
@@ -138,7 +131,7 @@ bool figure_parse_slice(const char *text, Options *options, Error *error) {
     *slice = (Slice){*text >= 'x' && *text <= 'z', *text - 'x', NAN};
     const char *rest = text + slice->is_given;
     return (slice->is_given &&
-            (!*rest || (*rest++ == '=' && take_number(&rest, &slice->offset) && !*rest))) ||
+            (!*rest || (*rest++ == '=' && options_take_number(&rest, &slice->offset) && !*rest))) ||
            FAIL(error, "x, y or z, or one with a place, such as z=0.5");
 }
 

@@ -23,7 +23,10 @@ typedef struct {
     unsigned group;
     ValueParser *parse;
     const char *help;
+    size_t member; // of a flag that takes no value: where in Options its bool is
 } Option;
+
+#define SETS(flag) .member = offsetof(Options, flag)
 
 static bool take_char(const char **text, char wanted) {
     bool found = **text == wanted;
@@ -37,6 +40,14 @@ static bool parse_count(const char *text, int least, int most, int *count, Error
         return FAIL(error, "a whole number from %d to %d", least, most);
     *count = (int)value;
     return true;
+}
+
+bool options_take_number(const char **text, double *number) {
+    char *end;
+    *number = strtod(*text, &end);
+    bool found = end > *text && isfinite(*number);
+    *text = end;
+    return found;
 }
 
 bool options_parse_choice(const char *text, const char *const *choices, int *index, Error *error) {
@@ -177,7 +188,7 @@ static const Option OPTIONS[] = {
      "draft, good or final: picks the samples, bounces and denoising"},
     {"--background", NULL, "NAME", TAKES_LOOK, overlay_parse_background,
      "white or transparent, with only the shadows on the ground; or sky"},
-    {"--outlines", NULL, NULL, TAKES_LOOK, NULL, "ink the bodies' edges"},
+    {"--outlines", NULL, NULL, TAKES_LOOK, NULL, "ink the bodies' edges", SETS(outlines)},
     {"--color-by", NULL, "NAME", TAKES_LOOK, overlay_parse_color_by,
      "speed, spin, energy, type, an imported column..., with a colour bar"},
     {"--color-range", NULL, "A:B", TAKES_LOOK, overlay_parse_color_range,
@@ -199,17 +210,20 @@ static const Option OPTIONS[] = {
     {"--frames", NULL, "A:B[:STEP]", TAKES_RANGE | TAKES_SERIES | TAKES_FIGURE, parse_frames,
      "only frames A to B, both included"},
     {"--shard", NULL, "I/N", TAKES_RANGE, parse_shard, "only block I, from 0, of N equal blocks"},
-    {"--allow-mixed", NULL, NULL, TAKES_SERIES, NULL, "join frames of different runs"},
+    {"--allow-mixed", NULL, NULL, TAKES_SERIES, NULL, "join frames of different runs",
+     SETS(allow_mixed)},
     {"--runs", NULL, "DIR", TAKES_RUNS, parse_runs,
      "keep simulations in this folder, and reuse them"},
     {"--dry-run", NULL, NULL, TAKES_BATCH, NULL,
-     "check the jobs and estimate time and disk; write nothing"},
+     "check the jobs and estimate time and disk; write nothing", SETS(batch.dry_run)},
     {"--budget", NULL, "TIME", TAKES_BATCH, parse_budget,
      "choose the samples that fill this time, such as 8h"},
-    {"--tasks", NULL, NULL, TAKES_BATCH, NULL,
-     "print the work as shell commands, for GNU parallel"},
-    {"--slurm", NULL, NULL, TAKES_BATCH, NULL, "write scripts for a Slurm job array"},
-    {"--submit", NULL, NULL, TAKES_BATCH, NULL, "write those scripts, and submit them with sbatch"},
+    {"--tasks", NULL, NULL, TAKES_BATCH, NULL, "print the work as shell commands, for GNU parallel",
+     SETS(batch.tasks)},
+    {"--slurm", NULL, NULL, TAKES_BATCH, NULL, "write scripts for a Slurm job array",
+     SETS(batch.slurm)},
+    {"--submit", NULL, NULL, TAKES_BATCH, NULL, "write those scripts, and submit them with sbatch",
+     SETS(batch.submit)},
     {"--shards", NULL, "N", TAKES_BATCH, parse_shards,
      "tasks for each movie (one for every 100 frames)"},
     {"--codec", NULL, "NAME", TAKES_VIDEO, parse_codec,
@@ -246,9 +260,9 @@ static const Option OPTIONS[] = {
      "write a report that needs no other file"},
     {"--junit", NULL, "FILE.xml", TAKES_COMPARE, compare_parse_junit, "write JUnit XML"},
     {"--update", NULL, NULL, TAKES_COMPARE, NULL,
-     "accept the new pictures that fail as the references"},
+     "accept the new pictures that fail as the references", SETS(compare.update)},
     {"--prune", NULL, NULL, TAKES_COMPARE, NULL,
-     "with --update, remove every reference that has no new picture"},
+     "with --update, remove every reference that has no new picture", SETS(compare.prune)},
     {"--width", NULL, "LENGTH", TAKES_FIGURE, figure_parse_width,
      "the figure's width, such as 85mm, 6in or 1200px"},
     {"--height", NULL, "LENGTH", TAKES_FIGURE, figure_parse_height,
@@ -274,10 +288,13 @@ static const Option OPTIONS[] = {
      "plot: the vertical axis; sdf: the colour scale"},
     {"--slice", NULL, "AXIS[=M]", TAKES_FIGURE, figure_parse_slice,
      "sdf: the plane, such as z=0.5"},
-    {"--no-points", NULL, NULL, TAKES_FIGURE, NULL, "sdf: leave out the point samples"},
-    {"--trajectories", NULL, NULL, TAKES_FIGURE, NULL, "strobe: draw the bodies' paths"},
-    {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object"},
-    {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated"},
+    {"--no-points", NULL, NULL, TAKES_FIGURE, NULL, "sdf: leave out the point samples",
+     SETS(figure.no_samples)},
+    {"--trajectories", NULL, NULL, TAKES_FIGURE, NULL, "strobe: draw the bodies' paths",
+     SETS(figure.trajectories)},
+    {"--json", NULL, NULL, TAKES_JSON, NULL, "print one JSON object", SETS(json)},
+    {"--no-audit", NULL, NULL, TAKES_NO_AUDIT, NULL, "only describe; a scene is not simulated",
+     SETS(no_audit)},
     {"--table", NULL, "NAME", TAKES_TABLE, parse_table,
      "bodies, audit, impacts, joints or soft (bodies)"},
     {"--columns", NULL, "LIST", TRAJECTORY_FLAG, import_parse_columns,
@@ -293,10 +310,12 @@ static const Option OPTIONS[] = {
     {"--format", NULL, "NAME", TRAJECTORY_FLAG, import_parse_format,
      "its format, if that is not clear: lammps, xyz or csv"},
     {"--threads", NULL, "N", TAKES_ALWAYS, parse_threads, "threads to use (every core)"},
-    {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage"},
-    {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo work that is up to date"},
-    {"--quiet", "-q", NULL, TAKES_ALWAYS, NULL, "print no progress, notes or ordinary warnings"},
-    {"--help", "-h", NULL, TAKES_ALWAYS, NULL, "print this help"},
+    {"--timings", NULL, NULL, TAKES_TIMINGS, NULL, "print the CPU seconds of each stage",
+     SETS(timings)},
+    {"--force", NULL, NULL, TAKES_OUTPUT, NULL, "redo work that is up to date", SETS(force)},
+    {"--quiet", "-q", NULL, TAKES_ALWAYS, NULL, "print no progress, notes or ordinary warnings",
+     SETS(quiet)},
+    {"--help", "-h", NULL, TAKES_ALWAYS, NULL, "print this help", SETS(help)},
 };
 
 static bool is_named(const char *name, const char *word, size_t length) {
@@ -360,23 +379,7 @@ static bool apply(const Option *option, const char *value, Options *options, Err
     if (option->parse)
         return option->parse(value, options, error) ||
                FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
-    if (strcmp(option->name, "--outlines") == 0)
-        overlay_turn_on_outlines(options);
-    options->json |= strcmp(option->name, "--json") == 0;
-    options->no_audit |= strcmp(option->name, "--no-audit") == 0;
-    options->timings |= strcmp(option->name, "--timings") == 0;
-    options->force |= strcmp(option->name, "--force") == 0;
-    options->allow_mixed |= strcmp(option->name, "--allow-mixed") == 0;
-    options->batch.dry_run |= strcmp(option->name, "--dry-run") == 0;
-    options->batch.tasks |= strcmp(option->name, "--tasks") == 0;
-    options->batch.slurm |= strcmp(option->name, "--slurm") == 0;
-    options->batch.submit |= strcmp(option->name, "--submit") == 0;
-    options->quiet |= strcmp(option->name, "--quiet") == 0;
-    options->compare.update |= strcmp(option->name, "--update") == 0;
-    options->compare.prune |= strcmp(option->name, "--prune") == 0;
-    options->figure.no_samples |= strcmp(option->name, "--no-points") == 0;
-    options->figure.trajectories |= strcmp(option->name, "--trajectories") == 0;
-    options->help |= strcmp(option->name, "--help") == 0;
+    *(bool *)((char *)options + option->member) = true;
     return !value || FAIL(error, "%s takes no value", option->name);
 }
 

@@ -65,7 +65,7 @@ typedef struct {
     CsvTable table;
     CompareOptions compare;
     bool quiet, json, no_audit, timings, help;
-    bool force, allow_mixed;
+    bool force, allow_mixed, outlines;
     const char *runs;
     BatchOptions batch;
     FigureRequest figure;
@@ -78,6 +78,9 @@ static inline FrameRange options_range(const Options *options) {
 
 // Reads a flag's value. On failure it leaves in `error` what it expected.
 typedef bool ValueParser(const char *text, Options *options, Error *error);
+
+// Reads a finite number, and moves past it.
+bool options_take_number(const char **text, double *number);
 
 // `choices` end with NULL.
 bool options_parse_choice(const char *text, const char *const *choices, int *index, Error *error);

@@ -39,18 +39,10 @@ bool overlay_parse_color_by(const char *text, Options *options, Error *error) {
     return *text || FAIL(error, "a quantity, such as speed");
 }
 
-static bool take_number(const char **text, double *number) {
-    char *end;
-    *number = strtod(*text, &end);
-    bool found = end > *text && isfinite(*number);
-    *text = end;
-    return found;
-}
-
 bool overlay_parse_color_range(const char *text, Options *options, Error *error) {
     double low, high;
-    if (!take_number(&text, &low) || *text++ != ':' || !take_number(&text, &high) || *text ||
-        low >= high)
+    if (!options_take_number(&text, &low) || *text++ != ':' || !options_take_number(&text, &high) ||
+        *text || low >= high)
         return FAIL(error, "A:B, such as 0:10, with A below B");
     SHORTHAND(options, "render.color_min=%.17g", low);
     SHORTHAND(options, "render.color_max=%.17g", high);
@@ -66,15 +58,13 @@ bool overlay_parse_cut(const char *text, Options *options, Error *error) {
     const char *rest = text + (*text != '\0');
     bool is_placed = *rest == '=';
     rest += is_placed;
-    if (axis < 0 || axis > 2 || (is_placed && !take_number(&rest, &at)) || *rest)
+    if (axis < 0 || axis > 2 || (is_placed && !options_take_number(&rest, &at)) || *rest)
         return FAIL(error, "auto, x, y or z, or a plane such as y=0.5");
     SHORTHAND(options, "render.cut.normal=[%d,%d,%d]", axis == 0, axis == 1, axis == 2);
     if (is_placed)
         SHORTHAND(options, "render.cut.point=[%.17g,%.17g,%.17g]", at, at, at);
     return true;
 }
-
-void overlay_turn_on_outlines(Options *options) { SHORTHAND(options, "render.outlines=true"); }
 
 bool overlay_parse_show(const char *text, Options *options, Error *error) {
     static const char *const names[] = {"time",     "scale",  "axes",     "bounds", "arrows",
@@ -111,6 +101,8 @@ void overlay_options_finish(Options *options, bool is_figure) {
         set_text(options, "overlay.title", title);
     else if (title && !is_figure)
         SHORTHAND(options, "overlay.title=null");
+    if (options->outlines)
+        SHORTHAND(options, "render.outlines=true");
     bool sets_ground = false;
     for (size_t i = 0; i < options->overrides.count; i++)
         sets_ground |= strstr(options->overrides.items[i], "render.ground=") != NULL;

@@ -7,7 +7,5 @@ ValueParser overlay_parse_background, overlay_parse_color_by, overlay_parse_colo
     overlay_parse_color_map, overlay_parse_cut, overlay_parse_show, overlay_parse_inset,
     overlay_parse_pass;
 
-void overlay_turn_on_outlines(Options *options);
-
 // Puts them after the overrides, which they beat. A figure draws its own title.
 void overlay_options_finish(Options *options, bool is_figure);

@@ -99,8 +99,8 @@ void exposure_shoot(Exposure *exposure, const Production *production, const View
     }
 }
 
-bool exposure_trace(Exposure *exposure, const Production *production, double frame, Image *image,
-                    Error *error) {
+static bool trace_frame(Exposure *exposure, const Production *production, double frame,
+                        Image *image, Error *error) {
     timings_enter(PHASE_BUILDING);
     if (production->is_frugal) {
         stage_free(&exposure->stage);
@@ -149,7 +149,7 @@ void exposure_draw_captions(Exposure *exposure, const Production *production, ca
 
 bool exposure_make(Exposure *exposure, const Production *production, double frame, Image *image,
                    Error *error) {
-    if (!exposure_trace(exposure, production, frame, image, error))
+    if (!trace_frame(exposure, production, frame, image, error))
         return false;
     if (!is_drawn_over(production->scenery.scene))
         return true;

@@ -41,15 +41,14 @@ typedef struct {
 bool exposure_make(Exposure *exposure, const Production *production, double frame, Image *image,
                    Error *error);
 
-// The same in three steps, for a figure that keeps marks and captions as vectors. They are drawn in
-// the picture's pixels, for the frame that was last traced.
-bool exposure_trace(Exposure *exposure, const Production *production, double frame, Image *image,
-                    Error *error);
+// For a figure that keeps marks and captions as vectors. They are drawn in the picture's pixels,
+// for the frame that was last traced.
 bool exposure_draw_marks(Exposure *exposure, const Production *production, cairo_t *cr,
                          Error *error);
 void exposure_draw_captions(Exposure *exposure, const Production *production, cairo_t *cr);
 
-// Like exposure_trace, for a state that the caller has made. It paints the frame's bodies.
+// Traces, with no marks or captions, a state that the caller has made. It paints the frame's
+// bodies.
 void exposure_shoot(Exposure *exposure, const Production *production, const View *view,
                     Frame *frame, Image *image);
 

@@ -4,6 +4,7 @@
 #include "exchange/file_series.h"
 #include "film/import.h"
 #include "film/kept_run.h"
+#include "film/named_files.h"
 #include "film/pictures.h"
 #include "film/scripting.h"
 #include "film/shapes.h"
@@ -92,7 +93,7 @@ static bool load_pictures(Input *input, const InputRequest *request, Error *erro
         return true;
     bool ok = pictures_load(input, was_changed, error);
     if (!input->is_scene || !request->will_save)
-        pictures_drop_contents(&input->assets);
+        named_files_drop_contents(&input->assets);
     return ok;
 }
 
@@ -155,7 +156,7 @@ static void free_scene_parts(Input *input) {
     free(input->scene_text.items);
     free(input->script_text.items);
     input->scene_text = input->script_text = (Bytes){0};
-    pictures_drop_contents(&input->assets);
+    named_files_drop_contents(&input->assets);
 }
 
 void input_close(Input *input) {

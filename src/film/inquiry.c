@@ -10,7 +10,7 @@
 #include "film/frame_file.h"
 #include "film/frame_folder.h"
 #include "film/import.h"
-#include "film/pictures.h"
+#include "film/named_files.h"
 #include "film/witness.h"
 
 #include <sys/stat.h>
@@ -28,7 +28,7 @@ static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio
         Input *run = &inquiry->runs[i];
         if (!input_open(run, &terms->runs[i], studio->reporter, error) ||
             !input_verify(run, error) ||
-            (terms->heat_map && !pictures_spare(&run->assets, terms->heat_map, error)))
+            (terms->heat_map && !named_files_spare(&run->assets, terms->heat_map, error)))
             return false;
         if (!input_is_whole(run))
             return FAIL(error, "%s: damaged: a run that was cut short cannot be compared",

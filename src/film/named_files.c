@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_FILE_BYTES = 1 << 30 };
@@ -58,3 +59,20 @@ bool named_file_fetch(FileSearch *search, const char *name, Asset **asset, Error
 }
 
 void file_search_free(FileSearch *search) { assets_free(&search->stored); }
+
+bool named_files_spare(const Assets *assets, const char *output, Error *error) {
+    struct stat target, source;
+    for (size_t i = 0; i < assets->files.count && stat(output, &target) == 0; i++) {
+        const char *path = assets->files.items[i].path;
+        if (path && stat(path, &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return FAIL(error, "%s: the scene uses this %s, so it cannot be the output too", output,
+                        assets->files.items[i].picture.pixels ? "picture" : "file");
+    }
+    return true;
+}
+
+void named_files_drop_contents(Assets *assets) {
+    for (size_t i = 0; i < assets->files.count; i++)
+        asset_drop_content(&assets->files.items[i]);
+}

@@ -3,8 +3,6 @@
 #include "film/named_files.h"
 #include "media/picture.h"
 
-#include <sys/stat.h>
-
 static bool load(FileSearch *search, const char *name, Error *error) {
     Asset *asset;
     return !name ||
@@ -45,21 +43,4 @@ bool pictures_load(Input *input, bool was_changed, Error *error) {
     bool ok = load_all(&search, error);
     file_search_free(&search);
     return ok || FAIL_WITHIN(error, "%s: ", input->name);
-}
-
-bool pictures_spare(const Assets *assets, const char *output, Error *error) {
-    struct stat target, source;
-    for (size_t i = 0; i < assets->files.count && stat(output, &target) == 0; i++) {
-        const char *path = assets->files.items[i].path;
-        if (path && stat(path, &source) == 0 && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
-            return FAIL(error, "%s: the scene uses this %s, so it cannot be the output too", output,
-                        assets->files.items[i].picture.pixels ? "picture" : "file");
-    }
-    return true;
-}
-
-void pictures_drop_contents(Assets *assets) {
-    for (size_t i = 0; i < assets->files.count; i++)
-        asset_drop_content(&assets->files.items[i]);
 }

@@ -6,9 +6,3 @@
 // Fills the input's assets, from its keyframes or from files beside its scene. If the scene was
 // changed on the command line, a name that is not there is looked for from the current folder.
 bool pictures_load(Input *input, bool was_changed, Error *error);
-
-// Lets go of the files' bytes, and keeps their pixels.
-void pictures_drop_contents(Assets *assets);
-
-// Fails if writing the output would replace one of them.
-bool pictures_spare(const Assets *assets, const char *output, Error *error);

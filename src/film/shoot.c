@@ -8,7 +8,7 @@
 #include "film/fingerprint.h"
 #include "film/frame_folder.h"
 #include "film/kept_run.h"
-#include "film/pictures.h"
+#include "film/named_files.h"
 #include "film/stocktake.h"
 
 typedef struct {
@@ -41,7 +41,8 @@ static bool choose_range(Work *work, long frames, Error *error) {
 
 static bool prepare_output(const Work *work, Error *error) {
     char *first = frame_store_path(&work->store, work->range.first);
-    bool ok = pictures_spare(&work->input->assets, first, error) && output_file_probe(first, error);
+    bool ok =
+        named_files_spare(&work->input->assets, first, error) && output_file_probe(first, error);
     if (ok)
         output_file_sweep(first);
     free(first);

@@ -3,9 +3,6 @@
 #include "base/path.h"
 #include "film/settings.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum { MOST_CASES = 64 };
 
 typedef struct {
@@ -14,18 +11,6 @@ typedef struct {
 } Variation;
 
 typedef ARRAY(Variation) Variations;
-
-const char *study_text(Study *study, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *kept =
-        arena_copy_text(&study->texts, memory_require(length < 0 ? NULL : text), (size_t)length);
-    free(text);
-    return kept;
-}
 
 static const char *last_key(const char *path) {
     const char *dot = strrchr(path, '.');

@@ -1,6 +1,7 @@
 // The runs that a figure shows: each input under each combination of the varied settings.
 #pragma once
 
+#include "base/arena_text.h"
 #include "report/request.h"
 
 typedef struct {
@@ -31,4 +32,4 @@ void study_close(Study *study);
 bool study_simulate(Study *study, Error *error);
 
 // The text lasts as long as the study.
-PRINTF_LIKE(2) const char *study_text(Study *study, const char *format, ...);
+#define study_text(study, ...) arena_format(&(study)->texts, __VA_ARGS__)
