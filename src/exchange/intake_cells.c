@@ -124,7 +124,8 @@ __attribute__((flatten)) static bool read_each_cell(Intake *intake, Error *error
     bool has_points = intake->point_line;
     for (size_t column = 0, count = intake->cells.count; column < count; column++) {
         Route route = routes[column];
-        bool is_number = route.extra ? route.extra->kind == EXTRA_NUMBERS : route.role <= ROLE_MASS;
+        bool is_number =
+            route.role == ROLE_VALUE ? route.extra->kind == EXTRA_NUMBERS : route.role <= ROLE_MASS;
         char mark;
         if (route.slot &&
             !(is_number && has_points && decimal_read(cells[column], row + route.slot, &mark) &&
