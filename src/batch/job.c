@@ -124,6 +124,8 @@ Words job_command(Batch *batch, const Job *job, Errand errand) {
     RenderFlags flags = job->flags;
     if (entry->type == JOB_FIGURE) // the size that suits a film is not a figure's
         flags.width = 0;
+    if (entry->kind && (strcmp(entry->kind, "plot") == 0 || strcmp(entry->kind, "sdf") == 0))
+        flags = (RenderFlags){.fps = flags.fps}; // these trace no rays
     words_add_look(batch, &words, (Overrides){job->sets.items, job->sets.count}, flags);
     for (size_t i = 0; !is_shard && i < job->options.count; i++)
         ARRAY_PUSH(words, job->options.items[i]);

@@ -135,13 +135,15 @@ bool figure_parse_slice(const char *text, Options *options, Error *error) {
            FAIL(error, "x, y or z, or one with a place, such as z=0.5");
 }
 
-static bool check_flags_apply(const FigureRequest *request, Error *error) {
+static bool check_flags_apply(const FigureRequest *request, const char *picture_flag,
+                              Error *error) {
     enum { STRIP = 1, STROBE = 2, PLOT = 4, SDF = 8 };
     const struct {
         const char *flag;
         bool is_given;
         int kinds;
     } flags[] = {
+        {picture_flag, picture_flag != NULL, STRIP | STROBE},
         {"--frames", request->frames.count > 1, STRIP | STROBE},
         {"--count", request->count > 0, STRIP | STROBE},
         {"--per-row", request->per_row > 0, STRIP | STROBE | SDF},
@@ -189,5 +191,6 @@ bool figure_options_finish(const Options *options, FigureRequest *request, Error
     if (request->frames.count > MOST_MOMENTS)
         return FAIL(error, "--frames gives %ld moments, and a figure shows at most %d",
                     request->frames.count, MOST_MOMENTS);
-    return check_flags_apply(request, error) && take_size(&options->flags, request, error);
+    return check_flags_apply(request, options->picture_flag, error) &&
+           take_size(&options->flags, request, error);
 }

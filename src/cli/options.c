@@ -376,6 +376,9 @@ static bool apply(const Option *option, const char *value, Options *options, Err
         return FAIL(error, "%s needs a value: %s", option->name, option->value);
     if (!(option->group & (TAKES_OUTPUT | TAKES_RUNS | TAKES_ALWAYS)))
         add_wording(options, option->name, value ? value : "");
+    if (option->group == TAKES_LOOK && option->parse != parse_size &&
+        option->parse != figure_parse_title)
+        options->picture_flag = option->name;
     if (option->parse)
         return option->parse(value, options, error) ||
                FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);

@@ -69,6 +69,7 @@ typedef struct {
     const char *runs;
     BatchOptions batch;
     FigureRequest figure;
+    const char *picture_flag; // the last given that only a ray-traced picture heeds, or NULL
 } Options;
 
 static inline FrameRange options_range(const Options *options) {

@@ -262,11 +262,11 @@ static void every_kind_writes_every_format_the_same_each_time(void **unused) {
     write_drop("a.json");
     shell_ok("topple simulate a.json -o other.tpk -q && echo '<broken' > fonts.conf");
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        shell_ok("for e in png pdf svg; do topple figure %s a.json -o a.$e --threads 1" SMALL " &&"
-                 " FONTCONFIG_FILE=$PWD/fonts.conf topple figure %s other.tpk -o new/b.$e" SMALL
-                 " &&"
+        const char *flags = i < 2 ? SMALL : "-q --width 400px";
+        shell_ok("for e in png pdf svg; do topple figure %s a.json -o a.$e --threads 1 %s &&"
+                 " FONTCONFIG_FILE=$PWD/fonts.conf topple figure %s other.tpk -o new/b.$e %s &&"
                  " cmp a.$e new/b.$e || exit 1; done",
-                 KINDS[i], KINDS[i]);
+                 KINDS[i], flags, KINDS[i], flags);
         assert_contains(shell_ok("pdffonts a.pdf"), "DejaVuSans");
         assert_null(strstr(shell_ok("pdfinfo a.pdf"), "Date"));
         assert_string_equal(shell("pdftotext a.pdf -")->err, "");
@@ -335,6 +335,9 @@ static void mistakes_are_refused_with_what_would_do(void **unused) {
     shell_refused("topple figure chart a.json", "strip, strobe, plot and sdf");
     shell_refused("topple figure plot a.json -o a.jpg", ".png, .pdf or .svg");
     shell_refused("topple figure plot a.json --slice z", "does not apply");
+    shell_refused("topple figure plot a.json --outlines", "--outlines does not apply");
+    shell_refused("topple figure plot a.json --samples 4 --title x", "--samples does not apply");
+    shell_refused("topple figure sdf a.json --color-by speed", "--color-by does not apply");
     shell_refused("topple figure plot a.json --at 1", "--vary");
     shell_refused("topple figure plot a.json --label a --label b", "one --label for each run");
     shell_refused("TOPPLE_FONTS=. topple figure plot a.json", "fonts-dejavu-core");
@@ -351,6 +354,7 @@ static void a_batch_draws_figures_and_checks_them_first(void **unused) {
     write_scene("jobs.json", json_text(job, "kinetic"));
     shell_ok("topple batch jobs.json -o out -q && topple figure plot a.json --quantity kinetic"
              " --vary bodies.ball.mass=1,2 -o a.svg -q && cmp a.svg out/f.svg");
+    shell_ok("topple batch jobs.json -o preview -q --quality draft --mode path --samples 2");
     shell_ok("touch -d 2001-01-01 out/f.svg && topple batch jobs.json -o out -q && test a.svg -nt "
              "out/f.svg");
 }
