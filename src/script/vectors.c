@@ -84,6 +84,16 @@ static int to_text(lua_State *lua) {
     return 1;
 }
 
+static int join_as_text(lua_State *lua) {
+    for (int index = 1; index <= 2; index++) {
+        if (!lua_isstring(lua, index) && !object_at(lua, index, OBJECT_VECTOR))
+            sandbox_raise(lua, "attempt to concatenate a %s value", luaL_typename(lua, index));
+        luaL_tolstring(lua, index, NULL);
+    }
+    lua_concat(lua, 2);
+    return 1;
+}
+
 // The part that the second argument names: x, y, z; r, g, b; or 1, 2, 3. Otherwise NULL.
 static double *named_part(lua_State *lua) {
     Vec3 *vector = object_at(lua, 1, OBJECT_VECTOR)->vector;
@@ -121,11 +131,17 @@ static int set(lua_State *lua) {
 }
 
 void vectors_open(lua_State *lua) {
-    static const luaL_Reg metamethods[] = {{"__add", add},          {"__sub", subtract},
-                                           {"__mul", multiply},     {"__div", divide},
-                                           {"__unm", negate},       {"__eq", equal},
-                                           {"__tostring", to_text}, {"__index", get},
-                                           {"__newindex", set},     {NULL}};
+    static const luaL_Reg metamethods[] = {{"__add", add},
+                                           {"__sub", subtract},
+                                           {"__mul", multiply},
+                                           {"__div", divide},
+                                           {"__unm", negate},
+                                           {"__eq", equal},
+                                           {"__tostring", to_text},
+                                           {"__index", get},
+                                           {"__newindex", set},
+                                           {"__concat", join_as_text},
+                                           {NULL}};
     object_push_type(lua, "vector", metamethods, METHODS);
     lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_VECTOR_TYPE);
     lua_pushglobaltable(lua);

@@ -154,6 +154,7 @@ static void errors_name_their_line_and_cause(void **unused) {
         {"bodies.ball.get_mass()", "called with a colon"},
         {"bodies.ball:get_mas()", "nearest method is get_mass"},
         {"bodies.ball.mass = 2", "only by its methods"},
+        {"return vec() .. nil", "concatenate a nil value"},
         {"return vec() * vec()", "a:dot(b)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -189,6 +190,7 @@ static void vectors_do_arithmetic(void **unused) {
                   "for a, b in each_pair{1, 2, 3} do print(a, b) end for _ in each_pair{} do "
                   "error() end"),
         "13.0\t(-2.5, -6.0, -2.0)\t19.0\ttrue\t4.0\n1\t2\n1\t3\n2\t3\n");
+    assert_string_equal(output_of("print('at ' .. vec(1, 2, 3) .. 4)"), "at (1.0, 2.0, 3.0)4\n");
 }
 
 // The text returns a string.
