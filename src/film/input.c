@@ -10,6 +10,7 @@
 #include "film/shapes.h"
 #include "keyframes/writer.h"
 #include "model/input_limits.h"
+#include "scene/mesh_doubts.h"
 #include "scene/populate.h"
 #include "sim/simulation.h"
 
@@ -180,6 +181,7 @@ void input_warn_of_overlap(const Input *input, const Studio *studio) {
     Script *script;
     Error unused; // opening the input has run it once already
     scripting_start(input, simulation, studio->reporter, &script, &unused);
+    scene_warn_of_meshes(&input->scene, input->name, studio->reporter);
     simulation_warn_of_overlap(simulation, input->name, studio->reporter);
     script_destroy(script);
     simulation_destroy(simulation);
@@ -220,6 +222,7 @@ static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const Studi
     Simulation *simulation = simulation_create(&input->scene, &input->cast, frame, studio->machine);
     Script *script;
     bool ok = scripting_start(input, simulation, reporter, &script, error);
+    scene_warn_of_meshes(&input->scene, input->name, reporter);
     simulation_warn_of_overlap(simulation, input->name, reporter);
     Relay relay = {simulation, writer, frame, error};
     ok = ok && reporter_progress(reporter, "simulating", 1, ticks + 1, error);

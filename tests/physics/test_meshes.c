@@ -51,6 +51,88 @@ static void mass_properties_match_their_closed_forms(void **unused) {
     }
 }
 
+// A unit cube's six quads, less any that are `skipped`. Their first corners, and so their
+// diagonals, are random.
+static void add_cube(FILE *file, Random *random, Vec3 corner, bool is_inverted, int skipped) {
+    static const int faces[6][4] = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4},
+                                    {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}};
+    for (int k = 0; k < 8; k++)
+        fprintf(file, "v %g %g %g\n", corner.x + (k & 1), corner.y + (k >> 1 & 1),
+                corner.z + (k >> 2));
+    for (int face = skipped; face < 6; face++) {
+        int first = (int)random_between(random, 4, 8);
+        fputs("f", file);
+        for (int k = 0; k < 4; k++)
+            fprintf(file, " %d", faces[face][(is_inverted ? first - k : first + k) % 4] - 8);
+        fputs("\n", file);
+    }
+}
+
+static void untidy_solids_keep_their_mass(void **unused) {
+    const struct {
+        int cubes;
+        struct {
+            Vec3 corner;
+            bool is_inverted;
+        } each[4];
+        int skipped;
+        const char *more;
+        double volume;
+        Vec3 centre;
+    } cases[] = {
+        // Back to back; sharing faces, also inside out; sharing an edge.
+        {2, {{{0}}, {{0}, true}}, 0, "", 1, {0.5, 0.5, 0.5}},
+        {4, {{{0}}, {{1, 0, 0}}, {{0, 1, 0}}, {{1, 1, 0}}}, 0, "", 4, {1, 1, 0.5}},
+        {2, {{{0}, true}, {{1, 0, 0}, true}}, 0, "", 2, {1, 0.5, 0.5}},
+        {2, {{{0}}, {{1, 1, 0}, true}}, 0, "", 2, {1, 1, 0.5}},
+        // A face given twice; a T-junction; a stray speck; a pinhole.
+        {1, {{{0}}}, 1, "f 1 3 4 2\nf 1 3 4 2\n", 1, {0.5, 0.5, 0.5}},
+        {1, {{{0}}}, 1, "v 0.5 1 0\nf 1 3 9\nf 9 4 2\nf 1 9 2\n", 1, {0.5, 0.5, 0.5}},
+        {1, {{{0}}}, 0, "v 0 1.1 0\nv 0.01 1.1 0\nv 0 1.1 0.01\nf 9 10 11\n", 1, {0.5, 0.5, 0.5}},
+        {1, {{{0}}}, 1, "v 0.5 0.001 0\nf 1 3 4 2 9\n", 1, {0.5, 0.5, 0.5}},
+        // An open box is a sheet.
+        {1, {{{0}}}, 1, "", 0.005, {0.5, 0.5, 0.6}},
+    };
+    Random random = {3};
+    for (size_t trial = 0; trial < 4 * COUNT_OF(cases); trial++) {
+        size_t k = trial % COUNT_OF(cases);
+        FILE *file = fopen("a.obj", "w");
+        assert_non_null(file);
+        for (int i = 0; i < cases[k].cubes; i++)
+            add_cube(file, &random, cases[k].each[i].corner, cases[k].each[i].is_inverted,
+                     cases[k].skipped);
+        assert_true(fputs(cases[k].more, file) >= 0 && fclose(file) == 0);
+        Run *run = run_start("{'time': {'duration': 0.5}, 'bodies': [{'shape': 'mesh', 'file': "
+                             "'a.obj'}, {'shape': 'box', 'size': [9, 1, 9], 'position': [0, -0.6, "
+                             "0], 'fixed': true}]}");
+        const BodyState *state = &run->frame.states.items[0];
+        assert_near(run->cast.bodies.items[0].mass / (1000 * cases[k].volume), 1, 0.001);
+        assert_vec3_near(state->pose.position, cases[k].centre, 0.001);
+        while (run_tick(run))
+            assert_below(cases[k].centre.y - 0.11, run->frame.states.items[0].pose.position.y);
+        run_free(run);
+    }
+}
+
+static void a_leaky_or_huge_mesh_gets_a_warning(void **unused) {
+    write_globe("leaky.obj", 24, 0.9);
+    write_globe("bowl.obj", 24, 0.5);
+    shell_ok("printf 'v 0 0 0\\nv 90 0 0\\nv 0 90 0\\nf 1 2 3\\n' >huge.obj");
+    const char *cases[][2] = {
+        {"'leaky.obj'", "hollow shell"},    {"'leaky.obj', 'thickness': 0.001", ""},
+        {"'leaky.obj', 'fixed': true", ""}, {"'bowl.obj'", ""},
+        {"'huge.obj'", "in millimetres"},   {"'huge.obj', 'scale': 0.001", ""},
+        {"'huge.obj', 'mass': 5", ""},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        shell_ok("echo \"{'bodies': [{'shape': 'mesh', 'file': %s}]}\" | tr \"'\" '\"' >a.json",
+                 cases[k][0]);
+        const char *said = shell_ok("topple check a.json 2>&1");
+        assert_contains(said, cases[k][1]);
+        assert_int_equal(strstr(said, "warning") != NULL, *cases[k][1] != 0);
+    }
+}
+
 static void nothing_passes_through_a_sheet_at_40_metres_a_second(void **unused) {
     write_meshes();
     const char *shots[] = {SOLIDS, "\"radius\": 0.005",
@@ -129,6 +211,8 @@ static void a_cylinder_rolls_as_the_textbook_says(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(mass_properties_match_their_closed_forms),
+        SCRATCH_TEST(untidy_solids_keep_their_mass),
+        SCRATCH_TEST(a_leaky_or_huge_mesh_gets_a_warning),
         SCRATCH_TEST(nothing_passes_through_a_sheet_at_40_metres_a_second),
         SCRATCH_TEST(every_shape_comes_to_rest_without_sleep),
         SCRATCH_TEST(a_ball_settles_inside_a_bowl_and_falls_through_a_ring),
