@@ -165,12 +165,21 @@ static double departure_of(const Coupled *solver, uint32_t id) {
     return most;
 }
 
+// The greatest inverse inertia about any axis across the arm, which is in the body's own axes.
+static double turning_across(const Coupled *solver, uint32_t id, Vec3 arm) {
+    Vec3 inverse = coupled_body(solver, id)->inverse_inertia;
+    Vec3 way = vec3_unit(quat_unrotate(solver->actors[id].principal, arm));
+    Vec3 shares = vec3_mul(way, way);
+    double mean = vec3_dot(inverse, vec3_sub(vec3_all(1), shares)) / 2;
+    double product = vec3_dot(
+        shares, (Vec3){inverse.y * inverse.z, inverse.z * inverse.x, inverse.x * inverse.y});
+    return mean + sqrt(scalar_max(mean * mean - product, 0));
+}
+
 // A pull on a joint swings its body as gravity does a pendulum.
 static double tautness_of(const Coupled *solver, uint32_t id) {
     const RigidBody *body = coupled_body(solver, id);
-    Vec3 inverse = body->inverse_inertia;
-    double turning = vec3_dot(inverse, vec3_all(1)) - vec3_least(inverse) - vec3_greatest(inverse),
-           sum = 0;
+    double sum = 0;
     FOR_EACH_BOND_OF(index, solver, id) {
         const Bond *bond = &solver->bonds.items[*index];
         if (!bond_holds(bond) || bond->plan->type == JOINT_FIXED)
@@ -178,7 +187,8 @@ static double tautness_of(const Coupled *solver, uint32_t id) {
         int side = bond->joint->ids[END_BODY] == id ? END_BODY : END_BASE;
         double force = vec3_length(vec3_add_scaled(
             bond->spring.velocity, bond->rows[ROW_PLACE].impulse, 2 / solver->step));
-        sum += force * vec3_length(bond->joint->frames[side].position) * turning;
+        Vec3 arm = bond->joint->frames[side].position;
+        sum += force * vec3_length(arm) * turning_across(solver, id, arm);
         if (joint_is_line(bond->plan))
             sum += 2 * force * body->inverse_mass / scalar_max(bond->joint->length, body->size);
     }
