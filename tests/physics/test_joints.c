@@ -142,6 +142,50 @@ static void a_ball_hangs_from_a_level_tightrope(void **unused) {
     run_free(run);
 }
 
+// A wide plank turns most easily about its length, which lies across the pull.
+static void a_level_bridge_of_wide_planks_takes_a_blow(void **unused) {
+    for (int count = 4; count <= 8; count += 4) {
+        Run *run = run_start(
+            "{'time': {'duration': 0.6}, 'bodies': [{'name': 'plank', 'shape': 'box', 'size': "
+            "[0.3, 0.04, 1.5], 'mass': 3, 'generate': {'type': 'grid', 'count': [%d, 1, 1], "
+            "'spacing': 0.32}}, {'name': 'ball', 'radius': 0.2, 'mass': 70, 'position': [0.1, "
+            "0.25, 0], 'velocity': [0, -3, 0]}], 'joints': [{'type': 'hinge', 'bodies': ['plank'], "
+            "'join': 'chain', 'axis': [0, 0, 1]}, {'type': 'hinge', 'bodies': ['plank_0'], "
+            "'anchor': [%g, 0, 0], 'axis': [0, 0, 1]}, {'type': 'hinge', 'bodies': ['plank_%d'], "
+            "'anchor': [%g, 0, 0], 'axis': [0, 0, 1]}]}",
+            count, -0.16 * count, count - 1, 0.16 * count);
+        double least = run_energy(run), slack = 0.002 * least;
+        while (run_tick(run)) {
+            assert_below(run_energy(run), least + slack);
+            least = fmin(least, run_energy(run));
+        }
+        assert_below(0.19, run_state(run, "ball")->pose.position.y);
+        run_free(run);
+    }
+}
+
+// A wire twists very easily, which must not change how its spring and damper let it swing.
+static void a_wire_swings_on_its_turning_spring_and_damper(void **unused) {
+    const char *joints[] = {"\"hinge\", \"axis\": [0, 0, 1]", "\"ball\""};
+    for (size_t k = 0; k < COUNT_OF(joints); k++) {
+        double stiffness = k ? 100 : 4000, damping = 4, inertia = 1.0 / 3;
+        Run *run = run_start(
+            "{'time': {'duration': 0.1, 'fps': 200}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': "
+            "[{'name': 'wire', 'shape': 'box', 'size': [1, 0.002, 0.002], 'mass': 1, 'position': "
+            "[0.5, 0, 0], 'velocity': [0, 0.5, 0], 'spin': [0, 0, 1]}], 'joints': [{'type': %s, "
+            "'bodies': [0], 'anchor': [0, 0, 0], 'turn_stiffness': %g, 'turn_damping': %g}]}",
+            joints[k], stiffness, damping);
+        double decay = damping / (2 * inertia), rate = sqrt(stiffness / inertia - decay * decay);
+        while (run_tick(run)) {
+            Vec3 place = run_state(run, "wire")->pose.position;
+            double time = run->frame.time;
+            assert_near(atan2(place.y, place.x) * rate, exp(-decay * time) * sin(rate * time),
+                        0.01);
+        }
+        run_free(run);
+    }
+}
+
 static void joints_that_contradict_the_scene_end_the_run(void **unused) {
     const char *scenes[] = {
         "{'bodies': [{'name': 'a', 'position': [0, 0.4, 0]}, {'shape': 'plane'}], 'joints': "
@@ -232,6 +276,8 @@ int main(void) {
         cmocka_unit_test(a_chain_holds_a_heavy_swinging_load),
         cmocka_unit_test(a_straight_bridge_sags_a_little_and_bears_a_blow),
         cmocka_unit_test(a_ball_hangs_from_a_level_tightrope),
+        cmocka_unit_test(a_level_bridge_of_wide_planks_takes_a_blow),
+        cmocka_unit_test(a_wire_swings_on_its_turning_spring_and_damper),
         cmocka_unit_test(joints_that_contradict_the_scene_end_the_run),
         cmocka_unit_test(a_hard_line_needs_a_length),
         cmocka_unit_test(joints_break_at_their_force_and_let_go_at_their_time),

@@ -12,11 +12,29 @@
 // A stiff spring may shorten the step this many times for the sake of following it closely.
 #define MOST_REFINEMENT 16
 
+// A damper takes at most this share of the motion in a step.
+#define DAMPER_SHARE 0.25
+
 // A sling's bands get this share of critical damping once their load has gone.
 #define BAND_DAMPING 0.25
 
 static bool moves(const Coupled *solver, uint32_t id) {
     return id != WORLD_ID && !rigid_body_is_fixed(coupled_body(solver, id));
+}
+
+// The inverse inertia that a hinge's spring meets in one of its bodies. One whose point is held
+// still swings about that, not about its centre.
+static double hinge_turning(const Coupled *solver, const Bond *bond, int side) {
+    uint32_t id = bond->joint->ids[side];
+    const RigidBody *body = coupled_body(solver, id);
+    Pose frame = bond->joint->frames[side];
+    Vec3 axis = quat_rotate(frame.orientation, vec3_axis(0));
+    Vec3 way = quat_unrotate(solver->actors[id].principal, axis), shares = vec3_mul(way, way);
+    if (moves(solver, bond->joint->ids[!side]) || !isnan(bond->plan->stiffness))
+        return vec3_dot(shares, body->inverse_inertia);
+    Vec3 arm = vec3_across(frame.position, axis);
+    return 1 / (vec3_dot(vec3_div(shares, body->inverse_inertia), vec3_all(1)) +
+                vec3_dot(arm, arm) / body->inverse_mass);
 }
 
 void springs_weigh(const Coupled *solver, Bond *bond) {
@@ -28,7 +46,8 @@ void springs_weigh(const Coupled *solver, Bond *bond) {
         const RigidBody *body = coupled_body(solver, id);
         const Flesh *flesh = solver->actors[id].flesh;
         Vec3 arm = bond->joint->frames[side].position;
-        turning += vec3_greatest(body->inverse_inertia);
+        turning += bond->plan->type == JOINT_HINGE ? hinge_turning(solver, bond, side)
+                                                   : vec3_greatest(body->inverse_inertia);
         if (!flesh)
             lightness +=
                 body->inverse_mass + vec3_dot(arm, arm) * vec3_greatest(body->inverse_inertia);
@@ -62,9 +81,8 @@ static Vec3 turn_of(const Bond *bond, const End *ends) {
     return vec3_scale(quat_rotate(base, vec3_axis(0)), frames_twist(body, base, bond->angle));
 }
 
-// A damper takes no more than would stop the motion within a step.
 static double tamed(double damping, double mass, double step) {
-    return scalar_min(damping, 0.25 * mass / step);
+    return scalar_min(damping, DAMPER_SHARE * mass / step);
 }
 
 static bool has_launched(const Coupled *solver) {
@@ -93,11 +111,35 @@ static Vec3 spring_force(const Coupled *solver, const Bond *bond, const End *end
                            -tamed(damping, bond->mass, solver->step));
 }
 
+// A slender body twists far more easily than it swings, so the damper is tamed about each axis.
+static Vec3 tamed_torque(const Coupled *solver, const Bond *bond, Vec3 spin) {
+    Mat3 turning = {0};
+    for (const uint32_t *id = bond->joint->ids; id < bond->joint->ids + ENDS; id++)
+        if (moves(solver, *id))
+            turning = mat3_add_scaled(
+                turning,
+                actor_inverse_inertia(solver, *id,
+                                      coupled_body(solver, *id)->collider.pose.orientation),
+                1);
+    Quat axes;
+    Vec3 own = mat3_principal(turning, &axes);
+    Vec3 dampings = vec3_min(vec3_all(bond->plan->turn_damping),
+                             vec3_div(vec3_all(DAMPER_SHARE / solver->step), own));
+    return quat_rotate(axes, vec3_negate(vec3_mul(dampings, quat_unrotate(axes, spin))));
+}
+
 static Vec3 spring_torque(const Coupled *solver, const Bond *bond, const End *ends) {
     Vec3 spin = vec3_sub(ends[END_BODY].motion.spin, ends[END_BASE].motion.spin);
-    return vec3_add_scaled(
-        vec3_scale(turn_of(bond, ends), -number_or(bond->plan->turn_stiffness, 0)), spin,
-        -tamed(bond->plan->turn_damping, bond->inertia, solver->step));
+    const JointPlan *plan = bond->plan;
+    Vec3 torque = vec3_scale(turn_of(bond, ends), -number_or(plan->turn_stiffness, 0));
+    double damping = tamed(plan->turn_damping, bond->inertia, solver->step);
+    if (plan->type == JOINT_HINGE) {
+        Vec3 axis = quat_rotate(ends[END_BASE].frame.orientation, vec3_axis(0));
+        return vec3_add_scaled(torque, axis, -damping * vec3_dot(spin, axis));
+    }
+    return damping < plan->turn_damping && plan->role == ROLE_NONE
+               ? vec3_add(torque, tamed_torque(solver, bond, spin))
+               : vec3_add_scaled(torque, spin, -damping);
 }
 
 static void pull(Coupled *solver, Bond *bond) {
