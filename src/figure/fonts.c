@@ -99,9 +99,9 @@ bool fonts_load(Error *error) {
     return ok;
 }
 
-Hash fonts_hash(void) {
+Hash fonts_hash(bool with_fallback) {
     Hash hash = {0};
-    for (FontRole role = 0; role < FONTS; role++)
+    for (FontRole role = 0; role < (with_fallback ? FONTS : EAST_ASIAN); role++)
         hash = hash_join(hash, fonts[role].hash);
     return hash;
 }

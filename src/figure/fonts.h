@@ -15,8 +15,8 @@ typedef struct {
 // Part of drawing_load.
 bool fonts_load(Error *error);
 
-// Of the files that were loaded.
-Hash fonts_hash(void);
+// Of the files that were loaded. ASCII text never needs the fallback, which is optional.
+Hash fonts_hash(bool with_fallback);
 
 Letter fonts_letter(uint32_t character, bool bold);
 

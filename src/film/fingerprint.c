@@ -68,6 +68,30 @@ static void add_part(PngStamp *stamp, const char *name, Hash part) {
     stamp->fingerprint = hash_join(stamp->fingerprint, part);
 }
 
+static bool is_ascii(const char *text) {
+    while (text && *text && (unsigned char)*text < 0x80)
+        text++;
+    return !text || !*text;
+}
+
+// A colour bar or an inset may show any of the run's names.
+static bool letters_only_ascii(const Input *input) {
+    const Scene *scene = &input->scene;
+    const Cast *cast = &input->cast;
+    bool is_plain = is_ascii(scene->overlay.title);
+    if (!scene->render.color_by && !scene->overlay.inset)
+        return is_plain;
+    for (size_t id = 0; id < cast->bodies.count; id++)
+        is_plain &= is_ascii(cast->bodies.items[id].name);
+    for (size_t k = 0; k < cast->values.count; k++) {
+        const ValueColumn *column = &cast->values.items[k];
+        is_plain &= is_ascii(column->name);
+        for (size_t i = 0; i < column->labels.count; i++)
+            is_plain &= is_ascii(column->labels.items[i]);
+    }
+    return is_plain;
+}
+
 bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     *stamp = (PngStamp){0};
     Scene scene = input->scene;
@@ -85,7 +109,7 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
         return true;
     if (!drawing_load(error))
         return false;
-    add_part(stamp, "fonts", fonts_hash());
+    add_part(stamp, "fonts", fonts_hash(!letters_only_ascii(input)));
     return true;
 }
 

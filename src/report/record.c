@@ -7,7 +7,7 @@
 
 bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
     *fingerprint = (Hash){0};
-    Hash joined = hash_join(study->request->wording, fonts_hash());
+    Hash joined = hash_join(study->request->wording, fonts_hash(true));
     for (size_t i = 0; i < study->cases.count; i++) {
         const Input *input = &study->cases.items[i].input;
         PngStamp stamp;

@@ -241,6 +241,12 @@ static void lettering_is_redone_when_the_fonts_change(void **unused) {
              render, render, render, render);
     assert_said("plain.png: up to date");
     assert_said("a.png: fonts changed");
+    // Any font will stand in for the optional one.
+    shell_ok("%s b.png --title 球 && cp fonts/DejaVuSans.ttf fonts/DroidSansFallbackFull.ttf &&"
+             " %s a.png --show time 2>said && %s b.png --title 球 2>>said",
+             render, render, render);
+    assert_said("a.png: up to date");
+    assert_said("b.png: fonts changed");
 }
 
 static void frames_of_a_cut_short_or_older_file_are_not_trusted(void **unused) {
