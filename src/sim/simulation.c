@@ -14,7 +14,7 @@ struct Simulation {
     Emitters emitters;
     RuleMemory *memories; // NULL if there are no rules, and no script
     double *new_masses;   // NULL if there is no script
-    Physics physics;      // the scene's, until a script changes it
+    Physics physics;      // a copy of the scene's, for a script to change
     long ticks;
     size_t moving_before; // how many bodies moved when the last tick began
 };
@@ -44,10 +44,11 @@ Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame 
     simulation->emitters = emitters_create(scene, cast, &simulation->world);
     simulation->solver = solver_for(scene);
     simulation->solver_state = simulation->solver->create(&simulation->world);
-    simulation->physics = scene->physics;
-    simulation->world.physics = &simulation->physics;
-    if (scene->script)
+    if (scene->script) {
+        simulation->physics = scene->physics;
+        simulation->world.physics = &simulation->physics;
         simulation->new_masses = memory_new(cast->bodies.count, sizeof(double));
+    }
     if (scene->rules.count || scene->script) {
         simulation->memories = memory_new(cast->bodies.count, sizeof(RuleMemory));
         for (size_t id = 0; id < cast->bodies.count; id++)

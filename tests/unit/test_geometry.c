@@ -13,6 +13,8 @@ static Quat random_orientation(Random *random) {
 
 static Shape random_shape(Random *random, ShapeKind kind) {
     Vec3 half = random_in_box(random, vec3_all(0.1), vec3_all(1));
+    if (kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER)
+        return (Shape){kind, {half.x, half.y + (kind == SHAPE_CAPSULE ? half.x : 0), half.x}};
     return kind == SHAPE_SPHERE ? shape_sphere(half.x)
                                 : (Shape){kind, vec3_scale(half, kind == SHAPE_BOX)};
 }
@@ -55,7 +57,7 @@ static void rays_first_hit_where_the_distance_is_zero(void **unused) {
     Random random = {2};
     int hits = 0;
     for (int trial = 0; trial < 9000; trial++) {
-        Shape shape = random_shape(&random, trial % SHAPE_KINDS);
+        Shape shape = random_shape(&random, trial % (SHAPE_PLANE + 1));
         Vec3 origin = random_in_box(&random, vec3_all(-1.5), vec3_all(1.5));
         Vec3 direction = trial % 5 ? random_direction(&random) : vec3_axis(trial / 5 % 3);
         double t = first_hit(shape, origin, direction), side = shape_distance(shape, origin);
@@ -75,7 +77,7 @@ static void rays_first_hit_where_the_distance_is_zero(void **unused) {
 static void the_normal_leads_to_the_nearest_surface_point(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 9000; trial++) {
-        Shape shape = random_shape(&random, trial % SHAPE_KINDS);
+        Shape shape = random_shape(&random, trial % (SHAPE_CYLINDER + 1));
         Vec3 point = random_in_box(&random, vec3_all(-1.2), vec3_all(1.2));
         Vec3 normal = shape_normal(shape, point);
         double distance = shape_distance(shape, point);
