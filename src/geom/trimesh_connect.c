@@ -280,6 +280,7 @@ static void merge_bordered(const Mesh *mesh, Indices *order, Patchworks *pieces)
     uint32_t *numbers = memory_new(mesh->points.count, sizeof *numbers); // counted from 1
     uint32_t *homes = memory_new(pieces->count, sizeof *homes);
     Patchworks merged = {0};
+    ARRAY_RESERVE(merged, pieces->count);
     for (const Patchwork *piece = pieces->items; piece < end; piece++) {
         uint32_t point = mesh->triangles.items[order->items[piece->first]].at[0], own = 0;
         uint32_t *number = piece->rim ? &numbers[sets_find(shells.items, point)] : &own;

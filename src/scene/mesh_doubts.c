@@ -41,7 +41,7 @@ void scene_warn_of_meshes(const Scene *scene, const char *name, const Reporter *
                 is_new = seen.items[j] != entry->form;
             if (!is_new)
                 continue;
-            ARRAY_PUSH(seen, entry->form);
+            ARRAY_PUSH(seen, entry->form); // NOLINT(bugprone-sizeof-expression): it holds pointers
             warn_of_mesh(entry, name, reporter);
         }
     }

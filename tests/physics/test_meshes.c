@@ -70,7 +70,7 @@ static void add_cube(FILE *file, Random *random, Vec3 corner, bool is_inverted, 
 
 static void untidy_solids_keep_their_mass(void **unused) {
     const struct {
-        int cubes;
+        size_t cubes;
         struct {
             Vec3 corner;
             bool is_inverted;
@@ -98,7 +98,7 @@ static void untidy_solids_keep_their_mass(void **unused) {
         size_t k = trial % COUNT_OF(cases);
         FILE *file = fopen("a.obj", "w");
         assert_non_null(file);
-        for (int i = 0; i < cases[k].cubes; i++)
+        for (size_t i = 0; i < cases[k].cubes; i++)
             add_cube(file, &random, cases[k].each[i].corner, cases[k].each[i].is_inverted,
                      cases[k].skipped);
         assert_true(fputs(cases[k].more, file) >= 0 && fclose(file) == 0);
