@@ -41,7 +41,6 @@ extern const char *const JOB_STATUS_NAMES[JOB_STATUSES];
 
 typedef struct {
     const JobEntry *entry;
-    int line;
     const char *stem; // the entry's part of the name
     const char *name; // also of a movie's folder of frames
     const char *file; // the output, within the batch's folder
@@ -53,14 +52,15 @@ typedef struct {
     bool is_provisional; // a budget has just chosen its samples, and may choose again
 
     // Found by checking it.
-    long frames; // 0 if that waits on the run
+    bool is_drawn; // a figure that is up to date
+    long frames;   // 0 if that waits on the run
     int width, height, samples;
     RenderMode mode;
     ARRAY(Hash) motions; // of the inputs that are simulated
     Hash fingerprint;    // without a budget's samples; zero if it waits on the run
-    bool is_drawn;       // a figure that is up to date
     Cost cost;
 
+    int line; // of its entry, for messages
     JobStatus status;
     double seconds;
     const char *error;

@@ -65,7 +65,7 @@ static bool recall_job(const Batch *batch, const Record *record, Job *job) {
     for (size_t i = 0; budget_is_open(job) && i < record->jobs.count; i++) {
         const Choice *choice = &record->jobs.items[i];
         if (strcmp(choice->file, job->file) == 0 &&
-            (!batch->budget ||
+            (batch->budget == 0 ||
              strcmp(choice->fingerprint, hash_to_text(job->fingerprint).text) == 0)) {
             job->flags.samples = choice->samples;
             return true;

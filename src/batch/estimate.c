@@ -47,7 +47,7 @@ double cost_bytes(const Cost *cost) {
 
 static bool is_first_with_its_run(const Batch *batch, const Job *job) {
     for (const Job *other = batch->jobs.items; job->motions.count && other < job; other++)
-        if (other->motions.count && other->cost.simulating &&
+        if (other->motions.count && other->cost.simulating > 0 &&
             hash_equal(other->motions.items[0], job->motions.items[0]))
             return false;
     return true;
@@ -133,7 +133,7 @@ static bool count_due(const Work *work, long *due, Error *error) {
     const Job *job = work->job;
     bool is_movie = job->entry->type == JOB_MOVIE, ok = true;
     *due = -1;
-    if (work->allowance.share || fingerprint_needs_run(&work->input))
+    if (work->allowance.share > 0 || fingerprint_needs_run(&work->input))
         return true;
     char *path = batch_path(work->batch, is_movie ? job->name : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
@@ -204,10 +204,10 @@ static bool refine(Work *work, const Director *director, double seconds, int own
     const Cost *cost = work->cost;
     double frames = (double)cost->frames, share = work->allowance.share;
     double enough = fmin(fmax(ENOUGH_FRAMES, (double)least_frames(work)), frames);
-    double each = fmin(seconds / enough, share ? share / frames : INFINITY);
+    double each = fmin(seconds / enough, share > 0 ? share / frames : INFINITY);
     Datum next = {samples_for(work, each, fmin(own, LONGEST_LEAP * best->samples))};
     double count = seconds / (cost->frame_base + next.samples * cost->frame_slope);
-    if (count < 0.8 * enough || (next.samples < best->samples && !share))
+    if (count < 0.8 * enough || (next.samples < best->samples && share == 0))
         return true;
     *best = next;
     return time_frames(work, director, lround(scalar_clamp(count, enough, MOST_FRAMES_TIMED)), best,
@@ -218,8 +218,9 @@ static bool refine(Work *work, const Director *director, double seconds, int own
 static bool time_film(Work *work, const Director *director, Error *error) {
     Cost *cost = work->cost;
     double deadline = clock_seconds() + work->allowance.seconds;
-    int own = work->allowance.share ? MOST_SAMPLES
-                                    : samples_in_effect(work->job->mode, job_samples(work->job));
+    int own = work->allowance.share > 0
+                  ? MOST_SAMPLES
+                  : samples_in_effect(work->job->mode, job_samples(work->job));
     bool needs_slope = own > PROBING_SAMPLES;
     Datum one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
     if (!time_frames(work, director, least_frames(work), &one, error) ||

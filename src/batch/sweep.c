@@ -142,7 +142,7 @@ bool sweep_add_jobs(Batch *batch, const JobEntry *entry, int line, Error *error)
     if (batch->jobs.count + count > MOST_JOBS)
         return FAIL(error, "the batch has more jobs than the limit of %d", MOST_JOBS);
     for (size_t index = 0; index < count; index++) {
-        ARRAY_PUSH(batch->jobs, (Job){entry, line});
+        ARRAY_PUSH(batch->jobs, (Job){entry, .line = line});
         if (!add_job(batch, entry, index, count, &batch->jobs.items[batch->jobs.count - 1], error))
             return false;
     }

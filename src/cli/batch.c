@@ -35,7 +35,7 @@ static bool check_flags(const Options *options, Error *error) {
     if (dispatches && path_is_stream(options->input))
         return FAIL(error, "%s: the last step reads the batch again, so it must be a file",
                     options->input);
-    return !flags->budget || !options->flags.samples ||
+    return flags->budget == 0 || !options->flags.samples ||
            FAIL(error, "--budget chooses the samples, so leave out --samples");
 }
 
@@ -89,7 +89,7 @@ static bool run_jobs(Night *night, bool only_figures, Error *error) {
     return true;
 }
 
-static bool has_choices(const Batch *batch) { return batch->budget && count_open(batch); }
+static bool has_choices(const Batch *batch) { return batch->budget > 0 && count_open(batch); }
 
 static bool meet_budget(Night *night, Error *error) {
     Batch *batch = &night->batch;
@@ -171,7 +171,7 @@ static bool carry_out(Night *night, Error *error) {
     batch->budget = options->batch.budget;
     if (chdir(batch->home) != 0)
         return FAIL(error, "%s: cannot enter this folder: %s", batch->home, strerror(errno));
-    bool chooses_anew = options->force && batch->budget;
+    bool chooses_anew = options->force && batch->budget > 0;
     if (!batch_check(night, error) ||
         (!chooses_anew && !budget_recall(batch, night->call->studio->reporter, error)))
         return false;

@@ -6,7 +6,7 @@
 #include "scene/trajectory.h"
 
 // clang-format off
-#define ALL_BUT(shapes) .only = ((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes)
+#define ALL_BUT(shapes) .only = (((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes))
 #define SOLIDS ALL_BUT(1 << SHAPE_PLANE)
 #define SIMPLE_SOLIDS ALL_BUT(1 << SHAPE_PLANE | 1 << SHAPE_COMPOUND)
 #define UPRIGHTS (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE)
