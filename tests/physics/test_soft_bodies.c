@@ -88,6 +88,25 @@ static void the_strain_limit_holds_under_a_crushing_weight(void **unused) {
     run_free(run);
 }
 
+static void no_weight_turns_it_inside_out(void **unused) {
+    for (int tonnes = 2; tonnes <= 50; tonnes *= 5) {
+        Run *run = run_start(
+            "{'time': {'duration': 0.15, 'fps': 400}, 'bodies': [{'shape': 'box', 'size': [0.5, "
+            "0.5, "
+            "0.5], 'position': [0, 0.25, 0], 'soft': {'young': 1e4, 'resolution': 3}}, {'name': "
+            "'weight', 'shape': 'box', 'size': [1, 0.3, 1], 'position': [0, 0.65, 0], 'velocity': "
+            "[0, -4, 0], 'mass': %d}, {'shape': 'plane'}]}",
+            1000 * tonnes);
+        double energy = run_energy(run);
+        while (run_tick(run)) {
+            assert_below(0.1, first_strain(run).least_volume);
+            assert_below(0.1, run_state(run, "weight")->pose.position.y - 0.15);
+            assert_below(run_energy(run), 1.01 * energy);
+        }
+        run_free(run);
+    }
+}
+
 static void a_sliding_ball_rolls_and_then_stops(void **unused) {
     Run *run = run_start("{'time': {'duration': 8}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
                          "'position': [0, 0.3, 0], 'velocity': [3, 0, 0], 'material': "
@@ -122,6 +141,7 @@ int main(void) {
         cmocka_unit_test(a_soft_hit_keeps_momentum_and_adds_no_energy),
         cmocka_unit_test(a_ball_survives_50_metres_a_second_into_a_corner),
         cmocka_unit_test(the_strain_limit_holds_under_a_crushing_weight),
+        cmocka_unit_test(no_weight_turns_it_inside_out),
         cmocka_unit_test(a_sliding_ball_rolls_and_then_stops),
         SCRATCH_TEST(a_closed_mesh_can_be_soft),
     };

@@ -8,6 +8,9 @@
 #define EXCESS_SHARE 0.1
 #define EXCESS_STRESS 50
 
+// Below this share of the limit, the stress grows no more.
+#define SHORTEST_SHARE 0.2
+
 // A tet's principal stretches, each along `own` at rest and along `way` now. One is negative if it
 // is inside out.
 typedef struct {
@@ -52,24 +55,40 @@ static bool is_strained(const Flesh *flesh, size_t tet, double strain) {
     return strain <= 0 || flesh->bundles[tet / BUNDLE].strain[tet % BUNDLE] >= strain * strain;
 }
 
+// Of one stretch, in shear moduli: the energy for each unit of volume, and its first two slopes.
+typedef struct {
+    double energy, stress, stiffness;
+} Penalty;
+
+// Shortening is measured by the inverse of the length, so no finite energy can flatten a tet.
+static Penalty penalty_at(double size, double least) {
+    bool is_short = size < least;
+    double limit = is_short ? least : 1 / least, length = scalar_max(size, SHORTEST_SHARE * least);
+    double excess = ((is_short ? limit / length : size / limit) - 1) / EXCESS_SHARE;
+    if (excess <= 0)
+        return (Penalty){0};
+    double slope = (is_short ? -limit / (length * length) : 1 / limit) / EXCESS_SHARE;
+    double scale = EXCESS_STRESS * EXCESS_SHARE * limit, stress = scale * excess * excess * slope;
+    return (Penalty){scale * excess * excess * excess / 3 + stress * (size - length), stress,
+                     2 * scale * excess * slope * slope + (is_short ? -2 * stress / length : 0)};
+}
+
 static void resist(Flesh *flesh, size_t index, const Stretches *stretches, double least) {
     const Element *element = &flesh->elements[index];
     for (int k = 0; k < 3; k++) {
-        double limit = scalar_clamp(stretches->size[k], least, 1 / least),
-               unit = EXCESS_SHARE * limit;
-        double excess = (limit - stretches->size[k]) / unit, weights[4];
-        double force = EXCESS_STRESS * flesh->shear * element->volume * excess * fabs(excess);
+        double size = stretches->size[k], weights[4];
+        Penalty penalty = penalty_at(size, least);
+        double force = -flesh->shear * element->volume * penalty.stress;
         weigh_corners(element, stretches->own[k], weights);
         for (int corner = 0; corner < 4; corner++) {
             Node *node = &flesh->nodes[flesh->lattice->tets.items[index].at[corner]];
             node->acceleration = vec3_add_scaled(node->acceleration, stretches->way[k],
                                                  force * weights[corner] * node->inverse_mass);
         }
-        flesh->excess_energy += force * excess * unit / 3;
-        // It may go a step's strain further before it is looked at again.
-        if (excess != 0)
-            flesh->excess_hardening =
-                scalar_max(flesh->excess_hardening, EXCESS_STRESS * (fabs(excess) + 0.1) / unit);
+        flesh->excess_energy += flesh->shear * element->volume * penalty.energy;
+        // It may go a little further before it is looked at again.
+        Penalty next = penalty_at(size * (size < 1 ? 0.99 : 1.01), least);
+        flesh->excess_hardening = scalar_max(flesh->excess_hardening, next.stiffness / 2);
     }
 }
 
