@@ -57,7 +57,7 @@ KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Ra
 
 KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind kind,
                              const Rays *rays, const Probe *probe, Query query, Hits *hits) {
-    const Bvh *tree = &troupe->trees[tree_of(kind)].binary;
+    const Bvh *tree = &troupe->trees[tree_of((int32_t)kind)].binary;
     const BvhNode *node = tree->nodes.items;
     if (!tree->nodes.count || !may_hit(&node->box, probe, hits))
         return;

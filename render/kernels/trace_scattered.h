@@ -154,7 +154,7 @@ KERNEL_INLINE Mask send_to_root(const Aabb *box, const Flight *flight, int packe
 
 KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, ShapeKind kind,
                                    Query query, Flight *flights, int packets, Traffic *traffic) {
-    const Tree *tree = &troupe->trees[tree_of(kind)];
+    const Tree *tree = &troupe->trees[tree_of((int32_t)kind)];
     if (tree->binary.items.count <= FEW_BODIES) {
         for (Flight *flight = flights; tree->binary.items.count && flight < flights + packets;
              flight++) {

@@ -147,7 +147,7 @@ void lettering_draw(cairo_t *cr, const char *text, Point at, Lettering style) {
     cairo.translate(cr, at.x, at.y);
     if (style.upward)
         cairo.rotate(cr, -PI / 2);
-    cairo.translate(cr, -lettering_width(text, style) * style.align / 2, 0);
+    cairo.translate(cr, -lettering_width(text, style) * (int)style.align / 2, 0);
     cairo_font_options_t *options = cairo.font_options_create();
     cairo.font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo.font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
@@ -200,7 +200,7 @@ double lettering_paragraph(cairo_t *cr, const char *text, Rect box, Lettering st
     Texts lines = lettering_wrap(text, style, box.width);
     for (size_t i = 0; cr && i < lines.count; i++)
         lettering_draw(cr, lines.items[i],
-                       (Point){box.x + box.width * style.align / 2,
+                       (Point){box.x + box.width * (int)style.align / 2,
                                box.y + style.size * (LEADING * (double)i + 1)},
                        style);
     double height = style.size * LEADING * (double)lines.count;

@@ -65,7 +65,8 @@ static Axis up_in(const Scene *scene) {
 static void set_timing(Input *input) {
     Timing *time = &input->scene.time;
     double intervals = (double)(input->keyframe_count - 1);
-    double rate = intervals ? intervals / (input->end_time - input->start_time) : USUAL_FILM_RATE;
+    double rate =
+        intervals > 0 ? intervals / (input->end_time - input->start_time) : USUAL_FILM_RATE;
     char rounded[NUMBER_TEXT_BYTES];
     snprintf(rounded, sizeof rounded, "%.6g", scalar_clamp(rate, 0.001, 1e6));
     if (!rate_parse(rounded, &time->fps))
