@@ -38,8 +38,11 @@ git -c safe.directory="$PWD" bundle create --quiet "$scratch/topple.bundle" HEAD
 debootstrap --variant=minbase "${SUITE:-bookworm}" "$scratch/builder" ${MIRROR:+"$MIRROR"} >>"$log"
 cp /etc/hosts "$scratch/builder/etc/hosts"
 cp -a "$scratch/builder" "$scratch/user"
+# x265 looks for the processors in /sys, and one test needs a terminal.
 for root in builder user; do
     mount -t proc proc "$scratch/$root/proc"
+    mount -t sysfs -o ro sysfs "$scratch/$root/sys"
+    mount -t devpts -o newinstance devpts "$scratch/$root/dev/pts"
 done
 mv "$scratch/topple.bundle" "$scratch/builder"
 
@@ -57,6 +60,6 @@ cmp "$scratch/builder/elsewhere/out/mine.mp4" "$scratch/user/elsewhere/out/mine.
 
 inside builder 'cd /clone; make deps test'
 
-umount "$scratch/builder/proc" "$scratch/user/proc"
+umount "$scratch"/*/proc "$scratch"/*/sys "$scratch"/*/dev/pts
 rm -rf --one-file-system "$scratch"
 echo "test-install: passed"
