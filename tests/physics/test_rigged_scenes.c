@@ -27,11 +27,12 @@ static void the_bird_flies_on_its_bands_energy_and_fells_the_fort(void **unused)
     assert_near(atan2(velocity.y, velocity.x), sling->angle * PI / 180 - droop, 0.05);
     assert_below(8, velocity.x);
     assert_vec3_near(place_of(run, "spire"), spire, 0.002);
-    while (run->frame.time < 4 && run_tick(run)) {
+    while (run_tick(run)) {
         assert_near(strain_of(&run->cast.pulps.items[0], &run->frame.flex).volume, 1, 0.05);
         assert_below(run_energy(run), 1.001 * drawn);
     }
     assert_below(place_of(run, "spire").y, spire.y / 2);
+    assert_below(vec3_length(run_state(run, "bird")->motion.velocity), 0.01);
     assert_false(run_has_fallen_short(run));
     run_free(run);
 }
