@@ -21,7 +21,11 @@ KERNEL_INLINE Span cut_span(const Stage *stage, const Rays *rays) {
 }
 
 // For a convex body: a point is inside it if rays from there hit it both ways.
-KERNEL_FUNCTION Real distance_to_cut(const Stage *stage, Placed placed, ShapeKind kind, Rays rays) {
+// It finds the body again, so that an uncut picture's caller can keep it in registers.
+KERNEL_FUNCTION Real distance_to_cut(const Stage *stage, Ints handle, ShapeKind kind,
+                                     const Rays *given, Mask active) {
+    Rays rays = *given;
+    Placed placed = placed_at(stage, handle, rays.time, active, active);
     Span kept = cut_span(stage, &rays);
     rays.origin = real3_add_scaled(rays.origin, rays.direction, kept.enter);
     Real far = real_all(REAL_FAR), ahead = distance_to(&placed, kind, &rays);
@@ -33,14 +37,6 @@ KERNEL_FUNCTION Real distance_to_cut(const Stage *stage, Placed placed, ShapeKin
     Real distance = real_select(inside & real_positive(kept.enter), kept.enter, kept.enter + ahead);
     return real_select(hit & (inside | real_at_most(distance, kept.leave)),
                        real_min(distance, kept.leave), far);
-}
-
-// Like distance_to, for what the cut leaves of the body.
-KERNEL_INLINE Real distance_on_stage(const Stage *stage, const Placed *placed, ShapeKind kind,
-                                     const Rays *rays) {
-    if (kind != SHAPE_PLANE && __builtin_expect(stage->cut.is_made, 0))
-        return distance_to_cut(stage, *placed, kind, *rays);
-    return distance_to(placed, kind, rays);
 }
 
 // The hits that lie on a cut face.

@@ -65,8 +65,8 @@ KERNEL_INLINE Real distance_to_rod(const Stage *stage, int32_t kind, Real3 half,
     return span_first_hit(span);
 }
 
-// Like distance_on_stage, though a hit past `reach` may be missed, and with FIND_ANY it may not be
-// the first. One pass for each kind that the lanes hold.
+// Like distance_to, after any cut, though a hit past `reach` may be missed, and with FIND_ANY it
+// may not be the first. One pass for each kind that the lanes hold.
 KERNEL_FUNCTION Real distance_to_sundry(const Stage *stage, Ints handle, const Rays *rays,
                                         Real reach, Mask active, Query query) {
     Placed placed = placed_at(stage, handle, rays->time, active, active);
@@ -96,12 +96,16 @@ KERNEL_FUNCTION Real distance_to_sundry(const Stage *stage, Ints handle, const R
     return distance;
 }
 
-// For any body but a plane. Some lane must be active.
+// For any body, after any cut. Only the active lanes count.
 KERNEL_INLINE Real distance_to_any(const Stage *stage, const Placed *placed, ShapeKind kind,
                                    Ints handle, const Rays *rays, Real reach, Mask active,
                                    Query query) {
-    if (kind != SHAPE_SUNDRY)
-        return distance_on_stage(stage, placed, kind, rays);
+    if (kind == SHAPE_PLANE || (kind != SHAPE_SUNDRY && __builtin_expect(!stage->cut.is_made, 1)))
+        return distance_to(placed, kind, rays);
+    if (!mask_any(active))
+        return real_all(REAL_FAR);
     Rays copy = *rays; // so that the caller's can stay in registers
+    if (kind != SHAPE_SUNDRY)
+        return distance_to_cut(stage, handle, kind, &copy, active);
     return distance_to_sundry(stage, handle, &copy, reach, active, query);
 }

@@ -25,8 +25,6 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const Probe *probe, const Hits *hits
 
 KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle, const Rays *rays,
                             Query query, Hits *hits) {
-    if (kind == SHAPE_SUNDRY && !mask_any(hits->searching))
-        return;
     Placed placed = placed_for_all(stage, kind, handle, rays->time);
     Real distance = distance_to_any(stage, &placed, kind, ints_all((int32_t)handle), rays,
                                     hits->distance, hits->searching, query);
