@@ -11,9 +11,9 @@ typedef struct {
     Real3 rest_point, rest_normal, rest_half;
     Real bulge;  // on the ray's side, m; see Touch
     Real spread; // the size of the coordinates that the hit came from, m
+    Ints face;   // 0 where it is curved; else 1 to 3, by the axis that it most nearly faces
     Mask round;  // it is a sphere at rest
     Mask rolled; // a picture goes round its y axis
-    Ints face;   // 0 where it is curved; else 1 to 3, by the axis that it most nearly faces
     Mask turned; // its grain runs along its y axis
     Mask sheet;  // it has no inside
 } Contour;
