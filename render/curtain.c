@@ -4,7 +4,7 @@
 static Footprint within(const Curtain *curtain, Footprint footprint) {
     if (footprint.right - footprint.left >= curtain->columns ||
         footprint.bottom - footprint.top >= curtain->rows)
-        footprint.outline = 0;
+        footprint.silhouette = 0;
     if (footprint.right - footprint.left >= curtain->columns)
         footprint.right = footprint.left + curtain->columns - 1;
     if (footprint.bottom - footprint.top >= curtain->rows)
@@ -61,12 +61,12 @@ typedef struct {
 
 static Columns columns_in(const Curtain *curtain, const Footprints *footprints,
                           const Footprint *covered, int32_t row) {
-    if (!covered->outline)
+    if (!covered->silhouette)
         return (Columns){covered->left, covered->right};
     double cell = 1 << curtain->cell_bits, overhang = curtain->overhang;
     double left = covered->left * cell + overhang, right = covered->right * cell;
-    outline_clip(&footprints->outlines.items[covered->outline - 1], row * cell,
-                 (row + 1) * cell + overhang, &left, &right);
+    silhouette_clip(&footprints->silhouettes.items[covered->silhouette - 1], row * cell,
+                    (row + 1) * cell + overhang, &left, &right);
     return (Columns){(int32_t)scalar_min((left - overhang) / cell, covered->right + 1),
                      (int32_t)floor(scalar_max(right / cell, -1))};
 }
@@ -107,7 +107,7 @@ void curtain_free(Curtain *curtain) {
 
 void footprints_free(Footprints *footprints) {
     free(footprints->items.items);
-    free(footprints->outlines.items);
+    free(footprints->silhouettes.items);
     free(footprints->order.items);
     free(footprints->spare.items);
     *footprints = (Footprints){0};

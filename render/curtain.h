@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "render/outline.h"
+#include "render/silhouette.h"
 
 // A cell with more bodies than this is left to the trees.
 enum { MOST_IN_A_CELL = 512 };
@@ -11,9 +11,9 @@ enum { MOST_IN_A_CELL = 512 };
 // The cells that a body covers, both ends included.
 typedef struct {
     int32_t left, top, right, bottom;
-    float near;       // no ray meets it sooner
-    uint32_t handle;  // with the flags below
-    uint32_t outline; // counts from 1 in its Footprints; 0 for none
+    float near;          // no ray meets it sooner
+    uint32_t handle;     // with the flags below
+    uint32_t silhouette; // counts from 1 in its Footprints; 0 for none
 } Footprint;
 
 #define CURTAIN_BOX 0x80000000U
@@ -36,13 +36,14 @@ typedef struct {
     // For a sun: a point's cell is its dot product with these, less the corner, within the extent.
     Float3 across, down;
     float corner[2], extent[2];
-    int cell_bits; // a cell is 2 to this power of its outlines' units wide; the camera's are pixels
+    int cell_bits; // a cell is 2 to this power of its silhouettes' units wide; the camera's are
+                   // pixels
     int overhang;  // a cell also serves so many pixels to its right and below it
 } Curtain;
 
 typedef struct {
     ARRAY(Footprint) items;
-    ARRAY(Outline) outlines;
+    ARRAY(Silhouette) silhouettes;
     ARRAY(uint64_t) order, spare;
 } Footprints;
 

@@ -1,7 +1,7 @@
 // Where a staged body is throughout the shutter's time. Handles are a Footprint's.
 #pragma once
 
-#include "render/outline.h"
+#include "render/silhouette.h"
 #include "render/stage.h"
 
 typedef struct {

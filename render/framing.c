@@ -1,8 +1,9 @@
-// The automatic camera. The sides of the view are pushed in until each touches the action.
+// The sides of the view are pushed in until each touches the action.
+#include "render/framing.h"
+
 #include "model/layout.h"
 #include "render/cord.h"
-#include "render/sight.h"
-#include "render/view.h"
+#include "render/surroundings.h"
 
 // The share of the picture's width or height that the action may fill.
 #define FILL 0.9
@@ -20,8 +21,6 @@ static bool is_flat(const Framing *framing) {
     return framing->scene->camera.projection == PROJECTION_ORTHOGRAPHIC;
 }
 
-static double region_size(Region region) { return vec3_distance(region.min, region.max); }
-
 static double station_step(const Framing *framing) {
     double sweep = scalar_clamp(framing->brief.orbit, -360, 360);
     return framing->stations > 1 ? sweep / (framing->stations - 1) : 0;
@@ -34,11 +33,11 @@ static View station_view(const Framing *framing, int station) {
     return view_orbit(view_from_stance(framing->scene, stance), station * station_step(framing));
 }
 
-static Vec3 best_direction(const Framing *framing, const Sight *sight) {
+static Vec3 best_direction(const Framing *framing, const Surroundings *around) {
     if (!vec3_is_zero(framing->brief.forward))
         return framing->brief.forward;
-    return sight_best_direction(sight, vec3_unit(framing->brief.stance.up), framing->stations,
-                                station_step(framing));
+    return surroundings_best_direction(around, vec3_unit(framing->brief.stance.up),
+                                       framing->stations, station_step(framing));
 }
 
 // How far toward one side the action may reach, as a share of half the picture, if it fills so much
@@ -78,7 +77,8 @@ Framing framing_begin_brief(const Scene *scene, Brief brief) {
     if (framing.stations == 1 && !is_flat(&framing) && !vec3_is_given(brief.stance.position) &&
         !vec3_is_given(brief.stance.look_at))
         framing.narrowings = NARROWINGS;
-    look_along(&framing, best_direction(&framing, &(Sight){.scene = scene, .range = INFINITY}));
+    look_along(&framing,
+               best_direction(&framing, &(Surroundings){.scene = scene, .range = INFINITY}));
     return framing;
 }
 
@@ -99,11 +99,6 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
     }
 }
 
-// How far outside the region a point is; 0 inside.
-static double distance_outside(Region region, Vec3 point) {
-    return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
-}
-
 // A wire frame that is drawn must be seen whole.
 static void add_wire_frame(Framing *framing, const Frame *frame) {
     Cell cell = scene_cell(framing->scene, frame);
@@ -116,7 +111,7 @@ static void add_wire_frame(Framing *framing, const Frame *frame) {
 
 static bool is_in_action(const Framing *framing, const Cast *cast, const BodyState *state) {
     return state && !cast->bodies.items[state->id].fixed &&
-           distance_outside(framing->zone, state->pose.position) == 0;
+           region_distance(framing->zone, state->pose.position) == 0;
 }
 
 static void add_decorations(Framing *framing, const Entry *entry, Shape shape, Pose pose) {
@@ -177,7 +172,7 @@ static void add_fixed(Framing *framing, const Cast *cast, const Frame *start, do
         bool is_slab = vec3_greatest(shape.half) > SLAB_RATIO * vec3_least(shape.half);
         if (cast->bodies.items[state->id].fixed && shape.kind != SHAPE_PLANE &&
             (slabs_too || !is_slab) && 2 * shape_outer_radius(shape) <= size &&
-            distance_outside(action, state->pose.position) <= distance)
+            region_distance(action, state->pose.position) <= distance)
             framing_add_shape(framing, shape, state->pose);
     }
 }
@@ -186,13 +181,13 @@ static void add_fixed(Framing *framing, const Cast *cast, const Frame *start, do
 static double add_props(Framing *framing, const Cast *cast, const Frame *start) {
     if (region_is_empty(framing->region))
         add_fixed(framing, cast, start, INFINITY, INFINITY, false);
-    double largest = SCENERY_RATIO * region_size(framing->region); // infinite if it is empty
+    double largest = SCENERY_RATIO * region_diagonal(framing->region); // infinite if it is empty
     if (!region_is_empty(framing->region)) {
-        Sight sight = {
+        Surroundings around = {
             .scene = framing->scene, .target = region_centre(framing->region), .range = INFINITY};
-        sight_add_obstacles(&sight, cast, start, region_size(framing->region));
-        if (sight_is_indoors(&sight, vec3_unit(framing->brief.stance.up)))
-            largest = region_size(framing->region);
+        surroundings_add_obstacles(&around, cast, start, region_diagonal(framing->region));
+        if (surroundings_is_indoors(&around, vec3_unit(framing->brief.stance.up)))
+            largest = region_diagonal(framing->region);
     }
     add_fixed(framing, cast, start, largest, framing->moves ? largest : INFINITY, true);
     if (region_is_empty(framing->region))
@@ -208,7 +203,7 @@ static double camera_range(const Framing *framing, Region action, const Cast *ca
     add_props(&trial, cast, start);
     Vec3 middle = region_centre(trial.region);
     Vec3 look_at = vec3_or(framing->brief.stance.look_at, middle);
-    double radius = region_size(trial.region) / 2 + vec3_distance(look_at, middle);
+    double radius = region_diagonal(trial.region) / 2 + vec3_distance(look_at, middle);
     View view = station_view(framing, 0);
     double slope = FILL * scalar_min(view.half_width, view.half_height);
     return radius * sqrt(1 + 1 / (slope * slope)) + vec3_distance(look_at, region_centre(action));
@@ -219,13 +214,15 @@ bool framing_revise(Framing *framing, Region zone, const Cast *cast, const Frame
     Region action = narrows ? zone : framing->region;
     Vec3 forward = framing->forward;
     if (!region_is_empty(action) && !vec3_is_given(framing->brief.stance.position)) {
-        Sight sight = {.scene = framing->scene, .target = region_centre(action), .range = INFINITY};
+        Surroundings around = {
+            .scene = framing->scene, .target = region_centre(action), .range = INFINITY};
         if (!framing->brief.travels)
-            sight.range = camera_range(framing, action, cast, start);
+            around.range = camera_range(framing, action, cast, start);
         // It is natural for an orbit to pass behind the props.
-        sight_add_obstacles(&sight, cast, start,
-                            region_size(action) * (framing->stations > 1 ? SCENERY_RATIO : 1));
-        forward = best_direction(framing, &sight);
+        surroundings_add_obstacles(&around, cast, start,
+                                   region_diagonal(action) *
+                                       (framing->stations > 1 ? SCENERY_RATIO : 1));
+        forward = best_direction(framing, &around);
     }
     if (!narrows && vec3_distance(forward, framing->forward) == 0)
         return false;
@@ -252,7 +249,7 @@ static double need(const Framing *framing, int side, Vec3 point) {
 
 // Slides the point along an axis until a side and its opposite need the same.
 static Vec3 balance(const Framing *framing, int side, Vec3 point, Vec3 axis) {
-    double stride = region_size(framing->region);
+    double stride = region_diagonal(framing->region);
     Vec3 moved = vec3_add_scaled(point, axis, stride);
     double here = need(framing, side + 1, point) - need(framing, side, point);
     double there = need(framing, side + 1, moved) - need(framing, side, moved);
@@ -302,57 +299,52 @@ static Vec3 choose_look_at(const Framing *framing) {
 }
 
 // A flat picture must start in front of the action, and clear of the planes.
-static double flat_distance(const Framing *framing, const Sight *sight, double half_height) {
+static double flat_distance(const Framing *framing, const Surroundings *around,
+                            double half_height) {
     // This many half heights back, a floor seen from the usual angle is below the picture's edge.
     enum { LEAST_SETBACK = 3 };
     Region action = framing->region;
-    double depth = vec3_distance(sight->target, region_centre(action)) + region_size(action) / 2;
+    double depth =
+        vec3_distance(around->target, region_centre(action)) + region_diagonal(action) / 2;
     double distance = scalar_max(depth, LEAST_SETBACK * half_height);
     for (int station = 0; station < framing->stations; station++) {
         View view = station_view(framing, station);
         Vec3 across = vec3_scale(view.right, half_height * view.half_width / view.half_height);
-        distance = scalar_max(distance, sight_flat_setback(sight, vec3_negate(view.forward), across,
-                                                           vec3_scale(view.up, half_height)));
+        distance = scalar_max(distance,
+                              surroundings_flat_setback(around, vec3_negate(view.forward), across,
+                                                        vec3_scale(view.up, half_height)));
     }
     return distance / FILL;
 }
 
-static void choose_position(const Framing *framing, const Sight *sight, Stance *stance) {
+static void choose_position(const Framing *framing, const Surroundings *around, Stance *stance) {
     double distance = greatest_need(framing, stance->look_at);
     if (is_flat(framing)) {
         stance->height = stance->height > 0 ? stance->height : 2 * distance;
-        distance = flat_distance(framing, sight, stance->height / 2);
+        distance = flat_distance(framing, around, stance->height / 2);
     }
     // In a room that is closed on every side, part of the run is better than a wall's back.
     for (int station = 0; station < framing->stations; station++)
-        distance =
-            sight_clearance(sight, vec3_negate(station_view(framing, station).forward), distance);
+        distance = surroundings_clearance(
+            around, vec3_negate(station_view(framing, station).forward), distance);
     stance->position = vec3_add_scaled(stance->look_at, framing->forward, -distance);
 }
 
-bool framing_finish_stance(Framing *framing, const Cast *cast, const Frame *start, Stance *stance,
-                           Error *error) {
+bool framing_finish(Framing *framing, const Cast *cast, const Frame *start, Stance *stance,
+                    Error *error) {
     *stance = framing->brief.stance;
     double scenery_size = add_props(framing, cast, start);
     if (!vec3_is_given(stance->look_at))
         stance->look_at = choose_look_at(framing);
     if (!vec3_is_given(stance->position)) {
-        Sight sight = {.scene = framing->scene, .target = stance->look_at, .range = INFINITY};
-        sight_add_obstacles(&sight, cast, start, scenery_size);
-        choose_position(framing, &sight, stance);
+        Surroundings around = {
+            .scene = framing->scene, .target = stance->look_at, .range = INFINITY};
+        surroundings_add_obstacles(&around, cast, start, scenery_size);
+        choose_position(framing, &around, stance);
     }
     double distance = vec3_distance(stance->position, stance->look_at);
     if (is_flat(framing) && stance->height == 0)
         stance->height = 2 * distance * stance_slope(*stance);
     return distance > 0 ||
            FAIL(error, "camera.position is in the middle of the run; give camera.look_at too");
-}
-
-bool framing_finish(Framing *framing, const Cast *cast, const Frame *start, View *view,
-                    Error *error) {
-    Stance stance;
-    if (!framing_finish_stance(framing, cast, start, &stance, error))
-        return false;
-    *view = view_from_stance(framing->scene, stance);
-    return true;
 }

@@ -21,7 +21,8 @@ typedef struct {
     double width; // pixels
 } Inking;
 
-double outline_width_for(const Scenery *scenery) {
+// In pixels.
+static double outline_width_for(const Scenery *scenery) {
     double given = scenery->scene->render.outline_width;
     return given > 0 ? given : scalar_clamp(scenery->plan.height / 550.0, 1, 16);
 }

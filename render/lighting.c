@@ -1,7 +1,7 @@
 #include "render/lighting.h"
 
 #include "render/color.h"
-#include "render/sight.h"
+#include "render/surroundings.h"
 
 // A narrower sun is lost in the rounding of directions, so it counts as a point.
 #define LEAST_SUN_SIZE 1e-9
@@ -86,13 +86,13 @@ void lamps_light_room(Lamps *lamps, const Scenery *scenery, const Frame *frame, 
     const View *home = &scenery->home;
     if (scene->lights.items || scene->sky.file || scenery->finishes.any_glow)
         return;
-    Sight sight = {.scene = scene, .target = home->position, .range = INFINITY};
-    sight_add_obstacles(&sight, scenery->cast, frame, home->distance / 2);
-    if (!sight.obstacle_count || !sight_is_indoors(&sight, home->world_up))
+    Surroundings around = {.scene = scene, .target = home->position, .range = INFINITY};
+    surroundings_add_obstacles(&around, scenery->cast, frame, home->distance / 2);
+    if (!around.obstacle_count || !surroundings_is_indoors(&around, home->world_up))
         return;
     // Above and to the left of the camera, and a little ahead, clear of the walls.
     Vec3 way = vec3_unit(vec3_add(vec3_sub(home->world_up, home->right), home->forward));
-    double room = 0.6 * sight_clearance(&sight, way, home->distance);
+    double room = 0.6 * surroundings_clearance(&around, way, home->distance);
     Light bulb = {LIGHT_POINT, .position = vec3_add_scaled(home->position, way, room),
                   .color = {1, 0.97, 0.92}, .intensity = 0.7 * home->distance * home->distance,
                   .radius = 0.2 * room};

@@ -6,7 +6,7 @@
 enum {
     LEAST_PIXELS_A_BODY = 4, // with fewer, hanging a curtain costs more than it saves
     LEAST_CELL_BITS = 3,
-    LEAST_CELLS_FOR_AN_OUTLINE = 12,
+    LEAST_CELLS_FOR_A_SILHOUETTE = 12,
     // Phong mode's packets start on any pixel, and so reach this far out of their first one's cell.
     PHONG_OVERHANG = 3,
     MOST_SUN_CELLS = 1 << 20, // along a side, before the curtain repeats them
@@ -29,20 +29,20 @@ static void list_troupe(const Troupe *troupe, uint32_t flags, Footprints *footpr
 }
 
 static void list_bodies(const Stage *stage, Footprints *footprints) {
-    footprints->items.count = footprints->outlines.count = 0;
+    footprints->items.count = footprints->silhouettes.count = 0;
     list_troupe(&stage->solid, 0, footprints);
     list_troupe(&stage->glass, CURTAIN_GLASS, footprints);
 }
 
-static bool needs_outline(const Footprint *cells, int bits) {
+static bool needs_silhouette(const Footprint *cells, int bits) {
     return cells->handle & CURTAIN_BOX && (double)(((cells->right - cells->left) >> bits) + 1) *
                                                   (((cells->bottom - cells->top) >> bits) + 1) >=
-                                              LEAST_CELLS_FOR_AN_OUTLINE;
+                                              LEAST_CELLS_FOR_A_SILHOUETTE;
 }
 
-static void give_outline(Footprints *footprints, Footprint *cells, Outline outline) {
-    ARRAY_PUSH(footprints->outlines, outline);
-    cells->outline = (uint32_t)footprints->outlines.count;
+static void give_silhouette(Footprints *footprints, Footprint *cells, Silhouette silhouette) {
+    ARRAY_PUSH(footprints->silhouettes, silhouette);
+    cells->silhouette = (uint32_t)footprints->silhouettes.count;
 }
 
 static int32_t power_of_two_from(double least) {
@@ -79,11 +79,11 @@ static Region seen_through(const Stage *stage, const Lens *lens, Region region) 
 }
 
 // A box that reaches behind the lens gets none.
-static void outline_for_camera(const Stage *stage, Footprints *footprints, Footprint *pixels,
-                               double margin) {
+static void silhouette_for_camera(const Stage *stage, Footprints *footprints, Footprint *pixels,
+                                  double margin) {
     const Plan *plan = &stage->scenery->plan;
     Sweep sweep = sweep_of(stage, pixels->handle);
-    Outline outline;
+    Silhouette silhouette;
     for (int k = 0; k < 2 * stage->lens_count; k++) {
         const Lens *lens = &stage->lenses.items[k / 2];
         Mat3 axes = axes_of(lens);
@@ -96,10 +96,10 @@ static void outline_for_camera(const Stage *stage, Footprints *footprints, Footp
                                       1 / (lens->pixel * (stage->orthographic ? 1 : seen.z)));
         }
         if (k == 0)
-            outline = outline_along(&box);
-        outline_add(&outline, &box, margin);
+            silhouette = silhouette_along(&box);
+        silhouette_add(&silhouette, &box, margin);
     }
-    give_outline(footprints, pixels, outline);
+    give_silhouette(footprints, pixels, silhouette);
 }
 
 // Leaves them in pixels, and drops those out of the picture.
@@ -134,8 +134,8 @@ static void project_for_camera(Stage *stage, int overhang, Footprints *footprint
         Footprint *pixels = &footprints->items.items[kept++];
         *pixels = (Footprint){(int32_t)low.x,  (int32_t)low.y, (int32_t)high.x,
                               (int32_t)high.y, (float)near,    handle};
-        if (needs_outline(pixels, LEAST_CELL_BITS))
-            outline_for_camera(stage, footprints, pixels, margin);
+        if (needs_silhouette(pixels, LEAST_CELL_BITS))
+            silhouette_for_camera(stage, footprints, pixels, margin);
     }
     footprints->items.count = kept;
 }
@@ -146,7 +146,7 @@ static void coarsen(Curtain *curtain, Footprints *footprints, int bits) {
          cells < footprints->items.items + footprints->items.count; cells++)
         *cells = (Footprint){cells->left >> bits,   cells->top >> bits, cells->right >> bits,
                              cells->bottom >> bits, cells->near,        cells->handle,
-                             cells->outline};
+                             cells->silhouette};
 }
 
 static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprints) {
@@ -186,18 +186,18 @@ static double typical_width(const Stage *stage, const Footprints *footprints, co
 }
 
 // `corner` and `cell` are the curtain's, along the axes, m.
-static void outline_for_sun(const Stage *stage, const Mat3 *axes, Vec3 corner, double cell,
-                            Footprints *footprints, Footprint *cells) {
+static void silhouette_for_sun(const Stage *stage, const Mat3 *axes, Vec3 corner, double cell,
+                               Footprints *footprints, Footprint *cells) {
     Sweep sweep = sweep_of(stage, cells->handle);
     for (int k = 0; k < 16; k++) {
         Vec3 *point = &sweep.ends[k / 8].corners[k % 8];
         *point = vec3_scale(vec3_sub(mat3_apply_transposed(axes, *point), corner), 1 / cell);
     }
-    Outline outline = outline_along(sweep.ends);
+    Silhouette silhouette = silhouette_along(sweep.ends);
     for (int end = 0; end < 2; end++)
-        outline_add(&outline, &sweep.ends[end],
-                    (double)STAGE_ROUNDING * vec3_length(corner) / cell);
-    give_outline(footprints, cells, outline);
+        silhouette_add(&silhouette, &sweep.ends[end],
+                       (double)STAGE_ROUNDING * vec3_length(corner) / cell);
+    give_silhouette(footprints, cells, silhouette);
 }
 
 static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
@@ -223,8 +223,8 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
                              vec3_all(MOST_SUN_CELLS));
         *cells = (Footprint){(int32_t)low.x,  (int32_t)low.y,      (int32_t)high.x,
                              (int32_t)high.y, (float)region.min.z, cells->handle};
-        if (needs_outline(cells, 0))
-            outline_for_sun(stage, &axes, whole.min, cell, footprints, cells);
+        if (needs_silhouette(cells, 0))
+            silhouette_for_sun(stage, &axes, whole.min, cell, footprints, cells);
     }
     double side = scalar_max(sqrt(SUN_CELLS_A_BODY * (double)count), 128);
     for (;; cell *= 2, coarsen(curtain, footprints, 1)) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/image.h"
-#include "render/gauge.h"
+#include "render/sounding.h"
 
 // Whether `retouch` would change anything.
 bool retouch_is_needed(const Scenery *scenery);
@@ -13,9 +13,6 @@ void retouch(Machine machine, const Stage *stage, const Image *traced, Image *im
 
 // One step of that, on the image as it stands.
 void retouch_outlines(Machine machine, const Stage *stage, Image *image);
-
-// The line's width, in pixels.
-double outline_width_for(const Scenery *scenery);
 
 // Is given a part of the picture, and its samples with so many more all round.
 typedef void SoundingTask(void *context, Raster pixels, Raster samples, const Sounding *soundings);

@@ -18,7 +18,7 @@ void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, co
 // centre.
 static double turn_between(Quat a, Quat b) {
     Quat change = quat_mul(a, quat_inverse(b));
-    return 2 * vec3_length((Vec3){change.x, change.y, change.z});
+    return 2 * vec3_length(quat_vector_part(change));
 }
 
 void steady_bodies(const Scenery *scenery, const View *view, const Pose *starts, Frame *frame) {

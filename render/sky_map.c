@@ -31,10 +31,10 @@ static Vec3 direction_of(const Picture *map, int x, int y) {
 typedef struct {
     Vec3 mean;
     int x, y; // of the brightest pixel
-} Survey;
+} MapSummary;
 
-static Survey survey(const Picture *map) {
-    Survey found = {0};
+static MapSummary summarise(const Picture *map) {
+    MapSummary found = {0};
     double peak = 0;
     for (int y = 0; y < map->height; y++) {
         Vec3 sum = {0};
@@ -53,7 +53,7 @@ static Survey survey(const Picture *map) {
 }
 
 // Adds up the light above `level` round the peak, and takes it out of the map if asked.
-static MapSun gather_sun(const Picture *map, Survey peak, double level, bool removes) {
+static MapSun gather_sun(const Picture *map, MapSummary peak, double level, bool removes) {
     Vec3 centre = direction_of(map, peak.x, peak.y), sum = {0}, pull = {0};
     double least_cosine = scalar_sin_cos_turns(SUN_REACH / 360.0).cos;
     int rows = map->height * SUN_REACH / 180;
@@ -78,7 +78,7 @@ static MapSun gather_sun(const Picture *map, Survey peak, double level, bool rem
 }
 
 static void take_out_suns(SkyMap *map) {
-    Survey found = survey(&map->rest);
+    MapSummary found = summarise(&map->rest);
     double total = 4 * vec3_dot(found.mean, vec3_all(1)), level = SUN_FLOOR * total / 4;
     while (map->sun_count < MOST_MAP_SUNS &&
            brightness(pixel_at(&map->rest, found.x, found.y)) > level) {
@@ -91,7 +91,7 @@ static void take_out_suns(SkyMap *map) {
                                       count * sizeof(Float3));
         }
         map->suns[map->sun_count++] = gather_sun(&map->rest, found, level, true);
-        found = survey(&map->rest);
+        found = summarise(&map->rest);
     }
     map->mean = found.mean;
 }

@@ -2,7 +2,7 @@
 #include "model/paint.h"
 #include "render/retouch.h"
 
-KERNEL_BUILDS(GaugeKernel, gauge);
+KERNEL_BUILDS(SoundingKernel, sound_raster);
 
 enum { PART_SIDE = 64 };
 
@@ -29,7 +29,7 @@ static void visit_part(void *context, size_t part) {
                       pixels.height * fine + 2 * margin, fine};
     Sounding *soundings =
         memory_require(malloc((size_t)samples.width * (size_t)samples.height * sizeof *soundings));
-    gauge[visit->isa](visit->stage, samples, soundings);
+    sound_raster[visit->isa](visit->stage, samples, soundings);
     visit->task(visit->context, pixels, samples, soundings);
     free(soundings);
 }

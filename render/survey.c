@@ -98,15 +98,17 @@ void survey_add(Survey *survey, const Frame *frame) {
     }
 }
 
-static double size_of(Region region) { return vec3_distance(region.min, region.max); }
-static bool has_moved(const Range *range) { return size_of(range->swept) > range->radius / 2; }
+static bool has_moved(const Range *range) {
+    return region_diagonal(range->swept) > range->radius / 2;
+}
 
 bool survey_saw_motion(const Survey *survey) {
     for (size_t i = 0; i < survey->ranges.count; i++)
         if (has_moved(&survey->ranges.items[i]))
             return true;
     return survey->is_sample && survey->ranges.count &&
-           size_of(survey->ever) > size_of(survey->first) + survey->ranges.items[0].radius;
+           region_diagonal(survey->ever) >
+               region_diagonal(survey->first) + survey->ranges.items[0].radius;
 }
 
 // The value that this share of them reach. It is never the greatest, which may be a stray's.
@@ -122,12 +124,12 @@ static double farthest_in(Region region, Vec3 point) {
 // The median of the bodies that keep to the least room, since strays may all go the same way.
 static Vec3 find_centre(const Range *ranges, size_t count, double *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = size_of(ranges[i].aloft);
+        values[i] = region_diagonal(ranges[i].aloft);
     double room = quantile(values, count, SHARE_ALWAYS_IN), centre[3];
     for (int axis = 0; axis < 3; axis++) {
         size_t taken = 0;
         for (size_t i = 0; i < count; i++)
-            if (size_of(ranges[i].aloft) <= scalar_max(room, ranges[i].radius))
+            if (region_diagonal(ranges[i].aloft) <= scalar_max(room, ranges[i].radius))
                 values[taken++] = vec3_at(region_centre(ranges[i].aloft), axis);
         centre[axis] = quantile(values, taken, 0.5);
         centre[axis] = (centre[axis] + values[taken / 2]) / 2;
@@ -197,7 +199,7 @@ static Region zone_of(const Range *ranges, size_t count, const Heart *heart) {
         if (farthest_in(part, heart->centre) <= leash_length(heart, LEASH_ON_THE_WAY))
             zone = region_union(zone, region_widen(part, range->radius));
     }
-    return region_is_empty(zone) ? zone : region_widen(zone, MARGIN * size_of(zone));
+    return region_is_empty(zone) ? zone : region_widen(zone, MARGIN * region_diagonal(zone));
 }
 
 Region survey_zone(const Survey *survey) {

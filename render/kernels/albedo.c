@@ -1,5 +1,5 @@
 // Measures how much light a field of microfacets gives back; see AlbedoCell.
-#include "render/kernels/facets.h"
+#include "render/kernels/microfacets.h"
 
 enum { CORNERS = ALBEDO_STEPS + 1, FACETS = 256 };
 

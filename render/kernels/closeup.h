@@ -3,7 +3,7 @@
 #pragma once
 
 #include "render/kernels/highlight.h"
-#include "render/kernels/planes.h"
+#include "render/kernels/site.h"
 
 enum { BATCH_RAYS = 256 };
 

@@ -6,7 +6,7 @@
 // would.
 #pragma once
 
-#include "render/kernels/facets.h"
+#include "render/kernels/microfacets.h"
 #include "render/kernels/surface.h"
 
 enum { MOST_GLASS_SURFACES = 16 };

@@ -1,6 +1,6 @@
 // Path mode: a tile's samples, one wave for each, summed for the image or for the denoiser.
 #include "render/kernels/develop.h"
-#include "render/kernels/planes.h"
+#include "render/kernels/site.h"
 #include "render/kernels/wave.h"
 
 _Static_assert(TILE_WIDTH *TILE_HEIGHT == WAVE_RAYS,

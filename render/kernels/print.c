@@ -1,7 +1,7 @@
 // The denoiser's last step, from its picture to the image. What the lens or the shutter has spread
 // over many pixels has no fine detail, so any grain that is left there is smoothed away.
 #include "render/kernels/develop.h"
-#include "render/kernels/planes.h"
+#include "render/kernels/site.h"
 
 PrintKernel THIS_BUILD(print_row);
 

@@ -5,8 +5,8 @@
 // matte lobe's results leave out its albedo, so that the denoiser can smooth the light alone.
 #pragma once
 
-#include "render/kernels/facets.h"
 #include "render/kernels/lamps.h"
+#include "render/kernels/microfacets.h"
 
 // After a rough bounce no surface is smoother than this, or the sun would flash in it at random.
 #define BLURRED_ALPHA 0.3f

@@ -3,7 +3,7 @@
 // counts if it lies on a like surface and its light differs by no more than the noise explains
 // (Schied et al., "Spatiotemporal variance-guided filtering", 2017). So a sharp shadow, which has
 // little noise, stays sharp, and the filter fades away as the samples grow.
-#include "render/kernels/planes.h"
+#include "render/kernels/site.h"
 
 // These were fitted to converged pictures of matte, glossy, glass, lamp-lit and blurred scenes.
 static const struct {

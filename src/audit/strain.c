@@ -11,7 +11,7 @@ Strain strain_of(const Pulp *pulp, const Flex *flex) {
         Vec3 corners[4];
         for (int k = 0; k < 4; k++) {
             Float3 node = flex->nodes.items[pulp->first_node + tet->at[k]];
-            corners[k] = (Vec3){node.x, node.y, node.z};
+            corners[k] = vec3_from(node);
         }
         Mat3 rest = tet_edges(lattice->nodes.items, *tet),
              now = tet_edges(corners, (Tet){{0, 1, 2, 3}});

@@ -2,10 +2,11 @@
 // numbers of ordinary size get the same digits from whole-number arithmetic.
 #include "base/number_text.h"
 
-#include "base/text.h"
-
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 __extension__ typedef unsigned __int128 Wide;
 

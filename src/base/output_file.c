@@ -58,8 +58,7 @@ bool output_file_open(OutputFile *file, const char *path, Error *error) {
 }
 
 bool output_file_open_scratch(OutputFile *file, Error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = path_scratch_folder();
     *file = (OutputFile){.name = text_format("a scratch file in %s (see TMPDIR)", folder)};
     char *pattern = path_join(folder, "topple-XXXXXX");
     bool ok = adopt(file, mkstemp(pattern), error);

@@ -35,6 +35,22 @@ bool path_is_stream(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+int path_folder_bytes(const char *path) {
+    bool is_piped = path_is_stream(path) || strcmp(path, "/dev/stdin") == 0;
+    return is_piped ? 0 : (int)(path_name(path) - path);
+}
+
+bool path_is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+const char *path_scratch_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 static bool make_folder(const char *folder, Error *error) {
     if (mkdir(folder, 0777) == 0)
         return true;

@@ -19,6 +19,15 @@ char *path_join(const char *folder, const char *name);
 // Whether it is a device or a pipe, which can be written to but must not be replaced.
 bool path_is_stream(const char *path);
 
+// How much of a file's path is its folder, with the last slash. 0 for a pipe, which has none.
+int path_folder_bytes(const char *path);
+
+// Whether both exist, and are one file by whatever names and links.
+bool path_is_same_file(const char *one, const char *other);
+
+// TMPDIR, or else /tmp. It is not the caller's to free.
+const char *path_scratch_folder(void);
+
 // Makes the folder and any missing above it.
 bool path_make_folders(const char *folder, Error *error);
 

@@ -14,6 +14,18 @@ char *text_format(const char *format, ...) {
     return memory_require(length < 0 ? NULL : text);
 }
 
+const char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    const char *kept =
+        arena_copy_text(arena, memory_require(length < 0 ? NULL : text), (size_t)length);
+    free(text);
+    return kept;
+}
+
 void text_append(Bytes *text, const char *format, ...) {
     size_t needed = 64;
     for (;;) {
@@ -86,39 +98,4 @@ bool text_take_count(const char **text, long most, long *count) {
     *text = at;
     *count = value;
     return true;
-}
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-static bool alike(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
-
-// Insertions, deletions, replacements and swaps of neighbours, over the start of each word.
-static size_t edit_distance(const char *a, const char *b) {
-    enum { LONGEST = 40 };
-    size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
-    size_t cost[LONGEST + 1][LONGEST + 1] = {{0}};
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i && j)
-                best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                               cost[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
-                best = smaller(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    }
-    return cost[rows][columns];
-}
-
-void suggestion_offer(Suggestion *suggestion, const char *candidate) {
-    const char *word = suggestion->word;
-    size_t distance = edit_distance(word, candidate);
-    // "pos" means "position", and "samples_per_pixel" means "samples".
-    size_t shared = smaller(strlen(word), strlen(candidate));
-    if (shared >= 3 && strncasecmp(word, candidate, shared) == 0)
-        distance = smaller(distance, 1);
-    if (!suggestion->nearest || distance < suggestion->distance) {
-        suggestion->nearest = candidate;
-        suggestion->distance = distance;
-    }
 }

@@ -6,6 +6,9 @@
 
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
 
+// This one lasts as long as the arena.
+PRINTF_LIKE(2) const char *arena_format(Arena *arena, const char *format, ...);
+
 // Keeps a NUL after the last byte, without counting it, so `items` is a C string.
 PRINTF_LIKE(2) void text_append(Bytes *text, const char *format, ...);
 
@@ -21,19 +24,5 @@ typedef ARRAY(char *) Texts;
 void texts_add_once(Texts *texts, const char *text);
 void texts_free(Texts *texts);
 
-enum { NUMBER_TEXT_BYTES = 32 };
-
-// A short decimal that reads back as the same double.
-void text_from_number(double number, char text[NUMBER_TEXT_BYTES]);
-
 // Reads the digits at *text and moves past them. Fails if there are none or they exceed `most`.
 bool text_take_count(const char **text, long most, long *count);
-
-// Finds which of several candidates a misspelt word is most like. Set `word`, then offer them.
-typedef struct {
-    const char *word;
-    const char *nearest; // NULL until one is offered
-    size_t distance;
-} Suggestion;
-
-void suggestion_offer(Suggestion *suggestion, const char *candidate);

@@ -37,8 +37,8 @@ static bool make_absolute(Batch *batch, const char *folder, const char *name, co
 
 static bool find_folders(Batch *batch, Error *error) {
     const char *path = batch->request.path, *name = path_name(path);
-    bool has_folder = name != path && !path_is_stream(path) && strcmp(path, "/dev/stdin") != 0;
-    const char *home = has_folder ? batch_text(batch, "%.*s", (int)(name - path), path) : ".";
+    int folder_bytes = path_folder_bytes(path);
+    const char *home = folder_bytes ? batch_text(batch, "%.*s", folder_bytes, path) : ".";
     batch->title = batch_text(batch, "%.*s", (int)(path_extension(name) - name), name);
     bool file_decides = !batch->request.output && batch->file.output;
     const char *output = file_decides            ? batch->file.output
@@ -105,12 +105,10 @@ static bool check_names(const Batch *batch, Error *error) {
 
 static bool spare(const Batch *batch, const char *input, Error *error) {
     static const char *const written[] = {BATCH_LOG, BATCH_RESULT, BATCH_GALLERY, BATCH_BUDGET};
-    struct stat source, target;
     bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(written) && stat(input, &source) == 0; i++) {
+    for (size_t i = 0; ok && i < COUNT_OF(written); i++) {
         char *path = batch_path(batch, written[i]);
-        ok = stat(path, &target) != 0 || source.st_dev != target.st_dev ||
-             source.st_ino != target.st_ino ||
+        ok = !path_is_same_file(input, path) ||
              FAIL(error, "%s: the batch would write over this input; choose another folder", path);
         free(path);
     }

@@ -4,9 +4,9 @@
 // own to be resumed, or to be shared among machines.
 #pragma once
 
-#include "base/arena_text.h"
+#include "base/text.h"
 #include "batch/batch_file.h"
-#include "film/input.h"
+#include "run/input.h"
 
 enum { MOST_JOBS = 10000 };
 

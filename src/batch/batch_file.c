@@ -2,8 +2,8 @@
 #include "batch/batch_file.h"
 
 #include "base/text_decode.h"
-#include "film/quality.h"
 #include "media/video.h"
+#include "run/quality.h"
 #include "scene/schema_macros.h"
 
 enum { MOST_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };

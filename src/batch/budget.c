@@ -1,6 +1,7 @@
 #include "batch/budget.h"
 
 #include "base/clock.h"
+#include "base/number_text.h"
 #include "base/output_file.h"
 #include "base/text_decode.h"
 #include "batch/estimate.h"

@@ -4,10 +4,11 @@
 #include "base/path.h"
 #include "batch/job.h"
 #include "film/fingerprint.h"
-#include "film/kept_run.h"
 #include "film/stocktake.h"
 #include "film/trial.h"
 #include "model/input_limits.h"
+#include "run/kept_run.h"
+#include "run/simulate.h"
 
 #include <sys/stat.h>
 

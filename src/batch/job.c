@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "film/fingerprint.h"
-#include "film/kept_run.h"
-#include "film/named_files.h"
-#include "film/run_warnings.h"
 #include "film/shoot.h"
+#include "run/kept_run.h"
+#include "run/named_files.h"
+#include "run/run_warnings.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "batch/estimate.h"
 #include "compare/escape.h"
-#include "film/kept_run.h"
+#include "run/kept_run.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,8 @@
+#include "base/number_text.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "film/shoot.h"
+#include "run/simulate.h"
 
 static bool run(const Call *call, Error *error) {
     const Input *input = call->input;

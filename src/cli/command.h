@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "film/studio.h"
+#include "run/studio.h"
 
 typedef struct {
     const Options *options;

@@ -1,4 +1,4 @@
-// The values of the flags that only `compare` takes. options.c lists them with the rest.
+// The values of the flags that only `compare` takes. option_table.c lists them all.
 #pragma once
 
 #include "cli/options.h"

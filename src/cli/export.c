@@ -1,7 +1,7 @@
-#include "film/export.h"
+#include "run/export.h"
 #include "base/path.h"
 #include "cli/command.h"
-#include "film/import.h"
+#include "run/import.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "cli/facts.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <stdio.h>

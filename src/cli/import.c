@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "run/simulate.h"
 
 static bool run(const Call *call, Error *error) {
     Input *input = call->input;

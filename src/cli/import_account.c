@@ -1,5 +1,7 @@
 #include "cli/import_account.h"
 
+#include "base/number_text.h"
+
 #include <stdio.h>
 
 static void append_value(Bytes *json, const char *value) {

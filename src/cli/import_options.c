@@ -1,5 +1,6 @@
 #include "cli/import_options.h"
 
+#include "base/number_text.h"
 #include "exchange/decimal.h"
 #include "model/trajectory.h"
 

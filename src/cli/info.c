@@ -3,8 +3,9 @@
 #include "cli/facts.h"
 #include "cli/import_account.h"
 #include "cli/info_picture.h"
-#include "film/examine.h"
 #include "film/shoot.h"
+#include "run/examine.h"
+#include "run/simulate.h"
 
 static void print_description(Facts *facts, const Input *input, long frames) {
     const Scene *scene = &input->scene;

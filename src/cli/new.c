@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 #include "base/path.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/examples.h"

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "compare/thresholds.h"
+#include "direction/timeline.h"
 #include "exchange/csv_export.h"
-#include "film/input.h"
-#include "film/timeline.h"
 #include "media/video.h"
 #include "report/request.h"
+#include "run/input.h"
 
 #include <stdio.h>
 

@@ -1,3 +1,4 @@
+#include "run/simulate.h"
 #include "cli/command.h"
 
 static bool run(const Call *call, Error *error) {

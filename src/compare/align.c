@@ -18,14 +18,6 @@ static size_t pixel_count(const Image *picture) {
 
 static unsigned full_value(const Image *picture) { return picture->deep ? UINT16_MAX : UINT8_MAX; }
 
-static void set_value(Image *picture, size_t index, unsigned value) {
-    if (picture->deep)
-        memcpy(picture->pixels.items + sizeof(uint16_t) * index, &(uint16_t){(uint16_t)value},
-               sizeof(uint16_t));
-    else
-        picture->pixels.items[index] = (uint8_t)value;
-}
-
 static void round_to_bytes(Image *picture) {
     for (size_t i = 0; i < pixel_count(picture) * (size_t)picture->channels; i++)
         picture->pixels.items[i] = (uint8_t)((image_value(picture, i) + DEEP_STEP / 2) / DEEP_STEP);
@@ -41,8 +33,8 @@ static void cover(Image *picture, Area area) {
         size_t start = ((size_t)y * (size_t)picture->width + (size_t)area.x) * channels;
         for (size_t pixel = 0; pixel < (size_t)area.width; pixel++)
             for (size_t channel = 0; channel < channels; channel++)
-                set_value(picture, start + pixel * channels + channel,
-                          channel == 3 ? full_value(picture) : grey);
+                image_set_value(picture, start + pixel * channels + channel,
+                                channel == 3 ? full_value(picture) : grey);
     }
 }
 
@@ -53,7 +45,7 @@ static bool blacken_unseen(Image *picture) {
         unsigned alpha = image_value(picture, 4 * i + 3);
         is_see_through |= alpha != full_value(picture);
         for (size_t channel = 0; !alpha && channel < 3; channel++)
-            set_value(picture, 4 * i + channel, 0);
+            image_set_value(picture, 4 * i + channel, 0);
     }
     return is_see_through;
 }
@@ -61,7 +53,7 @@ static bool blacken_unseen(Image *picture) {
 static void drop_alpha(Image *picture) {
     for (size_t i = 0; i < pixel_count(picture); i++)
         for (size_t channel = 0; channel < 3; channel++)
-            set_value(picture, 3 * i + channel, image_value(picture, 4 * i + channel));
+            image_set_value(picture, 3 * i + channel, image_value(picture, 4 * i + channel));
     image_reshape(picture, picture->width, picture->height, 3);
 }
 
@@ -69,9 +61,9 @@ static void drop_alpha(Image *picture) {
 static void add_alpha(Image *picture) {
     image_reshape(picture, picture->width, picture->height, 4);
     for (size_t i = pixel_count(picture); i-- > 0;) {
-        set_value(picture, 4 * i + 3, full_value(picture));
+        image_set_value(picture, 4 * i + 3, full_value(picture));
         for (size_t channel = 3; channel-- > 0;)
-            set_value(picture, 4 * i + channel, image_value(picture, 3 * i + channel));
+            image_set_value(picture, 4 * i + channel, image_value(picture, 3 * i + channel));
     }
 }
 

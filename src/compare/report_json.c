@@ -1,3 +1,4 @@
+#include "base/number_text.h"
 #include "compare/escape.h"
 #include "compare/report.h"
 #include "compare/wording.h"

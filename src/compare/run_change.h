@@ -1,4 +1,4 @@
-// How two runs differ, as plain data. film/diverge.c finds it, and the reports tell it.
+// How two runs differ, as plain data. inquiry/diverge.c finds it, and the reports tell it.
 #pragma once
 
 #include "base/text.h"

@@ -64,7 +64,7 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_text(row, body->name);
     add_vector(row, state->pose.position);
     add_number(row, q.w);
-    add_vector(row, (Vec3){q.x, q.y, q.z});
+    add_vector(row, quat_vector_part(q));
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     ShapeKind kind = body->shape.kind;

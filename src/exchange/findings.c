@@ -1,5 +1,6 @@
 // The account of an import. It is stored in keyframes, so it names no path, and is the same however
 // the text was saved.
+#include "base/number_text.h"
 #include "exchange/import.h"
 #include "exchange/row_check.h"
 

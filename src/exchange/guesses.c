@@ -1,5 +1,6 @@
 // Files do not say which way is up, where the ground is, and often not how large a body is. These
 // are guessed from a few snapshots. They change only the picture, and `info` reports each.
+#include "base/number_text.h"
 #include "base/sort.h"
 #include "exchange/row_check.h"
 #include "exchange/snapshot.h"
@@ -50,7 +51,7 @@ static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
     const Recording *recording = &import->recording;
     bool is_molecule = recording->types.names.count > 1 &&
                        !roster_is_all_numbers(&recording->types) && recording->format != FORMAT_CSV;
-    double size = vec3_distance(recording->centres.min, recording->centres.max);
+    double size = region_diagonal(recording->centres);
     double radius = size * (is_molecule ? 0.5 : LARGEST_SHARE);
     for (size_t third = 0; third < 3; third++) {
         if (!snapshot_load(snapshot, import, (recording_length(recording) - 1) * third / 2, error))
@@ -93,8 +94,7 @@ static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
             note_acceleration(evidence,
                               vec3_sub(snapshot_drift(&three[1], row, &three[2], after),
                                        snapshot_drift(&three[0], before, &three[1], row)),
-                              1e-5 * vec3_distance(centres->min, centres->max) /
-                                  (three[2].time - three[1].time));
+                              1e-5 * region_diagonal(*centres) / (three[2].time - three[1].time));
     }
 }
 

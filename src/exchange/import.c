@@ -83,8 +83,7 @@ static void bring_into_range(Import *import, const Reporter *reporter) {
     }
     // A run may start at the origin.
     if (reach < 1)
-        reach = scalar_max(
-            reach, scalar_min(1, vec3_distance(recording->centres.min, recording->centres.max)));
+        reach = scalar_max(reach, scalar_min(1, region_diagonal(recording->centres)));
     if (reach < 1e-40 || (reach > 1e-15 && reach < 1e16))
         return;
     while (reach * factor < 1 || reach * factor >= 1e4)

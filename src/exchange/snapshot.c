@@ -87,7 +87,7 @@ void snapshot_free(Snapshot *snapshot) {
 
 // The C library's atan2 differs between machines. Each round here triples the good digits.
 Vec3 rotation_vector(Quat turn) {
-    Vec3 axis = vec3_scale((Vec3){turn.x, turn.y, turn.z}, turn.w < 0 ? -1 : 1);
+    Vec3 axis = vec3_scale(quat_vector_part(turn), turn.w < 0 ? -1 : 1);
     double sine = vec3_length(axis), half = sine;
     for (int round = 0; round < 3 && sine > 0; round++) {
         SinCos guess = scalar_sin_cos_turns(half / (2 * PI));

@@ -106,7 +106,7 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
         add_word(row, "X");
     add_vector(row, state->pose.position);
     add_word(row, body->name);
-    add_vector(row, (Vec3){turn.x, turn.y, turn.z});
+    add_vector(row, quat_vector_part(turn));
     add_number(row, turn.w);
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);

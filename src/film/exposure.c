@@ -1,7 +1,7 @@
 #include "film/exposure.h"
 
 #include "base/timings.h"
-#include "film/frame_marks.h"
+#include "direction/frame_marks.h"
 #include "model/paint.h"
 #include "render/retouch.h"
 #include "render/shutter.h"

@@ -1,7 +1,7 @@
 // One frame of a film, from keyframes to pixels.
 #pragma once
 
-#include "film/director.h"
+#include "direction/director.h"
 #include "film/jumps.h"
 #include "overlay/layer.h"
 #include "overlay/vantage.h"

@@ -3,17 +3,8 @@
 // and ranges play no part, and a scene gives the same ones as its keyframes.
 #pragma once
 
-#include "film/input.h"
 #include "media/png_stamp.h"
-
-Hash fingerprint_program(void);
-
-// Of all that decides how a scene or a trajectory moves. It is zero for keyframes, or if
-// the motion comes from a file that is not among the assets.
-Hash fingerprint_motion(const Input *input);
-
-// Whether fingerprint_film needs the whole run's keyframes first.
-bool fingerprint_needs_run(const Input *input);
+#include "run/motion_fingerprint.h"
 
 // The stamp that a film's frames share, but for `frame` and `frames`.
 bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error);

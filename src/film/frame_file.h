@@ -3,6 +3,9 @@
 
 #include "media/png_file.h"
 
+// For judging how many can be held at once.
+enum { USUAL_FRAME_FILE_BYTES = 8 << 20 };
+
 // A zeroed one is ready, and may be loaded again and again.
 typedef struct {
     Bytes content;

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/reporter.h"
-#include "film/timeline.h"
+#include "direction/timeline.h"
 #include "media/png_stamp.h"
 
 // The caller frees it.

@@ -1,9 +1,7 @@
 #include "film/jumps.h"
 
 #include "model/edits.h"
-
-// In ticks. It is as far as the sampler rounds a time to a keyframe's.
-#define SAME_TIME 1e-7
+#include "run/sampler.h"
 
 typedef struct {
     Jumps *jumps;
@@ -56,9 +54,9 @@ bool jumps_find(Jumps *jumps, const Input *input, double opens, double shown, do
         return true;
     const TpkReader *reader = &input->keyframes;
     double tick = rate_time(input->scene.time.fps, 1);
-    Search search = {jumps, shown, SAME_TIME * tick};
+    Search search = {jumps, shown, SAMPLER_SNAP * tick};
     size_t from = (size_t)scalar_max(ceil(scalar_min(opens, closes) / tick), 1);
-    size_t to = (size_t)scalar_max(floor(scalar_max(opens, closes) / tick + SAME_TIME), 1);
+    size_t to = (size_t)scalar_max(floor(scalar_max(opens, closes) / tick + SAMPLER_SNAP), 1);
     Frame frame = {0}, first = {0};
     Bytes scratch = {0};
     bool ok = from > 1 || tpk_read_frame(reader, &input->cast, 0, &scratch, &first, error);

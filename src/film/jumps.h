@@ -1,7 +1,7 @@
 // Where a script has moved bodies at a stroke, so that motion blur does not smear them on the way.
 #pragma once
 
-#include "film/input.h"
+#include "run/input.h"
 
 typedef struct {
     uint32_t id;

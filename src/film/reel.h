@@ -1,7 +1,7 @@
 // Rendering a list of a film's frames to PNG files, and on into a movie.
 #pragma once
 
-#include "film/director.h"
+#include "direction/director.h"
 #include "media/png_stamp.h"
 #include "media/video.h"
 

@@ -128,11 +128,11 @@ static bool check_ends(const Work *work, Error *error) {
 
 bool series_examine(Series *series, const SeriesRequest *request, const Studio *studio,
                     Error *error) {
-    enum { USUAL_FILE_BYTES = 8 << 20 };
     series->rate = request->rate;
     if (!frame_folder_list(request->folder, request->range, &series->list, studio->reporter, error))
         return false;
-    size_t count = series->list.frames.count, slots = studio_slots(studio, count, USUAL_FILE_BYTES);
+    size_t count = series->list.frames.count,
+           slots = studio_slots(studio, count, USUAL_FRAME_FILE_BYTES);
     Work work = {series,
                  request,
                  studio->reporter,

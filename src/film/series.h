@@ -2,8 +2,8 @@
 #pragma once
 
 #include "film/frame_folder.h"
-#include "film/studio.h"
 #include "model/rate.h"
+#include "run/studio.h"
 
 typedef struct {
     const char *folder;

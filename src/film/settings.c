@@ -1,7 +1,7 @@
 #include "film/settings.h"
 
-#include "film/version.h"
 #include "render/plan.h"
+#include "run/version.h"
 #include "scene/fields_write.h"
 #include "scene/schema.h"
 

@@ -1,7 +1,7 @@
 // The settings that made a picture, as the JSON object that its file carries.
 #pragma once
 
-#include "film/director.h"
+#include "direction/director.h"
 
 // The scene's keys as they stand after --set and the flags. It holds no paths, and is the same for
 // a scene as for its keyframes. The caller frees it.

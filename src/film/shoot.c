@@ -7,9 +7,10 @@
 #include "film/encode.h"
 #include "film/fingerprint.h"
 #include "film/frame_folder.h"
-#include "film/kept_run.h"
-#include "film/named_files.h"
 #include "film/stocktake.h"
+#include "run/kept_run.h"
+#include "run/named_files.h"
+#include "run/simulate.h"
 
 typedef struct {
     Input *input;

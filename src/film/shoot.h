@@ -1,9 +1,9 @@
 // Bringing a film's keyframes, frames and movie up to date, with no more work than that takes.
 #pragma once
 
-#include "film/studio.h"
-#include "film/timeline.h"
+#include "direction/timeline.h"
 #include "media/video.h"
+#include "run/studio.h"
 
 typedef struct {
     FrameRange range;           // with a count of 0 for the whole film

@@ -112,13 +112,12 @@ static void explain(const Work *work) {
 
 bool stocktake(const FrameStore *store, FrameRange range, const Studio *studio, Indices *due,
                Error *error) {
-    enum { USUAL_FILE_BYTES = 8 << 20 };
     if (studio->forces) {
         for (long i = 0; i < range.count; i++)
             ARRAY_PUSH(*due, (uint32_t)range_frame(range, i));
         return true;
     }
-    size_t slots = studio_slots(studio, (size_t)range.count, USUAL_FILE_BYTES);
+    size_t slots = studio_slots(studio, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
     Work work = {store, range, studio->reporter, memory_new(slots, sizeof(Slot)), due};
     Pipeline pipeline = {(size_t)range.count, slots, judge_item, tally_item, &work};
     bool ok = pipeline_run(&pipeline, studio->machine.pool, error);

@@ -1,6 +1,7 @@
 #include "film/trial.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "film/reel.h"
 #include "film/shoot.h"
@@ -31,8 +32,7 @@ static bool note_progress(void *context, const char *stage, long done, long tota
 
 static bool open_movie(const Trial *trial, const Scene *scene, char **path, Video **video,
                        Error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = path_scratch_folder();
     *path = text_format("%s/topple-XXXXXX%s", folder, trial->movie_extension);
     int descriptor = mkstemps(*path, (int)strlen(trial->movie_extension));
     if (descriptor < 0)

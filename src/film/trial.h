@@ -1,7 +1,7 @@
 // Timing a few of a film's frames, all the way to their files, and keeping none.
 #pragma once
 
-#include "film/director.h"
+#include "direction/director.h"
 #include "media/video.h"
 
 typedef struct {

@@ -32,7 +32,7 @@ void lattice_embed(const Lattice *lattice, const Vec3 *points, size_t count, Emb
         Region region = region_of_tet(lattice, lattice->tets.items[i]);
         ARRAY_PUSH(tree.items, (BvhItem){aabb_from_region(region), i});
         inverses[i] = mat3_invert(tet_edges(lattice->nodes.items, lattice->tets.items[i]));
-        least_reach = scalar_min(least_reach, 0.05 * vec3_distance(region.min, region.max));
+        least_reach = scalar_min(least_reach, 0.05 * region_diagonal(region));
     }
     bvh_build(&tree, 4);
     Indices near = {0};

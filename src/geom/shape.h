@@ -53,6 +53,14 @@ static inline Region region_widen(Region region, double margin) {
 
 static inline bool region_is_empty(Region region) { return region.min.x > region.max.x; }
 static inline Vec3 region_centre(Region region) { return vec3_lerp(region.min, region.max, 0.5); }
+static inline double region_diagonal(Region region) {
+    return vec3_distance(region.min, region.max);
+}
+
+// How far outside it a point is; 0 inside.
+static inline double region_distance(Region region, Vec3 point) {
+    return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
+}
 
 static inline Shape shape_sphere(double radius) { return (Shape){SHAPE_SPHERE, vec3_all(radius)}; }
 static inline double shape_radius(Shape sphere) { return sphere.half.x; }

@@ -236,7 +236,7 @@ static int compare_rims(const void *first, const void *second) {
 
 // A quad that is not flat leaves a little volume between its two ways of being cut.
 static bool are_back_to_back(const Patchwork *a, const Patchwork *b) {
-    double extent = vec3_distance(a->region.min, a->region.max);
+    double extent = region_diagonal(a->region);
     return a->rim && a->rim == -b->rim &&
            fabs(a->volume + b->volume) <= 0.02 * extent * extent * extent;
 }
@@ -369,7 +369,7 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
         bulk += fabs(pieces.items[i].volume);
     }
     Region region = region_of_points(mesh);
-    double extent = vec3_distance(region.min, region.max);
+    double extent = region_diagonal(region);
     bool balanced = find_neighbours(surface);
     surface->closed = bulk > 1e-9 * extent * extent * extent &&
                       (balanced || trimesh_gap_area(surface) * extent < MOST_LEAK * bulk);

@@ -11,6 +11,9 @@ typedef struct {
 
 static inline Quat quat_inverse(Quat q) { return (Quat){q.w, -q.x, -q.y, -q.z}; }
 
+// Along the axis of the turn, and as long as the sine of half its angle.
+static inline Vec3 quat_vector_part(Quat q) { return (Vec3){q.x, q.y, q.z}; }
+
 static inline double quat_dot(Quat a, Quat b) {
     return a.w * b.w + a.x * b.x + a.y * b.y + a.z * b.z;
 }

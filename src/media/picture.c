@@ -1,16 +1,15 @@
 #include "media/picture.h"
 
 #include "math/scalar.h"
+#include "math/srgb.h"
 #include "media/hdr_file.h"
 #include "media/png_file.h"
 
 // The light that each stored value, from 0 to `most`, stands for. The caller frees it.
 static double *linear_values(unsigned most) {
     double *linear = memory_new(most + 1, sizeof *linear);
-    for (unsigned value = 0; value < most; value++) {
-        double srgb = (double)value / most;
-        linear[value] = srgb <= 0.04045 ? srgb / 12.92 : scalar_pow((srgb + 0.055) / 1.055, 2.4);
-    }
+    for (unsigned value = 0; value < most; value++)
+        linear[value] = linear_from_srgb_channel((double)value / most);
     linear[most] = 1;
     return linear;
 }

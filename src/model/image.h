@@ -35,6 +35,14 @@ static inline unsigned image_value(const Image *image, size_t index) {
     return value;
 }
 
+static inline void image_set_value(Image *image, size_t index, unsigned value) {
+    if (image->deep)
+        memcpy(image->pixels.items + sizeof(uint16_t) * index, &(uint16_t){(uint16_t)value},
+               sizeof(uint16_t));
+    else
+        image->pixels.items[index] = (uint8_t)value;
+}
+
 // Keeps `deep`, and its memory where it can. The pixels are not initialised.
 static inline void image_reshape(Image *image, int width, int height, int channels) {
     image->width = width;

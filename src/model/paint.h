@@ -18,14 +18,6 @@ static inline Paint paint_at(const Image *image, size_t pixel) {
     return paint;
 }
 
-static inline void image_set_value(Image *image, size_t index, unsigned value) {
-    if (image->deep)
-        memcpy(image->pixels.items + sizeof(uint16_t) * index, &(uint16_t){(uint16_t)value},
-               sizeof(uint16_t));
-    else
-        image->pixels.items[index] = (uint8_t)value;
-}
-
 static inline void paint_put(Image *image, size_t pixel, Paint paint) {
     float full = image->deep ? UINT16_MAX : UINT8_MAX, alpha = paint.values[3];
     for (size_t k = 0; k < (size_t)image->channels; k++) {

@@ -1,7 +1,7 @@
 # Installing, packages, and the files that are made from the sources. Included by the top Makefile.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' src/film/version.h)
+VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' src/run/version.h)
 
 # The scripts read these from the environment, where spaces and quotes need no escaping.
 install uninstall: export PREFIX := $(PREFIX)

@@ -3,7 +3,7 @@
 #include "model/paint.h"
 #include "render/retouch.h"
 
-KERNEL_BUILDS(GaugeKernel, gauge);
+KERNEL_BUILDS(SoundingKernel, sound_raster);
 
 // Coverage is measured with so many samples to a pixel's side.
 enum { FINENESS = 2, SAMPLES = FINENESS * FINENESS, TILE = 32 };
@@ -165,7 +165,7 @@ static void blend_rows(void *context, Piece rows) {
                           FINENESS * pixels.height, FINENESS};
         if (!differs_from_empty(blender, pixels))
             continue;
-        gauge[blender->isa](blender->stage, samples, soundings);
+        sound_raster[blender->isa](blender->stage, samples, soundings);
         blend_part(blender, pixels, samples, soundings);
     }
     free(soundings);

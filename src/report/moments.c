@@ -1,63 +1,7 @@
 #include "report/moments.h"
 
-#include "film/coloring.h"
-#include "model/input_limits.h"
-
-#include <ctype.h>
-
-typedef enum { BY_TIME, BY_FRAME, BY_SHARE, BY_BEAT } Basis;
-
-typedef struct {
-    Basis basis;
-    Beat beat;
-    double number; // seconds, a frame, a percentage, or seconds after the beat
-} Wish;
-
-static bool take_seconds(const char *text, double *seconds) {
-    char *end;
-    *seconds = strtod(text, &end);
-    const char *unit = end + strspn(end, " ");
-    *seconds /= strcmp(unit, "ms") == 0 ? 1000 : 1;
-    return end > text && isfinite(*seconds) &&
-           (!*unit || strcmp(unit, "s") == 0 || strcmp(unit, "ms") == 0);
-}
-
-// A space in the name may be typed as a hyphen or an underscore.
-static bool take_name(const char **text, const char *name) {
-    const char *at = *text;
-    for (; *name; name++, at++)
-        if (tolower((unsigned char)*at) != *name && !(*name == ' ' && (*at == '-' || *at == '_')))
-            return false;
-    *text = at;
-    return true;
-}
-
-static bool parse_beat(const char *text, const char *name, Beat beat, Wish *wish) {
-    *wish = (Wish){BY_BEAT, beat};
-    return take_name(&text, name) &&
-           (!*text || ((*text == '+' || *text == '-') && take_seconds(text, &wish->number)));
-}
-
-static bool parse_wish(const char *text, Wish *wish) {
-    for (Beat beat = 0; beat < BEATS; beat++)
-        if (parse_beat(text, BEAT_NAMES[beat], beat, wish))
-            return true;
-    if (parse_beat(text, "impact", BEAT_FIRST_IMPACT, wish))
-        return true;
-    if (take_name(&text, "frame")) {
-        text += *text == ':' || *text == '=' || *text == ' ';
-        long frame;
-        bool ok = text_take_count(&text, MOST_FRAMES, &frame) && !*text;
-        *wish = (Wish){BY_FRAME, .number = ok ? (double)frame : 0};
-        return ok;
-    }
-    char *end;
-    *wish = (Wish){BY_SHARE, .number = strtod(text, &end)};
-    if (end > text && strcmp(end, "%") == 0)
-        return isfinite(wish->number);
-    wish->basis = BY_TIME;
-    return take_seconds(text, &wish->number);
-}
+#include "report/wish.h"
+#include "run/simulate.h"
 
 // With a story, only the events that happen in it.
 static bool fail_listing(const Input *input, const Story *story, Error *error) {
@@ -92,7 +36,7 @@ static bool find_moment(Study *study, const Timeline *timeline, const Story *sto
     double start = input->start_time, length = input->end_time - start;
     Wish wish;
     *moment = (Moment){start};
-    if (!parse_wish(text, &wish))
+    if (!wish_parse(text, &wish))
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
                fail_listing(input, NULL, error);
     if (wish.basis == BY_FRAME) {
@@ -118,7 +62,7 @@ static bool find_moment(Study *study, const Timeline *timeline, const Story *sto
 static bool needs_story(const Texts *wishes) {
     Wish wish;
     for (size_t i = 0; i < wishes->count; i++)
-        if (parse_wish(wishes->items[i], &wish) && wish.basis == BY_BEAT)
+        if (wish_parse(wishes->items[i], &wish) && wish.basis == BY_BEAT)
             return true;
     return false;
 }

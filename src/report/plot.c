@@ -1,6 +1,6 @@
 // Quantities against time, or at one moment against a varied setting, in a column of panels that
 // share that axis.
-#include "film/history.h"
+#include "direction/history.h"
 #include "report/figure.h"
 #include "report/moments.h"
 

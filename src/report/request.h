@@ -1,9 +1,9 @@
 // What a user asks of a figure. Whatever is zeroed is chosen for them.
 #pragma once
 
+#include "direction/timeline.h"
 #include "figure/chart.h"
-#include "film/input.h"
-#include "film/timeline.h"
+#include "run/input.h"
 
 typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_SDF, FIGURE_KINDS } FigureKind;
 

@@ -1,10 +1,11 @@
 // Slices through a signed distance, one for each run and moment, on one colour scale.
+#include "direction/coloring.h"
 #include "figure/units.h"
-#include "film/coloring.h"
 #include "report/bands.h"
 #include "report/figure.h"
 #include "report/moments.h"
 #include "report/specks.h"
+#include "report/window_sample.h"
 
 enum { MOST_SLIDES = 24, SAMPLES_ACROSS = 560 };
 

@@ -1,7 +1,7 @@
 // The points of the solids' surfaces that are looked up in other bodies' signed distances.
 #pragma once
 
-#include "report/solids.h"
+#include "report/window.h"
 
 // Later kinds are drawn over earlier ones.
 typedef enum {

@@ -1,8 +1,8 @@
 #include "report/story.h"
 
-#include "film/events.h"
-#include "film/history.h"
-#include "film/sampler.h"
+#include "direction/events.h"
+#include "direction/history.h"
+#include "run/sampler.h"
 
 // "Before" is this share of the way back from the first impact to the start.
 #define LEAD 0.125

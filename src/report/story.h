@@ -1,8 +1,8 @@
 // The shape of a run's action: when it begins, peaks and dies away.
 #pragma once
 
-#include "film/subject.h"
 #include "report/study.h"
+#include "run/subject.h"
 
 typedef enum {
     BEAT_START,

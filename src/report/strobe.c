@@ -1,5 +1,5 @@
 // Many moments in one picture for each run, with a key that gives their times.
-#include "film/trail.h"
+#include "direction/route.h"
 #include "report/figure.h"
 #include "report/ghosts.h"
 
@@ -156,16 +156,6 @@ static void draw_key(cairo_t *cr, size_t count, Rect room, double em) {
     lettering_draw(cr, "later", (Point){left + pitch * (double)count + 0.4 * em, y}, style);
 }
 
-typedef ARRAY(Trail) Trails;
-
-static bool add_to_trails(void *context, const Frame *frame, Error *error) {
-    (void)error;
-    Trails *trails = context;
-    for (size_t i = 0; i < trails->count; i++)
-        trail_add(&trails->items[i], frame);
-    return true;
-}
-
 static Point place_in(Rect picture, const View *view, Vec3 point) {
     const double reach = 20; // pictures; cairo's coordinates overflow at a few million
     Point at = viewpoint_project(view, point);
@@ -175,26 +165,26 @@ static Point place_in(Rect picture, const View *view, Vec3 point) {
 }
 
 // Through every keyframe and bounce, and smoothly between them.
-static void trace_trail(cairo_t *cr, const Trail *trail, Limits span, const View *view,
+static void trace_route(cairo_t *cr, const Route *route, Limits span, const View *view,
                         Rect picture) {
     enum { LEAST_PIECES = 300 };
     Points points = {0};
     double longest = (span.high - span.low) / LEAST_PIECES;
-    double time = scalar_max(span.low, trail->points.items->time);
-    double end = scalar_min(span.high, trail->points.items[trail->points.count - 1].time);
+    double time = scalar_max(span.low, route->points.items->time);
+    double end = scalar_min(span.high, route->points.items[route->points.count - 1].time);
     for (size_t next = 0; time <= end;) {
-        ARRAY_PUSH(points, place_in(picture, view, trail_position(trail, time)));
-        while (next < trail->points.count && trail->points.items[next].time <= time)
+        ARRAY_PUSH(points, place_in(picture, view, route_position(route, time)));
+        while (next < route->points.count && route->points.items[next].time <= time)
             next++;
         if (time == end || time + longest == time)
             break;
-        time = scalar_min(scalar_min(time + longest, end), trail->points.items[next].time);
+        time = scalar_min(scalar_min(time + longest, end), route->points.items[next].time);
     }
     pen_trace(cr, points.items, points.count);
     free(points.items);
 }
 
-static void choose_trails(const Take *take, const Reporter *reporter, Trails *trails) {
+static void choose_routes(const Take *take, const Reporter *reporter, Routes *routes) {
     const Cast *cast = &take->input->cast;
     size_t count = 0;
     for (uint32_t id = 0; id < cast->bodies.count; id++)
@@ -202,39 +192,38 @@ static void choose_trails(const Take *take, const Reporter *reporter, Trails *tr
     size_t stride = count / (MOST_TRAJECTORIES + 1) + 1;
     for (uint32_t id = 0, seen = 0; id < cast->bodies.count; id++)
         if (subjects_have(&take->subjects, cast, id) && seen++ % stride == 0)
-            ARRAY_PUSH(*trails, (Trail){.subject = {id, id + 1}});
+            ARRAY_PUSH(*routes, (Route){.subject = {id, id + 1}});
     if (stride > 1)
         reporter_warn(reporter, WARNING_ORDINARY,
                       "%s: only %zu of the %zu bodies get trajectories; --body picks some",
-                      take->input->name, trails->count, count);
+                      take->input->name, routes->count, count);
 }
 
 static bool draw_trajectories(Plate *plate, const Take *take, const View *view, Rect picture,
                               Error *error) {
     cairo_t *cr = plate->sheet.cr;
-    Trails trails = {0};
-    choose_trails(take, plate->study->studio->reporter, &trails);
-    bool ok = sampler_scan(take->input, add_to_trails, &trails, error);
-    double width = plate->em * (trails.count > FEW_ACTORS ? 0.04 : 0.09);
+    Routes routes = {0};
+    choose_routes(take, plate->study->studio->reporter, &routes);
+    bool ok = routes_read(&routes, take->input, error);
+    double width = plate->em * (routes.count > FEW_ACTORS ? 0.04 : 0.09);
     cairo.save(cr);
     pen_rectangle(cr, picture);
     cairo.clip(cr);
-    for (size_t i = 0; i < trails.count; i++) {
-        const Trail *trail = &trails.items[i];
-        if (ok && trail->points.count) {
+    for (size_t i = 0; i < routes.count; i++) {
+        const Route *route = &routes.items[i];
+        if (ok && route->points.count) {
             // A dark line with a pale rim shows against any scene.
-            Vec3 color = take->input->cast.bodies.items[trail->subject.first].color;
-            trace_trail(cr, trail, span_of(&take->moments), view, picture);
+            Vec3 color = take->input->cast.bodies.items[route->subject.first].color;
+            trace_route(cr, route, span_of(&take->moments), view, picture);
             pen_set(cr, PAPER, 2 * width, DASH_NONE);
             cairo.set_source_rgba(cr, 1, 1, 1, plate->sheet.is_transparent ? 0 : 0.55);
             cairo.stroke_preserve(cr);
             pen_set(cr, vec3_scale(color, 0.5), width, DASH_NONE);
             cairo.stroke(cr);
         }
-        free(trail->points.items);
     }
     cairo.restore(cr);
-    free(trails.items);
+    routes_free(&routes);
     return ok;
 }
 

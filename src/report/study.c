@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "film/settings.h"
+#include "run/simulate.h"
 
 enum { MOST_CASES = 64 };
 

@@ -1,7 +1,7 @@
 // The runs that a figure shows: each input under each combination of the varied settings.
 #pragma once
 
-#include "base/arena_text.h"
+#include "base/text.h"
 #include "report/request.h"
 
 typedef struct {

@@ -1,30 +1,11 @@
 #include "report/viewpoint.h"
 
+#include "render/framing.h"
 #include "render/survey.h"
 
 // In degrees: a scene's default, which is vertical, and the most that a figure has across.
 #define FILM_FOV 40.0
 #define WIDEST_FOV 40.0
-
-bool takes_begin(Study *study, Takes *takes, Error *error) {
-    ARRAY_EXTEND(*takes, study->cases.count);
-    for (size_t i = 0; i < takes->count; i++) {
-        Take *take = &takes->items[i];
-        *take = (Take){&study->cases.items[i].input, study->cases.items[i].label};
-        if (!subjects_find(study, take->input, &take->subjects, error))
-            return false;
-    }
-    return true;
-}
-
-void takes_free(Takes *takes) {
-    for (size_t i = 0; i < takes->count; i++) {
-        free(takes->items[i].subjects.items);
-        free(takes->items[i].moments.items);
-        free(takes->items[i].framed.items);
-    }
-    free(takes->items);
-}
 
 bool viewpoint_is_free(const Scene *scene) {
     const Camera *camera = &scene->camera;
@@ -40,14 +21,6 @@ Point viewpoint_project(const View *view, Vec3 point) {
     depth = view->orthographic ? view->distance : depth;
     return (Point){0.5 + vec3_dot(offset, view->right) / (2 * depth * view->half_width),
                    0.5 - vec3_dot(offset, view->up) / (2 * depth * view->half_height)};
-}
-
-bool takes_match(const Take *first, const Take *second) {
-    const Cast *a = &first->input->cast, *b = &second->input->cast;
-    for (size_t id = 0; a->bodies.count == b->bodies.count && id < a->bodies.count; id++)
-        if (strcmp(a->bodies.items[id].name, b->bodies.items[id].name) != 0)
-            return false;
-    return a->bodies.count == b->bodies.count;
 }
 
 static bool shares_camera(const Take *a, const Take *b) {
@@ -81,8 +54,7 @@ static bool add_to_survey(void *survey, const Frame *frame, Error *error) {
 }
 
 static bool is_within(Region zone, Vec3 point) {
-    return region_is_empty(zone) ||
-           vec3_distance(point, vec3_min(vec3_max(point, zone.min), zone.max)) == 0;
+    return region_is_empty(zone) || region_distance(zone, point) == 0;
 }
 
 static bool has_extras(const Input *input) {
@@ -195,7 +167,7 @@ static bool frame_tableau(const Input *input, const Tableau *tableau, int width,
     add_tableau(&framing, &input->cast, tableau);
     if (framing_revise(&framing, REGION_EMPTY, &input->cast, &tableau->start))
         add_tableau(&framing, &input->cast, tableau);
-    return framing_finish_stance(&framing, &input->cast, &tableau->start, stance, error) ||
+    return framing_finish(&framing, &input->cast, &tableau->start, stance, error) ||
            FAIL_WITHIN(error, "%s: ", input->name);
 }
 

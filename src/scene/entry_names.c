@@ -1,5 +1,6 @@
 #include "scene/entry_names.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "model/input_limits.h"
 

@@ -1,7 +1,18 @@
-// Reading the fields that hold one value rather than an object.
+// The fields that hold one value rather than an object.
 #pragma once
 
+#include "model/scene.h"
 #include "scene/fields.h"
+
+// 0 for a field that is not a plain value.
+static inline size_t field_plain_bytes(FieldKind kind) {
+    static const size_t sizes[] = {[FIELD_NUMBER] = sizeof(double), [FIELD_INTEGER] = sizeof(int),
+                                   [FIELD_FLAG] = sizeof(bool),     [FIELD_SWITCH] = sizeof(Switch),
+                                   [FIELD_CHOICE] = sizeof(int),    [FIELD_VECTOR] = sizeof(Vec3),
+                                   [FIELD_TRIPLE] = sizeof(Vec3),   [FIELD_COLOR] = sizeof(Vec3),
+                                   [FIELD_RATE] = sizeof(Rate)};
+    return (size_t)kind < COUNT_OF(sizes) ? sizes[kind] : 0;
+}
 
 bool field_read_value(const Field *field, const Place *place, void *value, Arena *arena,
                       Error *error);

@@ -2,6 +2,7 @@
 
 #include "model/optional.h"
 #include "model/rate.h"
+#include "scene/field_values.h"
 
 #include <string.h>
 
@@ -40,23 +41,6 @@ static const void *pointer_at(const char *address) {
     return pointer;
 }
 
-static size_t plain_bytes(FieldKind kind) {
-    switch (kind) {
-    case FIELD_NUMBER:
-        return sizeof(double);
-    case FIELD_INTEGER:
-    case FIELD_CHOICE:
-    case FIELD_SWITCH:
-        return sizeof(int);
-    case FIELD_FLAG:
-        return sizeof(bool);
-    case FIELD_RATE:
-        return sizeof(Rate);
-    default:
-        return sizeof(Vec3);
-    }
-}
-
 static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
 static bool same_either(const void *first, const void *second) {
@@ -89,7 +73,7 @@ static bool same_leaf(FieldKind kind, const char *a, const char *b) {
     case FIELD_EITHERS:
         return same_eithers(list_at(a), list_at(b));
     default: // by bytes, so that two left-out numbers, both NaN, are the same
-        return memcmp(a, b, plain_bytes(kind)) == 0;
+        return memcmp(a, b, field_plain_bytes(kind)) == 0;
     }
 }
 

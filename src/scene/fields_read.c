@@ -1,5 +1,6 @@
 #include "scene/fields.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "model/optional.h"
 #include "scene/field_values.h"

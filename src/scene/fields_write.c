@@ -1,7 +1,9 @@
 #include "scene/fields_write.h"
 
+#include "base/number_text.h"
 #include "model/optional.h"
 #include "model/rate.h"
+#include "scene/field_values.h"
 
 static void write_number(double number, Bytes *text) {
     char digits[NUMBER_TEXT_BYTES];
@@ -106,19 +108,9 @@ static bool write_plain(const Field *field, const void *value, Bytes *text) {
     }
 }
 
-// 0 for a field that is not a plain value.
-static size_t plain_size(FieldKind kind) {
-    static const size_t sizes[] = {[FIELD_NUMBER] = sizeof(double), [FIELD_INTEGER] = sizeof(int),
-                                   [FIELD_FLAG] = sizeof(bool),     [FIELD_SWITCH] = sizeof(Switch),
-                                   [FIELD_CHOICE] = sizeof(int),    [FIELD_VECTOR] = sizeof(Vec3),
-                                   [FIELD_TRIPLE] = sizeof(Vec3),   [FIELD_COLOR] = sizeof(Vec3),
-                                   [FIELD_RATE] = sizeof(Rate)};
-    return (size_t)kind < COUNT_OF(sizes) ? sizes[kind] : 0;
-}
-
 static bool write_value(const FieldWriting *writing, const Field *field, const void *value,
                         Bytes *text) {
-    if (plain_size(field->kind))
+    if (field_plain_bytes(field->kind))
         return write_plain(field, value, text);
     if (field->kind == FIELD_SECTION)
         return write_object(writing, field->table, value, text);
@@ -154,7 +146,7 @@ static bool write_value(const FieldWriting *writing, const Field *field, const v
 void field_write(const FieldWriting *writing, const Field *field, const void *owner,
                  const void *defaults, Bytes *text) {
     const char *value = (const char *)owner + field->offset;
-    size_t start = text->count, size = plain_size(field->kind);
+    size_t start = text->count, size = field_plain_bytes(field->kind);
     if (size && !writing->with_defaults && !(field->flags & (REQUIRED | SELECTOR)) &&
         memcmp(value, (const char *)defaults + field->offset, size) == 0)
         return;

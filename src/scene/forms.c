@@ -29,7 +29,7 @@ static void scale_mesh(Mesh *mesh, Vec3 scale) {
         mesh->points.items[i] = vec3_mul(mesh->points.items[i], scale);
     for (size_t i = 0; i < mesh->normals.count && vec3_least(scale) != vec3_greatest(scale); i++) {
         Float3 *normal = &mesh->normals.items[i];
-        *normal = float3_from(vec3_unit(vec3_div((Vec3){normal->x, normal->y, normal->z}, scale)));
+        *normal = float3_from(vec3_unit(vec3_div(vec3_from(*normal), scale)));
     }
 }
 

@@ -1,6 +1,7 @@
 // cJSON's own printer changes the last digit of some doubles, so it is not used.
 #include "scene/json.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "scene/material_choice.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "scene/presets.h"
 

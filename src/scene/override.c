@@ -1,5 +1,6 @@
 #include "scene/override.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "base/text_decode.h"
 #include "model/input_limits.h"
@@ -148,30 +149,31 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
 typedef struct {
     const Table *table; // NULL if it has none
     bool has_items, is_known;
-} Outline;
+} Expectation;
 
-static Outline outline_of_child(Outline parent, const cJSON *child) {
+static Expectation expectation_of_child(Expectation parent, const cJSON *child) {
     const Table *table = parent.table;
     if (parent.has_items)
-        return (Outline){table, .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
+        return (Expectation){table,
+                             .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
     for (size_t i = 0; table && child->string && i < table->field_count; i++) {
         const Field *field = &table->fields[i];
         if (strcmp(field->key, child->string) == 0)
-            return (Outline){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP,
-                             true};
+            return (Expectation){field->table,
+                                 field->kind == FIELD_LIST || field->kind == FIELD_MAP, true};
     }
-    return (Outline){0};
+    return (Expectation){0};
 }
 
 static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **target,
-                        Outline *outline, Error *error) {
+                        Expectation *expected, Error *error) {
     *parent = scene;
-    *outline = (Outline){&SCENE_TABLE};
+    *expected = (Expectation){&SCENE_TABLE};
     const char *rest = path;
     for (int depth = 0; depth < MOST_NESTING; depth++) {
         if (!take_step(*parent, &rest, target, error))
             return false;
-        *outline = outline_of_child(*outline, *target);
+        *expected = expectation_of_child(*expected, *target);
         if (!*rest)
             return true;
         *parent = with_own_material(scene, *parent, *target);
@@ -185,9 +187,9 @@ static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **
 
 // A key that take_step has just added, and that no scene has there. Null is left in its place,
 // for the reader to refuse with a suggestion.
-static bool is_misspelt(const cJSON *node, Outline outline) {
+static bool is_misspelt(const cJSON *node, Expectation expected) {
     return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE &&
-           node->string && !outline.is_known;
+           node->string && !expected.is_known;
 }
 
 bool override_apply(cJSON *scene, const char *assignment, Error *error) {
@@ -198,11 +200,11 @@ bool override_apply(cJSON *scene, const char *assignment, Error *error) {
         return FAIL(error, "--set %s: expected PATH=VALUE, such as time.duration=2", assignment);
     char *path = text_format("%.*s", (int)(equals - assignment), assignment);
     cJSON *value = NULL, *parent = NULL, *target = NULL;
-    Outline outline;
+    Expectation expected;
     bool ok = parse_value(equals + 1, &value, error) &&
-              find_target(scene, path, &parent, &target, &outline, error);
+              find_target(scene, path, &parent, &target, &expected, error);
     free(path);
-    if (ok && cJSON_IsNull(value) && !is_misspelt(target, outline)) {
+    if (ok && cJSON_IsNull(value) && !is_misspelt(target, expected)) {
         cJSON_Delete(cJSON_DetachItemViaPointer(parent, target));
     } else if (ok) {
         replace(parent, target, value);

@@ -1,4 +1,5 @@
 // The keys of the camera and of changes of pace.
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "scene/schema_macros.h"
 

@@ -1,28 +1,27 @@
 #include "scene/trajectory.h"
 
+#include "base/suggestion.h"
+#include "math/srgb.h"
 #include "scene/material_choice.h"
 #include "scene/presets.h"
 
 // So few bodies of one type get a colour each.
 enum { MOST_BODIES_TOLD_APART = 8 };
 
-#define RGB(hex)                                                                                   \
-    { ((hex) >> 16) / 255.0, ((hex) >> 8 & 255) / 255.0, ((hex)&255) / 255.0 }
-
-static const Vec3 PALETTE[] = {RGB(0xe2762d), RGB(0x2f7fc8), RGB(0x49a86b), RGB(0xcf3f45),
-                               RGB(0x9466c2), RGB(0xe8c33c), RGB(0x2eb0b8), RGB(0xe088b4),
-                               RGB(0x8a6142), RGB(0x8d949c)};
+static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), SRGB(0xcf3f45),
+                               SRGB(0x9466c2), SRGB(0xe8c33c), SRGB(0x2eb0b8), SRGB(0xe088b4),
+                               SRGB(0x8a6142), SRGB(0x8d949c)};
 
 // The colours that chemists expect.
 static const struct {
     const char *symbol;
     Vec3 color;
 } ELEMENTS[] = {
-    {"H", RGB(0xf0f0f0)},  {"C", RGB(0x55585c)},  {"N", RGB(0x3a5fd8)},  {"O", RGB(0xd8302a)},
-    {"F", RGB(0x9bd860)},  {"Na", RGB(0x9a5fd8)}, {"Mg", RGB(0x7fc83c)}, {"Al", RGB(0xb8b0b0)},
-    {"Si", RGB(0xd8b488)}, {"P", RGB(0xee8a22)},  {"S", RGB(0xe8d432)},  {"Cl", RGB(0x3cc04a)},
-    {"K", RGB(0x8448c0)},  {"Ca", RGB(0x5aa850)}, {"Fe", RGB(0xc86a38)}, {"Cu", RGB(0xc07c40)},
-    {"Ag", RGB(0xc4c6c8)}, {"Au", RGB(0xe8bc30)},
+    {"H", SRGB(0xf0f0f0)},  {"C", SRGB(0x55585c)},  {"N", SRGB(0x3a5fd8)},  {"O", SRGB(0xd8302a)},
+    {"F", SRGB(0x9bd860)},  {"Na", SRGB(0x9a5fd8)}, {"Mg", SRGB(0x7fc83c)}, {"Al", SRGB(0xb8b0b0)},
+    {"Si", SRGB(0xd8b488)}, {"P", SRGB(0xee8a22)},  {"S", SRGB(0xe8d432)},  {"Cl", SRGB(0x3cc04a)},
+    {"K", SRGB(0x8448c0)},  {"Ca", SRGB(0x5aa850)}, {"Fe", SRGB(0xc86a38)}, {"Cu", SRGB(0xc07c40)},
+    {"Ag", SRGB(0xc4c6c8)}, {"Au", SRGB(0xe8bc30)},
 };
 
 bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error) {
@@ -47,7 +46,7 @@ bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error
 
 // Clouds would hide small bodies, and make no sense around a molecule.
 void trajectory_settle_look(Scene *scene, const Place *root) {
-    static const Backdrop plain = {RGB(0xe6eaf0), RGB(0xc5d2e6), NAN};
+    static const Backdrop plain = {SRGB(0xe6eaf0), SRGB(0xc5d2e6), NAN};
     const Trajectory *trajectory = scene->trajectory;
     Place camera = place_of_key(root, "camera");
     if (trajectory->up != AXIS_LEFT_OUT && !place_of_key(&camera, "up").node)
@@ -61,9 +60,9 @@ void trajectory_settle_look(Scene *scene, const Place *root) {
     }
     scene->sky.type = SKY_GRADIENT;
     scene->sky.intensity = 0.7;
-    scene->sky.zenith = (Vec3)RGB(0xe8f0ff);
-    scene->sky.horizon = (Vec3)RGB(0xe4e8ee);
-    scene->sky.ground = (Vec3)RGB(0xa8a8ac);
+    scene->sky.zenith = (Vec3)SRGB(0xe8f0ff);
+    scene->sky.horizon = (Vec3)SRGB(0xe4e8ee);
+    scene->sky.ground = (Vec3)SRGB(0xa8a8ac);
     scene->sky.backdrop = &plain;
 }
 

@@ -1,4 +1,5 @@
 // What vectors and bodies have in common.
+#include "base/suggestion.h"
 #include "script/bindings.h"
 
 void object_push_type(lua_State *lua, const char *name, const luaL_Reg *metamethods,

@@ -1,5 +1,5 @@
 // What opening an input gives: the pictures that its scene names, and the settings of --quality.
-#include "film/input.h"
+#include "run/input.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

@@ -1,7 +1,8 @@
 // A run that opens is audited, exported and drawn, as wrong numbers do their harm there.
-#include "film/export.h"
-#include "film/sampler.h"
 #include "film/shoot.h"
+#include "run/export.h"
+#include "run/sampler.h"
+#include "run/simulate.h"
 #include "tests/fuzz/targets.h"
 
 static bool sample_between_keyframes(const Input *input, Error *error) {

@@ -1,5 +1,5 @@
 // The camera's lens and motion, against closed forms.
-#include "film/curve.h"
+#include "direction/curve.h"
 #include "math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"

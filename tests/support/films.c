@@ -1,5 +1,6 @@
 #include "tests/support/films.h"
 
+#include "run/simulate.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 

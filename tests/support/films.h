@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "film/director.h"
+#include "direction/director.h"
 
 typedef struct {
     Input input;

@@ -1,6 +1,6 @@
 // The .tpk format: as docs/keyframes.md gives it, and when it is damaged.
 #include "base/path.h"
-#include "film/timeline.h"
+#include "direction/timeline.h"
 #include "math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"

@@ -11,6 +11,7 @@
 #define LIBRARY                                                                                    \
     FOUNDATIONS                                                                                    \
     "scene collide sim script audit keyframes exchange render media compare figure overlay "
+#define FILMING LIBRARY "run direction film "
 
 static const struct {
     const char *folder, *may_include;
@@ -31,10 +32,13 @@ static const struct {
     {"src/compare/", FOUNDATIONS "media compare "},
     {"src/figure/", FOUNDATIONS "media figure "},
     {"src/overlay/", FOUNDATIONS "render figure overlay "},
-    {"src/film/", LIBRARY "film "},
-    {"src/report/", LIBRARY "film report "},
-    {"src/batch/", LIBRARY "film batch "},
-    {"src/cli/", LIBRARY "film report batch cli "},
+    {"src/run/", FOUNDATIONS "scene sim script audit keyframes exchange run "},
+    {"src/direction/", LIBRARY "run direction "},
+    {"src/film/", FILMING},
+    {"src/inquiry/", FILMING "inquiry "},
+    {"src/report/", FILMING "report "},
+    {"src/batch/", FILMING "batch "},
+    {"src/cli/", FILMING "inquiry report batch cli "},
 };
 
 static const struct {

@@ -60,7 +60,7 @@ End bond_end_foreseen(const Coupled *solver, const Bond *bond, int side) {
 
 Vec3 frames_turn(Quat body, Quat base) {
     Quat turn = quat_mul(body, quat_inverse(base));
-    Vec3 axis = vec3_scale((Vec3){turn.x, turn.y, turn.z}, copysign(1, turn.w));
+    Vec3 axis = vec3_scale(quat_vector_part(turn), copysign(1, turn.w));
     return vec3_scale(vec3_unit(axis), 2 * scalar_atan2(vec3_length(axis), fabs(turn.w)));
 }
 

@@ -122,7 +122,7 @@ static void follow_spots(const Collider *a, const Collider *b, Meeting *meeting)
 static bool is_fresh(const Meeting *meeting, Pose seen, double radius, double stale,
                      Lookout lookout) {
     Quat turn = quat_mul(seen.orientation, quat_inverse(meeting->seen.orientation));
-    double angle = 2 * vec3_length((Vec3){turn.x, turn.y, turn.z});
+    double angle = 2 * vec3_length(quat_vector_part(turn));
     double moved = vec3_distance(seen.position, meeting->seen.position) + angle * radius;
     return moved + lookout.margin <= meeting->clearance ||
            (moved + lookout.margin <= meeting->lookout.margin && moved <= stale &&

@@ -22,7 +22,7 @@ void level_set_wake(LevelSet *solver, uint32_t body) {
 static bool has_stayed_still(const World *world, const RigidBody *body, Sleeper *sleeper) {
     Pose pose = body->collider.pose;
     Quat turn = quat_mul(pose.orientation, quat_inverse(sleeper->anchor.orientation));
-    double angle = 2 * vec3_length((Vec3){turn.x, turn.y, turn.z});
+    double angle = 2 * vec3_length(quat_vector_part(turn));
     double moved = vec3_distance(pose.position, sleeper->anchor.position) +
                    angle * shape_outer_radius(body->collider.shape);
     double share = rigid_body_rolls_freely(body) ? FREE_STILL_DISTANCE : STILL_DISTANCE;

@@ -80,7 +80,7 @@ void sequential_move(const Sequential *solver, uint32_t index, Motion mean, Moti
     solver->movers[index].moved = true;
     if (body->lever > 0) {
         Quat turn = quat_mul(pose->orientation, quat_inverse(start.orientation));
-        double chord = 2 * body->lever * vec3_length((Vec3){turn.x, turn.y, turn.z});
+        double chord = 2 * body->lever * vec3_length(quat_vector_part(turn));
         solver->movers[index].travel =
             (float)scalar_min(vec3_distance(pose->position, start.position) + chord, body->size);
     }

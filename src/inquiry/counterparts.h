@@ -1,0 +1,12 @@
+// Which body of one run stands for which in another.
+#pragma once
+
+#include "run/input.h"
+
+#define NO_COUNTERPART UINT32_MAX
+
+// For each body of run 0 and of run 1, its id in the other. The caller frees both lists.
+//
+// A name that the scene gave decides. Deleting an unnamed body renumbers all that follow, so the
+// rest go by where they start, and only then by their numbers.
+void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]);

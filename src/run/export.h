@@ -1,0 +1,11 @@
+// A run to a table.
+#pragma once
+
+#include "exchange/csv_export.h"
+#include "run/input.h"
+
+// `path` is a CSV file, or NULL for standard output.
+bool export_table(Input *input, CsvTable table, const char *path, const Studio *studio,
+                  Error *error);
+
+bool export_xyz(Input *input, const char *path, const Studio *studio, Error *error);

@@ -1,0 +1,342 @@
+#include "run/import.h"
+
+#include "base/number_text.h"
+#include "base/path.h"
+#include "exchange/file_series.h"
+#include "model/input_limits.h"
+#include "run/import_keys.h"
+#include "run/shapes.h"
+#include "scene/populate.h"
+#include "scene/trajectory.h"
+
+#include <unistd.h>
+
+static bool holds_trajectory(const LineReader *reader) {
+    Word text = line_reader_peek(reader);
+    while (text.length && (is_blank(*text.at) || *text.at == '\n'))
+        text = word_after(text, 1);
+    return text.length && !strchr("{[", *text.at) && !word_starts(text, "//") &&
+           !word_starts(text, "/*");
+}
+
+bool import_is_likely(const char *path) {
+    if (strcmp(path, "-") == 0 || file_series_is_pattern(path))
+        return true;
+    if (path_is_stream(path) || path_has_extension(path, ".png"))
+        return false;
+    // A picture has zero bytes near its start, which the reader refuses.
+    LineReader reader;
+    Error unused;
+    bool is_text =
+        line_reader_open(&reader, path, &(Reporter){0}, &unused) && holds_trajectory(&reader);
+    line_reader_close(&reader);
+    return is_text;
+}
+
+// The user's own keys come first, then the suggestions, and then what --set changes.
+static bool read_final_scene(Input *input, const InputRequest *request, const Bytes *own_text,
+                             bool is_bare, Scene *scene, Error *error) {
+    const Import *import = input->import;
+    Texts keys = {0};
+    bool ok = import_suggest_keys(import, is_bare, &keys, error);
+    size_t suggestions = keys.count;
+    for (size_t i = 0; i < request->overrides.count; i++)
+        ARRAY_PUSH(keys, text_format("%s", request->overrides.items[i]));
+    ARRAY_PUSH(keys, text_format("trajectory.file=null"));
+    Bytes text = {0};
+    bytes_append(&text, own_text->items, own_text->count);
+    input->scene_text.count = 0;
+    ok = ok && scene_read_on(request->pool, &text, input->name,
+                             (Overrides){(const char *const *)keys.items, keys.count, suggestions},
+                             scene, request->will_save ? &input->scene_text : NULL, error);
+    free(text.items);
+    texts_free(&keys);
+    return ok;
+}
+
+static Axis up_in(const Scene *scene) {
+    if (scene->trajectory->up != AXIS_LEFT_OUT)
+        return scene->trajectory->up;
+    Vec3 up = vec3_unit(scene->camera.up);
+    return up.z > 0.9 ? AXIS_Z : up.x > 0.9 ? AXIS_X : AXIS_LEFT_OUT;
+}
+
+// The keyframes' rate, and through it their count, are read from the scene's `time`.
+static void set_timing(Input *input) {
+    Timing *time = &input->scene.time;
+    double intervals = (double)(input->keyframe_count - 1);
+    double rate =
+        intervals > 0 ? intervals / (input->end_time - input->start_time) : USUAL_FILM_RATE;
+    char rounded[NUMBER_TEXT_BYTES];
+    snprintf(rounded, sizeof rounded, "%.6g", scalar_clamp(rate, 0.001, 1e6));
+    if (!rate_parse(rounded, &time->fps))
+        time->fps = (Rate){USUAL_FILM_RATE, 1};
+    time->duration = intervals / rate_value(time->fps);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(Body *const *)a)->name, (*(Body *const *)b)->name);
+}
+
+// An unnamed body of the scene goes by its index, which is often an id in the trajectory too.
+static void settle_shared_names(Input *input, size_t own, const Reporter *reporter) {
+    Cast *cast = &input->cast;
+    Body **sorted = memory_new(own, sizeof(Body *));
+    bool *is_shared = memory_new(own, sizeof *is_shared);
+    for (size_t id = 0; id < own; id++)
+        sorted[id] = &cast->bodies.items[id];
+    qsort(sorted, own, sizeof(Body *), compare_names);
+    for (Body *body = cast->bodies.items + own; body < cast->bodies.items + cast->bodies.count;
+         body++) {
+        Body **twin = bsearch(&body, sorted, own, sizeof(Body *), compare_names);
+        if (twin)
+            is_shared[*twin - cast->bodies.items] = true;
+    }
+    for (size_t id = 0; id < own; id++) {
+        Body *body = &cast->bodies.items[id];
+        if (is_shared[id] && input->scene.entries.items[body->entry].name) {
+            reporter_warn(reporter, WARNING_ORDINARY,
+                          "%s: bodies[%u] is called \"%s\", and so is a body of the trajectory; "
+                          "give it another name",
+                          input->name, body->entry, body->name);
+        } else if (is_shared[id]) {
+            char *name = text_format("scene_%s", body->name);
+            body->name = arena_copy_text(&cast->names, name, strlen(name));
+            free(name);
+        }
+    }
+    free(is_shared);
+    free(sorted);
+}
+
+static bool add_entries(Input *input, Error *error) {
+    set_timing(input);
+    size_t planes = 0;
+    for (size_t id = 0; id < input->cast.bodies.count; id++) {
+        const Body *body = &input->cast.bodies.items[id];
+        planes += body->shape.kind == SHAPE_PLANE && body->entry >= input->scene.entries.count;
+    }
+    if (planes != input->scene.trajectory->planes.count)
+        return FAIL(error,
+                    "%s: trajectory.planes must have an item for each of the trajectory's %zu "
+                    "planes; others belong in \"bodies\"",
+                    input->name, planes);
+    return scene_add_imported_entries(&input->scene, &input->cast, error) ||
+           FAIL_WITHIN(error, "%s: ", input->name);
+}
+
+// A body that changes its type takes that type's colour into the keyframes.
+static Hash hash_import(const Input *input) {
+    Hasher hasher = {import_hash(input->import)};
+    for (size_t k = 0; k < input->cast.values.count; k++)
+        hasher_add_text(&hasher, input->cast.values.items[k].name);
+    for (size_t id = 0; id < input->cast.bodies.count; id++)
+        hasher_add_text(&hasher, input->cast.bodies.items[id].name);
+    const Entry *types = input->scene.entries.items + input->import->first_entry + 1;
+    for (size_t i = 0; cast_types(&input->cast)->count > 1 && i < cast_types(&input->cast)->count;
+         i++)
+        HASHER_ADD(&hasher, types[i].choice.material->color);
+    return hasher_finish(&hasher);
+}
+
+static void account_for_speed(Input *input, const Reporter *reporter) {
+    double speed = import_speed(input->import);
+    if (speed == 1 || fabs(input->scene.render.speed / speed - 1) > 1e-9)
+        return;
+    char text[NUMBER_TEXT_BYTES];
+    snprintf(text, sizeof text, "%.1g", speed);
+    cast_add_finding(&input->cast,
+                     (Finding){"speed", text, "assumed",
+                               "real time would not suit a film; --set render.speed=1"});
+    reporter_note(reporter,
+                  "%s: the run lasts %g, so a second of film shows %g of that; --set render.speed "
+                  "changes this",
+                  input->name, input->end_time - input->start_time, speed);
+}
+
+static bool make_cast(Input *input, const Trajectory *given, const Reporter *reporter,
+                      Error *error) {
+    Import *import = input->import;
+    const Clock *clock = &import->clock;
+    input->keyframe_count = (long)clock->times.count;
+    input->start_time = clock->times.items[0];
+    input->end_time = clock->times.items[clock->times.count - 1];
+    if (!scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error))
+        return false;
+    size_t own = input->cast.bodies.count;
+    for (const Body *body = input->cast.bodies.items; body < input->cast.bodies.items + own; body++)
+        if (!body->fixed)
+            return FAIL(error,
+                        "%s: bodies[%u]: a scene with a trajectory is not simulated, so its own "
+                        "bodies must be \"fixed\": true",
+                        input->name, body->entry);
+    if (!import_add_bodies(import, (uint32_t)input->scene.entries.count, &input->cast, error) ||
+        !add_entries(input, error))
+        return false;
+    settle_shared_names(input, own, reporter);
+    cast_paint(&input->cast, &input->scene);
+    import_add_findings(import, given, &input->scene, &input->cast);
+    account_for_speed(input, reporter);
+    input->imported = hash_import(input);
+    return true;
+}
+
+// The input's scene is a draft, which says how to read the files.
+static bool open_files(Input *input, const InputRequest *request, const Bytes *own_text,
+                       const char *const *paths, size_t count, LineReader *reader, bool is_bare,
+                       const Reporter *reporter, Error *error) {
+    Scene draft = input->scene;
+    input->scene = (Scene){0};
+    input->is_scene = true;
+    Import *import = input->import = memory_new(1, sizeof *import);
+    bool ok = recording_read(&import->recording, paths, count, reader, draft.trajectory, reporter,
+                             error) &&
+              import_interpret(import, draft.trajectory, up_in(&draft), reporter, error) &&
+              read_final_scene(input, request, own_text, is_bare && !draft.entries.count,
+                               &input->scene, error) &&
+              shapes_complete_scene(input, request, error) &&
+              make_cast(input, draft.trajectory, reporter, error);
+    scene_free(&draft);
+    return ok;
+}
+
+static bool sets_key(const char *assignment, const char *start) {
+    return strncmp(assignment, start, strlen(start)) == 0;
+}
+
+static bool open_bare(Input *input, const InputRequest *request, LineReader *reader,
+                      const Reporter *reporter, Error *error) {
+    Bytes own_text = {0}, text = {0};
+    text_append(&own_text, "{\"trajectory\": {}}");
+    text_append(&text, "%s", (char *)own_text.items);
+    ARRAY(const char *) paths = {0};
+    ARRAY_PUSH(paths, request->path);
+    for (size_t i = 0; i < request->more_path_count; i++)
+        ARRAY_PUSH(paths, request->more_paths[i]);
+    ARRAY(const char *) sets = {0}; // the planes are not known yet
+    for (size_t i = 0; i < request->overrides.count; i++)
+        if (!sets_key(request->overrides.items[i], "trajectory.planes"))
+            ARRAY_PUSH(sets, request->overrides.items[i]);
+    bool ok = scene_read(&text, input->name, (Overrides){sets.items, sets.count}, &input->scene,
+                         NULL, error) &&
+              ((input->scene.trajectory && !input->scene.trajectory->file) ||
+               FAIL(error, "%s: this is the trajectory, so --set cannot remove it or name another",
+                    input->name)) &&
+              open_files(input, request, &own_text, paths.items, paths.count, reader, true,
+                         reporter, error);
+    free(sets.items);
+    free(paths.items);
+    free(text.items);
+    free(own_text.items);
+    return ok;
+}
+
+bool import_open_text(Input *input, const InputRequest *request, Bytes *scene_text,
+                      const Reporter *reporter, Error *error) {
+    if (request->more_path_count || file_series_is_pattern(request->path))
+        return open_bare(input, request, NULL, reporter, error);
+    LineReader reader;
+    bool ok = line_reader_open(&reader, request->path, reporter, error) &&
+              (holds_trajectory(&reader)
+                   ? open_bare(input, request, &reader, reporter, error)
+                   : line_reader_take_all(&reader, MOST_SCENE_BYTES, scene_text, error));
+    line_reader_close(&reader);
+    return ok;
+}
+
+bool import_open_named(Input *input, const InputRequest *request, const Bytes *own_text,
+                       const Reporter *reporter, Error *error) {
+    const char *name = input->scene.trajectory->file, *scene = request->path;
+    if (!name)
+        return FAIL(
+            error,
+            "%s: trajectory: the key \"file\" is missing (a LAMMPS dump, an XYZ file or a table)",
+            input->name);
+    // Like a picture, it is looked for beside the scene; and if --set named it, here too.
+    bool has_folder = name[0] != '/' && strcmp(name, "-") != 0;
+    for (size_t i = 0; i < request->overrides.count; i++)
+        has_folder &= !sets_key(request->overrides.items[i], "trajectory.file=") ||
+                      !(access(name, F_OK) == 0 || file_series_is_pattern(name));
+    char *path = text_format("%.*s%s", has_folder ? path_folder_bytes(scene) : 0, scene, name);
+    bool ok = open_files(input, request, own_text, (const char *const[]){path}, 1, NULL, false,
+                         reporter, error);
+    free(path);
+    return ok;
+}
+
+bool import_reopen(Input *input, Error *error) {
+    return !input->scene.trajectory || add_entries(input, error);
+}
+
+void import_lay_floor(Input *input) {
+    const Scene *scene = &input->scene;
+    if (!scene->trajectory || isnan(scene->trajectory->floor))
+        return;
+    uint32_t entry = (uint32_t)scene->entries.count - 1;
+    ARRAY_PUSH(input->cast.bodies, (Body){.name = "trajectory.floor",
+                                          .entry = entry,
+                                          .shape.kind = SHAPE_PLANE,
+                                          .fixed = true});
+    cast_paint(&input->cast, scene);
+    input->has_floor = true;
+}
+
+void import_show_floor(const Input *input, Frame *frame) {
+    if (input->has_floor)
+        ARRAY_PUSH(frame->states,
+                   (BodyState){.id = (uint32_t)input->cast.bodies.count - 1,
+                               .pose = entry_pose(
+                                   &input->scene.entries.items[input->scene.entries.count - 1]),
+                               .tint = TINT_NONE});
+}
+
+Cast import_stored_cast(const Input *input) {
+    Cast cast = input->cast;
+    cast.bodies.count -= input->has_floor;
+    return cast;
+}
+
+typedef struct {
+    TpkWriter *writer;
+    const Reporter *reporter;
+    long total;
+} Sink;
+
+static bool write_frame(void *context, const Frame *frame, Error *error) {
+    const Sink *sink = context;
+    return tpk_writer_add(sink->writer, frame, error) &&
+           reporter_progress(sink->reporter, "importing", sink->writer->keyframes, sink->total,
+                             error);
+}
+
+bool import_write(const Input *input, TpkWriter *writer, const Studio *studio, Error *error) {
+    Sink sink = {writer, studio->reporter, input->keyframe_count};
+    return import_play(input->import, &input->scene, writer->cast, &input->start,
+                       studio->machine.pool, (FrameSink){write_frame, &sink}, error);
+}
+
+void import_keep_only_names(Input *input) {
+    if (!input->import)
+        return;
+    Texts files = input->import->recording.files;
+    input->import->recording.files = (Texts){0};
+    import_free(input->import);
+    input->import->recording.files = files;
+}
+
+void import_close(Input *input) {
+    if (input->import)
+        import_free(input->import);
+    free(input->import);
+    input->import = NULL;
+}
+
+bool import_spare(const Input *input, const char *output, Error *error) {
+    if (!input->import || path_is_stream(output))
+        return true;
+    const Texts *files = &input->import->recording.files;
+    for (size_t i = 0; i < files->count; i++)
+        if (path_is_same_file(files->items[i], output))
+            return FAIL(error, "%s: this is the input, so it cannot be the output too", output);
+    return true;
+}

@@ -1,0 +1,97 @@
+#include "run/import_keys.h"
+
+#include "base/number_text.h"
+#include "exchange/row_check.h"
+#include "exchange/snapshot.h"
+
+// A run of these many seconds is shown in real time.
+#define SHORTEST_REAL_TIME 0.1
+#define LONGEST_REAL_TIME 120
+
+enum { MOST_PLANES = 100 };
+
+static void append_vector(Bytes *text, Vec3 vector) {
+    char numbers[3][NUMBER_TEXT_BYTES];
+    for (int axis = 0; axis < 3; axis++)
+        text_from_number(vec3_at(vector, axis) + 0.0, numbers[axis]);
+    text_append(text, "[%s,%s,%s]", numbers[0], numbers[1], numbers[2]);
+}
+
+// The camera and the lights find planes among the scene's entries, and not among the bodies.
+static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
+    Bytes list = {0};
+    size_t planes = 0;
+    for (size_t rank = 0; rank < import->order.count && planes <= MOST_PLANES; rank++) {
+        const double *row = recording_first_row(&import->recording, import->order.items[rank]);
+        if (row_shape(&import->recording, row).kind != SHAPE_PLANE)
+            continue;
+        Vec3 turn = rotation_vector(row_orientation(&import->recording, row));
+        text_append(&list, "%s{\"shape\":\"plane\",\"position\":", planes++ ? "," : "");
+        append_vector(&list, row_position(row));
+        text_append(&list,
+                    ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(turn) * 180 / PI);
+        append_vector(&list, vec3_is_zero(turn) ? PLANE_NORMAL : vec3_unit(turn));
+        text_append(&list, "}}");
+    }
+    if (planes)
+        ARRAY_PUSH(*keys, text_format("trajectory.planes=[%s]", (char *)list.items));
+    free(list.items);
+    return planes <= MOST_PLANES ||
+           FAIL(error, "%s: more than the limit of %d planes", import->recording.name, MOST_PLANES);
+}
+
+// The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
+static double suitable_speed(double seconds) {
+    if (seconds == 0 ||
+        (seconds >= SHORTEST_REAL_TIME * (1 - 1e-9) && seconds <= LONGEST_REAL_TIME))
+        return 1;
+    double tens = 1;
+    while (seconds > 1 ? seconds / tens > 20 : seconds * tens < 2)
+        tens *= 10;
+    return seconds > 1 ? tens : 1 / tens;
+}
+
+static double run_seconds(const Clock *clock) {
+    return clock->times.items[clock->times.count - 1] - clock->times.items[0];
+}
+
+// Where the snapshots come at a rate that suits a film, each is one frame.
+static void suggest_pace(const Import *import, Texts *keys) {
+    const Clock *clock = &import->clock;
+    double speed = import_speed(import), rate = clock->rate * speed;
+    bool suits = !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
+    ARRAY_PUSH(*keys, text_format("render.fps=%.0f", suits ? rate : USUAL_FILM_RATE));
+    if (speed != 1)
+        ARRAY_PUSH(*keys, text_format("render.speed=%.1g", speed));
+}
+
+static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
+    const Guesses *guesses = &import->guesses;
+    const Recording *recording = &import->recording;
+    bool has_floor = is_bare && !isnan(guesses->floor),
+         has_colors = recording->slot[ROLE_R] || recording->slot[ROLE_COLOR];
+    if (has_floor)
+        ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", guesses->floor));
+    // A pattern shows how a ball turns.
+    ARRAY_PUSH(
+        *keys,
+        text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
+                    recording->types.names.count <= 1 && !has_colors ? ",\"variation\":0.16" : "",
+                    recording->slot[ROLE_QW] && !guesses->has_others
+                        ? ",\"pattern\":{\"type\":\"checker\"}"
+                        : ""));
+    if (guesses->flat != AXIS_LEFT_OUT)
+        ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[guesses->flat]));
+}
+
+double import_speed(const Import *import) {
+    return import->clock.is_real ? suitable_speed(run_seconds(&import->clock)) : 1;
+}
+
+bool import_suggest_keys(const Import *import, bool is_bare, Texts *keys, Error *error) {
+    ARRAY_PUSH(*keys, text_format("trajectory.up=%s", AXIS_NAMES[import->guesses.up]));
+    ARRAY_PUSH(*keys, text_format("physics.gravity=[0,0,0]"));
+    suggest_look(import, is_bare, keys);
+    suggest_pace(import, keys);
+    return suggest_planes(import, keys, error);
+}

@@ -1,0 +1,48 @@
+#include "run/shapes.h"
+
+#include "exchange/mesh_read.h"
+#include "run/named_files.h"
+#include "scene/forms.h"
+
+// The reader gets a copy, as the file's own bytes are still to be hashed and stored.
+static bool read_mesh(void *search, const char *file, Mesh *mesh, Error *error) {
+    Asset *asset;
+    if (!named_file_fetch(search, file, &asset, error))
+        return false;
+    Bytes content = {0};
+    ARRAY_COPY(content, asset->content);
+    bool ok = mesh_read(&content, asset_whereabouts(asset), mesh, error);
+    free(content.items);
+    return ok;
+}
+
+bool shapes_complete_scene(Input *input, const InputRequest *request, Error *error) {
+    FileSearch search = {input, request->overrides.count > 0};
+    bool ok =
+        scene_complete(&input->scene, &(MeshSource){read_mesh, &search, request->pool}, error);
+    file_search_free(&search);
+    return ok || FAIL_WITHIN(error, "%s: ", input->name);
+}
+
+static bool suits_entry(const Body *body, const Entry *entry) {
+    if (!kind_has_form(body->shape.kind) && !body->soft) // an imported one may have any entry
+        return body->shape.kind <= SHAPE_PLANE || vec3_least(body->shape.half) > 0;
+    return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
+           vec3_greatest(body->shape.half) > 0;
+}
+
+bool shapes_complete_cast(Input *input, Error *error) {
+    const Scene *scene = &input->scene;
+    for (size_t id = 0; id < input->cast.bodies.count; id++) {
+        Body *body = &input->cast.bodies.items[id];
+        if (body->entry >= scene->entries.count ||
+            !suits_entry(body, &scene->entries.items[body->entry]))
+            return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
+        if (kind_has_form(body->shape.kind))
+            body->shape.form = scene->entries.items[body->entry].form;
+    }
+    for (size_t i = 0; i < input->cast.joints.count; i++)
+        if (input->cast.joints.items[i].plan >= scene->joints.count)
+            return FAIL(error, "%s: damaged: joint %zu is not in its scene", input->name, i);
+    return true;
+}
