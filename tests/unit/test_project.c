@@ -32,7 +32,7 @@ static const struct {
     {"src/compare/", FOUNDATIONS "media compare "},
     {"src/figure/", FOUNDATIONS "media figure "},
     {"src/overlay/", FOUNDATIONS "render figure overlay "},
-    {"src/run/", FOUNDATIONS "scene sim script audit keyframes exchange run "},
+    {"src/run/", FOUNDATIONS "scene sim script audit keyframes exchange media run "},
     {"src/direction/", LIBRARY "run direction "},
     {"src/film/", FILMING},
     {"src/inquiry/", FILMING "inquiry "},
