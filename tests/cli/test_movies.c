@@ -343,13 +343,6 @@ static void a_1080p_movie_needs_under_500_mb_whatever_its_length(void **unused) 
 }
 
 int main(void) {
-#ifdef __SANITIZE_ADDRESS__
-    char *leaks = memory_require(realpath("tests/cli/library_leaks.txt", NULL));
-    char *options = text_format("print_suppressions=0:suppressions='%s'", leaks);
-    setenv("LSAN_OPTIONS", options, true);
-    free(options);
-    free(leaks);
-#endif
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_movie_is_tagged_and_starts_fast),
         SCRATCH_TEST(frame_count_and_duration_are_exact),

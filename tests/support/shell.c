@@ -1,6 +1,7 @@
 #include "tests/support/shell.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "media/png_file.h"
 #include "tests/support/check.h"
 
@@ -90,8 +91,12 @@ int enter_scratch_folder(void **unused) {
     if (!getcwd(root, sizeof root) || !mkdtemp(scratch))
         return -1;
     char *program = path_join(root, "topple");
+    char *leaks =
+        text_format("print_suppressions=0:suppressions='%s/tests/support/library_leaks.txt'", root);
     int status = setenv("TOPPLE", program, false) || setenv("ROOT", root, true) ||
-                 setenv("SCRATCH", scratch, true) || chdir(scratch);
+                 setenv("SCRATCH", scratch, true) || setenv("LSAN_OPTIONS", leaks, true) ||
+                 chdir(scratch);
+    free(leaks);
     free(program);
     return status;
 }
