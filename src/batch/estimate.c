@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "batch/job.h"
 #include "film/fingerprint.h"
+#include "film/forecast.h"
 #include "film/stocktake.h"
 #include "film/trial.h"
 #include "model/input_limits.h"
@@ -193,10 +194,8 @@ static int samples_for(const Work *work, double frame_seconds, double most) {
     return work->job->mode == MODE_PHONG ? side * side : (int)samples;
 }
 
-// Phong films keep parts of earlier frames, which shows only over several.
 static long least_frames(const Work *work) {
-    long threads = pool_threads(work->studio.machine.pool);
-    return work->job->mode == MODE_PHONG ? 8 + 4 * (threads < 8 ? threads : 8) : 2;
+    return forecast_least_frames(work->job->mode, pool_threads(work->studio.machine.pool));
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
