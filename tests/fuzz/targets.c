@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "base/path.h"
+
 #include <ftw.h>
 #include <limits.h>
 
@@ -27,8 +29,7 @@ static void remove_folder(void) { nftw(folder, remove_one, 4, FTW_DEPTH | FTW_PH
 const char *fuzz_file(const char *name, const void *data, size_t size) {
     static char path[PATH_MAX];
     if (!*folder) {
-        const char *scratch = getenv("TMPDIR");
-        snprintf(folder, sizeof folder, "%s/topple-fuzz-XXXXXX", scratch ? scratch : "/tmp");
+        snprintf(folder, sizeof folder, "%s/topple-fuzz-XXXXXX", path_scratch_folder());
         PROMISE(mkdtemp(folder), "cannot make %s", folder);
         atexit(remove_folder);
     }

@@ -86,8 +86,7 @@ Image read_image(const char *path) {
 }
 
 int enter_scratch_folder(void **unused) {
-    const char *folder = getenv("TMPDIR");
-    snprintf(scratch, sizeof scratch, "%s/topple-test-XXXXXX", folder && *folder ? folder : "/tmp");
+    snprintf(scratch, sizeof scratch, "%s/topple-test-XXXXXX", path_scratch_folder());
     if (!getcwd(root, sizeof root) || !mkdtemp(scratch))
         return -1;
     char *program = path_join(root, "topple");
