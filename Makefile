@@ -35,7 +35,7 @@ PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
 	pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
-# Lua's archive is linked in, so that src/script can make its powers and its hashing repeatable.
+# Lua's archive is linked in, so that src/physics/script can make its powers and its hashing repeatable.
 LUA = $(shell pkg-config --variable=libdir lua5.4)/liblua5.4.a -Wl,--wrap=pow,--wrap=luaS_hash
 LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) $(LUA) -ldl -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -45,13 +45,14 @@ KERNEL_SETS = portable $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) \
 	$(if $(filter aarch64% arm64%,$(MACHINE)),neon)
 KERNEL_FLAGS_avx2 = -mavx2
 KERNEL_FLAGS_avx512 = -mavx512f -mavx512dq -mavx512bw -mavx512vl
-kernel_flags = $(KERNEL_FLAGS_$1) -DTOPPLE_LANES='"math/lanes_$1.h"' -DTOPPLE_BUILD=$1
+kernel_flags = $(KERNEL_FLAGS_$1) -DTOPPLE_LANES='"core/math/lanes_$1.h"' -DTOPPLE_BUILD=$1
 
-SOURCES := $(wildcard src/*/*.c src/sim/solvers/*.c src/sim/solvers/*/*.c render/*.c)
-KERNELS := $(basename $(wildcard render/kernels/*.c src/compare/kernels/*.c)) \
-	src/collide/kernels/meet src/sim/solvers/sequential/kernels/solve src/sim/solvers/soft/kernels/strain
+C_SOURCES := $(sort $(shell find src render -name '[a-z]*.c'))
+# What lies in a kernels/ folder is built once for each instruction set.
+KERNELS := $(basename $(foreach file,$(C_SOURCES),$(if $(findstring /kernels/,$(file)),$(file))))
+SOURCES := $(filter-out $(KERNELS:=.c),$(C_SOURCES))
 # Small problems use the contact solver's kernel as it stands, in doubles.
-SOURCES += src/sim/solvers/sequential/kernels/solve.c
+SOURCES += src/physics/solvers/sequential/kernels/solve.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(foreach set,$(KERNEL_SETS),$(KERNELS:%=$(BUILD)/%.$(set).o))
 OBJECTS += $(BUILD)/version.o
 CLI_OBJECTS := $(filter $(BUILD)/src/cli/%,$(OBJECTS))

@@ -1,9 +1,9 @@
 // From a Stage to pixels, with the best kernels that the processor can run.
 #pragma once
 
-#include "model/image.h"
-#include "render/band.h"
-#include "render/changes.h"
+#include "core/model/image.h"
+#include "render/denoise/row_buffer.h"
+#include "render/scene/dirty_regions.h"
 
 // The denoiser's passes: one that judges the noise, then filters.
 enum { SMOOTHING_PASSES = 5 };

@@ -46,8 +46,8 @@ test-sanitize: | libraries-found
 		CFLAGS="-O2 -g1 -fno-omit-frame-pointer $(SANITIZE)"
 
 # The simulator and the renderer need no library, so they cross-compile as they are.
-PORTABLE_OBJECTS := $(filter $(addprefix $(BUILD)/,src/base/% src/math/% src/geom/% src/model/% \
-	src/collide/% src/sim/% render/%),$(OBJECTS))
+PORTABLE_OBJECTS := $(filter $(addprefix $(BUILD)/,src/core/% src/physics/% render/%),$(OBJECTS))
+PORTABLE_OBJECTS := $(filter-out $(BUILD)/src/physics/script/%,$(PORTABLE_OBJECTS))
 
 $(BUILD)/fingerprint: $(BUILD)/tests/images/fingerprint.o $(PORTABLE_OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -pthread -o $@

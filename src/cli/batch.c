@@ -1,13 +1,13 @@
-#include "base/clock.h"
-#include "base/path.h"
-#include "batch/budget.h"
-#include "batch/job.h"
-#include "batch/result.h"
-#include "batch/scripts.h"
 #include "cli/batch_check.h"
 #include "cli/batch_summary.h"
 #include "cli/child.h"
 #include "cli/console.h"
+#include "core/base/clock.h"
+#include "core/base/path.h"
+#include "tools/batch/budget.h"
+#include "tools/batch/job.h"
+#include "tools/batch/result.h"
+#include "tools/batch/schedulers.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "cli/batch_check.h"
 
-#include "batch/job.h"
 #include "cli/console.h"
 #include "cli/figure.h"
+#include "tools/batch/job.h"
 
 enum { MOST_MISTAKES_SHOWN = 10 };
 

@@ -1,10 +1,10 @@
 #include "cli/batch_summary.h"
 
-#include "base/clock.h"
-#include "base/path.h"
-#include "batch/result.h"
 #include "cli/console.h"
-#include "compare/escape.h"
+#include "core/base/clock.h"
+#include "core/base/path.h"
+#include "tools/batch/result.h"
+#include "tools/compare/escape.h"
 
 #include <sys/statvfs.h>
 

@@ -1,7 +1,7 @@
 // What a batch prints at its end, on standard output.
 #pragma once
 
-#include "cli/batch_night.h"
+#include "cli/batch_runner.h"
 
 void batch_print_estimate(const Night *night);
 

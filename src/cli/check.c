@@ -1,8 +1,8 @@
-#include "base/number_text.h"
-#include "base/text.h"
 #include "cli/command.h"
-#include "film/shoot.h"
+#include "core/base/number_text.h"
+#include "core/base/text.h"
 #include "run/simulate.h"
+#include "tools/movie/movie_build.h"
 
 static bool run(const Call *call, Error *error) {
     const Input *input = call->input;

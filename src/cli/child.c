@@ -1,7 +1,7 @@
 #include "cli/child.h"
 
-#include "base/memory.h"
 #include "cli/console.h"
+#include "core/base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // Work in a process of its own, so that a crash ends nothing else.
 #pragma once
 
-#include "base/error.h"
+#include "core/base/error.h"
 
 typedef struct {
     // Runs in the new process, which has one thread, and gives its exit status.

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "exchange/file_series.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "io/trajectory/file_series.h"
 
 char *command_output(const Call *call, const char *extension) {
     if (call->options->output)

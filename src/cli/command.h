@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "run/studio.h"
+#include "run/context.h"
 
 typedef struct {
     const Options *options;

@@ -1,10 +1,10 @@
 #include "cli/common_options.h"
 
-#include "base/clock.h"
-#include "base/pool.h"
-#include "base/text.h"
-#include "batch/batch_file.h"
-#include "model/input_limits.h"
+#include "core/base/clock.h"
+#include "core/base/pool.h"
+#include "core/base/text.h"
+#include "core/model/input_limits.h"
+#include "tools/batch/batch_file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "compare/report.h"
-#include "compare/update.h"
-#include "inquiry/inquiry.h"
+#include "tools/compare/compare_job.h"
+#include "tools/compare/report.h"
+#include "tools/compare/update.h"
 
 static bool check_for_runs(const Options *options, Error *error) {
     const CompareOptions *given = &options->compare;

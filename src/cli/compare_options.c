@@ -1,6 +1,6 @@
 #include "cli/compare_options.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 #include <math.h>
 

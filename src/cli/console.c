@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
-#include "base/clock.h"
-#include "base/temporaries.h"
+#include "core/base/clock.h"
+#include "core/base/temporaries.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 // It also turns Ctrl-C and SIGTERM into a request to stop, so that temporary files are removed.
 #pragma once
 
-#include "base/reporter.h"
+#include "core/base/progress.h"
 
 typedef struct {
     bool quiet, is_terminal;

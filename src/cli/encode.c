@@ -1,6 +1,6 @@
-#include "film/encode.h"
-#include "base/text.h"
+#include "tools/movie/encode.h"
 #include "cli/command.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "run/export.h"
-#include "base/path.h"
 #include "cli/command.h"
+#include "core/base/path.h"
 #include "run/import.h"
 
 #include <string.h>

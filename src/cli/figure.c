@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/figure_options.h"
-#include "report/figure.h"
+#include "tools/figure/figure.h"
 
 bool figure_check_words(char *const *words, const Studio *studio, bool *is_current, Error *error) {
     Options options;

@@ -1,7 +1,7 @@
 // What a batch needs of topple figure.
 #pragma once
 
-#include "run/studio.h"
+#include "run/context.h"
 
 // Makes every check of the command that needs no simulation. `words` follow the command's name,
 // name the output, and end with NULL.

@@ -1,8 +1,8 @@
 #include "cli/figure_options.h"
 
-#include "model/input_limits.h"
-#include "report/moments.h"
-#include "report/plate.h"
+#include "core/model/input_limits.h"
+#include "tools/figure/page_layout.h"
+#include "tools/figure/time_selection.h"
 
 static bool parse_number(const char *text, double least, double most, double *number,
                          Error *error) {

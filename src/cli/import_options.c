@@ -1,8 +1,8 @@
 #include "cli/import_options.h"
 
-#include "base/number_text.h"
-#include "exchange/decimal.h"
-#include "model/trajectory.h"
+#include "core/base/number_text.h"
+#include "core/model/trajectory.h"
+#include "io/trajectory/decimal.h"
 
 static bool set_text(Options *options, const char *key, const char *text) {
     Bytes assignment = {0};

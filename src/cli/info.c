@@ -1,11 +1,11 @@
-#include "base/path.h"
 #include "cli/command.h"
-#include "cli/facts.h"
-#include "cli/import_account.h"
+#include "cli/info_import.h"
 #include "cli/info_picture.h"
-#include "film/shoot.h"
-#include "run/examine.h"
+#include "cli/kv_printer.h"
+#include "core/base/path.h"
+#include "run/audit_run.h"
 #include "run/simulate.h"
+#include "tools/movie/movie_build.h"
 
 static void print_description(Facts *facts, const Input *input, long frames) {
     const Scene *scene = &input->scene;

@@ -1,9 +1,9 @@
 #include "cli/info_picture.h"
 
-#include "base/text.h"
-#include "cli/facts.h"
-#include "film/frame_file.h"
-#include "scene/json.h"
+#include "cli/kv_printer.h"
+#include "core/base/text.h"
+#include "io/json/json.h"
+#include "tools/movie/frame_file.h"
 
 static bool holds_objects(const cJSON *node) {
     return node->child && (cJSON_IsObject(node) || cJSON_IsObject(node->child));

@@ -1,6 +1,6 @@
 // topple info, for a PNG.
 #pragma once
 
-#include "base/error.h"
+#include "core/base/error.h"
 
 bool info_print_picture(const char *path, bool json, Error *error);

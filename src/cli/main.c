@@ -1,10 +1,10 @@
 // The locale is never set, so numbers are read and written with a decimal point everywhere.
-#include "base/cores.h"
-#include "base/suggestion.h"
-#include "base/text.h"
-#include "base/timings.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "core/base/cores.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "core/base/timings.h"
 #include "run/version.h"
 
 #include <errno.h>

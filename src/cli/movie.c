@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "film/shoot.h"
+#include "tools/movie/movie_build.h"
 
 static bool run(const Call *call, Error *error) {
     VideoQuality quality = command_video_quality(call);

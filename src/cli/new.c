@@ -1,10 +1,10 @@
-#include "base/output_file.h"
-#include "base/path.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/examples.h"
-#include "scene/json.h"
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "io/json/json.h"
 
 #include <sys/stat.h>
 

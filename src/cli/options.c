@@ -1,12 +1,12 @@
 #include "cli/options.h"
 
-#include "base/path.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "cli/common_options.h"
 #include "cli/figure_options.h"
 #include "cli/option_table.h"
 #include "cli/overlay_options.h"
+#include "core/base/path.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 // The command line. A flag means the same in every command that takes it.
 #pragma once
 
-#include "compare/thresholds.h"
-#include "direction/timeline.h"
-#include "exchange/csv_export.h"
-#include "media/video.h"
-#include "report/request.h"
+#include "animation/timeline.h"
+#include "io/trajectory/csv_export.h"
+#include "io/video/video.h"
 #include "run/input.h"
+#include "tools/compare/thresholds.h"
+#include "tools/figure/request.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "base/path.h"
 #include "cli/command.h"
-#include "film/shoot.h"
-#include "report/moments.h"
+#include "core/base/path.h"
+#include "tools/figure/time_selection.h"
+#include "tools/movie/movie_build.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "scene/schema.h"
-#include "base/output_file.h"
-#include "base/path.h"
-#include "batch/batch_file.h"
 #include "cli/command.h"
+#include "core/base/output_file.h"
+#include "core/base/path.h"
 #include "scene/fields_describe.h"
+#include "tools/batch/batch_file.h"
 
 static bool run(const Call *call, Error *error) {
     const char *kind = call->options->input ? call->options->input : "scene";

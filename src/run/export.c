@@ -1,8 +1,8 @@
 #include "run/export.h"
 
-#include "exchange/xyz_export.h"
-#include "run/examine.h"
-#include "run/sampler.h"
+#include "io/trajectory/xyz_export.h"
+#include "run/audit_run.h"
+#include "run/interpolator.h"
 #include "run/simulate.h"
 
 typedef struct {

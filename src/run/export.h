@@ -1,7 +1,7 @@
 // A run to a table.
 #pragma once
 
-#include "exchange/csv_export.h"
+#include "io/trajectory/csv_export.h"
 #include "run/input.h"
 
 // `path` is a CSV file, or NULL for standard output.

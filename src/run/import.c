@@ -1,9 +1,9 @@
 #include "run/import.h"
 
-#include "base/number_text.h"
-#include "base/path.h"
-#include "exchange/file_series.h"
-#include "model/input_limits.h"
+#include "core/base/number_text.h"
+#include "core/base/path.h"
+#include "core/model/input_limits.h"
+#include "io/trajectory/file_series.h"
 #include "run/import_keys.h"
 #include "run/shapes.h"
 #include "scene/populate.h"

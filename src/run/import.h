@@ -1,7 +1,7 @@
 // The part of opening an input that concerns another program's run.
 #pragma once
 
-#include "keyframes/writer.h"
+#include "io/tpk/writer.h"
 #include "run/input.h"
 
 // Tells a trajectory from a picture, without draining a pipe.

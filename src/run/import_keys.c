@@ -1,8 +1,8 @@
 #include "run/import_keys.h"
 
-#include "base/number_text.h"
-#include "exchange/row_check.h"
-#include "exchange/snapshot.h"
+#include "core/base/number_text.h"
+#include "io/trajectory/row_check.h"
+#include "io/trajectory/snapshot.h"
 
 // A run of these many seconds is shown in real time.
 #define SHORTEST_REAL_TIME 0.1

@@ -2,7 +2,7 @@
 // keyframes store that scene, so they render just as the trajectory does.
 #pragma once
 
-#include "exchange/import.h"
+#include "io/trajectory/import.h"
 
 enum { USUAL_FILM_RATE = 30 };
 

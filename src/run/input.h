@@ -5,10 +5,10 @@
 // on which of the two was given.
 #pragma once
 
-#include "keyframes/reader.h"
-#include "model/assets.h"
+#include "core/model/assets.h"
+#include "io/tpk/reader.h"
+#include "run/context.h"
 #include "run/quality.h"
-#include "run/studio.h"
 #include "scene/scene_read.h"
 
 // Render settings from the command line. They beat the scene's, and are not stored in keyframes.

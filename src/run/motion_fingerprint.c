@@ -1,6 +1,6 @@
 #include "run/motion_fingerprint.h"
 
-#include "keyframes/seal.h"
+#include "io/tpk/provenance.h"
 #include "run/version.h"
 #include "scene/fields_hash.h"
 #include "scene/schema.h"

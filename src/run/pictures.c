@@ -1,7 +1,7 @@
 #include "run/pictures.h"
 
-#include "media/picture.h"
-#include "run/named_files.h"
+#include "io/image/image_load.h"
+#include "run/asset_resolver.h"
 
 static bool load(FileSearch *search, const char *name, Error *error) {
     Asset *asset;

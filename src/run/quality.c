@@ -1,6 +1,6 @@
 #include "run/quality.h"
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 const char *const QUALITY_NAMES[] = {"draft", "good", "final", NULL};
 

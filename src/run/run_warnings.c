@@ -1,7 +1,7 @@
 #include "run/run_warnings.h"
 
-#include "base/output_file.h"
-#include "base/path.h"
+#include "core/base/output_file.h"
+#include "core/base/path.h"
 #include "run/simulate.h"
 
 #include <errno.h>

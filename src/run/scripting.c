@@ -1,6 +1,6 @@
 #include "run/scripting.h"
 
-#include "run/named_files.h"
+#include "run/asset_resolver.h"
 
 bool scripting_load(Input *input, bool was_changed, Error *error) {
     if (!input->scene.script)

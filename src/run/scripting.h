@@ -1,9 +1,9 @@
 // Joins a scene's script to its simulation.
 #pragma once
 
+#include "physics/script/script.h"
+#include "physics/simulation.h"
 #include "run/input.h"
-#include "script/script.h"
-#include "sim/simulation.h"
 
 // Fetches the script, if there is one. For a scene, it also checks that it compiles and starts.
 bool scripting_load(Input *input, bool was_changed, Error *error);

@@ -1,8 +1,8 @@
 #include "run/shapes.h"
 
-#include "exchange/mesh_read.h"
-#include "run/named_files.h"
-#include "scene/forms.h"
+#include "io/mesh/mesh_read.h"
+#include "run/asset_resolver.h"
+#include "scene/build_shapes.h"
 
 // The reader gets a copy, as the file's own bytes are still to be hashed and stored.
 static bool read_mesh(void *search, const char *file, Mesh *mesh, Error *error) {

@@ -1,12 +1,12 @@
 #include "run/simulate.h"
 
-#include "base/path.h"
-#include "keyframes/writer.h"
+#include "core/base/path.h"
+#include "io/tpk/writer.h"
+#include "physics/simulation.h"
 #include "run/import.h"
-#include "run/kept_run.h"
+#include "run/run_cache.h"
 #include "run/scripting.h"
-#include "scene/mesh_doubts.h"
-#include "sim/simulation.h"
+#include "scene/mesh_warnings.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // How many bodies a scene asks for, found without making any.
 #pragma once
 
-#include "base/error.h"
-#include "model/scene.h"
+#include "core/base/error.h"
+#include "core/model/scene.h"
 
 // Fails if the sum is over `limit`, and names the entry that passes it.
 bool scene_check_body_count(const Scene *scene, int limit, Error *error);

@@ -1,6 +1,6 @@
 #include "scene/body_list.h"
 
-#include "scene/json_build.h"
+#include "io/json/json_build.h"
 #include "scene/material_choice.h"
 #include "scene/schema.h"
 

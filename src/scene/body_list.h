@@ -2,9 +2,9 @@
 // it.
 #pragma once
 
-#include "base/pool.h"
-#include "model/scene.h"
-#include "scene/json.h"
+#include "core/base/pool.h"
+#include "core/model/scene.h"
+#include "io/json/json.h"
 
 // Gives the scene the scan's items as its entries, or fails if any is not valid. If `canonical` is
 // not NULL, it receives the list as json_write would write it, and a final zero. No other thread

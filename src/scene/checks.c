@@ -1,7 +1,7 @@
 #include "scene/checks.h"
 
-#include "model/input_limits.h"
-#include "model/scene.h"
+#include "core/model/input_limits.h"
+#include "core/model/scene.h"
 #include "scene/trajectory.h"
 
 bool check_timing(const void *value, const Place *place, Error *error) {

@@ -1,7 +1,7 @@
 // The scene's rules that involve more than one key. Each is a Table's `check`.
 #pragma once
 
-#include "scene/place.h"
+#include "scene/source_location.h"
 
 bool check_timing(const void *value, const Place *place, Error *error);
 bool check_bounds(const void *value, const Place *place, Error *error);

@@ -1,8 +1,8 @@
 #include "scene/entry_names.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
-#include "model/input_limits.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "core/model/input_limits.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // Finds a scene's bodies by name, before they are made.
 #pragma once
 
-#include "base/error.h"
-#include "model/scene.h"
+#include "core/base/error.h"
+#include "core/model/scene.h"
 
 typedef struct {
     const char *name;

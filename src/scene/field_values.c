@@ -1,9 +1,9 @@
 #include "scene/field_values.h"
 
-#include "base/text.h"
-#include "model/input_limits.h"
-#include "model/optional.h"
-#include "model/rate.h"
+#include "core/base/text.h"
+#include "core/model/input_limits.h"
+#include "core/model/optional.h"
+#include "core/model/rate.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The fields that hold one value rather than an object.
 #pragma once
 
-#include "model/scene.h"
+#include "core/model/scene.h"
 #include "scene/fields.h"
 
 // 0 for a field that is not a plain value.

@@ -2,8 +2,8 @@
 // every check, and comparing the physics of two structs. The scene's own keys are in schema.c.
 #pragma once
 
-#include "base/text.h"
-#include "scene/place.h"
+#include "core/base/text.h"
+#include "scene/source_location.h"
 
 typedef enum {
     FIELD_NUMBER,    // double

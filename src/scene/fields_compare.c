@@ -1,7 +1,7 @@
 #include "scene/fields.h"
 
-#include "model/optional.h"
-#include "model/rate.h"
+#include "core/model/optional.h"
+#include "core/model/rate.h"
 #include "scene/field_values.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "scene/fields_hash.h"
 
-#include "model/optional.h"
-#include "model/rate.h"
+#include "core/model/optional.h"
+#include "core/model/rate.h"
 
 static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field, const void *owner);
 

@@ -2,7 +2,7 @@
 // a file's content in place of its name.
 #pragma once
 
-#include "model/assets.h"
+#include "core/model/assets.h"
 #include "scene/fields.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "scene/fields.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
-#include "model/optional.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "core/model/optional.h"
 #include "scene/field_values.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "scene/fields_describe.h"
 
-#include "base/number_text.h"
+#include "core/base/number_text.h"
 #include "scene/fields_outline.h"
 
 #include <stdio.h>

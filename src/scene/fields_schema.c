@@ -1,6 +1,6 @@
 #include "scene/fields_describe.h"
 
-#include "model/input_limits.h"
+#include "core/model/input_limits.h"
 #include "scene/fields_outline.h"
 
 #define THREE "\"type\": \"array\", \"minItems\": 3, \"maxItems\": 3"

@@ -1,8 +1,8 @@
 #include "scene/fields_write.h"
 
-#include "base/number_text.h"
-#include "model/optional.h"
-#include "model/rate.h"
+#include "core/base/number_text.h"
+#include "core/model/optional.h"
+#include "core/model/rate.h"
 #include "scene/field_values.h"
 
 static void write_number(double number, Bytes *text) {

@@ -1,7 +1,7 @@
 // A struct as JSON again, by its field table.
 #pragma once
 
-#include "model/assets.h"
+#include "core/model/assets.h"
 #include "scene/fields.h"
 
 typedef struct {

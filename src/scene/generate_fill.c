@@ -2,8 +2,8 @@
 // A box keeps clear by the ball that holds it.
 #include "scene/generators.h"
 
-#include "geom/bvh.h"
-#include "math/random.h"
+#include "core/geom/bvh.h"
+#include "core/math/random.h"
 
 enum { ATTEMPTS_PER_BODY = 20000, NO_BALL = -1 };
 

@@ -1,6 +1,6 @@
 #include "scene/generators.h"
 
-#include "math/random.h"
+#include "core/math/random.h"
 
 void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
                     Vec3 offset) {

@@ -3,8 +3,8 @@
 // Stored scenes rely on the bodies that these make, and on their order.
 #pragma once
 
-#include "base/error.h"
-#include "model/scene.h"
+#include "core/base/error.h"
+#include "core/model/scene.h"
 
 // Every member of a group has the entry's rotation.
 typedef struct {

@@ -1,6 +1,6 @@
 #include "scene/joint_checks.h"
 
-#include "model/scene.h"
+#include "core/model/scene.h"
 
 static bool refuse_key(const Place *place, const char *key, const char *why, Error *error) {
     Place at = place_of_key(place, key);

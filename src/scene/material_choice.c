@@ -1,7 +1,7 @@
 #include "scene/material_choice.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
 #include "scene/presets.h"
 
 static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,

@@ -1,9 +1,9 @@
 #include "scene/override.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
-#include "base/text_decode.h"
-#include "model/input_limits.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "core/base/text_decode.h"
+#include "core/model/input_limits.h"
 #include "scene/presets.h"
 #include "scene/schema.h"
 

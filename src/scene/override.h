@@ -1,7 +1,7 @@
 // --set PATH=VALUE. It edits the JSON before that is read, so it gets the same checks as a file.
 #pragma once
 
-#include "scene/json.h"
+#include "io/json/json.h"
 
 // PATH is keys and indices joined by dots, or indices in brackets; a body may go by its name.
 // VALUE is JSON, or else plain text; null removes the key.

@@ -1,11 +1,11 @@
 #include "scene/populate.h"
 
-#include "base/text.h"
-#include "model/input_limits.h"
+#include "core/base/text.h"
+#include "core/model/input_limits.h"
 #include "scene/body_count.h"
+#include "scene/build.h"
 #include "scene/entry_names.h"
 #include "scene/generators.h"
-#include "scene/rigging.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // From a scene's entries to the bodies themselves, with generators run and names given.
 #pragma once
 
-#include "base/reporter.h"
-#include "model/frame.h"
+#include "core/base/progress.h"
+#include "core/model/frame.h"
 
 // Fills an empty cast and frame 0. The caller frees both, even on failure. `name` is for messages.
 bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,

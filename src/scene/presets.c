@@ -2,7 +2,7 @@
 // that affects motion they must never change. The looks may improve.
 #include "scene/presets.h"
 
-#include "math/srgb.h"
+#include "core/math/srgb.h"
 
 // clang-format off
 #define BY_THE_BODY {NAN, NAN, NAN}

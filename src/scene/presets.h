@@ -1,7 +1,7 @@
 // Materials that a scene may use without describing them.
 #pragma once
 
-#include "model/scene.h"
+#include "core/model/scene.h"
 
 // Ended by NULL.
 extern const char *const PRESET_NAMES[];

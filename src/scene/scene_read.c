@@ -1,8 +1,8 @@
 #include "scene/scene_read.h"
 
-#include "base/text.h"
-#include "base/text_decode.h"
-#include "model/input_limits.h"
+#include "core/base/text.h"
+#include "core/base/text_decode.h"
+#include "core/model/input_limits.h"
 #include "scene/body_list.h"
 #include "scene/material_choice.h"
 #include "scene/override.h"

@@ -1,9 +1,9 @@
 // From a scene's text to a checked Scene.
 #pragma once
 
-#include "base/error.h"
-#include "base/pool.h"
-#include "model/scene.h"
+#include "core/base/error.h"
+#include "core/base/pool.h"
+#include "core/model/scene.h"
 
 typedef struct {
     const char *const *items; // each is PATH=VALUE

@@ -1,6 +1,6 @@
 // The keys of the camera and of changes of pace.
-#include "base/suggestion.h"
-#include "base/text.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
 #include "scene/schema_macros.h"
 
 static bool has_key(const Place *place, const char *key) { return place_of_key(place, key).node; }

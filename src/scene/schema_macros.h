@@ -1,8 +1,8 @@
 // Shorthand for the rows of the field table. OWNER names the struct that a table reads into.
 #pragma once
 
-#include "model/input_limits.h"
-#include "model/scene.h"
+#include "core/model/input_limits.h"
+#include "core/model/scene.h"
 #include "scene/schema.h"
 
 // clang-format off

@@ -2,10 +2,10 @@
 // pouch back, and two ties that hold the load in it until the launch.
 //
 // Stored runs rely on what is added here, and on its order.
-#include "geom/form.h"
-#include "math/mat3.h"
+#include "core/geom/shape_data.h"
+#include "core/math/mat3.h"
+#include "scene/build_shapes.h"
 #include "scene/entry_names.h"
-#include "scene/forms.h"
 #include "scene/schema.h"
 
 // The pouch, against its load: its mass, how far round it stands, and its thickness.

@@ -1,7 +1,7 @@
 #include "scene/trajectory.h"
 
-#include "base/suggestion.h"
-#include "math/srgb.h"
+#include "core/base/suggestion.h"
+#include "core/math/srgb.h"
 #include "scene/material_choice.h"
 #include "scene/presets.h"
 

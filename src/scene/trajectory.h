@@ -1,7 +1,7 @@
 // A scene that shows another program's run.
 #pragma once
 
-#include "model/trajectory.h"
+#include "core/model/trajectory.h"
 #include "scene/fields.h"
 
 extern const Table TRAJECTORY_TABLE;

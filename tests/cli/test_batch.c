@@ -1,11 +1,11 @@
 // topple batch: sweeps, validation, failures, budgets, reports, and tasks for other machines.
-#include "base/clock.h"
-#include "batch/budget.h"
-#include "batch/estimate.h"
-#include "math/random.h"
+#include "core/base/clock.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tools/batch/budget.h"
+#include "tools/batch/estimate.h"
 
 #define NEVER_HAPPENS "{'render.ramps': [{'at': 'first collision', 'duration': 1, 'speed': 0.5}]}"
 

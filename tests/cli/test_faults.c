@@ -1,7 +1,7 @@
 // Runs that are killed, or whose writes fail, over the results of an older film. Every file must
 // then be whole, whether old or new, and the next run must end with an undisturbed one's bytes.
-#include "base/clock.h"
-#include "math/random.h"
+#include "core/base/clock.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

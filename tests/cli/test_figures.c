@@ -1,5 +1,5 @@
 // topple figure: its files are read back by other programs, and its curves by their own axes.
-#include "figure/pen.h"
+#include "draw/pen.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

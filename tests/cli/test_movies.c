@@ -1,7 +1,7 @@
 // PNG and movie files, as ffprobe and ffmpeg see them.
-#include "base/path.h"
-#include "math/random.h"
-#include "media/png_file.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

@@ -1,5 +1,5 @@
 // What the process loads, and what it reports of itself.
-#include "base/timings.h"
+#include "core/base/timings.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

@@ -1,5 +1,5 @@
 // Spells of slow and fast motion: their curve, their events, and the commands that count frames.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
 #include "tests/support/runs.h"

@@ -1,7 +1,7 @@
 // A second run redoes only what is missing, damaged or stale, and ends with a fresh run's bytes.
-#include "base/output_file.h"
-#include "base/path.h"
-#include "math/random.h"
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

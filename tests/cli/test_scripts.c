@@ -3,7 +3,7 @@
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"
 
-#include "math/random.h"
+#include "core/math/random.h"
 
 static const char *const SOLVERS[] = {"sequential", "simultaneous", "repulsion", "shock"};
 

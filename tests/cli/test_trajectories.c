@@ -1,6 +1,6 @@
 // Trajectories as programs write them and as people save them: each is read rightly, or refused.
-#include "base/output_file.h"
-#include "math/random.h"
+#include "core/base/output_file.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 

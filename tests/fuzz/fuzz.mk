@@ -9,7 +9,8 @@ TARGET_SOURCES := tests/fuzz/targets.c $(wildcard tests/fuzz/fuzz_*.c)
 
 # Only what reads files steers the search and is sanitized. The simulator and the ray tracer come
 # from the ordinary build, which keeps the runs quick.
-STEERING_SOURCES := $(filter-out src/cli/% src/compare/% src/sim/% src/collide/% render/%,$(SOURCES))
+STEERING_SOURCES := $(filter-out src/cli/% src/tools/compare/% src/physics/% render/%,$(SOURCES)) \
+	$(filter src/physics/script/% src/physics/audit/%,$(SOURCES))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/%.o,$(STEERING_SOURCES) $(TARGET_SOURCES) \
 	tests/fuzz/libfuzzer.c)
 

@@ -1,8 +1,8 @@
 // A batch file, as far as its jobs' names, their commands and the reports. It opens no input.
-#include "batch/result.h"
-#include "batch/scripts.h"
-#include "scene/json.h"
+#include "io/json/json.h"
 #include "tests/fuzz/targets.h"
+#include "tools/batch/result.h"
+#include "tools/batch/schedulers.h"
 
 enum { MOST_JOBS_TO_REPORT = 50 };
 

@@ -1,5 +1,5 @@
 // A Radiance picture.
-#include "media/hdr_file.h"
+#include "io/image/hdr_file.h"
 #include "tests/fuzz/targets.h"
 
 bool fuzz_hdr(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 // A .tpk file. Its checksums are put right first, so that changes reach what lies behind them.
-#include "keyframes/format.h"
+#include "io/tpk/format.h"
 #include "tests/fuzz/targets.h"
 
 static void mend_checksums(Bytes *file) {

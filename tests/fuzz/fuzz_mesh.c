@@ -1,5 +1,5 @@
 // A mesh file, in either format.
-#include "exchange/mesh_read.h"
+#include "io/mesh/mesh_read.h"
 #include "tests/fuzz/targets.h"
 
 static void check_mesh(const Mesh *mesh) {

@@ -1,9 +1,9 @@
 // A run that opens is audited, exported and drawn, as wrong numbers do their harm there.
-#include "film/shoot.h"
 #include "run/export.h"
-#include "run/sampler.h"
+#include "run/interpolator.h"
 #include "run/simulate.h"
 #include "tests/fuzz/targets.h"
+#include "tools/movie/movie_build.h"
 
 static bool sample_between_keyframes(const Input *input, Error *error) {
     Sampler sampler = {0};

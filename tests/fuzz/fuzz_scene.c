@@ -1,10 +1,10 @@
 // A scene's text; then, each after a form feed, any number of --set assignments.
-#include "base/text_decode.h"
-#include "film/fingerprint.h"
-#include "film/shoot.h"
+#include "core/base/text_decode.h"
+#include "io/json/json.h"
 #include "scene/body_count.h"
-#include "scene/json.h"
 #include "tests/fuzz/targets.h"
+#include "tools/movie/fingerprint.h"
+#include "tools/movie/movie_build.h"
 
 enum { MOST_SETS = 8, MOST_BODIES_TO_MAKE = 200 };
 

@@ -1,6 +1,6 @@
 // libFuzzer's entry points. TOPPLE_FUZZ names the target.
-#include "keyframes/format.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "io/tpk/format.h"
 #include "tests/fuzz/targets.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);

@@ -17,11 +17,11 @@ if [ -w /dev/shm ]; then export TMPDIR=/dev/shm; fi
 # Keys, choices and headers are all short strings in the parsers' sources.
 write_dictionary() {
     case $1 in
-    scene | keyframes) cat src/scene/*.c ;;
-    batch) cat src/batch/batch_file.c src/media/codec.c && echo '"<blink>"' ;;
-    hdr) cat src/media/hdr_read.c ;;
-    obj | stl) cat src/exchange/mesh_*.c ;;
-    *) cat src/exchange/*.c ;;
+    scene | keyframes) cat src/scene/*.c src/io/json/*.c ;;
+    batch) cat src/tools/batch/batch_file.c src/io/video/codec.c && echo '"<blink>"' ;;
+    hdr) cat src/io/image/hdr_read.c ;;
+    obj | stl) cat src/io/mesh/*.c ;;
+    *) cat src/io/trajectory/*.c ;;
     esac | grep -oE '"[A-Za-z0-9_<>:=| -]+"' | sed 's/|/"\n"/g' | grep -E '^".{1,24}"$' | sort -u
     printf '"%s"\n' null true false '[0,0,0]' '{}' '[]' 1e9 1e-6 1e308 1e999 nan -0 4294967296
 }

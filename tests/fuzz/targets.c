@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "base/path.h"
+#include "core/base/path.h"
 
 #include <ftw.h>
 #include <limits.h>

@@ -2,8 +2,8 @@
 // parser breaks a promise. docs/fuzzing.md describes them.
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "core/base/error.h"
+#include "core/base/memory.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 // Simulates and renders a busy scene with the named kernels, and prints a hash of all the states
 // and pixels. It needs no library, so it can be cross-compiled to compare processors.
-#include "geom/form.h"
-#include "geom/tessellate.h"
-#include "math/random.h"
+#include "core/geom/shape_data.h"
+#include "core/geom/tessellate.h"
+#include "core/math/random.h"
+#include "physics/simulation.h"
 #include "render/renderer.h"
-#include "sim/simulation.h"
 
 #include <inttypes.h>
 #include <stdio.h>

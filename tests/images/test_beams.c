@@ -1,7 +1,7 @@
 // The ways of choosing a direction toward a light, against the densities that they claim. The mean
 // of 1 / density over the beams that fall in a region must be its solid angle.
-#define TOPPLE_LANES "math/lanes_portable.h"
-#include "render/kernels/glow.h"
+#define TOPPLE_LANES "core/math/lanes_portable.h"
+#include "render/integrators/kernels/emitter_sampling.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 #include "tests/support/staging.h"

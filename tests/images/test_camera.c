@@ -1,6 +1,6 @@
 // The camera's lens and motion, against closed forms.
-#include "direction/curve.h"
-#include "math/random.h"
+#include "animation/curve.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
 #include "tests/support/runs.h"

@@ -1,6 +1,6 @@
 // The sampler's stratification and independence, and the angles that turn its numbers into places.
-#define TOPPLE_LANES "math/lanes_portable.h"
-#include "render/kernels/dice.h"
+#define TOPPLE_LANES "core/math/lanes_portable.h"
+#include "render/integrators/kernels/sobol_sampler.h"
 #include "tests/support/check.h"
 
 enum { MOST_POINTS = 4096 };

@@ -1,6 +1,6 @@
 // Random scenes made of the ends of each key's range. Idle lanes and overflow show up here as
 // kernel sets that disagree, or as pixels that are not a number, which come out black.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 

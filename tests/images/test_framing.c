@@ -1,6 +1,6 @@
 // The automatic camera: what it keeps in the picture, and what it lets go.
-#include "math/random.h"
-#include "render/survey.h"
+#include "animation/action_bounds.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
 #include "tests/support/runs.h"

@@ -1,8 +1,8 @@
 // A frame that keeps parts of the one before must equal that frame drawn alone.
-#include "film/exposure.h"
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
+#include "tools/movie/frame_renderer.h"
 
 // Each has something that moves, and another way for that to show far from where it is.
 static const struct {

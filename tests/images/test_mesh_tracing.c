@@ -1,8 +1,8 @@
 // The kernels' hits on capsules, cylinders, meshes and compounds, against the geometry in doubles.
-#define TOPPLE_LANES "math/lanes_portable.h"
-#include "geom/form.h"
-#include "math/random.h"
-#include "render/kernels/trace_scattered.h"
+#define TOPPLE_LANES "core/math/lanes_portable.h"
+#include "core/geom/shape_data.h"
+#include "core/math/random.h"
+#include "render/accel/kernels/trace_stream.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/runs.h"

@@ -1,7 +1,7 @@
 // The measures of `compare`, against published values, their definitions, and their properties.
-#include "compare/thresholds.h"
 #include "tests/support/check.h"
 #include "tests/support/samples.h"
+#include "tools/compare/thresholds.h"
 
 static const Areas NOTHING;
 

@@ -1,6 +1,6 @@
 // Colours, marks and captions: each is where, and as large as, the run says.
-#include "math/random.h"
-#include "overlay/marks.h"
+#include "core/math/random.h"
+#include "draw/overlay/marks.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 

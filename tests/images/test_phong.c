@@ -1,5 +1,5 @@
 // Pictures against the Phong formula, worked out here in doubles with no tree and no packets.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 

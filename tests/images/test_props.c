@@ -1,9 +1,9 @@
 // Soft bodies' skins and joints' cords.
-#include "film/exposure.h"
-#include "render/color.h"
+#include "render/scene/color.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/measures.h"
+#include "tools/movie/frame_renderer.h"
 
 typedef Vec3 Deformation(Vec3 point);
 

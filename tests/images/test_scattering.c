@@ -1,6 +1,6 @@
 // Each lobe's sampling against its density, and its value against the published formulas.
-#define TOPPLE_LANES "math/lanes_portable.h"
-#include "render/kernels/scattering.h"
+#define TOPPLE_LANES "core/math/lanes_portable.h"
+#include "render/integrators/kernels/bsdf.h"
 #include "tests/support/check.h"
 
 KERNEL_BUILDS(AlbedoKernel, measure_albedo);

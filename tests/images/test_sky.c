@@ -1,5 +1,5 @@
 // What the skies show in each direction, and the light that they give.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 

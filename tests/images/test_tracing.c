@@ -1,7 +1,7 @@
 // Both ways through the trees find exactly what trying every body finds.
-#define TOPPLE_LANES "math/lanes_portable.h"
-#include "math/random.h"
-#include "render/kernels/trace_scattered.h"
+#define TOPPLE_LANES "core/math/lanes_portable.h"
+#include "core/math/random.h"
+#include "render/accel/kernels/trace_stream.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 #include "tests/support/staging.h"

@@ -13,7 +13,7 @@ fi
 
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 set -- -s BUILD=$build PROGRAM=$build/topple LDFLAGS="-Wl,-rpath,$prefix/lib"
-for source in src/media/*.c; do
+for source in src/io/video/*.c; do
     ${MAKE:-make} "$@" CFLAGS="-O2 -g -Werror" "$build/${source%.c}.o" >/dev/null
 done
 ${MAKE:-make} "$@" >/dev/null

@@ -1,5 +1,5 @@
 // Scenes large enough for lanes and threads, in which the default solver's sweeps are rationed.
-#include "audit/penetration.h"
+#include "physics/audit/penetration.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

@@ -1,6 +1,6 @@
 // The scenes that show mechanics do what their descriptions say. Collapses are chaotic and slow to
 // simulate, so those are followed only until they are well under way.
-#include "audit/audit.h"
+#include "physics/audit/audit.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

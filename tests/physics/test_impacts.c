@@ -1,5 +1,5 @@
 // Impacts against the textbook's closed forms.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 

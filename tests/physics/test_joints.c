@@ -1,5 +1,5 @@
 // Joints against closed forms.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

@@ -1,5 +1,5 @@
 // The `repulsion` and `shock` solvers. They are first order in the step, and the tolerances say so.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

@@ -1,5 +1,5 @@
 // Meshes, capsules, cylinders, cones and compounds: their mass, their contacts and their rest.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/runs.h"

@@ -1,5 +1,5 @@
 // The shipped scenes with joints, soft bodies and meshes do what their descriptions say.
-#include "audit/strain.h"
+#include "physics/audit/strain.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

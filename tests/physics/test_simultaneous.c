@@ -1,6 +1,6 @@
 // The `simultaneous` solver: the textbook cases, impacts at several points, and its tolerance.
-#include "math/random.h"
-#include "sim/solvers/complementarity/islands.h"
+#include "core/math/random.h"
+#include "physics/constraint/islands.h"
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 

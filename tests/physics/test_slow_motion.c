@@ -1,5 +1,5 @@
 // What lies between keyframes, against closed forms.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
 #include "tests/support/runs.h"

@@ -1,6 +1,6 @@
 // Soft bodies against elasticity's closed forms, and under abuse.
-#include "audit/strain.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "physics/audit/strain.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/runs.h"

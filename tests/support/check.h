@@ -1,8 +1,8 @@
 // cmocka, and the assertions that it lacks.
 #pragma once
 
-#include "base/text.h"
-#include "math/vec3.h"
+#include "core/base/text.h"
+#include "core/math/vec3.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 #include "tests/support/drawing.h"
 
-#include "film/exposure.h"
-#include "media/png_file.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
+#include "tools/movie/frame_renderer.h"
 
 static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
     Machine machine = {pool_create(threads), isa};

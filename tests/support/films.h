@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "direction/director.h"
+#include "animation/camera_animation.h"
 
 typedef struct {
     Input input;

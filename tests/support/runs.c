@@ -1,9 +1,9 @@
 #include "tests/support/runs.h"
 
-#include "base/path.h"
-#include "collide/manifold.h"
-#include "exchange/mesh_read.h"
-#include "scene/forms.h"
+#include "core/base/path.h"
+#include "io/mesh/mesh_read.h"
+#include "physics/collide/manifold.h"
+#include "scene/build_shapes.h"
 #include "scene/populate.h"
 #include "tests/support/check.h"
 

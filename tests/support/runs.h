@@ -2,9 +2,9 @@
 // three numbers that XYZ() gives.
 #pragma once
 
-#include "model/frame.h"
+#include "core/model/frame.h"
+#include "physics/simulation.h"
 #include "scene/scene_read.h"
-#include "sim/simulation.h"
 
 typedef struct {
     Scene scene;

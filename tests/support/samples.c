@@ -1,6 +1,6 @@
 #include "tests/support/samples.h"
 
-#include "media/png_file.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
 
 Image sample_flat(int width, int height, int level) {

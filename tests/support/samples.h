@@ -1,8 +1,8 @@
 // Pictures made by formula, for comparing.
 #pragma once
 
-#include "compare/metrics.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "tools/compare/metrics.h"
 
 // The caller frees each one's pixels.
 

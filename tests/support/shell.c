@@ -1,8 +1,8 @@
 #include "tests/support/shell.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "media/png_file.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 // Runs the program as a user would, in a scratch folder that each test starts in.
 #pragma once
 
-#include "model/image.h"
+#include "core/model/image.h"
 
 typedef struct {
     int status;

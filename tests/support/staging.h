@@ -1,8 +1,8 @@
 // A frame as the kernels see it, for tests that call them directly. It needs a scratch folder.
 #pragma once
 
-#include "film/exposure.h"
 #include "tests/support/films.h"
+#include "tools/movie/frame_renderer.h"
 
 // Keys that keep the stage's coordinates the world's, and its picture small.
 #define AT_THE_ORIGIN "'camera': {'position': [0, 0, 0], 'look_at': [0, 0, -1]}"

@@ -1,5 +1,5 @@
 // Friction and stacks against their closed forms.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 

@@ -1,6 +1,6 @@
 // Replays the fuzzers' stored corpus, and small changes to it, with no need of libFuzzer.
-#include "base/path.h"
-#include "math/random.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/check.h"
 

@@ -1,6 +1,6 @@
 // The ways of reading and arranging very many bodies give what the plain ways give.
-#include "geom/bvh.h"
-#include "math/random.h"
+#include "core/geom/bvh.h"
+#include "core/math/random.h"
 #include "scene/scene_read.h"
 #include "tests/support/check.h"
 

@@ -1,6 +1,6 @@
 // The importers' own reading of numbers must agree with the C library's, to the last bit.
-#include "exchange/decimal.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "io/trajectory/decimal.h"
 #include "tests/support/check.h"
 
 static void numbers_are_read_to_the_nearest_double(void **unused) {

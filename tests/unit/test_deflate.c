@@ -1,9 +1,9 @@
 // The PNG writer's compressor, against libdeflate's and libpng's decoders.
-#include "base/path.h"
-#include "math/random.h"
-#include "media/deflate.h"
-#include "media/huffman.h"
-#include "media/png_file.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
+#include "io/image/deflate.h"
+#include "io/image/huffman.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 

@@ -1,8 +1,8 @@
 // The parts of a figure that can be checked without a page: ticks, contours and line breaks.
-#include "figure/chart.h"
-#include "figure/contour.h"
-#include "figure/units.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "draw/chart.h"
+#include "draw/contour.h"
+#include "draw/units.h"
 #include "tests/support/check.h"
 
 static double read_label(const char *label) {

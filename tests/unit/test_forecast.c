@@ -1,7 +1,7 @@
 // A few timed frames give the time of a whole film whose costs are known.
-#include "film/forecast.h"
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
+#include "tools/movie/time_estimate.h"
 
 // Seconds in a slot: for a frame drawn in full, after a leap, and after the slot's usual frame.
 static const double COLD = 5, LEAP = 3, STEADY = 1;

@@ -1,9 +1,9 @@
 // Properties of the mathematics, the shapes and the collision code, on seeded random cases.
-#include "collide/broad_phase.h"
-#include "geom/box.h"
-#include "geom/plane.h"
-#include "geom/sphere.h"
-#include "math/random.h"
+#include "core/geom/box.h"
+#include "core/geom/plane.h"
+#include "core/geom/sphere.h"
+#include "core/math/random.h"
+#include "physics/collide/broad_phase.h"
 #include "tests/support/check.h"
 
 static Quat random_orientation(Random *random) {

@@ -1,6 +1,6 @@
 // The JSON builder's numbers, against the C library's.
-#include "math/random.h"
-#include "scene/json.h"
+#include "core/math/random.h"
+#include "io/json/json.h"
 #include "tests/support/check.h"
 
 static void assert_read_as_strtod_does(char *text) {

@@ -1,7 +1,7 @@
 // The .tpk format: as docs/keyframes.md gives it, and when it is damaged.
-#include "base/path.h"
-#include "direction/timeline.h"
-#include "math/random.h"
+#include "animation/timeline.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

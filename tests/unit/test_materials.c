@@ -1,5 +1,5 @@
 // Presets, and the keys of materials, the sky, the lights and the render settings.
-#include "base/path.h"
+#include "core/base/path.h"
 #include "scene/presets.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"

@@ -1,6 +1,6 @@
 // OBJ and STL as exporters write them, damage to them, and polygons against their known areas.
-#include "exchange/mesh_read.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "io/mesh/mesh_read.h"
 #include "tests/support/check.h"
 
 #define CORNERS "v 0 0 0\nv 2 0 0\nv 2 1.5 0\nv 0 1.5 0\n"

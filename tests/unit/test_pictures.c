@@ -1,8 +1,8 @@
 // Decoding PNG and Radiance pictures, good and damaged, and writing 16-bit PNG.
-#include "base/path.h"
-#include "math/random.h"
-#include "media/picture.h"
-#include "media/png_file.h"
+#include "core/base/path.h"
+#include "core/math/random.h"
+#include "io/image/image_load.h"
+#include "io/image/png_file.h"
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 

@@ -1,6 +1,6 @@
 // The project's own rules: which folder may include which, and that the manual lists every key.
-#include "base/path.h"
-#include "base/text.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
 #include "scene/schema.h"
 #include "tests/support/check.h"
 

@@ -1,7 +1,7 @@
 // What a script may and may not do, and its library against Lua's own.
-#include "base/text.h"
-#include "math/random.h"
-#include "script/script.h"
+#include "core/base/text.h"
+#include "core/math/random.h"
+#include "physics/script/script.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

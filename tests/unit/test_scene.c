@@ -1,5 +1,5 @@
 // Reading scenes: defaults, errors, overrides and generators.
-#include "math/random.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 

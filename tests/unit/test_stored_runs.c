@@ -10,7 +10,7 @@
 static void they_hold_every_chunk_and_block(void **unused) {
     const char *tags = shell_ok(
         "sed -n \"s/.*TPK_TAG('\\(.\\)', '\\(.\\)', '\\(.\\)', '\\(.\\)').*/\\1\\2\\3\\4/p\""
-        " \"$ROOT\"/src/keyframes/*.h | tee tags");
+        " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
                                  " || echo $tag; done <tags"),

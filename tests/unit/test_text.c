@@ -1,6 +1,6 @@
 // Numbers as text, against the C library.
-#include "base/number_text.h"
-#include "math/random.h"
+#include "core/base/number_text.h"
+#include "core/math/random.h"
 #include "tests/support/check.h"
 
 static void assert_printed_as_printf_does(double number) {

@@ -1,6 +1,6 @@
 // The encoder's colours, against the formulas of ITU-R BT.709.
-#include "math/random.h"
-#include "media/yuv.h"
+#include "core/math/random.h"
+#include "io/video/yuv.h"
 #include "tests/support/check.h"
 
 enum { STRIDE = 40, UNTOUCHED = 1 };

@@ -1,0 +1,158 @@
+// Each node takes the place of the top of a binary subtree, opened at its largest boxes first.
+#include "render/accel/wide_bvh.h"
+
+#include <float.h>
+
+// With fewer items, a ray loses little by looking along its whole length at once.
+enum { LEAST_ITEMS_FOR_STRIDES = 1024 };
+
+enum { NODES_A_TASK = 256 };
+
+// A member of a node is a binary node's index, or an item's with this bit set.
+#define IS_ITEM 0x80000000U
+#define NO_MEMBER UINT32_MAX
+
+static void count_items(WideTree *wide, const Bvh *binary) {
+    ARRAY_RESIZE(wide->sizes, binary->nodes.count);
+    uint32_t *sizes = wide->sizes.items;
+    for (size_t i = binary->nodes.count; i-- > 0;) {
+        const BvhNode *node = &binary->nodes.items[i];
+        sizes[i] = node->count ? node->count : sizes[node->first] + sizes[node->first + 1];
+    }
+}
+
+// The member to open next, or -1. A subtree that could be one full node is opened only if all its
+// items then fit here.
+static int choose_member(const WideTree *wide, const Bvh *binary, const uint32_t *members,
+                         uint32_t count) {
+    int best = -1;
+    float best_area = -1;
+    for (uint32_t k = 0; k < count; k++) {
+        if (members[k] & IS_ITEM)
+            continue;
+        uint32_t size = wide->sizes.items[members[k]];
+        float area = aabb_half_area(binary->nodes.items[members[k]].box);
+        if (count + (size > WIDE_CHILDREN ? 1 : size - 1) <= WIDE_CHILDREN && area > best_area) {
+            best = (int)k;
+            best_area = area;
+        }
+    }
+    return best;
+}
+
+static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, uint32_t *members) {
+    members[0] = top;
+    uint32_t count = 1;
+    for (int k = 0; k >= 0; k = choose_member(wide, binary, members, count)) {
+        const BvhNode *node = &binary->nodes.items[members[k]];
+        uint32_t size = wide->sizes.items[members[k]];
+        if (size > WIDE_CHILDREN) {
+            members[k] = node->first;
+            members[count++] = node->first + 1;
+            continue;
+        }
+        while (!node->count)
+            node = &binary->nodes.items[node->first];
+        members[k] = node->first | IS_ITEM;
+        for (uint32_t i = 1; i < size; i++)
+            members[count++] = (node->first + i) | IS_ITEM;
+    }
+    while (count < WIDE_CHILDREN)
+        members[count++] = NO_MEMBER;
+}
+
+// About the mean free path, from how densely the items fill the smallest groups of them.
+static float first_stride(const WideTree *wide, const Bvh *binary) {
+    if (binary->items.count < LEAST_ITEMS_FOR_STRIDES)
+        return FLT_MAX;
+    double volume = 0, cross_section = 0;
+    for (size_t i = 0; i < wide->members.count; i++) {
+        uint32_t member = wide->members.items[i];
+        if (member & IS_ITEM || wide->sizes.items[member] > WIDE_CHILDREN)
+            continue;
+        const Aabb *box = &binary->nodes.items[member].box;
+        volume += (double)(box->max[0] - box->min[0]) * (box->max[1] - box->min[1]) *
+                  (box->max[2] - box->min[2]);
+    }
+    for (size_t i = 0; i < binary->items.count; i++)
+        cross_section += aabb_half_area(binary->items.items[i].box) / 4;
+    return (float)scalar_clamp(2 * volume / (cross_section + 1e-30), 1e-9, 1e30);
+}
+
+typedef struct {
+    WideTree *wide;
+    const Bvh *binary;
+    size_t first_node;      // of the level in hand
+    Indices tops;           // the binary node that each wide node stands for
+    Indices first_children; // the number of each wide node's first child that is a node
+} Widening;
+
+static void list_level(void *context, Piece nodes) {
+    const Widening *widening = context;
+    for (size_t i = widening->first_node + nodes.first; i < widening->first_node + nodes.end; i++)
+        list_members(widening->wide, widening->binary, widening->tops.items[i],
+                     widening->wide->members.items + i * WIDE_CHILDREN);
+}
+
+// Nodes are numbered level by level, so a node's children have consecutive numbers.
+static void list_all(Widening *widening, Pool *pool) {
+    Indices *members = &widening->wide->members;
+    ARRAY_PUSH(widening->tops, 0);
+    while (widening->first_node < widening->tops.count) {
+        size_t end = widening->tops.count;
+        ARRAY_RESIZE(*members, end * WIDE_CHILDREN);
+        pool_run_pieces(pool, end - widening->first_node, NODES_A_TASK, list_level, widening);
+        for (size_t i = widening->first_node * WIDE_CHILDREN; i < members->count; i++) {
+            if (i % WIDE_CHILDREN == 0)
+                ARRAY_PUSH(widening->first_children, (uint32_t)widening->tops.count);
+            if (!(members->items[i] & IS_ITEM))
+                ARRAY_PUSH(widening->tops, members->items[i]);
+        }
+        widening->first_node = end;
+    }
+}
+
+static void fill_nodes(void *context, Piece nodes) {
+    const Widening *widening = context;
+    const Bvh *binary = widening->binary;
+    int32_t next_node = (int32_t)widening->first_children.items[nodes.first];
+    for (size_t i = nodes.first * WIDE_CHILDREN; i < nodes.end * WIDE_CHILDREN; i++) {
+        uint32_t member = widening->wide->members.items[i];
+        WideNode *node = &widening->wide->nodes.items[i / WIDE_CHILDREN];
+        Aabb box = {{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}};
+        int32_t child = 0;
+        if (!(member & IS_ITEM)) {
+            box = binary->nodes.items[member].box;
+            child = next_node++;
+        } else if (member != NO_MEMBER) {
+            box = binary->items.items[member & ~IS_ITEM].box;
+            child = ~(int32_t)binary->items.items[member & ~IS_ITEM].id;
+        }
+        node->children[i % WIDE_CHILDREN] = child;
+        for (int axis = 0; axis < 3; axis++) {
+            node->min[axis][i % WIDE_CHILDREN] = box.min[axis];
+            node->max[axis][i % WIDE_CHILDREN] = box.max[axis];
+        }
+    }
+}
+
+void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool) {
+    wide->members.count = 0;
+    if (!binary->nodes.count)
+        return;
+    count_items(wide, binary);
+    Widening widening = {wide, binary};
+    list_all(&widening, pool);
+    RECORDS_RESIZE(wide->nodes, widening.tops.count);
+    pool_run_pieces(pool, widening.tops.count, NODES_A_TASK, fill_nodes, &widening);
+    wide->first_stride = first_stride(wide, binary);
+    free(widening.tops.items);
+    free(widening.first_children.items);
+}
+
+void wide_tree_free(WideTree *wide) {
+    free(wide->nodes.room.items);
+    free(wide->sizes.items);
+    free(wide->members.items);
+    *wide = (WideTree){0};
+}

@@ -1,9 +1,0 @@
-// The part of a Stage that projects its bodies onto curtains, for the camera and for sharp suns.
-#pragma once
-
-#include "render/stage.h"
-
-// Its lenses, lamps and placings must be set.
-void stage_project(Stage *stage, Pool *pool);
-
-void stage_free_curtains(Stage *stage);

@@ -1,0 +1,50 @@
+#include "render/scene/settings.h"
+
+#include "core/model/input_limits.h"
+
+// A ray that enters a pane's edge is reflected dozens of times before it gets out.
+enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MOST_BOUNCES };
+
+// Times white, for one sample. It rises with the root of the samples, so its bias fades.
+#define BRIGHTEST 4
+
+// A small picture is cheap, and much of its detail is finer than a pixel.
+enum { LEAST_ADAPTIVE_PIXELS = 300000 };
+
+static int depth_for(const Scene *scene) {
+    if (scene->render.depth != DEPTH_LEFT_OUT)
+        return scene->render.depth;
+    return scene_has_glass(scene) ? DEPTH_WITH_GLASS : USUAL_DEPTH;
+}
+
+Plan plan_for(const Scene *scene, const View *home) {
+    const RenderSettings *render = &scene->render;
+    bool is_path = render->mode == MODE_PATH;
+    bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
+    double reach = number_or(render->occlusion_distance, home->distance * home->half_height / 2);
+    int grid = 1;
+    while (grid * grid < render->samples)
+        grid++;
+    return (Plan){
+        .mode = render->mode,
+        .width = render->width,
+        .height = render->height,
+        .depth = depth_for(scene),
+        .samples = is_path ? render->samples : grid * grid,
+        .grid = grid,
+        .seed = (uint32_t)render->seed,
+        .transparent = render->background != BACKGROUND_SKY,
+        .denoise = is_path && switch_is_on(render->denoise, true),
+        .caustics = is_path && render->caustics,
+        .soft_shadows = is_path || render->soft_shadows,
+        .adaptive =
+            switch_is_on(render->adaptive, render->width * render->height >= LEAST_ADAPTIVE_PIXELS),
+        .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
+        .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
+        .filmic = filmic,
+        .dither = switch_is_on(render->dither, filmic),
+        .deep = render->bits == 16,
+        .hides_planes = render_hides_planes(render),
+        .on_white = render->background == BACKGROUND_WHITE,
+    };
+}

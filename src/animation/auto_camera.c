@@ -1,0 +1,86 @@
+#include "animation/auto_camera.h"
+
+#include "animation/action_bounds.h"
+#include "run/interpolator.h"
+
+// A travelling camera shows at least this many of its subject's radii on every side.
+#define ELBOW_ROOM 5
+
+typedef struct {
+    const Input *input;
+    const Route *route;
+    double reach;
+    Vec3 origin; // of the route
+    Frame part;
+    Framing framing;
+    Survey survey;
+    bool surveying;
+} Scout;
+
+// The subject alone, with the camera's travel taken out.
+static const Frame *as_seen_travelling(Scout *scout, const Frame *frame) {
+    subject_extract(scout->route->subject, frame, &scout->part);
+    Vec3 travel = vec3_sub(route_smoothed(scout->route, frame->time, scout->reach), scout->origin);
+    double radius = 0;
+    for (size_t i = 0; i < scout->part.states.count; i++) {
+        BodyState *state = &scout->part.states.items[i];
+        state->pose.position = vec3_sub(state->pose.position, travel);
+        const Body *body = &scout->input->cast.bodies.items[state->id];
+        radius = scalar_max(radius, shape_outer_radius(state_shape(state, body)));
+    }
+    framing_add_shape(&scout->framing, shape_sphere(ELBOW_ROOM * radius),
+                      (Pose){scout->origin, QUAT_IDENTITY});
+    return &scout->part;
+}
+
+static bool see(void *context, const Frame *frame, Error *error) {
+    (void)error;
+    Scout *scout = context;
+    if (scout->framing.brief.travels)
+        frame = as_seen_travelling(scout, frame);
+    framing_add(&scout->framing, &scout->input->cast, frame);
+    if (scout->surveying)
+        survey_add(&scout->survey, frame);
+    return true;
+}
+
+// Keeps only what the choice of a view needs from the first keyframe.
+static bool read_fixed_bodies(const Input *input, Frame *fixed, Error *error) {
+    Sampler sampler = {0};
+    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
+    for (size_t i = 0; ok && i < sampler.frame.states.count; i++)
+        if (input->cast.bodies.items[sampler.frame.states.items[i].id].fixed)
+            ARRAY_PUSH(fixed->states, sampler.frame.states.items[i]);
+    sampler_free(&sampler);
+    return ok;
+}
+
+static bool scan(Scout *scout, const Frame *fixed, Error *error) {
+    const Input *input = scout->input;
+    scout->survey = survey_begin(&input->scene, &input->cast, fixed);
+    scout->surveying = true;
+    if (!sampler_scan(input, see, scout, error))
+        return false;
+    scout->surveying = false;
+    scout->framing.moves = survey_saw_motion(&scout->survey);
+    return !framing_revise(&scout->framing, survey_zone(&scout->survey), &input->cast, fixed) ||
+           sampler_scan(input, see, scout, error);
+}
+
+bool scout_stance(const Input *input, Brief brief, const Route *route, double reach, Stance *stance,
+                  Error *error) {
+    Scout scout = {.input = input, .route = route, .reach = reach};
+    if (brief.travels)
+        scout.origin = route_smoothed(route, input->start_time, reach);
+    scout.framing = framing_begin_brief(&input->scene, brief);
+    Frame fixed = {0};
+    bool ok =
+        (vec3_is_given(brief.stance.position) && vec3_is_given(brief.stance.look_at)) ||
+        ((brief.travels || read_fixed_bodies(input, &fixed, error)) && scan(&scout, &fixed, error));
+    ok = ok && (framing_finish(&scout.framing, &input->cast, &fixed, stance, error) ||
+                FAIL_WITHIN(error, "%s: ", input->name));
+    free(scout.survey.ranges.items);
+    frame_free(&scout.part);
+    frame_free(&fixed);
+    return ok;
+}

@@ -1,0 +1,50 @@
+// What each moment of a film shows: which time in the run, and from where.
+//
+// The camera is built up in layers: its path, travel with a body, the orbit, aim at a body, focus.
+#pragma once
+
+#include "animation/follow_path.h"
+#include "animation/overlay/overlay_plan.h"
+#include "animation/timeline.h"
+#include "render/scene/camera_view.h"
+
+// Stands for no route.
+enum { NO_ROUTE = -1 };
+
+// A key of the camera's path, with nothing left out. A camera with no path has one.
+typedef struct {
+    double frame;
+    Stance stance;
+    Ease ease;
+    double focus;    // m; 0 for the point looked at
+    int focus_route; // which takes its place, or NO_ROUTE
+} Mark;
+
+// Read-only once it is made, so threads may share it.
+typedef struct Director {
+    const Input *input;
+    View home; // one view that stands for the whole film; default lights and sizes suit it
+    Timeline timeline;
+    ARRAY(Mark) marks;
+    Routes routes;
+    int followed; // a route, or NO_ROUTE
+    bool travels;
+    double reach;       // of its smoothing, in seconds of the run
+    double orbit;       // degrees over the film
+    ARRAY(Pose) starts; // by id, and zero for a body that enters later; none for a still or a crowd
+    Markup markup;
+} Director;
+
+// Makes the checks of the camera and the overlay that need the cast but no simulation.
+bool director_check(const Input *input, Error *error);
+
+// Whether the camera or the overlay at one moment depends on other parts of the run.
+bool director_needs_whole_run(const Scene *scene);
+
+// For an input that has been simulated. Free it even on failure.
+bool director_plan(Director *director, const Input *input, Error *error);
+void director_free(Director *director);
+
+// `frame` need not be whole, and is clamped to the film.
+double director_time(const Director *director, double frame);
+View director_view(const Director *director, double frame);

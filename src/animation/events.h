@@ -1,0 +1,15 @@
+// When the things that a viewer would notice happen in a run.
+#pragma once
+
+#include "run/input.h"
+#include "run/target.h"
+
+typedef struct {
+    EventKind kind;
+    Subject body, with;
+    double time; // the answer, s; NaN if it never happens
+} Event;
+
+// Finds their times in one pass over a simulated run. Fails if one needs impacts that the run does
+// not record.
+bool events_find(const Input *input, Event *events, size_t count, Error *error);

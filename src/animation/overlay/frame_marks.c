@@ -1,0 +1,143 @@
+#include "animation/overlay/frame_marks.h"
+
+#include "physics/audit/contacts.h"
+
+// A trail of limited length thins toward its tail in so many steps.
+enum { TAPER_STEPS = 4 };
+
+static double radius_of(const Cast *cast, const BodyState *state) {
+    return vec3_greatest(state_shape(state, &cast->bodies.items[state->id]).half);
+}
+
+static void draw_trails(Marker *marker, const Markup *markup, const Cast *cast,
+                        const Frame *frame) {
+    Polyline line = {0};
+    int steps = isfinite(markup->trail_time) ? TAPER_STEPS : 1;
+    double span = markup->trail_time / steps;
+    for (size_t i = 0; i < markup->tracks.chosen.count; i++) {
+        const Track *track = &markup->tracks.chosen.items[i];
+        const BodyState *state = frame_find(frame, track->id);
+        for (int step = 0; state && step < steps; step++) {
+            double end = step ? frame->time - step * span : frame->time;
+            track_between(track, end - span, end, step ? NULL : &state->pose.position, &line);
+            mark_trail(marker, line.items, line.count,
+                       state_color(state, &cast->bodies.items[track->id]), radius_of(cast, state),
+                       1 - (double)step / (steps + 0.5));
+        }
+    }
+    free(line.items);
+}
+
+// How far from its centre a line leaves a body, or would leave the box round it.
+static double way_out(Shape shape, Quat orientation, Vec3 direction) {
+    if (shape.kind == SHAPE_SPHERE)
+        return shape_radius(shape);
+    Vec3 own = vec3_abs(quat_unrotate(orientation, direction));
+    double least = INFINITY;
+    for (int axis = 0; axis < 3; axis++)
+        if (vec3_at(own, axis) > 0)
+            least = scalar_min(least, vec3_at(shape.half, axis) / vec3_at(own, axis));
+    return least;
+}
+
+// An arrow starts at the body's surface, so that none of its length is lost inside.
+static void draw_arrows(Marker *marker, const Markup *markup, const Cast *cast,
+                        const Frame *frame) {
+    for (size_t i = 0; i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        Vec3 velocity = state->motion.velocity;
+        if (!subject_has(markup->subject, state->id) || vec3_is_zero(velocity) ||
+            section_height(marker->vantage->cut, state->pose.position) > 0)
+            continue;
+        Vec3 direction = vec3_unit(velocity);
+        Shape shape = state_shape(state, &cast->bodies.items[state->id]);
+        Vec3 start = vec3_add_scaled(state->pose.position, direction,
+                                     way_out(shape, state->pose.orientation, direction));
+        mark_arrow(marker, start, vec3_add_scaled(start, velocity, markup->captions.arrow_time),
+                   radius_of(cast, state));
+    }
+}
+
+static int compare_pairs(const void *one, const void *other) {
+    const ContactPoint *a = one, *b = other;
+    uint64_t first = (uint64_t)a->a + a->b, second = (uint64_t)b->a + b->b;
+    if (first == second) {
+        first = a->a < a->b ? a->a : a->b;
+        second = b->a < b->b ? b->a : b->b;
+    }
+    return (first > second) - (first < second);
+}
+
+static void add_impacts_of(const Cast *cast, const Frame *keyframe, double since, double until,
+                           size_t lasting, ContactPoints *touches) {
+    for (size_t i = 0; i < keyframe->impacts.count; i++) {
+        const Impact *impact = &keyframe->impacts.items[i];
+        ContactPoint touch = {impact->position, impact->a, impact->b, INFINITY};
+        if (impact->time <= since || impact->time > until ||
+            (lasting && bsearch(&touch, touches->items, lasting, sizeof touch, compare_pairs)))
+            continue;
+        for (int side = 0; side < 2; side++) {
+            const BodyState *state = frame_find(keyframe, side ? impact->b : impact->a);
+            if (state && radius_of(cast, state) > 0)
+                touch.radius = scalar_min(touch.radius, radius_of(cast, state));
+        }
+        ARRAY_PUSH(*touches, touch);
+    }
+}
+
+// A bounce is over within a frame, so it is shown in the next one, unless the pair still touch.
+static bool add_impacts(const Input *input, double since, double until, ContactPoints *touches,
+                        Error *error) {
+    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
+    size_t lasting = touches->count;
+    Sampler sampler = {0};
+    bool ok = true;
+    for (size_t k = 1; ok && k < input->keyframes.keyframes.count && keyframes[k - 1].time < until;
+         k++) {
+        if (keyframes[k].time > since && (ok = sampler_read_keyframe(&sampler, input, k, error)))
+            add_impacts_of(&input->cast, &sampler.frame, since, until, lasting, touches);
+    }
+    sampler_free(&sampler);
+    return ok;
+}
+
+// Pairs in order, and each pair's points by place, so that the order is the same everywhere.
+static int compare_touches(const void *one, const void *other) {
+    int order = compare_pairs(one, other);
+    for (int axis = 0; !order && axis < 3; axis++) {
+        double a = vec3_at(((const ContactPoint *)one)->position, axis);
+        double b = vec3_at(((const ContactPoint *)other)->position, axis);
+        order = (a > b) - (a < b);
+    }
+    return order;
+}
+
+static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame, double since,
+                          Pool *pool, Error *error) {
+    ContactPoints touches = {0};
+    touches_find(&input->scene.physics, &input->cast, frame, pool, &touches);
+    if (touches.count)
+        qsort(touches.items, touches.count, sizeof(ContactPoint), compare_touches);
+    bool ok = add_impacts(input, since, frame->time, &touches, error);
+    for (size_t i = 0; ok && i < touches.count; i++) {
+        const ContactPoint *touch = &touches.items[i];
+        mark_contact(marker, touch->position, touch->a, touch->b, touch->radius);
+    }
+    free(touches.items);
+    return ok;
+}
+
+bool frame_marks_draw(Marker *marker, const Director *director, double film_frame,
+                      const Frame *frame, Pool *pool, Error *error) {
+    const Input *input = director->input;
+    const Overlay *overlay = &input->scene.overlay;
+    Cell cell = scene_cell(&input->scene, frame);
+    if (overlay->bounds)
+        mark_cell(marker, &cell);
+    draw_trails(marker, &director->markup, &input->cast, frame);
+    if (overlay->arrows)
+        draw_arrows(marker, &director->markup, &input->cast, frame);
+    return !overlay->contacts ||
+           draw_contacts(marker, input, frame, director_time(director, film_frame - 1), pool,
+                         error);
+}

@@ -1,0 +1,41 @@
+// A quantity against time, read from a run, and the chart of it.
+#pragma once
+
+#include "animation/quantity.h"
+#include "draw/chart.h"
+#include "run/input.h"
+#include "run/target.h"
+
+typedef LIST(const char *) Names;
+
+// One body, a generated group, or all that moves.
+typedef struct {
+    char *label; // "" for a total over the whole run
+    Subject subject;
+    Points parts[3];
+} Strand;
+
+typedef struct {
+    Quantity quantity;
+    ARRAY(Strand) strands;
+    bool has_units;
+    double least_span; // see Chart
+    Limits range;      // of the chart's y, in the quantity's unit; the caller may set it
+} History;
+
+// Like subject_find, but the error lists the bodies.
+bool history_find_body(const Input *input, const char *name, Subject *subject, Error *error);
+
+// Checks the names, which needs no simulation. With no bodies it takes a total over the run, or
+// else each thing that moves, or their mean if they are many. Free the history even on failure.
+bool history_plan(History *history, const Input *input, const char *quantity, Names bodies,
+                  Error *error);
+
+// For an input that has been simulated to its end.
+bool history_read(History *history, const Input *input, const Studio *studio, Error *error);
+
+void history_free(History *history);
+
+// Overlays one quantity from several runs, and takes their points. `labels` name the runs, and may
+// be NULL if there is only one.
+Chart history_chart(History *histories, const char *const *labels, size_t count);

@@ -1,0 +1,40 @@
+// A film's frames, and the time in the run that each one shows.
+#pragma once
+
+#include "animation/time_remap.h"
+#include "run/interpolator.h"
+
+// first, first + step, ... for `count` frames.
+typedef struct {
+    long first, count, step;
+} FrameRange;
+
+static inline long range_frame(FrameRange range, long index) {
+    return range.first + index * range.step;
+}
+
+// Block `index` of `count` contiguous, nearly equal blocks. It may be empty.
+FrameRange range_shard(FrameRange range, long index, long count);
+
+typedef struct {
+    const Input *input;
+    long frames; // 0 if that depends on a run that is yet to be simulated
+    Pace pace;
+} Timeline;
+
+// For a scene whose ramps wait for events, this only checks them until it has been simulated. Free
+// the timeline even on failure.
+bool timeline_plan(Timeline *timeline, const Input *input, Error *error);
+void timeline_free(Timeline *timeline);
+
+// The rest need a timeline that has frames. A frame need not be whole.
+
+static inline double timeline_clamp(const Timeline *timeline, double frame) {
+    return scalar_clamp(frame, 0, (double)timeline->frames - 1);
+}
+
+// The time in the run that a frame shows, s. The frame is clamped to the film.
+double timeline_time(const Timeline *timeline, double frame);
+
+// The frame that would show a time, even if that is outside the film.
+double timeline_frame(const Timeline *timeline, double time);

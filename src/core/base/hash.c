@@ -1,0 +1,55 @@
+#include "core/base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// The analyser loses its way among the library's inline functions.
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+Hash hash_bytes(const void *data, size_t size) {
+    XXH128_hash_t hash = XXH3_128bits(size ? data : "", size);
+    return (Hash){hash.high64, hash.low64};
+}
+
+Hash hasher_finish(Hasher *hasher) {
+    hasher->so_far = hash_join(hasher->so_far, hash_bytes(hasher->buffer, hasher->held));
+    hasher->held = 0;
+    return hasher->so_far;
+}
+
+void hasher_add(Hasher *hasher, const void *data, size_t size) {
+    if (size > sizeof hasher->buffer - hasher->held)
+        hasher_finish(hasher);
+    if (size > sizeof hasher->buffer) {
+        hasher->so_far = hash_join(hasher->so_far, hash_bytes(data, size));
+    } else if (size) {
+        memcpy(hasher->buffer + hasher->held, data, size);
+        hasher->held += size;
+    }
+}
+
+void hasher_add_text(Hasher *hasher, const char *text) {
+    uint64_t size = text ? strlen(text) + 1 : 0;
+    HASHER_ADD(hasher, size);
+    hasher_add(hasher, text, size);
+}
+
+HashText hash_to_text(Hash hash) {
+    HashText digits;
+    snprintf(digits.text, sizeof digits.text, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+    return digits;
+}
+
+bool hash_take(const char **text, Hash *hash) {
+    if (strspn(*text, "0123456789abcdef") != HASH_DIGITS)
+        return false;
+    *hash = (Hash){0};
+    for (int i = 0; i < HASH_DIGITS; i++, ++*text) {
+        uint64_t digit = (uint64_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
+        *hash = (Hash){hash->high << 4 | hash->low >> 60, hash->low << 4 | digit};
+    }
+    return true;
+}

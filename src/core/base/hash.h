@@ -1,0 +1,46 @@
+// 128-bit hashes that tell one content from another: XXH3, which is the same on every machine. They
+// guard against accidents, not against forgery.
+#pragma once
+
+#include "core/base/memory.h"
+
+#include <stdbool.h>
+
+// A zeroed Hash stands for none.
+typedef struct {
+    uint64_t high, low;
+} Hash;
+
+Hash hash_bytes(const void *data, size_t size);
+
+static inline Hash hash_text(const char *text) { return hash_bytes(text, strlen(text)); }
+static inline Hash hash_join(Hash a, Hash b) { return hash_bytes((Hash[]){a, b}, 2 * sizeof a); }
+static inline bool hash_equal(Hash a, Hash b) { return a.high == b.high && a.low == b.low; }
+static inline bool hash_is_set(Hash hash) { return hash.high || hash.low; }
+
+// Many values in turn. The result depends on how they are divided. A zeroed Hasher is ready.
+typedef struct {
+    Hash so_far;
+    size_t held;
+    uint8_t buffer[2048];
+} Hasher;
+
+void hasher_add(Hasher *hasher, const void *data, size_t size);
+// NULL differs from "".
+void hasher_add_text(Hasher *hasher, const char *text);
+Hash hasher_finish(Hasher *hasher);
+
+// For a variable whose type has no padding.
+#define HASHER_ADD(hasher, variable) hasher_add(hasher, &(variable), sizeof(variable))
+
+enum { HASH_DIGITS = 32 };
+
+typedef struct {
+    char text[HASH_DIGITS + 1];
+} HashText;
+
+// In lower-case hexadecimal.
+HashText hash_to_text(Hash hash);
+
+// Reads the digits at *text and moves past them.
+bool hash_take(const char **text, Hash *hash);

@@ -1,0 +1,111 @@
+#include "core/base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum { ARENA_BLOCK_BYTES = 1 << 16, PAGE_BYTES = 1 << 12, HUGE_PAGE_BYTES = 1 << 21 };
+
+typedef struct ArenaBlock {
+    struct ArenaBlock *older;
+    max_align_t data[];
+} ArenaBlock;
+
+static _Noreturn void out_of_memory(void) {
+    fputs("topple: out of memory\n", stderr);
+    _Exit(2);
+}
+
+// Leaves headroom, so that callers may round the result up or add a header.
+static size_t total_bytes(size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 4 / size)
+        out_of_memory();
+    return count && size ? count * size : 1;
+}
+
+void *memory_require(void *allocated) {
+    if (!allocated)
+        out_of_memory();
+    return allocated;
+}
+
+// Huge pages make a large array quicker to fill and to hop about in. It is only advice.
+static void *prefer_huge_pages(char *start, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t into_page = (uintptr_t)start % PAGE_BYTES;
+    if (bytes >= HUGE_PAGE_BYTES)
+        madvise(start - into_page, bytes + into_page, MADV_HUGEPAGE);
+#endif
+    return start;
+}
+
+void *memory_new(size_t count, size_t size) {
+    size_t bytes = total_bytes(count, size);
+    return prefer_huge_pages(memory_require(calloc(1, bytes)), bytes);
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
+    size_t roomy = *capacity + *capacity / 2 + 8;
+    *capacity = count > roomy ? count : roomy;
+    size_t bytes = total_bytes(*capacity, size);
+    return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
+}
+
+void memory_give_back(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+void bytes_append(Bytes *bytes, const void *data, size_t size) {
+    ARRAY_RESERVE(*bytes, bytes->count + size);
+    if (size)
+        memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+}
+
+void *bytes_aligned_room(Bytes *bytes, size_t size) {
+    ARRAY_RESERVE(*bytes, size + CACHE_LINE);
+    return bytes->items + -(uintptr_t)bytes->items % CACHE_LINE;
+}
+
+void *arena_new(Arena *arena, size_t count, size_t size) {
+    const size_t alignment = _Alignof(max_align_t);
+    size_t bytes = (total_bytes(count, size) + alignment - 1) / alignment * alignment;
+    if (!arena->newest || bytes > arena->capacity - arena->used) {
+        size_t capacity = bytes > ARENA_BLOCK_BYTES ? bytes : ARENA_BLOCK_BYTES;
+        ArenaBlock *block = memory_new(1, sizeof *block + capacity);
+        block->older = arena->newest;
+        *arena = (Arena){.newest = block, .capacity = capacity};
+    }
+    void *start = (char *)arena->newest->data + arena->used;
+    arena->used += bytes;
+    return start;
+}
+
+char *arena_copy_text(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_new(arena, length + 1, 1), text, length);
+}
+
+void arena_adopt(Arena *arena, Arena *other) {
+    if (!other->newest)
+        return;
+    ArenaBlock *oldest = other->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (Arena){0};
+}
+
+void arena_free(Arena *arena) {
+    for (ArenaBlock *block = arena->newest, *older; block; block = older) {
+        older = block->older;
+        free(block);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,147 @@
+#include "core/base/output_file.h"
+
+#include "core/base/path.h"
+#include "core/base/temporaries.h"
+#include "core/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_UNSENT_BYTES = 1 << 24 };
+
+static bool fail_from_errno(const OutputFile *file, Error *error) {
+    return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
+}
+
+// Takes over a descriptor, or reports in errno's words why there is none.
+static bool adopt(OutputFile *file, int descriptor, Error *error) {
+    if (descriptor >= 0) {
+        file->stream = memory_require(fdopen(descriptor, "wb"));
+        return true;
+    }
+    fail_from_errno(file, error);
+    output_file_discard(file);
+    return false;
+}
+
+static char *folder_of(const char *path) {
+    return path_name(path) == path ? text_format(".")
+                                   : text_format("%.*s", (int)(path_name(path) - path), path);
+}
+
+static bool make_parent_folders(const char *path, Error *error) {
+    char *parent = folder_of(path);
+    bool ok = path_make_folders(parent, error);
+    free(parent);
+    return ok;
+}
+
+bool output_file_open(OutputFile *file, const char *path, Error *error) {
+    *file = (OutputFile){0};
+    if (!make_parent_folders(path, error))
+        return false;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        return FAIL(error, "%s: cannot write: %s", path, strerror(errno));
+    if (exists && S_ISDIR(status.st_mode))
+        return FAIL(error, "%s: cannot write a file here, because it is a folder", path);
+    file->name = text_format("%s", path);
+    if (path_is_stream(path))
+        return adopt(file, open(path, O_WRONLY | O_CLOEXEC), error);
+    char *resolved = realpath(path, NULL);
+    file->destination = resolved ? resolved : text_format("%s", path);
+    return adopt(file, temporary_create(file->destination, &file->temporary), error);
+}
+
+bool output_file_open_scratch(OutputFile *file, Error *error) {
+    const char *folder = path_scratch_folder();
+    *file = (OutputFile){.name = text_format("a scratch file in %s (see TMPDIR)", folder)};
+    char *pattern = path_join(folder, "topple-XXXXXX");
+    bool ok = adopt(file, mkstemp(pattern), error);
+    if (ok)
+        unlink(pattern);
+    free(pattern);
+    return ok;
+}
+
+bool output_file_open_standard(OutputFile *file, Error *error) {
+    *file = (OutputFile){.name = text_format("standard output")};
+    return adopt(file, dup(STDOUT_FILENO), error);
+}
+
+// Starts what has been written on its way to the disk, and lets go of what has arrived. A long run
+// then neither fills the memory with cache nor has it all to wait for at the end.
+static void write_behind(OutputFile *file) {
+    file->unsent = 0;
+#ifdef POSIX_FADV_DONTNEED
+    posix_fadvise(fileno(file->stream), 0, 0, POSIX_FADV_DONTNEED);
+#endif
+}
+
+bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error) {
+    if (size && fwrite(data, 1, size, file->stream) != size)
+        return fail_from_errno(file, error);
+    file->unsent += size;
+    if (file->temporary && file->unsent > MOST_UNSENT_BYTES)
+        write_behind(file);
+    return true;
+}
+
+bool output_file_sync(OutputFile *file, Error *error) {
+    bool ok = fflush(file->stream) == 0 && (!file->temporary || fsync(fileno(file->stream)) == 0);
+    return ok || fail_from_errno(file, error);
+}
+
+bool output_file_commit(OutputFile *file, Error *error) {
+    // On a full disk a small file may fail only here.
+    bool ok = fclose(file->stream) == 0;
+    file->stream = NULL;
+    ok = ok && (!file->temporary || rename(file->temporary, file->destination) == 0);
+    if (ok) {
+        temporary_forget(file->temporary);
+        file->temporary = NULL;
+    } else {
+        fail_from_errno(file, error);
+    }
+    output_file_discard(file);
+    return ok;
+}
+
+void output_file_discard(OutputFile *file) {
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->name);
+    free(file->destination);
+    temporary_forget(file->temporary);
+    *file = (OutputFile){0};
+}
+
+bool output_file_probe(const char *path, Error *error) {
+    if (path_is_stream(path))
+        return true; // opening and closing a pipe would end its reader
+    OutputFile file;
+    bool ok = output_file_open(&file, path, error);
+    output_file_discard(&file);
+    return ok;
+}
+
+void output_file_sweep(const char *path) {
+    char *folder = folder_of(path);
+    if (!path_is_stream(path))
+        temporaries_sweep(folder);
+    free(folder);
+}
+
+bool output_file_save(const char *path, const void *data, size_t size, Error *error) {
+    OutputFile file;
+    bool ok = output_file_open(&file, path, error) && output_file_write(&file, data, size, error) &&
+              output_file_sync(&file, error) && output_file_commit(&file, error);
+    output_file_discard(&file);
+    return ok;
+}

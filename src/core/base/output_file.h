@@ -1,0 +1,44 @@
+// Files that appear whole or not at all: written under a temporary name, then renamed.
+//
+// Devices and pipes are written to directly, and a symbolic link is followed, not replaced.
+#pragma once
+
+#include "core/base/error.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    char *name;        // as the user knows it, for messages
+    char *destination; // NULL for a device, a pipe or a scratch file
+    char *temporary;   // likewise; it is hidden and ends in ".tmp"
+    size_t unsent;     // bytes that the system has not been asked to put on the disk
+} OutputFile;
+
+// Makes missing folders. On success, end with output_file_commit or output_file_discard.
+bool output_file_open(OutputFile *file, const char *path, Error *error);
+
+// A nameless file in TMPDIR that lasts as long as a descriptor of it is open.
+bool output_file_open_scratch(OutputFile *file, Error *error);
+
+bool output_file_open_standard(OutputFile *file, Error *error);
+
+bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error);
+
+// Waits until the bytes are on the disk, so that a power cut cannot empty the renamed file.
+bool output_file_sync(OutputFile *file, Error *error);
+
+// Puts the file in place. It is closed whether or not that works.
+bool output_file_commit(OutputFile *file, Error *error);
+
+// Leaves the destination as it was. Harmless on a zeroed or committed file.
+void output_file_discard(OutputFile *file);
+
+// Whether the path could be opened now. It leaves only the folders.
+bool output_file_probe(const char *path, Error *error);
+
+// Removes the temporary files that killed processes left in the folder of that path.
+void output_file_sweep(const char *path);
+
+// Writes a whole file at once.
+bool output_file_save(const char *path, const void *data, size_t size, Error *error);

@@ -1,0 +1,27 @@
+// How long work tells the user what it is doing, and learns that it should stop.
+#pragma once
+
+#include "core/base/error.h"
+
+typedef enum {
+    WARNING_ORDINARY,
+    WARNING_SHORT_RESULT, // the result is incomplete, so this is shown even when quiet
+    WARNING_NOTE,         // nothing is wrong: it says what is being done, and why
+    WARNING_PRINTED,      // a line from the scene's script, to be shown as it is, even when quiet
+} WarningKind;
+
+// Callbacks may come from any thread, but one at a time. Either may be NULL.
+typedef struct {
+    void *context;
+    // Returns false to stop the work. It counts frames, unless the stage ends with a unit, as
+    // "reading MB" does. A total of 0 is unknown.
+    bool (*progress)(void *context, const char *stage, long done, long total);
+    void (*warn)(void *context, WarningKind kind, const char *message);
+} Reporter;
+
+// Fails if the work should stop.
+bool reporter_progress(const Reporter *reporter, const char *stage, long done, long total,
+                       Error *error);
+PRINTF_LIKE(3)
+void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...);
+#define reporter_note(reporter, ...) reporter_warn(reporter, WARNING_NOTE, __VA_ARGS__)

@@ -1,0 +1,28 @@
+// Small helpers for strings. Returned strings are the caller's to free().
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+
+PRINTF_LIKE(1) char *text_format(const char *format, ...);
+
+// This one lasts as long as the arena.
+PRINTF_LIKE(2) const char *arena_format(Arena *arena, const char *format, ...);
+
+// Keeps a NUL after the last byte, without counting it, so `items` is a C string.
+PRINTF_LIKE(2) void text_append(Bytes *text, const char *format, ...);
+
+// Appends the string in JSON's quotes and escapes, and likewise keeps a NUL.
+void text_append_quoted(Bytes *text, const char *string);
+
+// The length of the UTF-8 character that starts here, or 0 if it is NUL or not valid (RFC 3629).
+size_t text_character_bytes(const uint8_t *at, size_t available);
+
+// A short list that owns its strings. A zeroed one is empty.
+typedef ARRAY(char *) Texts;
+
+void texts_add_once(Texts *texts, const char *text);
+void texts_free(Texts *texts);
+
+// Reads the digits at *text and moves past them. Fails if there are none or they exceed `most`.
+bool text_take_count(const char **text, long most, long *count);

@@ -1,0 +1,22 @@
+// One step of building a Bvh: dividing some items in two.
+#pragma once
+
+#include "core/geom/bvh.h"
+
+// x, y, z and a spare, which lets a compiler work on all at once.
+typedef float Corner __attribute__((vector_size(4 * sizeof(float))));
+
+typedef struct {
+    Corner min, max;
+} Corners;
+
+typedef struct {
+    Corners centres; // round twice the items' centres
+    uint32_t first, count, depth;
+} BvhRange;
+
+BvhRange bvh_range(const BvhItem *items, uint32_t first, uint32_t count, uint32_t depth);
+
+// Reorders the range's items, of which there are at least two, into two sides that are not empty.
+// Returns the axis along which the first side is the lower.
+uint16_t bvh_split(BvhItem *items, const BvhRange *range, BvhRange sides[2]);

@@ -1,0 +1,33 @@
+// Triangles as plain data, as a file or a generator gives them.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/geom/triangle.h"
+
+// Indices of points, anticlockwise from outside.
+typedef struct {
+    uint32_t at[3];
+} Triangle;
+
+// A zeroed Mesh is empty. Points may repeat, and triangles may have no area or face either way.
+typedef struct {
+    ARRAY(Vec3) points;
+    ARRAY(Triangle) triangles;
+    // For shading: none, or three for each triangle. Each is a unit vector, or zero if not given.
+    ARRAY(Float3) normals;
+} Mesh;
+
+static inline Facet facet_of(const Vec3 *points, Triangle triangle) {
+    return (Facet){{points[triangle.at[0]], points[triangle.at[1]], points[triangle.at[2]]}};
+}
+
+static inline Facet mesh_facet(const Mesh *mesh, size_t triangle) {
+    return facet_of(mesh->points.items, mesh->triangles.items[triangle]);
+}
+
+static inline void mesh_free(Mesh *mesh) {
+    free(mesh->points.items);
+    free(mesh->triangles.items);
+    free(mesh->normals.items);
+    *mesh = (Mesh){0};
+}

@@ -1,0 +1,144 @@
+#include "core/geom/shape.h"
+
+#include "core/geom/capsule.h"
+#include "core/geom/plane.h"
+#include "core/geom/shape_data.h"
+
+#include <stddef.h>
+
+const char *const SHAPE_NAMES[] = {"sphere", "box",  "plane",    "capsule", "cylinder",
+                                   "cone",   "mesh", "compound", NULL};
+
+double shape_distance(Shape shape, Vec3 point) {
+    Vec3 unused;
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+        return sphere_distance(point, shape_radius(shape));
+    case SHAPE_BOX:
+        return box_distance(point, shape.half);
+    case SHAPE_PLANE:
+        return plane_distance(point, PLANE_NORMAL);
+    case SHAPE_CAPSULE:
+        return capsule_distance(point, shape_radius(shape), shape_stem(shape));
+    case SHAPE_CYLINDER:
+        return cylinder_distance(point, shape_radius(shape), shape.half.y);
+    default:
+        return form_distance(shape, point, &unused);
+    }
+}
+
+Vec3 shape_normal(Shape shape, Vec3 point) {
+    Vec3 normal;
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+        return sphere_normal(point);
+    case SHAPE_BOX:
+        return box_normal(point, shape.half);
+    case SHAPE_PLANE:
+        return PLANE_NORMAL;
+    case SHAPE_CAPSULE:
+        return capsule_normal(point, shape_stem(shape));
+    case SHAPE_CYLINDER:
+        return cylinder_normal(point, shape_radius(shape), shape.half.y);
+    default:
+        form_distance(shape, point, &normal);
+        return normal;
+    }
+}
+
+double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
+    double radius = shape_radius(shape);
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+        return span_first_hit(sphere_span(origin, unit_direction, radius));
+    case SHAPE_BOX:
+        return span_first_hit(box_span(origin, unit_direction, shape.half));
+    case SHAPE_PLANE:
+        return plane_first_hit(origin, unit_direction, PLANE_NORMAL);
+    case SHAPE_CAPSULE:
+        return span_first_hit(capsule_span(origin, unit_direction, radius, shape_stem(shape)));
+    case SHAPE_CYLINDER:
+        return span_first_hit(cylinder_span(origin, unit_direction, radius, shape.half.y));
+    default:
+        return scalar_min(form_first_hit(shape, origin, unit_direction), REAL_FAR);
+    }
+}
+
+// A plane has no extent, so the box's formulas give it no volume or inertia.
+double shape_volume(Shape shape) {
+    if (shape.form)
+        return shape.form->volume * form_scale(shape) * form_scale(shape) * form_scale(shape);
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+        return sphere_volume(shape_radius(shape));
+    case SHAPE_CAPSULE:
+        return capsule_volume(shape_radius(shape), shape_stem(shape));
+    case SHAPE_CYLINDER:
+        return cylinder_volume(shape_radius(shape), shape.half.y);
+    default:
+        return box_volume(shape.half);
+    }
+}
+
+Vec3 shape_inertia(Shape shape) {
+    if (shape.form)
+        return vec3_scale(shape.form->inertia, form_scale(shape) * form_scale(shape));
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+        return sphere_inertia(shape_radius(shape));
+    case SHAPE_CAPSULE:
+        return capsule_inertia(shape_radius(shape), shape_stem(shape));
+    case SHAPE_CYLINDER:
+        return cylinder_inertia(shape_radius(shape), shape.half.y);
+    default:
+        return box_inertia(shape.half);
+    }
+}
+
+Quat shape_principal_axes(Shape shape) {
+    return shape.form ? shape.form->principal_axes : QUAT_IDENTITY;
+}
+
+Vec3 shape_centre(Shape shape) {
+    return shape.form ? vec3_scale(shape.form->centre, form_scale(shape)) : vec3_all(0);
+}
+
+double shape_outer_radius(Shape shape) {
+    if (shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_CAPSULE)
+        return shape.half.y;
+    if (shape.kind == SHAPE_CYLINDER)
+        return vec3_length((Vec3){shape.half.x, shape.half.y, 0});
+    return shape.form ? shape.form->outer_radius * form_scale(shape) : vec3_length(shape.half);
+}
+
+double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
+    if (shape.kind == SHAPE_SPHERE)
+        return shape_radius(shape);
+    Vec3 own = quat_unrotate(orientation, direction);
+    if (shape.kind == SHAPE_CAPSULE)
+        return shape_radius(shape) + fabs(own.y) * shape_stem(shape);
+    if (shape.kind == SHAPE_CYLINDER)
+        return vec3_dot(vec3_abs(cylinder_section(own)), shape.half);
+    return shape.form ? form_reach(shape, own) : vec3_dot(vec3_abs(own), shape.half);
+}
+
+static Region bounds_from_reach(Shape shape, Pose pose) {
+    double low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = shape_reach(shape, pose.orientation, vec3_negate(vec3_axis(axis)));
+        high[axis] = shape_reach(shape, pose.orientation, vec3_axis(axis));
+    }
+    return (Region){vec3_sub(pose.position, (Vec3){low[0], low[1], low[2]}),
+                    vec3_add(pose.position, (Vec3){high[0], high[1], high[2]})};
+}
+
+Region shape_bounds(Shape shape, Pose pose) {
+    if (shape.kind == SHAPE_SPHERE)
+        return region_around(pose.position, shape.half);
+    if (shape.kind > SHAPE_PLANE)
+        return bounds_from_reach(shape, pose);
+    Mat3 axes = quat_to_mat3(pose.orientation);
+    for (int axis = 0; axis < 3; axis++)
+        axes.column[axis] = vec3_abs(axes.column[axis]);
+    return region_around(pose.position, mat3_apply(&axes, shape.half));
+}

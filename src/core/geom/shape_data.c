@@ -1,0 +1,162 @@
+#include "core/geom/shape_data.h"
+
+#include "core/math/mat3.h"
+
+// Sums of m, m r and m r r^T, with r from some point near the body, which keeps them precise.
+typedef struct {
+    double mass;
+    Vec3 first;
+    Mat3 second;
+} Moments;
+
+static void add_mass(Moments *sum, double mass, Vec3 centre, Mat3 own_spread) {
+    sum->mass += mass;
+    sum->first = vec3_add_scaled(sum->first, centre, mass);
+    sum->second = mat3_add_scaled(sum->second,
+                                  mat3_add_scaled(own_spread, mat3_outer(centre, centre), 1), mass);
+}
+
+// A triangle or a tetrahedron with n corners has, about its centre, the spread of equal masses at
+// its corners, divided by n + 1.
+static void add_simplex(Moments *sum, double mass, const Vec3 *corners, int count) {
+    Vec3 centre = {0};
+    for (int k = 0; k < count; k++)
+        centre = vec3_add_scaled(centre, corners[k], 1.0 / count);
+    Mat3 spread = {0};
+    for (int k = 0; k < count; k++) {
+        Vec3 arm = vec3_sub(corners[k], centre);
+        spread = mat3_add_scaled(spread, mat3_outer(arm, arm), 1.0 / (count * (count + 1)));
+    }
+    add_mass(sum, mass, centre, spread);
+}
+
+static Moments moments_of_mesh(const TriMesh *surface, double thickness, Vec3 origin) {
+    Moments sum = {0};
+    for (size_t i = 0; i < surface->mesh.triangles.count; i++) {
+        Facet facet = mesh_facet(&surface->mesh, i);
+        Vec3 corners[4] = {vec3_sub(facet.at[0], origin), vec3_sub(facet.at[1], origin),
+                           vec3_sub(facet.at[2], origin)};
+        Vec3 normal = facet_normal(&facet);
+        if (surface->closed) {
+            add_simplex(&sum, vec3_dot(corners[0], normal) / 6, corners, 4);
+            continue;
+        }
+        double volume = vec3_length(normal) / (surface->doubled ? 4 : 2) * thickness;
+        add_simplex(&sum, volume, corners, 3);
+        normal = vec3_unit(normal);
+        sum.second = mat3_add_scaled(sum.second, mat3_outer(normal, normal),
+                                     volume * thickness * thickness / 12);
+    }
+    return sum;
+}
+
+static void set_mass_properties(Form *form, Moments sum, Vec3 origin) {
+    Vec3 centre = vec3_scale(sum.first, 1 / sum.mass);
+    Mat3 spread =
+        mat3_add_scaled(mat3_scale(sum.second, 1 / sum.mass), mat3_outer(centre, centre), -1);
+    form->centre = vec3_add(origin, centre);
+    form->inertia = mat3_principal(inertia_from_spread(spread), &form->principal_axes);
+    form->inertia = vec3_max(form->inertia, vec3_all(1e-12 * vec3_greatest(form->inertia)));
+}
+
+Form *form_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
+    Form *form = memory_new(1, sizeof *form);
+    TriMesh *surface = &form->surface;
+    if (!trimesh_connect(surface, mesh)) {
+        form_destroy(form);
+        return NULL;
+    }
+    Vec3 *points = surface->mesh.points.items;
+    Moments sum = moments_of_mesh(surface, thickness, points[0]);
+    set_mass_properties(form, sum, points[0]);
+    form->volume = sum.mass;
+    for (size_t i = 0; i < surface->mesh.points.count; i++) {
+        points[i] = vec3_sub(points[i], form->centre);
+        form->half = vec3_max(form->half, vec3_abs(points[i]));
+        form->outer_radius = scalar_max(form->outer_radius, vec3_length(points[i]));
+    }
+    double beyond = surface->closed ? 0 : thickness / 2;
+    form->half = vec3_add(form->half, vec3_all(beyond));
+    form->outer_radius += beyond;
+    trimesh_finish(surface, thickness, form->volume, pool);
+    return form;
+}
+
+Form *form_from_parts(const Part *parts, size_t count) {
+    Form *form = memory_new(1, sizeof *form);
+    Moments sum = {0};
+    Vec3 origin = parts[0].pose.position;
+    for (const Part *part = parts; part < parts + count; part++) {
+        Vec3 inertia = shape_inertia(part->shape);
+        Vec3 spread = vec3_sub(vec3_all(vec3_dot(inertia, vec3_all(0.5))), inertia);
+        Quat axes = quat_mul(part->pose.orientation, shape_principal_axes(part->shape));
+        add_mass(&sum, part->mass, vec3_sub(part->pose.position, origin),
+                 mat3_from_principal(axes, spread));
+        form->volume += shape_volume(part->shape);
+    }
+    set_mass_properties(form, sum, origin);
+    for (size_t i = 0; i < count; i++) {
+        Part part = parts[i];
+        part.pose.position = vec3_sub(part.pose.position, form->centre);
+        Region box = shape_bounds(part.shape, part.pose);
+        form->half = vec3_max(form->half, vec3_max(vec3_negate(box.min), box.max));
+        form->outer_radius = scalar_max(form->outer_radius, vec3_length(part.pose.position) +
+                                                                shape_outer_radius(part.shape));
+        ARRAY_PUSH(form->parts, part);
+    }
+    form->outer_radius = scalar_min(form->outer_radius, vec3_length(form->half));
+    return form;
+}
+
+void form_destroy(Form *form) {
+    trimesh_free(&form->surface);
+    free(form->parts.items);
+    free(form);
+}
+
+double form_distance(Shape shape, Vec3 point, Vec3 *normal) {
+    double scale = form_scale(shape), least = INFINITY;
+    if (!shape.form->parts.count)
+        return scale * trimesh_distance(&shape.form->surface, vec3_scale(point, 1 / scale), normal);
+    *normal = PLANE_NORMAL;
+    for (size_t i = 0; i < shape.form->parts.count; i++) {
+        Part part = shape_part(shape, i);
+        Vec3 own = pose_body_from_world(part.pose, point);
+        double distance = shape_distance(part.shape, own);
+        if (distance < least) {
+            least = distance;
+            *normal = quat_rotate(part.pose.orientation, shape_normal(part.shape, own));
+        }
+    }
+    return least;
+}
+
+double form_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
+    double scale = form_scale(shape), first = INFINITY;
+    if (!shape.form->parts.count)
+        return scale *
+               trimesh_cross(&shape.form->surface, vec3_scale(origin, 1 / scale), unit_direction)
+                   .first;
+    for (size_t i = 0; i < shape.form->parts.count; i++) {
+        Part part = shape_part(shape, i);
+        first = scalar_min(first,
+                           shape_first_hit(part.shape, pose_body_from_world(part.pose, origin),
+                                           quat_unrotate(part.pose.orientation, unit_direction)));
+    }
+    return first;
+}
+
+double form_reach(Shape shape, Vec3 direction) {
+    const TriMesh *surface = &shape.form->surface;
+    if (!shape.form->parts.count)
+        return form_scale(shape) *
+               (trimesh_reach(surface, direction) + (surface->closed ? 0 : surface->skin));
+    double furthest = -INFINITY;
+    for (size_t i = 0; i < shape.form->parts.count; i++) {
+        Part part = shape_part(shape, i);
+        furthest =
+            scalar_max(furthest, vec3_dot(part.pose.position, direction) +
+                                     shape_reach(part.shape, part.pose.orientation, direction));
+    }
+    return furthest;
+}

@@ -1,0 +1,177 @@
+#include "core/geom/tessellate.h"
+
+#include "core/geom/shape_data.h"
+#include "core/math/random.h"
+
+enum { CONE_SIDES = 48 };
+
+// A point of the outline that is turned about the y axis, from the bottom up.
+typedef struct {
+    double radius, y;
+    double outward, upward; // its normal
+} Station;
+
+typedef ARRAY(Station) Profile;
+
+static void add_corner(Mesh *mesh, Vec3 point, Vec3 normal) {
+    ARRAY_PUSH(mesh->normals, float3_from(normal));
+    uint32_t last = (uint32_t)ARRAY_PUSH(mesh->points, point);
+    if (last % 3 == 2)
+        ARRAY_PUSH(mesh->triangles, (Triangle){{last - 2, last - 1, last}});
+}
+
+// Each triangle has its own points. Those at the poles have no area, and welding drops them.
+static Mesh revolve(const Station *stations, size_t count, int sides) {
+    static const int corners[6][2] = {{0, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}};
+    Mesh mesh = {0};
+    for (const Station *low = stations; low + 1 < stations + count; low++) {
+        for (int k = 0; k < 6 * sides; k++) {
+            const Station *at = low + corners[k % 6][0];
+            int side = (k / 6 + corners[k % 6][1]) % sides;
+            SinCos turn = scalar_sin_cos_turns((double)side / sides);
+            add_corner(&mesh, (Vec3){at->radius * turn.cos, at->y, at->radius * turn.sin},
+                       (Vec3){at->outward * turn.cos, at->upward, at->outward * turn.sin});
+        }
+    }
+    return mesh;
+}
+
+// The sides lie as far outside the circle as inside it, so the volume is the true cone's.
+Mesh tessellate_cone(double radius, double height) {
+    Vec3 slope = vec3_unit((Vec3){height, radius, 0});
+    radius *= sqrt(2 * PI / CONE_SIDES / scalar_sin_cos_turns(1.0 / CONE_SIDES).sin);
+    const Station stations[] = {{0, -height / 2, 0, -1},
+                                {radius, -height / 2, 0, -1},
+                                {radius, -height / 2, slope.x, slope.y},
+                                {0, height / 2, slope.x, slope.y}};
+    return revolve(stations, COUNT_OF(stations), CONE_SIDES);
+}
+
+static Mesh tessellate_round(double radius, double stem, int sides) {
+    Profile profile = {0};
+    int rows = sides / 4;
+    for (int upper = 0; upper < 2; upper++) {
+        for (int row = 0; row <= rows; row++) {
+            SinCos rise = scalar_sin_cos_turns(((double)row / rows + upper - 1) / 4);
+            ARRAY_PUSH(profile,
+                       (Station){radius * rise.cos, radius * rise.sin + (upper ? stem : -stem),
+                                 rise.cos, rise.sin});
+        }
+    }
+    Mesh mesh = revolve(profile.items, profile.count, sides);
+    free(profile.items);
+    return mesh;
+}
+
+static Mesh tessellate_box(Vec3 half) {
+    static const double corners[6][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, -1}, {1, 1}, {-1, 1}};
+    Mesh mesh = {0};
+    for (int k = 0; k < 36; k++) {
+        int axis = k / 12;
+        double sign = k / 6 % 2 ? 1 : -1;
+        Vec3 normal = vec3_scale(vec3_axis(axis), sign);
+        Vec3 point = vec3_add_scaled(normal, vec3_axis((axis + 1) % 3), sign * corners[k % 6][0]);
+        point = vec3_add_scaled(point, vec3_axis((axis + 2) % 3), corners[k % 6][1]);
+        add_corner(&mesh, vec3_mul(point, half), normal);
+    }
+    return mesh;
+}
+
+static Mesh copy_form(Shape shape) {
+    const Mesh *source = &shape.form->surface.mesh;
+    Mesh mesh = {0};
+    for (size_t i = 0; i < source->points.count; i++)
+        ARRAY_PUSH(mesh.points, vec3_scale(source->points.items[i], form_scale(shape)));
+    for (size_t i = 0; i < source->triangles.count; i++)
+        ARRAY_PUSH(mesh.triangles, source->triangles.items[i]);
+    for (size_t i = 0; i < source->normals.count; i++)
+        ARRAY_PUSH(mesh.normals, source->normals.items[i]);
+    return mesh;
+}
+
+static Mesh tessellate_cylinder(double radius, double half, int sides) {
+    const Station stations[] = {{0, -half, 0, -1},    {radius, -half, 0, -1}, {radius, -half, 1, 0},
+                                {radius, half, 1, 0}, {radius, half, 0, 1},   {0, half, 0, 1}};
+    return revolve(stations, COUNT_OF(stations), sides);
+}
+
+Mesh tessellate(Shape shape, int sides) {
+    if (shape.form)
+        return copy_form(shape);
+    Mesh loose = shape.kind == SHAPE_BOX ? tessellate_box(shape.half)
+                 : shape.kind == SHAPE_CYLINDER
+                     ? tessellate_cylinder(shape_radius(shape), shape.half.y, sides)
+                     : tessellate_round(shape_radius(shape), shape_stem(shape), sides);
+    TriMesh welded;
+    trimesh_connect(&welded, &loose);
+    Mesh mesh = welded.mesh;
+    welded.mesh = (Mesh){0};
+    trimesh_free(&welded);
+    return mesh;
+}
+
+// The points already put in the middles of edges.
+typedef struct {
+    struct Middle {
+        uint64_t edge; // 0 for an empty slot
+        uint32_t point;
+    } * slots;
+    size_t size;
+} Middles;
+
+static uint32_t middle_of(Middles *middles, Mesh *mesh, uint32_t a, uint32_t b) {
+    uint64_t edge = a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+    size_t slot = random_mix(edge) % middles->size;
+    while (middles->slots[slot].edge && middles->slots[slot].edge != edge)
+        slot = (slot + 1) % middles->size;
+    if (!middles->slots[slot].edge) {
+        Vec3 point = vec3_scale(vec3_add(mesh->points.items[a], mesh->points.items[b]), 0.5);
+        middles->slots[slot] = (struct Middle){edge, (uint32_t)ARRAY_PUSH(mesh->points, point)};
+    }
+    return middles->slots[slot].point;
+}
+
+// Halves its longest edge, if that is too long. Returns whether it did.
+static bool split_triangle(Mesh *mesh, size_t index, double longest, Middles *middles) {
+    Facet facet = mesh_facet(mesh, index);
+    int from = -1;
+    for (int k = 0; k < 3; k++) {
+        double length = vec3_distance(facet.at[k], facet.at[(k + 1) % 3]);
+        from = length > longest ? k : from;
+        longest = scalar_max(longest, length);
+    }
+    if (from < 0)
+        return false;
+    int to = (from + 1) % 3;
+    Triangle other = mesh->triangles.items[index];
+    other.at[from] = mesh->triangles.items[index].at[to] =
+        middle_of(middles, mesh, other.at[from], other.at[to]);
+    ARRAY_PUSH(mesh->triangles, other);
+    ARRAY_RESIZE(mesh->normals, 3 * mesh->triangles.count);
+    Float3 *own = &mesh->normals.items[3 * index],
+           *its = &mesh->normals.items[mesh->normals.count - 3];
+    memcpy(its, own, 3 * sizeof *own);
+    its[from] = own[to] = float3_from(vec3_unit(
+        (Vec3){own[from].x + own[to].x, own[from].y + own[to].y, own[from].z + own[to].z}));
+    return true;
+}
+
+// Every edge that is too long gets halved in both of its triangles, sooner or later. Each round
+// goes all the way to its length, so stopping after one leaves no cracks.
+void mesh_refine(Mesh *mesh, double longest, size_t most) {
+    double length = longest;
+    for (size_t i = 0; i < 3 * mesh->triangles.count; i++) {
+        Facet facet = mesh_facet(mesh, i / 3);
+        while (vec3_distance(facet.at[i % 3], facet.at[(i + 1) % 3]) > 2 * length)
+            length *= 2;
+    }
+    for (bool more = true; more && 4 * mesh->triangles.count <= most; length /= 2) {
+        Middles middles = {.size = 32 * mesh->triangles.count};
+        middles.slots = memory_new(middles.size, sizeof *middles.slots);
+        for (size_t i = 0; i < mesh->triangles.count; i++)
+            while (split_triangle(mesh, i, length, &middles))
+                continue;
+        free(middles.slots);
+        more = length > longest;
+    }
+}

@@ -1,0 +1,42 @@
+// Tetrahedra that fill a shape, so that it can deform.
+#pragma once
+
+#include "core/geom/bvh.h"
+#include "core/math/mat3.h"
+
+// Indices of nodes, in the order that makes its volume positive.
+typedef struct {
+    uint32_t at[4];
+} Tet;
+
+// A zeroed Lattice is empty.
+typedef struct {
+    ARRAY(Vec3) nodes; // at rest, in the shape's axes
+    ARRAY(Tet) tets;
+    // The rest is known only when it has just been made.
+    ARRAY(double) volumes; // by tet: how much of the shape it stands for, m^3
+    double spacing;        // about the distance between nodes, m
+    bool is_flush;         // its outer faces are the shape's surface, and do not just cover it
+} Lattice;
+
+// For any closed shape but a compound. A cube gets `resolution` cells along a side, and other
+// shapes about as many in all.
+Lattice lattice_fill(Shape shape, int resolution);
+
+void lattice_free(Lattice *lattice);
+
+// The columns run from its first corner to the others.
+static inline Mat3 tet_edges(const Vec3 *nodes, Tet tet) {
+    Vec3 origin = nodes[tet.at[0]];
+    return (Mat3){{vec3_sub(nodes[tet.at[1]], origin), vec3_sub(nodes[tet.at[2]], origin),
+                   vec3_sub(nodes[tet.at[3]], origin)}};
+}
+
+// A point of the body, as a weighted sum of one tet's corners.
+typedef struct {
+    uint32_t tet;
+    double weights[4];
+} Embedding;
+
+// Each point gets the tet that holds it or, failing that, the one that it is least far outside.
+void lattice_embed(const Lattice *lattice, const Vec3 *points, size_t count, Embedding *found);

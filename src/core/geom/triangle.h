@@ -1,0 +1,61 @@
+// One triangle, for the simulator and the ray tracer alike. Both work in doubles, one at a time.
+#pragma once
+
+#include "core/math/vec3.h"
+
+typedef struct {
+    Vec3 at[3];
+} Facet;
+
+// Its length is twice the area.
+static inline Vec3 facet_normal(const Facet *facet) {
+    return vec3_cross(vec3_sub(facet->at[1], facet->at[0]), vec3_sub(facet->at[2], facet->at[0]));
+}
+
+// `shares` weigh the corners, and add up to 1.
+static inline Vec3 facet_point(const Facet *facet, Vec3 shares) {
+    Vec3 sum = vec3_add_scaled(vec3_scale(facet->at[0], shares.x), facet->at[1], shares.y);
+    return vec3_add_scaled(sum, facet->at[2], shares.z);
+}
+
+// Those of the facet's nearest point. On an edge or at a corner, the others are exactly 0.
+static inline Vec3 facet_nearest_shares(const Facet *facet, Vec3 point) {
+    Vec3 first = vec3_sub(facet->at[1], facet->at[0]),
+         second = vec3_sub(facet->at[2], facet->at[0]);
+    Vec3 offset = vec3_sub(point, facet->at[0]), normal = vec3_cross(first, second);
+    double square = vec3_dot(normal, normal);
+    double y = vec3_dot(vec3_cross(offset, second), normal);
+    double z = vec3_dot(vec3_cross(first, offset), normal);
+    Vec3 shares = {square - y - z, y, z};
+    if (square > 0 && vec3_least(shares) >= 0)
+        return vec3_scale(shares, 1 / square);
+    Vec3 best = {1, 0, 0};
+    double least = INFINITY;
+    for (int k = 0; k < 3; k++) {
+        if (square > 0 && vec3_at(shares, (k + 2) % 3) >= 0) // it is on this edge's inner side
+            continue;
+        Vec3 edge = vec3_sub(facet->at[(k + 1) % 3], facet->at[k]),
+             from = vec3_sub(point, facet->at[k]);
+        double along = scalar_clamp(vec3_dot(from, edge) / (vec3_dot(edge, edge) + 1e-300), 0, 1);
+        Vec3 rest = vec3_add_scaled(from, edge, -along);
+        if (vec3_dot(rest, rest) < least) {
+            least = vec3_dot(rest, rest);
+            best =
+                vec3_add_scaled(vec3_scale(vec3_axis(k), 1 - along), vec3_axis((k + 1) % 3), along);
+        }
+    }
+    return best;
+}
+
+// The t > 0 at which origin + t * direction is on the facet, from either side; else infinity. Edges
+// are taken a hair wide, so that no ray slips between neighbours (Moeller and Trumbore, 1997).
+static inline double facet_hit(const Facet *facet, Vec3 origin, Vec3 direction, Vec3 *shares) {
+    Vec3 first = vec3_sub(facet->at[1], facet->at[0]),
+         second = vec3_sub(facet->at[2], facet->at[0]);
+    Vec3 offset = vec3_sub(origin, facet->at[0]);
+    Vec3 aside = vec3_cross(direction, second), other = vec3_cross(offset, first);
+    double scale = 1 / vec3_dot(first, aside), t = vec3_dot(second, other) * scale;
+    double y = vec3_dot(offset, aside) * scale, z = vec3_dot(direction, other) * scale;
+    *shares = (Vec3){1 - y - z, y, z};
+    return y >= -1e-9 && z >= -1e-9 && y + z <= 1 + 1e-9 && t > 0 ? t : INFINITY;
+}

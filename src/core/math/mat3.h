@@ -1,0 +1,77 @@
+// Arithmetic on 3 x 3 matrices, for inertia and strain.
+#pragma once
+
+#include "core/math/quat.h"
+
+#define MAT3_IDENTITY ((Mat3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
+static inline Mat3 mat3_add_scaled(Mat3 a, Mat3 b, double scale) {
+    return (Mat3){{vec3_add_scaled(a.column[0], b.column[0], scale),
+                   vec3_add_scaled(a.column[1], b.column[1], scale),
+                   vec3_add_scaled(a.column[2], b.column[2], scale)}};
+}
+
+static inline Mat3 mat3_scale(Mat3 a, double scale) {
+    return (Mat3){{vec3_scale(a.column[0], scale), vec3_scale(a.column[1], scale),
+                   vec3_scale(a.column[2], scale)}};
+}
+
+// a times the transpose of b.
+static inline Mat3 mat3_outer(Vec3 a, Vec3 b) {
+    return (Mat3){{vec3_scale(a, b.x), vec3_scale(a, b.y), vec3_scale(a, b.z)}};
+}
+
+static inline Mat3 mat3_mul(Mat3 a, Mat3 b) {
+    return (Mat3){
+        {mat3_apply(&a, b.column[0]), mat3_apply(&a, b.column[1]), mat3_apply(&a, b.column[2])}};
+}
+
+static inline Mat3 mat3_transpose(Mat3 a) {
+    const Vec3 *c = a.column;
+    return (Mat3){{{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z}}};
+}
+
+static inline double mat3_trace(Mat3 a) { return a.column[0].x + a.column[1].y + a.column[2].z; }
+
+// The sum of the squares of its entries.
+static inline double mat3_square(Mat3 a) {
+    return vec3_dot(a.column[0], a.column[0]) + vec3_dot(a.column[1], a.column[1]) +
+           vec3_dot(a.column[2], a.column[2]);
+}
+
+// The transpose of the inverse, times the determinant. It carries normals through a deformation.
+static inline Mat3 mat3_cofactors(Mat3 a) {
+    const Vec3 *c = a.column;
+    return (Mat3){{vec3_cross(c[1], c[2]), vec3_cross(c[2], c[0]), vec3_cross(c[0], c[1])}};
+}
+
+static inline double mat3_determinant(Mat3 a) {
+    return vec3_dot(a.column[0], vec3_cross(a.column[1], a.column[2]));
+}
+
+static inline Mat3 mat3_invert(Mat3 a) {
+    return mat3_scale(mat3_transpose(mat3_cofactors(a)), 1 / mat3_determinant(a));
+}
+
+// The inertia tensor of mass whose second moment, the sum of m r r^T, is given.
+static inline Mat3 inertia_from_spread(Mat3 spread) {
+    return mat3_add_scaled(mat3_scale(MAT3_IDENTITY, mat3_trace(spread)), spread, -1);
+}
+
+// The symmetric matrix that scales along the turned axes by these factors.
+static inline Mat3 mat3_from_principal(Quat axes, Vec3 factors) {
+    Mat3 turn = quat_to_mat3(axes), sum = {0};
+    for (int k = 0; k < 3; k++)
+        sum = mat3_add_scaled(sum, mat3_outer(turn.column[k], turn.column[k]), vec3_at(factors, k));
+    return sum;
+}
+
+// The reverse: a symmetric matrix's eigenvalues, and the turn to its eigenvectors.
+Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes);
+
+static inline Vec3 mat3_principal(Mat3 symmetric, Quat *axes) {
+    return mat3_principal_roughly(symmetric, 1e-13, axes);
+}
+
+// The rotation nearest to the matrix, found from a guess that is within a right angle of it.
+Quat mat3_nearest_rotation(Mat3 matrix, Quat guess);

@@ -1,0 +1,17 @@
+// The sRGB curve (IEC 61966-2-1), by which scenes and pictures give their colours.
+#pragma once
+
+#include "core/math/vec3.h"
+
+// 0xrrggbb, as an initialiser of a Vec3.
+#define SRGB(hex)                                                                                  \
+    { ((hex) >> 16) / 255.0, ((hex) >> 8 & 255) / 255.0, ((hex)&255) / 255.0 }
+
+static inline double linear_from_srgb_channel(double value) {
+    return value <= 0.04045 ? value / 12.92 : scalar_pow((value + 0.055) / 1.055, 2.4);
+}
+
+static inline Vec3 linear_from_srgb(Vec3 color) {
+    return (Vec3){linear_from_srgb_channel(color.x), linear_from_srgb_channel(color.y),
+                  linear_from_srgb_channel(color.z)};
+}

@@ -1,0 +1,99 @@
+// Three-dimensional vectors and matrices of doubles, passed by value.
+#pragma once
+
+#include "core/math/scalar.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+typedef struct {
+    double x, y, z;
+} Vec3;
+
+static inline Vec3 vec3_all(double s) { return (Vec3){s, s, s}; }
+static inline Vec3 vec3_add(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline Vec3 vec3_sub(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline Vec3 vec3_mul(Vec3 a, Vec3 b) { return (Vec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+static inline Vec3 vec3_div(Vec3 a, Vec3 b) { return (Vec3){a.x / b.x, a.y / b.y, a.z / b.z}; }
+static inline Vec3 vec3_scale(Vec3 a, double s) { return (Vec3){a.x * s, a.y * s, a.z * s}; }
+static inline Vec3 vec3_negate(Vec3 a) { return (Vec3){-a.x, -a.y, -a.z}; }
+static inline Vec3 vec3_abs(Vec3 a) { return (Vec3){fabs(a.x), fabs(a.y), fabs(a.z)}; }
+static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
+static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
+static inline double vec3_least(Vec3 a) { return scalar_min(a.x, scalar_min(a.y, a.z)); }
+static inline double vec3_greatest(Vec3 a) { return scalar_max(a.x, scalar_max(a.y, a.z)); }
+static inline bool vec3_is_zero(Vec3 a) { return a.x == 0 && a.y == 0 && a.z == 0; }
+static inline double vec3_at(Vec3 a, int axis) { return axis == 0 ? a.x : axis == 1 ? a.y : a.z; }
+static inline Vec3 vec3_axis(int axis) { return (Vec3){axis == 0, axis == 1, axis == 2}; }
+
+static inline Vec3 vec3_add_scaled(Vec3 a, Vec3 b, double s) {
+    return vec3_add(a, vec3_scale(b, s));
+}
+
+static inline Vec3 vec3_lerp(Vec3 a, Vec3 b, double share) {
+    return vec3_add_scaled(a, vec3_sub(b, a), share);
+}
+
+static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
+    return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline Vec3 vec3_min(Vec3 a, Vec3 b) {
+    return (Vec3){scalar_min(a.x, b.x), scalar_min(a.y, b.y), scalar_min(a.z, b.z)};
+}
+
+static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
+    return (Vec3){scalar_max(a.x, b.x), scalar_max(a.y, b.y), scalar_max(a.z, b.z)};
+}
+
+// The zero vector stays zero.
+static inline Vec3 vec3_unit(Vec3 a) {
+    double length = vec3_length(a);
+    return length > 0 ? vec3_div(a, vec3_all(length)) : a;
+}
+
+// The part of `a` at right angles to a unit normal.
+static inline Vec3 vec3_across(Vec3 a, Vec3 normal) {
+    return vec3_add_scaled(a, normal, -vec3_dot(a, normal));
+}
+
+static inline Vec3 vec3_limit(Vec3 a, double longest) {
+    double square = vec3_dot(a, a);
+    return square > longest * longest ? vec3_scale(a, longest / sqrt(square)) : a;
+}
+
+// Some unit vector at right angles to a unit normal.
+static inline Vec3 vec3_perpendicular(Vec3 normal) {
+    return vec3_unit(vec3_cross(normal, vec3_axis(fabs(normal.x) < 0.6 ? 0 : 1)));
+}
+
+typedef struct {
+    Vec3 column[3];
+} Mat3;
+
+static inline Vec3 mat3_apply(const Mat3 *m, Vec3 v) {
+    Vec3 sum = vec3_add_scaled(vec3_scale(m->column[0], v.x), m->column[1], v.y);
+    return vec3_add_scaled(sum, m->column[2], v.z);
+}
+
+static inline Vec3 mat3_apply_transposed(const Mat3 *m, Vec3 v) {
+    return (Vec3){vec3_dot(m->column[0], v), vec3_dot(m->column[1], v), vec3_dot(m->column[2], v)};
+}
+
+// By Cramer's rule.
+static inline Mat3 mat3_invert_symmetric(const Mat3 *m) {
+    const Vec3 *column = m->column;
+    Vec3 first = vec3_cross(column[1], column[2]);
+    double scale = 1 / vec3_dot(column[0], first);
+    return (Mat3){{vec3_scale(first, scale), vec3_scale(vec3_cross(column[2], column[0]), scale),
+                   vec3_scale(vec3_cross(column[0], column[1]), scale)}};
+}
+
+// The renderer's stored form of a vector.
+typedef struct {
+    float x, y, z;
+} Float3;
+
+static inline Vec3 vec3_from(Float3 a) { return (Vec3){a.x, a.y, a.z}; }
+static inline Float3 float3_from(Vec3 a) { return (Float3){(float)a.x, (float)a.y, (float)a.z}; }

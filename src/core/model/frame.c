@@ -1,0 +1,139 @@
+#include "core/model/frame.h"
+
+typedef struct {
+    double time;
+    Pose pose;
+    Motion motion;
+} Knot;
+
+Waypoint waypoint_between(Waypoint from, Waypoint to, double time) {
+    double span = to.time - from.time, elapsed = time - from.time, s = elapsed / span;
+    Vec3 v0 = from.velocity, v1 = to.velocity;
+    Vec3 mean = vec3_scale(vec3_sub(to.position, from.position), 1 / span);
+    Vec3 square = vec3_sub(vec3_scale(mean, 3), vec3_add_scaled(v1, v0, 2));
+    Vec3 cube = vec3_add_scaled(vec3_add(v0, v1), mean, -2);
+    Vec3 pace = vec3_add_scaled(v0, vec3_add_scaled(square, cube, s), s);
+    return (Waypoint){time, vec3_add_scaled(from.position, pace, elapsed),
+                      vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(square, 2), cube, 3 * s), s)};
+}
+
+static void interpolate(Knot from, Knot to, double time, BodyState *state) {
+    Waypoint point =
+        waypoint_between((Waypoint){from.time, from.pose.position, from.motion.velocity},
+                         (Waypoint){to.time, to.pose.position, to.motion.velocity}, time);
+    state->pose.position = point.position;
+    state->motion.velocity = point.velocity;
+    // Each end is first turned by the spin on the way, so more than half a turn a tick comes out
+    // right. What they still disagree by is faded in, which keeps the rate of turn continuous.
+    double elapsed = time - from.time, s = elapsed / (to.time - from.time);
+    Vec3 spin = vec3_lerp(from.motion.spin, to.motion.spin, s);
+    Quat onward =
+        quat_turn(from.pose.orientation, vec3_scale(vec3_add(from.motion.spin, spin), elapsed / 2));
+    Quat back = quat_turn(to.pose.orientation,
+                          vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
+    state->pose.orientation = quat_blend(onward, back, s * s * (3 - 2 * s));
+    state->motion.spin = spin;
+}
+
+// Whether the velocities at both ends account for the move, as they do along a gentle curve.
+static bool is_smooth(Vec3 mean, Vec3 start, Vec3 end) {
+    double bend = vec3_distance(start, end);
+    return bend <= vec3_length(mean) &&
+           vec3_distance(mean, vec3_lerp(start, end, 0.5)) <= bend / 10;
+}
+
+// A snapshot's velocities may belong to a vibration or a bounce, and a curve that matched them
+// would swing through the neighbours. Then the body goes straight, and turns the short way.
+static void interpolate_snapshots(Knot from, Knot to, const Cell *cell, double time,
+                                  BodyState *state) {
+    Vec3 start = from.pose.position, end = to.pose.position;
+    Vec3 shift = cell->wraps ? cell_unwrapping(cell, start, end) : vec3_all(0);
+    to.pose.position = vec3_add(end, shift);
+    double span = to.time - from.time, share = (time - from.time) / span;
+    interpolate(from, to, time, state);
+    Vec3 mean = vec3_scale(vec3_sub(to.pose.position, start), 1 / span);
+    if (!is_smooth(mean, from.motion.velocity, to.motion.velocity)) {
+        state->pose.position = vec3_lerp(start, to.pose.position, share);
+        state->motion.velocity = vec3_lerp(from.motion.velocity, to.motion.velocity, share);
+    }
+    Quat spun = quat_turn(from.pose.orientation,
+                          vec3_scale(vec3_add(from.motion.spin, to.motion.spin), span / 2));
+    bool is_unturned = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
+    if (is_unturned || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
+        state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, share);
+    if (!vec3_is_zero(shift))
+        state->pose.position = cell_rewrap(cell, start, end, state->pose.position);
+}
+
+static int compare_id_with_state(const void *id, const void *state) {
+    uint32_t wanted = *(const uint32_t *)id, found = ((const BodyState *)state)->id;
+    return (wanted > found) - (wanted < found);
+}
+
+BodyState *frame_find(const Frame *frame, uint32_t id) {
+    if (id < frame->states.count && frame->states.items[id].id == id)
+        return &frame->states.items[id];
+    return frame->states.count ? bsearch(&id, frame->states.items, frame->states.count,
+                                         sizeof(BodyState), compare_id_with_state)
+                               : NULL;
+}
+
+static int compare_states(const void *a, const void *b) {
+    return compare_id_with_state(&((const BodyState *)a)->id, b);
+}
+
+// Adds the bodies that have entered by `time`. They show the next keyframe's colour and size.
+static void add_newcomers(Frame *frame, const Frame *next, double time) {
+    Frame before = *frame;
+    for (size_t i = 0; i < next->bounces.count; i++) {
+        const Bounce *entry = &next->bounces.items[i];
+        before.states.items = frame->states.items;
+        if ((i > 0 && entry[-1].id == entry->id) || entry->time > time ||
+            frame_find(&before, entry->id))
+            continue;
+        const BodyState *state = frame_find(next, entry->id);
+        if (state)
+            ARRAY_PUSH(frame->states, *state);
+    }
+    if (frame->states.count > before.states.count)
+        qsort(frame->states.items, frame->states.count, sizeof(BodyState), compare_states);
+}
+
+void frame_advance_toward(Frame *frame, const Frame *next, double time) {
+    add_newcomers(frame, next, time);
+    size_t match = 0, bounce = 0;
+    for (size_t i = 0; i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        while (match < next->states.count && next->states.items[match].id < state->id)
+            match++;
+        if (match == next->states.count || next->states.items[match].id != state->id)
+            continue; // it vanishes at the next keyframe, and waits here until then
+        const BodyState *end = &next->states.items[match];
+        Knot from = {frame->time, state->pose, state->motion};
+        Knot to = {next->time, end->pose, end->motion};
+        for (; bounce < next->bounces.count && next->bounces.items[bounce].id <= state->id;
+             bounce++) {
+            const Bounce *bend = &next->bounces.items[bounce];
+            if (bend->id == state->id && bend->time <= time)
+                from = (Knot){bend->time, bend->pose, bend->after};
+            else if (bend->id == state->id && bend->time <= to.time)
+                to = (Knot){bend->time, bend->pose, bend->before};
+        }
+        if (next->is_snapshot)
+            interpolate_snapshots(from, to, &next->cell, time, state);
+        else
+            interpolate(from, to, time, state);
+    }
+    flex_advance_toward(&frame->flex, frame->time, &next->flex, next->time, time);
+    frame->time = time;
+    frame->bounces.count = frame->impacts.count = 0;
+}
+
+void frame_free(Frame *frame) {
+    free(frame->states.items);
+    free(frame->bounces.items);
+    free(frame->impacts.items);
+    free(frame->values.items);
+    flex_free(&frame->flex);
+    *frame = (Frame){0};
+}

@@ -1,0 +1,100 @@
+// The state of a run at one time: what the simulator writes and the renderer reads.
+#pragma once
+
+#include "core/model/cell.h"
+#include "core/model/joint_soft_state.h"
+#include "core/model/model.h"
+
+// What rules have done to a body's colour: it shows keep * color + add. Storing the change rather
+// than the result lets a material's colour be set anew without simulating again.
+typedef struct {
+    Vec3 keep, add;
+} Tint;
+
+#define TINT_NONE ((Tint){{1, 1, 1}, {0, 0, 0}})
+
+typedef struct {
+    Vec3 velocity; // m/s
+    Vec3 spin;     // rad/s, world axes
+} Motion;
+
+typedef struct {
+    uint32_t id;
+    uint32_t value_row; // in the frame's `values`, counted from 1; 0 if it has none
+    Pose pose;
+    Motion motion;
+    double radius; // 0 unless it is a sphere
+    Tint tint;
+    double new_mass; // kg, if a script has changed it; otherwise 0
+} BodyState;
+
+// A sharp bend in a body's path between two keyframes. If the body is absent from the earlier one,
+// its first bounce is where it entered.
+typedef struct {
+    uint32_t id;
+    double time;
+    Pose pose;
+    Motion before, after;
+} Bounce;
+
+// A blow between two bodies that were not in contact.
+typedef struct {
+    double time;
+    uint32_t a, b; // a < b, which may be BOUNDS_ID
+    Vec3 position;
+    Vec3 normal;    // from a toward b
+    double speed;   // of approach along the normal, m/s
+    double impulse; // along the normal, N s
+} Impact;
+
+// A zeroed Frame is empty.
+typedef struct {
+    double time;
+    ARRAY(BodyState) states; // by rising id; a body that has yet to enter has none
+    ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
+    ARRAY(Impact) impacts;   // since the keyframe before; by time, then ids
+    bool knows_impacts;      // false if the run's source did not record them
+    Flex flex;
+    // Only in an imported run.
+    bool is_snapshot; // nothing is known of the paths between keyframes
+    Cell cell;
+    ARRAY(double) values; // rows, each with a number for every column in the cast's `values`
+} Frame;
+
+// NULL if the body is absent.
+BodyState *frame_find(const Frame *frame, uint32_t id);
+
+// A body's number in one of the cast's value columns, or NaN if it has none.
+static inline double frame_value(const Frame *frame, const BodyState *state, const Cast *cast,
+                                 size_t column) {
+    size_t end = state->value_row * cast->values.count;
+    return end && end <= frame->values.count
+               ? frame->values.items[end - cast->values.count + column]
+               : NAN;
+}
+
+static inline Shape state_shape(const BodyState *state, const Body *body) {
+    return body->shape.kind == SHAPE_SPHERE ? shape_sphere(state->radius) : body->shape;
+}
+
+static inline double state_mass(const BodyState *state, const Body *body) {
+    return state->new_mass > 0 ? state->new_mass : body->mass;
+}
+
+static inline Vec3 state_color(const BodyState *state, const Body *body) {
+    return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
+}
+
+typedef struct {
+    double time;
+    Vec3 position, velocity;
+} Waypoint;
+
+// On a path that matches both ends' positions and velocities, and is exact for free flight.
+Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
+
+// Moves a keyframe on to a time before the next one, following each body through its bounces.
+// Colours, radii, masses and values change only at keyframes.
+void frame_advance_toward(Frame *frame, const Frame *next, double time);
+
+void frame_free(Frame *frame);

@@ -1,0 +1,55 @@
+// A picture: sRGB, top row first, with no padding. Alpha, if any, is straight.
+#pragma once
+
+#include "core/base/memory.h"
+
+#include <stdbool.h>
+
+// A zeroed Image is empty; release it with free(image.pixels.items).
+typedef struct {
+    int width, height;
+    int channels; // 3 for RGB, 4 for RGBA
+    bool deep;    // each value is a uint16_t, in the processor's byte order, rather than a byte
+    Bytes pixels;
+} Image;
+
+// From `top` up to `bottom`; none if that is not lower.
+typedef struct {
+    int top, bottom;
+} RowSpan;
+
+static inline size_t image_row_bytes(const Image *image) {
+    return (size_t)image->width * (size_t)image->channels * (image->deep ? 2 : 1);
+}
+
+static inline uint8_t *image_row(const Image *image, int y) {
+    return image->pixels.items + (size_t)y * image_row_bytes(image);
+}
+
+// Counting every channel of every pixel in turn.
+static inline unsigned image_value(const Image *image, size_t index) {
+    if (!image->deep)
+        return image->pixels.items[index];
+    uint16_t value;
+    memcpy(&value, image->pixels.items + sizeof value * index, sizeof value);
+    return value;
+}
+
+static inline void image_set_value(Image *image, size_t index, unsigned value) {
+    if (image->deep)
+        memcpy(image->pixels.items + sizeof(uint16_t) * index, &(uint16_t){(uint16_t)value},
+               sizeof(uint16_t));
+    else
+        image->pixels.items[index] = (uint8_t)value;
+}
+
+// Keeps `deep`, and its memory where it can. The pixels are not initialised.
+static inline void image_reshape(Image *image, int width, int height, int channels) {
+    image->width = width;
+    image->height = height;
+    image->channels = channels;
+    ARRAY_RESIZE(image->pixels, image_row_bytes(image) * (size_t)height);
+}
+
+// Makes `flat` the same picture in 8-bit RGB, laid over white.
+void image_flatten(const Image *image, Image *flat);

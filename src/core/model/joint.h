@@ -1,0 +1,80 @@
+// Joints and the sling: as a scene describes them, and as they are found between a run's bodies.
+// docs/joints.md says what each key means.
+#pragma once
+
+#include "core/math/quat.h"
+#include "core/model/material.h"
+
+#include <stdint.h>
+
+typedef enum {
+    JOINT_BALL,
+    JOINT_HINGE,
+    JOINT_FIXED,
+    JOINT_DISTANCE,
+    JOINT_ROPE,
+    JOINT_SPRING,
+} JointKind;
+
+// Indexed by JointKind, and ended by NULL.
+extern const char *const JOINT_NAMES[];
+
+typedef enum { JOIN_PAIR, JOIN_CHAIN, JOIN_TOUCHING } JoinKind;
+
+// The joints that a sling adds to a scene.
+typedef enum {
+    ROLE_NONE,
+    ROLE_BAND, // from the fork to the pouch
+    ROLE_TIE,  // from the pouch to its load, until the launch
+    ROLE_HAND, // draws the pouch back
+} SlingRole;
+
+// One item of `joints`: a joint, or the pattern for many.
+typedef struct {
+    JointKind type;
+    JoinKind join;
+    const char *name;
+    LIST(NumberOrName) bodies;
+    Vec3 anchor, from, axis;
+    double gap, length, min, max;
+    double stiffness, damping, turn_stiffness, turn_damping;
+    double break_force, break_torque, release;
+    double radius;
+    MaterialChoice choice;
+    Switch collide;
+    SlingRole role;
+} JointPlan;
+
+// Such a joint runs between two points. The others hold two points together.
+static inline bool joint_is_line(const JointPlan *plan) { return plan->type >= JOINT_DISTANCE; }
+
+typedef struct {
+    NumberOrName body;
+    Vec3 left, right;
+    double pull, angle, stiffness, release, radius;
+    MaterialChoice choice;
+} Sling;
+
+// The unit vector along which it shoots.
+Vec3 sling_aim(const Sling *sling, Vec3 gravity);
+
+// Stands for the world in place of a joint's base.
+#define WORLD_ID UINT32_MAX
+
+// Which is first and which second: the joint holds its body to its base.
+enum { END_BODY, END_BASE, ENDS };
+
+// Keyframe files hold these as they are, so it has no padding.
+typedef struct {
+    uint32_t plan;     // the item of the scene's `joints` that it came from
+    uint32_t collides; // 1 if its bodies hit each other while it holds
+    uint32_t ids[ENDS];
+    Pose frames[ENDS]; // in each body's own axes; x is the joint's axis
+    double length;     // of a line at rest, m
+} Joint;
+
+// Whether it keeps these two from colliding, while it holds.
+static inline bool joint_parts_pair(const Joint *joint, uint32_t a, uint32_t b) {
+    const uint32_t *ids = joint->ids;
+    return !joint->collides && ((ids[0] == a && ids[1] == b) || (ids[0] == b && ids[1] == a));
+}

@@ -1,0 +1,35 @@
+// The part of a Frame that is not rigid: its joints, and the shapes of its soft bodies.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/math/vec3.h"
+
+// Keyframe files hold these as they are, so it has no padding.
+typedef struct {
+    double force, torque; // N, N m
+    double end;           // when it broke or was released, s; infinite while it holds
+} JointState;
+
+// A zeroed Flex says that every joint holds with no load, and that every body has its rest shape.
+typedef struct {
+    ARRAY(JointState) joints; // like the cast's
+    // Every soft body's nodes in turn, each in its body's own axes.
+    ARRAY(Float3) nodes;
+    // The same at some times since the keyframe before, if they changed quickly.
+    ARRAY(double) earlier_times;
+    ARRAY(Float3) earlier_nodes;
+    double elastic_energy; // in springs and soft bodies, J
+    double wobble_energy;  // the kinetic energy that soft bodies would not have if rigid, J
+} Flex;
+
+static inline JointState flex_joint(const Flex *flex, size_t joint) {
+    return joint < flex->joints.count ? flex->joints.items[joint] : (JointState){0, 0, INFINITY};
+}
+
+void flex_clear(Flex *flex);
+void flex_copy(Flex *to, const Flex *from);
+
+// From a keyframe's, at time `from`, toward that of the next one, at time `to`.
+void flex_advance_toward(Flex *flex, double from, const Flex *next, double to, double time);
+
+void flex_free(Flex *flex);

@@ -1,0 +1,55 @@
+#include "core/model/layout.h"
+
+// In ems.
+#define ROW_HEIGHT 2.5
+#define USUAL_LETTER_WIDTH 0.62
+
+// No margin takes more of the picture than this.
+#define MOST_SHARE 0.42
+
+// A small picture gets larger type than its share, so that it can still be read.
+static double em_for(const Scene *scene) {
+    double width = scene->render.width, height = scene->render.height;
+    double side = scalar_min(height, 0.75 * width);
+    double scale = scene->overlay.text_scale;
+    return scalar_clamp(scale * side / 32, scalar_min(10 * scale, side / 16), side / 11);
+}
+
+static double top_in_ems(const Overlay *overlay, double width_in_ems) {
+    if (!overlay->title)
+        return overlay->time ? ROW_HEIGHT : 0;
+    double letters = 0, room = width_in_ems - (overlay->time ? 10 : 2);
+    for (const char *at = overlay->title; *at; at++)
+        letters += *at == '\n' ? room * 2 : (*at & 0xc0) != 0x80;
+    return ROW_HEIGHT + (letters * USUAL_LETTER_WIDTH * TITLE_SIZE > room ? 1.6 : 0);
+}
+
+Layout layout_of(const Scene *scene) {
+    const Overlay *overlay = &scene->overlay;
+    double em = em_for(scene), width = scene->render.width, height = scene->render.height;
+    Layout layout = {.em = em};
+    if (layout_has_color_key(scene))
+        layout.key_width = scalar_min(8 * em, 0.3 * width);
+    if (overlay->inset) {
+        layout.inset_width = scalar_min(18 * em, 0.39 * width);
+        layout.inset_height = scalar_min(0.7 * layout.inset_width, MOST_SHARE * height);
+    }
+    layout.left = overlay->axes ? AXES_SIDE * em : 0;
+    layout.right = scalar_max(layout.key_width, layout.inset_width);
+    layout.bottom = overlay->scale_bar || overlay->arrows ? ROW_HEIGHT * em : 0;
+    if (height > width) {
+        layout.bottom = scalar_max(layout.bottom, scalar_max(layout.left, layout.inset_height));
+        layout.left = 0;
+        layout.right = layout.key_width;
+    }
+    layout.top = top_in_ems(overlay, width / em) * em;
+    return layout;
+}
+
+Cell scene_cell(const Scene *scene, const Frame *frame) {
+    const Region *bounds = scene->physics.bounds;
+    if (!bounds)
+        return frame->cell;
+    Vec3 size = vec3_sub(bounds->max, bounds->min);
+    return (Cell){bounds->min, {{.x = size.x}, {.y = size.y}, {.z = size.z}}};
+}

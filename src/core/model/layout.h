@@ -1,0 +1,33 @@
+// The room that an overlay's captions take. It is known without a font, so that the automatic
+// camera can keep the action clear of them.
+#pragma once
+
+#include "core/model/frame.h"
+
+// In ems.
+#define CAPTION_GAP 0.5
+#define TITLE_SIZE 1.2
+#define AXES_SIDE 4.8
+
+// All in pixels.
+typedef struct {
+    double em;
+    double left, right, bottom, top;
+    double key_width; // the most that a colour bar or a list of types may take
+    double inset_width, inset_height;
+} Layout;
+
+Layout layout_of(const Scene *scene);
+
+static inline bool layout_has_color_key(const Scene *scene) {
+    return scene->render.color_by && switch_is_on(scene->overlay.color_bar, true);
+}
+
+// What overlay.bounds draws: physics.bounds, or else the frame's cell, which may be none.
+Cell scene_cell(const Scene *scene, const Frame *frame);
+
+// Under render.color_by, a fixed body turns grey, lest its own colour be read as a value. Glass and
+// lamps stay as they are.
+static inline bool color_by_greys(const Material *material) {
+    return material->transmission == 0 && material->emission == 0;
+}

@@ -1,0 +1,16 @@
+// What is drawn over a picture, as a scene describes it. docs/overlays.md explains each key.
+#pragma once
+
+#include "core/model/optional.h"
+
+// A zeroed Overlay draws nothing.
+typedef struct {
+    const char *title;
+    bool time, scale_bar, axes, bounds, arrows, contacts, trails;
+    Switch color_bar;
+    double arrow_time, trail_time; // s; 0 if left out
+    NumberOrName body;             // whose arrows and trails are drawn
+    const char *inset;             // a quantity
+    NumberOrName inset_body;
+    double text_scale;
+} Overlay;

@@ -1,0 +1,48 @@
+#include "core/model/pixel.h"
+
+void image_copy(Image *to, const Image *from) {
+    to->deep = from->deep;
+    image_reshape(to, from->width, from->height, from->channels);
+    memcpy(to->pixels.items, from->pixels.items, from->pixels.count);
+}
+
+void image_whiten(Image *image) {
+    if (image->channels == 3)
+        return;
+    uint64_t full = image->deep ? UINT16_MAX : UINT8_MAX;
+    size_t count = (size_t)image->width * (size_t)image->height;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t alpha = image_value(image, 4 * i + 3);
+        for (size_t k = 0; k < 3; k++) {
+            uint64_t dark = full - image_value(image, 4 * i + k);
+            dark = alpha == full ? dark : alpha ? (dark * alpha + full / 2) / full : 0;
+            image_set_value(image, 3 * i + k, (unsigned)(full - dark));
+        }
+    }
+    image_reshape(image, image->width, image->height, 3);
+}
+
+// The most solid of the pixels around, or the pixel itself if all are clear.
+static size_t most_solid_near(const Image *image, int x, int y) {
+    size_t width = (size_t)image->width, best = (size_t)y * width + (size_t)x;
+    for (int row = y - (y > 0); row <= y + (y + 1 < image->height); row++) {
+        for (int column = x - (x > 0); column <= x + (x + 1 < image->width); column++) {
+            size_t other = (size_t)row * width + (size_t)column;
+            if (image_value(image, 4 * other + 3) > image_value(image, 4 * best + 3))
+                best = other;
+        }
+    }
+    return best;
+}
+
+void image_bleed(Image *image) {
+    size_t pixel = 0;
+    for (int y = 0; image->channels == 4 && y < image->height; y++) {
+        for (int x = 0; x < image->width; x++, pixel++) {
+            size_t source =
+                image_value(image, 4 * pixel + 3) ? pixel : most_solid_near(image, x, y);
+            for (size_t k = 0; source != pixel && k < 3; k++)
+                image_set_value(image, 4 * pixel + k, image_value(image, 4 * source + k));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+#include "core/model/rate.h"
+
+#include "core/base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+// With larger terms, an MP4's 32-bit time fields overflow and frames are lost.
+enum { LARGEST_TERM = 1000000 };
+
+static bool in_range(double frames_a_second) {
+    return frames_a_second >= 0.001 && frames_a_second <= 1e6;
+}
+
+static bool from_fraction(long frames, long seconds, Rate *rate) {
+    if (seconds == 0 || !in_range((double)frames / (double)seconds))
+        return false;
+    long divisor = frames;
+    for (long rest = seconds; rest;) {
+        long remainder = divisor % rest;
+        divisor = rest;
+        rest = remainder;
+    }
+    *rate = (Rate){(int32_t)(frames / divisor), (int32_t)(seconds / divisor)};
+    return rate->frames <= LARGEST_TERM && rate->seconds <= LARGEST_TERM;
+}
+
+bool rate_from_number(double frames_a_second, Rate *rate) {
+    if (!in_range(frames_a_second))
+        return false;
+    static const long television[] = {24000, 30000, 48000, 60000, 120000};
+    for (size_t i = 0; i < COUNT_OF(television); i++)
+        if (fabs(frames_a_second - (double)television[i] / 1001) < 0.0005)
+            return from_fraction(television[i], 1001, rate);
+    // The continued fraction, until it is as exact as the number or its terms grow too large. So
+    // 12.5 is 25/2, and 33.333333 is 100/3.
+    double frames = 1, seconds = 0, frames_before = 0, seconds_before = 1;
+    for (double rest = frames_a_second; fabs(frames - frames_a_second * seconds) > 1e-9;) {
+        double whole = floor(rest + 1e-9), next_frames = whole * frames + frames_before;
+        double next_seconds = whole * seconds + seconds_before;
+        if (next_frames > LARGEST_TERM || next_seconds > LARGEST_TERM)
+            break;
+        frames_before = frames;
+        seconds_before = seconds;
+        frames = next_frames;
+        seconds = next_seconds;
+        rest = 1 / fabs(rest - whole);
+    }
+    return from_fraction(lround(frames), lround(seconds), rate);
+}
+
+bool rate_parse(const char *text, Rate *rate) {
+    if (!strchr(text, '/')) {
+        char *end;
+        double number = strtod(text, &end);
+        return !*end && rate_from_number(number, rate);
+    }
+    long frames, seconds;
+    return text_take_count(&text, INT32_MAX, &frames) && *text++ == '/' &&
+           text_take_count(&text, INT32_MAX, &seconds) && !*text &&
+           from_fraction(frames, seconds, rate);
+}
+
+void rate_to_text(Rate rate, char text[RATE_TEXT_BYTES]) {
+    if (rate.seconds == 1)
+        snprintf(text, RATE_TEXT_BYTES, "%d", rate.frames);
+    else
+        snprintf(text, RATE_TEXT_BYTES, "%d/%d", rate.frames, rate.seconds);
+}

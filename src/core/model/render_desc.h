@@ -1,0 +1,73 @@
+// The sky, the lights and the render settings, as a scene describes them. docs/lighting.md and
+// docs/rendering.md explain each key.
+#pragma once
+
+#include "core/model/camera.h"
+#include "core/model/rate.h"
+
+typedef struct {
+    Vec3 horizon, zenith;
+    double haze;
+} Backdrop;
+
+typedef enum { SKY_LEFT_OUT = -1, SKY_UNIFORM, SKY_GRADIENT, SKY_DAYLIGHT, SKY_MAP } SkyKind;
+
+typedef struct {
+    SkyKind type;
+    Vec3 color, horizon, zenith, ground;
+    double intensity, rotation, haze, clouds;
+    const char *file;
+    const Backdrop *backdrop;
+} Sky;
+
+typedef enum { LIGHT_SUN, LIGHT_POINT, LIGHT_AREA } LightKind;
+
+typedef struct {
+    LightKind type;
+    Vec3 direction, position, look_at, color;
+    double intensity, angle, radius, width, height;
+} Light;
+
+typedef enum { MODE_PHONG, MODE_PATH } RenderMode;
+typedef enum { TONE_LEFT_OUT = -1, TONE_NONE, TONE_FILMIC } ToneCurve;
+typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT, BACKGROUND_WHITE } Background;
+typedef enum { GROUND_LEFT_OUT = -1, GROUND_SOLID, GROUND_SHADOWS } Ground;
+typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_ID } RenderPass;
+typedef enum { MAP_VIRIDIS, MAP_PLASMA, MAP_CIVIDIS, MAP_COOLWARM } ColorMap;
+
+typedef struct {
+    Vec3 point, normal;
+    bool flip;
+} Cut;
+
+// Indexed by RenderMode, and ended by NULL.
+extern const char *const MODE_NAMES[];
+
+enum { DEPTH_LEFT_OUT = -1 };
+
+typedef struct {
+    int width, height, samples, depth, seed, bits;
+    RenderMode mode;
+    ToneCurve tone;
+    Background background;
+    Switch denoise, dither, adaptive;
+    bool caustics, soft_shadows, ambient_occlusion;
+    double occlusion_distance, exposure;
+    double shutter, speed;
+    Rate fps;
+    LIST(Ramp) ramps;
+    Ground ground;
+    RenderPass pass;
+    double far; // m; 0 if left out
+    const Cut *cut;
+    bool outlines;
+    double outline_width; // pixels; 0 if left out
+    const char *color_by;
+    ColorMap color_map;
+    double color_min, color_max;
+} RenderSettings;
+
+static inline bool render_hides_planes(const RenderSettings *render) {
+    return render->ground == GROUND_LEFT_OUT ? render->background == BACKGROUND_WHITE
+                                             : render->ground == GROUND_SHADOWS;
+}

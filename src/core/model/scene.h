@@ -1,0 +1,156 @@
+// A scene as plain data, as its file describes it. docs/scenes.md says what each key means.
+//
+// Metres, kilograms and seconds; colours are sRGB from 0 to 1. A pointer is NULL, and a number
+// NaN, where an optional key was left out. The scene's arena owns all that is pointed to.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/geom/shape.h"
+#include "core/model/camera.h"
+#include "core/model/joint.h"
+#include "core/model/material.h"
+#include "core/model/overlay.h"
+#include "core/model/render_desc.h"
+
+typedef struct {
+    double duration;
+    Rate fps;
+} Timing;
+
+typedef enum { SOLVER_SEQUENTIAL, SOLVER_SIMULTANEOUS, SOLVER_REPULSION, SOLVER_SHOCK } SolverKind;
+
+// Indexed by SolverKind, and ended by NULL.
+extern const char *const SOLVER_NAMES[];
+
+typedef struct {
+    Vec3 gravity;
+    SolverKind solver;
+    bool collisions, sleep;
+    const Region *bounds;
+} Physics;
+
+typedef struct {
+    Vec3 axis;
+    double degrees;
+} Rotation;
+
+typedef struct {
+    double center, width;
+    int row, rows;
+} Opening;
+
+typedef enum { GENERATOR_GRID, GENERATOR_WALL, GENERATOR_FILL, GENERATOR_EMITTER } GeneratorKind;
+
+typedef struct {
+    GeneratorKind type;
+    LIST(Vec3) colors;
+    // Grid
+    Vec3 counts, spacing;
+    // Wall
+    double length, gap, taper;
+    int rows;
+    bool stagger;
+    LIST(Opening) openings;
+    // Fill and emitter
+    int count, seed;
+    double smallest;
+    // Fill
+    Vec3 min, max;
+    double speed;
+    // Emitter
+    double rate, start, nozzle, spread;
+} Generator;
+
+typedef struct {
+    double young, poisson, damping, strain_limit;
+    int resolution;
+} Softness;
+
+// One item of `bodies`: a body, or the pattern for a generated group. Also a part of a body.
+typedef struct Entry {
+    const char *name;
+    ShapeKind shape;
+    bool fixed;
+    bool is_ghost; // it collides with nothing
+    double radius, height, thickness, mass;
+    Vec3 size, scale, position, velocity, spin;
+    Rotation rotation;
+    const char *file;
+    // In the body's own axes. They make up a compound; on any other shape they are only drawn.
+    LIST(struct Entry) parts;
+    const Softness *soft;
+    MaterialChoice choice;
+    const Generator *generator;
+    const struct Form *form; // once the scene is complete, if its shape needs one
+} Entry;
+
+typedef struct {
+    Vec3 toward, by;
+} ColorChange;
+
+typedef struct {
+    double toward, by;
+} RadiusChange;
+
+typedef enum { ON_COLLISION, ON_QUIET, ON_TOUCH } Trigger;
+
+typedef struct {
+    Trigger on;
+    int ticks;
+    const ColorChange *color;
+    const RadiusChange *radius;
+} Rule;
+
+typedef struct {
+    int version;
+    Timing time;
+    Physics physics;
+    LIST(Material) materials;
+    LIST(Entry) entries;
+    LIST(JointPlan) joints;
+    Sling *sling;
+    LIST(Rule) rules;
+    const char *script;
+    int script_seed;
+    const struct Trajectory *trajectory;
+    Camera camera;
+    Sky sky;
+    LIST(Light) lights;
+    RenderSettings render;
+    Overlay overlay;
+    Arena arena;
+    ARRAY(struct Form *) forms;
+} Scene;
+
+// How many ticks follow frame 0.
+static inline long scene_ticks(const Scene *scene) {
+    return lround(scene->time.duration * scene->time.fps.frames / scene->time.fps.seconds);
+}
+
+static inline Rate scene_film_rate(const Scene *scene) {
+    return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
+}
+
+static inline bool entry_is_emitter(const Entry *entry) {
+    return entry->generator && entry->generator->type == GENERATOR_EMITTER;
+}
+
+// From end to end, for a capsule, a cylinder or a cone.
+static inline double entry_height(const Entry *entry) {
+    return number_or(entry->height, entry->radius * (entry->shape == SHAPE_CAPSULE ? 4 : 2));
+}
+
+Shape entry_shape(const Entry *entry);
+
+// Of the origin that it was described about, and of its centre of mass.
+Pose entry_pose(const Entry *entry);
+Pose entry_centred_pose(const Entry *entry);
+
+// Of one of its bodies, which a generator may have made smaller.
+double entry_mass(const Entry *entry, Shape shape);
+
+// Names the first thing, if any, that only the coupled solver can handle.
+bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);
+
+bool scene_has_glass(const Scene *scene);
+void scene_free(Scene *scene);

@@ -1,0 +1,41 @@
+// Another program's run, as a scene names it. docs/importing.md explains each key.
+#pragma once
+
+#include "core/model/model.h"
+
+enum {
+    MOST_LABELS = 10000,     // different words in a column
+    MOST_TITLE_LINES = 1000, // above a header
+    // Gzip may unpack to this, plus so many times its own size.
+    UNPACKED_BYTES_ALLOWED = 256 << 20,
+    MOST_EXPANSION = 200,
+};
+
+// In the trajectory's own unit.
+#define LARGEST_COORDINATE 1e30
+
+typedef enum { FORMAT_LEFT_OUT = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV } TrajectoryFormat;
+typedef enum { ORDER_LEFT_OUT = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
+typedef enum { AXIS_LEFT_OUT = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
+
+// Each is indexed by its enum, and ended by NULL.
+extern const char *const FORMAT_NAMES[], *const ORDER_NAMES[], *const AXIS_NAMES[];
+
+typedef struct Trajectory {
+    const char *file, *columns;
+    TrajectoryFormat format;
+    QuaternionOrder quaternion;
+    Axis up, flat;
+    NumberOrName radius; // a name is a list such as "1=0.5,2=0.8"
+    double timestep, scale, floor;
+    const Region *periodic;
+    MaterialChoice choice;
+    LIST(Material) types;
+    LIST(Entry) planes;
+} Trajectory;
+
+// If a run has types, they are its first value column, which has this name.
+#define TYPE_COLUMN "type"
+
+// The list is empty if there are none.
+const Texts *cast_types(const Cast *cast);

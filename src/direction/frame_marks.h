@@ -1,9 +1,0 @@
-// One frame's wire frame, trails, arrows and contact points.
-#pragma once
-
-#include "direction/director.h"
-#include "overlay/marks.h"
-
-// `frame` is the run's state at that frame of the film, with its colours painted.
-bool frame_marks_draw(Marker *marker, const Director *director, double film_frame,
-                      const Frame *frame, Pool *pool, Error *error);

@@ -1,0 +1,49 @@
+// A line plot, drawn into any rectangle.
+#pragma once
+
+#include "draw/axes.h"
+#include "draw/legend.h"
+
+typedef struct {
+    Stroke stroke;
+    Points points; // by rising x; a y of NaN is a gap
+} ChartLine;
+
+typedef struct {
+    bool is_given;
+    double low, high;
+} Limits;
+
+// A zeroed Chart is empty. Drawing only reads it, so threads may share one.
+typedef struct {
+    const char *x_name, *y_name;
+    ARRAY(ChartLine) lines;
+    Legend legend;
+    Limits x, y;       // in place of the data's own
+    double least_span; // of y; below it, changes are rounding and are not magnified
+    Arena texts;
+} Chart;
+
+typedef struct {
+    double font_size;
+    Vec3 ink;
+    double until; // lines stop at this x, with a dot, on the same axes; INFINITY draws them whole
+    // For charts in a column.
+    bool hides_x, hides_legend;
+    Margins least;
+} ChartStyle;
+
+static inline ChartStyle chart_style(double font_size) {
+    return (ChartStyle){font_size, INK, INFINITY};
+}
+
+// What the legend and the lettering take from the rectangle.
+Margins chart_margins(const Chart *chart, Rect rect, ChartStyle style);
+
+// It paints no background, and stays inside the rectangle.
+void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style);
+
+// Straight between the points, and the later value at a jump. NaN outside them.
+double points_value_at(const Points *points, double x);
+
+void chart_free(Chart *chart);

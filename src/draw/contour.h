@@ -1,0 +1,13 @@
+// The lines along which a sampled function has one value, by marching squares.
+#pragma once
+
+#include "draw/pen.h"
+
+typedef struct {
+    int columns, rows;
+    double *values; // row by row
+} Relief;
+
+// Replaces `loops` with the outlines of where the relief is below the level, in units of columns
+// and rows. Each is closed, outside the relief if need be, and is followed by a point that is NaN.
+void contour_trace(const Relief *relief, double level, Points *loops);

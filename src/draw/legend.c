@@ -1,0 +1,70 @@
+#include "draw/legend.h"
+
+// In ems.
+#define SAMPLE_LENGTH 2.0
+#define SAMPLE_GAP 0.45
+#define ENTRY_GAP 1.3
+
+void stroke_draw_dot(cairo_t *cr, Stroke stroke, Point at, double font_size) {
+    double radius = stroke.dot * font_size;
+    if (stroke.is_hollow)
+        pen_dot(cr, at, radius, PAPER, 0.4 * radius, stroke.color);
+    else if (radius > 0)
+        pen_dot(cr, at, radius, stroke.color, 0.25 * radius, PAPER);
+}
+
+static double sample_length(Stroke stroke) {
+    return stroke.width > 0 ? SAMPLE_LENGTH : 2 * stroke.dot + 0.2;
+}
+
+static void draw_sample(cairo_t *cr, Stroke stroke, Point start, double em) {
+    double length = sample_length(stroke) * em;
+    if (stroke.width > 0) {
+        pen_set(cr, stroke.color, stroke.width * em, stroke.dash);
+        pen_line(cr, start, (Point){start.x + length, start.y});
+    }
+    stroke_draw_dot(cr, stroke, (Point){start.x + length / 2, start.y}, em);
+}
+
+static double entry_width(const LegendEntry *entry, Lettering style, double em) {
+    return (sample_length(entry->stroke) + SAMPLE_GAP) * em + lettering_width(entry->label, style);
+}
+
+// Entries that take several rows stand in columns this wide. It is 0 if one row holds them.
+static double column_width(const LegendEntry *first, const LegendEntry *end, double room,
+                           Lettering style, double em) {
+    double widest = 0, total = -ENTRY_GAP * em;
+    for (const LegendEntry *entry = first; entry < end && (entry == first || !entry->starts_row);
+         entry++) {
+        widest = scalar_max(widest, entry_width(entry, style, em));
+        total += entry_width(entry, style, em) + ENTRY_GAP * em;
+    }
+    return total > room ? widest : 0;
+}
+
+double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size, Vec3 ink) {
+    Lettering style = {0.9 * font_size, ink};
+    double x = 0, top = 0, bottom = 0, column = 0;
+    for (const LegendEntry *entry = legend->items; entry && entry < legend->items + legend->count;
+         entry++) {
+        double indent = (sample_length(entry->stroke) + SAMPLE_GAP) * font_size;
+        if (entry == legend->items || entry->starts_row)
+            column =
+                column_width(entry, legend->items + legend->count, box.width, style, font_size);
+        double width = scalar_max(column, entry_width(entry, style, font_size));
+        if (x > 0 && (entry->starts_row || x + width > box.width)) {
+            x = 0;
+            top = bottom;
+        }
+        if (cr)
+            draw_sample(cr, entry->stroke,
+                        (Point){box.x + x, box.y + top + style.size * (1 - CAP_HEIGHT / 2.4)},
+                        font_size);
+        Rect room = {box.x + x + indent, box.y + top, box.width - x - indent};
+        bottom =
+            scalar_max(bottom, top + scalar_max(lettering_paragraph(cr, entry->label, room, style),
+                                                LEADING * style.size));
+        x += width + ENTRY_GAP * font_size;
+    }
+    return bottom;
+}

@@ -1,0 +1,27 @@
+// The key to a figure's lines and marks, in rows that stand clear of the data.
+#pragma once
+
+#include "draw/text.h"
+
+typedef struct {
+    Vec3 color;
+    Dash dash;
+    double width; // of the line, in ems; 0 for none
+    double dot;   // the radius of a mark at each point, in ems; 0 for none
+    bool is_hollow;
+} Stroke;
+
+#define LINE_WIDTH 0.14
+
+typedef struct {
+    const char *label;
+    Stroke stroke;
+    bool starts_row;
+} LegendEntry;
+
+typedef ARRAY(LegendEntry) Legend;
+
+void stroke_draw_dot(cairo_t *cr, Stroke stroke, Point at, double font_size);
+
+// Fills rows from the top of the box, and returns their height. With no context, it only measures.
+double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size, Vec3 ink);

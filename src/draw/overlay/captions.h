@@ -1,0 +1,23 @@
+// What stands round the edges of a picture: title, time, axes, scale bar, colour key and inset
+// plot.
+#pragma once
+
+#include "core/model/layout.h"
+#include "draw/chart.h"
+#include "draw/overlay/color_key.h"
+#include "render/scene/camera_view.h"
+
+// What stays the same through a film. A zeroed one is empty.
+typedef struct {
+    const Scene *scene;
+    Theme theme;
+    bool has_units;     // an imported run's are unknown
+    double first, last; // of the times
+    double time_step;   // the stamp tells times this far apart
+    double arrow_time;  // s
+    ColorKey key;
+    Chart inset;
+} Captions;
+
+// In the picture's pixels.
+void captions_draw(cairo_t *cr, const Captions *captions, const View *view, double time);

@@ -1,0 +1,127 @@
+#include "draw/overlay/color_key.h"
+
+#include "draw/text.h"
+#include "draw/ticks.h"
+#include "draw/units.h"
+
+// In ems.
+#define PADDING 0.5
+#define BAR_WIDTH 0.9
+#define LONGEST_BAR 15
+#define NUMBER_SIZE 0.9
+#define NUMBER_GAP 0.55
+#define ROW_HEIGHT 1.35
+
+#define CARD_OPACITY 0.92
+
+void card_draw(cairo_t *cr, Rect rect, Theme theme) {
+    if (!theme.has_cards && theme.layer)
+        layer_rub_out(theme.layer, rect, 0.4 * theme.em);
+    if (!theme.has_cards)
+        return;
+    double radius = 0.3 * theme.em;
+    cairo.new_path(cr);
+    for (int corner = 0; corner < 4; corner++)
+        cairo.arc(cr, corner == 0 || corner == 3 ? rect.x + rect.width - radius : rect.x + radius,
+                  corner < 2 ? rect.y + rect.height - radius : rect.y + radius, radius,
+                  corner * PI / 2, (corner + 1) * PI / 2);
+    cairo.set_source_rgba(cr, theme.paper.x, theme.paper.y, theme.paper.z, CARD_OPACITY);
+    cairo.fill(cr);
+}
+
+// Draws the card, and returns what is inside its padding.
+static Rect open_card(cairo_t *cr, Rect room, double width, double height, Theme theme) {
+    double padding = PADDING * theme.em;
+    Rect inner = {room.x + room.width - padding - width, room.y + (room.height - height) / 2, width,
+                  height};
+    card_draw(
+        cr, (Rect){inner.x - padding, inner.y - padding, width + 2 * padding, height + 2 * padding},
+        theme);
+    return inner;
+}
+
+static void draw_kinds(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
+    size_t count = key->kinds.count, rows = count > MOST_KINDS ? MOST_KINDS + 1 : count;
+    double inside = room.width - 2 * PADDING * theme.em;
+    double em = scalar_min(theme.em, (room.height - 2 * PADDING * theme.em) /
+                                         (ROW_HEIGHT * (double)(rows + 1)));
+    char *others = text_format("%zu more", count - MOST_KINDS);
+    Lettering heading = lettering_fit(key->name, (Lettering){em, theme.ink}, inside);
+    Lettering style = {NUMBER_SIZE * em, theme.ink};
+    double indent = 1.2 * em, width = lettering_width(key->name, heading);
+    for (size_t i = 0; i < rows; i++) {
+        const char *label = i < MOST_KINDS ? key->kinds.items[i] : others;
+        style = lettering_fit(label, style, inside - indent);
+        width = scalar_max(width, indent + lettering_width(label, style));
+    }
+    Rect inner = open_card(cr, room, width, em * (ROW_HEIGHT * (double)rows + 1), theme);
+    double line = inner.y + 0.8 * em;
+    lettering_draw(cr, key->name, (Point){inner.x, line}, heading);
+    for (size_t i = 0; i < rows; i++) {
+        line += ROW_HEIGHT * em;
+        pen_dot(cr, (Point){inner.x + 0.42 * em, line - CAP_HEIGHT * style.size / 2}, 0.42 * em,
+                color_of_kind(i), 0, theme.ink);
+        lettering_draw(cr, i < MOST_KINDS ? key->kinds.items[i] : others,
+                       (Point){inner.x + indent, line}, style);
+    }
+    free(others);
+}
+
+// An end is pointed if there are values beyond it.
+static void draw_gradient(cairo_t *cr, const ColorKey *key, Rect bar, Theme theme) {
+    double bottom = bar.y + bar.height, middle = bar.x + bar.width / 2, point = 0.7 * bar.width;
+    const Point corners[] = {{bar.x, bar.y},
+                             {middle, bar.y - (key->has_higher ? point : 0)},
+                             {bar.x + bar.width, bar.y},
+                             {bar.x + bar.width, bottom},
+                             {middle, bottom + (key->has_lower ? point : 0)},
+                             {bar.x, bottom}};
+    cairo_pattern_t *gradient = cairo.pattern_create_linear(0, bottom, 0, bar.y);
+    for (int stop = 0; stop < COLOR_MAP_STOPS; stop++) {
+        double share = stop / (COLOR_MAP_STOPS - 1.0);
+        Vec3 color = color_map_at(key->map, share);
+        cairo.pattern_add_color_stop_rgb(gradient, share, color.x, color.y, color.z);
+    }
+    pen_trace(cr, corners, COUNT_OF(corners));
+    cairo.close_path(cr);
+    cairo.set_source(cr, gradient);
+    cairo.fill_preserve(cr);
+    cairo.pattern_destroy(gradient);
+    pen_set(cr, theme.ink, 0.05 * theme.em, DASH_NONE);
+    cairo.stroke(cr);
+}
+
+static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
+    theme.em = scalar_min(theme.em, room.height / 9);
+    double em = theme.em, ends = 0.7 * em, beside = (BAR_WIDTH + NUMBER_GAP + 0.4 + 1) * em;
+    double height = scalar_clamp(room.height - 2 * PADDING * em, 3 * ends, LONGEST_BAR * em);
+    Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
+    double low = key->low / unit.size, high = key->high / unit.size;
+    Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
+    Lettering style = {NUMBER_SIZE * em, theme.ink};
+    double numbers = 0, most = scalar_max(room.width - 2 * PADDING * em - beside, em);
+    for (int i = 0; i < ticks.count; i++) {
+        style = lettering_fit(ticks.labels[i], style, most);
+        numbers = scalar_max(numbers, lettering_width(ticks.labels[i], style));
+    }
+    Rect inner = open_card(cr, room, beside + numbers, height, theme);
+    Rect bar = {inner.x, inner.y + ends, BAR_WIDTH * em, height - 2 * ends};
+    draw_gradient(cr, key, bar, theme);
+    for (int i = 0; i < ticks.count; i++) {
+        Point at = {bar.x + bar.width,
+                    bar.y + bar.height * ((high - ticks.values[i]) / (high - low))};
+        pen_set(cr, theme.ink, 0.05 * em, DASH_NONE);
+        pen_line(cr, at, (Point){at.x + 0.3 * em, at.y});
+        lettering_draw(cr, ticks.labels[i],
+                       (Point){at.x + NUMBER_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
+    }
+    Lettering name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
+    char *label = unit_label(key->name, unit);
+    lettering_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
+                   lettering_fit(label, name, height));
+    free(label);
+}
+
+void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
+    (key->kinds.count ? draw_kinds : draw_bar)(cr, key, room, theme);
+}

@@ -1,0 +1,59 @@
+#include "draw/overlay/layer.h"
+
+#include "core/model/pixel.h"
+
+void layer_open(Layer *layer, Image *image) {
+    layer->image = image;
+    ARRAY_EXTEND(layer->pixels, (size_t)image->width * (size_t)image->height);
+    cairo_surface_t *surface = cairo.image_surface_create_for_data(
+        (unsigned char *)layer->pixels.items, CAIRO_FORMAT_ARGB32, image->width, image->height,
+        image->width * (int)sizeof(uint32_t));
+    layer->cr = cairo.create(surface);
+    cairo.surface_destroy(surface);
+}
+
+static void rub_pixel(Layer *layer, size_t pixel, float share) {
+    Paint bare = layer->image->channels == 4 ? (Paint){0} : (Paint){{1, 1, 1, 1}};
+    paint_put(layer->image, pixel, paint_mix(paint_at(layer->image, pixel), bare, share));
+    uint32_t word = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        word |= (uint32_t)((float)(layer->pixels.items[pixel] >> shift & 255) * (1 - share))
+                << shift;
+    layer->pixels.items[pixel] = word;
+}
+
+void layer_rub_out(Layer *layer, Rect rect, double feather) {
+    const Image *image = layer->image;
+    double right = rect.x + rect.width, bottom = rect.y + rect.height;
+    cairo.surface_flush(cairo.get_target(layer->cr));
+    for (int y = (int)scalar_max(rect.y, 0); y < image->height && y < bottom; y++) {
+        for (int x = (int)scalar_max(rect.x, 0); x < image->width && x < right; x++) {
+            double inside = scalar_min(scalar_min(x + 0.5 - rect.x, right - x - 0.5),
+                                       scalar_min(y + 0.5 - rect.y, bottom - y - 0.5));
+            if (inside > 0)
+                rub_pixel(layer, (size_t)y * (size_t)image->width + (size_t)x,
+                          (float)scalar_min(inside / feather, 1));
+        }
+    }
+    cairo.surface_mark_dirty(cairo.get_target(layer->cr));
+}
+
+bool layer_lay(Layer *layer, Error *error) {
+    Image *image = layer->image;
+    cairo_status_t status = cairo.status(layer->cr);
+    cairo.surface_flush(cairo.get_target(layer->cr));
+    cairo.destroy(layer->cr);
+    layer->cr = NULL;
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
+        uint32_t word = layer->pixels.items[i];
+        if (!word)
+            continue;
+        Paint paint;
+        for (int k = 0; k < 4; k++)
+            paint.values[k] = (float)(word >> (k == 3 ? 24 : 16 - 8 * k) & 255) / 255;
+        paint_put(image, i, paint_over(paint, paint_at(image, i)));
+        layer->pixels.items[i] = 0;
+    }
+    return status == CAIRO_STATUS_SUCCESS ||
+           FAIL(error, "cannot draw the overlay: %s", cairo.status_to_string(status));
+}

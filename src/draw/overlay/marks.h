@@ -1,0 +1,29 @@
+// Lines and dots that stand in the world, and are hidden by whatever is in front of them. They are
+// drawn as vectors, in the picture's pixels.
+#pragma once
+
+#include "draw/overlay/depth_buffer.h"
+#include "draw/overlay/theme.h"
+
+// Set the first three in a zeroed Marker. Its owner frees `glimpses.parts.items`.
+typedef struct {
+    cairo_t *cr;
+    const Vantage *vantage;
+    Theme theme;
+    Glimpses glimpses;
+} Marker;
+
+void mark_cell(Marker *marker, const Cell *cell);
+
+// `radius` is the body's, m. A small body gets a finer mark.
+void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius);
+
+// A point that is NaN leaves a gap. `width` is a share of the usual.
+void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
+                double width);
+
+// A dot, or a ring if it lies behind one of the two bodies that touch there.
+void mark_contact(Marker *marker, Vec3 point, uint32_t a, uint32_t b, double radius);
+
+// Adds a part of a flat arrow's outline to the path. `head` is its head's full length, in pixels.
+void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part);

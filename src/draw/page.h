@@ -1,0 +1,42 @@
+// A page to draw on, which becomes a PNG, PDF or SVG file. Its units are points, 1/72 inch.
+#pragma once
+
+#include "core/base/pool.h"
+#include "core/base/progress.h"
+#include "draw/text.h"
+
+typedef enum { SHEET_PNG, SHEET_PDF, SHEET_SVG } SheetFormat;
+
+// By the extension.
+bool sheet_format_of(const char *path, SheetFormat *format, Error *error);
+
+typedef struct {
+    int columns, rows;  // pixels
+    double density;     // pixels to a point
+    bool is_for_screen; // its size was given in pixels, which an SVG then keeps
+} SheetSize;
+
+typedef struct {
+    cairo_t *cr;
+    double width, height;
+    SheetSize size;
+    SheetFormat format;
+    cairo_surface_t *surface;
+    bool is_transparent;
+    Bytes content;
+    Transcript transcript;
+} Sheet;
+
+// It starts white, or clear, and must stay where it is. Close it even on failure.
+bool sheet_open(Sheet *sheet, SheetFormat format, SheetSize size, bool is_transparent,
+                Error *error);
+
+// The nearest rectangle of whole pixels, on which a picture of that size stays sharp.
+Rect sheet_snap(const Sheet *sheet, Rect rect);
+
+// Ends the drawing. The file appears whole, holds `settings` but no date, and has the same bytes
+// for the same drawing.
+bool sheet_save(Sheet *sheet, const char *path, const char *settings, Pool *pool,
+                const Reporter *reporter, Error *error);
+
+void sheet_close(Sheet *sheet);

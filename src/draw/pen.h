@@ -1,0 +1,45 @@
+// Colours, lines and pictures on a cairo context. y runs down the page.
+#pragma once
+
+#include "core/math/vec3.h"
+#include "core/model/image.h"
+#include "draw/cairo_loader.h"
+
+typedef struct {
+    double x, y;
+} Point;
+
+typedef ARRAY(Point) Points;
+
+typedef struct {
+    double x, y, width, height;
+} Rect;
+
+// Colours are sRGB.
+#define INK ((Vec3){0.1, 0.1, 0.1})
+#define FAINT_INK ((Vec3){0.4, 0.4, 0.4})
+#define PAPER ((Vec3){1, 1, 1})
+
+// Okabe and Ito's colours, which stay apart under each kind of colour blindness. They repeat.
+enum { PALETTE_COLORS = 7 };
+Vec3 palette_color(size_t index);
+
+typedef enum { DASH_NONE, DASH_LONG, DASH_DOTS, DASH_MIXED, DASH_KINDS } Dash;
+
+void pen_color(cairo_t *cr, Vec3 color);
+
+// For the strokes that follow.
+void pen_set(cairo_t *cr, Vec3 color, double width, Dash dash);
+
+void pen_line(cairo_t *cr, Point from, Point to);
+
+// Adds to the path. A point that is not finite leaves a gap.
+void pen_trace(cairo_t *cr, const Point *points, size_t count);
+
+void pen_rectangle(cairo_t *cr, Rect rect);
+
+// Filled, with a rim of another colour if `rim` is above 0.
+void pen_dot(cairo_t *cr, Point centre, double radius, Vec3 color, double rim, Vec3 rim_color);
+
+// Stretches a picture, with or without alpha, over the rectangle.
+void pen_image(cairo_t *cr, const Image *image, Rect rect);

@@ -1,0 +1,53 @@
+// UTF-8 text, drawn as it is typed: there is no markup.
+#pragma once
+
+#include "core/base/text.h"
+#include "draw/pen.h"
+
+// Shares of the size: the height of capitals and digits, how far tails go below the baseline, and
+// the distance from one line to the next.
+#define CAP_HEIGHT 0.73
+#define DESCENT 0.24
+#define LEADING 1.3
+
+typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
+
+typedef struct {
+    double size; // of an em, in the context's units
+    Vec3 color;
+    Align align;
+    bool bold, italic;
+    bool upward; // it reads from the bottom to the top
+    double halo; // the width of a rim that sets it off from a picture; 0 for none
+    Vec3 halo_color;
+} Lettering;
+
+// A character that no font has, or 0.
+uint32_t lettering_missing(const char *text);
+
+double lettering_width(const char *text, Lettering style);
+
+// One line, whose baseline passes through the point. Control characters are spaces.
+void lettering_draw(cairo_t *cr, const char *text, Point at, Lettering style);
+
+// The style, made smaller if the text would be wider than that.
+Lettering lettering_fit(const char *text, Lettering style, double width);
+
+// Breaks the text at newlines, at spaces, and inside a word that is wider than a line.
+Texts lettering_wrap(const char *text, Lettering style, double width);
+
+// Draws it wrapped, from the top of the box, and returns the height that it takes. With no context,
+// it only measures.
+double lettering_paragraph(cairo_t *cr, const char *text, Rect box, Lettering style);
+
+// What was written on a context, for the formats that keep only the letters' shapes.
+typedef struct {
+    Bytes svg;        // an unseen <text> element for each line
+    uint32_t missing; // a character that no font has, or 0
+} Transcript;
+
+// The transcript must outlive the context.
+void lettering_transcribe(cairo_t *cr, Transcript *transcript);
+
+// With XML's escapes. Whatever XML cannot hold becomes a space or U+FFFD.
+void lettering_append_xml(Bytes *xml, const char *text);

@@ -1,0 +1,46 @@
+#include "io/image/image_load.h"
+
+#include "core/math/scalar.h"
+#include "core/math/srgb.h"
+#include "io/image/hdr_file.h"
+#include "io/image/png_file.h"
+
+// The light that each stored value, from 0 to `most`, stands for. The caller frees it.
+static double *linear_values(unsigned most) {
+    double *linear = memory_new(most + 1, sizeof *linear);
+    for (unsigned value = 0; value < most; value++)
+        linear[value] = linear_from_srgb_channel((double)value / most);
+    linear[most] = 1;
+    return linear;
+}
+
+static Picture picture_from_image(const Image *image) {
+    size_t count = (size_t)image->width * (size_t)image->height;
+    Picture picture = {image->width, image->height, memory_new(count, sizeof(Float3))};
+    unsigned most = image->deep ? UINT16_MAX : UINT8_MAX;
+    double *linear = linear_values(most);
+    for (size_t i = 0, at = 0; i < count; i++, at += (size_t)image->channels) {
+        double alpha = image->channels == 4 ? (double)image_value(image, at + 3) / most : 1;
+        Vec3 color = {linear[image_value(image, at)], linear[image_value(image, at + 1)],
+                      linear[image_value(image, at + 2)]};
+        picture.pixels[i] = float3_from(vec3_add(vec3_scale(color, alpha), vec3_all(1 - alpha)));
+    }
+    free(linear);
+    return picture;
+}
+
+bool picture_decode(const Bytes *content, Picture *picture, Error *error) {
+    if (!content->count)
+        return FAIL(error, "the file is empty");
+    if (hdr_has_signature(content))
+        return hdr_decode(content, picture, error) ||
+               FAIL_WITHIN(error, "damaged or unreadable Radiance picture: ");
+    if (!png_has_signature(content))
+        return FAIL(error, "not a PNG or a Radiance .hdr picture; convert it to one of those");
+    Image image = {0};
+    bool ok = png_decode(content, MOST_PICTURE_PIXELS, &image, error);
+    if (ok)
+        *picture = picture_from_image(&image);
+    free(image.pixels.items);
+    return ok;
+}

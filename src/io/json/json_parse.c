@@ -1,0 +1,335 @@
+// cJSON says only where it stopped, and accepts some things that lose data, such as \u0000. So the
+// text is first checked here, which also blanks out comments and notes the line of each value.
+#include "io/json/json.h"
+
+#include "core/model/input_limits.h"
+#include "io/json/json_build.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    char *at;
+    uint32_t line;
+    JsonScan *scan;
+    const char *list_key; // NULL once it is found
+    bool in_list;         // within that key's value
+    bool blames_value;    // the error wants the keys that lead to it
+    Error *error;
+} Scanner;
+
+static bool blank_block_comment(Scanner *scanner) {
+    char *end = strstr(scanner->at + 2, "*/");
+    if (!end)
+        return FAIL(scanner->error, "this comment is never closed with */");
+    for (; scanner->at < end + 2; scanner->at++) {
+        scanner->line += *scanner->at == '\n';
+        *scanner->at = *scanner->at == '\n' ? '\n' : ' ';
+    }
+    return true;
+}
+
+static bool skip_spaces_and_comments(Scanner *scanner) {
+    for (;;) {
+        char *at = scanner->at;
+        uint32_t lines = 0;
+        for (; *at == ' ' || *at == '\t' || *at == '\n'; at++)
+            lines += *at == '\n';
+        scanner->at = at;
+        scanner->line += lines;
+        if (at[0] == '/' && at[1] == '/')
+            memset(at, ' ', strcspn(at, "\n"));
+        else if (at[0] != '/' || at[1] != '*')
+            return true;
+        else if (!blank_block_comment(scanner))
+            return false;
+    }
+}
+
+static inline bool skip_blanks(Scanner *scanner) {
+    return (*scanner->at > ' ' && *scanner->at != '/') || skip_spaces_and_comments(scanner);
+}
+
+// What word processors, web pages and other languages leave in a file.
+static const char *hint_for(const char *at) {
+    static const char QUOTES[] = " (only straight double quotes will do)";
+    static const char SPACE[] = " (that starts with a special space; retype it)";
+    static const char WORDS[] = " (write true, false or null)";
+    static const char *const hints[][2] = {
+        {"'", QUOTES},
+        {"\u201c", QUOTES},
+        {"\u201d", QUOTES},
+        {"\u201e", QUOTES},
+        {"\u00a0", SPACE},
+        {"\u200b", SPACE},
+        {"\u202f", SPACE},
+        {"\u3000", SPACE},
+        {"\ufeff", SPACE},
+        {"\u2212", " (retype the minus sign as -)"},
+        {"\u2013", " (retype the dash as -)"},
+        {"#", " (a comment starts with //)"},
+        {"True", WORDS},
+        {"False", WORDS},
+        {"None", WORDS},
+        {"\\u0", ""},
+        {"\\ud", ""},
+        {"\\", " (in a path, write / for a backslash)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (strncmp(at, hints[i][0], strlen(hints[i][0])) == 0)
+            return hints[i][1];
+    return "";
+}
+
+static bool expected(const Scanner *scanner, const char *what) {
+    const char *at = scanner->at;
+    if (!*at)
+        return FAIL(scanner->error, "invalid JSON: expected %s, but the text ends here", what);
+    int length = 1;
+    while (at[length] && at[length] != '\n' && (length < 24 || (at[length] & 0xc0) == 0x80))
+        length++;
+    return FAIL(scanner->error, "invalid JSON: expected %s, but found: %.*s%s", what, length, at,
+                hint_for(at));
+}
+
+static bool fail_not_finite(Scanner *scanner, size_t length) {
+    scanner->blames_value = true;
+    return FAIL(scanner->error, ": %.*s is not a finite number", (int)length, scanner->at);
+}
+
+// The UTF-16 code unit of a \uXXXX escape, or -1.
+static long escaped_unit(const char *at) {
+    if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+        return -1;
+    char digits[5] = {at[2], at[3], at[4], at[5]};
+    return strtol(digits, NULL, 16);
+}
+
+// How long the escape at this backslash is, or 0 if it is not valid.
+static int escape_bytes(const char *at) {
+    if (at[1] && strchr("\"\\/bfnrt", at[1]))
+        return 2;
+    long unit = escaped_unit(at);
+    if (unit <= 0 || (unit & 0xfc00) == 0xdc00)
+        return 0;
+    if ((unit & 0xfc00) != 0xd800)
+        return 6;
+    return (escaped_unit(at + 6) & 0xfc00) == 0xdc00 ? 12 : 0;
+}
+
+static bool scan_string(Scanner *scanner) {
+    char *plain = scanner->at + 1;
+    while (*plain > '"' && *plain != '\\')
+        plain++;
+    for (scanner->at = plain; *scanner->at != '"';) {
+        if (!*scanner->at || *scanner->at == '\n')
+            return FAIL(scanner->error, "invalid JSON: this string has no closing quote");
+        int length = *scanner->at == '\\' ? escape_bytes(scanner->at) : 1;
+        if (!length)
+            return expected(scanner, "an escape such as \\\\, \\n or \\u00e9");
+        scanner->at += length;
+    }
+    scanner->at++;
+    return true;
+}
+
+static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+static inline bool skip_digits(char **at) {
+    char *start = *at;
+    while (is_digit(**at))
+        ++*at;
+    return *at != start;
+}
+
+// The length of a word such as NaN or -Infinity, which Python and printf write; otherwise 0.
+static size_t non_finite_bytes(const char *at) {
+    const char *word = at + (*at == '-' || *at == '+');
+    size_t length = strncasecmp(word, "infinity", 8) == 0                                  ? 8
+                    : strncasecmp(word, "inf", 3) == 0 || strncasecmp(word, "nan", 3) == 0 ? 3
+                                                                                           : 0;
+    return length && strchr(",]} \t\n", word[length]) ? (size_t)(word - at) + length : 0;
+}
+
+static bool fail_value(Scanner *scanner, const char *what) {
+    size_t length = non_finite_bytes(scanner->at);
+    return length ? fail_not_finite(scanner, length) : expected(scanner, what);
+}
+
+static bool scan_number(Scanner *scanner) {
+    char *at = scanner->at + (*scanner->at == '-');
+    bool ok = !(at[0] == '0' && is_digit(at[1])) && skip_digits(&at);
+    if (ok && *at == '.') {
+        at++;
+        ok = skip_digits(&at);
+    }
+    bool may_overflow = false;
+    if (ok && (*at == 'e' || *at == 'E')) {
+        at += 1 + (at[1] == '+' || at[1] == '-');
+        const char *exponent = at;
+        ok = skip_digits(&at);
+        may_overflow = at - exponent >= 3;
+    }
+    enum { CJSON_MOST_NUMBER_BYTES = 63 };
+    if (!ok)
+        return fail_value(scanner, "a number such as 12, -0.5 or 1e-3");
+    if (at - scanner->at > CJSON_MOST_NUMBER_BYTES)
+        return FAIL(scanner->error, "a number is longer than the limit of %d bytes",
+                    CJSON_MOST_NUMBER_BYTES);
+    if (may_overflow && isinf(strtod(scanner->at, NULL)))
+        return fail_not_finite(scanner, (size_t)(at - scanner->at));
+    scanner->at = at;
+    return true;
+}
+
+static void note_outer_key(Scanner *scanner) {
+    const char *key = scanner->list_key;
+    scanner->in_list = key && strncmp(scanner->at + 1, key, strlen(key)) == 0 &&
+                       scanner->at[1 + strlen(key)] == '"';
+    scanner->list_key = scanner->in_list ? NULL : key;
+}
+
+static void note_item_start(Scanner *scanner) {
+    ARRAY_PUSH(scanner->scan->item_starts, (uint32_t)(scanner->at - scanner->scan->text));
+}
+
+static bool scan_key(Scanner *scanner, int depth) {
+    if (*scanner->at != '"')
+        return expected(scanner, "a key in double quotes");
+    if (depth == 0)
+        note_outer_key(scanner);
+    if (!scan_string(scanner) || !skip_blanks(scanner))
+        return false;
+    if (*scanner->at != ':')
+        return expected(scanner, "a colon after the key");
+    scanner->at++;
+    return true;
+}
+
+static bool scan_value(Scanner *scanner, int depth);
+
+// `start` is the item's key in quotes, if it has one.
+static bool fail_in_item(const Scanner *scanner, const char *start, bool has_key, size_t index,
+                         int depth) {
+    enum { MOST_SHOWN = 200 };
+    if (!scanner->blames_value)
+        return false;
+    if (!has_key)
+        return FAIL_WITHIN(scanner->error, "[%zu]", index);
+    size_t length = strcspn(start + 1, "\"");
+    return FAIL_WITHIN(scanner->error, "%s%.*s", depth ? "." : "",
+                       (int)(length < MOST_SHOWN ? length : MOST_SHOWN), start + 1);
+}
+
+static bool scan_container(Scanner *scanner, int depth) {
+    if (depth >= MOST_NESTING)
+        return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MOST_NESTING);
+    char closer = *scanner->at++ == '{' ? '}' : ']';
+    if (!skip_blanks(scanner))
+        return false;
+    bool is_the_list = depth == 1 && scanner->in_list && closer == ']';
+    for (size_t index = 0; *scanner->at != closer; index++) {
+        const char *start = scanner->at;
+        if (is_the_list)
+            note_item_start(scanner);
+        if ((closer == '}' && !scan_key(scanner, depth)) || !scan_value(scanner, depth + 1))
+            return fail_in_item(scanner, start, closer == '}', index, depth);
+        if (*scanner->at == closer)
+            break;
+        if (*scanner->at != ',')
+            return expected(scanner, closer == '}' ? "a comma or }" : "a comma or ]");
+        char *comma = scanner->at++;
+        if (!skip_blanks(scanner))
+            return false;
+        if (*scanner->at == closer)
+            *comma = ' ';
+    }
+    if (is_the_list)
+        note_item_start(scanner);
+    scanner->at++;
+    return true;
+}
+
+static bool scan_word(Scanner *scanner) {
+    static const char *const words[] = {"true", "false", "null"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strncmp(scanner->at, words[i], strlen(words[i])) == 0) {
+            scanner->at += strlen(words[i]);
+            return true;
+        }
+    }
+    return fail_value(scanner, "a value (a number, \"text\", true, false, [...] or {...})");
+}
+
+// Also skips the blanks on both sides.
+static bool scan_value(Scanner *scanner, int depth) {
+    if (!skip_blanks(scanner))
+        return false;
+    ARRAY_PUSH(scanner->scan->value_lines, scanner->line);
+    char first = *scanner->at;
+    bool ok = first == '{' || first == '['      ? scan_container(scanner, depth)
+              : first == '"'                    ? scan_string(scanner)
+              : first == '-' || is_digit(first) ? scan_number(scanner)
+                                                : scan_word(scanner);
+    return ok && skip_blanks(scanner);
+}
+
+static bool scan_document(Scanner *scanner) {
+    if (!skip_blanks(scanner))
+        return false;
+    if (!*scanner->at)
+        return FAIL(scanner->error, "the file is empty");
+    return scan_value(scanner, 0) && (!*scanner->at || expected(scanner, "nothing more"));
+}
+
+static const uint32_t *assign_lines(cJSON *node, const uint32_t *lines) {
+    node->valueint = (int)*lines++;
+    for (cJSON *child = node->child; child; child = child->next)
+        lines = assign_lines(child, lines);
+    return lines;
+}
+
+bool json_scan(char *text, const char *name, const char *list_key, JsonScan *scan, Error *error) {
+    *scan = (JsonScan){text};
+    Scanner scanner = {.line = 1, .scan = scan, .list_key = list_key, .error = error};
+    scanner.at = text;
+    if (scan_document(&scanner))
+        return true;
+    // A program may write a whole scene on one line.
+    enum { LONG_LINE = 120 };
+    size_t column = 1;
+    for (const char *at = scanner.at; at > text && at[-1] != '\n'; at--)
+        column += (at[-1] & 0xc0) != 0x80;
+    if (column > LONG_LINE)
+        return FAIL_WITHIN(error, "%s:%u:%zu: ", name, scanner.line, column);
+    bool lacks_path = scanner.blames_value && error->message[0] == ':';
+    return FAIL_WITHIN(error, "%s:%u%s", name, scanner.line, lacks_path ? "" : ": ");
+}
+
+void json_scan_free(JsonScan *scan) {
+    free(scan->value_lines.items);
+    free(scan->item_starts.items);
+}
+
+static void *allocate(size_t size) { return memory_require(calloc(1, size)); }
+
+cJSON *json_tree(const JsonScan *scan) {
+    cJSON *tree = json_build(scan->text, allocate);
+    assign_lines(tree, scan->value_lines.items);
+    return tree;
+}
+
+bool json_parse(char *text, const char *name, cJSON **tree, Error *error) {
+    JsonScan scan;
+    bool ok = json_scan(text, name, NULL, &scan, error);
+    if (ok)
+        *tree = json_tree(&scan);
+    json_scan_free(&scan);
+    return ok;
+}
+
+void json_mark_as_override(cJSON *tree) {
+    tree->valueint = JSON_FROM_OVERRIDE;
+    for (cJSON *child = tree->child; child; child = child->next)
+        json_mark_as_override(child);
+}

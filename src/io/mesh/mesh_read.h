@@ -1,0 +1,16 @@
+// Triangle meshes from OBJ and STL files.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/geom/mesh.h"
+
+enum {
+    MOST_MESH_BYTES = 1 << 30,
+    MOST_MESH_TRIANGLES = 10000000,
+    MOST_MESH_POINTS = 3 * MOST_MESH_TRIANGLES,
+    MOST_FACE_CORNERS = 20000,
+};
+
+// `content` is the whole file, and may be decoded in place. The extension of `name` gives the
+// format. `mesh` starts empty, and is left so on failure.
+bool mesh_read(Bytes *content, const char *name, Mesh *mesh, Error *error);

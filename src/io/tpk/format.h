@@ -1,0 +1,119 @@
+// The layout of a .tpk file, shared by its reader and writer. docs/keyframes.md specifies it.
+#pragma once
+
+#include "core/base/hash.h"
+#include "core/model/frame.h"
+
+// Values are copied to and from the file as they lie in memory.
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keyframes are little-endian");
+
+#define TPK_SIGNATURE "\x89TPK\r\n\x1a\n"
+#define TPK_TAG(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+
+enum {
+    TPK_SIGNATURE_BYTES = 8,
+    TPK_VERSION = 1,
+    TPK_REQUIRED = 1,
+    TPK_FIXED = 1,
+    TPK_LATE = 2,
+    TPK_GHOST = 4
+};
+
+enum {
+    CHUNK_HEAD = TPK_TAG('H', 'E', 'A', 'D'),
+    CHUNK_SCENE = TPK_TAG('S', 'C', 'E', 'N'),
+    CHUNK_FILE = TPK_TAG('F', 'I', 'L', 'E'),
+    CHUNK_BODIES = TPK_TAG('B', 'O', 'D', 'Y'),
+    CHUNK_VALUES = TPK_TAG('V', 'A', 'L', 'S'),
+    CHUNK_FINDINGS = TPK_TAG('O', 'R', 'I', 'G'),
+    CHUNK_FRAME = TPK_TAG('F', 'R', 'A', 'M'),
+    CHUNK_SEAL = TPK_TAG('S', 'E', 'A', 'L'),
+    CHUNK_END = TPK_TAG('D', 'O', 'N', 'E'),
+};
+
+// None of these structs has padding.
+
+typedef struct {
+    uint32_t tag, flags;
+    uint64_t size; // of the payload that follows
+    double time;   // a frame's; otherwise 0
+    uint32_t payload_crc, header_crc;
+} ChunkHeader;
+
+typedef struct {
+    uint32_t version, planned_keyframes;
+    int32_t rate_frames, rate_seconds;
+    Vec3 gravity;
+} HeadRecord;
+
+// The name follows it.
+typedef struct {
+    uint32_t shape, flags, entry, member;
+    Vec3 half;
+    double mass;
+    Vec3 inertia, color;
+    uint64_t name_bytes;
+} BodyRecord;
+
+typedef struct {
+    uint32_t tag, flags;
+    uint64_t size;
+} BlockHeader;
+
+typedef struct {
+    uint64_t id;
+    double time;
+    Pose pose;
+    Motion before, after;
+} BounceRecord;
+
+typedef struct {
+    double time;
+    uint32_t a, b;
+    Vec3 position;
+    Float3 normal;
+    float speed;
+    double impulse; // masses span more than floats do
+} ImpactRecord;
+
+// A frame's payload is its count of bodies, then blocks. Most blocks are columns of BodyState.
+typedef struct {
+    uint32_t tag;
+    size_t offset, size; // within BodyState
+} Column;
+
+enum {
+    COLUMN_COUNT = 8,
+    BLOCK_BOUNCES = TPK_TAG('B', 'N', 'C', 'E'),
+    BLOCK_IMPACTS = TPK_TAG('I', 'M', 'P', 'S'),
+    BLOCK_VALUES = TPK_TAG('V', 'A', 'L', 'U'),
+    BLOCK_SNAPSHOT = TPK_TAG('S', 'N', 'A', 'P'),
+};
+
+// The ids come first, since the other columns' defaults depend on them.
+static const Column COLUMNS[COLUMN_COUNT] = {
+    {TPK_TAG('I', 'D', 'E', 'N'), offsetof(BodyState, id), sizeof(uint32_t)},
+    {TPK_TAG('P', 'O', 'S', 'N'), offsetof(BodyState, pose.position), sizeof(Vec3)},
+    {TPK_TAG('Q', 'U', 'A', 'T'), offsetof(BodyState, pose.orientation), sizeof(Quat)},
+    {TPK_TAG('V', 'E', 'L', 'O'), offsetof(BodyState, motion.velocity), sizeof(Vec3)},
+    {TPK_TAG('S', 'P', 'I', 'N'), offsetof(BodyState, motion.spin), sizeof(Vec3)},
+    {TPK_TAG('R', 'A', 'D', 'I'), offsetof(BodyState, radius), sizeof(double)},
+    {TPK_TAG('T', 'I', 'N', 'T'), offsetof(BodyState, tint), sizeof(Tint)},
+    {TPK_TAG('M', 'A', 'S', 'S'), offsetof(BodyState, new_mass), sizeof(double)},
+};
+
+// What a body has in each column that a frame leaves out, but for its id and its radius.
+#define TPK_DEFAULT_STATE ((BodyState){.pose.orientation = QUAT_IDENTITY, .tint = TINT_NONE})
+
+static inline double tpk_default_radius(const Body *body) {
+    return body->shape.kind == SHAPE_SPHERE ? shape_radius(body->shape) : 0;
+}
+
+// Carries on from the checksum of the bytes before.
+uint32_t tpk_crc_on(uint32_t crc, const void *data, size_t size);
+
+static inline uint32_t tpk_crc(const void *data, size_t size) { return tpk_crc_on(0, data, size); }
+
+static inline Hash tpk_hash_header(Hash before, const ChunkHeader *header) {
+    return hash_join(before, hash_bytes(header, sizeof *header));
+}

@@ -1,0 +1,104 @@
+#include "io/tpk/imported.h"
+
+#include "core/base/text_decode.h"
+#include "core/model/input_limits.h"
+
+_Static_assert(sizeof(Cell) == 104, "this size is part of the file format");
+
+static void add_text(Bytes *payload, const char *text) {
+    bytes_append(payload, text, strlen(text) + 1);
+}
+
+void tpk_encode_value_columns(const Cast *cast, Bytes *payload) {
+    for (size_t k = 0; k < cast->values.count; k++) {
+        const ValueColumn *column = &cast->values.items[k];
+        add_text(payload, column->name);
+        for (size_t i = 0; i < column->labels.count; i++)
+            add_text(payload, column->labels.items[i]);
+        add_text(payload, "");
+    }
+}
+
+void tpk_encode_findings(const Cast *cast, Bytes *payload) {
+    for (size_t i = 0; i < cast->findings.count; i++) {
+        add_text(payload, cast->findings.items[i].topic);
+        add_text(payload, cast->findings.items[i].value);
+        add_text(payload, cast->findings.items[i].source);
+        add_text(payload, cast->findings.items[i].reason);
+    }
+}
+
+// The text that starts at *offset, or NULL if it is not UTF-8 that ends within the payload.
+static const char *take_text(const Bytes *payload, size_t *offset) {
+    if (*offset >= payload->count)
+        return NULL;
+    const char *text = (const char *)payload->items + *offset;
+    size_t length = strnlen(text, payload->count - *offset);
+    *offset += length + 1;
+    return *offset <= payload->count && text_valid_bytes((const uint8_t *)text, length) == length
+               ? text
+               : NULL;
+}
+
+bool tpk_decode_value_columns(const Bytes *payload, Cast *cast, Error *error) {
+    for (size_t offset = 0; offset < payload->count;) {
+        const char *name = take_text(payload, &offset), *label = NULL;
+        if (name && *name && cast->values.count < MOST_COLUMNS) {
+            ValueColumn column = {text_format("%s", name)};
+            while ((label = take_text(payload, &offset)) && *label)
+                ARRAY_PUSH(column.labels, text_format("%s", label));
+            ARRAY_PUSH(cast->values, column);
+        }
+        if (!label)
+            return FAIL(error, "damaged: the names of its values are not valid");
+    }
+    return true;
+}
+
+bool tpk_decode_findings(const Bytes *payload, Cast *cast, Error *error) {
+    for (size_t offset = 0; offset < payload->count;) {
+        const char *parts[4];
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            parts[i] = take_text(payload, &offset);
+            if (!parts[i])
+                return FAIL(error, "damaged: the account of its import is not valid");
+        }
+        cast_add_finding(cast, (Finding){parts[0], parts[1], parts[2], parts[3]});
+    }
+    return true;
+}
+
+static bool sane_value(double value, const ValueColumn *column) {
+    if (isnan(value))
+        return true;
+    if (!column->labels.count)
+        return isfinite(value);
+    return value >= 0 && value < (double)column->labels.count && value == floor(value);
+}
+
+bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Cast *cast,
+                       Frame *frame, Error *error) {
+    size_t width = cast->values.count;
+    if (size != bodies * width * sizeof(double))
+        return FAIL(error, "damaged: a block has the wrong size");
+    ARRAY_RESIZE(frame->values, bodies * width);
+    memcpy(frame->values.items, content, size);
+    for (size_t row = 0; row < frame->values.count; row += width)
+        for (size_t k = 0; k < width; k++)
+            if (!sane_value(frame->values.items[row + k], &cast->values.items[k]))
+                return FAIL(error, "damaged: a value is not valid");
+    return true;
+}
+
+bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Error *error) {
+    Cell *cell = &frame->cell;
+    if (size < sizeof *cell)
+        return FAIL(error, "damaged: a block has the wrong size");
+    memcpy(cell, content, sizeof *cell);
+    frame->is_snapshot = true;
+    double reach = vec3_length(cell->origin);
+    for (int edge = 0; edge < 3; edge++)
+        reach += vec3_length(cell->edges[edge]);
+    return (reach < 1e100 && (!cell->wraps || cell_volume(cell) != 0)) ||
+           FAIL(error, "damaged: its cell is not valid");
+}

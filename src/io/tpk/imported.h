@@ -1,0 +1,16 @@
+// The parts of a keyframe file that only an imported run has.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/frame.h"
+
+// The payloads of the chunks VALS and ORIG.
+void tpk_encode_value_columns(const Cast *cast, Bytes *payload);
+void tpk_encode_findings(const Cast *cast, Bytes *payload);
+bool tpk_decode_value_columns(const Bytes *payload, Cast *cast, Error *error);
+bool tpk_decode_findings(const Bytes *payload, Cast *cast, Error *error);
+
+// The contents of the blocks VALU and SNAP, for a frame of `bodies` bodies.
+bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Cast *cast,
+                       Frame *frame, Error *error);
+bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Error *error);

@@ -1,0 +1,92 @@
+#include "io/tpk/provenance.h"
+
+#include "core/base/file_read.h"
+#include "io/tpk/format.h"
+
+_Static_assert(sizeof(TpkSeal) == 64, "this size is part of the file format");
+
+bool tpk_writer_seal(TpkWriter *writer, TpkSeal seal, Error *error) {
+    seal.headers = writer->headers;
+    ChunkHeader header = {CHUNK_SEAL, .size = sizeof seal,
+                          .payload_crc = tpk_crc(&seal, sizeof seal)};
+    return tpk_write_header(writer, header, error) &&
+           output_file_write(writer->file, &seal, sizeof seal, error);
+}
+
+static bool read_at(const TpkReader *reader, uint64_t offset, void *data, size_t size,
+                    Error *error) {
+    return descriptor_read_at(reader->descriptor, offset, data, size, error) ||
+           FAIL_WITHIN(error, "%s: ", reader->name);
+}
+
+static bool ends_run(const ChunkHeader *header) {
+    return header->tag == CHUNK_SEAL || header->tag == CHUNK_END;
+}
+
+// These hold colours, cameras and the like.
+static bool depends_on_look(const ChunkHeader *header) {
+    return header->tag == CHUNK_SCENE || header->tag == CHUNK_FILE || header->tag == CHUNK_BODIES;
+}
+
+static bool take_seal(const TpkReader *reader, const ChunkHeader *header, uint64_t payload,
+                      Hash headers, TpkSeal *seal, Error *error) {
+    TpkSeal found;
+    ChunkHeader next;
+    if (header->tag != CHUNK_SEAL || header->size != sizeof found)
+        return true;
+    if (!read_at(reader, payload, &found, sizeof found, error) ||
+        !read_at(reader, payload + sizeof found, &next, sizeof next, error))
+        return false;
+    if (header->payload_crc == tpk_crc(&found, sizeof found) &&
+        hash_equal(found.headers, headers) && next.tag == CHUNK_END)
+        *seal = found;
+    return true;
+}
+
+bool tpk_read_seal(const TpkReader *reader, TpkSeal *seal, Hash *frames, Error *error) {
+    *seal = (TpkSeal){0};
+    *frames = (Hash){0};
+    Hash headers = {0};
+    uint64_t last = reader->keyframes.items[reader->keyframes.count - 1].offset;
+    for (uint64_t offset = TPK_SIGNATURE_BYTES; reader->complete || offset <= last;) {
+        ChunkHeader header;
+        if (!read_at(reader, offset, &header, sizeof header, error))
+            return false;
+        if (offset > last && ends_run(&header))
+            return take_seal(reader, &header, offset + sizeof header, headers, seal, error);
+        headers = tpk_hash_header(headers, &header);
+        if (!depends_on_look(&header))
+            *frames = tpk_hash_header(*frames, &header);
+        offset += sizeof header + header.size;
+    }
+    return true;
+}
+
+static bool copy_payload(TpkWriter *writer, const TpkReader *reader, uint64_t offset, uint64_t end,
+                         Error *error) {
+    enum { BLOCK_BYTES = 1 << 18 };
+    ARRAY_RESERVE(writer->payload, BLOCK_BYTES);
+    for (; offset < end; offset += BLOCK_BYTES) {
+        size_t size = end - offset < BLOCK_BYTES ? end - offset : BLOCK_BYTES;
+        if (!read_at(reader, offset, writer->payload.items, size, error) ||
+            !output_file_write(writer->file, writer->payload.items, size, error))
+            return false;
+    }
+    return true;
+}
+
+bool tpk_writer_copy_frames(TpkWriter *writer, const TpkReader *reader, Error *error) {
+    for (uint64_t offset = reader->keyframes.items[0].offset;;) {
+        ChunkHeader header;
+        if (!read_at(reader, offset, &header, sizeof header, error))
+            return false;
+        if (ends_run(&header))
+            return true;
+        offset += sizeof header;
+        if (!tpk_write_header(writer, header, error) ||
+            !copy_payload(writer, reader, offset, offset + header.size, error))
+            return false;
+        offset += header.size;
+        writer->keyframes += header.tag == CHUNK_FRAME;
+    }
+}

@@ -1,0 +1,231 @@
+#include "io/tpk/reader.h"
+
+#include "core/base/file_read.h"
+#include "core/base/text.h"
+#include "core/model/input_limits.h"
+#include "io/tpk/chunks_joints_soft.h"
+#include "io/tpk/decode.h"
+#include "io/tpk/format.h"
+#include "io/tpk/imported.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
+                        Error *error) {
+    if (!descriptor_read_at(reader->descriptor, offset, header, sizeof *header, error))
+        return false;
+    return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||
+           FAIL(error, "damaged: the chunk header at byte %" PRIu64 " fails its checksum", offset);
+}
+
+static bool read_payload(const TpkReader *reader, uint64_t offset, Bytes *payload, Error *error) {
+    ChunkHeader header;
+    if (!read_header(reader, offset, &header, error))
+        return false;
+    ARRAY_RESIZE(*payload, header.size);
+    if (!descriptor_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
+                            error))
+        return false;
+    return header.payload_crc == tpk_crc(payload->items, payload->count) ||
+           FAIL(error, "damaged: the chunk at byte %" PRIu64 " fails its checksum", offset);
+}
+
+// Copies the start of a chunk's payload. A later version may have added more after it.
+static bool read_record(const TpkReader *reader, uint64_t offset, void *record, size_t size,
+                        Error *error) {
+    Bytes payload = {0};
+    bool ok = read_payload(reader, offset, &payload, error) &&
+              (payload.count >= size ||
+               FAIL(error, "damaged: the chunk at byte %" PRIu64 " is too short", offset));
+    if (ok)
+        memcpy(record, payload.items, size);
+    free(payload.items);
+    return ok;
+}
+
+static bool note_head(TpkReader *reader, uint64_t offset, Error *error) {
+    HeadRecord head;
+    if (!read_record(reader, offset, &head, sizeof head, error))
+        return false;
+    reader->planned_keyframes = head.planned_keyframes;
+    return head.version == TPK_VERSION ||
+           FAIL(error, "format version %u needs a newer topple; this one reads version %d",
+                head.version, TPK_VERSION);
+}
+
+static bool note_end(TpkReader *reader, uint64_t offset, Error *error) {
+    uint32_t keyframes;
+    if (!read_record(reader, offset, &keyframes, sizeof keyframes, error))
+        return false;
+    reader->complete = true;
+    return keyframes == reader->keyframes.count ||
+           FAIL(error, "damaged: it should have %u keyframes, but has %zu", keyframes,
+                reader->keyframes.count);
+}
+
+static bool note_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
+    size_t count = reader->keyframes.count;
+    if (count > MOST_FRAMES || !(fabs(place.time) < 1e100) ||
+        (count && place.time <= reader->keyframes.items[count - 1].time))
+        return FAIL(error, "damaged: the time of keyframe %zu is not valid", count);
+    ARRAY_PUSH(reader->keyframes, place);
+    return true;
+}
+
+static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t offset,
+                       Error *error) {
+    ChunkPlace place = {offset, header->time};
+    if ((header->tag == CHUNK_HEAD) != (offset == TPK_SIGNATURE_BYTES))
+        return FAIL(error, "damaged: it must have one HEAD chunk, at its start");
+    switch (header->tag) {
+    case CHUNK_HEAD:
+        return note_head(reader, offset, error);
+    case CHUNK_FRAME:
+        return note_keyframe(reader, place, error);
+    case CHUNK_END:
+        return note_end(reader, offset, error);
+    case CHUNK_SCENE:
+        reader->scene_chunk = place;
+        return true;
+    case CHUNK_JOINTS:
+        reader->joints_chunk = place;
+        return true;
+    case CHUNK_LATTICE:
+        ARRAY_PUSH(reader->lattice_chunks, place);
+        return true;
+    case CHUNK_VALUES:
+        reader->values_chunk = place;
+        return true;
+    case CHUNK_FINDINGS:
+        reader->findings_chunk = place;
+        return true;
+    case CHUNK_FILE:
+        ARRAY_PUSH(reader->file_chunks, place);
+        return true;
+    case CHUNK_BODIES:
+        ARRAY_PUSH(reader->body_chunks, place);
+        return true;
+    default:
+        ARRAY_PUSH(reader->skipped_chunks, place);
+        return !(header->flags & TPK_REQUIRED) || tpk_fail_unknown(header->tag, error);
+    }
+}
+
+static bool scan_chunks(TpkReader *reader, Error *error) {
+    struct stat status;
+    if (fstat(reader->descriptor, &status) != 0)
+        return FAIL(error, "cannot read: %s", strerror(errno));
+    if (!tpk_has_signature(reader->descriptor))
+        return FAIL(error, "%s",
+                    status.st_size ? "not a keyframe file, or damaged: its signature is wrong"
+                                   : "the file is empty");
+    uint64_t size = (uint64_t)status.st_size, offset = TPK_SIGNATURE_BYTES;
+    while (!reader->complete && offset + sizeof(ChunkHeader) <= size) {
+        ChunkHeader header;
+        if (!read_header(reader, offset, &header, error))
+            return false;
+        if (header.size > size - offset - sizeof header)
+            break;
+        if (!note_chunk(reader, &header, offset, error))
+            return false;
+        offset += sizeof header + header.size;
+    }
+    if (reader->complete && offset != size)
+        return FAIL(error, "damaged: there is more after its end, from byte %" PRIu64, offset);
+    if (!reader->keyframes.count)
+        return FAIL(error, "cut short before its first keyframe");
+    return reader->scene_chunk.offset || FAIL(error, "damaged: it has no scene");
+}
+
+bool tpk_has_signature(int descriptor) {
+    char start[TPK_SIGNATURE_BYTES];
+    return pread(descriptor, start, sizeof start, 0) == sizeof start &&
+           memcmp(start, TPK_SIGNATURE, sizeof start) == 0;
+}
+
+bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error *error) {
+    *reader = (TpkReader){.descriptor = descriptor, .name = text_format("%s", name)};
+    if (scan_chunks(reader, error))
+        return true;
+    tpk_reader_close(reader);
+    return FAIL_WITHIN(error, "%s: ", name);
+}
+
+void tpk_reader_close(TpkReader *reader) {
+    if (reader->name)
+        close(reader->descriptor);
+    free(reader->name);
+    free(reader->keyframes.items);
+    free(reader->file_chunks.items);
+    free(reader->body_chunks.items);
+    free(reader->lattice_chunks.items);
+    free(reader->skipped_chunks.items);
+    *reader = (TpkReader){0};
+}
+
+bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error) {
+    return read_payload(reader, reader->scene_chunk.offset, scene_text, error) ||
+           FAIL_WITHIN(error, "%s: ", reader->name);
+}
+
+bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error) {
+    Bytes payload = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
+        ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_bodies(&payload, cast, error);
+    if (ok && reader->joints_chunk.offset)
+        ok = read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
+             tpk_decode_joints(&payload, cast, error);
+    for (size_t i = 0; ok && i < reader->lattice_chunks.count; i++)
+        ok = read_payload(reader, reader->lattice_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_lattice(&payload, cast, error);
+    if (ok && reader->values_chunk.offset)
+        ok = read_payload(reader, reader->values_chunk.offset, &payload, error) &&
+             tpk_decode_value_columns(&payload, cast, error);
+    if (ok && reader->findings_chunk.offset)
+        ok = read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
+             tpk_decode_findings(&payload, cast, error);
+    free(payload.items);
+    return ok || FAIL_WITHIN(error, "%s: ", reader->name);
+}
+
+bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < reader->file_chunks.count; i++) {
+        Bytes payload = {0};
+        ok = read_payload(reader, reader->file_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_file(&payload, assets, error);
+        free(payload.items);
+    }
+    return ok || FAIL_WITHIN(error, "%s: ", reader->name);
+}
+
+bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, Bytes *scratch,
+                    Frame *frame, Error *error) {
+    ChunkPlace place = reader->keyframes.items[keyframe];
+    frame->time = place.time;
+    return (read_payload(reader, place.offset, scratch, error) &&
+            tpk_decode_frame(scratch, cast, frame, error)) ||
+           FAIL_WITHIN(error, "%s: keyframe %zu: ", reader->name, keyframe);
+}
+
+bool tpk_verify(const TpkReader *reader, const Cast *cast, Error *error) {
+    Bytes scratch = {0};
+    Frame frame = {0};
+    Assets files = {0};
+    bool ok = tpk_read_files(reader, &files, error);
+    assets_free(&files);
+    for (size_t i = 0; ok && i < reader->keyframes.count; i++)
+        ok = tpk_read_frame(reader, cast, i, &scratch, &frame, error);
+    for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)
+        ok = read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
+             FAIL_WITHIN(error, "%s: ", reader->name);
+    free(scratch.items);
+    frame_free(&frame);
+    return ok;
+}

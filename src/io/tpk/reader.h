@@ -1,0 +1,42 @@
+// Reads a .tpk file. Opening it reads only the chunks' headers; keyframes are read on demand.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/assets.h"
+#include "core/model/frame.h"
+
+typedef struct {
+    uint64_t offset; // of the chunk's header
+    double time;
+} ChunkPlace;
+
+typedef struct {
+    int descriptor;
+    char *name;
+    uint32_t planned_keyframes;
+    bool complete; // false if the file was cut short
+    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, lattice_chunks, skipped_chunks;
+    ChunkPlace scene_chunk, joints_chunk, values_chunk, findings_chunk;
+} TpkReader;
+
+bool tpk_has_signature(int descriptor);
+
+// Takes over the descriptor. There is at least one keyframe. `name` is for messages. On success
+// the caller closes the reader.
+bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error *error);
+
+// Harmless on a zeroed reader.
+void tpk_reader_close(TpkReader *reader);
+
+bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error);
+bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error);
+
+// Appends each stored file's name and content, with no picture.
+bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error);
+
+// Several threads may read at once, each with its own `scratch` and `frame`.
+bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, Bytes *scratch,
+                    Frame *frame, Error *error);
+
+// Reads every keyframe and file, and checks the chunks that this version skips.
+bool tpk_verify(const TpkReader *reader, const Cast *cast, Error *error);

@@ -1,0 +1,392 @@
+#include "io/trajectory/columns.h"
+
+#include "core/base/text_decode.h"
+#include "core/model/input_limits.h"
+#include "io/trajectory/decimal.h"
+#include "io/trajectory/units.h"
+
+#include <ctype.h>
+
+// Each role's own name, then the names that files give it, with the likeliest first. They are
+// compared without punctuation, so "posx" is also "Pos.X". An XYZ property of several columns is
+// numbered from 1.
+static const char *const ALIASES[ROLES][2] = {
+    [ROLE_ID] = {"id", "id|body|particleid|particleidentifier|bodyid|atomid|particle|trackid|"
+                       "identifier|ids|name|object|ball|tag"},
+    [ROLE_TIME] = {"time", "time|t|seconds|timestamp|simtime|simulationtime|elapsed|elapsedtime"},
+    [ROLE_STEP] = {"step", "step|timestep|frame|iteration|iter|tick|frameid|frameno|framenumber"},
+    [ROLE_X] = {"x", "x|posx|positionx|xpos|xposition|pos1|positions1|points0|xu|xs|xsu|rx"},
+    [ROLE_Y] = {"y", "y|posy|positiony|ypos|yposition|pos2|positions2|points1|yu|ys|ysu|ry"},
+    [ROLE_Z] = {"z", "z|posz|positionz|zpos|zposition|pos3|positions3|points2|zu|zs|zsu|rz"},
+    [ROLE_QW] = {"qw", "qw|quatw|orientationw|quaternionw|rotw"},
+    [ROLE_QX] = {"qx", "qx|quati|quatx|orientationx|quaternionx|qi"},
+    [ROLE_QY] = {"qy", "qy|quatj|quaty|orientationy|quaterniony|qj"},
+    [ROLE_QZ] = {"qz", "qz|quatk|quatz|orientationz|quaternionz|qk"},
+    [ROLE_VX] = {"vx", "vx|velx|velocityx|velo1|vel1|velocity1|velocities1"},
+    [ROLE_VY] = {"vy", "vy|vely|velocityy|velo2|vel2|velocity2|velocities2"},
+    [ROLE_VZ] = {"vz", "vz|velz|velocityz|velo3|vel3|velocity3|velocities3"},
+    [ROLE_WX] = {"wx", "wx|omegax|angularvelocityx|omega1|angularvelocity1"},
+    [ROLE_WY] = {"wy", "wy|omegay|angularvelocityy|omega2|angularvelocity2"},
+    [ROLE_WZ] = {"wz", "wz|omegaz|angularvelocityz|omega3|angularvelocity3"},
+    [ROLE_RADIUS] = {"radius", "radius|radii|rad"},
+    [ROLE_DIAMETER] = {"diameter", "diameter|diam"},
+    [ROLE_SX] = {"sx", "sx|sizex|size1"},
+    [ROLE_SY] = {"sy", "sy|sizey|size2"},
+    [ROLE_SZ] = {"sz", "sz|sizez|size3"},
+    [ROLE_EX] = {"shapex", "shapex"},
+    [ROLE_EY] = {"shapey", "shapey"},
+    [ROLE_EZ] = {"shapez", "shapez"},
+    [ROLE_R] = {"r", "red|colorr|color1|r"},
+    [ROLE_G] = {"g", "green|colorg|color2|g"},
+    [ROLE_B] = {"b", "blue|colorb|color3|b"},
+    [ROLE_MASS] = {"mass", "mass|masses|m"},
+    [ROLE_FIXED] = {"fixed", "fixed"},
+    [ROLE_COLOR] = {"color", "color|colour"},
+    [ROLE_SHAPE] = {"shape", "shape"},
+    [ROLE_TYPE] = {"type", "element|species|type|particletype|kind"},
+};
+
+const char *role_name(Role role) { return ALIASES[role][0]; }
+
+typedef struct {
+    char text[MOST_NAME_BYTES + 1];
+} Key;
+
+static Key key_of(Word name) {
+    Key key = {{0}};
+    for (size_t i = 0, length = 0; i < name.length && length < MOST_NAME_BYTES; i++)
+        if (isalnum((uint8_t)name.at[i]) || (uint8_t)name.at[i] >= 0x80)
+            key.text[length++] = name.at[i];
+    return key;
+}
+
+static Word without_suffix(Word name, Role role, Word *unit) {
+    *unit = word_after(name, name.length);
+    return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
+           : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
+                                  : name;
+}
+
+// The lower, the likelier; or -1. "x" goes before "x_mm".
+static int alias_rank(Word name, Role role) {
+    enum { MOST_ALIASES = 100 };
+    Word unit;
+    Key key = key_of(without_suffix(name, role, &unit));
+    int rank = word_rank(word_of(key.text), ALIASES[role][1]);
+    return rank >= 0 && unit.length ? rank + MOST_ALIASES : rank;
+}
+
+static bool add_heading(Columns *columns, Word word, Error *error) {
+    Word unit, name = unit_split_bracketed(word, &unit);
+    if (columns->headings.count == MOST_COLUMNS)
+        return FAIL(error, "more than the limit of %d columns", MOST_COLUMNS);
+    if (word.length > MOST_NAME_BYTES)
+        return FAIL(error, "a column's name is longer than the limit of %d bytes", MOST_NAME_BYTES);
+    size_t valid = text_valid_bytes((const uint8_t *)word.at, word.length);
+    if (valid < word.length)
+        return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
+                    (uint8_t)word.at[valid]);
+    Heading heading = {text_format("%.*s", (int)name.length, name.at),
+                       text_format("%.*s", (int)unit.length, unit.at),
+                       name.length ? ROLE_VALUE : ROLE_IGNORED};
+    for (char *at = heading.name; *at; at++)
+        *at = (char)((uint8_t)*at < ' ' ? ' ' : tolower((uint8_t)*at));
+    ARRAY_PUSH(columns->headings, heading);
+    return true;
+}
+
+static void give(Columns *columns, Role role, int column) {
+    columns->headings.items[column].role = role;
+    if (role < ROLES)
+        columns->of[role] = column;
+}
+
+static void take_back(Columns *columns, Role role) {
+    if (columns_have(columns, role))
+        columns->headings.items[columns->of[role]].role = ROLE_VALUE;
+    columns->of[role] = -1;
+}
+
+// Among those that have no role yet. Otherwise -1. A unit tells "x (px)" from "x (mm)".
+static int find_free(const Columns *columns, Word full_name) {
+    Word unit, name = unit_split_bracketed(full_name, &unit);
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        const Heading *heading = &columns->headings.items[i];
+        if (heading->role == ROLE_VALUE && word_is(name, heading->name) &&
+            (!unit.length || word_is(unit, heading->unit)))
+            return (int)i;
+    }
+    return -1;
+}
+
+static bool fail_listing(const Columns *columns, Error *error) {
+    Bytes names = {0};
+    for (size_t i = 0; i < columns->headings.count && names.count < 600; i++)
+        text_append(&names, "%s%s", i ? ", " : "", columns->headings.items[i].name);
+    Error cause = *error;
+    error_set(error, "%.1000s. The columns are: %s", cause.message,
+              names.count ? (char *)names.items : "none");
+    free(names.items);
+    return false;
+}
+
+static bool apply_assignment(Columns *columns, Word item, Error *error) {
+    const char *equals = memchr(item.at, '=', item.length);
+    size_t length = equals ? (size_t)(equals - item.at) : item.length;
+    Word meaning = word_trim((Word){item.at, length});
+    Word name = word_trim(word_after(item, length + (equals != NULL)));
+    Role role = 0;
+    while (role < ROLES && !word_is(meaning, role_name(role)))
+        role++;
+    if (!equals || (role == ROLES && word_rank(meaning, "value|ignore") < 0)) {
+        error_set(error, "value or ignore");
+        for (int other = ROLES - 1; other >= 0; other--)
+            error_prefix(error, "%s, ", role_name((Role)other));
+        return FAIL_WITHIN(error, "\"%.*s\" is not MEANING=COLUMN, where MEANING is ",
+                           WORD_SHOWN(item));
+    }
+    if (role < ROLES && columns_have(columns, role))
+        return FAIL(error, "%s is given twice", role_name(role));
+    int column = find_free(columns, name);
+    uint64_t number;
+    if (column < 0 && decimal_read_count(name, &number) && number &&
+        number <= columns->headings.count && columns->headings.items[number - 1].role >= ROLES)
+        column = (int)number - 1;
+    if (column < 0) {
+        error_set(error, "there is no column \"%.*s\", or it is named twice", WORD_SHOWN(name));
+        return fail_listing(columns, error);
+    }
+    give(columns,
+         role < ROLES                 ? role
+         : word_is(meaning, "ignore") ? ROLE_IGNORED
+                                      : ROLE_KEPT,
+         column);
+    return true;
+}
+
+// Calls `use` for each item of the user's list.
+static bool for_each_item(Columns *columns, const char *list, bool (*use)(Columns *, Word, Error *),
+                          Error *error) {
+    char *copy = text_format("%s", list);
+    WordList items = {0};
+    bool ok =
+        words_split_quoted(word_of(copy), ',', &items) || FAIL(error, "a quote is never closed");
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = use(columns, items.items[i], error);
+    free(items.items);
+    free(copy);
+    return ok || FAIL_WITHIN(error, "--columns: ");
+}
+
+static bool check_unique(const Columns *columns, Error *error) {
+    const Heading *headings = columns->headings.items;
+    for (size_t i = 0; i < columns->headings.count; i++)
+        for (size_t j = 0; headings[i].role == ROLE_VALUE && j < i; j++)
+            if (headings[j].role == ROLE_VALUE && strcmp(headings[i].name, headings[j].name) == 0)
+                return FAIL(error,
+                            "duplicate column \"%s\": columns %zu and %zu. Letter case is ignored; "
+                            "to drop one, add --columns ignore=%zu",
+                            headings[i].name, j + 1, i + 1, i + 1);
+    return true;
+}
+
+static void guess_role(Columns *columns, Role role) {
+    int best = -1, best_rank = INT32_MAX;
+    for (size_t i = 0; !columns_have(columns, role) && i < columns->headings.count; i++) {
+        const Heading *heading = &columns->headings.items[i];
+        int rank = heading->role == ROLE_VALUE ? alias_rank(word_of(heading->name), role) : -1;
+        if (rank >= 0 && rank < best_rank) {
+            best = (int)i;
+            best_rank = rank;
+        }
+    }
+    if (best >= 0)
+        give(columns, role, best);
+}
+
+// Four columns such as c_q[1] to c_q[4], or q0 to q3, that begin at this one.
+static bool is_numbered_turn(const Columns *columns, size_t first) {
+    const Heading *four = &columns->headings.items[first];
+    Key start = key_of(word_of(four->name));
+    size_t stem = strlen(start.text) - (*start.text != 0);
+    if (start.text[stem] != '0' && start.text[stem] != '1')
+        return false;
+    Word name = word_after((Word){start.text, stem}, strncmp(four->name, "c_", 2) == 0 && stem);
+    bool fits = word_is(name, "q") || word_starts(name, "quat") || word_starts(name, "orient");
+    for (int k = 0; fits && k < 4; k++, start.text[stem]++)
+        fits = four[k].role == ROLE_VALUE &&
+               strcmp(key_of(word_of(four[k].name)).text, start.text) == 0;
+    return fits;
+}
+
+static void guess_numbered_turn(Columns *columns, TrajectoryFormat format, QuaternionOrder order) {
+    for (size_t i = 0; !columns_have(columns, ROLE_QW) && i + 4 <= columns->headings.count; i++) {
+        if (!is_numbered_turn(columns, i))
+            continue;
+        columns->numbered_turn = true;
+        columns->order = order != ORDER_LEFT_OUT ? order
+                         : format == FORMAT_XYZ  ? ORDER_XYZW
+                                                 : ORDER_WXYZ;
+        for (int k = 0; k < 4; k++)
+            give(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4), (int)i + k);
+    }
+}
+
+// Some of a vector's parts alone mean something else, unless the user said so.
+static bool settle_group(Columns *columns, const int *given, Role first, unsigned parts,
+                         Error *error) {
+    unsigned found = 0;
+    bool was_given = false;
+    for (Role role = first; role < first + parts; role++) {
+        found += columns_have(columns, role);
+        was_given |= given[role] >= 0;
+    }
+    for (Role role = first; found < parts && role < first + parts; role++) {
+        if (!columns_have(columns, role) &&
+            (was_given || (first == ROLE_QW && found == 3 && role != first)))
+            return FAIL(error, "there is no column for %s; name it with --columns %s=COLUMN",
+                        role_name(role), role_name(role));
+        take_back(columns, role);
+    }
+    return true;
+}
+
+static bool settle_positions(Columns *columns, TrajectoryFormat format, Error *error) {
+    for (int axis = 0; axis < 3; axis++) {
+        int column = columns->of[ROLE_X + axis];
+        if (column < 0 && axis < 2) {
+            error_set(error, "there is no column for %c; name it with --columns %c=COLUMN",
+                      'x' + axis, 'x' + axis);
+            return fail_listing(columns, error);
+        }
+        Word name = word_of(column < 0 ? (char[]){0} : columns->headings.items[column].name);
+        bool scaled = format == FORMAT_LAMMPS && word_rank(name, "xs|ys|zs|xsu|ysu|zsu") >= 0;
+        if (axis && column >= 0 && scaled != columns->scaled)
+            return FAIL(error, "some of its coordinates are scaled, and some are not");
+        columns->scaled |= scaled;
+        columns->unwrapped |= (unsigned)(word_rank(name, "xu|yu|zu|xsu|ysu|zsu") >= 0) << axis;
+    }
+    return true;
+}
+
+static bool guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrder order,
+                        Error *error) {
+    if (format != FORMAT_CSV &&
+        (columns_have(columns, ROLE_TIME) || columns_have(columns, ROLE_STEP)))
+        return FAIL(error, "--columns: only a table has its time or step in a column");
+    int given[ROLES];
+    memcpy(given, columns->of, sizeof given);
+    // In the other formats, a snapshot's time is in its header.
+    for (Role role = 0; role < ROLES; role++)
+        if (format == FORMAT_CSV || (role != ROLE_TIME && role != ROLE_STEP))
+            guess_role(columns, role);
+    if (!settle_group(columns, given, ROLE_QW, 4, error) ||
+        !settle_group(columns, given, ROLE_SX, 3, error) ||
+        !settle_group(columns, given, ROLE_EX, 3, error) ||
+        !settle_group(columns, given, ROLE_R, 3, error))
+        return false;
+    guess_numbered_turn(columns, format, order);
+    if (given[ROLE_DIAMETER] >= 0 && given[ROLE_RADIUS] < 0)
+        take_back(columns, ROLE_RADIUS);
+    if (columns_have(columns, ROLE_RADIUS))
+        take_back(columns, ROLE_DIAMETER);
+    int lone_r = find_free(columns, word_of((char[]){"r"}));
+    if (lone_r >= 0 && !columns_have(columns, ROLE_RADIUS) && !columns_have(columns, ROLE_DIAMETER))
+        give(columns, ROLE_RADIUS, lone_r);
+    for (size_t i = 0; i < columns->headings.count; i++)
+        if (columns->headings.items[i].role == ROLE_KEPT)
+            columns->headings.items[i].role = ROLE_VALUE;
+    return settle_positions(columns, format, error);
+}
+
+// LIGGGHTS's tutorials dump "id type type x y z", and so do many who learnt from them.
+static void ignore_second_type(Columns *columns) {
+    Heading *headings = columns->headings.items;
+    for (size_t i = 1; i < columns->headings.count; i++)
+        if (strcmp(headings[i - 1].name, "type") == 0 && strcmp(headings[i].name, "type") == 0)
+            headings[i].role = ROLE_IGNORED;
+}
+
+size_t columns_listed(const Trajectory *options) {
+    size_t count = options->columns && !strchr(options->columns, '=');
+    for (const char *at = options->columns; count && *at; at++)
+        count += *at == ',';
+    return count;
+}
+
+bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
+                  const Trajectory *options, Error *error) {
+    *columns = (Columns){.seconds = 1};
+    memset(columns->of, -1, sizeof columns->of);
+    bool is_listed = columns_listed(options);
+    bool ok = !is_listed || for_each_item(columns, options->columns, add_heading, error);
+    if (ok && is_listed && columns->headings.count != names->count)
+        return FAIL(error, "--columns lists %zu columns, but there are %zu",
+                    columns->headings.count, names->count);
+    for (size_t i = 0; ok && !is_listed && i < names->count; i++)
+        ok = add_heading(columns, names->items[i], error);
+    if (format == FORMAT_LAMMPS)
+        ignore_second_type(columns);
+    return ok &&
+           (is_listed || !options->columns ||
+            for_each_item(columns, options->columns, apply_assignment, error)) &&
+           check_unique(columns, error) &&
+           guess_roles(columns, format, options->quaternion, error) &&
+           check_unique(columns, error) && columns_settle_units(columns, error);
+}
+
+void columns_free(Columns *columns) {
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        free(columns->headings.items[i].name);
+        free(columns->headings.items[i].unit);
+    }
+    free(columns->headings.items);
+    *columns = (Columns){0};
+}
+
+bool columns_suit_header(const WordList *names, const Trajectory *options) {
+    int positions = 0;
+    for (size_t i = 0; i < names->count && i < MOST_COLUMNS; i++) {
+        Word unit, name = unit_split_bracketed(names->items[i], &unit);
+        char *assigned = options->columns && name.length && !decimal_is_number(name)
+                             ? text_format("=%.*s", (int)name.length, name.at)
+                             : NULL;
+        positions += alias_rank(name, ROLE_X) >= 0 || alias_rank(name, ROLE_Y) >= 0 ||
+                     (assigned && strcasestr(options->columns, assigned));
+        free(assigned);
+    }
+    return positions >= 2;
+}
+
+static bool check_same_lengths(const Columns *columns, Error *error) {
+    const Heading *first = NULL;
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        const Heading *heading = &columns->headings.items[i];
+        if (!*heading->unit || !role_is_length(heading->role))
+            continue;
+        if (first && strcasecmp(first->unit, heading->unit) != 0)
+            return FAIL(error, "\"%s\" is in %s but \"%s\" is in %s; lengths must share one unit",
+                        first->name, first->unit, heading->name, heading->unit);
+        first = heading;
+    }
+    return true;
+}
+
+void heading_offer_unit(Heading *heading, Word unit) {
+    if (!unit.length || *heading->unit)
+        return;
+    free(heading->unit);
+    heading->unit = text_format("%.*s", WORD_SHOWN(unit));
+}
+
+bool columns_settle_units(Columns *columns, Error *error) {
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Heading *heading = &columns->headings.items[i];
+        Word suffix;
+        without_suffix(word_of(heading->name), heading->role, &suffix);
+        heading_offer_unit(heading, suffix);
+        if (heading->role == ROLE_TIME)
+            columns->seconds = unit_seconds(word_of(heading->unit));
+    }
+    return check_same_lengths(columns, error);
+}

@@ -1,0 +1,74 @@
+// What each column of a trajectory means, from its name and the user's `columns`.
+#pragma once
+
+#include "core/base/text.h"
+#include "core/model/trajectory.h"
+#include "io/trajectory/string_view.h"
+
+// clang-format off
+typedef enum {
+    ROLE_ID, ROLE_TIME, ROLE_STEP,
+    ROLE_X, ROLE_Y, ROLE_Z,
+    ROLE_QW, ROLE_QX, ROLE_QY, ROLE_QZ,
+    ROLE_VX, ROLE_VY, ROLE_VZ,
+    ROLE_WX, ROLE_WY, ROLE_WZ,
+    ROLE_RADIUS, ROLE_DIAMETER,
+    ROLE_SX, ROLE_SY, ROLE_SZ,
+    ROLE_EX, ROLE_EY, ROLE_EZ, // an ellipsoid's diameters
+    ROLE_R, ROLE_G, ROLE_B,
+    ROLE_MASS, ROLE_FIXED,
+    ROLE_COLOR, ROLE_SHAPE, ROLE_TYPE,
+    ROLES,
+    ROLE_VALUE = ROLES, // an extra column
+    ROLE_IGNORED,
+    ROLE_KEPT, // to be an extra column whatever its name; only until the roles are guessed
+} Role;
+// clang-format on
+
+const char *role_name(Role role);
+
+static inline bool role_is_length(Role role) {
+    return (role >= ROLE_X && role <= ROLE_Z) || (role >= ROLE_RADIUS && role <= ROLE_EZ);
+}
+
+static inline bool role_follows_scale(Role role) {
+    return role_is_length(role) || (role >= ROLE_VX && role <= ROLE_VZ);
+}
+
+typedef struct {
+    char *name; // in lower case, without its unit
+    char *unit; // from the end of the name, or a row of units; may be ""
+    Role role;
+} Heading;
+
+// A zeroed Columns is empty.
+typedef struct {
+    ARRAY(Heading) headings;
+    int of[ROLES];         // the column with each role, or -1
+    bool scaled;           // positions are shares of the cell
+    unsigned unwrapped;    // bit k set: along axis k, positions go on past a periodic side
+    bool numbered_turn;    // the quaternion's names do not give its order
+    QuaternionOrder order; // in which it was then read
+    double seconds;        // in a unit of the time column
+} Columns;
+
+static inline bool columns_have(const Columns *columns, Role role) {
+    return columns->of[role] >= 0;
+}
+
+// Takes the names of a header, or the user's list in their place. Free them even on failure.
+bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
+                  const Trajectory *options, Error *error);
+void columns_free(Columns *columns);
+
+// If `columns` is a list that names every column, so that a table needs no header, how many; or 0.
+size_t columns_listed(const Trajectory *options);
+
+// Whether these words could be a table's header: two of them name positions.
+bool columns_suit_header(const WordList *names, const Trajectory *options);
+
+// Gives it the unit, unless it has one.
+void heading_offer_unit(Heading *heading, Word unit);
+
+// Checks the units in the headings, which a row under the header may have added to.
+bool columns_settle_units(Columns *columns, Error *error);

@@ -1,0 +1,199 @@
+#include "io/trajectory/csv_export.h"
+
+#include "core/base/number_text.h"
+#include "core/base/text.h"
+#include "physics/audit/strain.h"
+
+#include <string.h>
+
+const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", "joints", "soft", NULL};
+
+bool csv_write_header(OutputFile *file, CsvTable table, Error *error) {
+    static const char *const headers[] = {
+        [CSV_BODIES] = "frame,time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,radius,r,g,b,"
+                       "shape,sx,sy,sz,mass\n",
+        [CSV_AUDIT] = "frame,time,bodies,kinetic_energy,potential_energy,total_energy,energy_added,"
+                      "momentum_x,momentum_y,momentum_z,"
+                      "angular_momentum_x,angular_momentum_y,angular_momentum_z,"
+                      "penetration,penetration_a,penetration_b,impacts,max_speed,still\n",
+        [CSV_IMPACTS] = "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,impulse\n",
+        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended\n",
+        [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
+                     "greatest_stretch\n",
+    };
+    return output_file_write(file, headers[table], strlen(headers[table]), error);
+}
+
+static void add_number(Bytes *row, double number) { text_append_cell(row, ',', number); }
+
+static void add_vector(Bytes *row, Vec3 v) {
+    add_number(row, v.x);
+    add_number(row, v.y);
+    add_number(row, v.z);
+}
+
+// A spreadsheet would run a cell that starts like a formula, so an apostrophe goes in front.
+// One that starts with an apostrophe gets another, so a reader can always drop the first.
+static void add_text(Bytes *row, const char *text) {
+    char first = text[strspn(text, " ")];
+    bool guarded = first && strchr("=+-@'\t\r", first);
+    bool quoted = guarded || strpbrk(text, ",;\"\t\r\n");
+    text_append(row, ",%s%s", quoted ? "\"" : "", guarded ? "'" : "");
+    for (const char *at = text; *at; at++) {
+        if (*at == '"')
+            ARRAY_PUSH(*row, '"');
+        ARRAY_PUSH(*row, (uint8_t)*at);
+    }
+    if (quoted)
+        ARRAY_PUSH(*row, '"');
+}
+
+static void begin_row(Bytes *row, size_t keyframe, const Frame *frame) {
+    row->count = 0;
+    text_append(row, "%zu", keyframe);
+    add_number(row, frame->time);
+}
+
+static bool end_row(Bytes *row, OutputFile *file, Error *error) {
+    ARRAY_PUSH(*row, '\n');
+    return output_file_write(file, row->items, row->count, error);
+}
+
+static void add_body(Bytes *row, const BodyState *state, const Body *body) {
+    Quat q = state->pose.orientation;
+    add_text(row, body->name);
+    add_vector(row, state->pose.position);
+    add_number(row, q.w);
+    add_vector(row, quat_vector_part(q));
+    add_vector(row, state->motion.velocity);
+    add_vector(row, state->motion.spin);
+    ShapeKind kind = body->shape.kind;
+    if (kind == SHAPE_SPHERE || kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER)
+        add_number(row, state_shape(state, body).half.x);
+    else
+        text_append(row, ",");
+    add_vector(row, state_color(state, body));
+    add_text(row, SHAPE_NAMES[kind]);
+    if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
+        add_vector(row, vec3_scale(body->shape.half, 2));
+    else
+        text_append(row, ",,,");
+    add_number(row, state_mass(state, body));
+}
+
+bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      Error *error) {
+    Bytes row = {0};
+    begin_row(&row, keyframe, frame);
+    size_t shared = row.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        row.count = shared;
+        add_body(&row, state, &cast->bodies.items[state->id]);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+static void add_impact(Bytes *row, const Impact *impact, const Cast *cast) {
+    add_number(row, impact->time);
+    add_text(row, cast_name(cast, impact->a));
+    add_text(row, cast_name(cast, impact->b));
+    add_vector(row, impact->position);
+    // Keyframes hold these four as floats, so more digits would be noise.
+    Vec3 normal = vec3_add(impact->normal, vec3_all(0));
+    text_append(row, ",%.7g,%.7g,%.7g,%.7g", normal.x, normal.y, normal.z, impact->speed);
+    add_number(row, impact->impulse);
+}
+
+bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                       Error *error) {
+    Bytes row = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < frame->impacts.count; i++) {
+        row.count = 0;
+        text_append(&row, "%zu", keyframe);
+        add_impact(&row, &frame->impacts.items[i], cast);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+static void add_joint(Bytes *row, const Joint *joint, JointState state, const Cast *cast,
+                      const Scene *scene) {
+    const JointPlan *plan = &scene->joints.items[joint->plan];
+    if (plan->name)
+        add_text(row, plan->name);
+    else
+        add_number(row, joint->plan);
+    add_text(row, JOINT_NAMES[plan->type]);
+    for (int side = 0; side < ENDS; side++)
+        add_text(row, joint->ids[side] == WORLD_ID ? "" : cast_name(cast, joint->ids[side]));
+    add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
+    if (isinf(state.end))
+        text_append(row, ",");
+    else
+        add_number(row, state.end);
+}
+
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      const Scene *scene, Error *error) {
+    Bytes row = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < cast->joints.count; i++) {
+        begin_row(&row, keyframe, frame);
+        add_joint(&row, &cast->joints.items[i], flex_joint(&frame->flex, i), cast, scene);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                           Error *error) {
+    Bytes row = {0};
+    bool ok = true;
+    for (const Pulp *pulp = cast->pulps.items; ok && pulp < cast->pulps.items + cast->pulps.count;
+         pulp++) {
+        if (!frame_find(frame, pulp->id))
+            continue;
+        const Body *body = &cast->bodies.items[pulp->id];
+        Strain strain = strain_of(pulp, &frame->flex);
+        begin_row(&row, keyframe, frame);
+        add_text(&row, body->name);
+        // Keyframes hold the nodes as floats.
+        text_append(&row, ",%.7g,%.7g,%.7g,%.7g,%.7g", strain.volume * shape_volume(body->shape),
+                    strain.volume, strain.least_volume, strain.shortest, strain.longest);
+        ok = end_row(&row, file, error);
+    }
+    free(row.items);
+    return ok;
+}
+
+bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
+                       const Reading *reading, const Cast *cast, Error *error) {
+    Totals totals = reading->totals;
+    Penetration penetration = reading->penetration;
+    Bytes row = {0};
+    begin_row(&row, keyframe, frame);
+    text_append(&row, ",%zu", frame->states.count);
+    add_vector(&row, (Vec3){totals.kinetic, totals.potential, totals_energy(totals)});
+    add_number(&row, reading->energy_added);
+    add_vector(&row, totals.momentum);
+    add_vector(&row, totals.angular_momentum);
+    add_number(&row, penetration.depth);
+    add_text(&row, penetration.depth > 0 ? cast_name(cast, penetration.a) : "");
+    add_text(&row, penetration.depth > 0 ? cast_name(cast, penetration.b) : "");
+    if (frame->knows_impacts)
+        text_append(&row, ",%zu", frame->impacts.count);
+    else
+        text_append(&row, ",");
+    add_number(&row, reading->greatest_speed);
+    text_append(&row, ",%d\n", reading->still);
+    bool ok = output_file_write(file, row.items, row.count, error);
+    free(row.items);
+    return ok;
+}

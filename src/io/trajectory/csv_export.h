@@ -1,0 +1,24 @@
+// A run as CSV tables. docs/commands.md gives their columns.
+#pragma once
+
+#include "core/base/output_file.h"
+#include "physics/audit/audit.h"
+
+typedef enum { CSV_BODIES, CSV_AUDIT, CSV_IMPACTS, CSV_JOINTS, CSV_SOFT } CsvTable;
+
+// Indexed by CsvTable, and ended by NULL.
+extern const char *const CSV_TABLE_NAMES[];
+
+bool csv_write_header(OutputFile *file, CsvTable table, Error *error);
+
+// Each writes one keyframe's rows.
+bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      Error *error);
+bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                       Error *error);
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                      const Scene *scene, Error *error);
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+                           Error *error);
+bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
+                       const Reading *reading, const Cast *cast, Error *error);

@@ -1,0 +1,225 @@
+#include "io/trajectory/import.h"
+
+#include "core/model/input_limits.h"
+#include "io/trajectory/decimal.h"
+#include "io/trajectory/row_check.h"
+
+// Numbers go by their value, so that the order of rows does not matter. Names keep the file's
+// order.
+static void order_bodies(Import *import) {
+    const Recording *recording = &import->recording;
+    size_t count = recording->tracks.count, kept = 0;
+    Roster ids = recording->ids;
+    ids.names.count = count;
+    if (roster_is_all_numbers(&ids)) {
+        import->order = roster_sorted(&ids);
+    } else {
+        ARRAY_RESIZE(import->order, count);
+        for (uint32_t next = recording->first_track; next;
+             next = recording->tracks.items[next - 1].next)
+            if (next <= count)
+                import->order.items[kept++] = next - 1;
+    }
+    import->ranks = indices_inverse(&import->order);
+}
+
+static bool fail_no_type(const Roster *types, Word name, Error *error) {
+    Bytes list = {0};
+    text_append(&list, "%s", types->names.count ? "" : "none");
+    for (size_t i = 0; i < types->names.count && list.count < 500; i++)
+        text_append(&list, "%s%s", i ? ", " : "", types->names.items[i].text);
+    error_set(error, "there is no type \"%.*s\". The types are: %s", WORD_SHOWN(name),
+              (char *)list.items);
+    free(list.items);
+    return false;
+}
+
+static bool read_type_radius(Import *import, Word item, Error *error) {
+    const Roster *types = &import->recording.types;
+    char *equals = memrchr(item.at, '=', item.length);
+    Word name = word_trim((Word){item.at, equals ? (size_t)(equals - item.at) : 0});
+    double radius = 0;
+    if (!equals ||
+        !decimal_read(word_trim(word_after(item, (size_t)(equals + 1 - item.at))), &radius,
+                      &(char){0}) ||
+        !(radius > 0 && radius <= LARGEST_COORDINATE))
+        return FAIL(error,
+                    "expected a number above 0, or one for each type, such as 1=0.5,2=0.8, but "
+                    "found \"%.*s\"",
+                    WORD_SHOWN(item));
+    for (size_t i = 0; i < types->names.count; i++) {
+        if (strlen(types->names.items[i].text) == name.length &&
+            memcmp(types->names.items[i].text, name.at, name.length) == 0) {
+            import->type_radii.items[i] = radius;
+            return true;
+        }
+    }
+    return fail_no_type(types, name, error);
+}
+
+static bool read_radii(Import *import, NumberOrName given, Error *error) {
+    import->radius = given.given && !given.name ? given.number : NAN;
+    for (size_t i = 0; i < import->recording.types.names.count; i++)
+        ARRAY_PUSH(import->type_radii, import->radius);
+    char *list = text_format("%s", given.name ? given.name : "");
+    WordList items = {0};
+    bool ok = !given.name || words_split_quoted(word_of(list), ',', &items) ||
+              FAIL(error, "a quote is never closed");
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = read_type_radius(import, items.items[i], error);
+    free(items.items);
+    free(list);
+    return ok || FAIL_WITHIN(error, "%s: --radius: ", import->recording.name);
+}
+
+// The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
+static void bring_into_range(Import *import, const Reporter *reporter) {
+    Recording *recording = &import->recording;
+    double reach = number_or(import->radius, 0), factor = 1;
+    for (size_t body = 0; body < recording->tracks.count; body++) {
+        const double *row = recording_first_row(recording, body);
+        reach = scalar_max(reach, vec3_length(recording_vector(recording, row, ROLE_X)));
+        reach = scalar_max(reach, number_or(import_shape(import, row).half.x, 0));
+    }
+    // A run may start at the origin.
+    if (reach < 1)
+        reach = scalar_max(reach, scalar_min(1, region_diagonal(recording->centres)));
+    if (reach < 1e-40 || (reach > 1e-15 && reach < 1e16))
+        return;
+    while (reach * factor < 1 || reach * factor >= 1e4)
+        factor = reach < 1 ? factor * 1000 : factor / 1000;
+    recording_rescale(recording, factor);
+    import->radius *= factor;
+    for (size_t i = 0; i < import->type_radii.count; i++)
+        import->type_radii.items[i] *= factor;
+    reporter_warn(reporter, WARNING_SHORT_RESULT,
+                  "%s: lengths near %.0e cannot be drawn, so all are multiplied by %.0e; --scale 1 "
+                  "keeps them",
+                  recording->name, reach, factor);
+}
+
+bool import_interpret(Import *import, const Trajectory *options, Axis up, const Reporter *reporter,
+                      Error *error) {
+    order_bodies(import);
+    import->type_ranks = roster_ranks(&import->recording.types);
+    doubts_report(&import->recording, options, reporter);
+    if (!read_radii(import, options->radius, error))
+        return false;
+    if (isnan(options->scale))
+        bring_into_range(import, reporter);
+    return clock_read(&import->clock, &import->recording, options, reporter, error) &&
+           guesses_make(import, up, error);
+}
+
+void import_free(Import *import) {
+    recording_free(&import->recording);
+    free(import->order.items);
+    free(import->ranks.items);
+    free(import->type_ranks.items);
+    free(import->type_radii.items);
+    free(import->clock.times.items);
+    *import = (Import){0};
+}
+
+double import_radius(const Import *import, const double *row) {
+    const Recording *recording = &import->recording;
+    double type = recording_get(recording, row, ROLE_TYPE);
+    double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
+    double radius = number_or(given, recording_get(recording, row, ROLE_RADIUS));
+    return isnan(radius)
+               ? number_or(shape_radius(row_shape(recording, row)), import->guesses.radius)
+               : radius;
+}
+
+Shape import_shape(const Import *import, const double *row) {
+    Shape shape = row_shape(&import->recording, row);
+    return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
+}
+
+static void add_column(Cast *cast, const char *name, const char *suffix, const Roster *words) {
+    ValueColumn column = {text_format("%s%s", name, suffix)};
+    Indices order = roster_sorted(words);
+    for (size_t i = 0; i < order.count; i++)
+        ARRAY_PUSH(column.labels, text_format("%s", words->names.items[order.items[i]].text));
+    free(order.items);
+    ARRAY_PUSH(cast->values, column);
+}
+
+static void add_columns(const Recording *recording, Cast *cast) {
+    bool has_types = recording->types.names.count;
+    if (has_types)
+        add_column(cast, TYPE_COLUMN, "", &recording->types);
+    for (size_t i = 0; i < recording->extras.count; i++) {
+        const Extra *extra = &recording->extras.items[i];
+        if (extra_is_kept(extra))
+            add_column(cast, extra->name, strcmp(extra->name, TYPE_COLUMN) == 0 ? "_number" : "",
+                       &extra->words);
+    }
+}
+
+// With no column to say so, a box that is always there and never moves is taken for a wall.
+static bool is_fixed(const Recording *recording, size_t body, Shape shape, bool any_moves) {
+    const Track *track = &recording->tracks.items[body];
+    double said = recording_get(recording, recording_first_row(recording, body), ROLE_FIXED);
+    bool stays = !track->moves && track->rows >= recording_length(recording);
+    return shape.kind == SHAPE_PLANE ||
+           (stays && (isnan(said) ? shape.kind != SHAPE_SPHERE && any_moves : said != 0));
+}
+
+static bool mark_early_bodies(const Import *import, Body *bodies, Error *error) {
+    Rows rows = {0};
+    bool ok = recording_load(&import->recording, 0, &rows, error);
+    for (size_t i = 0; ok && i < rows.count; i += import->recording.store.width)
+        bodies[import->ranks.items[(size_t)rows.items[i]]].late = false;
+    free(rows.items);
+    return ok;
+}
+
+bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *error) {
+    const Recording *recording = &import->recording;
+    size_t first = cast->bodies.count;
+    if (first + import->order.count > MOST_BODIES)
+        return FAIL(error, "%s: with the scene's, more than the limit of %d bodies",
+                    recording->name, MOST_BODIES);
+    import->first_entry = first_entry;
+    add_columns(recording, cast);
+    bool any_moves = false;
+    for (size_t body = 0; body < recording->tracks.count; body++)
+        any_moves |= recording->tracks.items[body].moves;
+    uint32_t plane_entry = first_entry + 1 + (uint32_t)recording->types.names.count;
+    ARRAY_RESERVE(cast->bodies, first + import->order.count + 1);
+    for (uint32_t rank = 0; rank < import->order.count; rank++) {
+        size_t index = import->order.items[rank];
+        const double *row = recording_first_row(recording, index);
+        const char *name = recording->ids.names.items[index].text;
+        double type = recording_get(recording, row, ROLE_TYPE);
+        Shape shape = import_shape(import, row);
+        Body body = {
+            .name = arena_copy_text(&cast->names, name, strlen(name)),
+            .entry = shape.kind == SHAPE_PLANE ? plane_entry++
+                     : isnan(type)             ? first_entry
+                                   : first_entry + 1 + import->type_ranks.items[(size_t)type],
+            .member = rank,
+            .shape = shape,
+            .fixed = is_fixed(recording, index, shape, any_moves),
+            .late = true,
+            .mass = shape.kind == SHAPE_PLANE
+                        ? 0
+                        : number_or(recording_get(recording, row, ROLE_MASS), 1),
+        };
+        ARRAY_PUSH(cast->bodies, body);
+    }
+    return mark_early_bodies(import, cast->bodies.items + first, error);
+}
+
+Hash import_hash(const Import *import) {
+    const Recording *recording = &import->recording;
+    Hasher hasher = {recording->rows_hash};
+    for (size_t k = 0; k < recording_length(recording); k++) {
+        HASHER_ADD(&hasher, import->clock.times.items[k]);
+        HASHER_ADD(&hasher, recording->cells.items[recording_moment(recording, k)->cell]);
+    }
+    HASHER_ADD(&hasher, recording->slot);
+    HASHER_ADD(&hasher, import->guesses.radius);
+    return hasher_finish(&hasher);
+}

@@ -1,0 +1,72 @@
+// A recording, made into a run: its bodies in order, its times, and a guess at what it leaves out.
+#pragma once
+
+#include "core/base/pool.h"
+#include "core/model/frame.h"
+#include "io/trajectory/raw_trajectory.h"
+
+// What a few snapshots suggest.
+typedef struct {
+    double radius; // for spheres that have none
+    Axis up;
+    const char *up_reason;
+    Axis flat;       // the one axis that all spheres share a coordinate on, if any
+    double floor;    // the height of a ground that would suit the run, or NaN
+    bool has_others; // bodies that are not spheres
+} Guesses;
+
+typedef struct {
+    ARRAY(double) times; // by snapshot, rising
+    double rate;         // snapshots a second, on average
+    bool is_real;        // the times are the run's own, and not just a pace to show it at
+    bool has_steps;
+    size_t restarts;
+} Clock;
+
+// A zeroed Import is empty.
+typedef struct Import {
+    Recording recording;
+    Indices order, ranks; // from a body's place in the run to its index in the recording, and back
+    Indices type_ranks;   // by the types' names
+    ARRAY(double) type_radii; // NaN where none is given
+    double radius;            // given for all spheres, or NaN
+    Clock clock;
+    Guesses guesses;
+    uint32_t first_entry; // those before it are the scene's own
+} Import;
+
+// Once the recording is read. `up` is what the scene shows to be up, if it does.
+bool import_interpret(Import *import, const Trajectory *options, Axis up, const Reporter *reporter,
+                      Error *error);
+void import_free(Import *import);
+
+// Its parts.
+void doubts_report(const Recording *recording, const Trajectory *options, const Reporter *reporter);
+bool clock_read(Clock *clock, const Recording *recording, const Trajectory *options,
+                const Reporter *reporter, Error *error);
+bool guesses_make(Import *import, Axis up, Error *error);
+
+// A sphere's: the one given, or else the file's, or else the guess.
+double import_radius(const Import *import, const double *row);
+Shape import_shape(const Import *import, const double *row);
+
+// Appends the bodies and their value columns. Their entries are counted from `first_entry`: one for
+// bodies of no type, one for each type, and one for each plane.
+bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *error);
+
+// Appends what was understood and what was assumed. `given` is before any guess was added to it.
+void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
+                         Cast *cast);
+
+// Of all that the files say, however they were saved, and in whatever order their rows are.
+Hash import_hash(const Import *import);
+
+typedef struct {
+    bool (*take)(void *context, const Frame *frame, Error *error);
+    void *context;
+} FrameSink;
+
+// Gives each keyframe in turn, on any of the pool's threads. `fixed` has the states of the scene's
+// own bodies.
+bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
+                 Pool *pool, FrameSink sink, Error *error);

@@ -1,0 +1,142 @@
+#include "io/trajectory/intern.h"
+
+#include "core/base/hash.h"
+#include "core/base/text_decode.h"
+#include "core/math/random.h"
+#include "core/model/input_limits.h"
+
+#include <math.h>
+
+#define IS_WORD ((uint64_t)1 << 63)
+
+// Runs of 16 numbers share a cache line, and a search steps over the whole of a run that is taken.
+enum { RUN = 16, STRIDE = RUN + 1 };
+
+static inline uint32_t *find_slot(const Roster *roster, uint64_t key, Word word) {
+    for (size_t slot = random_mix(key / RUN) * RUN + key % RUN;; slot += STRIDE) {
+        uint32_t *entry = &roster->table.items[slot & (roster->table.count - 1)];
+        if (!*entry)
+            return entry;
+        const RosterName *name = &roster->names.items[*entry - 1];
+        if (name->key == key && word.at &&
+            (!(key & IS_WORD) ||
+             (strncmp(name->text, word.at, word.length) == 0 && !name->text[word.length])))
+            return entry;
+    }
+}
+
+static void grow(Roster *roster) {
+    size_t size = roster->table.count ? 2 * roster->table.count : 4 * RUN;
+    roster->table.count = 0;
+    ARRAY_EXTEND(roster->table, size);
+    for (uint32_t i = 0; i < roster->names.count; i++)
+        *find_slot(roster, roster->names.items[i].key, (Word){0}) = i + 1;
+}
+
+static inline uint32_t enter(Roster *roster, uint64_t key, Word word) {
+    if (2 * roster->names.count >= roster->table.count)
+        grow(roster);
+    uint32_t *entry = find_slot(roster, key, word);
+    if (*entry)
+        return *entry - 1;
+    char digits[24], *at = digits + sizeof digits;
+    for (uint64_t rest = key; !(key & IS_WORD) && (rest || !word.length); rest /= 10) {
+        *--at = (char)('0' + rest % 10);
+        word = (Word){at, word.length + 1};
+    }
+    ARRAY_PUSH(roster->names,
+               (RosterName){arena_copy_text(&roster->texts, word.at, word.length), key});
+    *entry = (uint32_t)roster->names.count;
+    return *entry - 1;
+}
+
+uint32_t roster_add_number(Roster *roster, uint64_t number) {
+    uint32_t index = enter(roster, number, (Word){(char[]){0}, 0});
+    if (number < 4 * roster->names.count + 1000) {
+        ARRAY_EXTEND(roster->by_number, number + 1);
+        roster->by_number.items[number] = index + 1;
+    }
+    return index;
+}
+
+static bool read_number(Word name, uint64_t *number) {
+    if (roster_is_plain_number(name, number))
+        return true;
+    double value;
+    char mark;
+    if (!decimal_read(name, &value, &mark) || !mark || value < 0 || value > 1e15 ||
+        value != floor(value) || (mark == ',' && decimal_may_be_grouped(name)))
+        return false;
+    *number = (uint64_t)value;
+    return true;
+}
+
+static bool check_name(Word name, Error *error) {
+    if (name.length > MOST_NAME_BYTES)
+        return FAIL(error, "a name is longer than the limit of %d bytes", MOST_NAME_BYTES);
+    size_t valid = text_valid_bytes((const uint8_t *)name.at, name.length);
+    if (valid < name.length)
+        return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
+                    (uint8_t)name.at[valid]);
+    for (size_t i = 0; i < name.length; i++)
+        if ((uint8_t)name.at[i] < ' ')
+            return FAIL(error, "a name has a control character");
+    return word_rank(name, "nan|-nan|inf|-inf") < 0 ||
+           FAIL(error, "\"%.*s\" is not a finite number", WORD_SHOWN(name));
+}
+
+bool roster_enter(Roster *roster, Word name, uint32_t *index, Error *error) {
+    uint64_t number;
+    if (read_number(name, &number)) {
+        *index = roster_enter_number(roster, number);
+        return true;
+    }
+    size_t known = roster->names.count;
+    *index = enter(roster, hash_bytes(name.at, name.length).low | IS_WORD, name);
+    return *index < known || check_name(name, error);
+}
+
+bool roster_is_all_numbers(const Roster *roster) {
+    for (size_t i = 0; i < roster->names.count; i++)
+        if (roster->names.items[i].key & IS_WORD)
+            return false;
+    return true;
+}
+
+static int compare_names(const void *first, const void *second, void *names) {
+    const RosterName *a = (const RosterName *)names + *(const uint32_t *)first;
+    const RosterName *b = (const RosterName *)names + *(const uint32_t *)second;
+    return a->key & b->key & IS_WORD ? strverscmp(a->text, b->text)
+                                     : (a->key > b->key) - (a->key < b->key);
+}
+
+Indices roster_sorted(const Roster *roster) {
+    Indices order = {0};
+    ARRAY_RESIZE(order, roster->names.count);
+    for (uint32_t i = 0; i < order.count; i++)
+        order.items[i] = i;
+    qsort_r(order.items, order.count, sizeof *order.items, compare_names, roster->names.items);
+    return order;
+}
+
+Indices indices_inverse(const Indices *order) {
+    Indices places = {0};
+    ARRAY_RESIZE(places, order->count);
+    for (uint32_t i = 0; i < order->count; i++)
+        places.items[order->items[i]] = i;
+    return places;
+}
+
+Indices roster_ranks(const Roster *roster) {
+    Indices order = roster_sorted(roster), ranks = indices_inverse(&order);
+    free(order.items);
+    return ranks;
+}
+
+void roster_free(Roster *roster) {
+    free(roster->names.items);
+    free(roster->table.items);
+    free(roster->by_number.items);
+    arena_free(&roster->texts);
+    *roster = (Roster){0};
+}

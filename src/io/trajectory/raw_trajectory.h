@@ -1,0 +1,117 @@
+// A trajectory that has been read and checked, but not yet interpreted.
+//
+// Keyframes begin with every body, and much that is assumed depends on the whole run, yet a pipe
+// can be read only once. So the text is first turned into rows of numbers in a scratch file, and
+// memory holds only a little for each body and each snapshot.
+#pragma once
+
+#include "core/base/hash.h"
+#include "core/model/cell.h"
+#include "io/trajectory/columns.h"
+#include "io/trajectory/intern.h"
+#include "io/trajectory/line_reader.h"
+#include "io/trajectory/row_store.h"
+
+// Rows of one snapshot that follow each other in a file. A table that lists one body's whole path
+// after another's has a stretch for each row.
+typedef struct {
+    double time, step; // NaN if not known
+    uint64_t first_row;
+    long line;
+    uint32_t rows, cell, file;
+    uint32_t bodies_before; // how many had been met
+} Stretch;
+
+typedef struct {
+    uint32_t next; // the body after it in the file's order, counted from 1
+    // These are noted only if a column gives shapes, or says what is fixed.
+    uint32_t rows;
+    bool moves;
+} Track;
+
+typedef enum { EXTRA_EMPTY, EXTRA_NUMBERS, EXTRA_WORDS, EXTRA_TOO_VARIED } ExtraKind;
+
+typedef struct {
+    char *name; // its heading's
+    size_t slot;
+    ExtraKind kind;
+    Roster words; // a row holds the index of one
+} Extra;
+
+static inline bool extra_is_kept(const Extra *extra) {
+    return extra->kind == EXTRA_NUMBERS || (extra->kind == EXTRA_WORDS && extra->words.names.count);
+}
+
+typedef struct {
+    char *name; // for messages
+    Texts files;
+    TrajectoryFormat format;
+    Columns columns;    // of the first row
+    size_t slot[ROLES]; // where in a row each role is, or 0; a row starts with its body's index
+    ARRAY(Extra) extras;
+    RowStore store;
+    ARRAY(Stretch) stretches; // at last, in the order of time
+    Indices snapshots;        // where each begins among those, and last their count
+    ARRAY(Cell) cells;
+    Roster ids, types;
+    ARRAY(Track) tracks;  // by id; there are more ids if some were only in a snapshot that was cut
+    Indices last_seen;    // by id: the latest stretch that it was in, counted from 1
+    uint32_t first_track; // counted from 1
+    ARRAY(double) first_rows; // each body's
+    Hash rows_hash;           // a sum, so their order does not count
+    Region centres;
+    double rescaling; // of lengths, as they leave the store
+    double brightest; // of r, g and b
+    bool cut_short;
+} Recording;
+
+// A cell that has no volume, or is left with too little for a double, cannot wrap.
+static inline void cell_scale(Cell *cell, double factor) {
+    cell->origin = vec3_scale(cell->origin, factor);
+    for (int edge = 0; edge < 3; edge++)
+        cell->edges[edge] = vec3_scale(cell->edges[edge], factor);
+    cell->wraps = cell_volume(cell) != 0 ? cell->wraps : 0;
+}
+
+// An empty cell, or a role that has no column, gives NaN.
+static inline double recording_get(const Recording *recording, const double *row, Role role) {
+    return recording->slot[role] ? row[recording->slot[role]] : NAN;
+}
+
+static inline Vec3 recording_vector(const Recording *recording, const double *row, Role first) {
+    return (Vec3){recording_get(recording, row, first), recording_get(recording, row, first + 1),
+                  recording_get(recording, row, first + 2)};
+}
+
+static inline const double *recording_first_row(const Recording *recording, size_t body) {
+    return recording->first_rows.items + body * recording->store.width;
+}
+
+static inline size_t recording_length(const Recording *recording) {
+    return recording->snapshots.count - 1;
+}
+
+static inline const Stretch *recording_moment(const Recording *recording, size_t snapshot) {
+    return &recording->stretches.items[recording->snapshots.items[snapshot]];
+}
+
+static inline const char *recording_file(const Recording *recording, const Stretch *stretch) {
+    return recording->files.count > 1 ? recording->files.items[stretch->file] : recording->name;
+}
+
+// Each path may be a pattern with a *. `first`, if it is not NULL, is the first path, open already.
+// Free the recording even on failure.
+bool recording_read(Recording *recording, const char *const *paths, size_t path_count,
+                    LineReader *first, const Trajectory *options, const Reporter *reporter,
+                    Error *error);
+void recording_free(Recording *recording);
+
+// Changes the unit of length. Call it at most once.
+void recording_rescale(Recording *recording, double factor);
+
+uint32_t recording_row_count(const Recording *recording, size_t snapshot);
+
+typedef ARRAY(double) Rows;
+
+// One snapshot's, in the file's order.
+bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Error *error);

@@ -1,0 +1,295 @@
+#include "io/trajectory/row_parser.h"
+
+#include "core/model/input_limits.h"
+#include "io/trajectory/row_check.h"
+
+#include <inttypes.h>
+
+bool intake_set_columns(Intake *intake, Error *error) {
+    Bytes header = {0};
+    for (size_t i = 0; i < intake->cells.count; i++) {
+        bytes_append(&header, intake->cells.items[i].at, intake->cells.items[i].length);
+        ARRAY_PUSH(header, '\n');
+    }
+    bool is_same = header.count && header.count == intake->header.count &&
+                   memcmp(header.items, intake->header.items, header.count) == 0;
+    free(intake->header.items);
+    intake->header = header;
+    if (is_same)
+        return true;
+    intake->routes.count = 0;
+    columns_free(&intake->columns);
+    return columns_read(&intake->columns, &intake->cells, intake->recording->format,
+                        intake->options, error);
+}
+
+static void copy_columns(Columns *to, const Columns *from) {
+    *to = *from;
+    memset(&to->headings, 0, sizeof to->headings);
+    for (size_t i = 0; i < from->headings.count; i++) {
+        Heading heading = from->headings.items[i];
+        ARRAY_PUSH(to->headings, (Heading){text_format("%s", heading.name),
+                                           text_format("%s", heading.unit), heading.role});
+    }
+}
+
+// The first row's columns decide what a stored row holds.
+static void lay_out_rows(Recording *recording, const Columns *columns) {
+    copy_columns(&recording->columns, columns);
+    size_t width = 1;
+    for (Role role = ROLE_X; role < ROLES; role++)
+        if (role <= ROLE_Z || columns_have(columns, role))
+            recording->slot[role] = width++;
+    for (size_t i = 0; i < columns->headings.count; i++)
+        if (columns->headings.items[i].role == ROLE_VALUE)
+            ARRAY_PUSH(recording->extras,
+                       (Extra){recording->columns.headings.items[i].name, width++});
+    recording->store.width = width;
+}
+
+static Extra *find_extra(const Recording *recording, const char *name) {
+    for (size_t i = 0; i < recording->extras.count; i++)
+        if (strcmp(recording->extras.items[i].name, name) == 0)
+            return &recording->extras.items[i];
+    return NULL;
+}
+
+static bool plan_routes(Intake *intake, Error *error) {
+    Recording *recording = intake->recording;
+    const Columns *columns = &intake->columns;
+    if (!recording->store.width)
+        lay_out_rows(recording, columns);
+    bool same = columns->unwrapped == recording->columns.unwrapped;
+    for (Role role = 0; role < ROLES; role++)
+        same &= columns_have(columns, role) == columns_have(&recording->columns, role);
+    size_t extras = 0;
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Route route = {columns->headings.items[i].role};
+        if (route.role == ROLE_VALUE) {
+            route.extra = find_extra(recording, columns->headings.items[i].name);
+            same &= route.extra != NULL;
+            extras++;
+        }
+        route.slot = route.extra          ? route.extra->slot
+                     : route.role < ROLES ? recording->slot[route.role]
+                                          : 0;
+        row_bound_route(intake, &route);
+        ARRAY_PUSH(intake->routes, route);
+    }
+    ARRAY_RESIZE(intake->row, recording->store.width);
+    ARRAY_RESIZE(intake->row_key, recording->store.width + 1);
+    return (same && extras == recording->extras.count) ||
+           FAIL(error, "this snapshot has other columns than the first");
+}
+
+// A new body goes after the one in the row above, or at the top if it heads a later snapshot.
+static bool add_track(Intake *intake, const Stretch *stretch, Error *error) {
+    Recording *recording = intake->recording;
+    if (recording->tracks.count == MOST_BODIES)
+        return FAIL(error, "more than the limit of %d bodies", MOST_BODIES);
+    ARRAY_PUSH(recording->tracks, (Track){0});
+    ARRAY_PUSH(recording->last_seen, 0);
+    uint32_t *link = intake->previous_body && (stretch->rows || !intake->is_ordered)
+                         ? &recording->tracks.items[intake->previous_body - 1].next
+                         : &recording->first_track;
+    recording->tracks.items[recording->tracks.count - 1].next = *link;
+    *link = (uint32_t)recording->tracks.count;
+    size_t width = intake->row.count, end = recording->first_rows.count + width;
+    ARRAY_RESIZE(recording->first_rows, end);
+    memcpy(recording->first_rows.items + end - width, intake->row.items, width * sizeof(double));
+    return true;
+}
+
+static bool fail_ragged(const Intake *intake, Error *error) {
+    size_t cells = intake->cells.count, columns = intake->columns.headings.count;
+    return FAIL(error, "a ragged row: it has %zu cells, but there are %zu columns", cells, columns);
+}
+
+static bool fail_duplicate(const Intake *intake, const Stretch *stretch, uint32_t body,
+                           Error *error) {
+    const RowLine *first = intake->row_lines.items;
+    while (first->body != body)
+        first++;
+    const Columns *columns = &intake->columns;
+    const char *column = columns->headings.items[columns->of[ROLE_ID]].name;
+    Bytes advice = {0};
+    if (intake->recording->format == FORMAT_CSV && isnan(stretch->time) && isnan(stretch->step))
+        text_append(&advice, ". No column gives the time; name it with --columns time=COLUMN");
+    else if (strcmp(column, role_name(ROLE_ID)) != 0)
+        text_append(&advice, ". If \"%s\" is no id, add --columns 'value=%s'", column, column);
+    error_set(error, "duplicate id \"%s\": line %ld has it too, in the same snapshot%s",
+              intake->recording->ids.names.items[body].text, stretch->line + first->lines_on,
+              advice.count ? (char *)advice.items : "");
+    free(advice.items);
+    return false;
+}
+
+// With one file for each process, every file of a step has other bodies.
+static bool is_part_of_a_snapshot(const Recording *recording, const Stretch *stretch,
+                                  uint32_t seen) {
+    return stretch > recording->stretches.items && !stretch->rows && stretch[-1].rows &&
+           recording->format != FORMAT_CSV && stretch[-1].file != stretch->file &&
+           stretch[-1].step == stretch->step && seen != recording->stretches.count - 1;
+}
+
+static void key_word(Intake *intake, const Roster *words, size_t slot) {
+    if (words->names.count && !isnan(intake->row.items[slot]))
+        intake->row_key.items[slot] = words->names.items[(size_t)intake->row.items[slot]].key;
+}
+
+// A word's index depends on the order of rows, so its own key stands in for that.
+static void hash_row(Intake *intake, const Stretch *stretch) {
+    Recording *recording = intake->recording;
+    uint64_t *key = intake->row_key.items;
+    size_t width = intake->row.count;
+    double moment = recording->format == FORMAT_CSV ? number_or(stretch->time, stretch->step)
+                                                    : (double)recording->stretches.count;
+    memcpy(key, intake->row.items, width * sizeof *key);
+    memcpy(key + width, &moment, sizeof moment);
+    key[0] = intake->id_key;
+    key_word(intake, &recording->types, recording->slot[ROLE_TYPE]);
+    for (size_t i = 0; i < recording->extras.count; i++)
+        key_word(intake, &recording->extras.items[i].words, recording->extras.items[i].slot);
+    Hash hash = hash_bytes(key, (width + 1) * sizeof *key);
+    recording->rows_hash.high += hash.high;
+    recording->rows_hash.low += hash.low;
+}
+
+bool intake_row(Intake *intake, Error *error) {
+    Recording *recording = intake->recording;
+    if (intake->cells.count != intake->columns.headings.count)
+        return fail_ragged(intake, error);
+    if (!intake->routes.count && !plan_routes(intake, error))
+        return false;
+    Stretch *stretch = &recording->stretches.items[recording->stretches.count - 1];
+    uint32_t body;
+    if (!intake_read_cells(intake, stretch, &body, error) ||
+        !row_settle(intake, &recording->cells.items[stretch->cell], error))
+        return false;
+    intake->row.items[0] = body;
+    if (body == recording->tracks.count && !add_track(intake, stretch, error))
+        return false;
+    uint32_t *seen = &recording->last_seen.items[body];
+    if (*seen == recording->stretches.count)
+        return fail_duplicate(intake, stretch, body, error);
+    if (is_part_of_a_snapshot(recording, stretch, *seen))
+        return FAIL(error, "this file has the same step as the one before, with other bodies; "
+                           "dump all processes into one file, with no %% in its name");
+    *seen = (uint32_t)recording->stretches.count;
+    if (!stretch->rows)
+        intake->row_lines.count = 0;
+    ARRAY_PUSH(intake->row_lines,
+               (RowLine){body, (uint32_t)(intake->reader->line - stretch->line)});
+    intake->previous_body = body + 1;
+    stretch->rows++;
+    hash_row(intake, stretch);
+    last_cell_note(&intake->last_cell, intake->cells.items[intake->cells.count - 1]);
+    return row_compare_with_first(intake, body, error) &&
+           row_store_add(&recording->store, intake->row.items, error);
+}
+
+static bool add_cell(Intake *intake, const Cell *given, Error *error) {
+    Recording *recording = intake->recording;
+    const Region *periodic = intake->options->periodic;
+    Cell cell = given && !periodic ? *given : (Cell){0};
+    if (given && periodic && intake->columns.scaled)
+        return FAIL(error, "trajectory.periodic cannot replace the cell of scaled coordinates");
+    for (int axis = 0; periodic && axis < 3; axis++) {
+        double length = vec3_at(vec3_sub(periodic->max, periodic->min), axis);
+        cell.origin = periodic->min;
+        cell.edges[axis] =
+            vec3_scale(vec3_axis(axis),
+                       length > 0 ? length : vec3_distance(periodic->max, periodic->min) / 1000);
+        cell.wraps |= (uint64_t)(length > 0) << axis;
+    }
+    cell_scale(&cell, intake->scale);
+    double reach = vec3_length(cell.origin);
+    for (int edge = 0; edge < 3; edge++)
+        reach += vec3_length(cell.edges[edge]);
+    cell.wraps &= ~(uint64_t)intake->columns.unwrapped;
+    size_t count = recording->cells.count;
+    if (!count || !cell_equal(&recording->cells.items[count - 1], &cell))
+        ARRAY_PUSH(recording->cells, cell);
+    return reach < 1e50 || FAIL(error, "the cell is too large");
+}
+
+bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Error *error) {
+    Recording *recording = intake->recording;
+    if (recording->stretches.count == MOST_FRAMES)
+        return FAIL(error, "more than the limit of %d snapshots%s", MOST_FRAMES,
+                    intake->is_ordered ? "" : ", or of rows out of order; sort the table by time");
+    if (!add_cell(intake, cell, error))
+        return false;
+    ARRAY_PUSH(recording->stretches,
+               (Stretch){time, step, recording->store.rows, intake->reader->line, 0,
+                         (uint32_t)recording->cells.count - 1, intake->file,
+                         (uint32_t)recording->tracks.count});
+    return true;
+}
+
+bool intake_row_is_cut(const Intake *intake) {
+    const LineReader *reader = intake->reader;
+    size_t cells = intake->cells.count, columns = intake->columns.headings.count;
+    if (!reader->unterminated || cells > columns)
+        return false;
+    if (reader->cut || cells < columns)
+        return true;
+    Ending ending = last_cell_judge(&intake->last_cell, intake->cells.items[cells - 1]);
+    // LAMMPS itself ends every line, but people and their scripts often do not.
+    return ending == ENDING_CUT ||
+           (ending == ENDING_SUSPECT && intake->recording->format == FORMAT_LAMMPS);
+}
+
+void intake_warn_of_last_cell(const Intake *intake) {
+    const LineReader *reader = intake->reader;
+    if (!reader->unterminated || intake->cells.count != intake->columns.headings.count)
+        return;
+    Word last = intake->cells.items[intake->cells.count - 1];
+    if (last_cell_judge(&intake->last_cell, last) != ENDING_WHOLE)
+        reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
+                      "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
+                      "cut short; using it as it is",
+                      reader->name, reader->line, WORD_SHOWN(last));
+}
+
+bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, Error *error) {
+    bool may_quote = intake->recording->format == FORMAT_XYZ;
+    for (uint64_t done = 0; done < count; done++) {
+        Word line;
+        if (!line_reader_next_filled(intake->reader, &line))
+            return intake_cut(intake, true);
+        if (intruder && *line.at == *intruder && word_starts(line, intruder))
+            return FAIL(error, "the snapshot above should have %" PRIu64 " rows, but has %" PRIu64,
+                        count, done);
+        if (!may_quote || !memchr(line.at, '"', line.length))
+            words_split(line, &intake->cells);
+        else if (!words_split_quoted(line, ' ', &intake->cells))
+            return intake->reader->unterminated ? intake_cut(intake, true)
+                                                : FAIL(error, "a quote is never closed");
+        if (intake_row_is_cut(intake))
+            return intake_cut(intake, true);
+        intake_warn_of_last_cell(intake);
+        if (!intake_row(intake, error))
+            return false;
+    }
+    return true;
+}
+
+bool intake_cut(Intake *intake, bool spoils_stretch) {
+    Recording *recording = intake->recording;
+    recording->cut_short = true;
+    if (spoils_stretch)
+        recording->tracks.count =
+            recording->stretches.items[--recording->stretches.count].bodies_before;
+    return true;
+}
+
+void intake_free(Intake *intake) {
+    free(intake->cells.items);
+    free(intake->header.items);
+    free(intake->routes.items);
+    free(intake->row.items);
+    free(intake->row_lines.items);
+    free(intake->row_key.items);
+    columns_free(&intake->columns);
+}

@@ -1,0 +1,96 @@
+// Keyframes need times that rise. A file may have times, steps or neither, and may start them
+// again.
+#include "io/trajectory/import.h"
+
+// Seconds. Dividing by less could overflow.
+#define SHORTEST_INTERVAL 1e-30
+#define LATEST_TIME 1e30
+
+// Snapshots a second, when each is one frame of the film. A short run is shown more slowly.
+static double showing_rate(size_t snapshots) {
+    return snapshots > 60 ? 30 : snapshots > 30 ? 15 : 10;
+}
+
+static double first_interval(const double *readings, size_t count) {
+    for (size_t k = 1; k < count; k++)
+        if (readings[k] > readings[k - 1])
+            return readings[k] - readings[k - 1];
+    return 0;
+}
+
+// Where the clock goes back or stands still, the run goes on after the interval that it last had.
+static size_t carry_on(Clock *clock, double interval) {
+    double *times = clock->times.items, offset = 0, previous = times[0];
+    size_t first_restart = 0;
+    for (size_t k = 1; k < clock->times.count; k++) {
+        double reading = times[k];
+        if (reading > previous) {
+            interval = reading - previous;
+        } else {
+            offset = times[k - 1] + interval - reading;
+            first_restart = clock->restarts++ ? first_restart : k;
+        }
+        times[k] = reading + offset;
+        previous = reading;
+    }
+    return first_restart;
+}
+
+static bool check_times(const Clock *clock, const Recording *recording, Error *error) {
+    const double *times = clock->times.items;
+    for (size_t k = 0; k < clock->times.count; k++)
+        if (!(fabs(times[k]) < LATEST_TIME) ||
+            (k && !(times[k] - times[k - 1] >= SHORTEST_INTERVAL)))
+            return FAIL(error,
+                        "%s:%ld: this snapshot's time, %g, is too large, or too near the one "
+                        "before; --timestep sets another",
+                        recording_file(recording, recording_moment(recording, k)),
+                        recording_moment(recording, k)->line, times[k]);
+    return true;
+}
+
+bool clock_read(Clock *clock, const Recording *recording, const Trajectory *options,
+                const Reporter *reporter, Error *error) {
+    size_t count = recording_length(recording), timed = 0, stepped = 0;
+    for (size_t k = 0; k < count; k++) {
+        timed += (size_t)!isnan(recording_moment(recording, k)->time);
+        stepped += (size_t)!isnan(recording_moment(recording, k)->step);
+    }
+    bool is_given = !isnan(options->timestep), has_times = timed == count && !is_given;
+    if (timed && timed < count && !is_given)
+        reporter_warn(reporter, WARNING_ORDINARY,
+                      "%s: only %zu of its %zu snapshots have a time, so none is used",
+                      recording->name, timed, count);
+    *clock = (Clock){.is_real = has_times || is_given, .has_steps = stepped == count};
+    ARRAY_RESIZE(clock->times, count);
+    double *times = clock->times.items;
+    for (size_t k = 0; k < count; k++) {
+        const Stretch *moment = recording_moment(recording, k);
+        times[k] = has_times ? moment->time : clock->has_steps ? moment->step : (double)k;
+    }
+    double interval = first_interval(times, count);
+    // A clock that never moves tells nothing. In XYZ, "timestep" may even be a step's length.
+    if (interval == 0 && count > 1) {
+        clock->is_real = is_given;
+        clock->has_steps = false;
+        for (size_t k = 0; k < count; k++)
+            times[k] = (double)k;
+    }
+    size_t restart = carry_on(clock, interval);
+    if (restart)
+        reporter_warn(reporter, WARNING_ORDINARY,
+                      "%s:%ld: the %s goes back or repeats here (%zu such in all); the run is "
+                      "taken to carry on",
+                      recording_file(recording, recording_moment(recording, restart)),
+                      recording_moment(recording, restart)->line, has_times ? "time" : "step",
+                      clock->restarts);
+    double start = times[0], span = times[count - 1] - start;
+    for (size_t k = 0; k < count; k++)
+        times[k] = is_given         ? times[k] * options->timestep
+                   : clock->is_real ? times[k]
+                   : k ? (times[k] - start) * (double)(count - 1) / span / showing_rate(count)
+                       : 0;
+    clock->rate = count > 1 && clock->is_real ? (double)(count - 1) / (times[count - 1] - times[0])
+                                              : showing_rate(count);
+    return check_times(clock, recording, error);
+}

@@ -1,0 +1,313 @@
+// Tables with a row for each body at each time, split at commas, semicolons, tabs, bars or spaces.
+#include "core/model/input_limits.h"
+#include "io/trajectory/decimal.h"
+#include "io/trajectory/row_parser.h"
+
+// A few lines of numbers above a header may be a run's settings; more are data.
+enum { MOST_NUMERIC_TITLES = 3 };
+
+typedef struct {
+    Intake *intake;
+    char delimiter;
+    Bytes copy, joined; // a line that is tried with each delimiter; one that quotes have lengthened
+    size_t first_stretch;
+    bool has_open_quote;
+} Table;
+
+static size_t count_numbers(const WordList *cells) {
+    size_t count = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        count +=
+            decimal_is_number(word_trim(cells->items[i])) || decimal_is_not_finite(cells->items[i]);
+    return count;
+}
+
+// Spreadsheets pad rows with empty cells.
+static void drop_padding(WordList *cells, size_t least) {
+    while (cells->count > least && !cells->items[cells->count - 1].length)
+        cells->count--;
+}
+
+static bool split_copy(Table *table, Word line, char delimiter) {
+    table->copy.count = 0;
+    ARRAY_RESERVE(table->copy, 1);
+    bytes_append(&table->copy, line.at, line.length);
+    return words_split_quoted((Word){(char *)table->copy.items, line.length}, delimiter,
+                              &table->intake->cells);
+}
+
+static const char DELIMITERS[] = "\t;,| ";
+
+// NumPy and gnuplot put the header in a comment.
+static bool try_header(Table *table, Word line) {
+    Intake *intake = table->intake;
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        bool is_comment =
+            line.length > 1 && (*line.at == '#' || *line.at == '%') && line.at[1] != *delimiter;
+        is_comment |= line.length > 1 && *line.at == '#' && *delimiter == ' ';
+        if (split_copy(table, word_after(line, is_comment), *delimiter) &&
+            columns_suit_header(&intake->cells, intake->options) &&
+            2 * count_numbers(&intake->cells) < intake->cells.count) {
+            drop_padding(&intake->cells, 0);
+            table->delimiter = *delimiter;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool try_data(Table *table, Word line, char *found) {
+    for (const char *delimiter = DELIMITERS; *line.at != '#' && *delimiter; delimiter++) {
+        *found = *delimiter;
+        if (split_copy(table, line, *delimiter) && count_numbers(&table->intake->cells) >= 2 &&
+            2 * count_numbers(&table->intake->cells) >= table->intake->cells.count / 2)
+            return true;
+    }
+    return false;
+}
+
+static bool fail_no_header(Error *error) {
+    return FAIL(error,
+                "not a scene, keyframes or a trajectory that topple knows. A table needs a row for "
+                "each body at each time, and a header such as time,id,x,y,z; if it has none, list "
+                "its columns with --columns "
+                "time,id,x,y,z, and if it has other names, give them as --columns x=NAME,y=NAME");
+}
+
+// A row of units, as loggers write under the header.
+static bool take_units(Table *table, Error *error) {
+    const WordList *cells = &table->intake->cells;
+    Columns *columns = &table->intake->columns;
+    for (size_t i = 0; i < cells->count && i < columns->headings.count; i++) {
+        Word unit = cells->items[i];
+        if (unit.length >= 2 && (*unit.at == '(' || *unit.at == '['))
+            unit = (Word){unit.at + 1, unit.length - 2};
+        heading_offer_unit(&columns->headings.items[i], unit);
+    }
+    return columns_settle_units(columns, error);
+}
+
+// With the columns listed, the table starts at its first row of numbers.
+static bool find_listed_start(Table *table, Error *error) {
+    LineReader *reader = table->intake->reader;
+    for (Word line; reader->line <= MOST_TITLE_LINES && line_reader_next_filled(reader, &line);) {
+        if (try_data(table, line, &table->delimiter)) {
+            drop_padding(&table->intake->cells, columns_listed(table->intake->options));
+            line_reader_put_back(reader);
+            return intake_set_columns(table->intake, error);
+        }
+    }
+    return FAIL(error, "there are no rows of numbers");
+}
+
+// After what seems a header. If not, it leaves the line split as that header is.
+static bool starts_rows(Table *table, Word line) {
+    char delimiter;
+    return try_data(table, line, &delimiter) || !split_copy(table, line, table->delimiter) ||
+           (table->delimiter != ' ' && count_numbers(&table->intake->cells));
+}
+
+// A title may look like a header, so the last one before the data counts.
+static bool find_header(Table *table, Error *error) {
+    Intake *intake = table->intake;
+    LineReader *reader = intake->reader;
+    long header_line = 0;
+    bool is_good = false;
+    int numeric_titles = 0;
+    for (Word line; line_reader_next(reader, &line);) {
+        char delimiter;
+        if (!word_trim(line).length)
+            continue;
+        if ((!is_good || table->delimiter == ' ' || *line.at != '#') && try_header(table, line)) {
+            header_line = reader->line;
+            is_good = intake_set_columns(intake, error);
+            intake->header.count *= is_good;
+        } else if (!header_line) {
+            numeric_titles += try_data(table, line, &delimiter);
+            if (numeric_titles > MOST_NUMERIC_TITLES || reader->line > MOST_TITLE_LINES)
+                break;
+        } else if (starts_rows(table, line)) {
+            line_reader_put_back(reader);
+            break;
+        } else if (is_good && *line.at != '#' &&
+                   intake->cells.count >= intake->columns.headings.count &&
+                   !take_units(table, error)) {
+            return false;
+        }
+    }
+    if (!header_line && reader->line > MOST_TITLE_LINES)
+        return FAIL(error,
+                    "there is no header, such as time,id,x,y,z, within the limit of %d lines",
+                    MOST_TITLE_LINES);
+    if (!is_good)
+        reader->line = header_line ? header_line : 0;
+    return is_good || (!header_line && fail_no_header(error));
+}
+
+// A quoted cell may hold line ends, which become spaces.
+static bool split_row(Table *table, Word line, Error *error) {
+    Intake *intake = table->intake;
+    if (!memchr(line.at, '"', line.length))
+        return words_split_quoted(line, table->delimiter, &intake->cells);
+    Bytes *joined = &table->joined;
+    joined->count = 0;
+    long first_line = intake->reader->line;
+    for (bool may_close = true;; may_close = memchr(line.at, '"', line.length)) {
+        bytes_append(joined, line.at, line.length);
+        if (may_close &&
+            split_copy(table, (Word){(char *)joined->items, joined->count}, table->delimiter))
+            return true;
+        table->has_open_quote = intake->reader->unterminated && intake->reader->line == first_line;
+        if (joined->count > MOST_LINE_BYTES ||
+            intake->reader->line - first_line > MOST_TITLE_LINES ||
+            !line_reader_next(intake->reader, &line)) {
+            intake->reader->line = first_line;
+            return table->has_open_quote || FAIL(error, "a quote is never closed");
+        }
+        ARRAY_PUSH(*joined, ' ');
+    }
+}
+
+// Such as #N/A, #DIV/0! or #WERT!, which are not the start of a comment.
+static bool is_spreadsheet_error(Word cell) {
+    return word_rank(cell, "#N/A|#NV|#N/D|#N/B") >= 0 || cell.at[cell.length - 1] == '!' ||
+           cell.at[cell.length - 1] == '?' || (cell.length > 3 && cell.at[cell.length - 1] == '#');
+}
+
+// Blank rows, comments, and the header again where files were joined.
+static bool is_skipped(const Table *table) {
+    const WordList *cells = &table->intake->cells;
+    const Columns *columns = &table->intake->columns;
+    size_t filled = 0;
+    while (filled < cells->count && !cells->items[filled].length)
+        filled++;
+    if (filled == cells->count)
+        return true;
+    if (!filled && *cells->items[0].at == '#') {
+        Role role = columns->headings.items[0].role;
+        return cells->count != columns->headings.count || count_numbers(cells) < 2 ||
+               (role != ROLE_ID && role != ROLE_COLOR && role != ROLE_TYPE &&
+                !is_spreadsheet_error(cells->items[0]));
+    }
+    size_t x = (size_t)columns->of[ROLE_X];
+    if (x >= cells->count || !cells->items[x].length || (*cells->items[x].at | 0x20) < 'a' ||
+        cells->count != columns->headings.count)
+        return false;
+    const char *header = (const char *)table->intake->header.items;
+    for (size_t i = 0, at = 0; i < cells->count; at += cells->items[i++].length + 1)
+        if (at + cells->items[i].length >= table->intake->header.count ||
+            strncasecmp(header + at, cells->items[i].at, cells->items[i].length) != 0 ||
+            header[at + cells->items[i].length] != '\n')
+            return false;
+    return true;
+}
+
+static bool read_clock(Intake *intake, Role role, double *clock, Error *error) {
+    int column = intake->columns.of[role];
+    return column < 0 || intake_number(intake, intake->cells.items[column],
+                                       intake->columns.headings.items[column].name, clock, error);
+}
+
+static bool begin_stretch_if_new(Table *table, Error *error) {
+    Intake *intake = table->intake;
+    const Recording *recording = intake->recording;
+    double time = NAN, step = intake->file_number;
+    if (!read_clock(intake, ROLE_TIME, &time, error) ||
+        !read_clock(intake, ROLE_STEP, &step, error))
+        return false;
+    time *= intake->columns.seconds;
+    if (recording->stretches.count > table->first_stretch) {
+        const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
+        if (isnan(time) ? !(step < latest->step || step > latest->step) : time == latest->time)
+            return true;
+        if (columns_have(&intake->columns, ROLE_STEP) && step == latest->step &&
+            intake->columns.headings.items[intake->columns.of[ROLE_TIME]].name[1] == '\0')
+            return FAIL(
+                error,
+                "\"t\" changes within one step, so it is not the time; add --columns value=t");
+    }
+    if (recording->stretches.count) {
+        const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
+        intake->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
+    }
+    return intake_begin(intake, time, step, NULL, error);
+}
+
+// A row that is cut may have been the next snapshot's first. Then the one above is as full as ever.
+static bool cut_at_row(Table *table) {
+    Intake *intake = table->intake;
+    const Recording *recording = intake->recording;
+    size_t count = recording->stretches.count;
+    if (count == table->first_stretch || !intake->is_ordered)
+        return intake_cut(intake, false);
+    const Stretch *latest = &recording->stretches.items[count - 1];
+    bool is_timed = columns_have(&intake->columns, ROLE_TIME);
+    int column = intake->columns.of[is_timed ? ROLE_TIME : ROLE_STEP];
+    double clock;
+    if (column < 0)
+        return intake_cut(intake, true);
+    if ((size_t)column + 1 < intake->cells.count &&
+        decimal_read(intake->cells.items[column], &clock, &(char){0}))
+        return intake_cut(intake, is_timed ? clock * intake->columns.seconds == latest->time
+                                           : clock == latest->step);
+    return intake_cut(intake, count == 1 || latest->rows < latest[-1].rows);
+}
+
+// Either sign alone may be innocent: a last cell that looks cut, and a last snapshot that is the
+// first to lack rows. Call it once the file's last row has a stretch, but before it is added.
+static bool ends_in_mid_snapshot(const Intake *intake) {
+    const Recording *recording = intake->recording;
+    const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
+    return intake->reader->unterminated && intake->is_ordered && recording->stretches.count > 1 &&
+           latest->rows + 1 < latest[-1].rows &&
+           (recording->stretches.count == 2 || latest[-1].rows == latest[-2].rows) &&
+           last_cell_judge(&intake->last_cell, intake->cells.items[intake->cells.count - 1]) ==
+               ENDING_SUSPECT;
+}
+
+static bool read_rows(Table *table, Error *error) {
+    Intake *intake = table->intake;
+    size_t columns = intake->columns.headings.count;
+    for (Word line; line_reader_next(intake->reader, &line);) {
+        bool is_comment = line.length > 1 && line.at[0] == '#' && line.at[1] == ' ';
+        if (!is_comment && !split_row(table, line, error))
+            return false;
+        drop_padding(&intake->cells, columns);
+        if (!table->has_open_quote && (is_comment || is_skipped(table)))
+            continue;
+        if (table->has_open_quote || intake_row_is_cut(intake))
+            return cut_at_row(table);
+        if (intake->cells.count != columns) {
+            bool is_doubled =
+                intake->cells.count > columns && table->delimiter == ',' && !intake->point_line;
+            return FAIL(error, "a ragged row: it has %zu cells, but there are %zu columns%s",
+                        intake->cells.count, columns,
+                        is_doubled ? ". With decimal commas, put semicolons between the cells"
+                                   : "");
+        }
+        if (!begin_stretch_if_new(table, error))
+            return false;
+        if (ends_in_mid_snapshot(intake))
+            return intake_cut(intake, true);
+        intake_warn_of_last_cell(intake);
+        if (!intake_row(intake, error))
+            return false;
+    }
+    intake->cells.count = 0;
+    return !intake->reader->cut || cut_at_row(table);
+}
+
+bool table_read(Intake *intake, Error *error) {
+    Table table = {intake, .first_stretch = intake->recording->stretches.count};
+    bool ok = (columns_listed(intake->options) ? find_listed_start : find_header)(&table, error) &&
+              read_rows(&table, error);
+    intake->comma_is_decimal |= table.delimiter == ';' || table.delimiter == ' ';
+    // In a series with no times, a file with no rows is an empty snapshot.
+    if (ok && intake->recording->stretches.count == table.first_stretch &&
+        !intake->recording->cut_short && !columns_have(&intake->columns, ROLE_TIME) &&
+        !columns_have(&intake->columns, ROLE_STEP))
+        ok = intake_begin(intake, NAN, intake->file_number, NULL, error);
+    free(table.copy.items);
+    free(table.joined.items);
+    return ok;
+}

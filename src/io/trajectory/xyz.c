@@ -1,0 +1,216 @@
+// Plain and extended XYZ: a count, a comment that may hold KEY=VALUE pairs, and the rows.
+#include "core/model/input_limits.h"
+#include "io/trajectory/decimal.h"
+#include "io/trajectory/row_parser.h"
+
+typedef struct {
+    double time, step;
+    Cell cell;
+    bool has_lattice, has_sides;
+    Word properties;
+} Comment;
+
+static bool is_one_of(char letter, const char *letters) {
+    return letter && strchr(letters, letter);
+}
+
+static Word take_while(Word *rest, const char *letters, bool wanted) {
+    Word taken = {rest->at, 0};
+    while (taken.length < rest->length && is_one_of(rest->at[taken.length], letters) == wanted)
+        taken.length++;
+    *rest = word_after(*rest, taken.length);
+    return taken;
+}
+
+// A word, or all that is within quotes or brackets.
+static Word take_value(Word *rest) {
+    char first = (char)(rest->length ? *rest->at : ' ');
+    if (!is_one_of(first, "\"'[{")) {
+        Word word = take_while(rest, " \t", false);
+        word.length -= word.length && is_one_of(word.at[word.length - 1], ",;");
+        return word;
+    }
+    bool is_quoted = first == '"' || first == '\'';
+    size_t end = 1;
+    for (int depth = 1; end < rest->length; end++) {
+        char letter = rest->at[end];
+        depth += is_quoted ? -(letter == first) : is_one_of(letter, "[{") - is_one_of(letter, "]}");
+        if (!depth)
+            break;
+        end += letter == '\\' && end + 1 < rest->length;
+    }
+    Word inside = {rest->at + 1, end - 1};
+    *rest = word_after(*rest, end + (end < rest->length));
+    return inside;
+}
+
+static void split_list(Word list, WordList *items) {
+    items->count = 0;
+    const char *between = memchr(list.at, '[', list.length) || !memchr(list.at, ' ', list.length) ||
+                                  memmem(list.at, list.length, ", ", 2)
+                              ? " \t[],"
+                              : " \t";
+    for (take_while(&list, between, true); list.length; take_while(&list, between, true))
+        ARRAY_PUSH(*items, take_while(&list, between, false));
+}
+
+static bool read_vectors(Intake *intake, Word list, const char *key, Vec3 *vectors, size_t count,
+                         Error *error) {
+    split_list(list, &intake->cells);
+    if (intake->cells.count != 3 * count)
+        return FAIL(error, "%s needs %zu numbers, but has %zu", key, 3 * count,
+                    intake->cells.count);
+    double numbers[9];
+    for (size_t i = 0; i < 3 * count; i++)
+        if (!intake_number(intake, intake->cells.items[i], key, &numbers[i], error))
+            return false;
+    memcpy(vectors, numbers, count * sizeof *vectors);
+    return true;
+}
+
+static bool read_sides(Intake *intake, Word list, Comment *comment, Error *error) {
+    const WordList *flags = &intake->cells;
+    split_list(list, &intake->cells);
+    comment->has_sides = true;
+    for (size_t edge = 0; edge < 3; edge++) {
+        int flag = flags->count == 1 || flags->count == 3
+                       ? word_rank(flags->items[edge % flags->count], "F|T|false|true|0|1")
+                       : -1;
+        if (flag < 0)
+            return FAIL(error, "pbc needs three flags, such as \"T T F\"");
+        comment->cell.wraps |= (uint64_t)(flag % 2) << edge;
+    }
+    return true;
+}
+
+// Free text has pairs too, such as "Timestep: 100" or "time = 0.5,", and words that only look so.
+static bool read_clock(Intake *intake, Word value, bool is_assigned, const char *what,
+                       double *clock, Error *error) {
+    if (!isnan(*clock) ||
+        !(decimal_is_number(word_trim(value)) || (is_assigned && decimal_is_not_finite(value))))
+        return true;
+    return intake_number(intake, value, what, clock, error);
+}
+
+static bool read_pair(Intake *intake, Word key, Word value, bool is_assigned, Comment *comment,
+                      Error *error) {
+    if (word_rank(key, "time|t") >= 0 && (key.length > 1 || *key.at == 't')) // T is a temperature
+        return read_clock(intake, value, is_assigned, "the time", &comment->time, error);
+    if (word_rank(key, "timestep|step|frame|iteration|i") >= 0)
+        return read_clock(intake, value, is_assigned, "the step", &comment->step, error);
+    int known = is_assigned ? word_rank(key, "Lattice|Origin|pbc|Properties") : -1;
+    if (known == 3)
+        comment->properties = value;
+    comment->has_lattice |= known == 0;
+    return known == 0   ? read_vectors(intake, value, "Lattice", comment->cell.edges, 3, error)
+           : known == 1 ? read_vectors(intake, value, "Origin", &comment->cell.origin, 1, error)
+                        : known != 2 || read_sides(intake, value, comment, error);
+}
+
+static bool read_comment(Intake *intake, Word rest, Comment *comment, Error *error) {
+    *comment = (Comment){NAN, NAN};
+    unsigned seen = 0;
+    for (take_while(&rest, " \t#=:", true); rest.length; take_while(&rest, " \t=:", true)) {
+        Word key = *rest.at == '"' ? take_value(&rest) : take_while(&rest, " \t=:", false);
+        Word joint = take_while(&rest, " \t=:", true), after = rest, value = take_value(&after);
+        bool is_assigned = memchr(joint.at, '=', joint.length);
+        int unique = is_assigned ? word_rank(key, "Lattice|Origin|pbc|Properties|Time") : -1;
+        if (unique >= 0 && (seen >> unique & 1))
+            return FAIL(error, "duplicate key %.*s", WORD_SHOWN(key));
+        seen |= unique >= 0 ? 1U << unique : 0;
+        if (!read_pair(intake, key, value, is_assigned, comment, error))
+            return false;
+        rest = is_assigned ? after : rest;
+    }
+    comment->cell.wraps = comment->has_sides ? comment->cell.wraps : comment->has_lattice ? 7 : 0;
+    return true;
+}
+
+// Makes a line of names, in which a property of several columns is NAME_1, NAME_2...
+static bool name_properties(Word list, Bytes *names, Error *error) {
+    for (uint64_t total = 0; list.length;) {
+        Word parts[3];
+        for (int i = 0; i < 3; i++) {
+            parts[i] = take_while(&list, ":", false);
+            take_while(&list, ":", true);
+        }
+        uint64_t width;
+        if (!parts[0].length || word_rank(parts[1], "S|I|R|L") < 0 ||
+            !decimal_read_count(parts[2], &width) || !width)
+            return FAIL(error,
+                        "Properties must be NAME:TYPE:WIDTH for each, such as species:S:1:pos:R:3");
+        total += width;
+        if (total > MOST_COLUMNS || parts[0].length > MOST_NAME_BYTES)
+            return FAIL(error,
+                        "Properties passes the limit of %d columns, or of %d bytes in a name",
+                        MOST_COLUMNS, MOST_NAME_BYTES);
+        // ASE gives atomic numbers as Z.
+        const char *prefix = word_is(parts[0], "Z") && word_is(parts[1], "I") ? "atomic_" : "";
+        for (int k = 1; k <= (int)width; k++) {
+            text_append(names, "%s%.*s", prefix, (int)parts[0].length, parts[0].at);
+            if (width > 1)
+                text_append(names, "_%d", k);
+            text_append(names, "\n");
+        }
+    }
+    return true;
+}
+
+// With no Properties, the first row shows how many columns there are, and if one is a species.
+static void name_plain_columns(Word row, WordList *cells, Bytes *names) {
+    words_split(row, cells);
+    char mark = 0;
+    bool is_coordinate = cells->count && decimal_read(cells->items[0], &(double){0}, &mark);
+    bool has_species = !is_coordinate || (cells->count > 3 && !mark);
+    text_append(names, "%sx\ny\nz\n", has_species ? "species\n" : "");
+    for (size_t i = 3 + has_species; i < cells->count && i <= MOST_COLUMNS; i++)
+        text_append(names, "column_%zu\n", i + 1);
+}
+
+static bool set_columns(Intake *intake, Word properties, Error *error) {
+    Bytes names = {0};
+    Word row;
+    bool ok = true;
+    if (properties.length) {
+        ok = name_properties(properties, &names, error);
+    } else if (intake->columns.headings.count) {
+        return true;
+    } else if (line_reader_next_filled(intake->reader, &row)) {
+        name_plain_columns(row, &intake->cells, &names);
+        line_reader_put_back(intake->reader);
+    }
+    if (ok && names.count) {
+        words_split_quoted((Word){(char *)names.items, names.count - 1}, '\n', &intake->cells);
+        ok = intake_set_columns(intake, error);
+    }
+    free(names.items);
+    return ok;
+}
+
+static bool read_snapshot(Intake *intake, Word line, Error *error) {
+    uint64_t count;
+    if (!decimal_read_count(line, &count))
+        return FAIL(error, "expected a count of rows, but found: %.*s%s", WORD_SHOWN(line),
+                    intake->recording->stretches.count
+                        ? " (has the snapshot above more rows than its count?)"
+                        : "");
+    if (count > MOST_BODIES && !intake->reader->unterminated)
+        return FAIL(error, "%.*s rows are more than the limit of %d bodies", WORD_SHOWN(line),
+                    MOST_BODIES);
+    if (!line_reader_next(intake->reader, &line) || (count && intake->reader->unterminated))
+        return intake_cut(intake, false);
+    Comment comment;
+    return read_comment(intake, line, &comment, error) &&
+           (!count || set_columns(intake, comment.properties, error)) &&
+           intake_begin(intake, comment.time, number_or(comment.step, intake->file_number),
+                        &comment.cell, error) &&
+           intake_counted_rows(intake, count, NULL, error);
+}
+
+bool xyz_read(Intake *intake, Error *error) {
+    for (Word line;
+         !intake->recording->cut_short && line_reader_next_filled(intake->reader, &line);)
+        if (*line.at != '#' && !read_snapshot(intake, line, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,142 @@
+#include "io/trajectory/xyz_export.h"
+
+#include "core/base/number_text.h"
+#include "core/model/trajectory.h"
+
+#include <ctype.h>
+
+static void add_number(Bytes *text, double number) { text_append_cell(text, ' ', number); }
+
+static void add_vector(Bytes *text, Vec3 v) {
+    add_number(text, v.x);
+    add_number(text, v.y);
+    add_number(text, v.z);
+}
+
+// Most readers split rows at spaces, and know no quotes.
+static void add_word(Bytes *text, const char *word) {
+    if (text->count)
+        ARRAY_PUSH(*text, ' ');
+    for (const char *at = word; *at; at++)
+        if (*at == ' ' || *at == '"' || *at == '%' || (*at == '\'' && at == word))
+            text_append(text, "%%%02X", (unsigned)*at);
+        else
+            ARRAY_PUSH(*text, (uint8_t)*at);
+}
+
+// ASE wants a species to be an element, or X for none.
+static bool has_elements(const Cast *cast) {
+    const Texts *labels = cast_types(cast);
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *label = labels->items[i];
+        if (!isupper((uint8_t)label[0]) || (label[1] && (!islower((uint8_t)label[1]) || label[2])))
+            return false;
+    }
+    return labels->count;
+}
+
+static bool has_whole_names(const Cast *cast) {
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        const char *name = cast->bodies.items[id].name;
+        size_t digits = strspn(name, "0123456789");
+        if (cast->bodies.items[id].shape.kind != SHAPE_PLANE &&
+            (name[digits] || digits > 9 || (*name == '0' && digits > 1)))
+            return false;
+    }
+    return true;
+}
+
+XyzLayout xyz_layout(const Cast *cast) {
+    XyzLayout layout = {.has_elements = has_elements(cast),
+                        .has_whole_names = has_whole_names(cast)};
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        ShapeKind kind = cast->bodies.items[id].shape.kind;
+        layout.has_shapes |= kind != SHAPE_SPHERE && kind != SHAPE_PLANE;
+    }
+    return layout;
+}
+
+static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame,
+                        const Cast *cast) {
+    const Cell *cell = &frame->cell;
+    if (cell_volume(cell) != 0) {
+        text_append(text, "Lattice=\"%.12g %.12g %.12g", cell->edges[0].x, cell->edges[0].y,
+                    cell->edges[0].z);
+        add_vector(text, cell->edges[1]);
+        add_vector(text, cell->edges[2]);
+        text_append(text, "\" Origin=\"%.12g %.12g %.12g\" ", cell->origin.x, cell->origin.y,
+                    cell->origin.z);
+    }
+    text_append(text,
+                "Properties=species:S:1:pos:R:3:%s:orientation:R:4:velo:R:3:omega:R:3:radius:R:1:"
+                "mass:R:1:color:R:3%s",
+                layout->has_whole_names ? "id:I:1" : "name:S:1",
+                layout->has_shapes ? ":shape:S:1:size:R:3" : "");
+    for (size_t k = layout->has_elements; k < cast->values.count; k++) {
+        ARRAY_PUSH(*text, ':');
+        for (const char *at = cast->values.items[k].name; *at; at++)
+            if (isalnum((uint8_t)*at) || at[1])
+                ARRAY_PUSH(*text,
+                           isalnum((uint8_t)*at) || (uint8_t)*at >= 0x80 ? (uint8_t)*at : '_');
+        text_append(text, ":%c:1", cast->values.items[k].labels.count ? 'S' : 'R');
+    }
+    text_append(text, " Time=%.12g pbc=\"%c %c %c\"\n", frame->time, cell->wraps & 1 ? 'T' : 'F',
+                cell->wraps & 2 ? 'T' : 'F', cell->wraps & 4 ? 'T' : 'F');
+}
+
+// The format has no empty cell.
+static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Cast *cast,
+                      size_t column) {
+    const Texts *labels = &cast->values.items[column].labels;
+    double value = frame_value(frame, state, cast, column);
+    if (labels->count)
+        add_word(row, isnan(value) ? "X" : labels->items[(size_t)value]);
+    else
+        add_number(row, number_or(value, 0));
+}
+
+static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
+                     const BodyState *state, const Cast *cast) {
+    const Body *body = &cast->bodies.items[state->id];
+    Quat turn = state->pose.orientation;
+    Shape shape = state_shape(state, body);
+    if (layout->has_elements)
+        add_value(row, frame, state, cast, 0);
+    else
+        add_word(row, "X");
+    add_vector(row, state->pose.position);
+    add_word(row, body->name);
+    add_vector(row, quat_vector_part(turn));
+    add_number(row, turn.w);
+    add_vector(row, state->motion.velocity);
+    add_vector(row, state->motion.spin);
+    add_number(row, vec3_least(shape.half));
+    add_number(row, state_mass(state, body));
+    add_vector(row, state_color(state, body));
+    if (layout->has_shapes) {
+        add_word(row, SHAPE_NAMES[shape.kind]);
+        add_vector(row, vec3_scale(shape.half, 2));
+    }
+    for (size_t k = layout->has_elements; k < cast->values.count; k++)
+        add_value(row, frame, state, cast, k);
+    ARRAY_PUSH(*row, '\n');
+}
+
+bool xyz_write_frame(OutputFile *file, const XyzLayout *layout, const Frame *frame,
+                     const Cast *cast, Error *error) {
+    size_t count = 0;
+    for (size_t i = 0; i < frame->states.count; i++)
+        count += cast->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE;
+    Bytes text = {0};
+    text_append(&text, "%zu\n", count);
+    add_comment(&text, layout, frame, cast);
+    bool ok = output_file_write(file, text.items, text.count, error);
+    for (size_t i = 0; ok && i < frame->states.count; i++) {
+        text.count = 0;
+        if (cast->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE)
+            add_body(&text, layout, frame, &frame->states.items[i], cast);
+        ok = output_file_write(file, text.items, text.count, error);
+    }
+    free(text.items);
+    return ok;
+}

@@ -1,0 +1,16 @@
+// A run as extended XYZ, in the form that ASE and OVITO read.
+#pragma once
+
+#include "core/base/output_file.h"
+#include "core/model/frame.h"
+
+// The columns, which are the same in every frame.
+typedef struct {
+    bool has_elements, has_whole_names, has_shapes;
+} XyzLayout;
+
+XyzLayout xyz_layout(const Cast *cast);
+
+// Planes are left out: the format has only particles.
+bool xyz_write_frame(OutputFile *file, const XyzLayout *layout, const Frame *frame,
+                     const Cast *cast, Error *error);

@@ -1,0 +1,117 @@
+#include "io/video/movie_fingerprint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LABEL "topple:fingerprint "
+
+// The label, the fingerprint, a space, and the CRC-32 of all that is before the seal.
+enum { TEXT_BYTES = 60, MOST_SEAL_BYTES = TEXT_BYTES + 12 };
+_Static_assert(sizeof LABEL - 1 + HASH_DIGITS + 1 + 8 == TEXT_BYTES, "the wrappings give the size");
+
+typedef struct {
+    const char *muxer;
+    const char *head, *tail;
+    size_t head_bytes, tail_bytes;
+    off_t replaces; // bytes at the file's end
+} Wrapping;
+
+static const Wrapping WRAPPINGS[] = {
+    {"mp4", "\0\0\0\104free", "", 8, 0, 0},  // a box of free space
+    {"webm", "\xec\xbc", "", 2, 0, 0},       // a Void element
+    {"gif", "\x21\xfe\x3c", "\0;", 3, 2, 1}, // a comment, and the trailer again
+};
+
+static const Wrapping *wrapping_of(const char *muxer) {
+    const Wrapping *wrapping = WRAPPINGS;
+    while (wrapping + 1 < WRAPPINGS + COUNT_OF(WRAPPINGS) && strcmp(wrapping->muxer, muxer) != 0)
+        wrapping++;
+    return wrapping;
+}
+
+static size_t seal_bytes(const Wrapping *wrapping) {
+    return wrapping->head_bytes + TEXT_BYTES + wrapping->tail_bytes;
+}
+
+// The seal for the first `size` bytes of the file. On failure errno says why.
+static bool make_seal(int descriptor, off_t size, const Wrapping *wrapping, Hash fingerprint,
+                      char seal[MOST_SEAL_BYTES]) {
+    enum { BLOCK_BYTES = 1 << 16 };
+    uint8_t block[BLOCK_BYTES];
+    uint32_t crc = 0;
+    errno = EIO; // for a file that ends too soon
+    for (off_t at = 0; at < size;) {
+        ssize_t got = pread(descriptor, block,
+                            size - at < BLOCK_BYTES ? (size_t)(size - at) : BLOCK_BYTES, at);
+        if (got <= 0)
+            return false;
+        crc = libdeflate_crc32(crc, block, (size_t)got);
+        at += got;
+    }
+    memcpy(seal, wrapping->head, wrapping->head_bytes);
+    snprintf(seal + wrapping->head_bytes, TEXT_BYTES + 1, LABEL "%s %08x",
+             hash_to_text(fingerprint).text, crc);
+    memcpy(seal + wrapping->head_bytes + TEXT_BYTES, wrapping->tail, wrapping->tail_bytes);
+    return true;
+}
+
+// Players expect nothing after a WebM file's Segment, so that is made longer. It follows a short
+// header, and its size takes eight bytes.
+static bool lengthen_segment(int descriptor, size_t by) {
+    static const uint8_t segment[] = {0x18, 0x53, 0x80, 0x67, 0x01};
+    uint8_t start[64];
+    uint64_t size;
+    errno = EIO;
+    if (pread(descriptor, start, sizeof start, 0) != sizeof start)
+        return false;
+    const uint8_t *found = memmem(start, sizeof start - sizeof size, segment, sizeof segment);
+    if (!found)
+        return false;
+    off_t at = found - start + (off_t)sizeof segment - 1;
+    memcpy(&size, start + at, sizeof size);
+    size = __builtin_bswap64(__builtin_bswap64(size) + by);
+    return pwrite(descriptor, &size, sizeof size, at) == sizeof size;
+}
+
+bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error) {
+    const Wrapping *wrapping = wrapping_of(muxer);
+    char seal[MOST_SEAL_BYTES];
+    if (strcmp(muxer, "webm") == 0 && !lengthen_segment(fileno(file->stream), seal_bytes(wrapping)))
+        return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
+    if (fseeko(file->stream, -wrapping->replaces, SEEK_END) != 0 ||
+        !make_seal(fileno(file->stream), ftello(file->stream), wrapping, fingerprint, seal))
+        return FAIL(error, "%s: cannot read back: %s", file->name, strerror(errno));
+    return output_file_write(file, seal, seal_bytes(wrapping), error);
+}
+
+static bool check_seal(int descriptor, const Wrapping *wrapping, Hash fingerprint, Error *verdict) {
+    struct stat status;
+    size_t size = seal_bytes(wrapping);
+    char found[MOST_SEAL_BYTES] = "", wanted[MOST_SEAL_BYTES];
+    const char *label = found + wrapping->head_bytes, *digits = label + strlen(LABEL);
+    Hash stored;
+    if (fstat(descriptor, &status) != 0 ||
+        pread(descriptor, found, size, status.st_size - (off_t)size) != (ssize_t)size ||
+        strncmp(label, LABEL, strlen(LABEL)) != 0 || !hash_take(&digits, &stored))
+        return FAIL(verdict, "it was cut short, or has no fingerprint");
+    if (!hash_equal(stored, fingerprint))
+        return FAIL(verdict, "stale: its frames or the encoder's settings changed");
+    if (!make_seal(descriptor, status.st_size - (off_t)size, wrapping, fingerprint, wanted) ||
+        memcmp(found, wanted, size) != 0)
+        return FAIL(verdict, "damaged: it fails its checksum");
+    error_set(verdict, "up to date");
+    return true;
+}
+
+bool movie_seal_check(const char *path, const char *muxer, Hash fingerprint, Error *verdict) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(verdict, "%s", "");
+    bool ok = check_seal(descriptor, wrapping_of(muxer), fingerprint, verdict);
+    close(descriptor);
+    error_prefix(verdict, "%s: ", path);
+    return ok;
+}

@@ -1,0 +1,12 @@
+// A movie's last bytes, which players pass over: the fingerprint of what made it, and a checksum.
+#pragma once
+
+#include "core/base/hash.h"
+#include "core/base/output_file.h"
+
+// Adds them to a finished file of that muxer's.
+bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error);
+
+// Whether the file is whole and has that fingerprint. `verdict` says so, or why not, and is empty
+// if there is no file.
+bool movie_seal_check(const char *path, const char *muxer, Hash fingerprint, Error *verdict);

@@ -1,0 +1,33 @@
+// The few colours that best stand for a whole film, chosen by libimagequant.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/image.h"
+
+enum { MOST_PALETTE_COLORS = 255 }; // a GIF's last entry is kept for transparency
+
+// Colours here are sRGB, as 0xrrggbb.
+typedef struct {
+    int count;
+    uint32_t colors[MOST_PALETTE_COLORS];
+} Palette;
+
+static inline uint32_t color_pack(uint8_t red, uint8_t green, uint8_t blue) {
+    return (uint32_t)red << 16 | (uint32_t)green << 8 | blue;
+}
+
+static inline uint8_t color_channel(uint32_t color, int channel) {
+    return (uint8_t)(color >> (16 - 8 * channel));
+}
+
+// How many pixels have each colour. A zeroed one is empty.
+typedef struct {
+    uint32_t *counts;
+} ColorCensus;
+
+// The image is 8-bit RGB.
+void census_add(ColorCensus *census, const Image *image);
+void census_free(ColorCensus *census);
+
+// If the census has few enough colours, the palette is exactly those.
+bool palette_choose(const ColorCensus *census, Palette *palette, Error *error);

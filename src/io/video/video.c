@@ -1,0 +1,100 @@
+#include "io/video/video.h"
+
+#include "io/video/gif.h"
+#include "io/video/movie_fingerprint.h"
+#include "io/video/yuv.h"
+
+struct Video {
+    MovieFile movie;
+    Gif *gif; // NULL for the other formats
+    const Codec *codec;
+    VideoFormat format;
+    Hash fingerprint;
+};
+
+bool video_check(const char *path, VideoFormat format, Error *error) {
+    const Codec *codec;
+    return codec_choose(path, format, &codec, error);
+}
+
+static bool open_parts(Video *video, const char *path, VideoFormat format, Error *error) {
+    const Codec *codec;
+    if (!codec_choose(path, format, &codec, error))
+        return false;
+    video->codec = codec;
+    video->format = format;
+    output_file_sweep(path);
+    if (codec->pixels != AV_PIX_FMT_PAL8)
+        return movie_file_open(&video->movie, path, codec, format, error);
+    VideoFormat timed = format;
+    timed.rate = (Rate){GIF_TICKS_A_SECOND, 1};
+    return movie_file_open(&video->movie, path, codec, timed, error) &&
+           gif_open(format, &video->gif, error);
+}
+
+bool video_open(const char *path, VideoFormat format, Video **video, Error *error) {
+    Video *opened = memory_new(1, sizeof *opened);
+    bool ok = open_parts(opened, path, format, error);
+    if (ok)
+        *video = opened;
+    else
+        video_close(opened);
+    return ok;
+}
+
+VideoFormat video_format(const Video *video) { return video->format; }
+
+void video_name_content(Video *video, Hash frames) {
+    VideoFormat format = video->format;
+    VideoQuality quality = codec_quality(video->codec, format.quality);
+    int numbers[] = {format.width, format.height, format.rate.frames, format.rate.seconds,
+                     quality.crf};
+    Hasher hasher = {frames};
+    HASHER_ADD(&hasher, numbers);
+    hasher_add_text(&hasher, quality.codec);
+    hasher_add_text(&hasher, quality.preset);
+    video->fingerprint = hasher_finish(&hasher);
+}
+
+bool video_is_current(const Video *video, Error *verdict) {
+    return movie_seal_check(video->movie.file.name, video->codec->muxer, video->fingerprint,
+                            verdict);
+}
+
+bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error) {
+    if (image->deep || image->channels == 4) {
+        image_flatten(image, &picture->flat);
+        image = &picture->flat;
+    }
+    picture->rgb = image;
+    if (video->gif)
+        return true;
+    if (!movie_file_prepare(&video->movie, &picture->converted, error))
+        return false;
+    yuv_from_rgb(image, picture->converted->data, picture->converted->linesize);
+    return true;
+}
+
+bool video_add(Video *video, const VideoPicture *picture, Error *error) {
+    return video->gif ? gif_add(video->gif, picture->rgb, error)
+                      : movie_file_send(&video->movie, picture->converted, 1, error);
+}
+
+void video_picture_free(VideoPicture *picture) {
+    movie_picture_free(&picture->converted);
+    free(picture->flat.pixels.items);
+    *picture = (VideoPicture){0};
+}
+
+bool video_finish(Video *video, Error *error) {
+    return (!video->gif || gif_send_all(video->gif, &video->movie, error)) &&
+           movie_file_finish(&video->movie, video->fingerprint, error);
+}
+
+void video_close(Video *video) {
+    if (!video)
+        return;
+    movie_file_close(&video->movie);
+    gif_close(video->gif);
+    free(video);
+}

@@ -1,0 +1,72 @@
+// Movies: H.264 or H.265 in MP4, VP9 in WebM, and GIF. The name's extension chooses.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/hash.h"
+#include "core/base/progress.h"
+#include "core/model/image.h"
+#include "core/model/rate.h"
+
+// A zeroed one stands for the format's defaults.
+typedef struct {
+    const char *codec;  // one of VIDEO_CODECS
+    const char *preset; // one of VIDEO_PRESETS: how hard the encoder works to make the file small
+    int crf;            // constant quality; lower is better
+    // If not NULL, follows and may stop the work that a GIF leaves for video_finish.
+    const Reporter *reporter;
+} VideoQuality;
+
+enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs stop short of the worst
+
+// Each is ended by NULL.
+extern const char *const VIDEO_CODECS[], *const VIDEO_PRESETS[];
+
+typedef struct {
+    int width, height;
+    Rate rate;
+    VideoQuality quality;
+} VideoFormat;
+
+typedef struct Video Video;
+
+// With its dot. `codec` may be NULL, for the usual one.
+const char *video_extension(const char *codec);
+
+// Whether the name, the size and the library allow such a movie. It touches no file.
+bool video_check(const char *path, VideoFormat format, Error *error);
+
+// On success the caller closes the video.
+bool video_open(const char *path, VideoFormat format, Video **video, Error *error);
+
+VideoFormat video_format(const Video *video);
+
+// Gives a hash of the frames that it is to hold. With the format, that makes its fingerprint.
+void video_name_content(Video *video, Hash frames);
+
+// Whether the file that it would replace is whole, and has the same fingerprint. `verdict` says so,
+// or why not, and is empty if there is no file.
+bool video_is_current(const Video *video, Error *verdict);
+
+// An image in the form that the movie takes. A zeroed one is ready, and may be used again.
+typedef struct {
+    const Image *rgb; // the image itself, or `flat`
+    Image flat;
+    struct AVFrame *converted;
+} VideoPicture;
+
+// Several threads may convert at once, each into its own picture. The image has the format's size,
+// and must last until it is added. It may be deep, and one with alpha is laid over white.
+bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error);
+bool video_add(Video *video, const VideoPicture *picture, Error *error);
+void video_picture_free(VideoPicture *picture);
+
+// The most memory that a VideoPicture takes.
+static inline size_t video_picture_bytes(int width, int height, bool is_flattened) {
+    return (size_t)width * (size_t)height * (is_flattened ? 9 : 3) / 2;
+}
+
+// Puts the finished file in place.
+bool video_finish(Video *video, Error *error);
+
+// If the video was not finished, leaves no file. Harmless on NULL.
+void video_close(Video *video);

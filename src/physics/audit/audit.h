@@ -1,0 +1,48 @@
+// What a run's keyframes say about its physics, whichever solver or program made them.
+//
+// Begin an audit, then add each keyframe in order. Its results cover the keyframes so far.
+#pragma once
+
+#include "core/base/error.h"
+#include "physics/audit/penetration.h"
+#include "physics/audit/totals.h"
+
+// One keyframe's measurements.
+typedef struct {
+    double time;
+    Totals totals;
+    double energy_added; // so far, by bodies that entered, less that of bodies that left, J
+    Penetration penetration;
+    double greatest_speed; // of any body's centre, m/s
+    bool still;            // every body is too slow to count as moving
+} Reading;
+
+// A time is NaN if its event has not happened.
+typedef struct {
+    Reading first, latest;
+    // The most that the energy, less what was added, has been above that of an earlier keyframe.
+    double energy_gain, energy_gain_time; // J, s
+    Penetration deepest;
+    double deepest_time;
+    bool knows_impacts; // if not, the next three are incomplete, and must not be reported
+    uint64_t impacts;
+    Impact first_impact;
+    Impact first_collision; // the first impact between two bodies that are not fixed
+    double rest_time;       // from which every body has been still
+
+    // The rest is the audit's own.
+    const Cast *cast;
+    Vec3 gravity;
+    size_t keyframes;
+    double *energies; // by id, in the latest keyframe; NaN for an absent body
+    double least_energy, peak_speed, still_since;
+} Audit;
+
+// It borrows the cast.
+Audit audit_begin(const Cast *cast, Vec3 gravity);
+
+// The frame's penetration is passed in since it is most of the work, and frames can be searched
+// side by side. Fails if a total is too large for a double.
+bool audit_add(Audit *audit, const Frame *frame, Penetration penetration, Error *error);
+
+void audit_free(Audit *audit);

@@ -1,0 +1,29 @@
+#include "physics/audit/strain.h"
+
+Strain strain_of(const Pulp *pulp, const Flex *flex) {
+    if (!flex->nodes.count)
+        return (Strain){1, 1, 1, 1};
+    const Lattice *lattice = &pulp->lattice;
+    Strain strain = {0, INFINITY, INFINITY, 0};
+    double rest_volume = 0;
+    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+         tet++) {
+        Vec3 corners[4];
+        for (int k = 0; k < 4; k++) {
+            Float3 node = flex->nodes.items[pulp->first_node + tet->at[k]];
+            corners[k] = vec3_from(node);
+        }
+        Mat3 rest = tet_edges(lattice->nodes.items, *tet),
+             now = tet_edges(corners, (Tet){{0, 1, 2, 3}});
+        Mat3 deformation = mat3_mul(now, mat3_invert(rest));
+        Quat axes;
+        Vec3 squares = mat3_principal(mat3_mul(mat3_transpose(deformation), deformation), &axes);
+        rest_volume += mat3_determinant(rest);
+        strain.volume += mat3_determinant(now);
+        strain.least_volume = scalar_min(strain.least_volume, mat3_determinant(deformation));
+        strain.shortest = scalar_min(strain.shortest, sqrt(scalar_max(vec3_least(squares), 0)));
+        strain.longest = scalar_max(strain.longest, sqrt(vec3_greatest(squares)));
+    }
+    strain.volume /= rest_volume;
+    return strain;
+}

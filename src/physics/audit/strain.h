@@ -1,0 +1,13 @@
+// How far a soft body is from its rest shape, from a frame's nodes alone.
+#pragma once
+
+#include "core/model/frame.h"
+
+// All are 1 at rest.
+typedef struct {
+    double volume;            // of the whole, over that at rest
+    double least_volume;      // the same for any one tet; negative if it is inside out
+    double shortest, longest; // the extreme stretches of any tet, in any direction
+} Strain;
+
+Strain strain_of(const Pulp *pulp, const Flex *flex);

@@ -1,0 +1,12 @@
+// The scene's rules, which change moving bodies' colours and radii at the end of each tick.
+#pragma once
+
+#include "physics/world.h"
+
+typedef struct {
+    Tint tint;            // without what `touch` shows
+    uint32_t quiet_ticks; // since its last hit
+} RuleMemory;
+
+// `memories` is by id. It sets the frame's tints and resizes the world's spheres.
+void rules_apply(const Scene *scene, World *world, RuleMemory *memories, Frame *frame);

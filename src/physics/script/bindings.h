@@ -1,0 +1,74 @@
+// What a script sees of the simulation: vectors, bodies and a few global functions.
+#pragma once
+
+#include "physics/script/sandbox.h"
+
+// The latest tick in which a body's pose was set.
+typedef struct {
+    Pose from;
+    long tick;
+    int line; // 0 if it never was
+} Move;
+
+struct Script {
+    Sandbox sandbox; // whose `host` points back here
+    const Scene *scene;
+    const Cast *cast;
+    Frame *frame;
+    const Bytes *source; // while it is compiled
+    long tick;
+    Edits edits;
+    uint8_t *marks; // by body: which of the edits' lists it is in
+    Move *moves;    // by body; NULL if there are no joints
+};
+
+static inline Script *script_of(lua_State *lua) { return sandbox_of(lua)->host; }
+
+// Places in Lua's registry, after those that Lua keeps.
+enum { SLOT_FILE = LUA_RIDX_LAST + 8, SLOT_VECTOR_TYPE, SLOT_BODIES, SLOT_NAMES };
+
+typedef enum { OBJECT_VECTOR, OBJECT_BODY } ObjectKind;
+
+// Every userdata that a script can reach is one of these.
+typedef struct {
+    uint64_t serial;
+    ObjectKind kind;
+    uint32_t id;   // of a body
+    Vec3 vector[]; // one, for a vector
+} Object;
+
+// NULL if the value is something else.
+static inline Object *object_at(lua_State *lua, int index, ObjectKind kind) {
+    Object *object = lua_touserdata(lua, index);
+    return object && object->kind == kind ? object : NULL;
+}
+
+// Pushes a metatable that scripts cannot get at. Each function's upvalue is a table of the methods.
+void object_push_type(lua_State *lua, const char *name, const luaL_Reg *metamethods,
+                      const luaL_Reg *methods);
+
+// For __index: pushes the method named by the second argument, and says whether there is one.
+bool object_push_method(lua_State *lua);
+_Noreturn void object_lacks(lua_State *lua, const char *kind, const luaL_Reg *methods);
+
+void vectors_open(lua_State *lua);
+
+// Returns 1, for a C function to return.
+int vector_push(lua_State *lua, Vec3 vector);
+
+// From the arguments that start at `index`: a vector, a table of three numbers, or three numbers.
+Vec3 vector_check(lua_State *lua, int index);
+
+// Fills SLOT_BODIES with a list of them by id, and SLOT_NAMES with a table by name.
+void bodies_open(lua_State *lua);
+
+// The walls of the bounds are nil.
+void body_push(lua_State *lua, uint32_t id);
+
+void globals_open(lua_State *lua);
+
+// Before a body's pose is set.
+void joints_note_move(Script *script, const BodyState *state);
+
+// Fails if this tick's moves have torn a joint.
+bool joints_check(const Script *script, Error *error);

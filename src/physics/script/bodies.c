@@ -1,0 +1,277 @@
+// Bodies as a script sees them. Their methods read and write the frame in hand.
+#include "core/model/input_limits.h"
+#include "physics/script/bindings.h"
+
+enum { MARK_CHANGED = 1, MARK_PAINTED = 2, METHOD_STEPS = 2 };
+
+// The body whose method was called.
+typedef struct {
+    Script *script;
+    const Body *body;
+    BodyState *state;
+} Self;
+
+static uint32_t id_of_self(lua_State *lua) {
+    const Object *object = object_at(lua, 1, OBJECT_BODY);
+    if (!object)
+        sandbox_raise(lua, "a body's methods are called with a colon, as in ball:get_mass()");
+    sandbox_charge(sandbox_of(lua), METHOD_STEPS);
+    return object->id;
+}
+
+static const Body *body_of_self(lua_State *lua) {
+    return &script_of(lua)->cast->bodies.items[id_of_self(lua)];
+}
+
+static Self find_self(lua_State *lua) {
+    Script *script = script_of(lua);
+    uint32_t id = id_of_self(lua);
+    Self self = {script, &script->cast->bodies.items[id], frame_find(script->frame, id)};
+    if (!self.state)
+        sandbox_raise(lua, "\"%s\" has not entered the scene yet; ask is_present() first",
+                      self.body->name);
+    return self;
+}
+
+static void mark(Self self, Indices *list, uint8_t mark) {
+    uint8_t *marks = &self.script->marks[self.state->id];
+    if (!(*marks & mark))
+        ARRAY_PUSH(*list, self.state->id);
+    *marks |= mark;
+}
+
+// For a setter.
+static Self find_movable_self(lua_State *lua, const char *what) {
+    Self self = find_self(lua);
+    if (self.body->fixed)
+        sandbox_raise(lua, "\"%s\" is fixed, so its %s cannot be set", self.body->name, what);
+    mark(self, &self.script->edits.changed, MARK_CHANGED);
+    return self;
+}
+
+static double check_number(lua_State *lua, Self self, const char *what, double least, double most) {
+    double number = luaL_checknumber(lua, 2);
+    if (!(number >= least && number <= most))
+        sandbox_raise(lua, "the %s of \"%s\" must be from %g to %g, not %g", what, self.body->name,
+                      least, most, isnan(number) ? NAN : number);
+    return number;
+}
+
+static Vec3 check_vector(lua_State *lua, Self self, const char *what, double most) {
+    Vec3 vector = vector_check(lua, 2);
+    if (!isfinite(vector.x + vector.y + vector.z) || vec3_greatest(vec3_abs(vector)) > most)
+        sandbox_raise(lua,
+                      "the %s of \"%s\" must be finite, with no part beyond %g, not (%g, %g, %g)",
+                      what, self.body->name, most, vector.x, vector.y, vector.z);
+    return vector;
+}
+
+static int push_number(lua_State *lua, double number) {
+    lua_pushnumber(lua, number);
+    return 1;
+}
+
+static int get_mass(lua_State *lua) {
+    Self self = find_self(lua);
+    return push_number(lua, state_mass(self.state, self.body));
+}
+
+static int set_mass(lua_State *lua) {
+    Self self = find_movable_self(lua, "mass");
+    if (self.body->soft)
+        sandbox_raise(lua, "\"%s\" is soft, so its mass cannot be set", self.body->name);
+    double mass = check_number(lua, self, "mass", LEAST_MASS, MOST_MASS);
+    self.state->new_mass = mass == self.body->mass ? 0 : mass;
+    return 0;
+}
+
+static void check_sphere(lua_State *lua, const Body *body) {
+    if (body->shape.kind != SHAPE_SPHERE)
+        sandbox_raise(lua, "\"%s\" is a %s, and only a sphere has a radius", body->name,
+                      SHAPE_NAMES[body->shape.kind]);
+}
+
+static int get_radius(lua_State *lua) {
+    Self self = find_self(lua);
+    check_sphere(lua, self.body);
+    return push_number(lua, self.state->radius);
+}
+
+static int set_radius(lua_State *lua) {
+    Self self = find_movable_self(lua, "radius");
+    check_sphere(lua, self.body);
+    if (self.body->soft)
+        sandbox_raise(lua, "\"%s\" is soft, so its radius cannot be set", self.body->name);
+    self.state->radius = check_number(lua, self, "radius", SMALLEST_SIZE, LARGEST_SIZE);
+    return 0;
+}
+
+static int get_position(lua_State *lua) {
+    return vector_push(lua, find_self(lua).state->pose.position);
+}
+static int get_velocity(lua_State *lua) {
+    return vector_push(lua, find_self(lua).state->motion.velocity);
+}
+static int get_spin(lua_State *lua) { return vector_push(lua, find_self(lua).state->motion.spin); }
+
+static int set_position(lua_State *lua) {
+    Self self = find_movable_self(lua, "position");
+    joints_note_move(self.script, self.state);
+    self.state->pose.position = check_vector(lua, self, "position", LARGEST_SIZE);
+    return 0;
+}
+
+static int set_velocity(lua_State *lua) {
+    Self self = find_movable_self(lua, "velocity");
+    self.state->motion.velocity = check_vector(lua, self, "velocity", LARGEST_SIZE);
+    return 0;
+}
+
+static int set_spin(lua_State *lua) {
+    Self self = find_movable_self(lua, "spin");
+    self.state->motion.spin = check_vector(lua, self, "spin", LARGEST_SIZE);
+    return 0;
+}
+
+static int get_orientation(lua_State *lua) {
+    Quat turn = find_self(lua).state->pose.orientation;
+    const double parts[] = {turn.w, turn.x, turn.y, turn.z};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        lua_pushnumber(lua, parts[i]);
+    return COUNT_OF(parts);
+}
+
+static void orient(lua_State *lua, Self self, Quat turn) {
+    double square = quat_dot(turn, turn);
+    if (!(square > 1e-100 && square < 1e100))
+        sandbox_raise(lua, "the orientation of \"%s\" must be finite, and not zero",
+                      self.body->name);
+    joints_note_move(self.script, self.state);
+    // One that was only read and written back stays as it is, so the body may sleep.
+    self.state->pose.orientation = fabs(square - 1) < 1e-12 ? turn : quat_unit(turn);
+}
+
+static int set_orientation(lua_State *lua) {
+    Self self = find_movable_self(lua, "orientation");
+    double w = luaL_checknumber(lua, 2);
+    Vec3 rest = vector_check(lua, 3);
+    orient(lua, self, (Quat){w, rest.x, rest.y, rest.z});
+    return 0;
+}
+
+static int set_rotation(lua_State *lua) {
+    Self self = find_movable_self(lua, "rotation");
+    Vec3 axis = vec3_unit(check_vector(lua, self, "axis", LARGEST_SIZE));
+    double degrees = luaL_checknumber(lua, lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3);
+    luaL_argcheck(lua, !vec3_is_zero(axis), 2, "the axis is zero");
+    orient(lua, self, quat_from_turns(axis, degrees / 360));
+    return 0;
+}
+
+static int get_color(lua_State *lua) {
+    Self self = find_self(lua);
+    return vector_push(lua, state_color(self.state, self.body));
+}
+
+static Vec3 check_color(lua_State *lua, Self self) {
+    if (lua_type(lua, 2) != LUA_TSTRING)
+        return vec3_min(vec3_max(check_vector(lua, self, "colour", LARGEST_SIZE), vec3_all(0)),
+                        vec3_all(1));
+    const char *text = lua_tostring(lua, 2);
+    if (*text != '#' || lua_rawlen(lua, 2) != 7 || strspn(text + 1, "0123456789abcdefABCDEF") != 6)
+        sandbox_raise(lua, "a colour is \"#rrggbb\" or three numbers, not \"%.40s\"", text);
+    long bits = strtol(text + 1, NULL, 16);
+    return vec3_div((Vec3){(double)(bits >> 16), (double)(bits >> 8 & 255), (double)(bits & 255)},
+                    vec3_all(255));
+}
+
+static int set_color(lua_State *lua) {
+    Self self = find_self(lua);
+    self.state->tint = (Tint){.add = check_color(lua, self)};
+    mark(self, &self.script->edits.painted, MARK_PAINTED);
+    return 0;
+}
+
+static int get_restitution(lua_State *lua) {
+    return push_number(lua, body_material(body_of_self(lua), script_of(lua)->scene)->restitution);
+}
+
+static int is_present(lua_State *lua) {
+    lua_pushboolean(lua, frame_find(script_of(lua)->frame, id_of_self(lua)) != NULL);
+    return 1;
+}
+
+static const luaL_Reg METHODS[] = {{"get_mass", get_mass},
+                                   {"set_mass", set_mass},
+                                   {"get_pos", get_position},
+                                   {"set_pos", set_position},
+                                   {"get_vel", get_velocity},
+                                   {"set_vel", set_velocity},
+                                   {"get_radius", get_radius},
+                                   {"set_radius", set_radius},
+                                   {"get_color", get_color},
+                                   {"set_color", set_color},
+                                   {"get_spin", get_spin},
+                                   {"set_spin", set_spin},
+                                   {"get_orientation", get_orientation},
+                                   {"set_orientation", set_orientation},
+                                   {"set_rotation", set_rotation},
+                                   {"get_restitution", get_restitution},
+                                   {"is_present", is_present},
+                                   {NULL}};
+
+static int get(lua_State *lua) {
+    if (object_push_method(lua))
+        return 1;
+    const Body *body = body_of_self(lua);
+    const char *key = lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2) : "";
+    if (strcmp(key, "name") == 0)
+        lua_pushstring(lua, body->name);
+    else if (strcmp(key, "shape") == 0)
+        lua_pushstring(lua, SHAPE_NAMES[body->shape.kind]);
+    else if (strcmp(key, "fixed") == 0)
+        lua_pushboolean(lua, body->fixed);
+    else if (strcmp(key, "soft") == 0)
+        lua_pushboolean(lua, body->soft);
+    else
+        object_lacks(lua, "body", METHODS);
+    return 1;
+}
+
+static int set(lua_State *lua) {
+    sandbox_raise(lua, "a body is changed only by its methods, as in ball:set_mass(2)");
+}
+
+static int to_text(lua_State *lua) {
+    lua_pushstring(lua, body_of_self(lua)->name);
+    return 1;
+}
+
+void bodies_open(lua_State *lua) {
+    static const luaL_Reg metamethods[] = {
+        {"__index", get}, {"__newindex", set}, {"__tostring", to_text}, {NULL}};
+    const Cast *cast = script_of(lua)->cast;
+    object_push_type(lua, "body", metamethods, METHODS);
+    int type = lua_gettop(lua), by_id = type + 1, by_name = type + 2;
+    lua_createtable(lua, (int)cast->bodies.count, 0);
+    lua_createtable(lua, 0, (int)cast->bodies.count);
+    for (uint32_t id = 0; id < cast->bodies.count; id++) {
+        Object *object = sandbox_new_userdata(lua, sizeof *object);
+        object->kind = OBJECT_BODY;
+        object->id = id;
+        lua_pushvalue(lua, type);
+        lua_setmetatable(lua, -2);
+        lua_pushvalue(lua, -1);
+        lua_rawseti(lua, by_id, (lua_Integer)id + 1);
+        lua_setfield(lua, by_name, cast->bodies.items[id].name);
+    }
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);
+    lua_pop(lua, 1);
+}
+
+void body_push(lua_State *lua, uint32_t id) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);
+    lua_rawgeti(lua, -1, (lua_Integer)id + 1);
+    lua_remove(lua, -2);
+}

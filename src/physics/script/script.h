@@ -1,0 +1,41 @@
+// A scene's Lua script, which reads and rewrites frames. docs/scripts.md is its manual.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/edits.h"
+#include "core/model/frame.h"
+
+enum { MOST_SCRIPT_BYTES = 16 << 20 };
+
+typedef struct {
+    uint64_t steps; // in a tick: Lua instructions, and the like amount of other work
+    double seconds; // of processor time in a tick
+    size_t bytes;
+} ScriptLimits;
+
+#define SCRIPT_LIMITS ((ScriptLimits){100000000, 10, 256 << 20})
+
+typedef struct Script Script;
+
+// All of it is borrowed for the script's life, but for the content.
+typedef struct {
+    const char *path;     // for messages
+    const Bytes *content; // the file as it is
+    const Scene *scene;
+    const Cast *cast;
+    const Reporter *reporter; // gets what is printed
+    ScriptLimits limits;
+} ScriptSetup;
+
+// Compiles it, and runs none of it. Returns NULL on failure.
+Script *script_create(const ScriptSetup *setup, Error *error);
+
+// Each call takes the next tick's frame, and may change its states. The first, for frame 0, runs
+// the file itself, and the rest call its `update`. After a failure the script can only be
+// destroyed.
+bool script_run(Script *script, Frame *frame, Error *error);
+
+// What the last call changed.
+const Edits *script_edits(const Script *script);
+
+void script_destroy(Script *script);

@@ -1,0 +1,216 @@
+#include "physics/simulation.h"
+
+#include "physics/apply_edits.h"
+#include "physics/emitters.h"
+#include "physics/rules.h"
+#include "physics/solvers/solver.h"
+
+struct Simulation {
+    const Scene *scene;
+    const Cast *cast;
+    World world;
+    const Solver *solver;
+    void *solver_state;
+    Emitters emitters;
+    RuleMemory *memories; // NULL if there are no rules, and no script
+    double *new_masses;   // NULL if there is no script
+    Physics physics;      // a copy of the scene's, for a script to change
+    long ticks;
+    size_t moving_before; // how many bodies moved when the last tick began
+};
+
+// The world wants a state for every body, so the late ones are given their emitter's.
+static World create_world(const Scene *scene, const Cast *cast, const Frame *start,
+                          Machine machine) {
+    if (start->states.count == cast->bodies.count)
+        return world_create(scene, cast, start, machine);
+    Frame all = {0};
+    for (uint32_t id = 0; id < cast->bodies.count; id++) {
+        const Entry *entry = &scene->entries.items[cast->bodies.items[id].entry];
+        const BodyState *state = frame_find(start, id);
+        ARRAY_PUSH(all.states, state ? *state : (BodyState){.id = id, .pose = entry_pose(entry)});
+    }
+    World world = world_create(scene, cast, &all, machine);
+    frame_free(&all);
+    return world;
+}
+
+Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame *start,
+                              Machine machine) {
+    Simulation *simulation = memory_new(1, sizeof *simulation);
+    simulation->scene = scene;
+    simulation->cast = cast;
+    simulation->world = create_world(scene, cast, start, machine);
+    simulation->emitters = emitters_create(scene, cast, &simulation->world);
+    simulation->solver = solver_for(scene);
+    simulation->solver_state = simulation->solver->create(&simulation->world);
+    if (scene->script) {
+        simulation->physics = scene->physics;
+        simulation->world.physics = &simulation->physics;
+        simulation->new_masses = memory_new(cast->bodies.count, sizeof(double));
+    }
+    if (scene->rules.count || scene->script) {
+        simulation->memories = memory_new(cast->bodies.count, sizeof(RuleMemory));
+        for (size_t id = 0; id < cast->bodies.count; id++)
+            simulation->memories[id].tint = TINT_NONE;
+    }
+    return simulation;
+}
+
+void simulation_destroy(Simulation *simulation) {
+    simulation->solver->destroy(simulation->solver_state);
+    emitters_free(&simulation->emitters);
+    world_free(&simulation->world);
+    free(simulation->memories);
+    free(simulation->new_masses);
+    free(simulation);
+}
+
+void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
+                                const Reporter *reporter) {
+    const World *world = &simulation->world;
+    const Pair *worst = NULL;
+    double deepest = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < world->broad.pairs.count; i++) {
+        const Pair *pair = &world->broad.pairs.items[i];
+        const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+        double depth = -world_separation(world, pair);
+        if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
+            (both_move(a, b) && !world->physics->collisions) ||
+            cast_lets_overlap(simulation->cast, NULL, pair->a, pair->b))
+            continue;
+        count++;
+        if (depth > deepest) {
+            deepest = depth;
+            worst = pair;
+        }
+    }
+    if (!worst)
+        return;
+    const Body *bodies = simulation->cast->bodies.items;
+    const char *second =
+        is_wall(&world->bodies.items[worst->b]) ? "physics.bounds" : bodies[worst->b].name;
+    reporter_warn(reporter, WARNING_ORDINARY,
+                  "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, which a run will undo "
+                  "(pairs that overlap: %zu)",
+                  name, bodies[worst->a].name, second, deepest, count);
+}
+
+void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
+                                const Reporter *reporter) {
+    const World *world = &simulation->world;
+    if (world->unsolved.count)
+        reporter_warn(reporter, WARNING_ORDINARY,
+                      "%s: the solver fell short, first at t = %g s, and by at most %.3g m/s, so "
+                      "check the run with `topple info` (solves that did: %zu)",
+                      name, world->unsolved.first_time, world->unsolved.worst_speed,
+                      world->unsolved.count);
+    if (world->too_large)
+        reporter_warn(
+            reporter, WARNING_ORDINARY,
+            "%s: \"%s\" did not fit within physics.bounds, so it was held in their middle", name,
+            simulation->cast->bodies.items[world->too_large - world->bodies.items].name);
+    if (simulation->ticks == scene_ticks(simulation->scene))
+        emitters_warn_of_leftovers(&simulation->emitters, world->tick_end, name, reporter);
+}
+
+static bool is_finite(const RigidBody *body) {
+    Pose pose = body->collider.pose;
+    Motion motion = body->motion;
+    return vec3_dot(pose.position, pose.position) + quat_dot(pose.orientation, pose.orientation) +
+               vec3_dot(motion.velocity, motion.velocity) + vec3_dot(motion.spin, motion.spin) <
+           1e100;
+}
+
+// Bodies can enter only while the solver is stopped, so a tick in which some are due comes in
+// pieces.
+void simulation_advance(Simulation *simulation) {
+    World *world = &simulation->world;
+    double start = world->tick_end;
+    double end = rate_time(simulation->scene->time.fps, ++simulation->ticks);
+    simulation->moving_before = world->moving.count;
+    while (world->tick_end < end) {
+        world->tick_start = world->tick_end;
+        world->tick_end = emitters_next_stop(&simulation->emitters, start, world->tick_start, end);
+        simulation->solver->advance(simulation->solver_state);
+        emitters_pour(&simulation->emitters, world);
+    }
+}
+
+// Gives the frame a state for each body that has entered.
+static void list_present_bodies(const Simulation *simulation, Frame *frame) {
+    frame->states.count = 0;
+    for (uint32_t id = 0; id < simulation->cast->bodies.count; id++) {
+        const RigidBody *body = &simulation->world.bodies.items[id];
+        if (!body->absent)
+            ARRAY_PUSH(frame->states, (BodyState){.id = id, .tint = TINT_NONE});
+    }
+}
+
+static void recall_amendments(const Simulation *simulation, Frame *frame) {
+    for (size_t i = 0; i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        state->tint = simulation->memories[state->id].tint;
+        state->new_mass = simulation->new_masses[state->id];
+    }
+}
+
+static bool fail_for_torn_joint(const Simulation *simulation, Error *error) {
+    const Joint *joint = simulation->world.torn.joint;
+    return FAIL(error,
+                "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
+                "holds a body inside another. Move them apart, or join the two with \"collide\": "
+                "false",
+                joint->plan, simulation->cast->bodies.items[joint->ids[END_BODY]].name,
+                simulation->world.torn.time);
+}
+
+bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error) {
+    World *world = &simulation->world;
+    if (world->torn.joint)
+        return fail_for_torn_joint(simulation, error);
+    frame->time = world->tick_end;
+    if (world->moving.count > simulation->moving_before)
+        list_present_bodies(simulation, frame);
+    if (simulation->new_masses)
+        recall_amendments(simulation, frame);
+    if (simulation->scene->rules.count)
+        rules_apply(simulation->scene, world, simulation->memories, frame);
+    record_drain(&world->record, frame);
+    for (size_t i = 0; i < frame->states.count; i++) {
+        BodyState *state = &frame->states.items[i];
+        const RigidBody *body = &world->bodies.items[state->id];
+        if (!is_finite(body))
+            return FAIL(error, "the simulation blew up: body \"%s\" ran away at t = %g s",
+                        simulation->cast->bodies.items[state->id].name, frame->time);
+        state->pose = body->collider.pose;
+        state->motion = body->motion;
+        if (body->collider.shape.kind == SHAPE_SPHERE)
+            state->radius = shape_radius(body->collider.shape);
+    }
+    if (simulation->solver->report)
+        simulation->solver->report(simulation->solver_state, frame);
+    return true;
+}
+
+bool simulation_tick(Simulation *simulation, Frame *frame, Error *error) {
+    simulation_advance(simulation);
+    return simulation_update_frame(simulation, frame, error);
+}
+
+void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits) {
+    for (size_t i = 0; i < edits->painted.count; i++) {
+        uint32_t id = edits->painted.items[i];
+        simulation->memories[id].tint = frame_find(frame, id)->tint;
+    }
+    for (size_t i = 0; i < edits->changed.count; i++) {
+        uint32_t id = edits->changed.items[i];
+        simulation->new_masses[id] = frame_find(frame, id)->new_mass;
+    }
+    if (edits->collisions != simulation->physics.collisions)
+        amend_wake_all(&simulation->world);
+    simulation->physics.collisions = edits->collisions;
+    amend_bodies(&simulation->world, simulation->solver, simulation->solver_state, frame,
+                 &edits->changed);
+}

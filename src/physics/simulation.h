@@ -1,0 +1,33 @@
+// The simulator: it advances a Frame one tick at a time.
+#pragma once
+
+#include "core/base/cpu.h"
+#include "core/base/progress.h"
+#include "core/model/edits.h"
+#include "core/model/frame.h"
+
+typedef struct Simulation Simulation;
+
+// It borrows the scene and the cast. `start` is frame 0, with every body that is not late.
+Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame *start,
+                              Machine machine);
+void simulation_destroy(Simulation *simulation);
+
+// Warns, in a message that starts with `name`, if bodies that collide overlap now.
+void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
+                                const Reporter *reporter);
+
+// Likewise, if a body has so far been too large for the bounds, or a solve has fallen short, or the
+// run has ended with bodies that never entered.
+void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
+                                const Reporter *reporter);
+
+// Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
+bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);
+
+// The two halves of a tick. The first leaves the frame alone, so it can be written meanwhile.
+void simulation_advance(Simulation *simulation);
+bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error);
+
+// Between ticks, takes over what the scene's script has changed in the latest frame.
+void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits);

@@ -1,0 +1,94 @@
+// Notices where the method has failed, so that the run ends with a warning.
+#include "physics/solvers/level_set/impulse.h"
+
+// Bodies that overlap by more than this share of the thinner one's half thickness must be parting.
+#define DEEP 0.5
+
+// Friction fails to hold a body whose springs bear more than this many times its own weight. A blow
+// may do so briefly: by as much as twice that load would in OVERLOAD_FALLS sqrt(size / gravity).
+#define MOST_LOAD 500
+#define OVERLOAD_FALLS 4
+
+// Shock propagation may add this share of the bodies' energy, taken as their kinetic energy plus
+// that of a fall through their own sizes.
+#define MOST_ENERGY_GAIN 0.05
+
+static bool is_deep(const RigidBody *a, const RigidBody *b, double gap) {
+    return gap < -DEEP * scalar_min(a->thickness, b->thickness);
+}
+
+void shortfalls_check_overlaps(LevelSet *solver) {
+    const World *world = solver->world;
+    double worst = 0;
+    for (size_t i = 0; i < solver->touches.count; i++) {
+        const Touch *touch = &solver->touches.items[i];
+        const Pair *pair = &world->broad.pairs.items[touch->pair];
+        const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+        for (size_t k = 0; k < touch->count; k++) {
+            const Sample *sample = &solver->points.items[touch->first + k].sample;
+            if (is_deep(a, b, sample->gap))
+                worst =
+                    scalar_max(worst, -parting_speed(touch->a->motion, touch->b->motion, sample));
+        }
+    }
+    if (worst > 0)
+        world_note_unsolved(solver->world, solver->step_start, worst);
+}
+
+void shortfalls_check_loads(LevelSet *solver) {
+    const World *world = solver->world;
+    if (world->gravity == 0)
+        return;
+    for (size_t i = 0; i < world->moving.count; i++) {
+        double *overload = &solver->overloads[world->moving.items[i]];
+        *overload = scalar_max(*overload - solver->step, 0);
+    }
+    for (size_t i = 0; i < solver->touches.count; i++) {
+        const Touch *touch = &solver->touches.items[i];
+        const Pair *pair = &world->broad.pairs.items[touch->pair];
+        const TouchPoint *points = &solver->points.items[touch->first];
+        if (!both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]))
+            continue;
+        uint32_t id = touch->a->inverse_mass > touch->b->inverse_mass ? pair->a : pair->b;
+        const RigidBody *lighter = &world->bodies.items[id];
+        double *overload = &solver->overloads[id];
+        for (size_t k = 0; k < touch->count; k++)
+            *overload += points[k].repulsion * lighter->inverse_mass / (MOST_LOAD * world->gravity);
+        if (*overload <= OVERLOAD_FALLS * sqrt(lighter->size / world->gravity))
+            continue;
+        *overload = 0;
+        world_note_unsolved(solver->world, solver->step_start,
+                            vec3_length(relative_velocity(touch->a, touch->b, &points->sample)));
+    }
+}
+
+double movers_kinetic_energy(const LevelSet *solver) {
+    const World *world = solver->world;
+    double twice = 0;
+    for (size_t i = 0; i < world->moving.count; i++) {
+        uint32_t id = world->moving.items[i];
+        if (!is_active(solver, id))
+            continue;
+        const RigidBody *body = &world->bodies.items[id];
+        Motion motion = solver->movers[id].motion;
+        Vec3 spin = quat_unrotate(body->collider.pose.orientation, motion.spin);
+        twice += vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
+                 vec3_dot(spin, vec3_div(spin, body->inverse_inertia));
+    }
+    return twice / 2;
+}
+
+void shortfalls_check_shock(LevelSet *solver, double energy_before) {
+    const World *world = solver->world;
+    double energy = movers_kinetic_energy(solver), mass = 0;
+    solver->energy_gain = scalar_max(solver->energy_gain + energy - energy_before, 0);
+    for (size_t i = 0; i < world->moving.count; i++) {
+        const RigidBody *body = &world->bodies.items[world->moving.items[i]];
+        mass += 1 / body->inverse_mass;
+        energy += world->gravity * body->size / body->inverse_mass;
+    }
+    if (solver->energy_gain <= MOST_ENERGY_GAIN * energy)
+        return;
+    world_note_unsolved(solver->world, solver->step_start, sqrt(2 * solver->energy_gain / mass));
+    solver->energy_gain = 0;
+}

@@ -1,0 +1,30 @@
+// Interference detection: each body's point samples, looked up in the other's signed distance.
+#pragma once
+
+#include "physics/rigid_body.h"
+
+// Every sample of two boxes, and four crossings for each two directions of their edges.
+enum { MOST_SAMPLES_IN_A_PAIR = 2 * 26 + 9 * 4 };
+
+typedef struct {
+    Vec3 arm_a, arm_b; // from each body's centre
+    Vec3 normal;       // the level set's gradient, turned to point from a toward b
+    double gap;        // the level set's value, m; negative inside
+    uint32_t feature;  // tells it from the pair's other samples, and lasts from step to step
+} Sample;
+
+// Along the normal, m/s; negative if they approach.
+static inline double parting_speed(Motion a, Motion b, const Sample *sample) {
+    return vec3_dot(vec3_sub(motion_at(b, sample->arm_b), motion_at(a, sample->arm_a)),
+                    sample->normal);
+}
+
+typedef struct {
+    double margin;     // samples further out than this are left out, m
+    double separation; // of the two bodies, m: no sample is deeper
+    double step;       // s: it chooses between normals by where the bodies are going
+} Probe;
+
+// Returns how many it found.
+int interference_find(const RigidBody *a, const RigidBody *b, Probe probe,
+                      Sample found[MOST_SAMPLES_IN_A_PAIR]);

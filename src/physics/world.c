@@ -1,0 +1,186 @@
+#include "physics/world.h"
+
+#include <stdatomic.h>
+
+// A bounce is recorded if ignoring it could misplace the body by this share of its size.
+#define VISIBLE_BEND 0.05
+
+// With this, a pair has no friction and the other body's own restitution.
+static const Material WALL = {.name = "bounds"};
+
+bool is_wall(const RigidBody *body) { return body->material == &WALL; }
+
+static void add_body(World *world, RigidBody body, Shape shape) {
+    rigid_body_set_shape(&body, shape);
+    if (!rigid_body_is_fixed(&body) && !body.absent)
+        ARRAY_PUSH(world->moving, (uint32_t)world->bodies.count);
+    ARRAY_PUSH(world->bodies, body);
+}
+
+static void add_walls(World *world, Region bounds) {
+    // What turns a plane's +y into +x, +y and +z; half a turn more gives the opposite wall.
+    static const struct {
+        int axis;
+        double turns;
+    } inward[3] = {{2, -0.25}, {0, 0}, {0, 0.25}};
+    for (int wall = 0; wall < 6; wall++) {
+        bool high = wall >= 3;
+        Quat orientation = quat_from_turns(vec3_axis(inward[wall % 3].axis),
+                                           inward[wall % 3].turns + (high ? 0.5 : 0));
+        Pose pose = {high ? bounds.max : bounds.min, orientation};
+        add_body(world, (RigidBody){.collider.pose = pose, .material = &WALL},
+                 (Shape){.kind = SHAPE_PLANE});
+    }
+}
+
+World world_create(const Scene *scene, const Cast *cast, const Frame *start, Machine machine) {
+    World world = {.scene = scene,
+                   .cast = cast,
+                   .physics = &scene->physics,
+                   .machine = machine,
+                   .has_rules = scene->rules.count > 0,
+                   .gravity = vec3_length(scene->physics.gravity)};
+    ARRAY_RESERVE(world.bodies, cast->bodies.count + 6);
+    for (size_t id = 0; id < cast->bodies.count; id++) {
+        const Body *body = &cast->bodies.items[id];
+        RigidBody rigid = {
+            .collider.pose = start->states.items[id].pose,
+            .motion = start->states.items[id].motion,
+            .inverse_mass = body->fixed ? 0 : 1 / body->mass,
+            .material = body_material(body, scene),
+            .absent = body->late,
+        };
+        add_body(&world, rigid, body->shape);
+    }
+    if (scene->physics.bounds)
+        add_walls(&world, *scene->physics.bounds);
+    world.record = record_create(cast->bodies.count);
+    world_find_first_pairs(&world);
+    return world;
+}
+
+void world_free(World *world) {
+    free(world->bodies.items);
+    free(world->moving.items);
+    ARRAYS_FREE(world->strays);
+    broad_phase_free(&world->broad);
+    record_free(&world->record);
+    *world = (World){0};
+}
+
+static bool can_roll(const RigidBody *body) {
+    ShapeKind kind = body->collider.shape.kind;
+    return kind == SHAPE_SPHERE || (kind > SHAPE_PLANE && !rigid_body_is_fixed(body));
+}
+
+// The size of the smaller one that can roll, or 0 if neither can.
+static double rolling_radius(const RigidBody *a, const RigidBody *b) {
+    double radius = INFINITY;
+    if (can_roll(a))
+        radius = a->size;
+    if (can_roll(b))
+        radius = scalar_min(radius, b->size);
+    return isinf(radius) || is_wall(a) || is_wall(b) ? 0 : radius;
+}
+
+Grip pair_grip(const RigidBody *a, const RigidBody *b) {
+    return materials_grip(a, a->material, b, b->material);
+}
+
+Grip materials_grip(const RigidBody *a, const Material *first, const RigidBody *b,
+                    const Material *second) {
+    double radius = rolling_radius(a, b);
+    return (Grip){
+        .friction = sqrt(first->friction * second->friction),
+        .restitution = scalar_max(first->restitution, second->restitution),
+        .rolling = radius * scalar_max(first->rolling_resistance, second->rolling_resistance),
+        .spinning = radius * scalar_max(first->spinning_resistance, second->spinning_resistance),
+    };
+}
+
+double world_separation(const World *world, const Pair *pair) {
+    const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
+    Manifold manifold;
+    collide(&a->collider, &b->collider, pair_slop(a, b), pair_slop(a, b), &manifold);
+    return manifold.separation;
+}
+
+void world_note_bounce(World *world, Bounce bounce) {
+    double bend = vec3_distance(bounce.before.velocity, bounce.after.velocity) *
+                  (world->tick_end - world->tick_start);
+    bounce.time = scalar_min(bounce.time, world->tick_end);
+    if (bend > VISIBLE_BEND * world->bodies.items[bounce.id].size)
+        record_bounce(&world->record, bounce);
+}
+
+void world_note_impact(World *world, Impact impact) {
+    RigidBody *a = &world->bodies.items[impact.a], *b = &world->bodies.items[impact.b];
+    if (both_move(a, b)) {
+        a->hits++;
+        b->hits++;
+    }
+    // Settling is no faster than a fall across the gap that rounded positions leave.
+    double pull = fabs(vec3_dot(world->physics->gravity, impact.normal)) + 1e-3 * world->gravity;
+    if (impact.speed * impact.speed <= 2 * pull * OVERLAP_SLOPS * pair_slop(a, b))
+        return;
+    impact.time = scalar_min(impact.time, world->tick_end);
+    impact.b = is_wall(b) ? BOUNDS_ID : impact.b;
+    ARRAY_PUSH(world->record.impacts, impact);
+}
+
+void world_note_unsolved(World *world, double time, double speed) {
+    if (world->unsolved.count++ == 0)
+        world->unsolved.first_time = time;
+    world->unsolved.worst_speed = scalar_max(world->unsolved.worst_speed, speed);
+}
+
+void world_note_torn(World *world, const Joint *joint, double time) {
+    if (!world->torn.joint) {
+        world->torn.joint = joint;
+        world->torn.time = time;
+    }
+}
+
+void world_confine(World *world, RigidBody *body) {
+    const Region *bounds = world->physics->bounds;
+    if (!bounds)
+        return;
+    Vec3 centre = body->collider.pose.position;
+    Vec3 room = vec3_min(vec3_sub(centre, bounds->min), vec3_sub(bounds->max, centre));
+    if (vec3_least(room) >= scalar_max(body->lever, body->size))
+        return;
+    Region box = shape_bounds(body->collider.shape, body->collider.pose);
+    Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_all(0));
+    Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_all(0));
+    if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->thickness)
+        return;
+    // Along an axis where it no longer fits, both limits become the middle.
+    Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = region_centre(*bounds);
+    Vec3 below = body->collider.shape.form ? vec3_sub(body->collider.pose.position, box.min) : half;
+    Vec3 low = vec3_min(vec3_add(bounds->min, below), middle);
+    Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
+    body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
+    if (vec3_least(vec3_sub(vec3_sub(bounds->max, bounds->min), vec3_add(half, below))) >= 0)
+        return;
+    const RigidBody *known = world->too_large;
+    while ((!known || body < known) &&
+           !atomic_compare_exchange_weak(&world->too_large, &known, body))
+        continue;
+}
+
+void world_make_room(World *world, uint32_t id) {
+    RigidBody *body = &world->bodies.items[id];
+    world_follow(world, id, body->collider.pose, body->motion, 0);
+    FOR_EACH_PAIR_OF(index, &world->broad, id) {
+        const RigidBody *other =
+            &world->bodies.items[pair_other(&world->broad.pairs.items[index], id)];
+        if (!rigid_body_is_fixed(other))
+            continue;
+        Manifold manifold;
+        collide(&other->collider, &body->collider, 0, pair_slop(other, body), &manifold);
+        Vec3 *position = &body->collider.pose.position;
+        *position =
+            vec3_add_scaled(*position, manifold.normal, scalar_max(-manifold.separation, 0));
+    }
+    world_confine(world, body);
+}

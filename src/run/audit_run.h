@@ -1,0 +1,16 @@
+// A run to its audit.
+#pragma once
+
+#include "physics/audit/audit.h"
+#include "run/input.h"
+
+// Is shown each keyframe in order, once the audit has taken it in.
+typedef struct {
+    bool (*see)(void *context, size_t keyframe, const Frame *frame, const Reading *reading,
+                Error *error);
+    void *context;
+} Observer;
+
+// Simulates a scene on the way. `observer` may be NULL. Free the audit even on failure.
+bool examine_run(Input *input, const Observer *observer, const Studio *studio, Audit *audit,
+                 Error *error);

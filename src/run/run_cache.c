@@ -1,0 +1,158 @@
+#include "run/run_cache.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "run/import.h"
+#include "run/motion_fingerprint.h"
+#include "run/run_warnings.h"
+#include "run/simulate.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+TpkSeal kept_run_seal(const Input *input) {
+    Hash scene = hash_bytes(input->scene_text.items, input->scene_text.count);
+    for (size_t i = 0; i < input->assets.files.count; i++)
+        scene = hash_join(scene, assets_hash_of(&input->assets, input->assets.files.items[i].name));
+    return (TpkSeal){fingerprint_program(), fingerprint_motion(input), scene};
+}
+
+static bool check_run(const Input *input, const TpkReader *reader, Hash motion, TpkSeal *seal,
+                      Error *why) {
+    Hash frames;
+    if (!reader->complete)
+        return FAIL(why, "%s: unfinished: it was cut short", reader->name);
+    if (!tpk_read_seal(reader, seal, &frames, why))
+        return false;
+    if (!hash_is_set(seal->program))
+        return FAIL(why, "%s: stale: it has no fingerprint, or was edited", reader->name);
+    if (!hash_equal(seal->program, fingerprint_program()))
+        return FAIL(why, "%s: stale: topple's version changed", reader->name);
+    if (!hash_equal(seal->motion, motion))
+        return FAIL(why, "%s: stale: the %s changed", reader->name,
+                    input->import ? "trajectory" : "physics");
+    return tpk_verify(reader, &input->cast, why);
+}
+
+// Opens the file only if it holds that motion, whole and sound. If there is nothing to be said of
+// it, `why` is empty.
+static bool open_run(const Input *input, const char *path, Hash motion, TpkReader *reader,
+                     TpkSeal *seal, Error *why) {
+    bool may_serve = hash_is_set(motion) && !path_is_stream(path);
+    int descriptor = may_serve ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return FAIL(why, "%s", "");
+    if (!tpk_reader_open(reader, descriptor, path, why))
+        return false;
+    if (check_run(input, reader, motion, seal, why))
+        return true;
+    tpk_reader_close(reader);
+    return false;
+}
+
+static bool take_run(Input *input, const char *path, Hash motion, const Studio *studio,
+                     Error *why) {
+    TpkReader reader;
+    TpkSeal seal;
+    if (!open_run(input, path, motion, &reader, &seal, why))
+        return false;
+    reporter_note(studio->reporter, "%s: has this motion already, so nothing is simulated", path);
+    input_take_keyframes(input, reader);
+    return true;
+}
+
+bool kept_run_borrow(Input *input, const char *path, const Studio *studio) {
+    Error why;
+    return input->is_scene && !studio->forces && access(path, F_OK) == 0 &&
+           take_run(input, path, fingerprint_motion(input), studio, &why);
+}
+
+static void say_why(const Input *input, const Error *why, const Studio *studio) {
+    if (*why->message)
+        reporter_note(studio->reporter, "%s; %s again", why->message,
+                      input->import ? "importing" : "simulating");
+}
+
+static bool restyle(const Input *input, const char *path, const TpkReader *old, TpkSeal seal,
+                    Error *error) {
+    OutputFile file;
+    if (!output_file_open(&file, path, error))
+        return false;
+    TpkWriter writer;
+    Cast cast = import_stored_cast(input);
+    bool ok = tpk_writer_begin(&writer, &file, &input->scene, &input->scene_text, &input->assets,
+                               &cast, error) &&
+              tpk_writer_copy_frames(&writer, old, error) &&
+              tpk_writer_seal(&writer, seal, error) && tpk_writer_finish(&writer, error) &&
+              output_file_sync(&file, error) && output_file_commit(&file, error);
+    tpk_writer_free(&writer);
+    output_file_discard(&file);
+    return ok;
+}
+
+bool kept_run_renew(Input *input, const char *path, const Studio *studio, Error *error) {
+    output_file_sweep(path);
+    TpkSeal wanted = kept_run_seal(input), found;
+    TpkReader reader;
+    Error why = {""};
+    if (studio->forces || !open_run(input, path, wanted.motion, &reader, &found, &why)) {
+        say_why(input, &why, studio);
+        return input_simulate_afresh(input, path, INFINITY, studio, error);
+    }
+    bool is_current = hash_equal(found.scene, wanted.scene);
+    reporter_note(studio->reporter, "%s: %s", path,
+                  is_current ? "up to date" : "only the look changed, so nothing is simulated");
+    bool ok = is_current || restyle(input, path, &reader, wanted, error);
+    input_take_keyframes(input, reader);
+    return ok;
+}
+
+char *kept_run_path(const char *folder, Hash motion) {
+    char *name = text_format("%.16s.tpk", hash_to_text(motion).text);
+    char *path = path_join(folder, name);
+    free(name);
+    return path;
+}
+
+// Each run has a byte of one lock file. Where locks do not work, a run is only simulated twice.
+static int wait_for_turn(const char *folder, Hash motion) {
+    char *path = path_join(folder, ".lock");
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    free(path);
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(motion.low >> 34), .l_len = 1};
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETLKW, &byte);
+    return descriptor;
+}
+
+static bool take_or_make_run(Input *input, const char *path, Hash motion, const Studio *studio,
+                             Error *error) {
+    if (!path_make_folders(studio->runs, error))
+        return false;
+    int lock = wait_for_turn(studio->runs, motion);
+    output_file_sweep(path);
+    Error why;
+    bool ok = take_run(input, path, motion, studio, &why);
+    if (!ok) {
+        say_why(input, &why, studio);
+        ok = run_warnings_simulate(input, path, studio, error);
+    }
+    if (lock >= 0)
+        close(lock);
+    return ok;
+}
+
+bool kept_run_share(Input *input, double until, const Studio *studio, Error *error) {
+    Hash motion = fingerprint_motion(input);
+    if (!hash_is_set(motion))
+        return input_simulate_afresh(input, NULL, until, studio, error);
+    char *path = kept_run_path(studio->runs, motion);
+    Error why;
+    bool can_be_saved = input->scene_text.count > 0;
+    bool ok = take_run(input, path, motion, studio, &why) ||
+              (can_be_saved ? take_or_make_run(input, path, motion, studio, error)
+                            : input_simulate_afresh(input, NULL, until, studio, error));
+    free(path);
+    return ok;
+}

@@ -1,0 +1,21 @@
+// Completes a scene that has been read: it makes the forms of cones, meshes and compounds, and adds
+// what a sling is made of.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/pool.h"
+#include "core/geom/mesh.h"
+#include "core/model/scene.h"
+
+// Where the meshes that a scene names come from.
+typedef struct {
+    bool (*read)(void *context, const char *file, Mesh *mesh, Error *error);
+    void *context;
+    Pool *pool; // may be NULL
+} MeshSource;
+
+// It fails if the scene's solver cannot handle all that is in it.
+bool scene_complete(Scene *scene, const MeshSource *meshes, Error *error);
+
+// For scene_complete. The pouch goes at the end of `bodies`, and its joints at the end of `joints`.
+bool sling_add(Scene *scene, Error *error);

@@ -1,7 +1,0 @@
-// Meshes that are valid, but probably not what their user meant.
-#pragma once
-
-#include "base/reporter.h"
-#include "model/scene.h"
-
-void scene_warn_of_meshes(const Scene *scene, const char *name, const Reporter *reporter);

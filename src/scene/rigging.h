@@ -1,9 +1,0 @@
-// The last steps in making a cast: its joints, and its soft bodies' lattices.
-#pragma once
-
-#include "model/frame.h"
-
-// The cast's bodies must be in the order of their entries. `start` is frame 0.
-bool rigging_join(const Scene *scene, Cast *cast, Frame *start, Error *error);
-
-bool rigging_fill_soft_bodies(const Scene *scene, Cast *cast, Frame *start, Error *error);

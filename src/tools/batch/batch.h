@@ -1,0 +1,105 @@
+// A batch: its jobs with the sweeps spelt out, and what has become of each.
+//
+// Every job is an ordinary topple command that resumes by content, so a batch needs no state of its
+// own to be resumed, or to be shared among machines.
+#pragma once
+
+#include "core/base/text.h"
+#include "run/input.h"
+#include "tools/batch/batch_file.h"
+
+enum { MOST_JOBS = 10000 };
+
+// What a batch keeps in its folder, beside the jobs' outputs.
+#define BATCH_LOG "batch.log"
+#define BATCH_RESULT "result.json"
+#define BATCH_GALLERY "gallery.html"
+#define BATCH_BUDGET "budget.json"
+#define BATCH_RUNS "runs"
+#define BATCH_SLURM "slurm"
+
+// Their strings belong to the batch.
+typedef ARRAY(const char *) Words;
+
+// One swept key's value in a job.
+typedef struct {
+    const char *path, *json;
+    const char *label; // the name that the sweep gives the value, or NULL
+} Parameter;
+
+// What a job is expected to take. A frame takes `frame_base` + samples * `frame_slope` seconds.
+typedef struct {
+    bool is_known;
+    long frames, due; // `due` are yet to be rendered
+    double simulating, start, frame_base, frame_slope;
+    double run_bytes, frame_bytes, movie_bytes; // the last two for each frame
+} Cost;
+
+typedef enum { JOB_PENDING, JOB_DONE, JOB_UP_TO_DATE, JOB_FAILED, JOB_STATUSES } JobStatus;
+
+extern const char *const JOB_STATUS_NAMES[JOB_STATUSES];
+
+typedef struct {
+    const JobEntry *entry;
+    const char *stem; // the entry's part of the name
+    const char *name; // also of a movie's folder of frames
+    const char *file; // the output, within the batch's folder
+    Words inputs, sets;
+    Words options; // the flags that only its type takes
+    ARRAY(Parameter) parameters;
+    RenderFlags flags;
+    bool fixes_samples;  // a budget leaves it alone
+    bool is_provisional; // a budget has just chosen its samples, and may choose again
+
+    // Found by checking it.
+    bool is_drawn; // a figure that is up to date
+    long frames;   // 0 if that waits on the run
+    int width, height, samples;
+    RenderMode mode;
+    ARRAY(Hash) motions; // of the inputs that are simulated
+    Hash fingerprint;    // without a budget's samples; zero if it waits on the run
+    Cost cost;
+
+    int line; // of its entry, for messages
+    JobStatus status;
+    double seconds;
+    const char *error;
+    Words warnings;
+} Job;
+
+// What the command line says for all the jobs.
+typedef struct {
+    const char *path, *output; // `output` may be NULL
+    Overrides overrides;
+    RenderFlags flags;
+} BatchRequest;
+
+typedef struct {
+    BatchRequest request;
+    BatchFile file;
+    const char *title;
+    // Absolute paths. Jobs run in `home`, the batch file's folder.
+    const char *home, *folder, *runs;
+    ARRAY(Job) jobs;
+    double budget, started; // s; the budget is 0 if there is none
+    Arena arena;
+} Batch;
+
+// Reads the file and spells out its jobs. It opens no input. Close it even on failure.
+bool batch_open(Batch *batch, const BatchRequest *request, Error *error);
+void batch_close(Batch *batch);
+
+// A string that lasts as long as the batch.
+#define batch_text(batch, ...) arena_format(&(batch)->arena, __VA_ARGS__)
+
+// Of a file in the batch's folder. The caller frees it.
+char *batch_path(const Batch *batch, const char *name);
+
+// Puts the batch file, the line and the job's name in front of the message. Returns false.
+bool job_blame(const Batch *batch, const Job *job, Error *error);
+
+static inline int job_samples(const Job *job) {
+    return job->flags.samples ? job->flags.samples : job->samples;
+}
+
+size_t batch_count(const Batch *batch, JobStatus status);

@@ -1,0 +1,207 @@
+// Batch files are stored, so no key here may be taken away or change its meaning.
+#include "tools/batch/batch_file.h"
+
+#include "core/base/text_decode.h"
+#include "io/video/video.h"
+#include "run/quality.h"
+#include "scene/schema_macros.h"
+
+enum { MOST_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
+
+const char *const JOB_TYPE_NAMES[] = {"movie", "still", "figure", NULL};
+
+static const char *const MOVIE_FORMATS[] = {"mp4", "webm", "gif", NULL};
+static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", NULL};
+
+const char *job_entry_extension(const JobEntry *entry) {
+    if (entry->format != CHOICE_LEFT_OUT)
+        return (entry->type == JOB_MOVIE ? MOVIE_FORMATS : FIGURE_FORMATS)[entry->format];
+    const char *codec = entry->codec == CHOICE_LEFT_OUT ? NULL : VIDEO_CODECS[entry->codec];
+    return entry->type == JOB_MOVIE ? video_extension(codec) + 1 : "png";
+}
+
+bool size_parse(const char *text, long *width, long *height) {
+    if (!text_take_count(&text, MOST_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
+        return false;
+    text++;
+    return text_take_count(&text, MOST_IMAGE_SIDE, height) && !*text && *width && *height;
+}
+
+// For an object whose keys are the user's own.
+static bool check_object(const Place *place, const char *example, Error *error) {
+    enum { MOST_KEYS = 1000 };
+    if (!place->node)
+        return true;
+    if (!cJSON_IsObject(place->node))
+        return FAIL_AT(place, error, "expected an object, such as %s", example);
+    if (cJSON_GetArraySize(place->node) > MOST_KEYS)
+        return FAIL_AT(place, error, "more keys than the limit of %d", MOST_KEYS);
+    for (const cJSON *child = place->node->child; child; child = child->next) {
+        Place at = {place, child, child->string, 0};
+        if (cJSON_GetObjectItemCaseSensitive(place->node, child->string) != child)
+            return FAIL_AT(&at, error, "duplicate key");
+        if (!*child->string || strchr(child->string, '='))
+            return FAIL_AT(&at, error, "a key here must not be empty, or hold \"=\"");
+    }
+    return true;
+}
+
+// An earlier key of the sweep that lies within this one, and that it would undo; or NULL.
+static const char *key_undone_by(const cJSON *sweep, const cJSON *axis) {
+    size_t length = strlen(axis->string);
+    for (const cJSON *other = sweep->child; other != axis; other = other->next)
+        if (strncmp(other->string, axis->string, length) == 0 &&
+            strchr(".[", other->string[length]))
+            return other->string;
+    return NULL;
+}
+
+static bool check_sweep(const Place *sweep, Error *error) {
+    if (!check_object(sweep, "{\"physics.solver\": [\"sequential\", \"shock\"]}", error))
+        return false;
+    for (const cJSON *axis = sweep->node ? sweep->node->child : NULL; axis; axis = axis->next) {
+        Place at = {sweep, axis, axis->string, 0};
+        if (!axis->child)
+            return FAIL_AT(&at, error,
+                           "expected a list of one or more values, or an object that names them");
+        const char *undone = key_undone_by(sweep->node, axis);
+        if (undone)
+            return FAIL_AT(&at, error, "this would undo \"%.200s\"; put it before that", undone);
+        if (cJSON_IsObject(axis) && !check_object(&at, "", error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_inputs(const JobEntry *entry, const Place *job, Error *error) {
+    Place inputs = place_of_key(job, "inputs");
+    if (!inputs.node)
+        return true;
+    if (entry->input)
+        return FAIL_AT(job, error, "give \"input\" or \"inputs\", not both");
+    bool ok = cJSON_IsArray(inputs.node) && inputs.node->child;
+    for (const cJSON *item = inputs.node->child; ok && item; item = item->next)
+        ok = cJSON_IsString(item) && *item->valuestring;
+    return ok || FAIL_AT(&inputs, error, "expected a list of one or more paths");
+}
+
+static bool check_job(const void *value, const Place *place, Error *error) {
+    const JobEntry *entry = value;
+    Place size = place_of_key(place, "size"), name = place_of_key(place, "name"),
+          set = place_of_key(place, "set"), sweep = place_of_key(place, "sweep"),
+          options = place_of_key(place, "options");
+    long width, height;
+    if (entry->size && !size_parse(entry->size, &width, &height))
+        return FAIL_AT(&size, error,
+                       "expected WIDTHxHEIGHT, such as \"1280x720\", each from 1 to %d",
+                       MOST_IMAGE_SIDE);
+    if (entry->name && (entry->name[0] == '.' || strchr(entry->name, '/')))
+        return FAIL_AT(&name, error,
+                       "this names a file, so it cannot start with a dot or hold a /");
+    return check_object(&set, "{\"time.duration\": 2}", error) && check_sweep(&sweep, error) &&
+           check_object(&options, "{\"title\": \"Energy\"}", error) &&
+           check_inputs(entry, place, error);
+}
+
+// clang-format off
+#define OWNER JobEntry
+#define SHARED_FIELDS \
+    {KEY("input", PATH, input, 0, "a scene, keyframes or a trajectory")}, \
+    {KEY("set", JSON, set, 0, "scene keys to change")}, \
+    {KEY("size", NAME, size, 0, "WIDTHxHEIGHT")}, \
+    {KEY("samples", INTEGER, samples, 0, "rays for each pixel"), RANGE(1, MOST_SAMPLES)}, \
+    {KEY("mode", CHOICE, mode, 0, "the lighting model"), .choices = MODE_NAMES}, \
+    {KEY("quality", CHOICE, quality, 0, "several settings at once"), .choices = QUALITY_NAMES}, \
+    {KEY("fps", RATE, fps, 0, "the film's frames a second")}
+#define NO_CHOICES .mode = CHOICE_LEFT_OUT, .quality = CHOICE_LEFT_OUT, .format = CHOICE_LEFT_OUT, \
+    .codec = CHOICE_LEFT_OUT, .preset = CHOICE_LEFT_OUT
+
+static const Field DEFAULT_FIELDS[] = {SHARED_FIELDS};
+static const Table DEFAULTS_TABLE = TABLE(DEFAULT_FIELDS, check_job, NO_CHOICES);
+
+static const Field JOB_FIELDS[] = {
+    {KEY("type", CHOICE, type, SELECTOR, "what it makes"), .choices = JOB_TYPE_NAMES},
+    {KEY("name", NAME, name, 0, "how its outputs' names start")},
+    SHARED_FIELDS,
+    {KEY("sweep", JSON, sweep, 0, "scene keys, each with the values to try")},
+
+    {KEY("format", CHOICE, format, 0, "the kind of file"), .choices = MOVIE_FORMATS, ONLY(JOB_MOVIE)},
+    {KEY("codec", CHOICE, codec, 0, "the movie's codec"), .choices = VIDEO_CODECS, ONLY(JOB_MOVIE)},
+    {KEY("preset", CHOICE, preset, 0, "the encoder's effort"), .choices = VIDEO_PRESETS,
+     ONLY(JOB_MOVIE)},
+    {KEY("crf", INTEGER, crf, 0, "the encoder's quality"), RANGE(VIDEO_BEST_CRF, VIDEO_WORST_CRF),
+     ONLY(JOB_MOVIE)},
+
+    {KEY("frame", INTEGER, frame, 0, "which of the film's frames"), RANGE(0, MOST_FRAMES),
+     ONLY(JOB_STILL)},
+
+    {KEY("kind", NAME, kind, REQUIRED, "strip, strobe, plot or sdf"), ONLY(JOB_FIGURE)},
+    {KEY("format", CHOICE, format, 0, "the kind of file"), .choices = FIGURE_FORMATS,
+     ONLY(JOB_FIGURE)},
+    {KEY("inputs", JSON, inputs, 0, "several runs"), ONLY(JOB_FIGURE)},
+    {KEY("options", JSON, options, 0, "the figure command's flags"), ONLY(JOB_FIGURE)},
+};
+static const Table JOB_TABLE = TABLE(JOB_FIELDS, check_job, NO_CHOICES);
+#undef OWNER
+
+#define OWNER SlurmSettings
+static const Field SLURM_FIELDS[] = {
+    {KEY("partition", NAME, partition, 0, "sbatch's --partition")},
+    {KEY("account", NAME, account, 0, "sbatch's --account")},
+    {KEY("time", NAME, time, 0, "each task's time limit, such as \"2:00:00\"")},
+    {KEY("memory", NAME, memory, 0, "each task's memory, such as \"2G\"")},
+    {KEY("cpus", INTEGER, cpus, 0, "cores for each task"), RANGE(1, POOL_MOST_THREADS)},
+    {KEY("at_once", INTEGER, at_once, 0, "the most tasks to run at a time"), RANGE(1, 1000000)},
+};
+static const Table SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1);
+#undef OWNER
+
+#define OWNER BatchFile
+static const Field BATCH_FIELDS[] = {
+    {KEY("version", INTEGER, version, 0, "the batch format that this topple reads"),
+     RANGE(1, BATCH_VERSION)},
+    {KEY("output", PATH, output, 0, "the folder for the results")},
+    {KEY("defaults", SECTION, defaults, 0, "what every job starts from"), .table = &DEFAULTS_TABLE},
+    {KEY("jobs", LIST, jobs, REQUIRED, "the movies, stills and figures"), .table = &JOB_TABLE},
+    {KEY("slurm", SECTION, slurm, 0, "what to ask a cluster for"), .table = &SLURM_TABLE},
+};
+const Table BATCH_TABLE = TABLE(BATCH_FIELDS, NULL, .version = 1);
+// clang-format on
+
+static bool read_tree(const char *path, cJSON *tree, BatchFile *file, Error *error) {
+    Place root = {.node = tree, .key = path};
+    if (!cJSON_IsObject(tree))
+        return FAIL_AT(&root, error, "a batch is an object, such as {\"jobs\": [...]}");
+    cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
+    Place version = place_of_key(&root, "version"), jobs = place_of_key(&root, "jobs");
+    if (!jobs.node && place_of_key(&root, "bodies").node)
+        return FAIL_AT(&root, error,
+                       "this is a scene. A batch names it: {\"jobs\": [{\"input\": \"%s\"}]}",
+                       path);
+    // Before its keys, which this topple may not know.
+    if (cJSON_IsNumber(version.node) && cJSON_GetNumberValue(version.node) > BATCH_VERSION)
+        return FAIL_AT(&version, error,
+                       "this batch needs a newer topple; this one reads version %d", BATCH_VERSION);
+    Arena arena = {0};
+    bool ok = fields_read(&BATCH_TABLE, &root, file, &arena, error);
+    file->arena = arena;
+    return ok && (file->jobs.count || FAIL_AT(&jobs, error, "the list is empty"));
+}
+
+bool batch_file_read(const char *path, BatchFile *file, Error *error) {
+    *file = (BatchFile){0};
+    Bytes text = {0};
+    cJSON *tree = NULL;
+    bool ok = text_read_file(path, MOST_BATCH_BYTES, &text, error) &&
+              json_parse((char *)text.items, path, &tree, error) &&
+              read_tree(path, tree, file, error);
+    file->tree = tree;
+    free(text.items);
+    return ok;
+}
+
+void batch_file_free(BatchFile *file) {
+    cJSON_Delete(file->tree);
+    arena_free(&file->arena);
+    *file = (BatchFile){0};
+}

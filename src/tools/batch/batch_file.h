@@ -1,0 +1,51 @@
+// A batch file as plain data. docs/batches.md says what each key means.
+#pragma once
+
+#include "core/model/optional.h"
+#include "core/model/rate.h"
+#include "scene/fields.h"
+
+typedef enum { JOB_MOVIE, JOB_STILL, JOB_FIGURE } JobType;
+
+// Indexed by JobType, and ended by NULL.
+extern const char *const JOB_TYPE_NAMES[];
+
+enum { CHOICE_LEFT_OUT = -1 };
+
+// One item of `jobs`, before its sweep is spelt out; or `defaults`. Where a key was left out, a
+// pointer is NULL and a count 0.
+typedef struct {
+    JobType type;
+    const char *name, *input, *size, *kind;
+    int samples, mode, quality, format, codec, preset, crf, frame;
+    Rate fps;
+    const cJSON *set, *sweep, *inputs, *options;
+} JobEntry;
+
+// What sbatch is asked for.
+typedef struct {
+    const char *partition, *account, *time, *memory;
+    int cpus, at_once;
+} SlurmSettings;
+
+typedef struct {
+    int version;
+    const char *output;
+    JobEntry defaults;
+    LIST(JobEntry) jobs;
+    SlurmSettings slurm;
+    cJSON *tree;
+    Arena arena;
+} BatchFile;
+
+extern const Table BATCH_TABLE;
+
+// Free it even on failure.
+bool batch_file_read(const char *path, BatchFile *file, Error *error);
+void batch_file_free(BatchFile *file);
+
+// Without its dot.
+const char *job_entry_extension(const JobEntry *entry);
+
+// Reads "WIDTHxHEIGHT".
+bool size_parse(const char *text, long *width, long *height);

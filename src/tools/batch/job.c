@@ -1,0 +1,165 @@
+#include "tools/batch/job.h"
+
+#include "core/base/path.h"
+#include "run/asset_resolver.h"
+#include "run/run_cache.h"
+#include "run/run_warnings.h"
+#include "tools/movie/fingerprint.h"
+#include "tools/movie/movie_build.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool job_open_input(const Job *job, size_t index, Input *input, const Studio *studio,
+                    Error *error) {
+    InputRequest request = {.path = job->inputs.items[index],
+                            .overrides = {job->sets.items, job->sets.count},
+                            .flags = job->flags,
+                            .will_save = studio->runs != NULL,
+                            .pool = studio->machine.pool};
+    *input = (Input){0};
+    if (path_is_stream(request.path))
+        return FAIL(error, "%s: a batch cannot read from a pipe or device", request.path);
+    return input_open(input, &request, studio->reporter, error);
+}
+
+VideoQuality job_video_quality(const Job *job) {
+    const JobEntry *entry = job->entry;
+    return (VideoQuality){entry->codec == CHOICE_LEFT_OUT ? NULL : VIDEO_CODECS[entry->codec],
+                          entry->preset == CHOICE_LEFT_OUT ? NULL : VIDEO_PRESETS[entry->preset],
+                          entry->crf};
+}
+
+static bool check_kind_of_file(const Batch *batch, const char *name, bool is_folder, Error *error) {
+    char *path = batch_path(batch, name);
+    struct stat status;
+    bool ok = stat(path, &status) != 0 ||
+              (is_folder ? S_ISDIR(status.st_mode) : S_ISREG(status.st_mode)) ||
+              FAIL(error, "%s: a %s is needed here, but something else has that name", path,
+                   is_folder ? "folder" : "file");
+    free(path);
+    return ok;
+}
+
+static bool check_output(const Batch *batch, const Job *job, const Input *input, Error *error) {
+    const JobEntry *entry = job->entry;
+    char *path = batch_path(batch, job->file);
+    bool ok = check_kind_of_file(batch, job->file, false, error) &&
+              named_files_spare(&input->assets, path, error);
+    free(path);
+    if (entry->type == JOB_MOVIE)
+        return ok && check_kind_of_file(batch, job->name, true, error) &&
+               video_check(job->file, shoot_video_format(&input->scene, job_video_quality(job)),
+                           error);
+    return ok && (!job->frames || entry->frame < job->frames ||
+                  FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
+                       job->frames - 1));
+}
+
+static bool check_input(const Batch *batch, Job *job, const Input *input, bool *is_known,
+                        Error *error) {
+    const RenderSettings *render = &input->scene.render;
+    job->width = render->width;
+    job->height = render->height;
+    job->samples = render->samples;
+    job->mode = render->mode;
+    Hash motion = fingerprint_motion(input);
+    if (hash_is_set(motion))
+        ARRAY_PUSH(job->motions, motion);
+    *is_known &= !fingerprint_needs_run(input);
+    PngStamp stamp = {0};
+    if (!shoot_check(input, &job->frames, error) || !check_output(batch, job, input, error) ||
+        (*is_known && !fingerprint_film(input, &stamp, error)))
+        return false;
+    job->fingerprint = hash_join(job->fingerprint, stamp.fingerprint);
+    return true;
+}
+
+// Jobs in a row often have the same keyframes, and reading them once is enough.
+static bool is_like_last(const Batch *batch, const Job *job, size_t index) {
+    return job > batch->jobs.items && index < job[-1].inputs.count &&
+           strcmp(job[-1].inputs.items[index], job->inputs.items[index]) == 0 && !job[-1].error;
+}
+
+bool job_check(const Batch *batch, Job *job, const Studio *studio, Error *error) {
+    bool ok = true, is_known = true;
+    for (size_t i = 0; ok && i < job->inputs.count; i++) {
+        Input input;
+        ok = job_open_input(job, i, &input, studio, error) &&
+             (is_like_last(batch, job, i) || input_verify(&input, error)) &&
+             check_input(batch, job, &input, &is_known, error);
+        input_close(&input);
+    }
+    if (!is_known)
+        job->fingerprint = (Hash){0};
+    return ok;
+}
+
+void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags) {
+    for (size_t i = 0; i < overrides.count; i++)
+        ARRAY_PUSH(*words, batch_text(batch, "--set=%s", overrides.items[i]));
+    if (flags.width)
+        ARRAY_PUSH(*words, batch_text(batch, "--size=%dx%d", flags.width, flags.height));
+    if (flags.samples)
+        ARRAY_PUSH(*words, batch_text(batch, "--samples=%d", flags.samples));
+    if (flags.has_mode)
+        ARRAY_PUSH(*words, batch_text(batch, "--mode=%s", MODE_NAMES[flags.mode]));
+    if (flags.has_quality)
+        ARRAY_PUSH(*words, batch_text(batch, "--quality=%s", QUALITY_NAMES[flags.quality]));
+    if (flags.fps.frames)
+        ARRAY_PUSH(*words, batch_text(batch, "--fps=%d/%d", flags.fps.frames, flags.fps.seconds));
+}
+
+Words job_command(Batch *batch, const Job *job, Errand errand) {
+    static const char *const commands[] = {"movie", "render", "figure"};
+    const JobEntry *entry = job->entry;
+    bool is_shard = entry->type == JOB_MOVIE && errand.shards > 1;
+    Words words = {0};
+    ARRAY_PUSH(words, is_shard ? "render" : commands[entry->type]);
+    if (entry->kind)
+        ARRAY_PUSH(words, entry->kind);
+    for (size_t i = 0; i < job->inputs.count; i++)
+        ARRAY_PUSH(words, job->inputs.items[i]);
+    RenderFlags flags = job->flags;
+    if (entry->type == JOB_FIGURE) // the size that suits a film is not a figure's
+        flags.width = 0;
+    if (entry->kind && (strcmp(entry->kind, "plot") == 0 || strcmp(entry->kind, "sdf") == 0))
+        flags = (RenderFlags){.fps = flags.fps}; // these trace no rays
+    words_add_look(batch, &words, (Overrides){job->sets.items, job->sets.count}, flags);
+    for (size_t i = 0; !is_shard && i < job->options.count; i++)
+        ARRAY_PUSH(words, job->options.items[i]);
+    if (is_shard)
+        ARRAY_PUSH(words, batch_text(batch, "--shard=%ld/%ld", errand.shard, errand.shards));
+    // The slash keeps a folder's name from being read as a file's, with an extension.
+    char *output = batch_path(batch, is_shard ? job->name : job->file);
+    ARRAY_PUSH(words, batch_text(batch, "--output=%s%s", output, is_shard ? "/" : ""));
+    free(output);
+    ARRAY_PUSH(words, batch_text(batch, "--runs=%s", batch->runs));
+    if (errand.threads)
+        ARRAY_PUSH(words, batch_text(batch, "--threads=%d", errand.threads));
+    if (errand.forces)
+        ARRAY_PUSH(words, "--force");
+    ARRAY_PUSH(words, NULL);
+    words.count--;
+    return words;
+}
+
+void job_repeat_warnings(const Batch *batch, const Job *job, const Reporter *reporter) {
+    for (size_t i = 0; i < job->motions.count; i++) {
+        char *path = kept_run_path(batch->runs, job->motions.items[i]);
+        run_warnings_repeat(path, reporter);
+        free(path);
+    }
+}
+
+bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->motions.count; i++) {
+        char *path = kept_run_path(batch->runs, job->motions.items[i]);
+        ok = unlink(path) == 0 || errno == ENOENT ||
+             FAIL(error, "%s: cannot remove this, to simulate again: %s", path, strerror(errno));
+        free(path);
+    }
+    return ok;
+}

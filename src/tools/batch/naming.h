@@ -1,0 +1,8 @@
+// How a swept value shows in its job's name.
+#pragma once
+
+#include "io/json/json.h"
+
+// Such as "restitution=0.8", for value number `index` of one of the sweep's keys. It needs no
+// quoting in a shell. The caller frees it.
+char *naming_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index);

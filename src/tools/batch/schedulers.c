@@ -1,0 +1,165 @@
+#include "tools/batch/schedulers.h"
+
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "tools/batch/job.h"
+
+#include <ctype.h>
+
+enum {
+    FRAMES_A_TASK = 100,
+    MOST_ARRAY_TASKS = 1000, // Slurm's usual limit on an array's indices
+};
+
+static void put_word(Bytes *out, const char *word) {
+    bool is_plain = *word && *word != '=';
+    for (const unsigned char *at = (const unsigned char *)word; *at; at++)
+        is_plain &= isalnum(*at) || strchr("./-_=,:+", *at);
+    text_append(out, "%s", is_plain ? " " : " '");
+    for (const char *at = word; *at; at++)
+        text_append(out, *at == '\'' ? "'\\'%c" : "%c", *at);
+    text_append(out, "%s", is_plain ? "" : "'");
+}
+
+// Takes the words.
+static bool put_command(const Batch *batch, const char *program, Words words, Bytes *out,
+                        Error *error) {
+    size_t start = out->count;
+    text_append(out, "cd");
+    put_word(out, batch->home);
+    text_append(out, " &&");
+    put_word(out, program);
+    for (size_t i = 0; i < words.count; i++)
+        put_word(out, words.items[i]);
+    free(words.items);
+    if (strpbrk((const char *)out->items + start, "\n\r"))
+        return FAIL(error, "a task must fit on one line, but this has a line break in it: %.1000s",
+                    (const char *)out->items + start);
+    text_append(out, "\n");
+    return true;
+}
+
+static long shards_of(const Job *job, long asked) {
+    long shards = asked ? asked : (long)piece_count((size_t)job->frames, FRAMES_A_TASK);
+    if (job->entry->type != JOB_MOVIE || !shards)
+        return 1;
+    return job->frames && job->frames < shards ? job->frames : shards;
+}
+
+// Every job's first block comes before any second, so that different runs are simulated side by
+// side and few tasks wait for one.
+bool scripts_list_tasks(Batch *batch, Dispatch dispatch, Bytes *lines, Error *error) {
+    bool has_more = true;
+    for (long shard = 0; has_more; shard++) {
+        has_more = false;
+        for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count;
+             job++) {
+            Errand errand = {dispatch.threads, dispatch.forces, shard,
+                             shards_of(job, dispatch.shards)};
+            has_more |= shard + 1 < errand.shards;
+            if (shard < errand.shards &&
+                !put_command(batch, dispatch.program, job_command(batch, job, errand), lines,
+                             error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void put_array_script(const char *folder, size_t size, Bytes *out) {
+    text_append(out, "#!/bin/sh\n# Runs this array job's share of the lines of tasks.txt.\ncd");
+    put_word(out, folder);
+    text_append(out,
+                " || exit 2\nstatus=0\nline=0\n"
+                "while IFS= read -r task; do\n"
+                "    if [ $((line %% %zu)) -eq \"$SLURM_ARRAY_TASK_ID\" ]; then\n"
+                "        sh -c \"$task\" </dev/null || status=1\n"
+                "    fi\n"
+                "    line=$((line + 1))\n"
+                "done <tasks.txt\n"
+                "exit $status\n",
+                size);
+}
+
+static bool put_finish_script(Batch *batch, Dispatch dispatch, Bytes *out, Error *error) {
+    const BatchRequest *request = &batch->request;
+    Words words = {0};
+    ARRAY_PUSH(words, "batch");
+    ARRAY_PUSH(words, batch_text(batch, "./%s", path_name(request->path)));
+    words_add_look(batch, &words, request->overrides, request->flags);
+    ARRAY_PUSH(words, batch_text(batch, "--output=%s", batch->folder));
+    ARRAY_PUSH(words, batch_text(batch, "--threads=%d", dispatch.threads));
+    text_append(out, "#!/bin/sh\n# Renders what the tasks left undone, encodes, and writes the "
+                     "result and the gallery.\n");
+    return put_command(batch, dispatch.program, words, out, error);
+}
+
+static void put_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out) {
+    const SlurmSettings *slurm = &batch->file.slurm;
+    const char *flags[][2] = {{"job-name", batch->title},
+                              {"partition", slurm->partition},
+                              {"account", slurm->account},
+                              {"time", slurm->time},
+                              {"mem", slurm->memory}};
+    text_append(out, "%s=$(sbatch --parsable --cpus-per-task=%d", variable, cpus);
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i][1])
+            put_word(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
+    text_append(out, " \"$@\" \\\n   ");
+}
+
+// Slurm reads all of a log's path as a pattern, even the working folder's part.
+static void put_log_flag(const char *folder, const char *name, Bytes *out) {
+    Bytes flag = {0};
+    text_append(&flag, "--output=");
+    for (const char *at = folder; *at; at++)
+        text_append(&flag, *at == '%' ? "%%%c" : "%c", *at);
+    text_append(&flag, "/%s", name);
+    put_word(out, (const char *)flag.items);
+    free(flag.items);
+}
+
+// The last job waits for the array to end, not to succeed: one bad job must not hold up the rest.
+static void put_submit_script(Batch *batch, const char *folder, size_t size, int cpus, Bytes *out) {
+    text_append(out,
+                "#!/bin/sh\n# Submits the tasks, and a job to follow them. Any arguments go to "
+                "sbatch.\nset -eu\ncd");
+    put_word(out, folder);
+    text_append(out, "\n");
+    put_sbatch(batch, "array", cpus, out);
+    text_append(out, " --array=0-%zu", size - 1);
+    if (batch->file.slurm.at_once)
+        text_append(out, "%%%d", batch->file.slurm.at_once);
+    put_log_flag(folder, "task-%a.log", out);
+    text_append(out, " array.sh)\necho \"array ${array%%%%;*}\"\n");
+    put_sbatch(batch, "finish", cpus, out);
+    text_append(out, " --dependency=\"afterany:${array%%%%;*}\"");
+    put_log_flag(folder, "finish.log", out);
+    text_append(out, " finish.sh)\n"
+                     "echo \"finish ${finish%%%%;*}\"\n");
+}
+
+bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *error) {
+    static const char *const names[] = {"tasks.txt", "array.sh", "finish.sh", "submit.sh"};
+    enum { TASKS, ARRAY_SCRIPT, FINISH_SCRIPT, SUBMIT_SCRIPT, FILES };
+    Bytes texts[FILES] = {{0}};
+    char *folder = batch_path(batch, BATCH_SLURM);
+    *submit = path_join(folder, names[SUBMIT_SCRIPT]);
+    bool ok = (!strchr(folder, '\\') ||
+               FAIL(error, "%s: Slurm cannot keep its logs in a path with a backslash", folder)) &&
+              scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
+              put_finish_script(batch, dispatch, &texts[FINISH_SCRIPT], error);
+    size_t size = 0;
+    for (size_t i = 0; i < texts[TASKS].count && size < MOST_ARRAY_TASKS; i++)
+        size += texts[TASKS].items[i] == '\n';
+    put_array_script(folder, size, &texts[ARRAY_SCRIPT]);
+    put_submit_script(batch, folder, size, dispatch.threads, &texts[SUBMIT_SCRIPT]);
+    for (size_t i = 0; i < FILES; i++) {
+        char *path = path_join(folder, names[i]);
+        ok = ok && output_file_save(path, texts[i].items, texts[i].count, error);
+        free(path);
+        free(texts[i].items);
+    }
+    free(folder);
+    return ok;
+}

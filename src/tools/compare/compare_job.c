@@ -1,0 +1,175 @@
+#include "tools/compare/compare_job.h"
+
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "run/asset_resolver.h"
+#include "run/import.h"
+#include "run/simulate.h"
+#include "tools/compare/diverge.h"
+#include "tools/compare/heat_map.h"
+#include "tools/compare/pairing.h"
+#include "tools/compare/pick.h"
+#include "tools/compare/report.h"
+#include "tools/compare/update.h"
+#include "tools/movie/frame_file.h"
+#include "tools/movie/frame_folder.h"
+
+#include <sys/stat.h>
+
+bool inquiry_is_run(const char *path, const char *other) {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return false;
+    return path_has_extension(path, ".json") || path_has_extension(path, ".tpk") ||
+           (!path_has_extension(other, ".png") && import_is_likely(path));
+}
+
+static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {
+    for (size_t i = 0; i < terms->run_count; i++) {
+        Input *run = &inquiry->runs[i];
+        if (!input_open(run, &terms->runs[i], studio->reporter, error) ||
+            !input_verify(run, error) ||
+            (terms->heat_map && !named_files_spare(&run->assets, terms->heat_map, error)))
+            return false;
+        if (!input_is_whole(run))
+            return FAIL(error, "%s: damaged: a run that was cut short cannot be compared",
+                        run->name);
+    }
+    return true;
+}
+
+static bool simulate_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio,
+                          Error *error) {
+    for (size_t i = 0; i < terms->run_count; i++)
+        if (!input_simulate(&inquiry->runs[i], NULL, INFINITY, studio, error))
+            return false;
+    if (terms->run_count < SIDES)
+        return true;
+    inquiry->findings.runs = &inquiry->change;
+    return diverge_find(inquiry->runs, terms->slack, studio->reporter, &inquiry->change, error);
+}
+
+// The frame that topple recorded in the picture, or -1.
+static long frame_stamped(const Comparison *comparison, const Pair *pair, PairSide side) {
+    char *path = comparison_path(comparison, pair, side);
+    FrameFile file = {0};
+    Error ignored;
+    long frame = frame_file_load(&file, path, &ignored) && hash_is_set(file.notes.stamp.fingerprint)
+                     ? file.notes.stamp.frame
+                     : -1;
+    frame_file_free(&file);
+    free(path);
+    return frame;
+}
+
+// A still's name may hold a number for any reason, so there only topple's own form counts.
+static long frame_shown(const Terms *terms, const Comparison *comparison, const Pair *pair) {
+    if (terms->frame >= 0)
+        return terms->frame;
+    for (int side = SIDES - 1; side >= 0; side--) {
+        long frame = frame_stamped(comparison, pair, (PairSide)side);
+        if (frame >= 0)
+            return frame;
+    }
+    for (int side = SIDES - 1; side >= 0; side--) {
+        const char *name = path_name(comparison->of_folders ? pair->name : comparison->paths[side]);
+        ListedFrame frame = frame_find_number(name);
+        if (frame.number >= 0 && (comparison->of_folders || strncmp(name, "frame_", 6) == 0))
+            return frame.number;
+    }
+    return 0;
+}
+
+// An automatic camera depends on the picture's shape, so the run is planned for that size.
+static bool question_run(Input *run, const Terms *terms, Comparison *comparison,
+                         const Reporter *reporter, Error *error) {
+    RenderSettings *render = &run->scene.render;
+    Director director = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < comparison->exhibit_count; i++) {
+        Exhibit *exhibit = &comparison->exhibits[i];
+        const Pair *pair = exhibit->pair;
+        if (pair->kind != PAIR_MEASURED)
+            continue;
+        if (!director.input || render->width != pair->widths[0] ||
+            render->height != pair->heights[0]) {
+            render->width = pair->widths[0];
+            render->height = pair->heights[0];
+            director_free(&director);
+            ok = director_plan(&director, run, error);
+        }
+        long frame = frame_shown(terms, comparison, pair), last = director.timeline.frames - 1;
+        if (ok && frame > last)
+            reporter_warn(reporter, WARNING_SHORT_RESULT,
+                          "%s: there is no frame %ld to look for bodies in: the film's frames are "
+                          "0 to %ld",
+                          run->name, frame, last);
+        else if (ok)
+            ok = witness_find(&director, frame, pair->metrics.worst,
+                              &exhibit->witnesses[exhibit->witness_count++], error);
+    }
+    director_free(&director);
+    return ok;
+}
+
+static bool write_reports(Findings findings, const Terms *terms, const Studio *studio,
+                          Error *error) {
+    Bytes content = {0};
+    if (terms->junit)
+        report_junit(findings, &content);
+    bool ok = !terms->junit || output_file_save(terms->junit, content.items, content.count, error);
+    content.count = 0;
+    ok = ok &&
+         (!terms->html || (report_html(findings, studio->machine, &content, error) &&
+                           output_file_save(terms->html, content.items, content.count, error))) &&
+         (!terms->heat_map || heat_map_write(findings.pictures, terms->heat_map, studio->machine,
+                                             studio->reporter, error));
+    free(content.items);
+    return ok;
+}
+
+static bool probe_reports(const Terms *terms, Error *error) {
+    return (!terms->junit || output_file_probe(terms->junit, error)) &&
+           (!terms->html || output_file_probe(terms->html, error));
+}
+
+static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const Studio *studio,
+                             Error *error) {
+    Comparison *comparison = &inquiry->comparison;
+    *comparison = (Comparison){{terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]},
+                               terms->thresholds,
+                               terms->ignored,
+                               terms->updates};
+    inquiry->findings.pictures = comparison;
+    bool ok = pairing_list(comparison, studio->reporter, error) &&
+              (terms->frame < 0 || !comparison->of_folders ||
+               FAIL(error, "--frame is for two single pictures; in folders, the names give it")) &&
+              (!terms->heat_map || heat_map_check_path(comparison, terms->heat_map, error)) &&
+              probe_reports(terms, error) &&
+              comparison_measure(comparison, studio->machine, studio->reporter, error);
+    // Identical pictures need no explaining, which saves simulating.
+    if (ok && (comparison->failures || comparison->exhibit_count)) {
+        ok = simulate_runs(inquiry, terms, studio, error);
+        for (size_t i = 0; ok && i < terms->run_count; i++)
+            ok = question_run(&inquiry->runs[i], terms, comparison, studio->reporter, error);
+    }
+    return ok && write_reports(inquiry->findings, terms, studio, error) &&
+           (terms->updates ? update_references(comparison, terms->prunes, studio->reporter, error)
+                           : comparison_check_readable(comparison, error));
+}
+
+bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {
+    if (!open_runs(inquiry, terms, studio, error))
+        return false;
+    if (!inquiry_is_run(terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]))
+        return compare_pictures(inquiry, terms, studio, error);
+    return probe_reports(terms, error) && simulate_runs(inquiry, terms, studio, error) &&
+           write_reports(inquiry->findings, terms, studio, error);
+}
+
+void inquiry_free(Inquiry *inquiry) {
+    comparison_free(&inquiry->comparison);
+    run_change_free(&inquiry->change);
+    for (PairSide side = 0; side < SIDES; side++)
+        input_close(&inquiry->runs[side]);
+}

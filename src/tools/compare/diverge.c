@@ -1,0 +1,225 @@
+#include "tools/compare/diverge.h"
+
+#include "animation/timeline.h"
+#include "scene/schema.h"
+#include "tools/compare/match_bodies.h"
+
+// Times this close differ only by rounding, s.
+#define SAME_TIME 1e-9
+
+typedef struct {
+    const Input *runs;
+    double slack;
+    Indices counterparts[2];
+    bool *has_diverged[2]; // by id; a body that both runs have is marked in the reference
+    RunChange *change;
+} Search;
+
+static double degrees_between(Quat a, Quat b) {
+    // From the chord, since a cosine near 1 would lose a small angle.
+    double sign = quat_dot(a, b) < 0 ? -1 : 1;
+    Quat chord = {a.w - sign * b.w, a.x - sign * b.x, a.y - sign * b.y, a.z - sign * b.z};
+    return 4 * asin(scalar_min(sqrt(quat_dot(chord, chord)) / 2, 1)) * 180 / PI;
+}
+
+static Divergence measure_gap(const BodyState *const states[2], const Body *const bodies[2]) {
+    Shape before = state_shape(states[0], bodies[0]), after = state_shape(states[1], bodies[1]);
+    Vec3 growth = vec3_sub(after.half, before.half);
+    Divergence gap = {.kind = DIVERGENCE_MOVED,
+                      .distance = vec3_distance(states[0]->pose.position, states[1]->pose.position),
+                      .degrees =
+                          degrees_between(states[0]->pose.orientation, states[1]->pose.orientation),
+                      .growth = vec3_greatest(growth) >= -vec3_least(growth) ? vec3_greatest(growth)
+                                                                             : vec3_least(growth)};
+    // A plane's turn is measured a metre from its position.
+    double arm = before.kind == SHAPE_PLANE ? 1 : shape_outer_radius(before);
+    double swing = arm * gap.degrees * PI / 180;
+    gap.gap = scalar_max(gap.distance, scalar_max(swing, fabs(gap.growth)));
+    if (gap.gap > gap.distance)
+        gap.kind = swing > fabs(gap.growth) ? DIVERGENCE_TURNED : DIVERGENCE_RESIZED;
+    if (before.kind != after.kind) {
+        gap.kind = DIVERGENCE_RESHAPED;
+        gap.gap = INFINITY;
+    }
+    return gap;
+}
+
+static void note(Search *search, Divergence found, int side, uint32_t id) {
+    RunChange *change = search->change;
+    bool is_first_frame = !change->first.kind || change->first.frame == found.frame;
+    change->diverged_at_first += is_first_frame;
+    if (is_first_frame && found.gap > change->first.gap)
+        change->first = found;
+    if (found.distance > change->largest.distance) {
+        change->largest = found;
+        change->largest.kind = DIVERGENCE_MOVED;
+    }
+    change->diverged += !search->has_diverged[side][id];
+    search->has_diverged[side][id] = true;
+}
+
+static void compare_body(Search *search, const BodyState *const states[2], long frame,
+                         double time) {
+    const Body *bodies[2];
+    for (int side = 0; side < 2; side++)
+        bodies[side] = &search->runs[side].cast.bodies.items[states[side]->id];
+    Divergence found = measure_gap(states, bodies);
+    found.body = bodies[0]->name;
+    found.frame = frame;
+    found.time = time;
+    if (found.gap > search->slack)
+        note(search, found, 0, states[0]->id);
+    if (!search->change->recolored.kind &&
+        vec3_distance(state_color(states[0], bodies[0]), state_color(states[1], bodies[1])) > 0)
+        search->change->recolored =
+            (Divergence){DIVERGENCE_RECOLORED, found.body, .frame = frame, .time = time};
+}
+
+static void compare_frames(Search *search, const Frame *const frames[2], long frame) {
+    double time = frames[0]->time;
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < frames[side]->states.count; i++) {
+            const BodyState *state = &frames[side]->states.items[i];
+            uint32_t id = state->id, other_id = search->counterparts[side].items[id];
+            bool is_paired = other_id != NO_COUNTERPART;
+            const BodyState *other = is_paired ? frame_find(frames[!side], other_id) : NULL;
+            if (other && side == 0)
+                compare_body(search, (const BodyState *[]){state, other}, frame, time);
+            if (other)
+                continue;
+            Divergence alone = {side ? DIVERGENCE_ADDED : DIVERGENCE_REMOVED,
+                                cast_name(&search->runs[side].cast, id), .frame = frame,
+                                .time = time, .gap = INFINITY};
+            note(search, alone, is_paired ? 0 : side, side && is_paired ? other_id : id);
+        }
+    }
+}
+
+static void begin_search(Search *search, const Frame *const starts[2]) {
+    counterparts_find(search->runs, starts, search->counterparts);
+    search->change->bodies = search->counterparts[0].count;
+    for (size_t id = 0; id < search->counterparts[1].count; id++)
+        search->change->bodies += search->counterparts[1].items[id] == NO_COUNTERPART;
+}
+
+// The new run is sampled at the reference's times, so their rates need not agree.
+static bool follow_runs(Search *search, const Reporter *reporter, Error *error) {
+    const Input *runs = search->runs;
+    const ChunkPlace *keyframes = runs[0].keyframes.keyframes.items;
+    long shared = 1;
+    while (shared < runs[0].keyframe_count &&
+           keyframes[shared].time <= runs[1].end_time + SAME_TIME)
+        shared++;
+    Sampler samplers[2] = {0};
+    const Frame *frames[2] = {&samplers[0].frame, &samplers[1].frame};
+    bool ok = true;
+    for (long frame = 0; ok && frame < shared; frame++) {
+        ok = sampler_read_keyframe(&samplers[0], &runs[0], (size_t)frame, error) &&
+             sampler_read_time(&samplers[1], &runs[1], keyframes[frame].time, error) &&
+             reporter_progress(reporter, "comparing runs", frame + 1, shared, error);
+        if (ok && frame == 0)
+            begin_search(search, frames);
+        if (ok)
+            compare_frames(search, frames, frame);
+    }
+    RunChange *change = search->change;
+    // Once the motion differs, so do the hits that rules answer, and that is no change of look.
+    if (change->first.kind && change->recolored.frame > 0 &&
+        change->recolored.frame >= change->first.frame)
+        change->recolored = (Divergence){0};
+    if (!change->first.kind && fabs(runs[0].end_time - runs[1].end_time) > SAME_TIME)
+        change->first =
+            (Divergence){DIVERGENCE_ENDED, .frame = shared - 1, .time = keyframes[shared - 1].time};
+    sampler_free(&samplers[0]);
+    sampler_free(&samplers[1]);
+    return ok;
+}
+
+// Bodies are compared with their counterparts, and materials only through the bodies that use them.
+static void list_body_changes(const Search *search, ChangedKeys *changes) {
+    const Input *runs = search->runs;
+    uint32_t listed = NO_COUNTERPART;
+    for (size_t id = 0; id < search->counterparts[0].count; id++) {
+        uint32_t other = search->counterparts[0].items[id];
+        uint32_t index = runs[0].cast.bodies.items[id].entry;
+        if (other == NO_COUNTERPART || index == listed)
+            continue;
+        listed = index;
+        const Entry *before = &runs[0].scene.entries.items[index];
+        const Entry *after = &runs[1].scene.entries.items[runs[1].cast.bodies.items[other].entry];
+        char *path =
+            before->name ? text_format("bodies.%s", before->name) : text_format("bodies.%u", index);
+        for (size_t i = 0; i < ENTRY_TABLE.field_count; i++)
+            field_list_changes(&ENTRY_TABLE.fields[i], before, after, path, "materials", changes);
+        free(path);
+    }
+}
+
+static bool same_picture(const Picture *a, const Picture *b) {
+    size_t bytes = (size_t)a->width * (size_t)a->height * sizeof *a->pixels;
+    return a->width == b->width && a->height == b->height &&
+           memcmp((const void *)a->pixels, (const void *)b->pixels, bytes) == 0;
+}
+
+static void list_changes(const Search *search) {
+    const Input *runs = search->runs;
+    ChangedKeys changes = {0};
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
+        const Field *field = &SCENE_TABLE.fields[i];
+        if (field->table != &ENTRY_TABLE && field->table != &MATERIAL_TABLE)
+            field_list_changes(field, &runs[0].scene, &runs[1].scene, "", "materials", &changes);
+    }
+    list_body_changes(search, &changes);
+    if (runs[0].scene.entries.count != runs[1].scene.entries.count)
+        texts_add_once(&changes.physics, "bodies");
+    if (!rate_equal(scene_film_rate(&runs[0].scene), scene_film_rate(&runs[1].scene)))
+        texts_add_once(&changes.look, "render.fps");
+    for (size_t i = 0; i < runs[0].assets.files.count; i++) {
+        const Asset *asset = &runs[0].assets.files.items[i];
+        const Picture *other = assets_find(&runs[1].assets, asset->name);
+        if (other && other->pixels && !same_picture(&asset->picture, other))
+            texts_add_once(&changes.look, asset->name);
+        if (other && !other->pixels &&
+            !hash_equal(assets_hash_of(&runs[0].assets, asset->name),
+                        assets_hash_of(&runs[1].assets, asset->name)))
+            texts_add_once(&changes.physics, asset->name); // a mesh or a script
+    }
+    search->change->physics_keys = changes.physics;
+    search->change->look_keys = changes.look;
+}
+
+static void place_in_film(Divergence *event, const Timeline *timeline) {
+    event->film_frame = lround(timeline_clamp(timeline, timeline_frame(timeline, event->time)));
+}
+
+static bool find_film_frames(const Input *reference, RunChange *change, Error *error) {
+    Timeline timeline;
+    bool ok = timeline_plan(&timeline, reference, error);
+    if (ok) {
+        place_in_film(&change->first, &timeline);
+        place_in_film(&change->largest, &timeline);
+        place_in_film(&change->recolored, &timeline);
+    }
+    timeline_free(&timeline);
+    return ok;
+}
+
+bool diverge_find(const Input runs[2], double slack, const Reporter *reporter, RunChange *change,
+                  Error *error) {
+    *change = (RunChange){0};
+    Search search = {runs, slack, .change = change};
+    for (int side = 0; side < 2; side++) {
+        change->paths[side] = runs[side].name;
+        change->frames[side] = runs[side].keyframe_count;
+        change->durations[side] = runs[side].end_time - runs[side].start_time;
+        search.has_diverged[side] = memory_new(runs[side].cast.bodies.count, sizeof(bool));
+    }
+    bool ok = follow_runs(&search, reporter, error) && find_film_frames(&runs[0], change, error);
+    if (ok)
+        list_changes(&search);
+    for (int side = 0; side < 2; side++) {
+        free(search.counterparts[side].items);
+        free(search.has_diverged[side]);
+    }
+    return ok;
+}

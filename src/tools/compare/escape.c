@@ -1,0 +1,36 @@
+#include "tools/compare/escape.h"
+
+// C0, DEL and C1, and the two characters that XML forbids besides.
+static bool is_control(const uint8_t *at) {
+    return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0) ||
+           (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
+}
+
+// `referenced` are written as numbered character references.
+static void escape(Bytes *out, const char *text, bool keeps_controls, const char *referenced) {
+    const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text);
+    while (at < end) {
+        size_t length = text_character_bytes(at, (size_t)(end - at));
+        if (strchr(referenced, *at)) {
+            text_append(out, "&#%d;", *at++);
+        } else if (!length || (!keeps_controls && is_control(at))) {
+            text_append(out, "\\x%02x", (unsigned)*at++);
+        } else {
+            bytes_append(out, at, length);
+            at += length;
+        }
+    }
+    ARRAY_PUSH(*out, '\0');
+    out->count--;
+}
+
+void escape_plain(Bytes *out, const char *text) { escape(out, text, false, ""); }
+
+void escape_markup(Bytes *out, const char *text) { escape(out, text, false, "<>&\"'\t\n\r"); }
+
+void escape_json(Bytes *out, const char *text) {
+    Bytes valid = {0};
+    escape(&valid, text, true, "");
+    text_append_quoted(out, (const char *)valid.items);
+    free(valid.items);
+}

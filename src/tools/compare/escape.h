@@ -1,0 +1,14 @@
+// Users' text, such as a file name, which may hold any bytes, made harmless for each kind of
+// output. What a format cannot carry is spelt \xNN. These append, and keep a NUL after the end.
+#pragma once
+
+#include "core/base/text.h"
+
+// One line of valid UTF-8 with no control characters.
+void escape_plain(Bytes *out, const char *text);
+
+// For XML and HTML, in content or in a quoted attribute.
+void escape_markup(Bytes *out, const char *text);
+
+// With its quotes.
+void escape_json(Bytes *out, const char *text);

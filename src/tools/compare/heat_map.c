@@ -1,0 +1,144 @@
+#include "tools/compare/heat_map.h"
+
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "core/base/pipeline.h"
+#include "io/image/png_file.h"
+#include "tools/compare/normalize.h"
+#include "tools/compare/pairing.h"
+
+// Lightness rises all the way, so the map also reads in grey.
+const uint8_t HEAT_COLORS[HEAT_STOPS][3] = {{52, 28, 112},  {122, 36, 140}, {196, 52, 112},
+                                            {244, 104, 66}, {254, 182, 76}, {255, 250, 200}};
+static const uint8_t MARKER_COLOR[] = {70, 230, 240}, IGNORED_COLOR[] = {44, 62, 74};
+
+static uint8_t *pixel_at(const Image *map, int x, int y) { return image_row(map, y) + 3 * x; }
+
+// The faintest errors let the picture show through, but never vanish.
+static void paint(uint8_t pixel[3], int error) {
+    enum { FULL = UINT8_MAX, LEAST_COVER = 70, COVER_A_STEP = 5, DIMMING = 4 };
+    int grey = (2 * pixel[0] + 5 * pixel[1] + pixel[2]) / 8 / DIMMING;
+    int cover = error ? LEAST_COVER + COVER_A_STEP * error : 0;
+    cover = cover < FULL ? cover : FULL;
+    int along = error * (HEAT_STOPS - 1), stop = error == FULL ? HEAT_STOPS - 2 : along / FULL;
+    for (int channel = 0; channel < 3; channel++) {
+        int low = HEAT_COLORS[stop][channel], high = HEAT_COLORS[stop + 1][channel];
+        int heat = low + (high - low) * (along - stop * FULL) / FULL;
+        pixel[channel] = (uint8_t)(grey + (heat - grey) * cover / FULL);
+    }
+}
+
+static void hatch(Image *map, Area area) {
+    enum { PITCH = 8, LINE = 2 };
+    area = area_within(area, (Area){0, 0, map->width, map->height});
+    for (int y = area.y; y < area.y + area.height; y++)
+        for (int x = area.x; x < area.x + area.width; x++)
+            if ((x + y) % PITCH < LINE)
+                memcpy(pixel_at(map, x, y), IGNORED_COLOR, 3);
+}
+
+// It stands clear of the region, so that it hides little of the error.
+static void mark(Image *map, Area area) {
+    int line = 1 + (map->width < map->height ? map->width : map->height) / 700, gap = 6 * line;
+    int out = gap + line;
+    Area outer = {area.x - out, area.y - out, area.width + 2 * out, area.height + 2 * out};
+    Area shown = area_within(outer, (Area){0, 0, map->width, map->height});
+    for (int y = shown.y; y < shown.y + shown.height; y++)
+        for (int x = shown.x; x < shown.x + shown.width; x++)
+            if (x < area.x - gap || x >= area.x + area.width + gap || y < area.y - gap ||
+                y >= area.y + area.height + gap)
+                memcpy(pixel_at(map, x, y), MARKER_COLOR, 3);
+}
+
+void heat_map_draw(const Comparison *comparison, PairBuffers *buffers, Machine machine,
+                   Image *map) {
+    Bytes errors = {0};
+    Metrics metrics = metrics_measure(buffers->pictures, &comparison->ignored, machine, &errors);
+    image_flatten(&buffers->pictures[SIDE_REFERENCE], map);
+    for (size_t i = 0; i < errors.count; i++)
+        paint(map->pixels.items + 3 * i, errors.items[i]);
+    free(errors.items);
+    for (size_t i = 0; i < comparison->ignored.count; i++)
+        hatch(map, comparison->ignored.items[i]);
+    if (metrics_differ(&metrics))
+        mark(map, metrics.worst);
+}
+
+static bool is_one_file(const char *path) {
+    return path_has_extension(path, ".png") || path_is_stream(path);
+}
+
+bool heat_map_check_path(const Comparison *comparison, const char *path, Error *error) {
+    if (!pairing_spare(comparison, path, error))
+        return false;
+    if (is_one_file(path))
+        return output_file_probe(path, error);
+    return comparison->of_folders ? path_make_folders(path, error)
+                                  : FAIL(error, "%s: this output's name must end in .png", path);
+}
+
+static bool write_one(const Comparison *comparison, const Pair *pair, const char *path,
+                      Machine machine, Error *error) {
+    PairBuffers buffers = {0};
+    PngWriter writer = {machine.pool};
+    Image map = {0};
+    bool ok = pairing_spare(comparison, path, error) &&
+              comparison_load(comparison, pair, true, &buffers, error);
+    if (ok)
+        heat_map_draw(comparison, &buffers, machine, &map);
+    ok = ok && png_file_write(&writer, path, &map, (PngNotes){0}, error);
+    free(map.pixels.items);
+    png_writer_free(&writer);
+    pair_buffers_free(&buffers);
+    return ok;
+}
+
+static const Pair *worst_measured(const Comparison *comparison) {
+    for (size_t i = 0; i < comparison->exhibit_count; i++)
+        if (comparison->exhibits[i].pair->kind == PAIR_MEASURED)
+            return comparison->exhibits[i].pair;
+    for (size_t i = 0; i < comparison->pairs.count; i++)
+        if (comparison->pairs.items[i].kind == PAIR_MEASURED)
+            return &comparison->pairs.items[i];
+    return NULL;
+}
+
+typedef struct {
+    const Comparison *comparison;
+    const char *folder;
+    Machine machine;
+    const Reporter *reporter;
+} Work;
+
+static bool map_if_failed(void *context, size_t slot, size_t index, Error *error) {
+    (void)slot;
+    const Work *work = context;
+    const Pair *pair = &work->comparison->pairs.items[index];
+    char *path = path_join(work->folder, pair->name);
+    bool ok = pair->kind != PAIR_MEASURED || pair_passes(pair) ||
+              write_one(work->comparison, pair, path, work->machine, error);
+    free(path);
+    return ok;
+}
+
+static bool count_map(void *context, size_t slot, size_t index, Error *error) {
+    (void)slot;
+    const Work *work = context;
+    return reporter_progress(work->reporter, "mapping", (long)index + 1,
+                             (long)work->comparison->pairs.count, error);
+}
+
+bool heat_map_write(const Comparison *comparison, const char *path, Machine machine,
+                    const Reporter *reporter, Error *error) {
+    if (!is_one_file(path)) {
+        Pipeline pipeline = {comparison->pairs.count, comparison_slots(comparison, machine.pool),
+                             map_if_failed, count_map,
+                             &(Work){comparison, path, machine, reporter}};
+        return pipeline_run(&pipeline, machine.pool, error);
+    }
+    const Pair *pair = worst_measured(comparison);
+    if (!pair)
+        reporter_warn(reporter, WARNING_SHORT_RESULT,
+                      "%s: not written, as there are no two pictures of one size", path);
+    return !pair || write_one(comparison, pair, path, machine, error);
+}

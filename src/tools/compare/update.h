@@ -1,0 +1,13 @@
+// Accepting the new pictures as the references.
+#pragma once
+
+#include "tools/compare/comparison.h"
+
+// Copies each new picture that failed over its reference, and records what it did in the pairs.
+//
+// A reference with no new picture is removed if it is a frame of a numbered series that the new
+// folder has too, or else only if `prunes`. Nothing changes unless every picture could be read.
+bool update_references(Comparison *comparison, bool prunes, const Reporter *reporter, Error *error);
+
+// Whether every pair passes, or would if it were compared again.
+bool update_has_settled(const Comparison *comparison);

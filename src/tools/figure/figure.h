@@ -1,0 +1,22 @@
+// From runs to a figure's file.
+#pragma once
+
+#include "tools/figure/page_layout.h"
+
+// Makes only the checks that need no simulation, and writes nothing.
+bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
+                  const Studio *studio, bool *is_current, Error *error);
+
+// If the studio keeps runs, a figure that is up to date is left as it is.
+bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
+                 const Studio *studio, Error *error);
+
+// Each kind is one file. `draw` gets a study that has been simulated, and opens the plate.
+typedef struct {
+    double usual_width; // mm
+    bool is_traced;
+    bool (*check)(Study *study, Error *error);
+    bool (*draw)(Plate *plate, Error *error);
+} FigureMaker;
+
+extern const FigureMaker STRIP_MAKER, STROBE_MAKER, PLOT_MAKER, SDF_MAKER;

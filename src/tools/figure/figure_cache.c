@@ -1,0 +1,63 @@
+#include "tools/figure/figure_cache.h"
+
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "draw/fonts.h"
+#include "tools/movie/fingerprint.h"
+
+bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
+    *fingerprint = (Hash){0};
+    Hash joined = hash_join(study->request->wording, fonts_hash(true));
+    for (size_t i = 0; i < study->cases.count; i++) {
+        const Input *input = &study->cases.items[i].input;
+        PngStamp stamp;
+        if (!study->studio->runs || fingerprint_needs_run(input))
+            return true;
+        if (!fingerprint_film(input, &stamp, error))
+            return false;
+        joined = hash_join(joined, stamp.fingerprint);
+    }
+    *fingerprint = joined;
+    return true;
+}
+
+static char *record_path(const Studio *studio, const char *path) {
+    return text_format("%s/%s.made", studio->runs, path_name(path));
+}
+
+// Joins the fingerprint with the file as it is now. False if either is unknown.
+static bool find_state(const char *path, Hash fingerprint, HashText *state) {
+    Bytes content = {0};
+    Error ignored;
+    bool is_known = hash_is_set(fingerprint) && !path_is_stream(path) &&
+                    path_read_file(path, SIZE_MAX, &content, &ignored);
+    if (is_known)
+        *state = hash_to_text(hash_join(fingerprint, hash_bytes(content.items, content.count)));
+    free(content.items);
+    return is_known;
+}
+
+bool record_is_current(const Studio *studio, const char *path, Hash fingerprint) {
+    HashText state;
+    if (studio->forces || !find_state(path, fingerprint, &state))
+        return false;
+    char *kept = record_path(studio, path);
+    Bytes record = {0};
+    Error ignored;
+    bool is_current = path_read_file(kept, HASH_DIGITS, &record, &ignored) &&
+                      record.count == HASH_DIGITS &&
+                      memcmp(record.items, state.text, HASH_DIGITS) == 0;
+    free(record.items);
+    free(kept);
+    return is_current;
+}
+
+bool record_save(const Studio *studio, const char *path, Hash fingerprint, Error *error) {
+    HashText state;
+    if (!find_state(path, fingerprint, &state))
+        return true;
+    char *kept = record_path(studio, path);
+    bool ok = output_file_save(kept, state.text, HASH_DIGITS, error);
+    free(kept);
+    return ok;
+}

@@ -1,0 +1,13 @@
+// A figure's file may have no room for a fingerprint, so a folder of runs keeps a record of it.
+#pragma once
+
+#include "tools/figure/sweep.h"
+
+// Of all that decides the figure: its flags, each run's film, and the fonts. It is zero if the
+// studio keeps no runs, or if it cannot be known before simulating.
+bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error);
+
+// Whether the file is still the one that was drawn with this fingerprint.
+bool record_is_current(const Studio *studio, const char *path, Hash fingerprint);
+
+bool record_save(const Studio *studio, const char *path, Hash fingerprint, Error *error);

@@ -1,0 +1,166 @@
+#include "tools/figure/page_layout.h"
+
+#include "core/model/input_limits.h"
+
+#define USUAL_DPI 300.0
+
+// In ems.
+#define MARGIN 0.5
+#define TITLE_GAP 0.5
+
+// A size in pixels says nothing of paper, so it is taken to be at least so high, in points.
+#define LEAST_HEIGHT 130.0
+
+static double choose_density(const FigureRequest *request, double usual_width) {
+    Length width = request->width, height = request->height;
+    if (request->dpi > 0)
+        return request->dpi / 72;
+    if (!width.in_pixels)
+        return USUAL_DPI / 72;
+    double density = width.amount / usual_width;
+    return height.in_pixels ? scalar_min(density, height.amount / LEAST_HEIGHT) : density;
+}
+
+// Journals want 8 or 9 points. Only a thumbnail or a poster gets type in proportion.
+static double choose_em(double width) {
+    const double narrowest = 170, one_column = 280, widest = 560;
+    return width < narrowest    ? 8 * width / narrowest
+           : width < one_column ? 8
+                                : 9 * scalar_max(width / widest, 1);
+}
+
+static bool count_pixels(double wanted, const char *side, int *pixels, Error *error) {
+    *pixels = (int)scalar_clamp(round(wanted), 1, MOST_IMAGE_SIDE);
+    return wanted < MOST_IMAGE_SIDE + 0.5 ||
+           FAIL(error, "the figure would be %.0f pixels %s, and the most is %d; lower --dpi",
+                wanted, side, MOST_IMAGE_SIDE);
+}
+
+static double in_pixels(Length length, double density) {
+    return length.in_pixels ? length.amount : length.amount * density;
+}
+
+static Lettering title_style(const Plate *plate) {
+    return (Lettering){1.1 * plate->em, INK, ALIGN_CENTRE, .bold = true};
+}
+
+bool plate_plan(Plate *plate, double usual_millimetres, Error *error) {
+    const FigureRequest *request = plate->study->request;
+    Length usual = {usual_millimetres * POINTS_A_MILLIMETRE};
+    Length width = request->width.amount > 0 ? request->width : usual;
+    SheetSize *size = &plate->size;
+    *size = (SheetSize){.density = choose_density(request, usual.amount),
+                        .is_for_screen = width.in_pixels && request->dpi == 0};
+    // A printed width is kept exactly, and the dpi gives way by the rounding.
+    if (!count_pixels(in_pixels(width, size->density), "wide", &size->columns, error))
+        return false;
+    size->density = width.in_pixels ? size->density : size->columns / width.amount;
+    if (request->height.amount > 0 &&
+        !count_pixels(in_pixels(request->height, size->density), "high", &size->rows, error))
+        return false;
+    double points = size->columns / size->density;
+    plate->em = request->font_size > 0 ? request->font_size
+                : size->is_for_screen  ? 9
+                                       : choose_em(points);
+    double margin = MARGIN * plate->em;
+    Rect *room = &plate->room;
+    *room = (Rect){margin, margin, points - 2 * margin};
+    if (request->title && *request->title)
+        room->y += lettering_paragraph(NULL, request->title, *room, title_style(plate)) +
+                   TITLE_GAP * plate->em;
+    if (size->rows)
+        room->height = scalar_max(size->rows / size->density - room->y - margin, 1e-3);
+    return plate_check_room(plate, (Rect){0, 0, room->width, size->rows ? room->height : INFINITY},
+                            4, error);
+}
+
+bool plate_open(Plate *plate, double natural_height, bool is_transparent, Error *error) {
+    SheetSize *size = &plate->size;
+    Rect *room = &plate->room;
+    if (!size->rows) {
+        room->height = natural_height;
+        if (!count_pixels(ceil((room->y + natural_height + room->x) * size->density), "high",
+                          &size->rows, error))
+            return false;
+    }
+    if (!sheet_open(&plate->sheet, plate->format, *size, is_transparent, error))
+        return false;
+    const char *title = plate->study->request->title;
+    if (title)
+        lettering_paragraph(plate->sheet.cr, title, (Rect){room->x, room->x, room->width},
+                            title_style(plate));
+    return true;
+}
+
+bool plate_check_room(const Plate *plate, Rect room, double least_ems, Error *error) {
+    return scalar_min(room.width, room.height) >= least_ems * plate->em ||
+           FAIL(
+               error,
+               "the figure is too small for what it shows in %.3g-point type; make it larger, show "
+               "less, or lower --font-size",
+               plate->em);
+}
+
+static void describe_texts(Bytes *json, const char *key, const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!i)
+            text_append(json, ",\"%s\":", key);
+        text_append(json, "%c", i ? ',' : '[');
+        text_append_quoted(json, texts[i]);
+    }
+    text_append(json, "%s", count ? "]" : "");
+}
+
+static void describe_limits(Bytes *json, const char *key, Limits limits) {
+    if (limits.is_given)
+        text_append(json, ",\"%s\":[%.9g,%.9g]", key, limits.low, limits.high);
+}
+
+void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count) {
+    describe_texts(&plate->notes, key, texts, count);
+}
+
+bool plate_save(Plate *plate, const char *path, Error *error) {
+    const Study *study = plate->study;
+    const FigureRequest *request = study->request;
+    Bytes settings = {0};
+    text_append(&settings, "{\"figure\":\"%s\",\"dpi\":%.4g,\"font_size\":%.4g",
+                FIGURE_KIND_NAMES[request->kind], plate->size.density * 72, plate->em);
+    if (request->title) {
+        text_append(&settings, ",\"title\":");
+        text_append_quoted(&settings, request->title);
+    }
+    describe_texts(&settings, "bodies", request->bodies.items, request->bodies.count);
+    describe_texts(&settings, "at", request->moments.items, request->moments.count);
+    describe_limits(&settings, "time", request->time);
+    describe_limits(&settings, "range", request->range);
+    if (request->trajectories)
+        text_append(&settings, ",\"trajectories\":true");
+    text_append(&settings, "%s,\"runs\":[",
+                plate->notes.count ? (const char *)plate->notes.items : "");
+    for (size_t i = 0; i < study->cases.count; i++) {
+        const Case *shown = &study->cases.items[i];
+        text_append(&settings, "%s{\"label\":", i ? "," : "");
+        text_append_quoted(&settings, shown->label);
+        text_append(&settings, "%s,\"settings\":%s}",
+                    shown->notes.count ? (const char *)shown->notes.items : "", shown->settings);
+    }
+    text_append(&settings, "]}");
+    bool ok = sheet_save(&plate->sheet, path, (const char *)settings.items,
+                         study->studio->machine.pool, study->studio->reporter, error);
+    free(settings.items);
+    return ok;
+}
+
+void plate_close(Plate *plate) {
+    sheet_close(&plate->sheet);
+    free(plate->notes.items);
+}
+
+const char *plate_panel_letter(Plate *plate, size_t index) {
+    enum { LETTERS = 26 };
+    int last = 'a' + (int)(index % LETTERS);
+    return index < LETTERS ? study_text(plate->study, "(%c)", last)
+                           : study_text(plate->study, "(%c%c)",
+                                        'a' + (int)(index / LETTERS - 1) % LETTERS, last);
+}

@@ -1,0 +1,35 @@
+#include "tools/figure/request.h"
+
+const char *const FIGURE_KIND_NAMES[] = {"strip", "strobe", "plot", "sdf", NULL};
+
+void figure_request_free(FigureRequest *request) {
+    const Phrases lists[] = {request->inputs,  request->variations, request->labels,
+                             request->moments, request->quantities, request->bodies};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i].items);
+}
+
+static const char *item_end(const char *at) {
+    bool is_quoted = false;
+    for (int depth = 0; *at && (*at != ',' || depth > 0 || is_quoted); at++) {
+        if (is_quoted && *at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            is_quoted = !is_quoted;
+        else if (!is_quoted)
+            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    }
+    return at;
+}
+
+void phrases_split(const char *list, Texts *items) {
+    for (bool more = true; more;) {
+        list += strspn(list, " ");
+        const char *end = item_end(list), *last = end;
+        while (last > list && last[-1] == ' ')
+            last--;
+        ARRAY_PUSH(*items, text_format("%.*s", (int)(last - list), list));
+        more = *end;
+        list = end + 1;
+    }
+}

@@ -1,0 +1,127 @@
+#include "tools/figure/sweep.h"
+
+#include "core/base/path.h"
+#include "run/simulate.h"
+#include "tools/movie/settings.h"
+
+enum { MOST_CASES = 64 };
+
+typedef struct {
+    const char *path, *key; // the key is the path's last part, or more if that is not enough
+    Texts values;
+} Variation;
+
+typedef ARRAY(Variation) Variations;
+
+static const char *last_key(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot ? dot + 1 : path;
+}
+
+static void read_variations(Study *study, Variations *variations) {
+    const Phrases *given = &study->request->variations;
+    for (size_t i = 0; i < given->count; i++) {
+        size_t length = strcspn(given->items[i], "=");
+        Variation variation = {arena_copy_text(&study->texts, given->items[i], length)};
+        variation.key = last_key(variation.path);
+        phrases_split(given->items[i] + length + 1, &variation.values);
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(last_key(variations->items[j].path), last_key(variation.path)) == 0) {
+                variations->items[j].key = variations->items[j].path;
+                variation.key = variation.path;
+            }
+        ARRAY_PUSH(*variations, variation);
+    }
+}
+
+static const char *stem(Study *study, const char *path) {
+    const char *name = path_name(path);
+    return study_text(study, "%.*s", (int)(path_extension(name) - name), name);
+}
+
+// Its stem, or its whole path if another input has the same stem.
+static const char *input_label(Study *study, size_t index) {
+    const Phrases *inputs = &study->request->inputs;
+    const char *own = stem(study, inputs->items[index]);
+    for (size_t i = 0; i < inputs->count; i++)
+        if (i != index && strcmp(own, stem(study, inputs->items[i])) == 0)
+            return inputs->items[index];
+    return inputs->count > 1 ? own : "";
+}
+
+static Case make_case(Study *study, const Variations *variations, Overrides common, size_t index,
+                      size_t combinations) {
+    Case made = {.source = index / combinations};
+    made.label = input_label(study, made.source);
+    for (size_t i = 0; i < common.count; i++)
+        ARRAY_PUSH(made.overrides, common.items[i]);
+    for (size_t i = 0; i < variations->count; i++) {
+        const Variation *variation = &variations->items[i];
+        combinations /= variation->values.count;
+        made.value = study_text(
+            study, "%s", variation->values.items[index / combinations % variation->values.count]);
+        ARRAY_PUSH(made.overrides, study_text(study, "%s=%s", variation->path, made.value));
+        made.series = made.label;
+        made.label = study_text(study, "%s%s%s = %s", made.label, *made.label ? ", " : "",
+                                variation->key, made.value);
+        study->varied = variation->key;
+        study->values = variation->values.count;
+    }
+    if (study->request->labels.count)
+        made.series = made.label = study->request->labels.items[index];
+    return made;
+}
+
+static bool list_cases(Study *study, const Variations *variations, Overrides common, Error *error) {
+    const FigureRequest *request = study->request;
+    size_t count = request->inputs.count;
+    for (size_t i = 0; i < variations->count && count <= MOST_CASES; i++)
+        count *= variations->items[i].values.count;
+    if (count > MOST_CASES)
+        return FAIL(error, "a figure shows at most %d runs", MOST_CASES);
+    if (request->labels.count && request->labels.count != count)
+        return FAIL(error, "give one --label for each run, or none: there are %zu and %zu",
+                    request->labels.count, count);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(study->cases,
+                   make_case(study, variations, common, i, count / request->inputs.count));
+    return true;
+}
+
+bool study_open(Study *study, const FigureRequest *request, const InputRequest *common,
+                const Studio *studio, Error *error) {
+    *study = (Study){request, studio};
+    Variations variations = {0};
+    read_variations(study, &variations);
+    bool ok = list_cases(study, &variations, common->overrides, error);
+    for (size_t i = 0; i < variations.count; i++)
+        texts_free(&variations.items[i].values);
+    free(variations.items);
+    for (size_t i = 0; ok && i < study->cases.count; i++) {
+        Case *opened = &study->cases.items[i];
+        InputRequest own = *common;
+        own.path = request->inputs.items[opened->source];
+        own.overrides = (Overrides){opened->overrides.items, opened->overrides.count};
+        ok = input_open(&opened->input, &own, studio->reporter, error);
+        opened->settings = ok ? settings_describe(&opened->input) : NULL;
+    }
+    return ok;
+}
+
+bool study_simulate(Study *study, Error *error) {
+    for (size_t i = 0; i < study->cases.count; i++)
+        if (!input_simulate(&study->cases.items[i].input, NULL, INFINITY, study->studio, error))
+            return false;
+    return true;
+}
+
+void study_close(Study *study) {
+    for (size_t i = 0; i < study->cases.count; i++) {
+        input_close(&study->cases.items[i].input);
+        free(study->cases.items[i].overrides.items);
+        free(study->cases.items[i].notes.items);
+        free(study->cases.items[i].settings);
+    }
+    free(study->cases.items);
+    arena_free(&study->texts);
+}

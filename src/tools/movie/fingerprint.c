@@ -1,0 +1,82 @@
+#include "tools/movie/fingerprint.h"
+
+#include "animation/overlay/overlay_plan.h"
+#include "draw/fonts.h"
+#include "scene/fields_hash.h"
+#include "scene/schema.h"
+
+static void add_part(PngStamp *stamp, const char *name, Hash part) {
+    size_t used = strlen(stamp->parts);
+    snprintf(stamp->parts + used, sizeof stamp->parts - used, "%s%s=%06x", used ? " " : "", name,
+             (unsigned)(part.low & 0xffffff));
+    stamp->fingerprint = hash_join(stamp->fingerprint, part);
+}
+
+static bool is_ascii(const char *text) {
+    while (text && *text && (unsigned char)*text < 0x80)
+        text++;
+    return !text || !*text;
+}
+
+// A colour bar or an inset may show any of the run's names.
+static bool letters_only_ascii(const Input *input) {
+    const Scene *scene = &input->scene;
+    const Cast *cast = &input->cast;
+    bool is_plain = is_ascii(scene->overlay.title);
+    if (!scene->render.color_by && !scene->overlay.inset)
+        return is_plain;
+    for (size_t id = 0; id < cast->bodies.count; id++)
+        is_plain &= is_ascii(cast->bodies.items[id].name);
+    for (size_t k = 0; k < cast->values.count; k++) {
+        const ValueColumn *column = &cast->values.items[k];
+        is_plain &= is_ascii(column->name);
+        for (size_t i = 0; i < column->labels.count; i++)
+            is_plain &= is_ascii(column->labels.items[i]);
+    }
+    return is_plain;
+}
+
+bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
+    *stamp = (PngStamp){0};
+    Scene scene = input->scene;
+    scene.render.fps = scene_film_rate(&scene);
+    add_part(stamp, "program", fingerprint_program());
+    FieldHashing hashing = {&input->assets};
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
+        add_part(stamp, SCENE_TABLE.fields[i].key,
+                 field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
+    Hash motion;
+    if (!fingerprint_find_motion(input, &motion, error))
+        return false;
+    add_part(stamp, "motion", motion);
+    if (!markup_has_captions(&scene))
+        return true;
+    if (!drawing_load(error))
+        return false;
+    add_part(stamp, "fonts", fonts_hash(!letters_only_ascii(input)));
+    return true;
+}
+
+static bool is_of_fonts(const char *part) { return strncmp(part, "fonts=", strlen("fonts=")) == 0; }
+
+char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
+    Bytes names = {0};
+    char *others = text_format(" %s ", b->parts);
+    for (const char *part = a->parts; *part; part += strspn(part, " ")) {
+        int length = (int)strcspn(part, " ");
+        char *wanted = text_format(" %.*s ", length, part);
+        bool differs = !strstr(others, wanted);
+        free(wanted);
+        // Another version may hash the same scene otherwise.
+        if (differs && part == a->parts) {
+            text_append(&names, "topple's version");
+            break;
+        }
+        // A film with no lettering has no fonts, so they may differ only because the overlay does.
+        if (differs && !(names.count && is_of_fonts(part)))
+            text_append(&names, "%s%.*s", names.count ? ", " : "", (int)strcspn(part, "= "), part);
+        part += length;
+    }
+    free(others);
+    return names.count ? (char *)names.items : text_format("the settings");
+}

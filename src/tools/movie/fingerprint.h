@@ -1,0 +1,13 @@
+// Hashes of all that decides an output's bytes: the program's sources, the scene's resolved values,
+// the contents of the files that it names, and the fonts of any lettering. Paths, threads, kernels
+// and ranges play no part, and a scene gives the same ones as its keyframes.
+#pragma once
+
+#include "io/image/png_stamp.h"
+#include "run/motion_fingerprint.h"
+
+// The stamp that a film's frames share, but for `frame` and `frames`.
+bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error);
+
+// Names the parts that differ, such as "camera, lights". The caller frees it.
+char *fingerprint_differences(const PngStamp *a, const PngStamp *b);

@@ -1,0 +1,160 @@
+#include "tools/movie/frame_cache.h"
+
+#include "core/base/path.h"
+#include "core/base/pipeline.h"
+#include "core/base/text.h"
+#include "tools/movie/fingerprint.h"
+#include "tools/movie/frame_file.h"
+
+#include <unistd.h>
+
+typedef enum { FRAME_CURRENT, FRAME_MISSING, FRAME_DAMAGED, FRAME_STALE, CONDITIONS } Condition;
+
+static const char *const CONDITION_NAMES[] = {"up to date", "missing", "damaged", "stale"};
+
+typedef struct {
+    FrameFile file;
+    Condition condition;
+    Error why; // it starts with the file's path
+} Slot;
+
+typedef struct {
+    const FrameStore *store;
+    FrameRange range;
+    const Reporter *reporter;
+    Slot *slots;
+    Indices *due;
+    long counts[CONDITIONS];
+    Error first[CONDITIONS];
+} Work;
+
+static Condition judge_stamp(const PngStamp *wanted, long frame, const PngStamp *found,
+                             const char *path, Error *why) {
+    if (!hash_is_set(found->fingerprint)) {
+        error_set(why, "%s: it has no fingerprint", path);
+    } else if (!hash_equal(found->fingerprint, wanted->fingerprint)) {
+        char *parts = fingerprint_differences(wanted, found);
+        error_set(why, "%s: %s changed", path, parts);
+        free(parts);
+    } else if (found->frame != frame) {
+        error_set(why, "%s: it holds frame %ld", path, found->frame);
+    } else {
+        return FRAME_CURRENT;
+    }
+    return FRAME_STALE;
+}
+
+// Goes by the start of the file alone.
+static Condition glance(const FrameStore *store, long frame, const char *path, PngNotes *notes,
+                        Error *why) {
+    if (access(path, F_OK) != 0 || path_is_stream(path)) {
+        error_set(why, "%s", path);
+        return FRAME_MISSING;
+    }
+    Image size = {0};
+    return png_file_peek(path, &size, notes, why)
+               ? judge_stamp(&store->stamp, frame, &notes->stamp, path, why)
+               : FRAME_DAMAGED;
+}
+
+static Condition judge(const FrameStore *store, long frame, FrameFile *file, Error *why) {
+    char *path = frame_store_path(store, frame);
+    Condition condition = glance(store, frame, path, &file->notes, why);
+    if (condition == FRAME_CURRENT)
+        condition = frame_file_load(file, path, why)
+                        ? judge_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
+                        : FRAME_DAMAGED;
+    if (condition == FRAME_CURRENT && !file->is_untouched) {
+        error_set(why, "%s: its pixels were changed", path);
+        condition = FRAME_DAMAGED;
+    }
+    free(path);
+    return condition;
+}
+
+static bool judge_item(void *context, size_t slot_index, size_t item, Error *error) {
+    (void)error;
+    const Work *work = context;
+    Slot *slot = &work->slots[slot_index];
+    slot->condition =
+        judge(work->store, range_frame(work->range, (long)item), &slot->file, &slot->why);
+    return true;
+}
+
+static bool tally_item(void *context, size_t slot_index, size_t item, Error *error) {
+    Work *work = context;
+    const Slot *slot = &work->slots[slot_index];
+    if (slot->condition != FRAME_CURRENT)
+        ARRAY_PUSH(*work->due, (uint32_t)range_frame(work->range, (long)item));
+    if (!work->counts[slot->condition]++)
+        work->first[slot->condition] = slot->why;
+    return reporter_progress(work->reporter, "checking", (long)item, work->range.count, error);
+}
+
+static void explain(const Work *work) {
+    const FrameStore *store = work->store;
+    long total = work->range.count, current = work->counts[FRAME_CURRENT];
+    if (work->counts[FRAME_MISSING] == total)
+        return;
+    if (current && store->still)
+        reporter_note(work->reporter, "%s: up to date", store->still);
+    else if (current)
+        reporter_note(work->reporter, "%s: %ld of %ld frames are up to date", store->folder,
+                      current, total);
+    for (Condition condition = FRAME_MISSING; condition < CONDITIONS; condition++) {
+        long count = work->counts[condition];
+        if (count)
+            reporter_note(work->reporter, "rendering %ld %s frame%s %s", count,
+                          CONDITION_NAMES[condition], count == 1 ? "," : "s, such as",
+                          work->first[condition].message);
+    }
+}
+
+bool stocktake(const FrameStore *store, FrameRange range, const Studio *studio, Indices *due,
+               Error *error) {
+    if (studio->forces) {
+        for (long i = 0; i < range.count; i++)
+            ARRAY_PUSH(*due, (uint32_t)range_frame(range, i));
+        return true;
+    }
+    size_t slots = studio_slots(studio, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
+    Work work = {store, range, studio->reporter, memory_new(slots, sizeof(Slot)), due};
+    Pipeline pipeline = {(size_t)range.count, slots, judge_item, tally_item, &work};
+    bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
+    if (ok)
+        explain(&work);
+    for (size_t i = 0; i < slots; i++)
+        frame_file_free(&work.slots[i].file);
+    free(work.slots);
+    return ok;
+}
+
+bool stocktake_has(const FrameStore *store, long frame) {
+    FrameFile file = {0};
+    Error why;
+    Condition condition = judge(store, frame, &file, &why);
+    frame_file_free(&file);
+    return condition == FRAME_CURRENT;
+}
+
+bool stocktake_confirm(const FrameStore *store, FrameRange range, Error *error) {
+    bool ok = true;
+    for (long i = 0; ok && i < range.count; i++) {
+        long frame = range_frame(range, i);
+        char *path = frame_store_path(store, frame);
+        PngNotes notes;
+        ok = glance(store, frame, path, &notes, error) == FRAME_CURRENT || path_is_stream(path);
+        free(path);
+    }
+    return ok || FAIL_WITHIN(error, "another process removed or replaced a frame meanwhile; give "
+                                    "each film a folder of its own: ");
+}
+
+long stocktake_film_length(const FrameStore *store, long frame) {
+    char *path = frame_store_path(store, frame);
+    PngNotes notes;
+    Error why;
+    bool is_current = glance(store, frame, path, &notes, &why) == FRAME_CURRENT;
+    free(path);
+    return is_current ? notes.stamp.frames : 0;
+}

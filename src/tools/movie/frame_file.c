@@ -1,0 +1,46 @@
+#include "tools/movie/frame_file.h"
+
+#include "core/base/path.h"
+
+#include <sys/stat.h>
+
+// The largest picture, in 16-bit RGBA that does not compress, takes two thirds of this.
+#define MOST_FILE_BYTES ((size_t)3 << 30)
+
+// Some processors copy three times as slowly to an address that is not on a cache line, as those
+// from malloc are not, and that copy is most of the cost of checking a frame.
+static void make_aligned_room(Bytes *content, size_t file_bytes) {
+    enum { STEP = 1 << 18 }; // more than path_read_file keeps spare
+    size_t wanted = (file_bytes / STEP + 2) * STEP;
+    if (content->capacity >= wanted)
+        return;
+    free(content->items);
+    *content = (Bytes){memory_require(aligned_alloc(CACHE_LINE, wanted)), .capacity = wanted};
+}
+
+bool frame_file_load(FrameFile *file, const char *path, Error *error) {
+    file->content.count = 0;
+    if (path_is_stream(path))
+        return FAIL(error, "%s: a frame cannot be read from a pipe or device", path);
+    struct stat status;
+    if (stat(path, &status) == 0 && (size_t)status.st_size <= MOST_FILE_BYTES)
+        make_aligned_room(&file->content, (size_t)status.st_size);
+    if (!path_read_file(path, MOST_FILE_BYTES, &file->content, error))
+        return false;
+    uint32_t pixels_crc;
+    if (!png_verify(&file->content, &pixels_crc, error))
+        return FAIL_WITHIN(error, "%s: damaged or unreadable PNG: ", path);
+    Image size = {0};
+    if (!png_peek(&file->content, &size, &file->notes, error))
+        return FAIL_WITHIN(error, "%s: ", path);
+    file->width = size.width;
+    file->height = size.height;
+    const PngStamp *stamp = &file->notes.stamp;
+    file->is_untouched = hash_is_set(stamp->fingerprint) && stamp->pixels_crc == pixels_crc;
+    return true;
+}
+
+void frame_file_free(FrameFile *file) {
+    free(file->content.items);
+    *file = (FrameFile){0};
+}

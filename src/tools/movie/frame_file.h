@@ -1,0 +1,19 @@
+// A frame's PNG file, read whole and checked, but not decoded.
+#pragma once
+
+#include "io/image/png_file.h"
+
+// For judging how many can be held at once.
+enum { USUAL_FRAME_FILE_BYTES = 8 << 20 };
+
+// A zeroed one is ready, and may be loaded again and again.
+typedef struct {
+    Bytes content;
+    int width, height;
+    PngNotes notes;
+    bool is_untouched; // it is topple's, with the pixels that it was written with
+} FrameFile;
+
+// Fails if it is damaged.
+bool frame_file_load(FrameFile *file, const char *path, Error *error);
+void frame_file_free(FrameFile *file);

@@ -1,0 +1,161 @@
+#include "tools/movie/frame_folder.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "io/image/png_file.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define WHOLE_FILM_ATTRIBUTE "user.topple.whole"
+
+char *frame_path(const char *folder, long frame) {
+    char *name = text_format("frame_%05ld.png", frame), *path = path_join(folder, name);
+    free(name);
+    return path;
+}
+
+ListedFrame frame_find_number(const char *name) {
+    size_t end = (size_t)(path_extension(name) - name);
+    while (end > 0 && !isdigit((unsigned char)name[end - 1]))
+        end--;
+    ListedFrame frame = {name, end, end, -1};
+    while (frame.number_start > 0 && isdigit((unsigned char)name[frame.number_start - 1]))
+        frame.number_start--;
+    const char *digits = name + frame.number_start;
+    if (end > 0)
+        text_take_count(&digits, LONG_MAX - 1, &frame.number);
+    return frame;
+}
+
+static int compare_frames(const void *first, const void *second) {
+    const ListedFrame *a = first, *b = second;
+    return a->number != b->number ? (a->number < b->number ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+// Every PNG that is not hidden, with the unnumbered ones first.
+static bool list_pictures(const char *folder, FrameList *list, Error *error) {
+    DIR *directory = opendir(folder);
+    if (!directory)
+        return FAIL(error, "%s: cannot open this folder: %s", folder, strerror(errno));
+    ARRAY_RESERVE(list->frames, 1);
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry)
+            break;
+        const char *name = entry->d_name;
+        if (name[0] != '.' && path_has_extension(name, ".png"))
+            ARRAY_PUSH(list->frames,
+                       frame_find_number(arena_copy_text(&list->names, name, strlen(name))));
+    }
+    int cause = errno;
+    closedir(directory);
+    qsort(list->frames.items, list->frames.count, sizeof(ListedFrame), compare_frames);
+    return !cause || FAIL(error, "%s: cannot read this folder: %s", folder, strerror(cause));
+}
+
+static bool check_follows(const ListedFrame *before, const ListedFrame *frame, long step,
+                          Error *error) {
+    int start = (int)before->number_start,
+        digits = (int)(before->number_end - before->number_start);
+    const char *ending = before->name + before->number_end;
+    if (frame->number_start != before->number_start ||
+        strncmp(frame->name, before->name, before->number_start) != 0 ||
+        strcasecmp(frame->name + frame->number_end, ending) != 0)
+        return FAIL(error, "%s and %s belong to different series; keep one series in a folder",
+                    before->name, frame->name);
+    if (frame->number == before->number)
+        return FAIL(error, "%s and %s have the same number", before->name, frame->name);
+    return frame->number == before->number + step ||
+           FAIL(error,
+                "%.*s%0*ld%s is missing: there is a gap from %s to %s (for fewer frames, render "
+                "with a lower --fps)",
+                start, before->name, digits, before->number + step, ending, before->name,
+                frame->name);
+}
+
+static bool keep_range(FrameList *list, FrameRange range, Error *error) {
+    ListedFrame *frames = list->frames.items;
+    long last = range_frame(range, range.count - 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->frames.count; i++)
+        if (frames[i].number >= range.first && frames[i].number <= last &&
+            (frames[i].number - range.first) % range.step == 0)
+            frames[kept++] = frames[i];
+    list->frames.count = kept;
+    bool has_first = kept && frames[0].number == range.first;
+    return (has_first && frames[kept - 1].number == last) ||
+           FAIL(error, "frame %ld is missing", has_first ? last : range.first);
+}
+
+bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
+                       const Reporter *reporter, Error *error) {
+    if (!list_pictures(folder, list, error))
+        return false;
+    ListedFrame *frames = list->frames.items;
+    size_t unnumbered = 0;
+    for (; unnumbered < list->frames.count && frames[unnumbered].number < 0; unnumbered++)
+        reporter_warn(reporter, WARNING_ORDINARY, "%s: leaving out %s, which has no frame number",
+                      folder, frames[unnumbered].name);
+    list->frames.count -= unnumbered;
+    memmove(frames, frames + unnumbered, list->frames.count * sizeof *frames);
+    if (!list->frames.count)
+        return FAIL(error, "%s: no frames: the folder is empty of numbered PNG files", folder);
+    if (range.count && !keep_range(list, range, error))
+        return FAIL_WITHIN(error, "%s: ", folder);
+    for (size_t i = 1; i < list->frames.count; i++)
+        if (!check_follows(&frames[i - 1], &frames[i], range.count ? range.step : 1, error))
+            return FAIL_WITHIN(error, "%s: ", folder);
+    return true;
+}
+
+void frame_list_free(FrameList *list) {
+    free(list->frames.items);
+    arena_free(&list->names);
+    *list = (FrameList){0};
+}
+
+static bool is_ours(const char *path) {
+    Image size = {0};
+    PngNotes notes;
+    Error ignored;
+    return png_file_peek(path, &size, &notes, &ignored) && notes.rate.frames;
+}
+
+bool frame_folder_trim(const char *folder, long count, Error *error) {
+    FrameList list = {0};
+    bool ok = list_pictures(folder, &list, error);
+    for (size_t i = 0; ok && i < list.frames.count; i++) {
+        const ListedFrame *frame = &list.frames.items[i];
+        if (frame->number < count)
+            continue;
+        char *path = frame_path(folder, frame->number);
+        if (strcmp(path_name(path), frame->name) == 0 && is_ours(path) && unlink(path) != 0 &&
+            errno != ENOENT)
+            ok = FAIL(error, "%s: cannot remove this frame of an earlier, longer film: %s", path,
+                      strerror(errno));
+        free(path);
+    }
+    frame_list_free(&list);
+    return ok;
+}
+
+bool frame_folder_is_marked(const char *folder, const PngStamp *film) {
+    HashText mark = {""};
+    return getxattr(folder, WHOLE_FILM_ATTRIBUTE, mark.text, HASH_DIGITS) == HASH_DIGITS &&
+           strcmp(mark.text, hash_to_text(film->fingerprint).text) == 0;
+}
+
+void frame_folder_mark(const char *folder, const PngStamp *whole_film) {
+    if (!whole_film)
+        removexattr(folder, WHOLE_FILM_ATTRIBUTE);
+    else if (!frame_folder_is_marked(folder, whole_film))
+        setxattr(folder, WHOLE_FILM_ATTRIBUTE, hash_to_text(whole_film->fingerprint).text,
+                 HASH_DIGITS, 0);
+}

@@ -1,0 +1,182 @@
+#include "tools/movie/movie_build.h"
+
+#include "core/base/output_file.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "core/base/timings.h"
+#include "run/asset_resolver.h"
+#include "run/run_cache.h"
+#include "run/simulate.h"
+#include "tools/movie/encode.h"
+#include "tools/movie/fingerprint.h"
+#include "tools/movie/frame_cache.h"
+#include "tools/movie/frame_folder.h"
+
+typedef struct {
+    Input *input;
+    const Shoot *shoot;
+    const Studio *studio;
+    FrameStore store;
+    FrameRange range;
+    Indices due;
+} Work;
+
+bool shoot_check(const Input *input, long *frames, Error *error) {
+    Timeline timeline = {0};
+    bool ok = director_check(input, error) && timeline_plan(&timeline, input, error);
+    *frames = timeline.frames;
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool choose_range(Work *work, long frames, Error *error) {
+    const Shoot *shoot = work->shoot;
+    work->range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
+    if (shoot->last_asked >= frames)
+        return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
+                    work->input->name, shoot->last_asked, frames - 1);
+    if (shoot->shards)
+        work->range = range_shard(work->range, shoot->shard, shoot->shards);
+    return true;
+}
+
+static bool prepare_output(const Work *work, Error *error) {
+    char *first = frame_store_path(&work->store, work->range.first);
+    bool ok =
+        named_files_spare(&work->input->assets, first, error) && output_file_probe(first, error);
+    if (ok)
+        output_file_sweep(first);
+    free(first);
+    return ok;
+}
+
+// `movie` and `simulate` leave their keyframes beside the folder that `render` fills.
+static bool borrow_neighbour(const Work *work) {
+    const char *folder = work->shoot->folder;
+    if (!folder || work->shoot->keyframes_path)
+        return false;
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    char *path = text_format("%.*s.tpk", (int)length, folder);
+    bool found = kept_run_borrow(work->input, path, work->studio);
+    free(path);
+    return found;
+}
+
+static bool have_run(const Work *work, double until, Error *error) {
+    timings_enter(PHASE_SIMULATING);
+    bool ok = input_has_keyframes(work->input) || borrow_neighbour(work) ||
+              input_simulate(work->input, work->shoot->keyframes_path, until, work->studio, error);
+    timings_enter(PHASE_OTHER);
+    return ok;
+}
+
+// Simulates only if the keyframes are to be kept, or the stamp cannot be known without them.
+// `frames` is 0 if it waits on the run.
+static bool find_stamp(Work *work, long frames, Error *error) {
+    const Input *input = work->input;
+    if (((work->shoot->keyframes_path || fingerprint_needs_run(input)) &&
+         !have_run(work, INFINITY, error)) ||
+        !fingerprint_film(input, &work->store.stamp, error))
+        return false;
+    if (!frames && !work->studio->forces)
+        frames = stocktake_film_length(&work->store, work->range.first);
+    if (!frames && !(have_run(work, INFINITY, error) && shoot_check(input, &frames, error)))
+        return false;
+    work->store.stamp.frames = frames;
+    return choose_range(work, frames, error);
+}
+
+// The time up to which the run is needed.
+static bool find_last_moment(const Work *work, double *until, Error *error) {
+    const Scene *scene = &work->input->scene;
+    *until = INFINITY;
+    if (input_has_keyframes(work->input) || director_needs_whole_run(scene))
+        return true;
+    Timeline timeline;
+    bool ok = timeline_plan(&timeline, work->input, error);
+    if (ok && timeline.frames)
+        *until = timeline_time(&timeline,
+                               work->due.items[work->due.count - 1] + scene->render.shutter / 2);
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool render_due(const Work *work, Video *video, Error *error) {
+    double until;
+    if (!work->due.count)
+        return true;
+    if (!find_last_moment(work, &until, error) || !have_run(work, until, error))
+        return false;
+    timings_enter(PHASE_BUILDING);
+    Director director;
+    Reel reel = {&director, &work->store, work->due, video, !video && !work->studio->forces};
+    bool ok = director_plan(&director, work->input, error);
+    if (ok)
+        markup_warn(&director.markup, work->input, work->studio->reporter);
+    ok = ok && reel_render(&reel, work->studio, error) &&
+         stocktake_confirm(&work->store, work->range, error);
+    director_free(&director);
+    return ok;
+}
+
+static bool tidy_folder(const Work *work, Error *error) {
+    // The frames after a cut-short run's end may be all that is left of the rest.
+    return work->shoot->range.count || !input_is_whole(work->input) ||
+           frame_folder_trim(work->shoot->folder, work->store.stamp.frames, error);
+}
+
+// A film that is rendered whole streams into its movie. Any other is read back from its files.
+static bool make_film(const Work *work, Error *error) {
+    const PngStamp *stamp = &work->store.stamp;
+    Video *video = work->shoot->video;
+    bool encodes =
+        video && encode_is_due(video, series_content(stamp, 0, stamp->frames), work->studio);
+    bool streams = encodes && (long)work->due.count == work->range.count;
+    if (!render_due(work, streams ? video : NULL, error) || !tidy_folder(work, error))
+        return false;
+    if (!encodes)
+        return true;
+    timings_enter(PHASE_ENCODING);
+    return (streams || encode_film(work->shoot->folder, stamp, video, work->studio, error)) &&
+           video_finish(video, error);
+}
+
+bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
+    Work work = {input, shoot, studio, {shoot->folder, shoot->still}, {shoot->range.first, 1, 1}};
+    long frames;
+    if (!shoot_check(input, &frames, error) || (frames && !choose_range(&work, frames, error)) ||
+        !prepare_output(&work, error) || (work.range.count && !find_stamp(&work, frames, error)))
+        return false;
+    if (!work.range.count)
+        return true;
+    if (shoot->folder)
+        frame_folder_mark(shoot->folder, shoot->range.count ? NULL : &work.store.stamp);
+    bool ok =
+        stocktake(&work.store, work.range, studio, &work.due, error) && make_film(&work, error);
+    free(work.due.items);
+    return ok;
+}
+
+bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
+                 Error *error) {
+    char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
+    bool keeps_run = input->is_scene && !studio->runs;
+    Shoot shoot = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
+    long frames;
+    bool ok = shoot_check(input, &frames, error);
+    timings_enter(PHASE_ENCODING);
+    ok = ok &&
+         (!keeps_run || !path_is_stream(keyframes) ||
+          FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
+         video_open(path, shoot_video_format(&input->scene, quality), &shoot.video, error);
+    timings_enter(PHASE_OTHER);
+    ok = ok && shoot_frames(input, &shoot, studio, error);
+    timings_enter(PHASE_ENCODING);
+    video_close(shoot.video);
+    timings_enter(PHASE_OTHER);
+    free(folder);
+    free(keyframes);
+    return ok;
+}

@@ -1,0 +1,34 @@
+// Bringing a film's keyframes, frames and movie up to date, with no more work than that takes.
+#pragma once
+
+#include "animation/timeline.h"
+#include "io/video/video.h"
+#include "run/context.h"
+
+typedef struct {
+    FrameRange range;           // with a count of 0 for the whole film
+    long last_asked;            // it must be in the film, even if the step passes over it
+    long shard, shards;         // the block of that range to render; all of it if `shards` is 0
+    const char *folder;         // for numbered frames, or else
+    const char *still;          // the one frame's file
+    const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
+    Video *video;               // is made of the frames and finished, if not NULL
+} Shoot;
+
+// Whether the input can be rendered at all, as far as that shows without simulating. Gives the
+// film's count of frames, or 0 if that waits on the run.
+bool shoot_check(const Input *input, long *frames, Error *error);
+
+// Checks the input and the outputs, simulates as much as is needed, and renders what is missing,
+// damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
+// lie past the film's end.
+bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error);
+
+// The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.
+bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
+                 Error *error);
+
+static inline VideoFormat shoot_video_format(const Scene *scene, VideoQuality quality) {
+    return (VideoFormat){scene->render.width, scene->render.height, scene_film_rate(scene),
+                         quality};
+}

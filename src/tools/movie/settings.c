@@ -1,0 +1,60 @@
+#include "tools/movie/settings.h"
+
+#include "render/scene/settings.h"
+#include "run/version.h"
+#include "scene/fields_write.h"
+#include "scene/schema.h"
+
+// Every frame carries the text, so a longer list, as of bodies, is only named.
+enum { MOST_SECTION_BYTES = 16384 };
+
+// Fills in the defaults that depend on other keys, but not those that depend on the run.
+static void resolve(Scene *scene) {
+    Plan plan = plan_for(scene, &(View){0});
+    RenderSettings *render = &scene->render;
+    render->fps = scene_film_rate(scene);
+    render->depth = plan.depth;
+    render->tone = plan.filmic ? TONE_FILMIC : TONE_NONE;
+    render->ground = plan.hides_planes ? GROUND_SHADOWS : GROUND_SOLID;
+    render->denoise = plan.denoise ? SWITCH_ON : SWITCH_OFF;
+    render->dither = plan.dither ? SWITCH_ON : SWITCH_OFF;
+    render->adaptive = plan.adaptive ? SWITCH_ON : SWITCH_OFF;
+}
+
+char *settings_describe(const Input *input) {
+    Scene scene = input->scene;
+    resolve(&scene);
+    Bytes text = {0};
+    text_append(&text, "{\"program\": \"topple " VERSION "\"");
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
+        const Field *field = &SCENE_TABLE.fields[i];
+        size_t start = text.count;
+        bool in_full = field->offset == offsetof(Scene, render) ||
+                       field->offset == offsetof(Scene, time) ||
+                       field->offset == offsetof(Scene, physics);
+        FieldWriting writing = {&input->assets, in_full, start + MOST_SECTION_BYTES};
+        field_write(&writing, field, &scene, SCENE_TABLE.defaults, &text);
+        if (text.count >= writing.most_bytes) {
+            text.count = start;
+            text_append(&text, ", \"%s\": \"(too long to list)\"", field->key);
+        }
+    }
+    text_append(&text, "}");
+    return (char *)text.items;
+}
+
+static void describe_vector(const char *key, Vec3 vector, Bytes *text) {
+    text_append(text, ", \"%s\": [%.9g, %.9g, %.9g]", key, vector.x + 0.0, vector.y + 0.0,
+                vector.z + 0.0);
+}
+
+void settings_describe_frame(const Director *director, double frame, Bytes *text) {
+    View view = director_view(director, frame);
+    text_append(text, "{\"time\": %.12g", director_time(director, frame));
+    describe_vector("position", view.position, text);
+    describe_vector("look_at", vec3_add_scaled(view.position, view.forward, view.distance), text);
+    describe_vector("up", view.world_up, text);
+    text_append(text, ", \"view_height\": %.9g", 2 * view.half_height * view.distance);
+    markup_describe(&director->markup, &director->input->scene, text);
+    text_append(text, "}");
+}

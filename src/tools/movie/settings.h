@@ -1,0 +1,12 @@
+// The settings that made a picture, as the JSON object that its file carries.
+#pragma once
+
+#include "animation/camera_animation.h"
+
+// The scene's keys as they stand after --set and the flags. It holds no paths, and is the same for
+// a scene as for its keyframes. The caller frees it.
+char *settings_describe(const Input *input);
+
+// Appends an object with what was worked out for one frame: its time, its camera, and the scales of
+// its colours and marks.
+void settings_describe_frame(const Director *director, double frame, Bytes *text);
