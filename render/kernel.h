@@ -44,7 +44,7 @@ KERNEL_INLINE Real3 mirrored(Real3 direction, Real3 normal) {
 }
 
 // Bits that are far from those of the pixels around: a lattice on the plastic number.
-KERNEL_INLINE Words lattice_bits(Ints x, Ints y) {
+KERNEL_INLINE Words tet_mesh_bits(Ints x, Ints y) {
     return (Words)x * 0xc13fa9a9U + (Words)y * 0x91e10da5U;
 }
 

@@ -15,8 +15,8 @@ enum { STEP_COMPOSE = SMOOTHING_PASSES, STEP_PRINT, STEPS };
 
 typedef struct {
     Isa isa;
-    const Stage *stage;
-    const Canvas *canvas;
+    const FrameScene *stage;
+    const RenderBuffers *canvas;
     Image *image;
     bool follows_changes;
     int top, pass; // of the work in hand
@@ -25,7 +25,7 @@ typedef struct {
 static int least(int a, int b) { return a < b ? a : b; }
 static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
 
-static size_t panel_count(const Plan *plan) {
+static size_t panel_count(const ResolvedSettings *plan) {
     return piece_count((size_t)plan->width, PANEL_WIDTH) *
            piece_count((size_t)plan->height, PANEL_HEIGHT);
 }
@@ -98,7 +98,7 @@ static int step_reach(int step) { return step < SMOOTHING_PASSES ? pass_reach(st
 
 // Each step follows the one before down the picture, as closely as its reach allows. No filter
 // reaches less far than the one before, so none overwrites a row that that one has yet to read.
-static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
+static void draw_denoised(Pool *pool, Drawing *drawing, RenderBuffers *canvas) {
     int width = drawing->image->width, height = drawing->image->height;
     size_t wanted = TILES_A_THREAD * (size_t)pool_threads(pool);
     int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
@@ -122,20 +122,20 @@ static void draw_denoised(Pool *pool, Drawing *drawing, Canvas *canvas) {
     }
 }
 
-void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
-    const Plan *plan = &stage->scenery->plan;
+void renderer_draw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     image->deep = plan->deep;
     image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
-    Drawing drawing = {machine.isa, stage, canvas, image};
+    Drawing drawing = {cpu.isa, stage, canvas, image};
     if (plan->mode == MODE_PHONG)
-        pool_run(machine.pool, panel_count(plan), panel_task, &drawing);
+        pool_run(cpu.pool, panel_count(plan), panel_task, &drawing);
     else if (plan->denoise)
-        draw_denoised(machine.pool, &drawing, canvas);
+        draw_denoised(cpu.pool, &drawing, canvas);
     else
-        trace_rows(machine.pool, &drawing, 0, plan->height);
+        trace_rows(cpu.pool, &drawing, 0, plan->height);
 }
 
-static RowSpan redrawn_rows(const Canvas *canvas, const Plan *plan) {
+static RowSpan redrawn_rows(const RenderBuffers *canvas, const ResolvedSettings *plan) {
     RowSpan rows = {plan->height, 0};
     for (size_t panel = 0; panel < canvas->panels.count; panel++) {
         int top = (int)(panel / piece_count((size_t)plan->width, PANEL_WIDTH)) * PANEL_HEIGHT;
@@ -146,25 +146,25 @@ static RowSpan redrawn_rows(const Canvas *canvas, const Plan *plan) {
 }
 
 // In path mode, bounced light brings every change to every part of the picture.
-RowSpan renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image) {
-    const Plan *plan = &stage->scenery->plan;
+RowSpan renderer_redraw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     if (plan->mode == MODE_PHONG)
         changes_find(&canvas->changes, stage);
     if (!canvas->changes.calm_frames) {
-        renderer_draw(machine, stage, canvas, image);
+        renderer_draw(cpu, stage, canvas, image);
         return (RowSpan){0, plan->height};
     }
     ARRAY_EXTEND(canvas->panels, panel_count(plan));
-    pool_run(machine.pool, panel_count(plan), panel_task,
-             &(Drawing){machine.isa, stage, canvas, image, .follows_changes = true});
+    pool_run(cpu.pool, panel_count(plan), panel_task,
+             &(Drawing){cpu.isa, stage, canvas, image, .follows_changes = true});
     return redrawn_rows(canvas, plan);
 }
 
-void canvas_free(Canvas *canvas) {
+void render_buffers_free(RenderBuffers *canvas) {
     changes_free(&canvas->changes);
     free(canvas->panels.items);
     free(canvas->guides.values.room.items);
     for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
         free(canvas->signals[i].values.room.items);
-    *canvas = (Canvas){0};
+    *canvas = (RenderBuffers){0};
 }

@@ -1,4 +1,4 @@
-// From a Stage to pixels, with the best kernels that the processor can run.
+// From a FrameScene to pixels, with the best kernels that the processor can run.
 #pragma once
 
 #include "core/model/image.h"
@@ -19,43 +19,44 @@ typedef struct {
     bool was_kept;
 } PanelRecord;
 
-// Memory for drawing. A zeroed Canvas is ready, and serves one picture at a time.
+// Memory for drawing. A zeroed RenderBuffers is ready, and serves one picture at a time.
 typedef struct {
     Band guides;
     Band signals[2]; // each pass reads one and writes the other
-    Changes changes;
+    DirtyRegions changes;
     ARRAY(PanelRecord) panels;
-} Canvas;
+} RenderBuffers;
 
-static inline const Band *signals_before(const Canvas *canvas, int pass) {
+static inline const Band *signals_before(const RenderBuffers *canvas, int pass) {
     return &canvas->signals[pass % 2];
 }
 
-void renderer_draw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+void renderer_draw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image);
 
 // Gives the same picture, but may keep parts of the last. The canvas and the image must be zeroed,
 // or as the last call left them for a frame of the same film. Returns the rows that may have
 // changed.
-RowSpan renderer_redraw(Machine machine, const Stage *stage, Canvas *canvas, Image *image);
+RowSpan renderer_redraw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image);
 
-void canvas_free(Canvas *canvas);
+void render_buffers_free(RenderBuffers *canvas);
 
 // Phong mode draws a panel at a time. With a border of one pixel, it is a whole number of packets.
 enum { PANEL_WIDTH = 62, PANEL_HEIGHT = 62 };
 
 // `sightlines` may be NULL.
-typedef void PanelKernel(const Stage *stage, Image *image, int left, int top,
+typedef void PanelKernel(const FrameScene *stage, Image *image, int left, int top,
                          Sightlines *sightlines);
 
 // Traces a tile into the canvas if it is to be denoised, and otherwise into the image.
-typedef void TileKernel(const Stage *stage, const Canvas *canvas, Image *image, int left, int top);
+typedef void TileKernel(const FrameScene *stage, const RenderBuffers *canvas, Image *image,
+                        int left, int top);
 
 // One pass over one row.
-typedef void SmoothKernel(const Stage *stage, const Canvas *canvas, int pass, int y);
+typedef void SmoothKernel(const FrameScene *stage, const RenderBuffers *canvas, int pass, int y);
 
 // refine_row traces more direct light where the first pass found it noisy. compose_row makes the
 // picture from the smoothed signals, in the place of the raw one.
-typedef void RowKernel(const Stage *stage, const Canvas *canvas, int y);
+typedef void RowKernel(const FrameScene *stage, const RenderBuffers *canvas, int y);
 
 // Makes a row of the image from that picture.
-typedef void PrintKernel(const Stage *stage, const Canvas *canvas, Image *image, int y);
+typedef void PrintKernel(const FrameScene *stage, const RenderBuffers *canvas, Image *image, int y);

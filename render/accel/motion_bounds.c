@@ -2,7 +2,7 @@
 
 #include "render/scene/color.h"
 
-static const Placing *first_placing(const Stage *stage, uint32_t handle) {
+static const Placing *first_placing(const FrameScene *stage, uint32_t handle) {
     return &stage->placings.items[(handle & CURTAIN_HANDLE) / 2];
 }
 
@@ -10,11 +10,11 @@ static Vec3 half_of(const Placing *placing) {
     return (Vec3){placing->half_x, placing->half_y, placing->half_z};
 }
 
-Extent extent_of(const Stage *stage, uint32_t handle, const Mat3 *axes, Vec3 origin) {
+Extent extent_of(const FrameScene *stage, uint32_t handle, const Mat3 *axes, Vec3 origin) {
     bool is_box = handle & CURTAIN_BOX, is_sliced = handle & HANDLE_SLICED;
     const Placing *placing = first_placing(stage, handle);
-    int slices = stage->scenery->slices;
-    Extent extent = {REGION_EMPTY, 0};
+    int slices = stage->render_scene->slices;
+    Extent extent = {AABB3D_EMPTY, 0};
     for (const Placing *end = placing + (is_sliced ? slices : 1); placing < end; placing++) {
         Vec3 half = half_of(placing), reach = half;
         if (is_box) {
@@ -26,12 +26,12 @@ Extent extent_of(const Stage *stage, uint32_t handle, const Mat3 *axes, Vec3 ori
         Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(placing->centre), origin));
         Vec3 finish = vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(placing->drift)),
                                       is_sliced ? 1 : slices);
-        extent.region = region_union(
-            extent.region, region_union(region_around(start, reach), region_around(finish, reach)));
+        extent.region = aabb3d_union(
+            extent.region, aabb3d_union(aabb3d_around(start, reach), aabb3d_around(finish, reach)));
         extent.thickness = scalar_max(extent.thickness, 2 * vec3_least(half));
     }
     double size = vec3_greatest(vec3_max(vec3_abs(extent.region.min), vec3_abs(extent.region.max)));
-    extent.region = region_widen(extent.region, 8 * (double)STAGE_ROUNDING * size);
+    extent.region = aabb3d_expand(extent.region, 8 * (double)STAGE_ROUNDING * size);
     return extent;
 }
 
@@ -43,8 +43,8 @@ static double turn_from(const Placing *placing, const Placing *other) {
 }
 
 // The box goes straight, with the axes of its middle slice, and is grown by as much as it strays.
-Sweep sweep_of(const Stage *stage, uint32_t handle) {
-    int slices = stage->scenery->slices, count = handle & HANDLE_SLICED ? slices : 1;
+Sweep sweep_of(const FrameScene *stage, uint32_t handle) {
+    int slices = stage->render_scene->slices, count = handle & HANDLE_SLICED ? slices : 1;
     const Placing *first = first_placing(stage, handle), *middle = first + count / 2,
                   *last = first + count - 1;
     Vec3 start = vec3_from(first->centre), half = vec3_all(0);

@@ -5,12 +5,12 @@
 #include "render/scene/frame_scene.h"
 
 typedef struct {
-    Region region;
+    Aabb3d region;
     double thickness; // of the body itself, m
 } Extent;
 
 // Along three axes, from an origin.
-Extent extent_of(const Stage *stage, uint32_t handle, const Mat3 *axes, Vec3 origin);
+Extent extent_of(const FrameScene *stage, uint32_t handle, const Mat3 *axes, Vec3 origin);
 
 // Two boxes, with the body between them.
 typedef struct {
@@ -18,4 +18,4 @@ typedef struct {
 } Sweep;
 
 // For a box.
-Sweep sweep_of(const Stage *stage, uint32_t handle);
+Sweep sweep_of(const FrameScene *stage, uint32_t handle);

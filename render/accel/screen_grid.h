@@ -6,7 +6,7 @@
 #include "render/accel/silhouette.h"
 
 // A cell with more bodies than this is left to the trees.
-enum { MOST_IN_A_CELL = 512 };
+enum { MAX_IN_A_CELL = 512 };
 
 // The cells that a body covers, both ends included.
 typedef struct {

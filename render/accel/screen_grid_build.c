@@ -4,12 +4,12 @@
 #include "render/scene/color.h"
 
 enum {
-    LEAST_PIXELS_A_BODY = 4, // with fewer, hanging a curtain costs more than it saves
-    LEAST_CELL_BITS = 3,
-    LEAST_CELLS_FOR_A_SILHOUETTE = 12,
+    MIN_PIXELS_A_BODY = 4, // with fewer, hanging a curtain costs more than it saves
+    MIN_CELL_BITS = 3,
+    MIN_CELLS_FOR_A_SILHOUETTE = 12,
     // Phong mode's packets start on any pixel, and so reach this far out of their first one's cell.
     PHONG_OVERHANG = 3,
-    MOST_SUN_CELLS = 1 << 20, // along a side, before the curtain repeats them
+    MAX_SUN_CELLS = 1 << 20, // along a side, before the curtain repeats them
     SUN_CELLS_A_BODY = 4,
 };
 
@@ -28,7 +28,7 @@ static void list_troupe(const Troupe *troupe, uint32_t flags, Footprints *footpr
     }
 }
 
-static void list_bodies(const Stage *stage, Footprints *footprints) {
+static void list_bodies(const FrameScene *stage, Footprints *footprints) {
     footprints->items.count = footprints->silhouettes.count = 0;
     list_troupe(&stage->solid, 0, footprints);
     list_troupe(&stage->glass, CURTAIN_GLASS, footprints);
@@ -37,7 +37,7 @@ static void list_bodies(const Stage *stage, Footprints *footprints) {
 static bool needs_silhouette(const Footprint *cells, int bits) {
     return cells->handle & CURTAIN_BOX && (double)(((cells->right - cells->left) >> bits) + 1) *
                                                   (((cells->bottom - cells->top) >> bits) + 1) >=
-                                              LEAST_CELLS_FOR_A_SILHOUETTE;
+                                              MIN_CELLS_FOR_A_SILHOUETTE;
 }
 
 static void give_silhouette(Footprints *footprints, Footprint *cells, Silhouette silhouette) {
@@ -62,9 +62,9 @@ static Mat3 axes_of(const Lens *lens) {
 }
 
 // In pixels from the picture's middle, and z as the least distance. Empty if it is behind the lens.
-static Region seen_through(const Stage *stage, const Lens *lens, Region region) {
+static Aabb3d seen_through(const FrameScene *stage, const Lens *lens, Aabb3d region) {
     if (region.max.z <= 0)
-        return REGION_EMPTY;
+        return AABB3D_EMPTY;
     Vec3 scale = vec3_all(1 / (double)lens->pixel), far_scale = scale;
     double near = region.min.z;
     if (!stage->orthographic) {
@@ -72,16 +72,16 @@ static Region seen_through(const Stage *stage, const Lens *lens, Region region) 
         far_scale = vec3_scale(far_scale, 1 / region.max.z);
         near = vec3_length(vec3_max(vec3_max(region.min, vec3_negate(region.max)), vec3_all(0)));
     }
-    Region seen = {vec3_min(vec3_mul(region.min, scale), vec3_mul(region.min, far_scale)),
+    Aabb3d seen = {vec3_min(vec3_mul(region.min, scale), vec3_mul(region.min, far_scale)),
                    vec3_max(vec3_mul(region.max, scale), vec3_mul(region.max, far_scale))};
     seen.min.z = near;
     return seen;
 }
 
 // A box that reaches behind the lens gets none.
-static void silhouette_for_camera(const Stage *stage, Footprints *footprints, Footprint *pixels,
-                                  double margin) {
-    const Plan *plan = &stage->scenery->plan;
+static void silhouette_for_camera(const FrameScene *stage, Footprints *footprints,
+                                  Footprint *pixels, double margin) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Sweep sweep = sweep_of(stage, pixels->handle);
     Silhouette silhouette;
     for (int k = 0; k < 2 * stage->lens_count; k++) {
@@ -103,8 +103,8 @@ static void silhouette_for_camera(const Stage *stage, Footprints *footprints, Fo
 }
 
 // Leaves them in pixels, and drops those out of the picture.
-static void project_for_camera(Stage *stage, int overhang, Footprints *footprints) {
-    const Plan *plan = &stage->scenery->plan;
+static void project_for_camera(FrameScene *stage, int overhang, Footprints *footprints) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     // Between two lenses, the camera strays a little from both.
     double margin = stage->lens_count > 1 ? 2 : 0.1;
     Vec3 middle = {plan->width / 2.0, plan->height / 2.0, 0},
@@ -114,13 +114,13 @@ static void project_for_camera(Stage *stage, int overhang, Footprints *footprint
     stage->has_thin_bodies = false;
     for (size_t i = 0; i < footprints->items.count; i++) {
         uint32_t handle = footprints->items.items[i].handle;
-        Region seen = REGION_EMPTY;
+        Aabb3d seen = AABB3D_EMPTY;
         double thickness = 0;
         for (const Lens *lens = stage->lenses.items; lens < stage->lenses.items + stage->lens_count;
              lens++) {
             Mat3 axes = lens == stage->lenses.items ? first_axes : axes_of(lens);
             Extent extent = extent_of(stage, handle, &axes, vec3_from(lens->position));
-            seen = region_union(seen, seen_through(stage, lens, extent.region));
+            seen = aabb3d_union(seen, seen_through(stage, lens, extent.region));
             thickness = extent.thickness / lens->pixel;
         }
         Vec3 low = vec3_sub(vec3_add(seen.min, middle), vec3_all(margin)),
@@ -134,7 +134,7 @@ static void project_for_camera(Stage *stage, int overhang, Footprints *footprint
         Footprint *pixels = &footprints->items.items[kept++];
         *pixels = (Footprint){(int32_t)low.x,  (int32_t)low.y, (int32_t)high.x,
                               (int32_t)high.y, (float)near,    handle};
-        if (needs_silhouette(pixels, LEAST_CELL_BITS))
+        if (needs_silhouette(pixels, MIN_CELL_BITS))
             silhouette_for_camera(stage, footprints, pixels, margin);
     }
     footprints->items.count = kept;
@@ -149,15 +149,15 @@ static void coarsen(Curtain *curtain, Footprints *footprints, int bits) {
                              cells->silhouette};
 }
 
-static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprints) {
-    const Plan *plan = &stage->scenery->plan;
+static void hang_for_camera(FrameScene *stage, Curtain *curtain, Footprints *footprints) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     list_bodies(stage, footprints);
     curtain->overhang = plan->mode == MODE_PHONG ? PHONG_OVERHANG : 0;
     project_for_camera(stage, curtain->overhang, footprints);
     if (stage->has_aperture) // its rays do not leave one point
         return;
     do {
-        coarsen(curtain, footprints, curtain->cell_bits ? 1 : LEAST_CELL_BITS);
+        coarsen(curtain, footprints, curtain->cell_bits ? 1 : MIN_CELL_BITS);
         curtain->columns = power_of_two_from(((plan->width - 1) >> curtain->cell_bits) + 1);
         curtain->rows = power_of_two_from(((plan->height - 1) >> curtain->cell_bits) + 1);
     } while (!is_affordable(curtain, footprints));
@@ -165,28 +165,28 @@ static void hang_for_camera(Stage *stage, Curtain *curtain, Footprints *footprin
 }
 
 // Of the bodies' widths as the sun sees them, to within a factor of two; `whole` gets their extent.
-static double typical_width(const Stage *stage, const Footprints *footprints, const Mat3 *axes,
-                            Region *whole) {
-    enum { OCTAVES = 80, LEAST_OCTAVE = -40 };
+static double typical_width(const FrameScene *stage, const Footprints *footprints, const Mat3 *axes,
+                            Aabb3d *whole) {
+    enum { OCTAVES = 80, MIN_OCTAVE = -40 };
     size_t counts[OCTAVES] = {0}, passed = 0;
     for (size_t i = 0; i < footprints->items.count; i++) {
-        Region region =
+        Aabb3d region =
             extent_of(stage, footprints->items.items[i].handle, axes, vec3_all(0)).region;
-        *whole = region_union(*whole, region);
+        *whole = aabb3d_union(*whole, region);
         int octave;
         frexp(scalar_clamp(scalar_min(region.max.x - region.min.x, region.max.y - region.min.y),
                            1e-11, 1e11),
               &octave);
-        counts[octave - LEAST_OCTAVE]++;
+        counts[octave - MIN_OCTAVE]++;
     }
     int octave = 0;
     while (2 * (passed += counts[octave]) < footprints->items.count)
         octave++;
-    return ldexp(0.7, octave + LEAST_OCTAVE);
+    return ldexp(0.7, octave + MIN_OCTAVE);
 }
 
 // `corner` and `cell` are the curtain's, along the axes, m.
-static void silhouette_for_sun(const Stage *stage, const Mat3 *axes, Vec3 corner, double cell,
+static void silhouette_for_sun(const FrameScene *stage, const Mat3 *axes, Vec3 corner, double cell,
                                Footprints *footprints, Footprint *cells) {
     Sweep sweep = sweep_of(stage, cells->handle);
     for (int k = 0; k < 16; k++) {
@@ -200,7 +200,7 @@ static void silhouette_for_sun(const Stage *stage, const Mat3 *axes, Vec3 corner
     give_silhouette(footprints, cells, silhouette);
 }
 
-static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
+static void hang_for_sun(const FrameScene *stage, const Lamp *sun, Curtain *curtain,
                          Footprints *footprints) {
     list_bodies(stage, footprints);
     size_t count = footprints->items.count;
@@ -208,19 +208,19 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
         return;
     Vec3 toward = vec3_from(sun->place), across = vec3_perpendicular(toward);
     Mat3 axes = {{across, vec3_cross(toward, across), vec3_negate(toward)}};
-    Region whole = REGION_EMPTY;
+    Aabb3d whole = AABB3D_EMPTY;
     // Among few bodies, smaller cells cost little and spare more rays a test.
     double cell = typical_width(stage, footprints, &axes, &whole) / (count < 1024 ? 3 : 1);
     Vec3 span = vec3_sub(whole.max, whole.min);
-    cell = scalar_max(cell, scalar_max(span.x, span.y) / MOST_SUN_CELLS);
+    cell = scalar_max(cell, scalar_max(span.x, span.y) / MAX_SUN_CELLS);
     for (size_t i = 0; i < count; i++) {
         Footprint *cells = &footprints->items.items[i];
-        Region region = extent_of(stage, cells->handle, &axes, vec3_all(0)).region;
+        Aabb3d region = extent_of(stage, cells->handle, &axes, vec3_all(0)).region;
         // The corner is a float, and a ray's place is measured from it.
-        region = region_widen(region, (double)STAGE_ROUNDING * vec3_length(whole.min));
+        region = aabb3d_expand(region, (double)STAGE_ROUNDING * vec3_length(whole.min));
         Vec3 low = vec3_max(vec3_scale(vec3_sub(region.min, whole.min), 1 / cell), vec3_all(0));
         Vec3 high = vec3_min(vec3_scale(vec3_sub(region.max, whole.min), 1 / cell),
-                             vec3_all(MOST_SUN_CELLS));
+                             vec3_all(MAX_SUN_CELLS));
         *cells = (Footprint){(int32_t)low.x,  (int32_t)low.y,      (int32_t)high.x,
                              (int32_t)high.y, (float)region.min.z, cells->handle};
         if (needs_silhouette(cells, 0))
@@ -244,7 +244,7 @@ static void hang_for_sun(const Stage *stage, const Lamp *sun, Curtain *curtain,
 
 // The first is the camera's, and the rest are the lamps'.
 static void hang_one(void *context, size_t index) {
-    Stage *stage = context;
+    FrameScene *stage = context;
     Footprints *footprints = &stage->footprints[index];
     stage->curtains[index].cell_bits = 0;
     if (index == 0) {
@@ -252,24 +252,24 @@ static void hang_one(void *context, size_t index) {
         return;
     }
     Lamp *lamp = &stage->lamps.items[index - 1];
-    if (lamp->kind == LIGHT_SUN && (lamp->size == 0 || !stage->scenery->plan.soft_shadows))
+    if (lamp->kind == LIGHT_SUN && (lamp->size == 0 || !stage->render_scene->plan.soft_shadows))
         hang_for_sun(stage, lamp, &stage->curtains[index], footprints);
     lamp->curtain = stage->curtains[index].is_hung ? &stage->curtains[index] : NULL;
 }
 
-void stage_project(Stage *stage, Pool *pool) {
-    const Scenery *scenery = stage->scenery;
-    for (size_t i = 0; i < MOST_CURTAINS; i++)
+void stage_project(FrameScene *stage, Pool *pool) {
+    const RenderScene *render_scene = stage->render_scene;
+    for (size_t i = 0; i < MAX_CURTAINS; i++)
         stage->curtains[i].is_hung = false;
     stage->has_thin_bodies = true;
-    size_t pixels = (size_t)scenery->plan.width * (size_t)scenery->plan.height;
-    if (pixels >= LEAST_PIXELS_A_BODY * scenery->cast->bodies.count)
-        pool_run(pool, stage->lamps.count < MOST_CURTAINS ? stage->lamps.count + 1 : MOST_CURTAINS,
+    size_t pixels = (size_t)render_scene->plan.width * (size_t)render_scene->plan.height;
+    if (pixels >= MIN_PIXELS_A_BODY * render_scene->model->bodies.count)
+        pool_run(pool, stage->lamps.count < MAX_CURTAINS ? stage->lamps.count + 1 : MAX_CURTAINS,
                  hang_one, stage);
 }
 
-void stage_free_curtains(Stage *stage) {
-    for (size_t i = 0; i < MOST_CURTAINS; i++) {
+void stage_free_curtains(FrameScene *stage) {
+    for (size_t i = 0; i < MAX_CURTAINS; i++) {
         curtain_free(&stage->curtains[i]);
         footprints_free(&stage->footprints[i]);
     }

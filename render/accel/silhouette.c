@@ -1,7 +1,7 @@
 #include "render/accel/silhouette.h"
 
 // A flatter strip would add little to the rectangle, and lose precision.
-#define MOST_SLOPE 64
+#define MAX_SLOPE 64
 
 Silhouette silhouette_along(const Corners *box) {
     Silhouette silhouette;
@@ -9,7 +9,7 @@ Silhouette silhouette_along(const Corners *box) {
         const Vec3 *corners = box->corners;
         Vec3 edge = vec3_add(vec3_sub(corners[1 << axis], corners[0]),
                              vec3_sub(corners[7], corners[7 - (1 << axis)]));
-        double slope = fabs(edge.x) < MOST_SLOPE * fabs(edge.y) ? edge.x / edge.y : 0;
+        double slope = fabs(edge.x) < MAX_SLOPE * fabs(edge.y) ? edge.x / edge.y : 0;
         silhouette.strips[axis] = (Strip){slope, INFINITY, -INFINITY};
     }
     return silhouette;

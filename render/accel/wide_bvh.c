@@ -4,9 +4,9 @@
 #include <float.h>
 
 // With fewer items, a ray loses little by looking along its whole length at once.
-enum { LEAST_ITEMS_FOR_STRIDES = 1024 };
+enum { MIN_ITEMS_FOR_STRIDES = 1024 };
 
-enum { NODES_A_TASK = 256 };
+enum { NODES_PER_TASK = 256 };
 
 // A member of a node is a binary node's index, or an item's with this bit set.
 #define IS_ITEM 0x80000000U
@@ -63,7 +63,7 @@ static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, 
 
 // About the mean free path, from how densely the items fill the smallest groups of them.
 static float first_stride(const WideTree *wide, const Bvh *binary) {
-    if (binary->items.count < LEAST_ITEMS_FOR_STRIDES)
+    if (binary->items.count < MIN_ITEMS_FOR_STRIDES)
         return FLT_MAX;
     double volume = 0, cross_section = 0;
     for (size_t i = 0; i < wide->members.count; i++) {
@@ -101,7 +101,7 @@ static void list_all(Widening *widening, Pool *pool) {
     while (widening->first_node < widening->tops.count) {
         size_t end = widening->tops.count;
         ARRAY_RESIZE(*members, end * WIDE_CHILDREN);
-        pool_run_pieces(pool, end - widening->first_node, NODES_A_TASK, list_level, widening);
+        pool_run_pieces(pool, end - widening->first_node, NODES_PER_TASK, list_level, widening);
         for (size_t i = widening->first_node * WIDE_CHILDREN; i < members->count; i++) {
             if (i % WIDE_CHILDREN == 0)
                 ARRAY_PUSH(widening->first_children, (uint32_t)widening->tops.count);
@@ -144,7 +144,7 @@ void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool) {
     Widening widening = {wide, binary};
     list_all(&widening, pool);
     RECORDS_RESIZE(wide->nodes, widening.tops.count);
-    pool_run_pieces(pool, widening.tops.count, NODES_A_TASK, fill_nodes, &widening);
+    pool_run_pieces(pool, widening.tops.count, NODES_PER_TASK, fill_nodes, &widening);
     wide->first_stride = first_stride(wide, binary);
     free(widening.tops.items);
     free(widening.first_children.items);

@@ -27,7 +27,7 @@ static inline float *band_row(const Band *band, int y) {
 typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_GLOSS, SIGNALS } Signal;
 
 // Beyond this, squares would overflow.
-#define MOST_SIGNAL 1e12f
+#define MAX_SIGNAL 1e12f
 
 // A signal's planes are red, green, blue and then its noise: as traced, the samples' squared
 // deviations, summed; after that, the variance of the mean.

@@ -12,14 +12,14 @@ enum { PART_SIDE = 64 };
 typedef struct {
     Isa isa;
     int fineness, margin;
-    const Stage *stage;
+    const FrameScene *stage;
     SoundingTask *task;
     void *context;
 } Visit;
 
 static void visit_part(void *context, size_t part) {
     const Visit *visit = context;
-    const Plan *plan = &visit->stage->scenery->plan;
+    const ResolvedSettings *plan = &visit->stage->render_scene->plan;
     size_t across = piece_count((size_t)plan->width, PART_SIDE);
     int left = (int)(part % across) * PART_SIDE, top = (int)(part / across) * PART_SIDE;
     Raster pixels = {left, top, plan->width - left < PART_SIDE ? plan->width - left : PART_SIDE,
@@ -27,31 +27,31 @@ static void visit_part(void *context, size_t part) {
     int fine = visit->fineness, margin = visit->margin;
     Raster samples = {left * fine - margin, top * fine - margin, pixels.width * fine + 2 * margin,
                       pixels.height * fine + 2 * margin, fine};
-    Sounding *soundings =
+    GBufferSample *soundings =
         memory_require(malloc((size_t)samples.width * (size_t)samples.height * sizeof *soundings));
     sound_raster[visit->isa](visit->stage, samples, soundings);
     visit->task(visit->context, pixels, samples, soundings);
     free(soundings);
 }
 
-void soundings_visit(Machine machine, const Stage *stage, int fineness, int margin,
-                     SoundingTask *task, void *context) {
-    const Plan *plan = &stage->scenery->plan;
-    pool_run(machine.pool,
+void soundings_visit(Cpu cpu, const FrameScene *stage, int fineness, int margin, SoundingTask *task,
+                     void *context) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
+    pool_run(cpu.pool,
              piece_count((size_t)plan->width, PART_SIDE) *
                  piece_count((size_t)plan->height, PART_SIDE),
-             visit_part, &(Visit){machine.isa, fineness, margin, stage, task, context});
+             visit_part, &(Visit){cpu.isa, fineness, margin, stage, task, context});
 }
 
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     Image *image;
     double far;
 } Pass;
 
-static void put_pass(const Pass *work, size_t pixel, const Sounding *sounding) {
-    const Stage *stage = work->stage;
-    RenderPass pass = stage->scenery->scene->render.pass;
+static void put_pass(const Pass *work, size_t pixel, const GBufferSample *sounding) {
+    const FrameScene *stage = work->stage;
+    RenderPass pass = stage->render_scene->scene->render.pass;
     double full = work->image->deep ? UINT16_MAX : UINT8_MAX;
     bool found = sounding->body >= 0;
     uint32_t code = found ? (stage->surfaces.items[sounding->body].id + 1) * ID_SCRAMBLE : 0;
@@ -65,19 +65,20 @@ static void put_pass(const Pass *work, size_t pixel, const Sounding *sounding) {
     }
 }
 
-static void pass_part(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+static void pass_part(void *context, Raster pixels, Raster samples,
+                      const GBufferSample *soundings) {
     (void)samples;
     const Pass *work = context;
-    size_t width = (size_t)work->stage->scenery->plan.width;
+    size_t width = (size_t)work->stage->render_scene->plan.width;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++)
             put_pass(work, (size_t)y * width + (size_t)x, soundings++);
 }
 
-void pass_draw(Machine machine, const Stage *stage, double far, Image *image) {
-    const Scenery *scenery = stage->scenery;
-    RenderPass pass = scenery->scene->render.pass;
-    image->deep = pass == PASS_DEPTH || (pass == PASS_NORMAL && scenery->plan.deep);
-    image_reshape(image, scenery->plan.width, scenery->plan.height, 3);
-    soundings_visit(machine, stage, 1, 0, pass_part, &(Pass){stage, image, far});
+void pass_draw(Cpu cpu, const FrameScene *stage, double far, Image *image) {
+    const RenderScene *render_scene = stage->render_scene;
+    RenderPass pass = render_scene->scene->render.pass;
+    image->deep = pass == PASS_DEPTH || (pass == PASS_NORMAL && render_scene->plan.deep);
+    image_reshape(image, render_scene->plan.width, render_scene->plan.height, 3);
+    soundings_visit(cpu, stage, 1, 0, pass_part, &(Pass){stage, image, far});
 }

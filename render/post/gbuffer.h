@@ -10,7 +10,7 @@ typedef struct {
     Float3 point; // from the camera
     Float3 normal;
     float size; // about the body's radius, in pixels; 0 for a plane
-} Sounding;
+} GBufferSample;
 
 // Samples of the picture, `fineness` to a pixel's side, counted from its top left corner. Those
 // outside the picture repeat its edge.
@@ -19,7 +19,7 @@ typedef struct {
 } Raster;
 
 // Through the middle of the lens, at the middle of the shutter's time. It fills a row at a time.
-typedef void SoundingKernel(const Stage *stage, Raster raster, Sounding *soundings);
+typedef void SoundingKernel(const FrameScene *stage, Raster raster, GBufferSample *soundings);
 
 // For each pixel of the raster, the share of their light that bodies take from the planes there.
-typedef void ShadeKernel(const Stage *stage, Raster raster, float *shade);
+typedef void ShadeKernel(const FrameScene *stage, Raster raster, float *shade);

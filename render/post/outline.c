@@ -11,47 +11,48 @@ enum { FINENESS = 2 };
 
 // A body whose radius is under this many line widths would be all ink. The line fades from twice
 // that.
-#define LEAST_INKED_RADIUS 1.5
+#define MIN_INKED_RADIUS 1.5
 
 #define INK_GREY 0.08f
 
 typedef struct {
     Image *image;
-    const Stage *stage;
+    const FrameScene *stage;
     double width; // pixels
 } Inking;
 
 // In pixels.
-static double outline_width_for(const Scenery *scenery) {
-    double given = scenery->scene->render.outline_width;
-    return given > 0 ? given : scalar_clamp(scenery->plan.height / 550.0, 1, 16);
+static double outline_width_for(const RenderScene *render_scene) {
+    double given = render_scene->scene->render.outline_width;
+    return given > 0 ? given : scalar_clamp(render_scene->plan.height / 550.0, 1, 16);
 }
 
 // Within one body.
-static bool is_break(const Inking *inking, const Sounding *a, const Sounding *b) {
+static bool is_break(const Inking *inking, const GBufferSample *a, const GBufferSample *b) {
     Vec3 normal = vec3_from(a->normal), other = vec3_from(b->normal);
     if (vec3_dot(normal, other) < CREASE_COSINE)
         return true;
-    const Stage *stage = inking->stage;
+    const FrameScene *stage = inking->stage;
     double pixel = stage->lenses.items->pixel * (stage->orthographic ? 1 : a->depth);
     Vec3 step = vec3_sub(vec3_from(b->point), vec3_from(a->point));
     return fabs(vec3_dot(step, vec3_add(normal, other))) > 4 * pixel;
 }
 
 // The links of a cord count as one.
-static bool are_on_one_body(const Stage *stage, const Sounding *a, const Sounding *b) {
+static bool are_on_one_body(const FrameScene *stage, const GBufferSample *a,
+                            const GBufferSample *b) {
     if (a->body == b->body || a->body < 0 || b->body < 0)
         return a->body == b->body;
     uint32_t id = stage->surfaces.items[a->body].id;
-    return id >= stage->scenery->props.first && id == stage->surfaces.items[b->body].id;
+    return id >= stage->render_scene->props.first && id == stage->surfaces.items[b->body].id;
 }
 
 // How much ink lies between two samples, from 0 to 1. The nearer body's size decides.
-static double ink_between(const Inking *inking, const Sounding *a, const Sounding *b) {
+static double ink_between(const Inking *inking, const GBufferSample *a, const GBufferSample *b) {
     float size = a->size == 0 || (b->size > 0 && b->depth < a->depth) ? b->size : a->size;
     if (size == 0 || (are_on_one_body(inking->stage, a, b) && !is_break(inking, a, b)))
         return 0;
-    return scalar_clamp(size / (LEAST_INKED_RADIUS * inking->width) - 1, 0, 1);
+    return scalar_clamp(size / (MIN_INKED_RADIUS * inking->width) - 1, 0, 1);
 }
 
 // `x` and `y` are in pixels from the part's corner. Each sample keeps the most ink that it gets.
@@ -90,13 +91,13 @@ static void lay_ink(Image *image, Raster pixels, const float *ink) {
     }
 }
 
-static void ink_part(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+static void ink_part(void *context, Raster pixels, Raster samples, const GBufferSample *soundings) {
     const Inking *inking = context;
     float *ink =
         memory_new((size_t)pixels.width * (size_t)pixels.height * FINENESS * FINENESS, sizeof *ink);
     for (int row = 0; row + 1 < samples.height; row++) {
         for (int column = 0; column + 1 < samples.width; column++) {
-            const Sounding *own = &soundings[row * samples.width + column];
+            const GBufferSample *own = &soundings[row * samples.width + column];
             for (int down = 0; down < 2; down++) {
                 double strength = ink_between(inking, own, own + (down ? samples.width : 1));
                 if (strength > 0)
@@ -111,8 +112,8 @@ static void ink_part(void *context, Raster pixels, Raster samples, const Soundin
     free(ink);
 }
 
-void retouch_outlines(Machine machine, const Stage *stage, Image *image) {
-    Inking inking = {image, stage, outline_width_for(stage->scenery)};
-    soundings_visit(machine, stage, FINENESS, (int)(FINENESS * inking.width / 2) + 3, ink_part,
+void postprocess_outlines(Cpu cpu, const FrameScene *stage, Image *image) {
+    Inking inking = {image, stage, outline_width_for(stage->render_scene)};
+    soundings_visit(cpu, stage, FINENESS, (int)(FINENESS * inking.width / 2) + 3, ink_part,
                     &inking);
 }

@@ -4,7 +4,7 @@
 
 KERNEL_BUILDS(ShadeKernel, shade_planes);
 
-enum { ROWS_A_TASK = 16, SMOOTHING_REACH = 2 };
+enum { ROWS_PER_TASK = 16, SMOOTHING_REACH = 2 };
 
 // The alpha of a shadow that takes all the light. On white paper, a true one looks like a hole.
 #define DARKEST_SHADOW 0.5f
@@ -17,7 +17,7 @@ enum { ROWS_A_TASK = 16, SMOOTHING_REACH = 2 };
 
 typedef struct {
     Isa isa;
-    const Stage *stage;
+    const FrameScene *stage;
     Image *image;
     float *shade;
 } Shading;
@@ -86,28 +86,29 @@ static void lay_shade(void *context, Piece rows) {
     free(shaded);
 }
 
-static void retouch_shadows(Machine machine, const Stage *stage, Image *image) {
-    if (!stage->scenery->plan.hides_planes || !stage->solid.planes.count)
+static void postprocess_shadows(Cpu cpu, const FrameScene *stage, Image *image) {
+    if (!stage->render_scene->plan.hides_planes || !stage->solid.planes.count)
         return;
     size_t rows = (size_t)image->height;
-    Shading shading = {machine.isa, stage, image,
+    Shading shading = {cpu.isa, stage, image,
                        memory_new(rows * (size_t)image->width, sizeof(float))};
-    pool_run_pieces(machine.pool, rows, ROWS_A_TASK, shade_rows, &shading);
-    pool_run_pieces(machine.pool, rows, ROWS_A_TASK, lay_shade, &shading);
+    pool_run_pieces(cpu.pool, rows, ROWS_PER_TASK, shade_rows, &shading);
+    pool_run_pieces(cpu.pool, rows, ROWS_PER_TASK, lay_shade, &shading);
     free(shading.shade);
 }
 
-bool retouch_is_needed(const Scenery *scenery) {
-    return scenery->plan.hides_planes || scenery->plan.on_white || scenery->scene->render.outlines;
+bool postprocess_is_needed(const RenderScene *render_scene) {
+    return render_scene->plan.hides_planes || render_scene->plan.on_white ||
+           render_scene->scene->render.outlines;
 }
 
-void retouch(Machine machine, const Stage *stage, const Image *traced, Image *image) {
+void postprocess(Cpu cpu, const FrameScene *stage, const Image *traced, Image *image) {
     image_copy(image, traced);
-    retouch_shadows(machine, stage, image);
-    if (stage->scenery->scene->render.outlines)
-        retouch_outlines(machine, stage, image);
-    if (stage->scenery->plan.on_white)
+    postprocess_shadows(cpu, stage, image);
+    if (stage->render_scene->scene->render.outlines)
+        postprocess_outlines(cpu, stage, image);
+    if (stage->render_scene->plan.on_white)
         image_whiten(image);
-    if (retouch_is_needed(stage->scenery))
+    if (postprocess_is_needed(stage->render_scene))
         image_bleed(image);
 }

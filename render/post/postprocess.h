@@ -6,20 +6,21 @@
 #include "render/post/gbuffer.h"
 
 // Whether `retouch` would change anything.
-bool retouch_is_needed(const Scenery *scenery);
+bool postprocess_is_needed(const RenderScene *render_scene);
 
 // Makes `image` from the stage's traced picture, which must be another.
-void retouch(Machine machine, const Stage *stage, const Image *traced, Image *image);
+void postprocess(Cpu cpu, const FrameScene *stage, const Image *traced, Image *image);
 
 // One step of that, on the image as it stands.
-void retouch_outlines(Machine machine, const Stage *stage, Image *image);
+void postprocess_outlines(Cpu cpu, const FrameScene *stage, Image *image);
 
 // Is given a part of the picture, and its samples with so many more all round.
-typedef void SoundingTask(void *context, Raster pixels, Raster samples, const Sounding *soundings);
+typedef void SoundingTask(void *context, Raster pixels, Raster samples,
+                          const GBufferSample *soundings);
 
 // Covers the picture in parts that threads share.
-void soundings_visit(Machine machine, const Stage *stage, int fineness, int margin,
-                     SoundingTask *task, void *context);
+void soundings_visit(Cpu cpu, const FrameScene *stage, int fineness, int margin, SoundingTask *task,
+                     void *context);
 
 // The depth, normal or id image that the scene asks for. A depth of `far` metres is white.
-void pass_draw(Machine machine, const Stage *stage, double far, Image *image);
+void pass_draw(Cpu cpu, const FrameScene *stage, double far, Image *image);

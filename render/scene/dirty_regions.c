@@ -17,7 +17,7 @@ struct Snapshot {
     bool was_there, is_there;
 };
 
-static Likeness likeness_of(const Stage *stage, uint32_t handle) {
+static Likeness likeness_of(const FrameScene *stage, uint32_t handle) {
     Placing placing = stage->placings.items[handle / 2];
     Likeness likeness = {stage->surfaces.items[placing.body], placing};
     likeness.surface.handle &= HANDLE_SLICED;
@@ -27,7 +27,7 @@ static Likeness likeness_of(const Stage *stage, uint32_t handle) {
     return likeness;
 }
 
-static void describe_setting(const Stage *stage, Bytes *setting) {
+static void describe_setting(const FrameScene *stage, Bytes *setting) {
     const bool facts[] = {stage->orthographic,    stage->has_aperture,   stage->anything_moves,
                           stage->has_thin_bodies, stage->glass.is_empty, stage->haze.planes_only};
     setting->count = 0;
@@ -46,7 +46,7 @@ static void describe_setting(const Stage *stage, Bytes *setting) {
     }
 }
 
-static bool setting_holds(Changes *changes, const Stage *stage) {
+static bool setting_holds(DirtyRegions *changes, const FrameScene *stage) {
     Bytes last = changes->setting;
     changes->setting = changes->last_setting;
     changes->last_setting = last;
@@ -55,22 +55,22 @@ static bool setting_holds(Changes *changes, const Stage *stage) {
            memcmp(last.items, changes->setting.items, last.count) == 0;
 }
 
-static void add_place(Changes *changes, Aabb box) {
+static void add_place(DirtyRegions *changes, Aabb box) {
     ARRAY_PUSH(changes->places.items, (BvhItem){box});
 }
 
 // A prop has one of its own here.
-static uint32_t id_in_cast(const Stage *stage, uint32_t handle) {
+static uint32_t id_in_model(const FrameScene *stage, uint32_t handle) {
     int32_t body = stage->placings.items[handle / 2].body;
-    return stage->scenery->props.items.count ? stage->posing.frame.states.items[body].id
-                                             : stage->surfaces.items[body].id;
+    return stage->render_scene->props.items.count ? stage->posing.frame.states.items[body].id
+                                                  : stage->surfaces.items[body].id;
 }
 
-static void compare_bodies(Changes *changes, const Stage *stage, const Bvh *tree) {
+static void compare_bodies(DirtyRegions *changes, const FrameScene *stage, const Bvh *tree) {
     for (const BvhItem *item = tree->items.items; item < tree->items.items + tree->items.count;
          item++) {
         Likeness likeness = likeness_of(stage, item->id);
-        Snapshot *last = &changes->bodies.items[id_in_cast(stage, item->id)];
+        Snapshot *last = &changes->bodies.items[id_in_model(stage, item->id)];
         Snapshot now = {.box = item->box, .is_there = true};
         memcpy(now.likeness, &likeness, sizeof likeness);
         // A likeness holds only the first slice of a bent path.
@@ -84,9 +84,9 @@ static void compare_bodies(Changes *changes, const Stage *stage, const Bvh *tree
     }
 }
 
-void changes_find(Changes *changes, const Stage *stage) {
-    size_t count = stage->scenery->cast->bodies.count;
-    bool is_calm = setting_holds(changes, stage) && count <= MOST_FOLLOWED_BODIES;
+void changes_find(DirtyRegions *changes, const FrameScene *stage) {
+    size_t count = stage->render_scene->model->bodies.count;
+    bool is_calm = setting_holds(changes, stage) && count <= MAX_FOLLOWED_BODIES;
     changes->calm_frames = is_calm ? changes->calm_frames + 1 : 0;
     if (!is_calm)
         return;
@@ -141,7 +141,7 @@ static double slack_for(const Bundle *bundle) {
     return STRAYING * most;
 }
 
-bool changes_cross(const Changes *changes, const Sightlines *sightlines) {
+bool changes_cross(const DirtyRegions *changes, const Sightlines *sightlines) {
     if (changes->calm_frames < 2)
         return true;
     const Bvh *places = &changes->places;
@@ -153,10 +153,10 @@ bool changes_cross(const Changes *changes, const Sightlines *sightlines) {
     return false;
 }
 
-void changes_free(Changes *changes) {
+void changes_free(DirtyRegions *changes) {
     free(changes->setting.items);
     free(changes->last_setting.items);
     free(changes->bodies.items);
     bvh_free(&changes->places);
-    *changes = (Changes){0};
+    *changes = (DirtyRegions){0};
 }

@@ -5,7 +5,7 @@
 #include "render/scene/frame_scene.h"
 
 // With more, a record of each takes much memory, and seldom is any part of the picture at rest.
-enum { MOST_FOLLOWED_BODIES = 200000 };
+enum { MAX_FOLLOWED_BODIES = 200000 };
 
 // Holds every ray that starts in one box, has its direction in another, and goes no further than
 // `reach`. It is empty if that is negative.
@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct Snapshot Snapshot;
 
-// A zeroed Changes has seen no frame.
+// A zeroed DirtyRegions has seen no frame.
 typedef struct {
     // How many frames in a row, before this one, had its camera, lights and planes. Bodies are
     // followed from 1, so `places` is known from 2.
@@ -34,11 +34,11 @@ typedef struct {
     Bytes setting, last_setting;
     ARRAY(Snapshot) bodies; // by id
     Bvh places;             // where the changed bodies were, and are
-} Changes;
+} DirtyRegions;
 
-void changes_find(Changes *changes, const Stage *stage);
+void changes_find(DirtyRegions *changes, const FrameScene *stage);
 
 // Whether any of the rays could now meet something else.
-bool changes_cross(const Changes *changes, const Sightlines *sightlines);
+bool changes_cross(const DirtyRegions *changes, const Sightlines *sightlines);
 
-void changes_free(Changes *changes);
+void changes_free(DirtyRegions *changes);

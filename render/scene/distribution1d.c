@@ -1,15 +1,15 @@
 #include "render/scene/distribution1d.h"
 
-enum { LEAST_LOTS = 1 << 10, MOST_LOTS = 1 << 20, LOTS_A_THING = 16 };
+enum { MIN_LOTS = 1 << 10, MAX_LOTS = 1 << 20, LOTS_A_THING = 16 };
 
 void lots_deal(Lots *lots) {
     double total = 0, passed = 0;
-    size_t things = 0, count = LEAST_LOTS;
+    size_t things = 0, count = MIN_LOTS;
     for (size_t i = 0; i < lots->chances.count; i++) {
         total += lots->chances.items[i];
         things += lots->chances.items[i] > 0;
     }
-    while (count < LOTS_A_THING * things && count < MOST_LOTS)
+    while (count < LOTS_A_THING * things && count < MAX_LOTS)
         count *= 2;
     lots->holders.count = 0;
     for (uint32_t i = 0; i < lots->chances.count && things; i++) {

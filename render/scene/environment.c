@@ -121,7 +121,7 @@ Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3
         return (Haze){.per_metre =
                           heavens->haze > 0 ? (float)(1 / scalar_max(heavens->haze, 1e-9)) : 0};
     double distance = HAZE_BY_DISTANCE * home->distance;
-    for (const Entry *entry = scene->entries.items;
+    for (const BodyDesc *entry = scene->entries.items;
          entry < scene->entries.items + scene->entries.count; entry++)
         if (entry->shape == SHAPE_PLANE)
             distance = scalar_max(

@@ -7,7 +7,7 @@
 #define SUN_REACH 5
 
 // Of all the map's light.
-#define LEAST_SUN_SHARE 0.04
+#define MIN_SUN_SHARE 0.04
 
 static Float3 *pixel_at(const Picture *map, int x, int y) {
     return &map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
@@ -80,10 +80,10 @@ static MapSun gather_sun(const Picture *map, MapSummary peak, double level, bool
 static void take_out_suns(SkyMap *map) {
     MapSummary found = summarise(&map->rest);
     double total = 4 * vec3_dot(found.mean, vec3_all(1)), level = SUN_FLOOR * total / 4;
-    while (map->sun_count < MOST_MAP_SUNS &&
+    while (map->sun_count < MAX_MAP_SUNS &&
            brightness(pixel_at(&map->rest, found.x, found.y)) > level) {
         MapSun sun = gather_sun(&map->rest, found, level, false);
-        if (vec3_dot(sun.light, vec3_all(1)) < LEAST_SUN_SHARE * total)
+        if (vec3_dot(sun.light, vec3_all(1)) < MIN_SUN_SHARE * total)
             break;
         if (!map->sun_count) {
             size_t count = (size_t)map->rest.width * (size_t)map->rest.height;

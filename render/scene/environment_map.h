@@ -7,7 +7,7 @@
 #include "core/model/assets.h"
 #include "render/scene/distribution1d.h"
 
-enum { MOST_MAP_SUNS = 4 };
+enum { MAX_MAP_SUNS = 4 };
 
 // Directions are in the map's axes: +z at its middle, +x to the right of that, +y at its top.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     Picture rest;         // its pixels are the whole's if there is no sun
     Vec3 mean;            // of the rest
     Lots lots;            // of the rest's pixels, by the light that each gives
-    MapSun suns[MOST_MAP_SUNS];
+    MapSun suns[MAX_MAP_SUNS];
     int sun_count;
 } SkyMap;
 

@@ -13,9 +13,9 @@ static const unsigned ITEMS_A_LEAF[] = {
 // air that it leaves under a resting one keeps its face from flickering with the floor's.
 #define GLASS_SHRINK 0.004
 
-// What stage_set works from.
+// What frame_scene_build works from.
 typedef struct {
-    Stage *stage;
+    FrameScene *stage;
     const Frame *frame;
     const View *view;
     Pool *pool;
@@ -45,13 +45,13 @@ typedef struct {
 } Stride;
 
 static const Body *body_at(const Setter *setter, uint32_t index) {
-    return &setter->stage->scenery->cast->bodies.items[setter->frame->states.items[index].id];
+    return &setter->stage->render_scene->model->bodies.items[setter->frame->states.items[index].id];
 }
 
 static bool is_glass(const Setter *setter, uint32_t index) {
-    const Stage *stage = setter->stage;
-    return stage->scenery->finishes.table.items[stage->surfaces.items[index].finish].transmission >
-           0;
+    const FrameScene *stage = setter->stage;
+    return stage->render_scene->finishes.table.items[stage->surfaces.items[index].finish]
+               .transmission > 0;
 }
 
 static size_t slices_of(const Setter *setter, uint32_t index) {
@@ -69,7 +69,8 @@ static Vec3 glass_half(const Setter *setter, uint32_t index, Vec3 half) {
 }
 
 // A link's twist means nothing, and may jump.
-static void stretch_link(const Stage *stage, uint32_t id, size_t from, size_t to, Stride *stride) {
+static void stretch_link(const FrameScene *stage, uint32_t id, size_t from, size_t to,
+                         Stride *stride) {
     Vec3 sum = vec3_add(quat_rotate(pose_at_moment(stage, id, from).orientation, vec3_axis(1)),
                         quat_rotate(pose_at_moment(stage, id, to).orientation, vec3_axis(1)));
     stride->start.orientation = link_orientation(sum);
@@ -77,16 +78,16 @@ static void stretch_link(const Stage *stage, uint32_t id, size_t from, size_t to
 }
 
 static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
-    const Stage *stage = setter->stage;
+    const FrameScene *stage = setter->stage;
     const BodyState *state = &setter->frame->states.items[index];
     const Body *body = body_at(setter, index);
     Stride stride = {staged_shape(stage, state), state->pose, vec3_all(0)};
     if (stride.shape.kind == SHAPE_PLANE)
         stride.start.position = centre_near_camera(
-            state->pose, pattern_period(stage->scenery, body), setter->view->position);
+            state->pose, pattern_period(stage->render_scene, body), setter->view->position);
     if (stride.shape.kind != SHAPE_SPHERE && is_glass(setter, index))
         stride.shape.half = glass_half(setter, index, stride.shape.half);
-    if (stride.shape.form)
+    if (stride.shape.shape_data)
         stride.shape = (Shape){SHAPE_BOX, stride.shape.half};
     Course course = setter->courses[index];
     if (course != COURSE_STILL) {
@@ -107,22 +108,22 @@ static Stride stride_of(const Setter *setter, uint32_t index, size_t slice) {
 }
 
 static Aabb swept_bounds(const Setter *setter, uint32_t index) {
-    Region swept = REGION_EMPTY;
+    Aabb3d swept = AABB3D_EMPTY;
     for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
         Stride stride = stride_of(setter, index, slice);
-        Region start = shape_bounds(stride.shape, stride.start);
-        Region end = {vec3_add(start.min, stride.drift), vec3_add(start.max, stride.drift)};
-        swept = region_union(swept, region_union(start, end));
+        Aabb3d start = shape_bounds(stride.shape, stride.start);
+        Aabb3d end = {vec3_add(start.min, stride.drift), vec3_add(start.max, stride.drift)};
+        swept = aabb3d_union(swept, aabb3d_union(start, end));
     }
     double extent = vec3_length(vec3_max(vec3_abs(swept.min), vec3_abs(swept.max)));
-    return aabb_from_region(region_widen(swept, 2 * (double)STAGE_ROUNDING * extent));
+    return aabb_from_aabb3d(aabb3d_expand(swept, 2 * (double)STAGE_ROUNDING * extent));
 }
 
 // A body's id is mostly its index, and a wrong guess is harmless.
 static void prefetch_body(const Setter *setter, uint32_t index) {
     const BodyState *state = &setter->frame->states.items[index];
     prefetch_range(state, &state->radius + 1);
-    prefetch(&setter->stage->scenery->cast->bodies.items[index].shape);
+    prefetch(&setter->stage->render_scene->model->bodies.items[index].shape);
     prefetch(&setter->stage->surfaces.items[index]);
 }
 
@@ -131,7 +132,7 @@ static uint32_t place(const Setter *setter, uint32_t index, size_t *next) {
     Surface *surface = &setter->stage->surfaces.items[index];
     Course course = setter->courses[index];
     surface->handle = (int32_t)(2 * *next) + (course == COURSE_BENT ? HANDLE_SLICED : 0);
-    double share = course == COURSE_STRAIGHT ? 1.0 / setter->stage->scenery->slices : 1;
+    double share = course == COURSE_STRAIGHT ? 1.0 / setter->stage->render_scene->slices : 1;
     for (size_t slice = 0; slice < slices_of(setter, index); slice++) {
         Stride stride = stride_of(setter, index, slice);
         Mat3 axes = quat_to_mat3(stride.start.orientation);
@@ -159,7 +160,7 @@ static void find_courses(void *context, Piece bodies) {
 
 // Lists each body where it belongs, by its index. Returns how many placings they need.
 static size_t join_troupes(const Setter *setter) {
-    Stage *stage = setter->stage;
+    FrameScene *stage = setter->stage;
     size_t placings = 0;
     for (uint32_t i = 0; i < setter->frame->states.count; i++) {
         stage->anything_moves |= setter->courses[i] != COURSE_STILL;
@@ -196,16 +197,16 @@ static void place_items(void *context, Piece items) {
 static void grow_tree(Setter *setter, Tree *tree, unsigned leaf_items) {
     size_t count = tree->binary.items.count;
     setter->items = tree->binary.items.items;
-    pool_run_pieces(setter->pool, count, STAGE_BODIES_A_TASK, bound_items, setter);
+    pool_run_pieces(setter->pool, count, STAGE_BODIES_PER_TASK, bound_items, setter);
     bvh_build_on(setter->pool, &tree->binary, leaf_items);
     setter->first_placings.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i % STAGE_BODIES_A_TASK == 0)
+        if (i % STAGE_BODIES_PER_TASK == 0)
             ARRAY_PUSH(setter->first_placings, (uint32_t)setter->placed);
         setter->placed += slices_of(setter, setter->items[i].id);
     }
-    pool_run_pieces(setter->pool, count, STAGE_BODIES_A_TASK, place_items, setter);
-    if (setter->stage->scenery->plan.mode == MODE_PATH)
+    pool_run_pieces(setter->pool, count, STAGE_BODIES_PER_TASK, place_items, setter);
+    if (setter->stage->render_scene->plan.mode == MODE_PATH)
         wide_tree_build(&tree->wide, &tree->binary, setter->pool);
 }
 
@@ -223,24 +224,25 @@ static void clear(Troupe *troupe) {
         troupe->trees[kind].binary.items.count = 0;
 }
 
-void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame,
-               Pool *pool) {
-    stage->scenery = scenery;
+void frame_scene_build(FrameScene *stage, const RenderScene *render_scene, const View *view,
+                       const Frame *frame, Pool *pool) {
+    stage->render_scene = render_scene;
     stage_set_lenses(stage, view);
-    lamps_set(&stage->lamps, scenery->scene, &scenery->home, view->position);
-    lamps_add_map_suns(&stage->lamps, &scenery->heavens);
-    lamps_light_room(&stage->lamps, scenery, frame, view->position);
-    stage->haze = haze_for(&scenery->heavens, scenery->scene, &scenery->home, view->position);
-    stage->cut = (StagedCut){float3_from(scenery->cut.normal),
-                             (float)-section_height(scenery->cut, view->position),
-                             !vec3_is_zero(scenery->cut.normal)};
+    lamps_set(&stage->lamps, render_scene->scene, &render_scene->home, view->position);
+    lamps_add_map_suns(&stage->lamps, &render_scene->heavens);
+    lamps_light_room(&stage->lamps, render_scene, frame, view->position);
+    stage->haze =
+        haze_for(&render_scene->heavens, render_scene->scene, &render_scene->home, view->position);
+    stage->cut = (StagedCut){float3_from(render_scene->cut.normal),
+                             (float)-section_height(render_scene->cut, view->position),
+                             !vec3_is_zero(render_scene->cut.normal)};
     frame = posing_set(stage, view, frame, pool);
     stage_dress(stage, frame, pool);
     clear(&stage->solid);
     clear(&stage->glass);
     stage->anything_moves = stage->lens_count > 1 || stage->posing.wobbles;
     Setter setter = {stage, frame, view, pool, ARRAY_RESERVE(stage->courses, frame->states.count)};
-    pool_run_pieces(pool, frame->states.count, STAGE_BODIES_A_TASK, find_courses, &setter);
+    pool_run_pieces(pool, frame->states.count, STAGE_BODIES_PER_TASK, find_courses, &setter);
     size_t placings = 1 + join_troupes(&setter);
     RECORDS_RESIZE(stage->placings, placings);
     arrange(&setter, &stage->solid);
@@ -258,7 +260,7 @@ static void troupe_free(Troupe *troupe) {
     }
 }
 
-void stage_free(Stage *stage) {
+void frame_scene_free(FrameScene *stage) {
     free(stage->lamps.items);
     free(stage->lenses.room.items);
     free(stage->surfaces.room.items);
@@ -271,5 +273,5 @@ void stage_free(Stage *stage) {
     free(stage->courses.items);
     free(stage->views.items);
     free(stage->poses.items);
-    *stage = (Stage){0};
+    *stage = (FrameScene){0};
 }

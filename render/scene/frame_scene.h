@@ -11,14 +11,14 @@
 // widened, and new rays start clear of their surface, by this share of those coordinates.
 #define STAGE_ROUNDING 1e-6f
 
-enum { STAGE_BODIES_A_TASK = 2048 };
+enum { STAGE_BODIES_PER_TASK = 2048 };
 
 // Where a body is during one slice of the shutter's time, or all of it if its path is straight
 // enough. A sphere's hit needs only the first half.
 typedef struct {
     Float3 centre, drift; // at the start, and how far it goes in a slice
     float half_x;
-    int32_t body;          // an index into Stage.surfaces, which rises with the body's id
+    int32_t body;          // an index into FrameScene.surfaces, which rises with the body's id
     Float3 axis_x, axis_y; // at the middle
     float half_y, half_z;
 } Placing;
@@ -84,11 +84,11 @@ typedef struct {
     ARRAY(Float3) nodes;       // a frame's, at each end of each stretch
 } Posing;
 
-enum { MOST_CURTAINS = 4 };
+enum { MAX_CURTAINS = 4 };
 
-// A zeroed Stage is empty. Setting it again reuses its memory.
+// A zeroed FrameScene is empty. Setting it again reuses its memory.
 typedef struct {
-    const Scenery *scenery;
+    const RenderScene *render_scene;
     Lamps lamps;
     Haze haze;
     StagedCut cut;
@@ -98,33 +98,34 @@ typedef struct {
     RECORDS(Surface) surfaces;
     RECORDS(Placing) placings;
     Troupe solid, glass;
-    Curtain curtains[MOST_CURTAINS];      // the camera's, and then the first few lamps'
-    Footprints footprints[MOST_CURTAINS]; // scratch
+    Curtain curtains[MAX_CURTAINS];      // the camera's, and then the first few lamps'
+    Footprints footprints[MAX_CURTAINS]; // scratch
     bool has_thin_bodies; // some in the picture could slip between the pixels' centres
     Lots glowing;         // of the surfaces, by the light that each gives; only in path mode
     int glowing_count;
     Bytes courses; // scratch
     Posing posing;
-    // From stage_add_moment, until stage_set.
+    // From stage_add_moment, until frame_scene_build.
     ARRAY(View) views;
     ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent
-} Stage;
+} FrameScene;
 
-static inline const Carving *stage_carving(const Stage *stage, int32_t kind) {
-    const Props *props = &stage->scenery->props;
+static inline const Carving *stage_carving(const FrameScene *stage, int32_t kind) {
+    const Props *props = &stage->render_scene->props;
     size_t number = (size_t)(kind - KIND_FIRST_CARVED);
     return number < props->carvings.count
                ? &props->carvings.items[number]
                : &stage->posing.carvings.items[number - props->carvings.count];
 }
 
-// For motion blur: before stage_set, give the moments at the ends of the scenery's slices, in
-// order.
-void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame);
+// For motion blur: before frame_scene_build, give the moments at the ends of the scenery's slices,
+// in order.
+void stage_add_moment(FrameScene *stage, const RenderScene *render_scene, const View *view,
+                      const Frame *frame);
 
 // The frame's own moment decides which bodies there are, and their sizes and colours. The pool
 // may be NULL.
-void stage_set(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame,
-               Pool *pool);
+void frame_scene_build(FrameScene *stage, const RenderScene *render_scene, const View *view,
+                       const Frame *frame, Pool *pool);
 
-void stage_free(Stage *stage);
+void frame_scene_free(FrameScene *stage);

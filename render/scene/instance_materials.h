@@ -1,4 +1,4 @@
-// The part of a Stage that says how each body looks.
+// The part of a FrameScene that says how each body looks.
 #pragma once
 
 #include "render/scene/frame_scene.h"
@@ -11,7 +11,7 @@ enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
 enum { WOOD_STRETCH = 16 };
 
 // Sets the surfaces, but for their handles, and the lots of those that glow.
-void stage_dress(Stage *stage, const Frame *frame, Pool *pool);
+void stage_dress(FrameScene *stage, const Frame *frame, Pool *pool);
 
 // Along a plane's own x and z, m; zero if it has no pattern.
-Vec3 pattern_period(const Scenery *scenery, const Body *plane);
+Vec3 pattern_period(const RenderScene *render_scene, const Body *plane);

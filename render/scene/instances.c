@@ -8,23 +8,23 @@ enum { SKINS_AFFORDED = 400000, FINEST_SKIN = 10000, COARSEST_SKIN = 300 };
 typedef struct {
     Props *props;
     const Scene *scene;
-    const Cast *cast;
-    ARRAY(Entry) entries;
+    const Model *model;
+    ARRAY(BodyDesc) entries;
     ARRAY(Body) bodies;
     size_t next_look; // the bodies of a group share their parts' entries
 } Workshop;
 
-static const Pulp *pulp_of(const Cast *cast, uint32_t id) {
+static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
     size_t first = 0;
-    for (size_t end = cast->pulps.count; first < end;) {
+    for (size_t end = model->soft_bodies.count; first < end;) {
         size_t middle = (first + end) / 2;
-        if (cast->pulps.items[middle].id < id)
+        if (model->soft_bodies.items[middle].id < id)
             first = middle + 1;
         else
             end = middle;
     }
-    return first < cast->pulps.count && cast->pulps.items[first].id == id
-               ? &cast->pulps.items[first]
+    return first < model->soft_bodies.count && model->soft_bodies.items[first].id == id
+               ? &model->soft_bodies.items[first]
                : NULL;
 }
 
@@ -37,27 +37,28 @@ static void add_prop(Workshop *shop, Prop prop, Body body) {
 // As the body of that entry would be painted.
 static Vec3 painted(const Workshop *shop, Body body) {
     Scene scene = {.entries.items = shop->entries.items};
-    cast_paint(&(Cast){.bodies = {&body, 1}}, &scene);
+    model_paint(&(Model){.bodies = {&body, 1}}, &scene);
     return body.color;
 }
 
 static void add_skin(Workshop *shop, uint32_t id, Body look, const Pose *place) {
-    double share = SKINS_AFFORDED / (double)shop->cast->pulps.count;
+    double share = SKINS_AFFORDED / (double)shop->model->soft_bodies.count;
     size_t most = (size_t)scalar_clamp(place ? share / 8 : share, COARSEST_SKIN,
                                        place ? FINEST_SKIN / 4.0 : FINEST_SKIN);
-    Skin skin = skin_make(pulp_of(shop->cast, id), shop->cast->bodies.items[id].shape, look.shape,
-                          shop->entries.items[look.entry].choice.material->bevel, place, most);
+    Skin skin =
+        skin_make(soft_desc_of(shop->model, id), shop->model->bodies.items[id].shape, look.shape,
+                  shop->entries.items[look.entry].choice.material->bevel, place, most);
     ARRAY_PUSH(shop->props->skins, skin);
     add_prop(shop, (Prop){PROP_SKIN, id}, look);
 }
 
 // A part with no colour of its own has the body's.
-static Body look_of_part(Workshop *shop, const Body *body, const Entry *part) {
-    const Entry *whole = &shop->scene->entries.items[body->entry];
+static Body look_of_part(Workshop *shop, const Body *body, const BodyDesc *part) {
+    const BodyDesc *whole = &shop->scene->entries.items[body->entry];
     const Material *material = part->choice.material;
     if (shop->next_look == shop->entries.count)
         ARRAY_PUSH(shop->entries,
-                   (Entry){.shape = part->shape, .fixed = whole->fixed, .choice = part->choice});
+                   (BodyDesc){.shape = part->shape, .fixed = whole->fixed, .choice = part->choice});
     Body look = *body;
     look.entry = (uint32_t)shop->next_look++;
     look.shape = entry_shape(part);
@@ -68,13 +69,13 @@ static Body look_of_part(Workshop *shop, const Body *body, const Entry *part) {
 }
 
 // `pose` is that of the holder's centre of mass, in the body.
-static void add_parts(Workshop *shop, uint32_t id, const Entry *holder, Pose pose) {
-    const Body *body = &shop->cast->bodies.items[id];
-    for (const Entry *part = holder->parts.items; part < holder->parts.items + holder->parts.count;
-         part++) {
+static void add_parts(Workshop *shop, uint32_t id, const BodyDesc *holder, Pose pose) {
+    const Body *body = &shop->model->bodies.items[id];
+    for (const BodyDesc *part = holder->parts.items;
+         part < holder->parts.items + holder->parts.count; part++) {
         Pose place = entry_centred_pose(part);
-        if (holder->form)
-            place.position = vec3_sub(place.position, holder->form->centre);
+        if (holder->shape_data)
+            place.position = vec3_sub(place.position, holder->shape_data->centre);
         place = pose_compose(pose, place);
         Body look = look_of_part(shop, body, part);
         if (body->soft) {
@@ -93,23 +94,23 @@ static void add_parts(Workshop *shop, uint32_t id, const Entry *holder, Pose pos
 
 static void add_bodies_props(Workshop *shop) {
     size_t first_look = shop->entries.count;
-    const Body *bodies = shop->cast->bodies.items;
-    for (uint32_t id = 0; id < shop->cast->bodies.count; id++) {
+    const Body *bodies = shop->model->bodies.items;
+    for (uint32_t id = 0; id < shop->model->bodies.count; id++) {
         if (id == 0 || bodies[id].entry != bodies[id - 1].entry)
             first_look = shop->entries.count;
         shop->next_look = first_look;
         if (bodies[id].soft)
             add_skin(shop, id, bodies[id], NULL);
-        const Entry *entry = &shop->scene->entries.items[bodies[id].entry];
+        const BodyDesc *entry = &shop->scene->entries.items[bodies[id].entry];
         if (entry->parts.count)
             add_parts(shop, id, entry, (Pose){.orientation = QUAT_IDENTITY});
     }
 }
 
-static size_t count_cords(const Scene *scene, const Cast *cast) {
+static size_t count_cords(const Scene *scene, const Model *model) {
     size_t count = 0;
-    for (size_t i = 0; i < cast->joints.count; i++)
-        count += joint_is_drawn(scene, &cast->joints.items[i]);
+    for (size_t i = 0; i < model->joints.count; i++)
+        count += joint_is_drawn(scene, &model->joints.items[i]);
     return count;
 }
 
@@ -118,19 +119,19 @@ static void add_cords(Workshop *shop, size_t count) {
     size_t first_look = shop->entries.count;
     // As they are fixed, they keep their looks when the bodies are coloured by a quantity.
     for (size_t i = 0; i < shop->scene->joints.count; i++)
-        ARRAY_PUSH(shop->entries, (Entry){.shape = SHAPE_CAPSULE,
-                                          .fixed = true,
-                                          .choice = shop->scene->joints.items[i].choice});
-    for (uint32_t i = 0; i < shop->cast->joints.count; i++) {
-        const Joint *joint = &shop->cast->joints.items[i];
+        ARRAY_PUSH(shop->entries, (BodyDesc){.shape = SHAPE_CAPSULE,
+                                             .fixed = true,
+                                             .choice = shop->scene->joints.items[i].choice});
+    for (uint32_t i = 0; i < shop->model->joints.count; i++) {
+        const Joint *joint = &shop->model->joints.items[i];
         if (!joint_is_drawn(shop->scene, joint))
             continue;
-        Rigging rigging = {cord_for(shop->scene, shop->cast, joint, count),
+        Rigging rigging = {cord_for(shop->scene, shop->model, joint, count),
                            (uint32_t)props->items.count};
         for (int end = 0; end < ENDS; end++)
-            if ((rigging.pulps[end] = pulp_of(shop->cast, joint->ids[end])))
+            if ((rigging.soft_bodies[end] = soft_desc_of(shop->model, joint->ids[end])))
                 rigging.tethers[end] =
-                    tether_at(&rigging.pulps[end]->lattice, joint->frames[end].position);
+                    tether_at(&rigging.soft_bodies[end]->tet_mesh, joint->frames[end].position);
         ARRAY_PUSH(props->cords, rigging);
         Body link = {.entry = (uint32_t)first_look + joint->plan,
                      .shape = {SHAPE_CAPSULE, vec3_all(4 * rigging.cord.radius)},
@@ -145,29 +146,31 @@ static void add_cords(Workshop *shop, size_t count) {
             ARRAY_PUSH(props->planes, i);
 }
 
-static void lengthen_cast(Props *props, const Scene *scene, const Cast *cast, size_t cords) {
-    Workshop shop = {props, scene, cast};
+static void lengthen_model(Props *props, const Scene *scene, const Model *model, size_t cords) {
+    Workshop shop = {props, scene, model};
     ARRAY_COPY(shop.entries, scene->entries);
-    ARRAY_COPY(shop.bodies, cast->bodies);
+    ARRAY_COPY(shop.bodies, model->bodies);
     add_bodies_props(&shop);
     if (cords)
         add_cords(&shop, cords);
     props->scene = memory_new(1, sizeof *scene);
-    props->cast = memory_new(1, sizeof *cast);
+    props->model = memory_new(1, sizeof *model);
     *props->scene = *scene;
-    *props->cast = *cast;
+    *props->model = *model;
     props->scene->entries.items = shop.entries.items;
     props->scene->entries.count = shop.entries.count;
-    props->cast->bodies.items = shop.bodies.items;
-    props->cast->bodies.count = shop.bodies.count;
+    props->model->bodies.items = shop.bodies.items;
+    props->model->bodies.count = shop.bodies.count;
 }
 
-static uint32_t carving_for(Props *props, const Form *form, bool needs_wide_tree) {
+static uint32_t carving_for(Props *props, const ShapeData *shape_data, bool needs_wide_tree) {
     for (size_t i = props->carvings.count; i-- > 0;)
-        if (props->carvings.items[i].rest == &form->surface.mesh)
+        if (props->carvings.items[i].rest == &shape_data->surface.mesh)
             return (uint32_t)i;
-    Carving carving = {.size = (float)vec3_greatest(form->half), .closed = form->surface.closed};
-    carving_set_rigid(&carving, &form->surface.mesh, &form->surface.tree, needs_wide_tree);
+    Carving carving = {.size = (float)vec3_greatest(shape_data->half),
+                       .closed = shape_data->surface.closed};
+    carving_set_rigid(&carving, &shape_data->surface.mesh, &shape_data->surface.tree,
+                      needs_wide_tree);
     return (uint32_t)ARRAY_PUSH(props->carvings, carving);
 }
 
@@ -176,34 +179,34 @@ static bool is_skin(const Props *props, uint32_t id) {
     return prop && prop->kind == PROP_SKIN;
 }
 
-static void carve(Props *props, const Cast *cast, bool needs_wide_trees) {
-    ARRAY_RESIZE(props->kinds, cast->bodies.count);
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
+static void carve(Props *props, const Model *model, bool needs_wide_trees) {
+    ARRAY_RESIZE(props->kinds, model->bodies.count);
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
         props->kinds.items[id] =
-            body->shape.form && !body_has_stand_ins(body) && !is_skin(props, id)
-                ? KIND_FIRST_CARVED + carving_for(props, body->shape.form, needs_wide_trees)
+            body->shape.shape_data && !body_has_stand_ins(body) && !is_skin(props, id)
+                ? KIND_FIRST_CARVED + carving_for(props, body->shape.shape_data, needs_wide_trees)
                 : body->shape.kind;
     }
     uint32_t next = KIND_FIRST_CARVED + (uint32_t)props->carvings.count;
-    for (uint32_t id = props->first; id < cast->bodies.count; id++)
+    for (uint32_t id = props->first; id < model->bodies.count; id++)
         if (is_skin(props, id))
             props->kinds.items[id] = next++;
 }
 
-void props_make(Props *props, const Scene *scene, const Cast *cast, bool needs_wide_trees) {
-    *props = (Props){.first = (uint32_t)cast->bodies.count};
-    size_t cords = count_cords(scene, cast);
+void props_make(Props *props, const Scene *scene, const Model *model, bool needs_wide_trees) {
+    *props = (Props){.first = (uint32_t)model->bodies.count};
+    size_t cords = count_cords(scene, model);
     bool any_parts = false, any_forms = false;
-    for (const Entry *entry = scene->entries.items;
+    for (const BodyDesc *entry = scene->entries.items;
          entry < scene->entries.items + scene->entries.count; entry++) {
         any_parts |= entry->parts.count > 0;
-        any_forms |= entry->form != NULL;
+        any_forms |= entry->shape_data != NULL;
     }
-    if (cords || any_parts || cast->pulps.count)
-        lengthen_cast(props, scene, cast, cords);
-    if (any_forms || props->cast)
-        carve(props, props->cast ? props->cast : cast, needs_wide_trees);
+    if (cords || any_parts || model->soft_bodies.count)
+        lengthen_model(props, scene, model, cords);
+    if (any_forms || props->model)
+        carve(props, props->model ? props->model : model, needs_wide_trees);
 }
 
 size_t props_bytes_a_frame(const Props *props) {
@@ -215,16 +218,16 @@ size_t props_bytes_a_frame(const Props *props) {
 }
 
 void props_free(Props *props) {
-    if (props->cast) {
+    if (props->model) {
         free(props->scene->entries.items);
-        free(props->cast->bodies.items);
+        free(props->model->bodies.items);
     }
     for (size_t i = 0; i < props->skins.count; i++)
         skin_free(&props->skins.items[i]);
     for (size_t i = 0; i < props->carvings.count; i++)
         carving_free(&props->carvings.items[i]);
     free(props->scene);
-    free(props->cast);
+    free(props->model);
     free(props->items.items);
     free(props->skins.items);
     free(props->cords.items);

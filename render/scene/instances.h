@@ -19,15 +19,15 @@ typedef struct {
 
 typedef struct {
     Cord cord;
-    uint32_t first_link;     // among the props
-    const Pulp *pulps[ENDS]; // NULL unless that end is on a soft body
+    uint32_t first_link;                   // among the props
+    const SoftBodyDesc *soft_bodies[ENDS]; // NULL unless that end is on a soft body
     Tether tethers[ENDS];
 } Rigging;
 
 // A zeroed one has none. It borrows from what it was made from.
 typedef struct {
     Scene *scene;   // with an entry for each look; NULL if there are no props
-    Cast *cast;     // likewise
+    Model *model;   // likewise
     uint32_t first; // the id of the first prop
     ARRAY(Prop) items;
     ARRAY(Skin) skins;
@@ -37,7 +37,7 @@ typedef struct {
     Indices kinds;           // by id; empty if each is its shape's
 } Props;
 
-void props_make(Props *props, const Scene *scene, const Cast *cast, bool needs_wide_trees);
+void props_make(Props *props, const Scene *scene, const Model *model, bool needs_wide_trees);
 void props_free(Props *props);
 
 // About how much memory the skins take in each frame.

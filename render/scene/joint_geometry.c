@@ -1,6 +1,6 @@
 #include "render/scene/joint_geometry.h"
 
-enum { LINKS_AFFORDED = 40000, ROPE_LINKS = 32, LINKS_A_TURN = 20, LEAST_LINKS_A_TURN = 6 };
+enum { LINKS_AFFORDED = 40000, ROPE_LINKS = 32, LINKS_A_TURN = 20, MIN_LINKS_A_TURN = 6 };
 
 // A coil's radius over its wire's, and the share of its length at each end that is straight.
 #define COIL_RADIUS 6
@@ -10,17 +10,17 @@ enum { LINKS_AFFORDED = 40000, ROPE_LINKS = 32, LINKS_A_TURN = 20, LEAST_LINKS_A
 #define THINNEST_BAND 0.4
 
 bool joint_is_drawn(const Scene *scene, const Joint *joint) {
-    const JointPlan *plan = &scene->joints.items[joint->plan];
+    const JointDesc *plan = &scene->joints.items[joint->plan];
     return joint_is_line(plan) && plan->radius != 0 && plan->role != ROLE_TIE &&
            plan->role != ROLE_HAND;
 }
 
 // It suits the smaller of the bodies that move.
-static double usual_radius(const Cast *cast, const Joint *joint, JointKind kind) {
+static double usual_radius(const Model *model, const Joint *joint, JointKind kind) {
     double size = INFINITY;
     for (int end = 0; end < ENDS; end++) {
         const Body *body =
-            joint->ids[end] == WORLD_ID ? NULL : &cast->bodies.items[joint->ids[end]];
+            joint->ids[end] == WORLD_ID ? NULL : &model->bodies.items[joint->ids[end]];
         if (body && !body->fixed) {
             Vec3 half = body->shape.half;
             size =
@@ -32,16 +32,16 @@ static double usual_radius(const Cast *cast, const Joint *joint, JointKind kind)
                              : radius;
 }
 
-Cord cord_for(const Scene *scene, const Cast *cast, const Joint *joint, size_t cords) {
-    const JointPlan *plan = &scene->joints.items[joint->plan];
-    Cord cord = {joint, plan, number_or(plan->radius, usual_radius(cast, joint, plan->type)), 1};
-    int most = (int)scalar_clamp(floor(LINKS_AFFORDED / (double)cords), 1, MOST_CORD_LINKS);
+Cord cord_for(const Scene *scene, const Model *model, const Joint *joint, size_t cords) {
+    const JointDesc *plan = &scene->joints.items[joint->plan];
+    Cord cord = {joint, plan, number_or(plan->radius, usual_radius(model, joint, plan->type)), 1};
+    int most = (int)scalar_clamp(floor(LINKS_AFFORDED / (double)cords), 1, MAX_CORD_LINKS);
     if (plan->type == JOINT_ROPE)
         cord.links = most < ROPE_LINKS ? most : ROPE_LINKS;
-    if (plan->type != JOINT_SPRING || most < 2 + 3 * LEAST_LINKS_A_TURN)
+    if (plan->type != JOINT_SPRING || most < 2 + 3 * MIN_LINKS_A_TURN)
         return cord;
     double turns = joint->length > 0 ? joint->length / (7 * cord.radius) : 8;
-    cord.turns = (int)scalar_min(scalar_clamp(turns, 3, 18), (most - 2.0) / LEAST_LINKS_A_TURN);
+    cord.turns = (int)scalar_min(scalar_clamp(turns, 3, 18), (most - 2.0) / MIN_LINKS_A_TURN);
     int each = (most - 2) / cord.turns;
     cord.links = 2 + cord.turns * (each < LINKS_A_TURN ? each : LINKS_A_TURN);
     return cord;

@@ -3,12 +3,12 @@
 
 #include "core/model/model.h"
 
-enum { MOST_CORD_LINKS = 400 };
+enum { MAX_CORD_LINKS = 400 };
 
 // It is drawn as a chain of capsules.
 typedef struct {
     const Joint *joint;
-    const JointPlan *plan;
+    const JointDesc *plan;
     double radius; // at rest, m
     int links;
     int turns; // of a coil
@@ -18,7 +18,7 @@ typedef struct {
 bool joint_is_drawn(const Scene *scene, const Joint *joint);
 
 // The more cords there are, the fewer links each gets.
-Cord cord_for(const Scene *scene, const Cast *cast, const Joint *joint, size_t cords);
+Cord cord_for(const Scene *scene, const Model *model, const Joint *joint, size_t cords);
 
 // Sets the links' ends, of which there is one more than links, from the joint's frames in the
 // world. Returns the radius that it now has.

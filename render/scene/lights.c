@@ -4,7 +4,7 @@
 #include "render/scene/occluders.h"
 
 // A narrower sun is lost in the rounding of directions, so it counts as a point.
-#define LEAST_SUN_SIZE 1e-9
+#define MIN_SUN_SIZE 1e-9
 
 static void shape_area(Lamp *lamp, const Light *light, Vec3 up) {
     Vec3 facing =
@@ -32,7 +32,7 @@ static Lamp lamp_of(const Scene *scene, const Light *light, Vec3 up, Vec3 camera
         double sine = scalar_sin_cos_turns(light->angle / 1440).sin, size = 2 * sine * sine;
         lamp.place =
             float3_from(vec3_negate(vec3_unit(vec3_or(light->direction, (Vec3){-1, -2, -1}))));
-        lamp.size = size < LEAST_SUN_SIZE ? 0 : (float)size;
+        lamp.size = size < MIN_SUN_SIZE ? 0 : (float)size;
     } else if (light->type == LIGHT_AREA) {
         shape_area(&lamp, light, up);
     }
@@ -77,22 +77,23 @@ void lamps_add_map_suns(Lamps *lamps, const Heavens *heavens) {
             vec3_min(vec3_mul(sun->light, vec3_from(heavens->light.horizon)), vec3_all(1e20));
         ARRAY_PUSH(*lamps,
                    (Lamp){LIGHT_SUN, float3_from(vec3_unit(mat3_apply(&axes, sun->toward))),
-                          float3_from(light), (float)scalar_clamp(sun->size, LEAST_SUN_SIZE, 1)});
+                          float3_from(light), (float)scalar_clamp(sun->size, MIN_SUN_SIZE, 1)});
     }
 }
 
-void lamps_light_room(Lamps *lamps, const Scenery *scenery, const Frame *frame, Vec3 camera) {
-    const Scene *scene = scenery->scene;
-    const View *home = &scenery->home;
-    if (scene->lights.items || scene->sky.file || scenery->finishes.any_glow)
+void lamps_light_room(Lamps *lamps, const RenderScene *render_scene, const Frame *frame,
+                      Vec3 camera) {
+    const Scene *scene = render_scene->scene;
+    const View *home = &render_scene->home;
+    if (scene->lights.items || scene->sky.file || render_scene->finishes.any_glow)
         return;
-    Surroundings around = {.scene = scene, .target = home->position, .range = INFINITY};
-    surroundings_add_obstacles(&around, scenery->cast, frame, home->distance / 2);
-    if (!around.obstacle_count || !surroundings_is_indoors(&around, home->world_up))
+    Occluders around = {.scene = scene, .target = home->position, .range = INFINITY};
+    occluders_add_obstacles(&around, render_scene->model, frame, home->distance / 2);
+    if (!around.obstacle_count || !occluders_is_indoors(&around, home->world_up))
         return;
     // Above and to the left of the camera, and a little ahead, clear of the walls.
     Vec3 way = vec3_unit(vec3_add(vec3_sub(home->world_up, home->right), home->forward));
-    double room = 0.6 * surroundings_clearance(&around, way, home->distance);
+    double room = 0.6 * occluders_clearance(&around, way, home->distance);
     Light bulb = {LIGHT_POINT, .position = vec3_add_scaled(home->position, way, room),
                   .color = {1, 0.97, 0.92}, .intensity = 0.7 * home->distance * home->distance,
                   .radius = 0.2 * room};

@@ -24,4 +24,5 @@ void lamps_set(Lamps *lamps, const Scene *scene, const View *home, Vec3 camera);
 void lamps_add_map_suns(Lamps *lamps, const Heavens *heavens);
 
 // If the default suns are all that a scene has, and fixed bodies shut them out, adds a bulb.
-void lamps_light_room(Lamps *lamps, const Scenery *scenery, const Frame *frame, Vec3 camera);
+void lamps_light_room(Lamps *lamps, const RenderScene *render_scene, const Frame *frame,
+                      Vec3 camera);

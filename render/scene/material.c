@@ -77,7 +77,7 @@ static Material as_a_floor(Material material) {
 }
 
 // A colour that stands for a number, or for white paper, must not be patterned or seen through.
-static Material as_drawn(const Scene *scene, const Entry *entry) {
+static Material as_drawn(const Scene *scene, const BodyDesc *entry) {
     Material material = *entry->choice.material;
     bool is_plane = entry->shape == SHAPE_PLANE;
     bool is_recolored = scene->render.color_by && (!entry->fixed || color_by_greys(&material));

@@ -5,13 +5,14 @@
 // Pixels.
 #define UNSEEN_CREEP 0.01
 
-void stage_add_moment(Stage *stage, const Scenery *scenery, const View *view, const Frame *frame) {
+void stage_add_moment(FrameScene *stage, const RenderScene *render_scene, const View *view,
+                      const Frame *frame) {
     size_t first = stage->poses.count;
     ARRAY_PUSH(stage->views, *view);
-    ARRAY_EXTEND(stage->poses, first + scenery->cast->bodies.count);
+    ARRAY_EXTEND(stage->poses, first + render_scene->model->bodies.count);
     for (size_t i = 0; i < frame->states.count; i++)
         stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
-    posing_add_moment(stage, scenery, view, frame, stage->poses.items + first);
+    posing_add_moment(stage, render_scene, view, frame, stage->poses.items + first);
 }
 
 // How far a point of the body moves, at most, between the two orientations, for each metre from its
@@ -21,11 +22,12 @@ static double turn_between(Quat a, Quat b) {
     return 2 * vec3_length(quat_vector_part(change));
 }
 
-void steady_bodies(const Scenery *scenery, const View *view, const Pose *starts, Frame *frame) {
+void steady_bodies(const RenderScene *render_scene, const View *view, const Pose *starts,
+                   Frame *frame) {
     for (BodyState *state = frame->states.items; state < frame->states.items + frame->states.count;
          state++) {
         Pose start = starts[state->id];
-        const Body *body = &scenery->cast->bodies.items[state->id];
+        const Body *body = &render_scene->model->bodies.items[state->id];
         if (body->fixed || pose_is_absent(start))
             continue;
         double radius = shape_outer_radius(state_shape(state, body));
@@ -34,21 +36,22 @@ void steady_bodies(const Scenery *scenery, const View *view, const Pose *starts,
             scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
         double creep = vec3_distance(state->pose.position, start.position) +
                        radius * turn_between(state->pose.orientation, start.orientation);
-        if (creep < UNSEEN_CREEP * pixel_at(view, &scenery->plan, nearest))
+        if (creep < UNSEEN_CREEP * pixel_at(view, &render_scene->plan, nearest))
             state->pose = start;
     }
 }
 
-Course course_of_body(const Stage *stage, const View *view, const BodyState *state) {
-    const Body *body = &stage->scenery->cast->bodies.items[state->id];
+Course course_of_body(const FrameScene *stage, const View *view, const BodyState *state) {
+    const Body *body = &stage->render_scene->model->bodies.items[state->id];
     if (body->fixed || !stage->views.count)
         return COURSE_STILL;
     Shape shape = staged_shape(stage, state);
     double radius = shape_outer_radius(shape);
     double nearest = vec3_distance(state->pose.position, view->position) - radius;
-    double unseen = UNSEEN_ERROR * pixel_at(view, &stage->scenery->plan, scalar_max(nearest, 0));
-    bool shows_spin =
-        shape.kind != SHAPE_SPHERE || material_pattern(body_material(body, stage->scenery->scene));
+    double unseen =
+        UNSEEN_ERROR * pixel_at(view, &stage->render_scene->plan, scalar_max(nearest, 0));
+    bool shows_spin = shape.kind != SHAPE_SPHERE ||
+                      material_pattern(body_material(body, stage->render_scene->scene));
     size_t last = stage->views.count - 1;
     Vec3 start = pose_at_moment(stage, state->id, 0).position,
          end = pose_at_moment(stage, state->id, last).position;
@@ -66,7 +69,7 @@ Course course_of_body(const Stage *stage, const View *view, const BodyState *sta
     return vec3_distance(start, end) > 0 ? COURSE_STRAIGHT : COURSE_STILL;
 }
 
-static Lens lens_of(const View *view, const Plan *plan, Vec3 origin) {
+static Lens lens_of(const View *view, const ResolvedSettings *plan, Vec3 origin) {
     double pixel = pixel_at(view, plan, 1);
     return (Lens){
         .position = float3_from(vec3_sub(view->position, origin)),
@@ -82,7 +85,7 @@ static Lens lens_of(const View *view, const Plan *plan, Vec3 origin) {
 // In pixels, for things from a tenth as far as what it looks at: how far the view is from the one
 // that share of the way between two others.
 static double view_error(const View *view, const View *from, const View *to, double share,
-                         const Plan *plan) {
+                         const ResolvedSettings *plan) {
     double shift = vec3_distance(view->position, vec3_lerp(from->position, to->position, share));
     double turn = vec3_distance(view->forward, vec3_lerp(from->forward, to->forward, share)) +
                   vec3_distance(view->up, vec3_lerp(from->up, to->up, share));
@@ -91,9 +94,9 @@ static double view_error(const View *view, const View *from, const View *to, dou
     return (10 * shift + (turn + zoom) * view->distance) / pixel_at(view, plan, view->distance);
 }
 
-static Course course_of_camera(const Stage *stage, const View *view) {
+static Course course_of_camera(const FrameScene *stage, const View *view) {
     const View *views = stage->views.items;
-    const Plan *plan = &stage->scenery->plan;
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Course course = COURSE_STILL;
     for (size_t moment = 0, last = stage->views.count - 1; moment < stage->views.count; moment++) {
         if (view_error(&views[moment], views, &views[last], (double)moment / (double)last, plan) >
@@ -105,7 +108,7 @@ static Course course_of_camera(const Stage *stage, const View *view) {
     return course;
 }
 
-void stage_set_lenses(Stage *stage, const View *view) {
+void stage_set_lenses(FrameScene *stage, const View *view) {
     Course course = course_of_camera(stage, view);
     size_t count = course == COURSE_STILL ? 1 : course == COURSE_STRAIGHT ? 2 : stage->views.count;
     stage->orthographic = view->orthographic;
@@ -115,5 +118,5 @@ void stage_set_lenses(Stage *stage, const View *view) {
     for (size_t k = 0; k < count; k++)
         stage->lenses.items[k] = lens_of(
             count > 1 ? &stage->views.items[k * (stage->views.count - 1) / (count - 1)] : view,
-            &stage->scenery->plan, view->position);
+            &stage->render_scene->plan, view->position);
 }

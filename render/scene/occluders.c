@@ -7,8 +7,8 @@
 #define OPEN_ENOUGH 0.15
 
 // Returns false if the entry is no plane. `room` is the target's height above it, m.
-static bool find_plane(const Surroundings *around, size_t index, Vec3 *normal, double *room) {
-    const Entry *entry = &around->scene->entries.items[index];
+static bool find_plane(const Occluders *around, size_t index, Vec3 *normal, double *room) {
+    const BodyDesc *entry = &around->scene->entries.items[index];
     if (entry->shape != SHAPE_PLANE)
         return false;
     Pose plane = entry_pose(entry);
@@ -21,10 +21,10 @@ static double distance_to(const Obstacle *obstacle, Vec3 point) {
     return shape_distance(obstacle->shape, pose_body_from_world(obstacle->pose, point));
 }
 
-void surroundings_add_obstacles(Surroundings *around, const Cast *cast, const Frame *start,
-                                double size) {
-    for (size_t i = 0; i < start->states.count && around->obstacle_count < MOST_OBSTACLES; i++) {
-        const Body *body = &cast->bodies.items[start->states.items[i].id];
+void occluders_add_obstacles(Occluders *around, const Model *model, const Frame *start,
+                             double size) {
+    for (size_t i = 0; i < start->states.count && around->obstacle_count < MAX_OBSTACLES; i++) {
+        const Body *body = &model->bodies.items[start->states.items[i].id];
         Obstacle obstacle = {body->shape, start->states.items[i].pose};
         if (!body->fixed || body->shape.kind == SHAPE_PLANE ||
             2 * shape_outer_radius(body->shape) <= size ||
@@ -37,11 +37,11 @@ void surroundings_add_obstacles(Surroundings *around, const Cast *cast, const Fr
 }
 
 // Steps along the line by the distance to the obstacle, which can never carry it through.
-static double first_hit(const Surroundings *around, Vec3 from, double farthest) {
-    enum { MOST_STEPS = 200 };
+static double first_hit(const Occluders *around, Vec3 from, double farthest) {
+    enum { MAX_STEPS = 200 };
     for (size_t i = 0; i < around->obstacle_count; i++) {
         double along = 0;
-        for (int step = 0; step < MOST_STEPS && along < farthest; step++) {
+        for (int step = 0; step < MAX_STEPS && along < farthest; step++) {
             double gap =
                 distance_to(&around->obstacles[i], vec3_add_scaled(around->target, from, along));
             if (gap < 1e-4 * along)
@@ -54,7 +54,7 @@ static double first_hit(const Surroundings *around, Vec3 from, double farthest) 
 
 // How squarely a camera this way from the target is on the open side of every plane. Being behind
 // a body is not as bad as being behind a plane, which hides everything.
-static double openness(const Surroundings *around, Vec3 from) {
+static double openness(const Occluders *around, Vec3 from) {
     double least = first_hit(around, from, around->range) < around->range ? -0.01 : OPEN_ENOUGH,
            room;
     Vec3 normal;
@@ -65,7 +65,7 @@ static double openness(const Surroundings *around, Vec3 from) {
 }
 
 // A flat run is seen from nearly straight on: a little from above, so that a floor shows.
-static bool face_flat_run(const Surroundings *around, Vec3 up, Vec3 front, Vec3 *from) {
+static bool face_flat_run(const Occluders *around, Vec3 up, Vec3 front, Vec3 *from) {
     const Trajectory *run = around->scene->trajectory;
     if (!run || run->flat == AXIS_LEFT_OUT)
         return false;
@@ -80,7 +80,7 @@ static bool face_flat_run(const Surroundings *around, Vec3 up, Vec3 front, Vec3 
 }
 
 // The front is +z, or -y in a z-up world.
-Vec3 surroundings_best_direction(const Surroundings *around, Vec3 up, int stations, double step) {
+Vec3 occluders_best_direction(const Occluders *around, Vec3 up, int stations, double step) {
     static const double rises[] = {21, 0, 55, 72, 90, -21}; // degrees
     static const double bearings[] = {22, -22, 0, 60, -60, 158, -158, 120, -120, 90, -90, 180};
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
@@ -106,7 +106,7 @@ Vec3 surroundings_best_direction(const Surroundings *around, Vec3 up, int statio
     return vec3_negate(best);
 }
 
-double surroundings_clearance(const Surroundings *around, Vec3 from, double distance) {
+double occluders_clearance(const Occluders *around, Vec3 from, double distance) {
     double clear = first_hit(around, from, distance), room;
     Vec3 normal;
     for (size_t i = 0; i < around->scene->entries.count; i++)
@@ -116,7 +116,7 @@ double surroundings_clearance(const Surroundings *around, Vec3 from, double dist
     return clear < distance ? 0.99 * clear : distance;
 }
 
-double surroundings_flat_setback(const Surroundings *around, Vec3 from, Vec3 across, Vec3 upward) {
+double occluders_flat_setback(const Occluders *around, Vec3 from, Vec3 across, Vec3 upward) {
     double setback = 0, room;
     Vec3 normal;
     for (size_t i = 0; i < around->scene->entries.count; i++) {
@@ -128,11 +128,11 @@ double surroundings_flat_setback(const Surroundings *around, Vec3 from, Vec3 acr
     return setback;
 }
 
-bool surroundings_is_indoors(const Surroundings *around, Vec3 up) {
+bool occluders_is_indoors(const Occluders *around, Vec3 up) {
     Vec3 first = vec3_perpendicular(up), second = vec3_cross(up, first);
     const Vec3 ways[] = {up, first, second, vec3_negate(first), vec3_negate(second)};
     for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (surroundings_clearance(around, ways[i], LARGEST_SIZE) == LARGEST_SIZE)
+        if (occluders_clearance(around, ways[i], LARGEST_SIZE) == LARGEST_SIZE)
             return false;
     return true;
 }

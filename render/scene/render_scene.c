@@ -1,13 +1,13 @@
 #include "render/scene/render_scene.h"
 
 // Bodies move straight within a slice. Crowds get fewer, since each costs a pose for every body.
-enum { MOST_SLICES = 32, LEAST_SLICES = 2, POSES_AFFORDED = 1 << 17 };
+enum { MAX_SLICES = 32, MIN_SLICES = 2, POSES_AFFORDED = 1 << 17 };
 
-static int slices_for(const Scene *scene, const Cast *cast) {
+static int slices_for(const Scene *scene, const Model *model) {
     if (scene->render.shutter == 0)
         return 0;
-    int slices = MOST_SLICES;
-    while (slices > LEAST_SLICES && (size_t)slices * cast->bodies.count > POSES_AFFORDED)
+    int slices = MAX_SLICES;
+    while (slices > MIN_SLICES && (size_t)slices * model->bodies.count > POSES_AFFORDED)
         slices /= 2;
     return slices;
 }
@@ -28,24 +28,24 @@ static Section section_for(const Cut *cut, const View *home) {
     return section;
 }
 
-void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const Assets *assets,
-                  const View *home, Isa isa) {
+void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
+                        const Assets *assets, const View *home, Isa isa) {
     Props props;
-    props_make(&props, scene, cast, scene->render.mode == MODE_PATH);
-    Plan plan = plan_for(scene, home);
-    if (props.cast) {
+    props_make(&props, scene, model, scene->render.mode == MODE_PATH);
+    ResolvedSettings plan = plan_for(scene, home);
+    if (props.model) {
         scene = props.scene;
-        cast = props.cast;
+        model = props.model;
     }
-    *scenery =
-        (Scenery){scene, cast, *home, plan, .props = props, .slices = slices_for(scene, cast)};
-    scenery->cut = section_for(scene->render.cut, home);
-    heavens_make(&scenery->heavens, scene, assets, home);
-    finishes_make(&scenery->finishes, scene, assets, isa);
+    *render_scene = (RenderScene){scene, model,          *home,
+                                  plan,  .props = props, .slices = slices_for(scene, model)};
+    render_scene->cut = section_for(scene->render.cut, home);
+    heavens_make(&render_scene->heavens, scene, assets, home);
+    finishes_make(&render_scene->finishes, scene, assets, isa);
 }
 
-void scenery_free(Scenery *scenery) {
-    heavens_free(&scenery->heavens);
-    finishes_free(&scenery->finishes);
-    props_free(&scenery->props);
+void render_scene_free(RenderScene *render_scene) {
+    heavens_free(&render_scene->heavens);
+    finishes_free(&render_scene->finishes);
+    props_free(&render_scene->props);
 }

@@ -20,16 +20,16 @@ static inline double section_height(Section cut, Vec3 point) {
 
 typedef struct {
     const Scene *scene; // these two include the props
-    const Cast *cast;
+    const Model *model;
     View home; // default suns and sizes suit this view
-    Plan plan;
+    ResolvedSettings plan;
     Heavens heavens;
     Finishes finishes;
     Props props;
     Section cut;
     int slices; // the open shutter's time is cut into this many; 0 for no motion blur
-} Scenery;
+} RenderScene;
 
-void scenery_make(Scenery *scenery, const Scene *scene, const Cast *cast, const Assets *assets,
-                  const View *home, Isa isa);
-void scenery_free(Scenery *scenery);
+void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
+                        const Assets *assets, const View *home, Isa isa);
+void render_scene_free(RenderScene *render_scene);

@@ -3,13 +3,13 @@
 #include "core/model/input_limits.h"
 
 // A ray that enters a pane's edge is reflected dozens of times before it gets out.
-enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MOST_BOUNCES };
+enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MAX_BOUNCES };
 
 // Times white, for one sample. It rises with the root of the samples, so its bias fades.
 #define BRIGHTEST 4
 
 // A small picture is cheap, and much of its detail is finer than a pixel.
-enum { LEAST_ADAPTIVE_PIXELS = 300000 };
+enum { MIN_ADAPTIVE_PIXELS = 300000 };
 
 static int depth_for(const Scene *scene) {
     if (scene->render.depth != DEPTH_LEFT_OUT)
@@ -17,7 +17,7 @@ static int depth_for(const Scene *scene) {
     return scene_has_glass(scene) ? DEPTH_WITH_GLASS : USUAL_DEPTH;
 }
 
-Plan plan_for(const Scene *scene, const View *home) {
+ResolvedSettings plan_for(const Scene *scene, const View *home) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
     bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
@@ -25,7 +25,7 @@ Plan plan_for(const Scene *scene, const View *home) {
     int grid = 1;
     while (grid * grid < render->samples)
         grid++;
-    return (Plan){
+    return (ResolvedSettings){
         .mode = render->mode,
         .width = render->width,
         .height = render->height,
@@ -38,7 +38,7 @@ Plan plan_for(const Scene *scene, const View *home) {
         .caustics = is_path && render->caustics,
         .soft_shadows = is_path || render->soft_shadows,
         .adaptive =
-            switch_is_on(render->adaptive, render->width * render->height >= LEAST_ADAPTIVE_PIXELS),
+            switch_is_on(render->adaptive, render->width * render->height >= MIN_ADAPTIVE_PIXELS),
         .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
         .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
         .filmic = filmic,

@@ -17,6 +17,6 @@ typedef struct {
     bool filmic, dither, deep;
     bool hides_planes; // from the camera; retouch.c lays their shadows under the picture
     bool on_white;     // it is traced as transparent, and then laid on white
-} Plan;
+} ResolvedSettings;
 
-Plan plan_for(const Scene *scene, const View *home);
+ResolvedSettings plan_for(const Scene *scene, const View *home);

@@ -10,20 +10,20 @@
 #include "render/scene/color.h"
 #include "render/scene/rounded_box.h"
 
-enum { MOST_SIDES = 96, LEAST_SIDES = 16, EDGES_A_TET = 5, IRONINGS = 2 };
+enum { MAX_SIDES = 96, MIN_SIDES = 16, EDGES_A_TET = 5, IRONINGS = 2 };
 
 // The share of the way that a node goes in each.
 #define IRONING 0.65
 
-static double usual_edge(const Lattice *lattice) {
+static double usual_edge(const TetMesh *tet_mesh) {
     double sum = 0;
-    for (size_t i = 0; i < lattice->tets.count; i++)
-        sum += sqrt(mat3_square(tet_edges(lattice->nodes.items, lattice->tets.items[i])) / 3);
-    return sum / (double)lattice->tets.count;
+    for (size_t i = 0; i < tet_mesh->tets.count; i++)
+        sum += sqrt(mat3_square(tet_edges(tet_mesh->nodes.items, tet_mesh->tets.items[i])) / 3);
+    return sum / (double)tet_mesh->tets.count;
 }
 
-static Tether tether_from(const Lattice *lattice, const Embedding *embedding) {
-    Tether tether = {lattice->tets.items[embedding->tet]};
+static Tether tether_from(const TetMesh *tet_mesh, const Embedding *embedding) {
+    Tether tether = {tet_mesh->tets.items[embedding->tet]};
     double sum = 0;
     for (int k = 0; k < 4; k++)
         sum += scalar_max(embedding->weights[k], 0);
@@ -32,17 +32,18 @@ static Tether tether_from(const Lattice *lattice, const Embedding *embedding) {
     return tether;
 }
 
-Tether tether_at(const Lattice *lattice, Vec3 point) {
+Tether tether_at(const TetMesh *tet_mesh, Vec3 point) {
     Embedding embedding;
-    lattice_embed(lattice, &point, 1, &embedding);
-    return tether_from(lattice, &embedding);
+    tet_mesh_embed(tet_mesh, &point, 1, &embedding);
+    return tether_from(tet_mesh, &embedding);
 }
 
-Vec3 tether_follow(const Tether *tether, const Lattice *lattice, const Float3 *nodes, Vec3 point) {
+Vec3 tether_follow(const Tether *tether, const TetMesh *tet_mesh, const Float3 *nodes, Vec3 point) {
     for (int k = 0; k < 4; k++) {
         uint32_t node = tether->tet.at[k];
-        point = vec3_add_scaled(point, vec3_sub(vec3_from(nodes[node]), lattice->nodes.items[node]),
-                                tether->weights[k]);
+        point =
+            vec3_add_scaled(point, vec3_sub(vec3_from(nodes[node]), tet_mesh->nodes.items[node]),
+                            tether->weights[k]);
     }
     return point;
 }
@@ -58,10 +59,10 @@ static void tie_down(Skin *skin, Shape body, bool is_decoration) {
             holds[i] = vec3_add_scaled(point, shape_normal(body, point), -height);
     }
     Embedding *found = memory_new(count, sizeof *found);
-    lattice_embed(&skin->pulp->lattice, holds, count, found);
+    tet_mesh_embed(&skin->soft_desc->tet_mesh, holds, count, found);
     ARRAY_RESIZE(skin->tethers, count);
     for (size_t i = 0; i < count; i++)
-        skin->tethers.items[i] = tether_from(&skin->pulp->lattice, &found[i]);
+        skin->tethers.items[i] = tether_from(&skin->soft_desc->tet_mesh, &found[i]);
     free(found);
     free(holds);
 }
@@ -77,14 +78,15 @@ static Mesh rest_mesh(Shape shape, double bevel, double longest, size_t most) {
                            scalar_max(longest, 100 * vec3_greatest(half) / (double)most));
     }
     Mesh mesh =
-        tessellate(shape, (int)scalar_clamp(sqrt((double)most), LEAST_SIDES, MOST_SIDES) / 4 * 4);
+        tessellate(shape, (int)scalar_clamp(sqrt((double)most), MIN_SIDES, MAX_SIDES) / 4 * 4);
     mesh_refine(&mesh, longest, 2 * most);
     return mesh;
 }
 
-Skin skin_make(const Pulp *pulp, Shape body, Shape shape, double bevel, const Pose *place,
-               size_t most) {
-    TriMesh surface = {rest_mesh(shape, bevel, usual_edge(&pulp->lattice) / EDGES_A_TET, most)};
+Skin skin_make(const SoftBodyDesc *soft_desc, Shape body, Shape shape, double bevel,
+               const Pose *place, size_t most) {
+    TriMesh surface = {
+        rest_mesh(shape, bevel, usual_edge(&soft_desc->tet_mesh) / EDGES_A_TET, most)};
     Mesh *mesh = &surface.mesh;
     for (size_t i = 0; place && i < mesh->points.count; i++)
         mesh->points.items[i] = pose_world_from_body(*place, mesh->points.items[i]);
@@ -92,8 +94,8 @@ Skin skin_make(const Pulp *pulp, Shape body, Shape shape, double bevel, const Po
         mesh->normals.items[i] =
             float3_from(quat_rotate(place->orientation, vec3_from(mesh->normals.items[i])));
     trimesh_fit_tree(&surface, NULL);
-    Skin skin = {pulp, shape, place ? *place : (Pose){.orientation = QUAT_IDENTITY}, surface.mesh,
-                 surface.tree};
+    Skin skin = {soft_desc, shape, place ? *place : (Pose){.orientation = QUAT_IDENTITY},
+                 surface.mesh, surface.tree};
     tie_down(&skin, body, place != NULL);
     return skin;
 }
@@ -106,21 +108,21 @@ void skin_free(Skin *skin) {
 
 // A lattice in one state.
 typedef struct {
-    const Lattice *lattice;
+    const TetMesh *tet_mesh;
     Vec3 *nodes, *pulls;
     Mat3 *gradients; // by node: the mean of its tets', by their volumes
     double *volumes;
 } Strain;
 
 static void find_gradients(Strain *strain) {
-    const Lattice *lattice = strain->lattice;
-    for (size_t i = 0; i < lattice->nodes.count; i++) {
+    const TetMesh *tet_mesh = strain->tet_mesh;
+    for (size_t i = 0; i < tet_mesh->nodes.count; i++) {
         strain->gradients[i] = (Mat3){0};
         strain->volumes[i] = 0;
     }
-    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+    for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
          tet++) {
-        Mat3 rest = tet_edges(lattice->nodes.items, *tet);
+        Mat3 rest = tet_edges(tet_mesh->nodes.items, *tet);
         Mat3 weighed =
             mat3_mul(tet_edges(strain->nodes, *tet), mat3_transpose(mat3_cofactors(rest)));
         for (int k = 0; k < 4; k++) {
@@ -129,17 +131,17 @@ static void find_gradients(Strain *strain) {
             strain->volumes[tet->at[k]] += mat3_determinant(rest);
         }
     }
-    for (size_t i = 0; i < lattice->nodes.count; i++)
+    for (size_t i = 0; i < tet_mesh->nodes.count; i++)
         strain->gradients[i] = mat3_scale(strain->gradients[i], 1 / strain->volumes[i]);
 }
 
 // Under a hard blow, nodes zigzag from one to the next. Each is moved toward where its neighbours
 // and the gradients would have it, which leaves any even stretch or bend as it is.
 static void iron(Strain *strain) {
-    const Lattice *lattice = strain->lattice;
-    const Vec3 *rest = lattice->nodes.items;
-    memset(strain->pulls, 0, lattice->nodes.count * sizeof(Vec3));
-    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+    const TetMesh *tet_mesh = strain->tet_mesh;
+    const Vec3 *rest = tet_mesh->nodes.items;
+    memset(strain->pulls, 0, tet_mesh->nodes.count * sizeof(Vec3));
+    for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
          tet++) {
         double volume = mat3_determinant(tet_edges(rest, *tet));
         for (int k = 0; k < 3; k++) {
@@ -153,14 +155,14 @@ static void iron(Strain *strain) {
             }
         }
     }
-    for (size_t i = 0; i < lattice->nodes.count; i++)
+    for (size_t i = 0; i < tet_mesh->nodes.count; i++)
         strain->nodes[i] =
             vec3_add_scaled(strain->nodes[i], strain->pulls[i], IRONING / (3 * strain->volumes[i]));
 }
 
 static void strain_set(Strain *strain, const Float3 *nodes) {
-    for (size_t i = 0; i < strain->lattice->nodes.count; i++)
-        strain->nodes[i] = nodes ? vec3_from(nodes[i]) : strain->lattice->nodes.items[i];
+    for (size_t i = 0; i < strain->tet_mesh->nodes.count; i++)
+        strain->nodes[i] = nodes ? vec3_from(nodes[i]) : strain->tet_mesh->nodes.items[i];
     find_gradients(strain);
     for (int pass = 0; pass < IRONINGS; pass++) {
         iron(strain);
@@ -170,7 +172,7 @@ static void strain_set(Strain *strain, const Float3 *nodes) {
 
 // Also gives the gradient there.
 static Vec3 carried(const Strain *strain, const Tether *tether, Vec3 point, Mat3 *gradient) {
-    const Vec3 *rest = strain->lattice->nodes.items;
+    const Vec3 *rest = strain->tet_mesh->nodes.items;
     const uint32_t *at = tether->tet.at;
     Vec3 hold = {0}, sum = {0};
     *gradient = (Mat3){0};
@@ -223,14 +225,14 @@ static Vec3 carve_step(const Skin *skin, const Strain *strain, int step, Carving
 }
 
 Vec3 skin_carve(const Skin *skin, const Wobble *wobble, bool needs_wide_tree, Carving *carving) {
-    const Lattice *lattice = &skin->pulp->lattice;
-    size_t nodes = lattice->nodes.count, points = skin->mesh.points.count;
-    Strain strain = {lattice, memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Vec3)),
+    const TetMesh *tet_mesh = &skin->soft_desc->tet_mesh;
+    size_t nodes = tet_mesh->nodes.count, points = skin->mesh.points.count;
+    Strain strain = {tet_mesh, memory_new(nodes, sizeof(Vec3)), memory_new(nodes, sizeof(Vec3)),
                      memory_new(nodes, sizeof(Mat3)), memory_new(nodes, sizeof(double))};
     carving->rest = &skin->mesh;
     carving->rest_shape = skin->shape;
     carving->rest_pose = skin->pose;
-    carving->closed = !skin->shape.form || skin->shape.form->surface.closed;
+    carving->closed = !skin->shape.shape_data || skin->shape.shape_data->surface.closed;
     carving->stretches = wobble->stretches;
     carving->stretches_a_slice =
         wobble->stretches ? (float)wobble->stretches / (float)wobble->slices : 0;

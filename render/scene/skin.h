@@ -12,7 +12,7 @@ typedef struct {
 
 // The body's own surface, or one of its decorations, at rest in the body's axes.
 typedef struct {
-    const Pulp *pulp;
+    const SoftBodyDesc *soft_desc;
     Shape shape;
     Pose pose;
     Mesh mesh;
@@ -22,21 +22,21 @@ typedef struct {
 
 // `place` is the shape's pose in the body, or NULL if it is the body. `most` limits the triangles
 // that are made, but a mesh keeps all of its own. `bevel` is its material's.
-Skin skin_make(const Pulp *pulp, Shape body, Shape shape, double bevel, const Pose *place,
-               size_t most);
+Skin skin_make(const SoftBodyDesc *soft_desc, Shape body, Shape shape, double bevel,
+               const Pose *place, size_t most);
 void skin_free(Skin *skin);
 
 // For a point in or near the body.
-Tether tether_at(const Lattice *lattice, Vec3 point);
+Tether tether_at(const TetMesh *tet_mesh, Vec3 point);
 
 // Where that point now is. `nodes` are the lattice's own.
-Vec3 tether_follow(const Tether *tether, const Lattice *lattice, const Float3 *nodes, Vec3 point);
+Vec3 tether_follow(const Tether *tether, const TetMesh *tet_mesh, const Float3 *nodes, Vec3 point);
 
 // The lattice's nodes at even steps through the shutter's time.
-enum { MOST_STRETCHES = 4 };
+enum { MAX_STRETCHES = 4 };
 
 typedef struct {
-    const Float3 *now, *steps[MOST_STRETCHES + 1];
+    const Float3 *now, *steps[MAX_STRETCHES + 1];
     int stretches; // 0 if `now` will do throughout
     int slices;
 } Wobble;

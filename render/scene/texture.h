@@ -3,13 +3,13 @@
 
 #include "core/model/assets.h"
 
-enum { MOST_TEXTURE_LEVELS = 32 };
+enum { MAX_TEXTURE_LEVELS = 32 };
 
 // Each level has half the sides of the one before, and the last is one pixel. The first is
 // borrowed.
 typedef struct {
     int count;
-    Picture levels[MOST_TEXTURE_LEVELS];
+    Picture levels[MAX_TEXTURE_LEVELS];
 } Texture;
 
 Texture texture_make(const Picture *picture);

@@ -7,7 +7,7 @@
 #include "core/math/random.h"
 
 // A large cast is sampled. The first body of each entry is always in, since it may be the one ball.
-enum { SAMPLE_SIZE = 4096, MOST_LEADERS = 1024 };
+enum { SAMPLE_SIZE = 4096, MAX_LEADERS = 1024 };
 
 // The heart holds this share of the bodies all the time, and this one at their start or end.
 #define SHARE_ALWAYS_IN 0.55
@@ -36,10 +36,10 @@ typedef struct {
 } Heart;
 
 // Infinite if a plane or the bounds will stop a fall, or if nothing is fixed, since then all fall.
-static double find_bottom(const Scene *scene, const Cast *cast, const Frame *start, Vec3 down) {
+static double find_bottom(const Scene *scene, const Model *model, const Frame *start, Vec3 down) {
     double bottom = -INFINITY;
     for (size_t i = 0; i < start->states.count; i++) {
-        const Body *body = &cast->bodies.items[start->states.items[i].id];
+        const Body *body = &model->bodies.items[start->states.items[i].id];
         Pose pose = start->states.items[i].pose;
         if (body->shape.kind == SHAPE_PLANE) {
             if (vec3_dot(quat_rotate(pose.orientation, PLANE_NORMAL), down) < -0.01)
@@ -52,17 +52,18 @@ static double find_bottom(const Scene *scene, const Cast *cast, const Frame *sta
     return scene->physics.bounds || isinf(bottom) ? INFINITY : bottom;
 }
 
-Survey survey_begin(const Scene *scene, const Cast *cast, const Frame *start) {
-    Survey survey = {.cast = cast, .ever = REGION_EMPTY, .down = vec3_unit(scene->physics.gravity)};
-    survey.bottom = find_bottom(scene, cast, start, survey.down);
+ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start) {
+    ActionBounds survey = {
+        .model = model, .ever = AABB3D_EMPTY, .down = vec3_unit(scene->physics.gravity)};
+    survey.bottom = find_bottom(scene, model, start, survey.down);
     size_t moving = 0, leaders = 0;
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        moving += !cast->bodies.items[id].fixed;
+    for (size_t id = 0; id < model->bodies.count; id++)
+        moving += !model->bodies.items[id].fixed;
     // At random, since a stride could pick out one face of a grid.
     Random random = {1};
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
-        if (!body->fixed && ((body->member == 0 && leaders++ < MOST_LEADERS) ||
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
+        if (!body->fixed && ((body->member == 0 && leaders++ < MAX_LEADERS) ||
                              random_between(&random, 0, (double)moving) < SAMPLE_SIZE))
             ARRAY_PUSH(survey.ranges, (Range){.id = id});
     }
@@ -70,45 +71,45 @@ Survey survey_begin(const Scene *scene, const Cast *cast, const Frame *start) {
     return survey;
 }
 
-void survey_add(Survey *survey, const Frame *frame) {
-    survey->latest = REGION_EMPTY;
+void survey_add(ActionBounds *survey, const Frame *frame) {
+    survey->latest = AABB3D_EMPTY;
     for (size_t i = 0; survey->is_sample && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        if (!survey->cast->bodies.items[state->id].fixed)
+        if (!survey->model->bodies.items[state->id].fixed)
             survey->latest =
-                region_union(survey->latest, (Region){state->pose.position, state->pose.position});
+                aabb3d_union(survey->latest, (Aabb3d){state->pose.position, state->pose.position});
     }
-    survey->first = region_is_empty(survey->ever) ? survey->latest : survey->first;
-    survey->ever = region_union(survey->ever, survey->latest);
+    survey->first = aabb3d_is_empty(survey->ever) ? survey->latest : survey->first;
+    survey->ever = aabb3d_union(survey->ever, survey->latest);
     for (size_t i = 0; i < survey->ranges.count; i++) {
         Range *range = &survey->ranges.items[i];
         const BodyState *state = frame_find(frame, range->id);
         if (!state)
             continue;
         Vec3 centre = state->pose.position;
-        Region point = {centre, centre};
+        Aabb3d point = {centre, centre};
         if (range->radius == 0)
             *range = (Range){range->id, 0, centre, centre, point, point};
-        Shape shape = state_shape(state, &survey->cast->bodies.items[range->id]);
+        Shape shape = state_shape(state, &survey->model->bodies.items[range->id]);
         range->radius = scalar_max(range->radius, shape_outer_radius(shape));
         range->last = centre;
-        range->swept = region_union(range->swept, point);
+        range->swept = aabb3d_union(range->swept, point);
         if (vec3_dot(centre, survey->down) <= survey->bottom)
-            range->aloft = region_union(range->aloft, point);
+            range->aloft = aabb3d_union(range->aloft, point);
     }
 }
 
 static bool has_moved(const Range *range) {
-    return region_diagonal(range->swept) > range->radius / 2;
+    return aabb3d_diagonal(range->swept) > range->radius / 2;
 }
 
-bool survey_saw_motion(const Survey *survey) {
+bool survey_saw_motion(const ActionBounds *survey) {
     for (size_t i = 0; i < survey->ranges.count; i++)
         if (has_moved(&survey->ranges.items[i]))
             return true;
     return survey->is_sample && survey->ranges.count &&
-           region_diagonal(survey->ever) >
-               region_diagonal(survey->first) + survey->ranges.items[0].radius;
+           aabb3d_diagonal(survey->ever) >
+               aabb3d_diagonal(survey->first) + survey->ranges.items[0].radius;
 }
 
 // The value that this share of them reach. It is never the greatest, which may be a stray's.
@@ -117,20 +118,20 @@ static double quantile(double *values, size_t count, double share) {
     return values[(size_t)(share * (double)(count - 1))];
 }
 
-static double farthest_in(Region region, Vec3 point) {
+static double farthest_in(Aabb3d region, Vec3 point) {
     return vec3_length(vec3_max(vec3_sub(region.max, point), vec3_sub(point, region.min)));
 }
 
 // The median of the bodies that keep to the least room, since strays may all go the same way.
 static Vec3 find_centre(const Range *ranges, size_t count, double *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = region_diagonal(ranges[i].aloft);
+        values[i] = aabb3d_diagonal(ranges[i].aloft);
     double room = quantile(values, count, SHARE_ALWAYS_IN), centre[3];
     for (int axis = 0; axis < 3; axis++) {
         size_t taken = 0;
         for (size_t i = 0; i < count; i++)
-            if (region_diagonal(ranges[i].aloft) <= scalar_max(room, ranges[i].radius))
-                values[taken++] = vec3_at(region_centre(ranges[i].aloft), axis);
+            if (aabb3d_diagonal(ranges[i].aloft) <= scalar_max(room, ranges[i].radius))
+                values[taken++] = vec3_at(aabb3d_centre(ranges[i].aloft), axis);
         centre[axis] = quantile(values, taken, 0.5);
         centre[axis] = (centre[axis] + values[taken / 2]) / 2;
     }
@@ -183,32 +184,32 @@ static bool is_worth_cropping(const Range *ranges, size_t count, const Heart *he
     return lost > 0 && (count - lost != 1 || has_moved(kept) || kept->radius > stray_radius);
 }
 
-static bool passes(Region region, const Heart *heart, Leash leash) {
+static bool passes(Aabb3d region, const Heart *heart, Leash leash) {
     Vec3 reach = vec3_max(vec3_sub(region.max, heart->centre), vec3_sub(heart->centre, region.min));
     return vec3_greatest(reach) > leash_length(heart, leash);
 }
 
-static Region zone_of(const Range *ranges, size_t count, const Heart *heart) {
+static Aabb3d zone_of(const Range *ranges, size_t count, const Heart *heart) {
     double leash = leash_length(heart, LEASH_WHEN_CROPPING);
-    Region zone = REGION_EMPTY;
+    Aabb3d zone = AABB3D_EMPTY;
     for (const Range *range = ranges; range < ranges + count; range++) {
-        Region part = !strays(range, heart, LEASH_WHEN_CROPPING) ? range->swept
+        Aabb3d part = !strays(range, heart, LEASH_WHEN_CROPPING) ? range->swept
                       : farthest_in(range->aloft, heart->centre) <= leash
                           ? range->aloft
-                          : (Region){range->first, range->first};
+                          : (Aabb3d){range->first, range->first};
         if (farthest_in(part, heart->centre) <= leash_length(heart, LEASH_ON_THE_WAY))
-            zone = region_union(zone, region_widen(part, range->radius));
+            zone = aabb3d_union(zone, aabb3d_expand(part, range->radius));
     }
-    return region_is_empty(zone) ? zone : region_widen(zone, MARGIN * region_diagonal(zone));
+    return aabb3d_is_empty(zone) ? zone : aabb3d_expand(zone, MARGIN * aabb3d_diagonal(zone));
 }
 
-Region survey_zone(const Survey *survey) {
+Aabb3d survey_zone(const ActionBounds *survey) {
     Range *ranges = memory_new(survey->ranges.count, sizeof *ranges);
     size_t count = 0;
     for (size_t i = 0; i < survey->ranges.count; i++)
         if (survey->ranges.items[i].radius > 0)
             ranges[count++] = survey->ranges.items[i];
-    Region zone = REGION_EMPTY;
+    Aabb3d zone = AABB3D_EMPTY;
     if (count > 1 && survey_saw_motion(survey)) {
         Heart heart = find_heart(ranges, count);
         if (is_worth_cropping(ranges, count, &heart) ||

@@ -10,26 +10,26 @@ typedef struct {
     uint32_t id;
     double radius;    // its greatest; 0 until it enters
     Vec3 first, last; // its centre
-    Region swept;     // by its centre
-    Region aloft;     // the same, until it fell past everything
+    Aabb3d swept;     // by its centre
+    Aabb3d aloft;     // the same, until it fell past everything
 } Range;
 
 typedef struct {
-    const Cast *cast;
+    const Model *model;
     ARRAY(Range) ranges;
     bool is_sample;             // some moving bodies have no range, and are known only by these:
-    Region first, ever, latest; // where the centres of all of them began, have been, and are
+    Aabb3d first, ever, latest; // where the centres of all of them began, have been, and are
     Vec3 down;
     double bottom; // along `down`: past this there is nothing to land on, m
-} Survey;
+} ActionBounds;
 
 // `start` is the first keyframe, which shows where the fixed bodies are. The caller frees
 // `ranges.items`.
-Survey survey_begin(const Scene *scene, const Cast *cast, const Frame *start);
-void survey_add(Survey *survey, const Frame *frame);
+ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start);
+void survey_add(ActionBounds *survey, const Frame *frame);
 
 // Whether any body has moved by a good part of its own size.
-bool survey_saw_motion(const Survey *survey);
+bool survey_saw_motion(const ActionBounds *survey);
 
 // The part of space that is worth showing. It is empty if nothing strays, so all should be shown.
-Region survey_zone(const Survey *survey);
+Aabb3d survey_zone(const ActionBounds *survey);

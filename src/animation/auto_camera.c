@@ -13,19 +13,19 @@ typedef struct {
     Vec3 origin; // of the route
     Frame part;
     Framing framing;
-    Survey survey;
+    ActionBounds survey;
     bool surveying;
 } Scout;
 
 // The subject alone, with the camera's travel taken out.
 static const Frame *as_seen_travelling(Scout *scout, const Frame *frame) {
-    subject_extract(scout->route->subject, frame, &scout->part);
+    target_extract(scout->route->subject, frame, &scout->part);
     Vec3 travel = vec3_sub(route_smoothed(scout->route, frame->time, scout->reach), scout->origin);
     double radius = 0;
     for (size_t i = 0; i < scout->part.states.count; i++) {
         BodyState *state = &scout->part.states.items[i];
         state->pose.position = vec3_sub(state->pose.position, travel);
-        const Body *body = &scout->input->cast.bodies.items[state->id];
+        const Body *body = &scout->input->model.bodies.items[state->id];
         radius = scalar_max(radius, shape_outer_radius(state_shape(state, body)));
     }
     framing_add_shape(&scout->framing, shape_sphere(ELBOW_ROOM * radius),
@@ -38,7 +38,7 @@ static bool see(void *context, const Frame *frame, Error *error) {
     Scout *scout = context;
     if (scout->framing.brief.travels)
         frame = as_seen_travelling(scout, frame);
-    framing_add(&scout->framing, &scout->input->cast, frame);
+    framing_add(&scout->framing, &scout->input->model, frame);
     if (scout->surveying)
         survey_add(&scout->survey, frame);
     return true;
@@ -46,25 +46,25 @@ static bool see(void *context, const Frame *frame, Error *error) {
 
 // Keeps only what the choice of a view needs from the first keyframe.
 static bool read_fixed_bodies(const Input *input, Frame *fixed, Error *error) {
-    Sampler sampler = {0};
-    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
-    for (size_t i = 0; ok && i < sampler.frame.states.count; i++)
-        if (input->cast.bodies.items[sampler.frame.states.items[i].id].fixed)
-            ARRAY_PUSH(fixed->states, sampler.frame.states.items[i]);
-    sampler_free(&sampler);
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
+    for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
+        if (input->model.bodies.items[interpolator.frame.states.items[i].id].fixed)
+            ARRAY_PUSH(fixed->states, interpolator.frame.states.items[i]);
+    interpolator_free(&interpolator);
     return ok;
 }
 
 static bool scan(Scout *scout, const Frame *fixed, Error *error) {
     const Input *input = scout->input;
-    scout->survey = survey_begin(&input->scene, &input->cast, fixed);
+    scout->survey = survey_begin(&input->scene, &input->model, fixed);
     scout->surveying = true;
-    if (!sampler_scan(input, see, scout, error))
+    if (!interpolator_scan(input, see, scout, error))
         return false;
     scout->surveying = false;
     scout->framing.moves = survey_saw_motion(&scout->survey);
-    return !framing_revise(&scout->framing, survey_zone(&scout->survey), &input->cast, fixed) ||
-           sampler_scan(input, see, scout, error);
+    return !framing_revise(&scout->framing, survey_zone(&scout->survey), &input->model, fixed) ||
+           interpolator_scan(input, see, scout, error);
 }
 
 bool scout_stance(const Input *input, Brief brief, const Route *route, double reach, Stance *stance,
@@ -77,7 +77,7 @@ bool scout_stance(const Input *input, Brief brief, const Route *route, double re
     bool ok =
         (vec3_is_given(brief.stance.position) && vec3_is_given(brief.stance.look_at)) ||
         ((brief.travels || read_fixed_bodies(input, &fixed, error)) && scan(&scout, &fixed, error));
-    ok = ok && (framing_finish(&scout.framing, &input->cast, &fixed, stance, error) ||
+    ok = ok && (framing_finish(&scout.framing, &input->model, &fixed, stance, error) ||
                 FAIL_WITHIN(error, "%s: ", input->name));
     free(scout.survey.ranges.items);
     frame_free(&scout.part);

@@ -21,7 +21,7 @@ typedef struct {
 } Mark;
 
 // Read-only once it is made, so threads may share it.
-typedef struct Director {
+typedef struct CameraAnimation {
     const Input *input;
     View home; // one view that stands for the whole film; default lights and sizes suit it
     Timeline timeline;
@@ -32,19 +32,19 @@ typedef struct Director {
     double reach;       // of its smoothing, in seconds of the run
     double orbit;       // degrees over the film
     ARRAY(Pose) starts; // by id, and zero for a body that enters later; none for a still or a crowd
-    Markup markup;
-} Director;
+    OverlayPlan overlay_plan;
+} CameraAnimation;
 
 // Makes the checks of the camera and the overlay that need the cast but no simulation.
-bool director_check(const Input *input, Error *error);
+bool animation_check(const Input *input, Error *error);
 
 // Whether the camera or the overlay at one moment depends on other parts of the run.
-bool director_needs_whole_run(const Scene *scene);
+bool animation_needs_whole_run(const Scene *scene);
 
 // For an input that has been simulated. Free it even on failure.
-bool director_plan(Director *director, const Input *input, Error *error);
-void director_free(Director *director);
+bool animation_plan(CameraAnimation *animation, const Input *input, Error *error);
+void animation_free(CameraAnimation *animation);
 
 // `frame` need not be whole, and is clamped to the film.
-double director_time(const Director *director, double frame);
-View director_view(const Director *director, double frame);
+double animation_time(const CameraAnimation *animation, double frame);
+View animation_view(const CameraAnimation *animation, double frame);

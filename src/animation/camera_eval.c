@@ -17,9 +17,9 @@ static double reached_at(const Mark *mark) {
     return mark->ease == EASE_CUT ? ceil(mark->frame - 1e-6) - 0.5 : mark->frame;
 }
 
-static Leg find_leg(const Director *director, double frame) {
-    const Mark *marks = director->marks.items;
-    size_t count = director->marks.count, before = 0, after = count;
+static Leg find_leg(const CameraAnimation *animation, double frame) {
+    const Mark *marks = animation->marks.items;
+    size_t count = animation->marks.count, before = 0, after = count;
     while (after - before > 1) {
         size_t middle = (before + after) / 2;
         *(reached_at(&marks[middle]) <= frame ? &before : &after) = middle;
@@ -53,23 +53,24 @@ static Stance stance_on(const Leg *leg) {
 
 // For the instant at which a camera passes through the point that it looks at, it looks the way
 // that it did at the mark before.
-static View view_on(const Director *director, const Leg *leg, Stance stance) {
+static View view_on(const CameraAnimation *animation, const Leg *leg, Stance stance) {
     Stance before = leg->marks[1]->stance;
     Vec3 sight = vec3_sub(before.look_at, before.position);
     if (vec3_distance(stance.position, stance.look_at) <= 1e-12 * vec3_length(sight))
         stance.look_at = vec3_add(stance.position, sight);
-    return view_from_stance(&director->input->scene, stance);
+    return view_from_stance(&animation->input->scene, stance);
 }
 
 // Each mark's focus is measured in the present view, so a pull from body to body ends sharp
 // wherever they have gone.
-static double focus_on(const Director *director, const Leg *leg, const View *view, double time) {
+static double focus_on(const CameraAnimation *animation, const Leg *leg, const View *view,
+                       double time) {
     double distances[4];
     for (int i = 0; i < 4; i++) {
         const Mark *mark = leg->marks[i];
         distances[i] = mark->focus > 0 ? mark->focus : view->distance;
         if (mark->focus_route != NO_ROUTE) {
-            Vec3 body = route_position(&director->routes.items[mark->focus_route], time);
+            Vec3 body = route_position(&animation->routes.items[mark->focus_route], time);
             distances[i] = scalar_max(vec3_dot(vec3_sub(body, view->position), view->forward),
                                       NEAREST_FOCUS * view->distance);
         }
@@ -77,31 +78,32 @@ static double focus_on(const Director *director, const Leg *leg, const View *vie
     return curve_value(&leg->place, distances);
 }
 
-double director_time(const Director *director, double frame) {
-    return timeline_time(&director->timeline, frame);
+double animation_time(const CameraAnimation *animation, double frame) {
+    return timeline_time(&animation->timeline, frame);
 }
 
-View director_view(const Director *director, double frame) {
-    frame = timeline_clamp(&director->timeline, frame);
-    double time = director_time(director, frame);
-    Leg leg = find_leg(director, frame);
+View animation_view(const CameraAnimation *animation, double frame) {
+    frame = timeline_clamp(&animation->timeline, frame);
+    double time = animation_time(animation, frame);
+    Leg leg = find_leg(animation, frame);
     Stance stance = stance_on(&leg);
     Vec3 subject = stance.look_at;
-    if (director->followed != NO_ROUTE)
+    if (animation->followed != NO_ROUTE)
         subject =
-            route_smoothed(&director->routes.items[director->followed], time, director->reach);
-    if (director->travels) {
+            route_smoothed(&animation->routes.items[animation->followed], time, animation->reach);
+    if (animation->travels) {
         stance.position = vec3_add(subject, vec3_sub(stance.position, stance.look_at));
         stance.look_at = subject;
     }
-    View view = view_on(director, &leg, stance);
-    if (director->orbit != 0)
-        view = view_orbit(view, director->orbit * frame / (double)(director->timeline.frames - 1));
-    if (director->followed != NO_ROUTE && !director->travels) {
+    View view = view_on(animation, &leg, stance);
+    if (animation->orbit != 0)
+        view =
+            view_orbit(view, animation->orbit * frame / (double)(animation->timeline.frames - 1));
+    if (animation->followed != NO_ROUTE && !animation->travels) {
         stance.position = view.position;
         stance.look_at = subject;
-        view = view_on(director, &leg, stance);
+        view = view_on(animation, &leg, stance);
     }
-    view.focus = focus_on(director, &leg, &view, time);
+    view.focus = focus_on(animation, &leg, &view, time);
     return view;
 }

@@ -41,15 +41,16 @@ typedef struct {
 } Search;
 
 // Infinite for what cannot move.
-static double half_thickness(const Cast *cast, uint32_t id) {
-    return id == BOUNDS_ID || cast->bodies.items[id].fixed
+static double half_thickness(const Model *model, uint32_t id) {
+    return id == BOUNDS_ID || model->bodies.items[id].fixed
                ? INFINITY
-               : vec3_least(cast->bodies.items[id].shape.half);
+               : vec3_least(model->bodies.items[id].shape.half);
 }
 
 static BlowRank classify(const Input *input, const Impact *impact) {
     Vec3 gravity = input->scene.physics.gravity;
-    double a = half_thickness(&input->cast, impact->a), b = half_thickness(&input->cast, impact->b);
+    double a = half_thickness(&input->model, impact->a),
+           b = half_thickness(&input->model, impact->b);
     bool upright = fabs(vec3_dot(impact->normal, vec3_unit(gravity))) > 0.7;
     double drop = upright ? impact->speed * impact->speed / (2 * vec3_length(gravity)) : INFINITY;
     if (drop < SETTLING_DROP * scalar_min(a, b))
@@ -59,10 +60,10 @@ static BlowRank classify(const Input *input, const Impact *impact) {
 
 static bool concerns(const Input *input, const Event *event, const Impact *impact) {
     if (event->kind == EVENT_FIRST_COLLISION &&
-        isinf(half_thickness(&input->cast, impact->a) + half_thickness(&input->cast, impact->b)))
+        isinf(half_thickness(&input->model, impact->a) + half_thickness(&input->model, impact->b)))
         return false;
-    return (subject_has(event->body, impact->a) && subject_has(event->with, impact->b)) ||
-           (subject_has(event->body, impact->b) && subject_has(event->with, impact->a));
+    return (target_has(event->body, impact->a) && target_has(event->with, impact->b)) ||
+           (target_has(event->body, impact->b) && target_has(event->with, impact->a));
 }
 
 static void note_blow(const Input *input, Event *event, Watch *watch, const Impact *impact) {
@@ -91,8 +92,8 @@ static double first_blow(const Watch *watch, BlowRank rank) {
 
 static bool watch_rest(Search *search, Event *event, Watch *watch, const Frame *frame,
                        Error *error) {
-    if (!subject_has(event->body, BOUNDS_ID)) {
-        subject_extract(event->body, frame, &search->part);
+    if (!target_has(event->body, BOUNDS_ID)) {
+        target_extract(event->body, frame, &search->part);
         frame = &search->part;
     }
     if (!audit_add(&watch->audit, frame, (Penetration){0}, error))
@@ -128,9 +129,9 @@ bool events_find(const Input *input, Event *events, size_t count, Error *error) 
     for (size_t i = 0; i < count; i++) {
         events[i].time = NAN;
         if (events[i].kind == EVENT_REST)
-            search.watches[i].audit = audit_begin(&input->cast, input->scene.physics.gravity);
+            search.watches[i].audit = audit_begin(&input->model, input->scene.physics.gravity);
     }
-    bool ok = sampler_scan(input, see, &search, error);
+    bool ok = interpolator_scan(input, see, &search, error);
     for (size_t i = 0; i < count; i++) {
         Watch *watch = &search.watches[i];
         if (events[i].kind == EVENT_FIRST_CONTACT)

@@ -6,7 +6,7 @@
 
 typedef struct {
     EventKind kind;
-    Subject body, with;
+    Target body, with;
     double time; // the answer, s; NaN if it never happens
 } Event;
 

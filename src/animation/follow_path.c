@@ -11,7 +11,7 @@ static void add_point(Route *route, RoutePoint point) {
 }
 
 static void add_frame(Route *route, const Frame *frame) {
-    Subject subject = route->subject;
+    Target subject = route->subject;
     route->run_start = route->begun ? route->run_start : frame->time;
     route->run_end = frame->time;
     route->begun = true;
@@ -47,7 +47,7 @@ static bool add_to_all(void *context, const Frame *frame, Error *error) {
 }
 
 bool routes_read(Routes *routes, const Input *input, Error *error) {
-    return !routes->count || sampler_scan(input, add_to_all, routes, error);
+    return !routes->count || interpolator_scan(input, add_to_all, routes, error);
 }
 
 void routes_free(Routes *routes) {

@@ -11,7 +11,7 @@ typedef struct {
 
 // Set `subject` in a zeroed Route, then read it. It has no points if the subject never enters.
 typedef struct {
-    Subject subject;
+    Target subject;
     ARRAY(RoutePoint) points;
     double run_start, run_end;
     bool begun;

@@ -33,11 +33,11 @@ static View station_view(const Framing *framing, int station) {
     return view_orbit(view_from_stance(framing->scene, stance), station * station_step(framing));
 }
 
-static Vec3 best_direction(const Framing *framing, const Surroundings *around) {
+static Vec3 best_direction(const Framing *framing, const Occluders *around) {
     if (!vec3_is_zero(framing->brief.forward))
         return framing->brief.forward;
-    return surroundings_best_direction(around, vec3_unit(framing->brief.stance.up),
-                                       framing->stations, station_step(framing));
+    return occluders_best_direction(around, vec3_unit(framing->brief.stance.up), framing->stations,
+                                    station_step(framing));
 }
 
 // How far toward one side the action may reach, as a share of half the picture, if it fills so much
@@ -53,7 +53,7 @@ static double side_reach(const Framing *framing, int side, double fill) {
 
 static void look_along(Framing *framing, Vec3 forward) {
     framing->forward = forward;
-    framing->region = REGION_EMPTY;
+    framing->region = AABB3D_EMPTY;
     for (int row = 0; row < framing->stations + framing->narrowings; row++) {
         View view = station_view(framing, row);
         double fill = framing->narrowings ? FILL * (NARROWINGS - row) / NARROWINGS : FILL;
@@ -73,12 +73,11 @@ Framing framing_begin_brief(const Scene *scene, Brief brief) {
                        .zone = {vec3_all(-INFINITY), vec3_all(INFINITY)},
                        .stations = 1};
     if (!vec3_is_given(brief.stance.position))
-        framing.stations += (int)ceil(scalar_min(fabs(brief.orbit) / 360, 1) * (MOST_STATIONS - 1));
+        framing.stations += (int)ceil(scalar_min(fabs(brief.orbit) / 360, 1) * (MAX_STATIONS - 1));
     if (framing.stations == 1 && !is_flat(&framing) && !vec3_is_given(brief.stance.position) &&
         !vec3_is_given(brief.stance.look_at))
         framing.narrowings = NARROWINGS;
-    look_along(&framing,
-               best_direction(&framing, &(Surroundings){.scene = scene, .range = INFINITY}));
+    look_along(&framing, best_direction(&framing, &(Occluders){.scene = scene, .range = INFINITY}));
     return framing;
 }
 
@@ -87,7 +86,7 @@ Framing framing_begin(const Scene *scene) {
 }
 
 void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
-    framing->region = region_union(framing->region, shape_bounds(shape, pose));
+    framing->region = aabb3d_union(framing->region, shape_bounds(shape, pose));
     double radius = shape_outer_radius(shape);
     for (int row = 0; row < framing->stations + framing->narrowings; row++) {
         for (Side *side = framing->sides[row]; side < framing->sides[row] + SIDES; side++) {
@@ -109,12 +108,12 @@ static void add_wire_frame(Framing *framing, const Frame *frame) {
                    QUAT_IDENTITY});
 }
 
-static bool is_in_action(const Framing *framing, const Cast *cast, const BodyState *state) {
-    return state && !cast->bodies.items[state->id].fixed &&
-           region_distance(framing->zone, state->pose.position) == 0;
+static bool is_in_action(const Framing *framing, const Model *model, const BodyState *state) {
+    return state && !model->bodies.items[state->id].fixed &&
+           aabb3d_distance(framing->zone, state->pose.position) == 0;
 }
 
-static void add_decorations(Framing *framing, const Entry *entry, Shape shape, Pose pose) {
+static void add_decorations(Framing *framing, const BodyDesc *entry, Shape shape, Pose pose) {
     double scale = vec3_greatest(shape.half) / vec3_greatest(entry_shape(entry).half);
     for (size_t i = 0; i < entry->parts.count; i++) {
         Shape part = entry_shape(&entry->parts.items[i]);
@@ -127,16 +126,16 @@ static void add_decorations(Framing *framing, const Entry *entry, Shape shape, P
 }
 
 // A cord that holds a part of the action is shown up to where it is made fast.
-static void add_anchors(Framing *framing, const Cast *cast, const Frame *frame) {
-    for (size_t i = 0; i < cast->joints.count; i++) {
-        const Joint *joint = &cast->joints.items[i];
+static void add_anchors(Framing *framing, const Model *model, const Frame *frame) {
+    for (size_t i = 0; i < model->joints.count; i++) {
+        const Joint *joint = &model->joints.items[i];
         if (!joint_is_drawn(framing->scene, joint) ||
-            flex_joint(&frame->flex, i).end <= frame->time)
+            joint_soft_joint(&frame->joint_soft, i).end <= frame->time)
             continue;
         for (int end = 0; end < ENDS; end++) {
             uint32_t id = joint->ids[end], held = joint->ids[1 - end];
-            if ((id != WORLD_ID && !cast->bodies.items[id].fixed) ||
-                !is_in_action(framing, cast, frame_find(frame, held)))
+            if ((id != WORLD_ID && !model->bodies.items[id].fixed) ||
+                !is_in_action(framing, model, frame_find(frame, held)))
                 continue;
             const BodyState *post = frame_find(frame, id);
             Pose anchor = post ? pose_compose(post->pose, joint->frames[end]) : joint->frames[end];
@@ -145,83 +144,83 @@ static void add_anchors(Framing *framing, const Cast *cast, const Frame *frame) 
     }
 }
 
-void framing_add(Framing *framing, const Cast *cast, const Frame *frame) {
+void framing_add(Framing *framing, const Model *model, const Frame *frame) {
     if (framing->scene->overlay.bounds && !framing->brief.travels)
         add_wire_frame(framing, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        const Body *body = &cast->bodies.items[state->id];
-        if (!is_in_action(framing, cast, state))
+        const Body *body = &model->bodies.items[state->id];
+        if (!is_in_action(framing, model, state))
             continue;
         framing_add_shape(framing, state_shape(state, body), state->pose);
-        const Entry *entry = &framing->scene->entries.items[body->entry];
+        const BodyDesc *entry = &framing->scene->entries.items[body->entry];
         if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
             add_decorations(framing, entry, state_shape(state, body), state->pose);
     }
     if (!framing->brief.travels)
-        add_anchors(framing, cast, frame);
+        add_anchors(framing, model, frame);
 }
 
 // Adds the fixed bodies up to a size, and up to a distance from what is framed already.
-static void add_fixed(Framing *framing, const Cast *cast, const Frame *start, double size,
+static void add_fixed(Framing *framing, const Model *model, const Frame *start, double size,
                       double distance, bool slabs_too) {
-    Region action = framing->region;
+    Aabb3d action = framing->region;
     for (size_t i = 0; i < start->states.count; i++) {
         const BodyState *state = &start->states.items[i];
-        Shape shape = cast->bodies.items[state->id].shape;
+        Shape shape = model->bodies.items[state->id].shape;
         bool is_slab = vec3_greatest(shape.half) > SLAB_RATIO * vec3_least(shape.half);
-        if (cast->bodies.items[state->id].fixed && shape.kind != SHAPE_PLANE &&
+        if (model->bodies.items[state->id].fixed && shape.kind != SHAPE_PLANE &&
             (slabs_too || !is_slab) && 2 * shape_outer_radius(shape) <= size &&
-            region_distance(action, state->pose.position) <= distance)
+            aabb3d_distance(action, state->pose.position) <= distance)
             framing_add_shape(framing, shape, state->pose);
     }
 }
 
 // Returns the size above which a fixed body was left out as scenery.
-static double add_props(Framing *framing, const Cast *cast, const Frame *start) {
-    if (region_is_empty(framing->region))
-        add_fixed(framing, cast, start, INFINITY, INFINITY, false);
-    double largest = SCENERY_RATIO * region_diagonal(framing->region); // infinite if it is empty
-    if (!region_is_empty(framing->region)) {
-        Surroundings around = {
-            .scene = framing->scene, .target = region_centre(framing->region), .range = INFINITY};
-        surroundings_add_obstacles(&around, cast, start, region_diagonal(framing->region));
-        if (surroundings_is_indoors(&around, vec3_unit(framing->brief.stance.up)))
-            largest = region_diagonal(framing->region);
+static double add_props(Framing *framing, const Model *model, const Frame *start) {
+    if (aabb3d_is_empty(framing->region))
+        add_fixed(framing, model, start, INFINITY, INFINITY, false);
+    double largest = SCENERY_RATIO * aabb3d_diagonal(framing->region); // infinite if it is empty
+    if (!aabb3d_is_empty(framing->region)) {
+        Occluders around = {
+            .scene = framing->scene, .target = aabb3d_centre(framing->region), .range = INFINITY};
+        occluders_add_obstacles(&around, model, start, aabb3d_diagonal(framing->region));
+        if (occluders_is_indoors(&around, vec3_unit(framing->brief.stance.up)))
+            largest = aabb3d_diagonal(framing->region);
     }
-    add_fixed(framing, cast, start, largest, framing->moves ? largest : INFINITY, true);
-    if (region_is_empty(framing->region))
+    add_fixed(framing, model, start, largest, framing->moves ? largest : INFINITY, true);
+    if (aabb3d_is_empty(framing->region))
         framing_add_shape(framing, shape_sphere(2), (Pose){.orientation = QUAT_IDENTITY});
     return largest;
 }
 
 // From the action's middle, m. The camera will be no farther off than this.
-static double camera_range(const Framing *framing, Region action, const Cast *cast,
+static double camera_range(const Framing *framing, Aabb3d action, const Model *model,
                            const Frame *start) {
     Framing trial = *framing;
     trial.region = action;
-    add_props(&trial, cast, start);
-    Vec3 middle = region_centre(trial.region);
+    add_props(&trial, model, start);
+    Vec3 middle = aabb3d_centre(trial.region);
     Vec3 look_at = vec3_or(framing->brief.stance.look_at, middle);
-    double radius = region_diagonal(trial.region) / 2 + vec3_distance(look_at, middle);
+    double radius = aabb3d_diagonal(trial.region) / 2 + vec3_distance(look_at, middle);
     View view = station_view(framing, 0);
     double slope = FILL * scalar_min(view.half_width, view.half_height);
-    return radius * sqrt(1 + 1 / (slope * slope)) + vec3_distance(look_at, region_centre(action));
+    return radius * sqrt(1 + 1 / (slope * slope)) + vec3_distance(look_at, aabb3d_centre(action));
 }
 
-bool framing_revise(Framing *framing, Region zone, const Cast *cast, const Frame *start) {
-    bool narrows = !region_is_empty(zone);
-    Region action = narrows ? zone : framing->region;
+bool framing_revise(Framing *framing, Aabb3d zone, const Model *model, const Frame *start) {
+    bool narrows = !aabb3d_is_empty(zone);
+    Aabb3d action = narrows ? zone : framing->region;
     Vec3 forward = framing->forward;
-    if (!region_is_empty(action) && !vec3_is_given(framing->brief.stance.position)) {
-        Surroundings around = {
-            .scene = framing->scene, .target = region_centre(action), .range = INFINITY};
+    if (!aabb3d_is_empty(action) && !vec3_is_given(framing->brief.stance.position)) {
+        Occluders around = {
+            .scene = framing->scene, .target = aabb3d_centre(action), .range = INFINITY};
         if (!framing->brief.travels)
-            around.range = camera_range(framing, action, cast, start);
+            around.range = camera_range(framing, action, model, start);
         // It is natural for an orbit to pass behind the props.
-        surroundings_add_obstacles(&around, cast, start,
-                                   region_diagonal(action) *
-                                       (framing->stations > 1 ? SCENERY_RATIO : 1));
+        occluders_add_obstacles(&around, model, start,
+                                aabb3d_diagonal(action) *
+                                    (framing->stations > 1 ? SCENERY_RATIO : 1));
         forward = best_direction(framing, &around);
     }
     if (!narrows && vec3_distance(forward, framing->forward) == 0)
@@ -249,7 +248,7 @@ static double need(const Framing *framing, int side, Vec3 point) {
 
 // Slides the point along an axis until a side and its opposite need the same.
 static Vec3 balance(const Framing *framing, int side, Vec3 point, Vec3 axis) {
-    double stride = region_diagonal(framing->region);
+    double stride = aabb3d_diagonal(framing->region);
     Vec3 moved = vec3_add_scaled(point, axis, stride);
     double here = need(framing, side + 1, point) - need(framing, side, point);
     double there = need(framing, side + 1, moved) - need(framing, side, moved);
@@ -285,7 +284,7 @@ static Vec3 centre(const Framing *framing, int side, Vec3 point, Vec3 axis) {
 }
 
 static Vec3 choose_look_at(const Framing *framing) {
-    Vec3 point = region_centre(framing->region);
+    Vec3 point = aabb3d_centre(framing->region);
     View view = station_view(framing, 0);
     if (vec3_is_given(framing->brief.stance.position))
         return point;
@@ -299,25 +298,24 @@ static Vec3 choose_look_at(const Framing *framing) {
 }
 
 // A flat picture must start in front of the action, and clear of the planes.
-static double flat_distance(const Framing *framing, const Surroundings *around,
-                            double half_height) {
+static double flat_distance(const Framing *framing, const Occluders *around, double half_height) {
     // This many half heights back, a floor seen from the usual angle is below the picture's edge.
-    enum { LEAST_SETBACK = 3 };
-    Region action = framing->region;
+    enum { MIN_SETBACK = 3 };
+    Aabb3d action = framing->region;
     double depth =
-        vec3_distance(around->target, region_centre(action)) + region_diagonal(action) / 2;
-    double distance = scalar_max(depth, LEAST_SETBACK * half_height);
+        vec3_distance(around->target, aabb3d_centre(action)) + aabb3d_diagonal(action) / 2;
+    double distance = scalar_max(depth, MIN_SETBACK * half_height);
     for (int station = 0; station < framing->stations; station++) {
         View view = station_view(framing, station);
         Vec3 across = vec3_scale(view.right, half_height * view.half_width / view.half_height);
-        distance = scalar_max(distance,
-                              surroundings_flat_setback(around, vec3_negate(view.forward), across,
+        distance =
+            scalar_max(distance, occluders_flat_setback(around, vec3_negate(view.forward), across,
                                                         vec3_scale(view.up, half_height)));
     }
     return distance / FILL;
 }
 
-static void choose_position(const Framing *framing, const Surroundings *around, Stance *stance) {
+static void choose_position(const Framing *framing, const Occluders *around, Stance *stance) {
     double distance = greatest_need(framing, stance->look_at);
     if (is_flat(framing)) {
         stance->height = stance->height > 0 ? stance->height : 2 * distance;
@@ -325,21 +323,20 @@ static void choose_position(const Framing *framing, const Surroundings *around, 
     }
     // In a room that is closed on every side, part of the run is better than a wall's back.
     for (int station = 0; station < framing->stations; station++)
-        distance = surroundings_clearance(
-            around, vec3_negate(station_view(framing, station).forward), distance);
+        distance = occluders_clearance(around, vec3_negate(station_view(framing, station).forward),
+                                       distance);
     stance->position = vec3_add_scaled(stance->look_at, framing->forward, -distance);
 }
 
-bool framing_finish(Framing *framing, const Cast *cast, const Frame *start, Stance *stance,
+bool framing_finish(Framing *framing, const Model *model, const Frame *start, Stance *stance,
                     Error *error) {
     *stance = framing->brief.stance;
-    double scenery_size = add_props(framing, cast, start);
+    double scenery_size = add_props(framing, model, start);
     if (!vec3_is_given(stance->look_at))
         stance->look_at = choose_look_at(framing);
     if (!vec3_is_given(stance->position)) {
-        Surroundings around = {
-            .scene = framing->scene, .target = stance->look_at, .range = INFINITY};
-        surroundings_add_obstacles(&around, cast, start, scenery_size);
+        Occluders around = {.scene = framing->scene, .target = stance->look_at, .range = INFINITY};
+        occluders_add_obstacles(&around, model, start, scenery_size);
         choose_position(framing, &around, stance);
     }
     double distance = vec3_distance(stance->position, stance->look_at);

@@ -22,23 +22,23 @@ static const Quantity QUANTITIES[] = {
     {"radius", "Radius", "m", GAUGE_RADIUS, 0, 1},
 };
 
-bool quantity_find(const char *name, const Cast *cast, Quantity *quantity, Error *error) {
+bool quantity_find(const char *name, const Model *model, Quantity *quantity, Error *error) {
     for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++) {
         *quantity = QUANTITIES[i];
         if (strcmp(name, quantity->name) == 0)
             return true;
     }
-    int column = cast_find_value(cast, name);
+    int column = model_find_value(model, name);
     if (column >= 0) {
-        const char *own = cast->values.items[column].name;
+        const char *own = model->values.items[column].name;
         *quantity = (Quantity){own, own, NULL, GAUGE_COLUMN, 0, 1, (size_t)column};
         return true;
     }
     Bytes list = {0};
     for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++)
         text_append(&list, "%s%s", i ? ", " : "", QUANTITIES[i].name);
-    for (size_t i = 0; i < cast->values.count; i++)
-        text_append(&list, ", %s", cast->values.items[i].name);
+    for (size_t i = 0; i < model->values.count; i++)
+        text_append(&list, ", %s", model->values.items[i].name);
     error_set(error, "there is no quantity \"%.200s\"; the quantities are %s", name, list.items);
     free(list.items);
     return false;
@@ -56,9 +56,9 @@ static Vec3 total_of_body(Gauge gauge, Totals totals) {
                                      : totals.angular_momentum;
 }
 
-void quantity_add(const Quantity *quantity, const Scene *scene, const Cast *cast,
+void quantity_add(const Quantity *quantity, const Scene *scene, const Model *model,
                   const Frame *frame, const BodyState *state, Gathering *gathering) {
-    const Body *body = &cast->bodies.items[state->id];
+    const Body *body = &model->bodies.items[state->id];
     Vec3 gravity = scene->physics.gravity, value = {0};
     Vec3 up = vec3_unit(vec3_is_zero(gravity) ? scene->camera.up : vec3_negate(gravity));
     bool is_by_mass = quantity->gauge >= GAUGE_POSITION && quantity->gauge <= GAUGE_HEIGHT;
@@ -83,7 +83,7 @@ void quantity_add(const Quantity *quantity, const Scene *scene, const Cast *cast
         value.x = body->shape.kind == SHAPE_SPHERE ? state->radius : NAN;
         break;
     case GAUGE_COLUMN:
-        value.x = frame_value(frame, state, cast, quantity->column);
+        value.x = frame_value(frame, state, model, quantity->column);
         break;
     default:
         value = total_of_body(quantity->gauge, totals_of_body(body, state, gravity));

@@ -28,7 +28,7 @@ typedef struct {
 } Quantity;
 
 // The cast's value columns count too. The error lists them all.
-bool quantity_find(const char *name, const Cast *cast, Quantity *quantity, Error *error);
+bool quantity_find(const char *name, const Model *model, Quantity *quantity, Error *error);
 
 static inline bool quantity_is_total(const Quantity *quantity) {
     return quantity->gauge <= GAUGE_PENETRATION;
@@ -44,7 +44,7 @@ typedef struct {
 } Gathering;
 
 // Not for penetration, which belongs to a whole frame.
-void quantity_add(const Quantity *quantity, const Scene *scene, const Cast *cast,
+void quantity_add(const Quantity *quantity, const Scene *scene, const Model *model,
                   const Frame *frame, const BodyState *state, Gathering *gathering);
 
 // NaN for a mean of nothing.

@@ -11,7 +11,7 @@ typedef LIST(const char *) Names;
 // One body, a generated group, or all that moves.
 typedef struct {
     char *label; // "" for a total over the whole run
-    Subject subject;
+    Target subject;
     Points parts[3];
 } Strand;
 
@@ -21,21 +21,22 @@ typedef struct {
     bool has_units;
     double least_span; // see Chart
     Limits range;      // of the chart's y, in the quantity's unit; the caller may set it
-} History;
+} TimeSeries;
 
-// Like subject_find, but the error lists the bodies.
-bool history_find_body(const Input *input, const char *name, Subject *subject, Error *error);
+// Like target_find, but the error lists the bodies.
+bool time_series_find_body(const Input *input, const char *name, Target *subject, Error *error);
 
 // Checks the names, which needs no simulation. With no bodies it takes a total over the run, or
 // else each thing that moves, or their mean if they are many. Free the history even on failure.
-bool history_plan(History *history, const Input *input, const char *quantity, Names bodies,
-                  Error *error);
+bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
+                      Names bodies, Error *error);
 
 // For an input that has been simulated to its end.
-bool history_read(History *history, const Input *input, const Studio *studio, Error *error);
+bool time_series_read(TimeSeries *time_series, const Input *input, const ExecContext *exec,
+                      Error *error);
 
-void history_free(History *history);
+void time_series_free(TimeSeries *time_series);
 
 // Overlays one quantity from several runs, and takes their points. `labels` name the runs, and may
 // be NULL if there is only one.
-Chart history_chart(History *histories, const char *const *labels, size_t count);
+Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t count);

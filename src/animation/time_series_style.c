@@ -78,7 +78,7 @@ static void reveal_lines(Chart *chart) {
 }
 
 // The label that all the strands share, or NULL.
-static const char *common_label(const History *histories, size_t count) {
+static const char *common_label(const TimeSeries *histories, size_t count) {
     const char *label = histories->strands.items->label;
     for (size_t run = 0; run < count; run++)
         for (size_t i = 0; i < histories[run].strands.count; i++)
@@ -109,7 +109,7 @@ static char *axis_name(const Quantity *quantity, const char *subject, Unit unit)
     return name;
 }
 
-Chart history_chart(History *histories, const char *const *labels, size_t count) {
+Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t count) {
     const Quantity *quantity = &histories->quantity;
     const char *common = common_label(histories, count);
     Chart chart = {.x_name = histories->has_units ? "Time (s)" : "Time", .y = histories->range};

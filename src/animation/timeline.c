@@ -3,7 +3,7 @@
 #include "animation/events.h"
 #include "core/model/input_limits.h"
 
-enum { MOST_RAMPS = 1000 };
+enum { MAX_RAMPS = 1000 };
 
 // In the order of the ramps, with each one's `at` before its `until`.
 typedef ARRAY(Event) Events;
@@ -14,10 +14,10 @@ FrameRange range_shard(FrameRange range, long index, long count) {
 }
 
 static bool list_events(const Input *input, const Ramp *ramp, Events *events, Error *error) {
-    Subject body, with;
-    if (!subject_find(&input->scene, &input->cast, ramp->body, &body, error))
+    Target body, with;
+    if (!target_find(&input->scene, &input->model, ramp->body, &body, error))
         return FAIL_WITHIN(error, "body: ");
-    if (!subject_find(&input->scene, &input->cast, ramp->with, &with, error))
+    if (!target_find(&input->scene, &input->model, ramp->with, &with, error))
         return FAIL_WITHIN(error, "with: ");
     if (ramp->at.name)
         ARRAY_PUSH(*events, (Event){event_from_name(ramp->at.name), body, with, NAN});
@@ -86,10 +86,10 @@ static bool set_pace(Timeline *timeline, const Spell *spells, size_t count, Erro
     Spell whole = {input->start_time, input->end_time, render->speed, 0};
     timeline->pace = pace_make(whole, spells, count);
     double last = round(timeline->pace.film_length * rate_value(scene_film_rate(&input->scene)));
-    if (!(last <= MOST_FRAMES))
+    if (!(last <= MAX_FRAMES))
         return FAIL(error, "%s: render.fps%s make %.0f frames, but the limit is %d", input->name,
                     render->ramps.count ? ", render.speed and render.ramps" : " and render.speed",
-                    last + 1, MOST_FRAMES);
+                    last + 1, MAX_FRAMES);
     timeline->frames = (long)last + 1;
     return true;
 }
@@ -97,8 +97,8 @@ static bool set_pace(Timeline *timeline, const Spell *spells, size_t count, Erro
 bool timeline_plan(Timeline *timeline, const Input *input, Error *error) {
     *timeline = (Timeline){input};
     size_t count = input->scene.render.ramps.count;
-    if (count > MOST_RAMPS)
-        return FAIL(error, "%s: render.ramps: more than the limit of %d", input->name, MOST_RAMPS);
+    if (count > MAX_RAMPS)
+        return FAIL(error, "%s: render.ramps: more than the limit of %d", input->name, MAX_RAMPS);
     Events events = {0};
     Spell *spells = memory_new(count, sizeof *spells);
     bool ok = place_ramps(input, &events, spells, &count, error);

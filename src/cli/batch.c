@@ -173,7 +173,7 @@ static bool carry_out(Night *night, Error *error) {
         return FAIL(error, "%s: cannot enter this folder: %s", batch->home, strerror(errno));
     bool chooses_anew = options->force && batch->budget > 0;
     if (!batch_check(night, error) ||
-        (!chooses_anew && !budget_recall(batch, night->call->studio->reporter, error)))
+        (!chooses_anew && !budget_recall(batch, night->call->exec->progress, error)))
         return false;
     console_allow_to_stop(STOPPING_SECONDS);
     if (options->batch.dry_run)

@@ -4,11 +4,11 @@
 #include "cli/figure.h"
 #include "tools/batch/job.h"
 
-enum { MOST_MISTAKES_SHOWN = 10 };
+enum { MAX_MISTAKES_SHOWN = 10 };
 
 // A sweep would give most warnings many times over.
 typedef struct {
-    const Reporter *outer;
+    const Progress *outer;
     Texts given;
 } Sieve;
 
@@ -17,32 +17,32 @@ static void warn_once(void *context, WarningKind kind, const char *message) {
     size_t before = sieve->given.count;
     texts_add_once(&sieve->given, message);
     if (sieve->given.count > before)
-        reporter_warn(sieve->outer, kind, "%s", message);
+        progress_warn(sieve->outer, kind, "%s", message);
 }
 
-static bool check_figure(Night *night, Job *job, const Studio *studio, Error *error) {
+static bool check_figure(Night *night, Job *job, const ExecContext *exec, Error *error) {
     Words words = job_command(&night->batch, job, (Errand){.forces = night->call->options->force});
     bool ok =
-        figure_check_words((char *const *)(void *)(words.items + 1), studio, &job->is_drawn, error);
+        figure_check_words((char *const *)(void *)(words.items + 1), exec, &job->is_drawn, error);
     free((void *)words.items);
     return ok;
 }
 
 bool batch_check(Night *night, Error *error) {
     Batch *batch = &night->batch;
-    Sieve sieve = {night->call->studio->reporter};
-    Studio studio = {night->call->studio->machine, &(Reporter){&sieve, NULL, warn_once}};
+    Sieve sieve = {night->call->exec->progress};
+    ExecContext exec = {night->call->exec->cpu, &(Progress){&sieve, NULL, warn_once}};
     Texts mistakes = {0};
     size_t invalid = 0;
     for (size_t i = 0; i < batch->jobs.count && !console_wants_to_stop(); i++) {
         Job *job = &batch->jobs.items[i];
-        if (job_check(batch, job, &studio, error) &&
-            (job->entry->type != JOB_FIGURE || check_figure(night, job, &studio, error)))
+        if (job_check(batch, job, &exec, error) &&
+            (job->entry->type != JOB_FIGURE || check_figure(night, job, &exec, error)))
             continue;
         invalid++;
         job->error = batch_text(batch, "%s", error->message);
         size_t before = mistakes.count;
-        if (before < MOST_MISTAKES_SHOWN)
+        if (before < MAX_MISTAKES_SHOWN)
             texts_add_once(&mistakes, error->message);
         if (mistakes.count > before && !job_blame(batch, job, error))
             console_say("", error->message);

@@ -85,11 +85,11 @@ static bool take_start(const char **text, const char *start) {
 }
 
 static void add_warning(void *context, WarningKind kind, const char *message) {
-    enum { MOST_WARNINGS = 20 };
+    enum { MAX_WARNINGS = 20 };
     (void)kind;
     Listener *listener = context;
     Words *warnings = &listener->job->warnings;
-    bool is_new = warnings->count < MOST_WARNINGS;
+    bool is_new = warnings->count < MAX_WARNINGS;
     for (size_t i = 0; i < warnings->count; i++)
         is_new &= strcmp(warnings->items[i], message) != 0;
     if (is_new)
@@ -165,7 +165,7 @@ static bool run_command(Night *night, Job *job, Error *error) {
             is_same_file(&before, &after) && !listener.has_rendered ? JOB_UP_TO_DATE : JOB_DONE;
     if (ok && job->entry->type == JOB_MOVIE)
         learn_length(batch, job);
-    job_repeat_warnings(batch, job, &(Reporter){&listener, NULL, add_warning});
+    job_repeat_warnings(batch, job, &(Progress){&listener, NULL, add_warning});
     free(path);
     free(words.items);
     free(command.items);
@@ -215,14 +215,13 @@ static void pass_on_warning(void *context, WarningKind kind, const char *message
 
 static int time_job(const void *context) {
     const Stint *stint = context;
-    const Studio *outer = stint->night->call->studio;
-    Reporter reporter = {NULL, is_wanted, stint->allowance.is_dry ? NULL : pass_on_warning};
-    Studio studio = {{pool_create(pool_threads(outer->machine.pool)), outer->machine.isa},
-                     &reporter,
-                     outer->forces};
+    const ExecContext *outer = stint->night->call->exec;
+    Progress progress = {NULL, is_wanted, stint->allowance.is_dry ? NULL : pass_on_warning};
+    ExecContext exec = {
+        {pool_create(pool_threads(outer->cpu.pool)), outer->cpu.isa}, &progress, outer->forces};
     console_allow_to_stop(1);
     Error error;
-    if (estimate_job(&stint->night->batch, stint->job, stint->allowance, &studio, stint->cost,
+    if (estimate_job(&stint->night->batch, stint->job, stint->allowance, &exec, stint->cost,
                      &error))
         return 0;
     console_say("", error.message);

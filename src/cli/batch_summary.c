@@ -91,7 +91,7 @@ void batch_print_estimate(const Night *night) {
         print_costs(batch, room);
     fflush(stdout);
     if (needed > room)
-        reporter_warn(night->call->studio->reporter, WARNING_ORDINARY,
+        progress_warn(night->call->exec->progress, WARNING_ORDINARY,
                       "%s: the batch needs about %s, but only %s is free", batch->folder,
                       format_bytes(needed).text, format_bytes(room).text);
     print_failures(batch);

@@ -10,13 +10,13 @@ static bool run(const Call *call, Error *error) {
     if (!shoot_check(input, &frames, error) || !input_verify(input, error))
         return false;
     if (input->is_scene)
-        input_warn_of_overlap(input, call->studio);
+        input_warn_of_overlap(input, call->exec);
     char count[NUMBER_TEXT_BYTES];
     snprintf(count, sizeof count, "%ld", frames);
     if (!call->options->quiet)
         printf("%s: %s (bodies: %zu, frames: %s)\n", input->name,
                input_is_whole(input) ? "ok" : "cut short",
-               input->cast.bodies.count - input->has_floor,
+               input->model.bodies.count - input->has_floor,
                frames ? count : "known once it is simulated");
     return true;
 }

@@ -17,7 +17,7 @@ char *command_output(const Call *call, const char *extension) {
 
 VideoQuality command_video_quality(const Call *call) {
     VideoQuality quality = call->options->quality;
-    quality.reporter = call->studio->reporter;
+    quality.progress = call->exec->progress;
     return quality;
 }
 

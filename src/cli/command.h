@@ -6,7 +6,7 @@
 
 typedef struct {
     const Options *options;
-    const Studio *studio;
+    const ExecContext *exec;
     Input *input;                // open, unless the command's input is a folder
     bool *found_difference;      // makes the exit status 1
     const InputRequest *request; // how the flags say that a run is to be opened

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_SHARDS = 10000 };
+enum { MAX_SHARDS = 10000 };
 
 static bool take_char(const char **text, char wanted) {
     bool found = **text == wanted;
@@ -59,7 +59,7 @@ bool common_parse_budget(const char *text, Options *options, Error *error) {
 }
 
 bool common_parse_shards(const char *text, Options *options, Error *error) {
-    return parse_count(text, 1, MOST_SHARDS, &options->batch.shards, error);
+    return parse_count(text, 1, MAX_SHARDS, &options->batch.shards, error);
 }
 
 bool common_parse_set(const char *text, Options *options, Error *error) {
@@ -70,14 +70,14 @@ bool common_parse_set(const char *text, Options *options, Error *error) {
 bool common_parse_size(const char *text, Options *options, Error *error) {
     long width, height;
     if (!size_parse(text, &width, &height))
-        return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MOST_IMAGE_SIDE);
+        return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MAX_IMAGE_SIDE);
     options->flags.width = (int)width;
     options->flags.height = (int)height;
     return true;
 }
 
 bool common_parse_samples(const char *text, Options *options, Error *error) {
-    return parse_count(text, 1, MOST_SAMPLES, &options->flags.samples, error);
+    return parse_count(text, 1, MAX_SAMPLES, &options->flags.samples, error);
 }
 
 bool common_parse_mode(const char *text, Options *options, Error *error) {
@@ -100,7 +100,7 @@ bool common_parse_fps(const char *text, Options *options, Error *error) {
 
 bool common_parse_frame(const char *text, Options *options, Error *error) {
     int frame = 0;
-    options->has_frame = parse_count(text, 0, MOST_FRAMES, &frame, error);
+    options->has_frame = parse_count(text, 0, MAX_FRAMES, &frame, error);
     options->first = options->last = frame;
     return options->has_frame;
 }
@@ -108,18 +108,18 @@ bool common_parse_frame(const char *text, Options *options, Error *error) {
 bool common_parse_frames(const char *text, Options *options, Error *error) {
     options->step = 1;
     options->has_frames =
-        text_take_count(&text, MOST_FRAMES, &options->first) && take_char(&text, ':') &&
-        text_take_count(&text, MOST_FRAMES, &options->last) &&
-        (!take_char(&text, ':') || text_take_count(&text, MOST_FRAMES, &options->step)) && !*text &&
+        text_take_count(&text, MAX_FRAMES, &options->first) && take_char(&text, ':') &&
+        text_take_count(&text, MAX_FRAMES, &options->last) &&
+        (!take_char(&text, ':') || text_take_count(&text, MAX_FRAMES, &options->step)) && !*text &&
         options->first <= options->last && options->step > 0;
     return options->has_frames ||
            FAIL(error, "A:B or A:B:STEP, such as 0:120:10, with A no more than B and STEP above 0");
 }
 
 bool common_parse_shard(const char *text, Options *options, Error *error) {
-    options->has_shard = text_take_count(&text, MOST_FRAMES, &options->shard) &&
+    options->has_shard = text_take_count(&text, MAX_FRAMES, &options->shard) &&
                          take_char(&text, '/') &&
-                         text_take_count(&text, MOST_FRAMES, &options->shards) && !*text &&
+                         text_take_count(&text, MAX_FRAMES, &options->shards) && !*text &&
                          options->shard < options->shards;
     return options->has_shard || FAIL(error, "I/N, such as 0/4, with I from 0 to N-1");
 }
@@ -148,7 +148,7 @@ bool common_parse_table(const char *text, Options *options, Error *error) {
 }
 
 bool common_parse_threads(const char *text, Options *options, Error *error) {
-    return parse_count(text, 1, POOL_MOST_THREADS, &options->threads, error);
+    return parse_count(text, 1, POOL_MAX_THREADS, &options->threads, error);
 }
 
 bool common_parse_tolerance(const char *text, Options *options, Error *error) {

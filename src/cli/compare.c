@@ -69,7 +69,7 @@ static Terms terms_of(const Call *call, const char *const *overrides) {
             .path = of_runs ? terms.paths[i] : given->runs.items[i],
             .overrides = {overrides, options->overrides.count + i * given->new_overrides.count},
             .flags = options->flags,
-            .pool = call->studio->machine.pool};
+            .pool = call->exec->cpu.pool};
     return terms;
 }
 
@@ -84,7 +84,7 @@ static bool run(const Call *call, Error *error) {
         ARRAY_PUSH(overrides, options->compare.new_overrides.items[i]);
     Terms terms = terms_of(call, overrides.items);
     Inquiry inquiry = {0};
-    bool ok = inquiry_hold(&inquiry, &terms, call->studio, error);
+    bool ok = inquiry_hold(&inquiry, &terms, call->exec, error);
     if (ok) {
         Bytes text = {0};
         (options->json ? report_json : report_verdict)(inquiry.findings, &text);

@@ -67,10 +67,10 @@ bool compare_parse_slack(const char *text, Options *options, Error *error) {
 }
 
 bool compare_parse_area(const char *text, Options *options, Error *error) {
-    enum { PARTS = 4, MOST_PIXELS = 1000000000 };
+    enum { PARTS = 4, MAX_PIXELS = 1000000000 };
     long parts[PARTS];
     for (int i = 0; i < PARTS; i++)
-        if (!text_take_count(&text, MOST_PIXELS, &parts[i]) ||
+        if (!text_take_count(&text, MAX_PIXELS, &parts[i]) ||
             *text++ != (i + 1 < PARTS ? ',' : '\0') || (i >= 2 && !parts[i]))
             return FAIL(error, "X,Y,WIDTH,HEIGHT in pixels from the top left, such as 0,0,200,40");
     ARRAY_PUSH(options->compare.ignored,

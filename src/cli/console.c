@@ -152,12 +152,12 @@ static void report_warning(void *context, WarningKind kind, const char *message)
         console_say(kind == WARNING_NOTE ? "" : "warning: ", message);
 }
 
-Reporter console_open(Console *console, bool quiet) {
+Progress console_open(Console *console, bool quiet) {
     const char *terminal = getenv("TERM");
     *console = (Console){
         .quiet = quiet,
         .is_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
     };
     catch_signals();
-    return (Reporter){console, report_progress, report_warning};
+    return (Progress){console, report_progress, report_warning};
 }

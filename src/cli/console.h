@@ -13,7 +13,7 @@ typedef struct {
 } Console;
 
 // The reporter points to the console.
-Reporter console_open(Console *console, bool quiet);
+Progress console_open(Console *console, bool quiet);
 
 // For when results go to standard output: if that is a terminal too, no bar is drawn over them.
 void console_avoid_standard_output(Console *console);

@@ -20,7 +20,7 @@ static bool run(const Call *call, Error *error) {
     SeriesRequest request = {options->input, options->flags.fps, .may_mix = options->allow_mixed};
     if (options->has_frames)
         request.range = options_range(options);
-    bool ok = encode_folder(&request, path, quality, call->studio, error);
+    bool ok = encode_folder(&request, path, quality, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

@@ -8,7 +8,7 @@
 static bool run(const Call *call, Error *error) {
     CsvTable table = call->options->table;
     if (call->options->output && strcmp(call->options->output, "-") == 0)
-        return export_table(call->input, table, NULL, call->studio, error);
+        return export_table(call->input, table, NULL, call->exec, error);
     static const char *const endings[] = {[CSV_BODIES] = ".csv",
                                           [CSV_AUDIT] = "-audit.csv",
                                           [CSV_IMPACTS] = "-impacts.csv",
@@ -21,8 +21,8 @@ static bool run(const Call *call, Error *error) {
               (!is_xyz || table == CSV_BODIES ||
                FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
               import_spare(call->input, path, error) &&
-              (is_xyz ? export_xyz(call->input, path, call->studio, error)
-                      : export_table(call->input, table, path, call->studio, error));
+              (is_xyz ? export_xyz(call->input, path, call->exec, error)
+                      : export_table(call->input, table, path, call->exec, error));
     if (ok)
         command_announce(call, path);
     free(path);

@@ -4,7 +4,8 @@
 #include "cli/figure_options.h"
 #include "tools/figure/figure.h"
 
-bool figure_check_words(char *const *words, const Studio *studio, bool *is_current, Error *error) {
+bool figure_check_words(char *const *words, const ExecContext *exec, bool *is_current,
+                        Error *error) {
     Options options;
     FigureRequest request;
     bool ok = options_parse(words, FIGURE_COMMAND.name, FIGURE_COMMAND.takes, &options, error) &&
@@ -12,8 +13,8 @@ bool figure_check_words(char *const *words, const Studio *studio, bool *is_curre
               figure_options_finish(&options, &request, error);
     InputRequest common = {.overrides = {options.overrides.items, options.overrides.count},
                            .flags = options.flags,
-                           .pool = studio->machine.pool};
-    Studio own = {studio->machine, studio->reporter, options.force, options.runs};
+                           .pool = exec->cpu.pool};
+    ExecContext own = {exec->cpu, exec->progress, options.force, options.runs};
     ok = ok && figure_check(&request, &common, options.output, &own, is_current, error);
     options_free(&options);
     return ok;
@@ -27,7 +28,7 @@ static bool run(const Call *call, Error *error) {
     named.input = request.inputs.items[0];
     char *ending = text_format("-%s.png", FIGURE_KIND_NAMES[request.kind]);
     char *path = command_output(&(Call){&named}, ending);
-    bool ok = figure_make(&request, call->request, path, call->studio, error);
+    bool ok = figure_make(&request, call->request, path, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(ending);

@@ -5,4 +5,5 @@
 
 // Makes every check of the command that needs no simulation. `words` follow the command's name,
 // name the output, and end with NULL.
-bool figure_check_words(char *const *words, const Studio *studio, bool *is_current, Error *error);
+bool figure_check_words(char *const *words, const ExecContext *exec, bool *is_current,
+                        Error *error);

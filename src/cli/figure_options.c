@@ -22,8 +22,8 @@ static bool parse_length(const char *text, Length *length, Error *error) {
         *length = (Length){number, true};
         // A bare 85 is more likely millimetres than pixels, so it is refused.
         if (strcmp(text, "px") == 0 || (!*text && number >= 300))
-            return (number == floor(number) && number <= MOST_IMAGE_SIDE) ||
-                   FAIL(error, "a whole number of pixels up to %d", MOST_IMAGE_SIDE);
+            return (number == floor(number) && number <= MAX_IMAGE_SIDE) ||
+                   FAIL(error, "a whole number of pixels up to %d", MAX_IMAGE_SIDE);
         for (size_t i = 0; i < COUNT_OF(units); i++) {
             *length = (Length){number * units[i].points};
             if (strcmp(text, units[i].name) == 0)
@@ -51,10 +51,10 @@ bool figure_parse_font_size(const char *text, Options *options, Error *error) {
 }
 
 static bool check_text(const char *text, Error *error) {
-    enum { MOST_BYTES = 1000 };
+    enum { MAX_BYTES = 1000 };
     size_t left = strlen(text);
-    if (left > MOST_BYTES)
-        return FAIL(error, "at most %d bytes", MOST_BYTES);
+    if (left > MAX_BYTES)
+        return FAIL(error, "at most %d bytes", MAX_BYTES);
     for (size_t length; left; left -= length, text += length) {
         length = text_character_bytes((const uint8_t *)text, left);
         if (!length)
@@ -97,8 +97,8 @@ bool figure_parse_body(const char *text, Options *options, Error *error) {
 
 static bool parse_whole(const char *text, int *count, Error *error) {
     long value;
-    if (!text_take_count(&text, MOST_MOMENTS, &value) || *text || !value)
-        return FAIL(error, "a whole number from 1 to %d", MOST_MOMENTS);
+    if (!text_take_count(&text, MAX_MOMENTS, &value) || *text || !value)
+        return FAIL(error, "a whole number from 1 to %d", MAX_MOMENTS);
     *count = (int)value;
     return true;
 }
@@ -188,9 +188,9 @@ bool figure_options_finish(const Options *options, FigureRequest *request, Error
                     options->input);
     if (options->has_frame || options->has_frames)
         request->frames = options_range(options);
-    if (request->frames.count > MOST_MOMENTS)
+    if (request->frames.count > MAX_MOMENTS)
         return FAIL(error, "--frames gives %ld moments, and a figure shows at most %d",
-                    request->frames.count, MOST_MOMENTS);
+                    request->frames.count, MAX_MOMENTS);
     return check_flags_apply(request, options->picture_flag, error) &&
            take_size(&options->flags, request, error);
 }

@@ -11,7 +11,7 @@ static bool run(const Call *call, Error *error) {
             input->is_scene ? "this scene has no trajectory" : "these are keyframes already");
     char *path = command_output(call, ".tpk");
     bool ok = command_check_extension(path, ".tpk", error) &&
-              input_simulate(input, path, INFINITY, call->studio, error);
+              input_simulate(input, path, INFINITY, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

@@ -7,11 +7,11 @@
 #include "run/simulate.h"
 #include "tools/movie/movie_build.h"
 
-static void print_description(Facts *facts, const Input *input, long frames) {
+static void print_description(KvPrinter *facts, const Input *input, long frames) {
     const Scene *scene = &input->scene;
     size_t moving = 0;
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
-        moving += !input->cast.bodies.items[id].fixed;
+    for (size_t id = 0; id < input->model.bodies.count; id++)
+        moving += !input->model.bodies.items[id].fixed;
     char rate[RATE_TEXT_BYTES];
     rate_to_text(scene_film_rate(scene), rate);
 
@@ -21,7 +21,7 @@ static void print_description(Facts *facts, const Input *input, long frames) {
                : input->is_scene ? "scene"
                                  : "keyframes");
     facts_print(facts, "complete", input_is_whole(input) ? "true" : "false", "");
-    facts_number(facts, "bodies", (double)input->cast.bodies.count);
+    facts_number(facts, "bodies", (double)input->model.bodies.count);
     facts_number(facts, "moving_bodies", (double)moving);
     facts_number(facts, "duration", input->end_time - input->start_time);
     facts_number(facts, "keyframes", (double)input->keyframe_count);
@@ -36,14 +36,14 @@ static void print_description(Facts *facts, const Input *input, long frames) {
     facts_word(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
 }
 
-static void print_time(Facts *facts, const char *key, double time, const char *if_missing) {
+static void print_time(KvPrinter *facts, const char *key, double time, const char *if_missing) {
     if (isnan(time))
         facts_missing(facts, key, if_missing);
     else
         facts_measure(facts, key, time, "s");
 }
 
-static void print_totals(Facts *facts, const Audit *audit) {
+static void print_totals(KvPrinter *facts, const Audit *audit) {
     Totals start = audit->first.totals, end = audit->latest.totals;
     facts_measure(facts, "energy_start", totals_energy(start), "J");
     facts_measure(facts, "energy_end", totals_energy(end), "J");
@@ -61,8 +61,8 @@ static void print_totals(Facts *facts, const Audit *audit) {
 }
 
 // Something that two bodies did, at a time that is NaN if they never did.
-static void print_event(Facts *facts, const char *name, double time, const Cast *cast, uint32_t a,
-                        uint32_t b, const char *if_missing) {
+static void print_event(KvPrinter *facts, const char *name, double time, const Model *model,
+                        uint32_t a, uint32_t b, const char *if_missing) {
     char key[64];
     snprintf(key, sizeof key, "%s_time", name);
     print_time(facts, key, time, if_missing);
@@ -70,19 +70,19 @@ static void print_event(Facts *facts, const char *name, double time, const Cast 
     if (isnan(time))
         facts_missing(facts, key, if_missing);
     else
-        facts_names(facts, key, cast_name(cast, a), cast_name(cast, b));
+        facts_names(facts, key, model_name(model, a), model_name(model, b));
 }
 
-static void print_impact(Facts *facts, const char *name, const Audit *audit, Impact impact) {
-    print_event(facts, name, audit->knows_impacts ? impact.time : NAN, audit->cast, impact.a,
+static void print_impact(KvPrinter *facts, const char *name, const Audit *audit, Impact impact) {
+    print_event(facts, name, audit->knows_impacts ? impact.time : NAN, audit->model, impact.a,
                 impact.b, audit->knows_impacts ? "none" : "unknown");
 }
 
-static void print_audit(Facts *facts, const Audit *audit) {
+static void print_audit(KvPrinter *facts, const Audit *audit) {
     facts->key_width = 28;
     print_totals(facts, audit);
     facts_measure(facts, "deepest_penetration", audit->deepest.depth, "m");
-    print_event(facts, "deepest_penetration", audit->deepest_time, audit->cast, audit->deepest.a,
+    print_event(facts, "deepest_penetration", audit->deepest_time, audit->model, audit->deepest.a,
                 audit->deepest.b, "none");
     if (audit->knows_impacts)
         facts_number(facts, "impacts", (double)audit->impacts);
@@ -105,15 +105,15 @@ static bool run(const Call *call, Error *error) {
     long frames;
     Audit audit = {0};
     bool ok = shoot_check(input, &frames, error) && input_verify(input, error) &&
-              (!audits || examine_run(input, NULL, call->studio, &audit, error));
+              (!audits || examine_run(input, NULL, call->exec, &audit, error));
     // Ramps that wait for events make the film's length depend on the run.
     if (ok && !frames)
-        ok = (audits || input_simulate(input, NULL, INFINITY, call->studio, error)) &&
+        ok = (audits || input_simulate(input, NULL, INFINITY, call->exec, error)) &&
              shoot_check(input, &frames, error);
     if (ok) {
-        Facts facts = {.json = call->options->json};
+        KvPrinter facts = {.json = call->options->json};
         print_description(&facts, input, frames);
-        import_account_print(&facts, &input->cast);
+        import_account_print(&facts, &input->model);
         if (audits)
             print_audit(&facts, &audit);
         facts_finish(&facts);

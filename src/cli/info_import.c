@@ -14,10 +14,10 @@ static void append_value(Bytes *json, const char *value) {
         text_append_quoted(json, value);
 }
 
-static void print_object(Facts *facts, const Cast *cast) {
+static void print_object(KvPrinter *facts, const Model *model) {
     Bytes json = {0};
-    for (size_t i = 0; i < cast->findings.count; i++) {
-        const Finding *finding = &cast->findings.items[i];
+    for (size_t i = 0; i < model->findings.count; i++) {
+        const Finding *finding = &model->findings.items[i];
         text_append(&json, "%s", i ? ", " : "{");
         text_append_quoted(&json, finding->topic);
         text_append(&json, ": {\"value\": ");
@@ -33,11 +33,11 @@ static void print_object(Facts *facts, const Cast *cast) {
     free(json.items);
 }
 
-void import_account_print(Facts *facts, const Cast *cast) {
-    if (facts->json && cast->findings.count)
-        print_object(facts, cast);
-    for (size_t i = 0; !facts->json && i < cast->findings.count; i++) {
-        const Finding *finding = &cast->findings.items[i];
+void import_account_print(KvPrinter *facts, const Model *model) {
+    if (facts->json && model->findings.count)
+        print_object(facts, model);
+    for (size_t i = 0; !facts->json && i < model->findings.count; i++) {
+        const Finding *finding = &model->findings.items[i];
         printf("import.%-12s%s (%s%s%s)\n", finding->topic, finding->value,
                strcmp(finding->source, "file") == 0 ? "from the file" : finding->source,
                *finding->reason ? ": " : "", finding->reason);

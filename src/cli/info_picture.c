@@ -26,7 +26,7 @@ static void make_printable(char *text) {
 }
 
 // A line for each value, under the path that --set would take.
-static void print_lines(Facts *facts, const cJSON *node, const char *path) {
+static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
     int index = 0;
     for (const cJSON *child = node->child; child; child = child->next, index++) {
         char *key = child->string ? text_format("%s%s%s", path, *path ? "." : "", child->string)
@@ -50,7 +50,7 @@ static void print_lines(Facts *facts, const cJSON *node, const char *path) {
     }
 }
 
-static void print_settings(Facts *facts, const cJSON *settings) {
+static void print_settings(KvPrinter *facts, const cJSON *settings) {
     if (!settings) {
         facts_missing(facts, "settings", "none");
     } else if (facts->json) {
@@ -64,7 +64,7 @@ static void print_settings(Facts *facts, const cJSON *settings) {
     }
 }
 
-static void print_file(Facts *facts, const FrameFile *file) {
+static void print_file(KvPrinter *facts, const FrameFile *file) {
     const PngStamp *stamp = &file->notes.stamp;
     facts_word(facts, "kind", "picture");
     facts_number(facts, "width", file->width);
@@ -95,7 +95,7 @@ bool info_print_picture(const char *path, bool json, Error *error) {
               (parse_settings(&text, &settings, error) ||
                FAIL_WITHIN(error, "%s: its settings are damaged: ", path));
     if (ok) {
-        Facts facts = {.json = json, .key_width = 32};
+        KvPrinter facts = {.json = json, .key_width = 32};
         print_file(&facts, &file);
         print_settings(&facts, settings);
         facts_finish(&facts);

@@ -9,7 +9,7 @@ typedef struct {
     char text[NUMBER_TEXT_BYTES];
 } Digits;
 
-static Digits digits_of(const Facts *facts, double number) {
+static Digits digits_of(const KvPrinter *facts, double number) {
     Digits digits;
     number += 0.0; // never "-0"
     if (facts->json)
@@ -19,31 +19,31 @@ static Digits digits_of(const Facts *facts, double number) {
     return digits;
 }
 
-void facts_print(Facts *facts, const char *key, const char *value, const char *unit) {
+void facts_print(KvPrinter *facts, const char *key, const char *value, const char *unit) {
     if (facts->json)
         printf("%s\"%s\": %s", facts->printed++ ? ", " : "{", key, value);
     else
         printf("%-*s%s%s%s\n", facts->key_width, key, value, *unit ? " " : "", unit);
 }
 
-void facts_word(Facts *facts, const char *key, const char *word) {
+void facts_word(KvPrinter *facts, const char *key, const char *word) {
     char *value = text_format(facts->json ? "\"%s\"" : "%s", word);
     facts_print(facts, key, value, "");
     free(value);
 }
 
-void facts_number(Facts *facts, const char *key, double number) {
+void facts_number(KvPrinter *facts, const char *key, double number) {
     char text[NUMBER_TEXT_BYTES];
     text_from_number(number, text);
     facts_print(facts, key, text, "");
 }
 
-void facts_measure(Facts *facts, const char *key, double number, const char *unit) {
+void facts_measure(KvPrinter *facts, const char *key, double number, const char *unit) {
     Digits digits = digits_of(facts, number);
     facts_print(facts, key, digits.text, unit);
 }
 
-void facts_vector(Facts *facts, const char *key, Vec3 vector, const char *unit) {
+void facts_vector(KvPrinter *facts, const char *key, Vec3 vector, const char *unit) {
     Digits x = digits_of(facts, vector.x), y = digits_of(facts, vector.y);
     Digits z = digits_of(facts, vector.z);
     char *value = text_format("[%s, %s, %s]", x.text, y.text, z.text);
@@ -51,7 +51,7 @@ void facts_vector(Facts *facts, const char *key, Vec3 vector, const char *unit) 
     free(value);
 }
 
-void facts_names(Facts *facts, const char *key, const char *first, const char *second) {
+void facts_names(KvPrinter *facts, const char *key, const char *first, const char *second) {
     Bytes value = {0};
     text_append(&value, "%s", facts->json ? "[" : "");
     text_append_quoted(&value, first);
@@ -62,11 +62,11 @@ void facts_names(Facts *facts, const char *key, const char *first, const char *s
     free(value.items);
 }
 
-void facts_missing(Facts *facts, const char *key, const char *reason) {
+void facts_missing(KvPrinter *facts, const char *key, const char *reason) {
     facts_print(facts, key, facts->json ? "null" : reason, "");
 }
 
-void facts_finish(const Facts *facts) {
+void facts_finish(const KvPrinter *facts) {
     if (facts->json)
         puts("}");
 }

@@ -7,24 +7,24 @@ typedef struct {
     bool json;
     int key_width; // of the lines' first column
     int printed;
-} Facts;
+} KvPrinter;
 
 // `value` is JSON already. Units, which may be "", appear only in the lines.
-void facts_print(Facts *facts, const char *key, const char *value, const char *unit);
+void facts_print(KvPrinter *facts, const char *key, const char *value, const char *unit);
 
 // One of the program's own words, which need no escaping.
-void facts_word(Facts *facts, const char *key, const char *word);
+void facts_word(KvPrinter *facts, const char *key, const char *word);
 
 // A count or a setting, with all its digits.
-void facts_number(Facts *facts, const char *key, double number);
+void facts_number(KvPrinter *facts, const char *key, double number);
 
 // Measurements, which the lines round.
-void facts_measure(Facts *facts, const char *key, double number, const char *unit);
-void facts_vector(Facts *facts, const char *key, Vec3 vector, const char *unit);
+void facts_measure(KvPrinter *facts, const char *key, double number, const char *unit);
+void facts_vector(KvPrinter *facts, const char *key, Vec3 vector, const char *unit);
 
-void facts_names(Facts *facts, const char *key, const char *first, const char *second);
+void facts_names(KvPrinter *facts, const char *key, const char *first, const char *second);
 
 // JSON's null. The lines give the reason instead, such as "never".
-void facts_missing(Facts *facts, const char *key, const char *reason);
+void facts_missing(KvPrinter *facts, const char *key, const char *reason);
 
-void facts_finish(const Facts *facts);
+void facts_finish(const KvPrinter *facts);

@@ -72,13 +72,13 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
         return FAIL_WITHIN(error, "TOPPLE_ISA: ");
     Console console;
-    Reporter reporter = console_open(&console, options->quiet);
+    Progress progress = console_open(&console, options->quiet);
     if (options->output && strcmp(options->output, "-") == 0)
         console_avoid_standard_output(&console);
     if (options->timings)
         timings_start();
     Pool *pool = pool_create(options->threads ? options->threads : cores_available());
-    Studio studio = {{pool, isa}, &reporter, options->force, options->runs};
+    ExecContext exec = {{pool, isa}, &progress, options->force, options->runs};
     InputRequest request = {options->input,
                             {options->overrides.items, options->overrides.count},
                             options->flags,
@@ -91,9 +91,9 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     timings_enter(PHASE_READING);
     bool ok = command->reads == READS_FOLDER ||
               (command->opens_itself && command->opens_itself(options->input)) ||
-              input_open(&input, &request, &reporter, error);
+              input_open(&input, &request, &progress, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && command->run(&(Call){options, &studio, &input, found_difference, &request}, error);
+    ok = ok && command->run(&(Call){options, &exec, &input, found_difference, &request}, error);
     input_close(&input);
     pool_destroy(pool);
     console_clear_bar(&console);

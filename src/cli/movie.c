@@ -4,7 +4,7 @@
 static bool run(const Call *call, Error *error) {
     VideoQuality quality = command_video_quality(call);
     char *path = command_output(call, video_extension(quality.codec));
-    bool ok = shoot_movie(call->input, path, quality, call->studio, error);
+    bool ok = shoot_movie(call->input, path, quality, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

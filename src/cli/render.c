@@ -20,7 +20,7 @@ static bool check_folder_name(const char *path, Error *error) {
     return strcmp(path, "-") != 0 || FAIL(error, "render cannot write to standard output");
 }
 
-static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
+static bool choose_frames(const Call *call, MovieRequest *shoot, Error *error) {
     const Options *options = call->options;
     bool has_moment = options->figure.moments.count > 0;
     if (options->has_frame && options->has_frames)
@@ -38,7 +38,7 @@ static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
     if (!has_moment)
         return true;
     bool ok =
-        moments_find_frame(&options->figure, call->input, call->studio, &shoot->last_asked, error);
+        moments_find_frame(&options->figure, call->input, call->exec, &shoot->last_asked, error);
     shoot->range = (FrameRange){shoot->last_asked, 1, 1};
     return ok;
 }
@@ -46,9 +46,9 @@ static bool choose_frames(const Call *call, Shoot *shoot, Error *error) {
 static bool run(const Call *call, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
-    Shoot shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
+    MovieRequest shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
     bool ok = check_folder_name(path, error) && choose_frames(call, &shoot, error) &&
-              shoot_frames(call->input, &shoot, call->studio, error);
+              shoot_frames(call->input, &shoot, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

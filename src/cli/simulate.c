@@ -2,18 +2,18 @@
 #include "cli/command.h"
 
 static bool run(const Call *call, Error *error) {
-    const Reporter *reporter = call->studio->reporter;
+    const Progress *progress = call->exec->progress;
     if (!call->input->is_scene)
         return FAIL(error, "%s: these are keyframes already; simulate needs a scene",
                     call->input->name);
     RenderFlags flags = call->options->flags;
     if (flags.width || flags.samples || flags.has_mode || flags.has_quality)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "--quality, --size, --samples and --mode are not stored in keyframes; "
                       "--set render.KEY=VALUE is");
     char *path = command_output(call, ".tpk");
     bool ok = command_check_extension(path, ".tpk", error) &&
-              input_simulate(call->input, path, INFINITY, call->studio, error);
+              input_simulate(call->input, path, INFINITY, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

@@ -6,12 +6,12 @@
 #define NAME_GAP 0.45
 #define RULE_WIDTH 0.07
 
-static Lettering number_style(const Scales *scales, Align align) {
-    return (Lettering){0.9 * scales->font_size, scales->ink, align};
+static TextStyle number_style(const Scales *scales, Align align) {
+    return (TextStyle){0.9 * scales->font_size, scales->ink, align};
 }
 
-static Lettering name_style(const Scales *scales) {
-    return (Lettering){scales->font_size, scales->ink, ALIGN_CENTRE};
+static TextStyle name_style(const Scales *scales) {
+    return (TextStyle){scales->font_size, scales->ink, ALIGN_CENTRE};
 }
 
 static double widest_number(const Scales *scales, const Ticks *ticks) {

@@ -26,13 +26,13 @@ static void draw_sample(cairo_t *cr, Stroke stroke, Point start, double em) {
     stroke_draw_dot(cr, stroke, (Point){start.x + length / 2, start.y}, em);
 }
 
-static double entry_width(const LegendEntry *entry, Lettering style, double em) {
+static double entry_width(const LegendEntry *entry, TextStyle style, double em) {
     return (sample_length(entry->stroke) + SAMPLE_GAP) * em + lettering_width(entry->label, style);
 }
 
 // Entries that take several rows stand in columns this wide. It is 0 if one row holds them.
 static double column_width(const LegendEntry *first, const LegendEntry *end, double room,
-                           Lettering style, double em) {
+                           TextStyle style, double em) {
     double widest = 0, total = -ENTRY_GAP * em;
     for (const LegendEntry *entry = first; entry < end && (entry == first || !entry->starts_row);
          entry++) {
@@ -43,7 +43,7 @@ static double column_width(const LegendEntry *first, const LegendEntry *end, dou
 }
 
 double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size, Vec3 ink) {
-    Lettering style = {0.9 * font_size, ink};
+    TextStyle style = {0.9 * font_size, ink};
     double x = 0, top = 0, bottom = 0, column = 0;
     for (const LegendEntry *entry = legend->items; entry && entry < legend->items + legend->count;
          entry++) {

@@ -6,12 +6,12 @@
 
 #define POINTS_AN_INCH 72.0
 
-bool sheet_format_of(const char *path, SheetFormat *format, Error *error) {
+bool page_format_of(const char *path, SheetFormat *format, Error *error) {
     static const char *const extensions[] = {".png", ".pdf", ".svg"};
-    for (*format = SHEET_PNG; *format <= SHEET_SVG; ++*format)
+    for (*format = PAGE_PNG; *format <= PAGE_SVG; ++*format)
         if (path_has_extension(path, extensions[*format]))
             return true;
-    *format = SHEET_PNG;
+    *format = PAGE_PNG;
     return path_is_stream(path) ||
            FAIL(error, "%s: a figure's name must end in .png, .pdf or .svg", path);
 }
@@ -21,12 +21,12 @@ static cairo_status_t collect(void *content, const unsigned char *data, unsigned
     return CAIRO_STATUS_SUCCESS;
 }
 
-static cairo_surface_t *create_surface(Sheet *sheet) {
-    if (sheet->format == SHEET_PNG)
+static cairo_surface_t *create_surface(Page *sheet) {
+    if (sheet->format == PAGE_PNG)
         return cairo.image_surface_create(sheet->is_transparent ? CAIRO_FORMAT_ARGB32
                                                                 : CAIRO_FORMAT_RGB24,
                                           sheet->size.columns, sheet->size.rows);
-    if (sheet->format == SHEET_SVG)
+    if (sheet->format == PAGE_SVG)
         return cairo.svg_surface_create_for_stream(collect, &sheet->content, sheet->width,
                                                    sheet->height);
     cairo_surface_t *surface =
@@ -41,19 +41,18 @@ static bool check_status(cairo_status_t status, Error *error) {
     return !status || FAIL(error, "cannot draw: %s", cairo.status_to_string(status));
 }
 
-bool sheet_open(Sheet *sheet, SheetFormat format, SheetSize size, bool is_transparent,
-                Error *error) {
-    *sheet = (Sheet){.width = size.columns / size.density,
-                     .height = size.rows / size.density,
-                     .size = size,
-                     .format = format,
-                     .is_transparent = is_transparent};
+bool page_open(Page *sheet, SheetFormat format, SheetSize size, bool is_transparent, Error *error) {
+    *sheet = (Page){.width = size.columns / size.density,
+                    .height = size.rows / size.density,
+                    .size = size,
+                    .format = format,
+                    .is_transparent = is_transparent};
     if (!drawing_load(error))
         return false;
     sheet->surface = create_surface(sheet);
     cairo_t *cr = sheet->cr = cairo.create(sheet->surface);
     lettering_transcribe(cr, &sheet->transcript);
-    if (format == SHEET_PNG)
+    if (format == PAGE_PNG)
         cairo.scale(cr, size.density, size.density);
     if (!is_transparent) {
         pen_color(cr, PAPER);
@@ -62,7 +61,7 @@ bool sheet_open(Sheet *sheet, SheetFormat format, SheetSize size, bool is_transp
     return check_status(cairo.status(cr), error);
 }
 
-Rect sheet_snap(const Sheet *sheet, Rect rect) {
+Rect page_snap(const Page *sheet, Rect rect) {
     double density = sheet->size.density;
     return (Rect){round(rect.x * density) / density, round(rect.y * density) / density,
                   scalar_max(round(rect.width * density), 1) / density,
@@ -79,7 +78,7 @@ static void unpack_pixel(uint32_t word, int channels, uint8_t *pixel) {
         pixel[3] = (uint8_t)alpha;
 }
 
-static bool save_png(Sheet *sheet, const char *path, const char *settings, Pool *pool,
+static bool save_png(Page *sheet, const char *path, const char *settings, Pool *pool,
                      Error *error) {
     cairo.surface_flush(sheet->surface);
     const uint8_t *data = cairo.image_surface_get_data(sheet->surface);
@@ -102,7 +101,7 @@ static bool save_png(Sheet *sheet, const char *path, const char *settings, Pool 
 
 // cairo writes letters as outlines, which look the same everywhere. Unseen text over them lets the
 // figure be searched and read aloud.
-static bool complete_svg(Sheet *sheet, const char *settings, Error *error) {
+static bool complete_svg(Page *sheet, const char *settings, Error *error) {
     text_append(&sheet->content, "%s", "");
     const char *drawn = (const char *)sheet->content.items, *start = strstr(drawn, "<svg");
     const char *body = start ? strchr(start, '>') : NULL, *end = strstr(drawn, "</svg>");
@@ -129,29 +128,29 @@ static bool complete_svg(Sheet *sheet, const char *settings, Error *error) {
     return true;
 }
 
-bool sheet_save(Sheet *sheet, const char *path, const char *settings, Pool *pool,
-                const Reporter *reporter, Error *error) {
+bool page_save(Page *sheet, const char *path, const char *settings, Pool *pool,
+               const Progress *progress, Error *error) {
     if (!check_status(cairo.status(sheet->cr), error))
         return FAIL_WITHIN(error, "%s: ", path);
     if (sheet->transcript.missing)
-        reporter_warn(reporter, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_SHORT_RESULT,
                       "%s: no font has the character U+%04X, so a box stands for it", path,
                       sheet->transcript.missing);
-    if (sheet->format == SHEET_PNG)
+    if (sheet->format == PAGE_PNG)
         return save_png(sheet, path, settings, pool, error);
     cairo.surface_finish(sheet->surface);
     if (!check_status(cairo.surface_status(sheet->surface), error) ||
-        (sheet->format == SHEET_SVG && !complete_svg(sheet, settings, error)))
+        (sheet->format == PAGE_SVG && !complete_svg(sheet, settings, error)))
         return FAIL_WITHIN(error, "%s: ", path);
     return output_file_save(path, sheet->content.items, sheet->content.count, error);
 }
 
-void sheet_close(Sheet *sheet) {
+void page_close(Page *sheet) {
     if (sheet->cr) {
         cairo.destroy(sheet->cr);
         cairo.surface_destroy(sheet->surface);
     }
     free(sheet->content.items);
     free(sheet->transcript.svg.items);
-    *sheet = (Sheet){0};
+    *sheet = (Page){0};
 }

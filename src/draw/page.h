@@ -5,10 +5,10 @@
 #include "core/base/progress.h"
 #include "draw/text.h"
 
-typedef enum { SHEET_PNG, SHEET_PDF, SHEET_SVG } SheetFormat;
+typedef enum { PAGE_PNG, PAGE_PDF, PAGE_SVG } SheetFormat;
 
 // By the extension.
-bool sheet_format_of(const char *path, SheetFormat *format, Error *error);
+bool page_format_of(const char *path, SheetFormat *format, Error *error);
 
 typedef struct {
     int columns, rows;  // pixels
@@ -25,18 +25,17 @@ typedef struct {
     bool is_transparent;
     Bytes content;
     Transcript transcript;
-} Sheet;
+} Page;
 
 // It starts white, or clear, and must stay where it is. Close it even on failure.
-bool sheet_open(Sheet *sheet, SheetFormat format, SheetSize size, bool is_transparent,
-                Error *error);
+bool page_open(Page *sheet, SheetFormat format, SheetSize size, bool is_transparent, Error *error);
 
 // The nearest rectangle of whole pixels, on which a picture of that size stays sharp.
-Rect sheet_snap(const Sheet *sheet, Rect rect);
+Rect page_snap(const Page *sheet, Rect rect);
 
 // Ends the drawing. The file appears whole, holds `settings` but no date, and has the same bytes
 // for the same drawing.
-bool sheet_save(Sheet *sheet, const char *path, const char *settings, Pool *pool,
-                const Reporter *reporter, Error *error);
+bool page_save(Page *sheet, const char *path, const char *settings, Pool *pool,
+               const Progress *progress, Error *error);
 
-void sheet_close(Sheet *sheet);
+void page_close(Page *sheet);

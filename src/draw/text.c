@@ -29,7 +29,7 @@ static Character take_character(const char **text) {
     return character;
 }
 
-static double width_of_part(const char *text, const char *end, Lettering style) {
+static double width_of_part(const char *text, const char *end, TextStyle style) {
     double width = 0;
     for (uint32_t before = 0; text < end;) {
         uint32_t code = take_character(&text).code;
@@ -48,7 +48,7 @@ uint32_t lettering_missing(const char *text) {
     return 0;
 }
 
-double lettering_width(const char *text, Lettering style) {
+double lettering_width(const char *text, TextStyle style) {
     return width_of_part(text, text + strlen(text), style);
 }
 
@@ -62,7 +62,7 @@ typedef struct {
 
 typedef enum { PASS_HALO, PASS_LETTERS } Pass;
 
-static void flush_run(cairo_t *cr, Run *run, Lettering style, Pass pass) {
+static void flush_run(cairo_t *cr, Run *run, TextStyle style, Pass pass) {
     int count = (int)run->glyphs.count;
     if (!count)
         return;
@@ -82,7 +82,7 @@ static void flush_run(cairo_t *cr, Run *run, Lettering style, Pass pass) {
     run->glyphs.count = run->clusters.count = run->text.count = 0;
 }
 
-static void draw_pass(cairo_t *cr, const char *text, Lettering style, Pass pass) {
+static void draw_pass(cairo_t *cr, const char *text, TextStyle style, Pass pass) {
     Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
     Run run = {0};
     double x = 0;
@@ -120,7 +120,7 @@ void lettering_append_xml(Bytes *xml, const char *text) {
     }
 }
 
-static void transcribe(cairo_t *cr, const char *text, Lettering style) {
+static void transcribe(cairo_t *cr, const char *text, TextStyle style) {
     Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
     if (!transcript)
         return;
@@ -139,7 +139,7 @@ void lettering_transcribe(cairo_t *cr, Transcript *transcript) {
     cairo.set_user_data(cr, &TRANSCRIPT_KEY, transcript, NULL);
 }
 
-void lettering_draw(cairo_t *cr, const char *text, Point at, Lettering style) {
+void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
     if (!*text || !(style.size > 0))
         return;
     cairo.save(cr);
@@ -165,7 +165,7 @@ void lettering_draw(cairo_t *cr, const char *text, Point at, Lettering style) {
     cairo.restore(cr);
 }
 
-Lettering lettering_fit(const char *text, Lettering style, double width) {
+TextStyle lettering_fit(const char *text, TextStyle style, double width) {
     double natural = lettering_width(text, style);
     if (natural > width)
         style.size *= scalar_max(width, 0) / natural;
@@ -173,7 +173,7 @@ Lettering lettering_fit(const char *text, Lettering style, double width) {
 }
 
 // Where the line that starts here ends. It has at least one character, unless it is empty.
-static const char *line_end(const char *text, Lettering style, double width) {
+static const char *line_end(const char *text, TextStyle style, double width) {
     const char *end = text, *gap = NULL;
     while (*end && *end != '\n') {
         const char *next = end;
@@ -186,7 +186,7 @@ static const char *line_end(const char *text, Lettering style, double width) {
     return end;
 }
 
-Texts lettering_wrap(const char *text, Lettering style, double width) {
+Texts lettering_wrap(const char *text, TextStyle style, double width) {
     Texts lines = {0};
     while (*text) {
         const char *end = line_end(text, style, width);
@@ -196,7 +196,7 @@ Texts lettering_wrap(const char *text, Lettering style, double width) {
     return lines;
 }
 
-double lettering_paragraph(cairo_t *cr, const char *text, Rect box, Lettering style) {
+double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style) {
     Texts lines = lettering_wrap(text, style, box.width);
     for (size_t i = 0; cr && i < lines.count; i++)
         lettering_draw(cr, lines.items[i],

@@ -20,25 +20,25 @@ typedef struct {
     bool upward; // it reads from the bottom to the top
     double halo; // the width of a rim that sets it off from a picture; 0 for none
     Vec3 halo_color;
-} Lettering;
+} TextStyle;
 
 // A character that no font has, or 0.
 uint32_t lettering_missing(const char *text);
 
-double lettering_width(const char *text, Lettering style);
+double lettering_width(const char *text, TextStyle style);
 
 // One line, whose baseline passes through the point. Control characters are spaces.
-void lettering_draw(cairo_t *cr, const char *text, Point at, Lettering style);
+void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style);
 
 // The style, made smaller if the text would be wider than that.
-Lettering lettering_fit(const char *text, Lettering style, double width);
+TextStyle lettering_fit(const char *text, TextStyle style, double width);
 
 // Breaks the text at newlines, at spaces, and inside a word that is wider than a line.
-Texts lettering_wrap(const char *text, Lettering style, double width);
+Texts lettering_wrap(const char *text, TextStyle style, double width);
 
 // Draws it wrapped, from the top of the box, and returns the height that it takes. With no context,
 // it only measures.
-double lettering_paragraph(cairo_t *cr, const char *text, Rect box, Lettering style);
+double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style);
 
 // What was written on a context, for the formats that keep only the letters' shapes.
 typedef struct {

@@ -80,7 +80,7 @@ Ticks ticks_choose(double low, double high, double wanted, bool widen) {
         ticks.high = last * ticks.step;
     }
     size = scalar_max(fabs(first), fabs(last)) * ticks.step;
-    for (; ticks.count < MOST_TICKS && first + ticks.count <= last; ticks.count++) {
+    for (; ticks.count < MAX_TICKS && first + ticks.count <= last; ticks.count++) {
         ticks.values[ticks.count] = (first + ticks.count) * ticks.step;
         ticks_format(ticks.values[ticks.count], ticks.step, size, ticks.labels[ticks.count]);
     }

@@ -3,14 +3,14 @@
 
 #include <stdbool.h>
 
-enum { MOST_TICKS = 24, TICK_TEXT_BYTES = 40 };
+enum { MAX_TICKS = 24, TICK_TEXT_BYTES = 40 };
 
 typedef struct {
     double low, high; // the axis's ends
     double step;      // 1, 2 or 5 times a power of ten
     int count;
-    double values[MOST_TICKS];
-    char labels[MOST_TICKS][TICK_TEXT_BYTES];
+    double values[MAX_TICKS];
+    char labels[MAX_TICKS][TICK_TEXT_BYTES];
 } Ticks;
 
 // About `wanted` steps over the range, which may be empty. With `widen` the ends move out to ticks.

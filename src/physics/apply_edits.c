@@ -43,7 +43,7 @@ static void wake_heaps(const Upset *upset, Indices *waiting, bool forgets_loads)
 static bool amend_body(Upset *upset, BodyState *state) {
     World *world = upset->world;
     RigidBody *body = &world->bodies.items[state->id];
-    const Body *member = &world->cast->bodies.items[state->id];
+    const Body *member = &world->model->bodies.items[state->id];
     Shape shape = state_shape(state, member);
     double inverse_mass = 1 / state_mass(state, member);
     double growth = shape.half.x - body->collider.shape.half.x;

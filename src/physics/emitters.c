@@ -3,24 +3,24 @@
 // In half thicknesses. Under 2, a body cannot get from one side of a sheet to the other.
 #define LONGEST_FLIGHT 1.8
 
-enum { SPOTS_TO_TRY = 16, MOST_STOPS_IN_A_TICK = 1024 };
+enum { SPOTS_TO_TRY = 16, MAX_STOPS_IN_A_TICK = 1024 };
 
 // The least time in which a body from the emitter can go this far; infinite if it stays put.
-static double time_to_travel(const Entry *entry, double gravity, double distance) {
+static double time_to_travel(const BodyDesc *entry, double gravity, double distance) {
     double speed = vec3_length(entry->velocity);
     double mean_speed = (speed + sqrt(speed * speed + 2 * gravity * distance)) / 2;
     return mean_speed > 0 ? distance / mean_speed : INFINITY;
 }
 
 // Balls then fill a sixth of the stream, so nearly all find room at once.
-static double ample_nozzle(const Entry *entry, double gravity) {
+static double ample_nozzle(const BodyDesc *entry, double gravity) {
     double width = 2 * shape_outer_radius(entry_shape(entry));
     double abreast = entry->generator->rate * time_to_travel(entry, gravity, width);
     return width * scalar_max(2 * sqrt(scalar_min(abreast, entry->generator->count)), 1);
 }
 
 static Emitter emitter_create(const Scene *scene, const Body *body, uint32_t id, double gravity) {
-    const Entry *entry = &scene->entries.items[body->entry];
+    const BodyDesc *entry = &scene->entries.items[body->entry];
     const Generator *plan = entry->generator;
     Vec3 aim = vec3_length(entry->velocity) > 0 ? entry->velocity
                : gravity > 0                    ? scene->physics.gravity
@@ -37,10 +37,10 @@ static Emitter emitter_create(const Scene *scene, const Body *body, uint32_t id,
     };
 }
 
-Emitters emitters_create(const Scene *scene, const Cast *cast, const World *world) {
+Emitters emitters_create(const Scene *scene, const Model *model, const World *world) {
     Emitters emitters = {0};
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
         if (body->late && body->member == 0)
             ARRAY_PUSH(emitters.list, emitter_create(scene, body, id, world->gravity));
     }
@@ -75,7 +75,7 @@ double emitters_next_stop(const Emitters *emitters, double start, double now, do
     }
     if (due >= end)
         return end;
-    double stops = scalar_clamp(ceil(tick / flight), 1, MOST_STOPS_IN_A_TICK);
+    double stops = scalar_clamp(ceil(tick / flight), 1, MAX_STOPS_IN_A_TICK);
     double stop =
         scalar_max(ceil((due - start) / tick * stops), round((now - start) / tick * stops) + 1);
     return stop < stops ? start + tick * stop / stops : end;
@@ -118,10 +118,10 @@ static bool launch(const Emitters *emitters, Emitter *emitter, World *world, dou
     uint32_t id = emitter->first + emitter->entered;
     RigidBody *body = &world->bodies.items[id];
     Vec3 spot = random_spot(emitter), gained = vec3_scale(world->physics->gravity, age);
-    Motion motion = {random_velocity(emitter), emitter->entry->spin};
+    Twist motion = {random_velocity(emitter), emitter->entry->spin};
     body->collider.pose.position =
         vec3_add_scaled(spot, vec3_add_scaled(motion.velocity, gained, 0.5), age);
-    body->motion = (Motion){vec3_add(motion.velocity, gained), motion.spin};
+    body->motion = (Twist){vec3_add(motion.velocity, gained), motion.spin};
     if (!clear_of_planes(emitters, world, body) || !world_admit(world, id))
         return false;
     Pose pose = {spot, quat_turn(body->collider.pose.orientation, vec3_scale(motion.spin, -age))};
@@ -149,12 +149,12 @@ void emitters_pour(Emitters *emitters, World *world) {
 }
 
 void emitters_warn_of_leftovers(const Emitters *emitters, double end, const char *name,
-                                const Reporter *reporter) {
+                                const Progress *progress) {
     for (size_t i = 0; i < emitters->list.count; i++) {
         const Emitter *emitter = &emitters->list.items[i];
         int count = emitter->entry->generator->count, left = count - (int)emitter->entered;
         if (left)
-            reporter_warn(reporter, WARNING_ORDINARY,
+            progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%u].generate: %d of %d bodies never entered, because %s",
                           name, emitter->entry_index, left, count,
                           next_due(emitter) <= end

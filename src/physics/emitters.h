@@ -9,7 +9,7 @@
 #include "physics/world.h"
 
 typedef struct {
-    const Entry *entry;
+    const BodyDesc *entry;
     uint32_t entry_index;
     uint32_t first, entered; // its bodies' ids run on from `first`, and they enter in that order
     Vec3 aim;                // a unit vector
@@ -24,7 +24,7 @@ typedef struct {
 } Emitters;
 
 // They borrow the scene.
-Emitters emitters_create(const Scene *scene, const Cast *cast, const World *world);
+Emitters emitters_create(const Scene *scene, const Model *model, const World *world);
 void emitters_free(Emitters *emitters);
 
 // When the solver should next stop, after `now`, in the tick from `start` to `end`.
@@ -35,4 +35,4 @@ void emitters_pour(Emitters *emitters, World *world);
 
 // Warns, in messages that start with `name`, of bodies that have not entered by `end`.
 void emitters_warn_of_leftovers(const Emitters *emitters, double end, const char *name,
-                                const Reporter *reporter);
+                                const Progress *progress);

@@ -9,7 +9,7 @@ void record_bounce(Record *record, Bounce bounce) {
     struct BounceTally *tally = &record->tallies[bounce.id];
     if (tally->count && record->bounces.items[tally->latest].time >= bounce.time) {
         record->bounces.items[tally->latest].after = bounce.after;
-    } else if (tally->count < MOST_BOUNCES_IN_A_TICK) {
+    } else if (tally->count < MAX_BOUNCES_IN_A_TICK) {
         *tally = (struct BounceTally){tally->count + 1, (uint32_t)record->bounces.count};
         ARRAY_PUSH(record->bounces, bounce);
     }

@@ -4,7 +4,7 @@
 
 #include "core/model/frame.h"
 
-enum { MOST_BOUNCES_IN_A_TICK = 4 }; // for each body
+enum { MAX_BOUNCES_IN_A_TICK = 4 }; // for each body
 
 typedef struct {
     ARRAY(Impact) impacts;

@@ -2,7 +2,7 @@
 
 // The most that one piece of a tumble turns, rad. The energy error goes with its square.
 #define TUMBLE_ANGLE 0.02
-#define MOST_TUMBLE_PIECES 256
+#define MAX_TUMBLE_PIECES 256
 
 void rigid_body_set_shape(RigidBody *body, Shape shape) {
     Vec3 half = shape.kind == SHAPE_PLANE ? vec3_all(INFINITY) : shape.half;
@@ -11,7 +11,7 @@ void rigid_body_set_shape(RigidBody *body, Shape shape) {
     body->size = scalar_clamp(half.x, scalar_min(half.y, half.z), scalar_max(half.y, half.z));
     body->lever =
         shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE ? 0 : shape_outer_radius(shape);
-    if (shape.form) { // a sheet has no thickness, and a strip of one hardly a size
+    if (shape.shape_data) { // a sheet has no thickness, and a strip of one hardly a size
         body->size = scalar_max(body->size, vec3_greatest(half) / 100);
         body->thickness = scalar_max(body->thickness, body->size / 20);
     }
@@ -67,7 +67,7 @@ void rigid_body_tumble(const RigidBody *body, double duration, Quat *orientation
     }
     double middle = vec3_at(inverse, 3 - fast - slow);
     double angle = vec3_length(*spin) * duration;
-    int pieces = (int)scalar_min(1 + angle / TUMBLE_ANGLE, MOST_TUMBLE_PIECES);
+    int pieces = (int)scalar_min(1 + angle / TUMBLE_ANGLE, MAX_TUMBLE_PIECES);
     double piece = duration / pieces;
     double fast_factor = (vec3_at(inverse, fast) - middle) * piece / 2;
     double slow_factor = (vec3_at(inverse, slow) - middle) * piece;

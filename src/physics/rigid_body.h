@@ -6,7 +6,7 @@
 
 typedef struct {
     Collider collider;
-    Motion motion;
+    Twist motion;
     double inverse_mass;  // 0 if it is fixed
     Vec3 inverse_inertia; // about its own axes; 0 if it is fixed
     const Material *material;
@@ -55,19 +55,19 @@ static inline double least_mass_in_plane(double xx, double xy, double yy) {
     return 2 / (xx + yy + sqrt((xx - yy) * (xx - yy) + 4 * xy * xy));
 }
 
-static inline Vec3 motion_at(Motion motion, Vec3 arm) {
+static inline Vec3 motion_at(Twist motion, Vec3 arm) {
     return vec3_add(motion.velocity, vec3_cross(motion.spin, arm));
 }
 
-static inline Motion motion_add_scaled(Motion a, Motion b, double scale) {
-    return (Motion){vec3_add_scaled(a.velocity, b.velocity, scale),
-                    vec3_add_scaled(a.spin, b.spin, scale)};
+static inline Twist motion_add_scaled(Twist a, Twist b, double scale) {
+    return (Twist){vec3_add_scaled(a.velocity, b.velocity, scale),
+                   vec3_add_scaled(a.spin, b.spin, scale)};
 }
 
-static inline double motion_dot(Motion a, Motion b) {
+static inline double motion_dot(Twist a, Twist b) {
     return vec3_dot(a.velocity, b.velocity) + vec3_dot(a.spin, b.spin);
 }
 
-static inline Motion motion_lerp(Motion a, Motion b, double share) {
+static inline Twist motion_lerp(Twist a, Twist b, double share) {
     return motion_add_scaled(a, motion_add_scaled(b, a, -1), share);
 }

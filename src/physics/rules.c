@@ -11,7 +11,7 @@ static Tint change_tint(Tint tint, const ColorChange *change) {
 
 static void change_radius(World *world, uint32_t id, const RadiusChange *change) {
     RigidBody *body = &world->bodies.items[id];
-    if (!change || body->collider.shape.kind != SHAPE_SPHERE || world->cast->bodies.items[id].soft)
+    if (!change || body->collider.shape.kind != SHAPE_SPHERE || world->model->bodies.items[id].soft)
         return;
     double old = shape_radius(body->collider.shape);
     double radius = scalar_max(old + change->by * (change->toward - old), SMALLEST_SIZE);

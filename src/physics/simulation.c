@@ -7,7 +7,7 @@
 
 struct Simulation {
     const Scene *scene;
-    const Cast *cast;
+    const Model *model;
     World world;
     const Solver *solver;
     void *solver_state;
@@ -20,38 +20,36 @@ struct Simulation {
 };
 
 // The world wants a state for every body, so the late ones are given their emitter's.
-static World create_world(const Scene *scene, const Cast *cast, const Frame *start,
-                          Machine machine) {
-    if (start->states.count == cast->bodies.count)
-        return world_create(scene, cast, start, machine);
+static World create_world(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
+    if (start->states.count == model->bodies.count)
+        return world_create(scene, model, start, cpu);
     Frame all = {0};
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
-        const Entry *entry = &scene->entries.items[cast->bodies.items[id].entry];
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const BodyDesc *entry = &scene->entries.items[model->bodies.items[id].entry];
         const BodyState *state = frame_find(start, id);
         ARRAY_PUSH(all.states, state ? *state : (BodyState){.id = id, .pose = entry_pose(entry)});
     }
-    World world = world_create(scene, cast, &all, machine);
+    World world = world_create(scene, model, &all, cpu);
     frame_free(&all);
     return world;
 }
 
-Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame *start,
-                              Machine machine) {
+Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
     Simulation *simulation = memory_new(1, sizeof *simulation);
     simulation->scene = scene;
-    simulation->cast = cast;
-    simulation->world = create_world(scene, cast, start, machine);
-    simulation->emitters = emitters_create(scene, cast, &simulation->world);
+    simulation->model = model;
+    simulation->world = create_world(scene, model, start, cpu);
+    simulation->emitters = emitters_create(scene, model, &simulation->world);
     simulation->solver = solver_for(scene);
     simulation->solver_state = simulation->solver->create(&simulation->world);
     if (scene->script) {
         simulation->physics = scene->physics;
         simulation->world.physics = &simulation->physics;
-        simulation->new_masses = memory_new(cast->bodies.count, sizeof(double));
+        simulation->new_masses = memory_new(model->bodies.count, sizeof(double));
     }
     if (scene->rules.count || scene->script) {
-        simulation->memories = memory_new(cast->bodies.count, sizeof(RuleMemory));
-        for (size_t id = 0; id < cast->bodies.count; id++)
+        simulation->memories = memory_new(model->bodies.count, sizeof(RuleMemory));
+        for (size_t id = 0; id < model->bodies.count; id++)
             simulation->memories[id].tint = TINT_NONE;
     }
     return simulation;
@@ -67,7 +65,7 @@ void simulation_destroy(Simulation *simulation) {
 }
 
 void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
-                                const Reporter *reporter) {
+                                const Progress *progress) {
     const World *world = &simulation->world;
     const Pair *worst = NULL;
     double deepest = 0;
@@ -78,7 +76,7 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
         double depth = -world_separation(world, pair);
         if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
             (both_move(a, b) && !world->physics->collisions) ||
-            cast_lets_overlap(simulation->cast, NULL, pair->a, pair->b))
+            model_lets_overlap(simulation->model, NULL, pair->a, pair->b))
             continue;
         count++;
         if (depth > deepest) {
@@ -88,36 +86,36 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
     }
     if (!worst)
         return;
-    const Body *bodies = simulation->cast->bodies.items;
+    const Body *bodies = simulation->model->bodies.items;
     const char *second =
         is_wall(&world->bodies.items[worst->b]) ? "physics.bounds" : bodies[worst->b].name;
-    reporter_warn(reporter, WARNING_ORDINARY,
+    progress_warn(progress, WARNING_ORDINARY,
                   "%s: \"%s\" and \"%s\" overlap by %.3g m at the start, which a run will undo "
                   "(pairs that overlap: %zu)",
                   name, bodies[worst->a].name, second, deepest, count);
 }
 
 void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
-                                const Reporter *reporter) {
+                                const Progress *progress) {
     const World *world = &simulation->world;
     if (world->unsolved.count)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: the solver fell short, first at t = %g s, and by at most %.3g m/s, so "
                       "check the run with `topple info` (solves that did: %zu)",
                       name, world->unsolved.first_time, world->unsolved.worst_speed,
                       world->unsolved.count);
     if (world->too_large)
-        reporter_warn(
-            reporter, WARNING_ORDINARY,
+        progress_warn(
+            progress, WARNING_ORDINARY,
             "%s: \"%s\" did not fit within physics.bounds, so it was held in their middle", name,
-            simulation->cast->bodies.items[world->too_large - world->bodies.items].name);
+            simulation->model->bodies.items[world->too_large - world->bodies.items].name);
     if (simulation->ticks == scene_ticks(simulation->scene))
-        emitters_warn_of_leftovers(&simulation->emitters, world->tick_end, name, reporter);
+        emitters_warn_of_leftovers(&simulation->emitters, world->tick_end, name, progress);
 }
 
 static bool is_finite(const RigidBody *body) {
     Pose pose = body->collider.pose;
-    Motion motion = body->motion;
+    Twist motion = body->motion;
     return vec3_dot(pose.position, pose.position) + quat_dot(pose.orientation, pose.orientation) +
                vec3_dot(motion.velocity, motion.velocity) + vec3_dot(motion.spin, motion.spin) <
            1e100;
@@ -141,7 +139,7 @@ void simulation_advance(Simulation *simulation) {
 // Gives the frame a state for each body that has entered.
 static void list_present_bodies(const Simulation *simulation, Frame *frame) {
     frame->states.count = 0;
-    for (uint32_t id = 0; id < simulation->cast->bodies.count; id++) {
+    for (uint32_t id = 0; id < simulation->model->bodies.count; id++) {
         const RigidBody *body = &simulation->world.bodies.items[id];
         if (!body->absent)
             ARRAY_PUSH(frame->states, (BodyState){.id = id, .tint = TINT_NONE});
@@ -162,7 +160,7 @@ static bool fail_for_torn_joint(const Simulation *simulation, Error *error) {
                 "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
                 "holds a body inside another. Move them apart, or join the two with \"collide\": "
                 "false",
-                joint->plan, simulation->cast->bodies.items[joint->ids[END_BODY]].name,
+                joint->plan, simulation->model->bodies.items[joint->ids[END_BODY]].name,
                 simulation->world.torn.time);
 }
 
@@ -183,7 +181,7 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
         const RigidBody *body = &world->bodies.items[state->id];
         if (!is_finite(body))
             return FAIL(error, "the simulation blew up: body \"%s\" ran away at t = %g s",
-                        simulation->cast->bodies.items[state->id].name, frame->time);
+                        simulation->model->bodies.items[state->id].name, frame->time);
         state->pose = body->collider.pose;
         state->motion = body->motion;
         if (body->collider.shape.kind == SHAPE_SPHERE)

@@ -9,18 +9,17 @@
 typedef struct Simulation Simulation;
 
 // It borrows the scene and the cast. `start` is frame 0, with every body that is not late.
-Simulation *simulation_create(const Scene *scene, const Cast *cast, const Frame *start,
-                              Machine machine);
+Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
 void simulation_destroy(Simulation *simulation);
 
 // Warns, in a message that starts with `name`, if bodies that collide overlap now.
 void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
-                                const Reporter *reporter);
+                                const Progress *progress);
 
 // Likewise, if a body has so far been too large for the bounds, or a solve has fallen short, or the
 // run has ended with bodies that never entered.
 void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
-                                const Reporter *reporter);
+                                const Progress *progress);
 
 // Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
 bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);

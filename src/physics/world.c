@@ -17,7 +17,7 @@ static void add_body(World *world, RigidBody body, Shape shape) {
     ARRAY_PUSH(world->bodies, body);
 }
 
-static void add_walls(World *world, Region bounds) {
+static void add_walls(World *world, Aabb3d bounds) {
     // What turns a plane's +y into +x, +y and +z; half a turn more gives the opposite wall.
     static const struct {
         int axis;
@@ -33,16 +33,16 @@ static void add_walls(World *world, Region bounds) {
     }
 }
 
-World world_create(const Scene *scene, const Cast *cast, const Frame *start, Machine machine) {
+World world_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
     World world = {.scene = scene,
-                   .cast = cast,
+                   .model = model,
                    .physics = &scene->physics,
-                   .machine = machine,
+                   .cpu = cpu,
                    .has_rules = scene->rules.count > 0,
                    .gravity = vec3_length(scene->physics.gravity)};
-    ARRAY_RESERVE(world.bodies, cast->bodies.count + 6);
-    for (size_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
+    ARRAY_RESERVE(world.bodies, model->bodies.count + 6);
+    for (size_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
         RigidBody rigid = {
             .collider.pose = start->states.items[id].pose,
             .motion = start->states.items[id].motion,
@@ -54,7 +54,7 @@ World world_create(const Scene *scene, const Cast *cast, const Frame *start, Mac
     }
     if (scene->physics.bounds)
         add_walls(&world, *scene->physics.bounds);
-    world.record = record_create(cast->bodies.count);
+    world.record = record_create(model->bodies.count);
     world_find_first_pairs(&world);
     return world;
 }
@@ -142,21 +142,22 @@ void world_note_torn(World *world, const Joint *joint, double time) {
 }
 
 void world_confine(World *world, RigidBody *body) {
-    const Region *bounds = world->physics->bounds;
+    const Aabb3d *bounds = world->physics->bounds;
     if (!bounds)
         return;
     Vec3 centre = body->collider.pose.position;
     Vec3 room = vec3_min(vec3_sub(centre, bounds->min), vec3_sub(bounds->max, centre));
     if (vec3_least(room) >= scalar_max(body->lever, body->size))
         return;
-    Region box = shape_bounds(body->collider.shape, body->collider.pose);
+    Aabb3d box = shape_bounds(body->collider.shape, body->collider.pose);
     Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_all(0));
     Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_all(0));
     if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->thickness)
         return;
     // Along an axis where it no longer fits, both limits become the middle.
-    Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = region_centre(*bounds);
-    Vec3 below = body->collider.shape.form ? vec3_sub(body->collider.pose.position, box.min) : half;
+    Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = aabb3d_centre(*bounds);
+    Vec3 below =
+        body->collider.shape.shape_data ? vec3_sub(body->collider.pose.position, box.min) : half;
     Vec3 low = vec3_min(vec3_add(bounds->min, below), middle);
     Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);

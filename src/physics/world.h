@@ -14,9 +14,9 @@
 
 typedef struct {
     const Scene *scene;
-    const Cast *cast;
+    const Model *model;
     const Physics *physics;
-    Machine machine;
+    Cpu cpu;
     double gravity;          // its magnitude
     ARRAY(RigidBody) bodies; // the cast's, by id, then the walls of the bounds
     Indices moving;          // those that are neither fixed nor absent; it may grow between ticks
@@ -52,7 +52,7 @@ typedef struct {
 } Grip;
 
 // It borrows the scene. `start` has every body of the cast.
-World world_create(const Scene *scene, const Cast *cast, const Frame *start, Machine machine);
+World world_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
 void world_free(World *world);
 
 static inline double pair_slop(const RigidBody *a, const RigidBody *b) {
@@ -80,8 +80,8 @@ static inline bool world_pair_collides(const World *world, const Pair *pair) {
 
 // No step is shorter, so that a tick ends in bounded time whatever the speeds are, s.
 static inline double world_shortest_step(const World *world) {
-    enum { MOST_STEPS_IN_A_TICK = 100000 };
-    return (world->tick_end - world->tick_start) / MOST_STEPS_IN_A_TICK;
+    enum { MAX_STEPS_IN_A_TICK = 100000 };
+    return (world->tick_end - world->tick_start) / MAX_STEPS_IN_A_TICK;
 }
 
 // How many equal steps, none longer than `limit`, make up the time that is left.
@@ -105,7 +105,7 @@ void world_find_first_pairs(World *world);
 void world_find_pairs(World *world, double duration);
 
 // The same for one body whose course has changed. Pairs keep their numbers.
-void world_follow(World *world, uint32_t id, Pose pose, Motion motion, double duration);
+void world_follow(World *world, uint32_t id, Pose pose, Twist motion, double duration);
 
 // The distance between a pair's bodies, or a lower bound on it; negative if they overlap.
 double world_separation(const World *world, const Pair *pair);

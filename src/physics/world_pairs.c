@@ -10,14 +10,14 @@
 #define GAS_ROOM 0.01
 
 enum {
-    BODIES_A_PIECE = 1024,
+    BODIES_PER_TASK = 1024,
     SAMPLE = 64,     // bodies from which to judge whether most have left their reaches
     MOVE_COST = 5,   // moving one reach costs as much as rebuilding for this many
     SCATTERING = 10, // bodies scatter if more than one in so many is deflected in a step
 };
 
 typedef struct {
-    Region core;
+    Aabb3d core;
     double radius;
 } Sweep;
 
@@ -25,21 +25,21 @@ static inline Sweep outline(const RigidBody *body, const Pose *pose) {
     if (body->collider.shape.kind == SHAPE_SPHERE)
         return (Sweep){{pose->position, pose->position}, body->size};
     Shape shape = body->collider.shape;
-    if (!shape.form || rigid_body_is_fixed(body))
+    if (!shape.shape_data || rigid_body_is_fixed(body))
         return (Sweep){shape_bounds(shape, *pose), 0};
     // A mesh's own bounds would take six searches.
-    Region box = shape_bounds((Shape){SHAPE_BOX, shape.half}, *pose);
-    Region ball = region_around(pose->position, vec3_all(body->lever));
+    Aabb3d box = shape_bounds((Shape){SHAPE_BOX, shape.half}, *pose);
+    Aabb3d ball = aabb3d_around(pose->position, vec3_all(body->lever));
     return (Sweep){{vec3_max(box.min, ball.min), vec3_min(box.max, ball.max)}, 0};
 }
 
-static inline Region stretch(Region region, Vec3 travel) {
-    return (Region){vec3_add(region.min, vec3_min(travel, vec3_all(0))),
+static inline Aabb3d stretch(Aabb3d region, Vec3 travel) {
+    return (Aabb3d){vec3_add(region.min, vec3_min(travel, vec3_all(0))),
                     vec3_add(region.max, vec3_max(travel, vec3_all(0)))};
 }
 
 static inline Sweep sweep(const World *world, const RigidBody *body, const Pose *pose,
-                          const Motion *motion, double duration) {
+                          const Twist *motion, double duration) {
     Sweep swept = outline(body, pose);
     swept.core = stretch(swept.core, vec3_scale(motion->velocity, duration));
     double room = world->gravity == 0 && world->scattering_speed > 0 ? GAS_ROOM : STEP_ROOM;
@@ -52,7 +52,7 @@ static inline Sweep sweep(const World *world, const RigidBody *body, const Pose 
 // It looks a few steps ahead, but no further than the body's own size. Among bodies that scatter
 // each other, it allows for one step in any direction instead.
 static inline Reach next_reach(const World *world, const RigidBody *body, const Pose *pose,
-                               const Motion *motion, double duration) {
+                               const Twist *motion, double duration) {
     Sweep swept = sweep(world, body, pose, motion, duration);
     Vec3 travel = vec3_scale(motion->velocity, duration);
     double spare = SPARE_ROOM * body->size, scattered = world->scattering_speed * duration;
@@ -69,7 +69,7 @@ static inline bool is_covered(const World *world, uint32_t id, double duration) 
     return reach_holds(&world->broad.proxies.items[id].reach, swept.core, swept.radius);
 }
 
-static void follow(World *world, uint32_t id, const Pose *pose, const Motion *motion,
+static void follow(World *world, uint32_t id, const Pose *pose, const Twist *motion,
                    double duration) {
     const RigidBody *body = &world->bodies.items[id];
     Sweep swept = sweep(world, body, pose, motion, duration);
@@ -77,7 +77,7 @@ static void follow(World *world, uint32_t id, const Pose *pose, const Motion *mo
         broad_phase_move(&world->broad, id, next_reach(world, body, pose, motion, duration));
 }
 
-void world_follow(World *world, uint32_t id, Pose pose, Motion motion, double duration) {
+void world_follow(World *world, uint32_t id, Pose pose, Twist motion, double duration) {
     world->deflections.count++;
     world->deflections.speeds += vec3_length(motion.velocity);
     follow(world, id, &pose, &motion, duration);
@@ -101,9 +101,9 @@ __attribute__((flatten)) static void renew_reaches(void *context, Piece piece) {
 }
 
 static void rebuild(World *world, double duration) {
-    pool_run_pieces(world->machine.pool, world->moving.count, BODIES_A_PIECE, renew_reaches,
+    pool_run_pieces(world->cpu.pool, world->moving.count, BODIES_PER_TASK, renew_reaches,
                     &(Outlook){world, duration});
-    broad_phase_rebuild(&world->broad, world->machine);
+    broad_phase_rebuild(&world->broad, world->cpu);
     world->pairs_at_rebuild = world->broad.pairs.count;
 }
 
@@ -132,7 +132,7 @@ static void find_strays(void *context, Piece piece) {
 
 static bool many_have_strayed(const World *world, double duration) {
     size_t strays = 0;
-    for (size_t i = 0; i < SAMPLE && world->moving.count > BODIES_A_PIECE; i++)
+    for (size_t i = 0; i < SAMPLE && world->moving.count > BODIES_PER_TASK; i++)
         strays +=
             !is_covered(world, world->moving.items[i * world->moving.count / SAMPLE], duration);
     return strays * MOVE_COST > SAMPLE;
@@ -141,7 +141,7 @@ static bool many_have_strayed(const World *world, double duration) {
 static void judge_scattering(World *world) {
     size_t count = world->deflections.count;
     bool scatters =
-        world->moving.count > BODIES_A_PIECE && count * SCATTERING > world->moving.count;
+        world->moving.count > BODIES_PER_TASK && count * SCATTERING > world->moving.count;
     world->scattering_speed = scatters ? 1.2 * world->deflections.speeds / (double)count : 0;
     world->deflections.count = 0;
     world->deflections.speeds = 0;
@@ -150,7 +150,7 @@ static void judge_scattering(World *world) {
 void world_find_pairs(World *world, double duration) {
     judge_scattering(world);
     const BroadPhase *broad = &world->broad;
-    size_t count = world->bodies.count, pieces = piece_count(world->moving.count, BODIES_A_PIECE);
+    size_t count = world->bodies.count, pieces = piece_count(world->moving.count, BODIES_PER_TASK);
     // A move ends no pairs, so in time there are many needless ones.
     if (broad->moves > count / 2 || 3 * broad->pairs.count > 4 * world->pairs_at_rebuild + count ||
         many_have_strayed(world, duration)) {
@@ -158,7 +158,7 @@ void world_find_pairs(World *world, double duration) {
         return;
     }
     ARRAY_EXTEND(world->strays, pieces);
-    pool_run_pieces(world->machine.pool, world->moving.count, BODIES_A_PIECE, find_strays,
+    pool_run_pieces(world->cpu.pool, world->moving.count, BODIES_PER_TASK, find_strays,
                     &(Outlook){world, duration});
     size_t strays = 0;
     for (size_t i = 0; i < pieces; i++)

@@ -5,13 +5,13 @@
 
 #include <unistd.h>
 
-enum { MOST_FILE_BYTES = 1 << 30 };
+enum { MAX_FILE_BYTES = 1 << 30 };
 
 static bool load_file(Asset *asset, const char *path, Error *error) {
     if (path_is_stream(path))
         return FAIL(error, "%s: a scene's files cannot be read from a pipe or device", path);
     asset->path = text_format("%s", path);
-    return path_read_file(path, MOST_FILE_BYTES, &asset->content, error);
+    return path_read_file(path, MAX_FILE_BYTES, &asset->content, error);
 }
 
 static bool load_beside_scene(const FileSearch *search, Asset *asset, Error *error) {

@@ -12,5 +12,5 @@ typedef struct {
 } Observer;
 
 // Simulates a scene on the way. `observer` may be NULL. Free the audit even on failure.
-bool examine_run(Input *input, const Observer *observer, const Studio *studio, Audit *audit,
+bool examine_run(Input *input, const Observer *observer, const ExecContext *exec, Audit *audit,
                  Error *error);

@@ -5,19 +5,19 @@
 #include "core/base/progress.h"
 
 typedef struct {
-    Machine machine;
-    const Reporter *reporter;
+    Cpu cpu;
+    const Progress *progress;
     bool forces;      // work that is up to date is done again
     const char *runs; // a folder that keeps simulations for any command to reuse, or NULL
-} Studio;
+} ExecContext;
 
 // How many frames to work on at once: one for each thread, within a fixed memory budget. Threads
 // beyond that share the rows of those frames. A second frame keeps threads busy during the first's
 // serial steps, so it may exceed the budget, unless frames are huge.
-static inline size_t studio_slots(const Studio *studio, size_t frames, size_t bytes_a_frame) {
+static inline size_t exec_frame_slots(const ExecContext *exec, size_t frames,
+                                      size_t bytes_a_frame) {
     const size_t budget = (size_t)80 << 20, huge = (size_t)250 << 20;
-    size_t affordable = budget / bytes_a_frame,
-           threads = (size_t)pool_threads(studio->machine.pool);
+    size_t affordable = budget / bytes_a_frame, threads = (size_t)pool_threads(exec->cpu.pool);
     affordable = bytes_a_frame > huge ? 1 : affordable < 2 ? 2 : affordable;
     affordable = frames && frames < affordable ? frames : affordable;
     return threads < affordable ? threads : affordable;

@@ -16,20 +16,20 @@ static bool write_reading(void *context, size_t keyframe, const Frame *frame,
                           const Reading *reading, Error *error) {
     Export *export = context;
     return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, error)) &&
-           csv_write_reading(&export->file, keyframe, frame, reading, &export->input->cast, error);
+           csv_write_reading(&export->file, keyframe, frame, reading, &export->input->model, error);
 }
 
-static bool write_audit(Export *export, const Studio *studio, Error *error) {
+static bool write_audit(Export *export, const ExecContext *exec, Error *error) {
     Audit audit;
-    bool ok = examine_run(export->input, &(Observer){write_reading, export}, studio, &audit, error);
+    bool ok = examine_run(export->input, &(Observer){write_reading, export}, exec, &audit, error);
     audit_free(&audit);
     return ok;
 }
 
 static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, Error *error) {
-    const Cast *cast = &export->input->cast;
+    const Model *model = &export->input->model;
     if (export->xyz)
-        return xyz_write_frame(&export->file, export->xyz, frame, cast, error);
+        return xyz_write_frame(&export->file, export->xyz, frame, model, error);
     // An empty table would claim that nothing was hit.
     if (export->table == CSV_IMPACTS && !frame->knows_impacts)
         return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
@@ -39,44 +39,45 @@ static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, 
         return false;
     switch (export->table) {
     case CSV_IMPACTS:
-        return csv_write_impacts(&export->file, keyframe, frame, cast, error);
+        return csv_write_impacts(&export->file, keyframe, frame, model, error);
     case CSV_JOINTS:
-        return csv_write_joints(&export->file, keyframe, frame, cast, &export->input->scene, error);
+        return csv_write_joints(&export->file, keyframe, frame, model, &export->input->scene,
+                                error);
     case CSV_SOFT:
-        return csv_write_soft_bodies(&export->file, keyframe, frame, cast, error);
+        return csv_write_soft_bodies(&export->file, keyframe, frame, model, error);
     default:
-        return csv_write_bodies(&export->file, keyframe, frame, cast, error);
+        return csv_write_bodies(&export->file, keyframe, frame, model, error);
     }
 }
 
-static bool write_keyframes(Export *export, const Studio *studio, Error *error) {
+static bool write_keyframes(Export *export, const ExecContext *exec, Error *error) {
     Input *input = export->input;
-    Sampler sampler = {0};
-    bool ok = input_simulate(input, NULL, INFINITY, studio, error);
+    Interpolator interpolator = {0};
+    bool ok = input_simulate(input, NULL, INFINITY, exec, error);
     for (long k = 0; ok && k < input->keyframe_count; k++)
-        ok = sampler_read_keyframe(&sampler, input, (size_t)k, error) &&
-             write_keyframe(export, (size_t)k, &sampler.frame, error) &&
-             reporter_progress(studio->reporter, "exporting", k + 1, input->keyframe_count, error);
-    sampler_free(&sampler);
+        ok = interpolator_read_keyframe(&interpolator, input, (size_t)k, error) &&
+             write_keyframe(export, (size_t)k, &interpolator.frame, error) &&
+             progress_update(exec->progress, "exporting", k + 1, input->keyframe_count, error);
+    interpolator_free(&interpolator);
     return ok;
 }
 
-static bool write_file(Export *export, const char *path, const Studio *studio, Error *error) {
+static bool write_file(Export *export, const char *path, const ExecContext *exec, Error *error) {
     OutputFile *file = &export->file;
     if (!(path ? output_file_open(file, path, error) : output_file_open_standard(file, error)))
         return false;
-    bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, studio, error) &&
+    bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, exec, error) &&
               output_file_sync(file, error) && output_file_commit(file, error);
     output_file_discard(file);
     return ok;
 }
 
-bool export_table(Input *input, CsvTable table, const char *path, const Studio *studio,
+bool export_table(Input *input, CsvTable table, const char *path, const ExecContext *exec,
                   Error *error) {
-    return write_file(&(Export){.input = input, .table = table}, path, studio, error);
+    return write_file(&(Export){.input = input, .table = table}, path, exec, error);
 }
 
-bool export_xyz(Input *input, const char *path, const Studio *studio, Error *error) {
-    XyzLayout layout = xyz_layout(&input->cast);
-    return write_file(&(Export){.input = input, .xyz = &layout}, path, studio, error);
+bool export_xyz(Input *input, const char *path, const ExecContext *exec, Error *error) {
+    XyzLayout layout = xyz_layout(&input->model);
+    return write_file(&(Export){.input = input, .xyz = &layout}, path, exec, error);
 }

@@ -5,7 +5,7 @@
 #include "run/input.h"
 
 // `path` is a CSV file, or NULL for standard output.
-bool export_table(Input *input, CsvTable table, const char *path, const Studio *studio,
+bool export_table(Input *input, CsvTable table, const char *path, const ExecContext *exec,
                   Error *error);
 
-bool export_xyz(Input *input, const char *path, const Studio *studio, Error *error);
+bool export_xyz(Input *input, const char *path, const ExecContext *exec, Error *error);

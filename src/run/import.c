@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static bool holds_trajectory(const LineReader *reader) {
-    Word text = line_reader_peek(reader);
+    StringView text = line_reader_peek(reader);
     while (text.length && (is_blank(*text.at) || *text.at == '\n'))
         text = word_after(text, 1);
     return text.length && !strchr("{[", *text.at) && !word_starts(text, "//") &&
@@ -28,7 +28,7 @@ bool import_is_likely(const char *path) {
     LineReader reader;
     Error unused;
     bool is_text =
-        line_reader_open(&reader, path, &(Reporter){0}, &unused) && holds_trajectory(&reader);
+        line_reader_open(&reader, path, &(Progress){0}, &unused) && holds_trajectory(&reader);
     line_reader_close(&reader);
     return is_text;
 }
@@ -79,29 +79,29 @@ static int compare_names(const void *a, const void *b) {
 }
 
 // An unnamed body of the scene goes by its index, which is often an id in the trajectory too.
-static void settle_shared_names(Input *input, size_t own, const Reporter *reporter) {
-    Cast *cast = &input->cast;
+static void settle_shared_names(Input *input, size_t own, const Progress *progress) {
+    Model *model = &input->model;
     Body **sorted = memory_new(own, sizeof(Body *));
     bool *is_shared = memory_new(own, sizeof *is_shared);
     for (size_t id = 0; id < own; id++)
-        sorted[id] = &cast->bodies.items[id];
+        sorted[id] = &model->bodies.items[id];
     qsort(sorted, own, sizeof(Body *), compare_names);
-    for (Body *body = cast->bodies.items + own; body < cast->bodies.items + cast->bodies.count;
+    for (Body *body = model->bodies.items + own; body < model->bodies.items + model->bodies.count;
          body++) {
         Body **twin = bsearch(&body, sorted, own, sizeof(Body *), compare_names);
         if (twin)
-            is_shared[*twin - cast->bodies.items] = true;
+            is_shared[*twin - model->bodies.items] = true;
     }
     for (size_t id = 0; id < own; id++) {
-        Body *body = &cast->bodies.items[id];
+        Body *body = &model->bodies.items[id];
         if (is_shared[id] && input->scene.entries.items[body->entry].name) {
-            reporter_warn(reporter, WARNING_ORDINARY,
+            progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%u] is called \"%s\", and so is a body of the trajectory; "
                           "give it another name",
                           input->name, body->entry, body->name);
         } else if (is_shared[id]) {
             char *name = text_format("scene_%s", body->name);
-            body->name = arena_copy_text(&cast->names, name, strlen(name));
+            body->name = arena_copy_text(&model->names, name, strlen(name));
             free(name);
         }
     }
@@ -112,8 +112,8 @@ static void settle_shared_names(Input *input, size_t own, const Reporter *report
 static bool add_entries(Input *input, Error *error) {
     set_timing(input);
     size_t planes = 0;
-    for (size_t id = 0; id < input->cast.bodies.count; id++) {
-        const Body *body = &input->cast.bodies.items[id];
+    for (size_t id = 0; id < input->model.bodies.count; id++) {
+        const Body *body = &input->model.bodies.items[id];
         planes += body->shape.kind == SHAPE_PLANE && body->entry >= input->scene.entries.count;
     }
     if (planes != input->scene.trajectory->planes.count)
@@ -121,62 +121,63 @@ static bool add_entries(Input *input, Error *error) {
                     "%s: trajectory.planes must have an item for each of the trajectory's %zu "
                     "planes; others belong in \"bodies\"",
                     input->name, planes);
-    return scene_add_imported_entries(&input->scene, &input->cast, error) ||
+    return scene_add_imported_entries(&input->scene, &input->model, error) ||
            FAIL_WITHIN(error, "%s: ", input->name);
 }
 
 // A body that changes its type takes that type's colour into the keyframes.
 static Hash hash_import(const Input *input) {
     Hasher hasher = {import_hash(input->import)};
-    for (size_t k = 0; k < input->cast.values.count; k++)
-        hasher_add_text(&hasher, input->cast.values.items[k].name);
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
-        hasher_add_text(&hasher, input->cast.bodies.items[id].name);
-    const Entry *types = input->scene.entries.items + input->import->first_entry + 1;
-    for (size_t i = 0; cast_types(&input->cast)->count > 1 && i < cast_types(&input->cast)->count;
+    for (size_t k = 0; k < input->model.values.count; k++)
+        hasher_add_text(&hasher, input->model.values.items[k].name);
+    for (size_t id = 0; id < input->model.bodies.count; id++)
+        hasher_add_text(&hasher, input->model.bodies.items[id].name);
+    const BodyDesc *types = input->scene.entries.items + input->import->first_entry + 1;
+    for (size_t i = 0; cast_types(&input->model)->count > 1 && i < cast_types(&input->model)->count;
          i++)
         HASHER_ADD(&hasher, types[i].choice.material->color);
     return hasher_finish(&hasher);
 }
 
-static void account_for_speed(Input *input, const Reporter *reporter) {
+static void account_for_speed(Input *input, const Progress *progress) {
     double speed = import_speed(input->import);
     if (speed == 1 || fabs(input->scene.render.speed / speed - 1) > 1e-9)
         return;
     char text[NUMBER_TEXT_BYTES];
     snprintf(text, sizeof text, "%.1g", speed);
-    cast_add_finding(&input->cast,
-                     (Finding){"speed", text, "assumed",
-                               "real time would not suit a film; --set render.speed=1"});
-    reporter_note(reporter,
+    model_add_finding(&input->model,
+                      (Finding){"speed", text, "assumed",
+                                "real time would not suit a film; --set render.speed=1"});
+    progress_note(progress,
                   "%s: the run lasts %g, so a second of film shows %g of that; --set render.speed "
                   "changes this",
                   input->name, input->end_time - input->start_time, speed);
 }
 
-static bool make_cast(Input *input, const Trajectory *given, const Reporter *reporter,
-                      Error *error) {
+static bool make_model(Input *input, const Trajectory *given, const Progress *progress,
+                       Error *error) {
     Import *import = input->import;
     const Clock *clock = &import->clock;
     input->keyframe_count = (long)clock->times.count;
     input->start_time = clock->times.items[0];
     input->end_time = clock->times.items[clock->times.count - 1];
-    if (!scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error))
+    if (!scene_populate(&input->scene, input->name, &input->model, &input->start, progress, error))
         return false;
-    size_t own = input->cast.bodies.count;
-    for (const Body *body = input->cast.bodies.items; body < input->cast.bodies.items + own; body++)
+    size_t own = input->model.bodies.count;
+    for (const Body *body = input->model.bodies.items; body < input->model.bodies.items + own;
+         body++)
         if (!body->fixed)
             return FAIL(error,
                         "%s: bodies[%u]: a scene with a trajectory is not simulated, so its own "
                         "bodies must be \"fixed\": true",
                         input->name, body->entry);
-    if (!import_add_bodies(import, (uint32_t)input->scene.entries.count, &input->cast, error) ||
+    if (!import_add_bodies(import, (uint32_t)input->scene.entries.count, &input->model, error) ||
         !add_entries(input, error))
         return false;
-    settle_shared_names(input, own, reporter);
-    cast_paint(&input->cast, &input->scene);
-    import_add_findings(import, given, &input->scene, &input->cast);
-    account_for_speed(input, reporter);
+    settle_shared_names(input, own, progress);
+    model_paint(&input->model, &input->scene);
+    import_add_findings(import, given, &input->scene, &input->model);
+    account_for_speed(input, progress);
     input->imported = hash_import(input);
     return true;
 }
@@ -184,18 +185,18 @@ static bool make_cast(Input *input, const Trajectory *given, const Reporter *rep
 // The input's scene is a draft, which says how to read the files.
 static bool open_files(Input *input, const InputRequest *request, const Bytes *own_text,
                        const char *const *paths, size_t count, LineReader *reader, bool is_bare,
-                       const Reporter *reporter, Error *error) {
+                       const Progress *progress, Error *error) {
     Scene draft = input->scene;
     input->scene = (Scene){0};
     input->is_scene = true;
     Import *import = input->import = memory_new(1, sizeof *import);
-    bool ok = recording_read(&import->recording, paths, count, reader, draft.trajectory, reporter,
+    bool ok = recording_read(&import->recording, paths, count, reader, draft.trajectory, progress,
                              error) &&
-              import_interpret(import, draft.trajectory, up_in(&draft), reporter, error) &&
+              import_interpret(import, draft.trajectory, up_in(&draft), progress, error) &&
               read_final_scene(input, request, own_text, is_bare && !draft.entries.count,
                                &input->scene, error) &&
               shapes_complete_scene(input, request, error) &&
-              make_cast(input, draft.trajectory, reporter, error);
+              make_model(input, draft.trajectory, progress, error);
     scene_free(&draft);
     return ok;
 }
@@ -205,7 +206,7 @@ static bool sets_key(const char *assignment, const char *start) {
 }
 
 static bool open_bare(Input *input, const InputRequest *request, LineReader *reader,
-                      const Reporter *reporter, Error *error) {
+                      const Progress *progress, Error *error) {
     Bytes own_text = {0}, text = {0};
     text_append(&own_text, "{\"trajectory\": {}}");
     text_append(&text, "%s", (char *)own_text.items);
@@ -223,7 +224,7 @@ static bool open_bare(Input *input, const InputRequest *request, LineReader *rea
                FAIL(error, "%s: this is the trajectory, so --set cannot remove it or name another",
                     input->name)) &&
               open_files(input, request, &own_text, paths.items, paths.count, reader, true,
-                         reporter, error);
+                         progress, error);
     free(sets.items);
     free(paths.items);
     free(text.items);
@@ -232,20 +233,20 @@ static bool open_bare(Input *input, const InputRequest *request, LineReader *rea
 }
 
 bool import_open_text(Input *input, const InputRequest *request, Bytes *scene_text,
-                      const Reporter *reporter, Error *error) {
+                      const Progress *progress, Error *error) {
     if (request->more_path_count || file_series_is_pattern(request->path))
-        return open_bare(input, request, NULL, reporter, error);
+        return open_bare(input, request, NULL, progress, error);
     LineReader reader;
-    bool ok = line_reader_open(&reader, request->path, reporter, error) &&
+    bool ok = line_reader_open(&reader, request->path, progress, error) &&
               (holds_trajectory(&reader)
-                   ? open_bare(input, request, &reader, reporter, error)
-                   : line_reader_take_all(&reader, MOST_SCENE_BYTES, scene_text, error));
+                   ? open_bare(input, request, &reader, progress, error)
+                   : line_reader_take_all(&reader, MAX_SCENE_BYTES, scene_text, error));
     line_reader_close(&reader);
     return ok;
 }
 
 bool import_open_named(Input *input, const InputRequest *request, const Bytes *own_text,
-                       const Reporter *reporter, Error *error) {
+                       const Progress *progress, Error *error) {
     const char *name = input->scene.trajectory->file, *scene = request->path;
     if (!name)
         return FAIL(
@@ -259,7 +260,7 @@ bool import_open_named(Input *input, const InputRequest *request, const Bytes *o
                       !(access(name, F_OK) == 0 || file_series_is_pattern(name));
     char *path = text_format("%.*s%s", has_folder ? path_folder_bytes(scene) : 0, scene, name);
     bool ok = open_files(input, request, own_text, (const char *const[]){path}, 1, NULL, false,
-                         reporter, error);
+                         progress, error);
     free(path);
     return ok;
 }
@@ -273,46 +274,46 @@ void import_lay_floor(Input *input) {
     if (!scene->trajectory || isnan(scene->trajectory->floor))
         return;
     uint32_t entry = (uint32_t)scene->entries.count - 1;
-    ARRAY_PUSH(input->cast.bodies, (Body){.name = "trajectory.floor",
-                                          .entry = entry,
-                                          .shape.kind = SHAPE_PLANE,
-                                          .fixed = true});
-    cast_paint(&input->cast, scene);
+    ARRAY_PUSH(input->model.bodies, (Body){.name = "trajectory.floor",
+                                           .entry = entry,
+                                           .shape.kind = SHAPE_PLANE,
+                                           .fixed = true});
+    model_paint(&input->model, scene);
     input->has_floor = true;
 }
 
 void import_show_floor(const Input *input, Frame *frame) {
     if (input->has_floor)
         ARRAY_PUSH(frame->states,
-                   (BodyState){.id = (uint32_t)input->cast.bodies.count - 1,
+                   (BodyState){.id = (uint32_t)input->model.bodies.count - 1,
                                .pose = entry_pose(
                                    &input->scene.entries.items[input->scene.entries.count - 1]),
                                .tint = TINT_NONE});
 }
 
-Cast import_stored_cast(const Input *input) {
-    Cast cast = input->cast;
-    cast.bodies.count -= input->has_floor;
-    return cast;
+Model import_stored_model(const Input *input) {
+    Model model = input->model;
+    model.bodies.count -= input->has_floor;
+    return model;
 }
 
 typedef struct {
     TpkWriter *writer;
-    const Reporter *reporter;
+    const Progress *progress;
     long total;
 } Sink;
 
 static bool write_frame(void *context, const Frame *frame, Error *error) {
     const Sink *sink = context;
     return tpk_writer_add(sink->writer, frame, error) &&
-           reporter_progress(sink->reporter, "importing", sink->writer->keyframes, sink->total,
-                             error);
+           progress_update(sink->progress, "importing", sink->writer->keyframes, sink->total,
+                           error);
 }
 
-bool import_write(const Input *input, TpkWriter *writer, const Studio *studio, Error *error) {
-    Sink sink = {writer, studio->reporter, input->keyframe_count};
-    return import_play(input->import, &input->scene, writer->cast, &input->start,
-                       studio->machine.pool, (FrameSink){write_frame, &sink}, error);
+bool import_write(const Input *input, TpkWriter *writer, const ExecContext *exec, Error *error) {
+    Sink sink = {writer, exec->progress, input->keyframe_count};
+    return import_play(input->import, &input->scene, writer->model, &input->start, exec->cpu.pool,
+                       (FrameSink){write_frame, &sink}, error);
 }
 
 void import_keep_only_names(Input *input) {

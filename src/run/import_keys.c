@@ -8,7 +8,7 @@
 #define SHORTEST_REAL_TIME 0.1
 #define LONGEST_REAL_TIME 120
 
-enum { MOST_PLANES = 100 };
+enum { MAX_PLANES = 100 };
 
 static void append_vector(Bytes *text, Vec3 vector) {
     char numbers[3][NUMBER_TEXT_BYTES];
@@ -21,7 +21,7 @@ static void append_vector(Bytes *text, Vec3 vector) {
 static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
     Bytes list = {0};
     size_t planes = 0;
-    for (size_t rank = 0; rank < import->order.count && planes <= MOST_PLANES; rank++) {
+    for (size_t rank = 0; rank < import->order.count && planes <= MAX_PLANES; rank++) {
         const double *row = recording_first_row(&import->recording, import->order.items[rank]);
         if (row_shape(&import->recording, row).kind != SHAPE_PLANE)
             continue;
@@ -36,8 +36,8 @@ static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
     if (planes)
         ARRAY_PUSH(*keys, text_format("trajectory.planes=[%s]", (char *)list.items));
     free(list.items);
-    return planes <= MOST_PLANES ||
-           FAIL(error, "%s: more than the limit of %d planes", import->recording.name, MOST_PLANES);
+    return planes <= MAX_PLANES ||
+           FAIL(error, "%s: more than the limit of %d planes", import->recording.name, MAX_PLANES);
 }
 
 // The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
@@ -67,7 +67,7 @@ static void suggest_pace(const Import *import, Texts *keys) {
 
 static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
     const Guesses *guesses = &import->guesses;
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     bool has_floor = is_bare && !isnan(guesses->floor),
          has_colors = recording->slot[ROLE_R] || recording->slot[ROLE_COLOR];
     if (has_floor)

@@ -15,18 +15,18 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool open_scene(Input *input, const InputRequest *request, const Reporter *reporter,
+static bool open_scene(Input *input, const InputRequest *request, const Progress *progress,
                        Error *error) {
     Bytes text = {0}, untouched = {0};
     bool ok = path_has_extension(request->path, ".json")
-                  ? path_read_file(input->name, MOST_SCENE_BYTES, &text, error)
-                  : import_open_text(input, request, &text, reporter, error);
+                  ? path_read_file(input->name, MAX_SCENE_BYTES, &text, error)
+                  : import_open_text(input, request, &text, progress, error);
     if (ok && !input->import) {
         bytes_append(&untouched, text.items, text.count);
         ok = scene_read_on(request->pool, &text, input->name, request->overrides, &input->scene,
                            request->will_save ? &input->scene_text : NULL, error) &&
              (!input->scene.trajectory ||
-              import_open_named(input, request, &untouched, reporter, error));
+              import_open_named(input, request, &untouched, progress, error));
     }
     free(text.items);
     free(untouched.items);
@@ -36,7 +36,8 @@ static bool open_scene(Input *input, const InputRequest *request, const Reporter
     input->keyframe_count = scene_ticks(&input->scene) + 1;
     input->end_time = rate_time(input->scene.time.fps, input->keyframe_count - 1);
     return shapes_complete_scene(input, request, error) &&
-           scene_populate(&input->scene, input->name, &input->cast, &input->start, reporter, error);
+           scene_populate(&input->scene, input->name, &input->model, &input->start, progress,
+                          error);
 }
 
 static bool read_stored_scene(const Input *input, Pool *pool, Overrides overrides, Scene *scene,
@@ -63,22 +64,22 @@ static bool check_physics_kept(const Input *input, Pool *pool, Error *error) {
 }
 
 static bool open_keyframes(Input *input, int descriptor, const InputRequest *request,
-                           const Reporter *reporter, Error *error) {
+                           const Progress *progress, Error *error) {
     const TpkReader *reader = &input->keyframes;
     if (!tpk_reader_open(&input->keyframes, descriptor, input->name, error) ||
         !read_stored_scene(input, request->pool, request->overrides, &input->scene, error) ||
         (request->overrides.count && !check_physics_kept(input, request->pool, error)) ||
         !shapes_complete_scene(input, request, error) ||
-        !tpk_read_cast(reader, &input->cast, error))
+        !tpk_read_model(reader, &input->model, error))
         return false;
     input->keyframe_count = (long)reader->keyframes.count;
     input->start_time = reader->keyframes.items[0].time;
     input->end_time = reader->keyframes.items[reader->keyframes.count - 1].time;
-    if (!import_reopen(input, error) || !shapes_complete_cast(input, error))
+    if (!import_reopen(input, error) || !shapes_complete_model(input, error))
         return false;
-    cast_paint(&input->cast, &input->scene);
+    model_paint(&input->model, &input->scene);
     if (!reader->complete)
-        reporter_warn(reporter, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_SHORT_RESULT,
                       "%s: the file is cut short; using its %ld whole keyframes of %u", input->name,
                       input->keyframe_count, reader->planned_keyframes);
     return true;
@@ -130,12 +131,12 @@ static bool find_keyframes(const char *path, int *descriptor, Error *error) {
     return true;
 }
 
-bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error) {
+bool input_open(Input *input, const InputRequest *request, const Progress *progress, Error *error) {
     *input = (Input){.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path};
     int descriptor;
     if (!find_keyframes(request->path, &descriptor, error) ||
-        !(descriptor < 0 ? open_scene(input, request, reporter, error)
-                         : open_keyframes(input, descriptor, request, reporter, error)))
+        !(descriptor < 0 ? open_scene(input, request, progress, error)
+                         : open_keyframes(input, descriptor, request, progress, error)))
         return false;
     if (request->more_path_count && !input->import)
         return FAIL(error, "%s: only a trajectory comes as several files, but %s follows it",
@@ -160,11 +161,11 @@ void input_close(Input *input) {
     input_drop_sources(input);
     import_close(input);
     scene_free(&input->scene);
-    cast_free(&input->cast);
+    model_free(&input->model);
     assets_free(&input->assets);
     tpk_reader_close(&input->keyframes);
 }
 
 bool input_verify(const Input *input, Error *error) {
-    return input->is_scene || tpk_verify(&input->keyframes, &input->cast, error);
+    return input->is_scene || tpk_verify(&input->keyframes, &input->model, error);
 }

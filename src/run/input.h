@@ -36,7 +36,7 @@ typedef struct {
     const char *name;
     bool is_scene;
     Scene scene;
-    Cast cast;
+    Model model;
     Assets assets;
     TpkReader keyframes; // for a scene, open once it is simulated
     // The whole run's, even if only its start has been simulated.
@@ -53,7 +53,7 @@ typedef struct {
 } Input;
 
 // Makes every check that needs no simulation, and writes nothing. Close it even on failure.
-bool input_open(Input *input, const InputRequest *request, const Reporter *reporter, Error *error);
+bool input_open(Input *input, const InputRequest *request, const Progress *progress, Error *error);
 void input_close(Input *input);
 
 // Frees what only simulating needs.
@@ -69,7 +69,7 @@ static inline bool input_has_keyframes(const Input *input) {
 }
 
 // An imported run keeps its source's units, which are not known.
-static inline bool cast_has_si_units(const Cast *cast) { return !cast->findings.count; }
+static inline bool model_has_si_units(const Model *model) { return !model->findings.count; }
 
 // Reads all of a keyframe file. A scene has been fully checked by opening it.
 bool input_verify(const Input *input, Error *error);

@@ -20,8 +20,8 @@ Hash fingerprint_motion(const Input *input) {
     bool is_whole = false;
     Hash motion = input->is_scene ? hash_physics(input, &is_whole) : (Hash){0};
     // A script can read colours, and act on them.
-    for (size_t id = 0; input->scene.script && is_whole && id < input->cast.bodies.count; id++)
-        motion = hash_join(motion, hash_bytes(&input->cast.bodies.items[id].color, sizeof(Vec3)));
+    for (size_t id = 0; input->scene.script && is_whole && id < input->model.bodies.count; id++)
+        motion = hash_join(motion, hash_bytes(&input->model.bodies.items[id].color, sizeof(Vec3)));
     return !is_whole ? (Hash){0} : input->import ? hash_join(motion, input->imported) : motion;
 }
 
@@ -30,10 +30,10 @@ bool fingerprint_needs_run(const Input *input) {
 }
 
 // Colours are left out, since the scene paints them anew.
-static Hash hash_cast(const Cast *cast) {
+static Hash hash_model(const Model *model) {
     Hasher hasher = {0};
-    for (size_t id = 0; id < cast->bodies.count; id++) {
-        const Body *body = &cast->bodies.items[id];
+    for (size_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
         uint32_t codes[] = {body->entry, body->member, body->shape.kind, body->fixed, body->late};
         HASHER_ADD(&hasher, codes);
         HASHER_ADD(&hasher, body->shape.half);
@@ -53,7 +53,7 @@ bool fingerprint_find_motion(const Input *input, Hash *motion, Error *error) {
     if (!tpk_read_seal(&input->keyframes, &seal, &frames, error))
         return false;
     *motion = hash_is_set(seal.motion) ? seal.motion
-                                       : hash_join(hash_join(frames, hash_cast(&input->cast)),
+                                       : hash_join(hash_join(frames, hash_model(&input->model)),
                                                    hash_physics(input, &is_whole));
     return true;
 }

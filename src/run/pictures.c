@@ -26,7 +26,7 @@ static bool load_all(FileSearch *search, Error *error) {
     const Scene *scene = &search->input->scene;
     bool ok = load(search, scene->sky.file, error) || FAIL_WITHIN(error, "sky.file: ");
     for (size_t i = 0; ok && i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         ok = load_pattern(search, &entry->choice, "bodies", entry->name, i, error);
         for (size_t k = 0; ok && k < entry->parts.count; k++)
             ok = load_pattern(search, &entry->parts.items[k].choice, "parts", NULL, k, error) ||

@@ -32,7 +32,7 @@ static bool check_run(const Input *input, const TpkReader *reader, Hash motion, 
     if (!hash_equal(seal->motion, motion))
         return FAIL(why, "%s: stale: the %s changed", reader->name,
                     input->import ? "trajectory" : "physics");
-    return tpk_verify(reader, &input->cast, why);
+    return tpk_verify(reader, &input->model, why);
 }
 
 // Opens the file only if it holds that motion, whole and sound. If there is nothing to be said of
@@ -51,26 +51,26 @@ static bool open_run(const Input *input, const char *path, Hash motion, TpkReade
     return false;
 }
 
-static bool take_run(Input *input, const char *path, Hash motion, const Studio *studio,
+static bool take_run(Input *input, const char *path, Hash motion, const ExecContext *exec,
                      Error *why) {
     TpkReader reader;
     TpkSeal seal;
     if (!open_run(input, path, motion, &reader, &seal, why))
         return false;
-    reporter_note(studio->reporter, "%s: has this motion already, so nothing is simulated", path);
+    progress_note(exec->progress, "%s: has this motion already, so nothing is simulated", path);
     input_take_keyframes(input, reader);
     return true;
 }
 
-bool kept_run_borrow(Input *input, const char *path, const Studio *studio) {
+bool kept_run_borrow(Input *input, const char *path, const ExecContext *exec) {
     Error why;
-    return input->is_scene && !studio->forces && access(path, F_OK) == 0 &&
-           take_run(input, path, fingerprint_motion(input), studio, &why);
+    return input->is_scene && !exec->forces && access(path, F_OK) == 0 &&
+           take_run(input, path, fingerprint_motion(input), exec, &why);
 }
 
-static void say_why(const Input *input, const Error *why, const Studio *studio) {
+static void say_why(const Input *input, const Error *why, const ExecContext *exec) {
     if (*why->message)
-        reporter_note(studio->reporter, "%s; %s again", why->message,
+        progress_note(exec->progress, "%s; %s again", why->message,
                       input->import ? "importing" : "simulating");
 }
 
@@ -80,9 +80,9 @@ static bool restyle(const Input *input, const char *path, const TpkReader *old, 
     if (!output_file_open(&file, path, error))
         return false;
     TpkWriter writer;
-    Cast cast = import_stored_cast(input);
+    Model model = import_stored_model(input);
     bool ok = tpk_writer_begin(&writer, &file, &input->scene, &input->scene_text, &input->assets,
-                               &cast, error) &&
+                               &model, error) &&
               tpk_writer_copy_frames(&writer, old, error) &&
               tpk_writer_seal(&writer, seal, error) && tpk_writer_finish(&writer, error) &&
               output_file_sync(&file, error) && output_file_commit(&file, error);
@@ -91,17 +91,17 @@ static bool restyle(const Input *input, const char *path, const TpkReader *old, 
     return ok;
 }
 
-bool kept_run_renew(Input *input, const char *path, const Studio *studio, Error *error) {
+bool kept_run_renew(Input *input, const char *path, const ExecContext *exec, Error *error) {
     output_file_sweep(path);
     TpkSeal wanted = kept_run_seal(input), found;
     TpkReader reader;
     Error why = {""};
-    if (studio->forces || !open_run(input, path, wanted.motion, &reader, &found, &why)) {
-        say_why(input, &why, studio);
-        return input_simulate_afresh(input, path, INFINITY, studio, error);
+    if (exec->forces || !open_run(input, path, wanted.motion, &reader, &found, &why)) {
+        say_why(input, &why, exec);
+        return input_simulate_afresh(input, path, INFINITY, exec, error);
     }
     bool is_current = hash_equal(found.scene, wanted.scene);
-    reporter_note(studio->reporter, "%s: %s", path,
+    progress_note(exec->progress, "%s: %s", path,
                   is_current ? "up to date" : "only the look changed, so nothing is simulated");
     bool ok = is_current || restyle(input, path, &reader, wanted, error);
     input_take_keyframes(input, reader);
@@ -126,33 +126,33 @@ static int wait_for_turn(const char *folder, Hash motion) {
     return descriptor;
 }
 
-static bool take_or_make_run(Input *input, const char *path, Hash motion, const Studio *studio,
+static bool take_or_make_run(Input *input, const char *path, Hash motion, const ExecContext *exec,
                              Error *error) {
-    if (!path_make_folders(studio->runs, error))
+    if (!path_make_folders(exec->runs, error))
         return false;
-    int lock = wait_for_turn(studio->runs, motion);
+    int lock = wait_for_turn(exec->runs, motion);
     output_file_sweep(path);
     Error why;
-    bool ok = take_run(input, path, motion, studio, &why);
+    bool ok = take_run(input, path, motion, exec, &why);
     if (!ok) {
-        say_why(input, &why, studio);
-        ok = run_warnings_simulate(input, path, studio, error);
+        say_why(input, &why, exec);
+        ok = run_warnings_simulate(input, path, exec, error);
     }
     if (lock >= 0)
         close(lock);
     return ok;
 }
 
-bool kept_run_share(Input *input, double until, const Studio *studio, Error *error) {
+bool kept_run_share(Input *input, double until, const ExecContext *exec, Error *error) {
     Hash motion = fingerprint_motion(input);
     if (!hash_is_set(motion))
-        return input_simulate_afresh(input, NULL, until, studio, error);
-    char *path = kept_run_path(studio->runs, motion);
+        return input_simulate_afresh(input, NULL, until, exec, error);
+    char *path = kept_run_path(exec->runs, motion);
     Error why;
     bool can_be_saved = input->scene_text.count > 0;
-    bool ok = take_run(input, path, motion, studio, &why) ||
-              (can_be_saved ? take_or_make_run(input, path, motion, studio, error)
-                            : input_simulate_afresh(input, NULL, until, studio, error));
+    bool ok = take_run(input, path, motion, exec, &why) ||
+              (can_be_saved ? take_or_make_run(input, path, motion, exec, error)
+                            : input_simulate_afresh(input, NULL, until, exec, error));
     free(path);
     return ok;
 }

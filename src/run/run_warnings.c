@@ -9,10 +9,10 @@
 
 #define EXTENSION ".warnings"
 
-enum { MOST_BYTES = 1 << 16 };
+enum { MAX_BYTES = 1 << 16 };
 
 typedef struct {
-    const Reporter *outer;
+    const Progress *outer;
     char *path;
     Bytes lines;
     bool has_failed;
@@ -22,25 +22,26 @@ typedef struct {
 static bool pass_on_progress(void *context, const char *stage, long done, long total) {
     Keeper *keeper = context;
     Error ignored;
-    return !keeper->has_failed && reporter_progress(keeper->outer, stage, done, total, &ignored);
+    return !keeper->has_failed && progress_update(keeper->outer, stage, done, total, &ignored);
 }
 
 // Each is saved at once, so that no run appears without its warnings.
 static void keep_warning(void *context, WarningKind kind, const char *message) {
     Keeper *keeper = context;
     Bytes *lines = &keeper->lines;
-    reporter_warn(keeper->outer, kind, "%s", message);
-    if (kind != WARNING_ORDINARY || lines->count + strlen(message) >= MOST_BYTES)
+    progress_warn(keeper->outer, kind, "%s", message);
+    if (kind != WARNING_ORDINARY || lines->count + strlen(message) >= MAX_BYTES)
         return;
     text_append(lines, "%s\n", message);
     keeper->has_failed |=
         !output_file_save(keeper->path, lines->items, lines->count, &keeper->failure);
 }
 
-bool run_warnings_simulate(Input *input, const char *run_path, const Studio *studio, Error *error) {
-    Keeper keeper = {studio->reporter, path_with_extension(run_path, EXTENSION)};
-    Studio keeping = *studio;
-    keeping.reporter = &(Reporter){&keeper, pass_on_progress, keep_warning};
+bool run_warnings_simulate(Input *input, const char *run_path, const ExecContext *exec,
+                           Error *error) {
+    Keeper keeper = {exec->progress, path_with_extension(run_path, EXTENSION)};
+    ExecContext keeping = *exec;
+    keeping.progress = &(Progress){&keeper, pass_on_progress, keep_warning};
     bool ok = (unlink(keeper.path) == 0 || errno == ENOENT ||
                FAIL(error, "%s: cannot remove: %s", keeper.path, strerror(errno))) &&
               input_simulate_afresh(input, run_path, INFINITY, &keeping, error);
@@ -53,15 +54,15 @@ bool run_warnings_simulate(Input *input, const char *run_path, const Studio *stu
     return ok && !keeper.has_failed;
 }
 
-void run_warnings_repeat(const char *run_path, const Reporter *reporter) {
+void run_warnings_repeat(const char *run_path, const Progress *progress) {
     char *path = path_with_extension(run_path, EXTENSION);
     Bytes lines = {0};
     Error ignored;
-    if (path_read_file(path, MOST_BYTES, &lines, &ignored)) {
+    if (path_read_file(path, MAX_BYTES, &lines, &ignored)) {
         ARRAY_PUSH(lines, 0);
         char *rest = (char *)lines.items;
         for (const char *line; (line = strtok_r(rest, "\n", &rest));)
-            reporter_warn(reporter, WARNING_ORDINARY, "%s", line);
+            progress_warn(progress, WARNING_ORDINARY, "%s", line);
     }
     free(lines.items);
     free(path);

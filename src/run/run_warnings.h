@@ -5,6 +5,7 @@
 #include "run/input.h"
 
 // Simulates all of the scene into `run_path`, and keeps what it warns of.
-bool run_warnings_simulate(Input *input, const char *run_path, const Studio *studio, Error *error);
+bool run_warnings_simulate(Input *input, const char *run_path, const ExecContext *exec,
+                           Error *error);
 
-void run_warnings_repeat(const char *run_path, const Reporter *reporter);
+void run_warnings_repeat(const char *run_path, const Progress *progress);

@@ -15,18 +15,18 @@ bool scripting_load(Input *input, bool was_changed, Error *error) {
     input->script_path = asset_whereabouts(asset);
     ARRAY_COPY(input->script_text, asset->content);
     Script *script;
-    ok = scripting_start(input, NULL, &(Reporter){0}, &script, error);
+    ok = scripting_start(input, NULL, &(Progress){0}, &script, error);
     script_destroy(script);
     return ok;
 }
 
-bool scripting_start(const Input *input, Simulation *simulation, const Reporter *reporter,
+bool scripting_start(const Input *input, Simulation *simulation, const Progress *progress,
                      Script **script, Error *error) {
     *script = NULL;
     if (!input->scene.script)
         return true;
-    ScriptSetup setup = {input->script_path, &input->script_text, &input->scene, &input->cast,
-                         reporter,           SCRIPT_LIMITS};
+    ScriptSetup setup = {input->script_path, &input->script_text, &input->scene, &input->model,
+                         progress,           SCRIPT_LIMITS};
     *script = script_create(&setup, error);
     Frame start = {0};
     ARRAY_COPY(start.states, input->start.states);

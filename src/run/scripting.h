@@ -10,7 +10,7 @@ bool scripting_load(Input *input, bool was_changed, Error *error);
 
 // Runs the file on the input's frame 0, which stays as it is. The simulation, unless it is NULL,
 // takes over the changes. `*script` is NULL if there is none; destroy it even on failure.
-bool scripting_start(const Input *input, Simulation *simulation, const Reporter *reporter,
+bool scripting_start(const Input *input, Simulation *simulation, const Progress *progress,
                      Script **script, Error *error);
 
 // At the end of a tick. Does nothing if `script` is NULL.

@@ -24,25 +24,25 @@ bool shapes_complete_scene(Input *input, const InputRequest *request, Error *err
     return ok || FAIL_WITHIN(error, "%s: ", input->name);
 }
 
-static bool suits_entry(const Body *body, const Entry *entry) {
-    if (!kind_has_form(body->shape.kind) && !body->soft) // an imported one may have any entry
+static bool suits_entry(const Body *body, const BodyDesc *entry) {
+    if (!kind_has_shape_data(body->shape.kind) && !body->soft) // an imported one may have any entry
         return body->shape.kind <= SHAPE_PLANE || vec3_least(body->shape.half) > 0;
     return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
            vec3_greatest(body->shape.half) > 0;
 }
 
-bool shapes_complete_cast(Input *input, Error *error) {
+bool shapes_complete_model(Input *input, Error *error) {
     const Scene *scene = &input->scene;
-    for (size_t id = 0; id < input->cast.bodies.count; id++) {
-        Body *body = &input->cast.bodies.items[id];
+    for (size_t id = 0; id < input->model.bodies.count; id++) {
+        Body *body = &input->model.bodies.items[id];
         if (body->entry >= scene->entries.count ||
             !suits_entry(body, &scene->entries.items[body->entry]))
             return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
-        if (kind_has_form(body->shape.kind))
-            body->shape.form = scene->entries.items[body->entry].form;
+        if (kind_has_shape_data(body->shape.kind))
+            body->shape.shape_data = scene->entries.items[body->entry].shape_data;
     }
-    for (size_t i = 0; i < input->cast.joints.count; i++)
-        if (input->cast.joints.items[i].plan >= scene->joints.count)
+    for (size_t i = 0; i < input->model.joints.count; i++)
+        if (input->model.joints.items[i].plan >= scene->joints.count)
             return FAIL(error, "%s: damaged: joint %zu is not in its scene", input->name, i);
     return true;
 }

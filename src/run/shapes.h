@@ -7,4 +7,4 @@
 bool shapes_complete_scene(Input *input, const InputRequest *request, Error *error);
 
 // For a cast read from keyframes: checks it against the scene, and gives its bodies their forms.
-bool shapes_complete_cast(Input *input, Error *error);
+bool shapes_complete_model(Input *input, Error *error);

@@ -8,57 +8,57 @@
 #include <stdio.h>
 
 // An entry's bodies have consecutive ids.
-static bool find_entry(const Cast *cast, size_t entry, Subject *subject) {
-    *subject = (Subject){0};
-    for (uint32_t id = 0; id < cast->bodies.count; id++)
-        if (cast->bodies.items[id].entry == entry)
-            *subject = (Subject){subject->end ? subject->first : id, id + 1};
+static bool find_entry(const Model *model, size_t entry, Target *subject) {
+    *subject = (Target){0};
+    for (uint32_t id = 0; id < model->bodies.count; id++)
+        if (model->bodies.items[id].entry == entry)
+            *subject = (Target){subject->end ? subject->first : id, id + 1};
     return subject->end > 0;
 }
 
-static bool find_name(const Scene *scene, const Cast *cast, const char *name, Subject *subject) {
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
-        *subject = (Subject){id, id + 1};
-        if (strcmp(cast->bodies.items[id].name, name) == 0)
+static bool find_name(const Scene *scene, const Model *model, const char *name, Target *subject) {
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        *subject = (Target){id, id + 1};
+        if (strcmp(model->bodies.items[id].name, name) == 0)
             return true;
     }
     for (size_t entry = 0; entry < scene->entries.count; entry++)
         if (scene->entries.items[entry].name && strcmp(scene->entries.items[entry].name, name) == 0)
-            return find_entry(cast, entry, subject);
+            return find_entry(model, entry, subject);
     long index;
-    return text_take_count(&name, MOST_BODIES, &index) && !*name &&
-           find_entry(cast, (size_t)index, subject);
+    return text_take_count(&name, MAX_BODIES, &index) && !*name &&
+           find_entry(model, (size_t)index, subject);
 }
 
-bool subject_find(const Scene *scene, const Cast *cast, NumberOrName key, Subject *subject,
-                  Error *error) {
-    *subject = SUBJECT_ANY;
+bool target_find(const Scene *scene, const Model *model, NumberOrName key, Target *subject,
+                 Error *error) {
+    *subject = TARGET_ANY;
     char index[NUMBER_TEXT_BYTES];
     snprintf(index, sizeof index, "%.0f", key.number);
-    if (!key.given || find_name(scene, cast, key.name ? key.name : index, subject))
+    if (!key.given || find_name(scene, model, key.name ? key.name : index, subject))
         return true;
-    if (!key.name || !cast->bodies.count)
+    if (!key.name || !model->bodies.count)
         return FAIL(error, "there is no body %s: \"bodies\" has %zu items, counted from 0",
                     key.name ? key.name : index, scene->entries.count);
     Suggestion suggestion = {.word = key.name};
     for (size_t entry = 0; entry < scene->entries.count; entry++)
         if (scene->entries.items[entry].name)
             suggestion_offer(&suggestion, scene->entries.items[entry].name);
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        suggestion_offer(&suggestion, cast->bodies.items[id].name);
+    for (size_t id = 0; id < model->bodies.count; id++)
+        suggestion_offer(&suggestion, model->bodies.items[id].name);
     return FAIL(error, "there is no body \"%s\"; the nearest name is \"%s\"", key.name,
                 suggestion.nearest);
 }
 
-void subject_extract(Subject subject, const Frame *frame, Frame *part) {
+void target_extract(Target subject, const Frame *frame, Frame *part) {
     part->time = frame->time;
     part->states.count = part->impacts.count = 0;
     for (size_t i = 0; i < frame->states.count; i++)
-        if (subject_has(subject, frame->states.items[i].id))
+        if (target_has(subject, frame->states.items[i].id))
             ARRAY_PUSH(part->states, frame->states.items[i]);
     for (size_t i = 0; i < frame->impacts.count; i++) {
         const Impact *impact = &frame->impacts.items[i];
-        if (subject_has(subject, impact->a) || subject_has(subject, impact->b))
+        if (target_has(subject, impact->a) || target_has(subject, impact->b))
             ARRAY_PUSH(part->impacts, *impact);
     }
 }

@@ -1,7 +1,7 @@
 #include "scene/body_count.h"
 
 // Exact, but for a wall, which may have fewer bricks.
-static double most_bodies(const Entry *entry) {
+static double most_bodies(const BodyDesc *entry) {
     const Generator *plan = entry->generator;
     if (!plan)
         return 1;
@@ -15,7 +15,7 @@ static double most_bodies(const Entry *entry) {
 bool scene_check_body_count(const Scene *scene, int limit, Error *error) {
     double total = 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         total += most_bodies(entry);
         if (total > limit)
             return FAIL(error, "bodies[%zu]%s: this makes about %.0f bodies, but the limit is %d",

@@ -42,7 +42,7 @@ typedef struct {
 static bool read_body(const Reading *reading, size_t index, Batch *batch) {
     const JsonScan *scan = reading->scan;
     const cJSON *node = json_build(scan->text + scan->item_starts.items[index], allocate_node);
-    Entry *entry = &reading->scene->entries.items[index];
+    BodyDesc *entry = &reading->scene->entries.items[index];
     Error unused;
     bool ok =
         cJSON_IsObject(node) &&
@@ -67,7 +67,7 @@ static void read_batch(void *context, Piece bodies) {
 
 bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canonical) {
     size_t count = scan->item_starts.count - 1, batch_count = piece_count(count, BODIES_A_BATCH);
-    scene->entries.items = arena_new(&scene->arena, count, sizeof(Entry));
+    scene->entries.items = arena_new(&scene->arena, count, sizeof(BodyDesc));
     scene->entries.count = count;
     Batch *batches = memory_new(batch_count, sizeof *batches);
     pool_run_pieces(pool, count, BODIES_A_BATCH, read_batch,

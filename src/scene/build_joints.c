@@ -13,7 +13,7 @@
 
 typedef struct {
     const Scene *scene;
-    Cast *cast;
+    Model *model;
     const Frame *start;
     EntryNames names;
     uint32_t plan;
@@ -21,7 +21,7 @@ typedef struct {
     Error *error;
 } Rigger;
 
-static const JointPlan *plan_of(const Rigger *rigger) {
+static const JointDesc *plan_of(const Rigger *rigger) {
     return &rigger->scene->joints.items[rigger->plan];
 }
 
@@ -34,8 +34,8 @@ static bool list_bodies(Rigger *rigger, NumberOrName wanted) {
     uint32_t entry, member;
     if (!entry_names_find(&rigger->names, wanted, &entry, &member, rigger->error))
         return false;
-    const Body *bodies = rigger->cast->bodies.items;
-    size_t first = 0, count = rigger->cast->bodies.count, before = rigger->ids.count;
+    const Body *bodies = rigger->model->bodies.items;
+    size_t first = 0, count = rigger->model->bodies.count, before = rigger->ids.count;
     for (size_t end = count; first < end;) {
         size_t middle = (first + end) / 2;
         if (bodies[middle].entry < entry)
@@ -72,12 +72,12 @@ static Quat turn_to(Vec3 axis) {
 }
 
 static bool check_pair(const Rigger *rigger, const uint32_t ids[ENDS]) {
-    const JointPlan *plan = plan_of(rigger);
-    const Body *bodies = rigger->cast->bodies.items;
+    const JointDesc *plan = plan_of(rigger);
+    const Body *bodies = rigger->model->bodies.items;
     if (ids[END_BODY] == ids[END_BASE])
         return FAIL(rigger->error, "\"%s\" cannot be joined to itself", bodies[ids[END_BODY]].name);
-    if (rigger->cast->joints.count == MOST_JOINTS)
-        return FAIL(rigger->error, "this makes more than the limit of %d joints", MOST_JOINTS);
+    if (rigger->model->joints.count == MAX_JOINTS)
+        return FAIL(rigger->error, "this makes more than the limit of %d joints", MAX_JOINTS);
     bool resists_turning = plan->type == JOINT_HINGE || plan->type == JOINT_FIXED ||
                            !isnan(plan->turn_stiffness) || plan->turn_damping > 0 ||
                            (plan->type == JOINT_BALL && !isnan(plan->max));
@@ -92,13 +92,13 @@ static bool check_pair(const Rigger *rigger, const uint32_t ids[ENDS]) {
 
 // `anchor` is NaN where the joint's own default will do.
 static bool add_joint(Rigger *rigger, uint32_t body, uint32_t base, Vec3 anchor) {
-    const JointPlan *plan = plan_of(rigger);
+    const JointDesc *plan = plan_of(rigger);
     Joint joint = {rigger->plan, switch_is_on(plan->collide, joint_is_line(plan)), {body, base}};
     if (!check_pair(rigger, joint.ids))
         return false;
     Pose own = pose_of(rigger, body), other = pose_of(rigger, base);
     bool is_boundless =
-        base == WORLD_ID || rigger->cast->bodies.items[base].shape.kind == SHAPE_PLANE;
+        base == WORLD_ID || rigger->model->bodies.items[base].shape.kind == SHAPE_PLANE;
     Vec3 middle = is_boundless ? own.position : vec3_lerp(own.position, other.position, 0.5);
     anchor = vec3_or(anchor, joint_is_line(plan) ? other.position : middle);
     Vec3 from = joint_is_line(plan) ? vec3_or(plan->from, own.position) : anchor;
@@ -106,7 +106,7 @@ static bool add_joint(Rigger *rigger, uint32_t body, uint32_t base, Vec3 anchor)
     joint.frames[END_BODY] = pose_within(own, (Pose){from, axes});
     joint.frames[END_BASE] = pose_within(other, (Pose){anchor, axes});
     joint.length = number_or(plan->length, vec3_distance(from, anchor));
-    const Body *bodies = rigger->cast->bodies.items;
+    const Body *bodies = rigger->model->bodies.items;
     if (joint_is_line(plan) && isnan(plan->stiffness) && isnan(plan->max) &&
         joint.length < SHORTEST_LINE * vec3_least(bodies[body].shape.half))
         return FAIL(rigger->error,
@@ -114,21 +114,21 @@ static bool add_joint(Rigger *rigger, uint32_t body, uint32_t base, Vec3 anchor)
                     "centre of \"%s\", or use a ball joint",
                     joint.length, bodies[body].name);
     if (!bodies[body].fixed || (base != WORLD_ID && !bodies[base].fixed))
-        ARRAY_PUSH(rigger->cast->joints, joint);
+        ARRAY_PUSH(rigger->model->joints, joint);
     return true;
 }
 
 // The middle of where the two touch, or NaN. Corners that only meet do not count.
 static Vec3 meeting_place(const Rigger *rigger, uint32_t a, uint32_t b, Touchpoints *found) {
-    Collider first = {rigger->cast->bodies.items[a].shape, pose_of(rigger, a)};
-    Collider second = {rigger->cast->bodies.items[b].shape, pose_of(rigger, b)};
+    Collider first = {rigger->model->bodies.items[a].shape, pose_of(rigger, a)};
+    Collider second = {rigger->model->bodies.items[b].shape, pose_of(rigger, b)};
     double thinnest = vec3_least(first.shape.half);
     if (second.shape.kind != SHAPE_PLANE)
         thinnest = scalar_min(thinnest, vec3_least(second.shape.half));
     touchpoints_find(
         &first, &second,
-        (Lookout){number_or(plan_of(rigger)->gap, TOUCHING_SHARE * thinnest) + 1e-6 * thinnest, 0,
-                  1e-3 * thinnest},
+        (ContactQuery){number_or(plan_of(rigger)->gap, TOUCHING_SHARE * thinnest) + 1e-6 * thinnest,
+                       0, 1e-3 * thinnest},
         found);
     Vec3 sum = vec3_all(found->points.count ? 0 : NAN);
     for (size_t i = 0; i < found->points.count; i++)
@@ -138,11 +138,11 @@ static Vec3 meeting_place(const Rigger *rigger, uint32_t a, uint32_t b, Touchpoi
 }
 
 static Aabb reach_of(const Rigger *rigger, uint32_t id) {
-    Shape shape = rigger->cast->bodies.items[id].shape;
+    Shape shape = rigger->model->bodies.items[id].shape;
     if (shape.kind == SHAPE_PLANE)
-        return aabb_from_region(region_around(vec3_all(0), vec3_all(INFINITY)));
+        return aabb_from_aabb3d(aabb3d_around(vec3_all(0), vec3_all(INFINITY)));
     double gap = number_or(plan_of(rigger)->gap, TOUCHING_SHARE * vec3_least(shape.half));
-    return aabb_from_region(region_widen(shape_bounds(shape, pose_of(rigger, id)), gap));
+    return aabb_from_aabb3d(aabb3d_expand(shape_bounds(shape, pose_of(rigger, id)), gap));
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -151,7 +151,7 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 static bool join_touching(Rigger *rigger) {
-    const Body *bodies = rigger->cast->bodies.items;
+    const Body *bodies = rigger->model->bodies.items;
     Indices *ids = &rigger->ids, near = {0};
     qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
     Bvh tree = {0};
@@ -160,7 +160,7 @@ static bool join_touching(Rigger *rigger) {
             ARRAY_PUSH(tree.items, (BvhItem){reach_of(rigger, ids->items[i]), ids->items[i]});
     bvh_build(&tree, 2);
     Touchpoints found = {0};
-    size_t before = rigger->cast->joints.count;
+    size_t before = rigger->model->joints.count;
     bool ok = true;
     for (size_t i = 0; ok && i < ids->count; i++) {
         uint32_t id = ids->items[i];
@@ -182,12 +182,12 @@ static bool join_touching(Rigger *rigger) {
     bvh_free(&tree);
     free(near.items);
     return ok &&
-           (rigger->cast->joints.count > before ||
+           (rigger->model->joints.count > before ||
             FAIL(rigger->error, "none of these bodies touch. \"gap\" says how near they must be"));
 }
 
 static bool join(Rigger *rigger) {
-    const JointPlan *plan = plan_of(rigger);
+    const JointDesc *plan = plan_of(rigger);
     rigger->ids.count = 0;
     for (size_t i = 0; i < plan->bodies.count; i++)
         if (!list_bodies(rigger, plan->bodies.items[i]))
@@ -205,15 +205,15 @@ static bool join(Rigger *rigger) {
     return rigger->ids.count > 1 || FAIL(rigger->error, "a chain needs two bodies or more");
 }
 
-bool rigging_join(const Scene *scene, Cast *cast, Frame *start, Error *error) {
+bool rigging_join(const Scene *scene, Model *model, Frame *start, Error *error) {
     if (!scene->joints.count)
         return true;
-    Rigger rigger = {scene, cast, start, entry_names_create(scene), .error = error};
+    Rigger rigger = {scene, model, start, entry_names_create(scene), .error = error};
     bool ok = true;
     for (; ok && rigger.plan < scene->joints.count; rigger.plan++)
         ok = join(&rigger) || FAIL_WITHIN(error, "joints[%u].bodies: ", rigger.plan);
-    for (size_t i = 0; i < cast->joints.count; i++)
-        ARRAY_PUSH(start->flex.joints, (JointState){0, 0, INFINITY});
+    for (size_t i = 0; i < model->joints.count; i++)
+        ARRAY_PUSH(start->joint_soft.joints, (JointState){0, 0, INFINITY});
     free(rigger.names.sorted.items);
     free(rigger.ids.items);
     return ok;

@@ -9,17 +9,18 @@
 typedef struct {
     Scene *scene;
     const MeshSource *meshes;
-    ARRAY(const Entry *) made; // the first entry to use each mesh
+    ARRAY(const BodyDesc *) made; // the first entry to use each mesh
     Error *error;
 } Smithy;
 
-static const Form *keep(Scene *scene, Form *form) {
-    if (form)
-        ARRAY_PUSH(scene->forms, form); // NOLINT(bugprone-sizeof-expression): it holds pointers
-    return form;
+static const ShapeData *keep(Scene *scene, ShapeData *shape_data) {
+    if (shape_data)
+        ARRAY_PUSH(scene->forms,
+                   shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    return shape_data;
 }
 
-static bool has_same_mesh(const Entry *a, const Entry *b) {
+static bool has_same_mesh(const BodyDesc *a, const BodyDesc *b) {
     return strcmp(a->file, b->file) == 0 && vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
            number_or(a->thickness, DEFAULT_THICKNESS) == number_or(b->thickness, DEFAULT_THICKNESS);
 }
@@ -33,10 +34,10 @@ static void scale_mesh(Mesh *mesh, Vec3 scale) {
     }
 }
 
-static bool make_mesh(Smithy *smithy, Entry *entry) {
+static bool make_mesh(Smithy *smithy, BodyDesc *entry) {
     for (size_t i = smithy->made.count; i-- > 0;) {
         if (has_same_mesh(entry, smithy->made.items[i])) {
-            entry->form = smithy->made.items[i]->form;
+            entry->shape_data = smithy->made.items[i]->shape_data;
             return true;
         }
     }
@@ -47,30 +48,30 @@ static bool make_mesh(Smithy *smithy, Entry *entry) {
         return FAIL_WITHIN(smithy->error, "file: ");
     }
     scale_mesh(&mesh, entry->scale);
-    entry->form =
-        keep(smithy->scene,
-             form_from_mesh(&mesh, number_or(entry->thickness, DEFAULT_THICKNESS), source->pool));
-    if (!entry->form)
+    entry->shape_data = keep(
+        smithy->scene,
+        shape_data_from_mesh(&mesh, number_or(entry->thickness, DEFAULT_THICKNESS), source->pool));
+    if (!entry->shape_data)
         return FAIL(smithy->error, "file: %s: none of its triangles has any area", entry->file);
     ARRAY_PUSH(smithy->made, entry); // NOLINT(bugprone-sizeof-expression): it holds pointers
-    double size = 2 * vec3_greatest(entry->form->half);
-    return (size >= SMALLEST_SIZE && size <= 2 * LARGEST_SIZE && entry->form->volume > 0) ||
+    double size = 2 * vec3_greatest(entry->shape_data->half);
+    return (size >= SMALLEST_SIZE && size <= 2 * LARGEST_SIZE && entry->shape_data->volume > 0) ||
            FAIL(smithy->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",
                 entry->file, size);
 }
 
-static void make_compound(Scene *scene, Entry *entry) {
+static void make_compound(Scene *scene, BodyDesc *entry) {
     Part *parts = memory_new(entry->parts.count, sizeof *parts);
     for (size_t i = 0; i < entry->parts.count; i++) {
-        const Entry *own = &entry->parts.items[i];
+        const BodyDesc *own = &entry->parts.items[i];
         Shape shape = entry_shape(own);
         parts[i] = (Part){shape, entry_centred_pose(own), entry_mass(own, shape)};
     }
-    entry->form = keep(scene, form_from_parts(parts, entry->parts.count));
+    entry->shape_data = keep(scene, shape_data_from_parts(parts, entry->parts.count));
     free(parts);
 }
 
-static bool make_form(Smithy *smithy, Entry *entry) {
+static bool make_form(Smithy *smithy, BodyDesc *entry) {
     for (size_t i = 0; i < entry->parts.count; i++)
         if (!make_form(smithy, &entry->parts.items[i]))
             return FAIL_WITHIN(smithy->error, "%s[%zu].",
@@ -79,11 +80,12 @@ static bool make_form(Smithy *smithy, Entry *entry) {
         make_compound(smithy->scene, entry);
     if (entry->shape == SHAPE_CONE) {
         Mesh mesh = tessellate_cone(entry->radius, entry_height(entry));
-        entry->form = keep(smithy->scene, form_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
+        entry->shape_data =
+            keep(smithy->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
     }
     if (entry->shape == SHAPE_MESH && !make_mesh(smithy, entry))
         return false;
-    return !entry->soft || !entry->form || entry->form->surface.closed ||
+    return !entry->soft || !entry->shape_data || entry->shape_data->surface.closed ||
            FAIL(smithy->error,
                 "soft: only a closed mesh can be soft, and this one has an open edge or no volume");
 }

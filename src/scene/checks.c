@@ -8,9 +8,9 @@ bool check_timing(const void *value, const Place *place, Error *error) {
     const Timing *time = value;
     double frames = time->duration * rate_value(time->fps);
     Place duration = place_of_key(place, "duration");
-    return frames < MOST_FRAMES ||
+    return frames < MAX_FRAMES ||
            FAIL_AT(&duration, error, "this makes %.0f frames, but the limit is %d", frames + 1,
-                   MOST_FRAMES);
+                   MAX_FRAMES);
 }
 
 static bool check_corners(Vec3 min, Vec3 max, const Place *place, Error *error) {
@@ -19,7 +19,7 @@ static bool check_corners(Vec3 min, Vec3 max, const Place *place, Error *error) 
 }
 
 bool check_bounds(const void *value, const Place *place, Error *error) {
-    const Region *bounds = value;
+    const Aabb3d *bounds = value;
     return check_corners(bounds->min, bounds->max, place, error);
 }
 
@@ -31,7 +31,7 @@ bool check_generator(const void *value, const Place *place, Error *error) {
            check_corners(generator->min, generator->max, place, error);
 }
 
-static bool check_height(const Entry *entry, const Place *place, Error *error) {
+static bool check_height(const BodyDesc *entry, const Place *place, Error *error) {
     if (entry->shape != SHAPE_CAPSULE || entry_height(entry) >= 2 * entry->radius)
         return true;
     Place height = place_of_key(place, "height");
@@ -42,16 +42,16 @@ static bool check_height(const Entry *entry, const Place *place, Error *error) {
 }
 
 bool check_part(const void *value, const Place *place, Error *error) {
-    const Entry *part = value;
+    const BodyDesc *part = value;
     Place shape = place_of_key(place, "shape");
     if (part->shape == SHAPE_PLANE || part->shape == SHAPE_COMPOUND)
         return FAIL_AT(&shape, error, "a part of a body cannot be a %s", SHAPE_NAMES[part->shape]);
     return check_height(part, place, error);
 }
 
-static bool check_make_up(const Entry *entry, const Place *place, Error *error) {
-    if (entry->parts.count > MOST_PARTS)
-        return FAIL_AT(place, error, "more than the limit of %d parts", MOST_PARTS);
+static bool check_make_up(const BodyDesc *entry, const Place *place, Error *error) {
+    if (entry->parts.count > MAX_PARTS)
+        return FAIL_AT(place, error, "more than the limit of %d parts", MAX_PARTS);
     if (entry->shape == SHAPE_COMPOUND && !entry->parts.count)
         return FAIL_AT(place, error, "a compound needs at least one item in \"parts\"");
     if (entry->soft && entry->fixed)
@@ -61,7 +61,7 @@ static bool check_make_up(const Entry *entry, const Place *place, Error *error) 
 }
 
 bool check_entry(const void *value, const Place *place, Error *error) {
-    const Entry *entry = value;
+    const BodyDesc *entry = value;
     if (!check_make_up(entry, place, error))
         return false;
     if (entry->shape == SHAPE_PLANE) {
@@ -87,6 +87,6 @@ bool check_scene(const void *value, const Place *place, Error *error) {
     if (!check_trajectory_scene(scene, place, error))
         return false;
     Place bodies = place_of_key(place, "bodies");
-    return scene->entries.count <= MOST_BODIES ||
-           FAIL_AT(&bodies, error, "more than the limit of %d bodies", MOST_BODIES);
+    return scene->entries.count <= MAX_BODIES ||
+           FAIL_AT(&bodies, error, "more than the limit of %d bodies", MAX_BODIES);
 }

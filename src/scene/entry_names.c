@@ -36,7 +36,7 @@ static bool find_entry(const EntryNames *names, const char *name, uint32_t *entr
 
 bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *entry,
                       uint32_t *member, Error *error) {
-    char name[MOST_NAME_BYTES + 1];
+    char name[MAX_NAME_BYTES + 1];
     if (wanted.name)
         snprintf(name, sizeof name, "%s", wanted.name);
     else
@@ -47,7 +47,7 @@ bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *en
     char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
     long number;
-    if (underscore && text_take_count(&digits, MOST_BODIES, &number) && !*digits) {
+    if (underscore && text_take_count(&digits, MAX_BODIES, &number) && !*digits) {
         *underscore = '\0';
         *member = (uint32_t)number;
         if (find_entry(names, name, entry) && names->scene->entries.items[*entry].generator)

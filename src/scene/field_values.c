@@ -98,7 +98,7 @@ static bool read_choice(const Field *field, const Place *place, void *value, Err
 static bool read_name(const Field *field, const Place *place, const char **name, Arena *arena,
                       Error *error) {
     const char *text = cJSON_GetStringValue(place->node);
-    size_t length = 0, most = field->kind == FIELD_PATH ? MOST_PATH_BYTES : MOST_NAME_BYTES;
+    size_t length = 0, most = field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES;
     while (text && (unsigned char)text[length] >= ' ')
         length++;
     if (length == 0 || length > most || text[length]) {

@@ -71,8 +71,8 @@ bool fields_read(const Table *table, const Place *place, void *value, Arena *are
 // the struct that it points to.
 bool fields_same_physics(const Table *table, const void *a, const void *b, Error *error);
 
-// The paths of keys that differ. Each list stops growing at MOST_CHANGES.
-enum { MOST_CHANGES = 50 };
+// The paths of keys that differ. Each list stops growing at MAX_CHANGES.
+enum { MAX_CHANGES = 50 };
 
 typedef struct {
     Texts physics, look;

@@ -104,7 +104,7 @@ bool fields_same_physics(const Table *table, const void *a, const void *b, Error
 
 static void note_change(const Field *field, const char *path, ChangedKeys *changes) {
     Texts *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
-    if (list->count < MOST_CHANGES)
+    if (list->count < MAX_CHANGES)
         texts_add_once(list, path);
 }
 

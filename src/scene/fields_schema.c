@@ -13,7 +13,7 @@ static void put_number(const Field *field, Bytes *text) {
 
 static void put_string(const Field *field, Bytes *text) {
     text_append(text, "\"type\": \"string\", \"minLength\": 1, \"maxLength\": %d",
-                field->kind == FIELD_PATH ? MOST_PATH_BYTES : MOST_NAME_BYTES);
+                field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES);
 }
 
 static void put_vector(const Field *field, Bytes *text) {

@@ -29,7 +29,7 @@ typedef struct {
     Indices planes, near;
 } Obstacles;
 
-static Cells cells_create(Region region, double widest, int bodies) {
+static Cells cells_create(Aabb3d region, double widest, int bodies) {
     Cells cells = {.origin = region.min, .cell = widest};
     Vec3 extent = vec3_sub(region.max, region.min), counts;
     for (;; cells.cell *= 1.25) {
@@ -90,7 +90,7 @@ static Obstacles obstacles_create(const Placements *placed) {
             ARRAY_PUSH(obstacles.planes, i);
         else
             ARRAY_PUSH(obstacles.tree.items,
-                       (BvhItem){aabb_from_region(shape_bounds(body->shape, body->pose)), i});
+                       (BvhItem){aabb_from_aabb3d(shape_bounds(body->shape, body->pose)), i});
     }
     bvh_build(&obstacles.tree, 4);
     return obstacles;
@@ -106,19 +106,19 @@ static bool clear_of(const Placements *placed, const Indices *which, Vec3 centre
 }
 
 static bool obstacles_clear(Obstacles *obstacles, Vec3 centre, double radius) {
-    Aabb box = aabb_from_region(region_around(centre, vec3_all(radius)));
+    Aabb box = aabb_from_aabb3d(aabb3d_around(centre, vec3_all(radius)));
     bvh_query(&obstacles->tree, &box, &obstacles->near);
     return clear_of(obstacles->placed, &obstacles->planes, centre, radius) &&
            clear_of(obstacles->placed, &obstacles->near, centre, radius);
 }
 
 // In the entry's axes.
-static bool find_region(const Scene *scene, const Entry *entry, Region *region, Error *error) {
-    const Region *bounds = scene->physics.bounds;
+static bool find_region(const Scene *scene, const BodyDesc *entry, Aabb3d *region, Error *error) {
+    const Aabb3d *bounds = scene->physics.bounds;
     if (vec3_is_given(entry->generator->min))
-        *region = (Region){entry->generator->min, entry->generator->max};
+        *region = (Aabb3d){entry->generator->min, entry->generator->max};
     else if (bounds && entry->rotation.degrees == 0)
-        *region = (Region){vec3_sub(bounds->min, entry->position),
+        *region = (Aabb3d){vec3_sub(bounds->min, entry->position),
                            vec3_sub(bounds->max, entry->position)};
     else
         return FAIL(error, "a fill needs \"min\" and \"max\"; only with physics.bounds, and no "
@@ -127,9 +127,9 @@ static bool find_region(const Scene *scene, const Entry *entry, Region *region, 
     return vec3_least(room) >= 0 || FAIL(error, "the region is narrower than one body");
 }
 
-static bool place_one(const Scene *scene, uint32_t index, Region region, Random *random,
+static bool place_one(const Scene *scene, uint32_t index, Aabb3d region, Random *random,
                       Cells *cells, Obstacles *obstacles, Placements *placed) {
-    const Entry *entry = &scene->entries.items[index];
+    const BodyDesc *entry = &scene->entries.items[index];
     Shape shape = entry_shape(entry);
     shape.half = vec3_scale(shape.half, random_between(random, entry->generator->smallest, 1));
     double radius = shape_outer_radius(shape);
@@ -150,9 +150,9 @@ static bool place_one(const Scene *scene, uint32_t index, Region region, Random 
 }
 
 bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const Entry *group = &scene->entries.items[entry];
+    const BodyDesc *group = &scene->entries.items[entry];
     int count = group->generator->count, done = 0;
-    Region region;
+    Aabb3d region;
     if (!find_region(scene, group, &region, error))
         return false;
     Cells cells = cells_create(region, 2 * shape_outer_radius(entry_shape(group)), count);

@@ -75,7 +75,7 @@ static void lay_row(const Mason *mason) {
 }
 
 bool generate_wall(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
-    const Entry *wall = &scene->entries.items[entry];
+    const BodyDesc *wall = &scene->entries.items[entry];
     const Generator *plan = wall->generator;
     for (size_t i = 0; i < plan->openings.count; i++) {
         const Opening *opening = &plan->openings.items[i];

@@ -11,7 +11,7 @@ void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shap
 
 // From where a shape's origin goes to where its centre of mass does.
 static Vec3 shifted(Vec3 origin, Shape shape) {
-    return shape.form ? vec3_add(origin, shape_centre(shape)) : origin;
+    return shape.shape_data ? vec3_add(origin, shape_centre(shape)) : origin;
 }
 
 bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {

@@ -7,7 +7,7 @@ static bool refuse_key(const Place *place, const char *key, const char *why, Err
     return !at.node || FAIL_AT(&at, error, "%s", why);
 }
 
-static bool check_bodies(const JointPlan *plan, const Place *place, Error *error) {
+static bool check_bodies(const JointDesc *plan, const Place *place, Error *error) {
     Place bodies = place_of_key(place, "bodies");
     if (plan->bodies.count == 0 || (plan->join == JOIN_PAIR && plan->bodies.count > 2))
         return FAIL_AT(&bodies, error,
@@ -25,7 +25,7 @@ static bool check_bodies(const JointPlan *plan, const Place *place, Error *error
 }
 
 bool check_joint(const void *value, const Place *place, Error *error) {
-    const JointPlan *plan = value;
+    const JointDesc *plan = value;
     if (plan->type == JOINT_HINGE && !vec3_is_given(plan->axis))
         return FAIL_AT(place, error, "the key \"axis\" is missing (what the hinge turns about)");
     if (plan->type == JOINT_SPRING && isnan(plan->stiffness))

@@ -42,7 +42,7 @@ static bool find_material(MaterialChoice *choice, const Material *otherwise, con
     for (Place item = {&(list), (list).node ? (list).node->child : NULL, NULL, 0}; (item).node;    \
          (item).node = (item).node->next, (item).index++)
 
-bool entry_find_materials(Entry *entry, const Scene *scene, const Place *place, Error *error) {
+bool entry_find_materials(BodyDesc *entry, const Scene *scene, const Place *place, Error *error) {
     if (!find_material(&entry->choice, preset_for_plain(entry), scene, place, error))
         return false;
     if (!entry->parts.count)
@@ -64,7 +64,7 @@ bool scene_find_materials(Scene *scene, const Place *place, Error *error) {
             return false;
     }
     FOR_EACH_ITEM(joint, joints) {
-        JointPlan *plan = &scene->joints.items[joint.index];
+        JointDesc *plan = &scene->joints.items[joint.index];
         if (!find_material(&plan->choice, preset_for_cord(plan), scene, &joint, error))
             return false;
     }

@@ -4,4 +4,4 @@
 #include "core/base/progress.h"
 #include "core/model/scene.h"
 
-void scene_warn_of_meshes(const Scene *scene, const char *name, const Reporter *reporter);
+void scene_warn_of_meshes(const Scene *scene, const char *name, const Progress *progress);

@@ -170,7 +170,7 @@ static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **
     *parent = scene;
     *expected = (Expectation){&SCENE_TABLE};
     const char *rest = path;
-    for (int depth = 0; depth < MOST_NESTING; depth++) {
+    for (int depth = 0; depth < MAX_NESTING; depth++) {
         if (!take_step(*parent, &rest, target, error))
             return false;
         *expected = expectation_of_child(*expected, *target);

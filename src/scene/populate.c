@@ -26,7 +26,7 @@ typedef struct {
 // bodies come later still, as they are in nobody's way at the start.
 typedef enum { TURN_PLAIN, TURN_FILLS, TURN_EMITTERS, TURNS } Turn;
 
-static Turn turn_of(const Entry *entry) {
+static Turn turn_of(const BodyDesc *entry) {
     if (entry_is_emitter(entry))
         return TURN_EMITTERS;
     return entry->generator && entry->generator->type == GENERATOR_FILL ? TURN_FILLS : TURN_PLAIN;
@@ -35,7 +35,7 @@ static Turn turn_of(const Entry *entry) {
 static bool place_all(const Scene *scene, Placements *placed, Group *groups, Error *error) {
     for (Turn turn = TURN_PLAIN; turn < TURNS; turn++) {
         for (uint32_t i = 0; i < scene->entries.count; i++) {
-            const Entry *entry = &scene->entries.items[i];
+            const BodyDesc *entry = &scene->entries.items[i];
             if (turn_of(entry) != turn)
                 continue;
             size_t first = placed->count;
@@ -57,10 +57,10 @@ static const EntryName *generating_group(const char *name, const EntryNames *nam
     const char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
     long member;
-    if ((digits[0] == '0' && digits[1]) || !text_take_count(&digits, MOST_BODIES, &member) ||
+    if ((digits[0] == '0' && digits[1]) || !text_take_count(&digits, MAX_BODIES, &member) ||
         *digits)
         return NULL;
-    char prefix[MOST_NAME_BYTES + 1];
+    char prefix[MAX_NAME_BYTES + 1];
     snprintf(prefix, sizeof prefix, "%.*s", (int)(underscore - name), name);
     const EntryName *group = entry_names_exact(names, prefix);
     bool has_it = group && names->scene->entries.items[group->entry].generator &&
@@ -92,20 +92,20 @@ static char *put_number(char *at, uint32_t number) {
     return at + 1;
 }
 
-static const char *make_name(const Entry *entry, uint32_t index, uint32_t member, Arena *arena) {
-    char name[MOST_NAME_BYTES + 32];
+static const char *make_name(const BodyDesc *entry, uint32_t index, uint32_t member, Arena *arena) {
+    char name[MAX_NAME_BYTES + 32];
     char *end = entry->name ? stpcpy(name, entry->name) : put_number(name, index);
     if (entry->generator)
         end = put_number(stpcpy(end, "_"), member);
     return arena_copy_text(arena, name, (size_t)(end - name));
 }
 
-static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Cast *cast,
+static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Model *model,
                      Frame *start) {
-    const Entry *entry = &scene->entries.items[placement->entry];
+    const BodyDesc *entry = &scene->entries.items[placement->entry];
     Shape shape = placement->shape;
     Body body = {
-        .name = make_name(entry, placement->entry, member, &cast->names),
+        .name = make_name(entry, placement->entry, member, &model->names),
         .entry = placement->entry,
         .member = member,
         .shape = shape,
@@ -116,56 +116,56 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
         .mass = entry_mass(entry, shape),
     };
     BodyState state = {
-        .id = (uint32_t)cast->bodies.count,
+        .id = (uint32_t)model->bodies.count,
         .pose = placement->pose,
         .radius = shape.kind == SHAPE_SPHERE ? shape_radius(shape) : 0,
         .tint = TINT_NONE,
     };
     if (!body.fixed)
-        state.motion = (Motion){vec3_add(entry->velocity, placement->velocity), entry->spin};
-    ARRAY_PUSH(cast->bodies, body);
+        state.motion = (Twist){vec3_add(entry->velocity, placement->velocity), entry->spin};
+    ARRAY_PUSH(model->bodies, body);
     if (!body.late)
         ARRAY_PUSH(start->states, state);
 }
 
 // An unnamed body goes by its index, which another may have as its name.
 static void warn_of_taken_index(const Scene *scene, size_t entry, const char *file,
-                                const Reporter *reporter) {
+                                const Progress *progress) {
     const char *digits = scene->entries.items[entry].name;
     long index;
     if (digits && text_take_count(&digits, (long)scene->entries.count - 1, &index) && !*digits &&
         !scene->entries.items[index].name)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: bodies[%zu] is named \"%ld\", which is also what the unnamed "
                       "bodies[%ld] is called",
                       file, entry, index, index);
 }
 
-bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
-                    const Reporter *reporter, Error *error) {
-    if (!scene_check_body_count(scene, MOST_BODIES, error))
+bool scene_populate(const Scene *scene, const char *name, Model *model, Frame *start,
+                    const Progress *progress, Error *error) {
+    if (!scene_check_body_count(scene, MAX_BODIES, error))
         return FAIL_WITHIN(error, "%s: ", name);
     Placements placed = {0};
     ARRAY_RESERVE(placed, scene->entries.count);
     Group *groups = memory_new(scene->entries.count, sizeof *groups);
     bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
-    ARRAY_RESERVE(cast->bodies, placed.count);
+    ARRAY_RESERVE(model->bodies, placed.count);
     ARRAY_RESERVE(start->states, placed.count);
     for (size_t i = 0; ok && i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         if (entry->fixed && !(vec3_is_zero(entry->velocity) && vec3_is_zero(entry->spin)))
-            reporter_warn(reporter, WARNING_ORDINARY,
+            progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%zu] is fixed, so its velocity and spin are ignored", name,
                           i);
-        warn_of_taken_index(scene, i, name, reporter);
+        warn_of_taken_index(scene, i, name, progress);
         for (uint32_t member = 0; member < groups[i].count; member++)
-            add_body(scene, &placed.items[groups[i].first + member], member, cast, start);
+            add_body(scene, &placed.items[groups[i].first + member], member, model, start);
     }
     start->knows_impacts = true;
     free(placed.items);
     free(groups);
-    cast_paint(cast, scene);
-    return (ok && rigging_fill_soft_bodies(scene, cast, start, error) &&
-            rigging_join(scene, cast, start, error)) ||
+    model_paint(model, scene);
+    return (ok && rigging_fill_soft_bodies(scene, model, start, error) &&
+            rigging_join(scene, model, start, error)) ||
            FAIL_WITHIN(error, "%s: ", name);
 }

@@ -5,5 +5,5 @@
 #include "core/model/frame.h"
 
 // Fills an empty cast and frame 0. The caller frees both, even on failure. `name` is for messages.
-bool scene_populate(const Scene *scene, const char *name, Cast *cast, Frame *start,
-                    const Reporter *reporter, Error *error);
+bool scene_populate(const Scene *scene, const char *name, Model *model, Frame *start,
+                    const Progress *progress, Error *error);

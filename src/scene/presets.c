@@ -68,14 +68,14 @@ const Material *preset_named(const char *name) {
     return NULL;
 }
 
-const Material *preset_for_plain(const Entry *entry) {
+const Material *preset_for_plain(const BodyDesc *entry) {
     bool is_fixed = entry->fixed || entry->shape == SHAPE_PLANE;
     const Material(*kinds)[2] =
         entry->shape > SHAPE_PLANE ? OTHER_SHAPES : PLAIN_MATERIALS[entry->shape];
     return &kinds[is_fixed][entry->generator != NULL];
 }
 
-const Material *preset_for_cord(const JointPlan *plan) {
+const Material *preset_for_cord(const JointDesc *plan) {
     return plan->type == JOINT_ROPE ? &HEMP : &WIRE;
 }
 

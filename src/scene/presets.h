@@ -10,8 +10,8 @@ extern const char *const PRESET_NAMES[];
 const Material *preset_named(const char *name);
 
 // For a body with no material: the default physics, and a look that shows its shape and its spin.
-const Material *preset_for_plain(const Entry *entry);
+const Material *preset_for_plain(const BodyDesc *entry);
 
 // The same for what is drawn of a joint, and for a sling's bands and pouch.
-const Material *preset_for_cord(const JointPlan *plan);
+const Material *preset_for_cord(const JointDesc *plan);
 const Material *preset_for_sling(void);

@@ -55,18 +55,18 @@ static bool read_whole(const JsonScan *scan, const char *name, Overrides overrid
 }
 
 static bool suits_reading_apart(const JsonScan *scan, Overrides overrides) {
-    enum { LEAST_BODIES = 1000 };
+    enum { MIN_BODIES = 1000 };
     for (size_t i = 0; i < overrides.count; i++)
         if (strncmp(overrides.items[i], BODIES_KEY, strlen(BODIES_KEY)) == 0)
             return false;
-    return scan->item_starts.count > LEAST_BODIES;
+    return scan->item_starts.count > MIN_BODIES;
 }
 
 static bool check_list_length(const JsonScan *scan, const char *name, Error *error) {
     size_t starts = scan->item_starts.count;
-    return starts <= MOST_BODIES + 1 ||
+    return starts <= MAX_BODIES + 1 ||
            FAIL(error, "%s: " BODIES_KEY ": there are %zu, but the limit is %d", name, starts - 1,
-                MOST_BODIES);
+                MAX_BODIES);
 }
 
 static cJSON *tree_without_bodies(const JsonScan *scan) {

@@ -20,7 +20,7 @@ static const Field TIME_FIELDS[] = {
 static const Table TIME_TABLE = TABLE(TIME_FIELDS, check_timing, .duration = 4, .fps = {60, 1});
 #undef OWNER
 
-#define OWNER Region
+#define OWNER Aabb3d
 static const Field BOUNDS_FIELDS[] = {
     {KEY("min", VECTOR, min, PHYSICS | REQUIRED, "the low corner, m"), ANYWHERE},
     {KEY("max", VECTOR, max, PHYSICS | REQUIRED, "the high corner, m"), ANYWHERE},
@@ -52,8 +52,8 @@ static const Table ROTATION_TABLE = TABLE(ROTATION_FIELDS, NULL, .axis = {0, 1, 
 static const Field OPENING_FIELDS[] = {
     {KEY("center", NUMBER, center, PHYSICS, "its middle, from the wall's middle, m"), ANYWHERE},
     {KEY("width", NUMBER, width, PHYSICS | REQUIRED, "along the wall, m"), A_SIZE},
-    {KEY("row", INTEGER, row, PHYSICS, "its lowest row, from 0"), RANGE(0, MOST_BODIES)},
-    {KEY("rows", INTEGER, rows, PHYSICS, "its height in rows"), RANGE(1, MOST_BODIES)},
+    {KEY("row", INTEGER, row, PHYSICS, "its lowest row, from 0"), RANGE(0, MAX_BODIES)},
+    {KEY("rows", INTEGER, rows, PHYSICS, "its height in rows"), RANGE(1, MAX_BODIES)},
 };
 static const Table OPENING_TABLE = TABLE(OPENING_FIELDS, NULL, .rows = 1);
 #undef OWNER
@@ -65,13 +65,13 @@ static const Field GENERATOR_FIELDS[] = {
     {KEY("colors", COLORS, colors, LOOK, "colours that the bodies take in turn")},
 
     {KEY("count", VECTOR, counts, PHYSICS | REQUIRED | WHOLE, "bodies along x, y and z"),
-     RANGE(1, MOST_BODIES), ONLY(GENERATOR_GRID)},
+     RANGE(1, MAX_BODIES), ONLY(GENERATOR_GRID)},
     {KEY("spacing", TRIPLE, spacing, PHYSICS, "from centre to centre, m"), RANGE(0, LARGEST_SIZE),
      ONLY(GENERATOR_GRID)},
 
     {KEY("length", NUMBER, length, PHYSICS | REQUIRED, "along the wall, m"), A_SIZE,
      ONLY(GENERATOR_WALL)},
-    {KEY("rows", INTEGER, rows, PHYSICS | REQUIRED, "rows of bricks"), RANGE(1, MOST_BODIES),
+    {KEY("rows", INTEGER, rows, PHYSICS | REQUIRED, "rows of bricks"), RANGE(1, MAX_BODIES),
      ONLY(GENERATOR_WALL)},
     {KEY("gap", NUMBER, gap, PHYSICS, "between bricks in a row, m"), RANGE(0, LARGEST_SIZE),
      ONLY(GENERATOR_WALL)},
@@ -82,7 +82,7 @@ static const Field GENERATOR_FIELDS[] = {
     {KEY("openings", LIST, openings, PHYSICS, "doors and windows"), .table = &OPENING_TABLE,
      ONLY(GENERATOR_WALL)},
 
-    {KEY("count", INTEGER, count, PHYSICS | REQUIRED, "how many bodies"), RANGE(1, MOST_BODIES),
+    {KEY("count", INTEGER, count, PHYSICS | REQUIRED, "how many bodies"), RANGE(1, MAX_BODIES),
      AT_RANDOM},
     {KEY("min", VECTOR, min, PHYSICS, "the region's low corner, m"), ANYWHERE,
      ONLY(GENERATOR_FILL)},
@@ -109,7 +109,7 @@ static const Table GENERATOR_TABLE =
           .max = LEFT_OUT, .seed = 1, .smallest = 1, .rate = 10, .nozzle = NAN);
 #undef OWNER
 
-#define OWNER Entry
+#define OWNER BodyDesc
 // What a body and a part of one have in common.
 #define SHAPE_FIELDS \
     {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES}, \
@@ -118,7 +118,7 @@ static const Table GENERATOR_TABLE =
     {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)}, \
     {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE}, \
     {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
-    {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(LEAST_MASS, MOST_MASS), SOLIDS}, \
+    {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(MIN_MASS, MAX_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
     {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = UPRIGHTS}, \
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
@@ -168,7 +168,7 @@ static const Table RADIUS_CHANGE_TABLE = TABLE(RADIUS_CHANGE_FIELDS, NULL, .by =
 static const Field RULE_FIELDS[] = {
     {KEY("on", CHOICE, on, PHYSICS | SELECTOR | REQUIRED, "collision, quiet or touch"),
      NAMES("collision", "quiet", "touch")},
-    {KEY("ticks", INTEGER, ticks, PHYSICS, "ticks without a hit"), RANGE(1, MOST_FRAMES),
+    {KEY("ticks", INTEGER, ticks, PHYSICS, "ticks without a hit"), RANGE(1, MAX_FRAMES),
      ONLY(ON_QUIET)},
     {KEY("color", OPTIONAL, color, PHYSICS, "how the colour changes"), .table = &COLOR_CHANGE_TABLE},
     {KEY("radius", OPTIONAL, radius, PHYSICS, "how a sphere's radius changes"), .table = &RADIUS_CHANGE_TABLE,

@@ -124,7 +124,7 @@ static bool check_ramp(const void *value, const Place *place, Error *error) {
 // clang-format off
 #define EASES NAMES("smooth", "linear", "in", "out", "in-out", "cut")
 #define A_FOV RANGE(0.001, 179)
-#define A_BODY RANGE(0, MOST_BODIES)
+#define A_BODY RANGE(0, MAX_BODIES)
 #define A_TIME RANGE(0, 1e12)
 
 #define OWNER CameraKey

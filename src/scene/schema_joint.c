@@ -9,13 +9,13 @@
 #define ANY_AMOUNT RANGE(0, 1e30)
 #define SOME_AMOUNT RANGE(1e-30, 1e30)
 
-#define OWNER JointPlan
+#define OWNER JointDesc
 static const Field JOINT_FIELDS[] = {
     {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED,
          "ball, hinge, fixed, distance, rope or spring"), .choices = JOINT_NAMES},
     {KEY("name", NAME, name, PHYSICS, "the joint's name")},
     {KEY("bodies", EITHERS, bodies, PHYSICS | REQUIRED | WHOLE, "the bodies, by name or index"),
-     RANGE(0, MOST_BODIES)},
+     RANGE(0, MAX_BODIES)},
     {KEY("join", CHOICE, join, PHYSICS, "which of them are joined"), NAMES("pair", "chain", "touching")},
     {KEY("gap", NUMBER, gap, PHYSICS, "the widest gap that counts as touching, m"), RANGE(0, LARGEST_SIZE)},
     {KEY("anchor", VECTOR, anchor, PHYSICS, "where it is at the start, m"), ANYWHERE},
@@ -51,7 +51,7 @@ const Table JOINT_TABLE =
 #define OWNER Sling
 static const Field SLING_FIELDS[] = {
     {KEY("body", EITHER, body, PHYSICS | REQUIRED | WHOLE, "what it shoots, by name or index"),
-     RANGE(0, MOST_BODIES)},
+     RANGE(0, MAX_BODIES)},
     {KEY("left", VECTOR, left, PHYSICS | REQUIRED, "the fork's left tip, seen from behind, m"), ANYWHERE},
     {KEY("right", VECTOR, right, PHYSICS | REQUIRED, "its right tip, m"), ANYWHERE},
     {KEY("stiffness", NUMBER, stiffness, PHYSICS | REQUIRED, "of each band, N/m"), SOME_AMOUNT},

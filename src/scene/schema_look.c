@@ -114,11 +114,11 @@ static const Table CUT_TABLE = TABLE(CUT_FIELDS, NULL, .point = LEFT_OUT, .norma
 
 #define OWNER RenderSettings
 static const Field RENDER_FIELDS[] = {
-    {KEY("width", INTEGER, width, LOOK, "of the picture, pixels"), RANGE(1, MOST_IMAGE_SIDE)},
-    {KEY("height", INTEGER, height, LOOK, "of the picture, pixels"), RANGE(1, MOST_IMAGE_SIDE)},
+    {KEY("width", INTEGER, width, LOOK, "of the picture, pixels"), RANGE(1, MAX_IMAGE_SIDE)},
+    {KEY("height", INTEGER, height, LOOK, "of the picture, pixels"), RANGE(1, MAX_IMAGE_SIDE)},
     {KEY("mode", CHOICE, mode, LOOK, "the lighting model"), .choices = MODE_NAMES},
-    {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
-    {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MOST_BOUNCES)},
+    {KEY("samples", INTEGER, samples, LOOK, "rays for each pixel"), RANGE(1, MAX_SAMPLES)},
+    {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MAX_BOUNCES)},
     {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
     {KEY("caustics", FLAG, caustics, LOOK, "whether glass and mirrors focus light")},
@@ -173,10 +173,10 @@ static const Field OVERLAY_FIELDS[] = {
     {KEY("trails", FLAG, trails, LOOK, "whether to draw where bodies have been")},
     {KEY("trail_time", NUMBER, trail_time, LOOK, "how far back, s"), RANGE(1e-30, 1e30)},
     {KEY("body", EITHER, body, LOOK | WHOLE, "the body or group that gets arrows and trails"),
-     RANGE(0, MOST_BODIES)},
+     RANGE(0, MAX_BODIES)},
     {KEY("inset", NAME, inset, LOOK, "the quantity of a small plot that advances with the film")},
     {KEY("inset_body", EITHER, inset_body, LOOK | WHOLE, "the body or group that it measures"),
-     RANGE(0, MOST_BODIES)},
+     RANGE(0, MAX_BODIES)},
     {KEY("text_scale", NUMBER, text_scale, LOOK, "enlarges text and marks"), RANGE(0.25, 2)},
 };
 const Table OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, NULL, .text_scale = 1);

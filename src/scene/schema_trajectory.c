@@ -3,7 +3,7 @@
 #include "scene/trajectory.h"
 
 static bool check_periodic(const void *value, const Place *place, Error *error) {
-    const Region *region = value;
+    const Aabb3d *region = value;
     Vec3 size = vec3_sub(region->max, region->min);
     return (vec3_least(size) >= 0 && vec3_greatest(size) > 0) ||
            FAIL_AT(place, error,
@@ -22,7 +22,7 @@ static bool check_planes(const void *value, const Place *place, Error *error) {
 // clang-format off
 #define ANY_COORDINATE RANGE(-LARGEST_COORDINATE, LARGEST_COORDINATE)
 
-#define OWNER Region
+#define OWNER Aabb3d
 static const Field PERIODIC_FIELDS[] = {
     {KEY("min", VECTOR, min, PHYSICS | REQUIRED, "the low corner"), ANY_COORDINATE},
     {KEY("max", VECTOR, max, PHYSICS | REQUIRED, "the high corner"), ANY_COORDINATE},

@@ -59,7 +59,7 @@ static void *grow_list(Arena *arena, const void *items, size_t count, size_t mor
     return count ? memcpy(grown, items, count * size) : grown;
 }
 
-static void add_joint(Scene *scene, JointPlan plan, SlingRole role, uint32_t body, uint32_t base) {
+static void add_joint(Scene *scene, JointDesc plan, SlingRole role, uint32_t body, uint32_t base) {
     plan.role = role;
     plan.bodies.count = base == WORLD_ID ? 1 : 2;
     plan.bodies.items = arena_new(&scene->arena, 2, sizeof(NumberOrName));
@@ -73,9 +73,9 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
                        double radius) {
     const Sling *sling = scene->sling;
     scene->joints.items = grow_list(&scene->arena, scene->joints.items, scene->joints.count,
-                                    SLING_JOINTS, sizeof(JointPlan));
-    const JointPlan *plain = JOINT_TABLE.defaults;
-    JointPlan hand = *plain, band = *plain, tie = *plain;
+                                    SLING_JOINTS, sizeof(JointDesc));
+    const JointDesc *plain = JOINT_TABLE.defaults;
+    JointDesc hand = *plain, band = *plain, tie = *plain;
     hand.choice = tie.choice = band.choice = sling->choice;
     hand.radius = tie.radius = 0;
     hand.type = JOINT_FIXED;
@@ -106,7 +106,7 @@ static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
     free(names.sorted.items);
     if (!found)
         return false;
-    const Entry *entry = &scene->entries.items[*load];
+    const BodyDesc *entry = &scene->entries.items[*load];
     return !(entry->fixed || entry->shape == SHAPE_PLANE || entry->generator) ||
            FAIL(error, "its body must be a single one that can move, which bodies[%u] is not",
                 *load);
@@ -121,22 +121,22 @@ bool sling_add(Scene *scene, Error *error) {
          across = vec3_unit(vec3_sub(sling->right, sling->left));
     if (vec3_length(aim) < 0.5)
         return FAIL(error, "\"left\" and \"right\" must not be one above the other");
-    Entry loaded = scene->entries.items[load], pouch = *(const Entry *)ENTRY_TABLE.defaults;
+    BodyDesc loaded = scene->entries.items[load], pouch = *(const BodyDesc *)ENTRY_TABLE.defaults;
     Shape shape = entry_shape(&loaded);
     double radius = POUCH_CLEARANCE * shape_outer_radius(shape);
     Mesh mesh = pouch_mesh(radius);
-    Form *form = form_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
-    ARRAY_PUSH(scene->forms, form); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    ShapeData *shape_data = shape_data_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
+    ARRAY_PUSH(scene->forms, shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
     pouch.name = "sling_pouch";
     pouch.shape = SHAPE_MESH;
-    pouch.form = form;
+    pouch.shape_data = shape_data;
     pouch.is_ghost = true;
     pouch.position = entry_centred_pose(&loaded).position;
     pouch.rotation = rotation_to(aim, across);
     pouch.mass = POUCH_MASS * entry_mass(&loaded, shape);
     pouch.choice.material = sling->choice.material;
     scene->entries.items =
-        grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(Entry));
+        grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(BodyDesc));
     scene->entries.items[scene->entries.count++] = pouch;
     const Vec3 ends[2] = {vec3_add_scaled(pouch.position, across, -radius),
                           vec3_add_scaled(pouch.position, across, radius)};

@@ -6,7 +6,7 @@
 #include "scene/presets.h"
 
 // So few bodies of one type get a colour each.
-enum { MOST_BODIES_TOLD_APART = 8 };
+enum { MAX_BODIES_TOLD_APART = 8 };
 
 static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), SRGB(0xcf3f45),
                                SRGB(0x9466c2), SRGB(0xe8c33c), SRGB(0x2eb0b8), SRGB(0xe088b4),
@@ -101,8 +101,8 @@ static bool check_types(const Trajectory *trajectory, const Texts *types, Error 
 }
 
 // `type` is NULL for bodies that have none.
-static Entry particle_entry(Scene *scene, const Material *usual, const char *type, Vec3 color,
-                            bool each_its_own) {
+static BodyDesc particle_entry(Scene *scene, const Material *usual, const char *type, Vec3 color,
+                               bool each_its_own) {
     const Trajectory *trajectory = scene->trajectory;
     Material *material = arena_new(&scene->arena, 1, sizeof *material);
     *material = *usual;
@@ -117,26 +117,26 @@ static Entry particle_entry(Scene *scene, const Material *usual, const char *typ
         generator->colors.count = COUNT_OF(PALETTE);
     }
     material->color = vec3_or(material->color, has_picture ? vec3_all(1) : color);
-    return (Entry){.shape = SHAPE_SPHERE,
-                   .rotation.axis = {0, 1, 0},
-                   .choice.material = material,
-                   .generator = generator};
+    return (BodyDesc){.shape = SHAPE_SPHERE,
+                      .rotation.axis = {0, 1, 0},
+                      .choice.material = material,
+                      .generator = generator};
 }
 
-static Entry floor_entry(const Trajectory *trajectory) {
+static BodyDesc floor_entry(const Trajectory *trajectory) {
     static const Rotation facing[] = {{{0, 0, -1}, 90}, {{0, 1, 0}, 0}, {{1, 0, 0}, 90}};
     Axis up = trajectory->up == AXIS_LEFT_OUT ? AXIS_Y : trajectory->up;
-    Entry floor = {.shape = SHAPE_PLANE,
-                   .position = vec3_scale(vec3_axis(up), trajectory->floor),
-                   .rotation = facing[up]};
+    BodyDesc floor = {.shape = SHAPE_PLANE,
+                      .position = vec3_scale(vec3_axis(up), trajectory->floor),
+                      .rotation = facing[up]};
     floor.choice.material = preset_for_plain(&floor);
     return floor;
 }
 
-bool scene_add_imported_entries(Scene *scene, const Cast *cast, Error *error) {
+bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) {
     const Trajectory *trajectory = scene->trajectory;
-    const Texts *types = cast_types(cast);
-    Entry usual = {.choice = trajectory->choice};
+    const Texts *types = cast_types(model);
+    BodyDesc usual = {.choice = trajectory->choice};
     usual.choice.name = usual.choice.name || usual.choice.material ? usual.choice.name : "plastic";
     if (!entry_find_materials(&usual, scene, &(Place){.key = ""}, error))
         return FAIL(error,
@@ -146,13 +146,13 @@ bool scene_add_imported_entries(Scene *scene, const Cast *cast, Error *error) {
     if (!check_types(trajectory, types, error))
         return false;
     size_t count = scene->entries.count, imported = 0;
-    Entry *entries = arena_new(&scene->arena, count + types->count + trajectory->planes.count + 2,
-                               sizeof *entries);
+    BodyDesc *entries = arena_new(
+        &scene->arena, count + types->count + trajectory->planes.count + 2, sizeof *entries);
     for (size_t i = 0; i < count; i++)
         entries[i] = scene->entries.items[i];
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        imported += cast->bodies.items[id].entry >= count;
-    bool each_its_own = imported <= MOST_BODIES_TOLD_APART && types->count <= 1;
+    for (size_t id = 0; id < model->bodies.count; id++)
+        imported += model->bodies.items[id].entry >= count;
+    bool each_its_own = imported <= MAX_BODIES_TOLD_APART && types->count <= 1;
     entries[count++] =
         particle_entry(scene, usual.choice.material, NULL,
                        PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], each_its_own);

@@ -13,4 +13,4 @@ bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error
 void trajectory_settle_look(Scene *scene, const Place *root);
 
 // Appends the entries that the imported bodies in the cast refer to, which give them their looks.
-bool scene_add_imported_entries(Scene *scene, const Cast *cast, Error *error);
+bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error);

@@ -23,7 +23,7 @@ static Input opened(const char *path, const char *assignment, RenderFlags flags)
     Input input;
     Error error;
     InputRequest request = {path, {&assignment, assignment != NULL}, flags};
-    assert_ok(input_open(&input, &request, &(Reporter){0}, &error));
+    assert_ok(input_open(&input, &request, &(Progress){0}, &error));
     return input;
 }
 

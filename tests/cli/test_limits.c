@@ -4,7 +4,7 @@
 #include "tests/support/shell.h"
 
 // Far below what any of these inputs would need, and above what a sanitizer adds.
-enum { MOST_MEGABYTES = 400 };
+enum { MAX_MEGABYTES = 400 };
 
 static void assert_refused_lightly(const char *arguments, const char *message) {
     const Outcome *outcome =
@@ -14,7 +14,7 @@ static void assert_refused_lightly(const char *arguments, const char *message) {
               arguments);
     assert_contains(outcome->err, message);
     assert_int_equal(outcome->status, 2);
-    assert_in_range(strtol(outcome->out, NULL, 10), 1, MOST_MEGABYTES);
+    assert_in_range(strtol(outcome->out, NULL, 10), 1, MAX_MEGABYTES);
     shell_ok("! test -e out");
 }
 

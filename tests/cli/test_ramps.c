@@ -77,10 +77,10 @@ static void without_ramps_frames_show_exact_times(void **unused) {
     Film *film = film_plan(json_text("{'render': {'fps': 29.97, 'speed': 0.3}, " ALLEY "}"));
     assert_int_equal(film_last_frame(film), 200);
     for (long frame = 0; frame < 200; frame++)
-        assert_true(director_time(&film->director, (double)frame) ==
+        assert_true(animation_time(&film->animation, (double)frame) ==
                     rate_time((Rate){30000, 1001}, frame) * 0.3);
-    assert_true(director_time(&film->director, -0.5) == 0);
-    assert_true(director_time(&film->director, 200) == 2);
+    assert_true(animation_time(&film->animation, -0.5) == 0);
+    assert_true(animation_time(&film->animation, 200) == 2);
     film_free(film);
 }
 
@@ -88,7 +88,7 @@ static void without_ramps_frames_show_exact_times(void **unused) {
 static double start_of(const char *keys, const char *rest_of_scene) {
     Film *film = film_plan(json_text("{'render': {'ramps': [{%s, 'speed': 0.5, 'ease': 0}]}, %s}",
                                      keys, rest_of_scene));
-    const PacePiece *piece = film->director.timeline.pace.pieces.items;
+    const PacePiece *piece = film->animation.timeline.pace.pieces.items;
     double start = piece[piece->first_speed != 0.5].run_start;
     film_free(film);
     return start;

@@ -4,7 +4,7 @@
 #include "tools/batch/result.h"
 #include "tools/batch/schedulers.h"
 
-enum { MOST_JOBS_TO_REPORT = 50 };
+enum { MAX_JOBS_TO_REPORT = 50 };
 
 static void check_names(const Batch *batch) {
     for (size_t i = 0; i < batch->jobs.count; i++) {
@@ -41,7 +41,7 @@ bool fuzz_batch(const uint8_t *data, size_t size) {
     bool ok = fuzz_outcome(batch_open(&batch, &request, &error), &error, "jobs.json");
     if (ok)
         check_names(&batch);
-    if (ok && batch.jobs.count <= MOST_JOBS_TO_REPORT)
+    if (ok && batch.jobs.count <= MAX_JOBS_TO_REPORT)
         check_reports(&batch);
     batch_close(&batch);
     return ok;

@@ -6,35 +6,35 @@
 #include "tools/movie/movie_build.h"
 
 static bool sample_between_keyframes(const Input *input, Error *error) {
-    Sampler sampler = {0};
+    Interpolator interpolator = {0};
     bool ok = true;
     for (int fifth = 0; ok && fifth <= 5; fifth++)
-        ok = sampler_read_time(
-            &sampler, input, input->start_time + (input->end_time - input->start_time) * fifth / 5,
-            error);
-    sampler_free(&sampler);
+        ok = interpolator_read_time(
+            &interpolator, input,
+            input->start_time + (input->end_time - input->start_time) * fifth / 5, error);
+    interpolator_free(&interpolator);
     return ok;
 }
 
-static bool draw(Input *input, const Studio *studio, Error *error) {
-    enum { MOST_FRAMES_TO_PLAN = 200 };
+static bool draw(Input *input, const ExecContext *exec, Error *error) {
+    enum { MAX_FRAMES_TO_PLAN = 200 };
     long frames;
     if (!shoot_check(input, &frames, error))
         return false;
-    Shoot still = {.range = {.first = frames / 2, .step = 1, .count = 1},
-                   .last_asked = frames / 2,
-                   .still = "/dev/null"};
-    return !frames || frames > MOST_FRAMES_TO_PLAN || shoot_frames(input, &still, studio, error);
+    MovieRequest still = {.range = {.first = frames / 2, .step = 1, .count = 1},
+                          .last_asked = frames / 2,
+                          .still = "/dev/null"};
+    return !frames || frames > MAX_FRAMES_TO_PLAN || shoot_frames(input, &still, exec, error);
 }
 
-static bool use(Input *input, bool draws, const Studio *studio, Error *error) {
-    PROMISE(!input->is_scene || (input_simulate(input, NULL, INFINITY, studio, error) &&
-                                 tpk_verify(&input->keyframes, &input->cast, error)),
+static bool use(Input *input, bool draws, const ExecContext *exec, Error *error) {
+    PROMISE(!input->is_scene || (input_simulate(input, NULL, INFINITY, exec, error) &&
+                                 tpk_verify(&input->keyframes, &input->model, error)),
             "a trajectory that opened gives no sound keyframes: %s", error->message);
     return input_verify(input, error) && sample_between_keyframes(input, error) &&
-           export_table(input, CSV_BODIES, "/dev/null", studio, error) &&
-           export_table(input, CSV_AUDIT, "/dev/null", studio, error) &&
-           (!draws || draw(input, studio, error));
+           export_table(input, CSV_BODIES, "/dev/null", exec, error) &&
+           export_table(input, CSV_AUDIT, "/dev/null", exec, error) &&
+           (!draws || draw(input, exec, error));
 }
 
 bool fuzz_run(const char *name, const uint8_t *data, size_t size, const char *assignment) {
@@ -43,13 +43,13 @@ bool fuzz_run(const char *name, const uint8_t *data, size_t size, const char *as
     bool draws = hash_bytes(data, size).low % 3 == 0;
     InputRequest request = {
         path, {&assignment, assignment != NULL}, {.width = 8, .height = 8, .samples = 1}};
-    Studio studio = {{pool_create(1)}, &(Reporter){0}};
+    ExecContext exec = {{pool_create(1)}, &(Progress){0}};
     Input input;
     Error error = {""};
-    PROMISE(isa_choose(NULL, &studio.machine.isa, &error), "%s", error.message);
-    bool ok = input_open(&input, &request, studio.reporter, &error) &&
-              use(&input, draws, &studio, &error);
+    PROMISE(isa_choose(NULL, &exec.cpu.isa, &error), "%s", error.message);
+    bool ok =
+        input_open(&input, &request, exec.progress, &error) && use(&input, draws, &exec, &error);
     input_close(&input);
-    pool_destroy(studio.machine.pool);
+    pool_destroy(exec.cpu.pool);
     return fuzz_outcome(ok, &error, name);
 }

@@ -6,7 +6,7 @@
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/movie_build.h"
 
-enum { MOST_SETS = 8, MOST_BODIES_TO_MAKE = 200 };
+enum { MAX_SETS = 8, MAX_BODIES_TO_MAKE = 200 };
 
 static const char NAME[] = "scene.json";
 
@@ -64,7 +64,7 @@ static bool open_as_input(const Bytes *stored) {
     Input input;
     Error error = {""};
     long frames;
-    bool ok = fuzz_outcome(input_open(&input, &request, &(Reporter){0}, &error) &&
+    bool ok = fuzz_outcome(input_open(&input, &request, &(Progress){0}, &error) &&
                                shoot_check(&input, &frames, &error),
                            &error, NAME);
     if (ok) {
@@ -76,9 +76,9 @@ static bool open_as_input(const Bytes *stored) {
 }
 
 // Takes the assignments off the end of the text. They point into `copy`.
-static Overrides split_sets(Bytes *text, char *copy, const char *sets[MOST_SETS]) {
+static Overrides split_sets(Bytes *text, char *copy, const char *sets[MAX_SETS]) {
     Overrides overrides = {sets, 0};
-    for (char *at = strchr(copy, '\f'); at && overrides.count < MOST_SETS; at = strchr(at, '\f')) {
+    for (char *at = strchr(copy, '\f'); at && overrides.count < MAX_SETS; at = strchr(at, '\f')) {
         text->count = overrides.count ? text->count : (size_t)(at - copy);
         *at++ = '\0';
         sets[overrides.count++] = at;
@@ -89,7 +89,7 @@ static Overrides split_sets(Bytes *text, char *copy, const char *sets[MOST_SETS]
 bool fuzz_scene(const uint8_t *data, size_t size) {
     Bytes text = fuzz_copy(data, size), stored = {0};
     char *copy = memcpy(memory_new(size + 1, 1), text.items, size);
-    const char *sets[MOST_SETS];
+    const char *sets[MAX_SETS];
     Overrides overrides = split_sets(&text, copy, sets);
     check_against_cjson(&text);
     Scene scene;
@@ -99,7 +99,7 @@ bool fuzz_scene(const uint8_t *data, size_t size) {
     if (ok) {
         check_stored_form(&scene, &stored);
         // With no slash, it can name no file outside the scratch folder.
-        if (scene_check_body_count(&scene, MOST_BODIES_TO_MAKE, &error) &&
+        if (scene_check_body_count(&scene, MAX_BODIES_TO_MAKE, &error) &&
             !memchr(stored.items, '/', stored.count))
             ok = open_as_input(&stored);
         scene_free(&scene);

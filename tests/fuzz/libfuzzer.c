@@ -85,7 +85,8 @@ static size_t choose_chunk(const uint8_t *data, size_t size, Random *random) {
     return chosen;
 }
 
-// Changes one chunk's payload, and its size to match, so that the chunks after it stay in step.
+// Changes one chunk's payload, and its size to match, so that the chunks after it stay in
+// step.
 static size_t mutate_chunk(uint8_t *data, size_t size, size_t most, size_t at, Random *random) {
     ChunkHeader header;
     memcpy(&header, data + at, sizeof header);

@@ -64,7 +64,7 @@ static uint64_t mix_in(uint64_t hash, const void *data, size_t size) {
     return hash;
 }
 
-static void add_bodies(Cast *cast, Frame *frame) {
+static void add_bodies(Model *model, Frame *frame) {
     Random random = {1};
     for (uint32_t id = 0; id < BODIES; id++) {
         Vec3 half = random_in_box(&random, vec3_all(0.1), vec3_all(0.3));
@@ -75,37 +75,37 @@ static void add_bodies(Cast *cast, Frame *frame) {
             state.motion.spin = vec3_scale(random_direction(&random), 5);
             state.radius = half.x;
         }
-        ARRAY_PUSH(cast->bodies, (Body){.name = "body",
-                                        .entry = id % COUNT_OF(MATERIALS),
-                                        .member = id,
-                                        .fixed = id == 0,
-                                        .mass = 1,
-                                        .shape = id ? shape : (Shape){.kind = SHAPE_PLANE}});
+        ARRAY_PUSH(model->bodies, (Body){.name = "body",
+                                         .entry = id % COUNT_OF(MATERIALS),
+                                         .member = id,
+                                         .fixed = id == 0,
+                                         .mass = 1,
+                                         .shape = id ? shape : (Shape){.kind = SHAPE_PLANE}});
         ARRAY_PUSH(frame->states, state);
     }
 }
 
 // One step of motion blur, along each body's velocity.
-static void add_moment(Stage *stage, const Scenery *scenery, View view, const Frame *frame,
-                       double time) {
+static void add_moment(FrameScene *stage, const RenderScene *render_scene, View view,
+                       const Frame *frame, double time) {
     Frame moved = {0};
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState state = frame->states.items[i];
         state.pose.position = vec3_add_scaled(state.pose.position, state.motion.velocity, time);
         ARRAY_PUSH(moved.states, state);
     }
-    for (size_t i = 0; i < frame->flex.nodes.count; i++) {
-        Float3 node = frame->flex.nodes.items[i];
+    for (size_t i = 0; i < frame->joint_soft.nodes.count; i++) {
+        Float3 node = frame->joint_soft.nodes.items[i];
         node.x += (float)time * node.y;
-        ARRAY_PUSH(moved.flex.nodes, node);
+        ARRAY_PUSH(moved.joint_soft.nodes, node);
     }
     view.position.x += time;
-    stage_add_moment(stage, scenery, &view, &moved);
+    stage_add_moment(stage, render_scene, &view, &moved);
     frame_free(&moved);
 }
 
-static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast *cast,
-                             const Frame *frame, Machine machine) {
+static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Model *model,
+                             const Frame *frame, Cpu cpu) {
     Float3 pixels[PICTURE_WIDTH * PICTURE_HEIGHT];
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(pixels); i++)
@@ -118,31 +118,31 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Cast
     View view = view_from_stance(&scene, (Stance){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});
     view.aperture = LOOKS[look].aperture;
     view.focus = view.distance;
-    Scenery scenery;
-    Stage stage = {0};
-    Canvas canvas = {0};
+    RenderScene render_scene;
+    FrameScene stage = {0};
+    RenderBuffers canvas = {0};
     Image image = {0};
-    scenery_make(&scenery, &scene, cast, &assets, &view, machine.isa);
-    for (int moment = 0; scenery.slices && moment <= scenery.slices; moment++)
-        add_moment(&stage, &scenery, view, frame, 0.1 * moment / scenery.slices);
-    stage_set(&stage, &scenery, &view, frame, machine.pool);
-    renderer_draw(machine, &stage, &canvas, &image);
+    render_scene_build(&render_scene, &scene, model, &assets, &view, cpu.isa);
+    for (int moment = 0; render_scene.slices && moment <= render_scene.slices; moment++)
+        add_moment(&stage, &render_scene, view, frame, 0.1 * moment / render_scene.slices);
+    frame_scene_build(&stage, &render_scene, &view, frame, cpu.pool);
+    renderer_draw(cpu, &stage, &canvas, &image);
     hash = mix_in(hash, image.pixels.items, image.pixels.count);
     free(image.pixels.items);
-    canvas_free(&canvas);
-    stage_free(&stage);
-    scenery_free(&scenery);
+    render_buffers_free(&canvas);
+    frame_scene_free(&stage);
+    render_scene_free(&render_scene);
     return hash;
 }
 
-static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Cast *cast, Frame *frame,
-                                    Machine machine) {
-    Entry entries[COUNT_OF(MATERIALS)];
+static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Model *model, Frame *frame,
+                                    Cpu cpu) {
+    BodyDesc entries[COUNT_OF(MATERIALS)];
     memcpy(entries, scene.entries.items, sizeof entries);
     entries[1].soft =
         &(Softness){.young = 1e4, .poisson = 0.4, .damping = 0.1, .strain_limit = 0.3};
     scene.entries.items = entries;
-    Simulation *simulation = simulation_create(&scene, cast, frame, machine);
+    Simulation *simulation = simulation_create(&scene, model, frame, cpu);
     Error error;
     for (int tick = 0; tick < 5 && simulation_tick(simulation, frame, &error); tick++)
         for (int id = 0; id < BODIES; id++)
@@ -152,47 +152,47 @@ static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Cast *cast
 }
 
 // The same bodies, now also capsules, cylinders and cones, with one soft and two on cords.
-static uint64_t hash_sundries(uint64_t hash, Scene scene, Cast *cast, Frame *frame,
-                              Machine machine) {
+static uint64_t hash_sundries(uint64_t hash, Scene scene, Model *model, Frame *frame, Cpu cpu) {
     Mesh mesh = tessellate_cone(0.2, 0.5);
-    Form *cone = form_from_mesh(&mesh, 0.001, NULL);
+    ShapeData *cone = shape_data_from_mesh(&mesh, 0.001, NULL);
     for (uint32_t id = 2; id < BODIES; id += 2) {
         Shape rod = {id % 3 ? SHAPE_CAPSULE : SHAPE_CYLINDER, {0.15, 0.3, 0.15}};
-        cast->bodies.items[id].shape = id % 4 ? form_shape(SHAPE_CONE, cone) : rod;
+        model->bodies.items[id].shape = id % 4 ? shape_with_data(SHAPE_CONE, cone) : rod;
     }
-    cast->bodies.items[1].soft = true;
-    ARRAY_PUSH(cast->pulps, (Pulp){1, 0, lattice_fill(cast->bodies.items[1].shape, 3)});
-    hash = hash_coupled_motion(hash, scene, cast, frame, machine);
-    frame->flex.nodes.count = frame->flex.earlier_times.count = 0;
-    for (size_t i = 0; i < cast_node_count(cast); i++) {
-        Vec3 rest = cast->pulps.items->lattice.nodes.items[i];
-        ARRAY_PUSH(frame->flex.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
+    model->bodies.items[1].soft = true;
+    ARRAY_PUSH(model->soft_bodies,
+               (SoftBodyDesc){1, 0, tetrahedralize(model->bodies.items[1].shape, 3)});
+    hash = hash_coupled_motion(hash, scene, model, frame, cpu);
+    frame->joint_soft.nodes.count = frame->joint_soft.earlier_times.count = 0;
+    for (size_t i = 0; i < model_node_count(model); i++) {
+        Vec3 rest = model->soft_bodies.items->tet_mesh.nodes.items[i];
+        ARRAY_PUSH(frame->joint_soft.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
     }
-    JointPlan plans[] = {{JOINT_ROPE, .radius = 0.03, .choice.material = MATERIALS},
+    JointDesc plans[] = {{JOINT_ROPE, .radius = 0.03, .choice.material = MATERIALS},
                          {JOINT_SPRING, .radius = 0.02, .choice.material = MATERIALS + 2}};
     scene.joints.items = plans;
     scene.joints.count = COUNT_OF(plans);
     for (uint32_t k = 0; k < COUNT_OF(plans); k++)
-        ARRAY_PUSH(cast->joints,
+        ARRAY_PUSH(model->joints,
                    (Joint){k,
                            0,
                            {k + 1, WORLD_ID},
                            {{.orientation = QUAT_IDENTITY}, {{0, 2, 1}, QUAT_IDENTITY}},
                            4});
     for (size_t look = 1; look <= 3; look++)
-        hash = hash_picture(hash, scene, look, cast, frame, machine);
-    form_destroy(cone);
+        hash = hash_picture(hash, scene, look, model, frame, cpu);
+    shape_data_destroy(cone);
     return hash;
 }
 
 int main(int count, char **words) {
-    Machine machine;
+    Cpu cpu;
     Error error;
-    if (count != 2 || !isa_choose(words[1], &machine.isa, &error)) {
+    if (count != 2 || !isa_choose(words[1], &cpu.isa, &error)) {
         fputs("usage: fingerprint KERNEL_SET, with one that this processor can run\n", stderr);
         return 2;
     }
-    Entry *entries = memory_new(COUNT_OF(MATERIALS), sizeof *entries);
+    BodyDesc *entries = memory_new(COUNT_OF(MATERIALS), sizeof *entries);
     for (size_t i = 0; i < COUNT_OF(MATERIALS); i++)
         entries[i].choice.material = &MATERIALS[i];
     Light lights[] = {
@@ -206,12 +206,12 @@ int main(int count, char **words) {
         .entries = {entries, COUNT_OF(MATERIALS)},
         .lights = {lights, COUNT_OF(lights)},
     };
-    Cast cast = {0};
+    Model model = {0};
     Frame frame = {0};
-    add_bodies(&cast, &frame);
-    cast_paint(&cast, &scene);
-    machine.pool = pool_create(2);
-    Simulation *simulation = simulation_create(&scene, &cast, &frame, machine);
+    add_bodies(&model, &frame);
+    model_paint(&model, &scene);
+    cpu.pool = pool_create(2);
+    Simulation *simulation = simulation_create(&scene, &model, &frame, cpu);
     uint64_t hash = 0;
     bool ok = true;
     for (size_t tick = 1, step = TICKS / COUNT_OF(LOOKS); ok && tick <= TICKS; tick++) {
@@ -219,14 +219,14 @@ int main(int count, char **words) {
         for (int id = 0; id < BODIES; id++)
             hash = mix_in(hash, &frame.states.items[id].pose, sizeof(Pose));
         if (tick % step == 0)
-            hash = hash_picture(hash, scene, tick / step - 1, &cast, &frame, machine);
+            hash = hash_picture(hash, scene, tick / step - 1, &model, &frame, cpu);
     }
-    hash = hash_sundries(hash, scene, &cast, &frame, machine);
+    hash = hash_sundries(hash, scene, &model, &frame, cpu);
     printf("%016" PRIx64 "\n", hash);
-    pool_destroy(machine.pool);
+    pool_destroy(cpu.pool);
     simulation_destroy(simulation);
     frame_free(&frame);
-    cast_free(&cast);
+    model_free(&model);
     free(entries);
     return !ok;
 }

@@ -14,18 +14,18 @@ enum { BEAMS = 1 << 14, OCTANTS = 8 };
 typedef struct {
     double sums[OCTANTS], squares[OCTANTS];
     int count;
-} Survey;
+} ActionBounds;
 
 static Vec3 first_lane(Real3 a) { return (Vec3){a.x[0], a.y[0], a.z[0]}; }
 
-static void survey_add(Survey *survey, Vec3 direction, double value) {
+static void survey_add(ActionBounds *survey, Vec3 direction, double value) {
     int octant = (direction.x > 0) + 2 * (direction.y > 0) + 4 * (direction.z > 0);
     survey->sums[octant] += value;
     survey->squares[octant] += value * value;
     survey->count++;
 }
 
-static void survey_beam(Survey *survey, const Beam *beam, double factor) {
+static void survey_beam(ActionBounds *survey, const Beam *beam, double factor) {
     if (beam->shines[0])
         assert_near(vec3_length(first_lane(beam->direction)), 1, 1e-5);
     survey_add(survey, first_lane(beam->direction),
@@ -35,8 +35,8 @@ static void survey_beam(Survey *survey, const Beam *beam, double factor) {
 typedef bool Covers(Vec3 direction);
 
 // Against directions spread evenly over the sphere, within four standard errors of the two.
-static void assert_covers(const Survey *found, Covers *covers) {
-    Survey truth = {0};
+static void assert_covers(const ActionBounds *found, Covers *covers) {
+    ActionBounds truth = {0};
     Random random = {1};
     for (int i = 0; i < 8 * BEAMS; i++) {
         Vec3 direction = random_direction(&random);
@@ -80,7 +80,7 @@ static void lamps_are_sampled_as_they_are_met(void **unused) {
                   "'height': 1}]}"));
     for (size_t i = 0; i < COUNT_OF(covers); i++) {
         const Lamp *lamp = &staging->stage->lamps.items[i];
-        Survey survey = {0};
+        ActionBounds survey = {0};
         int unlike = 0;
         for (int k = 0; k < BEAMS; k++) {
             Beam beam = beam_from_lamp(lamp, real3_of(0), roll(dice_of(k), USE_LIGHT, 0));
@@ -112,7 +112,7 @@ static void glowing_bodies_are_sampled_with_their_density(void **unused) {
         " {'position': [0.1, -3, 0.3], 'radius': 1.2, 'material': {'color': '#ffffff', 'emission': "
         "2}},"
         " {'shape': 'box', 'position': [1.5, 1.5, 2], 'size': [1, 2, 3], 'material': 'lamp'}]}"));
-    Survey survey = {0};
+    ActionBounds survey = {0};
     for (int k = 0; k < BEAMS; k++) {
         Beam beam = beam_from_glow(staging->stage, &(Rays){0}, ints_all(NO_BODY),
                                    roll_bits(dice_of(k), USE_LOT, 0),
@@ -132,8 +132,8 @@ static void a_map_is_sampled_with_its_density(void **unused) {
     write_map("patchy.hdr", 20, 10, patchy);
     Staging *staging = staging_make(
         json_text("{" STILL ", 'bodies': [], 'sky': {'file': 'patchy.hdr', 'rotation': 25}}"));
-    const Heavens *heavens = &staging->stage->scenery->heavens;
-    Survey survey = {0};
+    const Heavens *heavens = &staging->stage->render_scene->heavens;
+    ActionBounds survey = {0};
     int unlike = 0;
     for (int k = 0; k < BEAMS; k++) {
         Beam beam = beam_from_map(heavens, roll_bits(dice_of(k), USE_LOT, 0),

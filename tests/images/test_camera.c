@@ -15,7 +15,7 @@
 #define PLACED "'position': [0, 0, 10], 'look_at': [0, 0, 0]"
 
 static View view_at(const Film *film, double frame) {
-    return director_view(&film->director, frame);
+    return animation_view(&film->animation, frame);
 }
 
 static Vec3 target_at(const Film *film, double frame) {
@@ -140,8 +140,8 @@ static void an_orbit_and_a_path_keep_the_pace_of_the_film_through_slow_motion(vo
 
     film = film_plan(json_text("{'camera': {" PLACED ", 'ease': 'linear', 'path': [{'time': 0}, "
                                "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_SPELL DRIFTING "}"));
-    double arrival = timeline_frame(&film->director.timeline, 1);
-    assert_near(director_time(&film->director, arrival), 1, 1e-12);
+    double arrival = timeline_frame(&film->animation.timeline, 1);
+    assert_near(animation_time(&film->animation, arrival), 1, 1e-12);
     assert_near(view_at(film, arrival / 3).position.x, 2, 1e-9);
     film_free(film);
 }

@@ -3,7 +3,7 @@
 #include "render/integrators/kernels/sobol_sampler.h"
 #include "tests/support/check.h"
 
-enum { MOST_POINTS = 4096 };
+enum { MAX_POINTS = 4096 };
 
 static Vec3 rolled(int x, int y, int sample, int samples, uint32_t seed, Use use, int bounce) {
     Real2 pair =
@@ -15,7 +15,7 @@ static Vec3 rolled(int x, int y, int sample, int samples, uint32_t seed, Use use
 // However the square is cut into that many equal cells, each holds one point.
 static void assert_is_a_net(const Vec3 *points, int count) {
     for (int columns = 1; columns <= count; columns *= 2) {
-        bool taken[MOST_POINTS] = {0};
+        bool taken[MAX_POINTS] = {0};
         int rows = count / columns;
         for (int i = 0; i < count; i++) {
             bool *cell = &taken[(int)(points[i].y * rows) * columns + (int)(points[i].x * columns)];
@@ -26,7 +26,7 @@ static void assert_is_a_net(const Vec3 *points, int count) {
 }
 
 static void the_samples_of_a_pixel_and_of_a_block_are_stratified(void **unused) {
-    static Vec3 points[MOST_POINTS];
+    static Vec3 points[MAX_POINTS];
     Random random = {1};
     for (int trial = 0; trial < 4 * 7 * USES; trial++) {
         int side = 1 << trial % 4, samples = 1 << trial / 4 % 7, count = side * side * samples;

@@ -12,14 +12,14 @@
     "'length': 1.6, 'rows': 4}}"
 
 // The part of the picture that an entry's bodies cover over the film, or all moving ones' for -1.
-static Region coverage(Film *film, int entry) {
-    Region covered = REGION_EMPTY;
+static Aabb3d coverage(Film *film, int entry) {
+    Aabb3d covered = AABB3D_EMPTY;
     for (long frame = 0; frame <= film_last_frame(film); frame++) {
-        View view = director_view(&film->director, (double)frame);
+        View view = animation_view(&film->animation, (double)frame);
         const Frame *run = film_state(film, (double)frame);
         for (size_t i = 0; i < run->states.count; i++) {
             const BodyState *state = &run->states.items[i];
-            const Body *body = &film->input.cast.bodies.items[state->id];
+            const Body *body = &film->input.model.bodies.items[state->id];
             if (entry < 0 ? body->fixed : (int)body->entry != entry)
                 continue;
             for (int k = 0; k < 27; k++) {
@@ -28,7 +28,7 @@ static Region coverage(Film *film, int entry) {
                                  ? vec3_mul(way, body->shape.half)
                                  : vec3_scale(vec3_unit(way), state->radius);
                 point = view_project(&view, pose_world_from_body(state->pose, point));
-                covered = region_union(covered, (Region){point, point});
+                covered = aabb3d_union(covered, (Aabb3d){point, point});
             }
         }
     }
@@ -36,13 +36,13 @@ static Region coverage(Film *film, int entry) {
 }
 
 // 1 at the picture's edge.
-static double reach(Region covered) {
+static double reach(Aabb3d covered) {
     check(covered.min.z > 0, "something is behind the camera");
     return fmax(fmax(covered.max.x, -covered.min.x), fmax(covered.max.y, -covered.min.y));
 }
 
 // As a share of the picture's width or height, whichever is greater.
-static double extent(Region covered) {
+static double extent(Aabb3d covered) {
     return fmax(covered.max.x - covered.min.x, covered.max.y - covered.min.y) / 2;
 }
 
@@ -70,11 +70,11 @@ static void an_ordinary_run_is_all_in_view_tight_and_centred(void **unused) {
     };
     for (size_t i = 0; i < COUNT_OF(casts); i++) {
         Film *film = film_of(casts[i]);
-        Region covered = coverage(film, -1);
+        Aabb3d covered = coverage(film, -1);
         check(reach(covered) < 0.901 && extent(covered) > 0.85, "cast %zu: reach %g, extent %g", i,
               reach(covered), extent(covered));
-        assert_near(region_centre(covered).x, 0, 0.06);
-        assert_near(region_centre(covered).y, 0, 0.06);
+        assert_near(aabb3d_centre(covered).x, 0, 0.06);
+        assert_near(aabb3d_centre(covered).y, 0, 0.06);
         film_free(film);
     }
 }
@@ -96,7 +96,7 @@ static void strays_and_scenery_do_not_make_the_action_small(void **unused) {
     };
     for (size_t i = 0; i < COUNT_OF(casts); i++) {
         Film *film = film_of(casts[i]);
-        Region covered = coverage(film, 0);
+        Aabb3d covered = coverage(film, 0);
         check(reach(covered) < 0.901 && extent(covered) > 0.3, "cast %zu: reach %g, extent %g", i,
               reach(covered), extent(covered));
         film_free(film);
@@ -107,14 +107,14 @@ static void any_one_stray_is_let_go_from_a_crowd_too_large_to_survey(void **unus
     Run *run = run_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
                          "30, 30], 'spacing': 0.1}}]}");
     for (size_t stray = 1; stray < 9; stray++) {
-        Survey survey = survey_begin(&run->scene, &run->cast, &run->frame);
+        ActionBounds survey = survey_begin(&run->scene, &run->model, &run->frame);
         assert_below((double)survey.ranges.count, 5000);
         survey_add(&survey, &run->frame);
-        assert_true(region_is_empty(survey_zone(&survey)));
+        assert_true(aabb3d_is_empty(survey_zone(&survey)));
         run->frame.states.items[stray].pose.position.x += 50;
         survey_add(&survey, &run->frame);
         run->frame.states.items[stray].pose.position.x -= 50;
-        Region zone = survey_zone(&survey);
+        Aabb3d zone = survey_zone(&survey);
         assert_near(zone.max.x, 2, 0.5);
         assert_near(zone.min.y, -2, 0.5);
         free(survey.ranges.items);
@@ -125,7 +125,7 @@ static void any_one_stray_is_let_go_from_a_crowd_too_large_to_survey(void **unus
 static void the_camera_looks_round_a_huge_wall(void **unused) {
     Film *film = film_of(GROUND ", {'position': [0, 2, 0]}, {'shape': 'box', 'size': [99, 50, 1], "
                                 "'position': [0, 25, 1.5], 'fixed': true}");
-    assert_below(film->director.home.position.z, 1);
+    assert_below(film->animation.home.position.z, 1);
     assert_near(reach(coverage(film, 1)), 0.88, 0.021);
     film_free(film);
 }
@@ -142,7 +142,7 @@ static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
             200 + 50 * trial, trial % 2 ? "orthographic" : "perspective", orbit, 20 + 5 * trial,
             XYZ(place)));
         assert_near(reach(coverage(film, -1)), orbit ? 0.76 : 0.9, orbit ? 0.16 : 0.001);
-        View view = director_view(&film->director, 31);
+        View view = animation_view(&film->animation, 31);
         assert_true(view.orthographic == trial % 2);
         if (view.orthographic)
             assert_below(view.half_height * view.distance * view.up.y, view.position.y);
@@ -156,7 +156,7 @@ static void an_orbit_stays_on_the_open_side_of_a_wall(void **unused) {
         "'plane', 'position': [0, 0, -1], 'rotation': {'axis': [1, 0, 0], 'degrees': 90}}, "
         "{'position': [0, 2, 0]}]}"));
     for (int frame = 0; frame <= 60; frame++)
-        assert_true(director_view(&film->director, frame).position.z > -1);
+        assert_true(animation_view(&film->animation, frame).position.z > -1);
     assert_below(reach(coverage(film, -1)), 0.92);
     film_free(film);
 }

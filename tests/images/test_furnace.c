@@ -43,7 +43,7 @@ static const char *const CLEAR[] = {
 static Vec3 even(double u, double v) { return vec3_all(LEVEL); }
 
 // Light inside glass meets the tables several times.
-static void assert_vanishes(const char *surroundings, const char *shape, const char *material,
+static void assert_vanishes(const char *occluders, const char *shape, const char *material,
                             bool caustics) {
     bool is_clear = strstr(material, "transmission");
     assert_shows(json_text("{'render': {'width': 16, 'height': 16, 'samples': %d, 'depth': 64, "
@@ -51,16 +51,16 @@ static void assert_vanishes(const char *surroundings, const char *shape, const c
                            " 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'projection': "
                            "'orthographic', 'view_height': 2},"
                            " %s, 'bodies': [{%s, 'material': {'color': '#ffffff', %s}}]}",
-                           is_clear ? 256 : 64, caustics ? "true" : "false", surroundings, shape,
+                           is_clear ? 256 : 64, caustics ? "true" : "false", occluders, shape,
                            material),
                  LEVEL, TABLE_PRECISION * (is_clear ? 3 : 1));
 }
 
-static void assert_all_vanish(const char *surroundings, const char *shape, bool caustics) {
+static void assert_all_vanish(const char *occluders, const char *shape, bool caustics) {
     for (size_t i = 0; i < COUNT_OF(OPAQUE); i++)
-        assert_vanishes(surroundings, shape, OPAQUE[i], caustics);
+        assert_vanishes(occluders, shape, OPAQUE[i], caustics);
     for (size_t i = 0; i < COUNT_OF(CLEAR); i++)
-        assert_vanishes(surroundings, shape, CLEAR[i], caustics);
+        assert_vanishes(occluders, shape, CLEAR[i], caustics);
 }
 
 static void balls_vanish_under_a_uniform_sky(void **unused) {
@@ -81,10 +81,10 @@ static void blocks_vanish_under_a_uniform_map_with_true_caustics(void **unused) 
     assert_all_vanish(UNIFORM_MAP, BLOCK, true);
 }
 
-static void assert_softened_blocks_vanish(const char *surroundings) {
+static void assert_softened_blocks_vanish(const char *occluders) {
     for (size_t i = 0; i < COUNT_OF(OPAQUE); i += 3) {
         char *material = text_format("'bevel': 0.3, %s", OPAQUE[i]);
-        assert_vanishes(surroundings, BLOCK, material, false);
+        assert_vanishes(occluders, BLOCK, material, false);
         free(material);
     }
 }

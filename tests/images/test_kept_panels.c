@@ -53,16 +53,16 @@ static bool same_row(const Image *a, const Image *b, int y) {
 // Returns the share of the panels that were kept.
 static double check_film(const Film *film, size_t trial) {
     static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
-    Machine machine = {pool_create(2)};
+    Cpu cpu = {pool_create(2)};
     Error error;
-    assert_ok(isa_choose(NULL, &machine.isa, &error));
-    Production production;
-    production_begin(&production, &film->input, &film->director, machine);
-    Exposure exposure = {0};
+    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    MovieContext movie_context;
+    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
+    FrameRenderer exposure = {0};
     Image image = {0}, before = {0};
     size_t kept = 0;
     for (size_t k = 0; k < COUNT_OF(order); k++) {
-        assert_ok(exposure_make(&exposure, &production, order[k], &image, &error));
+        assert_ok(exposure_make(&exposure, &movie_context, order[k], &image, &error));
         Image alone = draw_frame(film, order[k]);
         for (int y = 0; y < image.height; y++) {
             check(same_row(&image, &alone, y), "trial %zu, frame %ld: row %d is stale", trial,
@@ -79,8 +79,8 @@ static double check_film(const Film *film, size_t trial) {
     image_free(&before);
     image_free(&image);
     exposure_free(&exposure);
-    production_free(&production);
-    pool_destroy(machine.pool);
+    movie_context_free(&movie_context);
+    pool_destroy(cpu.pool);
     return panels ? (double)kept / (double)panels : 0;
 }
 

@@ -30,11 +30,11 @@ static Staging *stage_bodies(char *bodies) {
 }
 
 static double true_distance(const Staging *staging, Vec3 origin, Vec3 direction) {
-    const Frame *frame = &staging->exposure.sampler.frame;
+    const Frame *frame = &staging->exposure.interpolator.frame;
     double least = REAL_FAR;
     for (size_t i = 0; i < frame->states.count; i++) {
         Pose pose = frame->states.items[i].pose;
-        least = fmin(least, shape_first_hit(staging->film->input.cast.bodies.items[i].shape,
+        least = fmin(least, shape_first_hit(staging->film->input.model.bodies.items[i].shape,
                                             pose_body_from_world(pose, origin),
                                             quat_unrotate(pose.orientation, direction)));
     }
@@ -57,7 +57,8 @@ static Flight random_flight(Random *random, double size, bool together) {
 }
 
 // A ray alone in its packet counts as keeping together.
-static void assert_alone_alike(const Stage *stage, const Flight *flight, const Hits *expected) {
+static void assert_alone_alike(const FrameScene *stage, const Flight *flight,
+                               const Hits *expected) {
     for (int lane = 0; lane < LANES; lane++) {
         Hits alone = hits_within(real_all(REAL_FAR), ints_equal(ints_counting(), ints_all(lane)));
         trace_troupe(stage, &stage->solid, &flight->rays, &alone);
@@ -70,7 +71,7 @@ static void assert_alone_alike(const Stage *stage, const Flight *flight, const H
 static void assert_true_hits(Staging *staging, double size) {
     static Traffic traffic;
     static Flight flights[WAVE_PACKETS], any[WAVE_PACKETS];
-    const Stage *stage = staging->stage;
+    const FrameScene *stage = staging->stage;
     Random random = {3};
     for (int k = 0; k < WAVE_PACKETS; k++)
         flights[k] = any[k] = random_flight(&random, size, k % 2);
@@ -128,7 +129,8 @@ static void nothing_slips_between_triangles(void **unused) {
     for (size_t k = 0; k < COUNT_OF(scales); k++) {
         Staging *staging = stage_bodies(
             json_text("{'shape': 'mesh', 'file': 'globe.obj', 'scale': %g}", scales[k]));
-        const Mesh *mesh = &staging->film->input.cast.bodies.items[0].shape.form->surface.mesh;
+        const Mesh *mesh =
+            &staging->film->input.model.bodies.items[0].shape.shape_data->surface.mesh;
         Random random = {k};
         for (size_t i = 0; i < mesh->triangles.count; i++) {
             Facet facet = mesh_facet(mesh, i);

@@ -5,9 +5,9 @@
 
 static const Areas NOTHING;
 
-static Metrics measure_on(Machine machine, const Image *a, const Image *b, const Areas *ignored) {
+static Metrics measure_on(Cpu cpu, const Image *a, const Image *b, const Areas *ignored) {
     Image pictures[] = {sample_copy(a), sample_copy(b)};
-    Metrics metrics = metrics_measure(pictures, ignored, machine, NULL);
+    Metrics metrics = metrics_measure(pictures, ignored, cpu, NULL);
     free(pictures[0].pixels.items);
     free(pictures[1].pixels.items);
     return metrics;
@@ -15,10 +15,10 @@ static Metrics measure_on(Machine machine, const Image *a, const Image *b, const
 
 // Takes the pictures.
 static Metrics measure_ignoring(Image a, Image b, const Areas *ignored) {
-    Machine machine = {0};
+    Cpu cpu = {0};
     Error error;
-    assert_ok(isa_choose(NULL, &machine.isa, &error));
-    Metrics metrics = measure_on(machine, &a, &b, ignored);
+    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    Metrics metrics = measure_on(cpu, &a, &b, ignored);
     free(a.pixels.items);
     free(b.pixels.items);
     return metrics;
@@ -124,11 +124,11 @@ static void order_threads_and_kernels_change_nothing(void **unused) {
         Image a = sample_noise(141, 203, channels, &random),
               b = sample_noise(141, 203, channels, &random);
         sample_brighten(&b, (Area){30, 150, 20, 20}, 200);
-        Metrics plain = measure_on((Machine){NULL, ISA_PORTABLE}, &a, &b, &NOTHING);
+        Metrics plain = measure_on((Cpu){NULL, ISA_PORTABLE}, &a, &b, &NOTHING);
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
             if (!isa_is_supported(isa))
                 continue;
-            Metrics other = measure_on((Machine){pool, isa}, &b, &a, &NOTHING);
+            Metrics other = measure_on((Cpu){pool, isa}, &b, &a, &NOTHING);
             assert_memory_equal(plain.values, other.values, sizeof plain.values);
             assert_memory_equal(&plain.worst, &other.worst, sizeof plain.worst);
         }

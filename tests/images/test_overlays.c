@@ -34,19 +34,19 @@ static Vec3 color_at(const Image *image, double x, double y) {
 
 // The box round all that is not white within another, in pixels, and the middle of that ink.
 typedef struct {
-    Region box;
+    Aabb3d box;
     Vec3 middle;
 } Blot;
 
 static Blot blot_in(const Image *image, Rect rect) {
-    Blot blot = {REGION_EMPTY};
+    Blot blot = {AABB3D_EMPTY};
     double total = 0;
     for (int y = (int)rect.y; y < rect.y + rect.height; y++) {
         for (int x = (int)rect.x; x < rect.x + rect.width; x++) {
             double ink = 255 - vec3_least(pixel_at_point(image, (Point){x, y}));
             Vec3 centre = {x + 0.5, y + 0.5};
             if (ink > 20)
-                blot.box = region_union(blot.box, region_around(centre, vec3_all(0.5)));
+                blot.box = aabb3d_union(blot.box, aabb3d_around(centre, vec3_all(0.5)));
             blot.middle = vec3_add_scaled(blot.middle, centre, ink);
             total += ink;
         }
@@ -60,7 +60,7 @@ static Blot blot_near(const Image *image, Point at, double reach) {
 }
 
 static bool is_inked(const Image *image, Point at) {
-    return !region_is_empty(blot_near(image, at, 1).box);
+    return !aabb3d_is_empty(blot_near(image, at, 1).box);
 }
 
 static void a_colour_means_one_speed_in_every_frame(void **unused) {
@@ -78,7 +78,7 @@ static void a_colour_means_one_speed_in_every_frame(void **unused) {
                                 image_row(&first, y) + (size_t)3 * 320, (size_t)3 * 80);
         image_free(&image);
     }
-    assert_false(region_is_empty(blot_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
+    assert_false(aabb3d_is_empty(blot_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
     image_free(&first);
     film_free(film);
 }
@@ -96,7 +96,7 @@ static void each_quantity_has_its_range(void **unused) {
             plan_flat(WEIGHTLESS, render,
                       "{'radius': 0.5, 'mass': 2, 'velocity': [3, 4, 0], 'spin': [0, 0, 10]},"
                       " {'mass': 3, 'position': [-3, 0, 0]}");
-        const ColorKey *key = &film->director.markup.captions.key;
+        const ColorKey *key = &film->animation.overlay_plan.captions.key;
         assert_near(key->low, cases[i].low, 1e-4);
         assert_near(key->high, cases[i].high, 1e-3);
         assert_true(key->has_higher == (cases[i].high == 9));
@@ -113,7 +113,7 @@ static void types_are_told_apart(void **unused) {
     assert_near(vec3_distance(color_at(&image, -3, 0), (Vec3){0, 114, 178}), 0, 0);
     assert_near(vec3_distance(color_at(&image, -1, 0), (Vec3){213, 94, 0}), 0, 0);
     assert_near(vec3_distance(color_at(&image, 1, 0), (Vec3){0, 114, 178}), 0, 0);
-    assert_string_equal(film->director.markup.captions.key.kinds.items[1], "steel");
+    assert_string_equal(film->animation.overlay_plan.captions.key.kinds.items[1], "steel");
     image_free(&image);
     film_free(film);
 }
@@ -183,7 +183,7 @@ static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **u
                                        (Vec3){lasting[i].x, lasting[i].y}),
                          0.2);
         assert_true(is_inked(&image, place_of(4, 1)) == (frame == 5));
-        assert_true(region_is_empty(blot_near(&image, place_of(0, 3), 15).box)); // behind the box
+        assert_true(aabb3d_is_empty(blot_near(&image, place_of(0, 3), 15).box)); // behind the box
         image_free(&image);
     }
     film_free(film);
@@ -211,7 +211,7 @@ static void the_wire_frame_lies_on_the_bounds_from_outside_and_inside(void **unu
             place[(i + 2) % 3] = i / 6 % 2 ? 2 : -2;
             Vec3 point = {place[0], place[1], place[2]}, way = vec3_unit(vec3_sub(point, eye));
             double miss = vec3_length(vec3_cross(eye, way));
-            Vec3 shown = view_project(&film->director.home, point);
+            Vec3 shown = view_project(&film->animation.home, point);
             if (shown.z <= 0 || fabs(shown.x) > 0.98 || fabs(shown.y) > 0.98 ||
                 fabs(miss - 1.6) < 0.08)
                 continue;
@@ -228,23 +228,23 @@ static void the_wire_frame_lies_on_the_bounds_from_outside_and_inside(void **unu
 }
 
 static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
-    Vantage vantage = {{.forward = {0, 0, -1},
-                        .right = {1, 0, 0},
-                        .up = {0, 1, 0},
-                        .half_height = 0.5,
-                        .distance = 1},
-                       1000,
-                       1000};
+    DepthBuffer depth_buffer = {{.forward = {0, 0, -1},
+                                 .right = {1, 0, 0},
+                                 .up = {0, 1, 0},
+                                 .half_height = 0.5,
+                                 .distance = 1},
+                                1000,
+                                1000};
     for (int i = 0; i < 1000 * 1000; i++)
-        ARRAY_PUSH(vantage.covers, (Cover){5, 0});
+        ARRAY_PUSH(depth_buffer.covers, (Cover){5, 0});
     Glimpses glimpses = {0};
     // It starts behind the camera, and is at x = 1 where it meets the wall.
-    vantage_glimpse(&vantage, (Vec3){1, 0, 3}, (Vec3){1, 0, -20}, true, &glimpses);
+    depth_buffer_glimpse(&depth_buffer, (Vec3){1, 0, 3}, (Vec3){1, 0, -20}, true, &glimpses);
     assert_int_equal(glimpses.parts.count, 1);
     assert_below(1000, glimpses_point(&glimpses, glimpses.parts.items->start).x);
     assert_near(glimpses_point(&glimpses, glimpses.parts.items->end).x, 700, 1);
     free(glimpses.parts.items);
-    free(vantage.covers.items);
+    free(depth_buffer.covers.items);
 }
 
 static void the_scale_bar_is_a_round_length(void **unused) {
@@ -292,7 +292,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
             XYZ(vec3_negate(half)), XYZ(half), cameras[trial % 3], width, height));
         Layout layout = layout_of(&film->input.scene);
         for (int k = 0; k < 8 * 9; k++) {
-            View view = director_view(&film->director, k >> 3);
+            View view = animation_view(&film->animation, k >> 3);
             Vec3 at = view_project(
                 &view, vec3_mul(half, (Vec3){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1}));
             double x = width / 2 * (1 + at.x), y = height / 2 * (1 - at.y);

@@ -18,9 +18,9 @@ static int march(const Run *run, Vec3 *point, Vec3 direction, double reach) {
     for (double travelled = 0; travelled < reach;) {
         double nearest = INFINITY;
         int body = 0;
-        for (int i = 0; i < (int)run->cast.bodies.count; i++) {
+        for (int i = 0; i < (int)run->model.bodies.count; i++) {
             Vec3 local = pose_body_from_world(run->frame.states.items[i].pose, *point);
-            double distance = fabs(shape_distance(run->cast.bodies.items[i].shape, local));
+            double distance = fabs(shape_distance(run->model.bodies.items[i].shape, local));
             body = distance < nearest ? i : body;
             nearest = fmin(nearest, distance);
         }
@@ -38,7 +38,7 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
     int hit = march(run, &point, direction, 1e5);
     if (hit < 0)
         return sky;
-    const Body *body = &run->cast.bodies.items[hit];
+    const Body *body = &run->model.bodies.items[hit];
     const Material *material = body_material(body, scene);
     Pose pose = run->frame.states.items[hit].pose;
     Vec3 normal =

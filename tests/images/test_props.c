@@ -24,11 +24,11 @@ static Vec3 true_normal(Deformation *deform, Vec3 point, Vec3 normal) {
 // The tolerances are in metres and radians. The body has radius 1, or half sides of 1.
 static void assert_follows(Shape body, Shape shape, const Pose *place, Deformation *deform,
                            double distance, double angle) {
-    Pulp pulp = {.lattice = lattice_fill(body, 6)};
-    Float3 *nodes = memory_new(pulp.lattice.nodes.count, sizeof *nodes);
-    for (size_t i = 0; i < pulp.lattice.nodes.count; i++)
-        nodes[i] = float3_from(deform(pulp.lattice.nodes.items[i]));
-    Skin skin = skin_make(&pulp, body, shape, 0.2, place, 3000);
+    SoftBodyDesc soft_desc = {.tet_mesh = tetrahedralize(body, 6)};
+    Float3 *nodes = memory_new(soft_desc.tet_mesh.nodes.count, sizeof *nodes);
+    for (size_t i = 0; i < soft_desc.tet_mesh.nodes.count; i++)
+        nodes[i] = float3_from(deform(soft_desc.tet_mesh.nodes.items[i]));
+    Skin skin = skin_make(&soft_desc, body, shape, 0.2, place, 3000);
     Carving carving = {0};
     skin_carve(&skin, &(Wobble){nodes}, false, &carving);
     for (uint32_t i = 0; i < skin.mesh.triangles.count; i++) {
@@ -41,13 +41,13 @@ static void assert_follows(Shape body, Shape shape, const Pose *place, Deformati
     }
     carving_free(&carving);
     skin_free(&skin);
-    lattice_free(&pulp.lattice);
+    tet_mesh_free(&soft_desc.tet_mesh);
     free(nodes);
 }
 
 // An even strain is followed exactly. In the bend, normals turn by up to 0.6 rad a metre, and those
 // at the surface have the gradient of the cells beneath, which are a third of a metre deep.
-static void a_skin_follows_its_lattice(void **unused) {
+static void a_skin_follows_its_tet_mesh(void **unused) {
     const Shape bodies[] = {shape_sphere(1), {SHAPE_BOX, {1, 1, 1}}, {SHAPE_CYLINDER, {1, 1, 1}}};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         assert_follows(bodies[i], bodies[i], NULL, sheared, 1e-5, 1e-4);
@@ -147,7 +147,7 @@ static void the_automatic_camera_shows_where_a_cord_hangs_from(void **unused) {
     Film *film =
         film_plan(json_text("{'time': {'duration': 0.2}, 'bodies': [{'radius': 0.05}], 'joints': "
                             "[{'type': 'rope', 'bodies': [0], 'anchor': [0, 2, 0]}]}"));
-    Vec3 seen = view_project(&film->director.home, (Vec3){0, 2, 0});
+    Vec3 seen = view_project(&film->animation.home, (Vec3){0, 2, 0});
     assert_near(seen.y, 0.9, 0.02);
     film_free(film);
 }
@@ -186,16 +186,16 @@ static void every_kernel_set_draws_them_alike(void **unused) {
 static void kept_panels_see_skins_and_cords_change(void **unused) {
     Film *film =
         plan_medley("'width': 434, 'height': 250, 'mode': 'phong', 'samples': 1, 'depth': 2");
-    Machine machine = {pool_create(1)};
+    Cpu cpu = {pool_create(1)};
     Error error;
-    assert_ok(isa_choose(NULL, &machine.isa, &error));
-    Production production;
-    production_begin(&production, &film->input, &film->director, machine);
-    Exposure exposure = {0};
+    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    MovieContext movie_context;
+    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
+    FrameRenderer exposure = {0};
     Image image = {0};
     size_t kept = 0;
     for (long frame = 0; frame <= film_last_frame(film); frame++) {
-        assert_ok(exposure_make(&exposure, &production, (double)frame, &image, &error));
+        assert_ok(exposure_make(&exposure, &movie_context, (double)frame, &image, &error));
         Image alone = draw_frame(film, frame);
         assert_memory_equal(image.pixels.items, alone.pixels.items, alone.pixels.count);
         for (size_t panel = 0; panel < exposure.canvas.panels.count; panel++)
@@ -205,14 +205,14 @@ static void kept_panels_see_skins_and_cords_change(void **unused) {
     assert_true(kept > 20);
     image_free(&image);
     exposure_free(&exposure);
-    production_free(&production);
-    pool_destroy(machine.pool);
+    movie_context_free(&movie_context);
+    pool_destroy(cpu.pool);
     film_free(film);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_skin_follows_its_lattice),
+        cmocka_unit_test(a_skin_follows_its_tet_mesh),
         cmocka_unit_test(a_soft_ball_at_rest_looks_like_a_rigid_one),
         cmocka_unit_test(a_slack_rope_keeps_its_length_and_hangs_like_a_chain),
         cmocka_unit_test(the_finest_thread_shows_evenly_in_every_column),

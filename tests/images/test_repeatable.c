@@ -13,8 +13,7 @@ static Vec3 patchy(double u, double v) {
     " {'type': 'area', 'position': [-2, 3, 0], 'intensity': 4}]"
 #define MAP "'sky': {'file': 'patchy.hdr', 'rotation': 40, 'haze': 40}"
 
-static char *busy_scene(const char *render, const char *surroundings, const char *camera,
-                        bool still) {
+static char *busy_scene(const char *render, const char *occluders, const char *camera, bool still) {
     static const char *const materials[] = {
         "'glass'",
         "'frosted'",
@@ -36,7 +35,7 @@ static char *busy_scene(const char *render, const char *surroundings, const char
     char *json = json_text("{'time': {" FALLING "}, 'render': {'width': 53, 'height': 35, %s}, %s,"
                            " 'camera': {'position': [1, 2, 4], 'look_at': [0, 0.6, 0]%s}, "
                            "'bodies': [{'shape': 'plane'}%s]}",
-                           render, surroundings, camera, (const char *)bodies.items);
+                           render, occluders, camera, (const char *)bodies.items);
     free(bodies.items);
     return json;
 }

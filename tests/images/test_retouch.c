@@ -55,8 +55,8 @@ static void depth_in_perspective_is_along_the_axis_and_reaches_every_body(void *
                                      "2], 'position': [0, 0, -30], 'fixed': true}]}"));
     Image image = draw_frame(film, 0);
     for (int i = 0; i < 40 * 30; i++)
-        assert_near(value_at(&image, i % 40, i / 40, 0) * film->director.markup.far / 65535, 30,
-                    2e-3);
+        assert_near(value_at(&image, i % 40, i / 40, 0) * film->animation.overlay_plan.far / 65535,
+                    30, 2e-3);
     image_free(&image);
     film_free(film);
 }

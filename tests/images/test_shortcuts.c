@@ -35,7 +35,7 @@ static const char *const CAMERAS[] = {
 
 static Image draw_stage(Staging *staging) {
     Image image = {0};
-    renderer_draw(staging->production.machine, staging->stage, &staging->exposure.canvas, &image);
+    renderer_draw(staging->movie_context.cpu, staging->stage, &staging->exposure.canvas, &image);
     return image;
 }
 
@@ -51,7 +51,7 @@ static void curtains_change_no_pixel(void **unused) {
             "0]%s},"
             " 'bodies': [{'shape': 'plane'}, %s]}",
             (crowd + camera) % 2 ? "path" : "phong", camera != 1, CAMERAS[camera], CROWDS[crowd]));
-        Stage *stage = &staging->exposure.stage;
+        FrameScene *stage = &staging->exposure.stage;
         assert_true(stage->curtains[0].is_hung && stage->lamps.items[0].curtain);
         Image with = draw_stage(staging);
         stage->curtains[0].is_hung = false;

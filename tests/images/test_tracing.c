@@ -25,9 +25,9 @@ static Flight random_flight(Random *random, double size, int slices) {
 }
 
 static Hits hits_on_every_body(const Staging *staging, const Flight *flight) {
-    const Stage *stage = staging->stage;
+    const FrameScene *stage = staging->stage;
     Hits hits = flight->hits;
-    for (size_t body = 0; body < staging->exposure.sampler.frame.states.count; body++) {
+    for (size_t body = 0; body < staging->exposure.interpolator.frame.states.count; body++) {
         const Surface *surface = &stage->surfaces.items[body];
         try_body(stage, (ShapeKind)surface->kind, (uint32_t)surface->handle, &flight->rays,
                  FIND_NEAREST, &hits);
@@ -51,13 +51,14 @@ static void assert_traced_alike(char *bodies, double size, double shutter) {
         " 'render': {" ONE_PIXEL ", 'shutter': %g}, 'bodies': [%s]}",
         shutter / 10, shutter, bodies));
     free(bodies);
-    const Stage *stage = staging->stage;
+    const FrameScene *stage = staging->stage;
     assert_int_equal(stage->anything_moves, shutter > 0);
     Random random = {1};
     unsigned found = 0;
     for (int packets = WAVE_PACKETS; packets > 0; packets /= 5) {
         for (int k = 0; k < packets; k++)
-            flights[k] = nearest[k] = any[k] = random_flight(&random, size, stage->scenery->slices);
+            flights[k] = nearest[k] = any[k] =
+                random_flight(&random, size, stage->render_scene->slices);
         scatter_nearest(stage, &stage->solid, nearest, packets, &traffic);
         scatter_any(stage, any, packets, &traffic);
         for (int k = 0; k < packets; k++) {

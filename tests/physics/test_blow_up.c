@@ -4,7 +4,7 @@
 #include "tests/support/runs.h"
 
 static const char *const SHAPES[] = {"sphere", "box"};
-static const Motion BAD_MOTIONS[] = {
+static const Twist BAD_MOTIONS[] = {
     {.velocity.x = NAN}, {.velocity.x = INFINITY}, {.velocity.x = 1e200},
     {.spin.x = NAN},     {.spin.x = INFINITY},
 };

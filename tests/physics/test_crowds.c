@@ -41,8 +41,8 @@ static double deepest_overlap_to_end(Run *run) {
     PenetrationFinder finder = {0};
     double deepest = 0;
     while (run_tick(run))
-        deepest = fmax(deepest, penetration_find(&finder, &run->cast, &run->frame,
-                                                 run->scene.physics.bounds, run->machine.pool)
+        deepest = fmax(deepest, penetration_find(&finder, &run->model, &run->frame,
+                                                 run->scene.physics.bounds, run->cpu.pool)
                                     .depth);
     penetration_finder_free(&finder);
     return deepest;
@@ -111,7 +111,7 @@ static Run *finished(int scene, Isa isa, int threads) {
     Run *run = scene == 0   ? start_pit(18, 5, 0.7)
                : scene == 1 ? start_pyramid(15, 1, 0.05)
                             : start_gas(3, 0.2);
-    run->machine = (Machine){pool_create(threads), isa};
+    run->cpu = (Cpu){pool_create(threads), isa};
     run_to_end(run);
     return run;
 }
@@ -127,7 +127,7 @@ static void threads_and_instruction_sets_leave_the_bytes_alone(void **unused) {
                 const BodyState *ours = &run->frame.states.items[i];
                 assert_memory_equal(&ours->pose, &plain->frame.states.items[i].pose, sizeof(Pose));
                 assert_memory_equal(&ours->motion, &plain->frame.states.items[i].motion,
-                                    sizeof(Motion));
+                                    sizeof(Twist));
             }
             run_free(run);
         }

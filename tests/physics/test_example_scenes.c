@@ -29,7 +29,7 @@ static int count_displaced(const Run *run, const Run *start, double distance) {
 // the ball's state just before, and counts its bounces on the ground until then.
 static BodyState watch_the_strike(const char *path, int *bounces) {
     Run *run = run_start_file(path), *start = run_start_file(path);
-    Audit audit = audit_begin(&run->cast, run->scene.physics.gravity);
+    Audit audit = audit_begin(&run->model, run->scene.physics.gravity);
     BodyState ball;
     Error error;
     do {

@@ -59,7 +59,7 @@ static void a_pendulum_keeps_time_and_its_swing(void **unused) {
         bool bob_turns = k / 2 < 2;
         double reduced = length + (bob_turns ? 0.4 * radius * radius / length : 0);
         assert_near(period_of(&crossings) / pendulum_period(reduced, swing), 1, 5e-4);
-        double swing_energy = run->cast.bodies.items[0].mass * G * length * (1 - cos(swing));
+        double swing_energy = run->model.bodies.items[0].mass * G * length * (1 - cos(swing));
         assert_near((run_energy(run) - energy) / swing_energy, 0, 2e-3);
         run_free(run);
     }
@@ -85,8 +85,8 @@ static void a_spring_keeps_time(void **unused) {
 // The sum of the gaps at the joints that hold, m.
 static double total_gap(const Run *run) {
     double sum = 0;
-    for (size_t i = 0; i < run->cast.joints.count; i++) {
-        const Joint *joint = &run->cast.joints.items[i];
+    for (size_t i = 0; i < run->model.joints.count; i++) {
+        const Joint *joint = &run->model.joints.items[i];
         Vec3 ends[ENDS];
         for (int side = 0; side < ENDS; side++) {
             Pose frame = joint->frames[side];

@@ -266,7 +266,7 @@ static double greatest_drift(Run *run, double until) {
     double drift = 0;
     while (run->frame.time < until && run_tick(run))
         for (size_t i = 0; i < count; i++)
-            if (strcmp(run->cast.bodies.items[i].name, "ball") != 0)
+            if (strcmp(run->model.bodies.items[i].name, "ball") != 0)
                 drift = fmax(drift, vec3_distance(run->frame.states.items[i].pose.position,
                                                   start[i].pose.position));
     free(start);
@@ -430,7 +430,7 @@ static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
     const char *paths[] = {"scenes/swarm.json", "scenes/swarm-15.json", "scenes/swarm-touch.json"};
     for (int trial = 0; trial < 3; trial++) {
         Run *run = in_turn(trial, run_start_file(paths[trial]));
-        Region bounds = *run->scene.physics.bounds;
+        Aabb3d bounds = *run->scene.physics.bounds;
         double energy = run_energy(run), radius = run->frame.states.items[0].radius;
         size_t between_balls = 0, shrunk = 0;
         while (run->frame.time < 5 && run_tick(run)) {

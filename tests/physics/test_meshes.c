@@ -41,7 +41,7 @@ static void mass_properties_match_their_closed_forms(void **unused) {
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         Run *run = run_start("{'bodies': [{%s}]}", cases[k].keys);
         BodyState *state = &run->frame.states.items[0];
-        double mass = run->cast.bodies.items[0].mass;
+        double mass = run->model.bodies.items[0].mass;
         assert_near(mass / (1000 * cases[k].volume), 1, 0.004);
         assert_vec3_near(state->pose.position, ((Vec3){0, cases[k].centre, 0}), 0.002);
         state->motion.spin = (Vec3){1, 1, 1};
@@ -106,7 +106,7 @@ static void untidy_solids_keep_their_mass(void **unused) {
                              "'a.obj'}, {'shape': 'box', 'size': [9, 1, 9], 'position': [0, -0.6, "
                              "0], 'fixed': true}]}");
         const BodyState *state = &run->frame.states.items[0];
-        assert_near(run->cast.bodies.items[0].mass / (1000 * cases[k].volume), 1, 0.001);
+        assert_near(run->model.bodies.items[0].mass / (1000 * cases[k].volume), 1, 0.001);
         assert_vec3_near(state->pose.position, cases[k].centre, 0.001);
         while (run_tick(run))
             assert_below(cases[k].centre.y - 0.11, run->frame.states.items[0].pose.position.y);

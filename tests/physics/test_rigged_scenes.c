@@ -28,7 +28,8 @@ static void the_bird_flies_on_its_bands_energy_and_fells_the_fort(void **unused)
     assert_below(8, velocity.x);
     assert_vec3_near(place_of(run, "spire"), spire, 0.002);
     while (run_tick(run)) {
-        assert_near(strain_of(&run->cast.pulps.items[0], &run->frame.flex).volume, 1, 0.05);
+        assert_near(strain_of(&run->model.soft_bodies.items[0], &run->frame.joint_soft).volume, 1,
+                    0.05);
         assert_below(run_energy(run), 1.001 * drawn);
     }
     assert_below(place_of(run, "spire").y, spire.y / 2);
@@ -61,14 +62,14 @@ static void the_wrecking_ball_swings_into_a_wall_that_stood(void **unused) {
 
 static size_t joints_that_hold(const Run *run) {
     size_t count = 0;
-    for (size_t i = 0; i < run->frame.flex.joints.count; i++)
-        count += isinf(run->frame.flex.joints.items[i].end) != 0;
+    for (size_t i = 0; i < run->frame.joint_soft.joints.count; i++)
+        count += isinf(run->frame.joint_soft.joints.items[i].end) != 0;
     return count;
 }
 
 static void the_mortar_holds_until_the_ball_breaks_some(void **unused) {
     Run *run = run_start_file("scenes/house-mortar.json");
-    size_t all = run->cast.joints.count;
+    size_t all = run->model.joints.count;
     assert_true(all > 200);
     run_until(run, 1.2);
     assert_int_equal(joints_that_hold(run), all);
@@ -80,7 +81,7 @@ static void the_mortar_holds_until_the_ball_breaks_some(void **unused) {
 static void the_bowls_and_cards_heap_up_and_rest(void **unused) {
     Run *run = run_start_file("scenes/bowls.json");
     run_to_end(run);
-    assert_int_equal(run->frame.states.count, run->cast.bodies.count);
+    assert_int_equal(run->frame.states.count, run->model.bodies.count);
     size_t raised = 0;
     for (size_t i = 1; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];

@@ -11,7 +11,7 @@
 
 static Vec3 color_of(const Run *run, const char *name) {
     const BodyState *state = run_state(run, name);
-    return state_color(state, &run->cast.bodies.items[state->id]);
+    return state_color(state, &run->model.bodies.items[state->id]);
 }
 
 static double hits_of(const Run *run, const char *name) {
@@ -58,8 +58,8 @@ static void walls_fixed_bodies_and_resting_are_not_hits(void **unused) {
         " 'position': [-5, 2, 0], 'velocity': [0, 0, 3]}, {'name': 'cube', 'shape':"
         " 'box', 'position': [0, 1.5, 0], 'generate': {'type': 'grid', 'count': [1, 3, 1]}}]}");
     run_to_end(run);
-    for (size_t i = 0; i < run->cast.bodies.count; i++)
-        assert_near(hits_of(run, run->cast.bodies.items[i].name), 0, 0);
+    for (size_t i = 0; i < run->model.bodies.count; i++)
+        assert_near(hits_of(run, run->model.bodies.items[i].name), 0, 0);
     run_free(run);
 }
 

@@ -5,7 +5,7 @@
 static void the_house_stands_then_falls_then_settles(void **unused) {
     Run *run = run_start_file("scenes/house.json"), *start = run_start_file("scenes/house.json");
     const BodyState *ball = run_state(run, "ball");
-    size_t count = run->cast.bodies.count, blocks = 0, fallen = 0;
+    size_t count = run->model.bodies.count, blocks = 0, fallen = 0;
     double first_energy = run_energy(run), least_energy = first_energy;
     assert_below(run_deepest_overlap(run), 1e-5);
     while (run_tick(run)) {
@@ -24,7 +24,8 @@ static void the_house_stands_then_falls_then_settles(void **unused) {
     for (size_t i = 0; i < count; i++) {
         const BodyState *state = &run->frame.states.items[i];
         assert_below(vec3_length(state->motion.velocity), 1e-3);
-        if (run->cast.bodies.items[i].shape.kind == SHAPE_BOX && !run->cast.bodies.items[i].fixed) {
+        if (run->model.bodies.items[i].shape.kind == SHAPE_BOX &&
+            !run->model.bodies.items[i].fixed) {
             blocks++;
             fallen += vec3_distance(state->pose.position,
                                     start->frame.states.items[i].pose.position) > 0.3;
@@ -48,12 +49,12 @@ static void the_swarms_keep_their_energy_and_their_balls(void **unused) {
     for (size_t k = 0; k < COUNT_OF(swarms); k++) {
         Run *run = run_start_file(swarms[k].path);
         assert_int_equal(run->ticks_left, swarms[k].ticks);
-        Region bounds = *run->scene.physics.bounds;
+        Aabb3d bounds = *run->scene.physics.bounds;
         double energy = run_energy(run);
         while (run_tick(run)) {
             assert_near(run_energy(run) / energy, 1, 1e-9);
             int balls = 0;
-            for (size_t i = 0; i < run->cast.bodies.count; i++) {
+            for (size_t i = 0; i < run->model.bodies.count; i++) {
                 const BodyState *ball = &run->frame.states.items[i];
                 Vec3 room = vec3_min(vec3_sub(ball->pose.position, bounds.min),
                                      vec3_sub(bounds.max, ball->pose.position));

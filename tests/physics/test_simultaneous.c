@@ -84,7 +84,7 @@ static void a_box_that_lands_flat_rebounds_flat_in_one_impact(void **unused) {
         assert_int_equal(run->frame.impacts.count, 1);
         assert_near(run->frame.impacts.items[0].time, when, 1e-9);
         assert_near(run->frame.impacts.items[0].impulse, 3 * (1 + e) * speed, 1e-6);
-        Motion motion = run_state(run, "a")->motion;
+        Twist motion = run_state(run, "a")->motion;
         assert_near(motion.velocity.y, e * speed - 9.81 * (run->frame.time - when), 1e-6);
         assert_below(vec3_length(motion.spin), 1e-6);
         run_free(run);
@@ -112,7 +112,7 @@ static Problem random_problem(Random *random, uint32_t bodies, double friction) 
     for (uint32_t b = 1; b <= bodies; b++) {
         double lightness = pow(10, random_between(random, -1.5, 1.5));
         Mat3 inverse_inertia = {{{lightness, 0, 0}, {0, 2 * lightness, 0}, {0, 0, 3 * lightness}}};
-        Motion free = {random_direction(random), random_direction(random)};
+        Twist free = {random_direction(random), random_direction(random)};
         ARRAY_PUSH(problem.bodies, (ProblemBody){lightness, inverse_inertia, free, free});
         for (int k = 0; k < 3; k++) {
             Row row = {.a = (uint32_t)random_between(random, 0, b), .b = b, .friction = friction};
@@ -178,7 +178,7 @@ static void a_problem_with_no_solution_is_reported(void **unused) {
 // its energy that is left.
 static double check_collapse(const char *scene) {
     Run *run = simultaneous(run_start(scene)), *twin = simultaneous(run_start(scene));
-    twin->machine = (Machine){pool_create(3), ISA_PORTABLE};
+    twin->cpu = (Cpu){pool_create(3), ISA_PORTABLE};
     double first = run_energy(run), least = first;
     while (run_tick(run) && run_tick(twin)) {
         assert_below(run_energy(run), least + 1e-5 * first);

@@ -74,7 +74,7 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
             const Frame *run = film_state(film, (double)frame);
             for (size_t id = 1; id < run->states.count; id++) {
                 Pose pose = run->states.items[id].pose;
-                Shape shape = film->input.cast.bodies.items[id].shape;
+                Shape shape = film->input.model.bodies.items[id].shape;
                 assert_below(shape_reach(shape, pose.orientation, PLANE_NORMAL) - pose.position.y,
                              0.001);
             }
@@ -83,20 +83,20 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
     }
 }
 
-static void a_sampler_gives_the_same_whatever_it_read_before(void **unused) {
+static void a_interpolator_gives_the_same_whatever_it_read_before(void **unused) {
     Film *film = film_plan(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
     film_state(film, 3);
-    assert_true(!film->sampler.held[0].frame.states.items &&
-                !film->sampler.held[1].frame.states.items);
+    assert_true(!film->interpolator.held[0].frame.states.items &&
+                !film->interpolator.held[1].frame.states.items);
     Random random = {2};
     Error error;
     for (int trial = 0; trial < 500; trial++) {
         double frame = floor(random_between(&random, 0, 31)) / 3;
         const Frame *cached = film_state(film, frame);
-        Sampler fresh = {0};
-        assert_ok(sampler_read_time(&fresh, &film->input, cached->time, &error));
+        Interpolator fresh = {0};
+        assert_ok(interpolator_read_time(&fresh, &film->input, cached->time, &error));
         assert_near(cached->time, frame / 10, 1e-12);
         assert_int_equal(cached->states.count, fresh.frame.states.count);
         assert_int_equal(cached->impacts.count, fresh.frame.impacts.count);
@@ -105,30 +105,30 @@ static void a_sampler_gives_the_same_whatever_it_read_before(void **unused) {
                                 sizeof(Pose));
             cached->states.items[i].pose.position.x = 99; // the result is the caller's to change
         }
-        sampler_free(&fresh);
+        interpolator_free(&fresh);
     }
     film_free(film);
 }
 
-static void a_frugal_sampler_gives_the_same_from_one_held_keyframe(void **unused) {
+static void a_frugal_interpolator_gives_the_same_from_one_held_keyframe(void **unused) {
     Film *film = film_plan(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
     Random random = {3};
     Error error;
-    Sampler frugal = {.is_frugal = true};
+    Interpolator frugal = {.is_frugal = true};
     for (int trial = 0; trial < 500; trial++) {
         const Frame *usual = film_state(film, floor(random_between(&random, 0, 31)) / 3);
-        assert_ok(sampler_read_time(&frugal, &film->input, usual->time, &error));
+        assert_ok(interpolator_read_time(&frugal, &film->input, usual->time, &error));
         assert_null(frugal.held[1].frame.states.items);
         if (trial % 5 == 0)
-            sampler_keep_only_frame(&frugal);
+            interpolator_keep_only_frame(&frugal);
         assert_int_equal(usual->states.count, frugal.frame.states.count);
         for (size_t i = 0; i < usual->states.count; i++)
             assert_memory_equal(&usual->states.items[i].pose, &frugal.frame.states.items[i].pose,
                                 sizeof(Pose));
     }
-    sampler_free(&frugal);
+    interpolator_free(&frugal);
     film_free(film);
 }
 
@@ -138,8 +138,8 @@ int main(void) {
         cmocka_unit_test(rotations_blend_the_short_way_and_leave_a_keyframe_at_its_spin),
         SCRATCH_TEST(a_bounce_between_keyframes_follows_its_two_parabolas),
         SCRATCH_TEST(nothing_sinks_visibly_into_the_floor_under_any_solver),
-        SCRATCH_TEST(a_sampler_gives_the_same_whatever_it_read_before),
-        SCRATCH_TEST(a_frugal_sampler_gives_the_same_from_one_held_keyframe),
+        SCRATCH_TEST(a_interpolator_gives_the_same_whatever_it_read_before),
+        SCRATCH_TEST(a_frugal_interpolator_gives_the_same_from_one_held_keyframe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 #include "tests/support/shell.h"
 
 static Strain first_strain(const Run *run) {
-    return strain_of(&run->cast.pulps.items[0], &run->frame.flex);
+    return strain_of(&run->model.soft_bodies.items[0], &run->frame.joint_soft);
 }
 
 // A column that is free to bulge lowers its centre of mass by density * g * height^2 / (3 E).

@@ -5,16 +5,16 @@
 #include "tools/movie/frame_renderer.h"
 
 static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
-    Machine machine = {pool_create(threads), isa};
-    Production production;
-    Exposure exposure = {0};
+    Cpu cpu = {pool_create(threads), isa};
+    MovieContext movie_context;
+    FrameRenderer exposure = {0};
     Image image = {0};
     Error error;
-    production_begin(&production, &film->input, &film->director, machine);
-    assert_ok(exposure_make(&exposure, &production, frame, &image, &error));
+    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
+    assert_ok(exposure_make(&exposure, &movie_context, frame, &image, &error));
     exposure_free(&exposure);
-    production_free(&production);
-    pool_destroy(machine.pool);
+    movie_context_free(&movie_context);
+    pool_destroy(cpu.pool);
     return image;
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct {
     Input input;
-    Director director;
-    Sampler sampler;
+    CameraAnimation animation;
+    Interpolator interpolator;
 } Film;
 
 // Takes the JSON, which comes from json_text.
@@ -15,7 +15,7 @@ Film *film_plan(char *json);
 Film *film_plan_with(char *json, Overrides overrides);
 void film_free(Film *film);
 
-static inline long film_last_frame(const Film *film) { return film->director.timeline.frames - 1; }
+static inline long film_last_frame(const Film *film) { return film->animation.timeline.frames - 1; }
 
 // The run as a frame shows it. This lasts until the next call.
 const Frame *film_state(Film *film, double frame);

@@ -54,7 +54,7 @@ Run *run_try(const char *json, Overrides overrides, Error *error) {
     bool ok =
         scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
         scene_complete(&run->scene, &(MeshSource){read_mesh}, error) &&
-        scene_populate(&run->scene, "test.json", &run->cast, &run->frame, &(Reporter){0}, error);
+        scene_populate(&run->scene, "test.json", &run->model, &run->frame, &(Progress){0}, error);
     free(text.items);
     if (!ok) {
         run_free(run);
@@ -89,12 +89,12 @@ Run *run_start_file(const char *path) {
 }
 
 bool run_try_tick(Run *run, Error *error) {
-    if (!run->machine.pool) {
-        run->machine.pool = pool_create(1);
-        check(isa_choose(NULL, &run->machine.isa, error), "%s", error->message);
+    if (!run->cpu.pool) {
+        run->cpu.pool = pool_create(1);
+        check(isa_choose(NULL, &run->cpu.isa, error), "%s", error->message);
     }
     if (!run->simulation)
-        run->simulation = simulation_create(&run->scene, &run->cast, &run->frame, run->machine);
+        run->simulation = simulation_create(&run->scene, &run->model, &run->frame, run->cpu);
     run->ticks_left--;
     return simulation_tick(run->simulation, &run->frame, error);
 }
@@ -115,9 +115,9 @@ void run_to_end(Run *run) {
 void run_free(Run *run) {
     if (run->simulation)
         simulation_destroy(run->simulation);
-    pool_destroy(run->machine.pool);
+    pool_destroy(run->cpu.pool);
     frame_free(&run->frame);
-    cast_free(&run->cast);
+    model_free(&run->model);
     scene_free(&run->scene);
     free(run);
 }
@@ -130,15 +130,15 @@ static void note_warning(void *warned, WarningKind kind, const char *message) {
 bool run_has_fallen_short(const Run *run) {
     bool warned = false;
     simulation_warn_of_trouble(run->simulation, "scene",
-                               &(Reporter){.context = &warned, .warn = note_warning});
+                               &(Progress){.context = &warned, .warn = note_warning});
     return warned;
 }
 
 const BodyState *run_state(const Run *run, const char *name) {
     size_t id = 0;
-    while (id < run->cast.bodies.count && strcmp(run->cast.bodies.items[id].name, name) != 0)
+    while (id < run->model.bodies.count && strcmp(run->model.bodies.items[id].name, name) != 0)
         id++;
-    check(id < run->cast.bodies.count, "there is no body called %s", name);
+    check(id < run->model.bodies.count, "there is no body called %s", name);
     const BodyState *state = frame_find(&run->frame, (uint32_t)id);
     check(state, "%s has not entered", name);
     return state;
@@ -152,11 +152,11 @@ static Vec3 spin_momentum(const BodyState *state, const Body *body) {
 }
 
 double run_energy(const Run *run) {
-    double energy = run->frame.flex.elastic_energy + run->frame.flex.wobble_energy;
+    double energy = run->frame.joint_soft.elastic_energy + run->frame.joint_soft.wobble_energy;
     for (size_t i = 0; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];
-        const Body *body = &run->cast.bodies.items[state->id];
-        Motion motion = state->motion;
+        const Body *body = &run->model.bodies.items[state->id];
+        Twist motion = state->motion;
         if (!body->fixed)
             energy += body->mass * (vec3_dot(motion.velocity, motion.velocity) / 2 -
                                     vec3_dot(run->scene.physics.gravity, state->pose.position)) +
@@ -169,7 +169,7 @@ Vec3 run_momentum(const Run *run) {
     Vec3 sum = {0};
     for (size_t i = 0; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];
-        sum = vec3_add_scaled(sum, state->motion.velocity, run->cast.bodies.items[state->id].mass);
+        sum = vec3_add_scaled(sum, state->motion.velocity, run->model.bodies.items[state->id].mass);
     }
     return sum;
 }
@@ -178,7 +178,7 @@ Vec3 run_angular_momentum(const Run *run) {
     Vec3 sum = {0};
     for (size_t i = 0; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];
-        const Body *body = &run->cast.bodies.items[state->id];
+        const Body *body = &run->model.bodies.items[state->id];
         sum = vec3_add_scaled(vec3_add(sum, spin_momentum(state, body)),
                               vec3_cross(state->pose.position, state->motion.velocity), body->mass);
     }
@@ -186,7 +186,7 @@ Vec3 run_angular_momentum(const Run *run) {
 }
 
 double run_deepest_overlap(const Run *run) {
-    const Body *bodies = run->cast.bodies.items;
+    const Body *bodies = run->model.bodies.items;
     const BodyState *states = run->frame.states.items;
     double deepest = 0;
     for (size_t i = 0; i < run->frame.states.count; i++) {

@@ -8,9 +8,9 @@
 
 typedef struct {
     Scene scene;
-    Cast cast;
+    Model model;
     Frame frame;
-    Machine machine; // one thread and the fastest kernels, unless set before the first tick
+    Cpu cpu; // one thread and the fastest kernels, unless set before the first tick
     Simulation *simulation;
     long ticks_left;
 } Run;

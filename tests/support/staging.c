@@ -7,9 +7,9 @@ Staging *staging_make(char *json) {
     Film *film = staging->film = film_plan(json);
     Image image = {0};
     Error error;
-    production_begin(&staging->production, &film->input, &film->director,
-                     (Machine){pool_create(1), ISA_PORTABLE});
-    assert_ok(exposure_make(&staging->exposure, &staging->production, 0, &image, &error));
+    movie_context_begin(&staging->movie_context, &film->input, &film->animation,
+                        (Cpu){pool_create(1), ISA_PORTABLE});
+    assert_ok(exposure_make(&staging->exposure, &staging->movie_context, 0, &image, &error));
     free(image.pixels.items);
     staging->stage = &staging->exposure.stage;
     return staging;
@@ -17,8 +17,8 @@ Staging *staging_make(char *json) {
 
 void staging_free(Staging *staging) {
     exposure_free(&staging->exposure);
-    production_free(&staging->production);
-    pool_destroy(staging->production.machine.pool);
+    movie_context_free(&staging->movie_context);
+    pool_destroy(staging->movie_context.cpu.pool);
     film_free(staging->film);
     free(staging);
 }

@@ -10,9 +10,9 @@
 
 typedef struct {
     Film *film;
-    Production production;
-    Exposure exposure;
-    const Stage *stage;
+    MovieContext movie_context;
+    FrameRenderer exposure;
+    const FrameScene *stage;
 } Staging;
 
 // Of the first frame. Takes the JSON, which comes from json_text.

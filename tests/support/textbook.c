@@ -10,16 +10,16 @@ static BodyState enlarged(BodyState state, double length, double speed) {
 
 Trial trial_begin(const Setting *setting, Run *run) {
     double length = setting->scale, speed = sqrt(length);
-    for (size_t id = 0; id < run->cast.bodies.count; id++) {
-        Body *body = &run->cast.bodies.items[id];
+    for (size_t id = 0; id < run->model.bodies.count; id++) {
+        Body *body = &run->model.bodies.items[id];
         body->shape.half = vec3_scale(body->shape.half, length);
         body->mass *= length * length * length;
         run->frame.states.items[id] = enlarged(run->frame.states.items[id], length, speed);
     }
     Scene *scene = &run->scene;
-    Region *bounds = (Region *)scene->physics.bounds;
+    Aabb3d *bounds = (Aabb3d *)scene->physics.bounds;
     if (bounds)
-        *bounds = (Region){vec3_scale(bounds->min, length), vec3_scale(bounds->max, length)};
+        *bounds = (Aabb3d){vec3_scale(bounds->min, length), vec3_scale(bounds->max, length)};
     scene->physics.solver = setting->solver;
     scene->time.duration *= length / speed;
     scene->time.fps = (Rate){setting->fps, 1};

@@ -116,7 +116,7 @@ static void rolling_and_spinning_resistance_slow_a_ball_steadily(void **setting)
                       " 'spinning_resistance': %g}}]}",
                       rolling, spinning));
         run_to_end(trial.run);
-        Motion motion = trial_state(trial, "a").motion;
+        Twist motion = trial_state(trial, "a").motion;
         double time = trial_time(trial);
         assert_near(motion.velocity.x, 3 - time * (5.0 / 7) * rolling * 9.81, 1e-3);
         assert_near(motion.spin.y, 5 - time * 2.5 * spinning * 9.81 / 0.5, 1e-3);

@@ -10,8 +10,8 @@ static void scatter(Bvh *bvh, uint32_t count, int style) {
         Vec3 even = random_in_box(&random, vec3_all(-9), vec3_all(9));
         // Evenly; on a few spots; and ever farther apart, which makes a deep and lopsided tree.
         Vec3 centres[] = {even, {floor(even.x / 6), 0, 0}, {pow(20, even.x), 0, 0}};
-        Region region = region_around(centres[style], vec3_all(style ? 1e-20 : fabs(even.y) / 50));
-        ARRAY_PUSH(bvh->items, (BvhItem){aabb_from_region(region), id});
+        Aabb3d region = aabb3d_around(centres[style], vec3_all(style ? 1e-20 : fabs(even.y) / 50));
+        ARRAY_PUSH(bvh->items, (BvhItem){aabb_from_aabb3d(region), id});
     }
 }
 

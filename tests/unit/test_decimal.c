@@ -54,7 +54,7 @@ static void rows_of_any_length_are_split_at_their_delimiters(void **unused) {
             end += sprintf(end, "%s%s%c", cells[k], random_between(&random, 0, 30) < 1 ? " " : "",
                            delimiter);
         }
-        Word row = {line, (size_t)(end - line) - 1};
+        StringView row = {line, (size_t)(end - line) - 1};
         if (delimiter == ' ' && i % 8 == 1)
             words_split(row, &found);
         else

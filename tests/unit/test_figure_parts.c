@@ -101,7 +101,7 @@ static void lines_break_within_their_width_and_lose_nothing(void **unused) {
     Error error;
     assert_ok(drawing_load(&error));
     const char *text = "Énergie cinétique <&> 100% of_a_very_long_name_without_spaces\nend";
-    Lettering style = {10};
+    TextStyle style = {10};
     for (int width = 12; width < 400; width += 7) {
         Texts lines = lettering_wrap(text, style, width);
         const char *rest = text;

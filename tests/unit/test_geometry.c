@@ -151,7 +151,7 @@ static Reach random_reach(Random *random, double spread) {
     double size = pow(10, random_between(random, -3, 0.3)),
            roundness = random_between(random, -0.5, 1.5);
     roundness = scalar_clamp(roundness, 0, 1);
-    return reach_around(region_around(centre, vec3_all(size * (1 - roundness))), size * roundness);
+    return reach_around(aabb3d_around(centre, vec3_all(size * (1 - roundness))), size * roundness);
 }
 
 static bool reaches_meet(Reach a, Reach b) {
@@ -184,21 +184,21 @@ static void the_broad_phase_misses_no_pair_and_repeats_none(void **unused) {
         if (!isa_is_supported(isa))
             continue;
         Random random = {isa};
-        Machine machine = {pool_create(1), isa};
+        Cpu cpu = {pool_create(1), isa};
         BroadPhase broad = {0};
         for (int i = 0; i < REACHES; i++) {
             broad_phase_add(&broad, &(Collider){shape_sphere(1)}, i % 7 == 0);
             broad.proxies.items[i].reach = random_reach(&random, i < 40 ? 0 : 10);
         }
         for (int round = 0; round < 4; round++) {
-            broad_phase_rebuild(&broad, machine);
+            broad_phase_rebuild(&broad, cpu);
             check_pairs(&broad, true);
             for (uint32_t i = 1 + round; i < REACHES; i += 7)
                 broad_phase_move(&broad, i, random_reach(&random, 10));
             check_pairs(&broad, false);
         }
         broad_phase_free(&broad);
-        pool_destroy(machine.pool);
+        pool_destroy(cpu.pool);
     }
 }
 

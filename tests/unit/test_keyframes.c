@@ -78,8 +78,8 @@ static long count_keyframes(const uint8_t *bytes, size_t size, Error *error) {
     FILE *file = fopen("b.tpk", "wb");
     check(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "cannot write b.tpk");
     Input input;
-    bool ok = input_open(&input, &(InputRequest){.path = "b.tpk"}, &(Reporter){0}, error) &&
-              tpk_verify(&input.keyframes, &input.cast, error);
+    bool ok = input_open(&input, &(InputRequest){.path = "b.tpk"}, &(Progress){0}, error) &&
+              tpk_verify(&input.keyframes, &input.model, error);
     long count = ok ? input.keyframe_count : -1;
     input_close(&input);
     return count;
@@ -203,18 +203,18 @@ static void between_keyframes_a_ball_follows_its_bounce(void **unused) {
     free(make_file().items);
     Input input;
     Error error;
-    assert_ok(input_open(&input, &(InputRequest){.path = "a.tpk"}, &(Reporter){0}, &error));
-    Sampler sampler = {0};
+    assert_ok(input_open(&input, &(InputRequest){.path = "a.tpk"}, &(Progress){0}, &error));
+    Interpolator interpolator = {0};
     double speed = sqrt(4 + 2 * 9.81 * 0.05), bounce = (speed - 2) / 9.81;
     for (int i = 0; i < 100; i++) {
         double time = i / 1000.0, since = fabs(time - bounce);
-        assert_ok(sampler_read_time(&sampler, &input, time, &error));
-        Pose pose = sampler.frame.states.items[1].pose;
+        assert_ok(interpolator_read_time(&interpolator, &input, time, &error));
+        Pose pose = interpolator.frame.states.items[1].pose;
         assert_vec3_near(pose.position,
                          ((Vec3){time, 0.5 + speed * since - 9.81 * since * since / 2, 0}), 1e-7);
         assert_near(pose.orientation.y, sin(1.5 * time), 1e-9);
     }
-    sampler_free(&sampler);
+    interpolator_free(&interpolator);
     input_close(&input);
 }
 
@@ -226,12 +226,12 @@ static void a_very_large_keyframe_is_whole(void **unused) {
     shell_ok("topple simulate a.json -o a.tpk");
     Error error;
     TpkReader reader;
-    Cast cast = {0};
+    Model model = {0};
     Frame frame = {0};
     Bytes scratch = {0};
     assert_ok(tpk_reader_open(&reader, open("a.tpk", O_RDONLY), "a.tpk", &error) &&
-              tpk_read_cast(&reader, &cast, &error) &&
-              tpk_read_frame(&reader, &cast, 1, &scratch, &frame, &error));
+              tpk_read_model(&reader, &model, &error) &&
+              tpk_read_frame(&reader, &model, 1, &scratch, &frame, &error));
     assert_true(reader.complete && scratch.count > 1 << 24 && frame.states.count == 180000);
     for (size_t i = 0; i < frame.states.count; i++) {
         assert_vec3_near(frame.states.items[i].motion.velocity, ((Vec3){0, -0.0981, 0}), 1e-12);
@@ -239,7 +239,7 @@ static void a_very_large_keyframe_is_whole(void **unused) {
     }
     free(scratch.items);
     frame_free(&frame);
-    cast_free(&cast);
+    model_free(&model);
     tpk_reader_close(&reader);
 }
 

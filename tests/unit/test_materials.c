@@ -29,7 +29,7 @@ static void a_presets_physics_is_as_promised(void **unused) {
                              PHYSICS[i].name, PHYSICS[i].name);
         for (size_t entry = 0; entry < 2; entry++) {
             const Material *material = material_of(run, entry);
-            assert_near(run->cast.bodies.items[entry].mass, PHYSICS[i].density, 1e-9);
+            assert_near(run->model.bodies.items[entry].mass, PHYSICS[i].density, 1e-9);
             assert_near(material->friction, PHYSICS[i].friction, 0);
             assert_near(material->restitution, PHYSICS[i].restitution, 0);
             assert_true(material->rolling_resistance == 0 && material->spinning_resistance == 0);

@@ -27,9 +27,9 @@ static bool run_text(const char *text, ScriptLimits limits) {
                          "{'name': 'box', 'shape': 'box', 'position': [3, 1, 0]}]}");
     Bytes content = {0};
     bytes_append(&content, text, strlen(text));
-    Reporter reporter = {.warn = keep_line};
+    Progress progress = {.warn = keep_line};
     Script *script = script_create(
-        &(ScriptSetup){"a.lua", &content, &run->scene, &run->cast, &reporter, limits}, &error);
+        &(ScriptSetup){"a.lua", &content, &run->scene, &run->model, &progress, limits}, &error);
     bool ok = script && script_run(script, &run->frame, &error) &&
               script_run(script, &run->frame, &error);
     script_destroy(script);

@@ -26,9 +26,9 @@ static void physics_defaults_are_as_promised(void **unused) {
     const Material *plain = scene->entries.items[1].choice.material;
     assert_true(!plain->pattern && plain->bevel == 0 && plain->variation == 0 &&
                 plain->specular == 0);
-    assert_near(run->cast.bodies.items[0].mass, 1000 * PI / 6, 1e-9);
-    assert_near(run->cast.bodies.items[1].mass, 6000, 1e-9);
-    assert_string_equal(run->cast.bodies.items[1].name, "1");
+    assert_near(run->model.bodies.items[0].mass, 1000 * PI / 6, 1e-9);
+    assert_near(run->model.bodies.items[1].mass, 6000, 1e-9);
+    assert_string_equal(run->model.bodies.items[1].name, "1");
     run_free(run);
 }
 
@@ -89,13 +89,13 @@ static void errors_say_where_and_why(void **unused) {
 static void scenes_read_as_editors_save_them(void **unused) {
     const char *plain =
         "{ // a note\r\n\"bodies\": [/* ] */ {\"name\": \"a//b\", \"mass\": 2,},\r],}";
-    for (int form = 0; form < 4; form++) {
+    for (int shape_data = 0; shape_data < 4; shape_data++) {
         Bytes text = {0};
         const char *marks[] = {"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-        bytes_append(&text, marks[form], strlen(marks[form]));
+        bytes_append(&text, marks[shape_data], strlen(marks[shape_data]));
         for (const char *at = plain; *at; at++) {
             char unit[] = {0, *at, 0};
-            bytes_append(&text, form == 3 ? unit : unit + 1, form < 2 ? 1 : 2);
+            bytes_append(&text, shape_data == 3 ? unit : unit + 1, shape_data < 2 ? 1 : 2);
         }
         Scene scene;
         Bytes canonical = {0};
@@ -132,7 +132,7 @@ static void overrides_reach_any_key(void **unused) {
     Error error;
     Run *run = run_try(json, (Overrides){sets, COUNT_OF(sets)}, &error);
     assert_ok(run);
-    const Entry *entries = run->scene.entries.items;
+    const BodyDesc *entries = run->scene.entries.items;
     assert_true(entries[0].radius == 2 && entries[1].radius == 3); // a name wins over an index
     assert_vec3_near(entries[1].velocity, ((Vec3){1, 0.1 + 0.2, 3}), 0);
     assert_true(entries[1].choice.material->color.y == 0 &&
@@ -197,7 +197,7 @@ static void a_grid_is_centred_and_turns_as_one(void **unused) {
     Run *run =
         run_start("{'bodies': [{'position': [10, 0, 0], 'rotation': {'degrees': 90},"
                   " 'generate': {'type': 'grid', 'count': [3, 2, 1], 'spacing': [2, 4, 0]}}]}");
-    assert_int_equal(run->cast.bodies.count, 6);
+    assert_int_equal(run->model.bodies.count, 6);
     assert_vec3_near(run_state(run, "0_0")->pose.position, ((Vec3){10, -2, 2}), 1e-12);
     assert_vec3_near(run_state(run, "0_5")->pose.position, ((Vec3){10, 2, -2}), 1e-12);
     run_free(run);
@@ -214,8 +214,8 @@ static void a_wall_fills_all_but_its_openings_and_stands(void **unused) {
             "'rows': 2}]}}]}",
             length, width);
         double mass = 0, energy = run_energy(run);
-        for (size_t i = 0; i < run->cast.bodies.count; i++)
-            mass += run->cast.bodies.items[i].mass;
+        for (size_t i = 0; i < run->model.bodies.count; i++)
+            mass += run->model.bodies.items[i].mass;
         assert_near(mass, 1000 * 0.2 * 0.25 * (6 * length - 4 * width - 2 * 0.7), 1e-6);
         assert_below(run_deepest_overlap(run), 1e-12);
         run_to_end(run);
@@ -235,12 +235,12 @@ static void a_fill_stays_in_its_region_and_overlaps_nothing(void **unused) {
             " {'shape': 'box', 'position': [5, 0.3, 0]}, {'shape': 'plane', 'position': [0, -0.6, "
             "0]}]}",
             seed % 2 ? "'radius': 0.15" : "'shape': 'box', 'size': [0.1, 0.2, 0.15]", seed);
-        assert_int_equal(run->cast.bodies.count, 152);
+        assert_int_equal(run->model.bodies.count, 152);
         assert_near(run_deepest_overlap(run), 0, 0);
         for (int i = 0; i < 150; i++) {
             const BodyState *state = &run->frame.states.items[i];
             Vec3 offset = vec3_abs(vec3_sub(state->pose.position, (Vec3){5, 0, 0}));
-            assert_below(vec3_greatest(vec3_add(offset, run->cast.bodies.items[i].shape.half)), 1);
+            assert_below(vec3_greatest(vec3_add(offset, run->model.bodies.items[i].shape.half)), 1);
             assert_near(vec3_length(state->motion.velocity), 2, 1e-12);
         }
         assert_true(run_state(run, "f_0")->pose.position.x != last_x);

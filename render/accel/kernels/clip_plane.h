@@ -5,12 +5,12 @@
 #include "render/accel/kernels/ray.h"
 
 // Above 0 on the side that is taken away.
-KERNEL_INLINE Real cut_height(const Stage *stage, Real3 point) {
+KERNEL_INLINE Real cut_height(const FrameScene *stage, Real3 point) {
     return real3_dot(point, real3_all(stage->cut.normal)) - stage->cut.offset;
 }
 
 // The stretch of each ray that is on the side that stays. `enter` is 0 if it starts there.
-KERNEL_INLINE Span cut_span(const Stage *stage, const Rays *rays) {
+KERNEL_INLINE Span cut_span(const FrameScene *stage, const Rays *rays) {
     Real height = cut_height(stage, rays->origin);
     Real crossing = -height / real3_dot(rays->direction, real3_all(stage->cut.normal));
     Mask crosses = real_positive(crossing) & real_less(crossing, real_all(REAL_FAR));
@@ -22,7 +22,7 @@ KERNEL_INLINE Span cut_span(const Stage *stage, const Rays *rays) {
 
 // For a convex body: a point is inside it if rays from there hit it both ways.
 // It finds the body again, so that an uncut picture's caller can keep it in registers.
-KERNEL_FUNCTION Real distance_to_cut(const Stage *stage, Ints handle, ShapeKind kind,
+KERNEL_FUNCTION Real distance_to_cut(const FrameScene *stage, Ints handle, ShapeKind kind,
                                      const Rays *given, Mask active) {
     Rays rays = *given;
     Placed placed = placed_at(stage, handle, rays.time, active, active);
@@ -40,7 +40,7 @@ KERNEL_FUNCTION Real distance_to_cut(const Stage *stage, Ints handle, ShapeKind 
 }
 
 // The hits that lie on a cut face.
-KERNEL_INLINE Mask on_cut(const Stage *stage, Real3 point, Real distance) {
+KERNEL_INLINE Mask on_cut(const FrameScene *stage, Real3 point, Real distance) {
     Real rounding = STAGE_ROUNDING * (distance + real3_greatest(real3_abs(point)));
     return real_at_most(-rounding, cut_height(stage, point));
 }

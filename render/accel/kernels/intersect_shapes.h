@@ -44,8 +44,8 @@ KERNEL_FUNCTION Real distance_to_cut_carving(const Carving *carving, Foray *fora
                        real_min(distance, kept.leave), real_all(REAL_FAR));
 }
 
-KERNEL_INLINE Real distance_to_rod(const Stage *stage, int32_t kind, Real3 half, const Rays *own,
-                                   const Rays *rays) {
+KERNEL_INLINE Real distance_to_rod(const FrameScene *stage, int32_t kind, Real3 half,
+                                   const Rays *own, const Rays *rays) {
     // A thin cord is seen from many thousand radii away, so most rays are spared its ends.
     Span span = cylinder_span(own->origin, own->direction, half.x, half.y);
     if (!mask_any(span.met))
@@ -67,7 +67,7 @@ KERNEL_INLINE Real distance_to_rod(const Stage *stage, int32_t kind, Real3 half,
 
 // Like distance_to, after any cut, though a hit past `reach` may be missed, and with FIND_ANY it
 // may not be the first. One pass for each kind that the lanes hold.
-KERNEL_FUNCTION Real distance_to_sundry(const Stage *stage, Ints handle, const Rays *rays,
+KERNEL_FUNCTION Real distance_to_sundry(const FrameScene *stage, Ints handle, const Rays *rays,
                                         Real reach, Mask active, Query query) {
     Placed placed = placed_at(stage, handle, rays->time, active, active);
     Ints kinds = (Ints)record_at(stage->surfaces.items, placed.body, active).field[6];
@@ -97,7 +97,7 @@ KERNEL_FUNCTION Real distance_to_sundry(const Stage *stage, Ints handle, const R
 }
 
 // For any body, after any cut. Only the active lanes count.
-KERNEL_INLINE Real distance_to_any(const Stage *stage, const Placed *placed, ShapeKind kind,
+KERNEL_INLINE Real distance_to_any(const FrameScene *stage, const Placed *placed, ShapeKind kind,
                                    Ints handle, const Rays *rays, Real reach, Mask active,
                                    Query query) {
     if (kind == SHAPE_PLANE || (kind != SHAPE_SUNDRY && __builtin_expect(!stage->cut.is_made, 1)))

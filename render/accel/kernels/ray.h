@@ -47,7 +47,8 @@ KERNEL_INLINE void add_axes(Placed *placed, const Record *back) {
 }
 
 // Every lane must have a true handle.
-KERNEL_INLINE Placed placed_for_each(const Stage *stage, ShapeKind kind, Ints handle, Real time) {
+KERNEL_INLINE Placed placed_for_each(const FrameScene *stage, ShapeKind kind, Ints handle,
+                                     Real time) {
     Ints index = placing_index(handle, time);
     Record front = record_for_each(stage->placings.items, index);
     Placed placed = placed_in_motion(&front, handle, time);
@@ -58,7 +59,7 @@ KERNEL_INLINE Placed placed_for_each(const Stage *stage, ShapeKind kind, Ints ha
     return placed;
 }
 
-KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t handle,
+KERNEL_INLINE Placed placed_for_all(const FrameScene *stage, ShapeKind kind, uint32_t handle,
                                     Real time) {
     if (handle & HANDLE_SLICED)
         return placed_for_each(stage, kind, ints_all((int32_t)handle), time);
@@ -73,7 +74,7 @@ KERNEL_INLINE Placed placed_for_all(const Stage *stage, ShapeKind kind, uint32_t
 }
 
 // For bodies of any shapes. Lanes outside `turned` may get no axes.
-KERNEL_INLINE Placed placed_at(const Stage *stage, Ints handle, Real time, Mask active,
+KERNEL_INLINE Placed placed_at(const FrameScene *stage, Ints handle, Real time, Mask active,
                                Mask turned) {
     Ints index = placing_index(handle, time);
     Record front = record_at(stage->placings.items, index, active);

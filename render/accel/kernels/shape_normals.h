@@ -77,8 +77,8 @@ KERNEL_INLINE void contour_of_carving(const Carving *carving, const Placed *plac
                        real_less(real_abs(contour->rest_normal.y), real_all(1));
 }
 
-KERNEL_INLINE Contour contour_at(const Stage *stage, const Placed *placed, Ints kinds, Real bevel,
-                                 const Rays *rays, Real distance, Mask left) {
+KERNEL_INLINE Contour contour_at(const FrameScene *stage, const Placed *placed, Ints kinds,
+                                 Real bevel, const Rays *rays, Real distance, Mask left) {
     Rays own = rays_in_axes(placed, rays);
     Real3 point = real3_add_scaled(own.origin, own.direction, distance);
     Real3 back = real3_scale(own.direction, real_all(-1));

@@ -23,8 +23,8 @@ KERNEL_INLINE bool may_hit(const Aabb *box, const Probe *probe, const Hits *hits
     return mask_any(hits->searching & probe_box(probe, box, hits->distance).met);
 }
 
-KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle, const Rays *rays,
-                            Query query, Hits *hits) {
+KERNEL_INLINE void try_body(const FrameScene *stage, ShapeKind kind, uint32_t handle,
+                            const Rays *rays, Query query, Hits *hits) {
     Placed placed = placed_for_all(stage, kind, handle, rays->time);
     Real distance = distance_to_any(stage, &placed, kind, ints_all((int32_t)handle), rays,
                                     hits->distance, hits->searching, query);
@@ -39,7 +39,7 @@ KERNEL_INLINE void try_body(const Stage *stage, ShapeKind kind, uint32_t handle,
     hits->body = ints_select(nearer, placed.body, hits->body);
 }
 
-KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Rays *rays,
+KERNEL_INLINE void try_planes(const FrameScene *stage, const Troupe *troupe, const Rays *rays,
                               Query query, Hits *hits) {
     for (size_t i = 0; i < troupe->planes.count; i++) {
         uint32_t handle = troupe->planes.items[i] & ~(unsigned)HANDLE_SLICED;
@@ -53,14 +53,14 @@ KERNEL_INLINE void try_planes(const Stage *stage, const Troupe *troupe, const Ra
     }
 }
 
-KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind kind,
+KERNEL_INLINE void walk_tree(const FrameScene *stage, const Troupe *troupe, ShapeKind kind,
                              const Rays *rays, const Probe *probe, Query query, Hits *hits) {
     const Bvh *tree = &troupe->trees[tree_of((int32_t)kind)].binary;
     const BvhNode *node = tree->nodes.items;
     if (!tree->nodes.count || !may_hit(&node->box, probe, hits))
         return;
     unsigned backward = backward_axes(rays->direction, hits->searching);
-    const BvhNode *pending[BVH_MOST_DEPTH];
+    const BvhNode *pending[BVH_MAX_DEPTH];
     int top = 0;
     for (;;) {
         if (!node->count) {
@@ -90,14 +90,14 @@ KERNEL_INLINE void walk_tree(const Stage *stage, const Troupe *troupe, ShapeKind
 }
 
 // This takes copies, so that the other shapes' rays and hits can stay in registers.
-KERNEL_FUNCTION Hits walk_sundries(const Stage *stage, const Troupe *troupe, Rays rays, Query query,
-                                   Hits hits) {
+KERNEL_FUNCTION Hits walk_sundries(const FrameScene *stage, const Troupe *troupe, Rays rays,
+                                   Query query, Hits hits) {
     Probe probe = probe_for(&rays);
     walk_tree(stage, troupe, SHAPE_SUNDRY, &rays, &probe, query, &hits);
     return hits;
 }
 
-KERNEL_INLINE void walk_trees(const Stage *stage, const Troupe *troupe, const Rays *rays,
+KERNEL_INLINE void walk_trees(const FrameScene *stage, const Troupe *troupe, const Rays *rays,
                               Query query, Hits *hits) {
     Probe probe = probe_for(rays);
     walk_tree(stage, troupe, SHAPE_BOX, rays, &probe, query, hits);
@@ -106,7 +106,7 @@ KERNEL_INLINE void walk_trees(const Stage *stage, const Troupe *troupe, const Ra
         *hits = walk_sundries(stage, troupe, *rays, query, *hits);
 }
 
-KERNEL_FUNCTION void trace_troupe(const Stage *stage, const Troupe *troupe, const Rays *rays,
+KERNEL_FUNCTION void trace_troupe(const FrameScene *stage, const Troupe *troupe, const Rays *rays,
                                   Hits *result) {
     Hits hits = *result;
     try_planes(stage, troupe, rays, FIND_NEAREST, &hits);
@@ -114,7 +114,7 @@ KERNEL_FUNCTION void trace_troupe(const Stage *stage, const Troupe *troupe, cons
     *result = hits;
 }
 
-KERNEL_INLINE Hits trace_nearest(const Stage *stage, const Rays *rays, Mask active) {
+KERNEL_INLINE Hits trace_nearest(const FrameScene *stage, const Rays *rays, Mask active) {
     Hits hits = hits_within(real_all(REAL_FAR), active);
     if (!stage->glass.is_empty) // first, since that cuts short the search of a ray inside it
         trace_troupe(stage, &stage->glass, rays, &hits);
@@ -123,7 +123,7 @@ KERNEL_INLINE Hits trace_nearest(const Stage *stage, const Rays *rays, Mask acti
 }
 
 // The active rays that meet nothing but glass within their reach.
-KERNEL_FUNCTION Mask trace_clear(const Stage *stage, const Rays *rays, Mask active, Real reach,
+KERNEL_FUNCTION Mask trace_clear(const FrameScene *stage, const Rays *rays, Mask active, Real reach,
                                  bool passes_planes) {
     Hits hits = hits_within(reach, active);
     if (!passes_planes)

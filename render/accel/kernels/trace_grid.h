@@ -12,7 +12,7 @@ KERNEL_INLINE CellItems items_in(const Curtain *curtain, int32_t cell) {
     return (CellItems){curtain->items.items + start[0], curtain->items.items + start[1]};
 }
 
-KERNEL_INLINE void try_item(const Stage *stage, const CurtainItem *item, const Rays *rays,
+KERNEL_INLINE void try_item(const FrameScene *stage, const CurtainItem *item, const Rays *rays,
                             Query query, Hits *hits) {
     if (__builtin_expect(item->handle & CURTAIN_SUNDRY, 0))
         try_body(stage, SHAPE_SUNDRY, item->handle & CURTAIN_HANDLE, rays, query, hits);
@@ -31,7 +31,7 @@ KERNEL_INLINE Mask served_by(const Curtain *curtain, int32_t cell, Ints pixel) {
 
 // For the camera's rays through those pixels. It makes a pass for each cell that they need, and
 // most packets need only one.
-KERNEL_INLINE Hits cross_from_camera(const Stage *stage, const Rays *rays, Ints x, Ints y) {
+KERNEL_INLINE Hits cross_from_camera(const FrameScene *stage, const Rays *rays, Ints x, Ints y) {
     const Curtain *curtain = stage->curtains;
     if (!curtain->is_hung)
         return trace_nearest(stage, rays, mask_all());
@@ -44,7 +44,7 @@ KERNEL_INLINE Hits cross_from_camera(const Stage *stage, const Rays *rays, Ints 
         hits.searching = left & served_by(curtain, column, x) & served_by(curtain, row, y);
         CellItems items = items_in(curtain, (row & (curtain->rows - 1)) * curtain->columns +
                                                 (column & (curtain->columns - 1)));
-        if (items.end - items.first > MOST_IN_A_CELL) {
+        if (items.end - items.first > MAX_IN_A_CELL) {
             crowded |= hits.searching;
             continue;
         }
@@ -64,9 +64,10 @@ KERNEL_INLINE Hits cross_from_camera(const Stage *stage, const Rays *rays, Ints 
 }
 
 // Where planes show only their shadows, a ray that ends on one has found no body.
-KERNEL_INLINE Hits trace_from_camera(const Stage *stage, const Rays *rays, Ints x, Ints y) {
+KERNEL_INLINE Hits trace_from_camera(const FrameScene *stage, const Rays *rays, Ints x, Ints y) {
     Hits hits = cross_from_camera(stage, rays, x, y);
-    for (size_t i = 0; stage->scenery->plan.hides_planes && i < stage->solid.planes.count; i++) {
+    for (size_t i = 0; stage->render_scene->plan.hides_planes && i < stage->solid.planes.count;
+         i++) {
         Ints plane = ints_all(stage->placings.items[stage->solid.planes.items[i] / 2].body);
         hits.body = ints_select(ints_equal(hits.body, plane), ints_all(NO_BODY), hits.body);
     }
@@ -80,15 +81,15 @@ typedef struct {
 
 // One pass for each cell that the rays cross. `depth` is how far along the curtain's order each
 // ray starts.
-KERNEL_INLINE Passage cross_to_sun(const Stage *stage, const Curtain *curtain, const Rays *rays,
-                                   Ints cell, Real depth, Real reach, Mask left) {
+KERNEL_INLINE Passage cross_to_sun(const FrameScene *stage, const Curtain *curtain,
+                                   const Rays *rays, Ints cell, Real depth, Real reach, Mask left) {
     Passage passage = {mask_none(), mask_none()};
     while (mask_any(left)) {
         int32_t index = cell[mask_first(left)];
         Hits hits = hits_within(reach, left & ints_equal(cell, ints_all(index)));
         left = mask_without(left, hits.searching);
         CellItems items = items_in(curtain, index);
-        if (items.end - items.first > MOST_IN_A_CELL) {
+        if (items.end - items.first > MAX_IN_A_CELL) {
             passage.clear |= trace_clear(stage, rays, hits.searching, reach, true);
             passage.by_glass |= hits.searching;
             continue;
@@ -107,7 +108,7 @@ KERNEL_INLINE Passage cross_to_sun(const Stage *stage, const Curtain *curtain, c
     return passage;
 }
 
-KERNEL_INLINE Passage passage_to(const Stage *stage, const Lamp *lamp, const Rays *rays,
+KERNEL_INLINE Passage passage_to(const FrameScene *stage, const Lamp *lamp, const Rays *rays,
                                  Mask active, Real reach) {
     const Curtain *curtain = lamp->curtain;
     if (!curtain)
@@ -131,7 +132,7 @@ KERNEL_INLINE Passage passage_to(const Stage *stage, const Lamp *lamp, const Ray
 }
 
 // The share of the lamp's light that comes down each ray. Those that get none stop being active.
-KERNEL_INLINE Real3 trace_to_lamp(const Stage *stage, const Lamp *lamp, const Rays *rays,
+KERNEL_INLINE Real3 trace_to_lamp(const FrameScene *stage, const Lamp *lamp, const Rays *rays,
                                   Real reach, Mask *active) {
     Passage passage = passage_to(stage, lamp, rays, *active, reach);
     *active = passage.clear;

@@ -118,7 +118,7 @@ KERNEL_INLINE void foray_together(const Carving *carving, const Probe *probe, Qu
     const Bvh *tree = carving->tree;
     Axes across = axes_about(foray->rays.direction);
     unsigned backward = backward_axes(foray->rays.direction, foray->searching);
-    const BvhNode *pending[BVH_MOST_DEPTH + 1];
+    const BvhNode *pending[BVH_MAX_DEPTH + 1];
     pending[0] = tree->nodes.items;
     for (int top = 1; top > 0 && mask_any(foray->searching);) {
         const BvhNode *node = pending[--top];
@@ -135,17 +135,17 @@ KERNEL_INLINE void foray_together(const Carving *carving, const Probe *probe, Qu
 enum {
     CALLS_A_BATCH = 16,
     // One at a time, calls go depth first and so never need more than the spare room.
-    CALLS_SPARE = WIDE_CHILDREN * (BVH_MOST_DEPTH + 2),
-    MOST_CALLS = 1024 + CALLS_SPARE,
-    MOST_TRIALS = WIDE_CHILDREN * (CALLS_A_BATCH + 2),
+    CALLS_SPARE = WIDE_CHILDREN * (BVH_MAX_DEPTH + 2),
+    MAX_CALLS = 1024 + CALLS_SPARE,
+    MAX_TRIALS = WIDE_CHILDREN * (CALLS_A_BATCH + 2),
 };
 
 // The nodes that single rays are yet to enter, and the facets that they are yet to try.
 typedef struct {
     _Alignas(CACHE_LINE) float rays[LANES][8]; // origin, direction, time and scale
-    int32_t caller[MOST_CALLS], called[MOST_CALLS];
-    int32_t trier[MOST_TRIALS], tried[MOST_TRIALS];
-    float enter[MOST_TRIALS], leave[MOST_TRIALS];
+    int32_t caller[MAX_CALLS], called[MAX_CALLS];
+    int32_t trier[MAX_TRIALS], tried[MAX_TRIALS];
+    float enter[MAX_TRIALS], leave[MAX_TRIALS];
     float limit[LANES]; // negative once a ray need look no further
     unsigned calls, trials;
 } Errands;
@@ -157,7 +157,7 @@ KERNEL_INLINE Real3 lane_vector(const Real3 *a, int lane) {
 KERNEL_INLINE void call_on_nodes(const WideTree *tree, const Probe *probes, const Foray *foray,
                                  Errands *errands) {
     unsigned count = 1;
-    if (MOST_CALLS - errands->calls >= CALLS_SPARE + WIDE_CHILDREN * CALLS_A_BATCH)
+    if (MAX_CALLS - errands->calls >= CALLS_SPARE + WIDE_CHILDREN * CALLS_A_BATCH)
         count = errands->calls < CALLS_A_BATCH ? errands->calls : CALLS_A_BATCH;
     unsigned calls = errands->calls - count, trials = errands->trials;
     int32_t lanes[CALLS_A_BATCH], nodes[CALLS_A_BATCH];

@@ -14,11 +14,11 @@ enum {
     WAVE_PACKETS = WAVE_RAYS / LANES,
     VISITS_A_BATCH = 64,
     // One at a time, visits go depth first and so never need more than the spare room.
-    VISITS_SPARE = WIDE_CHILDREN * (BVH_MOST_DEPTH + 2),
-    MOST_VISITS = 4096 + VISITS_SPARE,
-    MOST_MEETINGS = WIDE_CHILDREN * (VISITS_A_BATCH + 2),
+    VISITS_SPARE = WIDE_CHILDREN * (BVH_MAX_DEPTH + 2),
+    MAX_VISITS = 4096 + VISITS_SPARE,
+    MAX_MEETINGS = WIDE_CHILDREN * (VISITS_A_BATCH + 2),
     FEW_BODIES = 8, // which packets try as quickly
-    MOST_STRIDES = 5,
+    MAX_STRIDES = 5,
 };
 
 typedef struct {
@@ -36,13 +36,14 @@ typedef struct {
     _Alignas(CACHE_LINE) LoneRay rays[WAVE_RAYS];
     float distance[WAVE_RAYS];
     int32_t body[WAVE_RAYS];
-    int32_t visitor[MOST_VISITS], visited[MOST_VISITS]; // rays, and the nodes they are to enter
-    int32_t meeter[MOST_MEETINGS], met[MOST_MEETINGS];  // rays, and the children they are to try
+    int32_t visitor[MAX_VISITS], visited[MAX_VISITS]; // rays, and the nodes they are to enter
+    int32_t meeter[MAX_MEETINGS], met[MAX_MEETINGS];  // rays, and the children they are to try
     unsigned visits, meetings;
 } Traffic;
 
 // Tries bodies for as many as there are lanes, from the end of the list.
-KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, Traffic *traffic) {
+KERNEL_INLINE void meet_bodies(const FrameScene *stage, ShapeKind kind, Query query,
+                               Traffic *traffic) {
     unsigned count = traffic->meetings < LANES ? traffic->meetings : LANES;
     traffic->meetings -= count;
     Mask active = mask_below((int)count);
@@ -76,7 +77,7 @@ KERNEL_INLINE void meet_bodies(const Stage *stage, ShapeKind kind, Query query, 
 }
 
 KERNEL_INLINE void visit_nodes(const WideTree *tree, Traffic *traffic) {
-    unsigned room = MOST_VISITS - traffic->visits, count = 1;
+    unsigned room = MAX_VISITS - traffic->visits, count = 1;
     if (room >= VISITS_SPARE + WIDE_CHILDREN * VISITS_A_BATCH)
         count = traffic->visits < VISITS_A_BATCH ? traffic->visits : VISITS_A_BATCH;
     unsigned visits = traffic->visits - count, meetings = traffic->meetings;
@@ -109,7 +110,7 @@ KERNEL_INLINE void visit_nodes(const WideTree *tree, Traffic *traffic) {
     traffic->meetings = meetings;
 }
 
-KERNEL_INLINE void clear_traffic(const Stage *stage, const WideTree *tree, ShapeKind kind,
+KERNEL_INLINE void clear_traffic(const FrameScene *stage, const WideTree *tree, ShapeKind kind,
                                  Query query, Traffic *traffic) {
     while (traffic->visits) {
         visit_nodes(tree, traffic);
@@ -152,7 +153,7 @@ KERNEL_INLINE Mask send_to_root(const Aabb *box, const Flight *flight, int packe
     return sent & real_less(*limit, span.leave);
 }
 
-KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, ShapeKind kind,
+KERNEL_INLINE void scatter_through(const FrameScene *stage, const Troupe *troupe, ShapeKind kind,
                                    Query query, Flight *flights, int packets, Traffic *traffic) {
     const Tree *tree = &troupe->trees[tree_of((int32_t)kind)];
     if (tree->binary.items.count <= FEW_BODIES) {
@@ -194,16 +195,17 @@ KERNEL_INLINE void scatter_through(const Stage *stage, const Troupe *troupe, Sha
             unfinished[packet] &= hits->searching & real_less(limits[packet], distance);
             again |= mask_any(unfinished[packet]);
         }
-        stride = strides < MOST_STRIDES && stride < REAL_FAR ? 5 * stride : REAL_FAR;
+        stride = strides < MAX_STRIDES && stride < REAL_FAR ? 5 * stride : REAL_FAR;
     }
 }
 
-KERNEL_FUNCTION void scatter_among_sundries(const Stage *stage, const Troupe *troupe, Query query,
-                                            Flight *flights, int packets, Traffic *traffic) {
+KERNEL_FUNCTION void scatter_among_sundries(const FrameScene *stage, const Troupe *troupe,
+                                            Query query, Flight *flights, int packets,
+                                            Traffic *traffic) {
     scatter_through(stage, troupe, SHAPE_SUNDRY, query, flights, packets, traffic);
 }
 
-KERNEL_FUNCTION void scatter_nearest(const Stage *stage, const Troupe *troupe, Flight *flights,
+KERNEL_FUNCTION void scatter_nearest(const FrameScene *stage, const Troupe *troupe, Flight *flights,
                                      int packets, Traffic *traffic) {
     for (Flight *flight = flights; flight < flights + packets; flight++)
         try_planes(stage, troupe, &flight->rays, FIND_NEAREST, &flight->hits);
@@ -213,7 +215,7 @@ KERNEL_FUNCTION void scatter_nearest(const Stage *stage, const Troupe *troupe, F
 }
 
 // Leaves searching the rays that meet nothing solid but planes.
-KERNEL_FUNCTION void scatter_any(const Stage *stage, Flight *flights, int packets,
+KERNEL_FUNCTION void scatter_any(const FrameScene *stage, Flight *flights, int packets,
                                  Traffic *traffic) {
     scatter_through(stage, &stage->solid, SHAPE_BOX, FIND_ANY, flights, packets, traffic);
     scatter_through(stage, &stage->solid, SHAPE_SPHERE, FIND_ANY, flights, packets, traffic);

@@ -211,8 +211,8 @@ KERNEL_INLINE void smooth_run(const Window *window, int x, int signals, bool fol
     }
 }
 
-void THIS_BUILD(smooth_row)(const Stage *stage, const Canvas *canvas, int pass, int y) {
-    const Plan *plan = &stage->scenery->plan;
+void THIS_BUILD(smooth_row)(const FrameScene *stage, const RenderBuffers *canvas, int pass, int y) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Window window = {.reach = pass_reach(pass),
                      .out = site_at(signals_before(canvas, pass + 1), 0, y)};
     for (int row = 0; row < 3; row++) {

@@ -8,7 +8,7 @@
 #include "core/model/input_limits.h"
 #include "render/denoise/kernels/supersample.h"
 
-enum { SHADOW_EDGE_RAYS = 8, LEAST_EDGE_RAYS = 16, MOST_EDGE_RAYS = 64 };
+enum { SHADOW_EDGE_RAYS = 8, MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64 };
 
 // With about this many samples, an edge's own light is as good as borrowed light. Rough glass and
 // metal are noisier, and vary less from pixel to pixel, so they need more for each unit of alpha.
@@ -56,8 +56,8 @@ static void refine_batch(Batch *batch, Site guides, Site signals) {
     batch->pixels = 0;
 }
 
-void THIS_BUILD(refine_row)(const Stage *stage, const Canvas *canvas, int y) {
-    const Plan *plan = &stage->scenery->plan;
+void THIS_BUILD(refine_row)(const FrameScene *stage, const RenderBuffers *canvas, int y) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     if (!stage->lamps.count || plan->samples > SHADOW_EDGE_RAYS)
         return;
     Site guides = site_at(&canvas->guides, 0, y),
@@ -80,7 +80,7 @@ void THIS_BUILD(refine_row)(const Stage *stage, const Canvas *canvas, int y) {
 
 // The three rows round the one in hand. At the picture's top and bottom, that one stands in.
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     Site guides[3], signals[3];
     int y;
 } Rows;
@@ -133,7 +133,7 @@ KERNEL_INLINE Real3 borrowed_value(const Rows *rows, int x, const Sight *sight, 
 
 // Puts what the batch's pixels show in place of their raw means, and empties it.
 static void compose_batch(Batch *batch, const Rows *rows) {
-    const Plan *plan = &rows->stage->scenery->plan;
+    const ResolvedSettings *plan = &rows->stage->render_scene->plan;
     float values[4][BATCH_RAYS], depths[BATCH_RAYS] = {0}, smears[BATCH_RAYS] = {0},
                                  alphas[BATCH_RAYS];
     for (int packet = 0, packets = batch_launch(batch); packet < packets; packet++) {
@@ -174,7 +174,7 @@ static void compose_batch(Batch *batch, const Rows *rows) {
 
 // The pixels that hold an edge, or lie beside one that their own samples may have missed.
 KERNEL_INLINE Mask edges_at(const Rows *rows, int x) {
-    const Plan *plan = &rows->stage->scenery->plan;
+    const ResolvedSettings *plan = &rows->stage->render_scene->plan;
     Site own = site_beside(rows->guides[1], x);
     Ints key = (Ints)site_read(own, GUIDE_KEY);
     Real3 color = real3_add(site_read3(own, GUIDE_MATTE), site_read3(own, GUIDE_GLOW));
@@ -202,8 +202,8 @@ KERNEL_INLINE void compose_run(const Rows *rows, int x, Mask edges) {
     site_write3(guide, GUIDE_RAW, real3_select(edges, site_read3(guide, GUIDE_RAW), value));
 }
 
-void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, int y) {
-    const Plan *plan = &stage->scenery->plan;
+void THIS_BUILD(compose_row)(const FrameScene *stage, const RenderBuffers *canvas, int y) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Rows rows = {.stage = stage, .y = y};
     for (int row = 0; row < 3; row++) {
         rows.guides[row] = site_near(&canvas->guides, y, row - 1, plan->height);
@@ -211,9 +211,8 @@ void THIS_BUILD(compose_row)(const Stage *stage, const Canvas *canvas, int y) {
             site_near(signals_before(canvas, SMOOTHING_PASSES), y, row - 1, plan->height);
     }
     Batch batch;
-    batch_begin(&batch, stage, y,
-                plan->samples < LEAST_EDGE_RAYS ? LEAST_EDGE_RAYS : MOST_EDGE_RAYS);
-    uint16_t edges[MOST_IMAGE_SIDE / LANES];
+    batch_begin(&batch, stage, y, plan->samples < MIN_EDGE_RAYS ? MIN_EDGE_RAYS : MAX_EDGE_RAYS);
+    uint16_t edges[MAX_IMAGE_SIDE / LANES];
     for (int x = 0; x < plan->width; x += LANES) {
         prefetch_planes(&rows.guides[2], 1, x, GUIDE_GLOW, GUIDE_PLANES - GUIDE_GLOW);
         edges[x / LANES] = (uint16_t)mask_bits(edges_at(&rows, x));

@@ -10,8 +10,9 @@ KERNEL_INLINE Real softness_at(Site site) {
     return real_clamp(0.25f * site_read(site, GUIDE_SMEAR) - 0.5f, 0, 1);
 }
 
-void THIS_BUILD(print_row)(const Stage *stage, const Canvas *canvas, Image *image, int y) {
-    const Plan *plan = &stage->scenery->plan;
+void THIS_BUILD(print_row)(const FrameScene *stage, const RenderBuffers *canvas, Image *image,
+                           int y) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Site rows[3];
     for (int row = 0; row < 3; row++)
         rows[row] = site_near(&canvas->guides, y, row - 1, plan->height);

@@ -50,8 +50,8 @@ KERNEL_INLINE void prefetch_planes(const Site *rows, int row_count, int x, int f
 }
 
 // With no gloss in the scene, that signal is neither written nor read.
-KERNEL_INLINE int signals_in(const Stage *stage) {
-    return stage->scenery->finishes.any_gloss ? SIGNALS : SIGNAL_GLOSS;
+KERNEL_INLINE int signals_in(const FrameScene *stage) {
+    return stage->render_scene->finishes.any_gloss ? SIGNALS : SIGNAL_GLOSS;
 }
 
 KERNEL_INLINE Real squared_gap(Real3 a, Real3 b) {

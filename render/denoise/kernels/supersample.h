@@ -9,7 +9,7 @@ enum { BATCH_RAYS = 256 };
 
 // Some pixels of one row, each with the same number of rays, one after another.
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     int y;
     int ray_bits; // a pixel has 2 to this power of rays
     int pixels;
@@ -17,7 +17,7 @@ typedef struct {
     Launch launches[BATCH_RAYS / LANES];
 } Batch;
 
-KERNEL_INLINE void batch_begin(Batch *batch, const Stage *stage, int y, int rays_a_pixel) {
+KERNEL_INLINE void batch_begin(Batch *batch, const FrameScene *stage, int y, int rays_a_pixel) {
     batch->stage = stage;
     batch->y = y;
     batch->ray_bits = __builtin_ctz((unsigned)rays_a_pixel);
@@ -32,7 +32,7 @@ KERNEL_INLINE bool batch_add(Batch *batch, int x) {
 
 // Returns the number of packets. The last may be filled out with spare rays.
 KERNEL_INLINE int batch_launch(Batch *batch) {
-    uint32_t seed = ~batch->stage->scenery->plan.seed;
+    uint32_t seed = ~batch->stage->render_scene->plan.seed;
     int rays = 1 << batch->ray_bits, packets = (batch->pixels * rays + LANES - 1) / LANES;
     for (int packet = 0; packet < packets; packet++) {
         Launch *launch = &batch->launches[packet];
@@ -49,11 +49,11 @@ KERNEL_INLINE int batch_launch(Batch *batch) {
 }
 
 // Returns the direct signal, as far as it comes from lamps.
-KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, bool with_highlights,
-                                   Sight *sight) {
+KERNEL_FUNCTION Real3 look_closely(const FrameScene *stage, const Launch *launch,
+                                   bool with_highlights, Sight *sight) {
     Spots spots;
     Scatterer scatterer;
-    int grid = stage->scenery->plan.grid;
+    int grid = stage->render_scene->plan.grid;
     look_along(stage, launch, grid > 4 ? grid : 4, sight, &spots, &scatterer);
     if (!mask_any(sight->found))
         return real3_of(0);
@@ -69,9 +69,9 @@ KERNEL_FUNCTION Real3 look_closely(const Stage *stage, const Launch *launch, boo
     Response light = light_from_all_lamps(&lit, launch->light);
     if (mask_any(polished))
         add_highlights(&lit, light.gloss,
-                       roll((Dice){launch->turn, ~stage->scenery->plan.seed}, USE_BOUNCE, 0),
+                       roll((Dice){launch->turn, ~stage->render_scene->plan.seed}, USE_BOUNCE, 0),
                        polished, sight);
-    return real3_min(light.matte, real3_of(MOST_SIGNAL));
+    return real3_min(light.matte, real3_of(MAX_SIGNAL));
 }
 
 // Of one pixel's rays, in an order that no lane width changes.

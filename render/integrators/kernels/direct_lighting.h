@@ -16,7 +16,7 @@ typedef struct {
     // Elsewhere an earlier shadow ray, going straight through, has stood for the glass lobe.
     Mask glass_answers;
     int bounce;
-    const Stage *stage;
+    const FrameScene *stage;
     const Spots *spots;
     const Scatterer *scatterer;
 } Lit;
@@ -75,13 +75,13 @@ KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const
                                              : mask_without(reservoir->passes_planes, kept);
 }
 
-KERNEL_INLINE bool has_other_lights(const Stage *stage) {
-    return stage->glowing_count || stage->scenery->heavens.map.lots.holders.count;
+KERNEL_INLINE bool has_other_lights(const FrameScene *stage) {
+    return stage->glowing_count || stage->render_scene->heavens.map.lots.holders.count;
 }
 
 KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real2 random) {
-    const Stage *stage = lit->stage;
-    const Heavens *heavens = &stage->scenery->heavens;
+    const FrameScene *stage = lit->stage;
+    const Heavens *heavens = &stage->render_scene->heavens;
     Words lot = roll_bits(lit->dice, USE_LOT, lit->bounce);
     int candidates = glow_candidates(stage);
     for (int k = 0; k < candidates; k++) {

@@ -6,7 +6,7 @@
 #include "render/scene/kernels/environment_lookup.h"
 
 // With many glowing bodies most are far away, so several are weighed up for each shadow ray.
-KERNEL_INLINE int glow_candidates(const Stage *stage) {
+KERNEL_INLINE int glow_candidates(const FrameScene *stage) {
     return stage->glowing_count < 2 ? stage->glowing_count : stage->glowing_count < 4 ? 2 : 4;
 }
 
@@ -18,7 +18,7 @@ KERNEL_INLINE Real3 face_weights(Real3 local, Real3 half) {
 
 // That of beam_from_glow, for a ray from `origin` that meets the body at that distance. A
 // sundry is sought in the box round it, so for one the distance is to that.
-KERNEL_INLINE Real glow_density(const Stage *stage, const Placed *placed, const Outfit *outfit,
+KERNEL_INLINE Real glow_density(const FrameScene *stage, const Placed *placed, const Outfit *outfit,
                                 Real3 origin, Real distance, Mask active) {
     Real3 offset = real3_sub(origin, placed->centre);
     Real ratio = placed->half.x * placed->half.x / real3_dot(offset, offset);
@@ -48,7 +48,7 @@ KERNEL_INLINE Real3 point_on_box(Real3 local, Real3 half, Real2 random) {
 }
 
 // `from` gives the points and their times, and `own` the body that each lies on.
-KERNEL_FUNCTION Beam beam_from_glow(const Stage *stage, const Rays *from, Ints own, Words lot,
+KERNEL_FUNCTION Beam beam_from_glow(const FrameScene *stage, const Rays *from, Ints own, Words lot,
                                     Real2 random, Mask active) {
     Ints body = draw_lot(&stage->glowing, lot, active);
     Outfit outfit = outfit_of(stage, body, active);

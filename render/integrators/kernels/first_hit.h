@@ -38,14 +38,14 @@ KERNEL_INLINE Real3 normal_in_view(const Spots *spots, Real3 toward_viewer) {
         spots->shading_normal);
 }
 
-KERNEL_FUNCTION void scatterer_at(const Stage *stage, const Spots *spots, const Rays *rays,
+KERNEL_FUNCTION void scatterer_at(const FrameScene *stage, const Spots *spots, const Rays *rays,
                                   Mask blurred, bool is_first, Mask found, Scatterer *scatterer) {
     const Looks *looks = &spots->looks;
     Stuff stuff = {
         spots->color,        looks->specular, looks->reflect,     looks->roughness, looks->metallic,
         looks->transmission, looks->ior,      spots->glass_table, spots->inside,    blurred};
     Real3 toward_viewer = real3_scale(rays->direction, real_all(-1));
-    scatterer_set(scatterer, stage->scenery->finishes.albedos.items, &stuff,
+    scatterer_set(scatterer, stage->render_scene->finishes.albedos.items, &stuff,
                   normal_in_view(spots, toward_viewer), toward_viewer, is_first, found);
     scatterer->folded_normal = mirrored(scatterer->axes.z, spots->normal);
 }
@@ -59,14 +59,14 @@ KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real w
 }
 
 // Sets `spots` and `scatterer` too, if anything is found. Returns how far the rays went.
-KERNEL_INLINE Real look_along(const Stage *stage, const Launch *launch, int grid, Sight *sight,
+KERNEL_INLINE Real look_along(const FrameScene *stage, const Launch *launch, int grid, Sight *sight,
                               Spots *spots, Scatterer *scatterer) {
-    const Heavens *heavens = &stage->scenery->heavens;
+    const Heavens *heavens = &stage->render_scene->heavens;
     const Rays *rays = &launch->rays;
     Hits hits = trace_from_camera(stage, rays, launch->x, launch->y);
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
     Real3 sky = real3_of(0);
-    if (mask_any(missed) && !stage->scenery->plan.transparent)
+    if (mask_any(missed) && !stage->render_scene->plan.transparent)
         sky = sky_with_suns(heavens, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {

@@ -9,7 +9,7 @@
 #include "render/integrators/kernels/microfacet.h"
 #include "render/integrators/kernels/surface_interaction.h"
 
-enum { MOST_GLASS_SURFACES = 16 };
+enum { MAX_GLASS_SURFACES = 16 };
 
 // How much brighter it is behind a glass ball, where `offset` is from its centre.
 KERNEL_INLINE Real lens_gain(Real3 offset, Real3 toward_light, Real radius, Real ior) {
@@ -23,7 +23,7 @@ KERNEL_INLINE Real lens_gain(Real3 offset, Real3 toward_light, Real radius, Real
 }
 
 // The share of the light that passes the glass within each ray's reach.
-KERNEL_FUNCTION Real3 through_glass(const Stage *stage, const Rays *shadow, Real reach,
+KERNEL_FUNCTION Real3 through_glass(const FrameScene *stage, const Rays *shadow, Real reach,
                                     Mask active) {
     Real3 passed = real3_of(1);
     Rays rays = *shadow;
@@ -33,7 +33,7 @@ KERNEL_FUNCTION Real3 through_glass(const Stage *stage, const Rays *shadow, Real
         active = hits_found(&hits);
         if (!mask_any(active))
             break;
-        if (stage->scenery->plan.caustics || surfaces == MOST_GLASS_SURFACES)
+        if (stage->render_scene->plan.caustics || surfaces == MAX_GLASS_SURFACES)
             return real3_select(active, real3_of(0), passed);
         Spots spots;
         find_spots(stage, &rays, hits.distance, hits.body, active, real_all(0), &spots);

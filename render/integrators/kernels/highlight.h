@@ -22,7 +22,7 @@ KERNEL_INLINE Real3 without_firefly(Real3 light, Real3 albedo, float brightest) 
 // `sampled` is the share that light sampling found. The rest takes one ray off the facets.
 KERNEL_FUNCTION void add_highlights(const Lit *lit, Real3 sampled, Real2 random, Mask polished,
                                     Sight *sight) {
-    const Stage *stage = lit->stage;
+    const FrameScene *stage = lit->stage;
     const Scatterer *s = lit->scatterer;
     Rebound rebound = {.density = real_all(0)};
     rebound_from_facets(s, random, polished, &rebound);
@@ -46,6 +46,6 @@ KERNEL_FUNCTION void add_highlights(const Lit *lit, Real3 sampled, Real2 random,
     Real3 light = real3_add_scaled(sampled, real3_mul(met, rebound.weight), s->facet_chance);
     Real clarity = real3_sum(sight->gloss) / real3_sum(s->gloss_albedo);
     light = without_firefly(real3_scale(light, clarity), real3_of(1),
-                            4 * stage->scenery->plan.brightest);
+                            4 * stage->render_scene->plan.brightest);
     sight->glow = real3_select(polished, real3_add(sight->glow, light), sight->glow);
 }

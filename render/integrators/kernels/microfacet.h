@@ -8,11 +8,9 @@
 #include "render/integrators/kernels/sobol_sampler.h"
 
 // A perfect mirror, as near as floats can tell.
-#define LEAST_ALPHA 1e-4f
+#define MIN_ALPHA 1e-4f
 
-KERNEL_INLINE Real alpha_of(Real roughness) {
-    return real_above(roughness * roughness, LEAST_ALPHA);
-}
+KERNEL_INLINE Real alpha_of(Real roughness) { return real_above(roughness * roughness, MIN_ALPHA); }
 
 KERNEL_INLINE Real masking_root(Real alpha, Real cosine) {
     return real_sqrt(alpha * alpha + (1 - alpha * alpha) * cosine * cosine);

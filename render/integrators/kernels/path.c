@@ -38,21 +38,21 @@ KERNEL_INLINE void tally_guides(Tally *tally, const Samples *samples, int signal
     tally->count += real_where(same, real_all(1));
     tally->normal = real3_add(tally->normal, real3_where(same, sight->normal));
     for (int k = 0; k < signals; k++) {
-        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_of(MOST_SIGNAL)));
+        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_of(MAX_SIGNAL)));
         tally->signals[k] = real3_add(tally->signals[k], signal);
         tally->squares[k] += real3_dot(signal, signal);
     }
 }
 
-KERNEL_INLINE void tally_samples(const Stage *stage, Tally *tally, const Samples *samples,
+KERNEL_INLINE void tally_samples(const FrameScene *stage, Tally *tally, const Samples *samples,
                                  bool is_first) {
     const Sight *sight = &samples->sight;
     Real3 value = sight_value(sight->glow, sight->matte, sight->gloss, samples->signals);
     Real covered =
-        real_where(sight->found | mask_if(!stage->scenery->plan.transparent), real_all(1));
+        real_where(sight->found | mask_if(!stage->render_scene->plan.transparent), real_all(1));
     tally->value = is_first ? value : real3_add(tally->value, value);
     tally->covered = is_first ? covered : tally->covered + covered;
-    if (!stage->scenery->plan.denoise)
+    if (!stage->render_scene->plan.denoise)
         return;
     if (is_first)
         *tally = (Tally){value,
@@ -90,9 +90,9 @@ KERNEL_INLINE void block_write3(const Block *block, int plane, Real3 a) {
     block_write(block, plane + 2, a.z);
 }
 
-static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *tally, int left,
-                        int top) {
-    const Plan *plan = &stage->scenery->plan;
+static void store_tally(const FrameScene *stage, const RenderBuffers *canvas, const Tally *tally,
+                        int left, int top) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Real of_all = real_all(1 / (float)plan->samples), of_main = 1 / real_above(tally->count, 1);
     // How far packets overhang the picture depends on their width, so that part must count for
     // nothing.
@@ -125,9 +125,9 @@ static void store_tally(const Stage *stage, const Canvas *canvas, const Tally *t
     }
 }
 
-void THIS_BUILD(trace_tile)(const Stage *stage, const Canvas *canvas, Image *image, int left,
-                            int top) {
-    const Plan *plan = &stage->scenery->plan;
+void THIS_BUILD(trace_tile)(const FrameScene *stage, const RenderBuffers *canvas, Image *image,
+                            int left, int top) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Launch launches[WAVE_PACKETS];
     Tally tallies[WAVE_PACKETS];
     Wave wave;

@@ -18,7 +18,7 @@ typedef struct {
     Real share;             // how much that signal counts in the picture
     Real density;           // of the last direction, if light sampling could have found it too
     Real width;             // of the ray's cone, m
-    Ints history;           // AFTER_MATTE and the like
+    Ints time_series;       // AFTER_MATTE and the like
     Ints sample;            // its index in the wave
     Words turn;
 } Paths;
@@ -46,7 +46,7 @@ KERNEL_INLINE Real3 over_albedo(Real3 light, Real3 albedo) {
 KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *paths, Flight *onward) {
     const Scatterer *s = lit->scatterer;
     const Spots *spots = lit->spots;
-    const Plan *plan = &lit->stage->scenery->plan;
+    const ResolvedSettings *plan = &lit->stage->render_scene->plan;
     Real2 choice = {real_all(0), real_all(0)};
     if (mask_any(s->glossy))
         choice = roll(lit->dice, USE_CHOICE, lit->bounce);
@@ -86,8 +86,8 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *path
     if (mask_any(gloss))
         rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha),
                               rebound.glass | rebound.mirror);
-    paths->history |= ints_select(rebound.matte, ints_all(AFTER_MATTE), ints_all(0)) |
-                      ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
+    paths->time_series |= ints_select(rebound.matte, ints_all(AFTER_MATTE), ints_all(0)) |
+                          ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
 
     Real strength = real3_greatest(paths->weight);
     Mask goes = lit->active & real_positive(strength);
@@ -106,9 +106,9 @@ KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *path
     return gloss;
 }
 
-KERNEL_INLINE Lit lit_at(const Stage *stage, const Spots *spots, const Scatterer *scatterer,
+KERNEL_INLINE Lit lit_at(const FrameScene *stage, const Spots *spots, const Scatterer *scatterer,
                          const Paths *paths, Real time, int bounce, Mask active) {
-    const Plan *plan = &stage->scenery->plan;
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Mask answered = real_positive(paths->density) & mask_if(!plan->caustics);
     return (Lit){{clear_of(spots, mask_none()), spots->normal, time},
                  {paths->turn, plan->seed},
@@ -125,8 +125,8 @@ KERNEL_INLINE void gather(Paths *paths, Mask mask, Real3 light) {
         mask, real3_add(paths->gathered, real3_mul(paths->weight, light)), paths->gathered);
 }
 
-KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, const Spots *spots,
-                               Mask active, Paths *paths) {
+KERNEL_INLINE void gather_glow(const FrameScene *stage, const Arrivals *arrivals,
+                               const Spots *spots, Mask active, Paths *paths) {
     Mask glows = active & real_positive(spots->looks.emission);
     if (!mask_any(glows))
         return;
@@ -144,7 +144,7 @@ KERNEL_INLINE void gather_glow(const Stage *stage, const Arrivals *arrivals, con
 }
 
 KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask missed, Paths *paths) {
-    Mask seen = mask_without(missed, ints_have(paths->history, AFTER_MATTE)) &
+    Mask seen = mask_without(missed, ints_have(paths->time_series, AFTER_MATTE)) &
                 mask_if(heavens->has_backdrop || heavens->clouds > 0);
     if (mask_any(seen))
         gather(paths, seen, sky_seen(heavens, direction, seen));
@@ -160,19 +160,19 @@ KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask miss
 }
 
 // Adds the light that the onward rays met before any body.
-KERNEL_INLINE void settle_flight(const Stage *stage, const Flight *flight, Paths *paths) {
-    const Heavens *heavens = &stage->scenery->heavens;
+KERNEL_INLINE void settle_flight(const FrameScene *stage, const Flight *flight, Paths *paths) {
+    const Heavens *heavens = &stage->render_scene->heavens;
     Mask flew = flight->hits.searching, found = hits_found(&flight->hits),
          missed = mask_without(flew, found);
     for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
          lamp++)
         if (lamp->size > 0)
-            gather(paths, mask_without(flew, ints_have(paths->history, PAST_LAMPS)),
+            gather(paths, mask_without(flew, ints_have(paths->time_series, PAST_LAMPS)),
                    lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
-    paths->history &= ~PAST_LAMPS;
+    paths->time_series &= ~PAST_LAMPS;
     if (mask_any(missed))
         gather_sky(heavens, flight->rays.direction, missed, paths);
-    Mask hazy = mask_without(found, ints_have(paths->history, AFTER_MATTE)) &
+    Mask hazy = mask_without(found, ints_have(paths->time_series, AFTER_MATTE)) &
                 mask_if(stage->haze.per_metre > 0);
     if (mask_any(hazy)) {
         Real clarity = haze_clarity(&stage->haze, flight->hits.distance,

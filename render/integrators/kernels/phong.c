@@ -9,8 +9,8 @@ enum { PITCH = PANEL_WIDTH + 2, ROWS = PANEL_HEIGHT + 2, PIXELS = PITCH * ROWS, 
 
 // Of the root of linear light, which is near enough to how it is seen: about 3 and 20 levels of
 // 255.
-#define MOST_BEND 0.013f
-#define MOST_BEND_IN_A_PATTERN 0.08f
+#define MAX_BEND 0.013f
+#define MAX_BEND_IN_A_PATTERN 0.08f
 
 // Packets whose rays are made together; see launch_all.
 enum { PACKETS_A_BATCH = 16 };
@@ -19,7 +19,7 @@ PanelKernel THIS_BUILD(draw_panel);
 
 // Each array has a border of one pixel, and room for a packet to overhang.
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     Sheaf *sheaves;
     int left, top, width, height; // of the part in the image
     float light[3][PIXELS + LANES];
@@ -31,7 +31,7 @@ typedef struct {
 
 // Evenly spread, from a start that differs from pixel to pixel.
 KERNEL_INLINE Real shutter_share(const Shot *shot, uint32_t seed) {
-    Words start = lattice_bits(shot->x, shot->y) + seed * 0x9e3779b9U;
+    Words start = tet_mesh_bits(shot->x, shot->y) + seed * 0x9e3779b9U;
     // Four samples take a quarter of the time each, so only the start within a quarter counts.
     if (shot->grid == 2)
         return even_share((start >> 2) + ((Words)(shot->sample + shot->x + 2 * shot->y) << 30));
@@ -42,7 +42,7 @@ KERNEL_INLINE Real shutter_share(const Shot *shot, uint32_t seed) {
 // Sets the rays of shots whose pixels and samples are set.
 KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
     for (const Shot *shot = shots; shot < shots + count; shot++) {
-        const Stage *stage = shot->stage;
+        const FrameScene *stage = shot->stage;
         float grid = (float)shot->grid;
         Real sample = real_from_ints(shot->sample),
              row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
@@ -50,7 +50,8 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
         if (grid > 1)
             chances.pixel =
                 (Real2){(sample - row * grid + 0.5f) * (1 / grid), (row + 0.5f) * (1 / grid)};
-        uint32_t samples = (uint32_t)(shot->grid * shot->grid), seed = stage->scenery->plan.seed;
+        uint32_t samples = (uint32_t)(shot->grid * shot->grid),
+                 seed = stage->render_scene->plan.seed;
         if (stage->anything_moves)
             chances.time.x = shutter_share(shot, seed);
         if (stage->has_aperture)
@@ -63,8 +64,8 @@ KERNEL_FUNCTION void aim(const Shot *shots, int count, Rays *rays) {
 // Unless the background is transparent, every sample counts. Those that do not are black.
 KERNEL_FUNCTION Real3 take(Shot *shot, const Rays *rays, Real *coverage) {
     Real3 value = shot_value(shot, rays);
-    Mask counts =
-        ints_less(ints_all(NO_BODY), shot->body) | mask_if(!shot->stage->scenery->plan.transparent);
+    Mask counts = ints_less(ints_all(NO_BODY), shot->body) |
+                  mask_if(!shot->stage->render_scene->plan.transparent);
     *coverage = real_where(counts, real_all(1));
     return real3_where(counts, value);
 }
@@ -81,7 +82,7 @@ KERNEL_INLINE Ints ints_clamp(Ints a, int last) {
 
 // With a `border` of 1, also the pixels round the panel; at the image's sides those repeat its own.
 static void take_centres(Panel *panel, int border) {
-    const Plan *plan = &panel->stage->scenery->plan;
+    const ResolvedSettings *plan = &panel->stage->render_scene->plan;
     Shot shots[PITCH / PACKET_WIDTH];
     Rays rays[PITCH / PACKET_WIDTH];
     int packets = (panel->width + 2 * border + PACKET_WIDTH - 1) / PACKET_WIDTH;
@@ -133,7 +134,7 @@ KERNEL_INLINE Mask edges_at(const Panel *panel, int index) {
         real_max(bend_at(panel->light[0] + index),
                  real_max(bend_at(panel->light[1] + index), bend_at(panel->light[2] + index)));
     Real most =
-        real_select(ints_have(patterned, 1), real_all(MOST_BEND_IN_A_PATTERN), real_all(MOST_BEND));
+        real_select(ints_have(patterned, 1), real_all(MAX_BEND_IN_A_PATTERN), real_all(MAX_BEND));
     return mask_without(mask_all(), ints_equal(changes, ints_all(0)) & real_less(bend, most));
 }
 
@@ -185,7 +186,7 @@ KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
     }
     return (Shot){panel->stage,
                   panel->sheaves,
-                  panel->stage->scenery->plan.grid,
+                  panel->stage->render_scene->plan.grid,
                   panel->left - 1 + (index & (PITCH - 1)),
                   panel->top - 1 + (Ints)((Words)index / PITCH),
                   sample};
@@ -193,7 +194,7 @@ KERNEL_INLINE Shot next_shot(const Panel *panel, int samples, Cursor *cursor) {
 
 // Each pixel's samples are summed in their own order, whatever packets they fall in.
 static void take_grids(Panel *panel) {
-    int samples = panel->stage->scenery->plan.samples;
+    int samples = panel->stage->render_scene->plan.samples;
     Cursor taken = {0}, summed = {0};
     float sums[4] = {0}, share = 1 / (float)samples;
     while (taken.edge < panel->edge_count) {
@@ -226,9 +227,9 @@ static void take_grids(Panel *panel) {
     }
 }
 
-void THIS_BUILD(draw_panel)(const Stage *stage, Image *image, int left, int top,
+void THIS_BUILD(draw_panel)(const FrameScene *stage, Image *image, int left, int top,
                             Sightlines *sightlines) {
-    const Plan *plan = &stage->scenery->plan;
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Panel panel;
     Sheaf sheaves[BUNDLES];
     sheaves_begin(sheaves);

@@ -12,12 +12,12 @@
 enum { SHADOW_RAYS = 4 };
 
 // Each glass surface doubles the rays, so there the faint ones are dropped.
-#define LEAST_WEIGHT 1e-12f
-#define LEAST_WEIGHT_IN_GLASS 4e-3f
+#define MIN_WEIGHT 1e-12f
+#define MIN_WEIGHT_IN_GLASS 4e-3f
 
 // A packet of samples.
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     Sheaf *sheaves; // takes in every ray, or is NULL
     int grid;       // each is one of this many, squared, in its pixel
     Ints x, y, sample;
@@ -37,7 +37,7 @@ typedef struct {
 } Branch;
 
 KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int bounce) {
-    const Plan *plan = &shot->stage->scenery->plan;
+    const ResolvedSettings *plan = &shot->stage->render_scene->plan;
     Ints turn = shot->sample * SHADOW_RAYS + ray;
     return roll(dice_for(shot->x, shot->y, turn, shot->grid * shot->grid * SHADOW_RAYS, plan->seed),
                 use, bounce);
@@ -46,7 +46,7 @@ KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int boun
 // The share of a beam that reaches the points.
 KERNEL_INLINE Real3 arriving(const Shot *shot, const Lamp *lamp, const Beam *beam, const Rays *from,
                              Mask lit) {
-    const Stage *stage = shot->stage;
+    const FrameScene *stage = shot->stage;
     Rays rays = {from->origin, beam->direction, from->time};
     sheaves_add(shot->sheaves,
                 BUNDLE_FIRST_LAMP + (size_t)(lamp - stage->lamps.items) % LAMP_BUNDLES, &rays,
@@ -74,7 +74,7 @@ KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const 
 // The share of the sky that nothing near hides.
 KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, int bounce,
                               Mask found) {
-    Real reach = real_all(shot->stage->scenery->plan.occlusion_distance), sum = real_all(0);
+    Real reach = real_all(shot->stage->render_scene->plan.occlusion_distance), sum = real_all(0);
     Axes axes = axes_about(normal);
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
         Real3 direction = by_cosine(roll_for_shadow(shot, ray, USE_BOUNCE, bounce));
@@ -112,9 +112,9 @@ KERNEL_INLINE Shares shares_of(const Spots *spots, Real3 direction, Real eta, Ma
 // `mirror` starts clear of the surface. R.V equals its direction dotted with the light's.
 KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shares,
                               const Rays *mirror, int bounce, Mask found) {
-    const Stage *stage = shot->stage;
-    const Plan *plan = &stage->scenery->plan;
-    Real3 value = real3_mul(shares->base, real3_all(stage->scenery->heavens.ambient));
+    const FrameScene *stage = shot->stage;
+    const ResolvedSettings *plan = &stage->render_scene->plan;
+    Real3 value = real3_mul(shares->base, real3_all(stage->render_scene->heavens.ambient));
     if (plan->occlusion_distance > 0)
         value = real3_scale(value, openness(shot, mirror, spots->normal, bounce, found));
     for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
@@ -146,10 +146,10 @@ KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shar
 }
 
 // Adds it to the list, unless it is too faint to matter.
-KERNEL_INLINE void branch_off(const Stage *stage, const Branch *from, const Rays *rays, Real3 share,
-                              Mask found, Branch *pending, int *count) {
+KERNEL_INLINE void branch_off(const FrameScene *stage, const Branch *from, const Rays *rays,
+                              Real3 share, Mask found, Branch *pending, int *count) {
     Real3 weight = real3_mul(from->weight, share);
-    float least = stage->glass.is_empty ? LEAST_WEIGHT : LEAST_WEIGHT_IN_GLASS;
+    float least = stage->glass.is_empty ? MIN_WEIGHT : MIN_WEIGHT_IN_GLASS;
     Mask active = found & real_less(real_all(least), real3_greatest(weight));
     if (mask_any(active))
         pending[(*count)++] = (Branch){{rays->origin, real3_unit(rays->direction), rays->time},
@@ -163,8 +163,8 @@ KERNEL_INLINE void branch_off(const Stage *stage, const Branch *from, const Rays
 // What the branch's rays show where they have hit, but for the new branches that it lists.
 KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Branch *pending,
                               int *count) {
-    const Stage *stage = shot->stage;
-    const Heavens *heavens = &stage->scenery->heavens;
+    const FrameScene *stage = shot->stage;
+    const Heavens *heavens = &stage->render_scene->heavens;
     Mask found = hits_found(hits);
     Real3 direction = branch->rays.direction;
     Real distance = real_where(found, hits->distance);
@@ -188,7 +188,7 @@ KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Bran
         clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
         value = real3_lerp(haze_color(heavens, direction), value, clarity);
     }
-    if (branch->bounce == stage->scenery->plan.depth ||
+    if (branch->bounce == stage->render_scene->plan.depth ||
         !mask_any(found & real_positive(spots.looks.reflect + spots.looks.metallic +
                                         spots.looks.transmission)))
         return value;
@@ -212,14 +212,14 @@ KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *
     Mask found = hits_found(hits), missed = mask_without(branch->active, found);
     Real3 value = real3_of(0);
     if (mask_any(missed))
-        value = sky_with_suns(&shot->stage->scenery->heavens, branch->rays.direction, missed);
+        value = sky_with_suns(&shot->stage->render_scene->heavens, branch->rays.direction, missed);
     if (mask_any(found))
         value = real3_select(found, hit_value(shot, branch, hits, pending, count), value);
     *sum = real3_select(branch->active, real3_add(*sum, real3_mul(value, branch->weight)), *sum);
 }
 
 KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
-    Branch pending[MOST_BOUNCES + 2],
+    Branch pending[MAX_BOUNCES + 2],
         branch = {*rays, real3_of(1), real_all(0), mask_all(), mask_all(), 0};
     Real3 sum = real3_of(0);
     Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y);

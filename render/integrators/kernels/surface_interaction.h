@@ -17,7 +17,7 @@ typedef struct {
     Words id;
 } Outfit;
 
-KERNEL_INLINE Outfit outfit_of(const Stage *stage, Ints body, Mask active) {
+KERNEL_INLINE Outfit outfit_of(const FrameScene *stage, Ints body, Mask active) {
     Record record = record_at(stage->surfaces.items, body, active);
     Ints kind = (Ints)record.field[6];
     return (Outfit){record_vector(&record, 0),
@@ -35,8 +35,8 @@ typedef struct {
     Real specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
 } Looks;
 
-KERNEL_INLINE Looks looks_of(const Stage *stage, Ints finish, Mask active) {
-    Record record = record_at(stage->scenery->finishes.table.items, 2 * finish, active);
+KERNEL_INLINE Looks looks_of(const FrameScene *stage, Ints finish, Mask active) {
+    Record record = record_at(stage->render_scene->finishes.table.items, 2 * finish, active);
     const Real *f = record.field;
     return (Looks){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
 }
@@ -100,9 +100,9 @@ KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real
 }
 
 // One pass for each pattern that was hit: most packets see only one.
-KERNEL_INLINE void add_patterns(const Stage *stage, const Patch *patch, Ints pattern, Mask left,
-                                Spots *spots) {
-    const Finishes *finishes = &stage->scenery->finishes;
+KERNEL_INLINE void add_patterns(const FrameScene *stage, const Patch *patch, Ints pattern,
+                                Mask left, Spots *spots) {
+    const Finishes *finishes = &stage->render_scene->finishes;
     while (mask_any(left)) {
         int32_t index = pattern[mask_first(left)];
         Mask same = left & ints_equal(pattern, ints_all(index));
@@ -147,12 +147,12 @@ KERNEL_INLINE Real3 normal_toward(Real3 normal, Real3 facing, Real3 direction) {
 
 // Puts right the spots on sundries, which have so far been taken for boxes. New rays start clear of
 // both the facet and the smooth surface, so the point is put midway between those.
-KERNEL_FUNCTION void find_sundry_spots(const Stage *stage, Rays rays, Real distance, Real width,
-                                       Spots *spots) {
+KERNEL_FUNCTION void find_sundry_spots(const FrameScene *stage, Rays rays, Real distance,
+                                       Real width, Spots *spots) {
     Mask sundry = spots->outfit.sundry;
     const Placed *placed = &spots->placed;
     Record extras =
-        record_at(stage->scenery->finishes.table.items, 2 * spots->outfit.finish + 1, sundry);
+        record_at(stage->render_scene->finishes.table.items, 2 * spots->outfit.finish + 1, sundry);
     Ints kinds = (Ints)record_at(stage->surfaces.items, placed->body, sundry).field[6];
     Contour contour = contour_at(stage, placed, kinds, extras.field[0], &rays, distance, sundry);
     Mask decorated = sundry & ints_less(ints_all(NO_PATTERN), (Ints)extras.field[1]);
@@ -184,11 +184,12 @@ KERNEL_FUNCTION void find_sundry_spots(const Stage *stage, Rays rays, Real dista
 }
 
 // Some ray must have `found` a body. `width` is that of its cone there, m.
-KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real distance, Ints body,
-                                     Mask found, Real width, Spots *spots) {
+KERNEL_INLINE void find_spots_inline(const FrameScene *stage, const Rays *rays, Real distance,
+                                     Ints body, Mask found, Real width, Spots *spots) {
     Outfit outfit = spots->outfit = outfit_of(stage, body, found);
     spots->looks = looks_of(stage, outfit.finish, found);
-    Record extras = record_at(stage->scenery->finishes.table.items, 2 * outfit.finish + 1, found);
+    Record extras =
+        record_at(stage->render_scene->finishes.table.items, 2 * outfit.finish + 1, found);
     Real bevel = extras.field[0];
     Ints pattern = (Ints)extras.field[1];
     spots->glass_table = (Ints)extras.field[2];
@@ -245,7 +246,7 @@ KERNEL_INLINE void find_spots_inline(const Stage *stage, const Rays *rays, Real 
 }
 
 // Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.
-KERNEL_FUNCTION void find_spots(const Stage *stage, const Rays *rays, Real distance, Ints body,
+KERNEL_FUNCTION void find_spots(const FrameScene *stage, const Rays *rays, Real distance, Ints body,
                                 Mask found, Real width, Spots *spots) {
     find_spots_inline(stage, rays, distance, body, found, width, spots);
 }

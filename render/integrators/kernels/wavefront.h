@@ -19,7 +19,7 @@ typedef struct {
 typedef enum { FROM_LAMPS, FROM_OTHER_LIGHTS, SOURCES } Source;
 
 typedef struct {
-    const Stage *stage;
+    const FrameScene *stage;
     int packets;
     Samples samples[WAVE_PACKETS];
     Paths paths[WAVE_PACKETS];
@@ -33,7 +33,7 @@ typedef struct {
 } Wave;
 
 // Whether that source has shadow rays in the wave at this bounce.
-KERNEL_INLINE bool casts_shadows(const Stage *stage, Source source, int bounce) {
+KERNEL_INLINE bool casts_shadows(const FrameScene *stage, Source source, int bounce) {
     return source == FROM_LAMPS ? bounce > 0 && stage->lamps.count : has_other_lights(stage);
 }
 
@@ -55,7 +55,7 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
     Samples *samples = &wave->samples[packet];
     Spots spots;
     Scatterer scatterer;
-    int grid = wave->stage->scenery->plan.grid;
+    int grid = wave->stage->render_scene->plan.grid;
     Real distance = look_along(wave->stage, launch, grid, &samples->sight, &spots, &scatterer);
     Mask found = wave->alive[packet] = samples->sight.found;
     Paths *paths = &wave->paths[packet];
@@ -74,12 +74,13 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
             sample_other_lights(&lit, launch->light, shadow_in(wave, FROM_OTHER_LIGHTS, packet));
         samples->went_gloss =
             rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
-        Mask polished = holds_highlights(&scatterer) & mask_if(wave->stage->scenery->plan.denoise);
+        Mask polished =
+            holds_highlights(&scatterer) & mask_if(wave->stage->render_scene->plan.denoise);
         if (mask_any(polished)) {
             add_highlights(&lit, now.gloss, wave->rolls[packet].bounce, polished, &samples->sight);
             now.gloss = real3_select(polished, real3_of(0), now.gloss);
             Mask by_facets = polished & samples->went_gloss & real_positive(paths->density);
-            paths->history |= ints_select(by_facets, ints_all(PAST_LAMPS), ints_all(0));
+            paths->time_series |= ints_select(by_facets, ints_all(PAST_LAMPS), ints_all(0));
         }
     } else {
         leave_idle(wave, packet, 0);
@@ -90,15 +91,15 @@ KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
 }
 
 KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask active) {
-    const Stage *stage = wave->stage;
-    const Plan *plan = &stage->scenery->plan;
+    const FrameScene *stage = wave->stage;
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Arrivals arrivals;
     for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
         real_write((Real *)&arrivals + field,
                    real_where(active, real_read(wave->arrivals[field] + packet * LANES)));
     Paths *paths = &wave->paths[packet];
     *paths = arrivals.paths;
-    Mask rough = ints_have(paths->history, AFTER_ROUGH);
+    Mask rough = ints_have(paths->time_series, AFTER_ROUGH);
     paths->width += real_select(rough, ROUGH_SPREAD * arrivals.distance,
                                 stage->orthographic
                                     ? real_all(0)
@@ -169,7 +170,7 @@ KERNEL_INLINE void retire(Wave *wave, int packet, int bounce, Mask ended) {
 
 // Returns how many paths go on.
 static int wave_advance(Wave *wave, int packets, int bounce) {
-    const Stage *stage = wave->stage;
+    const FrameScene *stage = wave->stage;
     for (Source source = 0; source < SOURCES; source++) {
         if (!casts_shadows(stage, source, bounce))
             continue;
@@ -180,7 +181,8 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
     if (!stage->glass.is_empty)
         scatter_nearest(stage, &stage->glass, wave->onward, packets, &wave->traffic);
     scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
-    bool hits_matter = bounce < stage->scenery->plan.depth || stage->scenery->finishes.any_glow;
+    bool hits_matter =
+        bounce < stage->render_scene->plan.depth || stage->render_scene->finishes.any_glow;
     unsigned count = 0;
     for (int packet = 0; packet < packets; packet++) {
         const Flight *flight = &wave->onward[packet];
@@ -202,7 +204,7 @@ static int wave_advance(Wave *wave, int packets, int bounce) {
 KERNEL_INLINE void shade_all(Wave *wave, int count, int bounce) {
     const size_t turn_field = offsetof(Arrivals, paths.turn) / sizeof(Real);
     int packets = (count + LANES - 1) / LANES;
-    uint32_t seed = wave->stage->scenery->plan.seed;
+    uint32_t seed = wave->stage->render_scene->plan.seed;
     for (int packet = 0; packet < packets; packet++)
         wave->rolls[packet].turn = (Words)real_read(wave->arrivals[turn_field] + packet * LANES);
     ROLL_EACH(wave->rolls, packets, light, seed, USE_LIGHT, bounce);
@@ -214,15 +216,15 @@ KERNEL_INLINE void shade_all(Wave *wave, int count, int bounce) {
 // Follows the wave's packets from the camera to their ends, and sets its samples.
 static void wave_trace(Wave *wave, const Launch *launches) {
     for (int packet = 0; packet < wave->packets; packet++)
-        wave->rolls[packet].bounce =
-            roll((Dice){launches[packet].turn, wave->stage->scenery->plan.seed}, USE_BOUNCE, 0);
+        wave->rolls[packet].bounce = roll(
+            (Dice){launches[packet].turn, wave->stage->render_scene->plan.seed}, USE_BOUNCE, 0);
     for (int packet = 0; packet < wave->packets; packet++)
         wave_start(wave, packet, &launches[packet]);
     for (int bounce = 0, count = wave->packets * LANES; count > 0;) {
         count = wave_advance(wave, (count + LANES - 1) / LANES, bounce++);
         shade_all(wave, count, bounce);
     }
-    float brightest = wave->stage->scenery->plan.brightest;
+    float brightest = wave->stage->render_scene->plan.brightest;
     for (int packet = 0; packet < wave->packets; packet++) {
         Samples *samples = &wave->samples[packet];
         Real3 bounced = {real_read(wave->bounced[0] + packet * LANES),
@@ -232,7 +234,7 @@ static void wave_trace(Wave *wave, const Launch *launches) {
             real3_add(samples->signals[SIGNAL_INDIRECT],
                       without_firefly(real3_select(samples->went_gloss, real3_of(0), bounced),
                                       samples->sight.matte, brightest));
-        if (!wave->stage->scenery->finishes.any_gloss)
+        if (!wave->stage->render_scene->finishes.any_gloss)
             continue;
         Real3 gloss = real3_add(over_albedo(samples->signals[SIGNAL_GLOSS], samples->gloss_albedo),
                                 real3_where(samples->went_gloss, bounced));

@@ -22,9 +22,9 @@ KERNEL_INLINE Real middle_of(Ints sample, int fineness, int pixels) {
     return (real_clamp(real_from_ints(sample), 0, last) + 0.5f) / (float)fineness;
 }
 
-static void sound_packet(const Stage *stage, Raster raster, int column, int row,
-                         Sounding *soundings) {
-    const Plan *plan = &stage->scenery->plan;
+static void sound_packet(const FrameScene *stage, Raster raster, int column, int row,
+                         GBufferSample *soundings) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     Ints columns = packet_columns(column), rows = packet_rows(row);
     Real across = middle_of(columns + raster.left, raster.fineness, plan->width);
     Real down = middle_of(rows + raster.top, raster.fineness, plan->height);
@@ -46,7 +46,7 @@ static void sound_packet(const Stage *stage, Raster raster, int column, int row,
         point = spots.point;
         normal = spots.normal;
         Mask plain =
-            ints_less((Ints)spots.outfit.id, ints_all((int32_t)stage->scenery->props.first));
+            ints_less((Ints)spots.outfit.id, ints_all((int32_t)stage->render_scene->props.first));
         size =
             real_select(plain, real3_greatest(spots.placed.half), spots.placed.half.x); // or a cord
         size = real_where(mask_without(found, spots.outfit.endless), size / pixel);
@@ -54,14 +54,14 @@ static void sound_packet(const Stage *stage, Raster raster, int column, int row,
     for (int lane = 0; lane < LANES; lane++)
         if (columns[lane] < raster.width && rows[lane] < raster.height)
             soundings[rows[lane] * raster.width + columns[lane]] =
-                (Sounding){hits.body[lane],
-                           depth[lane],
-                           {point.x[lane], point.y[lane], point.z[lane]},
-                           {normal.x[lane], normal.y[lane], normal.z[lane]},
-                           size[lane]};
+                (GBufferSample){hits.body[lane],
+                                depth[lane],
+                                {point.x[lane], point.y[lane], point.z[lane]},
+                                {normal.x[lane], normal.y[lane], normal.z[lane]},
+                                size[lane]};
 }
 
-void THIS_BUILD(sound_raster)(const Stage *stage, Raster raster, Sounding *soundings) {
+void THIS_BUILD(sound_raster)(const FrameScene *stage, Raster raster, GBufferSample *soundings) {
     for (int row = 0; row < raster.height; row += PACKET_HEIGHT)
         for (int column = 0; column < raster.width; column += PACKET_WIDTH)
             sound_packet(stage, raster, column, row, soundings);
@@ -74,8 +74,8 @@ typedef struct {
     Dice dice;
 } Footing;
 
-static Footing footing_at(const Stage *stage, Ints x, Ints y, int sample) {
-    Dice dice = dice_for(x, y, ints_all(sample), SHADE_RAYS, stage->scenery->plan.seed);
+static Footing footing_at(const FrameScene *stage, Ints x, Ints y, int sample) {
+    Dice dice = dice_for(x, y, ints_all(sample), SHADE_RAYS, stage->render_scene->plan.seed);
     Chances chances = {.pixel = roll(dice, USE_PIXEL, 0)};
     if (stage->anything_moves)
         chances.time = roll(dice, USE_TIME, 0);
@@ -105,9 +105,10 @@ typedef struct {
     Real due, lost;
 } Ledger;
 
-static void add_lamp(const Stage *stage, const Lamp *lamp, const Footing *footing, Ledger *ledger) {
+static void add_lamp(const FrameScene *stage, const Lamp *lamp, const Footing *footing,
+                     Ledger *ledger) {
     const Rays *from = &footing->from;
-    Beam beam = stage->scenery->plan.soft_shadows && lamp->size > 0
+    Beam beam = stage->render_scene->plan.soft_shadows && lamp->size > 0
                     ? beam_from_lamp(lamp, from->origin, roll(footing->dice, USE_LIGHT, 0))
                     : beam_from_centre(lamp, from->origin);
     Real cosine = real3_dot(beam.direction, from->direction);
@@ -125,12 +126,13 @@ static void add_lamp(const Stage *stage, const Lamp *lamp, const Footing *footin
 }
 
 // A ray's reach is random, so that a body's hold on the sky fades to nothing with distance.
-static void add_sky(const Stage *stage, const Footing *footing, Ledger *ledger) {
-    const Scenery *scenery = stage->scenery;
-    float reach = scenery->plan.mode == MODE_PHONG
-                      ? scenery->plan.occlusion_distance
-                      : SKY_REACH * (float)(scenery->home.distance * scenery->home.half_height);
-    Real due = real_where(footing->found, real3_sum(real3_all(scenery->heavens.ambient)));
+static void add_sky(const FrameScene *stage, const Footing *footing, Ledger *ledger) {
+    const RenderScene *render_scene = stage->render_scene;
+    float reach =
+        render_scene->plan.mode == MODE_PHONG
+            ? render_scene->plan.occlusion_distance
+            : SKY_REACH * (float)(render_scene->home.distance * render_scene->home.half_height);
+    Real due = real_where(footing->found, real3_sum(real3_all(render_scene->heavens.ambient)));
     ledger->due += due;
     if (reach == 0)
         return;
@@ -142,15 +144,15 @@ static void add_sky(const Stage *stage, const Footing *footing, Ledger *ledger) 
     ledger->lost += real_select(clear, real_all(0), due);
 }
 
-static bool has_sharp_shadows(const Stage *stage) {
-    const Plan *plan = &stage->scenery->plan;
+static bool has_sharp_shadows(const FrameScene *stage) {
+    const ResolvedSettings *plan = &stage->render_scene->plan;
     return plan->mode == MODE_PHONG && !plan->soft_shadows && plan->occlusion_distance == 0 &&
            !stage->anything_moves && !stage->has_aperture;
 }
 
 static Real share_lost(Ledger ledger) { return ledger.lost / real_above(ledger.due, REAL_TINY); }
 
-static Real shade_packet(const Stage *stage, Ints x, Ints y) {
+static Real shade_packet(const FrameScene *stage, Ints x, Ints y) {
     const float least_step = 0.002f;
     bool is_sharp = has_sharp_shadows(stage);
     int scouts = is_sharp ? SHARP_SCOUT_RAYS : SCOUT_RAYS;
@@ -176,7 +178,7 @@ static Real shade_packet(const Stage *stage, Ints x, Ints y) {
     return share_lost(ledger);
 }
 
-void THIS_BUILD(shade_planes)(const Stage *stage, Raster raster, float *shade) {
+void THIS_BUILD(shade_planes)(const FrameScene *stage, Raster raster, float *shade) {
     for (int row = 0; row < raster.height; row += PACKET_HEIGHT) {
         for (int column = 0; column < raster.width; column += PACKET_WIDTH) {
             Ints columns = packet_columns(column), rows = packet_rows(row);

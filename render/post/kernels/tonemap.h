@@ -32,7 +32,7 @@ KERNEL_INLINE Real srgb_encoded(Real linear) {
 
 // It is the same in every frame, so it neither flickers nor costs a movie many bits.
 KERNEL_INLINE Real dither_at(Ints x, Ints y) {
-    return 0.98f * even_share(lattice_bits(x, y)) + 0.01f;
+    return 0.98f * even_share(tet_mesh_bits(x, y)) + 0.01f;
 }
 
 // A pixel's four channels, from the lowest bits up: one byte each in `low`, or two in both.
@@ -44,7 +44,8 @@ KERNEL_INLINE Words level_of(Real share, float full, Real rounding) {
     return (Words)ints_from_real(real_clamp(full * share + rounding, 0, full));
 }
 
-KERNEL_INLINE Pixels developed(const Plan *plan, Real3 light, Real coverage, Ints x, Ints y) {
+KERNEL_INLINE Pixels developed(const ResolvedSettings *plan, Real3 light, Real coverage, Ints x,
+                               Ints y) {
     light = real3_max(light, real3_of(0));
     if (plan->filmic)
         light = filmic(light);
@@ -81,15 +82,15 @@ KERNEL_INLINE void write_pixels(const Pixels *pixels, int first, int count, Imag
 }
 
 // The lanes lie along a row, in which there is room for `room` of them.
-KERNEL_INLINE void develop_run(const Plan *plan, Real3 light, Real coverage, int x, int y, int room,
-                               Image *image) {
+KERNEL_INLINE void develop_run(const ResolvedSettings *plan, Real3 light, Real coverage, int x,
+                               int y, int room, Image *image) {
     Pixels pixels = developed(plan, light, coverage, ints_counting() + x, ints_all(y));
     write_pixels(&pixels, 0, room < LANES ? room : LANES, image, x, y);
 }
 
 // The lanes are a packet of pixels, which may overhang the image.
-KERNEL_INLINE void develop_packet(const Plan *plan, Real3 light, Real coverage, int x, int y,
-                                  Image *image) {
+KERNEL_INLINE void develop_packet(const ResolvedSettings *plan, Real3 light, Real coverage, int x,
+                                  int y, Image *image) {
     Pixels pixels = developed(plan, light, coverage, packet_columns(x), packet_rows(y));
     int width = image->width - x < PACKET_WIDTH ? image->width - x : PACKET_WIDTH;
     for (int row = 0; row < PACKET_HEIGHT && y + row < image->height; row++)

@@ -10,14 +10,14 @@ typedef struct {
     Real pixel, blur, focus;
 } Optics;
 
-KERNEL_INLINE Optics optics_at(const Stage *stage, Real time) {
+KERNEL_INLINE Optics optics_at(const FrameScene *stage, Real time) {
     Record halves[2];
     UNROLLED for (int half = 0; half < 2; half++) {
         halves[half] = record_for_all(stage->lenses.items, (size_t)half);
         if (stage->lens_count == 1)
             continue;
         Record start = halves[half], end = record_for_all(stage->lenses.items, (size_t)half + 2);
-        Real share = time * (1 / (float)stage->scenery->slices);
+        Real share = time * (1 / (float)stage->render_scene->slices);
         if (stage->lens_count > 2) {
             Ints slice = ints_from_real(time);
             start = record_for_each(stage->lenses.items, 2 * slice + half);
@@ -43,13 +43,13 @@ typedef struct {
     Real2 pixel, lens, time;
 } Chances;
 
-KERNEL_INLINE Rays camera_rays(const Stage *stage, Ints x, Ints y, const Chances *chances) {
-    const Scenery *scenery = stage->scenery;
+KERNEL_INLINE Rays camera_rays(const FrameScene *stage, Ints x, Ints y, const Chances *chances) {
+    const RenderScene *render_scene = stage->render_scene;
     Real2 within = chances->pixel;
-    Real time = stage->anything_moves ? chances->time.x * (float)scenery->slices : real_all(0);
+    Real time = stage->anything_moves ? chances->time.x * (float)render_scene->slices : real_all(0);
     Optics optics = optics_at(stage, time);
-    Real across = real_from_ints(x) - 0.5f * (float)scenery->plan.width + within.x;
-    Real down = real_from_ints(y) - 0.5f * (float)scenery->plan.height + within.y;
+    Real across = real_from_ints(x) - 0.5f * (float)render_scene->plan.width + within.x;
+    Real down = real_from_ints(y) - 0.5f * (float)render_scene->plan.height + within.y;
     Real3 aim =
         real3_add_scaled(stage->orthographic ? optics.position : optics.forward, optics.down, down);
     aim = real3_add_scaled(aim, optics.right, across);
@@ -81,7 +81,8 @@ typedef struct {
 
 // Completes them from their pixels and turns. Each step is one long chain of operations, so it has
 // a short loop of its own, in which the processor can overlap several packets.
-KERNEL_FUNCTION void launch_all(const Stage *stage, uint32_t seed, Launch *launches, int count) {
+KERNEL_FUNCTION void launch_all(const FrameScene *stage, uint32_t seed, Launch *launches,
+                                int count) {
     ROLL_EACH(launches, count, chances.pixel, seed, USE_PIXEL, 0);
     ROLL_EACH(launches, count, light, seed, USE_LIGHT, 0);
     if (stage->anything_moves)
@@ -93,21 +94,21 @@ KERNEL_FUNCTION void launch_all(const Stage *stage, uint32_t seed, Launch *launc
 }
 
 // How wide a pixel is at that distance, m.
-KERNEL_INLINE Real pixel_width(const Stage *stage, Real distance) {
+KERNEL_INLINE Real pixel_width(const FrameScene *stage, Real distance) {
     float pixel = stage->lenses.items->pixel;
     return stage->orthographic ? real_all(pixel) : pixel * distance;
 }
 
 // How wide a patch one of `grid` x `grid` samples stands for at that distance, m. Patterns are
 // averaged over it.
-KERNEL_INLINE Real sample_width(const Stage *stage, Real distance, int grid) {
+KERNEL_INLINE Real sample_width(const FrameScene *stage, Real distance, int grid) {
     const Lens *lens = stage->lenses.items;
     Real defocus = lens->blur * lens->pixel / lens->focus * real_abs(distance - lens->focus);
     return real_max(pixel_width(stage, distance), defocus) * (1 / (float)grid);
 }
 
 // In pixels from the picture's middle.
-KERNEL_INLINE Real2 picture_place(const Stage *stage, const Lens *lens, Real3 point) {
+KERNEL_INLINE Real2 picture_place(const FrameScene *stage, const Lens *lens, Real3 point) {
     Real3 offset = real3_sub(point, real3_all(lens->position));
     Real depth = stage->orthographic
                      ? real_all(1)
@@ -118,7 +119,7 @@ KERNEL_INLINE Real2 picture_place(const Stage *stage, const Lens *lens, Real3 po
 }
 
 // Over about how many pixels the lens and the shutter spread a point that drifts so far in a slice.
-KERNEL_INLINE Real smear_of(const Stage *stage, Real3 point, Real3 drift, Real distance) {
+KERNEL_INLINE Real smear_of(const FrameScene *stage, Real3 point, Real3 drift, Real distance) {
     const Lens *first = stage->lenses.items, *last = first + stage->lens_count - 1;
     Real smear = real_all(0);
     if (stage->has_aperture)
@@ -128,6 +129,6 @@ KERNEL_INLINE Real smear_of(const Stage *stage, Real3 point, Real3 drift, Real d
         return smear;
     Real2 start = picture_place(stage, first, point);
     Real2 end = picture_place(
-        stage, last, real3_add_scaled(point, drift, real_all((float)stage->scenery->slices)));
+        stage, last, real3_add_scaled(point, drift, real_all((float)stage->render_scene->slices)));
     return real_max(smear, real_max(real_abs(end.x - start.x), real_abs(end.y - start.y)));
 }

@@ -10,18 +10,18 @@ static const char *const NUMBERS[] = {"speed",  "spin", "energy", "kinetic", "po
                                       "vy",     "vz",   "radius"};
 
 // More kinds than this are counted no further.
-enum { MOST_CODES = 1000 };
+enum { MAX_CODES = 1000 };
 
 static bool fail_unknown(const Input *input, const char *name, Error *error) {
-    const Cast *cast = &input->cast;
+    const Model *model = &input->model;
     Texts names = {0};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
         texts_add_once(&names, NUMBERS[i]);
     const char *others[] = {"mass", "type", "shape", "material", "group"};
-    for (size_t i = 0; i < COUNT_OF(others) + cast->values.count; i++)
+    for (size_t i = 0; i < COUNT_OF(others) + model->values.count; i++)
         texts_add_once(&names, i < COUNT_OF(others)
                                    ? others[i]
-                                   : cast->values.items[i - COUNT_OF(others)].name);
+                                   : model->values.items[i - COUNT_OF(others)].name);
     Bytes list = {0};
     for (size_t i = 0; i < names.count; i++)
         text_append(&list, "%s%s", i ? ", " : "", names.items[i]);
@@ -32,15 +32,15 @@ static bool fail_unknown(const Input *input, const char *name, Error *error) {
     return false;
 }
 
-static const char *material_name(const Entry *entry) {
+static const char *material_name(const BodyDesc *entry) {
     return entry->choice.name ? entry->choice.name : "other";
 }
 
 // A type is a material and a shape, less whichever all the moving bodies share.
 static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_shape) {
-    const Entry *first = NULL;
+    const BodyDesc *first = NULL;
     for (size_t i = 0; i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
             continue;
         first = first ? first : entry;
@@ -57,7 +57,7 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
         choose_type_parts(scene, &by_material, &by_shape);
     ARRAY_EXTEND(coloring->kinds, scene->entries.count);
     for (size_t i = 0; i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
             continue;
         char *label = by_material && by_shape && entry->choice.name
@@ -69,7 +69,7 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
         uint32_t kind = 0;
         while (kind < key->kinds.count && strcmp(key->kinds.items[kind], label) != 0)
             kind++;
-        if (kind < MOST_CODES)
+        if (kind < MAX_CODES)
             texts_add_once(&key->kinds, label);
         coloring->kinds.items[i] = kind;
         free(label);
@@ -80,7 +80,7 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
 
 static void name_key(ColorKey *key, const Input *input, const char *words, const char *unit) {
     key->name = text_format("%s", words);
-    key->unit = cast_has_si_units(&input->cast) ? unit : NULL;
+    key->unit = model_has_si_units(&input->model) ? unit : NULL;
 }
 
 // A file's own column wins over a quantity of the same name.
@@ -90,9 +90,9 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
     const char *name = input->scene.render.color_by;
     if (!name)
         return true;
-    int column = cast_find_value(&input->cast, name);
+    int column = model_find_value(&input->model, name);
     if (column >= 0) {
-        const ValueColumn *values = &input->cast.values.items[column];
+        const ValueColumn *values = &input->model.values.items[column];
         bool has_kinds = values->labels.count || strcmp(values->name, "type") == 0;
         coloring->method = has_kinds ? COLORING_CODES : COLORING_QUANTITY;
         coloring->quantity = (Quantity){.gauge = GAUGE_COLUMN, .column = (size_t)column};
@@ -111,7 +111,7 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
     }
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
         if (strcmp(name, NUMBERS[i]) == 0 &&
-            quantity_find(strcmp(name, "energy") == 0 ? "total" : name, &(Cast){0},
+            quantity_find(strcmp(name, "energy") == 0 ? "total" : name, &(Model){0},
                           &coloring->quantity, error)) {
             coloring->method = COLORING_QUANTITY;
             name_key(key, input, coloring->quantity.words, coloring->quantity.unit);
@@ -128,9 +128,9 @@ bool coloring_needs_run(const Coloring *coloring) {
 static double value_of(const Coloring *coloring, const Frame *frame, const BodyState *state) {
     const Input *input = coloring->input;
     if (coloring->method == COLORING_MASS)
-        return state_mass(state, &input->cast.bodies.items[state->id]);
+        return state_mass(state, &input->model.bodies.items[state->id]);
     Gathering gathering = {0};
-    quantity_add(&coloring->quantity, &input->scene, &input->cast, frame, state, &gathering);
+    quantity_add(&coloring->quantity, &input->scene, &input->model, frame, state, &gathering);
     return quantity_value(&coloring->quantity, gathering, 0);
 }
 
@@ -149,7 +149,7 @@ static size_t rank_of(const Coloring *coloring, double code) {
 
 static void add_code(Coloring *coloring, double code) {
     size_t rank = rank_of(coloring, code), after = coloring->codes.count - rank;
-    if (coloring->codes.count == MOST_CODES || (after && coloring->codes.items[rank] == code))
+    if (coloring->codes.count == MAX_CODES || (after && coloring->codes.items[rank] == code))
         return;
     ARRAY_PUSH(coloring->codes, code);
     memmove(coloring->codes.items + rank + 1, coloring->codes.items + rank, after * sizeof code);
@@ -160,7 +160,7 @@ void coloring_add(Coloring *coloring, const Frame *frame) {
     for (size_t i = 0; coloring_needs_run(coloring) && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double value = value_of(coloring, frame, state);
-        if (coloring->input->cast.bodies.items[state->id].fixed || !isfinite(value))
+        if (coloring->input->model.bodies.items[state->id].fixed || !isfinite(value))
             continue;
         coloring->least = scalar_min(coloring->least, value);
         coloring->greatest = scalar_max(coloring->greatest, value);
@@ -170,7 +170,7 @@ void coloring_add(Coloring *coloring, const Frame *frame) {
 }
 
 static void name_codes(const Coloring *coloring, ColorKey *key) {
-    const Texts *labels = &coloring->input->cast.values.items[coloring->quantity.column].labels;
+    const Texts *labels = &coloring->input->model.values.items[coloring->quantity.column].labels;
     for (size_t i = 0; i < coloring->codes.count; i++) {
         double code = coloring->codes.items[i];
         ARRAY_PUSH(key->kinds, code >= 0 && code < (double)labels->count
@@ -220,10 +220,10 @@ static Vec3 color_of(const Coloring *coloring, const ColorKey *key, const Frame 
                      const BodyState *state) {
     if (coloring->method == COLORING_ENTRIES)
         return color_of_kind(
-            coloring->kinds.items[coloring->input->cast.bodies.items[state->id].entry]);
+            coloring->kinds.items[coloring->input->model.bodies.items[state->id].entry]);
     double value = value_of(coloring, frame, state);
     if (isnan(value))
-        return color_of_kind(MOST_KINDS);
+        return color_of_kind(MAX_KINDS);
     return coloring->method == COLORING_CODES
                ? color_of_kind(rank_of(coloring, value))
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
@@ -232,7 +232,7 @@ static Vec3 color_of(const Coloring *coloring, const ColorKey *key, const Frame 
 void coloring_paint(const Coloring *coloring, const ColorKey *key, Frame *frame) {
     for (size_t i = 0; coloring->method != COLORING_NONE && i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
-        const Body *body = &coloring->input->cast.bodies.items[state->id];
+        const Body *body = &coloring->input->model.bodies.items[state->id];
         if (!body->fixed)
             state->tint = (Tint){.add = color_of(coloring, key, frame, state)};
         else if (body->shape.kind != SHAPE_PLANE &&

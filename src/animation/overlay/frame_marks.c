@@ -5,23 +5,23 @@
 // A trail of limited length thins toward its tail in so many steps.
 enum { TAPER_STEPS = 4 };
 
-static double radius_of(const Cast *cast, const BodyState *state) {
-    return vec3_greatest(state_shape(state, &cast->bodies.items[state->id]).half);
+static double radius_of(const Model *model, const BodyState *state) {
+    return vec3_greatest(state_shape(state, &model->bodies.items[state->id]).half);
 }
 
-static void draw_trails(Marker *marker, const Markup *markup, const Cast *cast,
+static void draw_trails(Marker *marker, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     Polyline line = {0};
-    int steps = isfinite(markup->trail_time) ? TAPER_STEPS : 1;
-    double span = markup->trail_time / steps;
-    for (size_t i = 0; i < markup->tracks.chosen.count; i++) {
-        const Track *track = &markup->tracks.chosen.items[i];
+    int steps = isfinite(overlay_plan->trail_time) ? TAPER_STEPS : 1;
+    double span = overlay_plan->trail_time / steps;
+    for (size_t i = 0; i < overlay_plan->tracks.chosen.count; i++) {
+        const Track *track = &overlay_plan->tracks.chosen.items[i];
         const BodyState *state = frame_find(frame, track->id);
         for (int step = 0; state && step < steps; step++) {
             double end = step ? frame->time - step * span : frame->time;
             track_between(track, end - span, end, step ? NULL : &state->pose.position, &line);
             mark_trail(marker, line.items, line.count,
-                       state_color(state, &cast->bodies.items[track->id]), radius_of(cast, state),
+                       state_color(state, &model->bodies.items[track->id]), radius_of(model, state),
                        1 - (double)step / (steps + 0.5));
         }
     }
@@ -41,20 +41,21 @@ static double way_out(Shape shape, Quat orientation, Vec3 direction) {
 }
 
 // An arrow starts at the body's surface, so that none of its length is lost inside.
-static void draw_arrows(Marker *marker, const Markup *markup, const Cast *cast,
+static void draw_arrows(Marker *marker, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Vec3 velocity = state->motion.velocity;
-        if (!subject_has(markup->subject, state->id) || vec3_is_zero(velocity) ||
-            section_height(marker->vantage->cut, state->pose.position) > 0)
+        if (!target_has(overlay_plan->subject, state->id) || vec3_is_zero(velocity) ||
+            section_height(marker->depth_buffer->cut, state->pose.position) > 0)
             continue;
         Vec3 direction = vec3_unit(velocity);
-        Shape shape = state_shape(state, &cast->bodies.items[state->id]);
+        Shape shape = state_shape(state, &model->bodies.items[state->id]);
         Vec3 start = vec3_add_scaled(state->pose.position, direction,
                                      way_out(shape, state->pose.orientation, direction));
-        mark_arrow(marker, start, vec3_add_scaled(start, velocity, markup->captions.arrow_time),
-                   radius_of(cast, state));
+        mark_arrow(marker, start,
+                   vec3_add_scaled(start, velocity, overlay_plan->captions.arrow_time),
+                   radius_of(model, state));
     }
 }
 
@@ -68,7 +69,7 @@ static int compare_pairs(const void *one, const void *other) {
     return (first > second) - (first < second);
 }
 
-static void add_impacts_of(const Cast *cast, const Frame *keyframe, double since, double until,
+static void add_impacts_of(const Model *model, const Frame *keyframe, double since, double until,
                            size_t lasting, ContactPoints *touches) {
     for (size_t i = 0; i < keyframe->impacts.count; i++) {
         const Impact *impact = &keyframe->impacts.items[i];
@@ -78,8 +79,8 @@ static void add_impacts_of(const Cast *cast, const Frame *keyframe, double since
             continue;
         for (int side = 0; side < 2; side++) {
             const BodyState *state = frame_find(keyframe, side ? impact->b : impact->a);
-            if (state && radius_of(cast, state) > 0)
-                touch.radius = scalar_min(touch.radius, radius_of(cast, state));
+            if (state && radius_of(model, state) > 0)
+                touch.radius = scalar_min(touch.radius, radius_of(model, state));
         }
         ARRAY_PUSH(*touches, touch);
     }
@@ -90,14 +91,15 @@ static bool add_impacts(const Input *input, double since, double until, ContactP
                         Error *error) {
     const ChunkPlace *keyframes = input->keyframes.keyframes.items;
     size_t lasting = touches->count;
-    Sampler sampler = {0};
+    Interpolator interpolator = {0};
     bool ok = true;
     for (size_t k = 1; ok && k < input->keyframes.keyframes.count && keyframes[k - 1].time < until;
          k++) {
-        if (keyframes[k].time > since && (ok = sampler_read_keyframe(&sampler, input, k, error)))
-            add_impacts_of(&input->cast, &sampler.frame, since, until, lasting, touches);
+        if (keyframes[k].time > since &&
+            (ok = interpolator_read_keyframe(&interpolator, input, k, error)))
+            add_impacts_of(&input->model, &interpolator.frame, since, until, lasting, touches);
     }
-    sampler_free(&sampler);
+    interpolator_free(&interpolator);
     return ok;
 }
 
@@ -115,7 +117,7 @@ static int compare_touches(const void *one, const void *other) {
 static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame, double since,
                           Pool *pool, Error *error) {
     ContactPoints touches = {0};
-    touches_find(&input->scene.physics, &input->cast, frame, pool, &touches);
+    touches_find(&input->scene.physics, &input->model, frame, pool, &touches);
     if (touches.count)
         qsort(touches.items, touches.count, sizeof(ContactPoint), compare_touches);
     bool ok = add_impacts(input, since, frame->time, &touches, error);
@@ -127,17 +129,17 @@ static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame
     return ok;
 }
 
-bool frame_marks_draw(Marker *marker, const Director *director, double film_frame,
+bool frame_marks_draw(Marker *marker, const CameraAnimation *animation, double film_frame,
                       const Frame *frame, Pool *pool, Error *error) {
-    const Input *input = director->input;
+    const Input *input = animation->input;
     const Overlay *overlay = &input->scene.overlay;
     Cell cell = scene_cell(&input->scene, frame);
     if (overlay->bounds)
         mark_cell(marker, &cell);
-    draw_trails(marker, &director->markup, &input->cast, frame);
+    draw_trails(marker, &animation->overlay_plan, &input->model, frame);
     if (overlay->arrows)
-        draw_arrows(marker, &director->markup, &input->cast, frame);
+        draw_arrows(marker, &animation->overlay_plan, &input->model, frame);
     return !overlay->contacts ||
-           draw_contacts(marker, input, frame, director_time(director, film_frame - 1), pool,
+           draw_contacts(marker, input, frame, animation_time(animation, film_frame - 1), pool,
                          error);
 }

@@ -10,32 +10,34 @@
 typedef struct {
     Coloring coloring;
     Captions captions;
-    Subject subject; // of arrows and trails
+    Target subject; // of arrows and trails
     Tracks tracks;
     double trail_time; // s; it may be infinite
     double far;        // what a depth image shows as white, m
-} Markup;
+} OverlayPlan;
 
-struct Director;
+struct CameraAnimation;
 
 // Makes the checks that need no simulation, and loads cairo if it will be needed.
-bool markup_check(const Input *input, Error *error);
+bool overlay_plan_check(const Input *input, Error *error);
 
-bool markup_needs_whole_run(const Scene *scene);
+bool overlay_plan_needs_whole_run(const Scene *scene);
 
 // Data images have neither.
-bool markup_has_marks(const Scene *scene);
-bool markup_has_captions(const Scene *scene);
+bool overlay_plan_has_marks(const Scene *scene);
+bool overlay_plan_has_captions(const Scene *scene);
 
-// The last step of director_plan. Free it even on failure.
-bool markup_plan(Markup *markup, const struct Director *director, Error *error);
-void markup_free(Markup *markup);
+// The last step of animation_plan. Free it even on failure.
+bool overlay_plan_build(OverlayPlan *overlay_plan, const struct CameraAnimation *animation,
+                        Error *error);
+void overlay_plan_free(OverlayPlan *overlay_plan);
 
 // Says what will not be drawn as it was asked for.
-void markup_warn(const Markup *markup, const Input *input, const Reporter *reporter);
+void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
+                       const Progress *progress);
 
 // Appends what was chosen from the run as JSON members, each after a comma.
-void markup_describe(const Markup *markup, const Scene *scene, Bytes *text);
+void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, Bytes *text);
 
 // Sets the colours that the frame's bodies are drawn with.
-void markup_paint(const Markup *markup, const Input *input, Frame *frame);
+void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Frame *frame);

@@ -1,17 +1,17 @@
 #include "animation/overlay/trails.h"
 
 // More trails than this are a tangle, and more points take over 100 MB.
-enum { MOST_TRACKS = 1000, MOST_POINTS = 2000000, MOST_HALVINGS = 4 };
+enum { MAX_TRACKS = 1000, MAX_POINTS = 2000000, MAX_HALVINGS = 4 };
 
-void tracks_begin(Tracks *tracks, const Input *input, Subject subject, double tolerance) {
+void tracks_begin(Tracks *tracks, const Input *input, Target subject, double tolerance) {
     *tracks = (Tracks){.tolerance = tolerance};
-    const Cast *cast = &input->cast;
-    for (uint32_t id = 0; id < cast->bodies.count; id++)
-        tracks->candidates += subject_has(subject, id) && !cast->bodies.items[id].fixed;
-    size_t most = (size_t)scalar_clamp(MOST_POINTS / (double)input->keyframe_count, 8, MOST_TRACKS);
+    const Model *model = &input->model;
+    for (uint32_t id = 0; id < model->bodies.count; id++)
+        tracks->candidates += target_has(subject, id) && !model->bodies.items[id].fixed;
+    size_t most = (size_t)scalar_clamp(MAX_POINTS / (double)input->keyframe_count, 8, MAX_TRACKS);
     size_t passed = 0;
-    for (uint32_t id = 0; id < cast->bodies.count; id++)
-        if (subject_has(subject, id) && !cast->bodies.items[id].fixed &&
+    for (uint32_t id = 0; id < model->bodies.count; id++)
+        if (target_has(subject, id) && !model->bodies.items[id].fixed &&
             passed++ * most >= tracks->chosen.count * tracks->candidates)
             ARRAY_PUSH(tracks->chosen, (Track){id, .latest.position.x = NAN});
 }
@@ -48,7 +48,7 @@ static size_t add_bounces(Track *track, const Frame *frame, size_t next, double 
         if (bounce->id != track->id)
             continue;
         Waypoint corner = {bounce->time, bounce->pose.position, bounce->before.velocity};
-        add_curve(track, track->latest, corner, tolerance, MOST_HALVINGS);
+        add_curve(track, track->latest, corner, tolerance, MAX_HALVINGS);
         track->latest = (Waypoint){corner.time, corner.position, bounce->after.velocity};
     }
     return next;
@@ -68,7 +68,7 @@ void tracks_add(Tracks *tracks, const Frame *frame) {
             add_point(track, frame->time, vec3_all(NAN));
         if (state)
             add_curve(track, track->latest, next, tracks->tolerance,
-                      frame->is_snapshot ? 0 : MOST_HALVINGS);
+                      frame->is_snapshot ? 0 : MAX_HALVINGS);
         track->latest = next;
     }
 }

@@ -19,7 +19,7 @@ typedef struct {
 } Tracks;
 
 // For the subject's moving bodies. Then add the run's keyframes, in order.
-void tracks_begin(Tracks *tracks, const Input *input, Subject subject, double tolerance);
+void tracks_begin(Tracks *tracks, const Input *input, Target subject, double tolerance);
 void tracks_add(Tracks *tracks, const Frame *frame);
 
 typedef ARRAY(Vec3) Polyline;

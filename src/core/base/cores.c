@@ -42,5 +42,5 @@ int cores_available(void) {
     long quota = quota_cores();
     if (quota && quota < cores)
         cores = quota;
-    return cores < 1 ? 1 : cores > POOL_MOST_THREADS ? POOL_MOST_THREADS : (int)cores;
+    return cores < 1 ? 1 : cores > POOL_MAX_THREADS ? POOL_MAX_THREADS : (int)cores;
 }

@@ -34,7 +34,7 @@ extern const char *const ISA_NAMES[ISA_COUNT];
 typedef struct {
     Pool *pool;
     Isa isa;
-} Machine;
+} Cpu;
 
 bool isa_is_supported(Isa isa);
 

@@ -5,7 +5,7 @@
 
 __extension__ typedef unsigned __int128 Wide;
 
-enum { MOST_EXACT_TENS = 22, MOST_FIVES = 27 };
+enum { MAX_EXACT_TENS = 22, MAX_FIVES = 27 };
 
 static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -24,9 +24,9 @@ static double divide_exactly(uint64_t digits, int places) {
 }
 
 bool decimal_value(uint64_t digits, int power, double *value) {
-    if (digits < (uint64_t)1 << 53 && abs(power) <= MOST_EXACT_TENS)
+    if (digits < (uint64_t)1 << 53 && abs(power) <= MAX_EXACT_TENS)
         *value = power < 0 ? (double)digits / TENS[-power] : (double)digits * TENS[power];
-    else if (digits && power <= 0 && power >= -MOST_FIVES)
+    else if (digits && power <= 0 && power >= -MAX_FIVES)
         *value = divide_exactly(digits, -power);
     else
         return false;

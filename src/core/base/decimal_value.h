@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MOST_EXACT_DIGITS = 19 }; // that always fit in `digits`
+enum { MAX_EXACT_DIGITS = 19 }; // that always fit in `digits`
 
 // The double nearest to digits * 10^power. Fails if the power needs strtod.
 bool decimal_value(uint64_t digits, int power, double *value);

@@ -10,13 +10,7 @@
 
 __extension__ typedef unsigned __int128 Wide;
 
-enum {
-    CELL_DIGITS = 12,
-    SHORT_DIGITS = 15,
-    FULL_DIGITS = 17,
-    MANTISSA_BITS = 53,
-    LEAST_POWER = -4
-};
+enum { CELL_DIGITS = 12, SHORT_DIGITS = 15, FULL_DIGITS = 17, MANTISSA_BITS = 53, MIN_POWER = -4 };
 
 // All exact as doubles.
 static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9, 1e10,
@@ -47,13 +41,13 @@ static void write_decimal(uint64_t digits, int places, char *text) {
 }
 
 static bool is_ordinary(double magnitude) {
-    return magnitude >= 1 / TENS[-LEAST_POWER] && magnitude < 1e9;
+    return magnitude >= 1 / TENS[-MIN_POWER] && magnitude < 1e9;
 }
 
 // How many decimal places give an ordinary magnitude so many significant digits.
 static int places_for(double magnitude, int digits) {
     // The doubles nearest to 0.1, 0.01, 0.001 and 0.0001 are each a little above it.
-    int power = LEAST_POWER;
+    int power = MIN_POWER;
     while (magnitude >= (power < -1 ? 1 / TENS[-power - 1] : TENS[power + 1]))
         power++;
     return digits - 1 - power;

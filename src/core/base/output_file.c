@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_UNSENT_BYTES = 1 << 24 };
+enum { MAX_UNSENT_BYTES = 1 << 24 };
 
 static bool fail_from_errno(const OutputFile *file, Error *error) {
     return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
@@ -86,7 +86,7 @@ bool output_file_write(OutputFile *file, const void *data, size_t size, Error *e
     if (size && fwrite(data, 1, size, file->stream) != size)
         return fail_from_errno(file, error);
     file->unsent += size;
-    if (file->temporary && file->unsent > MOST_UNSENT_BYTES)
+    if (file->temporary && file->unsent > MAX_UNSENT_BYTES)
         write_behind(file);
     return true;
 }

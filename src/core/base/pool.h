@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-enum { POOL_MOST_THREADS = 1024 };
+enum { POOL_MAX_THREADS = 1024 };
 
 typedef struct Pool Pool;
 typedef void PoolTask(void *context, size_t index);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-bool reporter_progress(const Reporter *reporter, const char *stage, long done, long total,
-                       Error *error) {
-    if (!reporter->progress || reporter->progress(reporter->context, stage, done, total))
+bool progress_update(const Progress *progress, const char *stage, long done, long total,
+                     Error *error) {
+    if (!progress->update || progress->update(progress->context, stage, done, total))
         return true;
     const char *unit = strchr(stage, ' ');
     return unit ? FAIL(error, "interrupted while %.*s, after %ld%s", (int)(unit - stage), stage,
@@ -14,13 +14,13 @@ bool reporter_progress(const Reporter *reporter, const char *stage, long done, l
                 : FAIL(error, "interrupted while %s, after %ld of %ld frames", stage, done, total);
 }
 
-void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...) {
-    if (!reporter->warn)
+void progress_warn(const Progress *progress, WarningKind kind, const char *format, ...) {
+    if (!progress->warn)
         return;
     Error warning;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
-    reporter->warn(reporter->context, kind, warning.message);
+    progress->warn(progress->context, kind, warning.message);
 }

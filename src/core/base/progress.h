@@ -15,13 +15,13 @@ typedef struct {
     void *context;
     // Returns false to stop the work. It counts frames, unless the stage ends with a unit, as
     // "reading MB" does. A total of 0 is unknown.
-    bool (*progress)(void *context, const char *stage, long done, long total);
+    bool (*update)(void *context, const char *stage, long done, long total);
     void (*warn)(void *context, WarningKind kind, const char *message);
-} Reporter;
+} Progress;
 
 // Fails if the work should stop.
-bool reporter_progress(const Reporter *reporter, const char *stage, long done, long total,
-                       Error *error);
+bool progress_update(const Progress *progress, const char *stage, long done, long total,
+                     Error *error);
 PRINTF_LIKE(3)
-void reporter_warn(const Reporter *reporter, WarningKind kind, const char *format, ...);
-#define reporter_note(reporter, ...) reporter_warn(reporter, WARNING_NOTE, __VA_ARGS__)
+void progress_warn(const Progress *progress, WarningKind kind, const char *format, ...);
+#define progress_note(progress, ...) progress_warn(progress, WARNING_NOTE, __VA_ARGS__)

@@ -22,7 +22,7 @@
 enum { FOREIGN_GRACE_SECONDS = 24 * 3600 };
 
 // A signal handler can reach nothing but globals. Whoever empties a place owns its path.
-static _Atomic(char *) open_paths[POOL_MOST_THREADS + 16];
+static _Atomic(char *) open_paths[POOL_MAX_THREADS + 16];
 static atomic_bool is_abandoned;
 
 static bool swap_path(char *old, char *new) {
@@ -79,25 +79,25 @@ int temporary_create(const char *destination, char **path) {
     return -1;
 }
 
-static bool read_name(const char *name, long *machine, long *process) {
+static bool read_name(const char *name, long *cpu, long *process) {
     const char *at = NULL;
     for (const char *mark = strstr(name, MARK); mark; mark = strstr(mark + 1, MARK))
         at = mark + strlen(MARK);
     long attempt;
-    return name[0] == '.' && at && text_take_count(&at, INT_MAX, machine) && *at++ == '-' &&
+    return name[0] == '.' && at && text_take_count(&at, INT_MAX, cpu) && *at++ == '-' &&
            text_take_count(&at, INT_MAX, process) && *at++ == '-' &&
            text_take_count(&at, INT_MAX, &attempt) && strcmp(at, ".tmp") == 0;
 }
 
 static bool is_orphan(int folder, const char *name) {
-    long machine, process;
-    if (!read_name(name, &machine, &process))
+    long cpu, process;
+    if (!read_name(name, &cpu, &process))
         return false;
     int descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
         return false;
     struct stat status;
-    bool has_died = machine == machine_code() && getpgid((pid_t)process) < 0 && errno == ESRCH;
+    bool has_died = cpu == machine_code() && getpgid((pid_t)process) < 0 && errno == ESRCH;
     bool is_old =
         fstat(descriptor, &status) == 0 && time(NULL) - status.st_mtime > FOREIGN_GRACE_SECONDS;
     bool is_free = has_died || (is_old && flock(descriptor, LOCK_EX | LOCK_NB) == 0);

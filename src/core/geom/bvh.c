@@ -6,12 +6,12 @@
 #include <float.h>
 
 enum {
-    LEAST_ITEMS_TO_SHARE = 4096,
+    MIN_ITEMS_TO_SHARE = 4096,
     // A tree is cut into about this many parts for each thread, since they differ in size.
     PARTS_A_THREAD = 8,
 };
 
-Aabb aabb_from_region(Region region) {
+Aabb aabb_from_aabb3d(Aabb3d region) {
     Aabb box;
     for (int axis = 0; axis < 3; axis++) {
         // The limit keeps areas finite, whatever a runaway body does.
@@ -101,7 +101,7 @@ static void graft(Builder *whole, const Part *parts, const Part *part, uint32_t 
 
 static void build_in_parts(Builder *whole, BvhRange all, Pool *pool) {
     size_t share = all.count / (PARTS_A_THREAD * (size_t)pool_threads(pool));
-    Sharing sharing = {whole, share + LEAST_ITEMS_TO_SHARE / PARTS_A_THREAD + whole->leaf_items};
+    Sharing sharing = {whole, share + MIN_ITEMS_TO_SHARE / PARTS_A_THREAD + whole->leaf_items};
     ARRAY_PUSH(sharing.parts, (Part){all});
     while (sharing.first_in_hand < sharing.parts.count) {
         size_t end = sharing.parts.count;
@@ -124,7 +124,7 @@ void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_items) {
     ARRAY_RESERVE(bvh->nodes, 2 * bvh->items.count);
     Builder builder = {bvh->items.items, leaf_items, bvh->nodes.items, 1};
     BvhRange all = bvh_range(bvh->items.items, 0, (uint32_t)bvh->items.count, 0);
-    if (all.count >= LEAST_ITEMS_TO_SHARE && pool_threads(pool) > 1)
+    if (all.count >= MIN_ITEMS_TO_SHARE && pool_threads(pool) > 1)
         build_in_parts(&builder, all, pool);
     else
         build_node(&builder, &all, 0);
@@ -133,7 +133,7 @@ void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_items) {
 
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids) {
     ids->count = 0;
-    uint32_t pending[BVH_MOST_DEPTH];
+    uint32_t pending[BVH_MAX_DEPTH];
     pending[0] = 0;
     for (int top = bvh->nodes.count > 0; top > 0;) {
         const BvhNode *node = &bvh->nodes.items[pending[--top]];

@@ -5,18 +5,18 @@
 #include "core/base/pool.h"
 #include "core/geom/shape.h"
 
-enum { BVH_MOST_DEPTH = 80 };
+enum { BVH_MAX_DEPTH = 80 };
 
-// A Region in floats.
+// A Aabb3d in floats.
 typedef struct {
     float min[3], max[3];
 } Aabb;
 
 // Rounds outward.
-Aabb aabb_from_region(Region region);
+Aabb aabb_from_aabb3d(Aabb3d region);
 
-static inline Region aabb_region(const Aabb *box) {
-    return (Region){{box->min[0], box->min[1], box->min[2]},
+static inline Aabb3d aabb_to_aabb3d(const Aabb *box) {
+    return (Aabb3d){{box->min[0], box->min[1], box->min[2]},
                     {box->max[0], box->max[1], box->max[2]}};
 }
 

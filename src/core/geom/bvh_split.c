@@ -6,8 +6,8 @@
 
 enum {
     BINS = 12,
-    // Deeper than this, ranges are simply halved, which keeps within BVH_MOST_DEPTH.
-    HEURISTIC_DEPTH = BVH_MOST_DEPTH - 34,
+    // Deeper than this, ranges are simply halved, which keeps within BVH_MAX_DEPTH.
+    HEURISTIC_DEPTH = BVH_MAX_DEPTH - 34,
 };
 
 static const Corners NOTHING = {{FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX},

@@ -23,7 +23,7 @@ double shape_distance(Shape shape, Vec3 point) {
     case SHAPE_CYLINDER:
         return cylinder_distance(point, shape_radius(shape), shape.half.y);
     default:
-        return form_distance(shape, point, &unused);
+        return shape_data_distance(shape, point, &unused);
     }
 }
 
@@ -41,7 +41,7 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
     case SHAPE_CYLINDER:
         return cylinder_normal(point, shape_radius(shape), shape.half.y);
     default:
-        form_distance(shape, point, &normal);
+        shape_data_distance(shape, point, &normal);
         return normal;
     }
 }
@@ -60,14 +60,15 @@ double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
     case SHAPE_CYLINDER:
         return span_first_hit(cylinder_span(origin, unit_direction, radius, shape.half.y));
     default:
-        return scalar_min(form_first_hit(shape, origin, unit_direction), REAL_FAR);
+        return scalar_min(shape_data_first_hit(shape, origin, unit_direction), REAL_FAR);
     }
 }
 
 // A plane has no extent, so the box's formulas give it no volume or inertia.
 double shape_volume(Shape shape) {
-    if (shape.form)
-        return shape.form->volume * form_scale(shape) * form_scale(shape) * form_scale(shape);
+    if (shape.shape_data)
+        return shape.shape_data->volume * shape_data_scale(shape) * shape_data_scale(shape) *
+               shape_data_scale(shape);
     switch (shape.kind) {
     case SHAPE_SPHERE:
         return sphere_volume(shape_radius(shape));
@@ -81,8 +82,9 @@ double shape_volume(Shape shape) {
 }
 
 Vec3 shape_inertia(Shape shape) {
-    if (shape.form)
-        return vec3_scale(shape.form->inertia, form_scale(shape) * form_scale(shape));
+    if (shape.shape_data)
+        return vec3_scale(shape.shape_data->inertia,
+                          shape_data_scale(shape) * shape_data_scale(shape));
     switch (shape.kind) {
     case SHAPE_SPHERE:
         return sphere_inertia(shape_radius(shape));
@@ -96,11 +98,12 @@ Vec3 shape_inertia(Shape shape) {
 }
 
 Quat shape_principal_axes(Shape shape) {
-    return shape.form ? shape.form->principal_axes : QUAT_IDENTITY;
+    return shape.shape_data ? shape.shape_data->principal_axes : QUAT_IDENTITY;
 }
 
 Vec3 shape_centre(Shape shape) {
-    return shape.form ? vec3_scale(shape.form->centre, form_scale(shape)) : vec3_all(0);
+    return shape.shape_data ? vec3_scale(shape.shape_data->centre, shape_data_scale(shape))
+                            : vec3_all(0);
 }
 
 double shape_outer_radius(Shape shape) {
@@ -108,7 +111,8 @@ double shape_outer_radius(Shape shape) {
         return shape.half.y;
     if (shape.kind == SHAPE_CYLINDER)
         return vec3_length((Vec3){shape.half.x, shape.half.y, 0});
-    return shape.form ? shape.form->outer_radius * form_scale(shape) : vec3_length(shape.half);
+    return shape.shape_data ? shape.shape_data->outer_radius * shape_data_scale(shape)
+                            : vec3_length(shape.half);
 }
 
 double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
@@ -119,26 +123,26 @@ double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
         return shape_radius(shape) + fabs(own.y) * shape_stem(shape);
     if (shape.kind == SHAPE_CYLINDER)
         return vec3_dot(vec3_abs(cylinder_section(own)), shape.half);
-    return shape.form ? form_reach(shape, own) : vec3_dot(vec3_abs(own), shape.half);
+    return shape.shape_data ? shape_data_support(shape, own) : vec3_dot(vec3_abs(own), shape.half);
 }
 
-static Region bounds_from_reach(Shape shape, Pose pose) {
+static Aabb3d bounds_from_reach(Shape shape, Pose pose) {
     double low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = shape_reach(shape, pose.orientation, vec3_negate(vec3_axis(axis)));
         high[axis] = shape_reach(shape, pose.orientation, vec3_axis(axis));
     }
-    return (Region){vec3_sub(pose.position, (Vec3){low[0], low[1], low[2]}),
+    return (Aabb3d){vec3_sub(pose.position, (Vec3){low[0], low[1], low[2]}),
                     vec3_add(pose.position, (Vec3){high[0], high[1], high[2]})};
 }
 
-Region shape_bounds(Shape shape, Pose pose) {
+Aabb3d shape_bounds(Shape shape, Pose pose) {
     if (shape.kind == SHAPE_SPHERE)
-        return region_around(pose.position, shape.half);
+        return aabb3d_around(pose.position, shape.half);
     if (shape.kind > SHAPE_PLANE)
         return bounds_from_reach(shape, pose);
     Mat3 axes = quat_to_mat3(pose.orientation);
     for (int axis = 0; axis < 3; axis++)
         axes.column[axis] = vec3_abs(axes.column[axis]);
-    return region_around(pose.position, mat3_apply(&axes, shape.half));
+    return aabb3d_around(pose.position, mat3_apply(&axes, shape.half));
 }

@@ -25,40 +25,41 @@ extern const char *const SHAPE_NAMES[];
 typedef struct {
     ShapeKind kind;
     Vec3 half; // how far it reaches along each axis: a sphere's radius three times; 0 for a plane
-    const struct Form *form; // of a cone, a mesh or a compound, which is scaled to fit `half`
+    const struct ShapeData
+        *shape_data; // of a cone, a mesh or a compound, which is scaled to fit `half`
 } Shape;
 
-static inline bool kind_has_form(ShapeKind kind) { return kind >= SHAPE_CONE; }
+static inline bool kind_has_shape_data(ShapeKind kind) { return kind >= SHAPE_CONE; }
 
 #define PLANE_NORMAL ((Vec3){0, 1, 0})
 
 // An axis-aligned part of space.
 typedef struct {
     Vec3 min, max;
-} Region;
+} Aabb3d;
 
-#define REGION_EMPTY ((Region){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+#define AABB3D_EMPTY ((Aabb3d){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
-static inline Region region_around(Vec3 centre, Vec3 half) {
-    return (Region){vec3_sub(centre, half), vec3_add(centre, half)};
+static inline Aabb3d aabb3d_around(Vec3 centre, Vec3 half) {
+    return (Aabb3d){vec3_sub(centre, half), vec3_add(centre, half)};
 }
 
-static inline Region region_union(Region a, Region b) {
-    return (Region){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
+static inline Aabb3d aabb3d_union(Aabb3d a, Aabb3d b) {
+    return (Aabb3d){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
 }
 
-static inline Region region_widen(Region region, double margin) {
-    return (Region){vec3_sub(region.min, vec3_all(margin)), vec3_add(region.max, vec3_all(margin))};
+static inline Aabb3d aabb3d_expand(Aabb3d region, double margin) {
+    return (Aabb3d){vec3_sub(region.min, vec3_all(margin)), vec3_add(region.max, vec3_all(margin))};
 }
 
-static inline bool region_is_empty(Region region) { return region.min.x > region.max.x; }
-static inline Vec3 region_centre(Region region) { return vec3_lerp(region.min, region.max, 0.5); }
-static inline double region_diagonal(Region region) {
+static inline bool aabb3d_is_empty(Aabb3d region) { return region.min.x > region.max.x; }
+static inline Vec3 aabb3d_centre(Aabb3d region) { return vec3_lerp(region.min, region.max, 0.5); }
+static inline double aabb3d_diagonal(Aabb3d region) {
     return vec3_distance(region.min, region.max);
 }
 
 // How far outside it a point is; 0 inside.
-static inline double region_distance(Region region, Vec3 point) {
+static inline double aabb3d_distance(Aabb3d region, Vec3 point) {
     return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
 }
 
@@ -94,4 +95,4 @@ double shape_outer_radius(Shape shape);
 // How far the shape reaches from its centre along a unit direction in the world.
 double shape_reach(Shape shape, Quat orientation, Vec3 direction);
 
-Region shape_bounds(Shape shape, Pose pose);
+Aabb3d shape_bounds(Shape shape, Pose pose);

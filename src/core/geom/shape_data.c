@@ -50,40 +50,41 @@ static Moments moments_of_mesh(const TriMesh *surface, double thickness, Vec3 or
     return sum;
 }
 
-static void set_mass_properties(Form *form, Moments sum, Vec3 origin) {
+static void set_mass_properties(ShapeData *shape_data, Moments sum, Vec3 origin) {
     Vec3 centre = vec3_scale(sum.first, 1 / sum.mass);
     Mat3 spread =
         mat3_add_scaled(mat3_scale(sum.second, 1 / sum.mass), mat3_outer(centre, centre), -1);
-    form->centre = vec3_add(origin, centre);
-    form->inertia = mat3_principal(inertia_from_spread(spread), &form->principal_axes);
-    form->inertia = vec3_max(form->inertia, vec3_all(1e-12 * vec3_greatest(form->inertia)));
+    shape_data->centre = vec3_add(origin, centre);
+    shape_data->inertia = mat3_principal(inertia_from_spread(spread), &shape_data->principal_axes);
+    shape_data->inertia =
+        vec3_max(shape_data->inertia, vec3_all(1e-12 * vec3_greatest(shape_data->inertia)));
 }
 
-Form *form_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
-    Form *form = memory_new(1, sizeof *form);
-    TriMesh *surface = &form->surface;
+ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
+    ShapeData *shape_data = memory_new(1, sizeof *shape_data);
+    TriMesh *surface = &shape_data->surface;
     if (!trimesh_connect(surface, mesh)) {
-        form_destroy(form);
+        shape_data_destroy(shape_data);
         return NULL;
     }
     Vec3 *points = surface->mesh.points.items;
     Moments sum = moments_of_mesh(surface, thickness, points[0]);
-    set_mass_properties(form, sum, points[0]);
-    form->volume = sum.mass;
+    set_mass_properties(shape_data, sum, points[0]);
+    shape_data->volume = sum.mass;
     for (size_t i = 0; i < surface->mesh.points.count; i++) {
-        points[i] = vec3_sub(points[i], form->centre);
-        form->half = vec3_max(form->half, vec3_abs(points[i]));
-        form->outer_radius = scalar_max(form->outer_radius, vec3_length(points[i]));
+        points[i] = vec3_sub(points[i], shape_data->centre);
+        shape_data->half = vec3_max(shape_data->half, vec3_abs(points[i]));
+        shape_data->outer_radius = scalar_max(shape_data->outer_radius, vec3_length(points[i]));
     }
     double beyond = surface->closed ? 0 : thickness / 2;
-    form->half = vec3_add(form->half, vec3_all(beyond));
-    form->outer_radius += beyond;
-    trimesh_finish(surface, thickness, form->volume, pool);
-    return form;
+    shape_data->half = vec3_add(shape_data->half, vec3_all(beyond));
+    shape_data->outer_radius += beyond;
+    trimesh_finish(surface, thickness, shape_data->volume, pool);
+    return shape_data;
 }
 
-Form *form_from_parts(const Part *parts, size_t count) {
-    Form *form = memory_new(1, sizeof *form);
+ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
+    ShapeData *shape_data = memory_new(1, sizeof *shape_data);
     Moments sum = {0};
     Vec3 origin = parts[0].pose.position;
     for (const Part *part = parts; part < parts + count; part++) {
@@ -92,34 +93,36 @@ Form *form_from_parts(const Part *parts, size_t count) {
         Quat axes = quat_mul(part->pose.orientation, shape_principal_axes(part->shape));
         add_mass(&sum, part->mass, vec3_sub(part->pose.position, origin),
                  mat3_from_principal(axes, spread));
-        form->volume += shape_volume(part->shape);
+        shape_data->volume += shape_volume(part->shape);
     }
-    set_mass_properties(form, sum, origin);
+    set_mass_properties(shape_data, sum, origin);
     for (size_t i = 0; i < count; i++) {
         Part part = parts[i];
-        part.pose.position = vec3_sub(part.pose.position, form->centre);
-        Region box = shape_bounds(part.shape, part.pose);
-        form->half = vec3_max(form->half, vec3_max(vec3_negate(box.min), box.max));
-        form->outer_radius = scalar_max(form->outer_radius, vec3_length(part.pose.position) +
-                                                                shape_outer_radius(part.shape));
-        ARRAY_PUSH(form->parts, part);
+        part.pose.position = vec3_sub(part.pose.position, shape_data->centre);
+        Aabb3d box = shape_bounds(part.shape, part.pose);
+        shape_data->half = vec3_max(shape_data->half, vec3_max(vec3_negate(box.min), box.max));
+        shape_data->outer_radius =
+            scalar_max(shape_data->outer_radius,
+                       vec3_length(part.pose.position) + shape_outer_radius(part.shape));
+        ARRAY_PUSH(shape_data->parts, part);
     }
-    form->outer_radius = scalar_min(form->outer_radius, vec3_length(form->half));
-    return form;
+    shape_data->outer_radius = scalar_min(shape_data->outer_radius, vec3_length(shape_data->half));
+    return shape_data;
 }
 
-void form_destroy(Form *form) {
-    trimesh_free(&form->surface);
-    free(form->parts.items);
-    free(form);
+void shape_data_destroy(ShapeData *shape_data) {
+    trimesh_free(&shape_data->surface);
+    free(shape_data->parts.items);
+    free(shape_data);
 }
 
-double form_distance(Shape shape, Vec3 point, Vec3 *normal) {
-    double scale = form_scale(shape), least = INFINITY;
-    if (!shape.form->parts.count)
-        return scale * trimesh_distance(&shape.form->surface, vec3_scale(point, 1 / scale), normal);
+double shape_data_distance(Shape shape, Vec3 point, Vec3 *normal) {
+    double scale = shape_data_scale(shape), least = INFINITY;
+    if (!shape.shape_data->parts.count)
+        return scale *
+               trimesh_distance(&shape.shape_data->surface, vec3_scale(point, 1 / scale), normal);
     *normal = PLANE_NORMAL;
-    for (size_t i = 0; i < shape.form->parts.count; i++) {
+    for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
         Vec3 own = pose_body_from_world(part.pose, point);
         double distance = shape_distance(part.shape, own);
@@ -131,13 +134,13 @@ double form_distance(Shape shape, Vec3 point, Vec3 *normal) {
     return least;
 }
 
-double form_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
-    double scale = form_scale(shape), first = INFINITY;
-    if (!shape.form->parts.count)
-        return scale *
-               trimesh_cross(&shape.form->surface, vec3_scale(origin, 1 / scale), unit_direction)
-                   .first;
-    for (size_t i = 0; i < shape.form->parts.count; i++) {
+double shape_data_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
+    double scale = shape_data_scale(shape), first = INFINITY;
+    if (!shape.shape_data->parts.count)
+        return scale * trimesh_cross(&shape.shape_data->surface, vec3_scale(origin, 1 / scale),
+                                     unit_direction)
+                           .first;
+    for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
         first = scalar_min(first,
                            shape_first_hit(part.shape, pose_body_from_world(part.pose, origin),
@@ -146,13 +149,13 @@ double form_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
     return first;
 }
 
-double form_reach(Shape shape, Vec3 direction) {
-    const TriMesh *surface = &shape.form->surface;
-    if (!shape.form->parts.count)
-        return form_scale(shape) *
+double shape_data_support(Shape shape, Vec3 direction) {
+    const TriMesh *surface = &shape.shape_data->surface;
+    if (!shape.shape_data->parts.count)
+        return shape_data_scale(shape) *
                (trimesh_reach(surface, direction) + (surface->closed ? 0 : surface->skin));
     double furthest = -INFINITY;
-    for (size_t i = 0; i < shape.form->parts.count; i++) {
+    for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
         furthest =
             scalar_max(furthest, vec3_dot(part.pose.position, direction) +

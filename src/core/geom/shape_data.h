@@ -10,7 +10,7 @@ typedef struct {
     double mass; // kg
 } Part;
 
-typedef struct Form {
+typedef struct ShapeData {
     Vec3 centre; // of mass, from the origin that it was described about
     Vec3 half;
     double outer_radius;
@@ -19,31 +19,31 @@ typedef struct Form {
     Quat principal_axes;
     TriMesh surface;   // empty for a compound
     ARRAY(Part) parts; // empty otherwise
-} Form;
+} ShapeData;
 
 // It takes the mesh over. `thickness`, in metres, counts if it is open. Returns NULL if no triangle
 // has any area. The pool may be NULL.
-Form *form_from_mesh(Mesh *mesh, double thickness, Pool *pool);
+ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool);
 
 // Where parts overlap, their masses add.
-Form *form_from_parts(const Part *parts, size_t count);
+ShapeData *shape_data_from_parts(const Part *parts, size_t count);
 
-void form_destroy(Form *form);
+void shape_data_destroy(ShapeData *shape_data);
 
-static inline Shape form_shape(ShapeKind kind, const Form *form) {
-    return (Shape){kind, form->half, form};
+static inline Shape shape_with_data(ShapeKind kind, const ShapeData *shape_data) {
+    return (Shape){kind, shape_data->half, shape_data};
 }
 
 // How many times larger the shape is than its form.
-static inline double form_scale(Shape shape) {
-    return vec3_greatest(shape.half) / vec3_greatest(shape.form->half);
+static inline double shape_data_scale(Shape shape) {
+    return vec3_greatest(shape.half) / vec3_greatest(shape.shape_data->half);
 }
 
 // A compound's part, at the shape's scale.
 static inline Part shape_part(Shape compound, size_t index) {
-    Part part = compound.form->parts.items[index];
-    part.shape.half = vec3_scale(part.shape.half, form_scale(compound));
-    part.pose.position = vec3_scale(part.pose.position, form_scale(compound));
+    Part part = compound.shape_data->parts.items[index];
+    part.shape.half = vec3_scale(part.shape.half, shape_data_scale(compound));
+    part.pose.position = vec3_scale(part.pose.position, shape_data_scale(compound));
     return part;
 }
 
@@ -55,6 +55,6 @@ static inline Part part_in_world(Shape compound, Pose pose, size_t index) {
 }
 
 // For geom/shape.c, in the shape's own axes.
-double form_distance(Shape shape, Vec3 point, Vec3 *normal);
-double form_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction);
-double form_reach(Shape shape, Vec3 direction);
+double shape_data_distance(Shape shape, Vec3 point, Vec3 *normal);
+double shape_data_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction);
+double shape_data_support(Shape shape, Vec3 direction);

@@ -78,10 +78,10 @@ static Mesh tessellate_box(Vec3 half) {
 }
 
 static Mesh copy_form(Shape shape) {
-    const Mesh *source = &shape.form->surface.mesh;
+    const Mesh *source = &shape.shape_data->surface.mesh;
     Mesh mesh = {0};
     for (size_t i = 0; i < source->points.count; i++)
-        ARRAY_PUSH(mesh.points, vec3_scale(source->points.items[i], form_scale(shape)));
+        ARRAY_PUSH(mesh.points, vec3_scale(source->points.items[i], shape_data_scale(shape)));
     for (size_t i = 0; i < source->triangles.count; i++)
         ARRAY_PUSH(mesh.triangles, source->triangles.items[i]);
     for (size_t i = 0; i < source->normals.count; i++)
@@ -96,7 +96,7 @@ static Mesh tessellate_cylinder(double radius, double half, int sides) {
 }
 
 Mesh tessellate(Shape shape, int sides) {
-    if (shape.form)
+    if (shape.shape_data)
         return copy_form(shape);
     Mesh loose = shape.kind == SHAPE_BOX ? tessellate_box(shape.half)
                  : shape.kind == SHAPE_CYLINDER

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t at[4];
 } Tet;
 
-// A zeroed Lattice is empty.
+// A zeroed TetMesh is empty.
 typedef struct {
     ARRAY(Vec3) nodes; // at rest, in the shape's axes
     ARRAY(Tet) tets;
@@ -17,13 +17,13 @@ typedef struct {
     ARRAY(double) volumes; // by tet: how much of the shape it stands for, m^3
     double spacing;        // about the distance between nodes, m
     bool is_flush;         // its outer faces are the shape's surface, and do not just cover it
-} Lattice;
+} TetMesh;
 
 // For any closed shape but a compound. A cube gets `resolution` cells along a side, and other
 // shapes about as many in all.
-Lattice lattice_fill(Shape shape, int resolution);
+TetMesh tetrahedralize(Shape shape, int resolution);
 
-void lattice_free(Lattice *lattice);
+void tet_mesh_free(TetMesh *tet_mesh);
 
 // The columns run from its first corner to the others.
 static inline Mat3 tet_edges(const Vec3 *nodes, Tet tet) {
@@ -39,4 +39,4 @@ typedef struct {
 } Embedding;
 
 // Each point gets the tet that holds it or, failing that, the one that it is least far outside.
-void lattice_embed(const Lattice *lattice, const Vec3 *points, size_t count, Embedding *found);
+void tet_mesh_embed(const TetMesh *tet_mesh, const Vec3 *points, size_t count, Embedding *found);

@@ -4,27 +4,27 @@
 #include "core/geom/shape_data.h"
 
 // A cube that a shape only grazes still gets this share of a full one's mass and stiffness.
-#define LEAST_FILL 0.08
+#define MIN_FILL 0.08
 
-enum { SAMPLES_A_SIDE = 4, MOST_CUBES_FOR_EACH_USED = 40 };
+enum { SAMPLES_A_SIDE = 4, MAX_CUBES_FOR_EACH_USED = 40 };
 
-static void add_tet(Lattice *lattice, Tet tet, double fill) {
-    double volume = mat3_determinant(tet_edges(lattice->nodes.items, tet)) / 6;
+static void add_tet(TetMesh *tet_mesh, Tet tet, double fill) {
+    double volume = mat3_determinant(tet_edges(tet_mesh->nodes.items, tet)) / 6;
     if (volume < 0)
         tet = (Tet){{tet.at[1], tet.at[0], tet.at[2], tet.at[3]}};
-    ARRAY_PUSH(lattice->tets, tet);
-    ARRAY_PUSH(lattice->volumes, fill * fabs(volume));
+    ARRAY_PUSH(tet_mesh->tets, tet);
+    ARRAY_PUSH(tet_mesh->volumes, fill * fabs(volume));
 }
 
 // The nodes of a grid that have been used, counted from 1.
 typedef struct {
-    Lattice *lattice;
+    TetMesh *tet_mesh;
     uint32_t *numbers;
 } Numbering;
 
 static uint32_t node_at(Numbering *numbering, size_t slot, Vec3 point) {
     if (!numbering->numbers[slot])
-        numbering->numbers[slot] = (uint32_t)ARRAY_PUSH(numbering->lattice->nodes, point) + 1;
+        numbering->numbers[slot] = (uint32_t)ARRAY_PUSH(numbering->tet_mesh->nodes, point) + 1;
     return numbering->numbers[slot] - 1;
 }
 
@@ -69,12 +69,12 @@ static void fill_wedge(Ball *ball, const int wedge[3]) {
         Tet tet;
         for (int k = 0; k < 4; k++)
             tet.at[k] = ball_node(ball, wedge, steps[k]);
-        add_tet(ball->numbering.lattice, tet, 1);
+        add_tet(ball->numbering.tet_mesh, tet, 1);
     }
 }
 
 // A corner points straight down, so that a ball set on the ground touches it.
-static void fill_ball(Lattice *lattice, double radius, int resolution) {
+static void fill_ball(TetMesh *tet_mesh, double radius, int resolution) {
     Ball ball = {
         .radius = radius, .shells = (2 * resolution + 2) / 3, .corners = {{0, -1, 0}, {0, 1, 0}}};
     for (int k = 0; k < 10; k++) {
@@ -82,7 +82,7 @@ static void fill_ball(Lattice *lattice, double radius, int resolution) {
         ball.corners[2 + k] = vec3_unit((Vec3){2 * turn.cos, k % 2 ? 1 : -1, 2 * turn.sin});
     }
     size_t side = 12 * (size_t)(ball.shells + 1);
-    ball.numbering = (Numbering){lattice, memory_new(side * side * side, sizeof(uint32_t))};
+    ball.numbering = (Numbering){tet_mesh, memory_new(side * side * side, sizeof(uint32_t))};
     const Vec3 *c = ball.corners;
     for (int i = 0; i < 12; i++)
         for (int j = i + 1; j < 12; j++)
@@ -91,13 +91,13 @@ static void fill_ball(Lattice *lattice, double radius, int resolution) {
                     vec3_dot(c[k], c[i]) > 0)
                     fill_wedge(&ball, (int[]){i, j, k});
     free(ball.numbering.numbers);
-    lattice->spacing = radius / ball.shells;
+    tet_mesh->spacing = radius / ball.shells;
 }
 
 static bool is_inside(Shape shape, Vec3 point) {
-    return shape.form
-               ? trimesh_holds(&shape.form->surface, vec3_scale(point, 1 / form_scale(shape)))
-               : shape_distance(shape, point) < 0;
+    return shape.shape_data ? trimesh_holds(&shape.shape_data->surface,
+                                            vec3_scale(point, 1 / shape_data_scale(shape)))
+                            : shape_distance(shape, point) < 0;
 }
 
 // The share of a cube that the shape takes up; 0 if the cube is not needed.
@@ -113,7 +113,7 @@ static double fill_of(Shape shape, Vec3 centre, Vec3 size) {
         inside += is_inside(shape, vec3_add(centre, vec3_mul(place, size)));
     }
     return inside || distance < 0.45 * vec3_greatest(size)
-               ? scalar_max((double)inside / (n * n * n), LEAST_FILL)
+               ? scalar_max((double)inside / (n * n * n), MIN_FILL)
                : 0;
 }
 
@@ -127,21 +127,21 @@ static Vec3 counts_for(Shape shape, Vec3 extent, int resolution) {
         Vec3 counts = vec3_scale(
             vec3_max((Vec3){floor(pairs.x), floor(pairs.y), floor(pairs.z)}, vec3_all(1)), 2);
         double all = counts.x * counts.y * counts.z;
-        if (all * used_share <= 1.5 * wanted && all <= MOST_CUBES_FOR_EACH_USED * wanted)
+        if (all * used_share <= 1.5 * wanted && all <= MAX_CUBES_FOR_EACH_USED * wanted)
             return counts;
     }
 }
 
 // Five tets to a cube, mirrored from each cube to the next so that their faces match.
-static void fill_with_cubes(Lattice *lattice, Shape shape, int resolution) {
+static void fill_with_cubes(TetMesh *tet_mesh, Shape shape, int resolution) {
     static const int corners[5][4] = {
         {0, 3, 5, 6}, {1, 0, 3, 5}, {2, 0, 3, 6}, {4, 0, 5, 6}, {7, 3, 5, 6}};
-    Region region = shape_bounds(shape, (Pose){.orientation = QUAT_IDENTITY});
+    Aabb3d region = shape_bounds(shape, (Pose){.orientation = QUAT_IDENTITY});
     Vec3 extent = vec3_sub(region.max, region.min), counts = counts_for(shape, extent, resolution);
     Vec3 size = vec3_div(extent, counts);
     int nx = (int)counts.x, ny = (int)counts.y, nz = (int)counts.z;
     Numbering numbering = {
-        lattice,
+        tet_mesh,
         memory_new((size_t)(nx + 1) * (size_t)(ny + 1) * (size_t)(nz + 1), sizeof(uint32_t))};
     for (int cube = 0; cube < nx * ny * nz; cube++) {
         int x = cube % nx, y = cube / nx % ny, z = cube / nx / ny;
@@ -156,23 +156,23 @@ static void fill_with_cubes(Lattice *lattice, Shape shape, int resolution) {
                 tet.at[k] = node_at(&numbering, (size_t)slot,
                                     vec3_add(region.min, vec3_mul((Vec3){cx, cy, cz}, size)));
             }
-            add_tet(lattice, tet, fill);
+            add_tet(tet_mesh, tet, fill);
         }
     }
     free(numbering.numbers);
-    lattice->spacing = vec3_least(size);
+    tet_mesh->spacing = vec3_least(size);
 }
 
-Lattice lattice_fill(Shape shape, int resolution) {
-    Lattice lattice = {.is_flush = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_BOX};
+TetMesh tetrahedralize(Shape shape, int resolution) {
+    TetMesh tet_mesh = {.is_flush = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_BOX};
     if (shape.kind == SHAPE_SPHERE)
-        fill_ball(&lattice, shape_radius(shape), resolution);
+        fill_ball(&tet_mesh, shape_radius(shape), resolution);
     else
-        fill_with_cubes(&lattice, shape, resolution);
+        fill_with_cubes(&tet_mesh, shape, resolution);
     double total = 0;
-    for (size_t i = 0; i < lattice.volumes.count; i++)
-        total += lattice.volumes.items[i];
-    for (size_t i = 0; i < lattice.volumes.count; i++)
-        lattice.volumes.items[i] *= shape_volume(shape) / total;
-    return lattice;
+    for (size_t i = 0; i < tet_mesh.volumes.count; i++)
+        total += tet_mesh.volumes.items[i];
+    for (size_t i = 0; i < tet_mesh.volumes.count; i++)
+        tet_mesh.volumes.items[i] *= shape_volume(shape) / total;
+    return tet_mesh;
 }

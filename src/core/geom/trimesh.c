@@ -9,7 +9,7 @@
 // A solid's skin, as a share of the radius of a ball with the same volume for its area.
 #define SKIN_SHARE 0.004
 
-enum { TRIANGLES_A_LEAF = 2, ITEMS_A_PIECE = 8192, MOST_IN_A_SMOOTH_RING = 1024 };
+enum { TRIANGLES_A_LEAF = 2, ITEMS_PER_TASK = 8192, MAX_IN_A_SMOOTH_RING = 1024 };
 
 typedef struct {
     TriMesh *surface;
@@ -19,7 +19,7 @@ typedef struct {
 
 static Vec3 corner_normal(const Finishing *finishing, uint32_t own, uint32_t point) {
     const uint32_t *starts = finishing->surface->ring_starts.items;
-    if (starts[point + 1] - starts[point] > MOST_IN_A_SMOOTH_RING)
+    if (starts[point + 1] - starts[point] > MAX_IN_A_SMOOTH_RING)
         return finishing->normals[own];
     Vec3 sum = {0};
     FOR_EACH_IN_RING(other, finishing->surface, point)
@@ -69,11 +69,11 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
         area += finishing.areas[i] = vec3_length(facet_normal(&facet)) / 2;
     }
     ARRAY_EXTEND(mesh->normals, 3 * count);
-    pool_run_pieces(pool, count, ITEMS_A_PIECE, fill_normals, &finishing);
+    pool_run_pieces(pool, count, ITEMS_PER_TASK, fill_normals, &finishing);
     surface->skin = surface->closed ? SKIN_SHARE * 3 * volume / area : thickness / 2;
     if (surface->closed) {
         ARRAY_RESIZE(surface->core, mesh->points.count);
-        pool_run_pieces(pool, mesh->points.count, ITEMS_A_PIECE, fill_core, &finishing);
+        pool_run_pieces(pool, mesh->points.count, ITEMS_PER_TASK, fill_core, &finishing);
     }
     trimesh_fit_tree(surface, pool);
     trimesh_find_cones(surface, finishing.normals);
@@ -88,9 +88,9 @@ void trimesh_fit_tree(TriMesh *surface, Pool *pool) {
     for (uint32_t i = 0; i < tree->items.count; i++) {
         uint32_t id = is_new ? i : tree->items.items[i].id;
         Facet facet = mesh_facet(&surface->mesh, id);
-        Region region = {vec3_min(facet.at[0], vec3_min(facet.at[1], facet.at[2])),
+        Aabb3d region = {vec3_min(facet.at[0], vec3_min(facet.at[1], facet.at[2])),
                          vec3_max(facet.at[0], vec3_max(facet.at[1], facet.at[2]))};
-        tree->items.items[i] = (BvhItem){aabb_from_region(region), id};
+        tree->items.items[i] = (BvhItem){aabb_from_aabb3d(region), id};
     }
     if (is_new)
         bvh_build_on(pool, tree, TRIANGLES_A_LEAF);

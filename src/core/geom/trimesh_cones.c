@@ -24,14 +24,14 @@ static NormalCone cone_union(NormalCone a, NormalCone b) {
 // Each triangle's cone takes in those round its corners. At a free edge anything may lead.
 static NormalCone cone_of_triangle(const TriMesh *surface, const Vec3 *normals, const bool *is_free,
                                    uint32_t index) {
-    enum { MOST_IN_A_RING = 64 };
+    enum { MAX_IN_A_RING = 64 };
     Vec3 own = normals[index], furthest = own;
     double least = 1;
     for (int k = 0; k < 3; k++) {
         uint32_t point = surface->mesh.triangles.items[index].at[k];
         if (is_free[point] ||
             surface->ring_starts.items[point + 1] - surface->ring_starts.items[point] >
-                MOST_IN_A_RING)
+                MAX_IN_A_RING)
             return ANY_WAY;
         FOR_EACH_IN_RING(other, surface, point) {
             double cosine = vec3_dot(normals[*other], own);

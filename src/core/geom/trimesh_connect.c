@@ -11,12 +11,12 @@
 
 // A mesh with gaps is still a solid if their area times its extent is under this share of its
 // volume, which is then known to a third of that.
-#define MOST_LEAK 0.01
+#define MAX_LEAK 0.01
 
-static Region region_of_points(const Mesh *mesh) {
-    Region region = REGION_EMPTY;
+static Aabb3d aabb3d_of_points(const Mesh *mesh) {
+    Aabb3d region = AABB3D_EMPTY;
     for (size_t i = 0; i < mesh->points.count; i++)
-        region = region_union(region, (Region){mesh->points.items[i], mesh->points.items[i]});
+        region = aabb3d_union(region, (Aabb3d){mesh->points.items[i], mesh->points.items[i]});
     return region;
 }
 
@@ -33,7 +33,7 @@ static uint64_t hash_of(Vec3 cell) {
 
 // For each point, the first that lies in the same place. The caller frees the list.
 static uint32_t *find_twins(const Mesh *mesh) {
-    Region region = region_of_points(mesh);
+    Aabb3d region = aabb3d_of_points(mesh);
     int exponent;
     frexp(vec3_greatest(vec3_sub(region.max, region.min)) * WELD_SHARE + 1e-30, &exponent);
     double scale = ldexp(1, -exponent);
@@ -165,7 +165,7 @@ static void flip(Mesh *mesh, uint32_t index) {
 typedef struct {
     size_t first, end;
     double volume;
-    Region region;
+    Aabb3d region;
     uint64_t rim; // a hash of its border: 0 if it has none, and negated if it is turned over
 } Patchwork;
 
@@ -186,7 +186,7 @@ static uint64_t hash_of_edge(Triangle triangle, int edge) {
 // Makes all that joins the seed face the way that most of it did.
 static Patchwork spread_from(TriMesh *surface, uint32_t seed, uint8_t *reached, Indices *order) {
     Mesh *mesh = &surface->mesh;
-    Patchwork piece = {.first = ARRAY_PUSH(*order, seed), .region = REGION_EMPTY};
+    Patchwork piece = {.first = ARRAY_PUSH(*order, seed), .region = AABB3D_EMPTY};
     reached[seed] = true;
     size_t flipped = 0;
     for (piece.end = piece.first; piece.end < order->count; piece.end++) {
@@ -195,7 +195,7 @@ static Patchwork spread_from(TriMesh *surface, uint32_t seed, uint8_t *reached, 
         piece.volume +=
             vec3_dot(vec3_sub(facet.at[0], mesh->points.items[0]), facet_normal(&facet)) / 6;
         for (int edge = 0; edge < 3; edge++) {
-            piece.region = region_union(piece.region, (Region){facet.at[edge], facet.at[edge]});
+            piece.region = aabb3d_union(piece.region, (Aabb3d){facet.at[edge], facet.at[edge]});
             Sharers sharers = trimesh_sharers(surface, own, edge);
             if (sharers.count != 1)
                 piece.rim += hash_of_edge(mesh->triangles.items[own], edge);
@@ -236,7 +236,7 @@ static int compare_rims(const void *first, const void *second) {
 
 // A quad that is not flat leaves a little volume between its two ways of being cut.
 static bool are_back_to_back(const Patchwork *a, const Patchwork *b) {
-    double extent = region_diagonal(a->region);
+    double extent = aabb3d_diagonal(a->region);
     return a->rim && a->rim == -b->rim &&
            fabs(a->volume + b->volume) <= 0.02 * extent * extent * extent;
 }
@@ -285,11 +285,11 @@ static void merge_bordered(const Mesh *mesh, Indices *order, Patchworks *pieces)
         uint32_t point = mesh->triangles.items[order->items[piece->first]].at[0], own = 0;
         uint32_t *number = piece->rim ? &numbers[sets_find(shells.items, point)] : &own;
         if (!*number)
-            *number = (uint32_t)ARRAY_PUSH(merged, (Patchwork){.region = REGION_EMPTY}) + 1;
+            *number = (uint32_t)ARRAY_PUSH(merged, (Patchwork){.region = AABB3D_EMPTY}) + 1;
         Patchwork *whole = &merged.items[homes[piece - pieces->items] = *number - 1];
         whole->end += piece->end - piece->first;
         whole->volume += piece->volume;
-        whole->region = region_union(whole->region, piece->region);
+        whole->region = aabb3d_union(whole->region, piece->region);
     }
     for (size_t i = 0, next = 0; i < merged.count; i++) {
         size_t count = merged.items[i].end;
@@ -368,11 +368,11 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
         volume += pieces.items[i].volume;
         bulk += fabs(pieces.items[i].volume);
     }
-    Region region = region_of_points(mesh);
-    double extent = region_diagonal(region);
+    Aabb3d region = aabb3d_of_points(mesh);
+    double extent = aabb3d_diagonal(region);
     bool balanced = find_neighbours(surface);
     surface->closed = bulk > 1e-9 * extent * extent * extent &&
-                      (balanced || trimesh_gap_area(surface) * extent < MOST_LEAK * bulk);
+                      (balanced || trimesh_gap_area(surface) * extent < MAX_LEAK * bulk);
     surface->doubled = balanced && !surface->closed;
     if (surface->closed && face_outward(mesh, &order, &pieces, volume))
         find_neighbours(surface);

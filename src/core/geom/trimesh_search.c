@@ -8,7 +8,7 @@
          (item) < (surface)->tree.items.items + (node)->first + (node)->count; (item)++)
 
 static double distance_to_box(const Aabb *box, Vec3 point) {
-    Region region = aabb_region(box);
+    Aabb3d region = aabb_to_aabb3d(box);
     return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
 }
 
@@ -60,7 +60,7 @@ typedef struct {
 
 static void cross_node(const TriMesh *surface, const BvhNode *node, const Line *line,
                        Crossings *crossings) {
-    Region region = region_widen(aabb_region(&node->box), 1e-6 * surface->skin);
+    Aabb3d region = aabb3d_expand(aabb_to_aabb3d(&node->box), 1e-6 * surface->skin);
     Span span = span_between(vec3_sub(region.min, line->origin), vec3_sub(region.max, line->origin),
                              line->inverse);
     if (!span.met || span.leave < 0)
@@ -85,7 +85,7 @@ Crossings trimesh_cross(const TriMesh *surface, Vec3 origin, Vec3 direction) {
 }
 
 static double box_reach(const Aabb *box, Vec3 direction) {
-    Region region = aabb_region(box);
+    Aabb3d region = aabb_to_aabb3d(box);
     return vec3_dot(vec3_max(vec3_mul(region.min, direction), vec3_mul(region.max, direction)),
                     vec3_all(1));
 }

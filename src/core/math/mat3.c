@@ -1,12 +1,12 @@
 #include "core/math/mat3.h"
 
-enum { MOST_TURNS = 40 };
+enum { MAX_TURNS = 40 };
 
 // Jacobi's method: each turn clears the largest entry off the diagonal.
 Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes) {
     *axes = QUAT_IDENTITY;
     Mat3 seen = symmetric;
-    for (int turn = 0; turn < MOST_TURNS; turn++) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
         Vec3 off = {seen.column[2].y, seen.column[0].z, seen.column[1].x}, size = vec3_abs(off);
         if (vec3_greatest(size) <= tolerance * fabs(mat3_trace(seen)))
             break;
@@ -28,7 +28,7 @@ Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes) {
 // The matrix's columns pull the rotation's toward them, and it turns with the torque (Mueller,
 // Bender, Chentanez and Macklin, 2016). Newton's step takes its place wherever that is safe.
 Quat mat3_nearest_rotation(Mat3 matrix, Quat guess) {
-    for (int turn = 0; turn < MOST_TURNS; turn++) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
         Mat3 pull = mat3_mul(matrix, mat3_transpose(quat_to_mat3(guess)));
         const Vec3 *c = pull.column;
         Vec3 torque = {c[1].z - c[2].y, c[2].x - c[0].z, c[0].y - c[1].x};

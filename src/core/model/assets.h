@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_PICTURE_PIXELS = 1 << 27 }; // a map of 16384 by 8192
+enum { MAX_PICTURE_PIXELS = 1 << 27 }; // a map of 16384 by 8192
 
 // Linear light, top row first. Every value is finite, and none is negative.
 typedef struct {

@@ -3,7 +3,7 @@
 typedef struct {
     double time;
     Pose pose;
-    Motion motion;
+    Twist motion;
 } Knot;
 
 Waypoint waypoint_between(Waypoint from, Waypoint to, double time) {
@@ -124,7 +124,7 @@ void frame_advance_toward(Frame *frame, const Frame *next, double time) {
         else
             interpolate(from, to, time, state);
     }
-    flex_advance_toward(&frame->flex, frame->time, &next->flex, next->time, time);
+    joint_soft_advance_toward(&frame->joint_soft, frame->time, &next->joint_soft, next->time, time);
     frame->time = time;
     frame->bounces.count = frame->impacts.count = 0;
 }
@@ -134,6 +134,6 @@ void frame_free(Frame *frame) {
     free(frame->bounces.items);
     free(frame->impacts.items);
     free(frame->values.items);
-    flex_free(&frame->flex);
+    joint_soft_free(&frame->joint_soft);
     *frame = (Frame){0};
 }

@@ -16,13 +16,13 @@ typedef struct {
 typedef struct {
     Vec3 velocity; // m/s
     Vec3 spin;     // rad/s, world axes
-} Motion;
+} Twist;
 
 typedef struct {
     uint32_t id;
     uint32_t value_row; // in the frame's `values`, counted from 1; 0 if it has none
     Pose pose;
-    Motion motion;
+    Twist motion;
     double radius; // 0 unless it is a sphere
     Tint tint;
     double new_mass; // kg, if a script has changed it; otherwise 0
@@ -34,7 +34,7 @@ typedef struct {
     uint32_t id;
     double time;
     Pose pose;
-    Motion before, after;
+    Twist before, after;
 } Bounce;
 
 // A blow between two bodies that were not in contact.
@@ -54,7 +54,7 @@ typedef struct {
     ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
     ARRAY(Impact) impacts;   // since the keyframe before; by time, then ids
     bool knows_impacts;      // false if the run's source did not record them
-    Flex flex;
+    JointSoftState joint_soft;
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
     Cell cell;
@@ -65,11 +65,11 @@ typedef struct {
 BodyState *frame_find(const Frame *frame, uint32_t id);
 
 // A body's number in one of the cast's value columns, or NaN if it has none.
-static inline double frame_value(const Frame *frame, const BodyState *state, const Cast *cast,
+static inline double frame_value(const Frame *frame, const BodyState *state, const Model *model,
                                  size_t column) {
-    size_t end = state->value_row * cast->values.count;
+    size_t end = state->value_row * model->values.count;
     return end && end <= frame->values.count
-               ? frame->values.items[end - cast->values.count + column]
+               ? frame->values.items[end - model->values.count + column]
                : NAN;
 }
 

@@ -43,10 +43,10 @@ typedef struct {
     MaterialChoice choice;
     Switch collide;
     SlingRole role;
-} JointPlan;
+} JointDesc;
 
 // Such a joint runs between two points. The others hold two points together.
-static inline bool joint_is_line(const JointPlan *plan) { return plan->type >= JOINT_DISTANCE; }
+static inline bool joint_is_line(const JointDesc *plan) { return plan->type >= JOINT_DISTANCE; }
 
 typedef struct {
     NumberOrName body;

@@ -1,13 +1,13 @@
 #include "core/model/joint_soft_state.h"
 
-void flex_clear(Flex *flex) {
-    flex->joints.count = flex->nodes.count = 0;
-    flex->earlier_times.count = flex->earlier_nodes.count = 0;
-    flex->elastic_energy = flex->wobble_energy = 0;
+void joint_soft_clear(JointSoftState *joint_soft) {
+    joint_soft->joints.count = joint_soft->nodes.count = 0;
+    joint_soft->earlier_times.count = joint_soft->earlier_nodes.count = 0;
+    joint_soft->elastic_energy = joint_soft->wobble_energy = 0;
 }
 
-void flex_copy(Flex *to, const Flex *from) {
-    flex_clear(to);
+void joint_soft_copy(JointSoftState *to, const JointSoftState *from) {
+    joint_soft_clear(to);
     if (from->joints.count)
         ARRAY_COPY(to->joints, from->joints);
     if (from->nodes.count) {
@@ -19,9 +19,10 @@ void flex_copy(Flex *to, const Flex *from) {
     to->wobble_energy = from->wobble_energy;
 }
 
-static void advance_nodes(Flex *flex, double from, const Flex *next, double to, double time) {
-    size_t count = flex->nodes.count;
-    const Float3 *before = flex->nodes.items, *after = next->nodes.items;
+static void advance_nodes(JointSoftState *joint_soft, double from, const JointSoftState *next,
+                          double to, double time) {
+    size_t count = joint_soft->nodes.count;
+    const Float3 *before = joint_soft->nodes.items, *after = next->nodes.items;
     for (size_t k = 0; k < next->earlier_times.count; k++) {
         double then = next->earlier_times.items[k];
         if (then <= time && then > from) {
@@ -35,27 +36,28 @@ static void advance_nodes(Flex *flex, double from, const Flex *next, double to, 
     float share = (float)((time - from) / (to - from));
     for (size_t i = 0; i < count; i++) {
         Float3 a = before[i], b = after[i];
-        flex->nodes.items[i] = (Float3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
-                                        a.z + (b.z - a.z) * share};
+        joint_soft->nodes.items[i] = (Float3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
+                                              a.z + (b.z - a.z) * share};
     }
 }
 
-void flex_advance_toward(Flex *flex, double from, const Flex *next, double to, double time) {
-    if (flex->nodes.count == next->nodes.count)
-        advance_nodes(flex, from, next, to, time);
-    flex->earlier_times.count = flex->earlier_nodes.count = 0;
-    for (size_t i = 0; i < flex->joints.count; i++)
-        if (flex_joint(next, i).end <= time)
-            flex->joints.items[i] = flex_joint(next, i);
+void joint_soft_advance_toward(JointSoftState *joint_soft, double from, const JointSoftState *next,
+                               double to, double time) {
+    if (joint_soft->nodes.count == next->nodes.count)
+        advance_nodes(joint_soft, from, next, to, time);
+    joint_soft->earlier_times.count = joint_soft->earlier_nodes.count = 0;
+    for (size_t i = 0; i < joint_soft->joints.count; i++)
+        if (joint_soft_joint(next, i).end <= time)
+            joint_soft->joints.items[i] = joint_soft_joint(next, i);
     double share = (time - from) / (to - from);
-    flex->elastic_energy += (next->elastic_energy - flex->elastic_energy) * share;
-    flex->wobble_energy += (next->wobble_energy - flex->wobble_energy) * share;
+    joint_soft->elastic_energy += (next->elastic_energy - joint_soft->elastic_energy) * share;
+    joint_soft->wobble_energy += (next->wobble_energy - joint_soft->wobble_energy) * share;
 }
 
-void flex_free(Flex *flex) {
-    free(flex->joints.items);
-    free(flex->nodes.items);
-    free(flex->earlier_times.items);
-    free(flex->earlier_nodes.items);
-    *flex = (Flex){0};
+void joint_soft_free(JointSoftState *joint_soft) {
+    free(joint_soft->joints.items);
+    free(joint_soft->nodes.items);
+    free(joint_soft->earlier_times.items);
+    free(joint_soft->earlier_nodes.items);
+    *joint_soft = (JointSoftState){0};
 }

@@ -10,7 +10,8 @@ typedef struct {
     double end;           // when it broke or was released, s; infinite while it holds
 } JointState;
 
-// A zeroed Flex says that every joint holds with no load, and that every body has its rest shape.
+// A zeroed JointSoftState says that every joint holds with no load, and that every body has its
+// rest shape.
 typedef struct {
     ARRAY(JointState) joints; // like the cast's
     // Every soft body's nodes in turn, each in its body's own axes.
@@ -20,16 +21,18 @@ typedef struct {
     ARRAY(Float3) earlier_nodes;
     double elastic_energy; // in springs and soft bodies, J
     double wobble_energy;  // the kinetic energy that soft bodies would not have if rigid, J
-} Flex;
+} JointSoftState;
 
-static inline JointState flex_joint(const Flex *flex, size_t joint) {
-    return joint < flex->joints.count ? flex->joints.items[joint] : (JointState){0, 0, INFINITY};
+static inline JointState joint_soft_joint(const JointSoftState *joint_soft, size_t joint) {
+    return joint < joint_soft->joints.count ? joint_soft->joints.items[joint]
+                                            : (JointState){0, 0, INFINITY};
 }
 
-void flex_clear(Flex *flex);
-void flex_copy(Flex *to, const Flex *from);
+void joint_soft_clear(JointSoftState *joint_soft);
+void joint_soft_copy(JointSoftState *to, const JointSoftState *from);
 
 // From a keyframe's, at time `from`, toward that of the next one, at time `to`.
-void flex_advance_toward(Flex *flex, double from, const Flex *next, double to, double time);
+void joint_soft_advance_toward(JointSoftState *joint_soft, double from, const JointSoftState *next,
+                               double to, double time);
 
-void flex_free(Flex *flex);
+void joint_soft_free(JointSoftState *joint_soft);

@@ -5,7 +5,7 @@
 #define USUAL_LETTER_WIDTH 0.62
 
 // No margin takes more of the picture than this.
-#define MOST_SHARE 0.42
+#define MAX_SHARE 0.42
 
 // A small picture gets larger type than its share, so that it can still be read.
 static double em_for(const Scene *scene) {
@@ -32,7 +32,7 @@ Layout layout_of(const Scene *scene) {
         layout.key_width = scalar_min(8 * em, 0.3 * width);
     if (overlay->inset) {
         layout.inset_width = scalar_min(18 * em, 0.39 * width);
-        layout.inset_height = scalar_min(0.7 * layout.inset_width, MOST_SHARE * height);
+        layout.inset_height = scalar_min(0.7 * layout.inset_width, MAX_SHARE * height);
     }
     layout.left = overlay->axes ? AXES_SIDE * em : 0;
     layout.right = scalar_max(layout.key_width, layout.inset_width);
@@ -47,7 +47,7 @@ Layout layout_of(const Scene *scene) {
 }
 
 Cell scene_cell(const Scene *scene, const Frame *frame) {
-    const Region *bounds = scene->physics.bounds;
+    const Aabb3d *bounds = scene->physics.bounds;
     if (!bounds)
         return frame->cell;
     Vec3 size = vec3_sub(bounds->max, bounds->min);

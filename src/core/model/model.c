@@ -28,51 +28,53 @@ static Vec3 body_color(const Body *body, const Scene *scene) {
     return vec3_min(vec3_max(color, vec3_all(0)), vec3_all(1));
 }
 
-void cast_paint(Cast *cast, const Scene *scene) {
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        cast->bodies.items[id].color = body_color(&cast->bodies.items[id], scene);
+void model_paint(Model *model, const Scene *scene) {
+    for (size_t id = 0; id < model->bodies.count; id++)
+        model->bodies.items[id].color = body_color(&model->bodies.items[id], scene);
 }
 
-static bool is_ghost(const Cast *cast, uint32_t id) {
-    return id < cast->bodies.count && cast->bodies.items[id].ghost;
+static bool is_ghost(const Model *model, uint32_t id) {
+    return id < model->bodies.count && model->bodies.items[id].ghost;
 }
 
-bool cast_lets_overlap(const Cast *cast, const Flex *flex, uint32_t a, uint32_t b) {
-    for (size_t i = 0; i < cast->joints.count; i++)
-        if (joint_parts_pair(&cast->joints.items[i], a, b) &&
-            (!flex || isinf(flex_joint(flex, i).end)))
+bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, uint32_t a,
+                        uint32_t b) {
+    for (size_t i = 0; i < model->joints.count; i++)
+        if (joint_parts_pair(&model->joints.items[i], a, b) &&
+            (!joint_soft || isinf(joint_soft_joint(joint_soft, i).end)))
             return true;
-    return is_ghost(cast, a) || is_ghost(cast, b);
+    return is_ghost(model, a) || is_ghost(model, b);
 }
 
-int cast_find_value(const Cast *cast, const char *name) {
-    for (size_t k = 0; k < cast->values.count; k++)
-        if (strcasecmp(cast->values.items[k].name, name) == 0)
+int model_find_value(const Model *model, const char *name) {
+    for (size_t k = 0; k < model->values.count; k++)
+        if (strcasecmp(model->values.items[k].name, name) == 0)
             return (int)k;
     return -1;
 }
 
-static const char *keep(Cast *cast, const char *text) {
-    return arena_copy_text(&cast->names, text, strlen(text));
+static const char *keep(Model *model, const char *text) {
+    return arena_copy_text(&model->names, text, strlen(text));
 }
 
-void cast_add_finding(Cast *cast, Finding finding) {
-    ARRAY_PUSH(cast->findings, (Finding){keep(cast, finding.topic), keep(cast, finding.value),
-                                         keep(cast, finding.source), keep(cast, finding.reason)});
+void model_add_finding(Model *model, Finding finding) {
+    ARRAY_PUSH(model->findings,
+               (Finding){keep(model, finding.topic), keep(model, finding.value),
+                         keep(model, finding.source), keep(model, finding.reason)});
 }
 
-void cast_free(Cast *cast) {
-    for (size_t k = 0; k < cast->values.count; k++) {
-        free(cast->values.items[k].name);
-        texts_free(&cast->values.items[k].labels);
+void model_free(Model *model) {
+    for (size_t k = 0; k < model->values.count; k++) {
+        free(model->values.items[k].name);
+        texts_free(&model->values.items[k].labels);
     }
-    for (size_t i = 0; i < cast->pulps.count; i++)
-        lattice_free(&cast->pulps.items[i].lattice);
-    free(cast->pulps.items);
-    free(cast->joints.items);
-    free(cast->values.items);
-    free(cast->findings.items);
-    free(cast->bodies.items);
-    arena_free(&cast->names);
-    *cast = (Cast){0};
+    for (size_t i = 0; i < model->soft_bodies.count; i++)
+        tet_mesh_free(&model->soft_bodies.items[i].tet_mesh);
+    free(model->soft_bodies.items);
+    free(model->joints.items);
+    free(model->values.items);
+    free(model->findings.items);
+    free(model->bodies.items);
+    arena_free(&model->names);
+    *model = (Model){0};
 }

@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
     uint32_t id;
     size_t first_node; // in a frame's
-    Lattice lattice;
-} Pulp;
+    TetMesh tet_mesh;
+} SoftBodyDesc;
 
 // Something that an imported run gives for each body in each keyframe, such as a temperature.
 typedef struct {
@@ -38,43 +38,45 @@ typedef struct {
     const char *reason; // may be ""
 } Finding;
 
-// A zeroed Cast is empty.
+// A zeroed Model is empty.
 typedef struct {
     ARRAY(Body) bodies;
     ARRAY(Joint) joints;
-    ARRAY(Pulp) pulps; // by rising id
+    ARRAY(SoftBodyDesc) soft_bodies; // by rising id
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     Arena names;
-} Cast;
+} Model;
 
 // Stands for the walls of physics.bounds.
 #define BOUNDS_ID UINT32_MAX
 
-static inline const char *cast_name(const Cast *cast, uint32_t id) {
-    return id == BOUNDS_ID ? "physics.bounds" : cast->bodies.items[id].name;
+static inline const char *model_name(const Model *model, uint32_t id) {
+    return id == BOUNDS_ID ? "physics.bounds" : model->bodies.items[id].name;
 }
 
 static inline const Material *body_material(const Body *body, const Scene *scene) {
     return scene->entries.items[body->entry].choice.material;
 }
 
-static inline size_t cast_node_count(const Cast *cast) {
-    const Pulp *last = cast->pulps.count ? &cast->pulps.items[cast->pulps.count - 1] : NULL;
-    return last ? last->first_node + last->lattice.nodes.count : 0;
+static inline size_t model_node_count(const Model *model) {
+    const SoftBodyDesc *last =
+        model->soft_bodies.count ? &model->soft_bodies.items[model->soft_bodies.count - 1] : NULL;
+    return last ? last->first_node + last->tet_mesh.nodes.count : 0;
 }
 
 // Whether two bodies pass through each other, as one is a ghost or a joint holds them. With no
 // `flex`, every joint holds. It goes through all the joints.
-bool cast_lets_overlap(const Cast *cast, const Flex *flex, uint32_t a, uint32_t b);
+bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, uint32_t a,
+                        uint32_t b);
 
 // The index in `values` of the column with this name, in any letter case, or -1.
-int cast_find_value(const Cast *cast, const char *name);
+int model_find_value(const Model *model, const char *name);
 
 // Copies the texts.
-void cast_add_finding(Cast *cast, Finding finding);
+void model_add_finding(Model *model, Finding finding);
 
 // Sets every body's colour from the scene's materials.
-void cast_paint(Cast *cast, const Scene *scene);
+void model_paint(Model *model, const Scene *scene);
 
-void cast_free(Cast *cast);
+void model_free(Model *model);

@@ -7,45 +7,45 @@
 const char *const SOLVER_NAMES[] = {"sequential", "simultaneous", "repulsion", "shock", NULL};
 const char *const MODE_NAMES[] = {"phong", "path", NULL};
 
-Shape entry_shape(const Entry *entry) {
+Shape entry_shape(const BodyDesc *entry) {
     if (entry->shape == SHAPE_SPHERE)
         return shape_sphere(entry->radius);
-    if (kind_has_form(entry->shape))
-        return form_shape(entry->shape, entry->form);
+    if (kind_has_shape_data(entry->shape))
+        return shape_with_data(entry->shape, entry->shape_data);
     if (entry->shape == SHAPE_CAPSULE || entry->shape == SHAPE_CYLINDER)
         return (Shape){entry->shape, {entry->radius, entry_height(entry) / 2, entry->radius}};
     return (Shape){entry->shape, vec3_scale(entry->size, entry->shape == SHAPE_BOX ? 0.5 : 0)};
 }
 
-Pose entry_pose(const Entry *entry) {
+Pose entry_pose(const BodyDesc *entry) {
     Rotation rotation = entry->rotation;
     return (Pose){entry->position,
                   quat_from_turns(vec3_unit(rotation.axis), rotation.degrees / 360)};
 }
 
-Pose entry_centred_pose(const Entry *entry) {
+Pose entry_centred_pose(const BodyDesc *entry) {
     Pose pose = entry_pose(entry);
-    if (entry->form)
-        pose.position = pose_world_from_body(pose, entry->form->centre);
+    if (entry->shape_data)
+        pose.position = pose_world_from_body(pose, entry->shape_data->centre);
     return pose;
 }
 
-double entry_mass(const Entry *entry, Shape shape) {
+double entry_mass(const BodyDesc *entry, Shape shape) {
     if (!isnan(entry->mass))
         return entry->mass;
     if (shape.kind != SHAPE_COMPOUND)
         return entry->choice.material->density * shape_volume(shape);
     double mass = 0;
-    for (size_t i = 0; i < shape.form->parts.count; i++)
-        mass += shape.form->parts.items[i].mass;
-    return mass * (shape_volume(shape) / shape.form->volume);
+    for (size_t i = 0; i < shape.shape_data->parts.count; i++)
+        mass += shape.shape_data->parts.items[i].mass;
+    return mass * (shape_volume(shape) / shape.shape_data->volume);
 }
 
 bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) {
     if (scene->sling || scene->joints.count)
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
-        const Entry *entry = &scene->entries.items[i];
+        const BodyDesc *entry = &scene->entries.items[i];
         if (entry->soft || entry->shape > SHAPE_PLANE)
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             entry->soft ? "soft body" : SHAPE_NAMES[entry->shape], i) > 0;
@@ -53,7 +53,7 @@ bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) 
     return false;
 }
 
-static bool has_glass(const Entry *entry) {
+static bool has_glass(const BodyDesc *entry) {
     for (size_t i = 0; i < entry->parts.count; i++)
         if (has_glass(&entry->parts.items[i]))
             return true;
@@ -72,7 +72,7 @@ bool scene_has_glass(const Scene *scene) {
 
 void scene_free(Scene *scene) {
     for (size_t i = 0; i < scene->forms.count; i++)
-        form_destroy(scene->forms.items[i]);
+        shape_data_destroy(scene->forms.items[i]);
     free(scene->forms.items);
     arena_free(&scene->arena);
     *scene = (Scene){0};

@@ -26,7 +26,7 @@ typedef struct {
     Vec3 gravity;
     SolverKind solver;
     bool collisions, sleep;
-    const Region *bounds;
+    const Aabb3d *bounds;
 } Physics;
 
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
 } Softness;
 
 // One item of `bodies`: a body, or the pattern for a generated group. Also a part of a body.
-typedef struct Entry {
+typedef struct BodyDesc {
     const char *name;
     ShapeKind shape;
     bool fixed;
@@ -77,12 +77,12 @@ typedef struct Entry {
     Rotation rotation;
     const char *file;
     // In the body's own axes. They make up a compound; on any other shape they are only drawn.
-    LIST(struct Entry) parts;
+    LIST(struct BodyDesc) parts;
     const Softness *soft;
     MaterialChoice choice;
     const Generator *generator;
-    const struct Form *form; // once the scene is complete, if its shape needs one
-} Entry;
+    const struct ShapeData *shape_data; // once the scene is complete, if its shape needs one
+} BodyDesc;
 
 typedef struct {
     Vec3 toward, by;
@@ -106,8 +106,8 @@ typedef struct {
     Timing time;
     Physics physics;
     LIST(Material) materials;
-    LIST(Entry) entries;
-    LIST(JointPlan) joints;
+    LIST(BodyDesc) entries;
+    LIST(JointDesc) joints;
     Sling *sling;
     LIST(Rule) rules;
     const char *script;
@@ -119,7 +119,7 @@ typedef struct {
     RenderSettings render;
     Overlay overlay;
     Arena arena;
-    ARRAY(struct Form *) forms;
+    ARRAY(struct ShapeData *) forms;
 } Scene;
 
 // How many ticks follow frame 0.
@@ -131,23 +131,23 @@ static inline Rate scene_film_rate(const Scene *scene) {
     return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
 }
 
-static inline bool entry_is_emitter(const Entry *entry) {
+static inline bool entry_is_emitter(const BodyDesc *entry) {
     return entry->generator && entry->generator->type == GENERATOR_EMITTER;
 }
 
 // From end to end, for a capsule, a cylinder or a cone.
-static inline double entry_height(const Entry *entry) {
+static inline double entry_height(const BodyDesc *entry) {
     return number_or(entry->height, entry->radius * (entry->shape == SHAPE_CAPSULE ? 4 : 2));
 }
 
-Shape entry_shape(const Entry *entry);
+Shape entry_shape(const BodyDesc *entry);
 
 // Of the origin that it was described about, and of its centre of mass.
-Pose entry_pose(const Entry *entry);
-Pose entry_centred_pose(const Entry *entry);
+Pose entry_pose(const BodyDesc *entry);
+Pose entry_centred_pose(const BodyDesc *entry);
 
 // Of one of its bodies, which a generator may have made smaller.
-double entry_mass(const Entry *entry, Shape shape);
+double entry_mass(const BodyDesc *entry, Shape shape);
 
 // Names the first thing, if any, that only the coupled solver can handle.
 bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);

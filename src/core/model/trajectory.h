@@ -4,11 +4,11 @@
 #include "core/model/model.h"
 
 enum {
-    MOST_LABELS = 10000,     // different words in a column
-    MOST_TITLE_LINES = 1000, // above a header
+    MAX_LABELS = 10000,     // different words in a column
+    MAX_TITLE_LINES = 1000, // above a header
     // Gzip may unpack to this, plus so many times its own size.
     UNPACKED_BYTES_ALLOWED = 256 << 20,
-    MOST_EXPANSION = 200,
+    MAX_EXPANSION = 200,
 };
 
 // In the trajectory's own unit.
@@ -28,14 +28,14 @@ typedef struct Trajectory {
     Axis up, flat;
     NumberOrName radius; // a name is a list such as "1=0.5,2=0.8"
     double timestep, scale, floor;
-    const Region *periodic;
+    const Aabb3d *periodic;
     MaterialChoice choice;
     LIST(Material) types;
-    LIST(Entry) planes;
+    LIST(BodyDesc) planes;
 } Trajectory;
 
 // If a run has types, they are its first value column, which has this name.
 #define TYPE_COLUMN "type"
 
 // The list is empty if there are none.
-const Texts *cast_types(const Cast *cast);
+const Texts *cast_types(const Model *model);

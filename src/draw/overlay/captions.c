@@ -8,7 +8,7 @@
 
 enum { LABEL_BYTES = TICK_TEXT_BYTES + 16 };
 
-static Point baseline_in_row(Rect row, Lettering style) {
+static Point baseline_in_row(Rect row, TextStyle style) {
     return (Point){row.x, row.y + (row.height + CAP_HEIGHT * style.size) / 2};
 }
 
@@ -22,7 +22,7 @@ static void write_time(const Captions *captions, double time, char label[LABEL_B
 // The card is as wide as the longest stamp needs, so that it holds still. Returns its width.
 static double draw_time(cairo_t *cr, const Captions *captions, double time, Rect room) {
     Theme theme = captions->theme;
-    Lettering style = {theme.em, theme.ink, ALIGN_RIGHT};
+    TextStyle style = {theme.em, theme.ink, ALIGN_RIGHT};
     char label[LABEL_BYTES];
     double width = 0, padding = PADDING * theme.em;
     const double times[] = {captions->first, captions->last, time};
@@ -41,7 +41,7 @@ static double draw_time(cairo_t *cr, const Captions *captions, double time, Rect
 static void draw_title(cairo_t *cr, const char *title, Rect room, Theme theme) {
     double padding = PADDING * theme.em, inside = scalar_max(room.width - 2 * padding, theme.em);
     double spare = (ROW_HEIGHT - LEADING * TITLE_SIZE) * theme.em;
-    Lettering style = {TITLE_SIZE * theme.em, theme.ink};
+    TextStyle style = {TITLE_SIZE * theme.em, theme.ink};
     Texts lines = lettering_wrap(title, style, inside);
     while ((double)lines.count * LEADING * style.size + spare > 1.001 * room.height &&
            style.size > theme.em / 8) {
@@ -112,7 +112,7 @@ static void draw_axes(cairo_t *cr, const View *view, Rect card, Theme theme) {
         letters[axis] = place_letter(tips, letters, axis, em);
         lettering_draw(cr, (const char[]){(char)('x' + axis), 0},
                        (Point){middle.x + letters[axis].x, middle.y + letters[axis].y + 0.2 * em},
-                       (Lettering){0.85 * em, color, ALIGN_CENTRE, .italic = true});
+                       (TextStyle){0.85 * em, color, ALIGN_CENTRE, .italic = true});
     }
 }
 
@@ -142,7 +142,7 @@ static double draw_measure(cairo_t *cr, const Captions *captions, Rect room, dou
         return 0;
     char label[LABEL_BYTES];
     write_amount(amount, !captions->has_units ? NULL : is_arrow ? "m/s" : "m", label);
-    Lettering style = lettering_fit(label, (Lettering){em, theme.ink},
+    TextStyle style = lettering_fit(label, (TextStyle){em, theme.ink},
                                     scalar_max(room.width - length - 3 * padding, em));
     room.width = length + lettering_width(label, style) + 3 * padding;
     card_draw(cr, room, theme);

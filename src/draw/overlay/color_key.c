@@ -41,16 +41,16 @@ static Rect open_card(cairo_t *cr, Rect room, double width, double height, Theme
 }
 
 static void draw_kinds(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
-    size_t count = key->kinds.count, rows = count > MOST_KINDS ? MOST_KINDS + 1 : count;
+    size_t count = key->kinds.count, rows = count > MAX_KINDS ? MAX_KINDS + 1 : count;
     double inside = room.width - 2 * PADDING * theme.em;
     double em = scalar_min(theme.em, (room.height - 2 * PADDING * theme.em) /
                                          (ROW_HEIGHT * (double)(rows + 1)));
-    char *others = text_format("%zu more", count - MOST_KINDS);
-    Lettering heading = lettering_fit(key->name, (Lettering){em, theme.ink}, inside);
-    Lettering style = {NUMBER_SIZE * em, theme.ink};
+    char *others = text_format("%zu more", count - MAX_KINDS);
+    TextStyle heading = lettering_fit(key->name, (TextStyle){em, theme.ink}, inside);
+    TextStyle style = {NUMBER_SIZE * em, theme.ink};
     double indent = 1.2 * em, width = lettering_width(key->name, heading);
     for (size_t i = 0; i < rows; i++) {
-        const char *label = i < MOST_KINDS ? key->kinds.items[i] : others;
+        const char *label = i < MAX_KINDS ? key->kinds.items[i] : others;
         style = lettering_fit(label, style, inside - indent);
         width = scalar_max(width, indent + lettering_width(label, style));
     }
@@ -61,7 +61,7 @@ static void draw_kinds(cairo_t *cr, const ColorKey *key, Rect room, Theme theme)
         line += ROW_HEIGHT * em;
         pen_dot(cr, (Point){inner.x + 0.42 * em, line - CAP_HEIGHT * style.size / 2}, 0.42 * em,
                 color_of_kind(i), 0, theme.ink);
-        lettering_draw(cr, i < MOST_KINDS ? key->kinds.items[i] : others,
+        lettering_draw(cr, i < MAX_KINDS ? key->kinds.items[i] : others,
                        (Point){inner.x + indent, line}, style);
     }
     free(others);
@@ -98,7 +98,7 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
     Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
     double low = key->low / unit.size, high = key->high / unit.size;
     Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
-    Lettering style = {NUMBER_SIZE * em, theme.ink};
+    TextStyle style = {NUMBER_SIZE * em, theme.ink};
     double numbers = 0, most = scalar_max(room.width - 2 * PADDING * em - beside, em);
     for (int i = 0; i < ticks.count; i++) {
         style = lettering_fit(ticks.labels[i], style, most);
@@ -115,7 +115,7 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
         lettering_draw(cr, ticks.labels[i],
                        (Point){at.x + NUMBER_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
     }
-    Lettering name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
+    TextStyle name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
     char *label = unit_label(key->name, unit);
     lettering_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
                    lettering_fit(label, name, height));

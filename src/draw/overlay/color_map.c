@@ -40,8 +40,8 @@ Vec3 color_map_at(ColorMap map, double share) {
 Vec3 color_of_kind(size_t kind) {
     // The plots' palette comes first, without its grey.
     enum { SHARED = PALETTE_COLORS - 1 };
-    static const uint32_t further[MOST_KINDS - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
-                                                          0x9ad08f, 0x7a5230, 0x1f2f3f};
+    static const uint32_t further[MAX_KINDS - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
+                                                         0x9ad08f, 0x7a5230, 0x1f2f3f};
     return kind < SHARED ? palette_color(kind)
-                         : unpack(kind < MOST_KINDS ? further[kind - SHARED] : 0xb0b0b0);
+                         : unpack(kind < MAX_KINDS ? further[kind - SHARED] : 0xb0b0b0);
 }

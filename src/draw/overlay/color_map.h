@@ -9,7 +9,7 @@ enum { COLOR_MAP_STOPS = 33 };
 // `share` is clamped to the range from 0 to 1.
 Vec3 color_map_at(ColorMap map, double share);
 
-enum { MOST_KINDS = 12 };
+enum { MAX_KINDS = 12 };
 
-// Kinds from MOST_KINDS on share one grey, which also stands for a missing number.
+// Kinds from MAX_KINDS on share one grey, which also stands for a missing number.
 Vec3 color_of_kind(size_t kind);

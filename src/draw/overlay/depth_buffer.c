@@ -13,15 +13,17 @@
 #define OUTSKIRTS 32
 
 typedef struct {
-    Vantage *vantage;
-    const Stage *stage;
+    DepthBuffer *depth_buffer;
+    const FrameScene *stage;
 } Sounder;
 
-static void note_covers(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+static void note_covers(void *context, Raster pixels, Raster samples,
+                        const GBufferSample *soundings) {
     (void)samples;
     const Sounder *sounder = context;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
-        Cover *row = sounder->vantage->covers.items + (size_t)y * (size_t)sounder->vantage->width;
+        Cover *row =
+            sounder->depth_buffer->covers.items + (size_t)y * (size_t)sounder->depth_buffer->width;
         for (int x = pixels.left; x < pixels.left + pixels.width; x++, soundings++)
             row[x] = (Cover){soundings->body < 0 ? INFINITY : soundings->depth,
                              soundings->body < 0 || soundings->size == 0
@@ -30,40 +32,44 @@ static void note_covers(void *context, Raster pixels, Raster samples, const Soun
     }
 }
 
-void vantage_set(Vantage *vantage, Machine machine, const Stage *stage, const View *view) {
-    const Scenery *scenery = stage->scenery;
-    *vantage =
-        (Vantage){*view, scenery->plan.width, scenery->plan.height, scenery->cut, vantage->covers};
-    ARRAY_RESIZE(vantage->covers, (size_t)vantage->width * (size_t)vantage->height);
-    Stage opaque = *stage;
+void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *stage,
+                      const View *view) {
+    const RenderScene *render_scene = stage->render_scene;
+    *depth_buffer = (DepthBuffer){*view, render_scene->plan.width, render_scene->plan.height,
+                                  render_scene->cut, depth_buffer->covers};
+    ARRAY_RESIZE(depth_buffer->covers, (size_t)depth_buffer->width * (size_t)depth_buffer->height);
+    FrameScene opaque = *stage;
     opaque.curtains[0].is_hung &= stage->glass.is_empty;
     opaque.glass.is_empty = true;
-    soundings_visit(machine, &opaque, 1, 0, note_covers, &(Sounder){vantage, stage});
+    soundings_visit(cpu, &opaque, 1, 0, note_covers, &(Sounder){depth_buffer, stage});
 }
 
 double view_pixels_a_metre(const View *view, int height, double depth) {
     return height / (2 * view->half_height * (view->orthographic ? view->distance : depth));
 }
 
-Sighting vantage_sight(const Vantage *vantage, Vec3 point) {
-    const View *view = &vantage->view;
+Sighting depth_buffer_sight(const DepthBuffer *depth_buffer, Vec3 point) {
+    const View *view = &depth_buffer->view;
     Vec3 offset = vec3_sub(point, view->position);
     double depth = vec3_dot(offset, view->forward);
-    double scale = view_pixels_a_metre(view, vantage->height, depth);
-    return (Sighting){{vantage->width / 2.0 + scale * vec3_dot(offset, view->right),
-                       vantage->height / 2.0 - scale * vec3_dot(offset, view->up)},
+    double scale = view_pixels_a_metre(view, depth_buffer->height, depth);
+    return (Sighting){{depth_buffer->width / 2.0 + scale * vec3_dot(offset, view->right),
+                       depth_buffer->height / 2.0 - scale * vec3_dot(offset, view->up)},
                       depth};
 }
 
 // It is hidden only if all four pixels around it say so, which spares a line on a sloping surface.
-const Cover *vantage_cover(const Vantage *vantage, Sighting sighting, bool planes_hide) {
-    double skin =
-        SKIN_PIXELS / view_pixels_a_metre(&vantage->view, vantage->height, sighting.depth);
+const Cover *depth_buffer_cover(const DepthBuffer *depth_buffer, Sighting sighting,
+                                bool planes_hide) {
+    double skin = SKIN_PIXELS /
+                  view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, sighting.depth);
     const Cover *cover = NULL;
     for (int corner = 0; corner < 4; corner++) {
-        double x = scalar_clamp(sighting.at.x + (corner & 1 ? 0.5 : -0.5), 0, vantage->width - 1);
-        double y = scalar_clamp(sighting.at.y + (corner & 2 ? 0.5 : -0.5), 0, vantage->height - 1);
-        cover = &vantage->covers.items[(size_t)y * (size_t)vantage->width + (size_t)x];
+        double x =
+            scalar_clamp(sighting.at.x + (corner & 1 ? 0.5 : -0.5), 0, depth_buffer->width - 1);
+        double y =
+            scalar_clamp(sighting.at.y + (corner & 2 ? 0.5 : -0.5), 0, depth_buffer->height - 1);
+        cover = &depth_buffer->covers.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
         if (sighting.depth - skin < cover->depth || (cover->id == COVER_PLANE && !planes_hide))
             return NULL;
     }
@@ -81,23 +87,23 @@ static void keep_within(double from, double to, double size, Glimpse *shares) {
     shares->end = scalar_min(shares->end, scalar_max(one, other));
 }
 
-void vantage_glimpse(const Vantage *vantage, Vec3 from, Vec3 to, bool planes_hide,
-                     Glimpses *glimpses) {
+void depth_buffer_glimpse(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to, bool planes_hide,
+                          Glimpses *glimpses) {
     glimpses->parts.count = 0;
-    Sighting a = vantage_sight(vantage, from), b = vantage_sight(vantage, to);
-    double nearest = NEAREST * vantage->view.distance;
+    Sighting a = depth_buffer_sight(depth_buffer, from), b = depth_buffer_sight(depth_buffer, to);
+    double nearest = NEAREST * depth_buffer->view.distance;
     if (a.depth < nearest && b.depth < nearest)
         return;
     if (a.depth < nearest || b.depth < nearest)
-        *(a.depth < nearest ? &a : &b) =
-            vantage_sight(vantage, vec3_lerp(from, to, (nearest - a.depth) / (b.depth - a.depth)));
+        *(a.depth < nearest ? &a : &b) = depth_buffer_sight(
+            depth_buffer, vec3_lerp(from, to, (nearest - a.depth) / (b.depth - a.depth)));
     glimpses->from = a.at;
     glimpses->to = b.at;
     Glimpse shown = {0, 1};
-    keep_within(a.at.x, b.at.x, vantage->width, &shown);
-    keep_within(a.at.y, b.at.y, vantage->height, &shown);
+    keep_within(a.at.x, b.at.x, depth_buffer->width, &shown);
+    keep_within(a.at.y, b.at.y, depth_buffer->height, &shown);
     double length = hypot(b.at.x - a.at.x, b.at.y - a.at.y) * (shown.end - shown.start);
-    if (!(length > 0 && length < 2 * (vantage->width + vantage->height + 4 * OUTSKIRTS)))
+    if (!(length > 0 && length < 2 * (depth_buffer->width + depth_buffer->height + 4 * OUTSKIRTS)))
         return;
     int steps = (int)(length / STRIDE) + 1;
     double stride = (shown.end - shown.start) / steps;
@@ -105,10 +111,11 @@ void vantage_glimpse(const Vantage *vantage, Vec3 from, Vec3 to, bool planes_hid
     for (int step = 0; step < steps; step++) {
         double start = shown.start + step * stride, share = start + stride / 2;
         // In perspective, it is the inverse of the depth that changes steadily across the picture.
-        double depth = vantage->view.orthographic ? a.depth + share * (b.depth - a.depth)
-                                                  : 1 / ((1 - share) / a.depth + share / b.depth);
-        bool is_seen = !vantage_cover(vantage, (Sighting){glimpses_point(glimpses, share), depth},
-                                      planes_hide);
+        double depth = depth_buffer->view.orthographic
+                           ? a.depth + share * (b.depth - a.depth)
+                           : 1 / ((1 - share) / a.depth + share / b.depth);
+        bool is_seen = !depth_buffer_cover(
+            depth_buffer, (Sighting){glimpses_point(glimpses, share), depth}, planes_hide);
         if (is_seen && !was_seen)
             ARRAY_PUSH(glimpses->parts, (Glimpse){start});
         if (is_seen)

@@ -12,16 +12,17 @@ typedef struct {
 
 #define COVER_PLANE UINT32_MAX
 
-// A zeroed Vantage is ready to be set.
+// A zeroed DepthBuffer is ready to be set.
 typedef struct {
     View view;
     int width, height;
     Section cut;
     ARRAY(Cover) covers;
-} Vantage;
+} DepthBuffer;
 
 // Glass hides nothing, and nor do planes that show only their shadows.
-void vantage_set(Vantage *vantage, Machine machine, const Stage *stage, const View *view);
+void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *stage,
+                      const View *view);
 
 // In pixels from the top left corner. The depth is not above 0 for a point behind the camera.
 typedef struct {
@@ -29,13 +30,14 @@ typedef struct {
     double depth;
 } Sighting;
 
-Sighting vantage_sight(const Vantage *vantage, Vec3 point);
+Sighting depth_buffer_sight(const DepthBuffer *depth_buffer, Vec3 point);
 
 // How many pixels a metre covers at that depth.
 double view_pixels_a_metre(const View *view, int height, double depth);
 
 // NULL if nothing is in front of it.
-const Cover *vantage_cover(const Vantage *vantage, Sighting sighting, bool planes_hide);
+const Cover *depth_buffer_cover(const DepthBuffer *depth_buffer, Sighting sighting,
+                                bool planes_hide);
 
 // The parts of a straight line that can be seen, as shares of the way from `from` to `to`.
 typedef struct {
@@ -47,8 +49,8 @@ typedef struct {
     ARRAY(Glimpse) parts;
 } Glimpses;
 
-void vantage_glimpse(const Vantage *vantage, Vec3 from, Vec3 to, bool planes_hide,
-                     Glimpses *glimpses);
+void depth_buffer_glimpse(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to, bool planes_hide,
+                          Glimpses *glimpses);
 
 static inline Point glimpses_point(const Glimpses *glimpses, double share) {
     return (Point){glimpses->from.x + share * (glimpses->to.x - glimpses->from.x),

@@ -15,16 +15,16 @@
 
 // From 0.4 for a speck to 1 for a body that is an em across.
 static double weight_for(const Marker *marker, Vec3 point, double radius) {
-    const Vantage *vantage = marker->vantage;
-    double depth = scalar_max(vantage_sight(vantage, point).depth, radius);
-    double pixels = radius * view_pixels_a_metre(&vantage->view, vantage->height, depth);
+    const DepthBuffer *depth_buffer = marker->depth_buffer;
+    double depth = scalar_max(depth_buffer_sight(depth_buffer, point).depth, radius);
+    double pixels = radius * view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, depth);
     return scalar_clamp(2 * pixels / marker->theme.em, 0.4, 1);
 }
 
 // A line that goes on from where the last one ended is joined to it.
 static void trace_line(Marker *marker, Vec3 from, Vec3 to, bool planes_hide, Point *pen) {
     Glimpses *glimpses = &marker->glimpses;
-    vantage_glimpse(marker->vantage, from, to, planes_hide, glimpses);
+    depth_buffer_glimpse(marker->depth_buffer, from, to, planes_hide, glimpses);
     for (size_t i = 0; i < glimpses->parts.count; i++) {
         Point start = glimpses_point(glimpses, glimpses->parts.items[i].start);
         if (!(fabs(start.x - pen->x) + fabs(start.y - pen->y) < 0.01))
@@ -87,7 +87,7 @@ void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {
 
 void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius) {
     Glimpses *glimpses = &marker->glimpses;
-    vantage_glimpse(marker->vantage, from, to, false, glimpses);
+    depth_buffer_glimpse(marker->depth_buffer, from, to, false, glimpses);
     if (!glimpses->parts.count || hypot(glimpses->to.x - glimpses->from.x,
                                         glimpses->to.y - glimpses->from.y) < SHORTEST_ARROW)
         return;
@@ -110,8 +110,8 @@ void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, do
     double weight = 0;
     for (size_t i = 1; i < count; i++) {
         Vec3 ends[] = {points[i - 1], points[i]};
-        double before = section_height(marker->vantage->cut, ends[0]);
-        double after = section_height(marker->vantage->cut, ends[1]);
+        double before = section_height(marker->depth_buffer->cut, ends[0]);
+        double after = section_height(marker->depth_buffer->cut, ends[1]);
         if (isnan(ends[0].x + ends[1].x) || (before > 0 && after > 0))
             continue;
         if (before > 0 || after > 0)
@@ -124,17 +124,19 @@ void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, do
 }
 
 void mark_contact(Marker *marker, Vec3 point, uint32_t a, uint32_t b, double radius) {
-    const Vantage *vantage = marker->vantage;
-    Sighting sighting = vantage_sight(vantage, point);
+    const DepthBuffer *depth_buffer = marker->depth_buffer;
+    Sighting sighting = depth_buffer_sight(depth_buffer, point);
     double em = marker->theme.em * weight_for(marker, point, radius);
-    if (!(sighting.depth > 0 && fabs(sighting.at.x - vantage->width / 2.0) < vantage->width &&
-          fabs(sighting.at.y - vantage->height / 2.0) < vantage->height) ||
-        section_height(vantage->cut, point) > 0)
+    if (!(sighting.depth > 0 &&
+          fabs(sighting.at.x - depth_buffer->width / 2.0) < depth_buffer->width &&
+          fabs(sighting.at.y - depth_buffer->height / 2.0) < depth_buffer->height) ||
+        section_height(depth_buffer->cut, point) > 0)
         return;
     // The dot is a small ball, so it shows from a seam that is no deeper than that.
     sighting.depth -=
-        DOT_RADIUS * em / view_pixels_a_metre(&vantage->view, vantage->height, sighting.depth);
-    const Cover *cover = vantage_cover(vantage, sighting, false);
+        DOT_RADIUS * em /
+        view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, sighting.depth);
+    const Cover *cover = depth_buffer_cover(depth_buffer, sighting, false);
     if (!cover) {
         pen_dot(marker->cr, sighting.at, DOT_RADIUS * em, CONTACT_COLOR, RIM_WIDTH * em,
                 marker->theme.has_cards ? PAPER : INK);

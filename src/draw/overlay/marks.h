@@ -8,7 +8,7 @@
 // Set the first three in a zeroed Marker. Its owner frees `glimpses.parts.items`.
 typedef struct {
     cairo_t *cr;
-    const Vantage *vantage;
+    const DepthBuffer *depth_buffer;
     Theme theme;
     Glimpses glimpses;
 } Marker;

@@ -6,14 +6,14 @@
 
 enum {
     END_OF_BLOCK = 256,
-    SYMBOLS = HUFFMAN_MOST_SYMBOLS,
+    SYMBOLS = HUFFMAN_MAX_SYMBOLS,
     LONGEST_CODE = 14, // bits; four of them and a part of a byte fit in a word
     SHORTEST_MATCH = 3,
     LONGEST_MATCH = 258,
     WORD = sizeof(uint64_t),
     // A zero seldom costs more than a bit or two, so a shorter run gains little.
     RUN_WORDS = 2,
-    MOST_HEADER_BYTES = 300,
+    MAX_HEADER_BYTES = 300,
 };
 
 // Bytes to be sent as they are, and then zeros that repeat the last of those.
@@ -160,12 +160,12 @@ void deflate_piece(const uint8_t *data, size_t size, Bytes *output) {
     Codeword code[SYMBOLS];
     huffman_make(counts, SYMBOLS, LONGEST_CODE, code);
 
-    enum { MOST_BITS_AFTER_A_MATCH = 6 };
+    enum { MAX_BITS_AFTER_A_MATCH = 6 };
     size_t most_bits = 0;
     for (int symbol = 0; symbol < SYMBOLS; symbol++)
         most_bits += (size_t)counts[symbol] *
-                     (code[symbol].length + (symbol > END_OF_BLOCK ? MOST_BITS_AFTER_A_MATCH : 0U));
-    ARRAY_RESERVE(*output, output->count + MOST_HEADER_BYTES + most_bits / 8);
+                     (code[symbol].length + (symbol > END_OF_BLOCK ? MAX_BITS_AFTER_A_MATCH : 0U));
+    ARRAY_RESERVE(*output, output->count + MAX_HEADER_BYTES + most_bits / 8);
     BitWriter writer = put_header((BitWriter){output->items + output->count}, code);
     writer = put_stretches(writer, code, data, stretches, count);
     put_word(&writer, code[END_OF_BLOCK]);

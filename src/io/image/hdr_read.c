@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-enum { PIXEL_BYTES = 4, MOST_LINE_BYTES = 256, MOST_SIDE = 32767 };
+enum { PIXEL_BYTES = 4, MAX_LINE_BYTES = 256, MAX_SIDE = 32767 };
 
 // Far beyond the sun, and low enough that sums of pixels stay within the range of floats.
 #define BRIGHTEST 1e15
@@ -26,13 +26,13 @@ typedef struct {
 static size_t bytes_left(const Cursor *cursor) { return (size_t)(cursor->end - cursor->at); }
 
 // Drops trailing spaces, and the end of a long line: only comments and commands are long.
-static bool take_line(Cursor *cursor, char line[MOST_LINE_BYTES], Error *error) {
+static bool take_line(Cursor *cursor, char line[MAX_LINE_BYTES], Error *error) {
     const uint8_t *end = memchr(cursor->at, '\n', bytes_left(cursor));
     if (!end)
         return FAIL(error, "the file is cut short in its header");
     size_t length = (size_t)(end - cursor->at);
     length -= length > 0 && end[-1] == '\r';
-    length = length < MOST_LINE_BYTES ? length : MOST_LINE_BYTES - 1;
+    length = length < MAX_LINE_BYTES ? length : MAX_LINE_BYTES - 1;
     while (length > 1 && strchr(" \t", cursor->at[length - 1]))
         length--;
     memcpy(line, cursor->at, length);
@@ -97,13 +97,13 @@ static bool read_size(const char *line, Header *header, Error *error) {
         header->across.name == header->within.name)
         return FAIL(error, "its header is not followed by a size, such as -Y 512 +X 1024");
     long lines = header->across.count, length = header->within.count;
-    return (lines <= MOST_SIDE && length <= MOST_SIDE && lines * length <= MOST_PICTURE_PIXELS) ||
+    return (lines <= MAX_SIDE && length <= MAX_SIDE && lines * length <= MAX_PICTURE_PIXELS) ||
            FAIL(error, "%ld by %ld pixels is over the limit of %d a side and %d in all", length,
-                lines, MOST_SIDE, MOST_PICTURE_PIXELS);
+                lines, MAX_SIDE, MAX_PICTURE_PIXELS);
 }
 
 static bool read_header(Cursor *cursor, Header *header, Error *error) {
-    char line[MOST_LINE_BYTES];
+    char line[MAX_LINE_BYTES];
     *header = (Header){.gain = {1, 1, 1}};
     do {
         if (!take_line(cursor, line, error) || !read_setting(line, header, error))
@@ -143,7 +143,7 @@ static bool read_channels(Cursor *cursor, uint8_t *line, size_t length, Error *e
 // Whole pixels. In the older encoding (1, 1, 1, n) repeats the pixel before, even from the previous
 // scanline, and several such marks in a row are the digits of a count in base 256.
 static bool read_pixels(Cursor *cursor, uint8_t *line, size_t length, Error *error) {
-    enum { MOST_SHIFT = 16 };
+    enum { MAX_SHIFT = 16 };
     int shift = 0;
     for (size_t done = 0; done < length; cursor->at += PIXEL_BYTES) {
         if (bytes_left(cursor) < PIXEL_BYTES)
@@ -151,7 +151,7 @@ static bool read_pixels(Cursor *cursor, uint8_t *line, size_t length, Error *err
         const uint8_t *pixel = cursor->at;
         bool is_mark = pixel[0] == 1 && pixel[1] == 1 && pixel[2] == 1;
         size_t count = is_mark ? (size_t)pixel[3] << shift : 1;
-        if (count > length - done || (is_mark && shift == MOST_SHIFT))
+        if (count > length - done || (is_mark && shift == MAX_SHIFT))
             return fail_run(error);
         shift = is_mark ? shift + 8 : 0;
         if (is_mark)

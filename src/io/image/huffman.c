@@ -1,6 +1,6 @@
 #include "io/image/huffman.h"
 
-enum { MOST_LENGTH = 15 };
+enum { MAX_LENGTH = 15 };
 
 typedef struct {
     uint32_t weight;
@@ -48,10 +48,10 @@ static int find_depths(Node *nodes, int leaves, uint16_t *depths) {
 }
 
 static void assign_bits(Codeword *code, int symbols) {
-    unsigned of_length[MOST_LENGTH + 1] = {0}, next[MOST_LENGTH + 1] = {0};
+    unsigned of_length[MAX_LENGTH + 1] = {0}, next[MAX_LENGTH + 1] = {0};
     for (int symbol = 0; symbol < symbols; symbol++)
         of_length[code[symbol].length]++;
-    for (int length = 2; length <= MOST_LENGTH; length++)
+    for (int length = 2; length <= MAX_LENGTH; length++)
         next[length] = 2 * (next[length - 1] + of_length[length - 1]);
     for (Codeword *word = code; word < code + symbols; word++) {
         unsigned forward = next[word->length]++;
@@ -61,8 +61,8 @@ static void assign_bits(Codeword *code, int symbols) {
 }
 
 void huffman_make(const uint32_t *counts, int symbols, int longest, Codeword *code) {
-    Node nodes[2 * HUFFMAN_MOST_SYMBOLS] = {0};
-    uint16_t depths[2 * HUFFMAN_MOST_SYMBOLS] = {0};
+    Node nodes[2 * HUFFMAN_MAX_SYMBOLS] = {0};
+    uint16_t depths[2 * HUFFMAN_MAX_SYMBOLS] = {0};
     int leaves = list_leaves(counts, symbols, nodes);
     // Rare symbols are made out to be commoner until the tree is shallow enough. That keeps their
     // order, and costs the common ones next to nothing.

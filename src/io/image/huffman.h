@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { HUFFMAN_MOST_SYMBOLS = 286 };
+enum { HUFFMAN_MAX_SYMBOLS = 286 };
 
 typedef struct {
     uint16_t bits; // the first to be sent is the lowest

@@ -38,7 +38,7 @@ bool picture_decode(const Bytes *content, Picture *picture, Error *error) {
     if (!png_has_signature(content))
         return FAIL(error, "not a PNG or a Radiance .hdr picture; convert it to one of those");
     Image image = {0};
-    bool ok = png_decode(content, MOST_PICTURE_PIXELS, &image, error);
+    bool ok = png_decode(content, MAX_PICTURE_PIXELS, &image, error);
     if (ok)
         *picture = picture_from_image(&image);
     free(image.pixels.items);

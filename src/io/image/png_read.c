@@ -51,8 +51,8 @@ static void fail_size(png_structp png, size_t width, size_t height, size_t limit
 static void check_size(png_structp png, png_infop info, const Reading *reading) {
     enum { BEST_DEFLATE_RATIO = 1032 };
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
-    if (!reading->any_shape && (width > MOST_IMAGE_SIDE || height > MOST_IMAGE_SIDE))
-        fail_size(png, width, height, MOST_IMAGE_SIDE, "a side");
+    if (!reading->any_shape && (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE))
+        fail_size(png, width, height, MAX_IMAGE_SIDE, "a side");
     if (!reading->most_pixels)
         return;
     if (width * height > reading->most_pixels)
@@ -154,6 +154,6 @@ bool png_decode(const Bytes *content, size_t most_pixels, Image *image, Error *e
 }
 
 bool png_decode_any_shape(const Bytes *content, Image *image, Error *error) {
-    size_t most_pixels = (size_t)MOST_IMAGE_SIDE * MOST_IMAGE_SIDE;
+    size_t most_pixels = (size_t)MAX_IMAGE_SIDE * MAX_IMAGE_SIDE;
     return read_memory(content, &(Reading){content->count, most_pixels, image, NULL, true}, error);
 }

@@ -46,7 +46,7 @@ static const char *take_digits(const char *at, uint64_t *digits, int *significan
 }
 
 static double take_number(Builder *builder) {
-    enum { MOST_EXPONENT_DIGITS = 3 };
+    enum { MAX_EXPONENT_DIGITS = 3 };
     const char *start = builder->at;
     uint64_t digits = 0, exponent = 0;
     int significant = 0, exponent_digits = 0, power = 0;
@@ -63,7 +63,7 @@ static double take_number(Builder *builder) {
     }
     builder->at = at;
     double size;
-    if (significant > MOST_EXACT_DIGITS || exponent_digits > MOST_EXPONENT_DIGITS ||
+    if (significant > MAX_EXACT_DIGITS || exponent_digits > MAX_EXPONENT_DIGITS ||
         !decimal_value(digits, power + (shrinks ? -(int)exponent : (int)exponent), &size))
         return strtod(start, NULL);
     return *start == '-' ? -size : size;

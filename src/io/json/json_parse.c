@@ -170,12 +170,12 @@ static bool scan_number(Scanner *scanner) {
         ok = skip_digits(&at);
         may_overflow = at - exponent >= 3;
     }
-    enum { CJSON_MOST_NUMBER_BYTES = 63 };
+    enum { CJSON_MAX_NUMBER_BYTES = 63 };
     if (!ok)
         return fail_value(scanner, "a number such as 12, -0.5 or 1e-3");
-    if (at - scanner->at > CJSON_MOST_NUMBER_BYTES)
+    if (at - scanner->at > CJSON_MAX_NUMBER_BYTES)
         return FAIL(scanner->error, "a number is longer than the limit of %d bytes",
-                    CJSON_MOST_NUMBER_BYTES);
+                    CJSON_MAX_NUMBER_BYTES);
     if (may_overflow && isinf(strtod(scanner->at, NULL)))
         return fail_not_finite(scanner, (size_t)(at - scanner->at));
     scanner->at = at;
@@ -211,19 +211,19 @@ static bool scan_value(Scanner *scanner, int depth);
 // `start` is the item's key in quotes, if it has one.
 static bool fail_in_item(const Scanner *scanner, const char *start, bool has_key, size_t index,
                          int depth) {
-    enum { MOST_SHOWN = 200 };
+    enum { MAX_SHOWN = 200 };
     if (!scanner->blames_value)
         return false;
     if (!has_key)
         return FAIL_WITHIN(scanner->error, "[%zu]", index);
     size_t length = strcspn(start + 1, "\"");
     return FAIL_WITHIN(scanner->error, "%s%.*s", depth ? "." : "",
-                       (int)(length < MOST_SHOWN ? length : MOST_SHOWN), start + 1);
+                       (int)(length < MAX_SHOWN ? length : MAX_SHOWN), start + 1);
 }
 
 static bool scan_container(Scanner *scanner, int depth) {
-    if (depth >= MOST_NESTING)
-        return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MOST_NESTING);
+    if (depth >= MAX_NESTING)
+        return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MAX_NESTING);
     char closer = *scanner->at++ == '{' ? '}' : ']';
     if (!skip_blanks(scanner))
         return false;

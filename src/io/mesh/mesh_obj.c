@@ -52,8 +52,8 @@ static bool skip_numbers(MeshText *text, bool or_nan) {
 
 static bool read_entry(Obj *obj, int list) {
     MeshText *text = &obj->text;
-    if (obj->total[list]++ == MOST_MESH_POINTS)
-        return mesh_text_fail(text, "a mesh may have at most %d \"%s\" lines", MOST_MESH_POINTS,
+    if (obj->total[list]++ == MAX_MESH_POINTS)
+        return mesh_text_fail(text, "a mesh may have at most %d \"%s\" lines", MAX_MESH_POINTS,
                               LIST_KEYWORDS[list]);
     Vec3 vector;
     if (list == POINT) {
@@ -157,8 +157,8 @@ static bool read_face(Obj *obj) {
     MeshText *text = &obj->text;
     obj->face_points.count = obj->face_normals.count = 0;
     for (int written, before = 0; mesh_text_more(text); before = written) {
-        if (obj->face_points.count == MOST_FACE_CORNERS)
-            return mesh_text_fail(text, "a face may have at most %d corners", MOST_FACE_CORNERS);
+        if (obj->face_points.count == MAX_FACE_CORNERS)
+            return mesh_text_fail(text, "a face may have at most %d corners", MAX_FACE_CORNERS);
         written = read_corner(obj);
         if (!written)
             return false;
@@ -168,8 +168,8 @@ static bool read_face(Obj *obj) {
     size_t corners = obj->face_points.count;
     if (corners < 3)
         return mesh_text_fail(text, "a face needs at least 3 corners, not %zu", corners);
-    if (obj->mesh->triangles.count + corners - 2 > MOST_MESH_TRIANGLES)
-        return mesh_text_fail(text, "a mesh may have at most %d triangles", MOST_MESH_TRIANGLES);
+    if (obj->mesh->triangles.count + corners - 2 > MAX_MESH_TRIANGLES)
+        return mesh_text_fail(text, "a mesh may have at most %d triangles", MAX_MESH_TRIANGLES);
     add_face(obj);
     return true;
 }

@@ -2,7 +2,7 @@
 #include "io/mesh/mesh_polygon.h"
 
 // The sine below which a corner is taken as straight. Files round their numbers.
-#define LEAST_TURN 1e-7
+#define MIN_TURN 1e-7
 
 typedef struct PolygonCorner {
     double x, y;
@@ -21,7 +21,7 @@ static double apart(const Corner *a, const Corner *b) {
 
 // 1 if c is clearly left of the line from a to b, -1 if clearly right, and otherwise 0.
 static int side(const Corner *a, const Corner *b, const Corner *c) {
-    double area = turn(a, b, c), doubt = LEAST_TURN * apart(a, b) * apart(b, c);
+    double area = turn(a, b, c), doubt = MIN_TURN * apart(a, b) * apart(b, c);
     return (area > doubt) - (area < -doubt);
 }
 

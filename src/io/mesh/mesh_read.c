@@ -7,8 +7,8 @@ bool mesh_read(Bytes *content, const char *name, Mesh *mesh, Error *error) {
     bool is_obj = path_has_extension(name, ".obj");
     if (!is_obj && !path_has_extension(name, ".stl"))
         return FAIL(error, "%s: a mesh file's name must end in .obj or .stl", name);
-    if (content->count > MOST_MESH_BYTES)
-        return FAIL(error, "%s: a mesh file may have at most %d bytes", name, MOST_MESH_BYTES);
+    if (content->count > MAX_MESH_BYTES)
+        return FAIL(error, "%s: a mesh file may have at most %d bytes", name, MAX_MESH_BYTES);
     if (!content->count)
         return FAIL(error, "%s:1: the file is empty", name);
     bool ok = is_obj ? mesh_read_obj(content, name, mesh, error)

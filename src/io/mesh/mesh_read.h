@@ -5,10 +5,10 @@
 #include "core/geom/mesh.h"
 
 enum {
-    MOST_MESH_BYTES = 1 << 30,
-    MOST_MESH_TRIANGLES = 10000000,
-    MOST_MESH_POINTS = 3 * MOST_MESH_TRIANGLES,
-    MOST_FACE_CORNERS = 20000,
+    MAX_MESH_BYTES = 1 << 30,
+    MAX_MESH_TRIANGLES = 10000000,
+    MAX_MESH_POINTS = 3 * MAX_MESH_TRIANGLES,
+    MAX_FACE_CORNERS = 20000,
 };
 
 // `content` is the whole file, and may be decoded in place. The extension of `name` gives the

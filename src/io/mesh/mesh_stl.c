@@ -59,9 +59,9 @@ static bool count_facets(const Bytes *content, const char *name, size_t *count, 
         return FAIL(error,
                     "%s: byte %zu: the header promises %zu triangles, but the file holds %zu", name,
                     end, stated, held);
-    if (*count > MOST_MESH_TRIANGLES)
+    if (*count > MAX_MESH_TRIANGLES)
         return FAIL(error, "%s: byte %d: a mesh may have at most %d triangles, not %zu", name,
-                    TITLE_BYTES, MOST_MESH_TRIANGLES, *count);
+                    TITLE_BYTES, MAX_MESH_TRIANGLES, *count);
     return *count || FAIL(error, "%s: byte %d: the file has no triangles", name, TITLE_BYTES);
 }
 
@@ -120,11 +120,10 @@ static bool read_corners(Stl *stl) {
     MeshText *text = &stl->text;
     Mesh *mesh = stl->mesh;
     for (stl->face.count = 0; take(text, "vertex");) {
-        if (stl->face.count == MOST_FACE_CORNERS)
-            return mesh_text_fail(text, "a facet may have at most %d corners", MOST_FACE_CORNERS);
-        if (mesh->triangles.count + stl->face.count >= MOST_MESH_TRIANGLES + 2)
-            return mesh_text_fail(text, "a mesh may have at most %d triangles",
-                                  MOST_MESH_TRIANGLES);
+        if (stl->face.count == MAX_FACE_CORNERS)
+            return mesh_text_fail(text, "a facet may have at most %d corners", MAX_FACE_CORNERS);
+        if (mesh->triangles.count + stl->face.count >= MAX_MESH_TRIANGLES + 2)
+            return mesh_text_fail(text, "a mesh may have at most %d triangles", MAX_MESH_TRIANGLES);
         Vec3 point;
         if (!mesh_text_point(text, &point))
             return false;

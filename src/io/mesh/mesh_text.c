@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MOST_NUMBER_BYTES = 400, MOST_QUOTED_BYTES = 40 };
+enum { MAX_NUMBER_BYTES = 400, MAX_QUOTED_BYTES = 40 };
 
 // CAD programs write names and comments in the machine's code page. Neither is used here.
 static void mask_other_encodings(Bytes *content) {
@@ -66,13 +66,13 @@ bool mesh_text_expected(MeshText *text, const char *what) {
     if (!word.length)
         return mesh_text_fail(text, "expected %s, but the %s ends", what,
                               *text->at ? "line" : "file");
-    size_t shown = word.length < MOST_QUOTED_BYTES ? word.length : MOST_QUOTED_BYTES;
+    size_t shown = word.length < MAX_QUOTED_BYTES ? word.length : MAX_QUOTED_BYTES;
     shown = text_valid_bytes((const uint8_t *)word.start, shown);
     return mesh_text_fail(text, "expected %s, not \"%.*s\"", what, (int)shown, word.start);
 }
 
 typedef struct {
-    uint64_t digits; // meaningless if there are more than MOST_EXACT_DIGITS
+    uint64_t digits; // meaningless if there are more than MAX_EXACT_DIGITS
     long count, power;
     char mark;
 } Decimal;
@@ -107,10 +107,10 @@ static const char *scan_decimal(const char *at, Decimal *decimal) {
 
 static double value_of(const Decimal *decimal, const char *start, size_t length) {
     double size;
-    if (decimal->count <= MOST_EXACT_DIGITS &&
+    if (decimal->count <= MAX_EXACT_DIGITS &&
         decimal_value(decimal->digits, (int)decimal->power, &size))
         return *start == '-' ? -size : size;
-    char copy[MOST_NUMBER_BYTES];
+    char copy[MAX_NUMBER_BYTES];
     if (length >= sizeof copy)
         return NAN;
     for (size_t i = 0; i < length; i++)

@@ -5,18 +5,18 @@
 
 enum {
     CHUNK_JOINTS = TPK_TAG('J', 'O', 'I', 'N'),
-    CHUNK_LATTICE = TPK_TAG('L', 'A', 'T', 'T'),
-    BLOCK_FLEX = TPK_TAG('F', 'L', 'E', 'X'),
+    CHUNK_TET_MESH = TPK_TAG('L', 'A', 'T', 'T'),
+    BLOCK_JOINT_SOFT = TPK_TAG('F', 'L', 'E', 'X'),
 };
 
 // These replace the payload.
-void tpk_encode_joints(const Cast *cast, Bytes *payload);
-void tpk_encode_lattice(const Pulp *pulp, Bytes *payload);
-void tpk_encode_flex(const Flex *flex, Bytes *payload);
+void tpk_encode_joints(const Model *model, Bytes *payload);
+void tpk_encode_tet_mesh(const SoftBodyDesc *soft_desc, Bytes *payload);
+void tpk_encode_joint_soft(const JointSoftState *joint_soft, Bytes *payload);
 
 // These two come after the bodies.
-bool tpk_decode_joints(const Bytes *payload, Cast *cast, Error *error);
-bool tpk_decode_lattice(const Bytes *payload, Cast *cast, Error *error);
+bool tpk_decode_joints(const Bytes *payload, Model *model, Error *error);
+bool tpk_decode_tet_mesh(const Bytes *payload, Model *model, Error *error);
 
-bool tpk_decode_flex(const uint8_t *content, size_t size, const Cast *cast, Flex *flex,
-                     Error *error);
+bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *model,
+                           JointSoftState *joint_soft, Error *error);

@@ -30,7 +30,7 @@ static bool take_copy(Cursor *cursor, void *value, size_t size) {
 }
 
 static bool sane(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e100; }
-static bool sane_motion(Motion motion) { return sane(motion.velocity) && sane(motion.spin); }
+static bool sane_motion(Twist motion) { return sane(motion.velocity) && sane(motion.spin); }
 
 static bool sane_pose(Pose pose) {
     return sane(pose.position) && fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
@@ -45,19 +45,19 @@ bool tpk_fail_unknown(uint32_t tag, Error *error) {
     return FAIL(error, "it holds data of the kind \"%s\", which needs a newer topple", name);
 }
 
-bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error) {
+bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
     for (Cursor cursor = {payload->items, payload->count}; cursor.left;) {
         BodyRecord record;
         const uint8_t *name =
             take_copy(&cursor, &record, sizeof record) ? take(&cursor, record.name_bytes) : NULL;
-        if (!name || cast->bodies.count == MOST_BODIES || !sane(record.half) ||
+        if (!name || model->bodies.count == MAX_BODIES || !sane(record.half) ||
             vec3_least(record.half) < 0 || !sane(record.color) || !isfinite(record.mass))
-            return FAIL(error, "damaged: body %zu is not valid", cast->bodies.count);
+            return FAIL(error, "damaged: body %zu is not valid", model->bodies.count);
         if (record.shape >= SHAPE_KINDS)
             return FAIL(error, "it has a shape, number %u, that needs a newer topple",
                         record.shape);
         Body body = {
-            .name = arena_copy_text(&cast->names, (const char *)name, record.name_bytes),
+            .name = arena_copy_text(&model->names, (const char *)name, record.name_bytes),
             .entry = record.entry,
             .member = record.member,
             .shape = {(ShapeKind)record.shape, record.half},
@@ -67,15 +67,15 @@ bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error) {
             .mass = record.mass,
             .color = record.color,
         };
-        ARRAY_PUSH(cast->bodies, body);
+        ARRAY_PUSH(model->bodies, body);
     }
     return true;
 }
 
-static bool decode_bounces(Cursor cursor, const Cast *cast, Frame *frame, Error *error) {
+static bool decode_bounces(Cursor cursor, const Model *model, Frame *frame, Error *error) {
     for (uint64_t previous = 0; cursor.left;) {
         BounceRecord record;
-        if (!take_copy(&cursor, &record, sizeof record) || record.id >= cast->bodies.count ||
+        if (!take_copy(&cursor, &record, sizeof record) || record.id >= model->bodies.count ||
             record.id < previous || !isfinite(record.time) || !sane_pose(record.pose) ||
             !sane_motion(record.before) || !sane_motion(record.after))
             return FAIL(error, "damaged: a bounce is not valid");
@@ -86,13 +86,13 @@ static bool decode_bounces(Cursor cursor, const Cast *cast, Frame *frame, Error 
     return true;
 }
 
-static bool sane_impact(const Impact *impact, const Cast *cast) {
-    return impact->a < cast->bodies.count &&
-           (impact->b < cast->bodies.count || impact->b == BOUNDS_ID) && sane(impact->position) &&
+static bool sane_impact(const Impact *impact, const Model *model) {
+    return impact->a < model->bodies.count &&
+           (impact->b < model->bodies.count || impact->b == BOUNDS_ID) && sane(impact->position) &&
            sane(impact->normal) && sane((Vec3){impact->time, impact->speed, impact->impulse});
 }
 
-static bool decode_impacts(Cursor cursor, const Cast *cast, Frame *frame, Error *error) {
+static bool decode_impacts(Cursor cursor, const Model *model, Frame *frame, Error *error) {
     frame->knows_impacts = true;
     while (cursor.left) {
         ImpactRecord record = {0};
@@ -106,7 +106,7 @@ static bool decode_impacts(Cursor cursor, const Cast *cast, Frame *frame, Error 
             .speed = record.speed,
             .impulse = record.impulse,
         };
-        if (!whole || !sane_impact(&impact, cast))
+        if (!whole || !sane_impact(&impact, model))
             return FAIL(error, "damaged: an impact is not valid");
         ARRAY_PUSH(frame->impacts, impact);
     }
@@ -114,36 +114,36 @@ static bool decode_impacts(Cursor cursor, const Cast *cast, Frame *frame, Error 
 }
 
 // A block that is not a column.
-static bool decode_events(BlockHeader block, const uint8_t *content, const Cast *cast, Frame *frame,
-                          Error *error) {
+static bool decode_events(BlockHeader block, const uint8_t *content, const Model *model,
+                          Frame *frame, Error *error) {
     switch (block.tag) {
     case BLOCK_BOUNCES:
-        return decode_bounces((Cursor){content, block.size}, cast, frame, error);
+        return decode_bounces((Cursor){content, block.size}, model, frame, error);
     case BLOCK_IMPACTS:
-        return decode_impacts((Cursor){content, block.size}, cast, frame, error);
-    case BLOCK_FLEX:
-        return tpk_decode_flex(content, block.size, cast, &frame->flex, error);
+        return decode_impacts((Cursor){content, block.size}, model, frame, error);
+    case BLOCK_JOINT_SOFT:
+        return tpk_decode_joint_soft(content, block.size, model, &frame->joint_soft, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
     case BLOCK_VALUES:
-        return tpk_decode_values(content, block.size, frame->states.count, cast, frame, error);
+        return tpk_decode_values(content, block.size, frame->states.count, model, frame, error);
     default:
         return !(block.flags & TPK_REQUIRED) || tpk_fail_unknown(block.tag, error);
     }
 }
 
-static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame *frame,
+static bool decode_states(const uint8_t *const *columns, const Model *model, Frame *frame,
                           Error *error) {
     for (size_t i = 0; i < frame->states.count; i++) {
         uint32_t id = (uint32_t)i;
         if (columns[0])
             memcpy(&id, columns[0] + i * sizeof id, sizeof id);
         BodyState *state = &frame->states.items[i];
-        if (id >= cast->bodies.count || (i > 0 && id <= state[-1].id))
+        if (id >= model->bodies.count || (i > 0 && id <= state[-1].id))
             return FAIL(error, "damaged: the body ids are not valid");
         *state = TPK_DEFAULT_STATE;
         state->id = id;
-        state->radius = tpk_default_radius(&cast->bodies.items[id]);
+        state->radius = tpk_default_radius(&model->bodies.items[id]);
         state->value_row = frame->values.count ? (uint32_t)i + 1 : 0;
         UNROLLED for (int k = 1; k < COLUMN_COUNT; k++) {
             if (columns[k])
@@ -152,7 +152,7 @@ static bool decode_states(const uint8_t *const *columns, const Cast *cast, Frame
         }
         if (!sane_pose(state->pose) || !sane_motion(state->motion) || !sane(state->tint.keep) ||
             !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100) ||
-            !(state->new_mass >= 0 && state->new_mass <= MOST_MASS))
+            !(state->new_mass >= 0 && state->new_mass <= MAX_MASS))
             return FAIL(error, "damaged: the state of body %u is not valid", id);
     }
     return true;
@@ -165,16 +165,16 @@ static int column_with_tag(uint32_t tag) {
     return -1;
 }
 
-bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Error *error) {
+bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Error *error) {
     Cursor cursor = {payload->items, payload->count};
     uint64_t count;
-    if (!take_copy(&cursor, &count, sizeof count) || count > cast->bodies.count)
+    if (!take_copy(&cursor, &count, sizeof count) || count > model->bodies.count)
         return FAIL(error, "damaged: its count of bodies is not valid");
     const uint8_t *columns[COLUMN_COUNT] = {0};
     frame->bounces.count = frame->impacts.count = frame->values.count = 0;
     frame->knows_impacts = frame->is_snapshot = false;
     frame->cell = (Cell){0};
-    flex_clear(&frame->flex);
+    joint_soft_clear(&frame->joint_soft);
     ARRAY_RESIZE(frame->states, count);
     while (cursor.left) {
         BlockHeader block;
@@ -185,10 +185,10 @@ bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Erro
             return FAIL(error, "damaged: a block has the wrong size");
         if (k >= 0)
             columns[k] = content;
-        else if (!decode_events(block, content, cast, frame, error))
+        else if (!decode_events(block, content, model, frame, error))
             return false;
     }
-    return decode_states(columns, cast, frame, error);
+    return decode_states(columns, model, frame, error);
 }
 
 bool tpk_decode_file(Bytes *payload, Assets *assets, Error *error) {

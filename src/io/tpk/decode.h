@@ -6,13 +6,13 @@
 #include "core/model/frame.h"
 
 // Appends to the cast.
-bool tpk_decode_bodies(const Bytes *payload, Cast *cast, Error *error);
+bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error);
 
 // Appends to the assets. On success they take over the payload's memory, and it is left empty.
 bool tpk_decode_file(Bytes *payload, Assets *assets, Error *error);
 
 // `frame->time` must be set already.
-bool tpk_decode_frame(const Bytes *payload, const Cast *cast, Frame *frame, Error *error);
+bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Error *error);
 
 // Fails with a message about a required chunk or block that this version does not know.
 bool tpk_fail_unknown(uint32_t tag, Error *error);

@@ -64,7 +64,7 @@ typedef struct {
     uint64_t id;
     double time;
     Pose pose;
-    Motion before, after;
+    Twist before, after;
 } BounceRecord;
 
 typedef struct {

@@ -9,9 +9,9 @@ static void add_text(Bytes *payload, const char *text) {
     bytes_append(payload, text, strlen(text) + 1);
 }
 
-void tpk_encode_value_columns(const Cast *cast, Bytes *payload) {
-    for (size_t k = 0; k < cast->values.count; k++) {
-        const ValueColumn *column = &cast->values.items[k];
+void tpk_encode_value_columns(const Model *model, Bytes *payload) {
+    for (size_t k = 0; k < model->values.count; k++) {
+        const ValueColumn *column = &model->values.items[k];
         add_text(payload, column->name);
         for (size_t i = 0; i < column->labels.count; i++)
             add_text(payload, column->labels.items[i]);
@@ -19,12 +19,12 @@ void tpk_encode_value_columns(const Cast *cast, Bytes *payload) {
     }
 }
 
-void tpk_encode_findings(const Cast *cast, Bytes *payload) {
-    for (size_t i = 0; i < cast->findings.count; i++) {
-        add_text(payload, cast->findings.items[i].topic);
-        add_text(payload, cast->findings.items[i].value);
-        add_text(payload, cast->findings.items[i].source);
-        add_text(payload, cast->findings.items[i].reason);
+void tpk_encode_findings(const Model *model, Bytes *payload) {
+    for (size_t i = 0; i < model->findings.count; i++) {
+        add_text(payload, model->findings.items[i].topic);
+        add_text(payload, model->findings.items[i].value);
+        add_text(payload, model->findings.items[i].source);
+        add_text(payload, model->findings.items[i].reason);
     }
 }
 
@@ -40,14 +40,14 @@ static const char *take_text(const Bytes *payload, size_t *offset) {
                : NULL;
 }
 
-bool tpk_decode_value_columns(const Bytes *payload, Cast *cast, Error *error) {
+bool tpk_decode_value_columns(const Bytes *payload, Model *model, Error *error) {
     for (size_t offset = 0; offset < payload->count;) {
         const char *name = take_text(payload, &offset), *label = NULL;
-        if (name && *name && cast->values.count < MOST_COLUMNS) {
+        if (name && *name && model->values.count < MAX_COLUMNS) {
             ValueColumn column = {text_format("%s", name)};
             while ((label = take_text(payload, &offset)) && *label)
                 ARRAY_PUSH(column.labels, text_format("%s", label));
-            ARRAY_PUSH(cast->values, column);
+            ARRAY_PUSH(model->values, column);
         }
         if (!label)
             return FAIL(error, "damaged: the names of its values are not valid");
@@ -55,7 +55,7 @@ bool tpk_decode_value_columns(const Bytes *payload, Cast *cast, Error *error) {
     return true;
 }
 
-bool tpk_decode_findings(const Bytes *payload, Cast *cast, Error *error) {
+bool tpk_decode_findings(const Bytes *payload, Model *model, Error *error) {
     for (size_t offset = 0; offset < payload->count;) {
         const char *parts[4];
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -63,7 +63,7 @@ bool tpk_decode_findings(const Bytes *payload, Cast *cast, Error *error) {
             if (!parts[i])
                 return FAIL(error, "damaged: the account of its import is not valid");
         }
-        cast_add_finding(cast, (Finding){parts[0], parts[1], parts[2], parts[3]});
+        model_add_finding(model, (Finding){parts[0], parts[1], parts[2], parts[3]});
     }
     return true;
 }
@@ -76,16 +76,16 @@ static bool sane_value(double value, const ValueColumn *column) {
     return value >= 0 && value < (double)column->labels.count && value == floor(value);
 }
 
-bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Cast *cast,
+bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Model *model,
                        Frame *frame, Error *error) {
-    size_t width = cast->values.count;
+    size_t width = model->values.count;
     if (size != bodies * width * sizeof(double))
         return FAIL(error, "damaged: a block has the wrong size");
     ARRAY_RESIZE(frame->values, bodies * width);
     memcpy(frame->values.items, content, size);
     for (size_t row = 0; row < frame->values.count; row += width)
         for (size_t k = 0; k < width; k++)
-            if (!sane_value(frame->values.items[row + k], &cast->values.items[k]))
+            if (!sane_value(frame->values.items[row + k], &model->values.items[k]))
                 return FAIL(error, "damaged: a value is not valid");
     return true;
 }

@@ -5,12 +5,12 @@
 #include "core/model/frame.h"
 
 // The payloads of the chunks VALS and ORIG.
-void tpk_encode_value_columns(const Cast *cast, Bytes *payload);
-void tpk_encode_findings(const Cast *cast, Bytes *payload);
-bool tpk_decode_value_columns(const Bytes *payload, Cast *cast, Error *error);
-bool tpk_decode_findings(const Bytes *payload, Cast *cast, Error *error);
+void tpk_encode_value_columns(const Model *model, Bytes *payload);
+void tpk_encode_findings(const Model *model, Bytes *payload);
+bool tpk_decode_value_columns(const Bytes *payload, Model *model, Error *error);
+bool tpk_decode_findings(const Bytes *payload, Model *model, Error *error);
 
 // The contents of the blocks VALU and SNAP, for a frame of `bodies` bodies.
-bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Cast *cast,
+bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const Model *model,
                        Frame *frame, Error *error);
 bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Error *error);

@@ -69,7 +69,7 @@ static bool note_end(TpkReader *reader, uint64_t offset, Error *error) {
 
 static bool note_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
     size_t count = reader->keyframes.count;
-    if (count > MOST_FRAMES || !(fabs(place.time) < 1e100) ||
+    if (count > MAX_FRAMES || !(fabs(place.time) < 1e100) ||
         (count && place.time <= reader->keyframes.items[count - 1].time))
         return FAIL(error, "damaged: the time of keyframe %zu is not valid", count);
     ARRAY_PUSH(reader->keyframes, place);
@@ -94,8 +94,8 @@ static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t of
     case CHUNK_JOINTS:
         reader->joints_chunk = place;
         return true;
-    case CHUNK_LATTICE:
-        ARRAY_PUSH(reader->lattice_chunks, place);
+    case CHUNK_TET_MESH:
+        ARRAY_PUSH(reader->tet_mesh_chunks, place);
         return true;
     case CHUNK_VALUES:
         reader->values_chunk = place;
@@ -162,7 +162,7 @@ void tpk_reader_close(TpkReader *reader) {
     free(reader->keyframes.items);
     free(reader->file_chunks.items);
     free(reader->body_chunks.items);
-    free(reader->lattice_chunks.items);
+    free(reader->tet_mesh_chunks.items);
     free(reader->skipped_chunks.items);
     *reader = (TpkReader){0};
 }
@@ -172,24 +172,24 @@ bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error) {
            FAIL_WITHIN(error, "%s: ", reader->name);
 }
 
-bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error) {
+bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
     Bytes payload = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < reader->body_chunks.count; i++)
         ok = read_payload(reader, reader->body_chunks.items[i].offset, &payload, error) &&
-             tpk_decode_bodies(&payload, cast, error);
+             tpk_decode_bodies(&payload, model, error);
     if (ok && reader->joints_chunk.offset)
         ok = read_payload(reader, reader->joints_chunk.offset, &payload, error) &&
-             tpk_decode_joints(&payload, cast, error);
-    for (size_t i = 0; ok && i < reader->lattice_chunks.count; i++)
-        ok = read_payload(reader, reader->lattice_chunks.items[i].offset, &payload, error) &&
-             tpk_decode_lattice(&payload, cast, error);
+             tpk_decode_joints(&payload, model, error);
+    for (size_t i = 0; ok && i < reader->tet_mesh_chunks.count; i++)
+        ok = read_payload(reader, reader->tet_mesh_chunks.items[i].offset, &payload, error) &&
+             tpk_decode_tet_mesh(&payload, model, error);
     if (ok && reader->values_chunk.offset)
         ok = read_payload(reader, reader->values_chunk.offset, &payload, error) &&
-             tpk_decode_value_columns(&payload, cast, error);
+             tpk_decode_value_columns(&payload, model, error);
     if (ok && reader->findings_chunk.offset)
         ok = read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
-             tpk_decode_findings(&payload, cast, error);
+             tpk_decode_findings(&payload, model, error);
     free(payload.items);
     return ok || FAIL_WITHIN(error, "%s: ", reader->name);
 }
@@ -205,23 +205,23 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
     return ok || FAIL_WITHIN(error, "%s: ", reader->name);
 }
 
-bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, Bytes *scratch,
+bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error) {
     ChunkPlace place = reader->keyframes.items[keyframe];
     frame->time = place.time;
     return (read_payload(reader, place.offset, scratch, error) &&
-            tpk_decode_frame(scratch, cast, frame, error)) ||
+            tpk_decode_frame(scratch, model, frame, error)) ||
            FAIL_WITHIN(error, "%s: keyframe %zu: ", reader->name, keyframe);
 }
 
-bool tpk_verify(const TpkReader *reader, const Cast *cast, Error *error) {
+bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
     Bytes scratch = {0};
     Frame frame = {0};
     Assets files = {0};
     bool ok = tpk_read_files(reader, &files, error);
     assets_free(&files);
     for (size_t i = 0; ok && i < reader->keyframes.count; i++)
-        ok = tpk_read_frame(reader, cast, i, &scratch, &frame, error);
+        ok = tpk_read_frame(reader, model, i, &scratch, &frame, error);
     for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)
         ok = read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
              FAIL_WITHIN(error, "%s: ", reader->name);

@@ -15,7 +15,7 @@ typedef struct {
     char *name;
     uint32_t planned_keyframes;
     bool complete; // false if the file was cut short
-    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, lattice_chunks, skipped_chunks;
+    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
     ChunkPlace scene_chunk, joints_chunk, values_chunk, findings_chunk;
 } TpkReader;
 
@@ -29,14 +29,14 @@ bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error 
 void tpk_reader_close(TpkReader *reader);
 
 bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error);
-bool tpk_read_cast(const TpkReader *reader, Cast *cast, Error *error);
+bool tpk_read_model(const TpkReader *reader, Model *model, Error *error);
 
 // Appends each stored file's name and content, with no picture.
 bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error);
 
 // Several threads may read at once, each with its own `scratch` and `frame`.
-bool tpk_read_frame(const TpkReader *reader, const Cast *cast, size_t keyframe, Bytes *scratch,
+bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error);
 
 // Reads every keyframe and file, and checks the chunks that this version skips.
-bool tpk_verify(const TpkReader *reader, const Cast *cast, Error *error);
+bool tpk_verify(const TpkReader *reader, const Model *model, Error *error);

@@ -9,7 +9,7 @@
 
 enum {
     BODIES_PER_CHUNK = 1 << 16,
-    MOST_HELD_BYTES = 1 << 24,
+    MAX_HELD_BYTES = 1 << 24,
 };
 
 bool tpk_write_header(TpkWriter *writer, ChunkHeader header, Error *error) {
@@ -53,9 +53,9 @@ static bool write_files(TpkWriter *writer, const Assets *assets, Error *error) {
 }
 
 static bool write_bodies(TpkWriter *writer, Error *error) {
-    size_t count = writer->cast->bodies.count;
+    size_t count = writer->model->bodies.count;
     for (size_t id = 0; id < count; id++) {
-        const Body *body = &writer->cast->bodies.items[id];
+        const Body *body = &writer->model->bodies.items[id];
         BodyRecord record = {
             .shape = body->shape.kind,
             .flags = (body->fixed ? TPK_FIXED : 0U) | (body->late ? TPK_LATE : 0U) |
@@ -78,21 +78,21 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
 }
 
 static bool write_rigging(TpkWriter *writer, Error *error) {
-    const Cast *cast = writer->cast;
-    tpk_encode_joints(cast, &writer->payload);
-    bool ok = !cast->joints.count || flush_payload(writer, CHUNK_JOINTS, error);
-    for (size_t i = 0; ok && i < cast->pulps.count; i++) {
-        tpk_encode_lattice(&cast->pulps.items[i], &writer->payload);
-        ok = flush_payload(writer, CHUNK_LATTICE, error);
+    const Model *model = writer->model;
+    tpk_encode_joints(model, &writer->payload);
+    bool ok = !model->joints.count || flush_payload(writer, CHUNK_JOINTS, error);
+    for (size_t i = 0; ok && i < model->soft_bodies.count; i++) {
+        tpk_encode_tet_mesh(&model->soft_bodies.items[i], &writer->payload);
+        ok = flush_payload(writer, CHUNK_TET_MESH, error);
     }
     return ok;
 }
 
 // Not required, and left out if it is empty.
-static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Cast *, Bytes *),
+static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Model *, Bytes *),
                         Error *error) {
     Bytes payload = {0};
-    encode(writer->cast, &payload);
+    encode(writer->model, &payload);
     ChunkHeader header = {tag, 0, payload.count,
                           .payload_crc = tpk_crc(payload.items, payload.count)};
     bool ok =
@@ -103,9 +103,9 @@ static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Ca
 }
 
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
-                      const Bytes *scene_text, const Assets *assets, const Cast *cast,
+                      const Bytes *scene_text, const Assets *assets, const Model *model,
                       Error *error) {
-    *writer = (TpkWriter){.file = file, .cast = cast};
+    *writer = (TpkWriter){.file = file, .model = model};
     HeadRecord head = {TPK_VERSION, (uint32_t)scene_ticks(scene) + 1, scene->time.fps.frames,
                        scene->time.fps.seconds, scene->physics.gravity};
     return output_file_write(file, TPK_SIGNATURE, TPK_SIGNATURE_BYTES, error) &&
@@ -118,13 +118,13 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
 }
 
 // Bit k is set if some body's value in column k is not the default.
-static unsigned needed_columns(const Frame *frame, const Cast *cast) {
+static unsigned needed_columns(const Frame *frame, const Model *model) {
     unsigned needed = 0;
     BodyState plain = TPK_DEFAULT_STATE;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         plain.id = (uint32_t)i;
-        plain.radius = tpk_default_radius(&cast->bodies.items[state->id]);
+        plain.radius = tpk_default_radius(&model->bodies.items[state->id]);
         UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
             if (!(needed >> k & 1) &&
                 memcmp((const char *)state + COLUMNS[k].offset,
@@ -159,7 +159,7 @@ static void spill(Spool *spool) {
 // Returns room for so many more bytes.
 static uint8_t *extend(Spool *spool, size_t size) {
     Bytes *held = &spool->writer->payload;
-    if (held->count > MOST_HELD_BYTES)
+    if (held->count > MAX_HELD_BYTES)
         spill(spool);
     ARRAY_RESIZE(*held, held->count + size);
     return held->items + held->count - size;
@@ -215,18 +215,18 @@ static void add_impacts(Spool *spool, const Frame *frame) {
 }
 
 static void add_values(Spool *spool, const Frame *frame) {
-    const Cast *cast = spool->writer->cast;
-    begin_block(spool, BLOCK_VALUES, 0, frame->states.count * cast->values.count * sizeof(double));
+    const Model *model = spool->writer->model;
+    begin_block(spool, BLOCK_VALUES, 0, frame->states.count * model->values.count * sizeof(double));
     for (size_t i = 0; i < frame->states.count; i++)
-        for (size_t k = 0; k < cast->values.count; k++)
-            add(spool, &(double){frame_value(frame, &frame->states.items[i], cast, k)},
+        for (size_t k = 0; k < model->values.count; k++)
+            add(spool, &(double){frame_value(frame, &frame->states.items[i], model, k)},
                 sizeof(double));
 }
 
-static void add_flex(Spool *spool, const Flex *flex) {
+static void add_joint_soft(Spool *spool, const JointSoftState *joint_soft) {
     Bytes block = {0};
-    tpk_encode_flex(flex, &block);
-    begin_block(spool, BLOCK_FLEX, TPK_REQUIRED, block.count);
+    tpk_encode_joint_soft(joint_soft, &block);
+    begin_block(spool, BLOCK_JOINT_SOFT, TPK_REQUIRED, block.count);
     add(spool, block.items, block.count);
     free(block.items);
 }
@@ -241,8 +241,8 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
         add_bounces(spool, frame);
     if (frame->knows_impacts)
         add_impacts(spool, frame);
-    if (frame->flex.joints.count || frame->flex.nodes.count)
-        add_flex(spool, &frame->flex);
+    if (frame->joint_soft.joints.count || frame->joint_soft.nodes.count)
+        add_joint_soft(spool, &frame->joint_soft);
     if (frame->values.count)
         add_values(spool, frame);
     if (frame->is_snapshot) {
@@ -253,7 +253,7 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
 
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
     Spool spool = {writer, error, {CHUNK_FRAME, TPK_REQUIRED, .time = frame->time}};
-    unsigned columns = needed_columns(frame, writer->cast);
+    unsigned columns = needed_columns(frame, writer->model);
     add_frame(&spool, frame, columns);
     size_t held = writer->payload.count;
     spill(&spool);

@@ -9,7 +9,7 @@
 // It borrows the file and the cast. Release it with tpk_writer_free.
 typedef struct {
     OutputFile *file;
-    const Cast *cast;
+    const Model *model;
     uint32_t keyframes;
     Bytes payload;
     Hash headers; // of the chunks so far
@@ -18,7 +18,7 @@ typedef struct {
 // `scene_text` is the scene as JSON. With the contents of its assets, it lets the file be rendered
 // on its own.
 bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
-                      const Bytes *scene_text, const Assets *assets, const Cast *cast,
+                      const Bytes *scene_text, const Assets *assets, const Model *model,
                       Error *error);
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error);
 bool tpk_writer_finish(TpkWriter *writer, Error *error);

@@ -49,18 +49,18 @@ static const char *const ALIASES[ROLES][2] = {
 const char *role_name(Role role) { return ALIASES[role][0]; }
 
 typedef struct {
-    char text[MOST_NAME_BYTES + 1];
+    char text[MAX_NAME_BYTES + 1];
 } Key;
 
-static Key key_of(Word name) {
+static Key key_of(StringView name) {
     Key key = {{0}};
-    for (size_t i = 0, length = 0; i < name.length && length < MOST_NAME_BYTES; i++)
+    for (size_t i = 0, length = 0; i < name.length && length < MAX_NAME_BYTES; i++)
         if (isalnum((uint8_t)name.at[i]) || (uint8_t)name.at[i] >= 0x80)
             key.text[length++] = name.at[i];
     return key;
 }
 
-static Word without_suffix(Word name, Role role, Word *unit) {
+static StringView without_suffix(StringView name, Role role, StringView *unit) {
     *unit = word_after(name, name.length);
     return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
            : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
@@ -68,20 +68,20 @@ static Word without_suffix(Word name, Role role, Word *unit) {
 }
 
 // The lower, the likelier; or -1. "x" goes before "x_mm".
-static int alias_rank(Word name, Role role) {
-    enum { MOST_ALIASES = 100 };
-    Word unit;
+static int alias_rank(StringView name, Role role) {
+    enum { MAX_ALIASES = 100 };
+    StringView unit;
     Key key = key_of(without_suffix(name, role, &unit));
     int rank = word_rank(word_of(key.text), ALIASES[role][1]);
-    return rank >= 0 && unit.length ? rank + MOST_ALIASES : rank;
+    return rank >= 0 && unit.length ? rank + MAX_ALIASES : rank;
 }
 
-static bool add_heading(Columns *columns, Word word, Error *error) {
-    Word unit, name = unit_split_bracketed(word, &unit);
-    if (columns->headings.count == MOST_COLUMNS)
-        return FAIL(error, "more than the limit of %d columns", MOST_COLUMNS);
-    if (word.length > MOST_NAME_BYTES)
-        return FAIL(error, "a column's name is longer than the limit of %d bytes", MOST_NAME_BYTES);
+static bool add_heading(Columns *columns, StringView word, Error *error) {
+    StringView unit, name = unit_split_bracketed(word, &unit);
+    if (columns->headings.count == MAX_COLUMNS)
+        return FAIL(error, "more than the limit of %d columns", MAX_COLUMNS);
+    if (word.length > MAX_NAME_BYTES)
+        return FAIL(error, "a column's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
     size_t valid = text_valid_bytes((const uint8_t *)word.at, word.length);
     if (valid < word.length)
         return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
@@ -108,8 +108,8 @@ static void take_back(Columns *columns, Role role) {
 }
 
 // Among those that have no role yet. Otherwise -1. A unit tells "x (px)" from "x (mm)".
-static int find_free(const Columns *columns, Word full_name) {
-    Word unit, name = unit_split_bracketed(full_name, &unit);
+static int find_free(const Columns *columns, StringView full_name) {
+    StringView unit, name = unit_split_bracketed(full_name, &unit);
     for (size_t i = 0; i < columns->headings.count; i++) {
         const Heading *heading = &columns->headings.items[i];
         if (heading->role == ROLE_VALUE && word_is(name, heading->name) &&
@@ -130,11 +130,11 @@ static bool fail_listing(const Columns *columns, Error *error) {
     return false;
 }
 
-static bool apply_assignment(Columns *columns, Word item, Error *error) {
+static bool apply_assignment(Columns *columns, StringView item, Error *error) {
     const char *equals = memchr(item.at, '=', item.length);
     size_t length = equals ? (size_t)(equals - item.at) : item.length;
-    Word meaning = word_trim((Word){item.at, length});
-    Word name = word_trim(word_after(item, length + (equals != NULL)));
+    StringView meaning = word_trim((StringView){item.at, length});
+    StringView name = word_trim(word_after(item, length + (equals != NULL)));
     Role role = 0;
     while (role < ROLES && !word_is(meaning, role_name(role)))
         role++;
@@ -165,8 +165,8 @@ static bool apply_assignment(Columns *columns, Word item, Error *error) {
 }
 
 // Calls `use` for each item of the user's list.
-static bool for_each_item(Columns *columns, const char *list, bool (*use)(Columns *, Word, Error *),
-                          Error *error) {
+static bool for_each_item(Columns *columns, const char *list,
+                          bool (*use)(Columns *, StringView, Error *), Error *error) {
     char *copy = text_format("%s", list);
     WordList items = {0};
     bool ok =
@@ -211,7 +211,8 @@ static bool is_numbered_turn(const Columns *columns, size_t first) {
     size_t stem = strlen(start.text) - (*start.text != 0);
     if (start.text[stem] != '0' && start.text[stem] != '1')
         return false;
-    Word name = word_after((Word){start.text, stem}, strncmp(four->name, "c_", 2) == 0 && stem);
+    StringView name =
+        word_after((StringView){start.text, stem}, strncmp(four->name, "c_", 2) == 0 && stem);
     bool fits = word_is(name, "q") || word_starts(name, "quat") || word_starts(name, "orient");
     for (int k = 0; fits && k < 4; k++, start.text[stem]++)
         fits = four[k].role == ROLE_VALUE &&
@@ -259,7 +260,7 @@ static bool settle_positions(Columns *columns, TrajectoryFormat format, Error *e
                       'x' + axis, 'x' + axis);
             return fail_listing(columns, error);
         }
-        Word name = word_of(column < 0 ? (char[]){0} : columns->headings.items[column].name);
+        StringView name = word_of(column < 0 ? (char[]){0} : columns->headings.items[column].name);
         bool scaled = format == FORMAT_LAMMPS && word_rank(name, "xs|ys|zs|xsu|ysu|zsu") >= 0;
         if (axis && column >= 0 && scaled != columns->scaled)
             return FAIL(error, "some of its coordinates are scaled, and some are not");
@@ -346,8 +347,8 @@ void columns_free(Columns *columns) {
 
 bool columns_suit_header(const WordList *names, const Trajectory *options) {
     int positions = 0;
-    for (size_t i = 0; i < names->count && i < MOST_COLUMNS; i++) {
-        Word unit, name = unit_split_bracketed(names->items[i], &unit);
+    for (size_t i = 0; i < names->count && i < MAX_COLUMNS; i++) {
+        StringView unit, name = unit_split_bracketed(names->items[i], &unit);
         char *assigned = options->columns && name.length && !decimal_is_number(name)
                              ? text_format("=%.*s", (int)name.length, name.at)
                              : NULL;
@@ -372,7 +373,7 @@ static bool check_same_lengths(const Columns *columns, Error *error) {
     return true;
 }
 
-void heading_offer_unit(Heading *heading, Word unit) {
+void heading_offer_unit(Heading *heading, StringView unit) {
     if (!unit.length || *heading->unit)
         return;
     free(heading->unit);
@@ -382,7 +383,7 @@ void heading_offer_unit(Heading *heading, Word unit) {
 bool columns_settle_units(Columns *columns, Error *error) {
     for (size_t i = 0; i < columns->headings.count; i++) {
         Heading *heading = &columns->headings.items[i];
-        Word suffix;
+        StringView suffix;
         without_suffix(word_of(heading->name), heading->role, &suffix);
         heading_offer_unit(heading, suffix);
         if (heading->role == ROLE_TIME)

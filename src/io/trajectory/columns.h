@@ -68,7 +68,7 @@ size_t columns_listed(const Trajectory *options);
 bool columns_suit_header(const WordList *names, const Trajectory *options);
 
 // Gives it the unit, unless it has one.
-void heading_offer_unit(Heading *heading, Word unit);
+void heading_offer_unit(Heading *heading, StringView unit);
 
 // Checks the units in the headings, which a row under the header may have added to.
 bool columns_settle_units(Columns *columns, Error *error);

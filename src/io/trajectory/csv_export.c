@@ -81,7 +81,7 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_number(row, state_mass(state, body));
 }
 
-bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                       Error *error) {
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
@@ -90,17 +90,17 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
     for (size_t i = 0; ok && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         row.count = shared;
-        add_body(&row, state, &cast->bodies.items[state->id]);
+        add_body(&row, state, &model->bodies.items[state->id]);
         ok = end_row(&row, file, error);
     }
     free(row.items);
     return ok;
 }
 
-static void add_impact(Bytes *row, const Impact *impact, const Cast *cast) {
+static void add_impact(Bytes *row, const Impact *impact, const Model *model) {
     add_number(row, impact->time);
-    add_text(row, cast_name(cast, impact->a));
-    add_text(row, cast_name(cast, impact->b));
+    add_text(row, model_name(model, impact->a));
+    add_text(row, model_name(model, impact->b));
     add_vector(row, impact->position);
     // Keyframes hold these four as floats, so more digits would be noise.
     Vec3 normal = vec3_add(impact->normal, vec3_all(0));
@@ -108,30 +108,30 @@ static void add_impact(Bytes *row, const Impact *impact, const Cast *cast) {
     add_number(row, impact->impulse);
 }
 
-bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                        Error *error) {
     Bytes row = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < frame->impacts.count; i++) {
         row.count = 0;
         text_append(&row, "%zu", keyframe);
-        add_impact(&row, &frame->impacts.items[i], cast);
+        add_impact(&row, &frame->impacts.items[i], model);
         ok = end_row(&row, file, error);
     }
     free(row.items);
     return ok;
 }
 
-static void add_joint(Bytes *row, const Joint *joint, JointState state, const Cast *cast,
+static void add_joint(Bytes *row, const Joint *joint, JointState state, const Model *model,
                       const Scene *scene) {
-    const JointPlan *plan = &scene->joints.items[joint->plan];
+    const JointDesc *plan = &scene->joints.items[joint->plan];
     if (plan->name)
         add_text(row, plan->name);
     else
         add_number(row, joint->plan);
     add_text(row, JOINT_NAMES[plan->type]);
     for (int side = 0; side < ENDS; side++)
-        add_text(row, joint->ids[side] == WORLD_ID ? "" : cast_name(cast, joint->ids[side]));
+        add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
     if (isinf(state.end))
         text_append(row, ",");
@@ -139,29 +139,30 @@ static void add_joint(Bytes *row, const Joint *joint, JointState state, const Ca
         add_number(row, state.end);
 }
 
-bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                       const Scene *scene, Error *error) {
     Bytes row = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < cast->joints.count; i++) {
+    for (size_t i = 0; ok && i < model->joints.count; i++) {
         begin_row(&row, keyframe, frame);
-        add_joint(&row, &cast->joints.items[i], flex_joint(&frame->flex, i), cast, scene);
+        add_joint(&row, &model->joints.items[i], joint_soft_joint(&frame->joint_soft, i), model,
+                  scene);
         ok = end_row(&row, file, error);
     }
     free(row.items);
     return ok;
 }
 
-bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
-                           Error *error) {
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame,
+                           const Model *model, Error *error) {
     Bytes row = {0};
     bool ok = true;
-    for (const Pulp *pulp = cast->pulps.items; ok && pulp < cast->pulps.items + cast->pulps.count;
-         pulp++) {
-        if (!frame_find(frame, pulp->id))
+    for (const SoftBodyDesc *soft_desc = model->soft_bodies.items;
+         ok && soft_desc < model->soft_bodies.items + model->soft_bodies.count; soft_desc++) {
+        if (!frame_find(frame, soft_desc->id))
             continue;
-        const Body *body = &cast->bodies.items[pulp->id];
-        Strain strain = strain_of(pulp, &frame->flex);
+        const Body *body = &model->bodies.items[soft_desc->id];
+        Strain strain = strain_of(soft_desc, &frame->joint_soft);
         begin_row(&row, keyframe, frame);
         add_text(&row, body->name);
         // Keyframes hold the nodes as floats.
@@ -174,7 +175,7 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
 }
 
 bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Cast *cast, Error *error) {
+                       const Reading *reading, const Model *model, Error *error) {
     Totals totals = reading->totals;
     Penetration penetration = reading->penetration;
     Bytes row = {0};
@@ -185,8 +186,8 @@ bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
     add_vector(&row, totals.momentum);
     add_vector(&row, totals.angular_momentum);
     add_number(&row, penetration.depth);
-    add_text(&row, penetration.depth > 0 ? cast_name(cast, penetration.a) : "");
-    add_text(&row, penetration.depth > 0 ? cast_name(cast, penetration.b) : "");
+    add_text(&row, penetration.depth > 0 ? model_name(model, penetration.a) : "");
+    add_text(&row, penetration.depth > 0 ? model_name(model, penetration.b) : "");
     if (frame->knows_impacts)
         text_append(&row, ",%zu", frame->impacts.count);
     else

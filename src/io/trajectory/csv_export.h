@@ -12,13 +12,13 @@ extern const char *const CSV_TABLE_NAMES[];
 bool csv_write_header(OutputFile *file, CsvTable table, Error *error);
 
 // Each writes one keyframe's rows.
-bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                       Error *error);
-bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                        Error *error);
-bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
+bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                       const Scene *scene, Error *error);
-bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Cast *cast,
-                           Error *error);
+bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame,
+                           const Model *model, Error *error);
 bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Cast *cast, Error *error);
+                       const Reading *reading, const Model *model, Error *error);

@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_NUMBER_BYTES = 400 };
+enum { MAX_NUMBER_BYTES = 400 };
 
 static double read_slowly(const char *at, const char *end, int power) {
-    char text[MOST_NUMBER_BYTES + 16], *to = text;
+    char text[MAX_NUMBER_BYTES + 16], *to = text;
     for (; at < end; at++)
         if (is_digit(*at))
             *to++ = *at;
@@ -42,9 +42,9 @@ static long significant_digits(const char *at, const char *end) {
     return count;
 }
 
-bool decimal_read_any(Word word, double *number, char *mark) {
+bool decimal_read_any(StringView word, double *number, char *mark) {
     const char *at = word.at, *end = at + word.length;
-    if (!word.length || word.length > MOST_NUMBER_BYTES)
+    if (!word.length || word.length > MAX_NUMBER_BYTES)
         return false;
     bool is_typeset = *at == '\xe2' && word_starts(word, "\u2212"),
          negative = *at == '-' || is_typeset;
@@ -63,8 +63,7 @@ bool decimal_read_any(Word word, double *number, char *mark) {
     long count = at - start - (*mark != 0);
     if (!count || (at < end && !read_exponent(at, end, &power)))
         return false;
-    bool is_whole =
-        count <= MOST_EXACT_DIGITS || significant_digits(start, at) <= MOST_EXACT_DIGITS;
+    bool is_whole = count <= MAX_EXACT_DIGITS || significant_digits(start, at) <= MAX_EXACT_DIGITS;
     double size;
     if (!is_whole || !decimal_value(digits, power, &size))
         size = read_slowly(start, at, power);
@@ -72,7 +71,7 @@ bool decimal_read_any(Word word, double *number, char *mark) {
     return size < INFINITY;
 }
 
-bool decimal_is_not_finite(Word word) {
+bool decimal_is_not_finite(StringView word) {
     word = word_after(word, word.length && (*word.at == '-' || *word.at == '+'));
     double number = 0;
     decimal_read(word, &number, &(char){0});
@@ -80,10 +79,10 @@ bool decimal_is_not_finite(Word word) {
            word_starts(word, "1.#");
 }
 
-bool decimal_may_be_grouped(Word word) {
+bool decimal_may_be_grouped(StringView word) {
     word = word_after(word, word.length && (*word.at == '-' || *word.at == '+'));
     uint64_t unused;
     return word.length >= 5 && word.length <= 7 && *word.at != '0' &&
-           decimal_read_count((Word){word.at, word.length - 4}, &unused) &&
+           decimal_read_count((StringView){word.at, word.length - 4}, &unused) &&
            decimal_read_count(word_after(word, word.length - 3), &unused);
 }

@@ -4,7 +4,7 @@
 #include "io/trajectory/string_view.h"
 
 // The two halves of decimal_read.
-bool decimal_read_any(Word word, double *number, char *mark);
+bool decimal_read_any(StringView word, double *number, char *mark);
 
 // Four to eight characters with a point among them, as %g mostly prints. They are handled as one
 // whole number, since a loop's end would be mispredicted twice in each.
@@ -31,7 +31,7 @@ static inline bool decimal_read_short(const char *at, size_t length, double *siz
 
 // Reads the whole word, which may have a decimal comma or Fortran's D. `mark` gets the decimal
 // point or comma, or 0. Infinities and NaN fail.
-static inline bool decimal_read(Word word, double *number, char *mark) {
+static inline bool decimal_read(StringView word, double *number, char *mark) {
     static const double signs[] = {1, -1};
     bool negative = word.length && *word.at == '-';
     size_t length = word.length - negative;
@@ -43,12 +43,12 @@ static inline bool decimal_read(Word word, double *number, char *mark) {
     return true;
 }
 
-static inline bool decimal_is_number(Word word) {
+static inline bool decimal_is_number(StringView word) {
     return decimal_read(word, &(double){0}, &(char){0});
 }
 
 // Only digits, and at most 18.
-static inline bool decimal_read_count(Word word, uint64_t *count) {
+static inline bool decimal_read_count(StringView word, uint64_t *count) {
     *count = 0;
     for (size_t i = 0; i < word.length; i++) {
         if (!is_digit(word.at[i]))
@@ -59,7 +59,7 @@ static inline bool decimal_read_count(Word word, uint64_t *count) {
 }
 
 // Whether it is some program's way to print an infinity or a NaN.
-bool decimal_is_not_finite(Word word);
+bool decimal_is_not_finite(StringView word);
 
 // Whether its mark could as well be a thousands separator, as in 12,345.
-bool decimal_may_be_grouped(Word word);
+bool decimal_may_be_grouped(StringView word);

@@ -7,7 +7,7 @@
 // Numbers go by their value, so that the order of rows does not matter. Names keep the file's
 // order.
 static void order_bodies(Import *import) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     size_t count = recording->tracks.count, kept = 0;
     Roster ids = recording->ids;
     ids.names.count = count;
@@ -23,7 +23,7 @@ static void order_bodies(Import *import) {
     import->ranks = indices_inverse(&import->order);
 }
 
-static bool fail_no_type(const Roster *types, Word name, Error *error) {
+static bool fail_no_type(const Roster *types, StringView name, Error *error) {
     Bytes list = {0};
     text_append(&list, "%s", types->names.count ? "" : "none");
     for (size_t i = 0; i < types->names.count && list.count < 500; i++)
@@ -34,10 +34,10 @@ static bool fail_no_type(const Roster *types, Word name, Error *error) {
     return false;
 }
 
-static bool read_type_radius(Import *import, Word item, Error *error) {
+static bool read_type_radius(Import *import, StringView item, Error *error) {
     const Roster *types = &import->recording.types;
     char *equals = memrchr(item.at, '=', item.length);
-    Word name = word_trim((Word){item.at, equals ? (size_t)(equals - item.at) : 0});
+    StringView name = word_trim((StringView){item.at, equals ? (size_t)(equals - item.at) : 0});
     double radius = 0;
     if (!equals ||
         !decimal_read(word_trim(word_after(item, (size_t)(equals + 1 - item.at))), &radius,
@@ -73,8 +73,8 @@ static bool read_radii(Import *import, NumberOrName given, Error *error) {
 }
 
 // The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
-static void bring_into_range(Import *import, const Reporter *reporter) {
-    Recording *recording = &import->recording;
+static void bring_into_range(Import *import, const Progress *progress) {
+    RawTrajectory *recording = &import->recording;
     double reach = number_or(import->radius, 0), factor = 1;
     for (size_t body = 0; body < recording->tracks.count; body++) {
         const double *row = recording_first_row(recording, body);
@@ -83,7 +83,7 @@ static void bring_into_range(Import *import, const Reporter *reporter) {
     }
     // A run may start at the origin.
     if (reach < 1)
-        reach = scalar_max(reach, scalar_min(1, region_diagonal(recording->centres)));
+        reach = scalar_max(reach, scalar_min(1, aabb3d_diagonal(recording->centres)));
     if (reach < 1e-40 || (reach > 1e-15 && reach < 1e16))
         return;
     while (reach * factor < 1 || reach * factor >= 1e4)
@@ -92,22 +92,22 @@ static void bring_into_range(Import *import, const Reporter *reporter) {
     import->radius *= factor;
     for (size_t i = 0; i < import->type_radii.count; i++)
         import->type_radii.items[i] *= factor;
-    reporter_warn(reporter, WARNING_SHORT_RESULT,
+    progress_warn(progress, WARNING_SHORT_RESULT,
                   "%s: lengths near %.0e cannot be drawn, so all are multiplied by %.0e; --scale 1 "
                   "keeps them",
                   recording->name, reach, factor);
 }
 
-bool import_interpret(Import *import, const Trajectory *options, Axis up, const Reporter *reporter,
+bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error) {
     order_bodies(import);
     import->type_ranks = roster_ranks(&import->recording.types);
-    doubts_report(&import->recording, options, reporter);
+    doubts_report(&import->recording, options, progress);
     if (!read_radii(import, options->radius, error))
         return false;
     if (isnan(options->scale))
-        bring_into_range(import, reporter);
-    return clock_read(&import->clock, &import->recording, options, reporter, error) &&
+        bring_into_range(import, progress);
+    return clock_read(&import->clock, &import->recording, options, progress, error) &&
            guesses_make(import, up, error);
 }
 
@@ -122,7 +122,7 @@ void import_free(Import *import) {
 }
 
 double import_radius(const Import *import, const double *row) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     double type = recording_get(recording, row, ROLE_TYPE);
     double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
     double radius = number_or(given, recording_get(recording, row, ROLE_RADIUS));
@@ -136,29 +136,29 @@ Shape import_shape(const Import *import, const double *row) {
     return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
 }
 
-static void add_column(Cast *cast, const char *name, const char *suffix, const Roster *words) {
+static void add_column(Model *model, const char *name, const char *suffix, const Roster *words) {
     ValueColumn column = {text_format("%s%s", name, suffix)};
     Indices order = roster_sorted(words);
     for (size_t i = 0; i < order.count; i++)
         ARRAY_PUSH(column.labels, text_format("%s", words->names.items[order.items[i]].text));
     free(order.items);
-    ARRAY_PUSH(cast->values, column);
+    ARRAY_PUSH(model->values, column);
 }
 
-static void add_columns(const Recording *recording, Cast *cast) {
+static void add_columns(const RawTrajectory *recording, Model *model) {
     bool has_types = recording->types.names.count;
     if (has_types)
-        add_column(cast, TYPE_COLUMN, "", &recording->types);
+        add_column(model, TYPE_COLUMN, "", &recording->types);
     for (size_t i = 0; i < recording->extras.count; i++) {
         const Extra *extra = &recording->extras.items[i];
         if (extra_is_kept(extra))
-            add_column(cast, extra->name, strcmp(extra->name, TYPE_COLUMN) == 0 ? "_number" : "",
+            add_column(model, extra->name, strcmp(extra->name, TYPE_COLUMN) == 0 ? "_number" : "",
                        &extra->words);
     }
 }
 
 // With no column to say so, a box that is always there and never moves is taken for a wall.
-static bool is_fixed(const Recording *recording, size_t body, Shape shape, bool any_moves) {
+static bool is_fixed(const RawTrajectory *recording, size_t body, Shape shape, bool any_moves) {
     const Track *track = &recording->tracks.items[body];
     double said = recording_get(recording, recording_first_row(recording, body), ROLE_FIXED);
     bool stays = !track->moves && track->rows >= recording_length(recording);
@@ -175,19 +175,19 @@ static bool mark_early_bodies(const Import *import, Body *bodies, Error *error) 
     return ok;
 }
 
-bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *error) {
-    const Recording *recording = &import->recording;
-    size_t first = cast->bodies.count;
-    if (first + import->order.count > MOST_BODIES)
+bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error) {
+    const RawTrajectory *recording = &import->recording;
+    size_t first = model->bodies.count;
+    if (first + import->order.count > MAX_BODIES)
         return FAIL(error, "%s: with the scene's, more than the limit of %d bodies",
-                    recording->name, MOST_BODIES);
+                    recording->name, MAX_BODIES);
     import->first_entry = first_entry;
-    add_columns(recording, cast);
+    add_columns(recording, model);
     bool any_moves = false;
     for (size_t body = 0; body < recording->tracks.count; body++)
         any_moves |= recording->tracks.items[body].moves;
     uint32_t plane_entry = first_entry + 1 + (uint32_t)recording->types.names.count;
-    ARRAY_RESERVE(cast->bodies, first + import->order.count + 1);
+    ARRAY_RESERVE(model->bodies, first + import->order.count + 1);
     for (uint32_t rank = 0; rank < import->order.count; rank++) {
         size_t index = import->order.items[rank];
         const double *row = recording_first_row(recording, index);
@@ -195,7 +195,7 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *
         double type = recording_get(recording, row, ROLE_TYPE);
         Shape shape = import_shape(import, row);
         Body body = {
-            .name = arena_copy_text(&cast->names, name, strlen(name)),
+            .name = arena_copy_text(&model->names, name, strlen(name)),
             .entry = shape.kind == SHAPE_PLANE ? plane_entry++
                      : isnan(type)             ? first_entry
                                    : first_entry + 1 + import->type_ranks.items[(size_t)type],
@@ -207,13 +207,13 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *
                         ? 0
                         : number_or(recording_get(recording, row, ROLE_MASS), 1),
         };
-        ARRAY_PUSH(cast->bodies, body);
+        ARRAY_PUSH(model->bodies, body);
     }
-    return mark_early_bodies(import, cast->bodies.items + first, error);
+    return mark_early_bodies(import, model->bodies.items + first, error);
 }
 
 Hash import_hash(const Import *import) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     Hasher hasher = {recording->rows_hash};
     for (size_t k = 0; k < recording_length(recording); k++) {
         HASHER_ADD(&hasher, import->clock.times.items[k]);

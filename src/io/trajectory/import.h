@@ -25,7 +25,7 @@ typedef struct {
 
 // A zeroed Import is empty.
 typedef struct Import {
-    Recording recording;
+    RawTrajectory recording;
     Indices order, ranks; // from a body's place in the run to its index in the recording, and back
     Indices type_ranks;   // by the types' names
     ARRAY(double) type_radii; // NaN where none is given
@@ -36,14 +36,15 @@ typedef struct Import {
 } Import;
 
 // Once the recording is read. `up` is what the scene shows to be up, if it does.
-bool import_interpret(Import *import, const Trajectory *options, Axis up, const Reporter *reporter,
+bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error);
 void import_free(Import *import);
 
 // Its parts.
-void doubts_report(const Recording *recording, const Trajectory *options, const Reporter *reporter);
-bool clock_read(Clock *clock, const Recording *recording, const Trajectory *options,
-                const Reporter *reporter, Error *error);
+void doubts_report(const RawTrajectory *recording, const Trajectory *options,
+                   const Progress *progress);
+bool clock_read(Clock *clock, const RawTrajectory *recording, const Trajectory *options,
+                const Progress *progress, Error *error);
 bool guesses_make(Import *import, Axis up, Error *error);
 
 // A sphere's: the one given, or else the file's, or else the guess.
@@ -52,11 +53,11 @@ Shape import_shape(const Import *import, const double *row);
 
 // Appends the bodies and their value columns. Their entries are counted from `first_entry`: one for
 // bodies of no type, one for each type, and one for each plane.
-bool import_add_bodies(Import *import, uint32_t first_entry, Cast *cast, Error *error);
+bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error);
 
 // Appends what was understood and what was assumed. `given` is before any guess was added to it.
 void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
-                         Cast *cast);
+                         Model *model);
 
 // Of all that the files say, however they were saved, and in whatever order their rows are.
 Hash import_hash(const Import *import);
@@ -68,5 +69,5 @@ typedef struct {
 
 // Gives each keyframe in turn, on any of the pool's threads. `fixed` has the states of the scene's
 // own bodies.
-bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
+bool import_play(const Import *import, const Scene *scene, const Model *model, const Frame *fixed,
                  Pool *pool, FrameSink sink, Error *error);

@@ -6,11 +6,11 @@
 #include "io/trajectory/snapshot.h"
 
 enum {
-    MOST_SAMPLED_ROWS = 300000,
-    MOST_SAMPLED_SNAPSHOTS = 64,
-    MOST_DISTANCES = 4000000,
-    MOST_PROBES = 101,
-    LEAST_PROBES = 5
+    MAX_SAMPLED_ROWS = 300000,
+    MAX_SAMPLED_SNAPSHOTS = 64,
+    MAX_DISTANCES = 4000000,
+    MAX_PROBES = 101,
+    MIN_PROBES = 5
 };
 
 // A sphere with no radius is at most this share of the run's size, unless it is in a molecule.
@@ -24,10 +24,10 @@ typedef struct {
 
 // The lower quartile of the distances between nearest neighbours.
 static double spacing_in(const Snapshot *snapshot) {
-    size_t count = snapshot->seats.count, probes = MOST_DISTANCES / (count + 1);
-    probes = probes > MOST_PROBES ? MOST_PROBES : probes < LEAST_PROBES ? LEAST_PROBES : probes;
+    size_t count = snapshot->seats.count, probes = MAX_DISTANCES / (count + 1);
+    probes = probes > MAX_PROBES ? MAX_PROBES : probes < MIN_PROBES ? MIN_PROBES : probes;
     probes = probes < count ? probes : count;
-    double nearest[MOST_PROBES] = {INFINITY};
+    double nearest[MAX_PROBES] = {INFINITY};
     for (size_t probe = 0; probe < probes; probe++) {
         Vec3 centre = row_position(snapshot_row(snapshot, probe * count / probes));
         nearest[probe] = INFINITY;
@@ -48,10 +48,10 @@ static double to_two_digits(double number) {
 }
 
 static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     bool is_molecule = recording->types.names.count > 1 &&
                        !roster_is_all_numbers(&recording->types) && recording->format != FORMAT_CSV;
-    double size = region_diagonal(recording->centres);
+    double size = aabb3d_diagonal(recording->centres);
     double radius = size * (is_molecule ? 0.5 : LARGEST_SHARE);
     for (size_t third = 0; third < 3; third++) {
         if (!snapshot_load(snapshot, import, (recording_length(recording) - 1) * third / 2, error))
@@ -77,7 +77,7 @@ static void note_acceleration(Evidence *evidence, Vec3 change, double least) {
 }
 
 static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
-    const Region *centres = &import->recording.centres;
+    const Aabb3d *centres = &import->recording.centres;
     for (size_t seat = 0; seat < three[1].seats.count; seat++) {
         const double *row = snapshot_row(&three[1], seat);
         Shape shape = import_shape(import, row);
@@ -94,16 +94,16 @@ static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
             note_acceleration(evidence,
                               vec3_sub(snapshot_drift(&three[1], row, &three[2], after),
                                        snapshot_drift(&three[0], before, &three[1], row)),
-                              1e-5 * region_diagonal(*centres) / (three[2].time - three[1].time));
+                              1e-5 * aabb3d_diagonal(*centres) / (three[2].time - three[1].time));
     }
 }
 
 static bool gather(const Import *import, Snapshot three[3], Evidence *evidence, Error *error) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     size_t length = recording_length(recording);
     size_t samples =
-        (size_t)scalar_clamp(MOST_SAMPLED_ROWS * (double)length / (double)recording->store.rows / 3,
-                             1, MOST_SAMPLED_SNAPSHOTS);
+        (size_t)scalar_clamp(MAX_SAMPLED_ROWS * (double)length / (double)recording->store.rows / 3,
+                             1, MAX_SAMPLED_SNAPSHOTS);
     samples = samples < length ? samples : length;
     *evidence = (Evidence){.lowest = {INFINITY, INFINITY, INFINITY}, .least_reach = INFINITY};
     for (size_t i = 0; i < samples; i++) {
@@ -167,7 +167,7 @@ static Axis axis_of_planes(Import *import, bool *has_planes) {
     return found;
 }
 
-static Axis flat_axis(Region centres) {
+static Axis flat_axis(Aabb3d centres) {
     Vec3 size = vec3_sub(centres.max, centres.min);
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         if (vec3_at(size, axis) == 0 && vec3_at(size, (axis + 1) % 3) > 0 &&
@@ -185,7 +185,7 @@ static void suggest_up(Guesses *guesses, bool holds, Axis axis, const char *reas
 
 static void guess_up_and_floor(Import *import, const Evidence *evidence, const Snapshot *last) {
     Guesses *guesses = &import->guesses;
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     bool has_planes = false, is_table = recording->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;

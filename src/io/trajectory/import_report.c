@@ -4,22 +4,22 @@
 #include "io/trajectory/import.h"
 #include "io/trajectory/row_check.h"
 
-static void add(Cast *cast, const char *topic, const char *value, const char *source,
+static void add(Model *model, const char *topic, const char *value, const char *source,
                 const char *reason) {
-    cast_add_finding(cast, (Finding){topic, value, source, reason});
+    model_add_finding(model, (Finding){topic, value, source, reason});
 }
 
-static void add_number(Cast *cast, const char *topic, double number, const char *source,
+static void add_number(Model *model, const char *topic, double number, const char *source,
                        const char *reason) {
     char text[NUMBER_TEXT_BYTES];
     snprintf(text, sizeof text, "%.9g", number);
-    add(cast, topic, text, source, reason);
+    add(model, topic, text, source, reason);
 }
 
 // Takes the text, which may be empty.
-static void add_list(Cast *cast, const char *topic, Bytes *list, const char *source,
+static void add_list(Model *model, const char *topic, Bytes *list, const char *source,
                      const char *reason) {
-    add(cast, topic, list->count ? (char *)list->items : "none", source, reason);
+    add(model, topic, list->count ? (char *)list->items : "none", source, reason);
     free(list->items);
     *list = (Bytes){0};
 }
@@ -28,7 +28,7 @@ static const char *column_of(const Columns *columns, Role role) {
     return columns->headings.items[columns->of[role]].name;
 }
 
-static void add_columns(const Recording *recording, const Trajectory *given, Cast *cast) {
+static void add_columns(const RawTrajectory *recording, const Trajectory *given, Model *model) {
     const Columns *columns = &recording->columns;
     Bytes list = {0};
     for (Role role = 0; role < ROLES; role++) {
@@ -38,21 +38,21 @@ static void add_columns(const Recording *recording, const Trajectory *given, Cas
         if (strcmp(role_name(role), column_of(columns, role)) != 0)
             text_append(&list, "=%s", column_of(columns, role));
     }
-    add_list(cast, "columns", &list, given->columns ? "given" : "file",
+    add_list(model, "columns", &list, given->columns ? "given" : "file",
              columns->scaled                 ? "positions are scaled to the cell"
              : columns_have(columns, ROLE_Z) ? ""
                                              : "with no z, that is 0");
-    for (size_t k = 0; k < cast->values.count; k++)
-        text_append(&list, "%s%s", k ? "," : "", cast->values.items[k].name);
-    add_list(cast, "values", &list, "file", "");
+    for (size_t k = 0; k < model->values.count; k++)
+        text_append(&list, "%s%s", k ? "," : "", model->values.items[k].name);
+    add_list(model, "values", &list, "file", "");
     if (columns_have(columns, ROLE_ID))
-        add(cast, "ids", column_of(columns, ROLE_ID), "file", "");
+        add(model, "ids", column_of(columns, ROLE_ID), "file", "");
     else
-        add(cast, "ids", "rows", "assumed", "bodies are matched by row; --columns id=COLUMN");
+        add(model, "ids", "rows", "assumed", "bodies are matched by row; --columns id=COLUMN");
 }
 
-static void add_radius(const Import *import, const Trajectory *given, Cast *cast) {
-    const Recording *recording = &import->recording;
+static void add_radius(const Import *import, const Trajectory *given, Model *model) {
+    const RawTrajectory *recording = &import->recording;
     size_t unsized = 0, spheres = 0;
     for (size_t body = 0; body < recording->tracks.count; body++) {
         Shape shape = row_shape(recording, recording_first_row(recording, body));
@@ -64,65 +64,65 @@ static void add_radius(const Import *import, const Trajectory *given, Cast *cast
                 : columns_have(columns, ROLE_DIAMETER) ? ROLE_DIAMETER
                                                        : ROLE_EX;
     if (given->radius.name)
-        add(cast, "radius", given->radius.name, "given", "");
+        add(model, "radius", given->radius.name, "given", "");
     else if (given->radius.given)
-        add_number(cast, "radius", given->radius.number, "given", "");
+        add_number(model, "radius", given->radius.number, "given", "");
     else if (unsized)
-        add_number(cast, "radius", import->guesses.radius, "assumed",
+        add_number(model, "radius", import->guesses.radius, "assumed",
                    unsized < spheres ? "for spheres that have none; --radius"
                                      : "from the bodies' spacing; --radius");
     else
-        add(cast, "radius", spheres ? column_of(columns, role) : "none", "file", "");
+        add(model, "radius", spheres ? column_of(columns, role) : "none", "file", "");
 }
 
-static void add_time(const Import *import, const Trajectory *given, Cast *cast) {
+static void add_time(const Import *import, const Trajectory *given, Model *model) {
     const Clock *clock = &import->clock;
     if (!isnan(given->timestep))
-        add_number(cast, "timestep", given->timestep, "given",
+        add_number(model, "timestep", given->timestep, "given",
                    clock->has_steps ? "seconds a step" : "seconds a snapshot");
     else
-        add_number(cast, "timestep", 1 / clock->rate, clock->is_real ? "file" : "assumed",
+        add_number(model, "timestep", 1 / clock->rate, clock->is_real ? "file" : "assumed",
                    clock->is_real ? "the mean time between snapshots"
                                   : "seconds a snapshot, as there are no times; --timestep");
     if (clock->restarts)
-        add_number(cast, "restarts", (double)clock->restarts, "assumed",
+        add_number(model, "restarts", (double)clock->restarts, "assumed",
                    "where the clock goes back, the run carries on");
 }
 
-static void add_motion(const Recording *recording, const Trajectory *given, Cast *cast) {
+static void add_motion(const RawTrajectory *recording, const Trajectory *given, Model *model) {
     const Columns *columns = &recording->columns;
     if (!columns->numbered_turn)
-        add(cast, "quaternion", columns_have(columns, ROLE_QW) ? "named" : "none", "file", "");
+        add(model, "quaternion", columns_have(columns, ROLE_QW) ? "named" : "none", "file", "");
     else if (given->quaternion != ORDER_LEFT_OUT)
-        add(cast, "quaternion", ORDER_NAMES[columns->order], "given", "");
+        add(model, "quaternion", ORDER_NAMES[columns->order], "given", "");
     else
-        add(cast, "quaternion", ORDER_NAMES[columns->order], "assumed",
+        add(model, "quaternion", ORDER_NAMES[columns->order], "assumed",
             "that is usual for the format; --quaternion");
     if (columns_have(columns, ROLE_VX) || columns_have(columns, ROLE_VY))
-        add(cast, "velocity", "columns", "file", "");
+        add(model, "velocity", "columns", "file", "");
     else
-        add(cast, "velocity", "differences", "assumed", "from the snapshots on either side");
+        add(model, "velocity", "differences", "assumed", "from the snapshots on either side");
     if (columns_have(columns, ROLE_MASS))
-        add(cast, "mass", column_of(columns, ROLE_MASS), "file", "");
+        add(model, "mass", column_of(columns, ROLE_MASS), "file", "");
     else
-        add(cast, "mass", "1", "assumed",
+        add(model, "mass", "1", "assumed",
             "for the audit's energy and momentum; --columns mass=COLUMN");
 }
 
 void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
-                         Cast *cast) {
-    const Recording *recording = &import->recording;
-    add(cast, "format", FORMAT_NAMES[recording->format],
+                         Model *model) {
+    const RawTrajectory *recording = &import->recording;
+    add(model, "format", FORMAT_NAMES[recording->format],
         given->format == FORMAT_LEFT_OUT ? "file" : "given", "");
-    add_columns(recording, given, cast);
-    add_radius(import, given, cast);
-    add_time(import, given, cast);
+    add_columns(recording, given, model);
+    add_radius(import, given, model);
+    add_time(import, given, model);
     bool is_given = given->up != AXIS_LEFT_OUT;
     char *reason = text_format("%s; --up", import->guesses.up_reason);
-    add(cast, "up", AXIS_NAMES[import->guesses.up], is_given ? "given" : "assumed",
+    add(model, "up", AXIS_NAMES[import->guesses.up], is_given ? "given" : "assumed",
         is_given ? "" : reason);
     free(reason);
-    add_motion(recording, given, cast);
+    add_motion(recording, given, model);
     Bytes sides = {0};
     uint64_t wraps =
         recording->cells.items[recording_moment(recording, recording_length(recording) - 1)->cell]
@@ -130,25 +130,25 @@ void import_add_findings(const Import *import, const Trajectory *given, const Sc
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         if (wraps >> axis & 1)
             text_append(&sides, "%s%s", sides.count ? "," : "", AXIS_NAMES[axis]);
-    add_list(cast, "periodic", &sides, given->periodic ? "given" : "file", "");
+    add_list(model, "periodic", &sides, given->periodic ? "given" : "file", "");
     if (isnan(given->floor) && !isnan(scene->trajectory->floor))
-        add_number(cast, "floor", scene->trajectory->floor, "assumed",
+        add_number(model, "floor", scene->trajectory->floor, "assumed",
                    "it is only drawn; --set trajectory.floor=null");
     if (recording->rescaling != 1)
-        add_number(cast, "scale", recording->rescaling, "assumed",
+        add_number(model, "scale", recording->rescaling, "assumed",
                    "the file's lengths cannot be drawn; --scale");
     else if (!isnan(given->scale))
-        add_number(cast, "scale", given->scale, "given", "");
+        add_number(model, "scale", given->scale, "given", "");
     size_t stand_ins = 0;
     for (size_t body = 0; body < recording->tracks.count; body++)
         if (recording_get(recording, recording_first_row(recording, body), ROLE_SHAPE) ==
             SHAPE_STAND_IN)
             stand_ins++;
     if (stand_ins)
-        add_number(cast, "stand_ins", (double)stand_ins, "assumed",
+        add_number(model, "stand_ins", (double)stand_ins, "assumed",
                    "cones, meshes and compounds are drawn as boxes or balls");
     if (recording->brightest > 1)
-        add(cast, "colors", "0 to 255", "assumed", "some are above 1");
+        add(model, "colors", "0 to 255", "assumed", "some are above 1");
     if (recording->cut_short)
-        add(cast, "ending", "cut short", "file", "only whole snapshots are used");
+        add(model, "ending", "cut short", "file", "only whole snapshots are used");
 }

@@ -2,14 +2,14 @@
 #include "io/trajectory/file_series.h"
 #include "io/trajectory/import.h"
 
-static void warn_of_counts(const Recording *recording, const Reporter *reporter) {
+static void warn_of_counts(const RawTrajectory *recording, const Progress *progress) {
     size_t length = recording_length(recording), changes = 0;
     for (size_t k = 1; k < length; k++)
         changes += recording_row_count(recording, k - 1) &&
                    recording_row_count(recording, k) != recording_row_count(recording, k - 1);
     if (!columns_have(&recording->columns, ROLE_ID) && length > 1 &&
         (changes || recording->format == FORMAT_LAMMPS))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: there are no ids, so bodies are matched by row, but %s; frames between "
                       "snapshots may be wrong",
                       recording->name,
@@ -20,47 +20,47 @@ static void warn_of_counts(const Recording *recording, const Reporter *reporter)
     uint32_t last = recording_row_count(recording, length - 1),
              usual = recording_row_count(recording, length - 2);
     if (changes == 1 && last < usual && !recording->cut_short)
-        reporter_warn(reporter, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_SHORT_RESULT,
                       "%s: its last snapshot has %u rows where the others have %u, so the file may "
                       "be cut short; using it as it is",
                       recording->name, last, usual);
     if (recording->tracks.count > 1 && recording->store.rows < length + length / 10 &&
         recording->store.rows > 2 * recording->tracks.count)
-        reporter_warn(
-            reporter, WARNING_ORDINARY,
+        progress_warn(
+            progress, WARNING_ORDINARY,
             "%s: hardly any two rows have the same time, so bodies are shown one at a time",
             recording->name);
 }
 
-static void warn_of_gap(const Texts *files, const Reporter *reporter) {
+static void warn_of_gap(const Texts *files, const Progress *progress) {
     for (size_t i = 1; i < files->count && files->count > 2; i++) {
         double gap = file_series_number(files, i) - file_series_number(files, i - 1);
         size_t other = i > 1 ? i - 1 : 2;
         if (gap >= 2 * (file_series_number(files, other) - file_series_number(files, other - 1))) {
-            reporter_warn(reporter, WARNING_ORDINARY, "the series has a gap between %s and %s",
+            progress_warn(progress, WARNING_ORDINARY, "the series has a gap between %s and %s",
                           files->items[i - 1], files->items[i]);
             return;
         }
     }
 }
 
-static void warn_of_columns(const Recording *recording, const Trajectory *options,
-                            const Reporter *reporter) {
+static void warn_of_columns(const RawTrajectory *recording, const Trajectory *options,
+                            const Progress *progress) {
     const Columns *columns = &recording->columns;
     if (options->quaternion != ORDER_LEFT_OUT && !columns->numbered_turn)
-        reporter_warn(reporter, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",
+        progress_warn(progress, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",
                       recording->name,
                       columns_have(columns, ROLE_QW)
                           ? "the columns' names give the order; to overrule them, use --columns"
                           : "no quaternion was found; name it with --columns qw=A,qx=B,qy=C,qz=D");
     if (columns_have(columns, ROLE_EX) && !columns_have(columns, ROLE_SX))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: ellipsoids are drawn as balls of their mean size; for boxes, add "
                       "--columns sx=shapex,sy=shapey,sz=shapez",
                       recording->name);
 }
 
-static const char *find_extra(const Recording *recording, const char *names) {
+static const char *find_extra(const RawTrajectory *recording, const char *names) {
     for (size_t i = 0; i < recording->extras.count; i++)
         if (word_rank(word_of(recording->extras.items[i].name), names) >= 0)
             return recording->extras.items[i].name;
@@ -68,35 +68,35 @@ static const char *find_extra(const Recording *recording, const char *names) {
 }
 
 // Columns that were likely meant as more than values to colour by.
-static void warn_of_extras(const Recording *recording, const Reporter *reporter) {
+static void warn_of_extras(const RawTrajectory *recording, const Progress *progress) {
     const Columns *columns = &recording->columns;
     const char *angle = find_extra(recording, "angle|theta|phi|roll|pitch|yaw|rotation");
     if (angle && columns_have(columns, ROLE_SX) && !columns_have(columns, ROLE_QW))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: \"%s\" does not turn the bodies; give a quaternion, as qw,qx,qy,qz. For "
                       "an angle a about z, that is cos(a/2),0,0,sin(a/2)",
                       recording->name, angle);
     if (find_extra(recording, "sx") && find_extra(recording, "sy") && !find_extra(recording, "sz"))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: a box needs sz as well as sx and sy, so the bodies are drawn as balls",
                       recording->name);
     if (find_extra(recording, "x2|x_2") && find_extra(recording, "y2|y_2"))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: a row is one body, so its second x and y are only values; give each "
                       "body a row of its own",
                       recording->name);
     if (recording->format == FORMAT_CSV && recording->files.count == 1 &&
         !columns_have(columns, ROLE_TIME) && !columns_have(columns, ROLE_STEP))
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: no column gives the time, so all rows are one snapshot; if one does, "
                       "name it with --columns time=COLUMN",
                       recording->name);
 }
 
-void doubts_report(const Recording *recording, const Trajectory *options,
-                   const Reporter *reporter) {
-    warn_of_counts(recording, reporter);
-    warn_of_gap(&recording->files, reporter);
-    warn_of_columns(recording, options, reporter);
-    warn_of_extras(recording, reporter);
+void doubts_report(const RawTrajectory *recording, const Trajectory *options,
+                   const Progress *progress) {
+    warn_of_counts(recording, progress);
+    warn_of_gap(&recording->files, progress);
+    warn_of_columns(recording, options, progress);
+    warn_of_extras(recording, progress);
 }

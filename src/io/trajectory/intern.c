@@ -12,7 +12,7 @@
 // Runs of 16 numbers share a cache line, and a search steps over the whole of a run that is taken.
 enum { RUN = 16, STRIDE = RUN + 1 };
 
-static inline uint32_t *find_slot(const Roster *roster, uint64_t key, Word word) {
+static inline uint32_t *find_slot(const Roster *roster, uint64_t key, StringView word) {
     for (size_t slot = random_mix(key / RUN) * RUN + key % RUN;; slot += STRIDE) {
         uint32_t *entry = &roster->table.items[slot & (roster->table.count - 1)];
         if (!*entry)
@@ -30,10 +30,10 @@ static void grow(Roster *roster) {
     roster->table.count = 0;
     ARRAY_EXTEND(roster->table, size);
     for (uint32_t i = 0; i < roster->names.count; i++)
-        *find_slot(roster, roster->names.items[i].key, (Word){0}) = i + 1;
+        *find_slot(roster, roster->names.items[i].key, (StringView){0}) = i + 1;
 }
 
-static inline uint32_t enter(Roster *roster, uint64_t key, Word word) {
+static inline uint32_t enter(Roster *roster, uint64_t key, StringView word) {
     if (2 * roster->names.count >= roster->table.count)
         grow(roster);
     uint32_t *entry = find_slot(roster, key, word);
@@ -42,7 +42,7 @@ static inline uint32_t enter(Roster *roster, uint64_t key, Word word) {
     char digits[24], *at = digits + sizeof digits;
     for (uint64_t rest = key; !(key & IS_WORD) && (rest || !word.length); rest /= 10) {
         *--at = (char)('0' + rest % 10);
-        word = (Word){at, word.length + 1};
+        word = (StringView){at, word.length + 1};
     }
     ARRAY_PUSH(roster->names,
                (RosterName){arena_copy_text(&roster->texts, word.at, word.length), key});
@@ -51,7 +51,7 @@ static inline uint32_t enter(Roster *roster, uint64_t key, Word word) {
 }
 
 uint32_t roster_add_number(Roster *roster, uint64_t number) {
-    uint32_t index = enter(roster, number, (Word){(char[]){0}, 0});
+    uint32_t index = enter(roster, number, (StringView){(char[]){0}, 0});
     if (number < 4 * roster->names.count + 1000) {
         ARRAY_EXTEND(roster->by_number, number + 1);
         roster->by_number.items[number] = index + 1;
@@ -59,7 +59,7 @@ uint32_t roster_add_number(Roster *roster, uint64_t number) {
     return index;
 }
 
-static bool read_number(Word name, uint64_t *number) {
+static bool read_number(StringView name, uint64_t *number) {
     if (roster_is_plain_number(name, number))
         return true;
     double value;
@@ -71,9 +71,9 @@ static bool read_number(Word name, uint64_t *number) {
     return true;
 }
 
-static bool check_name(Word name, Error *error) {
-    if (name.length > MOST_NAME_BYTES)
-        return FAIL(error, "a name is longer than the limit of %d bytes", MOST_NAME_BYTES);
+static bool check_name(StringView name, Error *error) {
+    if (name.length > MAX_NAME_BYTES)
+        return FAIL(error, "a name is longer than the limit of %d bytes", MAX_NAME_BYTES);
     size_t valid = text_valid_bytes((const uint8_t *)name.at, name.length);
     if (valid < name.length)
         return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
@@ -85,7 +85,7 @@ static bool check_name(Word name, Error *error) {
            FAIL(error, "\"%.*s\" is not a finite number", WORD_SHOWN(name));
 }
 
-bool roster_enter(Roster *roster, Word name, uint32_t *index, Error *error) {
+bool roster_enter(Roster *roster, StringView name, uint32_t *index, Error *error) {
     uint64_t number;
     if (read_number(name, &number)) {
         *index = roster_enter_number(roster, number);

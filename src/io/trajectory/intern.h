@@ -18,7 +18,7 @@ typedef struct {
 } Roster;
 
 // Adds the name if it is new, and then fails if it is not fit to be one. 7 and 7.0 are the same.
-bool roster_enter(Roster *roster, Word name, uint32_t *index, Error *error);
+bool roster_enter(Roster *roster, StringView name, uint32_t *index, Error *error);
 uint32_t roster_add_number(Roster *roster, uint64_t number);
 
 static inline uint32_t roster_enter_number(Roster *roster, uint64_t number) {
@@ -28,7 +28,7 @@ static inline uint32_t roster_enter_number(Roster *roster, uint64_t number) {
 }
 
 // Digits with no leading zero; 007 is a word.
-static inline bool roster_is_plain_number(Word name, uint64_t *number) {
+static inline bool roster_is_plain_number(StringView name, uint64_t *number) {
     return decimal_read_count(name, number) && (*name.at != '0' || name.length == 1);
 }
 

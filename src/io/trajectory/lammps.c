@@ -14,14 +14,14 @@ typedef struct {
 } Header;
 
 // A line that the file's end has cut into is no use, so then this fails too.
-static bool take_line(Intake *intake, Word *line) {
+static bool take_line(Intake *intake, StringView *line) {
     return (line_reader_next_filled(intake->reader, line) && !intake->reader->unterminated) ||
            !intake_cut(intake, false);
 }
 
 static bool read_numbers(Intake *intake, const char *what, double *numbers, size_t count,
                          Error *error) {
-    Word line;
+    StringView line;
     if (!take_line(intake, &line))
         return true;
     words_split(line, &intake->cells);
@@ -40,8 +40,8 @@ static bool read_count(Intake *intake, Header *header, Error *error) {
         return false;
     if (count < 0 || count != floor(count))
         return FAIL(error, "the number of atoms is %g, which is not a count", count);
-    if (count > MOST_BODIES)
-        return FAIL(error, "%.15g atoms are more than the limit of %d bodies", count, MOST_BODIES);
+    if (count > MAX_BODIES)
+        return FAIL(error, "%.15g atoms are more than the limit of %d bodies", count, MAX_BODIES);
     header->count = (uint64_t)count;
     header->has_count = true;
     return true;
@@ -100,9 +100,9 @@ static bool read_atoms(Intake *intake, Header *header, Error *error) {
            intake_counted_rows(intake, header->count, "ITEM:", error);
 }
 
-static bool read_item(Intake *intake, Word item, Header *header, Error *error) {
+static bool read_item(Intake *intake, StringView item, Header *header, Error *error) {
     words_split(item, &intake->cells);
-    Word kind = intake->cells.count ? intake->cells.items[0] : item;
+    StringView kind = intake->cells.count ? intake->cells.items[0] : item;
     header->is_begun = true;
     if (word_is(kind, "TIMESTEP"))
         return (isnan(header->step) || FAIL(error, "the snapshot above has no ITEM: ATOMS")) &&
@@ -128,10 +128,10 @@ static bool read_item(Intake *intake, Word item, Header *header, Error *error) {
 bool lammps_read(Intake *intake, Error *error) {
     Header header = {NAN, NAN};
     bool has_items = false;
-    for (Word line;
+    for (StringView line;
          !intake->recording->cut_short && line_reader_next_filled(intake->reader, &line);) {
         bool is_item = word_starts(line, "ITEM:");
-        if (*line.at == '#' || (!is_item && !has_items && intake->reader->line <= MOST_TITLE_LINES))
+        if (*line.at == '#' || (!is_item && !has_items && intake->reader->line <= MAX_TITLE_LINES))
             continue;
         has_items = true;
         if (intake->reader->unterminated && (*line.at | 0x20) == 'i') {

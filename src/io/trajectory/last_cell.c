@@ -2,7 +2,7 @@
 
 #include "io/trajectory/decimal.h"
 
-enum { ROWS_TO_STUDY = 1000, LEAST_ROWS_FOR_A_RULE = 3, MOST_TYPED_DIGITS = 3 };
+enum { ROWS_TO_STUDY = 1000, MIN_ROWS_FOR_A_RULE = 3, MAX_TYPED_DIGITS = 3 };
 
 typedef struct {
     size_t places; // characters from the decimal mark on
@@ -10,7 +10,7 @@ typedef struct {
     bool has_exponent;
 } Spelling;
 
-static Spelling spelling_of(Word cell) {
+static Spelling spelling_of(StringView cell) {
     Spelling spelling = {0};
     for (size_t i = 0; i < cell.length; i++) {
         char letter = cell.at[i];
@@ -22,7 +22,7 @@ static Spelling spelling_of(Word cell) {
     return spelling;
 }
 
-void last_cell_note(LastCell *column, Word cell) {
+void last_cell_note(LastCell *column, StringView cell) {
     column->previous_length = cell.length;
     if (cell.length <= sizeof column->previous)
         memcpy(column->previous, cell.at, cell.length);
@@ -39,16 +39,16 @@ void last_cell_note(LastCell *column, Word cell) {
 }
 
 // Such as "-" or "1.5e".
-static bool begins_a_number(Word cell) {
+static bool begins_a_number(StringView cell) {
     char longer[40];
     if (!cell.length || cell.length >= sizeof longer)
         return false;
     memcpy(longer, cell.at, cell.length);
     longer[cell.length] = '0';
-    return decimal_is_number((Word){longer, cell.length + 1});
+    return decimal_is_number((StringView){longer, cell.length + 1});
 }
 
-Ending last_cell_judge(const LastCell *column, Word cell) {
+Ending last_cell_judge(const LastCell *column, StringView cell) {
     bool repeats = cell.length == column->previous_length &&
                    cell.length <= sizeof column->previous &&
                    memcmp(cell.at, column->previous, cell.length) == 0;
@@ -65,10 +65,9 @@ Ending last_cell_judge(const LastCell *column, Word cell) {
     bool is_fixed = column->most_places && column->least_places == column->most_places;
     if (is_fixed && spelling.places >= column->most_places)
         return ENDING_WHOLE;
-    if (is_fixed && column->rows >= LEAST_ROWS_FOR_A_RULE &&
-        column->most_places > MOST_TYPED_DIGITS)
+    if (is_fixed && column->rows >= MIN_ROWS_FOR_A_RULE && column->most_places > MAX_TYPED_DIGITS)
         return ENDING_CUT;
     if (!is_fixed && spelling.digits >= column->most_digits && !column->has_exponent)
         return ENDING_WHOLE;
-    return column->most_digits > MOST_TYPED_DIGITS ? ENDING_SUSPECT : ENDING_UNCLEAR;
+    return column->most_digits > MAX_TYPED_DIGITS ? ENDING_SUSPECT : ENDING_UNCLEAR;
 }

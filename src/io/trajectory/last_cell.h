@@ -19,5 +19,5 @@ typedef enum {
     ENDING_CUT,
 } Ending;
 
-void last_cell_note(LastCell *column, Word cell);
-Ending last_cell_judge(const LastCell *column, Word cell);
+void last_cell_note(LastCell *column, StringView cell);
+Ending last_cell_judge(const LastCell *column, StringView cell);

@@ -37,8 +37,8 @@ static bool read_raw(LineReader *reader) {
     decoder->gzip.next_in = decoder->raw;
     decoder->gzip.avail_in = (uInt)held;
     long done = (long)(decoder->read / MEGABYTE), total = (long)(decoder->size / MEGABYTE);
-    return !done || reporter_progress(reader->reporter, "reading MB", done,
-                                      decoder->size ? total + 1 : 0, &reader->error);
+    return !done || progress_update(reader->progress, "reading MB", done,
+                                    decoder->size ? total + 1 : 0, &reader->error);
 }
 
 static bool inflate_some(LineReader *reader, Bytes *bytes) {
@@ -61,11 +61,11 @@ static bool inflate_some(LineReader *reader, Bytes *bytes) {
     else if (status != Z_OK && status != Z_BUF_ERROR)
         return FAIL(&reader->error, "%s: its gzip data is damaged: %s", reader->name,
                     gzip->msg ? gzip->msg : "it cannot be unpacked");
-    return decoder->unpacked <= UNPACKED_BYTES_ALLOWED + MOST_EXPANSION * decoder->read ||
+    return decoder->unpacked <= UNPACKED_BYTES_ALLOWED + MAX_EXPANSION * decoder->read ||
            FAIL(&reader->error,
                 "%s: its decompressed size passes the limit of %d MB plus %d times its own; if it "
                 "is a real run, unpack it first",
-                reader->name, UNPACKED_BYTES_ALLOWED / MEGABYTE, MOST_EXPANSION);
+                reader->name, UNPACKED_BYTES_ALLOWED / MEGABYTE, MAX_EXPANSION);
 }
 
 // Appends at least a byte, unless the file has ended.
@@ -150,7 +150,7 @@ static bool check_packing(LineReader *reader) {
         {"\x89TPK", "a keyframe file, which cannot be read from a pipe or as a trajectory"},
     };
     Decoder *decoder = reader->decoder;
-    Word start = {(char *)decoder->raw, decoder->gzip.avail_in};
+    StringView start = {(char *)decoder->raw, decoder->gzip.avail_in};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (word_starts(start, others[i].signature))
             return FAIL(&reader->error, "%s: this is %s", reader->name, others[i].advice);
@@ -181,11 +181,11 @@ static bool read_start(LineReader *reader) {
     return (!decoder->is_wide || convert_wide(reader)) && tidy(reader, 0);
 }
 
-bool line_reader_open(LineReader *reader, const char *path, const Reporter *reporter,
+bool line_reader_open(LineReader *reader, const char *path, const Progress *progress,
                       Error *error) {
     bool is_standard = strcmp(path, "-") == 0;
     *reader = (LineReader){.name = text_format("%s", is_standard ? "standard input" : path),
-                           .reporter = reporter};
+                           .progress = progress};
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(error, "%s: cannot open: %s", reader->name, strerror(errno));
@@ -214,29 +214,29 @@ void line_reader_close(LineReader *reader) {
 }
 
 // Files that were joined may have a mark at the start of any line.
-static inline Word without_mark(Word text) {
+static inline StringView without_mark(StringView text) {
     return text.length && *text.at == '\xef' && word_starts(text, "\xef\xbb\xbf")
                ? word_after(text, 3)
                : text;
 }
 
-Word line_reader_peek(const LineReader *reader) {
-    return without_mark((Word){(char *)reader->text.items, reader->text.count});
+StringView line_reader_peek(const LineReader *reader) {
+    return without_mark((StringView){(char *)reader->text.items, reader->text.count});
 }
 
-bool line_reader_next(LineReader *reader, Word *line) {
+bool line_reader_next(LineReader *reader, StringView *line) {
     while (!reader->failed) {
         char *start = (char *)reader->text.items + reader->taken;
         size_t held = reader->text.count - reader->taken;
         const char *end = memchr(start, '\n', held);
         size_t length = end ? (size_t)(end - start) : held;
-        if (length > MOST_LINE_BYTES) {
+        if (length > MAX_LINE_BYTES) {
             reader->failed = true;
             return FAIL(&reader->error, "%s:%ld: this line is longer than the limit of %d bytes",
-                        reader->name, reader->line + 1, MOST_LINE_BYTES);
+                        reader->name, reader->line + 1, MAX_LINE_BYTES);
         }
         if (end || (held && reader->decoder->at_end)) {
-            *line = without_mark((Word){start, length});
+            *line = without_mark((StringView){start, length});
             reader->latest = reader->taken;
             reader->taken += length + (end != NULL);
             reader->unterminated = !end;
@@ -249,7 +249,7 @@ bool line_reader_next(LineReader *reader, Word *line) {
     return false;
 }
 
-bool line_reader_next_filled(LineReader *reader, Word *line) {
+bool line_reader_next_filled(LineReader *reader, StringView *line) {
     while (line_reader_next(reader, line)) {
         // Most lines begin and end with printing ASCII, and need no trimming.
         if (!line->length || (int8_t)line->at[0] <= ' ' ||

@@ -12,24 +12,24 @@ typedef struct {
     bool cut;          // the gzip stream stops before its end
     bool failed;       // `error` says why, and names the file
     Error error;
-    const Reporter *reporter;
+    const Progress *progress;
     struct Decoder *decoder;
     Bytes text;
     size_t taken, latest; // where in it the next line starts, and the latest
 } LineReader;
 
 // "-" is standard input. Close it even on failure.
-bool line_reader_open(LineReader *reader, const char *path, const Reporter *reporter, Error *error);
+bool line_reader_open(LineReader *reader, const char *path, const Progress *progress, Error *error);
 void line_reader_close(LineReader *reader);
 
 // The start of the text, or all of a short one. Call it before reading lines.
-Word line_reader_peek(const LineReader *reader);
+StringView line_reader_peek(const LineReader *reader);
 
 // False at the end, or on failure. The line lasts until the next call, and may be changed.
-bool line_reader_next(LineReader *reader, Word *line);
+bool line_reader_next(LineReader *reader, StringView *line);
 
 // The same, but skips blank lines, and trims the one that it gives.
-bool line_reader_next_filled(LineReader *reader, Word *line);
+bool line_reader_next_filled(LineReader *reader, StringView *line);
 
 // Makes the latest line, which must be unchanged, come again.
 void line_reader_put_back(LineReader *reader);

@@ -1,6 +1,6 @@
 #include "io/trajectory/raw_trajectory.h"
 
-void recording_free(Recording *recording) {
+void recording_free(RawTrajectory *recording) {
     free(recording->name);
     texts_free(&recording->files);
     columns_free(&recording->columns);
@@ -16,17 +16,17 @@ void recording_free(Recording *recording) {
     free(recording->tracks.items);
     free(recording->last_seen.items);
     free(recording->first_rows.items);
-    *recording = (Recording){0};
+    *recording = (RawTrajectory){0};
 }
 
-static void rescale_rows(const Recording *recording, double *numbers, size_t count) {
+static void rescale_rows(const RawTrajectory *recording, double *numbers, size_t count) {
     for (Role role = ROLE_X; recording->rescaling != 1 && role <= ROLE_EZ; role++)
         for (size_t i = recording->slot[role]; i && i < count && role_follows_scale(role);
              i += recording->store.width)
             numbers[i] *= recording->rescaling;
 }
 
-uint32_t recording_row_count(const Recording *recording, size_t snapshot) {
+uint32_t recording_row_count(const RawTrajectory *recording, size_t snapshot) {
     uint32_t rows = 0;
     for (uint32_t s = recording->snapshots.items[snapshot];
          s < recording->snapshots.items[snapshot + 1]; s++)
@@ -34,7 +34,7 @@ uint32_t recording_row_count(const Recording *recording, size_t snapshot) {
     return rows;
 }
 
-bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Error *error) {
+bool recording_load(const RawTrajectory *recording, size_t snapshot, Rows *rows, Error *error) {
     size_t width = recording->store.width;
     ARRAY_RESIZE(*rows, recording_row_count(recording, snapshot) * width);
     double *to = rows->items;
@@ -49,11 +49,11 @@ bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Err
     return true;
 }
 
-void recording_rescale(Recording *recording, double factor) {
+void recording_rescale(RawTrajectory *recording, double factor) {
     recording->rescaling = factor;
     rescale_rows(recording, recording->first_rows.items, recording->first_rows.count);
-    Region *centres = &recording->centres;
-    *centres = (Region){vec3_scale(centres->min, factor), vec3_scale(centres->max, factor)};
+    Aabb3d *centres = &recording->centres;
+    *centres = (Aabb3d){vec3_scale(centres->min, factor), vec3_scale(centres->max, factor)};
     for (size_t i = 0; i < recording->cells.count; i++)
         cell_scale(&recording->cells.items[i], factor);
 }

@@ -59,11 +59,11 @@ typedef struct {
     uint32_t first_track; // counted from 1
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count
-    Region centres;
+    Aabb3d centres;
     double rescaling; // of lengths, as they leave the store
     double brightest; // of r, g and b
     bool cut_short;
-} Recording;
+} RawTrajectory;
 
 // A cell that has no volume, or is left with too little for a double, cannot wrap.
 static inline void cell_scale(Cell *cell, double factor) {
@@ -74,44 +74,44 @@ static inline void cell_scale(Cell *cell, double factor) {
 }
 
 // An empty cell, or a role that has no column, gives NaN.
-static inline double recording_get(const Recording *recording, const double *row, Role role) {
+static inline double recording_get(const RawTrajectory *recording, const double *row, Role role) {
     return recording->slot[role] ? row[recording->slot[role]] : NAN;
 }
 
-static inline Vec3 recording_vector(const Recording *recording, const double *row, Role first) {
+static inline Vec3 recording_vector(const RawTrajectory *recording, const double *row, Role first) {
     return (Vec3){recording_get(recording, row, first), recording_get(recording, row, first + 1),
                   recording_get(recording, row, first + 2)};
 }
 
-static inline const double *recording_first_row(const Recording *recording, size_t body) {
+static inline const double *recording_first_row(const RawTrajectory *recording, size_t body) {
     return recording->first_rows.items + body * recording->store.width;
 }
 
-static inline size_t recording_length(const Recording *recording) {
+static inline size_t recording_length(const RawTrajectory *recording) {
     return recording->snapshots.count - 1;
 }
 
-static inline const Stretch *recording_moment(const Recording *recording, size_t snapshot) {
+static inline const Stretch *recording_moment(const RawTrajectory *recording, size_t snapshot) {
     return &recording->stretches.items[recording->snapshots.items[snapshot]];
 }
 
-static inline const char *recording_file(const Recording *recording, const Stretch *stretch) {
+static inline const char *recording_file(const RawTrajectory *recording, const Stretch *stretch) {
     return recording->files.count > 1 ? recording->files.items[stretch->file] : recording->name;
 }
 
 // Each path may be a pattern with a *. `first`, if it is not NULL, is the first path, open already.
 // Free the recording even on failure.
-bool recording_read(Recording *recording, const char *const *paths, size_t path_count,
-                    LineReader *first, const Trajectory *options, const Reporter *reporter,
+bool recording_read(RawTrajectory *recording, const char *const *paths, size_t path_count,
+                    LineReader *first, const Trajectory *options, const Progress *progress,
                     Error *error);
-void recording_free(Recording *recording);
+void recording_free(RawTrajectory *recording);
 
 // Changes the unit of length. Call it at most once.
-void recording_rescale(Recording *recording, double factor);
+void recording_rescale(RawTrajectory *recording, double factor);
 
-uint32_t recording_row_count(const Recording *recording, size_t snapshot);
+uint32_t recording_row_count(const RawTrajectory *recording, size_t snapshot);
 
 typedef ARRAY(double) Rows;
 
 // One snapshot's, in the file's order.
-bool recording_load(const Recording *recording, size_t snapshot, Rows *rows, Error *error);
+bool recording_load(const RawTrajectory *recording, size_t snapshot, Rows *rows, Error *error);

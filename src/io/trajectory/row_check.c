@@ -12,7 +12,7 @@ static bool is_first_warning(Intake *intake, unsigned kind) {
     return is_first;
 }
 
-static bool read_shape(Intake *intake, Word word, double *value, Error *error) {
+static bool read_shape(Intake *intake, StringView word, double *value, Error *error) {
     static const char *const names[] = {[SHAPE_SPHERE] = "sphere|ball",
                                         [SHAPE_BOX] = "box|cube|block",
                                         [SHAPE_PLANE] = "plane",
@@ -29,14 +29,14 @@ static bool read_shape(Intake *intake, Word word, double *value, Error *error) {
                     "the shape is \"%.*s\", but must be sphere, box, plane, capsule or cylinder",
                     WORD_SHOWN(word));
     if (is_first_warning(intake, WARNED_OF_SHAPE))
-        reporter_warn(intake->reporter, WARNING_ORDINARY,
+        progress_warn(intake->progress, WARNING_ORDINARY,
                       "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
                       intake->reader->name, intake->reader->line, WORD_SHOWN(word));
     return true;
 }
 
-static bool read_color(Word word, double *value, Error *error) {
+static bool read_color(StringView word, double *value, Error *error) {
     bool ok = word.length == 7 && *word.at == '#';
     long bits = 0;
     for (size_t i = 1; ok && i < word.length; i++) {
@@ -51,7 +51,7 @@ static bool read_color(Word word, double *value, Error *error) {
                       WORD_SHOWN(word));
 }
 
-bool row_read_word(Intake *intake, Role role, Word word, double *value, Error *error) {
+bool row_read_word(Intake *intake, Role role, StringView word, double *value, Error *error) {
     if (role == ROLE_SHAPE)
         return read_shape(intake, word, value, error);
     if (role == ROLE_COLOR)
@@ -61,7 +61,7 @@ bool row_read_word(Intake *intake, Role role, Word word, double *value, Error *e
            FAIL(error, "fixed is \"%.*s\", but must be 0, 1, true or false", WORD_SHOWN(word));
 }
 
-Shape row_shape(const Recording *recording, const double *row) {
+Shape row_shape(const RawTrajectory *recording, const double *row) {
     double kind = recording_get(recording, row, ROLE_SHAPE);
     Vec3 size = recording_vector(recording, row, ROLE_SX);
     double radius = number_or(recording_get(recording, row, ROLE_RADIUS),
@@ -81,13 +81,13 @@ Shape row_shape(const Recording *recording, const double *row) {
     return shape_sphere(number_or(radius, mean > 0 ? mean : NAN));
 }
 
-Quat row_orientation(const Recording *recording, const double *row) {
+Quat row_orientation(const RawTrajectory *recording, const double *row) {
     const double *parts = row + recording->slot[ROLE_QW];
     return recording->slot[ROLE_QW] ? (Quat){parts[0], parts[1], parts[2], parts[3]}
                                     : QUAT_IDENTITY;
 }
 
-static bool settle_turn(const Recording *recording, double *row, Error *error) {
+static bool settle_turn(const RawTrajectory *recording, double *row, Error *error) {
     double *parts = row + recording->slot[ROLE_QW];
     Quat turn = row_orientation(recording, row);
     double length = sqrt(quat_dot(turn, turn));
@@ -136,7 +136,7 @@ static bool check_size(Shape shape, Error *error) {
 }
 
 bool row_settle(Intake *intake, const Cell *cell, Error *error) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     double *row = intake->row.items;
     Vec3 centre = recording_vector(recording, row, ROLE_X);
     if (intake->columns.scaled) {
@@ -155,7 +155,7 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error) {
     centre = recording_vector(recording, row, ROLE_X);
     if (!isfinite(centre.x + centre.y + centre.z))
         return FAIL(error, "the position is not finite");
-    recording->centres = region_union(recording->centres, (Region){centre, centre});
+    recording->centres = aabb3d_union(recording->centres, (Aabb3d){centre, centre});
     for (Role role = ROLE_R; recording->slot[ROLE_R] && role <= ROLE_B; role++)
         recording->brightest =
             scalar_max(recording_get(recording, row, role), recording->brightest);
@@ -166,11 +166,11 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error) {
 }
 
 bool row_compare_with_first(Intake *intake, uint32_t body, Error *error) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     const double *row = intake->row.items, *first = recording_first_row(recording, body);
     size_t mass = recording->slot[ROLE_MASS];
     if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(intake, WARNED_OF_MASS))
-        reporter_warn(intake->reporter, WARNING_ORDINARY,
+        progress_warn(intake->progress, WARNING_ORDINARY,
                       "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
                       intake->reader->name, intake->reader->line,
                       recording->ids.names.items[body].text);

@@ -10,7 +10,7 @@ void row_bound_route(const Intake *intake, Route *route);
 enum { SHAPE_STAND_IN = -1 };
 
 // A shape gives its ShapeKind, a colour 0xRRGGBB, and `fixed` 0 or 1.
-bool row_read_word(Intake *intake, Role role, Word word, double *value, Error *error);
+bool row_read_word(Intake *intake, Role role, StringView word, double *value, Error *error);
 
 // Brings lengths to their final units and a quaternion to length 1, and checks every range.
 bool row_settle(Intake *intake, const Cell *cell, Error *error);
@@ -19,5 +19,5 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error);
 bool row_compare_with_first(Intake *intake, uint32_t body, Error *error);
 
 // A row that has been settled. A sphere's size is NaN if the row does not give it.
-Shape row_shape(const Recording *recording, const double *row);
-Quat row_orientation(const Recording *recording, const double *row);
+Shape row_shape(const RawTrajectory *recording, const double *row);
+Quat row_orientation(const RawTrajectory *recording, const double *row);

@@ -34,7 +34,7 @@ static void copy_columns(Columns *to, const Columns *from) {
 }
 
 // The first row's columns decide what a stored row holds.
-static void lay_out_rows(Recording *recording, const Columns *columns) {
+static void lay_out_rows(RawTrajectory *recording, const Columns *columns) {
     copy_columns(&recording->columns, columns);
     size_t width = 1;
     for (Role role = ROLE_X; role < ROLES; role++)
@@ -47,7 +47,7 @@ static void lay_out_rows(Recording *recording, const Columns *columns) {
     recording->store.width = width;
 }
 
-static Extra *find_extra(const Recording *recording, const char *name) {
+static Extra *find_extra(const RawTrajectory *recording, const char *name) {
     for (size_t i = 0; i < recording->extras.count; i++)
         if (strcmp(recording->extras.items[i].name, name) == 0)
             return &recording->extras.items[i];
@@ -55,7 +55,7 @@ static Extra *find_extra(const Recording *recording, const char *name) {
 }
 
 static bool plan_routes(Intake *intake, Error *error) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     const Columns *columns = &intake->columns;
     if (!recording->store.width)
         lay_out_rows(recording, columns);
@@ -84,9 +84,9 @@ static bool plan_routes(Intake *intake, Error *error) {
 
 // A new body goes after the one in the row above, or at the top if it heads a later snapshot.
 static bool add_track(Intake *intake, const Stretch *stretch, Error *error) {
-    Recording *recording = intake->recording;
-    if (recording->tracks.count == MOST_BODIES)
-        return FAIL(error, "more than the limit of %d bodies", MOST_BODIES);
+    RawTrajectory *recording = intake->recording;
+    if (recording->tracks.count == MAX_BODIES)
+        return FAIL(error, "more than the limit of %d bodies", MAX_BODIES);
     ARRAY_PUSH(recording->tracks, (Track){0});
     ARRAY_PUSH(recording->last_seen, 0);
     uint32_t *link = intake->previous_body && (stretch->rows || !intake->is_ordered)
@@ -125,7 +125,7 @@ static bool fail_duplicate(const Intake *intake, const Stretch *stretch, uint32_
 }
 
 // With one file for each process, every file of a step has other bodies.
-static bool is_part_of_a_snapshot(const Recording *recording, const Stretch *stretch,
+static bool is_part_of_a_snapshot(const RawTrajectory *recording, const Stretch *stretch,
                                   uint32_t seen) {
     return stretch > recording->stretches.items && !stretch->rows && stretch[-1].rows &&
            recording->format != FORMAT_CSV && stretch[-1].file != stretch->file &&
@@ -139,7 +139,7 @@ static void key_word(Intake *intake, const Roster *words, size_t slot) {
 
 // A word's index depends on the order of rows, so its own key stands in for that.
 static void hash_row(Intake *intake, const Stretch *stretch) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     uint64_t *key = intake->row_key.items;
     size_t width = intake->row.count;
     double moment = recording->format == FORMAT_CSV ? number_or(stretch->time, stretch->step)
@@ -156,7 +156,7 @@ static void hash_row(Intake *intake, const Stretch *stretch) {
 }
 
 bool intake_row(Intake *intake, Error *error) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     if (intake->cells.count != intake->columns.headings.count)
         return fail_ragged(intake, error);
     if (!intake->routes.count && !plan_routes(intake, error))
@@ -189,8 +189,8 @@ bool intake_row(Intake *intake, Error *error) {
 }
 
 static bool add_cell(Intake *intake, const Cell *given, Error *error) {
-    Recording *recording = intake->recording;
-    const Region *periodic = intake->options->periodic;
+    RawTrajectory *recording = intake->recording;
+    const Aabb3d *periodic = intake->options->periodic;
     Cell cell = given && !periodic ? *given : (Cell){0};
     if (given && periodic && intake->columns.scaled)
         return FAIL(error, "trajectory.periodic cannot replace the cell of scaled coordinates");
@@ -214,9 +214,9 @@ static bool add_cell(Intake *intake, const Cell *given, Error *error) {
 }
 
 bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Error *error) {
-    Recording *recording = intake->recording;
-    if (recording->stretches.count == MOST_FRAMES)
-        return FAIL(error, "more than the limit of %d snapshots%s", MOST_FRAMES,
+    RawTrajectory *recording = intake->recording;
+    if (recording->stretches.count == MAX_FRAMES)
+        return FAIL(error, "more than the limit of %d snapshots%s", MAX_FRAMES,
                     intake->is_ordered ? "" : ", or of rows out of order; sort the table by time");
     if (!add_cell(intake, cell, error))
         return false;
@@ -244,9 +244,9 @@ void intake_warn_of_last_cell(const Intake *intake) {
     const LineReader *reader = intake->reader;
     if (!reader->unterminated || intake->cells.count != intake->columns.headings.count)
         return;
-    Word last = intake->cells.items[intake->cells.count - 1];
+    StringView last = intake->cells.items[intake->cells.count - 1];
     if (last_cell_judge(&intake->last_cell, last) != ENDING_WHOLE)
-        reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
+        progress_warn(intake->progress, WARNING_SHORT_RESULT,
                       "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
                       "cut short; using it as it is",
                       reader->name, reader->line, WORD_SHOWN(last));
@@ -255,7 +255,7 @@ void intake_warn_of_last_cell(const Intake *intake) {
 bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, Error *error) {
     bool may_quote = intake->recording->format == FORMAT_XYZ;
     for (uint64_t done = 0; done < count; done++) {
-        Word line;
+        StringView line;
         if (!line_reader_next_filled(intake->reader, &line))
             return intake_cut(intake, true);
         if (intruder && *line.at == *intruder && word_starts(line, intruder))
@@ -276,7 +276,7 @@ bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, E
 }
 
 bool intake_cut(Intake *intake, bool spoils_stretch) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     recording->cut_short = true;
     if (spoils_stretch)
         recording->tracks.count =

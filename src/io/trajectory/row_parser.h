@@ -1,4 +1,4 @@
-// What the formats' readers share: from a row's cells to checked numbers in a Recording.
+// What the formats' readers share: from a row's cells to checked numbers in a RawTrajectory.
 //
 // Errors here name no place. The caller adds the file and the reader's latest line.
 #pragma once
@@ -18,9 +18,9 @@ typedef struct {
 } RowLine;
 
 typedef struct {
-    Recording *recording;
+    RawTrajectory *recording;
     const Trajectory *options;
-    const Reporter *reporter;
+    const Progress *progress;
     LineReader *reader;
     double scale; // of lengths
     uint32_t file;
@@ -51,7 +51,7 @@ bool table_read(Intake *intake, Error *error);
 bool intake_set_columns(Intake *intake, Error *error);
 
 // `what` is for messages, such as "the time".
-bool intake_number(Intake *intake, Word word, const char *what, double *number, Error *error);
+bool intake_number(Intake *intake, StringView word, const char *what, double *number, Error *error);
 
 // Starts a stretch. `cell` may be NULL.
 bool intake_begin(Intake *intake, double time, double step, const Cell *cell, Error *error);

@@ -3,7 +3,7 @@
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/row_parser.h"
 
-static bool note_mark(Intake *intake, Word word, char mark, Error *error) {
+static bool note_mark(Intake *intake, StringView word, char mark, Error *error) {
     long *first = mark == ',' ? &intake->comma_line : &intake->point_line;
     *first = *first ? *first : intake->reader->line;
     intake->saw_plain_comma |= mark == ',' && !decimal_may_be_grouped(word);
@@ -17,7 +17,7 @@ static bool note_mark(Intake *intake, Word word, char mark, Error *error) {
 }
 
 // As in 1,200.75 or 1 200,75.
-static bool has_groups(Word word) {
+static bool has_groups(StringView word) {
     for (size_t i = 1; i + 4 < word.length; i++)
         if (strchr(",.' \xa0\xaf", word.at[i]) && is_digit(word.at[i + 1]) &&
             is_digit(word.at[i + 2]) && is_digit(word.at[i + 3]) &&
@@ -26,7 +26,7 @@ static bool has_groups(Word word) {
     return false;
 }
 
-static bool fail_number(Word word, const char *what, Error *error) {
+static bool fail_number(StringView word, const char *what, Error *error) {
     if (!word.length)
         return FAIL(error, "%s is empty", what);
     return FAIL(error, "%s is \"%.*s\", which is not a %snumber%s", what, WORD_SHOWN(word),
@@ -34,7 +34,7 @@ static bool fail_number(Word word, const char *what, Error *error) {
                 has_groups(word) ? "; save it with nothing between the thousands" : "");
 }
 
-static inline bool read_number(Intake *intake, Word word, const char *what, double *number,
+static inline bool read_number(Intake *intake, StringView word, const char *what, double *number,
                                Error *error) {
     char mark;
     if (!decimal_read(word, number, &mark) && !decimal_read(word_trim(word), number, &mark))
@@ -42,14 +42,17 @@ static inline bool read_number(Intake *intake, Word word, const char *what, doub
     return !mark || (mark == '.' && intake->point_line) || note_mark(intake, word, mark, error);
 }
 
-bool intake_number(Intake *intake, Word word, const char *what, double *number, Error *error) {
+bool intake_number(Intake *intake, StringView word, const char *what, double *number,
+                   Error *error) {
     return read_number(intake, word, what, number, error);
 }
 
 // The export puts an apostrophe before text that a spreadsheet would run.
-static Word without_guard(Word word) { return word_after(word, word.length && *word.at == '\''); }
+static StringView without_guard(StringView word) {
+    return word_after(word, word.length && *word.at == '\'');
+}
 
-static bool read_extra(Intake *intake, Extra *extra, Word word, double *value, Error *error) {
+static bool read_extra(Intake *intake, Extra *extra, StringView word, double *value, Error *error) {
     if (extra->kind == EXTRA_TOO_VARIED ||
         (!is_digit(*word.at) && word_rank(word, "#N/A|N/A") >= 0) ||
         (extra->kind != EXTRA_WORDS && word.length == 2 && memcmp(word.at, "NA", 2) == 0))
@@ -70,16 +73,16 @@ static bool read_extra(Intake *intake, Extra *extra, Word word, double *value, E
     }
     if (extra->kind == EXTRA_WORDS && without_guard(word).length)
         *value = index;
-    if (extra->words.names.count > MOST_LABELS) {
+    if (extra->words.names.count > MAX_LABELS) {
         extra->kind = EXTRA_TOO_VARIED;
-        reporter_warn(intake->reporter, WARNING_ORDINARY,
+        progress_warn(intake->progress, WARNING_ORDINARY,
                       "%s: the column \"%s\" has more than %d different words, and is left out",
-                      intake->reader->name, extra->name, MOST_LABELS);
+                      intake->reader->name, extra->name, MAX_LABELS);
     }
     return true;
 }
 
-static bool read_type(Roster *types, Word word, double *value, Error *error) {
+static bool read_type(Roster *types, StringView word, double *value, Error *error) {
     uint32_t index;
     uint64_t number;
     if (!without_guard(word).length)
@@ -89,15 +92,15 @@ static bool read_type(Roster *types, Word word, double *value, Error *error) {
     else if (!roster_enter(types, without_guard(word), &index, error))
         return false;
     *value = index;
-    return index < MOST_LABELS ||
+    return index < MAX_LABELS ||
            FAIL(error,
                 "more than the limit of %d types; to do without them, add --columns ignore=COLUMN",
-                MOST_LABELS);
+                MAX_LABELS);
 }
 
 __attribute__((noinline)) static bool read_cell(Intake *intake, size_t column, Error *error) {
     const Route *route = &intake->routes.items[column];
-    Word word = intake->cells.items[column];
+    StringView word = intake->cells.items[column];
     double *value = &intake->row.items[route->slot];
     *value = NAN;
     if (!word.length && route->role > ROLE_Z)
@@ -119,7 +122,7 @@ __attribute__((noinline)) static bool read_cell(Intake *intake, size_t column, E
 // Most cells are numbers like those before them, and need none of read_cell's care.
 __attribute__((flatten)) static bool read_each_cell(Intake *intake, Error *error) {
     const Route *routes = intake->routes.items;
-    const Word *cells = intake->cells.items;
+    const StringView *cells = intake->cells.items;
     double *row = intake->row.items;
     bool has_points = intake->point_line;
     for (size_t column = 0, count = intake->cells.count; column < count; column++) {
@@ -138,10 +141,10 @@ __attribute__((flatten)) static bool read_each_cell(Intake *intake, Error *error
 
 // Rows come in any order, so what is known of a body is fetched while its other cells are read.
 bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, Error *error) {
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     Roster *ids = &recording->ids;
     int id_column = intake->columns.of[ROLE_ID];
-    Word id = id_column < 0 ? (Word){0} : without_guard(intake->cells.items[id_column]);
+    StringView id = id_column < 0 ? (StringView){0} : without_guard(intake->cells.items[id_column]);
     intake->id_key = stretch->rows;
     bool is_plain = id_column < 0 || roster_is_plain_number(id, &intake->id_key);
     if (is_plain && intake->id_key < ids->by_number.count)

@@ -2,7 +2,7 @@
 
 #include "core/base/file_read.h"
 
-enum { MOST_HELD_NUMBERS = 1 << 16 };
+enum { MAX_HELD_NUMBERS = 1 << 16 };
 
 static bool spill(RowStore *store, Error *error) {
     size_t size = store->held.count * sizeof(double);
@@ -16,7 +16,7 @@ bool row_store_add(RowStore *store, const double *row, Error *error) {
     ARRAY_RESIZE(store->held, end);
     memcpy(store->held.items + end - store->width, row, store->width * sizeof *row);
     store->rows++;
-    return end < MOST_HELD_NUMBERS || spill(store, error);
+    return end < MAX_HELD_NUMBERS || spill(store, error);
 }
 
 bool row_store_seal(RowStore *store, Error *error) {

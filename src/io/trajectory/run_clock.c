@@ -36,7 +36,7 @@ static size_t carry_on(Clock *clock, double interval) {
     return first_restart;
 }
 
-static bool check_times(const Clock *clock, const Recording *recording, Error *error) {
+static bool check_times(const Clock *clock, const RawTrajectory *recording, Error *error) {
     const double *times = clock->times.items;
     for (size_t k = 0; k < clock->times.count; k++)
         if (!(fabs(times[k]) < LATEST_TIME) ||
@@ -49,8 +49,8 @@ static bool check_times(const Clock *clock, const Recording *recording, Error *e
     return true;
 }
 
-bool clock_read(Clock *clock, const Recording *recording, const Trajectory *options,
-                const Reporter *reporter, Error *error) {
+bool clock_read(Clock *clock, const RawTrajectory *recording, const Trajectory *options,
+                const Progress *progress, Error *error) {
     size_t count = recording_length(recording), timed = 0, stepped = 0;
     for (size_t k = 0; k < count; k++) {
         timed += (size_t)!isnan(recording_moment(recording, k)->time);
@@ -58,7 +58,7 @@ bool clock_read(Clock *clock, const Recording *recording, const Trajectory *opti
     }
     bool is_given = !isnan(options->timestep), has_times = timed == count && !is_given;
     if (timed && timed < count && !is_given)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: only %zu of its %zu snapshots have a time, so none is used",
                       recording->name, timed, count);
     *clock = (Clock){.is_real = has_times || is_given, .has_steps = stepped == count};
@@ -78,7 +78,7 @@ bool clock_read(Clock *clock, const Recording *recording, const Trajectory *opti
     }
     size_t restart = carry_on(clock, interval);
     if (restart)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s:%ld: the %s goes back or repeats here (%zu such in all); the run is "
                       "taken to carry on",
                       recording_file(recording, recording_moment(recording, restart)),

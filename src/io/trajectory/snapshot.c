@@ -50,7 +50,7 @@ static double sure_move(const Cell *cell) {
 }
 
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
-    const Recording *recording = &import->recording;
+    const RawTrajectory *recording = &import->recording;
     snapshot->seats.count = snapshot->cursor = 0;
     if (index >= recording_length(recording))
         return true;

@@ -1,6 +1,6 @@
 #include "io/trajectory/string_view.h"
 
-int word_rank(Word word, const char *list) {
+int word_rank(StringView word, const char *list) {
     for (int rank = 0; *list; rank++) {
         size_t length = strcspn(list, "|");
         if (length == word.length && strncasecmp(word.at, list, length) == 0)
@@ -14,7 +14,7 @@ static size_t space_bytes(const char *first, const char *second, size_t availabl
     return available >= 2 && *first == '\xc2' && *second == '\xa0' ? 2 : 0;
 }
 
-Word word_trim(Word word) {
+StringView word_trim(StringView word) {
     for (size_t n = 1; word.length && n; word = word_after(word, n))
         n = is_blank(*word.at) ? 1 : space_bytes(word.at, word.at + 1, word.length);
     for (size_t n = 1; word.length && n; word.length -= n) {
@@ -38,7 +38,7 @@ static inline char *find_delimiter(char *at, const char *end, char delimiter) {
     return at;
 }
 
-void words_split(Word line, WordList *words) {
+void words_split(StringView line, WordList *words) {
     words->count = 0;
     for (char *at = line.at, *end = at + line.length;;) {
         while (at < end && is_blank(*at))
@@ -47,13 +47,13 @@ void words_split(Word line, WordList *words) {
             return;
         char *start = at;
         at = find_delimiter(at, end, ' ');
-        ARRAY_PUSH(*words, (Word){start, (size_t)(at - start)});
+        ARRAY_PUSH(*words, (StringView){start, (size_t)(at - start)});
     }
 }
 
 // From an opening quote. Returns what follows the closing one, or NULL.
-static char *unquote(char *at, const char *end, Word *word) {
-    *word = (Word){++at, 0};
+static char *unquote(char *at, const char *end, StringView *word) {
+    *word = (StringView){++at, 0};
     for (; at < end; at++) {
         if (*at == '"' && (++at == end || *at != '"'))
             return at;
@@ -62,20 +62,20 @@ static char *unquote(char *at, const char *end, Word *word) {
     return NULL;
 }
 
-bool words_split_quoted(Word line, char delimiter, WordList *words) {
+bool words_split_quoted(StringView line, char delimiter, WordList *words) {
     words->count = 0;
     for (char *at = line.at, *end = at + line.length;; at++) {
         while (at < end && is_blank(*at) && (*at != delimiter || delimiter == ' '))
             at++;
         if (at == end && delimiter == ' ')
             return true;
-        Word word = {at, 0};
+        StringView word = {at, 0};
         bool is_quoted = at < end && *at == '"';
         char *rest = is_quoted ? unquote(at, end, &word) : at;
         if (!rest)
             return false;
         at = find_delimiter(rest, end, delimiter);
-        Word tail = {rest, (size_t)(at - rest)};
+        StringView tail = {rest, (size_t)(at - rest)};
         if (tail.length && ((signed char)*rest <= ' ' || (signed char)at[-1] <= ' '))
             tail = word_trim(tail);
         if (is_quoted) { // as in a spreadsheet, what follows the quotes is joined on

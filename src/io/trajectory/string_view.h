@@ -8,14 +8,14 @@
 typedef struct {
     char *at;
     size_t length;
-} Word;
+} StringView;
 
-typedef ARRAY(Word) WordList;
+typedef ARRAY(StringView) WordList;
 
 // For "%.*s" in a message: the start of it, cut between characters.
 #define WORD_SHOWN(word) word_shown_bytes(word), (word).at
 
-static inline int word_shown_bytes(Word word) {
+static inline int word_shown_bytes(StringView word) {
     size_t shown = word.length < 60 ? word.length : 60;
     while (shown && shown < word.length && (word.at[shown] & 0xc0) == 0x80)
         shown--;
@@ -33,27 +33,29 @@ static inline uint64_t first_byte_equal(uint64_t text, char letter) {
 
 static inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 static inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-static inline Word word_of(char *text) { return (Word){text, strlen(text)}; }
-static inline Word word_after(Word word, size_t n) { return (Word){word.at + n, word.length - n}; }
+static inline StringView word_of(char *text) { return (StringView){text, strlen(text)}; }
+static inline StringView word_after(StringView word, size_t n) {
+    return (StringView){word.at + n, word.length - n};
+}
 
 // These two ignore letter case.
-static inline bool word_starts(Word word, const char *start) {
+static inline bool word_starts(StringView word, const char *start) {
     return word.length >= strlen(start) && strncasecmp(word.at, start, strlen(start)) == 0;
 }
 
-static inline bool word_is(Word word, const char *text) {
+static inline bool word_is(StringView word, const char *text) {
     return word.length == strlen(text) && word_starts(word, text);
 }
 
 // Whether it is in a list such as "x|posx", and if so where, from 0. Otherwise -1.
-int word_rank(Word word, const char *list);
+int word_rank(StringView word, const char *list);
 
 // Without the spaces at either end, no-break ones too.
-Word word_trim(Word word);
+StringView word_trim(StringView word);
 
 // Splits at runs of spaces and tabs.
-void words_split(Word line, WordList *words);
+void words_split(StringView line, WordList *words);
 
 // Splits at a delimiter, or at runs of blanks if that is a space, and undoes double quotes in
 // place. Fails if a quote is never closed.
-bool words_split_quoted(Word line, char delimiter, WordList *words);
+bool words_split_quoted(StringView line, char delimiter, WordList *words);

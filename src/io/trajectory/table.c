@@ -4,7 +4,7 @@
 #include "io/trajectory/row_parser.h"
 
 // A few lines of numbers above a header may be a run's settings; more are data.
-enum { MOST_NUMERIC_TITLES = 3 };
+enum { MAX_NUMERIC_TITLES = 3 };
 
 typedef struct {
     Intake *intake;
@@ -28,18 +28,18 @@ static void drop_padding(WordList *cells, size_t least) {
         cells->count--;
 }
 
-static bool split_copy(Table *table, Word line, char delimiter) {
+static bool split_copy(Table *table, StringView line, char delimiter) {
     table->copy.count = 0;
     ARRAY_RESERVE(table->copy, 1);
     bytes_append(&table->copy, line.at, line.length);
-    return words_split_quoted((Word){(char *)table->copy.items, line.length}, delimiter,
+    return words_split_quoted((StringView){(char *)table->copy.items, line.length}, delimiter,
                               &table->intake->cells);
 }
 
 static const char DELIMITERS[] = "\t;,| ";
 
 // NumPy and gnuplot put the header in a comment.
-static bool try_header(Table *table, Word line) {
+static bool try_header(Table *table, StringView line) {
     Intake *intake = table->intake;
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         bool is_comment =
@@ -56,7 +56,7 @@ static bool try_header(Table *table, Word line) {
     return false;
 }
 
-static bool try_data(Table *table, Word line, char *found) {
+static bool try_data(Table *table, StringView line, char *found) {
     for (const char *delimiter = DELIMITERS; *line.at != '#' && *delimiter; delimiter++) {
         *found = *delimiter;
         if (split_copy(table, line, *delimiter) && count_numbers(&table->intake->cells) >= 2 &&
@@ -79,9 +79,9 @@ static bool take_units(Table *table, Error *error) {
     const WordList *cells = &table->intake->cells;
     Columns *columns = &table->intake->columns;
     for (size_t i = 0; i < cells->count && i < columns->headings.count; i++) {
-        Word unit = cells->items[i];
+        StringView unit = cells->items[i];
         if (unit.length >= 2 && (*unit.at == '(' || *unit.at == '['))
-            unit = (Word){unit.at + 1, unit.length - 2};
+            unit = (StringView){unit.at + 1, unit.length - 2};
         heading_offer_unit(&columns->headings.items[i], unit);
     }
     return columns_settle_units(columns, error);
@@ -90,7 +90,8 @@ static bool take_units(Table *table, Error *error) {
 // With the columns listed, the table starts at its first row of numbers.
 static bool find_listed_start(Table *table, Error *error) {
     LineReader *reader = table->intake->reader;
-    for (Word line; reader->line <= MOST_TITLE_LINES && line_reader_next_filled(reader, &line);) {
+    for (StringView line;
+         reader->line <= MAX_TITLE_LINES && line_reader_next_filled(reader, &line);) {
         if (try_data(table, line, &table->delimiter)) {
             drop_padding(&table->intake->cells, columns_listed(table->intake->options));
             line_reader_put_back(reader);
@@ -101,7 +102,7 @@ static bool find_listed_start(Table *table, Error *error) {
 }
 
 // After what seems a header. If not, it leaves the line split as that header is.
-static bool starts_rows(Table *table, Word line) {
+static bool starts_rows(Table *table, StringView line) {
     char delimiter;
     return try_data(table, line, &delimiter) || !split_copy(table, line, table->delimiter) ||
            (table->delimiter != ' ' && count_numbers(&table->intake->cells));
@@ -114,7 +115,7 @@ static bool find_header(Table *table, Error *error) {
     long header_line = 0;
     bool is_good = false;
     int numeric_titles = 0;
-    for (Word line; line_reader_next(reader, &line);) {
+    for (StringView line; line_reader_next(reader, &line);) {
         char delimiter;
         if (!word_trim(line).length)
             continue;
@@ -124,7 +125,7 @@ static bool find_header(Table *table, Error *error) {
             intake->header.count *= is_good;
         } else if (!header_line) {
             numeric_titles += try_data(table, line, &delimiter);
-            if (numeric_titles > MOST_NUMERIC_TITLES || reader->line > MOST_TITLE_LINES)
+            if (numeric_titles > MAX_NUMERIC_TITLES || reader->line > MAX_TITLE_LINES)
                 break;
         } else if (starts_rows(table, line)) {
             line_reader_put_back(reader);
@@ -135,17 +136,17 @@ static bool find_header(Table *table, Error *error) {
             return false;
         }
     }
-    if (!header_line && reader->line > MOST_TITLE_LINES)
+    if (!header_line && reader->line > MAX_TITLE_LINES)
         return FAIL(error,
                     "there is no header, such as time,id,x,y,z, within the limit of %d lines",
-                    MOST_TITLE_LINES);
+                    MAX_TITLE_LINES);
     if (!is_good)
         reader->line = header_line ? header_line : 0;
     return is_good || (!header_line && fail_no_header(error));
 }
 
 // A quoted cell may hold line ends, which become spaces.
-static bool split_row(Table *table, Word line, Error *error) {
+static bool split_row(Table *table, StringView line, Error *error) {
     Intake *intake = table->intake;
     if (!memchr(line.at, '"', line.length))
         return words_split_quoted(line, table->delimiter, &intake->cells);
@@ -155,11 +156,10 @@ static bool split_row(Table *table, Word line, Error *error) {
     for (bool may_close = true;; may_close = memchr(line.at, '"', line.length)) {
         bytes_append(joined, line.at, line.length);
         if (may_close &&
-            split_copy(table, (Word){(char *)joined->items, joined->count}, table->delimiter))
+            split_copy(table, (StringView){(char *)joined->items, joined->count}, table->delimiter))
             return true;
         table->has_open_quote = intake->reader->unterminated && intake->reader->line == first_line;
-        if (joined->count > MOST_LINE_BYTES ||
-            intake->reader->line - first_line > MOST_TITLE_LINES ||
+        if (joined->count > MAX_LINE_BYTES || intake->reader->line - first_line > MAX_TITLE_LINES ||
             !line_reader_next(intake->reader, &line)) {
             intake->reader->line = first_line;
             return table->has_open_quote || FAIL(error, "a quote is never closed");
@@ -169,7 +169,7 @@ static bool split_row(Table *table, Word line, Error *error) {
 }
 
 // Such as #N/A, #DIV/0! or #WERT!, which are not the start of a comment.
-static bool is_spreadsheet_error(Word cell) {
+static bool is_spreadsheet_error(StringView cell) {
     return word_rank(cell, "#N/A|#NV|#N/D|#N/B") >= 0 || cell.at[cell.length - 1] == '!' ||
            cell.at[cell.length - 1] == '?' || (cell.length > 3 && cell.at[cell.length - 1] == '#');
 }
@@ -210,7 +210,7 @@ static bool read_clock(Intake *intake, Role role, double *clock, Error *error) {
 
 static bool begin_stretch_if_new(Table *table, Error *error) {
     Intake *intake = table->intake;
-    const Recording *recording = intake->recording;
+    const RawTrajectory *recording = intake->recording;
     double time = NAN, step = intake->file_number;
     if (!read_clock(intake, ROLE_TIME, &time, error) ||
         !read_clock(intake, ROLE_STEP, &step, error))
@@ -236,7 +236,7 @@ static bool begin_stretch_if_new(Table *table, Error *error) {
 // A row that is cut may have been the next snapshot's first. Then the one above is as full as ever.
 static bool cut_at_row(Table *table) {
     Intake *intake = table->intake;
-    const Recording *recording = intake->recording;
+    const RawTrajectory *recording = intake->recording;
     size_t count = recording->stretches.count;
     if (count == table->first_stretch || !intake->is_ordered)
         return intake_cut(intake, false);
@@ -256,7 +256,7 @@ static bool cut_at_row(Table *table) {
 // Either sign alone may be innocent: a last cell that looks cut, and a last snapshot that is the
 // first to lack rows. Call it once the file's last row has a stretch, but before it is added.
 static bool ends_in_mid_snapshot(const Intake *intake) {
-    const Recording *recording = intake->recording;
+    const RawTrajectory *recording = intake->recording;
     const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
     return intake->reader->unterminated && intake->is_ordered && recording->stretches.count > 1 &&
            latest->rows + 1 < latest[-1].rows &&
@@ -268,7 +268,7 @@ static bool ends_in_mid_snapshot(const Intake *intake) {
 static bool read_rows(Table *table, Error *error) {
     Intake *intake = table->intake;
     size_t columns = intake->columns.headings.count;
-    for (Word line; line_reader_next(intake->reader, &line);) {
+    for (StringView line; line_reader_next(intake->reader, &line);) {
         bool is_comment = line.length > 1 && line.at[0] == '#' && line.at[1] == ' ';
         if (!is_comment && !split_row(table, line, error))
             return false;

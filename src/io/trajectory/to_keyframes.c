@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     const Import *import;
     const Scene *scene;
-    const Cast *cast;
+    const Model *model;
     uint32_t first_id, first_entry;
     ARRAY(Source) sources; // by value column
     Snapshot before, now, after;
@@ -21,7 +21,7 @@ typedef struct {
 } Player;
 
 static void list_sources(Player *player) {
-    const Recording *recording = &player->import->recording;
+    const RawTrajectory *recording = &player->import->recording;
     if (recording->types.names.count)
         ARRAY_PUSH(player->sources,
                    (Source){recording->slot[ROLE_TYPE], roster_ranks(&recording->types)});
@@ -50,7 +50,7 @@ static Vec3 fill_in(Vec3 given, Vec3 estimate) {
                   number_or(given.z, estimate.z)};
 }
 
-static Vec3 mean_spin(const Recording *recording, const double *start, const double *end,
+static Vec3 mean_spin(const RawTrajectory *recording, const double *start, const double *end,
                       double seconds) {
     Quat turn =
         quat_mul(row_orientation(recording, end), quat_inverse(row_orientation(recording, start)));
@@ -58,7 +58,7 @@ static Vec3 mean_spin(const Recording *recording, const double *start, const dou
 }
 
 static Vec3 velocity_of(const Player *player, BodyRows rows) {
-    const Recording *recording = &player->import->recording;
+    const RawTrajectory *recording = &player->import->recording;
     bool has_columns =
         recording->slot[ROLE_VX] | recording->slot[ROLE_VY] | recording->slot[ROLE_VZ];
     Vec3 given = has_columns ? recording_vector(recording, rows.now, ROLE_VX) : vec3_all(NAN);
@@ -74,7 +74,7 @@ static Vec3 velocity_of(const Player *player, BodyRows rows) {
 }
 
 static Vec3 spin_of(const Player *player, BodyRows rows) {
-    const Recording *recording = &player->import->recording;
+    const RawTrajectory *recording = &player->import->recording;
     const size_t *slot = recording->slot;
     if (!(slot[ROLE_QW] | slot[ROLE_WX] | slot[ROLE_WY] | slot[ROLE_WZ]))
         return vec3_all(0);
@@ -90,7 +90,7 @@ static Vec3 spin_of(const Player *player, BodyRows rows) {
 
 // The file's colour; or, if the body is no longer of its first type, the new type's.
 static Tint tint_of(const Player *player, const Body *body, const double *row) {
-    const Recording *recording = &player->import->recording;
+    const RawTrajectory *recording = &player->import->recording;
     Vec3 color = recording_vector(recording, row, ROLE_R);
     double packed = recording_get(recording, row, ROLE_COLOR),
            type = recording_get(recording, row, ROLE_TYPE);
@@ -126,7 +126,7 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
     for (uint32_t seat = 0; seat < count; seat++) {
         uint32_t rank = player->now.seats.items[seat].rank, id = player->first_id + rank;
         const double *row = snapshot_row(&player->now, seat);
-        const Body *body = &player->cast->bodies.items[id];
+        const Body *body = &player->model->bodies.items[id];
         // Member by member, since an initialiser would clear it first, and slowly.
         BodyState *state = &frame->states.items[fixed->states.count + seat];
         state->id = id;
@@ -178,7 +178,7 @@ static void make_or_hand_on(void *context, size_t task) {
 
 // Each frame is made while the one before is handed on, if it is large enough to be worth a thread.
 static bool play(Player *player, Pool *pool, FrameSink sink, Error *error) {
-    enum { LEAST_BODIES_FOR_A_THREAD = 2000 };
+    enum { MIN_BODIES_FOR_A_THREAD = 2000 };
     Relay relay = {player, sink, {.is_snapshot = true}, .was_taken = true, .error = error};
     relay.was_made = snapshot_load(&player->after, player->import, 0, &relay.making_error) &&
                      advance(player, 0, &relay.making_error);
@@ -187,19 +187,19 @@ static bool play(Player *player, Pool *pool, FrameSink sink, Error *error) {
         Frame spent = relay.ready;
         relay.ready = player->frame;
         player->frame = spent;
-        pool_run(relay.ready.states.count >= LEAST_BODIES_FOR_A_THREAD ? pool : NULL, 2,
+        pool_run(relay.ready.states.count >= MIN_BODIES_FOR_A_THREAD ? pool : NULL, 2,
                  make_or_hand_on, &relay);
     }
     frame_free(&relay.ready);
     return relay.was_taken && (relay.was_made || FAIL(error, "%s", relay.making_error.message));
 }
 
-bool import_play(const Import *import, const Scene *scene, const Cast *cast, const Frame *fixed,
+bool import_play(const Import *import, const Scene *scene, const Model *model, const Frame *fixed,
                  Pool *pool, FrameSink sink, Error *error) {
     Player player = {import,
                      scene,
-                     cast,
-                     (uint32_t)(cast->bodies.count - import->order.count),
+                     model,
+                     (uint32_t)(model->bodies.count - import->order.count),
                      import->first_entry,
                      .fixed = fixed,
                      .frame.is_snapshot = true};

@@ -1,5 +1,5 @@
-// From files to a Recording: each is handed to its format's reader, and the rows are then grouped
-// into snapshots.
+// From files to a RawTrajectory: each is handed to its format's reader, and the rows are then
+// grouped into snapshots.
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
@@ -8,12 +8,12 @@
 
 // By its content, since people name their files as they please.
 static TrajectoryFormat guess_format(const LineReader *reader) {
-    Word rest = line_reader_peek(reader);
+    StringView rest = line_reader_peek(reader);
     bool is_first = true;
-    for (int number = 0; rest.length && number <= MOST_TITLE_LINES; number++) {
+    for (int number = 0; rest.length && number <= MAX_TITLE_LINES; number++) {
         const char *end = memchr(rest.at, '\n', rest.length);
         size_t length = end ? (size_t)(end - rest.at) : rest.length;
-        Word line = word_trim((Word){rest.at, length});
+        StringView line = word_trim((StringView){rest.at, length});
         rest = word_after(rest, length + (end != NULL));
         if (word_starts(line, "ITEM:"))
             return FORMAT_LAMMPS;
@@ -35,7 +35,7 @@ static bool blame(const LineReader *reader, Error *error) {
 static bool read_file(Intake *intake, Error *error) {
     static bool (*const readers[])(Intake *, Error *) = {
         [FORMAT_LAMMPS] = lammps_read, [FORMAT_XYZ] = xyz_read, [FORMAT_CSV] = table_read};
-    Recording *recording = intake->recording;
+    RawTrajectory *recording = intake->recording;
     LineReader *reader = intake->reader;
     bool is_last = intake->file + 1 == recording->files.count;
     if (!line_reader_peek(reader).length) // a job that is killed may leave its newest file so
@@ -51,7 +51,7 @@ static bool read_file(Intake *intake, Error *error) {
         return FAIL(error, "%s: the file is cut short, but is not the last of its series",
                     reader->name);
     if (recording->cut_short && recording->stretches.count)
-        reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
+        progress_warn(intake->progress, WARNING_SHORT_RESULT,
                       "%s:%ld: the file is cut short%s; using the whole snapshots before that",
                       reader->name, reader->line,
                       reader->unterminated && !reader->cut ? ", or lacks its last line end" : "");
@@ -71,12 +71,12 @@ static bool read_files(Intake *intake, LineReader *first, Error *error) {
         bool was_cut = intake->recording->cut_short;
         ok = (intake->reader == first ||
               line_reader_open(&own, files->items[i],
-                               files->count > 1 ? &(Reporter){0} : intake->reporter, error)) &&
+                               files->count > 1 ? &(Progress){0} : intake->progress, error)) &&
              read_file(intake, error) &&
-             (files->count == 1 || reporter_progress(intake->reporter, "reading files", i + 1,
-                                                     (long)files->count, error));
+             (files->count == 1 ||
+              progress_update(intake->progress, "reading files", i + 1, (long)files->count, error));
         if (ok && !was_cut && intake->recording->cut_short && !intake->reader->line)
-            reporter_warn(intake->reporter, WARNING_SHORT_RESULT,
+            progress_warn(intake->progress, WARNING_SHORT_RESULT,
                           "%s: the file is empty, so the series is cut short before it",
                           files->items[i]);
         line_reader_close(&own);
@@ -94,7 +94,7 @@ static int compare_stretches(const void *first, const void *second) {
                : (a->first_row > b->first_row) - (a->first_row < b->first_row);
 }
 
-static void group_snapshots(Recording *recording, bool is_ordered) {
+static void group_snapshots(RawTrajectory *recording, bool is_ordered) {
     Stretch *stretches = recording->stretches.items;
     if (!is_ordered)
         qsort(stretches, recording->stretches.count, sizeof *stretches, compare_stretches);
@@ -104,7 +104,7 @@ static void group_snapshots(Recording *recording, bool is_ordered) {
     ARRAY_PUSH(recording->snapshots, (uint32_t)recording->stretches.count);
 }
 
-static bool fail_twice(const Recording *recording, size_t body, const Stretch *first,
+static bool fail_twice(const RawTrajectory *recording, size_t body, const Stretch *first,
                        const Stretch *second, Error *error) {
     return FAIL(
         error,
@@ -117,7 +117,7 @@ static bool fail_twice(const Recording *recording, size_t body, const Stretch *f
 }
 
 // Within one stretch, the intake has found any already.
-static bool check_no_duplicates(Recording *recording, Error *error) {
+static bool check_no_duplicates(RawTrajectory *recording, Error *error) {
     if (!columns_have(&recording->columns, ROLE_ID))
         return FAIL(error,
                     "%s: its rows are not in the order of time, so it needs a column of ids; "
@@ -145,7 +145,7 @@ static bool check_no_duplicates(Recording *recording, Error *error) {
     return ok;
 }
 
-static bool finish(Recording *recording, const Intake *intake, Error *error) {
+static bool finish(RawTrajectory *recording, const Intake *intake, Error *error) {
     if (!recording->tracks.count)
         return FAIL(error, "%s: %s", recording->name,
                     recording->cut_short
@@ -162,16 +162,17 @@ static bool finish(Recording *recording, const Intake *intake, Error *error) {
            (intake->is_ordered || check_no_duplicates(recording, error));
 }
 
-bool recording_read(Recording *recording, const char *const *paths, size_t path_count,
-                    LineReader *first, const Trajectory *options, const Reporter *reporter,
+bool recording_read(RawTrajectory *recording, const char *const *paths, size_t path_count,
+                    LineReader *first, const Trajectory *options, const Progress *progress,
                     Error *error) {
-    *recording = (Recording){.name = text_format("%s", first                      ? first->name
-                                                       : strcmp(*paths, "-") == 0 ? "standard input"
-                                                                                  : *paths),
-                             .format = options->format,
-                             .centres = REGION_EMPTY,
-                             .rescaling = 1};
-    Intake intake = {recording, options, reporter, .scale = number_or(options->scale, 1),
+    *recording =
+        (RawTrajectory){.name = text_format("%s", first                      ? first->name
+                                                  : strcmp(*paths, "-") == 0 ? "standard input"
+                                                                             : *paths),
+                        .format = options->format,
+                        .centres = AABB3D_EMPTY,
+                        .rescaling = 1};
+    Intake intake = {recording, options, progress, .scale = number_or(options->scale, 1),
                      .is_ordered = true};
     bool ok = file_series_list(paths, path_count, &recording->files, error) &&
               read_files(&intake, first, error) && finish(recording, &intake, error);

@@ -18,40 +18,40 @@ static const struct {
     {"yr|year|years", 365.25 * 86400},
 };
 
-static double seconds_or_zero(Word unit) {
+static double seconds_or_zero(StringView unit) {
     for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
         if (word_rank(unit, TIME_UNITS[i].names) >= 0)
             return TIME_UNITS[i].seconds;
     return 0;
 }
 
-bool unit_is_time(Word unit) { return seconds_or_zero(unit) > 0; }
+bool unit_is_time(StringView unit) { return seconds_or_zero(unit) > 0; }
 
-double unit_seconds(Word unit) { return unit_is_time(unit) ? seconds_or_zero(unit) : 1; }
+double unit_seconds(StringView unit) { return unit_is_time(unit) ? seconds_or_zero(unit) : 1; }
 
-bool unit_is_length(Word unit) {
+bool unit_is_length(StringView unit) {
     return word_rank(unit, "m|km|cm|mm|um|\u00b5m|\u03bcm|nm|px|au|ft") >= 0;
 }
 
-Word unit_split_bracketed(Word name, Word *unit) {
+StringView unit_split_bracketed(StringView name, StringView *unit) {
     name = word_trim(name);
-    *unit = (Word){name.at, 0};
+    *unit = (StringView){name.at, 0};
     char last = (char)(name.length ? name.at[name.length - 1] : ' ');
     char *open =
         last == ')' || last == ']' ? memchr(name.at, last == ')' ? '(' : '[', name.length) : NULL;
-    Word inside = {open ? open + 1 : name.at,
-                   open ? name.length - (size_t)(open - name.at) - 2 : 0};
+    StringView inside = {open ? open + 1 : name.at,
+                         open ? name.length - (size_t)(open - name.at) - 2 : 0};
     if (!open || open == name.at || decimal_is_number(inside))
         return name;
     *unit = word_is(inside, "t") ? *unit : word_trim(inside);
-    return word_trim((Word){name.at, (size_t)(open - name.at)});
+    return word_trim((StringView){name.at, (size_t)(open - name.at)});
 }
 
-Word unit_split_suffixed(Word name, bool (*is_unit)(Word), Word *unit) {
+StringView unit_split_suffixed(StringView name, bool (*is_unit)(StringView), StringView *unit) {
     size_t start = name.length;
     while (start && !strchr("_/ ", name.at[start - 1]))
         start--;
     bool has_unit = start > 1 && is_unit(word_after(name, start));
     *unit = word_after(name, has_unit ? start : name.length);
-    return has_unit ? (Word){name.at, start - 1} : name;
+    return has_unit ? (StringView){name.at, start - 1} : name;
 }

@@ -4,13 +4,13 @@
 #include "io/trajectory/string_view.h"
 
 // Splits "x (mm)" or "x [mm]". "c_q[1]" and "x(t)" have no unit.
-Word unit_split_bracketed(Word name, Word *unit);
+StringView unit_split_bracketed(StringView name, StringView *unit);
 
 // Splits "time_ms" or "x/m", if the end is a unit that `is_unit` knows. Otherwise `unit` is empty.
-Word unit_split_suffixed(Word name, bool (*is_unit)(Word), Word *unit);
+StringView unit_split_suffixed(StringView name, bool (*is_unit)(StringView), StringView *unit);
 
-bool unit_is_time(Word unit);
-bool unit_is_length(Word unit);
+bool unit_is_time(StringView unit);
+bool unit_is_length(StringView unit);
 
 // One that is not known counts as a second.
-double unit_seconds(Word unit);
+double unit_seconds(StringView unit);

@@ -6,16 +6,16 @@
 typedef struct {
     double time, step;
     Cell cell;
-    bool has_lattice, has_sides;
-    Word properties;
+    bool has_tet_mesh, has_sides;
+    StringView properties;
 } Comment;
 
 static bool is_one_of(char letter, const char *letters) {
     return letter && strchr(letters, letter);
 }
 
-static Word take_while(Word *rest, const char *letters, bool wanted) {
-    Word taken = {rest->at, 0};
+static StringView take_while(StringView *rest, const char *letters, bool wanted) {
+    StringView taken = {rest->at, 0};
     while (taken.length < rest->length && is_one_of(rest->at[taken.length], letters) == wanted)
         taken.length++;
     *rest = word_after(*rest, taken.length);
@@ -23,10 +23,10 @@ static Word take_while(Word *rest, const char *letters, bool wanted) {
 }
 
 // A word, or all that is within quotes or brackets.
-static Word take_value(Word *rest) {
+static StringView take_value(StringView *rest) {
     char first = (char)(rest->length ? *rest->at : ' ');
     if (!is_one_of(first, "\"'[{")) {
-        Word word = take_while(rest, " \t", false);
+        StringView word = take_while(rest, " \t", false);
         word.length -= word.length && is_one_of(word.at[word.length - 1], ",;");
         return word;
     }
@@ -39,12 +39,12 @@ static Word take_value(Word *rest) {
             break;
         end += letter == '\\' && end + 1 < rest->length;
     }
-    Word inside = {rest->at + 1, end - 1};
+    StringView inside = {rest->at + 1, end - 1};
     *rest = word_after(*rest, end + (end < rest->length));
     return inside;
 }
 
-static void split_list(Word list, WordList *items) {
+static void split_list(StringView list, WordList *items) {
     items->count = 0;
     const char *between = memchr(list.at, '[', list.length) || !memchr(list.at, ' ', list.length) ||
                                   memmem(list.at, list.length, ", ", 2)
@@ -54,8 +54,8 @@ static void split_list(Word list, WordList *items) {
         ARRAY_PUSH(*items, take_while(&list, between, false));
 }
 
-static bool read_vectors(Intake *intake, Word list, const char *key, Vec3 *vectors, size_t count,
-                         Error *error) {
+static bool read_vectors(Intake *intake, StringView list, const char *key, Vec3 *vectors,
+                         size_t count, Error *error) {
     split_list(list, &intake->cells);
     if (intake->cells.count != 3 * count)
         return FAIL(error, "%s needs %zu numbers, but has %zu", key, 3 * count,
@@ -68,7 +68,7 @@ static bool read_vectors(Intake *intake, Word list, const char *key, Vec3 *vecto
     return true;
 }
 
-static bool read_sides(Intake *intake, Word list, Comment *comment, Error *error) {
+static bool read_sides(Intake *intake, StringView list, Comment *comment, Error *error) {
     const WordList *flags = &intake->cells;
     split_list(list, &intake->cells);
     comment->has_sides = true;
@@ -84,7 +84,7 @@ static bool read_sides(Intake *intake, Word list, Comment *comment, Error *error
 }
 
 // Free text has pairs too, such as "Timestep: 100" or "time = 0.5,", and words that only look so.
-static bool read_clock(Intake *intake, Word value, bool is_assigned, const char *what,
+static bool read_clock(Intake *intake, StringView value, bool is_assigned, const char *what,
                        double *clock, Error *error) {
     if (!isnan(*clock) ||
         !(decimal_is_number(word_trim(value)) || (is_assigned && decimal_is_not_finite(value))))
@@ -92,8 +92,8 @@ static bool read_clock(Intake *intake, Word value, bool is_assigned, const char 
     return intake_number(intake, value, what, clock, error);
 }
 
-static bool read_pair(Intake *intake, Word key, Word value, bool is_assigned, Comment *comment,
-                      Error *error) {
+static bool read_pair(Intake *intake, StringView key, StringView value, bool is_assigned,
+                      Comment *comment, Error *error) {
     if (word_rank(key, "time|t") >= 0 && (key.length > 1 || *key.at == 't')) // T is a temperature
         return read_clock(intake, value, is_assigned, "the time", &comment->time, error);
     if (word_rank(key, "timestep|step|frame|iteration|i") >= 0)
@@ -101,18 +101,19 @@ static bool read_pair(Intake *intake, Word key, Word value, bool is_assigned, Co
     int known = is_assigned ? word_rank(key, "Lattice|Origin|pbc|Properties") : -1;
     if (known == 3)
         comment->properties = value;
-    comment->has_lattice |= known == 0;
+    comment->has_tet_mesh |= known == 0;
     return known == 0   ? read_vectors(intake, value, "Lattice", comment->cell.edges, 3, error)
            : known == 1 ? read_vectors(intake, value, "Origin", &comment->cell.origin, 1, error)
                         : known != 2 || read_sides(intake, value, comment, error);
 }
 
-static bool read_comment(Intake *intake, Word rest, Comment *comment, Error *error) {
+static bool read_comment(Intake *intake, StringView rest, Comment *comment, Error *error) {
     *comment = (Comment){NAN, NAN};
     unsigned seen = 0;
     for (take_while(&rest, " \t#=:", true); rest.length; take_while(&rest, " \t=:", true)) {
-        Word key = *rest.at == '"' ? take_value(&rest) : take_while(&rest, " \t=:", false);
-        Word joint = take_while(&rest, " \t=:", true), after = rest, value = take_value(&after);
+        StringView key = *rest.at == '"' ? take_value(&rest) : take_while(&rest, " \t=:", false);
+        StringView joint = take_while(&rest, " \t=:", true), after = rest,
+                   value = take_value(&after);
         bool is_assigned = memchr(joint.at, '=', joint.length);
         int unique = is_assigned ? word_rank(key, "Lattice|Origin|pbc|Properties|Time") : -1;
         if (unique >= 0 && (seen >> unique & 1))
@@ -122,14 +123,14 @@ static bool read_comment(Intake *intake, Word rest, Comment *comment, Error *err
             return false;
         rest = is_assigned ? after : rest;
     }
-    comment->cell.wraps = comment->has_sides ? comment->cell.wraps : comment->has_lattice ? 7 : 0;
+    comment->cell.wraps = comment->has_sides ? comment->cell.wraps : comment->has_tet_mesh ? 7 : 0;
     return true;
 }
 
 // Makes a line of names, in which a property of several columns is NAME_1, NAME_2...
-static bool name_properties(Word list, Bytes *names, Error *error) {
+static bool name_properties(StringView list, Bytes *names, Error *error) {
     for (uint64_t total = 0; list.length;) {
-        Word parts[3];
+        StringView parts[3];
         for (int i = 0; i < 3; i++) {
             parts[i] = take_while(&list, ":", false);
             take_while(&list, ":", true);
@@ -140,10 +141,10 @@ static bool name_properties(Word list, Bytes *names, Error *error) {
             return FAIL(error,
                         "Properties must be NAME:TYPE:WIDTH for each, such as species:S:1:pos:R:3");
         total += width;
-        if (total > MOST_COLUMNS || parts[0].length > MOST_NAME_BYTES)
+        if (total > MAX_COLUMNS || parts[0].length > MAX_NAME_BYTES)
             return FAIL(error,
                         "Properties passes the limit of %d columns, or of %d bytes in a name",
-                        MOST_COLUMNS, MOST_NAME_BYTES);
+                        MAX_COLUMNS, MAX_NAME_BYTES);
         // ASE gives atomic numbers as Z.
         const char *prefix = word_is(parts[0], "Z") && word_is(parts[1], "I") ? "atomic_" : "";
         for (int k = 1; k <= (int)width; k++) {
@@ -157,19 +158,19 @@ static bool name_properties(Word list, Bytes *names, Error *error) {
 }
 
 // With no Properties, the first row shows how many columns there are, and if one is a species.
-static void name_plain_columns(Word row, WordList *cells, Bytes *names) {
+static void name_plain_columns(StringView row, WordList *cells, Bytes *names) {
     words_split(row, cells);
     char mark = 0;
     bool is_coordinate = cells->count && decimal_read(cells->items[0], &(double){0}, &mark);
     bool has_species = !is_coordinate || (cells->count > 3 && !mark);
     text_append(names, "%sx\ny\nz\n", has_species ? "species\n" : "");
-    for (size_t i = 3 + has_species; i < cells->count && i <= MOST_COLUMNS; i++)
+    for (size_t i = 3 + has_species; i < cells->count && i <= MAX_COLUMNS; i++)
         text_append(names, "column_%zu\n", i + 1);
 }
 
-static bool set_columns(Intake *intake, Word properties, Error *error) {
+static bool set_columns(Intake *intake, StringView properties, Error *error) {
     Bytes names = {0};
-    Word row;
+    StringView row;
     bool ok = true;
     if (properties.length) {
         ok = name_properties(properties, &names, error);
@@ -180,23 +181,24 @@ static bool set_columns(Intake *intake, Word properties, Error *error) {
         line_reader_put_back(intake->reader);
     }
     if (ok && names.count) {
-        words_split_quoted((Word){(char *)names.items, names.count - 1}, '\n', &intake->cells);
+        words_split_quoted((StringView){(char *)names.items, names.count - 1}, '\n',
+                           &intake->cells);
         ok = intake_set_columns(intake, error);
     }
     free(names.items);
     return ok;
 }
 
-static bool read_snapshot(Intake *intake, Word line, Error *error) {
+static bool read_snapshot(Intake *intake, StringView line, Error *error) {
     uint64_t count;
     if (!decimal_read_count(line, &count))
         return FAIL(error, "expected a count of rows, but found: %.*s%s", WORD_SHOWN(line),
                     intake->recording->stretches.count
                         ? " (has the snapshot above more rows than its count?)"
                         : "");
-    if (count > MOST_BODIES && !intake->reader->unterminated)
+    if (count > MAX_BODIES && !intake->reader->unterminated)
         return FAIL(error, "%.*s rows are more than the limit of %d bodies", WORD_SHOWN(line),
-                    MOST_BODIES);
+                    MAX_BODIES);
     if (!line_reader_next(intake->reader, &line) || (count && intake->reader->unterminated))
         return intake_cut(intake, false);
     Comment comment;
@@ -208,7 +210,7 @@ static bool read_snapshot(Intake *intake, Word line, Error *error) {
 }
 
 bool xyz_read(Intake *intake, Error *error) {
-    for (Word line;
+    for (StringView line;
          !intake->recording->cut_short && line_reader_next_filled(intake->reader, &line);)
         if (*line.at != '#' && !read_snapshot(intake, line, error))
             return false;

@@ -25,8 +25,8 @@ static void add_word(Bytes *text, const char *word) {
 }
 
 // ASE wants a species to be an element, or X for none.
-static bool has_elements(const Cast *cast) {
-    const Texts *labels = cast_types(cast);
+static bool has_elements(const Model *model) {
+    const Texts *labels = cast_types(model);
     for (size_t i = 0; i < labels->count; i++) {
         const char *label = labels->items[i];
         if (!isupper((uint8_t)label[0]) || (label[1] && (!islower((uint8_t)label[1]) || label[2])))
@@ -35,29 +35,29 @@ static bool has_elements(const Cast *cast) {
     return labels->count;
 }
 
-static bool has_whole_names(const Cast *cast) {
-    for (size_t id = 0; id < cast->bodies.count; id++) {
-        const char *name = cast->bodies.items[id].name;
+static bool has_whole_names(const Model *model) {
+    for (size_t id = 0; id < model->bodies.count; id++) {
+        const char *name = model->bodies.items[id].name;
         size_t digits = strspn(name, "0123456789");
-        if (cast->bodies.items[id].shape.kind != SHAPE_PLANE &&
+        if (model->bodies.items[id].shape.kind != SHAPE_PLANE &&
             (name[digits] || digits > 9 || (*name == '0' && digits > 1)))
             return false;
     }
     return true;
 }
 
-XyzLayout xyz_layout(const Cast *cast) {
-    XyzLayout layout = {.has_elements = has_elements(cast),
-                        .has_whole_names = has_whole_names(cast)};
-    for (size_t id = 0; id < cast->bodies.count; id++) {
-        ShapeKind kind = cast->bodies.items[id].shape.kind;
+XyzLayout xyz_layout(const Model *model) {
+    XyzLayout layout = {.has_elements = has_elements(model),
+                        .has_whole_names = has_whole_names(model)};
+    for (size_t id = 0; id < model->bodies.count; id++) {
+        ShapeKind kind = model->bodies.items[id].shape.kind;
         layout.has_shapes |= kind != SHAPE_SPHERE && kind != SHAPE_PLANE;
     }
     return layout;
 }
 
 static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame,
-                        const Cast *cast) {
+                        const Model *model) {
     const Cell *cell = &frame->cell;
     if (cell_volume(cell) != 0) {
         text_append(text, "Lattice=\"%.12g %.12g %.12g", cell->edges[0].x, cell->edges[0].y,
@@ -72,23 +72,23 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
                 "mass:R:1:color:R:3%s",
                 layout->has_whole_names ? "id:I:1" : "name:S:1",
                 layout->has_shapes ? ":shape:S:1:size:R:3" : "");
-    for (size_t k = layout->has_elements; k < cast->values.count; k++) {
+    for (size_t k = layout->has_elements; k < model->values.count; k++) {
         ARRAY_PUSH(*text, ':');
-        for (const char *at = cast->values.items[k].name; *at; at++)
+        for (const char *at = model->values.items[k].name; *at; at++)
             if (isalnum((uint8_t)*at) || at[1])
                 ARRAY_PUSH(*text,
                            isalnum((uint8_t)*at) || (uint8_t)*at >= 0x80 ? (uint8_t)*at : '_');
-        text_append(text, ":%c:1", cast->values.items[k].labels.count ? 'S' : 'R');
+        text_append(text, ":%c:1", model->values.items[k].labels.count ? 'S' : 'R');
     }
     text_append(text, " Time=%.12g pbc=\"%c %c %c\"\n", frame->time, cell->wraps & 1 ? 'T' : 'F',
                 cell->wraps & 2 ? 'T' : 'F', cell->wraps & 4 ? 'T' : 'F');
 }
 
 // The format has no empty cell.
-static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Cast *cast,
+static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Model *model,
                       size_t column) {
-    const Texts *labels = &cast->values.items[column].labels;
-    double value = frame_value(frame, state, cast, column);
+    const Texts *labels = &model->values.items[column].labels;
+    double value = frame_value(frame, state, model, column);
     if (labels->count)
         add_word(row, isnan(value) ? "X" : labels->items[(size_t)value]);
     else
@@ -96,12 +96,12 @@ static void add_value(Bytes *row, const Frame *frame, const BodyState *state, co
 }
 
 static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
-                     const BodyState *state, const Cast *cast) {
-    const Body *body = &cast->bodies.items[state->id];
+                     const BodyState *state, const Model *model) {
+    const Body *body = &model->bodies.items[state->id];
     Quat turn = state->pose.orientation;
     Shape shape = state_shape(state, body);
     if (layout->has_elements)
-        add_value(row, frame, state, cast, 0);
+        add_value(row, frame, state, model, 0);
     else
         add_word(row, "X");
     add_vector(row, state->pose.position);
@@ -117,24 +117,24 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
         add_word(row, SHAPE_NAMES[shape.kind]);
         add_vector(row, vec3_scale(shape.half, 2));
     }
-    for (size_t k = layout->has_elements; k < cast->values.count; k++)
-        add_value(row, frame, state, cast, k);
+    for (size_t k = layout->has_elements; k < model->values.count; k++)
+        add_value(row, frame, state, model, k);
     ARRAY_PUSH(*row, '\n');
 }
 
 bool xyz_write_frame(OutputFile *file, const XyzLayout *layout, const Frame *frame,
-                     const Cast *cast, Error *error) {
+                     const Model *model, Error *error) {
     size_t count = 0;
     for (size_t i = 0; i < frame->states.count; i++)
-        count += cast->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE;
+        count += model->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE;
     Bytes text = {0};
     text_append(&text, "%zu\n", count);
-    add_comment(&text, layout, frame, cast);
+    add_comment(&text, layout, frame, model);
     bool ok = output_file_write(file, text.items, text.count, error);
     for (size_t i = 0; ok && i < frame->states.count; i++) {
         text.count = 0;
-        if (cast->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE)
-            add_body(&text, layout, frame, &frame->states.items[i], cast);
+        if (model->bodies.items[frame->states.items[i].id].shape.kind != SHAPE_PLANE)
+            add_body(&text, layout, frame, &frame->states.items[i], model);
         ok = output_file_write(file, text.items, text.count, error);
     }
     free(text.items);

@@ -9,8 +9,8 @@ typedef struct {
     bool has_elements, has_whole_names, has_shapes;
 } XyzLayout;
 
-XyzLayout xyz_layout(const Cast *cast);
+XyzLayout xyz_layout(const Model *model);
 
 // Planes are left out: the format has only particles.
 bool xyz_write_frame(OutputFile *file, const XyzLayout *layout, const Frame *frame,
-                     const Cast *cast, Error *error);
+                     const Model *model, Error *error);

@@ -109,7 +109,7 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
 
 VideoQuality codec_quality(const Codec *codec, VideoQuality quality) {
     return (VideoQuality){codec->name, quality.preset ? quality.preset : USUAL_PRESET,
-                          quality.crf ? quality.crf : codec->usual_crf, quality.reporter};
+                          quality.crf ? quality.crf : codec->usual_crf, quality.progress};
 }
 
 AVDictionary *codec_options(const Codec *codec, VideoQuality quality) {

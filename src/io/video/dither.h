@@ -9,8 +9,8 @@
 
 typedef struct {
     Palette palette;
-    Vec3 positions[MOST_PALETTE_COLORS]; // of its colours, in a space where distance is error
-    struct Mix *mixes;                   // those worked out lately
+    Vec3 positions[MAX_PALETTE_COLORS]; // of its colours, in a space where distance is error
+    struct Mix *mixes;                  // those worked out lately
 } Dither;
 
 void dither_begin(Dither *dither, const Palette *palette);

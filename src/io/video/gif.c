@@ -22,11 +22,11 @@ static int64_t nearest_tick(Rate rate, long frame) {
 // A film that is too fast is looked at after every shortest delay. A frame that falls between two
 // looks starts when the next frame does, and is left out.
 static int64_t start_tick(Rate rate, long frame) {
-    enum { MOST_FPS = GIF_TICKS_A_SECOND / SHORTEST_DELAY };
-    if (rate_value(rate) <= MOST_FPS)
+    enum { MAX_FPS = GIF_TICKS_A_SECOND / SHORTEST_DELAY };
+    if (rate_value(rate) <= MAX_FPS)
         return nearest_tick(rate, frame);
     return SHORTEST_DELAY *
-           ffmpeg.av_rescale_rnd(frame, (int64_t)MOST_FPS * rate.seconds, rate.frames, AV_ROUND_UP);
+           ffmpeg.av_rescale_rnd(frame, (int64_t)MAX_FPS * rate.seconds, rate.frames, AV_ROUND_UP);
 }
 
 static bool is_shown(Rate rate, long frame) {
@@ -70,8 +70,8 @@ static bool send_frame(Gif *gif, Dither *dither, MovieFile *movie, int64_t end, 
 }
 
 static bool report(const Gif *gif, long done, Error *error) {
-    const Reporter *reporter = gif->format.quality.reporter;
-    return !reporter || reporter_progress(reporter, "dithering", done, gif->frames, error);
+    const Progress *progress = gif->format.quality.progress;
+    return !progress || progress_update(progress, "dithering", done, gif->frames, error);
 }
 
 static bool send_frames(Gif *gif, Dither *dither, MovieFile *movie, Error *error) {

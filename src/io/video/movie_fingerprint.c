@@ -9,7 +9,7 @@
 #define LABEL "topple:fingerprint "
 
 // The label, the fingerprint, a space, and the CRC-32 of all that is before the seal.
-enum { TEXT_BYTES = 60, MOST_SEAL_BYTES = TEXT_BYTES + 12 };
+enum { TEXT_BYTES = 60, MAX_SEAL_BYTES = TEXT_BYTES + 12 };
 _Static_assert(sizeof LABEL - 1 + HASH_DIGITS + 1 + 8 == TEXT_BYTES, "the wrappings give the size");
 
 typedef struct {
@@ -38,7 +38,7 @@ static size_t seal_bytes(const Wrapping *wrapping) {
 
 // The seal for the first `size` bytes of the file. On failure errno says why.
 static bool make_seal(int descriptor, off_t size, const Wrapping *wrapping, Hash fingerprint,
-                      char seal[MOST_SEAL_BYTES]) {
+                      char seal[MAX_SEAL_BYTES]) {
     enum { BLOCK_BYTES = 1 << 16 };
     uint8_t block[BLOCK_BYTES];
     uint32_t crc = 0;
@@ -78,7 +78,7 @@ static bool lengthen_segment(int descriptor, size_t by) {
 
 bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error) {
     const Wrapping *wrapping = wrapping_of(muxer);
-    char seal[MOST_SEAL_BYTES];
+    char seal[MAX_SEAL_BYTES];
     if (strcmp(muxer, "webm") == 0 && !lengthen_segment(fileno(file->stream), seal_bytes(wrapping)))
         return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
     if (fseeko(file->stream, -wrapping->replaces, SEEK_END) != 0 ||
@@ -90,7 +90,7 @@ bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error
 static bool check_seal(int descriptor, const Wrapping *wrapping, Hash fingerprint, Error *verdict) {
     struct stat status;
     size_t size = seal_bytes(wrapping);
-    char found[MOST_SEAL_BYTES] = "", wanted[MOST_SEAL_BYTES];
+    char found[MAX_SEAL_BYTES] = "", wanted[MAX_SEAL_BYTES];
     const char *label = found + wrapping->head_bytes, *digits = label + strlen(LABEL);
     Hash stored;
     if (fstat(descriptor, &status) != 0 ||

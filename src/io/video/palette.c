@@ -3,7 +3,7 @@
 #include <libimagequant.h>
 #include <math.h>
 
-enum { ALL_COLORS = 1 << 24, MOST_ENTRIES = 100000 };
+enum { ALL_COLORS = 1 << 24, MAX_ENTRIES = 100000 };
 
 typedef ARRAY(liq_histogram_entry) Entries;
 
@@ -52,11 +52,11 @@ static void list_cube(const ColorCensus *census, uint32_t corner, unsigned side,
 // Fails if cubes of this side are too many.
 static bool list_cubes(const ColorCensus *census, unsigned side, Entries *entries) {
     entries->count = 0;
-    for (unsigned red = 0; red < 256 && entries->count <= MOST_ENTRIES; red += side)
+    for (unsigned red = 0; red < 256 && entries->count <= MAX_ENTRIES; red += side)
         for (unsigned green = 0; green < 256; green += side)
             for (unsigned blue = 0; blue < 256; blue += side)
                 list_cube(census, red << 16 | green << 8 | blue, side, entries);
-    return entries->count <= MOST_ENTRIES;
+    return entries->count <= MAX_ENTRIES;
 }
 
 static void add_color(Palette *palette, liq_color color) {
@@ -70,7 +70,7 @@ static bool quantize(const Entries *entries, Palette *palette, Error *error) {
     liq_attr *settings = memory_require(liq_attr_create());
     liq_histogram *histogram = memory_require(liq_histogram_create(settings));
     liq_result *result = NULL;
-    liq_error status = liq_set_max_colors(settings, MOST_PALETTE_COLORS);
+    liq_error status = liq_set_max_colors(settings, MAX_PALETTE_COLORS);
     if (status == LIQ_OK)
         status = liq_histogram_add_colors(histogram, settings, entries->items, (int)entries->count,
                                           srgb);
@@ -95,7 +95,7 @@ bool palette_choose(const ColorCensus *census, Palette *palette, Error *error) {
     Entries entries = {0};
     for (unsigned side = 1; !list_cubes(census, side, &entries);)
         side *= 2;
-    bool all_fit = entries.count <= MOST_PALETTE_COLORS;
+    bool all_fit = entries.count <= MAX_PALETTE_COLORS;
     for (size_t i = 0; all_fit && i < entries.count; i++)
         add_color(palette, entries.items[i].color);
     bool ok = all_fit || quantize(&entries, palette, error);

@@ -4,12 +4,12 @@
 #include "core/base/error.h"
 #include "core/model/image.h"
 
-enum { MOST_PALETTE_COLORS = 255 }; // a GIF's last entry is kept for transparency
+enum { MAX_PALETTE_COLORS = 255 }; // a GIF's last entry is kept for transparency
 
 // Colours here are sRGB, as 0xrrggbb.
 typedef struct {
     int count;
-    uint32_t colors[MOST_PALETTE_COLORS];
+    uint32_t colors[MAX_PALETTE_COLORS];
 } Palette;
 
 static inline uint32_t color_pack(uint8_t red, uint8_t green, uint8_t blue) {

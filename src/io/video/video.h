@@ -13,7 +13,7 @@ typedef struct {
     const char *preset; // one of VIDEO_PRESETS: how hard the encoder works to make the file small
     int crf;            // constant quality; lower is better
     // If not NULL, follows and may stop the work that a GIF leaves for video_finish.
-    const Reporter *reporter;
+    const Progress *progress;
 } VideoQuality;
 
 enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs stop short of the worst

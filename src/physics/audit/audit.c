@@ -5,7 +5,7 @@
 #define STILL_SHARE_OF_FALL 1e-3
 #define STILL_SHARE_OF_PEAK 1e-6
 
-Audit audit_begin(const Cast *cast, Vec3 gravity) {
+Audit audit_begin(const Model *model, Vec3 gravity) {
     Audit audit = {
         .energy_gain_time = NAN,
         .deepest_time = NAN,
@@ -13,13 +13,13 @@ Audit audit_begin(const Cast *cast, Vec3 gravity) {
         .first_impact.time = NAN,
         .first_collision.time = NAN,
         .rest_time = NAN,
-        .cast = cast,
+        .model = model,
         .gravity = gravity,
-        .energies = memory_new(cast->bodies.count, sizeof(double)),
+        .energies = memory_new(model->bodies.count, sizeof(double)),
         .least_energy = INFINITY,
         .still_since = NAN,
     };
-    for (size_t id = 0; id < cast->bodies.count; id++)
+    for (size_t id = 0; id < model->bodies.count; id++)
         audit.energies[id] = NAN;
     return audit;
 }
@@ -31,7 +31,7 @@ static double entry_energy(const Audit *audit, const Frame *frame, BodyState sta
     const Bounce *bounces = frame->bounces.items;
     while (*bounce < frame->bounces.count && bounces[*bounce].id < state.id)
         ++*bounce;
-    const Body *body = &audit->cast->bodies.items[state.id];
+    const Body *body = &audit->model->bodies.items[state.id];
     if (*bounce < frame->bounces.count && bounces[*bounce].id == state.id) {
         state.pose = bounces[*bounce].pose;
         state.motion = bounces[*bounce].before;
@@ -44,13 +44,13 @@ static double entry_energy(const Audit *audit, const Frame *frame, BodyState sta
 static bool sum_bodies(Audit *audit, const Frame *frame, Reading *reading) {
     size_t place = 0, bounce = 0;
     bool changed = false;
-    for (size_t id = 0; id < audit->cast->bodies.count; id++) {
+    for (size_t id = 0; id < audit->model->bodies.count; id++) {
         double before = audit->energies[id];
         bool present = place < frame->states.count && frame->states.items[place].id == id;
         audit->energies[id] = NAN;
         if (present) {
             const BodyState *state = &frame->states.items[place++];
-            Totals own = totals_of_body(&audit->cast->bodies.items[id], state, audit->gravity);
+            Totals own = totals_of_body(&audit->model->bodies.items[id], state, audit->gravity);
             reading->totals = totals_add(reading->totals, own);
             audit->energies[id] = totals_energy(own);
             if (isnan(before) && audit->keyframes)
@@ -60,8 +60,8 @@ static bool sum_bodies(Audit *audit, const Frame *frame, Reading *reading) {
         }
         changed |= present == (bool)isnan(before);
     }
-    reading->totals.kinetic += frame->flex.wobble_energy;
-    reading->totals.potential += frame->flex.elastic_energy;
+    reading->totals.kinetic += frame->joint_soft.wobble_energy;
+    reading->totals.potential += frame->joint_soft.elastic_energy;
     return changed;
 }
 
@@ -71,7 +71,7 @@ static double measure_speeds(Audit *audit, const Frame *frame, Reading *reading)
     reading->still = true;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        const Body *body = &audit->cast->bodies.items[state->id];
+        const Body *body = &audit->model->bodies.items[state->id];
         if (body->fixed)
             continue;
         double radius = shape_outer_radius(state_shape(state, body));
@@ -107,7 +107,7 @@ static void note_rest(Audit *audit, const Reading *reading, bool disturbed, doub
 }
 
 static void note_impacts(Audit *audit, const Frame *frame) {
-    const Body *bodies = audit->cast->bodies.items;
+    const Body *bodies = audit->model->bodies.items;
     audit->knows_impacts &= frame->knows_impacts;
     audit->impacts += frame->impacts.count;
     if (isnan(audit->first_impact.time) && frame->impacts.count)
@@ -145,13 +145,13 @@ bool audit_add(Audit *audit, const Frame *frame, Penetration penetration, Error 
     Reading reading = {.time = frame->time,
                        .energy_added = audit->latest.energy_added,
                        .penetration = penetration};
-    bool cast_changed = sum_bodies(audit, frame, &reading);
+    bool model_changed = sum_bodies(audit, frame, &reading);
     if (!is_in_range(&reading))
         return FAIL(error, "the energy or momentum at t = %g s is too large to measure",
                     frame->time);
     double still_speed = measure_speeds(audit, frame, &reading);
     bool disturbed =
-        cast_changed || frame->impacts.count || is_easing(audit, &reading, still_speed);
+        model_changed || frame->impacts.count || is_easing(audit, &reading, still_speed);
     note_rest(audit, &reading, disturbed, still_speed);
     note_impacts(audit, frame);
     note_extremes(audit, &reading);

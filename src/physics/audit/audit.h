@@ -31,7 +31,7 @@ typedef struct {
     double rest_time;       // from which every body has been still
 
     // The rest is the audit's own.
-    const Cast *cast;
+    const Model *model;
     Vec3 gravity;
     size_t keyframes;
     double *energies; // by id, in the latest keyframe; NaN for an absent body
@@ -39,7 +39,7 @@ typedef struct {
 } Audit;
 
 // It borrows the cast.
-Audit audit_begin(const Cast *cast, Vec3 gravity);
+Audit audit_begin(const Model *model, Vec3 gravity);
 
 // The frame's penetration is passed in since it is most of the work, and frames can be searched
 // side by side. Fails if a total is too large for a double.

@@ -25,7 +25,7 @@ static void add_pair(const Solid *a, const Solid *b, ContactPoints *touches) {
                                             scalar_min(a->radius, b->radius)});
 }
 
-static void add_walls(Region bounds, Solids *planes) {
+static void add_walls(Aabb3d bounds, Solids *planes) {
     // Each turns +y inward.
     const Quat turns[] = {quat_from_turns(vec3_axis(2), -0.25),
                           quat_from_turns(vec3_axis(2), 0.25),
@@ -42,11 +42,11 @@ static void add_walls(Region bounds, Solids *planes) {
                            INFINITY});
 }
 
-static void sort_bodies(const Cast *cast, const Frame *frame, Solids *solids, Solids *planes,
+static void sort_bodies(const Model *model, const Frame *frame, Solids *solids, Solids *planes,
                         Bvh *tree) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        const Body *body = &cast->bodies.items[state->id];
+        const Body *body = &model->bodies.items[state->id];
         Shape shape = state_shape(state, body);
         if (body->soft || body->ghost)
             continue;
@@ -57,18 +57,18 @@ static void sort_bodies(const Cast *cast, const Frame *frame, Solids *solids, So
         }
         solid.gap = TOUCHING_GAP * vec3_least(shape.half);
         solid.radius = vec3_greatest(shape.half);
-        Region box = region_widen(shape_bounds(shape, state->pose), solid.gap);
-        ARRAY_PUSH(tree->items, (BvhItem){aabb_from_region(box), (uint32_t)solids->count});
+        Aabb3d box = aabb3d_expand(shape_bounds(shape, state->pose), solid.gap);
+        ARRAY_PUSH(tree->items, (BvhItem){aabb_from_aabb3d(box), (uint32_t)solids->count});
         ARRAY_PUSH(*solids, solid);
     }
 }
 
-void touches_find(const Physics *physics, const Cast *cast, const Frame *frame, Pool *pool,
+void touches_find(const Physics *physics, const Model *model, const Frame *frame, Pool *pool,
                   ContactPoints *touches) {
     Solids solids = {0}, planes = {0};
     Bvh tree = {0};
     Indices near = {0};
-    sort_bodies(cast, frame, &solids, &planes, &tree);
+    sort_bodies(model, frame, &solids, &planes, &tree);
     if (physics->bounds)
         add_walls(*physics->bounds, &planes);
     bvh_build_on(pool, &tree, BODIES_PER_LEAF);

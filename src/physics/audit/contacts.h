@@ -14,5 +14,5 @@ typedef ARRAY(ContactPoint) ContactPoints;
 
 // Appends them. Two fixed bodies do not count, and a gap under a hundredth of the thinner body's
 // half thickness does.
-void touches_find(const Physics *physics, const Cast *cast, const Frame *frame, Pool *pool,
+void touches_find(const Physics *physics, const Model *model, const Frame *frame, Pool *pool,
                   ContactPoints *touches);

@@ -7,13 +7,13 @@ enum { BODIES_PER_LEAF = 4, BODIES_PER_BATCH = 1024 };
 // The tree and the list of planes hold places in the frame's states, which rise as the ids do.
 typedef struct {
     PenetrationFinder *finder;
-    const Cast *cast;
+    const Model *model;
     const Frame *frame;
-    const Region *bounds;
+    const Aabb3d *bounds;
 } Search;
 
 static const Body *body_at(const Search *search, uint32_t place) {
-    return &search->cast->bodies.items[search->frame->states.items[place].id];
+    return &search->model->bodies.items[search->frame->states.items[place].id];
 }
 
 static Collider collider_at(const Search *search, uint32_t place) {
@@ -34,14 +34,14 @@ static Penetration between(const Search *search, uint32_t one, uint32_t other) {
     collide(&a, &b, 0, 0, &manifold);
     const BodyState *states = search->frame->states.items;
     Penetration found = {-manifold.separation, states[low].id, states[high].id};
-    bool is_meant =
-        found.depth > 0 && cast_lets_overlap(search->cast, &search->frame->flex, found.a, found.b);
+    bool is_meant = found.depth > 0 &&
+                    model_lets_overlap(search->model, &search->frame->joint_soft, found.a, found.b);
     return is_meant ? (Penetration){0} : found;
 }
 
 static Penetration beyond_bounds(const Search *search, uint32_t place) {
     Collider collider = collider_at(search, place);
-    Region box = shape_bounds(collider.shape, collider.pose), bounds = *search->bounds;
+    Aabb3d box = shape_bounds(collider.shape, collider.pose), bounds = *search->bounds;
     Vec3 beyond = vec3_max(vec3_sub(bounds.min, box.min), vec3_sub(box.max, bounds.max));
     return (Penetration){vec3_greatest(beyond), search->frame->states.items[place].id, BOUNDS_ID};
 }
@@ -69,9 +69,9 @@ static void search_batch(void *context, Piece batch) {
     finder->batches.items[batch.index] = deepest;
 }
 
-Penetration penetration_find(PenetrationFinder *finder, const Cast *cast, const Frame *frame,
-                             const Region *bounds, Pool *pool) {
-    Search search = {finder, cast, frame, bounds};
+Penetration penetration_find(PenetrationFinder *finder, const Model *model, const Frame *frame,
+                             const Aabb3d *bounds, Pool *pool) {
+    Search search = {finder, model, frame, bounds};
     finder->tree.items.count = finder->planes.count = 0;
     for (uint32_t place = 0; place < frame->states.count; place++) {
         Collider body = collider_at(&search, place);
@@ -81,7 +81,7 @@ Penetration penetration_find(PenetrationFinder *finder, const Cast *cast, const 
             ARRAY_PUSH(finder->planes, place);
         else
             ARRAY_PUSH(finder->tree.items,
-                       (BvhItem){aabb_from_region(shape_bounds(body.shape, body.pose)), place});
+                       (BvhItem){aabb_from_aabb3d(shape_bounds(body.shape, body.pose)), place});
     }
     bvh_build(&finder->tree, BODIES_PER_LEAF);
     size_t batches = piece_count(finder->tree.items.count, BODIES_PER_BATCH);

@@ -18,7 +18,7 @@ typedef struct {
 } PenetrationFinder;
 
 // Two fixed bodies do not count. `bounds` may be NULL. Ties go to the lowest ids.
-Penetration penetration_find(PenetrationFinder *finder, const Cast *cast, const Frame *frame,
-                             const Region *bounds, Pool *pool);
+Penetration penetration_find(PenetrationFinder *finder, const Model *model, const Frame *frame,
+                             const Aabb3d *bounds, Pool *pool);
 
 void penetration_finder_free(PenetrationFinder *finder);

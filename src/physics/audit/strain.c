@@ -1,19 +1,19 @@
 #include "physics/audit/strain.h"
 
-Strain strain_of(const Pulp *pulp, const Flex *flex) {
-    if (!flex->nodes.count)
+Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
+    if (!joint_soft->nodes.count)
         return (Strain){1, 1, 1, 1};
-    const Lattice *lattice = &pulp->lattice;
+    const TetMesh *tet_mesh = &soft_desc->tet_mesh;
     Strain strain = {0, INFINITY, INFINITY, 0};
     double rest_volume = 0;
-    for (const Tet *tet = lattice->tets.items; tet < lattice->tets.items + lattice->tets.count;
+    for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
          tet++) {
         Vec3 corners[4];
         for (int k = 0; k < 4; k++) {
-            Float3 node = flex->nodes.items[pulp->first_node + tet->at[k]];
+            Float3 node = joint_soft->nodes.items[soft_desc->first_node + tet->at[k]];
             corners[k] = vec3_from(node);
         }
-        Mat3 rest = tet_edges(lattice->nodes.items, *tet),
+        Mat3 rest = tet_edges(tet_mesh->nodes.items, *tet),
              now = tet_edges(corners, (Tet){{0, 1, 2, 3}});
         Mat3 deformation = mat3_mul(now, mat3_invert(rest));
         Quat axes;

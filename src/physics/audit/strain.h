@@ -10,4 +10,4 @@ typedef struct {
     double shortest, longest; // the extreme stretches of any tet, in any direction
 } Strain;
 
-Strain strain_of(const Pulp *pulp, const Flex *flex);
+Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft);

@@ -12,7 +12,7 @@ Totals totals_of_body(const Body *body, const BodyState *state, Vec3 gravity) {
     Pose pose = state->pose;
     double mass = state_mass(state, body);
     Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), mass);
-    if (body->shape.form)
+    if (body->shape.shape_data)
         pose.orientation = quat_mul(pose.orientation, shape_principal_axes(body->shape));
     Vec3 own_spin = quat_unrotate(pose.orientation, state->motion.spin);
     Vec3 own_momentum = vec3_mul(inertia, own_spin);

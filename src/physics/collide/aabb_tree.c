@@ -4,7 +4,7 @@
 
 KERNEL_BUILDS(MeetKernel, meet);
 
-enum { LEAVES_A_PIECE = 128 };
+enum { LEAVES_PER_TASK = 128 };
 
 // Rounds outward.
 static Aabb outline(const Reach *reach) {
@@ -69,10 +69,10 @@ static void fill_leaves(void *context, Piece piece) {
     }
 }
 
-void reach_tree_fill(ReachTree *tree, Machine machine, ReachOf *reach_of, const void *context) {
-    tree->meet = meet[machine.isa];
+void reach_tree_fill(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context) {
+    tree->meet = meet[cpu.isa];
     make_levels(tree);
-    pool_run_pieces(machine.pool, tree->fan_count[0], LEAVES_A_PIECE, fill_leaves,
+    pool_run_pieces(cpu.pool, tree->fan_count[0], LEAVES_PER_TASK, fill_leaves,
                     &(Filling){tree, reach_of, context});
     for (int level = 1; level + 1 < tree->levels; level++)
         for (size_t fan = 0; fan < tree->fan_count[level]; fan++)

@@ -6,14 +6,14 @@
 #include "core/base/cpu.h"
 #include "physics/collide/fat_aabb.h"
 
-enum { REACH_TREE_MOST_LEVELS = 8 };
+enum { REACH_TREE_MAX_LEVELS = 8 };
 
 // A zeroed tree is empty. Push the bodies onto `order`, sort, set every leaf, then join.
 typedef struct {
     Indices order; // of bodies; a body's place is its index here
     int levels;
-    ReachFan *fans[REACH_TREE_MOST_LEVELS]; // by level, from the leaves up
-    size_t fan_count[REACH_TREE_MOST_LEVELS];
+    ReachFan *fans[REACH_TREE_MAX_LEVELS]; // by level, from the leaves up
+    size_t fan_count[REACH_TREE_MAX_LEVELS];
     Bytes memory;
     MeetKernel *meet;
 } ReachTree;
@@ -21,9 +21,9 @@ typedef struct {
 typedef const Reach *ReachOf(const void *context, uint32_t body);
 
 // Changes `order` so that neighbours in it are neighbours in space.
-void reach_tree_sort(ReachTree *tree, Machine machine, ReachOf *reach_of, const void *context);
+void reach_tree_sort(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context);
 
-void reach_tree_fill(ReachTree *tree, Machine machine, ReachOf *reach_of, const void *context);
+void reach_tree_fill(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context);
 
 // Changes one reach. The nodes above it grow as needed, and never shrink.
 void reach_tree_set(ReachTree *tree, uint32_t place, const Reach *reach);

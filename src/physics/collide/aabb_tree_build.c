@@ -6,7 +6,7 @@
 #include "core/math/random.h"
 
 // Fewer bodies than this are not worth another thread.
-enum { LEAST_SHARED = 4096 };
+enum { MIN_SHARED = 4096 };
 
 typedef struct {
     float at[3];
@@ -72,7 +72,7 @@ static void sort_run(void *runs, size_t index) {
     size_t cut = piece_count(run.count, node) / 2 * node;
     select_lowest(run.spots, run.count, cut, longest_axis(run));
     Run halves[] = {{run.pool, run.spots, cut}, {run.pool, run.spots + cut, run.count - cut}};
-    if (run.count >= LEAST_SHARED) {
+    if (run.count >= MIN_SHARED) {
         pool_run(run.pool, 2, sort_run, halves);
     } else {
         sort_run(halves, 0);
@@ -80,8 +80,8 @@ static void sort_run(void *runs, size_t index) {
     }
 }
 
-void reach_tree_sort(ReachTree *tree, Machine machine, ReachOf *reach_of, const void *context) {
-    Run all = {machine.pool, memory_new(tree->order.count, sizeof(Spot)), tree->order.count};
+void reach_tree_sort(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context) {
+    Run all = {cpu.pool, memory_new(tree->order.count, sizeof(Spot)), tree->order.count};
     for (size_t i = 0; i < all.count; i++) {
         const Aabb *core = &reach_of(context, tree->order.items[i])->core;
         all.spots[i].body = tree->order.items[i];

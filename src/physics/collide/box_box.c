@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    Vec3 corners[MANIFOLD_MOST_POINTS + 1];
+    Vec3 corners[MANIFOLD_MAX_POINTS + 1];
 } Polygon;
 
 static Obb obb_of(const Collider *box) {
@@ -67,7 +67,7 @@ static Axis best_edges(const Obb *a, const Obb *b) {
 static void clip(Polygon *polygon, Vec3 direction, double limit, double slop) {
     Polygon kept;
     kept.count = 0;
-    for (int i = 0; i < polygon->count && kept.count < MANIFOLD_MOST_POINTS; i++) {
+    for (int i = 0; i < polygon->count && kept.count < MANIFOLD_MAX_POINTS; i++) {
         Vec3 from = polygon->corners[i], to = polygon->corners[(i + 1) % polygon->count];
         double start = vec3_dot(from, direction) - limit, end = vec3_dot(to, direction) - limit;
         if (start <= slop)

@@ -154,18 +154,18 @@ static const Reach *reach_of(const void *broad, uint32_t body) {
     return &((const BroadPhase *)broad)->proxies.items[body].reach;
 }
 
-void broad_phase_rebuild(BroadPhase *broad, Machine machine) {
+void broad_phase_rebuild(BroadPhase *broad, Cpu cpu) {
     ReachTree *tree = &broad->tree;
     bool sorts = !tree->levels || broad->wastage > SORT_COST * tree->order.count;
     if (sorts) {
-        reach_tree_sort(tree, machine, reach_of, broad);
+        reach_tree_sort(tree, cpu, reach_of, broad);
         for (uint32_t place = 0; place < tree->order.count; place++)
             broad->proxies.items[tree->order.items[place]].place = place;
     }
-    reach_tree_fill(tree, machine, reach_of, broad);
+    reach_tree_fill(tree, cpu, reach_of, broad);
     ARRAY_EXTEND(broad->searches, piece_count(tree->fan_count[0], LEAVES_A_SEARCH));
-    pool_run_pieces(machine.pool, tree->fan_count[0], LEAVES_A_SEARCH, search_piece, broad);
-    replace_pairs(broad, machine.pool);
+    pool_run_pieces(cpu.pool, tree->fan_count[0], LEAVES_A_SEARCH, search_piece, broad);
+    replace_pairs(broad, cpu.pool);
 
     size_t tests = 0;
     for (size_t i = 0; i < broad->searches.count; i++)

@@ -57,7 +57,7 @@ typedef struct {
 void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed);
 
 // Pairs are renumbered.
-void broad_phase_rebuild(BroadPhase *broad, Machine machine);
+void broad_phase_rebuild(BroadPhase *broad, Cpu cpu);
 
 // Leaves in `found` the bodies whose reaches meet this one.
 void broad_phase_find(BroadPhase *broad, const Reach *reach);

@@ -30,13 +30,13 @@ Convex convex_of(const Collider *collider);
 // The core's furthest point that way.
 Vec3 convex_support(const Convex *convex, Vec3 direction);
 
-enum { FEATURE_MOST_CORNERS = 20 };
+enum { FEATURE_MAX_CORNERS = 20 };
 
 // A face, an edge or a point of a core.
 typedef struct {
     int count;
-    Vec3 corners[FEATURE_MOST_CORNERS]; // a face's go anticlockwise round its normal
-    Vec3 normal;                        // a face's
+    Vec3 corners[FEATURE_MAX_CORNERS]; // a face's go anticlockwise round its normal
+    Vec3 normal;                       // a face's
 } Feature;
 
 // The one that most nearly faces that way.

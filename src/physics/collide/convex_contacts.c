@@ -66,7 +66,7 @@ static Standing standing_of(const Fragment *fragment, Vec3 direction, double ang
 typedef struct {
     const Fragment *own, *other;
     double sign; // 1 if `own` is the first of the pair, else -1
-    Lookout lookout;
+    ContactQuery query;
     Touchpoints *found;
 } Facing;
 
@@ -75,14 +75,14 @@ static void add_point(const Facing *facing, Vec3 point, Vec3 outward, double hei
     double beyond = facing->other->convex.radius,
            gap = height - facing->own->convex.radius - beyond;
     touchpoints_add(facing->found, vec3_add_scaled(point, outward, -beyond - gap / 2),
-                    vec3_scale(outward, facing->sign), gap, facing->lookout);
+                    vec3_scale(outward, facing->sign), gap, facing->query);
 }
 
 // Keeps what lies to the left of the line from `from` to `to`, as seen down the normal.
 static void clip(Feature *feature, Vec3 from, Vec3 to, Vec3 normal, double slop) {
-    Vec3 outward = vec3_unit(vec3_cross(vec3_sub(to, from), normal)), kept[FEATURE_MOST_CORNERS];
+    Vec3 outward = vec3_unit(vec3_cross(vec3_sub(to, from), normal)), kept[FEATURE_MAX_CORNERS];
     int count = 0;
-    for (int i = 0; i < feature->count && count + 2 <= FEATURE_MOST_CORNERS; i++) {
+    for (int i = 0; i < feature->count && count + 2 <= FEATURE_MAX_CORNERS; i++) {
         Vec3 here = feature->corners[i], next = feature->corners[(i + 1) % feature->count];
         double start = vec3_dot(vec3_sub(here, from), outward),
                end = vec3_dot(vec3_sub(next, from), outward);
@@ -99,19 +99,19 @@ static void clip(Feature *feature, Vec3 from, Vec3 to, Vec3 normal, double slop)
 // The other's points over a face, as far as turning could bring them down on it first.
 static void add_over_face(const Facing *facing, const Feature *face, double distance) {
     Vec3 down = vec3_negate(face->normal);
-    double angle = FLAT_ANGLE + facing->lookout.turn;
+    double angle = FLAT_ANGLE + facing->query.turn;
     if (standing_of(facing->other, down, angle) != LEADS)
         return;
     Feature over;
     convex_feature(&facing->other->convex, down, &over);
     for (int k = 0; k < face->count && over.count; k++)
         clip(&over, face->corners[k], face->corners[(k + 1) % face->count], face->normal,
-             facing->lookout.slop);
+             facing->query.slop);
     Vec3 lowest = convex_support(&facing->other->convex, down);
     for (const Vec3 *point = over.corners; point < over.corners + over.count; point++) {
         double height = vec3_dot(vec3_sub(*point, face->corners[0]), face->normal);
         if ((height > 0 || distance < 0) &&
-            !rises(vec3_add_scaled(vec3_sub(*point, lowest), down, facing->lookout.slop),
+            !rises(vec3_add_scaled(vec3_sub(*point, lowest), down, facing->query.slop),
                    face->normal, angle))
             add_point(facing, *point, face->normal, scalar_max(height, distance));
     }
@@ -140,7 +140,7 @@ static void add_along_edges(const Facing *facing, Feature *own, Feature *other, 
     keep_leading_edge(other, vec3_negate(gap->normal));
     Vec3 way = vec3_unit(vec3_sub(own->corners[1], own->corners[0]));
     Vec3 its_way = vec3_unit(vec3_sub(other->corners[1], other->corners[0]));
-    double angle = FLAT_ANGLE + facing->lookout.turn;
+    double angle = FLAT_ANGLE + facing->query.turn;
     if (vec3_length(vec3_cross(way, its_way)) > angle || fabs(vec3_dot(way, gap->normal)) > angle)
         return;
     other->count = 2;
@@ -159,7 +159,7 @@ static void add_along_edges(const Facing *facing, Feature *own, Feature *other, 
 static void guard_valley(const Facing *facing, const Feature *face, Vec3 point) {
     double height = vec3_dot(vec3_sub(point, face->corners[0]), face->normal);
     if (height > facing->own->convex.radius + facing->other->convex.radius &&
-        standing_of(facing->other, vec3_negate(face->normal), FLAT_ANGLE + facing->lookout.turn) ==
+        standing_of(facing->other, vec3_negate(face->normal), FLAT_ANGLE + facing->query.turn) ==
             LEADS)
         add_point(facing, point, face->normal, height);
 }
@@ -191,9 +191,9 @@ static double alignment(const Feature *feature, Vec3 direction) {
     return feature->count > 2 ? vec3_dot(feature->normal, direction) : -1;
 }
 
-void fragments_touch(const Fragment *a, const Fragment *b, Lookout lookout, Touchpoints *found) {
+void fragments_touch(const Fragment *a, const Fragment *b, ContactQuery query, Touchpoints *found) {
     Gap gap;
-    if (!convex_gap(&a->convex, &b->convex, a->convex.radius + b->convex.radius + lookout.margin,
+    if (!convex_gap(&a->convex, &b->convex, a->convex.radius + b->convex.radius + query.margin,
                     &gap))
         return;
     bool overlap = gap.distance == 0;
@@ -205,7 +205,7 @@ void fragments_touch(const Fragment *a, const Fragment *b, Lookout lookout, Touc
     Feature of_a, of_b;
     convex_feature(&a->convex, gap.normal, &of_a);
     convex_feature(&b->convex, back, &of_b);
-    Facing forward = {a, b, 1, lookout, found}, backward = {b, a, -1, lookout, found};
+    Facing forward = {a, b, 1, query, found}, backward = {b, a, -1, query, found};
     Standing first = standing_of(a, gap.normal, SAME_ANGLE),
              second = standing_of(b, back, SAME_ANGLE);
     if (first == BEYOND_A_VALLEY && !overlap)
@@ -216,7 +216,7 @@ void fragments_touch(const Fragment *a, const Fragment *b, Lookout lookout, Touc
     size_t before = found->points.count;
     bool a_faces = alignment(&of_a, gap.normal) >= alignment(&of_b, back) - 1e-12;
     double cosine = a_faces ? alignment(&of_a, gap.normal) : alignment(&of_b, back);
-    double angle = FLAT_ANGLE + lookout.turn;
+    double angle = FLAT_ANGLE + query.turn;
     const Facing *facing = a_faces ? &forward : &backward;
     const Feature *face = a_faces ? &of_a : &of_b;
     if (cosine > 1 - angle * angle && standing_of(facing->own, face->normal, FLAT_ANGLE) == LEADS)
@@ -228,6 +228,6 @@ void fragments_touch(const Fragment *a, const Fragment *b, Lookout lookout, Touc
     double least = INFINITY;
     for (size_t i = before; i < found->points.count; i++)
         least = scalar_min(least, found->points.items[i].gap);
-    if (least > gap.distance - a->convex.radius - b->convex.radius + lookout.slop)
+    if (least > gap.distance - a->convex.radius - b->convex.radius + query.slop)
         add_point(&forward, gap.on_b, gap.normal, gap.distance);
 }

@@ -14,4 +14,4 @@ typedef struct {
     const Mat3 *axes;
 } Fragment;
 
-void fragments_touch(const Fragment *a, const Fragment *b, Lookout lookout, Touchpoints *found);
+void fragments_touch(const Fragment *a, const Fragment *b, ContactQuery query, Touchpoints *found);

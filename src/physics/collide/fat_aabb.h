@@ -13,11 +13,11 @@ typedef struct {
 #define REACH_NOWHERE ((Reach){{{1e18f, 1e18f, 1e18f}, {-1e18f, -1e18f, -1e18f}}, 0})
 
 // Rounds outward, by enough to cover the rounding in a test of whether two reaches meet.
-static inline Reach reach_around(Region core, double radius) {
-    return (Reach){aabb_from_region(core), (float)scalar_min(radius * (1 + 1e-6), 1e14)};
+static inline Reach reach_around(Aabb3d core, double radius) {
+    return (Reach){aabb_from_aabb3d(core), (float)scalar_min(radius * (1 + 1e-6), 1e14)};
 }
 
-static inline bool reach_holds(const Reach *reach, Region core, double radius) {
+static inline bool reach_holds(const Reach *reach, Aabb3d core, double radius) {
     const float *min = reach->core.min, *max = reach->core.max;
     Vec3 beyond = vec3_max(vec3_max(vec3_sub((Vec3){min[0], min[1], min[2]}, core.min),
                                     vec3_sub(core.max, (Vec3){max[0], max[1], max[2]})),

@@ -2,7 +2,7 @@
 // differences between their points walks toward the origin. Overlaps go by separating axes.
 #include "physics/collide/convex.h"
 
-enum { MOST_MOVES = 48, MOST_AXES = 8 };
+enum { MAX_MOVES = 48, MAX_AXES = 8 };
 
 // As shares of the distance, and of the radii.
 #define ACCURACY 1e-10
@@ -57,7 +57,7 @@ bool convex_gap(const Convex *a, const Convex *b, double reach, Gap *gap) {
     Vec3 start = vec3_sub(any_point(b), any_point(a));
     Simplex simplex = {1, {{any_point(a)}}, {{start}}, {1, 0, 0}, start};
     double square = vec3_dot(start, start), least = TOUCHING * (a->radius + b->radius), bound = 0;
-    for (int move = 0; move < MOST_MOVES && square > least * least; move++) {
+    for (int move = 0; move < MAX_MOVES && square > least * least; move++) {
         Vec3 on_a = convex_support(a, simplex.nearest);
         Vec3 difference = vec3_sub(convex_support(b, vec3_negate(simplex.nearest)), on_a);
         bound = vec3_dot(difference, simplex.nearest); // on the distance, times the nearest's
@@ -89,7 +89,7 @@ Gap convex_overlap_along(const Convex *a, const Convex *b, Vec3 normal) {
 
 typedef struct {
     int faces, edges;
-    Vec3 normals[MOST_AXES], ways[3];
+    Vec3 normals[MAX_AXES], ways[3];
 } Bearings;
 
 static Bearings bearings_of(const Convex *convex, const Convex *other) {

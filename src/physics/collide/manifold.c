@@ -39,22 +39,22 @@ static void collide_plane_with_box(const Collider *plane, const Collider *box, d
 
 // Such shapes have no one normal, so only their deepest point is given.
 __attribute__((noinline)) static void collide_at_deepest(const Collider *a, const Collider *b,
-                                                         Lookout lookout, Manifold *manifold) {
+                                                         ContactQuery query, Manifold *manifold) {
     Touchpoints found = {0};
-    touchpoints_find(a, b, lookout, &found);
+    touchpoints_find(a, b, query, &found);
     Touchpoint deepest = {.normal = PLANE_NORMAL, .gap = INFINITY};
     for (size_t i = 0; i < found.points.count; i++)
         deepest = found.points.items[i].gap < deepest.gap ? found.points.items[i] : deepest;
     touchpoints_free(&found);
     manifold->normal = deepest.normal;
-    manifold->separation = scalar_min(deepest.gap, lookout.margin);
-    manifold_add(manifold, deepest.position, deepest.gap, lookout.margin);
+    manifold->separation = scalar_min(deepest.gap, query.margin);
+    manifold_add(manifold, deepest.position, deepest.gap, query.margin);
 }
 
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold) {
     manifold->count = 0;
     if (!has_one_normal(a->shape.kind, b->shape.kind)) {
-        collide_at_deepest(a, b, (Lookout){margin, 0, slop}, manifold);
+        collide_at_deepest(a, b, (ContactQuery){margin, 0, slop}, manifold);
     } else if (b->shape.kind == SHAPE_SPHERE) {
         collide_with_sphere(a, b, margin, manifold);
     } else if (a->shape.kind == SHAPE_SPHERE || b->shape.kind == SHAPE_PLANE) {

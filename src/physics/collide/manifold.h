@@ -3,7 +3,7 @@
 
 #include "core/geom/shape.h"
 
-enum { MANIFOLD_MOST_POINTS = 8 };
+enum { MANIFOLD_MAX_POINTS = 8 };
 
 typedef struct {
     Vec3 position; // in the world, midway between the surfaces
@@ -14,7 +14,7 @@ typedef struct {
     Vec3 normal;       // from the first shape toward the second
     double separation; // never more than the true distance; negative if they overlap
     int count;         // may be 0 even when they are near, as when two boxes lie corner to corner
-    ManifoldPoint points[MANIFOLD_MOST_POINTS];
+    ManifoldPoint points[MANIFOLD_MAX_POINTS];
 } Manifold;
 
 typedef struct {
@@ -29,14 +29,15 @@ void collide(const Collider *a, const Collider *b, double margin, double slop, M
 // For other pairs, `collide` gives only the deepest point, and collide/touchpoints.h gives them
 // all.
 static inline bool has_one_normal(ShapeKind a, ShapeKind b) {
-    return (a <= SHAPE_PLANE && b <= SHAPE_PLANE) || (a == SHAPE_SPHERE && !kind_has_form(b)) ||
-           (b == SHAPE_SPHERE && !kind_has_form(a));
+    return (a <= SHAPE_PLANE && b <= SHAPE_PLANE) ||
+           (a == SHAPE_SPHERE && !kind_has_shape_data(b)) ||
+           (b == SHAPE_SPHERE && !kind_has_shape_data(a));
 }
 
 // For the shapes' own files.
 
 static inline void manifold_add(Manifold *manifold, Vec3 position, double gap, double margin) {
-    if (gap <= margin && manifold->count < MANIFOLD_MOST_POINTS)
+    if (gap <= margin && manifold->count < MANIFOLD_MAX_POINTS)
         manifold->points[manifold->count++] = (ManifoldPoint){position, gap};
 }
 

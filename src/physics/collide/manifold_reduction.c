@@ -6,7 +6,7 @@ enum { FEW_POINTS = 4, TILTS = 8 };
 
 // Normals within 3 degrees are shared. A patch at rest is tilted by the least slope.
 #define SHARED_COSINE 0.9986
-#define LEAST_SLOPE 2e-3
+#define MIN_SLOPE 2e-3
 
 static void swap(Touchpoint *a, Touchpoint *b) {
     Touchpoint kept = *a;
@@ -40,26 +40,26 @@ static Touchpoint *keep(Touchpoint *first, Touchpoint *kept_end, Touchpoint *poi
 }
 
 // The first is the deepest. Returns the end of those that are kept.
-static Touchpoint *thin_patch(Touchpoint *first, Touchpoint *end, Lookout lookout) {
+static Touchpoint *thin_patch(Touchpoint *first, Touchpoint *end, ContactQuery query) {
     Touchpoint *kept_end = first + 1;
     if (end - first <= FEW_POINTS) {
         for (Touchpoint *point = first + 1; point < end; point++)
-            kept_end = keep(first, kept_end, point, lookout.slop);
+            kept_end = keep(first, kept_end, point, query.slop);
         return kept_end;
     }
     // No tilt runs along an axis, where rounding would choose among the points of a straight edge.
     Vec3 normal = first->normal, origin = first->position, aside = vec3_perpendicular(normal);
     Vec3 tilt = vec3_unit(vec3_add_scaled(aside, vec3_cross(normal, aside), 0.3));
-    const double slopes[] = {LEAST_SLOPE, 5 * LEAST_SLOPE + 2 * lookout.turn};
+    const double slopes[] = {MIN_SLOPE, 5 * MIN_SLOPE + 2 * query.turn};
     for (int k = 0; k < 2 * TILTS; k++) {
         Touchpoint *lowest = lowest_of(first, end, origin, vec3_scale(tilt, slopes[k / TILTS]));
-        kept_end = keep(first, kept_end, lowest, lookout.slop);
+        kept_end = keep(first, kept_end, lowest, query.slop);
         tilt = vec3_scale(vec3_add(tilt, vec3_cross(normal, tilt)), M_SQRT1_2);
     }
     return kept_end;
 }
 
-void touchpoints_thin(Touchpoints *found, Lookout lookout) {
+void touchpoints_thin(Touchpoints *found, ContactQuery query) {
     if (found->points.count < 2)
         return;
     Touchpoint *kept = found->points.items, *end = kept + found->points.count;
@@ -69,7 +69,7 @@ void touchpoints_thin(Touchpoints *found, Lookout lookout) {
         for (Touchpoint *point = patch_end; point < end; point++)
             if (vec3_dot(point->normal, first->normal) > SHARED_COSINE)
                 swap(patch_end++, point);
-        size_t count = (size_t)(thin_patch(first, patch_end, lookout) - first);
+        size_t count = (size_t)(thin_patch(first, patch_end, query) - first);
         memmove(kept, first, count * sizeof *kept);
         kept += count;
         first = patch_end;

@@ -8,7 +8,8 @@
 // More than the angle within which fragments take faces to lie flat, rad.
 #define SPARE_ANGLE 0.03
 
-static void find_between(const Collider *a, const Collider *b, Lookout lookout, Touchpoints *found);
+static void find_between(const Collider *a, const Collider *b, ContactQuery query,
+                         Touchpoints *found);
 
 // A mesh in the world.
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
 } Situated;
 
 static Situated situate(const Collider *collider) {
-    return (Situated){&collider->shape.form->surface, collider->pose.position,
-                      quat_to_mat3(collider->pose.orientation), form_scale(collider->shape)};
+    return (Situated){&collider->shape.shape_data->surface, collider->pose.position,
+                      quat_to_mat3(collider->pose.orientation), shape_data_scale(collider->shape)};
 }
 
 static Vec3 world_from_mesh(const Situated *mesh, Vec3 point) {
@@ -50,28 +51,28 @@ static void set_fragment(const Situated *mesh, uint32_t triangle, Fragment *frag
 }
 
 static void plane_with_point(const Collider *plane, Vec3 normal, Vec3 point, double radius,
-                             Lookout lookout, Touchpoints *found) {
+                             ContactQuery query, Touchpoints *found) {
     double gap = vec3_dot(vec3_sub(point, plane->pose.position), normal) - radius;
-    touchpoints_add(found, vec3_add_scaled(point, normal, -radius - gap / 2), normal, gap, lookout);
+    touchpoints_add(found, vec3_add_scaled(point, normal, -radius - gap / 2), normal, gap, query);
 }
 
-static void plane_with_mesh(const Collider *plane, const Collider *other, Lookout lookout,
+static void plane_with_mesh(const Collider *plane, const Collider *other, ContactQuery query,
                             Touchpoints *found) {
     Vec3 normal = quat_rotate(plane->pose.orientation, PLANE_NORMAL);
     Situated mesh = situate(other);
     double height = vec3_dot(vec3_sub(mesh.position, plane->pose.position), normal);
     trimesh_points_beyond(mesh.surface, mat3_apply_transposed(&mesh.axes, vec3_negate(normal)),
-                          (height - padding_of(&mesh) - lookout.margin) / mesh.scale,
+                          (height - padding_of(&mesh) - query.margin) / mesh.scale,
                           &found->scratch);
     for (size_t i = 0; i < found->scratch.count; i++)
         plane_with_point(
             plane, normal,
             world_from_mesh(&mesh, mesh.surface->mesh.points.items[found->scratch.items[i]]),
-            padding_of(&mesh), lookout, found);
+            padding_of(&mesh), query, found);
 }
 
 // A plane cannot be crossed unnoticed, so a cylinder keeps its sharp rims.
-static void plane_with_convex(const Collider *plane, const Collider *other, Lookout lookout,
+static void plane_with_convex(const Collider *plane, const Collider *other, ContactQuery query,
                               Touchpoints *found) {
     Vec3 normal = quat_rotate(plane->pose.orientation, PLANE_NORMAL);
     Convex convex = convex_of(other);
@@ -82,11 +83,11 @@ static void plane_with_convex(const Collider *plane, const Collider *other, Look
     Feature feature;
     convex_feature(&convex, vec3_negate(normal), &feature);
     for (int k = 0; k < feature.count; k++)
-        plane_with_point(plane, normal, feature.corners[k], convex.radius, lookout, found);
+        plane_with_point(plane, normal, feature.corners[k], convex.radius, query, found);
 }
 
 // A ball whose centre is inside a solid leaves by the nearest way. Returns whether it is inside.
-static bool mesh_holds_ball(const Situated *mesh, const Collider *ball, Lookout lookout,
+static bool mesh_holds_ball(const Situated *mesh, const Collider *ball, ContactQuery query,
                             Touchpoints *found) {
     Vec3 centre = mesh_from_world(mesh, ball->pose.position), normal;
     if (!trimesh_holds(mesh->surface, centre))
@@ -95,25 +96,24 @@ static bool mesh_holds_ball(const Situated *mesh, const Collider *ball, Lookout 
     double gap = mesh->scale * trimesh_distance(mesh->surface, centre, &normal) - radius;
     normal = mat3_apply(&mesh->axes, normal);
     touchpoints_add(found, vec3_add_scaled(ball->pose.position, normal, -radius - gap / 2), normal,
-                    gap, lookout);
+                    gap, query);
     return true;
 }
 
-static void mesh_with_convex(const Collider *owner, const Collider *other, Lookout lookout,
+static void mesh_with_convex(const Collider *owner, const Collider *other, ContactQuery query,
                              Touchpoints *found) {
     Situated mesh = situate(owner);
-    if (other->shape.kind == SHAPE_SPHERE && mesh_holds_ball(&mesh, other, lookout, found))
+    if (other->shape.kind == SHAPE_SPHERE && mesh_holds_ball(&mesh, other, query, found))
         return;
     Pose seen = pose_within(owner->pose, other->pose);
-    Region near =
-        region_widen(shape_bounds(other->shape, seen), lookout.margin + padding_of(&mesh));
-    Aabb box = aabb_from_region(
-        (Region){vec3_scale(near.min, 1 / mesh.scale), vec3_scale(near.max, 1 / mesh.scale)});
+    Aabb3d near = aabb3d_expand(shape_bounds(other->shape, seen), query.margin + padding_of(&mesh));
+    Aabb box = aabb_from_aabb3d(
+        (Aabb3d){vec3_scale(near.min, 1 / mesh.scale), vec3_scale(near.max, 1 / mesh.scale)});
     bvh_query(&mesh.surface->tree, &box, &found->scratch);
     Fragment triangle = {0}, convex = {convex_of(other)};
     for (size_t i = 0; i < found->scratch.count; i++) {
         set_fragment(&mesh, found->scratch.items[i], &triangle);
-        fragments_touch(&triangle, &convex, lookout, found);
+        fragments_touch(&triangle, &convex, query, found);
     }
 }
 
@@ -123,18 +123,18 @@ typedef struct {
     Vec3 shift;
     Mat3 turn, spread; // the latter has the sizes of the former's entries
     double ratio, reach;
-    Lookout lookout;
+    ContactQuery query;
     Touchpoints *found;
     Fragment of_a, of_b;
 } MeshPair;
 
 // No more than the distance between them.
 static double room_between(const MeshPair *meshes, const Aabb *first, const Aabb *second) {
-    Region a = aabb_region(first), b = aabb_region(second);
-    Vec3 half_a = vec3_sub(a.max, region_centre(a));
-    Vec3 half_b = vec3_scale(vec3_sub(b.max, region_centre(b)), meshes->ratio);
-    Vec3 apart = vec3_add_scaled(vec3_sub(meshes->shift, region_centre(a)),
-                                 mat3_apply(&meshes->turn, region_centre(b)), meshes->ratio);
+    Aabb3d a = aabb_to_aabb3d(first), b = aabb_to_aabb3d(second);
+    Vec3 half_a = vec3_sub(a.max, aabb3d_centre(a));
+    Vec3 half_b = vec3_scale(vec3_sub(b.max, aabb3d_centre(b)), meshes->ratio);
+    Vec3 apart = vec3_add_scaled(vec3_sub(meshes->shift, aabb3d_centre(a)),
+                                 mat3_apply(&meshes->turn, aabb3d_centre(b)), meshes->ratio);
     Vec3 along_a = vec3_sub(vec3_abs(apart), vec3_add(half_a, mat3_apply(&meshes->spread, half_b)));
     if (vec3_greatest(along_a) > meshes->reach)
         return INFINITY;
@@ -149,7 +149,7 @@ static NormalCone cone_of(const Situated *mesh, const BvhNode *node) {
 
 static bool may_face(const MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
     NormalCone first = cone_of(&meshes->a, a), second = cone_of(&meshes->b, b);
-    double angle = first.angle + second.angle + meshes->lookout.turn + SPARE_ANGLE,
+    double angle = first.angle + second.angle + meshes->query.turn + SPARE_ANGLE,
            square = angle * angle;
     if (angle >= PI / 2)
         return true;
@@ -174,10 +174,10 @@ static void meet_leaves(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
         set_fragment(&meshes->a, meshes->a.surface->tree.items.items[i].id, &meshes->of_a);
         for (uint32_t k = b->first; k < b->first + b->count; k++) {
             set_fragment(&meshes->b, meshes->b.surface->tree.items.items[k].id, &meshes->of_b);
-            double reach = first->radius + second->radius + meshes->lookout.margin;
+            double reach = first->radius + second->radius + meshes->query.margin;
             if (!is_clear_of(&first->corners, &second->corners, reach) &&
                 !is_clear_of(&second->corners, &first->corners, reach))
-                fragments_touch(&meshes->of_a, &meshes->of_b, meshes->lookout, meshes->found);
+                fragments_touch(&meshes->of_a, &meshes->of_b, meshes->query, meshes->found);
         }
     }
 }
@@ -199,25 +199,24 @@ static void meet_nodes(MeshPair *meshes, const BvhNode *a, const BvhNode *b) {
                    opens_a ? b : &meshes->b.surface->tree.nodes.items[b->first + side]);
 }
 
-static void mesh_with_mesh(const Collider *a, const Collider *b, Lookout lookout,
+static void mesh_with_mesh(const Collider *a, const Collider *b, ContactQuery query,
                            Touchpoints *found) {
-    MeshPair meshes = {situate(a), situate(b), .lookout = lookout, .found = found};
+    MeshPair meshes = {situate(a), situate(b), .query = query, .found = found};
     meshes.shift = mesh_from_world(&meshes.a, b->pose.position);
     meshes.turn = mat3_mul(mat3_transpose(meshes.a.axes), meshes.b.axes);
     for (int k = 0; k < 3; k++)
         meshes.spread.column[k] = vec3_abs(meshes.turn.column[k]);
     meshes.ratio = meshes.b.scale / meshes.a.scale;
-    meshes.reach =
-        (lookout.margin + padding_of(&meshes.a) + padding_of(&meshes.b)) / meshes.a.scale;
+    meshes.reach = (query.margin + padding_of(&meshes.a) + padding_of(&meshes.b)) / meshes.a.scale;
     meet_nodes(&meshes, meshes.a.surface->tree.nodes.items, meshes.b.surface->tree.nodes.items);
 }
 
-static void compound_with(const Collider *compound, const Collider *other, Lookout lookout,
+static void compound_with(const Collider *compound, const Collider *other, ContactQuery query,
                           Touchpoints *found) {
-    for (uint32_t index = 0; index < compound->shape.form->parts.count; index++) {
+    for (uint32_t index = 0; index < compound->shape.shape_data->parts.count; index++) {
         Part part = part_in_world(compound->shape, compound->pose, index);
         size_t first = found->points.count;
-        find_between(&(Collider){part.shape, part.pose}, other, lookout, found);
+        find_between(&(Collider){part.shape, part.pose}, other, query, found);
         for (size_t i = first; i < found->points.count; i++)
             found->points.items[i].part_a = index;
     }
@@ -225,44 +224,45 @@ static void compound_with(const Collider *compound, const Collider *other, Looko
 
 // The shape that is taken apart goes first.
 static int precedence(ShapeKind kind) {
-    return kind == SHAPE_COMPOUND ? 3 : kind == SHAPE_PLANE ? 2 : kind_has_form(kind);
+    return kind == SHAPE_COMPOUND ? 3 : kind == SHAPE_PLANE ? 2 : kind_has_shape_data(kind);
 }
 
-static void find_reversed(const Collider *a, const Collider *b, Lookout lookout,
+static void find_reversed(const Collider *a, const Collider *b, ContactQuery query,
                           Touchpoints *found) {
     size_t first = found->points.count;
-    find_between(b, a, lookout, found);
+    find_between(b, a, query, found);
     for (size_t i = first; i < found->points.count; i++)
         found->points.items[i] = touchpoint_reversed(found->points.items[i]);
 }
 
-static void find_between(const Collider *a, const Collider *b, Lookout lookout,
+static void find_between(const Collider *a, const Collider *b, ContactQuery query,
                          Touchpoints *found) {
     ShapeKind first = a->shape.kind, second = b->shape.kind;
     if (first != SHAPE_PLANE && second != SHAPE_PLANE &&
         vec3_distance(a->pose.position, b->pose.position) >
-            shape_outer_radius(a->shape) + shape_outer_radius(b->shape) + lookout.margin)
+            shape_outer_radius(a->shape) + shape_outer_radius(b->shape) + query.margin)
         return;
     if (has_one_normal(first, second)) {
         Manifold manifold;
-        collide(a, b, lookout.margin, lookout.slop, &manifold);
+        collide(a, b, query.margin, query.slop, &manifold);
         for (int k = 0; k < manifold.count; k++)
             touchpoints_add(found, manifold.points[k].position, manifold.normal,
-                            manifold.points[k].gap, lookout);
+                            manifold.points[k].gap, query);
     } else if (precedence(second) > precedence(first)) {
-        find_reversed(a, b, lookout, found);
+        find_reversed(a, b, query, found);
     } else if (first == SHAPE_COMPOUND) {
-        compound_with(a, b, lookout, found);
+        compound_with(a, b, query, found);
     } else if (first == SHAPE_PLANE) {
-        (b->shape.form ? plane_with_mesh : plane_with_convex)(a, b, lookout, found);
-    } else if (a->shape.form) {
-        (b->shape.form ? mesh_with_mesh : mesh_with_convex)(a, b, lookout, found);
+        (b->shape.shape_data ? plane_with_mesh : plane_with_convex)(a, b, query, found);
+    } else if (a->shape.shape_data) {
+        (b->shape.shape_data ? mesh_with_mesh : mesh_with_convex)(a, b, query, found);
     } else {
-        fragments_touch(&(Fragment){convex_of(a)}, &(Fragment){convex_of(b)}, lookout, found);
+        fragments_touch(&(Fragment){convex_of(a)}, &(Fragment){convex_of(b)}, query, found);
     }
 }
 
-void touchpoints_find(const Collider *a, const Collider *b, Lookout lookout, Touchpoints *found) {
+void touchpoints_find(const Collider *a, const Collider *b, ContactQuery query,
+                      Touchpoints *found) {
     found->points.count = 0;
-    find_between(a, b, lookout, found);
+    find_between(a, b, query, found);
 }

@@ -23,14 +23,14 @@ typedef struct {
     double margin; // the widest gap that is wanted, m
     double turn;   // how far the two may turn against each other, rad
     double slop;   // shorter lengths are rounding, m
-} Lookout;
+} ContactQuery;
 
 // Replaces the points. If none of them closes, the shapes do not cross. The two must not both be
 // planes.
-void touchpoints_find(const Collider *a, const Collider *b, Lookout lookout, Touchpoints *found);
+void touchpoints_find(const Collider *a, const Collider *b, ContactQuery query, Touchpoints *found);
 
 // Drops the points that others imply, which a fine mesh has thousands of.
-void touchpoints_thin(Touchpoints *found, Lookout lookout);
+void touchpoints_thin(Touchpoints *found, ContactQuery query);
 
 // As the second shape sees it.
 static inline Touchpoint touchpoint_reversed(Touchpoint point) {
@@ -45,7 +45,7 @@ static inline void touchpoints_free(Touchpoints *found) {
 }
 
 static inline void touchpoints_add(Touchpoints *found, Vec3 position, Vec3 normal, double gap,
-                                   Lookout lookout) {
-    if (gap <= lookout.margin)
+                                   ContactQuery query) {
+    if (gap <= query.margin)
         ARRAY_PUSH(found->points, (Touchpoint){position, normal, gap});
 }

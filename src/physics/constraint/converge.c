@@ -12,26 +12,26 @@ enum { STACK_PRODUCTS = 3 };
 
 // The work allowed for reaching the tolerance and for going beyond it, in Newton steps.
 enum {
-    MOST_STEPS = 2000,
-    MOST_QUICK_STEPS = 200,
+    MAX_STEPS = 2000,
+    MAX_QUICK_STEPS = 200,
     FEW_STEPS = 24,
-    MOST_FINE_STEPS = 60,
+    MAX_FINE_STEPS = 60,
     STEPS_A_RUN = 100
 };
 
 // Block products for each row: a Newton step that needs more costs as much as hundreds of sweeps.
-#define MOST_PRODUCTS 150
+#define MAX_PRODUCTS 150
 
 // Stiffer springs gain more in a round, but make it harder. So they stiffen after each easy round,
 // and soften after each that fails.
 #define FIRST_STIFFNESS 100
 #define JOINED_STIFFNESS 1e5
-#define MOST_STIFFNESS 1e8
+#define MAX_STIFFNESS 1e8
 #define STIFFENING 4
 #define SOFTENING 0.3
 
 // A quick solve that is proving hard may stop at this many times the least speed.
-#define ROUGH_SHARE_OF_LEAST 2
+#define ROUGH_SHARE_OF_MIN 2
 
 // A round need only be solved to this share of the residual that it starts with.
 #define ROUND_ACCURACY 0.2
@@ -68,20 +68,20 @@ static void solve_by_rounds(Convergence *convergence, Problem *problem, Standing
     for (int work = 0; standing->residual > standing->goal;) {
         if (work >= standing->most_steps ||
             (standing->residual <= standing->rough && work >= FEW_STEPS) ||
-            (standing->residual <= standing->tolerance && work >= MOST_FINE_STEPS))
+            (standing->residual <= standing->tolerance && work >= MAX_FINE_STEPS))
             return;
         save_impulses(problem, convergence->last.items);
         double before = residual;
         int steps = newton_round(&convergence->newton, problem, stiffness, ROUND_ACCURACY * before);
         residual = problem_residual(problem);
         work += steps + 1;
-        if (steps == NEWTON_MOST_STEPS || isinf(residual)) {
+        if (steps == NEWTON_MAX_STEPS || isinf(residual)) {
             stiffness = scalar_max(stiffness * SOFTENING, 1);
             if (residual > before)
                 restore_impulses(problem, convergence->last.items);
             residual = sweeps_solve(&convergence->sweeps, problem, standing->goal, RECOVERY_SWEEPS);
-        } else if (steps < NEWTON_MOST_STEPS / 2) {
-            stiffness = scalar_min(stiffness * STIFFENING, MOST_STIFFNESS);
+        } else if (steps < NEWTON_MAX_STEPS / 2) {
+            stiffness = scalar_min(stiffness * STIFFENING, MAX_STIFFNESS);
         }
         keep_if_best(convergence, problem, residual, standing);
     }
@@ -126,9 +126,8 @@ static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Ac
     Standing standing = {.tolerance = (large ? LARGE_TOLERANCE : TOLERANCE) * speed,
                          .goal = (accuracy.fine && !large ? FINE_TOLERANCE : TOLERANCE) * speed,
                          .residual = problem_residual(problem),
-                         .rough =
-                             accuracy.is_quick ? ROUGH_SHARE_OF_LEAST * accuracy.least_speed : 0,
-                         .most_steps = accuracy.is_quick ? MOST_QUICK_STEPS : MOST_STEPS,
+                         .rough = accuracy.is_quick ? ROUGH_SHARE_OF_MIN * accuracy.least_speed : 0,
+                         .most_steps = accuracy.is_quick ? MAX_QUICK_STEPS : MAX_STEPS,
                          .is_joined = is_mostly_joints(problem)};
     if (accuracy.is_quick && is_crowd(problem, standing.is_joined)) {
         sweep_toward_goal(convergence, problem, &standing, SPARE_SWEEPS);
@@ -137,7 +136,7 @@ static Standing begin_with_sweeps(Convergence *convergence, Problem *problem, Ac
              plan_newton(convergence, problem, STACK_PRODUCTS)))
             return standing;
         double enough =
-            scalar_min(CROWD_TOLERANCE * speed, CROWD_SHARE_OF_LEAST * accuracy.least_speed);
+            scalar_min(CROWD_TOLERANCE * speed, CROWD_SHARE_OF_MIN * accuracy.least_speed);
         enough = scalar_max(enough, CRASH_TOLERANCE * speed);
         standing.goal = standing.tolerance = scalar_max(standing.tolerance, enough);
         standing.rough = scalar_max(standing.rough, LARGE_TOLERANCE * speed);
@@ -163,7 +162,7 @@ double converge(Convergence *convergence, Problem *problem, Accuracy accuracy) {
     ARRAY_RESIZE(convergence->best, problem->rows.count);
     ARRAY_RESIZE(convergence->last, problem->rows.count);
     save_impulses(problem, convergence->best.items);
-    if (plan_newton(convergence, problem, MOST_PRODUCTS))
+    if (plan_newton(convergence, problem, MAX_PRODUCTS))
         solve_by_rounds(convergence, problem, &standing);
     else
         solve_by_sweeps(convergence, problem, &standing);

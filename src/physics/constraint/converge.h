@@ -18,7 +18,7 @@ enum { LARGE_ISLAND = 200 };
 // speed, and of the least speed. In a crash that would be far too fine, so a third is its floor.
 enum { CROWD_ROWS = 32 };
 #define CROWD_TOLERANCE 5e-3
-#define CROWD_SHARE_OF_LEAST 0.1
+#define CROWD_SHARE_OF_MIN 0.1
 #define CRASH_TOLERANCE 2e-3
 
 typedef struct {

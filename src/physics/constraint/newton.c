@@ -1,6 +1,6 @@
 #include "physics/constraint/newton.h"
 
-enum { MOST_SEARCHES = 30, MOST_BODIES = 4096 };
+enum { MAX_SEARCHES = 30, MAX_BODIES = 4096 };
 
 // A line search ends when the slope is this share of what it was.
 #define FLAT_ENOUGH 0.02
@@ -8,7 +8,7 @@ enum { MOST_SEARCHES = 30, MOST_BODIES = 4096 };
 // The matrix leaves out body 0, so body i is node i - 1.
 bool newton_plan(Newton *newton, const Problem *problem, double most) {
     size_t count = problem->bodies.count;
-    if (count > MOST_BODIES)
+    if (count > MAX_BODIES)
         return false;
     ARRAY_RESIZE(newton->springs, problem->rows.count);
     ARRAY_RESIZE(newton->inertias, count);
@@ -26,22 +26,21 @@ bool newton_plan(Newton *newton, const Problem *problem, double most) {
     return block_matrix_plan(&newton->matrix, most);
 }
 
-static Motion motion_of(BlockVector vector) {
+static Twist motion_of(BlockVector vector) {
     const double *at = vector.at;
-    return (Motion){{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
+    return (Twist){{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
 }
 
-static Motion momentum_of(const Newton *newton, const Problem *problem, size_t body,
-                          Motion motion) {
-    return (Motion){vec3_scale(motion.velocity, 1 / problem->bodies.items[body].inverse_mass),
-                    mat3_apply(&newton->inertias.items[body], motion.spin)};
+static Twist momentum_of(const Newton *newton, const Problem *problem, size_t body, Twist motion) {
+    return (Twist){vec3_scale(motion.velocity, 1 / problem->bodies.items[body].inverse_mass),
+                   mat3_apply(&newton->inertias.items[body], motion.spin)};
 }
 
 // Returns the worst, as the speed that it would give its body.
 static double find_imbalances(Newton *newton, const Problem *problem) {
     const ProblemBody *bodies = problem->bodies.items;
-    Motion *imbalances = newton->imbalances.items;
-    imbalances[0] = (Motion){0};
+    Twist *imbalances = newton->imbalances.items;
+    imbalances[0] = (Twist){0};
     for (size_t i = 1; i < problem->bodies.count; i++)
         imbalances[i] = momentum_of(newton, problem, i,
                                     motion_add_scaled(bodies[i].free, bodies[i].motion, -1));
@@ -55,7 +54,7 @@ static double find_imbalances(Newton *newton, const Problem *problem) {
     }
     double worst = 0;
     for (size_t i = 1; i < problem->bodies.count; i++) {
-        Motion response = problem_body_response(&bodies[i], imbalances[i]);
+        Twist response = problem_body_response(&bodies[i], imbalances[i]);
         worst = scalar_max(worst, motion_dot(response, imbalances[i]) * bodies[i].inverse_mass);
     }
     return sqrt(worst);
@@ -81,8 +80,8 @@ static bool find_strides(Newton *newton, const Problem *problem, double stiffnes
     block_matrix_solve(&newton->matrix, newton->strides.items + 1);
     for (size_t i = 0; i < problem->rows.count; i++) {
         const Row *row = &problem->rows.items[i];
-        Motion a = motion_of(newton->strides.items[row->a]);
-        Motion b = motion_of(newton->strides.items[row->b]);
+        Twist a = motion_of(newton->strides.items[row->a]);
+        Twist b = motion_of(newton->strides.items[row->b]);
         Vec3 change = vec3_scale(row_velocity_from(row, &a, &b), -stiffness);
         Spring *spring = &newton->springs.items[i];
         spring->along_change = row->normal_mass * vec3_dot(change, row->normal);
@@ -115,13 +114,13 @@ static double springs_slope(const Newton *newton, const Problem *problem, double
 static double search_line(const Newton *newton, const Problem *problem, double stiffness) {
     double first = 0, curvature = 0;
     for (size_t i = 1; i < problem->bodies.count; i++) {
-        Motion stride = motion_of(newton->strides.items[i]);
+        Twist stride = motion_of(newton->strides.items[i]);
         first -= motion_dot(stride, newton->imbalances.items[i]);
         curvature += motion_dot(stride, momentum_of(newton, problem, i, stride));
     }
     double springs_first = springs_slope(newton, problem, 0);
     double shares[2] = {0, 1}, slopes[2] = {first, 0}, share = 1;
-    for (int i = 0, last_end = 1; i < MOST_SEARCHES && first < 0; i++) {
+    for (int i = 0, last_end = 1; i < MAX_SEARCHES && first < 0; i++) {
         double slope = first + share * curvature +
                        (springs_slope(newton, problem, share) - springs_first) / stiffness;
         if (fabs(slope) <= -FLAT_ENOUGH * first || (i == 0 && slope < 0))
@@ -139,7 +138,7 @@ static double search_line(const Newton *newton, const Problem *problem, double s
 
 static void take_step(Newton *newton, Problem *problem, double share) {
     for (size_t i = 1; i < problem->bodies.count; i++) {
-        Motion *motion = &problem->bodies.items[i].motion;
+        Twist *motion = &problem->bodies.items[i].motion;
         *motion = motion_add_scaled(*motion, motion_of(newton->strides.items[i]), share);
     }
     for (size_t i = 0; i < problem->rows.count; i++) {
@@ -154,9 +153,9 @@ int newton_round(Newton *newton, Problem *problem, double stiffness, double goal
         newton->springs.items[i] =
             spring_create(&problem->rows.items[i], problem->bodies.items, stiffness);
     int steps = 0;
-    for (; steps < NEWTON_MOST_STEPS && find_imbalances(newton, problem) > goal; steps++) {
+    for (; steps < NEWTON_MAX_STEPS && find_imbalances(newton, problem) > goal; steps++) {
         if (!find_strides(newton, problem, stiffness))
-            return NEWTON_MOST_STEPS;
+            return NEWTON_MAX_STEPS;
         take_step(newton, problem, search_line(newton, problem, stiffness));
     }
     for (size_t i = 0; i < problem->rows.count; i++) {

@@ -7,14 +7,14 @@
 #include "core/math/block_matrix.h"
 #include "physics/constraint/penalty.h"
 
-enum { NEWTON_MOST_STEPS = 12 }; // in a round
+enum { NEWTON_MAX_STEPS = 12 }; // in a round
 
 // Room to work in. A zeroed one is ready.
 typedef struct {
     BlockMatrix matrix;
     ARRAY(Spring) springs;      // by row
     ARRAY(Mat3) inertias;       // by body, like the rest
-    ARRAY(Motion) imbalances;   // the springs' impulses less the change of momentum
+    ARRAY(Twist) imbalances;    // the springs' impulses less the change of momentum
     ARRAY(BlockVector) strides; // the Newton step
 } Newton;
 
@@ -23,7 +23,7 @@ bool newton_plan(Newton *newton, const Problem *problem, double most);
 
 // One round, from the bodies' present motions, with springs of `stiffness` times their rows'
 // masses, until every body is in balance to `goal` m/s. Returns the number of steps, which is
-// NEWTON_MOST_STEPS if it failed.
+// NEWTON_MAX_STEPS if it failed.
 int newton_round(Newton *newton, Problem *problem, double stiffness, double goal);
 
 void newton_free(Newton *newton);

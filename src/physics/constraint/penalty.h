@@ -23,7 +23,7 @@ static inline Vec3 spring_impulse(const Spring *spring, const Row *row) {
                            row_limit_along(row, spring->along, load));
 }
 
-static inline BlockVector block_vector_of(Motion motion) {
+static inline BlockVector block_vector_of(Twist motion) {
     Vec3 linear = motion.velocity, angular = motion.spin;
     return (BlockVector){{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
 }

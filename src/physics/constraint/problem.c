@@ -13,9 +13,9 @@ void problem_free(Problem *problem) {
 
 // The row's own block of A, times an impulse.
 static Vec3 respond(const Row *row, const ProblemBody *bodies, Vec3 impulse) {
-    Motion a =
+    Twist a =
         problem_body_response(&bodies[row->a], row_wrench(row, row->arm_a, vec3_negate(impulse)));
-    Motion b = problem_body_response(&bodies[row->b], row_wrench(row, row->arm_b, impulse));
+    Twist b = problem_body_response(&bodies[row->b], row_wrench(row, row->arm_b, impulse));
     return row_velocity_from(row, &a, &b);
 }
 

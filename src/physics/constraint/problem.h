@@ -10,8 +10,8 @@
 typedef struct {
     double inverse_mass;
     Mat3 inverse_inertia; // in world axes
-    Motion free;          // with no impulses
-    Motion motion;        // with them
+    Twist free;           // with no impulses
+    Twist motion;         // with them
 } ProblemBody;
 
 // What a joint's row has in place of a contact's conditions. Within these limits on its impulse,
@@ -67,7 +67,7 @@ double problem_demand(const Problem *problem);
 // How far the worst row is from its conditions, m/s. It is zero only at a solution.
 double problem_residual(const Problem *problem);
 
-static inline Vec3 row_velocity_from(const Row *row, const Motion *a, const Motion *b) {
+static inline Vec3 row_velocity_from(const Row *row, const Twist *a, const Twist *b) {
     return row->turns ? vec3_scale(vec3_sub(b->spin, a->spin), row->radius)
                       : vec3_sub(motion_at(*b, row->arm_b), motion_at(*a, row->arm_a));
 }
@@ -78,14 +78,14 @@ static inline Vec3 row_velocity(const Row *row, const ProblemBody *bodies) {
 }
 
 // The linear and angular impulse on the body with this arm.
-static inline Motion row_wrench(const Row *row, Vec3 arm, Vec3 impulse) {
-    return row->turns ? (Motion){.spin = vec3_scale(impulse, row->radius)}
-                      : (Motion){impulse, vec3_cross(arm, impulse)};
+static inline Twist row_wrench(const Row *row, Vec3 arm, Vec3 impulse) {
+    return row->turns ? (Twist){.spin = vec3_scale(impulse, row->radius)}
+                      : (Twist){impulse, vec3_cross(arm, impulse)};
 }
 
-static inline Motion problem_body_response(const ProblemBody *body, Motion wrench) {
-    return (Motion){vec3_scale(wrench.velocity, body->inverse_mass),
-                    mat3_apply(&body->inverse_inertia, wrench.spin)};
+static inline Twist problem_body_response(const ProblemBody *body, Twist wrench) {
+    return (Twist){vec3_scale(wrench.velocity, body->inverse_mass),
+                   mat3_apply(&body->inverse_inertia, wrench.spin)};
 }
 
 static inline void row_push(const Row *row, ProblemBody *bodies, Vec3 impulse) {

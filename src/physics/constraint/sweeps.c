@@ -3,10 +3,10 @@
 typedef struct {
     double energy;  // of the changes, each taken alone; twice over, J
     double fastest; // the square of the greatest change of speed
-} Progress;
+} SweepResult;
 
-static Progress sweep(Problem *problem, Vec3 *changes) {
-    Progress progress = {0};
+static SweepResult sweep(Problem *problem, Vec3 *changes) {
+    SweepResult progress = {0};
     ProblemBody *bodies = problem->bodies.items;
     for (size_t i = 0; i < problem->rows.count; i++) {
         Row *row = &problem->rows.items[i];
@@ -51,7 +51,7 @@ static void extrapolate(Sweeps *sweeps, Problem *problem, double share) {
         sweeps->headings.items[i] = vec3_add(extra, sweeps->changes.items[i]);
     }
     for (size_t i = 0; i < problem->bodies.count; i++) {
-        Motion *motion = &problem->bodies.items[i].motion;
+        Twist *motion = &problem->bodies.items[i].motion;
         if (share > 0)
             *motion = motion_add_scaled(*motion, sweeps->drifts.items[i], share);
         sweeps->drifts.items[i] = motion_add_scaled(*motion, sweeps->starts.items[i], -1);
@@ -69,7 +69,7 @@ double sweeps_solve(Sweeps *sweeps, Problem *problem, double goal, int most) {
     for (int done = 1;; done++) {
         for (size_t i = 0; i < problem->bodies.count; i++)
             sweeps->starts.items[i] = problem->bodies.items[i].motion;
-        Progress progress = sweep(problem, sweeps->changes.items);
+        SweepResult progress = sweep(problem, sweeps->changes.items);
         if (done >= most || (progress.fastest <= goal * goal && problem_residual(problem) <= goal))
             break;
         extrapolate(sweeps, problem,

@@ -7,7 +7,7 @@
 // Room to work in. A zeroed one is ready.
 typedef struct {
     ARRAY(Vec3) changes, headings; // by row
-    ARRAY(Motion) starts, drifts;  // by body
+    ARRAY(Twist) starts, drifts;   // by body
 } Sweeps;
 
 // Plain sweeps, which stay calm even if the problem has no solution.

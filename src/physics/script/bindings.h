@@ -13,7 +13,7 @@ typedef struct {
 struct Script {
     Sandbox sandbox; // whose `host` points back here
     const Scene *scene;
-    const Cast *cast;
+    const Model *model;
     Frame *frame;
     const Bytes *source; // while it is compiled
     long tick;

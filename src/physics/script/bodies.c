@@ -20,13 +20,13 @@ static uint32_t id_of_self(lua_State *lua) {
 }
 
 static const Body *body_of_self(lua_State *lua) {
-    return &script_of(lua)->cast->bodies.items[id_of_self(lua)];
+    return &script_of(lua)->model->bodies.items[id_of_self(lua)];
 }
 
 static Self find_self(lua_State *lua) {
     Script *script = script_of(lua);
     uint32_t id = id_of_self(lua);
-    Self self = {script, &script->cast->bodies.items[id], frame_find(script->frame, id)};
+    Self self = {script, &script->model->bodies.items[id], frame_find(script->frame, id)};
     if (!self.state)
         sandbox_raise(lua, "\"%s\" has not entered the scene yet; ask is_present() first",
                       self.body->name);
@@ -80,7 +80,7 @@ static int set_mass(lua_State *lua) {
     Self self = find_movable_self(lua, "mass");
     if (self.body->soft)
         sandbox_raise(lua, "\"%s\" is soft, so its mass cannot be set", self.body->name);
-    double mass = check_number(lua, self, "mass", LEAST_MASS, MOST_MASS);
+    double mass = check_number(lua, self, "mass", MIN_MASS, MAX_MASS);
     self.state->new_mass = mass == self.body->mass ? 0 : mass;
     return 0;
 }
@@ -250,12 +250,12 @@ static int to_text(lua_State *lua) {
 void bodies_open(lua_State *lua) {
     static const luaL_Reg metamethods[] = {
         {"__index", get}, {"__newindex", set}, {"__tostring", to_text}, {NULL}};
-    const Cast *cast = script_of(lua)->cast;
+    const Model *model = script_of(lua)->model;
     object_push_type(lua, "body", metamethods, METHODS);
     int type = lua_gettop(lua), by_id = type + 1, by_name = type + 2;
-    lua_createtable(lua, (int)cast->bodies.count, 0);
-    lua_createtable(lua, 0, (int)cast->bodies.count);
-    for (uint32_t id = 0; id < cast->bodies.count; id++) {
+    lua_createtable(lua, (int)model->bodies.count, 0);
+    lua_createtable(lua, 0, (int)model->bodies.count);
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
         Object *object = sandbox_new_userdata(lua, sizeof *object);
         object->kind = OBJECT_BODY;
         object->id = id;
@@ -263,7 +263,7 @@ void bodies_open(lua_State *lua) {
         lua_setmetatable(lua, -2);
         lua_pushvalue(lua, -1);
         lua_rawseti(lua, by_id, (lua_Integer)id + 1);
-        lua_setfield(lua, by_name, cast->bodies.items[id].name);
+        lua_setfield(lua, by_name, model->bodies.items[id].name);
     }
     lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_NAMES);
     lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_BODIES);

@@ -140,9 +140,9 @@ static int print(lua_State *lua) {
     sandbox_charge(sandbox, PRINT_STEPS + PRINTED_BYTE_STEPS * luaL_bufflen(&line));
     sandbox_make_printable(luaL_buffaddr(&line), luaL_bufflen(&line));
     luaL_pushresult(&line);
-    const Reporter *reporter = sandbox->reporter;
-    if (reporter->warn)
-        reporter->warn(reporter->context, WARNING_PRINTED, lua_tostring(lua, -1));
+    const Progress *progress = sandbox->progress;
+    if (progress->warn)
+        progress->warn(progress->context, WARNING_PRINTED, lua_tostring(lua, -1));
     return 0;
 }
 

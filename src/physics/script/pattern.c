@@ -104,7 +104,7 @@ static const char *match_rest(Matcher *matcher, const char *pattern, const char 
 
 static const char *match_bracket(Matcher *matcher, const char *pattern, const char *at, int depth) {
     if (*pattern == '(') {
-        if (matcher->capture_count == MOST_CAPTURES)
+        if (matcher->capture_count == MAX_CAPTURES)
             sandbox_raise(matcher->lua, "too many captures in a pattern");
         bool is_position = pattern[1] == ')';
         matcher->captures[matcher->capture_count++] =

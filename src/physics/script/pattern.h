@@ -3,7 +3,7 @@
 
 #include "physics/script/sandbox.h"
 
-enum { MOST_CAPTURES = 32 };
+enum { MAX_CAPTURES = 32 };
 
 typedef struct {
     const char *start;
@@ -15,7 +15,7 @@ typedef struct {
     lua_State *lua;
     const char *text, *text_end;
     const char *pattern, *pattern_end; // without any leading ^
-    Capture captures[MOST_CAPTURES];
+    Capture captures[MAX_CAPTURES];
     int capture_count;
 } Matcher;
 

@@ -18,7 +18,7 @@ typedef struct {
     lua_State *main;
     lua_State *running; // the main thread, or a coroutine
     const char *path;
-    const Reporter *reporter;
+    const Progress *progress;
     ScriptLimits limits;
     Random random;
     void *host;

@@ -26,16 +26,15 @@ static int prepare_to_compile(lua_State *lua) {
     globals_open(lua);
     lua_gc(lua, LUA_GCCOLLECT);
     script->sandbox.free_bytes =
-        script->sandbox.bytes + LIST_BYTES_A_BODY * script->cast->bodies.count;
+        script->sandbox.bytes + LIST_BYTES_A_BODY * script->model->bodies.count;
     lua_pushcfunction(lua, compile);
     return 1;
 }
 
 static bool decode(const ScriptSetup *setup, Bytes *source, Error *error) {
     const Bytes *content = setup->content;
-    if (content->count > MOST_SCRIPT_BYTES)
-        return FAIL(error, "%s: a script may have at most %d bytes", setup->path,
-                    MOST_SCRIPT_BYTES);
+    if (content->count > MAX_SCRIPT_BYTES)
+        return FAIL(error, "%s: a script may have at most %d bytes", setup->path, MAX_SCRIPT_BYTES);
     if (content->count && content->items[0] == LUA_SIGNATURE[0])
         return FAIL(error, "%s:1: this is Lua bytecode, and only source text is run", setup->path);
     bytes_append(source, content->items, content->count);
@@ -47,19 +46,19 @@ Script *script_create(const ScriptSetup *setup, Error *error) {
     Bytes source = {0};
     *script = (Script){
         .sandbox = {.path = setup->path,
-                    .reporter = setup->reporter,
+                    .progress = setup->progress,
                     .limits = setup->limits,
                     .random = {random_mix((uint64_t)setup->scene->script_seed)},
                     .host = script},
         .scene = setup->scene,
-        .cast = setup->cast,
+        .model = setup->model,
         .source = &source,
         .tick = -1,
         .edits.collisions = setup->scene->physics.collisions,
-        .marks = memory_new(setup->cast->bodies.count, 1),
+        .marks = memory_new(setup->model->bodies.count, 1),
     };
-    if (setup->cast->joints.count)
-        script->moves = memory_new(setup->cast->bodies.count, sizeof(Move));
+    if (setup->model->joints.count)
+        script->moves = memory_new(setup->model->bodies.count, sizeof(Move));
     sandbox_open(&script->sandbox);
     bool ok =
         decode(setup, &source, error) && sandbox_run(&script->sandbox, prepare_to_compile, error);
@@ -78,7 +77,7 @@ static void push_moving_bodies(lua_State *lua) {
     lua_Integer count = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         uint32_t id = frame->states.items[i].id;
-        if (script->cast->bodies.items[id].fixed)
+        if (script->model->bodies.items[id].fixed)
             continue;
         body_push(lua, id);
         lua_rawseti(lua, -2, ++count);

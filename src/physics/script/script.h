@@ -5,7 +5,7 @@
 #include "core/model/edits.h"
 #include "core/model/frame.h"
 
-enum { MOST_SCRIPT_BYTES = 16 << 20 };
+enum { MAX_SCRIPT_BYTES = 16 << 20 };
 
 typedef struct {
     uint64_t steps; // in a tick: Lua instructions, and the like amount of other work
@@ -22,8 +22,8 @@ typedef struct {
     const char *path;     // for messages
     const Bytes *content; // the file as it is
     const Scene *scene;
-    const Cast *cast;
-    const Reporter *reporter; // gets what is printed
+    const Model *model;
+    const Progress *progress; // gets what is printed
     ScriptLimits limits;
 } ScriptSetup;
 

@@ -14,7 +14,7 @@ enum { POWER_ROUNDS = 40 };
 // A lattice that only covers the shape has its centre of mass a little off, so its masses are
 // tilted until that is at the origin.
 static void centre_masses(Flesh *flesh) {
-    const Vec3 *rest = flesh->lattice->nodes.items;
+    const Vec3 *rest = flesh->tet_mesh->nodes.items;
     for (int round = 0; round < 4; round++) {
         Vec3 moment = {0};
         Mat3 spread = {0};
@@ -39,10 +39,10 @@ static double highest_frequency(Flesh *flesh) {
     Random random = {1};
     for (size_t i = 0; i < flesh->count; i++)
         flesh->nodes[i].acceleration = random_in_box(&random, vec3_all(-1), vec3_all(1));
-    double tiny = 1e-6 * flesh->lattice->spacing, size = 1;
+    double tiny = 1e-6 * flesh->tet_mesh->spacing, size = 1;
     for (int round = 0; round < POWER_ROUNDS; round++) {
         for (size_t i = 0; i < flesh->count; i++)
-            flesh->places[i] = vec3_add_scaled(flesh->lattice->nodes.items[i],
+            flesh->places[i] = vec3_add_scaled(flesh->tet_mesh->nodes.items[i],
                                                flesh->nodes[i].acceleration, tiny / size);
         flesh_find_forces(flesh);
         double square = 0;
@@ -60,23 +60,23 @@ static double wobble_frequency(const Flesh *flesh, Shape shape) {
     return 2.5 * sound / length * scalar_min(4 * vec3_least(shape.half) / length, 1);
 }
 
-Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass,
+Flesh flesh_create(const TetMesh *tet_mesh, const Softness *softness, Shape shape, double mass,
                    Isa isa) {
     double shear = softness->young / (2 * (1 + softness->poisson));
     Flesh flesh = {
-        lattice,        softness,  lattice->nodes.count, .turn = QUAT_IDENTITY, .mass = mass,
+        tet_mesh,       softness,  tet_mesh->nodes.count, .turn = QUAT_IDENTITY, .mass = mass,
         .shear = shear, .isa = isa};
     flesh.places = memory_new(flesh.count, sizeof(Vec3));
     flesh.nodes = memory_new(flesh.count, sizeof(Node));
-    flesh.elements = memory_new(lattice->tets.count, sizeof(Element));
-    for (size_t i = 0; i < lattice->tets.count; i++) {
-        Tet tet = lattice->tets.items[i];
+    flesh.elements = memory_new(tet_mesh->tets.count, sizeof(Element));
+    for (size_t i = 0; i < tet_mesh->tets.count; i++) {
+        Tet tet = tet_mesh->tets.items[i];
         flesh.elements[i].gradients =
-            mat3_transpose(mat3_invert(tet_edges(lattice->nodes.items, tet)));
-        flesh.elements[i].volume = lattice->volumes.items[i];
+            mat3_transpose(mat3_invert(tet_edges(tet_mesh->nodes.items, tet)));
+        flesh.elements[i].volume = tet_mesh->volumes.items[i];
         for (int k = 0; k < 4; k++)
             flesh.nodes[tet.at[k]].mass = flesh.nodes[tet.at[k]].volume +=
-                lattice->volumes.items[i] / 4;
+                tet_mesh->volumes.items[i] / 4;
     }
     flesh_bundle_elements(&flesh);
     centre_masses(&flesh);
@@ -101,15 +101,15 @@ void flesh_free(Flesh *flesh) {
     *flesh = (Flesh){0};
 }
 
-void flesh_place(Flesh *flesh, Pose pose, Motion motion) {
+void flesh_place(Flesh *flesh, Pose pose, Twist motion) {
     for (size_t i = 0; i < flesh->count; i++) {
-        flesh->places[i] = flesh->lattice->nodes.items[i];
+        flesh->places[i] = flesh->tet_mesh->nodes.items[i];
         flesh->nodes[i].velocity = vec3_all(0);
     }
     flesh_displace(flesh, (Pose){.orientation = QUAT_IDENTITY}, pose, motion, flesh->mass);
 }
 
-void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass) {
+void flesh_displace(Flesh *flesh, Pose from, Pose to, Twist change, double mass) {
     double ratio = mass / flesh->mass;
     for (size_t i = 0; i < flesh->count; i++) {
         Node *node = &flesh->nodes[i];
@@ -132,7 +132,7 @@ void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass
 // The rigid motion with the same momentum and angular momentum as one of the nodes' velocities.
 typedef struct {
     Vec3 centre;
-    Motion motion;
+    Twist motion;
     Mat3 inertia;
 } Bulk;
 
@@ -187,7 +187,7 @@ void flesh_summarise(Flesh *flesh, RigidBody *body) {
     for (size_t i = 0; i < flesh->count; i++) {
         Vec3 arm = vec3_sub(flesh->places[i], bulk.centre);
         Vec3 wobble = vec3_sub(flesh->nodes[i].velocity, motion_at(bulk.motion, arm));
-        match = mat3_add_scaled(match, mat3_outer(arm, flesh->lattice->nodes.items[i]),
+        match = mat3_add_scaled(match, mat3_outer(arm, flesh->tet_mesh->nodes.items[i]),
                                 flesh->nodes[i].mass);
         square = scalar_max(square, vec3_dot(wobble, wobble));
     }
@@ -214,13 +214,13 @@ double flesh_kinetic_energy(const Flesh *flesh) {
 
 // Weights that fade with distance, tilted so that their centre is the point itself.
 Hold flesh_spread_hold(const Flesh *flesh, Vec3 point) {
-    const Vec3 *rest = flesh->lattice->nodes.items;
+    const Vec3 *rest = flesh->tet_mesh->nodes.items;
     double nearest = INFINITY, furthest = 0, total = 0;
     for (size_t i = 0; i < flesh->count; i++) {
         nearest = scalar_min(nearest, vec3_distance(rest[i], point));
         furthest = scalar_max(furthest, vec3_length(rest[i]));
     }
-    double reach = 2 * nearest + scalar_max(0.8 * furthest, 2.5 * flesh->lattice->spacing);
+    double reach = 2 * nearest + scalar_max(0.8 * furthest, 2.5 * flesh->tet_mesh->spacing);
     Hold hold = {0};
     Vec3 centre = {0};
     for (uint32_t i = 0; i < flesh->count; i++) {

@@ -12,7 +12,7 @@
 #include "physics/soft/tet_batch.h"
 
 // A step changes a tet's strain by at most this much.
-#define MOST_STRAIN_A_STEP 0.05
+#define MAX_STRAIN_A_STEP 0.05
 
 typedef struct {
     uint32_t node;
@@ -39,7 +39,7 @@ typedef struct {
 } Node;
 
 typedef struct {
-    const Lattice *lattice;
+    const TetMesh *tet_mesh;
     const Softness *softness;
     size_t count; // of nodes
     Vec3 *places; // in the world
@@ -70,15 +70,15 @@ typedef struct {
 } Flesh;
 
 // It borrows the lattice, which must have just been made, and the softness.
-Flesh flesh_create(const Lattice *lattice, const Softness *softness, Shape shape, double mass,
+Flesh flesh_create(const TetMesh *tet_mesh, const Softness *softness, Shape shape, double mass,
                    Isa isa);
 void flesh_free(Flesh *flesh);
 
 // Gives it its rest shape and a rigid motion.
-void flesh_place(Flesh *flesh, Pose pose, Motion motion);
+void flesh_place(Flesh *flesh, Pose pose, Twist motion);
 
 // Moves it and changes its motion as a whole, as a script did to its body.
-void flesh_displace(Flesh *flesh, Pose from, Pose to, Motion change, double mass);
+void flesh_displace(Flesh *flesh, Pose from, Pose to, Twist change, double mass);
 
 // For flesh_create.
 void flesh_bundle_elements(Flesh *flesh);
@@ -110,7 +110,7 @@ double flesh_kinetic_energy(const Flesh *flesh);
 Hold flesh_spread_hold(const Flesh *flesh, Vec3 point);
 
 static inline Mat3 flesh_deformation(const Flesh *flesh, size_t tet) {
-    return mat3_mul(tet_edges(flesh->places, flesh->lattice->tets.items[tet]),
+    return mat3_mul(tet_edges(flesh->places, flesh->tet_mesh->tets.items[tet]),
                     mat3_transpose(flesh->elements[tet].gradients));
 }
 

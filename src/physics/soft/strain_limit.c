@@ -81,7 +81,7 @@ static void resist(Flesh *flesh, size_t index, const Stretches *stretches, doubl
         double force = -flesh->shear * element->volume * penalty.stress;
         weigh_corners(element, stretches->own[k], weights);
         for (int corner = 0; corner < 4; corner++) {
-            Node *node = &flesh->nodes[flesh->lattice->tets.items[index].at[corner]];
+            Node *node = &flesh->nodes[flesh->tet_mesh->tets.items[index].at[corner]];
             node->acceleration = vec3_add_scaled(node->acceleration, stretches->way[k],
                                                  force * weights[corner] * node->inverse_mass);
         }
@@ -95,7 +95,7 @@ static void resist(Flesh *flesh, size_t index, const Stretches *stretches, doubl
 void flesh_resist_excess(Flesh *flesh) {
     double least = 1 - flesh->softness->strain_limit, safe = 1 - least * least;
     flesh->excess_energy = flesh->excess_hardening = 0;
-    for (size_t i = 0; flesh->strain >= safe && i < flesh->lattice->tets.count; i++) {
+    for (size_t i = 0; flesh->strain >= safe && i < flesh->tet_mesh->tets.count; i++) {
         Stretches stretches;
         if (is_strained(flesh, i, safe) &&
             find_stretches(flesh_deformation(flesh, i), least, &stretches))
@@ -104,7 +104,7 @@ void flesh_resist_excess(Flesh *flesh) {
 }
 
 static void restretch(Flesh *flesh, size_t index, Vec3 own, Vec3 way, double rate) {
-    const uint32_t *corners = flesh->lattice->tets.items[index].at;
+    const uint32_t *corners = flesh->tet_mesh->tets.items[index].at;
     double weights[4], lightness = 0;
     weigh_corners(&flesh->elements[index], own, weights);
     for (int k = 0; k < 4; k++)
@@ -118,7 +118,7 @@ static void restretch(Flesh *flesh, size_t index, Vec3 own, Vec3 way, double rat
 }
 
 static Mat3 solved_deformation_rate(const Flesh *flesh, size_t index) {
-    const uint32_t *corners = flesh->lattice->tets.items[index].at;
+    const uint32_t *corners = flesh->tet_mesh->tets.items[index].at;
     Mat3 edges;
     for (int k = 0; k < 3; k++)
         edges.column[k] =
@@ -148,9 +148,9 @@ static bool stop_at_limit(Flesh *flesh, size_t index, double least, double step)
 bool flesh_limit_strain(Flesh *flesh, double step) {
     // Most of the time no tet can come near the limit within a step.
     double least = 1 - flesh->softness->strain_limit,
-           safe = 1 - least * least - 6 * MOST_STRAIN_A_STEP;
+           safe = 1 - least * least - 6 * MAX_STRAIN_A_STEP;
     bool changed = false;
-    for (size_t i = 0; flesh->strain >= safe && i < flesh->lattice->tets.count; i++)
+    for (size_t i = 0; flesh->strain >= safe && i < flesh->tet_mesh->tets.count; i++)
         changed |= is_strained(flesh, i, safe) && stop_at_limit(flesh, i, least, step);
     return changed;
 }

@@ -9,17 +9,17 @@ KERNEL_BUILDS(BundleKernel, find_swellings);
 KERNEL_BUILDS(BundleKernel, find_forces);
 
 void flesh_bundle_elements(Flesh *flesh) {
-    const Lattice *lattice = flesh->lattice;
-    double unit = lattice->spacing;
-    size_t size = piece_count(lattice->tets.count, BUNDLE) * sizeof(Bundle);
+    const TetMesh *tet_mesh = flesh->tet_mesh;
+    double unit = tet_mesh->spacing;
+    size_t size = piece_count(tet_mesh->tets.count, BUNDLE) * sizeof(Bundle);
     flesh->bundles = memset(bytes_aligned_room(&flesh->bundle_room, size), 0, size);
     size = flesh->count * NODE_FIELDS * sizeof(float);
     flesh->fields = memset(bytes_aligned_room(&flesh->field_room, size), 0, size);
-    for (size_t i = 0; i < lattice->tets.count; i++) {
+    for (size_t i = 0; i < tet_mesh->tets.count; i++) {
         Bundle *bundle = &flesh->bundles[i / BUNDLE];
         const Element *element = &flesh->elements[i];
         for (int k = 0; k < 4; k++)
-            bundle->corners[k][i % BUNDLE] = lattice->tets.items[i].at[k];
+            bundle->corners[k][i % BUNDLE] = tet_mesh->tets.items[i].at[k];
         for (int k = 0; k < 9; k++)
             bundle->gradients[k / 3][k % 3][i % BUNDLE] =
                 (float)(unit * vec3_at(element->gradients.column[k / 3], k % 3));
@@ -28,8 +28,8 @@ void flesh_bundle_elements(Flesh *flesh) {
 }
 
 static void set_fields(Flesh *flesh, const Mat3 *axes) {
-    const Vec3 *rest = flesh->lattice->nodes.items;
-    double per_unit = 1 / flesh->lattice->spacing, lag = flesh->viscosity / flesh->shear;
+    const Vec3 *rest = flesh->tet_mesh->nodes.items;
+    double per_unit = 1 / flesh->tet_mesh->spacing, lag = flesh->viscosity / flesh->shear;
     for (size_t i = 0; i < flesh->count; i++) {
         Vec3 place = mat3_apply_transposed(axes, vec3_sub(flesh->places[i], flesh->places[0]));
         Vec3 flow =
@@ -44,9 +44,9 @@ static void set_fields(Flesh *flesh, const Mat3 *axes) {
 }
 
 static void set_pressures(Flesh *flesh) {
-    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
+    for (size_t i = 0; i < flesh->tet_mesh->tets.count; i++) {
         const Bundle *bundle = &flesh->bundles[i / BUNDLE];
-        double share = bundle->swelling[i % BUNDLE] * flesh->lattice->volumes.items[i];
+        double share = bundle->swelling[i % BUNDLE] * flesh->tet_mesh->volumes.items[i];
         UNROLLED for (int k = 0; k < 4; k++) flesh->nodes[bundle->corners[k][i % BUNDLE]]
             .swelling += share;
     }
@@ -60,7 +60,7 @@ static void set_pressures(Flesh *flesh) {
 // Accelerations hold the sums meanwhile. They are doubles, and add up to nothing.
 static void sum_forces(Flesh *flesh) {
     float strain = 0, flow = 0, hardening = 1;
-    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
+    for (size_t i = 0; i < flesh->tet_mesh->tets.count; i++) {
         const Bundle *bundle = &flesh->bundles[i / BUNDLE];
         size_t lane = i % BUNDLE;
         Vec3 sum = {0};
@@ -84,13 +84,13 @@ static void sum_forces(Flesh *flesh) {
 
 void flesh_find_forces(Flesh *flesh) {
     Mat3 axes = quat_to_mat3(flesh->turn);
-    size_t bundles = piece_count(flesh->lattice->tets.count, BUNDLE);
+    size_t bundles = piece_count(flesh->tet_mesh->tets.count, BUNDLE);
     set_fields(flesh, &axes);
     find_swellings[flesh->isa](flesh->bundles, bundles, flesh->fields);
     set_pressures(flesh);
     find_forces[flesh->isa](flesh->bundles, bundles, flesh->fields);
     sum_forces(flesh);
-    double unit = flesh->shear * flesh->lattice->spacing * flesh->lattice->spacing;
+    double unit = flesh->shear * flesh->tet_mesh->spacing * flesh->tet_mesh->spacing;
     for (Node *node = flesh->nodes; node < flesh->nodes + flesh->count; node++)
         node->acceleration =
             vec3_scale(mat3_apply(&axes, node->acceleration), unit * node->inverse_mass);
@@ -101,15 +101,15 @@ double flesh_longest_step(const Flesh *flesh) {
     double square = flesh->frequency * flesh->frequency * flesh->hardening +
                     flesh->shear_frequency * flesh->shear_frequency * flesh->excess_hardening;
     double stable = STABLE_SHARE * 2 / (sqrt(square));
-    return scalar_min(stable, 2 * MOST_STRAIN_A_STEP / (flesh->strain_rate + 1e-300));
+    return scalar_min(stable, 2 * MAX_STRAIN_A_STEP / (flesh->strain_rate + 1e-300));
 }
 
 double flesh_elastic_energy(const Flesh *flesh) {
     double energy = flesh->excess_energy;
-    for (size_t i = 0; i < flesh->lattice->tets.count; i++) {
+    for (size_t i = 0; i < flesh->tet_mesh->tets.count; i++) {
         const Element *element = &flesh->elements[i];
         Mat3 f = flesh_deformation(flesh, i);
-        double j = scalar_max(mat3_determinant(f), LEAST_VOLUME);
+        double j = scalar_max(mat3_determinant(f), MIN_VOLUME);
         energy += element->volume * flesh->shear * ((mat3_square(f) - 3) / 2 - scalar_log(j));
     }
     for (const Node *node = flesh->nodes; node < flesh->nodes + flesh->count; node++)

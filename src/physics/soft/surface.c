@@ -2,7 +2,7 @@
 
 #include "core/geom/tessellate.h"
 
-enum { ROUND_SIDES = 16, MOST_TRIANGLES_A_NODE = 6 };
+enum { ROUND_SIDES = 16, MAX_TRIANGLES_A_NODE = 6 };
 
 typedef struct {
     uint32_t sorted[3];
@@ -22,18 +22,18 @@ static Face face_of(uint32_t a, uint32_t b, uint32_t c) {
 }
 
 // The faces that only one tet has.
-static Mesh outer_faces(const Lattice *lattice) {
+static Mesh outer_faces(const TetMesh *tet_mesh) {
     ARRAY(Face) faces = {0};
-    ARRAY_RESERVE(faces, 4 * lattice->tets.count);
-    for (size_t i = 0; i < lattice->tets.count; i++) {
-        const uint32_t *at = lattice->tets.items[i].at;
+    ARRAY_RESERVE(faces, 4 * tet_mesh->tets.count);
+    for (size_t i = 0; i < tet_mesh->tets.count; i++) {
+        const uint32_t *at = tet_mesh->tets.items[i].at;
         for (int k = 0; k < 4; k++)
             ARRAY_PUSH(faces,
                        face_of(at[(k + 1) % 4], at[(k + 2 + k % 2) % 4], at[(k + 3 - k % 2) % 4]));
     }
     qsort(faces.items, faces.count, sizeof(Face), compare_faces);
     Mesh mesh = {0};
-    ARRAY_COPY(mesh.points, lattice->nodes);
+    ARRAY_COPY(mesh.points, tet_mesh->nodes);
     for (size_t i = 0; i < faces.count; i++) {
         if (i + 1 < faces.count && compare_faces(&faces.items[i], &faces.items[i + 1]) == 0)
             i++;
@@ -76,12 +76,12 @@ static void coarsen(Mesh *mesh, Shape shape, double side) {
     free(cells);
 }
 
-static Mesh surface_for(const Lattice *lattice, Shape shape) {
-    if (lattice->is_flush)
-        return outer_faces(lattice);
+static Mesh surface_for(const TetMesh *tet_mesh, Shape shape) {
+    if (tet_mesh->is_flush)
+        return outer_faces(tet_mesh);
     Mesh mesh = tessellate(shape, ROUND_SIDES);
-    size_t most = MOST_TRIANGLES_A_NODE * lattice->nodes.count;
-    double side = scalar_max(lattice->spacing, vec3_greatest(shape.half) / 64);
+    size_t most = MAX_TRIANGLES_A_NODE * tet_mesh->nodes.count;
+    double side = scalar_max(tet_mesh->spacing, vec3_greatest(shape.half) / 64);
     mesh_refine(&mesh, 1.5 * side, 16 * most);
     if (mesh.triangles.count > most)
         coarsen(&mesh, shape, 0.7 * side);
@@ -90,15 +90,15 @@ static Mesh surface_for(const Lattice *lattice, Shape shape) {
 }
 
 void hull_create(Flesh *flesh, Shape shape) {
-    Mesh mesh = surface_for(flesh->lattice, shape);
+    Mesh mesh = surface_for(flesh->tet_mesh, shape);
     if (!trimesh_connect(&flesh->hull, &mesh)) { // too fine a thread to survive coarsening
         trimesh_free(&flesh->hull);
-        mesh = outer_faces(flesh->lattice);
+        mesh = outer_faces(flesh->tet_mesh);
         trimesh_connect(&flesh->hull, &mesh);
     }
     size_t count = flesh->hull.mesh.points.count;
     flesh->hull_sources = memory_new(count, sizeof(Embedding));
-    lattice_embed(flesh->lattice, flesh->hull.mesh.points.items, count, flesh->hull_sources);
+    tet_mesh_embed(flesh->tet_mesh, flesh->hull.mesh.points.items, count, flesh->hull_sources);
     ARRAY_RESIZE(flesh->hull_normals, count);
     trimesh_fit_tree(&flesh->hull, NULL);
 }
@@ -122,9 +122,9 @@ void hull_fit(Flesh *flesh, bool fully) {
         const Embedding *source = &flesh->hull_sources[i];
         Vec3 point = {0};
         for (int k = 0; k < 4; k++)
-            point =
-                vec3_add_scaled(point, flesh->places[flesh->lattice->tets.items[source->tet].at[k]],
-                                source->weights[k]);
+            point = vec3_add_scaled(point,
+                                    flesh->places[flesh->tet_mesh->tets.items[source->tet].at[k]],
+                                    source->weights[k]);
         flesh->hull.mesh.points.items[i] = point;
     }
     flesh->tree_is_fitted &= flesh->hull_is_fitted;
@@ -140,7 +140,7 @@ void hull_add_shares(const Flesh *flesh, const HullSpot *spot, Hold *hold) {
     size_t first = hold->count;
     for (int k = 0; k < 12; k++) {
         const Embedding *source = &flesh->hull_sources[spot->points.at[k / 4]];
-        Share share = {flesh->lattice->tets.items[source->tet].at[k % 4],
+        Share share = {flesh->tet_mesh->tets.items[source->tet].at[k % 4],
                        vec3_at(spot->shares, k / 4) * source->weights[k % 4]};
         if (fabs(share.weight) < 1e-12)
             continue;

@@ -29,8 +29,8 @@ typedef struct {
 void hull_create(Flesh *flesh, Shape shape);
 
 // These replace the touches.
-void hull_touch_rigid(Flesh *flesh, const Collider *other, Lookout lookout, SoftTouches *found);
-void hull_touch_soft(Flesh *flesh, Flesh *other, Lookout lookout, SoftTouches *found);
+void hull_touch_rigid(Flesh *flesh, const Collider *other, ContactQuery query, SoftTouches *found);
+void hull_touch_soft(Flesh *flesh, Flesh *other, ContactQuery query, SoftTouches *found);
 
 // Appends the spot's nodes to the hold.
 void hull_add_shares(const Flesh *flesh, const HullSpot *spot, Hold *hold);

@@ -12,26 +12,26 @@
 // Neighbouring triangles that fall away by more than this slope make an edge.
 #define EDGE_SLOPE 0.1
 
-enum { MOST_FEELERS_AN_EDGE = 4096 };
+enum { MAX_FEELERS_AN_EDGE = 4096 };
 
 typedef struct {
     Flesh *flesh;
-    Lookout lookout;
+    ContactQuery query;
     SoftTouches *found;
-    Region region; // round the hull, as far as a feeler counts
+    Aabb3d region; // round the hull, as far as a feeler counts
     uint32_t part;
 } Search;
 
 static HullSpot spot_at(uint32_t point) { return (HullSpot){{{point, point, point}}, {1, 0, 0}}; }
 
-static bool region_holds(Region region, Vec3 point) {
+static bool aabb3d_contains(Aabb3d region, Vec3 point) {
     return vec3_least(vec3_min(vec3_sub(point, region.min), vec3_sub(region.max, point))) >= 0;
 }
 
 // Where a ball touches the hull, with the normal out of the hull. A point is a ball of no size.
-static bool feel(const Flesh *flesh, Vec3 centre, double radius, Lookout lookout,
+static bool feel(const Flesh *flesh, Vec3 centre, double radius, ContactQuery query,
                  SoftTouch *touch) {
-    double reach = radius + scalar_max(lookout.margin, FEELER_DEPTH * flesh->lattice->spacing);
+    double reach = radius + scalar_max(query.margin, FEELER_DEPTH * flesh->tet_mesh->spacing);
     NearestPoint nearest = trimesh_nearest(&flesh->hull, centre, reach);
     if (isinf(nearest.distance))
         return false;
@@ -41,21 +41,21 @@ static bool feel(const Flesh *flesh, Vec3 centre, double radius, Lookout lookout
     Vec3 way = vec3_sub(centre, nearest.point), normal = vec3_unit(facet_normal(&facet));
     if (vec3_least(nearest.shares) == 0) {
         normal = vec3_unit(facet_point(&normals, nearest.shares));
-        if (nearest.distance > 0.01 * flesh->lattice->spacing)
+        if (nearest.distance > 0.01 * flesh->tet_mesh->spacing)
             normal = vec3_scale(way, copysign(1, vec3_dot(way, normal)) / nearest.distance);
     }
     double gap = copysign(nearest.distance, vec3_dot(way, normal)) - radius;
     *touch = (SoftTouch){{nearest.point, normal, gap},
                          {{triangle, nearest.shares}},
                          (uint32_t)flesh->hull.mesh.points.count + nearest.triangle};
-    return gap <= lookout.margin;
+    return gap <= query.margin;
 }
 
 // Each triangle keeps only its deepest feeler.
 static void add_feeler(const Search *search, Vec3 centre, double radius) {
     SoftTouch touch;
-    if (!region_holds(region_widen(search->region, radius), centre) ||
-        !feel(search->flesh, centre, radius, search->lookout, &touch))
+    if (!aabb3d_contains(aabb3d_expand(search->region, radius), centre) ||
+        !feel(search->flesh, centre, radius, search->query, &touch))
         return;
     touch.point.part_b = search->part;
     SoftTouches *found = search->found;
@@ -67,15 +67,15 @@ static void add_feeler(const Search *search, Vec3 centre, double radius) {
 }
 
 static void feel_along(const Search *search, Vec3 from, Vec3 to, double radius) {
-    Region region = region_widen(search->region, radius);
+    Aabb3d region = aabb3d_expand(search->region, radius);
     Span span = span_between(vec3_sub(region.min, from), vec3_sub(region.max, from),
                              real3_safe_inverse(vec3_sub(to, from)));
     if (!span.met || span.enter > 1 || span.leave < 0)
         return;
     double count =
-        ceil(vec3_distance(from, to) / (FEELER_SPACING * search->flesh->lattice->spacing) + 1e-9);
+        ceil(vec3_distance(from, to) / (FEELER_SPACING * search->flesh->tet_mesh->spacing) + 1e-9);
     double first = floor(scalar_max(span.enter, 0) * count);
-    for (int k = 0; k < MOST_FEELERS_AN_EDGE && first + k <= scalar_min(span.leave, 1) * count; k++)
+    for (int k = 0; k < MAX_FEELERS_AN_EDGE && first + k <= scalar_min(span.leave, 1) * count; k++)
         add_feeler(search, vec3_lerp(from, to, (first + k) / count), radius);
 }
 
@@ -107,14 +107,15 @@ static void feel_cylinder(const Search *search, const Collider *cylinder) {
 }
 
 static void feel_mesh(const Search *search, const Collider *mesh) {
-    const TriMesh *surface = &mesh->shape.form->surface;
-    double scale = form_scale(mesh->shape), padding = surface->closed ? 0 : scale * surface->skin;
-    Vec3 centre = region_centre(search->region);
-    Region near = shape_bounds(
+    const TriMesh *surface = &mesh->shape.shape_data->surface;
+    double scale = shape_data_scale(mesh->shape),
+           padding = surface->closed ? 0 : scale * surface->skin;
+    Vec3 centre = aabb3d_centre(search->region);
+    Aabb3d near = shape_bounds(
         (Shape){SHAPE_BOX, vec3_scale(vec3_sub(search->region.max, centre), 1 / scale)},
         (Pose){vec3_scale(pose_body_from_world(mesh->pose, centre), 1 / scale),
                quat_inverse(mesh->pose.orientation)});
-    Aabb box = aabb_from_region(near);
+    Aabb box = aabb_from_aabb3d(near);
     bvh_query(&surface->tree, &box, &search->found->near);
     for (size_t i = 0; i < 3 * search->found->near.count; i++) {
         uint32_t triangle = search->found->near.items[i / 3],
@@ -142,7 +143,7 @@ static void feel_mesh(const Search *search, const Collider *mesh) {
 
 static void feel_with(const Search *search, const Collider *other) {
     Shape shape = other->shape;
-    if (shape.form) {
+    if (shape.shape_data) {
         feel_mesh(search, other);
     } else if (shape.kind == SHAPE_BOX) {
         feel_box(search, other);
@@ -158,29 +159,29 @@ static void feel_with(const Search *search, const Collider *other) {
 // A sheet that lies just under the skin has been crossed, and the point must go back through it.
 static void look_up_points(const Search *search, const Collider *other) {
     const Flesh *flesh = search->flesh;
-    bool is_sheet = other->shape.form && !other->shape.form->surface.closed;
-    double radius = other->shape.form ? SHEET_CLEARANCE * flesh->lattice->spacing : 0;
-    Lookout lookout = search->lookout;
-    lookout.margin += is_sheet ? 0.2 * flesh->lattice->spacing : 0;
-    Region near =
+    bool is_sheet = other->shape.shape_data && !other->shape.shape_data->surface.closed;
+    double radius = other->shape.shape_data ? SHEET_CLEARANCE * flesh->tet_mesh->spacing : 0;
+    ContactQuery query = search->query;
+    query.margin += is_sheet ? 0.2 * flesh->tet_mesh->spacing : 0;
+    Aabb3d near =
         other->shape.kind == SHAPE_PLANE
             ? search->region
-            : region_widen(shape_bounds(other->shape, other->pose), lookout.margin + radius);
+            : aabb3d_expand(shape_bounds(other->shape, other->pose), query.margin + radius);
     Touchpoints *found = &search->found->found;
     for (uint32_t i = 0; i < flesh->hull.mesh.points.count; i++) {
         Vec3 point = flesh->hull.mesh.points.items[i];
-        if (!region_holds(near, point))
+        if (!aabb3d_contains(near, point))
             continue;
-        touchpoints_find(&(Collider){shape_sphere(radius), {point, QUAT_IDENTITY}}, other, lookout,
+        touchpoints_find(&(Collider){shape_sphere(radius), {point, QUAT_IDENTITY}}, other, query,
                          found);
-        touchpoints_thin(found, lookout);
+        touchpoints_thin(found, query);
         for (size_t k = 0; k < found->points.count; k++) {
             Touchpoint at = {point, found->points.items[k].normal,
                              found->points.items[k].gap + (is_sheet ? 0 : radius), 0, search->part};
             if (is_sheet && vec3_dot(at.normal, flesh->hull_normals.items[i]) < -0.5)
                 at = (Touchpoint){point, vec3_negate(at.normal), -at.gap - 2 * radius, 0,
                                   search->part};
-            if (at.gap <= search->lookout.margin)
+            if (at.gap <= search->query.margin)
                 ARRAY_PUSH(search->found->touches, (SoftTouch){at, {spot_at(i)}, i});
         }
     }
@@ -192,24 +193,24 @@ static void touch_simple(const Search *search, const Collider *other) {
         feel_with(search, other);
 }
 
-static Region region_of_hull(const Flesh *flesh, double margin) {
-    Region region = REGION_EMPTY;
+static Aabb3d region_of_hull(const Flesh *flesh, double margin) {
+    Aabb3d region = AABB3D_EMPTY;
     for (size_t i = 0; i < flesh->hull.mesh.points.count; i++)
         region =
-            region_union(region, region_around(flesh->hull.mesh.points.items[i], vec3_all(margin)));
+            aabb3d_union(region, aabb3d_around(flesh->hull.mesh.points.items[i], vec3_all(margin)));
     return region;
 }
 
-void hull_touch_rigid(Flesh *flesh, const Collider *other, Lookout lookout, SoftTouches *found) {
+void hull_touch_rigid(Flesh *flesh, const Collider *other, ContactQuery query, SoftTouches *found) {
     hull_fit(flesh, other->shape.kind != SHAPE_PLANE);
     found->touches.count = found->deepest.count = 0;
     ARRAY_EXTEND(found->deepest, flesh->hull.mesh.triangles.count);
-    Search search = {flesh, lookout, found, region_of_hull(flesh, lookout.margin)};
+    Search search = {flesh, query, found, region_of_hull(flesh, query.margin)};
     if (other->shape.kind != SHAPE_COMPOUND) {
         touch_simple(&search, other);
         return;
     }
-    for (; search.part < other->shape.form->parts.count; search.part++) {
+    for (; search.part < other->shape.shape_data->parts.count; search.part++) {
         Part part = part_in_world(other->shape, other->pose, search.part);
         touch_simple(&search, &(Collider){part.shape, part.pose});
     }
@@ -217,13 +218,13 @@ void hull_touch_rigid(Flesh *flesh, const Collider *other, Lookout lookout, Soft
 
 // A point counts only against a surface that faces it. Otherwise the rims of two blocks that are
 // stacked flush would push each other sideways.
-static void touch_points_of(const Flesh *own, const Flesh *other, bool is_first, Lookout lookout,
+static void touch_points_of(const Flesh *own, const Flesh *other, bool is_first, ContactQuery query,
                             SoftTouches *found) {
-    Region near = region_of_hull(other, lookout.margin);
+    Aabb3d near = region_of_hull(other, query.margin);
     for (uint32_t i = 0; i < own->hull.mesh.points.count; i++) {
         SoftTouch touch;
-        if (!region_holds(near, own->hull.mesh.points.items[i]) ||
-            !feel(other, own->hull.mesh.points.items[i], 0, lookout, &touch) ||
+        if (!aabb3d_contains(near, own->hull.mesh.points.items[i]) ||
+            !feel(other, own->hull.mesh.points.items[i], 0, query, &touch) ||
             vec3_dot(touch.point.normal, own->hull_normals.items[i]) > -0.1)
             continue;
         touch.key = 2 * i + is_first;
@@ -236,10 +237,10 @@ static void touch_points_of(const Flesh *own, const Flesh *other, bool is_first,
     }
 }
 
-void hull_touch_soft(Flesh *flesh, Flesh *other, Lookout lookout, SoftTouches *found) {
+void hull_touch_soft(Flesh *flesh, Flesh *other, ContactQuery query, SoftTouches *found) {
     hull_fit(flesh, true);
     hull_fit(other, true);
     found->touches.count = 0;
-    touch_points_of(flesh, other, true, lookout, found);
-    touch_points_of(other, flesh, false, lookout, found);
+    touch_points_of(flesh, other, true, query, found);
+    touch_points_of(other, flesh, false, query, found);
 }

@@ -12,7 +12,7 @@
 enum { BUNDLE = 16 };
 
 // Only a failure of the strain limit could take a tet below this share of its volume.
-#define LEAST_VOLUME 0.02f
+#define MIN_VOLUME 0.02f
 
 // A node has eight floats. Its flow is its velocity times the viscosity.
 enum { NODE_SHIFT = 0, NODE_FLOW = 3, NODE_PRESSURE = 6, NODE_FIELDS = 8 };

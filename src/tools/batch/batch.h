@@ -8,7 +8,7 @@
 #include "run/input.h"
 #include "tools/batch/batch_file.h"
 
-enum { MOST_JOBS = 10000 };
+enum { MAX_JOBS = 10000 };
 
 // What a batch keeps in its folder, beside the jobs' outputs.
 #define BATCH_LOG "batch.log"

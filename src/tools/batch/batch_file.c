@@ -6,7 +6,7 @@
 #include "run/quality.h"
 #include "scene/schema_macros.h"
 
-enum { MOST_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
+enum { MAX_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
 
 const char *const JOB_TYPE_NAMES[] = {"movie", "still", "figure", NULL};
 
@@ -21,21 +21,21 @@ const char *job_entry_extension(const JobEntry *entry) {
 }
 
 bool size_parse(const char *text, long *width, long *height) {
-    if (!text_take_count(&text, MOST_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
+    if (!text_take_count(&text, MAX_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
         return false;
     text++;
-    return text_take_count(&text, MOST_IMAGE_SIDE, height) && !*text && *width && *height;
+    return text_take_count(&text, MAX_IMAGE_SIDE, height) && !*text && *width && *height;
 }
 
 // For an object whose keys are the user's own.
 static bool check_object(const Place *place, const char *example, Error *error) {
-    enum { MOST_KEYS = 1000 };
+    enum { MAX_KEYS = 1000 };
     if (!place->node)
         return true;
     if (!cJSON_IsObject(place->node))
         return FAIL_AT(place, error, "expected an object, such as %s", example);
-    if (cJSON_GetArraySize(place->node) > MOST_KEYS)
-        return FAIL_AT(place, error, "more keys than the limit of %d", MOST_KEYS);
+    if (cJSON_GetArraySize(place->node) > MAX_KEYS)
+        return FAIL_AT(place, error, "more keys than the limit of %d", MAX_KEYS);
     for (const cJSON *child = place->node->child; child; child = child->next) {
         Place at = {place, child, child->string, 0};
         if (cJSON_GetObjectItemCaseSensitive(place->node, child->string) != child)
@@ -94,7 +94,7 @@ static bool check_job(const void *value, const Place *place, Error *error) {
     if (entry->size && !size_parse(entry->size, &width, &height))
         return FAIL_AT(&size, error,
                        "expected WIDTHxHEIGHT, such as \"1280x720\", each from 1 to %d",
-                       MOST_IMAGE_SIDE);
+                       MAX_IMAGE_SIDE);
     if (entry->name && (entry->name[0] == '.' || strchr(entry->name, '/')))
         return FAIL_AT(&name, error,
                        "this names a file, so it cannot start with a dot or hold a /");
@@ -109,7 +109,7 @@ static bool check_job(const void *value, const Place *place, Error *error) {
     {KEY("input", PATH, input, 0, "a scene, keyframes or a trajectory")}, \
     {KEY("set", JSON, set, 0, "scene keys to change")}, \
     {KEY("size", NAME, size, 0, "WIDTHxHEIGHT")}, \
-    {KEY("samples", INTEGER, samples, 0, "rays for each pixel"), RANGE(1, MOST_SAMPLES)}, \
+    {KEY("samples", INTEGER, samples, 0, "rays for each pixel"), RANGE(1, MAX_SAMPLES)}, \
     {KEY("mode", CHOICE, mode, 0, "the lighting model"), .choices = MODE_NAMES}, \
     {KEY("quality", CHOICE, quality, 0, "several settings at once"), .choices = QUALITY_NAMES}, \
     {KEY("fps", RATE, fps, 0, "the film's frames a second")}
@@ -132,7 +132,7 @@ static const Field JOB_FIELDS[] = {
     {KEY("crf", INTEGER, crf, 0, "the encoder's quality"), RANGE(VIDEO_BEST_CRF, VIDEO_WORST_CRF),
      ONLY(JOB_MOVIE)},
 
-    {KEY("frame", INTEGER, frame, 0, "which of the film's frames"), RANGE(0, MOST_FRAMES),
+    {KEY("frame", INTEGER, frame, 0, "which of the film's frames"), RANGE(0, MAX_FRAMES),
      ONLY(JOB_STILL)},
 
     {KEY("kind", NAME, kind, REQUIRED, "strip, strobe, plot or sdf"), ONLY(JOB_FIGURE)},
@@ -150,7 +150,7 @@ static const Field SLURM_FIELDS[] = {
     {KEY("account", NAME, account, 0, "sbatch's --account")},
     {KEY("time", NAME, time, 0, "each task's time limit, such as \"2:00:00\"")},
     {KEY("memory", NAME, memory, 0, "each task's memory, such as \"2G\"")},
-    {KEY("cpus", INTEGER, cpus, 0, "cores for each task"), RANGE(1, POOL_MOST_THREADS)},
+    {KEY("cpus", INTEGER, cpus, 0, "cores for each task"), RANGE(1, POOL_MAX_THREADS)},
     {KEY("at_once", INTEGER, at_once, 0, "the most tasks to run at a time"), RANGE(1, 1000000)},
 };
 static const Table SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1);
@@ -192,7 +192,7 @@ bool batch_file_read(const char *path, BatchFile *file, Error *error) {
     *file = (BatchFile){0};
     Bytes text = {0};
     cJSON *tree = NULL;
-    bool ok = text_read_file(path, MOST_BATCH_BYTES, &text, error) &&
+    bool ok = text_read_file(path, MAX_BATCH_BYTES, &text, error) &&
               json_parse((char *)text.items, path, &tree, error) &&
               read_tree(path, tree, file, error);
     file->tree = tree;

@@ -12,8 +12,8 @@
 
 // Few samples make coarse steps. Rather than leave this much of a budget unused, a step may go
 // over it by so much.
-#define MOST_IDLE_SHARE 0.08
-#define MOST_EXCESS_SHARE 0.07
+#define MAX_IDLE_SHARE 0.08
+#define MAX_EXCESS_SHARE 0.07
 
 // Shares of a budget: how far off its end may look before the samples are chosen again, and how
 // much the timing of a few frames counts for against a finished job.
@@ -35,7 +35,7 @@ typedef struct {
 #define OWNER Choice
 static const Field CHOICE_FIELDS[] = {
     {KEY("output", PATH, file, REQUIRED, "the job's output")},
-    {KEY("samples", INTEGER, samples, REQUIRED, "rays for each pixel"), RANGE(1, MOST_SAMPLES)},
+    {KEY("samples", INTEGER, samples, REQUIRED, "rays for each pixel"), RANGE(1, MAX_SAMPLES)},
     {KEY("fingerprint", NAME, fingerprint, REQUIRED, "of the job that was timed")},
 };
 static const Table CHOICE_TABLE = TABLE(CHOICE_FIELDS, NULL, .samples = 1);
@@ -53,7 +53,7 @@ static const Table RECORD_TABLE = TABLE(RECORD_FIELDS, NULL, .version = 1);
 static bool read_record(const char *path, Record *record, Arena *arena, Error *error) {
     Bytes text = {0};
     cJSON *tree = NULL;
-    bool ok = text_read_file(path, MOST_SCENE_BYTES, &text, error) &&
+    bool ok = text_read_file(path, MAX_SCENE_BYTES, &text, error) &&
               json_parse((char *)text.items, path, &tree, error) &&
               (cJSON_IsObject(tree) || FAIL(error, "%s: expected an object", path)) &&
               fields_read(&RECORD_TABLE, &(Place){.node = tree, .key = path}, record, arena, error);
@@ -75,9 +75,9 @@ static bool recall_job(const Batch *batch, const Record *record, Job *job) {
     return false;
 }
 
-static void recall(Batch *batch, const Record *record, const char *path, const Reporter *reporter) {
+static void recall(Batch *batch, const Record *record, const char *path, const Progress *progress) {
     if (batch->budget > record->seconds) {
-        reporter_note(reporter, "the budget was %s before, so the samples are chosen again",
+        progress_note(progress, "the budget was %s before, so the samples are chosen again",
                       duration_format(record->seconds).text);
         return;
     }
@@ -85,19 +85,19 @@ static void recall(Batch *batch, const Record *record, const char *path, const R
     for (size_t i = 0; i < batch->jobs.count; i++)
         kept += recall_job(batch, record, &batch->jobs.items[i]);
     if (kept)
-        reporter_note(reporter,
+        progress_note(progress,
                       "%s: keeping the samples that a budget of %s gave %zu job%s; remove this "
                       "file to choose again",
                       path, duration_format(record->seconds).text, kept, kept == 1 ? "" : "s");
 }
 
-bool budget_recall(Batch *batch, const Reporter *reporter, Error *error) {
+bool budget_recall(Batch *batch, const Progress *progress, Error *error) {
     char *path = batch_path(batch, BATCH_BUDGET);
     Record record;
     bool exists = access(path, F_OK) == 0;
     bool ok = !exists || read_record(path, &record, &batch->arena, error);
     if (exists && ok)
-        recall(batch, &record, path, reporter);
+        recall(batch, &record, path, progress);
     free(path);
     return ok;
 }
@@ -123,7 +123,7 @@ static void share_remainder(const Open *open, size_t count, double spare) {
             Job *job = open[i].job;
             int now = job->flags.samples, next = samples_in_effect(job->mode, now + 1);
             double extra = cost_seconds(&job->cost, next) - cost_seconds(&job->cost, now);
-            if (next > MOST_SAMPLES || extra > spare)
+            if (next > MAX_SAMPLES || extra > spare)
                 continue;
             job->flags.samples = next;
             spare -= extra;
@@ -142,14 +142,14 @@ bool budget_choose(Batch *batch, double seconds, Error *error) {
         open[i].job->is_provisional = true;
     double least = give(open, count, batch, 1);
     int fits = 1;
-    for (int too_many = MOST_SAMPLES + 1; too_many - fits > 1;) {
+    for (int too_many = MAX_SAMPLES + 1; too_many - fits > 1;) {
         int level = (fits + too_many) / 2;
         *(give(open, count, batch, level) <= seconds ? &fits : &too_many) = level;
     }
     share_remainder(open, count, seconds - give(open, count, batch, fits));
     double spare = seconds - estimate_seconds(batch);
-    if (spare > MOST_IDLE_SHARE * batch->budget)
-        share_remainder(open, count, spare + MOST_EXCESS_SHARE * batch->budget);
+    if (spare > MAX_IDLE_SHARE * batch->budget)
+        share_remainder(open, count, spare + MAX_EXCESS_SHARE * batch->budget);
     free(open);
     return !count || least <= seconds ||
            FAIL(error,

@@ -10,7 +10,7 @@ static inline bool budget_is_open(const Job *job) {
 
 // Gives jobs the samples that an earlier run chose for them, unless the batch now has a larger
 // budget. With a budget, it leaves open the jobs that have changed since.
-bool budget_recall(Batch *batch, const Reporter *reporter, Error *error);
+bool budget_recall(Batch *batch, const Progress *progress, Error *error);
 
 // Gives the open jobs, whose costs are known, as many samples as the seconds allow, as evenly as
 // it can. Fails if even one each is too many.

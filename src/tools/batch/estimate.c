@@ -22,13 +22,13 @@
 // The most that samples are multiplied by from one timing to the next.
 #define LONGEST_LEAP 32.0
 
-enum { PROBING_SAMPLES = 4, ENOUGH_FRAMES = 6, MOST_FRAMES_TIMED = 200 };
+enum { PROBING_SAMPLES = 4, ENOUGH_FRAMES = 6, MAX_FRAMES_TIMED = 200 };
 
 typedef struct {
     const Batch *batch;
     const Job *job;
     Allowance allowance;
-    Studio studio;
+    ExecContext exec;
     Input input;
     Cost *cost;
 } Work;
@@ -89,9 +89,9 @@ static bool is_in_time(void *context, const char *stage, long done, long total) 
 static bool simulate_start(Work *work, size_t index, long keyframes, Error *error) {
     Input *input = &work->input;
     input_close(input);
-    if (!job_open_input(work->job, index, input, &work->studio, error) ||
+    if (!job_open_input(work->job, index, input, &work->exec, error) ||
         !input_simulate_afresh(input, NULL, rate_time(input->scene.time.fps, keyframes - 1),
-                               &work->studio, error))
+                               &work->exec, error))
         return false;
     input->keyframe_count = (long)input->keyframes.keyframes.count;
     input->end_time = input->keyframes.keyframes.items[input->keyframe_count - 1].time;
@@ -101,7 +101,7 @@ static bool simulate_start(Work *work, size_t index, long keyframes, Error *erro
 
 static bool borrow_run(Work *work) {
     char *path = kept_run_path(work->batch->runs, fingerprint_motion(&work->input));
-    bool found = kept_run_borrow(&work->input, path, &work->studio);
+    bool found = kept_run_borrow(&work->input, path, &work->exec);
     free(path);
     return found;
 }
@@ -112,7 +112,7 @@ static bool simulate_dry(Work *work, size_t index, Error *error) {
         return true;
     double start = clock_seconds(), whole = (double)input->keyframe_count;
     Deadline deadline = {start + LONGEST_DRY_SIMULATION};
-    Studio hurried = {work->studio.machine, &(Reporter){&deadline, is_in_time, NULL}};
+    ExecContext hurried = {work->exec.cpu, &(Progress){&deadline, is_in_time, NULL}};
     bool ok = input_simulate_afresh(input, NULL, INFINITY, &hurried, error);
     double scale = deadline.has_passed ? whole / (double)deadline.done : 1;
     work->cost->simulating += (clock_seconds() - start) * scale;
@@ -127,7 +127,7 @@ static bool simulate_dry(Work *work, size_t index, Error *error) {
 static bool have_run(Work *work, size_t index, Error *error) {
     return work->allowance.is_dry
                ? simulate_dry(work, index, error)
-               : input_simulate(&work->input, NULL, INFINITY, &work->studio, error);
+               : input_simulate(&work->input, NULL, INFINITY, &work->exec, error);
 }
 
 // How many frames are yet to be rendered; -1 if that is all of them.
@@ -143,7 +143,7 @@ static bool count_due(const Work *work, long *due, Error *error) {
     long frames = !is_movie ? 1 : job->frames ? job->frames : stocktake_film_length(&store, 0);
     Indices listed = {0};
     if (ok && frames) {
-        ok = stocktake(&store, (FrameRange){job->entry->frame, frames, 1}, &work->studio, &listed,
+        ok = stocktake(&store, (FrameRange){job->entry->frame, frames, 1}, &work->exec, &listed,
                        error);
         *due = (long)listed.count;
     }
@@ -157,21 +157,21 @@ typedef struct {
     TrialResult result;
 } Datum;
 
-static bool time_frames(Work *work, const Director *director, long count, Datum *point,
+static bool time_frames(Work *work, const CameraAnimation *animation, long count, Datum *point,
                         Error *error) {
     const Job *job = work->job;
-    Trial trial = {{0, director->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
+    Trial trial = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
     if (job->entry->type == JOB_MOVIE)
         trial.movie_extension = path_extension(job->file);
     else
         trial.range =
-            (FrameRange){lround(timeline_clamp(&director->timeline, job->entry->frame)), 1, 1};
+            (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
     // Threads take a frame each, and a last round that is not full would leave some idle.
-    long threads = pool_threads(work->studio.machine.pool);
+    long threads = pool_threads(work->exec.cpu.pool);
     count -= count > threads ? count % threads : 0;
     trial.count = count < trial.range.count ? count : trial.range.count;
     work->input.scene.render.samples = point->samples;
-    return trial_run(&trial, director, &work->studio, &point->result, error);
+    return trial_run(&trial, animation, &work->exec, &point->result, error);
 }
 
 // The line keeps to `best`. Noise must not make more samples seem free.
@@ -195,12 +195,12 @@ static int samples_for(const Work *work, double frame_seconds, double most) {
 }
 
 static long least_frames(const Work *work) {
-    return forecast_least_frames(work->job->mode, pool_threads(work->studio.machine.pool));
+    return forecast_least_frames(work->job->mode, pool_threads(work->exec.cpu.pool));
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
-static bool refine(Work *work, const Director *director, double seconds, int own, Datum *best,
-                   Error *error) {
+static bool refine(Work *work, const CameraAnimation *animation, double seconds, int own,
+                   Datum *best, Error *error) {
     const Cost *cost = work->cost;
     double frames = (double)cost->frames, share = work->allowance.share;
     double enough = fmin(fmax(ENOUGH_FRAMES, (double)least_frames(work)), frames);
@@ -210,26 +210,26 @@ static bool refine(Work *work, const Director *director, double seconds, int own
     if (count < 0.8 * enough || (next.samples < best->samples && share == 0))
         return true;
     *best = next;
-    return time_frames(work, director, lround(scalar_clamp(count, enough, MOST_FRAMES_TIMED)), best,
+    return time_frames(work, animation, lround(scalar_clamp(count, enough, MAX_FRAMES_TIMED)), best,
                        error);
 }
 
 // First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
-static bool time_film(Work *work, const Director *director, Error *error) {
+static bool time_film(Work *work, const CameraAnimation *animation, Error *error) {
     Cost *cost = work->cost;
     double deadline = clock_seconds() + work->allowance.seconds;
     int own = work->allowance.share > 0
-                  ? MOST_SAMPLES
+                  ? MAX_SAMPLES
                   : samples_in_effect(work->job->mode, job_samples(work->job));
     bool needs_slope = own > PROBING_SAMPLES;
     Datum one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
-    if (!time_frames(work, director, least_frames(work), &one, error) ||
-        (needs_slope && !time_frames(work, director, least_frames(work), &few, error)))
+    if (!time_frames(work, animation, least_frames(work), &one, error) ||
+        (needs_slope && !time_frames(work, animation, least_frames(work), &few, error)))
         return false;
     Datum best = needs_slope ? few : one;
     fit_line(cost, one, best, best);
     for (int step = 0; step < 2; step++) {
-        if (!refine(work, director, (deadline - clock_seconds()) / (step ? 1 : 5), own, &best,
+        if (!refine(work, animation, (deadline - clock_seconds()) / (step ? 1 : 5), own, &best,
                     error))
             return false;
         fit_line(cost, one, needs_slope && best.samples < few.samples ? few : best, best);
@@ -242,7 +242,7 @@ static bool estimate_film(Work *work, Error *error) {
     const Job *job = work->job;
     Cost *cost = work->cost;
     double start = clock_seconds();
-    if (!job_open_input(job, 0, &work->input, &work->studio, error) ||
+    if (!job_open_input(job, 0, &work->input, &work->exec, error) ||
         !count_due(work, &cost->due, error))
         return false;
     cost->start = clock_seconds() - start;
@@ -255,14 +255,14 @@ static bool estimate_film(Work *work, Error *error) {
     if (!have_run(work, 0, error))
         return false;
     start = clock_seconds();
-    Director director;
-    bool ok = director_plan(&director, input, error);
+    CameraAnimation animation;
+    bool ok = animation_plan(&animation, input, error);
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
-        cost->frames = input->scene.render.ramps.count ? director.timeline.frames : unramped;
+        cost->frames = input->scene.render.ramps.count ? animation.timeline.frames : unramped;
     cost->due = cost->due < 0 ? cost->frames : cost->due;
-    ok = ok && time_film(work, &director, error);
-    director_free(&director);
+    ok = ok && time_film(work, &animation, error);
+    animation_free(&animation);
     return ok;
 }
 
@@ -272,7 +272,7 @@ static bool estimate_figure(Work *work, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < work->job->inputs.count; i++) {
         input_close(&work->input);
-        ok = job_open_input(work->job, i, &work->input, &work->studio, error) &&
+        ok = job_open_input(work->job, i, &work->input, &work->exec, error) &&
              have_run(work, i, error);
     }
     work->cost->frames = work->cost->due = 1;
@@ -281,11 +281,11 @@ static bool estimate_figure(Work *work, Error *error) {
     return ok;
 }
 
-bool estimate_job(const Batch *batch, const Job *job, Allowance allowance, const Studio *studio,
+bool estimate_job(const Batch *batch, const Job *job, Allowance allowance, const ExecContext *exec,
                   Cost *cost, Error *error) {
     *cost = (Cost){0};
-    Work work = {batch, job, allowance, *studio, .cost = cost};
-    work.studio.runs = allowance.is_dry ? NULL : batch->runs;
+    Work work = {batch, job, allowance, *exec, .cost = cost};
+    work.exec.runs = allowance.is_dry ? NULL : batch->runs;
     bool ok = (job->entry->type == JOB_FIGURE ? estimate_figure : estimate_film)(&work, error);
     input_close(&work.input);
     if (!ok)

@@ -11,7 +11,7 @@ typedef struct {
 } Allowance;
 
 // For a job that has been checked. Unless it is dry, it simulates the job's runs and keeps them.
-bool estimate_job(const Batch *batch, const Job *job, Allowance allowance, const Studio *studio,
+bool estimate_job(const Batch *batch, const Job *job, Allowance allowance, const ExecContext *exec,
                   Cost *cost, Error *error);
 
 // Without its simulation.

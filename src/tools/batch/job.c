@@ -11,17 +11,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool job_open_input(const Job *job, size_t index, Input *input, const Studio *studio,
+bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
                     Error *error) {
     InputRequest request = {.path = job->inputs.items[index],
                             .overrides = {job->sets.items, job->sets.count},
                             .flags = job->flags,
-                            .will_save = studio->runs != NULL,
-                            .pool = studio->machine.pool};
+                            .will_save = exec->runs != NULL,
+                            .pool = exec->cpu.pool};
     *input = (Input){0};
     if (path_is_stream(request.path))
         return FAIL(error, "%s: a batch cannot read from a pipe or device", request.path);
-    return input_open(input, &request, studio->reporter, error);
+    return input_open(input, &request, exec->progress, error);
 }
 
 VideoQuality job_video_quality(const Job *job) {
@@ -82,11 +82,11 @@ static bool is_like_last(const Batch *batch, const Job *job, size_t index) {
            strcmp(job[-1].inputs.items[index], job->inputs.items[index]) == 0 && !job[-1].error;
 }
 
-bool job_check(const Batch *batch, Job *job, const Studio *studio, Error *error) {
+bool job_check(const Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     bool ok = true, is_known = true;
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
         Input input;
-        ok = job_open_input(job, i, &input, studio, error) &&
+        ok = job_open_input(job, i, &input, exec, error) &&
              (is_like_last(batch, job, i) || input_verify(&input, error)) &&
              check_input(batch, job, &input, &is_known, error);
         input_close(&input);
@@ -145,10 +145,10 @@ Words job_command(Batch *batch, const Job *job, Errand errand) {
     return words;
 }
 
-void job_repeat_warnings(const Batch *batch, const Job *job, const Reporter *reporter) {
+void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *progress) {
     for (size_t i = 0; i < job->motions.count; i++) {
         char *path = kept_run_path(batch->runs, job->motions.items[i]);
-        run_warnings_repeat(path, reporter);
+        run_warnings_repeat(path, progress);
         free(path);
     }
 }

@@ -6,13 +6,14 @@
 #include "tools/batch/batch.h"
 
 // Close it even on failure.
-bool job_open_input(const Job *job, size_t index, Input *input, const Studio *studio, Error *error);
+bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
+                    Error *error);
 
 VideoQuality job_video_quality(const Job *job);
 
 // Makes every check that needs no simulation, but for those of a figure's options, and fills in
 // what it finds. It writes nothing.
-bool job_check(const Batch *batch, Job *job, const Studio *studio, Error *error);
+bool job_check(const Batch *batch, Job *job, const ExecContext *exec, Error *error);
 
 // How a job's command is to run.
 typedef struct {
@@ -29,7 +30,7 @@ Words job_command(Batch *batch, const Job *job, Errand errand);
 void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags);
 
 // Gives what the job's simulations warned of, whenever they were run.
-void job_repeat_warnings(const Batch *batch, const Job *job, const Reporter *reporter);
+void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *progress);
 
 // Removes the job's simulations from the batch's folder.
 bool job_forget_runs(const Batch *batch, const Job *job, Error *error);

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { MOST_LABEL_BYTES = 40 };
+enum { MAX_LABEL_BYTES = 40 };
 
 // Letters of any script stay.
 static void append_safely(Bytes *name, const char *text) {
@@ -49,7 +49,7 @@ static bool spell(const cJSON *value, Bytes *label) {
         json_write(value, label);
         text_append(label, "%s", "");
     }
-    return label->count > 0 && label->count <= MOST_LABEL_BYTES && !cJSON_IsObject(value);
+    return label->count > 0 && label->count <= MAX_LABEL_BYTES && !cJSON_IsObject(value);
 }
 
 char *naming_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index) {

@@ -7,8 +7,8 @@
 #include <ctype.h>
 
 enum {
-    FRAMES_A_TASK = 100,
-    MOST_ARRAY_TASKS = 1000, // Slurm's usual limit on an array's indices
+    FRAMES_PER_TASK = 100,
+    MAX_ARRAY_TASKS = 1000, // Slurm's usual limit on an array's indices
 };
 
 static void put_word(Bytes *out, const char *word) {
@@ -40,7 +40,7 @@ static bool put_command(const Batch *batch, const char *program, Words words, By
 }
 
 static long shards_of(const Job *job, long asked) {
-    long shards = asked ? asked : (long)piece_count((size_t)job->frames, FRAMES_A_TASK);
+    long shards = asked ? asked : (long)piece_count((size_t)job->frames, FRAMES_PER_TASK);
     if (job->entry->type != JOB_MOVIE || !shards)
         return 1;
     return job->frames && job->frames < shards ? job->frames : shards;
@@ -150,7 +150,7 @@ bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *
               scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
               put_finish_script(batch, dispatch, &texts[FINISH_SCRIPT], error);
     size_t size = 0;
-    for (size_t i = 0; i < texts[TASKS].count && size < MOST_ARRAY_TASKS; i++)
+    for (size_t i = 0; i < texts[TASKS].count && size < MAX_ARRAY_TASKS; i++)
         size += texts[TASKS].items[i] == '\n';
     put_array_script(folder, size, &texts[ARRAY_SCRIPT]);
     put_submit_script(batch, folder, size, dispatch.threads, &texts[SUBMIT_SCRIPT]);

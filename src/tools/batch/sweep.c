@@ -128,19 +128,19 @@ static bool add_job(Batch *batch, const JobEntry *entry, size_t index, size_t co
     job->file = batch_text(batch, "%s.%s", job->name, job_entry_extension(entry));
     if (!*job->name || strchr(job->name, '/'))
         return FAIL(error, "\"%s\" cannot name a file; give the job a \"name\"", job->name);
-    return strlen(job->name) <= MOST_NAME_BYTES ||
+    return strlen(job->name) <= MAX_NAME_BYTES ||
            FAIL(error,
                 "the name \"%.300s\" is longer than the limit of %d bytes; shorten \"name\", or "
                 "give the sweep's values short names",
-                job->name, MOST_NAME_BYTES);
+                job->name, MAX_NAME_BYTES);
 }
 
 bool sweep_add_jobs(Batch *batch, const JobEntry *entry, int line, Error *error) {
     size_t count = 1;
-    for (const cJSON *axis = first_of(entry->sweep); axis && count <= MOST_JOBS; axis = axis->next)
+    for (const cJSON *axis = first_of(entry->sweep); axis && count <= MAX_JOBS; axis = axis->next)
         count *= (size_t)cJSON_GetArraySize(axis);
-    if (batch->jobs.count + count > MOST_JOBS)
-        return FAIL(error, "the batch has more jobs than the limit of %d", MOST_JOBS);
+    if (batch->jobs.count + count > MAX_JOBS)
+        return FAIL(error, "the batch has more jobs than the limit of %d", MAX_JOBS);
     for (size_t index = 0; index < count; index++) {
         ARRAY_PUSH(batch->jobs, (Job){entry, .line = line});
         if (!add_job(batch, entry, index, count, &batch->jobs.items[batch->jobs.count - 1], error))

@@ -24,11 +24,10 @@ bool inquiry_is_run(const char *path, const char *other) {
            (!path_has_extension(other, ".png") && import_is_likely(path));
 }
 
-static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {
+static bool open_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error) {
     for (size_t i = 0; i < terms->run_count; i++) {
         Input *run = &inquiry->runs[i];
-        if (!input_open(run, &terms->runs[i], studio->reporter, error) ||
-            !input_verify(run, error) ||
+        if (!input_open(run, &terms->runs[i], exec->progress, error) || !input_verify(run, error) ||
             (terms->heat_map && !named_files_spare(&run->assets, terms->heat_map, error)))
             return false;
         if (!input_is_whole(run))
@@ -38,15 +37,15 @@ static bool open_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio
     return true;
 }
 
-static bool simulate_runs(Inquiry *inquiry, const Terms *terms, const Studio *studio,
+static bool simulate_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
                           Error *error) {
     for (size_t i = 0; i < terms->run_count; i++)
-        if (!input_simulate(&inquiry->runs[i], NULL, INFINITY, studio, error))
+        if (!input_simulate(&inquiry->runs[i], NULL, INFINITY, exec, error))
             return false;
     if (terms->run_count < SIDES)
         return true;
     inquiry->findings.runs = &inquiry->change;
-    return diverge_find(inquiry->runs, terms->slack, studio->reporter, &inquiry->change, error);
+    return diverge_find(inquiry->runs, terms->slack, exec->progress, &inquiry->change, error);
 }
 
 // The frame that topple recorded in the picture, or -1.
@@ -82,37 +81,37 @@ static long frame_shown(const Terms *terms, const Comparison *comparison, const 
 
 // An automatic camera depends on the picture's shape, so the run is planned for that size.
 static bool question_run(Input *run, const Terms *terms, Comparison *comparison,
-                         const Reporter *reporter, Error *error) {
+                         const Progress *progress, Error *error) {
     RenderSettings *render = &run->scene.render;
-    Director director = {0};
+    CameraAnimation animation = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < comparison->exhibit_count; i++) {
         Exhibit *exhibit = &comparison->exhibits[i];
         const Pair *pair = exhibit->pair;
         if (pair->kind != PAIR_MEASURED)
             continue;
-        if (!director.input || render->width != pair->widths[0] ||
+        if (!animation.input || render->width != pair->widths[0] ||
             render->height != pair->heights[0]) {
             render->width = pair->widths[0];
             render->height = pair->heights[0];
-            director_free(&director);
-            ok = director_plan(&director, run, error);
+            animation_free(&animation);
+            ok = animation_plan(&animation, run, error);
         }
-        long frame = frame_shown(terms, comparison, pair), last = director.timeline.frames - 1;
+        long frame = frame_shown(terms, comparison, pair), last = animation.timeline.frames - 1;
         if (ok && frame > last)
-            reporter_warn(reporter, WARNING_SHORT_RESULT,
+            progress_warn(progress, WARNING_SHORT_RESULT,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "
                           "0 to %ld",
                           run->name, frame, last);
         else if (ok)
-            ok = witness_find(&director, frame, pair->metrics.worst,
+            ok = witness_find(&animation, frame, pair->metrics.worst,
                               &exhibit->witnesses[exhibit->witness_count++], error);
     }
-    director_free(&director);
+    animation_free(&animation);
     return ok;
 }
 
-static bool write_reports(Findings findings, const Terms *terms, const Studio *studio,
+static bool write_reports(Findings findings, const Terms *terms, const ExecContext *exec,
                           Error *error) {
     Bytes content = {0};
     if (terms->junit)
@@ -120,10 +119,10 @@ static bool write_reports(Findings findings, const Terms *terms, const Studio *s
     bool ok = !terms->junit || output_file_save(terms->junit, content.items, content.count, error);
     content.count = 0;
     ok = ok &&
-         (!terms->html || (report_html(findings, studio->machine, &content, error) &&
+         (!terms->html || (report_html(findings, exec->cpu, &content, error) &&
                            output_file_save(terms->html, content.items, content.count, error))) &&
-         (!terms->heat_map || heat_map_write(findings.pictures, terms->heat_map, studio->machine,
-                                             studio->reporter, error));
+         (!terms->heat_map ||
+          heat_map_write(findings.pictures, terms->heat_map, exec->cpu, exec->progress, error));
     free(content.items);
     return ok;
 }
@@ -133,7 +132,7 @@ static bool probe_reports(const Terms *terms, Error *error) {
            (!terms->html || output_file_probe(terms->html, error));
 }
 
-static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const Studio *studio,
+static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
                              Error *error) {
     Comparison *comparison = &inquiry->comparison;
     *comparison = (Comparison){{terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]},
@@ -141,30 +140,30 @@ static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const Studio 
                                terms->ignored,
                                terms->updates};
     inquiry->findings.pictures = comparison;
-    bool ok = pairing_list(comparison, studio->reporter, error) &&
+    bool ok = pairing_list(comparison, exec->progress, error) &&
               (terms->frame < 0 || !comparison->of_folders ||
                FAIL(error, "--frame is for two single pictures; in folders, the names give it")) &&
               (!terms->heat_map || heat_map_check_path(comparison, terms->heat_map, error)) &&
               probe_reports(terms, error) &&
-              comparison_measure(comparison, studio->machine, studio->reporter, error);
+              comparison_measure(comparison, exec->cpu, exec->progress, error);
     // Identical pictures need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->exhibit_count)) {
-        ok = simulate_runs(inquiry, terms, studio, error);
+        ok = simulate_runs(inquiry, terms, exec, error);
         for (size_t i = 0; ok && i < terms->run_count; i++)
-            ok = question_run(&inquiry->runs[i], terms, comparison, studio->reporter, error);
+            ok = question_run(&inquiry->runs[i], terms, comparison, exec->progress, error);
     }
-    return ok && write_reports(inquiry->findings, terms, studio, error) &&
-           (terms->updates ? update_references(comparison, terms->prunes, studio->reporter, error)
+    return ok && write_reports(inquiry->findings, terms, exec, error) &&
+           (terms->updates ? update_references(comparison, terms->prunes, exec->progress, error)
                            : comparison_check_readable(comparison, error));
 }
 
-bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error) {
-    if (!open_runs(inquiry, terms, studio, error))
+bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error) {
+    if (!open_runs(inquiry, terms, exec, error))
         return false;
     if (!inquiry_is_run(terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]))
-        return compare_pictures(inquiry, terms, studio, error);
-    return probe_reports(terms, error) && simulate_runs(inquiry, terms, studio, error) &&
-           write_reports(inquiry->findings, terms, studio, error);
+        return compare_pictures(inquiry, terms, exec, error);
+    return probe_reports(terms, error) && simulate_runs(inquiry, terms, exec, error) &&
+           write_reports(inquiry->findings, terms, exec, error);
 }
 
 void inquiry_free(Inquiry *inquiry) {

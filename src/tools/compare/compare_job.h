@@ -30,5 +30,5 @@ typedef struct {
 bool inquiry_is_run(const char *path, const char *other);
 
 // An unreadable picture makes it fail, but only once the reports are written.
-bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const Studio *studio, Error *error);
+bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error);
 void inquiry_free(Inquiry *inquiry);

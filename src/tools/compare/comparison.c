@@ -4,7 +4,7 @@
 #include "core/base/pipeline.h"
 #include "io/image/png_file.h"
 
-#define MOST_FILE_BYTES ((size_t)1 << 32)
+#define MAX_FILE_BYTES ((size_t)1 << 32)
 
 char *comparison_path(const Comparison *comparison, const Pair *pair, PairSide side) {
     const char *path = comparison->paths[side];
@@ -30,7 +30,7 @@ bool comparison_load(const Comparison *comparison, const Pair *pair, bool wants_
         char *path = comparison_path(comparison, pair, side);
         ok = (!comparison->of_folders || !path_is_stream(path) ||
               FAIL(error, "%s: not a file, but a pipe or a device", path)) &&
-             path_read_file(path, MOST_FILE_BYTES, &buffers->files[side], error) &&
+             path_read_file(path, MAX_FILE_BYTES, &buffers->files[side], error) &&
              ((!wants_both && files_are_equal(buffers->files)) ||
               png_decode_any_shape(&buffers->files[side], &buffers->pictures[side], error) ||
               FAIL_WITHIN(error, "%s: ", path));
@@ -51,8 +51,8 @@ void pair_buffers_free(PairBuffers *buffers) {
 
 typedef struct {
     Comparison *comparison;
-    Machine machine;
-    const Reporter *reporter;
+    Cpu cpu;
+    const Progress *progress;
     PairBuffers *slots;
 } Work;
 
@@ -72,9 +72,9 @@ static bool judge_pair(const Work *work, Pair *pair, PairBuffers *buffers, Error
         pair->kind = PAIR_RESIZED;
         return true;
     }
-    pair->metrics =
-        are_equal ? metrics_of_equals(pair->widths[0], pair->heights[0], &comparison->ignored)
-                  : metrics_measure(buffers->pictures, &comparison->ignored, work->machine, NULL);
+    pair->metrics = are_equal
+                        ? metrics_of_equals(pair->widths[0], pair->heights[0], &comparison->ignored)
+                        : metrics_measure(buffers->pictures, &comparison->ignored, work->cpu, NULL);
     pair->broken = thresholds_broken(&comparison->thresholds, &pair->metrics);
     return pair->metrics.counted ||
            FAIL(error, "%s: nothing to compare: --ignore covers the whole picture", pair->name);
@@ -106,11 +106,11 @@ static bool is_worse(const Pair *a, const Pair *b) {
 
 static void offer_exhibit(Comparison *comparison, const Pair *pair) {
     size_t place = comparison->exhibit_count;
-    comparison->exhibit_count += place < MOST_EXHIBITS;
+    comparison->exhibit_count += place < MAX_EXHIBITS;
     for (; place > 0 && is_worse(pair, comparison->exhibits[place - 1].pair); place--)
-        if (place < MOST_EXHIBITS)
+        if (place < MAX_EXHIBITS)
             comparison->exhibits[place] = comparison->exhibits[place - 1];
-    if (place < MOST_EXHIBITS)
+    if (place < MAX_EXHIBITS)
         comparison->exhibits[place] = (Exhibit){pair};
 }
 
@@ -123,8 +123,8 @@ static bool tally_pair(void *context, size_t slot, size_t index, Error *error) {
     comparison->failures += !pair_passes(pair);
     if (pair->kind == PAIR_RESIZED || metrics_differ(&pair->metrics))
         offer_exhibit(comparison, pair);
-    return reporter_progress(work->reporter, "comparing", (long)index + 1,
-                             (long)comparison->pairs.count, error);
+    return progress_update(work->progress, "comparing", (long)index + 1,
+                           (long)comparison->pairs.count, error);
 }
 
 // Decoding is serial, so every thread gets a pair of its own, unless the pictures are huge. The
@@ -144,12 +144,11 @@ size_t comparison_slots(const Comparison *comparison, Pool *pool) {
     return pairs < slots ? pairs : slots;
 }
 
-bool comparison_measure(Comparison *comparison, Machine machine, const Reporter *reporter,
-                        Error *error) {
-    size_t slots = comparison_slots(comparison, machine.pool);
-    Work work = {comparison, machine, reporter, memory_new(slots, sizeof(PairBuffers))};
+bool comparison_measure(Comparison *comparison, Cpu cpu, const Progress *progress, Error *error) {
+    size_t slots = comparison_slots(comparison, cpu.pool);
+    Work work = {comparison, cpu, progress, memory_new(slots, sizeof(PairBuffers))};
     Pipeline pipeline = {comparison->pairs.count, slots, measure_pair, tally_pair, &work};
-    bool ok = pipeline_run(&pipeline, machine.pool, error);
+    bool ok = pipeline_run(&pipeline, cpu.pool, error);
     for (size_t slot = 0; slot < slots; slot++)
         pair_buffers_free(&work.slots[slot]);
     free(work.slots);

@@ -33,12 +33,12 @@ typedef struct {
     double share;     // of the region
 } Sighting;
 
-enum { MOST_SIGHTINGS = 5, MOST_EXHIBITS = 12 };
+enum { MAX_SIGHTINGS = 5, MAX_EXHIBITS = 12 };
 
 // The largest share first.
 typedef struct {
     size_t count;
-    Sighting items[MOST_SIGHTINGS];
+    Sighting items[MAX_SIGHTINGS];
 } Sightings;
 
 // What one run shows in a region.
@@ -66,7 +66,7 @@ typedef struct {
     ARRAY(Pair) pairs; // by name, with numbers in order
     size_t counts[PAIR_KINDS], failures;
     size_t exhibit_count;
-    Exhibit exhibits[MOST_EXHIBITS]; // pairs of two pictures that differ, the worst first
+    Exhibit exhibits[MAX_EXHIBITS]; // pairs of two pictures that differ, the worst first
     Arena names;
 } Comparison;
 
@@ -108,8 +108,7 @@ void pair_buffers_free(PairBuffers *buffers);
 size_t comparison_slots(const Comparison *comparison, Pool *pool);
 
 // An unreadable picture does not stop it, but is recorded in its pair.
-bool comparison_measure(Comparison *comparison, Machine machine, const Reporter *reporter,
-                        Error *error);
+bool comparison_measure(Comparison *comparison, Cpu cpu, const Progress *progress, Error *error);
 
 // Fails with the first unreadable pair's problem.
 bool comparison_check_readable(const Comparison *comparison, Error *error);

@@ -62,7 +62,7 @@ static void compare_body(Search *search, const BodyState *const states[2], long 
                          double time) {
     const Body *bodies[2];
     for (int side = 0; side < 2; side++)
-        bodies[side] = &search->runs[side].cast.bodies.items[states[side]->id];
+        bodies[side] = &search->runs[side].model.bodies.items[states[side]->id];
     Divergence found = measure_gap(states, bodies);
     found.body = bodies[0]->name;
     found.frame = frame;
@@ -88,7 +88,7 @@ static void compare_frames(Search *search, const Frame *const frames[2], long fr
             if (other)
                 continue;
             Divergence alone = {side ? DIVERGENCE_ADDED : DIVERGENCE_REMOVED,
-                                cast_name(&search->runs[side].cast, id), .frame = frame,
+                                model_name(&search->runs[side].model, id), .frame = frame,
                                 .time = time, .gap = INFINITY};
             note(search, alone, is_paired ? 0 : side, side && is_paired ? other_id : id);
         }
@@ -103,20 +103,20 @@ static void begin_search(Search *search, const Frame *const starts[2]) {
 }
 
 // The new run is sampled at the reference's times, so their rates need not agree.
-static bool follow_runs(Search *search, const Reporter *reporter, Error *error) {
+static bool follow_runs(Search *search, const Progress *progress, Error *error) {
     const Input *runs = search->runs;
     const ChunkPlace *keyframes = runs[0].keyframes.keyframes.items;
     long shared = 1;
     while (shared < runs[0].keyframe_count &&
            keyframes[shared].time <= runs[1].end_time + SAME_TIME)
         shared++;
-    Sampler samplers[2] = {0};
+    Interpolator samplers[2] = {0};
     const Frame *frames[2] = {&samplers[0].frame, &samplers[1].frame};
     bool ok = true;
     for (long frame = 0; ok && frame < shared; frame++) {
-        ok = sampler_read_keyframe(&samplers[0], &runs[0], (size_t)frame, error) &&
-             sampler_read_time(&samplers[1], &runs[1], keyframes[frame].time, error) &&
-             reporter_progress(reporter, "comparing runs", frame + 1, shared, error);
+        ok = interpolator_read_keyframe(&samplers[0], &runs[0], (size_t)frame, error) &&
+             interpolator_read_time(&samplers[1], &runs[1], keyframes[frame].time, error) &&
+             progress_update(progress, "comparing runs", frame + 1, shared, error);
         if (ok && frame == 0)
             begin_search(search, frames);
         if (ok)
@@ -130,8 +130,8 @@ static bool follow_runs(Search *search, const Reporter *reporter, Error *error) 
     if (!change->first.kind && fabs(runs[0].end_time - runs[1].end_time) > SAME_TIME)
         change->first =
             (Divergence){DIVERGENCE_ENDED, .frame = shared - 1, .time = keyframes[shared - 1].time};
-    sampler_free(&samplers[0]);
-    sampler_free(&samplers[1]);
+    interpolator_free(&samplers[0]);
+    interpolator_free(&samplers[1]);
     return ok;
 }
 
@@ -141,12 +141,13 @@ static void list_body_changes(const Search *search, ChangedKeys *changes) {
     uint32_t listed = NO_COUNTERPART;
     for (size_t id = 0; id < search->counterparts[0].count; id++) {
         uint32_t other = search->counterparts[0].items[id];
-        uint32_t index = runs[0].cast.bodies.items[id].entry;
+        uint32_t index = runs[0].model.bodies.items[id].entry;
         if (other == NO_COUNTERPART || index == listed)
             continue;
         listed = index;
-        const Entry *before = &runs[0].scene.entries.items[index];
-        const Entry *after = &runs[1].scene.entries.items[runs[1].cast.bodies.items[other].entry];
+        const BodyDesc *before = &runs[0].scene.entries.items[index];
+        const BodyDesc *after =
+            &runs[1].scene.entries.items[runs[1].model.bodies.items[other].entry];
         char *path =
             before->name ? text_format("bodies.%s", before->name) : text_format("bodies.%u", index);
         for (size_t i = 0; i < ENTRY_TABLE.field_count; i++)
@@ -204,7 +205,7 @@ static bool find_film_frames(const Input *reference, RunChange *change, Error *e
     return ok;
 }
 
-bool diverge_find(const Input runs[2], double slack, const Reporter *reporter, RunChange *change,
+bool diverge_find(const Input runs[2], double slack, const Progress *progress, RunChange *change,
                   Error *error) {
     *change = (RunChange){0};
     Search search = {runs, slack, .change = change};
@@ -212,9 +213,9 @@ bool diverge_find(const Input runs[2], double slack, const Reporter *reporter, R
         change->paths[side] = runs[side].name;
         change->frames[side] = runs[side].keyframe_count;
         change->durations[side] = runs[side].end_time - runs[side].start_time;
-        search.has_diverged[side] = memory_new(runs[side].cast.bodies.count, sizeof(bool));
+        search.has_diverged[side] = memory_new(runs[side].model.bodies.count, sizeof(bool));
     }
-    bool ok = follow_runs(&search, reporter, error) && find_film_frames(&runs[0], change, error);
+    bool ok = follow_runs(&search, progress, error) && find_film_frames(&runs[0], change, error);
     if (ok)
         list_changes(&search);
     for (int side = 0; side < 2; side++) {

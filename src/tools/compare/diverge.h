@@ -6,5 +6,5 @@
 
 // `runs` are the reference and the new one, both simulated, and must outlive the result. Bodies
 // within `slack` metres of each other count as together. Free the change even on failure.
-bool diverge_find(const Input runs[2], double slack, const Reporter *reporter, RunChange *change,
+bool diverge_find(const Input runs[2], double slack, const Progress *progress, RunChange *change,
                   Error *error);

@@ -16,9 +16,9 @@ static uint8_t *pixel_at(const Image *map, int x, int y) { return image_row(map,
 
 // The faintest errors let the picture show through, but never vanish.
 static void paint(uint8_t pixel[3], int error) {
-    enum { FULL = UINT8_MAX, LEAST_COVER = 70, COVER_A_STEP = 5, DIMMING = 4 };
+    enum { FULL = UINT8_MAX, MIN_COVER = 70, COVER_A_STEP = 5, DIMMING = 4 };
     int grey = (2 * pixel[0] + 5 * pixel[1] + pixel[2]) / 8 / DIMMING;
-    int cover = error ? LEAST_COVER + COVER_A_STEP * error : 0;
+    int cover = error ? MIN_COVER + COVER_A_STEP * error : 0;
     cover = cover < FULL ? cover : FULL;
     int along = error * (HEAT_STOPS - 1), stop = error == FULL ? HEAT_STOPS - 2 : along / FULL;
     for (int channel = 0; channel < 3; channel++) {
@@ -50,10 +50,9 @@ static void mark(Image *map, Area area) {
                 memcpy(pixel_at(map, x, y), MARKER_COLOR, 3);
 }
 
-void heat_map_draw(const Comparison *comparison, PairBuffers *buffers, Machine machine,
-                   Image *map) {
+void heat_map_draw(const Comparison *comparison, PairBuffers *buffers, Cpu cpu, Image *map) {
     Bytes errors = {0};
-    Metrics metrics = metrics_measure(buffers->pictures, &comparison->ignored, machine, &errors);
+    Metrics metrics = metrics_measure(buffers->pictures, &comparison->ignored, cpu, &errors);
     image_flatten(&buffers->pictures[SIDE_REFERENCE], map);
     for (size_t i = 0; i < errors.count; i++)
         paint(map->pixels.items + 3 * i, errors.items[i]);
@@ -77,15 +76,15 @@ bool heat_map_check_path(const Comparison *comparison, const char *path, Error *
                                   : FAIL(error, "%s: this output's name must end in .png", path);
 }
 
-static bool write_one(const Comparison *comparison, const Pair *pair, const char *path,
-                      Machine machine, Error *error) {
+static bool write_one(const Comparison *comparison, const Pair *pair, const char *path, Cpu cpu,
+                      Error *error) {
     PairBuffers buffers = {0};
-    PngWriter writer = {machine.pool};
+    PngWriter writer = {cpu.pool};
     Image map = {0};
     bool ok = pairing_spare(comparison, path, error) &&
               comparison_load(comparison, pair, true, &buffers, error);
     if (ok)
-        heat_map_draw(comparison, &buffers, machine, &map);
+        heat_map_draw(comparison, &buffers, cpu, &map);
     ok = ok && png_file_write(&writer, path, &map, (PngNotes){0}, error);
     free(map.pixels.items);
     png_writer_free(&writer);
@@ -106,8 +105,8 @@ static const Pair *worst_measured(const Comparison *comparison) {
 typedef struct {
     const Comparison *comparison;
     const char *folder;
-    Machine machine;
-    const Reporter *reporter;
+    Cpu cpu;
+    const Progress *progress;
 } Work;
 
 static bool map_if_failed(void *context, size_t slot, size_t index, Error *error) {
@@ -116,7 +115,7 @@ static bool map_if_failed(void *context, size_t slot, size_t index, Error *error
     const Pair *pair = &work->comparison->pairs.items[index];
     char *path = path_join(work->folder, pair->name);
     bool ok = pair->kind != PAIR_MEASURED || pair_passes(pair) ||
-              write_one(work->comparison, pair, path, work->machine, error);
+              write_one(work->comparison, pair, path, work->cpu, error);
     free(path);
     return ok;
 }
@@ -124,21 +123,20 @@ static bool map_if_failed(void *context, size_t slot, size_t index, Error *error
 static bool count_map(void *context, size_t slot, size_t index, Error *error) {
     (void)slot;
     const Work *work = context;
-    return reporter_progress(work->reporter, "mapping", (long)index + 1,
-                             (long)work->comparison->pairs.count, error);
+    return progress_update(work->progress, "mapping", (long)index + 1,
+                           (long)work->comparison->pairs.count, error);
 }
 
-bool heat_map_write(const Comparison *comparison, const char *path, Machine machine,
-                    const Reporter *reporter, Error *error) {
+bool heat_map_write(const Comparison *comparison, const char *path, Cpu cpu,
+                    const Progress *progress, Error *error) {
     if (!is_one_file(path)) {
-        Pipeline pipeline = {comparison->pairs.count, comparison_slots(comparison, machine.pool),
-                             map_if_failed, count_map,
-                             &(Work){comparison, path, machine, reporter}};
-        return pipeline_run(&pipeline, machine.pool, error);
+        Pipeline pipeline = {comparison->pairs.count, comparison_slots(comparison, cpu.pool),
+                             map_if_failed, count_map, &(Work){comparison, path, cpu, progress}};
+        return pipeline_run(&pipeline, cpu.pool, error);
     }
     const Pair *pair = worst_measured(comparison);
     if (!pair)
-        reporter_warn(reporter, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_SHORT_RESULT,
                       "%s: not written, as there are no two pictures of one size", path);
-    return !pair || write_one(comparison, pair, path, machine, error);
+    return !pair || write_one(comparison, pair, path, cpu, error);
 }

@@ -31,7 +31,7 @@ static Candidates list_unpaired(const Input *run, const Frame *start, const Indi
     for (uint32_t id = 0; id < counterparts->count; id++) {
         if (counterparts->items[id] != NO_COUNTERPART)
             continue;
-        const Body *body = &run->cast.bodies.items[id];
+        const Body *body = &run->model.bodies.items[id];
         const BodyState *state = round == BY_START ? frame_find(start, id) : NULL;
         if (state)
             ARRAY_PUSH(list, (Candidate){id, SHAPE_NAMES[body->shape.kind], state->pose.position});
@@ -58,7 +58,7 @@ static void pair_off(const Candidates lists[2], Indices counterparts[2]) {
 
 void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]) {
     for (int side = 0; side < 2; side++) {
-        size_t count = runs[side].cast.bodies.count;
+        size_t count = runs[side].model.bodies.count;
         counterparts[side] = (Indices){memory_new(count, sizeof(uint32_t)), count, count};
         for (size_t id = 0; id < count; id++)
             counterparts[side].items[id] = NO_COUNTERPART;

@@ -50,15 +50,15 @@ static void word_event(Bytes *out, const char *label, const Divergence *event) {
 }
 
 static void word_keys(Bytes *out, const char *label, const Texts *keys) {
-    enum { MOST_SHOWN = 6 };
+    enum { MAX_SHOWN = 6 };
     if (!keys->count)
         return;
     word_label(out, label);
-    for (size_t i = 0; i < keys->count && i < MOST_SHOWN; i++) {
+    for (size_t i = 0; i < keys->count && i < MAX_SHOWN; i++) {
         text_append(out, "%s", i ? ", " : "");
         escape_plain(out, keys->items[i]);
     }
-    text_append(out, "%s\n", keys->count > MOST_SHOWN ? " and more" : "");
+    text_append(out, "%s\n", keys->count > MAX_SHOWN ? " and more" : "");
 }
 
 void word_motion(Bytes *out, const RunChange *change) {

@@ -202,7 +202,7 @@ static void fill_in(Metrics *metrics, const Work *work, Sums sums) {
         work->region.score > 0 ? work->region.area : (Area){sums.largest_x, sums.largest_y, 1, 1};
 }
 
-Metrics metrics_measure(Image pictures[2], const Areas *ignored, Machine machine, Bytes *flip_map) {
+Metrics metrics_measure(Image pictures[2], const Areas *ignored, Cpu cpu, Bytes *flip_map) {
     align_pictures(pictures, ignored);
     Area whole = {0, 0, pictures->width, pictures->height};
     Metrics metrics = metrics_of_equals(whole.width, whole.height, ignored);
@@ -217,13 +217,13 @@ Metrics metrics_measure(Image pictures[2], const Areas *ignored, Machine machine
     size_t strips = piece_count((size_t)whole.height, TILE_HEIGHT);
     Work work = {.pictures = pictures,
                  .ignored = ignored,
-                 .isa = machine.isa,
+                 .isa = cpu.isa,
                  .filters = filters_make(),
                  .whole = whole,
                  .ssim_area = count_pixels(inner, ignored) ? inner : whole,
                  .flip_map = flip_map ? flip_map->items : NULL,
                  .strips = memory_new(strips, sizeof(Sums))};
-    pool_run(machine.pool, strips + 1, do_job, &work);
+    pool_run(cpu.pool, strips + 1, do_job, &work);
     fill_in(&metrics, &work, add_strips(work.strips, strips));
     free(work.strips);
     return metrics;

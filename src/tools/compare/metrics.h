@@ -38,4 +38,4 @@ Metrics metrics_of_equals(int width, int height, const Areas *ignored);
 
 // The two must have one size, and are changed as by align_pictures. If `flip_map` is not NULL, it
 // gets a byte for each pixel, in which 255 is a FLIP error of 1.
-Metrics metrics_measure(Image pictures[2], const Areas *ignored, Machine machine, Bytes *flip_map);
+Metrics metrics_measure(Image pictures[2], const Areas *ignored, Cpu cpu, Bytes *flip_map);

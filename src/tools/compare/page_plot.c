@@ -4,7 +4,7 @@
 #include "tools/compare/page.h"
 
 // In the chart's own units, which are about a CSS pixel.
-enum { WIDTH = 1150, HEIGHT = 150, LEFT = 56, TOP = 26, BOTTOM = 126, MOST_BARS = 500 };
+enum { WIDTH = 1150, HEIGHT = 150, LEFT = 56, TOP = 26, BOTTOM = 126, MAX_BARS = 500 };
 
 typedef struct {
     const Comparison *comparison;
@@ -53,7 +53,7 @@ static void put_bar(Bytes *out, const Plot *plot, size_t bar, Bytes *text) {
     const Comparison *comparison = plot->comparison;
     const Pair *pair = speaker_for(plot, bar);
     const Exhibit *exhibit = exhibit_of(comparison, pair);
-    size_t link = exhibit ? (size_t)(exhibit - comparison->exhibits) : MOST_EXHIBITS;
+    size_t link = exhibit ? (size_t)(exhibit - comparison->exhibits) : MAX_EXHIBITS;
     bool is_measured = pair->kind == PAIR_MEASURED;
     double value = pair->metrics.values[plot->measure];
     double pitch = (double)(WIDTH - LEFT) / (double)plot->bars, width = scalar_min(0.8 * pitch, 48);
@@ -90,7 +90,7 @@ static void put_name(Bytes *out, int x, const char *anchor, const Pair *pair) {
 
 void page_plot(Bytes *out, const Comparison *comparison, Measure measure, size_t exhibits_shown) {
     size_t count = comparison->pairs.count;
-    Plot plot = {comparison, measure, exhibits_shown, count < MOST_BARS ? count : MOST_BARS,
+    Plot plot = {comparison, measure, exhibits_shown, count < MAX_BARS ? count : MAX_BARS,
                  find_top(comparison, measure)};
     text_append(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\"><text x=\"%d\" y=\"14\">%s", WIDTH,
                 HEIGHT, LEFT, MEASURE_INFO[measure].label);

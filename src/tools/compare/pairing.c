@@ -11,7 +11,7 @@ typedef ARRAY(const char *) Names;
 typedef struct {
     const char *root;
     struct stat other_root; // it may lie inside this one, and is then no part of it
-    const Reporter *reporter;
+    const Progress *progress;
     Arena *arena;
     Names names;
 } Walk;
@@ -30,7 +30,7 @@ static bool visit(Walk *walk, const char *name, Error *error) {
         if (path_has_extension(name, ".png"))
             ARRAY_PUSH(walk->names, arena_copy_text(walk->arena, name, strlen(name)));
     } else if (lstat(path, &itself) == 0 && S_ISLNK(itself.st_mode)) {
-        reporter_warn(walk->reporter, WARNING_SHORT_RESULT, "%s: leaving out this link to a folder",
+        progress_warn(walk->progress, WARNING_SHORT_RESULT, "%s: leaving out this link to a folder",
                       path);
     } else if (!is_same_file(&target, &walk->other_root)) {
         ok = walk_folder(walk, name, error);
@@ -79,12 +79,12 @@ static void merge(Comparison *comparison, const Names *references, const Names *
 }
 
 static bool list_folders(Comparison *comparison, const struct stat roots[SIDES], bool has_reference,
-                         const Reporter *reporter, Error *error) {
+                         const Progress *progress, Error *error) {
     Walk walks[SIDES];
     bool ok = true;
     for (PairSide side = 0; side < SIDES; side++) {
         Walk *walk = &walks[side];
-        *walk = (Walk){comparison->paths[side], roots[!side], reporter, &comparison->names};
+        *walk = (Walk){comparison->paths[side], roots[!side], progress, &comparison->names};
         ARRAY_RESERVE(walk->names, 1);
         ok = ok && ((side == SIDE_REFERENCE && !has_reference) || walk_folder(walk, "", error));
         qsort(walk->names.items, walk->names.count, sizeof *walk->names.items, compare_names);
@@ -97,7 +97,7 @@ static bool list_folders(Comparison *comparison, const struct stat roots[SIDES],
                        comparison->paths[SIDE_REFERENCE], comparison->paths[SIDE_NEW]));
 }
 
-bool pairing_list(Comparison *comparison, const Reporter *reporter, Error *error) {
+bool pairing_list(Comparison *comparison, const Progress *progress, Error *error) {
     const char *const *paths = comparison->paths;
     struct stat roots[SIDES] = {0};
     bool has_reference = true;
@@ -116,7 +116,7 @@ bool pairing_list(Comparison *comparison, const Reporter *reporter, Error *error
         return FAIL(error, "%s is a folder but %s is not; give two PNGs or two folders",
                     paths[of_folders], paths[!of_folders]);
     if (of_folders)
-        return list_folders(comparison, roots, has_reference, reporter, error);
+        return list_folders(comparison, roots, has_reference, progress, error);
     ARRAY_PUSH(comparison->pairs,
                (Pair){path_name(paths[SIDE_NEW]), has_reference ? PAIR_MEASURED : PAIR_EXTRA});
     return true;

@@ -5,7 +5,7 @@
 
 // Pairs two files, or the PNGs of two folders and their subfolders by name. Hidden names are left
 // out, and links to folders are not followed. Fails if there is no picture at all.
-bool pairing_list(Comparison *comparison, const Reporter *reporter, Error *error);
+bool pairing_list(Comparison *comparison, const Progress *progress, Error *error);
 
 // Fails if a picture or folder written there could replace or join those that are compared.
 bool pairing_spare(const Comparison *comparison, const char *output, Error *error);

@@ -72,11 +72,11 @@ static bool beam_may_meet(const Beam *beam, Shape shape, Vec3 centre) {
            reach + beam->spread * (vec3_length(toward) + reach);
 }
 
-static void trace(Ray rays[RAYS], const Cast *cast, const Frame *frame) {
+static void trace(Ray rays[RAYS], const Model *model, const Frame *frame) {
     Beam beam = beam_round(rays);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        Shape shape = state_shape(state, &cast->bodies.items[state->id]);
+        Shape shape = state_shape(state, &model->bodies.items[state->id]);
         if (!beam_may_meet(&beam, shape, state->pose.position))
             continue;
         for (Ray *ray = rays; ray < rays + RAYS; ray++) {
@@ -97,9 +97,9 @@ static int count_hits(const Ray rays[RAYS], uint32_t id) {
 }
 
 // It takes the bodies that it lists out of the rays.
-static Sightings list_commonest(Ray rays[RAYS], const Cast *cast) {
+static Sightings list_commonest(Ray rays[RAYS], const Model *model) {
     Sightings list = {0};
-    while (list.count < MOST_SIGHTINGS) {
+    while (list.count < MAX_SIGHTINGS) {
         int most = 0;
         uint32_t id = NO_BODY;
         for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
@@ -109,7 +109,7 @@ static Sightings list_commonest(Ray rays[RAYS], const Cast *cast) {
         }
         if (!most)
             break;
-        list.items[list.count++] = (Sighting){cast_name(cast, id), (double)most / RAYS};
+        list.items[list.count++] = (Sighting){model_name(model, id), (double)most / RAYS};
         for (Ray *ray = rays; ray < rays + RAYS; ray++)
             ray->id = ray->id == id ? NO_BODY : ray->id;
     }
@@ -117,28 +117,29 @@ static Sightings list_commonest(Ray rays[RAYS], const Cast *cast) {
 }
 
 // A missing body's shadow may be a worse region than the body itself.
-static Sightings find_shadows(const Director *director, const View *view, const Frame *frame,
-                              const Ray seeing[RAYS]) {
-    const Cast *cast = &director->input->cast;
+static Sightings find_shadows(const CameraAnimation *animation, const View *view,
+                              const Frame *frame, const Ray seeing[RAYS]) {
+    const Model *model = &animation->input->model;
     Lamps lamps = {0};
-    lamps_set(&lamps, &director->input->scene, &director->home, view->position);
+    lamps_set(&lamps, &animation->input->scene, &animation->home, view->position);
     if (!lamps.count)
         return (Sightings){0};
     Ray rays[RAYS];
     for (int i = 0; i < RAYS; i++)
         rays[i] = shadow_ray(&seeing[i], lamps.items, view->position);
     free(lamps.items);
-    trace(rays, cast, frame);
+    trace(rays, model, frame);
     for (int i = 0; i < RAYS; i++)
         if (rays[i].id == seeing[i].id ||
-            (rays[i].id != NO_BODY && cast->bodies.items[rays[i].id].shape.kind == SHAPE_PLANE))
+            (rays[i].id != NO_BODY && model->bodies.items[rays[i].id].shape.kind == SHAPE_PLANE))
             rays[i].id = NO_BODY;
-    return list_commonest(rays, cast);
+    return list_commonest(rays, model);
 }
 
-bool witness_find(const Director *director, long frame, Area area, Witness *witness, Error *error) {
-    const Input *input = director->input;
-    View view = director_view(director, (double)frame);
+bool witness_find(const CameraAnimation *animation, long frame, Area area, Witness *witness,
+                  Error *error) {
+    const Input *input = animation->input;
+    View view = animation_view(animation, (double)frame);
     Ray rays[RAYS];
     for (int row = 0; row < RAYS_A_SIDE; row++)
         for (int column = 0; column < RAYS_A_SIDE; column++)
@@ -146,13 +147,14 @@ bool witness_find(const Director *director, long frame, Area area, Witness *witn
                 &view, &input->scene.render, area.x + area.width * (column + 0.5) / RAYS_A_SIDE,
                 area.y + area.height * (row + 0.5) / RAYS_A_SIDE);
     *witness = (Witness){input->name, frame};
-    Sampler sampler = {0};
-    bool ok = sampler_read_time(&sampler, input, director_time(director, (double)frame), error);
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_time(&interpolator, input, animation_time(animation, (double)frame),
+                                     error);
     if (ok) {
-        trace(rays, &input->cast, &sampler.frame);
-        witness->shadows = find_shadows(director, &view, &sampler.frame, rays);
-        witness->seen = list_commonest(rays, &input->cast);
+        trace(rays, &input->model, &interpolator.frame);
+        witness->shadows = find_shadows(animation, &view, &interpolator.frame, rays);
+        witness->seen = list_commonest(rays, &input->model);
     }
-    sampler_free(&sampler);
+    interpolator_free(&interpolator);
     return ok;
 }

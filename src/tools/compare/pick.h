@@ -7,4 +7,5 @@
 // For a picture of the size in the run's render settings. It looks through the middle of the lens
 // at the middle of the shutter's time, and does not follow reflections or see through glass.
 // Shadows are those of the first light.
-bool witness_find(const Director *director, long frame, Area area, Witness *witness, Error *error);
+bool witness_find(const CameraAnimation *animation, long frame, Area area, Witness *witness,
+                  Error *error);

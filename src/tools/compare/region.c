@@ -11,9 +11,9 @@ enum {
     LEVELS = 6,
     BLOCK_CELLS = 8, // each block of so many cells a side puts forward its worst square
     RANKS = 4, // the noise is the fourth worst block's, since a small fault may reach into three
-    LEAST_BLOCKS = 16,       // fewer cannot show the noise
+    MIN_BLOCKS = 16,         // fewer cannot show the noise
     ALLOWANCE_FOR_NOISE = 3, // times the noise
-    MOST_ALLOWANCE = 75,
+    MAX_ALLOWANCE = 75,
 };
 
 typedef struct {
@@ -103,9 +103,9 @@ static void finish(Pyramid *pyramid, Level *level) {
 
 static WorstRegion judge(const Level *level, int cell_side) {
     double noise = (double)level->ranking[RANKS - 1] * cell_side;
-    double allowance = level->blocks < LEAST_BLOCKS
-                           ? MOST_ALLOWANCE
-                           : scalar_min(ALLOWANCE_FOR_NOISE * noise, MOST_ALLOWANCE);
+    double allowance = level->blocks < MIN_BLOCKS
+                           ? MAX_ALLOWANCE
+                           : scalar_min(ALLOWANCE_FOR_NOISE * noise, MAX_ALLOWANCE);
     int side = SQUARE_CELLS * cell_side;
     return (WorstRegion){(double)level->ranking[0] * cell_side - allowance,
                          {level->worst_x * cell_side, level->worst_y * cell_side, side, side}};

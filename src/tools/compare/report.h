@@ -11,4 +11,4 @@ void report_junit(Findings findings, Bytes *out);
 
 // One page that needs no other file. It reads the worst pairs again, so it must come before any
 // update, and there must be pictures.
-bool report_html(Findings findings, Machine machine, Bytes *out, Error *error);
+bool report_html(Findings findings, Cpu cpu, Bytes *out, Error *error);

@@ -6,11 +6,11 @@
 #include "tools/compare/report.h"
 
 // No more exhibits are added once they pass this, so that the page stays easy to send and open.
-enum { MOST_EXHIBIT_BYTES = 24 << 20, MOST_ROWS = 1000 };
+enum { MAX_EXHIBIT_BYTES = 24 << 20, MAX_ROWS = 1000 };
 
 typedef struct {
     const Comparison *comparison;
-    Machine machine;
+    Cpu cpu;
     size_t exhibits_shown;
     PairBuffers buffers;
     Bytes text; // plain, on its way to becoming markup
@@ -52,11 +52,11 @@ static void put_value(Bytes *out, Page *page, const Pair *pair, Measure measure,
 }
 
 static void put_stage(Bytes *out, const Page *page, const Pair *pair, const Bytes *heat) {
-    enum { SMALL_WIDTH = 400, MOST_HEIGHT = 700 };
+    enum { SMALL_WIDTH = 400, MAX_HEIGHT = 700 };
     double width = pair->widths[0], height = pair->heights[0];
     Area spot = pair->metrics.worst;
     text_append(out, "<div><div class=\"stage%s\" style=\"max-width:%.0fpx\">\n",
-                width <= SMALL_WIDTH ? " small" : "", ceil(MOST_HEIGHT * width / height));
+                width <= SMALL_WIDTH ? " small" : "", ceil(MAX_HEIGHT * width / height));
     put_picture(out, "reference", &page->buffers.files[SIDE_REFERENCE]);
     put_picture(out, "new", &page->buffers.files[SIDE_NEW]);
     put_picture(out, "heat", heat);
@@ -112,9 +112,9 @@ static int least(int a, int b) { return a < b ? a : b; }
 
 // A square round the worst region, with room to see what is near it.
 static Area zoom_of(const Pair *pair) {
-    enum { SURROUNDINGS = 28 };
+    enum { OCCLUDERS = 28 };
     Area spot = pair->metrics.worst;
-    int side = least(SURROUNDINGS + 2 * spot.width, least(pair->widths[0], pair->heights[0]));
+    int side = least(OCCLUDERS + 2 * spot.width, least(pair->widths[0], pair->heights[0]));
     int x = least(spot.x + (spot.width - side) / 2, pair->widths[0] - side);
     int y = least(spot.y + (spot.height - side) / 2, pair->heights[0] - side);
     return (Area){x < 0 ? 0 : x, y < 0 ? 0 : y, side, side};
@@ -123,7 +123,7 @@ static Area zoom_of(const Pair *pair) {
 static bool put_measured(Bytes *out, Page *page, const Exhibit *exhibit, Error *error) {
     Image map = {0};
     Bytes heat = {0};
-    heat_map_draw(page->comparison, &page->buffers, page->machine, &map);
+    heat_map_draw(page->comparison, &page->buffers, page->cpu, &map);
     bool ok = png_encode(&map, &heat, error);
     Area zoom = zoom_of(exhibit->pair);
     text_append(out, "<div class=\"exhibit\" data-zoom=\"%d %d %d\">", zoom.x, zoom.y, zoom.width);
@@ -169,7 +169,7 @@ static bool put_exhibits(Bytes *out, Page *page, Error *error) {
     if (!comparison->exhibit_count && first->kind == PAIR_MEASURED)
         return put_exhibit(out, page, &(Exhibit){first}, error);
     bool ok = true;
-    for (size_t i = 0; ok && i < comparison->exhibit_count && out->count < MOST_EXHIBIT_BYTES; i++)
+    for (size_t i = 0; ok && i < comparison->exhibit_count && out->count < MAX_EXHIBIT_BYTES; i++)
         if (i == 0 || !pair_passes(comparison->exhibits[i].pair))
             ok = put_exhibit(out, page, &comparison->exhibits[i], error);
     return ok;
@@ -177,7 +177,7 @@ static bool put_exhibits(Bytes *out, Page *page, Error *error) {
 
 static void put_row(Bytes *out, Page *page, const Pair *pair) {
     const Exhibit *exhibit = exhibit_of(page->comparison, pair);
-    size_t link = exhibit ? (size_t)(exhibit - page->comparison->exhibits) : MOST_EXHIBITS;
+    size_t link = exhibit ? (size_t)(exhibit - page->comparison->exhibits) : MAX_EXHIBITS;
     text_append(out, "<tr><td%s><a", pair_passes(pair) ? "" : " class=\"fail\"");
     if (link < page->exhibits_shown)
         text_append(out, " href=\"#worst%zu\"", link);
@@ -204,11 +204,11 @@ static void put_table(Bytes *out, Page *page) {
     size_t rows = 0;
     for (int passing = 0; passing < 2; passing++)
         for (size_t i = 0; i < comparison->pairs.count; i++)
-            if (pair_passes(&comparison->pairs.items[i]) == passing && rows++ < MOST_ROWS)
+            if (pair_passes(&comparison->pairs.items[i]) == passing && rows++ < MAX_ROWS)
                 put_row(out, page, &comparison->pairs.items[i]);
-    if (rows > MOST_ROWS)
+    if (rows > MAX_ROWS)
         text_append(out, "<tr><td colspan=\"%d\">and %zu more, which --json lists</td></tr>",
-                    MEASURES + 1, rows - MOST_ROWS);
+                    MEASURES + 1, rows - MAX_ROWS);
     text_append(out, "</table></section>\n");
 }
 
@@ -239,9 +239,9 @@ static void put_runs(Bytes *out, Page *page, const RunChange *change) {
     text_append(out, "</pre></section>\n");
 }
 
-bool report_html(Findings findings, Machine machine, Bytes *out, Error *error) {
+bool report_html(Findings findings, Cpu cpu, Bytes *out, Error *error) {
     const Comparison *comparison = findings.pictures;
-    Page page = {comparison, machine};
+    Page page = {comparison, cpu};
     // First, since the plots link to as many exhibits as fit.
     Bytes exhibits = {0};
     bool ok = put_exhibits(&exhibits, &page, error);

@@ -3,7 +3,7 @@
 #include "tools/compare/report.h"
 #include "tools/compare/update.h"
 
-enum { MOST_LISTED = 5 };
+enum { MAX_LISTED = 5 };
 
 static void list_pair(Bytes *out, const char *label, const Comparison *comparison,
                       const Pair *pair) {
@@ -22,7 +22,7 @@ static void list_failures(Bytes *out, const Comparison *comparison, const Pair *
         const Pair *pair = &comparison->pairs.items[i];
         if (pair_passes(pair) || pair == worst)
             continue;
-        if (seen[pair->kind]++ < MOST_LISTED) {
+        if (seen[pair->kind]++ < MAX_LISTED) {
             list_pair(out, label, comparison, pair);
             label = "";
         } else {
@@ -57,15 +57,15 @@ static void list_updates(Bytes *out, const Comparison *comparison, Update update
     size_t count = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const Pair *pair = &comparison->pairs.items[i];
-        if (pair->update != update || count++ >= MOST_LISTED)
+        if (pair->update != update || count++ >= MAX_LISTED)
             continue;
         if (count == 1)
             word_label(out, label);
         text_append(out, "%s", count == 1 ? "" : ", ");
         escape_plain(out, comparison->of_folders ? pair->name : comparison->paths[SIDE_REFERENCE]);
     }
-    if (count > MOST_LISTED)
-        text_append(out, " and %zu more", count - MOST_LISTED);
+    if (count > MAX_LISTED)
+        text_append(out, " and %zu more", count - MAX_LISTED);
     if (count)
         text_append(out, "%s\n",
                     update == UPDATE_KEPT ? " (no new picture; --prune removes such references)"

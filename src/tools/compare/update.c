@@ -67,7 +67,7 @@ static bool check_acceptable(const Comparison *comparison, Error *error) {
 }
 
 // Removals come last, so that a failure on the way loses nothing.
-bool update_references(Comparison *comparison, bool prunes, const Reporter *reporter,
+bool update_references(Comparison *comparison, bool prunes, const Progress *progress,
                        Error *error) {
     Pair *pairs = comparison->pairs.items;
     size_t count = comparison->pairs.count;
@@ -77,7 +77,7 @@ bool update_references(Comparison *comparison, bool prunes, const Reporter *repo
             ok = accept(comparison, &pairs[i], error);
             pairs[i].update = UPDATE_WRITTEN;
         }
-        ok = ok && reporter_progress(reporter, "updating", (long)i + 1, (long)count, error);
+        ok = ok && progress_update(progress, "updating", (long)i + 1, (long)count, error);
     }
     bool is_stale = false;
     for (size_t i = 0; ok && i < count; i++) {

@@ -7,7 +7,7 @@
 //
 // A reference with no new picture is removed if it is a frame of a numbered series that the new
 // folder has too, or else only if `prunes`. Nothing changes unless every picture could be read.
-bool update_references(Comparison *comparison, bool prunes, const Reporter *reporter, Error *error);
+bool update_references(Comparison *comparison, bool prunes, const Progress *progress, Error *error);
 
 // Whether every pair passes, or would if it were compared again.
 bool update_has_settled(const Comparison *comparison);

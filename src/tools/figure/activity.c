@@ -17,16 +17,16 @@ bool subjects_find(const Study *study, const Input *input, Subjects *subjects, E
     const Phrases *names = &study->request->bodies;
     ARRAY_RESIZE(*subjects, names->count);
     for (size_t i = 0; i < names->count; i++)
-        if (!history_find_body(input, names->items[i], &subjects->items[i], error))
+        if (!time_series_find_body(input, names->items[i], &subjects->items[i], error))
             return false;
     return true;
 }
 
-bool subjects_have(const Subjects *subjects, const Cast *cast, uint32_t id) {
+bool subjects_have(const Subjects *subjects, const Model *model, uint32_t id) {
     for (size_t i = 0; i < subjects->count; i++)
-        if (subject_has(subjects->items[i], id))
+        if (target_has(subjects->items[i], id))
             return true;
-    return !subjects->count && !cast->bodies.items[id].fixed;
+    return !subjects->count && !model->bodies.items[id].fixed;
 }
 
 typedef struct {
@@ -53,13 +53,13 @@ static double stride(Shape shape, Pose from, Pose to) {
 static bool see(void *context, const Frame *frame, Error *error) {
     (void)error;
     Reader *reader = context;
-    const Cast *cast = &reader->input->cast;
+    const Model *model = &reader->input->model;
     Vec3 up = vec3_unit(vec3_negate(reader->input->scene.physics.gravity));
     double count = 0, speed = 0, height = 0, gone = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        const Body *body = &cast->bodies.items[state->id];
-        if (body->fixed || !subjects_have(reader->subjects, cast, state->id))
+        const Body *body = &model->bodies.items[state->id];
+        if (body->fixed || !subjects_have(reader->subjects, model, state->id))
             continue;
         Pose *before = &reader->poses[state->id];
         double step = !reader->has_entered[state->id]
@@ -90,10 +90,9 @@ static bool find_events(const Reader *reader, Error *error) {
     size_t subjects = reader->subjects->count ? reader->subjects->count : 1;
     Event *events = memory_new(kinds * subjects, sizeof *events);
     for (size_t i = 0; i < kinds * subjects; i++)
-        events[i] =
-            (Event){event_from_name(BEAT_NAMES[beats[i % kinds]]),
-                    reader->subjects->count ? reader->subjects->items[i / kinds] : SUBJECT_ANY,
-                    SUBJECT_ANY};
+        events[i] = (Event){
+            event_from_name(BEAT_NAMES[beats[i % kinds]]),
+            reader->subjects->count ? reader->subjects->items[i / kinds] : TARGET_ANY, TARGET_ANY};
     bool ok = events_find(reader->input, events, kinds * subjects, error);
     // The earliest of any subject's, but all must rest.
     for (size_t i = 0; i < kinds * subjects; i++) {
@@ -146,9 +145,9 @@ static void conclude(const Reader *reader) {
     const Input *input = reader->input;
     Story *story = reader->story;
     double *times = story->times, farthest = 0;
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
+    for (size_t id = 0; id < input->model.bodies.count; id++)
         farthest = scalar_max(farthest, reader->travel[id]);
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
+    for (size_t id = 0; id < input->model.bodies.count; id++)
         story->actors += reader->travel[id] > 0.01 * farthest;
     for (size_t i = 0; story->actors && i < story->progress.count; i++)
         story->progress.items[i].y /= (double)story->actors;
@@ -170,7 +169,7 @@ bool story_read(Story *story, const Input *input, const Subjects *subjects, Erro
     *story = (Story){0};
     for (Beat beat = 0; beat < BEATS; beat++)
         story->times[beat] = NAN;
-    size_t bodies = input->cast.bodies.count;
+    size_t bodies = input->model.bodies.count;
     Reader reader = {input,
                      subjects,
                      story,
@@ -178,7 +177,7 @@ bool story_read(Story *story, const Input *input, const Subjects *subjects, Erro
                      memory_new(bodies, sizeof(bool)),
                      memory_new(bodies, sizeof(double)),
                      .knows_impacts = true};
-    bool ok = sampler_scan(input, see, &reader, error) && find_events(&reader, error);
+    bool ok = interpolator_scan(input, see, &reader, error) && find_events(&reader, error);
     if (ok)
         conclude(&reader);
     free(reader.poses);

@@ -20,13 +20,13 @@ typedef enum {
 
 extern const char *const BEAT_NAMES[BEATS];
 
-typedef ARRAY(Subject) Subjects;
+typedef ARRAY(Target) Subjects;
 
 // What --body names, or none.
 bool subjects_find(const Study *study, const Input *input, Subjects *subjects, Error *error);
 
 // With no subjects, every body that can move.
-bool subjects_have(const Subjects *subjects, const Cast *cast, uint32_t id);
+bool subjects_have(const Subjects *subjects, const Model *model, uint32_t id);
 
 typedef struct {
     double times[BEATS]; // s; NaN for what never happens

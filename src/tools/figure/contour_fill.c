@@ -1,6 +1,6 @@
 #include "tools/figure/contour_fill.h"
 
-enum { USUAL_BANDS = 14, MOST_BANDS = 26 };
+enum { USUAL_BANDS = 14, MAX_BANDS = 26 };
 
 // In ems.
 #define BAR_WIDTH 0.9
@@ -10,7 +10,7 @@ Bands bands_choose(double low, double high) {
     double span = scalar_max(high - low, scalar_max(1e-6 * fabs(low), 1e-200));
     double step = ticks_round_up(span / USUAL_BANDS), finer = ticks_round_up(step / 2.6);
     // The inside should show a few contours too.
-    if (low < 0 && -low < 3 * step && span / finer < MOST_BANDS)
+    if (low < 0 && -low < 3 * step && span / finer < MAX_BANDS)
         step = finer;
     Bands bands = {step, (int)floor(low / step + 1e-3), (int)ceil(high / step - 1e-3)};
     bands.end += bands.end <= bands.first;
@@ -87,7 +87,7 @@ double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, double unit, R
     Ticks ticks =
         ticks_choose(bands.first * bands.step, bands.end * bands.step,
                      scalar_min(room.height / (1.6 * em), bands.end - bands.first), false);
-    Lettering numbers = {0.9 * em, INK, ALIGN_RIGHT}, words = {em, INK, ALIGN_CENTRE};
+    TextStyle numbers = {0.9 * em, INK, ALIGN_RIGHT}, words = {em, INK, ALIGN_CENTRE};
     for (int i = 0; i < ticks.count; i++)
         widest = scalar_max(widest, lettering_width(ticks.labels[i], numbers));
     double name_start = right + 0.55 * em + widest + 0.45 * em;

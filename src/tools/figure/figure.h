@@ -5,11 +5,11 @@
 
 // Makes only the checks that need no simulation, and writes nothing.
 bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
-                  const Studio *studio, bool *is_current, Error *error);
+                  const ExecContext *exec, bool *is_current, Error *error);
 
 // If the studio keeps runs, a figure that is up to date is left as it is.
 bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
-                 const Studio *studio, Error *error);
+                 const ExecContext *exec, Error *error);
 
 // Each kind is one file. `draw` gets a study that has been simulated, and opens the plate.
 typedef struct {

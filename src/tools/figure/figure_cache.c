@@ -11,7 +11,7 @@ bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
     for (size_t i = 0; i < study->cases.count; i++) {
         const Input *input = &study->cases.items[i].input;
         PngStamp stamp;
-        if (!study->studio->runs || fingerprint_needs_run(input))
+        if (!study->exec->runs || fingerprint_needs_run(input))
             return true;
         if (!fingerprint_film(input, &stamp, error))
             return false;
@@ -21,8 +21,8 @@ bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
     return true;
 }
 
-static char *record_path(const Studio *studio, const char *path) {
-    return text_format("%s/%s.made", studio->runs, path_name(path));
+static char *record_path(const ExecContext *exec, const char *path) {
+    return text_format("%s/%s.made", exec->runs, path_name(path));
 }
 
 // Joins the fingerprint with the file as it is now. False if either is unknown.
@@ -37,11 +37,11 @@ static bool find_state(const char *path, Hash fingerprint, HashText *state) {
     return is_known;
 }
 
-bool record_is_current(const Studio *studio, const char *path, Hash fingerprint) {
+bool record_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
     HashText state;
-    if (studio->forces || !find_state(path, fingerprint, &state))
+    if (exec->forces || !find_state(path, fingerprint, &state))
         return false;
-    char *kept = record_path(studio, path);
+    char *kept = record_path(exec, path);
     Bytes record = {0};
     Error ignored;
     bool is_current = path_read_file(kept, HASH_DIGITS, &record, &ignored) &&
@@ -52,11 +52,11 @@ bool record_is_current(const Studio *studio, const char *path, Hash fingerprint)
     return is_current;
 }
 
-bool record_save(const Studio *studio, const char *path, Hash fingerprint, Error *error) {
+bool record_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {
     HashText state;
     if (!find_state(path, fingerprint, &state))
         return true;
-    char *kept = record_path(studio, path);
+    char *kept = record_path(exec, path);
     bool ok = output_file_save(kept, state.text, HASH_DIGITS, error);
     free(kept);
     return ok;

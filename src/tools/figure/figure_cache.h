@@ -8,6 +8,6 @@
 bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error);
 
 // Whether the file is still the one that was drawn with this fingerprint.
-bool record_is_current(const Studio *studio, const char *path, Hash fingerprint);
+bool record_is_current(const ExecContext *exec, const char *path, Hash fingerprint);
 
-bool record_save(const Studio *studio, const char *path, Hash fingerprint, Error *error);
+bool record_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error);

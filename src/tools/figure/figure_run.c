@@ -3,8 +3,8 @@
 bool takes_begin(Study *study, Takes *takes, Error *error) {
     ARRAY_EXTEND(*takes, study->cases.count);
     for (size_t i = 0; i < takes->count; i++) {
-        Take *take = &takes->items[i];
-        *take = (Take){&study->cases.items[i].input, study->cases.items[i].label};
+        FigureRun *take = &takes->items[i];
+        *take = (FigureRun){&study->cases.items[i].input, study->cases.items[i].label};
         if (!subjects_find(study, take->input, &take->subjects, error))
             return false;
     }
@@ -20,8 +20,8 @@ void takes_free(Takes *takes) {
     free(takes->items);
 }
 
-bool takes_match(const Take *first, const Take *second) {
-    const Cast *a = &first->input->cast, *b = &second->input->cast;
+bool takes_match(const FigureRun *first, const FigureRun *second) {
+    const Model *a = &first->input->model, *b = &second->input->model;
     for (size_t id = 0; a->bodies.count == b->bodies.count && id < a->bodies.count; id++)
         if (strcmp(a->bodies.items[id].name, b->bodies.items[id].name) != 0)
             return false;

@@ -5,7 +5,7 @@
 #define ROW_GAP 0.7
 #define PICTURE_GAP 0.15
 #define HEADING_GAP 0.2
-#define LEAST_PICTURE_HEIGHT 9.2 // for a row not to be split
+#define MIN_PICTURE_HEIGHT 9.2 // for a row not to be split
 
 typedef struct {
     size_t columns;
@@ -13,12 +13,12 @@ typedef struct {
 } Grid;
 
 static double letter_width(const Panel *panel, double em) {
-    return panel->letter ? lettering_width(panel->letter, (Lettering){em, .bold = true}) + 0.32 * em
+    return panel->letter ? lettering_width(panel->letter, (TextStyle){em, .bold = true}) + 0.32 * em
                          : 0;
 }
 
 static bool remark_fits(const Panel *panel, double width, double em) {
-    Lettering style = {em};
+    TextStyle style = {em};
     return !panel->remark || letter_width(panel, em) + lettering_width(panel->caption, style) +
                                      lettering_width(panel->remark, style) + 0.6 * em <=
                                  width;
@@ -29,7 +29,7 @@ static double draw_caption(cairo_t *cr, const Panel *panel, double em, bool rema
     if (!panel->caption)
         return 0;
     Rect picture = panel->picture;
-    Lettering plain = {em, INK}, faint = {em, FAINT_INK};
+    TextStyle plain = {em, INK}, faint = {em, FAINT_INK};
     double indent = letter_width(panel, em), own = lettering_width(panel->caption, plain);
     double remark =
         panel->remark && remark_beside ? lettering_width(panel->remark, faint) + 0.6 * em : 0;
@@ -38,7 +38,7 @@ static double draw_caption(cairo_t *cr, const Panel *panel, double em, bool rema
                 picture.width - indent};
     if (cr && panel->letter)
         lettering_draw(cr, panel->letter, (Point){box.x - indent, box.y + em},
-                       (Lettering){em, INK, .bold = true});
+                       (TextStyle){em, INK, .bold = true});
     double height = lettering_paragraph(cr, panel->caption, box, plain);
     if (cr && remark > 0)
         lettering_draw(cr, panel->remark, (Point){box.x + own + 0.6 * em, box.y + em}, faint);
@@ -68,7 +68,7 @@ static double place_panels(cairo_t *cr, Gallery *gallery, Grid grid, Point corne
         if (panel->heading && *panel->heading)
             top +=
                 lettering_paragraph(cr, panel->heading, (Rect){corner.x, top, grid_width(grid, em)},
-                                    (Lettering){em, INK, .bold = true}) +
+                                    (TextStyle){em, INK, .bold = true}) +
                 HEADING_GAP * em;
         panel->picture = (Rect){corner.x + (double)column * (grid.width + COLUMN_GAP * em), top,
                                 grid.width, grid.height};
@@ -115,8 +115,7 @@ static size_t choose_columns(Gallery *gallery, const Plate *plate, double aspect
     if (asked)
         return asked < count ? asked : count;
     // Runs are compared down the columns, so a row is split only when its captions would not fit.
-    double least_width =
-        plate->em * (runs > 1 ? 7.5 : scalar_max(LEAST_PICTURE_HEIGHT * aspect, 8));
+    double least_width = plate->em * (runs > 1 ? 7.5 : scalar_max(MIN_PICTURE_HEIGHT * aspect, 8));
     size_t most = (size_t)scalar_max(plate->room.width / least_width, 1);
     size_t rows = (count + most - 1) / most, best = (count + rows - 1) / rows;
     for (size_t columns = 1; plate->room.height > 0 && runs < 2 && columns <= count; columns++)
@@ -151,7 +150,7 @@ bool gallery_open(Gallery *gallery, Plate *plate, const Takes *takes, Limits asp
                  em);
     for (size_t i = 0; i < gallery->panels.count; i++)
         gallery->panels.items[i].picture =
-            sheet_snap(&plate->sheet, gallery->panels.items[i].picture);
+            page_snap(&plate->sheet, gallery->panels.items[i].picture);
     Rect first = gallery->panels.items->picture,
          last = gallery->panels.items[gallery->panels.count - 1].picture;
     gallery->sidebar = (Rect){gallery->footer.x + gallery->footer.width, first.y,

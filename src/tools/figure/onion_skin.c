@@ -9,7 +9,7 @@ KERNEL_BUILDS(SoundingKernel, sound_raster);
 enum { FINENESS = 2, SAMPLES = FINENESS * FINENESS, TILE = 32 };
 
 // Faint things need few samples. Indexed by RenderMode.
-static const int MOST_GHOST_SAMPLES[] = {4, 2};
+static const int MAX_GHOST_SAMPLES[] = {4, 2};
 
 #define FAINTEST 0.2
 #define STRONGEST_GHOST 0.68
@@ -18,7 +18,7 @@ static const int MOST_GHOST_SAMPLES[] = {4, 2};
 #define VEIL 0.35f
 
 // A body that has moved less than this share of its size leaves no ghost.
-#define LEAST_MOVE 0.04
+#define MIN_MOVE 0.04
 
 #define NO_BODY UINT32_MAX
 
@@ -34,8 +34,8 @@ typedef struct {
 
 typedef struct {
     const Input *input;
-    const Take *take;
-    const Stage *stage;
+    const FigureRun *take;
+    const FrameScene *stage;
     const Image *layer;
     Isa isa;
     Pixel *blend;
@@ -82,14 +82,14 @@ static void write_pixels(const Pixel *pixels, const Image *like, Image *image) {
 }
 
 // Ids past the cast's are cords.
-static Claim claim_of(const Blender *blender, Raster samples, const Sounding *soundings, int x,
+static Claim claim_of(const Blender *blender, Raster samples, const GBufferSample *soundings, int x,
                       int y, int sample) {
-    const Cast *cast = &blender->input->cast;
-    const Sounding *sounding =
+    const Model *model = &blender->input->model;
+    const GBufferSample *sounding =
         &soundings[(y * FINENESS + sample / FINENESS - samples.top) * samples.width + x * FINENESS +
                    sample % FINENESS - samples.left];
     uint32_t id = sounding->body < 0 ? NO_BODY : blender->stage->surfaces.items[sounding->body].id;
-    return (Claim){id < cast->bodies.count && cast->bodies.items[id].fixed ? NO_BODY : id,
+    return (Claim){id < model->bodies.count && model->bodies.items[id].fixed ? NO_BODY : id,
                    sounding->depth};
 }
 
@@ -97,7 +97,8 @@ static size_t pixel_index(const Blender *blender, int x, int y) {
     return (size_t)y * (size_t)blender->layer->width + (size_t)x;
 }
 
-static void note_claims(void *context, Raster pixels, Raster samples, const Sounding *soundings) {
+static void note_claims(void *context, Raster pixels, Raster samples,
+                        const GBufferSample *soundings) {
     const Blender *blender = context;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++)
@@ -124,7 +125,7 @@ static void blend_pixel(Pixel *blend, Pixel layer, Pixel empty, float cover, flo
 
 // A ghost veils the bodies behind it, but never its own last self.
 static void blend_part(const Blender *blender, Raster pixels, Raster samples,
-                       const Sounding *soundings) {
+                       const GBufferSample *soundings) {
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++) {
             size_t index = pixel_index(blender, x, y);
@@ -156,7 +157,7 @@ static bool differs_from_empty(const Blender *blender, Raster pixels) {
 
 static void blend_rows(void *context, Piece rows) {
     const Blender *blender = context;
-    Sounding *soundings = memory_new((size_t)TILE * TILE * SAMPLES, sizeof *soundings);
+    GBufferSample *soundings = memory_new((size_t)TILE * TILE * SAMPLES, sizeof *soundings);
     int width = blender->layer->width;
     for (int left = 0; left < width; left += TILE) {
         Raster pixels = {left, (int)rows.first, width - left < TILE ? width - left : TILE,
@@ -178,20 +179,20 @@ static bool has_moved(const Body *body, const BodyState *from, const BodyState *
     for (int axis = 0; body->shape.kind != SHAPE_SPHERE && axis < 2; axis++)
         gone += radius * vec3_distance(quat_rotate(from->pose.orientation, vec3_axis(axis)),
                                        quat_rotate(to->pose.orientation, vec3_axis(axis)));
-    return gone > 2 * LEAST_MOVE * radius;
+    return gone > 2 * MIN_MOVE * radius;
 }
 
 // Keeps the scenery, and the subjects that are elsewhere at the next moment. Returns how many of
 // those there are. With no next moment, there are none.
 static size_t keep_ghosts(const Blender *blender, Frame *frame, const Frame *next) {
-    const Cast *cast = &blender->input->cast;
+    const Model *model = &blender->input->model;
     size_t kept = 0, ghosts = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState state = frame->states.items[i];
-        const Body *body = &cast->bodies.items[state.id];
+        const Body *body = &model->bodies.items[state.id];
         const BodyState *later = next ? frame_find(next, state.id) : NULL;
         bool is_ghost = next && !body->fixed &&
-                        subjects_have(&blender->take->subjects, cast, state.id) &&
+                        subjects_have(&blender->take->subjects, model, state.id) &&
                         (!later || has_moved(body, &state, later));
         ghosts += is_ghost;
         if (is_ghost || body->fixed)
@@ -203,55 +204,53 @@ static size_t keep_ghosts(const Blender *blender, Frame *frame, const Frame *nex
 
 static bool blend_ghosts(Blender *blender, Darkroom *darkroom, const View *view, Error *error) {
     const Moments *moments = &blender->take->moments;
-    const Studio *studio = darkroom->studio;
-    Exposure *exposure = &darkroom->exposure;
-    Sampler now = {0}, next = {0};
-    bool ok =
-        sampler_read_time(&now, blender->input, moments->items[moments->count - 1].time, error);
+    const ExecContext *exec = darkroom->exec;
+    FrameRenderer *exposure = &darkroom->exposure;
+    Interpolator now = {0}, next = {0};
+    bool ok = interpolator_read_time(&now, blender->input, moments->items[moments->count - 1].time,
+                                     error);
     if (ok) {
         keep_ghosts(blender, &now.frame, NULL);
-        exposure_shoot(exposure, &darkroom->production, view, &now.frame, &darkroom->image);
+        exposure_shoot(exposure, &darkroom->movie_context, view, &now.frame, &darkroom->image);
         image_copy(&blender->empty, &darkroom->image);
         blender->stage = &exposure->stage;
         blender->layer = &darkroom->image;
     }
     for (size_t i = 0; ok && i + 1 < moments->count; i++) {
-        ok = sampler_read_time(&now, blender->input, moments->items[i].time, error) &&
-             sampler_read_time(&next, blender->input, moments->items[i + 1].time, error) &&
-             reporter_progress(studio->reporter, "rendering", (long)i + 1, (long)moments->count,
-                               error);
+        ok = interpolator_read_time(&now, blender->input, moments->items[i].time, error) &&
+             interpolator_read_time(&next, blender->input, moments->items[i + 1].time, error) &&
+             progress_update(exec->progress, "rendering", (long)i + 1, (long)moments->count, error);
         if (!ok || !keep_ghosts(blender, &now.frame, &next.frame))
             continue;
-        exposure_shoot(exposure, &darkroom->production, view, &now.frame, &darkroom->image);
+        exposure_shoot(exposure, &darkroom->movie_context, view, &now.frame, &darkroom->image);
         blender->opacity = (float)ghost_opacity(i, moments->count);
-        pool_run_pieces(studio->machine.pool, (size_t)blender->layer->height, TILE, blend_rows,
-                        blender);
+        pool_run_pieces(exec->cpu.pool, (size_t)blender->layer->height, TILE, blend_rows, blender);
     }
-    sampler_free(&now);
-    sampler_free(&next);
-    return ok && reporter_progress(studio->reporter, "rendering", (long)moments->count,
-                                   (long)moments->count, error);
+    interpolator_free(&now);
+    interpolator_free(&next);
+    return ok && progress_update(exec->progress, "rendering", (long)moments->count,
+                                 (long)moments->count, error);
 }
 
-bool ghosts_blend(Darkroom *darkroom, const Take *take, size_t take_index, Image *picture,
+bool ghosts_blend(Darkroom *darkroom, const FigureRun *take, size_t take_index, Image *picture,
                   Error *error) {
     darkroom_load(darkroom, take_index);
     if (!darkroom_trace(darkroom, take->moments.items[take->moments.count - 1].time, error))
         return false;
     const Image *last = &darkroom->image;
     Blender blender = {
-        take->input,    take, &darkroom->exposure.stage, last, darkroom->studio->machine.isa,
+        take->input,    take, &darkroom->exposure.stage, last, darkroom->exec->cpu.isa,
         pixels_of(last)};
     blender.claims =
         memory_new((size_t)last->width * (size_t)last->height, SAMPLES * sizeof(Claim));
-    soundings_visit(darkroom->studio->machine, blender.stage, FINENESS, 0, note_claims, &blender);
+    soundings_visit(darkroom->exec->cpu, blender.stage, FINENESS, 0, note_claims, &blender);
 
     // The last moment has the only dither.
     RenderSettings *render = &take->input->scene.render, asked = *render;
-    int most = MOST_GHOST_SAMPLES[render->mode];
+    int most = MAX_GHOST_SAMPLES[render->mode];
     render->samples = render->samples < most ? render->samples : most;
     render->dither = SWITCH_OFF;
-    Darkroom annex = {darkroom->studio, darkroom->directors};
+    Darkroom annex = {darkroom->exec, darkroom->directors};
     darkroom_load(&annex, take_index);
     bool ok = blend_ghosts(&blender, &annex, &darkroom->exposure.view, error);
     annex.directors.items = NULL;

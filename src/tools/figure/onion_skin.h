@@ -10,5 +10,5 @@
 double ghost_opacity(size_t moment, size_t count);
 
 // The take's moments rise in time. It leaves the darkroom holding the last of them.
-bool ghosts_blend(Darkroom *darkroom, const Take *take, size_t take_index, Image *picture,
+bool ghosts_blend(Darkroom *darkroom, const FigureRun *take, size_t take_index, Image *picture,
                   Error *error);

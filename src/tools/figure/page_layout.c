@@ -9,7 +9,7 @@
 #define TITLE_GAP 0.5
 
 // A size in pixels says nothing of paper, so it is taken to be at least so high, in points.
-#define LEAST_HEIGHT 130.0
+#define MIN_HEIGHT 130.0
 
 static double choose_density(const FigureRequest *request, double usual_width) {
     Length width = request->width, height = request->height;
@@ -18,7 +18,7 @@ static double choose_density(const FigureRequest *request, double usual_width) {
     if (!width.in_pixels)
         return USUAL_DPI / 72;
     double density = width.amount / usual_width;
-    return height.in_pixels ? scalar_min(density, height.amount / LEAST_HEIGHT) : density;
+    return height.in_pixels ? scalar_min(density, height.amount / MIN_HEIGHT) : density;
 }
 
 // Journals want 8 or 9 points. Only a thumbnail or a poster gets type in proportion.
@@ -30,18 +30,18 @@ static double choose_em(double width) {
 }
 
 static bool count_pixels(double wanted, const char *side, int *pixels, Error *error) {
-    *pixels = (int)scalar_clamp(round(wanted), 1, MOST_IMAGE_SIDE);
-    return wanted < MOST_IMAGE_SIDE + 0.5 ||
+    *pixels = (int)scalar_clamp(round(wanted), 1, MAX_IMAGE_SIDE);
+    return wanted < MAX_IMAGE_SIDE + 0.5 ||
            FAIL(error, "the figure would be %.0f pixels %s, and the most is %d; lower --dpi",
-                wanted, side, MOST_IMAGE_SIDE);
+                wanted, side, MAX_IMAGE_SIDE);
 }
 
 static double in_pixels(Length length, double density) {
     return length.in_pixels ? length.amount : length.amount * density;
 }
 
-static Lettering title_style(const Plate *plate) {
-    return (Lettering){1.1 * plate->em, INK, ALIGN_CENTRE, .bold = true};
+static TextStyle title_style(const Plate *plate) {
+    return (TextStyle){1.1 * plate->em, INK, ALIGN_CENTRE, .bold = true};
 }
 
 bool plate_plan(Plate *plate, double usual_millimetres, Error *error) {
@@ -83,7 +83,7 @@ bool plate_open(Plate *plate, double natural_height, bool is_transparent, Error 
                           &size->rows, error))
             return false;
     }
-    if (!sheet_open(&plate->sheet, plate->format, *size, is_transparent, error))
+    if (!page_open(&plate->sheet, plate->format, *size, is_transparent, error))
         return false;
     const char *title = plate->study->request->title;
     if (title)
@@ -146,14 +146,14 @@ bool plate_save(Plate *plate, const char *path, Error *error) {
                     shown->notes.count ? (const char *)shown->notes.items : "", shown->settings);
     }
     text_append(&settings, "]}");
-    bool ok = sheet_save(&plate->sheet, path, (const char *)settings.items,
-                         study->studio->machine.pool, study->studio->reporter, error);
+    bool ok = page_save(&plate->sheet, path, (const char *)settings.items, study->exec->cpu.pool,
+                        study->exec->progress, error);
     free(settings.items);
     return ok;
 }
 
 void plate_close(Plate *plate) {
-    sheet_close(&plate->sheet);
+    page_close(&plate->sheet);
     free(plate->notes.items);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     SheetSize size; // `rows` is 0 until the height is known
     double em;      // the type size, points
     Rect room;      // inside the margins and under the title; its height is 0 while that is open
-    Sheet sheet;
+    Page sheet;
     Bytes notes; // JSON members, each after a comma
 } Plate;
 

@@ -7,7 +7,7 @@
 bool darkroom_check(Study *study, Error *error) {
     for (size_t i = 0; i < study->cases.count; i++) {
         const Input *input = &study->cases.items[i].input;
-        if (!director_check(input, error))
+        if (!animation_check(input, error))
             return false;
         if (study->request->kind == FIGURE_STROBE && input->scene.render.pass != PASS_COLOR)
             return FAIL(error,
@@ -49,10 +49,11 @@ static void suit_scene(Scene *scene, const Plate *plate, Rect picture) {
 }
 
 static void share_scales(Darkroom *darkroom, bool shares_key) {
-    Captions *first = &darkroom->directors.items->markup.captions;
+    Captions *first = &darkroom->directors.items->overlay_plan.captions;
     // The first round gathers them all into the first run's, and the second hands that out.
     for (size_t i = 0; i < 2 * darkroom->directors.count; i++) {
-        Captions *other = &darkroom->directors.items[i % darkroom->directors.count].markup.captions;
+        Captions *other =
+            &darkroom->directors.items[i % darkroom->directors.count].overlay_plan.captions;
         if (shares_key)
             coloring_share(&first->key, &other->key);
         if (first->arrow_time > 0 && other->arrow_time > 0 &&
@@ -64,7 +65,7 @@ static void share_scales(Darkroom *darkroom, bool shares_key) {
 
 bool darkroom_open(Darkroom *darkroom, Gallery *gallery, Plate *plate, const Takes *takes,
                    Limits aspects, Error *error) {
-    *darkroom = (Darkroom){plate->study->studio};
+    *darkroom = (Darkroom){plate->study->exec};
     bool shares_key = take_over_key(takes);
     gallery->sidebar_width = shares_key ? KEY_WIDTH * plate->em : 0;
     if (!gallery_open(gallery, plate, takes, aspects, error))
@@ -75,57 +76,58 @@ bool darkroom_open(Darkroom *darkroom, Gallery *gallery, Plate *plate, const Tak
         return false;
     ARRAY_EXTEND(darkroom->directors, takes->count);
     for (size_t i = 0; i < takes->count; i++) {
-        Director *director = &darkroom->directors.items[i];
-        if (!director_plan(director, takes->items[i].input, error))
+        CameraAnimation *animation = &darkroom->directors.items[i];
+        if (!animation_plan(animation, takes->items[i].input, error))
             return false;
-        markup_warn(&director->markup, director->input, darkroom->studio->reporter);
+        overlay_plan_warn(&animation->overlay_plan, animation->input, darkroom->exec->progress);
         // Holding bodies still between frames is for films.
-        director->starts.count = 0;
+        animation->starts.count = 0;
     }
     share_scales(darkroom, shares_key);
     for (size_t i = 0; i < takes->count; i++) {
         Bytes *notes = &plate->study->cases.items[i].notes;
         moments_note(&takes->items[i].moments, notes);
-        markup_describe(&darkroom->directors.items[i].markup, &takes->items[i].input->scene, notes);
+        overlay_plan_describe(&darkroom->directors.items[i].overlay_plan,
+                              &takes->items[i].input->scene, notes);
     }
     if (shares_key)
-        color_key_draw(plate->sheet.cr, &darkroom->directors.items->markup.captions.key,
+        color_key_draw(plate->sheet.cr, &darkroom->directors.items->overlay_plan.captions.key,
                        gallery->sidebar, (Theme){plate->em, INK, PAPER});
     return true;
 }
 
 static void unload(Darkroom *darkroom) {
     exposure_free(&darkroom->exposure);
-    if (darkroom->production.input)
-        production_free(&darkroom->production);
+    if (darkroom->movie_context.input)
+        movie_context_free(&darkroom->movie_context);
     free(darkroom->image.pixels.items);
-    darkroom->exposure = (Exposure){0};
-    darkroom->production = (Production){0};
+    darkroom->exposure = (FrameRenderer){0};
+    darkroom->movie_context = (MovieContext){0};
     darkroom->image = (Image){0};
 }
 
 void darkroom_close(Darkroom *darkroom) {
     unload(darkroom);
     for (size_t i = 0; i < darkroom->directors.count; i++)
-        director_free(&darkroom->directors.items[i]);
+        animation_free(&darkroom->directors.items[i]);
     free(darkroom->directors.items);
 }
 
 void darkroom_load(Darkroom *darkroom, size_t take) {
-    const Director *director = &darkroom->directors.items[take];
+    const CameraAnimation *animation = &darkroom->directors.items[take];
     unload(darkroom);
-    production_begin(&darkroom->production, director->input, director, darkroom->studio->machine);
+    movie_context_begin(&darkroom->movie_context, animation->input, animation, darkroom->exec->cpu);
 }
 
 // A film may end up to half a frame before its run does, so the time is not taken through a frame.
 bool darkroom_trace(Darkroom *darkroom, double time, Error *error) {
-    const Director *director = darkroom->production.director;
-    Exposure *exposure = &darkroom->exposure;
-    if (!sampler_read_time(&exposure->sampler, director->input, time, error))
+    const CameraAnimation *animation = darkroom->movie_context.animation;
+    FrameRenderer *exposure = &darkroom->exposure;
+    if (!interpolator_read_time(&exposure->interpolator, animation->input, time, error))
         return false;
-    exposure->frame = timeline_frame(&director->timeline, time);
-    View view = director_view(director, exposure->frame);
-    exposure_shoot(exposure, &darkroom->production, &view, &exposure->sampler.frame,
+    exposure->frame = timeline_frame(&animation->timeline, time);
+    View view = animation_view(animation, exposure->frame);
+    exposure_shoot(exposure, &darkroom->movie_context, &view, &exposure->interpolator.frame,
                    &darkroom->image);
     return true;
 }
@@ -136,8 +138,8 @@ bool darkroom_annotate(Darkroom *darkroom, cairo_t *cr, Rect picture, Error *err
     cairo.clip(cr);
     cairo.translate(cr, picture.x, picture.y);
     cairo.scale(cr, picture.width / darkroom->image.width, picture.height / darkroom->image.height);
-    bool ok = exposure_draw_marks(&darkroom->exposure, &darkroom->production, cr, error);
-    exposure_draw_captions(&darkroom->exposure, &darkroom->production, cr);
+    bool ok = exposure_draw_marks(&darkroom->exposure, &darkroom->movie_context, cr, error);
+    exposure_draw_captions(&darkroom->exposure, &darkroom->movie_context, cr);
     cairo.restore(cr);
     return ok;
 }

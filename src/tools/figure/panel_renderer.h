@@ -5,11 +5,11 @@
 #include "tools/movie/frame_renderer.h"
 
 typedef struct {
-    const Studio *studio;
-    ARRAY(Director) directors; // by take
+    const ExecContext *exec;
+    ARRAY(CameraAnimation) directors; // by take
     // For the take that is loaded.
-    Production production;
-    Exposure exposure;
+    MovieContext movie_context;
+    FrameRenderer exposure;
     Image image;
 } Darkroom;
 

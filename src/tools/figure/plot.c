@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-enum { MOST_PANELS = 8, MOST_RUNS_IN_THREES = 2 };
+enum { MAX_PANELS = 8, MAX_RUNS_IN_THREES = 2 };
 
 typedef ARRAY(Chart) Charts;
 
@@ -20,7 +20,7 @@ static Texts list_quantities(const Study *study) {
     // Three lines for each of many runs would be a tangle.
     size_t runs =
         study->cases.count / (study->values && moments_are_named(request) ? study->values : 1);
-    if (names.count == 1 && strcmp(*names.items, "energy") == 0 && runs > MOST_RUNS_IN_THREES) {
+    if (names.count == 1 && strcmp(*names.items, "energy") == 0 && runs > MAX_RUNS_IN_THREES) {
         texts_free(&names);
         names = (Texts){0};
         phrases_split("kinetic,potential,total", &names);
@@ -28,11 +28,11 @@ static Texts list_quantities(const Study *study) {
     return names;
 }
 
-static bool plan_history(const Study *study, size_t run, const char *quantity, History *history,
-                         Error *error) {
+static bool plan_time_series(const Study *study, size_t run, const char *quantity,
+                             TimeSeries *time_series, Error *error) {
     const Phrases *bodies = &study->request->bodies;
-    return history_plan(history, &study->cases.items[run].input, quantity,
-                        (Names){bodies->items, bodies->count}, error);
+    return time_series_plan(time_series, &study->cases.items[run].input, quantity,
+                            (Names){bodies->items, bodies->count}, error);
 }
 
 static bool check_sweep(const Study *study, Error *error) {
@@ -56,12 +56,13 @@ static bool check(Study *study, Error *error) {
         !moments_check(study, error))
         return false;
     Texts names = list_quantities(study);
-    bool ok = names.count <= MOST_PANELS ||
-              FAIL(error, "a plot shows at most %d quantities", MOST_PANELS);
+    bool ok =
+        names.count <= MAX_PANELS || FAIL(error, "a plot shows at most %d quantities", MAX_PANELS);
     for (size_t i = 0; ok && i < names.count * study->cases.count; i++) {
-        History history;
-        ok = plan_history(study, i / names.count, names.items[i % names.count], &history, error);
-        history_free(&history);
+        TimeSeries time_series;
+        ok = plan_time_series(study, i / names.count, names.items[i % names.count], &time_series,
+                              error);
+        time_series_free(&time_series);
     }
     texts_free(&names);
     return ok;
@@ -74,9 +75,9 @@ static int compare_points(const void *a, const void *b) {
 
 // Makes the first run's lines those of the values that it and the following runs have at the
 // moment.
-static bool fold_sweep(Study *study, History *histories, size_t first, const Moment *moments,
+static bool fold_sweep(Study *study, TimeSeries *histories, size_t first, const Moment *moments,
                        Error *error) {
-    History *folded = &histories[first];
+    TimeSeries *folded = &histories[first];
     for (size_t run = first; run < first + study->values; run++)
         if (histories[run].strands.count != folded->strands.count)
             return FAIL(error, "the runs have different bodies; choose some with --body");
@@ -127,13 +128,13 @@ static void dress_sweep(Study *study, const Moment *moments, Chart *chart) {
 static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *error) {
     bool is_sweep = moments_are_named(study->request), has_units = true;
     size_t runs = study->cases.count, stride = is_sweep ? study->values : 1;
-    History *histories = memory_new(runs, sizeof *histories),
-            *shown = memory_new(runs, sizeof *shown);
+    TimeSeries *histories = memory_new(runs, sizeof *histories),
+               *shown = memory_new(runs, sizeof *shown);
     const char **labels = (const char **)memory_new(runs, sizeof *labels);
     Moment *moments = memory_new(runs, sizeof *moments);
     bool ok = !is_sweep || find_sweep_moments(study, moments, error);
     for (size_t run = 0; ok && run < runs; run++) {
-        ok = plan_history(study, run, quantity, &histories[run], error);
+        ok = plan_time_series(study, run, quantity, &histories[run], error);
         has_units &= histories[run].has_units;
     }
     for (size_t run = 0; ok && run < runs; run++) {
@@ -141,7 +142,7 @@ static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *
         histories[run].has_units = has_units;
         histories[run].quantity.unit = has_units ? histories[run].quantity.unit : NULL;
         histories[run].range = study->request->range;
-        ok = history_read(&histories[run], &study->cases.items[run].input, study->studio, error);
+        ok = time_series_read(&histories[run], &study->cases.items[run].input, study->exec, error);
     }
     for (size_t run = 0; ok && run < runs; run += stride) {
         ok = !is_sweep || fold_sweep(study, histories, run, moments, error);
@@ -150,13 +151,13 @@ static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *
             is_sweep ? study->cases.items[run].series : study->cases.items[run].label;
     }
     if (ok) {
-        *chart = history_chart(shown, labels, runs / stride);
+        *chart = time_series_chart(shown, labels, runs / stride);
         chart->x = study->request->time;
     }
     if (ok && is_sweep)
         dress_sweep(study, moments, chart);
     for (size_t run = 0; run < runs; run++)
-        history_free(&histories[run]);
+        time_series_free(&histories[run]);
     free(histories);
     free(shown);
     free(moments);
@@ -187,7 +188,7 @@ static bool draw_column(Plate *plate, const Charts *charts, Error *error) {
     Rect room = plate->room;
     double panels = (double)charts->count, gap = 0.4 * plate->em, lettering = 0;
     double frame_height = room.width * (charts->count == 1 ? 0.52 : 0.3);
-    Margins margins[MOST_PANELS] = {0}, sides = {0};
+    Margins margins[MAX_PANELS] = {0}, sides = {0};
     for (int round = 0; round < 4; round++) {
         lettering = gap * (panels - 1);
         // The first round only guesses at the heights, so its sides may be too wide.

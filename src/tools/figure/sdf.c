@@ -7,7 +7,7 @@
 #include "tools/figure/slice_sample.h"
 #include "tools/figure/time_selection.h"
 
-enum { MOST_SLIDES = 24, SAMPLES_ACROSS = 560 };
+enum { MAX_SLIDES = 24, SAMPLES_ACROSS = 560 };
 
 // In ems.
 #define GAP 0.8
@@ -45,16 +45,16 @@ static const LegendEntry SPECK_ENTRIES[SPECK_KINDS] = {
 // Bodies from an emitter are not there at the start, so then the end is shown.
 static bool wait_for_bodies(const Input *input, const Subjects *subjects, double *time,
                             Error *error) {
-    Sampler sampler = {0};
-    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
     size_t present = 0, all = 0;
-    for (uint32_t id = 0; ok && id < input->cast.bodies.count; id++)
-        if (subjects_have(subjects, &input->cast, id)) {
+    for (uint32_t id = 0; ok && id < input->model.bodies.count; id++)
+        if (subjects_have(subjects, &input->model, id)) {
             all++;
-            present += frame_find(&sampler.frame, id) != NULL;
+            present += frame_find(&interpolator.frame, id) != NULL;
         }
     *time = 2 * present < all ? input->end_time : *time;
-    sampler_free(&sampler);
+    interpolator_free(&interpolator);
     return ok;
 }
 
@@ -67,7 +67,7 @@ static bool add_slides(Tray *tray, Case *shown, Error *error) {
               moments_named(study, input, &moments, error);
     bool is_lone = ok && subjects.count == 1 && subjects.items->end == subjects.items->first + 1;
     bool in_own_axes = is_lone && !moments.count;
-    const char *body = is_lone ? cast_name(&input->cast, subjects.items->first) : "";
+    const char *body = is_lone ? model_name(&input->model, subjects.items->first) : "";
     if (!moments.count)
         ARRAY_PUSH(moments, (Moment){input->start_time});
     if (ok && !in_own_axes && !moments_are_named(study->request))
@@ -84,8 +84,8 @@ static bool add_slides(Tray *tray, Case *shown, Error *error) {
                                   : *body     ? ", "
                                               : "",
                                   when)};
-        ok = (tray->slides.count < MOST_SLIDES ||
-              FAIL(error, "a figure shows at most %d slices", MOST_SLIDES)) &&
+        ok = (tray->slides.count < MAX_SLIDES ||
+              FAIL(error, "a figure shows at most %d slices", MAX_SLIDES)) &&
              solids_read(&slide.solids, input, &subjects, time, in_own_axes, error);
         ARRAY_PUSH(tray->slides, slide);
     }
@@ -113,7 +113,7 @@ static void measure(Tray *tray) {
     double ems_across = 0.75 * tray->plate->room.width / tray->plate->em / columns;
     for (Slide *slide = tray->slides.items; slide < tray->slides.items + count; slide++) {
         slide->relief = window_sample(window, &slide->solids, (int)(SAMPLES_ACROSS / sqrt(columns)),
-                                      study->studio->machine.pool);
+                                      study->exec->cpu.pool);
         for (size_t i = 0; i < (size_t)slide->relief.columns * (size_t)slide->relief.rows; i++) {
             low = scalar_min(slide->relief.values[i], low);
             high = scalar_max(slide->relief.values[i], high);
@@ -132,7 +132,7 @@ static void write_labels(Tray *tray) {
     Plate *plate = tray->plate;
     Study *study = plate->study;
     const Window *window = &tray->window;
-    tray->unit = unit_choose(cast_has_si_units(&study->cases.items->input.cast) ? "m" : NULL,
+    tray->unit = unit_choose(model_has_si_units(&study->cases.items->input.model) ? "m" : NULL,
                              fmax(window->x.high - window->x.low, window->y.high - window->y.low));
     const char *bare = tray->unit.name, *unit = *bare ? study_text(study, " (%s)", bare) : "";
     ARRAY_PUSH(tray->legend, (LegendEntry){"surface", {INK, DASH_NONE, SURFACE_WIDTH}});
@@ -166,7 +166,7 @@ static void write_labels(Tray *tray) {
 }
 
 static double draw_caption(cairo_t *cr, const Tray *tray, const char *caption, Rect box) {
-    return lettering_paragraph(cr, caption, box, (Lettering){tray->plate->em, INK, ALIGN_CENTRE});
+    return lettering_paragraph(cr, caption, box, (TextStyle){tray->plate->em, INK, ALIGN_CENTRE});
 }
 
 static double cell_width(const Tray *tray) {
@@ -214,7 +214,7 @@ static void draw_outline(cairo_t *cr, const Scales *scales, Window window, Solid
     Point corner = scales_place(scales, (Point){window.x.low, window.y.high});
     Point opposite = scales_place(scales, (Point){window.x.high, window.y.low});
     // A sheet has no inside, so its outline goes round what is within a sample of it.
-    bool is_sheet = solid->shape.kind == SHAPE_MESH && !solid->shape.form->surface.closed;
+    bool is_sheet = solid->shape.kind == SHAPE_MESH && !solid->shape.shape_data->surface.closed;
     relief_trace(cr, &relief, is_sheet ? 0.75 * width / (relief.columns - 1) : 0,
                  (Rect){corner.x, corner.y, opposite.x - corner.x, opposite.y - corner.y},
                  thickest);

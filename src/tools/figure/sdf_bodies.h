@@ -8,7 +8,7 @@ typedef struct {
     Shape shape;
     Pose pose;
     bool fixed;
-    Form *own_form; // a soft body's, as it is bent
+    ShapeData *own_form; // a soft body's, as it is bent
 } Solid;
 
 typedef ARRAY(Solid) Solids;

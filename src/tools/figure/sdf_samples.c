@@ -8,7 +8,7 @@
 #define RESTING_DEPTH 0.002
 
 // More would hide the contours.
-enum { MOST_OFF_PLANE = 160, MOST_VERTICES = 600, MOST_WITH_VERTICES = 12 };
+enum { MAX_OFF_PLANE = 160, MAX_VERTICES = 600, MAX_WITH_VERTICES = 12 };
 
 static Point project(const Window *window, Vec3 point) {
     return (Point){vec3_at(point, window->across), vec3_at(point, window->upward)};
@@ -33,7 +33,7 @@ static void add_shape(const Window *window, const Solids *solids, const Solid *s
                       Pose pose, Specks *specks) {
     enum { SIDES = 16 };
     double near = NEAR_PLANE * shape_outer_radius(shape);
-    for (size_t i = 0; shape.kind == SHAPE_COMPOUND && i < shape.form->parts.count; i++) {
+    for (size_t i = 0; shape.kind == SHAPE_COMPOUND && i < shape.shape_data->parts.count; i++) {
         Part part = part_in_world(shape, pose, i);
         add_shape(window, solids, solid, part.shape, part.pose, specks);
     }
@@ -67,7 +67,7 @@ static void uncover(Specks *specks, double apart) {
             off->items[kept++] = off->items[i];
         on->count = count;
     }
-    off->count = kept > MOST_OFF_PLANE ? 0 : kept;
+    off->count = kept > MAX_OFF_PLANE ? 0 : kept;
 }
 
 static void crop(Points *points, const Window *window) {
@@ -82,7 +82,7 @@ static void crop(Points *points, const Window *window) {
 }
 
 Specks specks_find(const Window *window, const Solids *solids, double least_size) {
-    enum { MOST_SOLIDS = 400 };
+    enum { MAX_SOLIDS = 400 };
     Specks specks = {0};
     size_t cut = 0, small = 0;
     for (const Solid *solid = solids->items; solid < solids->items + solids->count; solid++)
@@ -90,7 +90,7 @@ Specks specks_find(const Window *window, const Solids *solids, double least_size
             cut++;
             small += 2 * shape_outer_radius(solid->shape) < least_size;
         }
-    for (size_t i = 0; cut <= MOST_SOLIDS && 2 * small <= cut && i < solids->count; i++) {
+    for (size_t i = 0; cut <= MAX_SOLIDS && 2 * small <= cut && i < solids->count; i++) {
         const Solid *solid = &solids->items[i];
         if (window_cuts(window, solid))
             add_shape(window, solids, solid, solid->shape, solid->pose, &specks);
@@ -98,7 +98,7 @@ Specks specks_find(const Window *window, const Solids *solids, double least_size
     for (SpeckKind kind = 0; kind < SPECK_KINDS; kind++)
         crop(&specks.kinds[kind], window);
     uncover(&specks, least_size / 20);
-    if (specks.kinds[SPECK_VERTEX].count > MOST_VERTICES || cut > MOST_WITH_VERTICES)
+    if (specks.kinds[SPECK_VERTEX].count > MAX_VERTICES || cut > MAX_WITH_VERTICES)
         specks.kinds[SPECK_VERTEX].count = 0;
     return specks;
 }

@@ -18,10 +18,10 @@ bool window_cuts(const Window *window, const Solid *solid) {
 
 // Through some solid's middle. Large solids, and moving ones, count for more.
 static double best_offset(const Solids *solids, int axis, double *score) {
-    enum { MOST_TRIED = 64 };
+    enum { MAX_TRIED = 64 };
     double best = 0;
     *score = 0;
-    for (size_t i = 0; i < solids->count; i += solids->count / MOST_TRIED + 1) {
+    for (size_t i = 0; i < solids->count; i += solids->count / MAX_TRIED + 1) {
         double offset = vec3_at(solids->items[i].pose.position, axis), sum = 0;
         for (const Solid *solid = solids->items; solid < solids->items + solids->count; solid++) {
             double share = centrality(solid, axis, offset);
@@ -40,7 +40,7 @@ static double best_offset(const Solids *solids, int axis, double *score) {
 static int best_normal(const Solids *solids, int up) {
     const Solid *first = solids->items;
     if (solids->count == 1 && first->shape.kind == SHAPE_BOX) {
-        Region bounds = shape_bounds(first->shape, first->pose);
+        Aabb3d bounds = shape_bounds(first->shape, first->pose);
         Vec3 size = vec3_sub(bounds.max, bounds.min);
         return size.z == vec3_least(size) ? 2 : size.x == vec3_least(size) ? 0 : 1;
     }
@@ -65,7 +65,7 @@ Window window_choose(const Solids *solids, Slice asked, Vec3 up) {
     return window;
 }
 
-static void widen(Limits *limits, Region region, int axis) {
+static void widen(Limits *limits, Aabb3d region, int axis) {
     double low = vec3_at(region.min, axis), high = vec3_at(region.max, axis);
     *limits = limits->is_given
                   ? (Limits){true, scalar_min(limits->low, low), scalar_max(limits->high, high)}
@@ -73,8 +73,8 @@ static void widen(Limits *limits, Region region, int axis) {
 }
 
 // Where a crowd is, as against the few that are far from it. With no crowd, it is everywhere.
-static Region find_crowd(const Window *window, const Solids *solids) {
-    enum { LEAST_CROWD = 12 };
+static Aabb3d find_crowd(const Window *window, const Solids *solids) {
+    enum { MIN_CROWD = 12 };
     double *places = memory_new(solids->count, sizeof *places), low[3], high[3];
     size_t count = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -87,21 +87,21 @@ static Region find_crowd(const Window *window, const Solids *solids) {
         high[axis] = places[count ? count - 1 - count / 10 : 0];
     }
     free(places);
-    Region core = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
-    return region_widen(core, count < LEAST_CROWD ? INFINITY : region_diagonal(core));
+    Aabb3d core = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+    return aabb3d_expand(core, count < MIN_CROWD ? INFINITY : aabb3d_diagonal(core));
 }
 
-static bool is_in_crowd(Region crowd, const Solid *solid) {
-    return region_distance(crowd, solid->pose.position) <= shape_outer_radius(solid->shape);
+static bool is_in_crowd(Aabb3d crowd, const Solid *solid) {
+    return aabb3d_distance(crowd, solid->pose.position) <= shape_outer_radius(solid->shape);
 }
 
 void window_include(Window *window, const Solids *solids) {
     enum { MOVING_AND_CUT, CUT, ANY, CHOICES };
     const double scenery_ratio = 3; // a fixed body this much larger than the rest is cropped
-    Region regions[CHOICES] = {REGION_EMPTY, REGION_EMPTY, REGION_EMPTY};
-    Region crowd = find_crowd(window, solids);
+    Aabb3d regions[CHOICES] = {AABB3D_EMPTY, AABB3D_EMPTY, AABB3D_EMPTY};
+    Aabb3d crowd = find_crowd(window, solids);
     for (int choice = 0; choice < CHOICES; choice++) {
-        double largest = scenery_ratio * region_diagonal(regions[0]);
+        double largest = scenery_ratio * aabb3d_diagonal(regions[0]);
         for (const Solid *solid = solids->items; solid < solids->items + solids->count; solid++)
             if (solid->shape.kind != SHAPE_PLANE &&
                 (choice == ANY ||
@@ -109,18 +109,18 @@ void window_include(Window *window, const Solids *solids) {
                   (!solid->fixed ||
                    (choice == CUT && 2 * shape_outer_radius(solid->shape) < largest)))))
                 regions[choice] =
-                    region_union(regions[choice], shape_bounds(solid->shape, solid->pose));
+                    aabb3d_union(regions[choice], shape_bounds(solid->shape, solid->pose));
     }
-    Region region = !region_is_empty(regions[CUT]) ? regions[CUT]
-                    : !region_is_empty(regions[ANY])
+    Aabb3d region = !aabb3d_is_empty(regions[CUT]) ? regions[CUT]
+                    : !aabb3d_is_empty(regions[ANY])
                         ? regions[ANY]
-                        : region_around(solids->items->pose.position, vec3_all(1));
+                        : aabb3d_around(solids->items->pose.position, vec3_all(1));
     widen(&window->x, region, window->across);
     widen(&window->y, region, window->upward);
 }
 
 bool window_narrow(Window *window, const Solid *solid, double margin) {
-    Region region = region_widen(shape_bounds(solid->shape, solid->pose), margin);
+    Aabb3d region = aabb3d_expand(shape_bounds(solid->shape, solid->pose), margin);
     Limits *sides[] = {&window->x, &window->y};
     const int axes[] = {window->across, window->upward};
     for (int i = 0; i < 2; i++) {

@@ -35,11 +35,11 @@ static double parabola(const double values[3], double at) {
 
 // A mesh's distance is slow to find, so where it is nearly flat nine values stand for a patch's.
 static bool interpolate_patch(const Sampling *sampling, Patch patch, const Solid *solid) {
-    enum { LEAST_SIDE = 4, MOST_SIDE = 20 };
+    enum { MIN_SIDE = 4, MAX_SIDE = 20 };
     const double most_bend = 0.2; // of the gap between samples
     int width = patch.right - patch.left - 1, height = patch.bottom - patch.top - 1;
-    if (solid->shape.kind != SHAPE_MESH || width < LEAST_SIDE - 1 || height < LEAST_SIDE - 1 ||
-        width >= MOST_SIDE || height >= MOST_SIDE)
+    if (solid->shape.kind != SHAPE_MESH || width < MIN_SIDE - 1 || height < MIN_SIDE - 1 ||
+        width >= MAX_SIDE || height >= MAX_SIDE)
         return false;
     double grid[3][3], bend = 0;
     for (int row = 0; row < 3; row++)

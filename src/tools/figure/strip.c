@@ -6,10 +6,10 @@ enum { USUAL_MOMENTS = 4 };
 
 // Every run gets the same times, so that a column compares like with like.
 static bool choose_moments(const FigureRequest *request, Takes *takes, Error *error) {
-    Take *first = takes->items;
+    FigureRun *first = takes->items;
     Story story;
     bool ok = story_read(&story, first->input, &first->subjects, error), is_shared = true;
-    for (Take *take = first + 1; ok && take < first + takes->count; take++) {
+    for (FigureRun *take = first + 1; ok && take < first + takes->count; take++) {
         Story other;
         ok = story_read(&other, take->input, &take->subjects, error);
         is_shared &= take->input->start_time == first->input->start_time &&
@@ -31,7 +31,7 @@ static bool choose_moments(const FigureRequest *request, Takes *takes, Error *er
     // One run's events are not the others'.
     for (size_t i = 0; takes->count > 1 && i < first->moments.count; i++)
         first->moments.items[i].event = NULL;
-    for (Take *take = first + 1; ok && is_shared && take < first + takes->count; take++) {
+    for (FigureRun *take = first + 1; ok && is_shared && take < first + takes->count; take++) {
         take->moments.count = 0;
         for (size_t i = 0; i < first->moments.count; i++)
             ARRAY_PUSH(take->moments, first->moments.items[i]);
@@ -57,7 +57,7 @@ static void list_panels(Plate *plate, const Takes *takes, Gallery *gallery) {
         decimals = own > decimals ? own : decimals;
         in_rows |= takes->items[i].moments.count > 1;
     }
-    for (const Take *take = takes->items; take < takes->items + takes->count; take++)
+    for (const FigureRun *take = takes->items; take < takes->items + takes->count; take++)
         for (size_t i = 0; i < take->moments.count; i++) {
             Moment moment = take->moments.items[i];
             const char *label = in_rows ? "" : take->label;
@@ -73,16 +73,16 @@ static void list_panels(Plate *plate, const Takes *takes, Gallery *gallery) {
         }
 }
 
-static bool draw_take(Plate *plate, Darkroom *darkroom, const Take *take, const Gallery *gallery,
-                      size_t *drawn, Error *error) {
+static bool draw_take(Plate *plate, Darkroom *darkroom, const FigureRun *take,
+                      const Gallery *gallery, size_t *drawn, Error *error) {
     for (size_t i = 0; i < take->moments.count; i++) {
         Rect picture = gallery->panels.items[*drawn].picture;
         if (!darkroom_trace(darkroom, take->moments.items[i].time, error))
             return false;
         pen_image(plate->sheet.cr, &darkroom->image, picture);
         if (!darkroom_annotate(darkroom, plate->sheet.cr, picture, error) ||
-            !reporter_progress(darkroom->studio->reporter, "rendering", (long)++*drawn,
-                               (long)gallery->panels.count, error))
+            !progress_update(darkroom->exec->progress, "rendering", (long)++*drawn,
+                             (long)gallery->panels.count, error))
             return false;
     }
     return true;

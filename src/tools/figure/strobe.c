@@ -3,8 +3,8 @@
 #include "tools/figure/figure.h"
 #include "tools/figure/onion_skin.h"
 
-enum { FEW_ACTORS = 12, LEAST_MOMENTS = 6, MOST_CHOSEN = 16, CROWD_MOMENTS = 4 };
-enum { MOST_TRAJECTORIES = 200, FRAMED_TIMES = 120 };
+enum { FEW_ACTORS = 12, MIN_MOMENTS = 6, MAX_CHOSEN = 16, CROWD_MOMENTS = 4 };
+enum { MAX_TRAJECTORIES = 200, FRAMED_TIMES = 120 };
 
 // In ems.
 #define KEY_HEIGHT 1.4
@@ -24,7 +24,7 @@ static int choose_count(const Story *story, Limits span) {
             weighted += step * step / (at[i].x - at[i - 1].x);
         }
     double speed = diameters > 0 ? weighted / diameters : 0;
-    return (int)scalar_clamp(1 + speed * (span.high - span.low) / 0.9, LEAST_MOMENTS, MOST_CHOSEN);
+    return (int)scalar_clamp(1 + speed * (span.high - span.low) / 0.9, MIN_MOMENTS, MAX_CHOSEN);
 }
 
 // A round interval matters more than the count or the very end, unless those were asked for.
@@ -32,7 +32,7 @@ static void spread_roundly(const FigureRequest *request, const Input *input, Lim
                            Moments *moments) {
     static const double round_numbers[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10};
     if (!request->count && !span.is_given && span.high > span.low &&
-        cast_has_si_units(&input->cast)) {
+        model_has_si_units(&input->model)) {
         double wanted = (span.high - span.low) / (count - 1), decade = ticks_decade(wanted);
         size_t i = 0;
         while (i + 1 < COUNT_OF(round_numbers) && round_numbers[i + 1] * decade <= 1.03 * wanted)
@@ -64,7 +64,7 @@ static bool spread_moments(const FigureRequest *request, Takes *takes, Error *er
     Limits span = {0};
     int count = 0;
     bool is_shared = true;
-    for (Take *take = takes->items; take < takes->items + takes->count; take++) {
+    for (FigureRun *take = takes->items; take < takes->items + takes->count; take++) {
         Story story;
         bool ok = story_read(&story, take->input, &take->subjects, error);
         Limits own = moments_span(request, take->input, &story);
@@ -100,7 +100,7 @@ static bool find_moments(Study *study, Takes *takes, Error *error) {
     bool are_named = moments_are_named(study->request);
     if (!are_named && !spread_moments(study->request, takes, error))
         return false;
-    for (Take *take = takes->items; take < takes->items + takes->count; take++) {
+    for (FigureRun *take = takes->items; take < takes->items + takes->count; take++) {
         if (are_named && !moments_named(study, take->input, &take->moments, error))
             return false;
         take->wants_side_view = true;
@@ -114,7 +114,7 @@ static bool find_moments(Study *study, Takes *takes, Error *error) {
     return true;
 }
 
-static const char *describe_times(Study *study, const Take *take) {
+static const char *describe_times(Study *study, const FigureRun *take) {
     const Moments *moments = &take->moments;
     Limits span = span_of(moments);
     int decimals = moments_decimals(moments);
@@ -129,7 +129,7 @@ static const char *describe_times(Study *study, const Take *take) {
     if (is_even)
         return study_text(study, "t = %s to %s, every %.3g%s",
                           moment_text(study, take->input, span.low, decimals), last, interval,
-                          cast_has_si_units(&take->input->cast) ? " s" : "");
+                          model_has_si_units(&take->input->model) ? " s" : "");
     Bytes list = {0};
     for (size_t i = 0; i < moments->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",
@@ -141,7 +141,7 @@ static const char *describe_times(Study *study, const Take *take) {
 
 // A row of dots that fade as the moments do.
 static void draw_key(cairo_t *cr, size_t count, Rect room, double em) {
-    Lettering style = {0.9 * em, FAINT_INK, ALIGN_RIGHT};
+    TextStyle style = {0.9 * em, FAINT_INK, ALIGN_RIGHT};
     double words = lettering_width("earlier", style) + 0.6 * em;
     double pitch = scalar_min(2.5 * KEY_DOT * em, (room.width - 2 * words) / (double)count);
     double left = room.x + (room.width - pitch * (double)count) / 2, y = room.y + 0.8 * em;
@@ -167,9 +167,9 @@ static Point place_in(Rect picture, const View *view, Vec3 point) {
 // Through every keyframe and bounce, and smoothly between them.
 static void trace_route(cairo_t *cr, const Route *route, Limits span, const View *view,
                         Rect picture) {
-    enum { LEAST_PIECES = 300 };
+    enum { MIN_PIECES = 300 };
     Points points = {0};
-    double longest = (span.high - span.low) / LEAST_PIECES;
+    double longest = (span.high - span.low) / MIN_PIECES;
     double time = scalar_max(span.low, route->points.items->time);
     double end = scalar_min(span.high, route->points.items[route->points.count - 1].time);
     for (size_t next = 0; time <= end;) {
@@ -184,26 +184,26 @@ static void trace_route(cairo_t *cr, const Route *route, Limits span, const View
     free(points.items);
 }
 
-static void choose_routes(const Take *take, const Reporter *reporter, Routes *routes) {
-    const Cast *cast = &take->input->cast;
+static void choose_routes(const FigureRun *take, const Progress *progress, Routes *routes) {
+    const Model *model = &take->input->model;
     size_t count = 0;
-    for (uint32_t id = 0; id < cast->bodies.count; id++)
-        count += subjects_have(&take->subjects, cast, id);
-    size_t stride = count / (MOST_TRAJECTORIES + 1) + 1;
-    for (uint32_t id = 0, seen = 0; id < cast->bodies.count; id++)
-        if (subjects_have(&take->subjects, cast, id) && seen++ % stride == 0)
+    for (uint32_t id = 0; id < model->bodies.count; id++)
+        count += subjects_have(&take->subjects, model, id);
+    size_t stride = count / (MAX_TRAJECTORIES + 1) + 1;
+    for (uint32_t id = 0, seen = 0; id < model->bodies.count; id++)
+        if (subjects_have(&take->subjects, model, id) && seen++ % stride == 0)
             ARRAY_PUSH(*routes, (Route){.subject = {id, id + 1}});
     if (stride > 1)
-        reporter_warn(reporter, WARNING_ORDINARY,
+        progress_warn(progress, WARNING_ORDINARY,
                       "%s: only %zu of the %zu bodies get trajectories; --body picks some",
                       take->input->name, routes->count, count);
 }
 
-static bool draw_trajectories(Plate *plate, const Take *take, const View *view, Rect picture,
+static bool draw_trajectories(Plate *plate, const FigureRun *take, const View *view, Rect picture,
                               Error *error) {
     cairo_t *cr = plate->sheet.cr;
     Routes routes = {0};
-    choose_routes(take, plate->study->studio->reporter, &routes);
+    choose_routes(take, plate->study->exec->progress, &routes);
     bool ok = routes_read(&routes, take->input, error);
     double width = plate->em * (routes.count > FEW_ACTORS ? 0.04 : 0.09);
     cairo.save(cr);
@@ -213,7 +213,7 @@ static bool draw_trajectories(Plate *plate, const Take *take, const View *view, 
         const Route *route = &routes.items[i];
         if (ok && route->points.count) {
             // A dark line with a pale rim shows against any scene.
-            Vec3 color = take->input->cast.bodies.items[route->subject.first].color;
+            Vec3 color = take->input->model.bodies.items[route->subject.first].color;
             trace_route(cr, route, span_of(&take->moments), view, picture);
             pen_set(cr, PAPER, 2 * width, DASH_NONE);
             cairo.set_source_rgba(cr, 1, 1, 1, plate->sheet.is_transparent ? 0 : 0.55);
@@ -227,7 +227,7 @@ static bool draw_trajectories(Plate *plate, const Take *take, const View *view, 
     return ok;
 }
 
-static bool draw_take(Plate *plate, Darkroom *darkroom, const Take *take, size_t index,
+static bool draw_take(Plate *plate, Darkroom *darkroom, const FigureRun *take, size_t index,
                       Rect picture, Error *error) {
     Image image = {0};
     bool ok = ghosts_blend(darkroom, take, index, &image, error);
@@ -248,7 +248,7 @@ static bool draw(Plate *plate, Error *error) {
     bool ok = takes_begin(study, &takes, error) && find_moments(study, &takes, error) &&
               (takes.count == 1 || plate_plan(plate, PAGE_WIDTH, error));
     for (size_t i = 0; ok && i < takes.count; i++) {
-        const Take *take = &takes.items[i];
+        const FigureRun *take = &takes.items[i];
         ARRAY_PUSH(gallery.panels,
                    (Panel){takes.count > 1 ? plate_panel_letter(plate, i) : NULL,
                            study_text(study, "%s%s%s", take->label, *take->label ? "\n" : "",

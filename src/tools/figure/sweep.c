@@ -4,7 +4,7 @@
 #include "run/simulate.h"
 #include "tools/movie/settings.h"
 
-enum { MOST_CASES = 64 };
+enum { MAX_CASES = 64 };
 
 typedef struct {
     const char *path, *key; // the key is the path's last part, or more if that is not enough
@@ -75,10 +75,10 @@ static Case make_case(Study *study, const Variations *variations, Overrides comm
 static bool list_cases(Study *study, const Variations *variations, Overrides common, Error *error) {
     const FigureRequest *request = study->request;
     size_t count = request->inputs.count;
-    for (size_t i = 0; i < variations->count && count <= MOST_CASES; i++)
+    for (size_t i = 0; i < variations->count && count <= MAX_CASES; i++)
         count *= variations->items[i].values.count;
-    if (count > MOST_CASES)
-        return FAIL(error, "a figure shows at most %d runs", MOST_CASES);
+    if (count > MAX_CASES)
+        return FAIL(error, "a figure shows at most %d runs", MAX_CASES);
     if (request->labels.count && request->labels.count != count)
         return FAIL(error, "give one --label for each run, or none: there are %zu and %zu",
                     request->labels.count, count);
@@ -89,8 +89,8 @@ static bool list_cases(Study *study, const Variations *variations, Overrides com
 }
 
 bool study_open(Study *study, const FigureRequest *request, const InputRequest *common,
-                const Studio *studio, Error *error) {
-    *study = (Study){request, studio};
+                const ExecContext *exec, Error *error) {
+    *study = (Study){request, exec};
     Variations variations = {0};
     read_variations(study, &variations);
     bool ok = list_cases(study, &variations, common->overrides, error);
@@ -102,7 +102,7 @@ bool study_open(Study *study, const FigureRequest *request, const InputRequest *
         InputRequest own = *common;
         own.path = request->inputs.items[opened->source];
         own.overrides = (Overrides){opened->overrides.items, opened->overrides.count};
-        ok = input_open(&opened->input, &own, studio->reporter, error);
+        ok = input_open(&opened->input, &own, exec->progress, error);
         opened->settings = ok ? settings_describe(&opened->input) : NULL;
     }
     return ok;
@@ -110,7 +110,7 @@ bool study_open(Study *study, const FigureRequest *request, const InputRequest *
 
 bool study_simulate(Study *study, Error *error) {
     for (size_t i = 0; i < study->cases.count; i++)
-        if (!input_simulate(&study->cases.items[i].input, NULL, INFINITY, study->studio, error))
+        if (!input_simulate(&study->cases.items[i].input, NULL, INFINITY, study->exec, error))
             return false;
     return true;
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const FigureRequest *request;
-    const Studio *studio;
+    const ExecContext *exec;
     ARRAY(Case) cases;
     const char *varied; // the last varied setting's own key, or NULL
     size_t values;      // how many it takes; its cases are in a row
@@ -26,7 +26,7 @@ typedef struct {
 
 // `common` gives all but the paths. Nothing is simulated yet. Close it even on failure.
 bool study_open(Study *study, const FigureRequest *request, const InputRequest *common,
-                const Studio *studio, Error *error);
+                const ExecContext *exec, Error *error);
 void study_close(Study *study);
 
 bool study_simulate(Study *study, Error *error);

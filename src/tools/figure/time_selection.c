@@ -79,8 +79,8 @@ static bool list_moments(Study *study, const Input *input, bool finds_events, Mo
     Story story = {0};
     Timeline timeline = {0};
     finds_events = finds_events && needs_story(&wishes);
-    bool ok = (wishes.count <= MOST_MOMENTS ||
-               FAIL(error, "a figure shows at most %d moments", MOST_MOMENTS)) &&
+    bool ok = (wishes.count <= MAX_MOMENTS ||
+               FAIL(error, "a figure shows at most %d moments", MAX_MOMENTS)) &&
               subjects_find(study, input, &subjects, error) &&
               timeline_plan(&timeline, input, error) &&
               (!finds_events || story_read(&story, input, &subjects, error));
@@ -95,9 +95,9 @@ static bool list_moments(Study *study, const Input *input, bool finds_events, Mo
     return ok;
 }
 
-bool moments_find_frame(const FigureRequest *request, Input *input, const Studio *studio,
+bool moments_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
                         long *frame, Error *error) {
-    Study study = {request, studio};
+    Study study = {request, exec};
     Moments moments = {0};
     Timeline timeline = {0};
     Texts wishes = {0};
@@ -109,7 +109,7 @@ bool moments_find_frame(const FigureRequest *request, Input *input, const Studio
     if (ok && (needs_story(&wishes) || !timeline.frames)) {
         timeline_free(&timeline);
         timeline = (Timeline){0};
-        ok = input_simulate(input, NULL, INFINITY, studio, error) &&
+        ok = input_simulate(input, NULL, INFINITY, exec, error) &&
              list_moments(&study, input, true, &moments, error) &&
              timeline_plan(&timeline, input, error);
     }
@@ -180,7 +180,7 @@ void moments_spread(const Input *input, Limits span, int count, Moments *moments
         interval = round_interval(interval, (input->end_time - span.low) / (count - 1));
     for (int i = 0; i < count; i++) {
         double time = scalar_min(span.low + interval * i, input->end_time);
-        time = cast_has_si_units(&input->cast) ? time : nearest_keyframe(input, time);
+        time = model_has_si_units(&input->model) ? time : nearest_keyframe(input, time);
         if (!i || time > moments->items[moments->count - 1].time)
             ARRAY_PUSH(*moments, (Moment){time});
     }
@@ -231,7 +231,7 @@ int moments_decimals(const Moments *moments) {
 }
 
 const char *moment_text(Study *study, const Input *input, double time, int decimals) {
-    const char *unit = cast_has_si_units(&input->cast) ? " s" : "";
+    const char *unit = model_has_si_units(&input->model) ? " s" : "";
     // Another program's times are often counts of steps.
     bool is_whole = !*unit && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)

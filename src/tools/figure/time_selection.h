@@ -3,7 +3,7 @@
 
 #include "tools/figure/activity.h"
 
-enum { MOST_MOMENTS = 200 };
+enum { MAX_MOMENTS = 200 };
 
 typedef struct {
     double time;
@@ -23,7 +23,7 @@ bool moments_check(Study *study, Error *error);
 bool moments_named(Study *study, const Input *input, Moments *moments, Error *error);
 
 // The film's frame that is nearest to the request's one moment. It simulates if that takes events.
-bool moments_find_frame(const FigureRequest *request, Input *input, const Studio *studio,
+bool moments_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
                         long *frame, Error *error);
 
 // The part of a run that is worth showing, or that --time asks for.

@@ -38,7 +38,7 @@ bool wish_parse(const char *text, Wish *wish) {
     if (take_name(&text, "frame")) {
         text += *text == ':' || *text == '=' || *text == ' ';
         long frame;
-        bool ok = text_take_count(&text, MOST_FRAMES, &frame) && !*text;
+        bool ok = text_take_count(&text, MAX_FRAMES, &frame) && !*text;
         *wish = (Wish){BY_FRAME, .number = ok ? (double)frame : 0};
         return ok;
     }

@@ -23,7 +23,7 @@ Point viewpoint_project(const View *view, Vec3 point) {
                    0.5 - vec3_dot(offset, view->up) / (2 * depth * view->half_height)};
 }
 
-static bool shares_camera(const Take *a, const Take *b) {
+static bool shares_camera(const FigureRun *a, const FigureRun *b) {
     return viewpoint_is_free(&b->input->scene) && takes_match(a, b);
 }
 
@@ -34,7 +34,7 @@ typedef struct {
 
 // A moment's subjects and scenery, from which a framing learns of cords, decorations and bounds.
 typedef struct {
-    const Cast *cast;
+    const Model *model;
     Frame frame;
 } Still;
 
@@ -53,56 +53,58 @@ static bool add_to_survey(void *survey, const Frame *frame, Error *error) {
     return true;
 }
 
-static bool is_within(Region zone, Vec3 point) {
-    return region_is_empty(zone) || region_distance(zone, point) == 0;
+static bool is_within(Aabb3d zone, Vec3 point) {
+    return aabb3d_is_empty(zone) || aabb3d_distance(zone, point) == 0;
 }
 
 static bool has_extras(const Input *input) {
     for (size_t i = 0; i < input->scene.entries.count; i++)
         if (input->scene.entries.items[i].parts.count)
             return true;
-    return input->cast.joints.count > 0;
+    return input->model.joints.count > 0;
 }
 
 // Bodies that stray far from the rest are let go, unless they were asked for.
-static bool add_take(Tableau *tableau, const Take *take, Error *error) {
+static bool add_take(Tableau *tableau, const FigureRun *take, Error *error) {
     const Input *input = take->input;
-    Sampler sampler = {0};
-    bool ok = sampler_read_keyframe(&sampler, input, 0, error);
-    Survey survey = survey_begin(&input->scene, &input->cast, &sampler.frame);
-    ok = ok && sampler_scan(input, add_to_survey, &survey, error);
-    Region zone = ok && !take->subjects.count ? survey_zone(&survey) : REGION_EMPTY;
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
+    ActionBounds survey = survey_begin(&input->scene, &input->model, &interpolator.frame);
+    ok = ok && interpolator_scan(input, add_to_survey, &survey, error);
+    Aabb3d zone = ok && !take->subjects.count ? survey_zone(&survey) : AABB3D_EMPTY;
     tableau->moves |= ok && survey_saw_motion(&survey);
     free(survey.ranges.items);
     bool keeps_states = has_extras(input);
     const Moments *times = take->framed.count ? &take->framed : &take->moments;
     for (size_t i = 0; ok && i < times->count; i++) {
-        ok = sampler_read_time(&sampler, input, times->items[i].time, error);
-        Still still = {&input->cast, {.time = sampler.frame.time, .cell = sampler.frame.cell}};
-        for (size_t j = 0; ok && j < sampler.frame.states.count; j++) {
-            const BodyState *state = &sampler.frame.states.items[j];
-            Shape shape = state_shape(state, &input->cast.bodies.items[state->id]);
-            bool is_shown = subjects_have(&take->subjects, &input->cast, state->id) &&
+        ok = interpolator_read_time(&interpolator, input, times->items[i].time, error);
+        Still still = {&input->model,
+                       {.time = interpolator.frame.time, .cell = interpolator.frame.cell}};
+        for (size_t j = 0; ok && j < interpolator.frame.states.count; j++) {
+            const BodyState *state = &interpolator.frame.states.items[j];
+            Shape shape = state_shape(state, &input->model.bodies.items[state->id]);
+            bool is_shown = subjects_have(&take->subjects, &input->model, state->id) &&
                             shape.kind != SHAPE_PLANE && is_within(zone, state->pose.position);
             if (is_shown)
                 ARRAY_PUSH(tableau->figurines, (Figurine){shape, state->pose});
-            if (keeps_states && (is_shown || input->cast.bodies.items[state->id].fixed))
+            if (keeps_states && (is_shown || input->model.bodies.items[state->id].fixed))
                 ARRAY_PUSH(still.frame.states, *state);
         }
-        for (size_t j = 0; ok && j < sampler.frame.flex.joints.count; j++)
-            ARRAY_PUSH(still.frame.flex.joints, sampler.frame.flex.joints.items[j]);
+        for (size_t j = 0; ok && j < interpolator.frame.joint_soft.joints.count; j++)
+            ARRAY_PUSH(still.frame.joint_soft.joints,
+                       interpolator.frame.joint_soft.joints.items[j]);
         ARRAY_PUSH(tableau->stills, still);
     }
-    sampler_free(&sampler);
+    interpolator_free(&interpolator);
     return ok;
 }
 
 // Motion that keeps to an upright plane is seen best from the side, if nothing is in the way.
 static Vec3 side_view(const Input *input, const Tableau *tableau) {
     const double rise = 0.22, flatness = 0.25;
-    for (size_t id = 0; id < input->cast.bodies.count; id++)
-        if (input->cast.bodies.items[id].fixed &&
-            input->cast.bodies.items[id].shape.kind != SHAPE_PLANE)
+    for (size_t id = 0; id < input->model.bodies.count; id++)
+        if (input->model.bodies.items[id].fixed &&
+            input->model.bodies.items[id].shape.kind != SHAPE_PLANE)
             return (Vec3){0};
     Vec3 up = vec3_unit(input->scene.camera.up), along = {0},
          usual = framing_begin(&input->scene).forward;
@@ -124,11 +126,11 @@ static Vec3 side_view(const Input *input, const Tableau *tableau) {
         vec3_add_scaled(vec3_scale(level, vec3_dot(level, usual) < 0 ? -1 : 1), up, -rise));
 }
 
-static bool gather(const Takes *takes, const Take *leader, Tableau *tableau, Error *error) {
-    Sampler sampler = {0};
-    bool ok = sampler_read_keyframe(&sampler, leader->input, 0, error);
-    sampler_keep_only_frame(&sampler);
-    *tableau = (Tableau){.start = sampler.frame};
+static bool gather(const Takes *takes, const FigureRun *leader, Tableau *tableau, Error *error) {
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, leader->input, 0, error);
+    interpolator_keep_only_frame(&interpolator);
+    *tableau = (Tableau){.start = interpolator.frame};
     for (size_t i = 0; ok && i < takes->count; i++)
         ok = !shares_camera(leader, &takes->items[i]) || add_take(tableau, &takes->items[i], error);
     if (ok && leader->wants_side_view && tableau->figurines.count)
@@ -144,13 +146,13 @@ static void tableau_free(Tableau *tableau) {
     frame_free(&tableau->start);
 }
 
-static void add_tableau(Framing *framing, const Cast *cast, const Tableau *tableau) {
+static void add_tableau(Framing *framing, const Model *model, const Tableau *tableau) {
     for (size_t i = 0; i < tableau->figurines.count; i++)
         framing_add_shape(framing, tableau->figurines.items[i].shape,
                           tableau->figurines.items[i].pose);
     for (size_t i = 0; i < tableau->stills.count; i++)
-        if (tableau->stills.items[i].cast == cast)
-            framing_add(framing, cast, &tableau->stills.items[i].frame);
+        if (tableau->stills.items[i].model == model)
+            framing_add(framing, model, &tableau->stills.items[i].frame);
 }
 
 static bool frame_tableau(const Input *input, const Tableau *tableau, int width, int height,
@@ -164,10 +166,10 @@ static bool frame_tableau(const Input *input, const Tableau *tableau, int width,
         brief.stance.fov = scalar_min(FILM_FOV, WIDEST_FOV * height / width);
     Framing framing = framing_begin_brief(&scene, brief);
     framing.moves = tableau->moves;
-    add_tableau(&framing, &input->cast, tableau);
-    if (framing_revise(&framing, REGION_EMPTY, &input->cast, &tableau->start))
-        add_tableau(&framing, &input->cast, tableau);
-    return framing_finish(&framing, &input->cast, &tableau->start, stance, error) ||
+    add_tableau(&framing, &input->model, tableau);
+    if (framing_revise(&framing, AABB3D_EMPTY, &input->model, &tableau->start))
+        add_tableau(&framing, &input->model, tableau);
+    return framing_finish(&framing, &input->model, &tableau->start, stance, error) ||
            FAIL_WITHIN(error, "%s: ", input->name);
 }
 
@@ -200,10 +202,10 @@ static bool suit_aspect(const Input *input, const Tableau *tableau, double least
 bool viewpoint_aspect(const Takes *takes, double least, double most, double *aspect, Error *error) {
     *aspect = 0;
     bool ok = true;
-    for (const Take *take = takes->items; ok && take < takes->items + takes->count; take++) {
+    for (const FigureRun *take = takes->items; ok && take < takes->items + takes->count; take++) {
         const Scene *scene = &take->input->scene;
         double own = (double)scene->render.width / scene->render.height;
-        const Take *leader = takes->items;
+        const FigureRun *leader = takes->items;
         while (leader < take && !shares_camera(take, leader))
             leader++;
         if (viewpoint_is_free(scene) && leader < take)
@@ -219,7 +221,7 @@ bool viewpoint_aspect(const Takes *takes, double least, double most, double *asp
     return ok;
 }
 
-static bool place_cameras(const Takes *takes, const Take *leader, Error *error) {
+static bool place_cameras(const Takes *takes, const FigureRun *leader, Error *error) {
     const RenderSettings *render = &leader->input->scene.render;
     Tableau tableau;
     Stance stance;
@@ -240,7 +242,7 @@ static bool place_cameras(const Takes *takes, const Take *leader, Error *error) 
 }
 
 bool viewpoint_settle(const Takes *takes, Error *error) {
-    for (const Take *take = takes->items; take < takes->items + takes->count; take++)
+    for (const FigureRun *take = takes->items; take < takes->items + takes->count; take++)
         if (viewpoint_is_free(&take->input->scene) && !place_cameras(takes, take, error))
             return false;
     return true;

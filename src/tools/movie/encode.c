@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
     Hash fingerprint; // that every frame must have, if it is set
     Video *video;
-    const Reporter *reporter;
+    const Progress *progress;
     Slot *slots;
 } Work;
 
@@ -49,19 +49,19 @@ static bool read_frame(void *context, size_t slot_index, size_t item, Error *err
 static bool deliver_frame(void *context, size_t slot, size_t item, Error *error) {
     const Work *work = context;
     return video_add(work->video, &work->slots[slot].picture, error) &&
-           reporter_progress(work->reporter, "encoding", (long)item + 1, (long)work->count, error);
+           progress_update(work->progress, "encoding", (long)item + 1, (long)work->count, error);
 }
 
-static bool encode_frames(Work *work, const Studio *studio, Error *error) {
+static bool encode_frames(Work *work, const ExecContext *exec, Error *error) {
     int width = video_format(work->video).width, height = video_format(work->video).height;
-    size_t slots =
-        studio_slots(studio, work->count,
-                     8 * (size_t)width * (size_t)height + video_picture_bytes(width, height, true));
-    work->reporter = studio->reporter;
+    size_t slots = exec_frame_slots(exec, work->count,
+                                    8 * (size_t)width * (size_t)height +
+                                        video_picture_bytes(width, height, true));
+    work->progress = exec->progress;
     work->slots = memory_new(slots, sizeof *work->slots);
     Pipeline pipeline = {work->count, slots, read_frame, deliver_frame, work};
-    bool ok = reporter_progress(work->reporter, "encoding", 0, (long)pipeline.items, error) &&
-              pipeline_run(&pipeline, studio->machine.pool, error);
+    bool ok = progress_update(work->progress, "encoding", 0, (long)pipeline.items, error) &&
+              pipeline_run(&pipeline, exec->cpu.pool, error);
     for (size_t i = 0; i < slots; i++) {
         frame_file_free(&work->slots[i].file);
         free(work->slots[i].image.pixels.items);
@@ -71,35 +71,35 @@ static bool encode_frames(Work *work, const Studio *studio, Error *error) {
     return ok;
 }
 
-bool encode_film(const char *folder, const PngStamp *stamp, Video *video, const Studio *studio,
+bool encode_film(const char *folder, const PngStamp *stamp, Video *video, const ExecContext *exec,
                  Error *error) {
     Work work = {folder, NULL, (size_t)stamp->frames, stamp->fingerprint, video};
-    return encode_frames(&work, studio, error);
+    return encode_frames(&work, exec, error);
 }
 
-bool encode_is_due(Video *video, Hash frames, const Studio *studio) {
+bool encode_is_due(Video *video, Hash frames, const ExecContext *exec) {
     video_name_content(video, hash_join(fingerprint_program(), frames));
-    if (studio->forces)
+    if (exec->forces)
         return true;
     Error verdict;
     bool is_current = video_is_current(video, &verdict);
     if (*verdict.message)
-        reporter_note(studio->reporter, "%s%s", verdict.message,
+        progress_note(exec->progress, "%s%s", verdict.message,
                       is_current ? "" : "; encoding again");
     return !is_current;
 }
 
 bool encode_folder(const SeriesRequest *request, const char *path, VideoQuality quality,
-                   const Studio *studio, Error *error) {
+                   const ExecContext *exec, Error *error) {
     Series series = {0};
-    bool ok = series_examine(&series, request, studio, error);
+    bool ok = series_examine(&series, request, exec, error);
     VideoFormat format = {series.width, series.height,
                           series.rate.frames ? series.rate : USUAL_RATE, quality};
     Work work = {request->folder, series.list.frames.items, series.list.frames.count,
                  series.fingerprint};
     ok = ok && video_open(path, format, &work.video, error) &&
-         (!encode_is_due(work.video, series.content, studio) ||
-          (encode_frames(&work, studio, error) && video_finish(work.video, error)));
+         (!encode_is_due(work.video, series.content, exec) ||
+          (encode_frames(&work, exec, error) && video_finish(work.video, error)));
     video_close(work.video);
     series_free(&series);
     return ok;

@@ -6,11 +6,11 @@
 
 // With a zeroed rate in the request, uses the one stored in the frames, or else 30.
 bool encode_folder(const SeriesRequest *request, const char *path, VideoQuality quality,
-                   const Studio *studio, Error *error);
+                   const ExecContext *exec, Error *error);
 
 // Adds all the frames of that film, and no others.
-bool encode_film(const char *folder, const PngStamp *stamp, Video *video, const Studio *studio,
+bool encode_film(const char *folder, const PngStamp *stamp, Video *video, const ExecContext *exec,
                  Error *error);
 
 // Tells the video which frames it stands for, and the user whether its file is up to date.
-bool encode_is_due(Video *video, Hash frames, const Studio *studio);
+bool encode_is_due(Video *video, Hash frames, const ExecContext *exec);

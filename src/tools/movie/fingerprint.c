@@ -21,14 +21,14 @@ static bool is_ascii(const char *text) {
 // A colour bar or an inset may show any of the run's names.
 static bool letters_only_ascii(const Input *input) {
     const Scene *scene = &input->scene;
-    const Cast *cast = &input->cast;
+    const Model *model = &input->model;
     bool is_plain = is_ascii(scene->overlay.title);
     if (!scene->render.color_by && !scene->overlay.inset)
         return is_plain;
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        is_plain &= is_ascii(cast->bodies.items[id].name);
-    for (size_t k = 0; k < cast->values.count; k++) {
-        const ValueColumn *column = &cast->values.items[k];
+    for (size_t id = 0; id < model->bodies.count; id++)
+        is_plain &= is_ascii(model->bodies.items[id].name);
+    for (size_t k = 0; k < model->values.count; k++) {
+        const ValueColumn *column = &model->values.items[k];
         is_plain &= is_ascii(column->name);
         for (size_t i = 0; i < column->labels.count; i++)
             is_plain &= is_ascii(column->labels.items[i]);
@@ -49,7 +49,7 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     if (!fingerprint_find_motion(input, &motion, error))
         return false;
     add_part(stamp, "motion", motion);
-    if (!markup_has_captions(&scene))
+    if (!overlay_plan_has_captions(&scene))
         return true;
     if (!drawing_load(error))
         return false;

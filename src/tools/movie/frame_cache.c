@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     const FrameStore *store;
     FrameRange range;
-    const Reporter *reporter;
+    const Progress *progress;
     Slot *slots;
     Indices *due;
     long counts[CONDITIONS];
@@ -88,7 +88,7 @@ static bool tally_item(void *context, size_t slot_index, size_t item, Error *err
         ARRAY_PUSH(*work->due, (uint32_t)range_frame(work->range, (long)item));
     if (!work->counts[slot->condition]++)
         work->first[slot->condition] = slot->why;
-    return reporter_progress(work->reporter, "checking", (long)item, work->range.count, error);
+    return progress_update(work->progress, "checking", (long)item, work->range.count, error);
 }
 
 static void explain(const Work *work) {
@@ -97,30 +97,30 @@ static void explain(const Work *work) {
     if (work->counts[FRAME_MISSING] == total)
         return;
     if (current && store->still)
-        reporter_note(work->reporter, "%s: up to date", store->still);
+        progress_note(work->progress, "%s: up to date", store->still);
     else if (current)
-        reporter_note(work->reporter, "%s: %ld of %ld frames are up to date", store->folder,
+        progress_note(work->progress, "%s: %ld of %ld frames are up to date", store->folder,
                       current, total);
     for (Condition condition = FRAME_MISSING; condition < CONDITIONS; condition++) {
         long count = work->counts[condition];
         if (count)
-            reporter_note(work->reporter, "rendering %ld %s frame%s %s", count,
+            progress_note(work->progress, "rendering %ld %s frame%s %s", count,
                           CONDITION_NAMES[condition], count == 1 ? "," : "s, such as",
                           work->first[condition].message);
     }
 }
 
-bool stocktake(const FrameStore *store, FrameRange range, const Studio *studio, Indices *due,
+bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, Indices *due,
                Error *error) {
-    if (studio->forces) {
+    if (exec->forces) {
         for (long i = 0; i < range.count; i++)
             ARRAY_PUSH(*due, (uint32_t)range_frame(range, i));
         return true;
     }
-    size_t slots = studio_slots(studio, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
-    Work work = {store, range, studio->reporter, memory_new(slots, sizeof(Slot)), due};
+    size_t slots = exec_frame_slots(exec, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
+    Work work = {store, range, exec->progress, memory_new(slots, sizeof(Slot)), due};
     Pipeline pipeline = {(size_t)range.count, slots, judge_item, tally_item, &work};
-    bool ok = pipeline_run(&pipeline, studio->machine.pool, error);
+    bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
     if (ok)
         explain(&work);
     for (size_t i = 0; i < slots; i++)

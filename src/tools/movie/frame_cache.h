@@ -4,7 +4,7 @@
 #include "tools/movie/render_frames.h"
 
 // Lists the frames of the range that must be rendered, and tells the user why.
-bool stocktake(const FrameStore *store, FrameRange range, const Studio *studio, Indices *due,
+bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, Indices *due,
                Error *error);
 
 bool stocktake_has(const FrameStore *store, long frame);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 // The largest picture, in 16-bit RGBA that does not compress, takes two thirds of this.
-#define MOST_FILE_BYTES ((size_t)3 << 30)
+#define MAX_FILE_BYTES ((size_t)3 << 30)
 
 // Some processors copy three times as slowly to an address that is not on a cache line, as those
 // from malloc are not, and that copy is most of the cost of checking a frame.
@@ -23,9 +23,9 @@ bool frame_file_load(FrameFile *file, const char *path, Error *error) {
     if (path_is_stream(path))
         return FAIL(error, "%s: a frame cannot be read from a pipe or device", path);
     struct stat status;
-    if (stat(path, &status) == 0 && (size_t)status.st_size <= MOST_FILE_BYTES)
+    if (stat(path, &status) == 0 && (size_t)status.st_size <= MAX_FILE_BYTES)
         make_aligned_room(&file->content, (size_t)status.st_size);
-    if (!path_read_file(path, MOST_FILE_BYTES, &file->content, error))
+    if (!path_read_file(path, MAX_FILE_BYTES, &file->content, error))
         return false;
     uint32_t pixels_crc;
     if (!png_verify(&file->content, &pixels_crc, error))

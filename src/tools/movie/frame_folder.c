@@ -95,13 +95,13 @@ static bool keep_range(FrameList *list, FrameRange range, Error *error) {
 }
 
 bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
-                       const Reporter *reporter, Error *error) {
+                       const Progress *progress, Error *error) {
     if (!list_pictures(folder, list, error))
         return false;
     ListedFrame *frames = list->frames.items;
     size_t unnumbered = 0;
     for (; unnumbered < list->frames.count && frames[unnumbered].number < 0; unnumbered++)
-        reporter_warn(reporter, WARNING_ORDINARY, "%s: leaving out %s, which has no frame number",
+        progress_warn(progress, WARNING_ORDINARY, "%s: leaving out %s, which has no frame number",
                       folder, frames[unnumbered].name);
     list->frames.count -= unnumbered;
     memmove(frames, frames + unnumbered, list->frames.count * sizeof *frames);

@@ -28,7 +28,7 @@ typedef struct {
 // all if its count is 0. Fails unless they are one series with no gap. The caller frees the list,
 // even on failure.
 bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
-                       const Reporter *reporter, Error *error);
+                       const Progress *progress, Error *error);
 void frame_list_free(FrameList *list);
 
 // Removes the frames from number `count` on that topple wrote there for a longer film.

@@ -14,8 +14,8 @@
 
 typedef struct {
     Input *input;
-    const Shoot *shoot;
-    const Studio *studio;
+    const MovieRequest *shoot;
+    const ExecContext *exec;
     FrameStore store;
     FrameRange range;
     Indices due;
@@ -23,14 +23,14 @@ typedef struct {
 
 bool shoot_check(const Input *input, long *frames, Error *error) {
     Timeline timeline = {0};
-    bool ok = director_check(input, error) && timeline_plan(&timeline, input, error);
+    bool ok = animation_check(input, error) && timeline_plan(&timeline, input, error);
     *frames = timeline.frames;
     timeline_free(&timeline);
     return ok;
 }
 
 static bool choose_range(Work *work, long frames, Error *error) {
-    const Shoot *shoot = work->shoot;
+    const MovieRequest *shoot = work->shoot;
     work->range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
     if (shoot->last_asked >= frames)
         return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
@@ -59,7 +59,7 @@ static bool borrow_neighbour(const Work *work) {
     while (length > 1 && folder[length - 1] == '/')
         length--;
     char *path = text_format("%.*s.tpk", (int)length, folder);
-    bool found = kept_run_borrow(work->input, path, work->studio);
+    bool found = kept_run_borrow(work->input, path, work->exec);
     free(path);
     return found;
 }
@@ -67,7 +67,7 @@ static bool borrow_neighbour(const Work *work) {
 static bool have_run(const Work *work, double until, Error *error) {
     timings_enter(PHASE_SIMULATING);
     bool ok = input_has_keyframes(work->input) || borrow_neighbour(work) ||
-              input_simulate(work->input, work->shoot->keyframes_path, until, work->studio, error);
+              input_simulate(work->input, work->shoot->keyframes_path, until, work->exec, error);
     timings_enter(PHASE_OTHER);
     return ok;
 }
@@ -80,7 +80,7 @@ static bool find_stamp(Work *work, long frames, Error *error) {
          !have_run(work, INFINITY, error)) ||
         !fingerprint_film(input, &work->store.stamp, error))
         return false;
-    if (!frames && !work->studio->forces)
+    if (!frames && !work->exec->forces)
         frames = stocktake_film_length(&work->store, work->range.first);
     if (!frames && !(have_run(work, INFINITY, error) && shoot_check(input, &frames, error)))
         return false;
@@ -92,7 +92,7 @@ static bool find_stamp(Work *work, long frames, Error *error) {
 static bool find_last_moment(const Work *work, double *until, Error *error) {
     const Scene *scene = &work->input->scene;
     *until = INFINITY;
-    if (input_has_keyframes(work->input) || director_needs_whole_run(scene))
+    if (input_has_keyframes(work->input) || animation_needs_whole_run(scene))
         return true;
     Timeline timeline;
     bool ok = timeline_plan(&timeline, work->input, error);
@@ -110,14 +110,14 @@ static bool render_due(const Work *work, Video *video, Error *error) {
     if (!find_last_moment(work, &until, error) || !have_run(work, until, error))
         return false;
     timings_enter(PHASE_BUILDING);
-    Director director;
-    Reel reel = {&director, &work->store, work->due, video, !video && !work->studio->forces};
-    bool ok = director_plan(&director, work->input, error);
+    CameraAnimation animation;
+    FrameJob reel = {&animation, &work->store, work->due, video, !video && !work->exec->forces};
+    bool ok = animation_plan(&animation, work->input, error);
     if (ok)
-        markup_warn(&director.markup, work->input, work->studio->reporter);
-    ok = ok && reel_render(&reel, work->studio, error) &&
+        overlay_plan_warn(&animation.overlay_plan, work->input, work->exec->progress);
+    ok = ok && reel_render(&reel, work->exec, error) &&
          stocktake_confirm(&work->store, work->range, error);
-    director_free(&director);
+    animation_free(&animation);
     return ok;
 }
 
@@ -132,19 +132,19 @@ static bool make_film(const Work *work, Error *error) {
     const PngStamp *stamp = &work->store.stamp;
     Video *video = work->shoot->video;
     bool encodes =
-        video && encode_is_due(video, series_content(stamp, 0, stamp->frames), work->studio);
+        video && encode_is_due(video, series_content(stamp, 0, stamp->frames), work->exec);
     bool streams = encodes && (long)work->due.count == work->range.count;
     if (!render_due(work, streams ? video : NULL, error) || !tidy_folder(work, error))
         return false;
     if (!encodes)
         return true;
     timings_enter(PHASE_ENCODING);
-    return (streams || encode_film(work->shoot->folder, stamp, video, work->studio, error)) &&
+    return (streams || encode_film(work->shoot->folder, stamp, video, work->exec, error)) &&
            video_finish(video, error);
 }
 
-bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error) {
-    Work work = {input, shoot, studio, {shoot->folder, shoot->still}, {shoot->range.first, 1, 1}};
+bool shoot_frames(Input *input, const MovieRequest *shoot, const ExecContext *exec, Error *error) {
+    Work work = {input, shoot, exec, {shoot->folder, shoot->still}, {shoot->range.first, 1, 1}};
     long frames;
     if (!shoot_check(input, &frames, error) || (frames && !choose_range(&work, frames, error)) ||
         !prepare_output(&work, error) || (work.range.count && !find_stamp(&work, frames, error)))
@@ -153,17 +153,16 @@ bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error 
         return true;
     if (shoot->folder)
         frame_folder_mark(shoot->folder, shoot->range.count ? NULL : &work.store.stamp);
-    bool ok =
-        stocktake(&work.store, work.range, studio, &work.due, error) && make_film(&work, error);
+    bool ok = stocktake(&work.store, work.range, exec, &work.due, error) && make_film(&work, error);
     free(work.due.items);
     return ok;
 }
 
-bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
+bool shoot_movie(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error) {
     char *folder = path_with_extension(path, ""), *keyframes = path_with_extension(path, ".tpk");
-    bool keeps_run = input->is_scene && !studio->runs;
-    Shoot shoot = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
+    bool keeps_run = input->is_scene && !exec->runs;
+    MovieRequest shoot = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;
     bool ok = shoot_check(input, &frames, error);
     timings_enter(PHASE_ENCODING);
@@ -172,7 +171,7 @@ bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Stu
           FAIL(error, "%s: cannot keep keyframes in a device or a pipe", keyframes)) &&
          video_open(path, shoot_video_format(&input->scene, quality), &shoot.video, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && shoot_frames(input, &shoot, studio, error);
+    ok = ok && shoot_frames(input, &shoot, exec, error);
     timings_enter(PHASE_ENCODING);
     video_close(shoot.video);
     timings_enter(PHASE_OTHER);

@@ -13,7 +13,7 @@ typedef struct {
     const char *still;          // the one frame's file
     const char *keyframes_path; // where a scene's keyframes are kept, if anywhere
     Video *video;               // is made of the frames and finished, if not NULL
-} Shoot;
+} MovieRequest;
 
 // Whether the input can be rendered at all, as far as that shows without simulating. Gives the
 // film's count of frames, or 0 if that waits on the run.
@@ -22,10 +22,10 @@ bool shoot_check(const Input *input, long *frames, Error *error);
 // Checks the input and the outputs, simulates as much as is needed, and renders what is missing,
 // damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
 // lie past the film's end.
-bool shoot_frames(Input *input, const Shoot *shoot, const Studio *studio, Error *error);
+bool shoot_frames(Input *input, const MovieRequest *shoot, const ExecContext *exec, Error *error);
 
 // The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.
-bool shoot_movie(Input *input, const char *path, VideoQuality quality, const Studio *studio,
+bool shoot_movie(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error);
 
 static inline VideoFormat shoot_video_format(const Scene *scene, VideoQuality quality) {

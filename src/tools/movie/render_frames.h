@@ -21,12 +21,12 @@ typedef struct {
 } ReelTally;
 
 typedef struct {
-    const Director *director;
+    const CameraAnimation *animation;
     const FrameStore *store;
     Indices frames;
     Video *video;     // also gets the frames, if not NULL
     bool may_skip;    // frames that another process finishes meanwhile; not with a video
     ReelTally *tally; // is filled in, if not NULL
-} Reel;
+} FrameJob;
 
-bool reel_render(const Reel *reel, const Studio *studio, Error *error);
+bool reel_render(const FrameJob *reel, const ExecContext *exec, Error *error);

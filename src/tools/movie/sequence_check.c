@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Series *series;
     const SeriesRequest *request;
-    const Reporter *reporter;
+    const Progress *progress;
     Slot *slots;
     PngStamp first;
     long last_frame, step; // by the numbers that the frames hold
@@ -99,8 +99,8 @@ static bool compare(void *context, size_t slot_index, size_t item, Error *error)
     work->is_plain &= file->is_untouched;
     if (!check_format(work, item, file, error) || !check_run(work, item, &file->notes.stamp, error))
         return FAIL_WITHIN(error, "%s: ", work->request->folder);
-    return reporter_progress(work->reporter, "checking", (long)item,
-                             (long)series->list.frames.count, error);
+    return progress_update(work->progress, "checking", (long)item, (long)series->list.frames.count,
+                           error);
 }
 
 // Missing frames at either end leave no gap, but each frame knows its film's length.
@@ -111,8 +111,8 @@ static bool check_ends(const Work *work, Error *error) {
         last - first + 1 != (long)work->series->list.frames.count || (!first && last + 1 == frames))
         return true;
     if (!frame_folder_is_marked(request->folder, &work->first)) {
-        reporter_warn(
-            work->reporter, WARNING_SHORT_RESULT,
+        progress_warn(
+            work->progress, WARNING_SHORT_RESULT,
             "%s: these are only frames %ld to %ld of a film of %ld, so the movie is short",
             request->folder, first, last, frames);
         return true;
@@ -126,21 +126,20 @@ static bool check_ends(const Work *work, Error *error) {
     return false;
 }
 
-bool series_examine(Series *series, const SeriesRequest *request, const Studio *studio,
+bool series_examine(Series *series, const SeriesRequest *request, const ExecContext *exec,
                     Error *error) {
     series->rate = request->rate;
-    if (!frame_folder_list(request->folder, request->range, &series->list, studio->reporter, error))
+    if (!frame_folder_list(request->folder, request->range, &series->list, exec->progress, error))
         return false;
     size_t count = series->list.frames.count,
-           slots = studio_slots(studio, count, USUAL_FRAME_FILE_BYTES);
+           slots = exec_frame_slots(exec, count, USUAL_FRAME_FILE_BYTES);
     Work work = {series,
                  request,
-                 studio->reporter,
+                 exec->progress,
                  memory_new(slots, sizeof(Slot)),
                  .is_one_run = true,
                  .is_plain = true};
-    bool ok =
-        pipeline_run(&(Pipeline){count, slots, load, compare, &work}, studio->machine.pool, error);
+    bool ok = pipeline_run(&(Pipeline){count, slots, load, compare, &work}, exec->cpu.pool, error);
     for (size_t i = 0; i < slots; i++)
         frame_file_free(&work.slots[i].file);
     free(work.slots);

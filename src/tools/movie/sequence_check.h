@@ -23,7 +23,7 @@ typedef struct {
 
 // Reads every frame, and fails on a gap, damage, or frames that do not belong together. Free the
 // series even on failure.
-bool series_examine(Series *series, const SeriesRequest *request, const Studio *studio,
+bool series_examine(Series *series, const SeriesRequest *request, const ExecContext *exec,
                     Error *error);
 void series_free(Series *series);
 

@@ -6,11 +6,11 @@
 #include "scene/schema.h"
 
 // Every frame carries the text, so a longer list, as of bodies, is only named.
-enum { MOST_SECTION_BYTES = 16384 };
+enum { MAX_SECTION_BYTES = 16384 };
 
 // Fills in the defaults that depend on other keys, but not those that depend on the run.
 static void resolve(Scene *scene) {
-    Plan plan = plan_for(scene, &(View){0});
+    ResolvedSettings plan = plan_for(scene, &(View){0});
     RenderSettings *render = &scene->render;
     render->fps = scene_film_rate(scene);
     render->depth = plan.depth;
@@ -32,7 +32,7 @@ char *settings_describe(const Input *input) {
         bool in_full = field->offset == offsetof(Scene, render) ||
                        field->offset == offsetof(Scene, time) ||
                        field->offset == offsetof(Scene, physics);
-        FieldWriting writing = {&input->assets, in_full, start + MOST_SECTION_BYTES};
+        FieldWriting writing = {&input->assets, in_full, start + MAX_SECTION_BYTES};
         field_write(&writing, field, &scene, SCENE_TABLE.defaults, &text);
         if (text.count >= writing.most_bytes) {
             text.count = start;
@@ -48,13 +48,13 @@ static void describe_vector(const char *key, Vec3 vector, Bytes *text) {
                 vector.z + 0.0);
 }
 
-void settings_describe_frame(const Director *director, double frame, Bytes *text) {
-    View view = director_view(director, frame);
-    text_append(text, "{\"time\": %.12g", director_time(director, frame));
+void settings_describe_frame(const CameraAnimation *animation, double frame, Bytes *text) {
+    View view = animation_view(animation, frame);
+    text_append(text, "{\"time\": %.12g", animation_time(animation, frame));
     describe_vector("position", view.position, text);
     describe_vector("look_at", vec3_add_scaled(view.position, view.forward, view.distance), text);
     describe_vector("up", view.world_up, text);
     text_append(text, ", \"view_height\": %.9g", 2 * view.half_height * view.distance);
-    markup_describe(&director->markup, &director->input->scene, text);
+    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, text);
     text_append(text, "}");
 }

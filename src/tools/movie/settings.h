@@ -9,4 +9,4 @@ char *settings_describe(const Input *input);
 
 // Appends an object with what was worked out for one frame: its time, its camera, and the scales of
 // its colours and marks.
-void settings_describe_frame(const Director *director, double frame, Bytes *text);
+void settings_describe_frame(const CameraAnimation *animation, double frame, Bytes *text);

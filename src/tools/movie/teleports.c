@@ -54,14 +54,14 @@ bool jumps_find(Jumps *jumps, const Input *input, double opens, double shown, do
         return true;
     const TpkReader *reader = &input->keyframes;
     double tick = rate_time(input->scene.time.fps, 1);
-    Search search = {jumps, shown, SAMPLER_SNAP * tick};
+    Search search = {jumps, shown, INTERPOLATOR_SNAP * tick};
     size_t from = (size_t)scalar_max(ceil(scalar_min(opens, closes) / tick), 1);
-    size_t to = (size_t)scalar_max(floor(scalar_max(opens, closes) / tick + SAMPLER_SNAP), 1);
+    size_t to = (size_t)scalar_max(floor(scalar_max(opens, closes) / tick + INTERPOLATOR_SNAP), 1);
     Frame frame = {0}, first = {0};
     Bytes scratch = {0};
-    bool ok = from > 1 || tpk_read_frame(reader, &input->cast, 0, &scratch, &first, error);
+    bool ok = from > 1 || tpk_read_frame(reader, &input->model, 0, &scratch, &first, error);
     for (size_t k = from; ok && k <= to && k < reader->keyframes.count; k++) {
-        ok = tpk_read_frame(reader, &input->cast, k, &scratch, &frame, error);
+        ok = tpk_read_frame(reader, &input->model, k, &scratch, &frame, error);
         if (ok)
             add_jumps(&search, &frame, &first);
     }

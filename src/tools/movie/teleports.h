@@ -8,7 +8,7 @@ typedef struct {
     bool is_later; // than the time that the picture shows
     double time;
     Pose pose; // on the picture's side of the jump, like the motion
-    Motion motion;
+    Twist motion;
 } Jump;
 
 // Those farthest from the picture's time come first. A zeroed one is empty.

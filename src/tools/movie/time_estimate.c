@@ -2,17 +2,17 @@
 
 // In Phong mode a slot redraws only what differs from its last frame, so the frames come in bursts.
 // A burst's first round leaps over much of the film, and costs more than the film's frames will.
-enum { MOST_BURSTS = 6, BURST_ROUNDS = 2, USUAL_MOST_SLOTS = 8 };
+enum { MAX_BURSTS = 6, BURST_ROUNDS = 2, USUAL_MAX_SLOTS = 8 };
 
 static long likely_slots(long threads) {
-    return threads < USUAL_MOST_SLOTS ? threads : USUAL_MOST_SLOTS;
+    return threads < USUAL_MAX_SLOTS ? threads : USUAL_MAX_SLOTS;
 }
 
 // A slot's first frame takes new memory. In Phong mode, its first two keep nothing of the last.
 static size_t cold_rounds(RenderMode mode) { return mode == MODE_PHONG ? 2 : 1; }
 
 long forecast_least_frames(RenderMode mode, long threads) {
-    return mode == MODE_PHONG ? likely_slots(threads) * (1 + BURST_ROUNDS * MOST_BURSTS) : 2;
+    return mode == MODE_PHONG ? likely_slots(threads) * (1 + BURST_ROUNDS * MAX_BURSTS) : 2;
 }
 
 void forecast_choose_frames(Forecast *forecast, long count, long threads) {
@@ -20,7 +20,7 @@ void forecast_choose_frames(Forecast *forecast, long count, long threads) {
     if (forecast->mode == MODE_PHONG) {
         lead = likely_slots(threads);
         bursts = (count - lead) / (BURST_ROUNDS * lead);
-        bursts = bursts < 1 ? 1 : bursts > MOST_BURSTS ? MOST_BURSTS : bursts;
+        bursts = bursts < 1 ? 1 : bursts > MAX_BURSTS ? MAX_BURSTS : bursts;
     }
     long skipped = forecast->film.count - count;
     for (long i = 0; i < count; i++) {

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const Reporter *outer;
+    const Progress *outer;
     double start;
     Forecast forecast;
 } Stopwatch;
@@ -23,7 +23,7 @@ static bool note_progress(void *context, const char *stage, long done, long tota
     if (done > 0 && total == (long)watch->forecast.frames.count)
         watch->forecast.done_at[done - 1] = clock_seconds() - watch->start;
     Error ignored;
-    return reporter_progress(watch->outer, stage, 0, 1, &ignored);
+    return progress_update(watch->outer, stage, 0, 1, &ignored);
 }
 
 static bool open_movie(const Trial *trial, const Scene *scene, char **path, Video **video,
@@ -50,17 +50,17 @@ static bool finish_movie(Video *video, double *seconds, Error *error) {
     return ok;
 }
 
-bool trial_run(const Trial *trial, const Director *director, const Studio *studio,
+bool trial_run(const Trial *trial, const CameraAnimation *animation, const ExecContext *exec,
                TrialResult *result, Error *error) {
-    const Scene *scene = &director->input->scene;
-    Stopwatch watch = {studio->reporter, .forecast = {scene->render.mode, trial->range}};
+    const Scene *scene = &animation->input->scene;
+    Stopwatch watch = {exec->progress, .forecast = {scene->render.mode, trial->range}};
     Forecast *forecast = &watch.forecast;
-    forecast_choose_frames(forecast, trial->count, pool_threads(studio->machine.pool));
+    forecast_choose_frames(forecast, trial->count, pool_threads(exec->cpu.pool));
     forecast->done_at = memory_new(forecast->frames.count, sizeof *forecast->done_at);
-    Studio timed = {studio->machine, &(Reporter){&watch, note_progress, NULL}};
+    ExecContext timed = {exec->cpu, &(Progress){&watch, note_progress, NULL}};
     ReelTally tally = {0};
-    Reel reel = {director, &(FrameStore){.still = "/dev/null"}, .frames = forecast->frames,
-                 .tally = &tally};
+    FrameJob reel = {animation, &(FrameStore){.still = "/dev/null"}, .frames = forecast->frames,
+                     .tally = &tally};
     char *path = NULL;
     double opening = clock_seconds(), finishing = 0, count = (double)trial->count;
     bool ok = !trial->movie_extension || open_movie(trial, scene, &path, &reel.video, error);

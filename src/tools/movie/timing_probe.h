@@ -17,5 +17,5 @@ typedef struct {
     double png_bytes, movie_bytes;
 } TrialResult;
 
-bool trial_run(const Trial *trial, const Director *director, const Studio *studio,
+bool trial_run(const Trial *trial, const CameraAnimation *animation, const ExecContext *exec,
                TrialResult *result, Error *error);

@@ -104,7 +104,7 @@ static inline void find_some_forces(Bundle *bundle, int first, const float *node
     Real33 h = tets.shift, f = add_diagonal(h, real_all(1)), twice = add(h, transpose(h));
     Real33 cofactors = cofactors_of(f);
     Real beyond = swelling_beyond_trace(h), swelling = trace(h) + beyond;
-    Real inverse = 1 / real_max(1 + swelling, real_all(LEAST_VOLUME));
+    Real inverse = 1 / real_max(1 + swelling, real_all(MIN_VOLUME));
     // F less its cofactors over J.
     Real33 stress = add(add(twice, scale(h, swelling)), scale(cofactors_of(h), real_all(-1)));
     stress = scale(add_diagonal(stress, beyond), inverse);

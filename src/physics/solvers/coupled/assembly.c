@@ -6,7 +6,7 @@
 // overshoots, and the solve is repeated until the nodes agree with their stand-ins.
 #include "physics/solvers/coupled/joints.h"
 
-enum { MOST_ROUNDS = 6, FEW_BODIES = 4, FEW_STRUCK = 16 };
+enum { MAX_ROUNDS = 6, FEW_BODIES = 4, FEW_STRUCK = 16 };
 
 // The share of the problem's speed to which they must agree.
 #define AGREEMENT 0.01
@@ -22,7 +22,7 @@ void assemble_begin(Coupled *solver) {
     solver->handles.count = solver->shares.count = 0;
 }
 
-void assemble_body(Coupled *solver, uint32_t id, Motion free) {
+void assemble_body(Coupled *solver, uint32_t id, Twist free) {
     const RigidBody *body = coupled_body(solver, id);
     Mat3 inverse_inertia = actor_inverse_inertia(solver, id, body->collider.pose.orientation);
     ARRAY_PUSH(solver->members, id);
@@ -141,7 +141,7 @@ static bool is_in_use(const Coupled *solver, const Handle *handle) {
 static void set_stand_ins(Coupled *solver) {
     ProblemBody *bodies = solver->problem.bodies.items;
     FOR_EACH_HANDLE(handle, solver)
-    bodies[handle->slot].motion = (Motion){velocity_at(solver, handle)};
+    bodies[handle->slot].motion = (Twist){velocity_at(solver, handle)};
     FOR_EACH_HANDLE(handle, solver) {
         const Share *shares = solver->shares.items + handle->first;
         for (size_t i = 0, count = is_in_use(solver, handle) ? handle->count : 0; i < count; i++)
@@ -158,8 +158,8 @@ static void set_stand_ins(Coupled *solver) {
         ProblemBody *body = &bodies[handle->slot];
         body->inverse_mass = lightness;
         body->inverse_inertia = mat3_scale(MAT3_IDENTITY, lightness);
-        body->free = (Motion){
-            vec3_add_scaled(body->motion.velocity, impulse_on(solver, handle), -lightness)};
+        body->free =
+            (Twist){vec3_add_scaled(body->motion.velocity, impulse_on(solver, handle), -lightness)};
     }
 }
 
@@ -204,7 +204,7 @@ void assemble_solve(Coupled *solver, Purpose purpose) {
     if (purpose != SOLVE_BLOW)
         push_nodes(solver);
     bool agrees = false;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         bool strained = round == 1 && purpose != SOLVE_BLOW && limit_strains(solver);
         if (!strained && agrees)
             break;

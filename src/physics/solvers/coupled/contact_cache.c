@@ -26,8 +26,8 @@ static const Material *material_at(const Coupled *solver, uint32_t id, uint32_t 
     const RigidBody *body = coupled_body(solver, id);
     if (body->collider.shape.kind != SHAPE_COMPOUND)
         return body->material;
-    const Entry *entry =
-        &solver->world->scene->entries.items[solver->world->cast->bodies.items[id].entry];
+    const BodyDesc *entry =
+        &solver->world->scene->entries.items[solver->world->model->bodies.items[id].entry];
     return entry->parts.items[part].choice.material;
 }
 
@@ -86,13 +86,13 @@ static void inherit_loads(const Coupled *solver, Meeting *meeting) {
     }
 }
 
-static void meet_soft(Coupled *solver, Pair *pair, Lookout lookout) {
+static void meet_soft(Coupled *solver, Pair *pair, ContactQuery query) {
     Flesh *of_a = solver->actors[pair->a].flesh, *of_b = solver->actors[pair->b].flesh;
     if (of_a && of_b)
-        hull_touch_soft(of_a, of_b, lookout, &solver->soft_found);
+        hull_touch_soft(of_a, of_b, query, &solver->soft_found);
     else
         hull_touch_rigid(of_a ? of_a : of_b,
-                         &coupled_body(solver, of_a ? pair->b : pair->a)->collider, lookout,
+                         &coupled_body(solver, of_a ? pair->b : pair->a)->collider, query,
                          &solver->soft_found);
     Meeting *meeting = renew(solver, pair, solver->soft_found.touches.count);
     for (size_t i = 0; i < meeting->count; i++) {
@@ -120,16 +120,16 @@ static void follow_spots(const Collider *a, const Collider *b, Meeting *meeting)
 
 // While nothing can close, it does not matter how far the spots have strayed.
 static bool is_fresh(const Meeting *meeting, Pose seen, double radius, double stale,
-                     Lookout lookout) {
+                     ContactQuery query) {
     Quat turn = quat_mul(seen.orientation, quat_inverse(meeting->seen.orientation));
     double angle = 2 * vec3_length(quat_vector_part(turn));
     double moved = vec3_distance(seen.position, meeting->seen.position) + angle * radius;
-    return moved + lookout.margin <= meeting->clearance ||
-           (moved + lookout.margin <= meeting->lookout.margin && moved <= stale &&
-            angle + lookout.turn <= meeting->lookout.turn);
+    return moved + query.margin <= meeting->clearance ||
+           (moved + query.margin <= meeting->query.margin && moved <= stale &&
+            angle + query.turn <= meeting->query.turn);
 }
 
-static void meet_rigid(Coupled *solver, Pair *pair, Lookout lookout) {
+static void meet_rigid(Coupled *solver, Pair *pair, ContactQuery query) {
     const RigidBody *first = coupled_body(solver, pair->a), *second = coupled_body(solver, pair->b);
     const Collider *a = &first->collider, *b = &second->collider;
     // The smaller is seen from the larger, where a turn moves it least.
@@ -137,25 +137,25 @@ static void meet_rigid(Coupled *solver, Pair *pair, Lookout lookout) {
     Pose seen = a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
     Meeting *meeting = meeting_of(pair);
     double stale = scalar_clamp(STALE_SKINS * (plan_skin(a->shape) + plan_skin(b->shape)),
-                                STALE_SLOPS * lookout.slop, 10 * STALE_SLOPS * lookout.slop);
+                                STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
     bool is_cheap = has_one_normal(a->shape.kind, b->shape.kind);
     if (meeting && !is_cheap &&
-        is_fresh(meeting, seen, shape_outer_radius((a_is_larger ? b : a)->shape), stale, lookout)) {
+        is_fresh(meeting, seen, shape_outer_radius((a_is_larger ? b : a)->shape), stale, query)) {
         follow_spots(a, b, meeting);
         return;
     }
     if (!is_cheap)
-        lookout = (Lookout){(meeting && meeting->count ? 1.25 : 2.5) * lookout.margin + stale,
-                            1.25 * lookout.turn + 4e-3, lookout.slop};
-    touchpoints_find(a, b, lookout, &solver->found);
+        query = (ContactQuery){(meeting && meeting->count ? 1.25 : 2.5) * query.margin + stale,
+                               1.25 * query.turn + 4e-3, query.slop};
+    touchpoints_find(a, b, query, &solver->found);
     if (!is_cheap)
-        touchpoints_thin(&solver->found, lookout);
+        touchpoints_thin(&solver->found, query);
     if (!meeting && !solver->found.points.count && is_cheap)
         return;
     meeting = renew(solver, pair, solver->found.points.count);
     meeting->seen = seen;
-    meeting->lookout = lookout;
-    meeting->clearance = lookout.margin;
+    meeting->query = query;
+    meeting->clearance = query.margin;
     for (size_t i = 0; i < meeting->count; i++) {
         meeting->spots[i] = spot_from(solver, pair, solver->found.points.items[i]);
         meeting->clearance = scalar_min(meeting->clearance, meeting->spots[i].gap);
@@ -181,13 +181,13 @@ static void meet(Coupled *solver, uint32_t index) {
     solver->marks.items[index] = true;
     double turning, speed = plan_closing_speed(solver, pair, &turning);
     double slop = pair_slop(coupled_body(solver, pair->a), coupled_body(solver, pair->b));
-    Lookout lookout = {speed * solver->step + RELEASE_SLOPS * slop,
-                       scalar_min(turning * solver->step, 0.5), slop};
+    ContactQuery query = {speed * solver->step + RELEASE_SLOPS * slop,
+                          scalar_min(turning * solver->step, 0.5), slop};
     bool was_near = meeting_of(pair) && meeting_of(pair)->count;
     if (solver->actors[pair->a].flesh || solver->actors[pair->b].flesh)
-        meet_soft(solver, pair, lookout);
+        meet_soft(solver, pair, query);
     else
-        meet_rigid(solver, pair, lookout);
+        meet_rigid(solver, pair, query);
     Meeting *meeting = meeting_of(pair);
     if (meeting && meeting->count) {
         ARRAY_PUSH(solver->meetings, index);

@@ -2,25 +2,25 @@
 #include "physics/solvers/solver.h"
 
 // A step is planned again at most so often, after bounces or surprises.
-enum { MOST_PLANS = 8 };
+enum { MAX_PLANS = 8 };
 
 static void *create(World *world) {
     Coupled *solver = memory_new(1, sizeof *solver);
-    const Cast *cast = world->cast;
+    const Model *model = world->model;
     solver->world = world;
     solver->actors = memory_new(world->bodies.count + 1, sizeof(Actor));
     for (uint32_t id = 0; id < world->bodies.count; id++)
         solver->actors[id].principal =
             shape_principal_axes(coupled_body(solver, id)->collider.shape);
-    for (size_t id = 0; id < cast->bodies.count; id++)
-        solver->actors[id].ghost = cast->bodies.items[id].ghost;
-    for (const Pulp *pulp = cast->pulps.items; pulp < cast->pulps.items + cast->pulps.count;
-         pulp++) {
-        const Body *body = &cast->bodies.items[pulp->id];
-        Flesh *flesh = solver->actors[pulp->id].flesh = memory_new(1, sizeof *flesh);
-        *flesh = flesh_create(&pulp->lattice, world->scene->entries.items[body->entry].soft,
-                              body->shape, body->mass, world->machine.isa);
-        flesh_place(flesh, coupled_body(solver, pulp->id)->collider.pose, (Motion){0});
+    for (size_t id = 0; id < model->bodies.count; id++)
+        solver->actors[id].ghost = model->bodies.items[id].ghost;
+    for (const SoftBodyDesc *soft_desc = model->soft_bodies.items;
+         soft_desc < model->soft_bodies.items + model->soft_bodies.count; soft_desc++) {
+        const Body *body = &model->bodies.items[soft_desc->id];
+        Flesh *flesh = solver->actors[soft_desc->id].flesh = memory_new(1, sizeof *flesh);
+        *flesh = flesh_create(&soft_desc->tet_mesh, world->scene->entries.items[body->entry].soft,
+                              body->shape, body->mass, world->cpu.isa);
+        flesh_place(flesh, coupled_body(solver, soft_desc->id)->collider.pose, (Twist){0});
     }
     bonds_create(solver);
     return solver;
@@ -44,11 +44,11 @@ static void destroy(void *state) {
     islands_free(&solver->islands);
     touchpoints_free(&solver->found);
     soft_touches_free(&solver->soft_found);
-    flex_free(&solver->snapshots);
+    joint_soft_free(&solver->snapshots);
     free(solver);
 }
 
-Pose actor_pose_after(const Coupled *solver, uint32_t id, Motion mean, double step) {
+Pose actor_pose_after(const Coupled *solver, uint32_t id, Twist mean, double step) {
     const RigidBody *body = coupled_body(solver, id);
     Pose pose = body->collider.pose;
     Quat principal = solver->actors[id].principal, turned = quat_mul(pose.orientation, principal);
@@ -86,7 +86,7 @@ static void move_body(Coupled *solver, uint32_t id) {
     actor->began = body->motion;
     if (!flesh) {
         Pose pose = actor_pose_after(solver, id, actor->mean, solver->step);
-        actor->coasting = (Motion){
+        actor->coasting = (Twist){
             body->motion.velocity,
             rigid_body_carry_spin(body, body->motion.spin,
                                   quat_mul(body->collider.pose.orientation, actor->principal),
@@ -147,9 +147,8 @@ static void finish_body(Coupled *solver, uint32_t id) {
             world_note_bounce(solver->world, (Bounce){id, solver->time, body->collider.pose,
                                                       actor->began, body->motion});
         else
-            actor->acceleration =
-                motion_add_scaled((Motion){0}, motion_add_scaled(body->motion, actor->coasting, -1),
-                                  1 / solver->step);
+            actor->acceleration = motion_add_scaled(
+                (Twist){0}, motion_add_scaled(body->motion, actor->coasting, -1), 1 / solver->step);
     }
     actor->struck = false;
     actor->surprise /= 2;
@@ -172,10 +171,10 @@ static void take_step(Coupled *solver, double end) {
     for (int plans = 1;; plans++) {
         plan_step(solver, end - solver->time);
         meetings_gather(solver);
-        if (impacts_take(solver) && plans < MOST_PLANS)
+        if (impacts_take(solver) && plans < MAX_PLANS)
             continue;
         solve_mean(solver);
-        if (!plan_was_wrong(solver) || plans >= MOST_PLANS)
+        if (!plan_was_wrong(solver) || plans >= MAX_PLANS)
             break;
     }
     solve_accept_mean(solver);
@@ -196,18 +195,18 @@ static void advance(void *state) {
     while (solver->time < world->tick_end && !world->torn.joint) {
         double end = scalar_min(bonds_release(solver), world->tick_end);
         end = world->tick_end - end < 1e-12 ? world->tick_end : end;
-        if (world->cast->pulps.count)
-            flex_take_snapshot(solver);
+        if (world->model->soft_bodies.count)
+            joint_soft_take_snapshot(solver);
         if (solver->awake.count)
             take_step(solver, end);
         else
             solver->time = end;
     }
-    for (size_t i = 0; i < world->cast->pulps.count; i++) {
-        uint32_t id = world->cast->pulps.items[i].id;
+    for (size_t i = 0; i < world->model->soft_bodies.count; i++) {
+        uint32_t id = world->model->soft_bodies.items[i].id;
         solver->actors[id].told = coupled_body(solver, id)->motion;
         solver->actors[id].told_pose = coupled_body(solver, id)->collider.pose;
     }
 }
 
-const Solver COUPLED_SOLVER = {create, advance, destroy, flex_report};
+const Solver COUPLED_SOLVER = {create, advance, destroy, joint_soft_report};

@@ -17,14 +17,14 @@
 
 // What the solver keeps for a body.
 typedef struct {
-    Flesh *flesh;        // NULL if it is rigid
-    Quat principal;      // turns its principal axes into its own
-    Motion acceleration; // in the last step, apart from blows
-    Motion wrench;       // the force and torque of springs
-    Motion began, mean;  // in this step
-    Motion coasting;     // what it would end the step with, were nothing to act on it
-    Motion kept;         // the linear and angular impulses that its end motion has had so far
-    Motion told;         // its motion when the last tick ended, like the next
+    Flesh *flesh;       // NULL if it is rigid
+    Quat principal;     // turns its principal axes into its own
+    Twist acceleration; // in the last step, apart from blows
+    Twist wrench;       // the force and torque of springs
+    Twist began, mean;  // in this step
+    Twist coasting;     // what it would end the step with, were nothing to act on it
+    Twist kept;         // the linear and angular impulses that its end motion has had so far
+    Twist told;         // its motion when the last tick ended, like the next
     Pose told_pose;
     double surprise; // how much faster than its motion says any part of it may turn out, m/s
     double tautness; // the square of how fast its joints' tension would swing it, 1/s^2
@@ -54,9 +54,9 @@ typedef struct {
 
 // Where a pair of bodies touch, or soon might. It is the Pair's `contact`, so it is one allocation.
 typedef struct {
-    Pose seen;        // b's pose in a's axes, when the spots were found
-    Lookout lookout;  // with which they were
-    double clearance; // no more than the distance between the bodies then, m
+    Pose seen;          // b's pose in a's axes, when the spots were found
+    ContactQuery query; // with which they were
+    double clearance;   // no more than the distance between the bodies then, m
     size_t count, capacity;
     int blows; // in this step
     bool touching;
@@ -71,14 +71,14 @@ enum { ROW_PLACE, ROW_TURN, JOINT_ROWS };
 // A joint, as the solver holds it.
 typedef struct {
     const Joint *joint;
-    const JointPlan *plan;
+    const JointDesc *plan;
     Hold holds[ENDS]; // for an end on a soft body
     JointState state;
     double loads[JOINT_ROWS]; // smoothed over a moment, N and N m
     double angle;             // of a hinge, through any number of turns, rad
     double mass, inertia; // that its springs act on; 0 if it has none, or they are taken as hard
     Vec3 give;            // how far its point has yielded, in its base's axes; a line's is x; m
-    Motion spring;        // their force and torque on its body
+    Twist spring;         // their force and torque on its body
     Row rows[JOINT_ROWS]; // of the solve in hand
     Bounds bounds[JOINT_ROWS];
     Vec3 forces[2][JOINT_ROWS]; // as a Spot's
@@ -124,7 +124,7 @@ typedef struct {
     ARRAY(Spot) old_spots;
     Indices roots, queue;
     Bytes marks;
-    Flex snapshots; // of soft bodies, within this tick
+    JointSoftState snapshots; // of soft bodies, within this tick
     double snapshot_time;
 } Coupled;
 
@@ -156,7 +156,7 @@ static inline Mat3 actor_inverse_inertia(const Coupled *solver, uint32_t id, Qua
 }
 
 // Where a rigid body would be after a step at that mean motion.
-Pose actor_pose_after(const Coupled *solver, uint32_t id, Motion mean, double step);
+Pose actor_pose_after(const Coupled *solver, uint32_t id, Twist mean, double step);
 
 // plan.c
 // Sets the step, which divides `left` evenly, and brings the world's pairs up to date.
@@ -187,7 +187,7 @@ void solve_end(Coupled *solver);
 
 // assembly.c: writing and solving a problem.
 void assemble_begin(Coupled *solver);
-void assemble_body(Coupled *solver, uint32_t id, Motion free);
+void assemble_body(Coupled *solver, uint32_t id, Twist free);
 // `least_speed` is the row's. The guesses are impulses.
 void assemble_spot(Coupled *solver, const Pair *pair, Spot *spot, double least_speed, Vec3 guess,
                    Vec3 resistance);
@@ -202,5 +202,5 @@ void rest_settle(Coupled *solver);
 
 // flex_report.c
 // Notes the soft bodies' shapes if they have changed much since that was last done.
-void flex_take_snapshot(Coupled *solver);
-void flex_report(void *state, Frame *frame);
+void joint_soft_take_snapshot(Coupled *solver);
+void joint_soft_report(void *state, Frame *frame);

@@ -4,12 +4,12 @@
 #include "physics/solvers/coupled/joints.h"
 
 // In a step; what is left then is lasting contact. A blow on many joined bodies counts as several.
-enum { MOST_BLOWS_A_PAIR = 24, BODIES_A_BLOW = 3 };
+enum { MAX_BLOWS_A_PAIR = 24, BODIES_A_BLOW = 3 };
 
 // Among this many bodies, no step is cut short for a bounce: it is taken early instead. With fewer,
 // it may be early by this share of a step.
 #define MANY_BODIES 200
-#define LEAST_EARLINESS (1.0 / 256)
+#define MIN_EARLINESS (1.0 / 256)
 
 // Things that rattle would cut every step. So each cut makes the next bounces earlier by this
 // factor, which wears off again within a few whole steps.
@@ -116,7 +116,7 @@ static void strike(Coupled *solver, const Pair *pair, double window) {
     for (size_t i = 0; i < solver->members.count; i++) {
         uint32_t id = solver->members.items[i];
         RigidBody *body = coupled_body(solver, id);
-        Motion after = solver->problem.bodies.items[solver->actors[id].slot].motion;
+        Twist after = solver->problem.bodies.items[solver->actors[id].slot].motion;
         world_note_bounce(solver->world,
                           (Bounce){id, solver->time, body->collider.pose, body->motion, after});
         body->motion = after;
@@ -131,7 +131,7 @@ static void strike(Coupled *solver, const Pair *pair, double window) {
 static double soonest_bounce(const Coupled *solver, const Pair *pair) {
     const Meeting *meeting = meeting_of(pair);
     double soonest = INFINITY;
-    for (size_t i = 0; i < meeting->count && meeting->blows < MOST_BLOWS_A_PAIR; i++)
+    for (size_t i = 0; i < meeting->count && meeting->blows < MAX_BLOWS_A_PAIR; i++)
         soonest = scalar_min(soonest, time_to_bounce(solver, pair, &meeting->spots[i]));
     return soonest;
 }
@@ -149,7 +149,7 @@ static void stop_at_next_bounce(Coupled *solver, double soonest) {
 }
 
 bool impacts_take(Coupled *solver) {
-    solver->earliness = scalar_max(solver->earliness, LEAST_EARLINESS);
+    solver->earliness = scalar_max(solver->earliness, MIN_EARLINESS);
     double crowd = scalar_min((double)solver->awake.count / MANY_BODIES, 1);
     double window = solver->usual_step * scalar_max(crowd * crowd, solver->earliness),
            soonest = INFINITY;

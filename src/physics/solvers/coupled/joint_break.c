@@ -36,7 +36,7 @@ End bond_end(const Coupled *solver, const Bond *bond, int side) {
         return end;
     }
     end.arm = vec3_sub(end.frame.position, body->collider.pose.position);
-    end.motion = (Motion){motion_at(body->motion, end.arm), body->motion.spin};
+    end.motion = (Twist){motion_at(body->motion, end.arm), body->motion.spin};
     return end;
 }
 
@@ -45,15 +45,15 @@ End bond_end_foreseen(const Coupled *solver, const Bond *bond, int side) {
     End end = bond_end(solver, bond, side);
     if (id == WORLD_ID) {
         end.frame = end_in_world(solver, bond, solver->time + solver->step).frame;
-        end.motion = (Motion){0}; // a problem's rows know nothing of it
+        end.motion = (Twist){0}; // a problem's rows know nothing of it
     } else if (solver->actors[id].flesh) {
         end.frame.position = vec3_add_scaled(end.frame.position, end.motion.velocity, solver->step);
     } else if (solver->actors[id].awake) {
-        Motion mean = motion_add_scaled(coupled_body(solver, id)->motion,
-                                        solver->actors[id].acceleration, solver->step / 2);
+        Twist mean = motion_add_scaled(coupled_body(solver, id)->motion,
+                                       solver->actors[id].acceleration, solver->step / 2);
         end.frame = pose_compose(actor_pose_after(solver, id, mean, solver->step),
                                  bond->joint->frames[side]);
-        end.motion = (Motion){motion_at(mean, end.arm), mean.spin};
+        end.motion = (Twist){motion_at(mean, end.arm), mean.spin};
     }
     return end;
 }

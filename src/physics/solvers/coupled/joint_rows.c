@@ -3,15 +3,15 @@
 #include "physics/solvers/coupled/joints.h"
 
 // A joint that starts out of true is put right by at most this share of its size in a step.
-#define MOST_MENDING 0.1
+#define MAX_MENDING 0.1
 
 // A rope stretched straight would need endless tension to bear any weight. So a joint yields a
 // little under so many times the load of all that it is connected to. That limit doubles with the
-// first HARDENING_GIVE of its reach, and goes on growing. One that gives more than MOST_GIVE is at
+// first HARDENING_GIVE of its reach, and goes on growing. One that gives more than MAX_GIVE is at
 // odds with the rest of the scene.
 #define LEVERAGE 50
 #define HARDENING_GIVE 1e-4
-#define MOST_GIVE 0.02
+#define MAX_GIVE 0.02
 
 typedef struct {
     Purpose purpose;
@@ -30,7 +30,7 @@ static Vec3 axis_of(const End *end) { return quat_rotate(end->frame.orientation,
 static Vec3 mending(const Outlook *outlook, Vec3 foreseen, Vec3 error) {
     if (outlook->purpose != SOLVE_MEAN)
         return vec3_all(0);
-    return vec3_add_scaled(foreseen, vec3_limit(error, 10 * MOST_MENDING * outlook->size),
+    return vec3_add_scaled(foreseen, vec3_limit(error, 10 * MAX_MENDING * outlook->size),
                            -1 / outlook->step);
 }
 
@@ -49,7 +49,7 @@ static void hold_between(const Outlook *outlook, double now, double then, double
         return;
     bounds->low = is_low && !is_both ? 0 : -capacity;
     bounds->high = !is_low && !is_both ? 0 : capacity;
-    double most = MOST_MENDING * outlook->size, error = now - scalar_clamp(now, low, high);
+    double most = MAX_MENDING * outlook->size, error = now - scalar_clamp(now, low, high);
     if (outlook->purpose == SOLVE_MEAN && fabs(error) > OVERLAP_SLOPS * outlook->slop)
         bounds->unrest = scalar_min(fabs(error), most) / outlook->step;
     if (outlook->purpose == SOLVE_MEAN)
@@ -58,7 +58,7 @@ static void hold_between(const Outlook *outlook, double now, double then, double
 }
 
 static void aim_line(const Outlook *outlook, Bond *bond, double capacity) {
-    const JointPlan *plan = bond->plan;
+    const JointDesc *plan = bond->plan;
     Row *row = &bond->rows[ROW_PLACE];
     Vec3 span = span_of(outlook->now);
     double length = bond->joint->length;
@@ -164,7 +164,7 @@ void bond_give(Coupled *solver, Bond *bond, const Row *solved) {
     Vec3 rate = joint_is_line(bond->plan) ? (Vec3){vec3_dot(excess, solved->normal), 0, 0}
                                           : quat_unrotate(base, excess);
     bond->give = vec3_add_scaled(bond->give, rate, solver->step);
-    if (give_share(solver, bond) > MOST_GIVE)
+    if (give_share(solver, bond) > MAX_GIVE)
         world_note_torn(solver->world, bond->joint, solver->time);
 }
 
@@ -185,7 +185,7 @@ void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
         if (purpose == SOLVE_MEAN)
             outlook.then[side] = bond_end_foreseen(solver, bond, side);
     }
-    Motion relative =
+    Twist relative =
         motion_add_scaled(outlook.then[END_BODY].motion, outlook.then[END_BASE].motion, -1);
     outlook.sliding = relative.velocity;
     outlook.turning = vec3_scale(relative.spin, outlook.size);
@@ -199,7 +199,7 @@ void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
                               .bounds = &bond->bounds[k]};
     }
     double duration = purpose == SOLVE_BLOW ? 0 : solver->step;
-    const JointPlan *plan = bond->plan;
+    const JointDesc *plan = bond->plan;
     (joint_is_line(plan) ? aim_line : aim_point)(&outlook, bond,
                                                  bond_capacity(solver, bond, ROW_PLACE, duration));
     bond->bounds[ROW_PLACE].unrest += solver->step * acceleration_of(solver, &outlook);

@@ -3,14 +3,14 @@
 
 // A spring that would swing by more radians than this in a second is taken as a hard joint. It
 // would stretch by nanometres under its body's weight.
-#define MOST_FREQUENCY 5e4
+#define MAX_FREQUENCY 5e4
 
 // Radians of a swing in a step: to follow it closely, and merely to stay stable.
 #define FINE_SWING 0.05
 #define COARSE_SWING 0.5
 
 // A stiff spring may shorten the step this many times for the sake of following it closely.
-#define MOST_REFINEMENT 16
+#define MAX_REFINEMENT 16
 
 // A damper takes at most this share of the motion in a step.
 #define DAMPER_SHARE 0.25
@@ -55,8 +55,8 @@ void springs_weigh(const Coupled *solver, Bond *bond) {
              flesh && share < bond->holds[side].items + bond->holds[side].count; share++)
             lightness += share->weight * share->weight * flesh->nodes[share->node].inverse_mass;
     }
-    const JointPlan *plan = bond->plan;
-    double most = MOST_FREQUENCY * MOST_FREQUENCY;
+    const JointDesc *plan = bond->plan;
+    double most = MAX_FREQUENCY * MAX_FREQUENCY;
     bool turns =
         !isnan(plan->turn_stiffness) || (plan->turn_damping > 0 && plan->type != JOINT_FIXED);
     bond->mass = plan->stiffness * lightness < most && lightness > 0 ? 1 / lightness : 0;
@@ -91,7 +91,7 @@ static bool has_launched(const Coupled *solver) {
 }
 
 static Vec3 spring_force(const Coupled *solver, const Bond *bond, const End *ends) {
-    const JointPlan *plan = bond->plan;
+    const JointDesc *plan = bond->plan;
     Vec3 stretch = stretch_of(bond, ends);
     Vec3 velocity = vec3_sub(ends[END_BODY].motion.velocity, ends[END_BASE].motion.velocity);
     double damping = plan->damping;
@@ -130,7 +130,7 @@ static Vec3 tamed_torque(const Coupled *solver, const Bond *bond, Vec3 spin) {
 
 static Vec3 spring_torque(const Coupled *solver, const Bond *bond, const End *ends) {
     Vec3 spin = vec3_sub(ends[END_BODY].motion.spin, ends[END_BASE].motion.spin);
-    const JointPlan *plan = bond->plan;
+    const JointDesc *plan = bond->plan;
     Vec3 torque = vec3_scale(turn_of(bond, ends), -number_or(plan->turn_stiffness, 0));
     double damping = tamed(plan->turn_damping, bond->inertia, solver->step);
     if (plan->type == JOINT_HINGE) {
@@ -144,8 +144,8 @@ static Vec3 spring_torque(const Coupled *solver, const Bond *bond, const End *en
 
 static void pull(Coupled *solver, Bond *bond) {
     End ends[ENDS] = {bond_end(solver, bond, END_BODY), bond_end(solver, bond, END_BASE)};
-    bond->spring = (Motion){bond->mass > 0 ? spring_force(solver, bond, ends) : vec3_all(0),
-                            bond->inertia > 0 ? spring_torque(solver, bond, ends) : vec3_all(0)};
+    bond->spring = (Twist){bond->mass > 0 ? spring_force(solver, bond, ends) : vec3_all(0),
+                           bond->inertia > 0 ? spring_torque(solver, bond, ends) : vec3_all(0)};
     for (int side = 0; side < ENDS; side++) {
         uint32_t id = bond->joint->ids[side];
         if (!is_awake(solver, id))
@@ -159,7 +159,7 @@ static void pull(Coupled *solver, Bond *bond) {
         else
             actor->wrench = motion_add_scaled(
                 actor->wrench,
-                (Motion){force, vec3_add(bond->spring.spin, vec3_cross(ends[side].arm, force))},
+                (Twist){force, vec3_add(bond->spring.spin, vec3_cross(ends[side].arm, force))},
                 sign);
     }
 }
@@ -167,7 +167,7 @@ static void pull(Coupled *solver, Bond *bond) {
 void springs_pull(Coupled *solver) {
     for (size_t i = 0; i < solver->awake.count; i++) {
         Actor *actor = &solver->actors[solver->awake.items[i]];
-        actor->wrench = (Motion){0};
+        actor->wrench = (Twist){0};
         for (size_t k = 0; actor->flesh && k < actor->flesh->count; k++)
             actor->flesh->nodes[k].tug = vec3_all(0);
     }
@@ -196,10 +196,10 @@ double springs_longest_step(const Coupled *solver, double usual) {
             }
         }
         square = scalar_max(square, own_square);
-        rate = scalar_max(rate, scalar_min(own_rate, MOST_FREQUENCY));
+        rate = scalar_max(rate, scalar_min(own_rate, MAX_FREQUENCY));
     }
     double time = 1 / (scalar_max(sqrt(square), 2 * rate) + 1e-300);
-    return scalar_min(scalar_clamp(usual / MOST_REFINEMENT, FINE_SWING * time, COARSE_SWING * time),
+    return scalar_min(scalar_clamp(usual / MAX_REFINEMENT, FINE_SWING * time, COARSE_SWING * time),
                       COARSE_SWING / sqrt(band_square + 1e-300));
 }
 

@@ -7,10 +7,10 @@
 
 void bonds_create(Coupled *solver) {
     const World *world = solver->world;
-    const Cast *cast = world->cast;
-    ARRAY_RESERVE(solver->bonds, cast->joints.count);
-    for (const Joint *joint = cast->joints.items; joint < cast->joints.items + cast->joints.count;
-         joint++) {
+    const Model *model = world->model;
+    ARRAY_RESERVE(solver->bonds, model->joints.count);
+    for (const Joint *joint = model->joints.items;
+         joint < model->joints.items + model->joints.count; joint++) {
         Bond bond = {joint, &world->scene->joints.items[joint->plan], .state.end = INFINITY};
         for (int side = 0; side < ENDS; side++) {
             if (joint->ids[side] == WORLD_ID)
@@ -26,8 +26,8 @@ void bonds_create(Coupled *solver) {
     for (size_t id = 0; id < world->bodies.count; id++)
         solver->actors[id + 1].first_bond += solver->actors[id].first_bond;
     ARRAY_RESIZE(solver->bonds_by_body, solver->actors[world->bodies.count].first_bond);
-    for (size_t i = ENDS * cast->joints.count; i-- > 0;) {
-        uint32_t id = cast->joints.items[i / ENDS].ids[i % ENDS];
+    for (size_t i = ENDS * model->joints.count; i-- > 0;) {
+        uint32_t id = model->joints.items[i / ENDS].ids[i % ENDS];
         if (id != WORLD_ID)
             solver->bonds_by_body.items[--solver->actors[id].first_bond] = (uint32_t)(i / ENDS);
     }

@@ -6,8 +6,8 @@
 // A joint's end at one moment.
 typedef struct {
     Pose frame;
-    Vec3 arm;      // from its body's centre
-    Motion motion; // of the frame
+    Vec3 arm;     // from its body's centre
+    Twist motion; // of the frame
 } End;
 
 End bond_end(const Coupled *solver, const Bond *bond, int side);

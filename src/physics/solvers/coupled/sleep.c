@@ -81,7 +81,7 @@ static void put_to_sleep(Coupled *solver, uint32_t id) {
     Actor *actor = &solver->actors[id];
     actor->awake = false;
     actor->surprise = 0;
-    coupled_body(solver, id)->motion = actor->acceleration = (Motion){0};
+    coupled_body(solver, id)->motion = actor->acceleration = (Twist){0};
     for (size_t i = 0; actor->flesh && i < actor->flesh->count; i++)
         actor->flesh->nodes[i].velocity = vec3_all(0);
 }

@@ -7,7 +7,7 @@
 
 // The share of an overlap that is undone in a step, and the most, in the thinner body's thickness.
 #define EASING 0.4
-#define MOST_EASING 0.25
+#define MAX_EASING 0.25
 
 // Easing strains a soft body, so it goes no faster than about this share of its speed of sound.
 #define SOFT_EASING 0.02
@@ -15,11 +15,11 @@
 // A gap or an overlap of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define SETTLED_SLOPS 0.3
 
-static Motion response_to(const Coupled *solver, uint32_t id, Motion impulse) {
+static Twist response_to(const Coupled *solver, uint32_t id, Twist impulse) {
     const RigidBody *body = coupled_body(solver, id);
     Mat3 inverse_inertia = actor_inverse_inertia(solver, id, body->collider.pose.orientation);
-    return (Motion){vec3_scale(impulse.velocity, body->inverse_mass),
-                    mat3_apply(&inverse_inertia, impulse.spin)};
+    return (Twist){vec3_scale(impulse.velocity, body->inverse_mass),
+                   mat3_apply(&inverse_inertia, impulse.spin)};
 }
 
 static Vec3 node_acceleration(const Coupled *solver, const Node *node) {
@@ -27,16 +27,16 @@ static Vec3 node_acceleration(const Coupled *solver, const Node *node) {
 }
 
 // Half of the step's forces, as they now are, on a rigid body.
-static Motion half_kick(const Coupled *solver, uint32_t id) {
-    Motion wrench = solver->actors[id].wrench;
+static Twist half_kick(const Coupled *solver, uint32_t id) {
+    Twist wrench = solver->actors[id].wrench;
     wrench.velocity = vec3_add_scaled(wrench.velocity, solver->world->physics->gravity,
                                       1 / coupled_body(solver, id)->inverse_mass);
-    return motion_add_scaled((Motion){0}, wrench, solver->step / 2);
+    return motion_add_scaled((Twist){0}, wrench, solver->step / 2);
 }
 
 static double gentle_speed(const Coupled *solver, uint32_t id) {
     const Flesh *flesh = solver->actors[id].flesh;
-    return flesh ? SOFT_EASING * flesh->shear_frequency * flesh->lattice->spacing : INFINITY;
+    return flesh ? SOFT_EASING * flesh->shear_frequency * flesh->tet_mesh->spacing : INFINITY;
 }
 
 static double target_speed(const Coupled *solver, const Pair *pair, const Spot *spot) {
@@ -45,7 +45,7 @@ static double target_speed(const Coupled *solver, const Pair *pair, const Spot *
     if (spot->gap > -settled)
         return -scalar_max(spot->gap - settled, 0) / solver->step;
     double speed = scalar_min(EASING * (-spot->gap - settled),
-                              MOST_EASING * scalar_min(a->thickness, b->thickness)) /
+                              MAX_EASING * scalar_min(a->thickness, b->thickness)) /
                    solver->step;
     return scalar_min(speed,
                       scalar_min(gentle_speed(solver, pair->a), gentle_speed(solver, pair->b)));

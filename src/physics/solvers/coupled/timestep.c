@@ -22,7 +22,7 @@
 static double own_size(const Coupled *solver, uint32_t id) {
     const RigidBody *body = coupled_body(solver, id);
     const Flesh *flesh = solver->actors[id].flesh;
-    return rigid_body_is_fixed(body) ? INFINITY : flesh ? 2 * flesh->lattice->spacing : body->size;
+    return rigid_body_is_fixed(body) ? INFINITY : flesh ? 2 * flesh->tet_mesh->spacing : body->size;
 }
 
 // What any step may bring: its weight, and some of what its contacts did to it in the last.
@@ -68,12 +68,13 @@ static double room_between(const Coupled *solver, const Pair *pair) {
 double plan_skin(Shape shape) {
     if (shape.kind == SHAPE_COMPOUND) {
         double least = INFINITY;
-        for (size_t i = 0; i < shape.form->parts.count; i++)
+        for (size_t i = 0; i < shape.shape_data->parts.count; i++)
             least = scalar_min(least, plan_skin(shape_part(shape, i).shape));
         return least;
     }
-    if (shape.form)
-        return form_scale(shape) * shape.form->surface.skin * (shape.form->surface.closed ? 10 : 1);
+    if (shape.shape_data)
+        return shape_data_scale(shape) * shape.shape_data->surface.skin *
+               (shape.shape_data->surface.closed ? 10 : 1);
     return shape.kind == SHAPE_PLANE ? INFINITY : 0.5 * vec3_least(shape.half);
 }
 

@@ -3,7 +3,7 @@
 #include "physics/solvers/level_set/impulse.h"
 
 // For each pair in a step. What is left after that is inelastic contact.
-enum { MOST_STRIKES = 12 };
+enum { MAX_STRIKES = 12 };
 
 // Normals with a larger dot product belong to one face.
 #define SAME_NORMAL 0.9999
@@ -29,7 +29,7 @@ static bool find_deepest(const LevelSet *solver, const Touch *touch, Sample *dee
                                vec3_greatest(vec3_abs(touch->b->motion.velocity)));
     double slowest = leftover_speed(solver) + rounding;
     const TouchPoint *points = &solver->points.items[touch->first];
-    double gaps[MOST_SAMPLES_IN_A_PAIR], least = 0;
+    double gaps[MAX_SAMPLES_IN_A_PAIR], least = 0;
     const Sample *best = NULL;
     for (size_t i = 0; i < touch->count; i++) {
         gaps[i] = predicted_gap(solver, touch, &points[i].sample, slowest);
@@ -96,7 +96,7 @@ static void list_arrivals(LevelSet *solver) {
     for (uint32_t i = 0; i < solver->touches.count; i++) {
         Touch *touch = &solver->touches.items[i];
         Sample sample;
-        if (touch->strikes == MOST_STRIKES || !touch_begin_visit(solver, touch) ||
+        if (touch->strikes == MAX_STRIKES || !touch_begin_visit(solver, touch) ||
             !find_deepest(solver, touch, &sample))
             continue;
         double speed = -parting_speed(touch->a->motion, touch->b->motion, &sample);

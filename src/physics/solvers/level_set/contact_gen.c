@@ -24,7 +24,7 @@ static void add_touch(LevelSet *solver, uint32_t index, double fastest) {
     double speed = closing_speed_bound(a, b) + (round ? fastest : 0);
     probe.margin =
         watch_distance(a, b) + 2 * solver->step * (speed + world->gravity * solver->step);
-    Sample samples[MOST_SAMPLES_IN_A_PAIR];
+    Sample samples[MAX_SAMPLES_IN_A_PAIR];
     size_t count =
         probe.separation > probe.margin ? 0 : (size_t)interference_find(a, b, probe, samples);
     if ((a->grew || b->grew) && probe.separation < 0) // overlap from growth is no impact

@@ -6,12 +6,12 @@
 
 // Friction fails to hold a body whose springs bear more than this many times its own weight. A blow
 // may do so briefly: by as much as twice that load would in OVERLOAD_FALLS sqrt(size / gravity).
-#define MOST_LOAD 500
+#define MAX_LOAD 500
 #define OVERLOAD_FALLS 4
 
 // Shock propagation may add this share of the bodies' energy, taken as their kinetic energy plus
 // that of a fall through their own sizes.
-#define MOST_ENERGY_GAIN 0.05
+#define MAX_ENERGY_GAIN 0.05
 
 static bool is_deep(const RigidBody *a, const RigidBody *b, double gap) {
     return gap < -DEEP * scalar_min(a->thickness, b->thickness);
@@ -53,7 +53,7 @@ void shortfalls_check_loads(LevelSet *solver) {
         const RigidBody *lighter = &world->bodies.items[id];
         double *overload = &solver->overloads[id];
         for (size_t k = 0; k < touch->count; k++)
-            *overload += points[k].repulsion * lighter->inverse_mass / (MOST_LOAD * world->gravity);
+            *overload += points[k].repulsion * lighter->inverse_mass / (MAX_LOAD * world->gravity);
         if (*overload <= OVERLOAD_FALLS * sqrt(lighter->size / world->gravity))
             continue;
         *overload = 0;
@@ -70,7 +70,7 @@ double movers_kinetic_energy(const LevelSet *solver) {
         if (!is_active(solver, id))
             continue;
         const RigidBody *body = &world->bodies.items[id];
-        Motion motion = solver->movers[id].motion;
+        Twist motion = solver->movers[id].motion;
         Vec3 spin = quat_unrotate(body->collider.pose.orientation, motion.spin);
         twice += vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
                  vec3_dot(spin, vec3_div(spin, body->inverse_inertia));
@@ -87,7 +87,7 @@ void shortfalls_check_shock(LevelSet *solver, double energy_before) {
         mass += 1 / body->inverse_mass;
         energy += world->gravity * body->size / body->inverse_mass;
     }
-    if (solver->energy_gain <= MOST_ENERGY_GAIN * energy)
+    if (solver->energy_gain <= MAX_ENERGY_GAIN * energy)
         return;
     world_note_unsolved(solver->world, solver->step_start, sqrt(2 * solver->energy_gain / mass));
     solver->energy_gain = 0;

@@ -57,9 +57,9 @@ static inline double point_push(Mover *a, Mover *b, const TouchPoint *point, dou
         return 0;
     Vec3 normal = point->sample.normal;
     a->motion = motion_add_scaled(
-        a->motion, (Motion){vec3_scale(normal, a->inverse_mass), point->turn_a}, -push);
+        a->motion, (Twist){vec3_scale(normal, a->inverse_mass), point->turn_a}, -push);
     b->motion = motion_add_scaled(
-        b->motion, (Motion){vec3_scale(normal, b->inverse_mass), point->turn_b}, push);
+        b->motion, (Twist){vec3_scale(normal, b->inverse_mass), point->turn_b}, push);
     return fabs(push) / point->normal_mass;
 }
 

@@ -211,7 +211,7 @@ static void search_crossings(const Search *search, const BoxView *view, int axis
 }
 
 int interference_find(const RigidBody *a, const RigidBody *b, Probe probe,
-                      Sample found[MOST_SAMPLES_IN_A_PAIR]) {
+                      Sample found[MAX_SAMPLES_IN_A_PAIR]) {
     int count = 0;
     Search b_in_a = {b, a, true, probe, found, &count},
            a_in_b = {a, b, false, probe, found, &count};

@@ -4,7 +4,7 @@
 #include "physics/rigid_body.h"
 
 // Every sample of two boxes, and four crossings for each two directions of their edges.
-enum { MOST_SAMPLES_IN_A_PAIR = 2 * 26 + 9 * 4 };
+enum { MAX_SAMPLES_IN_A_PAIR = 2 * 26 + 9 * 4 };
 
 typedef struct {
     Vec3 arm_a, arm_b; // from each body's centre
@@ -14,7 +14,7 @@ typedef struct {
 } Sample;
 
 // Along the normal, m/s; negative if they approach.
-static inline double parting_speed(Motion a, Motion b, const Sample *sample) {
+static inline double parting_speed(Twist a, Twist b, const Sample *sample) {
     return vec3_dot(vec3_sub(motion_at(b, sample->arm_b), motion_at(a, sample->arm_a)),
                     sample->normal);
 }
@@ -27,4 +27,4 @@ typedef struct {
 
 // Returns how many it found.
 int interference_find(const RigidBody *a, const RigidBody *b, Probe probe,
-                      Sample found[MOST_SAMPLES_IN_A_PAIR]);
+                      Sample found[MAX_SAMPLES_IN_A_PAIR]);

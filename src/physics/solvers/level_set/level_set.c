@@ -66,7 +66,7 @@ static void update_positions(LevelSet *solver) {
         if (!is_active(solver, id))
             continue;
         RigidBody *body = &world->bodies.items[id];
-        Motion motion = solver->movers[id].motion;
+        Twist motion = solver->movers[id].motion;
         Pose from = body->collider.pose, *to = &body->collider.pose;
         if (solver->movers[id].struck)
             world_note_bounce(world, (Bounce){id, solver->step_start, from, body->motion, motion});

@@ -12,7 +12,7 @@ enum { PAIR_LOAD_SHIFT = 1 };
 
 // A body as impulses see it. A fixed or frozen one has no inverse mass or inertia.
 typedef struct {
-    Motion motion;
+    Twist motion;
     double inverse_mass;
     Mat3 inverse_inertia; // world axes
     uint64_t pushed_at;   // by the solver's clock

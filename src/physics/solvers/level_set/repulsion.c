@@ -15,7 +15,7 @@
 // A heavy body on a light one needs many sweeps, and shows it by sinking. So they are multiplied by
 // how many times the deepest overlap exceeds this share of a half thickness, up to a limit.
 #define SHALLOW 0.01
-#define MOST_EFFORT 30
+#define MAX_EFFORT 30
 
 static double top_speed(const World *world, const RigidBody *a, const RigidBody *b) {
     double size = scalar_min(a->size, b->size);
@@ -60,7 +60,7 @@ static double effort(const LevelSet *solver) {
                                       world->bodies.items[pair->b].thickness);
         deepest = scalar_max(deepest, -solver->separations.items[index] / thickness);
     }
-    return scalar_min(deepest / SHALLOW, MOST_EFFORT);
+    return scalar_min(deepest / SHALLOW, MAX_EFFORT);
 }
 
 void level_set_repel(LevelSet *solver) {

@@ -6,7 +6,7 @@
 #define NO_RIDER UINT32_MAX
 
 // A body rests on another where the normal has at least this much upward part.
-#define LEAST_UPWARD 0.5
+#define MIN_UPWARD 0.5
 
 // The most sweeps over one level. What they leave undone is never made up.
 enum { LEVEL_SWEEPS = 40 };
@@ -20,7 +20,7 @@ static int resting_side(const LevelSet *solver, const Touch *touch) {
     for (size_t i = 0; i < touch->count; i++) {
         const TouchPoint *point = &solver->points.items[touch->first + i];
         double upward = -vec3_dot(world->physics->gravity, point->sample.normal);
-        if (fabs(upward) > LEAST_UPWARD * world->gravity &&
+        if (fabs(upward) > MIN_UPWARD * world->gravity &&
             (point->support > 0 ||
              point->sample.gap < slop + fabs(upward) * solver->step * solver->step))
             return upward > 0 ? 1 : -1;

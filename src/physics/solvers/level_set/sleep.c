@@ -84,6 +84,6 @@ void level_set_settle(LevelSet *solver) {
         uint32_t island = sleepers[id].island = find_island(sleepers, id);
         sleepers[id].asleep = sleepers[island].grounded && !sleepers[island].restless;
         if (sleepers[id].asleep)
-            world->bodies.items[id].motion = (Motion){0};
+            world->bodies.items[id].motion = (Twist){0};
     }
 }

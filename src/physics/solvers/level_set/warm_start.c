@@ -5,7 +5,7 @@
 
 // A carried force grows by at most this many of its two bodies' weights in a step. So the weight of
 // a pile builds up, but a blow is not struck again.
-#define MOST_GROWTH 2
+#define MAX_GROWTH 2
 
 static double total_support(const LevelSet *solver, const Touch *touch) {
     double total = 0;
@@ -83,7 +83,7 @@ void loads_limit(LevelSet *solver) {
         PairLoad *load = &solver->loads.items[i];
         double weight = (moving_mass(touch->a) + moving_mass(touch->b)) * solver->world->gravity;
         double most = scalar_min(total_support(solver, touch),
-                                 touch->carried + MOST_GROWTH * weight * solver->step);
+                                 touch->carried + MAX_GROWTH * weight * solver->step);
         load->share = load->support > most ? most / load->support : 1;
     }
 }

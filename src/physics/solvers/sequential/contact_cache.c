@@ -7,7 +7,7 @@
 
 // Two boxes keep their points, with the gaps that the last solve left, until they have moved this
 // many slops. Their margin is taken this much wider, so that it lasts too.
-#define MOST_WEAR 1.0
+#define MAX_WEAR 1.0
 #define SPARE_MARGIN 1.25
 
 static Contact *make_room(Pair *pair, int count) {
@@ -61,13 +61,13 @@ static double renew_after_impact(const Sequential *solver, Pair *pair, double ma
         return separation;
     // Back to the start of the step, taking the surfaces as flat.
     ContactPoint *point = pair->contact->points;
-    Motion back[2];
+    Twist back[2];
     for (int end = 0; end < 2; end++) {
         const Flight *flight = end ? &b : &a;
         const Detour *detour = detour_of(solver, end ? pair->b : pair->a);
         back[end] =
-            (Motion){vec3_sub(flight->body->collider.pose.position, flight->collider.pose.position),
-                     vec3_negate(vec3_add_scaled(detour->turn, flight->body->motion.spin, time))};
+            (Twist){vec3_sub(flight->body->collider.pose.position, flight->collider.pose.position),
+                    vec3_negate(vec3_add_scaled(detour->turn, flight->body->motion.spin, time))};
     }
     point->gap += vec3_dot(pair->contact->normal, point_velocity(point, back[0], back[1]));
     return separation;
@@ -97,7 +97,7 @@ static void inherit_forces(const Contact *old, ContactPoint *points, int count, 
 static void renew_points(Pair *pair, const Manifold *manifold, const RigidBody *a,
                          const RigidBody *b) {
     const RigidBody *smaller = b->size < a->size ? b : a;
-    ContactPoint points[MANIFOLD_MOST_POINTS];
+    ContactPoint points[MANIFOLD_MAX_POINTS];
     for (int i = 0; i < manifold->count; i++) {
         points[i].moving_force = points[i].ending_force = vec3_all(0);
         points[i].anchor =
@@ -139,7 +139,7 @@ double contact_points_update(const Sequential *solver, Pair *pair, double speed)
     Contact *contact = pair->contact;
     if (contact) {
         contact->wear += (double)of_a->travel + of_b->travel;
-        if (contact->wear <= MOST_WEAR * slop && margin <= contact->margin)
+        if (contact->wear <= MAX_WEAR * slop && margin <= contact->margin)
             return carry_on(contact);
     }
     Manifold manifold;

@@ -7,7 +7,7 @@
 
 // The share of an overlap that is undone in a step, and the most, in the thinner body's size.
 #define EASING 0.4
-#define MOST_EASING 0.25
+#define MAX_EASING 0.25
 
 // A gap or an overlap of fewer slops is left as it is. Chasing it would only wedge a stack.
 #define SETTLED_SLOPS 0.1
@@ -29,7 +29,7 @@ static double aim_points(const Sequential *solver, const Pair *pair, Contact *co
     const Mover *of_a = &solver->movers[pair->a], *of_b = &solver->movers[pair->b];
     double rate = 1 / solver->step, slop = pair_slop(a, b), urge = 0;
     double pull = vec3_dot(contact->normal, vec3_sub(of_a->acceleration, of_b->acceleration));
-    double most_eased = MOST_EASING * scalar_min(a->size, b->size);
+    double most_eased = MAX_EASING * scalar_min(a->size, b->size);
     double settled = SETTLED_SLOPS * slop;
     // A crowd's loaded points open and close with the solver's errors, so they are slow to part.
     bool clings = pair_is_crowded(solver, pair) && contact->load > contact->noise;
@@ -47,8 +47,8 @@ static double aim_points(const Sequential *solver, const Pair *pair, Contact *co
         if (of_a->detour || of_b->detour) {
             const Detour *first = detour_of(solver, pair->a), *second = detour_of(solver, pair->b);
             point->gap +=
-                vec3_dot(contact->normal, point_velocity(point, (Motion){first->shift, first->turn},
-                                                         (Motion){second->shift, second->turn}));
+                vec3_dot(contact->normal, point_velocity(point, (Twist){first->shift, first->turn},
+                                                         (Twist){second->shift, second->turn}));
         }
         point->target =
             (eased - overlap - point->gap + scalar_clamp(point->gap, 0, settled)) * rate;
@@ -135,7 +135,7 @@ static void take_links(Sequential *solver, Links *found) {
 // Sleeping pairs are left alone, so that they wake with their forces in balance.
 void contacts_gather(Sequential *solver) {
     const BroadPhase *broad = &solver->world->broad;
-    size_t pieces = sequential_survey(solver, broad->pairs.count, PAIRS_A_PIECE, gather_piece);
+    size_t pieces = sequential_survey(solver, broad->pairs.count, PAIRS_PER_TASK, gather_piece);
     Findings *findings = solver->findings.items;
     solver->links.count = solver->queue.count = 0;
     for (size_t i = 0; i < pieces; i++)

@@ -17,16 +17,16 @@
 
 // Costs are counted in sweeps. The passes over the seats cost this many, and a sweep costs as much
 // for each point as this many block products in each of the two factorisations.
-#define LEAST_COST 20
+#define MIN_COST 20
 #define PRODUCTS_A_POINT 0.25
 
-static const Motion STILL;
+static const Twist STILL;
 
-static Motion motion_of(const Motion *motions, uint32_t slot) {
+static Twist motion_of(const Twist *motions, uint32_t slot) {
     return slot == FIXED_SLOT ? STILL : motions[slot];
 }
 
-static Vec3 seat_velocity(const Seat *seat, const Motion *motions) {
+static Vec3 seat_velocity(const Seat *seat, const Twist *motions) {
     return point_velocity(seat->point, motion_of(motions, seat->link->a),
                           motion_of(motions, seat->link->b));
 }
@@ -43,19 +43,19 @@ static Vec3 seat_answer(const Seat *seat, Vec3 velocity) {
 }
 
 // Adds a linear and an angular impulse on the second body, and the opposite on the first.
-static void add_impulse(Motion *momenta, const Seat *seat, Vec3 impulse, Vec3 twist) {
+static void add_impulse(Twist *momenta, const Seat *seat, Vec3 impulse, Vec3 twist) {
     const uint32_t slots[2] = {seat->link->a, seat->link->b};
     const Vec3 arms[2] = {seat->point->arm_a, seat->point->arm_b};
     for (int end = 0; end < 2; end++) {
-        Motion wrench = {impulse, vec3_add(vec3_cross(arms[end], impulse), twist)};
+        Twist wrench = {impulse, vec3_add(vec3_cross(arms[end], impulse), twist)};
         if (slots[end] != FIXED_SLOT)
             momenta[slots[end]] = motion_add_scaled(momenta[slots[end]], wrench, end ? 1 : -1);
     }
 }
 
-static Motion response(const ImpulseBody *body, Motion momentum) {
-    return (Motion){vec3_scale(momentum.velocity, body->inverse_mass),
-                    mat3_apply(&body->inverse_inertia, momentum.spin)};
+static Twist response(const ImpulseBody *body, Twist momentum) {
+    return (Twist){vec3_scale(momentum.velocity, body->inverse_mass),
+                   mat3_apply(&body->inverse_inertia, momentum.spin)};
 }
 
 static double reduced_mass(const ImpulseProblem *problem, const Link *link) {
@@ -63,7 +63,7 @@ static double reduced_mass(const ImpulseProblem *problem, const Link *link) {
                 (link->b == FIXED_SLOT ? 0 : problem->bodies[link->b].inverse_mass));
 }
 
-static Vec3 shortfall(const Seat *seat, const Motion *motions, bool moving) {
+static Vec3 shortfall(const Seat *seat, const Twist *motions, bool moving) {
     return vec3_sub(vec3_scale(seat->link->contact->normal, moving ? seat->point->target : 0),
                     seat_velocity(seat, motions));
 }
@@ -151,8 +151,8 @@ static bool factor(const ImpulseProblem *problem, Balance *balance) {
 
 // Divides `changes` by the matrix.
 static void divide(Balance *balance) {
-    _Static_assert(sizeof(Motion) == sizeof(BlockVector), "one is copied as the other");
-    size_t bytes = balance->changes.count * sizeof(Motion);
+    _Static_assert(sizeof(Twist) == sizeof(BlockVector), "one is copied as the other");
+    size_t bytes = balance->changes.count * sizeof(Twist);
     memcpy(balance->vector.items, balance->changes.items, bytes);
     block_matrix_solve(&balance->matrix, balance->vector.items);
     memcpy(balance->changes.items, balance->vector.items, bytes);
@@ -160,7 +160,7 @@ static void divide(Balance *balance) {
 
 // Sets `motions` to what the forces give as they stand.
 static void apply_forces(const ImpulseProblem *problem, Balance *balance, bool moving) {
-    Motion *motions = balance->motions.items;
+    Twist *motions = balance->motions.items;
     memset(motions, 0, problem->body_count * sizeof *motions);
     for (size_t i = 0; i < balance->seats.count; i++) {
         const Seat *seat = &balance->seats.items[i];
@@ -179,7 +179,7 @@ static void apply_forces(const ImpulseProblem *problem, Balance *balance, bool m
 // Sets each seat's change, within its friction cone.
 static void find_changes(const ImpulseProblem *problem, Balance *balance, bool moving) {
     Seat *first = balance->seats.items, *end = first + balance->seats.count;
-    Motion *changes = balance->changes.items;
+    Twist *changes = balance->changes.items;
     memset(changes, 0, problem->body_count * sizeof *changes);
     for (const Seat *seat = first; seat < end; seat++)
         add_impulse(changes, seat,
@@ -187,8 +187,8 @@ static void find_changes(const ImpulseProblem *problem, Balance *balance, bool m
                     vec3_all(0));
     divide(balance);
     for (size_t i = 0; i < problem->body_count; i++)
-        changes[i] = (Motion){vec3_scale(changes[i].velocity, 1 / problem->bodies[i].inverse_mass),
-                              mat3_apply(&balance->inertias.items[i], changes[i].spin)};
+        changes[i] = (Twist){vec3_scale(changes[i].velocity, 1 / problem->bodies[i].inverse_mass),
+                             mat3_apply(&balance->inertias.items[i], changes[i].spin)};
     divide(balance);
     for (Seat *seat = first; seat < end; seat++) {
         const Contact *contact = seat->link->contact;
@@ -204,7 +204,7 @@ static void find_changes(const ImpulseProblem *problem, Balance *balance, bool m
 // The cones may have spoilt the changes, so they are taken only as far as they help.
 static void take_changes(const ImpulseProblem *problem, Balance *balance, bool moving) {
     const Seat *first = balance->seats.items, *end = first + balance->seats.count;
-    Motion *momenta = balance->changes.items;
+    Twist *momenta = balance->changes.items;
     memset(momenta, 0, problem->body_count * sizeof *momenta);
     double slope = 0, square = 0;
     for (const Seat *seat = first; seat < end; seat++) {
@@ -228,8 +228,8 @@ double balance_begin(const ImpulseProblem *problem, Balance *balance, double mos
     ARRAY_RESIZE(balance->inertias, problem->body_count);
     list_seats(problem, balance);
     double sweep = PRODUCTS_A_POINT * (double)balance->seats.count;
-    return plan(problem, balance, (most_cost - LEAST_COST) * sweep)
-               ? LEAST_COST + balance->matrix.products / sweep
+    return plan(problem, balance, (most_cost - MIN_COST) * sweep)
+               ? MIN_COST + balance->matrix.products / sweep
                : INFINITY;
 }
 

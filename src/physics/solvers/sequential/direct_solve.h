@@ -18,9 +18,9 @@ typedef struct {
 typedef struct Balance {
     BlockMatrix matrix;
     ARRAY(Seat) seats;
-    ARRAY(Motion) motions, changes; // by body
-    ARRAY(BlockVector) vector;      // likewise
-    ARRAY(Mat3) inertias;           // likewise
+    ARRAY(Twist) motions, changes; // by body
+    ARRAY(BlockVector) vector;     // likewise
+    ARRAY(Mat3) inertias;          // likewise
 } Balance;
 
 // Returns how many sweeps one balancing would cost, or INFINITY if that is over `most_cost`.

@@ -1,9 +1,9 @@
 // The impulse of one impact between two bodies.
 #include "physics/solvers/sequential/time_of_impact.h"
 
-static Motion pushed(const Flight *flight, Vec3 arm, Vec3 impulse) {
+static Twist pushed(const Flight *flight, Vec3 arm, Vec3 impulse) {
     const RigidBody *body = flight->body;
-    return (Motion){
+    return (Twist){
         vec3_add_scaled(flight->motion.velocity, impulse, body->inverse_mass),
         vec3_add_scaled(flight->motion.spin, vec3_cross(arm, impulse), body->inverse_inertia.x)};
 }
@@ -64,7 +64,7 @@ static uint32_t place_flight(ImpulseProblem *problem, const Flight *flight, uint
 
 static void at_many_points(const Sequential *solver, Blow *blows, size_t count) {
     ImpulseBody bodies[2];
-    Link links[MOST_BLOWS_AT_ONCE];
+    Link links[MAX_BLOWS_AT_ONCE];
     ImpulseProblem problem = {bodies, links, .link_count = count, .most_sweeps = 200};
     for (size_t i = 0; i < count; i++) {
         const Flight *a = &blows[i].encounter.a, *b = &blows[i].encounter.b;
@@ -78,7 +78,7 @@ static void at_many_points(const Sequential *solver, Blow *blows, size_t count) 
     }
     problem.tolerance = 1e-12 * blows->speed;
     problem.worst_allowed = 1e-6 * blows->speed;
-    impulses_solve(&problem, solver->workshop, solver->world->machine);
+    impulses_solve(&problem, solver->workshop, solver->world->cpu);
     for (size_t i = 0; i < count; i++) {
         blows[i].a = links[i].a == FIXED_SLOT ? blows[i].a : bodies[links[i].a].end;
         blows[i].b = links[i].b == FIXED_SLOT ? blows[i].b : bodies[links[i].b].end;

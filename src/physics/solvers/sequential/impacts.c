@@ -5,13 +5,13 @@
 enum {
     // A body may take this many elastic impacts in a step, but only 16 wholly inelastic ones. Those
     // can go on without end (inelastic collapse), so its island then takes over.
-    MOST_STRAIN = 1 << 15,
-    INELASTIC_STRAIN = MOST_STRAIN / 16,
+    MAX_STRAIN = 1 << 15,
+    INELASTIC_STRAIN = MAX_STRAIN / 16,
     // Likewise 256 at one instant, which is a body jammed between others.
-    INSTANT_STRAIN = MOST_STRAIN / 256,
+    INSTANT_STRAIN = MAX_STRAIN / 256,
 };
 
-enum { MOST_PREFETCHED = 32, MOST_PREFETCHED_PAIRS = 8, PAIRS_AHEAD = 16 };
+enum { MAX_PREFETCHED = 32, MAX_PREFETCHED_PAIRS = 8, PAIRS_AHEAD = 16 };
 
 static inline double predict(const Sequential *solver, Pair *pair, double now, bool step_begins) {
     const Track *a = &solver->tracks[pair->a], *b = &solver->tracks[pair->b];
@@ -95,7 +95,7 @@ static void launch(const Sequential *solver, uint32_t index, Detour *detour) {
     mover->acceleration = solver->world->physics->gravity;
 }
 
-static void deflect(Sequential *solver, uint32_t index, const Flight *flight, Motion after,
+static void deflect(Sequential *solver, uint32_t index, const Flight *flight, Twist after,
                     double time, double restitution) {
     RigidBody *body = body_at(solver, index);
     if (rigid_body_is_fixed(body))
@@ -113,7 +113,7 @@ static void deflect(Sequential *solver, uint32_t index, const Flight *flight, Mo
     detour->time = time;
     detour->shift = vec3_add_scaled(detour->shift, change, -time);
     detour->turn = vec3_add_scaled(detour->turn, vec3_sub(after.spin, body->motion.spin), -time);
-    body->motion = (Motion){vec3_add(body->motion.velocity, change), after.spin};
+    body->motion = (Twist){vec3_add(body->motion.velocity, change), after.spin};
 
     Track *track = &solver->tracks[index];
     if (!track->falling && track->ball && is_launched(solver, index, change))
@@ -122,7 +122,7 @@ static void deflect(Sequential *solver, uint32_t index, const Flight *flight, Mo
     track->velocity = body->motion.velocity;
     track->version++;
     track->asleep = false;
-    track->crowded = detour->strain > MOST_STRAIN;
+    track->crowded = detour->strain > MAX_STRAIN;
     Pose pose = {flight->collider.pose.position, detour->orientation};
     world_note_bounce(solver->world,
                       (Bounce){index, solver->step_start + time, pose, flight->motion, after});
@@ -171,7 +171,7 @@ static size_t add_other_supports(const Sequential *solver, Blow *blows, double t
         return count;
     FOR_EACH_PAIR_OF(index, &solver->world->broad, body) {
         const Pair *pair = pair_at(solver, index);
-        if (pair == first || count == MOST_BLOWS_AT_ONCE ||
+        if (pair == first || count == MAX_BLOWS_AT_ONCE ||
             !rigid_body_is_fixed(body_at(solver, pair_other(pair, body))))
             continue;
         blows[count].pair = index;
@@ -182,7 +182,7 @@ static size_t add_other_supports(const Sequential *solver, Blow *blows, double t
 }
 
 static void collide_now(Sequential *solver, uint32_t index, double time) {
-    Blow blows[MOST_BLOWS_AT_ONCE], *blow = blows;
+    Blow blows[MAX_BLOWS_AT_ONCE], *blow = blows;
     Pair pair = *pair_at(solver, index); // deflecting may move the pairs in memory
     blow->pair = index;
     encounter_at(solver, &pair, time, &blow->encounter);
@@ -198,8 +198,8 @@ static void collide_now(Sequential *solver, uint32_t index, double time) {
 // many bodies' lists of pairs side by side lets those waits overlap.
 static void prefetch_impacts(const Sequential *solver, const Forecast *forecasts, size_t count) {
     const World *world = solver->world;
-    uint32_t bodies[2 * MOST_PREFETCHED], pairs[2 * MOST_PREFETCHED];
-    count = count < MOST_PREFETCHED ? count : MOST_PREFETCHED;
+    uint32_t bodies[2 * MAX_PREFETCHED], pairs[2 * MAX_PREFETCHED];
+    count = count < MAX_PREFETCHED ? count : MAX_PREFETCHED;
     for (size_t i = 0; i < count; i++) {
         bodies[2 * i] = pair_at(solver, forecasts[i].pair)->a;
         bodies[2 * i + 1] = pair_at(solver, forecasts[i].pair)->b;
@@ -212,7 +212,7 @@ static void prefetch_impacts(const Sequential *solver, const Forecast *forecasts
         prefetch(&world->broad.proxies.items[bodies[i]]);
         prefetch(&world->record.tallies[bodies[i]]);
     }
-    for (int depth = 0; walks && depth < MOST_PREFETCHED_PAIRS; depth++) {
+    for (int depth = 0; walks && depth < MAX_PREFETCHED_PAIRS; depth++) {
         size_t unfinished = 0;
         for (size_t i = 0; i < walks; i++) {
             const Pair *pair = pair_at(solver, pairs[i]);
@@ -227,14 +227,14 @@ static void prefetch_impacts(const Sequential *solver, const Forecast *forecasts
 
 static bool take_earliest(Sequential *solver, Forecast *earliest) {
     for (Slice slice; agenda_open_slice(&solver->agenda, &slice);)
-        if (solver->tracked > BODIES_A_PIECE)
+        if (solver->tracked > BODIES_PER_TASK)
             prefetch_impacts(solver, slice.items, slice.count);
     return agenda_take(&solver->agenda, earliest);
 }
 
 void impacts_resolve(Sequential *solver) {
     size_t pieces =
-        sequential_survey(solver, solver->world->broad.pairs.count, PAIRS_A_PIECE, predict_first);
+        sequential_survey(solver, solver->world->broad.pairs.count, PAIRS_PER_TASK, predict_first);
     solver->lasting = false;
     for (const Findings *found = solver->findings.items; pieces--; found++) {
         solver->lasting |= found->lasting;

@@ -4,10 +4,10 @@
 
 #include <float.h>
 
-enum { LEAST_LINKS_FOR_LANES = 32, MOST_BODIES_TO_BALANCE = 4000, MOST_TURNS = 8 };
+enum { MIN_LINKS_FOR_LANES = 32, MAX_BODIES_TO_BALANCE = 4000, MAX_TURNS = 8 };
 
 // Beyond this, a light body's share of an impulse would be lost in a float's rounding.
-#define MOST_MASS_RATIO_FOR_LANES 1e5
+#define MAX_MASS_RATIO_FOR_LANES 1e5
 
 KERNEL_BUILDS(SolveKernel, solve);
 SolveKernel solve_in_doubles;
@@ -35,7 +35,7 @@ void workshop_destroy(Workshop *workshop) {
     free(workshop);
 }
 
-bool impulses_are_shared(size_t bodies) { return bodies >= 2 * LEAST_PART_BODIES; }
+bool impulses_are_shared(size_t bodies) { return bodies >= 2 * MIN_PART_BODIES; }
 
 static double power_of_two_near(double x) {
     int exponent = 0;
@@ -44,7 +44,7 @@ static double power_of_two_near(double x) {
     return ldexp(1, exponent);
 }
 
-static bool run_sweeps(const ImpulseProblem *problem, Workshop *workshop, Machine machine) {
+static bool run_sweeps(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
     double least = INFINITY, most = 0, fastest = 0;
     for (size_t i = 0; i < problem->body_count; i++) {
         const ImpulseBody *body = &problem->bodies[i];
@@ -55,33 +55,33 @@ static bool run_sweeps(const ImpulseProblem *problem, Workshop *workshop, Machin
     // The tolerance is a small share of the speeds that the contacts must change.
     Units units = {power_of_two_near(1 / sqrt(least * most)),
                    power_of_two_near(fastest + 1e4 * problem->tolerance)};
-    if (problem->link_count < LEAST_LINKS_FOR_LANES || most > MOST_MASS_RATIO_FOR_LANES * least) {
+    if (problem->link_count < MIN_LINKS_FOR_LANES || most > MAX_MASS_RATIO_FOR_LANES * least) {
         schedule_in_turn(problem, workshop);
-        return solve_in_doubles(problem, workshop, machine.pool, units);
+        return solve_in_doubles(problem, workshop, cpu.pool, units);
     }
     ImpulseProblem in_floats = *problem;
     in_floats.tolerance += 2 * FLT_EPSILON * fastest;
-    schedule_in_lanes(problem, workshop, machine.pool);
-    return solve[machine.isa](&in_floats, workshop, machine.pool, units);
+    schedule_in_lanes(problem, workshop, cpu.pool);
+    return solve[cpu.isa](&in_floats, workshop, cpu.pool, units);
 }
 
 // Sweeps find which points bear, and balancing finds how much, so the two take turns.
-static bool solve_in_turns(const ImpulseProblem *problem, Workshop *workshop, Machine machine) {
+static bool solve_in_turns(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
     if (vec3_is_zero(problem->fall) || problem->body_count < 2 ||
-        problem->body_count > MOST_BODIES_TO_BALANCE)
+        problem->body_count > MAX_BODIES_TO_BALANCE)
         return false;
     double budget = problem->balancing_sweeps;
     int turns =
-        (int)scalar_min(budget / balance_begin(problem, workshop->balance, budget), MOST_TURNS);
+        (int)scalar_min(budget / balance_begin(problem, workshop->balance, budget), MAX_TURNS);
     ImpulseProblem trial = *problem;
     for (trial.is_trial = true; turns--; trial.cold = false) {
         balance_forces(&trial, workshop->balance);
-        if (run_sweeps(&trial, workshop, machine))
+        if (run_sweeps(&trial, workshop, cpu))
             return true;
     }
     return false;
 }
 
-bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Machine machine) {
-    return solve_in_turns(problem, workshop, machine) || run_sweeps(problem, workshop, machine);
+bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
+    return solve_in_turns(problem, workshop, cpu) || run_sweeps(problem, workshop, cpu);
 }

@@ -44,7 +44,7 @@ enum {
     LINK_TWISTS = 1 << 0,  // it has rolling or spinning resistance
     LINK_CORNERS = 1 << 1, // one of its moving bodies is not a sphere
     LINK_ONE_MORE_POINT = 1 << 2,
-    LINK_KINDS = LINK_ONE_MORE_POINT * MANIFOLD_MOST_POINTS,
+    LINK_KINDS = LINK_ONE_MORE_POINT * MANIFOLD_MAX_POINTS,
 };
 
 typedef struct {
@@ -63,8 +63,8 @@ typedef struct {
     double inverse_mass;
     Mat3 inverse_inertia;
     bool isotropic;
-    Motion start;
-    Motion mean, end; // results
+    Twist start;
+    Twist mean, end; // results
 } ImpulseBody;
 
 typedef struct {
@@ -93,9 +93,9 @@ void workshop_destroy(Workshop *workshop);
 bool impulses_are_shared(size_t bodies);
 
 // Returns whether it met the tolerance, the rebound aside.
-bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Machine machine);
+bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu);
 
-static inline ImpulseBody impulse_body(const RigidBody *body, Quat orientation, Motion start) {
+static inline ImpulseBody impulse_body(const RigidBody *body, Quat orientation, Twist start) {
     return (ImpulseBody){body->inverse_mass, rigid_body_inverse_inertia(body, orientation),
                          rigid_body_is_isotropic(body), start};
 }
@@ -108,6 +108,6 @@ static inline uint8_t link_kind(const RigidBody *a, const RigidBody *b, const Co
 }
 
 // The velocity of the second body's point relative to the first's.
-static inline Vec3 point_velocity(const ContactPoint *point, Motion a, Motion b) {
+static inline Vec3 point_velocity(const ContactPoint *point, Twist a, Twist b) {
     return vec3_sub(motion_at(b, point->arm_b), motion_at(a, point->arm_a));
 }

@@ -15,10 +15,10 @@
 #define LONE_STILL_SPEED 1e-6
 
 // A box is slender if it bears so many times its weight through no more than so many contacts.
-enum { SLENDER_LOAD = 6, MOST_SLENDER_LINKS = 6 };
+enum { SLENDER_LOAD = 6, MAX_SLENDER_LINKS = 6 };
 
 // Small islands are dealt out to threads if they have this many links for each.
-enum { LINKS_A_HAND = 128, MEMBERS_A_PIECE = 512 };
+enum { LINKS_A_HAND = 128, MEMBERS_PER_TASK = 512 };
 
 // One island's share of the arrays.
 typedef struct {
@@ -107,7 +107,7 @@ static void move_members(void *context, Piece piece) {
 
 static void solve_island(const Sequential *solver, Island *island, Workshop *workshop) {
     const World *world = solver->world;
-    Pool *pool = world->machine.pool;
+    Pool *pool = world->cpu.pool;
     View view = view_of(solver, island);
     ImpulseProblem problem = {
         view.bodies,          view.links,
@@ -115,10 +115,10 @@ static void solve_island(const Sequential *solver, Island *island, Workshop *wor
         .step = solver->step, .fall = vec3_scale(world->physics->gravity, solver->step),
     };
     effort_allot(solver, island, &problem);
-    pool_run_pieces(pool, island->member_count, MEMBERS_A_PIECE, describe_members, &view);
-    island->solved = impulses_solve(&problem, workshop, world->machine);
-    pool_run_pieces(pool, island->link_count, PAIRS_A_PIECE, review_links, &view);
-    pool_run_pieces(pool, island->member_count, MEMBERS_A_PIECE, move_members, &view);
+    pool_run_pieces(pool, island->member_count, MEMBERS_PER_TASK, describe_members, &view);
+    island->solved = impulses_solve(&problem, workshop, world->cpu);
+    pool_run_pieces(pool, island->link_count, PAIRS_PER_TASK, review_links, &view);
+    pool_run_pieces(pool, island->member_count, MEMBERS_PER_TASK, move_members, &view);
 }
 
 typedef struct {
@@ -200,7 +200,7 @@ static void conclude(const Sequential *solver, const Island *island) {
         track->crowded &= !(track->ball && !track->dead && member->loaded_links == 1);
         solver->movers[member->id].effort = effort;
         solver->movers[member->id].slender =
-            !track->ball && member->loaded_links <= MOST_SLENDER_LINKS &&
+            !track->ball && member->loaded_links <= MAX_SLENDER_LINKS &&
             member->impulses * body->inverse_mass > 2 * SLENDER_LOAD * fall;
         drowsy &= member->drowsy;
         if (member->struck)
@@ -211,7 +211,7 @@ static void conclude(const Sequential *solver, const Island *island) {
     }
     for (size_t i = 0; drowsy && i < island->member_count; i++) {
         uint32_t id = view.members[i].id;
-        body_at(solver, id)->motion = (Motion){{0, 0, 0}, {0, 0, 0}};
+        body_at(solver, id)->motion = (Twist){{0, 0, 0}, {0, 0, 0}};
         solver->movers[id].acceleration = vec3_all(0);
         solver->tracks[id].asleep = true;
     }
@@ -232,7 +232,7 @@ void islands_solve(Sequential *solver) {
         else
             small_links += island->link_count;
     }
-    Pool *pool = solver->world->machine.pool;
+    Pool *pool = solver->world->cpu.pool;
     size_t hands = piece_count(small_links, LINKS_A_HAND),
            most_hands = 2 * (size_t)pool_threads(pool);
     hands = hands < most_hands ? hands : most_hands;

@@ -8,11 +8,11 @@
 
 // Row updates that a solve may spend, so small islands get many sweeps. The first step has no
 // forces to start from, and gets more.
-enum { ROW_BUDGET = 30000, LEAST_SWEEPS = 16, MOST_SWEEPS = 2000, COLD_START_FACTOR = 30 };
+enum { ROW_BUDGET = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 2000, COLD_START_FACTOR = 30 };
 
 // Beyond the budget, a solve goes on while points still sink by so many slops in a step. The larger
 // the island, the more is allowed.
-enum { LEAST_SINKING = 10, MOST_SINKING = 100 };
+enum { MIN_SINKING = 10, MAX_SINKING = 100 };
 
 enum { MEMBERS_SAMPLED = 64 };
 
@@ -21,7 +21,7 @@ enum { MEMBERS_SAMPLED = 64 };
 #define NOTICED_LIFT 1e-6
 #define EFFORT_RISE 1.2
 #define EFFORT_FALL 0.99
-#define MOST_EFFORT 16
+#define MAX_EFFORT 16
 
 static double inherited_effort(const Sequential *solver, const Island *island) {
     const Member *members = solver->islands->members.items + island->first_member;
@@ -37,10 +37,10 @@ void effort_allot(const Sequential *solver, Island *island, ImpulseProblem *prob
     size_t rows = 0;
     for (size_t i = 0; i < problem->link_count && rows < ROW_BUDGET; i++)
         rows += 1 + problem->links[i].kind / LINK_ONE_MORE_POINT;
-    double sweeps = scalar_max(ROW_BUDGET / (double)rows, LEAST_SWEEPS);
+    double sweeps = scalar_max(ROW_BUDGET / (double)rows, MIN_SWEEPS);
     island->effort = inherited_effort(solver, island);
     problem->cold = solver->steps_taken == 0;
-    problem->most_sweeps = (int)scalar_min(island->effort * sweeps, MOST_SWEEPS) *
+    problem->most_sweeps = (int)scalar_min(island->effort * sweeps, MAX_SWEEPS) *
                            (problem->cold ? COLD_START_FACTOR : 1);
 
     double fall = solver->world->gravity * solver->step;
@@ -50,11 +50,11 @@ void effort_allot(const Sequential *solver, Island *island, ImpulseProblem *prob
     problem->tolerance =
         (island->member_count > 1 ? GRAVITY_TOLERANCE : LONE_GRAVITY_TOLERANCE) * fall +
         SPEED_TOLERANCE * island->urge;
-    problem->worst_allowed = scalar_clamp(island->member_count / 5.0, LEAST_SINKING, MOST_SINKING) *
+    problem->worst_allowed = scalar_clamp(island->member_count / 5.0, MIN_SINKING, MAX_SINKING) *
                              island->slop / solver->step;
 }
 
-static double kinetic_energy(const ImpulseBody *body, Motion motion) {
+static double kinetic_energy(const ImpulseBody *body, Twist motion) {
     Mat3 inertia = mat3_invert_symmetric(&body->inverse_inertia);
     return (vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
             vec3_dot(motion.spin, mat3_apply(&inertia, motion.spin))) /
@@ -70,6 +70,5 @@ double effort_excess_energy(const Sequential *solver, const ImpulseBody *body, d
 
 float effort_after(const Island *island, double excess_energy) {
     bool needs_more = !island->solved && excess_energy > 0;
-    return (float)scalar_min(island->effort * (needs_more ? EFFORT_RISE : EFFORT_FALL),
-                             MOST_EFFORT);
+    return (float)scalar_min(island->effort * (needs_more ? EFFORT_RISE : EFFORT_FALL), MAX_EFFORT);
 }

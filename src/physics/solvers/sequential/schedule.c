@@ -101,7 +101,7 @@ static void arrange_task(void *context, size_t index) {
 
 void schedule_in_lanes(const ImpulseProblem *problem, Workshop *workshop, Pool *pool) {
     size_t parts = 1;
-    while (2 * parts * LEAST_PART_BODIES <= problem->body_count)
+    while (2 * parts * MIN_PART_BODIES <= problem->body_count)
         parts *= 2;
     make_tasks(workshop, problem->body_count, parts);
     ARRAY_EXTEND(workshop->colours_taken, problem->body_count);

@@ -9,7 +9,7 @@
 
 #include "physics/solvers/sequential/impulses.h"
 
-enum { GROUP_LINKS = 16, SCHEDULE_MOST_ROUNDS = 8, LEAST_PART_BODIES = 600 };
+enum { GROUP_LINKS = 16, SCHEDULE_MAX_ROUNDS = 8, MIN_PART_BODIES = 600 };
 
 typedef struct {
     uint32_t first, count; // in its task's `order`
@@ -38,7 +38,7 @@ typedef struct {
 
 struct Workshop {
     ARRAY(Task) tasks; // it keeps spare ones
-    size_t round_starts[SCHEDULE_MOST_ROUNDS + 1];
+    size_t round_starts[SCHEDULE_MAX_ROUNDS + 1];
     int rounds;
     ARRAY(uint64_t) colours_taken; // by body
     Bytes bodies;                  // the kernel's

@@ -8,9 +8,9 @@ static void *create(World *world) {
     solver->world = world;
     solver->tracks = bytes_aligned_room(&solver->track_memory, count * sizeof(Track));
     solver->movers = memory_new(count, sizeof(Mover));
-    for (size_t i = 0; i < MOST_BLOWS_AT_ONCE; i++)
+    for (size_t i = 0; i < MAX_BLOWS_AT_ONCE; i++)
         solver->blow_contacts[i] =
-            memory_new(1, sizeof(Contact) + MANIFOLD_MOST_POINTS * sizeof(ContactPoint));
+            memory_new(1, sizeof(Contact) + MANIFOLD_MAX_POINTS * sizeof(ContactPoint));
     solver->workshop = workshop_create();
     ARRAY_PUSH(solver->detours, (Detour){.time = 0});
     double smallest = INFINITY;
@@ -45,7 +45,7 @@ static void destroy(void *state) {
     free(solver->movers);
     free(solver->detours.items);
     agenda_free(&solver->agenda);
-    for (size_t i = 0; i < MOST_BLOWS_AT_ONCE; i++)
+    for (size_t i = 0; i < MAX_BLOWS_AT_ONCE; i++)
         free(solver->blow_contacts[i]);
     free(solver->links.items);
     free(solver->queue.items);
@@ -57,11 +57,11 @@ static void destroy(void *state) {
 size_t sequential_survey(Sequential *solver, size_t items, size_t items_a_piece, PieceTask *task) {
     size_t pieces = piece_count(items, items_a_piece);
     ARRAY_EXTEND(solver->findings, pieces);
-    pool_run_pieces(solver->world->machine.pool, items, items_a_piece, task, solver);
+    pool_run_pieces(solver->world->cpu.pool, items, items_a_piece, task, solver);
     return pieces;
 }
 
-void sequential_move(const Sequential *solver, uint32_t index, Motion mean, Motion end) {
+void sequential_move(const Sequential *solver, uint32_t index, Twist mean, Twist end) {
     RigidBody *body = body_at(solver, index);
     const Detour *detour = detour_of(solver, index);
     Pose *pose = &body->collider.pose, start = *pose;
@@ -148,7 +148,7 @@ static void notice_changes(void *state, Piece piece) {
 
 static void take_stock(Sequential *solver, PieceTask *task) {
     solver->tracked = solver->world->moving.count;
-    size_t pieces = sequential_survey(solver, solver->tracked, BODIES_A_PIECE, task);
+    size_t pieces = sequential_survey(solver, solver->tracked, BODIES_PER_TASK, task);
     Stock *total = &solver->stock;
     *total = (Stock){0};
     for (size_t i = 0; i < pieces; i++) {

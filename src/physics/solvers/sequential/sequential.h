@@ -21,7 +21,7 @@
 // A contact ends, so that the next one is a new hit, once the gap is this many slops.
 #define RELEASE_SLOPS 10
 
-enum { BODIES_A_PIECE = 1024, PAIRS_A_PIECE = 1024, MOST_BLOWS_AT_ONCE = 16 };
+enum { BODIES_PER_TASK = 1024, PAIRS_PER_TASK = 1024, MAX_BLOWS_AT_ONCE = 16 };
 
 // Pair.flags
 enum {
@@ -109,7 +109,7 @@ typedef struct {
     bool lasting;  // some pair has more to it than impacts
 
     Agenda agenda;
-    Contact *blow_contacts[MOST_BLOWS_AT_ONCE];
+    Contact *blow_contacts[MAX_BLOWS_AT_ONCE];
     Workshop *workshop;
 
     Links links; // this step's contacts, between body ids
@@ -146,8 +146,7 @@ static inline bool pair_is_crowded(const Sequential *solver, const Pair *pair) {
 }
 
 // No part of either surface moves toward the other faster than this, m/s.
-static inline double closing_speed(const RigidBody *a, Motion of_a, const RigidBody *b,
-                                   Motion of_b) {
+static inline double closing_speed(const RigidBody *a, Twist of_a, const RigidBody *b, Twist of_b) {
     double speed = vec3_distance(of_a.velocity, of_b.velocity);
     if (a->lever > 0)
         speed += a->lever * vec3_length(of_a.spin);
@@ -186,10 +185,10 @@ void islands_solve(Sequential *solver);
 void islands_destroy(struct Islands *islands);
 
 // Ends the body's step. `mean` moves it, and `end` is its motion afterwards.
-void sequential_move(const Sequential *solver, uint32_t index, Motion mean, Motion end);
+void sequential_move(const Sequential *solver, uint32_t index, Twist mean, Twist end);
 
 // The body's motion after a share of the step, were gravity alone to act.
-static inline Motion falling_motion(const Sequential *solver, Motion start, double share) {
+static inline Twist falling_motion(const Sequential *solver, Twist start, double share) {
     Vec3 gravity = solver->world->physics->gravity;
-    return (Motion){vec3_add_scaled(start.velocity, gravity, share * solver->step), start.spin};
+    return (Twist){vec3_add_scaled(start.velocity, gravity, share * solver->step), start.spin};
 }

@@ -4,9 +4,9 @@
 #define REACHED_SLOPS 1e-4
 
 // A prediction looks again after a box has turned this far, rad.
-#define MOST_TURN 0.2
+#define MAX_TURN 0.2
 
-enum { MOST_LOOKS = 100 };
+enum { MAX_LOOKS = 100 };
 
 // The acceleration with which spin swings its corners, m/s^2.
 static double swing(const Flight *flight) {
@@ -65,7 +65,7 @@ static Verdict judge(const Encounter *encounter) {
             scalar_min(verdict.wait, time_to_close(scalar_max(point->gap, 0), approach, most_pull));
     }
     if (turning > 0)
-        verdict.wait = scalar_min(verdict.wait, MOST_TURN / turning);
+        verdict.wait = scalar_min(verdict.wait, MAX_TURN / turning);
     // The points of two boxes change as they slide past each other, and there may be none yet.
     if (a->body->lever > 0 && b->body->lever > 0 && encounter->closing > 0) {
         double size = scalar_min(a->body->size, b->body->size);
@@ -92,7 +92,7 @@ static bool swings_clear(const Sequential *solver, const Pair *pair, const Encou
 
 double encounter_predict(const Sequential *solver, Pair *pair, double now, bool step_begins) {
     double time = now;
-    for (int look = 0; look < MOST_LOOKS; look++) {
+    for (int look = 0; look < MAX_LOOKS; look++) {
         Encounter encounter;
         encounter_at(solver, pair, time, &encounter);
         double left = solver->step - time, separation = encounter.manifold.separation;

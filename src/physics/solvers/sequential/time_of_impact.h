@@ -7,7 +7,7 @@
 typedef struct {
     const RigidBody *body;
     Collider collider;
-    Motion motion;
+    Twist motion;
     Vec3 acceleration;
 } Flight;
 
@@ -92,7 +92,7 @@ typedef struct {
     Encounter encounter;
     Grip grip;
     // Results.
-    Motion a, b;
+    Twist a, b;
     Vec3 position;
     double speed, impulse; // along the normal: m/s, N s
 } Blow;

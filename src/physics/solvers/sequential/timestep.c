@@ -53,7 +53,7 @@ static Passing passing(const Sequential *solver, const Pair *pair) {
         return (Passing){vec3_distance(track_a->velocity, track_b->velocity),
                          scalar_min(track_a->size, track_b->size)};
     const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
-    Motion of_a = a->motion, of_b = b->motion;
+    Twist of_a = a->motion, of_b = b->motion;
     if ((pair->flags & PAIR_HAS_POINTS) &&
         (isinf(a->size) || isinf(b->size))) // a plane really is flat
         of_a.velocity = of_b.velocity;
@@ -97,7 +97,7 @@ bool step_plan(Sequential *solver, double left) {
     solver->crowd_speed = 0;
     if (solver->may_last || solver->lasting) {
         size_t pieces =
-            sequential_survey(solver, world->broad.pairs.count, PAIRS_A_PIECE, limit_for_contacts);
+            sequential_survey(solver, world->broad.pairs.count, PAIRS_PER_TASK, limit_for_contacts);
         for (const Findings *found = solver->findings.items; pieces--; found++) {
             limit = scalar_min(limit, found->step);
             solver->crowd_speed = scalar_max(solver->crowd_speed, found->crowd_speed);

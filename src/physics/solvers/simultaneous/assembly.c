@@ -9,7 +9,7 @@ void assembly_begin(Simultaneous *solver, double fall_time) {
     solver->sources.count = 0;
     for (size_t i = 0; i < solver->group.count; i++) {
         const RigidBody *body = body_of(solver, solver->group.items[i]);
-        Motion falling = body->motion;
+        Twist falling = body->motion;
         falling.velocity =
             vec3_add_scaled(falling.velocity, solver->world->physics->gravity, fall_time);
         Mat3 inverse_inertia = rigid_body_inverse_inertia(body, body->collider.pose.orientation);

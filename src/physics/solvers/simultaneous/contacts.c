@@ -80,7 +80,7 @@ static double find_touches(Simultaneous *solver, Link *link, const Touch *old, u
 
 void links_refresh(Simultaneous *solver) {
     FOR_EACH_LINK(link, solver) {
-        Touch old[MANIFOLD_MOST_POINTS];
+        Touch old[MANIFOLD_MAX_POINTS];
         memcpy(old, solver->now.touches.items + link->first, link->count * sizeof *old);
         find_touches(solver, link, old, link->count);
     }
@@ -107,7 +107,7 @@ static void add_link(Simultaneous *solver, const Pair *pair, double margin) {
         .grip = pair_grip(a, b),
         .met = old && old->met,
     };
-    size_t end = link.first + (has_sphere(a, b) ? 1 : (size_t)MANIFOLD_MOST_POINTS);
+    size_t end = link.first + (has_sphere(a, b) ? 1 : (size_t)MANIFOLD_MAX_POINTS);
     ARRAY_RESIZE(now->touches, end);
     double separation =
         find_touches(solver, &link, old ? solver->before.touches.items + old->first : NULL,
@@ -122,7 +122,7 @@ static void add_link(Simultaneous *solver, const Pair *pair, double margin) {
 static double margin_of(const Simultaneous *solver, const Pair *pair, double speed) {
     const RigidBody *a = body_of(solver, pair->a), *b = body_of(solver, pair->b);
     double thrown =
-        2 * scalar_min(solver->fastest_approach * solver->step, MOST_TRAVEL * moving_size(a, b));
+        2 * scalar_min(solver->fastest_approach * solver->step, MAX_TRAVEL * moving_size(a, b));
     return speed * solver->step + thrown + PARTED_SLOPS * pair_slop(a, b);
 }
 

@@ -8,7 +8,7 @@
 #define LIVELY 0.9
 
 // Halvings in the search for the most restitution that adds no energy, in a small problem.
-enum { MOST_HALVINGS = 7, FEW_ROWS = 64 };
+enum { MAX_HALVINGS = 7, FEW_ROWS = 64 };
 
 // When a gap closes under a steady acceleration, unless it does so too gently to count.
 static double closing_time(double gap, double speed, double acceleration, double resting_speed) {
@@ -65,13 +65,13 @@ static double solve_with_share(Simultaneous *solver, double share) {
 // The impulses' work is each one times the mean of its velocities before and after.
 static bool adds_energy(const Simultaneous *solver) {
     const Problem *problem = &solver->problem;
-    const Motion still = {0};
+    const Twist still = {0};
     double work = 0, scale = 0;
     for (size_t i = 0; i < problem->rows.count; i++) {
         const Row *row = &problem->rows.items[i];
-        const Motion *a =
+        const Twist *a =
             row->a ? &body_of(solver, solver->group.items[row->a - 1])->motion : &still;
-        const Motion *b =
+        const Twist *b =
             row->b ? &body_of(solver, solver->group.items[row->b - 1])->motion : &still;
         double before = vec3_dot(row->impulse, row_velocity_from(row, a, b));
         work += before + vec3_dot(row->impulse, row_velocity(row, problem->bodies.items));
@@ -88,7 +88,7 @@ static void forget_impulses(Problem *problem) {
 // With friction, or with unequal restitutions, Newton's rule can add energy, and jammed bodies
 // cannot obey it at all. Then every rebound is scaled down alike. With none, neither can happen.
 static double solve_without_gain(Simultaneous *solver) {
-    int halvings = solver->problem.rows.count <= FEW_ROWS ? MOST_HALVINGS : 1;
+    int halvings = solver->problem.rows.count <= FEW_ROWS ? MAX_HALVINGS : 1;
     double safe = 0, unsafe = 1, share = 1;
     for (int i = 0; i <= halvings; i++) {
         bool solved = solve_with_share(solver, share) == 0;
@@ -143,7 +143,7 @@ bool blows_solve(Simultaneous *solver) {
         uint32_t id = solver->group.items[i];
         const RigidBody *body = body_of(solver, id);
         const ProblemBody *solved = &solver->problem.bodies.items[i + 1];
-        Motion before = solver->members[id].held ? body->motion : solved->free;
+        Twist before = solver->members[id].held ? body->motion : solved->free;
         world_note_bounce(solver->world,
                           (Bounce){id, solver->time, body->collider.pose, before, solved->motion});
     }

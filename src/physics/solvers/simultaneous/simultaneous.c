@@ -84,7 +84,7 @@ static void let_group_sleep(Simultaneous *solver) {
     for (size_t i = 0; i < solver->group.count; i++) {
         uint32_t id = solver->group.items[i];
         solver->members[id].asleep = true;
-        body_of(solver, id)->motion = (Motion){0};
+        body_of(solver, id)->motion = (Twist){0};
     }
 }
 

@@ -10,7 +10,7 @@
 #define NO_LINK UINT32_MAX
 
 // The most that bodies which could meet move toward each other in a step, in their sizes.
-#define MOST_TRAVEL 0.15
+#define MAX_TRAVEL 0.15
 
 // A span of time has two problems: for the mean velocity that moves the bodies, and for the
 // velocity that they end with.

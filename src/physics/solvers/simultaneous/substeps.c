@@ -2,11 +2,11 @@
 #include "physics/solvers/simultaneous/simultaneous.h"
 
 // A group of up to this many bodies stops at each impact, up to so many times in a step.
-enum { SMALL_GROUP = 32, MOST_STOPS = 64 };
+enum { SMALL_GROUP = 32, MAX_STOPS = 64 };
 
 // Overlaps shrink by this share in a step, and by no more than this many sizes.
 #define EASING_SHARE 0.5
-#define MOST_EASING 0.02
+#define MAX_EASING 0.02
 enum { EASING_SWEEPS = 16 };
 
 static bool bears(const Touch *touch, Stage stage) {
@@ -26,7 +26,7 @@ static void mark_lasting_touches(Simultaneous *solver) {
     }
 }
 
-static void move_body(Simultaneous *solver, RigidBody *body, Motion mean, double span) {
+static void move_body(Simultaneous *solver, RigidBody *body, Twist mean, double span) {
     Pose *pose = &body->collider.pose;
     Quat old = pose->orientation;
     pose->position = vec3_add_scaled(pose->position, mean.velocity, span);
@@ -92,7 +92,7 @@ static void keep_solution(Simultaneous *solver, double span, bool struck) {
     for (size_t i = 0; i < solver->group.count; i++) {
         RigidBody *body = body_of(solver, solver->group.items[i]);
         Member *member = &solver->members[solver->group.items[i]];
-        Motion end = solver->problem.bodies.items[i + 1].motion;
+        Twist end = solver->problem.bodies.items[i + 1].motion;
         Vec3 change = struck ? vec3_all(0) : vec3_sub(end.velocity, body->motion.velocity);
         member->acceleration =
             member->held ? vec3_scale(change, 1 / span) : solver->world->physics->gravity;
@@ -133,7 +133,7 @@ static bool has_overlap(const Simultaneous *solver) {
 // fourth root of each mass, which still moves the lighter body further.
 static void ready_for_easing(ProblemBody *body) {
     double factor = sqrt(sqrt(body->inverse_mass)) / body->inverse_mass;
-    body->free = (Motion){0};
+    body->free = (Twist){0};
     body->inverse_mass *= factor;
     for (int k = 0; k < 3; k++)
         body->inverse_inertia.column[k] = vec3_scale(body->inverse_inertia.column[k], factor);
@@ -147,7 +147,7 @@ static void ease_overlaps(Simultaneous *solver) {
     for (size_t i = 1; i < problem->bodies.count; i++)
         ready_for_easing(&problem->bodies.items[i]);
     FOR_EACH_LINK(link, solver) {
-        double most = MOST_EASING * moving_size(body_of(solver, link->a), body_of(solver, link->b));
+        double most = MAX_EASING * moving_size(body_of(solver, link->a), body_of(solver, link->b));
         FOR_EACH_TOUCH(touch, solver, link) {
             uint32_t row = assembly_add(solver, link, touch, (Load){0}, 0)->row;
             double shift =
@@ -165,7 +165,7 @@ static void ease_overlaps(Simultaneous *solver) {
 static void fly(Simultaneous *solver, uint32_t id) {
     RigidBody *body = body_of(solver, id);
     Vec3 gravity = solver->world->physics->gravity;
-    Motion mean = body->motion;
+    Twist mean = body->motion;
     mean.velocity = vec3_add_scaled(mean.velocity, gravity, solver->step / 2);
     move_body(solver, body, mean, solver->step);
     body->motion.velocity = vec3_add_scaled(body->motion.velocity, gravity, solver->step);
@@ -178,7 +178,7 @@ void spans_advance_group(Simultaneous *solver) {
         fly(solver, solver->group.items[0]);
         return;
     }
-    int stops = solver->group.count <= SMALL_GROUP ? MOST_STOPS : 0;
+    int stops = solver->group.count <= SMALL_GROUP ? MAX_STOPS : 0;
     for (double left = solver->step;; stops--) {
         mark_lasting_touches(solver);
         if (stops > 0 && blows_strike(solver))

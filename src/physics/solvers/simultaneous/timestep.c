@@ -40,7 +40,7 @@ static double allowed_travel(const Simultaneous *solver, const Pair *pair) {
                   has_corners(a) || has_corners(b);
     double share =
         curved ? scalar_clamp((double)solver->world->moving.count / MANY_BODIES, 0.05, 1) : 1;
-    return share * MOST_TRAVEL * moving_size(a, b);
+    return share * MAX_TRAVEL * moving_size(a, b);
 }
 
 static double limit_from_pairs(Simultaneous *solver, double limit) {

@@ -53,7 +53,7 @@ typedef struct {
     Real rolling, spinning, inertia, arm;
     Push push;
     Real3 other_push;
-} Twist;
+} AngularFriction;
 
 // What bodies other than spheres need.
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct Block {
     struct Block *next;
     const uint32_t *links;
     Corners *corners; // NULL if each arm lies along the normal
-    Twist *twist;     // NULL if there is none
+    AngularFriction *twist;     // NULL if there is none
     RowAside *asides;
     int lanes, row_count;
     int slice; // which part of its group it is
@@ -151,7 +151,7 @@ static inline Real3 push_replace(Push *push, Real3 old, Real3 value) {
 // Returns the square of the change in speed that it made.
 static inline Real relax_twist(const Block *block, const Corners *corners, Side *a, Side *b,
                                Real pressing, Real share) {
-    Twist *twist = block->twist;
+    AngularFriction *twist = block->twist;
     Real3 old = push_follow_heading(&twist->push, share);
     Real3 wanted = real3_add_scaled(old, real3_sub(a->spin, b->spin), twist->inertia);
     Real most_spinning = twist->spinning * pressing;

@@ -16,7 +16,7 @@ typedef struct {
 
 static inline size_t block_size(const Group *group) {
     size_t rows = (size_t)group->points;
-    return sizeof(Block) + rows * sizeof(Row) + (group->twists ? sizeof(Twist) : 0) +
+    return sizeof(Block) + rows * sizeof(Row) + (group->twists ? sizeof(AngularFriction) : 0) +
            (group->corners ? sizeof(Corners) + rows * sizeof(RowArms) : 0);
 }
 
@@ -38,7 +38,7 @@ static inline void lay_out_blocks(Task *task) {
             room += block_size(group);
             block->links = task->order.items + group->first + done;
             block->corners = group->corners ? (Corners *)(block->rows + group->points) : NULL;
-            block->twist = group->twists ? (Twist *)room - 1 : NULL;
+            block->twist = group->twists ? (AngularFriction *)room - 1 : NULL;
             block->asides = aside;
             block->lanes = group->count - done < LANES ? (int)(group->count - done) : LANES;
             block->row_count = group->points;
@@ -72,7 +72,7 @@ static inline void pack_inertia(const Packing *packing, uint32_t slot, Symmetric
     real3_set_lane(&to->off, lane, vec3_scale((Vec3){column[1].z, column[2].x, column[0].y}, unit));
 }
 
-static inline void pack_twist(const Contact *contact, double for_force, Twist *twist, int lane) {
+static inline void pack_twist(const Contact *contact, double for_force, AngularFriction *twist, int lane) {
     bool twists = contact->grip.rolling > 0 || contact->grip.spinning > 0;
     const ContactPoint *point = contact->points;
     real_set_lane(&twist->rolling, lane, contact->grip.rolling);
@@ -137,7 +137,7 @@ static inline void clear_block(Block *block, uint32_t fixed) {
     if (block->corners)
         memset(block->corners, 0, sizeof(Corners) + (size_t)block->row_count * sizeof(RowArms));
     if (block->twist)
-        *block->twist = (Twist){.rolling = zero};
+        *block->twist = (AngularFriction){.rolling = zero};
 }
 
 static inline Real inverse_or_one(Real a) {

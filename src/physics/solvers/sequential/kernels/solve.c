@@ -17,7 +17,7 @@ enum { SLICES = LANES == 1 ? 1 : GROUP_LINKS / LANES };
 
 // A heading fades by at least e to this power over a solve's sweeps. Otherwise a large pile, which
 // gets few of them, overshoots and never comes to rest.
-#define LEAST_FADING 5.0
+#define MIN_FADING 5.0
 
 // Much of what an unfinished solve changes is a blow that will not come again. A pile that kept it
 // all as force would bounce.
@@ -92,7 +92,7 @@ static void let_fall(const Solve *solve, const Task *task, double share) {
 }
 
 // Only the change goes through floats, so that what contacts leave alone stays exact.
-static Motion solved_motion(const Solve *solve, const Mobile *solved, size_t i, double share) {
+static Twist solved_motion(const Solve *solve, const Mobile *solved, size_t i, double share) {
     const ImpulseProblem *problem = solve->packing.problem;
     return motion_add_scaled(fallen(problem->bodies[i].start, vec3_scale(problem->fall, share)),
                              mobile_change(&solve->unpushed[i], &solved[i]),
@@ -146,7 +146,7 @@ static Sums iterate(Solve *solve, int last_sweep) {
     const ImpulseProblem *problem = solve->packing.problem;
     double tolerance = problem->tolerance / solve->packing.units.speed;
     double allowed = problem->worst_allowed / solve->packing.units.speed;
-    double most_share = 1 - LEAST_FADING / problem->most_sweeps, least_work = INFINITY;
+    double most_share = 1 - MIN_FADING / problem->most_sweeps, least_work = INFINITY;
     solve->share = 0;
     for (int count = 1, run = 0;; count++, run++) {
         solve->first_sweep = count == 1;
@@ -167,9 +167,9 @@ static void weigh_change(const Solve *solve, Task *task, const Mobile *from, con
                          double *energy) {
     double square = 0, slope = 0;
     FOR_EACH_BODY(task) {
-        Motion change = mobile_change(&from[i], &to[i]);
-        Motion momentum = mobile_momentum(&from[i], &solve->packing.problem->bodies[i],
-                                          solve->packing.units, change);
+        Twist change = mobile_change(&from[i], &to[i]);
+        Twist momentum = mobile_momentum(&from[i], &solve->packing.problem->bodies[i],
+                                         solve->packing.units, change);
         square += motion_dot(momentum, change);
         slope += motion_dot(momentum, mobile_motion(&from[i]));
     }
