@@ -70,7 +70,7 @@ void world_free(World *world) {
 
 static bool can_roll(const RigidBody *body) {
     ShapeKind kind = body->collider.shape.kind;
-    return kind == SHAPE_SPHERE || (kind > SHAPE_PLANE && !rigid_body_is_fixed(body));
+    return kind == SHAPE_SPHERE || (!SHAPE_TRAITS[kind].is_basic && !rigid_body_is_fixed(body));
 }
 
 // The size of the smaller one that can roll, or 0 if neither can.

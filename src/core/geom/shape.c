@@ -22,9 +22,12 @@ double shape_distance(Shape shape, Vec3 point) {
         return capsule_distance(point, shape_radius(shape), shape_stem(shape));
     case SHAPE_CYLINDER:
         return cylinder_distance(point, shape_radius(shape), shape.half.y);
-    default:
-        return shape_data_distance(shape, point, &unused);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
     }
+    return shape_data_distance(shape, point, &unused);
 }
 
 Vec3 shape_normal(Shape shape, Vec3 point) {
@@ -40,10 +43,13 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
         return capsule_normal(point, shape_stem(shape));
     case SHAPE_CYLINDER:
         return cylinder_normal(point, shape_radius(shape), shape.half.y);
-    default:
-        shape_data_distance(shape, point, &normal);
-        return normal;
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
     }
+    shape_data_distance(shape, point, &normal);
+    return normal;
 }
 
 double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
@@ -59,42 +65,54 @@ double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
         return span_first_hit(capsule_span(origin, unit_direction, radius, shape_stem(shape)));
     case SHAPE_CYLINDER:
         return span_first_hit(cylinder_span(origin, unit_direction, radius, shape.half.y));
-    default:
-        return scalar_min(shape_data_first_hit(shape, origin, unit_direction), REAL_FAR);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
     }
+    return scalar_min(shape_data_first_hit(shape, origin, unit_direction), REAL_FAR);
 }
 
-// A plane has no extent, so the box's formulas give it no volume or inertia.
 double shape_volume(Shape shape) {
-    if (shape.shape_data)
-        return shape.shape_data->volume * shape_data_scale(shape) * shape_data_scale(shape) *
-               shape_data_scale(shape);
     switch (shape.kind) {
     case SHAPE_SPHERE:
         return sphere_volume(shape_radius(shape));
+    case SHAPE_BOX:
+        return box_volume(shape.half);
+    case SHAPE_PLANE:
+        return 0;
     case SHAPE_CAPSULE:
         return capsule_volume(shape_radius(shape), shape_stem(shape));
     case SHAPE_CYLINDER:
         return cylinder_volume(shape_radius(shape), shape.half.y);
-    default:
-        return box_volume(shape.half);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
     }
+    double scale = shape_data_scale(shape);
+    return shape.shape_data->volume * scale * scale * scale;
 }
 
 Vec3 shape_inertia(Shape shape) {
-    if (shape.shape_data)
-        return vec3_scale(shape.shape_data->inertia,
-                          shape_data_scale(shape) * shape_data_scale(shape));
     switch (shape.kind) {
     case SHAPE_SPHERE:
         return sphere_inertia(shape_radius(shape));
+    case SHAPE_BOX:
+        return box_inertia(shape.half);
+    case SHAPE_PLANE:
+        return vec3_all(0);
     case SHAPE_CAPSULE:
         return capsule_inertia(shape_radius(shape), shape_stem(shape));
     case SHAPE_CYLINDER:
         return cylinder_inertia(shape_radius(shape), shape.half.y);
-    default:
-        return box_inertia(shape.half);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
     }
+    double scale = shape_data_scale(shape);
+    return vec3_scale(shape.shape_data->inertia, scale * scale);
 }
 
 Quat shape_principal_axes(Shape shape) {
@@ -107,26 +125,47 @@ Vec3 shape_centre(Shape shape) {
 }
 
 double shape_outer_radius(Shape shape) {
-    if (shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_CAPSULE)
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+    case SHAPE_CAPSULE:
         return shape.half.y;
-    if (shape.kind == SHAPE_CYLINDER)
+    case SHAPE_BOX:
+        return vec3_length(shape.half);
+    case SHAPE_PLANE:
+        return 0;
+    case SHAPE_CYLINDER:
         return vec3_length((Vec3){shape.half.x, shape.half.y, 0});
-    return shape.shape_data ? shape.shape_data->outer_radius * shape_data_scale(shape)
-                            : vec3_length(shape.half);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
+    }
+    return shape.shape_data->outer_radius * shape_data_scale(shape);
 }
 
 double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
-    if (shape.kind == SHAPE_SPHERE)
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
         return shape_radius(shape);
-    Vec3 own = quat_unrotate(orientation, direction);
-    if (shape.kind == SHAPE_CAPSULE)
-        return shape_radius(shape) + fabs(own.y) * shape_stem(shape);
-    if (shape.kind == SHAPE_CYLINDER)
-        return vec3_dot(vec3_abs(cylinder_section(own)), shape.half);
-    return shape.shape_data ? shape_data_support(shape, own) : vec3_dot(vec3_abs(own), shape.half);
+    case SHAPE_BOX:
+        return vec3_dot(vec3_abs(quat_unrotate(orientation, direction)), shape.half);
+    case SHAPE_PLANE:
+        return 0;
+    case SHAPE_CAPSULE:
+        return shape_radius(shape) +
+               fabs(quat_unrotate(orientation, direction).y) * shape_stem(shape);
+    case SHAPE_CYLINDER:
+        return vec3_dot(vec3_abs(cylinder_section(quat_unrotate(orientation, direction))),
+                        shape.half);
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        break;
+    }
+    return shape_data_support(shape, quat_unrotate(orientation, direction));
 }
 
-static Aabb3d bounds_from_reach(Shape shape, Pose pose) {
+static Aabb3d bounds_from_support(Shape shape, Pose pose) {
     double low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = shape_reach(shape, pose.orientation, vec3_negate(vec3_axis(axis)));
@@ -139,8 +178,8 @@ static Aabb3d bounds_from_reach(Shape shape, Pose pose) {
 Aabb3d shape_bounds(Shape shape, Pose pose) {
     if (shape.kind == SHAPE_SPHERE)
         return aabb3d_around(pose.position, shape.half);
-    if (shape.kind > SHAPE_PLANE)
-        return bounds_from_reach(shape, pose);
+    if (!SHAPE_TRAITS[shape.kind].is_basic)
+        return bounds_from_support(shape, pose);
     Mat3 axes = quat_to_mat3(pose.orientation);
     for (int axis = 0; axis < 3; axis++)
         axes.column[axis] = vec3_abs(axes.column[axis]);

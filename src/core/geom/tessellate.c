@@ -96,12 +96,25 @@ static Mesh tessellate_cylinder(double radius, double half, int sides) {
 }
 
 Mesh tessellate(Shape shape, int sides) {
-    if (shape.shape_data)
+    Mesh loose = {0};
+    switch (shape.kind) {
+    case SHAPE_SPHERE:
+    case SHAPE_CAPSULE:
+        loose = tessellate_round(shape_radius(shape), shape_stem(shape), sides);
+        break;
+    case SHAPE_BOX:
+        loose = tessellate_box(shape.half);
+        break;
+    case SHAPE_CYLINDER:
+        loose = tessellate_cylinder(shape_radius(shape), shape.half.y, sides);
+        break;
+    case SHAPE_PLANE:
+        return loose;
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
         return copy_form(shape);
-    Mesh loose = shape.kind == SHAPE_BOX ? tessellate_box(shape.half)
-                 : shape.kind == SHAPE_CYLINDER
-                     ? tessellate_cylinder(shape_radius(shape), shape.half.y, sides)
-                     : tessellate_round(shape_radius(shape), shape_stem(shape), sides);
+    }
     TriMesh welded;
     trimesh_connect(&welded, &loose);
     Mesh mesh = welded.mesh;

@@ -29,9 +29,9 @@ void collide(const Collider *a, const Collider *b, double margin, double slop, M
 // For other pairs, `collide` gives only the deepest point, and collide/touchpoints.h gives them
 // all.
 static inline bool has_one_normal(ShapeKind a, ShapeKind b) {
-    return (a <= SHAPE_PLANE && b <= SHAPE_PLANE) ||
-           (a == SHAPE_SPHERE && !kind_has_shape_data(b)) ||
-           (b == SHAPE_SPHERE && !kind_has_shape_data(a));
+    return (SHAPE_TRAITS[a].is_basic && SHAPE_TRAITS[b].is_basic) ||
+           (a == SHAPE_SPHERE && !SHAPE_TRAITS[b].has_data) ||
+           (b == SHAPE_SPHERE && !SHAPE_TRAITS[a].has_data);
 }
 
 // For the shapes' own files.

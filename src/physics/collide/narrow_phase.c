@@ -224,7 +224,7 @@ static void compound_with(const Collider *compound, const Collider *other, Conta
 
 // The shape that is taken apart goes first.
 static int precedence(ShapeKind kind) {
-    return kind == SHAPE_COMPOUND ? 3 : kind == SHAPE_PLANE ? 2 : kind_has_shape_data(kind);
+    return kind == SHAPE_COMPOUND ? 3 : kind == SHAPE_PLANE ? 2 : SHAPE_TRAITS[kind].has_data;
 }
 
 static void find_reversed(const Collider *a, const Collider *b, ContactQuery query,

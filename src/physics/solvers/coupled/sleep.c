@@ -39,10 +39,8 @@ void rest_wake(Coupled *solver, uint32_t id) {
 static bool time_stillness(const Coupled *solver, uint32_t id) {
     Actor *actor = &solver->actors[id];
     const RigidBody *body = coupled_body(solver, id);
-    ShapeKind kind = body->collider.shape.kind;
     double share = actor[0].first_bond < actor[1].first_bond ? JOINED_STILL_SHARE : STILL_SHARE;
-    if ((kind == SHAPE_SPHERE || kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) &&
-        body->material->rolling_resistance == 0)
+    if (SHAPE_TRAITS[body->collider.shape.kind].is_round && body->material->rolling_resistance == 0)
         share = FREE_STILL_SHARE;
     double radius = scalar_max(body->lever, body->size), gravity = solver->world->gravity;
     // The mean motion counts too, as a body that is eased out of an overlap has no other.

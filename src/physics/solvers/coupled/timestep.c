@@ -55,7 +55,7 @@ double plan_closing_speed(const Coupled *solver, const Pair *pair, double *turni
 static double room_between(const Coupled *solver, const Pair *pair) {
     const Collider *a = &coupled_body(solver, pair->a)->collider,
                    *b = &coupled_body(solver, pair->b)->collider;
-    if (a->shape.kind <= SHAPE_PLANE && b->shape.kind <= SHAPE_PLANE)
+    if (SHAPE_TRAITS[a->shape.kind].is_basic && SHAPE_TRAITS[b->shape.kind].is_basic)
         return world_separation(solver->world, pair);
     bool a_is_larger = a->shape.kind == SHAPE_PLANE ||
                        (b->shape.kind != SHAPE_PLANE &&
