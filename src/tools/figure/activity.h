@@ -1,43 +1,37 @@
-// The shape of a run's action: when it begins, peaks and dies away.
+// Motion analysis of a run: the times of its events (first impact, peak, rest) and how far its
+// bodies travel. Figures choose their default times from it.
 #pragma once
 
-#include "run/target.h"
-#include "tools/figure/sweep.h"
+#include "tools/figure/body_selection.h"
 
 typedef enum {
-    BEAT_START,
-    BEAT_BEFORE,
-    BEAT_FIRST_IMPACT,
-    BEAT_FIRST_COLLISION,
-    BEAT_FIRST_CONTACT,
-    BEAT_HARDEST_IMPACT,
-    BEAT_PEAK,
-    BEAT_REST,
-    BEAT_AFTER,
-    BEAT_END,
-    BEATS
-} Beat;
+    RUN_EVENT_START,
+    RUN_EVENT_BEFORE,
+    RUN_EVENT_FIRST_IMPACT,
+    RUN_EVENT_FIRST_COLLISION,
+    RUN_EVENT_FIRST_CONTACT,
+    RUN_EVENT_HARDEST_IMPACT,
+    RUN_EVENT_PEAK,
+    RUN_EVENT_REST,
+    RUN_EVENT_AFTER,
+    RUN_EVENT_END,
+    RUN_EVENT_COUNT
+} RunEvent;
 
-extern const char *const BEAT_NAMES[BEATS];
-
-typedef ARRAY(Target) Subjects;
-
-// What --body names, or none.
-bool subjects_find(const Study *study, const Input *input, Subjects *subjects, Error *error);
-
-// With no subjects, every body that can move.
-bool subjects_have(const Subjects *subjects, const Model *model, uint32_t id);
+extern const char *const RUN_EVENT_NAMES[RUN_EVENT_COUNT];
 
 typedef struct {
-    double times[BEATS]; // s; NaN for what never happens
-    double settled;      // by when nearly all the motion is over, s
-    size_t actors;       // how many of the subjects move
-    // How far their surfaces have gone on average, in their own diameters, by each keyframe's time.
-    Points progress;
-} Story;
+    double event_times[RUN_EVENT_COUNT]; // s; NaN for an event that never happens
+    double settled;                      // when nearly all motion is over, s
+    size_t moving_count;                 // selected bodies that move
+    // Cumulative surface travel at each keyframe's time, in body diameters, averaged over the
+    // moving bodies.
+    Points travel;
+} RunActivity;
 
-// Of the subjects, in a run that has been simulated. The caller frees `progress.items`.
-bool story_read(Story *story, const Input *input, const Subjects *subjects, Error *error);
+// The run must have been simulated. The caller frees `travel.items`.
+bool activity_measure(RunActivity *activity, const Input *input, const BodySelection *selection,
+                      Error *error);
 
-double story_progress_at(const Story *story, double time);
-double story_time_of(const Story *story, double progress);
+double activity_travel_at(const RunActivity *activity, double time);
+double activity_time_at_travel(const RunActivity *activity, double progress);

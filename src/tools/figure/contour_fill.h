@@ -1,29 +1,31 @@
-// A signed distance as filled contours, blue inside and orange outside, and their colour bar.
+// Filled contour plot of a signed distance field, blue inside and orange outside, and its colour
+// bar.
 #pragma once
 
 #include "draw/chart.h"
 #include "draw/contour.h"
 
-// Band k lies from k steps to k + 1.
+// Band k covers values from k * step to (k + 1) * step.
 typedef struct {
     double step;
     int first, end;
-} Bands;
+} ContourBands;
 
-// For values over that range.
-Bands bands_choose(double low, double high);
+// Round contour levels for values in that range.
+ContourBands contour_fill_bands(double low, double high);
 
-// In ems.
-#define SURFACE_WIDTH 0.13
+// Line width of the zero contour, ems.
+#define ZERO_CONTOUR_WIDTH 0.13
 
-// Adds a level's loops to the path. The relief's corner samples lie on the area's corners, and
-// loops that leave it are closed `spill` outside.
-void relief_trace(cairo_t *cr, const Relief *relief, double level, Rect area, double spill);
+// Adds an isoline's loops to the path. The grid's corner samples map to the area's corners, and
+// loops that leave it are closed `overshoot` outside.
+void contour_fill_trace(cairo_t *cr, const Relief *grid, double level, Rect area, double overshoot);
 
-// The surface is left to the caller, since bodies that touch have no contour between them.
-void bands_draw(cairo_t *cr, Bands bands, const Relief *relief, Rect area, double font_size);
+// The caller draws the zero contour, since the union's field has none between touching bodies.
+void contour_fill_draw(cairo_t *cr, ContourBands bands, const Relief *grid, Rect area,
+                       double font_size);
 
-// With its numbers, in multiples of `unit`, and its name to the right. With no context it only
-// measures. Returns its width.
-double bands_draw_bar(cairo_t *cr, Bands bands, const char *name, double unit, Rect room,
-                      double font_size);
+// Draws the colour bar, with tick labels in multiples of `unit` and its name on the right. Returns
+// its width. With a NULL `cr` it only measures.
+double contour_fill_draw_bar(cairo_t *cr, ContourBands bands, const char *name, double unit,
+                             Rect bounds, double font_size);

@@ -1,26 +1,27 @@
+// Creates and frees the runs of a ray-traced figure.
 #include "tools/figure/figure_run.h"
 
-bool takes_begin(Study *study, Takes *takes, Error *error) {
-    ARRAY_EXTEND(*takes, study->cases.count);
-    for (size_t i = 0; i < takes->count; i++) {
-        FigureRun *take = &takes->items[i];
-        *take = (FigureRun){&study->cases.items[i].input, study->cases.items[i].label};
-        if (!subjects_find(study, take->input, &take->subjects, error))
+bool figure_runs_init(Study *study, FigureRuns *runs, Error *error) {
+    ARRAY_EXTEND(*runs, study->cases.count);
+    for (size_t i = 0; i < runs->count; i++) {
+        FigureRun *run = &runs->items[i];
+        *run = (FigureRun){&study->cases.items[i].input, study->cases.items[i].label};
+        if (!body_selection_find(study, run->input, &run->selection, error))
             return false;
     }
     return true;
 }
 
-void takes_free(Takes *takes) {
-    for (size_t i = 0; i < takes->count; i++) {
-        free(takes->items[i].subjects.items);
-        free(takes->items[i].moments.items);
-        free(takes->items[i].framed.items);
+void figure_runs_free(FigureRuns *runs) {
+    for (size_t i = 0; i < runs->count; i++) {
+        free(runs->items[i].selection.items);
+        free(runs->items[i].times.items);
+        free(runs->items[i].framed_times.items);
     }
-    free(takes->items);
+    free(runs->items);
 }
 
-bool takes_match(const FigureRun *first, const FigureRun *second) {
+bool figure_runs_share_bodies(const FigureRun *first, const FigureRun *second) {
     const Model *a = &first->input->model, *b = &second->input->model;
     for (size_t id = 0; a->bodies.count == b->bodies.count && id < a->bodies.count; id++)
         if (strcmp(a->bodies.items[id].name, b->bodies.items[id].name) != 0)

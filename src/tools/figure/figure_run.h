@@ -1,4 +1,4 @@
-// One run's part in a figure of pictures.
+// Per-run state of a ray-traced figure (strip or strobe): its selected bodies and times.
 #pragma once
 
 #include "tools/figure/time_selection.h"
@@ -6,17 +6,17 @@
 typedef struct {
     Input *input;
     const char *label;
-    Subjects subjects;
-    Moments moments;
-    Moments framed; // the times whose bodies must be in the picture, if not only the moments
+    BodySelection selection;
+    Moments times;
+    Moments framed_times; // times that the camera must frame; empty to use `times`
     bool wants_side_view;
 } FigureRun;
 
-typedef ARRAY(FigureRun) Takes;
+typedef ARRAY(FigureRun) FigureRuns;
 
-// One for each of the study's cases, with no moments yet. Free them even on failure.
-bool takes_begin(Study *study, Takes *takes, Error *error);
-void takes_free(Takes *takes);
+// One for each case of the sweep, with no times yet. Free them even on failure.
+bool figure_runs_init(Study *study, FigureRuns *runs, Error *error);
+void figure_runs_free(FigureRuns *runs);
 
-// Whether two runs have the same bodies.
-bool takes_match(const FigureRun *first, const FigureRun *second);
+// Compares the bodies' names.
+bool figure_runs_share_bodies(const FigureRun *first, const FigureRun *second);

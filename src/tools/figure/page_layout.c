@@ -1,27 +1,28 @@
+// Converts between pixels, points and millimetres, and writes the figure's metadata.
 #include "tools/figure/page_layout.h"
 
 #include "core/model/input_limits.h"
 
-#define USUAL_DPI 300.0
+#define DEFAULT_DPI 300.0
 
 // In ems.
 #define MARGIN 0.5
 #define TITLE_GAP 0.5
 
-// A size in pixels says nothing of paper, so it is taken to be at least so high, in points.
+// A size in pixels implies no physical size, so assume at least this height, in points.
 #define MIN_HEIGHT 130.0
 
-static double choose_density(const FigureRequest *request, double usual_width) {
+static double choose_density(const FigureRequest *request, double default_width) {
     Length width = request->width, height = request->height;
     if (request->dpi > 0)
         return request->dpi / 72;
     if (!width.in_pixels)
-        return USUAL_DPI / 72;
-    double density = width.amount / usual_width;
+        return DEFAULT_DPI / 72;
+    double density = width.amount / default_width;
     return height.in_pixels ? scalar_min(density, height.amount / MIN_HEIGHT) : density;
 }
 
-// Journals want 8 or 9 points. Only a thumbnail or a poster gets type in proportion.
+// Journals want 8 or 9 points. Only a thumbnail or a poster scales the font with its width.
 static double choose_em(double width) {
     const double narrowest = 170, one_column = 280, widest = 560;
     return width < narrowest    ? 8 * width / narrowest
@@ -29,11 +30,11 @@ static double choose_em(double width) {
                                 : 9 * scalar_max(width / widest, 1);
 }
 
-static bool count_pixels(double wanted, const char *side, int *pixels, Error *error) {
-    *pixels = (int)scalar_clamp(round(wanted), 1, MAX_IMAGE_SIDE);
-    return wanted < MAX_IMAGE_SIDE + 0.5 ||
+static bool count_pixels(double requested, const char *side, int *pixels, Error *error) {
+    *pixels = (int)scalar_clamp(round(requested), 1, MAX_IMAGE_SIDE);
+    return requested < MAX_IMAGE_SIDE + 0.5 ||
            FAIL(error, "the figure would be %.0f pixels %s, and the most is %d; lower --dpi",
-                wanted, side, MAX_IMAGE_SIDE);
+                requested, side, MAX_IMAGE_SIDE);
 }
 
 static double in_pixels(Length length, double density) {
@@ -44,14 +45,14 @@ static TextStyle title_style(const Plate *plate) {
     return (TextStyle){1.1 * plate->em, INK, ALIGN_CENTRE, .bold = true};
 }
 
-bool plate_plan(Plate *plate, double usual_millimetres, Error *error) {
+bool plate_plan(Plate *plate, double default_width_mm, Error *error) {
     const FigureRequest *request = plate->study->request;
-    Length usual = {usual_millimetres * POINTS_A_MILLIMETRE};
-    Length width = request->width.amount > 0 ? request->width : usual;
+    Length fallback = {default_width_mm * POINTS_A_MILLIMETRE};
+    Length width = request->width.amount > 0 ? request->width : fallback;
     SheetSize *size = &plate->size;
-    *size = (SheetSize){.density = choose_density(request, usual.amount),
+    *size = (SheetSize){.density = choose_density(request, fallback.amount),
                         .is_for_screen = width.in_pixels && request->dpi == 0};
-    // A printed width is kept exactly, and the dpi gives way by the rounding.
+    // A physical width is kept exactly, and the dpi absorbs the rounding.
     if (!count_pixels(in_pixels(width, size->density), "wide", &size->columns, error))
         return false;
     size->density = width.in_pixels ? size->density : size->columns / width.amount;
@@ -92,8 +93,8 @@ bool plate_open(Plate *plate, double natural_height, bool is_transparent, Error 
     return true;
 }
 
-bool plate_check_room(const Plate *plate, Rect room, double least_ems, Error *error) {
-    return scalar_min(room.width, room.height) >= least_ems * plate->em ||
+bool plate_check_room(const Plate *plate, Rect rect, double min_ems, Error *error) {
+    return scalar_min(rect.width, rect.height) >= min_ems * plate->em ||
            FAIL(
                error,
                "the figure is too small for what it shows in %.3g-point type; make it larger, show "
@@ -139,11 +140,12 @@ bool plate_save(Plate *plate, const char *path, Error *error) {
     text_append(&settings, "%s,\"runs\":[",
                 plate->notes.count ? (const char *)plate->notes.items : "");
     for (size_t i = 0; i < study->cases.count; i++) {
-        const Case *shown = &study->cases.items[i];
+        const SweepCase *sweep_case = &study->cases.items[i];
         text_append(&settings, "%s{\"label\":", i ? "," : "");
-        text_append_quoted(&settings, shown->label);
+        text_append_quoted(&settings, sweep_case->label);
         text_append(&settings, "%s,\"settings\":%s}",
-                    shown->notes.count ? (const char *)shown->notes.items : "", shown->settings);
+                    sweep_case->notes.count ? (const char *)sweep_case->notes.items : "",
+                    sweep_case->settings);
     }
     text_append(&settings, "]}");
     bool ok = page_save(&plate->sheet, path, (const char *)settings.items, study->exec->cpu.pool,
@@ -157,7 +159,7 @@ void plate_close(Plate *plate) {
     free(plate->notes.items);
 }
 
-const char *plate_panel_letter(Plate *plate, size_t index) {
+const char *page_layout_panel_letter(Plate *plate, size_t index) {
     enum { LETTERS = 26 };
     int last = 'a' + (int)(index % LETTERS);
     return index < LETTERS ? study_text(plate->study, "(%c)", last)

@@ -1,10 +1,11 @@
+// Adapts each run's scene to its panel, and drives the movie's frame renderer.
 #include "tools/figure/panel_renderer.h"
 
 // In ems of the figure.
 #define KEY_WIDTH 6.5
 #define CAPTION_SIZE 0.8
 
-bool darkroom_check(Study *study, Error *error) {
+bool panel_renderer_check(Study *study, Error *error) {
     for (size_t i = 0; i < study->cases.count; i++) {
         const Input *input = &study->cases.items[i].input;
         if (!animation_check(input, error))
@@ -17,43 +18,43 @@ bool darkroom_check(Study *study, Error *error) {
     return moments_check(study, error);
 }
 
-// Runs that are coloured by one quantity share a key, which stands beside all the pictures.
-static bool take_over_key(const Takes *takes) {
-    const Scene *first = &takes->items->input->scene;
-    for (size_t i = 0; i < takes->count; i++) {
-        const Scene *scene = &takes->items[i].input->scene;
+// Runs coloured by the same quantity share one colour key, beside the grid. Returns whether they
+// do, and if so turns off their own.
+static bool use_shared_key(const FigureRuns *runs) {
+    const Scene *first = &runs->items->input->scene;
+    for (size_t i = 0; i < runs->count; i++) {
+        const Scene *scene = &runs->items[i].input->scene;
         if (!layout_has_color_key(scene) || scene->render.pass != PASS_COLOR ||
             strcmp(scene->render.color_by, first->render.color_by) != 0 ||
             scene->render.color_map != first->render.color_map ||
             (strcmp(scene->render.color_by, "type") == 0 &&
-             !takes_match(takes->items, &takes->items[i])))
+             !figure_runs_share_bodies(runs->items, &runs->items[i])))
             return false;
     }
-    for (size_t i = 0; i < takes->count; i++)
-        takes->items[i].input->scene.overlay.color_bar = SWITCH_OFF;
+    for (size_t i = 0; i < runs->count; i++)
+        runs->items[i].input->scene.overlay.color_bar = SWITCH_OFF;
     return true;
 }
 
-// A film's captions are in proportion to its picture, but a figure's must be legible in print.
-static void suit_scene(Scene *scene, const Plate *plate, Rect picture) {
-    double density = plate->size.density, wanted = scene->overlay.text_scale;
-    scene->render.width = (int)lround(picture.width * density);
-    scene->render.height = (int)lround(picture.height * density);
+// A movie's captions scale with its frame, but a figure's must be legible in print.
+static void fit_scene_to_panel(Scene *scene, const Plate *plate, Rect image_rect) {
+    double density = plate->size.density, text_scale = scene->overlay.text_scale;
+    scene->render.width = (int)lround(image_rect.width * density);
+    scene->render.height = (int)lround(image_rect.height * density);
     scene->render.shutter = 0;
-    // Type grows with the scale in a small picture's proportion at first, and in a large one's
-    // past 2.
-    double em = wanted * CAPTION_SIZE * plate->em * density;
+    // The font size is linear in text_scale, but with one slope near 0 and another past 2.
+    double em = text_scale * CAPTION_SIZE * plate->em * density;
     scene->overlay.text_scale = 2;
     scene->overlay.text_scale = em > layout_of(scene).em ? 2 : 1e-3;
     scene->overlay.text_scale *= em / layout_of(scene).em;
 }
 
-static void share_scales(Darkroom *darkroom, bool shares_key) {
-    Captions *first = &darkroom->directors.items->overlay_plan.captions;
-    // The first round gathers them all into the first run's, and the second hands that out.
-    for (size_t i = 0; i < 2 * darkroom->directors.count; i++) {
+static void share_scales(PanelRenderer *renderer, bool shares_key) {
+    Captions *first = &renderer->animations.items->overlay_plan.captions;
+    // The first pass merges all the scales into the first run's, and the second copies that back.
+    for (size_t i = 0; i < 2 * renderer->animations.count; i++) {
         Captions *other =
-            &darkroom->directors.items[i % darkroom->directors.count].overlay_plan.captions;
+            &renderer->animations.items[i % renderer->animations.count].overlay_plan.captions;
         if (shares_key)
             coloring_share(&first->key, &other->key);
         if (first->arrow_time > 0 && other->arrow_time > 0 &&
@@ -63,83 +64,85 @@ static void share_scales(Darkroom *darkroom, bool shares_key) {
     }
 }
 
-bool darkroom_open(Darkroom *darkroom, Gallery *gallery, Plate *plate, const Takes *takes,
-                   Limits aspects, Error *error) {
-    *darkroom = (Darkroom){plate->study->exec};
-    bool shares_key = take_over_key(takes);
-    gallery->sidebar_width = shares_key ? KEY_WIDTH * plate->em : 0;
-    if (!gallery_open(gallery, plate, takes, aspects, error))
+bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
+                         const FigureRuns *runs, Limits aspects, Error *error) {
+    *renderer = (PanelRenderer){plate->study->exec};
+    bool shares_key = use_shared_key(runs);
+    grid->sidebar_width = shares_key ? KEY_WIDTH * plate->em : 0;
+    if (!panel_grid_open(grid, plate, runs, aspects, error))
         return false;
-    for (size_t i = 0; i < takes->count; i++)
-        suit_scene(&takes->items[i].input->scene, plate, gallery->panels.items->picture);
-    if (!viewpoint_settle(takes, error))
+    for (size_t i = 0; i < runs->count; i++)
+        fit_scene_to_panel(&runs->items[i].input->scene, plate, grid->panels.items->image_rect);
+    if (!figure_camera_place(runs, error))
         return false;
-    ARRAY_EXTEND(darkroom->directors, takes->count);
-    for (size_t i = 0; i < takes->count; i++) {
-        CameraAnimation *animation = &darkroom->directors.items[i];
-        if (!animation_plan(animation, takes->items[i].input, error))
+    ARRAY_EXTEND(renderer->animations, runs->count);
+    for (size_t i = 0; i < runs->count; i++) {
+        CameraAnimation *animation = &renderer->animations.items[i];
+        if (!animation_plan(animation, runs->items[i].input, error))
             return false;
-        overlay_plan_warn(&animation->overlay_plan, animation->input, darkroom->exec->progress);
-        // Holding bodies still between frames is for films.
+        overlay_plan_warn(&animation->overlay_plan, animation->input, renderer->exec->progress);
+        // Holding bodies still between frames is only for movies.
         animation->starts.count = 0;
     }
-    share_scales(darkroom, shares_key);
-    for (size_t i = 0; i < takes->count; i++) {
+    share_scales(renderer, shares_key);
+    for (size_t i = 0; i < runs->count; i++) {
         Bytes *notes = &plate->study->cases.items[i].notes;
-        moments_note(&takes->items[i].moments, notes);
-        overlay_plan_describe(&darkroom->directors.items[i].overlay_plan,
-                              &takes->items[i].input->scene, notes);
+        time_selection_describe(&runs->items[i].times, notes);
+        overlay_plan_describe(&renderer->animations.items[i].overlay_plan,
+                              &runs->items[i].input->scene, notes);
     }
     if (shares_key)
-        color_key_draw(plate->sheet.cr, &darkroom->directors.items->overlay_plan.captions.key,
-                       gallery->sidebar, (Theme){plate->em, INK, PAPER});
+        color_key_draw(plate->sheet.cr, &renderer->animations.items->overlay_plan.captions.key,
+                       grid->sidebar, (Theme){plate->em, INK, PAPER});
     return true;
 }
 
-static void unload(Darkroom *darkroom) {
-    exposure_free(&darkroom->exposure);
-    if (darkroom->movie_context.input)
-        movie_context_free(&darkroom->movie_context);
-    free(darkroom->image.pixels.items);
-    darkroom->exposure = (FrameRenderer){0};
-    darkroom->movie_context = (MovieContext){0};
-    darkroom->image = (Image){0};
+static void unload(PanelRenderer *renderer) {
+    exposure_free(&renderer->frame_renderer);
+    if (renderer->movie_context.input)
+        movie_context_free(&renderer->movie_context);
+    free(renderer->image.pixels.items);
+    renderer->frame_renderer = (FrameRenderer){0};
+    renderer->movie_context = (MovieContext){0};
+    renderer->image = (Image){0};
 }
 
-void darkroom_close(Darkroom *darkroom) {
-    unload(darkroom);
-    for (size_t i = 0; i < darkroom->directors.count; i++)
-        animation_free(&darkroom->directors.items[i]);
-    free(darkroom->directors.items);
+void panel_renderer_close(PanelRenderer *renderer) {
+    unload(renderer);
+    for (size_t i = 0; i < renderer->animations.count; i++)
+        animation_free(&renderer->animations.items[i]);
+    free(renderer->animations.items);
 }
 
-void darkroom_load(Darkroom *darkroom, size_t take) {
-    const CameraAnimation *animation = &darkroom->directors.items[take];
-    unload(darkroom);
-    movie_context_begin(&darkroom->movie_context, animation->input, animation, darkroom->exec->cpu);
+void panel_renderer_select(PanelRenderer *renderer, size_t run) {
+    const CameraAnimation *animation = &renderer->animations.items[run];
+    unload(renderer);
+    movie_context_begin(&renderer->movie_context, animation->input, animation, renderer->exec->cpu);
 }
 
-// A film may end up to half a frame before its run does, so the time is not taken through a frame.
-bool darkroom_trace(Darkroom *darkroom, double time, Error *error) {
-    const CameraAnimation *animation = darkroom->movie_context.animation;
-    FrameRenderer *exposure = &darkroom->exposure;
-    if (!interpolator_read_time(&exposure->interpolator, animation->input, time, error))
+// A movie may end up to half a frame before its run, so the time is not rounded to a frame.
+bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error) {
+    const CameraAnimation *animation = renderer->movie_context.animation;
+    FrameRenderer *frame_renderer = &renderer->frame_renderer;
+    if (!interpolator_read_time(&frame_renderer->interpolator, animation->input, time, error))
         return false;
-    exposure->frame = timeline_frame(&animation->timeline, time);
-    View view = animation_view(animation, exposure->frame);
-    exposure_shoot(exposure, &darkroom->movie_context, &view, &exposure->interpolator.frame,
-                   &darkroom->image);
+    frame_renderer->frame = timeline_frame(&animation->timeline, time);
+    View view = animation_view(animation, frame_renderer->frame);
+    exposure_shoot(frame_renderer, &renderer->movie_context, &view,
+                   &frame_renderer->interpolator.frame, &renderer->image);
     return true;
 }
 
-bool darkroom_annotate(Darkroom *darkroom, cairo_t *cr, Rect picture, Error *error) {
+bool panel_renderer_draw_overlays(PanelRenderer *renderer, cairo_t *cr, Rect image_rect,
+                                  Error *error) {
     cairo.save(cr);
-    pen_rectangle(cr, picture);
+    pen_rectangle(cr, image_rect);
     cairo.clip(cr);
-    cairo.translate(cr, picture.x, picture.y);
-    cairo.scale(cr, picture.width / darkroom->image.width, picture.height / darkroom->image.height);
-    bool ok = exposure_draw_marks(&darkroom->exposure, &darkroom->movie_context, cr, error);
-    exposure_draw_captions(&darkroom->exposure, &darkroom->movie_context, cr);
+    cairo.translate(cr, image_rect.x, image_rect.y);
+    cairo.scale(cr, image_rect.width / renderer->image.width,
+                image_rect.height / renderer->image.height);
+    bool ok = exposure_draw_marks(&renderer->frame_renderer, &renderer->movie_context, cr, error);
+    exposure_draw_captions(&renderer->frame_renderer, &renderer->movie_context, cr);
     cairo.restore(cr);
     return ok;
 }

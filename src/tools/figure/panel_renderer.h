@@ -1,32 +1,33 @@
-// Ray-traces the runs of a figure, with whatever their scenes add to a picture.
+// Renders the panels of a strip or strobe figure with the ray tracer, and adds their overlays.
 #pragma once
 
-#include "tools/figure/gallery.h"
+#include "tools/figure/panel_grid.h"
 #include "tools/movie/frame_renderer.h"
 
 typedef struct {
     const ExecContext *exec;
-    ARRAY(CameraAnimation) directors; // by take
-    // For the take that is loaded.
+    ARRAY(CameraAnimation) animations; // by run
+    // For the selected run.
     MovieContext movie_context;
-    FrameRenderer exposure;
+    FrameRenderer frame_renderer;
     Image image;
-} Darkroom;
+} PanelRenderer;
 
-// The checks of a figure of pictures that need no simulation.
-bool darkroom_check(Study *study, Error *error);
+// Validation of a ray-traced figure that needs no simulation.
+bool panel_renderer_check(Study *study, Error *error);
 
-// Opens the gallery, plans each take's camera, and draws the colour key that they share. Close it
-// even on failure.
-bool darkroom_open(Darkroom *darkroom, Gallery *gallery, Plate *plate, const Takes *takes,
-                   Limits aspects, Error *error);
-void darkroom_close(Darkroom *darkroom);
+// Opens the panel grid, plans each run's camera, and draws their shared colour key. Close it even
+// on failure.
+bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
+                         const FigureRuns *runs, Limits aspects, Error *error);
+void panel_renderer_close(PanelRenderer *renderer);
 
-// Gets ready for a take, with its scene's render settings as they now are.
-void darkroom_load(Darkroom *darkroom, size_t take);
+// Selects a run, with its scene's current render settings.
+void panel_renderer_select(PanelRenderer *renderer, size_t run);
 
-// Traces a moment into `image`.
-bool darkroom_trace(Darkroom *darkroom, double time, Error *error);
+// Renders a time of the selected run into `image`.
+bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error);
 
-// Adds that moment's marks and captions, as vectors.
-bool darkroom_annotate(Darkroom *darkroom, cairo_t *cr, Rect picture, Error *error);
+// Draws that time's overlays, as vector graphics.
+bool panel_renderer_draw_overlays(PanelRenderer *renderer, cairo_t *cr, Rect image_rect,
+                                  Error *error);

@@ -1,3 +1,4 @@
+// Figure kinds' names, and splitting of comma-separated option values.
 #include "tools/figure/request.h"
 
 const char *const FIGURE_KIND_NAMES[] = {"strip", "strobe", "plot", "sdf", NULL};

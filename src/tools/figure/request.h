@@ -1,4 +1,4 @@
-// What a user asks of a figure. Whatever is zeroed is chosen for them.
+// The options of `topple figure`. A zeroed member means the default.
 #pragma once
 
 #include "animation/timeline.h"
@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
     bool is_given;
-    int axis;      // that the plane is at right angles to
-    double offset; // NaN for the middle
+    int axis;      // the plane's normal
+    double offset; // along that axis; NaN to choose it automatically
 } Slice;
 
 typedef struct {
@@ -29,13 +29,13 @@ typedef struct {
     const char *title;
     Length width, height;
     double dpi, font_size;
-    Phrases moments, quantities, bodies; // the first two are lists with commas
+    Phrases moments, quantities, bodies; // --at, --quantity, --body; the first two may hold commas
     FrameRange frames;
     int count, per_row;
     Limits time, range;
     Slice slice;
     bool trajectories, no_samples;
-    Hash wording; // of the inputs' names and the flags, but for those that change no picture
+    Hash wording; // of the input names and those flags that affect the figure
 } FigureRequest;
 
 void figure_request_free(FigureRequest *request);

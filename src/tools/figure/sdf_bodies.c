@@ -1,74 +1,75 @@
+// Reads the poses from a run, and meshes soft bodies as they are deformed.
 #include "tools/figure/sdf_bodies.h"
 
 #include "core/geom/tessellate.h"
 #include "run/interpolator.h"
 
-// Its surface moves with the tetrahedra that fill it.
-static void bend(Solid *solid, const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
+// Skins the surface to the tetrahedral mesh, by barycentric embedding.
+static void deform(SdfBody *body, const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
     enum { SIDES = 48, MAX_TRIANGLES = 20000, EDGES_ACROSS = 24 };
-    Mesh mesh = tessellate(solid->shape, SIDES);
-    mesh_refine(&mesh, 2 * shape_outer_radius(solid->shape) / EDGES_ACROSS, MAX_TRIANGLES);
+    Mesh mesh = tessellate(body->shape, SIDES);
+    mesh_refine(&mesh, 2 * shape_outer_radius(body->shape) / EDGES_ACROSS, MAX_TRIANGLES);
     mesh.normals.count = 0;
-    Embedding *places = memory_new(mesh.points.count, sizeof *places);
-    tet_mesh_embed(&soft_desc->tet_mesh, mesh.points.items, mesh.points.count, places);
+    Embedding *embeddings = memory_new(mesh.points.count, sizeof *embeddings);
+    tet_mesh_embed(&soft_desc->tet_mesh, mesh.points.items, mesh.points.count, embeddings);
     for (size_t i = 0; i < mesh.points.count; i++) {
         Vec3 point = {0};
         for (int corner = 0; corner < 4; corner++) {
-            Float3 node =
-                joint_soft->nodes.items[soft_desc->first_node +
-                                        soft_desc->tet_mesh.tets.items[places[i].tet].at[corner]];
-            point = vec3_add_scaled(point, vec3_from(node), places[i].weights[corner]);
+            Float3 node = joint_soft->nodes
+                              .items[soft_desc->first_node +
+                                     soft_desc->tet_mesh.tets.items[embeddings[i].tet].at[corner]];
+            point = vec3_add_scaled(point, vec3_from(node), embeddings[i].weights[corner]);
         }
         mesh.points.items[i] = point;
     }
-    free(places);
-    solid->own_form = shape_data_from_mesh(&mesh, 1e-3, NULL);
-    if (solid->own_form) {
-        solid->shape = shape_with_data(SHAPE_MESH, solid->own_form);
-        solid->pose.position = pose_world_from_body(solid->pose, solid->own_form->centre);
+    free(embeddings);
+    body->deformed = shape_data_from_mesh(&mesh, 1e-3, NULL);
+    if (body->deformed) {
+        body->shape = shape_with_data(SHAPE_MESH, body->deformed);
+        body->pose.position = pose_world_from_body(body->pose, body->deformed->centre);
     }
 }
 
-static Solid solid_of(const Model *model, const Frame *frame, const BodyState *state) {
-    const Body *body = &model->bodies.items[state->id];
-    Solid solid = {state_shape(state, body), state->pose, body->fixed};
-    for (size_t i = 0; body->soft && frame->joint_soft.nodes.count && i < model->soft_bodies.count;
+static SdfBody body_of(const Model *model, const Frame *frame, const BodyState *state) {
+    const Body *desc = &model->bodies.items[state->id];
+    SdfBody body = {state_shape(state, desc), state->pose, desc->fixed};
+    for (size_t i = 0; desc->soft && frame->joint_soft.nodes.count && i < model->soft_bodies.count;
          i++)
         if (model->soft_bodies.items[i].id == state->id)
-            bend(&solid, &model->soft_bodies.items[i], &frame->joint_soft);
-    return solid;
+            deform(&body, &model->soft_bodies.items[i], &frame->joint_soft);
+    return body;
 }
 
-bool solids_read(Solids *solids, const Input *input, const Subjects *subjects, double time,
-                 bool in_own_axes, Error *error) {
+bool sdf_bodies_read(SdfBodies *bodies, const Input *input, const BodySelection *selection,
+                     double time, bool in_body_frame, Error *error) {
     const Model *model = &input->model;
-    if (in_own_axes) {
-        Shape shape = model->bodies.items[subjects->items->first].shape;
-        ARRAY_PUSH(*solids, (Solid){shape, {shape_centre(shape), QUAT_IDENTITY}});
+    if (in_body_frame) {
+        Shape shape = model->bodies.items[selection->items->first].shape;
+        ARRAY_PUSH(*bodies, (SdfBody){shape, {shape_centre(shape), QUAT_IDENTITY}});
         return true;
     }
     Interpolator interpolator = {0};
     bool ok = interpolator_read_time(&interpolator, input, time, error);
     for (size_t i = 0; ok && i < interpolator.frame.states.count; i++) {
         const BodyState *state = &interpolator.frame.states.items[i];
-        if (subjects->count ? subjects_have(subjects, model, state->id)
-                            : !model->bodies.items[state->id].ghost)
-            ARRAY_PUSH(*solids, solid_of(model, &interpolator.frame, state));
+        if (selection->count ? body_selection_has(selection, model, state->id)
+                             : !model->bodies.items[state->id].ghost)
+            ARRAY_PUSH(*bodies, body_of(model, &interpolator.frame, state));
     }
     interpolator_free(&interpolator);
     return ok &&
-           (solids->count ||
+           (bodies->count ||
             FAIL(error, "%s: there is no body to slice at t = %g s; choose a moment with --at",
                  input->name, time));
 }
 
-void solids_free(Solids *solids) {
-    for (size_t i = 0; i < solids->count; i++)
-        if (solids->items[i].own_form)
-            shape_data_destroy(solids->items[i].own_form);
-    free(solids->items);
+void sdf_bodies_free(SdfBodies *bodies) {
+    for (size_t i = 0; i < bodies->count; i++)
+        if (bodies->items[i].deformed)
+            shape_data_destroy(bodies->items[i].deformed);
+    free(bodies->items);
 }
 
-double solid_distance(const Solid *solid, Vec3 point) {
-    return shape_distance(solid->shape, pose_body_from_world(solid->pose, point));
+double sdf_body_distance(const SdfBody *body, Vec3 point) {
+    return shape_distance(body->shape, pose_body_from_world(body->pose, point));
 }

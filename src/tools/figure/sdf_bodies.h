@@ -1,21 +1,22 @@
-// The bodies at one moment as plain solids.
+// The posed shapes that an SDF figure slices, at one time.
 #pragma once
 
 #include "core/geom/shape_data.h"
-#include "tools/figure/activity.h"
+#include "tools/figure/body_selection.h"
 
 typedef struct {
     Shape shape;
     Pose pose;
     bool fixed;
-    ShapeData *own_form; // a soft body's, as it is bent
-} Solid;
+    ShapeData *deformed; // a soft body's deformed surface, or NULL
+} SdfBody;
 
-typedef ARRAY(Solid) Solids;
+typedef ARRAY(SdfBody) SdfBodies;
 
-// The subjects, or with none every body. With `in_own_axes` each is at the origin, and unturned.
-bool solids_read(Solids *solids, const Input *input, const Subjects *subjects, double time,
-                 bool in_own_axes, Error *error);
-void solids_free(Solids *solids);
+// The selected bodies, or every body if the selection is empty. With `in_body_frame`, only the
+// first selected body, at the origin and unrotated.
+bool sdf_bodies_read(SdfBodies *bodies, const Input *input, const BodySelection *selection,
+                     double time, bool in_body_frame, Error *error);
+void sdf_bodies_free(SdfBodies *bodies);
 
-double solid_distance(const Solid *solid, Vec3 point);
+double sdf_body_distance(const SdfBody *body, Vec3 point);

@@ -1,110 +1,113 @@
-// Moments side by side, each with its letter and time. Each run starts a row of its own.
+// The strip figure (a film strip): one panel for each time, with its letter and time. Each run
+// starts a new row.
 #include "tools/figure/figure.h"
 #include "tools/figure/panel_renderer.h"
 
-enum { USUAL_MOMENTS = 4 };
+enum { DEFAULT_TIME_COUNT = 4 };
 
 // Every run gets the same times, so that a column compares like with like.
-static bool choose_moments(const FigureRequest *request, Takes *takes, Error *error) {
-    FigureRun *first = takes->items;
-    Story story;
-    bool ok = story_read(&story, first->input, &first->subjects, error), is_shared = true;
-    for (FigureRun *take = first + 1; ok && take < first + takes->count; take++) {
-        Story other;
-        ok = story_read(&other, take->input, &take->subjects, error);
-        is_shared &= take->input->start_time == first->input->start_time &&
-                     take->input->end_time == first->input->end_time;
+static bool choose_default_times(const FigureRequest *request, FigureRuns *runs, Error *error) {
+    FigureRun *first = runs->items;
+    RunActivity activity;
+    bool ok = activity_measure(&activity, first->input, &first->selection, error), is_shared = true;
+    for (FigureRun *run = first + 1; ok && run < first + runs->count; run++) {
+        RunActivity other;
+        ok = activity_measure(&other, run->input, &run->selection, error);
+        is_shared &= run->input->start_time == first->input->start_time &&
+                     run->input->end_time == first->input->end_time;
         if (is_shared) {
-            double *rest = &story.times[BEAT_REST], own = other.times[BEAT_REST];
-            *rest = isnan(own + *rest) ? NAN : fmax(own, *rest);
-            story.settled = scalar_max(story.settled, other.settled);
+            double *rest = &activity.event_times[RUN_EVENT_REST],
+                   other_rest = other.event_times[RUN_EVENT_REST];
+            *rest = isnan(other_rest + *rest) ? NAN : fmax(other_rest, *rest);
+            activity.settled = scalar_max(activity.settled, other.settled);
         }
-        moments_spread(take->input, moments_span(request, take->input, &other),
-                       request->count ? request->count : USUAL_MOMENTS, &take->moments);
-        free(other.progress.items);
+        time_selection_uniform(run->input, time_selection_span(request, run->input, &other),
+                               request->count ? request->count : DEFAULT_TIME_COUNT, &run->times);
+        free(other.travel.items);
     }
     if (ok && (request->count || request->time.is_given || !is_shared ||
-               !moments_narrate(first->input, &story, &first->moments)))
-        moments_spread(first->input, moments_span(request, first->input, &story),
-                       request->count ? request->count : USUAL_MOMENTS, &first->moments);
-    free(story.progress.items);
-    // One run's events are not the others'.
-    for (size_t i = 0; takes->count > 1 && i < first->moments.count; i++)
-        first->moments.items[i].event = NULL;
-    for (FigureRun *take = first + 1; ok && is_shared && take < first + takes->count; take++) {
-        take->moments.count = 0;
-        for (size_t i = 0; i < first->moments.count; i++)
-            ARRAY_PUSH(take->moments, first->moments.items[i]);
+               !time_selection_key_events(first->input, &activity, &first->times)))
+        time_selection_uniform(first->input, time_selection_span(request, first->input, &activity),
+                               request->count ? request->count : DEFAULT_TIME_COUNT, &first->times);
+    free(activity.travel.items);
+    // One run's event names do not apply to the others.
+    for (size_t i = 0; runs->count > 1 && i < first->times.count; i++)
+        first->times.items[i].event = NULL;
+    for (FigureRun *run = first + 1; ok && is_shared && run < first + runs->count; run++) {
+        run->times.count = 0;
+        for (size_t i = 0; i < first->times.count; i++)
+            ARRAY_PUSH(run->times, first->times.items[i]);
     }
     return ok;
 }
 
-static bool find_moments(Study *study, Takes *takes, Error *error) {
+static bool select_times(Study *study, FigureRuns *runs, Error *error) {
     if (!moments_are_named(study->request))
-        return choose_moments(study->request, takes, error);
-    for (size_t i = 0; i < takes->count; i++)
-        if (!moments_named(study, takes->items[i].input, &takes->items[i].moments, error))
+        return choose_default_times(study->request, runs, error);
+    for (size_t i = 0; i < runs->count; i++)
+        if (!moments_named(study, runs->items[i].input, &runs->items[i].times, error))
             return false;
     return true;
 }
 
-// With one moment each, the runs stand side by side and their names go in the captions.
-static void list_panels(Plate *plate, const Takes *takes, Gallery *gallery) {
+// With one time each, the runs go side by side and their labels go in the captions.
+static void list_panels(Plate *plate, const FigureRuns *runs, PanelGrid *grid) {
     bool in_rows = false;
     int decimals = 0;
-    for (size_t i = 0; i < takes->count; i++) {
-        int own = moments_decimals(&takes->items[i].moments);
-        decimals = own > decimals ? own : decimals;
-        in_rows |= takes->items[i].moments.count > 1;
+    for (size_t i = 0; i < runs->count; i++) {
+        int needed = time_selection_decimals(&runs->items[i].times);
+        decimals = needed > decimals ? needed : decimals;
+        in_rows |= runs->items[i].times.count > 1;
     }
-    for (const FigureRun *take = takes->items; take < takes->items + takes->count; take++)
-        for (size_t i = 0; i < take->moments.count; i++) {
-            Moment moment = take->moments.items[i];
-            const char *label = in_rows ? "" : take->label;
-            Panel panel = {
-                .letter = plate_panel_letter(plate, gallery->panels.count),
+    for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
+        for (size_t i = 0; i < run->times.count; i++) {
+            Moment selected = run->times.items[i];
+            const char *label = in_rows ? "" : run->label;
+            FigurePanel panel = {
+                .letter = page_layout_panel_letter(plate, grid->panels.count),
                 .caption =
                     study_text(plate->study, "%s%st = %s", label, *label ? ", " : "",
-                               moment_text(plate->study, take->input, moment.time, decimals)),
-                .remark = moment.event,
-                .heading = in_rows && !i ? take->label : NULL,
+                               moment_text(plate->study, run->input, selected.time, decimals)),
+                .subcaption = selected.event,
+                .heading = in_rows && !i ? run->label : NULL,
             };
-            ARRAY_PUSH(gallery->panels, panel);
+            ARRAY_PUSH(grid->panels, panel);
         }
 }
 
-static bool draw_take(Plate *plate, Darkroom *darkroom, const FigureRun *take,
-                      const Gallery *gallery, size_t *drawn, Error *error) {
-    for (size_t i = 0; i < take->moments.count; i++) {
-        Rect picture = gallery->panels.items[*drawn].picture;
-        if (!darkroom_trace(darkroom, take->moments.items[i].time, error))
+static bool draw_run(Plate *plate, PanelRenderer *renderer, const FigureRun *run,
+                     const PanelGrid *grid, size_t *drawn, Error *error) {
+    for (size_t i = 0; i < run->times.count; i++) {
+        Rect image_rect = grid->panels.items[*drawn].image_rect;
+        if (!panel_renderer_render(renderer, run->times.items[i].time, error))
             return false;
-        pen_image(plate->sheet.cr, &darkroom->image, picture);
-        if (!darkroom_annotate(darkroom, plate->sheet.cr, picture, error) ||
-            !progress_update(darkroom->exec->progress, "rendering", (long)++*drawn,
-                             (long)gallery->panels.count, error))
+        pen_image(plate->sheet.cr, &renderer->image, image_rect);
+        if (!panel_renderer_draw_overlays(renderer, plate->sheet.cr, image_rect, error) ||
+            !progress_update(renderer->exec->progress, "rendering", (long)++*drawn,
+                             (long)grid->panels.count, error))
             return false;
     }
     return true;
 }
 
 static bool draw(Plate *plate, Error *error) {
-    Takes takes = {0};
-    Gallery gallery = {0};
-    Darkroom darkroom = {0};
-    bool ok = takes_begin(plate->study, &takes, error) && find_moments(plate->study, &takes, error);
+    FigureRuns runs = {0};
+    PanelGrid grid = {0};
+    PanelRenderer renderer = {0};
+    bool ok =
+        figure_runs_init(plate->study, &runs, error) && select_times(plate->study, &runs, error);
     if (ok)
-        list_panels(plate, &takes, &gallery);
-    ok = ok && (gallery.panels.count > 1 || plate_plan(plate, COLUMN_WIDTH, error)) &&
-         darkroom_open(&darkroom, &gallery, plate, &takes, (Limits){true, 0.75, 2}, error);
-    for (size_t i = 0, drawn = 0; ok && i < takes.count; i++) {
-        darkroom_load(&darkroom, i);
-        ok = draw_take(plate, &darkroom, &takes.items[i], &gallery, &drawn, error);
+        list_panels(plate, &runs, &grid);
+    ok = ok && (grid.panels.count > 1 || plate_plan(plate, COLUMN_WIDTH, error)) &&
+         panel_renderer_open(&renderer, &grid, plate, &runs, (Limits){true, 0.75, 2}, error);
+    for (size_t i = 0, drawn = 0; ok && i < runs.count; i++) {
+        panel_renderer_select(&renderer, i);
+        ok = draw_run(plate, &renderer, &runs.items[i], &grid, &drawn, error);
     }
-    darkroom_close(&darkroom);
-    free(gallery.panels.items);
-    takes_free(&takes);
+    panel_renderer_close(&renderer);
+    free(grid.panels.items);
+    figure_runs_free(&runs);
     return ok;
 }
 
-const FigureMaker STRIP_MAKER = {PAGE_WIDTH, true, darkroom_check, draw};
+const FigureMaker STRIP_MAKER = {PAGE_WIDTH, true, panel_renderer_check, draw};

@@ -1,35 +1,37 @@
-// Many moments in one picture for each run, with a key that gives their times.
+// The strobe figure (a multiple exposure): many times in one image for each run, with optional
+// trajectories and a key. strobe_composite.c blends the image.
 #include "animation/follow_path.h"
 #include "tools/figure/figure.h"
-#include "tools/figure/onion_skin.h"
+#include "tools/figure/strobe_composite.h"
 
-enum { FEW_ACTORS = 12, MIN_MOMENTS = 6, MAX_CHOSEN = 16, CROWD_MOMENTS = 4 };
+enum { MAX_FEW_BODIES = 12, MIN_DEFAULT_TIMES = 6, MAX_DEFAULT_TIMES = 16, MANY_BODY_TIMES = 4 };
 enum { MAX_TRAJECTORIES = 200, FRAMED_TIMES = 120 };
 
 // In ems.
 #define KEY_HEIGHT 1.4
 #define KEY_DOT 0.36
 
-// Enough that a body's images nearly touch at the speed that it has over most of its way. A crowd
-// would be a blur, so it gets few.
-static int choose_count(const Story *story, Limits span) {
-    if (story->actors > FEW_ACTORS)
-        return CROWD_MOMENTS;
-    const Point *at = story->progress.items;
+// Enough that a body's ghosts nearly touch at its distance-weighted mean speed. Many bodies would
+// blur together, so they get few.
+static int choose_count(const RunActivity *activity, Limits span) {
+    if (activity->moving_count > MAX_FEW_BODIES)
+        return MANY_BODY_TIMES;
+    const Point *at = activity->travel.items;
     double diameters = 0, weighted = 0;
-    for (size_t i = 1; i < story->progress.count; i++)
+    for (size_t i = 1; i < activity->travel.count; i++)
         if (at[i].x > span.low && at[i - 1].x < span.high && at[i].x > at[i - 1].x) {
             double step = at[i].y - at[i - 1].y;
             diameters += step;
             weighted += step * step / (at[i].x - at[i - 1].x);
         }
     double speed = diameters > 0 ? weighted / diameters : 0;
-    return (int)scalar_clamp(1 + speed * (span.high - span.low) / 0.9, MIN_MOMENTS, MAX_CHOSEN);
+    return (int)scalar_clamp(1 + speed * (span.high - span.low) / 0.9, MIN_DEFAULT_TIMES,
+                             MAX_DEFAULT_TIMES);
 }
 
-// A round interval matters more than the count or the very end, unless those were asked for.
-static void spread_roundly(const FigureRequest *request, const Input *input, Limits span, int count,
-                           Moments *moments) {
+// A round interval matters more than the count or the exact end, unless those were requested.
+static void space_at_round_interval(const FigureRequest *request, const Input *input, Limits span,
+                                    int count, Moments *times) {
     static const double round_numbers[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10};
     if (!request->count && !span.is_given && span.high > span.low &&
         model_has_si_units(&input->model)) {
@@ -43,178 +45,179 @@ static void spread_roundly(const FigureRequest *request, const Input *input, Lim
         count = 1 + (int)((span.high - span.low) / interval + 1e-6);
         span = (Limits){true, span.low, span.low + interval * (count - 1)};
     }
-    moments_spread(input, span, count, moments);
+    time_selection_uniform(input, span, count, times);
 }
 
-// Images pile up while bodies settle, and a crowd's also while it waits for the blow.
-static Limits trim_span(const Input *input, const Story *story, Limits span) {
-    bool is_crowd = story->actors > FEW_ACTORS;
-    double calm =
-        story_time_of(story, (is_crowd ? 0.95 : 0.9) * story_progress_at(story, span.high));
-    if (is_crowd && span.high < input->end_time) {
-        span.low = story->times[BEAT_BEFORE];
-        span.high = scalar_max(span.low, calm);
-    } else if (calm > span.low && calm - span.low < 0.7 * (span.high - span.low)) {
-        span.high = calm;
+// Ghosts pile up while bodies settle and, with many bodies, also before the first impact.
+static Limits trim_span(const Input *input, const RunActivity *activity, Limits span) {
+    bool has_many_bodies = activity->moving_count > MAX_FEW_BODIES;
+    double settled_time = activity_time_at_travel(
+        activity, (has_many_bodies ? 0.95 : 0.9) * activity_travel_at(activity, span.high));
+    if (has_many_bodies && span.high < input->end_time) {
+        span.low = activity->event_times[RUN_EVENT_BEFORE];
+        span.high = scalar_max(span.low, settled_time);
+    } else if (settled_time > span.low && settled_time - span.low < 0.7 * (span.high - span.low)) {
+        span.high = settled_time;
     }
     return span;
 }
 
-static bool spread_moments(const FigureRequest *request, Takes *takes, Error *error) {
+static bool choose_default_times(const FigureRequest *request, FigureRuns *runs, Error *error) {
     Limits span = {0};
     int count = 0;
     bool is_shared = true;
-    for (FigureRun *take = takes->items; take < takes->items + takes->count; take++) {
-        Story story;
-        bool ok = story_read(&story, take->input, &take->subjects, error);
-        Limits own = moments_span(request, take->input, &story);
-        if (ok && !own.is_given)
-            own = trim_span(take->input, &story, own);
-        int wanted = !ok || request->count ? request->count : choose_count(&story, own);
-        free(story.progress.items);
+    for (FigureRun *run = runs->items; run < runs->items + runs->count; run++) {
+        RunActivity activity;
+        bool ok = activity_measure(&activity, run->input, &run->selection, error);
+        Limits run_span = time_selection_span(request, run->input, &activity);
+        if (ok && !run_span.is_given)
+            run_span = trim_span(run->input, &activity, run_span);
+        int wanted = !ok || request->count ? request->count : choose_count(&activity, run_span);
+        free(activity.travel.items);
         if (!ok)
             return false;
-        spread_roundly(request, take->input, own, wanted, &take->moments);
-        is_shared &= take->input->start_time == takes->items->input->start_time &&
-                     take->input->end_time == takes->items->input->end_time;
-        span = count ? (Limits){own.is_given, scalar_min(span.low, own.low),
-                                scalar_max(span.high, own.high)}
-                     : own;
+        space_at_round_interval(request, run->input, run_span, wanted, &run->times);
+        is_shared &= run->input->start_time == runs->items->input->start_time &&
+                     run->input->end_time == runs->items->input->end_time;
+        span = count ? (Limits){run_span.is_given, scalar_min(span.low, run_span.low),
+                                scalar_max(span.high, run_span.high)}
+                     : run_span;
         count = wanted > count ? wanted : count;
     }
-    for (size_t i = 0; is_shared && i < takes->count; i++)
-        spread_roundly(request, takes->items[i].input, span, count, &takes->items[i].moments);
+    for (size_t i = 0; is_shared && i < runs->count; i++)
+        space_at_round_interval(request, runs->items[i].input, span, count, &runs->items[i].times);
     return true;
 }
 
-static int compare_moments(const void *a, const void *b) {
+static int compare_times(const void *a, const void *b) {
     double first = ((const Moment *)a)->time, second = ((const Moment *)b)->time;
     return (first > second) - (first < second);
 }
 
-static Limits span_of(const Moments *moments) {
-    return (Limits){true, moments->items->time, moments->items[moments->count - 1].time};
+static Limits span_of(const Moments *times) {
+    return (Limits){true, times->items->time, times->items[times->count - 1].time};
 }
 
-static bool find_moments(Study *study, Takes *takes, Error *error) {
-    bool are_named = moments_are_named(study->request);
-    if (!are_named && !spread_moments(study->request, takes, error))
+static bool select_times(Study *study, FigureRuns *runs, Error *error) {
+    bool is_explicit = moments_are_named(study->request);
+    if (!is_explicit && !choose_default_times(study->request, runs, error))
         return false;
-    for (FigureRun *take = takes->items; take < takes->items + takes->count; take++) {
-        if (are_named && !moments_named(study, take->input, &take->moments, error))
+    for (FigureRun *run = runs->items; run < runs->items + runs->count; run++) {
+        if (is_explicit && !moments_named(study, run->input, &run->times, error))
             return false;
-        take->wants_side_view = true;
-        qsort(take->moments.items, take->moments.count, sizeof(Moment), compare_moments);
+        run->wants_side_view = true;
+        qsort(run->times.items, run->times.count, sizeof(Moment), compare_times);
         if (!study->request->trajectories)
             continue;
-        moments_spread(take->input, span_of(&take->moments), FRAMED_TIMES, &take->framed);
-        for (size_t i = 0; i < take->moments.count; i++)
-            ARRAY_PUSH(take->framed, take->moments.items[i]);
+        time_selection_uniform(run->input, span_of(&run->times), FRAMED_TIMES, &run->framed_times);
+        for (size_t i = 0; i < run->times.count; i++)
+            ARRAY_PUSH(run->framed_times, run->times.items[i]);
     }
     return true;
 }
 
-static const char *describe_times(Study *study, const FigureRun *take) {
-    const Moments *moments = &take->moments;
-    Limits span = span_of(moments);
-    int decimals = moments_decimals(moments);
-    const char *last = moment_text(study, take->input, span.high, decimals);
-    if (moments->count == 1)
+static const char *describe_times(Study *study, const FigureRun *run) {
+    const Moments *times = &run->times;
+    Limits span = span_of(times);
+    int decimals = time_selection_decimals(times);
+    const char *last = moment_text(study, run->input, span.high, decimals);
+    if (times->count == 1)
         return study_text(study, "t = %s", last);
-    double interval = (span.high - span.low) / (double)(moments->count - 1);
-    bool is_even = moments->count > 2;
-    for (size_t i = 1; i < moments->count; i++)
+    double interval = (span.high - span.low) / (double)(times->count - 1);
+    bool is_even = times->count > 2;
+    for (size_t i = 1; i < times->count; i++)
         is_even &=
-            fabs(moments->items[i].time - moments->items[i - 1].time - interval) < 1e-4 * interval;
+            fabs(times->items[i].time - times->items[i - 1].time - interval) < 1e-4 * interval;
     if (is_even)
         return study_text(study, "t = %s to %s, every %.3g%s",
-                          moment_text(study, take->input, span.low, decimals), last, interval,
-                          model_has_si_units(&take->input->model) ? " s" : "");
+                          moment_text(study, run->input, span.low, decimals), last, interval,
+                          model_has_si_units(&run->input->model) ? " s" : "");
     Bytes list = {0};
-    for (size_t i = 0; i < moments->count; i++)
+    for (size_t i = 0; i < times->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",
-                    moment_text(study, take->input, moments->items[i].time, decimals));
+                    moment_text(study, run->input, times->items[i].time, decimals));
     const char *text = study_text(study, "t = %s", list.items);
     free(list.items);
     return text;
 }
 
-// A row of dots that fade as the moments do.
-static void draw_key(cairo_t *cr, size_t count, Rect room, double em) {
+// A row of dots that fade as the ghosts do.
+static void draw_key(cairo_t *cr, size_t count, Rect bounds, double em) {
     TextStyle style = {0.9 * em, FAINT_INK, ALIGN_RIGHT};
-    double words = lettering_width("earlier", style) + 0.6 * em;
-    double pitch = scalar_min(2.5 * KEY_DOT * em, (room.width - 2 * words) / (double)count);
-    double left = room.x + (room.width - pitch * (double)count) / 2, y = room.y + 0.8 * em;
+    double label_width = lettering_width("earlier", style) + 0.6 * em;
+    double pitch = scalar_min(2.5 * KEY_DOT * em, (bounds.width - 2 * label_width) / (double)count);
+    double left = bounds.x + (bounds.width - pitch * (double)count) / 2, y = bounds.y + 0.8 * em;
     if (pitch <= 0 || count < 2)
         return;
     for (size_t i = 0; i < count; i++)
         pen_dot(cr, (Point){left + pitch * ((double)i + 0.5), y}, pitch / 2.5,
-                vec3_lerp(PAPER, INK, ghost_opacity(i, count)), 0, PAPER);
+                vec3_lerp(PAPER, INK, strobe_composite_opacity(i, count)), 0, PAPER);
     y += style.size * 0.3;
     lettering_draw(cr, "earlier", (Point){left - 0.4 * em, y}, style);
     style.align = ALIGN_LEFT;
     lettering_draw(cr, "later", (Point){left + pitch * (double)count + 0.4 * em, y}, style);
 }
 
-static Point place_in(Rect picture, const View *view, Vec3 point) {
-    const double reach = 20; // pictures; cairo's coordinates overflow at a few million
-    Point at = viewpoint_project(view, point);
-    return fabs(at.x) < reach && fabs(at.y) < reach
-               ? (Point){picture.x + at.x * picture.width, picture.y + at.y * picture.height}
+static Point project_to_panel(Rect image_rect, const View *view, Vec3 point) {
+    const double limit = 20; // image sizes; cairo's coordinates overflow at a few million
+    Point at = figure_camera_project(view, point);
+    return fabs(at.x) < limit && fabs(at.y) < limit
+               ? (Point){image_rect.x + at.x * image_rect.width,
+                         image_rect.y + at.y * image_rect.height}
                : (Point){NAN, NAN};
 }
 
 // Through every keyframe and bounce, and smoothly between them.
-static void trace_route(cairo_t *cr, const Route *route, Limits span, const View *view,
-                        Rect picture) {
-    enum { MIN_PIECES = 300 };
+static void trace_trajectory(cairo_t *cr, const Route *path, Limits span, const View *view,
+                             Rect image_rect) {
+    enum { MIN_SEGMENTS = 300 };
     Points points = {0};
-    double longest = (span.high - span.low) / MIN_PIECES;
-    double time = scalar_max(span.low, route->points.items->time);
-    double end = scalar_min(span.high, route->points.items[route->points.count - 1].time);
+    double max_step = (span.high - span.low) / MIN_SEGMENTS;
+    double time = scalar_max(span.low, path->points.items->time);
+    double end = scalar_min(span.high, path->points.items[path->points.count - 1].time);
     for (size_t next = 0; time <= end;) {
-        ARRAY_PUSH(points, place_in(picture, view, route_position(route, time)));
-        while (next < route->points.count && route->points.items[next].time <= time)
+        ARRAY_PUSH(points, project_to_panel(image_rect, view, route_position(path, time)));
+        while (next < path->points.count && path->points.items[next].time <= time)
             next++;
-        if (time == end || time + longest == time)
+        if (time == end || time + max_step == time)
             break;
-        time = scalar_min(scalar_min(time + longest, end), route->points.items[next].time);
+        time = scalar_min(scalar_min(time + max_step, end), path->points.items[next].time);
     }
     pen_trace(cr, points.items, points.count);
     free(points.items);
 }
 
-static void choose_routes(const FigureRun *take, const Progress *progress, Routes *routes) {
-    const Model *model = &take->input->model;
+static void choose_trajectories(const FigureRun *run, const Progress *progress, Routes *paths) {
+    const Model *model = &run->input->model;
     size_t count = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        count += subjects_have(&take->subjects, model, id);
+        count += body_selection_has(&run->selection, model, id);
     size_t stride = count / (MAX_TRAJECTORIES + 1) + 1;
     for (uint32_t id = 0, seen = 0; id < model->bodies.count; id++)
-        if (subjects_have(&take->subjects, model, id) && seen++ % stride == 0)
-            ARRAY_PUSH(*routes, (Route){.subject = {id, id + 1}});
+        if (body_selection_has(&run->selection, model, id) && seen++ % stride == 0)
+            ARRAY_PUSH(*paths, (Route){.subject = {id, id + 1}});
     if (stride > 1)
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: only %zu of the %zu bodies get trajectories; --body picks some",
-                      take->input->name, routes->count, count);
+                      run->input->name, paths->count, count);
 }
 
-static bool draw_trajectories(Plate *plate, const FigureRun *take, const View *view, Rect picture,
+static bool draw_trajectories(Plate *plate, const FigureRun *run, const View *view, Rect image_rect,
                               Error *error) {
     cairo_t *cr = plate->sheet.cr;
-    Routes routes = {0};
-    choose_routes(take, plate->study->exec->progress, &routes);
-    bool ok = routes_read(&routes, take->input, error);
-    double width = plate->em * (routes.count > FEW_ACTORS ? 0.04 : 0.09);
+    Routes paths = {0};
+    choose_trajectories(run, plate->study->exec->progress, &paths);
+    bool ok = routes_read(&paths, run->input, error);
+    double width = plate->em * (paths.count > MAX_FEW_BODIES ? 0.04 : 0.09);
     cairo.save(cr);
-    pen_rectangle(cr, picture);
+    pen_rectangle(cr, image_rect);
     cairo.clip(cr);
-    for (size_t i = 0; i < routes.count; i++) {
-        const Route *route = &routes.items[i];
-        if (ok && route->points.count) {
-            // A dark line with a pale rim shows against any scene.
-            Vec3 color = take->input->model.bodies.items[route->subject.first].color;
-            trace_route(cr, route, span_of(&take->moments), view, picture);
+    for (size_t i = 0; i < paths.count; i++) {
+        const Route *path = &paths.items[i];
+        if (ok && path->points.count) {
+            // A dark line with a pale halo shows against any scene.
+            Vec3 color = run->input->model.bodies.items[path->subject.first].color;
+            trace_trajectory(cr, path, span_of(&run->times), view, image_rect);
             pen_set(cr, PAPER, 2 * width, DASH_NONE);
             cairo.set_source_rgba(cr, 1, 1, 1, plate->sheet.is_transparent ? 0 : 0.55);
             cairo.stroke_preserve(cr);
@@ -223,49 +226,48 @@ static bool draw_trajectories(Plate *plate, const FigureRun *take, const View *v
         }
     }
     cairo.restore(cr);
-    routes_free(&routes);
+    routes_free(&paths);
     return ok;
 }
 
-static bool draw_take(Plate *plate, Darkroom *darkroom, const FigureRun *take, size_t index,
-                      Rect picture, Error *error) {
+static bool draw_run(Plate *plate, PanelRenderer *renderer, const FigureRun *run, size_t index,
+                     Rect image_rect, Error *error) {
     Image image = {0};
-    bool ok = ghosts_blend(darkroom, take, index, &image, error);
+    bool ok = strobe_composite(renderer, run, index, &image, error);
     if (ok)
-        pen_image(plate->sheet.cr, &image, picture);
+        pen_image(plate->sheet.cr, &image, image_rect);
     free(image.pixels.items);
     return ok &&
            (!plate->study->request->trajectories ||
-            draw_trajectories(plate, take, &darkroom->exposure.view, picture, error)) &&
-           darkroom_annotate(darkroom, plate->sheet.cr, picture, error);
+            draw_trajectories(plate, run, &renderer->frame_renderer.view, image_rect, error)) &&
+           panel_renderer_draw_overlays(renderer, plate->sheet.cr, image_rect, error);
 }
 
 static bool draw(Plate *plate, Error *error) {
     Study *study = plate->study;
-    Takes takes = {0};
-    Gallery gallery = {0};
-    Darkroom darkroom = {0};
-    bool ok = takes_begin(study, &takes, error) && find_moments(study, &takes, error) &&
-              (takes.count == 1 || plate_plan(plate, PAGE_WIDTH, error));
-    for (size_t i = 0; ok && i < takes.count; i++) {
-        const FigureRun *take = &takes.items[i];
-        ARRAY_PUSH(gallery.panels,
-                   (Panel){takes.count > 1 ? plate_panel_letter(plate, i) : NULL,
-                           study_text(study, "%s%s%s", take->label, *take->label ? "\n" : "",
-                                      describe_times(study, take))});
+    FigureRuns runs = {0};
+    PanelGrid grid = {0};
+    PanelRenderer renderer = {0};
+    bool ok = figure_runs_init(study, &runs, error) && select_times(study, &runs, error) &&
+              (runs.count == 1 || plate_plan(plate, PAGE_WIDTH, error));
+    for (size_t i = 0; ok && i < runs.count; i++) {
+        const FigureRun *run = &runs.items[i];
+        ARRAY_PUSH(grid.panels,
+                   (FigurePanel){runs.count > 1 ? page_layout_panel_letter(plate, i) : NULL,
+                                 study_text(study, "%s%s%s", run->label, *run->label ? "\n" : "",
+                                            describe_times(study, run))});
     }
-    gallery.footer_height = KEY_HEIGHT * plate->em;
-    ok = ok && darkroom_open(&darkroom, &gallery, plate, &takes,
-                             (Limits){true, takes.count > 1 ? 0.75 : 1.3, 3}, error);
-    for (size_t i = 0; ok && i < takes.count; i++)
-        ok =
-            draw_take(plate, &darkroom, &takes.items[i], i, gallery.panels.items[i].picture, error);
+    grid.footer_height = KEY_HEIGHT * plate->em;
+    ok = ok && panel_renderer_open(&renderer, &grid, plate, &runs,
+                                   (Limits){true, runs.count > 1 ? 0.75 : 1.3, 3}, error);
+    for (size_t i = 0; ok && i < runs.count; i++)
+        ok = draw_run(plate, &renderer, &runs.items[i], i, grid.panels.items[i].image_rect, error);
     if (ok)
-        draw_key(plate->sheet.cr, takes.items->moments.count, gallery.footer, plate->em);
-    darkroom_close(&darkroom);
-    free(gallery.panels.items);
-    takes_free(&takes);
+        draw_key(plate->sheet.cr, runs.items->times.count, grid.footer, plate->em);
+    panel_renderer_close(&renderer);
+    free(grid.panels.items);
+    figure_runs_free(&runs);
     return ok;
 }
 
-const FigureMaker STROBE_MAKER = {MIDDLING_WIDTH, true, darkroom_check, draw};
+const FigureMaker STROBE_MAKER = {MIDDLING_WIDTH, true, panel_renderer_check, draw};

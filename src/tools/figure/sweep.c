@@ -1,3 +1,4 @@
+// Expands the Cartesian product of inputs and --vary values, and labels each case.
 #include "tools/figure/sweep.h"
 
 #include "core/base/path.h"
@@ -7,7 +8,7 @@
 enum { MAX_CASES = 64 };
 
 typedef struct {
-    const char *path, *key; // the key is the path's last part, or more if that is not enough
+    const char *path, *key; // the key is the path's last part, or all of it if that is ambiguous
     Texts values;
 } Variation;
 
@@ -19,12 +20,12 @@ static const char *last_key(const char *path) {
 }
 
 static void read_variations(Study *study, Variations *variations) {
-    const Phrases *given = &study->request->variations;
-    for (size_t i = 0; i < given->count; i++) {
-        size_t length = strcspn(given->items[i], "=");
-        Variation variation = {arena_copy_text(&study->texts, given->items[i], length)};
+    const Phrases *arguments = &study->request->variations;
+    for (size_t i = 0; i < arguments->count; i++) {
+        size_t length = strcspn(arguments->items[i], "=");
+        Variation variation = {arena_copy_text(&study->texts, arguments->items[i], length)};
         variation.key = last_key(variation.path);
-        phrases_split(given->items[i] + length + 1, &variation.values);
+        phrases_split(arguments->items[i] + length + 1, &variation.values);
         for (size_t j = 0; j < i; j++)
             if (strcmp(last_key(variations->items[j].path), last_key(variation.path)) == 0) {
                 variations->items[j].key = variations->items[j].path;
@@ -39,37 +40,37 @@ static const char *stem(Study *study, const char *path) {
     return study_text(study, "%.*s", (int)(path_extension(name) - name), name);
 }
 
-// Its stem, or its whole path if another input has the same stem.
+// The input's file stem, or its whole path if another input has the same stem.
 static const char *input_label(Study *study, size_t index) {
     const Phrases *inputs = &study->request->inputs;
-    const char *own = stem(study, inputs->items[index]);
+    const char *label = stem(study, inputs->items[index]);
     for (size_t i = 0; i < inputs->count; i++)
-        if (i != index && strcmp(own, stem(study, inputs->items[i])) == 0)
+        if (i != index && strcmp(label, stem(study, inputs->items[i])) == 0)
             return inputs->items[index];
-    return inputs->count > 1 ? own : "";
+    return inputs->count > 1 ? label : "";
 }
 
-static Case make_case(Study *study, const Variations *variations, Overrides common, size_t index,
-                      size_t combinations) {
-    Case made = {.source = index / combinations};
-    made.label = input_label(study, made.source);
+static SweepCase make_case(Study *study, const Variations *variations, Overrides common,
+                           size_t index, size_t combinations) {
+    SweepCase result = {.source = index / combinations};
+    result.label = input_label(study, result.source);
     for (size_t i = 0; i < common.count; i++)
-        ARRAY_PUSH(made.overrides, common.items[i]);
+        ARRAY_PUSH(result.overrides, common.items[i]);
     for (size_t i = 0; i < variations->count; i++) {
         const Variation *variation = &variations->items[i];
         combinations /= variation->values.count;
-        made.value = study_text(
+        result.value = study_text(
             study, "%s", variation->values.items[index / combinations % variation->values.count]);
-        ARRAY_PUSH(made.overrides, study_text(study, "%s=%s", variation->path, made.value));
-        made.series = made.label;
-        made.label = study_text(study, "%s%s%s = %s", made.label, *made.label ? ", " : "",
-                                variation->key, made.value);
+        ARRAY_PUSH(result.overrides, study_text(study, "%s=%s", variation->path, result.value));
+        result.series = result.label;
+        result.label = study_text(study, "%s%s%s = %s", result.label, *result.label ? ", " : "",
+                                  variation->key, result.value);
         study->varied = variation->key;
         study->values = variation->values.count;
     }
     if (study->request->labels.count)
-        made.series = made.label = study->request->labels.items[index];
-    return made;
+        result.series = result.label = study->request->labels.items[index];
+    return result;
 }
 
 static bool list_cases(Study *study, const Variations *variations, Overrides common, Error *error) {
@@ -98,12 +99,13 @@ bool study_open(Study *study, const FigureRequest *request, const InputRequest *
         texts_free(&variations.items[i].values);
     free(variations.items);
     for (size_t i = 0; ok && i < study->cases.count; i++) {
-        Case *opened = &study->cases.items[i];
-        InputRequest own = *common;
-        own.path = request->inputs.items[opened->source];
-        own.overrides = (Overrides){opened->overrides.items, opened->overrides.count};
-        ok = input_open(&opened->input, &own, exec->progress, error);
-        opened->settings = ok ? settings_describe(&opened->input) : NULL;
+        SweepCase *sweep_case = &study->cases.items[i];
+        InputRequest input_request = *common;
+        input_request.path = request->inputs.items[sweep_case->source];
+        input_request.overrides =
+            (Overrides){sweep_case->overrides.items, sweep_case->overrides.count};
+        ok = input_open(&sweep_case->input, &input_request, exec->progress, error);
+        sweep_case->settings = ok ? settings_describe(&sweep_case->input) : NULL;
     }
     return ok;
 }

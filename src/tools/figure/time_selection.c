@@ -1,14 +1,15 @@
+// Resolves time specs against a run, chooses default times, and formats them.
 #include "tools/figure/time_selection.h"
 
 #include "run/simulate.h"
 #include "tools/figure/time_spec.h"
 
-// With a story, only the events that happen in it.
-static bool fail_listing(const Input *input, const Story *story, Error *error) {
+// Adds the valid forms to the error. Given an activity, lists only the events that happen.
+static bool fail_with_hint(const Input *input, const RunActivity *activity, Error *error) {
     Bytes list = {0};
-    for (Beat beat = 0; beat < BEATS; beat++)
-        if (!story || !isnan(story->times[beat]))
-            text_append(&list, "%s%s", list.count ? ", " : "", BEAT_NAMES[beat]);
+    for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
+        if (!activity || !isnan(activity->event_times[event]))
+            text_append(&list, "%s%s", list.count ? ", " : "", RUN_EVENT_NAMES[event]);
     for (size_t i = 1; i < list.count; i++)
         list.items[i] = list.items[i] == ' ' && list.items[i - 1] != ',' ? '-' : list.items[i];
     Error cause = *error;
@@ -29,123 +30,126 @@ static bool time_of_frame(const Timeline *timeline, double frame, double *time, 
                 timeline->input->name, frame, timeline->frames - 1);
 }
 
-// With no story, an event is only checked for its spelling.
-static bool find_moment(Study *study, const Timeline *timeline, const Story *story,
-                        const char *text, Moment *moment, Error *error) {
+// With a NULL activity, an event's name is only checked for spelling.
+static bool resolve_spec(Study *study, const Timeline *timeline, const RunActivity *activity,
+                         const char *text, Moment *selected, Error *error) {
     const Input *input = timeline->input;
     double start = input->start_time, length = input->end_time - start;
-    Wish wish;
-    *moment = (Moment){start};
-    if (!wish_parse(text, &wish))
+    TimeSpec spec;
+    *selected = (Moment){start};
+    if (!time_spec_parse(text, &spec))
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
-               fail_listing(input, NULL, error);
-    if (wish.basis == BY_FRAME) {
-        moment->event = study_text(study, "frame %.0f", wish.number);
-        return time_of_frame(timeline, wish.number, &moment->time, error);
+               fail_with_hint(input, NULL, error);
+    if (spec.kind == TIME_SPEC_FRAME) {
+        selected->event = study_text(study, "frame %.0f", spec.number);
+        return time_of_frame(timeline, spec.number, &selected->time, error);
     }
-    if (wish.basis != BY_BEAT)
-        moment->time = wish.basis == BY_TIME ? wish.number : start + length * wish.number / 100;
-    else if (story)
-        *moment = (Moment){story->times[wish.beat] + wish.number,
-                           wish.number == 0 ? BEAT_NAMES[wish.beat] : NULL};
-    if (isnan(moment->time))
+    if (spec.kind != TIME_SPEC_EVENT)
+        selected->time =
+            spec.kind == TIME_SPEC_SECONDS ? spec.number : start + length * spec.number / 100;
+    else if (activity)
+        *selected = (Moment){activity->event_times[spec.event] + spec.number,
+                             spec.number == 0 ? RUN_EVENT_NAMES[spec.event] : NULL};
+    if (isnan(selected->time))
         return FAIL(error, "\"%s\" never happens in this run", text) ||
-               fail_listing(input, story, error);
+               fail_with_hint(input, activity, error);
     // A time that was copied from a label may have been rounded past the end.
-    double slack = 1e-4 * length;
-    if (moment->time < start - slack || moment->time > input->end_time + slack)
-        return FAIL(error, "\"%s\" is outside the run", text) || fail_listing(input, story, error);
-    moment->time = scalar_clamp(moment->time, start, input->end_time);
+    double tolerance = 1e-4 * length;
+    if (selected->time < start - tolerance || selected->time > input->end_time + tolerance)
+        return FAIL(error, "\"%s\" is outside the run", text) ||
+               fail_with_hint(input, activity, error);
+    selected->time = scalar_clamp(selected->time, start, input->end_time);
     return true;
 }
 
-static bool needs_story(const Texts *wishes) {
-    Wish wish;
-    for (size_t i = 0; i < wishes->count; i++)
-        if (wish_parse(wishes->items[i], &wish) && wish.basis == BY_BEAT)
+static bool needs_activity(const Texts *specs) {
+    TimeSpec spec;
+    for (size_t i = 0; i < specs->count; i++)
+        if (time_spec_parse(specs->items[i], &spec) && spec.kind == TIME_SPEC_EVENT)
             return true;
     return false;
 }
 
-static bool list_moments(Study *study, const Input *input, bool finds_events, Moments *moments,
-                         Error *error) {
+static bool resolve_specs(Study *study, const Input *input, bool finds_events, Moments *times,
+                          Error *error) {
     const FigureRequest *request = study->request;
-    Texts wishes = {0};
+    Texts specs = {0};
     for (size_t i = 0; i < request->moments.count; i++)
-        phrases_split(request->moments.items[i], &wishes);
+        phrases_split(request->moments.items[i], &specs);
     for (long i = 0; i < request->frames.count; i++)
-        ARRAY_PUSH(wishes, text_format("frame:%ld", range_frame(request->frames, i)));
-    Subjects subjects = {0};
-    Story story = {0};
+        ARRAY_PUSH(specs, text_format("frame:%ld", range_frame(request->frames, i)));
+    BodySelection selection = {0};
+    RunActivity activity = {0};
     Timeline timeline = {0};
-    finds_events = finds_events && needs_story(&wishes);
-    bool ok = (wishes.count <= MAX_MOMENTS ||
+    finds_events = finds_events && needs_activity(&specs);
+    bool ok = (specs.count <= MAX_MOMENTS ||
                FAIL(error, "a figure shows at most %d moments", MAX_MOMENTS)) &&
-              subjects_find(study, input, &subjects, error) &&
+              body_selection_find(study, input, &selection, error) &&
               timeline_plan(&timeline, input, error) &&
-              (!finds_events || story_read(&story, input, &subjects, error));
-    ARRAY_RESIZE(*moments, wishes.count);
-    for (size_t i = 0; ok && i < wishes.count; i++)
-        ok = find_moment(study, &timeline, finds_events ? &story : NULL, wishes.items[i],
-                         &moments->items[i], error);
+              (!finds_events || activity_measure(&activity, input, &selection, error));
+    ARRAY_RESIZE(*times, specs.count);
+    for (size_t i = 0; ok && i < specs.count; i++)
+        ok = resolve_spec(study, &timeline, finds_events ? &activity : NULL, specs.items[i],
+                          &times->items[i], error);
     timeline_free(&timeline);
-    free(story.progress.items);
-    free(subjects.items);
-    texts_free(&wishes);
+    free(activity.travel.items);
+    free(selection.items);
+    texts_free(&specs);
     return ok;
 }
 
 bool moments_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
                         long *frame, Error *error) {
     Study study = {request, exec};
-    Moments moments = {0};
+    Moments times = {0};
     Timeline timeline = {0};
-    Texts wishes = {0};
-    phrases_split(*request->moments.items, &wishes);
-    bool ok = list_moments(&study, input, false, &moments, error) &&
-              (moments.count == 1 ||
+    Texts specs = {0};
+    phrases_split(*request->moments.items, &specs);
+    bool ok = resolve_specs(&study, input, false, &times, error) &&
+              (times.count == 1 ||
                FAIL(error, "--at takes one moment here; topple figure strip shows several")) &&
               timeline_plan(&timeline, input, error);
-    if (ok && (needs_story(&wishes) || !timeline.frames)) {
+    if (ok && (needs_activity(&specs) || !timeline.frames)) {
         timeline_free(&timeline);
         timeline = (Timeline){0};
         ok = input_simulate(input, NULL, INFINITY, exec, error) &&
-             list_moments(&study, input, true, &moments, error) &&
+             resolve_specs(&study, input, true, &times, error) &&
              timeline_plan(&timeline, input, error);
     }
     if (ok)
-        *frame = lround(timeline_clamp(&timeline, timeline_frame(&timeline, moments.items->time)));
-    texts_free(&wishes);
+        *frame = lround(timeline_clamp(&timeline, timeline_frame(&timeline, times.items->time)));
+    texts_free(&specs);
     timeline_free(&timeline);
-    free(moments.items);
+    free(times.items);
     study_close(&study);
     return ok;
 }
 
 bool moments_check(Study *study, Error *error) {
-    Moments moments = {0};
+    Moments times = {0};
     Limits time = study->request->time;
     bool ok = true;
     for (size_t i = 0; ok && i < study->cases.count; i++) {
         const Input *input = &study->cases.items[i].input;
-        ok = list_moments(study, input, false, &moments, error) &&
+        ok = resolve_specs(study, input, false, &times, error) &&
              (!time.is_given || (time.low < input->end_time && time.high > input->start_time) ||
               FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g s",
                    input->name, time.low, time.high, input->start_time, input->end_time));
     }
-    free(moments.items);
+    free(times.items);
     return ok;
 }
 
-bool moments_named(Study *study, const Input *input, Moments *moments, Error *error) {
-    return list_moments(study, input, true, moments, error);
+bool moments_named(Study *study, const Input *input, Moments *times, Error *error) {
+    return resolve_specs(study, input, true, times, error);
 }
 
-Limits moments_span(const FigureRequest *request, const Input *input, const Story *story) {
+Limits time_selection_span(const FigureRequest *request, const Input *input,
+                           const RunActivity *activity) {
     Limits time = request->time;
     return time.is_given ? (Limits){true, scalar_max(time.low, input->start_time),
                                     scalar_min(time.high, input->end_time)}
-                         : (Limits){false, input->start_time, story->settled};
+                         : (Limits){false, input->start_time, activity->settled};
 }
 
 static double nearest_keyframe(const Input *input, double time) {
@@ -158,90 +162,92 @@ static double nearest_keyframe(const Input *input, double time) {
 }
 
 // To two digits, or one where that changes it little.
-static double round_interval(double interval, double most) {
+static double round_interval(double interval, double max_interval) {
     double unit = ticks_round_up(interval / 100);
     for (int multiple = 20; multiple > 1; multiple /= 2) {
         double step = ticks_round_up(unit * multiple), rounded = step * round(interval / step);
-        if (fabs(rounded - interval) < 0.08 * interval && rounded <= most * (1 + 1e-9))
+        if (fabs(rounded - interval) < 0.08 * interval && rounded <= max_interval * (1 + 1e-9))
             return rounded;
     }
     return interval;
 }
 
-void moments_spread(const Input *input, Limits span, int count, Moments *moments) {
-    moments->count = 0;
+void time_selection_uniform(const Input *input, Limits span, int count, Moments *times) {
+    times->count = 0;
     if (count == 1 || span.high <= span.low) {
-        ARRAY_PUSH(*moments, (Moment){span.high});
+        ARRAY_PUSH(*times, (Moment){span.high});
         return;
     }
     double interval = (span.high - span.low) / (count - 1);
-    // A span that was asked for, or the whole run, is shown to its very end.
+    // A requested span, or the whole run, is shown to its exact end.
     if (!span.is_given && span.high < input->end_time)
         interval = round_interval(interval, (input->end_time - span.low) / (count - 1));
     for (int i = 0; i < count; i++) {
         double time = scalar_min(span.low + interval * i, input->end_time);
         time = model_has_si_units(&input->model) ? time : nearest_keyframe(input, time);
-        if (!i || time > moments->items[moments->count - 1].time)
-            ARRAY_PUSH(*moments, (Moment){time});
+        if (!i || time > times->items[times->count - 1].time)
+            ARRAY_PUSH(*times, (Moment){time});
     }
 }
 
-bool moments_narrate(const Input *input, const Story *story, Moments *moments) {
-    const double *times = story->times;
-    double impact = times[BEAT_FIRST_IMPACT], length = story->settled - input->start_time;
+bool time_selection_key_events(const Input *input, const RunActivity *activity, Moments *times) {
+    const double *event_times = activity->event_times;
+    double impact = event_times[RUN_EVENT_FIRST_IMPACT],
+           length = activity->settled - input->start_time;
     // Where bodies collide from the outset, the first impact is nothing special.
-    if (!(impact - input->start_time > 0.04 * length) || impact > story->settled - 0.05 * length)
+    if (!(impact - input->start_time > 0.04 * length) || impact > activity->settled - 0.05 * length)
         return false;
-    double first = story_progress_at(story, impact);
-    double later = story_progress_at(story, input->end_time) - first;
-    double share = (story_progress_at(story, times[BEAT_PEAK]) - first) / later;
-    Moment peak = {times[BEAT_PEAK], BEAT_NAMES[BEAT_PEAK]};
-    if (!(story->actors == 1 && peak.time < impact) && !(share > 0.1 && share < 0.8))
-        peak = (Moment){story_time_of(story, first + 0.45 * later)};
-    Beat opening = story->actors == 1 ? BEAT_START : BEAT_BEFORE;
-    Beat closing = isnan(times[BEAT_REST]) ? BEAT_END : BEAT_REST;
-    Moment blow = {impact, BEAT_NAMES[BEAT_FIRST_IMPACT]};
-    const Moment told[] = {{times[opening], BEAT_NAMES[opening]},
-                           peak.time < impact ? peak : blow,
-                           peak.time < impact ? blow : peak,
-                           {times[closing], BEAT_NAMES[closing]}};
-    moments->count = 0;
-    for (size_t i = 0; i < COUNT_OF(told); i++) {
-        if (i && told[i].time < told[i - 1].time + 1e-3 * length)
+    double travel_before = activity_travel_at(activity, impact);
+    double travel_after = activity_travel_at(activity, input->end_time) - travel_before;
+    double fraction =
+        (activity_travel_at(activity, event_times[RUN_EVENT_PEAK]) - travel_before) / travel_after;
+    Moment peak = {event_times[RUN_EVENT_PEAK], RUN_EVENT_NAMES[RUN_EVENT_PEAK]};
+    if (!(activity->moving_count == 1 && peak.time < impact) && !(fraction > 0.1 && fraction < 0.8))
+        peak = (Moment){activity_time_at_travel(activity, travel_before + 0.45 * travel_after)};
+    RunEvent first_event = activity->moving_count == 1 ? RUN_EVENT_START : RUN_EVENT_BEFORE;
+    RunEvent last_event = isnan(event_times[RUN_EVENT_REST]) ? RUN_EVENT_END : RUN_EVENT_REST;
+    Moment first_impact = {impact, RUN_EVENT_NAMES[RUN_EVENT_FIRST_IMPACT]};
+    const Moment sequence[] = {{event_times[first_event], RUN_EVENT_NAMES[first_event]},
+                               peak.time < impact ? peak : first_impact,
+                               peak.time < impact ? first_impact : peak,
+                               {event_times[last_event], RUN_EVENT_NAMES[last_event]}};
+    times->count = 0;
+    for (size_t i = 0; i < COUNT_OF(sequence); i++) {
+        if (i && sequence[i].time < sequence[i - 1].time + 1e-3 * length)
             return false;
-        ARRAY_PUSH(*moments, told[i]);
+        ARRAY_PUSH(*times, sequence[i]);
     }
     return true;
 }
 
-int moments_decimals(const Moments *moments) {
-    double closest = INFINITY, latest = 0;
-    for (size_t i = 0; i < moments->count; i++) {
-        latest = scalar_max(latest, fabs(moments->items[i].time));
+int time_selection_decimals(const Moments *times) {
+    double min_gap = INFINITY, latest = 0;
+    for (size_t i = 0; i < times->count; i++) {
+        latest = scalar_max(latest, fabs(times->items[i].time));
         for (size_t j = 0; j < i; j++) {
-            double gap = fabs(moments->items[i].time - moments->items[j].time);
-            closest = gap > 0 ? scalar_min(closest, gap) : closest;
+            double gap = fabs(times->items[i].time - times->items[j].time);
+            min_gap = gap > 0 ? scalar_min(min_gap, gap) : min_gap;
         }
     }
-    double finest = latest > 0 ? scalar_min(closest, latest / 10) : 1, unit = 0.01;
+    double resolution = latest > 0 ? scalar_min(min_gap, latest / 10) : 1, unit = 0.01;
     int decimals = 2;
-    for (; decimals < 18 && unit > finest * (1 + 1e-9); decimals++)
+    for (; decimals < 18 && unit > resolution * (1 + 1e-9); decimals++)
         unit /= 10;
     return decimals;
 }
 
 const char *moment_text(Study *study, const Input *input, double time, int decimals) {
     const char *unit = model_has_si_units(&input->model) ? " s" : "";
-    // Another program's times are often counts of steps.
+    // Imported times are often step counts.
     bool is_whole = !*unit && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)
                ? study_text(study, "%.4g%s", time, unit)
                : study_text(study, "%.*f%s", is_whole ? 0 : decimals, time, unit);
 }
 
-void moments_note(const Moments *moments, Bytes *notes) {
+void time_selection_describe(const Moments *times, Bytes *notes) {
     text_append(notes, ",\"times\":[");
-    for (size_t i = 0; i < moments->count; i++)
-        text_append(notes, "%s%.9g", i ? "," : "", moments->items[i].time);
+    for (size_t i = 0; i < times->count; i++)
+        text_append(notes, "%s%.9g", i ? "," : "", times->items[i].time);
     text_append(notes, "]");
 }

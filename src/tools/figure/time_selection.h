@@ -1,4 +1,5 @@
-// The times that a figure shows: those that the user names, or ones that tell the run's story.
+// The times that a figure shows: those given with --at or --frames, or defaults from the run's
+// activity.
 #pragma once
 
 #include "tools/figure/activity.h"
@@ -7,7 +8,7 @@ enum { MAX_MOMENTS = 200 };
 
 typedef struct {
     double time;
-    const char *event; // or NULL
+    const char *event; // its name for the caption, or NULL
 } Moment;
 
 typedef ARRAY(Moment) Moments;
@@ -16,30 +17,31 @@ static inline bool moments_are_named(const FigureRequest *request) {
     return request->moments.count || request->frames.count;
 }
 
-// Checks the names of the bodies and the moments, and whatever else needs no simulation.
+// Validates body names, time specs and whatever else needs no simulation.
 bool moments_check(Study *study, Error *error);
 
-// What --at, --frame or --frames gives in a run that has been simulated, in the order given.
-bool moments_named(Study *study, const Input *input, Moments *moments, Error *error);
+// Resolves --at, --frame or --frames in a simulated run, in the order given.
+bool moments_named(Study *study, const Input *input, Moments *times, Error *error);
 
-// The film's frame that is nearest to the request's one moment. It simulates if that takes events.
+// The movie frame nearest to the request's single time. Simulates the run if that needs events.
 bool moments_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
                         long *frame, Error *error);
 
-// The part of a run that is worth showing, or that --time asks for.
-Limits moments_span(const FigureRequest *request, const Input *input, const Story *story);
+// The interval given with --time, or else from the start until motion settles.
+Limits time_selection_span(const FigureRequest *request, const Input *input,
+                           const RunActivity *activity);
 
-// At equal, round intervals, or on an imported run's snapshots.
-void moments_spread(const Input *input, Limits span, int count, Moments *moments);
+// Evenly spaced at a round interval, or snapped to an imported run's keyframes.
+void time_selection_uniform(const Input *input, Limits span, int count, Moments *times);
 
-// Before, first impact, peak and rest. Returns false if the run has no such story.
-bool moments_narrate(const Input *input, const Story *story, Moments *moments);
+// Before, first impact, peak and rest. Returns false if the run lacks distinct such events.
+bool time_selection_key_events(const Input *input, const RunActivity *activity, Moments *times);
 
-// How many digits after the point tell these moments apart; at least 2.
-int moments_decimals(const Moments *moments);
+// Decimal places needed to tell these times apart; at least 2.
+int time_selection_decimals(const Moments *times);
 
 // Such as "0.50 s".
 const char *moment_text(Study *study, const Input *input, double time, int decimals);
 
 // Appends their times as a JSON member, after a comma.
-void moments_note(const Moments *moments, Bytes *notes);
+void time_selection_describe(const Moments *times, Bytes *notes);

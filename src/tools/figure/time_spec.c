@@ -1,10 +1,11 @@
+// The grammar of --at.
 #include "tools/figure/time_spec.h"
 
 #include "core/model/input_limits.h"
 
 #include <ctype.h>
 
-static bool take_seconds(const char *text, double *seconds) {
+static bool parse_seconds(const char *text, double *seconds) {
     char *end;
     *seconds = strtod(text, &end);
     const char *unit = end + strspn(end, " ");
@@ -14,7 +15,7 @@ static bool take_seconds(const char *text, double *seconds) {
 }
 
 // A space in the name may be typed as a hyphen or an underscore.
-static bool take_name(const char **text, const char *name) {
+static bool match_name(const char **text, const char *name) {
     const char *at = *text;
     for (; *name; name++, at++)
         if (tolower((unsigned char)*at) != *name && !(*name == ' ' && (*at == '-' || *at == '_')))
@@ -23,29 +24,29 @@ static bool take_name(const char **text, const char *name) {
     return true;
 }
 
-static bool parse_beat(const char *text, const char *name, Beat beat, Wish *wish) {
-    *wish = (Wish){BY_BEAT, beat};
-    return take_name(&text, name) &&
-           (!*text || ((*text == '+' || *text == '-') && take_seconds(text, &wish->number)));
+static bool parse_event(const char *text, const char *name, RunEvent event, TimeSpec *spec) {
+    *spec = (TimeSpec){TIME_SPEC_EVENT, event};
+    return match_name(&text, name) &&
+           (!*text || ((*text == '+' || *text == '-') && parse_seconds(text, &spec->number)));
 }
 
-bool wish_parse(const char *text, Wish *wish) {
-    for (Beat beat = 0; beat < BEATS; beat++)
-        if (parse_beat(text, BEAT_NAMES[beat], beat, wish))
+bool time_spec_parse(const char *text, TimeSpec *spec) {
+    for (RunEvent event = 0; event < RUN_EVENT_COUNT; event++)
+        if (parse_event(text, RUN_EVENT_NAMES[event], event, spec))
             return true;
-    if (parse_beat(text, "impact", BEAT_FIRST_IMPACT, wish))
+    if (parse_event(text, "impact", RUN_EVENT_FIRST_IMPACT, spec))
         return true;
-    if (take_name(&text, "frame")) {
+    if (match_name(&text, "frame")) {
         text += *text == ':' || *text == '=' || *text == ' ';
         long frame;
         bool ok = text_take_count(&text, MAX_FRAMES, &frame) && !*text;
-        *wish = (Wish){BY_FRAME, .number = ok ? (double)frame : 0};
+        *spec = (TimeSpec){TIME_SPEC_FRAME, .number = ok ? (double)frame : 0};
         return ok;
     }
     char *end;
-    *wish = (Wish){BY_SHARE, .number = strtod(text, &end)};
+    *spec = (TimeSpec){TIME_SPEC_PERCENT, .number = strtod(text, &end)};
     if (end > text && strcmp(end, "%") == 0)
-        return isfinite(wish->number);
-    wish->basis = BY_TIME;
-    return take_seconds(text, &wish->number);
+        return isfinite(spec->number);
+    spec->kind = TIME_SPEC_SECONDS;
+    return parse_seconds(text, &spec->number);
 }

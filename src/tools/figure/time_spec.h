@@ -1,14 +1,19 @@
-// A moment as the user types it, such as 1.5s, frame:20, 50% or first-impact+0.2.
+// Parses a time as the user types it, such as 1.5s, frame:20, 50% or first-impact+0.2.
 #pragma once
 
 #include "tools/figure/activity.h"
 
-typedef enum { BY_TIME, BY_FRAME, BY_SHARE, BY_BEAT } Basis;
+typedef enum {
+    TIME_SPEC_SECONDS,
+    TIME_SPEC_FRAME,
+    TIME_SPEC_PERCENT,
+    TIME_SPEC_EVENT
+} TimeSpecKind;
 
 typedef struct {
-    Basis basis;
-    Beat beat;
-    double number; // seconds, a frame, a percentage, or seconds after the beat
-} Wish;
+    TimeSpecKind kind;
+    RunEvent event;
+    double number; // seconds, a frame, a percentage, or seconds after the event
+} TimeSpec;
 
-bool wish_parse(const char *text, Wish *wish);
+bool time_spec_parse(const char *text, TimeSpec *spec);

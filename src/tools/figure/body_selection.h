@@ -1,0 +1,14 @@
+// The bodies that a figure is about: those named with --body.
+#pragma once
+
+#include "run/target.h"
+#include "tools/figure/sweep.h"
+
+typedef ARRAY(Target) BodySelection;
+
+// Empty without --body. The caller frees `items`.
+bool body_selection_find(const Study *study, const Input *input, BodySelection *selection,
+                         Error *error);
+
+// An empty selection has every dynamic body.
+bool body_selection_has(const BodySelection *selection, const Model *model, uint32_t id);

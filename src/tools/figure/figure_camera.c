@@ -1,0 +1,250 @@
+// Collects the poses that a figure shows, and fits a camera to them with animation/framing.h.
+#include "tools/figure/figure_camera.h"
+
+#include "animation/action_bounds.h"
+#include "animation/framing.h"
+
+// Degrees: a scene's default vertical field of view, and a figure's maximum horizontal one.
+#define DEFAULT_FOV 40.0
+#define MAX_HORIZONTAL_FOV 40.0
+
+bool figure_camera_is_auto(const Scene *scene) {
+    const Camera *camera = &scene->camera;
+    return !vec3_is_given(camera->position) && !camera->path.count && !camera->follow.given &&
+           camera->orbit == 0 && camera->orbit_speed == 0;
+}
+
+Point figure_camera_project(const View *view, Vec3 point) {
+    Vec3 offset = vec3_sub(point, view->position);
+    double depth = vec3_dot(offset, view->forward);
+    if (depth < 1e-3 * view->distance)
+        return (Point){NAN, NAN};
+    depth = view->orthographic ? view->distance : depth;
+    return (Point){0.5 + vec3_dot(offset, view->right) / (2 * depth * view->half_width),
+                   0.5 - vec3_dot(offset, view->up) / (2 * depth * view->half_height)};
+}
+
+static bool shares_camera(const FigureRun *a, const FigureRun *b) {
+    return figure_camera_is_auto(&b->input->scene) && figure_runs_share_bodies(a, b);
+}
+
+typedef struct {
+    Shape shape;
+    Pose pose;
+} FramedShape;
+
+// The selected and fixed bodies at one time. Framing takes joints, decorations and bounds from it.
+typedef struct {
+    const Model *model;
+    Frame frame;
+} FramedState;
+
+// What one camera must show.
+typedef struct {
+    ARRAY(FramedShape) shapes;
+    ARRAY(FramedState) snapshots;
+    Frame start;
+    bool moves;
+    Vec3 forward; // zero leaves it to the automatic camera
+} FramingSet;
+
+static bool add_to_bounds(void *bounds, const Frame *frame, Error *error) {
+    (void)error;
+    survey_add(bounds, frame);
+    return true;
+}
+
+static bool is_within(Aabb3d inliers, Vec3 point) {
+    return aabb3d_is_empty(inliers) || aabb3d_distance(inliers, point) == 0;
+}
+
+static bool has_decorations_or_joints(const Input *input) {
+    for (size_t i = 0; i < input->scene.entries.count; i++)
+        if (input->scene.entries.items[i].parts.count)
+            return true;
+    return input->model.joints.count > 0;
+}
+
+// Outliers may leave the frame, unless they were selected.
+static bool add_run(FramingSet *set, const FigureRun *run, Error *error) {
+    const Input *input = run->input;
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
+    ActionBounds bounds = survey_begin(&input->scene, &input->model, &interpolator.frame);
+    ok = ok && interpolator_scan(input, add_to_bounds, &bounds, error);
+    Aabb3d inliers = ok && !run->selection.count ? survey_zone(&bounds) : AABB3D_EMPTY;
+    set->moves |= ok && survey_saw_motion(&bounds);
+    free(bounds.ranges.items);
+    bool keeps_states = has_decorations_or_joints(input);
+    const Moments *shown = run->framed_times.count ? &run->framed_times : &run->times;
+    for (size_t i = 0; ok && i < shown->count; i++) {
+        ok = interpolator_read_time(&interpolator, input, shown->items[i].time, error);
+        FramedState snapshot = {&input->model,
+                                {.time = interpolator.frame.time, .cell = interpolator.frame.cell}};
+        for (size_t j = 0; ok && j < interpolator.frame.states.count; j++) {
+            const BodyState *state = &interpolator.frame.states.items[j];
+            Shape shape = state_shape(state, &input->model.bodies.items[state->id]);
+            bool is_shown = body_selection_has(&run->selection, &input->model, state->id) &&
+                            shape.kind != SHAPE_PLANE && is_within(inliers, state->pose.position);
+            if (is_shown)
+                ARRAY_PUSH(set->shapes, (FramedShape){shape, state->pose});
+            if (keeps_states && (is_shown || input->model.bodies.items[state->id].fixed))
+                ARRAY_PUSH(snapshot.frame.states, *state);
+        }
+        for (size_t j = 0; ok && j < interpolator.frame.joint_soft.joints.count; j++)
+            ARRAY_PUSH(snapshot.frame.joint_soft.joints,
+                       interpolator.frame.joint_soft.joints.items[j]);
+        ARRAY_PUSH(set->snapshots, snapshot);
+    }
+    interpolator_free(&interpolator);
+    return ok;
+}
+
+// Motion in a vertical plane is best seen from the side, if nothing occludes it.
+static Vec3 side_view(const Input *input, const FramingSet *set) {
+    const double elevation = 0.22, flatness = 0.25;
+    for (size_t id = 0; id < input->model.bodies.count; id++)
+        if (input->model.bodies.items[id].fixed &&
+            input->model.bodies.items[id].shape.kind != SHAPE_PLANE)
+            return (Vec3){0};
+    Vec3 up = vec3_unit(input->scene.camera.up), along = {0},
+         default_forward = framing_begin(&input->scene).forward;
+    const FramedShape *first = set->shapes.items, *end = first + set->shapes.count;
+    for (const FramedShape *framed = first; framed < end; framed++) {
+        Vec3 offset = vec3_across(vec3_sub(framed->pose.position, first->pose.position), up);
+        along = vec3_length(offset) > vec3_length(along) ? offset : along;
+    }
+    Vec3 normal = vec3_unit(vec3_cross(up, along));
+    for (const FramedShape *framed = first; framed < end; framed++)
+        if (fabs(vec3_dot(vec3_sub(framed->pose.position, first->pose.position), normal)) +
+                shape_reach(framed->shape, framed->pose.orientation, normal) >
+            flatness * vec3_length(along))
+            return (Vec3){0};
+    // The default view is from above, unless a plane is in the way.
+    if (vec3_is_zero(normal) || vec3_dot(default_forward, up) > -0.1)
+        return (Vec3){0};
+    return vec3_unit(vec3_add_scaled(
+        vec3_scale(normal, vec3_dot(normal, default_forward) < 0 ? -1 : 1), up, -elevation));
+}
+
+static bool collect_poses(const FigureRuns *runs, const FigureRun *leader, FramingSet *set,
+                          Error *error) {
+    Interpolator interpolator = {0};
+    bool ok = interpolator_read_keyframe(&interpolator, leader->input, 0, error);
+    interpolator_keep_only_frame(&interpolator);
+    *set = (FramingSet){.start = interpolator.frame};
+    for (size_t i = 0; ok && i < runs->count; i++)
+        ok = !shares_camera(leader, &runs->items[i]) || add_run(set, &runs->items[i], error);
+    if (ok && leader->wants_side_view && set->shapes.count)
+        set->forward = side_view(leader->input, set);
+    return ok;
+}
+
+static void framing_set_free(FramingSet *set) {
+    free(set->shapes.items);
+    for (size_t i = 0; i < set->snapshots.count; i++)
+        frame_free(&set->snapshots.items[i].frame);
+    free(set->snapshots.items);
+    frame_free(&set->start);
+}
+
+static void add_to_framing(Framing *framing, const Model *model, const FramingSet *set) {
+    for (size_t i = 0; i < set->shapes.count; i++)
+        framing_add_shape(framing, set->shapes.items[i].shape, set->shapes.items[i].pose);
+    for (size_t i = 0; i < set->snapshots.count; i++)
+        if (set->snapshots.items[i].model == model)
+            framing_add(framing, model, &set->snapshots.items[i].frame);
+}
+
+static bool fit_camera(const Input *input, const FramingSet *set, int width, int height,
+                       Stance *pose, Error *error) {
+    Scene scene = input->scene;
+    scene.render.width = width;
+    scene.render.height = height;
+    Brief framing_input = {stance_of_camera(&scene.camera), .forward = set->forward};
+    // A wide field of view would stretch spheres at the ends of a wide image.
+    if (scene.camera.fov == DEFAULT_FOV)
+        framing_input.stance.fov = scalar_min(DEFAULT_FOV, MAX_HORIZONTAL_FOV * height / width);
+    Framing framing = framing_begin_brief(&scene, framing_input);
+    framing.moves = set->moves;
+    add_to_framing(&framing, &input->model, set);
+    if (framing_revise(&framing, AABB3D_EMPTY, &input->model, &set->start))
+        add_to_framing(&framing, &input->model, set);
+    return framing_finish(&framing, &input->model, &set->start, pose, error) ||
+           FAIL_WITHIN(error, "%s: ", input->name);
+}
+
+static double view_height(Stance pose) {
+    return pose.height > 0 ? pose.height
+                           : 2 * stance_slope(pose) * vec3_distance(pose.position, pose.look_at);
+}
+
+// The narrowest common aspect ratio at which the action is nearly as large as at the widest.
+static bool choose_aspect(const Input *input, const FramingSet *set, double min_aspect,
+                          double max_aspect, double *aspect, Error *error) {
+    static const double ratios[] = {3, 2.4, 2, 16.0 / 9, 1.5, 4.0 / 3, 1, 0.75};
+    enum { HEIGHT = 1000 };
+    double best = NAN;
+    for (size_t i = 0; i < COUNT_OF(ratios); i++) {
+        Stance pose;
+        if (ratios[i] > max_aspect || ratios[i] < min_aspect)
+            continue;
+        if (!fit_camera(input, set, (int)(ratios[i] * HEIGHT), HEIGHT, &pose, error))
+            return false;
+        best = number_or(best, view_height(pose));
+        if (view_height(pose) > 1.08 * best)
+            break;
+        *aspect = ratios[i];
+    }
+    return true;
+}
+
+bool figure_camera_aspect(const FigureRuns *runs, double min_aspect, double max_aspect,
+                          double *aspect, Error *error) {
+    *aspect = 0;
+    bool ok = true;
+    for (const FigureRun *run = runs->items; ok && run < runs->items + runs->count; run++) {
+        const Scene *scene = &run->input->scene;
+        double run_aspect = (double)scene->render.width / scene->render.height;
+        const FigureRun *leader = runs->items;
+        while (leader < run && !shares_camera(run, leader))
+            leader++;
+        if (figure_camera_is_auto(scene) && leader < run)
+            continue;
+        if (figure_camera_is_auto(scene)) {
+            FramingSet set;
+            ok = collect_poses(runs, run, &set, error) &&
+                 choose_aspect(run->input, &set, min_aspect, max_aspect, &run_aspect, error);
+            framing_set_free(&set);
+        }
+        *aspect = scalar_max(*aspect, run_aspect);
+    }
+    return ok;
+}
+
+static bool place_cameras(const FigureRuns *runs, const FigureRun *leader, Error *error) {
+    const RenderSettings *render = &leader->input->scene.render;
+    FramingSet set;
+    Stance pose;
+    bool ok = collect_poses(runs, leader, &set, error) &&
+              fit_camera(leader->input, &set, render->width, render->height, &pose, error);
+    framing_set_free(&set);
+    for (size_t i = 0; ok && i < runs->count; i++) {
+        Camera *camera = &runs->items[i].input->scene.camera;
+        if (!shares_camera(leader, &runs->items[i]))
+            continue;
+        camera->position = pose.position;
+        camera->look_at = pose.look_at;
+        camera->fov = pose.fov;
+        if (camera->projection == leader->input->scene.camera.projection)
+            camera->height = pose.height;
+    }
+    return ok;
+}
+
+bool figure_camera_place(const FigureRuns *runs, Error *error) {
+    for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
+        if (figure_camera_is_auto(&run->input->scene) && !place_cameras(runs, run, error))
+            return false;
+    return true;
+}
