@@ -1,5 +1,6 @@
 #include "core/base/output_file.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/temporaries.h"
 #include "core/base/text.h"
@@ -8,7 +9,10 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define ACL_ATTRIBUTE "system.posix_acl_access"
 
 enum { MAX_UNSENT_BYTES = 1 << 24 };
 
@@ -39,9 +43,28 @@ static bool make_parent_folders(const char *path, Error *error) {
     return ok;
 }
 
+// Gives the temporary file the owner, ACL and mode of the file that it will replace, as far as this
+// user may and the file system can.
+static void copy_permissions(const OutputFile *file, mode_t extra_bits) {
+    struct stat old;
+    if (stat(file->destination, &old) != 0)
+        return;
+    int descriptor = fileno(file->stream);
+    mode_t mode = old.st_mode & ACCESSPERMS;
+    char acl[4096];
+    ssize_t acl_bytes = getxattr(file->destination, ACL_ATTRIBUTE, acl, sizeof acl);
+    if (acl_bytes > 0)
+        fsetxattr(descriptor, ACL_ATTRIBUTE, acl, (size_t)acl_bytes, 0);
+    // One group's rights must not pass to another.
+    if (fchown(descriptor, old.st_uid, old.st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old.st_gid) != 0)
+        mode &= (mode_t)~S_IRWXG | (mode & S_IRWXO) << 3;
+    fchmod(descriptor, mode | extra_bits);
+}
+
 bool output_file_open(OutputFile *file, const char *path, Error *error) {
     *file = (OutputFile){0};
-    if (!make_parent_folders(path, error))
+    if (!file_guard_permits(path, error) || !make_parent_folders(path, error))
         return false;
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -54,7 +77,18 @@ bool output_file_open(OutputFile *file, const char *path, Error *error) {
         return adopt(file, open(path, O_WRONLY | O_CLOEXEC), error);
     char *resolved = realpath(path, NULL);
     file->destination = resolved ? resolved : text_format("%s", path);
-    return adopt(file, temporary_create(file->destination, &file->temporary), error);
+    if (!adopt(file, temporary_create(file->destination, &file->temporary), error))
+        return false;
+    // A private file stays so while it is written, but FFmpeg must be able to open it by name.
+    copy_permissions(file, S_IRUSR | S_IWUSR);
+    return true;
+}
+
+bool output_file_open_log(const char *path, FILE **stream, Error *error) {
+    if (!file_guard_permits(path, error))
+        return false;
+    *stream = fopen(path, "ae");
+    return *stream || FAIL(error, "%s: cannot write: %s", path, strerror(errno));
 }
 
 bool output_file_open_scratch(OutputFile *file, Error *error) {
@@ -97,6 +131,8 @@ bool output_file_sync(OutputFile *file, Error *error) {
 }
 
 bool output_file_commit(OutputFile *file, Error *error) {
+    if (file->temporary)
+        copy_permissions(file, 0);
     // On a full disk a small file may fail only here.
     bool ok = fclose(file->stream) == 0;
     file->stream = NULL;
@@ -120,6 +156,12 @@ void output_file_discard(OutputFile *file) {
     free(file->destination);
     temporary_forget(file->temporary);
     *file = (OutputFile){0};
+}
+
+bool output_file_remove(const char *path, Error *error) {
+    return file_guard_permits(path, error) &&
+           (unlink(path) == 0 || errno == ENOENT ||
+            FAIL(error, "%s: cannot remove: %s", path, strerror(errno)));
 }
 
 bool output_file_probe(const char *path, Error *error) {

@@ -1,6 +1,7 @@
 // Files that appear whole or not at all: written under a temporary name, then renamed.
 //
-// Devices and pipes are written to directly, and a symbolic link is followed, not replaced.
+// Devices and pipes are written to directly, and a symbolic link is followed, not replaced. A
+// replaced file keeps its permissions. Every write and removal obeys file_guard.h.
 #pragma once
 
 #include "core/base/error.h"
@@ -18,6 +19,9 @@ typedef struct {
 // Makes missing folders. On success, end with output_file_commit or output_file_discard.
 bool output_file_open(OutputFile *file, const char *path, Error *error);
 
+// For appending in place. The caller closes the stream.
+bool output_file_open_log(const char *path, FILE **stream, Error *error);
+
 // A nameless file in TMPDIR that lasts as long as a descriptor of it is open.
 bool output_file_open_scratch(OutputFile *file, Error *error);
 
@@ -33,6 +37,9 @@ bool output_file_commit(OutputFile *file, Error *error);
 
 // Leaves the destination as it was. Harmless on a zeroed or committed file.
 void output_file_discard(OutputFile *file);
+
+// It is no error if there is no such file.
+bool output_file_remove(const char *path, Error *error);
 
 // Whether the path could be opened now. It leaves only the folders.
 bool output_file_probe(const char *path, Error *error);
