@@ -1,3 +1,4 @@
+// Loads and measures the pairs in a parallel pipeline, and ranks the worst.
 #include "tools/compare/comparison.h"
 
 #include "core/base/path.h"
@@ -11,13 +12,20 @@ char *comparison_path(const Comparison *comparison, const Pair *pair, PairSide s
     return comparison->of_folders ? path_join(path, pair->name) : text_format("%s", path);
 }
 
+const Exhibit *exhibit_of(const Comparison *comparison, const Pair *pair) {
+    for (size_t i = 0; i < comparison->exhibit_count; i++)
+        if (comparison->exhibits[i].pair == pair)
+            return &comparison->exhibits[i];
+    return NULL;
+}
+
 static bool files_are_equal(const Bytes files[SIDES]) {
     return files[0].count && files[0].count == files[1].count &&
            memcmp(files[0].items, files[1].items, files[0].count) == 0;
 }
 
-static bool have_one_size(const Image pictures[SIDES]) {
-    return pictures[0].width == pictures[1].width && pictures[0].height == pictures[1].height;
+static bool have_same_size(const Image images[SIDES]) {
+    return images[0].width == images[1].width && images[0].height == images[1].height;
 }
 
 bool comparison_load(const Comparison *comparison, const Pair *pair, bool wants_both,
@@ -32,19 +40,19 @@ bool comparison_load(const Comparison *comparison, const Pair *pair, bool wants_
               FAIL(error, "%s: not a file, but a pipe or a device", path)) &&
              path_read_file(path, MAX_FILE_BYTES, &buffers->files[side], error) &&
              ((!wants_both && files_are_equal(buffers->files)) ||
-              png_decode_any_shape(&buffers->files[side], &buffers->pictures[side], error) ||
+              png_decode_any_shape(&buffers->files[side], &buffers->images[side], error) ||
               FAIL_WITHIN(error, "%s: ", path));
         free(path);
     }
     bool was_measured = pair->kind == PAIR_MEASURED && pair->metrics.counted;
-    return ok && (!was_measured || have_one_size(buffers->pictures) ||
+    return ok && (!was_measured || have_same_size(buffers->images) ||
                   FAIL(error, "%s: the picture changed while it was being compared", pair->name));
 }
 
 void pair_buffers_free(PairBuffers *buffers) {
     for (PairSide side = 0; side < SIDES; side++) {
         free(buffers->files[side].items);
-        free(buffers->pictures[side].pixels.items);
+        free(buffers->images[side].pixels.items);
     }
     *buffers = (PairBuffers){0};
 }
@@ -54,104 +62,105 @@ typedef struct {
     Cpu cpu;
     const Progress *progress;
     PairBuffers *slots;
-} Work;
+} ComparisonJob;
 
-static bool judge_pair(const Work *work, Pair *pair, PairBuffers *buffers, Error *error) {
-    const Comparison *comparison = work->comparison;
+static bool measure_pair(const ComparisonJob *job, Pair *pair, PairBuffers *buffers, Error *error) {
+    const Comparison *comparison = job->comparison;
     if (!comparison_load(comparison, pair, false, buffers, error))
         return false;
     bool are_equal = files_are_equal(buffers->files);
     for (PairSide side = 0; side < SIDES; side++) {
-        const Image *picture = &buffers->pictures[are_equal ? SIDE_REFERENCE : side];
-        pair->widths[side] = pair_has(pair, side) ? picture->width : 0;
-        pair->heights[side] = pair_has(pair, side) ? picture->height : 0;
+        const Image *image = &buffers->images[are_equal ? SIDE_REFERENCE : side];
+        pair->widths[side] = pair_has(pair, side) ? image->width : 0;
+        pair->heights[side] = pair_has(pair, side) ? image->height : 0;
     }
     if (pair->kind != PAIR_MEASURED)
         return true;
-    if (!are_equal && !have_one_size(buffers->pictures)) {
+    if (!are_equal && !have_same_size(buffers->images)) {
         pair->kind = PAIR_RESIZED;
         return true;
     }
     pair->metrics = are_equal
                         ? metrics_of_equals(pair->widths[0], pair->heights[0], &comparison->ignored)
-                        : metrics_measure(buffers->pictures, &comparison->ignored, work->cpu, NULL);
+                        : metrics_measure(buffers->images, &comparison->ignored, job->cpu, NULL);
     pair->broken = thresholds_broken(&comparison->thresholds, &pair->metrics);
     return pair->metrics.counted ||
            FAIL(error, "%s: nothing to compare: --ignore covers the whole picture", pair->name);
 }
 
-static bool measure_pair(void *context, size_t slot, size_t index, Error *error) {
-    const Work *work = context;
-    Pair *pair = &work->comparison->pairs.items[index];
-    if (!judge_pair(work, pair, &work->slots[slot], error)) {
+static bool measure_task(void *context, size_t slot, size_t index, Error *error) {
+    const ComparisonJob *job = context;
+    Pair *pair = &job->comparison->pairs.items[index];
+    if (!measure_pair(job, pair, &job->slots[slot], error)) {
         pair->kind = PAIR_UNREADABLE;
         pair->problem = text_format("%s", error->message);
     }
     return true;
 }
 
-// A measured failure comes first, since it has a place to show.
-static int gravity_of(const Pair *pair) {
+// A measured failure ranks highest, since it has a region to show.
+static int severity(const Pair *pair) {
     return pair->kind == PAIR_RESIZED ? 1 : pair->broken ? 2 : 0;
 }
 
 static bool is_worse(const Pair *a, const Pair *b) {
-    if (gravity_of(a) != gravity_of(b))
-        return gravity_of(a) > gravity_of(b);
-    const double *these = a->metrics.values, *those = b->metrics.values;
-    Measure measure =
-        these[MEASURE_REGION] != those[MEASURE_REGION] ? MEASURE_REGION : MEASURE_FLIP;
-    return these[measure] > those[measure];
+    if (severity(a) != severity(b))
+        return severity(a) > severity(b);
+    const double *a_values = a->metrics.values, *b_values = b->metrics.values;
+    Measure metric =
+        a_values[MEASURE_REGION] != b_values[MEASURE_REGION] ? MEASURE_REGION : MEASURE_FLIP;
+    return a_values[metric] > b_values[metric];
 }
 
-static void offer_exhibit(Comparison *comparison, const Pair *pair) {
-    size_t place = comparison->exhibit_count;
-    comparison->exhibit_count += place < MAX_EXHIBITS;
-    for (; place > 0 && is_worse(pair, comparison->exhibits[place - 1].pair); place--)
-        if (place < MAX_EXHIBITS)
-            comparison->exhibits[place] = comparison->exhibits[place - 1];
-    if (place < MAX_EXHIBITS)
-        comparison->exhibits[place] = (Exhibit){pair};
+static void insert_worst(Comparison *comparison, const Pair *pair) {
+    size_t rank = comparison->exhibit_count;
+    comparison->exhibit_count += rank < MAX_WORST_PAIRS;
+    for (; rank > 0 && is_worse(pair, comparison->exhibits[rank - 1].pair); rank--)
+        if (rank < MAX_WORST_PAIRS)
+            comparison->exhibits[rank] = comparison->exhibits[rank - 1];
+    if (rank < MAX_WORST_PAIRS)
+        comparison->exhibits[rank] = (Exhibit){pair};
 }
 
-static bool tally_pair(void *context, size_t slot, size_t index, Error *error) {
+static bool collect_task(void *context, size_t slot, size_t index, Error *error) {
     (void)slot;
-    const Work *work = context;
-    Comparison *comparison = work->comparison;
+    const ComparisonJob *job = context;
+    Comparison *comparison = job->comparison;
     const Pair *pair = &comparison->pairs.items[index];
     comparison->counts[pair->kind]++;
     comparison->failures += !pair_passes(pair);
     if (pair->kind == PAIR_RESIZED || metrics_differ(&pair->metrics))
-        offer_exhibit(comparison, pair);
-    return progress_update(work->progress, "comparing", (long)index + 1,
+        insert_worst(comparison, pair);
+    return progress_update(job->progress, "comparing", (long)index + 1,
                            (long)comparison->pairs.count, error);
 }
 
-// Decoding is serial, so every thread gets a pair of its own, unless the pictures are huge. The
-// first one stands for them all.
+// PNG decoding is serial, so each thread gets its own pair, within a memory budget. The first
+// image's size stands for all.
 size_t comparison_slots(const Comparison *comparison, Pool *pool) {
-    enum { BYTES_A_PIXEL = 12, BUDGET = 2000 << 20 };
+    enum { BYTES_PER_PIXEL = 12, BUDGET_BYTES = 2000 << 20 };
     size_t threads = (size_t)pool_threads(pool), pairs = comparison->pairs.count;
     const Pair *first = comparison->pairs.items;
     char *path = comparison_path(comparison, first, pair_has(first, SIDE_NEW));
     Image size = {0};
-    Error unused; // it is found again when the pair is read
+    Error unused; // reported when the pair is read
     if (pairs > 1 && !path_is_stream(path))
         png_file_peek(path, &size, NULL, &unused);
     free(path);
-    size_t slots = 1 + BUDGET / (1 + BYTES_A_PIXEL * (size_t)size.width * (size_t)size.height);
+    size_t slots =
+        1 + BUDGET_BYTES / (1 + BYTES_PER_PIXEL * (size_t)size.width * (size_t)size.height);
     slots = threads < slots ? threads : slots;
     return pairs < slots ? pairs : slots;
 }
 
 bool comparison_measure(Comparison *comparison, Cpu cpu, const Progress *progress, Error *error) {
     size_t slots = comparison_slots(comparison, cpu.pool);
-    Work work = {comparison, cpu, progress, memory_new(slots, sizeof(PairBuffers))};
-    Pipeline pipeline = {comparison->pairs.count, slots, measure_pair, tally_pair, &work};
+    ComparisonJob job = {comparison, cpu, progress, memory_new(slots, sizeof(PairBuffers))};
+    Pipeline pipeline = {comparison->pairs.count, slots, measure_task, collect_task, &job};
     bool ok = pipeline_run(&pipeline, cpu.pool, error);
     for (size_t slot = 0; slot < slots; slot++)
-        pair_buffers_free(&work.slots[slot]);
-    free(work.slots);
+        pair_buffers_free(&job.slots[slot]);
+    free(job.slots);
     return ok;
 }
 

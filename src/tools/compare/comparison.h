@@ -1,4 +1,4 @@
-// Two PNGs or two folders of them, and what was found in each pair.
+// Image regression test: two PNGs or two folders of them, and the metrics of each pair.
 #pragma once
 
 #include "core/base/progress.h"
@@ -10,22 +10,22 @@ typedef enum { SIDE_REFERENCE, SIDE_NEW, SIDES } PairSide;
 typedef enum {
     PAIR_MEASURED,
     PAIR_RESIZED,
-    PAIR_MISSING, // only the reference is there
-    PAIR_EXTRA,   // only the new picture is
+    PAIR_MISSING, // only the reference exists
+    PAIR_EXTRA,   // only the new image exists
     PAIR_UNREADABLE,
     PAIR_KINDS
 } PairKind;
 
-typedef enum { UPDATE_NONE, UPDATE_WRITTEN, UPDATE_REMOVED, UPDATE_KEPT } Update;
+typedef enum { UPDATE_NONE, UPDATE_WRITTEN, UPDATE_REMOVED, UPDATE_KEPT } UpdateAction;
 
 typedef struct {
-    const char *name; // within the folders, or else the new file's
+    const char *name; // relative to the folders, or else the new file's name
     PairKind kind;
-    Update update;
+    UpdateAction update;
     int widths[SIDES], heights[SIDES];
-    Metrics metrics; // these two, if it was measured
-    unsigned broken;
-    char *problem; // why it is unreadable
+    Metrics metrics; // if it was measured
+    unsigned broken; // bit k: metric k is beyond its threshold
+    char *problem;   // why it is unreadable
 } Pair;
 
 typedef struct {
@@ -33,44 +33,45 @@ typedef struct {
     double share;     // of the region
 } Sighting;
 
-enum { MAX_SIGHTINGS = 5, MAX_EXHIBITS = 12 };
+enum { MAX_PICKED_BODIES = 5, MAX_WORST_PAIRS = 12 };
 
-// The largest share first.
+// In descending order of coverage.
 typedef struct {
     size_t count;
-    Sighting items[MAX_SIGHTINGS];
+    Sighting items[MAX_PICKED_BODIES];
 } Sightings;
 
-// What one run shows in a region.
+// The bodies of one run in an image region.
 typedef struct {
     const char *run;
     long frame;
-    Sightings seen, shadows; // the bodies there, and those whose shadows fall there
+    Sightings seen, shadows; // those visible there, and those that cast shadows there
 } Witness;
 
-// One of the worst pairs, which reports dwell on.
+// One of the worst pairs, which reports show in detail.
 typedef struct {
     const Pair *pair;
     size_t witness_count;
     Witness witnesses[SIDES];
 } Exhibit;
 
-// Set the members above the line, list it and measure it. Free it even on failure.
+// Set the members above the line, then call pairing_list and comparison_measure. Free it even on
+// failure.
 typedef struct {
     const char *paths[SIDES];
     Thresholds thresholds;
     Areas ignored;           // borrowed
-    bool may_lack_reference; // as when references are about to be made
+    bool may_lack_reference; // as with --update
     // ----
     bool of_folders;
-    ARRAY(Pair) pairs; // by name, with numbers in order
+    ARRAY(Pair) pairs; // in natural order of name
     size_t counts[PAIR_KINDS], failures;
     size_t exhibit_count;
-    Exhibit exhibits[MAX_EXHIBITS]; // pairs of two pictures that differ, the worst first
+    Exhibit exhibits[MAX_WORST_PAIRS]; // pairs whose images differ, the worst first
     Arena names;
 } Comparison;
 
-// All that a report may tell. One of the two may be NULL.
+// The input of every report. One of the two may be NULL.
 typedef struct {
     const Comparison *pictures;
     const RunChange *runs;
@@ -84,10 +85,13 @@ static inline bool pair_has(const Pair *pair, PairSide side) {
     return pair->kind != (side == SIDE_NEW ? PAIR_MISSING : PAIR_EXTRA);
 }
 
-// Where there are pictures, they alone decide: the runs only explain them.
+// If there are images, they alone decide: the runs only explain them.
 static inline bool findings_pass(Findings findings) {
     return findings.pictures ? !findings.pictures->failures : run_change_is_none(findings.runs);
 }
+
+// NULL unless the pair is among the worst.
+const Exhibit *exhibit_of(const Comparison *comparison, const Pair *pair);
 
 // The caller frees it.
 char *comparison_path(const Comparison *comparison, const Pair *pair, PairSide side);
@@ -95,11 +99,11 @@ char *comparison_path(const Comparison *comparison, const Pair *pair, PairSide s
 // Buffers for one pair at a time. Zeroed ones are ready.
 typedef struct {
     Bytes files[SIDES];
-    Image pictures[SIDES];
+    Image images[SIDES];
 } PairBuffers;
 
-// Reads and decodes whichever of the two there are. Of two equal files it decodes only the
-// reference, unless `wants_both`.
+// Reads and decodes those of the pair's files that exist. If they are byte-identical it decodes
+// only the reference, unless `wants_both`.
 bool comparison_load(const Comparison *comparison, const Pair *pair, bool wants_both,
                      PairBuffers *buffers, Error *error);
 void pair_buffers_free(PairBuffers *buffers);
@@ -107,7 +111,7 @@ void pair_buffers_free(PairBuffers *buffers);
 // How many pairs to work on at once.
 size_t comparison_slots(const Comparison *comparison, Pool *pool);
 
-// An unreadable picture does not stop it, but is recorded in its pair.
+// An unreadable image is recorded in its pair, and is not a failure of this call.
 bool comparison_measure(Comparison *comparison, Cpu cpu, const Progress *progress, Error *error);
 
 // Fails with the first unreadable pair's problem.

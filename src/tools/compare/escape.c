@@ -1,3 +1,4 @@
+// One pass over UTF-8 text, shared by all the formats.
 #include "tools/compare/escape.h"
 
 // C0, DEL and C1, and the two characters that XML forbids besides.
@@ -6,7 +7,7 @@ static bool is_control(const uint8_t *at) {
            (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
 }
 
-// `referenced` are written as numbered character references.
+// The characters in `referenced` are written as numeric character references.
 static void escape(Bytes *out, const char *text, bool keeps_controls, const char *referenced) {
     const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text);
     while (at < end) {

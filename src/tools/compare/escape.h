@@ -1,5 +1,5 @@
-// Users' text, such as a file name, which may hold any bytes, made harmless for each kind of
-// output. What a format cannot carry is spelt \xNN. These append, and keep a NUL after the end.
+// Escapes users' text, such as a file name, which may hold any bytes, for each output format. What
+// a format cannot carry is written as \xNN. These append, and keep a NUL after the end.
 #pragma once
 
 #include "core/base/text.h"

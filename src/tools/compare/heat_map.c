@@ -1,10 +1,10 @@
+// Draws heat maps, and writes them to a file or a folder.
 #include "tools/compare/heat_map.h"
 
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "core/base/pipeline.h"
 #include "io/image/png_file.h"
-#include "tools/compare/normalize.h"
 #include "tools/compare/pairing.h"
 
 // Lightness rises all the way, so the map also reads in grey.
@@ -14,53 +14,56 @@ static const uint8_t MARKER_COLOR[] = {70, 230, 240}, IGNORED_COLOR[] = {44, 62,
 
 static uint8_t *pixel_at(const Image *map, int x, int y) { return image_row(map, y) + 3 * x; }
 
-// The faintest errors let the picture show through, but never vanish.
-static void paint(uint8_t pixel[3], int error) {
-    enum { FULL = UINT8_MAX, MIN_COVER = 70, COVER_A_STEP = 5, DIMMING = 4 };
+// The smallest errors are translucent, but never invisible.
+static void blend_error(uint8_t pixel[3], int error) {
+    enum { FULL = UINT8_MAX, MIN_OPACITY = 70, OPACITY_PER_STEP = 5, DIMMING = 4 };
     int grey = (2 * pixel[0] + 5 * pixel[1] + pixel[2]) / 8 / DIMMING;
-    int cover = error ? MIN_COVER + COVER_A_STEP * error : 0;
-    cover = cover < FULL ? cover : FULL;
-    int along = error * (HEAT_STOPS - 1), stop = error == FULL ? HEAT_STOPS - 2 : along / FULL;
+    int opacity = error ? MIN_OPACITY + OPACITY_PER_STEP * error : 0;
+    opacity = opacity < FULL ? opacity : FULL;
+    int position = error * (HEAT_STOPS - 1),
+        stop = error == FULL ? HEAT_STOPS - 2 : position / FULL;
     for (int channel = 0; channel < 3; channel++) {
         int low = HEAT_COLORS[stop][channel], high = HEAT_COLORS[stop + 1][channel];
-        int heat = low + (high - low) * (along - stop * FULL) / FULL;
-        pixel[channel] = (uint8_t)(grey + (heat - grey) * cover / FULL);
+        int heat = low + (high - low) * (position - stop * FULL) / FULL;
+        pixel[channel] = (uint8_t)(grey + (heat - grey) * opacity / FULL);
     }
 }
 
-static void hatch(Image *map, Area area) {
+static void hatch(Image *map, Area rect) {
     enum { PITCH = 8, LINE = 2 };
-    area = area_within(area, (Area){0, 0, map->width, map->height});
-    for (int y = area.y; y < area.y + area.height; y++)
-        for (int x = area.x; x < area.x + area.width; x++)
+    rect = pixel_rect_intersect(rect, (Area){0, 0, map->width, map->height});
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++)
             if ((x + y) % PITCH < LINE)
                 memcpy(pixel_at(map, x, y), IGNORED_COLOR, 3);
 }
 
-// It stands clear of the region, so that it hides little of the error.
-static void mark(Image *map, Area area) {
-    int line = 1 + (map->width < map->height ? map->width : map->height) / 700, gap = 6 * line;
-    int out = gap + line;
-    Area outer = {area.x - out, area.y - out, area.width + 2 * out, area.height + 2 * out};
-    Area shown = area_within(outer, (Area){0, 0, map->width, map->height});
-    for (int y = shown.y; y < shown.y + shown.height; y++)
-        for (int x = shown.x; x < shown.x + shown.width; x++)
-            if (x < area.x - gap || x >= area.x + area.width + gap || y < area.y - gap ||
-                y >= area.y + area.height + gap)
+// The box is offset from the region, so that it hides little of the error.
+static void draw_box(Image *map, Area rect) {
+    int line_width = 1 + (map->width < map->height ? map->width : map->height) / 700,
+        gap = 6 * line_width;
+    int outset = gap + line_width;
+    Area outer = {rect.x - outset, rect.y - outset, rect.width + 2 * outset,
+                  rect.height + 2 * outset};
+    Area clipped = pixel_rect_intersect(outer, (Area){0, 0, map->width, map->height});
+    for (int y = clipped.y; y < clipped.y + clipped.height; y++)
+        for (int x = clipped.x; x < clipped.x + clipped.width; x++)
+            if (x < rect.x - gap || x >= rect.x + rect.width + gap || y < rect.y - gap ||
+                y >= rect.y + rect.height + gap)
                 memcpy(pixel_at(map, x, y), MARKER_COLOR, 3);
 }
 
 void heat_map_draw(const Comparison *comparison, PairBuffers *buffers, Cpu cpu, Image *map) {
     Bytes errors = {0};
-    Metrics metrics = metrics_measure(buffers->pictures, &comparison->ignored, cpu, &errors);
-    image_flatten(&buffers->pictures[SIDE_REFERENCE], map);
+    Metrics metrics = metrics_measure(buffers->images, &comparison->ignored, cpu, &errors);
+    image_flatten(&buffers->images[SIDE_REFERENCE], map);
     for (size_t i = 0; i < errors.count; i++)
-        paint(map->pixels.items + 3 * i, errors.items[i]);
+        blend_error(map->pixels.items + 3 * i, errors.items[i]);
     free(errors.items);
     for (size_t i = 0; i < comparison->ignored.count; i++)
         hatch(map, comparison->ignored.items[i]);
     if (metrics_differ(&metrics))
-        mark(map, metrics.worst);
+        draw_box(map, metrics.worst);
 }
 
 static bool is_one_file(const char *path) {
@@ -68,7 +71,7 @@ static bool is_one_file(const char *path) {
 }
 
 bool heat_map_check_path(const Comparison *comparison, const char *path, Error *error) {
-    if (!pairing_spare(comparison, path, error))
+    if (!pairing_check_output(comparison, path, error))
         return false;
     if (is_one_file(path))
         return output_file_probe(path, error);
@@ -81,7 +84,7 @@ static bool write_one(const Comparison *comparison, const Pair *pair, const char
     PairBuffers buffers = {0};
     PngWriter writer = {cpu.pool};
     Image map = {0};
-    bool ok = pairing_spare(comparison, path, error) &&
+    bool ok = pairing_check_output(comparison, path, error) &&
               comparison_load(comparison, pair, true, &buffers, error);
     if (ok)
         heat_map_draw(comparison, &buffers, cpu, &map);
@@ -107,31 +110,32 @@ typedef struct {
     const char *folder;
     Cpu cpu;
     const Progress *progress;
-} Work;
+} HeatMapJob;
 
 static bool map_if_failed(void *context, size_t slot, size_t index, Error *error) {
     (void)slot;
-    const Work *work = context;
-    const Pair *pair = &work->comparison->pairs.items[index];
-    char *path = path_join(work->folder, pair->name);
+    const HeatMapJob *job = context;
+    const Pair *pair = &job->comparison->pairs.items[index];
+    char *path = path_join(job->folder, pair->name);
     bool ok = pair->kind != PAIR_MEASURED || pair_passes(pair) ||
-              write_one(work->comparison, pair, path, work->cpu, error);
+              write_one(job->comparison, pair, path, job->cpu, error);
     free(path);
     return ok;
 }
 
-static bool count_map(void *context, size_t slot, size_t index, Error *error) {
+static bool report_progress(void *context, size_t slot, size_t index, Error *error) {
     (void)slot;
-    const Work *work = context;
-    return progress_update(work->progress, "mapping", (long)index + 1,
-                           (long)work->comparison->pairs.count, error);
+    const HeatMapJob *job = context;
+    return progress_update(job->progress, "mapping", (long)index + 1,
+                           (long)job->comparison->pairs.count, error);
 }
 
 bool heat_map_write(const Comparison *comparison, const char *path, Cpu cpu,
                     const Progress *progress, Error *error) {
     if (!is_one_file(path)) {
         Pipeline pipeline = {comparison->pairs.count, comparison_slots(comparison, cpu.pool),
-                             map_if_failed, count_map, &(Work){comparison, path, cpu, progress}};
+                             map_if_failed, report_progress,
+                             &(HeatMapJob){comparison, path, cpu, progress}};
         return pipeline_run(&pipeline, cpu.pool, error);
     }
     const Pair *pair = worst_measured(comparison);

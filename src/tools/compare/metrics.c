@@ -1,183 +1,184 @@
-// Threads take strips of tiles, whose sums are added in order. A tile in which the pictures agree,
-// as far as the filters reach, costs only the look that shows it.
+// Each task measures a strip of tiles, and the strips' sums are reduced in order. A tile whose
+// images agree, out to the filters' radius, costs only a memcmp.
 #include "tools/compare/metrics.h"
 
-#include "tools/compare/normalize.h"
-#include "tools/compare/region.h"
-#include "tools/compare/tile.h"
+#include "tools/compare/metrics/normalize.h"
+#include "tools/compare/metrics/region.h"
+#include "tools/compare/metrics/tile.h"
 
-KERNEL_BUILDS(TileKernel, ssim_of_tile);
-KERNEL_BUILDS(TileKernel, flip_of_tile);
+KERNEL_BUILDS(MetricKernel, ssim_of_tile);
+KERNEL_BUILDS(MetricKernel, flip_of_tile);
 
 typedef struct {
     size_t pixels;
-    unsigned largest; // in the pictures' own depth
-    int largest_x, largest_y;
-    double squares, ssim_loss, flip;
-} Sums;
+    unsigned max_error; // at the images' own bit depth
+    int max_x, max_y;
+    double squared_error, ssim_loss, flip;
+} MetricSums;
 
 typedef struct {
-    const Image *pictures;
+    const Image *images;
     const Areas *ignored;
     Isa isa;
-    Filters filters;
-    Area whole, ssim_area;
+    MetricFilters filters;
+    Area whole, ssim_rect;
     uint8_t *flip_map;
-    Sums *strips;
+    MetricSums *strips;
     WorstRegion region;
-} Work;
+} MetricsJob;
 
-static Area area_widened(Area area, int margin) {
-    return (Area){area.x - margin, area.y - margin, area.width + 2 * margin,
-                  area.height + 2 * margin};
+static Area rect_expand(Area rect, int margin) {
+    return (Area){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
+                  rect.height + 2 * margin};
 }
 
-// Marks the pixels of a row of `area` that count.
-static void mark_counted(const Areas *ignored, Area area, int y, bool *counts) {
-    memset(counts, true, (size_t)area.width);
+// Marks the pixels of a row of `rect` that are not ignored.
+static void mark_counted(const Areas *ignored, Area rect, int y, bool *is_counted) {
+    memset(is_counted, true, (size_t)rect.width);
     for (size_t i = 0; i < ignored->count; i++) {
-        Area part = area_within(ignored->items[i], (Area){area.x, y, area.width, 1});
+        Area part = pixel_rect_intersect(ignored->items[i], (Area){rect.x, y, rect.width, 1});
         if (part.width)
-            memset(counts + part.x - area.x, false, (size_t)part.width);
+            memset(is_counted + part.x - rect.x, false, (size_t)part.width);
     }
 }
 
-static size_t count_pixels(Area area, const Areas *ignored) {
+static size_t count_pixels(Area rect, const Areas *ignored) {
     if (!ignored->count)
-        return (size_t)area.width * (size_t)area.height;
+        return (size_t)rect.width * (size_t)rect.height;
     size_t count = 0;
-    bool *counts = memory_new((size_t)area.width, sizeof *counts);
-    for (int y = area.y; y < area.y + area.height; y++) {
-        mark_counted(ignored, area, y, counts);
-        for (int x = 0; x < area.width; x++)
-            count += counts[x];
+    bool *is_counted = memory_new((size_t)rect.width, sizeof *is_counted);
+    for (int y = rect.y; y < rect.y + rect.height; y++) {
+        mark_counted(ignored, rect, y, is_counted);
+        for (int x = 0; x < rect.width; x++)
+            count += is_counted[x];
     }
-    free(counts);
+    free(is_counted);
     return count;
 }
 
-static bool agree_in(const Image pictures[2], Area area) {
-    size_t pixel_bytes = image_row_bytes(pictures) / (size_t)pictures->width;
-    size_t start = (size_t)area.x * pixel_bytes;
-    for (int y = area.y; y < area.y + area.height; y++)
-        if (memcmp(image_row(&pictures[0], y) + start, image_row(&pictures[1], y) + start,
-                   (size_t)area.width * pixel_bytes) != 0)
+static bool equal_in(const Image images[2], Area rect) {
+    size_t pixel_bytes = image_row_bytes(images) / (size_t)images->width;
+    size_t start = (size_t)rect.x * pixel_bytes;
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        if (memcmp(image_row(&images[0], y) + start, image_row(&images[1], y) + start,
+                   (size_t)rect.width * pixel_bytes) != 0)
             return false;
     return true;
 }
 
-static unsigned distance(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
-static unsigned larger(unsigned a, unsigned b) { return a > b ? a : b; }
+static unsigned abs_diff(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
+static unsigned max_unsigned(unsigned a, unsigned b) { return a > b ? a : b; }
 
-// The largest change in a pixel's stored values. Colours count only if both can be seen.
-static inline unsigned pixel_error(const Image pictures[2], size_t at) {
+// The maximum difference over a pixel's channels. Colour counts only if neither alpha is 0.
+static inline unsigned pixel_error(const Image images[2], size_t at) {
     unsigned error = 0;
-    if (pictures->channels == 4) {
-        unsigned a = image_value(&pictures[0], at + 3), b = image_value(&pictures[1], at + 3);
-        error = distance(a, b);
+    if (images->channels == 4) {
+        unsigned a = image_value(&images[0], at + 3), b = image_value(&images[1], at + 3);
+        error = abs_diff(a, b);
         if (!a || !b)
             return error;
     }
     UNROLLED for (size_t channel = 0; channel < 3; channel++) error =
-        larger(error, distance(image_value(&pictures[0], at + channel),
-                               image_value(&pictures[1], at + channel)));
+        max_unsigned(error, abs_diff(image_value(&images[0], at + channel),
+                                     image_value(&images[1], at + channel)));
     return error;
 }
 
-static void add_pixel_errors(const Image pictures[2], Area area, int y, Sums *sums) {
-    size_t pixels = 0, row = (size_t)y * (size_t)pictures->width;
-    for (int x = area.x; x < area.x + area.width; x++) {
-        unsigned error = pixel_error(pictures, (row + (size_t)x) * (size_t)pictures->channels);
+static void add_pixel_errors(const Image images[2], Area rect, int y, MetricSums *sums) {
+    size_t pixels = 0, row = (size_t)y * (size_t)images->width;
+    for (int x = rect.x; x < rect.x + rect.width; x++) {
+        unsigned error = pixel_error(images, (row + (size_t)x) * (size_t)images->channels);
         pixels += error > 0;
-        if (error > sums->largest) {
-            sums->largest = error;
-            sums->largest_x = x;
-            sums->largest_y = y;
+        if (error > sums->max_error) {
+            sums->max_error = error;
+            sums->max_x = x;
+            sums->max_y = y;
         }
     }
     sums->pixels += pixels;
 }
 
 // Row `y` is counted from the tile's top.
-static void add_tile_row(const Work *work, const Tile *tile, Area area, int y, Sums *sums) {
-    bool counts[TILE_WIDTH];
-    mark_counted(work->ignored, area, area.y + y, counts);
-    Area inner = area_within(work->ssim_area, (Area){area.x, area.y + y, area.width, 1});
-    double squares = 0, loss = 0, flip = 0;
-    for (int x = 0; x < area.width; x++) {
+static void add_tile_row(const MetricsJob *job, const MetricTile *tile, Area rect, int y,
+                         MetricSums *sums) {
+    bool is_counted[TILE_WIDTH];
+    mark_counted(job->ignored, rect, rect.y + y, is_counted);
+    Area inner = pixel_rect_intersect(job->ssim_rect, (Area){rect.x, rect.y + y, rect.width, 1});
+    double squared_error = 0, loss = 0, flip = 0;
+    for (int x = 0; x < rect.width; x++) {
         float square = 0;
         for (int channel = 0; channel < tile->channels; channel++) {
-            int at = (y + REACH) * TILE_STRIDE + TILE_MARGIN + x;
+            int at = (y + MAX_RADIUS) * TILE_STRIDE + TILE_MARGIN + x;
             float difference = tile->values[0][channel][at] - tile->values[1][channel][at];
             square += difference * difference;
         }
-        squares += square;
-        flip += counts[x] ? tile->flip[y][x] : 0;
-        bool is_inner = area.x + x >= inner.x && area.x + x < inner.x + inner.width;
-        loss += counts[x] && is_inner ? tile->ssim_loss[y][x] : 0;
+        squared_error += square;
+        flip += is_counted[x] ? tile->flip[y][x] : 0;
+        bool is_inner = rect.x + x >= inner.x && rect.x + x < inner.x + inner.width;
+        loss += is_counted[x] && is_inner ? tile->ssim_loss[y][x] : 0;
     }
-    sums->squares += squares;
+    sums->squared_error += squared_error;
     sums->ssim_loss += loss;
     sums->flip += flip;
-    add_pixel_errors(work->pictures, area, area.y + y, sums);
-    size_t start = (size_t)(area.y + y) * (size_t)work->whole.width + (size_t)area.x;
-    for (int x = 0; work->flip_map && x < area.width; x++)
-        work->flip_map[start + (size_t)x] =
-            (uint8_t)(counts[x] ? ceilf(tile->flip[y][x] * 255) : 0);
+    add_pixel_errors(job->images, rect, rect.y + y, sums);
+    size_t start = (size_t)(rect.y + y) * (size_t)job->whole.width + (size_t)rect.x;
+    for (int x = 0; job->flip_map && x < rect.width; x++)
+        job->flip_map[start + (size_t)x] =
+            (uint8_t)(is_counted[x] ? ceilf(tile->flip[y][x] * 255) : 0);
 }
 
-static void fill_tile(Tile *tile, const Image pictures[2], Area area) {
-    tile->width = (area.width + TILE_MARGIN - 1) / TILE_MARGIN * TILE_MARGIN;
-    tile->height = area.height;
-    tile->channels = pictures->channels;
-    for (int picture = 0; picture < 2; picture++) {
-        for (int y = 0; y < area.height + 2 * REACH; y++) {
+static void fill_tile(MetricTile *tile, const Image images[2], Area rect) {
+    tile->width = (rect.width + TILE_MARGIN - 1) / TILE_MARGIN * TILE_MARGIN;
+    tile->height = rect.height;
+    tile->channels = images->channels;
+    for (int image = 0; image < 2; image++) {
+        for (int y = 0; y < rect.height + 2 * MAX_RADIUS; y++) {
             float *rows[4];
             for (int channel = 0; channel < 4; channel++)
-                rows[channel] = tile->values[picture][channel] + y * TILE_STRIDE;
-            align_read_row(&pictures[picture], area.y + y - REACH, area.x - TILE_MARGIN,
-                           tile->width + 2 * TILE_MARGIN, rows);
+                rows[channel] = tile->values[image][channel] + y * TILE_STRIDE;
+            normalize_read_row(&images[image], rect.y + y - MAX_RADIUS, rect.x - TILE_MARGIN,
+                               tile->width + 2 * TILE_MARGIN, rows);
         }
     }
 }
 
-static void measure_strip(const Work *work, size_t strip) {
-    Bytes room = {0};
-    for (int x = 0; x < work->whole.width; x += TILE_WIDTH) {
-        Area area =
-            area_within((Area){x, (int)strip * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT}, work->whole);
-        if (agree_in(work->pictures, area_within(area_widened(area, REACH), work->whole)))
+static void measure_strip(const MetricsJob *job, size_t strip) {
+    Bytes storage = {0};
+    for (int x = 0; x < job->whole.width; x += TILE_WIDTH) {
+        Area rect = pixel_rect_intersect(
+            (Area){x, (int)strip * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT}, job->whole);
+        if (equal_in(job->images, pixel_rect_intersect(rect_expand(rect, MAX_RADIUS), job->whole)))
             continue;
-        Tile *tile = bytes_aligned_room(&room, sizeof *tile);
-        fill_tile(tile, work->pictures, area);
-        ssim_of_tile[work->isa](tile, &work->filters);
-        flip_of_tile[work->isa](tile, &work->filters);
-        for (int y = 0; y < area.height; y++)
-            add_tile_row(work, tile, area, y, &work->strips[strip]);
+        MetricTile *tile = bytes_aligned_room(&storage, sizeof *tile);
+        fill_tile(tile, job->images, rect);
+        ssim_of_tile[job->isa](tile, &job->filters);
+        flip_of_tile[job->isa](tile, &job->filters);
+        for (int y = 0; y < rect.height; y++)
+            add_tile_row(job, tile, rect, y, &job->strips[strip]);
     }
-    free(room.items);
+    free(storage.items);
 }
 
-// The search for the worst region is the longest job, so it starts first.
-static void do_job(void *context, size_t job) {
-    Work *work = context;
-    if (job == 0)
-        work->region = region_find_worst(work->pictures, work->isa);
+// The region search is the longest task, so it starts first.
+static void run_task(void *context, size_t task) {
+    MetricsJob *job = context;
+    if (task == 0)
+        job->region = region_find_worst(job->images, job->isa);
     else
-        measure_strip(work, job - 1);
+        measure_strip(job, task - 1);
 }
 
-static Sums add_strips(const Sums *strips, size_t count) {
-    Sums total = {0};
-    for (const Sums *strip = strips; strip < strips + count; strip++) {
+static MetricSums reduce_strips(const MetricSums *strips, size_t count) {
+    MetricSums total = {0};
+    for (const MetricSums *strip = strips; strip < strips + count; strip++) {
         total.pixels += strip->pixels;
-        total.squares += strip->squares;
+        total.squared_error += strip->squared_error;
         total.ssim_loss += strip->ssim_loss;
         total.flip += strip->flip;
-        if (strip->largest > total.largest) {
-            total.largest = strip->largest;
-            total.largest_x = strip->largest_x;
-            total.largest_y = strip->largest_y;
+        if (strip->max_error > total.max_error) {
+            total.max_error = strip->max_error;
+            total.max_x = strip->max_x;
+            total.max_y = strip->max_y;
         }
     }
     return total;
@@ -188,43 +189,43 @@ Metrics metrics_of_equals(int width, int height, const Areas *ignored) {
                      .counted = count_pixels((Area){0, 0, width, height}, ignored)};
 }
 
-static void fill_in(Metrics *metrics, const Work *work, Sums sums) {
-    double channels = work->pictures->channels, counted = (double)metrics->counted;
+static void finish_metrics(Metrics *metrics, const MetricsJob *job, MetricSums sums) {
+    double channels = job->images->channels, counted = (double)metrics->counted;
     double *values = metrics->values;
-    values[MEASURE_REGION] = work->region.score;
+    values[MEASURE_REGION] = job->region.score;
     values[MEASURE_PIXELS] = (double)sums.pixels;
-    values[MEASURE_ERROR] = work->pictures->deep ? sums.largest / 257.0 : sums.largest;
-    values[MEASURE_PSNR] = 10 * log10(255 * 255 * channels * counted / sums.squares);
+    values[MEASURE_ERROR] = job->images->deep ? sums.max_error / 257.0 : sums.max_error;
+    values[MEASURE_PSNR] = 10 * log10(255 * 255 * channels * counted / sums.squared_error);
     values[MEASURE_SSIM] =
-        1 - sums.ssim_loss / channels / (double)count_pixels(work->ssim_area, work->ignored);
+        1 - sums.ssim_loss / channels / (double)count_pixels(job->ssim_rect, job->ignored);
     values[MEASURE_FLIP] = sums.flip / counted;
     metrics->worst =
-        work->region.score > 0 ? work->region.area : (Area){sums.largest_x, sums.largest_y, 1, 1};
+        job->region.score > 0 ? job->region.rect : (Area){sums.max_x, sums.max_y, 1, 1};
 }
 
-Metrics metrics_measure(Image pictures[2], const Areas *ignored, Cpu cpu, Bytes *flip_map) {
-    align_pictures(pictures, ignored);
-    Area whole = {0, 0, pictures->width, pictures->height};
+Metrics metrics_measure(Image images[2], const Areas *ignored, Cpu cpu, Bytes *flip_map) {
+    normalize_images(images, ignored);
+    Area whole = {0, 0, images->width, images->height};
     Metrics metrics = metrics_of_equals(whole.width, whole.height, ignored);
     if (flip_map) {
         flip_map->count = 0;
         ARRAY_EXTEND(*flip_map, (size_t)whole.width * (size_t)whole.height);
     }
-    if (agree_in(pictures, whole))
+    if (equal_in(images, whole))
         return metrics;
-    // SSIM leaves out the border that its window would overhang, unless nothing else is left.
-    Area inner = area_within(area_widened(whole, -SSIM_RADIUS), whole);
+    // SSIM omits the border that its window would overhang, unless nothing else is left.
+    Area inner = pixel_rect_intersect(rect_expand(whole, -SSIM_RADIUS), whole);
     size_t strips = piece_count((size_t)whole.height, TILE_HEIGHT);
-    Work work = {.pictures = pictures,
-                 .ignored = ignored,
-                 .isa = cpu.isa,
-                 .filters = filters_make(),
-                 .whole = whole,
-                 .ssim_area = count_pixels(inner, ignored) ? inner : whole,
-                 .flip_map = flip_map ? flip_map->items : NULL,
-                 .strips = memory_new(strips, sizeof(Sums))};
-    pool_run(cpu.pool, strips + 1, do_job, &work);
-    fill_in(&metrics, &work, add_strips(work.strips, strips));
-    free(work.strips);
+    MetricsJob job = {.images = images,
+                      .ignored = ignored,
+                      .isa = cpu.isa,
+                      .filters = filters_make(),
+                      .whole = whole,
+                      .ssim_rect = count_pixels(inner, ignored) ? inner : whole,
+                      .flip_map = flip_map ? flip_map->items : NULL,
+                      .strips = memory_new(strips, sizeof(MetricSums))};
+    pool_run(cpu.pool, strips + 1, run_task, &job);
+    finish_metrics(&metrics, &job, reduce_strips(job.strips, strips));
+    free(job.strips);
     return metrics;
 }

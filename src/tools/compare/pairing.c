@@ -1,3 +1,4 @@
+// Walks both folders, sorts their PNGs in natural order, and merges the lists.
 #include "tools/compare/pairing.h"
 
 #include "core/base/path.h"
@@ -6,30 +7,30 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-typedef ARRAY(const char *) Names;
+typedef ARRAY(const char *) FileNames;
 
 typedef struct {
     const char *root;
-    struct stat other_root; // it may lie inside this one, and is then no part of it
+    struct stat other_root; // skipped, if it lies inside this one
     const Progress *progress;
     Arena *arena;
-    Names names;
-} Walk;
+    FileNames names;
+} FolderWalk;
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool walk_folder(Walk *walk, const char *within, Error *error);
+static bool walk_folder(FolderWalk *walk, const char *subfolder, Error *error);
 
-static bool visit(Walk *walk, const char *name, Error *error) {
+static bool visit(FolderWalk *walk, const char *name, Error *error) {
     char *path = path_join(walk->root, name);
-    struct stat target, itself;
+    struct stat target, link_status;
     bool ok = true;
     if (stat(path, &target) != 0 || !S_ISDIR(target.st_mode)) {
         if (path_has_extension(name, ".png"))
             ARRAY_PUSH(walk->names, arena_copy_text(walk->arena, name, strlen(name)));
-    } else if (lstat(path, &itself) == 0 && S_ISLNK(itself.st_mode)) {
+    } else if (lstat(path, &link_status) == 0 && S_ISLNK(link_status.st_mode)) {
         progress_warn(walk->progress, WARNING_SHORT_RESULT, "%s: leaving out this link to a folder",
                       path);
     } else if (!is_same_file(&target, &walk->other_root)) {
@@ -39,8 +40,8 @@ static bool visit(Walk *walk, const char *name, Error *error) {
     return ok;
 }
 
-static bool walk_folder(Walk *walk, const char *within, Error *error) {
-    char *folder = path_join(walk->root, within);
+static bool walk_folder(FolderWalk *walk, const char *subfolder, Error *error) {
+    char *folder = path_join(walk->root, subfolder);
     DIR *directory = opendir(folder);
     bool ok = directory || FAIL(error, "%s: cannot open this folder: %s", folder, strerror(errno));
     while (ok) {
@@ -50,7 +51,7 @@ static bool walk_folder(Walk *walk, const char *within, Error *error) {
             ok = !errno || FAIL(error, "%s: cannot read this folder: %s", folder, strerror(errno));
             break;
         }
-        char *name = path_join(within, entry->d_name);
+        char *name = path_join(subfolder, entry->d_name);
         ok = entry->d_name[0] == '.' || visit(walk, name, error);
         free(name);
     }
@@ -64,15 +65,16 @@ static int compare_names(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void merge(Comparison *comparison, const Names *references, const Names *news) {
+static void merge(Comparison *comparison, const FileNames *references, const FileNames *new_names) {
     ARRAY_RESERVE(comparison->pairs, references->count);
-    for (size_t i = 0, j = 0; i < references->count || j < news->count;) {
+    for (size_t i = 0, j = 0; i < references->count || j < new_names->count;) {
         int order = i == references->count ? 1
-                    : j == news->count     ? -1
-                                           : compare_names(&references->items[i], &news->items[j]);
+                    : j == new_names->count
+                        ? -1
+                        : compare_names(&references->items[i], &new_names->items[j]);
         PairKind kind = order < 0 ? PAIR_MISSING : order > 0 ? PAIR_EXTRA : PAIR_MEASURED;
         ARRAY_PUSH(comparison->pairs,
-                   (Pair){order < 0 ? references->items[i] : news->items[j], kind});
+                   (Pair){order < 0 ? references->items[i] : new_names->items[j], kind});
         i += order <= 0;
         j += order >= 0;
     }
@@ -80,11 +82,11 @@ static void merge(Comparison *comparison, const Names *references, const Names *
 
 static bool list_folders(Comparison *comparison, const struct stat roots[SIDES], bool has_reference,
                          const Progress *progress, Error *error) {
-    Walk walks[SIDES];
+    FolderWalk walks[SIDES];
     bool ok = true;
     for (PairSide side = 0; side < SIDES; side++) {
-        Walk *walk = &walks[side];
-        *walk = (Walk){comparison->paths[side], roots[!side], progress, &comparison->names};
+        FolderWalk *walk = &walks[side];
+        *walk = (FolderWalk){comparison->paths[side], roots[!side], progress, &comparison->names};
         ARRAY_RESERVE(walk->names, 1);
         ok = ok && ((side == SIDE_REFERENCE && !has_reference) || walk_folder(walk, "", error));
         qsort(walk->names.items, walk->names.count, sizeof *walk->names.items, compare_names);
@@ -122,14 +124,14 @@ bool pairing_list(Comparison *comparison, const Progress *progress, Error *error
     return true;
 }
 
-// With no links or dots, even if its last parts do not exist yet. The caller frees it.
-static char *resolve(const char *path) {
+// Like realpath, but its last parts need not exist yet. The caller frees it.
+static char *canonical_path(const char *path) {
     char *resolved = realpath(*path ? path : ".", NULL);
     const char *name = path_name(path);
     if (resolved || !*path || strcmp(path, "/") == 0)
         return resolved ? resolved : text_format("/");
     char *parent = text_format("%.*s", (int)(name - path) - (name > path + 1), path);
-    char *base = resolve(parent);
+    char *base = canonical_path(parent);
     if (strcmp(name, "..") == 0)
         resolved = text_format("%.*s", (int)(path_name(base) - base), base);
     else
@@ -141,11 +143,11 @@ static char *resolve(const char *path) {
     return resolved;
 }
 
-bool pairing_spare(const Comparison *comparison, const char *output, Error *error) {
-    char *target = resolve(output);
+bool pairing_check_output(const Comparison *comparison, const char *output, Error *error) {
+    char *target = canonical_path(output);
     bool ok = true;
     for (PairSide side = 0; ok && side < SIDES; side++) {
-        char *input = resolve(comparison->paths[side]);
+        char *input = canonical_path(comparison->paths[side]);
         size_t length = strlen(input);
         if (strncmp(target, input, length) == 0 && (!target[length] || target[length] == '/'))
             ok = FAIL(error, "%s: this output would overwrite or join what is compared, %s", output,

@@ -1,11 +1,11 @@
-// Which pictures there are to compare.
+// Lists the images to compare, and pairs them by name.
 #pragma once
 
 #include "tools/compare/comparison.h"
 
-// Pairs two files, or the PNGs of two folders and their subfolders by name. Hidden names are left
-// out, and links to folders are not followed. Fails if there is no picture at all.
+// Pairs two files, or the PNGs of two folders and their subfolders by name. Skips hidden names, and
+// does not follow links to folders. Fails if there is no image at all.
 bool pairing_list(Comparison *comparison, const Progress *progress, Error *error);
 
-// Fails if a picture or folder written there could replace or join those that are compared.
-bool pairing_spare(const Comparison *comparison, const char *output, Error *error);
+// Fails if an image or folder written there could overwrite or join the inputs.
+bool pairing_check_output(const Comparison *comparison, const char *output, Error *error);

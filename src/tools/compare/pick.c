@@ -1,25 +1,26 @@
+// A grid of camera rays and shadow rays, tested against every body after a bounding-cone cull.
 #include "tools/compare/pick.h"
 
 #include "core/geom/sphere.h"
 #include "render/scene/color.h"
 #include "render/scene/lights.h"
 
-enum { RAYS_A_SIDE = 24, RAYS = RAYS_A_SIDE * RAYS_A_SIDE };
+enum { RAYS_PER_SIDE = 24, RAYS = RAYS_PER_SIDE * RAYS_PER_SIDE };
 
 #define NO_BODY UINT32_MAX
 
 typedef struct {
     Vec3 origin, direction;
-    double distance; // to the nearest hit so far, m; 0 for a ray that is out of use
-    uint32_t id;     // of the body there
-} Ray;
+    double distance; // to the nearest hit so far, m; 0 for an inactive ray
+    uint32_t id;     // of the body hit
+} PickRay;
 
 // `x` and `y` are in pixels.
-static Ray camera_ray(const View *view, const RenderSettings *render, double x, double y) {
-    double across = (2 * x / render->width - 1) * view->half_width;
+static PickRay camera_ray(const View *view, const RenderSettings *render, double x, double y) {
+    double right = (2 * x / render->width - 1) * view->half_width;
     double up = (1 - 2 * y / render->height) * view->half_height;
-    Vec3 offset = vec3_add_scaled(vec3_scale(view->right, across), view->up, up);
-    Ray ray = {view->position, view->forward, REAL_FAR, NO_BODY};
+    Vec3 offset = vec3_add_scaled(vec3_scale(view->right, right), view->up, up);
+    PickRay ray = {view->position, view->forward, REAL_FAR, NO_BODY};
     if (view->orthographic)
         ray.origin = vec3_add_scaled(ray.origin, offset, view->distance);
     else
@@ -27,59 +28,60 @@ static Ray camera_ray(const View *view, const RenderSettings *render, double x, 
     return ray;
 }
 
-// From just short of a camera ray's hit toward a lamp's middle.
-static Ray shadow_ray(const Ray *seeing, const Lamp *lamp, Vec3 camera) {
-    if (seeing->id == NO_BODY)
-        return (Ray){.id = NO_BODY};
-    Vec3 point = vec3_add_scaled(seeing->origin, seeing->direction, seeing->distance * (1 - 1e-7));
-    if (lamp->kind == LIGHT_SUN)
-        return (Ray){point, vec3_unit(vec3_from(lamp->place)), REAL_FAR, NO_BODY};
-    Vec3 toward = vec3_sub(vec3_add(camera, vec3_from(lamp->place)), point);
-    return (Ray){point, vec3_unit(toward), vec3_length(toward), NO_BODY};
+// From just short of a camera ray's hit toward the light's centre.
+static PickRay shadow_ray(const PickRay *primary, const Lamp *light, Vec3 camera) {
+    if (primary->id == NO_BODY)
+        return (PickRay){.id = NO_BODY};
+    Vec3 point =
+        vec3_add_scaled(primary->origin, primary->direction, primary->distance * (1 - 1e-7));
+    if (light->kind == LIGHT_SUN)
+        return (PickRay){point, vec3_unit(vec3_from(light->place)), REAL_FAR, NO_BODY};
+    Vec3 toward = vec3_sub(vec3_add(camera, vec3_from(light->place)), point);
+    return (PickRay){point, vec3_unit(toward), vec3_length(toward), NO_BODY};
 }
 
-static double first_hit(const Ray *ray, Shape shape, Pose pose) {
+static double first_hit(const PickRay *ray, Shape shape, Pose pose) {
     Vec3 origin = pose_body_from_world(pose, ray->origin);
     Vec3 direction = vec3_unit(quat_unrotate(pose.orientation, ray->direction));
     return shape_first_hit(shape, origin, direction);
 }
 
-// All the rays in use lie within `width + spread * distance` of the axis, which is one of them.
+// Every active ray lies within `width + spread * distance` of the axis, which is one of them.
 typedef struct {
-    Ray axis;
+    PickRay axis;
     double width, spread;
-} Beam;
+} BoundingCone;
 
-static Beam beam_round(const Ray rays[RAYS]) {
-    Beam beam = {0};
-    for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
+static BoundingCone bounding_cone(const PickRay rays[RAYS]) {
+    BoundingCone cone = {0};
+    for (const PickRay *ray = rays; ray < rays + RAYS; ray++) {
         if (ray->distance == 0)
             continue;
-        if (beam.axis.distance == 0)
-            beam.axis = *ray;
-        beam.width = scalar_max(beam.width, vec3_distance(ray->origin, beam.axis.origin));
-        beam.spread = scalar_max(beam.spread, vec3_distance(ray->direction, beam.axis.direction));
+        if (cone.axis.distance == 0)
+            cone.axis = *ray;
+        cone.width = scalar_max(cone.width, vec3_distance(ray->origin, cone.axis.origin));
+        cone.spread = scalar_max(cone.spread, vec3_distance(ray->direction, cone.axis.direction));
     }
-    return beam;
+    return cone;
 }
 
-static bool beam_may_meet(const Beam *beam, Shape shape, Vec3 centre) {
+static bool cone_may_hit(const BoundingCone *cone, Shape shape, Vec3 centre) {
     if (shape.kind == SHAPE_PLANE)
         return true;
-    Vec3 toward = vec3_sub(centre, beam->axis.origin);
-    double reach = shape_outer_radius(shape) + beam->width;
-    return vec3_length(vec3_across(toward, beam->axis.direction)) <=
-           reach + beam->spread * (vec3_length(toward) + reach);
+    Vec3 toward = vec3_sub(centre, cone->axis.origin);
+    double radius = shape_outer_radius(shape) + cone->width;
+    return vec3_length(vec3_across(toward, cone->axis.direction)) <=
+           radius + cone->spread * (vec3_length(toward) + radius);
 }
 
-static void trace(Ray rays[RAYS], const Model *model, const Frame *frame) {
-    Beam beam = beam_round(rays);
+static void trace(PickRay rays[RAYS], const Model *model, const Frame *frame) {
+    BoundingCone cone = bounding_cone(rays);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Shape shape = state_shape(state, &model->bodies.items[state->id]);
-        if (!beam_may_meet(&beam, shape, state->pose.position))
+        if (!cone_may_hit(&cone, shape, state->pose.position))
             continue;
-        for (Ray *ray = rays; ray < rays + RAYS; ray++) {
+        for (PickRay *ray = rays; ray < rays + RAYS; ray++) {
             double distance = first_hit(ray, shape, state->pose);
             if (distance < ray->distance) {
                 ray->distance = distance;
@@ -89,28 +91,28 @@ static void trace(Ray rays[RAYS], const Model *model, const Frame *frame) {
     }
 }
 
-static int count_hits(const Ray rays[RAYS], uint32_t id) {
+static int count_hits(const PickRay rays[RAYS], uint32_t id) {
     int hits = 0;
-    for (const Ray *ray = rays; id != NO_BODY && ray < rays + RAYS; ray++)
+    for (const PickRay *ray = rays; id != NO_BODY && ray < rays + RAYS; ray++)
         hits += ray->id == id;
     return hits;
 }
 
-// It takes the bodies that it lists out of the rays.
-static Sightings list_commonest(Ray rays[RAYS], const Model *model) {
+// The most often hit bodies. Clears their ids from the rays.
+static Sightings most_hit_bodies(PickRay rays[RAYS], const Model *model) {
     Sightings list = {0};
-    while (list.count < MAX_SIGHTINGS) {
-        int most = 0;
+    while (list.count < MAX_PICKED_BODIES) {
+        int max_hits = 0;
         uint32_t id = NO_BODY;
-        for (const Ray *ray = rays; ray < rays + RAYS; ray++) {
+        for (const PickRay *ray = rays; ray < rays + RAYS; ray++) {
             int hits = count_hits(rays, ray->id);
-            id = hits > most ? ray->id : id;
-            most = hits > most ? hits : most;
+            id = hits > max_hits ? ray->id : id;
+            max_hits = hits > max_hits ? hits : max_hits;
         }
-        if (!most)
+        if (!max_hits)
             break;
-        list.items[list.count++] = (Sighting){model_name(model, id), (double)most / RAYS};
-        for (Ray *ray = rays; ray < rays + RAYS; ray++)
+        list.items[list.count++] = (Sighting){model_name(model, id), (double)max_hits / RAYS};
+        for (PickRay *ray = rays; ray < rays + RAYS; ray++)
             ray->id = ray->id == id ? NO_BODY : ray->id;
     }
     return list;
@@ -118,42 +120,42 @@ static Sightings list_commonest(Ray rays[RAYS], const Model *model) {
 
 // A missing body's shadow may be a worse region than the body itself.
 static Sightings find_shadows(const CameraAnimation *animation, const View *view,
-                              const Frame *frame, const Ray seeing[RAYS]) {
+                              const Frame *frame, const PickRay primary[RAYS]) {
     const Model *model = &animation->input->model;
-    Lamps lamps = {0};
-    lamps_set(&lamps, &animation->input->scene, &animation->home, view->position);
-    if (!lamps.count)
+    Lamps lights = {0};
+    lamps_set(&lights, &animation->input->scene, &animation->home, view->position);
+    if (!lights.count)
         return (Sightings){0};
-    Ray rays[RAYS];
+    PickRay rays[RAYS];
     for (int i = 0; i < RAYS; i++)
-        rays[i] = shadow_ray(&seeing[i], lamps.items, view->position);
-    free(lamps.items);
+        rays[i] = shadow_ray(&primary[i], lights.items, view->position);
+    free(lights.items);
     trace(rays, model, frame);
     for (int i = 0; i < RAYS; i++)
-        if (rays[i].id == seeing[i].id ||
+        if (rays[i].id == primary[i].id ||
             (rays[i].id != NO_BODY && model->bodies.items[rays[i].id].shape.kind == SHAPE_PLANE))
             rays[i].id = NO_BODY;
-    return list_commonest(rays, model);
+    return most_hit_bodies(rays, model);
 }
 
-bool witness_find(const CameraAnimation *animation, long frame, Area area, Witness *witness,
+bool witness_find(const CameraAnimation *animation, long frame, Area rect, Witness *pick,
                   Error *error) {
     const Input *input = animation->input;
     View view = animation_view(animation, (double)frame);
-    Ray rays[RAYS];
-    for (int row = 0; row < RAYS_A_SIDE; row++)
-        for (int column = 0; column < RAYS_A_SIDE; column++)
-            rays[row * RAYS_A_SIDE + column] = camera_ray(
-                &view, &input->scene.render, area.x + area.width * (column + 0.5) / RAYS_A_SIDE,
-                area.y + area.height * (row + 0.5) / RAYS_A_SIDE);
-    *witness = (Witness){input->name, frame};
+    PickRay rays[RAYS];
+    for (int row = 0; row < RAYS_PER_SIDE; row++)
+        for (int column = 0; column < RAYS_PER_SIDE; column++)
+            rays[row * RAYS_PER_SIDE + column] = camera_ray(
+                &view, &input->scene.render, rect.x + rect.width * (column + 0.5) / RAYS_PER_SIDE,
+                rect.y + rect.height * (row + 0.5) / RAYS_PER_SIDE);
+    *pick = (Witness){input->name, frame};
     Interpolator interpolator = {0};
     bool ok = interpolator_read_time(&interpolator, input, animation_time(animation, (double)frame),
                                      error);
     if (ok) {
         trace(rays, &input->model, &interpolator.frame);
-        witness->shadows = find_shadows(animation, &view, &interpolator.frame, rays);
-        witness->seen = list_commonest(rays, &input->model);
+        pick->shadows = find_shadows(animation, &view, &interpolator.frame, rays);
+        pick->seen = most_hit_bodies(rays, &input->model);
     }
     interpolator_free(&interpolator);
     return ok;

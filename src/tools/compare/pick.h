@@ -1,11 +1,11 @@
-// Which bodies the camera sees in a part of a frame, and which cast shadows there.
+// Picking: casts rays through an image region to find the bodies visible there, and those that
+// shadow it.
 #pragma once
 
 #include "animation/camera_animation.h"
 #include "tools/compare/comparison.h"
 
-// For a picture of the size in the run's render settings. It looks through the middle of the lens
-// at the middle of the shutter's time, and does not follow reflections or see through glass.
-// Shadows are those of the first light.
-bool witness_find(const CameraAnimation *animation, long frame, Area area, Witness *witness,
+// For an image of the size in the run's render settings. Uses a pinhole camera at mid-shutter, with
+// no reflection or refraction. Shadows are those of the first light.
+bool witness_find(const CameraAnimation *animation, long frame, Area rect, Witness *pick,
                   Error *error);

@@ -1,4 +1,5 @@
-// The forms in which findings are told. Each appends to `out`, and keeps a NUL after the end.
+// The reports of `topple compare`: text, JSON, JUnit XML and HTML. Each appends to `out`, and keeps
+// a NUL after the end.
 #pragma once
 
 #include "tools/compare/comparison.h"
@@ -9,6 +10,6 @@ void report_verdict(Findings findings, Bytes *out);
 void report_json(Findings findings, Bytes *out);
 void report_junit(Findings findings, Bytes *out);
 
-// One page that needs no other file. It reads the worst pairs again, so it must come before any
-// update, and there must be pictures.
+// A self-contained page. It reloads the worst pairs, so it must come before any update, and there
+// must be images.
 bool report_html(Findings findings, Cpu cpu, Bytes *out, Error *error);

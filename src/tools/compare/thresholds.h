@@ -1,4 +1,4 @@
-// What a pair of pictures must meet, and the measures' names.
+// Pass/fail thresholds on the metrics, and the metrics' names.
 #pragma once
 
 #include "tools/compare/metrics.h"
@@ -9,9 +9,9 @@ typedef struct {
     const char *unit;
     int decimals;
     bool higher_is_better;
-} MeasureInfo;
+} MetricInfo;
 
-extern const MeasureInfo MEASURE_INFO[MEASURES];
+extern const MetricInfo MEASURE_INFO[MEASURES];
 
 typedef enum { TOLERANCE_NONE, TOLERANCE_NOISE } Tolerance;
 
@@ -24,11 +24,12 @@ typedef struct {
     bool pixels_in_percent;
 } Thresholds;
 
-// Those given, and the tolerance's for the other measures. With none, no pixel may differ.
+// Fills in the tolerance preset's thresholds where none was given. With none at all, no pixel may
+// differ.
 Thresholds thresholds_complete(Thresholds given, Tolerance tolerance);
 
-// In the measure's own terms.
-double thresholds_limit(const Thresholds *thresholds, Measure measure, const Metrics *metrics);
+// In the metric's own units: a percentage of pixels becomes a count.
+double thresholds_limit(const Thresholds *thresholds, Measure metric, const Metrics *metrics);
 
-// Bit k is set if measure k is beyond its limit.
+// Bit k is set if metric k is beyond its threshold.
 unsigned thresholds_broken(const Thresholds *thresholds, const Metrics *metrics);

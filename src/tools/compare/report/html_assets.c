@@ -1,13 +1,14 @@
-#include "tools/compare/page.h"
+// The HTML report's CSS and JavaScript: a wipe slider, a heat map toggle and zoomed crops.
+#include "tools/compare/report/html_parts.h"
 
 #include "tools/compare/escape.h"
 
-void page_put(Bytes *out, Bytes *text) {
+void html_put_text(Bytes *out, Bytes *text) {
     escape_markup(out, text->count ? (const char *)text->items : "");
     text->count = 0;
 }
 
-const char PAGE_STYLE[] =
+const char HTML_STYLE[] =
     ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1c222b;--soft:#626c7a;\n"
     " --rule:#dde1e7;--pass:#1a7f4b;--fail:#cf3631;--bar:#7f9cc4;--gap:#d98a1c}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#12151a;--card:#1c2129;--ink:#e6e9ee;\n"
@@ -22,25 +23,25 @@ const char PAGE_STYLE[] =
     " vertical-align:2px;background:var(--pass)}.badge.fail{background:var(--fail)}\n"
     "section{margin-top:18px;padding:18px 20px;background:var(--card);\n"
     " border:1px solid var(--rule);border-radius:10px}\n"
-    ".exhibit{display:grid;grid-template-columns:minmax(0,1fr) 340px;gap:22px}\n"
+    ".pair{display:grid;grid-template-columns:minmax(0,1fr) 340px;gap:22px}\n"
     ".sizes{display:grid;grid-template-columns:1fr 1fr;gap:22px}.sizes img{max-width:100%}\n"
-    "@media(max-width:820px){.exhibit{grid-template-columns:minmax(0,1fr)}}\n"
-    ".stage{position:relative;overflow:hidden;border-radius:6px;margin:auto;--cut:50%}\n"
-    ".stage img,canvas{display:block;width:100%;\n"
+    "@media(max-width:820px){.pair{grid-template-columns:minmax(0,1fr)}}\n"
+    ".viewer{position:relative;overflow:hidden;border-radius:6px;margin:auto;--cut:50%}\n"
+    ".viewer img,canvas{display:block;width:100%;\n"
     " background:repeating-conic-gradient(#bbb 0 25%,#eee 0 50%) 0 0/16px 16px}\n"
     ".small img{image-rendering:pixelated}\n"
-    ".stage img+img,.stage input{position:absolute;inset:0;width:100%;height:100%;margin:0}\n"
-    ".stage .new{clip-path:inset(0 0 0 var(--cut))}.stage .heat{visibility:hidden}\n"
-    ".stage input{opacity:0;cursor:ew-resize}.stage:focus-within{outline:2px solid var(--bar)}\n"
-    ".cut,.spot{position:absolute;pointer-events:none}\n"
+    ".viewer img+img,.viewer input{position:absolute;inset:0;width:100%;height:100%;margin:0}\n"
+    ".viewer .new{clip-path:inset(0 0 0 var(--cut))}.viewer .heat{visibility:hidden}\n"
+    ".viewer input{opacity:0;cursor:ew-resize}.viewer:focus-within{outline:2px solid var(--bar)}\n"
+    ".cut,.region{position:absolute;pointer-events:none}\n"
     ".cut{top:0;bottom:0;left:var(--cut);width:2px;margin-left:-1px;background:#fff;\n"
     " box-shadow:0 0 3px #0008}\n"
     ".cut:after{content:'\\2194';position:absolute;top:50%;left:-14px;width:30px;margin-top:-15px;"
     "\n"
     " border-radius:50%;background:#fff;color:#222;text-align:center;line-height:30px;\n"
     " box-shadow:0 0 4px #0008}\n"
-    ".spot{outline:2px solid #46e6f0;outline-offset:7px;filter:drop-shadow(0 0 1.5px #000)}\n"
-    ".hot .heat{visibility:visible}.hot .cut,.hot .spot{display:none}\n"
+    ".region{outline:2px solid #46e6f0;outline-offset:7px;filter:drop-shadow(0 0 1.5px #000)}\n"
+    ".hot .heat{visibility:visible}.hot .cut,.hot .region{display:none}\n"
     ".under{display:flex;justify-content:space-between;gap:12px;margin-top:8px;color:var(--soft)}\n"
     ".ramp{display:inline-block;width:90px;height:9px;margin:0 6px;border-radius:5px}\n"
     ".zooms{display:grid;grid-template-columns:repeat(3,1fr);gap:8px;margin-bottom:10px}\n"
@@ -54,15 +55,15 @@ const char PAGE_STYLE[] =
     "rect{fill:var(--bar)}rect.fail{fill:var(--fail)}rect.gap{fill:var(--gap);opacity:.4}\n"
     "rect:hover{opacity:.7}\n";
 
-const char PAGE_SCRIPT[] =
-    "for (const exhibit of document.querySelectorAll('.exhibit')) {\n"
-    "  const stage = exhibit.querySelector('.stage'), slider = stage.querySelector('input');\n"
-    "  const heat = exhibit.querySelector('[type=checkbox]');\n"
-    "  slider.oninput = () => stage.style.setProperty('--cut', slider.value + '%');\n"
-    "  heat.onchange = () => stage.classList.toggle('hot', heat.checked);\n"
-    "  const [x, y, side] = exhibit.dataset.zoom.split(' ').map(Number);\n"
-    "  addEventListener('load', () => exhibit.querySelectorAll('canvas').forEach((canvas, i) => {\n"
-    "    const pen = canvas.getContext('2d'), picture = stage.querySelectorAll('img')[i];\n"
+const char HTML_SCRIPT[] =
+    "for (const pair of document.querySelectorAll('.pair')) {\n"
+    "  const viewer = pair.querySelector('.viewer'), slider = viewer.querySelector('input');\n"
+    "  const heat = pair.querySelector('[type=checkbox]');\n"
+    "  slider.oninput = () => viewer.style.setProperty('--cut', slider.value + '%');\n"
+    "  heat.onchange = () => viewer.classList.toggle('hot', heat.checked);\n"
+    "  const [x, y, side] = pair.dataset.zoom.split(' ').map(Number);\n"
+    "  addEventListener('load', () => pair.querySelectorAll('canvas').forEach((canvas, i) => {\n"
+    "    const pen = canvas.getContext('2d'), picture = viewer.querySelectorAll('img')[i];\n"
     "    pen.imageSmoothingEnabled = false;\n"
     "    pen.drawImage(picture, x, y, side, side, 0, 0, canvas.width, canvas.height);\n"
     "  }));\n"

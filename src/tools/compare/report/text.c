@@ -1,3 +1,4 @@
+// The text report, for a terminal.
 #include "tools/compare/escape.h"
 #include "tools/compare/messages.h"
 #include "tools/compare/report.h"
@@ -10,19 +11,19 @@ static void list_pair(Bytes *out, const char *label, const Comparison *compariso
     word_label(out, label);
     escape_plain(out, pair->name);
     text_append(out, ": ");
-    word_pair(out, comparison, pair);
+    message_pair(out, comparison, pair);
     text_append(out, "\n");
 }
 
-// A few of each kind, so that a flood of one cannot hide another.
+// A few of each kind, so that many of one cannot hide another.
 static void list_failures(Bytes *out, const Comparison *comparison, const Pair *worst) {
-    size_t seen[PAIR_KINDS] = {0}, unlisted = 0;
+    size_t counts[PAIR_KINDS] = {0}, unlisted = 0;
     const char *label = worst ? "also failing" : "failing";
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const Pair *pair = &comparison->pairs.items[i];
         if (pair_passes(pair) || pair == worst)
             continue;
-        if (seen[pair->kind]++ < MAX_LISTED) {
+        if (counts[pair->kind]++ < MAX_LISTED) {
             list_pair(out, label, comparison, pair);
             label = "";
         } else {
@@ -35,7 +36,7 @@ static void list_failures(Bytes *out, const Comparison *comparison, const Pair *
     }
 }
 
-static void tell_pictures(Bytes *out, const Comparison *comparison) {
+static void put_images(Bytes *out, const Comparison *comparison) {
     const Pair *worst = comparison->exhibit_count ? comparison->exhibits[0].pair : NULL;
     if (worst && comparison->failures && pair_passes(worst))
         worst = NULL;
@@ -43,16 +44,16 @@ static void tell_pictures(Bytes *out, const Comparison *comparison) {
         list_pair(out, "worst frame", comparison, worst);
     } else if (worst && worst->kind == PAIR_RESIZED) {
         text_append(out, "  ");
-        word_pair(out, comparison, worst);
+        message_pair(out, comparison, worst);
         text_append(out, "\n");
     }
     if (worst)
-        word_details(out, comparison, worst);
+        message_details(out, comparison, worst);
     if (comparison->of_folders)
         list_failures(out, comparison, worst);
 }
 
-static void list_updates(Bytes *out, const Comparison *comparison, Update update,
+static void list_updates(Bytes *out, const Comparison *comparison, UpdateAction update,
                          const char *label) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
@@ -77,9 +78,9 @@ void report_verdict(Findings findings, Bytes *out) {
     bool was_updated = comparison && comparison->failures && update_has_settled(comparison);
     text_append(out, "%s: ", was_updated ? "UPDATED" : findings_pass(findings) ? "PASS" : "FAIL");
     if (comparison) {
-        word_pictures(out, comparison);
+        message_images(out, comparison);
         text_append(out, "\n");
-        tell_pictures(out, comparison);
+        put_images(out, comparison);
         list_updates(out, comparison, UPDATE_WRITTEN, "accepted");
         list_updates(out, comparison, UPDATE_REMOVED, "removed");
         list_updates(out, comparison, UPDATE_KEPT, "kept");

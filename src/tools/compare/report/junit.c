@@ -1,28 +1,28 @@
-// The form of JUnit XML that Jenkins, GitLab and GitHub's actions all read. It holds no times, so
-// equal findings give equal bytes.
+// The JUnit XML report, in the dialect that Jenkins, GitLab and GitHub Actions all read. It holds
+// no times, so equal results give equal bytes.
 #include "tools/compare/escape.h"
 #include "tools/compare/messages.h"
 #include "tools/compare/report.h"
 
 typedef struct {
     const char *name;
-    const char *fault; // "failure", "error", or NULL for a pass
+    const char *element; // "failure", "error", or NULL for a pass
     Bytes message, details;
-} Case;
+} JunitCase;
 
 // Frees the case's texts.
-static void put_case(Bytes *out, const char *suite, Case *test) {
+static void put_case(Bytes *out, const char *suite, JunitCase *test) {
     text_append(out, "    <testcase classname=\"");
     escape_markup(out, suite);
     text_append(out, "\" name=\"");
     escape_markup(out, test->name);
-    if (test->fault) {
-        text_append(out, "\">\n      <%s message=\"", test->fault);
+    if (test->element) {
+        text_append(out, "\">\n      <%s message=\"", test->element);
         escape_markup(out, (const char *)test->message.items);
         text_append(out, "\">");
         escape_markup(out,
                       (const char *)(test->details.count ? test->details : test->message).items);
-        text_append(out, "</%s>\n    </testcase>\n", test->fault);
+        text_append(out, "</%s>\n    </testcase>\n", test->element);
     } else {
         text_append(out, "\"/>\n");
     }
@@ -40,14 +40,16 @@ static void begin_suite(Bytes *out, size_t tests, size_t failures, size_t errors
     free(attributes);
 }
 
-static void put_pictures(Bytes *out, const Comparison *comparison) {
+static void put_images(Bytes *out, const Comparison *comparison) {
     size_t errors = comparison->counts[PAIR_UNREADABLE];
     begin_suite(out, comparison->pairs.count, comparison->failures - errors, errors);
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const Pair *pair = &comparison->pairs.items[i];
-        Case test = {pair->name, pair_passes(pair) ? NULL : pair->problem ? "error" : "failure"};
-        word_pair(&test.message, comparison, pair);
-        word_details(&test.details, comparison, pair);
+        JunitCase test = {pair->name, pair_passes(pair) ? NULL
+                                      : pair->problem   ? "error"
+                                                        : "failure"};
+        message_pair(&test.message, comparison, pair);
+        message_details(&test.details, comparison, pair);
         put_case(out, comparison->paths[SIDE_REFERENCE], &test);
     }
 }
@@ -55,7 +57,7 @@ static void put_pictures(Bytes *out, const Comparison *comparison) {
 static void put_runs(Bytes *out, const RunChange *change) {
     bool motion = run_change_in_motion(change), look = run_change_in_look(change);
     begin_suite(out, 2, (size_t)motion + look, 0);
-    Case tests[] = {{"motion", motion ? "failure" : NULL}, {"look", look ? "failure" : NULL}};
+    JunitCase tests[] = {{"motion", motion ? "failure" : NULL}, {"look", look ? "failure" : NULL}};
     word_motion(&tests[0].details, change);
     word_look(&tests[1].details, change);
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
@@ -66,7 +68,7 @@ static void put_runs(Bytes *out, const RunChange *change) {
 
 void report_junit(Findings findings, Bytes *out) {
     if (findings.pictures)
-        put_pictures(out, findings.pictures);
+        put_images(out, findings.pictures);
     else
         put_runs(out, findings.runs);
     text_append(out, "  </testsuite>\n</testsuites>\n");
