@@ -32,11 +32,11 @@ static Points read_curve(const char *file, const char *color) {
     return points;
 }
 
-static void check_curve(const char *file, const char *color, double (*truth)(double),
+static void check_curve(const char *file, const char *color, double (*expected)(double),
                         double tolerance) {
     Points points = read_curve(file, color);
     for (size_t i = 0; i < points.count; i++)
-        assert_near(points.items[i].y, truth(points.items[i].x), tolerance);
+        assert_near(points.items[i].y, expected(points.items[i].x), tolerance);
     free(points.items);
 }
 
@@ -48,7 +48,7 @@ static double drop_potential(double t) { return 20 * drop_height(t); }
 static double drop_momentum(double t) { return -20 * t; }
 static double drop_total(double t) { return 110; }
 
-static void plotted_values_are_the_textbooks(void **unused) {
+static void plotted_values_match_closed_forms(void **unused) {
     write_drop("a.json");
     shell_ok(
         "topple figure plot a.json --set time.duration=0.9 -o e.svg -q && "
@@ -59,11 +59,11 @@ static void plotted_values_are_the_textbooks(void **unused) {
     check_curve("e.svg", "115,115,115", drop_total, 0.02);
     check_curve("p.svg", ORANGE, drop_momentum, 0.005);
     check_curve("y.svg", BLUE, drop_height, 0.002);
-    const char *words = shell_ok(READ " e.svg text");
-    assert_contains(words, "Time (s)\nEnergy (J)\nkinetic\npotential\ntotal\n");
+    const char *labels = shell_ok(READ " e.svg text");
+    assert_contains(labels, "Time (s)\nEnergy (J)\nkinetic\npotential\ntotal\n");
 }
 
-// Equal masses, one at rest: the share that is left is (1 + e^2) / 2.
+// Equal masses, one at rest: the fraction of energy left is (1 + e^2) / 2.
 static double energy_left(double restitution) { return 2 * (1 + restitution * restitution) / 2; }
 
 static void a_sweep_is_plotted_against_its_setting(void **unused) {
@@ -176,7 +176,7 @@ static void a_pendulum_is_framed_up_to_its_anchor(void **unused) {
     free(picture.pixels.items);
 }
 
-static void moments_are_found_by_time_frame_and_event(void **unused) {
+static void times_are_given_in_seconds_or_by_frame_or_event(void **unused) {
     write_drop("a.json");
     shell_ok("topple figure strip a.json -o a.svg --at 0.5,frame:45,50%%,before,first-impact,peak"
              " --at 'first impact+0.25' --per-row 2" SMALL);
@@ -194,12 +194,12 @@ static void moments_are_found_by_time_frame_and_event(void **unused) {
                 0.1);
     shell_ok("topple figure strip a.json -o c.svg --at first-impact,end"
              " --vary 'physics.gravity=[0,-10,0],[0,-40,0]'" SMALL);
-    const char *words = shell_ok(READ " c.svg text | tr '\\n' ' '");
-    assert_contains(words, "gravity = [0,-10,0] (a) t = 1.00 s");
-    assert_contains(words, "gravity = [0,-40,0] (c) t = 0.50 s");
+    const char *labels = shell_ok(READ " c.svg text | tr '\\n' ' '");
+    assert_contains(labels, "gravity = [0,-10,0] (a) t = 1.00 s");
+    assert_contains(labels, "gravity = [0,-40,0] (c) t = 0.50 s");
 }
 
-static void a_still_is_chosen_by_its_moment(void **unused) {
+static void a_still_is_chosen_with_at(void **unused) {
     write_drop("a.json");
     const char *cases[][2] = {{"0.5", "30"},
                               {"first-impact", "60"},
@@ -212,7 +212,7 @@ static void a_still_is_chosen_by_its_moment(void **unused) {
                  cases[i][0], cases[i][1]);
 }
 
-static void info_and_export_share_kept_runs(void **unused) {
+static void info_and_export_share_cached_runs(void **unused) {
     write_drop("a.json");
     shell_ok("topple info a.json --runs runs -q > a.txt && topple info a.json -q | cmp - a.txt");
     assert_contains(shell("topple export a.json --runs runs -o a.csv")->err,
@@ -235,7 +235,7 @@ static void a_panel_is_the_frame_that_render_makes(void **unused) {
 }
 
 // A red ball crosses a white picture in steps of two diameters.
-static void earlier_moments_of_a_strobe_are_fainter(void **unused) {
+static void earlier_ghosts_of_a_strobe_are_fainter(void **unused) {
     write_scene(
         "a.json",
         json_text("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]}, 'lights': [],"
@@ -312,14 +312,14 @@ static void names_appear_as_typed(void **unused) {
              " --quantity speed --title '</svg> Ångström (%%d) \\' -q -o a.$e || exit 1; done");
     const char *commands[] = {READ " a.svg text", "pdftotext -enc UTF-8 a.pdf -"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const char *words = shell_ok("%s", commands[i]);
-        assert_contains(words, name);
-        assert_contains(words, "Zoë & co");
-        assert_contains(words, "</svg> Ångström (%d) \\");
+        const char *labels = shell_ok("%s", commands[i]);
+        assert_contains(labels, name);
+        assert_contains(labels, "Zoë & co");
+        assert_contains(labels, "</svg> Ångström (%d) \\");
     }
 }
 
-static void mistakes_are_refused_with_what_would_do(void **unused) {
+static void errors_list_the_valid_choices(void **unused) {
     write_drop("a.json");
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         char *command = text_format("topple figure %s a.json --body bal", KINDS[i]);
@@ -361,7 +361,7 @@ static void a_batch_draws_figures_and_checks_them_first(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(plotted_values_are_the_textbooks),
+        SCRATCH_TEST(plotted_values_match_closed_forms),
         SCRATCH_TEST(a_sweep_is_plotted_against_its_setting),
         SCRATCH_TEST(the_zero_contour_is_the_surface),
         SCRATCH_TEST(a_meshs_contour_is_its_surface),
@@ -369,16 +369,16 @@ int main(void) {
         SCRATCH_TEST(small_things_are_measured_in_small_units),
         SCRATCH_TEST(many_runs_get_a_panel_for_each_kind_of_energy),
         SCRATCH_TEST(a_pendulum_is_framed_up_to_its_anchor),
-        SCRATCH_TEST(moments_are_found_by_time_frame_and_event),
-        SCRATCH_TEST(a_still_is_chosen_by_its_moment),
-        SCRATCH_TEST(info_and_export_share_kept_runs),
+        SCRATCH_TEST(times_are_given_in_seconds_or_by_frame_or_event),
+        SCRATCH_TEST(a_still_is_chosen_with_at),
+        SCRATCH_TEST(info_and_export_share_cached_runs),
         SCRATCH_TEST(a_panel_is_the_frame_that_render_makes),
-        SCRATCH_TEST(earlier_moments_of_a_strobe_are_fainter),
+        SCRATCH_TEST(earlier_ghosts_of_a_strobe_are_fainter),
         SCRATCH_TEST(every_kind_writes_every_format_the_same_each_time),
         SCRATCH_TEST(sizes_are_in_pixels_or_on_paper),
         SCRATCH_TEST(a_batch_draws_figures_and_checks_them_first),
         SCRATCH_TEST(names_appear_as_typed),
-        SCRATCH_TEST(mistakes_are_refused_with_what_would_do),
+        SCRATCH_TEST(errors_list_the_valid_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

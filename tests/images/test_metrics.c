@@ -1,19 +1,19 @@
-// The measures of `compare`, against published values, their definitions, and their properties.
+// The metrics of `compare`, against published values, their definitions, and their properties.
 #include "tests/support/check.h"
 #include "tests/support/samples.h"
 #include "tools/compare/thresholds.h"
 
-static const Areas NOTHING;
+static const Areas NO_RECTS;
 
 static Metrics measure_on(Cpu cpu, const Image *a, const Image *b, const Areas *ignored) {
-    Image pictures[] = {sample_copy(a), sample_copy(b)};
-    Metrics metrics = metrics_measure(pictures, ignored, cpu, NULL);
-    free(pictures[0].pixels.items);
-    free(pictures[1].pixels.items);
+    Image images[] = {sample_copy(a), sample_copy(b)};
+    Metrics metrics = metrics_measure(images, ignored, cpu, NULL);
+    free(images[0].pixels.items);
+    free(images[1].pixels.items);
     return metrics;
 }
 
-// Takes the pictures.
+// Frees the images.
 static Metrics measure_ignoring(Image a, Image b, const Areas *ignored) {
     Cpu cpu = {0};
     Error error;
@@ -24,7 +24,7 @@ static Metrics measure_ignoring(Image a, Image b, const Areas *ignored) {
     return metrics;
 }
 
-static Metrics measure(Image a, Image b) { return measure_ignoring(a, b, &NOTHING); }
+static Metrics measure(Image a, Image b) { return measure_ignoring(a, b, &NO_RECTS); }
 
 static void assert_scores(Metrics metrics, double psnr, double ssim, double flip) {
     assert_near(metrics.values[MEASURE_PSNR], psnr, 1e-4);
@@ -50,14 +50,14 @@ static void the_scores_are_the_published_ones(void **unused) {
 
 // Equation 13 of Wang et al., as it is written.
 static double textbook_ssim_at(const Image *a, const Image *b, int x, int y, int channel) {
-    double total = 0, mean_a = 0, mean_b = 0, aa = 0, bb = 0, ab = 0, bell[11];
+    double total = 0, mean_a = 0, mean_b = 0, aa = 0, bb = 0, ab = 0, gaussian[11];
     for (int i = 0; i < 11; i++)
-        bell[i] = exp(-(i - 5) * (i - 5) / (2 * 1.5 * 1.5));
+        gaussian[i] = exp(-(i - 5) * (i - 5) / (2 * 1.5 * 1.5));
     for (int j = 0; j < 11; j++) {
         for (int i = 0; i < 11; i++) {
             int at = 3 * (x + i - 5) + channel;
             double p = image_row(a, y + j - 5)[at], q = image_row(b, y + j - 5)[at];
-            double weight = bell[i] * bell[j];
+            double weight = gaussian[i] * gaussian[j];
             total += weight, mean_a += weight * p, mean_b += weight * q;
             aa += weight * p * p, bb += weight * q * q, ab += weight * p * q;
         }
@@ -68,12 +68,12 @@ static double textbook_ssim_at(const Image *a, const Image *b, int x, int y, int
            ((means + c1) * ((aa + bb) / total - means + c2));
 }
 
-static Area random_area(const Image *image, Random *random) {
-    Area area = {(int)random_between(random, 0, image->width)};
-    area.y = (int)random_between(random, 0, image->height);
-    area.width = 1 + (int)random_between(random, 0, image->width - area.x);
-    area.height = 1 + (int)random_between(random, 0, image->height - area.y);
-    return area;
+static Area random_rect(const Image *image, Random *random) {
+    Area rect = {(int)random_between(random, 0, image->width)};
+    rect.y = (int)random_between(random, 0, image->height);
+    rect.width = 1 + (int)random_between(random, 0, image->width - rect.x);
+    rect.height = 1 + (int)random_between(random, 0, image->height - rect.y);
+    return rect;
 }
 
 static void any_size_meets_the_definitions(void **unused) {
@@ -81,16 +81,16 @@ static void any_size_meets_the_definitions(void **unused) {
     Random random = {1};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         Image a = sample_noise(sizes[i][0], sizes[i][1], 3, &random), b = sample_copy(&a);
-        sample_brighten(&b, random_area(&a, &random), 60);
-        sample_brighten(&b, random_area(&a, &random), -25);
-        double ssim = 0, squares = 0, largest = 0, pixels = 0;
+        sample_brighten(&b, random_rect(&a, &random), 60);
+        sample_brighten(&b, random_rect(&a, &random), -25);
+        double ssim = 0, squared_error = 0, max_error = 0, pixels = 0;
         for (int y = 0; y < a.height; y++) {
             for (int x = 0; x < a.width; x++) {
                 const uint8_t *p = image_row(&a, y) + 3 * x, *q = image_row(&b, y) + 3 * x;
                 pixels += memcmp(p, q, 3) != 0;
                 for (int channel = 0; channel < 3; channel++) {
-                    squares += pow(p[channel] - q[channel], 2);
-                    largest = fmax(largest, abs(p[channel] - q[channel]));
+                    squared_error += pow(p[channel] - q[channel], 2);
+                    max_error = fmax(max_error, abs(p[channel] - q[channel]));
                     if (x >= 5 && y >= 5 && x < a.width - 5 && y < a.height - 5)
                         ssim += textbook_ssim_at(&a, &b, x, y, channel);
                 }
@@ -100,8 +100,8 @@ static void any_size_meets_the_definitions(void **unused) {
         assert_near(metrics.values[MEASURE_SSIM], ssim / 3 / (a.width - 10) / (a.height - 10),
                     2e-6);
         assert_near(metrics.values[MEASURE_PSNR],
-                    10 * log10(255.0 * 255 * 3 * a.width * a.height / squares), 1e-9);
-        assert_near(metrics.values[MEASURE_ERROR], largest, 0);
+                    10 * log10(255.0 * 255 * 3 * a.width * a.height / squared_error), 1e-9);
+        assert_near(metrics.values[MEASURE_ERROR], max_error, 0);
         assert_near(metrics.values[MEASURE_PIXELS], pixels, 0);
     }
 }
@@ -124,13 +124,13 @@ static void order_threads_and_kernels_change_nothing(void **unused) {
         Image a = sample_noise(141, 203, channels, &random),
               b = sample_noise(141, 203, channels, &random);
         sample_brighten(&b, (Area){30, 150, 20, 20}, 200);
-        Metrics plain = measure_on((Cpu){NULL, ISA_PORTABLE}, &a, &b, &NOTHING);
+        Metrics portable = measure_on((Cpu){NULL, ISA_PORTABLE}, &a, &b, &NO_RECTS);
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
             if (!isa_is_supported(isa))
                 continue;
-            Metrics other = measure_on((Cpu){pool, isa}, &b, &a, &NOTHING);
-            assert_memory_equal(plain.values, other.values, sizeof plain.values);
-            assert_memory_equal(&plain.worst, &other.worst, sizeof plain.worst);
+            Metrics other = measure_on((Cpu){pool, isa}, &b, &a, &NO_RECTS);
+            assert_memory_equal(portable.values, other.values, sizeof portable.values);
+            assert_memory_equal(&portable.worst, &other.worst, sizeof portable.worst);
         }
         free(a.pixels.items);
         free(b.pixels.items);
@@ -146,7 +146,7 @@ static Image flat_rgba(int level, int alpha) {
     return image;
 }
 
-static void alpha_counts_but_unseen_colour_does_not(void **unused) {
+static void alpha_counts_but_transparent_colour_does_not(void **unused) {
     assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 0)).values[MEASURE_PIXELS], 0, 0);
     assert_near(measure(flat_rgba(10, 255), sample_flat(20, 20, 10)).values[MEASURE_PIXELS], 0, 0);
     assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 3)).values[MEASURE_ERROR], 3, 0);
@@ -169,7 +169,7 @@ static Image flat_deep(uint16_t value) {
     return image;
 }
 
-static void pictures_meet_at_the_lesser_depth(void **unused) {
+static void images_are_compared_at_the_lower_bit_depth(void **unused) {
     Metrics last_bit = measure(flat_deep(65534), flat_deep(65535));
     assert_near(last_bit.values[MEASURE_ERROR], 1.0 / 257, 1e-12);
     assert_near(last_bit.values[MEASURE_PSNR], 20 * log10(65535), 0.05);
@@ -182,17 +182,17 @@ static void pictures_meet_at_the_lesser_depth(void **unused) {
 
 static void what_is_ignored_has_no_effect(void **unused) {
     Random random = {3};
-    for (int turn = 0; turn < 10; turn++) {
+    for (int trial = 0; trial < 10; trial++) {
         Image a = sample_noise(140, 40, 3, &random), b = sample_noise(140, 40, 3, &random);
-        Area areas[] = {random_area(&a, &random), random_area(&a, &random), {135, 38, 900, 900}};
-        Areas ignored = {areas, COUNT_OF(areas)};
+        Area rects[] = {random_rect(&a, &random), random_rect(&a, &random), {135, 38, 900, 900}};
+        Areas ignored = {rects, COUNT_OF(rects)};
         Metrics before = measure_ignoring(sample_copy(&a), sample_copy(&b), &ignored);
-        sample_brighten(&a, areas[0], 99);
-        sample_brighten(&b, areas[1], -99);
+        sample_brighten(&a, rects[0], 99);
+        sample_brighten(&b, rects[1], -99);
         Metrics after = measure_ignoring(a, b, &ignored);
         assert_memory_equal(before.values, after.values, sizeof before.values);
     }
-    // Nor does it water down the means.
+    // Nor does it dilute the means.
     Area half = {0, 0, 300, 48};
     Metrics metrics =
         measure_ignoring(sample_flat(600, 48, 128), sample_flat(600, 48, 138), &(Areas){&half, 1});
@@ -201,7 +201,7 @@ static void what_is_ignored_has_no_effect(void **unused) {
     assert_near(metrics.values[MEASURE_FLIP], 0.149, 0.002);
 }
 
-static Image grainy(Random *random) {
+static Image noisy_image(Random *random) {
     Image image = sample_noise(150, 110, 3, random);
     for (size_t i = 0; i < image.pixels.count; i++)
         image.pixels.items[i] = 100 + image.pixels.items[i] / 12;
@@ -213,33 +213,33 @@ static bool passes_as_noise(Metrics metrics) {
     return !thresholds_broken(&thresholds, &metrics);
 }
 
-static void the_worst_region_is_the_fault_and_not_the_grain(void **unused) {
+static void the_worst_region_is_the_defect_and_not_the_noise(void **unused) {
     Random random = {4};
-    for (int turn = 0; turn < 24; turn++) {
-        Image a = grainy(&random), b = grainy(&random);
+    for (int trial = 0; trial < 24; trial++) {
+        Image a = noisy_image(&random), b = noisy_image(&random);
         sample_brighten(&b, (Area){75, 55, 1, 1}, 255); // a firefly
         assert_true(passes_as_noise(measure(sample_copy(&a), sample_copy(&b))));
-        Area fault = {turn & 1 ? 144 : 0, turn & 2 ? 104 : 0, 6, 6};
-        if (turn >= 4) {
-            fault.x = (int)random_between(&random, 0, 144);
-            fault.y = (int)random_between(&random, 0, 104);
+        Area defect = {trial & 1 ? 144 : 0, trial & 2 ? 104 : 0, 6, 6};
+        if (trial >= 4) {
+            defect.x = (int)random_between(&random, 0, 144);
+            defect.y = (int)random_between(&random, 0, 104);
         }
-        sample_brighten(&b, fault, -70);
+        sample_brighten(&b, defect, -70);
         Metrics metrics = measure(a, b);
         assert_false(passes_as_noise(metrics));
-        assert_near(metrics.worst.x + metrics.worst.width / 2.0, fault.x + 3, 3);
-        assert_near(metrics.worst.y + metrics.worst.height / 2.0, fault.y + 3, 3);
+        assert_near(metrics.worst.x + metrics.worst.width / 2.0, defect.x + 3, 3);
+        assert_near(metrics.worst.y + metrics.worst.height / 2.0, defect.y + 3, 3);
     }
 }
 
-static void widespread_faults_do_not_excuse_each_other(void **unused) {
+static void widespread_defects_do_not_mask_each_other(void **unused) {
     Random random = {5};
-    Image spotted = grainy(&random), brighter = grainy(&random);
+    Image spotted = noisy_image(&random), brighter = noisy_image(&random);
     for (int i = 0; i < 12; i++)
         sample_brighten(&spotted, (Area){5 + i % 4 * 37, 9 + i / 4 * 35, 6, 6}, 100);
-    assert_false(passes_as_noise(measure(grainy(&random), spotted)));
+    assert_false(passes_as_noise(measure(noisy_image(&random), spotted)));
     sample_brighten(&brighter, (Area){0, 0, 150, 110}, 6);
-    assert_false(passes_as_noise(measure(grainy(&random), brighter)));
+    assert_false(passes_as_noise(measure(noisy_image(&random), brighter)));
 }
 
 int main(void) {
@@ -248,11 +248,11 @@ int main(void) {
         cmocka_unit_test(any_size_meets_the_definitions),
         cmocka_unit_test(a_mark_scores_the_same_across_tile_borders),
         cmocka_unit_test(order_threads_and_kernels_change_nothing),
-        cmocka_unit_test(alpha_counts_but_unseen_colour_does_not),
-        cmocka_unit_test(pictures_meet_at_the_lesser_depth),
+        cmocka_unit_test(alpha_counts_but_transparent_colour_does_not),
+        cmocka_unit_test(images_are_compared_at_the_lower_bit_depth),
         cmocka_unit_test(what_is_ignored_has_no_effect),
-        cmocka_unit_test(the_worst_region_is_the_fault_and_not_the_grain),
-        cmocka_unit_test(widespread_faults_do_not_excuse_each_other),
+        cmocka_unit_test(the_worst_region_is_the_defect_and_not_the_noise),
+        cmocka_unit_test(widespread_defects_do_not_mask_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
+// Keeps the last JSON result of `topple compare`, for look-ups by path.
 #include "tests/support/verdicts.h"
 
 #include "tests/support/check.h"

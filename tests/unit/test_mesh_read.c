@@ -1,4 +1,4 @@
-// OBJ and STL as exporters write them, damage to them, and polygons against their known areas.
+// OBJ and STL as exporters write them, corrupt files, and triangulation against known areas.
 #include "core/math/random.h"
 #include "io/mesh/mesh_read.h"
 #include "tests/support/check.h"
@@ -103,7 +103,7 @@ static void numbers_are_read_as_strtod_reads_them(void **unused) {
     }
 }
 
-static void damage_is_named_with_its_line(void **unused) {
+static void errors_name_their_line(void **unused) {
     const char *const cases[][2] = {
         {"", "a.obj:1: the file is empty"},
         {CORNERS, "a.obj:4: the file ends without any faces"},
@@ -140,7 +140,7 @@ static void damage_is_named_with_its_line(void **unused) {
     }
 }
 
-static void binary_files_are_told_from_text_and_checked(void **unused) {
+static void binary_stl_is_detected_and_validated(void **unused) {
     uint8_t file[84 + 2 * 50] = "solid, but binary";
     const float facet[12] = {NAN, 0, 0, 0, 0, 0, 2, 0, 0, 0, 1.5F, 0};
     memcpy(file + 84, facet, sizeof facet);
@@ -192,11 +192,12 @@ static void concave_faces_are_covered_exactly(void **unused) {
         Vec3 outline[64];
         size_t count = 4 + trial % 29;
         for (size_t i = 0; i < count; i++) {
-            SinCos way = scalar_sin_cos_turns((double)i / (double)count);
-            outline[i] = vec3_scale((Vec3){way.cos, way.sin, 0}, random_between(&random, 0.05, 2));
+            SinCos direction = scalar_sin_cos_turns((double)i / (double)count);
+            outline[i] = vec3_scale((Vec3){direction.cos, direction.sin, 0},
+                                    random_between(&random, 0.05, 2));
         }
         assert_outline_is_covered(&random, outline, count);
-        // A skyline of whole heights has straight and repeated corners.
+        // A histogram outline of integer heights has collinear and repeated corners.
         for (size_t i = 0; i < count - 2; i++) {
             double height = floor(random_between(&random, 1, 4));
             outline[2 * i] = (Vec3){-(double)i, height, 0};
@@ -209,10 +210,10 @@ static void concave_faces_are_covered_exactly(void **unused) {
     }
 }
 
-static void a_changed_byte_gives_a_sound_mesh_or_a_message(void **unused) {
+static void a_mutated_file_gives_a_valid_mesh_or_an_error(void **unused) {
     Random random = {3};
-    const char letters[] = "0123456789-+e.,/\\# \n\xff"
-                           "fv";
+    const char alphabet[] = "0123456789-+e.,/\\# \n\xff"
+                            "fv";
     for (int trial = 0; trial < 20000; trial++) {
         char *text =
             text_format("%s", trial % 2 ? CORNERS "v 1 .5 0\nvn 0 0 1\nf 1//1 2//1 3 5 -2\n"
@@ -220,7 +221,7 @@ static void a_changed_byte_gives_a_sound_mesh_or_a_message(void **unused) {
         size_t size = strlen(text);
         for (int i = 0; i < 2; i++)
             text[(size_t)random_between(&random, 0, (double)size)] =
-                letters[(size_t)random_between(&random, 0, sizeof letters)];
+                alphabet[(size_t)random_between(&random, 0, sizeof alphabet)];
         Mesh mesh;
         if (!read_bytes(text, size, trial % 2 ? "a.obj" : "a.stl", &mesh))
             assert_memory_equal(error.message, trial % 2 ? "a.obj:" : "a.stl:", 6);
@@ -236,10 +237,10 @@ int main(void) {
         cmocka_unit_test(every_spelling_of_a_rectangle_is_read),
         cmocka_unit_test(normals_follow_their_corners),
         cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
-        cmocka_unit_test(damage_is_named_with_its_line),
-        cmocka_unit_test(binary_files_are_told_from_text_and_checked),
+        cmocka_unit_test(errors_name_their_line),
+        cmocka_unit_test(binary_stl_is_detected_and_validated),
         cmocka_unit_test(concave_faces_are_covered_exactly),
-        cmocka_unit_test(a_changed_byte_gives_a_sound_mesh_or_a_message),
+        cmocka_unit_test(a_mutated_file_gives_a_valid_mesh_or_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

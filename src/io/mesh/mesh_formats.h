@@ -1,4 +1,4 @@
-// The readers behind mesh_read. On failure they may leave part of a mesh.
+// The OBJ and STL parsers behind mesh_read. On failure they may leave part of a mesh.
 #pragma once
 
 #include "io/mesh/mesh_read.h"

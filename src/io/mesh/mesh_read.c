@@ -1,3 +1,4 @@
+// Checks a mesh file's size, and chooses its parser by extension.
 #include "io/mesh/mesh_read.h"
 
 #include "core/base/path.h"

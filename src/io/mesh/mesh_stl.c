@@ -1,19 +1,23 @@
-// STL, as text or binary. Facets' normals are ignored: the order of the corners says the same.
+// STL parser, ASCII and binary. Facet normals are ignored, since the winding gives the same.
 #include "core/base/text_decode.h"
 #include "core/model/input_limits.h"
 #include "io/mesh/mesh_formats.h"
-#include "io/mesh/mesh_polygon.h"
-#include "io/mesh/mesh_text.h"
+#include "io/mesh/mesh_lexer.h"
+#include "io/mesh/triangulator.h"
+
+#include <endian.h>
 
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50, VECTOR_BYTES = 12 };
 enum { SNIFFED_BYTES = 512 };
 
-static uint32_t little_endian(const uint8_t *at) {
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+static uint32_t read_u32(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return le32toh(value);
 }
 
-static double float_at(const uint8_t *at) {
-    uint32_t bits = little_endian(at);
+static double read_float(const uint8_t *at) {
+    uint32_t bits = read_u32(at);
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
@@ -25,7 +29,7 @@ static bool is_binary(const Bytes *content) {
     const uint8_t *bytes = content->items;
     size_t size = content->count, sniffed = size < SNIFFED_BYTES ? size : SNIFFED_BYTES;
     if (size >= HEADER_BYTES &&
-        size == HEADER_BYTES + (uint64_t)little_endian(bytes + TITLE_BYTES) * FACET_BYTES)
+        size == HEADER_BYTES + (uint64_t)read_u32(bytes + TITLE_BYTES) * FACET_BYTES)
         return true;
     if (!text_wide_encoding(bytes, size))
         return memchr(bytes, 0, sniffed) && !memmem(bytes, sniffed, "outer loop", 10);
@@ -44,21 +48,21 @@ static bool count_facets(const Bytes *content, const char *name, size_t *count, 
     if (content->count < HEADER_BYTES)
         return FAIL(error, "%s: byte %zu: the file ends within a binary STL's header", name,
                     content->count);
-    size_t stated = little_endian(content->items + TITLE_BYTES);
-    size_t held = (content->count - HEADER_BYTES) / FACET_BYTES;
-    size_t end = HEADER_BYTES + stated * FACET_BYTES;
+    size_t declared = read_u32(content->items + TITLE_BYTES);
+    size_t present = (content->count - HEADER_BYTES) / FACET_BYTES;
+    size_t end = HEADER_BYTES + declared * FACET_BYTES;
     // A writer that cannot seek leaves the count at 0.
-    *count = !stated && (content->count - HEADER_BYTES) % FACET_BYTES == 0 ? held : stated;
-    if (*count > held)
+    *count = !declared && (content->count - HEADER_BYTES) % FACET_BYTES == 0 ? present : declared;
+    if (*count > present)
         return FAIL(
             error,
             "%s: triangle %zu, byte %zu: the file ends, but its header promises %zu triangles",
-            name, held + 1, content->count, stated);
-    if (*count == stated && held > stated &&
+            name, present + 1, content->count, declared);
+    if (*count == declared && present > declared &&
         !is_padding(content->items + end, content->count - end))
         return FAIL(error,
                     "%s: byte %zu: the header promises %zu triangles, but the file holds %zu", name,
-                    end, stated, held);
+                    end, declared, present);
     if (*count > MAX_MESH_TRIANGLES)
         return FAIL(error, "%s: byte %d: a mesh may have at most %d triangles, not %zu", name,
                     TITLE_BYTES, MAX_MESH_TRIANGLES, *count);
@@ -74,7 +78,7 @@ static bool read_binary(const Bytes *content, const char *name, Mesh *mesh, Erro
     for (size_t i = 0; i < 3 * count; i++) {
         size_t offset = HEADER_BYTES + i / 3 * FACET_BYTES + (1 + i % 3) * VECTOR_BYTES;
         const uint8_t *at = content->items + offset;
-        Vec3 point = {float_at(at), float_at(at + 4), float_at(at + 8)};
+        Vec3 point = {read_float(at), read_float(at + 4), read_float(at + 8)};
         if (!isfinite(point.x + point.y + point.z))
             return FAIL(error, "%s: triangle %zu, byte %zu: a coordinate is not a finite number",
                         name, i / 3 + 1, offset);
@@ -88,99 +92,101 @@ static bool read_binary(const Bytes *content, const char *name, Mesh *mesh, Erro
 }
 
 typedef struct {
-    MeshText text;
+    MeshLexer lexer;
     Mesh *mesh;
     Indices face;
-    Polygon polygon;
-} Stl;
+    Triangulator triangulator;
+} StlParser;
 
-// Takes the next word, on this line or a later one, if it is the one given.
-static bool take(MeshText *text, const char *keyword) {
-    while (!mesh_text_more(text) && *text->at)
-        mesh_text_next_line(text);
-    const char *start = text->at;
-    if (mesh_word_is(mesh_text_word(text), keyword))
+// Consumes the next token, on this line or a later one, if it is this keyword.
+static bool accept(MeshLexer *lexer, const char *keyword) {
+    while (!mesh_lexer_more(lexer) && *lexer->at)
+        mesh_lexer_next_line(lexer);
+    const char *start = lexer->at;
+    if (mesh_token_is(mesh_lexer_token(lexer), keyword))
         return true;
-    text->at = start;
+    lexer->at = start;
     return false;
 }
 
 // Some exporters write "end loop" for "endloop", and so on.
-static bool take_end(MeshText *text, const char *keyword) {
-    if (take(text, keyword))
+static bool accept_end(MeshLexer *lexer, const char *keyword) {
+    if (accept(lexer, keyword))
         return true;
-    const char *start = text->at;
-    if (take(text, "end") && take(text, keyword + strlen("end")))
+    const char *start = lexer->at;
+    if (accept(lexer, "end") && accept(lexer, keyword + strlen("end")))
         return true;
-    text->at = start;
+    lexer->at = start;
     return false;
 }
 
-static bool read_corners(Stl *stl) {
-    MeshText *text = &stl->text;
+static bool read_corners(StlParser *stl) {
+    MeshLexer *lexer = &stl->lexer;
     Mesh *mesh = stl->mesh;
-    for (stl->face.count = 0; take(text, "vertex");) {
+    for (stl->face.count = 0; accept(lexer, "vertex");) {
         if (stl->face.count == MAX_FACE_CORNERS)
-            return mesh_text_fail(text, "a facet may have at most %d corners", MAX_FACE_CORNERS);
+            return mesh_lexer_fail(lexer, "a facet may have at most %d corners", MAX_FACE_CORNERS);
         if (mesh->triangles.count + stl->face.count >= MAX_MESH_TRIANGLES + 2)
-            return mesh_text_fail(text, "a mesh may have at most %d triangles", MAX_MESH_TRIANGLES);
+            return mesh_lexer_fail(lexer, "a mesh may have at most %d triangles",
+                                   MAX_MESH_TRIANGLES);
         Vec3 point;
-        if (!mesh_text_point(text, &point))
+        if (!mesh_lexer_point(lexer, &point))
             return false;
         ARRAY_PUSH(stl->face, (uint32_t)mesh->points.count);
         ARRAY_PUSH(mesh->points, point);
     }
-    return stl->face.count >= 3 || mesh_text_expected(text, "\"vertex\"");
+    return stl->face.count >= 3 || mesh_lexer_expected(lexer, "\"vertex\"");
 }
 
-static bool read_facet(Stl *stl) {
-    MeshText *text = &stl->text;
+static bool read_facet(StlParser *stl) {
+    MeshLexer *lexer = &stl->lexer;
     Vec3 normal;
-    if (take(text, "normal") && mesh_text_more(text) && !mesh_text_vector(text, true, &normal))
+    if (accept(lexer, "normal") && mesh_lexer_more(lexer) &&
+        !mesh_lexer_vector(lexer, true, &normal))
         return false;
-    if (!take(text, "outerloop") && !(take(text, "outer") && take(text, "loop")))
-        return mesh_text_expected(text, "\"outer loop\"");
+    if (!accept(lexer, "outerloop") && !(accept(lexer, "outer") && accept(lexer, "loop")))
+        return mesh_lexer_expected(lexer, "\"outer loop\"");
     if (!read_corners(stl))
         return false;
-    if (!take_end(text, "endloop"))
-        return mesh_text_expected(text, "\"endloop\"");
-    if (!take_end(text, "endfacet"))
-        return mesh_text_expected(text, "\"endfacet\"");
+    if (!accept_end(lexer, "endloop"))
+        return mesh_lexer_expected(lexer, "\"endloop\"");
+    if (!accept_end(lexer, "endfacet"))
+        return mesh_lexer_expected(lexer, "\"endfacet\"");
     const uint32_t *face = stl->face.items;
-    polygon_cut(&stl->polygon, stl->mesh->points.items, face, (uint32_t)stl->face.count);
-    for (size_t i = 0; i < stl->polygon.triangles.count; i++) {
-        const uint32_t *at = stl->polygon.triangles.items[i].at;
+    triangulator_run(&stl->triangulator, stl->mesh->points.items, face, (uint32_t)stl->face.count);
+    for (size_t i = 0; i < stl->triangulator.triangles.count; i++) {
+        const uint32_t *at = stl->triangulator.triangles.items[i].at;
         ARRAY_PUSH(stl->mesh->triangles, (Triangle){{face[at[0]], face[at[1]], face[at[2]]}});
     }
     return true;
 }
 
-static bool read_solids(Stl *stl) {
-    MeshText *text = &stl->text;
-    if (!take(text, "solid"))
-        return mesh_text_expected(text, "\"solid\", with which a text STL starts");
+static bool read_solids(StlParser *stl) {
+    MeshLexer *lexer = &stl->lexer;
+    if (!accept(lexer, "solid"))
+        return mesh_lexer_expected(lexer, "\"solid\", with which a text STL starts");
     do {
-        mesh_text_next_line(text); // the rest is a name
-        if (take(text, "color"))
-            mesh_text_next_line(text);
-        while (take(text, "facet"))
+        mesh_lexer_next_line(lexer); // the rest is a name
+        if (accept(lexer, "color"))
+            mesh_lexer_next_line(lexer);
+        while (accept(lexer, "facet"))
             if (!read_facet(stl))
                 return false;
-        if (!take_end(text, "endsolid"))
-            return mesh_text_expected(text, "\"facet\" or \"endsolid\"");
-        mesh_text_next_line(text);
-    } while (take(text, "solid"));
-    if (*text->at)
-        return mesh_text_expected(text, "\"solid\" or the end of the file");
-    return stl->mesh->triangles.count || mesh_text_fail(text, "the file ends without any facets");
+        if (!accept_end(lexer, "endsolid"))
+            return mesh_lexer_expected(lexer, "\"facet\" or \"endsolid\"");
+        mesh_lexer_next_line(lexer);
+    } while (accept(lexer, "solid"));
+    if (*lexer->at)
+        return mesh_lexer_expected(lexer, "\"solid\" or the end of the file");
+    return stl->mesh->triangles.count || mesh_lexer_fail(lexer, "the file ends without any facets");
 }
 
 bool mesh_read_stl(Bytes *content, const char *name, Mesh *mesh, Error *error) {
     if (is_binary(content))
         return read_binary(content, name, mesh, error);
-    Stl stl = {.mesh = mesh};
-    bool ok = mesh_text_open(content, name, &stl.text, error) && read_solids(&stl);
+    StlParser stl = {.mesh = mesh};
+    bool ok = mesh_lexer_open(content, name, &stl.lexer, error) && read_solids(&stl);
     free(stl.face.items);
-    polygon_free(&stl.polygon);
+    triangulator_free(&stl.triangulator);
     return ok;
 }
