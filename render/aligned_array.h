@@ -1,15 +1,15 @@
-// Arrays that the kernels gather from, eight numbers at a time. They start on a cache line.
+// Cache-line-aligned arrays, from which the kernels gather records of eight 32-bit values.
 #pragma once
 
 #include "core/base/memory.h"
 
-// A zeroed one is empty; release it with free(records.room.items).
-#define RECORDS(Type)                                                                              \
+// A zeroed one is empty; release it with free(array.storage.items).
+#define ALIGNED_ARRAY(Type)                                                                        \
     struct {                                                                                       \
         Type *items;                                                                               \
-        Bytes room;                                                                                \
+        Bytes storage;                                                                             \
     }
 
 // Earlier contents are lost.
-#define RECORDS_RESIZE(records, count)                                                             \
-    ((records).items = bytes_aligned_room(&(records).room, (count) * sizeof *(records).items))
+#define ALIGNED_RESIZE(array, count)                                                               \
+    ((array).items = bytes_aligned_room(&(array).storage, (count) * sizeof *(array).items))

@@ -1,170 +1,178 @@
+// Schedules the integrators' tiles and the denoiser's rows on the thread pool.
 #include "render/renderer.h"
 
-// Enough tiles at a time that threads seldom wait for the last one.
-enum { TILES_A_THREAD = 48 };
+// Enough tiles per strip that threads seldom wait for the last one.
+enum { TILES_PER_THREAD = 48 };
 
-KERNEL_BUILDS(PanelKernel, draw_panel);
-KERNEL_BUILDS(TileKernel, trace_tile);
-KERNEL_BUILDS(SmoothKernel, smooth_row);
-KERNEL_BUILDS(RowKernel, refine_row);
-KERNEL_BUILDS(RowKernel, compose_row);
-KERNEL_BUILDS(PrintKernel, print_row);
+KERNEL_BUILDS(PhongTileKernel, phong_render_tile);
+KERNEL_BUILDS(PathTileKernel, path_render_tile);
+KERNEL_BUILDS(AtrousKernel, atrous_row);
+KERNEL_BUILDS(DenoiseRowKernel, refine_shadows_row);
+KERNEL_BUILDS(DenoiseRowKernel, remodulate_row);
+KERNEL_BUILDS(ResolveKernel, resolve_row);
 
-// The denoiser's steps after its passes.
-enum { STEP_COMPOSE = SMOOTHING_PASSES, STEP_PRINT, STEPS };
+// The denoiser's steps after the a-trous passes.
+enum { STEP_REMODULATE = ATROUS_PASSES, STEP_RESOLVE, STEPS };
 
 typedef struct {
     Isa isa;
-    const FrameScene *stage;
-    const RenderBuffers *canvas;
+    const FrameScene *frame_scene;
+    const RenderBuffers *buffers;
     Image *image;
-    bool follows_changes;
-    int top, pass; // of the work in hand
-} Drawing;
+    bool uses_dirty_regions;
+    int top, pass; // of the current batch
+} RenderJob;
 
-static int least(int a, int b) { return a < b ? a : b; }
-static size_t tiles_across(int width) { return piece_count((size_t)width, TILE_WIDTH); }
+static int min_int(int a, int b) { return a < b ? a : b; }
+static size_t path_tiles_across(int width) { return piece_count((size_t)width, PATH_TILE_WIDTH); }
 
-static size_t panel_count(const ResolvedSettings *plan) {
-    return piece_count((size_t)plan->width, PANEL_WIDTH) *
-           piece_count((size_t)plan->height, PANEL_HEIGHT);
+static size_t phong_tile_count(const ResolvedSettings *settings) {
+    return piece_count((size_t)settings->width, PHONG_TILE_WIDTH) *
+           piece_count((size_t)settings->height, PHONG_TILE_HEIGHT);
 }
 
-static void panel_task(void *context, size_t panel) {
-    const Drawing *drawing = context;
-    size_t across = piece_count((size_t)drawing->image->width, PANEL_WIDTH);
-    Sightlines *sightlines = NULL;
-    if (drawing->follows_changes) {
-        PanelRecord *record = &drawing->canvas->panels.items[panel];
-        sightlines = &record->sightlines;
-        record->was_kept = !changes_cross(&drawing->canvas->changes, sightlines);
-        if (record->was_kept)
+static void phong_tile_task(void *context, size_t tile) {
+    const RenderJob *job = context;
+    size_t columns = piece_count((size_t)job->image->width, PHONG_TILE_WIDTH);
+    TileRayBounds *tile_bounds = NULL;
+    if (job->uses_dirty_regions) {
+        PhongTileRecord *record = &job->buffers->phong_tiles.items[tile];
+        tile_bounds = &record->tile_bounds;
+        record->was_reused = !dirty_regions_overlap(&job->buffers->dirty_regions, tile_bounds);
+        if (record->was_reused)
             return;
     }
-    draw_panel[drawing->isa](drawing->stage, drawing->image, (int)(panel % across) * PANEL_WIDTH,
-                             (int)(panel / across) * PANEL_HEIGHT, sightlines);
+    phong_render_tile[job->isa](job->frame_scene, job->image,
+                                (int)(tile % columns) * PHONG_TILE_WIDTH,
+                                (int)(tile / columns) * PHONG_TILE_HEIGHT, tile_bounds);
 }
 
-static void tile_task(void *context, size_t tile) {
-    const Drawing *drawing = context;
-    size_t across = tiles_across(drawing->image->width);
-    trace_tile[drawing->isa](drawing->stage, drawing->canvas, drawing->image,
-                             (int)(tile % across) * TILE_WIDTH,
-                             drawing->top + (int)(tile / across) * TILE_HEIGHT);
+static void path_tile_task(void *context, size_t tile) {
+    const RenderJob *job = context;
+    size_t columns = path_tiles_across(job->image->width);
+    path_render_tile[job->isa](job->frame_scene, job->buffers, job->image,
+                               (int)(tile % columns) * PATH_TILE_WIDTH,
+                               job->top + (int)(tile / columns) * PATH_TILE_HEIGHT);
 }
 
 static void row_task(void *context, size_t row) {
-    const Drawing *drawing = context;
-    int y = drawing->top + (int)row;
-    if (drawing->pass < SMOOTHING_PASSES)
-        smooth_row[drawing->isa](drawing->stage, drawing->canvas, drawing->pass, y);
-    else if (drawing->pass == STEP_COMPOSE)
-        compose_row[drawing->isa](drawing->stage, drawing->canvas, y);
+    const RenderJob *job = context;
+    int y = job->top + (int)row;
+    if (job->pass < ATROUS_PASSES)
+        atrous_row[job->isa](job->frame_scene, job->buffers, job->pass, y);
+    else if (job->pass == STEP_REMODULATE)
+        remodulate_row[job->isa](job->frame_scene, job->buffers, y);
     else
-        print_row[drawing->isa](drawing->stage, drawing->canvas, drawing->image, y);
-    if (drawing->pass == 0)
-        refine_row[drawing->isa](drawing->stage, drawing->canvas, y);
+        resolve_row[job->isa](job->frame_scene, job->buffers, job->image, y);
+    if (job->pass == 0)
+        refine_shadows_row[job->isa](job->frame_scene, job->buffers, y);
 }
 
-static void trace_rows(Pool *pool, Drawing *drawing, int top, int bottom) {
-    drawing->top = top;
+static void trace_rows(Pool *pool, RenderJob *job, int top, int bottom) {
+    job->top = top;
     pool_run(pool,
-             tiles_across(drawing->image->width) * piece_count((size_t)(bottom - top), TILE_HEIGHT),
-             tile_task, drawing);
+             path_tiles_across(job->image->width) *
+                 piece_count((size_t)(bottom - top), PATH_TILE_HEIGHT),
+             path_tile_task, job);
 }
 
 static void clear_row(void *context, size_t row) {
-    const Band *band = context;
-    size_t floats = band->planes * band->pitch;
-    memset(band->values.items + row * floats, 0, floats * sizeof(float));
+    const RowBuffer *buffer = context;
+    size_t floats = buffer->planes * buffer->pitch;
+    memset(buffer->values.items + row * floats, 0, floats * sizeof(float));
 }
 
-static void band_shape(Pool *pool, Band *band, int rows, size_t planes, int width) {
-    size_t pitch = tiles_across(width) * TILE_WIDTH + 2 * BAND_MARGIN;
-    // An odd number of cache lines keeps the planes from crowding into the same cache sets.
+static void row_buffer_reshape(Pool *pool, RowBuffer *buffer, int rows, size_t planes, int width) {
+    size_t pitch = path_tiles_across(width) * PATH_TILE_WIDTH + 2 * ROW_MARGIN;
+    // An odd number of cache lines keeps the planes from aliasing in the same cache sets.
     pitch += CACHE_LINE / sizeof(float);
-    if (band->rows == (size_t)rows && band->planes == planes && band->width == width)
+    if (buffer->rows == (size_t)rows && buffer->planes == planes && buffer->width == width)
         return;
-    band->rows = (size_t)rows;
-    band->planes = planes;
-    band->pitch = pitch;
-    band->width = width;
-    RECORDS_RESIZE(band->values, band->rows * planes * pitch);
-    pool_run(pool, band->rows, clear_row, band);
+    buffer->rows = (size_t)rows;
+    buffer->planes = planes;
+    buffer->pitch = pitch;
+    buffer->width = width;
+    ALIGNED_RESIZE(buffer->values, buffer->rows * planes * pitch);
+    pool_run(pool, buffer->rows, clear_row, buffer);
 }
 
 // How many rows beyond its own a step reads.
-static int step_reach(int step) { return step < SMOOTHING_PASSES ? pass_reach(step) : 1; }
+static int step_radius(int step) { return step < ATROUS_PASSES ? atrous_step(step) : 1; }
 
-// Each step follows the one before down the picture, as closely as its reach allows. No filter
-// reaches less far than the one before, so none overwrites a row that that one has yet to read.
-static void draw_denoised(Pool *pool, Drawing *drawing, RenderBuffers *canvas) {
-    int width = drawing->image->width, height = drawing->image->height;
-    size_t wanted = TILES_A_THREAD * (size_t)pool_threads(pool);
-    int strip = TILE_HEIGHT * least((int)piece_count(wanted, tiles_across(width)), 4), lag = 0;
+// The steps are pipelined down the image, each lagging the one before by its radius. Filter radii
+// never shrink, so no pass overwrites a row that the previous pass has yet to read.
+static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
+    int width = job->image->width, height = job->image->height;
+    size_t min_tiles = TILES_PER_THREAD * (size_t)pool_threads(pool);
+    int slab = PATH_TILE_HEIGHT * min_int((int)piece_count(min_tiles, path_tiles_across(width)), 4),
+        lag = 0;
     for (int step = 0; step < STEPS; step++)
-        lag += step_reach(step);
-    int rows_kept = strip + lag + pass_reach(SMOOTHING_PASSES - 1);
-    band_shape(pool, &canvas->guides, rows_kept, GUIDE_PLANES, width);
-    for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
-        band_shape(pool, &canvas->signals[i], rows_kept, SIGNALS * PLANES_A_SIGNAL, width);
-    for (int top = 0; top - lag < height; top += strip) {
+        lag += step_radius(step);
+    int buffer_rows = slab + lag + atrous_step(ATROUS_PASSES - 1);
+    row_buffer_reshape(pool, &buffers->guides, buffer_rows, GUIDE_PLANES, width);
+    for (size_t i = 0; i < COUNT_OF(buffers->signals); i++)
+        row_buffer_reshape(pool, &buffers->signals[i], buffer_rows, SIGNALS * PLANES_PER_SIGNAL,
+                           width);
+    for (int top = 0; top - lag < height; top += slab) {
         if (top < height)
-            trace_rows(pool, drawing, top, least(top + strip, height));
+            trace_rows(pool, job, top, min_int(top + slab, height));
         int first = top;
-        for (drawing->pass = 0; drawing->pass < STEPS; drawing->pass++) {
-            first -= step_reach(drawing->pass);
-            drawing->top = first > 0 ? first : 0;
-            int rows = least(first + strip, height) - drawing->top;
+        for (job->pass = 0; job->pass < STEPS; job->pass++) {
+            first -= step_radius(job->pass);
+            job->top = first > 0 ? first : 0;
+            int rows = min_int(first + slab, height) - job->top;
             if (rows > 0)
-                pool_run(pool, (size_t)rows, row_task, drawing);
+                pool_run(pool, (size_t)rows, row_task, job);
         }
     }
 }
 
-void renderer_draw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    image->deep = plan->deep;
-    image_reshape(image, plan->width, plan->height, plan->transparent ? 4 : 3);
-    Drawing drawing = {cpu.isa, stage, canvas, image};
-    if (plan->mode == MODE_PHONG)
-        pool_run(cpu.pool, panel_count(plan), panel_task, &drawing);
-    else if (plan->denoise)
-        draw_denoised(cpu.pool, &drawing, canvas);
+void renderer_draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
+    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    image->deep = settings->deep;
+    image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
+    RenderJob job = {cpu.isa, frame_scene, buffers, image};
+    if (settings->mode == MODE_PHONG)
+        pool_run(cpu.pool, phong_tile_count(settings), phong_tile_task, &job);
+    else if (settings->denoise)
+        draw_denoised(cpu.pool, &job, buffers);
     else
-        trace_rows(cpu.pool, &drawing, 0, plan->height);
+        trace_rows(cpu.pool, &job, 0, settings->height);
 }
 
-static RowSpan redrawn_rows(const RenderBuffers *canvas, const ResolvedSettings *plan) {
-    RowSpan rows = {plan->height, 0};
-    for (size_t panel = 0; panel < canvas->panels.count; panel++) {
-        int top = (int)(panel / piece_count((size_t)plan->width, PANEL_WIDTH)) * PANEL_HEIGHT;
-        if (!canvas->panels.items[panel].was_kept)
-            rows = (RowSpan){least(rows.top, top), least(top + PANEL_HEIGHT, plan->height)};
+static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings *settings) {
+    RowSpan rows = {settings->height, 0};
+    for (size_t tile = 0; tile < buffers->phong_tiles.count; tile++) {
+        int top = (int)(tile / piece_count((size_t)settings->width, PHONG_TILE_WIDTH)) *
+                  PHONG_TILE_HEIGHT;
+        if (!buffers->phong_tiles.items[tile].was_reused)
+            rows = (RowSpan){min_int(rows.top, top),
+                             min_int(top + PHONG_TILE_HEIGHT, settings->height)};
     }
     return rows;
 }
 
-// In path mode, bounced light brings every change to every part of the picture.
-RowSpan renderer_redraw(Cpu cpu, const FrameScene *stage, RenderBuffers *canvas, Image *image) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    if (plan->mode == MODE_PHONG)
-        changes_find(&canvas->changes, stage);
-    if (!canvas->changes.calm_frames) {
-        renderer_draw(cpu, stage, canvas, image);
-        return (RowSpan){0, plan->height};
+// In path mode, indirect light carries every change to every pixel, so nothing is reused.
+RowSpan renderer_redraw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers,
+                        Image *image) {
+    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    if (settings->mode == MODE_PHONG)
+        dirty_regions_update(&buffers->dirty_regions, frame_scene);
+    if (!buffers->dirty_regions.stable_frames) {
+        renderer_draw(cpu, frame_scene, buffers, image);
+        return (RowSpan){0, settings->height};
     }
-    ARRAY_EXTEND(canvas->panels, panel_count(plan));
-    pool_run(cpu.pool, panel_count(plan), panel_task,
-             &(Drawing){cpu.isa, stage, canvas, image, .follows_changes = true});
-    return redrawn_rows(canvas, plan);
+    ARRAY_EXTEND(buffers->phong_tiles, phong_tile_count(settings));
+    pool_run(cpu.pool, phong_tile_count(settings), phong_tile_task,
+             &(RenderJob){cpu.isa, frame_scene, buffers, image, .uses_dirty_regions = true});
+    return redrawn_rows(buffers, settings);
 }
 
-void render_buffers_free(RenderBuffers *canvas) {
-    changes_free(&canvas->changes);
-    free(canvas->panels.items);
-    free(canvas->guides.values.room.items);
-    for (size_t i = 0; i < COUNT_OF(canvas->signals); i++)
-        free(canvas->signals[i].values.room.items);
-    *canvas = (RenderBuffers){0};
+void render_buffers_free(RenderBuffers *buffers) {
+    dirty_regions_free(&buffers->dirty_regions);
+    free(buffers->phong_tiles.items);
+    free(buffers->guides.values.storage.items);
+    for (size_t i = 0; i < COUNT_OF(buffers->signals); i++)
+        free(buffers->signals[i].values.storage.items);
+    *buffers = (RenderBuffers){0};
 }

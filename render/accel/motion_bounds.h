@@ -1,21 +1,22 @@
-// Where a staged body is throughout the shutter's time. Handles are a Footprint's.
+// Bounds of an instance over the shutter interval. Handles are a CellRect's, with its flags.
 #pragma once
 
 #include "render/accel/silhouette.h"
 #include "render/scene/frame_scene.h"
 
 typedef struct {
-    Aabb3d region;
+    Aabb3d box;
     double thickness; // of the body itself, m
-} Extent;
+} MotionBounds;
 
-// Along three axes, from an origin.
-Extent extent_of(const FrameScene *stage, uint32_t handle, const Mat3 *axes, Vec3 origin);
+// In the frame given by three axes and an origin.
+MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
+                              Vec3 origin);
 
-// Two boxes, with the body between them.
+// Two boxes whose convex hull contains the body.
 typedef struct {
-    Corners ends[2];
-} Sweep;
+    BoxCorners ends[2];
+} SweptBox;
 
 // For a box.
-Sweep sweep_of(const FrameScene *stage, uint32_t handle);
+SweptBox swept_box_of(const FrameScene *frame_scene, uint32_t handle);

@@ -1,128 +1,142 @@
+// Builds and refits a RenderMesh, and interpolates its surface at a hit.
 #include "render/accel/render_mesh.h"
 
 #include "render/scene/color.h"
 
-static Facet facet_in(const CarvedPoint *points, const uint32_t at[3], double share) {
-    Facet facet;
+static Facet triangle_at_time(const MeshVertex *vertices, const uint32_t at[3], double t) {
+    Facet triangle;
     for (int k = 0; k < 3; k++)
-        facet.at[k] =
-            vec3_add_scaled(vec3_from(points[at[k]].place), vec3_from(points[at[k]].drift), share);
-    return facet;
+        triangle.at[k] = vec3_add_scaled(vec3_from(vertices[at[k]].position),
+                                         vec3_from(vertices[at[k]].velocity), t);
+    return triangle;
 }
 
-static void set_facets(Carving *carving) {
-    const Mesh *mesh = carving->rest;
-    RECORDS_RESIZE(carving->facets, mesh->triangles.count);
+static void set_triangles(RenderMesh *render_mesh) {
+    const Mesh *mesh = render_mesh->rest;
+    ALIGNED_RESIZE(render_mesh->triangles, mesh->triangles.count);
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         const uint32_t *at = mesh->triangles.items[i].at;
-        Facet facet = facet_in(carving->points.items, at, 0);
-        carving->facets.items[i] =
-            (CarvedFacet){{at[0], at[1], at[2]}, float3_from(vec3_unit(facet_normal(&facet)))};
+        Facet triangle = triangle_at_time(render_mesh->vertices.items, at, 0);
+        render_mesh->triangles.items[i] =
+            (MeshTriangle){{at[0], at[1], at[2]}, float3_from(vec3_unit(facet_normal(&triangle)))};
     }
 }
 
-void carving_set_rigid(Carving *carving, const Mesh *mesh, const Bvh *tree, bool needs_wide_tree) {
-    carving->rest = mesh;
-    carving->tree = tree;
-    RECORDS_RESIZE(carving->points, mesh->points.count);
+void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bvh *bvh,
+                             bool needs_wide_bvh) {
+    render_mesh->rest = mesh;
+    render_mesh->bvh = bvh;
+    ALIGNED_RESIZE(render_mesh->vertices, mesh->points.count);
     for (size_t i = 0; i < mesh->points.count; i++)
-        carving->points.items[i] = (CarvedPoint){float3_from(mesh->points.items[i])};
-    set_facets(carving);
-    if (needs_wide_tree)
-        wide_tree_build(&carving->wide, tree, NULL);
+        render_mesh->vertices.items[i] = (MeshVertex){float3_from(mesh->points.items[i])};
+    set_triangles(render_mesh);
+    if (needs_wide_bvh)
+        wide_bvh_build(&render_mesh->wide, bvh, NULL);
 }
 
-static Aabb box_of(const CarvedPoint *point) {
-    Float3 from = point->place, by = point->drift,
+static Aabb vertex_bounds(const MeshVertex *vertex) {
+    Float3 from = vertex->position, by = vertex->velocity,
            to = {from.x + by.x, from.y + by.y, from.z + by.z};
     return aabb_union((Aabb){{from.x, from.y, from.z}, {from.x, from.y, from.z}},
                       (Aabb){{to.x, to.y, to.z}, {to.x, to.y, to.z}});
 }
 
-void carving_fit(Carving *carving, const Bvh *tree, bool needs_wide_tree) {
-    size_t count = carving->rest->points.count;
+void render_mesh_refit(RenderMesh *render_mesh, const Bvh *bvh, bool needs_wide_bvh) {
+    size_t count = render_mesh->rest->points.count;
     Aabb *boxes = memory_new(count, sizeof *boxes);
     for (size_t i = 0; i < count; i++) {
-        boxes[i] = box_of(&carving->points.items[i]);
-        for (size_t stretch = 1; stretch < (size_t)carving->stretches; stretch++)
-            boxes[i] = aabb_union(boxes[i], box_of(&carving->points.items[stretch * count + i]));
+        boxes[i] = vertex_bounds(&render_mesh->vertices.items[i]);
+        for (size_t segment = 1; segment < (size_t)render_mesh->segments; segment++)
+            boxes[i] = aabb_union(boxes[i],
+                                  vertex_bounds(&render_mesh->vertices.items[segment * count + i]));
     }
-    Bvh *own = &carving->refitted;
-    ARRAY_COPY(own->items, tree->items);
-    ARRAY_COPY(own->nodes, tree->nodes);
-    for (BvhItem *item = own->items.items; item < own->items.items + own->items.count; item++) {
-        const uint32_t *at = carving->rest->triangles.items[item->id].at;
+    Bvh *refitted = &render_mesh->refitted;
+    ARRAY_COPY(refitted->items, bvh->items);
+    ARRAY_COPY(refitted->nodes, bvh->nodes);
+    for (BvhItem *item = refitted->items.items;
+         item < refitted->items.items + refitted->items.count; item++) {
+        const uint32_t *at = render_mesh->rest->triangles.items[item->id].at;
         item->box = aabb_union(boxes[at[0]], aabb_union(boxes[at[1]], boxes[at[2]]));
     }
     free(boxes);
-    bvh_refit(own);
-    carving->tree = own;
-    set_facets(carving);
-    if (needs_wide_tree)
-        wide_tree_build(&carving->wide, own, NULL);
+    bvh_refit(refitted);
+    render_mesh->bvh = refitted;
+    set_triangles(render_mesh);
+    if (needs_wide_bvh)
+        wide_bvh_build(&render_mesh->wide, refitted, NULL);
 }
 
-void carving_free(Carving *carving) {
-    wide_tree_free(&carving->wide);
-    free(carving->facets.room.items);
-    free(carving->points.room.items);
-    free(carving->warps.items);
-    bvh_free(&carving->refitted);
-    *carving = (Carving){0};
+void render_mesh_free(RenderMesh *render_mesh) {
+    wide_bvh_free(&render_mesh->wide);
+    free(render_mesh->triangles.storage.items);
+    free(render_mesh->vertices.storage.items);
+    free(render_mesh->normal_matrices.items);
+    bvh_free(&render_mesh->refitted);
+    *render_mesh = (RenderMesh){0};
 }
 
 // Rounding may have put the point a little outside.
-static Vec3 shares_of(const Facet *facet, Vec3 facing, Vec3 point) {
-    Vec3 a = vec3_sub(facet->at[0], point), b = vec3_sub(facet->at[1], point),
-         c = vec3_sub(facet->at[2], point);
-    Vec3 areas = {vec3_dot(vec3_cross(b, c), facing), vec3_dot(vec3_cross(c, a), facing),
-                  vec3_dot(vec3_cross(a, b), facing)};
+static Vec3 barycentrics_of(const Facet *triangle, Vec3 geometric_normal, Vec3 point) {
+    Vec3 a = vec3_sub(triangle->at[0], point), b = vec3_sub(triangle->at[1], point),
+         c = vec3_sub(triangle->at[2], point);
+    Vec3 areas = {vec3_dot(vec3_cross(b, c), geometric_normal),
+                  vec3_dot(vec3_cross(c, a), geometric_normal),
+                  vec3_dot(vec3_cross(a, b), geometric_normal)};
     areas = vec3_max(areas, vec3_all(1e-100));
     return vec3_scale(areas, 1 / (areas.x + areas.y + areas.z));
 }
 
-static Vec3 warped(const Warp *warp, Vec3 normal) {
-    Mat3 matrix = {
-        {vec3_from(warp->column[0]), vec3_from(warp->column[1]), vec3_from(warp->column[2])}};
+static Vec3 transform_normal(const NormalMatrix *normal_matrix, Vec3 normal) {
+    Mat3 matrix = {{vec3_from(normal_matrix->column[0]), vec3_from(normal_matrix->column[1]),
+                    vec3_from(normal_matrix->column[2])}};
     return vec3_unit(mat3_apply(&matrix, normal));
 }
 
-Touch carving_touch(const Carving *carving, uint32_t index, Vec3 point, float time) {
-    const Mesh *rest = carving->rest;
-    const uint32_t *at = carving->facets.items[index].at;
-    float passed = time * carving->stretches_a_slice;
-    size_t stretch = (size_t)passed;
-    Facet facet =
-        facet_in(carving->points.items + stretch * rest->points.count, at, passed - (float)stretch);
-    Touch touch = {.facing = carving->stretches ? vec3_unit(facet_normal(&facet))
-                                                : vec3_from(carving->facets.items[index].normal)};
-    Vec3 shares = shares_of(&facet, touch.facing, point);
+MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t index, Vec3 point,
+                                        float time) {
+    const Mesh *rest = render_mesh->rest;
+    const uint32_t *at = render_mesh->triangles.items[index].at;
+    float segment_time = time * render_mesh->segments_per_slice;
+    size_t segment = (size_t)segment_time;
+    Facet triangle = triangle_at_time(render_mesh->vertices.items + segment * rest->points.count,
+                                      at, segment_time - (float)segment);
+    MeshInteraction interaction = {.geometric_normal =
+                                       render_mesh->segments
+                                           ? vec3_unit(facet_normal(&triangle))
+                                           : vec3_from(render_mesh->triangles.items[index].normal)};
+    Vec3 barycentrics = barycentrics_of(&triangle, interaction.geometric_normal, point);
     for (int k = 0; k < 3; k++) {
-        double share = vec3_at(shares, k);
+        double weight = vec3_at(barycentrics, k);
         Vec3 normal = vec3_from(rest->normals.items[3 * (size_t)index + (size_t)k]);
-        if (carving->warps.count) {
-            touch.rest_point = vec3_add_scaled(touch.rest_point, rest->points.items[at[k]], share);
-            touch.rest_normal = vec3_add_scaled(touch.rest_normal, normal, share);
-            normal = warped(&carving->warps.items[at[k]], normal);
+        if (render_mesh->normal_matrices.count) {
+            interaction.rest_point =
+                vec3_add_scaled(interaction.rest_point, rest->points.items[at[k]], weight);
+            interaction.rest_normal = vec3_add_scaled(interaction.rest_normal, normal, weight);
+            normal = transform_normal(&render_mesh->normal_matrices.items[at[k]], normal);
         }
         // A file's normals may point to either side.
-        double cosine = vec3_dot(normal, touch.facing);
-        touch.normal = vec3_add_scaled(touch.normal, normal, cosine < 0 ? -share : share);
-        double rise = share * cosine * vec3_dot(vec3_sub(facet.at[k], point), normal);
-        touch.bulge[rise < 0] += fabs(rise);
-        touch.reach = scalar_max(touch.reach, vec3_greatest(vec3_abs(facet.at[k])));
+        double cosine = vec3_dot(normal, interaction.geometric_normal);
+        interaction.normal =
+            vec3_add_scaled(interaction.normal, normal, cosine < 0 ? -weight : weight);
+        double rise = weight * cosine * vec3_dot(vec3_sub(triangle.at[k], point), normal);
+        interaction.terminator_offset[rise < 0] += fabs(rise);
+        interaction.max_coordinate =
+            scalar_max(interaction.max_coordinate, vec3_greatest(vec3_abs(triangle.at[k])));
     }
     const Float3 *normals = &rest->normals.items[3 * (size_t)index];
-    touch.is_flat = vec3_dot(vec3_from(normals[0]),
-                             vec3_add(vec3_from(normals[1]), vec3_from(normals[2]))) > 2 - 1e-6;
-    touch.normal = vec3_unit(vec3_add_scaled(touch.normal, touch.facing, 1e-9));
-    if (carving->warps.count) {
-        touch.rest_point = pose_body_from_world(carving->rest_pose, touch.rest_point);
-        touch.rest_normal =
-            quat_unrotate(carving->rest_pose.orientation, vec3_unit(touch.rest_normal));
+    interaction.is_flat =
+        vec3_dot(vec3_from(normals[0]), vec3_add(vec3_from(normals[1]), vec3_from(normals[2]))) >
+        2 - 1e-6;
+    interaction.normal =
+        vec3_unit(vec3_add_scaled(interaction.normal, interaction.geometric_normal, 1e-9));
+    if (render_mesh->normal_matrices.count) {
+        interaction.rest_point =
+            pose_body_from_world(render_mesh->rest_pose, interaction.rest_point);
+        interaction.rest_normal =
+            quat_unrotate(render_mesh->rest_pose.orientation, vec3_unit(interaction.rest_normal));
     } else {
-        touch.rest_point = point;
-        touch.rest_normal = touch.normal;
+        interaction.rest_point = point;
+        interaction.rest_normal = interaction.normal;
     }
-    return touch;
+    return interaction;
 }

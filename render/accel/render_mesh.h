@@ -1,65 +1,68 @@
-// A triangle mesh as the kernels want it, in its body's own axes. One serves every body of a rigid
-// form. A soft body's is set again for each frame.
+// A triangle mesh and its BVHs (a BLAS), in object space. All instances of a rigid shape share one.
+// A soft body's is refitted for each frame.
 #pragma once
 
 #include "core/geom/mesh.h"
 #include "render/accel/wide_bvh.h"
 
 typedef struct {
-    Float3 place, drift; // at the start of a stretch of the shutter's time, and how far it goes
+    Float3 position, velocity; // at the start of a motion segment; m per segment
     float unused[2];
-} CarvedPoint;
+} MeshVertex;
 
 typedef struct {
     uint32_t at[3];
-    Float3 normal; // found in doubles, since floats would tilt a sliver's; not set if points drift
+    Float3
+        normal; // computed in doubles, since floats would tilt a sliver's; not set if vertices move
     float unused[2];
-} CarvedFacet;
+} MeshTriangle;
 
-// What a deformation does to the normals at a point.
+// Cofactor matrix of the deformation gradient at a vertex, which transforms normals.
 typedef struct {
     Float3 column[3];
-} Warp;
+} NormalMatrix;
 
-// A zeroed Carving is empty. Setting it again reuses its memory.
+// A zeroed RenderMesh is empty. Rebuilding it reuses its memory.
 typedef struct {
     const Mesh *rest; // with a normal at every corner
-    const Bvh *tree;  // of the facets, wherever they go
-    WideTree wide;    // only in path mode
-    RECORDS(CarvedFacet) facets;
-    RECORDS(CarvedPoint) points; // all of them for each stretch in turn
-    int stretches;               // 0 if the points stand still
-    float stretches_a_slice;
-    float size; // the greatest half side of a body that has it at its own scale, m
+    const Bvh *bvh;   // over the triangles, throughout their motion
+    WideBvh wide;     // only in path mode
+    ALIGNED_ARRAY(MeshTriangle) triangles;
+    ALIGNED_ARRAY(MeshVertex) vertices; // by motion segment, then by vertex
+    int segments;                       // 0 if the vertices are static
+    float segments_per_slice;
+    float size; // the largest half extent of an instance of scale 1, m
     bool closed;
-    // Only if it is soft.
+    // Only for a soft body.
     Shape rest_shape;
-    Pose rest_pose;    // of that shape, in the body
-    ARRAY(Warp) warps; // by point
+    Pose rest_pose;                      // of that shape, in the body
+    ARRAY(NormalMatrix) normal_matrices; // by vertex
     Bvh refitted;
-    uint64_t stamp; // changes when the points do
-} Carving;
+    uint64_t hash; // changes when the vertices do
+} RenderMesh;
 
-// Borrows the mesh and its tree.
-void carving_set_rigid(Carving *carving, const Mesh *mesh, const Bvh *tree, bool needs_wide_tree);
+// Borrows the mesh and its BVH.
+void render_mesh_build_rigid(RenderMesh *render_mesh, const Mesh *mesh, const Bvh *bvh,
+                             bool needs_wide_bvh);
 
-// For a carving whose points have been set. `tree` is that of the rest shape.
-void carving_fit(Carving *carving, const Bvh *tree, bool needs_wide_tree);
+// For a mesh whose vertices have been set. `bvh` is that of the rest shape.
+void render_mesh_refit(RenderMesh *mesh, const Bvh *bvh, bool needs_wide_bvh);
 
-void carving_free(Carving *carving);
+void render_mesh_free(RenderMesh *mesh);
 
-// The surface at a point of a facet, in the carving's axes and scale.
+// The surface at a point of a triangle, in the mesh's object space and scale.
 typedef struct {
-    Vec3 facing;                  // the facet's own normal
-    Vec3 normal;                  // the smooth one, on the same side
-    Vec3 rest_point, rest_normal; // in the axes of the rest shape
+    Vec3 geometric_normal;
+    Vec3 normal;                  // interpolated, on the same side
+    Vec3 rest_point, rest_normal; // in the frame of the rest shape
     bool is_flat;                 // at rest, it is not part of a curved surface
-    // How far the smooth surface that the facets stand for may rise above this one, on the side
-    // that it faces and on the other. Shadows must start there, or they would show the facets
-    // (Hanika, "Hacking the shadow terminator", 2021).
-    double bulge[2];
-    double reach; // of its corners, along any axis
-} Touch;
+    // How far the smooth surface may rise above this triangle, on its front and on its back. Shadow
+    // rays must start there, or the terminator would show facets (Hanika, "Hacking the shadow
+    // terminator", 2021).
+    double terminator_offset[2];
+    double max_coordinate; // magnitude, over its vertices
+} MeshInteraction;
 
 // `time` is in slices.
-Touch carving_touch(const Carving *carving, uint32_t index, Vec3 point, float time);
+MeshInteraction render_mesh_interaction(const RenderMesh *mesh, uint32_t index, Vec3 point,
+                                        float time);

@@ -1,10 +1,10 @@
-// The part of a FrameScene that projects its bodies onto curtains, for the camera and for sharp
-// suns.
+// Projects a FrameScene's instances onto screen grids, for the camera and for suns with hard
+// shadows.
 #pragma once
 
 #include "render/scene/frame_scene.h"
 
-// Its lenses, lamps and placings must be set.
-void stage_project(FrameScene *stage, Pool *pool);
+// Its cameras, lights and transforms must be set.
+void screen_grids_build(FrameScene *frame_scene, Pool *pool);
 
-void stage_free_curtains(FrameScene *stage);
+void screen_grids_free(FrameScene *frame_scene);

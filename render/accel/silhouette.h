@@ -1,29 +1,30 @@
-// A box's shape on a curtain. Seen at a slant, a box fills little of the rectangle round it.
+// A box's 2D silhouette on a screen grid. Seen at an angle, a box fills little of its bounding
+// rectangle.
 #pragma once
 
 #include "core/math/vec3.h"
 
-// Corner k has bit a set if it is at the high end of axis a. On a curtain, z is not used.
+// Corner k has bit a set if it is at the high end of axis a. On a grid, z is not used.
 typedef struct {
     Vec3 corners[8];
-} Corners;
+} BoxCorners;
 
-// The points whose x - slope * y lies from `least` to `most`.
+// The points whose x - slope * y lies from `min` to `max`.
 typedef struct {
-    double slope, least, most;
-} Strip;
+    double slope, min, max;
+} Slab;
 
-// What three strips share.
+// The intersection of three slabs.
 typedef struct {
-    Strip strips[3];
+    Slab slabs[3];
 } Silhouette;
 
-// An empty one, whose strips run along the box's edges.
-Silhouette silhouette_along(const Corners *box);
+// An empty one, whose slabs run along the box's edges.
+Silhouette silhouette_along(const BoxCorners *box);
 
-// Takes in the corners, and whatever is within `margin` of them along x and y.
-void silhouette_add(Silhouette *silhouette, const Corners *box, double margin);
+// Extends it to contain the corners, padded by `margin` along x and y.
+void silhouette_add(Silhouette *silhouette, const BoxCorners *box, double margin);
 
-// Narrows a stretch of x to what the silhouette has between two values of y. It may become empty.
+// Clips an interval of x to the silhouette between two values of y. It may become empty.
 void silhouette_clip(const Silhouette *silhouette, double top, double bottom, double *left,
                      double *right);

@@ -1,10 +1,11 @@
-// Each node takes the place of the top of a binary subtree, opened at its largest boxes first.
+// Collapses a binary BVH: each wide node replaces the top of a subtree, opened by largest surface
+// area.
 #include "render/accel/wide_bvh.h"
 
 #include <float.h>
 
-// With fewer items, a ray loses little by looking along its whole length at once.
-enum { MIN_ITEMS_FOR_STRIDES = 1024 };
+// With fewer items, a ray loses little by searching its whole length at once.
+enum { MIN_ITEMS_FOR_RANGES = 1024 };
 
 enum { NODES_PER_TASK = 256 };
 
@@ -12,7 +13,7 @@ enum { NODES_PER_TASK = 256 };
 #define IS_ITEM 0x80000000U
 #define NO_MEMBER UINT32_MAX
 
-static void count_items(WideTree *wide, const Bvh *binary) {
+static void count_items(WideBvh *wide, const Bvh *binary) {
     ARRAY_RESIZE(wide->sizes, binary->nodes.count);
     uint32_t *sizes = wide->sizes.items;
     for (size_t i = binary->nodes.count; i-- > 0;) {
@@ -23,7 +24,7 @@ static void count_items(WideTree *wide, const Bvh *binary) {
 
 // The member to open next, or -1. A subtree that could be one full node is opened only if all its
 // items then fit here.
-static int choose_member(const WideTree *wide, const Bvh *binary, const uint32_t *members,
+static int choose_member(const WideBvh *wide, const Bvh *binary, const uint32_t *members,
                          uint32_t count) {
     int best = -1;
     float best_area = -1;
@@ -40,8 +41,8 @@ static int choose_member(const WideTree *wide, const Bvh *binary, const uint32_t
     return best;
 }
 
-static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, uint32_t *members) {
-    members[0] = top;
+static void list_members(const WideBvh *wide, const Bvh *binary, uint32_t root, uint32_t *members) {
+    members[0] = root;
     uint32_t count = 1;
     for (int k = 0; k >= 0; k = choose_member(wide, binary, members, count)) {
         const BvhNode *node = &binary->nodes.items[members[k]];
@@ -62,8 +63,8 @@ static void list_members(const WideTree *wide, const Bvh *binary, uint32_t top, 
 }
 
 // About the mean free path, from how densely the items fill the smallest groups of them.
-static float first_stride(const WideTree *wide, const Bvh *binary) {
-    if (binary->items.count < MIN_ITEMS_FOR_STRIDES)
+static float first_range(const WideBvh *wide, const Bvh *binary) {
+    if (binary->items.count < MIN_ITEMS_FOR_RANGES)
         return FLT_MAX;
     double volume = 0, cross_section = 0;
     for (size_t i = 0; i < wide->members.count; i++) {
@@ -80,45 +81,45 @@ static float first_stride(const WideTree *wide, const Bvh *binary) {
 }
 
 typedef struct {
-    WideTree *wide;
+    WideBvh *wide;
     const Bvh *binary;
-    size_t first_node;      // of the level in hand
-    Indices tops;           // the binary node that each wide node stands for
-    Indices first_children; // the number of each wide node's first child that is a node
-} Widening;
+    size_t first_node;      // of the current level
+    Indices roots;          // the binary node that each wide node replaces
+    Indices first_children; // the index of each wide node's first inner child
+} BvhCollapse;
 
 static void list_level(void *context, Piece nodes) {
-    const Widening *widening = context;
-    for (size_t i = widening->first_node + nodes.first; i < widening->first_node + nodes.end; i++)
-        list_members(widening->wide, widening->binary, widening->tops.items[i],
-                     widening->wide->members.items + i * WIDE_CHILDREN);
+    const BvhCollapse *collapse = context;
+    for (size_t i = collapse->first_node + nodes.first; i < collapse->first_node + nodes.end; i++)
+        list_members(collapse->wide, collapse->binary, collapse->roots.items[i],
+                     collapse->wide->members.items + i * WIDE_CHILDREN);
 }
 
-// Nodes are numbered level by level, so a node's children have consecutive numbers.
-static void list_all(Widening *widening, Pool *pool) {
-    Indices *members = &widening->wide->members;
-    ARRAY_PUSH(widening->tops, 0);
-    while (widening->first_node < widening->tops.count) {
-        size_t end = widening->tops.count;
+// Nodes are numbered breadth first, so a node's inner children are consecutive.
+static void list_all(BvhCollapse *collapse, Pool *pool) {
+    Indices *members = &collapse->wide->members;
+    ARRAY_PUSH(collapse->roots, 0);
+    while (collapse->first_node < collapse->roots.count) {
+        size_t end = collapse->roots.count;
         ARRAY_RESIZE(*members, end * WIDE_CHILDREN);
-        pool_run_pieces(pool, end - widening->first_node, NODES_PER_TASK, list_level, widening);
-        for (size_t i = widening->first_node * WIDE_CHILDREN; i < members->count; i++) {
+        pool_run_pieces(pool, end - collapse->first_node, NODES_PER_TASK, list_level, collapse);
+        for (size_t i = collapse->first_node * WIDE_CHILDREN; i < members->count; i++) {
             if (i % WIDE_CHILDREN == 0)
-                ARRAY_PUSH(widening->first_children, (uint32_t)widening->tops.count);
+                ARRAY_PUSH(collapse->first_children, (uint32_t)collapse->roots.count);
             if (!(members->items[i] & IS_ITEM))
-                ARRAY_PUSH(widening->tops, members->items[i]);
+                ARRAY_PUSH(collapse->roots, members->items[i]);
         }
-        widening->first_node = end;
+        collapse->first_node = end;
     }
 }
 
 static void fill_nodes(void *context, Piece nodes) {
-    const Widening *widening = context;
-    const Bvh *binary = widening->binary;
-    int32_t next_node = (int32_t)widening->first_children.items[nodes.first];
+    const BvhCollapse *collapse = context;
+    const Bvh *binary = collapse->binary;
+    int32_t next_node = (int32_t)collapse->first_children.items[nodes.first];
     for (size_t i = nodes.first * WIDE_CHILDREN; i < nodes.end * WIDE_CHILDREN; i++) {
-        uint32_t member = widening->wide->members.items[i];
-        WideNode *node = &widening->wide->nodes.items[i / WIDE_CHILDREN];
+        uint32_t member = collapse->wide->members.items[i];
+        WideBvhNode *node = &collapse->wide->nodes.items[i / WIDE_CHILDREN];
         Aabb box = {{1e19f, 1e19f, 1e19f}, {1e19f, 1e19f, 1e19f}};
         int32_t child = 0;
         if (!(member & IS_ITEM)) {
@@ -136,23 +137,23 @@ static void fill_nodes(void *context, Piece nodes) {
     }
 }
 
-void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool) {
+void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool) {
     wide->members.count = 0;
     if (!binary->nodes.count)
         return;
     count_items(wide, binary);
-    Widening widening = {wide, binary};
-    list_all(&widening, pool);
-    RECORDS_RESIZE(wide->nodes, widening.tops.count);
-    pool_run_pieces(pool, widening.tops.count, NODES_PER_TASK, fill_nodes, &widening);
-    wide->first_stride = first_stride(wide, binary);
-    free(widening.tops.items);
-    free(widening.first_children.items);
+    BvhCollapse collapse = {wide, binary};
+    list_all(&collapse, pool);
+    ALIGNED_RESIZE(wide->nodes, collapse.roots.count);
+    pool_run_pieces(pool, collapse.roots.count, NODES_PER_TASK, fill_nodes, &collapse);
+    wide->first_range = first_range(wide, binary);
+    free(collapse.roots.items);
+    free(collapse.first_children.items);
 }
 
-void wide_tree_free(WideTree *wide) {
-    free(wide->nodes.room.items);
+void wide_bvh_free(WideBvh *wide) {
+    free(wide->nodes.storage.items);
     free(wide->sizes.items);
     free(wide->members.items);
-    *wide = (WideTree){0};
+    *wide = (WideBvh){0};
 }

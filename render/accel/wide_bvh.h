@@ -1,5 +1,5 @@
-// A tree whose nodes have up to sixteen children, which one ray tests all at once. It serves rays
-// that have scattered, and would gain nothing by walking a binary tree together.
+// 16-wide BVH: one ray tests all children of a node at once. It serves incoherent rays, which gain
+// nothing from packet traversal of a binary BVH.
 #pragma once
 
 #include "core/geom/bvh.h"
@@ -7,19 +7,19 @@
 
 enum { WIDE_CHILDREN = 16 };
 
-// A child is another node's index, or the complement of an item's id. The box of a child that is
-// missing lies beyond every ray's reach.
+// A child is another node's index, or the complement of an item's id. An unused child's AABB lies
+// beyond every ray's t_max.
 typedef struct {
     float min[3][WIDE_CHILDREN], max[3][WIDE_CHILDREN];
     int32_t children[WIDE_CHILDREN];
-} WideNode;
+} WideBvhNode;
 
-// A zeroed WideTree is empty. Building again reuses its memory.
+// A zeroed WideBvh is empty. Building again reuses its memory.
 typedef struct {
-    RECORDS(WideNode) nodes; // the root is first
-    float first_stride;      // about how far a ray goes among the items before it hits one, m
-    Indices sizes, members;  // scratch
-} WideTree;
+    ALIGNED_ARRAY(WideBvhNode) nodes; // the root is first
+    float first_range;                // about the mean free path of a ray among the items, m
+    Indices sizes, members;           // scratch
+} WideBvh;
 
-void wide_tree_build(WideTree *wide, const Bvh *binary, Pool *pool);
-void wide_tree_free(WideTree *wide);
+void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool);
+void wide_bvh_free(WideBvh *wide);

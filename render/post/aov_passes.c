@@ -1,84 +1,89 @@
-// The part of retouch.h that goes over the picture with unshaded rays.
+// Tiled G-buffer passes, and the depth, normal and id AOVs made from them.
 #include "core/model/pixel.h"
 #include "render/post/postprocess.h"
 
 KERNEL_BUILDS(SoundingKernel, sound_raster);
 
-enum { PART_SIDE = 64 };
+enum { GBUFFER_TILE_SIZE = 64 };
 
-// Odd, so that it can be undone, and it sends neighbouring ids to unlike colours.
+// Odd, so that it is invertible, and it maps neighbouring ids to distinct colours.
 #define ID_SCRAMBLE 0x9e3779U
 
 typedef struct {
     Isa isa;
-    int fineness, margin;
-    const FrameScene *stage;
-    SoundingTask *task;
+    int supersampling, margin;
+    const FrameScene *frame_scene;
+    GBufferTask *task;
     void *context;
-} Visit;
+} GBufferJob;
 
-static void visit_part(void *context, size_t part) {
-    const Visit *visit = context;
-    const ResolvedSettings *plan = &visit->stage->render_scene->plan;
-    size_t across = piece_count((size_t)plan->width, PART_SIDE);
-    int left = (int)(part % across) * PART_SIDE, top = (int)(part / across) * PART_SIDE;
-    Raster pixels = {left, top, plan->width - left < PART_SIDE ? plan->width - left : PART_SIDE,
-                     plan->height - top < PART_SIDE ? plan->height - top : PART_SIDE, 1};
-    int fine = visit->fineness, margin = visit->margin;
-    Raster samples = {left * fine - margin, top * fine - margin, pixels.width * fine + 2 * margin,
-                      pixels.height * fine + 2 * margin, fine};
-    GBufferSample *soundings =
-        memory_require(malloc((size_t)samples.width * (size_t)samples.height * sizeof *soundings));
-    sound_raster[visit->isa](visit->stage, samples, soundings);
-    visit->task(visit->context, pixels, samples, soundings);
-    free(soundings);
+static void gbuffer_tile_task(void *context, size_t tile) {
+    const GBufferJob *job = context;
+    const ResolvedSettings *settings = &job->frame_scene->render_scene->plan;
+    size_t columns = piece_count((size_t)settings->width, GBUFFER_TILE_SIZE);
+    int left = (int)(tile % columns) * GBUFFER_TILE_SIZE,
+        top = (int)(tile / columns) * GBUFFER_TILE_SIZE;
+    Raster pixels = {
+        left, top,
+        settings->width - left < GBUFFER_TILE_SIZE ? settings->width - left : GBUFFER_TILE_SIZE,
+        settings->height - top < GBUFFER_TILE_SIZE ? settings->height - top : GBUFFER_TILE_SIZE, 1};
+    int factor = job->supersampling, margin = job->margin;
+    Raster samples = {left * factor - margin, top * factor - margin,
+                      pixels.width * factor + 2 * margin, pixels.height * factor + 2 * margin,
+                      factor};
+    GBufferSample *gbuffer =
+        memory_require(malloc((size_t)samples.width * (size_t)samples.height * sizeof *gbuffer));
+    sound_raster[job->isa](job->frame_scene, samples, gbuffer);
+    job->task(job->context, pixels, samples, gbuffer);
+    free(gbuffer);
 }
 
-void soundings_visit(Cpu cpu, const FrameScene *stage, int fineness, int margin, SoundingTask *task,
-                     void *context) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
+void soundings_visit(Cpu cpu, const FrameScene *frame_scene, int supersampling, int margin,
+                     GBufferTask *task, void *context) {
+    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
     pool_run(cpu.pool,
-             piece_count((size_t)plan->width, PART_SIDE) *
-                 piece_count((size_t)plan->height, PART_SIDE),
-             visit_part, &(Visit){cpu.isa, fineness, margin, stage, task, context});
+             piece_count((size_t)settings->width, GBUFFER_TILE_SIZE) *
+                 piece_count((size_t)settings->height, GBUFFER_TILE_SIZE),
+             gbuffer_tile_task,
+             &(GBufferJob){cpu.isa, supersampling, margin, frame_scene, task, context});
 }
 
 typedef struct {
-    const FrameScene *stage;
+    const FrameScene *frame_scene;
     Image *image;
     double far;
-} Pass;
+} AovJob;
 
-static void put_pass(const Pass *work, size_t pixel, const GBufferSample *sounding) {
-    const FrameScene *stage = work->stage;
-    RenderPass pass = stage->render_scene->scene->render.pass;
-    double full = work->image->deep ? UINT16_MAX : UINT8_MAX;
-    bool found = sounding->body >= 0;
-    uint32_t code = found ? (stage->surfaces.items[sounding->body].id + 1) * ID_SCRAMBLE : 0;
-    const float normal[] = {sounding->normal.x, sounding->normal.y, sounding->normal.z};
+static void write_aov_pixel(const AovJob *job, size_t pixel, const GBufferSample *sample) {
+    const FrameScene *frame_scene = job->frame_scene;
+    RenderPass pass = frame_scene->render_scene->scene->render.pass;
+    double max_level = job->image->deep ? UINT16_MAX : UINT8_MAX;
+    bool found = sample->body >= 0;
+    uint32_t code = found ? (frame_scene->surfaces.items[sample->body].id + 1) * ID_SCRAMBLE : 0;
+    const float normal[] = {sample->normal.x, sample->normal.y, sample->normal.z};
     for (size_t k = 0; k < 3; k++) {
-        double share = pass == PASS_DEPTH ? (found ? sounding->depth / work->far : 1)
+        double value = pass == PASS_DEPTH ? (found ? sample->depth / job->far : 1)
                                           : (found ? 0.5 + 0.5 * normal[k] : 0);
-        image_set_value(work->image, 3 * pixel + k,
+        image_set_value(job->image, 3 * pixel + k,
                         pass == PASS_ID ? code >> (16 - 8 * k) & 255
-                                        : (unsigned)(scalar_clamp(share, 0, 1) * full + 0.5));
+                                        : (unsigned)(scalar_clamp(value, 0, 1) * max_level + 0.5));
     }
 }
 
-static void pass_part(void *context, Raster pixels, Raster samples,
-                      const GBufferSample *soundings) {
+static void aov_tile_task(void *context, Raster pixels, Raster samples,
+                          const GBufferSample *gbuffer) {
     (void)samples;
-    const Pass *work = context;
-    size_t width = (size_t)work->stage->render_scene->plan.width;
+    const AovJob *job = context;
+    size_t width = (size_t)job->frame_scene->render_scene->plan.width;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++)
-            put_pass(work, (size_t)y * width + (size_t)x, soundings++);
+            write_aov_pixel(job, (size_t)y * width + (size_t)x, gbuffer++);
 }
 
-void pass_draw(Cpu cpu, const FrameScene *stage, double far, Image *image) {
-    const RenderScene *render_scene = stage->render_scene;
+void pass_draw(Cpu cpu, const FrameScene *frame_scene, double far, Image *image) {
+    const RenderScene *render_scene = frame_scene->render_scene;
     RenderPass pass = render_scene->scene->render.pass;
     image->deep = pass == PASS_DEPTH || (pass == PASS_NORMAL && render_scene->plan.deep);
     image_reshape(image, render_scene->plan.width, render_scene->plan.height, 3);
-    soundings_visit(cpu, stage, 1, 0, pass_part, &(Pass){stage, image, far});
+    soundings_visit(cpu, frame_scene, 1, 0, aov_tile_task, &(AovJob){frame_scene, image, far});
 }

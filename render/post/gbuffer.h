@@ -1,25 +1,25 @@
-// What the camera's rays meet, with no shading: for outlines, hidden lines, and data images.
+// G-buffer: unshaded primary hits, for outlines, hidden-line tests and AOVs.
 #pragma once
 
 #include "render/scene/frame_scene.h"
 
-// A point of a body that the camera sees.
+// One primary hit.
 typedef struct {
-    int32_t body; // its place in the frame's states; -1 for none, and then only `depth` is set
+    int32_t body; // its index in the frame's states; -1 for a miss, and then only `depth` is set
     float depth;  // along the camera's axis, m; REAL_FAR for the sky
-    Float3 point; // from the camera
+    Float3 point; // camera-relative
     Float3 normal;
     float size; // about the body's radius, in pixels; 0 for a plane
 } GBufferSample;
 
-// Samples of the picture, `fineness` to a pixel's side, counted from its top left corner. Those
-// outside the picture repeat its edge.
+// A rectangle of samples, `supersampling` per pixel side, counted from the image's top left corner.
+// Those outside the image are clamped to its edge.
 typedef struct {
-    int left, top, width, height, fineness;
+    int left, top, width, height, supersampling;
 } Raster;
 
-// Through the middle of the lens, at the middle of the shutter's time. It fills a row at a time.
-typedef void SoundingKernel(const FrameScene *stage, Raster raster, GBufferSample *soundings);
+// Through the centre of the lens, at the middle of the shutter interval. The output is row-major.
+typedef void SoundingKernel(const FrameScene *frame_scene, Raster rect, GBufferSample *gbuffer);
 
-// For each pixel of the raster, the share of their light that bodies take from the planes there.
-typedef void ShadeKernel(const FrameScene *stage, Raster raster, float *shade);
+// For each pixel of the rectangle, the fraction of the planes' light that bodies occlude.
+typedef void ShadowCatcherKernel(const FrameScene *frame_scene, Raster rect, float *shadow);

@@ -1,25 +1,25 @@
-// The part of retouch.h that draws outlines: wherever two neighbouring samples show different
-// bodies, a crease, or a step in depth, a round pen is put down between them.
+// Silhouette and crease outlines: a disc is splatted between any two neighbouring G-buffer samples
+// that show different bodies, a crease, or a depth discontinuity.
 #include "core/model/pixel.h"
 #include "render/post/postprocess.h"
 #include "render/scene/color.h"
 
-enum { FINENESS = 2 };
+enum { SUPERSAMPLING = 2 };
 
 // Of the angle between two faces that makes a crease.
 #define CREASE_COSINE 0.8
 
-// A body whose radius is under this many line widths would be all ink. The line fades from twice
+// A body whose radius is under this many line widths would be all outline. Lines fade from twice
 // that.
-#define MIN_INKED_RADIUS 1.5
+#define MIN_OUTLINED_RADIUS 1.5
 
-#define INK_GREY 0.08f
+#define OUTLINE_GREY 0.08f
 
 typedef struct {
     Image *image;
-    const FrameScene *stage;
+    const FrameScene *frame_scene;
     double width; // pixels
-} Inking;
+} OutlineJob;
 
 // In pixels.
 static double outline_width_for(const RenderScene *render_scene) {
@@ -28,92 +28,100 @@ static double outline_width_for(const RenderScene *render_scene) {
 }
 
 // Within one body.
-static bool is_break(const Inking *inking, const GBufferSample *a, const GBufferSample *b) {
+static bool is_discontinuity(const OutlineJob *job, const GBufferSample *a,
+                             const GBufferSample *b) {
     Vec3 normal = vec3_from(a->normal), other = vec3_from(b->normal);
     if (vec3_dot(normal, other) < CREASE_COSINE)
         return true;
-    const FrameScene *stage = inking->stage;
-    double pixel = stage->lenses.items->pixel * (stage->orthographic ? 1 : a->depth);
+    const FrameScene *frame_scene = job->frame_scene;
+    double pixel =
+        frame_scene->cameras.items->pixel_size * (frame_scene->orthographic ? 1 : a->depth);
     Vec3 step = vec3_sub(vec3_from(b->point), vec3_from(a->point));
     return fabs(vec3_dot(step, vec3_add(normal, other))) > 4 * pixel;
 }
 
-// The links of a cord count as one.
-static bool are_on_one_body(const FrameScene *stage, const GBufferSample *a,
+// The links of one joint count as one body.
+static bool are_on_one_body(const FrameScene *frame_scene, const GBufferSample *a,
                             const GBufferSample *b) {
     if (a->body == b->body || a->body < 0 || b->body < 0)
         return a->body == b->body;
-    uint32_t id = stage->surfaces.items[a->body].id;
-    return id >= stage->render_scene->props.first && id == stage->surfaces.items[b->body].id;
+    uint32_t id = frame_scene->surfaces.items[a->body].id;
+    return id >= frame_scene->render_scene->props.first &&
+           id == frame_scene->surfaces.items[b->body].id;
 }
 
-// How much ink lies between two samples, from 0 to 1. The nearer body's size decides.
-static double ink_between(const Inking *inking, const GBufferSample *a, const GBufferSample *b) {
+// From 0 to 1. The nearer body's size decides.
+static double edge_strength(const OutlineJob *job, const GBufferSample *a, const GBufferSample *b) {
     float size = a->size == 0 || (b->size > 0 && b->depth < a->depth) ? b->size : a->size;
-    if (size == 0 || (are_on_one_body(inking->stage, a, b) && !is_break(inking, a, b)))
+    if (size == 0 || (are_on_one_body(job->frame_scene, a, b) && !is_discontinuity(job, a, b)))
         return 0;
-    return scalar_clamp(size / (MIN_INKED_RADIUS * inking->width) - 1, 0, 1);
+    return scalar_clamp(size / (MIN_OUTLINED_RADIUS * job->width) - 1, 0, 1);
 }
 
-// `x` and `y` are in pixels from the part's corner. Each sample keeps the most ink that it gets.
-static void dab(const Inking *inking, Raster pixels, double x, double y, double strength,
-                float *ink) {
-    double radius = FINENESS * inking->width / 2 + 0.5;
-    int columns = FINENESS * pixels.width, rows = FINENESS * pixels.height;
-    x *= FINENESS;
-    y *= FINENESS;
+// `x` and `y` are in pixels from the tile's corner. Each sample keeps its maximum coverage.
+static void splat_disc(const OutlineJob *job, Raster pixels, double x, double y, double strength,
+                       float *coverage) {
+    double radius = SUPERSAMPLING * job->width / 2 + 0.5;
+    int columns = SUPERSAMPLING * pixels.width, rows = SUPERSAMPLING * pixels.height;
+    x *= SUPERSAMPLING;
+    y *= SUPERSAMPLING;
     for (int row = (int)scalar_max(y - radius, 0); row < rows && row < y + radius; row++) {
         for (int column = (int)scalar_max(x - radius, 0); column < columns && column < x + radius;
              column++) {
-            double across = column + 0.5 - x, down = row + 0.5 - y;
-            double cover = scalar_min(radius - sqrt(across * across + down * down), 1) * strength;
-            float *own = &ink[row * columns + column];
-            *own = (float)scalar_max(*own, cover);
+            double dx = column + 0.5 - x, dy = row + 0.5 - y;
+            double value = scalar_min(radius - sqrt(dx * dx + dy * dy), 1) * strength;
+            float *current = &coverage[row * columns + column];
+            *current = (float)scalar_max(*current, value);
         }
     }
 }
 
-static void lay_ink(Image *image, Raster pixels, const float *ink) {
+static void composite_outline(Image *image, Raster pixels, const float *coverage) {
     for (int y = 0; y < pixels.height; y++) {
         for (int x = 0; x < pixels.width; x++) {
             float alpha = 0;
-            for (int k = 0; k < FINENESS * FINENESS; k++)
-                alpha += ink[((y * FINENESS + k / FINENESS) * pixels.width + x) * FINENESS +
-                             k % FINENESS];
+            for (int k = 0; k < SUPERSAMPLING * SUPERSAMPLING; k++)
+                alpha += coverage[((y * SUPERSAMPLING + k / SUPERSAMPLING) * pixels.width + x) *
+                                      SUPERSAMPLING +
+                                  k % SUPERSAMPLING];
             if (alpha == 0)
                 continue;
-            alpha /= FINENESS * FINENESS;
+            alpha /= SUPERSAMPLING * SUPERSAMPLING;
             size_t pixel =
                 (size_t)(pixels.top + y) * (size_t)image->width + (size_t)(pixels.left + x);
-            Paint pen = {{INK_GREY * alpha, INK_GREY * alpha, INK_GREY * alpha, alpha}};
-            paint_put(image, pixel, paint_over(pen, paint_at(image, pixel)));
+            Paint line = {
+                {OUTLINE_GREY * alpha, OUTLINE_GREY * alpha, OUTLINE_GREY * alpha, alpha}};
+            paint_put(image, pixel, paint_over(line, paint_at(image, pixel)));
         }
     }
 }
 
-static void ink_part(void *context, Raster pixels, Raster samples, const GBufferSample *soundings) {
-    const Inking *inking = context;
-    float *ink =
-        memory_new((size_t)pixels.width * (size_t)pixels.height * FINENESS * FINENESS, sizeof *ink);
+static void outline_tile_task(void *context, Raster pixels, Raster samples,
+                              const GBufferSample *gbuffer) {
+    const OutlineJob *job = context;
+    float *coverage =
+        memory_new((size_t)pixels.width * (size_t)pixels.height * SUPERSAMPLING * SUPERSAMPLING,
+                   sizeof *coverage);
     for (int row = 0; row + 1 < samples.height; row++) {
         for (int column = 0; column + 1 < samples.width; column++) {
-            const GBufferSample *own = &soundings[row * samples.width + column];
+            const GBufferSample *current = &gbuffer[row * samples.width + column];
             for (int down = 0; down < 2; down++) {
-                double strength = ink_between(inking, own, own + (down ? samples.width : 1));
+                double strength = edge_strength(job, current, current + (down ? samples.width : 1));
                 if (strength > 0)
-                    dab(inking, pixels,
-                        (samples.left + column + (down ? 0.5 : 1)) / FINENESS - pixels.left,
-                        (samples.top + row + (down ? 1 : 0.5)) / FINENESS - pixels.top, strength,
-                        ink);
+                    splat_disc(job, pixels,
+                               (samples.left + column + (down ? 0.5 : 1)) / SUPERSAMPLING -
+                                   pixels.left,
+                               (samples.top + row + (down ? 1 : 0.5)) / SUPERSAMPLING - pixels.top,
+                               strength, coverage);
             }
         }
     }
-    lay_ink(inking->image, pixels, ink);
-    free(ink);
+    composite_outline(job->image, pixels, coverage);
+    free(coverage);
 }
 
-void postprocess_outlines(Cpu cpu, const FrameScene *stage, Image *image) {
-    Inking inking = {image, stage, outline_width_for(stage->render_scene)};
-    soundings_visit(cpu, stage, FINENESS, (int)(FINENESS * inking.width / 2) + 3, ink_part,
-                    &inking);
+void postprocess_outlines(Cpu cpu, const FrameScene *frame_scene, Image *image) {
+    OutlineJob job = {image, frame_scene, outline_width_for(frame_scene->render_scene)};
+    soundings_visit(cpu, frame_scene, SUPERSAMPLING, (int)(SUPERSAMPLING * job.width / 2) + 3,
+                    outline_tile_task, &job);
 }

@@ -1,4 +1,4 @@
-// The camera at one moment.
+// The camera's basis, field of view and thin lens at one time.
 #pragma once
 
 #include "core/base/error.h"
@@ -8,30 +8,30 @@
 typedef struct {
     Vec3 position, forward, right, up;
     Vec3 world_up;
-    double half_width, half_height; // of the picture, at distance 1
-    double distance;                // to the point looked at, m
-    // Rays run along `forward` from the plane through `position`, and the picture is as large as a
+    double half_width, half_height; // of the image plane, at distance 1
+    double distance;                // to the look-at point, m
+    // Rays run along `forward` from the plane through `position`, and the image is as large as a
     // perspective one is at `distance`.
     bool orthographic;
-    double aperture; // the lens's diameter, m; 0 keeps everything sharp
-    double focus;    // how far along `forward` things are sharp, m; read only with an aperture
+    double aperture; // lens diameter, m; 0 for a pinhole
+    double focus;    // focal distance along `forward`, m; read only with an aperture
 } View;
 
-// A camera's place and zoom, in the scene's terms.
+// Look-at parameters, as a scene gives them.
 typedef struct {
     Vec3 position, look_at, up;
     double fov;    // degrees
-    double height; // of an orthographic picture, m
+    double height; // of an orthographic image, m
 } Stance;
 
-// What the camera's own keys give. Points that they leave out are NaN, and a height 0.
+// From the camera's own keys. Omitted points are NaN, and an omitted height is 0.
 Stance stance_of_camera(const Camera *camera);
 
-// Half the picture's height at distance 1.
-double stance_slope(Stance stance);
+// Half the image's height at distance 1.
+double stance_slope(Stance pose);
 
-// Focused on the point looked at. The two points must differ.
-View view_from_stance(const Scene *scene, Stance stance);
+// Focused on the look-at point, which must differ from the position.
+View view_from_stance(const Scene *scene, Stance pose);
 
-// Carries the view round the line along `world_up` through the point that it looks at.
+// Orbits about the line along `world_up` through the look-at point.
 View view_orbit(View view, double degrees);

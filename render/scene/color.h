@@ -1,15 +1,15 @@
-// A scene's colours as light.
+// Converts a scene's sRGB colours to linear radiance.
 #pragma once
 
 #include "core/math/srgb.h"
 #include "core/model/scene.h"
 
-static inline Vec3 radiance_of(Vec3 srgb, double intensity) {
+static inline Vec3 radiance_from_srgb(Vec3 srgb, double intensity) {
     return vec3_scale(linear_from_srgb(srgb), intensity);
 }
 
-// Exposure scales every source of light, so that the kernels work in light as it is shown. The
-// limit keeps their products within a float.
-static inline Vec3 exposed(const Scene *scene, Vec3 light) {
-    return vec3_min(vec3_scale(light, scalar_pow(2, scene->render.exposure)), vec3_all(1e20));
+// Exposure scales every light source, so the kernels work in display-referred radiance. The limit
+// keeps their products within a float.
+static inline Vec3 apply_exposure(const Scene *scene, Vec3 radiance) {
+    return vec3_min(vec3_scale(radiance, scalar_pow(2, scene->render.exposure)), vec3_all(1e20));
 }

@@ -1,162 +1,169 @@
+// Diffs consecutive frames, and tests the changed bodies' AABBs against tiles' ray bounds.
 #include "render/scene/dirty_regions.h"
 
-// Rays are moved clear of each glass surface that they cross, so they may stray from their bundle
-// by this share of the coordinates.
-#define STRAYING (100 * STAGE_ROUNDING)
+// Ray origins are offset at each glass surface that they cross, so rays may leave their bounds by
+// this fraction of the coordinates.
+#define RAY_MARGIN (100 * RAY_EPSILON)
 
-// All that the kernels can learn of a body, without the numbers that only say where it is stored.
+// All that the kernels can read of a body, without the indices that only say where it is stored.
 typedef struct {
-    Surface surface;
-    Placing placing;
-    uint64_t stamp; // of its carving
-} Likeness;
+    InstanceShading shading;
+    InstanceTransform transform;
+    uint64_t hash; // of its mesh
+} InstanceState;
 
-struct Snapshot {
-    uint8_t likeness[sizeof(Likeness)];
+struct BodySnapshot {
+    uint8_t state[sizeof(InstanceState)];
     Aabb box;
-    bool was_there, is_there;
+    bool was_present, is_present;
 };
 
-static Likeness likeness_of(const FrameScene *stage, uint32_t handle) {
-    Placing placing = stage->placings.items[handle / 2];
-    Likeness likeness = {stage->surfaces.items[placing.body], placing};
-    likeness.surface.handle &= HANDLE_SLICED;
-    likeness.placing.body = 0;
-    if (likeness.surface.kind >= KIND_FIRST_CARVED)
-        likeness.stamp = stage_carving(stage, likeness.surface.kind)->stamp;
-    return likeness;
+static InstanceState instance_state(const FrameScene *frame_scene, uint32_t handle) {
+    InstanceTransform transform = frame_scene->transforms.items[handle / 2];
+    InstanceState state = {frame_scene->surfaces.items[transform.body], transform};
+    state.shading.handle &= HANDLE_SLICED;
+    state.transform.body = 0;
+    if (state.shading.kind >= KIND_FIRST_MESH)
+        state.hash = frame_scene_mesh(frame_scene, state.shading.kind)->hash;
+    return state;
 }
 
-static void describe_setting(const FrameScene *stage, Bytes *setting) {
-    const bool facts[] = {stage->orthographic,    stage->has_aperture,   stage->anything_moves,
-                          stage->has_thin_bodies, stage->glass.is_empty, stage->haze.planes_only};
-    setting->count = 0;
-    bytes_append(setting, facts, sizeof facts);
-    bytes_append(setting, &stage->haze, offsetof(Haze, planes_only));
-    bytes_append(setting, &stage->cut, offsetof(StagedCut, is_made));
-    bytes_append(setting, stage->lenses.items, (size_t)stage->lens_count * sizeof(Lens));
-    for (size_t i = 0; i < stage->lamps.count; i++)
-        bytes_append(setting, &stage->lamps.items[i], offsetof(Lamp, passes_planes) + sizeof(bool));
-    const Troupe *troupes[] = {&stage->solid, &stage->glass};
+static void serialize_globals(const FrameScene *frame_scene, Bytes *globals) {
+    const bool flags[] = {frame_scene->orthographic,   frame_scene->has_aperture,
+                          frame_scene->has_motion,     frame_scene->has_thin_bodies,
+                          frame_scene->glass.is_empty, frame_scene->fog.planes_only};
+    globals->count = 0;
+    bytes_append(globals, flags, sizeof flags);
+    bytes_append(globals, &frame_scene->fog, offsetof(Fog, planes_only));
+    bytes_append(globals, &frame_scene->cut, offsetof(FrameClipPlane, is_enabled));
+    bytes_append(globals, frame_scene->cameras.items,
+                 (size_t)frame_scene->camera_count * sizeof(CameraData));
+    for (size_t i = 0; i < frame_scene->lights.count; i++)
+        bytes_append(globals, &frame_scene->lights.items[i],
+                     offsetof(Lamp, ignores_planes) + sizeof(bool));
+    const Accel *accels[] = {&frame_scene->opaque, &frame_scene->glass};
     for (size_t k = 0; k < 2; k++) {
-        for (size_t i = 0; i < troupes[k]->planes.count; i++) {
-            Likeness plane = likeness_of(stage, troupes[k]->planes.items[i]);
-            bytes_append(setting, &plane, sizeof plane);
+        for (size_t i = 0; i < accels[k]->planes.count; i++) {
+            InstanceState plane = instance_state(frame_scene, accels[k]->planes.items[i]);
+            bytes_append(globals, &plane, sizeof plane);
         }
     }
 }
 
-static bool setting_holds(DirtyRegions *changes, const FrameScene *stage) {
-    Bytes last = changes->setting;
-    changes->setting = changes->last_setting;
-    changes->last_setting = last;
-    describe_setting(stage, &changes->setting);
-    return last.count == changes->setting.count &&
-           memcmp(last.items, changes->setting.items, last.count) == 0;
+static bool globals_unchanged(DirtyRegions *dirty, const FrameScene *frame_scene) {
+    Bytes last = dirty->globals;
+    dirty->globals = dirty->last_globals;
+    dirty->last_globals = last;
+    serialize_globals(frame_scene, &dirty->globals);
+    return last.count == dirty->globals.count &&
+           memcmp(last.items, dirty->globals.items, last.count) == 0;
 }
 
-static void add_place(DirtyRegions *changes, Aabb box) {
-    ARRAY_PUSH(changes->places.items, (BvhItem){box});
+static void add_dirty_box(DirtyRegions *dirty, Aabb box) {
+    ARRAY_PUSH(dirty->boxes.items, (BvhItem){box});
 }
 
-// A prop has one of its own here.
-static uint32_t id_in_model(const FrameScene *stage, uint32_t handle) {
-    int32_t body = stage->placings.items[handle / 2].body;
-    return stage->render_scene->props.items.count ? stage->posing.frame.states.items[body].id
-                                                  : stage->surfaces.items[body].id;
+// An extra instance has its own id here.
+static uint32_t id_in_model(const FrameScene *frame_scene, uint32_t handle) {
+    int32_t body = frame_scene->transforms.items[handle / 2].body;
+    return frame_scene->render_scene->props.items.count
+               ? frame_scene->extra_poses.frame.states.items[body].id
+               : frame_scene->surfaces.items[body].id;
 }
 
-static void compare_bodies(DirtyRegions *changes, const FrameScene *stage, const Bvh *tree) {
-    for (const BvhItem *item = tree->items.items; item < tree->items.items + tree->items.count;
+static void compare_bodies(DirtyRegions *dirty, const FrameScene *frame_scene, const Bvh *bvh) {
+    for (const BvhItem *item = bvh->items.items; item < bvh->items.items + bvh->items.count;
          item++) {
-        Likeness likeness = likeness_of(stage, item->id);
-        Snapshot *last = &changes->bodies.items[id_in_model(stage, item->id)];
-        Snapshot now = {.box = item->box, .is_there = true};
-        memcpy(now.likeness, &likeness, sizeof likeness);
-        // A likeness holds only the first slice of a bent path.
-        if (!last->was_there || item->id & HANDLE_SLICED ||
-            memcmp(now.likeness, last->likeness, sizeof now.likeness) != 0) {
-            add_place(changes, now.box);
-            if (last->was_there)
-                add_place(changes, last->box);
+        InstanceState state = instance_state(frame_scene, item->id);
+        BodySnapshot *last = &dirty->bodies.items[id_in_model(frame_scene, item->id)];
+        BodySnapshot current = {.box = item->box, .is_present = true};
+        memcpy(current.state, &state, sizeof state);
+        // An InstanceState holds only the first slice of a curved motion.
+        if (!last->was_present || item->id & HANDLE_SLICED ||
+            memcmp(current.state, last->state, sizeof current.state) != 0) {
+            add_dirty_box(dirty, current.box);
+            if (last->was_present)
+                add_dirty_box(dirty, last->box);
         }
-        *last = now;
+        *last = current;
     }
 }
 
-void changes_find(DirtyRegions *changes, const FrameScene *stage) {
-    size_t count = stage->render_scene->model->bodies.count;
-    bool is_calm = setting_holds(changes, stage) && count <= MAX_FOLLOWED_BODIES;
-    changes->calm_frames = is_calm ? changes->calm_frames + 1 : 0;
-    if (!is_calm)
+void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene) {
+    size_t count = frame_scene->render_scene->model->bodies.count;
+    bool is_stable = globals_unchanged(dirty, frame_scene) && count <= MAX_FOLLOWED_BODIES;
+    dirty->stable_frames = is_stable ? dirty->stable_frames + 1 : 0;
+    if (!is_stable)
         return;
-    ARRAY_EXTEND(changes->bodies, count);
-    changes->places.items.count = 0;
-    for (size_t kind = 0; kind < COUNT_OF(stage->solid.trees); kind++) {
-        compare_bodies(changes, stage, &stage->solid.trees[kind].binary);
-        compare_bodies(changes, stage, &stage->glass.trees[kind].binary);
+    ARRAY_EXTEND(dirty->bodies, count);
+    dirty->boxes.items.count = 0;
+    for (size_t kind = 0; kind < COUNT_OF(frame_scene->opaque.bvhs); kind++) {
+        compare_bodies(dirty, frame_scene, &frame_scene->opaque.bvhs[kind].binary);
+        compare_bodies(dirty, frame_scene, &frame_scene->glass.bvhs[kind].binary);
     }
-    for (Snapshot *body = changes->bodies.items; body < changes->bodies.items + count; body++) {
-        if (body->was_there && !body->is_there)
-            add_place(changes, body->box);
-        body->was_there = body->is_there;
-        body->is_there = false;
+    for (BodySnapshot *body = dirty->bodies.items; body < dirty->bodies.items + count; body++) {
+        if (body->was_present && !body->is_present)
+            add_dirty_box(dirty, body->box);
+        body->was_present = body->is_present;
+        body->is_present = false;
     }
-    bvh_build(&changes->places, 1);
+    bvh_build(&dirty->boxes, 1);
 }
 
-// Narrows a span of distances t to those with rate * t <= room.
-static void narrow(double rate, double room, double *enter, double *leave) {
+// Clips [enter, leave] to the t with rate * t <= limit.
+static void clip_interval(double rate, double limit, double *enter, double *leave) {
     if (rate > 0)
-        *leave = scalar_min(*leave, room / rate);
+        *leave = scalar_min(*leave, limit / rate);
     else if (rate < 0)
-        *enter = scalar_max(*enter, room / rate);
-    else if (room < 0)
+        *enter = scalar_max(*enter, limit / rate);
+    else if (limit < 0)
         *leave = -1;
 }
 
-// At each distance, the bundle's rays end within a box that grows steadily. `slack` is in metres.
-static bool bundle_meets(const Bundle *bundle, const Aabb *box, double slack) {
-    double enter = 0, leave = bundle->reach + slack;
+// At each t, the rays end within an AABB that grows linearly. `margin` is in metres.
+static bool ray_bounds_overlap(const RayBounds *bounds, const Aabb *box, double margin) {
+    double enter = 0, leave = bounds->t_max + margin;
     for (int axis = 0; axis < 3; axis++) {
-        narrow(bundle->directions.min[axis] - STRAYING,
-               slack + box->max[axis] - bundle->origins.min[axis], &enter, &leave);
-        narrow(-bundle->directions.max[axis] - STRAYING,
-               slack + bundle->origins.max[axis] - box->min[axis], &enter, &leave);
+        clip_interval(bounds->directions.min[axis] - RAY_MARGIN,
+                      margin + box->max[axis] - bounds->origins.min[axis], &enter, &leave);
+        clip_interval(-bounds->directions.max[axis] - RAY_MARGIN,
+                      margin + bounds->origins.max[axis] - box->min[axis], &enter, &leave);
     }
     return enter <= leave;
 }
 
-static bool meets_any(const Bundle *bundle, const Bvh *places, const BvhNode *node, double slack) {
-    if (!bundle_meets(bundle, &node->box, slack))
+static bool overlaps_any(const RayBounds *bounds, const Bvh *boxes, const BvhNode *node,
+                         double margin) {
+    if (!ray_bounds_overlap(bounds, &node->box, margin))
         return false;
-    return node->count || meets_any(bundle, places, &places->nodes.items[node->first], slack) ||
-           meets_any(bundle, places, &places->nodes.items[node->first + 1], slack);
+    return node->count || overlaps_any(bounds, boxes, &boxes->nodes.items[node->first], margin) ||
+           overlaps_any(bounds, boxes, &boxes->nodes.items[node->first + 1], margin);
 }
 
-static double slack_for(const Bundle *bundle) {
-    float most = 0;
+static double margin_for(const RayBounds *bounds) {
+    float max_coordinate = 0;
     for (int axis = 0; axis < 3; axis++)
-        most = fmaxf(most, fmaxf(-bundle->origins.min[axis], bundle->origins.max[axis]));
-    return STRAYING * most;
+        max_coordinate =
+            fmaxf(max_coordinate, fmaxf(-bounds->origins.min[axis], bounds->origins.max[axis]));
+    return RAY_MARGIN * max_coordinate;
 }
 
-bool changes_cross(const DirtyRegions *changes, const Sightlines *sightlines) {
-    if (changes->calm_frames < 2)
+bool dirty_regions_overlap(const DirtyRegions *dirty, const TileRayBounds *tile_bounds) {
+    if (dirty->stable_frames < 2)
         return true;
-    const Bvh *places = &changes->places;
-    for (const Bundle *bundle = sightlines->bundles; bundle < sightlines->bundles + BUNDLES;
-         bundle++)
-        if (places->items.count && bundle->reach >= 0 &&
-            meets_any(bundle, places, places->nodes.items, slack_for(bundle)))
+    const Bvh *boxes = &dirty->boxes;
+    for (const RayBounds *bounds = tile_bounds->groups; bounds < tile_bounds->groups + RAY_GROUPS;
+         bounds++)
+        if (boxes->items.count && bounds->t_max >= 0 &&
+            overlaps_any(bounds, boxes, boxes->nodes.items, margin_for(bounds)))
             return true;
     return false;
 }
 
-void changes_free(DirtyRegions *changes) {
-    free(changes->setting.items);
-    free(changes->last_setting.items);
-    free(changes->bodies.items);
-    bvh_free(&changes->places);
-    *changes = (DirtyRegions){0};
+void dirty_regions_free(DirtyRegions *dirty) {
+    free(dirty->globals.items);
+    free(dirty->last_globals.items);
+    free(dirty->bodies.items);
+    bvh_free(&dirty->boxes);
+    *dirty = (DirtyRegions){0};
 }

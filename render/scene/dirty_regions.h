@@ -1,44 +1,47 @@
-// What differs between one frame and the next that is drawn in its place. A part of the picture
-// whose rays all miss what has changed would come out the same, and so need not be drawn again.
+// Dirty regions: what differs between a frame and the next one rendered into the same image.
+// A tile whose rays all miss the changed bodies would come out the same, so it is reused.
 #pragma once
 
 #include "render/scene/frame_scene.h"
 
-// With more, a record of each takes much memory, and seldom is any part of the picture at rest.
+// Above this, the snapshots take much memory, and a tile is seldom unchanged.
 enum { MAX_FOLLOWED_BODIES = 200000 };
 
-// Holds every ray that starts in one box, has its direction in another, and goes no further than
-// `reach`. It is empty if that is negative.
+// Bounds every ray whose origin is in one AABB, whose direction is in another, and whose length is
+// at most `t_max`. It is empty if that is negative.
 typedef struct {
     Aabb origins, directions;
-    float reach; // m
-} Bundle;
+    float t_max; // m
+} RayBounds;
 
-// Rays are sorted by their purpose, which keeps each bundle narrow. Further lamps share theirs, and
-// rays that go on from a mirror or glass have one for each octant.
-enum { BUNDLE_CAMERA, BUNDLE_OCCLUSION, BUNDLE_FIRST_LAMP, LAMP_BUNDLES = 4 };
-enum { BUNDLE_FIRST_ONWARD = BUNDLE_FIRST_LAMP + LAMP_BUNDLES, BUNDLES = BUNDLE_FIRST_ONWARD + 8 };
+// Rays are grouped by purpose, which keeps each group's bounds tight. Further lights share the
+// shadow groups, and reflected or refracted rays have one group per octant.
+enum { RAY_GROUP_CAMERA, RAY_GROUP_OCCLUSION, RAY_GROUP_FIRST_SHADOW, SHADOW_RAY_GROUPS = 4 };
+enum {
+    RAY_GROUP_FIRST_SECONDARY = RAY_GROUP_FIRST_SHADOW + SHADOW_RAY_GROUPS,
+    RAY_GROUPS = RAY_GROUP_FIRST_SECONDARY + 8
+};
 
-// All the rays that were traced for a part of the picture.
+// Bounds of all the rays traced for one tile.
 typedef struct {
-    Bundle bundles[BUNDLES];
-} Sightlines;
+    RayBounds groups[RAY_GROUPS];
+} TileRayBounds;
 
-typedef struct Snapshot Snapshot;
+typedef struct BodySnapshot BodySnapshot;
 
 // A zeroed DirtyRegions has seen no frame.
 typedef struct {
-    // How many frames in a row, before this one, had its camera, lights and planes. Bodies are
-    // followed from 1, so `places` is known from 2.
-    int calm_frames;
-    Bytes setting, last_setting;
-    ARRAY(Snapshot) bodies; // by id
-    Bvh places;             // where the changed bodies were, and are
+    // Consecutive earlier frames with this one's camera, lights and planes. Bodies are tracked from
+    // 1, so `boxes` is valid from 2.
+    int stable_frames;
+    Bytes globals, last_globals;
+    ARRAY(BodySnapshot) bodies; // by id
+    Bvh boxes;                  // old and new bounds of the changed bodies
 } DirtyRegions;
 
-void changes_find(DirtyRegions *changes, const FrameScene *stage);
+void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene);
 
-// Whether any of the rays could now meet something else.
-bool changes_cross(const DirtyRegions *changes, const Sightlines *sightlines);
+// Whether any of the tile's rays could now hit something else.
+bool dirty_regions_overlap(const DirtyRegions *dirty, const TileRayBounds *tile_bounds);
 
-void changes_free(DirtyRegions *changes);
+void dirty_regions_free(DirtyRegions *dirty);

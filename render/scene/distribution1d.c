@@ -1,28 +1,30 @@
+// Builds the quantized inverse CDF of a discrete distribution.
 #include "render/scene/distribution1d.h"
 
-enum { MIN_LOTS = 1 << 10, MAX_LOTS = 1 << 20, LOTS_A_THING = 16 };
+enum { MIN_ENTRIES = 1 << 10, MAX_ENTRIES = 1 << 20, ENTRIES_PER_ITEM = 16 };
 
-void lots_deal(Lots *lots) {
-    double total = 0, passed = 0;
-    size_t things = 0, count = MIN_LOTS;
-    for (size_t i = 0; i < lots->chances.count; i++) {
-        total += lots->chances.items[i];
-        things += lots->chances.items[i] > 0;
+void distribution1d_build(Distribution1D *distribution) {
+    double total = 0, cumulative = 0;
+    size_t nonzero = 0, count = MIN_ENTRIES;
+    for (size_t i = 0; i < distribution->pmf.count; i++) {
+        total += distribution->pmf.items[i];
+        nonzero += distribution->pmf.items[i] > 0;
     }
-    while (count < LOTS_A_THING * things && count < MAX_LOTS)
+    while (count < ENTRIES_PER_ITEM * nonzero && count < MAX_ENTRIES)
         count *= 2;
-    lots->holders.count = 0;
-    for (uint32_t i = 0; i < lots->chances.count && things; i++) {
-        passed += lots->chances.items[i];
-        size_t before = lots->holders.count;
-        while ((double)lots->holders.count + 0.5 < passed / total * (double)count)
-            ARRAY_PUSH(lots->holders, i);
-        lots->chances.items[i] = (float)(lots->holders.count - before) / (float)count;
+    distribution->inverse_cdf.count = 0;
+    for (uint32_t i = 0; i < distribution->pmf.count && nonzero; i++) {
+        cumulative += distribution->pmf.items[i];
+        size_t before = distribution->inverse_cdf.count;
+        while ((double)distribution->inverse_cdf.count + 0.5 < cumulative / total * (double)count)
+            ARRAY_PUSH(distribution->inverse_cdf, i);
+        distribution->pmf.items[i] =
+            (float)(distribution->inverse_cdf.count - before) / (float)count;
     }
 }
 
-void lots_free(Lots *lots) {
-    free(lots->holders.items);
-    free(lots->chances.items);
-    *lots = (Lots){0};
+void distribution1d_free(Distribution1D *distribution) {
+    free(distribution->inverse_cdf.items);
+    free(distribution->pmf.items);
+    *distribution = (Distribution1D){0};
 }

@@ -1,16 +1,15 @@
-// Choosing among many things by weight, with one look-up: each holds a share of equal lots.
-//
-// The lots keep the things' order, so evenly spread random numbers give evenly spread choices. A
-// thing too light for a lot is never chosen, and its chance says so.
+// Discrete distribution, sampled in O(1) through a quantized inverse CDF.
+// Unlike an alias table it keeps the items' order, so stratified samples give stratified choices.
+// An item whose weight rounds to no entry is never chosen, and its pmf is 0.
 #pragma once
 
 #include "core/base/memory.h"
 
-// A zeroed Lots is empty.
+// A zeroed Distribution1D is empty.
 typedef struct {
-    Indices holders;      // the thing that holds each lot; none if every weight is 0
-    ARRAY(float) chances; // for each thing: its weight until the lots are dealt, then its chance
-} Lots;
+    Indices inverse_cdf; // item indices; empty if every weight is 0
+    ARRAY(float) pmf; // by item: its weight before distribution1d_build, and its probability after
+} Distribution1D;
 
-void lots_deal(Lots *lots);
-void lots_free(Lots *lots);
+void distribution1d_build(Distribution1D *distribution);
+void distribution1d_free(Distribution1D *distribution);

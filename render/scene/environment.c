@@ -1,17 +1,18 @@
+// Resolves a scene's `sky` into an Environment, and chooses the default fog.
 #include "render/scene/environment.h"
 
 #include "render/scene/color.h"
 #include "render/scene/lights.h"
 
-// Daylight's haze half hides a plane at these multiples of the camera's distance or of its height,
-// whichever is farther. The first part of that is quite clear, so that none shows indoors.
-#define HAZE_BY_DISTANCE 10
-#define HAZE_BY_HEIGHT 25
-#define CLEAR_SHARE 0.3
+// Daylight's default fog half hides a plane at these multiples of the camera's distance or of its
+// height, whichever is farther. The first fraction of that is clear, so that no fog shows indoors.
+#define FOG_BY_DISTANCE 10
+#define FOG_BY_HEIGHT 25
+#define FOG_START_FRACTION 0.3
 
 #define DAYLIGHT_CLOUDS 0.4
 
-static SkyKind kind_of(const Scene *scene) {
+static SkyKind sky_kind(const Scene *scene) {
     const Sky *sky = &scene->sky;
     if (sky->type != SKY_LEFT_OUT)
         return sky->type;
@@ -27,9 +28,9 @@ static SkyKind kind_of(const Scene *scene) {
 
 static Float3 tinted(Vec3 linear, Vec3 tint) { return float3_from(vec3_mul(linear, tint)); }
 
-static Gradient gradient_of(const Sky *sky, Vec3 tint) {
+static SkyGradient gradient_of(const Sky *sky, Vec3 tint) {
     Vec3 horizon = vec3_or(sky->horizon, (Vec3){0.89, 0.93, 0.96});
-    return (Gradient){
+    return (SkyGradient){
         .horizon = tinted(linear_from_srgb(horizon), tint),
         .zenith = tinted(linear_from_srgb(vec3_or(sky->zenith, (Vec3){0.36, 0.58, 0.87})), tint),
         .ground = tinted(linear_from_srgb(vec3_or(sky->ground, horizon)), tint),
@@ -37,97 +38,100 @@ static Gradient gradient_of(const Sky *sky, Vec3 tint) {
 }
 
 // Straight up if there is no sun.
-static Vec3 toward_first_sun(const Scene *scene, const View *home) {
-    Lamps lamps = {0};
-    lamps_set(&lamps, scene, home, vec3_all(0));
-    Vec3 toward = home->world_up;
-    for (size_t i = lamps.count; i-- > 0;)
-        if (lamps.items[i].kind == LIGHT_SUN)
-            toward = vec3_from(lamps.items[i].place);
-    free(lamps.items);
-    return toward;
+static Vec3 first_sun_direction(const Scene *scene, const View *home_view) {
+    Lamps lights = {0};
+    lamps_set(&lights, scene, home_view, vec3_all(0));
+    Vec3 direction = home_view->world_up;
+    for (size_t i = lights.count; i-- > 0;)
+        if (lights.items[i].kind == LIGHT_SUN)
+            direction = vec3_from(lights.items[i].place);
+    free(lights.items);
+    return direction;
 }
 
 // A clear sky, chosen by eye. It dims and warms as the sun sinks below about 25 degrees.
-static Gradient daylight(Vec3 toward_sun, Vec3 up, Vec3 tint) {
-    double height = scalar_clamp(vec3_dot(toward_sun, up) / 0.42, 0, 1);
+static SkyGradient daylight(Vec3 sun_direction, Vec3 up, Vec3 tint) {
+    double height = scalar_clamp(vec3_dot(sun_direction, up) / 0.42, 0, 1);
     double day = height * (2 - height);
     Vec3 horizon = vec3_lerp((Vec3){0.50, 0.36, 0.33}, (Vec3){0.78, 0.92, 1.12}, day);
-    return (Gradient){
+    return (SkyGradient){
         .horizon = tinted(horizon, tint),
         .zenith = tinted(vec3_lerp((Vec3){0.06, 0.10, 0.24}, (Vec3){0.12, 0.26, 0.6}, day), tint),
         .ground = tinted(vec3_mul(horizon, (Vec3){0.45, 0.38, 0.32}), tint),
         .aureole = tinted(vec3_lerp((Vec3){1.3, 0.55, 0.14}, (Vec3){0.42, 0.38, 0.30}, day), tint),
-        .toward_sun = float3_from(toward_sun),
+        .sun_direction = float3_from(sun_direction),
     };
 }
 
-static void set_axes(Heavens *heavens, Vec3 up, double degrees) {
+static void set_axes(Heavens *environment, Vec3 up, double degrees) {
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, -1} : (Vec3){0, 1, 0}, up));
     front = quat_rotate(quat_from_turns(up, degrees / 360), front);
-    heavens->up = float3_from(up);
-    heavens->front = float3_from(front);
-    heavens->right = float3_from(vec3_cross(front, up));
+    environment->up = float3_from(up);
+    environment->front = float3_from(front);
+    environment->right = float3_from(vec3_cross(front, up));
 }
 
-static void set_backdrop(Heavens *heavens, const Scene *scene) {
+static void set_backdrop(Heavens *environment, const Scene *scene) {
     const Backdrop *backdrop = scene->sky.backdrop;
-    Float3 horizon = float3_from(exposed(scene, linear_from_srgb(backdrop->horizon)));
-    heavens->has_backdrop = true;
-    heavens->backdrop =
-        (Gradient){.horizon = horizon,
-                   .zenith = float3_from(exposed(scene, linear_from_srgb(backdrop->zenith))),
-                   .ground = horizon};
+    Float3 horizon = float3_from(apply_exposure(scene, linear_from_srgb(backdrop->horizon)));
+    environment->has_backdrop = true;
+    environment->backdrop = (SkyGradient){
+        .horizon = horizon,
+        .zenith = float3_from(apply_exposure(scene, linear_from_srgb(backdrop->zenith))),
+        .ground = horizon};
 }
 
-void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home) {
+void heavens_make(Heavens *environment, const Scene *scene, const Assets *assets,
+                  const View *home_view) {
     const Sky *sky = &scene->sky;
-    SkyKind kind = kind_of(scene);
-    Vec3 tint = kind == SKY_UNIFORM
-                    ? radiance_of(vec3_or(sky->color, (Vec3){0.89, 0.94, 1}),
-                                  number_or(sky->intensity, 0.45))
-                    : radiance_of(vec3_or(sky->color, vec3_all(1)), number_or(sky->intensity, 1));
-    tint = exposed(scene, tint);
-    Gradient *light = &heavens->light;
-    *heavens = (Heavens){.light = {.uniform = true, .horizon = float3_from(tint)},
-                         .ambient = float3_from(tint)};
-    set_axes(heavens, home->world_up, sky->rotation);
+    SkyKind kind = sky_kind(scene);
+    Vec3 tint = kind == SKY_UNIFORM ? radiance_from_srgb(vec3_or(sky->color, (Vec3){0.89, 0.94, 1}),
+                                                         number_or(sky->intensity, 0.45))
+                                    : radiance_from_srgb(vec3_or(sky->color, vec3_all(1)),
+                                                         number_or(sky->intensity, 1));
+    tint = apply_exposure(scene, tint);
+    SkyGradient *gradient = &environment->light;
+    *environment = (Heavens){.light = {.uniform = true, .horizon = float3_from(tint)},
+                             .ambient = float3_from(tint)};
+    set_axes(environment, home_view->world_up, sky->rotation);
     if (kind == SKY_MAP) {
-        heavens->map =
-            sky_map_make(assets_find(assets, sky->file), scene->render.mode == MODE_PATH);
-        heavens->ambient = tinted(heavens->map.mean, tint);
+        environment->map =
+            environment_map_build(assets_find(assets, sky->file), scene->render.mode == MODE_PATH);
+        environment->ambient = tinted(environment->map.mean, tint);
     } else if (kind != SKY_UNIFORM) {
-        *light = kind == SKY_GRADIENT
-                     ? gradient_of(sky, tint)
-                     : daylight(toward_first_sun(scene, home), home->world_up, tint);
-        // The mean over the upper half.
-        heavens->ambient =
-            float3_from(vec3_lerp(vec3_from(light->zenith), vec3_from(light->horizon), 0.2));
+        *gradient = kind == SKY_GRADIENT ? gradient_of(sky, tint)
+                                         : daylight(first_sun_direction(scene, home_view),
+                                                    home_view->world_up, tint);
+        // The mean over the upper hemisphere.
+        environment->ambient =
+            float3_from(vec3_lerp(vec3_from(gradient->zenith), vec3_from(gradient->horizon), 0.2));
     }
     if (kind == SKY_DAYLIGHT) {
-        heavens->clouds = (float)number_or(sky->clouds, DAYLIGHT_CLOUDS);
-        heavens->cloud_color = float3_from(vec3_add_scaled(
-            vec3_scale(vec3_from(light->horizon), 0.8), vec3_from(light->aureole), 1.1));
+        environment->clouds = (float)number_or(sky->clouds, DAYLIGHT_CLOUDS);
+        environment->cloud_color = float3_from(vec3_add_scaled(
+            vec3_scale(vec3_from(gradient->horizon), 0.8), vec3_from(gradient->aureole), 1.1));
     }
     if (sky->backdrop)
-        set_backdrop(heavens, scene);
-    double haze = number_or(sky->haze, sky->backdrop ? sky->backdrop->haze : NAN);
-    heavens->haze = number_or(haze, 0);
-    heavens->softens_horizon = kind == SKY_DAYLIGHT && isnan(haze) && !sky->backdrop;
+        set_backdrop(environment, scene);
+    double fog_distance = number_or(sky->haze, sky->backdrop ? sky->backdrop->haze : NAN);
+    environment->fog_distance = number_or(fog_distance, 0);
+    environment->has_default_fog = kind == SKY_DAYLIGHT && isnan(fog_distance) && !sky->backdrop;
 }
 
-Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3 camera) {
-    if (!heavens->softens_horizon)
-        return (Haze){.per_metre =
-                          heavens->haze > 0 ? (float)(1 / scalar_max(heavens->haze, 1e-9)) : 0};
-    double distance = HAZE_BY_DISTANCE * home->distance;
+Fog fog_for_frame(const Heavens *environment, const Scene *scene, const View *home_view,
+                  Vec3 camera) {
+    if (!environment->has_default_fog)
+        return (Fog){.density = environment->fog_distance > 0
+                                    ? (float)(1 / scalar_max(environment->fog_distance, 1e-9))
+                                    : 0};
+    double distance = FOG_BY_DISTANCE * home_view->distance;
     for (const BodyDesc *entry = scene->entries.items;
          entry < scene->entries.items + scene->entries.count; entry++)
         if (entry->shape == SHAPE_PLANE)
             distance = scalar_max(
-                distance, HAZE_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
-    return (Haze){(float)(CLEAR_SHARE * distance), (float)(1 / ((1 - CLEAR_SHARE) * distance)),
-                  true};
+                distance, FOG_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
+    return (Fog){(float)(FOG_START_FRACTION * distance),
+                 (float)(1 / ((1 - FOG_START_FRACTION) * distance)), true};
 }
 
-void heavens_free(Heavens *heavens) { sky_map_free(&heavens->map); }
+void heavens_free(Heavens *environment) { environment_map_free(&environment->map); }

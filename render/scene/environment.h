@@ -1,38 +1,40 @@
-// The light that comes from far away, as the kernels want it.
+// Environment light (sky gradient, daylight or map), backdrop and fog, as the kernels read them.
 #pragma once
 
 #include "core/model/scene.h"
 #include "render/scene/camera_view.h"
 #include "render/scene/environment_map.h"
 
-// Linear light by direction. If it is uniform, only `horizon` counts.
+// Radiance by direction. If it is uniform, only `horizon` counts.
 typedef struct {
     bool uniform;
     Float3 horizon, zenith, ground;
-    Float3 aureole, toward_sun; // the glow that daylight has round the sun
-} Gradient;
+    Float3 aureole, sun_direction; // daylight's glow around the sun
+} SkyGradient;
 
 typedef struct {
-    Gradient light; // with a map, a uniform tint for it
-    SkyMap map;
-    float clouds; // the share of daylight's sky that they cover; they are seen, but light nothing
+    SkyGradient light; // with a map, a uniform tint for it
+    EnvironmentMap map;
+    float clouds; // cloud cover of a daylight sky, 0 to 1; clouds are visible but light nothing
     Float3 cloud_color;
     bool has_backdrop;
-    Gradient backdrop;
-    Float3 right, up, front; // `front` is where the middle of a map lies
-    Float3 ambient;          // what lights every surface in Phong mode
-    double haze;             // as the scene gives it, m; 0 for none
-    bool softens_horizon;    // daylight's own haze, when the scene gives none
+    SkyGradient backdrop;
+    Float3 right, up, front; // `front` is the direction of a map's centre
+    Float3 ambient;          // Phong mode's ambient term
+    double fog_distance;     // the scene's `haze`, m; 0 for none
+    bool has_default_fog;    // daylight softens the horizon when the scene gives no `haze`
 } Heavens;
 
-// In one frame.
+// Distance fog in one frame.
 typedef struct {
-    float start;     // m
-    float per_metre; // beyond that; things half fade at its inverse; 0 for none
+    float start;   // m
+    float density; // 1/m, beyond `start`; transmittance is one half at its inverse; 0 for none
     bool planes_only;
-} Haze;
+} Fog;
 
-Haze haze_for(const Heavens *heavens, const Scene *scene, const View *home, Vec3 camera);
+Fog fog_for_frame(const Heavens *environment, const Scene *scene, const View *home_view,
+                  Vec3 camera);
 
-void heavens_make(Heavens *heavens, const Scene *scene, const Assets *assets, const View *home);
-void heavens_free(Heavens *heavens);
+void heavens_make(Heavens *environment, const Scene *scene, const Assets *assets,
+                  const View *home_view);
+void heavens_free(Heavens *environment);

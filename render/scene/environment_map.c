@@ -1,15 +1,16 @@
+// Extracts suns from an environment map, and builds its importance-sampling distribution.
 #include "render/scene/environment_map.h"
 
 #include "render/scene/color.h"
 
-// A sun is what stands above this many times the map's mean, within so many degrees of its peak.
-#define SUN_FLOOR 12
-#define SUN_REACH 5
+// A sun is whatever exceeds this multiple of the map's mean, within so many degrees of its peak.
+#define SUN_THRESHOLD 12
+#define SUN_RADIUS_DEGREES 5
 
-// Of all the map's light.
-#define MIN_SUN_SHARE 0.04
+// Of the map's total power.
+#define MIN_SUN_FRACTION 0.04
 
-static Float3 *pixel_at(const Picture *map, int x, int y) {
+static Float3 *texel_at(const Picture *map, int x, int y) {
     return &map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
 }
 
@@ -23,9 +24,9 @@ static double solid_angle(const Picture *map, int y) {
 }
 
 static Vec3 direction_of(const Picture *map, int x, int y) {
-    SinCos bearing = scalar_sin_cos_turns((x + 0.5) / map->width - 0.5);
-    SinCos from_pole = scalar_sin_cos_turns((y + 0.5) / (2 * map->height));
-    return (Vec3){from_pole.sin * bearing.sin, from_pole.cos, from_pole.sin * bearing.cos};
+    SinCos phi = scalar_sin_cos_turns((x + 0.5) / map->width - 0.5);
+    SinCos theta = scalar_sin_cos_turns((y + 0.5) / (2 * map->height));
+    return (Vec3){theta.sin * phi.sin, theta.cos, theta.sin * phi.cos};
 }
 
 typedef struct {
@@ -34,98 +35,98 @@ typedef struct {
 } MapSummary;
 
 static MapSummary summarise(const Picture *map) {
-    MapSummary found = {0};
+    MapSummary summary = {0};
     double peak = 0;
     for (int y = 0; y < map->height; y++) {
         Vec3 sum = {0};
         for (int x = 0; x < map->width; x++) {
-            const Float3 *pixel = pixel_at(map, x, y);
+            const Float3 *pixel = texel_at(map, x, y);
             sum = vec3_add(sum, vec3_from(*pixel));
             if (brightness(pixel) > peak) {
                 peak = brightness(pixel);
-                found.x = x;
-                found.y = y;
+                summary.x = x;
+                summary.y = y;
             }
         }
-        found.mean = vec3_add_scaled(found.mean, sum, solid_angle(map, y) / (4 * PI));
+        summary.mean = vec3_add_scaled(summary.mean, sum, solid_angle(map, y) / (4 * PI));
     }
-    return found;
+    return summary;
 }
 
-// Adds up the light above `level` round the peak, and takes it out of the map if asked.
-static MapSun gather_sun(const Picture *map, MapSummary peak, double level, bool removes) {
-    Vec3 centre = direction_of(map, peak.x, peak.y), sum = {0}, pull = {0};
-    double least_cosine = scalar_sin_cos_turns(SUN_REACH / 360.0).cos;
-    int rows = map->height * SUN_REACH / 180;
+// Integrates the radiance above `threshold` around the peak, and removes it from the map if asked.
+static MapSun integrate_sun(const Picture *map, MapSummary peak, double threshold, bool removes) {
+    Vec3 centre = direction_of(map, peak.x, peak.y), sum = {0}, weighted_direction = {0};
+    double min_cosine = scalar_sin_cos_turns(SUN_RADIUS_DEGREES / 360.0).cos;
+    int rows = map->height * SUN_RADIUS_DEGREES / 180;
     for (int y = peak.y > rows ? peak.y - rows : 0; y <= peak.y + rows && y < map->height; y++) {
         for (int x = 0; x < map->width; x++) {
-            Float3 *pixel = pixel_at(map, x, y);
-            if (brightness(pixel) <= level ||
-                vec3_dot(direction_of(map, x, y), centre) < least_cosine)
+            Float3 *pixel = texel_at(map, x, y);
+            if (brightness(pixel) <= threshold ||
+                vec3_dot(direction_of(map, x, y), centre) < min_cosine)
                 continue;
-            Vec3 value = vec3_from(*pixel), kept = vec3_scale(value, level / brightness(pixel));
-            Vec3 light = vec3_scale(vec3_sub(value, kept), solid_angle(map, y) / PI);
-            sum = vec3_add(sum, light);
-            pull = vec3_add_scaled(pull, direction_of(map, x, y), vec3_dot(light, vec3_all(1)));
+            Vec3 value = vec3_from(*pixel), kept = vec3_scale(value, threshold / brightness(pixel));
+            Vec3 intensity = vec3_scale(vec3_sub(value, kept), solid_angle(map, y) / PI);
+            sum = vec3_add(sum, intensity);
+            weighted_direction = vec3_add_scaled(weighted_direction, direction_of(map, x, y),
+                                                 vec3_dot(intensity, vec3_all(1)));
             if (removes)
                 *pixel = float3_from(kept);
         }
     }
     // The mean direction of a disc falls short of length 1 by half its size. A pixel adds its own.
-    double spread = 1 - vec3_length(pull) / vec3_dot(sum, vec3_all(1));
-    return (MapSun){vec3_unit(pull), sum,
+    double spread = 1 - vec3_length(weighted_direction) / vec3_dot(sum, vec3_all(1));
+    return (MapSun){vec3_unit(weighted_direction), sum,
                     2 * scalar_max(spread, 0) + solid_angle(map, peak.y) / (2 * PI)};
 }
 
-static void take_out_suns(SkyMap *map) {
-    MapSummary found = summarise(&map->rest);
-    double total = 4 * vec3_dot(found.mean, vec3_all(1)), level = SUN_FLOOR * total / 4;
+static void extract_suns(EnvironmentMap *map) {
+    MapSummary summary = summarise(&map->residual);
+    double total = 4 * vec3_dot(summary.mean, vec3_all(1)), threshold = SUN_THRESHOLD * total / 4;
     while (map->sun_count < MAX_MAP_SUNS &&
-           brightness(pixel_at(&map->rest, found.x, found.y)) > level) {
-        MapSun sun = gather_sun(&map->rest, found, level, false);
-        if (vec3_dot(sun.light, vec3_all(1)) < MIN_SUN_SHARE * total)
+           brightness(texel_at(&map->residual, summary.x, summary.y)) > threshold) {
+        MapSun sun = integrate_sun(&map->residual, summary, threshold, false);
+        if (vec3_dot(sun.intensity, vec3_all(1)) < MIN_SUN_FRACTION * total)
             break;
         if (!map->sun_count) {
-            size_t count = (size_t)map->rest.width * (size_t)map->rest.height;
-            map->rest.pixels = memcpy(memory_new(count, sizeof(Float3)), map->whole->pixels,
-                                      count * sizeof(Float3));
+            size_t count = (size_t)map->residual.width * (size_t)map->residual.height;
+            map->residual.pixels = memcpy(memory_new(count, sizeof(Float3)), map->original->pixels,
+                                          count * sizeof(Float3));
         }
-        map->suns[map->sun_count++] = gather_sun(&map->rest, found, level, true);
-        found = summarise(&map->rest);
+        map->suns[map->sun_count++] = integrate_sun(&map->residual, summary, threshold, true);
+        summary = summarise(&map->residual);
     }
-    map->mean = found.mean;
+    map->mean = summary.mean;
 }
 
-// Interpolation spreads each pixel's light into its neighbours.
-static double brightness_over(const Picture *map, int x, int y) {
+// Bilinear interpolation spreads each pixel's radiance into its neighbours.
+static double filtered_brightness(const Picture *map, int x, int y) {
     double sum = 0;
-    for (int down = -1; down <= 1; down++) {
-        int row = y + down < 0 || y + down == map->height ? y : y + down;
-        for (int across = -1; across <= 1; across++) {
-            int column = x + across < 0             ? map->width - 1
-                         : x + across == map->width ? 0
-                                                    : x + across;
-            sum += brightness(pixel_at(map, column, row)) * (down ? 1 : 6) * (across ? 1 : 6);
+    for (int dy = -1; dy <= 1; dy++) {
+        int row = y + dy < 0 || y + dy == map->height ? y : y + dy;
+        for (int dx = -1; dx <= 1; dx++) {
+            int column = x + dx < 0 ? map->width - 1 : x + dx == map->width ? 0 : x + dx;
+            sum += brightness(texel_at(map, column, row)) * (dy ? 1 : 6) * (dx ? 1 : 6);
         }
     }
     return sum / 64;
 }
 
-SkyMap sky_map_make(const Picture *picture, bool deal_lots) {
-    SkyMap map = {picture, *picture};
-    take_out_suns(&map);
-    for (int y = 0; deal_lots && y < picture->height; y++) {
+EnvironmentMap environment_map_build(const Picture *picture, bool needs_distribution) {
+    EnvironmentMap map = {picture, *picture};
+    extract_suns(&map);
+    for (int y = 0; needs_distribution && y < picture->height; y++) {
         double area = solid_angle(picture, y);
         for (int x = 0; x < picture->width; x++)
-            ARRAY_PUSH(map.lots.chances, (float)(area * brightness_over(&map.rest, x, y)));
+            ARRAY_PUSH(map.distribution.pmf,
+                       (float)(area * filtered_brightness(&map.residual, x, y)));
     }
-    lots_deal(&map.lots);
+    distribution1d_build(&map.distribution);
     return map;
 }
 
-void sky_map_free(SkyMap *map) {
+void environment_map_free(EnvironmentMap *map) {
     if (map->sun_count)
-        free(map->rest.pixels);
-    lots_free(&map->lots);
-    *map = (SkyMap){0};
+        free(map->residual.pixels);
+    distribution1d_free(&map->distribution);
+    *map = (EnvironmentMap){0};
 }

@@ -1,7 +1,6 @@
-// An environment map, split into its suns and the rest of its light.
-//
-// A sun in a picture is a few fierce pixels. As a lamp it gets a shadow ray from every sample, and
-// casts as clean a shadow as any other sun.
+// Equirectangular environment map, split into extracted suns and the residual light.
+// A sun in a map is a few very bright pixels. As a distant light it gets a shadow ray from every
+// sample, and casts as clean a shadow as any other sun.
 #pragma once
 
 #include "core/model/assets.h"
@@ -9,21 +8,21 @@
 
 enum { MAX_MAP_SUNS = 4 };
 
-// Directions are in the map's axes: +z at its middle, +x to the right of that, +y at its top.
+// Directions are in the map's frame: +z at its centre, +x to the right of that, +y at its top.
 typedef struct {
-    Vec3 toward;
-    Vec3 light;  // what a white matte surface facing it shows
-    double size; // 1 - cos(half its angle)
+    Vec3 direction;
+    Vec3 intensity; // irradiance / pi: the radiance of a white diffuse surface facing it
+    double size;    // 1 - cos(half its angle)
 } MapSun;
 
 typedef struct {
-    const Picture *whole; // borrowed; NULL if the sky is no map
-    Picture rest;         // its pixels are the whole's if there is no sun
-    Vec3 mean;            // of the rest
-    Lots lots;            // of the rest's pixels, by the light that each gives
+    const Picture *original;     // borrowed; NULL if the sky is no map
+    Picture residual;            // shares the original's pixels if there is no sun
+    Vec3 mean;                   // of the residual
+    Distribution1D distribution; // over the residual's pixels, by power, for importance sampling
     MapSun suns[MAX_MAP_SUNS];
     int sun_count;
-} SkyMap;
+} EnvironmentMap;
 
-SkyMap sky_map_make(const Picture *picture, bool deal_lots);
-void sky_map_free(SkyMap *map);
+EnvironmentMap environment_map_build(const Picture *picture, bool needs_distribution);
+void environment_map_free(EnvironmentMap *map);

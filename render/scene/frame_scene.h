@@ -1,5 +1,6 @@
-// One frame, arranged for the kernels: floats in linear light, with the camera at the origin, so
-// that precision is best where things are seen best.
+// One frame's scene as the kernels read it: instances, acceleration structures, lights and cameras.
+// It is in floats, linear radiance and camera-relative coordinates, so precision is best near the
+// camera.
 #pragma once
 
 #include "core/model/frame.h"
@@ -7,125 +8,127 @@
 #include "render/scene/lights.h"
 #include "render/scene/render_scene.h"
 
-// Rounding in a ray test is a few parts in 10^7 of the coordinates that go into it. Boxes are
-// widened, and new rays start clear of their surface, by this share of those coordinates.
-#define STAGE_ROUNDING 1e-6f
+// The rounding error of an intersection is a few parts in 10^7 of its coordinates. AABBs are
+// padded, and ray origins offset from their surface, by this fraction of those coordinates.
+#define RAY_EPSILON 1e-6f
 
-enum { STAGE_BODIES_PER_TASK = 2048 };
+enum { INSTANCES_PER_TASK = 2048 };
 
-// Where a body is during one slice of the shutter's time, or all of it if its path is straight
-// enough. A sphere's hit needs only the first half.
+// An instance's transform over one time slice of the shutter interval, or over all of it if its
+// motion is linear. A sphere's intersection needs only the first eight floats.
 typedef struct {
-    Float3 centre, drift; // at the start, and how far it goes in a slice
+    Float3 centre, velocity; // at the start of the slice; m per slice
     float half_x;
-    int32_t body;          // an index into FrameScene.surfaces, which rises with the body's id
-    Float3 axis_x, axis_y; // at the middle
+    int32_t body;          // index into FrameScene.shadings; it rises with the body's id
+    Float3 axis_x, axis_y; // at the middle of the slice
     float half_y, half_z;
-} Placing;
+} InstanceTransform;
 
-// A body's handle is twice the index of its first Placing, plus this if it has one for each slice.
+// An instance's handle is twice the index of its first transform, plus this if it has one per
+// slice.
 enum { HANDLE_SLICED = 1 };
 
 typedef struct {
     Float3 color;
     float pattern_scale; // the inverse of its size, 1/m
-    int32_t finish, handle;
-    int32_t kind; // a ShapeKind, or from KIND_FIRST_CARVED
-    uint32_t id;  // in the run's cast, so it lasts from frame to frame; a prop has its owner's
-} Surface;
+    int32_t material, handle;
+    int32_t kind; // a ShapeKind, or KIND_FIRST_MESH plus a mesh index
+    uint32_t
+        id; // in the run's Model, so it is stable across frames; an extra instance has its owner's
+} InstanceShading;
 
-// Stands for every shape but spheres, boxes and planes.
-#define SHAPE_SUNDRY SHAPE_KINDS
+// Stands for every shape that has no specialised kernel: all but spheres, boxes and planes.
+#define SHAPE_GENERIC SHAPE_KINDS
 
-enum { TREE_OF_SUNDRIES = SHAPE_PLANE, TREES };
+enum { ACCEL_GENERIC = SHAPE_PLANE, ACCEL_BVHS };
 
-static inline size_t tree_of(int32_t kind) {
-    return kind < SHAPE_PLANE ? (size_t)kind : TREE_OF_SUNDRIES;
+static inline size_t accel_bvh_index(int32_t kind) {
+    return kind < SHAPE_PLANE ? (size_t)kind : ACCEL_GENERIC;
 }
 
-// The spheres, the boxes or the sundries. The items' ids are handles.
+// BVH over the spheres, the boxes or the generic shapes. The items' ids are handles.
 typedef struct {
     Bvh binary;
-    WideTree wide; // only in path mode
-} Tree;
+    WideBvh wide; // only in path mode
+} ShapeBvh;
 
-// Bodies that treat a shadow ray alike.
+// Top-level acceleration structure, of either the opaque instances or the glass ones.
 typedef struct {
-    Tree trees[TREES]; // see tree_of
-    Indices planes;    // handles
+    ShapeBvh bvhs[ACCEL_BVHS]; // see accel_bvh_index
+    Indices planes;            // handles
     bool is_empty;
-} Troupe;
+} Accel;
 
-// The camera at one moment.
+// The camera at one time.
 typedef struct {
     Float3 position, forward;
     Float3 right, down; // one pixel: at distance 1, or in metres if it is orthographic
-    float pixel;        // their length
-    float blur;         // the lens's radius, over `pixel`
+    float pixel_size;   // their length
+    float lens_radius;  // in units of `pixel_size`
     float focus;        // m
     float unused;
-} Lens;
+} CameraData;
 
-// Points whose dot product with the unit normal exceeds the offset are cut away.
+// Points whose dot product with the unit normal exceeds the offset are clipped.
 typedef struct {
     Float3 normal;
     float offset;
-    bool is_made;
-} StagedCut;
+    bool is_enabled;
+} FrameClipPlane;
 
-// The props in one frame.
+// The extra instances in one frame.
 typedef struct {
-    Frame frame;               // only its states: those of the plain bodies, and then of the props
-    ARRAY(Pose) poses;         // by prop
-    ARRAY(Vec3) halves;        // by prop
-    ARRAY(Carving) carvings;   // by skin
-    bool wobbles;              // some skin changes its shape while the shutter is open
-    ARRAY(Vec3) moment_halves; // for each moment, for each prop
-    ARRAY(Float3) nodes;       // a frame's, at each end of each stretch
-} Posing;
+    Frame frame;              // only its states: the plain bodies', and then the extra instances'
+    ARRAY(Pose) poses;        // by extra instance
+    ARRAY(Vec3) half_extents; // by extra instance
+    ARRAY(RenderMesh) meshes; // by skin
+    bool deforms;             // some skin deforms during the shutter interval
+    ARRAY(Vec3) sampled_half_extents; // by time sample, then by extra instance
+    ARRAY(Float3) nodes;              // all soft bodies' nodes, at each end of each motion segment
+} ExtraPoses;
 
-enum { MAX_CURTAINS = 4 };
+enum { MAX_SCREEN_GRIDS = 4 };
 
-// A zeroed FrameScene is empty. Setting it again reuses its memory.
+// A zeroed FrameScene is empty. Rebuilding it reuses its memory.
 typedef struct {
     const RenderScene *render_scene;
-    Lamps lamps;
-    Haze haze;
-    StagedCut cut;
-    RECORDS(Lens) lenses; // one; two if it moves straight; else one at each end of each slice
-    int lens_count;
-    bool orthographic, has_aperture, anything_moves;
-    RECORDS(Surface) surfaces;
-    RECORDS(Placing) placings;
-    Troupe solid, glass;
-    Curtain curtains[MAX_CURTAINS];      // the camera's, and then the first few lamps'
-    Footprints footprints[MAX_CURTAINS]; // scratch
-    bool has_thin_bodies; // some in the picture could slip between the pixels' centres
-    Lots glowing;         // of the surfaces, by the light that each gives; only in path mode
-    int glowing_count;
-    Bytes courses; // scratch
-    Posing posing;
-    // From stage_add_moment, until frame_scene_build.
+    Lamps lights;
+    Fog fog;
+    FrameClipPlane cut;
+    ALIGNED_ARRAY(CameraData)
+    cameras; // one if static; two if linear; else one at each end of each slice
+    int camera_count;
+    bool orthographic, has_aperture, has_motion;
+    ALIGNED_ARRAY(InstanceShading) surfaces;
+    ALIGNED_ARRAY(InstanceTransform) transforms;
+    Accel opaque, glass;
+    ScreenGrid curtains[MAX_SCREEN_GRIDS];  // the camera's, and then the first few lights'
+    CellRects cell_rects[MAX_SCREEN_GRIDS]; // scratch
+    bool has_thin_bodies;    // some visible instance could fall between pixel centres
+    Distribution1D emitters; // over the instances, by emitted power; only in path mode
+    int emitter_count;
+    Bytes motion_kinds; // scratch
+    ExtraPoses extra_poses;
+    // Time samples, from frame_scene_add_time_sample until frame_scene_build.
     ARRAY(View) views;
-    ARRAY(Pose) poses; // for each moment, for each of the cast; all zero where a body is absent
+    ARRAY(Pose) poses; // by time sample, then by body id; all zero where a body is absent
 } FrameScene;
 
-static inline const Carving *stage_carving(const FrameScene *stage, int32_t kind) {
-    const Props *props = &stage->render_scene->props;
-    size_t number = (size_t)(kind - KIND_FIRST_CARVED);
-    return number < props->carvings.count
-               ? &props->carvings.items[number]
-               : &stage->posing.carvings.items[number - props->carvings.count];
+static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, int32_t kind) {
+    const ExtraInstances *extras = &frame_scene->render_scene->props;
+    size_t index = (size_t)(kind - KIND_FIRST_MESH);
+    return index < extras->meshes.count
+               ? &extras->meshes.items[index]
+               : &frame_scene->extra_poses.meshes.items[index - extras->meshes.count];
 }
 
-// For motion blur: before frame_scene_build, give the moments at the ends of the scenery's slices,
-// in order.
-void stage_add_moment(FrameScene *stage, const RenderScene *render_scene, const View *view,
+// For motion blur: before frame_scene_build, give the state at each end of the RenderScene's time
+// slices, in order.
+void stage_add_moment(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                       const Frame *frame);
 
-// The frame's own moment decides which bodies there are, and their sizes and colours. The pool
-// may be NULL.
-void frame_scene_build(FrameScene *stage, const RenderScene *render_scene, const View *view,
+// `frame` decides which bodies exist, and their sizes and colours. The pool may be NULL.
+void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                        const Frame *frame, Pool *pool);
 
-void frame_scene_free(FrameScene *stage);
+void frame_scene_free(FrameScene *frame_scene);

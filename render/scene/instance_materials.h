@@ -1,4 +1,4 @@
-// The part of a FrameScene that says how each body looks.
+// Fills a FrameScene's per-instance shading records: colour, material and pattern scale.
 #pragma once
 
 #include "render/scene/frame_scene.h"
@@ -7,11 +7,11 @@
 // near the camera.
 enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
 
-// Wood is noise drawn out this many times along the grain.
+// Wood is noise stretched by this factor along the grain.
 enum { WOOD_STRETCH = 16 };
 
-// Sets the surfaces, but for their handles, and the lots of those that glow.
-void stage_dress(FrameScene *stage, const Frame *frame, Pool *pool);
+// Sets the shading records, except for their handles, and the emitter distribution.
+void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool);
 
 // Along a plane's own x and z, m; zero if it has no pattern.
 Vec3 pattern_period(const RenderScene *render_scene, const Body *plane);

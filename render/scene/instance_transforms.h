@@ -1,38 +1,40 @@
-// The part of a FrameScene that says where the props are, and what shapes they have.
+// Poses and shapes of a frame's extra instances.
 #pragma once
 
 #include "render/scene/frame_scene.h"
 
-// For stage_add_moment, once the bodies' poses are in: sets the props', which follow them.
-void posing_add_moment(FrameScene *stage, const RenderScene *render_scene, const View *view,
-                       const Frame *frame, Pose *poses);
+// For frame_scene_add_time_sample, once the bodies' poses are set: appends the extra instances'.
+void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
+                                 const View *view, const Frame *frame, Pose *poses);
 
-// Returns the frame as it is drawn, with its props. That lasts until the stage is set again.
-const Frame *posing_set(FrameScene *stage, const View *view, const Frame *frame, Pool *pool);
+// Returns the frame with its extra instances added. It is valid until the FrameScene is rebuilt.
+const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const Frame *frame,
+                               Pool *pool);
 
-void posing_free(Posing *posing);
+void extra_poses_free(ExtraPoses *extra_poses);
 
-// A skin counts as the box round it.
-static inline Shape staged_shape(const FrameScene *stage, const BodyState *state) {
-    const RenderScene *render_scene = stage->render_scene;
+// A skin counts as its bounding box.
+static inline Shape instance_shape(const FrameScene *frame_scene, const BodyState *state) {
+    const RenderScene *render_scene = frame_scene->render_scene;
     Shape shape = state_shape(state, &render_scene->model->bodies.items[state->id]);
-    const Prop *prop = props_find(&render_scene->props, state->id);
-    if (!prop)
+    const ExtraInstance *extra = extras_find(&render_scene->props, state->id);
+    if (!extra)
         return shape;
-    shape.half = stage->posing.halves.items[state->id - render_scene->props.first];
-    return prop->kind == PROP_SKIN ? (Shape){SHAPE_BOX, shape.half} : shape;
+    shape.half = frame_scene->extra_poses.half_extents.items[state->id - render_scene->props.first];
+    return extra->kind == EXTRA_INSTANCE_SKIN ? (Shape){SHAPE_BOX, shape.half} : shape;
 }
 
-static inline bool is_link(const FrameScene *stage, uint32_t id) {
-    const Prop *prop = props_find(&stage->render_scene->props, id);
-    return prop && prop->kind == PROP_LINK;
+static inline bool is_link(const FrameScene *frame_scene, uint32_t id) {
+    const ExtraInstance *extra = extras_find(&frame_scene->render_scene->props, id);
+    return extra && extra->kind == EXTRA_INSTANCE_LINK;
 }
 
-// A link's length and radius change while the shutter is open.
-static inline Vec3 half_at_moment(const FrameScene *stage, uint32_t id, size_t moment) {
-    const Props *props = &stage->render_scene->props;
-    return stage->posing.moment_halves.items[moment * props->items.count + id - props->first];
+// A link's length and radius change during the shutter interval.
+static inline Vec3 half_at_step(const FrameScene *frame_scene, uint32_t id, size_t step) {
+    const ExtraInstances *extras = &frame_scene->render_scene->props;
+    return frame_scene->extra_poses.sampled_half_extents
+        .items[step * extras->items.count + id - extras->first];
 }
 
-// The shortest turn that takes the y axis along a direction.
+// The shortest rotation from the y axis to `direction`.
 Quat link_orientation(Vec3 direction);

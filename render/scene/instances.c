@@ -1,18 +1,19 @@
+// Extends a Model with extra instances, and builds the rigid meshes that its bodies share.
 #include "render/scene/instances.h"
 
 #include "core/geom/shape_data.h"
 
-// Triangles for all the soft bodies' skins, and the most and the fewest for one.
-enum { SKINS_AFFORDED = 400000, FINEST_SKIN = 10000, COARSEST_SKIN = 300 };
+// Triangles for all the soft bodies' skins together, and the limits for one.
+enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
 
 typedef struct {
-    Props *props;
+    ExtraInstances *extras;
     const Scene *scene;
     const Model *model;
     ARRAY(BodyDesc) entries;
     ARRAY(Body) bodies;
-    size_t next_look; // the bodies of a group share their parts' entries
-} Workshop;
+    size_t next_entry; // the bodies of a group share their parts' entries
+} ExtrasBuilder;
 
 static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
     size_t first = 0;
@@ -28,211 +29,216 @@ static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
                : NULL;
 }
 
-static void add_prop(Workshop *shop, Prop prop, Body body) {
+static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
     body.soft = false;
-    ARRAY_PUSH(shop->props->items, prop);
-    ARRAY_PUSH(shop->bodies, body);
+    ARRAY_PUSH(builder->extras->items, extra);
+    ARRAY_PUSH(builder->bodies, body);
 }
 
-// As the body of that entry would be painted.
-static Vec3 painted(const Workshop *shop, Body body) {
-    Scene scene = {.entries.items = shop->entries.items};
+// The colour that a body of that entry would get.
+static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
+    Scene scene = {.entries.items = builder->entries.items};
     model_paint(&(Model){.bodies = {&body, 1}}, &scene);
     return body.color;
 }
 
-static void add_skin(Workshop *shop, uint32_t id, Body look, const Pose *place) {
-    double share = SKINS_AFFORDED / (double)shop->model->soft_bodies.count;
-    size_t most = (size_t)scalar_clamp(place ? share / 8 : share, COARSEST_SKIN,
-                                       place ? FINEST_SKIN / 4.0 : FINEST_SKIN);
-    Skin skin =
-        skin_make(soft_desc_of(shop->model, id), shop->model->bodies.items[id].shape, look.shape,
-                  shop->entries.items[look.entry].choice.material->bevel, place, most);
-    ARRAY_PUSH(shop->props->skins, skin);
-    add_prop(shop, (Prop){PROP_SKIN, id}, look);
+static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const Pose *local_pose) {
+    double budget = SKIN_TRIANGLE_BUDGET / (double)builder->model->soft_bodies.count;
+    size_t max_triangles =
+        (size_t)scalar_clamp(local_pose ? budget / 8 : budget, MIN_SKIN_TRIANGLES,
+                             local_pose ? MAX_SKIN_TRIANGLES / 4.0 : MAX_SKIN_TRIANGLES);
+    Skin skin = skin_make(
+        soft_desc_of(builder->model, id), builder->model->bodies.items[id].shape, part_body.shape,
+        builder->entries.items[part_body.entry].choice.material->bevel, local_pose, max_triangles);
+    ARRAY_PUSH(builder->extras->skins, skin);
+    add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_SKIN, id}, part_body);
 }
 
 // A part with no colour of its own has the body's.
-static Body look_of_part(Workshop *shop, const Body *body, const BodyDesc *part) {
-    const BodyDesc *whole = &shop->scene->entries.items[body->entry];
+static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDesc *part) {
+    const BodyDesc *owner = &builder->scene->entries.items[body->entry];
     const Material *material = part->choice.material;
-    if (shop->next_look == shop->entries.count)
-        ARRAY_PUSH(shop->entries,
-                   (BodyDesc){.shape = part->shape, .fixed = whole->fixed, .choice = part->choice});
-    Body look = *body;
-    look.entry = (uint32_t)shop->next_look++;
-    look.shape = entry_shape(part);
-    if (material != whole->choice.material &&
+    if (builder->next_entry == builder->entries.count)
+        ARRAY_PUSH(builder->entries,
+                   (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
+    Body part_body = *body;
+    part_body.entry = (uint32_t)builder->next_entry++;
+    part_body.shape = entry_shape(part);
+    if (material != owner->choice.material &&
         (vec3_is_given(material->color) || (material->pattern && material->pattern->file)))
-        look.color = painted(shop, look);
-    return look;
+        part_body.color = default_color(builder, part_body);
+    return part_body;
 }
 
-// `pose` is that of the holder's centre of mass, in the body.
-static void add_parts(Workshop *shop, uint32_t id, const BodyDesc *holder, Pose pose) {
-    const Body *body = &shop->model->bodies.items[id];
-    for (const BodyDesc *part = holder->parts.items;
-         part < holder->parts.items + holder->parts.count; part++) {
-        Pose place = entry_centred_pose(part);
-        if (holder->shape_data)
-            place.position = vec3_sub(place.position, holder->shape_data->centre);
-        place = pose_compose(pose, place);
-        Body look = look_of_part(shop, body, part);
+// `pose` is that of the parent's centre of mass, in the body.
+static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *parent, Pose pose) {
+    const Body *body = &builder->model->bodies.items[id];
+    for (const BodyDesc *part = parent->parts.items;
+         part < parent->parts.items + parent->parts.count; part++) {
+        Pose local_pose = entry_centred_pose(part);
+        if (parent->shape_data)
+            local_pose.position = vec3_sub(local_pose.position, parent->shape_data->centre);
+        local_pose = pose_compose(pose, local_pose);
+        Body part_body = body_for_part(builder, body, part);
         if (body->soft) {
             double scale =
                 vec3_greatest(body->shape.half) /
-                vec3_greatest(entry_shape(&shop->scene->entries.items[body->entry]).half);
-            look.shape.half = vec3_scale(look.shape.half, scale);
-            add_skin(shop, id, look, &(Pose){vec3_scale(place.position, scale), place.orientation});
+                vec3_greatest(entry_shape(&builder->scene->entries.items[body->entry]).half);
+            part_body.shape.half = vec3_scale(part_body.shape.half, scale);
+            add_skin(builder, id, part_body,
+                     &(Pose){vec3_scale(local_pose.position, scale), local_pose.orientation});
         } else {
-            add_prop(shop, (Prop){PROP_PART, id, place}, look);
+            add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_PART, id, local_pose}, part_body);
         }
         if (part->parts.count)
-            add_parts(shop, id, part, place);
+            add_parts(builder, id, part, local_pose);
     }
 }
 
-static void add_bodies_props(Workshop *shop) {
-    size_t first_look = shop->entries.count;
-    const Body *bodies = shop->model->bodies.items;
-    for (uint32_t id = 0; id < shop->model->bodies.count; id++) {
+static void add_body_extras(ExtrasBuilder *builder) {
+    size_t first_entry = builder->entries.count;
+    const Body *bodies = builder->model->bodies.items;
+    for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
         if (id == 0 || bodies[id].entry != bodies[id - 1].entry)
-            first_look = shop->entries.count;
-        shop->next_look = first_look;
+            first_entry = builder->entries.count;
+        builder->next_entry = first_entry;
         if (bodies[id].soft)
-            add_skin(shop, id, bodies[id], NULL);
-        const BodyDesc *entry = &shop->scene->entries.items[bodies[id].entry];
+            add_skin(builder, id, bodies[id], NULL);
+        const BodyDesc *entry = &builder->scene->entries.items[bodies[id].entry];
         if (entry->parts.count)
-            add_parts(shop, id, entry, (Pose){.orientation = QUAT_IDENTITY});
+            add_parts(builder, id, entry, (Pose){.orientation = QUAT_IDENTITY});
     }
 }
 
-static size_t count_cords(const Scene *scene, const Model *model) {
+static size_t count_drawn_joints(const Scene *scene, const Model *model) {
     size_t count = 0;
     for (size_t i = 0; i < model->joints.count; i++)
         count += joint_is_drawn(scene, &model->joints.items[i]);
     return count;
 }
 
-static void add_cords(Workshop *shop, size_t count) {
-    Props *props = shop->props;
-    size_t first_look = shop->entries.count;
-    // As they are fixed, they keep their looks when the bodies are coloured by a quantity.
-    for (size_t i = 0; i < shop->scene->joints.count; i++)
-        ARRAY_PUSH(shop->entries, (BodyDesc){.shape = SHAPE_CAPSULE,
-                                             .fixed = true,
-                                             .choice = shop->scene->joints.items[i].choice});
-    for (uint32_t i = 0; i < shop->model->joints.count; i++) {
-        const Joint *joint = &shop->model->joints.items[i];
-        if (!joint_is_drawn(shop->scene, joint))
+static void add_joints(ExtrasBuilder *builder, size_t count) {
+    ExtraInstances *extras = builder->extras;
+    size_t first_entry = builder->entries.count;
+    // Marked as fixed, they keep their materials when the bodies are coloured by a quantity.
+    for (size_t i = 0; i < builder->scene->joints.count; i++)
+        ARRAY_PUSH(builder->entries, (BodyDesc){.shape = SHAPE_CAPSULE,
+                                                .fixed = true,
+                                                .choice = builder->scene->joints.items[i].choice});
+    for (uint32_t i = 0; i < builder->model->joints.count; i++) {
+        const Joint *joint = &builder->model->joints.items[i];
+        if (!joint_is_drawn(builder->scene, joint))
             continue;
-        Rigging rigging = {cord_for(shop->scene, shop->model, joint, count),
-                           (uint32_t)props->items.count};
+        JointInstance instance = {joint_geometry_make(builder->scene, builder->model, joint, count),
+                                  (uint32_t)extras->items.count};
         for (int end = 0; end < ENDS; end++)
-            if ((rigging.soft_bodies[end] = soft_desc_of(shop->model, joint->ids[end])))
-                rigging.tethers[end] =
-                    tether_at(&rigging.soft_bodies[end]->tet_mesh, joint->frames[end].position);
-        ARRAY_PUSH(props->cords, rigging);
-        Body link = {.entry = (uint32_t)first_look + joint->plan,
-                     .shape = {SHAPE_CAPSULE, vec3_all(4 * rigging.cord.radius)},
+            if ((instance.soft_bodies[end] = soft_desc_of(builder->model, joint->ids[end])))
+                instance.bindings[end] = skin_weights_at(&instance.soft_bodies[end]->tet_mesh,
+                                                         joint->frames[end].position);
+        ARRAY_PUSH(extras->joints, instance);
+        Body link = {.entry = (uint32_t)first_entry + joint->plan,
+                     .shape = {SHAPE_CAPSULE, vec3_all(4 * instance.geometry.radius)},
                      .fixed = true};
-        link.color = painted(shop, link);
+        link.color = default_color(builder, link);
         link.fixed = false;
-        for (int k = 0; k < rigging.cord.links; k++)
-            add_prop(shop, (Prop){PROP_LINK, props->first + i}, link);
+        for (int k = 0; k < instance.geometry.links; k++)
+            add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_LINK, extras->first + i}, link);
     }
-    for (uint32_t i = 0; i < shop->scene->entries.count; i++)
-        if (shop->scene->entries.items[i].shape == SHAPE_PLANE)
-            ARRAY_PUSH(props->planes, i);
+    for (uint32_t i = 0; i < builder->scene->entries.count; i++)
+        if (builder->scene->entries.items[i].shape == SHAPE_PLANE)
+            ARRAY_PUSH(extras->planes, i);
 }
 
-static void lengthen_model(Props *props, const Scene *scene, const Model *model, size_t cords) {
-    Workshop shop = {props, scene, model};
-    ARRAY_COPY(shop.entries, scene->entries);
-    ARRAY_COPY(shop.bodies, model->bodies);
-    add_bodies_props(&shop);
-    if (cords)
-        add_cords(&shop, cords);
-    props->scene = memory_new(1, sizeof *scene);
-    props->model = memory_new(1, sizeof *model);
-    *props->scene = *scene;
-    *props->model = *model;
-    props->scene->entries.items = shop.entries.items;
-    props->scene->entries.count = shop.entries.count;
-    props->model->bodies.items = shop.bodies.items;
-    props->model->bodies.count = shop.bodies.count;
+static void extend_model(ExtraInstances *extras, const Scene *scene, const Model *model,
+                         size_t joint_count) {
+    ExtrasBuilder builder = {extras, scene, model};
+    ARRAY_COPY(builder.entries, scene->entries);
+    ARRAY_COPY(builder.bodies, model->bodies);
+    add_body_extras(&builder);
+    if (joint_count)
+        add_joints(&builder, joint_count);
+    extras->scene = memory_new(1, sizeof *scene);
+    extras->model = memory_new(1, sizeof *model);
+    *extras->scene = *scene;
+    *extras->model = *model;
+    extras->scene->entries.items = builder.entries.items;
+    extras->scene->entries.count = builder.entries.count;
+    extras->model->bodies.items = builder.bodies.items;
+    extras->model->bodies.count = builder.bodies.count;
 }
 
-static uint32_t carving_for(Props *props, const ShapeData *shape_data, bool needs_wide_tree) {
-    for (size_t i = props->carvings.count; i-- > 0;)
-        if (props->carvings.items[i].rest == &shape_data->surface.mesh)
+static uint32_t mesh_index_for(ExtraInstances *extras, const ShapeData *shape_data,
+                               bool needs_wide_bvh) {
+    for (size_t i = extras->meshes.count; i-- > 0;)
+        if (extras->meshes.items[i].rest == &shape_data->surface.mesh)
             return (uint32_t)i;
-    Carving carving = {.size = (float)vec3_greatest(shape_data->half),
+    RenderMesh mesh = {.size = (float)vec3_greatest(shape_data->half),
                        .closed = shape_data->surface.closed};
-    carving_set_rigid(&carving, &shape_data->surface.mesh, &shape_data->surface.tree,
-                      needs_wide_tree);
-    return (uint32_t)ARRAY_PUSH(props->carvings, carving);
+    render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
+                            needs_wide_bvh);
+    return (uint32_t)ARRAY_PUSH(extras->meshes, mesh);
 }
 
-static bool is_skin(const Props *props, uint32_t id) {
-    const Prop *prop = props_find(props, id);
-    return prop && prop->kind == PROP_SKIN;
+static bool is_skin(const ExtraInstances *extras, uint32_t id) {
+    const ExtraInstance *extra = extras_find(extras, id);
+    return extra && extra->kind == EXTRA_INSTANCE_SKIN;
 }
 
-static void carve(Props *props, const Model *model, bool needs_wide_trees) {
-    ARRAY_RESIZE(props->kinds, model->bodies.count);
+static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs_wide_bvh) {
+    ARRAY_RESIZE(extras->kinds, model->bodies.count);
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
-        props->kinds.items[id] =
-            body->shape.shape_data && !body_has_stand_ins(body) && !is_skin(props, id)
-                ? KIND_FIRST_CARVED + carving_for(props, body->shape.shape_data, needs_wide_trees)
+        extras->kinds.items[id] =
+            body->shape.shape_data && !body_is_drawn_as_extras(body) && !is_skin(extras, id)
+                ? KIND_FIRST_MESH + mesh_index_for(extras, body->shape.shape_data, needs_wide_bvh)
                 : body->shape.kind;
     }
-    uint32_t next = KIND_FIRST_CARVED + (uint32_t)props->carvings.count;
-    for (uint32_t id = props->first; id < model->bodies.count; id++)
-        if (is_skin(props, id))
-            props->kinds.items[id] = next++;
+    uint32_t next = KIND_FIRST_MESH + (uint32_t)extras->meshes.count;
+    for (uint32_t id = extras->first; id < model->bodies.count; id++)
+        if (is_skin(extras, id))
+            extras->kinds.items[id] = next++;
 }
 
-void props_make(Props *props, const Scene *scene, const Model *model, bool needs_wide_trees) {
-    *props = (Props){.first = (uint32_t)model->bodies.count};
-    size_t cords = count_cords(scene, model);
-    bool any_parts = false, any_forms = false;
+void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
+                  bool needs_wide_bvh) {
+    *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
+    size_t joint_count = count_drawn_joints(scene, model);
+    bool any_parts = false, any_shape_data = false;
     for (const BodyDesc *entry = scene->entries.items;
          entry < scene->entries.items + scene->entries.count; entry++) {
         any_parts |= entry->parts.count > 0;
-        any_forms |= entry->shape_data != NULL;
+        any_shape_data |= entry->shape_data != NULL;
     }
-    if (cords || any_parts || model->soft_bodies.count)
-        lengthen_model(props, scene, model, cords);
-    if (any_forms || props->model)
-        carve(props, props->model ? props->model : model, needs_wide_trees);
+    if (joint_count || any_parts || model->soft_bodies.count)
+        extend_model(extras, scene, model, joint_count);
+    if (any_shape_data || extras->model)
+        assign_meshes(extras, extras->model ? extras->model : model, needs_wide_bvh);
 }
 
-size_t props_bytes_a_frame(const Props *props) {
-    enum { BYTES_A_TRIANGLE = 270 };
+size_t props_bytes_a_frame(const ExtraInstances *extras) {
+    enum { BYTES_PER_TRIANGLE = 270 };
     size_t triangles = 0;
-    for (size_t i = 0; i < props->skins.count; i++)
-        triangles += props->skins.items[i].mesh.triangles.count;
-    return BYTES_A_TRIANGLE * triangles;
+    for (size_t i = 0; i < extras->skins.count; i++)
+        triangles += extras->skins.items[i].mesh.triangles.count;
+    return BYTES_PER_TRIANGLE * triangles;
 }
 
-void props_free(Props *props) {
-    if (props->model) {
-        free(props->scene->entries.items);
-        free(props->model->bodies.items);
+void extras_free(ExtraInstances *extras) {
+    if (extras->model) {
+        free(extras->scene->entries.items);
+        free(extras->model->bodies.items);
     }
-    for (size_t i = 0; i < props->skins.count; i++)
-        skin_free(&props->skins.items[i]);
-    for (size_t i = 0; i < props->carvings.count; i++)
-        carving_free(&props->carvings.items[i]);
-    free(props->scene);
-    free(props->model);
-    free(props->items.items);
-    free(props->skins.items);
-    free(props->cords.items);
-    free(props->planes.items);
-    free(props->carvings.items);
-    free(props->kinds.items);
-    *props = (Props){0};
+    for (size_t i = 0; i < extras->skins.count; i++)
+        skin_free(&extras->skins.items[i]);
+    for (size_t i = 0; i < extras->meshes.count; i++)
+        render_mesh_free(&extras->meshes.items[i]);
+    free(extras->scene);
+    free(extras->model);
+    free(extras->items.items);
+    free(extras->skins.items);
+    free(extras->joints.items);
+    free(extras->planes.items);
+    free(extras->meshes.items);
+    free(extras->kinds.items);
+    *extras = (ExtraInstances){0};
 }

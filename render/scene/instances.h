@@ -1,54 +1,56 @@
-// What is drawn besides a run's plain bodies, or in their place: compounds' parts, decorations,
-// soft bodies' skins, and the links of cords. Each such prop is one more body, in a longer copy of
-// the cast, so the rest of the ray tracer need not tell them apart.
+// Extra instances, drawn besides a run's plain bodies or in their place: compounds' parts,
+// decorations, soft bodies' skins, and the links of joints. Each is one more body in an extended
+// copy of the Model, so the rest of the ray tracer need not tell them apart.
 #pragma once
 
 #include "render/scene/joint_geometry.h"
 #include "render/scene/skin.h"
 
-// A Surface's kind is a ShapeKind, or this plus the number of a carving. The rigid ones come first.
-enum { KIND_FIRST_CARVED = SHAPE_KINDS };
+// An instance's kind is a ShapeKind, or this plus the index of a mesh. Rigid meshes come first.
+enum { KIND_FIRST_MESH = SHAPE_KINDS };
 
-typedef enum { PROP_PART, PROP_SKIN, PROP_LINK } PropKind;
-
-typedef struct {
-    PropKind kind;
-    uint32_t owner; // its body's id; for a link, the number of bodies plus that of its joint
-    Pose place;     // a part's, in a body of its entry's own size
-} Prop;
+typedef enum { EXTRA_INSTANCE_PART, EXTRA_INSTANCE_SKIN, EXTRA_INSTANCE_LINK } ExtraInstanceKind;
 
 typedef struct {
-    Cord cord;
-    uint32_t first_link;                   // among the props
+    ExtraInstanceKind kind;
+    uint32_t owner;  // its body's id; for a link, the body count plus its joint's index
+    Pose local_pose; // a part's, in a body of its entry's own size
+} ExtraInstance;
+
+typedef struct {
+    JointGeometry geometry;
+    uint32_t first_link;                   // among the extra instances
     const SoftBodyDesc *soft_bodies[ENDS]; // NULL unless that end is on a soft body
-    Tether tethers[ENDS];
-} Rigging;
+    SkinWeights bindings[ENDS];
+} JointInstance;
 
-// A zeroed one has none. It borrows from what it was made from.
+// A zeroed one is empty. It borrows from its scene and model.
 typedef struct {
-    Scene *scene;   // with an entry for each look; NULL if there are no props
-    Model *model;   // likewise
-    uint32_t first; // the id of the first prop
-    ARRAY(Prop) items;
+    Scene *scene;   // extended with an entry per appearance; NULL if there are no extra instances
+    Model *model;   // likewise extended
+    uint32_t first; // id of the first extra instance
+    ARRAY(ExtraInstance) items;
     ARRAY(Skin) skins;
-    ARRAY(Rigging) cords;
-    Indices planes;          // entries
-    ARRAY(Carving) carvings; // of rigid forms
-    Indices kinds;           // by id; empty if each is its shape's
-} Props;
+    ARRAY(JointInstance) joints;
+    Indices planes;           // indices of scene entries
+    ARRAY(RenderMesh) meshes; // one per rigid ShapeData
+    Indices kinds;            // by id; empty if each is just its ShapeKind
+} ExtraInstances;
 
-void props_make(Props *props, const Scene *scene, const Model *model, bool needs_wide_trees);
-void props_free(Props *props);
+void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
+                  bool needs_wide_bvh);
+void extras_free(ExtraInstances *extras);
 
-// About how much memory the skins take in each frame.
-size_t props_bytes_a_frame(const Props *props);
+// About how much memory the skins take per frame.
+size_t props_bytes_a_frame(const ExtraInstances *extras);
 
-// NULL if it is a plain body.
-static inline const Prop *props_find(const Props *props, uint32_t id) {
-    return id >= props->first && props->items.count ? &props->items.items[id - props->first] : NULL;
+// NULL for a plain body.
+static inline const ExtraInstance *extras_find(const ExtraInstances *extras, uint32_t id) {
+    return id >= extras->first && extras->items.count ? &extras->items.items[id - extras->first]
+                                                      : NULL;
 }
 
-// Such a body is drawn only through its props.
-static inline bool body_has_stand_ins(const Body *body) {
+// Such a body is drawn only through its extra instances.
+static inline bool body_is_drawn_as_extras(const Body *body) {
     return body->soft || body->shape.kind == SHAPE_COMPOUND;
 }

@@ -1,26 +1,27 @@
-// The line that is drawn for a joint: a rod, a rope that sags when it is slack, or a coil.
+// Visible geometry of a joint: a rod, a rope that sags when slack, or a coil spring.
 #pragma once
 
 #include "core/model/model.h"
 
-enum { MAX_CORD_LINKS = 400 };
+enum { MAX_JOINT_LINKS = 400 };
 
-// It is drawn as a chain of capsules.
+// A chain of capsules.
 typedef struct {
     const Joint *joint;
-    const JointDesc *plan;
+    const JointDesc *desc;
     double radius; // at rest, m
     int links;
     int turns; // of a coil
-} Cord;
+} JointGeometry;
 
-// Most joints are not.
+// Most joints are not drawn.
 bool joint_is_drawn(const Scene *scene, const Joint *joint);
 
-// The more cords there are, the fewer links each gets.
-Cord cord_for(const Scene *scene, const Model *model, const Joint *joint, size_t cords);
+// The more joints are drawn, the fewer links each gets.
+JointGeometry joint_geometry_make(const Scene *scene, const Model *model, const Joint *joint,
+                                  size_t joint_count);
 
-// Sets the links' ends, of which there is one more than links, from the joint's frames in the
-// world. Returns the radius that it now has.
-double cord_lay(const Cord *cord, const Scene *scene, const Indices *planes, const Pose ends[ENDS],
-                Vec3 *points);
+// Writes the links + 1 points of the polyline, from the joint's frames in world space. Returns the
+// current radius.
+double joint_geometry_points(const JointGeometry *geometry, const Scene *scene,
+                             const Indices *planes, const Pose ends[ENDS], Vec3 *points);

@@ -1,4 +1,4 @@
-// The scene's lamps, as the kernels want them.
+// Analytic lights (sun, point or sphere, and rectangle), as the kernels read them.
 #pragma once
 
 #include "core/model/frame.h"
@@ -7,22 +7,23 @@
 
 typedef struct {
     LightKind kind;
-    Float3 place; // the unit direction toward a sun; otherwise the position, from the camera
+    Float3 place; // camera-relative; for a sun, the unit direction toward it
     Float3 color; // times its intensity
-    // A sun's 1 - cos(half its angle), or a bulb's radius in metres. 0 for a point; 1 for an area.
+    // A sun's 1 - cos(half its angle), or a point light's radius in metres. 0 for a delta light; 1
+    // for an area light.
     float size;
-    Float3 facing, across, upward; // an area's normal, and half its width and height
-    bool passes_planes;            // so that no wall or ceiling can shut out a default sun
-    const Curtain *curtain;        // for a sharp sun's shadows, or NULL
+    Float3 normal, half_width, half_height; // of an area light
+    bool ignores_planes;                    // so that no wall or ceiling can block a default sun
+    const ScreenGrid *grid;                 // light buffer for a sun with hard shadows, or NULL
 } Lamp;
 
 typedef ARRAY(Lamp) Lamps;
 
 // A scene with no `lights` key gets suns that suit the home view.
-void lamps_set(Lamps *lamps, const Scene *scene, const View *home, Vec3 camera);
+void lamps_set(Lamps *lights, const Scene *scene, const View *home_view, Vec3 camera);
 
-void lamps_add_map_suns(Lamps *lamps, const Heavens *heavens);
+void lights_add_map_suns(Lamps *lights, const Heavens *environment);
 
-// If the default suns are all that a scene has, and fixed bodies shut them out, adds a bulb.
-void lamps_light_room(Lamps *lamps, const RenderScene *render_scene, const Frame *frame,
-                      Vec3 camera);
+// If a scene has only the default suns, and fixed bodies block them, adds a point light.
+void lights_add_indoor_light(Lamps *lights, const RenderScene *render_scene, const Frame *frame,
+                             Vec3 camera);

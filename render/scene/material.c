@@ -1,73 +1,74 @@
+// Builds the material table, and the albedo tables for microfacet energy compensation.
 #include "render/scene/material.h"
 
 #include "core/model/layout.h"
 #include "render/scene/color.h"
 
-KERNEL_BUILDS(AlbedoKernel, measure_albedo);
+KERNEL_BUILDS(AlbedoKernel, integrate_albedo);
 
-// Glasses whose indices round alike share a table.
-enum { IOR_STEPS_A_UNIT = 20, IOR_STEPS = 2 * IOR_STEPS_A_UNIT + 1 };
+// Glasses whose indices of refraction round to the same step share a table.
+enum { IOR_STEPS_PER_UNIT = 20, IOR_STEPS = 2 * IOR_STEPS_PER_UNIT + 1 };
 
-#define USUAL_SHININESS 32
+#define DEFAULT_SHININESS 32
 
 // Phong's lobe of exponent n is about as wide as a microfacet lobe of alpha^2 = 1 / (2 n + 1), and
 // alpha is the square of roughness.
 static double roughness_of(const Material *material) {
     if (isnan(material->shininess) && material->transmission > 0)
         return number_or(material->roughness, 0);
-    double shininess = number_or(material->shininess, USUAL_SHININESS);
+    double shininess = number_or(material->shininess, DEFAULT_SHININESS);
     return number_or(material->roughness, sqrt(sqrt(1 / (2 * shininess + 1))));
 }
 
 static double shininess_of(const Material *material) {
     if (isnan(material->roughness))
-        return number_or(material->shininess, USUAL_SHININESS);
+        return number_or(material->shininess, DEFAULT_SHININESS);
     // Any smoother, and the highlight would fall between the samples.
     double roughness = scalar_max(material->roughness, 0.17), alpha = roughness * roughness;
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
 }
 
-static size_t texture_for(Finishes *finishes, const Picture *picture) {
-    for (size_t i = 0; i < finishes->textures.count; i++)
-        if (finishes->textures.items[i].levels[0].pixels == picture->pixels)
+static size_t texture_for(MaterialTable *materials, const Picture *picture) {
+    for (size_t i = 0; i < materials->textures.count; i++)
+        if (materials->textures.items[i].levels[0].pixels == picture->pixels)
             return i;
-    return ARRAY_PUSH(finishes->textures, texture_make(picture));
+    return ARRAY_PUSH(materials->textures, texture_make(picture));
 }
 
-static int32_t add_pattern(Finishes *finishes, const Pattern *pattern, const Assets *assets) {
-    FinishPattern made = {
+static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, const Assets *assets) {
+    RenderPattern converted = {
         .kind = pattern_kind(pattern),
         .has_color = vec3_is_given(pattern->color),
         .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_all(0)))),
         .line_width = (float)pattern->width,
-        .texture = pattern->file ? texture_for(finishes, assets_find(assets, pattern->file)) : 0,
+        .texture = pattern->file ? texture_for(materials, assets_find(assets, pattern->file)) : 0,
     };
-    return (int32_t)ARRAY_PUSH(finishes->patterns, made);
+    return (int32_t)ARRAY_PUSH(materials->patterns, converted);
 }
 
-static Finish finish_of(Finishes *finishes, const Scene *scene, const Material *material,
-                        const Assets *assets) {
+static RenderMaterial convert_material(MaterialTable *materials, const Scene *scene,
+                                       const Material *material, const Assets *assets) {
     const Pattern *pattern = material_pattern(material);
-    finishes->any_gloss |=
+    materials->any_specular |=
         material->specular + material->reflect + material->metallic + material->transmission > 0;
-    finishes->any_glow |= material->emission > 0;
-    return (Finish){
+    materials->any_emission |= material->emission > 0;
+    return (RenderMaterial){
         .specular = (float)material->specular,
         .shininess = (float)shininess_of(material),
         .reflect = (float)material->reflect,
         .roughness = (float)roughness_of(material),
         .metallic = (float)material->metallic,
         .transmission = (float)material->transmission,
-        .ior = (float)scalar_max(material->ior, 1.001), // at 1, no facet could refract
-        .emission = (float)exposed(scene, vec3_all(material->emission)).x,
-        // Light refracted by a false normal would be trapped in the true box.
+        .ior = (float)scalar_max(material->ior, 1.001), // at 1, no microfacet could refract
+        .emission = (float)apply_exposure(scene, vec3_all(material->emission)).x,
+        // Light refracted by a bevel's shading normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
-        .pattern = pattern ? add_pattern(finishes, pattern, assets) : NO_PATTERN,
+        .pattern = pattern ? add_pattern(materials, pattern, assets) : NO_PATTERN,
     };
 }
 
-// There is nothing to see through a plane, so one of glass or ice is its colour under a polish.
-static Material as_a_floor(Material material) {
+// There is nothing to see through a plane, so one of glass or ice is opaque with a glossy coat.
+static Material plane_material(Material material) {
     if (material.transmission > 0) {
         material.roughness = roughness_of(&material);
         material.specular = scalar_max(material.specular, 0.5);
@@ -76,13 +77,13 @@ static Material as_a_floor(Material material) {
     return material;
 }
 
-// A colour that stands for a number, or for white paper, must not be patterned or seen through.
-static Material as_drawn(const Scene *scene, const BodyDesc *entry) {
+// A colour that encodes a quantity, or a white background, must not be patterned or transparent.
+static Material effective_material(const Scene *scene, const BodyDesc *entry) {
     Material material = *entry->choice.material;
     bool is_plane = entry->shape == SHAPE_PLANE;
     bool is_recolored = scene->render.color_by && (!entry->fixed || color_by_greys(&material));
     if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
-        return is_plane ? as_a_floor(material) : material;
+        return is_plane ? plane_material(material) : material;
     return (Material){.specular = is_plane ? 0 : 0.15,
                       .shininess = NAN,
                       .roughness = 0.45,
@@ -90,34 +91,36 @@ static Material as_drawn(const Scene *scene, const BodyDesc *entry) {
                       .bevel = material.bevel};
 }
 
-static void measure_albedos(Finishes *finishes, size_t count, Isa isa) {
+static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa) {
     int32_t first_cell[IOR_STEPS] = {0}, cells = ALBEDO_CELLS;
-    for (Finish *finish = finishes->table.items; finish < finishes->table.items + count; finish++) {
-        if (finish->transmission == 0)
+    for (RenderMaterial *material = materials->table.items;
+         material < materials->table.items + count; material++) {
+        if (material->transmission == 0)
             continue;
-        int32_t *first = &first_cell[lroundf((finish->ior - 1) * IOR_STEPS_A_UNIT)];
+        int32_t *first = &first_cell[lroundf((material->ior - 1) * IOR_STEPS_PER_UNIT)];
         if (!*first) {
             *first = cells;
             cells += ALBEDO_CELLS;
         }
-        finish->glass_table = *first;
+        material->glass_table = *first;
     }
-    RECORDS_RESIZE(finishes->albedos, (size_t)cells);
-    measure_albedo[isa](0, finishes->albedos.items);
+    ALIGNED_RESIZE(materials->albedos, (size_t)cells);
+    integrate_albedo[isa](0, materials->albedos.items);
     for (int step = 0; step < IOR_STEPS; step++)
         if (first_cell[step])
-            measure_albedo[isa](1 + (step ? (float)step : 0.02f) / IOR_STEPS_A_UNIT,
-                                finishes->albedos.items + first_cell[step]);
+            integrate_albedo[isa](1 + (step ? (float)step : 0.02f) / IOR_STEPS_PER_UNIT,
+                                  materials->albedos.items + first_cell[step]);
 }
 
-void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets, Isa isa) {
-    *finishes = (Finishes){0};
-    RECORDS_RESIZE(finishes->table, scene->entries.count + 1);
-    ARRAY_RESIZE(finishes->of_entry, scene->entries.count);
+void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
+                          Isa isa) {
+    *materials = (MaterialTable){0};
+    ALIGNED_RESIZE(materials->table, scene->entries.count + 1);
+    ARRAY_RESIZE(materials->of_entry, scene->entries.count);
     // Long lists of bodies mostly share a few materials.
     struct {
         const Material *material;
-        uint32_t finish;
+        uint32_t index;
         bool is_plane, is_fixed;
     } recent[61] = {0};
     uint32_t count = 0;
@@ -128,26 +131,26 @@ void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets,
         bool is_fixed = scene->render.color_by && scene->entries.items[i].fixed;
         if (!recent[slot].material || recent[slot].material != material ||
             recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
-            Material drawn = as_drawn(scene, &scene->entries.items[i]);
+            Material effective = effective_material(scene, &scene->entries.items[i]);
             recent[slot].is_fixed = is_fixed;
             recent[slot].is_plane = is_plane;
-            finishes->table.items[count] = finish_of(finishes, scene, &drawn, assets);
+            materials->table.items[count] = convert_material(materials, scene, &effective, assets);
             recent[slot].material = material;
-            recent[slot].finish = count++;
+            recent[slot].index = count++;
         }
-        finishes->of_entry.items[i] = recent[slot].finish;
+        materials->of_entry.items[i] = recent[slot].index;
     }
-    if (scene->render.mode == MODE_PATH && finishes->any_gloss)
-        measure_albedos(finishes, count, isa);
+    if (scene->render.mode == MODE_PATH && materials->any_specular)
+        build_albedo_tables(materials, count, isa);
 }
 
-void finishes_free(Finishes *finishes) {
-    for (size_t i = 0; i < finishes->textures.count; i++)
-        texture_free(&finishes->textures.items[i]);
-    free(finishes->textures.items);
-    free(finishes->patterns.items);
-    free(finishes->of_entry.items);
-    free(finishes->table.room.items);
-    free(finishes->albedos.room.items);
-    *finishes = (Finishes){0};
+void material_table_free(MaterialTable *materials) {
+    for (size_t i = 0; i < materials->textures.count; i++)
+        texture_free(&materials->textures.items[i]);
+    free(materials->textures.items);
+    free(materials->patterns.items);
+    free(materials->of_entry.items);
+    free(materials->table.storage.items);
+    free(materials->albedos.storage.items);
+    *materials = (MaterialTable){0};
 }

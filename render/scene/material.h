@@ -1,4 +1,4 @@
-// The look of each material, as the kernels want it.
+// Material parameters and albedo tables, as the kernels read them.
 #pragma once
 
 #include "core/base/cpu.h"
@@ -11,26 +11,26 @@ enum { NO_PATTERN = -1 };
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
     float bevel;         // m, or BEVEL_TO_SUIT
-    int32_t pattern;     // in Finishes.patterns, or NO_PATTERN
-    int32_t glass_table; // the first of its cells in Finishes.albedos
+    int32_t pattern;     // in MaterialTable.patterns, or NO_PATTERN
+    int32_t glass_table; // index of its first cell in MaterialTable.albedos
     float unused[5];
-} Finish;
+} RenderMaterial;
 
 typedef struct {
     PatternKind kind;
     bool has_color; // else the second colour is a shade of the body's
     Float3 color;
-    float line_width; // a share of the size
-    size_t texture;   // in Finishes.textures
-} FinishPattern;
+    float line_width; // a fraction of the pattern's size
+    size_t texture;   // in MaterialTable.textures
+} RenderPattern;
 
-// A microfacet surface loses the light that one facet sends into another. Tables of how much is
-// left, by the root of the view's cosine and by roughness, let the kernels put it back.
-enum { ALBEDO_STEPS = 32, ALBEDO_CELLS = ALBEDO_STEPS * ALBEDO_STEPS };
+// A single-scattering microfacet BSDF loses the light that bounces between facets. Tables of its
+// directional albedo, by sqrt(cos(theta_o)) and roughness, let the kernels compensate.
+enum { ALBEDO_RESOLUTION = 32, ALBEDO_CELLS = ALBEDO_RESOLUTION * ALBEDO_RESOLUTION };
 
 // Two values at each corner of a table's cell: (cosine, roughness) at (low, low), (high, low),
-// (low, high) and (high, high). For a reflector they are the whole albedo and the part of it that
-// Schlick's term weighs; for glass, the albedo from outside and from inside.
+// (low, high) and (high, high). For a reflector they are the total albedo and the part of it that
+// Schlick's term weights; for glass, the albedo from outside and from inside.
 typedef struct {
     float first[4], second[4];
 } AlbedoCell;
@@ -39,18 +39,20 @@ typedef struct {
 typedef void AlbedoKernel(float ior, AlbedoCell *cells);
 
 typedef struct {
-    RECORDS(Finish) table;
-    Indices of_entry; // for each item of the scene's `bodies`, its place in the table
-    ARRAY(FinishPattern) patterns;
+    ALIGNED_ARRAY(RenderMaterial) table;
+    Indices of_entry; // for each item of the scene's `bodies`, its index in the table
+    ARRAY(RenderPattern) patterns;
     ARRAY(Texture) textures;
-    RECORDS(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
-    bool any_glow;
-    bool any_gloss; // else every surface is matte
-} Finishes;
+    ALIGNED_ARRAY(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
+    bool any_emission;
+    bool any_specular; // else every surface is diffuse
+} MaterialTable;
 
-void finishes_make(Finishes *finishes, const Scene *scene, const Assets *assets, Isa isa);
-void finishes_free(Finishes *finishes);
+void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
+                          Isa isa);
+void material_table_free(MaterialTable *materials);
 
-static inline const Finish *finish_of_entry(const Finishes *finishes, uint32_t entry) {
-    return &finishes->table.items[finishes->of_entry.items[entry]];
+static inline const RenderMaterial *material_table_entry(const MaterialTable *materials,
+                                                         uint32_t entry) {
+    return &materials->table.items[materials->of_entry.items[entry]];
 }

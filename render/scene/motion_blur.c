@@ -1,23 +1,24 @@
+// Time samples of the shutter interval, and the choice of static, linear or per-slice transforms.
 #include "render/scene/motion_blur.h"
 
 #include "render/scene/instance_transforms.h"
 
 // Pixels.
-#define UNSEEN_CREEP 0.01
+#define CREEP_TOLERANCE 0.01
 
-void stage_add_moment(FrameScene *stage, const RenderScene *render_scene, const View *view,
+void stage_add_moment(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
                       const Frame *frame) {
-    size_t first = stage->poses.count;
-    ARRAY_PUSH(stage->views, *view);
-    ARRAY_EXTEND(stage->poses, first + render_scene->model->bodies.count);
+    size_t first = frame_scene->poses.count;
+    ARRAY_PUSH(frame_scene->views, *view);
+    ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
     for (size_t i = 0; i < frame->states.count; i++)
-        stage->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
-    posing_add_moment(stage, render_scene, view, frame, stage->poses.items + first);
+        frame_scene->poses.items[first + frame->states.items[i].id] = frame->states.items[i].pose;
+    extra_poses_add_time_sample(frame_scene, render_scene, view, frame,
+                                frame_scene->poses.items + first);
 }
 
-// How far a point of the body moves, at most, between the two orientations, for each metre from its
-// centre.
-static double turn_between(Quat a, Quat b) {
+// The largest displacement of a point between the two orientations, per metre from the centre.
+static double rotation_distance(Quat a, Quat b) {
     Quat change = quat_mul(a, quat_inverse(b));
     return 2 * vec3_length(quat_vector_part(change));
 }
@@ -35,88 +36,92 @@ void steady_bodies(const RenderScene *render_scene, const View *view, const Pose
         double nearest =
             scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
         double creep = vec3_distance(state->pose.position, start.position) +
-                       radius * turn_between(state->pose.orientation, start.orientation);
-        if (creep < UNSEEN_CREEP * pixel_at(view, &render_scene->plan, nearest))
+                       radius * rotation_distance(state->pose.orientation, start.orientation);
+        if (creep < CREEP_TOLERANCE * pixel_size_at(view, &render_scene->plan, nearest))
             state->pose = start;
     }
 }
 
-Course course_of_body(const FrameScene *stage, const View *view, const BodyState *state) {
-    const Body *body = &stage->render_scene->model->bodies.items[state->id];
-    if (body->fixed || !stage->views.count)
-        return COURSE_STILL;
-    Shape shape = staged_shape(stage, state);
+MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
+                                const BodyState *state) {
+    const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
+    if (body->fixed || !frame_scene->views.count)
+        return MOTION_STATIC;
+    Shape shape = instance_shape(frame_scene, state);
     double radius = shape_outer_radius(shape);
     double nearest = vec3_distance(state->pose.position, view->position) - radius;
-    double unseen =
-        UNSEEN_ERROR * pixel_at(view, &stage->render_scene->plan, scalar_max(nearest, 0));
+    double tolerance = MOTION_TOLERANCE * pixel_size_at(view, &frame_scene->render_scene->plan,
+                                                        scalar_max(nearest, 0));
     bool shows_spin = shape.kind != SHAPE_SPHERE ||
-                      material_pattern(body_material(body, stage->render_scene->scene));
-    size_t last = stage->views.count - 1;
-    Vec3 start = pose_at_moment(stage, state->id, 0).position,
-         end = pose_at_moment(stage, state->id, last).position;
-    for (size_t moment = 0; moment <= last; moment++) {
-        Pose pose = pose_at_moment(stage, state->id, moment);
+                      material_pattern(body_material(body, frame_scene->render_scene->scene));
+    size_t last = frame_scene->views.count - 1;
+    Vec3 start = pose_at_step(frame_scene, state->id, 0).position,
+         end = pose_at_step(frame_scene, state->id, last).position;
+    for (size_t step = 0; step <= last; step++) {
+        Pose pose = pose_at_step(frame_scene, state->id, step);
         double error =
-            vec3_distance(pose.position, vec3_lerp(start, end, (double)moment / (double)last));
+            vec3_distance(pose.position, vec3_lerp(start, end, (double)step / (double)last));
         if (shows_spin)
-            error += radius * turn_between(pose.orientation, state->pose.orientation);
-        if (is_link(stage, state->id))
-            error += vec3_distance(half_at_moment(stage, state->id, moment), shape.half);
-        if (error > unseen || pose_is_absent(pose))
-            return COURSE_BENT;
+            error += radius * rotation_distance(pose.orientation, state->pose.orientation);
+        if (is_link(frame_scene, state->id))
+            error += vec3_distance(half_at_step(frame_scene, state->id, step), shape.half);
+        if (error > tolerance || pose_is_absent(pose))
+            return MOTION_CURVED;
     }
-    return vec3_distance(start, end) > 0 ? COURSE_STRAIGHT : COURSE_STILL;
+    return vec3_distance(start, end) > 0 ? MOTION_LINEAR : MOTION_STATIC;
 }
 
-static Lens lens_of(const View *view, const ResolvedSettings *plan, Vec3 origin) {
-    double pixel = pixel_at(view, plan, 1);
-    return (Lens){
+static CameraData camera_data_of(const View *view, const ResolvedSettings *settings, Vec3 origin) {
+    double pixel = pixel_size_at(view, settings, 1);
+    return (CameraData){
         .position = float3_from(vec3_sub(view->position, origin)),
         .forward = float3_from(view->forward),
         .right = float3_from(vec3_scale(view->right, pixel)),
         .down = float3_from(vec3_scale(view->up, -pixel)),
-        .pixel = (float)pixel,
-        .blur = (float)(view->aperture / 2 / pixel),
+        .pixel_size = (float)pixel,
+        .lens_radius = (float)(view->aperture / 2 / pixel),
         .focus = (float)(view->aperture > 0 ? view->focus : view->distance),
     };
 }
 
-// In pixels, for things from a tenth as far as what it looks at: how far the view is from the one
-// that share of the way between two others.
-static double view_error(const View *view, const View *from, const View *to, double share,
-                         const ResolvedSettings *plan) {
-    double shift = vec3_distance(view->position, vec3_lerp(from->position, to->position, share));
-    double turn = vec3_distance(view->forward, vec3_lerp(from->forward, to->forward, share)) +
-                  vec3_distance(view->up, vec3_lerp(from->up, to->up, share));
+// How far the view is from the lerp of two others at `t`, in pixels, for points from a tenth of the
+// look-at distance on.
+static double view_error(const View *view, const View *from, const View *to, double t,
+                         const ResolvedSettings *settings) {
+    double shift = vec3_distance(view->position, vec3_lerp(from->position, to->position, t));
+    double rotation = vec3_distance(view->forward, vec3_lerp(from->forward, to->forward, t)) +
+                      vec3_distance(view->up, vec3_lerp(from->up, to->up, t));
     double zoom =
-        fabs(view->half_height - from->half_height - (to->half_height - from->half_height) * share);
-    return (10 * shift + (turn + zoom) * view->distance) / pixel_at(view, plan, view->distance);
+        fabs(view->half_height - from->half_height - (to->half_height - from->half_height) * t);
+    return (10 * shift + (rotation + zoom) * view->distance) /
+           pixel_size_at(view, settings, view->distance);
 }
 
-static Course course_of_camera(const FrameScene *stage, const View *view) {
-    const View *views = stage->views.items;
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Course course = COURSE_STILL;
-    for (size_t moment = 0, last = stage->views.count - 1; moment < stage->views.count; moment++) {
-        if (view_error(&views[moment], views, &views[last], (double)moment / (double)last, plan) >
-            UNSEEN_ERROR)
-            return COURSE_BENT;
-        if (view_error(&views[moment], view, view, 0, plan) > 0)
-            course = COURSE_STRAIGHT;
+static MotionKind classify_camera(const FrameScene *frame_scene, const View *view) {
+    const View *views = frame_scene->views.items;
+    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    MotionKind kind = MOTION_STATIC;
+    for (size_t step = 0, last = frame_scene->views.count - 1; step < frame_scene->views.count;
+         step++) {
+        if (view_error(&views[step], views, &views[last], (double)step / (double)last, settings) >
+            MOTION_TOLERANCE)
+            return MOTION_CURVED;
+        if (view_error(&views[step], view, view, 0, settings) > 0)
+            kind = MOTION_LINEAR;
     }
-    return course;
+    return kind;
 }
 
-void stage_set_lenses(FrameScene *stage, const View *view) {
-    Course course = course_of_camera(stage, view);
-    size_t count = course == COURSE_STILL ? 1 : course == COURSE_STRAIGHT ? 2 : stage->views.count;
-    stage->orthographic = view->orthographic;
-    stage->has_aperture = view->aperture > 0;
-    stage->lens_count = (int)count;
-    RECORDS_RESIZE(stage->lenses, count);
+void motion_build_cameras(FrameScene *frame_scene, const View *view) {
+    MotionKind kind = classify_camera(frame_scene, view);
+    size_t count = kind == MOTION_STATIC ? 1 : kind == MOTION_LINEAR ? 2 : frame_scene->views.count;
+    frame_scene->orthographic = view->orthographic;
+    frame_scene->has_aperture = view->aperture > 0;
+    frame_scene->camera_count = (int)count;
+    ALIGNED_RESIZE(frame_scene->cameras, count);
     for (size_t k = 0; k < count; k++)
-        stage->lenses.items[k] = lens_of(
-            count > 1 ? &stage->views.items[k * (stage->views.count - 1) / (count - 1)] : view,
-            &stage->render_scene->plan, view->position);
+        frame_scene->cameras.items[k] = camera_data_of(
+            count > 1 ? &frame_scene->views.items[k * (frame_scene->views.count - 1) / (count - 1)]
+                      : view,
+            &frame_scene->render_scene->plan, view->position);
 }

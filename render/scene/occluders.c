@@ -1,138 +1,144 @@
+// Occlusion tests for the automatic camera and the default lights.
 #include "render/scene/occluders.h"
 
 #include "core/model/input_limits.h"
 #include "core/model/trajectory.h"
 
 // Above this sine, about 9 degrees, all views of a plane are equally good.
-#define OPEN_ENOUGH 0.15
+#define MAX_VISIBILITY 0.15
 
-// Returns false if the entry is no plane. `room` is the target's height above it, m.
-static bool find_plane(const Occluders *around, size_t index, Vec3 *normal, double *room) {
-    const BodyDesc *entry = &around->scene->entries.items[index];
+// Returns false if the entry is no plane. `height` is the target's above it, m.
+static bool find_plane(const Occluders *occluders, size_t index, Vec3 *normal, double *height) {
+    const BodyDesc *entry = &occluders->scene->entries.items[index];
     if (entry->shape != SHAPE_PLANE)
         return false;
     Pose plane = entry_pose(entry);
     *normal = quat_rotate(plane.orientation, PLANE_NORMAL);
-    *room = vec3_dot(vec3_sub(around->target, plane.position), *normal);
+    *height = vec3_dot(vec3_sub(occluders->target, plane.position), *normal);
     return true;
 }
 
-static double distance_to(const Obstacle *obstacle, Vec3 point) {
+static double obstacle_distance(const Obstacle *obstacle, Vec3 point) {
     return shape_distance(obstacle->shape, pose_body_from_world(obstacle->pose, point));
 }
 
-void occluders_add_obstacles(Occluders *around, const Model *model, const Frame *start,
+void occluders_add_obstacles(Occluders *occluders, const Model *model, const Frame *start,
                              double size) {
-    for (size_t i = 0; i < start->states.count && around->obstacle_count < MAX_OBSTACLES; i++) {
+    for (size_t i = 0; i < start->states.count && occluders->obstacle_count < MAX_OBSTACLES; i++) {
         const Body *body = &model->bodies.items[start->states.items[i].id];
         Obstacle obstacle = {body->shape, start->states.items[i].pose};
         if (!body->fixed || body->shape.kind == SHAPE_PLANE ||
             2 * shape_outer_radius(body->shape) <= size ||
-            body_material(body, around->scene)->transmission > 0.5)
+            body_material(body, occluders->scene)->transmission > 0.5)
             continue;
-        double distance = distance_to(&obstacle, around->target);
-        if (distance > 0 && distance < around->range)
-            around->obstacles[around->obstacle_count++] = obstacle;
+        double distance = obstacle_distance(&obstacle, occluders->target);
+        if (distance > 0 && distance < occluders->range)
+            occluders->obstacles[occluders->obstacle_count++] = obstacle;
     }
 }
 
-// Steps along the line by the distance to the obstacle, which can never carry it through.
-static double first_hit(const Occluders *around, Vec3 from, double farthest) {
+// Sphere tracing: steps by the signed distance, which can never overshoot the surface.
+static double sphere_trace(const Occluders *occluders, Vec3 from, double t_max) {
     enum { MAX_STEPS = 200 };
-    for (size_t i = 0; i < around->obstacle_count; i++) {
-        double along = 0;
-        for (int step = 0; step < MAX_STEPS && along < farthest; step++) {
-            double gap =
-                distance_to(&around->obstacles[i], vec3_add_scaled(around->target, from, along));
-            if (gap < 1e-4 * along)
-                farthest = along;
-            along += gap;
+    for (size_t i = 0; i < occluders->obstacle_count; i++) {
+        double t = 0;
+        for (int step = 0; step < MAX_STEPS && t < t_max; step++) {
+            double gap = obstacle_distance(&occluders->obstacles[i],
+                                           vec3_add_scaled(occluders->target, from, t));
+            if (gap < 1e-4 * t)
+                t_max = t;
+            t += gap;
         }
     }
-    return farthest;
+    return t_max;
 }
 
-// How squarely a camera this way from the target is on the open side of every plane. Being behind
-// a body is not as bad as being behind a plane, which hides everything.
-static double openness(const Occluders *around, Vec3 from) {
-    double least = first_hit(around, from, around->range) < around->range ? -0.01 : OPEN_ENOUGH,
-           room;
+// How squarely a camera in this direction from the target faces every plane's front. Being behind a
+// body scores better than being behind a plane, which hides everything.
+static double visibility(const Occluders *occluders, Vec3 from) {
+    double score = sphere_trace(occluders, from, occluders->range) < occluders->range
+                       ? -0.01
+                       : MAX_VISIBILITY,
+           height;
     Vec3 normal;
-    for (size_t i = 0; i < around->scene->entries.count; i++)
-        if (find_plane(around, i, &normal, &room) && room <= around->range)
-            least = scalar_min(least, vec3_dot(from, normal));
-    return least;
+    for (size_t i = 0; i < occluders->scene->entries.count; i++)
+        if (find_plane(occluders, i, &normal, &height) && height <= occluders->range)
+            score = scalar_min(score, vec3_dot(from, normal));
+    return score;
 }
 
-// A flat run is seen from nearly straight on: a little from above, so that a floor shows.
-static bool face_flat_run(const Occluders *around, Vec3 up, Vec3 front, Vec3 *from) {
-    const Trajectory *run = around->scene->trajectory;
+// A 2D run is seen almost head-on: a little from above, so that a floor shows.
+static bool face_planar_run(const Occluders *occluders, Vec3 up, Vec3 front, Vec3 *from) {
+    const Trajectory *run = occluders->scene->trajectory;
     if (!run || run->flat == AXIS_LEFT_OUT)
         return false;
     Vec3 axis = vec3_axis(run->flat);
-    bool lies_level = fabs(vec3_dot(axis, up)) > 0.9;
-    Vec3 level = lies_level ? front : vec3_dot(axis, front) < 0 ? vec3_negate(axis) : axis;
-    *from = vec3_unit(vec3_add_scaled(level, up,
-                                      lies_level                                ? 2.5
+    bool is_horizontal = fabs(vec3_dot(axis, up)) > 0.9;
+    Vec3 horizontal = is_horizontal ? front : vec3_dot(axis, front) < 0 ? vec3_negate(axis) : axis;
+    *from = vec3_unit(vec3_add_scaled(horizontal, up,
+                                      is_horizontal                             ? 2.5
                                       : isnan(run->floor) && !run->planes.count ? 0
                                                                                 : 0.16));
-    return openness(around, *from) > 0;
+    return visibility(occluders, *from) > 0;
 }
 
 // The front is +z, or -y in a z-up world.
-Vec3 occluders_best_direction(const Occluders *around, Vec3 up, int stations, double step) {
-    static const double rises[] = {21, 0, 55, 72, 90, -21}; // degrees
-    static const double bearings[] = {22, -22, 0, 60, -60, 158, -158, 120, -120, 90, -90, 180};
+Vec3 occluders_best_direction(const Occluders *occluders, Vec3 up, int positions, double step) {
+    static const double elevations[] = {21, 0, 55, 72, 90, -21}; // degrees
+    static const double azimuths[] = {22, -22, 0, 60, -60, 158, -158, 120, -120, 90, -90, 180};
     Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
     Vec3 best = front;
-    if (stations == 1 && face_flat_run(around, up, front, &best))
+    if (positions == 1 && face_planar_run(occluders, up, front, &best))
         return vec3_negate(best);
-    double best_openness = -INFINITY;
-    for (size_t i = 0; i < COUNT_OF(rises) * COUNT_OF(bearings); i++) {
-        SinCos rise = scalar_sin_cos_turns(rises[i / COUNT_OF(bearings)] / 360);
-        Vec3 level =
-            quat_rotate(quat_from_turns(up, bearings[i % COUNT_OF(bearings)] / 360), front);
-        Vec3 from = vec3_add_scaled(vec3_scale(level, rise.cos), up, rise.sin);
-        double open = OPEN_ENOUGH;
-        for (int station = 0; station < stations && open > best_openness; station++) {
-            Quat turn = quat_from_turns(up, station * step / 360);
-            open = scalar_min(open, openness(around, quat_rotate(turn, from)));
+    double best_visibility = -INFINITY;
+    for (size_t i = 0; i < COUNT_OF(elevations) * COUNT_OF(azimuths); i++) {
+        SinCos elevation = scalar_sin_cos_turns(elevations[i / COUNT_OF(azimuths)] / 360);
+        Vec3 horizontal =
+            quat_rotate(quat_from_turns(up, azimuths[i % COUNT_OF(azimuths)] / 360), front);
+        Vec3 from = vec3_add_scaled(vec3_scale(horizontal, elevation.cos), up, elevation.sin);
+        double min_visibility = MAX_VISIBILITY;
+        for (int position = 0; position < positions && min_visibility > best_visibility;
+             position++) {
+            Quat rotation = quat_from_turns(up, position * step / 360);
+            min_visibility =
+                scalar_min(min_visibility, visibility(occluders, quat_rotate(rotation, from)));
         }
-        if (open > best_openness + 1e-6) {
-            best_openness = open;
+        if (min_visibility > best_visibility + 1e-6) {
+            best_visibility = min_visibility;
             best = from;
         }
     }
     return vec3_negate(best);
 }
 
-double occluders_clearance(const Occluders *around, Vec3 from, double distance) {
-    double clear = first_hit(around, from, distance), room;
+double occluders_clearance(const Occluders *occluders, Vec3 from, double distance) {
+    double clearance = sphere_trace(occluders, from, distance), height;
     Vec3 normal;
-    for (size_t i = 0; i < around->scene->entries.count; i++)
-        if (find_plane(around, i, &normal, &room) && room > 0 &&
-            -vec3_dot(from, normal) * clear > room)
-            clear = room / -vec3_dot(from, normal);
-    return clear < distance ? 0.99 * clear : distance;
+    for (size_t i = 0; i < occluders->scene->entries.count; i++)
+        if (find_plane(occluders, i, &normal, &height) && height > 0 &&
+            -vec3_dot(from, normal) * clearance > height)
+            clearance = height / -vec3_dot(from, normal);
+    return clearance < distance ? 0.99 * clearance : distance;
 }
 
-double occluders_flat_setback(const Occluders *around, Vec3 from, Vec3 across, Vec3 upward) {
-    double setback = 0, room;
+double occluders_flat_setback(const Occluders *occluders, Vec3 from, Vec3 half_width,
+                              Vec3 half_height) {
+    double setback = 0, height;
     Vec3 normal;
-    for (size_t i = 0; i < around->scene->entries.count; i++) {
-        if (!find_plane(around, i, &normal, &room) || vec3_dot(from, normal) < 0.01)
+    for (size_t i = 0; i < occluders->scene->entries.count; i++) {
+        if (!find_plane(occluders, i, &normal, &height) || vec3_dot(from, normal) < 0.01)
             continue;
-        double dip = fabs(vec3_dot(across, normal)) + fabs(vec3_dot(upward, normal));
-        setback = scalar_max(setback, (dip - room) / vec3_dot(from, normal));
+        double dip = fabs(vec3_dot(half_width, normal)) + fabs(vec3_dot(half_height, normal));
+        setback = scalar_max(setback, (dip - height) / vec3_dot(from, normal));
     }
     return setback;
 }
 
-bool occluders_is_indoors(const Occluders *around, Vec3 up) {
+bool occluders_is_indoors(const Occluders *occluders, Vec3 up) {
     Vec3 first = vec3_perpendicular(up), second = vec3_cross(up, first);
-    const Vec3 ways[] = {up, first, second, vec3_negate(first), vec3_negate(second)};
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (occluders_clearance(around, ways[i], LARGEST_SIZE) == LARGEST_SIZE)
+    const Vec3 directions[] = {up, first, second, vec3_negate(first), vec3_negate(second)};
+    for (size_t i = 0; i < COUNT_OF(directions); i++)
+        if (occluders_clearance(occluders, directions[i], LARGEST_SIZE) == LARGEST_SIZE)
             return false;
     return true;
 }

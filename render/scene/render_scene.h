@@ -1,5 +1,4 @@
-// What all the frames of a film share. It is read-only once made, and borrows what it was made
-// from.
+// Render data shared by all frames of a movie. It is immutable once built, and borrows its inputs.
 #pragma once
 
 #include "core/model/model.h"
@@ -8,28 +7,28 @@
 #include "render/scene/material.h"
 #include "render/scene/settings.h"
 
-// The cutting plane. Its unit normal points to the side that is taken away; zero for no cut.
+// The unit normal points to the side that is removed; it is zero for no clipping.
 typedef struct {
     Vec3 point, normal;
 } Section;
 
-// Above 0 where things are taken away.
+// Signed distance, positive on the removed side.
 static inline double section_height(Section cut, Vec3 point) {
     return vec3_dot(vec3_sub(point, cut.point), cut.normal);
 }
 
 typedef struct {
-    const Scene *scene; // these two include the props
+    const Scene *scene; // these two include the extra instances
     const Model *model;
-    View home; // default suns and sizes suit this view
+    View home_view; // default suns and sizes suit this view
     ResolvedSettings plan;
-    Heavens heavens;
-    Finishes finishes;
-    Props props;
+    Heavens environment;
+    MaterialTable materials;
+    ExtraInstances props;
     Section cut;
-    int slices; // the open shutter's time is cut into this many; 0 for no motion blur
+    int slices; // time slices of the shutter interval; 0 for no motion blur
 } RenderScene;
 
 void render_scene_build(RenderScene *render_scene, const Scene *scene, const Model *model,
-                        const Assets *assets, const View *home, Isa isa);
+                        const Assets *assets, const View *home_view, Isa isa);
 void render_scene_free(RenderScene *render_scene);

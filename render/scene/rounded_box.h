@@ -1,10 +1,10 @@
-// Triangles for a box whose edges are round. A rigid box only seems so, by its shading, but on one
-// that bends, shadows would give that away.
+// Tessellates a box with rounded edges. A rigid box fakes them with shading normals, but on a
+// deforming one the shadows would give that away.
 #pragma once
 
 #include "core/geom/mesh.h"
 
-// The edges' radius must be above 0, and under the least half side. No flat piece has a side much
-// over `longest`. Each face has its own points, and those on its border are exactly its
+// `radius` must be above 0, and below the smallest half extent. No flat triangle has an edge much
+// over `max_edge`. Each face has its own vertices, and those on its border exactly match its
 // neighbour's.
-Mesh rounded_box(Vec3 half, double radius, double longest);
+Mesh rounded_box(Vec3 half, double radius, double max_edge);

@@ -1,27 +1,30 @@
+// Resolves the defaults of the render settings.
 #include "render/scene/settings.h"
 
 #include "core/model/input_limits.h"
 
 // A ray that enters a pane's edge is reflected dozens of times before it gets out.
-enum { USUAL_DEPTH = 4, DEPTH_WITH_GLASS = MAX_BOUNCES };
+enum { DEFAULT_DEPTH = 4, DEPTH_WITH_GLASS = MAX_BOUNCES };
 
-// Times white, for one sample. It rises with the root of the samples, so its bias fades.
-#define BRIGHTEST 4
+// Times white, for one sample per pixel. It rises with the square root of the count, so its bias
+// fades.
+#define FIREFLY_CLAMP 4
 
-// A small picture is cheap, and much of its detail is finer than a pixel.
+// A small image is cheap, and much of its detail is finer than a pixel.
 enum { MIN_ADAPTIVE_PIXELS = 300000 };
 
 static int depth_for(const Scene *scene) {
     if (scene->render.depth != DEPTH_LEFT_OUT)
         return scene->render.depth;
-    return scene_has_glass(scene) ? DEPTH_WITH_GLASS : USUAL_DEPTH;
+    return scene_has_glass(scene) ? DEPTH_WITH_GLASS : DEFAULT_DEPTH;
 }
 
-ResolvedSettings plan_for(const Scene *scene, const View *home) {
+ResolvedSettings plan_for(const Scene *scene, const View *home_view) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
     bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
-    double reach = number_or(render->occlusion_distance, home->distance * home->half_height / 2);
+    double occlusion_distance =
+        number_or(render->occlusion_distance, home_view->distance * home_view->half_height / 2);
     int grid = 1;
     while (grid * grid < render->samples)
         grid++;
@@ -39,8 +42,8 @@ ResolvedSettings plan_for(const Scene *scene, const View *home) {
         .soft_shadows = is_path || render->soft_shadows,
         .adaptive =
             switch_is_on(render->adaptive, render->width * render->height >= MIN_ADAPTIVE_PIXELS),
-        .occlusion_distance = render->ambient_occlusion ? (float)reach : 0,
-        .brightest = (float)(render->caustics ? 1e30 : BRIGHTEST * sqrt(render->samples)),
+        .occlusion_distance = render->ambient_occlusion ? (float)occlusion_distance : 0,
+        .firefly_clamp = (float)(render->caustics ? 1e30 : FIREFLY_CLAMP * sqrt(render->samples)),
         .filmic = filmic,
         .dither = switch_is_on(render->dither, filmic),
         .deep = render->bits == 16,

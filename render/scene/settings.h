@@ -1,4 +1,4 @@
-// How a film is drawn: the scene's render settings, with all that was left out decided.
+// The scene's render settings, with every default resolved.
 #pragma once
 
 #include "core/model/scene.h"
@@ -8,15 +8,15 @@ typedef struct {
     RenderMode mode;
     int width, height, depth;
     int samples;
-    int grid; // in Phong mode, the samples along a pixel's side
+    int grid; // in Phong mode, the samples per pixel side
     uint32_t seed;
     bool transparent, denoise, caustics, soft_shadows;
-    bool adaptive;            // in Phong mode, smooth parts of the picture may take one sample
+    bool adaptive;            // in Phong mode, smooth regions may take one sample per pixel
     float occlusion_distance; // m; 0 for no ambient occlusion
-    float brightest;          // the most that one sample's bounced light or highlight may show
+    float firefly_clamp;      // upper limit on one sample's indirect or highlight radiance
     bool filmic, dither, deep;
-    bool hides_planes; // from the camera; retouch.c lays their shadows under the picture
-    bool on_white;     // it is traced as transparent, and then laid on white
+    bool hides_planes; // planes are hidden from the camera; postprocess.c composites their shadows
+    bool on_white;     // traced as transparent, and then composited over white
 } ResolvedSettings;
 
-ResolvedSettings plan_for(const Scene *scene, const View *home);
+ResolvedSettings plan_for(const Scene *scene, const View *home_view);

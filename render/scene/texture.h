@@ -1,11 +1,11 @@
-// A picture with ever smaller copies of itself, so that it can be read at any distance.
+// Mipmapped image texture.
 #pragma once
 
 #include "core/model/assets.h"
 
 enum { MAX_TEXTURE_LEVELS = 32 };
 
-// Each level has half the sides of the one before, and the last is one pixel. The first is
+// Each level has half the resolution of the one before, and the last is one texel. Level 0 is
 // borrowed.
 typedef struct {
     int count;

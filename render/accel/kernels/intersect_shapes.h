@@ -1,62 +1,64 @@
-// Where rays meet the sundries: capsules, cylinders and carvings. They share a tree, in which each
-// counts as the box round it.
+// Ray intersection with the generic shapes: capsules, cylinders and meshes. They share one BVH, in
+// which each is bounded as a box.
 #pragma once
 
 #include "core/geom/capsule.h"
 #include "render/accel/kernels/clip_plane.h"
 #include "render/accel/kernels/trace_mesh_bvh.h"
 
-KERNEL_INLINE Rays rays_in_axes(const Placed *placed, const Rays *rays) {
-    return (Rays){into_axes(&placed->axes, real3_sub(rays->origin, placed->centre)),
-                  into_axes(&placed->axes, rays->direction), rays->time};
+KERNEL_INLINE Rays rays_to_object(const InstanceLanes *instance, const Rays *rays) {
+    return (Rays){onb_to_local(&instance->axes, real3_sub(rays->origin, instance->centre)),
+                  onb_to_local(&instance->axes, rays->direction), rays->time};
 }
 
-// `rays` are in the body's axes.
-KERNEL_INLINE Foray foray_into(const Carving *carving, const Placed *placed, const Rays *rays,
-                               Real from, Real reach, Mask active) {
-    Real scale = real_select(active, real3_greatest(placed->half) / carving->size, real_all(1));
-    return (Foray){{real3_scale(rays->origin, 1 / scale), rays->direction, rays->time},
-                   scale,
-                   from,
-                   reach,
-                   ints_all(NO_FACET),
-                   active};
+// `rays` are in object space.
+KERNEL_INLINE MeshRayQuery mesh_query_begin(const RenderMesh *mesh, const InstanceLanes *instance,
+                                            const Rays *rays, Real t_min, Real t_max, Mask active) {
+    Real scale = real_select(active, real3_greatest(instance->half) / mesh->size, real_all(1));
+    return (MeshRayQuery){{real3_scale(rays->origin, 1 / scale), rays->direction, rays->time},
+                          scale,
+                          t_min,
+                          t_max,
+                          ints_all(NO_TRIANGLE),
+                          active};
 }
 
-KERNEL_INLINE Mask foray_found(const Foray *foray) {
-    return ints_less(foray->facet, ints_all(NO_FACET));
+KERNEL_INLINE Mask mesh_query_hit(const MeshRayQuery *mesh_query) {
+    return ints_less(mesh_query->triangle, ints_all(NO_TRIANGLE));
 }
 
-// A ray is inside a closed carving if the next facet that it meets faces away.
-KERNEL_FUNCTION Real distance_to_cut_carving(const Carving *carving, Foray *foray, Span kept) {
-    foray->from = kept.enter;
-    foray->distance = real_all(REAL_FAR);
-    foray->searching &= kept.met;
-    make_foray(carving, FIND_NEAREST, foray);
-    Mask found = foray_found(foray);
-    Record record =
-        record_for_each(carving->facets.items, ints_select(found, foray->facet, ints_all(0)));
-    Facets facets = facets_at(carving, &record, foray->rays.time);
-    Mask inside =
-        real_positive(real3_dot(facets.normal, foray->rays.direction)) & mask_if(carving->closed);
-    Real distance = real_select(inside & real_positive(kept.enter), kept.enter, foray->distance);
+// A ray is inside a closed mesh if the next triangle that it hits is back-facing.
+KERNEL_FUNCTION Real intersect_clipped_mesh(const RenderMesh *mesh, MeshRayQuery *mesh_query,
+                                            Span kept) {
+    mesh_query->t_min = kept.enter;
+    mesh_query->distance = real_all(REAL_FAR);
+    mesh_query->active &= kept.met;
+    trace_mesh(mesh, CLOSEST_HIT, mesh_query);
+    Mask found = mesh_query_hit(mesh_query);
+    RecordLanes record =
+        record_gather(mesh->triangles.items, ints_select(found, mesh_query->triangle, ints_all(0)));
+    TriangleLanes triangles = triangles_gather(mesh, &record, mesh_query->rays.time);
+    Mask inside = real_positive(real3_dot(triangles.normal, mesh_query->rays.direction)) &
+                  mask_if(mesh->closed);
+    Real distance =
+        real_select(inside & real_positive(kept.enter), kept.enter, mesh_query->distance);
     return real_select(found & (inside | real_at_most(distance, kept.leave)),
                        real_min(distance, kept.leave), real_all(REAL_FAR));
 }
 
-KERNEL_INLINE Real distance_to_rod(const FrameScene *stage, int32_t kind, Real3 half,
-                                   const Rays *own, const Rays *rays) {
-    // A thin cord is seen from many thousand radii away, so most rays are spared its ends.
-    Span span = cylinder_span(own->origin, own->direction, half.x, half.y);
+KERNEL_INLINE Real intersect_capsule_or_cylinder(const FrameScene *scene, int32_t kind, Real3 half,
+                                                 const Rays *local_rays, const Rays *rays) {
+    // A thin rope is seen from many thousand radii away, so most rays can skip the end caps.
+    Span span = cylinder_span(local_rays->origin, local_rays->direction, half.x, half.y);
     if (!mask_any(span.met))
         return real_all(REAL_FAR);
     if (kind == SHAPE_CAPSULE) {
-        Mask near = span.met;
-        span = capsule_span(own->origin, own->direction, half.x, half.y - half.x);
-        span.met &= near;
+        Mask in_bounds = span.met;
+        span = capsule_span(local_rays->origin, local_rays->direction, half.x, half.y - half.x);
+        span.met &= in_bounds;
     }
-    if (stage->cut.is_made) {
-        Span kept = cut_span(stage, rays);
+    if (scene->cut.is_enabled) {
+        Span kept = clip_span(scene, rays);
         span.enter =
             real_select(real_positive(kept.enter), real_max(span.enter, kept.enter), span.enter);
         span.leave = real_min(span.leave, kept.leave);
@@ -65,47 +67,51 @@ KERNEL_INLINE Real distance_to_rod(const FrameScene *stage, int32_t kind, Real3 
     return span_first_hit(span);
 }
 
-// Like distance_to, after any cut, though a hit past `reach` may be missed, and with FIND_ANY it
-// may not be the first. One pass for each kind that the lanes hold.
-KERNEL_FUNCTION Real distance_to_sundry(const FrameScene *stage, Ints handle, const Rays *rays,
-                                        Real reach, Mask active, Query query) {
-    Placed placed = placed_at(stage, handle, rays->time, active, active);
-    Ints kinds = (Ints)record_at(stage->surfaces.items, placed.body, active).field[6];
-    Rays own = rays_in_axes(&placed, rays);
+// Like intersect_primitive, with clipping, though a hit beyond `t_max` may be missed, and with
+// ANY_HIT it may not be the closest. One pass for each distinct kind among the lanes.
+KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, const Rays *rays,
+                                       Real t_max, Mask active, RayQuery query) {
+    InstanceLanes instance = instance_load(scene, handle, rays->time, active, active);
+    Ints kinds = (Ints)record_load(scene->surfaces.items, instance.body, active).field[6];
+    Rays local_rays = rays_to_object(&instance, rays);
     Real distance = real_all(REAL_FAR);
-    // In a slice for which it is absent, a body has no size.
-    for (Mask left = active & real_positive(real3_greatest(placed.half)); mask_any(left);) {
-        int32_t kind = kinds[mask_first(left)];
-        Mask same = left & ints_equal(kinds, ints_all(kind));
-        left = mask_without(left, same);
-        if (kind < KIND_FIRST_CARVED) {
-            distance =
-                real_select(same, distance_to_rod(stage, kind, placed.half, &own, rays), distance);
-            continue;
-        }
-        const Carving *carving = stage_carving(stage, kind);
-        Foray foray = foray_into(carving, &placed, &own, real_all(0), reach, same);
-        if (stage->cut.is_made) {
+    // In a time slice for which it is absent, an instance has zero size.
+    for (Mask remaining = active & real_positive(real3_greatest(instance.half));
+         mask_any(remaining);) {
+        int32_t kind = kinds[mask_first(remaining)];
+        Mask same = remaining & ints_equal(kinds, ints_all(kind));
+        remaining = mask_without(remaining, same);
+        if (kind < KIND_FIRST_MESH) {
             distance = real_select(
-                same, distance_to_cut_carving(carving, &foray, cut_span(stage, rays)), distance);
+                same, intersect_capsule_or_cylinder(scene, kind, instance.half, &local_rays, rays),
+                distance);
             continue;
         }
-        make_foray(carving, query, &foray);
-        distance = real_select(foray_found(&foray), foray.distance, distance);
+        const RenderMesh *mesh = frame_scene_mesh(scene, kind);
+        MeshRayQuery mesh_query =
+            mesh_query_begin(mesh, &instance, &local_rays, real_all(0), t_max, same);
+        if (scene->cut.is_enabled) {
+            distance = real_select(
+                same, intersect_clipped_mesh(mesh, &mesh_query, clip_span(scene, rays)), distance);
+            continue;
+        }
+        trace_mesh(mesh, query, &mesh_query);
+        distance = real_select(mesh_query_hit(&mesh_query), mesh_query.distance, distance);
     }
     return distance;
 }
 
-// For any body, after any cut. Only the active lanes count.
-KERNEL_INLINE Real distance_to_any(const FrameScene *stage, const Placed *placed, ShapeKind kind,
-                                   Ints handle, const Rays *rays, Real reach, Mask active,
-                                   Query query) {
-    if (kind == SHAPE_PLANE || (kind != SHAPE_SUNDRY && __builtin_expect(!stage->cut.is_made, 1)))
-        return distance_to(placed, kind, rays);
+// For any shape, with clipping. Only the active lanes are valid.
+KERNEL_INLINE Real intersect_instance(const FrameScene *scene, const InstanceLanes *instance,
+                                      ShapeKind kind, Ints handle, const Rays *rays, Real t_max,
+                                      Mask active, RayQuery query) {
+    if (kind == SHAPE_PLANE ||
+        (kind != SHAPE_GENERIC && __builtin_expect(!scene->cut.is_enabled, 1)))
+        return intersect_primitive(instance, kind, rays);
     if (!mask_any(active))
         return real_all(REAL_FAR);
     Rays copy = *rays; // so that the caller's can stay in registers
-    if (kind != SHAPE_SUNDRY)
-        return distance_to_cut(stage, handle, kind, &copy, active);
-    return distance_to_sundry(stage, handle, &copy, reach, active, query);
+    if (kind != SHAPE_GENERIC)
+        return intersect_clipped(scene, handle, kind, &copy, active);
+    return intersect_generic(scene, handle, &copy, t_max, active, query);
 }

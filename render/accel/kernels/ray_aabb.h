@@ -1,43 +1,43 @@
-// Rays against the boxes of a tree.
+// Conservative ray-AABB slab test, for BVH traversal.
 #pragma once
 
 #include "render/accel/kernels/ray.h"
 
 typedef enum {
-    FIND_NEAREST,
-    FIND_ANY, // a ray stops searching at its first hit, and `body` is not set
-} Query;
+    CLOSEST_HIT,
+    ANY_HIT, // a ray becomes inactive at its first hit, and `body` is not set
+} RayQuery;
 
-// The rays, as the test against a node's box wants them.
+// Rays prepared for the slab test.
 typedef struct {
-    Real3 above, below; // the origin, moved each way by its own rounding
+    Real3 origin_high, origin_low; // the origin, plus and minus its rounding error
     Real3 inverse_direction;
-} Probe;
+} SlabRay;
 
-KERNEL_INLINE Real origin_rounding(const Rays *rays) {
-    return 4 * STAGE_ROUNDING * real3_greatest(real3_abs(rays->origin));
+KERNEL_INLINE Real origin_error(const Rays *rays) {
+    return 4 * RAY_EPSILON * real3_greatest(real3_abs(rays->origin));
 }
 
-KERNEL_INLINE Probe probe_for(const Rays *rays) {
-    Real3 rounding = real3_repeat(origin_rounding(rays));
-    return (Probe){real3_add(rays->origin, rounding), real3_sub(rays->origin, rounding),
-                   real3_safe_inverse(rays->direction)};
+KERNEL_INLINE SlabRay slab_ray_from(const Rays *rays) {
+    Real3 error = real3_repeat(origin_error(rays));
+    return (SlabRay){real3_add(rays->origin, error), real3_sub(rays->origin, error),
+                     real3_safe_inverse(rays->direction)};
 }
 
-// Only what lies between the origin and `reach` counts.
-KERNEL_INLINE Span probe_span(const Probe *probe, Real3 low, Real3 high, Real reach) {
-    Span span = span_between(real3_sub(low, probe->above), real3_sub(high, probe->below),
-                             probe->inverse_direction);
-    Real enter = real_above(span.enter, 0), leave = real_min(span.leave, reach);
+// Clipped to [0, t_max].
+KERNEL_INLINE Span slab_test(const SlabRay *slab_ray, Real3 low, Real3 high, Real t_max) {
+    Span span = span_between(real3_sub(low, slab_ray->origin_high),
+                             real3_sub(high, slab_ray->origin_low), slab_ray->inverse_direction);
+    Real enter = real_maxf(span.enter, 0), leave = real_min(span.leave, t_max);
     return (Span){real_at_most(enter, leave), enter, leave};
 }
 
-KERNEL_INLINE Real3 lone_vector(const float values[3]) {
+KERNEL_INLINE Real3 broadcast_vector(const float values[3]) {
     return (Real3){real_all(values[0]), real_all(values[1]), real_all(values[2])};
 }
 
-KERNEL_INLINE Span probe_box(const Probe *probe, const Aabb *box, Real reach) {
-    return probe_span(probe, lone_vector(box->min), lone_vector(box->max), reach);
+KERNEL_INLINE Span intersect_aabb(const SlabRay *slab_ray, const Aabb *box, Real t_max) {
+    return slab_test(slab_ray, broadcast_vector(box->min), broadcast_vector(box->max), t_max);
 }
 
 KERNEL_INLINE Real3 children_corner(const float corner[3][WIDE_CHILDREN], int first) {
@@ -45,8 +45,8 @@ KERNEL_INLINE Real3 children_corner(const float corner[3][WIDE_CHILDREN], int fi
                    real_load(corner[2] + first)};
 }
 
-// Bit k: the rays go down axis k, so a branch's upper child is the nearer.
-KERNEL_INLINE unsigned backward_axes(Real3 direction, Mask active) {
+// Bit k is set if the rays go down axis k, so that a node's upper child is the nearer.
+KERNEL_INLINE unsigned direction_signs(Real3 direction, Mask active) {
     return (unsigned)mask_any(active & real_less(direction.x, real_all(0))) |
            (unsigned)mask_any(active & real_less(direction.y, real_all(0))) << 1 |
            (unsigned)mask_any(active & real_less(direction.z, real_all(0))) << 2;

@@ -1,142 +1,145 @@
-// What rays hit, by way of a Curtain where there is one. The answers are the trees' own.
+// Primary and shadow rays through a ScreenGrid, where there is one. The results equal the BVHs'.
 #pragma once
 
 #include "render/integrators/kernels/glass_shadow.h"
 
 typedef struct {
-    const CurtainItem *first, *end;
+    const GridItem *first, *end;
 } CellItems;
 
-KERNEL_INLINE CellItems items_in(const Curtain *curtain, int32_t cell) {
-    const uint32_t *start = curtain->starts.items + cell;
-    return (CellItems){curtain->items.items + start[0], curtain->items.items + start[1]};
+KERNEL_INLINE CellItems cell_items(const ScreenGrid *grid, int32_t cell) {
+    const uint32_t *start = grid->starts.items + cell;
+    return (CellItems){grid->items.items + start[0], grid->items.items + start[1]};
 }
 
-KERNEL_INLINE void try_item(const FrameScene *stage, const CurtainItem *item, const Rays *rays,
-                            Query query, Hits *hits) {
-    if (__builtin_expect(item->handle & CURTAIN_SUNDRY, 0))
-        try_body(stage, SHAPE_SUNDRY, item->handle & CURTAIN_HANDLE, rays, query, hits);
-    else if (item->handle & CURTAIN_BOX)
-        try_body(stage, SHAPE_BOX, item->handle & CURTAIN_HANDLE, rays, query, hits);
+KERNEL_INLINE void test_item(const FrameScene *scene, const GridItem *item, const Rays *rays,
+                             RayQuery query, HitLanes *hits) {
+    if (__builtin_expect(item->handle & GRID_ITEM_GENERIC, 0))
+        test_instance(scene, SHAPE_GENERIC, item->handle & GRID_ITEM_HANDLE, rays, query, hits);
+    else if (item->handle & GRID_ITEM_BOX)
+        test_instance(scene, SHAPE_BOX, item->handle & GRID_ITEM_HANDLE, rays, query, hits);
     else
-        try_body(stage, SHAPE_SPHERE, item->handle & CURTAIN_HANDLE, rays, query, hits);
+        test_instance(scene, SHAPE_SPHERE, item->handle & GRID_ITEM_HANDLE, rays, query, hits);
 }
 
-// The lanes whose pixels the cell serves along one axis.
-KERNEL_INLINE Mask served_by(const Curtain *curtain, int32_t cell, Ints pixel) {
-    Ints offset = pixel - (cell << curtain->cell_bits);
+// The lanes whose pixels the cell covers along one axis.
+KERNEL_INLINE Mask in_cell(const ScreenGrid *grid, int32_t cell, Ints pixel) {
+    Ints offset = pixel - (cell << grid->cell_bits);
     return ints_less(ints_all(-1), offset) &
-           ints_less(offset, ints_all((1 << curtain->cell_bits) + curtain->overhang));
+           ints_less(offset, ints_all((1 << grid->cell_bits) + grid->overlap));
 }
 
-// For the camera's rays through those pixels. It makes a pass for each cell that they need, and
-// most packets need only one.
-KERNEL_INLINE Hits cross_from_camera(const FrameScene *stage, const Rays *rays, Ints x, Ints y) {
-    const Curtain *curtain = stage->curtains;
-    if (!curtain->is_hung)
-        return trace_nearest(stage, rays, mask_all());
-    Hits hits = hits_within(real_all(REAL_FAR), mask_all());
-    try_planes(stage, &stage->solid, rays, FIND_NEAREST, &hits);
-    Mask crowded = mask_none();
-    for (Mask left = mask_all(); mask_any(left); left = mask_without(left, hits.searching)) {
-        int32_t column = x[mask_first(left)] >> curtain->cell_bits,
-                row = y[mask_first(left)] >> curtain->cell_bits;
-        hits.searching = left & served_by(curtain, column, x) & served_by(curtain, row, y);
-        CellItems items = items_in(curtain, (row & (curtain->rows - 1)) * curtain->columns +
-                                                (column & (curtain->columns - 1)));
-        if (items.end - items.first > MAX_IN_A_CELL) {
-            crowded |= hits.searching;
+// For primary rays through those pixels. It makes one pass per distinct cell, and most packets need
+// only one.
+KERNEL_INLINE HitLanes traverse_camera_grid(const FrameScene *scene, const Rays *rays, Ints x,
+                                            Ints y) {
+    const ScreenGrid *grid = scene->curtains;
+    if (!grid->is_hung)
+        return trace_closest(scene, rays, mask_all());
+    HitLanes hits = hits_begin(real_all(REAL_FAR), mask_all());
+    test_planes(scene, &scene->opaque, rays, CLOSEST_HIT, &hits);
+    Mask overfull = mask_none();
+    for (Mask remaining = mask_all(); mask_any(remaining);
+         remaining = mask_without(remaining, hits.active)) {
+        int32_t column = x[mask_first(remaining)] >> grid->cell_bits,
+                row = y[mask_first(remaining)] >> grid->cell_bits;
+        hits.active = remaining & in_cell(grid, column, x) & in_cell(grid, row, y);
+        CellItems items = cell_items(grid, (row & (grid->rows - 1)) * grid->columns +
+                                               (column & (grid->columns - 1)));
+        if (items.end - items.first > MAX_ITEMS_PER_CELL) {
+            overfull |= hits.active;
             continue;
         }
-        for (const CurtainItem *item = items.first;
+        for (const GridItem *item = items.first;
              item < items.end &&
-             mask_any(hits.searching & real_at_most(real_all(item->near), hits.distance));
+             mask_any(hits.active & real_at_most(real_all(item->near), hits.distance));
              item++)
-            try_item(stage, item, rays, FIND_NEAREST, &hits);
+            test_item(scene, item, rays, CLOSEST_HIT, &hits);
     }
-    if (mask_any(crowded)) {
-        Hits rest = trace_nearest(stage, rays, crowded);
-        hits.distance = real_select(crowded, rest.distance, hits.distance);
-        hits.body = ints_select(crowded, rest.body, hits.body);
+    if (mask_any(overfull)) {
+        HitLanes fallback = trace_closest(scene, rays, overfull);
+        hits.distance = real_select(overfull, fallback.distance, hits.distance);
+        hits.body = ints_select(overfull, fallback.body, hits.body);
     }
-    hits.searching = mask_all();
+    hits.active = mask_all();
     return hits;
 }
 
-// Where planes show only their shadows, a ray that ends on one has found no body.
-KERNEL_INLINE Hits trace_from_camera(const FrameScene *stage, const Rays *rays, Ints x, Ints y) {
-    Hits hits = cross_from_camera(stage, rays, x, y);
-    for (size_t i = 0; stage->render_scene->plan.hides_planes && i < stage->solid.planes.count;
+// With a shadow catcher, a ray that hits a plane counts as a miss.
+KERNEL_INLINE HitLanes trace_primary(const FrameScene *scene, const Rays *rays, Ints x, Ints y) {
+    HitLanes hits = traverse_camera_grid(scene, rays, x, y);
+    for (size_t i = 0; scene->render_scene->plan.hides_planes && i < scene->opaque.planes.count;
          i++) {
-        Ints plane = ints_all(stage->placings.items[stage->solid.planes.items[i] / 2].body);
+        Ints plane = ints_all(scene->transforms.items[scene->opaque.planes.items[i] / 2].body);
         hits.body = ints_select(ints_equal(hits.body, plane), ints_all(NO_BODY), hits.body);
     }
     return hits;
 }
 
-// Rays that meet nothing but glass, and those of them that may meet some.
+// Rays that hit nothing opaque, and those of them that may hit glass.
 typedef struct {
-    Mask clear, by_glass;
-} Passage;
+    Mask unoccluded, may_hit_glass;
+} Visibility;
 
-// One pass for each cell that the rays cross. `depth` is how far along the curtain's order each
-// ray starts.
-KERNEL_INLINE Passage cross_to_sun(const FrameScene *stage, const Curtain *curtain,
-                                   const Rays *rays, Ints cell, Real depth, Real reach, Mask left) {
-    Passage passage = {mask_none(), mask_none()};
-    while (mask_any(left)) {
-        int32_t index = cell[mask_first(left)];
-        Hits hits = hits_within(reach, left & ints_equal(cell, ints_all(index)));
-        left = mask_without(left, hits.searching);
-        CellItems items = items_in(curtain, index);
-        if (items.end - items.first > MAX_IN_A_CELL) {
-            passage.clear |= trace_clear(stage, rays, hits.searching, reach, true);
-            passage.by_glass |= hits.searching;
+// One pass per distinct cell. `depth` is each ray's origin along the grid's depth axis.
+KERNEL_INLINE Visibility traverse_sun_grid(const FrameScene *scene, const ScreenGrid *grid,
+                                           const Rays *rays, Ints cell, Real depth, Real t_max,
+                                           Mask remaining) {
+    Visibility visibility = {mask_none(), mask_none()};
+    while (mask_any(remaining)) {
+        int32_t index = cell[mask_first(remaining)];
+        HitLanes hits = hits_begin(t_max, remaining & ints_equal(cell, ints_all(index)));
+        remaining = mask_without(remaining, hits.active);
+        CellItems items = cell_items(grid, index);
+        if (items.end - items.first > MAX_ITEMS_PER_CELL) {
+            visibility.unoccluded |= trace_unoccluded(scene, rays, hits.active, t_max, true);
+            visibility.may_hit_glass |= hits.active;
             continue;
         }
-        for (const CurtainItem *item = items.first;
-             item < items.end &&
-             mask_any(hits.searching & real_at_most(real_all(item->near), depth));
+        for (const GridItem *item = items.first;
+             item < items.end && mask_any(hits.active & real_at_most(real_all(item->near), depth));
              item++) {
-            if (item->handle & CURTAIN_GLASS)
-                passage.by_glass |= hits.searching;
+            if (item->handle & GRID_ITEM_GLASS)
+                visibility.may_hit_glass |= hits.active;
             else
-                try_item(stage, item, rays, FIND_ANY, &hits);
+                test_item(scene, item, rays, ANY_HIT, &hits);
         }
-        passage.clear |= hits.searching;
+        visibility.unoccluded |= hits.active;
     }
-    return passage;
+    return visibility;
 }
 
-KERNEL_INLINE Passage passage_to(const FrameScene *stage, const Lamp *lamp, const Rays *rays,
-                                 Mask active, Real reach) {
-    const Curtain *curtain = lamp->curtain;
-    if (!curtain)
-        return (Passage){trace_clear(stage, rays, active, reach, lamp->passes_planes), active};
-    Hits hits = hits_within(reach, active);
-    if (!lamp->passes_planes)
-        try_planes(stage, &stage->solid, rays, FIND_ANY, &hits);
-    Real across = real3_dot(rays->origin, real3_all(curtain->across)) - curtain->corner[0];
-    Real down = real3_dot(rays->origin, real3_all(curtain->down)) - curtain->corner[1];
-    Mask under =
-        hits.searching & real_less(real_all(-1), real_min(across, down)) &
-        real_less(real_max(across - curtain->extent[0], down - curtain->extent[1]), real_all(1));
-    if (!mask_any(under))
-        return (Passage){hits.searching, mask_none()};
-    Ints cell = (ints_from_real(real_where(under, down)) & (curtain->rows - 1)) * curtain->columns +
-                (ints_from_real(real_where(under, across)) & (curtain->columns - 1));
-    Real depth = origin_rounding(rays) - real3_dot(rays->origin, real3_all(lamp->place));
-    Passage passage = cross_to_sun(stage, curtain, rays, cell, depth, reach, under);
-    passage.clear |= mask_without(hits.searching, under);
-    return passage;
+KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const Lamp *light,
+                                          const Rays *rays, Mask active, Real t_max) {
+    const ScreenGrid *grid = light->grid;
+    if (!grid)
+        return (Visibility){trace_unoccluded(scene, rays, active, t_max, light->ignores_planes),
+                            active};
+    HitLanes hits = hits_begin(t_max, active);
+    if (!light->ignores_planes)
+        test_planes(scene, &scene->opaque, rays, ANY_HIT, &hits);
+    Real across = real3_dot(rays->origin, real3_all(grid->across)) - grid->corner[0];
+    Real down = real3_dot(rays->origin, real3_all(grid->down)) - grid->corner[1];
+    Mask in_grid =
+        hits.active & real_less(real_all(-1), real_min(across, down)) &
+        real_less(real_max(across - grid->extent[0], down - grid->extent[1]), real_all(1));
+    if (!mask_any(in_grid))
+        return (Visibility){hits.active, mask_none()};
+    Ints cell = (ints_from_real(real_where(in_grid, down)) & (grid->rows - 1)) * grid->columns +
+                (ints_from_real(real_where(in_grid, across)) & (grid->columns - 1));
+    Real depth = origin_error(rays) - real3_dot(rays->origin, real3_all(light->place));
+    Visibility visibility = traverse_sun_grid(scene, grid, rays, cell, depth, t_max, in_grid);
+    visibility.unoccluded |= mask_without(hits.active, in_grid);
+    return visibility;
 }
 
-// The share of the lamp's light that comes down each ray. Those that get none stop being active.
-KERNEL_INLINE Real3 trace_to_lamp(const FrameScene *stage, const Lamp *lamp, const Rays *rays,
-                                  Real reach, Mask *active) {
-    Passage passage = passage_to(stage, lamp, rays, *active, reach);
-    *active = passage.clear;
-    if (stage->glass.is_empty || !mask_any(passage.clear & passage.by_glass))
-        return real3_of(1);
-    return through_glass(stage, rays, reach, passage.clear & passage.by_glass);
+// Transmittance along each shadow ray. Occluded rays become inactive.
+KERNEL_INLINE Real3 trace_shadow(const FrameScene *scene, const Lamp *light, const Rays *rays,
+                                 Real t_max, Mask *active) {
+    Visibility visibility = light_visibility(scene, light, rays, *active, t_max);
+    *active = visibility.unoccluded;
+    if (scene->glass.is_empty || !mask_any(visibility.unoccluded & visibility.may_hit_glass))
+        return real3_splat(1);
+    return glass_transmittance(scene, rays, t_max,
+                               visibility.unoccluded & visibility.may_hit_glass);
 }

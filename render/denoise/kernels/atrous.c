@@ -1,102 +1,110 @@
-// The denoiser's filter: a few passes of nine taps, ever further apart (Dammertz et al.,
-// "Edge-avoiding a-trous wavelet transform for fast global illumination filtering", 2010). A tap
-// counts if it lies on a like surface and its light differs by no more than the noise explains
-// (Schied et al., "Spatiotemporal variance-guided filtering", 2017). So a sharp shadow, which has
-// little noise, stays sharp, and the filter fades away as the samples grow.
+// Edge-avoiding a-trous wavelet filter: a few 3x3 passes with growing steps (Dammertz et al.,
+// "Edge-avoiding a-trous wavelet transform for fast global illumination filtering", 2010).
+// A tap counts if it lies on a similar surface and its radiance differs by no more than the
+// variance explains (SVGF: Schied et al., "Spatiotemporal variance-guided filtering", 2017). So a
+// hard shadow, which has little variance, stays sharp, and the filter fades out as the sample count
+// grows.
 #include "render/denoise/kernels/row_buffer_access.h"
 
-// These were fitted to converged pictures of matte, glossy, glass, lamp-lit and blurred scenes.
+// Fitted to converged images of diffuse, glossy, glass, lamp-lit and blurred scenes.
 static const struct {
-    float tolerance; // a tap counts for nothing if its squared difference is this many variances
-    // Evenly spread samples average out faster than random ones, so each pass leaves only this
-    // share of the variance that those would have. Rare bright samples do not, which the second
-    // term adds.
-    float haste, haste_by_doubt;
+    float tolerance; // a tap's weight is 0 once its squared difference is this many variances
+    // Stratified samples converge faster than independent ones, so each pass leaves only this
+    // fraction of the variance that those would have. Rare bright samples do not, which the second
+    // term adds back.
+    float variance_scale, variance_scale_by_noise;
 } FILTERS[SIGNALS] = {[SIGNAL_DIRECT] = {12, 0.3f, 0},
                       [SIGNAL_INDIRECT] = {34, 0.54f, 0.3f},
-                      [SIGNAL_GLOSS] = {8, 0.27f, 0.54f}};
-#define ROUGH_TOLERANCE 32.f // added for gloss that is too rough to hold a sharp image
+                      [SIGNAL_SPECULAR] = {8, 0.27f, 0.54f}};
+#define ROUGH_TOLERANCE 32.f // added for a specular lobe that is too rough to hold a sharp image
 #define ROUGH_ALPHA 0.1f
-#define NORMAL_STRICTNESS 1.5f
+#define NORMAL_SENSITIVITY 1.5f
 #define OTHER_BODY_WEIGHT 0.7f
 
-SmoothKernel THIS_BUILD(smooth_row);
+AtrousKernel THIS_BUILD(atrous_row);
 
 // Three rows of the guides and of a pass's input, and the row of its output.
 typedef struct {
-    Site guides[3], signals[3];
+    RowCursor guides[3], signals[3];
     bool has_row[3];
-    Site out;
-    int reach;
-} Window;
+    RowCursor out;
+    int step;
+} FilterWindow;
 
-enum { TAPS = 8 }; // besides the middle one
+enum { TAPS = 8 }; // besides the centre
 
 KERNEL_INLINE int tap_row(int tap) { return (tap + tap / 4) / 3; }
 KERNEL_INLINE int tap_column(int tap) { return (tap + tap / 4) % 3 - 1; }
-KERNEL_INLINE bool tap_counts(const Window *window, int tap) {
+KERNEL_INLINE bool tap_is_valid(const FilterWindow *window, int tap) {
     return window->has_row[tap_row(tap)];
 }
 
-KERNEL_INLINE Site tap_site(const Window *window, const Site rows[3], int x, int tap) {
-    return site_beside(rows[tap_row(tap)], x + tap_column(tap) * window->reach);
+KERNEL_INLINE RowCursor tap_cursor(const FilterWindow *window, const RowCursor rows[3], int x,
+                                   int tap) {
+    return cursor_offset(rows[tap_row(tap)], x + tap_column(tap) * window->step);
 }
 
 KERNEL_INLINE Real falloff(Real x) {
-    Real rest = real_above(1 - x, 0);
-    return rest * rest;
+    Real t = real_maxf(1 - x, 0);
+    return t * t;
 }
 
-// Noise too faint to show becomes exactly 0, and later passes leave that pixel alone.
-KERNEL_INLINE void write_signal(Site guide, Site out, int signal, Real3 value, Real noise) {
-    Real faint = site_read(guide, signal == SIGNAL_GLOSS ? GUIDE_FAINT_GLOSS : GUIDE_FAINT_MATTE);
-    site_write3(out, signal * PLANES_A_SIGNAL, value);
-    site_write(out, signal * PLANES_A_SIGNAL + NOISE_PLANE,
-               real_where(real_less(faint, noise), noise));
+// Variance too small to show becomes exactly 0, and later passes skip that pixel.
+KERNEL_INLINE void write_signal(RowCursor guide, RowCursor out, int signal, Real3 value,
+                                Real variance) {
+    Real threshold = cursor_read(guide, signal == SIGNAL_SPECULAR ? GUIDE_SPECULAR_THRESHOLD
+                                                                  : GUIDE_DIFFUSE_THRESHOLD);
+    cursor_write3(out, signal * PLANES_PER_SIGNAL, value);
+    cursor_write(out, signal * PLANES_PER_SIGNAL + VARIANCE_PLANE,
+                 real_where(real_less(threshold, variance), variance));
 }
 
-// One pixel's few samples say little about its noise, so it is pooled over those around. With one
-// sample in each, only the differences between the pixels can tell.
-KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
-    Site own = site_beside(window->guides[1], x), out = site_beside(window->out, x);
+// One pixel's few samples give a poor estimate, so it is pooled over the 3x3 neighbourhood. At one
+// sample per pixel, only the differences between pixels can tell.
+KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int signals) {
+    RowCursor own = cursor_offset(window->guides[1], x), out = cursor_offset(window->out, x);
     prefetch_planes(window->guides, 3, x, GUIDE_KEY, 2);
-    Ints key = (Ints)site_read(own, GUIDE_KEY);
-    Real count = site_read(own, GUIDE_COUNT), freedom = real_all(0), pixels = real_all(0);
+    Ints key = (Ints)cursor_read(own, GUIDE_KEY);
+    Real count = cursor_read(own, GUIDE_COUNT), degrees_of_freedom = real_all(0),
+         pixels = real_all(0);
     Mask same[TAPS];
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-        Site guide = tap_site(window, window->guides, x, tap);
-        same[tap] =
-            ints_equal((Ints)site_read(guide, GUIDE_KEY), key) & mask_if(tap_counts(window, tap));
-        freedom += real_where(same[tap], site_read(guide, GUIDE_COUNT) - 1);
+        RowCursor guide = tap_cursor(window, window->guides, x, tap);
+        same[tap] = ints_equal((Ints)cursor_read(guide, GUIDE_KEY), key) &
+                    mask_if(tap_is_valid(window, tap));
+        degrees_of_freedom += real_where(same[tap], cursor_read(guide, GUIDE_COUNT) - 1);
         pixels += real_where(same[tap], real_all(1));
     }
-    freedom += count - 1;
-    Mask enough = real_less(real_all(2), freedom);
-    Real scale = 1 / real_above(real_select(enough, freedom * count, 2 * pixels), 1);
-    // Few samples may all be wrong alike. That shows as standing apart from the neighbours' mean.
-    Real pull_scale = 1 / real_above(pixels * pixels * count * count, 1);
-    Real own_scale = 1 / real_above(count * (count - 1), 1);
+    degrees_of_freedom += count - 1;
+    Mask enough = real_less(real_all(2), degrees_of_freedom);
+    Real scale = 1 / real_maxf(real_select(enough, degrees_of_freedom * count, 2 * pixels), 1);
+    // A few samples may all err alike. That shows as a deviation from the neighbours' mean.
+    Real deviation_scale = 1 / real_maxf(pixels * pixels * count * count, 1);
+    Real centre_scale = 1 / real_maxf(count * (count - 1), 1);
     for (int k = 0; k < signals; k++) {
-        int plane = k * PLANES_A_SIGNAL;
-        prefetch_planes(window->signals, 3, x, plane, PLANES_A_SIGNAL);
-        prefetch_planes(&window->out, 1, x, plane, PLANES_A_SIGNAL);
-        Site light = site_beside(window->signals[1], x);
-        Real3 centre = site_read3(light, plane);
-        Real itself = site_read(light, plane + NOISE_PLANE), within = itself, between = real_all(0);
-        Real3 pull = real3_of(0);
+        int plane = k * PLANES_PER_SIGNAL;
+        prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
+        prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
+        RowCursor input = cursor_offset(window->signals[1], x);
+        Real3 centre = cursor_read3(input, plane);
+        Real centre_deviations = cursor_read(input, plane + VARIANCE_PLANE),
+             within = centre_deviations, between = real_all(0);
+        Real3 deviation = real3_splat(0);
         UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-            Site other = tap_site(window, window->signals, x, tap);
-            Real3 gap = real3_where(same[tap], real3_sub(site_read3(other, plane), centre));
-            within += real_where(same[tap], site_read(other, plane + NOISE_PLANE));
-            between += real3_dot(gap, gap);
-            pull = real3_add(pull, gap);
+            RowCursor other = tap_cursor(window, window->signals, x, tap);
+            Real3 difference =
+                real3_where(same[tap], real3_sub(cursor_read3(other, plane), centre));
+            within += real_where(same[tap], cursor_read(other, plane + VARIANCE_PLANE));
+            between += real3_dot(difference, difference);
+            deviation = real3_add(deviation, difference);
         }
         between = real_select(real_positive(pixels), between, real3_dot(centre, centre));
-        Real noise = real_max(real_select(enough, within, between) * scale, itself * own_scale);
-        noise = real_max(noise, real3_dot(pull, pull) * pull_scale);
-        // A pixel that found no light at all has no measurable noise, but must not be left black.
+        Real variance = real_max(real_select(enough, within, between) * scale,
+                                 centre_deviations * centre_scale);
+        variance = real_max(variance, real3_dot(deviation, deviation) * deviation_scale);
+        // A pixel that found no light at all has zero sample variance, but must not be left black.
         write_signal(own, out, k, centre,
-                     real_where(real_positive(count), real_above(noise, 1e-16f)));
+                     real_where(real_positive(count), real_maxf(variance, 1e-16f)));
     }
 }
 
@@ -104,128 +112,139 @@ KERNEL_INLINE void judge_noise(const Window *window, int x, int signals) {
 typedef struct {
     Ints key;
     Real3 normal, point;
-    Real per_metre; // the inverse of how far another body may stand out of its plane
-    Real gloss_strictness;
+    Real inverse_plane_tolerance; // 1/m: the inverse of how far another body may lie off its plane
+    Real specular_sensitivity;
 } Guide;
 
-// How much a tap's surface is like the pixel's, for matte light and for gloss. Other bodies may
-// share matte light, as the bricks of a wall do, but not reflections.
-KERNEL_INLINE Real2 likeness(const Guide *guide, Site tap) {
-    Ints key = (Ints)site_read(tap, GUIDE_KEY);
+// Geometric weights of a tap, for diffuse and for specular light. Different bodies may share
+// diffuse light, as the bricks of a wall do, but not reflections.
+KERNEL_INLINE Real2 edge_stopping_weights(const Guide *guide, RowCursor tap) {
+    Ints key = (Ints)cursor_read(tap, GUIDE_KEY);
     Mask same = ints_equal(key, guide->key);
-    Mask akin = mask_without(ints_have(key & guide->key, KEY_MATTE), same);
-    Real bend = squared_gap(site_read3(tap, GUIDE_NORMAL), guide->normal), other = real_all(0);
-    if (mask_any(akin)) {
-        Real step = real3_dot(real3_sub(site_read3(tap, GUIDE_POINT), guide->point), guide->normal);
-        other = real_where(akin, OTHER_BODY_WEIGHT * falloff(real_abs(step) * guide->per_metre));
+    Mask both_diffuse = mask_without(ints_have_bit(key & guide->key, KEY_DIFFUSE), same);
+    Real normal_distance = distance_squared(cursor_read3(tap, GUIDE_NORMAL), guide->normal),
+         other = real_all(0);
+    if (mask_any(both_diffuse)) {
+        Real plane_distance =
+            real3_dot(real3_sub(cursor_read3(tap, GUIDE_POINT), guide->point), guide->normal);
+        other = real_where(both_diffuse,
+                           OTHER_BODY_WEIGHT *
+                               falloff(real_abs(plane_distance) * guide->inverse_plane_tolerance));
     }
-    return (Real2){falloff(NORMAL_STRICTNESS * bend) * real_select(same, real_all(1), other),
-                   real_where(same, falloff(guide->gloss_strictness * bend))};
+    return (Real2){falloff(NORMAL_SENSITIVITY * normal_distance) *
+                       real_select(same, real_all(1), other),
+                   real_where(same, falloff(guide->specular_sensitivity * normal_distance))};
 }
 
-// The noise as a share of the light, up to 1.
-KERNEL_INLINE Real doubt_of(Real3 light, Real noise) {
-    return real_sqrt(noise / (real3_dot(light, light) + noise + 1e-30f));
+// The standard deviation relative to the signal, up to 1.
+KERNEL_INLINE Real relative_noise(Real3 input, Real variance) {
+    return real_sqrt(variance / (real3_dot(input, input) + variance + 1e-30f));
 }
 
-// The weights that the surfaces alone give the taps.
+// The taps' weights from geometry alone.
 typedef struct {
-    Real matte[TAPS], gloss[TAPS];
-} Taps;
+    Real diffuse[TAPS], specular[TAPS];
+} TapWeights;
 
-KERNEL_INLINE void weigh_taps(const Window *window, int x, Taps *taps) {
+KERNEL_INLINE void compute_tap_weights(const FilterWindow *window, int x, TapWeights *taps) {
     prefetch_planes(window->guides, 3, x, GUIDE_KEY, GUIDE_POINT);
-    prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_GLOW - GUIDE_POINT);
-    Site own = site_beside(window->guides[1], x);
+    prefetch_planes(&window->guides[1], 1, x, GUIDE_POINT, GUIDE_EMISSION - GUIDE_POINT);
+    RowCursor own = cursor_offset(window->guides[1], x);
     // A reflection changes once the normal has turned by about the width of its lobe. If it is
     // mostly noise, there is less to lose.
-    Site light = site_beside(window->signals[1], x);
-    Real doubt = doubt_of(site_read3(light, SIGNAL_GLOSS * PLANES_A_SIGNAL),
-                          site_read(light, SIGNAL_GLOSS * PLANES_A_SIGNAL + NOISE_PLANE));
-    Real gloss_bend = 0.12f + 1.4f * site_read(own, GUIDE_ALPHA) + 0.5f * doubt;
-    Guide guide = {(Ints)site_read(own, GUIDE_KEY), site_read3(own, GUIDE_NORMAL),
-                   site_read3(own, GUIDE_POINT),
-                   1 / real_above(site_read(own, GUIDE_WIDTH) * (float)window->reach, REAL_TINY),
-                   1 / (gloss_bend * gloss_bend)};
+    RowCursor input = cursor_offset(window->signals[1], x);
+    Real noise =
+        relative_noise(cursor_read3(input, SIGNAL_SPECULAR * PLANES_PER_SIGNAL),
+                       cursor_read(input, SIGNAL_SPECULAR * PLANES_PER_SIGNAL + VARIANCE_PLANE));
+    Real lobe_width = 0.12f + 1.4f * cursor_read(own, GUIDE_ALPHA) + 0.5f * noise;
+    Guide guide = {
+        (Ints)cursor_read(own, GUIDE_KEY), cursor_read3(own, GUIDE_NORMAL),
+        cursor_read3(own, GUIDE_POINT),
+        1 / real_maxf(cursor_read(own, GUIDE_FOOTPRINT) * (float)window->step, REAL_TINY),
+        1 / (lobe_width * lobe_width)};
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-        float nearness = !tap_counts(window, tap)                ? 0
-                         : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f
-                                                                 : 0.25f;
-        Real2 like = likeness(&guide, tap_site(window, window->guides, x, tap));
-        taps->matte[tap] = nearness * like.x;
-        taps->gloss[tap] = nearness * like.y;
+        float kernel_weight = !tap_is_valid(window, tap)              ? 0
+                              : tap_row(tap) == 1 || !tap_column(tap) ? 0.5f
+                                                                      : 0.25f;
+        Real2 weights = edge_stopping_weights(&guide, tap_cursor(window, window->guides, x, tap));
+        taps->diffuse[tap] = kernel_weight * weights.x;
+        taps->specular[tap] = kernel_weight * weights.y;
     }
 }
 
-KERNEL_INLINE void filter(const Window *window, int x, int signal, const Taps *taps) {
-    int plane = signal * PLANES_A_SIGNAL;
-    prefetch_planes(window->signals, 3, x, plane, PLANES_A_SIGNAL);
-    prefetch_planes(&window->out, 1, x, plane, PLANES_A_SIGNAL);
-    Site guide = site_beside(window->guides[1], x), own = site_beside(window->signals[1], x);
+KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const TapWeights *taps) {
+    int plane = signal * PLANES_PER_SIGNAL;
+    prefetch_planes(window->signals, 3, x, plane, PLANES_PER_SIGNAL);
+    prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
+    RowCursor guide = cursor_offset(window->guides[1], x),
+              own = cursor_offset(window->signals[1], x);
     Real tolerance = real_all(FILTERS[signal].tolerance);
-    if (signal == SIGNAL_GLOSS)
+    if (signal == SIGNAL_SPECULAR)
         tolerance +=
-            ROUGH_TOLERANCE * real_below(site_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
-    Real3 centre = site_read3(own, plane), sum = centre;
-    Real own_noise = site_read(own, plane + NOISE_PLANE), noise = own_noise, total = real_all(1);
-    const Real *weights = signal == SIGNAL_GLOSS ? taps->gloss : taps->matte;
-    Mask noisy = real_positive(own_noise);
-    Real haste =
-        FILTERS[signal].haste + FILTERS[signal].haste_by_doubt * doubt_of(centre, own_noise);
+            ROUGH_TOLERANCE * real_minf(cursor_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
+    Real3 centre = cursor_read3(own, plane), sum = centre;
+    Real centre_variance = cursor_read(own, plane + VARIANCE_PLANE), variance = centre_variance,
+         total = real_all(1);
+    const Real *weights = signal == SIGNAL_SPECULAR ? taps->specular : taps->diffuse;
+    Mask noisy = real_positive(centre_variance);
+    Real variance_scale =
+        FILTERS[signal].variance_scale +
+        FILTERS[signal].variance_scale_by_noise * relative_noise(centre, centre_variance);
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
-        Site light = tap_site(window, window->signals, x, tap);
-        Real3 value = site_read3(light, plane);
-        Real its_noise = site_read(light, plane + NOISE_PLANE);
-        Real weight = weights[tap] *
-                      falloff(squared_gap(value, centre) / (tolerance * (own_noise + its_noise)));
+        RowCursor input = tap_cursor(window, window->signals, x, tap);
+        Real3 value = cursor_read3(input, plane);
+        Real tap_variance = cursor_read(input, plane + VARIANCE_PLANE);
+        Real weight = weights[tap] * falloff(distance_squared(value, centre) /
+                                             (tolerance * (centre_variance + tap_variance)));
         weight = real_where(noisy, weight);
         sum = real3_add_scaled(sum, value, weight);
-        noise += weight * weight * its_noise;
+        variance += weight * weight * tap_variance;
         total += weight;
     }
     Real scale = 1 / total;
-    write_signal(guide, site_beside(window->out, x), signal, real3_scale(sum, scale),
-                 noise * scale * scale * haste);
+    write_signal(guide, cursor_offset(window->out, x), signal, real3_scale(sum, scale),
+                 variance * scale * scale * variance_scale);
 }
 
-KERNEL_INLINE bool is_noisy(Site row, int x, int signal) {
-    return mask_any(
-        real_positive(site_read(site_beside(row, x), signal * PLANES_A_SIGNAL + NOISE_PLANE)));
+KERNEL_INLINE bool is_noisy(RowCursor row, int x, int signal) {
+    return mask_any(real_positive(
+        cursor_read(cursor_offset(row, x), signal * PLANES_PER_SIGNAL + VARIANCE_PLANE)));
 }
 
 // The output still holds the last pass's input. If that was quiet too, it is already right.
-KERNEL_INLINE void smooth_run(const Window *window, int x, int signals, bool follows_a_filter) {
-    Taps taps;
-    bool weighed = false;
+KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int signals, bool after_filter) {
+    TapWeights taps;
+    bool has_weights = false;
     for (int k = 0; k < signals; k++) {
         if (is_noisy(window->signals[1], x, k)) {
-            if (!weighed)
-                weigh_taps(window, x, &taps);
-            weighed = true;
+            if (!has_weights)
+                compute_tap_weights(window, x, &taps);
+            has_weights = true;
             filter(window, x, k, &taps);
-        } else if (!follows_a_filter || is_noisy(window->out, x, k)) {
-            for (int plane = k * PLANES_A_SIGNAL; plane < (k + 1) * PLANES_A_SIGNAL; plane++)
-                site_write(site_beside(window->out, x), plane,
-                           site_read(site_beside(window->signals[1], x), plane));
+        } else if (!after_filter || is_noisy(window->out, x, k)) {
+            for (int plane = k * PLANES_PER_SIGNAL; plane < (k + 1) * PLANES_PER_SIGNAL; plane++)
+                cursor_write(cursor_offset(window->out, x), plane,
+                             cursor_read(cursor_offset(window->signals[1], x), plane));
         }
     }
 }
 
-void THIS_BUILD(smooth_row)(const FrameScene *stage, const RenderBuffers *canvas, int pass, int y) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Window window = {.reach = pass_reach(pass),
-                     .out = site_at(signals_before(canvas, pass + 1), 0, y)};
+void THIS_BUILD(atrous_row)(const FrameScene *scene, const RenderBuffers *buffers, int pass,
+                            int y) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    FilterWindow window = {.step = atrous_step(pass),
+                           .out = cursor_at(pass_input(buffers, pass + 1), 0, y)};
     for (int row = 0; row < 3; row++) {
-        int source = y + (row - 1) * window.reach;
-        window.has_row[row] = source >= 0 && source < plan->height;
-        window.guides[row] = site_at(&canvas->guides, 0, window.has_row[row] ? source : y);
+        int source = y + (row - 1) * window.step;
+        window.has_row[row] = source >= 0 && source < settings->height;
+        window.guides[row] = cursor_at(&buffers->guides, 0, window.has_row[row] ? source : y);
         window.signals[row] =
-            site_at(signals_before(canvas, pass), 0, window.has_row[row] ? source : y);
+            cursor_at(pass_input(buffers, pass), 0, window.has_row[row] ? source : y);
     }
-    for (int x = 0; x < plan->width; x += LANES) {
+    for (int x = 0; x < settings->width; x += LANES) {
         if (pass == 0)
-            judge_noise(&window, x, signals_in(stage));
+            estimate_variance(&window, x, signal_count(scene));
         else
-            smooth_run(&window, x, signals_in(stage), pass > 1);
+            filter_run(&window, x, signal_count(scene), pass > 1);
     }
 }

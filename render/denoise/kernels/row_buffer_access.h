@@ -1,66 +1,70 @@
-// Reading and writing the denoiser's bands, a run of pixels at a time.
+// Reads and writes the denoiser's row buffers, LANES pixels at a time.
 #pragma once
 
 #include "render/kernel.h"
 #include "render/renderer.h"
 
-// A pixel in a Band.
+// A pixel in a RowBuffer.
 typedef struct {
     float *first_plane;
     size_t pitch;
-} Site;
+} RowCursor;
 
-KERNEL_INLINE Site site_at(const Band *band, int x, int y) {
-    return (Site){band_row(band, y) + x, band->pitch};
+KERNEL_INLINE RowCursor cursor_at(const RowBuffer *buffer, int x, int y) {
+    return (RowCursor){row_buffer_row(buffer, y) + x, buffer->pitch};
 }
-// The start of the row that far below row y, or of row y itself if that is outside the picture.
-KERNEL_INLINE Site site_near(const Band *band, int y, int below, int height) {
-    return site_at(band, 0, y + below < 0 || y + below >= height ? y : y + below);
-}
-
-KERNEL_INLINE Site site_beside(Site site, int pixels) {
-    return (Site){site.first_plane + pixels, site.pitch};
-}
-KERNEL_INLINE float *site_plane(Site site, int plane) {
-    return site.first_plane + (size_t)plane * site.pitch;
-}
-KERNEL_INLINE Real site_read(Site site, int plane) { return real_read(site_plane(site, plane)); }
-KERNEL_INLINE void site_write(Site site, int plane, Real a) {
-    real_write(site_plane(site, plane), a);
+// The start of row y + `below`, or of row y itself if that is outside the image.
+KERNEL_INLINE RowCursor cursor_near(const RowBuffer *buffer, int y, int below, int height) {
+    return cursor_at(buffer, 0, y + below < 0 || y + below >= height ? y : y + below);
 }
 
-KERNEL_INLINE Real3 site_read3(Site site, int plane) {
-    return (Real3){site_read(site, plane), site_read(site, plane + 1), site_read(site, plane + 2)};
+KERNEL_INLINE RowCursor cursor_offset(RowCursor cursor, int pixels) {
+    return (RowCursor){cursor.first_plane + pixels, cursor.pitch};
+}
+KERNEL_INLINE float *cursor_plane(RowCursor cursor, int plane) {
+    return cursor.first_plane + (size_t)plane * cursor.pitch;
+}
+KERNEL_INLINE Real cursor_read(RowCursor cursor, int plane) {
+    return real_read(cursor_plane(cursor, plane));
+}
+KERNEL_INLINE void cursor_write(RowCursor cursor, int plane, Real a) {
+    real_write(cursor_plane(cursor, plane), a);
 }
 
-KERNEL_INLINE void site_write3(Site site, int plane, Real3 a) {
-    site_write(site, plane, a.x);
-    site_write(site, plane + 1, a.y);
-    site_write(site, plane + 2, a.z);
+KERNEL_INLINE Real3 cursor_read3(RowCursor cursor, int plane) {
+    return (Real3){cursor_read(cursor, plane), cursor_read(cursor, plane + 1),
+                   cursor_read(cursor, plane + 2)};
 }
 
-// A pass reads more rows at once than the processor's own prefetching can follow.
-KERNEL_INLINE void prefetch_planes(const Site *rows, int row_count, int x, int first, int count) {
-    enum { AHEAD = 64 };
+KERNEL_INLINE void cursor_write3(RowCursor cursor, int plane, Real3 a) {
+    cursor_write(cursor, plane, a.x);
+    cursor_write(cursor, plane + 1, a.y);
+    cursor_write(cursor, plane + 2, a.z);
+}
+
+// A pass reads more streams at once than the hardware prefetcher can follow.
+KERNEL_INLINE void prefetch_planes(const RowCursor *rows, int row_count, int x, int first,
+                                   int count) {
+    enum { PREFETCH_DISTANCE = 64 };
     if (x % (CACHE_LINE / (int)sizeof(float)))
         return;
     UNROLLED for (int row = 0; row < row_count; row++)
         UNROLLED for (int plane = first; plane < first + count; plane++)
-            prefetch(site_plane(rows[row], plane) + x + AHEAD);
+            prefetch(cursor_plane(rows[row], plane) + x + PREFETCH_DISTANCE);
 }
 
-// With no gloss in the scene, that signal is neither written nor read.
-KERNEL_INLINE int signals_in(const FrameScene *stage) {
-    return stage->render_scene->finishes.any_gloss ? SIGNALS : SIGNAL_GLOSS;
+// With no specular material in the scene, that signal is neither written nor read.
+KERNEL_INLINE int signal_count(const FrameScene *scene) {
+    return scene->render_scene->materials.any_specular ? SIGNALS : SIGNAL_SPECULAR;
 }
 
-KERNEL_INLINE Real squared_gap(Real3 a, Real3 b) {
-    Real3 gap = real3_sub(a, b);
-    return real3_dot(gap, gap);
+KERNEL_INLINE Real distance_squared(Real3 a, Real3 b) {
+    Real3 difference = real3_sub(a, b);
+    return real3_dot(difference, difference);
 }
 
-// Whether two colours of a surface differ enough to make an edge.
+// Whether two albedos differ enough to make an edge.
 KERNEL_INLINE Mask colors_differ(Real3 a, Real3 b) {
     Real larger = real_max(real3_dot(a, a), real3_dot(b, b));
-    return real_less(0.04f * larger + 1e-4f, squared_gap(a, b));
+    return real_less(0.04f * larger + 1e-4f, distance_squared(a, b));
 }

@@ -1,291 +1,292 @@
-// How a surface scatters light in path mode. docs/materials.md describes the model.
-//
-// There are four lobes: matte, a coat or metal of microfacets, a perfect mirror, and glass. A
-// bounce follows one of them, and light sampling shares the credit with each lobe on its own. The
-// matte lobe's results leave out its albedo, so that the denoiser can smooth the light alone.
+// Path mode's BSDF, with four lobes: Lambertian diffuse, GGX microfacet reflection (a coat or
+// metal), a perfect mirror, and rough dielectric glass. A bounce samples one lobe, and MIS weights
+// light samples against each lobe separately. The diffuse lobe's results omit its albedo, so that
+// the denoiser can filter demodulated light.
 #pragma once
 
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/integrators/kernels/microfacet.h"
 
-// After a rough bounce no surface is smoother than this, or the sun would flash in it at random.
-#define BLURRED_ALPHA 0.3f
+// Path regularization: after a rough bounce no surface is smoother than this, or the sun's
+// reflection would make fireflies.
+#define REGULARIZED_ALPHA 0.3f
 #define ROUGH_ALPHA 0.1f
 
-// A lamp with no size would leave no highlight in anything smoother.
+// A delta light would leave no highlight on anything smoother.
 #define HIGHLIGHT_ALPHA 0.02f
 
-// A reflector that is white head-on has this much of `specular`.
+// The `specular` at which F0 reaches 1.
 #define WHITE_SPECULAR 12.5f
 
 typedef struct {
     Real3 color;
     Real specular, reflect, roughness, metallic, transmission, ior;
     Ints glass_table;
-    Mask inside;  // the viewer is within the body
-    Mask blurred; // see BLURRED_ALPHA
-} Stuff;
+    Mask inside;      // wo is inside the body
+    Mask regularized; // see REGULARIZED_ALPHA
+} BsdfParams;
 
 typedef struct {
-    Axes axes; // z is the normal
-    // At a softened edge a bounce may point into the body, and is folded out again. This is the
-    // normal as that fold mirrors it.
+    Onb frame; // shading frame: z is the normal
+    // At a bevelled edge a sampled direction may point into the body, and is mirrored out again.
+    // This is the shading normal under that mirroring.
     Real3 folded_normal;
-    Real3 view;                       // in those axes
-    Real3 matte_albedo, gloss_albedo; // gloss is the other three lobes together
-    Mask glossy, glassy;
+    Real3 wo;                              // in the shading frame
+    Real3 diffuse_albedo, specular_albedo; // specular is the other three lobes together
+    Mask has_specular, has_glass;
     Real alpha, glass_alpha, eta;
-    Real3 head_on, grazing; // the facets' reflectance
-    Real mirror, glass;     // those lobes' weights
+    Real3 f0, f90;      // the microfacets' reflectance at normal and at grazing incidence
+    Real mirror, glass; // those lobes' weights
     Real3 glass_tint;
-    Real matte_chance, facet_chance, mirror_chance, glass_chance;
-    Real least_glass_reflection; // as a chance
-} Scatterer;
+    Real diffuse_prob, microfacet_prob, mirror_prob, glass_prob;
+    Real min_reflection_prob; // for glass
+} Bsdf;
 
-KERNEL_INLINE Real bilinear(const Real corners[4], Real2 share) {
-    return real_lerp(real_lerp(corners[0], corners[1], share.x),
-                     real_lerp(corners[2], corners[3], share.x), share.y);
+KERNEL_INLINE Real bilinear(const Real corners[4], Real2 t) {
+    return real_lerp(real_lerp(corners[0], corners[1], t.x), real_lerp(corners[2], corners[3], t.x),
+                     t.y);
 }
 
 // The two values of an AlbedoCell.
-KERNEL_INLINE Real2 albedo_at(const AlbedoCell *cells, Ints first, Real cosine, Real alpha,
-                              Mask active) {
-    const float last = ALBEDO_STEPS - 1e-3f;
-    Real x = real_clamp(real_sqrt(cosine) * ALBEDO_STEPS, 0, last);
-    Real y = real_clamp(real_sqrt(alpha) * ALBEDO_STEPS, 0, last);
+KERNEL_INLINE Real2 albedo_lookup(const AlbedoCell *cells, Ints first, Real cosine, Real alpha,
+                                  Mask active) {
+    const float last = ALBEDO_RESOLUTION - 1e-3f;
+    Real x = real_clamp(real_sqrt(cosine) * ALBEDO_RESOLUTION, 0, last);
+    Real y = real_clamp(real_sqrt(alpha) * ALBEDO_RESOLUTION, 0, last);
     Ints column = ints_from_real(x), row = ints_from_real(y);
-    Record cell = record_at(cells, first + row * ALBEDO_STEPS + column, active);
-    Real2 share = {x - real_from_ints(column), y - real_from_ints(row)};
-    return (Real2){bilinear(cell.field, share), bilinear(cell.field + 4, share)};
+    RecordLanes cell = record_load(cells, first + row * ALBEDO_RESOLUTION + column, active);
+    Real2 t = {x - real_from_ints(column), y - real_from_ints(row)};
+    return (Real2){bilinear(cell.field, t), bilinear(cell.field + 4, t)};
 }
 
-// Adds a reflector to the facets' lobe, and returns its albedo. What facets would lose to each
-// other is made up in proportion to the colour (Turquin, "Practical multiple scattering
-// compensation for microfacet models", 2019).
-KERNEL_INLINE Real add_reflector(Real *head_on, Real *grazing, Real weight, Real own_head_on,
-                                 Real own_grazing, Real2 albedo) {
-    weight *= 1 + own_head_on * (1 / albedo.x - 1);
-    *head_on += weight * own_head_on;
-    *grazing += weight * own_grazing;
-    return weight * (own_head_on * (albedo.x - albedo.y) + own_grazing * albedo.y);
+// Adds a reflector to the microfacet lobe, and returns its albedo. Energy lost to multiple
+// scattering is restored in proportion to F0 (Turquin, "Practical multiple scattering compensation
+// for microfacet models", 2019).
+KERNEL_INLINE Real add_reflector(Real *f0, Real *f90, Real weight, Real reflector_f0,
+                                 Real reflector_f90, Real2 albedo) {
+    weight *= 1 + reflector_f0 * (1 / albedo.x - 1);
+    *f0 += weight * reflector_f0;
+    *f90 += weight * reflector_f90;
+    return weight * (reflector_f0 * (albedo.x - albedo.y) + reflector_f90 * albedo.y);
 }
 
-// Returns the facets' albedo. `plastic` loses what its coat reflects.
-KERNEL_INLINE Real3 set_facets(Scatterer *s, const Stuff *stuff, Real2 albedo, Real metal,
-                               Real *plastic) {
-    Real one = real_all(1), head_on = real_all(0), grazing = real_all(0);
-    Real coat = real_below(stuff->specular / WHITE_SPECULAR, 1);
-    Real white =
-        add_reflector(&head_on, &grazing, *plastic, coat, real_below(50 * coat, 1), albedo);
-    *plastic = real_above(*plastic - white, 0);
-    white += add_reflector(&head_on, &grazing, real_where(stuff->blurred, stuff->reflect), one, one,
-                           albedo);
-    s->head_on = real3_repeat(head_on);
-    s->grazing = real3_repeat(grazing);
+// Returns the microfacet lobe's albedo. `plastic` loses what its coat reflects.
+KERNEL_INLINE Real3 set_microfacet_lobe(Bsdf *bsdf, const BsdfParams *params, Real2 albedo,
+                                        Real metal, Real *plastic) {
+    Real one = real_all(1), f0 = real_all(0), f90 = real_all(0);
+    Real coat = real_minf(params->specular / WHITE_SPECULAR, 1);
+    Real dielectric = add_reflector(&f0, &f90, *plastic, coat, real_minf(50 * coat, 1), albedo);
+    *plastic = real_maxf(*plastic - dielectric, 0);
+    dielectric += add_reflector(&f0, &f90, real_where(params->regularized, params->reflect), one,
+                                one, albedo);
+    bsdf->f0 = real3_repeat(f0);
+    bsdf->f90 = real3_repeat(f90);
     return (Real3){
-        white + add_reflector(&s->head_on.x, &s->grazing.x, metal, stuff->color.x, one, albedo),
-        white + add_reflector(&s->head_on.y, &s->grazing.y, metal, stuff->color.y, one, albedo),
-        white + add_reflector(&s->head_on.z, &s->grazing.z, metal, stuff->color.z, one, albedo)};
+        dielectric + add_reflector(&bsdf->f0.x, &bsdf->f90.x, metal, params->color.x, one, albedo),
+        dielectric + add_reflector(&bsdf->f0.y, &bsdf->f90.y, metal, params->color.y, one, albedo),
+        dielectric + add_reflector(&bsdf->f0.z, &bsdf->f90.z, metal, params->color.z, one, albedo)};
 }
 
-// What the camera sees first gets a fair share of samples in each lobe, however faint.
-KERNEL_INLINE void set_chances(Scatterer *s, Real facets, Real glass, bool is_first) {
-    Real matte = real3_greatest(s->matte_albedo), gloss = facets + s->mirror + glass;
-    Mask sharp = real_less(s->alpha, real_all(ROUGH_ALPHA)) | real_positive(s->mirror);
-    Real least = is_first ? real_select(sharp, real_all(0.5f), real_all(0.25f)) : real_all(0.05f);
-    Real chance = real_min(real_max(gloss / (gloss + matte), least), 1 - least);
-    chance = real_where(s->glossy, real_select(real_positive(matte), chance, real_all(1)));
-    Real scale = real_where(s->glossy, chance / gloss);
-    s->matte_chance = 1 - chance;
-    s->facet_chance = real_where(s->glossy, facets * scale);
-    s->mirror_chance = real_where(s->glossy, s->mirror * scale);
-    s->glass_chance = real_where(s->glassy, glass * scale);
-    s->least_glass_reflection = real_all(is_first ? 0.25f : 0);
+// At a primary hit each lobe gets a minimum probability, however faint it is.
+KERNEL_INLINE void set_lobe_probs(Bsdf *bsdf, Real microfacet, Real glass, bool is_primary) {
+    Real diffuse = real3_greatest(bsdf->diffuse_albedo),
+         specular = microfacet + bsdf->mirror + glass;
+    Mask sharp = real_less(bsdf->alpha, real_all(ROUGH_ALPHA)) | real_positive(bsdf->mirror);
+    Real min_prob =
+        is_primary ? real_select(sharp, real_all(0.5f), real_all(0.25f)) : real_all(0.05f);
+    Real prob = real_min(real_max(specular / (specular + diffuse), min_prob), 1 - min_prob);
+    prob = real_where(bsdf->has_specular, real_select(real_positive(diffuse), prob, real_all(1)));
+    Real scale = real_where(bsdf->has_specular, prob / specular);
+    bsdf->diffuse_prob = 1 - prob;
+    bsdf->microfacet_prob = real_where(bsdf->has_specular, microfacet * scale);
+    bsdf->mirror_prob = real_where(bsdf->has_specular, bsdf->mirror * scale);
+    bsdf->glass_prob = real_where(bsdf->has_glass, glass * scale);
+    bsdf->min_reflection_prob = real_all(is_primary ? 0.25f : 0);
 }
 
-// `toward_viewer` must be on the normal's side.
-KERNEL_INLINE void scatterer_set(Scatterer *s, const AlbedoCell *albedos, const Stuff *stuff,
-                                 Real3 normal, Real3 toward_viewer, bool is_first, Mask active) {
-    s->axes = axes_about(normal);
-    s->folded_normal = real3_scale(normal, real_all(-1));
-    s->glossy = active & real_less(real_all(1e-6f), stuff->specular + stuff->reflect +
-                                                        stuff->metallic + stuff->transmission);
-    s->glassy = mask_none();
-    s->matte_albedo = stuff->color;
-    s->gloss_albedo = real3_of(0);
-    s->matte_chance = real_all(1);
-    if (!mask_any(s->glossy))
+// `wo` must be in the normal's hemisphere.
+KERNEL_INLINE void bsdf_init(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfParams *params,
+                             Real3 normal, Real3 wo, bool is_primary, Mask active) {
+    bsdf->frame = onb_from_z(normal);
+    bsdf->folded_normal = real3_scale(normal, real_all(-1));
+    bsdf->has_specular =
+        active & real_less(real_all(1e-6f), params->specular + params->reflect + params->metallic +
+                                                params->transmission);
+    bsdf->has_glass = mask_none();
+    bsdf->diffuse_albedo = params->color;
+    bsdf->specular_albedo = real3_splat(0);
+    bsdf->diffuse_prob = real_all(1);
+    if (!mask_any(bsdf->has_specular))
         return;
-    s->view = into_axes(&s->axes, toward_viewer);
-    s->view.z = real_above(s->view.z, 1e-4f);
-    s->alpha =
-        real_max(alpha_of(stuff->roughness), real_where(stuff->blurred, real_all(BLURRED_ALPHA)));
-    s->mirror = real_select(stuff->blurred, real_all(0), stuff->reflect);
-    Real metal = (1 - stuff->reflect) * stuff->metallic, rest = 1 - stuff->reflect - metal;
-    Real glass = rest * stuff->transmission, plastic = rest - glass;
-    Real3 facets = set_facets(
-        s, stuff, albedo_at(albedos, ints_all(0), s->view.z, s->alpha, s->glossy), metal, &plastic);
-    s->matte_albedo = real3_select(s->glossy, real3_scale(stuff->color, plastic), stuff->color);
-    s->gloss_albedo = real3_where(
-        s->glossy, real3_max(real3_add(facets, real3_repeat(s->mirror + glass)), real3_of(1e-6f)));
-    s->glassy = s->glossy & real_positive(glass);
-    if (mask_any(s->glassy)) {
-        Real2 albedo = albedo_at(albedos, stuff->glass_table, s->view.z, alpha_of(stuff->roughness),
-                                 s->glassy);
-        s->eta = real_select(stuff->inside, 1 / stuff->ior, stuff->ior);
-        s->glass = glass / real_select(stuff->inside, albedo.y, albedo.x);
-        s->glass_alpha = alpha_of(stuff->roughness);
-        s->glass_tint = real3_root(stuff->color); // light crosses two surfaces
+    bsdf->wo = onb_to_local(&bsdf->frame, wo);
+    bsdf->wo.z = real_maxf(bsdf->wo.z, 1e-4f);
+    bsdf->alpha = real_max(roughness_to_alpha(params->roughness),
+                           real_where(params->regularized, real_all(REGULARIZED_ALPHA)));
+    bsdf->mirror = real_select(params->regularized, real_all(0), params->reflect);
+    Real metal = (1 - params->reflect) * params->metallic, nonmetal = 1 - params->reflect - metal;
+    Real glass = nonmetal * params->transmission, plastic = nonmetal - glass;
+    Real3 microfacet = set_microfacet_lobe(
+        bsdf, params,
+        albedo_lookup(albedos, ints_all(0), bsdf->wo.z, bsdf->alpha, bsdf->has_specular), metal,
+        &plastic);
+    bsdf->diffuse_albedo =
+        real3_select(bsdf->has_specular, real3_scale(params->color, plastic), params->color);
+    bsdf->specular_albedo = real3_where(
+        bsdf->has_specular,
+        real3_max(real3_add(microfacet, real3_repeat(bsdf->mirror + glass)), real3_splat(1e-6f)));
+    bsdf->has_glass = bsdf->has_specular & real_positive(glass);
+    if (mask_any(bsdf->has_glass)) {
+        Real2 albedo = albedo_lookup(albedos, params->glass_table, bsdf->wo.z,
+                                     roughness_to_alpha(params->roughness), bsdf->has_glass);
+        bsdf->eta = real_select(params->inside, 1 / params->ior, params->ior);
+        bsdf->glass = glass / real_select(params->inside, albedo.y, albedo.x);
+        bsdf->glass_alpha = roughness_to_alpha(params->roughness);
+        bsdf->glass_tint = real3_sqrt(params->color); // light crosses two surfaces
     }
-    set_chances(s, real3_greatest(facets), glass, is_first);
+    set_lobe_probs(bsdf, real3_greatest(microfacet), glass, is_primary);
 }
 
-KERNEL_INLINE Real3 facet_reflectance(const Scatterer *s, Real3 facet) {
-    return real3_lerp(s->head_on, s->grazing, grazing_share(real3_dot(s->view, facet)));
+KERNEL_INLINE Real3 fresnel_schlick(const Bsdf *bsdf, Real3 wm) {
+    return real3_lerp(bsdf->f0, bsdf->f90, schlick_weight(real3_dot(bsdf->wo, wm)));
 }
 
-KERNEL_INLINE Real reflection_chance(const Scatterer *s, Real reflectance) {
-    return real_max(reflectance, s->least_glass_reflection);
+KERNEL_INLINE Real reflection_prob(const Bsdf *bsdf, Real reflectance) {
+    return real_max(reflectance, bsdf->min_reflection_prob);
 }
 
-// What a lobe does with one direction: the function times the cosine, and the density with which a
-// bounce would have chosen it.
+// One lobe for one direction: f * cos(theta), and the pdf of sampling it.
 typedef struct {
     Real3 value;
-    Real density;
-} Lobe;
+    Real pdf;
+} BsdfEval;
 
-KERNEL_INLINE Lobe lobe_where(Mask mask, Real3 value, Real density) {
-    return (Lobe){real3_where(mask, value), real_where(mask, density)};
+KERNEL_INLINE BsdfEval eval_where(Mask mask, Real3 value, Real pdf) {
+    return (BsdfEval){real3_where(mask, value), real_where(mask, pdf)};
 }
 
-KERNEL_INLINE Lobe facet_lobe(const Scatterer *s, Real alpha, Real3 direction) {
-    Real3 facet = real3_unit(real3_add(s->view, direction));
-    Real density = reflection_density(alpha, s->view, facet);
-    return lobe_where(s->glossy & real_positive(direction.z),
-                      real3_scale(facet_reflectance(s, facet),
-                                  density * unshadowed(alpha, s->view.z, direction.z)),
-                      density * s->facet_chance);
+KERNEL_INLINE BsdfEval eval_microfacet_lobe(const Bsdf *bsdf, Real alpha, Real3 wi) {
+    Real3 wm = real3_unit(real3_add(bsdf->wo, wi));
+    Real pdf = reflection_pdf(alpha, bsdf->wo, wm);
+    return eval_where(
+        bsdf->has_specular & real_positive(wi.z),
+        real3_scale(fresnel_schlick(bsdf, wm), pdf * smith_g2_over_g1(alpha, bsdf->wo.z, wi.z)),
+        pdf * bsdf->microfacet_prob);
 }
 
-KERNEL_INLINE Lobe glass_lobe(const Scatterer *s, Real alpha, Real3 direction) {
-    Mask back = real_positive(direction.z);
-    Real3 facet =
-        real3_unit(real3_add_scaled(s->view, direction, real_select(back, real_all(1), s->eta)));
-    facet = real3_scale(facet, real_with_sign_of(real_all(1), facet.z));
-    Real cosine = real3_dot(s->view, facet), reflectance = glass_reflectance(cosine, s->eta);
-    Real chance = reflection_chance(s, reflectance);
-    Real density = real_select(back, reflection_density(alpha, s->view, facet),
-                               refraction_density(alpha, s->eta, s->view, facet, direction));
-    Real3 color =
-        real3_select(back, real3_repeat(reflectance), real3_scale(s->glass_tint, 1 - reflectance));
-    return lobe_where(s->glassy & real_positive(cosine) & real_positive(density),
-                      real3_scale(color, s->glass * density *
-                                             unshadowed(alpha, s->view.z, real_abs(direction.z))),
-                      density * s->glass_chance * real_select(back, chance, 1 - chance));
+KERNEL_INLINE BsdfEval eval_glass_lobe(const Bsdf *bsdf, Real alpha, Real3 wi) {
+    Mask reflects = real_positive(wi.z);
+    Real3 wm =
+        real3_unit(real3_add_scaled(bsdf->wo, wi, real_select(reflects, real_all(1), bsdf->eta)));
+    wm = real3_scale(wm, real_with_sign_of(real_all(1), wm.z));
+    Real cosine = real3_dot(bsdf->wo, wm), reflectance = fresnel_dielectric(cosine, bsdf->eta);
+    Real prob = reflection_prob(bsdf, reflectance);
+    Real pdf = real_select(reflects, reflection_pdf(alpha, bsdf->wo, wm),
+                           refraction_pdf(alpha, bsdf->eta, bsdf->wo, wm, wi));
+    Real3 color = real3_select(reflects, real3_repeat(reflectance),
+                               real3_scale(bsdf->glass_tint, 1 - reflectance));
+    return eval_where(
+        bsdf->has_glass & real_positive(cosine) & real_positive(pdf),
+        real3_scale(color, bsdf->glass * pdf * smith_g2_over_g1(alpha, bsdf->wo.z, real_abs(wi.z))),
+        pdf * bsdf->glass_prob * real_select(reflects, prob, 1 - prob));
 }
 
-// For a direction in the world, with the share that is folded onto it.
-KERNEL_INLINE Real matte_cosine(const Scatterer *s, Real3 direction) {
-    Real cosine = real3_dot(direction, s->axes.z);
+// For a world-space direction, including the part that is mirrored onto it.
+KERNEL_INLINE Real diffuse_cosine(const Bsdf *bsdf, Real3 wi) {
+    Real cosine = real3_dot(wi, bsdf->frame.z);
     return real_where(real_positive(cosine),
-                      cosine + real_above(real3_dot(direction, s->folded_normal), 0));
+                      cosine + real_maxf(real3_dot(wi, bsdf->folded_normal), 0));
 }
 
-// What the viewer gets from a beam, if nothing is in its way.
+// MIS-weighted radiance from a light sample, if it is unoccluded.
 typedef struct {
-    Real3 matte, gloss;
-} Response;
+    Real3 diffuse, specular;
+} Contribution;
 
-// Only the lanes of `glass_answers` count the glass lobe.
-KERNEL_INLINE Response respond(const Scatterer *s, const Beam *beam, Mask glass_answers) {
-    Real cosine = matte_cosine(s, beam->direction);
-    Real credit = credit_for(beam->density, s->matte_chance * cosine * (1 / FLOAT_PI));
-    Response response = {real3_scale(beam->light, cosine * credit), real3_of(0)};
-    if (!mask_any(s->glossy))
-        return response;
-    Real3 direction = into_axes(&s->axes, beam->direction);
-    Real least_alpha =
-        real_select(real_positive(beam->density), real_all(0), real_all(HIGHLIGHT_ALPHA));
-    Lobe lobe = facet_lobe(s, real_max(s->alpha, least_alpha), direction);
-    Real3 sum = real3_scale(lobe.value, credit_for(beam->density, lobe.density));
-    if (mask_any(s->glassy & glass_answers)) {
-        lobe = glass_lobe(s, real_max(s->glass_alpha, least_alpha), direction);
-        sum = real3_select(
-            glass_answers,
-            real3_add_scaled(sum, lobe.value, credit_for(beam->density, lobe.density)), sum);
+// Only the lanes of `evaluates_glass` include the glass lobe.
+KERNEL_INLINE Contribution bsdf_eval_light(const Bsdf *bsdf, const LightSample *ls,
+                                           Mask evaluates_glass) {
+    Real cosine = diffuse_cosine(bsdf, ls->direction);
+    Real mis_weight = power_heuristic(ls->pdf, bsdf->diffuse_prob * cosine * (1 / FLOAT_PI));
+    Contribution contribution = {real3_scale(ls->weight, cosine * mis_weight), real3_splat(0)};
+    if (!mask_any(bsdf->has_specular))
+        return contribution;
+    Real3 wi = onb_to_local(&bsdf->frame, ls->direction);
+    Real min_alpha = real_select(real_positive(ls->pdf), real_all(0), real_all(HIGHLIGHT_ALPHA));
+    BsdfEval lobe = eval_microfacet_lobe(bsdf, real_max(bsdf->alpha, min_alpha), wi);
+    Real3 sum = real3_scale(lobe.value, power_heuristic(ls->pdf, lobe.pdf));
+    if (mask_any(bsdf->has_glass & evaluates_glass)) {
+        lobe = eval_glass_lobe(bsdf, real_max(bsdf->glass_alpha, min_alpha), wi);
+        sum = real3_select(evaluates_glass,
+                           real3_add_scaled(sum, lobe.value, power_heuristic(ls->pdf, lobe.pdf)),
+                           sum);
     }
-    response.gloss = real3_mul(real3_scale(sum, real_all(FLOAT_PI)), beam->light);
-    return response;
+    contribution.specular = real3_mul(real3_scale(sum, real_all(FLOAT_PI)), ls->weight);
+    return contribution;
 }
 
 typedef struct {
-    Real3 direction; // in the scatterer's axes
-    Real3 weight;    // the lobe's value over its density; 0 if the light is lost
-    Real density;    // 0 for the mirror
-    Mask matte, mirror, glass;
-} Rebound;
+    Real3 direction; // in the shading frame
+    Real3 weight;    // f * cos(theta) / pdf; 0 if the path is absorbed
+    Real pdf;        // 0 for the mirror, a delta distribution
+    Mask diffuse, mirror, glass;
+} BsdfSample;
 
-KERNEL_INLINE void rebound_take(Rebound *rebound, Mask mask, Real3 direction, Real3 weight,
-                                Real density) {
-    rebound->direction = real3_select(mask, direction, rebound->direction);
-    rebound->weight = real3_select(mask, weight, rebound->weight);
-    rebound->density = real_select(mask, density, rebound->density);
+KERNEL_INLINE void bsdf_sample_select(BsdfSample *bs, Mask mask, Real3 wi, Real3 weight, Real pdf) {
+    bs->direction = real3_select(mask, wi, bs->direction);
+    bs->weight = real3_select(mask, weight, bs->weight);
+    bs->pdf = real_select(mask, pdf, bs->pdf);
 }
 
-KERNEL_INLINE void rebound_from_facets(const Scatterer *s, Real2 random, Mask mask,
-                                       Rebound *rebound) {
-    Real3 facet = visible_facet(s->alpha, s->view, random), direction = reflected(s->view, facet);
-    Real kept =
-        real_where(real_positive(direction.z), unshadowed(s->alpha, s->view.z, direction.z));
-    rebound_take(rebound, mask, direction,
-                 real3_scale(facet_reflectance(s, facet), kept / s->facet_chance),
-                 reflection_density(s->alpha, s->view, facet) * s->facet_chance);
+KERNEL_INLINE void sample_microfacet_lobe(const Bsdf *bsdf, Real2 u, Mask mask, BsdfSample *bs) {
+    Real3 wm = sample_visible_normal(bsdf->alpha, bsdf->wo, u), wi = reflect(bsdf->wo, wm);
+    Real masking = real_where(real_positive(wi.z), smith_g2_over_g1(bsdf->alpha, bsdf->wo.z, wi.z));
+    bsdf_sample_select(bs, mask, wi,
+                       real3_scale(fresnel_schlick(bsdf, wm), masking / bsdf->microfacet_prob),
+                       reflection_pdf(bsdf->alpha, bsdf->wo, wm) * bsdf->microfacet_prob);
 }
 
-KERNEL_INLINE void rebound_from_glass(const Scatterer *s, Real2 random, Real choice,
-                                      Rebound *rebound) {
-    Real alpha = s->glass_alpha;
-    Real3 facet = visible_facet(alpha, s->view, random);
-    Real reflectance = glass_reflectance(real3_dot(s->view, facet), s->eta);
-    Real chance = reflection_chance(s, reflectance);
-    Mask back = real_less(choice, chance);
-    Real3 direction =
-        real3_select(back, reflected(s->view, facet), refracted(s->view, facet, s->eta));
-    Real3 color =
-        real3_select(back, real3_repeat(reflectance), real3_scale(s->glass_tint, 1 - reflectance));
-    Real rise = real_select(back, direction.z, -direction.z);
-    Real kept = real_where(real_positive(rise), unshadowed(alpha, s->view.z, rise));
-    chance = s->glass_chance * real_select(back, chance, 1 - chance);
-    Real density = real_select(back, reflection_density(alpha, s->view, facet),
-                               refraction_density(alpha, s->eta, s->view, facet, direction));
-    rebound_take(rebound, rebound->glass, direction, real3_scale(color, s->glass * kept / chance),
-                 density * chance);
+KERNEL_INLINE void sample_glass_lobe(const Bsdf *bsdf, Real2 u, Real u_reflect, BsdfSample *bs) {
+    Real alpha = bsdf->glass_alpha;
+    Real3 wm = sample_visible_normal(alpha, bsdf->wo, u);
+    Real reflectance = fresnel_dielectric(real3_dot(bsdf->wo, wm), bsdf->eta);
+    Real prob = reflection_prob(bsdf, reflectance);
+    Mask reflects = real_less(u_reflect, prob);
+    Real3 wi = real3_select(reflects, reflect(bsdf->wo, wm), refract(bsdf->wo, wm, bsdf->eta));
+    Real3 color = real3_select(reflects, real3_repeat(reflectance),
+                               real3_scale(bsdf->glass_tint, 1 - reflectance));
+    Real cos_theta = real_select(reflects, wi.z, -wi.z);
+    Real masking =
+        real_where(real_positive(cos_theta), smith_g2_over_g1(alpha, bsdf->wo.z, cos_theta));
+    prob = bsdf->glass_prob * real_select(reflects, prob, 1 - prob);
+    Real pdf = real_select(reflects, reflection_pdf(alpha, bsdf->wo, wm),
+                           refraction_pdf(alpha, bsdf->eta, bsdf->wo, wm, wi));
+    bsdf_sample_select(bs, bs->glass, wi, real3_scale(color, bsdf->glass * masking / prob),
+                       pdf * prob);
 }
 
-// `choice` picks the lobe, and is read only if some lane is glossy.
-KERNEL_INLINE Rebound rebound_from(const Scatterer *s, Real2 random, Real2 choice) {
-    Real3 direction = by_cosine(random);
-    Rebound rebound = {direction,
-                       real3_repeat(1 / s->matte_chance),
-                       s->matte_chance * direction.z * (1 / FLOAT_PI),
-                       mask_all(),
-                       mask_none(),
-                       mask_none()};
-    if (!mask_any(s->glossy))
-        return rebound;
-    Mask gloss = s->glossy & real_less(choice.x, 1 - s->matte_chance);
-    rebound.matte = mask_without(mask_all(), gloss);
-    rebound.glass = gloss & real_less(choice.x, s->glass_chance);
-    rebound.mirror = mask_without(gloss, rebound.glass) &
-                     real_less(choice.x, s->glass_chance + s->mirror_chance);
-    Mask facets = mask_without(gloss, rebound.glass | rebound.mirror);
-    if (mask_any(facets))
-        rebound_from_facets(s, random, facets, &rebound);
-    if (mask_any(rebound.glass))
-        rebound_from_glass(s, random, choice.y, &rebound);
-    if (mask_any(rebound.mirror))
-        rebound_take(&rebound, rebound.mirror, (Real3){-s->view.x, -s->view.y, s->view.z},
-                     real3_repeat(s->mirror / s->mirror_chance), real_all(0));
-    return rebound;
+// `u_lobe` picks the lobe, and is read only if some lane has a specular one.
+KERNEL_INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, Real2 u, Real2 u_lobe) {
+    Real3 wi = sample_cosine_hemisphere(u);
+    BsdfSample bs = {wi,
+                     real3_repeat(1 / bsdf->diffuse_prob),
+                     bsdf->diffuse_prob * wi.z * (1 / FLOAT_PI),
+                     mask_all(),
+                     mask_none(),
+                     mask_none()};
+    if (!mask_any(bsdf->has_specular))
+        return bs;
+    Mask specular = bsdf->has_specular & real_less(u_lobe.x, 1 - bsdf->diffuse_prob);
+    bs.diffuse = mask_without(mask_all(), specular);
+    bs.glass = specular & real_less(u_lobe.x, bsdf->glass_prob);
+    bs.mirror = mask_without(specular, bs.glass) &
+                real_less(u_lobe.x, bsdf->glass_prob + bsdf->mirror_prob);
+    Mask microfacet = mask_without(specular, bs.glass | bs.mirror);
+    if (mask_any(microfacet))
+        sample_microfacet_lobe(bsdf, u, microfacet, &bs);
+    if (mask_any(bs.glass))
+        sample_glass_lobe(bsdf, u, u_lobe.y, &bs);
+    if (mask_any(bs.mirror))
+        bsdf_sample_select(&bs, bs.mirror, (Real3){-bsdf->wo.x, -bsdf->wo.y, bsdf->wo.z},
+                           real3_repeat(bsdf->mirror / bsdf->mirror_prob), real_all(0));
+    return bs;
 }

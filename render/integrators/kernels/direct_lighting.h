@@ -1,5 +1,5 @@
-// Light sampling in path mode: what reaches a surface straight from lamps, glowing bodies and the
-// environment map. A sky with no map is smooth, and is left to the bounces.
+// Next-event estimation in path mode: direct light from analytic lights, emissive bodies and the
+// environment map. A sky with no map is smooth, and is left to BSDF sampling.
 #pragma once
 
 #include "render/accel/kernels/trace_grid.h"
@@ -8,156 +8,173 @@
 #include "render/integrators/kernels/emitter_sampling.h"
 #include "render/integrators/kernels/glass_shadow.h"
 
-// A surface that is being lit.
+// The shading point that lights are sampled for.
 typedef struct {
-    Rays from; // clear of the surface; the directions are not used
-    Dice dice;
+    Rays ray; // origins offset from the surface; the directions are not used
+    Sampler sampler;
     Mask active;
-    // Elsewhere an earlier shadow ray, going straight through, has stood for the glass lobe.
-    Mask glass_answers;
+    // In the other lanes an earlier shadow ray, going straight through, has accounted for the glass
+    // lobe.
+    Mask evaluates_glass;
     int bounce;
-    const FrameScene *stage;
-    const Spots *spots;
-    const Scatterer *scatterer;
-} Lit;
+    const FrameScene *scene;
+    const SurfaceInteraction *si;
+    const Bsdf *bsdf;
+} LightSampleContext;
 
-// One beam, kept from among several by its share of their light, so that one shadow ray serves all.
+// Weighted reservoir sampling (RIS): keeps one of several light samples, in proportion to its
+// contribution, so that one shadow ray serves all.
 typedef struct {
     Real3 direction;
-    Real reach;
-    Response response;
-    Real own, total; // the strengths of that beam and of all
-    Real luck;       // from 0 to 1; each choice leaves it so again
-    Mask passes_planes;
+    Real t_max;
+    Contribution contribution;
+    Real weight, weight_sum; // of the selected sample, and of all
+    Real u;                  // in [0, 1); rescaled after each choice for reuse
+    Mask ignores_planes;
 } Reservoir;
 
-KERNEL_INLINE Real strength_of(const Lit *lit, const Response *response) {
-    return real3_dot(response->matte, lit->scatterer->matte_albedo) + real3_sum(response->gloss);
+KERNEL_INLINE Real luminance_of(const LightSampleContext *ctx, const Contribution *contribution) {
+    return real3_dot(contribution->diffuse, ctx->bsdf->diffuse_albedo) +
+           real3_sum(contribution->specular);
 }
 
-// Glass sends light only to what is outside it. `shines` gets the lanes that gain anything.
-KERNEL_INLINE Response response_to(const Lit *lit, const Beam *beam, Mask *shines) {
-    Mask front = real_positive(real3_dot(beam->direction, lit->spots->normal));
-    Mask outward = front ^ lit->spots->inside, glassy = lit->scatterer->glassy;
-    Response response = respond(lit->scatterer, beam, lit->glass_answers & outward);
-    *shines = lit->active & beam->shines & (mask_without(front, glassy) | (glassy & outward)) &
-              real_positive(real3_sum(response.matte) + real3_sum(response.gloss));
-    return response;
+// Glass is lit only from outside it. `valid` gets the lanes with a nonzero contribution.
+KERNEL_INLINE Contribution light_contribution(const LightSampleContext *ctx, const LightSample *ls,
+                                              Mask *valid) {
+    Mask front = real_positive(real3_dot(ls->direction, ctx->si->normal));
+    Mask outward = front ^ ctx->si->inside, has_glass = ctx->bsdf->has_glass;
+    Contribution contribution = bsdf_eval_light(ctx->bsdf, ls, ctx->evaluates_glass & outward);
+    *valid = ctx->active & ls->valid & (mask_without(front, has_glass) | (has_glass & outward)) &
+             real_positive(real3_sum(contribution.diffuse) + real3_sum(contribution.specular));
+    return contribution;
 }
 
-KERNEL_INLINE Rays shadow_rays(const Lit *lit, Real3 direction) {
-    Rays rays = {lit->from.origin, direction, lit->from.time};
-    if (mask_any(lit->scatterer->glassy))
-        rays.origin =
-            clear_of(lit->spots, real_less(real3_dot(direction, lit->spots->normal), real_all(0)));
+KERNEL_INLINE Rays shadow_rays(const LightSampleContext *ctx, Real3 direction) {
+    Rays rays = {ctx->ray.origin, direction, ctx->ray.time};
+    if (mask_any(ctx->bsdf->has_glass))
+        rays.origin = offset_ray_origin(
+            ctx->si, real_less(real3_dot(direction, ctx->si->normal), real_all(0)));
     return rays;
 }
 
-KERNEL_FUNCTION void reservoir_offer(Reservoir *reservoir, const Lit *lit, const Beam *beam,
-                                     bool passes_planes) {
-    Mask shines;
-    Response response = response_to(lit, beam, &shines);
-    if (!mask_any(shines))
+KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContext *ctx,
+                                   const LightSample *ls, bool ignores_planes) {
+    Mask valid;
+    Contribution contribution = light_contribution(ctx, ls, &valid);
+    if (!mask_any(valid))
         return;
-    // A black surface still needs its light known, for its neighbours' sake.
-    Real strength = strength_of(lit, &response) + 1e-3f * real3_sum(response.matte);
-    reservoir->total = real_select(shines, reservoir->total + strength, reservoir->total);
-    Real chance = strength / reservoir->total, luck = reservoir->luck;
-    Mask kept = shines & real_less(luck, chance);
-    luck = real_below(real_select(kept, luck / chance, (luck - chance) / (1 - chance)), 0.999999f);
-    reservoir->luck = real_select(shines, luck, reservoir->luck);
-    reservoir->direction = real3_select(kept, beam->direction, reservoir->direction);
-    reservoir->reach = real_select(kept, beam->reach, reservoir->reach);
-    reservoir->response.matte = real3_select(kept, response.matte, reservoir->response.matte);
-    reservoir->response.gloss = real3_select(kept, response.gloss, reservoir->response.gloss);
-    reservoir->own = real_select(kept, strength, reservoir->own);
-    reservoir->passes_planes = passes_planes ? reservoir->passes_planes | kept
-                                             : mask_without(reservoir->passes_planes, kept);
+    // A black surface still needs its demodulated light, which the denoiser shares with its
+    // neighbours.
+    Real candidate_weight =
+        luminance_of(ctx, &contribution) + 1e-3f * real3_sum(contribution.diffuse);
+    reservoir->weight_sum =
+        real_select(valid, reservoir->weight_sum + candidate_weight, reservoir->weight_sum);
+    Real prob = candidate_weight / reservoir->weight_sum, u = reservoir->u;
+    Mask selected = valid & real_less(u, prob);
+    u = real_minf(real_select(selected, u / prob, (u - prob) / (1 - prob)), 0.999999f);
+    reservoir->u = real_select(valid, u, reservoir->u);
+    reservoir->direction = real3_select(selected, ls->direction, reservoir->direction);
+    reservoir->t_max = real_select(selected, ls->t_max, reservoir->t_max);
+    reservoir->contribution.diffuse =
+        real3_select(selected, contribution.diffuse, reservoir->contribution.diffuse);
+    reservoir->contribution.specular =
+        real3_select(selected, contribution.specular, reservoir->contribution.specular);
+    reservoir->weight = real_select(selected, candidate_weight, reservoir->weight);
+    reservoir->ignores_planes = ignores_planes ? reservoir->ignores_planes | selected
+                                               : mask_without(reservoir->ignores_planes, selected);
 }
 
-KERNEL_INLINE bool has_other_lights(const FrameScene *stage) {
-    return stage->glowing_count || stage->render_scene->heavens.map.lots.holders.count;
+KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
+    return scene->emitter_count ||
+           scene->render_scene->environment.map.distribution.inverse_cdf.count;
 }
 
-KERNEL_INLINE void offer_other_lights(Reservoir *reservoir, const Lit *lit, Real2 random) {
-    const FrameScene *stage = lit->stage;
-    const Heavens *heavens = &stage->render_scene->heavens;
-    Words lot = roll_bits(lit->dice, USE_LOT, lit->bounce);
-    int candidates = glow_candidates(stage);
+KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampleContext *ctx,
+                                          Real2 u) {
+    const FrameScene *scene = ctx->scene;
+    const Heavens *environment = &scene->render_scene->environment;
+    Words u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
+    int candidates = emitter_candidates(scene);
     for (int k = 0; k < candidates; k++) {
-        Words own = lot + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
-        Beam beam =
-            beam_from_glow(stage, &lit->from, lit->spots->placed.body, own, random, lit->active);
-        reservoir_offer(reservoir, lit, &beam, false);
+        Words u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
+        LightSample ls = emitter_sample_li(scene, &ctx->ray, ctx->si->instance.body, u_candidate, u,
+                                           ctx->active);
+        reservoir_add(reservoir, ctx, &ls, false);
     }
-    if (heavens->map.lots.holders.count) {
-        Beam beam = beam_from_map(heavens, lot, random, lit->active);
-        reservoir_offer(reservoir, lit, &beam, false);
+    if (environment->map.distribution.inverse_cdf.count) {
+        LightSample ls = map_sample_li(environment, u_select, u, ctx->active);
+        reservoir_add(reservoir, ctx, &ls, false);
     }
 }
 
-// Shadow rays from what the camera sees toward one lamp stay together, so they go at once.
-KERNEL_INLINE void add_lamp_now(const Lit *lit, const Lamp *lamp, const Beam *beam, Response *sum) {
-    Mask shines;
-    Response response = response_to(lit, beam, &shines);
-    if (!mask_any(shines))
+// Shadow rays from primary hits toward one light are coherent, so they are traced at once as a
+// packet.
+KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const Lamp *light,
+                                         const LightSample *ls, Contribution *sum) {
+    Mask valid;
+    Contribution contribution = light_contribution(ctx, ls, &valid);
+    if (!mask_any(valid))
         return;
-    Rays rays = shadow_rays(lit, beam->direction);
-    Real3 passed = trace_to_lamp(lit->stage, lamp, &rays, beam->reach, &shines);
-    sum->matte =
-        real3_select(shines, real3_add(sum->matte, real3_mul(response.matte, passed)), sum->matte);
-    sum->gloss =
-        real3_select(shines, real3_add(sum->gloss, real3_mul(response.gloss, passed)), sum->gloss);
+    Rays rays = shadow_rays(ctx, ls->direction);
+    Real3 transmittance = trace_shadow(ctx->scene, light, &rays, ls->t_max, &valid);
+    sum->diffuse =
+        real3_select(valid, real3_add(sum->diffuse, real3_mul(contribution.diffuse, transmittance)),
+                     sum->diffuse);
+    sum->specular = real3_select(
+        valid, real3_add(sum->specular, real3_mul(contribution.specular, transmittance)),
+        sum->specular);
 }
 
-// One shadow ray for each lane, and what arrives if it meets no body but planes.
+// One deferred shadow ray per lane, and its contribution if no body occludes it. Planes are already
+// tested.
 typedef struct {
-    Flight *flight;
-    Response *response;
-} Shadow;
+    RayHit *ray_hit;
+    Contribution *contribution;
+} ShadowSlot;
 
-KERNEL_INLINE Reservoir reservoir_for(const Lit *lit, size_t offers) {
-    return (Reservoir){.direction = lit->spots->normal,
-                       .luck =
-                           offers > 1 ? roll(lit->dice, USE_SURVIVAL, lit->bounce).y : real_all(0)};
+KERNEL_INLINE Reservoir reservoir_begin(const LightSampleContext *ctx, size_t candidates) {
+    return (Reservoir){.direction = ctx->si->normal,
+                       .u = candidates > 1 ? sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).y
+                                           : real_all(0)};
 }
 
-KERNEL_INLINE void cast_shadow(const Lit *lit, const Reservoir *reservoir, Shadow shadow) {
-    Mask chosen = real_positive(reservoir->own);
-    Flight *flight = shadow.flight;
-    *flight =
-        (Flight){shadow_rays(lit, reservoir->direction), hits_within(reservoir->reach, chosen)};
-    try_planes(lit->stage, &lit->stage->solid, &flight->rays, FIND_ANY, &flight->hits);
-    flight->hits.searching |= chosen & reservoir->passes_planes;
-    Real scale = reservoir->total / reservoir->own;
-    *shadow.response = (Response){real3_scale(reservoir->response.matte, scale),
-                                  real3_scale(reservoir->response.gloss, scale)};
+KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservoir *reservoir,
+                                    ShadowSlot shadow) {
+    Mask chosen = real_positive(reservoir->weight);
+    RayHit *ray_hit = shadow.ray_hit;
+    *ray_hit =
+        (RayHit){shadow_rays(ctx, reservoir->direction), hits_begin(reservoir->t_max, chosen)};
+    test_planes(ctx->scene, &ctx->scene->opaque, &ray_hit->rays, ANY_HIT, &ray_hit->hits);
+    ray_hit->hits.active |= chosen & reservoir->ignores_planes;
+    Real scale = reservoir->weight_sum / reservoir->weight;
+    *shadow.contribution = (Contribution){real3_scale(reservoir->contribution.diffuse, scale),
+                                          real3_scale(reservoir->contribution.specular, scale)};
 }
 
-// For the camera's rays. Every lamp gets a shadow ray.
-KERNEL_INLINE Response light_from_all_lamps(const Lit *lit, Real2 random) {
-    const Lamps *lamps = &lit->stage->lamps;
-    Response sum = {real3_of(0), real3_of(0)};
-    for (const Lamp *lamp = lamps->items; lamp < lamps->items + lamps->count; lamp++) {
-        Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
-        add_lamp_now(lit, lamp, &beam, &sum);
+// For primary hits. Every light gets a shadow ray.
+KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real2 u) {
+    const Lamps *lights = &ctx->scene->lights;
+    Contribution sum = {real3_splat(0), real3_splat(0)};
+    for (const Lamp *light = lights->items; light < lights->items + lights->count; light++) {
+        LightSample ls = light_sample_li(light, ctx->ray.origin, u);
+        add_light_immediately(ctx, light, &ls, &sum);
     }
     return sum;
 }
 
-KERNEL_INLINE void sample_lamps(const Lit *lit, Real2 random, Shadow shadow) {
-    const Lamps *lamps = &lit->stage->lamps;
-    Reservoir reservoir = reservoir_for(lit, lamps->count);
-    for (const Lamp *lamp = lamps->items; lamp < lamps->items + lamps->count; lamp++) {
-        Beam beam = beam_from_lamp(lamp, lit->from.origin, random);
-        reservoir_offer(&reservoir, lit, &beam, lamp->passes_planes);
+KERNEL_INLINE void sample_one_light(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
+    const Lamps *lights = &ctx->scene->lights;
+    Reservoir reservoir = reservoir_begin(ctx, lights->count);
+    for (const Lamp *light = lights->items; light < lights->items + lights->count; light++) {
+        LightSample ls = light_sample_li(light, ctx->ray.origin, u);
+        reservoir_add(&reservoir, ctx, &ls, light->ignores_planes);
     }
-    cast_shadow(lit, &reservoir, shadow);
+    queue_shadow_ray(ctx, &reservoir, shadow);
 }
 
-// These have a shadow ray of their own, or indoors a sun that cannot get in would take it.
-KERNEL_FUNCTION void sample_other_lights(const Lit *lit, Real2 random, Shadow shadow) {
-    Reservoir reservoir = reservoir_for(lit, 2);
-    offer_other_lights(&reservoir, lit, random);
-    cast_shadow(lit, &reservoir, shadow);
+// Emissive bodies and the map have their own shadow ray, or indoors an occluded sun would take it.
+KERNEL_FUNCTION void sample_emitters(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
+    Reservoir reservoir = reservoir_begin(ctx, 2);
+    add_emitter_candidates(&reservoir, ctx, u);
+    queue_shadow_ray(ctx, &reservoir, shadow);
 }

@@ -1,109 +1,116 @@
-// Choosing a way to the lights that are also seen: glowing bodies and the environment map.
+// Light sampling of the emitters that rays can also hit: emissive bodies and the environment map.
 #pragma once
 
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/integrators/kernels/surface_interaction.h"
 #include "render/scene/kernels/environment_lookup.h"
 
-// With many glowing bodies most are far away, so several are weighed up for each shadow ray.
-KERNEL_INLINE int glow_candidates(const FrameScene *stage) {
-    return stage->glowing_count < 2 ? stage->glowing_count : stage->glowing_count < 4 ? 2 : 4;
+// With many emissive bodies most are far away, so each shadow ray resamples several candidates.
+KERNEL_INLINE int emitter_candidates(const FrameScene *scene) {
+    return scene->emitter_count < 2 ? scene->emitter_count : scene->emitter_count < 4 ? 2 : 4;
 }
 
-// For each axis, the area of the face that the point sees, times how far it is from that face.
+// For each axis, the area of the face visible from the point, times the point's distance from it.
 KERNEL_INLINE Real3 face_weights(Real3 local, Real3 half) {
     Real3 areas = {4 * half.y * half.z, 4 * half.z * half.x, 4 * half.x * half.y};
-    return real3_mul(areas, real3_max(box_excess(local, half), real3_of(0)));
+    return real3_mul(areas, real3_max(box_excess(local, half), real3_splat(0)));
 }
 
-// That of beam_from_glow, for a ray from `origin` that meets the body at that distance. A
-// sundry is sought in the box round it, so for one the distance is to that.
-KERNEL_INLINE Real glow_density(const FrameScene *stage, const Placed *placed, const Outfit *outfit,
-                                Real3 origin, Real distance, Mask active) {
-    Real3 offset = real3_sub(origin, placed->centre);
-    Real ratio = placed->half.x * placed->half.x / real3_dot(offset, offset);
-    Real faces = real3_sum(face_weights(into_axes(&placed->axes, offset), placed->half));
-    Real density = real_select(outfit->round, cone_density(ball_size(ratio)),
-                               real_below(distance * distance * distance / faces, 1e14f));
-    Mask outside = (outfit->round & real_less(ratio, real_all(1))) |
-                   mask_without(real_positive(faces), outfit->round | outfit->endless);
-    Real chance = values_at(stage->glowing.chances.items, placed->body, active);
-    return real_where(outside, density * chance * (float)glow_candidates(stage));
+// Solid-angle pdf of emitter_sample_li, for a ray from `origin` that hits the body at that
+// distance. A generic shape is sampled by its bounding box, so for one the distance is to that box.
+KERNEL_INLINE Real emitter_pdf_li(const FrameScene *scene, const InstanceLanes *instance,
+                                  const ShadingLanes *shading, Real3 origin, Real distance,
+                                  Mask active) {
+    Real3 offset = real3_sub(origin, instance->centre);
+    Real sin2_theta = instance->half.x * instance->half.x / real3_dot(offset, offset);
+    Real faces = real3_sum(face_weights(onb_to_local(&instance->axes, offset), instance->half));
+    Real pdf = real_select(shading->is_sphere, uniform_cone_pdf(sphere_cone_size(sin2_theta)),
+                           real_minf(distance * distance * distance / faces, 1e14f));
+    Mask outside = (shading->is_sphere & real_less(sin2_theta, real_all(1))) |
+                   mask_without(real_positive(faces), shading->is_sphere | shading->is_plane);
+    Real prob = gather_values(scene->emitters.pmf.items, instance->body, active);
+    return real_where(outside, pdf * prob * (float)emitter_candidates(scene));
 }
 
-// A point on the faces that `local` sees, in the box's axes.
-KERNEL_INLINE Real3 point_on_box(Real3 local, Real3 half, Real2 random) {
+// A point on the faces visible from `local`, in object space.
+KERNEL_INLINE Real3 sample_box_faces(Real3 local, Real3 half, Real2 u) {
     Real3 weights = face_weights(local, half);
-    Real pick = random.x * real3_sum(weights), first_two = weights.x + weights.y;
+    Real pick = u.x * real3_sum(weights), first_two = weights.x + weights.y;
     Mask x = real_less(pick, weights.x), z = real_at_most(first_two, pick),
          y = mask_without(mask_all(), x | z);
     Real along =
         real_select(x, pick / weights.x,
                     real_select(y, (pick - weights.x) / weights.y, (pick - first_two) / weights.z));
-    Real first = 2 * along - 1, second = 2 * random.y - 1, one = real_all(1);
-    Real3 share = {real_select(x, real_with_sign_of(one, local.x), first),
-                   real_select(y, real_with_sign_of(one, local.y), real_select(x, first, second)),
-                   real_select(z, real_with_sign_of(one, local.z), second)};
-    return real3_mul(share, half);
+    Real first = 2 * along - 1, second = 2 * u.y - 1, one = real_all(1);
+    Real3 unit_point = {
+        real_select(x, real_with_sign_of(one, local.x), first),
+        real_select(y, real_with_sign_of(one, local.y), real_select(x, first, second)),
+        real_select(z, real_with_sign_of(one, local.z), second)};
+    return real3_mul(unit_point, half);
 }
 
-// `from` gives the points and their times, and `own` the body that each lies on.
-KERNEL_FUNCTION Beam beam_from_glow(const FrameScene *stage, const Rays *from, Ints own, Words lot,
-                                    Real2 random, Mask active) {
-    Ints body = draw_lot(&stage->glowing, lot, active);
-    Outfit outfit = outfit_of(stage, body, active);
-    Mask boxes = mask_without(active, outfit.round);
-    Placed placed = placed_at(stage, outfit.handle, from->time, active, boxes);
-    Real3 offset = real3_sub(placed.centre, from->origin);
-    Real size = ball_size(placed.half.x * placed.half.x / real3_dot(offset, offset));
-    Rays rays = {from->origin, around(real3_unit(offset), size, random), from->time};
-    Real distance = distance_to(&placed, SHAPE_SPHERE, &rays);
+// `from` gives the shading points and their times, and `self` the body that each lies on.
+KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Rays *from, Ints self,
+                                              Words u_select, Real2 u, Mask active) {
+    Ints body = distribution1d_sample(&scene->emitters, u_select, active);
+    ShadingLanes shading = shading_load(scene, body, active);
+    Mask boxes = mask_without(active, shading.is_sphere);
+    InstanceLanes instance = instance_load(scene, shading.handle, from->time, active, boxes);
+    Real3 offset = real3_sub(instance.centre, from->origin);
+    Real size = sphere_cone_size(instance.half.x * instance.half.x / real3_dot(offset, offset));
+    Rays rays = {from->origin, sample_cone_about(real3_unit(offset), size, u), from->time};
+    Real distance = intersect_primitive(&instance, SHAPE_SPHERE, &rays);
     if (mask_any(boxes)) {
-        Real3 local = into_axes(&placed.axes, real3_scale(offset, real_all(-1)));
-        Real3 way = real3_sub(point_on_box(local, placed.half, random), local);
-        rays.direction =
-            real3_select(boxes, real3_unit(out_of_axes(&placed.axes, way)), rays.direction);
-        distance = real_select(boxes, distance_to(&placed, SHAPE_BOX, &rays), distance);
+        Real3 local = onb_to_local(&instance.axes, real3_scale(offset, real_all(-1)));
+        Real3 to_point = real3_sub(sample_box_faces(local, instance.half, u), local);
+        rays.direction = real3_select(boxes, real3_unit(onb_from_local(&instance.axes, to_point)),
+                                      rays.direction);
+        distance = real_select(boxes, intersect_primitive(&instance, SHAPE_BOX, &rays), distance);
     }
-    Real density = glow_density(stage, &placed, &outfit, from->origin, distance, active);
-    if (mask_any(outfit.sundry))
-        distance = real_select(outfit.sundry,
-                               distance_to_any(stage, &placed, SHAPE_SUNDRY, outfit.handle, &rays,
-                                               real_all(REAL_FAR), outfit.sundry, FIND_NEAREST),
-                               distance);
-    Real emission = looks_of(stage, outfit.finish, active).emission;
-    return (Beam){rays.direction, distance * (1 - 10 * STAGE_ROUNDING),
-                  real3_scale(outfit.color, emission / (FLOAT_PI * density)), density,
-                  mask_without(active, ints_equal(body, own)) & real_positive(density) &
-                      real_less(distance, real_all(REAL_FAR))};
+    Real pdf = emitter_pdf_li(scene, &instance, &shading, from->origin, distance, active);
+    if (mask_any(shading.is_generic))
+        distance =
+            real_select(shading.is_generic,
+                        intersect_instance(scene, &instance, SHAPE_GENERIC, shading.handle, &rays,
+                                           real_all(REAL_FAR), shading.is_generic, CLOSEST_HIT),
+                        distance);
+    Real emission = material_load(scene, shading.material, active).emission;
+    return (LightSample){rays.direction, distance * (1 - 10 * RAY_EPSILON),
+                         real3_scale(shading.color, emission / (FLOAT_PI * pdf)), pdf,
+                         mask_without(active, ints_equal(body, self)) & real_positive(pdf) &
+                             real_less(distance, real_all(REAL_FAR))};
 }
 
-// `sine` is that of the angle from the map's pole.
-KERNEL_INLINE Real map_pixel_density(const Heavens *heavens, Ints pixel, Real sine, Mask active) {
-    float pixels = (float)heavens->map.rest.width * (float)heavens->map.rest.height;
-    return values_at(heavens->map.lots.chances.items, pixel, active) * pixels /
-           (2 * FLOAT_PI * FLOAT_PI * real_above(sine, 1e-6f));
+// `sin_theta` is of the angle from the map's pole.
+KERNEL_INLINE Real map_pixel_pdf(const Heavens *environment, Ints pixel, Real sin_theta,
+                                 Mask active) {
+    float pixels = (float)environment->map.residual.width * (float)environment->map.residual.height;
+    return gather_values(environment->map.distribution.pmf.items, pixel, active) * pixels /
+           (2 * FLOAT_PI * FLOAT_PI * real_maxf(sin_theta, 1e-6f));
 }
 
-// That of beam_from_map, for a direction at that place in the map.
-KERNEL_INLINE Real map_density(const Heavens *heavens, Real2 place, Mask active) {
-    float width = (float)heavens->map.rest.width, height = (float)heavens->map.rest.height;
-    Ints x = ints_from_real(real_clamp(place.x * width, 0, width - 1));
-    Ints y = ints_from_real(real_clamp(place.y * height, 0, height - 1));
-    return map_pixel_density(heavens, y * heavens->map.rest.width + x, real_circle(place.y / 2).y,
-                             active);
+// Solid-angle pdf of map_sample_li, for the direction at `uv`.
+KERNEL_INLINE Real map_pdf_li(const Heavens *environment, Real2 uv, Mask active) {
+    float width = (float)environment->map.residual.width,
+          height = (float)environment->map.residual.height;
+    Ints x = ints_from_real(real_clamp(uv.x * width, 0, width - 1));
+    Ints y = ints_from_real(real_clamp(uv.y * height, 0, height - 1));
+    return map_pixel_pdf(environment, y * environment->map.residual.width + x,
+                         real_circle(uv.y / 2).y, active);
 }
 
-KERNEL_FUNCTION Beam beam_from_map(const Heavens *heavens, Words lot, Real2 random, Mask active) {
-    const Picture *map = &heavens->map.rest;
-    Ints pixel = draw_lot(&heavens->map.lots, lot, active), row = pixel / map->width;
-    Real2 place = {(real_from_ints(pixel - row * map->width) + random.x) / (float)map->width,
-                   (real_from_ints(row) + random.y) / (float)map->height};
-    Real2 bearing = real_circle(place.x - 0.5f), from_pole = real_circle(place.y / 2);
-    Axes axes = map_axes(heavens);
-    Real3 direction = {from_pole.y * bearing.y, from_pole.x, from_pole.y * bearing.x};
-    Real density = map_pixel_density(heavens, pixel, from_pole.y, active);
-    return (Beam){out_of_axes(&axes, direction), real_all(REAL_FAR),
-                  real3_scale(map_value(heavens, place, active), 1 / (FLOAT_PI * density)), density,
-                  active};
+KERNEL_FUNCTION LightSample map_sample_li(const Heavens *environment, Words u_select, Real2 u,
+                                          Mask active) {
+    const Picture *map = &environment->map.residual;
+    Ints pixel = distribution1d_sample(&environment->map.distribution, u_select, active),
+         row = pixel / map->width;
+    Real2 uv = {(real_from_ints(pixel - row * map->width) + u.x) / (float)map->width,
+                (real_from_ints(row) + u.y) / (float)map->height};
+    Real2 phi = real_circle(uv.x - 0.5f), theta = real_circle(uv.y / 2);
+    Onb axes = map_frame(environment);
+    Real3 direction = {theta.y * phi.y, theta.x, theta.y * phi.x};
+    Real pdf = map_pixel_pdf(environment, pixel, theta.y, active);
+    return (LightSample){onb_from_local(&axes, direction), real_all(REAL_FAR),
+                         real3_scale(map_radiance(environment, uv, active), 1 / (FLOAT_PI * pdf)),
+                         pdf, active};
 }

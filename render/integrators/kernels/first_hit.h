@@ -1,8 +1,6 @@
-// What the camera's rays see in path mode, before any light is traced. A sample's value is
-//
-//     glow + matte * (direct + indirect) + gloss * (its own signal)
-//
-// and the denoiser smooths only the three signals.
+// Primary hits in path mode, and their features (AOVs) for the denoiser. A sample's radiance is
+//     emission + diffuse * (direct + indirect) + specular * (the specular signal)
+// and the denoiser filters only the three signals.
 #pragma once
 
 #include "render/accel/kernels/trace_grid.h"
@@ -12,91 +10,97 @@
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
 
-// A body with a smaller radius, in pixels, is one of a crowd.
-#define CROWD_RADIUS 1.5f
+// Bodies with a smaller radius, in pixels, all share KEY_SUBPIXEL.
+#define SUBPIXEL_RADIUS 1.5f
 
 typedef struct {
-    Real3 glow; // the sky, the haze, and the body's own light
-    Real3 matte, gloss;
+    Real3 emission; // the sky, the fog, and the body's own emission
+    Real3 diffuse, specular;
     Real3 normal, point;
-    Real width; // of a pixel there, m
-    Real alpha; // of the gloss
-    Real smear; // in pixels; see smear_of
+    Real footprint; // of a pixel there, m
+    Real alpha;     // of the specular lobe
+    Real blur;      // in pixels; see blur_in_pixels
     Ints key;
     Mask found;
-} Sight;
+} FirstHit;
 
-// At a softened edge the normal may face away from the ray; it is turned back just enough.
-KERNEL_INLINE Real3 normal_in_view(const Spots *spots, Real3 toward_viewer) {
-    Real least = real_below(real3_dot(spots->normal, toward_viewer), 0.1f);
-    Real short_by = least - real3_dot(spots->shading_normal, toward_viewer);
-    Mask turned = real_positive(short_by);
-    if (!mask_any(turned))
-        return spots->shading_normal;
-    return real3_select(
-        turned, real3_unit(real3_add_scaled(spots->shading_normal, toward_viewer, short_by)),
-        spots->shading_normal);
+// At a bevelled edge the shading normal may face away from the ray; it is bent back just enough.
+KERNEL_INLINE Real3 visible_shading_normal(const SurfaceInteraction *si, Real3 wo) {
+    Real min_cosine = real_minf(real3_dot(si->normal, wo), 0.1f);
+    Real deficit = min_cosine - real3_dot(si->shading_normal, wo);
+    Mask bent = real_positive(deficit);
+    if (!mask_any(bent))
+        return si->shading_normal;
+    return real3_select(bent, real3_unit(real3_add_scaled(si->shading_normal, wo, deficit)),
+                        si->shading_normal);
 }
 
-KERNEL_FUNCTION void scatterer_at(const FrameScene *stage, const Spots *spots, const Rays *rays,
-                                  Mask blurred, bool is_first, Mask found, Scatterer *scatterer) {
-    const Looks *looks = &spots->looks;
-    Stuff stuff = {
-        spots->color,        looks->specular, looks->reflect,     looks->roughness, looks->metallic,
-        looks->transmission, looks->ior,      spots->glass_table, spots->inside,    blurred};
-    Real3 toward_viewer = real3_scale(rays->direction, real_all(-1));
-    scatterer_set(scatterer, stage->render_scene->finishes.albedos.items, &stuff,
-                  normal_in_view(spots, toward_viewer), toward_viewer, is_first, found);
-    scatterer->folded_normal = mirrored(scatterer->axes.z, spots->normal);
+KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *si,
+                             const Rays *rays, Mask regularized, bool is_primary, Mask found,
+                             Bsdf *bsdf) {
+    const MaterialLanes *material = &si->material;
+    BsdfParams params = {si->color,           material->specular, material->reflect,
+                         material->roughness, material->metallic, material->transmission,
+                         material->ior,       si->glass_table,    si->inside,
+                         regularized};
+    Real3 wo = real3_scale(rays->direction, real_all(-1));
+    bsdf_init(bsdf, scene->render_scene->materials.albedos.items, &params,
+              visible_shading_normal(si, wo), wo, is_primary, found);
+    bsdf->folded_normal = mirror_direction(bsdf->frame.z, si->normal);
 }
 
-KERNEL_INLINE Ints key_of(const Spots *spots, const Scatterer *scatterer, Real width) {
-    Real radius = real3_greatest(spots->placed.half);
-    Mask small = mask_without(real_less(radius, CROWD_RADIUS * width), spots->outfit.endless);
-    Ints key = KEY_FIRST_BODY + KEY_A_BODY * spots->placed.body + KEY_A_FACE * spots->face;
-    return ints_select(small, ints_all(KEY_CROWD), key) +
-           ints_select(real_positive(scatterer->matte_chance), ints_all(KEY_MATTE), ints_all(0));
+KERNEL_INLINE Ints surface_key(const SurfaceInteraction *si, const Bsdf *bsdf, Real footprint) {
+    Real radius = real3_greatest(si->instance.half);
+    Mask small = mask_without(real_less(radius, SUBPIXEL_RADIUS * footprint), si->shading.is_plane);
+    Ints key = KEY_FIRST_BODY + KEY_BODY_STRIDE * si->instance.body + KEY_FACE_STRIDE * si->face;
+    return ints_select(small, ints_all(KEY_SUBPIXEL), key) +
+           ints_select(real_positive(bsdf->diffuse_prob), ints_all(KEY_DIFFUSE), ints_all(0));
 }
 
-// Sets `spots` and `scatterer` too, if anything is found. Returns how far the rays went.
-KERNEL_INLINE Real look_along(const FrameScene *stage, const Launch *launch, int grid, Sight *sight,
-                              Spots *spots, Scatterer *scatterer) {
-    const Heavens *heavens = &stage->render_scene->heavens;
-    const Rays *rays = &launch->rays;
-    Hits hits = trace_from_camera(stage, rays, launch->x, launch->y);
+// Also sets `si` and `bsdf`, if any ray hits. Returns the hit distances.
+KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *primary, int grid,
+                                   FirstHit *first_hit, SurfaceInteraction *si, Bsdf *bsdf) {
+    const Heavens *environment = &scene->render_scene->environment;
+    const Rays *rays = &primary->rays;
+    HitLanes hits = trace_primary(scene, rays, primary->x, primary->y);
     Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
-    Real3 sky = real3_of(0);
-    if (mask_any(missed) && !stage->render_scene->plan.transparent)
-        sky = sky_with_suns(heavens, rays->direction, missed);
+    Real3 sky = real3_splat(0);
+    if (mask_any(missed) && !scene->render_scene->plan.transparent)
+        sky = environment_with_suns(environment, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
-        *sight = (Sight){.glow = sky};
+        *first_hit = (FirstHit){.emission = sky};
         return distance;
     }
-    find_spots(stage, rays, distance, hits.body, found, sample_width(stage, distance, grid), spots);
-    scatterer_at(stage, spots, rays, mask_none(), true, found, scatterer);
-    Real3 glow = spots_glow(spots);
-    Real clarity = real_all(1);
-    if (stage->haze.per_metre > 0) {
-        clarity = haze_clarity(&stage->haze, distance, spots->outfit.endless);
-        glow = real3_lerp(haze_color(heavens, rays->direction), glow, clarity);
+    compute_interaction(scene, rays, distance, hits.body, found,
+                        sample_footprint(scene, distance, grid), si);
+    bsdf_at(scene, si, rays, mask_none(), true, found, bsdf);
+    Real3 emission = emitted_radiance(si);
+    Real transmittance = real_all(1);
+    if (scene->fog.density > 0) {
+        transmittance = fog_transmittance(&scene->fog, distance, si->shading.is_plane);
+        emission = real3_lerp(fog_color(environment, rays->direction), emission, transmittance);
     }
-    sight->glow = real3_select(found, glow, sky);
-    sight->matte = real3_where(found, real3_scale(scatterer->matte_albedo, clarity));
-    sight->gloss = real3_where(found, real3_scale(scatterer->gloss_albedo, clarity));
-    sight->normal = real3_where(found, scatterer->axes.z);
-    sight->point = spots->point;
-    sight->width = pixel_width(stage, distance);
-    sight->key = ints_select(found, key_of(spots, scatterer, sight->width), ints_all(KEY_SKY));
-    sight->alpha = real_where(real_at_most(spots->looks.reflect, real_all(0)),
-                              alpha_of(spots->looks.roughness));
-    sight->smear = real_where(found, smear_of(stage, spots->point, spots->placed.drift, distance));
-    sight->found = found;
+    first_hit->emission = real3_select(found, emission, sky);
+    first_hit->diffuse = real3_where(found, real3_scale(bsdf->diffuse_albedo, transmittance));
+    first_hit->specular = real3_where(found, real3_scale(bsdf->specular_albedo, transmittance));
+    first_hit->normal = real3_where(found, bsdf->frame.z);
+    first_hit->point = si->point;
+    first_hit->footprint = pixel_footprint(scene, distance);
+    first_hit->key =
+        ints_select(found, surface_key(si, bsdf, first_hit->footprint), ints_all(KEY_SKY));
+    first_hit->alpha = real_where(real_at_most(si->material.reflect, real_all(0)),
+                                  roughness_to_alpha(si->material.roughness));
+    first_hit->blur =
+        real_where(found, blur_in_pixels(scene, si->point, si->instance.velocity, distance));
+    first_hit->found = found;
     return distance;
 }
 
-KERNEL_INLINE Real3 sight_value(Real3 glow, Real3 matte, Real3 gloss,
-                                const Real3 signals[SIGNALS]) {
-    Real3 diffuse = real3_mul(matte, real3_add(signals[SIGNAL_DIRECT], signals[SIGNAL_INDIRECT]));
-    return real3_add(real3_add(glow, diffuse), real3_mul(gloss, signals[SIGNAL_GLOSS]));
+KERNEL_INLINE Real3 remodulate(Real3 emission, Real3 diffuse, Real3 specular,
+                               const Real3 signals[SIGNALS]) {
+    Real3 diffuse_radiance =
+        real3_mul(diffuse, real3_add(signals[SIGNAL_DIRECT], signals[SIGNAL_INDIRECT]));
+    return real3_add(real3_add(emission, diffuse_radiance),
+                     real3_mul(specular, signals[SIGNAL_SPECULAR]));
 }

@@ -1,8 +1,7 @@
-// The shadow of glass, unless render.caustics asks for the true one.
-//
-// A path finds the sun through glass so rarely that the true shadow takes thousands of samples.
+// Transparent shadows: an approximation of the caustics of glass, unless render.caustics is set.
+// A path finds the sun through glass so rarely that true caustics take thousands of samples.
 // Instead the shadow ray goes straight through, and loses what each surface reflects and absorbs.
-// For a pane that is almost exact. A ball also gathers the light toward its axis, as a thin lens
+// For a pane that is almost exact. A sphere also focuses the light toward its axis, as a thin lens
 // would.
 #pragma once
 
@@ -11,42 +10,45 @@
 
 enum { MAX_GLASS_SURFACES = 16 };
 
-// How much brighter it is behind a glass ball, where `offset` is from its centre.
-KERNEL_INLINE Real lens_gain(Real3 offset, Real3 toward_light, Real radius, Real ior) {
-    Real behind = -real3_dot(offset, toward_light) / radius;
-    Real aside = real3_dot(offset, offset) / (radius * radius) - behind * behind; // squared
-    Real narrowing = 1 - behind * 2 * (ior - 1) / ior;
-    Real spot = 0.8f * narrowing * narrowing + 0.2f * (ior - 1) / ior + 0.1f; // its radius, squared
-    Real out = aside / spot;
-    return real_lerp(real_all(1), 0.25f + 0.5f / (spot * (1 + out * out)),
-                     real_below(4 * (ior - 1), 1));
+// Irradiance gain behind a glass sphere, at `offset` from its centre.
+KERNEL_INLINE Real lens_gain(Real3 offset, Real3 wi, Real radius, Real ior) {
+    Real depth = -real3_dot(offset, wi) / radius;
+    Real radial2 = real3_dot(offset, offset) / (radius * radius) - depth * depth;
+    Real convergence = 1 - depth * 2 * (ior - 1) / ior;
+    Real spot_radius2 = 0.8f * convergence * convergence + 0.2f * (ior - 1) / ior + 0.1f;
+    Real ratio = radial2 / spot_radius2;
+    return real_lerp(real_all(1), 0.25f + 0.5f / (spot_radius2 * (1 + ratio * ratio)),
+                     real_minf(4 * (ior - 1), 1));
 }
 
-// The share of the light that passes the glass within each ray's reach.
-KERNEL_FUNCTION Real3 through_glass(const FrameScene *stage, const Rays *shadow, Real reach,
-                                    Mask active) {
-    Real3 passed = real3_of(1);
+// Transmittance of all glass before each ray's t_max.
+KERNEL_FUNCTION Real3 glass_transmittance(const FrameScene *scene, const Rays *shadow, Real t_max,
+                                          Mask active) {
+    Real3 transmittance = real3_splat(1);
     Rays rays = *shadow;
-    for (int surfaces = 0; mask_any(active); surfaces++) {
-        Hits hits = hits_within(reach, active);
-        trace_troupe(stage, &stage->glass, &rays, &hits);
+    for (int crossings = 0; mask_any(active); crossings++) {
+        HitLanes hits = hits_begin(t_max, active);
+        trace_accel(scene, &scene->glass, &rays, &hits);
         active = hits_found(&hits);
         if (!mask_any(active))
             break;
-        if (stage->render_scene->plan.caustics || surfaces == MAX_GLASS_SURFACES)
-            return real3_select(active, real3_of(0), passed);
-        Spots spots;
-        find_spots(stage, &rays, hits.distance, hits.body, active, real_all(0), &spots);
-        const Looks *looks = &spots.looks;
-        Real clear = (1 - looks->reflect) * (1 - looks->metallic) * looks->transmission *
-                     (1 - glass_reflectance(-real3_dot(rays.direction, spots.normal), looks->ior));
-        Real gain = lens_gain(real3_sub(shadow->origin, spots.placed.centre), rays.direction,
-                              spots.placed.half.x, looks->ior);
-        clear = real_select(mask_without(spots.outfit.round, spots.inside), clear * gain, clear);
-        passed = real3_select(
-            active, real3_scale(real3_mul(passed, real3_root(spots.color)), clear), passed);
-        rays.origin = clear_of(&spots, mask_all());
-        reach -= hits.distance;
+        if (scene->render_scene->plan.caustics || crossings == MAX_GLASS_SURFACES)
+            return real3_select(active, real3_splat(0), transmittance);
+        SurfaceInteraction si;
+        compute_interaction(scene, &rays, hits.distance, hits.body, active, real_all(0), &si);
+        const MaterialLanes *material = &si.material;
+        Real transmitted =
+            (1 - material->reflect) * (1 - material->metallic) * material->transmission *
+            (1 - fresnel_dielectric(-real3_dot(rays.direction, si.normal), material->ior));
+        Real gain = lens_gain(real3_sub(shadow->origin, si.instance.centre), rays.direction,
+                              si.instance.half.x, material->ior);
+        transmitted = real_select(mask_without(si.shading.is_sphere, si.inside), transmitted * gain,
+                                  transmitted);
+        transmittance = real3_select(
+            active, real3_scale(real3_mul(transmittance, real3_sqrt(si.color)), transmitted),
+            transmittance);
+        rays.origin = offset_ray_origin(&si, mask_all());
+        t_max -= hits.distance;
     }
-    return real3_min(passed, real3_of(4));
+    return real3_min(transmittance, real3_splat(4));
 }

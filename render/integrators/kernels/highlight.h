@@ -1,51 +1,51 @@
-// A lamp's reflection in a polished surface is far brighter than what is round it, and smoothing
-// would smear it. So the denoiser gets it apart, as if it were a glow, and treats it as an edge.
+// A light's reflection in a smooth surface is far brighter than its surroundings, and filtering
+// would blur it. So it is added to the emission feature, which the denoiser treats as an edge.
 #pragma once
 
 #include "render/integrators/kernels/direct_lighting.h"
 #include "render/integrators/kernels/first_hit.h"
 
-KERNEL_INLINE Mask holds_highlights(const Scatterer *scatterer) {
-    if (!mask_any(scatterer->glossy))
+KERNEL_INLINE Mask has_sharp_highlights(const Bsdf *bsdf) {
+    if (!mask_any(bsdf->has_specular))
         return mask_none();
-    return mask_without(scatterer->glossy, scatterer->glassy) &
-           real_positive(scatterer->facet_chance) &
-           real_less(scatterer->alpha, real_all(ROUGH_ALPHA));
+    return mask_without(bsdf->has_specular, bsdf->has_glass) &
+           real_positive(bsdf->microfacet_prob) & real_less(bsdf->alpha, real_all(ROUGH_ALPHA));
 }
 
-// One rare, bright path would leave a speck that no filter can hide.
-KERNEL_INLINE Real3 without_firefly(Real3 light, Real3 albedo, float brightest) {
-    Real shown = real3_greatest(real3_mul(light, real3_max(albedo, real3_of(0.02f))));
-    return real3_scale(light, brightest / real_above(shown, brightest));
+// One rare, bright path would leave a firefly that no filter can hide.
+KERNEL_INLINE Real3 clamp_firefly(Real3 radiance, Real3 albedo, float firefly_clamp) {
+    Real peak = real3_greatest(real3_mul(radiance, real3_max(albedo, real3_splat(0.02f))));
+    return real3_scale(radiance, firefly_clamp / real_maxf(peak, firefly_clamp));
 }
 
-// `sampled` is the share that light sampling found. The rest takes one ray off the facets.
-KERNEL_FUNCTION void add_highlights(const Lit *lit, Real3 sampled, Real2 random, Mask polished,
-                                    Sight *sight) {
-    const FrameScene *stage = lit->stage;
-    const Scatterer *s = lit->scatterer;
-    Rebound rebound = {.density = real_all(0)};
-    rebound_from_facets(s, random, polished, &rebound);
-    Rays rays = {lit->from.origin, real3_unit(out_of_axes(&s->axes, rebound.direction)),
-                 lit->from.time};
-    Real3 met = real3_of(0);
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
-        if (lamp->size == 0)
+// `sampled` is light sampling's part of the MIS estimate. The rest takes one microfacet sample.
+KERNEL_FUNCTION void add_highlights(const LightSampleContext *ctx, Real3 sampled, Real2 u,
+                                    Mask is_sharp, FirstHit *first_hit) {
+    const FrameScene *scene = ctx->scene;
+    const Bsdf *bsdf = ctx->bsdf;
+    BsdfSample bs = {.pdf = real_all(0)};
+    sample_microfacet_lobe(bsdf, u, is_sharp, &bs);
+    Rays rays = {ctx->ray.origin, real3_unit(onb_from_local(&bsdf->frame, bs.direction)),
+                 ctx->ray.time};
+    Real3 radiance_sum = real3_splat(0);
+    for (const Lamp *light = scene->lights.items; light < scene->lights.items + scene->lights.count;
+         light++) {
+        if (light->size == 0)
             continue;
-        Real3 light = lamp_met(lamp, &rays, real_all(REAL_FAR), rebound.density);
-        Mask shines = polished & real_positive(real3_sum(light));
-        if (!mask_any(shines))
+        Real3 le = light_le_mis(light, &rays, real_all(REAL_FAR), bs.pdf);
+        Mask valid = is_sharp & real_positive(real3_sum(le));
+        if (!mask_any(valid))
             continue;
-        Real reach = lamp_reach(lamp, &rays);
-        shines = trace_clear(stage, &rays, shines, reach, lamp->passes_planes);
-        if (!stage->glass.is_empty)
-            light = real3_mul(light, through_glass(stage, &rays, reach, shines));
-        met = real3_add(met, real3_where(shines, light));
+        Real t_max = light_distance(light, &rays);
+        valid = trace_unoccluded(scene, &rays, valid, t_max, light->ignores_planes);
+        if (!scene->glass.is_empty)
+            le = real3_mul(le, glass_transmittance(scene, &rays, t_max, valid));
+        radiance_sum = real3_add(radiance_sum, real3_where(valid, le));
     }
-    Real3 light = real3_add_scaled(sampled, real3_mul(met, rebound.weight), s->facet_chance);
-    Real clarity = real3_sum(sight->gloss) / real3_sum(s->gloss_albedo);
-    light = without_firefly(real3_scale(light, clarity), real3_of(1),
-                            4 * stage->render_scene->plan.brightest);
-    sight->glow = real3_select(polished, real3_add(sight->glow, light), sight->glow);
+    Real3 le = real3_add_scaled(sampled, real3_mul(radiance_sum, bs.weight), bsdf->microfacet_prob);
+    Real transmittance = real3_sum(first_hit->specular) / real3_sum(bsdf->specular_albedo);
+    le = clamp_firefly(real3_scale(le, transmittance), real3_splat(1),
+                       4 * scene->render_scene->plan.firefly_clamp);
+    first_hit->emission =
+        real3_select(is_sharp, real3_add(first_hit->emission, le), first_hit->emission);
 }

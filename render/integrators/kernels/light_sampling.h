@@ -1,133 +1,136 @@
-// Light from the scene's lamps: choosing a way to one, and meeting one by chance.
-//
-// A lamp has no body. It casts no shadow and the camera does not see it, but a mirror does.
+// Analytic lights: sampling a direction to one, and evaluating one that a BSDF sample hits.
+// A light has no geometry. It casts no shadow and primary rays do not see it, but reflections do.
 #pragma once
 
 #include "render/accel/kernels/ray.h"
 #include "render/integrators/kernels/sobol_sampler.h"
 
-// Light on its way to a point.
+// A sampled direction to a light.
 typedef struct {
     Real3 direction; // toward the light
-    Real reach;      // to it, m
-    Real3 light;     // what a white matte surface facing it shows: radiance / (pi * density)
-    Real density;    // of choosing this direction, a steradian; 0 if there was no other
-    Mask shines;
-} Beam;
+    Real t_max;      // distance to it, m
+    Real3 weight;    // radiance / (pi * pdf): the radiance of a white diffuse surface facing it
+    Real pdf;        // per steradian; 0 for a delta light
+    Mask valid;
+} LightSample;
 
-// The weight that the power heuristic gives one of two ways to find the same light (Veach and
-// Guibas, "Optimally combining sampling techniques for Monte Carlo rendering", 1995). A way with
-// density 0 stands for the only way.
-KERNEL_INLINE Real credit_for(Real own_density, Real other_density) {
-    Real ratio = real_below(other_density / own_density, 1e9f);
-    return real_select(real_positive(own_density), 1 / (1 + ratio * ratio), real_all(1));
+// MIS weight of one of two sampling techniques (Veach and Guibas, "Optimally combining sampling
+// techniques for Monte Carlo rendering", 1995). A pdf of 0 marks a delta distribution, whose weight
+// is 1.
+KERNEL_INLINE Real power_heuristic(Real pdf, Real other_pdf) {
+    Real ratio = real_minf(other_pdf / pdf, 1e9f);
+    return real_select(real_positive(pdf), 1 / (1 + ratio * ratio), real_all(1));
 }
 
-KERNEL_INLINE Real cone_density(Real size) { return 1 / (2 * FLOAT_PI * real_above(size, 1e-14f)); }
-
-// 1 - cos(half the angle) of a ball, from its radius over its distance, squared.
-KERNEL_INLINE Real ball_size(Real ratio) {
-    return ratio / (1 + real_sqrt(real_above(1 - ratio, 0)));
+KERNEL_INLINE Real uniform_cone_pdf(Real size) {
+    return 1 / (2 * FLOAT_PI * real_maxf(size, 1e-14f));
 }
 
-KERNEL_INLINE Real3 around(Real3 axis, Real size, Real2 random) {
-    Axes axes = axes_about(axis);
-    return out_of_axes(&axes, in_cone(random, size));
+// 1 - cos(theta) of the cone that a sphere subtends, from (radius / distance)^2.
+KERNEL_INLINE Real sphere_cone_size(Real sin2_theta) {
+    return sin2_theta / (1 + real_sqrt(real_maxf(1 - sin2_theta, 0)));
 }
 
-// As if all the lamp's light came from its centre.
-KERNEL_INLINE Beam beam_from_centre(const Lamp *lamp, Real3 point) {
-    Beam beam = {real3_all(lamp->place), real_all(REAL_FAR), real3_all(lamp->color), real_all(0),
-                 mask_all()};
-    if (lamp->kind == LIGHT_SUN)
-        return beam;
-    Real3 offset = real3_sub(beam.direction, point);
-    beam.reach = real_above(real3_length(offset), 1e-9f);
-    Real inverse = 1 / beam.reach, falloff = inverse * inverse;
-    beam.direction = real3_scale(offset, inverse);
-    if (lamp->kind == LIGHT_AREA) {
-        Real facing = -real3_dot(beam.direction, real3_all(lamp->facing));
-        beam.shines = real_positive(facing);
-        falloff *= facing;
+KERNEL_INLINE Real3 sample_cone_about(Real3 axis, Real size, Real2 u) {
+    Onb frame = onb_from_z(axis);
+    return onb_from_local(&frame, sample_uniform_cone(u, size));
+}
+
+// As if the light were a point at its centre.
+KERNEL_INLINE LightSample light_sample_centre(const Lamp *light, Real3 point) {
+    LightSample ls = {real3_all(light->place), real_all(REAL_FAR), real3_all(light->color),
+                      real_all(0), mask_all()};
+    if (light->kind == LIGHT_SUN)
+        return ls;
+    Real3 offset = real3_sub(ls.direction, point);
+    ls.t_max = real_maxf(real3_length(offset), 1e-9f);
+    Real inverse = 1 / ls.t_max, falloff = inverse * inverse;
+    ls.direction = real3_scale(offset, inverse);
+    if (light->kind == LIGHT_AREA) {
+        Real cosine = -real3_dot(ls.direction, real3_all(light->normal));
+        ls.valid = real_positive(cosine);
+        falloff *= cosine;
     }
-    beam.light = real3_scale(beam.light, falloff);
-    return beam;
+    ls.weight = real3_scale(ls.weight, falloff);
+    return ls;
 }
 
-KERNEL_INLINE float lamp_area(const Lamp *lamp) {
-    Float3 a = lamp->across, b = lamp->upward;
+KERNEL_INLINE float light_area(const Lamp *light) {
+    Float3 a = light->half_width, b = light->half_height;
     return 4 * sqrtf(a.x * a.x + a.y * a.y + a.z * a.z) * sqrtf(b.x * b.x + b.y * b.y + b.z * b.z);
 }
 
-KERNEL_INLINE Real area_density(const Lamp *lamp, Real3 direction, Real distance) {
-    Real facing = -real3_dot(direction, real3_all(lamp->facing));
-    return distance * distance / (lamp_area(lamp) * real_above(facing, 1e-9f));
+KERNEL_INLINE Real area_light_pdf(const Lamp *light, Real3 direction, Real distance) {
+    Real cosine = -real3_dot(direction, real3_all(light->normal));
+    return distance * distance / (light_area(light) * real_maxf(cosine, 1e-9f));
 }
 
-// From a random part of the lamp.
-KERNEL_INLINE Beam beam_from_lamp(const Lamp *lamp, Real3 point, Real2 random) {
-    if (lamp->kind == LIGHT_AREA) {
-        point = real3_add_scaled(point, real3_all(lamp->across), 1 - 2 * random.x);
-        point = real3_add_scaled(point, real3_all(lamp->upward), 1 - 2 * random.y);
+// Samples a point of the light.
+KERNEL_INLINE LightSample light_sample_li(const Lamp *light, Real3 point, Real2 u) {
+    if (light->kind == LIGHT_AREA) {
+        point = real3_add_scaled(point, real3_all(light->half_width), 1 - 2 * u.x);
+        point = real3_add_scaled(point, real3_all(light->half_height), 1 - 2 * u.y);
     }
-    Beam beam = beam_from_centre(lamp, point);
-    if (lamp->kind == LIGHT_AREA)
-        beam.density = area_density(lamp, beam.direction, beam.reach);
-    if (lamp->kind == LIGHT_AREA || lamp->size == 0)
-        return beam;
-    Real size = real_all(lamp->size);
-    if (lamp->kind == LIGHT_POINT) {
-        Real ratio = lamp->size / beam.reach;
-        size = ball_size(real_below(ratio * ratio, 1));
-        beam.light = real3_scale(beam.light, 1 / real_above(ratio * ratio, 1));
-        beam.reach = real_above(beam.reach - lamp->size, 0);
+    LightSample ls = light_sample_centre(light, point);
+    if (light->kind == LIGHT_AREA)
+        ls.pdf = area_light_pdf(light, ls.direction, ls.t_max);
+    if (light->kind == LIGHT_AREA || light->size == 0)
+        return ls;
+    Real size = real_all(light->size);
+    if (light->kind == LIGHT_POINT) {
+        Real sin_theta = light->size / ls.t_max;
+        size = sphere_cone_size(real_minf(sin_theta * sin_theta, 1));
+        ls.weight = real3_scale(ls.weight, 1 / real_maxf(sin_theta * sin_theta, 1));
+        ls.t_max = real_maxf(ls.t_max - light->size, 0);
     }
-    beam.direction = around(beam.direction, size, random);
-    beam.light = real3_scale(beam.light, 2 / (2 - size)); // which undoes the cone's mean cosine
-    beam.density = cone_density(size);
-    return beam;
+    ls.direction = sample_cone_about(ls.direction, size, u);
+    ls.weight = real3_scale(ls.weight, 2 / (2 - size)); // divides by the cone's mean cosine
+    ls.pdf = uniform_cone_pdf(size);
+    return ls;
 }
 
-// How far the rays that meet the lamp go first.
-KERNEL_INLINE Real lamp_reach(const Lamp *lamp, const Rays *rays) {
-    Real3 origin = real3_sub(rays->origin, real3_all(lamp->place));
-    if (lamp->kind == LIGHT_POINT)
-        return sphere_span(origin, rays->direction, real_all(lamp->size)).enter;
-    return lamp->kind == LIGHT_SUN
+// Distance to the light, for rays that hit it.
+KERNEL_INLINE Real light_distance(const Lamp *light, const Rays *rays) {
+    Real3 origin = real3_sub(rays->origin, real3_all(light->place));
+    if (light->kind == LIGHT_POINT)
+        return sphere_span(origin, rays->direction, real_all(light->size)).enter;
+    return light->kind == LIGHT_SUN
                ? real_all(REAL_FAR)
-               : plane_first_hit(origin, rays->direction, real3_all(lamp->facing));
+               : plane_first_hit(origin, rays->direction, real3_all(light->normal));
 }
 
-// The radiance of a lamp that has a size, for the rays that pass through it within their reach.
-// `density` is that with which each ray's direction was chosen.
-KERNEL_INLINE Real3 lamp_met(const Lamp *lamp, const Rays *rays, Real reach, Real density) {
-    Real3 origin = real3_sub(rays->origin, real3_all(lamp->place));
-    Mask met;
-    Real radiance, lamp_density;
-    if (lamp->kind == LIGHT_SUN) {
-        Real3 miss = real3_sub(rays->direction, real3_all(lamp->place));
-        met = real_at_most(real3_dot(miss, miss), real_all(2 * lamp->size)) &
-              real_at_most(real_all(REAL_FAR), reach);
-        radiance = real_all(1 / (lamp->size * (2 - lamp->size)));
-        lamp_density = cone_density(real_all(lamp->size));
-    } else if (lamp->kind == LIGHT_POINT) {
-        Span span = sphere_span(origin, rays->direction, real_all(lamp->size));
-        met = span.met & real_positive(span.enter) & real_less(span.enter, reach);
-        radiance = 1 / real_above(real_all(lamp->size * lamp->size), REAL_TINY);
-        lamp_density = cone_density(ball_size(1 / (radiance * real3_dot(origin, origin))));
+// MIS-weighted radiance of a non-delta light, for the rays that hit it before `t_max`. `pdf` is
+// that of each ray's BSDF sample.
+KERNEL_INLINE Real3 light_le_mis(const Lamp *light, const Rays *rays, Real t_max, Real pdf) {
+    Real3 origin = real3_sub(rays->origin, real3_all(light->place));
+    Mask hit;
+    Real radiance, light_pdf;
+    if (light->kind == LIGHT_SUN) {
+        Real3 chord = real3_sub(rays->direction, real3_all(light->place));
+        hit = real_at_most(real3_dot(chord, chord), real_all(2 * light->size)) &
+              real_at_most(real_all(REAL_FAR), t_max);
+        radiance = real_all(1 / (light->size * (2 - light->size)));
+        light_pdf = uniform_cone_pdf(real_all(light->size));
+    } else if (light->kind == LIGHT_POINT) {
+        Span span = sphere_span(origin, rays->direction, real_all(light->size));
+        hit = span.met & real_positive(span.enter) & real_less(span.enter, t_max);
+        radiance = 1 / real_maxf(real_all(light->size * light->size), REAL_TINY);
+        light_pdf = uniform_cone_pdf(sphere_cone_size(1 / (radiance * real3_dot(origin, origin))));
     } else {
-        Real3 facing = real3_all(lamp->facing), across = real3_all(lamp->across),
-              upward = real3_all(lamp->upward);
-        Real distance = lamp_reach(lamp, rays);
-        Real3 place = real3_add_scaled(origin, rays->direction, distance);
-        met = real_less(distance, reach) & real_positive(real3_dot(origin, facing)) &
-              real_at_most(real_abs(real3_dot(place, across)), real3_dot(across, across)) &
-              real_at_most(real_abs(real3_dot(place, upward)), real3_dot(upward, upward));
-        radiance = real_all(FLOAT_PI / lamp_area(lamp));
-        lamp_density = area_density(lamp, rays->direction, distance);
+        Real3 normal = real3_all(light->normal), half_width = real3_all(light->half_width),
+              half_height = real3_all(light->half_height);
+        Real distance = light_distance(light, rays);
+        Real3 point = real3_add_scaled(origin, rays->direction, distance);
+        hit = real_less(distance, t_max) & real_positive(real3_dot(origin, normal)) &
+              real_at_most(real_abs(real3_dot(point, half_width)),
+                           real3_dot(half_width, half_width)) &
+              real_at_most(real_abs(real3_dot(point, half_height)),
+                           real3_dot(half_height, half_height));
+        radiance = real_all(FLOAT_PI / light_area(light));
+        light_pdf = area_light_pdf(light, rays->direction, distance);
     }
-    if (!mask_any(met))
-        return real3_of(0);
+    if (!mask_any(hit))
+        return real3_splat(0);
     return real3_where(
-        met, real3_scale(real3_all(lamp->color), radiance * credit_for(density, lamp_density)));
+        hit, real3_scale(real3_all(light->color), radiance * power_heuristic(pdf, light_pdf)));
 }

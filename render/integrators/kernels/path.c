@@ -1,161 +1,167 @@
-// Path mode: a tile's samples, one wave for each, summed for the image or for the denoiser.
+// Path tracer's tile loop: one wavefront per sample, accumulated for the image or for the denoiser.
 #include "render/denoise/kernels/row_buffer_access.h"
 #include "render/integrators/kernels/wavefront.h"
 #include "render/post/kernels/tonemap.h"
 
-_Static_assert(TILE_WIDTH *TILE_HEIGHT == WAVE_RAYS,
+_Static_assert(PATH_TILE_WIDTH *PATH_TILE_HEIGHT == STREAM_RAYS,
                "a wave has one path for each pixel of a tile");
 
-// Noise below this share of a pixel's light is left alone.
-#define FAINT_SHARE 0.006f
+// Noise below this fraction of a pixel's radiance is not filtered.
+#define NOISE_THRESHOLD 0.006f
 
-TileKernel THIS_BUILD(trace_tile);
+PathTileKernel THIS_BUILD(path_render_tile);
 
-// Sums over the samples of a packet's pixels. All but the first two serve the denoiser; see band.h.
+// Sums over the samples of a packet's pixels. All but the first two are for the denoiser; see
+// row_buffer.h.
 typedef struct {
     Real3 value;
-    Real covered;
-    Real3 glow, matte, gloss;
+    Real coverage;
+    Real3 emission, diffuse, specular;
     Real3 first_color;
     Real mixed;
     Ints key;
-    Real count, width, alpha, smear;
+    Real count, footprint, alpha, blur;
     Real3 normal, point;
     Real3 signals[SIGNALS];
     Real squares[SIGNALS];
-} Tally;
+} PixelSums;
 
-KERNEL_INLINE void tally_guides(Tally *tally, const Samples *samples, int signals) {
-    const Sight *sight = &samples->sight;
-    tally->glow = real3_add(tally->glow, sight->glow);
-    tally->matte = real3_add(tally->matte, sight->matte);
-    tally->gloss = real3_add(tally->gloss, sight->gloss);
-    Mask same = ints_equal(sight->key, tally->key);
-    Mask differs = colors_differ(real3_add(sight->matte, sight->glow), tally->first_color) |
-                   ints_equal(sight->key & ~KEY_MATTE, ints_all(KEY_CROWD));
-    tally->mixed = real_select(mask_without(same, differs), tally->mixed, real_all(1));
-    same &= sight->found;
-    tally->count += real_where(same, real_all(1));
-    tally->normal = real3_add(tally->normal, real3_where(same, sight->normal));
+KERNEL_INLINE void accumulate_guides(PixelSums *sums, const PixelSamples *samples, int signals) {
+    const FirstHit *first_hit = &samples->first_hit;
+    sums->emission = real3_add(sums->emission, first_hit->emission);
+    sums->diffuse = real3_add(sums->diffuse, first_hit->diffuse);
+    sums->specular = real3_add(sums->specular, first_hit->specular);
+    Mask same = ints_equal(first_hit->key, sums->key);
+    Mask differs =
+        colors_differ(real3_add(first_hit->diffuse, first_hit->emission), sums->first_color) |
+        ints_equal(first_hit->key & ~KEY_DIFFUSE, ints_all(KEY_SUBPIXEL));
+    sums->mixed = real_select(mask_without(same, differs), sums->mixed, real_all(1));
+    same &= first_hit->found;
+    sums->count += real_where(same, real_all(1));
+    sums->normal = real3_add(sums->normal, real3_where(same, first_hit->normal));
     for (int k = 0; k < signals; k++) {
-        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_of(MAX_SIGNAL)));
-        tally->signals[k] = real3_add(tally->signals[k], signal);
-        tally->squares[k] += real3_dot(signal, signal);
+        Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_splat(MAX_SIGNAL)));
+        sums->signals[k] = real3_add(sums->signals[k], signal);
+        sums->squares[k] += real3_dot(signal, signal);
     }
 }
 
-KERNEL_INLINE void tally_samples(const FrameScene *stage, Tally *tally, const Samples *samples,
-                                 bool is_first) {
-    const Sight *sight = &samples->sight;
-    Real3 value = sight_value(sight->glow, sight->matte, sight->gloss, samples->signals);
-    Real covered =
-        real_where(sight->found | mask_if(!stage->render_scene->plan.transparent), real_all(1));
-    tally->value = is_first ? value : real3_add(tally->value, value);
-    tally->covered = is_first ? covered : tally->covered + covered;
-    if (!stage->render_scene->plan.denoise)
+KERNEL_INLINE void accumulate_samples(const FrameScene *scene, PixelSums *sums,
+                                      const PixelSamples *samples, bool is_first) {
+    const FirstHit *first_hit = &samples->first_hit;
+    Real3 value =
+        remodulate(first_hit->emission, first_hit->diffuse, first_hit->specular, samples->signals);
+    Real coverage =
+        real_where(first_hit->found | mask_if(!scene->render_scene->plan.transparent), real_all(1));
+    sums->value = is_first ? value : real3_add(sums->value, value);
+    sums->coverage = is_first ? coverage : sums->coverage + coverage;
+    if (!scene->render_scene->plan.denoise)
         return;
     if (is_first)
-        *tally = (Tally){value,
-                         covered,
-                         .first_color = real3_add(sight->matte, sight->glow),
-                         .key = sight->key,
-                         .width = real_where(sight->found, sight->width),
-                         .smear = sight->smear,
-                         .alpha = real_where(sight->found, sight->alpha),
-                         .point = real3_where(sight->found, sight->point)};
-    tally_guides(tally, samples, signals_in(stage));
+        *sums = (PixelSums){value,
+                            coverage,
+                            .first_color = real3_add(first_hit->diffuse, first_hit->emission),
+                            .key = first_hit->key,
+                            .footprint = real_where(first_hit->found, first_hit->footprint),
+                            .blur = first_hit->blur,
+                            .alpha = real_where(first_hit->found, first_hit->alpha),
+                            .point = real3_where(first_hit->found, first_hit->point)};
+    accumulate_guides(sums, samples, signal_count(scene));
 }
 
-// The rows of a packet in a band.
+// The rows of a packet in a RowBuffer.
 typedef struct {
-    Site rows[PACKET_HEIGHT];
-} Block;
+    RowCursor rows[PACKET_HEIGHT];
+} PacketRows;
 
-KERNEL_INLINE Block block_at(const Band *band, int left, int top) {
-    Block block;
+KERNEL_INLINE PacketRows packet_rows_at(const RowBuffer *buffer, int left, int top) {
+    PacketRows block;
     for (int row = 0; row < PACKET_HEIGHT; row++)
-        block.rows[row] = site_at(band, left, top + row);
+        block.rows[row] = cursor_at(buffer, left, top + row);
     return block;
 }
 
-KERNEL_INLINE void block_write(const Block *block, int plane, Real a) {
+KERNEL_INLINE void packet_write(const PacketRows *block, int plane, Real a) {
     UNROLLED for (int row = 0; row < PACKET_HEIGHT; row++)
-        memcpy(site_plane(block->rows[row], plane), (const float *)&a + row * PACKET_WIDTH,
+        memcpy(cursor_plane(block->rows[row], plane), (const float *)&a + row * PACKET_WIDTH,
                PACKET_WIDTH * sizeof(float));
 }
 
-KERNEL_INLINE void block_write3(const Block *block, int plane, Real3 a) {
-    block_write(block, plane, a.x);
-    block_write(block, plane + 1, a.y);
-    block_write(block, plane + 2, a.z);
+KERNEL_INLINE void packet_write3(const PacketRows *block, int plane, Real3 a) {
+    packet_write(block, plane, a.x);
+    packet_write(block, plane + 1, a.y);
+    packet_write(block, plane + 2, a.z);
 }
 
-static void store_tally(const FrameScene *stage, const RenderBuffers *canvas, const Tally *tally,
-                        int left, int top) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Real of_all = real_all(1 / (float)plan->samples), of_main = 1 / real_above(tally->count, 1);
-    // How far packets overhang the picture depends on their width, so that part must count for
-    // nothing.
-    Mask within = ints_less(packet_columns(left), ints_all(plan->width));
-    Block guides = block_at(&canvas->guides, left, top),
-          signals = block_at(signals_before(canvas, 0), left, top);
-    block_write(&guides, GUIDE_KEY, real_where(within, (Real)tally->key));
-    block_write(&guides, GUIDE_COUNT, tally->count);
-    block_write3(&guides, GUIDE_NORMAL, real3_scale(tally->normal, of_main));
-    block_write3(&guides, GUIDE_POINT, tally->point);
-    block_write(&guides, GUIDE_WIDTH, tally->width);
-    block_write(&guides, GUIDE_SMEAR, tally->smear);
-    block_write(&guides, GUIDE_ALPHA, tally->alpha);
-    Real faint = FAINT_SHARE * FAINT_SHARE * squared_gap(tally->value, tally->glow);
-    block_write(&guides, GUIDE_FAINT_MATTE,
-                faint / (real3_dot(tally->matte, tally->matte) + 1e-9f));
-    block_write(&guides, GUIDE_FAINT_GLOSS,
-                faint / (real3_dot(tally->gloss, tally->gloss) + 1e-9f));
-    block_write3(&guides, GUIDE_GLOW, real3_scale(tally->glow, of_all));
-    block_write3(&guides, GUIDE_MATTE, real3_scale(tally->matte, of_all));
-    block_write3(&guides, GUIDE_GLOSS, real3_scale(tally->gloss, of_all));
-    block_write3(&guides, GUIDE_RAW, real3_scale(tally->value, of_all));
-    block_write(&guides, GUIDE_COVERAGE, tally->covered / (float)plan->samples);
-    block_write(&guides, GUIDE_MIXED, tally->mixed);
-    for (int k = 0; k < signals_in(stage); k++) {
-        Real3 mean = real3_scale(tally->signals[k], of_main);
-        block_write3(&signals, k * PLANES_A_SIGNAL, mean);
-        block_write(&signals, k * PLANES_A_SIGNAL + NOISE_PLANE,
-                    real_above(tally->squares[k] - real3_dot(mean, tally->signals[k]), 0));
+static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, const PixelSums *sums,
+                       int left, int top) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    Real inverse_samples = real_all(1 / (float)settings->samples),
+         inverse_count = 1 / real_maxf(sums->count, 1);
+    // How far packets overhang the image depends on the SIMD width, so those lanes must have no
+    // effect.
+    Mask in_image = ints_less(packet_columns(left), ints_all(settings->width));
+    PacketRows guides = packet_rows_at(&buffers->guides, left, top),
+               signals = packet_rows_at(pass_input(buffers, 0), left, top);
+    packet_write(&guides, GUIDE_KEY, real_where(in_image, (Real)sums->key));
+    packet_write(&guides, GUIDE_COUNT, sums->count);
+    packet_write3(&guides, GUIDE_NORMAL, real3_scale(sums->normal, inverse_count));
+    packet_write3(&guides, GUIDE_POINT, sums->point);
+    packet_write(&guides, GUIDE_FOOTPRINT, sums->footprint);
+    packet_write(&guides, GUIDE_BLUR, sums->blur);
+    packet_write(&guides, GUIDE_ALPHA, sums->alpha);
+    Real threshold =
+        NOISE_THRESHOLD * NOISE_THRESHOLD * distance_squared(sums->value, sums->emission);
+    packet_write(&guides, GUIDE_DIFFUSE_THRESHOLD,
+                 threshold / (real3_dot(sums->diffuse, sums->diffuse) + 1e-9f));
+    packet_write(&guides, GUIDE_SPECULAR_THRESHOLD,
+                 threshold / (real3_dot(sums->specular, sums->specular) + 1e-9f));
+    packet_write3(&guides, GUIDE_EMISSION, real3_scale(sums->emission, inverse_samples));
+    packet_write3(&guides, GUIDE_DIFFUSE, real3_scale(sums->diffuse, inverse_samples));
+    packet_write3(&guides, GUIDE_SPECULAR, real3_scale(sums->specular, inverse_samples));
+    packet_write3(&guides, GUIDE_RAW, real3_scale(sums->value, inverse_samples));
+    packet_write(&guides, GUIDE_COVERAGE, sums->coverage / (float)settings->samples);
+    packet_write(&guides, GUIDE_MIXED, sums->mixed);
+    for (int k = 0; k < signal_count(scene); k++) {
+        Real3 mean = real3_scale(sums->signals[k], inverse_count);
+        packet_write3(&signals, k * PLANES_PER_SIGNAL, mean);
+        packet_write(&signals, k * PLANES_PER_SIGNAL + VARIANCE_PLANE,
+                     real_maxf(sums->squares[k] - real3_dot(mean, sums->signals[k]), 0));
     }
 }
 
-void THIS_BUILD(trace_tile)(const FrameScene *stage, const RenderBuffers *canvas, Image *image,
-                            int left, int top) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Launch launches[WAVE_PACKETS];
-    Tally tallies[WAVE_PACKETS];
-    Wave wave;
-    wave.stage = stage;
-    wave.packets = 0;
-    for (int y = top; y < top + TILE_HEIGHT && y < plan->height; y += PACKET_HEIGHT) {
-        for (int x = left; x < left + TILE_WIDTH && x < plan->width; x += PACKET_WIDTH) {
-            launches[wave.packets].x = packet_columns(x);
-            launches[wave.packets++].y = packet_rows(y);
+void THIS_BUILD(path_render_tile)(const FrameScene *scene, const RenderBuffers *buffers,
+                                  Image *image, int left, int top) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    CameraPacket primaries[STREAM_PACKETS];
+    PixelSums pixel_sums[STREAM_PACKETS];
+    Wavefront wavefront;
+    wavefront.scene = scene;
+    wavefront.packets = 0;
+    for (int y = top; y < top + PATH_TILE_HEIGHT && y < settings->height; y += PACKET_HEIGHT) {
+        for (int x = left; x < left + PATH_TILE_WIDTH && x < settings->width; x += PACKET_WIDTH) {
+            primaries[wavefront.packets].x = packet_columns(x);
+            primaries[wavefront.packets++].y = packet_rows(y);
         }
     }
     int sample = 0;
     do {
-        for (Launch *launch = launches; launch < launches + wave.packets; launch++)
-            launch->turn =
-                dice_for(launch->x, launch->y, ints_all(sample), plan->samples, plan->seed).turn;
-        launch_all(stage, plan->seed, launches, wave.packets);
-        wave_trace(&wave, launches);
-        for (int packet = 0; packet < wave.packets; packet++)
-            tally_samples(stage, &tallies[packet], &wave.samples[packet], sample == 0);
-    } while (++sample < plan->samples);
-    for (int packet = 0; packet < wave.packets; packet++) {
-        const Tally *tally = &tallies[packet];
-        if (plan->denoise)
-            store_tally(stage, canvas, tally, launches[packet].x[0], launches[packet].y[0]);
+        for (CameraPacket *primary = primaries; primary < primaries + wavefront.packets; primary++)
+            primary->sobol_index = sampler_start(primary->x, primary->y, ints_all(sample),
+                                                 settings->samples, settings->seed)
+                                       .sobol_index;
+        generate_camera_packets(scene, settings->seed, primaries, wavefront.packets);
+        wavefront_trace(&wavefront, primaries);
+        for (int packet = 0; packet < wavefront.packets; packet++)
+            accumulate_samples(scene, &pixel_sums[packet], &wavefront.samples[packet], sample == 0);
+    } while (++sample < settings->samples);
+    for (int packet = 0; packet < wavefront.packets; packet++) {
+        const PixelSums *sums = &pixel_sums[packet];
+        if (settings->denoise)
+            store_sums(scene, buffers, sums, primaries[packet].x[0], primaries[packet].y[0]);
         else
-            develop_packet(plan, real3_scale(tally->value, 1 / real_above(tally->covered, 1)),
-                           tally->covered / (float)plan->samples, launches[packet].x[0],
-                           launches[packet].y[0], image);
+            tonemap_packet(settings, real3_scale(sums->value, 1 / real_maxf(sums->coverage, 1)),
+                           sums->coverage / (float)settings->samples, primaries[packet].x[0],
+                           primaries[packet].y[0], image);
     }
 }

@@ -1,183 +1,194 @@
-// A packet of paths: how they leave a surface, and the light that they gather on the way.
+// State of a packet of paths: BSDF sampling, Russian roulette, and the radiance that they collect.
 #pragma once
 
 #include "render/integrators/kernels/highlight.h"
 
-// A path that carries less than this share of its light may be ended, and the rest count for more.
-#define SURE_SHARE 0.1f
+// Russian roulette starts below this throughput.
+#define ROULETTE_THRESHOLD 0.1f
 
 enum {
-    AFTER_MATTE = 1,
+    AFTER_DIFFUSE = 1,
     AFTER_ROUGH = 2,
-    PAST_LAMPS = 4, // add_highlights has stood for this flight, as far as lamps go
+    SKIP_LIGHTS = 4, // add_highlights has already accounted for analytic lights along this ray
 };
 
-// Every member is one Real or the like.
+// Every member is one SIMD register, so that paths can be compacted field by field.
 typedef struct {
-    Real3 weight, gathered; // both in terms of the sample's signal
-    Real share;             // how much that signal counts in the picture
-    Real density;           // of the last direction, if light sampling could have found it too
-    Real width;             // of the ray's cone, m
-    Ints time_series;       // AFTER_MATTE and the like
-    Ints sample;            // its index in the wave
-    Words turn;
-} Paths;
+    Real3 throughput, radiance; // both relative to the sample's demodulated signal
+    Real albedo;                // the first hit's, which scales that signal in the image
+    Real pdf;        // of the last direction, if light sampling could have found it too; else 0
+    Real cone_width; // of the ray cone, m
+    Ints flags;      // AFTER_DIFFUSE and the like
+    Ints sample;     // its index in the wavefront
+    Words sobol_index;
+} PathState;
 
 // Paths that have hit something.
 typedef struct {
-    Paths paths;
+    PathState paths;
     Rays rays;
     Real distance;
     Ints body;
-} Arrivals;
+} PathHits;
 
-// The random numbers that nearly every packet needs are made ahead; see launch_all.
+// The samples that nearly every packet needs are generated ahead; see generate_camera_packets.
 typedef struct {
-    Words turn;
-    Real2 light, bounce;
-} Rolls;
+    Words sobol_index;
+    Real2 u_light, u_bsdf;
+} PathSamples;
 
-KERNEL_INLINE Real3 over_albedo(Real3 light, Real3 albedo) {
-    albedo = real3_max(albedo, real3_of(1e-6f));
-    return (Real3){light.x / albedo.x, light.y / albedo.y, light.z / albedo.z};
+KERNEL_INLINE Real3 demodulate(Real3 radiance, Real3 albedo) {
+    albedo = real3_max(albedo, real3_splat(1e-6f));
+    return (Real3){radiance.x / albedo.x, radiance.y / albedo.y, radiance.z / albedo.z};
 }
 
-// Sends the paths on from a surface. Returns those that took a lobe other than the matte one.
-KERNEL_INLINE Mask rebound_paths(const Lit *lit, const Rolls *rolls, Paths *paths, Flight *onward) {
-    const Scatterer *s = lit->scatterer;
-    const Spots *spots = lit->spots;
-    const ResolvedSettings *plan = &lit->stage->render_scene->plan;
-    Real2 choice = {real_all(0), real_all(0)};
-    if (mask_any(s->glossy))
-        choice = roll(lit->dice, USE_CHOICE, lit->bounce);
-    Rebound rebound = rebound_from(s, rolls->bounce, choice);
-    Real3 direction = out_of_axes(&s->axes, rebound.direction);
-    Mask through = rebound.glass & real_less(rebound.direction.z, real_all(0));
-    if (mask_any(through & spots->sheet))
+// Samples the BSDF and spawns the next rays. Returns the lanes that chose a non-diffuse lobe.
+KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
+                                         const PathSamples *path_samples, PathState *paths,
+                                         RayHit *next) {
+    const Bsdf *bsdf = ctx->bsdf;
+    const SurfaceInteraction *si = ctx->si;
+    const ResolvedSettings *settings = &ctx->scene->render_scene->plan;
+    Real2 u_lobe = {real_all(0), real_all(0)};
+    if (mask_any(bsdf->has_specular))
+        u_lobe = sample_2d(ctx->sampler, DIM_LOBE, ctx->bounce);
+    BsdfSample bs = bsdf_sample(bsdf, path_samples->u_bsdf, u_lobe);
+    Real3 direction = onb_from_local(&bsdf->frame, bs.direction);
+    Mask transmitted = bs.glass & real_less(bs.direction.z, real_all(0));
+    if (mask_any(transmitted & si->is_thin))
         direction = real3_select(
-            through & spots->sheet,
-            refracted(real3_scale(direction, real_all(-1)), s->axes.z, 1 / s->eta), direction);
-    // From a softened edge a ray may point into the body. Folding it out again loses no light.
-    Real rise = real3_dot(direction, spots->normal);
+            transmitted & si->is_thin,
+            refract(real3_scale(direction, real_all(-1)), bsdf->frame.z, 1 / bsdf->eta), direction);
+    // At a bevelled edge a ray may point into the body. Mirroring it out again conserves energy.
+    Real cos_theta = real3_dot(direction, si->normal);
     direction = real3_add_scaled(
-        direction, spots->normal,
-        real_where(mask_without(real_less(rise, real_all(0)), through), -2 * rise));
-    Mask gloss = mask_without(lit->active, rebound.matte);
-    if (lit->bounce > 0) {
-        rebound.weight =
-            real3_select(gloss, rebound.weight, real3_mul(rebound.weight, s->matte_albedo));
+        direction, si->normal,
+        real_where(mask_without(real_less(cos_theta, real_all(0)), transmitted), -2 * cos_theta));
+    Mask specular = mask_without(ctx->active, bs.diffuse);
+    if (ctx->bounce > 0) {
+        bs.weight = real3_select(specular, bs.weight, real3_mul(bs.weight, bsdf->diffuse_albedo));
     } else {
-        paths->share = real3_greatest(real3_select(gloss, s->gloss_albedo, s->matte_albedo));
-        if (mask_any(gloss))
-            rebound.weight =
-                real3_select(gloss, over_albedo(rebound.weight, s->gloss_albedo), rebound.weight);
+        paths->albedo =
+            real3_greatest(real3_select(specular, bsdf->specular_albedo, bsdf->diffuse_albedo));
+        if (mask_any(specular))
+            bs.weight =
+                real3_select(specular, demodulate(bs.weight, bsdf->specular_albedo), bs.weight);
     }
-    paths->weight = real3_mul(paths->weight, rebound.weight);
-    Real density =
-        real_select(rebound.matte, s->matte_chance * matte_cosine(s, direction) * (1 / FLOAT_PI),
-                    rebound.density);
-    if (mask_any(s->glassy)) {
-        Mask inward = s->glassy & (through ^ spots->inside);
-        density = real_select(mask_without(rebound.glass, lit->glass_answers), paths->density,
-                              real_select(inward, real_all(0), density));
+    paths->throughput = real3_mul(paths->throughput, bs.weight);
+    Real pdf = real_select(
+        bs.diffuse, bsdf->diffuse_prob * diffuse_cosine(bsdf, direction) * (1 / FLOAT_PI), bs.pdf);
+    if (mask_any(bsdf->has_glass)) {
+        Mask inward = bsdf->has_glass & (transmitted ^ si->inside);
+        pdf = real_select(mask_without(bs.glass, ctx->evaluates_glass), paths->pdf,
+                          real_select(inward, real_all(0), pdf));
     }
-    paths->density = density;
-    Mask rough = rebound.matte;
-    if (mask_any(gloss))
-        rough |= mask_without(real_less(real_all(ROUGH_ALPHA), s->alpha),
-                              rebound.glass | rebound.mirror);
-    paths->time_series |= ints_select(rebound.matte, ints_all(AFTER_MATTE), ints_all(0)) |
-                          ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
+    paths->pdf = pdf;
+    Mask rough = bs.diffuse;
+    if (mask_any(specular))
+        rough |= mask_without(real_less(real_all(ROUGH_ALPHA), bsdf->alpha), bs.glass | bs.mirror);
+    paths->flags |= ints_select(bs.diffuse, ints_all(AFTER_DIFFUSE), ints_all(0)) |
+                    ints_select(rough, ints_all(AFTER_ROUGH), ints_all(0));
 
-    Real strength = real3_greatest(paths->weight);
-    Mask goes = lit->active & real_positive(strength);
-    if (lit->bounce == plan->depth)
-        goes = mask_without(goes, rebound.mirror);
-    Real chance = strength * paths->share * (1 / SURE_SHARE);
-    Mask doubtful = goes & real_less(chance, real_all(1)) & mask_if(lit->bounce > 0);
-    if (mask_any(doubtful)) {
-        goes = mask_without(
-            goes, doubtful & real_at_most(chance, roll(lit->dice, USE_SURVIVAL, lit->bounce).x));
-        paths->weight =
-            real3_select(doubtful, real3_scale(paths->weight, 1 / chance), paths->weight);
+    Real max_throughput = real3_greatest(paths->throughput);
+    Mask continues = ctx->active & real_positive(max_throughput);
+    if (ctx->bounce == settings->depth)
+        continues = mask_without(continues, bs.mirror);
+    Real prob = max_throughput * paths->albedo * (1 / ROULETTE_THRESHOLD);
+    Mask plays_roulette = continues & real_less(prob, real_all(1)) & mask_if(ctx->bounce > 0);
+    if (mask_any(plays_roulette)) {
+        continues = mask_without(
+            continues,
+            plays_roulette &
+                real_at_most(prob, sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x));
+        paths->throughput = real3_select(plays_roulette, real3_scale(paths->throughput, 1 / prob),
+                                         paths->throughput);
     }
-    *onward = (Flight){{clear_of(spots, through), real3_unit(direction), lit->from.time},
-                       hits_within(real_all(REAL_FAR), goes)};
-    return gloss;
+    *next = (RayHit){{offset_ray_origin(si, transmitted), real3_unit(direction), ctx->ray.time},
+                     hits_begin(real_all(REAL_FAR), continues)};
+    return specular;
 }
 
-KERNEL_INLINE Lit lit_at(const FrameScene *stage, const Spots *spots, const Scatterer *scatterer,
-                         const Paths *paths, Real time, int bounce, Mask active) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Mask answered = real_positive(paths->density) & mask_if(!plan->caustics);
-    return (Lit){{clear_of(spots, mask_none()), spots->normal, time},
-                 {paths->turn, plan->seed},
-                 active,
-                 mask_without(active, answered),
-                 bounce,
-                 stage,
-                 spots,
-                 scatterer};
+KERNEL_INLINE LightSampleContext light_sample_context(const FrameScene *scene,
+                                                      const SurfaceInteraction *si,
+                                                      const Bsdf *bsdf, const PathState *paths,
+                                                      Real time, int bounce, Mask active) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    Mask glass_counted = real_positive(paths->pdf) & mask_if(!settings->caustics);
+    return (LightSampleContext){{offset_ray_origin(si, mask_none()), si->normal, time},
+                                {paths->sobol_index, settings->seed},
+                                active,
+                                mask_without(active, glass_counted),
+                                bounce,
+                                scene,
+                                si,
+                                bsdf};
 }
 
-KERNEL_INLINE void gather(Paths *paths, Mask mask, Real3 light) {
-    paths->gathered = real3_select(
-        mask, real3_add(paths->gathered, real3_mul(paths->weight, light)), paths->gathered);
+KERNEL_INLINE void add_radiance(PathState *paths, Mask mask, Real3 radiance) {
+    paths->radiance = real3_select(
+        mask, real3_add(paths->radiance, real3_mul(paths->throughput, radiance)), paths->radiance);
 }
 
-KERNEL_INLINE void gather_glow(const FrameScene *stage, const Arrivals *arrivals,
-                               const Spots *spots, Mask active, Paths *paths) {
-    Mask glows = active & real_positive(spots->looks.emission);
-    if (!mask_any(glows))
+KERNEL_INLINE void add_emission(const FrameScene *scene, const PathHits *path_hits,
+                                const SurfaceInteraction *si, Mask active, PathState *paths) {
+    Mask emits = active & real_positive(si->material.emission);
+    if (!mask_any(emits))
         return;
-    Real credit = real_all(1);
-    if (stage->glowing_count) {
-        Real distance = arrivals->distance;
-        if (mask_any(spots->outfit.sundry))
-            distance =
-                real_select(spots->outfit.sundry,
-                            distance_to(&spots->placed, SHAPE_BOX, &arrivals->rays), distance);
-        credit = credit_for(paths->density, glow_density(stage, &spots->placed, &spots->outfit,
-                                                         arrivals->rays.origin, distance, glows));
+    Real mis_weight = real_all(1);
+    if (scene->emitter_count) {
+        Real distance = path_hits->distance;
+        if (mask_any(si->shading.is_generic))
+            distance = real_select(si->shading.is_generic,
+                                   intersect_primitive(&si->instance, SHAPE_BOX, &path_hits->rays),
+                                   distance);
+        mis_weight =
+            power_heuristic(paths->pdf, emitter_pdf_li(scene, &si->instance, &si->shading,
+                                                       path_hits->rays.origin, distance, emits));
     }
-    gather(paths, glows, real3_scale(spots_glow(spots), credit));
+    add_radiance(paths, emits, real3_scale(emitted_radiance(si), mis_weight));
 }
 
-KERNEL_INLINE void gather_sky(const Heavens *heavens, Real3 direction, Mask missed, Paths *paths) {
-    Mask seen = mask_without(missed, ints_have(paths->time_series, AFTER_MATTE)) &
-                mask_if(heavens->has_backdrop || heavens->clouds > 0);
-    if (mask_any(seen))
-        gather(paths, seen, sky_seen(heavens, direction, seen));
-    missed = mask_without(missed, seen);
-    if (!heavens->map.lots.holders.count) {
-        gather(paths, missed, sky_light(heavens, direction, missed));
+KERNEL_INLINE void add_environment(const Heavens *environment, Real3 direction, Mask missed,
+                                   PathState *paths) {
+    Mask visible = mask_without(missed, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
+                   mask_if(environment->has_backdrop || environment->clouds > 0);
+    if (mask_any(visible))
+        add_radiance(paths, visible, environment_visible(environment, direction, visible));
+    missed = mask_without(missed, visible);
+    if (!environment->map.distribution.inverse_cdf.count) {
+        add_radiance(paths, missed, environment_radiance(environment, direction, missed));
         return;
     }
-    Real2 place = map_place(heavens, direction);
-    gather(paths, missed,
-           real3_scale(map_value(heavens, place, missed),
-                       credit_for(paths->density, map_density(heavens, place, missed))));
+    Real2 uv = map_uv(environment, direction);
+    add_radiance(paths, missed,
+                 real3_scale(map_radiance(environment, uv, missed),
+                             power_heuristic(paths->pdf, map_pdf_li(environment, uv, missed))));
 }
 
-// Adds the light that the onward rays met before any body.
-KERNEL_INLINE void settle_flight(const FrameScene *stage, const Flight *flight, Paths *paths) {
-    const Heavens *heavens = &stage->render_scene->heavens;
-    Mask flew = flight->hits.searching, found = hits_found(&flight->hits),
-         missed = mask_without(flew, found);
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++)
-        if (lamp->size > 0)
-            gather(paths, mask_without(flew, ints_have(paths->time_series, PAST_LAMPS)),
-                   lamp_met(lamp, &flight->rays, flight->hits.distance, paths->density));
-    paths->time_series &= ~PAST_LAMPS;
+// Adds the lights, environment and fog that the rays met before any body.
+KERNEL_INLINE void add_escaped_radiance(const FrameScene *scene, const RayHit *ray_hit,
+                                        PathState *paths) {
+    const Heavens *environment = &scene->render_scene->environment;
+    Mask traced = ray_hit->hits.active, found = hits_found(&ray_hit->hits),
+         missed = mask_without(traced, found);
+    for (const Lamp *light = scene->lights.items; light < scene->lights.items + scene->lights.count;
+         light++)
+        if (light->size > 0)
+            add_radiance(paths, mask_without(traced, ints_have_bit(paths->flags, SKIP_LIGHTS)),
+                         light_le_mis(light, &ray_hit->rays, ray_hit->hits.distance, paths->pdf));
+    paths->flags &= ~SKIP_LIGHTS;
     if (mask_any(missed))
-        gather_sky(heavens, flight->rays.direction, missed, paths);
-    Mask hazy = mask_without(found, ints_have(paths->time_series, AFTER_MATTE)) &
-                mask_if(stage->haze.per_metre > 0);
-    if (mask_any(hazy)) {
-        Real clarity = haze_clarity(&stage->haze, flight->hits.distance,
-                                    outfit_of(stage, flight->hits.body, hazy).endless);
-        gather(paths, hazy, real3_scale(haze_color(heavens, flight->rays.direction), 1 - clarity));
-        paths->weight = real3_select(hazy, real3_scale(paths->weight, clarity), paths->weight);
+        add_environment(environment, ray_hit->rays.direction, missed, paths);
+    Mask foggy = mask_without(found, ints_have_bit(paths->flags, AFTER_DIFFUSE)) &
+                 mask_if(scene->fog.density > 0);
+    if (mask_any(foggy)) {
+        Real transmittance =
+            fog_transmittance(&scene->fog, ray_hit->hits.distance,
+                              shading_load(scene, ray_hit->hits.body, foggy).is_plane);
+        add_radiance(
+            paths, foggy,
+            real3_scale(fog_color(environment, ray_hit->rays.direction), 1 - transmittance));
+        paths->throughput =
+            real3_select(foggy, real3_scale(paths->throughput, transmittance), paths->throughput);
     }
 }

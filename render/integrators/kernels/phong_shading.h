@@ -1,4 +1,5 @@
-// The Phong integrator, with shadows, mirrors and glass. docs/rendering.md gives the formula.
+// Whitted-style integrator with Phong shading: shadows, ambient occlusion, reflection and
+// refraction.
 #pragma once
 
 #include "core/model/input_limits.h"
@@ -8,232 +9,240 @@
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
 
-// For each sample, toward a soft light or the sky.
+// Per sample, for a soft shadow or for ambient occlusion.
 enum { SHADOW_RAYS = 4 };
 
-// Each glass surface doubles the rays, so there the faint ones are dropped.
-#define MIN_WEIGHT 1e-12f
-#define MIN_WEIGHT_IN_GLASS 4e-3f
+// Each glass surface doubles the ray tree, so with glass it is pruned harder.
+#define MIN_THROUGHPUT 1e-12f
+#define MIN_GLASS_THROUGHPUT 4e-3f
 
 // A packet of samples.
 typedef struct {
-    const FrameScene *stage;
-    Sheaf *sheaves; // takes in every ray, or is NULL
-    int grid;       // each is one of this many, squared, in its pixel
+    const FrameScene *scene;
+    RayBoundsLanes *ray_bounds; // accumulates every ray, or is NULL
+    int grid;                   // samples per pixel side
     Ints x, y, sample;
-    // What they find at their first hits. Pixels that are alike in both are likely to have no edge.
+    // Of the primary hits, for edge detection: pixels that agree in both probably have no edge.
     Ints body;
-    Ints lamps; // a bit for each that shines there, above the lowest, which marks a pattern
-} Shot;
+    Ints light_bits; // bit 0 marks a pattern; above it, a bit for each light that is visible
+} PhongPacket;
 
-// Rays that are yet to be followed.
+// Rays that are yet to be traced.
 typedef struct {
     Rays rays;
-    Real3 weight;
-    Real travelled;
+    Real3 throughput;
+    Real path_length;
     Mask active;
-    Mask by_flats; // no curved surface has spread them, so patterns are averaged widely enough
+    Mask only_flat; // no curved surface has spread them, so the texture filter is wide enough
     int bounce;
-} Branch;
+} RayTreeNode;
 
-KERNEL_INLINE Real2 roll_for_shadow(const Shot *shot, int ray, Use use, int bounce) {
-    const ResolvedSettings *plan = &shot->stage->render_scene->plan;
-    Ints turn = shot->sample * SHADOW_RAYS + ray;
-    return roll(dice_for(shot->x, shot->y, turn, shot->grid * shot->grid * SHADOW_RAYS, plan->seed),
-                use, bounce);
+KERNEL_INLINE Real2 shadow_sample_2d(const PhongPacket *packet, int ray, SampleDim dim,
+                                     int bounce) {
+    const ResolvedSettings *settings = &packet->scene->render_scene->plan;
+    Ints index = packet->sample * SHADOW_RAYS + ray;
+    return sample_2d(sampler_start(packet->x, packet->y, index,
+                                   packet->grid * packet->grid * SHADOW_RAYS, settings->seed),
+                     dim, bounce);
 }
 
-// The share of a beam that reaches the points.
-KERNEL_INLINE Real3 arriving(const Shot *shot, const Lamp *lamp, const Beam *beam, const Rays *from,
-                             Mask lit) {
-    const FrameScene *stage = shot->stage;
-    Rays rays = {from->origin, beam->direction, from->time};
-    sheaves_add(shot->sheaves,
-                BUNDLE_FIRST_LAMP + (size_t)(lamp - stage->lamps.items) % LAMP_BUNDLES, &rays,
-                beam->reach, lit);
-    lit &= beam->shines;
-    Real3 passed = trace_to_lamp(stage, lamp, &rays, beam->reach, &lit);
-    return real3_where(lit, passed);
+// Transmittance from the light sample to the points.
+KERNEL_INLINE Real3 hard_shadow(const PhongPacket *packet, const Lamp *light, const LightSample *ls,
+                                const Rays *from, Mask lit) {
+    const FrameScene *scene = packet->scene;
+    Rays rays = {from->origin, ls->direction, from->time};
+    ray_bounds_add(packet->ray_bounds,
+                   RAY_GROUP_FIRST_SHADOW +
+                       (size_t)(light - scene->lights.items) % SHADOW_RAY_GROUPS,
+                   &rays, ls->t_max, lit);
+    lit &= ls->valid;
+    Real3 transmittance = trace_shadow(scene, light, &rays, ls->t_max, &lit);
+    return real3_where(lit, transmittance);
 }
 
-KERNEL_FUNCTION Real3 arriving_softly(const Shot *shot, const Lamp *lamp, const Rays *from,
-                                      Real3 normal, int bounce, Mask lit) {
-    Real3 sum = real3_of(0);
-    Real counted = real_all(0);
+KERNEL_FUNCTION Real3 soft_shadow(const PhongPacket *packet, const Lamp *light, const Rays *from,
+                                  Real3 normal, int bounce, Mask lit) {
+    Real3 sum = real3_splat(0);
+    Real count = real_all(0);
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
-        Beam beam =
-            beam_from_lamp(lamp, from->origin, roll_for_shadow(shot, ray, USE_LIGHT, bounce));
-        // The cosine has already allowed for the part of the lamp that has set.
-        Mask risen = lit & real_positive(real3_dot(beam.direction, normal));
-        sum = real3_add(sum, arriving(shot, lamp, &beam, from, risen));
-        counted += real_where(risen, real_all(1));
+        LightSample ls =
+            light_sample_li(light, from->origin, shadow_sample_2d(packet, ray, DIM_LIGHT, bounce));
+        // The cosine term already accounts for the part of the light below the horizon.
+        Mask above_horizon = lit & real_positive(real3_dot(ls.direction, normal));
+        sum = real3_add(sum, hard_shadow(packet, light, &ls, from, above_horizon));
+        count += real_where(above_horizon, real_all(1));
     }
-    return real3_scale(sum, 1 / real_above(counted, 1));
+    return real3_scale(sum, 1 / real_maxf(count, 1));
 }
 
-// The share of the sky that nothing near hides.
-KERNEL_FUNCTION Real openness(const Shot *shot, const Rays *from, Real3 normal, int bounce,
-                              Mask found) {
-    Real reach = real_all(shot->stage->render_scene->plan.occlusion_distance), sum = real_all(0);
-    Axes axes = axes_about(normal);
+// The unoccluded fraction of the cosine-weighted hemisphere.
+KERNEL_FUNCTION Real ambient_occlusion(const PhongPacket *packet, const Rays *from, Real3 normal,
+                                       int bounce, Mask found) {
+    Real t_max = real_all(packet->scene->render_scene->plan.occlusion_distance), sum = real_all(0);
+    Onb frame = onb_from_z(normal);
     for (int ray = 0; ray < SHADOW_RAYS; ray++) {
-        Real3 direction = by_cosine(roll_for_shadow(shot, ray, USE_BOUNCE, bounce));
-        Rays rays = {from->origin, out_of_axes(&axes, direction), from->time};
-        sheaves_add(shot->sheaves, BUNDLE_OCCLUSION, &rays, reach, found);
-        sum += real_where(trace_clear(shot->stage, &rays, found, reach, false),
+        Real3 direction = sample_cosine_hemisphere(shadow_sample_2d(packet, ray, DIM_BSDF, bounce));
+        Rays rays = {from->origin, onb_from_local(&frame, direction), from->time};
+        ray_bounds_add(packet->ray_bounds, RAY_GROUP_OCCLUSION, &rays, t_max, found);
+        sum += real_where(trace_unoccluded(packet->scene, &rays, found, t_max, false),
                           real_all(1.f / SHADOW_RAYS));
     }
     return sum;
 }
 
-// How a surface's light is shared out.
+// The weights of a surface's terms.
 typedef struct {
-    Real3 base, highlight, mirror, refracted;
-} Shares;
+    Real3 diffuse, highlight, mirror, transmitted;
+} PhongWeights;
 
-// Nothing here can blur a reflection, so a rough metal is partly matte instead.
-KERNEL_INLINE Shares shares_of(const Spots *spots, Real3 direction, Real eta, Mask found) {
-    const Looks *looks = &spots->looks;
-    Shares shares = {spots->color, real3_repeat(looks->specular), real3_repeat(looks->reflect),
-                     real3_of(0)};
-    if (!mask_any(found & real_positive(looks->metallic + looks->transmission)))
-        return shares;
-    Real polished = looks->metallic * (1 - looks->roughness) * (1 - looks->roughness);
-    Real glass = (1 - looks->metallic) * looks->transmission;
-    Real reflectance = glass_reflectance(-real3_dot(direction, spots->normal), eta);
-    shares.base = real3_scale(spots->color, 1 - polished - glass);
-    shares.highlight = real3_add_scaled(shares.highlight, spots->color, looks->metallic);
-    shares.mirror = real3_add(real3_add_scaled(shares.mirror, spots->color, polished),
-                              real3_repeat(glass * reflectance));
-    shares.refracted = real3_scale(real3_root(spots->color), glass * (1 - reflectance));
-    return shares;
+// This integrator has no glossy reflection, so a rough metal is partly diffuse instead.
+KERNEL_INLINE PhongWeights phong_weights(const SurfaceInteraction *si, Real3 direction, Real eta,
+                                         Mask found) {
+    const MaterialLanes *material = &si->material;
+    PhongWeights weights = {si->color, real3_repeat(material->specular),
+                            real3_repeat(material->reflect), real3_splat(0)};
+    if (!mask_any(found & real_positive(material->metallic + material->transmission)))
+        return weights;
+    Real polished = material->metallic * (1 - material->roughness) * (1 - material->roughness);
+    Real glass = (1 - material->metallic) * material->transmission;
+    Real reflectance = fresnel_dielectric(-real3_dot(direction, si->normal), eta);
+    weights.diffuse = real3_scale(si->color, 1 - polished - glass);
+    weights.highlight = real3_add_scaled(weights.highlight, si->color, material->metallic);
+    weights.mirror = real3_add(real3_add_scaled(weights.mirror, si->color, polished),
+                               real3_repeat(glass * reflectance));
+    weights.transmitted = real3_scale(real3_sqrt(si->color), glass * (1 - reflectance));
+    return weights;
 }
 
-// `mirror` starts clear of the surface. R.V equals its direction dotted with the light's.
-KERNEL_INLINE Real3 lit_value(Shot *shot, const Spots *spots, const Shares *shares,
-                              const Rays *mirror, int bounce, Mask found) {
-    const FrameScene *stage = shot->stage;
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Real3 value = real3_mul(shares->base, real3_all(stage->render_scene->heavens.ambient));
-    if (plan->occlusion_distance > 0)
-        value = real3_scale(value, openness(shot, mirror, spots->normal, bounce, found));
-    for (const Lamp *lamp = stage->lamps.items; lamp < stage->lamps.items + stage->lamps.count;
-         lamp++) {
-        Beam beam = beam_from_centre(lamp, mirror->origin);
-        Real cosine = real3_dot(spots->shading_normal, beam.direction);
-        Real aim = real3_dot(mirror->direction, beam.direction);
-        Mask glints = real_positive(aim) & real_positive(real3_greatest(shares->highlight));
-        // Clear glass and mirrors mostly show nothing of a lamp, and are spared its shadow ray.
-        Mask lit = found & beam.shines & real_positive(cosine) &
-                   (glints | real_positive(real3_greatest(shares->base)));
+// `mirror` starts offset from the surface. R.V equals its direction dotted with the light's.
+KERNEL_INLINE Real3 phong_direct(PhongPacket *packet, const SurfaceInteraction *si,
+                                 const PhongWeights *weights, const Rays *mirror, int bounce,
+                                 Mask found) {
+    const FrameScene *scene = packet->scene;
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    Real3 value = real3_mul(weights->diffuse, real3_all(scene->render_scene->environment.ambient));
+    if (settings->occlusion_distance > 0)
+        value = real3_scale(value, ambient_occlusion(packet, mirror, si->normal, bounce, found));
+    for (const Lamp *light = scene->lights.items; light < scene->lights.items + scene->lights.count;
+         light++) {
+        LightSample ls = light_sample_centre(light, mirror->origin);
+        Real cosine = real3_dot(si->shading_normal, ls.direction);
+        Real r_dot_v = real3_dot(mirror->direction, ls.direction);
+        Mask has_highlight =
+            real_positive(r_dot_v) & real_positive(real3_greatest(weights->highlight));
+        // Clear glass and mirrors mostly get nothing from a light, and skip its shadow ray.
+        Mask lit = found & ls.valid & real_positive(cosine) &
+                   (has_highlight | real_positive(real3_greatest(weights->diffuse)));
         if (!mask_any(lit))
             continue;
-        Real3 share = plan->soft_shadows && lamp->size > 0
-                          ? arriving_softly(shot, lamp, mirror, spots->normal, bounce, lit)
-                          : arriving(shot, lamp, &beam, mirror, lit);
+        Real3 visibility = settings->soft_shadows && light->size > 0
+                               ? soft_shadow(packet, light, mirror, si->normal, bounce, lit)
+                               : hard_shadow(packet, light, &ls, mirror, lit);
         if (bounce == 0)
-            shot->lamps ^=
-                ints_select(lit & real_positive(real3_sum(share)),
-                            ints_all(2 << (lamp - stage->lamps.items) % 30), ints_all(0));
-        Real3 response = real3_scale(shares->base, cosine);
-        if (mask_any(lit & glints))
-            response = real3_add_scaled(response, shares->highlight,
-                                        real_where(glints, real_pow(aim, spots->looks.shininess)));
+            packet->light_bits ^=
+                ints_select(lit & real_positive(real3_sum(visibility)),
+                            ints_all(2 << (light - scene->lights.items) % 30), ints_all(0));
+        Real3 contribution = real3_scale(weights->diffuse, cosine);
+        if (mask_any(lit & has_highlight))
+            contribution = real3_add_scaled(
+                contribution, weights->highlight,
+                real_where(has_highlight, real_pow(r_dot_v, si->material.shininess)));
         value = real3_select(
-            lit, real3_add(value, real3_mul(real3_mul(beam.light, share), response)), value);
+            lit, real3_add(value, real3_mul(real3_mul(ls.weight, visibility), contribution)),
+            value);
     }
-    return real3_add(value, spots_glow(spots));
+    return real3_add(value, emitted_radiance(si));
 }
 
-// Adds it to the list, unless it is too faint to matter.
-KERNEL_INLINE void branch_off(const FrameScene *stage, const Branch *from, const Rays *rays,
-                              Real3 share, Mask found, Branch *pending, int *count) {
-    Real3 weight = real3_mul(from->weight, share);
-    float least = stage->glass.is_empty ? MIN_WEIGHT : MIN_WEIGHT_IN_GLASS;
-    Mask active = found & real_less(real_all(least), real3_greatest(weight));
+// Pushes the rays, unless their throughput is negligible.
+KERNEL_INLINE void push_ray(const FrameScene *scene, const RayTreeNode *parent, const Rays *rays,
+                            Real3 weight, Mask found, RayTreeNode *stack, int *count) {
+    Real3 throughput = real3_mul(parent->throughput, weight);
+    float threshold = scene->glass.is_empty ? MIN_THROUGHPUT : MIN_GLASS_THROUGHPUT;
+    Mask active = found & real_less(real_all(threshold), real3_greatest(throughput));
     if (mask_any(active))
-        pending[(*count)++] = (Branch){{rays->origin, real3_unit(rays->direction), rays->time},
-                                       weight,
-                                       from->travelled,
-                                       active,
-                                       from->by_flats,
-                                       from->bounce + 1};
+        stack[(*count)++] = (RayTreeNode){{rays->origin, real3_unit(rays->direction), rays->time},
+                                          throughput,
+                                          parent->path_length,
+                                          active,
+                                          parent->only_flat,
+                                          parent->bounce + 1};
 }
 
-// What the branch's rays show where they have hit, but for the new branches that it lists.
-KERNEL_INLINE Real3 hit_value(Shot *shot, Branch *branch, const Hits *hits, Branch *pending,
-                              int *count) {
-    const FrameScene *stage = shot->stage;
-    const Heavens *heavens = &stage->render_scene->heavens;
+// Radiance at the node's hits, except for that of the child rays, which it pushes.
+KERNEL_INLINE Real3 shade_hit(PhongPacket *packet, RayTreeNode *node, const HitLanes *hits,
+                              RayTreeNode *stack, int *count) {
+    const FrameScene *scene = packet->scene;
+    const Heavens *environment = &scene->render_scene->environment;
     Mask found = hits_found(hits);
-    Real3 direction = branch->rays.direction;
+    Real3 direction = node->rays.direction;
     Real distance = real_where(found, hits->distance);
-    branch->travelled += distance;
-    Spots spots;
-    find_spots_inline(stage, &branch->rays, distance, hits->body, found,
-                      sample_width(stage, branch->travelled, shot->grid), &spots);
-    Real eta = stage->glass.is_empty
-                   ? spots.looks.ior
-                   : real_select(spots.inside, 1 / spots.looks.ior, spots.looks.ior);
-    Mask patterned =
-        real_positive(real3_sum(real3_abs(real3_sub(spots.color, spots.outfit.color))));
-    shot->lamps |= ints_select(found & branch->by_flats & patterned, ints_all(1), ints_all(0));
-    branch->by_flats = mask_without(branch->by_flats, spots.outfit.round | spots.outfit.sundry);
-    Shares shares = shares_of(&spots, direction, eta, found);
-    Rays onward = {clear_of(&spots, mask_none()), mirrored(direction, spots.shading_normal),
-                   branch->rays.time};
-    Real3 value = lit_value(shot, &spots, &shares, &onward, branch->bounce, found);
-    Real clarity = real_all(1);
-    if (stage->haze.per_metre > 0) {
-        clarity = haze_clarity(&stage->haze, distance, spots.outfit.endless);
-        value = real3_lerp(haze_color(heavens, direction), value, clarity);
+    node->path_length += distance;
+    SurfaceInteraction si;
+    compute_interaction_inline(scene, &node->rays, distance, hits->body, found,
+                               sample_footprint(scene, node->path_length, packet->grid), &si);
+    Real eta = scene->glass.is_empty ? si.material.ior
+                                     : real_select(si.inside, 1 / si.material.ior, si.material.ior);
+    Mask has_pattern = real_positive(real3_sum(real3_abs(real3_sub(si.color, si.shading.color))));
+    packet->light_bits |=
+        ints_select(found & node->only_flat & has_pattern, ints_all(1), ints_all(0));
+    node->only_flat = mask_without(node->only_flat, si.shading.is_sphere | si.shading.is_generic);
+    PhongWeights weights = phong_weights(&si, direction, eta, found);
+    Rays next = {offset_ray_origin(&si, mask_none()),
+                 mirror_direction(direction, si.shading_normal), node->rays.time};
+    Real3 value = phong_direct(packet, &si, &weights, &next, node->bounce, found);
+    Real transmittance = real_all(1);
+    if (scene->fog.density > 0) {
+        transmittance = fog_transmittance(&scene->fog, distance, si.shading.is_plane);
+        value = real3_lerp(fog_color(environment, direction), value, transmittance);
     }
-    if (branch->bounce == stage->render_scene->plan.depth ||
-        !mask_any(found & real_positive(spots.looks.reflect + spots.looks.metallic +
-                                        spots.looks.transmission)))
+    if (node->bounce == scene->render_scene->plan.depth ||
+        !mask_any(found & real_positive(si.material.reflect + si.material.metallic +
+                                        si.material.transmission)))
         return value;
-    // At a softened edge the mirror ray may point into the body.
-    Mask outward = real_positive(real3_dot(onward.direction, spots.normal));
-    onward.direction = real3_select(outward, onward.direction, mirrored(direction, spots.normal));
-    branch_off(stage, branch, &onward, real3_scale(shares.mirror, clarity), found, pending, count);
-    if (!stage->glass.is_empty) {
-        onward.origin = clear_of(&spots, mask_all());
-        onward.direction = refracted(real3_scale(direction, real_all(-1)), spots.normal, eta);
-        onward.direction = real3_select(spots.sheet, direction, onward.direction);
-        branch_off(stage, branch, &onward, real3_scale(shares.refracted, clarity), found, pending,
-                   count);
+    // At a bevelled edge the mirror ray may point into the body.
+    Mask outward = real_positive(real3_dot(next.direction, si.normal));
+    next.direction = real3_select(outward, next.direction, mirror_direction(direction, si.normal));
+    push_ray(scene, node, &next, real3_scale(weights.mirror, transmittance), found, stack, count);
+    if (!scene->glass.is_empty) {
+        next.origin = offset_ray_origin(&si, mask_all());
+        next.direction = refract(real3_scale(direction, real_all(-1)), si.normal, eta);
+        next.direction = real3_select(si.is_thin, direction, next.direction);
+        push_ray(scene, node, &next, real3_scale(weights.transmitted, transmittance), found, stack,
+                 count);
     }
     return value;
 }
 
-// Follows the branch one step, and adds what it shows.
-KERNEL_INLINE void follow(Shot *shot, Branch *branch, const Hits *hits, Branch *pending, int *count,
-                          Real3 *sum) {
-    Mask found = hits_found(hits), missed = mask_without(branch->active, found);
-    Real3 value = real3_of(0);
+// Shades one node of the ray tree, and adds its radiance to `sum`.
+KERNEL_INLINE void shade_node(PhongPacket *packet, RayTreeNode *node, const HitLanes *hits,
+                              RayTreeNode *stack, int *count, Real3 *sum) {
+    Mask found = hits_found(hits), missed = mask_without(node->active, found);
+    Real3 value = real3_splat(0);
     if (mask_any(missed))
-        value = sky_with_suns(&shot->stage->render_scene->heavens, branch->rays.direction, missed);
+        value = environment_with_suns(&packet->scene->render_scene->environment,
+                                      node->rays.direction, missed);
     if (mask_any(found))
-        value = real3_select(found, hit_value(shot, branch, hits, pending, count), value);
-    *sum = real3_select(branch->active, real3_add(*sum, real3_mul(value, branch->weight)), *sum);
+        value = real3_select(found, shade_hit(packet, node, hits, stack, count), value);
+    *sum = real3_select(node->active, real3_add(*sum, real3_mul(value, node->throughput)), *sum);
 }
 
-KERNEL_INLINE Real3 shot_value(Shot *shot, const Rays *rays) {
-    Branch pending[MAX_BOUNCES + 2],
-        branch = {*rays, real3_of(1), real_all(0), mask_all(), mask_all(), 0};
-    Real3 sum = real3_of(0);
-    Hits hits = trace_from_camera(shot->stage, rays, shot->x, shot->y);
-    sheaves_add(shot->sheaves, BUNDLE_CAMERA, rays, hits.distance, mask_all());
-    shot->body = hits.body;
-    shot->lamps = ints_all(0);
+KERNEL_INLINE Real3 phong_li(PhongPacket *packet, const Rays *rays) {
+    RayTreeNode stack[MAX_BOUNCES + 2],
+        node = {*rays, real3_splat(1), real_all(0), mask_all(), mask_all(), 0};
+    Real3 sum = real3_splat(0);
+    HitLanes hits = trace_primary(packet->scene, rays, packet->x, packet->y);
+    ray_bounds_add(packet->ray_bounds, RAY_GROUP_CAMERA, rays, hits.distance, mask_all());
+    packet->body = hits.body;
+    packet->light_bits = ints_all(0);
     for (int count = 0;;) {
-        follow(shot, &branch, &hits, pending, &count, &sum);
+        shade_node(packet, &node, &hits, stack, &count, &sum);
         if (count == 0)
             return sum;
-        branch = pending[--count];
-        hits = trace_nearest(shot->stage, &branch.rays, branch.active);
-        sheaves_add(shot->sheaves,
-                    BUNDLE_FIRST_ONWARD + octant_of(branch.rays.direction, branch.active),
-                    &branch.rays, hits.distance, branch.active);
+        node = stack[--count];
+        hits = trace_closest(packet->scene, &node.rays, node.active);
+        ray_bounds_add(packet->ray_bounds,
+                       RAY_GROUP_FIRST_SECONDARY + octant_of(node.rays.direction, node.active),
+                       &node.rays, hits.distance, node.active);
     }
 }

@@ -1,33 +1,32 @@
-// Random numbers as a function of the pixel, the sample and the use they are put to.
-//
-// Each use takes the first two dimensions of Sobol's sequence, shuffled and scrambled by hashing
-// (Burley, "Practical hash-based Owen scrambling", 2020). Pixels take their turns in Z order
-// (Ahmed and Wonka, "Screen-space blue-noise diffusion of Monte Carlo sampling error via
-// hierarchical ordering of pixels", 2020). So the samples of a pixel are evenly spread, and so are
-// those of a block of pixels, whose errors therefore cancel in the denoiser. The frame's number
-// plays no part: what stands still keeps its noise.
+// Owen-scrambled Sobol sampler: a pure function of pixel, sample index and dimension.
+// Each pair of dimensions is padded from the first two of the Sobol sequence, shuffled and
+// scrambled by hashing (Burley, "Practical hash-based Owen scrambling", 2020). Pixels are indexed
+// in Morton order (Ahmed and Wonka, "Screen-space blue-noise diffusion of Monte Carlo sampling
+// error via hierarchical ordering of pixels", 2020). So a pixel's samples are stratified, and so
+// are those of a block of pixels, whose errors therefore cancel in the denoiser.
+// The frame number plays no part: a static scene keeps its noise.
 #pragma once
 
 #include "core/math/random.h"
 #include "render/kernel.h"
 
 typedef struct {
-    Words turn; // the sample's place in the sequence, with its bits reversed
+    Words sobol_index; // bit-reversed
     uint32_t seed;
-} Dice;
+} Sampler;
 
-// Those from USE_LIGHT on are needed anew at each bounce.
+// Those from DIM_LIGHT on are drawn again at each bounce.
 typedef enum {
-    USE_PIXEL,
-    USE_LENS,
-    USE_TIME,
-    USE_LIGHT,
-    USE_BOUNCE,
-    USE_CHOICE,
-    USE_SURVIVAL,
-    USE_LOT,
-    USES,
-} Use;
+    DIM_PIXEL,
+    DIM_LENS,
+    DIM_TIME,
+    DIM_LIGHT,
+    DIM_BSDF,
+    DIM_LOBE,
+    DIM_ROULETTE,
+    DIM_LIGHT_SELECT,
+    DIM_COUNT,
+} SampleDim;
 
 KERNEL_INLINE Words swap_groups(Words a, int size, uint32_t lower) {
     return (a >> size & lower) | (a << size & ~lower);
@@ -38,7 +37,7 @@ KERNEL_INLINE Words reverse_bits(Words a) {
     return swap_groups(swap_groups(a, 2, 0x33333333), 1, 0x55555555);
 }
 
-// Puts a zero above each of the low sixteen bits.
+// Morton encoding: puts a zero above each of the low sixteen bits.
 KERNEL_INLINE Words spread_bits(Words a) {
     a = (a | a << 8) & 0x00ff00ff;
     a = (a | a << 4) & 0x0f0f0f0f;
@@ -46,66 +45,68 @@ KERNEL_INLINE Words spread_bits(Words a) {
     return (a | a << 1) & 0x55555555;
 }
 
-// Each bit is flipped or not by a hash of the bits below it.
-KERNEL_INLINE Words scramble(Words a, uint32_t seed) {
+// Each bit is flipped or not by a hash of the bits below it: Owen scrambling, on reversed bits.
+KERNEL_INLINE Words laine_karras_permute(Words a, uint32_t seed) {
     a ^= a * 0x3d20adeaU;
     a = (a + seed) * (seed >> 16 | 1);
     a ^= a * 0x05526c56U;
     return a ^ a * 0x53a22864U;
 }
 
-KERNEL_INLINE Dice dice_for(Ints x, Ints y, Ints sample, int samples, uint32_t seed) {
+KERNEL_INLINE Sampler sampler_start(Ints x, Ints y, Ints sample, int samples, uint32_t seed) {
     int bits = samples > 1 ? 32 - __builtin_clz((unsigned)samples - 1) : 0;
     Words pixel = spread_bits((Words)x) | spread_bits((Words)y) << 1;
-    return (Dice){reverse_bits(pixel << bits | (Words)sample), seed};
+    return (Sampler){reverse_bits(pixel << bits | (Words)sample), seed};
 }
 
-// Two numbers of sixteen bits each.
-KERNEL_INLINE Words roll_bits(Dice dice, Use use, int bounce) {
+// Two samples of sixteen bits each.
+KERNEL_INLINE Words sample_bits(Sampler sampler, SampleDim dim, int bounce) {
     uint64_t seeds =
-        random_mix((uint64_t)dice.seed << 32 | (uint32_t)(1 + bounce * USES + (int)use));
-    Words first = reverse_bits(scramble(dice.turn, (uint32_t)seeds)), second = first;
-    // The second dimension's matrix is Pascal's triangle, modulo 2.
+        random_mix((uint64_t)sampler.seed << 32 | (uint32_t)(1 + bounce * DIM_COUNT + (int)dim));
+    Words first = reverse_bits(laine_karras_permute(sampler.sobol_index, (uint32_t)seeds)),
+          second = first;
+    // The second dimension's generator matrix is Pascal's triangle, modulo 2.
     second ^= second >> 16;
     second ^= second >> 8 & 0x00ff00ff;
     second ^= second >> 4 & 0x0f0f0f0f;
     second ^= second >> 2 & 0x33333333;
     second ^= second >> 1 & 0x55555555;
-    first = scramble(first, (uint32_t)(seeds >> 32));
-    second = scramble(second, (uint32_t)random_mix(seeds));
+    first = laine_karras_permute(first, (uint32_t)(seeds >> 32));
+    second = laine_karras_permute(second, (uint32_t)random_mix(seeds));
     return reverse_bits((first & 0xffff) | second << 16);
 }
 
 // Both lie strictly between 0 and 1.
-KERNEL_INLINE Real2 roll(Dice dice, Use use, int bounce) {
-    Words bits = roll_bits(dice, use, bounce);
+KERNEL_INLINE Real2 sample_2d(Sampler sampler, SampleDim dim, int bounce) {
+    Words bits = sample_bits(sampler, dim, bounce);
     return (Real2){(real_from_ints((Ints)(bits >> 16)) + 0.5f) * 0x1p-16f,
                    (real_from_ints((Ints)(bits & 0xffff)) + 0.5f) * 0x1p-16f};
 }
 
-// The holder of one of the lots, whose count is a power of two.
-KERNEL_INLINE Ints draw_lot(const Lots *lots, Words bits, Mask active) {
-    Ints lot = (Ints)(bits >> (32 - __builtin_ctzl(lots->holders.count)));
-    return (Ints)values_at(lots->holders.items, lot, active);
+// Returns an item's index. The table's size is a power of two.
+KERNEL_INLINE Ints distribution1d_sample(const Distribution1D *distribution, Words bits,
+                                         Mask active) {
+    Ints entry = (Ints)(bits >> (32 - __builtin_ctzl(distribution->inverse_cdf.count)));
+    return (Ints)gather_values(distribution->inverse_cdf.items, entry, active);
 }
 
-// These turn evenly spread numbers into evenly spread places.
+// Polar mapping.
 
-KERNEL_INLINE Real2 in_unit_disc(Real2 random) {
-    Real2 rim = real_circle(random.y);
-    Real radius = real_sqrt(random.x);
-    return (Real2){radius * rim.x, radius * rim.y};
+KERNEL_INLINE Real2 sample_uniform_disc(Real2 u) {
+    Real2 circle = real_circle(u.y);
+    Real radius = real_sqrt(u.x);
+    return (Real2){radius * circle.x, radius * circle.y};
 }
 
-// About +z, with a density of cos / pi.
-KERNEL_INLINE Real3 by_cosine(Real2 random) {
-    Real2 disc = in_unit_disc(random);
-    return (Real3){disc.x, disc.y, real_sqrt(1 - random.x)};
+// About +z, with a pdf of cos(theta) / pi.
+KERNEL_INLINE Real3 sample_cosine_hemisphere(Real2 u) {
+    Real2 disc = sample_uniform_disc(u);
+    return (Real3){disc.x, disc.y, real_sqrt(1 - u.x)};
 }
 
 // About +z. `size` is 1 - cos(the cone's half angle).
-KERNEL_INLINE Real3 in_cone(Real2 random, Real size) {
-    Real2 rim = real_circle(random.y);
-    Real drop = random.x * size, sine = real_sqrt(drop * (2 - drop));
-    return (Real3){sine * rim.x, sine * rim.y, 1 - drop};
+KERNEL_INLINE Real3 sample_uniform_cone(Real2 u, Real size) {
+    Real2 circle = real_circle(u.y);
+    Real one_minus_cos = u.x * size, sine = real_sqrt(one_minus_cos * (2 - one_minus_cos));
+    return (Real3){sine * circle.x, sine * circle.y, 1 - one_minus_cos};
 }

@@ -1,252 +1,265 @@
-// What the surface is like where a packet's rays have hit.
+// SurfaceInteraction: position, normals, material and textured colour at a packet's hits.
 #pragma once
 
 #include "render/accel/kernels/shape_normals.h"
 #include "render/accel/kernels/trace_bvh.h"
 #include "render/scene/kernels/patterns.h"
 
-enum { FACE_CUT = 3 };
+enum { FACE_CLIPPED = 3 };
 
-// Some of a Surface, in lanes.
+// An InstanceShading in lanes.
 typedef struct {
     Real3 color;
     Real pattern_scale;
-    Ints finish, handle;
-    Mask round, endless; // it is a sphere; it is a plane
-    Mask sundry;
+    Ints material, handle;
+    Mask is_sphere, is_plane;
+    Mask is_generic;
     Words id;
-} Outfit;
+} ShadingLanes;
 
-KERNEL_INLINE Outfit outfit_of(const FrameScene *stage, Ints body, Mask active) {
-    Record record = record_at(stage->surfaces.items, body, active);
+KERNEL_INLINE ShadingLanes shading_load(const FrameScene *scene, Ints body, Mask active) {
+    RecordLanes record = record_load(scene->surfaces.items, body, active);
     Ints kind = (Ints)record.field[6];
-    return (Outfit){record_vector(&record, 0),
-                    record.field[3],
-                    (Ints)record.field[4],
-                    (Ints)record.field[5],
-                    active & ints_equal(kind, ints_all(SHAPE_SPHERE)),
-                    active & ints_equal(kind, ints_all(SHAPE_PLANE)),
-                    active & ints_less(ints_all(SHAPE_PLANE), kind),
-                    (Words)record.field[7]};
+    return (ShadingLanes){record_vector(&record, 0),
+                          record.field[3],
+                          (Ints)record.field[4],
+                          (Ints)record.field[5],
+                          active & ints_equal(kind, ints_all(SHAPE_SPHERE)),
+                          active & ints_equal(kind, ints_all(SHAPE_PLANE)),
+                          active & ints_less(ints_all(SHAPE_PLANE), kind),
+                          (Words)record.field[7]};
 }
 
-// The first half of a Finish, in lanes.
+// The first half of a RenderMaterial, in lanes.
 typedef struct {
     Real specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-} Looks;
+} MaterialLanes;
 
-KERNEL_INLINE Looks looks_of(const FrameScene *stage, Ints finish, Mask active) {
-    Record record = record_at(stage->render_scene->finishes.table.items, 2 * finish, active);
+KERNEL_INLINE MaterialLanes material_load(const FrameScene *scene, Ints material, Mask active) {
+    RecordLanes record =
+        record_load(scene->render_scene->materials.table.items, 2 * material, active);
     const Real *f = record.field;
-    return (Looks){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
+    return (MaterialLanes){f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]};
 }
 
 typedef struct {
     Real3 point;
-    Real clearance;       // a new ray must start this far from the surface, m
-    Real3 normal;         // the true one, on the ray's side; a mesh's is that of its smooth shape
-    Real3 shading_normal; // with softened edges
-    Mask inside;          // the ray came from within the body
-    Mask sheet;           // the body has no thickness, so light that goes in comes straight out
+    Real ray_offset;      // spawned rays start this far from the surface, m
+    Real3 normal;         // geometric, on the ray's side; on a mesh, the interpolated one
+    Real3 shading_normal; // with bevelled edges
+    Mask inside;          // the ray came from inside the body
+    Mask is_thin;         // the body has no thickness, so transmitted rays do not bend
     Ints face;            // from 0 to 3; it differs across a body's sharp edges
-    Real3 color;          // with its pattern
-    Outfit outfit;
-    Placed placed;
-    Looks looks;
+    Real3 color;          // textured
+    ShadingLanes shading;
+    InstanceLanes instance;
+    MaterialLanes material;
     Ints glass_table;
-} Spots;
+} SurfaceInteraction;
 
-// On the ray's side, or where `beyond`, on the other.
-KERNEL_INLINE Real3 clear_of(const Spots *spots, Mask beyond) {
-    return real3_add_scaled(spots->point, spots->normal,
-                            real_select(beyond, -spots->clearance, spots->clearance));
+// Origin for a spawned ray: on the incident side, or on the other where `transmitted`.
+KERNEL_INLINE Real3 offset_ray_origin(const SurfaceInteraction *si, Mask transmitted) {
+    return real3_add_scaled(si->point, si->normal,
+                            real_select(transmitted, -si->ray_offset, si->ray_offset));
 }
 
-KERNEL_INLINE Real3 spots_glow(const Spots *spots) {
-    return real3_scale(spots->outfit.color, spots->looks.emission);
+KERNEL_INLINE Real3 emitted_radiance(const SurfaceInteraction *si) {
+    return real3_scale(si->shading.color, si->material.emission);
 }
 
-// How far one coordinate moves on the surface as the ray moves sideways. `slant` is the ray's part
-// along that axis, over its part along the normal.
-KERNEL_INLINE Real stretch_along(Real normal, Real slant) {
-    return real_sqrt(real_above(1 - 2 * normal * slant + slant * slant, 0));
+// How far one coordinate moves on the surface per unit that the ray moves sideways. `slant` is the
+// ray direction's component along that axis, over its component along the normal.
+KERNEL_INLINE Real footprint_stretch(Real normal, Real slant) {
+    return real_sqrt(real_maxf(1 - 2 * normal * slant + slant * slant, 0));
 }
 
-// `local` and `normal` are in the body's axes. `width` is that of the ray's cone, m.
-KERNEL_INLINE Patch patch_at(const Spots *spots, Real3 local, Real3 normal, Real3 direction,
-                             Real width) {
-    const Outfit *outfit = &spots->outfit;
-    Mask sized = real_positive(outfit->pattern_scale);
-    Real scale = real_select(sized, outfit->pattern_scale, real_all(1));
-    direction = into_axes(&spots->placed.axes, direction);
+// `local` and `normal` are in object space. `cone_width` is in metres.
+KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3 local,
+                                             Real3 normal, Real3 direction, Real cone_width) {
+    const ShadingLanes *shading = &si->shading;
+    Mask has_size = real_positive(shading->pattern_scale);
+    Real scale = real_select(has_size, shading->pattern_scale, real_all(1));
+    direction = onb_to_local(&si->instance.axes, direction);
     Real3 slant = real3_scale(
         direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
-    Real3 stretch = {stretch_along(normal.x, slant.x), stretch_along(normal.y, slant.y),
-                     stretch_along(normal.z, slant.z)};
+    Real3 stretch = {footprint_stretch(normal.x, slant.x), footprint_stretch(normal.y, slant.y),
+                     footprint_stretch(normal.z, slant.z)};
     Real3 size = real3_abs(normal);
-    return (Patch){
-        .point = real3_min(real3_max(real3_scale(local, scale), real3_of(-2e5f)), real3_of(2e5f)),
-        .blur = real3_scale(stretch, real_below(width * scale, 1e9f)),
+    return (PatternContext){
+        .point =
+            real3_min(real3_max(real3_scale(local, scale), real3_splat(-2e5f)), real3_splat(2e5f)),
+        .filter_width = real3_scale(stretch, real_minf(cone_width * scale, 1e9f)),
         .normal = normal,
-        .half = real3_scale(spots->placed.half, scale),
-        .round = outfit->round,
-        .endless = outfit->endless,
-        .flat = {mask_without(real_positive(size.x), outfit->round),
-                 mask_without(real_positive(size.y), outfit->round),
-                 mask_without(real_positive(size.z), outfit->round)},
-        .sized = sized,
-        .id = outfit->id,
+        .half = real3_scale(si->instance.half, scale),
+        .is_sphere = shading->is_sphere,
+        .is_plane = shading->is_plane,
+        .is_flat = {mask_without(real_positive(size.x), shading->is_sphere),
+                    mask_without(real_positive(size.y), shading->is_sphere),
+                    mask_without(real_positive(size.z), shading->is_sphere)},
+        .has_size = has_size,
+        .id = shading->id,
     };
 }
 
-// One pass for each pattern that was hit: most packets see only one.
-KERNEL_INLINE void add_patterns(const FrameScene *stage, const Patch *patch, Ints pattern,
-                                Mask left, Spots *spots) {
-    const Finishes *finishes = &stage->render_scene->finishes;
-    while (mask_any(left)) {
-        int32_t index = pattern[mask_first(left)];
-        Mask same = left & ints_equal(pattern, ints_all(index));
-        Real3 color =
-            patterned(finishes, &finishes->patterns.items[index], patch, spots->outfit.color, same);
-        spots->color = real3_select(same, color, spots->color);
-        left = mask_without(left, same);
+// One pass per distinct pattern: most packets have only one.
+KERNEL_INLINE void apply_patterns(const FrameScene *scene, const PatternContext *ctx, Ints pattern,
+                                  Mask remaining, SurfaceInteraction *si) {
+    const MaterialTable *materials = &scene->render_scene->materials;
+    while (mask_any(remaining)) {
+        int32_t index = pattern[mask_first(remaining)];
+        Mask same = remaining & ints_equal(pattern, ints_all(index));
+        Real3 color = pattern_eval(materials, &materials->patterns.items[index], ctx,
+                                   si->shading.color, same);
+        si->color = real3_select(same, color, si->color);
+        remaining = mask_without(remaining, same);
     }
 }
 
-// A box with round edges is a level set of the distance to a smaller box.
-KERNEL_INLINE Real3 softened_normal(const Placed *placed, Real3 local, Real bevel) {
-    Real most = real3_least(placed->half);
-    bevel = real_select(real_positive(bevel), real_min(bevel, most), 0.11f * most);
-    Real3 core = real3_sub(placed->half, real3_repeat(bevel));
-    return out_of_axes(&placed->axes, box_normal(local, core));
+// A rounded box is a level set of the signed distance to a smaller box.
+KERNEL_INLINE Real3 bevel_normal(const InstanceLanes *instance, Real3 local, Real bevel) {
+    Real max_bevel = real3_least(instance->half);
+    bevel = real_select(real_positive(bevel), real_min(bevel, max_bevel), 0.11f * max_bevel);
+    Real3 core = real3_sub(instance->half, real3_repeat(bevel));
+    return onb_from_local(&instance->axes, box_normal(local, core));
 }
 
-KERNEL_INLINE Patch patch_on(const Spots *spots, const Contour *contour, Real3 direction,
-                             Real width) {
-    Real3 normal = contour->rest_normal, size = real3_abs(normal);
-    Patch patch = patch_at(spots, contour->rest_point, normal, direction, width);
-    patch.half = real3_scale(contour->rest_half,
-                             real_select(patch.sized, spots->outfit.pattern_scale, real_all(1)));
-    patch.round = contour->round;
-    patch.rolled = contour->rolled;
-    patch.turned = contour->turned;
-    Real square = real_select(contour->round, real_all(2), real_all(0.9999f));
-    patch.flat[0] = mask_without(real_less(square, size.x), contour->rolled);
-    patch.flat[1] = mask_without(real_less(square, size.y), contour->rolled);
-    patch.flat[2] = mask_without(real_less(square, size.z), contour->rolled);
-    return patch;
+KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *si,
+                                                     const ShapeSurface *surface, Real3 direction,
+                                                     Real cone_width) {
+    Real3 normal = surface->rest_normal, size = real3_abs(normal);
+    PatternContext ctx = pattern_context(si, surface->rest_point, normal, direction, cone_width);
+    ctx.half = real3_scale(surface->rest_half,
+                           real_select(ctx.has_size, si->shading.pattern_scale, real_all(1)));
+    ctx.is_sphere = surface->is_sphere;
+    ctx.is_cylindrical = surface->is_cylindrical;
+    ctx.is_axial = surface->is_axial;
+    Real flat_threshold = real_select(surface->is_sphere, real_all(2), real_all(0.9999f));
+    ctx.is_flat[0] = mask_without(real_less(flat_threshold, size.x), surface->is_cylindrical);
+    ctx.is_flat[1] = mask_without(real_less(flat_threshold, size.y), surface->is_cylindrical);
+    ctx.is_flat[2] = mask_without(real_less(flat_threshold, size.z), surface->is_cylindrical);
+    return ctx;
 }
 
-// Near an outline, a smooth normal may face away from the ray. It is turned back just enough.
-KERNEL_INLINE Real3 normal_toward(Real3 normal, Real3 facing, Real3 direction) {
-    Real short_by = real_below(-real3_dot(facing, direction), 0.02f) + real3_dot(normal, direction);
-    normal = real3_select(real_positive(short_by),
-                          real3_unit(real3_add_scaled(normal, direction, -short_by)), normal);
-    return real3_select(real_less(real3_dot(normal, facing), real_all(0.2f)), facing, normal);
+// Near a silhouette, an interpolated normal may face away from the ray. It is bent back just
+// enough.
+KERNEL_INLINE Real3 bend_toward_ray(Real3 normal, Real3 geometric_normal, Real3 direction) {
+    Real deficit =
+        real_minf(-real3_dot(geometric_normal, direction), 0.02f) + real3_dot(normal, direction);
+    normal = real3_select(real_positive(deficit),
+                          real3_unit(real3_add_scaled(normal, direction, -deficit)), normal);
+    return real3_select(real_less(real3_dot(normal, geometric_normal), real_all(0.2f)),
+                        geometric_normal, normal);
 }
 
-// Puts right the spots on sundries, which have so far been taken for boxes. New rays start clear of
-// both the facet and the smooth surface, so the point is put midway between those.
-KERNEL_FUNCTION void find_sundry_spots(const FrameScene *stage, Rays rays, Real distance,
-                                       Real width, Spots *spots) {
-    Mask sundry = spots->outfit.sundry;
-    const Placed *placed = &spots->placed;
-    Record extras =
-        record_at(stage->render_scene->finishes.table.items, 2 * spots->outfit.finish + 1, sundry);
-    Ints kinds = (Ints)record_at(stage->surfaces.items, placed->body, sundry).field[6];
-    Contour contour = contour_at(stage, placed, kinds, extras.field[0], &rays, distance, sundry);
-    Mask decorated = sundry & ints_less(ints_all(NO_PATTERN), (Ints)extras.field[1]);
-    Mask shaped = mask_without(sundry, ints_equal(spots->face, ints_all(FACE_CUT)));
-    if (mask_any(decorated)) {
-        contour.rest_normal =
-            real3_select(shaped, contour.rest_normal, into_axes(&placed->axes, spots->normal));
-        contour.rolled &= shaped;
-        Patch patch = patch_on(spots, &contour, rays.direction, width);
-        add_patterns(stage, &patch, (Ints)extras.field[1], decorated, spots);
+// Corrects the lanes that hit generic shapes, which have so far been treated as boxes. Spawned rays
+// must clear both the triangle and the smooth surface, so the point is put midway between those.
+KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays rays, Real distance,
+                                                 Real cone_width, SurfaceInteraction *si) {
+    Mask is_generic = si->shading.is_generic;
+    const InstanceLanes *instance = &si->instance;
+    RecordLanes material_tail = record_load(scene->render_scene->materials.table.items,
+                                            2 * si->shading.material + 1, is_generic);
+    Ints kinds = (Ints)record_load(scene->surfaces.items, instance->body, is_generic).field[6];
+    ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
+                                            distance, is_generic);
+    Mask has_pattern = is_generic & ints_less(ints_all(NO_PATTERN), (Ints)material_tail.field[1]);
+    Mask on_shape = mask_without(is_generic, ints_equal(si->face, ints_all(FACE_CLIPPED)));
+    if (mask_any(has_pattern)) {
+        surface.rest_normal =
+            real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
+        surface.is_cylindrical &= on_shape;
+        PatternContext ctx = generic_pattern_context(si, &surface, rays.direction, cone_width);
+        apply_patterns(scene, &ctx, (Ints)material_tail.field[1], has_pattern, si);
     }
-    Real3 facing = out_of_axes(&placed->axes, contour.facing);
-    Mask behind = real_positive(real3_dot(facing, rays.direction));
+    Real3 geometric_normal = onb_from_local(&instance->axes, surface.geometric_normal);
+    Mask behind = real_positive(real3_dot(geometric_normal, rays.direction));
     Real side = real_select(behind, real_all(-1), real_all(1));
-    facing = real3_scale(facing, side);
-    Real3 normal = normal_toward(real3_scale(out_of_axes(&placed->axes, contour.normal), side),
-                                 facing, rays.direction);
-    Real3 softened = real3_scale(out_of_axes(&placed->axes, contour.softened), side);
-    Real slant = 1 / real3_dot(normal, facing), lift = 0.5f * contour.bulge * slant;
-    Real clearance = (2 * spots->clearance + STAGE_ROUNDING * contour.spread) * slant + lift;
-    spots->point = real3_select(shaped, real3_add_scaled(spots->point, normal, lift), spots->point);
-    spots->clearance = real_select(shaped, clearance, spots->clearance);
-    spots->normal = real3_select(shaped, normal, spots->normal);
-    spots->shading_normal = real3_select(shaped, softened, spots->shading_normal);
-    spots->sheet = shaped & contour.sheet;
-    spots->inside =
-        mask_without(spots->inside, shaped) | mask_without(shaped & behind, contour.sheet);
-    spots->face = ints_select(shaped, contour.face, spots->face);
+    geometric_normal = real3_scale(geometric_normal, side);
+    Real3 normal =
+        bend_toward_ray(real3_scale(onb_from_local(&instance->axes, surface.normal), side),
+                        geometric_normal, rays.direction);
+    Real3 bevelled = real3_scale(onb_from_local(&instance->axes, surface.bevelled), side);
+    Real slant = 1 / real3_dot(normal, geometric_normal),
+         lift = 0.5f * surface.terminator_offset * slant;
+    Real ray_offset = (2 * si->ray_offset + RAY_EPSILON * surface.error_scale) * slant + lift;
+    si->point = real3_select(on_shape, real3_add_scaled(si->point, normal, lift), si->point);
+    si->ray_offset = real_select(on_shape, ray_offset, si->ray_offset);
+    si->normal = real3_select(on_shape, normal, si->normal);
+    si->shading_normal = real3_select(on_shape, bevelled, si->shading_normal);
+    si->is_thin = on_shape & surface.is_thin;
+    si->inside =
+        mask_without(si->inside, on_shape) | mask_without(on_shape & behind, surface.is_thin);
+    si->face = ints_select(on_shape, surface.face, si->face);
 }
 
-// Some ray must have `found` a body. `width` is that of its cone there, m.
-KERNEL_INLINE void find_spots_inline(const FrameScene *stage, const Rays *rays, Real distance,
-                                     Ints body, Mask found, Real width, Spots *spots) {
-    Outfit outfit = spots->outfit = outfit_of(stage, body, found);
-    spots->looks = looks_of(stage, outfit.finish, found);
-    Record extras =
-        record_at(stage->render_scene->finishes.table.items, 2 * outfit.finish + 1, found);
-    Real bevel = extras.field[0];
-    Ints pattern = (Ints)extras.field[1];
-    spots->glass_table = (Ints)extras.field[2];
-    Mask decorated = mask_without(found, outfit.sundry) & ints_less(ints_all(NO_PATTERN), pattern);
-    Mask boxes = mask_without(found, outfit.round | outfit.endless);
-    spots->placed =
-        placed_at(stage, outfit.handle, rays->time, found, boxes | outfit.endless | decorated);
-    const Placed *placed = &spots->placed;
+// At least one lane must be `found`. `cone_width` is the ray cone's at the hit, m.
+KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Rays *rays,
+                                              Real distance, Ints body, Mask found, Real cone_width,
+                                              SurfaceInteraction *si) {
+    ShadingLanes shading = si->shading = shading_load(scene, body, found);
+    si->material = material_load(scene, shading.material, found);
+    RecordLanes material_tail =
+        record_load(scene->render_scene->materials.table.items, 2 * shading.material + 1, found);
+    Real bevel = material_tail.field[0];
+    Ints pattern = (Ints)material_tail.field[1];
+    si->glass_table = (Ints)material_tail.field[2];
+    Mask has_pattern =
+        mask_without(found, shading.is_generic) & ints_less(ints_all(NO_PATTERN), pattern);
+    Mask boxes = mask_without(found, shading.is_sphere | shading.is_plane);
+    si->instance = instance_load(scene, shading.handle, rays->time, found,
+                                 boxes | shading.is_plane | has_pattern);
+    const InstanceLanes *instance = &si->instance;
 
-    spots->point = real3_add_scaled(rays->origin, rays->direction, distance);
-    Real3 offset = real3_sub(spots->point, placed->centre),
-          local = into_axes(&placed->axes, offset);
-    Real3 normal = placed->axes.y, local_normal = real3_all(float3_from(PLANE_NORMAL));
-    if (mask_any(outfit.round)) {
-        normal = real3_select(outfit.round, sphere_normal(offset), normal);
-        local_normal = real3_select(outfit.round, into_axes(&placed->axes, normal), local_normal);
+    si->point = real3_add_scaled(rays->origin, rays->direction, distance);
+    Real3 offset = real3_sub(si->point, instance->centre),
+          local = onb_to_local(&instance->axes, offset);
+    Real3 normal = instance->axes.y, local_normal = real3_all(float3_from(PLANE_NORMAL));
+    if (mask_any(shading.is_sphere)) {
+        normal = real3_select(shading.is_sphere, sphere_normal(offset), normal);
+        local_normal =
+            real3_select(shading.is_sphere, onb_to_local(&instance->axes, normal), local_normal);
     }
-    spots->face = ints_all(0);
+    si->face = ints_all(0);
     if (mask_any(boxes)) {
-        local_normal = real3_select(boxes, box_face_normal(local, placed->half), local_normal);
-        normal = real3_select(boxes, out_of_axes(&placed->axes, local_normal), normal);
-        spots->face =
-            ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
+        local_normal = real3_select(boxes, box_face_normal(local, instance->half), local_normal);
+        normal = real3_select(boxes, onb_from_local(&instance->axes, local_normal), normal);
+        si->face = ints_from_real(real_where(boxes, real_abs(local_normal.y + 2 * local_normal.z)));
     }
     Real3 shading_normal = normal;
-    Mask softened = boxes & real_positive(real_abs(bevel));
-    if (mask_any(softened))
-        shading_normal = real3_select(softened, softened_normal(placed, local, bevel), normal);
-    if (stage->cut.is_made) {
-        Mask sawn = mask_without(found & on_cut(stage, spots->point, distance), outfit.endless);
-        normal = real3_select(sawn, real3_all(stage->cut.normal), normal);
-        shading_normal = real3_select(sawn, normal, shading_normal);
-        spots->face = ints_select(sawn, ints_all(FACE_CUT), spots->face);
+    Mask bevelled = boxes & real_positive(real_abs(bevel));
+    if (mask_any(bevelled))
+        shading_normal = real3_select(bevelled, bevel_normal(instance, local, bevel), normal);
+    if (scene->cut.is_enabled) {
+        Mask on_cap =
+            mask_without(found & on_clip_plane(scene, si->point, distance), shading.is_plane);
+        normal = real3_select(on_cap, real3_all(scene->cut.normal), normal);
+        shading_normal = real3_select(on_cap, normal, shading_normal);
+        si->face = ints_select(on_cap, ints_all(FACE_CLIPPED), si->face);
     }
-    spots->color = outfit.color;
-    if (mask_any(decorated)) {
-        Patch patch = patch_at(spots, local, local_normal, rays->direction, width);
-        add_patterns(stage, &patch, pattern, decorated, spots);
+    si->color = shading.color;
+    if (mask_any(has_pattern)) {
+        PatternContext ctx = pattern_context(si, local, local_normal, rays->direction, cone_width);
+        apply_patterns(scene, &ctx, pattern, has_pattern, si);
     }
     // Surfaces are two-sided.
-    spots->inside = real_positive(real3_dot(normal, rays->direction));
-    Real side = real_select(spots->inside, real_all(-1), real_all(1));
-    spots->normal = real3_scale(normal, side);
-    spots->shading_normal = real3_scale(shading_normal, side);
-    spots->clearance =
-        0.5f * STAGE_ROUNDING *
-        (distance + real3_greatest(real3_abs(spots->point)) + real3_greatest(real3_abs(offset)));
-    spots->sheet = mask_none();
-    if (__builtin_expect(mask_any(outfit.sundry), 0)) {
-        Spots copy = *spots; // so that the caller's can stay in registers
-        find_sundry_spots(stage, *rays, distance, width, &copy);
-        *spots = copy;
+    si->inside = real_positive(real3_dot(normal, rays->direction));
+    Real side = real_select(si->inside, real_all(-1), real_all(1));
+    si->normal = real3_scale(normal, side);
+    si->shading_normal = real3_scale(shading_normal, side);
+    si->ray_offset =
+        0.5f * RAY_EPSILON *
+        (distance + real3_greatest(real3_abs(si->point)) + real3_greatest(real3_abs(offset)));
+    si->is_thin = mask_none();
+    if (__builtin_expect(mask_any(shading.is_generic), 0)) {
+        SurfaceInteraction copy = *si; // so that the caller's can stay in registers
+        compute_generic_interaction(scene, *rays, distance, cone_width, &copy);
+        *si = copy;
     }
 }
 
 // Phong mode gains 5% by having it inline; elsewhere that only makes the code larger.
-KERNEL_FUNCTION void find_spots(const FrameScene *stage, const Rays *rays, Real distance, Ints body,
-                                Mask found, Real width, Spots *spots) {
-    find_spots_inline(stage, rays, distance, body, found, width, spots);
+KERNEL_FUNCTION void compute_interaction(const FrameScene *scene, const Rays *rays, Real distance,
+                                         Ints body, Mask found, Real cone_width,
+                                         SurfaceInteraction *si) {
+    compute_interaction_inline(scene, rays, distance, body, found, cone_width, si);
 }

@@ -1,243 +1,257 @@
-// The path integrator. A wave of paths advances one bounce at a time: each is shaded, then all
-// their rays are traced together, and those that hit something are packed into full packets again.
+// Wavefront path tracer. All paths advance one bounce at a time: each is shaded, their rays are
+// traced as a stream, and those that hit are compacted into full packets again.
 #pragma once
 
 #include "render/integrators/kernels/path_state.h"
 
-// Patterns are averaged over a cone this wide after a rough bounce, rad.
+// Spread angle of the ray cone after a rough bounce, rad.
 #define ROUGH_SPREAD 0.05f
 
-enum { ARRIVAL_FIELDS = sizeof(Arrivals) / sizeof(Real) };
+enum { PATH_HIT_FIELDS = sizeof(PathHits) / sizeof(Real) };
 
 typedef struct {
-    Sight sight;
+    FirstHit first_hit;
     Real3 signals[SIGNALS];
-    Real3 gloss_albedo; // without the haze
-    Mask went_gloss;    // so its bounced light belongs to that signal
-} Samples;
+    Real3 specular_albedo; // without the fog
+    Mask chose_specular;   // so its indirect light belongs to that signal
+} PixelSamples;
 
-typedef enum { FROM_LAMPS, FROM_OTHER_LIGHTS, SOURCES } Source;
+typedef enum { GROUP_ANALYTIC, GROUP_EMITTERS, LIGHT_GROUPS } LightGroup;
 
 typedef struct {
-    const FrameScene *stage;
+    const FrameScene *scene;
     int packets;
-    Samples samples[WAVE_PACKETS];
-    Paths paths[WAVE_PACKETS];
-    Rolls rolls[WAVE_PACKETS];
-    Flight onward[WAVE_PACKETS], shadows[SOURCES][WAVE_PACKETS];
-    Response unless_shadowed[SOURCES][WAVE_PACKETS];
-    Mask alive[WAVE_PACKETS];
-    float bounced[3][WAVE_RAYS]; // what each sample's path gathered
-    float arrivals[ARRIVAL_FIELDS][WAVE_RAYS + LANES];
-    Traffic traffic;
-} Wave;
+    PixelSamples samples[STREAM_PACKETS];
+    PathState paths[STREAM_PACKETS];
+    PathSamples path_samples[STREAM_PACKETS];
+    RayHit next[STREAM_PACKETS], shadows[LIGHT_GROUPS][STREAM_PACKETS];
+    Contribution unoccluded[LIGHT_GROUPS][STREAM_PACKETS];
+    Mask alive[STREAM_PACKETS];
+    float path_radiance[3][STREAM_RAYS]; // by channel, then by sample
+    float path_hits[PATH_HIT_FIELDS][STREAM_RAYS + LANES];
+    RayStream stream;
+} Wavefront;
 
-// Whether that source has shadow rays in the wave at this bounce.
-KERNEL_INLINE bool casts_shadows(const FrameScene *stage, Source source, int bounce) {
-    return source == FROM_LAMPS ? bounce > 0 && stage->lamps.count : has_other_lights(stage);
+// Whether that group has shadow rays in the stream at this bounce.
+KERNEL_INLINE bool has_shadow_rays(const FrameScene *scene, LightGroup group, int bounce) {
+    return group == GROUP_ANALYTIC ? bounce > 0 && scene->lights.count : has_emitters(scene);
 }
 
-KERNEL_INLINE Shadow shadow_in(Wave *wave, Source source, int packet) {
-    return (Shadow){&wave->shadows[source][packet], &wave->unless_shadowed[source][packet]};
+KERNEL_INLINE ShadowSlot shadow_slot(Wavefront *wavefront, LightGroup group, int packet) {
+    return (ShadowSlot){&wavefront->shadows[group][packet], &wavefront->unoccluded[group][packet]};
 }
 
-KERNEL_INLINE void leave_idle(Wave *wave, int packet, int bounce) {
-    wave->onward[packet] = (Flight){.hits = hits_within(real_all(0), mask_none())};
-    for (Source source = 0; source < SOURCES; source++)
-        if (casts_shadows(wave->stage, source, bounce))
-            wave->shadows[source][packet] = wave->onward[packet];
-    wave->alive[packet] = mask_none();
+KERNEL_INLINE void deactivate_packet(Wavefront *wavefront, int packet, int bounce) {
+    wavefront->next[packet] = (RayHit){.hits = hits_begin(real_all(0), mask_none())};
+    for (LightGroup group = 0; group < LIGHT_GROUPS; group++)
+        if (has_shadow_rays(wavefront->scene, group, bounce))
+            wavefront->shadows[group][packet] = wavefront->next[packet];
+    wavefront->alive[packet] = mask_none();
 }
 
-// Starts one packet of the wave from the camera.
-KERNEL_FUNCTION void wave_start(Wave *wave, int packet, const Launch *launch) {
-    const Rays *rays = &launch->rays;
-    Samples *samples = &wave->samples[packet];
-    Spots spots;
-    Scatterer scatterer;
-    int grid = wave->stage->render_scene->plan.grid;
-    Real distance = look_along(wave->stage, launch, grid, &samples->sight, &spots, &scatterer);
-    Mask found = wave->alive[packet] = samples->sight.found;
-    Paths *paths = &wave->paths[packet];
-    *paths = (Paths){.weight = real3_of(1),
-                     .width = sample_width(wave->stage, distance, grid),
-                     .sample = ints_counting() + packet * LANES,
-                     .turn = launch->turn};
-    Response now = {real3_of(0), real3_of(0)};
-    samples->went_gloss = mask_none();
-    samples->gloss_albedo =
-        mask_any(found) ? real3_where(found, scatterer.gloss_albedo) : real3_of(0);
+// Traces and shades one packet's primary rays.
+KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const CameraPacket *primary) {
+    const Rays *rays = &primary->rays;
+    PixelSamples *samples = &wavefront->samples[packet];
+    SurfaceInteraction si;
+    Bsdf bsdf;
+    int grid = wavefront->scene->render_scene->plan.grid;
+    Real distance =
+        trace_first_hit(wavefront->scene, primary, grid, &samples->first_hit, &si, &bsdf);
+    Mask found = wavefront->alive[packet] = samples->first_hit.found;
+    PathState *paths = &wavefront->paths[packet];
+    *paths = (PathState){.throughput = real3_splat(1),
+                         .cone_width = sample_footprint(wavefront->scene, distance, grid),
+                         .sample = ints_counting() + packet * LANES,
+                         .sobol_index = primary->sobol_index};
+    Contribution direct = {real3_splat(0), real3_splat(0)};
+    samples->chose_specular = mask_none();
+    samples->specular_albedo =
+        mask_any(found) ? real3_where(found, bsdf.specular_albedo) : real3_splat(0);
     if (mask_any(found)) {
-        Lit lit = lit_at(wave->stage, &spots, &scatterer, paths, rays->time, 0, found);
-        now = light_from_all_lamps(&lit, launch->light);
-        if (has_other_lights(wave->stage))
-            sample_other_lights(&lit, launch->light, shadow_in(wave, FROM_OTHER_LIGHTS, packet));
-        samples->went_gloss =
-            rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
-        Mask polished =
-            holds_highlights(&scatterer) & mask_if(wave->stage->render_scene->plan.denoise);
-        if (mask_any(polished)) {
-            add_highlights(&lit, now.gloss, wave->rolls[packet].bounce, polished, &samples->sight);
-            now.gloss = real3_select(polished, real3_of(0), now.gloss);
-            Mask by_facets = polished & samples->went_gloss & real_positive(paths->density);
-            paths->time_series |= ints_select(by_facets, ints_all(PAST_LAMPS), ints_all(0));
+        LightSampleContext ctx =
+            light_sample_context(wavefront->scene, &si, &bsdf, paths, rays->time, 0, found);
+        direct = sample_all_lights(&ctx, primary->u_light);
+        if (has_emitters(wavefront->scene))
+            sample_emitters(&ctx, primary->u_light, shadow_slot(wavefront, GROUP_EMITTERS, packet));
+        samples->chose_specular = sample_next_direction(&ctx, &wavefront->path_samples[packet],
+                                                        paths, &wavefront->next[packet]);
+        Mask is_sharp =
+            has_sharp_highlights(&bsdf) & mask_if(wavefront->scene->render_scene->plan.denoise);
+        if (mask_any(is_sharp)) {
+            add_highlights(&ctx, direct.specular, wavefront->path_samples[packet].u_bsdf, is_sharp,
+                           &samples->first_hit);
+            direct.specular = real3_select(is_sharp, real3_splat(0), direct.specular);
+            Mask chose_microfacet = is_sharp & samples->chose_specular & real_positive(paths->pdf);
+            paths->flags |= ints_select(chose_microfacet, ints_all(SKIP_LIGHTS), ints_all(0));
         }
     } else {
-        leave_idle(wave, packet, 0);
+        deactivate_packet(wavefront, packet, 0);
     }
-    samples->signals[SIGNAL_DIRECT] = now.matte;
-    samples->signals[SIGNAL_INDIRECT] = real3_of(0);
-    samples->signals[SIGNAL_GLOSS] = now.gloss;
+    samples->signals[SIGNAL_DIRECT] = direct.diffuse;
+    samples->signals[SIGNAL_INDIRECT] = real3_splat(0);
+    samples->signals[SIGNAL_SPECULAR] = direct.specular;
 }
 
-KERNEL_FUNCTION void shade_arrivals(Wave *wave, int packet, int bounce, Mask active) {
-    const FrameScene *stage = wave->stage;
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    Arrivals arrivals;
-    for (size_t field = 0; field < ARRIVAL_FIELDS; field++)
-        real_write((Real *)&arrivals + field,
-                   real_where(active, real_read(wave->arrivals[field] + packet * LANES)));
-    Paths *paths = &wave->paths[packet];
-    *paths = arrivals.paths;
-    Mask rough = ints_have(paths->time_series, AFTER_ROUGH);
-    paths->width += real_select(rough, ROUGH_SPREAD * arrivals.distance,
-                                stage->orthographic
-                                    ? real_all(0)
-                                    : pixel_width(stage, arrivals.distance) / (float)plan->grid);
-    Spots spots;
-    find_spots(stage, &arrivals.rays, arrivals.distance, arrivals.body, active, paths->width,
-               &spots);
-    gather_glow(stage, &arrivals, &spots, active, paths);
-    if (bounce > plan->depth) {
-        leave_idle(wave, packet, bounce);
-        wave->alive[packet] = active;
+KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Mask active) {
+    const FrameScene *scene = wavefront->scene;
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    PathHits path_hits;
+    for (size_t field = 0; field < PATH_HIT_FIELDS; field++)
+        real_write((Real *)&path_hits + field,
+                   real_where(active, real_read(wavefront->path_hits[field] + packet * LANES)));
+    PathState *paths = &wavefront->paths[packet];
+    *paths = path_hits.paths;
+    Mask rough = ints_have_bit(paths->flags, AFTER_ROUGH);
+    paths->cone_width += real_select(
+        rough, ROUGH_SPREAD * path_hits.distance,
+        scene->orthographic ? real_all(0)
+                            : pixel_footprint(scene, path_hits.distance) / (float)settings->grid);
+    SurfaceInteraction si;
+    compute_interaction(scene, &path_hits.rays, path_hits.distance, path_hits.body, active,
+                        paths->cone_width, &si);
+    add_emission(scene, &path_hits, &si, active, paths);
+    if (bounce > settings->depth) {
+        deactivate_packet(wavefront, packet, bounce);
+        wavefront->alive[packet] = active;
         return;
     }
-    Scatterer scatterer;
-    scatterer_at(stage, &spots, &arrivals.rays, rough & mask_if(!plan->caustics), false, active,
-                 &scatterer);
-    Lit lit = lit_at(stage, &spots, &scatterer, paths, arrivals.rays.time, bounce, active);
-    UNROLLED for (Source source = 0; source < SOURCES; source++) {
-        if (!casts_shadows(stage, source, bounce))
+    Bsdf bsdf;
+    bsdf_at(scene, &si, &path_hits.rays, rough & mask_if(!settings->caustics), false, active,
+            &bsdf);
+    LightSampleContext ctx =
+        light_sample_context(scene, &si, &bsdf, paths, path_hits.rays.time, bounce, active);
+    UNROLLED for (LightGroup group = 0; group < LIGHT_GROUPS; group++) {
+        if (!has_shadow_rays(scene, group, bounce))
             continue;
-        Shadow shadow = shadow_in(wave, source, packet);
-        if (source == FROM_LAMPS)
-            sample_lamps(&lit, wave->rolls[packet].light, shadow);
+        ShadowSlot shadow = shadow_slot(wavefront, group, packet);
+        if (group == GROUP_ANALYTIC)
+            sample_one_light(&ctx, wavefront->path_samples[packet].u_light, shadow);
         else
-            sample_other_lights(&lit, wave->rolls[packet].light, shadow);
-        // From here on, both lobes' light goes the same way.
-        Real3 light = real3_add(real3_mul(shadow.response->matte, scatterer.matte_albedo),
-                                shadow.response->gloss);
-        shadow.response->matte = real3_mul(paths->weight, light);
+            sample_emitters(&ctx, wavefront->path_samples[packet].u_light, shadow);
+        // After the first hit, both lobes add to the same signal.
+        Real3 radiance = real3_add(real3_mul(shadow.contribution->diffuse, bsdf.diffuse_albedo),
+                                   shadow.contribution->specular);
+        shadow.contribution->diffuse = real3_mul(paths->throughput, radiance);
     }
-    rebound_paths(&lit, &wave->rolls[packet], paths, &wave->onward[packet]);
-    wave->alive[packet] = active;
+    sample_next_direction(&ctx, &wavefront->path_samples[packet], paths, &wavefront->next[packet]);
+    wavefront->alive[packet] = active;
 }
 
-// Adds the light of the shadow rays that got through.
-KERNEL_INLINE void settle_shadows(Wave *wave, Source source, int packet, int bounce) {
-    const Flight *shadow = &wave->shadows[source][packet];
-    Mask lit = shadow->hits.searching;
-    if (!mask_any(lit))
+// Adds the contributions of the unoccluded shadow rays.
+KERNEL_INLINE void add_shadow_results(Wavefront *wavefront, LightGroup group, int packet,
+                                      int bounce) {
+    const RayHit *shadow = &wavefront->shadows[group][packet];
+    Mask visible = shadow->hits.active;
+    if (!mask_any(visible))
         return;
-    Real3 passed = wave->stage->glass.is_empty
-                       ? real3_of(1)
-                       : through_glass(wave->stage, &shadow->rays, shadow->hits.distance, lit);
-    const Response *response = &wave->unless_shadowed[source][packet];
-    Real3 *matte =
-        bounce ? &wave->paths[packet].gathered : &wave->samples[packet].signals[SIGNAL_INDIRECT];
-    *matte = real3_select(lit, real3_add(*matte, real3_mul(response->matte, passed)), *matte);
+    Real3 transmittance =
+        wavefront->scene->glass.is_empty
+            ? real3_splat(1)
+            : glass_transmittance(wavefront->scene, &shadow->rays, shadow->hits.distance, visible);
+    const Contribution *contribution = &wavefront->unoccluded[group][packet];
+    Real3 *diffuse = bounce ? &wavefront->paths[packet].radiance
+                            : &wavefront->samples[packet].signals[SIGNAL_INDIRECT];
+    *diffuse = real3_select(
+        visible, real3_add(*diffuse, real3_mul(contribution->diffuse, transmittance)), *diffuse);
     if (bounce == 0) {
-        Real3 *gloss = &wave->samples[packet].signals[SIGNAL_GLOSS];
-        *gloss = real3_select(lit, real3_add(*gloss, real3_mul(response->gloss, passed)), *gloss);
+        Real3 *specular = &wavefront->samples[packet].signals[SIGNAL_SPECULAR];
+        *specular = real3_select(
+            visible, real3_add(*specular, real3_mul(contribution->specular, transmittance)),
+            *specular);
     }
 }
 
-KERNEL_INLINE void retire(Wave *wave, int packet, int bounce, Mask ended) {
-    const Paths *paths = &wave->paths[packet];
-    const Real channels[] = {paths->gathered.x, paths->gathered.y, paths->gathered.z};
-    if (bounce == 0) { // they are still in order, and those that go on will write again
+KERNEL_INLINE void retire_paths(Wavefront *wavefront, int packet, int bounce, Mask ended) {
+    const PathState *paths = &wavefront->paths[packet];
+    const Real channels[] = {paths->radiance.x, paths->radiance.y, paths->radiance.z};
+    if (bounce == 0) { // they are still in order, and those that continue will write again
         for (int k = 0; k < 3; k++)
-            real_write(wave->bounced[k] + packet * LANES, channels[k]);
+            real_write(wavefront->path_radiance[k] + packet * LANES, channels[k]);
         return;
     }
-    for (unsigned left = mask_bits(ended); left; left &= left - 1) {
-        int lane = __builtin_ctz(left);
+    for (unsigned remaining = mask_bits(ended); remaining; remaining &= remaining - 1) {
+        int lane = __builtin_ctz(remaining);
         for (int k = 0; k < 3; k++)
-            wave->bounced[k][paths->sample[lane]] = channels[k][lane];
+            wavefront->path_radiance[k][paths->sample[lane]] = channels[k][lane];
     }
 }
 
-// Returns how many paths go on.
-static int wave_advance(Wave *wave, int packets, int bounce) {
-    const FrameScene *stage = wave->stage;
-    for (Source source = 0; source < SOURCES; source++) {
-        if (!casts_shadows(stage, source, bounce))
+// Returns how many paths continue.
+static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
+    const FrameScene *scene = wavefront->scene;
+    for (LightGroup group = 0; group < LIGHT_GROUPS; group++) {
+        if (!has_shadow_rays(scene, group, bounce))
             continue;
-        scatter_any(stage, wave->shadows[source], packets, &wave->traffic);
+        stream_trace_unoccluded(scene, wavefront->shadows[group], packets, &wavefront->stream);
         for (int packet = 0; packet < packets; packet++)
-            settle_shadows(wave, source, packet, bounce);
+            add_shadow_results(wavefront, group, packet, bounce);
     }
-    if (!stage->glass.is_empty)
-        scatter_nearest(stage, &stage->glass, wave->onward, packets, &wave->traffic);
-    scatter_nearest(stage, &stage->solid, wave->onward, packets, &wave->traffic);
+    if (!scene->glass.is_empty)
+        stream_trace_closest(scene, &scene->glass, wavefront->next, packets, &wavefront->stream);
+    stream_trace_closest(scene, &scene->opaque, wavefront->next, packets, &wavefront->stream);
     bool hits_matter =
-        bounce < stage->render_scene->plan.depth || stage->render_scene->finishes.any_glow;
+        bounce < scene->render_scene->plan.depth || scene->render_scene->materials.any_emission;
     unsigned count = 0;
     for (int packet = 0; packet < packets; packet++) {
-        const Flight *flight = &wave->onward[packet];
-        if (mask_any(flight->hits.searching))
-            settle_flight(stage, flight, &wave->paths[packet]);
-        Mask goes = hits_found(&flight->hits) & mask_if(hits_matter);
-        retire(wave, packet, bounce, mask_without(wave->alive[packet], goes));
-        if (!mask_any(goes))
+        const RayHit *ray_hit = &wavefront->next[packet];
+        if (mask_any(ray_hit->hits.active))
+            add_escaped_radiance(scene, ray_hit, &wavefront->paths[packet]);
+        Mask continues = hits_found(&ray_hit->hits) & mask_if(hits_matter);
+        retire_paths(wavefront, packet, bounce, mask_without(wavefront->alive[packet], continues));
+        if (!mask_any(continues))
             continue;
-        Arrivals arrivals = {wave->paths[packet], flight->rays, flight->hits.distance,
-                             flight->hits.body};
-        _Pragma("GCC unroll 32") for (size_t field = 0; field < ARRIVAL_FIELDS; field++) real_write(
-            wave->arrivals[field] + count, real_pack(goes, real_read((Real *)&arrivals + field)));
-        count += mask_count(goes);
+        PathHits path_hits = {wavefront->paths[packet], ray_hit->rays, ray_hit->hits.distance,
+                              ray_hit->hits.body};
+        _Pragma("GCC unroll 32") for (size_t field = 0; field < PATH_HIT_FIELDS; field++)
+            real_write(wavefront->path_hits[field] + count,
+                       real_pack(continues, real_read((Real *)&path_hits + field)));
+        count += mask_count(continues);
     }
     return (int)count;
 }
 
-KERNEL_INLINE void shade_all(Wave *wave, int count, int bounce) {
-    const size_t turn_field = offsetof(Arrivals, paths.turn) / sizeof(Real);
+KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
+    const size_t index_field = offsetof(PathHits, paths.sobol_index) / sizeof(Real);
     int packets = (count + LANES - 1) / LANES;
-    uint32_t seed = wave->stage->render_scene->plan.seed;
+    uint32_t seed = wavefront->scene->render_scene->plan.seed;
     for (int packet = 0; packet < packets; packet++)
-        wave->rolls[packet].turn = (Words)real_read(wave->arrivals[turn_field] + packet * LANES);
-    ROLL_EACH(wave->rolls, packets, light, seed, USE_LIGHT, bounce);
-    ROLL_EACH(wave->rolls, packets, bounce, seed, USE_BOUNCE, bounce);
+        wavefront->path_samples[packet].sobol_index =
+            (Words)real_read(wavefront->path_hits[index_field] + packet * LANES);
+    SAMPLE_EACH(wavefront->path_samples, packets, u_light, seed, DIM_LIGHT, bounce);
+    SAMPLE_EACH(wavefront->path_samples, packets, u_bsdf, seed, DIM_BSDF, bounce);
     for (int packet = 0; packet < packets; packet++)
-        shade_arrivals(wave, packet, bounce, mask_below(count - packet * LANES));
+        shade_hits(wavefront, packet, bounce, mask_below(count - packet * LANES));
 }
 
-// Follows the wave's packets from the camera to their ends, and sets its samples.
-static void wave_trace(Wave *wave, const Launch *launches) {
-    for (int packet = 0; packet < wave->packets; packet++)
-        wave->rolls[packet].bounce = roll(
-            (Dice){launches[packet].turn, wave->stage->render_scene->plan.seed}, USE_BOUNCE, 0);
-    for (int packet = 0; packet < wave->packets; packet++)
-        wave_start(wave, packet, &launches[packet]);
-    for (int bounce = 0, count = wave->packets * LANES; count > 0;) {
-        count = wave_advance(wave, (count + LANES - 1) / LANES, bounce++);
-        shade_all(wave, count, bounce);
+// Traces the wavefront's paths from the camera to their ends, and sets its samples.
+static void wavefront_trace(Wavefront *wavefront, const CameraPacket *primaries) {
+    for (int packet = 0; packet < wavefront->packets; packet++)
+        wavefront->path_samples[packet].u_bsdf = sample_2d(
+            (Sampler){primaries[packet].sobol_index, wavefront->scene->render_scene->plan.seed},
+            DIM_BSDF, 0);
+    for (int packet = 0; packet < wavefront->packets; packet++)
+        shade_primary(wavefront, packet, &primaries[packet]);
+    for (int bounce = 0, count = wavefront->packets * LANES; count > 0;) {
+        count = trace_and_compact(wavefront, (count + LANES - 1) / LANES, bounce++);
+        shade_all(wavefront, count, bounce);
     }
-    float brightest = wave->stage->render_scene->plan.brightest;
-    for (int packet = 0; packet < wave->packets; packet++) {
-        Samples *samples = &wave->samples[packet];
-        Real3 bounced = {real_read(wave->bounced[0] + packet * LANES),
-                         real_read(wave->bounced[1] + packet * LANES),
-                         real_read(wave->bounced[2] + packet * LANES)};
+    float firefly_clamp = wavefront->scene->render_scene->plan.firefly_clamp;
+    for (int packet = 0; packet < wavefront->packets; packet++) {
+        PixelSamples *samples = &wavefront->samples[packet];
+        Real3 indirect = {real_read(wavefront->path_radiance[0] + packet * LANES),
+                          real_read(wavefront->path_radiance[1] + packet * LANES),
+                          real_read(wavefront->path_radiance[2] + packet * LANES)};
         samples->signals[SIGNAL_INDIRECT] =
             real3_add(samples->signals[SIGNAL_INDIRECT],
-                      without_firefly(real3_select(samples->went_gloss, real3_of(0), bounced),
-                                      samples->sight.matte, brightest));
-        if (!wave->stage->render_scene->finishes.any_gloss)
+                      clamp_firefly(real3_select(samples->chose_specular, real3_splat(0), indirect),
+                                    samples->first_hit.diffuse, firefly_clamp));
+        if (!wavefront->scene->render_scene->materials.any_specular)
             continue;
-        Real3 gloss = real3_add(over_albedo(samples->signals[SIGNAL_GLOSS], samples->gloss_albedo),
-                                real3_where(samples->went_gloss, bounced));
-        samples->signals[SIGNAL_GLOSS] = without_firefly(gloss, samples->sight.gloss, brightest);
+        Real3 specular =
+            real3_add(demodulate(samples->signals[SIGNAL_SPECULAR], samples->specular_albedo),
+                      real3_where(samples->chose_specular, indirect));
+        samples->signals[SIGNAL_SPECULAR] =
+            clamp_firefly(specular, samples->first_hit.specular, firefly_clamp);
     }
 }

@@ -1,59 +1,59 @@
-// The kernels of sounding.h.
+// Traces the G-buffer.
 #include "render/post/gbuffer.h"
 
 #include "render/accel/kernels/trace_grid.h"
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/scene/kernels/camera.h"
 
-// Every pixel gets the first few rays toward each light. If any is stopped, it gets them all.
-enum { SCOUT_RAYS = 8, SHADE_RAYS = 64 };
+// Every pixel gets a few pilot rays toward each light. If any is occluded, it gets them all.
+enum { PILOT_RAYS = 8, CATCHER_RAYS = 64 };
 
-// A sharp shadow needs rays only to smooth its edge, which is where the first few disagree.
-enum { SHARP_SCOUT_RAYS = 4, SHARP_SHADE_RAYS = 16 };
+// A hard shadow needs rays only to antialias its edge, which is where the pilot rays disagree.
+enum { HARD_PILOT_RAYS = 4, HARD_CATCHER_RAYS = 16 };
 
-// A body hides the sky from the ground up to this share of half the view's height away.
-#define SKY_REACH 0.7f
+// Range of sky occlusion, as a fraction of half the view's height.
+#define SKY_OCCLUSION_RANGE 0.7f
 
 SoundingKernel THIS_BUILD(sound_raster);
-ShadeKernel THIS_BUILD(shade_planes);
+ShadowCatcherKernel THIS_BUILD(shadow_catcher_trace);
 
-KERNEL_INLINE Real middle_of(Ints sample, int fineness, int pixels) {
-    float last = (float)(pixels * fineness - 1);
-    return (real_clamp(real_from_ints(sample), 0, last) + 0.5f) / (float)fineness;
+KERNEL_INLINE Real sample_centre(Ints sample, int supersampling, int pixels) {
+    float last = (float)(pixels * supersampling - 1);
+    return (real_clamp(real_from_ints(sample), 0, last) + 0.5f) / (float)supersampling;
 }
 
-static void sound_packet(const FrameScene *stage, Raster raster, int column, int row,
-                         GBufferSample *soundings) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
+static void gbuffer_packet(const FrameScene *scene, Raster rect, int column, int row,
+                           GBufferSample *gbuffer) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
     Ints columns = packet_columns(column), rows = packet_rows(row);
-    Real across = middle_of(columns + raster.left, raster.fineness, plan->width);
-    Real down = middle_of(rows + raster.top, raster.fineness, plan->height);
-    Ints x = ints_from_real(across), y = ints_from_real(down);
-    Chances chances = {.pixel = {across - real_from_ints(x), down - real_from_ints(y)},
-                       .time = {real_all(0.5f)}};
-    Rays rays = camera_rays(stage, x, y, &chances);
-    Hits hits = trace_from_camera(stage, &rays, x, y);
+    Real film_x = sample_centre(columns + rect.left, rect.supersampling, settings->width);
+    Real film_y = sample_centre(rows + rect.top, rect.supersampling, settings->height);
+    Ints x = ints_from_real(film_x), y = ints_from_real(film_y);
+    CameraSample camera_sample = {.pixel = {film_x - real_from_ints(x), film_y - real_from_ints(y)},
+                                  .time = {real_all(0.5f)}};
+    Rays rays = camera_rays(scene, x, y, &camera_sample);
+    HitLanes hits = trace_primary(scene, &rays, x, y);
     Mask found = hits_found(&hits);
-    Real slant = real3_dot(rays.direction, optics_at(stage, rays.time).forward);
-    Real depth = real_select(real_less(hits.distance, real_all(REAL_FAR)), hits.distance * slant,
+    Real cosine = real3_dot(rays.direction, camera_at_time(scene, rays.time).forward);
+    Real depth = real_select(real_less(hits.distance, real_all(REAL_FAR)), hits.distance * cosine,
                              real_all(REAL_FAR));
-    Real3 point = real3_of(0), normal = point;
+    Real3 point = real3_splat(0), normal = point;
     Real size = real_all(0);
     if (mask_any(found)) {
-        Spots spots;
-        Real distance = real_where(found, hits.distance), pixel = pixel_width(stage, distance);
-        find_spots(stage, &rays, distance, hits.body, found, pixel, &spots);
-        point = spots.point;
-        normal = spots.normal;
+        SurfaceInteraction si;
+        Real distance = real_where(found, hits.distance), pixel = pixel_footprint(scene, distance);
+        compute_interaction(scene, &rays, distance, hits.body, found, pixel, &si);
+        point = si.point;
+        normal = si.normal;
         Mask plain =
-            ints_less((Ints)spots.outfit.id, ints_all((int32_t)stage->render_scene->props.first));
-        size =
-            real_select(plain, real3_greatest(spots.placed.half), spots.placed.half.x); // or a cord
-        size = real_where(mask_without(found, spots.outfit.endless), size / pixel);
+            ints_less((Ints)si.shading.id, ints_all((int32_t)scene->render_scene->props.first));
+        size = real_select(plain, real3_greatest(si.instance.half),
+                           si.instance.half.x); // or a link's radius
+        size = real_where(mask_without(found, si.shading.is_plane), size / pixel);
     }
     for (int lane = 0; lane < LANES; lane++)
-        if (columns[lane] < raster.width && rows[lane] < raster.height)
-            soundings[rows[lane] * raster.width + columns[lane]] =
+        if (columns[lane] < rect.width && rows[lane] < rect.height)
+            gbuffer[rows[lane] * rect.width + columns[lane]] =
                 (GBufferSample){hits.body[lane],
                                 depth[lane],
                                 {point.x[lane], point.y[lane], point.z[lane]},
@@ -61,33 +61,34 @@ static void sound_packet(const FrameScene *stage, Raster raster, int column, int
                                 size[lane]};
 }
 
-void THIS_BUILD(sound_raster)(const FrameScene *stage, Raster raster, GBufferSample *soundings) {
-    for (int row = 0; row < raster.height; row += PACKET_HEIGHT)
-        for (int column = 0; column < raster.width; column += PACKET_WIDTH)
-            sound_packet(stage, raster, column, row, soundings);
+void THIS_BUILD(sound_raster)(const FrameScene *scene, Raster rect, GBufferSample *gbuffer) {
+    for (int row = 0; row < rect.height; row += PACKET_HEIGHT)
+        for (int column = 0; column < rect.width; column += PACKET_WIDTH)
+            gbuffer_packet(scene, rect, column, row, gbuffer);
 }
 
-// Points of the planes, as if no body stood before them.
+// Primary hits on the planes, ignoring all other bodies.
 typedef struct {
-    Rays from; // clear of the plane, along its normal
+    Rays from; // offset from the plane, along its normal
     Mask found;
-    Dice dice;
-} Footing;
+    Sampler sampler;
+} PlaneHits;
 
-static Footing footing_at(const FrameScene *stage, Ints x, Ints y, int sample) {
-    Dice dice = dice_for(x, y, ints_all(sample), SHADE_RAYS, stage->render_scene->plan.seed);
-    Chances chances = {.pixel = roll(dice, USE_PIXEL, 0)};
-    if (stage->anything_moves)
-        chances.time = roll(dice, USE_TIME, 0);
-    if (stage->has_aperture)
-        chances.lens = roll(dice, USE_LENS, 0);
-    Rays rays = camera_rays(stage, x, y, &chances);
+static PlaneHits hit_planes(const FrameScene *scene, Ints x, Ints y, int sample) {
+    Sampler sampler =
+        sampler_start(x, y, ints_all(sample), CATCHER_RAYS, scene->render_scene->plan.seed);
+    CameraSample camera_sample = {.pixel = sample_2d(sampler, DIM_PIXEL, 0)};
+    if (scene->has_motion)
+        camera_sample.time = sample_2d(sampler, DIM_TIME, 0);
+    if (scene->has_aperture)
+        camera_sample.lens = sample_2d(sampler, DIM_LENS, 0);
+    Rays rays = camera_rays(scene, x, y, &camera_sample);
     Real nearest = real_all(REAL_FAR);
     Real3 normal = real3_all(float3_from(PLANE_NORMAL));
-    for (size_t i = 0; i < stage->solid.planes.count; i++) {
-        uint32_t handle = stage->solid.planes.items[i] & ~(unsigned)HANDLE_SLICED;
-        Placed plane = placed_for_all(stage, SHAPE_PLANE, handle, rays.time);
-        Real distance = distance_to(&plane, SHAPE_PLANE, &rays);
+    for (size_t i = 0; i < scene->opaque.planes.count; i++) {
+        uint32_t handle = scene->opaque.planes.items[i] & ~(unsigned)HANDLE_SLICED;
+        InstanceLanes plane = instance_broadcast(scene, SHAPE_PLANE, handle, rays.time);
+        Real distance = intersect_primitive(&plane, SHAPE_PLANE, &rays);
         normal = real3_select(real_less(distance, nearest), plane.axes.y, normal);
         nearest = real_min(distance, nearest);
     }
@@ -96,96 +97,103 @@ static Footing footing_at(const FrameScene *stage, Ints x, Ints y, int sample) {
     normal =
         real3_scale(normal, real_with_sign_of(real_all(1), -real3_dot(normal, rays.direction)));
     Real3 point = real3_add_scaled(rays.origin, rays.direction, nearest);
-    Real clearance = STAGE_ROUNDING * (nearest + real3_greatest(real3_abs(point)));
-    return (Footing){{real3_add_scaled(point, normal, clearance), normal, rays.time}, found, dice};
+    Real ray_offset = RAY_EPSILON * (nearest + real3_greatest(real3_abs(point)));
+    return (PlaneHits){
+        {real3_add_scaled(point, normal, ray_offset), normal, rays.time}, found, sampler};
 }
 
-// Sums of the light that the planes would get with no bodies there, and of what is lost.
+// The irradiance that the planes would get with no bodies, and the part of it that is occluded.
 typedef struct {
-    Real due, lost;
-} Ledger;
+    Real total, occluded;
+} IrradianceSums;
 
-static void add_lamp(const FrameScene *stage, const Lamp *lamp, const Footing *footing,
-                     Ledger *ledger) {
-    const Rays *from = &footing->from;
-    Beam beam = stage->render_scene->plan.soft_shadows && lamp->size > 0
-                    ? beam_from_lamp(lamp, from->origin, roll(footing->dice, USE_LIGHT, 0))
-                    : beam_from_centre(lamp, from->origin);
-    Real cosine = real3_dot(beam.direction, from->direction);
-    Rays rays = {from->origin, beam.direction, from->time};
-    Hits hits = hits_within(beam.reach, footing->found & beam.shines & real_positive(cosine));
-    if (!lamp->passes_planes)
-        try_planes(stage, &stage->solid, &rays, FIND_ANY, &hits);
-    Mask lit = hits.searching;
+static void add_light(const FrameScene *scene, const Lamp *light, const PlaneHits *plane_hits,
+                      IrradianceSums *sums) {
+    const Rays *from = &plane_hits->from;
+    LightSample ls =
+        scene->render_scene->plan.soft_shadows && light->size > 0
+            ? light_sample_li(light, from->origin, sample_2d(plane_hits->sampler, DIM_LIGHT, 0))
+            : light_sample_centre(light, from->origin);
+    Real cosine = real3_dot(ls.direction, from->direction);
+    Rays rays = {from->origin, ls.direction, from->time};
+    HitLanes hits = hits_begin(ls.t_max, plane_hits->found & ls.valid & real_positive(cosine));
+    if (!light->ignores_planes)
+        test_planes(scene, &scene->opaque, &rays, ANY_HIT, &hits);
+    Mask lit = hits.active;
     if (!mask_any(lit))
         return;
-    Real due = real_where(lit, real3_sum(beam.light) * cosine);
-    Real3 passed = trace_to_lamp(stage, lamp, &rays, beam.reach, &lit);
-    ledger->due += due;
-    ledger->lost += due * (1 - real_where(lit, real_below(real3_sum(passed) / 3, 1)));
+    Real total = real_where(lit, real3_sum(ls.weight) * cosine);
+    Real3 transmittance = trace_shadow(scene, light, &rays, ls.t_max, &lit);
+    sums->total += total;
+    sums->occluded += total * (1 - real_where(lit, real_minf(real3_sum(transmittance) / 3, 1)));
 }
 
-// A ray's reach is random, so that a body's hold on the sky fades to nothing with distance.
-static void add_sky(const FrameScene *stage, const Footing *footing, Ledger *ledger) {
-    const RenderScene *render_scene = stage->render_scene;
-    float reach =
-        render_scene->plan.mode == MODE_PHONG
-            ? render_scene->plan.occlusion_distance
-            : SKY_REACH * (float)(render_scene->home.distance * render_scene->home.half_height);
-    Real due = real_where(footing->found, real3_sum(real3_all(render_scene->heavens.ambient)));
-    ledger->due += due;
-    if (reach == 0)
+// Each ray's t_max is random, so that occlusion fades smoothly to nothing with distance.
+static void add_sky(const FrameScene *scene, const PlaneHits *plane_hits, IrradianceSums *sums) {
+    const RenderScene *render_scene = scene->render_scene;
+    float t_max = render_scene->plan.mode == MODE_PHONG
+                      ? render_scene->plan.occlusion_distance
+                      : SKY_OCCLUSION_RANGE * (float)(render_scene->home_view.distance *
+                                                      render_scene->home_view.half_height);
+    Real total =
+        real_where(plane_hits->found, real3_sum(real3_all(render_scene->environment.ambient)));
+    sums->total += total;
+    if (t_max == 0)
         return;
-    Axes axes = axes_about(footing->from.direction);
-    Rays rays = footing->from;
-    rays.direction = out_of_axes(&axes, by_cosine(roll(footing->dice, USE_BOUNCE, 0)));
-    Mask clear = trace_clear(stage, &rays, footing->found,
-                             reach * roll(footing->dice, USE_SURVIVAL, 0).x, true);
-    ledger->lost += real_select(clear, real_all(0), due);
+    Onb axes = onb_from_z(plane_hits->from.direction);
+    Rays rays = plane_hits->from;
+    rays.direction = onb_from_local(
+        &axes, sample_cosine_hemisphere(sample_2d(plane_hits->sampler, DIM_BSDF, 0)));
+    Mask unoccluded =
+        trace_unoccluded(scene, &rays, plane_hits->found,
+                         t_max * sample_2d(plane_hits->sampler, DIM_ROULETTE, 0).x, true);
+    sums->occluded += real_select(unoccluded, real_all(0), total);
 }
 
-static bool has_sharp_shadows(const FrameScene *stage) {
-    const ResolvedSettings *plan = &stage->render_scene->plan;
-    return plan->mode == MODE_PHONG && !plan->soft_shadows && plan->occlusion_distance == 0 &&
-           !stage->anything_moves && !stage->has_aperture;
+static bool has_hard_shadows(const FrameScene *scene) {
+    const ResolvedSettings *settings = &scene->render_scene->plan;
+    return settings->mode == MODE_PHONG && !settings->soft_shadows &&
+           settings->occlusion_distance == 0 && !scene->has_motion && !scene->has_aperture;
 }
 
-static Real share_lost(Ledger ledger) { return ledger.lost / real_above(ledger.due, REAL_TINY); }
+static Real occluded_fraction(IrradianceSums sums) {
+    return sums.occluded / real_maxf(sums.total, REAL_TINY);
+}
 
-static Real shade_packet(const FrameScene *stage, Ints x, Ints y) {
-    const float least_step = 0.002f;
-    bool is_sharp = has_sharp_shadows(stage);
-    int scouts = is_sharp ? SHARP_SCOUT_RAYS : SCOUT_RAYS;
-    int most = is_sharp ? SHARP_SHADE_RAYS : SHADE_RAYS;
-    Ledger ledger = {0};
+static Real shadow_packet(const FrameScene *scene, Ints x, Ints y) {
+    const float tolerance = 0.002f;
+    bool is_hard = has_hard_shadows(scene);
+    int pilot_rays = is_hard ? HARD_PILOT_RAYS : PILOT_RAYS;
+    int max_rays = is_hard ? HARD_CATCHER_RAYS : CATCHER_RAYS;
+    IrradianceSums sums = {0};
     Real first = real_all(0);
-    Mask wanted = mask_all();
-    for (int sample = 0; sample < most && mask_any(wanted); sample++) {
-        Footing footing = footing_at(stage, x, y, sample);
-        footing.found &= wanted;
-        if (mask_any(footing.found)) {
-            for (size_t i = 0; i < stage->lamps.count; i++)
-                add_lamp(stage, &stage->lamps.items[i], &footing, &ledger);
-            add_sky(stage, &footing, &ledger);
+    Mask active = mask_all();
+    for (int sample = 0; sample < max_rays && mask_any(active); sample++) {
+        PlaneHits plane_hits = hit_planes(scene, x, y, sample);
+        plane_hits.found &= active;
+        if (mask_any(plane_hits.found)) {
+            for (size_t i = 0; i < scene->lights.count; i++)
+                add_light(scene, &scene->lights.items[i], &plane_hits, &sums);
+            add_sky(scene, &plane_hits, &sums);
         }
         if (sample == 0)
-            first = share_lost(ledger);
-        if (sample == scouts - 1)
-            wanted = is_sharp
-                         ? real_less(real_all(least_step), real_abs(share_lost(ledger) - first))
-                         : real_positive(ledger.lost);
+            first = occluded_fraction(sums);
+        if (sample == pilot_rays - 1)
+            active = is_hard
+                         ? real_less(real_all(tolerance), real_abs(occluded_fraction(sums) - first))
+                         : real_positive(sums.occluded);
     }
-    return share_lost(ledger);
+    return occluded_fraction(sums);
 }
 
-void THIS_BUILD(shade_planes)(const FrameScene *stage, Raster raster, float *shade) {
-    for (int row = 0; row < raster.height; row += PACKET_HEIGHT) {
-        for (int column = 0; column < raster.width; column += PACKET_WIDTH) {
+void THIS_BUILD(shadow_catcher_trace)(const FrameScene *scene, Raster rect, float *shadow) {
+    for (int row = 0; row < rect.height; row += PACKET_HEIGHT) {
+        for (int column = 0; column < rect.width; column += PACKET_WIDTH) {
             Ints columns = packet_columns(column), rows = packet_rows(row);
-            Real share = shade_packet(stage, columns + raster.left, rows + raster.top);
+            Real fraction = shadow_packet(scene, columns + rect.left, rows + rect.top);
             for (int lane = 0; lane < LANES; lane++)
-                if (columns[lane] < raster.width && rows[lane] < raster.height)
-                    shade[rows[lane] * raster.width + columns[lane]] = share[lane];
+                if (columns[lane] < rect.width && rows[lane] < rect.height)
+                    shadow[rows[lane] * rect.width + columns[lane]] = fraction[lane];
         }
     }
 }

@@ -1,134 +1,141 @@
-// From places in the picture to rays.
+// Camera ray generation: perspective or orthographic, with a thin lens and motion blur.
 #pragma once
 
 #include "render/accel/kernels/ray.h"
 #include "render/integrators/kernels/sobol_sampler.h"
 
-// A Lens's numbers, but for its last.
+// A CameraData in lanes.
 typedef struct {
     Real3 position, forward, right, down;
-    Real pixel, blur, focus;
-} Optics;
+    Real pixel_size, lens_radius, focus;
+} CameraLanes;
 
-KERNEL_INLINE Optics optics_at(const FrameScene *stage, Real time) {
-    Record halves[2];
+KERNEL_INLINE CameraLanes camera_at_time(const FrameScene *scene, Real time) {
+    RecordLanes records[2];
     UNROLLED for (int half = 0; half < 2; half++) {
-        halves[half] = record_for_all(stage->lenses.items, (size_t)half);
-        if (stage->lens_count == 1)
+        records[half] = record_broadcast(scene->cameras.items, (size_t)half);
+        if (scene->camera_count == 1)
             continue;
-        Record start = halves[half], end = record_for_all(stage->lenses.items, (size_t)half + 2);
-        Real share = time * (1 / (float)stage->render_scene->slices);
-        if (stage->lens_count > 2) {
+        RecordLanes start = records[half],
+                    end = record_broadcast(scene->cameras.items, (size_t)half + 2);
+        Real t = time * (1 / (float)scene->render_scene->slices);
+        if (scene->camera_count > 2) {
             Ints slice = ints_from_real(time);
-            start = record_for_each(stage->lenses.items, 2 * slice + half);
-            end = record_for_each(stage->lenses.items, 2 * slice + half + 2);
-            share = time - real_from_ints(slice);
+            start = record_gather(scene->cameras.items, 2 * slice + half);
+            end = record_gather(scene->cameras.items, 2 * slice + half + 2);
+            t = time - real_from_ints(slice);
         }
-        UNROLLED for (int k = 0; k < 8; k++) halves[half].field[k] =
-            real_lerp(start.field[k], end.field[k], share);
+        UNROLLED for (int k = 0; k < 8; k++) records[half].field[k] =
+            real_lerp(start.field[k], end.field[k], t);
     }
-    const Real *front = halves[0].field, *back = halves[1].field;
-    return (Optics){record_vector(&halves[0], 0),
-                    record_vector(&halves[0], 3),
-                    {front[6], front[7], back[0]},
-                    record_vector(&halves[1], 1),
-                    back[4],
-                    back[5],
-                    back[6]};
+    const Real *first_half = records[0].field, *second_half = records[1].field;
+    return (CameraLanes){record_vector(&records[0], 0),
+                         record_vector(&records[0], 3),
+                         {first_half[6], first_half[7], second_half[0]},
+                         record_vector(&records[1], 1),
+                         second_half[4],
+                         second_half[5],
+                         second_half[6]};
 }
 
-// Where one sample lies in the pixel, from its top left corner, in the lens and in the shutter's
-// time.
+// One sample's position in the pixel (from its top left corner), on the lens, and in the shutter
+// interval.
 typedef struct {
     Real2 pixel, lens, time;
-} Chances;
+} CameraSample;
 
-KERNEL_INLINE Rays camera_rays(const FrameScene *stage, Ints x, Ints y, const Chances *chances) {
-    const RenderScene *render_scene = stage->render_scene;
-    Real2 within = chances->pixel;
-    Real time = stage->anything_moves ? chances->time.x * (float)render_scene->slices : real_all(0);
-    Optics optics = optics_at(stage, time);
-    Real across = real_from_ints(x) - 0.5f * (float)render_scene->plan.width + within.x;
-    Real down = real_from_ints(y) - 0.5f * (float)render_scene->plan.height + within.y;
-    Real3 aim =
-        real3_add_scaled(stage->orthographic ? optics.position : optics.forward, optics.down, down);
-    aim = real3_add_scaled(aim, optics.right, across);
-    Rays rays = stage->orthographic ? (Rays){aim, optics.forward, time}
-                                    : (Rays){optics.position, aim, time};
-    if (stage->has_aperture) {
-        Real2 disc = in_unit_disc(chances->lens);
-        Real3 offset = real3_add_scaled(real3_scale(optics.right, disc.x * optics.blur),
-                                        optics.down, disc.y * optics.blur);
+KERNEL_INLINE Rays camera_rays(const FrameScene *scene, Ints x, Ints y,
+                               const CameraSample *camera_sample) {
+    const RenderScene *render_scene = scene->render_scene;
+    Real2 jitter = camera_sample->pixel;
+    Real time =
+        scene->has_motion ? camera_sample->time.x * (float)render_scene->slices : real_all(0);
+    CameraLanes camera = camera_at_time(scene, time);
+    Real film_x = real_from_ints(x) - 0.5f * (float)render_scene->plan.width + jitter.x;
+    Real film_y = real_from_ints(y) - 0.5f * (float)render_scene->plan.height + jitter.y;
+    Real3 target = real3_add_scaled(scene->orthographic ? camera.position : camera.forward,
+                                    camera.down, film_y);
+    target = real3_add_scaled(target, camera.right, film_x);
+    Rays rays = scene->orthographic ? (Rays){target, camera.forward, time}
+                                    : (Rays){camera.position, target, time};
+    if (scene->has_aperture) {
+        Real2 disc = sample_uniform_disc(camera_sample->lens);
+        Real3 offset = real3_add_scaled(real3_scale(camera.right, disc.x * camera.lens_radius),
+                                        camera.down, disc.y * camera.lens_radius);
         rays.origin = real3_add(rays.origin, offset);
-        rays.direction = real3_add_scaled(rays.direction, offset, -1 / optics.focus);
+        rays.direction = real3_add_scaled(rays.direction, offset, -1 / camera.focus);
     }
     rays.direction = real3_unit(rays.direction);
     return rays;
 }
 
-// A packet of samples that is about to leave the camera.
+// A packet of primary rays, with the samples that made them.
 typedef struct {
     Ints x, y;
-    Words turn;
-    Chances chances;
-    Real2 light; // for its first hit
+    Words sobol_index;
+    CameraSample camera_sample;
+    Real2 u_light; // for light sampling at the first hit
     Rays rays;
-} Launch;
+} CameraPacket;
 
-#define ROLL_EACH(items, count, member, seed, use, bounce)                                         \
+#define SAMPLE_EACH(items, count, member, seed, dim, bounce)                                       \
     for (int each = 0; each < (count); each++)                                                     \
-    (items)[each].member = roll((Dice){(items)[each].turn, seed}, use, bounce)
+    (items)[each].member = sample_2d((Sampler){(items)[each].sobol_index, seed}, dim, bounce)
 
-// Completes them from their pixels and turns. Each step is one long chain of operations, so it has
-// a short loop of its own, in which the processor can overlap several packets.
-KERNEL_FUNCTION void launch_all(const FrameScene *stage, uint32_t seed, Launch *launches,
-                                int count) {
-    ROLL_EACH(launches, count, chances.pixel, seed, USE_PIXEL, 0);
-    ROLL_EACH(launches, count, light, seed, USE_LIGHT, 0);
-    if (stage->anything_moves)
-        ROLL_EACH(launches, count, chances.time, seed, USE_TIME, 0);
-    if (stage->has_aperture)
-        ROLL_EACH(launches, count, chances.lens, seed, USE_LENS, 0);
-    for (Launch *launch = launches; launch < launches + count; launch++)
-        launch->rays = camera_rays(stage, launch->x, launch->y, &launch->chances);
+// Completes the packets from their pixels and Sobol indices. Each step is one long dependency
+// chain, so it has its own short loop, in which the CPU can overlap several packets.
+KERNEL_FUNCTION void generate_camera_packets(const FrameScene *scene, uint32_t seed,
+                                             CameraPacket *primaries, int count) {
+    SAMPLE_EACH(primaries, count, camera_sample.pixel, seed, DIM_PIXEL, 0);
+    SAMPLE_EACH(primaries, count, u_light, seed, DIM_LIGHT, 0);
+    if (scene->has_motion)
+        SAMPLE_EACH(primaries, count, camera_sample.time, seed, DIM_TIME, 0);
+    if (scene->has_aperture)
+        SAMPLE_EACH(primaries, count, camera_sample.lens, seed, DIM_LENS, 0);
+    for (CameraPacket *primary = primaries; primary < primaries + count; primary++)
+        primary->rays = camera_rays(scene, primary->x, primary->y, &primary->camera_sample);
 }
 
-// How wide a pixel is at that distance, m.
-KERNEL_INLINE Real pixel_width(const FrameScene *stage, Real distance) {
-    float pixel = stage->lenses.items->pixel;
-    return stage->orthographic ? real_all(pixel) : pixel * distance;
+// Width of a pixel at that distance, m.
+KERNEL_INLINE Real pixel_footprint(const FrameScene *scene, Real distance) {
+    float pixel_size = scene->cameras.items->pixel_size;
+    return scene->orthographic ? real_all(pixel_size) : pixel_size * distance;
 }
 
-// How wide a patch one of `grid` x `grid` samples stands for at that distance, m. Patterns are
-// averaged over it.
-KERNEL_INLINE Real sample_width(const FrameScene *stage, Real distance, int grid) {
-    const Lens *lens = stage->lenses.items;
-    Real defocus = lens->blur * lens->pixel / lens->focus * real_abs(distance - lens->focus);
-    return real_max(pixel_width(stage, distance), defocus) * (1 / (float)grid);
+// Ray cone width of one of `grid` x `grid` samples at that distance, m. Textures are filtered over
+// it.
+KERNEL_INLINE Real sample_footprint(const FrameScene *scene, Real distance, int grid) {
+    const CameraData *camera = scene->cameras.items;
+    Real defocus = camera->lens_radius * camera->pixel_size / camera->focus *
+                   real_abs(distance - camera->focus);
+    return real_max(pixel_footprint(scene, distance), defocus) * (1 / (float)grid);
 }
 
-// In pixels from the picture's middle.
-KERNEL_INLINE Real2 picture_place(const FrameScene *stage, const Lens *lens, Real3 point) {
-    Real3 offset = real3_sub(point, real3_all(lens->position));
-    Real depth = stage->orthographic
+// In pixels from the image's centre.
+KERNEL_INLINE Real2 project_to_raster(const FrameScene *scene, const CameraData *camera,
+                                      Real3 point) {
+    Real3 offset = real3_sub(point, real3_all(camera->position));
+    Real depth = scene->orthographic
                      ? real_all(1)
-                     : real_above(real3_dot(offset, real3_all(lens->forward)), 1e-9f);
-    Real scale = 1 / lens->pixel / (lens->pixel * depth);
-    return (Real2){real3_dot(offset, real3_all(lens->right)) * scale,
-                   real3_dot(offset, real3_all(lens->down)) * scale};
+                     : real_maxf(real3_dot(offset, real3_all(camera->forward)), 1e-9f);
+    Real scale = 1 / camera->pixel_size / (camera->pixel_size * depth);
+    return (Real2){real3_dot(offset, real3_all(camera->right)) * scale,
+                   real3_dot(offset, real3_all(camera->down)) * scale};
 }
 
-// Over about how many pixels the lens and the shutter spread a point that drifts so far in a slice.
-KERNEL_INLINE Real smear_of(const FrameScene *stage, Real3 point, Real3 drift, Real distance) {
-    const Lens *first = stage->lenses.items, *last = first + stage->lens_count - 1;
-    Real smear = real_all(0);
-    if (stage->has_aperture)
-        smear = 2 * first->blur * first->pixel / first->focus * real_abs(distance - first->focus) /
-                pixel_width(stage, distance);
-    if (!stage->anything_moves)
-        return smear;
-    Real2 start = picture_place(stage, first, point);
-    Real2 end = picture_place(
-        stage, last, real3_add_scaled(point, drift, real_all((float)stage->render_scene->slices)));
-    return real_max(smear, real_max(real_abs(end.x - start.x), real_abs(end.y - start.y)));
+// Approximate size of a point's defocus and motion blur. `velocity` is in metres per slice.
+KERNEL_INLINE Real blur_in_pixels(const FrameScene *scene, Real3 point, Real3 velocity,
+                                  Real distance) {
+    const CameraData *first = scene->cameras.items, *last = first + scene->camera_count - 1;
+    Real blur = real_all(0);
+    if (scene->has_aperture)
+        blur = 2 * first->lens_radius * first->pixel_size / first->focus *
+               real_abs(distance - first->focus) / pixel_footprint(scene, distance);
+    if (!scene->has_motion)
+        return blur;
+    Real2 start = project_to_raster(scene, first, point);
+    Real2 end = project_to_raster(
+        scene, last,
+        real3_add_scaled(point, velocity, real_all((float)scene->render_scene->slices)));
+    return real_max(blur, real_max(real_abs(end.x - start.x), real_abs(end.y - start.y)));
 }

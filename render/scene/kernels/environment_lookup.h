@@ -1,4 +1,4 @@
-// What a ray that hits nothing shows, and the haze on the way to what it does hit.
+// Environment radiance for rays that miss, and distance fog for those that hit.
 #pragma once
 
 #include "render/scene/kernels/noise.h"
@@ -12,99 +12,103 @@ KERNEL_INLINE Real aureole_at(Real cosine) {
     return sunward + 2 * squared(squared(squared(sunward)));
 }
 
-KERNEL_INLINE Real3 gradient_value(const Heavens *heavens, const Gradient *gradient,
-                                   Real3 direction) {
+KERNEL_INLINE Real3 gradient_radiance(const Heavens *environment, const SkyGradient *gradient,
+                                      Real3 direction) {
     if (gradient->uniform)
         return real3_all(gradient->horizon);
-    Real height = real3_dot(direction, real3_all(heavens->up));
-    Real3 far = real3_select(real_positive(height), real3_all(gradient->zenith),
-                             real3_all(gradient->ground));
-    Real lowness = squared(squared(1 - real_below(real_abs(height), 1)));
+    Real height = real3_dot(direction, real3_all(environment->up));
+    Real3 pole = real3_select(real_positive(height), real3_all(gradient->zenith),
+                              real3_all(gradient->ground));
+    Real horizon_weight = squared(squared(1 - real_minf(real_abs(height), 1)));
     if (gradient->aureole.x == 0)
-        return real3_lerp(far, real3_all(gradient->horizon), lowness);
+        return real3_lerp(pole, real3_all(gradient->horizon), horizon_weight);
     // Daylight turns blue within a few degrees of the horizon.
-    Real3 value = real3_lerp(far, real3_all(gradient->horizon),
-                             0.25f * lowness + 0.75f * squared(squared(lowness)));
+    Real3 value = real3_lerp(pole, real3_all(gradient->horizon),
+                             0.25f * horizon_weight + 0.75f * squared(squared(horizon_weight)));
     return real3_add_scaled(value, real3_all(gradient->aureole),
-                            aureole_at(real3_dot(direction, real3_all(gradient->toward_sun))) *
-                                (0.5f + 0.5f * lowness));
+                            aureole_at(real3_dot(direction, real3_all(gradient->sun_direction))) *
+                                (0.5f + 0.5f * horizon_weight));
 }
 
-KERNEL_INLINE Axes map_axes(const Heavens *heavens) {
-    return (Axes){real3_all(heavens->right), real3_all(heavens->up), real3_all(heavens->front)};
+KERNEL_INLINE Onb map_frame(const Heavens *environment) {
+    return (Onb){real3_all(environment->right), real3_all(environment->up),
+                 real3_all(environment->front)};
 }
 
-KERNEL_INLINE Real2 map_place(const Heavens *heavens, Real3 direction) {
-    Axes axes = map_axes(heavens);
-    return globe_place(into_axes(&axes, direction));
+KERNEL_INLINE Real2 map_uv(const Heavens *environment, Real3 direction) {
+    Onb frame = map_frame(environment);
+    return equirect_uv(onb_to_local(&frame, direction));
 }
 
-KERNEL_INLINE Real3 map_value(const Heavens *heavens, Real2 place, Mask active) {
-    return real3_mul(real3_all(heavens->light.horizon),
-                     levels_at(&heavens->map.rest, real_all(0), place, WRAP_ACROSS, active));
+KERNEL_INLINE Real3 map_radiance(const Heavens *environment, Real2 uv, Mask active) {
+    return real3_mul(real3_all(environment->light.horizon),
+                     mipmap_lookup(&environment->map.residual, real_all(0), uv, WRAP_U, active));
 }
 
-// The light that comes from that way.
-KERNEL_INLINE Real3 sky_light(const Heavens *heavens, Real3 direction, Mask active) {
-    return heavens->map.whole ? map_value(heavens, map_place(heavens, direction), active)
-                              : gradient_value(heavens, &heavens->light, direction);
+// The radiance that lights the scene from that direction.
+KERNEL_INLINE Real3 environment_radiance(const Heavens *environment, Real3 direction, Mask active) {
+    return environment->map.original
+               ? map_radiance(environment, map_uv(environment, direction), active)
+               : gradient_radiance(environment, &environment->light, direction);
 }
 
-// A flat layer, which thins out toward the horizon before its detail could shimmer.
-KERNEL_INLINE Real3 with_clouds(const Heavens *heavens, Real3 direction, Real3 clear) {
-    static const float strengths[] = {1, 0.42f, 0.17f, 0.07f};
-    Axes axes = map_axes(heavens);
-    Real3 way = into_axes(&axes, direction);
-    Real presence = real_clamp(9 * way.y - 0.15f, 0, 1);
-    if (!mask_any(real_positive(presence)))
+// A flat layer, faded out toward the horizon before its detail could alias.
+KERNEL_INLINE Real3 with_clouds(const Heavens *environment, Real3 direction, Real3 clear) {
+    static const float amplitudes[] = {1, 0.42f, 0.17f, 0.07f};
+    Onb frame = map_frame(environment);
+    Real3 local = onb_to_local(&frame, direction);
+    Real horizon_fade = real_clamp(9 * local.y - 0.15f, 0, 1);
+    if (!mask_any(real_positive(horizon_fade)))
         return clear;
-    Real range = 1 / (real_above(way.y, 0) + 0.14f);
-    Real3 place = {1.1f * way.x * range + 7.3f, real_all(0.4f), 1.1f * way.z * range + 2.6f};
-    Real thickness = layered_noise(place, 0.0008f * range * range, (Words)ints_all(1), strengths,
-                                   COUNT_OF(strengths)) +
-                     (1.8f * heavens->clouds - 0.9f);
+    Real range = 1 / (real_maxf(local.y, 0) + 0.14f);
+    Real3 p = {1.1f * local.x * range + 7.3f, real_all(0.4f), 1.1f * local.z * range + 2.6f};
+    Real thickness =
+        fbm(p, 0.0008f * range * range, (Words)ints_all(1), amplitudes, COUNT_OF(amplitudes)) +
+        (1.8f * environment->clouds - 0.9f);
     Real cover = real_clamp(1.5f * thickness, 0, 1);
-    Real3 lit = real3_add_scaled(real3_scale(real3_all(heavens->cloud_color),
-                                             1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)),
-                                 clear, real_all(0.25f));
-    return real3_lerp(clear, lit, presence * cover * cover * (3 - 2 * cover));
+    Real3 cloud = real3_add_scaled(real3_scale(real3_all(environment->cloud_color),
+                                               1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)),
+                                   clear, real_all(0.25f));
+    return real3_lerp(clear, cloud, horizon_fade * cover * cover * (3 - 2 * cover));
 }
 
-// What a reflection shows that way.
-KERNEL_FUNCTION Real3 sky_seen(const Heavens *heavens, Real3 direction, Mask active) {
-    if (heavens->has_backdrop)
-        return gradient_value(heavens, &heavens->backdrop, direction);
-    Real3 light = sky_light(heavens, direction, active);
-    return heavens->clouds > 0 ? with_clouds(heavens, real3_where(active, direction), light)
-                               : light;
+// What the camera or a reflection sees in that direction: with the backdrop or the clouds.
+KERNEL_FUNCTION Real3 environment_visible(const Heavens *environment, Real3 direction,
+                                          Mask active) {
+    if (environment->has_backdrop)
+        return gradient_radiance(environment, &environment->backdrop, direction);
+    Real3 radiance = environment_radiance(environment, direction, active);
+    return environment->clouds > 0
+               ? with_clouds(environment, real3_where(active, direction), radiance)
+               : radiance;
 }
 
-// For rays that meet no lamps, and so need a map's own suns.
-KERNEL_INLINE Real3 sky_with_suns(const Heavens *heavens, Real3 direction, Mask active) {
-    if (!heavens->map.sun_count || heavens->has_backdrop)
-        return sky_seen(heavens, direction, active);
-    return real3_mul(real3_all(heavens->light.horizon),
-                     levels_at(heavens->map.whole, real_all(0), map_place(heavens, direction),
-                               WRAP_ACROSS, active));
+// For rays that are not tested against lights, and so need a map's own suns.
+KERNEL_INLINE Real3 environment_with_suns(const Heavens *environment, Real3 direction,
+                                          Mask active) {
+    if (!environment->map.sun_count || environment->has_backdrop)
+        return environment_visible(environment, direction, active);
+    return real3_mul(real3_all(environment->light.horizon),
+                     mipmap_lookup(environment->map.original, real_all(0),
+                                   map_uv(environment, direction), WRAP_U, active));
 }
 
-// The share of a thing's own light that crosses the distance. The depth is squared, so that what is
-// near stays clear.
-KERNEL_INLINE Real haze_clarity(const Haze *haze, Real distance, Mask on_plane) {
-    Real depth = real_clamp((distance - haze->start) * haze->per_metre, 0, 8);
-    return real_exp2(-squared(real_where(on_plane | mask_if(!haze->planes_only), depth)));
+// The optical depth grows as the square of the distance, so that near things stay clear.
+KERNEL_INLINE Real fog_transmittance(const Fog *fog, Real distance, Mask on_plane) {
+    Real depth = real_clamp((distance - fog->start) * fog->density, 0, 8);
+    return real_exp2(-squared(real_where(on_plane | mask_if(!fog->planes_only), depth)));
 }
 
-// That of the horizon beyond, which a distant floor then joins with no seam.
-KERNEL_INLINE Real3 haze_color(const Heavens *heavens, Real3 direction) {
-    if (heavens->has_backdrop)
-        return real3_all(heavens->backdrop.horizon);
-    const Gradient *gradient = &heavens->light;
-    if (heavens->map.whole || gradient->aureole.x == 0)
-        return real3_all(heavens->map.whole ? heavens->ambient : gradient->horizon);
-    Real3 level = real3_across(direction, real3_all(heavens->up));
-    Real cosine =
-        real3_dot(level, real3_all(gradient->toward_sun)) / real_above(real3_length(level), 1e-6f);
+// The horizon's colour in that direction, so that a distant floor joins the sky with no seam.
+KERNEL_INLINE Real3 fog_color(const Heavens *environment, Real3 direction) {
+    if (environment->has_backdrop)
+        return real3_all(environment->backdrop.horizon);
+    const SkyGradient *gradient = &environment->light;
+    if (environment->map.original || gradient->aureole.x == 0)
+        return real3_all(environment->map.original ? environment->ambient : gradient->horizon);
+    Real3 horizontal = real3_across(direction, real3_all(environment->up));
+    Real cosine = real3_dot(horizontal, real3_all(gradient->sun_direction)) /
+                  real_maxf(real3_length(horizontal), 1e-6f);
     return real3_add_scaled(real3_all(gradient->horizon), real3_all(gradient->aureole),
                             aureole_at(cosine));
 }
