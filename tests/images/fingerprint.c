@@ -36,12 +36,12 @@ static const Material MATERIALS[] = {
 #define SKY(...)                                                                                   \
     { .color = {0.8, 0.9, 1}, .intensity = 0.5, .haze = 20, __VA_ARGS__ }
 
-// They are drawn in turn, at even steps through the run.
+// They are rendered in turn, at equal steps through the run.
 static const struct {
     RenderSettings render;
     Sky sky;
     double aperture;
-} LOOKS[] = {
+} RENDER_CASES[] = {
     {{SIZE(161, 91), .mode = MODE_PHONG, .samples = 4, .depth = 3},
      SKY(.backdrop = &(const Backdrop){{0.9, 0.9, 0.9}, {0.3, 0.5, 0.9}, 20})},
     {{SIZE(49, 27), .mode = MODE_PHONG, .samples = 4, .depth = 3, .soft_shadows = true,
@@ -85,9 +85,9 @@ static void add_bodies(Model *model, Frame *frame) {
     }
 }
 
-// One step of motion blur, along each body's velocity.
-static void add_moment(FrameScene *stage, const RenderScene *render_scene, View view,
-                       const Frame *frame, double time) {
+// One time sample of motion blur, along each body's velocity.
+static void add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene, View view,
+                            const Frame *frame, double time) {
     Frame moved = {0};
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState state = frame->states.items[i];
@@ -100,12 +100,12 @@ static void add_moment(FrameScene *stage, const RenderScene *render_scene, View 
         ARRAY_PUSH(moved.joint_soft.nodes, node);
     }
     view.position.x += time;
-    stage_add_moment(stage, render_scene, &view, &moved);
+    stage_add_moment(frame_scene, render_scene, &view, &moved);
     frame_free(&moved);
 }
 
-static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Model *model,
-                             const Frame *frame, Cpu cpu) {
+static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const Model *model,
+                           const Frame *frame, Cpu cpu) {
     Float3 pixels[PICTURE_WIDTH * PICTURE_HEIGHT];
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(pixels); i++)
@@ -113,24 +113,24 @@ static uint64_t hash_picture(uint64_t hash, Scene scene, size_t look, const Mode
     char name[] = "picture";
     Asset asset = {name, .picture = {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}};
     Assets assets = {{&asset, 1}};
-    scene.render = LOOKS[look].render;
-    scene.sky = LOOKS[look].sky;
+    scene.render = RENDER_CASES[render_case].render;
+    scene.sky = RENDER_CASES[render_case].sky;
     View view = view_from_stance(&scene, (Stance){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});
-    view.aperture = LOOKS[look].aperture;
+    view.aperture = RENDER_CASES[render_case].aperture;
     view.focus = view.distance;
     RenderScene render_scene;
-    FrameScene stage = {0};
-    RenderBuffers canvas = {0};
+    FrameScene frame_scene = {0};
+    RenderBuffers buffers = {0};
     Image image = {0};
     render_scene_build(&render_scene, &scene, model, &assets, &view, cpu.isa);
-    for (int moment = 0; render_scene.slices && moment <= render_scene.slices; moment++)
-        add_moment(&stage, &render_scene, view, frame, 0.1 * moment / render_scene.slices);
-    frame_scene_build(&stage, &render_scene, &view, frame, cpu.pool);
-    renderer_draw(cpu, &stage, &canvas, &image);
+    for (int step = 0; render_scene.slices && step <= render_scene.slices; step++)
+        add_time_sample(&frame_scene, &render_scene, view, frame, 0.1 * step / render_scene.slices);
+    frame_scene_build(&frame_scene, &render_scene, &view, frame, cpu.pool);
+    renderer_draw(cpu, &frame_scene, &buffers, &image);
     hash = mix_in(hash, image.pixels.items, image.pixels.count);
     free(image.pixels.items);
-    render_buffers_free(&canvas);
-    frame_scene_free(&stage);
+    render_buffers_free(&buffers);
+    frame_scene_free(&frame_scene);
     render_scene_free(&render_scene);
     return hash;
 }
@@ -151,8 +151,9 @@ static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Model *mod
     return hash;
 }
 
-// The same bodies, now also capsules, cylinders and cones, with one soft and two on cords.
-static uint64_t hash_sundries(uint64_t hash, Scene scene, Model *model, Frame *frame, Cpu cpu) {
+// The same bodies, now also capsules, cylinders and cones, with one soft and two on joints.
+static uint64_t hash_generic_shapes(uint64_t hash, Scene scene, Model *model, Frame *frame,
+                                    Cpu cpu) {
     Mesh mesh = tessellate_cone(0.2, 0.5);
     ShapeData *cone = shape_data_from_mesh(&mesh, 0.001, NULL);
     for (uint32_t id = 2; id < BODIES; id += 2) {
@@ -168,27 +169,27 @@ static uint64_t hash_sundries(uint64_t hash, Scene scene, Model *model, Frame *f
         Vec3 rest = model->soft_bodies.items->tet_mesh.nodes.items[i];
         ARRAY_PUSH(frame->joint_soft.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
     }
-    JointDesc plans[] = {{JOINT_ROPE, .radius = 0.03, .choice.material = MATERIALS},
-                         {JOINT_SPRING, .radius = 0.02, .choice.material = MATERIALS + 2}};
-    scene.joints.items = plans;
-    scene.joints.count = COUNT_OF(plans);
-    for (uint32_t k = 0; k < COUNT_OF(plans); k++)
+    JointDesc joints[] = {{JOINT_ROPE, .radius = 0.03, .choice.material = MATERIALS},
+                          {JOINT_SPRING, .radius = 0.02, .choice.material = MATERIALS + 2}};
+    scene.joints.items = joints;
+    scene.joints.count = COUNT_OF(joints);
+    for (uint32_t k = 0; k < COUNT_OF(joints); k++)
         ARRAY_PUSH(model->joints,
                    (Joint){k,
                            0,
                            {k + 1, WORLD_ID},
                            {{.orientation = QUAT_IDENTITY}, {{0, 2, 1}, QUAT_IDENTITY}},
                            4});
-    for (size_t look = 1; look <= 3; look++)
-        hash = hash_picture(hash, scene, look, model, frame, cpu);
+    for (size_t render_case = 1; render_case <= 3; render_case++)
+        hash = hash_image(hash, scene, render_case, model, frame, cpu);
     shape_data_destroy(cone);
     return hash;
 }
 
-int main(int count, char **words) {
+int main(int count, char **arguments) {
     Cpu cpu;
     Error error;
-    if (count != 2 || !isa_choose(words[1], &cpu.isa, &error)) {
+    if (count != 2 || !isa_choose(arguments[1], &cpu.isa, &error)) {
         fputs("usage: fingerprint KERNEL_SET, with one that this processor can run\n", stderr);
         return 2;
     }
@@ -214,14 +215,14 @@ int main(int count, char **words) {
     Simulation *simulation = simulation_create(&scene, &model, &frame, cpu);
     uint64_t hash = 0;
     bool ok = true;
-    for (size_t tick = 1, step = TICKS / COUNT_OF(LOOKS); ok && tick <= TICKS; tick++) {
+    for (size_t tick = 1, step = TICKS / COUNT_OF(RENDER_CASES); ok && tick <= TICKS; tick++) {
         ok = simulation_tick(simulation, &frame, &error);
         for (int id = 0; id < BODIES; id++)
             hash = mix_in(hash, &frame.states.items[id].pose, sizeof(Pose));
         if (tick % step == 0)
-            hash = hash_picture(hash, scene, tick / step - 1, &model, &frame, cpu);
+            hash = hash_image(hash, scene, tick / step - 1, &model, &frame, cpu);
     }
-    hash = hash_sundries(hash, scene, &model, &frame, cpu);
+    hash = hash_generic_shapes(hash, scene, &model, &frame, cpu);
     printf("%016" PRIx64 "\n", hash);
     pool_destroy(cpu.pool);
     simulation_destroy(simulation);

@@ -1,17 +1,17 @@
-// Path mode shows no acne, leaks or fireflies, at any scale.
+// Path mode shows no shadow acne, light leaks or fireflies, at any scale.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
 // A scene is scaled by the first number and moved by the second along x.
-static const double PLACINGS[][2] = {{1, 0}, {1e-3, 0}, {1e3, 0}, {1, 1e6}, {1e-3, 100}};
+static const double TRANSFORMS[][2] = {{1, 0}, {1e-3, 0}, {1e3, 0}, {1, 1e6}, {1e-3, 100}};
 
 #define PLACED(x, y, z) shift + scale *(x), scale *(y), scale *(z)
 #define SCALED(x, y, z) scale *(x), scale *(y), scale *(z)
 
 // A convex body cannot shade itself, so every sample must find the sky and a grazing sun.
 static void surfaces_do_not_shade_themselves(void **unused) {
-    for (size_t i = 0; i < COUNT_OF(PLACINGS); i++) {
-        double scale = PLACINGS[i][0], shift = PLACINGS[i][1];
+    for (size_t i = 0; i < COUNT_OF(TRANSFORMS); i++) {
+        double scale = TRANSFORMS[i][0], shift = TRANSFORMS[i][1];
         char *bodies[] = {
             json_text("'shape': 'plane'"),
             json_text("'shape': 'box', 'size': %v, 'position': %v", SCALED(900, 2, 900),
@@ -24,7 +24,7 @@ static void surfaces_do_not_shade_themselves(void **unused) {
         for (size_t k = 0; k < COUNT_OF(bodies); k++) {
             bool is_level = k < 2;
             Image image =
-                draw(json_text("{'render': {'width': 64, 'height': 48, 'samples': 2, " PLAINLY
+                draw(json_text("{'render': {'width': 64, 'height': 48, 'samples': 2, " LINEAR_OUTPUT
                                "}, 'sky': {'color': '#ffffff', 'intensity': 0.25},"
                                " 'camera': {'position': %v, 'look_at': %v, 'fov': 30}, 'lights': "
                                "[{'direction': [1, -0.01, 0], 'intensity': %d}],"
@@ -48,8 +48,8 @@ static void surfaces_do_not_shade_themselves(void **unused) {
 // Its thin walls only touch each other and the ground.
 static void a_closed_hut_in_the_sun_stays_black(void **unused) {
 #define WALL ", {'shape': 'box', 'size': %v, 'position': %v, 'material': 'wall'}"
-    for (size_t i = 0; i < 2 * COUNT_OF(PLACINGS); i++) {
-        double scale = PLACINGS[i / 2][0], shift = PLACINGS[i / 2][1];
+    for (size_t i = 0; i < 2 * COUNT_OF(TRANSFORMS); i++) {
+        double scale = TRANSFORMS[i / 2][0], shift = TRANSFORMS[i / 2][1];
         Image image = draw(json_text(
             "{'render': {'width': 48, 'height': 48, 'samples': 8, 'denoise': %s, 'tone': 'none', "
             "'bits': 16},"
@@ -91,10 +91,10 @@ static void scale_and_place_do_not_change_a_picture(void **unused) {
     for (size_t k = 0; k < COUNT_OF(renders); k++) {
         Image plain = still_life(1, 0, renders[k][0]), reseeded = still_life(1, 0, renders[k][1]);
         double noise = image_psnr(&plain, &reseeded);
-        for (size_t i = 1; i < COUNT_OF(PLACINGS); i++) {
-            Image image = still_life(PLACINGS[i][0], PLACINGS[i][1], renders[k][0]);
+        for (size_t i = 1; i < COUNT_OF(TRANSFORMS); i++) {
+            Image image = still_life(TRANSFORMS[i][0], TRANSFORMS[i][1], renders[k][0]);
             double psnr = image_psnr(&plain, &image);
-            check(psnr > noise + 15, "with %s, placing %zu gives %.1f dB, and another seed %.1f",
+            check(psnr > noise + 15, "with %s, transform %zu gives %.1f dB, and another seed %.1f",
                   renders[k][0], i, psnr, noise);
             image_free(&image);
         }

@@ -1,18 +1,18 @@
-// Camera rays, depth of field and motion blur, from the moments of a glowing ball's picture.
-// Blurring adds variance: r^2 / 4 along each axis for a disc, and l^2 / 12 for a line.
+// Camera rays, depth of field and motion blur, from the image moments of an emissive ball. Blurring
+// adds variance: r^2 / 4 along each axis for a disc, and l^2 / 12 for a line.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
 #define RADIUS 3.0 // m, and also pixels
-#define GLOW "'material': {'color': '#ffffff', 'emission': 0.5, 'restitution': 1}"
-#define BALL "'radius': 3, " GLOW
+#define EMISSIVE "'material': {'color': '#ffffff', 'emission': 0.5, 'restitution': 1}"
+#define BALL "'radius': 3, " EMISSIVE
 #define FLAT "'projection': 'orthographic', 'view_height': 40"
 #define PLACED "'position': [0, 0, 200], 'look_at': [0, 0, 0]"
 
-// 7000 samples meet the ball. Unstratified, their errors would be 1.2% in its light and in a
-// variance, and 0.012 deviations in its place. These allow two and a half times that.
-#define SHARE_NOISE 0.03
-#define PLACE_NOISE 0.03
+// 7000 samples hit the ball. Unstratified, their errors would be 1.2% in its total and in a
+// variance, and 0.012 standard deviations in its position. These allow two and a half times that.
+#define RELATIVE_NOISE 0.03
+#define POSITION_NOISE 0.03
 
 static const Blot SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RADIUS / 4,
                            RADIUS *RADIUS / 4};
@@ -21,18 +21,18 @@ static const Blot SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RADIUS / 4,
 static void assert_blot(const char *render, const char *camera, const char *rest, long frame,
                         Blot expected) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-        Film *film =
-            film_plan(json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'width': 40, "
-                                "'height': 40, 'samples': 256, 'mode': '%s', " PLAINLY ", %s},"
-                                " 'lights': [], " BLACK_SKY ", 'camera': {%s}, %s}",
-                                MODE_NAMES[mode], render, camera, rest));
+        Film *film = film_plan(
+            json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'width': 40, "
+                      "'height': 40, 'samples': 256, 'mode': '%s', " LINEAR_OUTPUT ", %s},"
+                      " 'lights': [], " BLACK_SKY ", 'camera': {%s}, %s}",
+                      MODE_NAMES[mode], render, camera, rest));
         Blot blot = blot_in(draw_frame(film, frame));
         film_free(film);
-        assert_near(blot.total, expected.total, SHARE_NOISE * expected.total);
-        assert_near(blot.x, expected.x, PLACE_NOISE * sqrt(expected.x_variance));
-        assert_near(blot.y, expected.y, PLACE_NOISE * sqrt(expected.y_variance));
-        assert_near(blot.x_variance, expected.x_variance, SHARE_NOISE * expected.x_variance);
-        assert_near(blot.y_variance, expected.y_variance, SHARE_NOISE * expected.y_variance);
+        assert_near(blot.total, expected.total, RELATIVE_NOISE * expected.total);
+        assert_near(blot.x, expected.x, POSITION_NOISE * sqrt(expected.x_variance));
+        assert_near(blot.y, expected.y, POSITION_NOISE * sqrt(expected.y_variance));
+        assert_near(blot.x_variance, expected.x_variance, RELATIVE_NOISE * expected.x_variance);
+        assert_near(blot.y_variance, expected.y_variance, RELATIVE_NOISE * expected.y_variance);
     }
 }
 
@@ -125,13 +125,13 @@ static void a_streak_follows_a_camera_that_turns_back(void **unused) {
 static void a_spinning_bar_sweeps_a_fan(void **unused) {
     const double length = 24, width = 2, swept = 1;
     double along = length * length / 12, across = width * width / 12;
-    double kept = (1 + sin(swept) / swept) / 2; // the mean of the squared cosine
+    double cos2 = (1 + sin(swept) / swept) / 2; // the mean of the squared cosine
     assert_blot("'shutter': 1", PLACED ", " FLAT,
-                WEIGHTLESS("'shape': 'box', 'size': [24, 2, 2], 'spin': [0, 0, 10], " GLOW
+                WEIGHTLESS("'shape': 'box', 'size': [24, 2, 2], 'spin': [0, 0, 10], " EMISSIVE
                            ", 'rotation': {'axis': [0, 0, 1], 'degrees': -57.29578}"),
                 1,
-                (Blot){0.5 * length * width, 0, 0, kept * along + (1 - kept) * across,
-                       kept * across + (1 - kept) * along});
+                (Blot){0.5 * length * width, 0, 0, cos2 * along + (1 - cos2) * across,
+                       cos2 * across + (1 - cos2) * along});
 }
 
 static void an_emitted_body_shows_only_once_it_has_entered(void **unused) {

@@ -126,11 +126,11 @@ static void a_curve_never_overshoots_and_has_no_corner_between_smooth_moves(void
     }
 }
 
-#define SLOW_SPELL "'render': {'ramps': [{'at': 0.5, 'speed': 0.1, 'duration': 0.2}]}, "
+#define SLOW_MOTION "'render': {'ramps': [{'at': 0.5, 'speed': 0.1, 'duration': 0.2}]}, "
 
 static void an_orbit_and_a_path_keep_the_pace_of_the_film_through_slow_motion(void **unused) {
     Film *film = film_plan(
-        json_text("{'camera': {" PLACED ", 'orbit_speed': 30}, " SLOW_SPELL DRIFTING "}"));
+        json_text("{'camera': {" PLACED ", 'orbit_speed': 30}, " SLOW_MOTION DRIFTING "}"));
     for (int frame = 0; frame < film_last_frame(film); frame++) {
         double angle = (frame + 0.3) / 60 * PI / 6;
         assert_vec3_near(view_at(film, frame + 0.3).position,
@@ -139,7 +139,7 @@ static void an_orbit_and_a_path_keep_the_pace_of_the_film_through_slow_motion(vo
     film_free(film);
 
     film = film_plan(json_text("{'camera': {" PLACED ", 'ease': 'linear', 'path': [{'time': 0}, "
-                               "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_SPELL DRIFTING "}"));
+                               "{'time': 1, 'position': [6, 0, 10]}]}, " SLOW_MOTION DRIFTING "}"));
     double arrival = timeline_frame(&film->animation.timeline, 1);
     assert_near(animation_time(&film->animation, arrival), 1, 1e-12);
     assert_near(view_at(film, arrival / 3).position.x, 2, 1e-9);
@@ -156,7 +156,7 @@ static void an_orbit_from_overhead_turns_the_picture(void **unused) {
 static void following_has_no_lag_from_the_first_frame_to_the_last(void **unused) {
     for (int travels = 0; travels < 2; travels++) {
         Film *film = film_plan(json_text("{'camera': {'position': [0, 1, 9], 'follow': 'ball', "
-                                         "'travel': %s}, " SLOW_SPELL DRIFTING "}",
+                                         "'travel': %s}, " SLOW_MOTION DRIFTING "}",
                                          travels ? "true" : "false"));
         for (long half = 0; half <= 2 * film_last_frame(film); half++) {
             double frame = (double)half / 2;

@@ -1,4 +1,4 @@
-// Scenes that say little about their look must still come out well.
+// Scenes that set few render keys must still come out well.
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 
@@ -56,7 +56,7 @@ static void a_z_up_world_looks_like_a_y_up_one(void **unused) {
 // Seen from above, the floor is what the sun makes of it.
 static double floor_light(const char *material, const char *bodies) {
     return mean_drawn(
-        json_text("{'render': {'width': 4, 'height': 4, 'samples': 16, 'depth': 0, " PLAINLY
+        json_text("{'render': {'width': 4, 'height': 4, 'samples': 16, 'depth': 0, " LINEAR_OUTPUT
                   "}, " BLACK_SKY ","
                   " 'lights': [{'direction': [1, -1, 0]}], 'camera': {'position': [0, 0.1, 0.01], "
                   "'look_at': [0, 0, 0],"
@@ -66,7 +66,7 @@ static double floor_light(const char *material, const char *bodies) {
 
 static void a_floor_of_ice_takes_light_and_shadow(void **unused) {
     const char *ice = "{'preset': 'ice', 'color': '#ffffff'}";
-    assert_near(floor_light(ice, ""), 0.96 * 0.8 * sqrt(0.5), 0.005); // its polish reflects 4%
+    assert_near(floor_light(ice, ""), 0.96 * 0.8 * sqrt(0.5), 0.005); // its coat reflects 4%
     assert_near(floor_light(ice, ", {'position': [-2, 2, 0]}"), 0, 0);
 }
 
@@ -77,20 +77,21 @@ static void glass_that_does_not_refract_casts_no_shadow(void **unused) {
 }
 
 static void the_edge_of_a_pane_is_not_black(void **unused) {
-    assert_near(mean_drawn(json_text("{'render': {'width': 4, 'height': 4, 'samples': 64, " PLAINLY
-                                     "}, 'lights': [], 'sky': {'color':"
-                                     " '#ffffff', 'intensity': 0.5}, 'camera': {'position': [0, 1, "
-                                     "2.5], 'look_at': [0, 0, 0.5], 'fov': 0.2},"
-                                     " 'bodies': [{'shape': 'box', 'size': [1, 0.02, 1], "
-                                     "'material': {'color': '#ffffff', 'transmission': 1}}]}")),
-                0.5, 0.02);
+    assert_near(
+        mean_drawn(json_text("{'render': {'width': 4, 'height': 4, 'samples': 64, " LINEAR_OUTPUT
+                             "}, 'lights': [], 'sky': {'color':"
+                             " '#ffffff', 'intensity': 0.5}, 'camera': {'position': [0, 1, "
+                             "2.5], 'look_at': [0, 0, 0.5], 'fov': 0.2},"
+                             " 'bodies': [{'shape': 'box', 'size': [1, 0.02, 1], "
+                             "'material': {'color': '#ffffff', 'transmission': 1}}]}")),
+        0.5, 0.02);
 }
 
-// A mirror that reflects under 2% is capped as if it reflected that, which keeps this below white.
-static void one_samples_reflection_is_capped(void **unused) {
+// A mirror that reflects under 2% is clamped as if it reflected that, which keeps this below white.
+static void one_samples_reflection_is_clamped(void **unused) {
     for (int samples = 1; samples <= 16; samples *= 4) {
         double light = mean_drawn(json_text(
-            "{'render': {'width': 1, 'height': 1, 'samples': %d, " PLAINLY "}, " BLACK_SKY
+            "{'render': {'width': 1, 'height': 1, 'samples': %d, " LINEAR_OUTPUT "}, " BLACK_SKY
             ", 'lights': [], 'camera': {'position':"
             " [0, 1, 0.001], 'look_at': [0, 0, 0], 'fov': 1}, 'bodies': [{'shape': 'plane', "
             "'material': {'color': '#000000', 'reflect': 0.001}},"
@@ -121,7 +122,7 @@ int main(void) {
         cmocka_unit_test(a_floor_of_ice_takes_light_and_shadow),
         cmocka_unit_test(glass_that_does_not_refract_casts_no_shadow),
         cmocka_unit_test(the_edge_of_a_pane_is_not_black),
-        cmocka_unit_test(one_samples_reflection_is_capped),
+        cmocka_unit_test(one_samples_reflection_is_clamped),
         cmocka_unit_test(a_render_does_not_overwrite_its_own_texture),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -1,4 +1,4 @@
-// The denoiser against converged pictures.
+// The denoiser against converged images.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
@@ -16,12 +16,12 @@ static Image swarm(const char *render, const char *material) {
         render, material));
 }
 
-// Four times the samples would gain 6 dB at random. With many, it must at least do no harm.
+// Four times as many independent samples would gain 6 dB. With many, it must at least do no harm.
 // It must keep the mean too.
 static void assert_worth_more_samples(const char *material) {
     const struct {
         const char *raw, *denoised;
-        double least_gain;
+        double min_gain;
     } cases[] = {{RAW "'samples': 1", "'samples': 1", 6},
                  {RAW "'samples': 4", "'samples': 4", 6},
                  {RAW "'samples': 16", "'samples': 16", 3},
@@ -30,8 +30,8 @@ static void assert_worth_more_samples(const char *material) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Image raw = swarm(cases[i].raw, material), denoised = swarm(cases[i].denoised, material);
         double before = image_psnr(&raw, &truth), after = image_psnr(&denoised, &truth);
-        check(after > before + cases[i].least_gain, "%s with %s goes from %.1f to %.1f dB",
-              material, cases[i].denoised, before, after);
+        check(after > before + cases[i].min_gain, "%s with %s goes from %.1f to %.1f dB", material,
+              cases[i].denoised, before, after);
         assert_near(mean_light(&denoised).y / mean_light(&truth).y, 1, 0.01); // a level of 255
         image_free(&raw);
         image_free(&denoised);
@@ -39,7 +39,9 @@ static void assert_worth_more_samples(const char *material) {
     image_free(&truth);
 }
 
-static void it_is_worth_more_samples_on_matte(void **unused) { assert_worth_more_samples("matte"); }
+static void it_is_worth_more_samples_on_diffuse(void **unused) {
+    assert_worth_more_samples("matte");
+}
 
 static void it_is_worth_more_samples_on_plastic(void **unused) {
     assert_worth_more_samples("plastic");
@@ -90,7 +92,7 @@ static void it_leaves_a_sharp_pattern_and_shadow_sharp(void **unused) {
     image_free(&images[1]);
 }
 
-// Edges borrow their light from neighbours, which must not darken them.
+// Edge pixels take their light from neighbours, which must not darken them.
 static void white_bodies_still_vanish(void **unused) {
     const char *radii[] = {"0.3", "0.04"};
     for (size_t i = 0; i < COUNT_OF(radii); i++)
@@ -107,7 +109,7 @@ static void white_bodies_still_vanish(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(it_is_worth_more_samples_on_matte),
+        cmocka_unit_test(it_is_worth_more_samples_on_diffuse),
         cmocka_unit_test(it_is_worth_more_samples_on_plastic),
         cmocka_unit_test(it_smooths_pictures_of_any_size_up_to_their_borders),
         cmocka_unit_test(it_leaves_a_sharp_pattern_and_shadow_sharp),

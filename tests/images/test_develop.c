@@ -1,4 +1,4 @@
-// From light to pixels: exposure, the tone curve, dither, depth and alpha.
+// Tone mapping: exposure, the filmic curve, dither, bit depth and alpha.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
@@ -11,15 +11,16 @@ static char *sky_scene(const char *render, const char *color, double light) {
 static void each_stop_of_exposure_doubles_the_light(void **unused) {
     const double stops[] = {-12, -1, 0, 0.5, 3, 20};
     for (size_t i = 0; i < COUNT_OF(stops); i++) {
-        char *render = json_text("'width': 2, 'height': 2, 'mode': '%s', 'exposure': %g, " PLAINLY,
-                                 MODE_NAMES[i % 2], stops[i]);
+        char *render =
+            json_text("'width': 2, 'height': 2, 'mode': '%s', 'exposure': %g, " LINEAR_OUTPUT,
+                      MODE_NAMES[i % 2], stops[i]);
         assert_shows(sky_scene(render, "#ffffff", 0.4 / exp2(stops[i])), 0.4, PIXEL_PRECISION);
         free(render);
     }
 }
 
-// Capping and denoising must go by the light as it is shown.
-static void exposure_makes_up_for_dim_or_fierce_lights(void **unused) {
+// The firefly clamp and the denoiser must work in display-referred radiance.
+static void exposure_makes_up_for_dim_or_bright_lights(void **unused) {
     Image images[3];
     for (int k = 0; k < 3; k++)
         images[k] =
@@ -28,17 +29,17 @@ static void exposure_makes_up_for_dim_or_fierce_lights(void **unused) {
                            " 'bodies': [{'shape': 'plane'}, {'position': [0, 0.5, 0], 'material': "
                            "'gold'}, {'shape': 'box', 'position': [1, 0.5, 0]}]}",
                            14 * (k - 1), 0.5 * exp2(14 * (1 - k)), exp2(14 * (1 - k))));
-    double fierce = image_psnr(&images[0], &images[1]), dim = image_psnr(&images[2], &images[1]);
+    double bright = image_psnr(&images[0], &images[1]), dim = image_psnr(&images[2], &images[1]);
     for (int k = 0; k < 3; k++)
         image_free(&images[k]);
-    assert_below(48, fierce); // one level of 255
+    assert_below(48, bright); // one level of 255
     assert_below(48, dim);
 }
 
 static void sixteen_bits_round_to_the_nearest_level(void **unused) {
     for (int step = 0; step < 40; step++) {
         double light = step ? pow(0.7, step - 3) : 0;
-        Image image = draw(sky_scene("'width': 1, 'height': 1, " PLAINLY, "#ffffff", light));
+        Image image = draw(sky_scene("'width': 1, 'height': 1, " LINEAR_OUTPUT, "#ffffff", light));
         assert_true(image.deep);
         assert_near(image_value(&image, 0), 65535 * srgb_of(light), 0.55);
         image_free(&image);
@@ -121,7 +122,7 @@ static void alpha_is_coverage_and_edges_keep_their_colour(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_stop_of_exposure_doubles_the_light),
-        cmocka_unit_test(exposure_makes_up_for_dim_or_fierce_lights),
+        cmocka_unit_test(exposure_makes_up_for_dim_or_bright_lights),
         cmocka_unit_test(sixteen_bits_round_to_the_nearest_level),
         cmocka_unit_test(the_filmic_curve_is_as_the_docs_say),
         cmocka_unit_test(more_light_is_never_darker),

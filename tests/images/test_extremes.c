@@ -1,5 +1,5 @@
-// Random scenes made of the ends of each key's range. Idle lanes and overflow show up here as
-// kernel sets that disagree, or as pixels that are not a number, which come out black.
+// Random scenes made of the ends of each key's range. Inactive lanes and overflow show up here as
+// kernel sets that disagree, or as NaN pixels, which come out black.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
@@ -74,7 +74,7 @@ static void add_settings(Bytes *text, Random *random) {
 
 static Vec3 dot(double u, double v) { return vec3_all(u < 0.2 && v < 0.3 ? 1e20 : 0.5); }
 
-static void extreme_scenes_give_one_sound_picture(void **unused) {
+static void extreme_scenes_give_one_valid_image(void **unused) {
     write_map("dot.hdr", 8, 4, dot);
     write_png("dot.png", 1, 1, dot);
     for (uint64_t seed = 0; seed < SCENES; seed++) {
@@ -102,7 +102,7 @@ static void extreme_scenes_give_one_sound_picture(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(extreme_scenes_give_one_sound_picture),
+        cmocka_unit_test(extreme_scenes_give_one_valid_image),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

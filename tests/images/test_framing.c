@@ -1,4 +1,4 @@
-// The automatic camera: what it keeps in the picture, and what it lets go.
+// The automatic camera: what it keeps in view, and which outliers it ignores.
 #include "animation/action_bounds.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
@@ -23,10 +23,10 @@ static Aabb3d coverage(Film *film, int entry) {
             if (entry < 0 ? body->fixed : (int)body->entry != entry)
                 continue;
             for (int k = 0; k < 27; k++) {
-                Vec3 way = {k % 3 - 1, k / 3 % 3 - 1, (k - k % 9) / 9.0 - 1};
+                Vec3 offset = {k % 3 - 1, k / 3 % 3 - 1, (k - k % 9) / 9.0 - 1};
                 Vec3 point = body->shape.kind == SHAPE_BOX
-                                 ? vec3_mul(way, body->shape.half)
-                                 : vec3_scale(vec3_unit(way), state->radius);
+                                 ? vec3_mul(offset, body->shape.half)
+                                 : vec3_scale(vec3_unit(offset), state->radius);
                 point = view_project(&view, pose_world_from_body(state->pose, point));
                 covered = aabb3d_union(covered, (Aabb3d){point, point});
             }
@@ -36,12 +36,12 @@ static Aabb3d coverage(Film *film, int entry) {
 }
 
 // 1 at the picture's edge.
-static double reach(Aabb3d covered) {
+static double max_offset(Aabb3d covered) {
     check(covered.min.z > 0, "something is behind the camera");
     return fmax(fmax(covered.max.x, -covered.min.x), fmax(covered.max.y, -covered.min.y));
 }
 
-// As a share of the picture's width or height, whichever is greater.
+// As a fraction of the image's width or height, whichever is greater.
 static double extent(Aabb3d covered) {
     return fmax(covered.max.x - covered.min.x, covered.max.y - covered.min.y) / 2;
 }
@@ -54,7 +54,7 @@ static Film *film_of(const char *bodies) {
 }
 
 static void an_ordinary_run_is_all_in_view_tight_and_centred(void **unused) {
-    const char *casts[] = {
+    const char *scenes[] = {
         GROUND ", {'radius': 0.2, 'position': [0, 2, 0], 'velocity': [9, 0, 0], 'material': "
                "{'restitution': 0.8}}",
         "{'radius': 0.5, 'velocity': [3, 20, 0]}",
@@ -68,19 +68,19 @@ static void an_ordinary_run_is_all_in_view_tight_and_centred(void **unused) {
                "'count': [2, 1, 3], 'spacing': 0.5}}",
         GROUND ", " WALL ", {'position': [40, 0.5, 0]}", // nothing moves, so it is a still
     };
-    for (size_t i = 0; i < COUNT_OF(casts); i++) {
-        Film *film = film_of(casts[i]);
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        Film *film = film_of(scenes[i]);
         Aabb3d covered = coverage(film, -1);
-        check(reach(covered) < 0.901 && extent(covered) > 0.85, "cast %zu: reach %g, extent %g", i,
-              reach(covered), extent(covered));
+        check(max_offset(covered) < 0.901 && extent(covered) > 0.85,
+              "scene %zu: offset %g, extent %g", i, max_offset(covered), extent(covered));
         assert_near(aabb3d_centre(covered).x, 0, 0.06);
         assert_near(aabb3d_centre(covered).y, 0, 0.06);
         film_free(film);
     }
 }
 
-static void strays_and_scenery_do_not_make_the_action_small(void **unused) {
-    const char *casts[] = {
+static void outliers_and_fixed_bodies_do_not_make_the_action_small(void **unused) {
+    const char *scenes[] = {
         WALL ", " GROUND ", {'radius': 0.3, 'position': [0, 0.3, 1], 'velocity': [9, 0, 0]}",
         WALL ", " GROUND ", {'radius': 0.3, 'position': [-90, 0.3, 1], 'velocity': [5, 0, 0]}",
         WALL ", " GROUND ", {'shape': 'box', 'size': [0.2, 0.2, 0.2], 'position': [0, 1, 0.6], "
@@ -94,30 +94,30 @@ static void strays_and_scenery_do_not_make_the_action_small(void **unused) {
         "{'fixed': true}, {'shape': 'box', 'size': [99, 1, 99], 'position': [0, -1, 0], 'fixed': "
         "true}",
     };
-    for (size_t i = 0; i < COUNT_OF(casts); i++) {
-        Film *film = film_of(casts[i]);
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        Film *film = film_of(scenes[i]);
         Aabb3d covered = coverage(film, 0);
-        check(reach(covered) < 0.901 && extent(covered) > 0.3, "cast %zu: reach %g, extent %g", i,
-              reach(covered), extent(covered));
+        check(max_offset(covered) < 0.901 && extent(covered) > 0.3,
+              "scene %zu: offset %g, extent %g", i, max_offset(covered), extent(covered));
         film_free(film);
     }
 }
 
-static void any_one_stray_is_let_go_from_a_crowd_too_large_to_survey(void **unused) {
+static void any_one_outlier_is_ignored_when_bodies_are_subsampled(void **unused) {
     Run *run = run_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
                          "30, 30], 'spacing': 0.1}}]}");
-    for (size_t stray = 1; stray < 9; stray++) {
-        ActionBounds survey = survey_begin(&run->scene, &run->model, &run->frame);
-        assert_below((double)survey.ranges.count, 5000);
-        survey_add(&survey, &run->frame);
-        assert_true(aabb3d_is_empty(survey_zone(&survey)));
-        run->frame.states.items[stray].pose.position.x += 50;
-        survey_add(&survey, &run->frame);
-        run->frame.states.items[stray].pose.position.x -= 50;
-        Aabb3d zone = survey_zone(&survey);
+    for (size_t outlier = 1; outlier < 9; outlier++) {
+        ActionBounds bounds = survey_begin(&run->scene, &run->model, &run->frame);
+        assert_below((double)bounds.ranges.count, 5000);
+        survey_add(&bounds, &run->frame);
+        assert_true(aabb3d_is_empty(survey_zone(&bounds)));
+        run->frame.states.items[outlier].pose.position.x += 50;
+        survey_add(&bounds, &run->frame);
+        run->frame.states.items[outlier].pose.position.x -= 50;
+        Aabb3d zone = survey_zone(&bounds);
         assert_near(zone.max.x, 2, 0.5);
         assert_near(zone.min.y, -2, 0.5);
-        free(survey.ranges.items);
+        free(bounds.ranges.items);
     }
     run_free(run);
 }
@@ -126,22 +126,22 @@ static void the_camera_looks_round_a_huge_wall(void **unused) {
     Film *film = film_of(GROUND ", {'position': [0, 2, 0]}, {'shape': 'box', 'size': [99, 50, 1], "
                                 "'position': [0, 25, 1.5], 'fixed': true}");
     assert_below(film->animation.home.position.z, 1);
-    assert_near(reach(coverage(film, 1)), 0.88, 0.021);
+    assert_near(max_offset(coverage(film, 1)), 0.88, 0.021);
     film_free(film);
 }
 
 static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 16; trial++) {
-        Vec3 place = random_in_box(&random, (Vec3){-4, 1, -4}, (Vec3){4, 3, 4});
+        Vec3 position = random_in_box(&random, (Vec3){-4, 1, -4}, (Vec3){4, 3, 4});
         double orbit = trial % 4 < 2 ? 0 : random_between(&random, -500, 500);
         Film *film = film_plan(json_text(
             "{'time': {'duration': 1}, 'render': {'width': %d, 'height': 400}, 'camera': "
             "{'projection': '%s', 'orbit': %g, 'fov': %d}, 'bodies': [" GROUND ", {'shape': 'box', "
             "'size': [3, 1, 1], 'position': [0, 0.5, 0]}, {'shape': 'box', 'position': %v}]}",
             200 + 50 * trial, trial % 2 ? "orthographic" : "perspective", orbit, 20 + 5 * trial,
-            XYZ(place)));
-        assert_near(reach(coverage(film, -1)), orbit ? 0.76 : 0.9, orbit ? 0.16 : 0.001);
+            XYZ(position)));
+        assert_near(max_offset(coverage(film, -1)), orbit ? 0.76 : 0.9, orbit ? 0.16 : 0.001);
         View view = animation_view(&film->animation, 31);
         assert_true(view.orthographic == trial % 2);
         if (view.orthographic)
@@ -157,15 +157,15 @@ static void an_orbit_stays_on_the_open_side_of_a_wall(void **unused) {
         "{'position': [0, 2, 0]}]}"));
     for (int frame = 0; frame <= 60; frame++)
         assert_true(animation_view(&film->animation, frame).position.z > -1);
-    assert_below(reach(coverage(film, -1)), 0.92);
+    assert_below(max_offset(coverage(film, -1)), 0.92);
     film_free(film);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(an_ordinary_run_is_all_in_view_tight_and_centred),
-        SCRATCH_TEST(strays_and_scenery_do_not_make_the_action_small),
-        cmocka_unit_test(any_one_stray_is_let_go_from_a_crowd_too_large_to_survey),
+        SCRATCH_TEST(outliers_and_fixed_bodies_do_not_make_the_action_small),
+        cmocka_unit_test(any_one_outlier_is_ignored_when_bodies_are_subsampled),
         SCRATCH_TEST(the_camera_looks_round_a_huge_wall),
         SCRATCH_TEST(an_orbit_keeps_the_run_in_view_in_both_projections),
         SCRATCH_TEST(an_orbit_stays_on_the_open_side_of_a_wall),

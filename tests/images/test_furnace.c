@@ -1,9 +1,9 @@
-// White bodies neither make nor lose light, so they vanish in even surroundings.
+// White furnace test: white bodies conserve energy, so they vanish in a uniform environment.
 #include "scene/presets.h"
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
-// The tables of facets' albedos are interpolated, and each entry comes from a few hundred facets.
+// The albedo tables are interpolated, and each entry comes from a few hundred samples.
 #define TABLE_PRECISION 0.003
 
 #define LEVEL 0.25
@@ -40,27 +40,27 @@ static const char *const CLEAR[] = {
     "'transmission': 0.7, 'metallic': 0.1, 'reflect': 0.1, 'specular': 0.5, 'roughness': 0.3",
 };
 
-static Vec3 even(double u, double v) { return vec3_all(LEVEL); }
+static Vec3 uniform(double u, double v) { return vec3_all(LEVEL); }
 
 // Light inside glass meets the tables several times.
-static void assert_vanishes(const char *occluders, const char *shape, const char *material,
+static void assert_vanishes(const char *environment, const char *shape, const char *material,
                             bool caustics) {
     bool is_clear = strstr(material, "transmission");
     assert_shows(json_text("{'render': {'width': 16, 'height': 16, 'samples': %d, 'depth': 64, "
-                           "'caustics': %s, " PLAINLY "},"
+                           "'caustics': %s, " LINEAR_OUTPUT "},"
                            " 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'projection': "
                            "'orthographic', 'view_height': 2},"
                            " %s, 'bodies': [{%s, 'material': {'color': '#ffffff', %s}}]}",
-                           is_clear ? 256 : 64, caustics ? "true" : "false", occluders, shape,
+                           is_clear ? 256 : 64, caustics ? "true" : "false", environment, shape,
                            material),
                  LEVEL, TABLE_PRECISION * (is_clear ? 3 : 1));
 }
 
-static void assert_all_vanish(const char *occluders, const char *shape, bool caustics) {
+static void assert_all_vanish(const char *environment, const char *shape, bool caustics) {
     for (size_t i = 0; i < COUNT_OF(OPAQUE); i++)
-        assert_vanishes(occluders, shape, OPAQUE[i], caustics);
+        assert_vanishes(environment, shape, OPAQUE[i], caustics);
     for (size_t i = 0; i < COUNT_OF(CLEAR); i++)
-        assert_vanishes(occluders, shape, CLEAR[i], caustics);
+        assert_vanishes(environment, shape, CLEAR[i], caustics);
 }
 
 static void balls_vanish_under_a_uniform_sky(void **unused) {
@@ -72,30 +72,30 @@ static void blocks_vanish_under_a_uniform_sky(void **unused) {
 }
 
 static void balls_vanish_under_a_uniform_map(void **unused) {
-    write_map("even.hdr", 16, 8, even);
+    write_map("even.hdr", 16, 8, uniform);
     assert_all_vanish(UNIFORM_MAP, BALL, false);
 }
 
 static void blocks_vanish_under_a_uniform_map_with_true_caustics(void **unused) {
-    write_map("even.hdr", 16, 8, even);
+    write_map("even.hdr", 16, 8, uniform);
     assert_all_vanish(UNIFORM_MAP, BLOCK, true);
 }
 
-static void assert_softened_blocks_vanish(const char *occluders) {
+static void assert_bevelled_blocks_vanish(const char *environment) {
     for (size_t i = 0; i < COUNT_OF(OPAQUE); i += 3) {
         char *material = text_format("'bevel': 0.3, %s", OPAQUE[i]);
-        assert_vanishes(occluders, BLOCK, material, false);
+        assert_vanishes(environment, BLOCK, material, false);
         free(material);
     }
 }
 
-static void softened_blocks_vanish_under_a_uniform_sky(void **unused) {
-    assert_softened_blocks_vanish(UNIFORM_SKY);
+static void bevelled_blocks_vanish_under_a_uniform_sky(void **unused) {
+    assert_bevelled_blocks_vanish(UNIFORM_SKY);
 }
 
-static void softened_blocks_vanish_under_a_uniform_map(void **unused) {
-    write_map("even.hdr", 16, 8, even);
-    assert_softened_blocks_vanish(UNIFORM_MAP);
+static void bevelled_blocks_vanish_under_a_uniform_map(void **unused) {
+    write_map("even.hdr", 16, 8, uniform);
+    assert_bevelled_blocks_vanish(UNIFORM_MAP);
 }
 
 static void every_preset_made_white_vanishes(void **unused) {
@@ -109,12 +109,12 @@ static void every_preset_made_white_vanishes(void **unused) {
     }
 }
 
-// Such a sun is found both by shadow rays and by bounces, which must share the credit.
+// Both light sampling and BSDF sampling find such a sun, so their MIS weights must sum to 1.
 static void a_floor_vanishes_under_a_sun_that_fills_the_sky(void **unused) {
     for (size_t i = 0; i < COUNT_OF(OPAQUE); i++)
         for (int slant = 0; slant < 2; slant++)
             assert_shows(
-                json_text("{'render': {'width': 16, 'height': 16, 'samples': 128, " PLAINLY
+                json_text("{'render': {'width': 16, 'height': 16, 'samples': 128, " LINEAR_OUTPUT
                           "}, " BLACK_SKY ","
                           " 'camera': {'position': [0, 1, %g], 'look_at': [0, 0, 0], 'fov': 1},"
                           " 'lights': [{'direction': [0, -1, 0], 'angle': 180, 'intensity': %g}],"
@@ -127,13 +127,14 @@ static void a_heap_vanishes_though_light_bounces_within_it(void **unused) {
     const char *materials[] = {OPAQUE[0], OPAQUE[2], OPAQUE[7], OPAQUE[9], CLEAR[0]};
     for (size_t i = 0; i < COUNT_OF(materials); i++)
         assert_shows(
-            json_text("{'render': {'width': 24, 'height': 24, 'samples': 64, 'depth': 64, " PLAINLY
-                      "}, " UNIFORM_SKY ","
-                      " 'materials': {'white': {'color': '#ffffff', %s}}, 'bodies': ["
-                      "{'shape': 'plane', 'material': {'color': '#ffffff'}},"
-                      " {'radius': 0.2, 'material': 'white', 'generate': {'type': 'fill', 'count': "
-                      "20, 'min': [-1, 0, -1], 'max': [1, 1, 1]}}]}",
-                      materials[i]),
+            json_text(
+                "{'render': {'width': 24, 'height': 24, 'samples': 64, 'depth': 64, " LINEAR_OUTPUT
+                "}, " UNIFORM_SKY ","
+                " 'materials': {'white': {'color': '#ffffff', %s}}, 'bodies': ["
+                "{'shape': 'plane', 'material': {'color': '#ffffff'}},"
+                " {'radius': 0.2, 'material': 'white', 'generate': {'type': 'fill', 'count': "
+                "20, 'min': [-1, 0, -1], 'max': [1, 1, 1]}}]}",
+                materials[i]),
             LEVEL, 3 * TABLE_PRECISION);
 }
 
@@ -143,8 +144,8 @@ int main(void) {
         cmocka_unit_test(blocks_vanish_under_a_uniform_sky),
         cmocka_unit_test(balls_vanish_under_a_uniform_map),
         cmocka_unit_test(blocks_vanish_under_a_uniform_map_with_true_caustics),
-        cmocka_unit_test(softened_blocks_vanish_under_a_uniform_sky),
-        cmocka_unit_test(softened_blocks_vanish_under_a_uniform_map),
+        cmocka_unit_test(bevelled_blocks_vanish_under_a_uniform_sky),
+        cmocka_unit_test(bevelled_blocks_vanish_under_a_uniform_map),
         cmocka_unit_test(every_preset_made_white_vanishes),
         cmocka_unit_test(a_floor_vanishes_under_a_sun_that_fills_the_sky),
         cmocka_unit_test(a_heap_vanishes_though_light_bounces_within_it),

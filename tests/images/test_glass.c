@@ -2,8 +2,8 @@
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
-// Phong mode drops rays that carry less than this in a scene with glass.
-#define FAINTEST_RAY 0.004
+// In a scene with glass, Phong mode prunes rays with less throughput than this.
+#define MIN_THROUGHPUT 0.004
 
 static double fresnel(double angle, double ior) {
     double inner = asin(sin(angle) / ior);
@@ -17,8 +17,8 @@ static Vec3 bright_below(double u, double v) { return bright_above(u, 1 - v); }
 
 static char *slab_scene(RenderMode mode, const char *map, double angle, double ior, double color) {
     return json_text(
-        "{'render': {'width': 16, 'height': 16, 'mode': '%s', 'samples': %d, 'depth': 40, " PLAINLY
-        "},"
+        "{'render': {'width': 16, 'height': 16, 'mode': '%s', 'samples': %d, 'depth': "
+        "40, " LINEAR_OUTPUT "},"
         " 'sky': {'file': '%s'}, 'camera': {'position': %v, 'look_at': [0, 0, 0], 'projection': "
         "'orthographic', 'view_height': 0.01},"
         " 'bodies': [{'shape': 'box', 'size': [20, 0.1, 20], 'material': {'color': %v, "
@@ -36,7 +36,7 @@ static void a_slab_reflects_and_passes_what_fresnel_says(void **unused) {
         double angle = cases[i][0] * PI / 180, ior = cases[i][1], once = fresnel(angle, ior);
         double back = 2 * once / (1 + once);
         for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-            double lost = mode == MODE_PHONG ? 2 * FAINTEST_RAY : PIXEL_PRECISION;
+            double lost = mode == MODE_PHONG ? 2 * MIN_THROUGHPUT : PIXEL_PRECISION;
             assert_shows(slab_scene(mode, "above.hdr", angle, ior, 1), back / 2, lost / back);
             assert_shows(slab_scene(mode, "below.hdr", angle, ior, 1), (1 - back) / 2,
                          lost / (1 - back));
@@ -61,7 +61,7 @@ static void a_slanted_slab_shifts_what_is_behind_it_as_snell_says(void **unused)
         for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
             Blot blot = blot_in(draw(json_text(
                 "{'render': {'width': 16, 'height': 16, 'mode': '%s', 'samples': 144, 'depth': "
-                "2, " PLAINLY "}, 'lights': [], " BLACK_SKY ","
+                "2, " LINEAR_OUTPUT "}, 'lights': [], " BLACK_SKY ","
                 " 'camera': {'position': [0, 0, 9], 'look_at': [0, 0, 0], 'projection': "
                 "'orthographic', 'view_height': %g}, 'bodies': ["
                 "{'shape': 'box', 'size': [6, 6, 1], 'rotation': {'axis': [0, 1, 0], 'degrees': "
@@ -80,21 +80,22 @@ static void a_pane_dims_and_tints_the_sun(void **unused) {
     double once = fresnel(PI / 4, 1.5);
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
         assert_shows(
-            json_text("{'render': {'width': 8, 'height': 8, 'mode': '%s', 'depth': 0, " PLAINLY
-                      "}, " BLACK_SKY ","
-                      " 'camera': {'position': [0, 0.1, 0.1], 'look_at': [0, 0, 0]}, 'lights': "
-                      "[{'direction': [1, -1, 0], 'intensity': 1}],"
-                      " 'bodies': [{'shape': 'plane', 'material': {'color': '#ffffff'}},"
-                      " {'shape': 'box', 'size': [9, 0.1, 9], 'position': [0, 1, 0], 'material': "
-                      "{'color': [1, 0.7, 1], 'transmission': 1}}]}",
-                      MODE_NAMES[mode]),
+            json_text(
+                "{'render': {'width': 8, 'height': 8, 'mode': '%s', 'depth': 0, " LINEAR_OUTPUT
+                "}, " BLACK_SKY ","
+                " 'camera': {'position': [0, 0.1, 0.1], 'look_at': [0, 0, 0]}, 'lights': "
+                "[{'direction': [1, -1, 0], 'intensity': 1}],"
+                " 'bodies': [{'shape': 'plane', 'material': {'color': '#ffffff'}},"
+                " {'shape': 'box', 'size': [9, 0.1, 9], 'position': [0, 1, 0], 'material': "
+                "{'color': [1, 0.7, 1], 'transmission': 1}}]}",
+                MODE_NAMES[mode]),
             sqrt(0.5) * linear_of(0.7) * (1 - once) * (1 - once), 2 * once * once);
 }
 
 // The sun and its image in a mirror wall both light the floor, from the same height.
 static void true_caustics_bring_the_sun_off_a_mirror(void **unused) {
     assert_shows(json_text("{'render': {'width': 16, 'height': 16, 'samples': 512, 'depth': 2, "
-                           "'caustics': true, " PLAINLY "}, " BLACK_SKY ","
+                           "'caustics': true, " LINEAR_OUTPUT "}, " BLACK_SKY ","
                            " 'camera': {'position': [0, 0.1, 0.1], 'look_at': [0, 0, 0]}, "
                            "'lights': [{'direction': [1, -1, 0], 'angle': 50, 'intensity': 0.4}],"
                            " 'bodies': [{'shape': 'plane', 'material': {'color': '#ffffff'}},"
@@ -107,18 +108,19 @@ static void a_mirror_ray_past_the_depth_is_black(void **unused) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
         for (int depth = 0; depth < 4; depth++)
             assert_shows(
-                json_text("{'render': {'width': 8, 'height': 8, 'mode': '%s', 'depth': %d, " PLAINLY
-                          "}, " WHITE_SKY ","
-                          " 'camera': {'position': [0, 1, 2], 'look_at': [0, 0, 1], 'fov': 5},"
-                          " 'materials': {'mirror': {'color': '#000000', 'reflect': 0.7}}, "
-                          "'bodies': [{'shape': 'plane', 'material': 'mirror'},"
-                          " {'shape': 'plane', 'rotation': {'axis': [1, 0, 0], 'degrees': 90}, "
-                          "'material': 'mirror'}]}",
-                          MODE_NAMES[mode], depth),
+                json_text(
+                    "{'render': {'width': 8, 'height': 8, 'mode': '%s', 'depth': %d, " LINEAR_OUTPUT
+                    "}, " WHITE_SKY ","
+                    " 'camera': {'position': [0, 1, 2], 'look_at': [0, 0, 1], 'fov': 5},"
+                    " 'materials': {'mirror': {'color': '#000000', 'reflect': 0.7}}, "
+                    "'bodies': [{'shape': 'plane', 'material': 'mirror'},"
+                    " {'shape': 'plane', 'rotation': {'axis': [1, 0, 0], 'degrees': 90}, "
+                    "'material': 'mirror'}]}",
+                    MODE_NAMES[mode], depth),
                 depth < 2 ? 0 : 0.7 * 0.7, PIXEL_PRECISION);
 }
 
-static void head_on_a_polished_metal_or_coat_reflects_its_share(void **unused) {
+static void at_normal_incidence_a_smooth_metal_or_coat_reflects_f0(void **unused) {
     const struct {
         const char *render, *material;
         double expected;
@@ -128,7 +130,7 @@ static void head_on_a_polished_metal_or_coat_reflects_its_share(void **unused) {
         {"path", "'color': '#000000', 'specular': 0.5", 0.08 * 0.5},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_shows(json_text("{'render': {'width': 8, 'height': 8, 'mode': '%s', " PLAINLY
+        assert_shows(json_text("{'render': {'width': 8, 'height': 8, 'mode': '%s', " LINEAR_OUTPUT
                                "}, " WHITE_SKY ","
                                " 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], 'fov': 1},"
                                " 'bodies': [{'shape': 'box', 'material': {'roughness': 0, %s}}]}",
@@ -144,7 +146,7 @@ int main(void) {
         cmocka_unit_test(a_pane_dims_and_tints_the_sun),
         cmocka_unit_test(true_caustics_bring_the_sun_off_a_mirror),
         cmocka_unit_test(a_mirror_ray_past_the_depth_is_black),
-        cmocka_unit_test(head_on_a_polished_metal_or_coat_reflects_its_share),
+        cmocka_unit_test(at_normal_incidence_a_smooth_metal_or_coat_reflects_f0),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -1,4 +1,4 @@
-// A frame that keeps parts of the one before must equal that frame drawn alone.
+// Dirty regions: a frame that reuses tiles of the one before must equal that frame rendered alone.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
@@ -33,7 +33,7 @@ static const char *const CAMERAS[] = {"", ", 'projection': 'orthographic', 'view
                                       ", 'aperture': 0.2"};
 
 static Film *plan_trial(size_t trial, const char *camera, Random *random) {
-    Vec3 place = random_in_box(random, (Vec3){-5, 0.6, -2}, (Vec3){-3, 2, 2});
+    Vec3 position = random_in_box(random, (Vec3){-5, 0.6, -2}, (Vec3){-3, 2, 2});
     Vec3 velocity = vec3_scale(random_direction(random), 4);
     return film_plan(json_text("{'time': {'duration': 0.6, 'fps': 15}, 'render': {'mode': 'phong', "
                                "'width': 434, 'height': 250,"
@@ -43,14 +43,14 @@ static Film *plan_trial(size_t trial, const char *camera, Random *random) {
                                "'size': [0.9, 0.3, 0.5], 'position': [%g, %g, %g],"
                                " 'velocity': [%g, %g, %g], 'spin': [1, 5, 3]}%s]}",
                                trial % 2 ? 4 : 1, TRIALS[trial].render, TRIALS[trial].keys, camera,
-                               XYZ(place), XYZ(velocity), TRIALS[trial].bodies));
+                               XYZ(position), XYZ(velocity), TRIALS[trial].bodies));
 }
 
 static bool same_row(const Image *a, const Image *b, int y) {
     return memcmp(image_row(a, y), image_row(b, y), image_row_bytes(a)) == 0;
 }
 
-// Returns the share of the panels that were kept.
+// Returns the fraction of the tiles that were reused.
 static double check_film(const Film *film, size_t trial) {
     static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
     Cpu cpu = {pool_create(2)};
@@ -58,33 +58,33 @@ static double check_film(const Film *film, size_t trial) {
     assert_ok(isa_choose(NULL, &cpu.isa, &error));
     MovieContext movie_context;
     movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
-    FrameRenderer exposure = {0};
+    FrameRenderer renderer = {0};
     Image image = {0}, before = {0};
-    size_t kept = 0;
+    size_t reused = 0;
     for (size_t k = 0; k < COUNT_OF(order); k++) {
-        assert_ok(exposure_make(&exposure, &movie_context, order[k], &image, &error));
+        assert_ok(exposure_make(&renderer, &movie_context, order[k], &image, &error));
         Image alone = draw_frame(film, order[k]);
         for (int y = 0; y < image.height; y++) {
             check(same_row(&image, &alone, y), "trial %zu, frame %ld: row %d is stale", trial,
                   order[k], y);
-            if (y < exposure.changed.top || y >= exposure.changed.bottom)
+            if (y < renderer.changed.top || y >= renderer.changed.bottom)
                 check(k > 0 && same_row(&image, &before, y), "row %d is said to be unchanged", y);
         }
-        for (size_t panel = 0; panel < exposure.canvas.panels.count; panel++)
-            kept += exposure.canvas.panels.items[panel].was_kept;
+        for (size_t tile = 0; tile < renderer.canvas.phong_tiles.count; tile++)
+            reused += renderer.canvas.phong_tiles.items[tile].was_reused;
         image_free(&before);
         before = alone;
     }
-    size_t panels = exposure.canvas.panels.count * COUNT_OF(order);
+    size_t tile_count = renderer.canvas.phong_tiles.count * COUNT_OF(order);
     image_free(&before);
     image_free(&image);
-    exposure_free(&exposure);
+    exposure_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
-    return panels ? (double)kept / (double)panels : 0;
+    return tile_count ? (double)reused / (double)tile_count : 0;
 }
 
-static void kept_panels_are_never_stale(void **unused) {
+static void reused_tiles_are_never_stale(void **unused) {
     Random random = {5};
     for (size_t trial = 0; trial < COUNT_OF(TRIALS); trial++) {
         Film *film = plan_trial(trial, CAMERAS[trial % COUNT_OF(CAMERAS)], &random);
@@ -93,7 +93,7 @@ static void kept_panels_are_never_stale(void **unused) {
     }
 }
 
-static void a_moving_camera_keeps_nothing(void **unused) {
+static void a_moving_camera_reuses_nothing(void **unused) {
     Film *film = plan_trial(0, ", 'orbit': 0.01", &(Random){6});
     assert_near(check_film(film, 0), 0, 0);
     film_free(film);
@@ -123,8 +123,8 @@ static void only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden(void **unused
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kept_panels_are_never_stale),
-        cmocka_unit_test(a_moving_camera_keeps_nothing),
+        cmocka_unit_test(reused_tiles_are_never_stale),
+        cmocka_unit_test(a_moving_camera_reuses_nothing),
         cmocka_unit_test(only_a_creep_of_under_a_hundredth_of_a_pixel_is_hidden),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

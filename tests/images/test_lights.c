@@ -1,40 +1,40 @@
-// What each kind of light makes of a white floor at the origin, against closed forms.
+// The radiance of a white floor at the origin under each kind of light, against closed forms.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
 #define FLOOR "{'shape': 'plane', 'material': {'color': '#ffffff'}}"
 #define CLOSE_UP "'camera': {'position': [0, 0.01, 0.01], 'look_at': [0, 0, 0], 'fov': 0.1}"
 
-// A glowing body also reflects, so only direct light has a closed form.
+// An emissive body also reflects, so only direct light has a closed form.
 #define PATH "'depth': 0, 'samples': 256"
 #define PHONG "'mode': 'phong', 'samples': 64"
 
 // `bodies` starts with a comma.
 static char *floor_scene(const char *render, double sky, const char *lights, const char *bodies) {
     return json_text(
-        "{'render': {'width': 12, 'height': 12, " PLAINLY ", %s}, " CLOSE_UP ","
+        "{'render': {'width': 12, 'height': 12, " LINEAR_OUTPUT ", %s}, " CLOSE_UP ","
         " 'sky': {'color': '#ffffff', 'intensity': %g}, 'lights': [%s], 'bodies': [" FLOOR "%s]}",
         render, sky, lights, bodies);
 }
 
 // These two take the JSON.
-static void assert_lamp_gives(const char *render, char *lights, double expected) {
+static void assert_light_gives(const char *render, char *lights, double expected) {
     assert_shows(floor_scene(render, 0, lights, ""), expected, PIXEL_PRECISION);
     free(lights);
 }
 
-static void assert_glow_gives(char *bodies, double expected) {
+static void assert_emitters_give(char *bodies, double expected) {
     assert_shows(floor_scene(PATH, 0, "", bodies), expected, PIXEL_PRECISION);
     free(bodies);
 }
 
-// The share of the floor's view, weighted by the cosine, that a ball above its horizon fills.
-static double ball_share(Vec3 centre, double radius) {
+// Form factor from the floor to a sphere that is above its horizon.
+static double sphere_form_factor(Vec3 centre, double radius) {
     return radius * radius * centre.y / pow(vec3_length(centre), 3);
 }
 
 // The same for a rectangle with these half sides, by Lambert's formula.
-static double rectangle_share(Vec3 centre, Vec3 across, Vec3 along) {
+static double rectangle_form_factor(Vec3 centre, Vec3 across, Vec3 along) {
     static const int signs[5][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {-1, -1}};
     Vec3 corners[5];
     for (int k = 0; k < 5; k++)
@@ -48,7 +48,7 @@ static double rectangle_share(Vec3 centre, Vec3 across, Vec3 along) {
 }
 
 // The mean of max(cosine, 0) over a sun's disc, relative to that on a surface that faces it.
-static double sun_share(double tilt, double half_angle) {
+static double sun_mean_cosine(double tilt, double half_angle) {
     enum { STEPS = 200 };
     double sum = 0, facing = 0;
     for (int ring = 0; ring < STEPS; ring++) {
@@ -67,65 +67,66 @@ static void a_sun_of_any_angle_gives_its_intensity_by_the_cosine(void **unused) 
                                {70, 20}, {85, 40}, {95, 60},    {0, 180},   {50, 180}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double tilt = cases[i][0] * PI / 180, angle = cases[i][1];
-        assert_lamp_gives(PATH,
-                          json_text("{'direction': %v, 'angle': %g, 'intensity': 0.7}", sin(tilt),
-                                    -cos(tilt), 0.0, angle),
-                          0.7 * sun_share(tilt, angle * PI / 360));
+        assert_light_gives(PATH,
+                           json_text("{'direction': %v, 'angle': %g, 'intensity': 0.7}", sin(tilt),
+                                     -cos(tilt), 0.0, angle),
+                           0.7 * sun_mean_cosine(tilt, angle * PI / 360));
     }
 }
 
-static void a_point_or_a_bulb_falls_with_the_square_of_distance(void **unused) {
-    const Vec3 place = {1, 2, -0.5};
+static void a_point_or_sphere_light_falls_with_the_square_of_distance(void **unused) {
+    const Vec3 position = {1, 2, -0.5};
     const double radii[] = {0, 1e-5, 0.1, 1.9};
     for (size_t i = 0; i < COUNT_OF(radii); i++)
         for (int phong = 0; phong < 2; phong++)
-            assert_lamp_gives(
+            assert_light_gives(
                 phong ? PHONG : PATH,
                 json_text("{'type': 'point', 'position': %v, 'radius': %g, 'intensity': 3}",
-                          XYZ(place), radii[i]),
-                3 * ball_share(place, 1));
+                          XYZ(position), radii[i]),
+                3 * sphere_form_factor(position, 1));
 }
 
 static void an_area_follows_lamberts_formula_and_shines_from_one_side(void **unused) {
-    const Vec3 place = {0.5, 1.5, -1};
+    const Vec3 position = {0.5, 1.5, -1};
     const Vec3 facings[] = {{0, -1, 0}, {-0.5, -1.5, 1}, {0, 0, 1}};
     for (size_t i = 0; i < COUNT_OF(facings); i++) {
         Vec3 facing = vec3_unit(facings[i]);
         Vec3 across = i ? vec3_unit(vec3_cross(facing, vec3_axis(1))) : vec3_axis(0);
-        double share = rectangle_share(place, vec3_scale(across, 1.5),
-                                       vec3_scale(vec3_cross(across, facing), 0.5));
-        assert_lamp_gives(PATH,
-                          json_text("{'type': 'area', 'position': %v, 'look_at': %v, 'width': 3, "
-                                    "'height': 1, 'intensity': 2}",
-                                    XYZ(place), XYZ(vec3_add(place, facing))),
-                          2 * PI / 3 * share);
+        double form_factor = rectangle_form_factor(position, vec3_scale(across, 1.5),
+                                                   vec3_scale(vec3_cross(across, facing), 0.5));
+        assert_light_gives(PATH,
+                           json_text("{'type': 'area', 'position': %v, 'look_at': %v, 'width': 3, "
+                                     "'height': 1, 'intensity': 2}",
+                                     XYZ(position), XYZ(vec3_add(position, facing))),
+                           2 * PI / 3 * form_factor);
     }
     for (int phong = 0; phong < 2; phong++) {
         const char *render = phong ? PHONG : PATH;
-        assert_lamp_gives(
+        assert_light_gives(
             render, json_text("{'type': 'area', 'position': [0, 1, 0], 'width': 0.001}"), 0.8);
-        assert_lamp_gives(
+        assert_light_gives(
             render, json_text("{'type': 'area', 'position': [0, 1, 0], 'direction': [0, 1, 0]}"),
             0);
     }
 }
 
-#define GLOWING "'material': {'color': '#ffffff', 'emission': %g}"
+#define EMISSIVE "'material': {'color': '#ffffff', 'emission': %g}"
 
-static void a_glowing_ball_gives_its_share_of_the_view(void **unused) {
-    const Vec3 place = {1, 2, -0.5};
+static void an_emissive_ball_gives_its_form_factor(void **unused) {
+    const Vec3 position = {1, 2, -0.5};
     const double radii[] = {0.005, 0.3, 1.9};
     for (size_t i = 0; i < COUNT_OF(radii); i++)
-        assert_glow_gives(json_text(", {'position': %v, 'radius': %g, " GLOWING "}", XYZ(place),
-                                    radii[i], 0.5 / ball_share(place, radii[i])),
-                          0.5);
+        assert_emitters_give(json_text(", {'position': %v, 'radius': %g, " EMISSIVE "}",
+                                       XYZ(position), radii[i],
+                                       0.5 / sphere_form_factor(position, radii[i])),
+                             0.5);
 }
 
-static void a_glowing_box_gives_its_faces_share_of_the_view(void **unused) {
+static void an_emissive_box_gives_its_faces_form_factors(void **unused) {
     const Vec3 places[] = {{0, 1.5, 0}, {2, 1.5, -1.5}, {-30, 20, 9}}, half = {0.8, 0.3, 0.5};
     const Vec3 axis = vec3_unit((Vec3){1, 2, 3});
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        double degrees = 25.0 * (double)i, share = 0;
+        double degrees = 25.0 * (double)i, form_factor = 0;
         Quat turn = quat_from_turns(axis, degrees / 360);
         Vec3 sides[3];
         for (int k = 0; k < 3; k++)
@@ -134,52 +135,55 @@ static void a_glowing_box_gives_its_faces_share_of_the_view(void **unused) {
             Vec3 out = vec3_scale(sides[face % 3], face < 3 ? 1 : -1);
             Vec3 centre = vec3_add(places[i], out);
             if (vec3_dot(centre, out) < 0)
-                share += rectangle_share(centre, sides[(face + 1) % 3], sides[(face + 2) % 3]);
+                form_factor +=
+                    rectangle_form_factor(centre, sides[(face + 1) % 3], sides[(face + 2) % 3]);
         }
-        assert_glow_gives(json_text(", {'shape': 'box', 'size': %v, 'position': %v, 'rotation': "
-                                    "{'axis': %v, 'degrees': %g}, " GLOWING "}",
-                                    XYZ(vec3_scale(half, 2)), XYZ(places[i]), XYZ(axis), degrees,
-                                    0.5 / share),
-                          0.5);
+        assert_emitters_give(json_text(", {'shape': 'box', 'size': %v, 'position': %v, 'rotation': "
+                                       "{'axis': %v, 'degrees': %g}, " EMISSIVE "}",
+                                       XYZ(vec3_scale(half, 2)), XYZ(places[i]), XYZ(axis), degrees,
+                                       0.5 / form_factor),
+                             0.5);
     }
 }
 
-static void a_glowing_ceiling_fills_the_view(void **unused) {
-    assert_glow_gives(json_text(", {'shape': 'plane', 'position': [0, 2, 0], 'rotation': {'axis': "
-                                "[1, 0, 0], 'degrees': 180}, " GLOWING "}",
-                                0.5),
-                      0.5);
+static void an_emissive_ceiling_fills_the_hemisphere(void **unused) {
+    assert_emitters_give(
+        json_text(", {'shape': 'plane', 'position': [0, 2, 0], 'rotation': {'axis': "
+                  "[1, 0, 0], 'degrees': 180}, " EMISSIVE "}",
+                  0.5),
+        0.5);
 }
 
-static void many_glowing_balls_add_up(void **unused) {
+static void many_emissive_balls_add_up(void **unused) {
     const int counts[] = {2, 3, 5, 24};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         Bytes bodies = {0};
         double sum = 0;
         for (int k = 0; k < counts[i]; k++) {
             double bearing = 2 * PI * k / counts[i], radius = 0.1 + 0.05 * (k % 3),
-                   glow = 4 + k % 7;
-            Vec3 place = vec3_scale((Vec3){2 * cos(bearing), 1.5, 2 * sin(bearing)}, 1 + k % 2);
-            char *body = json_text(", {'position': %v, 'radius': %g, " GLOWING "}", XYZ(place),
-                                   radius, glow);
+                   emission = 4 + k % 7;
+            Vec3 position = vec3_scale((Vec3){2 * cos(bearing), 1.5, 2 * sin(bearing)}, 1 + k % 2);
+            char *body = json_text(", {'position': %v, 'radius': %g, " EMISSIVE "}", XYZ(position),
+                                   radius, emission);
             text_append(&bodies, "%s", body);
             free(body);
-            sum += glow * ball_share(place, radius);
+            sum += emission * sphere_form_factor(position, radius);
         }
-        assert_glow_gives((char *)bodies.items, sum);
+        assert_emitters_give((char *)bodies.items, sum);
     }
 }
 
 // After a bounce one shadow ray stands for all the lights. The first is in shadow.
 static void lights_add_up_alike_in_a_mirror(void **unused) {
     const char *views[] = {"[0, 0, 0]", "[0, 0.5, -0.5]"};
-    double expected = 0.2 * sqrt(0.5) + ball_share((Vec3){-1, 2, 0}, 1) +
-                      5 * ball_share((Vec3){0, 2, 3}, 0.5) +
-                      PI * rectangle_share((Vec3){3, 1, 3}, (Vec3){0.5, 0, 0}, (Vec3){0, 0, 0.5});
+    double expected =
+        0.2 * sqrt(0.5) + sphere_form_factor((Vec3){-1, 2, 0}, 1) +
+        5 * sphere_form_factor((Vec3){0, 2, 3}, 0.5) +
+        PI * rectangle_form_factor((Vec3){3, 1, 3}, (Vec3){0.5, 0, 0}, (Vec3){0, 0, 0.5});
     for (int bounces = 0; bounces < 2; bounces++)
         assert_shows(
             json_text(
-                "{'render': {'width': 16, 'height': 16, 'samples': 256, 'depth': %d, " PLAINLY
+                "{'render': {'width': 16, 'height': 16, 'samples': 256, 'depth': %d, " LINEAR_OUTPUT
                 "}, " BLACK_SKY ","
                 " 'camera': {'position': [0, 1, 1e-5], 'look_at': %s, 'fov': 0.01}, 'lights': ["
                 "{'type': 'point', 'position': [-4, 2, -4], 'intensity': 20},"
@@ -187,7 +191,7 @@ static void lights_add_up_alike_in_a_mirror(void **unused) {
                 " {'type': 'point', 'position': [-1, 2, 0], 'intensity': 1},"
                 " {'type': 'area', 'position': [3, 1, 3], 'intensity': 1}], 'bodies': [" FLOOR ","
                 " {'position': [-2, 1, -2], 'radius': 0.2, 'material': {'color': '#000000'}},"
-                " {'position': [0, 2, 3], " GLOWING "},"
+                " {'position': [0, 2, 3], " EMISSIVE "},"
                 " {'shape': 'box', 'size': [0.002, 0.002, 0.002], 'position': [0, 0.5, -0.501], "
                 "'material': {'reflect': 1}}]}",
                 bounces, views[bounces], 5.0),
@@ -196,8 +200,8 @@ static void lights_add_up_alike_in_a_mirror(void **unused) {
 
 #define BLACK_BALL ", {'position': [0, 2, 0], 'radius': 1, 'material': {'color': '#000000'}}"
 
-static void a_ball_hides_its_share_of_the_sky(void **unused) {
-    double open = 0.5 * (1 - ball_share((Vec3){0, 2, 0}, 1));
+static void a_ball_occludes_its_form_factor_of_the_sky(void **unused) {
+    double open = 0.5 * (1 - sphere_form_factor((Vec3){0, 2, 0}, 1));
     assert_shows(floor_scene(PATH, 0.5, "", BLACK_BALL), open, PIXEL_PRECISION);
     assert_shows(floor_scene(PHONG, 0.5, "", BLACK_BALL), 0.5, PIXEL_PRECISION);
     assert_shows(floor_scene(PHONG ", 'ambient_occlusion': true, 'occlusion_distance': 2", 0.5, "",
@@ -219,19 +223,19 @@ static void a_ball_eclipses_the_middle_of_a_wide_sun(void **unused) {
     assert_shows(floor_scene(PHONG, 0, sun, BLACK_BALL), 0, 0);
 }
 
-static void a_body_beyond_a_lamp_casts_no_shadow(void **unused) {
-    const char *lamps[] = {
+static void a_body_beyond_a_light_casts_no_shadow(void **unused) {
+    const char *lights[] = {
         "{'type': 'point', 'position': [0, 0.5, 0], 'radius': 0.2, 'intensity': 0.1}",
         "{'type': 'area', 'position': [0, 0.5, 0], 'width': 0.001, 'intensity': 0.1}"};
-    for (size_t i = 0; i < COUNT_OF(lamps); i++) {
-        assert_shows(floor_scene(PATH, 0, lamps[i], BLACK_BALL), 0.4, PIXEL_PRECISION);
-        assert_shows(floor_scene(PHONG ", 'soft_shadows': true", 0, lamps[i], BLACK_BALL), 0.4,
+    for (size_t i = 0; i < COUNT_OF(lights); i++) {
+        assert_shows(floor_scene(PATH, 0, lights[i], BLACK_BALL), 0.4, PIXEL_PRECISION);
+        assert_shows(floor_scene(PHONG ", 'soft_shadows': true", 0, lights[i], BLACK_BALL), 0.4,
                      PIXEL_PRECISION);
     }
 }
 
-// The camera's hit glows, and so does what each of the hits up to `depth` sees.
-static void bounces_inside_a_glowing_body_make_a_geometric_series(void **unused) {
+// The primary hit emits, and so does what each of the hits up to `depth` sees.
+static void bounces_inside_an_emissive_body_make_a_geometric_series(void **unused) {
     const char *shapes[] = {"'radius': 3", "'shape': 'box', 'size': [3, 4, 5]"};
     const int depths[] = {0, 1, 2, 3, 4, 7, 64};
     double albedo = linear_of(0.8);
@@ -239,17 +243,17 @@ static void bounces_inside_a_glowing_body_make_a_geometric_series(void **unused)
         for (size_t i = 0; i < COUNT_OF(depths); i++)
             assert_shows(
                 json_text(
-                    "{'render': {'width': 12, 'height': 12, 'samples': 32, 'depth': %d, " PLAINLY
-                    "}, " WHITE_SKY ", " CLOSE_UP ","
+                    "{'render': {'width': 12, 'height': 12, 'samples': 32, 'depth': "
+                    "%d, " LINEAR_OUTPUT "}, " WHITE_SKY ", " CLOSE_UP ","
                     " 'bodies': [{%s, 'material': {'color': [0.8, 0.8, 0.8], 'emission': 0.5}}]}",
                     depths[i], shapes[shape]),
                 0.5 * albedo * (1 - pow(albedo, depths[i] + 2)) / (1 - albedo), PIXEL_PRECISION);
 }
 
-// A polished floor shows each lamp with the radiance that its size and intensity imply.
-static void a_mirror_shows_lamps_but_the_camera_does_not(void **unused) {
+// A smooth floor reflects each light with the radiance that its size and intensity imply.
+static void a_mirror_shows_lights_but_the_camera_does_not(void **unused) {
     const struct {
-        const char *lamp;
+        const char *light;
         double radiance;
     } cases[] = {
         {"'direction': [0, -1, 1], 'angle': 60, 'intensity': 0.1", 0.1 / 0.25},
@@ -260,29 +264,29 @@ static void a_mirror_shows_lamps_but_the_camera_does_not(void **unused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         for (int k = 0; k < 3; k++)
             assert_shows(
-                json_text("{'render': {'width': 8, 'height': 8, 'samples': 64, " PLAINLY
+                json_text("{'render': {'width': 8, 'height': 8, 'samples': 64, " LINEAR_OUTPUT
                           "}, " BLACK_SKY ","
                           " 'camera': {'position': [0, 0.01, 0.01], 'look_at': %s, 'fov': 1},"
                           " 'lights': [{%s}], 'bodies': [{'shape': 'plane', 'material': {%s}}]}",
-                          k < 2 ? "[0, 0, 0]" : "[0, 2, -2]", cases[i].lamp, floors[k % 2]),
+                          k < 2 ? "[0, 0, 0]" : "[0, 2, -2]", cases[i].light, floors[k % 2]),
                 k < 2 ? cases[i].radiance : 0, PIXEL_PRECISION);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sun_of_any_angle_gives_its_intensity_by_the_cosine),
-        cmocka_unit_test(a_point_or_a_bulb_falls_with_the_square_of_distance),
+        cmocka_unit_test(a_point_or_sphere_light_falls_with_the_square_of_distance),
         cmocka_unit_test(an_area_follows_lamberts_formula_and_shines_from_one_side),
-        cmocka_unit_test(a_glowing_ball_gives_its_share_of_the_view),
-        cmocka_unit_test(a_glowing_box_gives_its_faces_share_of_the_view),
-        cmocka_unit_test(a_glowing_ceiling_fills_the_view),
-        cmocka_unit_test(many_glowing_balls_add_up),
+        cmocka_unit_test(an_emissive_ball_gives_its_form_factor),
+        cmocka_unit_test(an_emissive_box_gives_its_faces_form_factors),
+        cmocka_unit_test(an_emissive_ceiling_fills_the_hemisphere),
+        cmocka_unit_test(many_emissive_balls_add_up),
         cmocka_unit_test(lights_add_up_alike_in_a_mirror),
-        cmocka_unit_test(a_ball_hides_its_share_of_the_sky),
+        cmocka_unit_test(a_ball_occludes_its_form_factor_of_the_sky),
         cmocka_unit_test(a_ball_eclipses_the_middle_of_a_wide_sun),
-        cmocka_unit_test(a_body_beyond_a_lamp_casts_no_shadow),
-        cmocka_unit_test(bounces_inside_a_glowing_body_make_a_geometric_series),
-        cmocka_unit_test(a_mirror_shows_lamps_but_the_camera_does_not),
+        cmocka_unit_test(a_body_beyond_a_light_casts_no_shadow),
+        cmocka_unit_test(bounces_inside_an_emissive_body_make_a_geometric_series),
+        cmocka_unit_test(a_mirror_shows_lights_but_the_camera_does_not),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -21,77 +21,79 @@ static const char *const SHAPES[] = {
      "0.5]}]"),
 };
 
-static Staging *stage_bodies(char *bodies) {
-    Staging *staging = staging_make(json_text("{'time': {'duration': 0}, " AT_THE_ORIGIN
-                                              ", 'render': {" ONE_PIXEL "}, 'bodies': [%s]}",
-                                              bodies));
+static FrameFixture *fixture_with(char *bodies) {
+    FrameFixture *fixture = frame_fixture_create(json_text(
+        "{'time': {'duration': 0}, " AT_THE_ORIGIN ", 'render': {" ONE_PIXEL "}, 'bodies': [%s]}",
+        bodies));
     free(bodies);
-    return staging;
+    return fixture;
 }
 
-static double true_distance(const Staging *staging, Vec3 origin, Vec3 direction) {
-    const Frame *frame = &staging->exposure.interpolator.frame;
-    double least = REAL_FAR;
+static double true_distance(const FrameFixture *fixture, Vec3 origin, Vec3 direction) {
+    const Frame *frame = &fixture->renderer.interpolator.frame;
+    double closest = REAL_FAR;
     for (size_t i = 0; i < frame->states.count; i++) {
         Pose pose = frame->states.items[i].pose;
-        least = fmin(least, shape_first_hit(staging->film->input.model.bodies.items[i].shape,
-                                            pose_body_from_world(pose, origin),
-                                            quat_unrotate(pose.orientation, direction)));
+        closest = fmin(closest, shape_first_hit(fixture->film->input.model.bodies.items[i].shape,
+                                                pose_body_from_world(pose, origin),
+                                                quat_unrotate(pose.orientation, direction)));
     }
-    return least;
+    return closest;
 }
 
-// A packet either keeps together, and walks a mesh's binary tree, or does not.
-static Flight random_flight(Random *random, double size, bool together) {
-    Flight flight = {.hits = hits_within(real_all(REAL_FAR), mask_all())};
+// A coherent packet traverses a mesh's binary BVH, and an incoherent one its wide BVH.
+static RayHit random_packet(Random *random, double size, bool coherent) {
+    RayHit ray_hit = {.hits = hits_begin(real_all(REAL_FAR), mask_all())};
     Vec3 shared = random_direction(random);
     for (int lane = 0; lane < LANES; lane++) {
-        Vec3 direction = together ? shared : random_direction(random);
+        Vec3 direction = coherent ? shared : random_direction(random);
         Vec3 target = random_in_box(random, vec3_all(-0.8 * size), vec3_all(0.8 * size));
         real3_set_lane(
-            &flight.rays.origin, lane,
+            &ray_hit.rays.origin, lane,
             vec3_add_scaled(target, direction, lane ? -random_between(random, 0, 5 * size) : 0));
-        real3_set_lane(&flight.rays.direction, lane, direction);
+        real3_set_lane(&ray_hit.rays.direction, lane, direction);
     }
-    return flight;
+    return ray_hit;
 }
 
-// A ray alone in its packet counts as keeping together.
-static void assert_alone_alike(const FrameScene *stage, const Flight *flight,
-                               const Hits *expected) {
+// A ray alone in its packet counts as coherent.
+static void assert_single_rays_agree(const FrameScene *frame_scene, const RayHit *ray_hit,
+                                     const HitLanes *expected) {
     for (int lane = 0; lane < LANES; lane++) {
-        Hits alone = hits_within(real_all(REAL_FAR), ints_equal(ints_counting(), ints_all(lane)));
-        trace_troupe(stage, &stage->solid, &flight->rays, &alone);
+        HitLanes alone =
+            hits_begin(real_all(REAL_FAR), ints_equal(ints_counting(), ints_all(lane)));
+        trace_accel(frame_scene, &frame_scene->opaque, &ray_hit->rays, &alone);
         assert_int_equal(alone.body[lane], expected->body[lane]);
         assert_near(alone.distance[lane], expected->distance[lane], 0);
     }
 }
 
-// A ray that grazes may differ, but no more than one in the wave.
-static void assert_true_hits(Staging *staging, double size) {
-    static Traffic traffic;
-    static Flight flights[WAVE_PACKETS], any[WAVE_PACKETS];
-    const FrameScene *stage = staging->stage;
+// A grazing ray may differ, but no more than one in the stream.
+static void assert_true_hits(FrameFixture *fixture, double size) {
+    static RayStream stream;
+    static RayHit ray_hits[STREAM_PACKETS], any[STREAM_PACKETS];
+    const FrameScene *frame_scene = fixture->frame_scene;
     Random random = {3};
-    for (int k = 0; k < WAVE_PACKETS; k++)
-        flights[k] = any[k] = random_flight(&random, size, k % 2);
-    scatter_nearest(stage, &stage->solid, flights, WAVE_PACKETS, &traffic);
-    scatter_any(stage, any, WAVE_PACKETS, &traffic);
-    unsigned found = 0, astray = 0;
-    for (const Flight *flight = flights; flight < flights + WAVE_PACKETS; flight++) {
-        assert_alone_alike(stage, flight, &flight->hits);
-        Mask hit = hits_found(&flight->hits);
-        assert_int_equal(mask_bits(any[flight - flights].hits.searching), mask_bits(~hit));
+    for (int k = 0; k < STREAM_PACKETS; k++)
+        ray_hits[k] = any[k] = random_packet(&random, size, k % 2);
+    stream_trace_closest(frame_scene, &frame_scene->opaque, ray_hits, STREAM_PACKETS, &stream);
+    stream_trace_unoccluded(frame_scene, any, STREAM_PACKETS, &stream);
+    unsigned found = 0, mismatches = 0;
+    for (const RayHit *ray_hit = ray_hits; ray_hit < ray_hits + STREAM_PACKETS; ray_hit++) {
+        assert_single_rays_agree(frame_scene, ray_hit, &ray_hit->hits);
+        Mask hit = hits_found(&ray_hit->hits);
+        assert_int_equal(mask_bits(any[ray_hit - ray_hits].hits.active), mask_bits(~hit));
         found += mask_count(hit);
         for (int lane = 0; lane < LANES; lane++)
-            astray += fabs(flight->hits.distance[lane] -
-                           true_distance(staging, real3_lane(&flight->rays.origin, lane),
-                                         vec3_unit(real3_lane(&flight->rays.direction, lane)))) >
-                      2e-5 * size;
+            mismatches +=
+                fabs(ray_hit->hits.distance[lane] -
+                     true_distance(fixture, real3_lane(&ray_hit->rays.origin, lane),
+                                   vec3_unit(real3_lane(&ray_hit->rays.direction, lane)))) >
+                2e-5 * size;
     }
-    assert_in_range(found, 50, WAVE_RAYS - 20);
-    assert_in_range(astray, 0, 1);
-    staging_free(staging);
+    assert_in_range(found, 50, STREAM_RAYS - 20);
+    assert_in_range(mismatches, 0, 1);
+    frame_fixture_free(fixture);
 }
 
 static void write_meshes(void) {
@@ -102,14 +104,14 @@ static void write_meshes(void) {
 static void each_shape_is_hit_where_the_geometry_says(void **unused) {
     write_meshes();
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
-        assert_true_hits(stage_bodies(json_text(
+        assert_true_hits(fixture_with(json_text(
                              "{%s, 'position': [0.1, 0.2, 0], 'rotation': {'axis': [1, 2, 3], "
                              "'degrees': 50}}",
                              SHAPES[i])),
                          1);
 }
 
-static void so_is_a_crowd_that_shares_its_forms_at_many_sizes(void **unused) {
+static void so_are_many_scaled_instances_of_shared_meshes(void **unused) {
     write_meshes();
     Bytes text = {0};
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
@@ -119,18 +121,18 @@ static void so_is_a_crowd_that_shares_its_forms_at_many_sizes(void **unused) {
         text_append(&text, "%s%s", i ? ", " : "", body);
         free(body);
     }
-    assert_true_hits(stage_bodies((char *)text.items), 7);
+    assert_true_hits(fixture_with((char *)text.items), 7);
 }
 
 // From inside, at every corner and at the middle of every edge.
-static void nothing_slips_between_triangles(void **unused) {
+static void meshes_are_watertight(void **unused) {
     write_globe("globe.obj", 40, 1);
     const double scales[] = {1, 3e-3, 700};
     for (size_t k = 0; k < COUNT_OF(scales); k++) {
-        Staging *staging = stage_bodies(
+        FrameFixture *fixture = fixture_with(
             json_text("{'shape': 'mesh', 'file': 'globe.obj', 'scale': %g}", scales[k]));
         const Mesh *mesh =
-            &staging->film->input.model.bodies.items[0].shape.shape_data->surface.mesh;
+            &fixture->film->input.model.bodies.items[0].shape.shape_data->surface.mesh;
         Random random = {k};
         for (size_t i = 0; i < mesh->triangles.count; i++) {
             Facet facet = mesh_facet(mesh, i);
@@ -142,18 +144,18 @@ static void nothing_slips_between_triangles(void **unused) {
                 real3_set_lane(&rays.origin, lane, origin);
                 real3_set_lane(&rays.direction, lane, vec3_unit(vec3_sub(target, origin)));
             }
-            assert_false(
-                mask_any(trace_clear(staging->stage, &rays, mask_all(), real_all(REAL_FAR), true)));
+            assert_false(mask_any(
+                trace_unoccluded(fixture->frame_scene, &rays, mask_all(), real_all(REAL_FAR), true)));
         }
-        staging_free(staging);
+        frame_fixture_free(fixture);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_shape_is_hit_where_the_geometry_says),
-        cmocka_unit_test(so_is_a_crowd_that_shares_its_forms_at_many_sizes),
-        cmocka_unit_test(nothing_slips_between_triangles),
+        cmocka_unit_test(so_are_many_scaled_instances_of_shared_meshes),
+        cmocka_unit_test(meshes_are_watertight),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

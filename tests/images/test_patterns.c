@@ -1,9 +1,9 @@
-// Patterns and textures: where they lie on a body, and what they average to.
+// Patterns and textures: their mapping onto a body, and what they filter to.
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
 // Under a white sky, a pixel of Phong mode is the surface's colour.
-#define FLATLY "'mode': 'phong', " PLAINLY
+#define ALBEDO_ONLY "'mode': 'phong', " LINEAR_OUTPUT
 #define GREY 0.21404114 // the second colour, [0.5, 0.5, 0.5], in linear light
 #define SECOND "'color': [0.5, 0.5, 0.5], "
 
@@ -12,7 +12,7 @@ static const char *const PATTERNS[] = {
     "'file': 'odd.png'",        SECOND "'type': 'speckle'", SECOND "'type': 'wood'",
 };
 
-// For a picture of 15 by 9: its last column and last row are white, which halving could lose.
+// For an image of 15 by 9: its last column and last row are white, which mipmapping could lose.
 static Vec3 odd(double u, double v) { return vec3_all(u > 14.0 / 15 || v > 8.0 / 9); }
 
 static char *floor_scene(const char *render, const char *camera, const char *pattern, double size) {
@@ -26,7 +26,7 @@ static char *floor_scene(const char *render, const char *camera, const char *pat
 // A camera that sweeps far while its shutter is open takes sharp samples from all over the floor.
 static double mean_from_close_by(const char *pattern) {
     Film *film = film_plan(
-        floor_scene("'width': 32, 'height': 32, 'samples': 64, 'shutter': 1, " FLATLY,
+        floor_scene("'width': 32, 'height': 32, 'samples': 64, 'shutter': 1, " ALBEDO_ONLY,
                     "'projection': 'orthographic', 'view_height': 1, 'ease': 'linear', 'path': "
                     "[{'time': 0, 'position': [0, 1, 1], 'look_at': [0, 0, 0]},"
                     " {'time': 1, 'position': [14142, 1, 31417], 'look_at': [14142, 0, 31416]}]",
@@ -49,8 +49,8 @@ static void a_floor_fades_to_its_true_mean_at_the_horizon(void **unused) {
         if (is_known)
             assert_near(near, known[i], noise);
         for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-            char *render =
-                json_text("'width': 16, 'height': 8, 'mode': '%s', " PLAINLY, MODE_NAMES[mode]);
+            char *render = json_text("'width': 16, 'height': 8, 'mode': '%s', " LINEAR_OUTPUT,
+                                     MODE_NAMES[mode]);
             Image image =
                 draw(floor_scene(render, "'position': [0, 1, 0], 'look_at': [30, 0, -90], 'fov': 1",
                                  PATTERNS[i], 0.001));
@@ -77,8 +77,8 @@ static void a_floors_pattern_stays_put_as_the_camera_moves(void **unused) {
             char *camera = json_text("'projection': 'orthographic', 'view_height': 12, 'position': "
                                      "%v, 'look_at': [3, 0, -2]",
                                      3 - 0.7 * back, back, 0.9 * back - 2);
-            images[k] = draw(floor_scene("'width': 48, 'height': 48, 'samples': 1, " FLATLY, camera,
-                                         PATTERNS[i], 1));
+            images[k] = draw(floor_scene("'width': 48, 'height': 48, 'samples': 1, " ALBEDO_ONLY,
+                                         camera, PATTERNS[i], 1));
             free(camera);
         }
         LightRange range = light_range(&images[0]);
@@ -99,16 +99,16 @@ static void a_pattern_goes_with_its_body(void **unused) {
         Image images[2];
         for (int moved = 0; moved < 2; moved++) {
             Vec3 axis = vec3_unit((Vec3){1, 2, 3}),
-                 place = vec3_scale((Vec3){7.3, -2.1, 40}, moved);
+                 position = vec3_scale((Vec3){7.3, -2.1, 40}, moved);
             Quat turn = quat_from_turns(axis, 0.3 * moved);
             images[moved] = draw(
-                json_text("{'render': {'width': 40, 'height': 40, " FLATLY "}, " WHITE_SKY
+                json_text("{'render': {'width': 40, 'height': 40, " ALBEDO_ONLY "}, " WHITE_SKY
                           ", 'camera': {'position': %v, 'look_at': %v, 'up': %v},"
                           " 'bodies': [{%s, 'position': %v, 'rotation': {'axis': %v, 'degrees': "
                           "%d}, 'material': {'color': '#ffffff', 'pattern': {%s}}}]}",
-                          XYZ(vec3_add(place, quat_rotate(turn, (Vec3){1, 1.5, -2}))), XYZ(place),
-                          XYZ(quat_rotate(turn, vec3_axis(1))), shapes[i % 2], XYZ(place),
-                          XYZ(axis), 108 * moved, PATTERNS[i / 2]));
+                          XYZ(vec3_add(position, quat_rotate(turn, (Vec3){1, 1.5, -2}))),
+                          XYZ(position), XYZ(quat_rotate(turn, vec3_axis(1))), shapes[i % 2],
+                          XYZ(position), XYZ(axis), 108 * moved, PATTERNS[i / 2]));
         }
         assert_below(light_range(&images[0]).least, 0.8);
         assert_true(image_psnr(&images[0], &images[1]) > 60); // they differ only by rounding
@@ -120,15 +120,15 @@ static void a_pattern_goes_with_its_body(void **unused) {
 // Red rises to the right, and green downward.
 static Vec3 ramps(double u, double v) { return (Vec3){u, v, 0}; }
 
-// The place in the texture that is seen at a point of the body, by a camera looking from `side`.
+// The texture coordinates seen at a point of the body, by a camera looking from `side`.
 static void assert_texture_at(const char *shape, const char *keys, Vec3 point, Vec3 side, double u,
                               double v) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-        Image image = draw(
-            json_text("{'render': {'width': 1, 'height': 1, 'mode': '%s', " PLAINLY "}, " WHITE_SKY
-                      ", 'camera': {'position': %v, 'look_at': %v, 'up': [1, 2, 3], 'fov': 0.01},"
-                      " 'bodies': [{%s, 'material': {'pattern': {'file': 'ramps.png'%s}}}]}",
-                      MODE_NAMES[mode], XYZ(vec3_add(point, side)), XYZ(point), shape, keys));
+        Image image = draw(json_text(
+            "{'render': {'width': 1, 'height': 1, 'mode': '%s', " LINEAR_OUTPUT "}, " WHITE_SKY
+            ", 'camera': {'position': %v, 'look_at': %v, 'up': [1, 2, 3], 'fov': 0.01},"
+            " 'bodies': [{%s, 'material': {'pattern': {'file': 'ramps.png'%s}}}]}",
+            MODE_NAMES[mode], XYZ(vec3_add(point, side)), XYZ(point), shape, keys));
         assert_near(light_at(&image, 0, 0).x, u, 0.005); // half a level of the PNG
         assert_near(light_at(&image, 0, 0).y, v, 0.005);
         image_free(&image);
@@ -148,13 +148,13 @@ static void each_side_of_a_box_shows_a_picture_upright(void **unused) {
     }
 }
 
-static void a_sphere_wears_a_picture_as_a_globe(void **unused) {
+static void a_sphere_maps_a_texture_by_latitude_and_longitude(void **unused) {
     write_png("ramps.png", 32, 16, ramps);
-    const double places[][2] = {{0.5, 0.5}, {0.75, 0.3}, {0.1, 0.85}, {0.93, 0.1}};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        double east = 2 * PI * (places[i][0] - 0.5), south = PI * places[i][1];
+    const double uvs[][2] = {{0.5, 0.5}, {0.75, 0.3}, {0.1, 0.85}, {0.93, 0.1}};
+    for (size_t i = 0; i < COUNT_OF(uvs); i++) {
+        double east = 2 * PI * (uvs[i][0] - 0.5), south = PI * uvs[i][1];
         Vec3 point = {sin(south) * sin(east), cos(south), sin(south) * cos(east)};
-        assert_texture_at("'radius': 1", "", point, point, places[i][0], places[i][1]);
+        assert_texture_at("'radius': 1", "", point, point, uvs[i][0], uvs[i][1]);
     }
 }
 
@@ -171,7 +171,7 @@ int main(void) {
         cmocka_unit_test(a_floors_pattern_stays_put_as_the_camera_moves),
         cmocka_unit_test(a_pattern_goes_with_its_body),
         cmocka_unit_test(each_side_of_a_box_shows_a_picture_upright),
-        cmocka_unit_test(a_sphere_wears_a_picture_as_a_globe),
+        cmocka_unit_test(a_sphere_maps_a_texture_by_latitude_and_longitude),
         cmocka_unit_test(a_picture_repeats_on_a_plane_in_its_own_proportions),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -1,4 +1,4 @@
-// Pictures against the Phong formula, worked out here in doubles with no tree and no packets.
+// Images against the Phong formula, computed here in doubles with no BVH and no packets.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
@@ -13,9 +13,9 @@ static Vec3 linear(Vec3 color, double scale) {
     return vec3_scale((Vec3){linear_of(color.x), linear_of(color.y), linear_of(color.z)}, scale);
 }
 
-// Finds a hit by stepping along the simulator's signed distances, not with the ray formulas.
-static int march(const Run *run, Vec3 *point, Vec3 direction, double reach) {
-    for (double travelled = 0; travelled < reach;) {
+// Sphere traces the simulator's signed distances, independently of the intersection formulas.
+static int sphere_trace(const Run *run, Vec3 *point, Vec3 direction, double t_max) {
+    for (double travelled = 0; travelled < t_max;) {
         double nearest = INFINITY;
         int body = 0;
         for (int i = 0; i < (int)run->model.bodies.count; i++) {
@@ -35,7 +35,7 @@ static int march(const Run *run, Vec3 *point, Vec3 direction, double reach) {
 static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth) {
     const Scene *scene = &run->scene;
     Vec3 sky = linear(scene->sky.color, scene->sky.intensity);
-    int hit = march(run, &point, direction, 1e5);
+    int hit = sphere_trace(run, &point, direction, 1e5);
     if (hit < 0)
         return sky;
     const Body *body = &run->model.bodies.items[hit];
@@ -49,19 +49,19 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
     for (size_t i = 0; i < scene->lights.count; i++) {
         Light light = scene->lights.items[i];
         bool is_sun = light.type == LIGHT_SUN;
-        double reach = is_sun ? 1e5 : vec3_distance(light.position, point);
-        Vec3 toward =
+        double t_max = is_sun ? 1e5 : vec3_distance(light.position, point);
+        Vec3 to_light =
             vec3_unit(is_sun ? vec3_negate(light.direction) : vec3_sub(light.position, point));
-        Vec3 probe = point;
-        double cosine = vec3_dot(normal, toward);
-        if (cosine <= 0 || march(run, &probe, toward, reach) >= 0)
+        Vec3 shadow_point = point;
+        double cosine = vec3_dot(normal, to_light);
+        if (cosine <= 0 || sphere_trace(run, &shadow_point, to_light, t_max) >= 0)
             continue;
-        Vec3 reflected = vec3_sub(vec3_scale(normal, 2 * cosine), toward);
-        double glint = material->specular * pow(fmax(-vec3_dot(reflected, direction), 0),
-                                                number_or(material->shininess, 32));
+        Vec3 reflected = vec3_sub(vec3_scale(normal, 2 * cosine), to_light);
+        double highlight = material->specular * pow(fmax(-vec3_dot(reflected, direction), 0),
+                                                    number_or(material->shininess, 32));
         value = vec3_add(
-            value, vec3_mul(linear(light.color, light.intensity / (is_sun ? 1 : reach * reach)),
-                            vec3_add_scaled(vec3_all(glint), base, cosine)));
+            value, vec3_mul(linear(light.color, light.intensity / (is_sun ? 1 : t_max * t_max)),
+                            vec3_add_scaled(vec3_all(highlight), base, cosine)));
     }
     if (depth == 0 || material->reflect == 0)
         return value;
@@ -258,7 +258,7 @@ static void the_automatic_camera_frames_everything_and_alpha_is_coverage(void **
             " 'camera': {'up': [0, %d, %d]}, 'bodies': [{'radius': 1, 'material': 'm'},"
             " {'shape': 'box', 'position': %v, 'fixed': true, 'material': 'm'}]}",
             50 + 10 * trial, trial % 2, 1 - trial % 2, XYZ(far)));
-        double reach = 0;
+        double max_offset = 0;
         int partial = 0;
         for (int i = 0; i < image.width * image.height; i++) {
             int x = i % image.width, y = i / image.width;
@@ -267,10 +267,10 @@ static void the_automatic_camera_frames_everything_and_alpha_is_coverage(void **
                 continue;
             assert_memory_equal(pixel, "\x80\x40\x20", 3); // straight alpha: edges keep the colour
             partial += pixel[3] < 255;
-            reach = fmax(reach,
-                         fmax(fabs(2 * (x + 0.5) / image.width - 1), fabs(2 * (y + 0.5) / 90 - 1)));
+            max_offset = fmax(max_offset, fmax(fabs(2 * (x + 0.5) / image.width - 1),
+                                               fabs(2 * (y + 0.5) / 90 - 1)));
         }
-        assert_near(reach, 0.89, 0.04);
+        assert_near(max_offset, 0.89, 0.04);
         assert_true(partial > 10);
         free(image.pixels.items);
     }

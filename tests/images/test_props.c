@@ -1,4 +1,4 @@
-// Soft bodies' skins and joints' cords.
+// Extra instances: soft bodies' skins and joints' geometry.
 #include "render/scene/color.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
@@ -22,31 +22,31 @@ static Vec3 true_normal(Deformation *deform, Vec3 point, Vec3 normal) {
 }
 
 // The tolerances are in metres and radians. The body has radius 1, or half sides of 1.
-static void assert_follows(Shape body, Shape shape, const Pose *place, Deformation *deform,
+static void assert_follows(Shape body, Shape shape, const Pose *local_pose, Deformation *deform,
                            double distance, double angle) {
     SoftBodyDesc soft_desc = {.tet_mesh = tetrahedralize(body, 6)};
     Float3 *nodes = memory_new(soft_desc.tet_mesh.nodes.count, sizeof *nodes);
     for (size_t i = 0; i < soft_desc.tet_mesh.nodes.count; i++)
         nodes[i] = float3_from(deform(soft_desc.tet_mesh.nodes.items[i]));
-    Skin skin = skin_make(&soft_desc, body, shape, 0.2, place, 3000);
-    Carving carving = {0};
-    skin_carve(&skin, &(Wobble){nodes}, false, &carving);
+    Skin skin = skin_make(&soft_desc, body, shape, 0.2, local_pose, 3000);
+    RenderMesh mesh = {0};
+    skin_deform(&skin, &(MotionSteps){nodes}, false, &mesh);
     for (uint32_t i = 0; i < skin.mesh.triangles.count; i++) {
         uint32_t at = skin.mesh.triangles.items[i].at[0];
-        Vec3 rest = skin.mesh.points.items[at], now = vec3_from(carving.points.items[at].place);
+        Vec3 rest = skin.mesh.points.items[at], now = vec3_from(mesh.vertices.items[at].position);
         assert_vec3_near(now, deform(rest), distance);
         assert_vec3_near(
-            carving_touch(&carving, i, now, 0).normal,
+            render_mesh_interaction(&mesh, i, now, 0).normal,
             true_normal(deform, rest, vec3_from(skin.mesh.normals.items[3 * (size_t)i])), angle);
     }
-    carving_free(&carving);
+    render_mesh_free(&mesh);
     skin_free(&skin);
     tet_mesh_free(&soft_desc.tet_mesh);
     free(nodes);
 }
 
-// An even strain is followed exactly. In the bend, normals turn by up to 0.6 rad a metre, and those
-// at the surface have the gradient of the cells beneath, which are a third of a metre deep.
+// An affine deformation is followed exactly. In the bend, normals turn by up to 0.6 rad/m, and
+// those at the surface have the gradient of the cells beneath, which are a third of a metre deep.
 static void a_skin_follows_its_tet_mesh(void **unused) {
     const Shape bodies[] = {shape_sphere(1), {SHAPE_BOX, {1, 1, 1}}, {SHAPE_CYLINDER, {1, 1, 1}}};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
@@ -74,24 +74,24 @@ static void a_soft_ball_at_rest_looks_like_a_rigid_one(void **unused) {
     image_free(&images[1]);
 }
 
-// A pixel is 2 cm. Only the cords give light.
-#define CORDS_ALONE                                                                                \
+// A pixel is 2 cm. Only the joints emit light.
+#define JOINTS_ALONE                                                                               \
     "'lights': [], " BLACK_SKY ", 'camera': {'position': [0, 0, 5], 'look_at': [0, 0, 0], "        \
     "'projection': 'orthographic', 'view_height': 4}, 'bodies': [{'name': 'bob', 'radius': "       \
     "0.001, "                                                                                      \
     "'position': [1.5, 1, 0], 'material': {'color': '#000000'}%s}]"
-#define GLOWING "'material': {'color': '#ffffff', 'emission': 0.5}"
+#define EMISSIVE "'material': {'color': '#ffffff', 'emission': 0.5}"
 
-static Film *plan_cord(const char *render, const char *bob, const char *joint) {
+static Film *plan_joint(const char *render, const char *bob, const char *joint) {
     return film_plan(
         json_text("{'time': {'duration': 0.2, 'fps': 10}, 'physics': {'gravity': [0, -1e-6, 0]}, "
-                  "'render': {'width': 200, 'height': 200, 'mode': 'phong', " PLAINLY
-                  "%s}, " CORDS_ALONE ", 'joints': [{'bodies': ['bob'], %s, " GLOWING "}]}",
+                  "'render': {'width': 200, 'height': 200, 'mode': 'phong', " LINEAR_OUTPUT
+                  "%s}, " JOINTS_ALONE ", 'joints': [{'bodies': ['bob'], %s, " EMISSIVE "}]}",
                   render, bob, joint));
 }
 
-static Image draw_cord(const char *render, const char *bob, const char *joint, long frame) {
-    Film *film = plan_cord(render, bob, joint);
+static Image draw_joint(const char *render, const char *bob, const char *joint, long frame) {
+    Film *film = plan_joint(render, bob, joint);
     Image image = draw_frame(film, frame);
     film_free(film);
     return image;
@@ -100,8 +100,8 @@ static Image draw_cord(const char *render, const char *bob, const char *joint, l
 // With a = 2, a catenary over 3 m is 4 sinh(0.75) long, and its centre of mass follows from that.
 static void a_slack_rope_keeps_its_length_and_hangs_like_a_chain(void **unused) {
     Blot blot = blot_in(
-        draw_cord(", 'samples': 16", "",
-                  "'type': 'rope', 'anchor': [-1.5, 1, 0], 'length': 3.28927, 'radius': 0.02", 0));
+        draw_joint(", 'samples': 16", "",
+                   "'type': 'rope', 'anchor': [-1.5, 1, 0], 'length': 3.28927, 'radius': 0.02", 0));
     double length = 4 * sinh(0.75), height = 1 - cosh(0.75) + 3 / length;
     assert_near(blot.total / 0.5 * 0.02 * 0.02, 0.04 * length + PI * 0.02 * 0.02,
                 0.01 * 0.04 * length);
@@ -112,8 +112,8 @@ static void a_slack_rope_keeps_its_length_and_hangs_like_a_chain(void **unused) 
 static void the_finest_thread_shows_evenly_in_every_column(void **unused) {
     const char *const renders[] = {", 'adaptive': true", ", 'samples': 1"};
     for (size_t k = 0; k < COUNT_OF(renders); k++) {
-        Image image = draw_cord(renders[k], "",
-                                "'type': 'rope', 'anchor': [-1.5, 0.9, 0], 'radius': 1e-5", 0);
+        Image image = draw_joint(renders[k], "",
+                                 "'type': 'rope', 'anchor': [-1.5, 0.9, 0], 'radius': 1e-5", 0);
         for (int x = 30; x < 170; x++) {
             double sum = 0;
             for (int y = 40; y < 65; y++)
@@ -124,9 +124,9 @@ static void the_finest_thread_shows_evenly_in_every_column(void **unused) {
     }
 }
 
-static void a_cord_goes_when_it_is_released(void **unused) {
+static void a_joint_vanishes_when_it_is_released(void **unused) {
     for (long frame = 1; frame <= 2; frame++) {
-        Image image = draw_cord(
+        Image image = draw_joint(
             "", "", "'type': 'spring', 'stiffness': 1e-6, 'anchor': [0, 0, 0], 'release': 0.15",
             frame);
         assert_int_equal(light_range(&image).greatest > 0, frame == 1);
@@ -135,15 +135,15 @@ static void a_cord_goes_when_it_is_released(void **unused) {
 }
 
 // Its free end goes from x = 1 to x = 0 while the shutter is open, so it is 2 m long on average.
-static void a_cord_that_shortens_is_blurred(void **unused) {
+static void a_rod_that_shortens_is_blurred(void **unused) {
     Blot blot = blot_in(
-        draw_cord(", 'samples': 16, 'shutter': 1", ", 'velocity': [-10, 0, 0]",
-                  "'type': 'distance', 'min': 0, 'anchor': [-1.5, 1, 0], 'radius': 0.04", 1));
+        draw_joint(", 'samples': 16, 'shutter': 1", ", 'velocity': [-10, 0, 0]",
+                   "'type': 'distance', 'min': 0, 'anchor': [-1.5, 1, 0], 'radius': 0.04", 1));
     assert_near(blot.total / 0.5 * 0.02 * 0.02, 0.08 * 2 + PI * 0.04 * 0.04, 0.003);
     assert_near(blot.x * 0.02, -1.5 + (4 + 1.0 / 12) / 4, 0.01);
 }
 
-static void the_automatic_camera_shows_where_a_cord_hangs_from(void **unused) {
+static void the_automatic_camera_shows_a_ropes_anchor(void **unused) {
     Film *film =
         film_plan(json_text("{'time': {'duration': 0.2}, 'bodies': [{'radius': 0.05}], 'joints': "
                             "[{'type': 'rope', 'bodies': [0], 'anchor': [0, 2, 0]}]}"));
@@ -153,7 +153,7 @@ static void the_automatic_camera_shows_where_a_cord_hangs_from(void **unused) {
 }
 
 // A jelly that lands, a glass ring that spins, and a lamp on a spring.
-static Film *plan_medley(const char *render) {
+static Film *plan_mixed_scene(const char *render) {
     write_ring("ring.obj", 12);
     return film_plan(json_text(
         "{'time': {'duration': 0.3, 'fps': 20}, 'render': {%s}, 'camera': {'position': [0, 2, 9], "
@@ -176,35 +176,35 @@ static void every_kernel_set_draws_them_alike(void **unused) {
         "'width': 96, 'height': 54, 'shutter': 1, 'depth': 6",
         "'width': 160, 'height': 90, 'shutter': 1, 'depth': 6, 'mode': 'phong', 'cut': {}"};
     for (size_t k = 0; k < COUNT_OF(renders); k++) {
-        Film *film = plan_medley(renders[k]);
+        Film *film = plan_mixed_scene(renders[k]);
         Image image = draw_frame_every_way(film, 1);
         image_free(&image);
         film_free(film);
     }
 }
 
-static void kept_panels_see_skins_and_cords_change(void **unused) {
+static void dirty_regions_see_skins_and_joints_change(void **unused) {
     Film *film =
-        plan_medley("'width': 434, 'height': 250, 'mode': 'phong', 'samples': 1, 'depth': 2");
+        plan_mixed_scene("'width': 434, 'height': 250, 'mode': 'phong', 'samples': 1, 'depth': 2");
     Cpu cpu = {pool_create(1)};
     Error error;
     assert_ok(isa_choose(NULL, &cpu.isa, &error));
     MovieContext movie_context;
     movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
-    FrameRenderer exposure = {0};
+    FrameRenderer renderer = {0};
     Image image = {0};
-    size_t kept = 0;
+    size_t reused = 0;
     for (long frame = 0; frame <= film_last_frame(film); frame++) {
-        assert_ok(exposure_make(&exposure, &movie_context, (double)frame, &image, &error));
+        assert_ok(exposure_make(&renderer, &movie_context, (double)frame, &image, &error));
         Image alone = draw_frame(film, frame);
         assert_memory_equal(image.pixels.items, alone.pixels.items, alone.pixels.count);
-        for (size_t panel = 0; panel < exposure.canvas.panels.count; panel++)
-            kept += exposure.canvas.panels.items[panel].was_kept;
+        for (size_t tile = 0; tile < renderer.canvas.phong_tiles.count; tile++)
+            reused += renderer.canvas.phong_tiles.items[tile].was_reused;
         image_free(&alone);
     }
-    assert_true(kept > 20);
+    assert_true(reused > 20);
     image_free(&image);
-    exposure_free(&exposure);
+    exposure_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
     film_free(film);
@@ -216,11 +216,11 @@ int main(void) {
         cmocka_unit_test(a_soft_ball_at_rest_looks_like_a_rigid_one),
         cmocka_unit_test(a_slack_rope_keeps_its_length_and_hangs_like_a_chain),
         cmocka_unit_test(the_finest_thread_shows_evenly_in_every_column),
-        cmocka_unit_test(a_cord_goes_when_it_is_released),
-        cmocka_unit_test(a_cord_that_shortens_is_blurred),
-        cmocka_unit_test(the_automatic_camera_shows_where_a_cord_hangs_from),
+        cmocka_unit_test(a_joint_vanishes_when_it_is_released),
+        cmocka_unit_test(a_rod_that_shortens_is_blurred),
+        cmocka_unit_test(the_automatic_camera_shows_a_ropes_anchor),
         cmocka_unit_test(every_kernel_set_draws_them_alike),
-        cmocka_unit_test(kept_panels_see_skins_and_cords_change),
+        cmocka_unit_test(dirty_regions_see_skins_and_joints_change),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -7,13 +7,13 @@ static Vec3 patchy(double u, double v) {
 }
 
 #define FALLING "'duration': 0.3, 'fps': 10"
-#define LAMPS                                                                                      \
+#define LIGHTS                                                                                     \
     "'lights': [{'angle': 4}, {'type': 'point', 'position': [1, 3, 2], 'radius': 0.2, "            \
     "'intensity': 3},"                                                                             \
     " {'type': 'area', 'position': [-2, 3, 0], 'intensity': 4}]"
 #define MAP "'sky': {'file': 'patchy.hdr', 'rotation': 40, 'haze': 40}"
 
-static char *busy_scene(const char *render, const char *occluders, const char *camera, bool still) {
+static char *busy_scene(const char *render, const char *lighting, const char *camera, bool still) {
     static const char *const materials[] = {
         "'glass'",
         "'frosted'",
@@ -35,7 +35,7 @@ static char *busy_scene(const char *render, const char *occluders, const char *c
     char *json = json_text("{'time': {" FALLING "}, 'render': {'width': 53, 'height': 35, %s}, %s,"
                            " 'camera': {'position': [1, 2, 4], 'look_at': [0, 0.6, 0]%s}, "
                            "'bodies': [{'shape': 'plane'}%s]}",
-                           render, occluders, camera, (const char *)bodies.items);
+                           render, lighting, camera, (const char *)bodies.items);
     free(bodies.items);
     return json;
 }
@@ -44,15 +44,15 @@ static char *busy_scene(const char *render, const char *occluders, const char *c
 
 static void every_kernel_set_and_thread_count_agrees(void **unused) {
     const char *cases[][3] = {
-        {"'bits': 16, 'shutter': 1", LAMPS ", " MAP, BLURRING},
-        {"'bits': 16, 'samples': 1", LAMPS, ""},
+        {"'bits': 16, 'shutter': 1", LIGHTS ", " MAP, BLURRING},
+        {"'bits': 16, 'samples': 1", LIGHTS, ""},
         {"'bits': 16, 'samples': 17, 'depth': 2, 'background': 'transparent'", MAP,
          ", 'projection': 'orthographic'"},
         {"'bits': 16, 'samples': 3, 'caustics': true, 'denoise': false, 'shutter': 0.5",
-         LAMPS ", 'sky': {'backdrop': {'haze': 20}}", ""},
+         LIGHTS ", 'sky': {'backdrop': {'haze': 20}}", ""},
         {"'bits': 16, 'mode': 'phong', 'soft_shadows': true, 'ambient_occlusion': true, 'shutter': "
          "1, 'depth': 3",
-         LAMPS ", " MAP, BLURRING},
+         LIGHTS ", " MAP, BLURRING},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Film *film = film_plan(busy_scene(cases[i][0], cases[i][1], cases[i][2], false));
@@ -65,7 +65,7 @@ static void every_kernel_set_and_thread_count_agrees(void **unused) {
 
 // The program reuses its buffers from frame to frame, and bodies enter as it goes.
 static void a_frame_is_the_same_alone_as_in_its_film(void **unused) {
-    write_scene("busy.json", busy_scene("'shutter': 1", LAMPS ", " MAP, BLURRING, false));
+    write_scene("busy.json", busy_scene("'shutter': 1", LIGHTS ", " MAP, BLURRING, false));
 #define RENDER                                                                                     \
     "topple render busy.json --quiet --set 'bodies.8={\"radius\": 0.1, \"position\": [0, 2, 0], "  \
     "\"material\": \"lamp\", "                                                                     \
@@ -78,7 +78,8 @@ static void a_frame_is_the_same_alone_as_in_its_film(void **unused) {
 }
 
 static void a_still_scene_does_not_flicker(void **unused) {
-    Film *film = film_plan(busy_scene("'shutter': 0.5", LAMPS ", " MAP, ", 'aperture': 0.1", true));
+    Film *film =
+        film_plan(busy_scene("'shutter': 0.5", LIGHTS ", " MAP, ", 'aperture': 0.1", true));
     Image first = draw_frame(film, 0);
     for (long frame = 1; frame <= film_last_frame(film); frame++) {
         Image image = draw_frame(film, frame);

@@ -1,4 +1,4 @@
-// Backgrounds, outlines, the cutting plane and data images, against closed forms.
+// Backgrounds, the shadow catcher, outlines, the clip plane and AOVs, against closed forms.
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 
@@ -6,7 +6,7 @@ enum { SIDE = 96 };
 
 static const char *const MODES[] = {"phong", "path"};
 
-// A flat view down -z from z = 10, in which a metre is 24 pixels.
+// An orthographic view down -z from z = 10, in which a metre is 24 pixels.
 #define FLAT_CAMERA                                                                                \
     "'camera': {'position': [0, 0, 10], 'look_at': [0, 0, 0], 'projection': 'orthographic', "      \
     "'view_height': 4}"
@@ -94,17 +94,17 @@ static void a_cut_leaves_a_flat_face_of_the_right_size(void **unused) {
 
 static void an_outline_is_a_ring_of_its_width(void **unused) {
     for (size_t mode = 0; mode < COUNT_OF(MODES); mode++) {
-        char *render = text_format("'mode': '%s', 'outlines': true, 'outline_width': 3, " PLAINLY,
-                                   MODES[mode]);
+        char *render = text_format(
+            "'mode': '%s', 'outlines': true, 'outline_width': 3, " LINEAR_OUTPUT, MODES[mode]);
         Image image = draw_flat(render, "{'radius': 1.5, 'material': {'color': '#ffffff'}}");
-        double ink = 0;
+        double coverage = 0;
         for (int i = 0; i < SIDE * SIDE; i++) {
             double dark = (1 - value_at(&image, i % SIDE, i / SIDE, 0) / 65535.0) / 0.92;
-            ink += dark;
+            coverage += dark;
             if (fabs(24 * hypot(world_of(i % SIDE), world_of(i / SIDE)) - 36) > 2.6)
                 assert_below(dark, 0.01);
         }
-        assert_near(ink / (2 * PI * 36), 3, 0.3);
+        assert_near(coverage / (2 * PI * 36), 3, 0.3);
         image_free(&image);
         free(render);
     }

@@ -1,5 +1,5 @@
-// Pictures of meshes, rods and compounds, against those of the spheres and boxes that they match,
-// and against closed forms.
+// Images of meshes, capsules, cylinders and compounds, against those of the spheres and boxes that
+// they match, and against closed forms.
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/measures.h"
@@ -19,19 +19,19 @@ static void write_cube(void) {
 }
 
 static Image draw_on_a_floor(RenderMode mode, const char *render, const char *bodies) {
-    return draw(
-        json_text("{'render': {'width': 64, 'height': 48, 'mode': '%s', 'samples': 16, " PLAINLY
-                  "%s}, 'camera': {'position': [1, 2, 4], 'look_at': [0, 0, 0]}, 'bodies': "
-                  "[{'shape': 'plane', 'position': [0, -1.1, 0]}, %s]}",
-                  MODE_NAMES[mode], render, bodies));
+    return draw(json_text(
+        "{'render': {'width': 64, 'height': 48, 'mode': '%s', 'samples': 16, " LINEAR_OUTPUT
+        "%s}, 'camera': {'position': [1, 2, 4], 'look_at': [0, 0, 0]}, 'bodies': "
+        "[{'shape': 'plane', 'position': [0, -1.1, 0]}, %s]}",
+        MODE_NAMES[mode], render, bodies));
 }
 
-// `least` is in dB. Takes the JSON of the bodies.
-static void assert_look_alike(const char *render, char *these, char *those, double least) {
+// `min_psnr` is in dB. Takes the JSON of the bodies.
+static void assert_look_alike(const char *render, char *these, char *those, double min_psnr) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image a = draw_on_a_floor(mode, render, these), b = draw_on_a_floor(mode, render, those);
         double psnr = image_psnr(&a, &b);
-        check(psnr > least, "%s: %s differs by %.1f dB from %s", MODE_NAMES[mode], these, psnr,
+        check(psnr > min_psnr, "%s: %s differs by %.1f dB from %s", MODE_NAMES[mode], these, psnr,
               those);
         image_free(&a);
         image_free(&b);
@@ -41,11 +41,11 @@ static void assert_look_alike(const char *render, char *these, char *those, doub
 }
 
 static void assert_twins(const char *render, const char *shape, const char *twin,
-                         const char *material, double least) {
+                         const char *material, double min_psnr) {
 #define TWIN                                                                                       \
     "{%s, 'rotation': {'axis': [1, 2, 0], 'degrees': 20}, 'material': {'color': '#d08040', %s}}"
     assert_look_alike(render, json_text(TWIN, shape, material), json_text(TWIN, twin, material),
-                      least);
+                      min_psnr);
 }
 
 static void a_fine_mesh_and_a_short_capsule_look_like_a_sphere(void **unused) {
@@ -66,7 +66,7 @@ static void a_cube_of_triangles_looks_like_a_box(void **unused) {
                                      "'pattern': {'type': 'wood'}"};
     for (size_t i = 0; i < COUNT_OF(materials); i++)
         assert_twins("", "'shape': 'mesh', 'file': 'cube.obj'", "'shape': 'box'", materials[i], 55);
-    // In path mode it is a light, which bounces alone would find with far more noise.
+    // In path mode it is an emitter, which BSDF sampling alone would find with far more noise.
     assert_twins("", "'shape': 'mesh', 'file': 'cube.obj'", "'shape': 'box'", "'emission': 8", 55);
 }
 
@@ -84,15 +84,14 @@ static void a_compound_looks_like_its_parts(void **unused) {
         55);
 }
 
-// Where a facet faces away from the sun but the sphere does not, it would lie in its own shadow,
-// and be up to 0.17 too dark. The mesh is up to 0.04 inside the sphere, so its normals differ by
-// that.
-static void a_coarse_mesh_shows_no_facets_at_the_edge_of_its_shadow(void **unused) {
+// Where a triangle faces away from the sun but the sphere does not, it would shadow itself, and be
+// up to 0.17 too dark. The mesh is up to 0.04 inside the sphere, so its normals differ by that.
+static void a_coarse_mesh_has_a_smooth_shadow_terminator(void **unused) {
     write_globe("globe.obj", 16, 1);
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Image image = draw(json_text(
             "{'render': {'width': 100, 'height': 100, 'mode': '%s', 'samples': 16, 'depth': "
-            "0, " PLAINLY "}, " FROM_THE_FRONT ", " BLACK_SKY
+            "0, " LINEAR_OUTPUT "}, " FROM_THE_FRONT ", " BLACK_SKY
             ", 'lights': [{'direction': [-1, 0, -0.17], 'intensity': 1, "
             "'color': '#ffffff'}], 'bodies': [{" GLOBE ", 'material': {'color': '#ffffff'}}]}",
             MODE_NAMES[mode]));
@@ -119,11 +118,12 @@ static void white_bodies_vanish_under_a_uniform_sky(void **unused) {
                                      "'transmission': 1"};
     for (size_t k = 0; k < COUNT_OF(shapes) * COUNT_OF(materials); k++)
         assert_shows(
-            json_text("{'render': {'width': 16, 'height': 16, 'samples': 64, 'depth': 64, " PLAINLY
-                      "}, " FROM_THE_FRONT ", 'lights': [], 'sky': {'color': '#ffffff', "
-                      "'intensity': 0.25}, 'bodies': [{%s, 'rotation': {'axis': [1, 0.3, 0], "
-                      "'degrees': 60}, 'material': {'color': '#ffffff', %s}}]}",
-                      shapes[k / COUNT_OF(materials)], materials[k % COUNT_OF(materials)]),
+            json_text(
+                "{'render': {'width': 16, 'height': 16, 'samples': 64, 'depth': 64, " LINEAR_OUTPUT
+                "}, " FROM_THE_FRONT ", 'lights': [], 'sky': {'color': '#ffffff', "
+                "'intensity': 0.25}, 'bodies': [{%s, 'rotation': {'axis': [1, 0.3, 0], "
+                "'degrees': 60}, 'material': {'color': '#ffffff', %s}}]}",
+                shapes[k / COUNT_OF(materials)], materials[k % COUNT_OF(materials)]),
             0.25, 0.01);
 }
 
@@ -133,7 +133,7 @@ static void a_sheet_of_glass_bends_no_light(void **unused) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Blot blot = blot_in(draw(json_text(
             "{'render': {'width': 40, 'height': 40, 'mode': '%s', 'samples': 64, 'depth': "
-            "1, " PLAINLY "}, " FROM_THE_FRONT ", " BLACK_SKY
+            "1, " LINEAR_OUTPUT "}, " FROM_THE_FRONT ", " BLACK_SKY
             ", 'lights': [], 'bodies': [{'shape': 'mesh', 'file': "
             "'bowl.obj', 'rotation': {'axis': [1, 0, 0], 'degrees': -90}, 'material': {'color': "
             "'#ffffff', 'transmission': 1}}, {'radius': 0.2, 'position': [0.4, 0, -3], 'material': "
@@ -146,7 +146,7 @@ static void a_sheet_of_glass_bends_no_light(void **unused) {
 }
 
 // What is left of each, seen along its axis, is a disc.
-static void a_cut_gives_solids_a_face(void **unused) {
+static void the_clip_plane_caps_solids(void **unused) {
     write_globe("bowl.obj", 64, 0.5);
     const struct {
         const char *shape;
@@ -175,10 +175,10 @@ int main(void) {
         cmocka_unit_test(a_fine_mesh_and_a_short_capsule_look_like_a_sphere),
         cmocka_unit_test(a_cube_of_triangles_looks_like_a_box),
         cmocka_unit_test(a_compound_looks_like_its_parts),
-        cmocka_unit_test(a_coarse_mesh_shows_no_facets_at_the_edge_of_its_shadow),
+        cmocka_unit_test(a_coarse_mesh_has_a_smooth_shadow_terminator),
         cmocka_unit_test(white_bodies_vanish_under_a_uniform_sky),
         cmocka_unit_test(a_sheet_of_glass_bends_no_light),
-        cmocka_unit_test(a_cut_gives_solids_a_face),
+        cmocka_unit_test(the_clip_plane_caps_solids),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

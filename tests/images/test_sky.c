@@ -1,4 +1,4 @@
-// What the skies show in each direction, and the light that they give.
+// Environment radiance in each direction, and the light that it gives.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
@@ -7,7 +7,7 @@
 
 static Vec3 seen_toward(RenderMode mode, const char *sky, Vec3 up, Vec3 direction) {
     Image image = draw(json_text(
-        "{'render': {'width': 1, 'height': 1, 'mode': '%s', " PLAINLY "}, 'sky': {%s},"
+        "{'render': {'width': 1, 'height': 1, 'mode': '%s', " LINEAR_OUTPUT "}, 'sky': {%s},"
         " 'camera': {'position': [0, 0, 0], 'look_at': %v, 'up': %v, 'fov': 0.01}, 'bodies': []}",
         MODE_NAMES[mode], sky, XYZ(direction), XYZ(up)));
     Vec3 light = light_at(&image, 0, 0);
@@ -46,7 +46,7 @@ static void a_gradient_has_its_three_colours(void **unused) {
 
 static char *floor_scene(RenderMode mode, const char *sky, const char *bodies) {
     return json_text(
-        "{'render': {'width': 12, 'height': 12, 'mode': '%s', 'samples': 1024, " PLAINLY
+        "{'render': {'width': 12, 'height': 12, 'mode': '%s', 'samples': 1024, " LINEAR_OUTPUT
         "}, 'lights': [], 'sky': {%s},"
         " 'camera': {'position': [0, 0.01, 0.01], 'look_at': [0, 0, 0], 'fov': 1}, 'bodies': "
         "[" FLOOR "%s]}",
@@ -67,7 +67,7 @@ static void a_sun_in_a_map_gives_its_light_and_casts_a_shadow(void **unused) {
     const double precision = step * step; // of taking the pixel to lie at its centre
     const char *sky = "'file': 'sunny.hdr'";
     assert_shows(floor_scene(MODE_PATH, sky, ""), 0.125 + power * cos(from_pole) / PI, precision);
-    // What is left of the sun in the map, under 1% of it, counts in Phong mode's even light.
+    // What is left of the sun in the map, under 1% of it, counts in Phong mode's ambient term.
     assert_shows(floor_scene(MODE_PHONG, sky, ""), 0.125 + power * cos(from_pole) / PI, 0.01);
     char *ball = json_text(", {'radius': 0.2, 'position': %v, 'material': {'color': '#000000'}}",
                            0.0, cos(from_pole), -sin(from_pole));
@@ -112,7 +112,7 @@ static void clouds_are_seen_but_cast_no_shade(void **unused) {
 static void haze_fades_things_half_way_at_its_distance(void **unused) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++)
         assert_shows(
-            json_text("{'render': {'width': 4, 'height': 4, 'mode': '%s', " PLAINLY
+            json_text("{'render': {'width': 4, 'height': 4, 'mode': '%s', " LINEAR_OUTPUT
                       "}, 'lights': [],"
                       " 'sky': {'color': '#ffffff', 'intensity': 0.8, 'haze': 50}, 'camera': "
                       "{'position': [0, 30, 40], 'look_at': [0, 0, 0], 'fov': 0.01},"

@@ -1,4 +1,4 @@
-// Both ways through the trees find exactly what trying every body finds.
+// Packet and stream BVH traversal find exactly what testing every body finds.
 #define TOPPLE_LANES "core/math/lanes_portable.h"
 #include "core/math/random.h"
 #include "render/accel/kernels/trace_stream.h"
@@ -6,36 +6,36 @@
 #include "tests/support/drawing.h"
 #include "tests/support/staging.h"
 
-// Some start far outside the crowd, some run along an axis, and some are idle or short.
-static Flight random_flight(Random *random, double size, int slices) {
-    Flight flight = {.hits = hits_within(real_all(REAL_FAR), mask_all())};
+// Some start far outside the bodies, some run along an axis, and some are inactive or short.
+static RayHit random_packet(Random *random, double size, int slices) {
+    RayHit ray_hit = {.hits = hits_begin(real_all(REAL_FAR), mask_all())};
     for (int lane = 0; lane < LANES; lane++) {
         int kind = (int)random_between(random, 0, 10);
         Vec3 origin = random_in_box(random, vec3_all(-size), vec3_all(size));
         Vec3 direction = kind == 0 ? vec3_axis(lane % 3) : random_direction(random);
         origin = vec3_add_scaled(origin, direction, kind == 1 ? -300 * size : 0);
-        real3_set_lane(&flight.rays.origin, lane, origin);
-        real3_set_lane(&flight.rays.direction, lane, direction);
-        flight.rays.time[lane] = (float)random_between(random, 0, 0.999 * slices);
-        flight.hits.searching[lane] = kind == 2 ? 0 : -1;
+        real3_set_lane(&ray_hit.rays.origin, lane, origin);
+        real3_set_lane(&ray_hit.rays.direction, lane, direction);
+        ray_hit.rays.time[lane] = (float)random_between(random, 0, 0.999 * slices);
+        ray_hit.hits.active[lane] = kind == 2 ? 0 : -1;
         if (kind == 3 || kind == 4)
-            flight.hits.distance[lane] = (float)random_between(random, 0, size);
+            ray_hit.hits.distance[lane] = (float)random_between(random, 0, size);
     }
-    return flight;
+    return ray_hit;
 }
 
-static Hits hits_on_every_body(const Staging *staging, const Flight *flight) {
-    const FrameScene *stage = staging->stage;
-    Hits hits = flight->hits;
-    for (size_t body = 0; body < staging->exposure.interpolator.frame.states.count; body++) {
-        const Surface *surface = &stage->surfaces.items[body];
-        try_body(stage, (ShapeKind)surface->kind, (uint32_t)surface->handle, &flight->rays,
-                 FIND_NEAREST, &hits);
+static HitLanes brute_force_hits(const FrameFixture *fixture, const RayHit *ray_hit) {
+    const FrameScene *frame_scene = fixture->frame_scene;
+    HitLanes hits = ray_hit->hits;
+    for (size_t body = 0; body < fixture->renderer.interpolator.frame.states.count; body++) {
+        const InstanceShading *shading = &frame_scene->surfaces.items[body];
+        test_instance(frame_scene, (ShapeKind)shading->kind, (uint32_t)shading->handle,
+                      &ray_hit->rays, CLOSEST_HIT, &hits);
     }
     return hits;
 }
 
-static void assert_same_hits(const Hits *found, const Hits *expected) {
+static void assert_same_hits(const HitLanes *found, const HitLanes *expected) {
     for (int lane = 0; lane < LANES; lane++) {
         assert_int_equal(found->body[lane], expected->body[lane]);
         assert_near(found->distance[lane], expected->distance[lane], 0);
@@ -44,39 +44,42 @@ static void assert_same_hits(const Hits *found, const Hits *expected) {
 
 // The crowd lies within `size` of the origin. Takes the JSON of its bodies.
 static void assert_traced_alike(char *bodies, double size, double shutter) {
-    static Traffic traffic;
-    static Flight flights[WAVE_PACKETS], nearest[WAVE_PACKETS], any[WAVE_PACKETS];
-    Staging *staging = staging_make(json_text(
+    static RayStream stream;
+    static RayHit ray_hits[STREAM_PACKETS], closest[STREAM_PACKETS], any[STREAM_PACKETS];
+    FrameFixture *fixture = frame_fixture_create(json_text(
         "{'time': {'duration': %g, 'fps': 10}, 'physics': {'collisions': false}, " AT_THE_ORIGIN ","
         " 'render': {" ONE_PIXEL ", 'shutter': %g}, 'bodies': [%s]}",
         shutter / 10, shutter, bodies));
     free(bodies);
-    const FrameScene *stage = staging->stage;
-    assert_int_equal(stage->anything_moves, shutter > 0);
+    const FrameScene *frame_scene = fixture->frame_scene;
+    assert_int_equal(frame_scene->has_motion, shutter > 0);
     Random random = {1};
     unsigned found = 0;
-    for (int packets = WAVE_PACKETS; packets > 0; packets /= 5) {
+    for (int packets = STREAM_PACKETS; packets > 0; packets /= 5) {
         for (int k = 0; k < packets; k++)
-            flights[k] = nearest[k] = any[k] =
-                random_flight(&random, size, stage->render_scene->slices);
-        scatter_nearest(stage, &stage->solid, nearest, packets, &traffic);
-        scatter_any(stage, any, packets, &traffic);
+            ray_hits[k] = closest[k] = any[k] =
+                random_packet(&random, size, frame_scene->render_scene->slices);
+        stream_trace_closest(frame_scene, &frame_scene->opaque, closest, packets, &stream);
+        stream_trace_unoccluded(frame_scene, any, packets, &stream);
         for (int k = 0; k < packets; k++) {
-            Flight *flight = &flights[k];
-            Hits expected = hits_on_every_body(staging, flight), together = flight->hits;
-            trace_troupe(stage, &stage->solid, &flight->rays, &together);
-            assert_same_hits(&together, &expected);
-            assert_same_hits(&nearest[k].hits, &expected);
-            unsigned clear = mask_bits(mask_without(flight->hits.searching, hits_found(&expected)));
-            assert_int_equal(mask_bits(any[k].hits.searching), clear);
-            assert_int_equal(mask_bits(trace_clear(stage, &flight->rays, flight->hits.searching,
-                                                   flight->hits.distance, false)),
-                             clear);
+            RayHit *ray_hit = &ray_hits[k];
+            HitLanes expected = brute_force_hits(fixture, ray_hit), packet_hits = ray_hit->hits;
+            trace_accel(frame_scene, &frame_scene->opaque, &ray_hit->rays, &packet_hits);
+            assert_same_hits(&packet_hits, &expected);
+            assert_same_hits(&closest[k].hits, &expected);
+            unsigned unoccluded =
+                mask_bits(mask_without(ray_hit->hits.active, hits_found(&expected)));
+            assert_int_equal(mask_bits(any[k].hits.active), unoccluded);
+            assert_int_equal(
+                mask_bits(trace_unoccluded(frame_scene, &ray_hit->rays, ray_hit->hits.active,
+                                           ray_hit->hits.distance, false)),
+                unoccluded);
             found += mask_count(hits_found(&expected));
         }
     }
-    assert_in_range(found, 20, WAVE_RAYS + WAVE_RAYS / 4); // so that the comparison means something
-    staging_free(staging);
+    assert_in_range(found, 20,
+                    STREAM_RAYS + STREAM_RAYS / 4); // so that the comparison means something
+    frame_fixture_free(fixture);
 }
 
 // Spheres and turned boxes that overlap freely, of widely different sizes.
@@ -84,7 +87,7 @@ static char *crowd(int count, double size, double speed) {
     Random random = {(uint64_t)count};
     Bytes text = {0};
     for (int i = 0; i < count; i++) {
-        Vec3 place = random_in_box(&random, vec3_all(-size), vec3_all(size));
+        Vec3 position = random_in_box(&random, vec3_all(-size), vec3_all(size));
         Vec3 axis = random_direction(&random),
              sides = random_in_box(&random, vec3_all(0.1), vec3_all(3));
         sides = vec3_scale(sides, size / sqrt(count) * (i % 200 < 2 ? 2 : 0.7));
@@ -92,7 +95,7 @@ static char *crowd(int count, double size, double speed) {
                             : json_text("'shape': 'box', 'size': %v", XYZ(sides));
         char *body = json_text("{%s, 'position': %v, 'rotation': {'axis': %v, 'degrees': %d}, "
                                "'velocity': %v, 'spin': %v}",
-                               shape, XYZ(place), XYZ(axis), i % 3 * 40,
+                               shape, XYZ(position), XYZ(axis), i % 3 * 40,
                                XYZ(vec3_scale(axis, speed * size)), XYZ(vec3_scale(axis, speed)));
         text_append(&text, "%s%s", i ? ", " : "", body);
         free(body);
@@ -117,7 +120,7 @@ static void crowds_in_motion(void **unused) {
     assert_traced_alike(crowd(2200, 1, 4), 1, 1);
 }
 
-// Every ray then visits every node, which fills the lists.
+// Every ray then visits every node, which fills the queues.
 static void thousands_of_bodies_in_one_place(void **unused) {
 #define STACKED "'fixed': true, 'generate': {'type': 'grid', 'count': [%d, 1, 1], 'spacing': 0}"
     assert_traced_alike(json_text("{'radius': 0.8, " STACKED

@@ -1,3 +1,4 @@
+// Test helpers: rendering with every kernel set, PSNR, and writing textures and environment maps.
 #include "tests/support/drawing.h"
 
 #include "io/image/png_file.h"
@@ -7,12 +8,12 @@
 static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
     Cpu cpu = {pool_create(threads), isa};
     MovieContext movie_context;
-    FrameRenderer exposure = {0};
+    FrameRenderer renderer = {0};
     Image image = {0};
     Error error;
     movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
-    assert_ok(exposure_make(&exposure, &movie_context, frame, &image, &error));
-    exposure_free(&exposure);
+    assert_ok(exposure_make(&renderer, &movie_context, frame, &image, &error));
+    exposure_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
     return image;
@@ -42,10 +43,10 @@ Image draw_frame_every_way(const Film *film, long frame) {
     return first;
 }
 
-static Image draw_still(char *json, Image (*how)(const Film *, long)) {
+static Image draw_still(char *json, Image (*render)(const Film *, long)) {
     const char *still = "time.duration=0";
     Film *film = film_plan_with(json, (Overrides){&still, 1});
-    Image image = how(film, 0);
+    Image image = render(film, 0);
     film_free(film);
     return image;
 }
@@ -62,14 +63,14 @@ double linear_of(double srgb) {
     return srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
 }
 
-static double share_of_full(const Image *image, size_t index) {
+static double normalized_value(const Image *image, size_t index) {
     return image_value(image, index) / (image->deep ? 65535.0 : 255.0);
 }
 
 static double channel_at(const Image *image, int x, int y, int channel) {
     check(x >= 0 && x < image->width && y >= 0 && y < image->height && channel < image->channels,
           "there is no channel %d at (%d, %d)", channel, x, y);
-    return share_of_full(image, ((size_t)y * image->width + x) * image->channels + channel);
+    return normalized_value(image, ((size_t)y * image->width + x) * image->channels + channel);
 }
 
 Vec3 light_at(const Image *image, int x, int y) {
@@ -99,17 +100,17 @@ double image_psnr(const Image *a, const Image *b) {
     size_t count = (size_t)a->width * a->height * a->channels;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += pow(share_of_full(a, i) - share_of_full(b, i), 2);
+        sum += pow(normalized_value(a, i) - normalized_value(b, i), 2);
     return -10 * log10(sum / (double)count);
 }
 
-void write_map(const char *path, int width, int height, Painter *painter) {
+void write_map(const char *path, int width, int height, ImageFunction *function) {
     FILE *file = fopen(path, "wb");
     check(file, "cannot write %s", path);
     fprintf(file, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", height, width);
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
-            Vec3 light = painter((x + 0.5) / width, (y + 0.5) / height);
+            Vec3 light = function((x + 0.5) / width, (y + 0.5) / height);
             int exponent;
             bool is_black = frexp(vec3_greatest(light), &exponent) == 0;
             for (int channel = 0; channel < 3; channel++)
@@ -120,12 +121,12 @@ void write_map(const char *path, int width, int height, Painter *painter) {
     check(fclose(file) == 0, "cannot write %s", path);
 }
 
-void write_png(const char *path, int width, int height, Painter *painter) {
+void write_png(const char *path, int width, int height, ImageFunction *function) {
     Image image = {0};
     image_reshape(&image, width, height, 3);
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
-            Vec3 light = painter((x + 0.5) / width, (y + 0.5) / height);
+            Vec3 light = function((x + 0.5) / width, (y + 0.5) / height);
             for (int channel = 0; channel < 3; channel++)
                 image_row(&image, y)[3 * x + channel] =
                     (uint8_t)lround(255 * srgb_of(vec3_at(light, channel)));

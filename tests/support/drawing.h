@@ -1,12 +1,12 @@
-// Pictures of scenes written in a test, and the light in them. It needs a scratch folder.
+// Renders scenes written in a test, and reads back their radiance. It needs a scratch folder.
 #pragma once
 
 #include "tests/support/films.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"
 
-// Keys of `render` with which pixels tell the light as it is, up to white.
-#define PLAINLY "'tone': 'none', 'bits': 16, 'denoise': false"
+// Keys of `render` with which pixels hold the unfiltered radiance, up to white.
+#define LINEAR_OUTPUT "'tone': 'none', 'bits': 16, 'denoise': false"
 
 #define WHITE_SKY "'lights': [], 'sky': {'color': '#ffffff', 'intensity': 1}"
 #define BLACK_SKY "'sky': {'intensity': 0}"
@@ -16,7 +16,7 @@
 Image draw_frame(const Film *film, long frame);
 Image draw_frame_every_way(const Film *film, long frame);
 
-// The scene as it starts. These take the JSON, which comes from json_text.
+// Renders the scene's first frame. These take the JSON, which comes from json_text.
 Image draw(char *json);
 Image draw_every_way(char *json);
 
@@ -30,15 +30,15 @@ Vec3 light_at(const Image *image, int x, int y);
 double alpha_at(const Image *image, int x, int y);
 Vec3 mean_light(const Image *image);
 
-// Draws the scene, and returns the mean of its green light.
+// Renders the scene, and returns its mean green radiance.
 double mean_drawn(char *json);
 
 // Of the stored values, dB.
 double image_psnr(const Image *a, const Image *b);
 
-// Linear light at a pixel's centre. `u` and `v` go from 0 to 1, rightward and downward.
-typedef Vec3 Painter(double u, double v);
+// Radiance at a pixel's centre. `u` and `v` go from 0 to 1, rightward and downward.
+typedef Vec3 ImageFunction(double u, double v);
 
-// A Radiance file. It holds a colour exactly if that is a small whole multiple of a power of two.
-void write_map(const char *path, int width, int height, Painter *painter);
-void write_png(const char *path, int width, int height, Painter *painter);
+// A Radiance .hdr file. It holds a colour exactly if that is a small integer times a power of two.
+void write_map(const char *path, int width, int height, ImageFunction *function);
+void write_png(const char *path, int width, int height, ImageFunction *function);

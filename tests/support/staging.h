@@ -1,20 +1,20 @@
-// A frame as the kernels see it, for tests that call them directly. It needs a scratch folder.
+// Builds a FrameScene, for tests that call the kernels directly. It needs a scratch folder.
 #pragma once
 
 #include "tests/support/films.h"
 #include "tools/movie/frame_renderer.h"
 
-// Keys that keep the stage's coordinates the world's, and its picture small.
+// Keys that make camera-relative coordinates equal world ones, and the image small.
 #define AT_THE_ORIGIN "'camera': {'position': [0, 0, 0], 'look_at': [0, 0, -1]}"
 #define ONE_PIXEL "'width': 1, 'height': 1, 'denoise': false"
 
 typedef struct {
     Film *film;
     MovieContext movie_context;
-    FrameRenderer exposure;
-    const FrameScene *stage;
-} Staging;
+    FrameRenderer renderer;
+    const FrameScene *frame_scene;
+} FrameFixture;
 
 // Of the first frame. Takes the JSON, which comes from json_text.
-Staging *staging_make(char *json);
-void staging_free(Staging *staging);
+FrameFixture *frame_fixture_create(char *json);
+void frame_fixture_free(FrameFixture *fixture);
