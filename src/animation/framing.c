@@ -101,7 +101,7 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
 // A wire frame that is drawn must be seen whole.
 static void add_wire_frame(Framing *framing, const Frame *frame) {
     Cell cell = scene_cell(framing->scene, frame);
-    for (int corner = 0; cell_volume(&cell) != 0 && corner < 8; corner++)
+    for (int corner = 0; cell_exists(&cell) && corner < 8; corner++)
         framing_add_shape(
             framing, shape_sphere(0),
             (Pose){cell_point(&cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),

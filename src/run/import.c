@@ -325,6 +325,11 @@ void import_keep_only_names(Input *input) {
     input->import->recording.files = files;
 }
 
+const Texts *import_files(const Input *input) {
+    static const Texts none;
+    return input->import ? &input->import->recording.files : &none;
+}
+
 void import_close(Input *input) {
     if (input->import)
         import_free(input->import);

@@ -1,5 +1,6 @@
 #include "run/input.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
@@ -133,6 +134,7 @@ static bool find_keyframes(const char *path, int *descriptor, Error *error) {
 
 bool input_open(Input *input, const InputRequest *request, const Progress *progress, Error *error) {
     *input = (Input){.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path};
+    file_guard_add_input(request->path);
     int descriptor;
     if (!find_keyframes(request->path, &descriptor, error) ||
         !(descriptor < 0 ? open_scene(input, request, progress, error)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/model/assets.h"
+#include "core/model/run_units.h"
 #include "io/tpk/reader.h"
 #include "run/context.h"
 #include "run/quality.h"

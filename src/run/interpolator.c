@@ -47,6 +47,7 @@ bool interpolator_read_keyframe(Interpolator *interpolator, const Input *input, 
     copy_states(&interpolator->frame, &held->frame);
     ARRAY_COPY(interpolator->frame.bounces, held->frame.bounces);
     ARRAY_COPY(interpolator->frame.impacts, held->frame.impacts);
+    ARRAY_COPY(interpolator->frame.crossings, held->frame.crossings);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/suggestion.h"
 #include "core/math/srgb.h"
+#include "core/model/elements.h"
 #include "scene/material_choice.h"
 #include "scene/presets.h"
 
@@ -11,18 +12,6 @@ enum { MAX_BODIES_TOLD_APART = 8 };
 static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), SRGB(0xcf3f45),
                                SRGB(0x9466c2), SRGB(0xe8c33c), SRGB(0x2eb0b8), SRGB(0xe088b4),
                                SRGB(0x8a6142), SRGB(0x8d949c)};
-
-// The colours that chemists expect.
-static const struct {
-    const char *symbol;
-    Vec3 color;
-} ELEMENTS[] = {
-    {"H", SRGB(0xf0f0f0)},  {"C", SRGB(0x55585c)},  {"N", SRGB(0x3a5fd8)},  {"O", SRGB(0xd8302a)},
-    {"F", SRGB(0x9bd860)},  {"Na", SRGB(0x9a5fd8)}, {"Mg", SRGB(0x7fc83c)}, {"Al", SRGB(0xb8b0b0)},
-    {"Si", SRGB(0xd8b488)}, {"P", SRGB(0xee8a22)},  {"S", SRGB(0xe8d432)},  {"Cl", SRGB(0x3cc04a)},
-    {"K", SRGB(0x8448c0)},  {"Ca", SRGB(0x5aa850)}, {"Fe", SRGB(0xc86a38)}, {"Cu", SRGB(0xc07c40)},
-    {"Ag", SRGB(0xc4c6c8)}, {"Au", SRGB(0xe8bc30)},
-};
 
 bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error) {
     Place bodies = place_of_key(place, "bodies");
@@ -66,20 +55,9 @@ void trajectory_settle_look(Scene *scene, const Place *root) {
     scene->sky.backdrop = &plain;
 }
 
-static const Vec3 *element_color(const char *symbol) {
-    for (size_t i = 0; i < COUNT_OF(ELEMENTS); i++)
-        if (strcmp(symbol, ELEMENTS[i].symbol) == 0)
-            return &ELEMENTS[i].color;
-    return NULL;
-}
-
-// One species alone is often a dummy.
-static Vec3 type_color(const Texts *types, size_t rank) {
-    size_t elements = 0;
-    for (size_t i = 0; i < types->count && i < COUNT_OF(ELEMENTS); i++)
-        elements += element_color(types->items[i]) != NULL;
-    const Vec3 *color = elements > 1 ? element_color(types->items[rank]) : NULL;
-    return color ? *color : PALETTE[rank % COUNT_OF(PALETTE)];
+static Vec3 type_color(const Texts *types, size_t rank, bool are_elements) {
+    const Element *element = are_elements ? element_find(types->items[rank]) : NULL;
+    return element ? (Vec3)SRGB(element->color) : PALETTE[rank % COUNT_OF(PALETTE)];
 }
 
 static bool check_types(const Trajectory *trajectory, const Texts *types, Error *error) {
@@ -152,13 +130,14 @@ bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) 
         entries[i] = scene->entries.items[i];
     for (size_t id = 0; id < model->bodies.count; id++)
         imported += model->bodies.items[id].entry >= count;
-    bool each_its_own = imported <= MAX_BODIES_TOLD_APART && types->count <= 1;
+    bool are_elements = elements_name_types(types);
+    bool each_its_own = !are_elements && imported <= MAX_BODIES_TOLD_APART && types->count <= 1;
     entries[count++] =
         particle_entry(scene, usual.choice.material, NULL,
                        PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], each_its_own);
     for (size_t rank = 0; rank < types->count; rank++)
         entries[count++] = particle_entry(scene, usual.choice.material, types->items[rank],
-                                          type_color(types, rank), each_its_own);
+                                          type_color(types, rank, are_elements), each_its_own);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!entry_find_materials(&entries[count++], scene, &(Place){.key = ""}, error))

@@ -230,7 +230,7 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&
         interpolator_read_keyframe(&interpolator, input, 0, &ignored) &&
-        cell_volume(&interpolator.frame.cell) == 0)
+        !cell_exists(&interpolator.frame.cell))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: overlay.bounds: the run has no physics.bounds and no cell to draw",
                       input->name);

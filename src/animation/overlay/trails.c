@@ -64,7 +64,7 @@ void tracks_add(Tracks *tracks, const Frame *frame) {
                          state ? state->motion.velocity : vec3_all(0)};
         if (vec3_is_given(track->latest.position) &&
             (!state ||
-             !vec3_is_zero(cell_unwrapping(&frame->cell, track->latest.position, next.position))))
+             !vec3_is_zero(frame_images(frame, track->id, track->latest.position, next.position))))
             add_point(track, frame->time, vec3_all(NAN));
         if (state)
             add_curve(track, track->latest, next, tracks->tolerance,

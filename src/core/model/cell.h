@@ -1,14 +1,14 @@
-// The box that another program simulated in. It may be tilted, and its sides may be periodic.
+// The simulation cell of an imported run: a triclinic box with periodic boundary conditions.
 #pragma once
 
 #include "core/math/vec3.h"
 
 #include <stdint.h>
 
-// A zeroed Cell is none.
+// A zeroed Cell is none. An edge that is not periodic may be zero, as in a slab or a wire.
 typedef struct {
     Vec3 origin, edges[3];
-    uint64_t wraps; // bit k set: what leaves along edge k comes back in on the other side
+    uint64_t wraps; // bit k set: periodic along edge k
 } Cell;
 
 static inline bool cell_equal(const Cell *a, const Cell *b) {
@@ -18,25 +18,41 @@ static inline bool cell_equal(const Cell *a, const Cell *b) {
     return equal;
 }
 
+static inline bool cell_exists(const Cell *cell) {
+    return !vec3_is_zero(cell->edges[0]) || !vec3_is_zero(cell->edges[1]) ||
+           !vec3_is_zero(cell->edges[2]);
+}
+
 static inline double cell_volume(const Cell *cell) {
     return vec3_dot(cell->edges[0], vec3_cross(cell->edges[1], cell->edges[2]));
 }
 
-static inline Vec3 cell_point(const Cell *cell, Vec3 shares) {
-    Vec3 point = vec3_add_scaled(cell->origin, cell->edges[0], shares.x);
-    point = vec3_add_scaled(point, cell->edges[1], shares.y);
-    return vec3_add_scaled(point, cell->edges[2], shares.z);
+// From fractional coordinates.
+static inline Vec3 cell_point(const Cell *cell, Vec3 fractions) {
+    Vec3 point = vec3_add_scaled(cell->origin, cell->edges[0], fractions.x);
+    point = vec3_add_scaled(point, cell->edges[1], fractions.y);
+    return vec3_add_scaled(point, cell->edges[2], fractions.z);
 }
 
-// How far along an edge a point lies: from 0 to 1 inside. The cell must have a volume.
-static inline double cell_share(const Cell *cell, Vec3 point, int edge) {
-    Vec3 across = vec3_cross(cell->edges[(edge + 1) % 3], cell->edges[(edge + 2) % 3]);
-    return vec3_dot(vec3_sub(point, cell->origin), across) / vec3_dot(cell->edges[edge], across);
+// The lattice translation by so many of each edge.
+static inline Vec3 cell_translation(const Cell *cell, Vec3 images) {
+    Vec3 shift = vec3_add_scaled(vec3_scale(cell->edges[0], images.x), cell->edges[1], images.y);
+    return vec3_add_scaled(shift, cell->edges[2], images.z);
 }
 
-// What to add to `to`, in whole edges, to bring it nearest to `from`: zero unless the shortest way
-// crosses a periodic side. Points far outside the cell were never wrapped, and get zero too.
-Vec3 cell_unwrapping(const Cell *cell, Vec3 from, Vec3 to);
+// The reciprocal vector of an edge: its dot product with a displacement counts those edges. It is
+// zero if that edge is, or if the cell is degenerate.
+Vec3 cell_reciprocal(const Cell *cell, int edge);
 
-// Brings a point on the way between two others back in through the sides that the way crosses.
-Vec3 cell_rewrap(const Cell *cell, Vec3 from, Vec3 to, Vec3 point);
+// The bits of `wraps` that the cell's geometry allows.
+uint64_t cell_valid_wraps(const Cell *cell);
+
+// The minimum-image convention: how many of each edge (-1, 0 or 1) to add to `to` to bring it
+// nearest to `from`. Points far outside the cell were never wrapped, and get zero.
+Vec3 cell_minimum_image(const Cell *cell, Vec3 from, Vec3 to);
+
+// Wraps a point back into the cell, on a path that crosses its boundaries so many times.
+Vec3 cell_wrap(const Cell *cell, Vec3 images, Vec3 point);
+
+// The greatest distance between two cells' corresponding corners.
+double cell_distance(const Cell *a, const Cell *b);

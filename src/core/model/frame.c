@@ -35,6 +35,19 @@ static void interpolate(Knot from, Knot to, double time, BodyState *state) {
     state->motion.spin = spin;
 }
 
+static int compare_id_with_crossing(const void *id, const void *crossing) {
+    uint64_t wanted = *(const uint32_t *)id, found = ((const Crossing *)crossing)->id;
+    return (wanted > found) - (wanted < found);
+}
+
+Vec3 frame_images(const Frame *frame, uint32_t id, Vec3 from, Vec3 to) {
+    const Crossing *known = frame->crossings.count
+                                ? bsearch(&id, frame->crossings.items, frame->crossings.count,
+                                          sizeof *known, compare_id_with_crossing)
+                                : NULL;
+    return known ? known->images : cell_minimum_image(&frame->cell, from, to);
+}
+
 // Whether the velocities at both ends account for the move, as they do along a gentle curve.
 static bool is_smooth(Vec3 mean, Vec3 start, Vec3 end) {
     double bend = vec3_distance(start, end);
@@ -44,11 +57,12 @@ static bool is_smooth(Vec3 mean, Vec3 start, Vec3 end) {
 
 // A snapshot's velocities may belong to a vibration or a bounce, and a curve that matched them
 // would swing through the neighbours. Then the body goes straight, and turns the short way.
-static void interpolate_snapshots(Knot from, Knot to, const Cell *cell, double time,
+static void interpolate_snapshots(Knot from, Knot to, const Frame *next, double time,
                                   BodyState *state) {
     Vec3 start = from.pose.position, end = to.pose.position;
-    Vec3 shift = cell->wraps ? cell_unwrapping(cell, start, end) : vec3_all(0);
-    to.pose.position = vec3_add(end, shift);
+    Vec3 images = next->cell.wraps ? frame_images(next, state->id, start, end) : vec3_all(0);
+    if (!vec3_is_zero(images))
+        to.pose.position = vec3_add(end, cell_translation(&next->cell, images));
     double span = to.time - from.time, share = (time - from.time) / span;
     interpolate(from, to, time, state);
     Vec3 mean = vec3_scale(vec3_sub(to.pose.position, start), 1 / span);
@@ -61,8 +75,7 @@ static void interpolate_snapshots(Knot from, Knot to, const Cell *cell, double t
     bool is_unturned = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
     if (is_unturned || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
         state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, share);
-    if (!vec3_is_zero(shift))
-        state->pose.position = cell_rewrap(cell, start, end, state->pose.position);
+    state->pose.position = cell_wrap(&next->cell, images, state->pose.position);
 }
 
 static int compare_id_with_state(const void *id, const void *state) {
@@ -99,6 +112,14 @@ static void add_newcomers(Frame *frame, const Frame *next, double time) {
         qsort(frame->states.items, frame->states.count, sizeof(BodyState), compare_states);
 }
 
+static void interpolate_cell(Cell *cell, const Cell *next, double fraction) {
+    if (!cell_exists(cell) || !cell_exists(next) || cell_equal(cell, next))
+        return;
+    cell->origin = vec3_lerp(cell->origin, next->origin, fraction);
+    for (int edge = 0; edge < 3; edge++)
+        cell->edges[edge] = vec3_lerp(cell->edges[edge], next->edges[edge], fraction);
+}
+
 void frame_advance_toward(Frame *frame, const Frame *next, double time) {
     add_newcomers(frame, next, time);
     size_t match = 0, bounce = 0;
@@ -120,13 +141,14 @@ void frame_advance_toward(Frame *frame, const Frame *next, double time) {
                 to = (Knot){bend->time, bend->pose, bend->before};
         }
         if (next->is_snapshot)
-            interpolate_snapshots(from, to, &next->cell, time, state);
+            interpolate_snapshots(from, to, next, time, state);
         else
             interpolate(from, to, time, state);
     }
     joint_soft_advance_toward(&frame->joint_soft, frame->time, &next->joint_soft, next->time, time);
+    interpolate_cell(&frame->cell, &next->cell, (time - frame->time) / (next->time - frame->time));
     frame->time = time;
-    frame->bounces.count = frame->impacts.count = 0;
+    frame->bounces.count = frame->crossings.count = frame->impacts.count = 0;
 }
 
 void frame_free(Frame *frame) {
@@ -134,6 +156,7 @@ void frame_free(Frame *frame) {
     free(frame->bounces.items);
     free(frame->impacts.items);
     free(frame->values.items);
+    free(frame->crossings.items);
     joint_soft_free(&frame->joint_soft);
     *frame = (Frame){0};
 }

@@ -47,6 +47,12 @@ typedef struct {
     double impulse; // along the normal, N s
 } Impact;
 
+// A body that did not take the shortest way through a periodic cell since the keyframe before.
+typedef struct {
+    uint64_t id;
+    Vec3 images; // its net crossings of the boundary along each edge
+} Crossing;
+
 // A zeroed Frame is empty.
 typedef struct {
     double time;
@@ -58,11 +64,16 @@ typedef struct {
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
     Cell cell;
-    ARRAY(double) values; // rows, each with a number for every column in the cast's `values`
+    ARRAY(Crossing) crossings; // by rising id
+    ARRAY(double) values;      // rows, each with a number for every column in the cast's `values`
 } Frame;
 
 // NULL if the body is absent.
 BodyState *frame_find(const Frame *frame, uint32_t id);
+
+// How many of each edge of the frame's cell to add to a body's position, `to`, to continue its path
+// from its position in the keyframe before.
+Vec3 frame_images(const Frame *frame, uint32_t id, Vec3 from, Vec3 to);
 
 // A body's number in one of the cast's value columns, or NaN if it has none.
 static inline double frame_value(const Frame *frame, const BodyState *state, const Model *model,

@@ -53,6 +53,13 @@ int model_find_value(const Model *model, const char *name) {
     return -1;
 }
 
+const Finding *model_finding(const Model *model, const char *topic) {
+    for (size_t i = 0; i < model->findings.count; i++)
+        if (strcmp(model->findings.items[i].topic, topic) == 0)
+            return &model->findings.items[i];
+    return NULL;
+}
+
 static const char *keep(Model *model, const char *text) {
     return arena_copy_text(&model->names, text, strlen(text));
 }

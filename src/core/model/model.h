@@ -73,6 +73,9 @@ bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, ui
 // The index in `values` of the column with this name, in any letter case, or -1.
 int model_find_value(const Model *model, const char *name);
 
+// NULL if there is none on the topic.
+const Finding *model_finding(const Model *model, const char *topic);
+
 // Copies the texts.
 void model_add_finding(Model *model, Finding finding);
 

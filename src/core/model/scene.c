@@ -8,13 +8,22 @@ const char *const SOLVER_NAMES[] = {"sequential", "simultaneous", "repulsion", "
 const char *const MODE_NAMES[] = {"phong", "path", NULL};
 
 Shape entry_shape(const BodyDesc *entry) {
-    if (entry->shape == SHAPE_SPHERE)
+    switch (entry->shape) {
+    case SHAPE_SPHERE:
         return shape_sphere(entry->radius);
-    if (kind_has_shape_data(entry->shape))
-        return shape_with_data(entry->shape, entry->shape_data);
-    if (entry->shape == SHAPE_CAPSULE || entry->shape == SHAPE_CYLINDER)
+    case SHAPE_BOX:
+        return (Shape){SHAPE_BOX, vec3_scale(entry->size, 0.5)};
+    case SHAPE_CAPSULE:
+    case SHAPE_CYLINDER:
         return (Shape){entry->shape, {entry->radius, entry_height(entry) / 2, entry->radius}};
-    return (Shape){entry->shape, vec3_scale(entry->size, entry->shape == SHAPE_BOX ? 0.5 : 0)};
+    case SHAPE_CONE:
+    case SHAPE_MESH:
+    case SHAPE_COMPOUND:
+        return shape_with_data(entry->shape, entry->shape_data);
+    case SHAPE_PLANE:
+        break;
+    }
+    return (Shape){.kind = SHAPE_PLANE};
 }
 
 Pose entry_pose(const BodyDesc *entry) {
@@ -46,7 +55,7 @@ bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) 
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
         const BodyDesc *entry = &scene->entries.items[i];
-        if (entry->soft || entry->shape > SHAPE_PLANE)
+        if (entry->soft || !SHAPE_TRAITS[entry->shape].is_basic)
             return snprintf(feature, size, "a %s (bodies[%zu])",
                             entry->soft ? "soft body" : SHAPE_NAMES[entry->shape], i) > 0;
     }

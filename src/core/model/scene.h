@@ -119,6 +119,7 @@ typedef struct {
     RenderSettings render;
     Overlay overlay;
     Arena arena;
+    const struct OverrideLog *override_log; // what each --set did; NULL if there was none
     ARRAY(struct ShapeData *) forms;
 } Scene;
 

@@ -113,6 +113,16 @@ static bool decode_impacts(Cursor cursor, const Model *model, Frame *frame, Erro
     return true;
 }
 
+static bool decode_crossings(Cursor cursor, Frame *frame, Error *error) {
+    for (Crossing crossing; cursor.left;) {
+        if (!take_copy(&cursor, &crossing, sizeof crossing) ||
+            !(vec3_length(crossing.images) < 1e12))
+            return FAIL(error, "damaged: a periodic crossing is not valid");
+        ARRAY_PUSH(frame->crossings, crossing);
+    }
+    return true;
+}
+
 // A block that is not a column.
 static bool decode_events(BlockHeader block, const uint8_t *content, const Model *model,
                           Frame *frame, Error *error) {
@@ -125,6 +135,8 @@ static bool decode_events(BlockHeader block, const uint8_t *content, const Model
         return tpk_decode_joint_soft(content, block.size, model, &frame->joint_soft, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
+    case BLOCK_CROSSINGS:
+        return decode_crossings((Cursor){content, block.size}, frame, error);
     case BLOCK_VALUES:
         return tpk_decode_values(content, block.size, frame->states.count, model, frame, error);
     default:
@@ -171,7 +183,7 @@ bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Er
     if (!take_copy(&cursor, &count, sizeof count) || count > model->bodies.count)
         return FAIL(error, "damaged: its count of bodies is not valid");
     const uint8_t *columns[COLUMN_COUNT] = {0};
-    frame->bounces.count = frame->impacts.count = frame->values.count = 0;
+    frame->bounces.count = frame->impacts.count = frame->values.count = frame->crossings.count = 0;
     frame->knows_impacts = frame->is_snapshot = false;
     frame->cell = (Cell){0};
     joint_soft_clear(&frame->joint_soft);

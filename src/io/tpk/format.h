@@ -88,6 +88,7 @@ enum {
     BLOCK_IMPACTS = TPK_TAG('I', 'M', 'P', 'S'),
     BLOCK_VALUES = TPK_TAG('V', 'A', 'L', 'U'),
     BLOCK_SNAPSHOT = TPK_TAG('S', 'N', 'A', 'P'),
+    BLOCK_CROSSINGS = TPK_TAG('W', 'R', 'A', 'P'),
 };
 
 // The ids come first, since the other columns' defaults depend on them.

@@ -3,7 +3,8 @@
 #include "core/base/text_decode.h"
 #include "core/model/input_limits.h"
 
-_Static_assert(sizeof(Cell) == 104, "this size is part of the file format");
+_Static_assert(sizeof(Cell) == 104 && sizeof(Crossing) == 32,
+               "these sizes are part of the file format");
 
 static void add_text(Bytes *payload, const char *text) {
     bytes_append(payload, text, strlen(text) + 1);
@@ -99,6 +100,6 @@ bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Erro
     double reach = vec3_length(cell->origin);
     for (int edge = 0; edge < 3; edge++)
         reach += vec3_length(cell->edges[edge]);
-    return (reach < 1e100 && (!cell->wraps || cell_volume(cell) != 0)) ||
+    return (reach < 1e100 && cell->wraps == cell_valid_wraps(cell)) ||
            FAIL(error, "damaged: its cell is not valid");
 }

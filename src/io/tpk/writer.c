@@ -249,6 +249,11 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
         begin_block(spool, BLOCK_SNAPSHOT, 0, sizeof frame->cell);
         add(spool, &frame->cell, sizeof frame->cell);
     }
+    if (frame->crossings.count) {
+        size_t size = frame->crossings.count * sizeof(Crossing);
+        begin_block(spool, BLOCK_CROSSINGS, 0, size);
+        add(spool, frame->crossings.items, size);
+    }
 }
 
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {

@@ -68,7 +68,7 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     ShapeKind kind = body->shape.kind;
-    if (kind == SHAPE_SPHERE || kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER)
+    if (SHAPE_TRAITS[kind].is_round)
         add_number(row, state_shape(state, body).half.x);
     else
         text_append(row, ",");

@@ -45,7 +45,9 @@ static inline Vec3 snapshot_drift(const Snapshot *from, const double *start, con
                                   const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
     if (vec3_dot(move, move) > to->sure_move)
-        move = vec3_add(move, cell_unwrapping(to->cell, row_position(start), row_position(end)));
+        move = vec3_add(move,
+                        cell_translation(to->cell, cell_minimum_image(to->cell, row_position(start),
+                                                                      row_position(end))));
     return vec3_scale(move, 1 / (to->time - from->time));
 }
 

@@ -1,5 +1,6 @@
 // From files to a RawTrajectory: each is handed to its format's reader, and the rows are then
 // grouped into snapshots.
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
@@ -66,6 +67,7 @@ static bool read_files(Intake *intake, LineReader *first, Error *error) {
     for (uint32_t i = 0; ok && i < files->count; i++) {
         LineReader own = {0};
         intake->reader = first && files->count == 1 ? first : &own;
+        file_guard_add_input(files->items[i]);
         intake->file = i;
         intake->file_number = file_series_number(files, i);
         bool was_cut = intake->recording->cut_short;
