@@ -1,6 +1,9 @@
 // Schedules the integrators' tiles and the denoiser's rows on the thread pool.
 #include "render/renderer.h"
 
+#include "render/denoise/denoise.h"
+#include "render/integrators/integrators.h"
+
 // Enough tiles per strip that threads seldom wait for the last one.
 enum { TILES_PER_THREAD = 48 };
 

@@ -1,8 +1,6 @@
 // Builds and refits a RenderMesh, and interpolates its surface at a hit.
 #include "render/accel/render_mesh.h"
 
-#include "render/scene/color.h"
-
 static Facet triangle_at_time(const MeshVertex *vertices, const uint32_t at[3], double t) {
     Facet triangle;
     for (int k = 0; k < 3; k++)

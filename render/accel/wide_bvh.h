@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/geom/bvh.h"
-#include "render/aligned_array.h"
+#include "render/base/aligned_array.h"
 
 enum { WIDE_CHILDREN = 16 };
 

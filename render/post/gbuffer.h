@@ -20,6 +20,3 @@ typedef struct {
 
 // Through the centre of the lens, at the middle of the shutter interval. The output is row-major.
 typedef void SoundingKernel(const FrameScene *frame_scene, Raster rect, GBufferSample *gbuffer);
-
-// For each pixel of the rectangle, the fraction of the planes' light that bodies occlude.
-typedef void ShadowCatcherKernel(const FrameScene *frame_scene, Raster rect, float *shadow);

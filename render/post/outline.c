@@ -2,7 +2,6 @@
 // that show different bodies, a crease, or a depth discontinuity.
 #include "core/model/pixel.h"
 #include "render/post/postprocess.h"
-#include "render/scene/color.h"
 
 enum { SUPERSAMPLING = 2 };
 

@@ -1,8 +1,6 @@
 // Extracts suns from an environment map, and builds its importance-sampling distribution.
 #include "render/scene/environment_map.h"
 
-#include "render/scene/color.h"
-
 // A sun is whatever exceeds this multiple of the map's mean, within so many degrees of its peak.
 #define SUN_THRESHOLD 12
 #define SUN_RADIUS_DEGREES 5

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/model/assets.h"
-#include "render/scene/distribution1d.h"
+#include "render/sampling/distribution1d.h"
 
 enum { MAX_MAP_SUNS = 4 };
 

@@ -1,10 +1,10 @@
 // Builds a FrameScene: instance transforms over the shutter interval, and the top-level BVHs.
 #include "render/scene/frame_scene.h"
 
-#include "render/accel/screen_grid_build.h"
+#include "render/scene/extra_poses.h"
 #include "render/scene/instance_materials.h"
-#include "render/scene/instance_transforms.h"
 #include "render/scene/motion_blur.h"
+#include "render/scene/screen_grid_build.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
 static const unsigned ITEMS_PER_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1, [ACCEL_GENERIC] = 1};

@@ -5,12 +5,9 @@
 
 #include "core/model/frame.h"
 #include "render/accel/wide_bvh.h"
+#include "render/base/ray_epsilon.h"
 #include "render/scene/lights.h"
 #include "render/scene/render_scene.h"
-
-// The rounding error of an intersection is a few parts in 10^7 of its coordinates. AABBs are
-// padded, and ray origins offset from their surface, by this fraction of those coordinates.
-#define RAY_EPSILON 1e-6f
 
 enum { INSTANCES_PER_TASK = 2048 };
 

@@ -2,7 +2,7 @@
 #include "render/scene/instance_materials.h"
 
 #include "render/scene/color.h"
-#include "render/scene/instance_transforms.h"
+#include "render/scene/extra_poses.h"
 
 #include <stdatomic.h>
 

@@ -3,13 +3,6 @@
 
 #include "render/scene/frame_scene.h"
 
-// A plane's pattern repeats after this many times its size, so that the plane's centre can be kept
-// near the camera.
-enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
-
-// Wood is noise stretched by this factor along the grain.
-enum { WOOD_STRETCH = 16 };
-
 // Sets the shading records, except for their handles, and the emitter distribution.
 void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool);
 

@@ -1,7 +1,7 @@
 // Time samples of the shutter interval, and the choice of static, linear or per-slice transforms.
 #include "render/scene/motion_blur.h"
 
-#include "render/scene/instance_transforms.h"
+#include "render/scene/extra_poses.h"
 
 // Pixels.
 #define CREEP_TOLERANCE 0.01

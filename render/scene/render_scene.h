@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/model/model.h"
+#include "render/materials/material.h"
 #include "render/scene/environment.h"
-#include "render/scene/instances.h"
-#include "render/scene/material.h"
+#include "render/scene/extra_instances.h"
 #include "render/scene/settings.h"
 
 // The unit normal points to the side that is removed; it is zero for no clipping.

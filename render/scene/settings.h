@@ -15,7 +15,7 @@ typedef struct {
     float occlusion_distance; // m; 0 for no ambient occlusion
     float firefly_clamp;      // upper limit on one sample's indirect or highlight radiance
     bool filmic, dither, deep;
-    bool hides_planes; // planes are hidden from the camera; postprocess.c composites their shadows
+    bool hides_planes; // planes are hidden from the camera; the shadow catcher shows their shadows
     bool on_white;     // traced as transparent, and then composited over white
 } ResolvedSettings;
 

@@ -7,7 +7,6 @@
 #include "core/geom/shape_data.h"
 #include "core/geom/tessellate.h"
 #include "core/math/random.h"
-#include "render/scene/color.h"
 #include "render/scene/rounded_box.h"
 
 enum { MAX_SIDES = 96, MIN_SIDES = 16, EDGES_PER_TET = 5, SMOOTHING_PASSES = 2 };

@@ -4,7 +4,8 @@
 // variance explains (SVGF: Schied et al., "Spatiotemporal variance-guided filtering", 2017). So a
 // hard shadow, which has little variance, stays sharp, and the filter fades out as the sample count
 // grows.
-#include "render/denoise/kernels/row_buffer_access.h"
+#include "render/denoise/denoise.h"
+#include "render/film/kernels/row_buffer_access.h"
 
 // Fitted to converged images of diffuse, glossy, glass, lamp-lit and blurred scenes.
 static const struct {

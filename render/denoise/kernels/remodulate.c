@@ -3,6 +3,7 @@
 // more primary rays are traced there. They sample the analytic lights, but take all other light
 // from neighbouring pixels of the same surface. Shadow edges get such rays too, before filtering.
 #include "core/model/input_limits.h"
+#include "render/denoise/denoise.h"
 #include "render/denoise/kernels/supersample.h"
 
 enum { SHADOW_EDGE_RAYS = 8, MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64 };

@@ -1,7 +1,8 @@
 // The denoiser's last step, from its colour to the image. Regions that defocus or motion blur
 // spreads over many pixels have no fine detail, so their residual noise is blurred away.
-#include "render/denoise/kernels/row_buffer_access.h"
-#include "render/post/kernels/tonemap.h"
+#include "render/denoise/denoise.h"
+#include "render/film/kernels/row_buffer_access.h"
+#include "render/film/kernels/tonemap.h"
 
 ResolveKernel THIS_BUILD(resolve_row);
 

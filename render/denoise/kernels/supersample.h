@@ -2,7 +2,7 @@
 // packet covers only one or two pixels, so they are coherent and cheap.
 #pragma once
 
-#include "render/denoise/kernels/row_buffer_access.h"
+#include "render/film/kernels/row_buffer_access.h"
 #include "render/integrators/kernels/highlight.h"
 
 enum { BATCH_RAYS = 256 };

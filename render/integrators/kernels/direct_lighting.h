@@ -2,11 +2,12 @@
 // environment map. A sky with no map is smooth, and is left to BSDF sampling.
 #pragma once
 
-#include "render/accel/kernels/trace_grid.h"
-#include "render/accel/kernels/trace_stream.h"
-#include "render/integrators/kernels/bsdf.h"
 #include "render/integrators/kernels/emitter_sampling.h"
-#include "render/integrators/kernels/glass_shadow.h"
+#include "render/materials/kernels/bsdf.h"
+#include "render/sampling/kernels/sobol_sampler.h"
+#include "render/trace/kernels/glass_shadow.h"
+#include "render/trace/kernels/trace_grid.h"
+#include "render/trace/kernels/trace_stream.h"
 
 // The shading point that lights are sampled for.
 typedef struct {

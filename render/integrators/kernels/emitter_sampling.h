@@ -2,8 +2,9 @@
 #pragma once
 
 #include "render/integrators/kernels/light_sampling.h"
-#include "render/integrators/kernels/surface_interaction.h"
+#include "render/sampling/kernels/distribution1d_sample.h"
 #include "render/scene/kernels/environment_lookup.h"
+#include "render/trace/kernels/surface_interaction.h"
 
 // With many emissive bodies most are far away, so each shadow ray resamples several candidates.
 KERNEL_INLINE int emitter_candidates(const FrameScene *scene) {

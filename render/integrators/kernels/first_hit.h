@@ -3,12 +3,12 @@
 // and the denoiser filters only the three signals.
 #pragma once
 
-#include "render/accel/kernels/trace_grid.h"
-#include "render/denoise/row_buffer.h"
-#include "render/integrators/kernels/bsdf.h"
-#include "render/integrators/kernels/surface_interaction.h"
+#include "render/film/row_buffer.h"
+#include "render/materials/kernels/bsdf.h"
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
+#include "render/trace/kernels/surface_interaction.h"
+#include "render/trace/kernels/trace_grid.h"
 
 // Bodies with a smaller radius, in pixels, all share KEY_SUBPIXEL.
 #define SUBPIXEL_RADIUS 1.5f

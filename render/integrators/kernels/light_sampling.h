@@ -2,39 +2,12 @@
 // A light has no geometry. It casts no shadow and primary rays do not see it, but reflections do.
 #pragma once
 
-#include "render/accel/kernels/ray.h"
-#include "render/integrators/kernels/sobol_sampler.h"
-
-// A sampled direction to a light.
-typedef struct {
-    Real3 direction; // toward the light
-    Real t_max;      // distance to it, m
-    Real3 weight;    // radiance / (pi * pdf): the radiance of a white diffuse surface facing it
-    Real pdf;        // per steradian; 0 for a delta light
-    Mask valid;
-} LightSample;
-
-// MIS weight of one of two sampling techniques (Veach and Guibas, "Optimally combining sampling
-// techniques for Monte Carlo rendering", 1995). A pdf of 0 marks a delta distribution, whose weight
-// is 1.
-KERNEL_INLINE Real power_heuristic(Real pdf, Real other_pdf) {
-    Real ratio = real_minf(other_pdf / pdf, 1e9f);
-    return real_select(real_positive(pdf), 1 / (1 + ratio * ratio), real_all(1));
-}
-
-KERNEL_INLINE Real uniform_cone_pdf(Real size) {
-    return 1 / (2 * FLOAT_PI * real_maxf(size, 1e-14f));
-}
-
-// 1 - cos(theta) of the cone that a sphere subtends, from (radius / distance)^2.
-KERNEL_INLINE Real sphere_cone_size(Real sin2_theta) {
-    return sin2_theta / (1 + real_sqrt(real_maxf(1 - sin2_theta, 0)));
-}
-
-KERNEL_INLINE Real3 sample_cone_about(Real3 axis, Real size, Real2 u) {
-    Onb frame = onb_from_z(axis);
-    return onb_from_local(&frame, sample_uniform_cone(u, size));
-}
+#include "core/geom/plane.h"
+#include "core/geom/sphere.h"
+#include "render/base/kernels/ray.h"
+#include "render/sampling/kernels/mis.h"
+#include "render/sampling/kernels/warp.h"
+#include "render/scene/lights.h"
 
 // As if the light were a point at its centre.
 KERNEL_INLINE LightSample light_sample_centre(const Lamp *light, Real3 point) {

@@ -1,7 +1,8 @@
 // Path tracer's tile loop: one wavefront per sample, accumulated for the image or for the denoiser.
-#include "render/denoise/kernels/row_buffer_access.h"
+#include "render/film/kernels/row_buffer_access.h"
+#include "render/film/kernels/tonemap.h"
+#include "render/integrators/integrators.h"
 #include "render/integrators/kernels/wavefront.h"
-#include "render/post/kernels/tonemap.h"
 
 _Static_assert(PATH_TILE_WIDTH *PATH_TILE_HEIGHT == STREAM_RAYS,
                "a wave has one path for each pixel of a tile");

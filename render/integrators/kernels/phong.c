@@ -1,9 +1,9 @@
 // Phong mode's adaptive antialiasing. A first pass takes one sample at each pixel's centre. Where
 // that shows an edge, the pixel's whole sample grid follows, side by side in a packet, so that
 // those rays stay coherent.
+#include "render/film/kernels/tonemap.h"
+#include "render/integrators/integrators.h"
 #include "render/integrators/kernels/phong_shading.h"
-#include "render/post/kernels/tonemap.h"
-#include "render/renderer.h"
 
 enum {
     PITCH = PHONG_TILE_WIDTH + 2,

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "core/model/input_limits.h"
-#include "render/accel/kernels/ray_bounds.h"
-#include "render/accel/kernels/trace_grid.h"
 #include "render/integrators/kernels/light_sampling.h"
 #include "render/scene/kernels/camera.h"
 #include "render/scene/kernels/environment_lookup.h"
+#include "render/trace/kernels/ray_bounds.h"
+#include "render/trace/kernels/trace_grid.h"
 
 // Per sample, for a soft shadow or for ambient occlusion.
 enum { SHADOW_RAYS = 4 };

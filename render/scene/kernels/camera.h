@@ -1,8 +1,10 @@
 // Camera ray generation: perspective or orthographic, with a thin lens and motion blur.
 #pragma once
 
-#include "render/accel/kernels/ray.h"
-#include "render/integrators/kernels/sobol_sampler.h"
+#include "render/base/kernels/ray.h"
+#include "render/sampling/kernels/sobol_sampler.h"
+#include "render/sampling/kernels/warp.h"
+#include "render/scene/frame_scene.h"
 
 // A CameraData in lanes.
 typedef struct {

@@ -1,8 +1,9 @@
 // Environment radiance for rays that miss, and distance fog for those that hit.
 #pragma once
 
-#include "render/scene/kernels/noise.h"
-#include "render/scene/kernels/texture_lookup.h"
+#include "render/materials/kernels/noise.h"
+#include "render/materials/kernels/texture_lookup.h"
+#include "render/scene/environment.h"
 
 KERNEL_INLINE Real squared(Real a) { return a * a; }
 

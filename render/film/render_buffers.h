@@ -1,0 +1,22 @@
+// Buffers that the integrators and the denoiser write, kept from frame to frame.
+#pragma once
+
+#include "render/film/row_buffer.h"
+#include "render/scene/dirty_regions.h"
+
+typedef struct {
+    TileRayBounds tile_bounds;
+    bool was_reused;
+} PhongTileRecord;
+
+// Scratch memory for rendering. A zeroed RenderBuffers is ready, and serves one image at a time.
+typedef struct {
+    RowBuffer guides;
+    RowBuffer signals[2]; // ping-pong: each pass reads one and writes the other
+    DirtyRegions dirty_regions;
+    ARRAY(PhongTileRecord) phong_tiles;
+} RenderBuffers;
+
+static inline const RowBuffer *pass_input(const RenderBuffers *buffers, int pass) {
+    return &buffers->signals[pass % 2];
+}

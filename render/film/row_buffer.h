@@ -1,0 +1,65 @@
+// Ring buffers of planar rows for the denoiser. It works down the image a strip at a time, and
+// keeps only the rows that it still needs, so memory grows with the image's width alone.
+#pragma once
+
+#include "render/base/aligned_array.h"
+
+// Zero padding on each side of a row, in floats: at least the widest filter step.
+enum { ROW_MARGIN = 16 };
+
+// Row y shares its memory with row y + `rows`. A zeroed RowBuffer is empty.
+typedef struct {
+    ALIGNED_ARRAY(float) values;
+    size_t rows, planes, pitch;
+    int width;
+} RowBuffer;
+
+static inline float *row_buffer_row(const RowBuffer *buffer, int y) {
+    return buffer->values.items + (size_t)y % buffer->rows * buffer->planes * buffer->pitch +
+           ROW_MARGIN;
+}
+
+// Demodulated radiance (divided by albedo) at a pixel's main surface, in three signals that are
+// filtered separately since their noise and sharpness differ. The direct one is from the analytic
+// lights.
+typedef enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_SPECULAR, SIGNALS } Signal;
+
+// Beyond this, squares would overflow.
+#define MAX_SIGNAL 1e12f
+
+// A signal's planes are red, green, blue and variance: as traced, the sum of the samples' squared
+// deviations; after pass 0, the variance of the mean.
+enum { VARIANCE_PLANE = 3, PLANES_PER_SIGNAL };
+
+// Guide features, for edge stopping and for remodulation. Vectors take three planes.
+enum {
+    // These are of the main surface, which is the one that the pixel's first sample hit.
+    GUIDE_KEY,
+    GUIDE_COUNT, // of its samples
+    GUIDE_NORMAL,
+    GUIDE_POINT = GUIDE_NORMAL + 3,
+    GUIDE_FOOTPRINT = GUIDE_POINT + 3, // of the pixel there, m
+    GUIDE_ALPHA,                       // roughness of its specular lobe
+    GUIDE_DIFFUSE_THRESHOLD,           // a signal's variance is too small to show below this
+    GUIDE_SPECULAR_THRESHOLD,
+    GUIDE_BLUR,
+    // These are means over all the samples.
+    GUIDE_EMISSION,
+    GUIDE_DIFFUSE = GUIDE_EMISSION + 3,
+    GUIDE_SPECULAR = GUIDE_DIFFUSE + 3,
+    GUIDE_RAW = GUIDE_SPECULAR + 3,
+    GUIDE_COVERAGE = GUIDE_RAW + 3,
+    GUIDE_MIXED, // 1 if the samples saw different surfaces or colours
+    GUIDE_PLANES,
+};
+
+// A key is an integer surface id: a body and its face, plus KEY_DIFFUSE if it has a diffuse lobe.
+// Bodies too small to cover a few pixels all share one.
+enum {
+    KEY_SKY = 0,
+    KEY_DIFFUSE = 1,
+    KEY_FACE_STRIDE = 2,
+    KEY_SUBPIXEL = 8,
+    KEY_FIRST_BODY = 16,
+    KEY_BODY_STRIDE = 8
+};

@@ -1,0 +1,189 @@
+// Procedural and image textures in object space. Each is box filtered over the sample's footprint,
+// so that a distant floor fades to its mean instead of aliasing.
+#pragma once
+
+#include "core/geom/box.h"
+#include "render/materials/kernels/noise.h"
+#include "render/materials/kernels/texture_lookup.h"
+
+// Texture evaluation context, in object space and in units of the pattern's size.
+typedef struct {
+    Real3 point;
+    Real3 filter_width; // along each axis
+    Real3 normal;       // outward
+    Real3 half;         // the body's half extents
+    Mask is_sphere, is_plane;
+    Mask is_cylindrical; // the side of a capsule or a cylinder
+    Mask is_axial;       // a capsule or a cylinder, so wood grain runs along y
+    Mask is_flat[3];     // this coordinate is constant on the surface
+    Mask has_size;       // else an image covers each face once, and the unit is the metre
+    Words id;
+} PatternContext;
+
+// +1 and -1 on alternate unit intervals, box filtered over `width`. Beyond a width of 1 it fades to
+// 0.
+KERNEL_INLINE Real square_wave(Real x, Real width) {
+    Real phase = x - 0.5f;
+    Real from_edge = 0.5f - real_abs(phase - 2 * real_round(phase * 0.5f));
+    return real_clamp(2 * from_edge / real_maxf(width, 1e-6f), -1, 1) * real_clamp(2 - width, 0, 1);
+}
+
+// The fraction of an interval of that width that is covered by lines centred on the integers.
+KERNEL_INLINE Real line_coverage(Real x, Real width, float line) {
+    Real offset = real_abs(x - real_round(x)), half = 0.5f * real_clamp(width, 1e-6f, 1);
+    Real nearest = real_minf(offset + half, line / 2) - real_maxf(offset - half, -line / 2);
+    Real next = offset + half - (1 - line / 2);
+    return real_minf((real_maxf(nearest, 0) + real_maxf(next, 0)) / (2 * half), 1);
+}
+
+// These return the weight of the second colour.
+
+KERNEL_INLINE Real checker_weight(const PatternContext *ctx) {
+    Real one = real_all(1);
+    // Across a flat face the coordinate is constant, and could sit on an edge of the wave.
+    Real wavefront =
+        real_select(ctx->is_flat[0], one, square_wave(ctx->point.x, ctx->filter_width.x)) *
+        real_select(ctx->is_flat[1], one, square_wave(ctx->point.y, ctx->filter_width.y)) *
+        real_select(ctx->is_flat[2], one, square_wave(ctx->point.z, ctx->filter_width.z));
+    return 0.5f - 0.5f * wavefront;
+}
+
+KERNEL_INLINE Real stripes_weight(const PatternContext *ctx) {
+    Mask on_end = ctx->is_flat[0];
+    return 0.5f - 0.5f * square_wave(real_select(on_end, ctx->point.z, ctx->point.x) + 0.5f,
+                                     real_select(on_end, ctx->filter_width.z, ctx->filter_width.x));
+}
+
+KERNEL_INLINE Real grid_weight(const PatternContext *ctx, float line) {
+    Real one = real_all(1);
+    return 1 - real_select(ctx->is_flat[0], one,
+                           1 - line_coverage(ctx->point.x, ctx->filter_width.x, line)) *
+                   real_select(ctx->is_flat[1], one,
+                               1 - line_coverage(ctx->point.y, ctx->filter_width.y, line)) *
+                   real_select(ctx->is_flat[2], one,
+                               1 - line_coverage(ctx->point.z, ctx->filter_width.z, line));
+}
+
+// Faint blotches, and ever stronger grain within them.
+KERNEL_INLINE Real speckle_weight(const PatternContext *ctx) {
+    static const float amplitudes[] = {0.2f, 0.2f, 0.3f, 0.4f};
+    Real filter_width = 0.6f * real3_greatest(ctx->filter_width);
+    return real_clamp(0.5f + fbm(ctx->point, filter_width, ctx->id * 0x9e3779b9U, amplitudes,
+                                 COUNT_OF(amplitudes)),
+                      0, 1);
+}
+
+// Swizzles the grain's axis into x.
+KERNEL_INLINE Real3 along_grain(Real3 a, Mask y, Mask z) {
+    return (Real3){real_select(y, a.y, real_select(z, a.z, a.x)), real_select(y, a.x, a.y),
+                   real_select(z, a.x, a.z)};
+}
+
+// Growth rings around a line parallel to a body's longest axis. A plane is laid with boards.
+KERNEL_INLINE Real wood_weight(const PatternContext *ctx) {
+    enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
+    Real3 half = ctx->half;
+    Mask y = real_less(real_max(half.x, half.z), half.y) | ctx->is_axial,
+         z = mask_without(real_less(half.x, half.z), y);
+    Real3 p = along_grain(ctx->point, y, z), filter_width = along_grain(ctx->filter_width, y, z);
+    Words seed = ctx->id * 0x9e3779b9U;
+    Real seam = real_all(0);
+    if (mask_any(ctx->is_plane)) {
+        Real row = real_floor(p.z / BOARD_WIDTH);
+        Words board = (Words)ints_from_real(row) & (PERIOD / BOARD_WIDTH - 1);
+        Real along = p.x / BOARD_LENGTH + hash_to_signed(board * 0x85ebca6bU);
+        board += ((Words)ints_from_real(real_floor(along)) & (PERIOD / BOARD_LENGTH - 1)) << 16;
+        seam = real_where(
+            ctx->is_plane,
+            real_max(line_coverage(p.z / BOARD_WIDTH, filter_width.z / BOARD_WIDTH, 0.02f),
+                     line_coverage(along, filter_width.x / BOARD_LENGTH, 0.0025f)));
+        seed += (Words)real_where(ctx->is_plane, (Real)(board * 0xc2b2ae35U));
+        p.y = real_select(ctx->is_plane, real_all(0), p.y);
+        p.z = real_select(ctx->is_plane, p.z - (row + 0.5f) * BOARD_WIDTH, p.z);
+    }
+    Real across = real_max(filter_width.y, filter_width.z), length = p.x / WOOD_STRETCH;
+    Real up = p.y + 7 * hash_to_signed(seed + 1), aside = p.z + 5 * hash_to_signed(seed + 2);
+    Real ring = real_sqrt(up * up + aside * aside) +
+                1.1f * noise(length, 0.3f * p.y, 0.3f * p.z, 0.3f * across, seed);
+    // Each year's wood darkens slowly, and then ends.
+    Real age = ring - real_floor(ring), fall = real_clamp(across, 0.15f, 0.5f);
+    Real rings =
+        (real_min(age / (1 - fall), (1 - age) / fall) - 0.5f) * real_clamp(1.6f - 2 * across, 0, 1);
+    Real fibres = noise(3 * length, 4 * p.y, 4 * p.z, 4 * across, seed + 0x85ebca6bU);
+    Real tone = real_where(ctx->is_plane, hash_to_signed(seed + 4)) *
+                real_clamp(2 - real_max(filter_width.z / 4, filter_width.x / 32), 0, 1);
+    return real_clamp(0.45f + 0.5f * rings + 0.25f * (fibres + tone), 0, 1) + 1.3f * seam;
+}
+
+// Spherical mapping on a sphere, cylindrical on a capsule or cylinder, and box mapping on the rest,
+// upright from outside. A mesh takes the box face that is nearest to its normal.
+KERNEL_INLINE Real3 image_color(const PatternContext *ctx, const Texture *texture, Mask active) {
+    Real3 p = ctx->point, n = box_face_normal(ctx->normal, real3_splat(0)), half = ctx->half;
+    Mask on_x = real_positive(real_abs(n.x)), on_y = real_positive(real_abs(n.y)),
+         wrapped = ctx->is_sphere | ctx->is_cylindrical,
+         tiled = mask_without(ctx->has_size, wrapped);
+    float width = (float)texture->levels->width, height = (float)texture->levels->height;
+    Real2 extent = {
+        real_select(tiled, real_all(1), 2 * real_select(on_x, half.z, half.x)),
+        real_select(tiled, real_all(height / width), 2 * real_select(on_y, half.z, half.y))};
+    Real2 uv = {0.5f + real_select(on_x, -n.x * p.z, real_select(on_y, p.x, n.z * p.x)) / extent.x,
+                0.5f + real_select(on_y, n.y * p.z, -p.y) / extent.y};
+    uv.x = real_select(tiled, uv.x - real_floor(uv.x), uv.x);
+    uv.y = real_select(tiled, uv.y - real_floor(uv.y), uv.y);
+    if (mask_any(wrapped & active)) {
+        Real2 spherical = equirect_uv(ctx->normal);
+        spherical.y = real_select(ctx->is_cylindrical, real_clamp(0.5f - 0.5f * p.y / half.y, 0, 1),
+                                  spherical.y);
+        uv = (Real2){real_select(wrapped, spherical.x, uv.x),
+                     real_select(wrapped, spherical.y, uv.y)};
+        extent.x = real_select(wrapped, 2 * FLOAT_PI * half.x, extent.x);
+        extent.y = real_select(ctx->is_sphere, FLOAT_PI * half.x,
+                               real_select(ctx->is_cylindrical, 2 * half.y, extent.y));
+    }
+    Real texels = real3_greatest(ctx->filter_width) * real_max(width / extent.x, height / extent.y);
+    Real level = real_clamp(real_log2(real_clamp(texels, 1, 1e9f)), 0, (float)texture->count - 1);
+    const Mask by_wrap[] = {mask_without(active, tiled | wrapped), active & wrapped,
+                            active & tiled};
+    Real3 color = real3_splat(0);
+    for (Wrap wrap = WRAP_NONE; wrap <= WRAP_BOTH; wrap++)
+        if (mask_any(by_wrap[wrap]))
+            color =
+                real3_add(color, mipmap_lookup(texture->levels, level, uv, wrap, by_wrap[wrap]));
+    return color;
+}
+
+// The second colour when a scene gives none, as a linear factor on the first.
+KERNEL_INLINE Real3 default_second_color(PatternKind kind, const PatternContext *ctx) {
+    if (kind == PATTERN_WOOD)
+        return real3_all((Float3){0.56f, 0.45f, 0.36f});
+    if (kind == PATTERN_SPECKLE || kind == PATTERN_GRID)
+        return real3_splat(kind == PATTERN_GRID ? 0.45f : 0.62f);
+    return real3_repeat(real_select(ctx->is_sphere, real_all(0.48f), real_all(0.85f)));
+}
+
+KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPattern *pattern,
+                                 const PatternContext *ctx, Real3 color, Mask active) {
+    Real weight;
+    switch (pattern->kind) {
+    case PATTERN_IMAGE:
+        return real3_mul(color,
+                         image_color(ctx, &materials->textures.items[pattern->texture], active));
+    case PATTERN_STRIPES:
+        weight = stripes_weight(ctx);
+        break;
+    case PATTERN_GRID:
+        weight = grid_weight(ctx, pattern->line_width);
+        break;
+    case PATTERN_WOOD:
+        weight = wood_weight(ctx);
+        break;
+    case PATTERN_SPECKLE:
+        weight = speckle_weight(ctx);
+        break;
+    default:
+        weight = checker_weight(ctx);
+    }
+    Real3 second = pattern->has_color ? real3_all(pattern->color)
+                                      : real3_mul(color, default_second_color(pattern->kind, ctx));
+    return real3_min(real3_max(real3_lerp(color, second, weight), real3_splat(0)), real3_splat(1));
+}

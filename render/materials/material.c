@@ -1,0 +1,156 @@
+// Builds the material table, and the albedo tables for microfacet energy compensation.
+#include "render/materials/material.h"
+
+#include "core/model/layout.h"
+#include "render/scene/color.h"
+
+KERNEL_BUILDS(AlbedoKernel, integrate_albedo);
+
+// Glasses whose indices of refraction round to the same step share a table.
+enum { IOR_STEPS_PER_UNIT = 20, IOR_STEPS = 2 * IOR_STEPS_PER_UNIT + 1 };
+
+#define DEFAULT_SHININESS 32
+
+// Phong's lobe of exponent n is about as wide as a microfacet lobe of alpha^2 = 1 / (2 n + 1), and
+// alpha is the square of roughness.
+static double roughness_of(const Material *material) {
+    if (isnan(material->shininess) && material->transmission > 0)
+        return number_or(material->roughness, 0);
+    double shininess = number_or(material->shininess, DEFAULT_SHININESS);
+    return number_or(material->roughness, sqrt(sqrt(1 / (2 * shininess + 1))));
+}
+
+static double shininess_of(const Material *material) {
+    if (isnan(material->roughness))
+        return number_or(material->shininess, DEFAULT_SHININESS);
+    // Any smoother, and the highlight would fall between the samples.
+    double roughness = scalar_max(material->roughness, 0.17), alpha = roughness * roughness;
+    return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
+}
+
+static size_t texture_for(MaterialTable *materials, const Picture *picture) {
+    for (size_t i = 0; i < materials->textures.count; i++)
+        if (materials->textures.items[i].levels[0].pixels == picture->pixels)
+            return i;
+    return ARRAY_PUSH(materials->textures, texture_make(picture));
+}
+
+static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, const Assets *assets) {
+    RenderPattern converted = {
+        .kind = pattern_kind(pattern),
+        .has_color = vec3_is_given(pattern->color),
+        .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_all(0)))),
+        .line_width = (float)pattern->width,
+        .texture = pattern->file ? texture_for(materials, assets_find(assets, pattern->file)) : 0,
+    };
+    return (int32_t)ARRAY_PUSH(materials->patterns, converted);
+}
+
+static RenderMaterial convert_material(MaterialTable *materials, const Scene *scene,
+                                       const Material *material, const Assets *assets) {
+    const Pattern *pattern = material_pattern(material);
+    materials->any_specular |=
+        material->specular + material->reflect + material->metallic + material->transmission > 0;
+    materials->any_emission |= material->emission > 0;
+    return (RenderMaterial){
+        .specular = (float)material->specular,
+        .shininess = (float)shininess_of(material),
+        .reflect = (float)material->reflect,
+        .roughness = (float)roughness_of(material),
+        .metallic = (float)material->metallic,
+        .transmission = (float)material->transmission,
+        .ior = (float)scalar_max(material->ior, 1.001), // at 1, no microfacet could refract
+        .emission = (float)apply_exposure(scene, vec3_all(material->emission)).x,
+        // Light refracted by a bevel's shading normal would be trapped in the true box.
+        .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
+        .pattern = pattern ? add_pattern(materials, pattern, assets) : NO_PATTERN,
+    };
+}
+
+// There is nothing to see through a plane, so one of glass or ice is opaque with a glossy coat.
+static Material plane_material(Material material) {
+    if (material.transmission > 0) {
+        material.roughness = roughness_of(&material);
+        material.specular = scalar_max(material.specular, 0.5);
+        material.transmission = 0;
+    }
+    return material;
+}
+
+// A colour that encodes a quantity, or a white background, must not be patterned or transparent.
+static Material effective_material(const Scene *scene, const BodyDesc *entry) {
+    Material material = *entry->choice.material;
+    bool is_plane = entry->shape == SHAPE_PLANE;
+    bool is_recolored = scene->render.color_by && (!entry->fixed || color_by_greys(&material));
+    if (is_plane ? !render_hides_planes(&scene->render) : !is_recolored)
+        return is_plane ? plane_material(material) : material;
+    return (Material){.specular = is_plane ? 0 : 0.15,
+                      .shininess = NAN,
+                      .roughness = 0.45,
+                      .ior = 1.5,
+                      .bevel = material.bevel};
+}
+
+static void build_albedo_tables(MaterialTable *materials, size_t count, Isa isa) {
+    int32_t first_cell[IOR_STEPS] = {0}, cells = ALBEDO_CELLS;
+    for (RenderMaterial *material = materials->table.items;
+         material < materials->table.items + count; material++) {
+        if (material->transmission == 0)
+            continue;
+        int32_t *first = &first_cell[lroundf((material->ior - 1) * IOR_STEPS_PER_UNIT)];
+        if (!*first) {
+            *first = cells;
+            cells += ALBEDO_CELLS;
+        }
+        material->glass_table = *first;
+    }
+    ALIGNED_RESIZE(materials->albedos, (size_t)cells);
+    integrate_albedo[isa](0, materials->albedos.items);
+    for (int step = 0; step < IOR_STEPS; step++)
+        if (first_cell[step])
+            integrate_albedo[isa](1 + (step ? (float)step : 0.02f) / IOR_STEPS_PER_UNIT,
+                                  materials->albedos.items + first_cell[step]);
+}
+
+void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
+                          Isa isa) {
+    *materials = (MaterialTable){0};
+    ALIGNED_RESIZE(materials->table, scene->entries.count + 1);
+    ARRAY_RESIZE(materials->of_entry, scene->entries.count);
+    // Long lists of bodies mostly share a few materials.
+    struct {
+        const Material *material;
+        uint32_t index;
+        bool is_plane, is_fixed;
+    } recent[61] = {0};
+    uint32_t count = 0;
+    for (size_t i = 0; i < scene->entries.count; i++) {
+        const Material *material = scene->entries.items[i].choice.material;
+        size_t slot = (uintptr_t)material / sizeof *material % COUNT_OF(recent);
+        bool is_plane = scene->entries.items[i].shape == SHAPE_PLANE;
+        bool is_fixed = scene->render.color_by && scene->entries.items[i].fixed;
+        if (!recent[slot].material || recent[slot].material != material ||
+            recent[slot].is_plane != is_plane || recent[slot].is_fixed != is_fixed) {
+            Material effective = effective_material(scene, &scene->entries.items[i]);
+            recent[slot].is_fixed = is_fixed;
+            recent[slot].is_plane = is_plane;
+            materials->table.items[count] = convert_material(materials, scene, &effective, assets);
+            recent[slot].material = material;
+            recent[slot].index = count++;
+        }
+        materials->of_entry.items[i] = recent[slot].index;
+    }
+    if (scene->render.mode == MODE_PATH && materials->any_specular)
+        build_albedo_tables(materials, count, isa);
+}
+
+void material_table_free(MaterialTable *materials) {
+    for (size_t i = 0; i < materials->textures.count; i++)
+        texture_free(&materials->textures.items[i]);
+    free(materials->textures.items);
+    free(materials->patterns.items);
+    free(materials->of_entry.items);
+    free(materials->table.storage.items);
+    free(materials->albedos.storage.items);
+    *materials = (MaterialTable){0};
+}

@@ -1,0 +1,65 @@
+// Material parameters and albedo tables, as the kernels read them.
+#pragma once
+
+#include "core/base/cpu.h"
+#include "core/model/scene.h"
+#include "render/base/aligned_array.h"
+#include "render/materials/texture.h"
+
+enum { NO_PATTERN = -1 };
+
+// A plane's pattern repeats after this many times its size, so that the plane's centre can be kept
+// near the camera.
+enum { PATTERN_PERIOD = 2, NOISE_PERIOD = 256 };
+
+// Wood is noise stretched by this factor along the grain.
+enum { WOOD_STRETCH = 16 };
+
+typedef struct {
+    float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
+    float bevel;         // m, or BEVEL_TO_SUIT
+    int32_t pattern;     // in MaterialTable.patterns, or NO_PATTERN
+    int32_t glass_table; // index of its first cell in MaterialTable.albedos
+    float unused[5];
+} RenderMaterial;
+
+typedef struct {
+    PatternKind kind;
+    bool has_color; // else the second colour is a shade of the body's
+    Float3 color;
+    float line_width; // a fraction of the pattern's size
+    size_t texture;   // in MaterialTable.textures
+} RenderPattern;
+
+// A single-scattering microfacet BSDF loses the light that bounces between facets. Tables of its
+// directional albedo, by sqrt(cos(theta_o)) and roughness, let the kernels compensate.
+enum { ALBEDO_RESOLUTION = 32, ALBEDO_CELLS = ALBEDO_RESOLUTION * ALBEDO_RESOLUTION };
+
+// Two values at each corner of a table's cell: (cosine, roughness) at (low, low), (high, low),
+// (low, high) and (high, high). For a reflector they are the total albedo and the part of it that
+// Schlick's term weights; for glass, the albedo from outside and from inside.
+typedef struct {
+    float first[4], second[4];
+} AlbedoCell;
+
+// Fills one table: for glass of that index, or for a reflector if it is 0.
+typedef void AlbedoKernel(float ior, AlbedoCell *cells);
+
+typedef struct {
+    ALIGNED_ARRAY(RenderMaterial) table;
+    Indices of_entry; // for each item of the scene's `bodies`, its index in the table
+    ARRAY(RenderPattern) patterns;
+    ARRAY(Texture) textures;
+    ALIGNED_ARRAY(AlbedoCell) albedos; // the reflector's table comes first; only in path mode
+    bool any_emission;
+    bool any_specular; // else every surface is diffuse
+} MaterialTable;
+
+void material_table_build(MaterialTable *materials, const Scene *scene, const Assets *assets,
+                          Isa isa);
+void material_table_free(MaterialTable *materials);
+
+static inline const RenderMaterial *material_table_entry(const MaterialTable *materials,
+                                                         uint32_t entry) {
+    return &materials->table.items[materials->of_entry.items[entry]];
+}

@@ -1,0 +1,244 @@
+// Extends a Model with extra instances, and builds the rigid meshes that its bodies share.
+#include "render/scene/extra_instances.h"
+
+#include "core/geom/shape_data.h"
+
+// Triangles for all the soft bodies' skins together, and the limits for one.
+enum { SKIN_TRIANGLE_BUDGET = 400000, MAX_SKIN_TRIANGLES = 10000, MIN_SKIN_TRIANGLES = 300 };
+
+typedef struct {
+    ExtraInstances *extras;
+    const Scene *scene;
+    const Model *model;
+    ARRAY(BodyDesc) entries;
+    ARRAY(Body) bodies;
+    size_t next_entry; // the bodies of a group share their parts' entries
+} ExtrasBuilder;
+
+static const SoftBodyDesc *soft_desc_of(const Model *model, uint32_t id) {
+    size_t first = 0;
+    for (size_t end = model->soft_bodies.count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (model->soft_bodies.items[middle].id < id)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < model->soft_bodies.count && model->soft_bodies.items[first].id == id
+               ? &model->soft_bodies.items[first]
+               : NULL;
+}
+
+static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
+    body.soft = false;
+    ARRAY_PUSH(builder->extras->items, extra);
+    ARRAY_PUSH(builder->bodies, body);
+}
+
+// The colour that a body of that entry would get.
+static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
+    Scene scene = {.entries.items = builder->entries.items};
+    model_paint(&(Model){.bodies = {&body, 1}}, &scene);
+    return body.color;
+}
+
+static void add_skin(ExtrasBuilder *builder, uint32_t id, Body part_body, const Pose *local_pose) {
+    double budget = SKIN_TRIANGLE_BUDGET / (double)builder->model->soft_bodies.count;
+    size_t max_triangles =
+        (size_t)scalar_clamp(local_pose ? budget / 8 : budget, MIN_SKIN_TRIANGLES,
+                             local_pose ? MAX_SKIN_TRIANGLES / 4.0 : MAX_SKIN_TRIANGLES);
+    Skin skin = skin_make(
+        soft_desc_of(builder->model, id), builder->model->bodies.items[id].shape, part_body.shape,
+        builder->entries.items[part_body.entry].choice.material->bevel, local_pose, max_triangles);
+    ARRAY_PUSH(builder->extras->skins, skin);
+    add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_SKIN, id}, part_body);
+}
+
+// A part with no colour of its own has the body's.
+static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDesc *part) {
+    const BodyDesc *owner = &builder->scene->entries.items[body->entry];
+    const Material *material = part->choice.material;
+    if (builder->next_entry == builder->entries.count)
+        ARRAY_PUSH(builder->entries,
+                   (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
+    Body part_body = *body;
+    part_body.entry = (uint32_t)builder->next_entry++;
+    part_body.shape = entry_shape(part);
+    if (material != owner->choice.material &&
+        (vec3_is_given(material->color) || (material->pattern && material->pattern->file)))
+        part_body.color = default_color(builder, part_body);
+    return part_body;
+}
+
+// `pose` is that of the parent's centre of mass, in the body.
+static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *parent, Pose pose) {
+    const Body *body = &builder->model->bodies.items[id];
+    for (const BodyDesc *part = parent->parts.items;
+         part < parent->parts.items + parent->parts.count; part++) {
+        Pose local_pose = entry_centred_pose(part);
+        if (parent->shape_data)
+            local_pose.position = vec3_sub(local_pose.position, parent->shape_data->centre);
+        local_pose = pose_compose(pose, local_pose);
+        Body part_body = body_for_part(builder, body, part);
+        if (body->soft) {
+            double scale =
+                vec3_greatest(body->shape.half) /
+                vec3_greatest(entry_shape(&builder->scene->entries.items[body->entry]).half);
+            part_body.shape.half = vec3_scale(part_body.shape.half, scale);
+            add_skin(builder, id, part_body,
+                     &(Pose){vec3_scale(local_pose.position, scale), local_pose.orientation});
+        } else {
+            add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_PART, id, local_pose}, part_body);
+        }
+        if (part->parts.count)
+            add_parts(builder, id, part, local_pose);
+    }
+}
+
+static void add_body_extras(ExtrasBuilder *builder) {
+    size_t first_entry = builder->entries.count;
+    const Body *bodies = builder->model->bodies.items;
+    for (uint32_t id = 0; id < builder->model->bodies.count; id++) {
+        if (id == 0 || bodies[id].entry != bodies[id - 1].entry)
+            first_entry = builder->entries.count;
+        builder->next_entry = first_entry;
+        if (bodies[id].soft)
+            add_skin(builder, id, bodies[id], NULL);
+        const BodyDesc *entry = &builder->scene->entries.items[bodies[id].entry];
+        if (entry->parts.count)
+            add_parts(builder, id, entry, (Pose){.orientation = QUAT_IDENTITY});
+    }
+}
+
+static size_t count_drawn_joints(const Scene *scene, const Model *model) {
+    size_t count = 0;
+    for (size_t i = 0; i < model->joints.count; i++)
+        count += joint_is_drawn(scene, &model->joints.items[i]);
+    return count;
+}
+
+static void add_joints(ExtrasBuilder *builder, size_t count) {
+    ExtraInstances *extras = builder->extras;
+    size_t first_entry = builder->entries.count;
+    // Marked as fixed, they keep their materials when the bodies are coloured by a quantity.
+    for (size_t i = 0; i < builder->scene->joints.count; i++)
+        ARRAY_PUSH(builder->entries, (BodyDesc){.shape = SHAPE_CAPSULE,
+                                                .fixed = true,
+                                                .choice = builder->scene->joints.items[i].choice});
+    for (uint32_t i = 0; i < builder->model->joints.count; i++) {
+        const Joint *joint = &builder->model->joints.items[i];
+        if (!joint_is_drawn(builder->scene, joint))
+            continue;
+        JointInstance instance = {joint_geometry_make(builder->scene, builder->model, joint, count),
+                                  (uint32_t)extras->items.count};
+        for (int end = 0; end < ENDS; end++)
+            if ((instance.soft_bodies[end] = soft_desc_of(builder->model, joint->ids[end])))
+                instance.bindings[end] = skin_weights_at(&instance.soft_bodies[end]->tet_mesh,
+                                                         joint->frames[end].position);
+        ARRAY_PUSH(extras->joints, instance);
+        Body link = {.entry = (uint32_t)first_entry + joint->plan,
+                     .shape = {SHAPE_CAPSULE, vec3_all(4 * instance.geometry.radius)},
+                     .fixed = true};
+        link.color = default_color(builder, link);
+        link.fixed = false;
+        for (int k = 0; k < instance.geometry.links; k++)
+            add_extra(builder, (ExtraInstance){EXTRA_INSTANCE_LINK, extras->first + i}, link);
+    }
+    for (uint32_t i = 0; i < builder->scene->entries.count; i++)
+        if (builder->scene->entries.items[i].shape == SHAPE_PLANE)
+            ARRAY_PUSH(extras->planes, i);
+}
+
+static void extend_model(ExtraInstances *extras, const Scene *scene, const Model *model,
+                         size_t joint_count) {
+    ExtrasBuilder builder = {extras, scene, model};
+    ARRAY_COPY(builder.entries, scene->entries);
+    ARRAY_COPY(builder.bodies, model->bodies);
+    add_body_extras(&builder);
+    if (joint_count)
+        add_joints(&builder, joint_count);
+    extras->scene = memory_new(1, sizeof *scene);
+    extras->model = memory_new(1, sizeof *model);
+    *extras->scene = *scene;
+    *extras->model = *model;
+    extras->scene->entries.items = builder.entries.items;
+    extras->scene->entries.count = builder.entries.count;
+    extras->model->bodies.items = builder.bodies.items;
+    extras->model->bodies.count = builder.bodies.count;
+}
+
+static uint32_t mesh_index_for(ExtraInstances *extras, const ShapeData *shape_data,
+                               bool needs_wide_bvh) {
+    for (size_t i = extras->meshes.count; i-- > 0;)
+        if (extras->meshes.items[i].rest == &shape_data->surface.mesh)
+            return (uint32_t)i;
+    RenderMesh mesh = {.size = (float)vec3_greatest(shape_data->half),
+                       .closed = shape_data->surface.closed};
+    render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
+                            needs_wide_bvh);
+    return (uint32_t)ARRAY_PUSH(extras->meshes, mesh);
+}
+
+static bool is_skin(const ExtraInstances *extras, uint32_t id) {
+    const ExtraInstance *extra = extras_find(extras, id);
+    return extra && extra->kind == EXTRA_INSTANCE_SKIN;
+}
+
+static void assign_meshes(ExtraInstances *extras, const Model *model, bool needs_wide_bvh) {
+    ARRAY_RESIZE(extras->kinds, model->bodies.count);
+    for (uint32_t id = 0; id < model->bodies.count; id++) {
+        const Body *body = &model->bodies.items[id];
+        extras->kinds.items[id] =
+            body->shape.shape_data && !body_is_drawn_as_extras(body) && !is_skin(extras, id)
+                ? KIND_FIRST_MESH + mesh_index_for(extras, body->shape.shape_data, needs_wide_bvh)
+                : body->shape.kind;
+    }
+    uint32_t next = KIND_FIRST_MESH + (uint32_t)extras->meshes.count;
+    for (uint32_t id = extras->first; id < model->bodies.count; id++)
+        if (is_skin(extras, id))
+            extras->kinds.items[id] = next++;
+}
+
+void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model,
+                  bool needs_wide_bvh) {
+    *extras = (ExtraInstances){.first = (uint32_t)model->bodies.count};
+    size_t joint_count = count_drawn_joints(scene, model);
+    bool any_parts = false, any_shape_data = false;
+    for (const BodyDesc *entry = scene->entries.items;
+         entry < scene->entries.items + scene->entries.count; entry++) {
+        any_parts |= entry->parts.count > 0;
+        any_shape_data |= entry->shape_data != NULL;
+    }
+    if (joint_count || any_parts || model->soft_bodies.count)
+        extend_model(extras, scene, model, joint_count);
+    if (any_shape_data || extras->model)
+        assign_meshes(extras, extras->model ? extras->model : model, needs_wide_bvh);
+}
+
+size_t props_bytes_a_frame(const ExtraInstances *extras) {
+    enum { BYTES_PER_TRIANGLE = 270 };
+    size_t triangles = 0;
+    for (size_t i = 0; i < extras->skins.count; i++)
+        triangles += extras->skins.items[i].mesh.triangles.count;
+    return BYTES_PER_TRIANGLE * triangles;
+}
+
+void extras_free(ExtraInstances *extras) {
+    if (extras->model) {
+        free(extras->scene->entries.items);
+        free(extras->model->bodies.items);
+    }
+    for (size_t i = 0; i < extras->skins.count; i++)
+        skin_free(&extras->skins.items[i]);
+    for (size_t i = 0; i < extras->meshes.count; i++)
+        render_mesh_free(&extras->meshes.items[i]);
+    free(extras->scene);
+    free(extras->model);
+    free(extras->items.items);
+    free(extras->skins.items);
+    free(extras->joints.items);
+    free(extras->planes.items);
+    free(extras->meshes.items);
+    free(extras->kinds.items);
+    *extras = (ExtraInstances){0};
+}

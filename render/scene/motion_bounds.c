@@ -1,0 +1,81 @@
+// Swept AABBs and swept oriented boxes of motion-blurred instances.
+#include "render/scene/motion_bounds.h"
+
+static const InstanceTransform *first_transform(const FrameScene *frame_scene, uint32_t handle) {
+    return &frame_scene->transforms.items[(handle & GRID_ITEM_HANDLE) / 2];
+}
+
+static Vec3 half_extents_of(const InstanceTransform *transform) {
+    return (Vec3){transform->half_x, transform->half_y, transform->half_z};
+}
+
+MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, const Mat3 *axes,
+                              Vec3 origin) {
+    bool is_box = handle & GRID_ITEM_BOX, is_sliced = handle & HANDLE_SLICED;
+    const InstanceTransform *transform = first_transform(frame_scene, handle);
+    int slices = frame_scene->render_scene->slices;
+    MotionBounds bounds = {AABB3D_EMPTY, 0};
+    for (const InstanceTransform *end = transform + (is_sliced ? slices : 1); transform < end;
+         transform++) {
+        Vec3 half = half_extents_of(transform), radius = half;
+        if (is_box) {
+            Vec3 x = mat3_apply_transposed(axes, vec3_from(transform->axis_x));
+            Vec3 y = mat3_apply_transposed(axes, vec3_from(transform->axis_y));
+            radius =
+                mat3_apply(&(Mat3){{vec3_abs(x), vec3_abs(y), vec3_abs(vec3_cross(x, y))}}, half);
+        }
+        Vec3 start = mat3_apply_transposed(axes, vec3_sub(vec3_from(transform->centre), origin));
+        Vec3 stop =
+            vec3_add_scaled(start, mat3_apply_transposed(axes, vec3_from(transform->velocity)),
+                            is_sliced ? 1 : slices);
+        bounds.box = aabb3d_union(
+            bounds.box, aabb3d_union(aabb3d_around(start, radius), aabb3d_around(stop, radius)));
+        bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_least(half));
+    }
+    double size = vec3_greatest(vec3_max(vec3_abs(bounds.box.min), vec3_abs(bounds.box.max)));
+    bounds.box = aabb3d_expand(bounds.box, 8 * (double)RAY_EPSILON * size);
+    return bounds;
+}
+
+// How far a point of the box can be from where it would be with the other's axes.
+static double rotation_error(const InstanceTransform *transform, const InstanceTransform *other) {
+    Vec3 half = half_extents_of(transform);
+    return (half.x + half.z) *
+               vec3_distance(vec3_from(transform->axis_x), vec3_from(other->axis_x)) +
+           (half.y + half.z) *
+               vec3_distance(vec3_from(transform->axis_y), vec3_from(other->axis_y));
+}
+
+// The box moves linearly, with the axes of its middle slice, and is padded by the largest error of
+// that.
+SweptBox swept_box_of(const FrameScene *frame_scene, uint32_t handle) {
+    int slices = frame_scene->render_scene->slices, count = handle & HANDLE_SLICED ? slices : 1;
+    const InstanceTransform *first = first_transform(frame_scene, handle),
+                            *middle = first + count / 2, *last = first + count - 1;
+    Vec3 start = vec3_from(first->centre), half = vec3_all(0);
+    Vec3 stop =
+        vec3_add_scaled(vec3_from(last->centre), vec3_from(last->velocity), count > 1 ? 1 : slices);
+    double max_error = 0;
+    for (int slice = 0; slice < count; slice++) {
+        const InstanceTransform *transform = first + slice;
+        half = vec3_max(half, half_extents_of(transform));
+        Vec3 from = vec3_from(transform->centre),
+             to = count > 1 ? vec3_add(from, vec3_from(transform->velocity)) : stop;
+        double offset_error =
+            scalar_max(vec3_distance(from, vec3_lerp(start, stop, (double)slice / count)),
+                       vec3_distance(to, vec3_lerp(start, stop, (slice + 1.0) / count)));
+        max_error = scalar_max(max_error, offset_error + rotation_error(transform, middle));
+    }
+    double size = scalar_max(vec3_length(start), vec3_length(stop)) + vec3_length(half);
+    half = vec3_add(half, vec3_all(max_error + 8 * (double)RAY_EPSILON * size));
+    Vec3 x = vec3_from(middle->axis_x), y = vec3_from(middle->axis_y);
+    Mat3 axes = {{x, y, vec3_cross(x, y)}};
+    SweptBox swept;
+    for (int k = 0; k < 8; k++) {
+        Vec3 offset = mat3_apply(
+            &axes, vec3_mul(half, (Vec3){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1}));
+        swept.ends[0].corners[k] = vec3_add(start, offset);
+        swept.ends[1].corners[k] = vec3_add(stop, offset);
+    }
+    return swept;
+}

@@ -1,0 +1,98 @@
+// Instance transforms at each ray's own time, and ray intersection with spheres, boxes and planes.
+#pragma once
+
+#include "core/geom/box.h"
+#include "core/geom/plane.h"
+#include "core/geom/sphere.h"
+#include "render/base/kernels/ray.h"
+#include "render/scene/frame_scene.h"
+
+enum { NO_BODY = -1 };
+
+typedef struct {
+    Real3 centre, velocity, half;
+    Onb axes;
+    Ints body;
+} InstanceLanes;
+
+// The index of an InstanceTransform's first record.
+KERNEL_INLINE Ints transform_index(Ints handle, Real time) {
+    return (handle & ~HANDLE_SLICED) + (2 * ints_from_real(time) & -(handle & HANDLE_SLICED));
+}
+
+// Enough for a sphere.
+KERNEL_INLINE InstanceLanes instance_from_record(const RecordLanes *first_half) {
+    return (InstanceLanes){.centre = record_vector(first_half, 0),
+                           .velocity = record_vector(first_half, 3),
+                           .half = real3_repeat(first_half->field[6]),
+                           .body = (Ints)first_half->field[7]};
+}
+
+KERNEL_INLINE InstanceLanes instance_at_time(const RecordLanes *first_half, Ints handle,
+                                             Real time) {
+    InstanceLanes instance = instance_from_record(first_half);
+    Real slice_time = time - real_from_ints(ints_from_real(time) & -(handle & HANDLE_SLICED));
+    instance.centre = real3_add_scaled(instance.centre, record_vector(first_half, 3), slice_time);
+    return instance;
+}
+
+KERNEL_INLINE void instance_set_axes(InstanceLanes *instance, const RecordLanes *second_half) {
+    Real3 x = record_vector(second_half, 0), y = record_vector(second_half, 3);
+    instance->axes = (Onb){x, y, real3_cross(x, y)};
+    instance->half.y = second_half->field[6];
+    instance->half.z = second_half->field[7];
+}
+
+// Every lane must have a valid handle.
+KERNEL_INLINE InstanceLanes instance_gather(const FrameScene *scene, ShapeKind kind, Ints handle,
+                                            Real time) {
+    Ints index = transform_index(handle, time);
+    RecordLanes first_half = record_gather(scene->transforms.items, index);
+    InstanceLanes instance = instance_at_time(&first_half, handle, time);
+    if (kind != SHAPE_SPHERE) {
+        RecordLanes second_half = record_gather(scene->transforms.items, index + 1);
+        instance_set_axes(&instance, &second_half);
+    }
+    return instance;
+}
+
+KERNEL_INLINE InstanceLanes instance_broadcast(const FrameScene *scene, ShapeKind kind,
+                                               uint32_t handle, Real time) {
+    if (handle & HANDLE_SLICED)
+        return instance_gather(scene, kind, ints_all((int32_t)handle), time);
+    RecordLanes first_half = record_broadcast(scene->transforms.items, handle);
+    RecordLanes second_half = record_broadcast(scene->transforms.items, handle + 1);
+    InstanceLanes instance = instance_from_record(&first_half);
+    if (kind != SHAPE_PLANE && scene->has_motion)
+        instance.centre = real3_add_scaled(instance.centre, record_vector(&first_half, 3), time);
+    if (kind != SHAPE_SPHERE)
+        instance_set_axes(&instance, &second_half);
+    return instance;
+}
+
+// For instances of mixed shapes. Lanes outside `needs_axes` may get no axes.
+KERNEL_INLINE InstanceLanes instance_load(const FrameScene *scene, Ints handle, Real time,
+                                          Mask active, Mask needs_axes) {
+    Ints index = transform_index(handle, time);
+    RecordLanes first_half = record_load(scene->transforms.items, index, active);
+    InstanceLanes instance = instance_at_time(&first_half, handle, time);
+    if (mask_any(needs_axes)) {
+        RecordLanes second_half = record_load(scene->transforms.items, index + 1, active);
+        instance_set_axes(&instance, &second_half);
+    }
+    return instance;
+}
+
+// Distance to each ray's first hit, or REAL_FAR.
+KERNEL_INLINE Real intersect_primitive(const InstanceLanes *instance, ShapeKind kind,
+                                       const Rays *rays) {
+    Real3 origin = real3_sub(rays->origin, instance->centre);
+    if (kind == SHAPE_PLANE)
+        return plane_first_hit(origin, rays->direction, instance->axes.y);
+    if (kind == SHAPE_BOX)
+        return span_first_hit(box_span(onb_to_local(&instance->axes, origin),
+                                       onb_to_local(&instance->axes, rays->direction),
+                                       instance->half));
+    Span span = sphere_span(origin, rays->direction, instance->half.x);
+    return mask_any(span.met) ? span_first_hit(span) : real_all(REAL_FAR);
+}

@@ -1,0 +1,25 @@
+// FrameScene fixture for kernel tests.
+#include "tests/support/frame_fixture.h"
+
+#include "tests/support/check.h"
+
+FrameFixture *frame_fixture_create(char *json) {
+    FrameFixture *fixture = memory_new(1, sizeof *fixture);
+    Film *film = fixture->film = film_plan(json);
+    Image image = {0};
+    Error error;
+    movie_context_begin(&fixture->movie_context, &film->input, &film->animation,
+                        (Cpu){pool_create(1), ISA_PORTABLE});
+    assert_ok(exposure_make(&fixture->renderer, &fixture->movie_context, 0, &image, &error));
+    free(image.pixels.items);
+    fixture->frame_scene = &fixture->renderer.stage;
+    return fixture;
+}
+
+void frame_fixture_free(FrameFixture *fixture) {
+    exposure_free(&fixture->renderer);
+    movie_context_free(&fixture->movie_context);
+    pool_destroy(fixture->movie_context.cpu.pool);
+    film_free(fixture->film);
+    free(fixture);
+}
