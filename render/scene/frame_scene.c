@@ -7,7 +7,8 @@
 #include "render/scene/screen_grid_build.h"
 
 // A leaf costs an AABB test, so it pays to put several cheap spheres in one.
-static const unsigned ITEMS_PER_LEAF[] = {[SHAPE_SPHERE] = 4, [SHAPE_BOX] = 1, [ACCEL_GENERIC] = 1};
+static const unsigned ITEMS_PER_LEAF[] = {
+    [ACCEL_SPHERES] = 4, [ACCEL_BOXES] = 1, [ACCEL_GENERIC] = 1};
 
 // Glass bodies that can lie flat are shrunk by this fraction of their thickness. The air gap that
 // this leaves under a resting one keeps its face from z-fighting with the floor.

@@ -30,17 +30,17 @@ typedef struct {
     float pattern_scale; // the inverse of its size, 1/m
     int32_t material, handle;
     int32_t kind; // a ShapeKind, or KIND_FIRST_MESH plus a mesh index
-    uint32_t
-        id; // in the run's Model, so it is stable across frames; an extra instance has its owner's
+    uint32_t id;  // the body's, stable across frames; an extra instance has its owner's
 } InstanceShading;
 
 // Stands for every shape that has no specialised kernel: all but spheres, boxes and planes.
 #define SHAPE_GENERIC SHAPE_KINDS
 
-enum { ACCEL_GENERIC = SHAPE_PLANE, ACCEL_BVHS };
+// An Accel's BVHs. Planes are unbounded, and are in none.
+enum { ACCEL_SPHERES, ACCEL_BOXES, ACCEL_GENERIC, ACCEL_BVHS };
 
 static inline size_t accel_bvh_index(int32_t kind) {
-    return kind < SHAPE_PLANE ? (size_t)kind : ACCEL_GENERIC;
+    return kind == SHAPE_SPHERE ? ACCEL_SPHERES : kind == SHAPE_BOX ? ACCEL_BOXES : ACCEL_GENERIC;
 }
 
 // BVH over the spheres, the boxes or the generic shapes. The items' ids are handles.
@@ -92,8 +92,8 @@ typedef struct {
     Lamps lights;
     Fog fog;
     FrameClipPlane cut;
-    ALIGNED_ARRAY(CameraData)
-    cameras; // one if static; two if linear; else one at each end of each slice
+    // One if static, two if linear, else one at each end of each slice.
+    ALIGNED_ARRAY(CameraData) cameras;
     int camera_count;
     bool orthographic, has_aperture, has_motion;
     ALIGNED_ARRAY(InstanceShading) surfaces;

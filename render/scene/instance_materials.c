@@ -45,16 +45,20 @@ static double pattern_size(const RenderScene *render_scene, const Body *body,
                            const Pattern *pattern, Shape shape) {
     // Factors of a sphere's radius, of any other body's largest half extent, and of a plane's round
     // size.
-    static const double size_factors[][SHAPE_PLANE + 1] = {
+    static const struct {
+        double sphere, other, plane;
+    } FACTORS[] = {
         [PATTERN_CHECKER] = {2, 0.5, 1},     [PATTERN_STRIPES] = {0.4, 0.25, 1},
         [PATTERN_GRID] = {0.5, 0.5, 1},      [PATTERN_WOOD] = {0.12, 0.04, 0.05},
         [PATTERN_SPECKLE] = {0.4, 0.3, 0.5}, [PATTERN_IMAGE] = {0, 0, 4},
     };
-    double scale = shape.kind == SHAPE_PLANE
-                       ? round_size(visible_plane_height(render_scene, body) / 12)
-                       : vec3_greatest(shape.half);
-    ShapeKind column = shape.kind > SHAPE_PLANE ? SHAPE_BOX : shape.kind;
-    return number_or(pattern->size, size_factors[pattern_kind(pattern)][column] * scale);
+    PatternKind kind = pattern_kind(pattern);
+    if (shape.kind == SHAPE_PLANE)
+        return number_or(pattern->size,
+                         FACTORS[kind].plane *
+                             round_size(visible_plane_height(render_scene, body) / 12));
+    double factor = shape.kind == SHAPE_SPHERE ? FACTORS[kind].sphere : FACTORS[kind].other;
+    return number_or(pattern->size, factor * vec3_greatest(shape.half));
 }
 
 Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {

@@ -20,7 +20,7 @@ enum {
 // Appends the handles of an Accel's instances, except for its planes.
 static void list_accel(const Accel *accel, uint32_t flags, CellRects *cell_rects) {
     static const uint32_t shape_flags[ACCEL_BVHS] = {
-        [SHAPE_BOX] = GRID_ITEM_BOX, [ACCEL_GENERIC] = GRID_ITEM_BOX | GRID_ITEM_GENERIC};
+        [ACCEL_BOXES] = GRID_ITEM_BOX, [ACCEL_GENERIC] = GRID_ITEM_BOX | GRID_ITEM_GENERIC};
     for (size_t kind = 0; kind < COUNT_OF(accel->bvhs); kind++) {
         const Bvh *bvh = &accel->bvhs[kind].binary;
         for (size_t i = 0; i < bvh->items.count; i++)

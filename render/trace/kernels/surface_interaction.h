@@ -20,14 +20,13 @@ typedef struct {
 KERNEL_INLINE ShadingLanes shading_load(const FrameScene *scene, Ints body, Mask active) {
     RecordLanes record = record_load(scene->surfaces.items, body, active);
     Ints kind = (Ints)record.field[6];
-    return (ShadingLanes){record_vector(&record, 0),
-                          record.field[3],
-                          (Ints)record.field[4],
-                          (Ints)record.field[5],
-                          active & ints_equal(kind, ints_all(SHAPE_SPHERE)),
-                          active & ints_equal(kind, ints_all(SHAPE_PLANE)),
-                          active & ints_less(ints_all(SHAPE_PLANE), kind),
-                          (Words)record.field[7]};
+    Mask is_sphere = ints_equal(kind, ints_all(SHAPE_SPHERE)),
+         is_plane = ints_equal(kind, ints_all(SHAPE_PLANE));
+    Mask is_basic = is_sphere | is_plane | ints_equal(kind, ints_all(SHAPE_BOX));
+    return (ShadingLanes){
+        record_vector(&record, 0),      record.field[3],       (Ints)record.field[4],
+        (Ints)record.field[5],          active & is_sphere,    active & is_plane,
+        mask_without(active, is_basic), (Words)record.field[7]};
 }
 
 // The first half of a RenderMaterial, in lanes.
