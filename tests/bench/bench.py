@@ -21,33 +21,33 @@ import movies
 import path_mode
 import phong
 import simulation
+from context import STILLS, Context, is_installed
 from harness import ROOT, Topple
-from rig import STILLS, Rig, is_installed
 
 PEERS = "embree", "povray", "tachyon", "cycles", "ffmpeg"
 
 
-def simulate(rig: Rig) -> bool:
-    return simulation.report(rig.topple, simulation.CASES, rig.rounds)
+def simulate(ctx: Context) -> bool:
+    return simulation.report(ctx.topple, simulation.CASES, ctx.rounds)
 
 
 # Each with the peer that it cannot do without. Only a result of False fails the run, since speeds
 # vary with the machine.
-CASES: dict[str, tuple[Callable[[Rig], bool | None], str]] = {
+CASES: dict[str, tuple[Callable[[Context], bool | None], str]] = {
     "pictures": (phong.compare_with_povray, "povray"),
     "phong": (phong.time_whole_process, ""),
     "tracing": (phong.time_tracing, "embree"),
     "converged": (path_mode.compare_converged, "cycles"),
     "path": (path_mode.time_equal_error, "cycles"),
-    "denoiser": (path_mode.judge_denoiser, "cycles"),
+    "denoiser": (path_mode.measure_denoiser, "cycles"),
     "falling": (movies.time_falling_swarm, "cycles"),
     "movie": (movies.time_house_movie, "ffmpeg"),
     "threads": (machine.time_threads, ""),
     "kernels": (machine.time_kernel_sets, ""),
-    "memory": (machine.weigh, ""),
+    "memory": (machine.measure_memory, ""),
     "compare": (compare.time_compare, ""),
-    "confirm": (batches.time_confirming, ""),
-    "length": (batches.weigh_lengths, ""),
+    "confirm": (batches.time_up_to_date_check, ""),
+    "length": (batches.measure_memory_by_length, ""),
     "budget": (batches.time_budgets, ""),
     "importing": (importing.time_importing, ""),
     "loading": (loading.time_loading, ""),
@@ -84,16 +84,16 @@ def main() -> int:
         print(f"Not installed: {', '.join(missing)}. `make deps deps-bench` installs them.")
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
-        rig = Rig(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
-                  arguments.scenes, peers, arguments.converged_samples,
-                  arguments.movie_seconds)
+        ctx = Context(Topple(arguments.topple.resolve()), Path(scratch), arguments.rounds,
+                      arguments.scenes, peers, arguments.converged_samples,
+                      arguments.movie_seconds)
         for name in arguments.cases:
             case, peer = CASES[name]
             if peer and peer not in peers:
                 print(f"\nSkipped {name}, which needs {peer}.")
                 passed &= not arguments.need_peers
             elif name != "simulation" or arguments.motion:
-                passed &= case(rig) is not False
+                passed &= case(ctx) is not False
     return 0 if passed else 1
 
 

@@ -55,7 +55,7 @@ def cost_of(*command: object, **options: Any) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
-def take_turns(rounds: int, jobs: dict[Any, Callable[[], Any]]) -> dict[Any, list[Any]]:
+def run_interleaved(rounds: int, jobs: dict[Any, Callable[[], Any]]) -> dict[Any, list[Any]]:
     """Each job's results, one for each round."""
     results = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
     return {name: [result[name] for result in results] for name in jobs}
@@ -71,10 +71,10 @@ def print_line(label: str, text: str, goal: str = "", met: bool = True) -> None:
 
 
 def print_ratio(label: str, theirs: Sequence[float], ours: Sequence[float],
-                least: float = 0) -> None:
+                minimum: float = 0) -> None:
     ratio = median_ratio(theirs, ours)
     print_line(label, f"{median(theirs):7.3f} s against {median(ours):7.3f} s {ratio:6.2f}x",
-               f"at least {least}x" if least else "", ratio >= least)
+               f"at least {minimum}x" if minimum else "", ratio >= minimum)
 
 
 @dataclass
@@ -101,8 +101,8 @@ class Topple:
         return cost
 
     def info(self, keyframes: Path) -> Json:
-        facts: Json = json.loads(run(self.program, "info", keyframes, "--json", "--quiet"))
-        return facts
+        info: Json = json.loads(run(self.program, "info", keyframes, "--json", "--quiet"))
+        return info
 
     def table(self, keyframes: Path, name: str = "bodies") -> Iterator[dict[str, str]]:
         path = keyframes.with_suffix(".csv")

@@ -7,22 +7,22 @@ import subprocess
 from pathlib import Path
 from statistics import median
 
+from context import Context
 from harness import Cost, cost_of, print_line
-from rig import Rig
 
-LEAST_MEGABYTES_A_SECOND = 100
-MOST_TIME_GROWTH = 12
-MOST_MEMORY_GROWTH = 1.1
+MIN_MEGABYTES_A_SECOND = 100
+MAX_TIME_GROWTH = 12
+MAX_MEMORY_GROWTH = 1.1
 BODIES = 20_000
 SNAPSHOTS = 250
 
 
 def write_run(path: Path, snapshots: int) -> None:
     """Six digits a number, as LAMMPS writes them, and each snapshot's rows in a new order."""
-    chance = random.Random(1)
-    places = [[chance.uniform(0, 50) for _ in "xyz"] for _ in range(BODIES)]
+    rng = random.Random(1)
+    places = [[rng.uniform(0, 50) for _ in "xyz"] for _ in range(BODIES)]
     moments = [[f"{body} {body % 3 + 1} "
-                + " ".join(f"{(x + chance.gauss(0, 0.2)) % 50:g}" for x in place)
+                + " ".join(f"{(x + rng.gauss(0, 0.2)) % 50:g}" for x in place)
                 + f" {0.3 + body / BODIES / 7:g}\n" for body, place in enumerate(places)]
                for _ in range(5)]
     with path.open("w") as file:
@@ -30,7 +30,7 @@ def write_run(path: Path, snapshots: int) -> None:
             file.write("time,id,type,x,y,z,radius\n")
         for step in range(snapshots):
             rows = moments[step % len(moments)]
-            chance.shuffle(rows)
+            rng.shuffle(rows)
             if path.suffix == ".csv":
                 start = f"{step / 30:g},"
                 file.write((start + start.join(rows)).replace(" ", ","))
@@ -44,7 +44,7 @@ def write_run(path: Path, snapshots: int) -> None:
                 file.writelines(rows)
 
 
-def pack(path: Path) -> Path:
+def compress(path: Path) -> Path:
     packed = path.with_suffix(".gz")
     with path.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
         shutil.copyfileobj(source, target)
@@ -52,41 +52,41 @@ def pack(path: Path) -> Path:
     return packed
 
 
-def cost_of_importing(rig: Rig, path: Path, *flags: object) -> Cost:
+def cost_of_importing(ctx: Context, path: Path, *flags: object) -> Cost:
     """GNU time gives the peak, since a child's own would count this larger process's."""
-    keyframes, peak = rig.folder / "imported.tpk", rig.folder / "peak"
+    keyframes, peak = ctx.folder / "imported.tpk", ctx.folder / "peak"
     costs = []
-    for _ in range(rig.rounds):
-        costs.append(cost_of("time", "-f", "%M", "-o", peak, rig.topple.program, "import", path,
+    for _ in range(ctx.rounds):
+        costs.append(cost_of("time", "-f", "%M", "-o", peak, ctx.topple.program, "import", path,
                              "-o", keyframes, "--quiet", *flags, stdout=subprocess.DEVNULL))
         keyframes.unlink()
     return Cost(median(cost.cpu_seconds for cost in costs),
                 median(cost.wall_seconds for cost in costs), int(peak.read_text()) * 1024 / 1e6)
 
 
-def time_importing(rig: Rig) -> None:
+def time_importing(ctx: Context) -> None:
     print(f"\nImporting {SNAPSHOTS} snapshots of {BODIES} bodies to keyframes, by the text's size")
     if not shutil.which("time"):
         print("  Skipped, as it needs GNU time.")
         return
     costs = {}
     for name in "dump", "xyz", "csv", "gzipped.dump":
-        path = rig.folder / f"run.{name}"
+        path = ctx.folder / f"run.{name}"
         write_run(path, SNAPSHOTS)
         megabytes = path.stat().st_size / 1e6
-        path = pack(path) if "gzip" in name else path
-        cost = costs[name] = cost_of_importing(rig, path, "--threads", 1)
+        path = compress(path) if "gzip" in name else path
+        cost = costs[name] = cost_of_importing(ctx, path, "--threads", 1)
         rate = megabytes / cost.cpu_seconds
-        by_clock = megabytes / cost_of_importing(rig, path).wall_seconds
+        by_clock = megabytes / cost_of_importing(ctx, path).wall_seconds
         path.unlink()
         print_line(f"{name}, {megabytes:.0f} MB",
                    f"{rate:7.0f} MB/s in {cost.peak_megabytes:.1f} MB; "
                    f"{by_clock:.0f} MB/s by the clock on all cores",
-                   f"at least {LEAST_MEGABYTES_A_SECOND} MB/s", rate >= LEAST_MEGABYTES_A_SECOND)
-    path = rig.folder / "short.dump"
+                   f"at least {MIN_MEGABYTES_A_SECOND} MB/s", rate >= MIN_MEGABYTES_A_SECOND)
+    path = ctx.folder / "short.dump"
     write_run(path, SNAPSHOTS // 10)
-    short, long = cost_of_importing(rig, path, "--threads", 1), costs["dump"]
-    for label, growth, most in (
-            ("time", long.cpu_seconds / short.cpu_seconds, MOST_TIME_GROWTH),
-            ("memory", long.peak_megabytes / short.peak_megabytes, MOST_MEMORY_GROWTH)):
-        print_line(f"10x as long: {label}", f"{growth:7.2f}x", f"at most {most}x", growth <= most)
+    short, long = cost_of_importing(ctx, path, "--threads", 1), costs["dump"]
+    for label, growth, limit in (
+            ("time", long.cpu_seconds / short.cpu_seconds, MAX_TIME_GROWTH),
+            ("memory", long.peak_megabytes / short.peak_megabytes, MAX_MEMORY_GROWTH)):
+        print_line(f"10x as long: {label}", f"{growth:7.2f}x", f"at most {limit}x", growth <= limit)

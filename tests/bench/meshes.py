@@ -5,10 +5,10 @@ import math
 from pathlib import Path
 from statistics import median
 
+from context import Context
 from harness import print_line
-from rig import Rig
 
-MOST_SECONDS = 5
+MAX_SECONDS = 5
 ROUND_THE_RING, ROUND_THE_TUBE = 1000, 500
 
 
@@ -30,17 +30,17 @@ def write_ring(path: Path) -> None:
                 file.write(f"f {a} {b} {c}\nf {a} {c} {d}\n")
 
 
-def time_mesh(rig: Rig) -> None:
+def time_mesh(ctx: Context) -> None:
     print("\nA mesh of a million triangles, from its OBJ file to a 1080p PNG, on one thread")
-    write_ring(rig.folder / "ring.obj")
-    scene = rig.folder / "ring.json"
+    write_ring(ctx.folder / "ring.obj")
+    scene = ctx.folder / "ring.json"
     scene.write_text(json.dumps({"time": {"duration": 0}, "bodies": [
         {"shape": "plane"}, {"shape": "mesh", "file": "ring.obj", "position": [0, 0.17, 0]}]}))
     for mode in "phong", "path":
-        costs = [rig.topple.draw("render", scene, rig.folder / "ring.png", "--frame", 0,
-                                 "--mode", mode, "--threads", 1) for _ in range(rig.rounds)]
+        costs = [ctx.topple.draw("render", scene, ctx.folder / "ring.png", "--frame", 0,
+                                 "--mode", mode, "--threads", 1) for _ in range(ctx.rounds)]
         seconds = median(cost.cpu_seconds for cost in costs)
         tracing = median(cost.stages["tracing"] for cost in costs)
         print_line(mode, f"{seconds:7.3f} s, {tracing:.3f} s of it tracing, "
                    f"in {costs[0].peak_megabytes:.0f} MB",
-                   f"under {MOST_SECONDS} s" if mode == "phong" else "", seconds < MOST_SECONDS)
+                   f"under {MAX_SECONDS} s" if mode == "phong" else "", seconds < MAX_SECONDS)

@@ -21,8 +21,8 @@ from harness import ROOT, Cost, Topple, median_ratio, print_line, script, succee
 from motion import FPS, SCENES, gas_width
 
 GAS_COUNTS = 10_000, 100_000, 1_000_000
-MOST_COST_OF_TEN_TIMES = 13
-MOST_MEGABYTES = 1000
+MAX_COST_OF_TEN_TIMES = 13
+MAX_MEGABYTES = 1000
 
 
 def sag(topple: Topple, keyframes: Path) -> float:
@@ -44,13 +44,13 @@ class Target:
     millimetres: float
 
 
-RACES = {
+TARGETS = {
     "pyramid": Target(2.5, sag, 2),
     "pit": Target(3, overlap, 5),
     "gas": Target(20, overlap, 0.1),
 }
-RIGS = "bird", "cradle-strings", "bowls", "wrecking-ball", "house-mortar"
-CASES = *RACES, "rigs", "scaling", "memory"
+JOINTED_SCENES = "bird", "cradle-strings", "bowls", "wrecking-ball", "house-mortar"
+CASES = *TARGETS, "joints", "scaling", "memory"
 
 
 @dataclass
@@ -78,10 +78,10 @@ def print_all_cores(alone: list[Cost], shared: list[Cost], same: bool) -> None:
                "the same bytes", same)
 
 
-def race(bench: Bench, name: str) -> bool:
+def time_against_bullet(bench: Bench, name: str) -> bool:
     """Returns whether all cores gave the bytes of one thread, in every round."""
-    topple, target = bench.topple, RACES[name]
-    scene, one, every = (bench.folder / file for file in ("race.json", "one.tpk", "every.tpk"))
+    topple, target = bench.topple, TARGETS[name]
+    scene, one, every = (bench.folder / file for file in ("run.json", "one.tpk", "every.tpk"))
     # A pyramid's count is the cubes along its base.
     count = math.ceil(SCENES[name][1] * bench.share ** (1 / 3 if name == "pyramid" else 1))
     has_bullet = bool(shutil.which("c++")) and succeeds("pkg-config --exists bullet")
@@ -103,11 +103,11 @@ def race(bench: Bench, name: str) -> bool:
     return same
 
 
-def time_rigs(bench: Bench) -> None:
+def time_jointed_scenes(bench: Bench) -> None:
     print("\nShipped scenes with joints, soft bodies and meshes, on one thread", flush=True)
-    for name in RIGS:
+    for name in JOINTED_SCENES:
         scene = ROOT / "scenes" / f"{name}.json"
-        keyframes = bench.folder / "rig.tpk"
+        keyframes = bench.folder / "ctx.tpk"
         seconds = median(bench.topple.simulate(scene, keyframes, "--threads", 1).cpu_seconds
                          for _ in range(bench.rounds))
         duration = bench.topple.info(keyframes)["duration"]
@@ -132,7 +132,7 @@ def gas_counts(bench: Bench) -> list[int]:
     return [math.ceil(count * bench.share) for count in GAS_COUNTS]
 
 
-def grow_the_gas(bench: Bench) -> None:
+def time_gas_scaling(bench: Bench) -> None:
     print("\nTen times the balls: a gas from the fill generator, on one thread", flush=True)
     seconds: dict[int, list[float]] = {count: [] for count in gas_counts(bench)}
     for _ in range(bench.rounds):
@@ -143,32 +143,32 @@ def grow_the_gas(bench: Bench) -> None:
         label, text = f"{count:,} balls", f"{median(times):7.2f} CPU s"
         if fewer:
             ratio = median_ratio(times, fewer)
-            print_line(label, f"{text} {ratio:5.1f}x", f"at most about {MOST_COST_OF_TEN_TIMES}x",
-                       round(ratio) <= MOST_COST_OF_TEN_TIMES)
+            print_line(label, f"{text} {ratio:5.1f}x", f"at most about {MAX_COST_OF_TEN_TIMES}x",
+                       round(ratio) <= MAX_COST_OF_TEN_TIMES)
         else:
             print_line(label, text)
         fewer = times
 
 
-def weigh_the_gas(bench: Bench) -> None:
+def measure_gas_memory(bench: Bench) -> None:
     print("\nPeak memory: a gas from the fill generator, on all cores", flush=True)
     count = gas_counts(bench)[-1]
     peak = run_filled_gas(bench, count).peak_megabytes
-    print_line(f"{count:,} balls", f"{peak:7.0f} MB", f"under {MOST_MEGABYTES} MB",
-               peak < MOST_MEGABYTES)
+    print_line(f"{count:,} balls", f"{peak:7.0f} MB", f"under {MAX_MEGABYTES} MB",
+               peak < MAX_MEGABYTES)
 
 
 def report(topple: Topple, cases: Sequence[str], rounds: int, share: float = 1) -> bool:
     """Returns whether threads left the bytes alone. A missed speed is no failure: machines vary."""
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(topple, Path(scratch), rounds, share)
-        same = [race(bench, name) for name in RACES if name in cases]
-        if "rigs" in cases:
-            time_rigs(bench)
+        same = [time_against_bullet(bench, name) for name in TARGETS if name in cases]
+        if "joints" in cases:
+            time_jointed_scenes(bench)
         if "scaling" in cases:
-            grow_the_gas(bench)
+            time_gas_scaling(bench)
         if "memory" in cases:
-            weigh_the_gas(bench)
+            measure_gas_memory(bench)
     return all(same)
 
 

@@ -16,7 +16,7 @@ GROUND = {"name": "ground", "shape": "plane"}
 
 
 @dataclass
-class Lab:
+class Simulator:
     """Runs scenes with one solver, each in place of the one before."""
 
     topple: Topple
@@ -66,14 +66,14 @@ def cube(height: float, **more: Any) -> Json:
     return {"shape": "box", "position": [0, height, 0], **more}
 
 
-def bounce(lab: Lab, restitution: float, bounces: int) -> float:
+def bounce(sim: Simulator, restitution: float, bounces: int) -> float:
     """The worst of the heights after each bounce from 1 m, as a share of e^2n h."""
     fall = math.sqrt(2 / GRAVITY)
     flights = [2 * fall * restitution**n for n in range(1, bounces + 1)]
     ball = {"name": "ball", "radius": 0.1, "position": [0, 1.1, 0],
             "material": {"restitution": restitution}}
-    lab.simulate([GROUND, ball], 1.2 * (fall + sum(flights)))
-    states = [pick(row, "y", "vy") for row in lab.tracks()["ball"]]
+    sim.simulate([GROUND, ball], 1.2 * (fall + sum(flights)))
+    states = [pick(row, "y", "vy") for row in sim.tracks()["ball"]]
     # The top of a flight follows from the last keyframe before it.
     tops = [y - 0.1 + rise**2 / (2 * GRAVITY)
             for (y, rise), (_, later) in zip(states, states[1:]) if rise > 0 >= later]
@@ -81,79 +81,79 @@ def bounce(lab: Lab, restitution: float, bounces: int) -> float:
     return max(abs(tops[n] / restitution ** (2 * n + 2) - 1) for n in range(bounces))
 
 
-def sliding_ball(lab: Lab) -> float:
+def sliding_ball(sim: Simulator) -> float:
     ball = {"name": "ball", "radius": 0.1, "position": [0, 0.1, 0], "velocity": [4, 0, 3]}
-    lab.simulate([GROUND, ball], 1)
-    end = pick(lab.tracks()["ball"][-1], "vx", "vz")
+    sim.simulate([GROUND, ball], 1)
+    end = pick(sim.tracks()["ball"][-1], "vx", "vz")
     return math.dist(end, [4 * 5 / 7, 3 * 5 / 7]) / (5 * 5 / 7)
 
 
-def put_block_on_slope(lab: Lab, degrees: float) -> None:
+def put_block_on_slope(sim: Simulator, degrees: float) -> None:
     """Friction is 0.5, and the slope faces along neither x nor z."""
     angle = math.radians(degrees)
     tilt = {"rotation": {"axis": [0.6, 0, 0.8], "degrees": degrees}}
     normal = [-0.8 * math.sin(angle), math.cos(angle), 0.6 * math.sin(angle)]
     block = {"name": "block", "shape": "box", "size": [1, 0.4, 1],
              "position": [0.2 * x for x in normal]}
-    lab.simulate([GROUND | tilt, block | tilt], 2, sleep=False)
+    sim.simulate([GROUND | tilt, block | tilt], 2, sleep=False)
 
 
-def held_block(lab: Lab) -> float:
-    put_block_on_slope(lab, 20)
-    return lab.furthest_move()
+def held_block(sim: Simulator) -> float:
+    put_block_on_slope(sim, 20)
+    return sim.furthest_move()
 
 
-def sliding_block(lab: Lab) -> float:
-    put_block_on_slope(lab, 35)
-    speed = math.hypot(*pick(lab.tracks()["block"][-1], "vx", "vy", "vz"))
+def sliding_block(sim: Simulator) -> float:
+    put_block_on_slope(sim, 35)
+    speed = math.hypot(*pick(sim.tracks()["block"][-1], "vx", "vy", "vz"))
     angle = math.radians(35)
     return abs(speed / (2 * GRAVITY * (math.sin(angle) - 0.5 * math.cos(angle))) - 1)
 
 
-def cradle(lab: Lab) -> float:
+def cradle(sim: Simulator) -> float:
     """The worst ball's departure from two in and two out, as a share of the speed."""
     ball = {"radius": 0.125, "material": {"friction": 0, "restitution": 1}}
     places = [-0.31, -0.06, 0.5, 0.75, 1]
-    lab.simulate([ball | {"position": [x, 0, 0], "velocity": [int(x < 0), 0, 0]} for x in places],
+    sim.simulate([ball | {"position": [x, 0, 0], "velocity": [int(x < 0), 0, 0]} for x in places],
                  1, gravity=[0, 0, 0])
-    speeds = [float(track[-1]["vx"]) for track in lab.tracks().values()]
+    speeds = [float(track[-1]["vx"]) for track in sim.tracks().values()]
     return max(abs(found - wanted) for found, wanted in zip(speeds, [0, 0, 0, 1, 1]))
 
 
-def gas(lab: Lab) -> float:
+def gas(sim: Simulator) -> float:
     balls = {"radius": 0.1, "material": {"friction": 0, "restitution": 1},
              "generate": {"type": "fill", "count": 100, "speed": 3}}
-    lab.simulate([balls], 1000 / 60, gravity=[0, 0, 0], bounds={"min": [0] * 3, "max": [1.6] * 3})
-    return lab.drift("total_energy")
+    sim.simulate([balls], 1000 / 60, gravity=[0, 0, 0], bounds={"min": [0] * 3, "max": [1.6] * 3})
+    return sim.drift("total_energy")
 
 
-def tower(lab: Lab) -> float:
-    lab.simulate([GROUND, *(cube(level + 0.5) for level in range(20))], 30, sleep=False)
-    return lab.furthest_move()
+def tower(sim: Simulator) -> float:
+    sim.simulate([GROUND, *(cube(level + 0.5) for level in range(20))], 30, sleep=False)
+    return sim.furthest_move()
 
 
-def heavy_on_light(lab: Lab) -> float:
-    lab.simulate([GROUND, cube(0.5, mass=1), cube(1.5, mass=1000)], 5, sleep=False)
-    return lab.furthest_move()
+def heavy_on_light(sim: Simulator) -> float:
+    sim.simulate([GROUND, cube(0.5, mass=1), cube(1.5, mass=1000)], 5, sleep=False)
+    return sim.furthest_move()
 
 
-def tumble(lab: Lab, *columns: str) -> float:
-    lab.simulate([cube(0, size=[1, 0.4, 0.1], spin=[0.3, 6, 0.2])], 10, gravity=[0, 0, 0])
-    return lab.drift(*columns)
+def tumble(sim: Simulator, *columns: str) -> float:
+    sim.simulate([cube(0, size=[1, 0.4, 0.1], spin=[0.3, 6, 0.2])], 10, gravity=[0, 0, 0])
+    return sim.drift(*columns)
 
 
 @dataclass
 class Case:
     title: str
     unit: str  # "%" for a share, "mm" for metres, or "s"
-    measure: Callable[[Lab], float]
+    measure: Callable[[Simulator], float]
 
 
 ANGULAR_MOMENTUM = [f"angular_momentum_{axis}" for axis in "xyz"]
 
 CASES = {
-    "bounce": Case("height of 5 bounces, e = 0.8", "%", lambda lab: bounce(lab, 0.8, 5)),
-    "elastic": Case("height of 50 bounces, e = 1", "%", lambda lab: bounce(lab, 1, 50)),
+    "bounce": Case("height of 5 bounces, e = 0.8", "%", lambda sim: bounce(sim, 0.8, 5)),
+    "elastic": Case("height of 50 bounces, e = 1", "%", lambda sim: bounce(sim, 1, 50)),
     "roll": Case("a sliding ball's end velocity, against 5/7", "%", sliding_ball),
     "hold": Case("creep of a block on a 20° slope in 2 s", "mm", held_block),
     "slide": Case("acceleration of a block on a 35° slope", "%", sliding_block),
@@ -162,12 +162,12 @@ CASES = {
     "tower": Case("movement of a tower of 20 cubes in 30 s", "mm", tower),
     "ratio": Case("movement of a cube on one 1000 times lighter", "mm", heavy_on_light),
     "tumble": Case("a tumbling box's energy over 10 s", "%",
-                   lambda lab: tumble(lab, "total_energy")),
+                   lambda sim: tumble(sim, "total_energy")),
     "spin": Case("a tumbling box's angular momentum", "%",
-                 lambda lab: tumble(lab, *ANGULAR_MOMENTUM)),
+                 lambda sim: tumble(sim, *ANGULAR_MOMENTUM)),
     "house": Case("the house: deepest penetration", "mm",
-                  lambda lab: lab.house["deepest_penetration"]),
+                  lambda sim: sim.house["deepest_penetration"]),
     "gain": Case("the house: largest gain of energy", "%",
-                 lambda lab: lab.house["largest_energy_gain"] / lab.house["energy_start"]),
-    "time": Case("the house: CPU time on one thread", "s", lambda lab: lab.house["cpu_seconds"]),
+                 lambda sim: sim.house["largest_energy_gain"] / sim.house["energy_start"]),
+    "time": Case("the house: CPU time on one thread", "s", lambda sim: sim.house["cpu_seconds"]),
 }

@@ -7,23 +7,23 @@ import tempfile
 from pathlib import Path
 
 from harness import ROOT, Topple
-from solver_cases import CASES, Case, Lab
+from solver_cases import CASES, Case, Simulator
 
 SOLVERS = "sequential", "simultaneous", "repulsion", "shock"
 SCALES = {"%": 100, "mm": 1000, "s": 1}
 
 # Smaller errors than this, in a cell's unit, say more about rounding than about a solver.
-LEAST_SHOWN = 0.0001
+MIN_SHOWN = 0.0001
 
 
-def cell(case: Case, lab: Lab) -> str:
+def cell(case: Case, sim: Simulator) -> str:
     try:
-        value = case.measure(lab) * SCALES[case.unit]
+        value = case.measure(sim) * SCALES[case.unit]
     except subprocess.CalledProcessError:
         return "fails"  # topple has said why
     unit = case.unit if case.unit == "%" else f" {case.unit}"
     rounded = float(f"{value:.2g}")
-    return f"< {LEAST_SHOWN}{unit}" if value < LEAST_SHOWN else f"{rounded:g}{unit}"
+    return f"< {MIN_SHOWN}{unit}" if value < MIN_SHOWN else f"{rounded:g}{unit}"
 
 
 def main() -> None:
@@ -35,9 +35,10 @@ def main() -> None:
     print(f"| case | {' | '.join(f'`{solver}`' for solver in args.solvers)} |")
     print("|---" * (len(args.solvers) + 1) + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        labs = [Lab(Topple(args.topple.resolve()), name, Path(scratch)) for name in args.solvers]
+        topple = Topple(args.topple.resolve())
+        sims = [Simulator(topple, name, Path(scratch)) for name in args.solvers]
         for case in (CASES[name] for name in args.cases):
-            print(f"| {case.title} | {' | '.join(cell(case, lab) for lab in labs)} |", flush=True)
+            print(f"| {case.title} | {' | '.join(cell(case, sim) for sim in sims)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def crowd(glossy: bool) -> Json:
             "camera": {"position": [0, 15, 12], "look_at": [0, 0, 0.8]}}
 
 
-def spoil(scene: Json, fault: str, index: int) -> Json:
+def inject_fault(scene: Json, fault: str, index: int) -> Json:
     scene = copy.deepcopy(scene)
     ball = scene["bodies"][index]
     if fault == "deleted":
@@ -61,15 +61,15 @@ def pairs(topple: Topple, folder: Path) -> Iterator[tuple[str, Path, Path, int]]
         keyframes = folder / f"{name}.tpk"
         if not keyframes.exists():
             topple.simulate(ROOT / "scenes" / f"{name}.json", keyframes, "--threads", 1)
-        facts = json.loads(run(topple.program, "info", keyframes, "--json", "--no-audit"))
-        yield "re-seeded", keyframes, keyframes, facts["frames"] // 3
+        info = json.loads(run(topple.program, "info", keyframes, "--json", "--no-audit"))
+        yield "re-seeded", keyframes, keyframes, info["frames"] // 3
     draw = random.Random(7)
     for name, scene in ("matte", crowd(False)), ("glossy", crowd(True)):
         whole = written(f"{name}.json", scene)
         yield "re-seeded", whole, whole, 0
         for fault, turn in itertools.product(FAULTS, range(2)):
-            spoilt = spoil(scene, fault, draw.randrange(600))
-            yield fault, whole, written(f"{name}-{fault}{turn}.json", spoilt), 0
+            faulty = inject_fault(scene, fault, draw.randrange(600))
+            yield fault, whole, written(f"{name}-{fault}{turn}.json", faulty), 0
 
 
 def picture(topple: Topple, source: Path, frame: int, setting: tuple[str, int, bool],
@@ -85,8 +85,8 @@ def picture(topple: Topple, source: Path, frame: int, setting: tuple[str, int, b
 
 def report(topple: Topple, folder: Path, seed: int) -> None:
     changes = list(pairs(topple, folder))
-    print(f"{'size':10}{'samples':>8}{'denoise':>8}{'re-seeded: pass':>17}{'most':>6}"
-          f"{'FLIP':>7}{'faults: fail':>14}{'least':>7}")
+    print(f"{'size':10}{'samples':>8}{'denoise':>8}{'re-seeded: pass':>17}{'max':>6}"
+          f"{'FLIP':>7}{'faults: fail':>14}{'min':>7}")
     for setting in SETTINGS:
         noise: list[Json] = []
         faults: list[Json] = []

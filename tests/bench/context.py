@@ -55,7 +55,7 @@ def cycles_picture(scene: Path, samples: int, seed: int) -> Path:
 
 
 @dataclass
-class Rig:
+class Context:
     topple: Topple
     folder: Path
     rounds: int

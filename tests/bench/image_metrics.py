@@ -13,7 +13,7 @@ def pixels(path: Path) -> Any:
     return numpy.asarray(Image.open(path).convert("RGB"), float)
 
 
-def decibels(picture: Path, reference: Path) -> float:
+def psnr(picture: Path, reference: Path) -> float:
     square = ((pixels(picture) - pixels(reference)) ** 2).mean()
     return 10 * math.log10(255**2 / square) if square else math.inf
 
@@ -22,7 +22,7 @@ def bias(picture: Path, reference: Path) -> float:
     return float((pixels(picture) - pixels(reference)).mean())
 
 
-def ghost(picture: Path, reference: Path, earlier_reference: Path) -> float:
+def ghosting(picture: Path, reference: Path, earlier_reference: Path) -> float:
     """The share of the earlier frame that, mixed into this one, best explains its error."""
     truth = pixels(reference)
     error, change = pixels(picture) - truth, pixels(earlier_reference) - truth
