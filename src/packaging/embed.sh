@@ -10,9 +10,9 @@ array() {
     echo "0};"
 }
 
-# The first clause of the scene's row in the manual, without its markup.
+# The first clause of the scene's row in docs/gallery.md, without its markup.
 summary() {
-    awk -F ' *[|] *' -v name="\`$1\`" 'index($2, name) { print $3; exit }' docs/scenes.md |
+    awk -F ' *[|] *' -v name="\`${1%.json}\`" '$2 == name { print $3; exit }' docs/gallery.md |
         sed 's/;.*//; s/\[\([^]]*\)\]([^)]*)/\1/g; s/`//g' | tr -d '\n'
 }
 

@@ -13,7 +13,7 @@ LIBRARIES += $(wildcard $(shell pkg-config --variable=libdir libavcodec)/libicon
 .PHONY: install uninstall dist deb reference
 
 # Folders count too, since removing a file changes only its folder.
-$(BUILD)/examples.o: $(shell find scenes -type d -o -name '*.*' ! -name '* *') docs/scenes.md \
+$(BUILD)/examples.o: $(shell find scenes -type d -o -name '*.*' ! -name '* *') docs/gallery.md \
 		src/packaging/embed.sh src/cli/examples.h | libraries-found
 	@mkdir -p $(@D)
 	@sh src/packaging/embed.sh >$(@:.o=.c)
@@ -35,9 +35,7 @@ deb: $(PROGRAM)
 	@CC="$(CC)" sh src/packaging/deb.sh "$(abspath $(PROGRAM))" $(VERSION) out
 
 reference: $(PROGRAM)
-	@"$(abspath $(PROGRAM))" schema scene -o docs/scene-keys.md
-	@"$(abspath $(PROGRAM))" schema scene -o docs/scene.schema.json
-	@"$(abspath $(PROGRAM))" schema batch -o docs/batch.schema.json
+	@sh src/packaging/reference.sh "$(abspath $(PROGRAM))" docs
 
 .PHONY: test-install test-ffmpeg test-arm
 

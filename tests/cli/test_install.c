@@ -28,10 +28,11 @@ static void an_example_replaces_no_work_unasked(void **unused) {
     shell_refused("topple new -o c.json", "name the example");
 }
 
-static void the_schemas_and_the_table_of_keys_are_fresh(void **unused) {
-    shell_ok("topple schema -o scene-keys.md && topple schema > scene.schema.json && topple schema"
-             " batch -o batch.schema.json && for file in *; do cmp $file \"$ROOT/docs/$file\" ||"
-             " { echo 'Run: make reference' >&2; exit 1; }; done");
+static void the_schemas_and_the_reference_pages_are_fresh(void **unused) {
+    shell_ok(
+        "sh \"$ROOT/src/packaging/reference.sh\" \"$TOPPLE\" . && for file in *; do"
+        " cmp $file \"$ROOT/docs/$file\" || { echo 'Run: make reference' >&2; exit 1; }; done");
+    shell_ok("topple schema | cmp - scene.schema.json");
     shell_refused("topple schema scenes", "scene and batch");
     shell_refused("topple schema -o a.txt", ".json or .md");
 }
@@ -117,7 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_example_is_written_with_all_that_it_needs),
         SCRATCH_TEST(an_example_replaces_no_work_unasked),
-        SCRATCH_TEST(the_schemas_and_the_table_of_keys_are_fresh),
+        SCRATCH_TEST(the_schemas_and_the_reference_pages_are_fresh),
         SCRATCH_TEST(the_schemas_agree_with_the_program),
         SCRATCH_TEST(naming_a_schema_changes_nothing),
         SCRATCH_TEST(uninstalling_removes_what_was_installed_and_no_more),

@@ -6,7 +6,9 @@
 
 static void links_and_pictures_are_there(void **unused) { shell_ok(CHECK_MANUAL "links"); }
 
-static void every_command_and_flag_is_described(void **unused) { shell_ok(CHECK_MANUAL "flags"); }
+static void the_flags_and_make_targets_match_the_program(void **unused) {
+    shell_ok(CHECK_MANUAL "flags");
+}
 
 static void every_help_has_an_example_that_works(void **unused) {
     shell_ok(CHECK_MANUAL "examples");
@@ -14,12 +16,17 @@ static void every_help_has_an_example_that_works(void **unused) {
 
 static void the_commands_on_every_page_work(void **unused) { shell_ok(CHECK_MANUAL "commands"); }
 
+static void csv_columns_are_listed_in_file_order(void **unused) {
+    shell_ok(CHECK_MANUAL "columns");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(links_and_pictures_are_there),
-        SCRATCH_TEST(every_command_and_flag_is_described),
+        SCRATCH_TEST(the_flags_and_make_targets_match_the_program),
         SCRATCH_TEST(every_help_has_an_example_that_works),
         SCRATCH_TEST(the_commands_on_every_page_work),
+        SCRATCH_TEST(csv_columns_are_listed_in_file_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-"""Holds the manual to the program: manual.py links | flags | examples | commands.
+"""Checks the manual against the program: manual.py links | flags | examples | commands | columns.
 
 It runs in a scratch folder, with the program in $TOPPLE and the checkout in $ROOT. Commands run as
 they are printed, but pictures are tiny, scenes are cut short, and the house is one block.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(os.environ["ROOT"])
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MOST_PICTURE_BYTES = 8_000_000
+MAX_IMAGE_BYTES = 8_000_000
 
 # The last of two like flags wins. A budget of hours is only planned.
 WRAPPER = """#!/bin/sh
@@ -32,7 +32,7 @@ case $1 in render | figure) set -- "$@" --runs "$KEPT_RUNS" ;; esac
 exec "$TOPPLE" "$@"
 """
 
-# These stand in for a user's own program, and for schedulers that test-cluster tries in earnest.
+# These stand in for a user's own program, and for schedulers that test-cluster really runs.
 PROGRAMS = {
     "bin/topple": WRAPPER,
     "bin/parallel": "#!/bin/sh\nexec sh -e\n",
@@ -79,20 +79,36 @@ def check_links():
     for scene in ROOT.glob("scenes/*.json"):
         require(ROOT / f"docs/gallery/{scene.stem}.png" in pictures, f"no picture of {scene.name}")
     size = sum(path.stat().st_size for path in pictures + list(ROOT.glob("tests/**/*.png")))
-    require(size < MOST_PICTURE_BYTES, f"the pictures take {size} bytes")
+    require(size < MAX_IMAGE_BYTES, f"the pictures take {size} bytes")
 
 
 def check_flags():
     manual = "".join(page.read_text() for page in PAGES)
+    reference = (ROOT / "docs/commands.md").read_text()
     for name in command_names():
-        require(f"`topple {name}" in (ROOT / "docs/commands.md").read_text(), f"{name} is missing")
+        require(f"`topple {name}" in reference, f"{name} is missing")
         for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", help_of(name), re.M):
-            require(re.search(flag + r"(?![\w-])", manual), f"the manual lacks {name} {flag}")
+            require(re.search(flag + "[ `]", reference), f"the reference lacks {name} {flag}")
     paths = [ROOT / "Makefile", *ROOT.glob("[st]*/**/*.mk")]
     makefiles = "".join(path.read_text() for path in paths)
     for goals in re.findall(r"(?:^    |`)(?:sudo )?make ((?:[a-z][a-z-]* ?)+)", manual, re.M):
         for goal in goals.split():
             require(re.search(f"^{goal}:", makefiles, re.M), f"there is no make {goal}")
+
+
+def check_columns():
+    """Each table's columns, as the manual lists them, are the header that `export` writes."""
+    page = (ROOT / "docs/outputs.md").read_text()
+    sections = dict(re.findall(r"^### `--table (\w+)`\n(.*?)(?=^#)", page, re.M | re.S))
+    choices = re.search(r"--table NAME +(.*) \(", help_of("export"))[1]
+    require(set(sections) == set(re.split(", | or ", choices)), f"the tables are {choices}")
+    for table, section in sections.items():
+        cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.M))
+        listed = ",".join(re.findall(r"`(\w+)`", cells))
+        command = [os.environ["TOPPLE"], "export", ROOT / "scenes/bird.json", "--table", table]
+        command += ["--set", "time.duration=0.02", "--quiet", "-o", "-"]
+        header = subprocess.check_output(command, text=True).splitlines()[0]
+        require(listed == header, f"--table {table} writes\n{header}\nbut the manual has\n{listed}")
 
 
 def shorten(scene):
@@ -125,9 +141,9 @@ def write_trajectories():
     Path("grains.dump.gz").write_bytes(gzip.compress(dump.encode()))
 
 
-def furnish():
+def make_fixture():
     """Makes what the pages take for granted, in a new folder, which it returns."""
-    folder = Path("furnished").resolve()
+    folder = Path("fixture").resolve()
     (folder / "bin").mkdir(parents=True)
     os.chdir(folder)
     for name, text in PROGRAMS.items():
@@ -144,9 +160,9 @@ def furnish():
     return folder
 
 
-def enter_copy(furnished):
-    os.chdir(tempfile.mkdtemp(dir=furnished.parent))
-    shutil.copytree(furnished, ".", symlinks=True, dirs_exist_ok=True)
+def enter_copy(fixture):
+    os.chdir(tempfile.mkdtemp(dir=fixture.parent))
+    shutil.copytree(fixture, ".", symlinks=True, dirs_exist_ok=True)
 
 
 def run(command, source, shown=None):
@@ -164,7 +180,7 @@ def file_name(lead_in, language, code):
     return "toss.c" if language == "c" else "jobs.json" if '"jobs"' in code else None
 
 
-def follow(page):
+def run_page(page):
     """Saves a page's files and runs its commands, in order. Returns how many it ran."""
     text = page.read_text().replace("\\\n", "")
     steps = (
@@ -184,17 +200,17 @@ def follow(page):
 
 
 def check_commands():
-    furnished = furnish()
+    fixture = make_fixture()
     count = 0
     for page in PAGES:
-        enter_copy(furnished)
-        count += follow(page)
+        enter_copy(fixture)
+        count += run_page(page)
     require(count > 40, f"only {count} commands were found")
 
 
 def check_examples():
     helps = {name: help_of(name) for name in command_names()} | {"topple": help_of()}
-    enter_copy(furnish())
+    enter_copy(make_fixture())
     shutil.copytree("out/house", "references")
     for scene in "house.json", "swarm.json":
         shutil.copy(f"scenes/{scene}", scene)
@@ -211,5 +227,6 @@ if __name__ == "__main__":
         "flags": check_flags,
         "examples": check_examples,
         "commands": check_commands,
+        "columns": check_columns,
     }
     checks[sys.argv[1]]()
