@@ -12,8 +12,7 @@ typedef struct {
 
 typedef struct {
     uint32_t at[3];
-    Float3
-        normal; // computed in doubles, since floats would tilt a sliver's; not set if vertices move
+    Float3 normal; // computed in doubles, as floats would tilt a sliver's; unset if moving
     float unused[2];
 } MeshTriangle;
 

@@ -37,8 +37,7 @@ typedef struct {
     // For a sun: a point's cell is its dot product with these, minus the corner, within the extent.
     Float3 across, down;
     float corner[2], extent[2];
-    int cell_bits; // log2 of a cell's width in its silhouettes' units, which for the camera are
-                   // pixels
+    int cell_bits; // log2 of a cell's width in its silhouettes' units (the camera's are pixels)
     int overlap;   // a cell also covers this many pixels to its right and below it
 } ScreenGrid;
 

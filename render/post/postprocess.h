@@ -14,7 +14,7 @@ void postprocess(Cpu cpu, const FrameScene *frame_scene, const Image *traced, Im
 // One step of that, in place.
 void postprocess_outlines(Cpu cpu, const FrameScene *frame_scene, Image *image);
 
-// Is given a tile of pixels, and its G-buffer with `margin` more samples all round.
+// Receives a tile of pixels, and its G-buffer with a border of `margin` samples.
 typedef void GBufferTask(void *context, Raster pixels, Raster samples,
                          const GBufferSample *gbuffer);
 

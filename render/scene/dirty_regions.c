@@ -97,9 +97,9 @@ void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene) {
         return;
     ARRAY_EXTEND(dirty->bodies, count);
     dirty->boxes.items.count = 0;
-    for (size_t kind = 0; kind < COUNT_OF(frame_scene->opaque.bvhs); kind++) {
-        compare_bodies(dirty, frame_scene, &frame_scene->opaque.bvhs[kind].binary);
-        compare_bodies(dirty, frame_scene, &frame_scene->glass.bvhs[kind].binary);
+    for (size_t k = 0; k < COUNT_OF(frame_scene->opaque.bvhs); k++) {
+        compare_bodies(dirty, frame_scene, &frame_scene->opaque.bvhs[k].binary);
+        compare_bodies(dirty, frame_scene, &frame_scene->glass.bvhs[k].binary);
     }
     for (BodySnapshot *body = dirty->bodies.items; body < dirty->bodies.items + count; body++) {
         if (body->was_present && !body->is_present)

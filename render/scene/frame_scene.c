@@ -222,15 +222,15 @@ static void build_accel(SceneBuilder *builder, Accel *accel) {
     for (size_t i = 0; i < accel->planes.count; i++)
         accel->planes.items[i] =
             write_transforms(builder, accel->planes.items[i], &builder->transform_count);
-    for (size_t kind = 0; kind < COUNT_OF(accel->bvhs); kind++)
-        build_bvh(builder, &accel->bvhs[kind], ITEMS_PER_LEAF[kind]);
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++)
+        build_bvh(builder, &accel->bvhs[k], ITEMS_PER_LEAF[k]);
 }
 
 static void accel_clear(Accel *accel) {
     accel->is_empty = true;
     accel->planes.count = 0;
-    for (size_t kind = 0; kind < COUNT_OF(accel->bvhs); kind++)
-        accel->bvhs[kind].binary.items.count = 0;
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++)
+        accel->bvhs[k].binary.items.count = 0;
 }
 
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
@@ -264,9 +264,9 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
 
 static void accel_free(Accel *accel) {
     free(accel->planes.items);
-    for (size_t kind = 0; kind < COUNT_OF(accel->bvhs); kind++) {
-        bvh_free(&accel->bvhs[kind].binary);
-        wide_bvh_free(&accel->bvhs[kind].wide);
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
+        bvh_free(&accel->bvhs[k].binary);
+        wide_bvh_free(&accel->bvhs[k].wide);
     }
 }
 

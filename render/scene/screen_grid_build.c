@@ -21,11 +21,11 @@ enum {
 static void list_accel(const Accel *accel, uint32_t flags, CellRects *cell_rects) {
     static const uint32_t shape_flags[ACCEL_BVHS] = {
         [ACCEL_BOXES] = GRID_ITEM_BOX, [ACCEL_GENERIC] = GRID_ITEM_BOX | GRID_ITEM_GENERIC};
-    for (size_t kind = 0; kind < COUNT_OF(accel->bvhs); kind++) {
-        const Bvh *bvh = &accel->bvhs[kind].binary;
+    for (size_t k = 0; k < COUNT_OF(accel->bvhs); k++) {
+        const Bvh *bvh = &accel->bvhs[k].binary;
         for (size_t i = 0; i < bvh->items.count; i++)
             ARRAY_PUSH(cell_rects->items,
-                       (CellRect){.handle = bvh->items.items[i].id | flags | shape_flags[kind]});
+                       (CellRect){.handle = bvh->items.items[i].id | flags | shape_flags[k]});
     }
 }
 

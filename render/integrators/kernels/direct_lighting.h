@@ -34,7 +34,7 @@ typedef struct {
     Mask ignores_planes;
 } Reservoir;
 
-KERNEL_INLINE Real luminance_of(const LightSampleContext *ctx, const Contribution *contribution) {
+KERNEL_INLINE Real target_weight(const LightSampleContext *ctx, const Contribution *contribution) {
     return real3_dot(contribution->diffuse, ctx->bsdf->diffuse_albedo) +
            real3_sum(contribution->specular);
 }
@@ -67,7 +67,7 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
     // A black surface still needs its demodulated light, which the denoiser shares with its
     // neighbours.
     Real candidate_weight =
-        luminance_of(ctx, &contribution) + 1e-3f * real3_sum(contribution.diffuse);
+        target_weight(ctx, &contribution) + 1e-3f * real3_sum(contribution.diffuse);
     reservoir->weight_sum =
         real_select(valid, reservoir->weight_sum + candidate_weight, reservoir->weight_sum);
     Real prob = candidate_weight / reservoir->weight_sum, u = reservoir->u;

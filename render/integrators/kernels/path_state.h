@@ -42,6 +42,19 @@ KERNEL_INLINE Real3 demodulate(Real3 radiance, Real3 albedo) {
     return (Real3){radiance.x / albedo.x, radiance.y / albedo.y, radiance.z / albedo.z};
 }
 
+// Returns the lanes that survive, whose throughput is scaled up to keep the estimate unbiased.
+KERNEL_INLINE Mask russian_roulette(const LightSampleContext *ctx, Real max_throughput, Mask active,
+                                    PathState *paths) {
+    Real survival_prob = max_throughput * paths->albedo * (1 / ROULETTE_THRESHOLD);
+    Mask plays = active & real_less(survival_prob, real_all(1)) & mask_if(ctx->bounce > 0);
+    if (!mask_any(plays))
+        return active;
+    Real u = sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x;
+    paths->throughput =
+        real3_select(plays, real3_scale(paths->throughput, 1 / survival_prob), paths->throughput);
+    return mask_without(active, plays & real_at_most(survival_prob, u));
+}
+
 // Samples the BSDF and spawns the next rays. Returns the lanes that chose a non-diffuse lobe.
 KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
                                          const PathSamples *path_samples, PathState *paths,
@@ -93,16 +106,7 @@ KERNEL_INLINE Mask sample_next_direction(const LightSampleContext *ctx,
     Mask continues = ctx->active & real_positive(max_throughput);
     if (ctx->bounce == settings->depth)
         continues = mask_without(continues, bs.mirror);
-    Real prob = max_throughput * paths->albedo * (1 / ROULETTE_THRESHOLD);
-    Mask plays_roulette = continues & real_less(prob, real_all(1)) & mask_if(ctx->bounce > 0);
-    if (mask_any(plays_roulette)) {
-        continues = mask_without(
-            continues,
-            plays_roulette &
-                real_at_most(prob, sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).x));
-        paths->throughput = real3_select(plays_roulette, real3_scale(paths->throughput, 1 / prob),
-                                         paths->throughput);
-    }
+    continues = russian_roulette(ctx, max_throughput, continues, paths);
     *next = (RayHit){{offset_ray_origin(si, transmitted), real3_unit(direction), ctx->ray.time},
                      hits_begin(real_all(REAL_FAR), continues)};
     return specular;

@@ -35,9 +35,9 @@ typedef struct {
     _Alignas(CACHE_LINE) StreamRay rays[STREAM_RAYS];
     float distance[STREAM_RAYS];
     int32_t body[STREAM_RAYS];
-    int32_t node_ray[STREAM_NODE_CAPACITY], node_index[STREAM_NODE_CAPACITY]; // pending node visits
-    int32_t leaf_ray[STREAM_LEAF_CAPACITY],
-        leaf_item[STREAM_LEAF_CAPACITY]; // pending instance tests
+    // Pending node visits, and pending instance tests.
+    int32_t node_ray[STREAM_NODE_CAPACITY], node_index[STREAM_NODE_CAPACITY];
+    int32_t leaf_ray[STREAM_LEAF_CAPACITY], leaf_item[STREAM_LEAF_CAPACITY];
     unsigned node_count, leaf_count;
 } RayStream;
 
