@@ -2,6 +2,7 @@
 // in a region must be its solid angle.
 #define TOPPLE_LANES "core/math/lanes_portable.h"
 #include "render/integrators/kernels/emitter_sampling.h"
+#include "render/sampling/kernels/sobol_sampler.h"
 #include "tests/support/check.h"
 #include "tests/support/drawing.h"
 #include "tests/support/frame_fixture.h"
