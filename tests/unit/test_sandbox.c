@@ -265,6 +265,52 @@ static void lists_and_coroutines_work_as_luas_do(void **unused) {
         "return table.concat(out, ' ')");
 }
 
+// The keys are 1 to n, which Lua also visits in order.
+static void the_iterator_from_pairs_is_stateless(void **unused) {
+    assert_same_as_lua(
+        GENERATOR
+        "local lists = {{10, 20, 30, 40}, {5, 6}, {}}\n"
+        "for i = 1, 300 do\n"
+        "  local step, own = pairs(pick(lists))\n"
+        "  for call = 1, 12 do\n"
+        "    local list = pick{own, own, own, pick(lists)}\n"
+        "    local key = pick{0, 1, 2, 3, 4} % (#list + 1)\n"
+        "    note(pcall(step, list, key > 0 and key or nil))\n"
+        "  end\n"
+        "end\n"
+        "local t = {} local step = pairs(t) note(true, step(t)) t.a = 1 note(true, step(t))\n"
+        "note(true, step(t)) note(pcall(step)) note(pcall(step, 1))\n"
+        "t = {1, 2, 3} step = pairs(t)\n"
+        "for a in step, t do for b in step, t, a do note(true, a, b) end end\n"
+        "for k in step, t do t[k] = nil note(true, step(t)) end\n"
+        "local lazy = setmetatable({}, {__name = 'Lazy', __pairs = function() coroutine.yield(7) "
+        "return next, {8} end})\n"
+        "local resume = coroutine.wrap(function() for k, v in pairs(lazy) do return v end end)\n"
+        "note(true, resume(), resume(), tostring(lazy):match('^%a+'))\n"
+        "return table.concat(out, ' ')");
+}
+
+static void trigonometry_is_right_for_every_finite_angle(void **unused) {
+    Random random = {5};
+    Bytes text = {0};
+    text_append(&text, "local function near(a, b) assert(math.abs(a - b) <= 4.5e-16 * math.abs(b), "
+                       "a .. ' for ' .. b) end\n"
+                       "near(math.sin(1e15), 0.85827279317023586) "
+                       "near(math.sin(1e22), -0.85220084976718879)\n"
+                       // The double that is nearest to a multiple of pi/2.
+                       "near(math.cos(6381956970095103 * 2^797), -4.6871659242546277e-19)\n");
+    for (int exponent = -30; exponent <= 1024; exponent++) {
+        for (int sign = -1; sign <= 1; sign += 2) {
+            double x = sign * ldexp(random_between(&random, 0.5, 1), exponent);
+            text_append(&text,
+                        "near(math.sin(%a), %a) near(math.cos(%a), %a) near(math.tan(%a), %a)\n", x,
+                        sin(x), x, cos(x), x, tan(x));
+        }
+    }
+    assert_string_equal(output_of((char *)text.items), "");
+    free(text.items);
+}
+
 static void functions_are_within_two_bits_of_the_c_librarys(void **unused) {
     Random random = {4};
     Bytes text = {0};
@@ -310,6 +356,8 @@ int main(void) {
         cmocka_unit_test(vectors_do_arithmetic),
         cmocka_unit_test(patterns_match_as_luas_do),
         cmocka_unit_test(lists_and_coroutines_work_as_luas_do),
+        cmocka_unit_test(the_iterator_from_pairs_is_stateless),
+        cmocka_unit_test(trigonometry_is_right_for_every_finite_angle),
         cmocka_unit_test(functions_are_within_two_bits_of_the_c_librarys),
         cmocka_unit_test(random_numbers_are_even_and_follow_their_seed),
     };

@@ -1,3 +1,4 @@
+// Sparse block LU factorisation without pivoting, in minimum-degree order.
 #include "core/math/block_matrix.h"
 
 #include <math.h>
@@ -5,8 +6,8 @@
 
 #define ELIMINATED UINT32_MAX
 
-static uint64_t *joins_of(const BlockMatrix *matrix, uint32_t node) {
-    return matrix->joins.items + node * matrix->words;
+static uint64_t *neighbors_of(const BlockMatrix *matrix, uint32_t node) {
+    return matrix->adjacency.items + node * matrix->words;
 }
 
 static uint64_t bit_of(uint32_t node) { return (uint64_t)1 << node % 64; }
@@ -14,31 +15,31 @@ static uint64_t bit_of(uint32_t node) { return (uint64_t)1 << node % 64; }
 void block_matrix_start(BlockMatrix *matrix, size_t size) {
     matrix->size = size;
     matrix->words = (size + 63) / 64;
-    ARRAY_RESIZE(matrix->joins, size * matrix->words);
-    memset(matrix->joins.items, 0, matrix->joins.count * sizeof(uint64_t));
+    ARRAY_RESIZE(matrix->adjacency, size * matrix->words);
+    memset(matrix->adjacency.items, 0, matrix->adjacency.count * sizeof(uint64_t));
 }
 
 void block_matrix_join(BlockMatrix *matrix, uint32_t one, uint32_t other) {
-    joins_of(matrix, one)[other / 64] |= bit_of(other);
-    joins_of(matrix, other)[one / 64] |= bit_of(one);
+    neighbors_of(matrix, one)[other / 64] |= bit_of(other);
+    neighbors_of(matrix, other)[one / 64] |= bit_of(one);
 }
 
 static uint32_t degree_of(const BlockMatrix *matrix, uint32_t node) {
     uint32_t degree = 0;
     for (size_t word = 0; word < matrix->words; word++)
-        degree += (uint32_t)__builtin_popcountll(joins_of(matrix, node)[word]);
+        degree += (uint32_t)__builtin_popcountll(neighbors_of(matrix, node)[word]);
     return degree;
 }
 
-// Lists the node's line, and joins its neighbours to each other.
+// Lists the node's row, and adds the fill-in: its neighbours become a clique.
 static void eliminate(BlockMatrix *matrix, uint32_t node) {
-    const uint64_t *own = joins_of(matrix, node);
+    const uint64_t *own = neighbors_of(matrix, node);
     matrix->degrees.items[node] = ELIMINATED;
     ARRAY_PUSH(matrix->columns, node);
     for (uint32_t word = 0; word < matrix->words; word++) {
         for (uint64_t bits = own[word]; bits; bits &= bits - 1) {
             uint32_t other = 64 * word + (uint32_t)__builtin_ctzll(bits);
-            uint64_t *theirs = joins_of(matrix, other);
+            uint64_t *theirs = neighbors_of(matrix, other);
             for (size_t k = 0; k < matrix->words; k++)
                 theirs[k] |= own[k];
             theirs[node / 64] &= ~bit_of(node);
@@ -49,19 +50,18 @@ static void eliminate(BlockMatrix *matrix, uint32_t node) {
     }
 }
 
-static void sort_line(BlockMatrix *matrix, size_t rank) {
+static void sort_row(BlockMatrix *matrix, size_t rank) {
     uint32_t *columns = matrix->columns.items, first = matrix->starts.items[rank];
     const uint32_t *ranks = matrix->ranks.items;
     for (uint32_t i = first + 1; i < matrix->starts.items[rank + 1]; i++) {
-        uint32_t node = columns[i], place = i;
-        for (; place > first && ranks[columns[place - 1]] > ranks[node]; place--)
-            columns[place] = columns[place - 1];
-        columns[place] = node;
+        uint32_t node = columns[i], slot = i;
+        for (; slot > first && ranks[columns[slot - 1]] > ranks[node]; slot--)
+            columns[slot] = columns[slot - 1];
+        columns[slot] = node;
     }
 }
 
-// The node with the fewest neighbours goes next.
-bool block_matrix_plan(BlockMatrix *matrix, double most) {
+bool block_matrix_plan(BlockMatrix *matrix, double max_products) {
     ARRAY_RESIZE(matrix->degrees, matrix->size);
     ARRAY_RESIZE(matrix->ranks, matrix->size);
     ARRAY_RESIZE(matrix->starts, matrix->size + 1);
@@ -71,22 +71,22 @@ bool block_matrix_plan(BlockMatrix *matrix, double most) {
     matrix->columns.count = matrix->starts.items[0] = 0;
     matrix->products = 0;
     for (uint32_t rank = 0; rank < matrix->size; rank++) {
-        uint32_t next = 0, fewest = ELIMINATED;
+        uint32_t next = 0, min_degree = ELIMINATED;
         for (uint32_t node = 0; node < matrix->size; node++) {
-            if (degrees[node] < fewest) {
-                fewest = degrees[node];
+            if (degrees[node] < min_degree) {
+                min_degree = degrees[node];
                 next = node;
             }
         }
-        matrix->products += (fewest + 1.0) * (fewest + 1.0);
-        if (matrix->products > most)
+        matrix->products += (min_degree + 1.0) * (min_degree + 1.0);
+        if (matrix->products > max_products)
             return false;
         matrix->ranks.items[next] = rank;
         eliminate(matrix, next);
         matrix->starts.items[rank + 1] = (uint32_t)matrix->columns.count;
     }
     for (size_t rank = 0; rank < matrix->size; rank++)
-        sort_line(matrix, rank);
+        sort_row(matrix, rank);
     ARRAY_RESIZE(matrix->uppers, matrix->columns.count);
     ARRAY_RESIZE(matrix->lowers, matrix->columns.count);
     return true;
@@ -97,10 +97,10 @@ void block_matrix_zero(BlockMatrix *matrix) {
     memset(matrix->lowers.items, 0, matrix->lowers.count * sizeof(Block));
 }
 
-Block *block_matrix_at(BlockMatrix *matrix, uint32_t line, uint32_t column) {
-    bool lower = matrix->ranks.items[column] < matrix->ranks.items[line];
-    uint32_t index = matrix->starts.items[matrix->ranks.items[lower ? column : line]];
-    while (matrix->columns.items[index] != (lower ? line : column))
+Block *block_matrix_at(BlockMatrix *matrix, uint32_t row, uint32_t column) {
+    bool lower = matrix->ranks.items[column] < matrix->ranks.items[row];
+    uint32_t index = matrix->starts.items[matrix->ranks.items[lower ? column : row]];
+    while (matrix->columns.items[index] != (lower ? row : column))
         index++;
     return lower ? &matrix->lowers.items[index] : &matrix->uppers.items[index];
 }
@@ -164,8 +164,8 @@ bool block_matrix_factor(BlockMatrix *matrix) {
     return true;
 }
 
-static void subtract_image(BlockVector *restrict vector, const Block *block,
-                           const BlockVector *of) {
+static void subtract_matvec(BlockVector *restrict vector, const Block *block,
+                            const BlockVector *of) {
     const double(*a)[BLOCK_SIDE] = block->at, *x = of->at;
     for (int i = 0; i < BLOCK_SIDE; i++)
         vector->at[i] -= a[i][0] * x[0] + a[i][1] * x[1] + a[i][2] * x[2] + a[i][3] * x[3] +
@@ -176,19 +176,19 @@ void block_matrix_solve(const BlockMatrix *matrix, BlockVector *vector) {
     const uint32_t *starts = matrix->starts.items, *columns = matrix->columns.items;
     for (size_t rank = 0; rank < matrix->size; rank++)
         for (uint32_t i = starts[rank] + 1; i < starts[rank + 1]; i++)
-            subtract_image(&vector[columns[i]], &matrix->lowers.items[i],
-                           &vector[columns[starts[rank]]]);
+            subtract_matvec(&vector[columns[i]], &matrix->lowers.items[i],
+                            &vector[columns[starts[rank]]]);
     for (size_t rank = matrix->size; rank-- > 0;) {
         BlockVector *own = &vector[columns[starts[rank]]], rest = *own;
         for (uint32_t i = starts[rank] + 1; i < starts[rank + 1]; i++)
-            subtract_image(&rest, &matrix->uppers.items[i], &vector[columns[i]]);
+            subtract_matvec(&rest, &matrix->uppers.items[i], &vector[columns[i]]);
         *own = (BlockVector){0};
-        subtract_image(own, &matrix->uppers.items[starts[rank]], &rest);
+        subtract_matvec(own, &matrix->uppers.items[starts[rank]], &rest);
     }
 }
 
 void block_matrix_free(BlockMatrix *matrix) {
-    free(matrix->joins.items);
+    free(matrix->adjacency.items);
     free(matrix->degrees.items);
     free(matrix->ranks.items);
     free(matrix->starts.items);

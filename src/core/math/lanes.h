@@ -1,4 +1,4 @@
-// A row of floats that the processor handles at once. Include "math/real.h" rather than this.
+// Portable SIMD vectors of floats and integers. Include "core/math/real.h" rather than this.
 //
 // TOPPLE_LANES names one of the lanes_*.h headers, the only files with intrinsics. Every operation
 // is exactly rounded and stays within its lane, so all of them give the same bits. There is no
@@ -17,14 +17,14 @@
     typedef uint32_t Words __attribute__((vector_size(4 * (count))));                              \
     typedef int32_t Ints __attribute__((vector_size(4 * (count))))
 
-// Besides arithmetic, it gives real_pack, which moves the chosen lanes to the front, in order, and
+// Besides arithmetic, it gives real_pack, which moves the active lanes to the front, in order, and
 // leaves anything in the rest.
 #include TOPPLE_LANES
 
 // The address must be a multiple of the size of a Real.
 static inline Real real_load(const float *values) { return *(const Real *)values; }
 
-// These take any address.
+// Unaligned.
 static inline Real real_read(const void *values) {
     Real a;
     memcpy(&a, values, sizeof a);
@@ -36,17 +36,18 @@ static inline void real_write(void *values, Real a) { memcpy(values, &a, sizeof 
 static inline void real_set_lane(Real *a, int lane, double x) { ((float *)a)[lane] = (float)x; }
 static inline double real_lane(const Real *a, int lane) { return ((const float *)a)[lane]; }
 
-// The table holds records of eight floats, and starts on a cache line. Each lane gets the fields of
+// Gather with an AoS to SoA transpose. The table holds records of eight floats, and starts on a
+// cache line. Each lane gets the fields of
 // the record at its index.
 static inline void real_gather(const float *table, const uint32_t *index, Real fields[8]) {
-    UNROLLED for (int k = 0; k < 8; k++) fields[k] = load_eights(table, index, k);
-    transpose_eights(fields);
+    UNROLLED for (int k = 0; k < 8; k++) fields[k] = load_records(table, index, k);
+    transpose_records(fields);
 }
 
-// The reverse. It spoils `fields`.
+// The reverse. It overwrites `fields`.
 static inline void real_scatter(float *table, const uint32_t *index, Real fields[8]) {
-    transpose_eights(fields);
-    UNROLLED for (int k = 0; k < 8; k++) store_eights(table, index, k, fields[k]);
+    transpose_records(fields);
+    UNROLLED for (int k = 0; k < 8; k++) store_records(table, index, k, fields[k]);
 }
 
 static inline Real real_all(float x) { return x - (Real){0}; }

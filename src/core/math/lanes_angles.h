@@ -1,4 +1,5 @@
-// Angles in lanes, in whole turns. Like the rest of lanes.h, the bits are the same everywhere.
+// SIMD sine, cosine and arctangent, with angles in whole turns. Like the rest of lanes.h, the bits
+// are the same everywhere.
 #pragma once
 
 #include "core/math/real.h"
@@ -7,7 +8,7 @@ typedef struct {
     Real x, y;
 } Real2;
 
-// The point that far round the unit circle; good to about 1e-7.
+// The cosine and the sine; good to about 1e-7.
 static inline Real2 real_circle(Real turns) {
     Real halves = real_round(2 * turns), x = (turns - 0.5f * halves) * (float)(2 * PI), xx = x * x;
     Real sine = 1.f / 120 + xx * (-1.f / 5040 + xx * (1.f / 362880 - xx * (1.f / 39916800.f)));

@@ -24,7 +24,7 @@ static inline Real real_pack(Mask m, Real a) {
     return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)order)));
 }
 
-static inline void transpose_eights(Real row[8]) {
+static inline void transpose_records(Real row[8]) {
     Real fours[8];
     UNROLLED for (int k = 0; k < 8; k += 4) {
         Real low01 = _mm256_unpacklo_ps(row[k], row[k + 1]);
@@ -42,10 +42,10 @@ static inline void transpose_eights(Real row[8]) {
     }
 }
 
-static inline Real load_eights(const float *table, const uint32_t *index, int k) {
+static inline Real load_records(const float *table, const uint32_t *index, int k) {
     return ((const Real *)table)[index[k]];
 }
 
-static inline void store_eights(float *table, const uint32_t *index, int k, Real row) {
+static inline void store_records(float *table, const uint32_t *index, int k, Real row) {
     ((Real *)table)[index[k]] = row;
 }

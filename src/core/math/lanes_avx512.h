@@ -28,7 +28,7 @@ static inline Mask ints_less(Ints a, Ints b) {
     return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
 }
 
-static inline void transpose_eights(Real row[8]) {
+static inline void transpose_records(Real row[8]) {
     Real fours[8];
     UNROLLED for (int k = 0; k < 8; k += 4) {
         Real low01 = _mm512_unpacklo_ps(row[k], row[k + 1]);
@@ -48,12 +48,12 @@ static inline void transpose_eights(Real row[8]) {
     }
 }
 
-static inline Real load_eights(const float *table, const uint32_t *index, int k) {
+static inline Real load_records(const float *table, const uint32_t *index, int k) {
     const __m256 *records = (const __m256 *)table;
     return _mm512_insertf32x8(_mm512_castps256_ps512(records[index[k]]), records[index[k + 8]], 1);
 }
 
-static inline void store_eights(float *table, const uint32_t *index, int k, Real row) {
+static inline void store_records(float *table, const uint32_t *index, int k, Real row) {
     __m256 *records = (__m256 *)table;
     records[index[k]] = _mm512_castps512_ps256(row);
     records[index[k + 8]] = _mm512_extractf32x8_ps(row, 1);

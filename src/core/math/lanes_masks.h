@@ -1,4 +1,4 @@
-// Comparisons for instruction sets whose masks are vectors, with all bits set in chosen lanes.
+// Comparisons for instruction sets whose masks are vectors, with all bits set in active lanes.
 #pragma once
 
 typedef Ints Mask;

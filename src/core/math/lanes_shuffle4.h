@@ -1,4 +1,4 @@
-// Moving values between lanes, for instruction sets with four. See lanes.h.
+// Compress, transpose and gather for instruction sets with four lanes. See lanes.h.
 #pragma once
 
 #include "core/math/lanes_compress.h"
@@ -10,7 +10,7 @@ static inline Real real_pack(Mask m, Real a) {
     return (Real){a[order & 3], a[order >> 8 & 3], a[order >> 16 & 3], a[order >> 24]};
 }
 
-static inline void transpose_four(Real row[4]) {
+static inline void transpose4(Real row[4]) {
     Real low01 = __builtin_shufflevector(row[0], row[1], 0, 4, 1, 5);
     Real high01 = __builtin_shufflevector(row[0], row[1], 2, 6, 3, 7);
     Real low23 = __builtin_shufflevector(row[2], row[3], 0, 4, 1, 5);
@@ -21,15 +21,15 @@ static inline void transpose_four(Real row[4]) {
     row[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
 }
 
-static inline void transpose_eights(Real row[8]) {
-    transpose_four(row);
-    transpose_four(row + 4);
+static inline void transpose_records(Real row[8]) {
+    transpose4(row);
+    transpose4(row + 4);
 }
 
-static inline Real load_eights(const float *table, const uint32_t *index, int k) {
+static inline Real load_records(const float *table, const uint32_t *index, int k) {
     return ((const Real *)table)[2 * (size_t)index[k % 4] + (size_t)k / 4];
 }
 
-static inline void store_eights(float *table, const uint32_t *index, int k, Real row) {
+static inline void store_records(float *table, const uint32_t *index, int k, Real row) {
     ((Real *)table)[2 * (size_t)index[k % 4] + (size_t)k / 4] = row;
 }

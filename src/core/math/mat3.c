@@ -1,43 +1,45 @@
+// Eigendecomposition and polar decomposition of 3 x 3 matrices.
 #include "core/math/mat3.h"
 
-enum { MAX_TURNS = 40 };
+enum { MAX_ITERATIONS = 40 };
 
-// Jacobi's method: each turn clears the largest entry off the diagonal.
+// Jacobi's method: each rotation zeroes the largest off-diagonal entry.
 Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes) {
     *axes = QUAT_IDENTITY;
-    Mat3 seen = symmetric;
-    for (int turn = 0; turn < MAX_TURNS; turn++) {
-        Vec3 off = {seen.column[2].y, seen.column[0].z, seen.column[1].x}, size = vec3_abs(off);
-        if (vec3_greatest(size) <= tolerance * fabs(mat3_trace(seen)))
+    Mat3 rotated = symmetric;
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        Vec3 off = {rotated.column[2].y, rotated.column[0].z, rotated.column[1].x},
+             size = vec3_abs(off);
+        if (vec3_greatest(size) <= tolerance * fabs(mat3_trace(rotated)))
             break;
         int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
         int first = (axis + 1) % 3, second = (axis + 2) % 3;
         double cotangent =
-            (vec3_at(seen.column[first], first) - vec3_at(seen.column[second], second)) /
+            (vec3_at(rotated.column[first], first) - vec3_at(rotated.column[second], second)) /
             (2 * vec3_at(off, axis));
         double tangent =
             copysign(1, cotangent) / (fabs(cotangent) + sqrt(cotangent * cotangent + 1));
         Vec3 half = vec3_scale(vec3_axis(axis), tangent / (1 + sqrt(1 + tangent * tangent)));
         *axes = quat_unit(quat_mul(*axes, (Quat){1, half.x, half.y, half.z}));
         Mat3 frame = quat_to_mat3(*axes);
-        seen = mat3_mul(mat3_transpose(frame), mat3_mul(symmetric, frame));
+        rotated = mat3_mul(mat3_transpose(frame), mat3_mul(symmetric, frame));
     }
-    return (Vec3){seen.column[0].x, seen.column[1].y, seen.column[2].z};
+    return (Vec3){rotated.column[0].x, rotated.column[1].y, rotated.column[2].z};
 }
 
 // The matrix's columns pull the rotation's toward them, and it turns with the torque (Mueller,
 // Bender, Chentanez and Macklin, 2016). Newton's step takes its place wherever that is safe.
 Quat mat3_nearest_rotation(Mat3 matrix, Quat guess) {
-    for (int turn = 0; turn < MAX_TURNS; turn++) {
-        Mat3 pull = mat3_mul(matrix, mat3_transpose(quat_to_mat3(guess)));
-        const Vec3 *c = pull.column;
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        Mat3 residual = mat3_mul(matrix, mat3_transpose(quat_to_mat3(guess)));
+        const Vec3 *c = residual.column;
         Vec3 torque = {c[1].z - c[2].y, c[2].x - c[0].z, c[0].y - c[1].x};
-        Mat3 firmness =
-            inertia_from_spread(mat3_scale(mat3_add_scaled(pull, mat3_transpose(pull), 1), 0.5));
-        Vec3 step = vec3_scale(torque, 1 / (sqrt(3 * mat3_square(pull)) + 1e-300));
-        if (mat3_trace(pull) > 0 && mat3_determinant(firmness) > 0) {
-            Mat3 give = mat3_invert(firmness);
-            step = vec3_limit(mat3_apply(&give, torque), 0.5);
+        Mat3 hessian = inertia_from_spread(
+            mat3_scale(mat3_add_scaled(residual, mat3_transpose(residual), 1), 0.5));
+        Vec3 step = vec3_scale(torque, 1 / (sqrt(3 * mat3_square(residual)) + 1e-300));
+        if (mat3_trace(residual) > 0 && mat3_determinant(hessian) > 0) {
+            Mat3 inverse = mat3_invert(hessian);
+            step = vec3_limit(mat3_apply(&inverse, torque), 0.5);
         }
         guess = quat_turn(guess, step);
         if (vec3_length(step) < 1e-9)

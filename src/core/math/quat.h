@@ -11,7 +11,7 @@ typedef struct {
 
 static inline Quat quat_inverse(Quat q) { return (Quat){q.w, -q.x, -q.y, -q.z}; }
 
-// Along the axis of the turn, and as long as the sine of half its angle.
+// Along the axis of rotation, and as long as the sine of half its angle.
 static inline Vec3 quat_vector_part(Quat q) { return (Vec3){q.x, q.y, q.z}; }
 
 static inline double quat_dot(Quat a, Quat b) {
@@ -42,12 +42,13 @@ static inline Vec3 quat_rotate(Quat q, Vec3 v) {
 
 static inline Vec3 quat_unrotate(Quat q, Vec3 v) { return quat_rotate(quat_inverse(q), v); }
 
+// Axis and angle, with the angle in whole turns.
 static inline Quat quat_from_turns(Vec3 unit_axis, double turns) {
     SinCos half = scalar_sin_cos_turns(turns / 2);
     return (Quat){half.cos, unit_axis.x * half.sin, unit_axis.y * half.sin, unit_axis.z * half.sin};
 }
 
-// Turns q further about a world axis, by that vector's length in radians.
+// Applies a rotation vector in world axes, rad, by the exponential map.
 static inline Quat quat_turn(Quat q, Vec3 rotation) {
     double angle = vec3_length(rotation);
     if (angle == 0)
@@ -56,11 +57,11 @@ static inline Quat quat_turn(Quat q, Vec3 rotation) {
     return quat_unit(quat_mul(step, q));
 }
 
-// Blends the short way round. The pace is even enough for nearby rotations.
-static inline Quat quat_blend(Quat a, Quat b, double share) {
-    double keep = 1 - share, take = quat_dot(a, b) < 0 ? -share : share;
-    return quat_unit((Quat){keep * a.w + take * b.w, keep * a.x + take * b.x,
-                            keep * a.y + take * b.y, keep * a.z + take * b.z});
+// Normalised lerp along the shorter arc. It is near enough to slerp for nearby rotations.
+static inline Quat quat_blend(Quat a, Quat b, double t) {
+    double wa = 1 - t, wb = quat_dot(a, b) < 0 ? -t : t;
+    return quat_unit(
+        (Quat){wa * a.w + wb * b.w, wa * a.x + wb * b.x, wa * a.y + wb * b.y, wa * a.z + wb * b.z});
 }
 
 // The columns are the body's axes in the world.
@@ -73,6 +74,7 @@ static inline Mat3 quat_to_mat3(Quat q) {
                    {2 * (xz + wy), 2 * (yz - wx), ww - xx - yy + zz}}};
 }
 
+// A rigid transform.
 typedef struct {
     Vec3 position;
     Quat orientation;

@@ -1,8 +1,8 @@
-// Real: the number type that geometry is written over, once.
+// Real: a scalar or a SIMD vector, so that geometry is written once for both.
 //
-// It is a double in ordinary files. In kernels, which are compiled with TOPPLE_LANES, it is a row
-// of floats, one for each ray or contact. Code over Real uses + - * / as usual, combines Masks with
-// & and |, and never branches on a value: it selects.
+// It is a double in ordinary files. In kernels, which are compiled with TOPPLE_LANES, it is a SIMD
+// vector of floats, with a lane for each ray or contact. Code over Real uses + - * / as usual,
+// combines Masks with & and |, and never branches on a value: it selects.
 #pragma once
 
 #include "core/math/vec3.h"
@@ -93,14 +93,14 @@ static inline Real3 real3_cross(Real3 a, Real3 b) {
     return (Real3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-// The part of `a` at right angles to a unit normal.
+// Vector rejection: the component of `a` perpendicular to a unit normal.
 static inline Real3 real3_across(Real3 a, Real3 normal) {
     return real3_add_scaled(a, normal, -real3_dot(a, normal));
 }
 
-static inline Real3 real3_limit(Real3 a, Real longest) {
+static inline Real3 real3_limit(Real3 a, Real max_length) {
     Real length = real_sqrt(real3_dot(a, a) + REAL_TINY * REAL_TINY);
-    return real3_scale(a, real_min(longest / length, real_all(1)));
+    return real3_scale(a, real_min(max_length / length, real_all(1)));
 }
 
 static inline void real3_set_lane(Real3 *a, int lane, Vec3 v) {
@@ -113,8 +113,8 @@ static inline Vec3 real3_lane(const Real3 *a, int lane) {
     return (Vec3){real_lane(&a->x, lane), real_lane(&a->y, lane), real_lane(&a->z, lane)};
 }
 
-static inline Real3 real3_lerp(Real3 a, Real3 b, Real share) {
-    return real3_add_scaled(a, real3_sub(b, a), share);
+static inline Real3 real3_lerp(Real3 a, Real3 b, Real t) {
+    return real3_add_scaled(a, real3_sub(b, a), t);
 }
 
 static inline Real3 real3_abs(Real3 a) {

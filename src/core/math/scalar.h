@@ -1,7 +1,8 @@
-// Functions of doubles that give the same bits on every machine.
+// A reproducible libm: elementary functions that give the same bits on every machine.
 //
 // The C library's sin, exp and pow differ between versions and processors, so whatever reaches a
-// keyframe or a pixel uses these, which need only + - * / and are good to about 1e-15.
+// keyframe or a pixel uses these, which need only + - * / and sqrt. The scalar_ functions are fast,
+// and good to about 1e-15. Simulations depend on their last bits, so they never change.
 #pragma once
 
 #define PI 3.14159265358979323846
@@ -28,3 +29,12 @@ double scalar_log(double x);
 
 // For a base of 0 or more and a positive result within the range of doubles.
 double scalar_pow(double base, double exponent);
+
+// These take any argument, as C's do, and are within about 1 ulp, at several times the cost. They
+// are for scripts, whose authors expect 10^3 to be 1000, and log(8, 2) to be 3.
+SinCos precise_sin_cos(double radians);
+double precise_atan2(double y, double x);
+double precise_exp(double x);
+double precise_log(double x);
+double precise_log_base(double x, double base);
+double precise_pow(double base, double exponent);

@@ -1,4 +1,4 @@
-// The sRGB curve (IEC 61966-2-1), by which scenes and pictures give their colours.
+// The sRGB transfer function (IEC 61966-2-1), in which scenes and pictures give their colours.
 #pragma once
 
 #include "core/math/vec3.h"

@@ -31,8 +31,8 @@ static inline Vec3 vec3_add_scaled(Vec3 a, Vec3 b, double s) {
     return vec3_add(a, vec3_scale(b, s));
 }
 
-static inline Vec3 vec3_lerp(Vec3 a, Vec3 b, double share) {
-    return vec3_add_scaled(a, vec3_sub(b, a), share);
+static inline Vec3 vec3_lerp(Vec3 a, Vec3 b, double t) {
+    return vec3_add_scaled(a, vec3_sub(b, a), t);
 }
 
 static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
@@ -53,14 +53,14 @@ static inline Vec3 vec3_unit(Vec3 a) {
     return length > 0 ? vec3_div(a, vec3_all(length)) : a;
 }
 
-// The part of `a` at right angles to a unit normal.
+// Vector rejection: the component of `a` perpendicular to a unit normal.
 static inline Vec3 vec3_across(Vec3 a, Vec3 normal) {
     return vec3_add_scaled(a, normal, -vec3_dot(a, normal));
 }
 
-static inline Vec3 vec3_limit(Vec3 a, double longest) {
+static inline Vec3 vec3_limit(Vec3 a, double max_length) {
     double square = vec3_dot(a, a);
-    return square > longest * longest ? vec3_scale(a, longest / sqrt(square)) : a;
+    return square > max_length * max_length ? vec3_scale(a, max_length / sqrt(square)) : a;
 }
 
 // Some unit vector at right angles to a unit normal.

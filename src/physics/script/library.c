@@ -99,8 +99,12 @@ static const char *push_text(lua_State *lua, int index, size_t *length) {
         lua_pop(lua, 1);
         return luaL_tolstring(lua, index, length);
     }
-    lua_pushfstring(lua, "%s: %I", luaL_typename(lua, index),
+    int name_type = luaL_getmetafield(lua, index, "__name");
+    lua_pushfstring(lua, "%s: %I",
+                    name_type == LUA_TSTRING ? lua_tostring(lua, -1) : luaL_typename(lua, index),
                     (lua_Integer)sandbox_serial(lua, index));
+    if (name_type != LUA_TNIL)
+        lua_remove(lua, -2);
     return lua_tolstring(lua, -1, length);
 }
 

@@ -1,5 +1,5 @@
 // The members of `math` that would otherwise differ between runs or machines, and the operator ^.
-#include "physics/script/elementary.h"
+#include "core/math/scalar.h"
 #include "physics/script/library.h"
 
 enum { FUNCTION_STEPS = 20 };
@@ -15,7 +15,7 @@ double chosen_pow(double base, double exponent) {
     if (!powers_for)
         return system_pow(base, exponent);
     powers_for->steps += FUNCTION_STEPS;
-    return elementary_pow(base, exponent);
+    return precise_pow(base, exponent);
 }
 
 static int give(lua_State *lua, double result) {
@@ -27,32 +27,32 @@ static int give(lua_State *lua, double result) {
 static double first(lua_State *lua) { return luaL_checknumber(lua, 1); }
 static double other_side(double side) { return sqrt((1 - side) * (1 + side)); }
 
-static int sine(lua_State *lua) { return give(lua, elementary_sin_cos(first(lua)).sin); }
-static int cosine(lua_State *lua) { return give(lua, elementary_sin_cos(first(lua)).cos); }
-static int exponential(lua_State *lua) { return give(lua, elementary_exp(first(lua))); }
+static int sine(lua_State *lua) { return give(lua, precise_sin_cos(first(lua)).sin); }
+static int cosine(lua_State *lua) { return give(lua, precise_sin_cos(first(lua)).cos); }
+static int exponential(lua_State *lua) { return give(lua, precise_exp(first(lua))); }
 
 static int tangent(lua_State *lua) {
-    SinCos angle = elementary_sin_cos(first(lua));
+    SinCos angle = precise_sin_cos(first(lua));
     return give(lua, angle.sin / angle.cos);
 }
 
 static int arc_sine(lua_State *lua) {
-    return give(lua, elementary_atan2(first(lua), other_side(first(lua))));
+    return give(lua, precise_atan2(first(lua), other_side(first(lua))));
 }
 
 static int arc_cosine(lua_State *lua) {
-    return give(lua, elementary_atan2(other_side(first(lua)), first(lua)));
+    return give(lua, precise_atan2(other_side(first(lua)), first(lua)));
 }
 
 static int arc_tangent(lua_State *lua) {
     double y = first(lua);
-    return give(lua, elementary_atan2(y, luaL_optnumber(lua, 2, 1)));
+    return give(lua, precise_atan2(y, luaL_optnumber(lua, 2, 1)));
 }
 
 static int logarithm(lua_State *lua) {
     double x = first(lua);
-    return give(lua, lua_isnoneornil(lua, 2) ? elementary_log(x)
-                                             : elementary_log_to_base(x, luaL_checknumber(lua, 2)));
+    return give(lua, lua_isnoneornil(lua, 2) ? precise_log(x)
+                                             : precise_log_base(x, luaL_checknumber(lua, 2)));
 }
 
 static uint64_t random_bits(Random *random) {

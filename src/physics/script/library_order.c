@@ -87,32 +87,6 @@ static void push_following(lua_State *lua, int table, int keys, lua_Integer *pas
     lua_pushnil(lua);
 }
 
-// Upvalues: the table, its keys, and how many have been passed.
-static int step_pairs(lua_State *lua) {
-    lua_Integer passed = lua_tointeger(lua, lua_upvalueindex(3));
-    push_following(lua, lua_upvalueindex(1), lua_upvalueindex(2), &passed);
-    lua_pushinteger(lua, passed);
-    lua_replace(lua, lua_upvalueindex(3));
-    return 2;
-}
-
-static int pairs(lua_State *lua) {
-    luaL_checkany(lua, 1);
-    if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) {
-        lua_pushvalue(lua, 1);
-        lua_call(lua, 1, 3);
-        return 3;
-    }
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    lua_pushvalue(lua, 1);
-    push_keys(lua);
-    lua_pushinteger(lua, 0);
-    lua_pushcclosure(lua, step_pairs, 3);
-    lua_pushvalue(lua, 1);
-    lua_pushnil(lua);
-    return 3;
-}
-
 // The stack of `next`.
 enum { TABLE = 1, KEY, KEPT, KEYS };
 
@@ -165,6 +139,51 @@ static int next(lua_State *lua) {
         return 2;
     keep_keys(lua, false);
     return 1;
+}
+
+// The iterator from `pairs`. It is `next`, but with its own cursor, so that a step of a loop takes
+// constant time whatever else traverses the table.
+static int pairs_iterator(lua_State *lua) {
+    const int table = lua_upvalueindex(1), keys = lua_upvalueindex(2), cursor = lua_upvalueindex(3);
+    lua_settop(lua, KEY);
+    if (!lua_rawequal(lua, TABLE, table))
+        return next(lua);
+    lua_Integer passed = lua_tointeger(lua, cursor);
+    if (lua_isnil(lua, KEY)) {
+        push_keys(lua);
+        lua_replace(lua, keys);
+        passed = 0;
+    } else if (!passed || lua_rawgeti(lua, keys, passed) == LUA_TNIL ||
+               !lua_rawequal(lua, -1, KEY)) {
+        return next(lua);
+    }
+    push_following(lua, TABLE, keys, &passed);
+    bool has_ended = lua_isnil(lua, -1);
+    lua_pushinteger(lua, has_ended ? 0 : passed);
+    lua_replace(lua, cursor);
+    return has_ended ? 1 : 2;
+}
+
+static int return_iterator(lua_State *lua, int status, lua_KContext context) {
+    (void)lua, (void)status, (void)context;
+    return 3;
+}
+
+static int pairs(lua_State *lua) {
+    luaL_checkany(lua, 1);
+    if (luaL_getmetafield(lua, 1, "__pairs") != LUA_TNIL) {
+        lua_pushvalue(lua, 1);
+        lua_callk(lua, 1, 3, 0, return_iterator); // it may yield
+        return 3;
+    }
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    lua_pushvalue(lua, 1);
+    lua_pushnil(lua);
+    lua_pushinteger(lua, 0);
+    lua_pushcclosure(lua, pairs_iterator, 3);
+    lua_pushvalue(lua, 1);
+    lua_pushnil(lua);
+    return 3;
 }
 
 void library_add_traversal(lua_State *lua) {
