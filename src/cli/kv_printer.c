@@ -1,72 +1,80 @@
 #include "cli/kv_printer.h"
 
-#include "core/base/number_text.h"
 #include "core/base/text.h"
 
 #include <stdio.h>
 
-typedef struct {
-    char text[NUMBER_TEXT_BYTES];
-} Digits;
-
-static Digits digits_of(const KvPrinter *facts, double number) {
-    Digits digits;
-    number += 0.0; // never "-0"
-    if (facts->json)
-        text_from_number(number, digits.text);
-    else
-        snprintf(digits.text, sizeof digits.text, "%.9g", number);
-    return digits;
+static void print_line(const KvPrinter *printer, const char *key, const char *value,
+                       const char *unit) {
+    printf("%-*s%s%s%s\n", printer->key_width, key, value, *unit ? " " : "", unit);
 }
 
-void facts_print(KvPrinter *facts, const char *key, const char *value, const char *unit) {
-    if (facts->json)
-        printf("%s\"%s\": %s", facts->printed++ ? ", " : "{", key, value);
-    else
-        printf("%-*s%s%s%s\n", facts->key_width, key, value, *unit ? " " : "", unit);
+// Takes over the value. With no text for the line, that shows its JSON.
+static void add(KvPrinter *printer, const char *key, cJSON *value, const char *text,
+                const char *unit) {
+    if (printer->json) {
+        printer->object = printer->object ? printer->object : cJSON_CreateObject();
+        cJSON_AddItemToObject(printer->object, key, value);
+        return;
+    }
+    Bytes json = {0};
+    json_print_and_delete(value, JSON_COMPACT, &json);
+    print_line(printer, key, text ? text : (const char *)json.items, unit);
+    free(json.items);
 }
 
-void facts_word(KvPrinter *facts, const char *key, const char *word) {
-    char *value = text_format(facts->json ? "\"%s\"" : "%s", word);
-    facts_print(facts, key, value, "");
-    free(value);
+void kv_add(KvPrinter *printer, const char *key, cJSON *value) {
+    add(printer, key, value, NULL, "");
 }
 
-void facts_number(KvPrinter *facts, const char *key, double number) {
-    char text[NUMBER_TEXT_BYTES];
-    text_from_number(number, text);
-    facts_print(facts, key, text, "");
+void kv_flag(KvPrinter *printer, const char *key, bool flag) {
+    kv_add(printer, key, cJSON_CreateBool(flag));
 }
 
-void facts_measure(KvPrinter *facts, const char *key, double number, const char *unit) {
-    Digits digits = digits_of(facts, number);
-    facts_print(facts, key, digits.text, unit);
+void facts_print(KvPrinter *printer, const char *key, const char *value, const char *unit) {
+    add(printer, key, cJSON_CreateRaw(value), value, unit);
 }
 
-void facts_vector(KvPrinter *facts, const char *key, Vec3 vector, const char *unit) {
-    Digits x = digits_of(facts, vector.x), y = digits_of(facts, vector.y);
-    Digits z = digits_of(facts, vector.z);
-    char *value = text_format("[%s, %s, %s]", x.text, y.text, z.text);
-    facts_print(facts, key, value, unit);
-    free(value);
+void facts_word(KvPrinter *printer, const char *key, const char *word) {
+    add(printer, key, cJSON_CreateString(word), word, "");
 }
 
-void facts_names(KvPrinter *facts, const char *key, const char *first, const char *second) {
-    Bytes value = {0};
-    text_append(&value, "%s", facts->json ? "[" : "");
-    text_append_quoted(&value, first);
-    text_append(&value, "%s", facts->json ? ", " : " and ");
-    text_append_quoted(&value, second);
-    text_append(&value, "%s", facts->json ? "]" : "");
-    facts_print(facts, key, (const char *)value.items, "");
-    free(value.items);
+void facts_number(KvPrinter *printer, const char *key, double number) {
+    kv_add(printer, key, cJSON_CreateNumber(number));
 }
 
-void facts_missing(KvPrinter *facts, const char *key, const char *reason) {
-    facts_print(facts, key, facts->json ? "null" : reason, "");
+void facts_measure(KvPrinter *printer, const char *key, double number, const char *unit) {
+    char *text = text_format("%.9g", number + 0.0); // never -0
+    add(printer, key, cJSON_CreateNumber(number), text, unit);
+    free(text);
 }
 
-void facts_finish(const KvPrinter *facts) {
-    if (facts->json)
-        puts("}");
+void facts_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit) {
+    char *text = text_format("[%.9g, %.9g, %.9g]", vector.x + 0.0, vector.y + 0.0, vector.z + 0.0);
+    add(printer, key, json_vector(vector), text, unit);
+    free(text);
+}
+
+void facts_names(KvPrinter *printer, const char *key, const char *first, const char *second) {
+    cJSON *names = cJSON_CreateStringArray((const char *[]){first, second}, 2);
+    Bytes text = {0};
+    json_print(names->child, JSON_COMPACT, &text);
+    text_append(&text, " and ");
+    json_print(names->child->next, JSON_COMPACT, &text);
+    add(printer, key, names, (const char *)text.items, "");
+    free(text.items);
+}
+
+void facts_missing(KvPrinter *printer, const char *key, const char *reason) {
+    add(printer, key, cJSON_CreateNull(), reason, "");
+}
+
+void facts_finish(KvPrinter *printer) {
+    if (!printer->object)
+        return;
+    Bytes text = {0};
+    json_print_and_delete(printer->object, JSON_COMPACT, &text);
+    printer->object = NULL;
+    puts((const char *)text.items);
+    free(text.items);
 }

@@ -1,30 +1,33 @@
 // Named results on standard output: aligned lines for people, or one JSON object for scripts.
 #pragma once
 
-#include "core/math/vec3.h"
+#include "io/json/json.h"
 
 typedef struct {
     bool json;
     int key_width; // of the lines' first column
-    int printed;
+    cJSON *object; // in JSON mode, until it is printed
 } KvPrinter;
 
-// `value` is JSON already. Units, which may be "", appear only in the lines.
-void facts_print(KvPrinter *facts, const char *key, const char *value, const char *unit);
+// Takes over the value, which the lines show as JSON too.
+void kv_add(KvPrinter *printer, const char *key, cJSON *value);
+void kv_flag(KvPrinter *printer, const char *key, bool flag);
 
-// One of the program's own words, which need no escaping.
-void facts_word(KvPrinter *facts, const char *key, const char *word);
+// In JSON mode, `value` must be JSON. Units, which may be "", appear only in the lines.
+void facts_print(KvPrinter *printer, const char *key, const char *value, const char *unit);
+
+void facts_word(KvPrinter *printer, const char *key, const char *word);
 
 // A count or a setting, with all its digits.
-void facts_number(KvPrinter *facts, const char *key, double number);
+void facts_number(KvPrinter *printer, const char *key, double number);
 
 // Measurements, which the lines round.
-void facts_measure(KvPrinter *facts, const char *key, double number, const char *unit);
-void facts_vector(KvPrinter *facts, const char *key, Vec3 vector, const char *unit);
+void facts_measure(KvPrinter *printer, const char *key, double number, const char *unit);
+void facts_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit);
 
-void facts_names(KvPrinter *facts, const char *key, const char *first, const char *second);
+void facts_names(KvPrinter *printer, const char *key, const char *first, const char *second);
 
 // JSON's null. The lines give the reason instead, such as "never".
-void facts_missing(KvPrinter *facts, const char *key, const char *reason);
+void facts_missing(KvPrinter *printer, const char *key, const char *reason);
 
-void facts_finish(const KvPrinter *facts);
+void facts_finish(KvPrinter *printer);

@@ -1,30 +1,9 @@
 #include "scene/body_list.h"
 
-#include "io/json/json_build.h"
 #include "scene/material_choice.h"
 #include "scene/schema.h"
 
-enum { BODIES_A_BATCH = 2048, NODE_ROOM_BYTES = 1 << 13 };
-
-// Where one body's nodes go. The next body's take their place, so they stay in the cache.
-static _Thread_local struct {
-    max_align_t room[NODE_ROOM_BYTES / sizeof(max_align_t)];
-    size_t used;
-    Arena overflow;
-} nodes;
-
-static void *allocate_node(size_t size) {
-    size_t units = piece_count(size, sizeof *nodes.room);
-    if (nodes.used + units > COUNT_OF(nodes.room))
-        return arena_new(&nodes.overflow, size, 1);
-    nodes.used += units;
-    return memset(nodes.room + nodes.used - units, 0, size);
-}
-
-static void release_nodes(void) {
-    nodes.used = 0;
-    arena_free(&nodes.overflow);
-}
+enum { BODIES_A_BATCH = 2048 };
 
 typedef struct {
     Arena arena;
@@ -40,8 +19,7 @@ typedef struct {
 } Reading;
 
 static bool read_body(const Reading *reading, size_t index, Batch *batch) {
-    const JsonScan *scan = reading->scan;
-    const cJSON *node = json_build(scan->text + scan->item_starts.items[index], allocate_node);
+    cJSON *node = json_item_tree(reading->scan, index);
     BodyDesc *entry = &reading->scene->entries.items[index];
     Error unused;
     bool ok =
@@ -51,9 +29,9 @@ static bool read_body(const Reading *reading, size_t index, Batch *batch) {
         entry_find_materials(entry, reading->scene, &(Place){.node = node, .key = ""}, &unused);
     if (ok && reading->wants_canonical) {
         ARRAY_PUSH(batch->canonical, index ? ',' : '[');
-        json_write(node, &batch->canonical);
+        json_print(node, JSON_CANONICAL, &batch->canonical);
     }
-    release_nodes();
+    cJSON_Delete(node);
     return ok;
 }
 
@@ -81,7 +59,7 @@ bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canon
         free(batch->canonical.items);
     }
     if (canonical)
-        bytes_append(canonical, "]", sizeof "]");
+        ARRAY_PUSH(*canonical, ']');
     free(batches);
     return ok;
 }

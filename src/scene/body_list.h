@@ -7,6 +7,5 @@
 #include "io/json/json.h"
 
 // Gives the scene the scan's items as its entries, or fails if any is not valid. If `canonical` is
-// not NULL, it receives the list as json_write would write it, and a final zero. No other thread
-// may use cJSON meanwhile.
+// not NULL, it receives the list as canonical JSON.
 bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canonical);

@@ -12,7 +12,7 @@ bool field_fail_expected(const Field *field, const Place *place, const char *exp
                          Error *error) {
     enum { SHOWN_BYTES = 60 };
     Bytes found = {0};
-    json_write(place->node, &found);
+    json_print(place->node, JSON_CANONICAL, &found);
     size_t shown = found.count < SHOWN_BYTES ? found.count : SHOWN_BYTES;
     while (shown < found.count && (found.items[shown] & 0xc0) == 0x80)
         shown++;

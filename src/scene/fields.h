@@ -93,3 +93,22 @@ typedef struct {
     const char *name;
     void *value;
 } FieldReference;
+
+// Members are read by memcpy, since their own types differ from these.
+static inline const void *field_pointer_at(const void *address) {
+    const void *pointer;
+    memcpy((void *)&pointer, address, sizeof pointer);
+    return pointer;
+}
+
+static inline FieldList field_list_at(const void *address) {
+    FieldList list;
+    memcpy(&list, address, sizeof list);
+    return list;
+}
+
+static inline FieldReference field_reference_at(const void *address) {
+    FieldReference reference;
+    memcpy(&reference, address, sizeof reference);
+    return reference;
+}

@@ -18,14 +18,8 @@ static bool same_object(const Table *table, const void *a, const void *b, Error 
     return fields_same_physics(table, a, b, error) || FAIL_WITHIN(error, ".");
 }
 
-static FieldList list_at(const void *address) {
-    FieldList list;
-    memcpy(&list, address, sizeof list);
-    return list;
-}
-
 static bool same_list(const Table *table, const void *a, const void *b, Error *error) {
-    FieldList left = list_at(a), right = list_at(b);
+    FieldList left = field_list_at(a), right = field_list_at(b);
     if (left.count != right.count)
         return same_unless(true, error);
     for (size_t i = 0; i < left.count; i++)
@@ -33,12 +27,6 @@ static bool same_list(const Table *table, const void *a, const void *b, Error *e
                          (char *)right.items + i * table->size, error))
             return FAIL_WITHIN(error, "[%zu]", i);
     return true;
-}
-
-static const void *pointer_at(const char *address) {
-    const void *pointer;
-    memcpy(&pointer, address, sizeof pointer);
-    return pointer;
 }
 
 static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
@@ -65,13 +53,13 @@ static bool same_leaf(FieldKind kind, const char *a, const char *b) {
     switch (kind) {
     case FIELD_NAME:
     case FIELD_PATH:
-        return same_name(pointer_at(a), pointer_at(b));
+        return same_name(field_pointer_at(a), field_pointer_at(b));
     case FIELD_EITHER:
         return same_either(a, b);
     case FIELD_COLORS:
-        return same_colors(list_at(a), list_at(b));
+        return same_colors(field_list_at(a), field_list_at(b));
     case FIELD_EITHERS:
-        return same_eithers(list_at(a), list_at(b));
+        return same_eithers(field_list_at(a), field_list_at(b));
     default: // by bytes, so that two left-out numbers, both NaN, are the same
         return memcmp(a, b, field_plain_bytes(kind)) == 0;
     }
@@ -83,9 +71,10 @@ static bool same_field(const Field *field, const char *a, const char *b, Error *
     case FIELD_SECTION:
         return same_object(field->table, a, b, error);
     case FIELD_OPTIONAL:
-        return same_object(field->table, pointer_at(a), pointer_at(b), error);
+        return same_object(field->table, field_pointer_at(a), field_pointer_at(b), error);
     case FIELD_REFERENCE:
-        return same_object(field->table, pointer_at(a + target), pointer_at(b + target), error);
+        return same_object(field->table, field_pointer_at(a + target), field_pointer_at(b + target),
+                           error);
     case FIELD_LIST:
     case FIELD_MAP:
         return same_list(field->table, a, b, error);
@@ -151,10 +140,11 @@ void field_list_changes(const Field *field, const void *a, const void *b, const 
     else if (field->kind == FIELD_SECTION)
         list_object_changes(field, left, right, key, map, changes);
     else if (field->kind == FIELD_OPTIONAL)
-        list_object_changes(field, pointer_at(left), pointer_at(right), key, map, changes);
+        list_object_changes(field, field_pointer_at(left), field_pointer_at(right), key, map,
+                            changes);
     else if (field->kind == FIELD_REFERENCE)
         list_reference_changes(field, left, right, key, map, changes);
     else
-        list_item_changes(field, list_at(left), list_at(right), key, map, changes);
+        list_item_changes(field, field_list_at(left), field_list_at(right), key, map, changes);
     free(key);
 }

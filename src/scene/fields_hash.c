@@ -106,21 +106,15 @@ static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field,
     case FIELD_OPTIONAL:
         add_object(hashing, hasher, field->table, *(const void *const *)value);
         break;
-    case FIELD_REFERENCE: {
-        FieldReference reference;
-        memcpy(&reference, value, sizeof reference);
-        add_reference(hashing, hasher, field->table, reference);
+    case FIELD_REFERENCE:
+        add_reference(hashing, hasher, field->table, field_reference_at(value));
         break;
-    }
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_EITHERS:
-    case FIELD_COLORS: {
-        FieldList list;
-        memcpy(&list, value, sizeof list);
-        add_list(hashing, hasher, field, list);
+    case FIELD_COLORS:
+        add_list(hashing, hasher, field, field_list_at(value));
         break;
-    }
     }
 }
 

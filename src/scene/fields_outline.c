@@ -2,6 +2,8 @@
 
 #include "scene/fields_write.h"
 
+#include <limits.h>
+
 const char *outline_path(const Outline *outline, const Table *table) {
     for (size_t i = 0; i < outline->count; i++)
         if (outline->items[i].table == table)
@@ -32,16 +34,10 @@ void outline_free(Outline *outline) {
     free(outline->items);
 }
 
-char *field_default(const Table *table, const Field *field) {
+cJSON *field_default(const Table *table, const Field *field) {
     bool picks_defaults = table->defaults_for && field == table->fields;
     if (field->table || field->kind == FIELD_JSON || (field->flags & REQUIRED) || picks_defaults)
         return NULL;
-    Bytes text = {0};
-    text_append(&text, "{");
-    field_write(&(FieldWriting){NULL, true, SIZE_MAX}, field, table->defaults, table->defaults,
-                &text);
-    const char *colon = strchr((const char *)text.items, ':');
-    char *value = colon ? text_format("%s", colon + 2) : NULL;
-    free(text.items);
-    return value;
+    return field_to_json(&(FieldWriter){NULL, true, LONG_MAX}, field, table->defaults,
+                         table->defaults);
 }

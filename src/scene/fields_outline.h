@@ -16,5 +16,5 @@ void outline_free(Outline *outline);
 
 const char *outline_path(const Outline *outline, const Table *table);
 
-// The default as JSON, or NULL if it has no fixed one. The caller frees it.
-char *field_default(const Table *table, const Field *field);
+// NULL if it has no fixed default. The caller deletes it.
+cJSON *field_default(const Table *table, const Field *field);

@@ -80,12 +80,12 @@ static void put_value(const Outline *outline, const Field *field, Bytes *text) {
 static void put_row(const Outline *outline, const Table *table, const Field *field, Bytes *text) {
     text_append(text, "| `%s`%s | ", field->key, field->flags & PHYSICS ? " †" : "");
     put_value(outline, field, text);
-    char *usual = field_default(table, field);
-    if (usual)
-        text_append(text, " | `%s`", usual);
-    else
-        text_append(text, " | %s", field->flags & REQUIRED ? "required" : "");
-    free(usual);
+    cJSON *fallback = field_default(table, field);
+    text_append(text, " | %s", fallback ? "`" : field->flags & REQUIRED ? "required" : "");
+    if (fallback) {
+        json_print_and_delete(fallback, JSON_COMPACT, text);
+        text_append(text, "`");
+    }
     text_append(text, " | %s |", field->help);
     if (table->fields->flags & SELECTOR) {
         text_append(text, " ");

@@ -1,128 +1,141 @@
+// A field table as a JSON Schema.
 #include "scene/fields_describe.h"
 
 #include "core/model/input_limits.h"
 #include "scene/fields_outline.h"
 
-#define THREE "\"type\": \"array\", \"minItems\": 3, \"maxItems\": 3"
+// Adds to `schema` the keywords that constrain a field's value.
+typedef void ConstraintWriter(cJSON *schema, const Field *field);
 
-static void put_number(const Field *field, Bytes *text) {
-    bool is_whole = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
-    text_append(text, "\"type\": \"%s\", \"minimum\": %.10g, \"maximum\": %.10g",
-                is_whole ? "integer" : "number", field->min, field->max);
+static void add_range(cJSON *schema, double min, double max) {
+    cJSON_AddNumberToObject(schema, "minimum", min);
+    cJSON_AddNumberToObject(schema, "maximum", max);
 }
 
-static void put_string(const Field *field, Bytes *text) {
-    text_append(text, "\"type\": \"string\", \"minLength\": 1, \"maxLength\": %d",
-                field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES);
+static void add_number(cJSON *schema, const Field *field) {
+    bool is_integer = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
+    json_add_string(schema, "type", is_integer ? "integer" : "number");
+    add_range(schema, field->min, field->max);
 }
 
-static void put_vector(const Field *field, Bytes *text) {
-    text_append(text, THREE ", \"items\": {");
-    put_number(field, text);
-    text_append(text, "}%s", field->flags & NONZERO ? ", \"not\": {\"const\": [0, 0, 0]}" : "");
+static void add_string(cJSON *schema, const Field *field) {
+    json_add_string(schema, "type", "string");
+    cJSON_AddNumberToObject(schema, "minLength", 1);
+    cJSON_AddNumberToObject(schema, "maxLength",
+                            field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES);
 }
 
-typedef void Putter(const Field *field, Bytes *text);
-
-static void put_one_of(Putter *first, Putter *second, const Field *field, Bytes *text) {
-    text_append(text, "\"anyOf\": [{");
-    first(field, text);
-    text_append(text, "}, {");
-    second(field, text);
-    text_append(text, "}]");
+// Returns the schema of the items.
+static cJSON *add_array(cJSON *schema) {
+    json_add_string(schema, "type", "array");
+    return cJSON_AddObjectToObject(schema, "items");
 }
 
-static void put_choices(const Field *field, Bytes *text) {
-    for (const char *const *choice = field->choices; *choice; choice++)
-        text_append(text, "%s\"%s\"", choice == field->choices ? "\"enum\": [" : ", ", *choice);
-    text_append(text, "]");
+static void add_vector(cJSON *schema, const Field *field) {
+    add_number(add_array(schema), field);
+    cJSON_AddNumberToObject(schema, "minItems", 3);
+    cJSON_AddNumberToObject(schema, "maxItems", 3);
+    if (field->flags & NONZERO)
+        cJSON_AddItemToObject(cJSON_AddObjectToObject(schema, "not"), "const",
+                              json_vector(vec3_all(0)));
+}
+
+static void add_any_of(cJSON *schema, const Field *field, ConstraintWriter *first,
+                       ConstraintWriter *second) {
+    cJSON *options = cJSON_AddArrayToObject(schema, "anyOf");
+    first(json_append_object(options), field);
+    second(json_append_object(options), field);
+}
+
+static void add_color(cJSON *schema) {
+    cJSON *options = cJSON_AddArrayToObject(schema, "anyOf"), *hex = json_append_object(options);
+    json_add_string(hex, "type", "string");
+    json_add_string(hex, "pattern", "^#[0-9a-fA-F]{6}$");
+    add_vector(json_append_object(options), &(Field){.kind = FIELD_VECTOR, .max = 1});
+}
+
+static void add_reference(cJSON *schema, const Outline *outline, const Field *field) {
+    char *target = text_format("#/definitions/%s", outline_path(outline, field->table));
+    json_add_string(schema, "$ref", target);
+    free(target);
+}
+
+// Appends a string to the array under the key, which it adds if that is missing.
+static void append_string(cJSON *schema, const char *key, const char *string) {
+    cJSON *array = cJSON_GetObjectItemCaseSensitive(schema, key);
+    cJSON_AddItemToArray(array ? array : cJSON_AddArrayToObject(schema, key),
+                         cJSON_CreateString(string));
 }
 
 // The switch has no default, so that the compiler points out a new kind of field.
-static void put_value(const Outline *outline, const Field *field, Bytes *text) {
-    const char *target = field->table ? outline_path(outline, field->table) : NULL;
+static void add_constraints(cJSON *schema, const Outline *outline, const Field *field) {
     switch (field->kind) {
     case FIELD_NUMBER:
     case FIELD_INTEGER:
-        put_number(field, text);
+        add_number(schema, field);
         break;
     case FIELD_FLAG:
     case FIELD_SWITCH:
-        text_append(text, "\"type\": \"boolean\"");
+        json_add_string(schema, "type", "boolean");
         break;
     case FIELD_NAME:
     case FIELD_PATH:
-        put_string(field, text);
+        add_string(schema, field);
         break;
     case FIELD_EITHER:
-        put_one_of(put_string, put_number, field, text);
+    case FIELD_EITHERS:
+        add_any_of(field->kind == FIELD_EITHER ? schema : add_array(schema), field, add_string,
+                   add_number);
         break;
     case FIELD_CHOICE:
-        put_choices(field, text);
+        for (const char *const *choice = field->choices; *choice; choice++)
+            append_string(schema, "enum", *choice);
         break;
     case FIELD_VECTOR:
-        put_vector(field, text);
+        add_vector(schema, field);
         break;
     case FIELD_TRIPLE:
-        put_one_of(put_number, put_vector, field, text);
+        add_any_of(schema, field, add_number, add_vector);
         break;
     case FIELD_COLOR:
-        text_append(
-            text, "\"anyOf\": [{\"type\": \"string\", \"pattern\": \"^#[0-9a-fA-F]{6}$\"}, {" THREE
-                  ", \"items\": {\"type\": \"number\", \"minimum\": 0, \"maximum\": 1}}]");
+    case FIELD_COLORS:
+        add_color(field->kind == FIELD_COLOR ? schema : add_array(schema));
         break;
     case FIELD_RATE: // the range is for a number, and the pattern for a string
-        text_append(text, "\"type\": [\"number\", \"string\"], \"minimum\": 0.001, "
-                          "\"maximum\": 1000000, \"pattern\": \"[0-9]\"");
+        json_add_strings(schema, "type", (const char *[]){"number", "string"}, 2);
+        add_range(schema, 0.001, 1e6);
+        json_add_string(schema, "pattern", "[0-9]");
         break;
     case FIELD_SECTION:
     case FIELD_OPTIONAL: // draft 7 ignores whatever is beside a $ref
-        text_append(text, "\"allOf\": [{\"$ref\": \"#/definitions/%s\"}]", target);
+        add_reference(json_append_object(cJSON_AddArrayToObject(schema, "allOf")), outline, field);
         break;
-    case FIELD_REFERENCE:
-        text_append(text, "\"anyOf\": [{\"type\": \"string\"}, {\"$ref\": \"#/definitions/%s\"}]",
-                    target);
+    case FIELD_REFERENCE: {
+        cJSON *options = cJSON_AddArrayToObject(schema, "anyOf");
+        json_add_string(json_append_object(options), "type", "string");
+        add_reference(json_append_object(options), outline, field);
         break;
+    }
     case FIELD_LIST:
-        text_append(text, "\"type\": \"array\", \"items\": {\"$ref\": \"#/definitions/%s\"}",
-                    target);
+        add_reference(add_array(schema), outline, field);
         break;
     case FIELD_MAP:
-        text_append(
-            text,
-            "\"type\": \"object\", \"additionalProperties\": {\"$ref\": \"#/definitions/%s\"}",
-            target);
+        json_add_string(schema, "type", "object");
+        add_reference(cJSON_AddObjectToObject(schema, "additionalProperties"), outline, field);
         break;
-    case FIELD_COLORS:
-    case FIELD_EITHERS: {
-        Field item = *field;
-        item.kind = field->kind == FIELD_COLORS ? FIELD_COLOR : FIELD_EITHER;
-        text_append(text, "\"type\": \"array\", \"items\": {");
-        put_value(outline, &item, text);
-        text_append(text, "}");
-        break;
-    }
     case FIELD_JSON:
-        text_append(text, "\"type\": [\"object\", \"array\"]");
+        json_add_strings(schema, "type", (const char *[]){"object", "array"}, 2);
         break;
     }
 }
 
-// Starts a member or an item, after a comma unless it is the first.
-static void put_joint(const char *space, Bytes *text) {
-    bool is_first = strchr("{[", text->items[text->count - 1]);
-    text_append(text, "%s%s", is_first ? "" : ",", is_first && *space == ' ' ? "" : space);
-}
-
-static void put_property(const Outline *outline, const Table *table, const Field *field,
-                         Bytes *text) {
-    text_append(text, "\"%s\": {\"description\": ", field->key);
-    text_append_quoted(text, field->help);
-    char *usual = field_default(table, field);
-    text_append(text, "%s%s, ", usual ? ", \"default\": " : "", usual ? usual : "");
-    free(usual);
-    put_value(outline, field, text);
-    text_append(text, "}");
+static void add_property(cJSON *properties, const Outline *outline, const Table *table,
+                         const Field *field) {
+    cJSON *schema = cJSON_AddObjectToObject(properties, field->key);
+    json_add_string(schema, "description", field->help);
+    cJSON_AddItemToObject(schema, "default",
+                          field_default(table, field)); // cJSON skips a NULL item
+    add_constraints(schema, outline, field);
 }
 
 // The first field of that key among those for these choices of the selector, or NULL.
@@ -143,82 +156,75 @@ static bool is_first_of_its_key(const Table *table, const Field *field) {
 }
 
 // With no choices, those that are always required.
-static void put_required(const Table *table, unsigned choices, Bytes *text) {
-    bool has_any = false;
-    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
-        if (!(field->flags & REQUIRED) || (choices ? !(field->only & choices) : field->only))
-            continue;
-        text_append(text, "%s\"%s\"", has_any ? ", " : ", \"required\": [", field->key);
-        has_any = true;
-    }
-    text_append(text, "%s", has_any ? "]" : "");
+static void add_required(cJSON *schema, const Table *table, unsigned choices) {
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
+        if ((field->flags & REQUIRED) && (choices ? field->only & choices : !field->only))
+            append_string(schema, "required", field->key);
 }
 
-static void put_case(const Outline *outline, const Table *table, int choice, Bytes *text) {
+// An if-then clause for one choice of the selector.
+static void add_variant(cJSON *schema, const Outline *outline, const Table *table, int choice) {
     const Field *selector = table->fields;
-    bool is_usual = !(selector->flags & REQUIRED) &&
-                    *(const int *)((const char *)table->defaults + selector->offset) == choice;
-    put_joint("\n      ", text);
-    text_append(text, "{\"if\": {\"properties\": {\"%s\": {\"const\": \"%s\"}}", selector->key,
-                selector->choices[choice]);
-    if (!is_usual)
-        text_append(text, ", \"required\": [\"%s\"]", selector->key);
-    text_append(text, "}, \"then\": {\"properties\": {");
+    bool is_default = !(selector->flags & REQUIRED) &&
+                      *(const int *)((const char *)table->defaults + selector->offset) == choice;
+    cJSON *condition = cJSON_AddObjectToObject(schema, "if");
+    json_add_string(
+        cJSON_AddObjectToObject(cJSON_AddObjectToObject(condition, "properties"), selector->key),
+        "const", selector->choices[choice]);
+    if (!is_default)
+        append_string(condition, "required", selector->key);
+    cJSON *then = cJSON_AddObjectToObject(schema, "then");
+    cJSON *properties = cJSON_AddObjectToObject(then, "properties");
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
-        const Field *meant = find_key(table, field->key, 1U << choice);
-        if (!is_first_of_its_key(table, field) || (meant && !has_twin(table, field)))
+        const Field *selected = find_key(table, field->key, 1U << choice);
+        if (!is_first_of_its_key(table, field) || (selected && !has_twin(table, field)))
             continue;
-        put_joint(" ", text);
-        if (meant)
-            put_property(outline, table, meant, text);
+        if (selected)
+            add_property(properties, outline, table, selected);
         else
-            text_append(text, "\"%s\": false", field->key);
+            cJSON_AddFalseToObject(properties, field->key);
     }
-    text_append(text, "}");
-    put_required(table, 1U << choice, text);
-    text_append(text, "}}");
+    add_required(then, table, 1U << choice);
 }
 
-static void put_object(const Outline *outline, const Chapter *chapter, Bytes *text) {
+static void add_object(cJSON *schema, const Outline *outline, const Chapter *chapter) {
     const Table *table = chapter->table;
-    text_append(text, "\"type\": \"object\", \"additionalProperties\": false");
-    put_required(table, 0, text);
-    text_append(text, ", \"properties\": {");
+    json_add_string(schema, "type", "object");
+    cJSON_AddFalseToObject(schema, "additionalProperties");
+    add_required(schema, table, 0);
+    cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
     if (!*chapter->path)
-        text_append(text, "\n      \"" SCHEMA_KEY "\": {\"type\": \"string\"}");
+        json_add_string(cJSON_AddObjectToObject(properties, SCHEMA_KEY), "type", "string");
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         if (!is_first_of_its_key(table, field))
             continue;
-        put_joint("\n      ", text);
         if (has_twin(table, field))
-            text_append(text, "\"%s\": {}", field->key);
+            cJSON_AddObjectToObject(properties, field->key);
         else
-            put_property(outline, table, field, text);
+            add_property(properties, outline, table, field);
     }
-    text_append(text, "}");
     if (!(table->fields->flags & SELECTOR))
         return;
-    text_append(text, ",\n    \"allOf\": [");
+    cJSON *variants = cJSON_AddArrayToObject(schema, "allOf");
     for (int choice = 0; table->fields->choices[choice]; choice++)
-        put_case(outline, table, choice, text);
-    text_append(text, "]");
+        add_variant(json_append_object(variants), outline, table, choice);
 }
 
 void fields_write_schema(const Table *root, const char *noun, Bytes *text) {
     Outline outline = outline_create(root);
-    text_append(text,
-                "{\n  \"" SCHEMA_KEY "\": \"http://json-schema.org/draft-07/schema#\",\n"
-                "  \"title\": \"A topple %s\",\n"
-                "  \"allowComments\": true, \"allowTrailingCommas\": true,\n  ",
-                noun);
-    put_object(&outline, outline.items, text);
-    text_append(text, ",\n  \"definitions\": {");
-    for (size_t i = 1; i < outline.count; i++) {
-        put_joint("\n    ", text);
-        text_append(text, "\"%s\": {", outline.items[i].path);
-        put_object(&outline, &outline.items[i], text);
-        text_append(text, "}");
-    }
-    text_append(text, "\n  }\n}\n");
+    cJSON *schema = cJSON_CreateObject();
+    char *title = text_format("A topple %s", noun);
+    json_add_string(schema, SCHEMA_KEY, "http://json-schema.org/draft-07/schema#");
+    json_add_string(schema, "title", title);
+    free(title);
+    cJSON_AddTrueToObject(schema, "allowComments");
+    cJSON_AddTrueToObject(schema, "allowTrailingCommas");
+    add_object(schema, &outline, outline.items);
+    cJSON *definitions = cJSON_AddObjectToObject(schema, "definitions");
+    for (size_t i = 1; i < outline.count; i++)
+        add_object(cJSON_AddObjectToObject(definitions, outline.items[i].path), &outline,
+                   &outline.items[i]);
+    json_print_and_delete(schema, JSON_INDENTED, text);
+    text_append(text, "\n");
     outline_free(&outline);
 }

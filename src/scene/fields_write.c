@@ -1,156 +1,158 @@
 #include "scene/fields_write.h"
 
-#include "core/base/number_text.h"
 #include "core/model/optional.h"
 #include "core/model/rate.h"
 #include "scene/field_values.h"
 
-static void write_number(double number, Bytes *text) {
-    char digits[NUMBER_TEXT_BYTES];
-    text_from_number(number, digits);
-    text_append(text, "%s", isfinite(number) ? digits : "null");
-}
-
-static void write_vector(const Vec3 *vector, Bytes *text) {
-    for (int axis = 0; axis < 3; axis++) {
-        text_append(text, "%s", axis ? ", " : "[");
-        write_number(vec3_at(*vector, axis), text);
-    }
-    text_append(text, "]");
-}
+#include <stdio.h>
 
 // In hexadecimal if that is exact, as it is for most.
-static void write_color(const Vec3 *color, Bytes *text) {
-    Vec3 levels = {round(255 * color->x), round(255 * color->y), round(255 * color->z)};
-    if (vec3_distance(vec3_scale(*color, 255), levels) < 1e-9)
-        text_append(text, "\"#%02x%02x%02x\"", (unsigned)levels.x, (unsigned)levels.y,
-                    (unsigned)levels.z);
-    else
-        write_vector(color, text);
+static cJSON *color_to_json(Vec3 color) {
+    Vec3 levels = {round(255 * color.x), round(255 * color.y), round(255 * color.z)};
+    if (vec3_distance(vec3_scale(color, 255), levels) >= 1e-9)
+        return json_vector(color);
+    char hex[32];
+    snprintf(hex, sizeof hex, "#%02x%02x%02x", (unsigned)levels.x, (unsigned)levels.y,
+             (unsigned)levels.z);
+    return cJSON_CreateString(hex);
 }
 
-static void write_either(const NumberOrName *either, Bytes *text) {
-    if (either->name)
-        text_append_quoted(text, either->name);
-    else
-        write_number(either->number, text);
+static cJSON *number_or_name_to_json(const NumberOrName *value) {
+    return value->name ? cJSON_CreateString(value->name) : cJSON_CreateNumber(value->number);
 }
 
-// Returns whether it has any key.
-static bool write_object(const FieldWriting *writing, const Table *table, const void *object,
-                         Bytes *text) {
+// A number outside its key's range means that the key is unset.
+static cJSON *number_to_json(const Field *field, double number) {
+    return number >= field->min && number <= field->max ? cJSON_CreateNumber(number) : NULL;
+}
+
+static cJSON *rate_to_json(Rate rate) {
+    if (!rate.frames)
+        return NULL;
+    char text[RATE_TEXT_BYTES];
+    rate_to_text(rate, text);
+    return strchr(text, '/') ? cJSON_CreateString(text) : cJSON_CreateNumber(rate_value(rate));
+}
+
+// Keyframes keep the shapes that were read from files, but not those files.
+static cJSON *file_to_json(const FieldWriter *writer, const Field *field, const char *path) {
+    char *text = text_format("(%s)", field->flags & PHYSICS
+                                         ? "a file"
+                                         : hash_to_text(assets_hash_of(writer->assets, path)).text);
+    cJSON *node = cJSON_CreateString(text);
+    free(text);
+    return node;
+}
+
+static cJSON *object_to_json(FieldWriter *writer, const Table *table, const void *object) {
+    if (!object)
+        return NULL;
     const Field *first = table->fields;
     int selected =
         first->flags & SELECTOR ? *(const int *)((const char *)object + first->offset) : 0;
-    text_append(text, "{");
-    size_t start = text->count;
+    cJSON *node = cJSON_CreateObject();
     for (const Field *field = first; field < first + table->field_count; field++)
-        if (!field->only || selected < 0 || field->only >> selected & 1)
-            field_write(writing, field, object, table->defaults, text);
-    text_append(text, "}");
-    return text->count > start + 1;
+        if (!field->only || selected < 0 || field->only >> selected & 1) // cJSON skips a NULL item
+            cJSON_AddItemToObject(node, field->key,
+                                  field_to_json(writer, field, object, table->defaults));
+    return node;
 }
 
-static void write_list(const FieldWriting *writing, const Field *field, FieldList list,
-                       Bytes *text) {
-    bool is_map = field->kind == FIELD_MAP;
-    text_append(text, "%s", is_map ? "{" : "[");
-    for (size_t i = 0; i < list.count && text->count < writing->most_bytes; i++) {
+static cJSON *section_to_json(FieldWriter *writer, const Table *table, const void *object) {
+    cJSON *node = object_to_json(writer, table, object);
+    if (node && node->child)
+        return node;
+    cJSON_Delete(node);
+    return NULL;
+}
+
+static cJSON *list_to_json(FieldWriter *writer, const Field *field, FieldList list) {
+    if (!list.items)
+        return NULL;
+    cJSON *node = field->kind == FIELD_MAP ? cJSON_CreateObject() : cJSON_CreateArray();
+    for (size_t i = 0; i < list.count && --writer->values_left >= 0; i++) {
         const void *item = (const char *)list.items + i * (field->table ? field->table->size : 0);
-        text_append(text, "%s", i ? ", " : "");
-        if (is_map) {
-            text_append_quoted(text, *(const char *const *)item);
-            text_append(text, ": ");
-        }
-        if (field->table)
-            write_object(writing, field->table, item, text);
-        else if (field->kind == FIELD_COLORS)
-            write_color((const Vec3 *)list.items + i, text);
+        cJSON *child = field->table ? object_to_json(writer, field->table, item)
+                       : field->kind == FIELD_COLORS
+                           ? color_to_json(((const Vec3 *)list.items)[i])
+                           : number_or_name_to_json((const NumberOrName *)list.items + i);
+        if (field->kind == FIELD_MAP)
+            cJSON_AddItemToObject(node, field_pointer_at(item), child);
         else
-            write_either((const NumberOrName *)list.items + i, text);
+            cJSON_AddItemToArray(node, child);
     }
-    text_append(text, "%s", is_map ? "}" : "]");
+    return node;
 }
 
-// A number outside its key's range stands for a key that was left out.
-static bool write_amount(const Field *field, double number, Bytes *text) {
-    write_number(number, text);
-    return number >= field->min && number <= field->max;
-}
-
-// Those that are written return whether they have a value.
-static bool write_plain(const Field *field, const void *value, Bytes *text) {
-    char rate[RATE_TEXT_BYTES];
+// The switch has no default, so that the compiler points out a new kind of field.
+static cJSON *value_to_json(FieldWriter *writer, const Field *field, const void *value) {
     switch (field->kind) {
     case FIELD_NUMBER:
-        return write_amount(field, *(const double *)value, text);
+        return number_to_json(field, *(const double *)value);
     case FIELD_INTEGER:
-        return write_amount(field, *(const int *)value, text);
+        return number_to_json(field, *(const int *)value);
     case FIELD_FLAG:
-        text_append(text, "%s", *(const bool *)value ? "true" : "false");
-        return true;
+        return cJSON_CreateBool(*(const bool *)value);
     case FIELD_SWITCH:
-        text_append(text, "%s", *(const Switch *)value == SWITCH_ON ? "true" : "false");
-        return *(const Switch *)value != SWITCH_LEFT_OUT;
+        return *(const Switch *)value == SWITCH_LEFT_OUT
+                   ? NULL
+                   : cJSON_CreateBool(*(const Switch *)value == SWITCH_ON);
     case FIELD_CHOICE:
-        text_append_quoted(text,
-                           *(const int *)value < 0 ? "" : field->choices[*(const int *)value]);
-        return *(const int *)value >= 0;
+        return *(const int *)value < 0 ? NULL
+                                       : cJSON_CreateString(field->choices[*(const int *)value]);
     case FIELD_RATE:
-        if (!((const Rate *)value)->frames)
-            return false;
-        rate_to_text(*(const Rate *)value, rate);
-        text_append(text, strchr(rate, '/') ? "\"%s\"" : "%s", rate);
-        return true;
-    default:
-        (field->kind == FIELD_COLOR ? write_color : write_vector)(value, text);
-        return vec3_is_given(*(const Vec3 *)value);
+        return rate_to_json(*(const Rate *)value);
+    case FIELD_VECTOR:
+    case FIELD_TRIPLE:
+    case FIELD_COLOR:
+        if (!vec3_is_given(*(const Vec3 *)value))
+            return NULL;
+        return (field->kind == FIELD_COLOR ? color_to_json : json_vector)(*(const Vec3 *)value);
+    case FIELD_EITHER:
+        return ((const NumberOrName *)value)->given ? number_or_name_to_json(value) : NULL;
+    case FIELD_NAME:
+        return field_pointer_at(value) ? cJSON_CreateString(field_pointer_at(value)) : NULL;
+    case FIELD_PATH:
+        return field_pointer_at(value) ? file_to_json(writer, field, field_pointer_at(value))
+                                       : NULL;
+    case FIELD_SECTION:
+        return section_to_json(writer, field->table, value);
+    case FIELD_OPTIONAL:
+        return object_to_json(writer, field->table, field_pointer_at(value));
+    case FIELD_REFERENCE: {
+        FieldReference reference = field_reference_at(value);
+        return reference.name ? cJSON_CreateString(reference.name)
+                              : section_to_json(writer, field->table, reference.value);
     }
+    case FIELD_LIST:
+    case FIELD_MAP:
+    case FIELD_COLORS:
+    case FIELD_EITHERS:
+        return list_to_json(writer, field, field_list_at(value));
+    case FIELD_JSON:
+        break;
+    }
+    return NULL;
 }
 
-static bool write_value(const FieldWriting *writing, const Field *field, const void *value,
-                        Bytes *text) {
-    if (field_plain_bytes(field->kind))
-        return write_plain(field, value, text);
-    if (field->kind == FIELD_SECTION)
-        return write_object(writing, field->table, value, text);
-    if (field->kind == FIELD_EITHER) {
-        write_either(value, text);
-        return ((const NumberOrName *)value)->given;
-    }
-    // Every other kind begins with a pointer.
-    const char *pointer;
-    memcpy((void *)&pointer, value, sizeof pointer);
-    FieldReference reference = {0};
-    if (field->kind == FIELD_REFERENCE)
-        memcpy(&reference, value, sizeof reference);
-    if (!pointer)
-        return reference.value && write_object(writing, field->table, reference.value, text);
-    if (field->kind == FIELD_NAME || field->kind == FIELD_REFERENCE) {
-        text_append_quoted(text, pointer);
-    } else if (field->kind == FIELD_PATH) {
-        // Keyframes keep the shapes that were read from files, but not those files.
-        Hash content = assets_hash_of(writing->assets, pointer);
-        text_append(text, "\"(%s)\"",
-                    field->flags & PHYSICS ? "a file" : hash_to_text(content).text);
-    } else if (field->kind == FIELD_OPTIONAL) {
-        write_object(writing, field->table, pointer, text);
-    } else {
-        FieldList list;
-        memcpy(&list, value, sizeof list);
-        write_list(writing, field, list, text);
-    }
-    return true;
+cJSON *field_to_json(FieldWriter *writer, const Field *field, const void *owner,
+                     const void *defaults) {
+    const char *value = (const char *)owner + field->offset;
+    size_t size = field_plain_bytes(field->kind);
+    if (size && !writer->with_defaults && !(field->flags & (REQUIRED | SELECTOR)) &&
+        memcmp(value, (const char *)defaults + field->offset, size) == 0)
+        return NULL;
+    cJSON *node = value_to_json(writer, field, value);
+    writer->values_left -= node != NULL;
+    return node;
 }
 
 void field_write(const FieldWriting *writing, const Field *field, const void *owner,
                  const void *defaults, Bytes *text) {
-    const char *value = (const char *)owner + field->offset;
-    size_t start = text->count, size = field_plain_bytes(field->kind);
-    if (size && !writing->with_defaults && !(field->flags & (REQUIRED | SELECTOR)) &&
-        memcmp(value, (const char *)defaults + field->offset, size) == 0)
+    FieldWriter writer = {writing->assets, writing->with_defaults, (long)writing->most_bytes};
+    cJSON *value = field_to_json(&writer, field, owner, defaults);
+    if (!value)
         return;
-    text_append(text, "%s\"%s\": ", text->items[start - 1] == '{' ? "" : ", ", field->key);
-    if (!write_value(writing, field, value, text))
-        text->items[text->count = start] = '\0';
+    text_append(text, ", \"%s\": ", field->key);
+    json_print_and_delete(value, JSON_COMPACT, text);
 }

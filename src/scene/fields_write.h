@@ -1,4 +1,4 @@
-// A struct as JSON again, by its field table.
+// Serialises a struct to JSON, by its field table.
 #pragma once
 
 #include "core/model/assets.h"
@@ -6,11 +6,19 @@
 
 typedef struct {
     const Assets *assets; // a file is given by its content's hash, never by its path
-    bool with_defaults;   // otherwise a key that has its default is left out
-    size_t most_bytes;    // a list stops early once the text is this long
-} FieldWriting;
+    bool with_defaults;   // otherwise a key that has its default is omitted
+    long values_left;     // counts down; once it is negative, lists are cut short
+} FieldWriter;
 
-// Appends `"key": value`, after a comma unless it opens its object. A key that was left out and has
-// no fixed default appends nothing.
+// The field's value in `owner`. NULL if it is omitted, or was unset and has no fixed default.
+cJSON *field_to_json(FieldWriter *writer, const Field *field, const void *owner,
+                     const void *defaults);
+
+// Appends `, "key": value`, unless the field is omitted.
+typedef struct {
+    const Assets *assets;
+    bool with_defaults;
+    size_t most_bytes; // lists stop early only once the text is at least this long
+} FieldWriting;
 void field_write(const FieldWriting *writing, const Field *field, const void *owner,
                  const void *defaults, Bytes *text);

@@ -45,7 +45,7 @@ static const Material MATERIALS[] = {PRESETS(MATERIAL_OF)};
 #define ALONE_AND_GENERATED(...) {PLAIN(__VA_ARGS__), PLAIN(.variation = 0.12, __VA_ARGS__)}
 
 // By shape, by whether it is fixed, and by whether it is generated.
-static const Material PLAIN_MATERIALS[][2][2] = {
+static const Material PLAIN_MATERIALS[SHAPE_KINDS][2][2] = {
     [SHAPE_SPHERE] = {ALONE_AND_GENERATED(COAT(0.5, 0.2), PATTERN(PATTERN_CHECKER)),
                       ALONE_AND_GENERATED(COAT(0, 1), PATTERN(PATTERN_CHECKER))},
     [SHAPE_BOX] = {ALONE_AND_GENERATED(COAT(0.2, 0.4), .bevel = BEVEL_TO_SUIT),
@@ -71,7 +71,7 @@ const Material *preset_named(const char *name) {
 const Material *preset_for_plain(const BodyDesc *entry) {
     bool is_fixed = entry->fixed || entry->shape == SHAPE_PLANE;
     const Material(*kinds)[2] =
-        entry->shape > SHAPE_PLANE ? OTHER_SHAPES : PLAIN_MATERIALS[entry->shape];
+        SHAPE_TRAITS[entry->shape].is_basic ? PLAIN_MATERIALS[entry->shape] : OTHER_SHAPES;
     return &kinds[is_fixed][entry->generator != NULL];
 }
 

@@ -49,7 +49,7 @@ static bool read_whole(const JsonScan *scan, const char *name, Overrides overrid
     cJSON *tree = json_tree(scan);
     bool ok = read_tree(tree, name, overrides, scene, error);
     if (ok && canonical)
-        json_write(tree, canonical);
+        json_print(tree, JSON_CANONICAL, canonical);
     cJSON_Delete(tree);
     return ok;
 }
@@ -69,22 +69,24 @@ static bool check_list_length(const JsonScan *scan, const char *name, Error *err
                 MAX_BODIES);
 }
 
-static cJSON *tree_without_bodies(const JsonScan *scan) {
-    const Indices *starts = &scan->item_starts;
-    const char *after = scan->text + starts->items[starts->count - 1];
-    Bytes text = {0};
-    bytes_append(&text, scan->text, starts->items[0]);
-    bytes_append(&text, after, strlen(after) + 1);
-    cJSON *tree = memory_require(cJSON_Parse((char *)text.items));
-    free(text.items);
-    return tree;
+// The list's text is spliced in at a marker, as cJSON would hold three more copies of it.
+static void print_with_bodies(cJSON *tree, const Bytes *bodies, Bytes *canonical) {
+    static const char MARKER[] = "\1"; // escaped wherever else it occurs
+    cJSON_ReplaceItemInObjectCaseSensitive(tree, BODIES_KEY, cJSON_CreateRaw(MARKER));
+    Bytes rest = {0};
+    json_print(tree, JSON_CANONICAL, &rest);
+    size_t before = strcspn((const char *)rest.items, MARKER);
+    bytes_append(canonical, rest.items, before);
+    bytes_append(canonical, bodies->items, bodies->count);
+    bytes_append(canonical, rest.items + before + 1, rest.count - before - 1);
+    free(rest.items);
 }
 
 // First the scene with no bodies, then those. It fails on any mistake, and leaves it to read_whole
 // to say which is the first, and where.
 static bool read_apart(Pool *pool, const JsonScan *scan, Overrides overrides, Scene *scene,
                        Bytes *canonical) {
-    cJSON *tree = tree_without_bodies(scan);
+    cJSON *tree = json_tree_without_items(scan);
     Bytes bodies_text = {0};
     Error unused;
     bool ok = read_tree(tree, "", overrides, scene, &unused);
@@ -92,12 +94,8 @@ static bool read_apart(Pool *pool, const JsonScan *scan, Overrides overrides, Sc
         scene_free(scene);
         ok = false;
     }
-    if (ok && canonical) {
-        cJSON *bodies = cJSON_GetObjectItemCaseSensitive(tree, BODIES_KEY);
-        bodies->type = cJSON_Raw | cJSON_IsReference;
-        bodies->valuestring = (char *)bodies_text.items;
-        json_write(tree, canonical);
-    }
+    if (ok && canonical)
+        print_with_bodies(tree, &bodies_text, canonical);
     cJSON_Delete(tree);
     free(bodies_text.items);
     return ok;

@@ -163,6 +163,7 @@ cat >jobs.json <<END
 END
 "$topple" batch jobs.json -o failing --submit
 await queue_is_empty
-grep -q '"failed": 1, "pending": 0' failing/result.json || fail "the failure is not in the result"
+tr -d ' \t\n' <failing/result.json | grep -q '"failed":1,"pending":0' ||
+    fail "the failure is not in the result"
 cmp local/still.png failing/still.png
 echo "Slurm: a failed task is reported, and the rest are finished"

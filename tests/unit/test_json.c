@@ -1,4 +1,4 @@
-// The JSON builder's numbers, against the C library's.
+// JSON's numbers against the C library's, and the printer's styles.
 #include "core/math/random.h"
 #include "io/json/json.h"
 #include "tests/support/check.h"
@@ -43,10 +43,49 @@ static void random_numbers_are_read_to_the_nearest_double(void **unused) {
     }
 }
 
+static void printed_doubles_round_trip(void **unused) {
+    Random random = {2};
+    for (int i = 0; i < 20000; i++) {
+        int range = i % 2 ? 40 : 1000;
+        double number =
+            ldexp(random_between(&random, -1, 1), (int)random_between(&random, -range, range));
+        Bytes text = {0};
+        json_print_and_delete(cJSON_CreateNumber(number), JSON_COMPACT, &text);
+        check(strtod((char *)text.items, NULL) == number, "%a is printed as %s", number,
+              text.items);
+        free(text.items);
+    }
+}
+
+static void each_style_has_its_layout(void **unused) {
+    cJSON *tree = cJSON_CreateObject();
+    json_add_string(tree, "s", "a,\n:\t\"\xc3\xa9\xff");
+    cJSON_AddItemToObject(tree, "n", json_vector((Vec3){-0.0, NAN, 0.1 + 0.2}));
+    json_add_string(cJSON_AddObjectToObject(tree, "o"), "k", NULL);
+#define STRING "\"a,\\n:\\t\\\"\xc3\xa9\\\\xff\""
+    const char *expected[] = {
+        [JSON_COMPACT] =
+            "{\"s\": " STRING ", \"n\": [0, null, 0.30000000000000004], \"o\": {\"k\": null}}",
+        [JSON_CANONICAL] =
+            "{\"n\":[0,null,0.30000000000000004],\"o\":{\"k\":null},\"s\":" STRING "}",
+        [JSON_INDENTED] =
+            "{\n\t\"s\": " STRING
+            ",\n\t\"n\": [0, null, 0.30000000000000004],\n\t\"o\": {\n\t\t\"k\": null\n\t}\n}"};
+    for (JsonStyle style = 0; style < COUNT_OF(expected); style++) {
+        Bytes text = {0};
+        json_print(tree, style, &text);
+        assert_string_equal((char *)text.items, expected[style]);
+        free(text.items);
+    }
+    cJSON_Delete(tree);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_numbers_are_read_to_the_nearest_double),
         cmocka_unit_test(random_numbers_are_read_to_the_nearest_double),
+        cmocka_unit_test(printed_doubles_round_trip),
+        cmocka_unit_test(each_style_has_its_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

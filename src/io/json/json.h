@@ -1,9 +1,10 @@
 // JSON through cJSON, with what cJSON lacks: reasons and lines for errors, comments, trailing
-// commas, and numbers that survive being written.
+// commas, and doubles that round-trip. Its allocations never fail; see core/base/memory.h.
 #pragma once
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/math/vec3.h"
 
 #include <cJSON.h>
 
@@ -11,8 +12,8 @@
 // The caller deletes the tree.
 bool json_parse(char *text, const char *name, cJSON **tree, Error *error);
 
-// A text that is known to be valid. It notes the items of one list, so that they can be parsed
-// apart: a tree takes ten times the memory of its text.
+// A validated text. It indexes the items of one array, so that they can be parsed one at a time:
+// a tree takes ten times the memory of its text.
 typedef struct {
     const char *text;
     Indices value_lines; // in the order that values start
@@ -27,10 +28,32 @@ void json_scan_free(JsonScan *scan);
 // The second half.
 cJSON *json_tree(const JsonScan *scan);
 
+// One item of the indexed array, and the document with that array empty. Neither has line numbers.
+cJSON *json_item_tree(const JsonScan *scan, size_t index);
+cJSON *json_tree_without_items(const JsonScan *scan);
+
 // Each node of a parsed tree knows its line, kept in the `valueint` that nothing else reads.
 enum { JSON_FROM_OVERRIDE = -1 };
 static inline int json_line(const cJSON *node) { return node->valueint; }
 void json_mark_as_override(cJSON *tree);
 
-// Appends one line with sorted keys, so the bytes depend on the values alone.
-void json_write(const cJSON *node, Bytes *text);
+typedef enum {
+    JSON_COMPACT,   // one line, with a space after each colon and comma
+    JSON_CANONICAL, // no spaces, and sorted keys, so that the bytes depend on the values alone
+    JSON_INDENTED,
+} JsonStyle;
+
+// Appends the text, and a NUL that is not counted. NaN and infinities become null, and a string's
+// bytes that are not UTF-8 become \xNN.
+void json_print(const cJSON *node, JsonStyle style, Bytes *text);
+void json_print_and_delete(cJSON *tree, JsonStyle style, Bytes *text);
+
+static inline void json_write(const cJSON *node, Bytes *text) {
+    json_print(node, JSON_CANONICAL, text);
+}
+
+// Each returns the new node. A NULL string adds null.
+cJSON *json_add_string(cJSON *object, const char *key, const char *string);
+cJSON *json_add_strings(cJSON *object, const char *key, const char *const *strings, size_t count);
+cJSON *json_append_object(cJSON *array);
+cJSON *json_vector(Vec3 vector);

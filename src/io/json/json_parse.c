@@ -3,7 +3,6 @@
 #include "io/json/json.h"
 
 #include "core/model/input_limits.h"
-#include "io/json/json_build.h"
 
 #include <math.h>
 #include <string.h>
@@ -311,11 +310,29 @@ void json_scan_free(JsonScan *scan) {
     free(scan->item_starts.items);
 }
 
-static void *allocate(size_t size) { return memory_require(calloc(1, size)); }
+static cJSON *parse_validated(const char *text, size_t length) {
+    return memory_require(cJSON_ParseWithLength(text, length));
+}
 
 cJSON *json_tree(const JsonScan *scan) {
-    cJSON *tree = json_build(scan->text, allocate);
+    cJSON *tree = parse_validated(scan->text, strlen(scan->text));
     assign_lines(tree, scan->value_lines.items);
+    return tree;
+}
+
+cJSON *json_item_tree(const JsonScan *scan, size_t index) {
+    const uint32_t *start = &scan->item_starts.items[index];
+    return parse_validated(scan->text + start[0], start[1] - start[0]);
+}
+
+cJSON *json_tree_without_items(const JsonScan *scan) {
+    const Indices *starts = &scan->item_starts;
+    const char *after = scan->text + starts->items[starts->count - 1];
+    Bytes text = {0};
+    bytes_append(&text, scan->text, starts->items[0]);
+    bytes_append(&text, after, strlen(after));
+    cJSON *tree = parse_validated((const char *)text.items, text.count);
+    free(text.items);
     return tree;
 }
 

@@ -2,111 +2,94 @@
 
 #include "core/base/clock.h"
 #include "core/base/path.h"
+#include "io/json/json.h"
 #include "run/run_cache.h"
 #include "tools/batch/estimate.h"
-#include "tools/compare/escape.h"
 
 #include <unistd.h>
 
-static void put_text(Bytes *out, const char *key, const char *text) {
-    text_append(out, ", \"%s\": ", key);
-    if (text)
-        escape_json(out, text);
-    else
-        text_append(out, "null");
+static void add_seconds(cJSON *object, double seconds) {
+    cJSON_AddNumberToObject(object, "seconds", round(100 * seconds) / 100);
 }
 
-static void put_words(Bytes *out, const char *key, const Words *words) {
-    text_append(out, ", \"%s\": [", key);
-    for (size_t i = 0; i < words->count; i++) {
-        text_append(out, "%s", i ? ", " : "");
-        escape_json(out, words->items[i]);
-    }
-    text_append(out, "]");
-}
-
-static void put_parameters(Bytes *out, const Job *job) {
-    text_append(out, ",\n   \"parameters\": {");
-    for (size_t i = 0; i < job->parameters.count; i++) {
-        text_append(out, "%s", i ? ", " : "");
-        escape_json(out, job->parameters.items[i].path);
-        text_append(out, ": %s", job->parameters.items[i].json);
-    }
-    text_append(out, "}");
-}
-
-static void put_film(Bytes *out, const Batch *batch, const Job *job) {
+static void add_render_settings(cJSON *object, const Batch *batch, const Job *job) {
     bool is_movie = job->entry->type == JOB_MOVIE;
-    if (is_movie && !job->frames)
-        put_text(out, "frames", NULL);
-    else
-        text_append(out, ", \"frames\": %ld", is_movie ? job->frames : 1);
-    text_append(out, ", \"width\": %d, \"height\": %d, \"samples\": %d", job->width, job->height,
-                job_samples(job));
-    put_text(out, "mode", MODE_NAMES[job->mode]);
-    put_text(out, "folder", is_movie ? job->name : NULL);
+    cJSON_AddNumberToObject(object, "frames",
+                            !is_movie     ? 1
+                            : job->frames ? (double)job->frames
+                                          : NAN);
+    cJSON_AddNumberToObject(object, "width", job->width);
+    cJSON_AddNumberToObject(object, "height", job->height);
+    cJSON_AddNumberToObject(object, "samples", job_samples(job));
+    json_add_string(object, "mode", MODE_NAMES[job->mode]);
+    json_add_string(object, "folder", is_movie ? job->name : NULL);
     char *run = job->motions.count ? kept_run_path(BATCH_RUNS, job->motions.items[0]) : NULL;
     char *path = run ? batch_path(batch, run) : NULL;
-    put_text(out, "keyframes", path && access(path, F_OK) == 0 ? run : NULL);
+    json_add_string(object, "keyframes", path && access(path, F_OK) == 0 ? run : NULL);
     free(path);
     free(run);
 }
 
-static void put_estimate(Bytes *out, const Job *job) {
+static cJSON *job_estimate(const Job *job) {
     const Cost *cost = &job->cost;
     if (!cost->is_known)
-        put_text(out, "estimate", NULL);
-    else
-        text_append(out, ", \"estimate\": {\"frames\": %ld, \"seconds\": %.2f, \"bytes\": %.0f}",
-                    cost->due, cost_seconds(cost, samples_in_effect(job->mode, job_samples(job))),
-                    cost_bytes(cost));
+        return cJSON_CreateNull();
+    cJSON *estimate = cJSON_CreateObject();
+    cJSON_AddNumberToObject(estimate, "frames", (double)cost->due);
+    add_seconds(estimate, cost_seconds(cost, samples_in_effect(job->mode, job_samples(job))));
+    cJSON_AddNumberToObject(estimate, "bytes", round(cost_bytes(cost)));
+    return estimate;
 }
 
-static void put_job(Bytes *out, const Batch *batch, const Job *job, bool is_dry) {
-    text_append(out, "\n  {\"name\": ");
-    escape_json(out, job->name);
-    put_text(out, "type", JOB_TYPE_NAMES[job->entry->type]);
-    put_text(out, "status", JOB_STATUS_NAMES[job->status]);
-    put_text(out, "output", job->file);
-    put_words(out, "inputs", &job->inputs);
-    put_parameters(out, job);
+static void add_job(cJSON *object, const Batch *batch, const Job *job, bool is_dry) {
+    json_add_string(object, "name", job->name);
+    json_add_string(object, "type", JOB_TYPE_NAMES[job->entry->type]);
+    json_add_string(object, "status", JOB_STATUS_NAMES[job->status]);
+    json_add_string(object, "output", job->file);
+    json_add_strings(object, "inputs", job->inputs.items, job->inputs.count);
+    cJSON *parameters = cJSON_AddObjectToObject(object, "parameters");
+    for (size_t i = 0; i < job->parameters.count; i++)
+        cJSON_AddRawToObject(parameters, job->parameters.items[i].path,
+                             job->parameters.items[i].json);
     if (job->entry->type != JOB_FIGURE)
-        put_film(out, batch, job);
-    text_append(out, ",\n   \"seconds\": %.2f", job->seconds);
-    put_text(out, "error", job->error);
-    put_words(out, "warnings", &job->warnings);
+        add_render_settings(object, batch, job);
+    add_seconds(object, job->seconds);
+    json_add_string(object, "error", job->error);
+    json_add_strings(object, "warnings", job->warnings.items, job->warnings.count);
     if (is_dry)
-        put_estimate(out, job);
-    text_append(out, "}");
+        cJSON_AddItemToObject(object, "estimate", job_estimate(job));
 }
 
 void result_json(const Batch *batch, bool is_dry, Bytes *out) {
     size_t failed = batch_count(batch, JOB_FAILED), pending = batch_count(batch, JOB_PENDING);
-    text_append(out,
-                "{\"version\": 1, \"ok\": %s, \"done\": %zu, \"up_to_date\": %zu, \"failed\": %zu, "
-                "\"pending\": %zu, \"seconds\": %.2f",
-                failed || pending ? "false" : "true", batch_count(batch, JOB_DONE),
-                batch_count(batch, JOB_UP_TO_DATE), failed, pending,
-                clock_seconds() - batch->started);
-    if (is_dry)
-        text_append(out, ", \"estimate\": {\"seconds\": %.2f, \"bytes\": %.0f}",
-                    estimate_seconds(batch), estimate_bytes(batch));
-    text_append(out, ", \"jobs\": [");
-    for (size_t i = 0; i < batch->jobs.count; i++) {
-        text_append(out, "%s", i ? "," : "");
-        put_job(out, batch, &batch->jobs.items[i], is_dry);
+    cJSON *result = cJSON_CreateObject();
+    cJSON_AddNumberToObject(result, "version", 1);
+    cJSON_AddBoolToObject(result, "ok", !failed && !pending);
+    cJSON_AddNumberToObject(result, "done", (double)batch_count(batch, JOB_DONE));
+    cJSON_AddNumberToObject(result, "up_to_date", (double)batch_count(batch, JOB_UP_TO_DATE));
+    cJSON_AddNumberToObject(result, "failed", (double)failed);
+    cJSON_AddNumberToObject(result, "pending", (double)pending);
+    add_seconds(result, clock_seconds() - batch->started);
+    if (is_dry) {
+        cJSON *estimate = cJSON_AddObjectToObject(result, "estimate");
+        add_seconds(estimate, estimate_seconds(batch));
+        cJSON_AddNumberToObject(estimate, "bytes", round(estimate_bytes(batch)));
     }
-    text_append(out, "\n]}\n");
+    cJSON *jobs = cJSON_AddArrayToObject(result, "jobs");
+    for (size_t i = 0; i < batch->jobs.count; i++)
+        add_job(json_append_object(jobs), batch, &batch->jobs.items[i], is_dry);
+    json_print_and_delete(result, JSON_INDENTED, out);
+    text_append(out, "\n");
 }
 
 void result_tally(const Batch *batch, Bytes *out) {
-    const char *joint = "";
+    const char *separator = "";
     for (int turn = 1; turn <= JOB_STATUSES; turn++) {
         JobStatus status = (JobStatus)(turn % JOB_STATUSES); // "pending" comes last
         size_t count = batch_count(batch, status);
         if (count)
-            text_append(out, "%s%zu %s", joint, count, JOB_STATUS_NAMES[status]);
-        joint = count ? ", " : joint;
+            text_append(out, "%s%zu %s", separator, count, JOB_STATUS_NAMES[status]);
+        separator = count ? ", " : separator;
     }
 }
 

@@ -1,5 +1,5 @@
-#include "core/base/number_text.h"
-#include "tools/compare/escape.h"
+// The report of `compare --json`.
+#include "io/json/json.h"
 #include "tools/compare/messages.h"
 #include "tools/compare/report.h"
 
@@ -12,99 +12,67 @@ static const char *const DIVERGENCE_NAMES[] = {
     [DIVERGENCE_ADDED] = "added",         [DIVERGENCE_REMOVED] = "removed",
     [DIVERGENCE_RECOLORED] = "recolored", [DIVERGENCE_ENDED] = "ended"};
 
-// Starts a member, or with no key an item, after a comma unless it is the first.
-static void begin(Bytes *out, const char *key) {
-    if (!strchr("{[", out->items[out->count - 1]))
-        text_append(out, ", ");
-    if (key)
-        text_append(out, "\"%s\": ", key);
-}
-
-static void put_raw(Bytes *out, const char *key, const char *json) {
-    begin(out, key);
-    text_append(out, "%s", json);
-}
-
-static void put_flag(Bytes *out, const char *key, bool flag) {
-    put_raw(out, key, flag ? "true" : "false");
-}
-
-static void put_number(Bytes *out, const char *key, double number) {
-    char text[NUMBER_TEXT_BYTES] = "null";
-    if (isfinite(number))
-        text_from_number(number + 0.0, text);
-    put_raw(out, key, text);
-}
-
-static void put_text(Bytes *out, const char *key, const char *text) {
-    put_raw(out, key, text ? "" : "null");
-    if (text)
-        escape_json(out, text);
-}
-
-static void put_values(Bytes *out, const double *values) {
+static void add_values(cJSON *object, const double *values) {
     for (Measure measure = 0; measure < MEASURES; measure++)
-        put_number(out, MEASURE_INFO[measure].key, values ? values[measure] : NAN);
+        cJSON_AddNumberToObject(object, MEASURE_INFO[measure].key, values ? values[measure] : NAN);
 }
 
-static void put_sightings(Bytes *out, const char *key, const Exhibit *exhibit, bool of_shadows) {
-    put_raw(out, key, "[");
+static void add_sightings(cJSON *object, const char *key, const Exhibit *exhibit, bool of_shadows) {
+    cJSON *array = cJSON_AddArrayToObject(object, key);
     for (size_t run = 0; run < exhibit->witness_count; run++) {
         const Witness *witness = &exhibit->witnesses[run];
         const Sightings *sightings = of_shadows ? &witness->shadows : &witness->seen;
         for (size_t i = 0; i < sightings->count; i++) {
-            put_raw(out, NULL, "{");
-            put_text(out, "name", sightings->items[i].body);
-            put_number(out, "share", sightings->items[i].share);
-            put_text(out, "run", witness->run);
-            put_number(out, "frame", (double)witness->frame);
-            text_append(out, "}");
+            cJSON *item = json_append_object(array);
+            json_add_string(item, "name", sightings->items[i].body);
+            cJSON_AddNumberToObject(item, "share", sightings->items[i].share);
+            json_add_string(item, "run", witness->run);
+            cJSON_AddNumberToObject(item, "frame", (double)witness->frame);
         }
     }
-    text_append(out, "]");
 }
 
-static void put_region(Bytes *out, const Comparison *comparison, const Pair *pair) {
+static void add_region(cJSON *object, const Comparison *comparison, const Pair *pair) {
     if (!pair || !metrics_differ(&pair->metrics)) {
-        put_raw(out, "region", "null");
+        cJSON_AddNullToObject(object, "region");
         return;
     }
     Area area = pair->metrics.worst;
-    begin(out, "region");
-    text_append(out, "{\"x\": %d, \"y\": %d, \"width\": %d, \"height\": %d}", area.x, area.y,
-                area.width, area.height);
+    cJSON *region = cJSON_AddObjectToObject(object, "region");
+    cJSON_AddNumberToObject(region, "x", area.x);
+    cJSON_AddNumberToObject(region, "y", area.y);
+    cJSON_AddNumberToObject(region, "width", area.width);
+    cJSON_AddNumberToObject(region, "height", area.height);
     const Exhibit *exhibit = exhibit_of(comparison, pair);
     if (!exhibit || !exhibit->witness_count)
         return;
-    put_sightings(out, "bodies", exhibit, false);
-    put_sightings(out, "shadows", exhibit, true);
+    add_sightings(object, "bodies", exhibit, false);
+    add_sightings(object, "shadows", exhibit, true);
 }
 
-static void put_pair(Bytes *out, const Comparison *comparison, const Pair *pair) {
+static void add_pair(cJSON *object, const Comparison *comparison, const Pair *pair) {
     bool is_measured = pair->kind == PAIR_MEASURED;
-    put_text(out, "status",
-             is_measured && !metrics_differ(&pair->metrics) ? "identical" : PAIR_NAMES[pair->kind]);
-    put_values(out, is_measured ? pair->metrics.values : NULL);
-    put_raw(out, "broken", "[");
+    json_add_string(object, "status",
+                    is_measured && !metrics_differ(&pair->metrics) ? "identical"
+                                                                   : PAIR_NAMES[pair->kind]);
+    add_values(object, is_measured ? pair->metrics.values : NULL);
+    cJSON *broken = cJSON_AddArrayToObject(object, "broken");
     for (Measure measure = 0; measure < MEASURES; measure++)
         if (pair->broken >> measure & 1)
-            put_text(out, NULL, MEASURE_INFO[measure].key);
-    text_append(out, "]");
-    put_region(out, comparison, pair);
+            cJSON_AddItemToArray(broken, cJSON_CreateString(MEASURE_INFO[measure].key));
+    add_region(object, comparison, pair);
     for (PairSide side = 0; side < SIDES; side++) {
-        begin(out, side == SIDE_NEW ? "new_size" : "reference_size");
-        if (pair->widths[side])
-            text_append(out, "[%d, %d]", pair->widths[side], pair->heights[side]);
-        else
-            text_append(out, "null");
+        const int size[] = {pair->widths[side], pair->heights[side]};
+        cJSON_AddItemToObject(object, side == SIDE_NEW ? "new_size" : "reference_size",
+                              size[0] ? cJSON_CreateIntArray(size, 2) : cJSON_CreateNull());
     }
     if (pair->problem)
-        put_text(out, "problem", pair->problem);
+        json_add_string(object, "problem", pair->problem);
     if (pair->update)
-        put_text(out, "update", UPDATE_NAMES[pair->update]);
+        json_add_string(object, "update", UPDATE_NAMES[pair->update]);
 }
 
-static void put_worst_values(Bytes *out, const Comparison *comparison) {
+static void add_worst_values(cJSON *object, const Comparison *comparison) {
     Metrics worst = metrics_of_equals(0, 0, &comparison->ignored);
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const Pair *pair = &comparison->pairs.items[i];
@@ -112,82 +80,76 @@ static void put_worst_values(Bytes *out, const Comparison *comparison) {
             worst.values[measure] = (MEASURE_INFO[measure].higher_is_better ? fmin : fmax)(
                 worst.values[measure], pair->metrics.values[measure]);
     }
-    put_values(out, comparison->counts[PAIR_MEASURED] ? worst.values : NULL);
+    add_values(object, comparison->counts[PAIR_MEASURED] ? worst.values : NULL);
 }
 
-static void put_folders(Bytes *out, const Comparison *comparison) {
+static void add_folders(cJSON *object, const Comparison *comparison) {
     const Pair *worst = comparison->exhibit_count ? comparison->exhibits[0].pair : NULL;
-    put_number(out, "count", (double)comparison->pairs.count);
-    put_number(out, "failures", (double)comparison->failures);
-    put_worst_values(out, comparison);
-    put_text(out, "worst_frame", worst ? worst->name : NULL);
-    put_region(out, comparison, worst);
-    put_raw(out, "frames", "[");
+    cJSON_AddNumberToObject(object, "count", (double)comparison->pairs.count);
+    cJSON_AddNumberToObject(object, "failures", (double)comparison->failures);
+    add_worst_values(object, comparison);
+    json_add_string(object, "worst_frame", worst ? worst->name : NULL);
+    add_region(object, comparison, worst);
+    cJSON *frames = cJSON_AddArrayToObject(object, "frames");
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const Pair *pair = &comparison->pairs.items[i];
-        put_raw(out, NULL, "{");
-        put_text(out, "name", pair->name);
-        put_flag(out, "passed", pair_passes(pair));
-        put_pair(out, comparison, pair);
-        text_append(out, "}");
+        cJSON *item = json_append_object(frames);
+        json_add_string(item, "name", pair->name);
+        cJSON_AddBoolToObject(item, "passed", pair_passes(pair));
+        add_pair(item, comparison, pair);
     }
-    text_append(out, "]");
 }
 
-static void put_divergence(Bytes *out, const char *key, const Divergence *event) {
-    put_raw(out, key, event->kind ? "{" : "null");
-    if (!event->kind)
+static void add_divergence(cJSON *parent, const char *key, const Divergence *event) {
+    if (!event->kind) {
+        cJSON_AddNullToObject(parent, key);
         return;
+    }
+    cJSON *object = cJSON_AddObjectToObject(parent, key);
     bool has_gap = event->kind <= DIVERGENCE_RESHAPED;
-    put_text(out, "kind", DIVERGENCE_NAMES[event->kind]);
-    put_text(out, "body", event->body);
-    put_number(out, "frame", (double)event->frame);
-    put_number(out, "film_frame", (double)event->film_frame);
-    put_number(out, "time", event->time);
-    put_number(out, "distance", has_gap ? event->distance : NAN);
-    put_number(out, "degrees", has_gap ? event->degrees : NAN);
-    put_number(out, "growth", has_gap ? 2 * event->growth : NAN);
-    text_append(out, "}");
+    json_add_string(object, "kind", DIVERGENCE_NAMES[event->kind]);
+    json_add_string(object, "body", event->body);
+    cJSON_AddNumberToObject(object, "frame", (double)event->frame);
+    cJSON_AddNumberToObject(object, "film_frame", (double)event->film_frame);
+    cJSON_AddNumberToObject(object, "time", event->time);
+    cJSON_AddNumberToObject(object, "distance", has_gap ? event->distance : NAN);
+    cJSON_AddNumberToObject(object, "degrees", has_gap ? event->degrees : NAN);
+    cJSON_AddNumberToObject(object, "growth", has_gap ? 2 * event->growth : NAN);
 }
 
-static void put_texts(Bytes *out, const char *key, const Texts *texts) {
-    put_raw(out, key, "[");
-    for (size_t i = 0; i < texts->count; i++)
-        put_text(out, NULL, texts->items[i]);
-    text_append(out, "]");
+static void add_texts(cJSON *object, const char *key, const Texts *texts) {
+    json_add_strings(object, key, (const char *const *)texts->items, texts->count);
 }
 
-static void put_runs(Bytes *out, const RunChange *change) {
-    put_flag(out, "motion_changed", run_change_in_motion(change));
-    put_flag(out, "look_changed", run_change_in_look(change));
-    put_divergence(out, "first_divergence", &change->first);
-    put_divergence(out, "largest_divergence", &change->largest);
-    put_divergence(out, "first_recolored", &change->recolored);
-    put_number(out, "bodies", (double)change->bodies);
-    put_number(out, "bodies_diverged", (double)change->diverged);
-    put_number(out, "reference_keyframes", (double)change->frames[SIDE_REFERENCE]);
-    put_number(out, "new_keyframes", (double)change->frames[SIDE_NEW]);
-    put_texts(out, "physics_keys", &change->physics_keys);
-    put_texts(out, "look_keys", &change->look_keys);
+static void add_runs(cJSON *object, const RunChange *change) {
+    cJSON_AddBoolToObject(object, "motion_changed", run_change_in_motion(change));
+    cJSON_AddBoolToObject(object, "look_changed", run_change_in_look(change));
+    add_divergence(object, "first_divergence", &change->first);
+    add_divergence(object, "largest_divergence", &change->largest);
+    add_divergence(object, "first_recolored", &change->recolored);
+    cJSON_AddNumberToObject(object, "bodies", (double)change->bodies);
+    cJSON_AddNumberToObject(object, "bodies_diverged", (double)change->diverged);
+    cJSON_AddNumberToObject(object, "reference_keyframes", (double)change->frames[SIDE_REFERENCE]);
+    cJSON_AddNumberToObject(object, "new_keyframes", (double)change->frames[SIDE_NEW]);
+    add_texts(object, "physics_keys", &change->physics_keys);
+    add_texts(object, "look_keys", &change->look_keys);
 }
 
-void report_json(Findings findings, Bytes *out) {
+void report_json(Findings findings, Bytes *text) {
     const Comparison *comparison = findings.pictures;
     const char *const *paths = comparison ? comparison->paths : findings.runs->paths;
-    text_append(out, "{");
-    put_flag(out, "passed", findings_pass(findings));
-    put_text(out, "reference", paths[SIDE_REFERENCE]);
-    put_text(out, "new", paths[SIDE_NEW]);
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddBoolToObject(object, "passed", findings_pass(findings));
+    json_add_string(object, "reference", paths[SIDE_REFERENCE]);
+    json_add_string(object, "new", paths[SIDE_NEW]);
     if (!comparison)
-        put_runs(out, findings.runs);
+        add_runs(object, findings.runs);
     else if (comparison->of_folders)
-        put_folders(out, comparison);
+        add_folders(object, comparison);
     else
-        put_pair(out, comparison, comparison->pairs.items);
-    if (comparison && findings.runs) {
-        put_raw(out, "runs", "{");
-        put_runs(out, findings.runs);
-        text_append(out, "}");
-    }
-    text_append(out, "}\n");
+        add_pair(object, comparison, comparison->pairs.items);
+    if (comparison && findings.runs)
+        add_runs(cJSON_AddObjectToObject(object, "runs"), findings.runs);
+    json_print_and_delete(object, JSON_COMPACT, text);
+    text_append(text, "\n");
 }
