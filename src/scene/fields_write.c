@@ -146,13 +146,3 @@ cJSON *field_to_json(FieldWriter *writer, const Field *field, const void *owner,
     writer->values_left -= node != NULL;
     return node;
 }
-
-void field_write(const FieldWriting *writing, const Field *field, const void *owner,
-                 const void *defaults, Bytes *text) {
-    FieldWriter writer = {writing->assets, writing->with_defaults, (long)writing->most_bytes};
-    cJSON *value = field_to_json(&writer, field, owner, defaults);
-    if (!value)
-        return;
-    text_append(text, ", \"%s\": ", field->key);
-    json_print_and_delete(value, JSON_COMPACT, text);
-}

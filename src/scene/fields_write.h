@@ -13,12 +13,3 @@ typedef struct {
 // The field's value in `owner`. NULL if it is omitted, or was unset and has no fixed default.
 cJSON *field_to_json(FieldWriter *writer, const Field *field, const void *owner,
                      const void *defaults);
-
-// Appends `, "key": value`, unless the field is omitted.
-typedef struct {
-    const Assets *assets;
-    bool with_defaults;
-    size_t most_bytes; // lists stop early only once the text is at least this long
-} FieldWriting;
-void field_write(const FieldWriting *writing, const Field *field, const void *owner,
-                 const void *defaults, Bytes *text);

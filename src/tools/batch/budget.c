@@ -1,12 +1,10 @@
 #include "tools/batch/budget.h"
 
 #include "core/base/clock.h"
-#include "core/base/number_text.h"
 #include "core/base/output_file.h"
 #include "core/base/text_decode.h"
 #include "scene/schema_macros.h"
 #include "tools/batch/estimate.h"
-#include "tools/compare/escape.h"
 
 #include <unistd.h>
 
@@ -184,21 +182,21 @@ bool budget_revise(Batch *batch, Job *finished, double seconds) {
 }
 
 bool budget_record(const Batch *batch, Error *error) {
-    Bytes text = {0};
-    char seconds[NUMBER_TEXT_BYTES];
-    text_from_number(batch->budget, seconds);
-    text_append(&text, "{\"version\": 1, \"seconds\": %s, \"jobs\": [", seconds);
-    const char *joint = "";
+    cJSON *record = cJSON_CreateObject();
+    cJSON_AddNumberToObject(record, "version", 1);
+    cJSON_AddNumberToObject(record, "seconds", batch->budget);
+    cJSON *jobs = cJSON_AddArrayToObject(record, "jobs");
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
         if (job->fixes_samples || !job->flags.samples)
             continue;
-        text_append(&text, "%s\n  {\"output\": ", joint);
-        escape_json(&text, job->file);
-        text_append(&text, ", \"samples\": %d, \"fingerprint\": \"%s\"}", job->flags.samples,
-                    hash_to_text(job->fingerprint).text);
-        joint = ",";
+        cJSON *item = json_append_object(jobs);
+        json_add_string(item, "output", job->file);
+        cJSON_AddNumberToObject(item, "samples", job->flags.samples);
+        json_add_string(item, "fingerprint", hash_to_text(job->fingerprint).text);
     }
-    text_append(&text, "\n]}\n");
+    Bytes text = {0};
+    json_print_and_delete(record, JSON_INDENTED, &text);
+    text_append(&text, "\n");
     char *path = batch_path(batch, BATCH_BUDGET);
     bool ok = output_file_save(path, text.items, text.count, error);
     free(path);

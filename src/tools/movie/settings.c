@@ -21,25 +21,34 @@ static void resolve(Scene *scene) {
     render->adaptive = plan.adaptive ? SWITCH_ON : SWITCH_OFF;
 }
 
+// It is added as raw text, so that each frame only copies it.
+static void add_section(cJSON *settings, const Field *field, const Scene *scene,
+                        const Assets *assets) {
+    bool in_full = field->offset == offsetof(Scene, render) ||
+                   field->offset == offsetof(Scene, time) ||
+                   field->offset == offsetof(Scene, physics);
+    FieldWriter writer = {assets, in_full, MAX_SECTION_BYTES}; // a value takes at least a byte
+    cJSON *value = field_to_json(&writer, field, scene, SCENE_TABLE.defaults);
+    if (!value)
+        return;
+    Bytes text = {0};
+    json_print_and_delete(value, JSON_COMPACT, &text);
+    if (text.count < MAX_SECTION_BYTES)
+        cJSON_AddRawToObject(settings, field->key, (const char *)text.items);
+    else
+        json_add_string(settings, field->key, "(too long to list)");
+    free(text.items);
+}
+
 char *settings_describe(const Input *input) {
     Scene scene = input->scene;
     resolve(&scene);
+    cJSON *settings = cJSON_CreateObject();
+    json_add_string(settings, "program", "topple " VERSION);
+    for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
+        add_section(settings, &SCENE_TABLE.fields[i], &scene, &input->assets);
     Bytes text = {0};
-    text_append(&text, "{\"program\": \"topple " VERSION "\"");
-    for (size_t i = 0; i < SCENE_TABLE.field_count; i++) {
-        const Field *field = &SCENE_TABLE.fields[i];
-        size_t start = text.count;
-        bool in_full = field->offset == offsetof(Scene, render) ||
-                       field->offset == offsetof(Scene, time) ||
-                       field->offset == offsetof(Scene, physics);
-        FieldWriting writing = {&input->assets, in_full, start + MAX_SECTION_BYTES};
-        field_write(&writing, field, &scene, SCENE_TABLE.defaults, &text);
-        if (text.count >= writing.most_bytes) {
-            text.count = start;
-            text_append(&text, ", \"%s\": \"(too long to list)\"", field->key);
-        }
-    }
-    text_append(&text, "}");
+    json_print_and_delete(settings, JSON_COMPACT, &text);
     return (char *)text.items;
 }
 
