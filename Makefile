@@ -2,12 +2,12 @@
 # make deps       install what building and testing need (apt)
 # make install    into PREFIX (/usr/local), under DESTDIR; uninstall undoes it
 # make dist deb   a source archive and a Debian package, in out/
-# make reference  the schemas and the table of scene keys in docs/, from the field table
+# make reference  the schemas and the reference pages in docs/, from the field and option tables
 # make movie      out/house.mp4 and out/swarm.mp4
 # make figures    every picture in the docs
 # make test       the test suite; test-sanitize, test-neon and test-povray go further
 #                 test-cluster runs a batch through GNU parallel and a one-node Slurm, as root
-#                 test-install, test-ffmpeg and test-arm try other systems; see docs/install.md
+#                 test-install, test-ffmpeg and test-arm try other systems; see docs/contributing.md
 # make golden     accept what is rendered now as the tests' reference pictures
 # make lint       formatting, clang-tidy, warnings as errors, and the scripts' linters
 # make bench      speed beside the peers that are installed; deps-bench installs them
@@ -28,16 +28,16 @@ PYTHON ?= /usr/bin/python3
 LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iquote src -iquote .
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-LINKED_PACKAGES = libpng libdeflate zlib libcjson imagequant
-# FFmpeg's libraries and cairo are not linked, but loaded when they are needed. xxHash is inlined.
-PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil cairo-ft
+LINKED_PACKAGES = libpng libisal libdeflate zlib libcjson imagequant
+# FFmpeg, cairo and Pango are not linked, but loaded when they are needed. xxHash is inlined.
+PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil pangocairo pangofc
 
 # Looked up at first use, which may come after `deps` has installed them.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(shell \
 	pkg-config --cflags $(PACKAGES))))$(PACKAGE_FLAGS)
 # Lua's archive is linked in, so that src/physics/script can make its powers and its hashing repeatable.
 LUA = $(shell pkg-config --variable=libdir lua5.4)/liblua5.4.a -Wl,--wrap=pow,--wrap=luaS_hash
-LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) $(LUA) -ldl -lm -pthread
+LIBRARIES = $(shell pkg-config --libs $(LINKED_PACKAGES)) $(LUA) -ldl -lresolv -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(PACKAGE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)

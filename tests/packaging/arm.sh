@@ -1,6 +1,7 @@
 #!/bin/sh
 # arm.sh PROGRAM: builds all of topple for aarch64, with warnings as errors, and checks under qemu that
-# it writes PROGRAM's bytes. Debian's Arm libraries are unpacked in out/build, and not installed.
+# it writes PROGRAM's keyframes and pixels. Debian's Arm libraries are unpacked in out/build, and
+# not installed.
 set -eu
 
 native=$(realpath "$1")
@@ -50,12 +51,14 @@ for scene in $("$native" new | cut -d ' ' -f 1); do
     on_arm simulate "$@" -o "arm/$scene.tpk"
     for mode in phong path; do
         set -- "native/$scene.tpk" --size 48x32 --samples 1 --mode $mode --frame 1 --quiet
-        "$native" render "$@" -o "native/$scene-$mode.png"
-        on_arm render "$@" -o "arm/$scene-$mode.png"
+        "$native" render "$@" -o "native-frames/$scene-$mode.png"
+        on_arm render "$@" -o "arm-frames/$scene-$mode.png"
     done
 done
 diff -r native arm
+# Compressed bytes may differ between processors, but pixels may not.
+"$native" compare native-frames arm-frames --quiet
 on_arm movie elasticity.json -o a.mp4 --size 160x90 --mode phong --fps 5 --set time.duration=1 \
     --show time --quiet
 [ "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 a.mp4)" = 6 ]
-echo "test-arm: $(find arm -type f | wc -l) keyframe files and pictures are the same bytes on Arm"
+echo "test-arm: $(find arm arm-frames -type f | wc -l) keyframe files and pictures are the same on Arm"

@@ -6,7 +6,7 @@
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 #include <png.h>
 
 #define HEADER "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"
@@ -224,7 +224,7 @@ static void a_png_cannot_claim_more_pixels_than_it_could_hold(void **unused) {
         uint32_t side = __builtin_bswap32(cases[i].side);
         memcpy(file.items + WIDTH, &side, 4);
         memcpy(file.items + HEIGHT, &side, 4);
-        uint32_t crc = __builtin_bswap32(libdeflate_crc32(0, file.items + NAME, CHECKSUM - NAME));
+        uint32_t crc = __builtin_bswap32(crc32_gzip_refl(0, file.items + NAME, CHECKSUM - NAME));
         memcpy(file.items + CHECKSUM, &crc, 4);
         assert_refused(file, cases[i].cause);
     }

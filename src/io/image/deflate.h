@@ -1,12 +1,13 @@
-// DEFLATE (RFC 1951) for filtered rows of pixels, in pieces that are made apart and then joined.
-// libdeflate can only make whole streams, and zlib, which can make pieces, is several times slower.
+// Raw DEFLATE (RFC 1951) in memory, through ISA-L. The bytes may differ between processors.
 #pragma once
 
 #include "core/base/memory.h"
 
-// An empty block that ends a stream of pieces.
-#define DEFLATE_LAST_BLOCK                                                                         \
-    { 0x03, 0x00 }
+#include <stdbool.h>
 
-// Appends blocks that refer to nothing before them and end on a byte. `size` is 1 to 2^31.
-void deflate_piece(const uint8_t *data, size_t size, Bytes *output);
+// Appends blocks that refer to nothing before them and end on a byte, so the output of separate
+// calls joins into one stream. `size` is from 1 to 2^30.
+void deflate_append(uint8_t *data, size_t size, bool is_final, Bytes *output);
+
+// Fails unless the stream is valid and holds exactly `size` bytes.
+bool deflate_decode(const Bytes *stream, uint8_t *data, size_t size);

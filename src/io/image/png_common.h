@@ -1,4 +1,4 @@
-// What the PNG reader and writer share.
+// Text chunk keywords and libpng callbacks, shared by the PNG reader and writer.
 #pragma once
 
 #include "core/base/error.h"
@@ -7,9 +7,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "16-bit values are swapped for PNG");
 
-#define PNG_RATE_KEYWORD "topple:fps"
-#define PNG_STAMP_KEYWORD "topple:fingerprint"
-#define PNG_SETTINGS_KEYWORD "topple:settings"
+#define PNG_KEYWORD_PREFIX "topple:"
+#define PNG_RATE_KEYWORD PNG_KEYWORD_PREFIX "fps"
+#define PNG_STAMP_KEYWORD PNG_KEYWORD_PREFIX "fingerprint"
+#define PNG_SETTINGS_KEYWORD PNG_KEYWORD_PREFIX "settings"
 
 // libpng's error handler, for a png_struct whose error pointer is an Error.
 static inline void png_fail(png_structp png, png_const_charp message) {

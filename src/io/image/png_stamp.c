@@ -2,58 +2,49 @@
 
 #include "core/base/text.h"
 
-#include <libdeflate.h>
 #include <limits.h>
-#include <png.h>
+#include <stdio.h>
 
 void png_stamp_to_text(const PngStamp *stamp, char text[PNG_STAMP_BYTES]) {
-    snprintf(text, PNG_STAMP_BYTES, "%s frame=%ld/%ld pixels=%010u %s",
+    snprintf(text, PNG_STAMP_BYTES,
+             "%s frame=%ld/%ld pixels=%010u channels=%ld bits=%ld decoded=%s %s",
              hash_to_text(stamp->fingerprint).text, stamp->frame, stamp->frames, stamp->pixels_crc,
-             stamp->parts);
+             stamp->channels, stamp->bits, hash_to_text(stamp->decoded).text, stamp->parts);
 }
 
-static bool take_after(const char **text, const char *label, long most, long *number) {
-    if (strncmp(*text, label, strlen(label)) != 0)
-        return false;
-    *text += strlen(label);
-    return text_take_count(text, most, number);
+static bool skip_label(const char **text, const char *label) {
+    bool found = strncmp(*text, label, strlen(label)) == 0;
+    *text += found ? strlen(label) : 0;
+    return found;
+}
+
+static bool parse_count(const char **text, const char *label, long max, long *number) {
+    return skip_label(text, label) && text_take_count(text, max, number);
 }
 
 PngStamp png_stamp_from_text(const char *text) {
     PngStamp stamp = {0};
     long pixels_crc;
     if (!hash_take(&text, &stamp.fingerprint) ||
-        !take_after(&text, " frame=", INT_MAX, &stamp.frame) ||
-        !take_after(&text, "/", INT_MAX, &stamp.frames) ||
-        !take_after(&text, " pixels=", UINT32_MAX, &pixels_crc))
+        !parse_count(&text, " frame=", INT_MAX, &stamp.frame) ||
+        !parse_count(&text, "/", INT_MAX, &stamp.frames) ||
+        !parse_count(&text, " pixels=", UINT32_MAX, &pixels_crc))
+        return (PngStamp){0};
+    if (parse_count(&text, " channels=", 4, &stamp.channels) &&
+        !(parse_count(&text, " bits=", 16, &stamp.bits) && skip_label(&text, " decoded=") &&
+          hash_take(&text, &stamp.decoded)))
         return (PngStamp){0};
     stamp.pixels_crc = (uint32_t)pixels_crc;
     snprintf(stamp.parts, sizeof stamp.parts, "%s", text + (*text == ' '));
     return stamp;
 }
 
-bool png_verify(const Bytes *content, uint32_t *pixels_crc, Error *error) {
-    enum { SIGNATURE = 8, WORD = 4, WRAPPING = 3 * WORD }; // a length, a name and a checksum
-    if (!content->count)
-        return FAIL(error, "the file is empty");
-    if (png_sig_cmp(content->items, 0, content->count < SIGNATURE ? content->count : SIGNATURE))
-        return FAIL(error, "it is not a PNG file");
-    *pixels_crc = 0;
-    for (size_t at = SIGNATURE; at + WRAPPING <= content->count;) {
-        const uint8_t *name = content->items + at + WORD;
-        size_t size = png_get_uint_32(content->items + at);
-        if (size > content->count - at - WRAPPING)
-            break;
-        const uint8_t *crc = name + WORD + size;
-        if (libdeflate_crc32(0, name, WORD + size) != png_get_uint_32(crc))
-            return FAIL(error, "the chunk at byte %zu fails its checksum (CRC error)", at);
-        at += WRAPPING + size;
-        if (memcmp(name, "IDAT", WORD) == 0)
-            *pixels_crc = libdeflate_crc32(*pixels_crc, crc, WORD);
-        if (memcmp(name, "IEND", WORD) == 0) {
-            *pixels_crc = libdeflate_crc32(*pixels_crc, crc + WORD, content->count - at);
-            return true;
-        }
+Hash png_stamp_hash_rows(const Image *image, RowSpan rows) {
+    Hash sum = {0};
+    for (int y = rows.top; y < rows.bottom; y++) {
+        Hash row = hash_bytes(image_row(image, y), image_row_bytes(image));
+        sum =
+            png_stamp_add_hashes(sum, hash_join(row, (Hash){(uint64_t)image->width, (uint64_t)y}));
     }
-    return FAIL(error, "the file is cut short");
+    return sum;
 }

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ static bool make_seal(int descriptor, off_t size, const Wrapping *wrapping, Hash
                             size - at < BLOCK_BYTES ? (size_t)(size - at) : BLOCK_BYTES, at);
         if (got <= 0)
             return false;
-        crc = libdeflate_crc32(crc, block, (size_t)got);
+        crc = crc32_gzip_refl(crc, block, (size_t)got);
         at += got;
     }
     memcpy(seal, wrapping->head, wrapping->head_bytes);

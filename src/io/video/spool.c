@@ -1,21 +1,14 @@
 #include "io/video/spool.h"
 
 #include "core/base/file_read.h"
-
-#include <libdeflate.h>
-
-enum { COMPRESSION_LEVEL = 1 };
+#include "io/image/deflate.h"
 
 bool spool_open(FrameSpool *spool, size_t frame_bytes, Error *error) {
     *spool = (FrameSpool){
         .frame_bytes = frame_bytes,
         .latest = memory_new(frame_bytes, 1),
         .difference = memory_new(frame_bytes, 1),
-        .compressor = memory_require(libdeflate_alloc_compressor(COMPRESSION_LEVEL)),
-        .decompressor = memory_require(libdeflate_alloc_decompressor()),
     };
-    ARRAY_RESERVE(spool->compressed,
-                  libdeflate_deflate_compress_bound(spool->compressor, frame_bytes));
     return output_file_open_scratch(&spool->file, error);
 }
 
@@ -24,8 +17,6 @@ void spool_close(FrameSpool *spool) {
     free(spool->latest);
     free(spool->difference);
     free(spool->compressed.items);
-    libdeflate_free_compressor(spool->compressor);
-    libdeflate_free_decompressor(spool->decompressor);
 }
 
 static void toggle(uint8_t *restrict bytes, const uint8_t *restrict by, size_t size) {
@@ -40,8 +31,9 @@ static void toggle(uint8_t *restrict bytes, const uint8_t *restrict by, size_t s
 
 bool spool_write(FrameSpool *spool, const uint8_t *frame, Error *error) {
     toggle(spool->latest, frame, spool->frame_bytes);
-    size_t size = libdeflate_deflate_compress(spool->compressor, spool->latest, spool->frame_bytes,
-                                              spool->compressed.items, spool->compressed.capacity);
+    spool->compressed.count = 0;
+    deflate_append(spool->latest, spool->frame_bytes, true, &spool->compressed);
+    size_t size = spool->compressed.count;
     memcpy(spool->latest, frame, spool->frame_bytes);
     return output_file_write(&spool->file, &size, sizeof size, error) &&
            output_file_write(&spool->file, spool->compressed.items, size, error);
@@ -60,13 +52,11 @@ static bool take(FrameSpool *spool, void *data, size_t size, Error *error) {
 }
 
 static bool take_difference(FrameSpool *spool, Error *error) {
-    size_t size;
-    return take(spool, &size, sizeof size, error) &&
-           (size <= spool->compressed.capacity || FAIL(error, "it is damaged")) &&
-           take(spool, spool->compressed.items, size, error) &&
-           (libdeflate_deflate_decompress(spool->decompressor, spool->compressed.items, size,
-                                          spool->difference, spool->frame_bytes,
-                                          NULL) == LIBDEFLATE_SUCCESS ||
+    Bytes *compressed = &spool->compressed;
+    return take(spool, &compressed->count, sizeof compressed->count, error) &&
+           (compressed->count <= compressed->capacity || FAIL(error, "it is damaged")) &&
+           take(spool, compressed->items, compressed->count, error) &&
+           (deflate_decode(compressed, spool->difference, spool->frame_bytes) ||
             FAIL(error, "it is damaged"));
 }
 

@@ -12,8 +12,6 @@ typedef struct {
     uint64_t offset; // of the next frame to be read
     uint8_t *latest, *difference;
     Bytes compressed;
-    struct libdeflate_compressor *compressor;
-    struct libdeflate_decompressor *decompressor;
 } FrameSpool;
 
 // Close it even on failure.
