@@ -123,6 +123,17 @@ static void encode_takes_other_programs_frames_in_numeric_order(void **unused) {
     assert_contains(probe("f.mp4"), "avg_frame_rate=24000/1001");
 }
 
+static void resized_frames_keep_their_rate(void **unused) {
+    write_sky("#808080");
+    shell_ok("topple render sky.json -o f --set time.duration=0.1 && mogrify -resize 50%% f/*.png");
+    // ImageMagick moves the text behind the pixels.
+    assert_string_equal(shell_ok("grep -aoE 'IDAT|topple:fps' f/frame_00000.png | uniq"),
+                        "IDAT\ntopple:fps\n");
+    shell_ok("topple encode f");
+    assert_contains(probe("f.mp4"), "width=24\n");
+    assert_contains(probe("f.mp4"), "avg_frame_rate=60/1");
+}
+
 static void a_transparent_background_is_white_in_a_movie(void **unused) {
     write_sky("#000000");
     shell_ok("topple movie sky.json -o a.mp4 --set render.background=transparent");
@@ -212,6 +223,13 @@ static void flags_that_do_not_suit_a_format_are_refused_first(void **unused) {
         {"--crf 52", "from 1 to 51"},
         {"--codec h265 --size 33x32", "H.265 needs an even"},
         {"--codec h265 --size 8x32", "at least 16"},
+        {"--size 8704x4352", "8704x4352 is too large for H.264"},
+        {"--size 8192x4354", "too large for H.264"},
+        {"--codec h265 --size 8704x4352", "too large for H.265"},
+        {"--size 8192x4352 --fps 121", "at most 120 frames a second"},
+        {"--codec h265 --size 3840x2160 --fps 600", "at most 515 frames a second"},
+        {"-o a.webm --size 16384x16384", "cannot hold a frame of 16384x16384"},
+        {"-o a.gif --size 16384x16384", "cannot hold a frame of 16384x16384"},
         {"-o a.webm --fps 2000", "at most 1000 frames a second"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -349,6 +367,7 @@ int main(void) {
         SCRATCH_TEST(flat_colours_come_back),
         SCRATCH_TEST(a_png_is_tagged_undated_and_decodes_elsewhere),
         SCRATCH_TEST(encode_takes_other_programs_frames_in_numeric_order),
+        SCRATCH_TEST(resized_frames_keep_their_rate),
         SCRATCH_TEST(a_transparent_background_is_white_in_a_movie),
         SCRATCH_TEST(encode_refuses_a_broken_series_by_name),
         SCRATCH_TEST(other_formats_keep_colours_and_frames_and_are_silent),

@@ -1,15 +1,23 @@
 #!/bin/sh
 # other_ffmpeg.sh PROGRAM [PREFIX]: builds against the FFmpeg in PREFIX, with warnings as errors in
 # what uses it, and holds its movies to their frames.
-# With no prefix, micromamba fetches conda-forge's newest.
+# With no prefix, micromamba fetches conda-forge's newest: the GPL build, and the LGPL one, which has
+# OpenH264 in place of x264 and x265.
 set -eu
 
-usual=$(realpath "$1")
-build=out/build/ffmpeg
-prefix=$(realpath -m "${2:-$build/conda}")
-if [ -z "${2:-}" ] && [ ! -d "$prefix" ]; then
-    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'ffmpeg=*=gpl*'
+if [ -z "${2:-}" ]; then
+    for licence in gpl lgpl; do
+        prefix=$PWD/out/build/conda/$licence
+        [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" \
+            --channel conda-forge "ffmpeg=*=$licence*"
+        sh "$0" "$1" "$prefix"
+    done
+    exit
 fi
+
+usual=$(realpath "$1")
+prefix=$(realpath "$2")
+build=out/build/ffmpeg/$(basename "$prefix")
 
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 set -- -s BUILD=$build PROGRAM=$build/topple LDFLAGS="-Wl,-rpath,$prefix/lib"
@@ -31,7 +39,11 @@ cd "$scratch"
 "$topple" new elasticity --quiet
 look="elasticity.json --size 320x180 --mode phong --set time.duration=1 --fps 30000/1001 --quiet"
 
-for case in h264.mp4 h265.mp4 vp9.webm; do
+cases="h264.mp4 vp9.webm"
+if "$prefix/bin/ffmpeg" -v error -encoders | grep -q libx265; then
+    cases="$cases h265.mp4"
+fi
+for case in $cases; do
     # shellcheck disable=SC2086 # several flags
     "$topple" movie $look --codec "${case%.*}" -o "$case"
     facts=$(ffprobe -v error -count_frames -of csv=p=0 "$case" \
@@ -48,4 +60,4 @@ grep -qa "Lavf$major\\." h264.mp4 || fail "the movie was not written by libavfor
 # shellcheck disable=SC2086
 "$usual" render $look -o usual
 "$topple" compare usual h264 >verdict || fail "the frames differ from the usual build's"
-echo "test-ffmpeg: libavformat $major makes H.264, H.265 and VP9 movies that match their frames"
+echo "test-ffmpeg: libavformat $major makes $cases, which match their frames"

@@ -31,10 +31,12 @@ static bool fail_to_load(Library library, Error *error) {
 }
 
 bool ffmpeg_load(Error *error) {
-    static void *handles[LIBRARIES];
+    static bool is_loaded;
+    if (is_loaded)
+        return true;
+    void *handles[LIBRARIES];
     for (Library library = 0; library < LIBRARIES; library++) {
-        if (!handles[library])
-            handles[library] = dlopen(SONAMES[library], RTLD_LAZY);
+        handles[library] = dlopen(SONAMES[library], RTLD_LAZY);
         if (!handles[library])
             return fail_to_load(library, error);
     }
@@ -44,5 +46,7 @@ bool ffmpeg_load(Error *error) {
             return fail_to_load(FUNCTIONS[i].library, error);
         memcpy(FUNCTIONS[i].member, (const void *)&address, sizeof address);
     }
+    ffmpeg.av_log_set_level(AV_LOG_QUIET);
+    is_loaded = true;
     return true;
 }

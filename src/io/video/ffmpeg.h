@@ -6,6 +6,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 
 #define FFMPEG_FUNCTIONS(X)                                                                        \
@@ -34,6 +35,7 @@
     X(AVUTIL, av_frame_free)                                                                       \
     X(AVUTIL, av_frame_get_buffer)                                                                 \
     X(AVUTIL, av_frame_make_writable)                                                              \
+    X(AVUTIL, av_image_check_size)                                                                 \
     X(AVUTIL, av_log_set_level)                                                                    \
     X(AVUTIL, av_opt_set_int)                                                                      \
     X(AVUTIL, av_rescale_q)                                                                        \

@@ -33,7 +33,7 @@ static bool open_encoder(MovieFile *movie, const Codec *codec, VideoFormat forma
     AVCodecContext *encoder = movie->encoder = memory_require(ffmpeg.avcodec_alloc_context3(found));
     encoder->width = format.width;
     encoder->height = format.height;
-    encoder->pix_fmt = codec->pixels;
+    encoder->pix_fmt = codec->pixel_format;
     encoder->framerate = (AVRational){format.rate.frames, format.rate.seconds};
     encoder->time_base = av_inv_q(encoder->framerate);
     if (!has_palette(movie))
@@ -81,7 +81,6 @@ static bool open_muxer(MovieFile *movie, const Codec *codec, Error *error) {
 
 bool movie_file_open(MovieFile *movie, const char *path, const Codec *codec, VideoFormat format,
                      Error *error) {
-    ffmpeg.av_log_set_level(AV_LOG_QUIET);
     *movie = (MovieFile){.packet = memory_require(ffmpeg.av_packet_alloc())};
     return output_file_open(&movie->file, path, error) &&
            open_encoder(movie, codec, format, error) && open_muxer(movie, codec, error);

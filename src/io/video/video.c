@@ -24,7 +24,7 @@ static bool open_parts(Video *video, const char *path, VideoFormat format, Error
     video->codec = codec;
     video->format = format;
     output_file_sweep(path);
-    if (codec->pixels != AV_PIX_FMT_PAL8)
+    if (codec->pixel_format != AV_PIX_FMT_PAL8)
         return movie_file_open(&video->movie, path, codec, format, error);
     VideoFormat timed = format;
     timed.rate = (Rate){GIF_TICKS_A_SECOND, 1};
@@ -51,7 +51,7 @@ void video_name_content(Video *video, Hash frames) {
                      quality.crf};
     Hasher hasher = {frames};
     HASHER_ADD(&hasher, numbers);
-    hasher_add_text(&hasher, quality.codec);
+    hasher_add_text(&hasher, video->codec->encoder);
     hasher_add_text(&hasher, quality.preset);
     video->fingerprint = hasher_finish(&hasher);
 }
