@@ -1,4 +1,4 @@
-// One pass over UTF-8 text, shared by all the formats.
+// One pass over UTF-8 text, shared by both formats.
 #include "tools/compare/escape.h"
 
 // C0, DEL and C1, and the two characters that XML forbids besides.
@@ -8,13 +8,13 @@ static bool is_control(const uint8_t *at) {
 }
 
 // The characters in `referenced` are written as numeric character references.
-static void escape(Bytes *out, const char *text, bool keeps_controls, const char *referenced) {
+static void escape(Bytes *out, const char *text, const char *referenced) {
     const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text);
     while (at < end) {
         size_t length = text_character_bytes(at, (size_t)(end - at));
         if (strchr(referenced, *at)) {
             text_append(out, "&#%d;", *at++);
-        } else if (!length || (!keeps_controls && is_control(at))) {
+        } else if (!length || is_control(at)) {
             text_append(out, "\\x%02x", (unsigned)*at++);
         } else {
             bytes_append(out, at, length);
@@ -25,13 +25,6 @@ static void escape(Bytes *out, const char *text, bool keeps_controls, const char
     out->count--;
 }
 
-void escape_plain(Bytes *out, const char *text) { escape(out, text, false, ""); }
+void escape_plain(Bytes *out, const char *text) { escape(out, text, ""); }
 
-void escape_markup(Bytes *out, const char *text) { escape(out, text, false, "<>&\"'\t\n\r"); }
-
-void escape_json(Bytes *out, const char *text) {
-    Bytes valid = {0};
-    escape(&valid, text, true, "");
-    text_append_quoted(out, (const char *)valid.items);
-    free(valid.items);
-}
+void escape_markup(Bytes *out, const char *text) { escape(out, text, "<>&\"'\t\n\r"); }

@@ -1,5 +1,5 @@
-// Escapes users' text, such as a file name, which may hold any bytes, for each output format. What
-// a format cannot carry is written as \xNN. These append, and keep a NUL after the end.
+// Escapes users' text, such as a file name, which may hold any bytes, for terminals and markup.
+// What a format cannot carry is written as \xNN. These append, and keep a NUL after the end.
 #pragma once
 
 #include "core/base/text.h"
@@ -9,6 +9,3 @@ void escape_plain(Bytes *out, const char *text);
 
 // For XML and HTML, in content or in a quoted attribute.
 void escape_markup(Bytes *out, const char *text);
-
-// With its quotes.
-void escape_json(Bytes *out, const char *text);

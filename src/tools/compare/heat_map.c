@@ -88,7 +88,8 @@ static bool write_one(const Comparison *comparison, const Pair *pair, const char
               comparison_load(comparison, pair, true, &buffers, error);
     if (ok)
         heat_map_draw(comparison, &buffers, cpu, &map);
-    ok = ok && png_file_write(&writer, path, &map, (PngNotes){0}, error);
+    ok =
+        ok && png_file_write(&writer, path, &map, (PngNotes){.settings = HEAT_MAP_SETTINGS}, error);
     free(map.pixels.items);
     png_writer_free(&writer);
     pair_buffers_free(&buffers);

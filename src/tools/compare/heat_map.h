@@ -4,6 +4,9 @@
 
 #include "tools/compare/comparison.h"
 
+// The settings text in a heat map's PNG, by which topple recognises its own output.
+#define HEAT_MAP_SETTINGS "{\"heatmap\":true}"
+
 // The colour map, in sRGB: evenly spaced stops for errors from 0 to 1.
 enum { HEAT_STOPS = 6 };
 extern const uint8_t HEAT_COLORS[HEAT_STOPS][3];

@@ -2,7 +2,6 @@
 #include "tools/compare/pick.h"
 
 #include "core/geom/sphere.h"
-#include "render/scene/color.h"
 #include "render/scene/lights.h"
 
 enum { RAYS_PER_SIDE = 24, RAYS = RAYS_PER_SIDE * RAYS_PER_SIDE };

@@ -6,6 +6,8 @@
 #include "tools/compare/report.h"
 #include "tools/compare/report/html_parts.h"
 
+#include <resolv.h> // b64_ntop
+
 // No more pairs are embedded past this size, so that the page stays easy to send and open.
 enum { MAX_EMBEDDED_BYTES = 24 << 20, MAX_ROWS = 1000 };
 
@@ -18,17 +20,10 @@ typedef struct {
 } HtmlReport;
 
 static void put_base64(Bytes *out, const Bytes *data) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    ARRAY_RESERVE(*out, out->count + data->count / 3 * 4 + 4);
-    for (size_t start = 0; start < data->count; start += 3) {
-        size_t left = data->count - start;
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (i < left ? data->items[start + i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            out->items[out->count++] =
-                (uint8_t)(i <= left ? digits[bits >> (18 - 6 * i) & 63] : '=');
-    }
+    size_t length = (data->count + 2) / 3 * 4;
+    ARRAY_RESERVE(*out, out->count + length + 1);
+    b64_ntop(data->items, data->count, (char *)out->items + out->count, length + 1);
+    out->count += length;
 }
 
 static void put_image(Bytes *out, const char *role, const Bytes *file) {
