@@ -199,6 +199,32 @@ static void times_are_given_in_seconds_or_by_frame_or_event(void **unused) {
     assert_contains(labels, "gravity = [0,-40,0] (c) t = 0.50 s");
 }
 
+// A trajectory with no times is played at an arbitrary rate, which no label may pass off as
+// seconds.
+static void a_trajectory_without_times_is_labelled_by_frame(void **unused) {
+    shell_ok("for x in 1 2 3 4 5; do printf '2\\n\\nAr 0 0 0\\nAr %%d 0 0\\n' $x; done > a.xyz");
+    shell_ok("topple figure strip a.xyz --count 3 -o strip.svg" SMALL " && "
+             "topple figure strobe a.xyz --count 3 -o strobe.svg" SMALL " && "
+             "topple figure sdf a.xyz --at end -o sdf.svg -q");
+    assert_string_equal(shell_ok(READ " strip.svg text | tr '\\n' ' '"),
+                        "(a) frame 0 (b) frame 2 (c) frame 4 ");
+    assert_contains(shell_ok(READ " strobe.svg text"), "frame 0 to 4, every 2\n");
+    assert_contains(shell_ok(READ " sdf.svg text"), "frame 4, ");
+    shell_refused("topple figure strip a.xyz --at 4", "s of playback");
+}
+
+static void the_metadata_records_how_a_figure_was_made(void **unused) {
+    write_drop("a.json");
+    shell_ok("topple figure strip a.json --at 0.3,25%% --title 'a \"b\"' --color-by speed"
+             " --set render.color_max=7 -o a.png" SMALL);
+    const char *json = shell_ok("topple info a.png --json | tr -d ' \\n'");
+    assert_contains(json, "\"figure\":\"strip\"");
+    assert_contains(json, "\"title\":\"a\\\"b\\\"\"");
+    assert_contains(json, "\"at\":[\"0.3,25%\"]");
+    assert_contains(json, "\"color_max\":7,\"color_min\":0,\"label\":\"\",\"settings\":{");
+    assert_contains(json, "\"times\":[0.3,1]");
+}
+
 static void a_still_is_chosen_with_at(void **unused) {
     write_drop("a.json");
     const char *cases[][2] = {{"0.5", "30"},
@@ -370,6 +396,8 @@ int main(void) {
         SCRATCH_TEST(many_runs_get_a_panel_for_each_kind_of_energy),
         SCRATCH_TEST(a_pendulum_is_framed_up_to_its_anchor),
         SCRATCH_TEST(times_are_given_in_seconds_or_by_frame_or_event),
+        SCRATCH_TEST(a_trajectory_without_times_is_labelled_by_frame),
+        SCRATCH_TEST(the_metadata_records_how_a_figure_was_made),
         SCRATCH_TEST(a_still_is_chosen_with_at),
         SCRATCH_TEST(info_and_export_share_cached_runs),
         SCRATCH_TEST(a_panel_is_the_frame_that_render_makes),

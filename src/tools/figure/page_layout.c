@@ -102,52 +102,52 @@ bool plate_check_room(const Plate *plate, Rect rect, double min_ems, Error *erro
                plate->em);
 }
 
-static void describe_texts(Bytes *json, const char *key, const char *const *texts, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (!i)
-            text_append(json, ",\"%s\":", key);
-        text_append(json, "%c", i ? ',' : '[');
-        text_append_quoted(json, texts[i]);
-    }
-    text_append(json, "%s", count ? "]" : "");
+static void add_strings(cJSON *object, const char *key, const char *const *strings, size_t count) {
+    if (count)
+        json_add_strings(object, key, strings, count);
 }
 
-static void describe_limits(Bytes *json, const char *key, Limits limits) {
+static void add_limits(cJSON *object, const char *key, Limits limits) {
     if (limits.is_given)
-        text_append(json, ",\"%s\":[%.9g,%.9g]", key, limits.low, limits.high);
+        cJSON_AddItemToObject(object, key,
+                              cJSON_CreateDoubleArray((double[]){limits.low, limits.high}, 2));
+}
+
+// It starts with the "figure" member, by which topple recognises its own output.
+static cJSON *metadata_of(Plate *plate) {
+    if (plate->metadata)
+        return plate->metadata;
+    plate->metadata = cJSON_CreateObject();
+    json_add_string(plate->metadata, "figure", FIGURE_KIND_NAMES[plate->study->request->kind]);
+    return plate->metadata;
 }
 
 void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count) {
-    describe_texts(&plate->notes, key, texts, count);
+    add_strings(metadata_of(plate), key, texts, count);
 }
 
 bool plate_save(Plate *plate, const char *path, Error *error) {
-    const Study *study = plate->study;
+    Study *study = plate->study;
     const FigureRequest *request = study->request;
-    Bytes settings = {0};
-    text_append(&settings, "{\"figure\":\"%s\",\"dpi\":%.4g,\"font_size\":%.4g",
-                FIGURE_KIND_NAMES[request->kind], plate->size.density * 72, plate->em);
-    if (request->title) {
-        text_append(&settings, ",\"title\":");
-        text_append_quoted(&settings, request->title);
-    }
-    describe_texts(&settings, "bodies", request->bodies.items, request->bodies.count);
-    describe_texts(&settings, "at", request->moments.items, request->moments.count);
-    describe_limits(&settings, "time", request->time);
-    describe_limits(&settings, "range", request->range);
+    cJSON *metadata = metadata_of(plate);
+    cJSON_AddRawToObject(metadata, "dpi", study_text(study, "%.4g", plate->size.density * 72));
+    cJSON_AddRawToObject(metadata, "font_size", study_text(study, "%.4g", plate->em));
+    if (request->title)
+        json_add_string(metadata, "title", request->title);
+    add_strings(metadata, "bodies", request->bodies.items, request->bodies.count);
+    add_strings(metadata, "at", request->moments.items, request->moments.count);
+    add_limits(metadata, "time", request->time);
+    add_limits(metadata, "range", request->range);
     if (request->trajectories)
-        text_append(&settings, ",\"trajectories\":true");
-    text_append(&settings, "%s,\"runs\":[",
-                plate->notes.count ? (const char *)plate->notes.items : "");
+        cJSON_AddTrueToObject(metadata, "trajectories");
+    cJSON *runs = cJSON_AddArrayToObject(metadata, "runs");
     for (size_t i = 0; i < study->cases.count; i++) {
-        const SweepCase *sweep_case = &study->cases.items[i];
-        text_append(&settings, "%s{\"label\":", i ? "," : "");
-        text_append_quoted(&settings, sweep_case->label);
-        text_append(&settings, "%s,\"settings\":%s}",
-                    sweep_case->notes.count ? (const char *)sweep_case->notes.items : "",
-                    sweep_case->settings);
+        cJSON *run = cJSON_Duplicate(study->cases.items[i].metadata, true);
+        cJSON_AddRawToObject(run, "settings", study->cases.items[i].settings);
+        cJSON_AddItemToArray(runs, run);
     }
-    text_append(&settings, "]}");
+    Bytes settings = {0};
+    json_print(metadata, JSON_COMPACT, &settings);
     bool ok = page_save(&plate->sheet, path, (const char *)settings.items, study->exec->cpu.pool,
                         study->exec->progress, error);
     free(settings.items);
@@ -156,7 +156,7 @@ bool plate_save(Plate *plate, const char *path, Error *error) {
 
 void plate_close(Plate *plate) {
     page_close(&plate->sheet);
-    free(plate->notes.items);
+    cJSON_Delete(plate->metadata);
 }
 
 const char *page_layout_panel_letter(Plate *plate, size_t index) {

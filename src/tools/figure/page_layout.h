@@ -17,7 +17,7 @@ typedef struct {
     double em;      // font size, points
     Rect room;      // inside the margins, under the title; its height is 0 until known
     Page sheet;
-    Bytes notes; // JSON members, each after a comma
+    cJSON *metadata; // NULL until a member is added
 } Plate;
 
 // Fixes the width: the request's, or else the default.

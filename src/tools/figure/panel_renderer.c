@@ -64,6 +64,21 @@ static void share_scales(PanelRenderer *renderer, bool shares_key) {
     }
 }
 
+static void describe_overlays(const CameraAnimation *animation, cJSON *metadata) {
+    Bytes text = {0};
+    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, &text);
+    if (!text.count)
+        return;
+    text.items[0] = '{'; // in place of the comma before the first member
+    text_append(&text, "}");
+    cJSON *members = cJSON_Parse((const char *)text.items);
+    const cJSON *member;
+    cJSON_ArrayForEach(member, members)
+        cJSON_AddNumberToObject(metadata, member->string, member->valuedouble);
+    cJSON_Delete(members);
+    free(text.items);
+}
+
 bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
                          const FigureRuns *runs, Limits aspects, Error *error) {
     *renderer = (PanelRenderer){plate->study->exec};
@@ -86,10 +101,9 @@ bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
     }
     share_scales(renderer, shares_key);
     for (size_t i = 0; i < runs->count; i++) {
-        Bytes *notes = &plate->study->cases.items[i].notes;
-        time_selection_describe(&runs->items[i].times, notes);
-        overlay_plan_describe(&renderer->animations.items[i].overlay_plan,
-                              &runs->items[i].input->scene, notes);
+        SweepCase *sweep_case = &plate->study->cases.items[i];
+        time_selection_describe(plate->study, sweep_case, &runs->items[i].times);
+        describe_overlays(&renderer->animations.items[i], sweep_case->metadata);
     }
     if (shares_key)
         color_key_draw(plate->sheet.cr, &renderer->animations.items->overlay_plan.captions.key,

@@ -62,6 +62,7 @@ static bool choose_default_time(const Input *input, const BodySelection *selecti
 static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
     Study *study = figure->plate->study;
     const Input *input = &sweep_case->input;
+    RunUnits units = run_units(&input->model);
     BodySelection selection = {0};
     Moments times = {0};
     bool ok = body_selection_find(study, input, &selection, error) &&
@@ -79,7 +80,7 @@ static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
         const char *when =
             in_body_frame
                 ? "in its own axes"
-                : study_text(study, "t = %s",
+                : study_text(study, "%s%s", run_units_time_prefix(&units),
                              moment_text(study, input, time, time_selection_decimals(&times)));
         SdfPanel panel = {study_text(study, "%s%s%s%s%s", sweep_case->label,
                                      *sweep_case->label ? ", " : "", body,
@@ -93,7 +94,7 @@ static bool add_panels(SdfFigure *figure, SweepCase *sweep_case, Error *error) {
         ARRAY_PUSH(figure->panels, panel);
     }
     if (ok && !in_body_frame)
-        time_selection_describe(&times, &sweep_case->notes);
+        time_selection_describe(study, sweep_case, &times);
     free(selection.items);
     free(times.items);
     return ok;
@@ -139,8 +140,13 @@ static void write_labels(SdfFigure *figure) {
     Plate *plate = figure->plate;
     Study *study = plate->study;
     const SdfSlice *slice = &figure->slice;
-    figure->unit = unit_choose(model_has_si_units(&study->cases.items->input.model) ? "m" : NULL,
-                               fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
+    RunUnits units = run_units(&study->cases.items->input.model);
+    for (size_t i = 1; i < study->cases.count; i++) {
+        RunUnits other = run_units(&study->cases.items[i].input.model);
+        run_units_intersect(&units, &other);
+    }
+    figure->unit =
+        unit_choose(units.length, fmax(slice->x.high - slice->x.low, slice->y.high - slice->y.low));
     const char *unit_name = figure->unit.name,
                *unit = *unit_name ? study_text(study, " (%s)", unit_name) : "";
     ARRAY_PUSH(figure->legend, (LegendEntry){"surface", {INK, DASH_NONE, ZERO_CONTOUR_WIDTH}});

@@ -57,10 +57,11 @@ bool sdf_bodies_read(SdfBodies *bodies, const Input *input, const BodySelection 
             ARRAY_PUSH(*bodies, body_of(model, &interpolator.frame, state));
     }
     interpolator_free(&interpolator);
-    return ok &&
-           (bodies->count ||
-            FAIL(error, "%s: there is no body to slice at t = %g s; choose a moment with --at",
-                 input->name, time));
+    RunUnits units = run_units(model);
+    return ok && (bodies->count ||
+                  FAIL(error, "%s: there is no body to slice at %s%g%s; choose a moment with --at",
+                       input->name, run_units_time_prefix(&units), run_units_clock(&units, time),
+                       units.is_si ? " s" : ""));
 }
 
 void sdf_bodies_free(SdfBodies *bodies) {

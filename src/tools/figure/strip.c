@@ -62,11 +62,13 @@ static void list_panels(Plate *plate, const FigureRuns *runs, PanelGrid *grid) {
     for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
         for (size_t i = 0; i < run->times.count; i++) {
             Moment selected = run->times.items[i];
+            RunUnits units = run_units(&run->input->model);
             const char *label = in_rows ? "" : run->label;
             FigurePanel panel = {
                 .letter = page_layout_panel_letter(plate, grid->panels.count),
                 .caption =
-                    study_text(plate->study, "%s%st = %s", label, *label ? ", " : "",
+                    study_text(plate->study, "%s%s%s%s", label, *label ? ", " : "",
+                               run_units_time_prefix(&units),
                                moment_text(plate->study, run->input, selected.time, decimals)),
                 .subcaption = selected.event,
                 .heading = in_rows && !i ? run->label : NULL,

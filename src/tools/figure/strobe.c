@@ -34,7 +34,7 @@ static void space_at_round_interval(const FigureRequest *request, const Input *i
                                     int count, Moments *times) {
     static const double round_numbers[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10};
     if (!request->count && !span.is_given && span.high > span.low &&
-        model_has_si_units(&input->model)) {
+        run_units(&input->model).is_si) {
         double wanted = (span.high - span.low) / (count - 1), decade = ticks_decade(wanted);
         size_t i = 0;
         while (i + 1 < COUNT_OF(round_numbers) && round_numbers[i + 1] * decade <= 1.03 * wanted)
@@ -120,23 +120,26 @@ static const char *describe_times(Study *study, const FigureRun *run) {
     const Moments *times = &run->times;
     Limits span = span_of(times);
     int decimals = time_selection_decimals(times);
+    RunUnits units = run_units(&run->input->model);
+    const char *prefix = run_units_time_prefix(&units);
     const char *last = moment_text(study, run->input, span.high, decimals);
     if (times->count == 1)
-        return study_text(study, "t = %s", last);
+        return study_text(study, "%s%s", prefix, last);
     double interval = (span.high - span.low) / (double)(times->count - 1);
     bool is_even = times->count > 2;
     for (size_t i = 1; i < times->count; i++)
         is_even &=
             fabs(times->items[i].time - times->items[i - 1].time - interval) < 1e-4 * interval;
     if (is_even)
-        return study_text(study, "t = %s to %s, every %.3g%s",
-                          moment_text(study, run->input, span.low, decimals), last, interval,
-                          model_has_si_units(&run->input->model) ? " s" : "");
+        return study_text(study, "%s%s to %s, every %.*g%s%s", prefix,
+                          moment_text(study, run->input, span.low, decimals), last,
+                          units.counter ? 9 : 3, interval * units.clock_rate, units.time ? " " : "",
+                          units.time ? units.time : "");
     Bytes list = {0};
     for (size_t i = 0; i < times->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",
                     moment_text(study, run->input, times->items[i].time, decimals));
-    const char *text = study_text(study, "t = %s", list.items);
+    const char *text = study_text(study, "%s%s", prefix, list.items);
     free(list.items);
     return text;
 }

@@ -70,6 +70,8 @@ static SweepCase make_case(Study *study, const Variations *variations, Overrides
     }
     if (study->request->labels.count)
         result.series = result.label = study->request->labels.items[index];
+    result.metadata = cJSON_CreateObject();
+    json_add_string(result.metadata, "label", result.label);
     return result;
 }
 
@@ -121,7 +123,7 @@ void study_close(Study *study) {
     for (size_t i = 0; i < study->cases.count; i++) {
         input_close(&study->cases.items[i].input);
         free(study->cases.items[i].overrides.items);
-        free(study->cases.items[i].notes.items);
+        cJSON_Delete(study->cases.items[i].metadata);
         free(study->cases.items[i].settings);
     }
     free(study->cases.items);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "io/json/json.h"
 #include "tools/figure/request.h"
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
     const char *series; // the label without the last varied setting
     const char *value;  // of the last varied setting, or NULL
     char *settings;     // as JSON, from before the figure changed any
-    Bytes notes;        // what the figure chose: JSON members, each after a comma
+    cJSON *metadata;    // its label, and what the figure chose for it
 } SweepCase;
 
 typedef struct {

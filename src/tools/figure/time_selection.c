@@ -4,6 +4,12 @@
 #include "run/simulate.h"
 #include "tools/figure/time_spec.h"
 
+// What follows a value of --at or --time in a message.
+static const char *option_unit(const Input *input) {
+    RunUnits units = run_units(&input->model);
+    return units.is_si ? " s" : units.counter ? " s of playback" : "";
+}
+
 // Adds the valid forms to the error. Given an activity, lists only the events that happen.
 static bool fail_with_hint(const Input *input, const RunActivity *activity, Error *error) {
     Bytes list = {0};
@@ -15,8 +21,9 @@ static bool fail_with_hint(const Input *input, const RunActivity *activity, Erro
     Error cause = *error;
     error_set(
         error,
-        "%s: %s; a moment is a time from %g to %g s, frame:K, a share such as 50%%, or one of %s",
-        input->name, cause.message, input->start_time, input->end_time, list.items);
+        "%s: %s; a moment is a time from %g to %g%s, frame:K, a share such as 50%%, or one of %s",
+        input->name, cause.message, input->start_time, input->end_time, option_unit(input),
+        list.items);
     free(list.items);
     return false;
 }
@@ -41,7 +48,9 @@ static bool resolve_spec(Study *study, const Timeline *timeline, const RunActivi
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
                fail_with_hint(input, NULL, error);
     if (spec.kind == TIME_SPEC_FRAME) {
-        selected->event = study_text(study, "frame %.0f", spec.number);
+        // Beside a trajectory's own step or frame number, "frame" alone would be ambiguous.
+        selected->event = study_text(study, "%sframe %.0f",
+                                     run_units(&input->model).counter ? "movie " : "", spec.number);
         return time_of_frame(timeline, spec.number, &selected->time, error);
     }
     if (spec.kind != TIME_SPEC_EVENT)
@@ -133,8 +142,9 @@ bool moments_check(Study *study, Error *error) {
         const Input *input = &study->cases.items[i].input;
         ok = resolve_specs(study, input, false, &times, error) &&
              (!time.is_given || (time.low < input->end_time && time.high > input->start_time) ||
-              FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g s",
-                   input->name, time.low, time.high, input->start_time, input->end_time));
+              FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g%s",
+                   input->name, time.low, time.high, input->start_time, input->end_time,
+                   option_unit(input)));
     }
     free(times.items);
     return ok;
@@ -184,7 +194,7 @@ void time_selection_uniform(const Input *input, Limits span, int count, Moments 
         interval = round_interval(interval, (input->end_time - span.low) / (count - 1));
     for (int i = 0; i < count; i++) {
         double time = scalar_min(span.low + interval * i, input->end_time);
-        time = model_has_si_units(&input->model) ? time : nearest_keyframe(input, time);
+        time = run_units(&input->model).is_si ? time : nearest_keyframe(input, time);
         if (!i || time > times->items[times->count - 1].time)
             ARRAY_PUSH(*times, (Moment){time});
     }
@@ -237,17 +247,25 @@ int time_selection_decimals(const Moments *times) {
 }
 
 const char *moment_text(Study *study, const Input *input, double time, int decimals) {
-    const char *unit = model_has_si_units(&input->model) ? " s" : "";
-    // Imported times are often step counts.
-    bool is_whole = !*unit && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
+    RunUnits units = run_units(&input->model);
+    if (units.counter) // fractional only between snapshots
+        return study_text(study, "%.15g", round(100 * run_units_clock(&units, time)) / 100 + 0.0);
+    const char *unit = units.time ? study_text(study, " %s", units.time) : "";
+    // Imported times are often large whole numbers.
+    bool is_whole =
+        !units.is_si && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)
                ? study_text(study, "%.4g%s", time, unit)
                : study_text(study, "%.*f%s", is_whole ? 0 : decimals, time, unit);
 }
 
-void time_selection_describe(const Moments *times, Bytes *notes) {
-    text_append(notes, ",\"times\":[");
+void time_selection_describe(Study *study, SweepCase *sweep_case, const Moments *times) {
+    RunUnits units = run_units(&sweep_case->input.model);
+    if (units.counter)
+        json_add_string(sweep_case->metadata, "clock", units.counter);
+    cJSON *array = cJSON_AddArrayToObject(sweep_case->metadata, "times");
     for (size_t i = 0; i < times->count; i++)
-        text_append(notes, "%s%.9g", i ? "," : "", times->items[i].time);
-    text_append(notes, "]");
+        cJSON_AddItemToArray(
+            array, cJSON_CreateRaw(
+                       study_text(study, "%.9g", run_units_clock(&units, times->items[i].time))));
 }

@@ -40,8 +40,9 @@ bool time_selection_key_events(const Input *input, const RunActivity *activity, 
 // Decimal places needed to tell these times apart; at least 2.
 int time_selection_decimals(const Moments *times);
 
-// Such as "0.50 s".
+// In the run's own units, such as "0.50 s", or "1200" for a step. run_units_time_prefix precedes
+// it.
 const char *moment_text(Study *study, const Input *input, double time, int decimals);
 
-// Appends their times as a JSON member, after a comma.
-void time_selection_describe(const Moments *times, Bytes *notes);
+// Adds the times, in the run's own units, to the case's metadata.
+void time_selection_describe(Study *study, SweepCase *sweep_case, const Moments *times);
