@@ -1,13 +1,13 @@
-// Carries into the world what a script has changed in a frame.
+// Applies a script's edits of a frame to the world.
 #pragma once
 
 #include "core/model/edits.h"
 #include "physics/solvers/solver.h"
 
-// Between ticks, gives these bodies the poses, motions, masses and radii that the frame has, and
-// wakes whatever that concerns. The frame gets the poses that they are left with, which are within
-// the bounds, and bounces that show the changes to be sudden.
-void amend_bodies(World *world, const Solver *solver, void *solver_state, Frame *frame,
-                  const Indices *ids);
+// Between ticks, gives these bodies the poses, velocities, masses and radii that the frame has, and
+// wakes the bodies affected. The frame gets their final poses, clamped to the bounds, and bounces
+// that mark the discontinuities.
+void apply_body_edits(World *world, const Solver *solver, void *solver_state, Frame *frame,
+                      const Indices *ids);
 
-void amend_wake_all(World *world);
+void wake_all_bodies(World *world);

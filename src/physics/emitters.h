@@ -1,7 +1,7 @@
-// Emitters let the cast's late bodies into the world, each at its own time.
+// Emitters spawn the model's late bodies, each at its own time.
 //
-// A body can only be added while the solver is stopped, so it is put where its free flight has
-// taken it by then. The stops are close enough that this flight is too short to cross anything.
+// A body can only be added while the solver is stopped, so it is placed where ballistic flight has
+// taken it by then. The stops are close enough that this flight is too short to tunnel.
 #pragma once
 
 #include "core/base/progress.h"
@@ -9,12 +9,12 @@
 #include "physics/world.h"
 
 typedef struct {
-    const BodyDesc *entry;
-    uint32_t entry_index;
-    uint32_t first, entered; // its bodies' ids run on from `first`, and they enter in that order
-    Vec3 aim;                // a unit vector
+    const BodyDesc *desc;
+    uint32_t desc_index;
+    uint32_t first, spawned; // its bodies have consecutive ids, and spawn in that order
+    Vec3 direction;          // a unit vector
     double nozzle;           // its diameter, m
-    double longest_flight;   // s
+    double max_flight_time;  // s
     Random random;
 } Emitter;
 
@@ -30,9 +30,9 @@ void emitters_free(Emitters *emitters);
 // When the solver should next stop, after `now`, in the tick from `start` to `end`.
 double emitters_next_stop(const Emitters *emitters, double start, double now, double end);
 
-// Lets in those that are due by the world's `tick_end`, as far as there is room.
-void emitters_pour(Emitters *emitters, World *world);
+// Spawns the bodies that are due by the world's `tick_end`, as far as there is free space.
+void emitters_spawn(Emitters *emitters, World *world);
 
-// Warns, in messages that start with `name`, of bodies that have not entered by `end`.
-void emitters_warn_of_leftovers(const Emitters *emitters, double end, const char *name,
+// Warns, in messages that start with `name`, of bodies that have not spawned by `end`.
+void emitters_warn_of_unspawned(const Emitters *emitters, double end, const char *name,
                                 const Progress *progress);

@@ -1,36 +1,37 @@
+// Collects a tick's bounces and impacts, and sorts them into its frame.
 #include "physics/events.h"
 
-Record record_create(size_t bodies) {
-    return (Record){.tallies = memory_new(bodies, sizeof(struct BounceTally)),
-                    .body_count = bodies};
+EventLog event_log_create(size_t bodies) {
+    return (EventLog){.counts = memory_new(bodies, sizeof(struct BounceCount)),
+                      .body_count = bodies};
 }
 
-void record_bounce(Record *record, Bounce bounce) {
-    struct BounceTally *tally = &record->tallies[bounce.id];
-    if (tally->count && record->bounces.items[tally->latest].time >= bounce.time) {
-        record->bounces.items[tally->latest].after = bounce.after;
-    } else if (tally->count < MAX_BOUNCES_IN_A_TICK) {
-        *tally = (struct BounceTally){tally->count + 1, (uint32_t)record->bounces.count};
-        ARRAY_PUSH(record->bounces, bounce);
+void event_log_add_bounce(EventLog *events, Bounce bounce) {
+    struct BounceCount *counter = &events->counts[bounce.id];
+    if (counter->count && events->bounces.items[counter->latest].time >= bounce.time) {
+        events->bounces.items[counter->latest].after = bounce.after;
+    } else if (counter->count < MAX_BOUNCES_PER_TICK) {
+        *counter = (struct BounceCount){counter->count + 1, (uint32_t)events->bounces.count};
+        ARRAY_PUSH(events->bounces, bounce);
     }
 }
 
 // A counting sort by body, which keeps each body's bounces in time order.
-static void drain_bounces(Record *record, Frame *frame) {
-    ARRAY_RESIZE(frame->bounces, record->bounces.count);
-    if (!record->bounces.count)
+static void flush_bounces(EventLog *events, Frame *frame) {
+    ARRAY_RESIZE(frame->bounces, events->bounces.count);
+    if (!events->bounces.count)
         return;
     uint32_t start = 0;
-    for (size_t id = 0; id < record->body_count; id++) {
-        uint32_t count = record->tallies[id].count;
-        record->tallies[id] = (struct BounceTally){0, start};
+    for (size_t id = 0; id < events->body_count; id++) {
+        uint32_t count = events->counts[id].count;
+        events->counts[id] = (struct BounceCount){0, start};
         start += count;
     }
-    for (size_t i = 0; i < record->bounces.count; i++) {
-        const Bounce *bounce = &record->bounces.items[i];
-        frame->bounces.items[record->tallies[bounce->id].latest++] = *bounce;
+    for (size_t i = 0; i < events->bounces.count; i++) {
+        const Bounce *bounce = &events->bounces.items[i];
+        frame->bounces.items[events->counts[bounce->id].latest++] = *bounce;
     }
-    record->bounces.count = 0;
+    events->bounces.count = 0;
 }
 
 static int compare_impacts(const void *first, const void *second) {
@@ -42,27 +43,27 @@ static int compare_impacts(const void *first, const void *second) {
     return 0;
 }
 
-static void drain_impacts(Record *record, Frame *frame) {
-    ARRAY_RESIZE(frame->impacts, record->impacts.count);
+static void flush_impacts(EventLog *events, Frame *frame) {
+    ARRAY_RESIZE(frame->impacts, events->impacts.count);
     bool sorted = true;
-    for (size_t i = 0; i < record->impacts.count; i++) {
-        const Impact *impact = &record->impacts.items[i];
+    for (size_t i = 0; i < events->impacts.count; i++) {
+        const Impact *impact = &events->impacts.items[i];
         frame->impacts.items[i] = *impact;
         sorted = sorted && (i == 0 || compare_impacts(impact - 1, impact) <= 0);
     }
     if (!sorted)
         qsort(frame->impacts.items, frame->impacts.count, sizeof(Impact), compare_impacts);
-    record->impacts.count = 0;
+    events->impacts.count = 0;
 }
 
-void record_drain(Record *record, Frame *frame) {
-    drain_bounces(record, frame);
-    drain_impacts(record, frame);
+void event_log_flush(EventLog *events, Frame *frame) {
+    flush_bounces(events, frame);
+    flush_impacts(events, frame);
 }
 
-void record_free(Record *record) {
-    free(record->impacts.items);
-    free(record->bounces.items);
-    free(record->tallies);
-    *record = (Record){0};
+void event_log_free(EventLog *events) {
+    free(events->impacts.items);
+    free(events->bounces.items);
+    free(events->counts);
+    *events = (EventLog){0};
 }

@@ -1,26 +1,26 @@
-// What happened within one tick: the impacts, and the sharp bends in bodies' paths that let a film
+// Event log of one tick: the impacts, and the bounces (velocity discontinuities) that let a movie
 // be retimed faithfully.
 #pragma once
 
 #include "core/model/frame.h"
 
-enum { MAX_BOUNCES_IN_A_TICK = 4 }; // for each body
+enum { MAX_BOUNCES_PER_TICK = 4 }; // for each body
 
 typedef struct {
     ARRAY(Impact) impacts;
     ARRAY(Bounce) bounces;
-    struct BounceTally {
+    struct BounceCount {
         uint32_t count, latest;
-    } * tallies; // by body
+    } * counts; // by body
     size_t body_count;
-} Record;
+} EventLog;
 
-Record record_create(size_t bodies);
+EventLog event_log_create(size_t bodies);
 
 // Each body's bounces must come in time order.
-void record_bounce(Record *record, Bounce bounce);
+void event_log_add_bounce(EventLog *events, Bounce bounce);
 
-// Hands the tick's events to the frame, and starts afresh.
-void record_drain(Record *record, Frame *frame);
+// Moves the tick's events to the frame, and empties the log.
+void event_log_flush(EventLog *events, Frame *frame);
 
-void record_free(Record *record);
+void event_log_free(EventLog *events);

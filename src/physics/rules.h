@@ -6,7 +6,7 @@
 typedef struct {
     Tint tint;            // without what `touch` shows
     uint32_t quiet_ticks; // since its last hit
-} RuleMemory;
+} RuleState;
 
-// `memories` is by id. It sets the frame's tints and resizes the world's spheres.
-void rules_apply(const Scene *scene, World *world, RuleMemory *memories, Frame *frame);
+// `states` is by id. It sets the frame's tints and resizes the world's spheres.
+void rules_apply(const Scene *scene, World *world, RuleState *states, Frame *frame);

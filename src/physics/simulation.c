@@ -1,3 +1,4 @@
+// The simulation loop: chooses a solver, and runs it with the emitters, rules and script edits.
 #include "physics/simulation.h"
 
 #include "physics/apply_edits.h"
@@ -12,22 +13,22 @@ struct Simulation {
     const Solver *solver;
     void *solver_state;
     Emitters emitters;
-    RuleMemory *memories; // NULL if there are no rules, and no script
-    double *new_masses;   // NULL if there is no script
-    Physics physics;      // a copy of the scene's, for a script to change
+    RuleState *rule_states; // NULL if there are no rules, and no script
+    double *new_masses;     // NULL if there is no script
+    Physics physics;        // a copy of the scene's, for a script to change
     long ticks;
     size_t moving_before; // how many bodies moved when the last tick began
 };
 
-// The world wants a state for every body, so the late ones are given their emitter's.
+// The world needs a state for every body, so the late ones are given their emitter's.
 static World create_world(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
     if (start->states.count == model->bodies.count)
         return world_create(scene, model, start, cpu);
     Frame all = {0};
     for (uint32_t id = 0; id < model->bodies.count; id++) {
-        const BodyDesc *entry = &scene->entries.items[model->bodies.items[id].entry];
+        const BodyDesc *desc = &scene->entries.items[model->bodies.items[id].entry];
         const BodyState *state = frame_find(start, id);
-        ARRAY_PUSH(all.states, state ? *state : (BodyState){.id = id, .pose = entry_pose(entry)});
+        ARRAY_PUSH(all.states, state ? *state : (BodyState){.id = id, .pose = entry_pose(desc)});
     }
     World world = world_create(scene, model, &all, cpu);
     frame_free(&all);
@@ -48,9 +49,9 @@ Simulation *simulation_create(const Scene *scene, const Model *model, const Fram
         simulation->new_masses = memory_new(model->bodies.count, sizeof(double));
     }
     if (scene->rules.count || scene->script) {
-        simulation->memories = memory_new(model->bodies.count, sizeof(RuleMemory));
+        simulation->rule_states = memory_new(model->bodies.count, sizeof(RuleState));
         for (size_t id = 0; id < model->bodies.count; id++)
-            simulation->memories[id].tint = TINT_NONE;
+            simulation->rule_states[id].tint = TINT_NONE;
     }
     return simulation;
 }
@@ -59,7 +60,7 @@ void simulation_destroy(Simulation *simulation) {
     simulation->solver->destroy(simulation->solver_state);
     emitters_free(&simulation->emitters);
     world_free(&simulation->world);
-    free(simulation->memories);
+    free(simulation->rule_states);
     free(simulation->new_masses);
     free(simulation);
 }
@@ -70,8 +71,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
     const Pair *worst = NULL;
     double deepest = 0;
     size_t count = 0;
-    for (size_t i = 0; i < world->broad.pairs.count; i++) {
-        const Pair *pair = &world->broad.pairs.items[i];
+    for (size_t i = 0; i < world->broad_phase.pairs.count; i++) {
+        const Pair *pair = &world->broad_phase.pairs.items[i];
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
         double depth = -world_separation(world, pair);
         if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
@@ -98,19 +99,19 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
 void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
                                 const Progress *progress) {
     const World *world = &simulation->world;
-    if (world->unsolved.count)
+    if (world->unconverged.count)
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: the solver fell short, first at t = %g s, and by at most %.3g m/s, so "
                       "check the run with `topple info` (solves that did: %zu)",
-                      name, world->unsolved.first_time, world->unsolved.worst_speed,
-                      world->unsolved.count);
+                      name, world->unconverged.first_time, world->unconverged.max_residual,
+                      world->unconverged.count);
     if (world->too_large)
         progress_warn(
             progress, WARNING_ORDINARY,
             "%s: \"%s\" did not fit within physics.bounds, so it was held in their middle", name,
             simulation->model->bodies.items[world->too_large - world->bodies.items].name);
     if (simulation->ticks == scene_ticks(simulation->scene))
-        emitters_warn_of_leftovers(&simulation->emitters, world->tick_end, name, progress);
+        emitters_warn_of_unspawned(&simulation->emitters, world->tick_end, name, progress);
 }
 
 static bool is_finite(const RigidBody *body) {
@@ -121,8 +122,7 @@ static bool is_finite(const RigidBody *body) {
            1e100;
 }
 
-// Bodies can enter only while the solver is stopped, so a tick in which some are due comes in
-// pieces.
+// Bodies can spawn only while the solver is stopped, so a tick in which some are due is subdivided.
 void simulation_advance(Simulation *simulation) {
     World *world = &simulation->world;
     double start = world->tick_end;
@@ -132,11 +132,11 @@ void simulation_advance(Simulation *simulation) {
         world->tick_start = world->tick_end;
         world->tick_end = emitters_next_stop(&simulation->emitters, start, world->tick_start, end);
         simulation->solver->advance(simulation->solver_state);
-        emitters_pour(&simulation->emitters, world);
+        emitters_spawn(&simulation->emitters, world);
     }
 }
 
-// Gives the frame a state for each body that has entered.
+// Gives the frame a state for each body that has spawned.
 static void list_present_bodies(const Simulation *simulation, Frame *frame) {
     frame->states.count = 0;
     for (uint32_t id = 0; id < simulation->model->bodies.count; id++) {
@@ -146,36 +146,36 @@ static void list_present_bodies(const Simulation *simulation, Frame *frame) {
     }
 }
 
-static void recall_amendments(const Simulation *simulation, Frame *frame) {
+static void restore_edits(const Simulation *simulation, Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
-        state->tint = simulation->memories[state->id].tint;
+        state->tint = simulation->rule_states[state->id].tint;
         state->new_mass = simulation->new_masses[state->id];
     }
 }
 
-static bool fail_for_torn_joint(const Simulation *simulation, Error *error) {
-    const Joint *joint = simulation->world.torn.joint;
+static bool fail_for_joint(const Simulation *simulation, Error *error) {
+    const Joint *joint = simulation->world.joint_failure.joint;
     return FAIL(error,
                 "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
                 "holds a body inside another. Move them apart, or join the two with \"collide\": "
                 "false",
                 joint->plan, simulation->model->bodies.items[joint->ids[END_BODY]].name,
-                simulation->world.torn.time);
+                simulation->world.joint_failure.time);
 }
 
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error) {
     World *world = &simulation->world;
-    if (world->torn.joint)
-        return fail_for_torn_joint(simulation, error);
+    if (world->joint_failure.joint)
+        return fail_for_joint(simulation, error);
     frame->time = world->tick_end;
     if (world->moving.count > simulation->moving_before)
         list_present_bodies(simulation, frame);
     if (simulation->new_masses)
-        recall_amendments(simulation, frame);
+        restore_edits(simulation, frame);
     if (simulation->scene->rules.count)
-        rules_apply(simulation->scene, world, simulation->memories, frame);
-    record_drain(&world->record, frame);
+        rules_apply(simulation->scene, world, simulation->rule_states, frame);
+    event_log_flush(&world->events, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
         const RigidBody *body = &world->bodies.items[state->id];
@@ -187,8 +187,8 @@ bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error)
         if (body->collider.shape.kind == SHAPE_SPHERE)
             state->radius = shape_radius(body->collider.shape);
     }
-    if (simulation->solver->report)
-        simulation->solver->report(simulation->solver_state, frame);
+    if (simulation->solver->export_state)
+        simulation->solver->export_state(simulation->solver_state, frame);
     return true;
 }
 
@@ -200,15 +200,15 @@ bool simulation_tick(Simulation *simulation, Frame *frame, Error *error) {
 void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits) {
     for (size_t i = 0; i < edits->painted.count; i++) {
         uint32_t id = edits->painted.items[i];
-        simulation->memories[id].tint = frame_find(frame, id)->tint;
+        simulation->rule_states[id].tint = frame_find(frame, id)->tint;
     }
     for (size_t i = 0; i < edits->changed.count; i++) {
         uint32_t id = edits->changed.items[i];
         simulation->new_masses[id] = frame_find(frame, id)->new_mass;
     }
     if (edits->collisions != simulation->physics.collisions)
-        amend_wake_all(&simulation->world);
+        wake_all_bodies(&simulation->world);
     simulation->physics.collisions = edits->collisions;
-    amend_bodies(&simulation->world, simulation->solver, simulation->solver_state, frame,
-                 &edits->changed);
+    apply_body_edits(&simulation->world, simulation->solver, simulation->solver_state, frame,
+                     &edits->changed);
 }

@@ -8,7 +8,7 @@
 
 typedef struct Simulation Simulation;
 
-// It borrows the scene and the cast. `start` is frame 0, with every body that is not late.
+// It borrows the scene and the model. `start` is frame 0, with every body that is not late.
 Simulation *simulation_create(const Scene *scene, const Model *model, const Frame *start, Cpu cpu);
 void simulation_destroy(Simulation *simulation);
 
@@ -16,8 +16,8 @@ void simulation_destroy(Simulation *simulation);
 void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
                                 const Progress *progress);
 
-// Likewise, if a body has so far been too large for the bounds, or a solve has fallen short, or the
-// run has ended with bodies that never entered.
+// Likewise, if a body has so far been too large for the bounds, or a solve has not converged, or
+// the run has ended with bodies that never spawned.
 void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
                                 const Progress *progress);
 
@@ -28,5 +28,5 @@ bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);
 void simulation_advance(Simulation *simulation);
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error);
 
-// Between ticks, takes over what the scene's script has changed in the latest frame.
+// Between ticks, applies what the scene's script has changed in the latest frame.
 void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits);

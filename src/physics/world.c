@@ -1,9 +1,10 @@
+// World set-up, material mixing, event recording and the walls of the bounds.
 #include "physics/world.h"
 
 #include <stdatomic.h>
 
-// A bounce is recorded if ignoring it could misplace the body by this share of its size.
-#define VISIBLE_BEND 0.05
+// A bounce is recorded if ignoring it could misplace the body by this fraction of its size.
+#define MIN_VISIBLE_BOUNCE 0.05
 
 // With this, a pair has no friction and the other body's own restitution.
 static const Material WALL = {.name = "bounds"};
@@ -18,7 +19,7 @@ static void add_body(World *world, RigidBody body, Shape shape) {
 }
 
 static void add_walls(World *world, Aabb3d bounds) {
-    // What turns a plane's +y into +x, +y and +z; half a turn more gives the opposite wall.
+    // Rotates a plane's +y to +x, +y and +z; half a turn more gives the opposite wall.
     static const struct {
         int axis;
         double turns;
@@ -54,17 +55,17 @@ World world_create(const Scene *scene, const Model *model, const Frame *start, C
     }
     if (scene->physics.bounds)
         add_walls(&world, *scene->physics.bounds);
-    world.record = record_create(model->bodies.count);
-    world_find_first_pairs(&world);
+    world.events = event_log_create(model->bodies.count);
+    world_init_pairs(&world);
     return world;
 }
 
 void world_free(World *world) {
     free(world->bodies.items);
     free(world->moving.items);
-    ARRAYS_FREE(world->strays);
-    broad_phase_free(&world->broad);
-    record_free(&world->record);
+    ARRAYS_FREE(world->escaped);
+    broad_phase_free(&world->broad_phase);
+    event_log_free(&world->events);
     *world = (World){0};
 }
 
@@ -83,14 +84,14 @@ static double rolling_radius(const RigidBody *a, const RigidBody *b) {
     return isinf(radius) || is_wall(a) || is_wall(b) ? 0 : radius;
 }
 
-Grip pair_grip(const RigidBody *a, const RigidBody *b) {
-    return materials_grip(a, a->material, b, b->material);
+ContactMaterial pair_material(const RigidBody *a, const RigidBody *b) {
+    return mix_materials(a, a->material, b, b->material);
 }
 
-Grip materials_grip(const RigidBody *a, const Material *first, const RigidBody *b,
-                    const Material *second) {
+ContactMaterial mix_materials(const RigidBody *a, const Material *first, const RigidBody *b,
+                              const Material *second) {
     double radius = rolling_radius(a, b);
-    return (Grip){
+    return (ContactMaterial){
         .friction = sqrt(first->friction * second->friction),
         .restitution = scalar_max(first->restitution, second->restitution),
         .rolling = radius * scalar_max(first->rolling_resistance, second->rolling_resistance),
@@ -105,54 +106,55 @@ double world_separation(const World *world, const Pair *pair) {
     return manifold.separation;
 }
 
-void world_note_bounce(World *world, Bounce bounce) {
-    double bend = vec3_distance(bounce.before.velocity, bounce.after.velocity) *
-                  (world->tick_end - world->tick_start);
+void world_record_bounce(World *world, Bounce bounce) {
+    double error = vec3_distance(bounce.before.velocity, bounce.after.velocity) *
+                   (world->tick_end - world->tick_start);
     bounce.time = scalar_min(bounce.time, world->tick_end);
-    if (bend > VISIBLE_BEND * world->bodies.items[bounce.id].size)
-        record_bounce(&world->record, bounce);
+    if (error > MIN_VISIBLE_BOUNCE * world->bodies.items[bounce.id].size)
+        event_log_add_bounce(&world->events, bounce);
 }
 
-void world_note_impact(World *world, Impact impact) {
+void world_record_impact(World *world, Impact impact) {
     RigidBody *a = &world->bodies.items[impact.a], *b = &world->bodies.items[impact.b];
     if (both_move(a, b)) {
-        a->hits++;
-        b->hits++;
+        a->hit_count++;
+        b->hit_count++;
     }
     // Settling is no faster than a fall across the gap that rounded positions leave.
-    double pull = fabs(vec3_dot(world->physics->gravity, impact.normal)) + 1e-3 * world->gravity;
-    if (impact.speed * impact.speed <= 2 * pull * OVERLAP_SLOPS * pair_slop(a, b))
+    double acceleration =
+        fabs(vec3_dot(world->physics->gravity, impact.normal)) + 1e-3 * world->gravity;
+    if (impact.speed * impact.speed <= 2 * acceleration * OVERLAP_SLOPS * pair_slop(a, b))
         return;
     impact.time = scalar_min(impact.time, world->tick_end);
     impact.b = is_wall(b) ? BOUNDS_ID : impact.b;
-    ARRAY_PUSH(world->record.impacts, impact);
+    ARRAY_PUSH(world->events.impacts, impact);
 }
 
-void world_note_unsolved(World *world, double time, double speed) {
-    if (world->unsolved.count++ == 0)
-        world->unsolved.first_time = time;
-    world->unsolved.worst_speed = scalar_max(world->unsolved.worst_speed, speed);
+void world_record_unconverged(World *world, double time, double speed) {
+    if (world->unconverged.count++ == 0)
+        world->unconverged.first_time = time;
+    world->unconverged.max_residual = scalar_max(world->unconverged.max_residual, speed);
 }
 
-void world_note_torn(World *world, const Joint *joint, double time) {
-    if (!world->torn.joint) {
-        world->torn.joint = joint;
-        world->torn.time = time;
+void world_record_joint_failure(World *world, const Joint *joint, double time) {
+    if (!world->joint_failure.joint) {
+        world->joint_failure.joint = joint;
+        world->joint_failure.time = time;
     }
 }
 
-void world_confine(World *world, RigidBody *body) {
+void world_clamp_to_bounds(World *world, RigidBody *body) {
     const Aabb3d *bounds = world->physics->bounds;
     if (!bounds)
         return;
     Vec3 centre = body->collider.pose.position;
-    Vec3 room = vec3_min(vec3_sub(centre, bounds->min), vec3_sub(bounds->max, centre));
-    if (vec3_least(room) >= scalar_max(body->lever, body->size))
+    Vec3 clearance = vec3_min(vec3_sub(centre, bounds->min), vec3_sub(bounds->max, centre));
+    if (vec3_least(clearance) >= scalar_max(body->sweep_radius, body->size))
         return;
     Aabb3d box = shape_bounds(body->collider.shape, body->collider.pose);
     Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_all(0));
     Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_all(0));
-    if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->thickness)
+    if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->min_extent)
         return;
     // Along an axis where it no longer fits, both limits become the middle.
     Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = aabb3d_centre(*bounds);
@@ -163,18 +165,18 @@ void world_confine(World *world, RigidBody *body) {
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
     if (vec3_least(vec3_sub(vec3_sub(bounds->max, bounds->min), vec3_add(half, below))) >= 0)
         return;
-    const RigidBody *known = world->too_large;
-    while ((!known || body < known) &&
-           !atomic_compare_exchange_weak(&world->too_large, &known, body))
+    const RigidBody *first = world->too_large;
+    while ((!first || body < first) &&
+           !atomic_compare_exchange_weak(&world->too_large, &first, body))
         continue;
 }
 
-void world_make_room(World *world, uint32_t id) {
+void world_depenetrate(World *world, uint32_t id) {
     RigidBody *body = &world->bodies.items[id];
-    world_follow(world, id, body->collider.pose, body->motion, 0);
-    FOR_EACH_PAIR_OF(index, &world->broad, id) {
+    world_move_proxy(world, id, body->collider.pose, body->motion, 0);
+    FOR_EACH_PAIR_OF(index, &world->broad_phase, id) {
         const RigidBody *other =
-            &world->bodies.items[pair_other(&world->broad.pairs.items[index], id)];
+            &world->bodies.items[pair_other(&world->broad_phase.pairs.items[index], id)];
         if (!rigid_body_is_fixed(other))
             continue;
         Manifold manifold;
@@ -183,5 +185,5 @@ void world_make_room(World *world, uint32_t id) {
         *position =
             vec3_add_scaled(*position, manifold.normal, scalar_max(-manifold.separation, 0));
     }
-    world_confine(world, body);
+    world_clamp_to_bounds(world, body);
 }

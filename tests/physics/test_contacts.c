@@ -3,7 +3,7 @@
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 
-static void a_block_slides_over_flush_tiles_without_tripping(void **unused) {
+static void a_block_slides_over_flush_tiles_without_ghost_collisions(void **unused) {
     Run *run =
         run_start("{'time': {'duration': 2}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
                   " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
@@ -56,10 +56,10 @@ static void mixed_heaps_settle_without_gaining_energy(void **unused) {
             " {'radius': 0.2, 'material': 'm',"
             "  'generate': {'type': 'fill', 'count': 14, 'seed': %d, 'smallest': 0.6}}]}",
             0.2 * seed, seed, seed + 10);
-        double first = run_energy(run), least = first;
+        double first = run_energy(run), min_energy = first;
         while (run_tick(run)) {
-            assert_below(run_energy(run), least + 1e-3 * first);
-            least = fmin(least, run_energy(run));
+            assert_below(run_energy(run), min_energy + 1e-3 * first);
+            min_energy = fmin(min_energy, run_energy(run));
             assert_below(run_deepest_overlap(run), 0.005);
         }
         for (size_t i = 0; i < run->frame.states.count; i++)
@@ -114,14 +114,14 @@ static void a_load_is_borne_or_else_warned_of(void **unused) {
             power);
         run_to_end(run);
         bool borne = run_state(run, "top")->pose.position.y > 1.498;
-        check(borne != run_has_fallen_short(run) && (borne || power > 3), "with 1e%d kg", power);
+        check(borne != run_warned_unconverged(run) && (borne || power > 3), "with 1e%d kg", power);
         run_free(run);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_block_slides_over_flush_tiles_without_tripping),
+        cmocka_unit_test(a_block_slides_over_flush_tiles_without_ghost_collisions),
         cmocka_unit_test(a_tower_with_hairline_gaps_lands_and_stands),
         cmocka_unit_test(no_solver_puts_a_slow_ball_to_sleep),
         cmocka_unit_test(a_load_is_borne_or_else_warned_of),

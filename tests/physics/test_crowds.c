@@ -1,4 +1,4 @@
-// Scenes large enough for lanes and threads, in which the default solver's sweeps are rationed.
+// Scenes large enough for SIMD and threads, in which the default solver's iterations are budgeted.
 #include "physics/audit/penetration.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
@@ -75,10 +75,10 @@ static void a_pyramid_neither_sags_nor_spreads(void **unused) {
     }
 }
 
-// A thin wall bends in ways that sweeps hardly see, so it shows up a solver that feeds it energy.
+// A thin wall has bending modes that PGS hardly sees, so it shows up a solver that adds energy.
 static void a_tall_wall_stands_and_a_nudge_dies_away(void **unused) {
     const struct {
-        double length, rows, speed, duration, most_travel;
+        double length, rows, speed, duration, max_travel;
     } cases[] = {{8, 16, 0, 2, 1e-5}, {4, 20, 0, 2, 1e-5}, {4, 12, 0.003, 5, 2e-3}};
     const char *scene =
         "{'time': {'duration': %g}, 'bodies': [{'shape': 'plane'}, {'shape': 'box', 'size':"
@@ -89,7 +89,7 @@ static void a_tall_wall_stands_and_a_nudge_dies_away(void **unused) {
             run_start(scene, cases[k].duration, cases[k].speed, cases[k].length, cases[k].rows);
         while (run_tick(run))
             for (size_t i = 0; i < run->frame.states.count; i++)
-                assert_near(run->frame.states.items[i].pose.position.z, 0, cases[k].most_travel);
+                assert_near(run->frame.states.items[i].pose.position.z, 0, cases[k].max_travel);
         for (size_t i = 0; i < run->frame.states.count; i++)
             assert_below(vec3_length(run->frame.states.items[i].motion.velocity), 1e-3);
         run_free(run);

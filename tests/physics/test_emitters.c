@@ -1,4 +1,4 @@
-// Bodies that are poured in over time.
+// Emitters: bodies that spawn over time.
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 
@@ -48,22 +48,22 @@ static void a_stream_keeps_to_its_nozzle_spread_and_sizes(void **unused) {
                          " 20, 'smallest': 0.5}}]}");
     run_to_end(run);
     assert_int_equal(run->frame.states.count, 200);
-    double widest = 0, furthest = 0, least = 1, greatest = 0;
+    double widest = 0, furthest = 0, min_radius = 1, max_radius = 0;
     for (size_t k = 0; k < 200; k++) {
         const BodyState *ball = &run->frame.states.items[k];
         Vec3 velocity = ball->motion.velocity;
-        Vec3 spot = vec3_add_scaled(ball->pose.position, velocity, (double)k / 250 - 1);
+        Vec3 origin = vec3_add_scaled(ball->pose.position, velocity, (double)k / 250 - 1);
         assert_near(vec3_length(velocity), 2, 1e-12);
-        assert_near(spot.z, 0, 1e-9);
+        assert_near(origin.z, 0, 1e-9);
         widest = fmax(widest, acos(velocity.z / 2) * 180 / PI);
-        furthest = fmax(furthest, vec3_length(spot));
-        least = fmin(least, ball->radius);
-        greatest = fmax(greatest, ball->radius);
+        furthest = fmax(furthest, vec3_length(origin));
+        min_radius = fmin(min_radius, ball->radius);
+        max_radius = fmax(max_radius, ball->radius);
     }
     assert_near(widest, 19.5, 0.5);
     assert_near(furthest, 0.49, 0.01);
-    assert_near(least, 0.0052, 0.0002);
-    assert_near(greatest, 0.0098, 0.0002);
+    assert_near(min_radius, 0.0052, 0.0002);
+    assert_near(max_radius, 0.0098, 0.0002);
     run_free(run);
 }
 
@@ -120,7 +120,7 @@ static void no_body_is_put_beyond_a_wall(void **unused) {
 }
 
 // Each slab lands on the one before, which by then has come to rest.
-static void every_solver_stacks_bodies_that_enter_late(void **unused) {
+static void every_solver_stacks_bodies_that_spawn_late(void **unused) {
     for (size_t solver = 0; SOLVER_NAMES[solver]; solver++) {
         Run *run = run_start("{'time': {'duration': 3}, 'physics': {'solver': '%s'}, 'bodies':"
                              " [{'shape': 'plane'}, {'shape': 'box', 'size': [1, 0.2, 1],"
@@ -143,7 +143,7 @@ int main(void) {
         cmocka_unit_test(the_default_nozzle_keeps_up_and_nothing_overlaps),
         cmocka_unit_test(a_blocked_body_waits),
         cmocka_unit_test(no_body_is_put_beyond_a_wall),
-        cmocka_unit_test(every_solver_stacks_bodies_that_enter_late),
+        cmocka_unit_test(every_solver_stacks_bodies_that_spawn_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

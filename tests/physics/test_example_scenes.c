@@ -27,7 +27,7 @@ static int count_displaced(const Run *run, const Run *start, double distance) {
 
 // Checks that the building stands until the ball strikes it, and is falling a second later. Returns
 // the ball's state just before, and counts its bounces on the ground until then.
-static BodyState watch_the_strike(const char *path, int *bounces) {
+static BodyState run_to_first_collision(const char *path, int *bounces) {
     Run *run = run_start_file(path), *start = run_start_file(path);
     Audit audit = audit_begin(&run->model, run->scene.physics.gravity);
     BodyState ball;
@@ -51,7 +51,7 @@ static BodyState watch_the_strike(const char *path, int *bounces) {
 
 static void a_sliding_ball_strikes_the_house_without_turning(void **unused) {
     int bounces;
-    BodyState ball = watch_the_strike("scenes/house-sliding.json", &bounces);
+    BodyState ball = run_to_first_collision("scenes/house-sliding.json", &bounces);
     assert_int_equal(bounces, 0);
     assert_near(vec3_length(ball.motion.spin), 0, 1e-9);
     assert_vec3_near(ball.motion.velocity, ((Vec3){9, 0, -0.9}), 1e-6);
@@ -59,14 +59,14 @@ static void a_sliding_ball_strikes_the_house_without_turning(void **unused) {
 
 static void a_bouncing_ball_strikes_the_house_from_the_air(void **unused) {
     int bounces;
-    BodyState ball = watch_the_strike("scenes/house-bouncing.json", &bounces);
+    BodyState ball = run_to_first_collision("scenes/house-bouncing.json", &bounces);
     assert_int_equal(bounces, 2);
     assert_below(ball.radius + 0.5, ball.pose.position.y);
 }
 
 static void the_tower_stands_until_a_rolling_ball_strikes_it(void **unused) {
     int bounces;
-    BodyState ball = watch_the_strike("scenes/tower.json", &bounces);
+    BodyState ball = run_to_first_collision("scenes/tower.json", &bounces);
     assert_vec3_near(vec3_cross(ball.motion.spin, (Vec3){0, ball.radius, 0}), ball.motion.velocity,
                      1e-3);
 }
@@ -137,11 +137,13 @@ static void every_domino_falls_in_its_turn(void **unused) {
 static void the_pile_is_poured_on_time_and_heaps_up_in_its_tray(void **unused) {
     Run *run = run_start_file("scenes/pile.json");
     size_t fixed = run->frame.states.count;
-    const Generator *plan = run->scene.entries.items[run->scene.entries.count - 1].generator;
-    assert_true(plan->count >= 2000);
-    assert_below(plan->start + plan->count / plan->rate + 1, run->scene.time.duration);
+    const Generator *generator = run->scene.entries.items[run->scene.entries.count - 1].generator;
+    assert_true(generator->count >= 2000);
+    assert_below(generator->start + generator->count / generator->rate + 1,
+                 run->scene.time.duration);
     run_until(run, 2);
-    assert_near((double)(run->frame.states.count - fixed), (2 - plan->start) * plan->rate, 3);
+    assert_near((double)(run->frame.states.count - fixed), (2 - generator->start) * generator->rate,
+                3);
     assert_below(run_deepest_overlap(run), 0.005);
     int heaped = 0;
     for (size_t i = fixed; i < run->frame.states.count; i++) {

@@ -74,7 +74,7 @@ static void bounds_have_no_friction_and_use_the_bodys_restitution(void **unused)
     }
 }
 
-static void a_blow_along_a_touching_row_is_one_impact(void **unused) {
+static void an_impulse_along_a_touching_row_is_one_impact(void **unused) {
     for (int in = 1; in <= 4; in++) {
         // They meet a row of three, which then meets the wall.
         Run *run = run_start(
@@ -154,7 +154,7 @@ static void a_rolling_ball_leaps_a_kerb(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(free_flight_is_a_parabola),
-        cmocka_unit_test(a_blow_along_a_touching_row_is_one_impact),
+        cmocka_unit_test(an_impulse_along_a_touching_row_is_one_impact),
         cmocka_unit_test(a_cradle_works_on_a_loose_plank),
         cmocka_unit_test(a_level_bar_bounces_level_off_two_supports),
         cmocka_unit_test(a_rolling_ball_leaps_a_kerb),

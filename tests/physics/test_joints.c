@@ -5,7 +5,7 @@
 
 #define G 9.81
 
-static Vec3 place_of(const Run *run, const char *name) {
+static Vec3 position_of(const Run *run, const char *name) {
     return run_state(run, name)->pose.position;
 }
 
@@ -13,9 +13,9 @@ static Vec3 place_of(const Run *run, const char *name) {
 typedef struct {
     double last_value, last_time, first, latest;
     int count;
-} Crossings;
+} ZeroCrossings;
 
-static void watch(Crossings *crossings, double time, double value) {
+static void add_sample(ZeroCrossings *crossings, double time, double value) {
     if (crossings->last_value < 0 && value >= 0) {
         crossings->latest =
             time - (time - crossings->last_time) * value / (value - crossings->last_value);
@@ -26,7 +26,7 @@ static void watch(Crossings *crossings, double time, double value) {
     crossings->last_time = time;
 }
 
-static double period_of(const Crossings *crossings) {
+static double period_of(const ZeroCrossings *crossings) {
     assert_true(crossings->count > 2);
     return (crossings->latest - crossings->first) / (crossings->count - 1);
 }
@@ -53,9 +53,9 @@ static void a_pendulum_keeps_time_and_its_swing(void **unused) {
             "'position': %v}], 'joints': [{'type': %s, 'bodies': ['bob'], 'anchor': [0, 0, 0]}]}",
             k % 2 ? 24 : 60, radius, length * sin(swing), -length * cos(swing), 0.0, joints[k / 2]);
         double energy = run_energy(run);
-        Crossings crossings = {0};
+        ZeroCrossings crossings = {0};
         while (run_tick(run))
-            watch(&crossings, run->frame.time, place_of(run, "bob").x);
+            add_sample(&crossings, run->frame.time, position_of(run, "bob").x);
         bool bob_turns = k / 2 < 2;
         double reduced = length + (bob_turns ? 0.4 * radius * radius / length : 0);
         assert_near(period_of(&crossings) / pendulum_period(reduced, swing), 1, 5e-4);
@@ -73,9 +73,9 @@ static void a_spring_keeps_time(void **unused) {
             "'bob', 'radius': 0.1, 'mass': 2, 'position': [1.2, 0, 0]}], 'joints': [{'type': "
             "'spring', 'bodies': [0], 'anchor': [0, 0, 0], 'length': 1, 'stiffness': %g}]}",
             stiffness);
-        Crossings crossings = {0};
+        ZeroCrossings crossings = {0};
         while (run_tick(run))
-            watch(&crossings, run->frame.time, place_of(run, "bob").x - 1);
+            add_sample(&crossings, run->frame.time, position_of(run, "bob").x - 1);
         assert_near(period_of(&crossings) / (2 * PI * sqrt(2 / stiffness)), 1, 1e-3);
         assert_near(run_energy(run) / (stiffness * 0.02), 1, 0.01);
         run_free(run);
@@ -115,7 +115,7 @@ static void a_chain_holds_a_heavy_swinging_load(void **unused) {
     }
 }
 
-static void a_straight_bridge_sags_a_little_and_bears_a_blow(void **unused) {
+static void a_straight_bridge_sags_a_little_and_bears_an_impact(void **unused) {
     Run *run = run_start(
         "{'time': {'duration': 1.5}, 'bodies': [{'name': 'plank', 'shape': 'box', 'size': [0.3, "
         "0.04, 0.8], 'generate': {'type': 'grid', 'count': [10, 1, 1]}}, {'name': 'ball', "
@@ -127,7 +127,7 @@ static void a_straight_bridge_sags_a_little_and_bears_a_blow(void **unused) {
     while (run_tick(run)) {
         assert_below(total_gap(run), 3 * 1e-3);
         assert_below(run_energy(run), energy + 0.01);
-        assert_below(0.2, place_of(run, "ball").y);
+        assert_below(0.2, position_of(run, "ball").y);
     }
     run_free(run);
 }
@@ -143,7 +143,7 @@ static void a_ball_hangs_from_a_level_tightrope(void **unused) {
 }
 
 // A wide plank turns most easily about its length, which lies across the pull.
-static void a_level_bridge_of_wide_planks_takes_a_blow(void **unused) {
+static void a_level_bridge_of_wide_planks_takes_an_impact(void **unused) {
     for (int count = 4; count <= 8; count += 4) {
         Run *run = run_start(
             "{'time': {'duration': 0.6}, 'bodies': [{'name': 'plank', 'shape': 'box', 'size': "
@@ -154,10 +154,10 @@ static void a_level_bridge_of_wide_planks_takes_a_blow(void **unused) {
             "'anchor': [%g, 0, 0], 'axis': [0, 0, 1]}, {'type': 'hinge', 'bodies': ['plank_%d'], "
             "'anchor': [%g, 0, 0], 'axis': [0, 0, 1]}]}",
             count, -0.16 * count, count - 1, 0.16 * count);
-        double least = run_energy(run), slack = 0.002 * least;
+        double min_energy = run_energy(run), slack = 0.002 * min_energy;
         while (run_tick(run)) {
-            assert_below(run_energy(run), least + slack);
-            least = fmin(least, run_energy(run));
+            assert_below(run_energy(run), min_energy + slack);
+            min_energy = fmin(min_energy, run_energy(run));
         }
         assert_below(0.19, run_state(run, "ball")->pose.position.y);
         run_free(run);
@@ -165,7 +165,7 @@ static void a_level_bridge_of_wide_planks_takes_a_blow(void **unused) {
 }
 
 // A wire twists very easily, which must not change how its spring and damper let it swing.
-static void a_wire_swings_on_its_turning_spring_and_damper(void **unused) {
+static void a_wire_swings_on_its_angular_spring_and_damper(void **unused) {
     const char *joints[] = {"\"hinge\", \"axis\": [0, 0, 1]", "\"ball\""};
     for (size_t k = 0; k < COUNT_OF(joints); k++) {
         double stiffness = k ? 100 : 4000, damping = 4, inertia = 1.0 / 3;
@@ -177,9 +177,9 @@ static void a_wire_swings_on_its_turning_spring_and_damper(void **unused) {
             joints[k], stiffness, damping);
         double decay = damping / (2 * inertia), rate = sqrt(stiffness / inertia - decay * decay);
         while (run_tick(run)) {
-            Vec3 place = run_state(run, "wire")->pose.position;
+            Vec3 position = run_state(run, "wire")->pose.position;
             double time = run->frame.time;
-            assert_near(atan2(place.y, place.x) * rate, exp(-decay * time) * sin(rate * time),
+            assert_near(atan2(position.y, position.x) * rate, exp(-decay * time) * sin(rate * time),
                         0.01);
         }
         run_free(run);
@@ -204,7 +204,7 @@ static void joints_that_contradict_the_scene_end_the_run(void **unused) {
     }
 }
 
-static void a_hard_line_needs_a_length(void **unused) {
+static void a_rigid_distance_joint_needs_a_length(void **unused) {
     char *json = json_text("{'bodies': [{}], 'joints': [{'type': 'rope', 'bodies': [0], 'anchor': "
                            "[0, 0, 0]}]}");
     Error error;
@@ -218,7 +218,7 @@ static double fall_of_a_hung_kilogram(const char *keys) {
                          "'mass': 1}], 'joints': [{'bodies': [0], 'anchor': [0, 1, 0], %s}]}",
                          keys);
     run_to_end(run);
-    double fall = -place_of(run, "bob").y;
+    double fall = -position_of(run, "bob").y;
     run_free(run);
     return fall;
 }
@@ -242,8 +242,8 @@ static void a_hinge_stops_at_its_limit(void **unused) {
                          "'hinge', 'bodies': [0], 'anchor': [0, 0, 0], 'axis': [0, 0, 1], 'min': "
                          "-30, 'max': 10}]}");
     while (run_tick(run))
-        assert_below(-0.2501, place_of(run, "flap").y);
-    assert_vec3_near(place_of(run, "flap"), ((Vec3){sqrt(3) / 4, -0.25, 0}), 1e-4);
+        assert_below(-0.2501, position_of(run, "flap").y);
+    assert_vec3_near(position_of(run, "flap"), ((Vec3){sqrt(3) / 4, -0.25, 0}), 1e-4);
     run_free(run);
 }
 
@@ -274,12 +274,12 @@ int main(void) {
         cmocka_unit_test(a_pendulum_keeps_time_and_its_swing),
         cmocka_unit_test(a_spring_keeps_time),
         cmocka_unit_test(a_chain_holds_a_heavy_swinging_load),
-        cmocka_unit_test(a_straight_bridge_sags_a_little_and_bears_a_blow),
+        cmocka_unit_test(a_straight_bridge_sags_a_little_and_bears_an_impact),
         cmocka_unit_test(a_ball_hangs_from_a_level_tightrope),
-        cmocka_unit_test(a_level_bridge_of_wide_planks_takes_a_blow),
-        cmocka_unit_test(a_wire_swings_on_its_turning_spring_and_damper),
+        cmocka_unit_test(a_level_bridge_of_wide_planks_takes_an_impact),
+        cmocka_unit_test(a_wire_swings_on_its_angular_spring_and_damper),
         cmocka_unit_test(joints_that_contradict_the_scene_end_the_run),
-        cmocka_unit_test(a_hard_line_needs_a_length),
+        cmocka_unit_test(a_rigid_distance_joint_needs_a_length),
         cmocka_unit_test(joints_break_at_their_force_and_let_go_at_their_time),
         cmocka_unit_test(a_hinge_stops_at_its_limit),
         cmocka_unit_test(free_joined_bodies_keep_their_momenta),

@@ -11,7 +11,7 @@ static Run *with_solver(SolverKind solver, Run *run) {
 }
 
 // Trials take the two solvers in turn.
-static Run *in_turn(int trial, Run *run) {
+static Run *with_alternate_solver(int trial, Run *run) {
     return with_solver(trial % 2 ? SOLVER_SHOCK : SOLVER_REPULSION, run);
 }
 
@@ -43,7 +43,7 @@ static void two_balls_part_as_the_formulas_say(void **unused) {
         Vec3 path = random_direction(&random), normal = vec3_scale(path, sqrt(1 - sine * sine));
         normal = vec3_add_scaled(normal, vec3_perpendicular(path), sine);
         Vec3 velocity = vec3_scale(path, speed), start = vec3_scale(velocity, -0.31);
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial, run_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0]},"
                              " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
                              " {'name': 'a', 'radius': %g, 'mass': 1, 'position': %v,"
@@ -54,20 +54,20 @@ static void two_balls_part_as_the_formulas_say(void **unused) {
                              XYZ(vec3_scale(normal, 2 * radius))));
         Impact impact = {0};
         assert_int_equal(count_impacts(run, &impact), 1);
-        double push = (1 + restitution) * vec3_dot(velocity, normal) * mass / (1 + mass);
+        double impulse = (1 + restitution) * vec3_dot(velocity, normal) * mass / (1 + mass);
         double tolerance = (sine == 0 ? 1e-9 : 2e-3) * speed;
-        assert_vec3_near(velocity_of(run, "a"), vec3_add_scaled(velocity, normal, -push),
+        assert_vec3_near(velocity_of(run, "a"), vec3_add_scaled(velocity, normal, -impulse),
                          tolerance);
-        assert_vec3_near(velocity_of(run, "b"), vec3_scale(normal, push / mass), tolerance);
+        assert_vec3_near(velocity_of(run, "b"), vec3_scale(normal, impulse / mass), tolerance);
         assert_near(impact.time, 0.31, 1e-3);
-        assert_near(impact.impulse / push, 1, 3e-3);
+        assert_near(impact.impulse / impulse, 1, 3e-3);
         run_free(run);
     }
 }
 
 static void a_cradle_passes_on_as_many_as_came(void **unused) {
     for (int coming = 1; coming <= 3; coming++) {
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             coming, run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
                               " 'materials': {'m': {'restitution': 1}}, 'bodies': ["
                               " {'material': 'm', 'position': [0, 0, 0],"
@@ -86,11 +86,11 @@ static void a_ball_or_a_flat_box_bounces_to_the_right_heights_and_rests(void **u
     const char *shapes[] = {"'radius': 0.1", "'shape': 'box', 'size': [0.5, 0.2, 0.3]"};
     for (int trial = 0; trial < 4; trial++) {
         double restitution = 0.5 + 0.08 * trial, height = 1.3 - 0.2 * trial;
-        Run *run =
-            in_turn(trial, run_start("{'time': {'duration': 4}, 'bodies': [{'shape': 'plane'},"
-                                     " {'name': 'a', %s, 'position': [0, %g, 0],"
-                                     "  'material': {'restitution': %g}}]}",
-                                     shapes[trial / 2], height + 0.1, restitution));
+        Run *run = with_alternate_solver(
+            trial, run_start("{'time': {'duration': 4}, 'bodies': [{'shape': 'plane'},"
+                             " {'name': 'a', %s, 'position': [0, %g, 0],"
+                             "  'material': {'restitution': %g}}]}",
+                             shapes[trial / 2], height + 0.1, restitution));
         int bounces = 0;
         while (run_tick(run)) {
             bounces += (int)run->frame.impacts.count;
@@ -110,10 +110,11 @@ static void a_sliding_ball_rolls_on_at_five_sevenths(void **unused) {
     for (int trial = 0; trial < 6; trial++) {
         double radius = 0.002 * pow(9, trial), fall = sqrt(radius / GRAVITY);
         Vec3 velocity = vec3_scale((Vec3){cos(trial), 0, sin(trial)}, 3 * radius / fall);
-        Run *run = in_turn(trial, run_start("{'time': {'duration': %g}, 'bodies': ["
-                                            " {'shape': 'plane'}, {'name': 'a', 'radius': %g,"
-                                            "  'position': [0, %g, 0], 'velocity': %v}]}",
-                                            3 * fall, radius, radius, XYZ(velocity)));
+        Run *run = with_alternate_solver(
+            trial, run_start("{'time': {'duration': %g}, 'bodies': ["
+                             " {'shape': 'plane'}, {'name': 'a', 'radius': %g,"
+                             "  'position': [0, %g, 0], 'velocity': %v}]}",
+                             3 * fall, radius, radius, XYZ(velocity)));
         run_to_end(run);
         assert_vec3_near(velocity_of(run, "a"), vec3_scale(velocity, 5.0 / 7),
                          1e-6 * vec3_length(velocity));
@@ -124,12 +125,12 @@ static void a_sliding_ball_rolls_on_at_five_sevenths(void **unused) {
 static void rolling_and_spinning_resistance_slow_a_ball_steadily(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
         double rolling = 0.05 + 0.07 * trial, spinning = 0.03 - 0.01 * trial;
-        Run *run =
-            in_turn(trial, run_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'},"
-                                     " {'name': 'a', 'position': [0, 0.5, 0],"
-                                     "  'velocity': [3, 0, 0], 'spin': [0, 5, -6], 'material':"
-                                     "  {'rolling_resistance': %g, 'spinning_resistance': %g}}]}",
-                                     rolling, spinning));
+        Run *run = with_alternate_solver(
+            trial, run_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'},"
+                             " {'name': 'a', 'position': [0, 0.5, 0],"
+                             "  'velocity': [3, 0, 0], 'spin': [0, 5, -6], 'material':"
+                             "  {'rolling_resistance': %g, 'spinning_resistance': %g}}]}",
+                             rolling, spinning));
         run_to_end(run);
         assert_near(velocity_of(run, "a").x, 3 - 5.0 / 7 * rolling * GRAVITY, 1e-4);
         assert_near(run_state(run, "a")->motion.spin.y, 5 - 2.5 * spinning * GRAVITY / 0.5, 1e-4);
@@ -143,7 +144,7 @@ static double slide(int trial, double degrees, double friction) {
     Quat tilt = quat_from_turns(axis, degrees / 360);
     Vec3 start = quat_rotate(tilt, (Vec3){0, 0.1, 0});
     Vec3 base = quat_rotate(tilt, (Vec3){0, trial < 2 ? 0 : -0.5, 0});
-    Run *run = in_turn(
+    Run *run = with_alternate_solver(
         trial, run_start("{'time': {'duration': 0.5}, 'physics': {'sleep': false},"
                          " 'materials': {'m': {'friction': %g}}, 'bodies': [{%s, 'position': %v,"
                          "  'rotation': {'axis': %v, 'degrees': %g}, 'material': 'm'},"
@@ -176,7 +177,7 @@ static void the_repulsion_impulse_follows_its_formula(void **unused) {
         double depth = radius * pow(10, random_between(&random, -3.5, -1.5));
         double friction = random_between(&random, 0.1, 1),
                speed = trial < 4 ? radius : radius / 200;
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial, run_start("{'time': {'duration': 0.1}, 'physics': {'gravity': [0, 0, 0]},"
                              " 'materials': {'m': {'friction': %g}}, 'bodies': ["
                              " {'shape': 'plane', 'material': 'm'}, {'name': 'a', 'radius': %g,"
@@ -187,9 +188,9 @@ static void the_repulsion_impulse_follows_its_formula(void **unused) {
             for (int i = 0; i < 4; i++) {
                 double firm = damping + stiffness * step;
                 double spring = step * (stiffness * depth - firm * rise) / (1 + step * firm);
-                double push = fmax(fmin(spring, 0.3 * radius - rise), 0);
-                double drag = fmin(friction * push, slip / 3.5);
-                rise += push;
+                double impulse = fmax(fmin(spring, 0.3 * radius - rise), 0);
+                double drag = fmin(friction * impulse, slip / 3.5);
+                rise += impulse;
                 speed -= drag;
                 slip -= 3.5 * drag;
                 depth -= rise * step;
@@ -206,7 +207,7 @@ static void crossed_edges_collide(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 6; trial++) {
         Vec3 start = random_in_box(&random, (Vec3){-0.8, 0.3, -0.8}, (Vec3){0.8, 0.4, 0.8});
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial,
             run_start("{'time': {'duration': 0.2}, 'physics': {'gravity': [0, 0, 0]},"
                       " 'materials': {'m': {'friction': 0, 'restitution': 1}}, 'bodies': ["
@@ -218,9 +219,10 @@ static void crossed_edges_collide(void **unused) {
                       XYZ(start)));
         Impact impact = {0};
         assert_int_equal(count_impacts(run, &impact), 1);
-        double mobility = 1 + start.z * start.z * 12 / (2 * 2 + 0.1 * 0.1);
+        double inverse_effective_mass = 1 + start.z * start.z * 12 / (2 * 2 + 0.1 * 0.1);
         assert_near(impact.time, (start.y - 0.1 * sqrt(2)) / 2, 1e-6);
-        assert_vec3_near(velocity_of(run, "a"), ((Vec3){0, -2 + 4 / mobility, 0}), 1e-6);
+        assert_vec3_near(velocity_of(run, "a"), ((Vec3){0, -2 + 4 / inverse_effective_mass, 0}),
+                         1e-6);
         run_free(run);
     }
 }
@@ -229,7 +231,7 @@ static void nothing_fast_passes_a_thin_wall(void **unused) {
     const char *shapes[] = {"'radius': 0.01", "'shape': 'box', 'size': [0.02, 0.02, 0.02],"
                                               " 'rotation': {'axis': [1, 2, 3], 'degrees': 40}"};
     for (int trial = 0; trial < 4; trial++) {
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial, run_start("{'time': {'duration': 0.02}, 'bodies': ["
                              " {'shape': 'box', 'size': [0.01, 20, 20], 'fixed': true},"
                              " {'name': 'a', %s, 'position': [%g, 0, 0], 'velocity': [300, 0, 0],"
@@ -241,9 +243,9 @@ static void nothing_fast_passes_a_thin_wall(void **unused) {
     }
 }
 
-static void a_block_slides_over_flush_tiles_without_tripping(void **unused) {
+static void a_block_slides_over_flush_tiles_without_ghost_collisions(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial,
             run_start("{'time': {'duration': 1}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
                       " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
@@ -259,7 +261,7 @@ static void a_block_slides_over_flush_tiles_without_tripping(void **unused) {
 }
 
 // The furthest that any body but "ball" gets from where it started, by `until` seconds.
-static double greatest_drift(Run *run, double until) {
+static double max_drift(Run *run, double until) {
     size_t count = run->frame.states.count;
     BodyState *start = memory_new(count, sizeof *start);
     memcpy(start, run->frame.states.items, count * sizeof *start);
@@ -282,7 +284,7 @@ static double stack_drift(SolverKind solver, double side, int count, double top_
                           " {'shape': 'box', 'size': %v, 'mass': %g, 'position': [0, %g, 0]}]}",
                           side, side, side, count * side / 2, count, side, side, side, top_weight,
                           (count + 0.5) * side));
-    double drift = greatest_drift(run, 0.3 * sqrt(side)) / side;
+    double drift = max_drift(run, 0.3 * sqrt(side)) / side;
     run_free(run);
     return drift;
 }
@@ -304,13 +306,14 @@ static void a_leaning_stack_falls_only_if_it_is_out_of_balance(void **unused) {
         int count = trial < 4 ? 3 : 6;
         bool falls = trial % 4 >= 2;
         double offset = (falls ? 1.15 : 0.9) / count;
-        Run *run = in_turn(trial, run_start("{'bodies': [{'shape': 'plane'}, {'shape': 'box',"
-                                            " 'position': [0, %g, 0], 'generate':"
-                                            " {'type': 'grid', 'count': [1, %d, 1]}}]}",
-                                            count / 2.0, count));
+        Run *run = with_alternate_solver(
+            trial, run_start("{'bodies': [{'shape': 'plane'}, {'shape': 'box',"
+                             " 'position': [0, %g, 0], 'generate':"
+                             " {'type': 'grid', 'count': [1, %d, 1]}}]}",
+                             count / 2.0, count));
         for (int i = 0; i < count; i++)
             run->frame.states.items[i + 1].pose.position.x = i * offset;
-        double drift = greatest_drift(run, 1.2);
+        double drift = max_drift(run, 1.2);
         assert_below(falls ? 0.1 : drift, falls ? drift : 2e-3);
         run_free(run);
     }
@@ -320,11 +323,12 @@ static void bodies_that_start_inside_each_other_part_gently(void **unused) {
     const char *inner[] = {"'radius': 0.2", "'shape': 'box', 'size': [0.3, 0.3, 0.3]",
                            "'shape': 'box'"};
     for (int trial = 0; trial < 6; trial++) {
-        Run *run = in_turn(trial, run_start("{'time': {'duration': 2}, 'bodies': ["
-                                            " {'shape': 'plane'},"
-                                            " {'shape': 'box', 'position': [0, 0.4, 0]},"
-                                            " {'name': 'a', %s, 'position': [0, 0.7, 0]}]}",
-                                            inner[trial / 2]));
+        Run *run =
+            with_alternate_solver(trial, run_start("{'time': {'duration': 2}, 'bodies': ["
+                                                   " {'shape': 'plane'},"
+                                                   " {'shape': 'box', 'position': [0, 0.4, 0]},"
+                                                   " {'name': 'a', %s, 'position': [0, 0.7, 0]}]}",
+                                                   inner[trial / 2]));
         while (run_tick(run)) // the top speed, against a box that is itself rising
             assert_below(velocity_of(run, "a").y, 2.01 * 0.3 * sqrt(0.5 * GRAVITY));
         assert_below(run_deepest_overlap(run), 1e-3);
@@ -353,10 +357,11 @@ static void a_run_that_the_method_cannot_do_is_warned_of(void **unused) {
                  {wedged, {true, true}},
                  {shot, {true, true}}};
     for (int trial = 0; trial < 2 * (int)COUNT_OF(cases); trial++) {
-        Run *run = in_turn(trial, run_start("{'time': {'duration': 0.6}, 'bodies': [%s]}",
-                                            cases[trial / 2].bodies));
+        Run *run =
+            with_alternate_solver(trial, run_start("{'time': {'duration': 0.6}, 'bodies': [%s]}",
+                                                   cases[trial / 2].bodies));
         run_to_end(run);
-        assert_int_equal(run_has_fallen_short(run), cases[trial / 2].warns[trial % 2]);
+        assert_int_equal(run_warned_unconverged(run), cases[trial / 2].warns[trial % 2]);
         run_free(run);
     }
 }
@@ -365,7 +370,7 @@ static void poured_boxes_settle_in_bounds_and_the_same_way_every_time(void **unu
     for (int trial = 0; trial < 2; trial++) {
         Run *runs[2];
         for (int i = 0; i < 2; i++) {
-            runs[i] = in_turn(
+            runs[i] = with_alternate_solver(
                 trial, run_start("{'time': {'duration': 10}, 'physics': {'bounds':"
                                  " {'min': [-2, 0, -2], 'max': [2, 9, 2]}}, 'bodies': ["
                                  " {'shape': 'plane'}, {'shape': 'box', 'size': [1.5, 0.5, 1],"
@@ -392,7 +397,7 @@ static void poured_boxes_settle_in_bounds_and_the_same_way_every_time(void **unu
 
 static void a_sleeping_stack_wakes_when_its_base_is_struck(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = in_turn(
+        Run *run = with_alternate_solver(
             trial,
             run_start(
                 "{'time': {'duration': 1.7}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
@@ -413,10 +418,11 @@ static void a_tumbling_box_keeps_its_angular_momentum(void **unused) {
     Random random = {4};
     for (int trial = 0; trial < 4; trial++) {
         Vec3 spin = vec3_scale(random_direction(&random), 6);
-        Run *run = in_turn(trial, run_start("{'time': {'duration': 3}, 'physics': {'gravity':"
-                                            " [0, 0, 0]}, 'bodies': [{'shape': 'box',"
-                                            " 'size': [1, 0.5, 0.2], 'spin': %v}]}",
-                                            XYZ(spin)));
+        Run *run = with_alternate_solver(
+            trial, run_start("{'time': {'duration': 3}, 'physics': {'gravity':"
+                             " [0, 0, 0]}, 'bodies': [{'shape': 'box',"
+                             " 'size': [1, 0.5, 0.2], 'spin': %v}]}",
+                             XYZ(spin)));
         Vec3 momentum = run_angular_momentum(run);
         double energy = run_energy(run);
         run_to_end(run);
@@ -429,7 +435,7 @@ static void a_tumbling_box_keeps_its_angular_momentum(void **unused) {
 static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
     const char *paths[] = {"scenes/swarm.json", "scenes/swarm-15.json", "scenes/swarm-touch.json"};
     for (int trial = 0; trial < 3; trial++) {
-        Run *run = in_turn(trial, run_start_file(paths[trial]));
+        Run *run = with_alternate_solver(trial, run_start_file(paths[trial]));
         Aabb3d bounds = *run->scene.physics.bounds;
         double energy = run_energy(run), radius = run->frame.states.items[0].radius;
         size_t between_balls = 0, shrunk = 0;
@@ -439,9 +445,9 @@ static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
                 between_balls += run->frame.impacts.items[i].b != BOUNDS_ID;
             for (size_t i = 0; i < run->frame.states.count; i++) {
                 const BodyState *ball = &run->frame.states.items[i];
-                Vec3 room = vec3_min(vec3_sub(ball->pose.position, bounds.min),
-                                     vec3_sub(bounds.max, ball->pose.position));
-                assert_true(ball->radius == 0 || vec3_least(room) > ball->radius - 1e-4);
+                Vec3 clearance = vec3_min(vec3_sub(ball->pose.position, bounds.min),
+                                          vec3_sub(bounds.max, ball->pose.position));
+                assert_true(ball->radius == 0 || vec3_least(clearance) > ball->radius - 1e-4);
                 shrunk += ball->radius > 0 && ball->radius < 0.8 * radius;
             }
         }
@@ -454,14 +460,14 @@ static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
 // The ball starts close, since a standing house costs as much as a falling one.
 static void the_house_stands_and_is_broken_into(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = in_turn(trial, run_start_file("scenes/house.json"));
+        Run *run = with_alternate_solver(trial, run_start_file("scenes/house.json"));
         run->frame.states.items[run_state(run, "ball")->id].pose.position = (Vec3){-3.7, 1, 0.4};
         double energy = run_energy(run);
-        assert_below(greatest_drift(run, 0.08), trial ? 1e-4 : 2e-3);
-        assert_below(0.3, greatest_drift(run, 0.2));
+        assert_below(max_drift(run, 0.08), trial ? 1e-4 : 2e-3);
+        assert_below(0.3, max_drift(run, 0.2));
         assert_below(run_energy(run), energy);
         assert_below(run_deepest_overlap(run), 0.03);
-        assert_false(run_has_fallen_short(run));
+        assert_false(run_warned_unconverged(run));
         run_free(run);
     }
 }
@@ -477,7 +483,7 @@ int main(void) {
         cmocka_unit_test(the_repulsion_impulse_follows_its_formula),
         cmocka_unit_test(crossed_edges_collide),
         cmocka_unit_test(nothing_fast_passes_a_thin_wall),
-        cmocka_unit_test(a_block_slides_over_flush_tiles_without_tripping),
+        cmocka_unit_test(a_block_slides_over_flush_tiles_without_ghost_collisions),
         cmocka_unit_test(shock_holds_stacks_that_sag_on_springs),
         cmocka_unit_test(a_leaning_stack_falls_only_if_it_is_out_of_balance),
         cmocka_unit_test(bodies_that_start_inside_each_other_part_gently),

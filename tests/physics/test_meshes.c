@@ -26,7 +26,7 @@ static void mass_properties_match_their_closed_forms(void **unused) {
     write_globe("bowl.obj", 96, 0.5);
     const struct {
         const char *keys;
-        double volume, centre, upright, sideways; // the last two are inertias for each kilogram
+        double volume, centre, upright, sideways; // the last two are inertias per unit mass
     } cases[] = {
         {"\"shape\": \"cylinder\", \"radius\": 1, \"height\": 3", 3 * PI, 0, 0.5, 1},
         {"\"shape\": \"cone\", \"radius\": 1, \"height\": 4", 4 * PI / 3, -1, 0.3, 0.75},
@@ -68,7 +68,7 @@ static void add_cube(FILE *file, Random *random, Vec3 corner, bool is_inverted, 
     }
 }
 
-static void untidy_solids_keep_their_mass(void **unused) {
+static void badly_exported_meshes_keep_their_mass(void **unused) {
     const struct {
         size_t cubes;
         struct {
@@ -127,13 +127,13 @@ static void a_leaky_or_huge_mesh_gets_a_warning(void **unused) {
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         shell_ok("echo \"{'bodies': [{'shape': 'mesh', 'file': %s}]}\" | tr \"'\" '\"' >a.json",
                  cases[k][0]);
-        const char *said = shell_ok("topple check a.json 2>&1");
-        assert_contains(said, cases[k][1]);
-        assert_int_equal(strstr(said, "warning") != NULL, *cases[k][1] != 0);
+        const char *output = shell_ok("topple check a.json 2>&1");
+        assert_contains(output, cases[k][1]);
+        assert_int_equal(strstr(output, "warning") != NULL, *cases[k][1] != 0);
     }
 }
 
-static void nothing_passes_through_a_sheet_at_40_metres_a_second(void **unused) {
+static void nothing_tunnels_through_a_sheet_at_40_metres_a_second(void **unused) {
     write_meshes();
     const char *shots[] = {SOLIDS, "\"radius\": 0.005",
                            "\"radius\": 0.1, \"soft\": {\"resolution\": 3}"};
@@ -149,9 +149,9 @@ static void nothing_passes_through_a_sheet_at_40_metres_a_second(void **unused) 
             k % 2 ? "\"fixed\": true" : "\"mass\": 20");
         double energy = run_energy(run);
         while (run_tick(run)) {
-            Vec3 seen = pose_body_from_world(run_state(run, "sheet")->pose,
-                                             run_state(run, "shot")->pose.position);
-            check(seen.y > 0, "%s passed through", shots[k / 2]);
+            Vec3 local = pose_body_from_world(run_state(run, "sheet")->pose,
+                                              run_state(run, "shot")->pose.position);
+            check(local.y > 0, "%s passed through", shots[k / 2]);
         }
         assert_below(run_energy(run), 1.001 * energy);
         run_free(run);
@@ -211,9 +211,9 @@ static void a_cylinder_rolls_as_the_textbook_says(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(mass_properties_match_their_closed_forms),
-        SCRATCH_TEST(untidy_solids_keep_their_mass),
+        SCRATCH_TEST(badly_exported_meshes_keep_their_mass),
         SCRATCH_TEST(a_leaky_or_huge_mesh_gets_a_warning),
-        SCRATCH_TEST(nothing_passes_through_a_sheet_at_40_metres_a_second),
+        SCRATCH_TEST(nothing_tunnels_through_a_sheet_at_40_metres_a_second),
         SCRATCH_TEST(every_shape_comes_to_rest_without_sleep),
         SCRATCH_TEST(a_ball_settles_inside_a_bowl_and_falls_through_a_ring),
         cmocka_unit_test(a_cylinder_rolls_as_the_textbook_says),

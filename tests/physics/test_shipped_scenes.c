@@ -6,7 +6,7 @@ static void the_house_stands_then_falls_then_settles(void **unused) {
     Run *run = run_start_file("scenes/house.json"), *start = run_start_file("scenes/house.json");
     const BodyState *ball = run_state(run, "ball");
     size_t count = run->model.bodies.count, blocks = 0, fallen = 0;
-    double first_energy = run_energy(run), least_energy = first_energy;
+    double first_energy = run_energy(run), min_energy = first_energy;
     assert_below(run_deepest_overlap(run), 1e-5);
     while (run_tick(run)) {
         for (size_t i = 0; i < count && run->frame.time < 1; i++)
@@ -16,8 +16,8 @@ static void the_house_stands_then_falls_then_settles(void **unused) {
         if (run->frame.time < 1) // the ball rolls without slipping
             assert_vec3_near(vec3_cross(ball->motion.spin, (Vec3){0, ball->radius, 0}),
                              ball->motion.velocity, 1e-3);
-        assert_below(run_energy(run), least_energy + 1e-3 * first_energy);
-        least_energy = fmin(least_energy, run_energy(run));
+        assert_below(run_energy(run), min_energy + 1e-3 * first_energy);
+        min_energy = fmin(min_energy, run_energy(run));
         if (run->ticks_left % 10 == 0)
             assert_below(run_deepest_overlap(run), 0.005);
     }
@@ -56,9 +56,9 @@ static void the_swarms_keep_their_energy_and_their_balls(void **unused) {
             int balls = 0;
             for (size_t i = 0; i < run->model.bodies.count; i++) {
                 const BodyState *ball = &run->frame.states.items[i];
-                Vec3 room = vec3_min(vec3_sub(ball->pose.position, bounds.min),
-                                     vec3_sub(bounds.max, ball->pose.position));
-                balls += ball->radius > 0 && vec3_least(room) > ball->radius - 1e-4;
+                Vec3 clearance = vec3_min(vec3_sub(ball->pose.position, bounds.min),
+                                          vec3_sub(bounds.max, ball->pose.position));
+                balls += ball->radius > 0 && vec3_least(clearance) > ball->radius - 1e-4;
             }
             assert_int_equal(balls, swarms[k].balls);
         }

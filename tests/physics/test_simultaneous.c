@@ -13,8 +13,8 @@ static Vec3 velocity_of(const Run *run, int id) {
     return run->frame.states.items[id].motion.velocity;
 }
 
-// With e = 1 and four in the row, that is -3v/5 and 2v/5. The longest row is too large a group to
-// stop at the moment of the blow.
+// With e = 1 and four in the row, that is -3v/5 and 2v/5. The longest row is too large an island to
+// substep to the time of impact.
 static void a_struck_row_moves_off_as_one_body(void **unused) {
     const int rows[] = {4, 2, 9, 40};
     for (int k = 0; k < 12; k++) {
@@ -35,7 +35,7 @@ static void a_struck_row_moves_off_as_one_body(void **unused) {
     }
 }
 
-static void a_cradle_with_gaps_passes_the_blow_along(void **unused) {
+static void a_cradle_with_gaps_passes_the_impulse_along(void **unused) {
     for (int k = 1; k <= 3; k++) {
         Run *run = simultaneous(
             run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': ["
@@ -50,8 +50,8 @@ static void a_cradle_with_gaps_passes_the_blow_along(void **unused) {
     }
 }
 
-// Pair by pair, whichever was struck first would get the greater share.
-static void two_balls_struck_at_once_share_the_blow(void **unused) {
+// Pair by pair, whichever was struck first would get the greater part.
+static void two_balls_struck_at_once_share_the_impulse(void **unused) {
     for (int k = 0; k < 9; k++) {
         double angle = (30 + 5 * k) * PI / 180, e = k % 3 / 2.0, mass = pow(2, k - 4);
         Vec3 left = {cos(angle), 0, sin(angle)}, right = {cos(angle), 0, -sin(angle)};
@@ -91,7 +91,7 @@ static void a_box_that_lands_flat_rebounds_flat_in_one_impact(void **unused) {
     }
 }
 
-static void a_heavy_ball_is_eased_out_of_a_light_box(void **unused) {
+static void a_heavy_ball_is_pushed_out_of_a_light_box(void **unused) {
     for (int k = 0; k < 3; k++) {
         Run *run = simultaneous(
             run_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'}, {'shape': 'box',"
@@ -106,20 +106,23 @@ static void a_heavy_ball_is_eased_out_of_a_light_box(void **unused) {
 }
 
 // Bodies of very different masses, joined at random to each other and to the ground.
-static Problem random_problem(Random *random, uint32_t bodies, double friction) {
-    Problem problem = {0};
+static ConstraintProblem random_problem(Random *random, uint32_t bodies, double friction) {
+    ConstraintProblem problem = {0};
     problem_clear(&problem);
     for (uint32_t b = 1; b <= bodies; b++) {
-        double lightness = pow(10, random_between(random, -1.5, 1.5));
-        Mat3 inverse_inertia = {{{lightness, 0, 0}, {0, 2 * lightness, 0}, {0, 0, 3 * lightness}}};
-        Twist free = {random_direction(random), random_direction(random)};
-        ARRAY_PUSH(problem.bodies, (ProblemBody){lightness, inverse_inertia, free, free});
+        double inverse_mass = pow(10, random_between(random, -1.5, 1.5));
+        Mat3 inverse_inertia = {
+            {{inverse_mass, 0, 0}, {0, 2 * inverse_mass, 0}, {0, 0, 3 * inverse_mass}}};
+        Twist unconstrained = {random_direction(random), random_direction(random)};
+        ARRAY_PUSH(problem.bodies,
+                   (ProblemBody){inverse_mass, inverse_inertia, unconstrained, unconstrained});
         for (int k = 0; k < 3; k++) {
-            Row row = {.a = (uint32_t)random_between(random, 0, b), .b = b, .friction = friction};
+            ConstraintRow row = {
+                .a = (uint32_t)random_between(random, 0, b), .b = b, .friction = friction};
             row.normal = random_direction(random);
             row.arm_a = vec3_add_scaled(row.normal, random_direction(random), 0.5);
             row.arm_b = vec3_sub(vec3_scale(random_direction(random), 0.5), row.normal);
-            row.least_speed = k == 0 ? random_between(random, -0.2, 0) : 0;
+            row.target_speed = k == 0 ? random_between(random, -0.2, 0) : 0;
             ARRAY_PUSH(problem.rows, row);
         }
     }
@@ -127,72 +130,74 @@ static Problem random_problem(Random *random, uint32_t bodies, double friction) 
 }
 
 // Returns whether the row bears load.
-static bool check_coulombs_law(const Row *row, Vec3 velocity, double tolerance) {
+static bool check_coulombs_law(const ConstraintRow *row, Vec3 velocity, double tolerance) {
     double load = vec3_dot(row->impulse, row->normal), rounding = 1e-9 * vec3_length(row->impulse);
-    double opening = vec3_dot(velocity, row->normal) - row->least_speed;
-    Vec3 slip = vec3_across(velocity, row->normal), grip = vec3_across(row->impulse, row->normal);
+    double opening = vec3_dot(velocity, row->normal) - row->target_speed;
+    Vec3 slip = vec3_across(velocity, row->normal),
+         friction = vec3_across(row->impulse, row->normal);
     assert_true(load >= -rounding && opening >= -tolerance);
-    assert_true(vec3_length(grip) <= row->friction * load + rounding);
+    assert_true(vec3_length(friction) <= row->friction * load + rounding);
     if (load < 1e-2)
         return false;
     assert_below(opening, tolerance);
     // Friction takes all the energy that its limit allows.
-    assert_near(vec3_dot(grip, slip) / load, -row->friction * vec3_length(slip), 2 * tolerance);
+    assert_near(vec3_dot(friction, slip) / load, -row->friction * vec3_length(slip), 2 * tolerance);
     return true;
 }
 
-static void solutions_meet_the_conditions_of_contact(void **unused) {
+static void solutions_meet_the_signorini_and_coulomb_conditions(void **unused) {
     Random random = {3};
-    Islands islands = {0};
+    IslandSolver islands = {0};
     for (uint32_t k = 0; k < 60; k++) {
-        Problem problem = random_problem(&random, 2 + k, k % 3 * 0.4);
-        assert_true(islands_converge(&islands, &problem, (Accuracy){0}) == 0);
+        ConstraintProblem problem = random_problem(&random, 2 + k, k % 3 * 0.4);
+        assert_true(island_solver_solve(&islands, &problem, (SolveAccuracy){0}) == 0);
         problem_apply_impulses(&problem);
         double tolerance = TOLERANCE * problem_speed(&problem);
         uint32_t loaded = 0;
-        for (const Row *row = problem.rows.items; row < problem.rows.items + problem.rows.count;
-             row++)
+        for (const ConstraintRow *row = problem.rows.items;
+             row < problem.rows.items + problem.rows.count; row++)
             loaded += check_coulombs_law(row, row_velocity(row, problem.bodies.items), tolerance);
         assert_true(loaded > k / 2);
         problem_free(&problem);
     }
-    islands_free(&islands);
+    island_solver_free(&islands);
 }
 
 // A body between two walls cannot part from both.
 static void a_problem_with_no_solution_is_reported(void **unused) {
     for (int k = 1; k <= 3; k++) {
-        Problem problem = {0};
-        Islands islands = {0};
+        ConstraintProblem problem = {0};
+        IslandSolver islands = {0};
         problem_clear(&problem);
         ARRAY_PUSH(problem.bodies, (ProblemBody){k, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}});
         for (int side = -1; side <= 1; side += 2)
-            ARRAY_PUSH(problem.rows, (Row){.b = 1, .normal = {side, 0, 0}, .least_speed = k});
-        assert_below(0.99 * k, islands_converge(&islands, &problem, (Accuracy){0}));
-        islands_free(&islands);
+            ARRAY_PUSH(problem.rows,
+                       (ConstraintRow){.b = 1, .normal = {side, 0, 0}, .target_speed = k});
+        assert_below(0.99 * k, island_solver_solve(&islands, &problem, (SolveAccuracy){0}));
+        island_solver_free(&islands);
         problem_free(&problem);
     }
 }
 
-// Runs it on one thread, beside a twin on three with the portable kernels. Returns the share of
+// Runs it on one thread, beside a twin on three with the portable kernels. Returns the fraction of
 // its energy that is left.
 static double check_collapse(const char *scene) {
     Run *run = simultaneous(run_start(scene)), *twin = simultaneous(run_start(scene));
     twin->cpu = (Cpu){pool_create(3), ISA_PORTABLE};
-    double first = run_energy(run), least = first;
+    double first = run_energy(run), min_energy = first;
     while (run_tick(run) && run_tick(twin)) {
-        assert_below(run_energy(run), least + 1e-5 * first);
-        least = fmin(least, run_energy(run));
+        assert_below(run_energy(run), min_energy + 1e-5 * first);
+        min_energy = fmin(min_energy, run_energy(run));
         assert_below(run_deepest_overlap(run), 5e-4);
         for (size_t id = 0; id < run->frame.states.count; id++) {
             const BodyState *one = &run->frame.states.items[id];
             assert_memory_equal(&one->pose, &twin->frame.states.items[id].pose, sizeof one->pose);
         }
     }
-    assert_false(run_has_fallen_short(run));
+    assert_false(run_warned_unconverged(run));
     run_free(run);
     run_free(twin);
-    return least / first;
+    return min_energy / first;
 }
 
 static void a_wall_falls_within_the_tolerance_and_the_same_way_every_time(void **unused) {
@@ -216,16 +221,16 @@ static void a_heap_of_balls_does_too(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_struck_row_moves_off_as_one_body),
-        cmocka_unit_test(a_cradle_with_gaps_passes_the_blow_along),
-        cmocka_unit_test(two_balls_struck_at_once_share_the_blow),
+        cmocka_unit_test(a_cradle_with_gaps_passes_the_impulse_along),
+        cmocka_unit_test(two_balls_struck_at_once_share_the_impulse),
         cmocka_unit_test(a_box_that_lands_flat_rebounds_flat_in_one_impact),
-        cmocka_unit_test(a_heavy_ball_is_eased_out_of_a_light_box),
-        cmocka_unit_test(solutions_meet_the_conditions_of_contact),
+        cmocka_unit_test(a_heavy_ball_is_pushed_out_of_a_light_box),
+        cmocka_unit_test(solutions_meet_the_signorini_and_coulomb_conditions),
         cmocka_unit_test(a_problem_with_no_solution_is_reported),
         cmocka_unit_test(a_wall_falls_within_the_tolerance_and_the_same_way_every_time),
         cmocka_unit_test(a_heap_of_balls_does_too),
     };
-    const Setting setting = {SOLVER_SIMULTANEOUS, .scale = 1, .fps = 60, .brief = true};
+    const TextbookConfig setting = {SOLVER_SIMULTANEOUS, .scale = 1, .fps = 60, .brief = true};
     return textbook_test_impacts(setting) + textbook_test_contacts(setting) +
            cmocka_run_group_tests(tests, NULL, NULL);
 }

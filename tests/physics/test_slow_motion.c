@@ -1,4 +1,4 @@
-// What lies between keyframes, against closed forms.
+// Interpolation between keyframes, against closed forms.
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
@@ -83,7 +83,7 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
     }
 }
 
-static void a_interpolator_gives_the_same_whatever_it_read_before(void **unused) {
+static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused) {
     Film *film = film_plan(json_text(
         "{'time': {'duration': 1, 'fps': 10}, 'bodies': [{'shape': 'plane'}, {'radius': 0.1, "
         "'position': [0, 0.5, 0], 'generate': {'type': 'emitter', 'count': 9, 'rate': 13}}]}"));
@@ -138,7 +138,7 @@ int main(void) {
         cmocka_unit_test(rotations_blend_the_short_way_and_leave_a_keyframe_at_its_spin),
         SCRATCH_TEST(a_bounce_between_keyframes_follows_its_two_parabolas),
         SCRATCH_TEST(nothing_sinks_visibly_into_the_floor_under_any_solver),
-        SCRATCH_TEST(a_interpolator_gives_the_same_whatever_it_read_before),
+        SCRATCH_TEST(an_interpolator_gives_the_same_whatever_it_read_before),
         SCRATCH_TEST(a_frugal_interpolator_gives_the_same_from_one_held_keyframe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+// Surfaces of revolution, written as OBJ.
 #include "tests/support/lathe.h"
 
 #include "tests/support/check.h"
@@ -23,8 +24,8 @@ static void write_lathe(const char *path, int sides, double offset, double radiu
     check(fclose(file) == 0, "cannot write %s", path);
 }
 
-void write_globe(const char *path, int sides, double share) {
-    write_lathe(path, sides, 0, 1, share / 2);
+void write_globe(const char *path, int sides, double fraction) {
+    write_lathe(path, sides, 0, 1, fraction / 2);
 }
 
 void write_ring(const char *path, int sides) { write_lathe(path, sides, 1, 0.4, 1); }

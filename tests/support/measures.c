@@ -1,3 +1,4 @@
+// Image statistics for tests: mean and standard error, moments, and range.
 #include "tests/support/measures.h"
 
 #include "tests/support/check.h"

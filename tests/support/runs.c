@@ -1,3 +1,4 @@
+// In-memory simulations for tests, and their conserved quantities.
 #include "tests/support/runs.h"
 
 #include "core/base/path.h"
@@ -127,7 +128,7 @@ static void note_warning(void *warned, WarningKind kind, const char *message) {
     *(bool *)warned = true;
 }
 
-bool run_has_fallen_short(const Run *run) {
+bool run_warned_unconverged(const Run *run) {
     bool warned = false;
     simulation_warn_of_trouble(run->simulation, "scene",
                                &(Progress){.context = &warned, .warn = note_warning});

@@ -32,8 +32,8 @@ bool run_tick(Run *run);
 void run_to_end(Run *run);
 void run_free(Run *run);
 
-// Whether the solver has warned that it fell short. Any other warning fails the test.
-bool run_has_fallen_short(const Run *run);
+// Whether the solver has warned that it did not converge. Any other warning fails the test.
+bool run_warned_unconverged(const Run *run);
 
 const BodyState *run_state(const Run *run, const char *name);
 

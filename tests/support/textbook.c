@@ -1,6 +1,7 @@
+// Runs scaled by Froude similarity.
 #include "tests/support/textbook.h"
 
-static BodyState enlarged(BodyState state, double length, double speed) {
+static BodyState scale_state(BodyState state, double length, double speed) {
     state.pose.position = vec3_scale(state.pose.position, length);
     state.radius *= length;
     state.motion.velocity = vec3_scale(state.motion.velocity, speed);
@@ -8,45 +9,48 @@ static BodyState enlarged(BodyState state, double length, double speed) {
     return state;
 }
 
-Trial trial_begin(const Setting *setting, Run *run) {
-    double length = setting->scale, speed = sqrt(length);
+ScaledRun scaled_run_begin(const TextbookConfig *config, Run *run) {
+    double length = config->scale, speed = sqrt(length);
     for (size_t id = 0; id < run->model.bodies.count; id++) {
         Body *body = &run->model.bodies.items[id];
         body->shape.half = vec3_scale(body->shape.half, length);
         body->mass *= length * length * length;
-        run->frame.states.items[id] = enlarged(run->frame.states.items[id], length, speed);
+        run->frame.states.items[id] = scale_state(run->frame.states.items[id], length, speed);
     }
     Scene *scene = &run->scene;
     Aabb3d *bounds = (Aabb3d *)scene->physics.bounds;
     if (bounds)
         *bounds = (Aabb3d){vec3_scale(bounds->min, length), vec3_scale(bounds->max, length)};
-    scene->physics.solver = setting->solver;
+    scene->physics.solver = config->solver;
     scene->time.duration *= length / speed;
-    scene->time.fps = (Rate){setting->fps, 1};
+    scene->time.fps = (Rate){config->fps, 1};
     run->ticks_left = scene_ticks(scene);
-    return (Trial){run, length, speed};
+    return (ScaledRun){run, length, speed};
 }
 
-double trial_time(Trial trial) { return trial.run->frame.time * trial.speed / trial.length; }
-
-BodyState trial_body(Trial trial, size_t id) {
-    return enlarged(trial.run->frame.states.items[id], 1 / trial.length, 1 / trial.speed);
+double scaled_run_time(ScaledRun scaled) {
+    return scaled.run->frame.time * scaled.speed / scaled.length;
 }
 
-BodyState trial_state(Trial trial, const char *name) {
-    return trial_body(trial, run_state(trial.run, name)->id);
+BodyState scaled_run_body(ScaledRun scaled, size_t id) {
+    return scale_state(scaled.run->frame.states.items[id], 1 / scaled.length, 1 / scaled.speed);
 }
 
-double trial_greatest_drift(Trial trial) {
-    size_t count = trial.run->frame.states.count;
+BodyState scaled_run_state(ScaledRun scaled, const char *name) {
+    return scaled_run_body(scaled, run_state(scaled.run, name)->id);
+}
+
+double scaled_run_max_drift(ScaledRun scaled) {
+    size_t count = scaled.run->frame.states.count;
     Vec3 *starts = memory_new(count, sizeof *starts);
     for (size_t id = 0; id < count; id++)
-        starts[id] = trial_body(trial, id).pose.position;
+        starts[id] = scaled_run_body(scaled, id).pose.position;
     double drift = 0;
-    while (run_tick(trial.run))
+    while (run_tick(scaled.run))
         for (size_t id = 0; id < count; id++)
-            drift = fmax(drift, vec3_distance(trial_body(trial, id).pose.position, starts[id]));
+            drift =
+                fmax(drift, vec3_distance(scaled_run_body(scaled, id).pose.position, starts[id]));
     free(starts);
-    run_free(trial.run);
+    run_free(scaled.run);
     return drift;
 }

@@ -1,8 +1,8 @@
 // Cases with closed forms, which are run for more than one solver and at more than one size.
 //
 // Each is written about a metre across. If lengths are multiplied by s, and times and speeds by
-// sqrt(s), the same gravity gives the same motion. So a trial enlarges its scene in that way, and
-// reports in the units in which the scene was written.
+// sqrt(s), the same gravity gives the same motion (Froude scaling). So a ScaledRun scales its scene
+// in that way, and reports in the units in which the scene was written.
 #pragma once
 
 #include "tests/support/runs.h"
@@ -10,27 +10,27 @@
 typedef struct {
     SolverKind solver;
     double scale; // s above
-    int32_t fps;  // of the enlarged run
+    int32_t fps;  // of the scaled run
     bool brief;   // the costly cases get fewer sets of numbers, or less time
-} Setting;
+} TextbookConfig;
 
-#define TEXTBOOK_DEFAULT ((Setting){SOLVER_SEQUENTIAL, .scale = 1, .fps = 60})
+#define TEXTBOOK_DEFAULT ((TextbookConfig){SOLVER_SEQUENTIAL, .scale = 1, .fps = 60})
 
 typedef struct {
     Run *run;
     double length, speed; // what 1 m and 1 m/s have become
-} Trial;
+} ScaledRun;
 
 // Takes over a run that has not begun. The caller still frees it.
-Trial trial_begin(const Setting *setting, Run *run);
+ScaledRun scaled_run_begin(const TextbookConfig *config, Run *run);
 
-double trial_time(Trial trial);
-BodyState trial_body(Trial trial, size_t id);
-BodyState trial_state(Trial trial, const char *name);
+double scaled_run_time(ScaledRun scaled);
+BodyState scaled_run_body(ScaledRun scaled, size_t id);
+BodyState scaled_run_state(ScaledRun scaled, const char *name);
 
 // Runs to the end, and frees the run. Returns the furthest that any body got from where it started.
-double trial_greatest_drift(Trial trial);
+double scaled_run_max_drift(ScaledRun scaled);
 
 // Each runs a cmocka group, and returns how many tests failed.
-int textbook_test_impacts(Setting setting);
-int textbook_test_contacts(Setting setting);
+int textbook_test_impacts(TextbookConfig config);
+int textbook_test_contacts(TextbookConfig config);

@@ -3,7 +3,7 @@
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 
-static void two_balls_follow_the_formulas(void **setting) {
+static void two_balls_follow_the_formulas(void **config) {
     Random random = {1};
     for (int k = 0; k < 200; k++) {
         double m1 = pow(10, random_between(&random, -2, 2));
@@ -15,54 +15,54 @@ static void two_balls_follow_the_formulas(void **setting) {
         Vec3 slant = vec3_add_scaled(normal, random_direction(&random), k % 2 ? 0.95 : 0);
         Vec3 v1 = vec3_add_scaled(v2, slant, random_between(&random, 1, 40));
         Vec3 p1 = vec3_scale(v1, -0.4), p2 = vec3_add_scaled(vec3_scale(normal, r1 + r2), v2, -0.4);
-        Trial trial = trial_begin(
-            *setting,
+        ScaledRun scaled = scaled_run_begin(
+            *config,
             run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
                       " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
                       " {'radius': %g, 'mass': %g, 'position': %v, 'velocity': %v,"
                       "  'material': 'm'}, {'radius': %g, 'mass': %g, 'position': %v,"
                       "  'velocity': %v, 'material': 'm'}]}",
                       e, r1, m1, XYZ(p1), XYZ(v1), r2, m2, XYZ(p2), XYZ(v2)));
-        run_to_end(trial.run);
+        run_to_end(scaled.run);
         double tolerance = 1e-4 * fmin(1, vec3_distance(v1, v2));
         double impulse = (1 + e) * vec3_dot(vec3_sub(v1, v2), normal) / (1 / m1 + 1 / m2);
         Vec3 after = vec3_add_scaled(v1, normal, -impulse / m1);
-        assert_vec3_near(trial_body(trial, 0).motion.velocity, after, tolerance);
-        assert_vec3_near(trial_body(trial, 0).pose.position,
-                         vec3_scale(after, trial_time(trial) - 0.4), tolerance);
-        assert_vec3_near(trial_body(trial, 1).motion.velocity,
+        assert_vec3_near(scaled_run_body(scaled, 0).motion.velocity, after, tolerance);
+        assert_vec3_near(scaled_run_body(scaled, 0).pose.position,
+                         vec3_scale(after, scaled_run_time(scaled) - 0.4), tolerance);
+        assert_vec3_near(scaled_run_body(scaled, 1).motion.velocity,
                          vec3_add_scaled(v2, normal, impulse / m2), tolerance);
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
-// Both rest on the floor, so the blow falls on bodies that are in lasting contact.
-static void slow_balls_on_a_floor_follow_them_too(void **setting) {
+// Both rest on the floor, so the impact is between bodies that are in persistent contact.
+static void slow_balls_on_a_floor_follow_them_too(void **config) {
     for (int k = 0; k < 18; k++) {
         double mass = pow(7, k % 7 - 3), e = k % 3 / 2.0, speed = 0.03 * pow(3, k % 4);
         Vec3 normal = {cos(0.07 * k), 0, sin(0.07 * k)}, velocity = {speed, 0, 0};
         Vec3 start = vec3_scale(velocity, -0.43), target = vec3_scale(normal, 0.4);
-        Trial trial = trial_begin(
-            *setting,
+        ScaledRun scaled = scaled_run_begin(
+            *config,
             run_start("{'time': {'duration': 1}, 'materials': {'m': {'friction': 0, 'restitution':"
                       " %g}}, 'bodies': [{'radius': 0.2, 'mass': 1, 'position': %v, 'velocity': %v,"
                       " 'material': 'm'}, {'radius': 0.2, 'mass': %g, 'position': %v,"
                       " 'material': 'm'}, {'shape': 'plane', 'position': [0, -0.2, 0]}]}",
                       e, XYZ(start), XYZ(velocity), mass, XYZ(target)));
-        run_to_end(trial.run);
+        run_to_end(scaled.run);
         double impulse = (1 + e) * speed * normal.x / (1 + 1 / mass);
-        assert_vec3_near(trial_body(trial, 0).motion.velocity,
+        assert_vec3_near(scaled_run_body(scaled, 0).motion.velocity,
                          vec3_add_scaled(velocity, normal, -impulse), 1e-3 * speed);
-        assert_vec3_near(trial_body(trial, 1).motion.velocity, vec3_scale(normal, impulse / mass),
-                         1e-3 * speed);
-        run_free(trial.run);
+        assert_vec3_near(scaled_run_body(scaled, 1).motion.velocity,
+                         vec3_scale(normal, impulse / mass), 1e-3 * speed);
+        run_free(scaled.run);
     }
 }
 
-static Trial drop_ball(const Setting *setting, double radius, double height, double restitution,
-                       double duration) {
-    return trial_begin(
-        setting,
+static ScaledRun drop_ball(const TextbookConfig *config, double radius, double height,
+                           double restitution, double duration) {
+    return scaled_run_begin(
+        config,
         run_start("{'time': {'duration': %g}, 'bodies': [{'shape': 'plane'}, {'name': 'a',"
                   " 'radius': %g, 'position': [0, %g, 0], 'material': {'restitution': %g}}]}",
                   duration, radius, radius + height, restitution));
@@ -76,7 +76,7 @@ static double time_of_bounce(double height, double restitution, int n) {
 }
 
 // Keyframes miss the top of a hop, but each one's height and speed tell where that is.
-static void each_bounce_rises_to_e_squared_of_the_last(void **setting) {
+static void each_bounce_rises_to_e_squared_of_the_last(void **config) {
     const struct {
         double radius, height, restitution;
         int bounces;
@@ -84,16 +84,16 @@ static void each_bounce_rises_to_e_squared_of_the_last(void **setting) {
                  {0.5, 3, 0.8, 12}, {0.2, 1, 0.5, 4},  {1, 5, 0.3, 3}};
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         double radius = cases[k].radius, height = cases[k].height, e = cases[k].restitution;
-        Trial trial = drop_ball(*setting, radius, height, e,
-                                time_of_bounce(height, e, cases[k].bounces + 1) + 1);
+        ScaledRun scaled = drop_ball(*config, radius, height, e,
+                                     time_of_bounce(height, e, cases[k].bounces + 1) + 1);
         int n = 0, last_seen = 0;
-        while (run_tick(trial.run)) {
-            double time = trial_time(trial);
+        while (run_tick(scaled.run)) {
+            double time = scaled_run_time(scaled);
             while (n <= cases[k].bounces && time > time_of_bounce(height, e, n + 1))
                 n++;
             if (n > cases[k].bounces)
                 break;
-            BodyState ball = trial_state(trial, "a");
+            BodyState ball = scaled_run_state(scaled, "a");
             double above = ball.pose.position.y - radius, rise = ball.motion.velocity.y;
             double apex = height * pow(e, 2 * n);
             double to_fall = time_of_bounce(height, e, n + 1) - time;
@@ -103,36 +103,36 @@ static void each_bounce_rises_to_e_squared_of_the_last(void **setting) {
             last_seen = n;
         }
         assert_true(last_seen >= cases[k].bounces - 1); // the last hop may fall between keyframes
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
 // The endless bounces take a finite time.
-static void a_bouncing_ball_comes_to_rest(void **setting) {
+static void a_bouncing_ball_comes_to_rest(void **config) {
     for (int tenths = 0; tenths < 10; tenths += 3) {
         double e = tenths / 10.0, radius = 0.1 + e / 3, height = 1.5 - e;
         double end = sqrt(2 * height / 9.81) * (1 + e) / (1 - e);
-        Trial trial = drop_ball(*setting, radius, height, e, end + 1.5);
-        while (run_tick(trial.run)) {
-            if (trial_time(trial) < end + 0.05)
+        ScaledRun scaled = drop_ball(*config, radius, height, e, end + 1.5);
+        while (run_tick(scaled.run)) {
+            if (scaled_run_time(scaled) < end + 0.05)
                 continue;
-            assert_near(trial_state(trial, "a").pose.position.y, radius, 1e-5);
-            assert_below(vec3_length(trial_state(trial, "a").motion.velocity), 1e-6);
+            assert_near(scaled_run_state(scaled, "a").pose.position.y, radius, 1e-5);
+            assert_below(vec3_length(scaled_run_state(scaled, "a").motion.velocity), 1e-6);
         }
-        assert_true(vec3_is_zero(trial_state(trial, "a").motion.velocity));
-        run_free(trial.run);
+        assert_true(vec3_is_zero(scaled_run_state(scaled, "a").motion.velocity));
+        run_free(scaled.run);
     }
 }
 
-// Taken pair by pair, the blows send out as many balls as came in. Taken all at once, they leave
+// Taken pair by pair, the impacts send out as many balls as came in. Taken all at once, they leave
 // each row in one piece, so the two rows part as two elastic bodies would.
 static void newtons_cradle_gives_the_solvers_own_answer(void **state) {
-    const Setting *setting = *state;
+    const TextbookConfig *config = *state;
     for (int k = 0; k < 24; k++) {
         int moving = 1 + k % 4, resting = 1 + (k + 3) % 7;
         double speed = 0.5 * pow(2, k % 5), common = speed * moving / (moving + resting);
-        Trial trial = trial_begin(
-            setting,
+        ScaledRun scaled = scaled_run_begin(
+            config,
             run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, %g, 0]},"
                       " 'materials': {'m': {'friction': 0, 'restitution': 1}}, 'bodies': ["
                       " {'radius': 0.1, 'position': [%g, 0, 0], 'velocity': [%g, 0, 0],"
@@ -142,54 +142,54 @@ static void newtons_cradle_gives_the_solvers_own_answer(void **state) {
                       " {'shape': 'plane', 'position': [0, -0.1, 0]}]}",
                       k < 12 ? 0 : -9.81, -0.1 * (moving + resting) - 0.37 * speed, speed, moving,
                       resting));
-        run_to_end(trial.run);
+        run_to_end(scaled.run);
         for (int id = 0; id < moving + resting; id++) {
-            double expected = setting->solver == SOLVER_SIMULTANEOUS
+            double expected = config->solver == SOLVER_SIMULTANEOUS
                                   ? 2 * common - (id < moving ? speed : 0)
                                   : (id >= resting ? speed : 0);
-            assert_near(trial_body(trial, (size_t)id).motion.velocity.x, expected, 1e-6);
+            assert_near(scaled_run_body(scaled, (size_t)id).motion.velocity.x, expected, 1e-6);
         }
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
 static void an_elastic_gas_keeps_its_energy_and_its_balls(void **state) {
-    const Setting *setting = *state;
+    const TextbookConfig *config = *state;
     const struct {
         int count;
         double radius, speed, gravity;
     } cases[] = {{12, 0.3, 3, 0}, {20, 0.2, 4, -9.81}, {80, 0.15, 5, 0}, {80, 0.15, 5, -9.81}};
-    for (size_t k = 0; k < (setting->brief ? 2 : COUNT_OF(cases)); k++) {
-        Trial trial = trial_begin(
-            setting,
+    for (size_t k = 0; k < (config->brief ? 2 : COUNT_OF(cases)); k++) {
+        ScaledRun scaled = scaled_run_begin(
+            config,
             run_start("{'time': {'duration': %g}, 'physics': {'gravity': [0, %g, 0],"
                       " 'bounds': {'min': [0, 0, 0], 'max': [2, 2, 2]}}, 'bodies': [{'radius': %g,"
                       " 'material': {'friction': 0, 'restitution': 1},"
                       " 'generate': {'type': 'fill', 'count': %d, 'speed': %g, 'smallest': 0.5}}]}",
                       1000 / 60.0, cases[k].gravity, cases[k].radius, cases[k].count,
                       cases[k].speed));
-        double energy = run_energy(trial.run);
+        double energy = run_energy(scaled.run);
         size_t impacts = 0;
-        while (run_tick(trial.run)) {
-            assert_near(run_energy(trial.run) / energy, 1, 1e-6);
-            assert_below(run_deepest_overlap(trial.run) / trial.length, 1e-6);
-            impacts += trial.run->frame.impacts.count;
+        while (run_tick(scaled.run)) {
+            assert_near(run_energy(scaled.run) / energy, 1, 1e-6);
+            assert_below(run_deepest_overlap(scaled.run) / scaled.length, 1e-6);
+            impacts += scaled.run->frame.impacts.count;
             for (size_t id = 0; id < (size_t)cases[k].count; id++) {
-                BodyState ball = trial_body(trial, id);
+                BodyState ball = scaled_run_body(scaled, id);
                 Vec3 off_centre = vec3_abs(vec3_sub(ball.pose.position, vec3_all(1)));
                 assert_below(vec3_greatest(off_centre) + ball.radius, 1 + 1e-6);
             }
         }
         assert_below(30 * cases[k].count, (double)impacts);
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
-static void nothing_fast_passes_through_a_thin_wall(void **setting) {
+static void nothing_fast_passes_through_a_thin_wall(void **config) {
     const char *shapes[] = {"'radius': 0.01", "'shape': 'box', 'size': [0.02, 0.03, 0.04]"};
     for (int k = 0; k < 24; k++) {
-        Trial trial = trial_begin(
-            *setting,
+        ScaledRun scaled = scaled_run_begin(
+            *config,
             run_start("{'time': {'duration': 0.2}, 'bodies': [{'name': 'shot', %s,"
                       " 'position': [%g, 1, 0], 'velocity': [300, 0, 9], 'rotation': {'axis':"
                       " [1, 2, 3], 'degrees': %d}, 'material': {'restitution': %g}},"
@@ -197,22 +197,22 @@ static void nothing_fast_passes_through_a_thin_wall(void **setting) {
                       " 'size': [0.01, 40, 40], 'position': [0, 20, 0], 'fixed': %s}]}",
                       shapes[k % 2], -3 - 0.37 * k, 17 * k, k % 3 / 2.0,
                       k < 12 ? "true" : "false"));
-        while (run_tick(trial.run))
-            assert_below(trial_state(trial, "shot").pose.position.x,
-                         trial_state(trial, "wall").pose.position.x);
-        assert_below(trial_state(trial, "shot").motion.velocity.x, 1);
-        run_free(trial.run);
+        while (run_tick(scaled.run))
+            assert_below(scaled_run_state(scaled, "shot").pose.position.x,
+                         scaled_run_state(scaled, "wall").pose.position.x);
+        assert_below(scaled_run_state(scaled, "shot").motion.velocity.x, 1);
+        run_free(scaled.run);
     }
 }
 
 // Two bars meet edge to edge, on the line between their centres, so they part as two balls would.
-static void crossed_edges_collide(void **setting) {
+static void crossed_edges_collide(void **config) {
     for (int k = 0; k < 12; k++) {
         double e = k % 3 / 2.0, mass = pow(3, k % 5 - 2), speed = 2 * pow(1.4, k), gap = 0.7;
         Quat turn = quat_mul(quat_from_turns(vec3_axis(1), (90 - 6.5 * k) / 360),
                              quat_from_turns(vec3_axis(0), 1 / 8.0));
-        Trial trial = trial_begin(
-            *setting,
+        ScaledRun scaled = scaled_run_begin(
+            *config,
             run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
                       " 'materials': {'m': {'restitution': %g}}, 'bodies': [{'shape': 'box',"
                       " 'size': [4, 0.2, 0.2], 'mass': %g, 'material': 'm',"
@@ -220,16 +220,17 @@ static void crossed_edges_collide(void **setting) {
                       " 'size': [3, 0.2, 0.2], 'mass': 1, 'material': 'm', 'position': [0, %g, 0],"
                       " 'velocity': [0, %g, 0], 'rotation': {'axis': %v, 'degrees': %g}}]}",
                       e, mass, 0.2 * sqrt(2) + gap, -speed, XYZ(turn), acos(turn.w) * 360 / PI));
-        run_to_end(trial.run);
-        double impulse = (1 + e) * speed / (1 + 1 / mass), since = trial_time(trial) - gap / speed;
-        assert_near(trial_body(trial, 0).motion.velocity.y, -impulse / mass, 1e-6);
-        assert_vec3_near(trial_body(trial, 1).pose.position,
+        run_to_end(scaled.run);
+        double impulse = (1 + e) * speed / (1 + 1 / mass),
+               since = scaled_run_time(scaled) - gap / speed;
+        assert_near(scaled_run_body(scaled, 0).motion.velocity.y, -impulse / mass, 1e-6);
+        assert_vec3_near(scaled_run_body(scaled, 1).pose.position,
                          ((Vec3){0, 0.2 * sqrt(2) + (impulse - speed) * since, 0}), 1e-6);
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
-static void a_tumbling_box_keeps_its_angular_momentum_and_energy(void **setting) {
+static void a_tumbling_box_keeps_its_angular_momentum_and_energy(void **config) {
     const struct {
         Vec3 size, spin;
         bool flips; // spin about the middle axis is unstable
@@ -239,38 +240,38 @@ static void a_tumbling_box_keeps_its_angular_momentum_and_energy(void **setting)
                  {{0.2, 2, 0.1}, {0.2, 40, 0.1}, false},
                  {{0.6, 0.7, 0.8}, {1, 60, 1}, true}};
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
-        Trial trial = trial_begin(
-            *setting, run_start("{'time': {'duration': 10}, 'physics': {'gravity': [0, 0, 0]},"
-                                " 'bodies': [{'shape': 'box', 'size': %v, 'spin': %v}]}",
-                                XYZ(cases[k].size), XYZ(cases[k].spin)));
-        Vec3 momentum = run_angular_momentum(trial.run);
-        double energy = run_energy(trial.run), lowest = 1;
-        while (run_tick(trial.run)) {
-            assert_vec3_near(run_angular_momentum(trial.run), momentum,
+        ScaledRun scaled = scaled_run_begin(
+            *config, run_start("{'time': {'duration': 10}, 'physics': {'gravity': [0, 0, 0]},"
+                               " 'bodies': [{'shape': 'box', 'size': %v, 'spin': %v}]}",
+                               XYZ(cases[k].size), XYZ(cases[k].spin)));
+        Vec3 momentum = run_angular_momentum(scaled.run);
+        double energy = run_energy(scaled.run), lowest = 1;
+        while (run_tick(scaled.run)) {
+            assert_vec3_near(run_angular_momentum(scaled.run), momentum,
                              1e-10 * vec3_length(momentum));
-            assert_near(run_energy(trial.run) / energy, 1, 1e-4);
-            Quat orientation = trial_body(trial, 0).pose.orientation;
+            assert_near(run_energy(scaled.run) / energy, 1, 1e-4);
+            Quat orientation = scaled_run_body(scaled, 0).pose.orientation;
             lowest = fmin(lowest, quat_rotate(orientation, vec3_axis(1)).y);
         }
         if (cases[k].flips)
             assert_below(lowest, -0.99);
         else
             assert_below(0, lowest);
-        run_free(trial.run);
+        run_free(scaled.run);
     }
 }
 
-int textbook_test_impacts(Setting setting) {
+int textbook_test_impacts(TextbookConfig config) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(two_balls_follow_the_formulas, &setting),
-        cmocka_unit_test_prestate(slow_balls_on_a_floor_follow_them_too, &setting),
-        cmocka_unit_test_prestate(each_bounce_rises_to_e_squared_of_the_last, &setting),
-        cmocka_unit_test_prestate(a_bouncing_ball_comes_to_rest, &setting),
-        cmocka_unit_test_prestate(newtons_cradle_gives_the_solvers_own_answer, &setting),
-        cmocka_unit_test_prestate(an_elastic_gas_keeps_its_energy_and_its_balls, &setting),
-        cmocka_unit_test_prestate(nothing_fast_passes_through_a_thin_wall, &setting),
-        cmocka_unit_test_prestate(crossed_edges_collide, &setting),
-        cmocka_unit_test_prestate(a_tumbling_box_keeps_its_angular_momentum_and_energy, &setting),
+        cmocka_unit_test_prestate(two_balls_follow_the_formulas, &config),
+        cmocka_unit_test_prestate(slow_balls_on_a_floor_follow_them_too, &config),
+        cmocka_unit_test_prestate(each_bounce_rises_to_e_squared_of_the_last, &config),
+        cmocka_unit_test_prestate(a_bouncing_ball_comes_to_rest, &config),
+        cmocka_unit_test_prestate(newtons_cradle_gives_the_solvers_own_answer, &config),
+        cmocka_unit_test_prestate(an_elastic_gas_keeps_its_energy_and_its_balls, &config),
+        cmocka_unit_test_prestate(nothing_fast_passes_through_a_thin_wall, &config),
+        cmocka_unit_test_prestate(crossed_edges_collide, &config),
+        cmocka_unit_test_prestate(a_tumbling_box_keeps_its_angular_momentum_and_energy, &config),
     };
     return cmocka_run_group_tests_name("textbook impacts", tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// The ways of reading and arranging very many bodies give what the plain ways give.
+// Parallel BVH builds and parallel reading of long body lists give what the serial ways give.
 #include "core/geom/bvh.h"
 #include "core/math/random.h"
 #include "scene/scene_read.h"
@@ -10,27 +10,27 @@ static void scatter(Bvh *bvh, uint32_t count, int style) {
         Vec3 even = random_in_box(&random, vec3_all(-9), vec3_all(9));
         // Evenly; on a few spots; and ever farther apart, which makes a deep and lopsided tree.
         Vec3 centres[] = {even, {floor(even.x / 6), 0, 0}, {pow(20, even.x), 0, 0}};
-        Aabb3d region = aabb3d_around(centres[style], vec3_all(style ? 1e-20 : fabs(even.y) / 50));
-        ARRAY_PUSH(bvh->items, (BvhItem){aabb_from_aabb3d(region), id});
+        Aabb3d bounds = aabb3d_around(centres[style], vec3_all(style ? 1e-20 : fabs(even.y) / 50));
+        ARRAY_PUSH(bvh->items, (BvhItem){aabb_from_aabb3d(bounds), id});
     }
 }
 
-static void a_tree_is_the_same_on_any_threads(void **unused) {
+static void a_bvh_is_the_same_on_any_threads(void **unused) {
     const uint32_t counts[] = {4095, 4096, 30001};
     for (int trial = 0; trial < 18; trial++) {
         Pool *pool = pool_create(trial % 2 ? 2 : 33);
-        Bvh alone = {0}, shared = {0};
-        scatter(&alone, counts[trial / 6], trial % 3);
-        scatter(&shared, counts[trial / 6], trial % 3);
-        bvh_build(&alone, trial % 4 < 2 ? 1 : 4);
-        bvh_build_on(pool, &shared, trial % 4 < 2 ? 1 : 4);
-        assert_int_equal(alone.nodes.count, shared.nodes.count);
-        assert_memory_equal(alone.nodes.items, shared.nodes.items,
-                            alone.nodes.count * sizeof(BvhNode));
-        assert_memory_equal(alone.items.items, shared.items.items,
-                            alone.items.count * sizeof(BvhItem));
-        bvh_free(&alone);
-        bvh_free(&shared);
+        Bvh serial = {0}, parallel = {0};
+        scatter(&serial, counts[trial / 6], trial % 3);
+        scatter(&parallel, counts[trial / 6], trial % 3);
+        bvh_build(&serial, trial % 4 < 2 ? 1 : 4);
+        bvh_build_on(pool, &parallel, trial % 4 < 2 ? 1 : 4);
+        assert_int_equal(serial.nodes.count, parallel.nodes.count);
+        assert_memory_equal(serial.nodes.items, parallel.nodes.items,
+                            serial.nodes.count * sizeof(BvhNode));
+        assert_memory_equal(serial.items.items, parallel.items.items,
+                            serial.items.count * sizeof(BvhItem));
+        bvh_free(&serial);
+        bvh_free(&parallel);
         pool_destroy(pool);
     }
 }
@@ -114,7 +114,7 @@ static void a_mistake_in_a_long_list_is_placed(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_tree_is_the_same_on_any_threads),
+        cmocka_unit_test(a_bvh_is_the_same_on_any_threads),
         cmocka_unit_test(a_long_list_reads_as_its_whole_tree_does),
         cmocka_unit_test(a_mistake_in_a_long_list_is_placed),
     };

@@ -130,10 +130,10 @@ static void contact_points_lie_on_both_surfaces(void **unused) {
         }
         collide(&a, &b, 0.01, 1e-9, &manifold);
         assert_true(manifold.count > 0);
-        double least = INFINITY;
+        double min_gap = INFINITY;
         for (int i = 0; i < manifold.count; i++) {
             ManifoldPoint point = manifold.points[i];
-            least = fmin(least, point.gap);
+            min_gap = fmin(min_gap, point.gap);
             assert_near(
                 distance_to(&a, vec3_add_scaled(point.position, manifold.normal, -point.gap / 2)),
                 0, 1e-8);
@@ -141,20 +141,20 @@ static void contact_points_lie_on_both_surfaces(void **unused) {
                 distance_to(&b, vec3_add_scaled(point.position, manifold.normal, point.gap / 2)), 0,
                 1e-8);
         }
-        assert_near(least, 0, 1e-8);
+        assert_near(min_gap, 0, 1e-8);
         assert_true(vec3_dot(manifold.normal, out) > 0);
     }
 }
 
-static Reach random_reach(Random *random, double spread) {
+static FatAabb random_fat_aabb(Random *random, double spread) {
     Vec3 centre = random_in_box(random, vec3_all(0), vec3_all(spread));
     double size = pow(10, random_between(random, -3, 0.3)),
            roundness = random_between(random, -0.5, 1.5);
     roundness = scalar_clamp(roundness, 0, 1);
-    return reach_around(aabb3d_around(centre, vec3_all(size * (1 - roundness))), size * roundness);
+    return fat_aabb_make(aabb3d_around(centre, vec3_all(size * (1 - roundness))), size * roundness);
 }
 
-static bool reaches_meet(Reach a, Reach b) {
+static bool fat_aabbs_overlap(FatAabb a, FatAabb b) {
     double square = 0;
     for (int axis = 0; axis < 3; axis++)
         square += pow(
@@ -164,17 +164,18 @@ static bool reaches_meet(Reach a, Reach b) {
     return sqrt(square) <= a.radius + b.radius;
 }
 
-enum { REACHES = 700 };
+enum { PROXY_COUNT = 700 };
 
-// After moves it may also list pairs that have parted.
+// After moves it may also list pairs that no longer overlap.
 static void check_pairs(const BroadPhase *broad, bool exact) {
-    for (uint32_t i = 0; i < REACHES; i++) {
-        int listed[REACHES] = {0};
+    for (uint32_t i = 0; i < PROXY_COUNT; i++) {
+        int listed[PROXY_COUNT] = {0};
         FOR_EACH_PAIR_OF(index, broad, i) { listed[pair_other(&broad->pairs.items[index], i)]++; }
-        for (uint32_t k = 0; k < REACHES; k++) {
-            bool meet = i != k && (i % 7 || k % 7) &&
-                        reaches_meet(broad->proxies.items[i].reach, broad->proxies.items[k].reach);
-            assert_in_range(listed[k], meet, meet || !exact);
+        for (uint32_t k = 0; k < PROXY_COUNT; k++) {
+            bool overlap =
+                i != k && (i % 7 || k % 7) &&
+                fat_aabbs_overlap(broad->proxies.items[i].aabb, broad->proxies.items[k].aabb);
+            assert_in_range(listed[k], overlap, overlap || !exact);
         }
     }
 }
@@ -186,15 +187,15 @@ static void the_broad_phase_misses_no_pair_and_repeats_none(void **unused) {
         Random random = {isa};
         Cpu cpu = {pool_create(1), isa};
         BroadPhase broad = {0};
-        for (int i = 0; i < REACHES; i++) {
+        for (int i = 0; i < PROXY_COUNT; i++) {
             broad_phase_add(&broad, &(Collider){shape_sphere(1)}, i % 7 == 0);
-            broad.proxies.items[i].reach = random_reach(&random, i < 40 ? 0 : 10);
+            broad.proxies.items[i].aabb = random_fat_aabb(&random, i < 40 ? 0 : 10);
         }
         for (int round = 0; round < 4; round++) {
             broad_phase_rebuild(&broad, cpu);
             check_pairs(&broad, true);
-            for (uint32_t i = 1 + round; i < REACHES; i += 7)
-                broad_phase_move(&broad, i, random_reach(&random, 10));
+            for (uint32_t i = 1 + round; i < PROXY_COUNT; i += 7)
+                broad_phase_move_proxy(&broad, i, random_fat_aabb(&random, 10));
             check_pairs(&broad, false);
         }
         broad_phase_free(&broad);

@@ -1,4 +1,5 @@
-// The box -half <= point <= half, for the simulator and the ray tracer alike.
+// Box primitive, -half <= point <= half: signed distance, normal, slab test and mass properties.
+// For the simulator and the ray tracer alike.
 #pragma once
 
 #include "core/geom/span.h"
@@ -14,11 +15,12 @@ static inline Real box_distance(Real3 point, Real3 half) {
     return outside + real_min(real3_greatest(excess), real_all(0));
 }
 
-// The outward normal of the face that the point is furthest beyond, or least deep behind.
+// The outward normal of the face with the greatest excess.
 static inline Real3 box_face_normal(Real3 point, Real3 half) {
     Real3 excess = box_excess(point, half);
-    Real most = real3_greatest(excess), one = real_all(1), zero = real_all(0);
-    Mask x = real_at_most(most, excess.x), y = mask_without(real_at_most(most, excess.y), x);
+    Real max_excess = real3_greatest(excess), one = real_all(1), zero = real_all(0);
+    Mask x = real_at_most(max_excess, excess.x),
+         y = mask_without(real_at_most(max_excess, excess.y), x);
     return (Real3){real_select(x, real_with_sign_of(one, point.x), zero),
                    real_select(y, real_with_sign_of(one, point.y), zero),
                    real_select(x | y, zero, real_with_sign_of(one, point.z))};
@@ -26,10 +28,11 @@ static inline Real3 box_face_normal(Real3 point, Real3 half) {
 
 // The gradient of the distance. Outside, it turns smoothly round edges and corners.
 static inline Real3 box_normal(Real3 point, Real3 half) {
-    Real3 beyond = real3_max(box_excess(point, half), real3_repeat(real_all(0)));
-    Real3 away = {real_with_sign_of(beyond.x, point.x), real_with_sign_of(beyond.y, point.y),
-                  real_with_sign_of(beyond.z, point.z)};
-    Mask outside = real_less(real_all(REAL_TINY), real3_greatest(beyond));
+    Real3 outside_by = real3_max(box_excess(point, half), real3_repeat(real_all(0)));
+    Real3 away = {real_with_sign_of(outside_by.x, point.x),
+                  real_with_sign_of(outside_by.y, point.y),
+                  real_with_sign_of(outside_by.z, point.z)};
+    Mask outside = real_less(real_all(REAL_TINY), real3_greatest(outside_by));
     return real3_select(outside, real3_unit(away), box_face_normal(point, half));
 }
 
@@ -40,7 +43,7 @@ static inline Span box_span(Real3 origin, Real3 direction, Real3 half) {
 
 static inline Real box_volume(Real3 half) { return 8 * half.x * half.y * half.z; }
 
-// Principal moments of inertia for each kilogram, m^2.
+// Principal moments of inertia per unit mass, m^2.
 static inline Real3 box_inertia(Real3 half) {
     Real3 square = real3_mul(half, half);
     return (Real3){(square.y + square.z) / 3, (square.x + square.z) / 3, (square.x + square.y) / 3};

@@ -1,3 +1,4 @@
+// The table of a box's surface samples.
 #include "core/geom/box_samples.h"
 
 // clang-format off

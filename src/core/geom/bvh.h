@@ -1,4 +1,4 @@
-// A bounding volume hierarchy over anything that has a box: rays' targets, or colliding bodies.
+// Bounding volume hierarchy (BVH): a binary tree of AABBs, for ray tracing and collision queries.
 #pragma once
 
 #include "core/base/memory.h"
@@ -7,13 +7,13 @@
 
 enum { BVH_MAX_DEPTH = 80 };
 
-// A Aabb3d in floats.
+// An axis-aligned bounding box in floats.
 typedef struct {
     float min[3], max[3];
 } Aabb;
 
 // Rounds outward.
-Aabb aabb_from_aabb3d(Aabb3d region);
+Aabb aabb_from_aabb3d(Aabb3d bounds);
 
 static inline Aabb3d aabb_to_aabb3d(const Aabb *box) {
     return (Aabb3d){{box->min[0], box->min[1], box->min[2]},
@@ -34,10 +34,10 @@ static inline float aabb_half_area(Aabb box) {
 }
 
 static inline bool aabb_overlap(const Aabb *a, const Aabb *b) {
-    bool apart = false;
+    bool separated = false;
     for (int axis = 0; axis < 3; axis++)
-        apart |= (a->min[axis] > b->max[axis]) | (a->max[axis] < b->min[axis]);
-    return !apart;
+        separated |= (a->min[axis] > b->max[axis]) | (a->max[axis] < b->min[axis]);
+    return !separated;
 }
 
 typedef struct {
@@ -47,9 +47,9 @@ typedef struct {
 
 typedef struct {
     Aabb box;
-    uint32_t first; // a leaf's first item, or the first of a branch's two adjacent children
-    uint16_t count; // a leaf's items; 0 for a branch
-    uint16_t axis;  // along which a branch's first child is the lower
+    uint32_t first; // a leaf's first item, or the first of an interior node's two adjacent children
+    uint16_t count; // a leaf's items; 0 for an interior node
+    uint16_t axis;  // the split axis, along which the first child is the lower
 } BvhNode;
 
 // A zeroed Bvh is empty. Fill `items`, then build; building again reuses the memory.
@@ -59,13 +59,13 @@ typedef struct {
 } Bvh;
 
 // Reorders the items so that each leaf's are adjacent. Children come after their parents.
-void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_items);
-static inline void bvh_build(Bvh *bvh, unsigned leaf_items) { bvh_build_on(NULL, bvh, leaf_items); }
+void bvh_build_on(Pool *pool, Bvh *bvh, unsigned leaf_size);
+static inline void bvh_build(Bvh *bvh, unsigned leaf_size) { bvh_build_on(NULL, bvh, leaf_size); }
 
 // Replaces the contents of `ids` with those of the items that overlap the box.
 void bvh_query(const Bvh *bvh, const Aabb *box, Indices *ids);
 
-// Sets the nodes' boxes again, after the items' have changed.
+// Updates the nodes' boxes after the items' have changed.
 void bvh_refit(Bvh *bvh);
 
 void bvh_free(Bvh *bvh);

@@ -1,4 +1,4 @@
-// Each split is the best of a few planes along the longest axis, by the surface area heuristic
+// Binned SAH split: the best of a few planes along the longest axis, by the surface area heuristic
 // (Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007).
 #include "core/geom/bvh_split.h"
 
@@ -7,11 +7,11 @@
 enum {
     BINS = 12,
     // Deeper than this, ranges are simply halved, which keeps within BVH_MAX_DEPTH.
-    HEURISTIC_DEPTH = BVH_MAX_DEPTH - 34,
+    MAX_SAH_DEPTH = BVH_MAX_DEPTH - 34,
 };
 
-static const Corners NOTHING = {{FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX},
-                                {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX}};
+static const BvhBounds EMPTY_BOUNDS = {{FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX},
+                                       {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX}};
 
 typedef struct {
     int axis;
@@ -19,11 +19,11 @@ typedef struct {
 } Binning;
 
 typedef struct {
-    Corners box, centres;
-} Bin;
+    BvhBounds box, centroids;
+} SahBin;
 
-static inline Corners join(Corners a, Corners b) {
-    Corners both;
+static inline BvhBounds bounds_union(BvhBounds a, BvhBounds b) {
+    BvhBounds both;
     for (int k = 0; k < 4; k++)
         both.min[k] = a.min[k] < b.min[k] ? a.min[k] : b.min[k];
     for (int k = 0; k < 4; k++)
@@ -31,44 +31,44 @@ static inline Corners join(Corners a, Corners b) {
     return both;
 }
 
-static inline Corners corners_of(const Aabb *box) {
-    Corner first, last;
+static inline BvhBounds load_bounds(const Aabb *box) {
+    BvhVector first, last;
     memcpy(&first, box, sizeof first);
     memcpy(&last, (const char *)(box + 1) - sizeof last, sizeof last);
-    return (Corners){first, __builtin_shufflevector(last, last, 1, 2, 3, 3)};
+    return (BvhBounds){first, __builtin_shufflevector(last, last, 1, 2, 3, 3)};
 }
 
-static inline Corners twice_centre(Corners box) {
-    return (Corners){box.min + box.max, box.min + box.max};
+static inline BvhBounds twice_centroid(BvhBounds box) {
+    return (BvhBounds){box.min + box.max, box.min + box.max};
 }
 
-static inline float half_area(Corners box) {
-    Corner side = box.max - box.min;
-    Corner faces = side * __builtin_shufflevector(side, side, 1, 2, 0, 0);
+static inline float half_area(BvhBounds box) {
+    BvhVector side = box.max - box.min;
+    BvhVector faces = side * __builtin_shufflevector(side, side, 1, 2, 0, 0);
     return faces[0] + faces[1] + faces[2];
 }
 
-static inline float position_of(const Aabb *box, Binning binning) {
+static inline float bin_position(const Aabb *box, Binning binning) {
     return (box->min[binning.axis] + box->max[binning.axis] - binning.start) *
            binning.bins_per_unit;
 }
 
 BvhRange bvh_range(const BvhItem *items, uint32_t first, uint32_t count, uint32_t depth) {
-    Corners centres = NOTHING;
+    BvhBounds centroids = EMPTY_BOUNDS;
     for (uint32_t i = first; i < first + count; i++)
-        centres = join(centres, twice_centre(corners_of(&items[i].box)));
-    return (BvhRange){centres, first, count, depth};
+        centroids = bounds_union(centroids, twice_centroid(load_bounds(&items[i].box)));
+    return (BvhRange){centroids, first, count, depth};
 }
 
-// Fails if the items' centres coincide.
-static bool choose_binning(Corners centres, Binning *binning) {
+// Fails if the items' centroids coincide.
+static bool choose_binning(BvhBounds centroids, Binning *binning) {
     float longest = 1e-30f;
     bool found = false;
     for (int axis = 0; axis < 3; axis++) {
-        float extent = centres.max[axis] - centres.min[axis];
+        float extent = centroids.max[axis] - centroids.min[axis];
         if (extent > longest) {
             longest = extent;
-            *binning = (Binning){axis, centres.min[axis], BINS / extent};
+            *binning = (Binning){axis, centroids.min[axis], BINS / extent};
             found = true;
         }
     }
@@ -76,21 +76,21 @@ static bool choose_binning(Corners centres, Binning *binning) {
 }
 
 // The first bin of the upper side. The end bins are never empty, so neither is a side.
-static int cheapest_split(const Bin *bins, const uint32_t *counts) {
+static int cheapest_split(const SahBin *bins, const uint32_t *counts) {
     float upper_cost[BINS];
-    Corners side = NOTHING;
+    BvhBounds side = EMPTY_BOUNDS;
     uint32_t side_count = 0;
     for (int bin = BINS - 1; bin > 0; bin--) {
-        side = join(side, bins[bin].box);
+        side = bounds_union(side, bins[bin].box);
         side_count += counts[bin];
         upper_cost[bin] = half_area(side) * (float)side_count;
     }
     int best = 1;
     float best_cost = FLT_MAX;
-    side = NOTHING;
+    side = EMPTY_BOUNDS;
     side_count = 0;
     for (int bin = 1; bin < BINS; bin++) {
-        side = join(side, bins[bin - 1].box);
+        side = bounds_union(side, bins[bin - 1].box);
         side_count += counts[bin - 1];
         float cost = half_area(side) * (float)side_count + upper_cost[bin];
         best = cost < best_cost ? bin : best;
@@ -102,8 +102,8 @@ static int cheapest_split(const Bin *bins, const uint32_t *counts) {
 // Returns how many items went to the lower side.
 static uint32_t partition(BvhItem *items, uint32_t count, Binning binning, int split) {
     uint32_t lower = 0;
-    for (uint32_t i = 0; i < count; i++) { // always swapping avoids a branch that is a coin toss
-        bool is_lower = position_of(&items[i].box, binning) < (float)split;
+    for (uint32_t i = 0; i < count; i++) { // always swapping avoids an unpredictable branch
+        bool is_lower = bin_position(&items[i].box, binning) < (float)split;
         BvhItem item = items[i];
         items[i] = items[lower];
         items[lower] = item;
@@ -115,28 +115,29 @@ static uint32_t partition(BvhItem *items, uint32_t count, Binning binning, int s
 uint16_t bvh_split(BvhItem *items, const BvhRange *range, BvhRange sides[2]) {
     uint32_t first = range->first, count = range->count, depth = range->depth + 1;
     Binning binning = {0};
-    if (range->depth >= HEURISTIC_DEPTH || !choose_binning(range->centres, &binning)) {
+    if (range->depth >= MAX_SAH_DEPTH || !choose_binning(range->centroids, &binning)) {
         sides[0] = bvh_range(items, first, count / 2, depth);
         sides[1] = bvh_range(items, first + count / 2, count - count / 2, depth);
         return 0;
     }
-    Bin bins[BINS];
+    SahBin bins[BINS];
     uint32_t counts[BINS] = {0};
     for (int bin = 0; bin < BINS; bin++)
-        bins[bin] = (Bin){NOTHING, NOTHING};
+        bins[bin] = (SahBin){EMPTY_BOUNDS, EMPTY_BOUNDS};
     for (const BvhItem *item = items + first; item < items + first + count; item++) {
-        int bin = (int)position_of(&item->box, binning);
+        int bin = (int)bin_position(&item->box, binning);
         bin = bin < BINS ? bin : BINS - 1;
-        Corners box = corners_of(&item->box);
-        bins[bin].box = join(bins[bin].box, box);
-        bins[bin].centres = join(bins[bin].centres, twice_centre(box));
+        BvhBounds box = load_bounds(&item->box);
+        bins[bin].box = bounds_union(bins[bin].box, box);
+        bins[bin].centroids = bounds_union(bins[bin].centroids, twice_centroid(box));
         counts[bin]++;
     }
     int split = cheapest_split(bins, counts);
     uint32_t lower = partition(items + first, count, binning, split);
-    sides[0] = (BvhRange){NOTHING, first, lower, depth};
-    sides[1] = (BvhRange){NOTHING, first + lower, count - lower, depth};
+    sides[0] = (BvhRange){EMPTY_BOUNDS, first, lower, depth};
+    sides[1] = (BvhRange){EMPTY_BOUNDS, first + lower, count - lower, depth};
     for (int bin = 0; bin < BINS; bin++)
-        sides[bin >= split].centres = join(sides[bin >= split].centres, bins[bin].centres);
+        sides[bin >= split].centroids =
+            bounds_union(sides[bin >= split].centroids, bins[bin].centroids);
     return (uint16_t)binning.axis;
 }

@@ -1,17 +1,17 @@
-// One step of building a Bvh: dividing some items in two.
+// One step of building a BVH: partitioning a range of items in two.
 #pragma once
 
 #include "core/geom/bvh.h"
 
-// x, y, z and a spare, which lets a compiler work on all at once.
-typedef float Corner __attribute__((vector_size(4 * sizeof(float))));
+// x, y, z and padding, so that the compiler can use SIMD.
+typedef float BvhVector __attribute__((vector_size(4 * sizeof(float))));
 
 typedef struct {
-    Corner min, max;
-} Corners;
+    BvhVector min, max;
+} BvhBounds;
 
 typedef struct {
-    Corners centres; // round twice the items' centres
+    BvhBounds centroids; // bounds of twice the items' centroids
     uint32_t first, count, depth;
 } BvhRange;
 

@@ -1,4 +1,4 @@
-// The cylinder round the y axis, between -half and half. For the simulator and the ray tracer
+// Cylinder primitive, round the y axis between -half and half. For the simulator and the ray tracer
 // alike.
 #pragma once
 
@@ -22,26 +22,27 @@ static inline Real3 cylinder_normal(Real3 point, Real radius, Real half) {
                    real_select(off_axis, point.z * outward, real_all(0))};
 }
 
-// Works from the line's nearest point to the axis, as sphere_span does.
+// Works from the line's closest point to the axis, as sphere_span does.
 static inline Span cylinder_span(Real3 origin, Real3 direction, Real radius, Real half) {
-    Real slant = direction.x * direction.x + direction.z * direction.z;
-    Real stretch = 1 / real_max(slant, real_all(REAL_TINY));
-    Real middle = -(origin.x * direction.x + origin.z * direction.z) * stretch;
+    Real radial_squared = direction.x * direction.x + direction.z * direction.z;
+    Real inverse_squared = 1 / real_max(radial_squared, real_all(REAL_TINY));
+    Real middle = -(origin.x * direction.x + origin.z * direction.z) * inverse_squared;
     Real x = origin.x + direction.x * middle, z = origin.z + direction.z * middle;
-    Real square = radius * radius - x * x - z * z;
-    Real reach = real_sqrt(real_max(square, real_all(0))) * real_sqrt(stretch);
+    Real discriminant = radius * radius - x * x - z * z;
+    Real half_chord = real_sqrt(real_max(discriminant, real_all(0))) * real_sqrt(inverse_squared);
     Real inverse = real_safe_inverse(direction.y);
     Real low = (-half - origin.y) * inverse, high = (half - origin.y) * inverse;
-    Real enter = real_max(middle - reach, real_min(low, high));
-    Real leave = real_min(middle + reach, real_max(low, high));
-    return (Span){real_at_most(real_all(0), square) & real_at_most(enter, leave), enter, leave};
+    Real enter = real_max(middle - half_chord, real_min(low, high));
+    Real leave = real_min(middle + half_chord, real_max(low, high));
+    return (Span){real_at_most(real_all(0), discriminant) & real_at_most(enter, leave), enter,
+                  leave};
 }
 
 static inline Real cylinder_volume(Real radius, Real half) {
     return (Scalar)(2 * PI) * radius * radius * half;
 }
 
-// Principal moments of inertia for each kilogram, m^2.
+// Principal moments of inertia per unit mass, m^2.
 static inline Real3 cylinder_inertia(Real radius, Real half) {
     Real across = radius * radius / 4 + half * half / 3;
     return (Real3){across, radius * radius / 2, across};

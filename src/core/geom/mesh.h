@@ -1,15 +1,15 @@
-// Triangles as plain data, as a file or a generator gives them.
+// Indexed triangle mesh as plain data, as a file or a generator gives it.
 #pragma once
 
 #include "core/base/memory.h"
 #include "core/geom/triangle.h"
 
-// Indices of points, anticlockwise from outside.
+// Vertex indices, anticlockwise from outside.
 typedef struct {
     uint32_t at[3];
 } Triangle;
 
-// A zeroed Mesh is empty. Points may repeat, and triangles may have no area or face either way.
+// A zeroed Mesh is empty. Vertices may repeat, and triangles may be degenerate or wound either way.
 typedef struct {
     ARRAY(Vec3) points;
     ARRAY(Triangle) triangles;

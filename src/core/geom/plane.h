@@ -1,5 +1,5 @@
-// The plane through the origin, for the simulator and the ray tracer alike. All that lies behind
-// it is solid.
+// Plane primitive: the half-space behind a plane through the origin. For the simulator and the ray
+// tracer alike.
 #pragma once
 
 #include "core/geom/span.h"

@@ -1,3 +1,4 @@
+// Dispatch on the kind of shape.
 #include "core/geom/shape.h"
 
 #include "core/geom/capsule.h"
@@ -19,7 +20,7 @@ double shape_distance(Shape shape, Vec3 point) {
     case SHAPE_PLANE:
         return plane_distance(point, PLANE_NORMAL);
     case SHAPE_CAPSULE:
-        return capsule_distance(point, shape_radius(shape), shape_stem(shape));
+        return capsule_distance(point, shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_distance(point, shape_radius(shape), shape.half.y);
     case SHAPE_CONE:
@@ -40,7 +41,7 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
     case SHAPE_PLANE:
         return PLANE_NORMAL;
     case SHAPE_CAPSULE:
-        return capsule_normal(point, shape_stem(shape));
+        return capsule_normal(point, shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_normal(point, shape_radius(shape), shape.half.y);
     case SHAPE_CONE:
@@ -62,7 +63,8 @@ double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
     case SHAPE_PLANE:
         return plane_first_hit(origin, unit_direction, PLANE_NORMAL);
     case SHAPE_CAPSULE:
-        return span_first_hit(capsule_span(origin, unit_direction, radius, shape_stem(shape)));
+        return span_first_hit(
+            capsule_span(origin, unit_direction, radius, shape_half_length(shape)));
     case SHAPE_CYLINDER:
         return span_first_hit(cylinder_span(origin, unit_direction, radius, shape.half.y));
     case SHAPE_CONE:
@@ -70,7 +72,7 @@ double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
     case SHAPE_COMPOUND:
         break;
     }
-    return scalar_min(shape_data_first_hit(shape, origin, unit_direction), REAL_FAR);
+    return scalar_min(shape_data_ray_cast(shape, origin, unit_direction), REAL_FAR);
 }
 
 double shape_volume(Shape shape) {
@@ -82,7 +84,7 @@ double shape_volume(Shape shape) {
     case SHAPE_PLANE:
         return 0;
     case SHAPE_CAPSULE:
-        return capsule_volume(shape_radius(shape), shape_stem(shape));
+        return capsule_volume(shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_volume(shape_radius(shape), shape.half.y);
     case SHAPE_CONE:
@@ -103,7 +105,7 @@ Vec3 shape_inertia(Shape shape) {
     case SHAPE_PLANE:
         return vec3_all(0);
     case SHAPE_CAPSULE:
-        return capsule_inertia(shape_radius(shape), shape_stem(shape));
+        return capsule_inertia(shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
         return cylinder_inertia(shape_radius(shape), shape.half.y);
     case SHAPE_CONE:
@@ -153,7 +155,7 @@ double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
         return 0;
     case SHAPE_CAPSULE:
         return shape_radius(shape) +
-               fabs(quat_unrotate(orientation, direction).y) * shape_stem(shape);
+               fabs(quat_unrotate(orientation, direction).y) * shape_half_length(shape);
     case SHAPE_CYLINDER:
         return vec3_dot(vec3_abs(cylinder_section(quat_unrotate(orientation, direction))),
                         shape.half);

@@ -85,7 +85,7 @@ static inline Shape shape_sphere(double radius) { return (Shape){SHAPE_SPHERE, v
 static inline double shape_radius(Shape sphere) { return sphere.half.x; }
 
 // Half the length of a capsule's segment.
-static inline double shape_stem(Shape capsule) { return capsule.half.y - capsule.half.x; }
+static inline double shape_half_length(Shape capsule) { return capsule.half.y - capsule.half.x; }
 
 // Signed distance, negative inside. An open mesh has no inside.
 double shape_distance(Shape shape, Vec3 point);

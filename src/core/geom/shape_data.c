@@ -1,3 +1,4 @@
+// Mass properties of meshes and compounds, and their distance, ray and support queries.
 #include "core/geom/shape_data.h"
 
 #include "core/math/mat3.h"
@@ -7,31 +8,31 @@ typedef struct {
     double mass;
     Vec3 first;
     Mat3 second;
-} Moments;
+} MassMoments;
 
-static void add_mass(Moments *sum, double mass, Vec3 centre, Mat3 own_spread) {
+static void add_mass(MassMoments *sum, double mass, Vec3 centre, Mat3 covariance) {
     sum->mass += mass;
     sum->first = vec3_add_scaled(sum->first, centre, mass);
     sum->second = mat3_add_scaled(sum->second,
-                                  mat3_add_scaled(own_spread, mat3_outer(centre, centre), 1), mass);
+                                  mat3_add_scaled(covariance, mat3_outer(centre, centre), 1), mass);
 }
 
-// A triangle or a tetrahedron with n corners has, about its centre, the spread of equal masses at
-// its corners, divided by n + 1.
-static void add_simplex(Moments *sum, double mass, const Vec3 *corners, int count) {
+// A triangle or a tetrahedron with n vertices has, about its centroid, the covariance of equal
+// masses at its vertices, divided by n + 1.
+static void add_simplex(MassMoments *sum, double mass, const Vec3 *corners, int count) {
     Vec3 centre = {0};
     for (int k = 0; k < count; k++)
         centre = vec3_add_scaled(centre, corners[k], 1.0 / count);
-    Mat3 spread = {0};
+    Mat3 covariance = {0};
     for (int k = 0; k < count; k++) {
         Vec3 arm = vec3_sub(corners[k], centre);
-        spread = mat3_add_scaled(spread, mat3_outer(arm, arm), 1.0 / (count * (count + 1)));
+        covariance = mat3_add_scaled(covariance, mat3_outer(arm, arm), 1.0 / (count * (count + 1)));
     }
-    add_mass(sum, mass, centre, spread);
+    add_mass(sum, mass, centre, covariance);
 }
 
-static Moments moments_of_mesh(const TriMesh *surface, double thickness, Vec3 origin) {
-    Moments sum = {0};
+static MassMoments moments_of_mesh(const TriMesh *surface, double thickness, Vec3 origin) {
+    MassMoments sum = {0};
     for (size_t i = 0; i < surface->mesh.triangles.count; i++) {
         Facet facet = mesh_facet(&surface->mesh, i);
         Vec3 corners[4] = {vec3_sub(facet.at[0], origin), vec3_sub(facet.at[1], origin),
@@ -50,95 +51,93 @@ static Moments moments_of_mesh(const TriMesh *surface, double thickness, Vec3 or
     return sum;
 }
 
-static void set_mass_properties(ShapeData *shape_data, Moments sum, Vec3 origin) {
+static void set_mass_properties(ShapeData *data, MassMoments sum, Vec3 origin) {
     Vec3 centre = vec3_scale(sum.first, 1 / sum.mass);
-    Mat3 spread =
+    Mat3 covariance =
         mat3_add_scaled(mat3_scale(sum.second, 1 / sum.mass), mat3_outer(centre, centre), -1);
-    shape_data->centre = vec3_add(origin, centre);
-    shape_data->inertia = mat3_principal(inertia_from_spread(spread), &shape_data->principal_axes);
-    shape_data->inertia =
-        vec3_max(shape_data->inertia, vec3_all(1e-12 * vec3_greatest(shape_data->inertia)));
+    data->centre = vec3_add(origin, centre);
+    data->inertia = mat3_principal(inertia_from_spread(covariance), &data->principal_axes);
+    data->inertia = vec3_max(data->inertia, vec3_all(1e-12 * vec3_greatest(data->inertia)));
 }
 
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
-    ShapeData *shape_data = memory_new(1, sizeof *shape_data);
-    TriMesh *surface = &shape_data->surface;
+    ShapeData *data = memory_new(1, sizeof *data);
+    TriMesh *surface = &data->surface;
     if (!trimesh_connect(surface, mesh)) {
-        shape_data_destroy(shape_data);
+        shape_data_destroy(data);
         return NULL;
     }
     Vec3 *points = surface->mesh.points.items;
-    Moments sum = moments_of_mesh(surface, thickness, points[0]);
-    set_mass_properties(shape_data, sum, points[0]);
-    shape_data->volume = sum.mass;
+    MassMoments sum = moments_of_mesh(surface, thickness, points[0]);
+    set_mass_properties(data, sum, points[0]);
+    data->volume = sum.mass;
     for (size_t i = 0; i < surface->mesh.points.count; i++) {
-        points[i] = vec3_sub(points[i], shape_data->centre);
-        shape_data->half = vec3_max(shape_data->half, vec3_abs(points[i]));
-        shape_data->outer_radius = scalar_max(shape_data->outer_radius, vec3_length(points[i]));
+        points[i] = vec3_sub(points[i], data->centre);
+        data->half = vec3_max(data->half, vec3_abs(points[i]));
+        data->outer_radius = scalar_max(data->outer_radius, vec3_length(points[i]));
     }
-    double beyond = surface->closed ? 0 : thickness / 2;
-    shape_data->half = vec3_add(shape_data->half, vec3_all(beyond));
-    shape_data->outer_radius += beyond;
-    trimesh_finish(surface, thickness, shape_data->volume, pool);
-    return shape_data;
+    double padding = surface->closed ? 0 : thickness / 2;
+    data->half = vec3_add(data->half, vec3_all(padding));
+    data->outer_radius += padding;
+    trimesh_finish(surface, thickness, data->volume, pool);
+    return data;
 }
 
 ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
-    ShapeData *shape_data = memory_new(1, sizeof *shape_data);
-    Moments sum = {0};
+    ShapeData *data = memory_new(1, sizeof *data);
+    MassMoments sum = {0};
     Vec3 origin = parts[0].pose.position;
     for (const Part *part = parts; part < parts + count; part++) {
         Vec3 inertia = shape_inertia(part->shape);
-        Vec3 spread = vec3_sub(vec3_all(vec3_dot(inertia, vec3_all(0.5))), inertia);
+        Vec3 covariance = vec3_sub(vec3_all(vec3_dot(inertia, vec3_all(0.5))), inertia);
         Quat axes = quat_mul(part->pose.orientation, shape_principal_axes(part->shape));
         add_mass(&sum, part->mass, vec3_sub(part->pose.position, origin),
-                 mat3_from_principal(axes, spread));
-        shape_data->volume += shape_volume(part->shape);
+                 mat3_from_principal(axes, covariance));
+        data->volume += shape_volume(part->shape);
     }
-    set_mass_properties(shape_data, sum, origin);
+    set_mass_properties(data, sum, origin);
     for (size_t i = 0; i < count; i++) {
         Part part = parts[i];
-        part.pose.position = vec3_sub(part.pose.position, shape_data->centre);
+        part.pose.position = vec3_sub(part.pose.position, data->centre);
         Aabb3d box = shape_bounds(part.shape, part.pose);
-        shape_data->half = vec3_max(shape_data->half, vec3_max(vec3_negate(box.min), box.max));
-        shape_data->outer_radius =
-            scalar_max(shape_data->outer_radius,
-                       vec3_length(part.pose.position) + shape_outer_radius(part.shape));
-        ARRAY_PUSH(shape_data->parts, part);
+        data->half = vec3_max(data->half, vec3_max(vec3_negate(box.min), box.max));
+        data->outer_radius = scalar_max(data->outer_radius, vec3_length(part.pose.position) +
+                                                                shape_outer_radius(part.shape));
+        ARRAY_PUSH(data->parts, part);
     }
-    shape_data->outer_radius = scalar_min(shape_data->outer_radius, vec3_length(shape_data->half));
-    return shape_data;
+    data->outer_radius = scalar_min(data->outer_radius, vec3_length(data->half));
+    return data;
 }
 
-void shape_data_destroy(ShapeData *shape_data) {
-    trimesh_free(&shape_data->surface);
-    free(shape_data->parts.items);
-    free(shape_data);
+void shape_data_destroy(ShapeData *data) {
+    trimesh_free(&data->surface);
+    free(data->parts.items);
+    free(data);
 }
 
 double shape_data_distance(Shape shape, Vec3 point, Vec3 *normal) {
-    double scale = shape_data_scale(shape), least = INFINITY;
+    double scale = shape_data_scale(shape), min_distance = INFINITY;
     if (!shape.shape_data->parts.count)
         return scale *
                trimesh_distance(&shape.shape_data->surface, vec3_scale(point, 1 / scale), normal);
     *normal = PLANE_NORMAL;
     for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
-        Vec3 own = pose_body_from_world(part.pose, point);
-        double distance = shape_distance(part.shape, own);
-        if (distance < least) {
-            least = distance;
-            *normal = quat_rotate(part.pose.orientation, shape_normal(part.shape, own));
+        Vec3 local = pose_body_from_world(part.pose, point);
+        double distance = shape_distance(part.shape, local);
+        if (distance < min_distance) {
+            min_distance = distance;
+            *normal = quat_rotate(part.pose.orientation, shape_normal(part.shape, local));
         }
     }
-    return least;
+    return min_distance;
 }
 
-double shape_data_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
+double shape_data_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
     double scale = shape_data_scale(shape), first = INFINITY;
     if (!shape.shape_data->parts.count)
-        return scale * trimesh_cross(&shape.shape_data->surface, vec3_scale(origin, 1 / scale),
-                                     unit_direction)
+        return scale * trimesh_ray_cast(&shape.shape_data->surface, vec3_scale(origin, 1 / scale),
+                                        unit_direction)
                            .first;
     for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
@@ -153,7 +152,7 @@ double shape_data_support(Shape shape, Vec3 direction) {
     const TriMesh *surface = &shape.shape_data->surface;
     if (!shape.shape_data->parts.count)
         return shape_data_scale(shape) *
-               (trimesh_reach(surface, direction) + (surface->closed ? 0 : surface->skin));
+               (trimesh_support(surface, direction) + (surface->closed ? 0 : surface->skin));
     double furthest = -INFINITY;
     for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);

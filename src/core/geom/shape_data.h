@@ -1,5 +1,5 @@
-// What a shape needs when three numbers cannot describe it: triangles, or other shapes as parts.
-// It is measured from its centre of mass, along the axes that it was described in.
+// Shared geometry of the shapes that half extents cannot describe: a triangle mesh, or a compound's
+// parts. It is relative to the centre of mass, in the axes that it was defined in.
 #pragma once
 
 #include "core/geom/trimesh.h"
@@ -11,18 +11,18 @@ typedef struct {
 } Part;
 
 typedef struct ShapeData {
-    Vec3 centre; // of mass, from the origin that it was described about
+    Vec3 centre; // of mass, relative to the origin that it was defined about
     Vec3 half;
     double outer_radius;
     double volume; // an open mesh's is its area times its thickness
-    Vec3 inertia;  // principal moments for each kilogram, m^2
+    Vec3 inertia;  // principal moments per unit mass, m^2
     Quat principal_axes;
     TriMesh surface;   // empty for a compound
     ARRAY(Part) parts; // empty otherwise
 } ShapeData;
 
-// It takes the mesh over. `thickness`, in metres, counts if it is open. Returns NULL if no triangle
-// has any area. The pool may be NULL.
+// It takes ownership of the mesh. `thickness`, in metres, counts if it is open. Returns NULL if
+// every triangle is degenerate. The pool may be NULL.
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool);
 
 // Where parts overlap, their masses add.
@@ -34,7 +34,7 @@ static inline Shape shape_with_data(ShapeKind kind, const ShapeData *shape_data)
     return (Shape){kind, shape_data->half, shape_data};
 }
 
-// How many times larger the shape is than its form.
+// How many times larger the shape is than its data.
 static inline double shape_data_scale(Shape shape) {
     return vec3_greatest(shape.half) / vec3_greatest(shape.shape_data->half);
 }
@@ -54,7 +54,7 @@ static inline Part part_in_world(Shape compound, Pose pose, size_t index) {
     return part;
 }
 
-// For geom/shape.c, in the shape's own axes.
+// For shape.c, in the local frame.
 double shape_data_distance(Shape shape, Vec3 point, Vec3 *normal);
-double shape_data_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction);
+double shape_data_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction);
 double shape_data_support(Shape shape, Vec3 direction);

@@ -1,4 +1,4 @@
-// Where a line, origin + t * direction, is inside a convex shape.
+// Ray intervals: the range of t for which origin + t * direction is inside a convex shape.
 #pragma once
 
 #include "core/math/real.h"
@@ -8,20 +8,20 @@ typedef struct {
     Real enter, leave; // values of t, where `met`
 } Span;
 
-// The first t > 0 on the surface, or REAL_FAR. From inside, that is the way out.
+// The first t > 0 on the surface, or REAL_FAR. From inside, that is the exit.
 static inline Real span_first_hit(Span span) {
     Real t = real_select(real_positive(span.enter), span.enter, span.leave);
     return real_select(span.met & real_positive(t), t, real_all(REAL_FAR));
 }
 
-// For an axis-aligned box whose corners are given relative to the line's origin.
+// Slab test, for an AABB whose corners are given relative to the line's origin.
 static inline Span span_between(Real3 to_low, Real3 to_high, Real3 inverse_direction) {
     Real3 a = real3_mul(to_low, inverse_direction), b = real3_mul(to_high, inverse_direction);
     Real enter = real3_greatest(real3_min(a, b)), leave = real3_least(real3_max(a, b));
     return (Span){real_at_most(enter, leave), enter, leave};
 }
 
-// The least span that holds both.
+// The smallest span that contains both.
 static inline Span span_hull(Span a, Span b) {
     Real far = real_all(REAL_FAR);
     return (Span){a.met | b.met,

@@ -1,4 +1,4 @@
-// The sphere, centred on the origin, for the simulator and the ray tracer alike.
+// Sphere primitive, centred on the origin. For the simulator and the ray tracer alike.
 #pragma once
 
 #include "core/geom/span.h"
@@ -13,7 +13,7 @@ static inline Real3 sphere_normal(Real3 point) {
     return real3_unit(real3_select(real_positive(real3_dot(point, point)), point, up));
 }
 
-// Works from the line's nearest point to the centre. The textbook discriminant subtracts two large
+// Works from the line's closest point to the centre. The textbook discriminant subtracts two large
 // squares, which in floats loses a small, far sphere altogether.
 static inline Span sphere_span(Real3 origin, Real3 unit_direction, Real radius) {
     Real middle = -real3_dot(origin, unit_direction);
@@ -27,5 +27,5 @@ static inline Real sphere_volume(Real radius) {
     return (Scalar)(4 * PI / 3) * radius * radius * radius;
 }
 
-// Principal moments of inertia for each kilogram, m^2.
+// Principal moments of inertia per unit mass, m^2.
 static inline Real3 sphere_inertia(Real radius) { return real3_repeat(2 * radius * radius / 5); }

@@ -1,3 +1,4 @@
+// Surfaces of revolution, box tessellation, and refinement by longest-edge bisection.
 #include "core/geom/tessellate.h"
 
 #include "core/geom/shape_data.h"
@@ -5,32 +6,32 @@
 
 enum { CONE_SIDES = 48 };
 
-// A point of the outline that is turned about the y axis, from the bottom up.
+// A point of the profile that is revolved about the y axis, from the bottom up.
 typedef struct {
     double radius, y;
     double outward, upward; // its normal
-} Station;
+} ProfilePoint;
 
-typedef ARRAY(Station) Profile;
+typedef ARRAY(ProfilePoint) Profile;
 
-static void add_corner(Mesh *mesh, Vec3 point, Vec3 normal) {
+static void add_vertex(Mesh *mesh, Vec3 point, Vec3 normal) {
     ARRAY_PUSH(mesh->normals, float3_from(normal));
     uint32_t last = (uint32_t)ARRAY_PUSH(mesh->points, point);
     if (last % 3 == 2)
         ARRAY_PUSH(mesh->triangles, (Triangle){{last - 2, last - 1, last}});
 }
 
-// Each triangle has its own points. Those at the poles have no area, and welding drops them.
-static Mesh revolve(const Station *stations, size_t count, int sides) {
+// Each triangle has its own vertices. Those at the poles are degenerate, and welding drops them.
+static Mesh revolve(const ProfilePoint *profile, size_t count, int sides) {
     static const int corners[6][2] = {{0, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}};
     Mesh mesh = {0};
-    for (const Station *low = stations; low + 1 < stations + count; low++) {
+    for (const ProfilePoint *low = profile; low + 1 < profile + count; low++) {
         for (int k = 0; k < 6 * sides; k++) {
-            const Station *at = low + corners[k % 6][0];
+            const ProfilePoint *at = low + corners[k % 6][0];
             int side = (k / 6 + corners[k % 6][1]) % sides;
-            SinCos turn = scalar_sin_cos_turns((double)side / sides);
-            add_corner(&mesh, (Vec3){at->radius * turn.cos, at->y, at->radius * turn.sin},
-                       (Vec3){at->outward * turn.cos, at->upward, at->outward * turn.sin});
+            SinCos angle = scalar_sin_cos_turns((double)side / sides);
+            add_vertex(&mesh, (Vec3){at->radius * angle.cos, at->y, at->radius * angle.sin},
+                       (Vec3){at->outward * angle.cos, at->upward, at->outward * angle.sin});
         }
     }
     return mesh;
@@ -40,22 +41,23 @@ static Mesh revolve(const Station *stations, size_t count, int sides) {
 Mesh tessellate_cone(double radius, double height) {
     Vec3 slope = vec3_unit((Vec3){height, radius, 0});
     radius *= sqrt(2 * PI / CONE_SIDES / scalar_sin_cos_turns(1.0 / CONE_SIDES).sin);
-    const Station stations[] = {{0, -height / 2, 0, -1},
-                                {radius, -height / 2, 0, -1},
-                                {radius, -height / 2, slope.x, slope.y},
-                                {0, height / 2, slope.x, slope.y}};
-    return revolve(stations, COUNT_OF(stations), CONE_SIDES);
+    const ProfilePoint profile[] = {{0, -height / 2, 0, -1},
+                                    {radius, -height / 2, 0, -1},
+                                    {radius, -height / 2, slope.x, slope.y},
+                                    {0, height / 2, slope.x, slope.y}};
+    return revolve(profile, COUNT_OF(profile), CONE_SIDES);
 }
 
-static Mesh tessellate_round(double radius, double stem, int sides) {
+static Mesh tessellate_capsule(double radius, double half_length, int sides) {
     Profile profile = {0};
     int rows = sides / 4;
     for (int upper = 0; upper < 2; upper++) {
         for (int row = 0; row <= rows; row++) {
-            SinCos rise = scalar_sin_cos_turns(((double)row / rows + upper - 1) / 4);
+            SinCos latitude = scalar_sin_cos_turns(((double)row / rows + upper - 1) / 4);
             ARRAY_PUSH(profile,
-                       (Station){radius * rise.cos, radius * rise.sin + (upper ? stem : -stem),
-                                 rise.cos, rise.sin});
+                       (ProfilePoint){radius * latitude.cos,
+                                      radius * latitude.sin + (upper ? half_length : -half_length),
+                                      latitude.cos, latitude.sin});
         }
     }
     Mesh mesh = revolve(profile.items, profile.count, sides);
@@ -72,12 +74,12 @@ static Mesh tessellate_box(Vec3 half) {
         Vec3 normal = vec3_scale(vec3_axis(axis), sign);
         Vec3 point = vec3_add_scaled(normal, vec3_axis((axis + 1) % 3), sign * corners[k % 6][0]);
         point = vec3_add_scaled(point, vec3_axis((axis + 2) % 3), corners[k % 6][1]);
-        add_corner(&mesh, vec3_mul(point, half), normal);
+        add_vertex(&mesh, vec3_mul(point, half), normal);
     }
     return mesh;
 }
 
-static Mesh copy_form(Shape shape) {
+static Mesh copy_mesh(Shape shape) {
     const Mesh *source = &shape.shape_data->surface.mesh;
     Mesh mesh = {0};
     for (size_t i = 0; i < source->points.count; i++)
@@ -90,101 +92,103 @@ static Mesh copy_form(Shape shape) {
 }
 
 static Mesh tessellate_cylinder(double radius, double half, int sides) {
-    const Station stations[] = {{0, -half, 0, -1},    {radius, -half, 0, -1}, {radius, -half, 1, 0},
-                                {radius, half, 1, 0}, {radius, half, 0, 1},   {0, half, 0, 1}};
-    return revolve(stations, COUNT_OF(stations), sides);
+    const ProfilePoint profile[] = {{0, -half, 0, -1},     {radius, -half, 0, -1},
+                                    {radius, -half, 1, 0}, {radius, half, 1, 0},
+                                    {radius, half, 0, 1},  {0, half, 0, 1}};
+    return revolve(profile, COUNT_OF(profile), sides);
 }
 
 Mesh tessellate(Shape shape, int sides) {
-    Mesh loose = {0};
+    Mesh soup = {0};
     switch (shape.kind) {
     case SHAPE_SPHERE:
     case SHAPE_CAPSULE:
-        loose = tessellate_round(shape_radius(shape), shape_stem(shape), sides);
+        soup = tessellate_capsule(shape_radius(shape), shape_half_length(shape), sides);
         break;
     case SHAPE_BOX:
-        loose = tessellate_box(shape.half);
+        soup = tessellate_box(shape.half);
         break;
     case SHAPE_CYLINDER:
-        loose = tessellate_cylinder(shape_radius(shape), shape.half.y, sides);
+        soup = tessellate_cylinder(shape_radius(shape), shape.half.y, sides);
         break;
     case SHAPE_PLANE:
-        return loose;
+        return soup;
     case SHAPE_CONE:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
-        return copy_form(shape);
+        return copy_mesh(shape);
     }
     TriMesh welded;
-    trimesh_connect(&welded, &loose);
+    trimesh_connect(&welded, &soup);
     Mesh mesh = welded.mesh;
     welded.mesh = (Mesh){0};
     trimesh_free(&welded);
     return mesh;
 }
 
-// The points already put in the middles of edges.
+// A hash table of the midpoints already added to edges.
 typedef struct {
-    struct Middle {
+    struct Midpoint {
         uint64_t edge; // 0 for an empty slot
         uint32_t point;
     } * slots;
     size_t size;
-} Middles;
+} MidpointTable;
 
-static uint32_t middle_of(Middles *middles, Mesh *mesh, uint32_t a, uint32_t b) {
+static uint32_t edge_midpoint(MidpointTable *midpoints, Mesh *mesh, uint32_t a, uint32_t b) {
     uint64_t edge = a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
-    size_t slot = random_mix(edge) % middles->size;
-    while (middles->slots[slot].edge && middles->slots[slot].edge != edge)
-        slot = (slot + 1) % middles->size;
-    if (!middles->slots[slot].edge) {
+    size_t slot = random_mix(edge) % midpoints->size;
+    while (midpoints->slots[slot].edge && midpoints->slots[slot].edge != edge)
+        slot = (slot + 1) % midpoints->size;
+    if (!midpoints->slots[slot].edge) {
         Vec3 point = vec3_scale(vec3_add(mesh->points.items[a], mesh->points.items[b]), 0.5);
-        middles->slots[slot] = (struct Middle){edge, (uint32_t)ARRAY_PUSH(mesh->points, point)};
+        midpoints->slots[slot] = (struct Midpoint){edge, (uint32_t)ARRAY_PUSH(mesh->points, point)};
     }
-    return middles->slots[slot].point;
+    return midpoints->slots[slot].point;
 }
 
-// Halves its longest edge, if that is too long. Returns whether it did.
-static bool split_triangle(Mesh *mesh, size_t index, double longest, Middles *middles) {
+// Bisects its longest edge, if that is too long. Returns whether it did.
+static bool split_triangle(Mesh *mesh, size_t index, double max_edge, MidpointTable *midpoints) {
     Facet facet = mesh_facet(mesh, index);
     int from = -1;
     for (int k = 0; k < 3; k++) {
         double length = vec3_distance(facet.at[k], facet.at[(k + 1) % 3]);
-        from = length > longest ? k : from;
-        longest = scalar_max(longest, length);
+        from = length > max_edge ? k : from;
+        max_edge = scalar_max(max_edge, length);
     }
     if (from < 0)
         return false;
     int to = (from + 1) % 3;
     Triangle other = mesh->triangles.items[index];
     other.at[from] = mesh->triangles.items[index].at[to] =
-        middle_of(middles, mesh, other.at[from], other.at[to]);
+        edge_midpoint(midpoints, mesh, other.at[from], other.at[to]);
     ARRAY_PUSH(mesh->triangles, other);
     ARRAY_RESIZE(mesh->normals, 3 * mesh->triangles.count);
-    Float3 *own = &mesh->normals.items[3 * index],
-           *its = &mesh->normals.items[mesh->normals.count - 3];
-    memcpy(its, own, 3 * sizeof *own);
-    its[from] = own[to] = float3_from(vec3_unit(
-        (Vec3){own[from].x + own[to].x, own[from].y + own[to].y, own[from].z + own[to].z}));
+    Float3 *normals = &mesh->normals.items[3 * index],
+           *new_normals = &mesh->normals.items[mesh->normals.count - 3];
+    memcpy(new_normals, normals, 3 * sizeof *normals);
+    new_normals[from] = normals[to] = float3_from(
+        vec3_unit((Vec3){normals[from].x + normals[to].x, normals[from].y + normals[to].y,
+                         normals[from].z + normals[to].z}));
     return true;
 }
 
-// Every edge that is too long gets halved in both of its triangles, sooner or later. Each round
+// Every edge that is too long gets bisected in both of its triangles, sooner or later. Each pass
 // goes all the way to its length, so stopping after one leaves no cracks.
-void mesh_refine(Mesh *mesh, double longest, size_t most) {
-    double length = longest;
+void mesh_refine(Mesh *mesh, double max_edge, size_t max_triangles) {
+    double length = max_edge;
     for (size_t i = 0; i < 3 * mesh->triangles.count; i++) {
         Facet facet = mesh_facet(mesh, i / 3);
         while (vec3_distance(facet.at[i % 3], facet.at[(i + 1) % 3]) > 2 * length)
             length *= 2;
     }
-    for (bool more = true; more && 4 * mesh->triangles.count <= most; length /= 2) {
-        Middles middles = {.size = 32 * mesh->triangles.count};
-        middles.slots = memory_new(middles.size, sizeof *middles.slots);
+    for (bool more = true; more && 4 * mesh->triangles.count <= max_triangles; length /= 2) {
+        MidpointTable midpoints = {.size = 32 * mesh->triangles.count};
+        midpoints.slots = memory_new(midpoints.size, sizeof *midpoints.slots);
         for (size_t i = 0; i < mesh->triangles.count; i++)
-            while (split_triangle(mesh, i, length, &middles))
+            while (split_triangle(mesh, i, length, &midpoints))
                 continue;
-        free(middles.slots);
-        more = length > longest;
+        free(midpoints.slots);
+        more = length > max_edge;
     }
 }

@@ -1,12 +1,13 @@
-// A ball is filled with the twenty wedges of an icosahedron, and any other shape with cubes.
+// Tetrahedral meshing: a sphere from the twenty wedges of an icosahedron, any other shape from a
+// voxel grid.
 #include "core/geom/tet_mesh.h"
 
 #include "core/geom/shape_data.h"
 
-// A cube that a shape only grazes still gets this share of a full one's mass and stiffness.
+// A cube that a shape only grazes still gets this fraction of a full one's mass and stiffness.
 #define MIN_FILL 0.08
 
-enum { SAMPLES_A_SIDE = 4, MAX_CUBES_FOR_EACH_USED = 40 };
+enum { SAMPLES_PER_SIDE = 4, MAX_GRID_SPARSITY = 40 };
 
 static void add_tet(TetMesh *tet_mesh, Tet tet, double fill) {
     double volume = mat3_determinant(tet_edges(tet_mesh->nodes.items, tet)) / 6;
@@ -16,45 +17,45 @@ static void add_tet(TetMesh *tet_mesh, Tet tet, double fill) {
     ARRAY_PUSH(tet_mesh->volumes, fill * fabs(volume));
 }
 
-// The nodes of a grid that have been used, counted from 1.
+// Maps grid slots to node indices, counted from 1; 0 for a slot not yet used.
 typedef struct {
     TetMesh *tet_mesh;
-    uint32_t *numbers;
-} Numbering;
+    uint32_t *indices;
+} NodeMap;
 
-static uint32_t node_at(Numbering *numbering, size_t slot, Vec3 point) {
-    if (!numbering->numbers[slot])
-        numbering->numbers[slot] = (uint32_t)ARRAY_PUSH(numbering->tet_mesh->nodes, point) + 1;
-    return numbering->numbers[slot] - 1;
+static uint32_t node_at(NodeMap *node_map, size_t slot, Vec3 point) {
+    if (!node_map->indices[slot])
+        node_map->indices[slot] = (uint32_t)ARRAY_PUSH(node_map->tet_mesh->nodes, point) + 1;
+    return node_map->indices[slot] - 1;
 }
 
 typedef struct {
-    Numbering numbering;
+    NodeMap node_map;
     Vec3 corners[12];
     double radius;
     int shells;
-} Ball;
+} SphereMesher;
 
-// The wedge's corners are in rising order, and `steps` count toward each. Neighbouring wedges give
-// a node on their shared side the same slot.
-static uint32_t ball_node(Ball *ball, const int wedge[3], const int steps[3]) {
-    Vec3 way = {0};
+// The wedge's corners are in ascending order, and `steps` count toward each. Neighbouring wedges
+// give a node on their shared side the same slot.
+static uint32_t sphere_node(SphereMesher *sphere, const int wedge[3], const int steps[3]) {
+    Vec3 direction = {0};
     size_t slot = 0;
     for (int k = 0; k < 3; k++) {
-        way = vec3_add_scaled(way, ball->corners[wedge[k]], steps[k]);
+        direction = vec3_add_scaled(direction, sphere->corners[wedge[k]], steps[k]);
         if (steps[k])
-            slot = (slot * 12 + (size_t)wedge[k]) * (size_t)(ball->shells + 1) + (size_t)steps[k];
+            slot = (slot * 12 + (size_t)wedge[k]) * (size_t)(sphere->shells + 1) + (size_t)steps[k];
     }
-    double radius = ball->radius * (steps[0] + steps[1] + steps[2]) / ball->shells;
-    return node_at(&ball->numbering, slot, vec3_scale(vec3_unit(way), radius));
+    double radius = sphere->radius * (steps[0] + steps[1] + steps[2]) / sphere->shells;
+    return node_at(&sphere->node_map, slot, vec3_scale(vec3_unit(direction), radius));
 }
 
 // Freudenthal's subdivision: each tet is a walk of three unit steps, in one of six orders, that
 // keeps to shells >= x >= y >= z >= 0.
-static void fill_wedge(Ball *ball, const int wedge[3]) {
+static void fill_wedge(SphereMesher *sphere, const int wedge[3]) {
     static const int orders[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
                                      {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
-    int n = ball->shells;
+    int n = sphere->shells;
     for (int index = 0; index < 6 * n * n * n; index++) {
         int at[3] = {index / 6 % n, index / 6 / n % n, index / 6 / n / n}, steps[4][3];
         bool inside = true;
@@ -68,49 +69,49 @@ static void fill_wedge(Ball *ball, const int wedge[3]) {
             continue;
         Tet tet;
         for (int k = 0; k < 4; k++)
-            tet.at[k] = ball_node(ball, wedge, steps[k]);
-        add_tet(ball->numbering.tet_mesh, tet, 1);
+            tet.at[k] = sphere_node(sphere, wedge, steps[k]);
+        add_tet(sphere->node_map.tet_mesh, tet, 1);
     }
 }
 
 // A corner points straight down, so that a ball set on the ground touches it.
-static void fill_ball(TetMesh *tet_mesh, double radius, int resolution) {
-    Ball ball = {
+static void fill_sphere(TetMesh *tet_mesh, double radius, int resolution) {
+    SphereMesher sphere = {
         .radius = radius, .shells = (2 * resolution + 2) / 3, .corners = {{0, -1, 0}, {0, 1, 0}}};
     for (int k = 0; k < 10; k++) {
-        SinCos turn = scalar_sin_cos_turns(k / 10.0);
-        ball.corners[2 + k] = vec3_unit((Vec3){2 * turn.cos, k % 2 ? 1 : -1, 2 * turn.sin});
+        SinCos angle = scalar_sin_cos_turns(k / 10.0);
+        sphere.corners[2 + k] = vec3_unit((Vec3){2 * angle.cos, k % 2 ? 1 : -1, 2 * angle.sin});
     }
-    size_t side = 12 * (size_t)(ball.shells + 1);
-    ball.numbering = (Numbering){tet_mesh, memory_new(side * side * side, sizeof(uint32_t))};
-    const Vec3 *c = ball.corners;
+    size_t side = 12 * (size_t)(sphere.shells + 1);
+    sphere.node_map = (NodeMap){tet_mesh, memory_new(side * side * side, sizeof(uint32_t))};
+    const Vec3 *c = sphere.corners;
     for (int i = 0; i < 12; i++)
         for (int j = i + 1; j < 12; j++)
             for (int k = j + 1; k < 12; k++)
                 if (vec3_dot(c[i], c[j]) > 0 && vec3_dot(c[j], c[k]) > 0 &&
                     vec3_dot(c[k], c[i]) > 0)
-                    fill_wedge(&ball, (int[]){i, j, k});
-    free(ball.numbering.numbers);
-    tet_mesh->spacing = radius / ball.shells;
+                    fill_wedge(&sphere, (int[]){i, j, k});
+    free(sphere.node_map.indices);
+    tet_mesh->spacing = radius / sphere.shells;
 }
 
 static bool is_inside(Shape shape, Vec3 point) {
-    return shape.shape_data ? trimesh_holds(&shape.shape_data->surface,
-                                            vec3_scale(point, 1 / shape_data_scale(shape)))
+    return shape.shape_data ? trimesh_contains(&shape.shape_data->surface,
+                                               vec3_scale(point, 1 / shape_data_scale(shape)))
                             : shape_distance(shape, point) < 0;
 }
 
-// The share of a cube that the shape takes up; 0 if the cube is not needed.
-static double fill_of(Shape shape, Vec3 centre, Vec3 size) {
+// The fraction of a cube that the shape fills; 0 if the cube is not needed.
+static double fill_fraction(Shape shape, Vec3 centre, Vec3 size) {
     double distance = shape_distance(shape, centre);
     if (shape.kind == SHAPE_BOX || fabs(distance) > vec3_length(size) / 2)
         return distance < 0;
-    int inside = 0, n = SAMPLES_A_SIDE;
+    int inside = 0, n = SAMPLES_PER_SIDE;
     for (int k = 0; k < n * n * n; k++) {
         int x = k % n, y = k / n % n, z = k / n / n;
-        Vec3 place =
+        Vec3 offset =
             vec3_sub(vec3_scale((Vec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / n), vec3_all(0.5));
-        inside += is_inside(shape, vec3_add(centre, vec3_mul(place, size)));
+        inside += is_inside(shape, vec3_add(centre, vec3_mul(offset, size)));
     }
     return inside || distance < 0.45 * vec3_greatest(size)
                ? scalar_max((double)inside / (n * n * n), MIN_FILL)
@@ -119,15 +120,15 @@ static double fill_of(Shape shape, Vec3 centre, Vec3 size) {
 
 // Even, which makes the pattern the same in a mirror. A thin shape has two layers however thin they
 // are, so its cubes are widened until there are not too many.
-static Vec3 counts_for(Shape shape, Vec3 extent, int resolution) {
-    double wanted = resolution * resolution * resolution;
-    double used_share = shape_volume(shape) / (extent.x * extent.y * extent.z);
-    for (double side = scalar_pow(shape_volume(shape) / wanted, 1.0 / 3);; side *= 1.05) {
+static Vec3 grid_size(Shape shape, Vec3 extent, int resolution) {
+    double target = resolution * resolution * resolution;
+    double used_fraction = shape_volume(shape) / (extent.x * extent.y * extent.z);
+    for (double side = scalar_pow(shape_volume(shape) / target, 1.0 / 3);; side *= 1.05) {
         Vec3 pairs = vec3_add_scaled(vec3_all(0.5), extent, 0.5 / side);
         Vec3 counts = vec3_scale(
             vec3_max((Vec3){floor(pairs.x), floor(pairs.y), floor(pairs.z)}, vec3_all(1)), 2);
         double all = counts.x * counts.y * counts.z;
-        if (all * used_share <= 1.5 * wanted && all <= MAX_CUBES_FOR_EACH_USED * wanted)
+        if (all * used_fraction <= 1.5 * target && all <= MAX_GRID_SPARSITY * target)
             return counts;
     }
 }
@@ -136,37 +137,36 @@ static Vec3 counts_for(Shape shape, Vec3 extent, int resolution) {
 static void fill_with_cubes(TetMesh *tet_mesh, Shape shape, int resolution) {
     static const int corners[5][4] = {
         {0, 3, 5, 6}, {1, 0, 3, 5}, {2, 0, 3, 6}, {4, 0, 5, 6}, {7, 3, 5, 6}};
-    Aabb3d region = shape_bounds(shape, (Pose){.orientation = QUAT_IDENTITY});
-    Vec3 extent = vec3_sub(region.max, region.min), counts = counts_for(shape, extent, resolution);
+    Aabb3d bounds = shape_bounds(shape, (Pose){.orientation = QUAT_IDENTITY});
+    Vec3 extent = vec3_sub(bounds.max, bounds.min), counts = grid_size(shape, extent, resolution);
     Vec3 size = vec3_div(extent, counts);
     int nx = (int)counts.x, ny = (int)counts.y, nz = (int)counts.z;
-    Numbering numbering = {
-        tet_mesh,
-        memory_new((size_t)(nx + 1) * (size_t)(ny + 1) * (size_t)(nz + 1), sizeof(uint32_t))};
+    NodeMap node_map = {tet_mesh, memory_new((size_t)(nx + 1) * (size_t)(ny + 1) * (size_t)(nz + 1),
+                                             sizeof(uint32_t))};
     for (int cube = 0; cube < nx * ny * nz; cube++) {
         int x = cube % nx, y = cube / nx % ny, z = cube / nx / ny;
-        Vec3 centre = vec3_add(region.min, vec3_mul((Vec3){x + 0.5, y + 0.5, z + 0.5}, size));
-        double fill = fill_of(shape, centre, size);
+        Vec3 centre = vec3_add(bounds.min, vec3_mul((Vec3){x + 0.5, y + 0.5, z + 0.5}, size));
+        double fill = fill_fraction(shape, centre, size);
         for (int i = 0; i < 5 && fill > 0; i++) {
             Tet tet;
             for (int k = 0; k < 4; k++) {
                 int corner = corners[i][k] ^ (x + y + z) % 2;
                 int cx = x + (corner & 1), cy = y + (corner >> 1 & 1), cz = z + (corner >> 2);
                 int slot = (cz * (ny + 1) + cy) * (nx + 1) + cx;
-                tet.at[k] = node_at(&numbering, (size_t)slot,
-                                    vec3_add(region.min, vec3_mul((Vec3){cx, cy, cz}, size)));
+                tet.at[k] = node_at(&node_map, (size_t)slot,
+                                    vec3_add(bounds.min, vec3_mul((Vec3){cx, cy, cz}, size)));
             }
             add_tet(tet_mesh, tet, fill);
         }
     }
-    free(numbering.numbers);
+    free(node_map.indices);
     tet_mesh->spacing = vec3_least(size);
 }
 
 TetMesh tetrahedralize(Shape shape, int resolution) {
     TetMesh tet_mesh = {.is_flush = shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_BOX};
     if (shape.kind == SHAPE_SPHERE)
-        fill_ball(&tet_mesh, shape_radius(shape), resolution);
+        fill_sphere(&tet_mesh, shape_radius(shape), resolution);
     else
         fill_with_cubes(&tet_mesh, shape, resolution);
     double total = 0;

@@ -1,16 +1,16 @@
-// Where a mesh's triangles fail to enclose a volume.
+// Boundary edges: where a mesh is not watertight.
 #pragma once
 
 #include "core/geom/trimesh.h"
 
-// The area of the lids that would shut it, m^2. Cracks and T-junctions have next to none.
+// The area of the caps that would close it, m^2. Cracks and T-junctions have next to none.
 double trimesh_gap_area(const TriMesh *surface);
 
-// The other triangles along an edge.
+// The other triangles that share an edge.
 typedef struct {
     int count;
-    int balance;                   // those that run the other way, less those that run the same way
-    uint32_t triangle, far_corner; // of one of them
-} Sharers;
+    int balance; // those that run the other way, less those that run the same way
+    uint32_t triangle, opposite_vertex; // of one of them
+} EdgeNeighbours;
 
-Sharers trimesh_sharers(const TriMesh *surface, uint32_t own, int edge);
+EdgeNeighbours trimesh_edge_neighbours(const TriMesh *surface, uint32_t triangle, int edge);

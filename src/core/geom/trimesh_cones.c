@@ -1,8 +1,8 @@
-// A cone of normals for each node of a mesh's tree (Johnson and Cohen, 2001). Two meshes can come
-// to touch only where they face each other, which rules out most pairs of nearby triangles.
+// A normal cone for each node of a mesh's BVH (Johnson and Cohen, 2001). Two meshes can come to
+// touch only where they face each other, which culls most pairs of nearby triangles.
 #include "core/geom/trimesh.h"
 
-#define ANY_WAY ((NormalCone){{0, 1, 0}, 2})
+#define FULL_CONE ((NormalCone){{0, 1, 0}, 2})
 
 static double angle_between(Vec3 a, Vec3 b) {
     return scalar_atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
@@ -10,45 +10,45 @@ static double angle_between(Vec3 a, Vec3 b) {
 
 static NormalCone cone_union(NormalCone a, NormalCone b) {
     if (a.angle >= PI / 2 || b.angle >= PI / 2)
-        return ANY_WAY;
+        return FULL_CONE;
     Vec3 first = a.axis, second = b.axis;
-    double apart = angle_between(first, second), share = (apart + b.angle - a.angle) / 2;
-    if (share <= 0 || share >= apart)
-        return share <= 0 ? a : b;
-    SinCos turn = scalar_sin_cos_turns(share / (2 * PI));
-    Vec3 axis = vec3_add_scaled(vec3_scale(first, turn.cos), vec3_unit(vec3_across(second, first)),
-                                turn.sin);
-    return (NormalCone){axis, (a.angle + share)};
+    double between = angle_between(first, second), shift = (between + b.angle - a.angle) / 2;
+    if (shift <= 0 || shift >= between)
+        return shift <= 0 ? a : b;
+    SinCos rotation = scalar_sin_cos_turns(shift / (2 * PI));
+    Vec3 axis = vec3_add_scaled(vec3_scale(first, rotation.cos),
+                                vec3_unit(vec3_across(second, first)), rotation.sin);
+    return (NormalCone){axis, (a.angle + shift)};
 }
 
-// Each triangle's cone takes in those round its corners. At a free edge anything may lead.
-static NormalCone cone_of_triangle(const TriMesh *surface, const Vec3 *normals, const bool *is_free,
-                                   uint32_t index) {
-    enum { MAX_IN_A_RING = 64 };
-    Vec3 own = normals[index], furthest = own;
-    double least = 1;
+// Each triangle's cone includes the normals round its vertices. At a boundary edge it is the full
+// cone.
+static NormalCone cone_of_triangle(const TriMesh *surface, const Vec3 *normals,
+                                   const bool *is_boundary, uint32_t index) {
+    enum { MAX_VALENCE = 64 };
+    Vec3 normal = normals[index], furthest = normal;
+    double min_cosine = 1;
     for (int k = 0; k < 3; k++) {
         uint32_t point = surface->mesh.triangles.items[index].at[k];
-        if (is_free[point] ||
-            surface->ring_starts.items[point + 1] - surface->ring_starts.items[point] >
-                MAX_IN_A_RING)
-            return ANY_WAY;
+        if (is_boundary[point] ||
+            surface->ring_starts.items[point + 1] - surface->ring_starts.items[point] > MAX_VALENCE)
+            return FULL_CONE;
         FOR_EACH_IN_RING(other, surface, point) {
-            double cosine = vec3_dot(normals[*other], own);
-            furthest = cosine < least ? normals[*other] : furthest;
-            least = scalar_min(least, cosine);
+            double cosine = vec3_dot(normals[*other], normal);
+            furthest = cosine < min_cosine ? normals[*other] : furthest;
+            min_cosine = scalar_min(min_cosine, cosine);
         }
     }
-    return least > 0 ? (NormalCone){own, angle_between(own, furthest)} : ANY_WAY;
+    return min_cosine > 0 ? (NormalCone){normal, angle_between(normal, furthest)} : FULL_CONE;
 }
 
-void trimesh_find_cones(TriMesh *surface, const Vec3 *normals) {
+void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals) {
     const Bvh *tree = &surface->tree;
-    bool *is_free = memory_new(surface->mesh.points.count, sizeof *is_free);
+    bool *is_boundary = memory_new(surface->mesh.points.count, sizeof *is_boundary);
     for (size_t i = 0; i < 3 * surface->mesh.triangles.count; i++) {
         const uint32_t *at = surface->mesh.triangles.items[i / 3].at;
-        if (surface->across.items[i / 3].at[i % 3] == NO_POINT)
-            is_free[at[i % 3]] = is_free[at[(i + 1) % 3]] = true;
+        if (surface->opposite.items[i / 3].at[i % 3] == NO_VERTEX)
+            is_boundary[at[i % 3]] = is_boundary[at[(i + 1) % 3]] = true;
     }
     ARRAY_RESIZE(surface->cones, tree->nodes.count);
     NormalCone *cones = surface->cones.items;
@@ -57,10 +57,10 @@ void trimesh_find_cones(TriMesh *surface, const Vec3 *normals) {
         if (!node->count)
             cones[i] = cone_union(cones[node->first], cones[node->first + 1]);
         for (uint32_t k = 0; k < node->count; k++) {
-            NormalCone own =
-                cone_of_triangle(surface, normals, is_free, tree->items.items[node->first + k].id);
-            cones[i] = k ? cone_union(cones[i], own) : own;
+            NormalCone cone = cone_of_triangle(surface, normals, is_boundary,
+                                               tree->items.items[node->first + k].id);
+            cones[i] = k ? cone_union(cones[i], cone) : cone;
         }
     }
-    free(is_free);
+    free(is_boundary);
 }

@@ -1,23 +1,24 @@
-// Works out how a mesh's triangles join up, whatever state its exporter left it in.
+// Mesh repair and adjacency: welds vertices, drops duplicate faces, makes the winding consistent
+// and outward, and decides whether the mesh is closed.
 #include "core/geom/trimesh.h"
 
 #include "core/base/union_find.h"
 #include "core/geom/trimesh_boundary.h"
 #include "core/math/random.h"
 
-// Points are one if they agree to about this share of the mesh's extent, as floats and six typed
-// digits do.
-#define WELD_SHARE 0x1p-22
+// Vertices are welded if they agree to about this fraction of the mesh's extent, as floats and six
+// typed digits do.
+#define WELD_TOLERANCE 0x1p-22
 
-// A mesh with gaps is still a solid if their area times its extent is under this share of its
+// A mesh with holes is still closed if their area times its extent is under this fraction of its
 // volume, which is then known to a third of that.
 #define MAX_LEAK 0.01
 
-static Aabb3d aabb3d_of_points(const Mesh *mesh) {
-    Aabb3d region = AABB3D_EMPTY;
+static Aabb3d vertex_bounds(const Mesh *mesh) {
+    Aabb3d bounds = AABB3D_EMPTY;
     for (size_t i = 0; i < mesh->points.count; i++)
-        region = aabb3d_union(region, (Aabb3d){mesh->points.items[i], mesh->points.items[i]});
-    return region;
+        bounds = aabb3d_union(bounds, (Aabb3d){mesh->points.items[i], mesh->points.items[i]});
+    return bounds;
 }
 
 static Vec3 cell_of(Vec3 point, double scale) {
@@ -31,17 +32,17 @@ static uint64_t hash_of(Vec3 cell) {
     return random_mix(words[0] + random_mix(words[1] + random_mix(words[2])));
 }
 
-// For each point, the first that lies in the same place. The caller frees the list.
-static uint32_t *find_twins(const Mesh *mesh) {
-    Aabb3d region = aabb3d_of_points(mesh);
+// For each vertex, the first at the same position. The caller frees the list.
+static uint32_t *find_duplicates(const Mesh *mesh) {
+    Aabb3d bounds = vertex_bounds(mesh);
     int exponent;
-    frexp(vec3_greatest(vec3_sub(region.max, region.min)) * WELD_SHARE + 1e-30, &exponent);
+    frexp(vec3_greatest(vec3_sub(bounds.max, bounds.min)) * WELD_TOLERANCE + 1e-30, &exponent);
     double scale = ldexp(1, -exponent);
     size_t size = 16;
     while (size < 2 * mesh->points.count)
         size *= 2;
-    uint32_t *slots = memory_new(size, sizeof *slots); // points, counted from 1
-    uint32_t *twins = memory_new(mesh->points.count, sizeof *twins);
+    uint32_t *slots = memory_new(size, sizeof *slots); // vertices, counted from 1
+    uint32_t *duplicates = memory_new(mesh->points.count, sizeof *duplicates);
     for (uint32_t i = 0; i < mesh->points.count; i++) {
         Vec3 cell = cell_of(mesh->points.items[i], scale);
         size_t slot = hash_of(cell) & (size - 1);
@@ -49,10 +50,10 @@ static uint32_t *find_twins(const Mesh *mesh) {
                !vec3_is_zero(vec3_sub(cell_of(mesh->points.items[slots[slot] - 1], scale), cell)))
             slot = (slot + 1) & (size - 1);
         slots[slot] = slots[slot] ? slots[slot] : i + 1;
-        twins[i] = slots[slot] - 1;
+        duplicates[i] = slots[slot] - 1;
     }
     free(slots);
-    return twins;
+    return duplicates;
 }
 
 static void move_triangle(Mesh *mesh, size_t from, size_t to) {
@@ -66,25 +67,26 @@ static void keep_first_triangles(Mesh *mesh, size_t count) {
     mesh->normals.count = mesh->normals.count ? 3 * count : 0;
 }
 
-// Drops the triangles that then have a corner twice, and the points that none uses. Returns whether
-// any has an area.
+// Drops the triangles that then repeat a vertex, and unused vertices. Returns whether any triangle
+// has an area.
 static bool weld(Mesh *mesh) {
-    uint32_t *twins = find_twins(mesh), *numbers = memory_new(mesh->points.count, sizeof *numbers);
+    uint32_t *duplicates = find_duplicates(mesh),
+             *indices = memory_new(mesh->points.count, sizeof *indices);
     Mesh welded = {0};
     size_t kept = 0;
     bool has_area = false;
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         const uint32_t *given = mesh->triangles.items[i].at;
-        Triangle triangle = {{twins[given[0]], twins[given[1]], twins[given[2]]}};
+        Triangle triangle = {{duplicates[given[0]], duplicates[given[1]], duplicates[given[2]]}};
         uint32_t *at = triangle.at;
         if (at[0] == at[1] || at[1] == at[2] || at[2] == at[0])
             continue;
         Facet facet = facet_of(mesh->points.items, triangle);
         has_area |= vec3_length(facet_normal(&facet)) > 0;
         for (int k = 0; k < 3; k++) {
-            if (!numbers[at[k]])
-                numbers[at[k]] = (uint32_t)ARRAY_PUSH(welded.points, facet.at[k]) + 1;
-            at[k] = numbers[at[k]] - 1;
+            if (!indices[at[k]])
+                indices[at[k]] = (uint32_t)ARRAY_PUSH(welded.points, facet.at[k]) + 1;
+            at[k] = indices[at[k]] - 1;
         }
         mesh->triangles.items[i] = triangle;
         move_triangle(mesh, i, kept++);
@@ -92,12 +94,12 @@ static bool weld(Mesh *mesh) {
     keep_first_triangles(mesh, kept);
     free(mesh->points.items);
     mesh->points = welded.points;
-    free(twins);
-    free(numbers);
+    free(duplicates);
+    free(indices);
     return has_area;
 }
 
-static void list_rings(TriMesh *surface) {
+static void build_rings(TriMesh *surface) {
     const Mesh *mesh = &surface->mesh;
     surface->ring_starts.count = 0;
     ARRAY_EXTEND(surface->ring_starts, mesh->points.count + 1);
@@ -112,43 +114,44 @@ static void list_rings(TriMesh *surface) {
 }
 
 // Keeps the triangles that are not marked.
-static void drop_triangles(TriMesh *surface, const uint8_t *is_spare) {
+static void drop_triangles(TriMesh *surface, const uint8_t *is_dropped) {
     Mesh *mesh = &surface->mesh;
     size_t kept = 0;
     for (size_t i = 0; i < mesh->triangles.count; i++)
-        if (!is_spare[i])
+        if (!is_dropped[i])
             move_triangle(mesh, i, kept++);
     if (kept == mesh->triangles.count)
         return;
     keep_first_triangles(mesh, kept);
     weld(mesh);
-    list_rings(surface);
+    build_rings(surface);
 }
 
-static bool repeats_an_earlier(const TriMesh *surface, uint32_t own) {
+static bool is_duplicate_triangle(const TriMesh *surface, uint32_t triangle) {
     const Triangle *triangles = surface->mesh.triangles.items;
-    const uint32_t *starts = surface->ring_starts.items, *at = triangles[own].at;
-    int hub = 0;
+    const uint32_t *starts = surface->ring_starts.items, *at = triangles[triangle].at;
+    int pivot = 0;
     for (int k = 1; k < 3; k++)
-        if (starts[at[k] + 1] - starts[at[k]] < starts[at[hub] + 1] - starts[at[hub]])
-            hub = k;
-    FOR_EACH_IN_RING(other, surface, at[hub]) {
-        if (*other == own) // a ring is in rising order
+        if (starts[at[k] + 1] - starts[at[k]] < starts[at[pivot] + 1] - starts[at[pivot]])
+            pivot = k;
+    FOR_EACH_IN_RING(other, surface, at[pivot]) {
+        if (*other == triangle) // a ring is in ascending order
             break;
-        const uint32_t *its = triangles[*other].at;
-        int k = its[0] == at[hub] ? 0 : its[1] == at[hub] ? 1 : 2;
-        if (its[(k + 1) % 3] == at[(hub + 1) % 3] && its[(k + 2) % 3] == at[(hub + 2) % 3])
+        const uint32_t *others = triangles[*other].at;
+        int k = others[0] == at[pivot] ? 0 : others[1] == at[pivot] ? 1 : 2;
+        if (others[(k + 1) % 3] == at[(pivot + 1) % 3] &&
+            others[(k + 2) % 3] == at[(pivot + 2) % 3])
             return true;
     }
     return false;
 }
 
-static void drop_repeats(TriMesh *surface) {
-    uint8_t *is_spare = memory_new(surface->mesh.triangles.count, 1);
+static void drop_duplicate_triangles(TriMesh *surface) {
+    uint8_t *is_dropped = memory_new(surface->mesh.triangles.count, 1);
     for (uint32_t i = 0; i < surface->mesh.triangles.count; i++)
-        is_spare[i] = repeats_an_earlier(surface, i);
-    drop_triangles(surface, is_spare);
-    free(is_spare);
+        is_dropped[i] = is_duplicate_triangle(surface, i);
+    drop_triangles(surface, is_dropped);
+    free(is_dropped);
 }
 
 static void flip(Mesh *mesh, uint32_t index) {
@@ -161,21 +164,21 @@ static void flip(Mesh *mesh, uint32_t index) {
     }
 }
 
-// Triangles that join up, as a stretch of the order in which they were reached.
+// A connected component, as a range of the order in which triangles were visited.
 typedef struct {
     size_t first, end;
     double volume;
-    Aabb3d region;
-    uint64_t rim; // a hash of its border: 0 if it has none, and negated if it is turned over
-} Patchwork;
+    Aabb3d bounds;
+    uint64_t boundary_hash; // 0 if it has no boundary; negated if it is flipped
+} Component;
 
-typedef ARRAY(Patchwork) Patchworks;
+typedef ARRAY(Component) Components;
 
-static void flip_all(Mesh *mesh, const Indices *order, Patchwork *piece) {
-    for (size_t i = piece->first; i < piece->end; i++)
+static void flip_all(Mesh *mesh, const Indices *order, Component *component) {
+    for (size_t i = component->first; i < component->end; i++)
         flip(mesh, order->items[i]);
-    piece->volume = -piece->volume;
-    piece->rim = -piece->rim;
+    component->volume = -component->volume;
+    component->boundary_hash = -component->boundary_hash;
 }
 
 static uint64_t hash_of_edge(Triangle triangle, int edge) {
@@ -183,113 +186,116 @@ static uint64_t hash_of_edge(Triangle triangle, int edge) {
     return random_mix(from << 32 | to) - random_mix(to << 32 | from);
 }
 
-// Makes all that joins the seed face the way that most of it did.
-static Patchwork spread_from(TriMesh *surface, uint32_t seed, uint8_t *reached, Indices *order) {
+// Gives the seed's component the winding that most of it had.
+static Component flood_fill(TriMesh *surface, uint32_t seed, uint8_t *visited, Indices *order) {
     Mesh *mesh = &surface->mesh;
-    Patchwork piece = {.first = ARRAY_PUSH(*order, seed), .region = AABB3D_EMPTY};
-    reached[seed] = true;
+    Component component = {.first = ARRAY_PUSH(*order, seed), .bounds = AABB3D_EMPTY};
+    visited[seed] = true;
     size_t flipped = 0;
-    for (piece.end = piece.first; piece.end < order->count; piece.end++) {
-        uint32_t own = order->items[piece.end];
-        Facet facet = mesh_facet(mesh, own);
-        piece.volume +=
+    for (component.end = component.first; component.end < order->count; component.end++) {
+        uint32_t triangle = order->items[component.end];
+        Facet facet = mesh_facet(mesh, triangle);
+        component.volume +=
             vec3_dot(vec3_sub(facet.at[0], mesh->points.items[0]), facet_normal(&facet)) / 6;
         for (int edge = 0; edge < 3; edge++) {
-            piece.region = aabb3d_union(piece.region, (Aabb3d){facet.at[edge], facet.at[edge]});
-            Sharers sharers = trimesh_sharers(surface, own, edge);
-            if (sharers.count != 1)
-                piece.rim += hash_of_edge(mesh->triangles.items[own], edge);
-            if (sharers.count != 1 || reached[sharers.triangle])
+            component.bounds =
+                aabb3d_union(component.bounds, (Aabb3d){facet.at[edge], facet.at[edge]});
+            EdgeNeighbours neighbours = trimesh_edge_neighbours(surface, triangle, edge);
+            if (neighbours.count != 1)
+                component.boundary_hash += hash_of_edge(mesh->triangles.items[triangle], edge);
+            if (neighbours.count != 1 || visited[neighbours.triangle])
                 continue;
-            if (sharers.balance < 0)
-                flip(mesh, sharers.triangle);
-            flipped += sharers.balance < 0;
-            reached[sharers.triangle] = true;
-            ARRAY_PUSH(*order, sharers.triangle);
+            if (neighbours.balance < 0)
+                flip(mesh, neighbours.triangle);
+            flipped += neighbours.balance < 0;
+            visited[neighbours.triangle] = true;
+            ARRAY_PUSH(*order, neighbours.triangle);
         }
     }
-    if (2 * flipped > piece.end - piece.first)
-        flip_all(mesh, order, &piece);
-    return piece;
+    if (2 * flipped > component.end - component.first)
+        flip_all(mesh, order, &component);
+    return component;
 }
 
-static void find_pieces(TriMesh *surface, Indices *order, Patchworks *pieces) {
-    uint8_t *reached = memory_new(surface->mesh.triangles.count, 1);
-    order->count = pieces->count = 0;
+static void find_components(TriMesh *surface, Indices *order, Components *components) {
+    uint8_t *visited = memory_new(surface->mesh.triangles.count, 1);
+    order->count = components->count = 0;
     for (uint32_t seed = 0; seed < surface->mesh.triangles.count; seed++) {
-        if (reached[seed])
+        if (visited[seed])
             continue;
-        Patchwork piece = spread_from(surface, seed, reached, order);
-        ARRAY_PUSH(*pieces, piece);
+        Component component = flood_fill(surface, seed, visited, order);
+        ARRAY_PUSH(*components, component);
     }
-    free(reached);
+    free(visited);
 }
 
-static uint64_t either_way(uint64_t rim) { return rim < -rim ? rim : -rim; }
+static uint64_t unsigned_hash(uint64_t hash) { return hash < -hash ? hash : -hash; }
 
-static int compare_rims(const void *first, const void *second) {
-    const Patchwork *a = first, *b = second;
-    if (either_way(a->rim) != either_way(b->rim))
-        return either_way(a->rim) < either_way(b->rim) ? -1 : 1;
+static int compare_boundaries(const void *first, const void *second) {
+    const Component *a = first, *b = second;
+    if (unsigned_hash(a->boundary_hash) != unsigned_hash(b->boundary_hash))
+        return unsigned_hash(a->boundary_hash) < unsigned_hash(b->boundary_hash) ? -1 : 1;
     return (a->first > b->first) - (a->first < b->first);
 }
 
-// A quad that is not flat leaves a little volume between its two ways of being cut.
-static bool are_back_to_back(const Patchwork *a, const Patchwork *b) {
-    double extent = aabb3d_diagonal(a->region);
-    return a->rim && a->rim == -b->rim &&
+// A non-planar quad leaves a little volume between its two triangulations.
+static bool are_back_to_back(const Component *a, const Component *b) {
+    double extent = aabb3d_diagonal(a->bounds);
+    return a->boundary_hash && a->boundary_hash == -b->boundary_hash &&
            fabs(a->volume + b->volume) <= 0.02 * extent * extent * extent;
 }
 
 // Some exporters write every face of a solid twice, back to back. Returns whether this one did.
-static bool drop_backs(TriMesh *surface, const Indices *order, const Patchworks *pieces) {
-    if (pieces->count % 2)
+static bool drop_back_faces(TriMesh *surface, const Indices *order, const Components *components) {
+    if (components->count % 2)
         return false;
-    Patchworks sorted = {0};
-    ARRAY_COPY(sorted, *pieces);
-    qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_rims);
-    uint8_t *is_spare = memory_new(order->count, 1);
+    Components sorted = {0};
+    ARRAY_COPY(sorted, *components);
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_boundaries);
+    uint8_t *is_dropped = memory_new(order->count, 1);
     bool paired = true;
     for (size_t i = 1; paired && i < sorted.count; i += 2) {
-        const Patchwork *back = &sorted.items[i];
-        paired = are_back_to_back(back - 1, back) &&
-                 (i == 1 || either_way(back[-2].rim) != either_way(back->rim));
+        const Component *back = &sorted.items[i];
+        paired =
+            are_back_to_back(back - 1, back) &&
+            (i == 1 || unsigned_hash(back[-2].boundary_hash) != unsigned_hash(back->boundary_hash));
         for (size_t k = back->first; k < back->end; k++)
-            is_spare[order->items[k]] = true;
+            is_dropped[order->items[k]] = true;
     }
     if (paired)
-        drop_triangles(surface, is_spare);
-    free(is_spare);
+        drop_triangles(surface, is_dropped);
+    free(is_dropped);
     free(sorted.items);
     return paired;
 }
 
-// A piece with a border has no volume of its own, so those that meet are made one, as the walls of
-// blocks that share faces.
-static void merge_bordered(const Mesh *mesh, Indices *order, Patchworks *pieces) {
+// A component with a boundary has no volume of its own, so those that touch are merged, like the
+// walls of blocks that share faces.
+static void merge_open_components(const Mesh *mesh, Indices *order, Components *components) {
     Indices shells = {0};
     sets_reset(&shells, mesh->points.count);
-    const Patchwork *end = pieces->items + pieces->count;
-    for (const Patchwork *piece = pieces->items; piece < end; piece++) {
-        for (size_t i = piece->first; piece->rim && i < piece->end; i++) {
+    const Component *end = components->items + components->count;
+    for (const Component *component = components->items; component < end; component++) {
+        for (size_t i = component->first; component->boundary_hash && i < component->end; i++) {
             const uint32_t *at = mesh->triangles.items[order->items[i]].at;
             sets_join(shells.items, at[0], at[1]);
             sets_join(shells.items, at[0], at[2]);
         }
     }
-    uint32_t *numbers = memory_new(mesh->points.count, sizeof *numbers); // counted from 1
-    uint32_t *homes = memory_new(pieces->count, sizeof *homes);
-    Patchworks merged = {0};
-    ARRAY_RESERVE(merged, pieces->count);
-    for (const Patchwork *piece = pieces->items; piece < end; piece++) {
-        uint32_t point = mesh->triangles.items[order->items[piece->first]].at[0], own = 0;
-        uint32_t *number = piece->rim ? &numbers[sets_find(shells.items, point)] : &own;
-        if (!*number)
-            *number = (uint32_t)ARRAY_PUSH(merged, (Patchwork){.region = AABB3D_EMPTY}) + 1;
-        Patchwork *whole = &merged.items[homes[piece - pieces->items] = *number - 1];
-        whole->end += piece->end - piece->first;
-        whole->volume += piece->volume;
-        whole->region = aabb3d_union(whole->region, piece->region);
+    uint32_t *indices = memory_new(mesh->points.count, sizeof *indices); // counted from 1
+    uint32_t *merged_index = memory_new(components->count, sizeof *merged_index);
+    Components merged = {0};
+    ARRAY_RESERVE(merged, components->count);
+    for (const Component *component = components->items; component < end; component++) {
+        uint32_t point = mesh->triangles.items[order->items[component->first]].at[0], unshared = 0;
+        uint32_t *index =
+            component->boundary_hash ? &indices[sets_find(shells.items, point)] : &unshared;
+        if (!*index)
+            *index = (uint32_t)ARRAY_PUSH(merged, (Component){.bounds = AABB3D_EMPTY}) + 1;
+        Component *whole = &merged.items[merged_index[component - components->items] = *index - 1];
+        whole->end += component->end - component->first;
+        whole->volume += component->volume;
+        whole->bounds = aabb3d_union(whole->bounds, component->bounds);
     }
     for (size_t i = 0, next = 0; i < merged.count; i++) {
         size_t count = merged.items[i].end;
@@ -298,54 +304,58 @@ static void merge_bordered(const Mesh *mesh, Indices *order, Patchworks *pieces)
     }
     Indices before = {0};
     ARRAY_COPY(before, *order);
-    for (const Patchwork *piece = pieces->items; piece < end; piece++)
-        for (size_t i = piece->first; i < piece->end; i++)
-            order->items[merged.items[homes[piece - pieces->items]].end++] = before.items[i];
+    for (const Component *component = components->items; component < end; component++)
+        for (size_t i = component->first; i < component->end; i++)
+            order->items[merged.items[merged_index[component - components->items]].end++] =
+                before.items[i];
     free(shells.items);
-    free(numbers);
-    free(homes);
+    free(indices);
+    free(merged_index);
     free(before.items);
-    free(pieces->items);
-    *pieces = merged;
+    free(components->items);
+    *components = merged;
 }
 
 // Returns whether every edge has as many triangles one way as the other.
 static bool find_neighbours(TriMesh *surface) {
-    ARRAY_RESIZE(surface->across, surface->mesh.triangles.count);
+    ARRAY_RESIZE(surface->opposite, surface->mesh.triangles.count);
     bool balanced = true;
-    for (uint32_t i = 0; i < surface->across.count; i++) {
+    for (uint32_t i = 0; i < surface->opposite.count; i++) {
         for (int edge = 0; edge < 3; edge++) {
-            Sharers sharers = trimesh_sharers(surface, i, edge);
-            surface->across.items[i].at[edge] = sharers.count == 1 ? sharers.far_corner : NO_POINT;
-            balanced &= sharers.balance == 1;
+            EdgeNeighbours neighbours = trimesh_edge_neighbours(surface, i, edge);
+            surface->opposite.items[i].at[edge] =
+                neighbours.count == 1 ? neighbours.opposite_vertex : NO_VERTEX;
+            balanced &= neighbours.balance == 1;
         }
     }
     return balanced;
 }
 
-static bool is_cavity(const Patchworks *pieces, const Patchwork *hollow) {
-    for (const Patchwork *solid = pieces->items; solid < pieces->items + pieces->count; solid++)
+static bool is_cavity(const Components *components, const Component *hollow) {
+    for (const Component *solid = components->items; solid < components->items + components->count;
+         solid++)
         if (solid->volume > -hollow->volume &&
-            vec3_least(vec3_min(vec3_sub(hollow->region.min, solid->region.min),
-                                vec3_sub(solid->region.max, hollow->region.max))) > 0)
+            vec3_least(vec3_min(vec3_sub(hollow->bounds.min, solid->bounds.min),
+                                vec3_sub(solid->bounds.max, hollow->bounds.max))) > 0)
             return true;
     return false;
 }
 
-// A piece that faces inward is a cavity if it lies within another, and otherwise a mistake. Returns
-// whether it turned any.
-static bool face_outward(Mesh *mesh, const Indices *order, const Patchworks *pieces,
-                         double volume) {
-    bool turned = volume < 0;
-    for (size_t i = 0; volume < 0 && i < pieces->count; i++)
-        flip_all(mesh, order, &pieces->items[i]);
-    for (Patchwork *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
-        if (piece->volume < 0 && !is_cavity(pieces, piece)) {
-            flip_all(mesh, order, piece);
-            turned = true;
+// A component that faces inward is a cavity if it lies within another, and otherwise a mistake.
+// Returns whether it flipped any.
+static bool orient_outward(Mesh *mesh, const Indices *order, const Components *components,
+                           double volume) {
+    bool flipped = volume < 0;
+    for (size_t i = 0; volume < 0 && i < components->count; i++)
+        flip_all(mesh, order, &components->items[i]);
+    for (Component *component = components->items;
+         component < components->items + components->count; component++) {
+        if (component->volume < 0 && !is_cavity(components, component)) {
+            flip_all(mesh, order, component);
+            flipped = true;
         }
     }
-    return turned;
+    return flipped;
 }
 
 bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
@@ -354,29 +364,29 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
     mesh = &surface->mesh;
     if (!weld(mesh))
         return false;
-    list_rings(surface);
-    drop_repeats(surface);
+    build_rings(surface);
+    drop_duplicate_triangles(surface);
     Indices order = {0};
-    Patchworks pieces = {0};
-    find_pieces(surface, &order, &pieces);
-    if (drop_backs(surface, &order, &pieces))
-        find_pieces(surface, &order, &pieces);
-    if (pieces.count > 1)
-        merge_bordered(mesh, &order, &pieces);
-    double volume = 0, bulk = 0;
-    for (size_t i = 0; i < pieces.count; i++) {
-        volume += pieces.items[i].volume;
-        bulk += fabs(pieces.items[i].volume);
+    Components components = {0};
+    find_components(surface, &order, &components);
+    if (drop_back_faces(surface, &order, &components))
+        find_components(surface, &order, &components);
+    if (components.count > 1)
+        merge_open_components(mesh, &order, &components);
+    double volume = 0, unsigned_volume = 0;
+    for (size_t i = 0; i < components.count; i++) {
+        volume += components.items[i].volume;
+        unsigned_volume += fabs(components.items[i].volume);
     }
-    Aabb3d region = aabb3d_of_points(mesh);
-    double extent = aabb3d_diagonal(region);
+    Aabb3d bounds = vertex_bounds(mesh);
+    double extent = aabb3d_diagonal(bounds);
     bool balanced = find_neighbours(surface);
-    surface->closed = bulk > 1e-9 * extent * extent * extent &&
-                      (balanced || trimesh_gap_area(surface) * extent < MAX_LEAK * bulk);
+    surface->closed = unsigned_volume > 1e-9 * extent * extent * extent &&
+                      (balanced || trimesh_gap_area(surface) * extent < MAX_LEAK * unsigned_volume);
     surface->doubled = balanced && !surface->closed;
-    if (surface->closed && face_outward(mesh, &order, &pieces, volume))
+    if (surface->closed && orient_outward(mesh, &order, &components, volume))
         find_neighbours(surface);
     free(order.items);
-    free(pieces.items);
+    free(components.items);
     return true;
 }

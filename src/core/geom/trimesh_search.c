@@ -1,4 +1,4 @@
-// Questions that a mesh's tree answers.
+// BVH queries on a triangle mesh, in doubles: closest point, inside test, ray cast and support.
 #include "core/geom/trimesh.h"
 
 #include "core/geom/span.h"
@@ -8,90 +8,91 @@
          (item) < (surface)->tree.items.items + (node)->first + (node)->count; (item)++)
 
 static double distance_to_box(const Aabb *box, Vec3 point) {
-    Aabb3d region = aabb_to_aabb3d(box);
-    return vec3_distance(point, vec3_min(vec3_max(point, region.min), region.max));
+    Aabb3d bounds = aabb_to_aabb3d(box);
+    return vec3_distance(point, vec3_min(vec3_max(point, bounds.min), bounds.max));
 }
 
-static void find_nearest(const TriMesh *surface, const BvhNode *node, Vec3 point,
-                         NearestPoint *nearest) {
+static void closest_in_node(const TriMesh *surface, const BvhNode *node, Vec3 point,
+                            ClosestPoint *closest) {
     FOR_EACH_IN_LEAF(item, surface, node) {
         Facet facet = mesh_facet(&surface->mesh, item->id);
-        Vec3 shares = facet_nearest_shares(&facet, point), found = facet_point(&facet, shares);
+        Vec3 barycentrics = facet_closest_barycentrics(&facet, point),
+             found = facet_point(&facet, barycentrics);
         double distance = vec3_distance(point, found);
-        if (distance < nearest->distance)
-            *nearest = (NearestPoint){distance, item->id, shares, found};
+        if (distance < closest->distance)
+            *closest = (ClosestPoint){distance, item->id, barycentrics, found};
     }
     if (node->count)
         return;
     const BvhNode *children = &surface->tree.nodes.items[node->first];
     double distances[2] = {distance_to_box(&children[0].box, point),
                            distance_to_box(&children[1].box, point)};
-    for (int turn = 0, side = distances[1] < distances[0]; turn < 2; turn++, side ^= 1)
-        if (distances[side] < nearest->distance)
-            find_nearest(surface, &children[side], point, nearest);
+    for (int visit = 0, side = distances[1] < distances[0]; visit < 2; visit++, side ^= 1)
+        if (distances[side] < closest->distance)
+            closest_in_node(surface, &children[side], point, closest);
 }
 
-NearestPoint trimesh_nearest(const TriMesh *surface, Vec3 point, double reach) {
-    NearestPoint nearest = {.distance = reach};
-    find_nearest(surface, surface->tree.nodes.items, point, &nearest);
-    nearest.distance = nearest.distance < reach ? nearest.distance : INFINITY;
-    return nearest;
+ClosestPoint trimesh_closest_point(const TriMesh *surface, Vec3 point, double max_distance) {
+    ClosestPoint closest = {.distance = max_distance};
+    closest_in_node(surface, surface->tree.nodes.items, point, &closest);
+    closest.distance = closest.distance < max_distance ? closest.distance : INFINITY;
+    return closest;
 }
 
-// The ray goes a way along which no modeller would line up an edge.
-bool trimesh_holds(const TriMesh *surface, Vec3 point) {
+// By winding number, along a direction with which no modeller would line up an edge.
+bool trimesh_contains(const TriMesh *surface, Vec3 point) {
     return surface->closed &&
-           trimesh_cross(surface, point, (Vec3){0.5386732, 0.7213475, 0.4353157}).exits > 0;
+           trimesh_ray_cast(surface, point, (Vec3){0.5386732, 0.7213475, 0.4353157}).winding > 0;
 }
 
 double trimesh_distance(const TriMesh *surface, Vec3 point, Vec3 *normal) {
-    NearestPoint nearest = trimesh_nearest(surface, point, INFINITY);
-    double sign = trimesh_holds(surface, point) ? -1 : 1;
-    Facet facet = mesh_facet(&surface->mesh, nearest.triangle);
-    *normal = vec3_unit(nearest.distance > 1e-6 * surface->skin
-                            ? vec3_scale(vec3_sub(point, nearest.point), sign)
+    ClosestPoint closest = trimesh_closest_point(surface, point, INFINITY);
+    double sign = trimesh_contains(surface, point) ? -1 : 1;
+    Facet facet = mesh_facet(&surface->mesh, closest.triangle);
+    *normal = vec3_unit(closest.distance > 1e-6 * surface->skin
+                            ? vec3_scale(vec3_sub(point, closest.point), sign)
                             : facet_normal(&facet));
-    return sign * nearest.distance;
+    return sign * closest.distance;
 }
 
 typedef struct {
     Vec3 origin, direction, inverse;
-} Line;
+} MeshRay;
 
-static void cross_node(const TriMesh *surface, const BvhNode *node, const Line *line,
-                       Crossings *crossings) {
-    Aabb3d region = aabb3d_expand(aabb_to_aabb3d(&node->box), 1e-6 * surface->skin);
-    Span span = span_between(vec3_sub(region.min, line->origin), vec3_sub(region.max, line->origin),
-                             line->inverse);
+static void ray_cast_node(const TriMesh *surface, const BvhNode *node, const MeshRay *ray,
+                          RayCrossings *crossings) {
+    Aabb3d bounds = aabb3d_expand(aabb_to_aabb3d(&node->box), 1e-6 * surface->skin);
+    Span span = span_between(vec3_sub(bounds.min, ray->origin), vec3_sub(bounds.max, ray->origin),
+                             ray->inverse);
     if (!span.met || span.leave < 0)
         return;
     FOR_EACH_IN_LEAF(item, surface, node) {
         Facet facet = mesh_facet(&surface->mesh, item->id);
-        Vec3 shares;
-        double t = facet_hit(&facet, line->origin, line->direction, &shares);
+        Vec3 barycentrics;
+        double t = facet_hit(&facet, ray->origin, ray->direction, &barycentrics);
         crossings->first = scalar_min(crossings->first, t);
         if (t < INFINITY)
-            crossings->exits += vec3_dot(facet_normal(&facet), line->direction) > 0 ? 1 : -1;
+            crossings->winding += vec3_dot(facet_normal(&facet), ray->direction) > 0 ? 1 : -1;
     }
     for (uint32_t side = 0; side < 2 && !node->count; side++)
-        cross_node(surface, &surface->tree.nodes.items[node->first + side], line, crossings);
+        ray_cast_node(surface, &surface->tree.nodes.items[node->first + side], ray, crossings);
 }
 
-Crossings trimesh_cross(const TriMesh *surface, Vec3 origin, Vec3 direction) {
-    Crossings crossings = {INFINITY, 0};
-    Line line = {origin, direction, real3_safe_inverse(direction)};
-    cross_node(surface, surface->tree.nodes.items, &line, &crossings);
+RayCrossings trimesh_ray_cast(const TriMesh *surface, Vec3 origin, Vec3 direction) {
+    RayCrossings crossings = {INFINITY, 0};
+    MeshRay ray = {origin, direction, real3_safe_inverse(direction)};
+    ray_cast_node(surface, surface->tree.nodes.items, &ray, &crossings);
     return crossings;
 }
 
-static double box_reach(const Aabb *box, Vec3 direction) {
-    Aabb3d region = aabb_to_aabb3d(box);
-    return vec3_dot(vec3_max(vec3_mul(region.min, direction), vec3_mul(region.max, direction)),
+static double aabb_support(const Aabb *box, Vec3 direction) {
+    Aabb3d bounds = aabb_to_aabb3d(box);
+    return vec3_dot(vec3_max(vec3_mul(bounds.min, direction), vec3_mul(bounds.max, direction)),
                     vec3_all(1));
 }
 
-static double reach_within(const TriMesh *surface, const BvhNode *node, Vec3 direction,
-                           double best) {
+static double support_in_node(const TriMesh *surface, const BvhNode *node, Vec3 direction,
+                              double best) {
     FOR_EACH_IN_LEAF(item, surface, node) {
         Facet facet = mesh_facet(&surface->mesh, item->id);
         for (int k = 0; k < 3; k++)
@@ -100,38 +101,39 @@ static double reach_within(const TriMesh *surface, const BvhNode *node, Vec3 dir
     if (node->count)
         return best;
     const BvhNode *children = &surface->tree.nodes.items[node->first];
-    double reaches[2] = {box_reach(&children[0].box, direction),
-                         box_reach(&children[1].box, direction)};
+    double supports[2] = {aabb_support(&children[0].box, direction),
+                          aabb_support(&children[1].box, direction)};
     // Without the allowance for the boxes' rounding, a flat side would be searched all over.
-    for (int turn = 0, side = reaches[1] > reaches[0]; turn < 2; turn++, side ^= 1)
-        if (reaches[side] - 3e-7 * fabs(reaches[side]) > best)
-            best = reach_within(surface, &children[side], direction, best);
+    for (int visit = 0, side = supports[1] > supports[0]; visit < 2; visit++, side ^= 1)
+        if (supports[side] - 3e-7 * fabs(supports[side]) > best)
+            best = support_in_node(surface, &children[side], direction, best);
     return best;
 }
 
-double trimesh_reach(const TriMesh *surface, Vec3 direction) {
-    return reach_within(surface, surface->tree.nodes.items, direction, -INFINITY);
+double trimesh_support(const TriMesh *surface, Vec3 direction) {
+    return support_in_node(surface, surface->tree.nodes.items, direction, -INFINITY);
 }
 
-// A point is taken from the first triangle of its ring alone.
-static void list_beyond(const TriMesh *surface, const BvhNode *node, Vec3 direction, double least,
-                        Indices *points) {
-    if (box_reach(&node->box, direction) < least)
+// A vertex is reported only from the first triangle of its ring.
+static void collect_beyond(const TriMesh *surface, const BvhNode *node, Vec3 direction,
+                           double threshold, Indices *points) {
+    if (aabb_support(&node->box, direction) < threshold)
         return;
     FOR_EACH_IN_LEAF(item, surface, node) {
         for (int k = 0; k < 3; k++) {
             uint32_t point = surface->mesh.triangles.items[item->id].at[k];
             if (surface->rings.items[surface->ring_starts.items[point]] == item->id &&
-                vec3_dot(surface->mesh.points.items[point], direction) >= least)
+                vec3_dot(surface->mesh.points.items[point], direction) >= threshold)
                 ARRAY_PUSH(*points, point);
         }
     }
     for (uint32_t side = 0; side < 2 && !node->count; side++)
-        list_beyond(surface, &surface->tree.nodes.items[node->first + side], direction, least,
-                    points);
+        collect_beyond(surface, &surface->tree.nodes.items[node->first + side], direction,
+                       threshold, points);
 }
 
-void trimesh_points_beyond(const TriMesh *surface, Vec3 direction, double least, Indices *points) {
+void trimesh_vertices_beyond(const TriMesh *surface, Vec3 direction, double threshold,
+                             Indices *points) {
     points->count = 0;
-    list_beyond(surface, surface->tree.nodes.items, direction, least, points);
+    collect_beyond(surface, surface->tree.nodes.items, direction, threshold, points);
 }

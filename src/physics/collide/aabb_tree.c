@@ -1,120 +1,124 @@
+// Refit and traversal of the broad phase's AABB tree.
 #include "physics/collide/aabb_tree.h"
 
 #include <float.h>
 
-KERNEL_BUILDS(MeetKernel, meet);
+KERNEL_BUILDS(OverlapKernel, aabb_overlap16);
 
 enum { LEAVES_PER_TASK = 128 };
 
 // Rounds outward.
-static Aabb outline(const Reach *reach) {
+static Aabb enclosing_aabb(const FatAabb *aabb) {
     Aabb box;
     for (int axis = 0; axis < 3; axis++) {
-        float low = reach->core.min[axis] - reach->radius;
-        float high = reach->core.max[axis] + reach->radius;
+        float low = aabb->core.min[axis] - aabb->radius;
+        float high = aabb->core.max[axis] + aabb->radius;
         box.min[axis] = low - fabsf(low) * FLT_EPSILON;
         box.max[axis] = high + fabsf(high) * FLT_EPSILON;
     }
     return box;
 }
 
-static Reach fan_bounds(const ReachFan *fan) {
-    Reach bounds = REACH_NOWHERE;
+static FatAabb node_bounds(const FatAabbNode *node) {
+    FatAabb bounds = FAT_AABB_EMPTY;
     for (int axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < FAN; k++) {
-            float low = fan->min[axis][k] - fan->radius[k],
-                  high = fan->max[axis][k] + fan->radius[k];
+        for (int k = 0; k < NODE_WIDTH; k++) {
+            float low = node->min[axis][k] - node->radius[k],
+                  high = node->max[axis][k] + node->radius[k];
             bounds.core.min[axis] = low < bounds.core.min[axis] ? low : bounds.core.min[axis];
             bounds.core.max[axis] = high > bounds.core.max[axis] ? high : bounds.core.max[axis];
         }
     }
-    return (Reach){outline(&bounds), 0};
+    return (FatAabb){enclosing_aabb(&bounds), 0};
 }
 
 // There are at least two levels, so that every leaf has a box.
-static void make_levels(ReachTree *tree) {
+static void allocate_levels(AabbTree *tree) {
     size_t count = tree->order.count, total = 0;
     for (tree->levels = 0; count > 1 || tree->levels < 2; tree->levels++) {
-        count = tree->fan_count[tree->levels] = count ? piece_count(count, FAN) : 1;
+        count = tree->node_count[tree->levels] = count ? piece_count(count, NODE_WIDTH) : 1;
         total += count;
     }
-    ReachFan *fans = bytes_aligned_room(&tree->memory, total * sizeof *fans);
-    for (int level = 0; level < tree->levels; fans += tree->fan_count[level++]) {
-        tree->fans[level] = fans;
-        for (unsigned k = 0; k < FAN; k++)
-            fan_set(&fans[tree->fan_count[level] - 1], k, &REACH_NOWHERE);
+    FatAabbNode *nodes = bytes_aligned_room(&tree->memory, total * sizeof *nodes);
+    for (int level = 0; level < tree->levels; nodes += tree->node_count[level++]) {
+        tree->nodes[level] = nodes;
+        for (unsigned k = 0; k < NODE_WIDTH; k++)
+            aabb_node_set(&nodes[tree->node_count[level] - 1], k, &FAT_AABB_EMPTY);
     }
 }
 
-static void set_bounds(ReachTree *tree, int level, size_t fan) {
-    Reach bounds = fan_bounds(&tree->fans[level][fan]);
-    fan_set(&tree->fans[level + 1][fan / FAN], fan % FAN, &bounds);
+static void set_bounds(AabbTree *tree, int level, size_t node) {
+    FatAabb bounds = node_bounds(&tree->nodes[level][node]);
+    aabb_node_set(&tree->nodes[level + 1][node / NODE_WIDTH], node % NODE_WIDTH, &bounds);
 }
 
 typedef struct {
-    ReachTree *tree;
-    ReachOf *reach_of;
+    AabbTree *tree;
+    FatAabbGetter *get_aabb;
     const void *context;
-} Filling;
+} RefitJob;
 
-static void fill_leaves(void *context, Piece piece) {
-    const Filling *filling = context;
-    ReachTree *tree = filling->tree;
+static void refit_leaves(void *context, Piece piece) {
+    const RefitJob *job = context;
+    AabbTree *tree = job->tree;
     for (size_t leaf = piece.first; leaf < piece.end; leaf++) {
-        for (size_t place = leaf * FAN; place < (leaf + 1) * FAN && place < tree->order.count;
-             place++)
-            fan_set(&tree->fans[0][leaf], place % FAN,
-                    filling->reach_of(filling->context, tree->order.items[place]));
+        for (size_t slot = leaf * NODE_WIDTH;
+             slot < (leaf + 1) * NODE_WIDTH && slot < tree->order.count; slot++)
+            aabb_node_set(&tree->nodes[0][leaf], slot % NODE_WIDTH,
+                          job->get_aabb(job->context, tree->order.items[slot]));
         set_bounds(tree, 0, leaf);
     }
 }
 
-void reach_tree_fill(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context) {
-    tree->meet = meet[cpu.isa];
-    make_levels(tree);
-    pool_run_pieces(cpu.pool, tree->fan_count[0], LEAVES_PER_TASK, fill_leaves,
-                    &(Filling){tree, reach_of, context});
+void aabb_tree_refit(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context) {
+    tree->overlap = aabb_overlap16[cpu.isa];
+    allocate_levels(tree);
+    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_TASK, refit_leaves,
+                    &(RefitJob){tree, get_aabb, context});
     for (int level = 1; level + 1 < tree->levels; level++)
-        for (size_t fan = 0; fan < tree->fan_count[level]; fan++)
-            set_bounds(tree, level, fan);
+        for (size_t node = 0; node < tree->node_count[level]; node++)
+            set_bounds(tree, level, node);
 }
 
-void reach_tree_set(ReachTree *tree, uint32_t place, const Reach *reach) {
-    fan_set(&tree->fans[0][place / FAN], place % FAN, reach);
-    Aabb box = outline(reach);
+void aabb_tree_set(AabbTree *tree, uint32_t slot, const FatAabb *aabb) {
+    aabb_node_set(&tree->nodes[0][slot / NODE_WIDTH], slot % NODE_WIDTH, aabb);
+    Aabb box = enclosing_aabb(aabb);
     for (int level = 1; level < tree->levels; level++) {
-        place /= FAN;
-        ReachFan *fan = &tree->fans[level][place / FAN];
-        fan_set(fan, place % FAN, &(Reach){aabb_union(box, fan_reach(fan, place % FAN).core), 0});
+        slot /= NODE_WIDTH;
+        FatAabbNode *node = &tree->nodes[level][slot / NODE_WIDTH];
+        aabb_node_set(node, slot % NODE_WIDTH,
+                      &(FatAabb){aabb_union(box, aabb_node_get(node, slot % NODE_WIDTH).core), 0});
     }
 }
 
-Reach reach_tree_leaf_bounds(const ReachTree *tree, uint32_t leaf) {
-    return fan_reach(&tree->fans[1][leaf / FAN], leaf % FAN);
+FatAabb aabb_tree_leaf_bounds(const AabbTree *tree, uint32_t leaf) {
+    return aabb_node_get(&tree->nodes[1][leaf / NODE_WIDTH], leaf % NODE_WIDTH);
 }
 
-static void descend(const ReachTree *tree, const Reach *reach, uint32_t first, int level,
-                    uint32_t fan, Indices *leaves) {
-    unsigned bits = tree->meet(&tree->fans[level][fan], reach);
-    uint32_t first_branch = first >> 4 * (level - 1);
-    if (first_branch / FAN == fan)
-        bits &= ~0U << first_branch % FAN;
+static void traverse(const AabbTree *tree, const FatAabb *aabb, uint32_t first, int level,
+                     uint32_t node, Indices *leaves) {
+    unsigned bits = tree->overlap(&tree->nodes[level][node], aabb);
+    uint32_t first_child = first >> 4 * (level - 1);
+    if (first_child / NODE_WIDTH == node)
+        bits &= ~0U << first_child % NODE_WIDTH;
     if (level == 1) {
-        ARRAY_RESERVE(*leaves, leaves->count + FAN);
-        FOR_EACH_BIT(k, bits) { leaves->items[leaves->count++] = fan * FAN + k; }
+        ARRAY_RESERVE(*leaves, leaves->count + NODE_WIDTH);
+        FOR_EACH_BIT(k, bits) { leaves->items[leaves->count++] = node * NODE_WIDTH + k; }
     } else {
-        FOR_EACH_BIT(k, bits) { descend(tree, reach, first, level - 1, fan * FAN + k, leaves); }
+        FOR_EACH_BIT(k, bits) {
+            traverse(tree, aabb, first, level - 1, node * NODE_WIDTH + k, leaves);
+        }
     }
 }
 
-void reach_tree_find_leaves(const ReachTree *tree, const Reach *reach, uint32_t first,
+void aabb_tree_query_leaves(const AabbTree *tree, const FatAabb *aabb, uint32_t first,
                             Indices *leaves) {
     leaves->count = 0;
-    descend(tree, reach, first, tree->levels - 1, 0, leaves);
+    traverse(tree, aabb, first, tree->levels - 1, 0, leaves);
 }
 
-void reach_tree_free(ReachTree *tree) {
+void aabb_tree_free(AabbTree *tree) {
     free(tree->order.items);
     free(tree->memory.items);
-    *tree = (ReachTree){0};
+    *tree = (AabbTree){0};
 }

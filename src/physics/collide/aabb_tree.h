@@ -1,38 +1,37 @@
-// A tree over bodies' reaches, with sixteen branches at each node. It has no links: sixteen
-// neighbours in `order` make a leaf, sixteen leaves make a node, and so on. So it is quick to fill
-// anew, and only now and then has to be sorted again.
+// Implicit 16-wide BVH over fat AABBs, for the broad phase. It has no child pointers: 16 neighbours
+// in `order` make a leaf, 16 leaves make a node, and so on. So a refit is quick, and a full rebuild
+// is only needed now and then.
 #pragma once
 
 #include "core/base/cpu.h"
 #include "physics/collide/fat_aabb.h"
 
-enum { REACH_TREE_MAX_LEVELS = 8 };
+enum { AABB_TREE_MAX_LEVELS = 8 };
 
-// A zeroed tree is empty. Push the bodies onto `order`, sort, set every leaf, then join.
+// A zeroed tree is empty. Push the bodies onto `order`, sort, then refit.
 typedef struct {
-    Indices order; // of bodies; a body's place is its index here
+    Indices order; // of bodies; a body's slot is its index here
     int levels;
-    ReachFan *fans[REACH_TREE_MAX_LEVELS]; // by level, from the leaves up
-    size_t fan_count[REACH_TREE_MAX_LEVELS];
+    FatAabbNode *nodes[AABB_TREE_MAX_LEVELS]; // by level, from the leaves up
+    size_t node_count[AABB_TREE_MAX_LEVELS];
     Bytes memory;
-    MeetKernel *meet;
-} ReachTree;
+    OverlapKernel *overlap;
+} AabbTree;
 
-typedef const Reach *ReachOf(const void *context, uint32_t body);
+typedef const FatAabb *FatAabbGetter(const void *context, uint32_t body);
 
-// Changes `order` so that neighbours in it are neighbours in space.
-void reach_tree_sort(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context);
+// Reorders `order` so that neighbours in it are neighbours in space.
+void aabb_tree_sort(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context);
 
-void reach_tree_fill(ReachTree *tree, Cpu cpu, ReachOf *reach_of, const void *context);
+void aabb_tree_refit(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context);
 
-// Changes one reach. The nodes above it grow as needed, and never shrink.
-void reach_tree_set(ReachTree *tree, uint32_t place, const Reach *reach);
+// Updates one body's AABB. Its ancestors grow as needed, and never shrink.
+void aabb_tree_set(AabbTree *tree, uint32_t slot, const FatAabb *aabb);
 
-// The box round a leaf.
-Reach reach_tree_leaf_bounds(const ReachTree *tree, uint32_t leaf);
+FatAabb aabb_tree_leaf_bounds(const AabbTree *tree, uint32_t leaf);
 
-// Replaces the contents of `leaves` with those, from `first` on, whose boxes meet the reach.
-void reach_tree_find_leaves(const ReachTree *tree, const Reach *reach, uint32_t first,
+// Replaces the contents of `leaves` with those, from `first` on, that overlap the AABB.
+void aabb_tree_query_leaves(const AabbTree *tree, const FatAabb *aabb, uint32_t first,
                             Indices *leaves);
 
-void reach_tree_free(ReachTree *tree);
+void aabb_tree_free(AabbTree *tree);

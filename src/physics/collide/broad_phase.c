@@ -1,8 +1,9 @@
+// Pair finding: a self-query of the AABB tree, leaf against leaf, and incremental proxy moves.
 #include "physics/collide/broad_phase.h"
 
 enum {
-    LEAVES_A_SEARCH = 64,
-    SORT_COST = 16, // in tests for each body
+    LEAVES_PER_QUERY = 64,
+    SORT_COST = 16, // in overlap tests per body
 };
 
 void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed) {
@@ -10,7 +11,7 @@ void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed) {
     ProxyKind kind = collider->shape.kind == SHAPE_PLANE ? PROXY_PLANE
                      : fixed                             ? PROXY_FIXED
                                                          : PROXY_MOVING;
-    ARRAY_PUSH(broad->proxies, (Proxy){REACH_NOWHERE, 0});
+    ARRAY_PUSH(broad->proxies, (Proxy){FAT_AABB_EMPTY, 0});
     ARRAY_PUSH(broad->kinds, (uint8_t)kind);
     ARRAY_PUSH(broad->first_pairs, NO_PAIR);
     Pose pose = collider->pose;
@@ -21,82 +22,84 @@ void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed) {
         ARRAY_PUSH(broad->tree.order, body);
 }
 
-static bool reaches_plane(const Reach *reach, const ProxyPlane *plane) {
-    const Aabb *box = &reach->core;
+static bool overlaps_plane(const FatAabb *aabb, const ProxyPlane *plane) {
+    const Aabb *box = &aabb->core;
     Vec3 normal = plane->normal;
     Vec3 lowest = {normal.x > 0 ? box->min[0] : box->max[0],
                    normal.y > 0 ? box->min[1] : box->max[1],
                    normal.z > 0 ? box->min[2] : box->max[2]};
-    return vec3_dot(vec3_sub(lowest, plane->point), normal) <= reach->radius;
+    return vec3_dot(vec3_sub(lowest, plane->point), normal) <= aabb->radius;
 }
 
-static void note_pair(PairSearch *search, uint32_t one, uint32_t other) {
-    ARRAY_RESERVE(search->bodies, search->bodies.count + 2);
-    search->bodies.items[search->bodies.count++] = one;
-    search->bodies.items[search->bodies.count++] = other;
+static void output_pair(PairQuery *query, uint32_t one, uint32_t other) {
+    ARRAY_RESERVE(query->bodies, query->bodies.count + 2);
+    query->bodies.items[query->bodies.count++] = one;
+    query->bodies.items[query->bodies.count++] = other;
 }
 
-// Tests the chosen bodies of one leaf against all of another, or the later ones of the same.
-static void search_leaves(const ReachTree *tree, uint32_t leaf, unsigned chosen, uint32_t other,
-                          PairSearch *search) {
+// Tests the masked bodies of one leaf against all of another, or the later ones of the same.
+static void query_leaf_pair(const AabbTree *tree, uint32_t leaf, unsigned mask, uint32_t other,
+                            PairQuery *query) {
     const uint32_t *order = tree->order.items;
-    // Testing them all before looking at any spares the processor many wrong guesses.
-    uint64_t met[FAN / 4] = {0};
-    FOR_EACH_BIT(i, chosen) {
-        Reach reach = fan_reach(&tree->fans[0][leaf], i);
-        unsigned bits = tree->meet(&tree->fans[0][other], &reach);
-        met[i / 4] |= (uint64_t)(bits & (leaf == other ? ~1U << i : ~0U)) << i % 4 * FAN;
-        search->tests++;
+    // Testing them all before reading any result avoids many branch mispredictions.
+    uint64_t overlaps[NODE_WIDTH / 4] = {0};
+    FOR_EACH_BIT(i, mask) {
+        FatAabb aabb = aabb_node_get(&tree->nodes[0][leaf], i);
+        unsigned bits = tree->overlap(&tree->nodes[0][other], &aabb);
+        overlaps[i / 4] |= (uint64_t)(bits & (leaf == other ? ~1U << i : ~0U))
+                           << i % 4 * NODE_WIDTH;
+        query->tests++;
     }
-    for (unsigned word = 0; word < FAN / 4; word++) {
-        for (uint64_t left = met[word]; left; left &= left - 1) {
-            unsigned bit = 64 * word + (unsigned)__builtin_ctzll(left);
-            note_pair(search, order[leaf * FAN + bit / FAN], order[other * FAN + bit % FAN]);
+    for (unsigned word = 0; word < NODE_WIDTH / 4; word++) {
+        for (uint64_t remaining = overlaps[word]; remaining; remaining &= remaining - 1) {
+            unsigned bit = 64 * word + (unsigned)__builtin_ctzll(remaining);
+            output_pair(query, order[leaf * NODE_WIDTH + bit / NODE_WIDTH],
+                        order[other * NODE_WIDTH + bit % NODE_WIDTH]);
         }
     }
 }
 
-static void search_planes(const BroadPhase *broad, uint32_t leaf, const Reach *bounds,
-                          PairSearch *search) {
-    const ReachTree *tree = &broad->tree;
+static void query_planes(const BroadPhase *broad, uint32_t leaf, const FatAabb *bounds,
+                         PairQuery *query) {
+    const AabbTree *tree = &broad->tree;
     for (size_t i = 0; i < broad->planes.count; i++) {
         const ProxyPlane *plane = &broad->planes.items[i];
-        for (unsigned k = reaches_plane(bounds, plane) ? 0 : FAN; k < FAN; k++) {
-            Reach reach = fan_reach(&tree->fans[0][leaf], k);
-            if (reaches_plane(&reach, plane))
-                note_pair(search, tree->order.items[leaf * FAN + k], plane->body);
+        for (unsigned k = overlaps_plane(bounds, plane) ? 0 : NODE_WIDTH; k < NODE_WIDTH; k++) {
+            FatAabb aabb = aabb_node_get(&tree->nodes[0][leaf], k);
+            if (overlaps_plane(&aabb, plane))
+                output_pair(query, tree->order.items[leaf * NODE_WIDTH + k], plane->body);
         }
     }
 }
 
-static void search_piece(void *context, Piece piece) {
+static void query_task(void *context, Piece piece) {
     const BroadPhase *broad = context;
-    const ReachTree *tree = &broad->tree;
-    PairSearch search = broad->searches.items[piece.index];
-    search.bodies.count = search.tests = 0;
+    const AabbTree *tree = &broad->tree;
+    PairQuery query = broad->queries.items[piece.index];
+    query.bodies.count = query.tests = 0;
     for (uint32_t leaf = (uint32_t)piece.first; leaf < piece.end; leaf++) {
-        Reach bounds = reach_tree_leaf_bounds(tree, leaf);
-        reach_tree_find_leaves(tree, &bounds, leaf, &search.leaves);
-        for (size_t i = 0; i < search.leaves.count; i++) {
-            uint32_t other = search.leaves.items[i];
-            Reach other_bounds = reach_tree_leaf_bounds(tree, other);
-            unsigned own = tree->meet(&tree->fans[0][leaf], &other_bounds);
-            unsigned others = own ? tree->meet(&tree->fans[0][other], &bounds) : 0;
-            if (__builtin_popcount(own) <= __builtin_popcount(others))
-                search_leaves(tree, leaf, own, other, &search);
+        FatAabb bounds = aabb_tree_leaf_bounds(tree, leaf);
+        aabb_tree_query_leaves(tree, &bounds, leaf, &query.leaves);
+        for (size_t i = 0; i < query.leaves.count; i++) {
+            uint32_t other = query.leaves.items[i];
+            FatAabb other_bounds = aabb_tree_leaf_bounds(tree, other);
+            unsigned leaf_mask = tree->overlap(&tree->nodes[0][leaf], &other_bounds);
+            unsigned other_mask = leaf_mask ? tree->overlap(&tree->nodes[0][other], &bounds) : 0;
+            if (__builtin_popcount(leaf_mask) <= __builtin_popcount(other_mask))
+                query_leaf_pair(tree, leaf, leaf_mask, other, &query);
             else
-                search_leaves(tree, other, others, leaf, &search);
+                query_leaf_pair(tree, other, other_mask, leaf, &query);
         }
-        search.tests += 2 * search.leaves.count;
-        search_planes(broad, leaf, &bounds, &search);
+        query.tests += 2 * query.leaves.count;
+        query_planes(broad, leaf, &bounds, &query);
     }
-    broad->searches.items[piece.index] = search;
+    broad->queries.items[piece.index] = query;
 }
 
-static void link_pair(Pair *pair, uint32_t index, uint32_t *firsts) {
-    pair->next_a = firsts[pair->a];
-    pair->next_b = firsts[pair->b];
-    firsts[pair->a] = firsts[pair->b] = index;
+static void link_pair(Pair *pair, uint32_t index, uint32_t *heads) {
+    pair->next_a = heads[pair->a];
+    pair->next_b = heads[pair->b];
+    heads[pair->a] = heads[pair->b] = index;
 }
 
 static void add_pair(BroadPhase *broad, uint32_t one, uint32_t other) {
@@ -106,7 +109,7 @@ static void add_pair(BroadPhase *broad, uint32_t one, uint32_t other) {
     link_pair(&broad->pairs.items[index], index, broad->first_pairs.items);
 }
 
-// Looks among the pairs of `body`.
+// Searches the pair list of `body`.
 static Pair *find_pair(const BroadPhase *broad, uint32_t body, uint32_t other) {
     FOR_EACH_PAIR_OF(index, broad, body) {
         if (pair_other(&broad->pairs.items[index], body) == other)
@@ -115,7 +118,7 @@ static Pair *find_pair(const BroadPhase *broad, uint32_t body, uint32_t other) {
     return NULL;
 }
 
-static void hand_on_old_pairs(void *context, Piece piece) {
+static void transfer_old_pairs(void *context, Piece piece) {
     const BroadPhase *broad = context;
     for (size_t i = piece.first; i < piece.end; i++) {
         const Pair *old = &broad->old_pairs.items[i];
@@ -140,64 +143,64 @@ static void replace_pairs(BroadPhase *broad, Pool *pool) {
     for (size_t body = 0; body < broad->first_pairs.count; body++)
         broad->first_pairs.items[body] = NO_PAIR;
     const uint8_t *kinds = broad->kinds.items;
-    for (size_t i = 0; i < broad->searches.count; i++) {
-        const Indices *found = &broad->searches.items[i].bodies;
+    for (size_t i = 0; i < broad->queries.count; i++) {
+        const Indices *found = &broad->queries.items[i].bodies;
         for (size_t k = 0; k < found->count; k += 2)
             if (kinds[found->items[k]] == PROXY_MOVING ||
                 kinds[found->items[k + 1]] == PROXY_MOVING)
                 add_pair(broad, found->items[k], found->items[k + 1]);
     }
-    pool_run_pieces(pool, broad->old_pairs.count, 2048, hand_on_old_pairs, broad);
+    pool_run_pieces(pool, broad->old_pairs.count, 2048, transfer_old_pairs, broad);
 }
 
-static const Reach *reach_of(const void *broad, uint32_t body) {
-    return &((const BroadPhase *)broad)->proxies.items[body].reach;
+static const FatAabb *proxy_aabb(const void *broad, uint32_t body) {
+    return &((const BroadPhase *)broad)->proxies.items[body].aabb;
 }
 
 void broad_phase_rebuild(BroadPhase *broad, Cpu cpu) {
-    ReachTree *tree = &broad->tree;
-    bool sorts = !tree->levels || broad->wastage > SORT_COST * tree->order.count;
+    AabbTree *tree = &broad->tree;
+    bool sorts = !tree->levels || broad->excess_tests > SORT_COST * tree->order.count;
     if (sorts) {
-        reach_tree_sort(tree, cpu, reach_of, broad);
-        for (uint32_t place = 0; place < tree->order.count; place++)
-            broad->proxies.items[tree->order.items[place]].place = place;
+        aabb_tree_sort(tree, cpu, proxy_aabb, broad);
+        for (uint32_t slot = 0; slot < tree->order.count; slot++)
+            broad->proxies.items[tree->order.items[slot]].slot = slot;
     }
-    reach_tree_fill(tree, cpu, reach_of, broad);
-    ARRAY_EXTEND(broad->searches, piece_count(tree->fan_count[0], LEAVES_A_SEARCH));
-    pool_run_pieces(cpu.pool, tree->fan_count[0], LEAVES_A_SEARCH, search_piece, broad);
+    aabb_tree_refit(tree, cpu, proxy_aabb, broad);
+    ARRAY_EXTEND(broad->queries, piece_count(tree->node_count[0], LEAVES_PER_QUERY));
+    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad);
     replace_pairs(broad, cpu.pool);
 
     size_t tests = 0;
-    for (size_t i = 0; i < broad->searches.count; i++)
-        tests += broad->searches.items[i].tests;
+    for (size_t i = 0; i < broad->queries.count; i++)
+        tests += broad->queries.items[i].tests;
     if (sorts || tests < broad->tests_when_sorted)
         broad->tests_when_sorted = tests;
-    broad->wastage =
-        sorts ? 0 : broad->wastage + tests - broad->tests_when_sorted + tree->order.count / 2;
+    broad->excess_tests =
+        sorts ? 0 : broad->excess_tests + tests - broad->tests_when_sorted + tree->order.count / 2;
     broad->moves = 0;
 }
 
-void broad_phase_find(BroadPhase *broad, const Reach *reach) {
-    const ReachTree *tree = &broad->tree;
-    reach_tree_find_leaves(tree, reach, 0, &broad->leaves);
+void broad_phase_query(BroadPhase *broad, const FatAabb *aabb) {
+    const AabbTree *tree = &broad->tree;
+    aabb_tree_query_leaves(tree, aabb, 0, &broad->leaves);
     broad->found.count = 0;
     for (size_t i = 0; i < broad->leaves.count; i++) {
         uint32_t leaf = broad->leaves.items[i];
-        FOR_EACH_BIT(k, tree->meet(&tree->fans[0][leaf], reach)) {
-            ARRAY_PUSH(broad->found, tree->order.items[leaf * FAN + k]);
+        FOR_EACH_BIT(k, tree->overlap(&tree->nodes[0][leaf], aabb)) {
+            ARRAY_PUSH(broad->found, tree->order.items[leaf * NODE_WIDTH + k]);
         }
     }
     for (size_t i = 0; i < broad->planes.count; i++)
-        if (reaches_plane(reach, &broad->planes.items[i]))
+        if (overlaps_plane(aabb, &broad->planes.items[i]))
             ARRAY_PUSH(broad->found, broad->planes.items[i].body);
 }
 
-void broad_phase_move(BroadPhase *broad, uint32_t body, Reach reach) {
+void broad_phase_move_proxy(BroadPhase *broad, uint32_t body, FatAabb aabb) {
     Proxy *proxy = &broad->proxies.items[body];
-    proxy->reach = reach;
-    reach_tree_set(&broad->tree, proxy->place, &reach);
+    proxy->aabb = aabb;
+    aabb_tree_set(&broad->tree, proxy->slot, &aabb);
     broad->moves++;
-    broad_phase_find(broad, &reach);
+    broad_phase_query(broad, &aabb);
     for (size_t k = 0; k < broad->found.count; k++) {
         uint32_t other = broad->found.items[k];
         if (other != body && !find_pair(broad, body, other))
@@ -208,11 +211,11 @@ void broad_phase_move(BroadPhase *broad, uint32_t body, Reach reach) {
 void broad_phase_free(BroadPhase *broad) {
     for (size_t i = 0; i < broad->pairs.count; i++)
         free(broad->pairs.items[i].contact);
-    for (size_t i = 0; i < broad->searches.count; i++) {
-        free(broad->searches.items[i].leaves.items);
-        free(broad->searches.items[i].bodies.items);
+    for (size_t i = 0; i < broad->queries.count; i++) {
+        free(broad->queries.items[i].leaves.items);
+        free(broad->queries.items[i].bodies.items);
     }
-    free(broad->searches.items);
+    free(broad->queries.items);
     free(broad->proxies.items);
     free(broad->kinds.items);
     free(broad->first_pairs.items);
@@ -221,6 +224,6 @@ void broad_phase_free(BroadPhase *broad) {
     free(broad->old_pairs.items);
     free(broad->leaves.items);
     free(broad->found.items);
-    reach_tree_free(&broad->tree);
+    aabb_tree_free(&broad->tree);
     *broad = (BroadPhase){0};
 }

@@ -1,8 +1,8 @@
-// The broad phase: a list of the pairs of bodies that are near enough to be worth a closer look.
+// Broad phase: a persistent list of the pairs of bodies whose fat AABBs overlap.
 //
-// Each body has a reach. While it stays inside, the list holds every pair that it could touch. A
-// body that leaves its reach gets another and any new pairs at once, even in mid-step, and now and
-// then the whole list is made afresh.
+// While a body stays inside its fat AABB, the list holds every pair that it could touch. A body
+// that leaves it gets a new one, and any new pairs, at once, even in mid-step. Now and then the
+// whole list is rebuilt.
 #pragma once
 
 #include "physics/collide/aabb_tree.h"
@@ -12,8 +12,8 @@
 
 typedef struct {
     uint32_t a, b;           // a < b
-    uint32_t next_a, next_b; // the next pair of each of them
-    // The caller's. These are zero in a new pair, and last as long as the pair does.
+    uint32_t next_a, next_b; // next in each body's pair list
+    // Solver data. It is zero in a new pair, and persists as long as the pair does.
     uint32_t flags;
     struct Contact *contact; // released with free() when the pair ends
 } Pair;
@@ -21,12 +21,12 @@ typedef struct {
 typedef enum {
     PROXY_MOVING,
     PROXY_FIXED, // it pairs only with moving bodies
-    PROXY_PLANE, // fixed, and too large for a reach
+    PROXY_PLANE, // fixed and unbounded, so not in the tree
 } ProxyKind;
 
 typedef struct {
-    Reach reach;    // REACH_NOWHERE for a body that is absent
-    uint32_t place; // in the tree
+    FatAabb aabb;  // FAT_AABB_EMPTY for a body that is absent
+    uint32_t slot; // in the tree
 } Proxy;
 
 typedef struct {
@@ -34,24 +34,24 @@ typedef struct {
     Vec3 point, normal;
 } ProxyPlane;
 
-// What a search of some of the tree's leaves found.
+// One task's output from querying a range of leaves.
 typedef struct {
-    Indices leaves, bodies; // the latter two by two
+    Indices leaves, bodies; // `bodies` holds pairs, flattened
     size_t tests;
-} PairSearch;
+} PairQuery;
 
-// A zeroed BroadPhase is empty. Add every body in order, set the proxies' reaches, then rebuild.
+// A zeroed BroadPhase is empty. Add every body in order, set the proxies' AABBs, then rebuild.
 typedef struct {
     ARRAY(Proxy) proxies;
     Bytes kinds;         // a ProxyKind for each body
     Indices first_pairs; // by body
     ARRAY(ProxyPlane) planes;
     ARRAY(Pair) pairs, old_pairs;
-    ReachTree tree;
-    ARRAY(PairSearch) searches;
+    AabbTree tree;
+    ARRAY(PairQuery) queries;
     Indices leaves, found;
-    size_t moves;                      // since the last rebuild
-    size_t tests_when_sorted, wastage; // what the tree's order has cost since, in tests
+    size_t moves;                           // since the last rebuild
+    size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since
 } BroadPhase;
 
 void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed);
@@ -59,11 +59,11 @@ void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed);
 // Pairs are renumbered.
 void broad_phase_rebuild(BroadPhase *broad, Cpu cpu);
 
-// Leaves in `found` the bodies whose reaches meet this one.
-void broad_phase_find(BroadPhase *broad, const Reach *reach);
+// Leaves in `found` the bodies whose fat AABBs overlap this one.
+void broad_phase_query(BroadPhase *broad, const FatAabb *aabb);
 
 // New pairs go at the end of `pairs`, which may move in memory.
-void broad_phase_move(BroadPhase *broad, uint32_t body, Reach reach);
+void broad_phase_move_proxy(BroadPhase *broad, uint32_t body, FatAabb aabb);
 
 void broad_phase_free(BroadPhase *broad);
 

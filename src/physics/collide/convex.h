@@ -1,15 +1,15 @@
-// Convex pieces in the world, and the distance between two. Every shape but a plane is made of
-// them.
+// Rounded convex shapes in world space: support functions, features, GJK distance and SAT
+// penetration. Every shape but a plane decomposes into them.
 //
-// A piece is all that lies within `radius` of a core. Bodies touch long before their cores do, so
-// there is nearly always a shortest line between the cores to give the normal.
+// Each is a core shape plus a convex radius. Bodies touch long before their cores do, so the
+// closest points between the cores nearly always give the normal.
 #pragma once
 
 #include "core/geom/triangle.h"
 #include "physics/collide/manifold.h"
 
 typedef enum {
-    CONVEX_POINT = 1, // these three are numbered by their corners
+    CONVEX_POINT = 1, // these three equal their vertex counts
     CONVEX_SEGMENT,
     CONVEX_TRIANGLE,
     CONVEX_BOX,
@@ -19,41 +19,42 @@ typedef enum {
 typedef struct {
     ConvexKind kind;
     double radius;
-    Facet corners;
+    Facet vertices;
     Vec3 centre, half; // of a box or a cylinder
     Mat3 axes;
 } Convex;
 
 // Of a sphere, a capsule, a box or a cylinder.
-Convex convex_of(const Collider *collider);
+Convex convex_from_collider(const Collider *collider);
 
-// The core's furthest point that way.
+// Support function: the core's furthest point in a direction.
 Vec3 convex_support(const Convex *convex, Vec3 direction);
 
-enum { FEATURE_MAX_CORNERS = 20 };
+enum { FEATURE_MAX_VERTICES = 20 };
 
-// A face, an edge or a point of a core.
+// A face, an edge or a vertex of a core.
 typedef struct {
     int count;
-    Vec3 corners[FEATURE_MAX_CORNERS]; // a face's go anticlockwise round its normal
-    Vec3 normal;                       // a face's
-} Feature;
+    Vec3 vertices[FEATURE_MAX_VERTICES]; // a face's wind anticlockwise
+    Vec3 normal;                         // a face's
+} ConvexFeature;
 
-// The one that most nearly faces that way.
-void convex_feature(const Convex *convex, Vec3 direction, Feature *feature);
+// The feature that is best aligned with a direction.
+void convex_feature(const Convex *convex, Vec3 direction, ConvexFeature *feature);
 
-// Between two cores.
+// Between two cores, with witness points.
 typedef struct {
     double distance; // negative if they overlap
     Vec3 normal;     // from a toward b
-    Vec3 on_a, on_b;
-} Gap;
+    Vec3 point_a, point_b;
+} Separation;
 
-// Fails if the cores are further apart than `reach`. A distance of 0 says only that they overlap.
-bool convex_gap(const Convex *a, const Convex *b, double reach, Gap *gap);
+// Fails if the cores are further apart than `max_distance`. A distance of 0 says only that they
+// overlap.
+bool gjk_distance(const Convex *a, const Convex *b, double max_distance, Separation *result);
 
-// How far b would have to move along the normal to clear a.
-Gap convex_overlap_along(const Convex *a, const Convex *b, Vec3 normal);
+// The separation along one axis: negative by as much as b must move along it to clear a.
+Separation sat_separation_along(const Convex *a, const Convex *b, Vec3 normal);
 
-// About the least such move.
-Gap convex_overlap(const Convex *a, const Convex *b);
+// Approximately the axis of minimum penetration.
+Separation sat_penetration(const Convex *a, const Convex *b);

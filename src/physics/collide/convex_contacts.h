@@ -1,5 +1,5 @@
-// Where two convex pieces touch. A mesh's triangle yields to its neighbours, so that nothing trips
-// on the seams of a smooth surface.
+// Contact generation between two convex pieces. A mesh's triangle defers to its neighbours, so that
+// the internal edges of a smooth surface cause no ghost collisions.
 #pragma once
 
 #include "core/geom/trimesh.h"
@@ -8,10 +8,11 @@
 
 typedef struct {
     Convex convex;
-    // For a triangle: its mesh, its number there, and what turns the mesh's axes into the world's.
+    // For a triangle: its mesh, its index there, and the mesh's local-to-world rotation.
     const TriMesh *surface;
     uint32_t triangle;
-    const Mat3 *axes;
-} Fragment;
+    const Mat3 *rotation;
+} ConvexPiece;
 
-void fragments_touch(const Fragment *a, const Fragment *b, ContactQuery query, Touchpoints *found);
+void collide_convex_pieces(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
+                           Touchpoints *found);

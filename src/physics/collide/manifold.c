@@ -1,19 +1,20 @@
+// Manifolds for pairs with a sphere or a plane, and the dispatch on the kinds of shape.
 #include "physics/collide/manifold.h"
 
 #include "physics/collide/narrow_phase.h"
 
-// A sphere against anything is one look-up in the other's signed distance.
+// A sphere against anything is one look-up in the other's signed distance function.
 static void collide_with_sphere(const Collider *other, const Collider *sphere, double margin,
                                 Manifold *manifold) {
     // Two spheres need no rotation, which is most of the cost.
-    bool round = other->shape.kind == SHAPE_SPHERE;
+    bool both_spheres = other->shape.kind == SHAPE_SPHERE;
     Vec3 centre = vec3_sub(sphere->pose.position, other->pose.position);
-    if (!round)
+    if (!both_spheres)
         centre = quat_unrotate(other->pose.orientation, centre);
     double radius = shape_radius(sphere->shape);
     double gap = manifold->separation = shape_distance(other->shape, centre) - radius;
     Vec3 normal = shape_normal(other->shape, centre);
-    manifold->normal = round ? normal : quat_rotate(other->pose.orientation, normal);
+    manifold->normal = both_spheres ? normal : quat_rotate(other->pose.orientation, normal);
     manifold_add(manifold,
                  vec3_add_scaled(sphere->pose.position, manifold->normal, -radius - gap / 2), gap,
                  margin);
@@ -37,12 +38,13 @@ static void collide_plane_with_box(const Collider *plane, const Collider *box, d
     }
 }
 
-// Such shapes have no one normal, so only their deepest point is given.
-__attribute__((noinline)) static void collide_at_deepest(const Collider *a, const Collider *b,
-                                                         ContactQuery query, Manifold *manifold) {
+// Such pairs have no single normal, so only their deepest point is given.
+__attribute__((noinline)) static void collide_deepest_point(const Collider *a, const Collider *b,
+                                                            ContactQuery query,
+                                                            Manifold *manifold) {
     Touchpoints found = {0};
     touchpoints_find(a, b, query, &found);
-    Touchpoint deepest = {.normal = PLANE_NORMAL, .gap = INFINITY};
+    ContactPoint deepest = {.normal = PLANE_NORMAL, .gap = INFINITY};
     for (size_t i = 0; i < found.points.count; i++)
         deepest = found.points.items[i].gap < deepest.gap ? found.points.items[i] : deepest;
     touchpoints_free(&found);
@@ -53,8 +55,8 @@ __attribute__((noinline)) static void collide_at_deepest(const Collider *a, cons
 
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold) {
     manifold->count = 0;
-    if (!has_one_normal(a->shape.kind, b->shape.kind)) {
-        collide_at_deepest(a, b, (ContactQuery){margin, 0, slop}, manifold);
+    if (!has_single_normal(a->shape.kind, b->shape.kind)) {
+        collide_deepest_point(a, b, (ContactQuery){margin, 0, slop}, manifold);
     } else if (b->shape.kind == SHAPE_SPHERE) {
         collide_with_sphere(a, b, margin, manifold);
     } else if (a->shape.kind == SHAPE_SPHERE || b->shape.kind == SHAPE_PLANE) {

@@ -1,4 +1,4 @@
-// The narrow phase: where two shapes touch, or would first touch.
+// Contact manifolds: the narrow phase for pairs of shapes that touch with a single normal.
 #pragma once
 
 #include "core/geom/shape.h"
@@ -6,13 +6,13 @@
 enum { MANIFOLD_MAX_POINTS = 8 };
 
 typedef struct {
-    Vec3 position; // in the world, midway between the surfaces
+    Vec3 position; // in world space, midway between the surfaces
     double gap;    // along the normal, m; negative where they overlap
 } ManifoldPoint;
 
 typedef struct {
     Vec3 normal;       // from the first shape toward the second
-    double separation; // never more than the true distance; negative if they overlap
+    double separation; // a lower bound on the distance; negative if they overlap
     int count;         // may be 0 even when they are near, as when two boxes lie corner to corner
     ManifoldPoint points[MANIFOLD_MAX_POINTS];
 } Manifold;
@@ -22,19 +22,18 @@ typedef struct {
     Pose pose;
 } Collider;
 
-// Finds the points with a gap of at most `margin`. Lengths under `slop` are taken as rounding.
-// The two must not both be planes.
+// Finds the points with a gap of at most `margin`, so they may be speculative. Lengths under `slop`
+// are taken as rounding. The two must not both be planes.
 void collide(const Collider *a, const Collider *b, double margin, double slop, Manifold *manifold);
 
-// For other pairs, `collide` gives only the deepest point, and collide/touchpoints.h gives them
-// all.
-static inline bool has_one_normal(ShapeKind a, ShapeKind b) {
+// For other pairs, `collide` gives only the deepest point; narrow_phase.h gives them all.
+static inline bool has_single_normal(ShapeKind a, ShapeKind b) {
     return (SHAPE_TRAITS[a].is_basic && SHAPE_TRAITS[b].is_basic) ||
            (a == SHAPE_SPHERE && !SHAPE_TRAITS[b].has_data) ||
            (b == SHAPE_SPHERE && !SHAPE_TRAITS[a].has_data);
 }
 
-// For the shapes' own files.
+// For the collision routines of each pair of shapes.
 
 static inline void manifold_add(Manifold *manifold, Vec3 position, double gap, double margin) {
     if (gap <= margin && manifold->count < MANIFOLD_MAX_POINTS)

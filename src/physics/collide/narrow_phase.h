@@ -1,41 +1,41 @@
-// The narrow phase for shapes of every kind. Those that are not convex can touch in many places at
-// once, so each point has a normal of its own.
+// Narrow phase for shapes of every kind. Non-convex ones can touch in many places at once, so each
+// contact point has a normal of its own.
 #pragma once
 
 #include "core/base/memory.h"
 #include "physics/collide/manifold.h"
 
 typedef struct {
-    Vec3 position;           // in the world, midway between the surfaces
+    Vec3 position;           // in world space, midway between the surfaces
     Vec3 normal;             // from the first shape toward the second
     double gap;              // along the normal, m; negative where they overlap
     uint32_t part_a, part_b; // of compounds; otherwise 0
-} Touchpoint;
+} ContactPoint;
 
 // A zeroed one is empty.
 typedef struct {
-    ARRAY(Touchpoint) points;
+    ARRAY(ContactPoint) points;
     Indices scratch;
 } Touchpoints;
 
-// How far to look ahead.
+// The margins of a speculative contact query.
 typedef struct {
-    double margin; // the widest gap that is wanted, m
-    double turn;   // how far the two may turn against each other, rad
-    double slop;   // shorter lengths are rounding, m
+    double margin;       // the widest gap that is wanted, m
+    double max_rotation; // how far the two may rotate relative to each other, rad
+    double slop;         // shorter lengths are rounding, m
 } ContactQuery;
 
-// Replaces the points. If none of them closes, the shapes do not cross. The two must not both be
-// planes.
+// Replaces the points. If none of their gaps closes, the shapes do not penetrate. The two must not
+// both be planes.
 void touchpoints_find(const Collider *a, const Collider *b, ContactQuery query, Touchpoints *found);
 
-// Drops the points that others imply, which a fine mesh has thousands of.
-void touchpoints_thin(Touchpoints *found, ContactQuery query);
+// Manifold reduction: drops redundant points, of which a fine mesh has thousands.
+void contact_set_reduce(Touchpoints *found, ContactQuery query);
 
-// As the second shape sees it.
-static inline Touchpoint touchpoint_reversed(Touchpoint point) {
-    return (Touchpoint){point.position, vec3_negate(point.normal), point.gap, point.part_b,
-                        point.part_a};
+// With the two shapes swapped.
+static inline ContactPoint contact_point_flipped(ContactPoint point) {
+    return (ContactPoint){point.position, vec3_negate(point.normal), point.gap, point.part_b,
+                          point.part_a};
 }
 
 static inline void touchpoints_free(Touchpoints *found) {
@@ -44,8 +44,8 @@ static inline void touchpoints_free(Touchpoints *found) {
     *found = (Touchpoints){0};
 }
 
-static inline void touchpoints_add(Touchpoints *found, Vec3 position, Vec3 normal, double gap,
+static inline void contact_set_add(Touchpoints *found, Vec3 position, Vec3 normal, double gap,
                                    ContactQuery query) {
     if (gap <= query.margin)
-        ARRAY_PUSH(found->points, (Touchpoint){position, normal, gap});
+        ARRAY_PUSH(found->points, (ContactPoint){position, normal, gap});
 }

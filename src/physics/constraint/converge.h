@@ -1,40 +1,42 @@
-// Brings one island's problem within the stated tolerance, by sweeps and Newton rounds.
+// Drives one island's problem to the stated tolerance, by projected Gauss-Seidel (PGS) iterations
+// and Newton rounds.
 #pragma once
 
 #include "physics/constraint/newton.h"
 #include "physics/constraint/sweeps.h"
 
-// Residuals, as shares of the problem's speed: the stated tolerance, and what a fine solve goes on
-// to while that stays cheap.
+// Residuals, as fractions of the problem's speed: the stated tolerance, and what a fine solve goes
+// on to while that stays cheap.
 #define TOLERANCE 1e-4
 #define FINE_TOLERANCE 1e-9
 
-// An island of more bodies than this would take hundreds of sweeps to reach that, in every step, so
-// it has a wider tolerance.
+// An island of more bodies than this would take hundreds of iterations to reach that, in every
+// step, so it has a wider tolerance.
 enum { LARGE_ISLAND = 200 };
 #define LARGE_TOLERANCE 1e-2
 
-// A crowd has more rows than this. Its tolerance is the lesser of two shares: of the problem's
-// speed, and of the least speed. In a crash that would be far too fine, so a third is its floor.
-enum { CROWD_ROWS = 32 };
-#define CROWD_TOLERANCE 5e-3
-#define CROWD_SHARE_OF_MIN 0.1
+// A pile has more rows than this. Its tolerance is the smaller of two fractions: of the problem's
+// speed, and of `min_speed`. In a crash that would be far too fine, so a third is its floor.
+enum { PILE_ROWS = 32 };
+#define PILE_TOLERANCE 5e-3
+#define PILE_FRACTION_OF_MIN 0.1
 #define CRASH_TOLERANCE 2e-3
 
 typedef struct {
-    double least_speed; // the problem's speed is taken as at least this, m/s
+    double min_speed; // the problem's speed is taken as at least this, m/s
     bool fine;
-    bool is_quick; // it takes few Newton steps, and a crowd has a wider tolerance
-} Accuracy;
+    bool is_quick; // it takes few Newton steps, and a pile has a wider tolerance
+} SolveAccuracy;
 
-// Room to work in. A zeroed one is ready.
+// Scratch memory. A zeroed one is ready.
 typedef struct {
-    Sweeps sweeps;
-    Newton newton;
-    ARRAY(Vec3) best, last; // the impulses with the least residual, and those before this round
-} Convergence;
+    PgsSolver pgs;
+    NewtonSolver newton;
+    ARRAY(Vec3) best, last; // impulses: with the smallest residual, and before this round
+} ConvergenceWorkspace;
 
 // The problem must be prepared. Returns 0, or the residual if that is beyond the tolerance.
-double converge(Convergence *convergence, Problem *problem, Accuracy accuracy);
+double converge(ConvergenceWorkspace *workspace, ConstraintProblem *problem,
+                SolveAccuracy accuracy);
 
-void convergence_free(Convergence *convergence);
+void convergence_workspace_free(ConvergenceWorkspace *workspace);

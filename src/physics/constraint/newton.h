@@ -1,7 +1,8 @@
-// The method of multipliers, with a semismooth Newton method inside. A round puts a stiff spring in
-// each row, preloaded with the row's impulse and held to the row's limits, and finds the motions at
-// which the springs balance the bodies' inertia. What they bear there is the next estimate of the
-// impulses. A Newton step takes in the whole island, so height and mass ratios hardly slow it.
+// Augmented Lagrangian (method of multipliers), with a semismooth Newton method inside. A round
+// puts a stiff penalty spring in each row, preloaded with the row's impulse and clamped to the
+// row's limits, and finds the velocities at which the springs balance the bodies' inertia. Their
+// impulses there are the next estimate of the multipliers. A Newton step takes in the whole island,
+// so stack height and mass ratios hardly slow it.
 #pragma once
 
 #include "core/math/block_matrix.h"
@@ -9,21 +10,21 @@
 
 enum { NEWTON_MAX_STEPS = 12 }; // in a round
 
-// Room to work in. A zeroed one is ready.
+// Scratch memory. A zeroed one is ready.
 typedef struct {
     BlockMatrix matrix;
-    ARRAY(Spring) springs;      // by row
-    ARRAY(Mat3) inertias;       // by body, like the rest
-    ARRAY(Twist) imbalances;    // the springs' impulses less the change of momentum
-    ARRAY(BlockVector) strides; // the Newton step
-} Newton;
+    ARRAY(Penalty) penalties;     // by row
+    ARRAY(Mat3) inertias;         // by body, like the rest
+    ARRAY(Twist) residuals;       // the penalties' impulses less the change of momentum
+    ARRAY(BlockVector) direction; // the NewtonSolver step
+} NewtonSolver;
 
-// Readies it for a problem, unless a step would need more than `most` block products.
-bool newton_plan(Newton *newton, const Problem *problem, double most);
+// Symbolic factorisation. Fails if a step would need more than `max_products` block products.
+bool newton_analyse(NewtonSolver *newton, const ConstraintProblem *problem, double max_products);
 
-// One round, from the bodies' present motions, with springs of `stiffness` times their rows'
-// masses, until every body is in balance to `goal` m/s. Returns the number of steps, which is
-// NEWTON_MAX_STEPS if it failed.
-int newton_round(Newton *newton, Problem *problem, double stiffness, double goal);
+// One round, from the bodies' present velocities, with penalties of `stiffness` times their rows'
+// effective masses, until every body's residual is under `target` m/s. Returns the number of steps,
+// which is NEWTON_MAX_STEPS if it failed.
+int newton_round(NewtonSolver *newton, ConstraintProblem *problem, double stiffness, double target);
 
-void newton_free(Newton *newton);
+void newton_free(NewtonSolver *newton);

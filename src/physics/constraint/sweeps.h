@@ -1,20 +1,20 @@
-// Gauss-Seidel sweeps over a problem's rows. They are cheap, but carry a load only slowly through
-// tall stacks or from heavy bodies to light ones.
+// Projected Gauss-Seidel (PGS) over a problem's rows. It is cheap, but carries a load only slowly
+// through tall stacks or from heavy bodies to light ones.
 #pragma once
 
 #include "physics/constraint/problem.h"
 
-// Room to work in. A zeroed one is ready.
+// Scratch memory. A zeroed one is ready.
 typedef struct {
-    ARRAY(Vec3) changes, headings; // by row
-    ARRAY(Twist) starts, drifts;   // by body
-} Sweeps;
+    ARRAY(Vec3) deltas, directions;       // by row
+    ARRAY(Twist) starts, body_directions; // by body
+} PgsSolver;
 
-// Plain sweeps, which stay calm even if the problem has no solution.
-void sweeps_relax(Sweeps *sweeps, Problem *problem, int count);
+// Plain iterations, which stay stable even if the problem has no solution.
+void pgs_relax(PgsSolver *pgs, ConstraintProblem *problem, int count);
 
-// Accelerated sweeps, until the residual is at most `goal` or `most` are done. Returns the
-// residual.
-double sweeps_solve(Sweeps *sweeps, Problem *problem, double goal, int most);
+// Accelerated iterations, until the residual is at most `target` or `max_iterations` are done.
+// Returns the residual.
+double pgs_solve(PgsSolver *pgs, ConstraintProblem *problem, double target, int max_iterations);
 
-void sweeps_free(Sweeps *sweeps);
+void pgs_free(PgsSolver *pgs);

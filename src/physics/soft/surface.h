@@ -1,41 +1,44 @@
-// The surface with which a soft body collides, and where it touches other things.
+// A soft body's collision surface, and its contacts with other bodies.
 //
-// Its points are looked up in the other body. That alone would let a corner slip between them, so
-// the other body's corners and edges also feel for the hull's triangles.
+// Its vertices are tested against the other body. That alone would let a corner slip between them,
+// so probe points on the other body's corners and edges are also tested against its triangles.
 #pragma once
 
 #include "physics/collide/narrow_phase.h"
 #include "physics/soft/soft_body.h"
 
-// A point of a hull, as a weighted sum of up to three of its own.
+// A point of the surface, as a weighted sum of up to three of its vertices.
 typedef struct {
-    Triangle points;
-    Vec3 shares; // all zero for a rigid body
-} HullSpot;
+    Triangle vertices;
+    Vec3 barycentrics; // all zero for a rigid body
+} SurfacePoint;
 
 typedef struct {
-    Touchpoint point; // the soft body is the first
-    HullSpot sides[2];
-    uint32_t key; // the same from step to step, for the same part of the hull
-} SoftTouch;
+    ContactPoint point; // the soft body is the first
+    SurfacePoint sides[2];
+    uint32_t feature; // the same from step to step, for the same part of the surface
+} SoftContact;
 
 // A zeroed one is empty.
 typedef struct {
-    ARRAY(SoftTouch) touches;
+    ARRAY(SoftContact) contacts;
     Touchpoints found;
-    Indices deepest, near; // scratch
-} SoftTouches;
+    Indices deepest, candidates; // scratch
+} SoftContacts;
 
-void hull_create(Flesh *flesh, Shape shape);
+void soft_surface_create(SoftBody *soft, Shape shape);
 
-// These replace the touches.
-void hull_touch_rigid(Flesh *flesh, const Collider *other, ContactQuery query, SoftTouches *found);
-void hull_touch_soft(Flesh *flesh, Flesh *other, ContactQuery query, SoftTouches *found);
+// These replace the contacts.
+void soft_surface_collide_rigid(SoftBody *soft, const Collider *other, ContactQuery query,
+                                SoftContacts *found);
+void soft_surface_collide_soft(SoftBody *soft, SoftBody *other, ContactQuery query,
+                               SoftContacts *found);
 
-// Appends the spot's nodes to the hold.
-void hull_add_shares(const Flesh *flesh, const HullSpot *spot, Hold *hold);
+// Appends the point's nodes to the attachment.
+void soft_surface_add_weights(const SoftBody *soft, const SurfacePoint *point,
+                              Attachment *attachment);
 
-// Brings its points up to date, and its normals and tree too if `fully`.
-void hull_fit(Flesh *flesh, bool fully);
+// Updates its vertices, and optionally its normals and BVH.
+void soft_surface_update(SoftBody *soft, bool with_bvh);
 
-void soft_touches_free(SoftTouches *found);
+void soft_contacts_free(SoftContacts *found);

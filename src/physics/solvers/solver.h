@@ -1,5 +1,5 @@
-// What a contact method provides. It owns the whole tick, since methods differ in how they
-// interleave finding contacts with moving bodies.
+// The solver interface. A solver owns the whole tick, since methods differ in how they interleave
+// collision detection with integration.
 #pragma once
 
 #include "physics/world.h"
@@ -8,9 +8,10 @@ typedef struct {
     void *(*create)(World *world); // the state keeps the world
     void (*advance)(void *state);  // from the world's tick_start to its tick_end
     void (*destroy)(void *state);
-    void (*report)(void *state, Frame *frame); // optional: adds what is not in the world's bodies
-    // Drops the pair's force as a guess for the next step. It may be NULL if guesses do no harm.
-    void (*forget_load)(void *state, Pair *pair);
+    void (*export_state)(void *state,
+                         Frame *frame); // optional: adds what is not in the world's bodies
+    // Drops the pair's cached forces. It may be NULL if a stale warm start does no harm.
+    void (*reset_warm_start)(void *state, Pair *pair);
 } Solver;
 
 const Solver *solver_for(const Scene *scene);

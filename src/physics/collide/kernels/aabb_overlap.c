@@ -1,22 +1,22 @@
-// Tests one reach against sixteen. It is compiled once for each instruction set.
+// SIMD overlap test of one fat AABB against sixteen. It is compiled once for each instruction set.
 #include "core/base/cpu.h"
 #include "core/math/real.h"
 #include "physics/collide/fat_aabb.h"
 
-MeetKernel THIS_BUILD(meet);
+OverlapKernel THIS_BUILD(aabb_overlap16);
 
-unsigned THIS_BUILD(meet)(const ReachFan *fan, const Reach *reach) {
+unsigned THIS_BUILD(aabb_overlap16)(const FatAabbNode *node, const FatAabb *aabb) {
     unsigned bits = 0;
-    for (unsigned first = 0; first < FAN; first += LANES) {
-        Real square = real_all(0);
+    for (unsigned first = 0; first < NODE_WIDTH; first += LANES) {
+        Real distance_squared = real_all(0);
         UNROLLED for (int axis = 0; axis < 3; axis++) {
-            Real above = real_load(&fan->min[axis][first]) - reach->core.max[axis];
-            Real below = reach->core.min[axis] - real_load(&fan->max[axis][first]);
-            Real apart = real_max(real_max(above, below), real_all(0));
-            square += apart * apart;
+            Real above = real_load(&node->min[axis][first]) - aabb->core.max[axis];
+            Real below = aabb->core.min[axis] - real_load(&node->max[axis][first]);
+            Real distance = real_max(real_max(above, below), real_all(0));
+            distance_squared += distance * distance;
         }
-        Real radius = real_load(&fan->radius[first]) + reach->radius;
-        bits |= mask_bits(real_at_most(square, radius * radius)) << first;
+        Real radius = real_load(&node->radius[first]) + aabb->radius;
+        bits |= mask_bits(real_at_most(distance_squared, radius * radius)) << first;
     }
     return bits;
 }

@@ -1,60 +1,62 @@
-// Swellings and forces of many tetrahedra at once. It is compiled once for each instruction set.
+// SIMD Neo-Hookean kernel: dilations and nodal forces of many tetrahedra at once. It is compiled
+// once for each instruction set.
 //
 // With F = 1 + H, each formula is written in H, so that nothing cancels near rest.
 #include "core/base/cpu.h"
 #include "core/math/real.h"
 #include "physics/soft/tet_batch.h"
 
-BundleKernel THIS_BUILD(find_swellings), THIS_BUILD(find_forces);
+TetBatchKernel THIS_BUILD(compute_dilations), THIS_BUILD(compute_forces);
 
 // By columns.
 typedef struct {
     Real3 at[3];
-} Real33;
+} Mat3Lanes;
 
 typedef struct {
-    Real33 gradients, shift, flow; // the last two are gradients too
+    Mat3Lanes gradients, displacement, velocity; // the last two are gradients too
     Real pressure;
-} Tets;
+} TetLanes;
 
-static inline Real3 apply(const Real33 *m, Real3 v) {
+static inline Real3 apply(const Mat3Lanes *m, Real3 v) {
     return real3_add_scaled(real3_add_scaled(real3_scale(m->at[0], v.x), m->at[1], v.y), m->at[2],
                             v.z);
 }
 
-static inline Real33 multiply(Real33 a, Real33 b) {
-    return (Real33){{apply(&a, b.at[0]), apply(&a, b.at[1]), apply(&a, b.at[2])}};
+static inline Mat3Lanes multiply(Mat3Lanes a, Mat3Lanes b) {
+    return (Mat3Lanes){{apply(&a, b.at[0]), apply(&a, b.at[1]), apply(&a, b.at[2])}};
 }
 
-static inline Real33 transpose(Real33 m) {
+static inline Mat3Lanes transpose(Mat3Lanes m) {
     const Real3 *c = m.at;
-    return (Real33){{{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z}}};
+    return (Mat3Lanes){
+        {{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z}}};
 }
 
-static inline Real33 add(Real33 a, Real33 b) {
-    return (Real33){
+static inline Mat3Lanes add(Mat3Lanes a, Mat3Lanes b) {
+    return (Mat3Lanes){
         {real3_add(a.at[0], b.at[0]), real3_add(a.at[1], b.at[1]), real3_add(a.at[2], b.at[2])}};
 }
 
-static inline Real33 scale(Real33 m, Real s) {
-    return (Real33){{real3_scale(m.at[0], s), real3_scale(m.at[1], s), real3_scale(m.at[2], s)}};
+static inline Mat3Lanes scale(Mat3Lanes m, Real s) {
+    return (Mat3Lanes){{real3_scale(m.at[0], s), real3_scale(m.at[1], s), real3_scale(m.at[2], s)}};
 }
 
-static inline Real33 add_diagonal(Real33 m, Real s) {
+static inline Mat3Lanes add_diagonal(Mat3Lanes m, Real s) {
     m.at[0].x += s;
     m.at[1].y += s;
     m.at[2].z += s;
     return m;
 }
 
-static inline Real33 cofactors_of(Real33 m) {
+static inline Mat3Lanes cofactors_of(Mat3Lanes m) {
     const Real3 *c = m.at;
-    return (Real33){{real3_cross(c[1], c[2]), real3_cross(c[2], c[0]), real3_cross(c[0], c[1])}};
+    return (Mat3Lanes){{real3_cross(c[1], c[2]), real3_cross(c[2], c[0]), real3_cross(c[0], c[1])}};
 }
 
-static inline Real trace(Real33 m) { return m.at[0].x + m.at[1].y + m.at[2].z; }
+static inline Real trace(Mat3Lanes m) { return m.at[0].x + m.at[1].y + m.at[2].z; }
 
-static inline Real square(Real33 m) {
+static inline Real norm_squared(Mat3Lanes m) {
     return real3_dot(m.at[0], m.at[0]) + real3_dot(m.at[1], m.at[1]) + real3_dot(m.at[2], m.at[2]);
 }
 
@@ -62,70 +64,71 @@ static inline Real3 vector_at(const Real *fields) {
     return (Real3){fields[0], fields[1], fields[2]};
 }
 
-static inline Tets load_tets(const Bundle *bundle, int first, const float *nodes) {
-    Tets tets;
+static inline TetLanes load_tets(const TetBatch *batch, int first, const float *nodes) {
+    TetLanes tets;
     Real origin[NODE_FIELDS], corner[NODE_FIELDS];
-    real_gather(nodes, &bundle->corners[0][first], origin);
+    real_gather(nodes, &batch->nodes[0][first], origin);
     tets.pressure = origin[NODE_PRESSURE];
     UNROLLED for (int k = 0; k < 3; k++) {
-        real_gather(nodes, &bundle->corners[k + 1][first], corner);
-        tets.shift.at[k] =
-            real3_sub(vector_at(corner + NODE_SHIFT), vector_at(origin + NODE_SHIFT));
-        tets.flow.at[k] = real3_sub(vector_at(corner + NODE_FLOW), vector_at(origin + NODE_FLOW));
+        real_gather(nodes, &batch->nodes[k + 1][first], corner);
+        tets.displacement.at[k] =
+            real3_sub(vector_at(corner + NODE_DISPLACEMENT), vector_at(origin + NODE_DISPLACEMENT));
+        tets.velocity.at[k] =
+            real3_sub(vector_at(corner + NODE_VELOCITY), vector_at(origin + NODE_VELOCITY));
         tets.pressure += corner[NODE_PRESSURE];
-        tets.gradients.at[k] = (Real3){real_load(&bundle->gradients[k][0][first]),
-                                       real_load(&bundle->gradients[k][1][first]),
-                                       real_load(&bundle->gradients[k][2][first])};
+        tets.gradients.at[k] = (Real3){real_load(&batch->gradients[k][0][first]),
+                                       real_load(&batch->gradients[k][1][first]),
+                                       real_load(&batch->gradients[k][2][first])};
     }
-    tets.shift = multiply(tets.shift, transpose(tets.gradients));
-    tets.flow = multiply(tets.flow, transpose(tets.gradients));
+    tets.displacement = multiply(tets.displacement, transpose(tets.gradients));
+    tets.velocity = multiply(tets.velocity, transpose(tets.gradients));
     tets.pressure /= 4;
     return tets;
 }
 
 // J - 1, less the trace of H.
-static inline Real swelling_beyond_trace(Real33 h) {
-    Real33 minors = cofactors_of(h);
+static inline Real dilation_nonlinear_part(Mat3Lanes h) {
+    Mat3Lanes minors = cofactors_of(h);
     return trace(minors) + real3_dot(h.at[0], minors.at[0]);
 }
 
-__attribute__((flatten)) void THIS_BUILD(find_swellings)(Bundle *bundles, size_t count,
-                                                         const float *nodes) {
-    for (Bundle *bundle = bundles; bundle < bundles + count; bundle++) {
-        for (int first = 0; first < BUNDLE; first += LANES) {
-            Real33 h = load_tets(bundle, first, nodes).shift;
-            real_write(&bundle->swelling[first], trace(h) + swelling_beyond_trace(h));
+__attribute__((flatten)) void THIS_BUILD(compute_dilations)(TetBatch *batches, size_t count,
+                                                            const float *nodes) {
+    for (TetBatch *batch = batches; batch < batches + count; batch++) {
+        for (int first = 0; first < TET_BATCH; first += LANES) {
+            Mat3Lanes h = load_tets(batch, first, nodes).displacement;
+            real_write(&batch->dilation[first], trace(h) + dilation_nonlinear_part(h));
         }
     }
 }
 
-static inline void find_some_forces(Bundle *bundle, int first, const float *nodes) {
-    Tets tets = load_tets(bundle, first, nodes);
-    Real33 h = tets.shift, f = add_diagonal(h, real_all(1)), twice = add(h, transpose(h));
-    Real33 cofactors = cofactors_of(f);
-    Real beyond = swelling_beyond_trace(h), swelling = trace(h) + beyond;
-    Real inverse = 1 / real_max(1 + swelling, real_all(MIN_VOLUME));
+static inline void compute_lane_forces(TetBatch *batch, int first, const float *nodes) {
+    TetLanes tets = load_tets(batch, first, nodes);
+    Mat3Lanes h = tets.displacement, f = add_diagonal(h, real_all(1)), twice = add(h, transpose(h));
+    Mat3Lanes cofactors = cofactors_of(f);
+    Real nonlinear = dilation_nonlinear_part(h), dilation = trace(h) + nonlinear;
+    Real inverse = 1 / real_max(1 + dilation, real_all(MIN_VOLUME));
     // F less its cofactors over J.
-    Real33 stress = add(add(twice, scale(h, swelling)), scale(cofactors_of(h), real_all(-1)));
-    stress = scale(add_diagonal(stress, beyond), inverse);
-    Real33 flow = multiply(transpose(f), tets.flow);
-    flow = add(flow, transpose(flow));
-    stress = add(add(stress, multiply(f, flow)), scale(cofactors, tets.pressure));
-    Real33 forces = multiply(scale(stress, -real_load(&bundle->volume[first])), tets.gradients);
+    Mat3Lanes stress = add(add(twice, scale(h, dilation)), scale(cofactors_of(h), real_all(-1)));
+    stress = scale(add_diagonal(stress, nonlinear), inverse);
+    Mat3Lanes rate = multiply(transpose(f), tets.velocity);
+    rate = add(rate, transpose(rate));
+    stress = add(add(stress, multiply(f, rate)), scale(cofactors, tets.pressure));
+    Mat3Lanes forces = multiply(scale(stress, -real_load(&batch->volume[first])), tets.gradients);
     UNROLLED for (int k = 0; k < 3; k++) {
-        real_write(&bundle->forces[k][0][first], forces.at[k].x);
-        real_write(&bundle->forces[k][1][first], forces.at[k].y);
-        real_write(&bundle->forces[k][2][first], forces.at[k].z);
+        real_write(&batch->forces[k][0][first], forces.at[k].x);
+        real_write(&batch->forces[k][1][first], forces.at[k].y);
+        real_write(&batch->forces[k][2][first], forces.at[k].z);
     }
-    real_write(&bundle->strain[first], square(add(twice, multiply(transpose(h), h))));
-    real_write(&bundle->flow[first], square(flow));
-    real_write(&bundle->hardening[first],
-               square(cofactors) * real_max(inverse * inverse, real_all(1)) - 2);
+    real_write(&batch->strain[first], norm_squared(add(twice, multiply(transpose(h), h))));
+    real_write(&batch->strain_rate[first], norm_squared(rate));
+    real_write(&batch->hardening[first],
+               norm_squared(cofactors) * real_max(inverse * inverse, real_all(1)) - 2);
 }
 
-__attribute__((flatten)) void THIS_BUILD(find_forces)(Bundle *bundles, size_t count,
-                                                      const float *nodes) {
-    for (Bundle *bundle = bundles; bundle < bundles + count; bundle++)
-        for (int first = 0; first < BUNDLE; first += LANES)
-            find_some_forces(bundle, first, nodes);
+__attribute__((flatten)) void THIS_BUILD(compute_forces)(TetBatch *batches, size_t count,
+                                                         const float *nodes) {
+    for (TetBatch *batch = batches; batch < batches + count; batch++)
+        for (int first = 0; first < TET_BATCH; first += LANES)
+            compute_lane_forces(batch, first, nodes);
 }

@@ -1,227 +1,234 @@
-// Writes spots and joints as a problem's rows, and solves it.
+// Assembles contact points and joints into a problem's rows, and solves it.
 //
 // A row has two bodies, but a point of a soft body is a blend of several nodes, which other rows
-// share. So each such point stands in as a body of its own, as light as it would be if every row
-// that shares its nodes pushed alike (Tonge, Benevolenski and Voroshilov, 2012). That never
-// overshoots, and the solve is repeated until the nodes agree with their stand-ins.
+// share. So each such point gets a proxy body, as light as it would be if every row that shares its
+// nodes pushed alike: mass splitting (Tonge, Benevolenski and Voroshilov, 2012). That never
+// overshoots, and the solve is repeated until the nodes agree with their proxies.
 #include "physics/solvers/coupled/joints.h"
 
-enum { MAX_ROUNDS = 6, FEW_BODIES = 4, FEW_STRUCK = 16 };
+enum { MAX_ROUNDS = 6, FEW_BODIES = 4, FEW_IMPACT_BODIES = 16 };
 
-// The share of the problem's speed to which they must agree.
-#define AGREEMENT 0.01
+// The fraction of the problem's speed to which they must agree.
+#define PROXY_TOLERANCE 0.01
 
-// A solve that leaves a body astray by this share of its thickness in a step is reported.
-#define SHORT_SHARE 0.2
+// A solve that misplaces a body by this fraction of its `min_extent` in a step is reported.
+#define WARNING_FRACTION 0.2
 
 void assemble_begin(Coupled *solver) {
     for (size_t i = 0; i < solver->members.count; i++)
-        solver->actors[solver->members.items[i]].slot = 0;
+        solver->sims[solver->members.items[i]].slot = 0;
     problem_clear(&solver->problem);
-    solver->members.count = solver->origins.count = 0;
-    solver->handles.count = solver->shares.count = 0;
+    solver->members.count = solver->sources.count = 0;
+    solver->proxies.count = solver->weights.count = 0;
 }
 
-void assemble_body(Coupled *solver, uint32_t id, Twist free) {
-    const RigidBody *body = coupled_body(solver, id);
-    Mat3 inverse_inertia = actor_inverse_inertia(solver, id, body->collider.pose.orientation);
+void assemble_body(Coupled *solver, uint32_t id, Twist unconstrained) {
+    const RigidBody *body = body_at(solver, id);
+    Mat3 inverse_inertia = world_inverse_inertia(solver, id, body->collider.pose.orientation);
     ARRAY_PUSH(solver->members, id);
-    solver->actors[id].slot = (uint32_t)ARRAY_PUSH(
-        solver->problem.bodies, (ProblemBody){body->inverse_mass, inverse_inertia, free, free});
+    solver->sims[id].slot = (uint32_t)ARRAY_PUSH(
+        solver->problem.bodies,
+        (ProblemBody){body->inverse_mass, inverse_inertia, unconstrained, unconstrained});
 }
 
-// For the shares from `first` on, and the row that is about to be added.
-static uint32_t add_handle(Coupled *solver, Flesh *flesh, size_t first, double sign) {
+// For the weights from `first` on, and the row that is about to be added.
+static uint32_t add_handle(Coupled *solver, SoftBody *soft, size_t first, double sign) {
     uint32_t slot = (uint32_t)ARRAY_PUSH(solver->problem.bodies, (ProblemBody){0});
-    ARRAY_PUSH(solver->handles,
-               (Handle){flesh, (uint32_t)first, (uint32_t)(solver->shares.count - first), slot,
-                        (uint32_t)solver->problem.rows.count, sign});
+    ARRAY_PUSH(solver->proxies,
+               (SoftProxy){soft, (uint32_t)first, (uint32_t)(solver->weights.count - first), slot,
+                           (uint32_t)solver->problem.rows.count, sign});
     return slot;
 }
 
-static void add_row(Coupled *solver, Row row, Origin origin) {
+static void add_row(Coupled *solver, ConstraintRow row, RowOwner source) {
     ARRAY_PUSH(solver->problem.rows, row);
-    ARRAY_PUSH(solver->origins, origin);
+    ARRAY_PUSH(solver->sources, source);
 }
 
-void assemble_spot(Coupled *solver, const Pair *pair, Spot *spot, double least_speed, Vec3 guess,
-                   Vec3 resistance) {
+void assemble_point(Coupled *solver, const Pair *pair, CoupledPoint *point, double target_speed,
+                    Vec3 warm_start, Vec3 resistance) {
     const uint32_t ids[] = {pair->a, pair->b};
     uint32_t slots[2];
     for (int k = 0; k < 2; k++) {
-        Flesh *flesh = solver->actors[ids[k]].flesh;
-        size_t first = solver->shares.count;
-        if (flesh)
-            hull_add_shares(flesh, &spot->sides[k], &solver->shares);
-        slots[k] =
-            flesh ? add_handle(solver, flesh, first, k ? 1 : -1) : solver->actors[ids[k]].slot;
+        SoftBody *soft = solver->sims[ids[k]].soft;
+        size_t first = solver->weights.count;
+        if (soft)
+            soft_surface_add_weights(soft, &point->sides[k], &solver->weights);
+        slots[k] = soft ? add_handle(solver, soft, first, k ? 1 : -1) : solver->sims[ids[k]].slot;
     }
-    Row row = {slots[0],      slots[1],    spot->normal,        spot->arms[0],
-               spot->arms[1], least_speed, spot->grip.friction, .impulse = guess};
-    add_row(solver, row, (Origin){spot});
-    if (spot->grip.rolling > 0 || spot->grip.spinning > 0) {
-        row.turns = true;
-        row.least_speed = 0;
-        row.radius =
-            scalar_min(coupled_body(solver, pair->a)->size, coupled_body(solver, pair->b)->size);
-        row.friction = spot->grip.rolling / row.radius;
-        row.twist = spot->grip.spinning / row.radius;
-        row.impulse = vec3_is_zero(guess) ? guess : resistance;
-        add_row(solver, row, (Origin){spot, .part = 1});
+    ConstraintRow row = {slots[0],
+                         slots[1],
+                         point->normal,
+                         point->arms[0],
+                         point->arms[1],
+                         target_speed,
+                         point->material.friction,
+                         .impulse = warm_start};
+    add_row(solver, row, (RowOwner){point});
+    if (point->material.rolling > 0 || point->material.spinning > 0) {
+        row.is_angular = true;
+        row.target_speed = 0;
+        row.radius = scalar_min(body_at(solver, pair->a)->size, body_at(solver, pair->b)->size);
+        row.friction = point->material.rolling / row.radius;
+        row.spin_friction = point->material.spinning / row.radius;
+        row.impulse = vec3_is_zero(warm_start) ? warm_start : resistance;
+        add_row(solver, row, (RowOwner){point, .part = 1});
     }
 }
 
-void assemble_bond(Coupled *solver, Bond *bond) {
+void assemble_joint(Coupled *solver, JointSim *joint) {
     for (int k = 0; k < JOINT_ROWS; k++) {
-        Row *row = &bond->rows[k];
-        const Bounds *bounds = row->bounds;
-        double along = scalar_clamp(vec3_dot(row->impulse, row->normal), bounds->low, bounds->high);
-        row->impulse = vec3_add_scaled(
-            vec3_limit(vec3_across(row->impulse, row->normal), bounds->across), row->normal, along);
-        if (bounds->low == bounds->high && bounds->across == 0)
+        ConstraintRow *row = &joint->rows[k];
+        const RowLimits *limits = row->limits;
+        double normal =
+            scalar_clamp(vec3_dot(row->impulse, row->normal), limits->low, limits->high);
+        row->impulse =
+            vec3_add_scaled(vec3_limit(vec3_across(row->impulse, row->normal), limits->tangent),
+                            row->normal, normal);
+        if (limits->low == limits->high && limits->tangent == 0)
             continue;
         for (int side = 0; side < ENDS; side++) {
-            uint32_t id = bond->joint->ids[side], *slot = side == END_BODY ? &row->b : &row->a;
-            *slot = id == WORLD_ID ? 0 : solver->actors[id].slot;
-            const Hold *hold = &bond->holds[side];
-            size_t first = solver->shares.count;
-            for (size_t i = 0; i < hold->count; i++)
-                ARRAY_PUSH(solver->shares, hold->items[i]);
-            if (hold->count)
-                *slot =
-                    add_handle(solver, solver->actors[id].flesh, first, side == END_BODY ? 1 : -1);
+            uint32_t id = joint->def->ids[side], *slot = side == END_BODY ? &row->b : &row->a;
+            *slot = id == WORLD_ID ? 0 : solver->sims[id].slot;
+            const Attachment *attachment = &joint->attachments[side];
+            size_t first = solver->weights.count;
+            for (size_t i = 0; i < attachment->count; i++)
+                ARRAY_PUSH(solver->weights, attachment->items[i]);
+            if (attachment->count)
+                *slot = add_handle(solver, solver->sims[id].soft, first, side == END_BODY ? 1 : -1);
         }
-        add_row(solver, *row, (Origin){.bond = bond, .part = k});
+        add_row(solver, *row, (RowOwner){.joint = joint, .part = k});
     }
 }
 
-#define FOR_EACH_HANDLE(handle, solver)                                                            \
-    for (const Handle *(handle) = (solver)->handles.items;                                         \
-         (handle) < (solver)->handles.items + (solver)->handles.count; (handle)++)
+#define FOR_EACH_HANDLE(proxy, solver)                                                             \
+    for (const SoftProxy *(proxy) = (solver)->proxies.items;                                       \
+         (proxy) < (solver)->proxies.items + (solver)->proxies.count; (proxy)++)
 
-static Vec3 impulse_on(const Coupled *solver, const Handle *handle) {
-    return vec3_scale(solver->problem.rows.items[handle->row].impulse, handle->sign);
+static Vec3 proxy_impulse(const Coupled *solver, const SoftProxy *proxy) {
+    return vec3_scale(solver->problem.rows.items[proxy->row].impulse, proxy->sign);
 }
 
-static Vec3 velocity_at(const Coupled *solver, const Handle *handle) {
-    return hold_vector(handle->flesh, solver->shares.items + handle->first, handle->count,
-                       offsetof(Node, solved));
+static Vec3 proxy_velocity(const Coupled *solver, const SoftProxy *proxy) {
+    return attachment_gather(proxy->soft, solver->weights.items + proxy->first, proxy->count,
+                             offsetof(SoftNode, solved));
 }
 
 // Sets the nodes' velocities from the rows' impulses.
-static void push_nodes(Coupled *solver) {
+static void apply_node_impulses(Coupled *solver) {
     for (size_t i = 0; i < solver->awake.count; i++) {
-        Flesh *flesh = solver->actors[solver->awake.items[i]].flesh;
-        for (size_t k = 0; flesh && k < flesh->count; k++) {
-            flesh->nodes[k].solved = flesh->nodes[k].free;
-            flesh->nodes[k].crowding = 0;
+        SoftBody *soft = solver->sims[solver->awake.items[i]].soft;
+        for (size_t k = 0; soft && k < soft->node_count; k++) {
+            soft->nodes[k].solved = soft->nodes[k].unconstrained;
+            soft->nodes[k].split_count = 0;
         }
     }
-    FOR_EACH_HANDLE(handle, solver)
-    hold_push(handle->flesh, solver->shares.items + handle->first, handle->count,
-              offsetof(Node, solved), impulse_on(solver, handle));
+    FOR_EACH_HANDLE(proxy, solver)
+    attachment_scatter(proxy->soft, solver->weights.items + proxy->first, proxy->count,
+                       offsetof(SoftNode, solved), proxy_impulse(solver, proxy));
 }
 
 static bool limit_strains(Coupled *solver) {
     bool changed = false;
     for (size_t i = 0; i < solver->awake.count; i++) {
-        Flesh *flesh = solver->actors[solver->awake.items[i]].flesh;
-        changed |= flesh && flesh_limit_strain(flesh, solver->step);
+        SoftBody *soft = solver->sims[solver->awake.items[i]].soft;
+        changed |= soft && soft_body_limit_strain(soft, solver->step);
     }
     return changed;
 }
 
-static bool is_in_use(const Coupled *solver, const Handle *handle) {
-    const Row *row = &solver->problem.rows.items[handle->row];
-    return row->bounds || !vec3_is_zero(row->impulse) ||
+static bool is_active(const Coupled *solver, const SoftProxy *proxy) {
+    const ConstraintRow *row = &solver->problem.rows.items[proxy->row];
+    return row->limits || !vec3_is_zero(row->impulse) ||
            vec3_dot(row_velocity(row, solver->problem.bodies.items), row->normal) <
-               row->least_speed;
+               row->target_speed;
 }
 
-static void set_stand_ins(Coupled *solver) {
+static void update_proxies(Coupled *solver) {
     ProblemBody *bodies = solver->problem.bodies.items;
-    FOR_EACH_HANDLE(handle, solver)
-    bodies[handle->slot].motion = (Twist){velocity_at(solver, handle)};
-    FOR_EACH_HANDLE(handle, solver) {
-        const Share *shares = solver->shares.items + handle->first;
-        for (size_t i = 0, count = is_in_use(solver, handle) ? handle->count : 0; i < count; i++)
-            handle->flesh->nodes[shares[i].node].crowding += fabs(shares[i].weight);
+    FOR_EACH_HANDLE(proxy, solver)
+    bodies[proxy->slot].motion = (Twist){proxy_velocity(solver, proxy)};
+    FOR_EACH_HANDLE(proxy, solver) {
+        const NodeWeight *weights = solver->weights.items + proxy->first;
+        for (size_t i = 0, count = is_active(solver, proxy) ? proxy->count : 0; i < count; i++)
+            proxy->soft->nodes[weights[i].node].split_count += fabs(weights[i].weight);
     }
-    FOR_EACH_HANDLE(handle, solver) {
-        const Share *shares = solver->shares.items + handle->first;
-        double lightness = 0, own = !is_in_use(solver, handle);
-        for (const Share *share = shares; share < shares + handle->count; share++) {
-            const Node *node = &handle->flesh->nodes[share->node];
-            lightness += fabs(share->weight) * (node->crowding + own * fabs(share->weight)) *
-                         node->inverse_mass;
+    FOR_EACH_HANDLE(proxy, solver) {
+        const NodeWeight *weights = solver->weights.items + proxy->first;
+        double inverse_mass = 0, is_inactive = !is_active(solver, proxy);
+        for (const NodeWeight *weight = weights; weight < weights + proxy->count; weight++) {
+            const SoftNode *node = &proxy->soft->nodes[weight->node];
+            inverse_mass += fabs(weight->weight) *
+                            (node->split_count + is_inactive * fabs(weight->weight)) *
+                            node->inverse_mass;
         }
-        ProblemBody *body = &bodies[handle->slot];
-        body->inverse_mass = lightness;
-        body->inverse_inertia = mat3_scale(MAT3_IDENTITY, lightness);
-        body->free =
-            (Twist){vec3_add_scaled(body->motion.velocity, impulse_on(solver, handle), -lightness)};
+        ProblemBody *body = &bodies[proxy->slot];
+        body->inverse_mass = inverse_mass;
+        body->inverse_inertia = mat3_scale(MAT3_IDENTITY, inverse_mass);
+        body->unconstrained = (Twist){
+            vec3_add_scaled(body->motion.velocity, proxy_impulse(solver, proxy), -inverse_mass)};
     }
 }
 
-// Whether the nodes have done what their stand-ins did, where that matters.
-static bool stand_ins_agree(const Coupled *solver, double speed) {
-    FOR_EACH_HANDLE(handle, solver) {
-        const Row *row = &solver->problem.rows.items[handle->row];
+// Whether the nodes have done what their proxies did, where that matters.
+static bool proxies_agree(const Coupled *solver, double speed) {
+    FOR_EACH_HANDLE(proxy, solver) {
+        const ConstraintRow *row = &solver->problem.rows.items[proxy->row];
         const ProblemBody *bodies = solver->problem.bodies.items;
-        Vec3 error = vec3_sub(velocity_at(solver, handle), bodies[handle->slot].motion.velocity);
-        double spare =
-            vec3_dot(vec3_add_scaled(row_velocity(row, bodies), error, handle->sign), row->normal) -
-            row->least_speed;
-        if (row->bounds || !vec3_is_zero(row->impulse) ? vec3_length(error) > speed
-                                                       : spare < -speed)
+        Vec3 error = vec3_sub(proxy_velocity(solver, proxy), bodies[proxy->slot].motion.velocity);
+        double slack =
+            vec3_dot(vec3_add_scaled(row_velocity(row, bodies), error, proxy->sign), row->normal) -
+            row->target_speed;
+        if (row->limits || !vec3_is_zero(row->impulse) ? vec3_length(error) > speed
+                                                       : slack < -speed)
             return false;
     }
     return true;
 }
 
 // Bodies that travel together have relative speeds that are only rounding.
-static Accuracy accuracy_for(const Coupled *solver, Purpose purpose, double *thinnest) {
-    Accuracy accuracy = {solver->world->gravity * solver->step,
-                         solver->members.count <=
-                                 (purpose == SOLVE_BLOW ? FEW_STRUCK : FEW_BODIES) &&
-                             !solver->handles.count,
-                         true};
-    const Indices *ids = purpose == SOLVE_BLOW ? &solver->members : &solver->awake;
+static SolveAccuracy accuracy_for(const Coupled *solver, SolveKind kind, double *min_extent) {
+    SolveAccuracy accuracy = {solver->world->gravity * solver->step,
+                              solver->members.count <=
+                                      (kind == SOLVE_IMPACT ? FEW_IMPACT_BODIES : FEW_BODIES) &&
+                                  !solver->proxies.count,
+                              true};
+    const Indices *ids = kind == SOLVE_IMPACT ? &solver->members : &solver->awake;
     for (size_t i = 0; i < ids->count; i++) {
-        const RigidBody *body = coupled_body(solver, ids->items[i]);
+        const RigidBody *body = body_at(solver, ids->items[i]);
         double speed =
             vec3_length(body->motion.velocity) + body->size * vec3_length(body->motion.spin);
-        accuracy.least_speed =
-            scalar_max(accuracy.least_speed, 1e-4 * speed + 1e-8 * body->thickness / solver->step);
-        *thinnest = scalar_min(*thinnest, body->thickness);
+        accuracy.min_speed =
+            scalar_max(accuracy.min_speed, 1e-4 * speed + 1e-8 * body->min_extent / solver->step);
+        *min_extent = scalar_min(*min_extent, body->min_extent);
     }
     return accuracy;
 }
 
-void assemble_solve(Coupled *solver, Purpose purpose) {
-    double thinnest = INFINITY, shortfall = 0;
-    Accuracy accuracy = accuracy_for(solver, purpose, &thinnest);
-    if (purpose != SOLVE_BLOW)
-        push_nodes(solver);
+void assemble_solve(Coupled *solver, SolveKind kind) {
+    double min_extent = INFINITY, residual = 0;
+    SolveAccuracy accuracy = accuracy_for(solver, kind, &min_extent);
+    if (kind != SOLVE_IMPACT)
+        apply_node_impulses(solver);
     bool agrees = false;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        bool strained = round == 1 && purpose != SOLVE_BLOW && limit_strains(solver);
+        bool strained = round == 1 && kind != SOLVE_IMPACT && limit_strains(solver);
         if (!strained && agrees)
             break;
-        set_stand_ins(solver);
-        shortfall = islands_converge(&solver->islands, &solver->problem, accuracy);
-        if (solver->handles.count)
-            push_nodes(solver);
-        agrees =
-            !solver->handles.count ||
-            stand_ins_agree(solver, AGREEMENT * scalar_max(accuracy.least_speed,
-                                                           0.1 * problem_speed(&solver->problem)));
+        update_proxies(solver);
+        residual = island_solver_solve(&solver->island_solver, &solver->problem, accuracy);
+        if (solver->proxies.count)
+            apply_node_impulses(solver);
+        agrees = !solver->proxies.count ||
+                 proxies_agree(solver,
+                               PROXY_TOLERANCE * scalar_max(accuracy.min_speed,
+                                                            0.1 * problem_speed(&solver->problem)));
     }
-    for (size_t i = 0; i < solver->origins.count; i++) {
-        Origin origin = solver->origins.items[i];
-        if (origin.bond)
-            origin.bond->rows[origin.part].impulse = solver->problem.rows.items[i].impulse;
+    for (size_t i = 0; i < solver->sources.count; i++) {
+        RowOwner source = solver->sources.items[i];
+        if (source.joint)
+            source.joint->rows[source.part].impulse = solver->problem.rows.items[i].impulse;
     }
-    if (purpose == SOLVE_END && shortfall * solver->step > SHORT_SHARE * thinnest)
-        world_note_unsolved(solver->world, solver->time, shortfall);
+    if (kind == SOLVE_END && residual * solver->step > WARNING_FRACTION * min_extent)
+        world_record_unconverged(solver->world, solver->time, residual);
 }

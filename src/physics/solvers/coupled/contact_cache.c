@@ -1,216 +1,226 @@
-// Keeps each pair's spots up to date, and carries their loads over from step to step.
+// Contact cache: keeps each pair's persistent manifold up to date, and regenerates it only when the
+// bodies have moved enough.
 #include "core/geom/shape_data.h"
 #include "physics/solvers/coupled/joints.h"
 
-// Spots are found again once the bodies have moved against each other by this share of their skins,
-// but by no fewer slops than this, and no more than ten times as many.
-#define STALE_SKINS 0.1
+// Points are regenerated once the bodies have moved relative to each other by this fraction of
+// their safe penetrations, but by no fewer slops than this, and no more than ten times as many.
+#define STALE_FRACTION 0.1
 #define STALE_SLOPS 10
 
-bool pair_may_meet(const Coupled *solver, const Pair *pair) {
+bool pair_should_collide(const Coupled *solver, const Pair *pair) {
     const World *world = solver->world;
-    if (!(solver->actors[pair->a].awake || solver->actors[pair->b].awake) ||
-        !world_pair_collides(world, pair) || solver->actors[pair->a].ghost ||
-        solver->actors[pair->b].ghost)
+    if (!(solver->sims[pair->a].awake || solver->sims[pair->b].awake) ||
+        !world_pair_collides(world, pair) || solver->sims[pair->a].ghost ||
+        solver->sims[pair->b].ghost)
         return false;
-    uint32_t id = solver->actors[pair->a].awake ? pair->a : pair->b;
-    FOR_EACH_BOND_OF(index, solver, id) {
-        const Bond *bond = &solver->bonds.items[*index];
-        if (joint_parts_pair(bond->joint, pair->a, pair->b) && bond_holds(bond))
+    uint32_t id = solver->sims[pair->a].awake ? pair->a : pair->b;
+    FOR_EACH_JOINT_OF(index, solver, id) {
+        const JointSim *joint = &solver->joints.items[*index];
+        if (joint_parts_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
             return false;
     }
     return true;
 }
 
 static const Material *material_at(const Coupled *solver, uint32_t id, uint32_t part) {
-    const RigidBody *body = coupled_body(solver, id);
+    const RigidBody *body = body_at(solver, id);
     if (body->collider.shape.kind != SHAPE_COMPOUND)
         return body->material;
-    const BodyDesc *entry =
+    const BodyDesc *desc =
         &solver->world->scene->entries.items[solver->world->model->bodies.items[id].entry];
-    return entry->parts.items[part].choice.material;
+    return desc->parts.items[part].choice.material;
 }
 
-static Spot spot_from(const Coupled *solver, const Pair *pair, Touchpoint point) {
-    const RigidBody *a = coupled_body(solver, pair->a), *b = coupled_body(solver, pair->b);
+static CoupledPoint make_point(const Coupled *solver, const Pair *pair, ContactPoint point) {
+    const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
     Vec3 half = vec3_scale(point.normal, point.gap / 2);
-    return (Spot){point.position,
-                  point.normal,
-                  point.gap,
-                  .on_a = pose_body_from_world(a->collider.pose, vec3_sub(point.position, half)),
-                  .on_b = pose_body_from_world(b->collider.pose, vec3_add(point.position, half)),
-                  .normal_in_a = quat_unrotate(a->collider.pose.orientation, point.normal),
-                  .grip = materials_grip(a, material_at(solver, pair->a, point.part_a), b,
-                                         material_at(solver, pair->b, point.part_b))};
+    return (CoupledPoint){
+        point.position,
+        point.normal,
+        point.gap,
+        .local_a = pose_body_from_world(a->collider.pose, vec3_sub(point.position, half)),
+        .local_b = pose_body_from_world(b->collider.pose, vec3_add(point.position, half)),
+        .local_normal = quat_unrotate(a->collider.pose.orientation, point.normal),
+        .material = mix_materials(a, material_at(solver, pair->a, point.part_a), b,
+                                  material_at(solver, pair->b, point.part_b))};
 }
 
-// Sets the old spots aside, and makes room for so many new ones.
-static Meeting *renew(Coupled *solver, Pair *pair, size_t count) {
-    Meeting *meeting = meeting_of(pair);
-    solver->old_spots.count = 0;
-    for (size_t i = 0; meeting && i < meeting->count; i++)
-        if (!vec3_is_zero(meeting->spots[i].forces[SOLVE_MEAN]) ||
-            !vec3_is_zero(meeting->spots[i].forces[SOLVE_END]))
-            ARRAY_PUSH(solver->old_spots, meeting->spots[i]);
-    if (!meeting || meeting->capacity < count) {
-        Meeting *larger = memory_new(1, sizeof(Meeting) + count * sizeof(Spot));
-        if (meeting)
-            memcpy(larger, meeting, sizeof *larger);
+// Sets the loaded points aside for warm starting, and makes space for so many new ones.
+static CoupledContact *contact_reset(Coupled *solver, Pair *pair, size_t count) {
+    CoupledContact *contact = pair_contact(pair);
+    solver->old_points.count = 0;
+    for (size_t i = 0; contact && i < contact->count; i++)
+        if (!vec3_is_zero(contact->points[i].forces[SOLVE_MEAN]) ||
+            !vec3_is_zero(contact->points[i].forces[SOLVE_END]))
+            ARRAY_PUSH(solver->old_points, contact->points[i]);
+    if (!contact || contact->capacity < count) {
+        CoupledContact *larger =
+            memory_new(1, sizeof(CoupledContact) + count * sizeof(CoupledPoint));
+        if (contact)
+            memcpy(larger, contact, sizeof *larger);
         larger->capacity = count;
-        free(meeting);
-        meeting = larger;
-        pair->contact = (void *)meeting;
+        free(contact);
+        contact = larger;
+        pair->contact = (void *)contact;
     }
-    meeting->count = count;
-    return meeting;
+    contact->count = count;
+    return contact;
 }
 
-// Each load goes to the nearest new spot that faces the same way.
-static void inherit_loads(const Coupled *solver, Meeting *meeting) {
-    for (const Spot *old = solver->old_spots.items;
-         old < solver->old_spots.items + solver->old_spots.count; old++) {
-        Spot *heir = NULL;
-        double least = INFINITY;
-        for (Spot *spot = meeting->spots; spot < meeting->spots + meeting->count; spot++) {
-            if (spot->key != old->key || vec3_dot(spot->normal, old->normal) < 0.9)
+// Each old point's forces go to the nearest new one that faces the same way.
+static void warm_start_match_points(const Coupled *solver, CoupledContact *contact) {
+    for (const CoupledPoint *old = solver->old_points.items;
+         old < solver->old_points.items + solver->old_points.count; old++) {
+        CoupledPoint *nearest = NULL;
+        double min_distance = INFINITY;
+        for (CoupledPoint *point = contact->points; point < contact->points + contact->count;
+             point++) {
+            if (point->feature != old->feature || vec3_dot(point->normal, old->normal) < 0.9)
                 continue;
-            double distance = scalar_min(vec3_distance(spot->on_a, old->on_a),
-                                         vec3_distance(spot->on_b, old->on_b));
-            heir = distance < least ? spot : heir;
-            least = scalar_min(least, distance);
+            double distance = scalar_min(vec3_distance(point->local_a, old->local_a),
+                                         vec3_distance(point->local_b, old->local_b));
+            nearest = distance < min_distance ? point : nearest;
+            min_distance = scalar_min(min_distance, distance);
         }
-        for (int k = 0; heir && k < 2; k++) {
-            heir->forces[k] = vec3_add(heir->forces[k], old->forces[k]);
-            heir->resistances[k] = vec3_add(heir->resistances[k], old->resistances[k]);
+        for (int k = 0; nearest && k < 2; k++) {
+            nearest->forces[k] = vec3_add(nearest->forces[k], old->forces[k]);
+            nearest->resistances[k] = vec3_add(nearest->resistances[k], old->resistances[k]);
         }
     }
 }
 
-static void meet_soft(Coupled *solver, Pair *pair, ContactQuery query) {
-    Flesh *of_a = solver->actors[pair->a].flesh, *of_b = solver->actors[pair->b].flesh;
-    if (of_a && of_b)
-        hull_touch_soft(of_a, of_b, query, &solver->soft_found);
+static void update_soft_contact(Coupled *solver, Pair *pair, ContactQuery query) {
+    SoftBody *soft_a = solver->sims[pair->a].soft, *soft_b = solver->sims[pair->b].soft;
+    if (soft_a && soft_b)
+        soft_surface_collide_soft(soft_a, soft_b, query, &solver->soft_found);
     else
-        hull_touch_rigid(of_a ? of_a : of_b,
-                         &coupled_body(solver, of_a ? pair->b : pair->a)->collider, query,
-                         &solver->soft_found);
-    Meeting *meeting = renew(solver, pair, solver->soft_found.touches.count);
-    for (size_t i = 0; i < meeting->count; i++) {
-        const SoftTouch *touch = &solver->soft_found.touches.items[i];
-        Spot *spot = &meeting->spots[i];
-        *spot = spot_from(solver, pair, of_a ? touch->point : touchpoint_reversed(touch->point));
-        spot->sides[0] = touch->sides[!of_a];
-        spot->sides[1] = touch->sides[!!of_a];
-        spot->key = touch->key;
-        spot->grip = (Grip){.friction = spot->grip.friction}; // the rest comes from its flesh
+        soft_surface_collide_rigid(soft_a ? soft_a : soft_b,
+                                   &body_at(solver, soft_a ? pair->b : pair->a)->collider, query,
+                                   &solver->soft_found);
+    CoupledContact *contact = contact_reset(solver, pair, solver->soft_found.contacts.count);
+    for (size_t i = 0; i < contact->count; i++) {
+        const SoftContact *source = &solver->soft_found.contacts.items[i];
+        CoupledPoint *point = &contact->points[i];
+        *point =
+            make_point(solver, pair, soft_a ? source->point : contact_point_flipped(source->point));
+        point->sides[0] = source->sides[!soft_a];
+        point->sides[1] = source->sides[!!soft_a];
+        point->feature = source->feature;
+        point->material = (ContactMaterial){
+            .friction = point->material.friction}; // the rest comes from its elasticity
     }
-    inherit_loads(solver, meeting);
+    warm_start_match_points(solver, contact);
 }
 
-// The spots stay on the bodies, which have hardly moved.
-static void follow_spots(const Collider *a, const Collider *b, Meeting *meeting) {
-    for (Spot *spot = meeting->spots; spot < meeting->spots + meeting->count; spot++) {
-        Vec3 on_a = pose_world_from_body(a->pose, spot->on_a),
-             on_b = pose_world_from_body(b->pose, spot->on_b);
-        spot->normal = quat_rotate(a->pose.orientation, spot->normal_in_a);
-        spot->position = vec3_lerp(on_a, on_b, 0.5);
-        spot->gap = vec3_dot(vec3_sub(on_b, on_a), spot->normal);
+// The points stay anchored to the bodies, which have hardly moved.
+static void refresh_points(const Collider *a, const Collider *b, CoupledContact *contact) {
+    for (CoupledPoint *point = contact->points; point < contact->points + contact->count; point++) {
+        Vec3 world_a = pose_world_from_body(a->pose, point->local_a),
+             world_b = pose_world_from_body(b->pose, point->local_b);
+        point->normal = quat_rotate(a->pose.orientation, point->local_normal);
+        point->position = vec3_lerp(world_a, world_b, 0.5);
+        point->gap = vec3_dot(vec3_sub(world_b, world_a), point->normal);
     }
 }
 
-// While nothing can close, it does not matter how far the spots have strayed.
-static bool is_fresh(const Meeting *meeting, Pose seen, double radius, double stale,
-                     ContactQuery query) {
-    Quat turn = quat_mul(seen.orientation, quat_inverse(meeting->seen.orientation));
-    double angle = 2 * vec3_length(quat_vector_part(turn));
-    double moved = vec3_distance(seen.position, meeting->seen.position) + angle * radius;
-    return moved + query.margin <= meeting->clearance ||
-           (moved + query.margin <= meeting->query.margin && moved <= stale &&
-            angle + query.turn <= meeting->query.turn);
+// While nothing can close, it does not matter how far the points have drifted.
+static bool is_cache_valid(const CoupledContact *contact, Pose relative_pose, double radius,
+                           double stale, ContactQuery query) {
+    Quat rotation =
+        quat_mul(relative_pose.orientation, quat_inverse(contact->relative_pose.orientation));
+    double angle = 2 * vec3_length(quat_vector_part(rotation));
+    double moved =
+        vec3_distance(relative_pose.position, contact->relative_pose.position) + angle * radius;
+    return moved + query.margin <= contact->clearance ||
+           (moved + query.margin <= contact->query.margin && moved <= stale &&
+            angle + query.max_rotation <= contact->query.max_rotation);
 }
 
-static void meet_rigid(Coupled *solver, Pair *pair, ContactQuery query) {
-    const RigidBody *first = coupled_body(solver, pair->a), *second = coupled_body(solver, pair->b);
+static void update_rigid_contact(Coupled *solver, Pair *pair, ContactQuery query) {
+    const RigidBody *first = body_at(solver, pair->a), *second = body_at(solver, pair->b);
     const Collider *a = &first->collider, *b = &second->collider;
-    // The smaller is seen from the larger, where a turn moves it least.
+    // The smaller is expressed in the larger's frame, where a rotation moves it least.
     bool a_is_larger = first->size > second->size;
-    Pose seen = a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
-    Meeting *meeting = meeting_of(pair);
-    double stale = scalar_clamp(STALE_SKINS * (plan_skin(a->shape) + plan_skin(b->shape)),
-                                STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
-    bool is_cheap = has_one_normal(a->shape.kind, b->shape.kind);
-    if (meeting && !is_cheap &&
-        is_fresh(meeting, seen, shape_outer_radius((a_is_larger ? b : a)->shape), stale, query)) {
-        follow_spots(a, b, meeting);
+    Pose relative_pose =
+        a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
+    CoupledContact *contact = pair_contact(pair);
+    double stale =
+        scalar_clamp(STALE_FRACTION * (safe_penetration(a->shape) + safe_penetration(b->shape)),
+                     STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
+    bool is_cheap = has_single_normal(a->shape.kind, b->shape.kind);
+    if (contact && !is_cheap &&
+        is_cache_valid(contact, relative_pose, shape_outer_radius((a_is_larger ? b : a)->shape),
+                       stale, query)) {
+        refresh_points(a, b, contact);
         return;
     }
     if (!is_cheap)
-        query = (ContactQuery){(meeting && meeting->count ? 1.25 : 2.5) * query.margin + stale,
-                               1.25 * query.turn + 4e-3, query.slop};
+        query = (ContactQuery){(contact && contact->count ? 1.25 : 2.5) * query.margin + stale,
+                               1.25 * query.max_rotation + 4e-3, query.slop};
     touchpoints_find(a, b, query, &solver->found);
     if (!is_cheap)
-        touchpoints_thin(&solver->found, query);
-    if (!meeting && !solver->found.points.count && is_cheap)
+        contact_set_reduce(&solver->found, query);
+    if (!contact && !solver->found.points.count && is_cheap)
         return;
-    meeting = renew(solver, pair, solver->found.points.count);
-    meeting->seen = seen;
-    meeting->query = query;
-    meeting->clearance = query.margin;
-    for (size_t i = 0; i < meeting->count; i++) {
-        meeting->spots[i] = spot_from(solver, pair, solver->found.points.items[i]);
-        meeting->clearance = scalar_min(meeting->clearance, meeting->spots[i].gap);
+    contact = contact_reset(solver, pair, solver->found.points.count);
+    contact->relative_pose = relative_pose;
+    contact->query = query;
+    contact->clearance = query.margin;
+    for (size_t i = 0; i < contact->count; i++) {
+        contact->points[i] = make_point(solver, pair, solver->found.points.items[i]);
+        contact->clearance = scalar_min(contact->clearance, contact->points[i].gap);
     }
-    inherit_loads(solver, meeting);
+    warm_start_match_points(solver, contact);
 }
 
 static void set_arms(const Coupled *solver, const Pair *pair) {
-    Meeting *meeting = meeting_of(pair);
+    CoupledContact *contact = pair_contact(pair);
     for (int k = 0; k < 2; k++) {
         uint32_t id = k ? pair->b : pair->a;
-        for (Spot *spot = meeting->spots;
-             spot < meeting->spots + meeting->count && !solver->actors[id].flesh; spot++)
-            spot->arms[k] =
-                vec3_sub(spot->position, coupled_body(solver, id)->collider.pose.position);
+        for (CoupledPoint *point = contact->points;
+             point < contact->points + contact->count && !solver->sims[id].soft; point++)
+            point->arms[k] = vec3_sub(point->position, body_at(solver, id)->collider.pose.position);
     }
 }
 
-static void meet(Coupled *solver, uint32_t index) {
-    Pair *pair = coupled_pair(solver, index);
-    if (solver->marks.items[index] || !pair_may_meet(solver, pair))
+static void update_contact(Coupled *solver, uint32_t index) {
+    Pair *pair = pair_at(solver, index);
+    if (solver->marks.items[index] || !pair_should_collide(solver, pair))
         return;
     solver->marks.items[index] = true;
-    double turning, speed = plan_closing_speed(solver, pair, &turning);
-    double slop = pair_slop(coupled_body(solver, pair->a), coupled_body(solver, pair->b));
+    double angular_speed, speed = max_closing_speed(solver, pair, &angular_speed);
+    double slop = pair_slop(body_at(solver, pair->a), body_at(solver, pair->b));
     ContactQuery query = {speed * solver->step + RELEASE_SLOPS * slop,
-                          scalar_min(turning * solver->step, 0.5), slop};
-    bool was_near = meeting_of(pair) && meeting_of(pair)->count;
-    if (solver->actors[pair->a].flesh || solver->actors[pair->b].flesh)
-        meet_soft(solver, pair, query);
+                          scalar_min(angular_speed * solver->step, 0.5), slop};
+    bool was_near = pair_contact(pair) && pair_contact(pair)->count;
+    if (solver->sims[pair->a].soft || solver->sims[pair->b].soft)
+        update_soft_contact(solver, pair, query);
     else
-        meet_rigid(solver, pair, query);
-    Meeting *meeting = meeting_of(pair);
-    if (meeting && meeting->count) {
-        ARRAY_PUSH(solver->meetings, index);
+        update_rigid_contact(solver, pair, query);
+    CoupledContact *contact = pair_contact(pair);
+    if (contact && contact->count) {
+        ARRAY_PUSH(solver->contact_pairs, index);
         set_arms(solver, pair);
-    } else if (meeting) {
-        meeting->touching = false;
-        meeting->blows = 0;
+    } else if (contact) {
+        contact->touching = false;
+        contact->impact_count = 0;
     }
-    if (was_near || (meeting && meeting->count)) {
-        rest_wake(solver, pair->a);
-        rest_wake(solver, pair->b);
+    if (was_near || (contact && contact->count)) {
+        sleep_wake_body(solver, pair->a);
+        sleep_wake_body(solver, pair->b);
     }
 }
 
-void meetings_gather(Coupled *solver) {
-    const BroadPhase *broad = &solver->world->broad;
+void contact_cache_update_all(Coupled *solver) {
+    const BroadPhase *broad = &solver->world->broad_phase;
     size_t awake = solver->awake.count;
-    solver->meetings.count = solver->marks.count = 0;
+    solver->contact_pairs.count = solver->marks.count = 0;
     ARRAY_EXTEND(solver->marks, broad->pairs.count);
     for (uint32_t index = 0; index < broad->pairs.count; index++)
-        meet(solver, index);
+        update_contact(solver, index);
     for (size_t i = awake; i < solver->awake.count; i++)
-        FOR_EACH_PAIR_OF(index, broad, solver->awake.items[i]) meet(solver, index);
+        FOR_EACH_PAIR_OF(index, broad, solver->awake.items[i]) update_contact(solver, index);
     if (solver->awake.count > awake)
-        bonds_list(solver);
+        joints_list_active(solver);
 }

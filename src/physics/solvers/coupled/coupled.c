@@ -1,185 +1,200 @@
+// The coupled solver's step loop and position integration.
 #include "physics/solvers/coupled/joints.h"
 #include "physics/solvers/solver.h"
 
-// A step is planned again at most so often, after bounces or surprises.
-enum { MAX_PLANS = 8 };
+// A step is chosen again at most so often, after impacts or unexpected speeds.
+enum { MAX_STEP_ATTEMPTS = 8 };
 
 static void *create(World *world) {
     Coupled *solver = memory_new(1, sizeof *solver);
     const Model *model = world->model;
     solver->world = world;
-    solver->actors = memory_new(world->bodies.count + 1, sizeof(Actor));
+    solver->sims = memory_new(world->bodies.count + 1, sizeof(CoupledBody));
     for (uint32_t id = 0; id < world->bodies.count; id++)
-        solver->actors[id].principal =
-            shape_principal_axes(coupled_body(solver, id)->collider.shape);
+        solver->sims[id].principal_axes = shape_principal_axes(body_at(solver, id)->collider.shape);
     for (size_t id = 0; id < model->bodies.count; id++)
-        solver->actors[id].ghost = model->bodies.items[id].ghost;
+        solver->sims[id].ghost = model->bodies.items[id].ghost;
     for (const SoftBodyDesc *soft_desc = model->soft_bodies.items;
          soft_desc < model->soft_bodies.items + model->soft_bodies.count; soft_desc++) {
         const Body *body = &model->bodies.items[soft_desc->id];
-        Flesh *flesh = solver->actors[soft_desc->id].flesh = memory_new(1, sizeof *flesh);
-        *flesh = flesh_create(&soft_desc->tet_mesh, world->scene->entries.items[body->entry].soft,
-                              body->shape, body->mass, world->cpu.isa);
-        flesh_place(flesh, coupled_body(solver, soft_desc->id)->collider.pose, (Twist){0});
+        SoftBody *soft = solver->sims[soft_desc->id].soft = memory_new(1, sizeof *soft);
+        *soft =
+            soft_body_create(&soft_desc->tet_mesh, world->scene->entries.items[body->entry].soft,
+                             body->shape, body->mass, world->cpu.isa);
+        soft_body_reset(soft, body_at(solver, soft_desc->id)->collider.pose, (Twist){0});
     }
-    bonds_create(solver);
+    joints_create(solver);
     return solver;
 }
 
 static void destroy(void *state) {
     Coupled *solver = state;
     for (size_t id = 0; id < solver->world->bodies.count; id++) {
-        if (solver->actors[id].flesh)
-            flesh_free(solver->actors[id].flesh);
-        free(solver->actors[id].flesh);
+        if (solver->sims[id].soft)
+            soft_body_free(solver->sims[id].soft);
+        free(solver->sims[id].soft);
     }
-    bonds_free(solver);
-    void *arrays[] = {solver->actors,       solver->awake.items,   solver->meetings.items,
-                      solver->joined.items, solver->origins.items, solver->handles.items,
-                      solver->shares.items, solver->members.items, solver->old_spots.items,
-                      solver->roots.items,  solver->queue.items,   solver->marks.items};
+    joints_free(solver);
+    void *arrays[] = {solver->sims,
+                      solver->awake.items,
+                      solver->contact_pairs.items,
+                      solver->active_joints.items,
+                      solver->sources.items,
+                      solver->proxies.items,
+                      solver->weights.items,
+                      solver->members.items,
+                      solver->old_points.items,
+                      solver->roots.items,
+                      solver->queue.items,
+                      solver->marks.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     problem_free(&solver->problem);
-    islands_free(&solver->islands);
+    island_solver_free(&solver->island_solver);
     touchpoints_free(&solver->found);
-    soft_touches_free(&solver->soft_found);
+    soft_contacts_free(&solver->soft_found);
     joint_soft_free(&solver->snapshots);
     free(solver);
 }
 
-Pose actor_pose_after(const Coupled *solver, uint32_t id, Twist mean, double step) {
-    const RigidBody *body = coupled_body(solver, id);
+Pose integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step) {
+    const RigidBody *body = body_at(solver, id);
     Pose pose = body->collider.pose;
-    Quat principal = solver->actors[id].principal, turned = quat_mul(pose.orientation, principal);
-    rigid_body_tumble(body, step, &turned, &mean.spin);
+    Quat principal_axes = solver->sims[id].principal_axes,
+         rotated = quat_mul(pose.orientation, principal_axes);
+    rigid_body_integrate_rotation(body, step, &rotated, &mean.spin);
     return (Pose){vec3_add_scaled(pose.position, mean.velocity, step),
-                  quat_mul(turned, quat_inverse(principal))};
+                  quat_mul(rotated, quat_inverse(principal_axes))};
 }
 
 // Takes in what emitters, rules and scripts have done since the last tick.
-static void notice_changes(Coupled *solver, uint32_t id) {
-    Actor *actor = &solver->actors[id];
-    RigidBody *body = coupled_body(solver, id);
-    if (actor->known && !body->resized && !body->scripted)
+static void sync_changes(Coupled *solver, uint32_t id) {
+    CoupledBody *sim = &solver->sims[id];
+    RigidBody *body = body_at(solver, id);
+    if (sim->spawned && !body->resized && !body->scripted)
         return;
-    if (actor->flesh && !actor->known)
-        flesh_place(actor->flesh, body->collider.pose, body->motion);
-    else if (actor->flesh)
-        flesh_displace(actor->flesh, actor->told_pose, body->collider.pose,
-                       motion_add_scaled(body->motion, actor->told, -1), 1 / body->inverse_mass);
-    if (actor->flesh)
-        flesh_summarise(actor->flesh, body);
-    if (!actor->known)
-        actor->acceleration.velocity = solver->world->physics->gravity;
-    actor->known = true;
-    actor->still_time = 0;
+    if (sim->soft && !sim->spawned)
+        soft_body_reset(sim->soft, body->collider.pose, body->motion);
+    else if (sim->soft)
+        soft_body_transform(sim->soft, sim->exported_pose, body->collider.pose,
+                            twist_add_scaled(body->motion, sim->exported_motion, -1),
+                            1 / body->inverse_mass);
+    if (sim->soft)
+        soft_body_fit_rigid(sim->soft, body);
+    if (!sim->spawned)
+        sim->acceleration.velocity = solver->world->physics->gravity;
+    sim->spawned = true;
+    sim->sleep_time = 0;
     body->resized = body->grew = body->scripted = false;
-    FOR_EACH_BOND_OF(index, solver, id) springs_weigh(solver, &solver->bonds.items[*index]);
-    rest_wake(solver, id);
+    FOR_EACH_JOINT_OF(index, solver, id)
+    springs_compute_masses(solver, &solver->joints.items[*index]);
+    sleep_wake_body(solver, id);
 }
 
-static void move_body(Coupled *solver, uint32_t id) {
-    Actor *actor = &solver->actors[id];
-    RigidBody *body = coupled_body(solver, id);
-    Flesh *flesh = actor->flesh;
-    actor->began = body->motion;
-    if (!flesh) {
-        Pose pose = actor_pose_after(solver, id, actor->mean, solver->step);
-        actor->coasting = (Twist){
-            body->motion.velocity,
-            rigid_body_carry_spin(body, body->motion.spin,
-                                  quat_mul(body->collider.pose.orientation, actor->principal),
-                                  quat_mul(pose.orientation, actor->principal))};
+static void integrate_body(Coupled *solver, uint32_t id) {
+    CoupledBody *sim = &solver->sims[id];
+    RigidBody *body = body_at(solver, id);
+    SoftBody *soft = sim->soft;
+    sim->start = body->motion;
+    if (!soft) {
+        Pose pose = integrate_pose(solver, id, sim->mean, solver->step);
+        sim->unforced = (Twist){body->motion.velocity,
+                                rigid_body_transport_spin(
+                                    body, body->motion.spin,
+                                    quat_mul(body->collider.pose.orientation, sim->principal_axes),
+                                    quat_mul(pose.orientation, sim->principal_axes))};
         body->collider.pose = pose;
-        body->motion = actor->mean;
-        world_confine(solver->world, body);
+        body->motion = sim->mean;
+        world_clamp_to_bounds(solver->world, body);
         return;
     }
-    for (size_t i = 0; i < flesh->count; i++) {
-        Node *node = &flesh->nodes[i];
-        flesh->places[i] = vec3_add_scaled(flesh->places[i], node->solved, solver->step);
-        node->began = node->velocity;
+    for (size_t i = 0; i < soft->node_count; i++) {
+        SoftNode *node = &soft->nodes[i];
+        soft->positions[i] = vec3_add_scaled(soft->positions[i], node->solved, solver->step);
+        node->start_velocity = node->velocity;
         node->velocity = node->solved;
     }
-    flesh->hull_is_fitted = false;
-    flesh_find_forces(flesh);
+    soft->surface_is_current = false;
+    soft_body_compute_forces(soft);
 }
 
-// A pair that had been apart and now bears a load has had a hit with no bounce.
-static void note_contact(Coupled *solver, const Pair *pair) {
-    Meeting *meeting = meeting_of(pair);
-    Actor *a = &solver->actors[pair->a], *b = &solver->actors[pair->b];
+// A pair that had been apart and now bears a load has had an inelastic hit.
+static void finish_contact(Coupled *solver, const Pair *pair) {
+    CoupledContact *contact = pair_contact(pair);
+    CoupledBody *a = &solver->sims[pair->a], *b = &solver->sims[pair->b];
     Impact impact = {solver->time, pair->a, pair->b};
-    double nearest = INFINITY, load = 0;
-    for (const Spot *spot = meeting->spots; spot < meeting->spots + meeting->count; spot++) {
-        double force = vec3_dot(spot->forces[SOLVE_END], spot->normal);
-        double approach = vec3_dot(spot->normal, vec3_sub(motion_at(a->began, spot->arms[0]),
-                                                          motion_at(b->began, spot->arms[1])));
+    double min_gap = INFINITY, load = 0;
+    for (const CoupledPoint *point = contact->points; point < contact->points + contact->count;
+         point++) {
+        double force = vec3_dot(point->forces[SOLVE_END], point->normal);
+        double approach =
+            vec3_dot(point->normal, vec3_sub(twist_velocity_at(a->start, point->arms[0]),
+                                             twist_velocity_at(b->start, point->arms[1])));
         if (force > 0 && approach > impact.speed)
             impact =
-                (Impact){solver->time, pair->a, pair->b, spot->position, spot->normal, approach};
-        nearest = scalar_min(nearest, spot->end_gap);
+                (Impact){solver->time, pair->a, pair->b, point->position, point->normal, approach};
+        min_gap = scalar_min(min_gap, point->end_gap);
         load += force;
     }
     a->support += load;
     b->support += load;
     impact.impulse = load * solver->step;
-    if (!meeting->touching && !meeting->blows && impact.speed > 0) {
-        world_note_impact(solver->world, impact);
-        a->struck = b->struck = true;
+    if (!contact->touching && !contact->impact_count && impact.speed > 0) {
+        world_record_impact(solver->world, impact);
+        a->had_impact = b->had_impact = true;
     }
-    double slop = pair_slop(coupled_body(solver, pair->a), coupled_body(solver, pair->b));
-    meeting->touching = load > 0 || (meeting->touching && nearest <= RELEASE_SLOPS * slop);
-    meeting->blows = 0;
+    double slop = pair_slop(body_at(solver, pair->a), body_at(solver, pair->b));
+    contact->touching = load > 0 || (contact->touching && min_gap <= RELEASE_SLOPS * slop);
+    contact->impact_count = 0;
 }
 
 static void finish_body(Coupled *solver, uint32_t id) {
-    Actor *actor = &solver->actors[id];
-    RigidBody *body = coupled_body(solver, id);
-    if (actor->flesh) {
-        for (size_t i = 0; i < actor->flesh->count; i++)
-            actor->flesh->nodes[i].velocity = actor->flesh->nodes[i].solved;
-        flesh_summarise(actor->flesh, body);
+    CoupledBody *sim = &solver->sims[id];
+    RigidBody *body = body_at(solver, id);
+    if (sim->soft) {
+        for (size_t i = 0; i < sim->soft->node_count; i++)
+            sim->soft->nodes[i].velocity = sim->soft->nodes[i].solved;
+        soft_body_fit_rigid(sim->soft, body);
     } else {
-        body->motion = solver->problem.bodies.items[actor->slot].motion;
-        if (actor->struck)
-            world_note_bounce(solver->world, (Bounce){id, solver->time, body->collider.pose,
-                                                      actor->began, body->motion});
+        body->motion = solver->problem.bodies.items[sim->slot].motion;
+        if (sim->had_impact)
+            world_record_bounce(solver->world, (Bounce){id, solver->time, body->collider.pose,
+                                                        sim->start, body->motion});
         else
-            actor->acceleration = motion_add_scaled(
-                (Twist){0}, motion_add_scaled(body->motion, actor->coasting, -1), 1 / solver->step);
+            sim->acceleration = twist_add_scaled(
+                (Twist){0}, twist_add_scaled(body->motion, sim->unforced, -1), 1 / solver->step);
     }
-    actor->struck = false;
-    actor->surprise /= 2;
+    sim->had_impact = false;
+    sim->speed_margin /= 2;
 }
 
 static void finish_step(Coupled *solver) {
     for (size_t i = 0; i < solver->awake.count; i++)
-        solver->actors[solver->awake.items[i]].support = 0;
-    for (size_t i = 0; i < solver->meetings.count; i++)
-        note_contact(solver, coupled_pair(solver, solver->meetings.items[i]));
+        solver->sims[solver->awake.items[i]].support = 0;
+    for (size_t i = 0; i < solver->contact_pairs.count; i++)
+        finish_contact(solver, pair_at(solver, solver->contact_pairs.items[i]));
     for (size_t i = 0; i < solver->awake.count; i++)
         finish_body(solver, solver->awake.items[i]);
-    for (size_t i = 0; i < solver->joined.count; i++)
-        bond_bear(solver, &solver->bonds.items[solver->joined.items[i]], solver->step);
-    rest_settle(solver);
+    for (size_t i = 0; i < solver->active_joints.count; i++)
+        joint_update_load(solver, &solver->joints.items[solver->active_joints.items[i]],
+                          solver->step);
+    sleep_update(solver);
 }
 
 static void take_step(Coupled *solver, double end) {
-    bonds_list(solver);
-    for (int plans = 1;; plans++) {
-        plan_step(solver, end - solver->time);
-        meetings_gather(solver);
-        if (impacts_take(solver) && plans < MAX_PLANS)
+    joints_list_active(solver);
+    for (int attempts = 1;; attempts++) {
+        coupled_choose_step(solver, end - solver->time);
+        contact_cache_update_all(solver);
+        if (coupled_resolve_impacts(solver) && attempts < MAX_STEP_ATTEMPTS)
             continue;
         solve_mean(solver);
-        if (!plan_was_wrong(solver) || plans >= MAX_PLANS)
+        if (!step_needs_retry(solver) || attempts >= MAX_STEP_ATTEMPTS)
             break;
     }
     solve_accept_mean(solver);
     for (size_t i = 0; i < solver->awake.count; i++)
-        move_body(solver, solver->awake.items[i]);
+        integrate_body(solver, solver->awake.items[i]);
     solver->time =
         end - solver->time <= solver->step * (1 + 1e-9) ? end : solver->time + solver->step;
     solve_end(solver);
@@ -191,12 +206,12 @@ static void advance(void *state) {
     const World *world = solver->world;
     solver->time = world->tick_start;
     for (size_t i = 0; i < world->moving.count; i++)
-        notice_changes(solver, world->moving.items[i]);
-    while (solver->time < world->tick_end && !world->torn.joint) {
-        double end = scalar_min(bonds_release(solver), world->tick_end);
+        sync_changes(solver, world->moving.items[i]);
+    while (solver->time < world->tick_end && !world->joint_failure.joint) {
+        double end = scalar_min(joints_release(solver), world->tick_end);
         end = world->tick_end - end < 1e-12 ? world->tick_end : end;
         if (world->model->soft_bodies.count)
-            joint_soft_take_snapshot(solver);
+            state_export_snapshot(solver);
         if (solver->awake.count)
             take_step(solver, end);
         else
@@ -204,9 +219,9 @@ static void advance(void *state) {
     }
     for (size_t i = 0; i < world->model->soft_bodies.count; i++) {
         uint32_t id = world->model->soft_bodies.items[i].id;
-        solver->actors[id].told = coupled_body(solver, id)->motion;
-        solver->actors[id].told_pose = coupled_body(solver, id)->collider.pose;
+        solver->sims[id].exported_motion = body_at(solver, id)->motion;
+        solver->sims[id].exported_pose = body_at(solver, id)->collider.pose;
     }
 }
 
-const Solver COUPLED_SOLVER = {create, advance, destroy, joint_soft_report};
+const Solver COUPLED_SOLVER = {create, advance, destroy, state_export_frame};

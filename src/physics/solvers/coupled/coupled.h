@@ -1,11 +1,11 @@
-// The sequential solver's method for scenes with joints, soft bodies, or shapes beyond spheres and
-// boxes: its state, and the stages of a step.
+// The `sequential` solver's method for scenes with joints, soft bodies, or shapes beyond spheres
+// and boxes: its state, and the stages of a step.
 //
-// Bouncing pairs are taken one at a time at their own moments, as there (impacts.c). All that
-// lasts, contacts and joints alike, is one complementarity problem, solved twice in a step
+// Impacts are resolved one pair at a time, each at its time of impact, as there (impacts.c).
+// Persistent contacts and joints form one complementarity problem, solved twice in a step
 // (solve.c): once for the mean velocity that moves the bodies, and once for the velocity that they
-// end with. For joints that is Andersen's RATTLE (1983), and for springs and soft bodies Verlet's
-// method, so neither lets energy drift.
+// end with. For joints that is RATTLE (Andersen, 1983), and for springs and soft bodies velocity
+// Verlet, so neither lets energy drift.
 #pragma once
 
 #include "physics/constraint/islands.h"
@@ -17,167 +17,174 @@
 
 // What the solver keeps for a body.
 typedef struct {
-    Flesh *flesh;       // NULL if it is rigid
-    Quat principal;     // turns its principal axes into its own
-    Twist acceleration; // in the last step, apart from blows
-    Twist wrench;       // the force and torque of springs
-    Twist began, mean;  // in this step
-    Twist coasting;     // what it would end the step with, were nothing to act on it
-    Twist kept;         // the linear and angular impulses that its end motion has had so far
-    Twist told;         // its motion when the last tick ended, like the next
-    Pose told_pose;
-    double surprise; // how much faster than its motion says any part of it may turn out, m/s
-    double tautness; // the square of how fast its joints' tension would swing it, 1/s^2
-    double still_time;
-    double support;      // the force of its contacts in the last step, N
-    uint32_t slot;       // in the problem in hand; 0 if it is not there
-    uint32_t first_bond; // of its joints, in Coupled.bonds_by_body; they end at the next body's
-    bool known;          // it has entered, and been noticed
+    SoftBody *soft;        // NULL if it is rigid
+    Quat principal_axes;   // rotates its principal axes into its local frame
+    Twist acceleration;    // in the last step, apart from impacts
+    Twist wrench;          // the force and torque of springs
+    Twist start, mean;     // in this step
+    Twist unforced;        // what it would end the step with, were nothing to act on it
+    Twist impulse;         // the linear and angular impulses on its end velocity so far
+    Twist exported_motion; // when the last tick ended, like the next
+    Pose exported_pose;
+    double speed_margin; // how much faster than its velocity says any part of it may go, m/s
+    double tension_frequency_squared; // of the swing that its joints' tension gives it, 1/s^2
+    double sleep_time;
+    double support;       // the force of its contacts in the last step, N
+    uint32_t slot;        // in the current problem; 0 if it is not there
+    uint32_t first_joint; // in Coupled.joints_by_body; they end at the next body's
+    bool spawned;         // and the solver has seen it
     bool ghost;
     bool awake;
-    bool struck; // by something new, in this step
-} Actor;
+    bool had_impact; // with something new, in this step
+} CoupledBody;
 
-// One point of contact.
+// One contact point.
 typedef struct {
     Vec3 position, normal;
-    double gap, end_gap;          // the latter after this step
-    Vec3 arms[2];                 // from the centres of the bodies that are rigid
-    Vec3 on_a, on_b, normal_in_a; // in the bodies' own axes, if both are rigid
-    HullSpot sides[2];            // otherwise
-    uint32_t key;
-    Grip grip;
-    // What it bore in the last step's two solves, N; for rolling resistance, likewise.
+    double gap, end_gap; // the latter after this step
+    Vec3 arms[2];        // from the centres of the bodies that are rigid
+    Vec3 local_a, local_b,
+        local_normal;      // in the bodies' frames (the normal in a's), if both are rigid
+    SurfacePoint sides[2]; // otherwise
+    uint32_t feature;
+    ContactMaterial material;
+    // The warm start: its forces in the last step's two solves, N; for rolling resistance,
+    // likewise.
     Vec3 forces[2], resistances[2];
-    bool pending; // it will bounce when it closes
-} Spot;
+    bool impact_pending; // it will bounce when it closes
+} CoupledPoint;
 
-// Where a pair of bodies touch, or soon might. It is the Pair's `contact`, so it is one allocation.
+// A pair's persistent manifold, with speculative points. It is the Pair's `contact`, so it is one
+// allocation.
 typedef struct {
-    Pose seen;          // b's pose in a's axes, when the spots were found
+    Pose relative_pose; // of the smaller body in the larger's frame, when the points were found
     ContactQuery query; // with which they were
-    double clearance;   // no more than the distance between the bodies then, m
+    double clearance;   // a lower bound on the distance between the bodies then, m
     size_t count, capacity;
-    int blows; // in this step
+    int impact_count; // in this step
     bool touching;
-    Spot spots[];
-} Meeting;
+    CoupledPoint points[];
+} CoupledContact;
 
-typedef enum { SOLVE_MEAN, SOLVE_END, SOLVE_BLOW } Purpose;
+typedef enum { SOLVE_MEAN, SOLVE_END, SOLVE_IMPACT } SolveKind;
 
-// A joint has one row for its points, and one for turning.
-enum { ROW_PLACE, ROW_TURN, JOINT_ROWS };
+// A joint has one linear row and one angular row.
+enum { ROW_LINEAR, ROW_ANGULAR, JOINT_ROWS };
 
-// A joint, as the solver holds it.
+// A joint's simulation state.
 typedef struct {
-    const Joint *joint;
-    const JointDesc *plan;
-    Hold holds[ENDS]; // for an end on a soft body
+    const Joint *def;
+    const JointDesc *desc;
+    Attachment attachments[ENDS]; // for an end on a soft body
     JointState state;
     double loads[JOINT_ROWS]; // smoothed over a moment, N and N m
     double angle;             // of a hinge, through any number of turns, rad
-    double mass, inertia; // that its springs act on; 0 if it has none, or they are taken as hard
-    Vec3 give;            // how far its point has yielded, in its base's axes; a line's is x; m
+    double mass, inertia; // that its springs act on; 0 if it has none, or they are taken as rigid
+    Vec3 yield;           // how far its anchor has yielded, in its base's frame; a line's is x; m
     Twist spring;         // their force and torque on its body
-    Row rows[JOINT_ROWS]; // of the solve in hand
-    Bounds bounds[JOINT_ROWS];
-    Vec3 forces[2][JOINT_ROWS]; // as a Spot's
-    uint32_t visit;
-} Bond;
+    ConstraintRow rows[JOINT_ROWS]; // of the current solve
+    RowLimits limits[JOINT_ROWS];
+    Vec3 forces[2][JOINT_ROWS]; // the warm start, as in a CoupledPoint
+    uint32_t visit_stamp;
+} JointSim;
 
-// A point of a soft body, which a problem takes as a small body of its own.
+// A point of a soft body, which a problem takes as a small body of its own (mass splitting).
 typedef struct {
-    Flesh *flesh;
-    uint32_t first, count; // in Coupled.shares
+    SoftBody *soft;
+    uint32_t first, count; // in Coupled.weights
     uint32_t slot, row;
     double sign; // of the row's impulse on it
-} Handle;
+} SoftProxy;
 
 // Where a problem's row came from.
 typedef struct {
-    Spot *spot;
-    Bond *bond;
-    int part; // which of the bond's rows; for a spot, 1 for its rolling resistance
-} Origin;
+    CoupledPoint *point;
+    JointSim *joint;
+    int part; // which of the joint's rows; for a point, 1 for its rolling resistance
+} RowOwner;
 
 typedef struct {
     World *world;
-    Actor *actors; // by body
-    ARRAY(Bond) bonds;
-    Indices bonds_by_body;
-    Indices awake, meetings; // bodies; pairs that have spots in this step
-    Indices joined;          // the bonds that hold, and have an end awake
-    double time, step;       // s
-    double usual_step;       // before any cut for an impact, s
-    double earliness;        // the share of that by which a bounce may be taken early
-    uint32_t visits;
+    CoupledBody *sims; // by body
+    ARRAY(JointSim) joints;
+    Indices joints_by_body;
+    Indices awake, contact_pairs; // bodies; pairs that have points in this step
+    Indices active_joints;        // those that are intact, and have an end awake
+    double time, step;            // s
+    double nominal_step;          // before any cut for an impact, s
+    double impact_window;         // the fraction of that by which an impact may be taken early
+    uint32_t visit_stamp;
 
-    Problem problem;
-    ARRAY(Origin) origins; // by row
-    ARRAY(Handle) handles;
-    Hold shares;
+    ConstraintProblem problem;
+    ARRAY(RowOwner) sources; // by row
+    ARRAY(SoftProxy) proxies;
+    Attachment weights;
     Indices members; // the bodies that have slots
-    Islands islands;
+    IslandSolver island_solver;
 
     Touchpoints found;
-    SoftTouches soft_found;
-    ARRAY(Spot) old_spots;
+    SoftContacts soft_found;
+    ARRAY(CoupledPoint) old_points;
     Indices roots, queue;
     Bytes marks;
     JointSoftState snapshots; // of soft bodies, within this tick
     double snapshot_time;
 } Coupled;
 
-static inline RigidBody *coupled_body(const Coupled *solver, uint32_t id) {
+static inline RigidBody *body_at(const Coupled *solver, uint32_t id) {
     return &solver->world->bodies.items[id];
 }
 
-static inline Pair *coupled_pair(const Coupled *solver, size_t index) {
-    return &solver->world->broad.pairs.items[index];
+static inline Pair *pair_at(const Coupled *solver, size_t index) {
+    return &solver->world->broad_phase.pairs.items[index];
 }
 
-static inline Meeting *meeting_of(const Pair *pair) { return (Meeting *)(void *)pair->contact; }
+static inline CoupledContact *pair_contact(const Pair *pair) {
+    return (CoupledContact *)(void *)pair->contact;
+}
 
 static inline bool is_awake(const Coupled *solver, uint32_t id) {
-    return id != WORLD_ID && solver->actors[id].awake;
+    return id != WORLD_ID && solver->sims[id].awake;
 }
 
-static inline bool bond_holds(const Bond *bond) { return isinf(bond->state.end); }
+static inline bool joint_is_intact(const JointSim *joint) { return isinf(joint->state.end); }
 
-#define FOR_EACH_BOND_OF(index, solver, id)                                                        \
+#define FOR_EACH_JOINT_OF(index, solver, id)                                                       \
     for (const uint32_t *(index) =                                                                 \
-             (solver)->bonds_by_body.items + (solver)->actors[id].first_bond;                      \
-         (index) < (solver)->bonds_by_body.items + (solver)->actors[(id) + 1].first_bond;          \
+             (solver)->joints_by_body.items + (solver)->sims[id].first_joint;                      \
+         (index) < (solver)->joints_by_body.items + (solver)->sims[(id) + 1].first_joint;          \
          (index)++)
 
-static inline Mat3 actor_inverse_inertia(const Coupled *solver, uint32_t id, Quat orientation) {
-    return rigid_body_inverse_inertia(coupled_body(solver, id),
-                                      quat_mul(orientation, solver->actors[id].principal));
+static inline Mat3 world_inverse_inertia(const Coupled *solver, uint32_t id, Quat orientation) {
+    return rigid_body_inverse_inertia(body_at(solver, id),
+                                      quat_mul(orientation, solver->sims[id].principal_axes));
 }
 
-// Where a rigid body would be after a step at that mean motion.
-Pose actor_pose_after(const Coupled *solver, uint32_t id, Twist mean, double step);
+// Where a rigid body would be after a step at that mean velocity.
+Pose integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step);
 
-// plan.c
-// Sets the step, which divides `left` evenly, and brings the world's pairs up to date.
-void plan_step(Coupled *solver, double left);
-// No part of either moves toward the other faster than this, m/s. `turning` gets rad/s.
-double plan_closing_speed(const Coupled *solver, const Pair *pair, double *turning);
-// How deep something can sink into it before they would cross, m; infinite if they cannot.
-double plan_skin(Shape shape);
+// timestep.c
+//
+// Sets the step, which divides `remaining` evenly, and updates the broad phase.
+void coupled_choose_step(Coupled *solver, double remaining);
+// An upper bound on the approach speed of any points of the two, m/s. `angular_speed` gets rad/s.
+double max_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed);
+// How deep something can sink into it before it would tunnel, m; infinite if it cannot.
+double safe_penetration(Shape shape);
 // Whether its joints' tension comes near to setting the step.
-bool plan_is_taut(const Coupled *solver, uint32_t id);
-// Whether the mean motions show that the step was planned on speeds that were too low.
-bool plan_was_wrong(Coupled *solver);
+bool is_tension_limited(const Coupled *solver, uint32_t id);
+// Whether the mean velocities show that the step was chosen for speeds that were too low.
+bool step_needs_retry(Coupled *solver);
 
-// meetings.c
-bool pair_may_meet(const Coupled *solver, const Pair *pair);
-// Finds the spots that could close within the step, and wakes what they reach.
-void meetings_gather(Coupled *solver);
+// contact_cache.c
+bool pair_should_collide(const Coupled *solver, const Pair *pair);
+// Finds the points that could close within the step, and wakes what they reach.
+void contact_cache_update_all(Coupled *solver);
 
 // impacts.c
-// Takes the bounces that are due. If there are none, it may end the step at the next one.
-bool impacts_take(Coupled *solver);
+//
+// Resolves the impacts that are due. If there are none, it may end the step at the next one.
+bool coupled_resolve_impacts(Coupled *solver);
 
 // solve.c
 void solve_mean(Coupled *solver);
@@ -185,22 +192,22 @@ void solve_mean(Coupled *solver);
 void solve_accept_mean(Coupled *solver);
 void solve_end(Coupled *solver);
 
-// assembly.c: writing and solving a problem.
+// assembly.c
 void assemble_begin(Coupled *solver);
-void assemble_body(Coupled *solver, uint32_t id, Twist free);
-// `least_speed` is the row's. The guesses are impulses.
-void assemble_spot(Coupled *solver, const Pair *pair, Spot *spot, double least_speed, Vec3 guess,
-                   Vec3 resistance);
-void assemble_bond(Coupled *solver, Bond *bond);
-// Sets the motions of the bodies, and the `solved` velocities of the soft ones' nodes.
-void assemble_solve(Coupled *solver, Purpose purpose);
+void assemble_body(Coupled *solver, uint32_t id, Twist unconstrained);
+// `target_speed` is the row's. `warm_start` and `resistance` are impulses.
+void assemble_point(Coupled *solver, const Pair *pair, CoupledPoint *point, double target_speed,
+                    Vec3 warm_start, Vec3 resistance);
+void assemble_joint(Coupled *solver, JointSim *joint);
+// Sets the velocities of the bodies, and the `solved` velocities of the soft ones' nodes.
+void assemble_solve(Coupled *solver, SolveKind kind);
 
-// rest.c
-// Wakes it, and all that is joined to it.
-void rest_wake(Coupled *solver, uint32_t id);
-void rest_settle(Coupled *solver);
+// sleep.c
+void sleep_wake_body(Coupled *solver, uint32_t id);
+void sleep_update(Coupled *solver);
 
-// flex_report.c
-// Notes the soft bodies' shapes if they have changed much since that was last done.
-void joint_soft_take_snapshot(Coupled *solver);
-void joint_soft_report(void *state, Frame *frame);
+// state_export.c
+//
+// Records the soft bodies' shapes if they have changed much since that was last done.
+void state_export_snapshot(Coupled *solver);
+void state_export_frame(void *state, Frame *frame);

@@ -1,176 +1,182 @@
-// Bounces, one pair at a time, so that a blow passes along a row of balls. Each pair is solved with
-// whatever is joined to it, since a ball on a string or a door on its hinges does not meet a blow
-// as a free body would.
+// Impacts with restitution, one pair at a time, so that an impulse passes along a row of balls.
+// Each pair is solved with whatever is joined to it, since a ball on a string or a door on its
+// hinges does not respond as a free body would.
 #include "physics/solvers/coupled/joints.h"
 
-// In a step; what is left then is lasting contact. A blow on many joined bodies counts as several.
-enum { MAX_BLOWS_A_PAIR = 24, BODIES_A_BLOW = 3 };
+// In a step; what is left then is persistent contact. An impact on many joined bodies counts as
+// several.
+enum { MAX_IMPACTS_PER_PAIR = 24, BODIES_PER_IMPACT = 3 };
 
-// Among this many bodies, no step is cut short for a bounce: it is taken early instead. With fewer,
-// it may be early by this share of a step.
+// Among this many bodies, no step is cut short for an impact: it is taken early instead. With
+// fewer, it may be early by this fraction of a step.
 #define MANY_BODIES 200
-#define MIN_EARLINESS (1.0 / 256)
+#define MIN_IMPACT_WINDOW (1.0 / 256)
 
-// Things that rattle would cut every step. So each cut makes the next bounces earlier by this
-// factor, which wears off again within a few whole steps.
-#define HASTE_FOR_A_CUT 1.5
-#define HASTE_AFTER_A_STEP 0.7
+// Things that rattle would cut every step. So each cut widens the window by this factor, which
+// decays again within a few whole steps.
+#define WINDOW_GROWTH 1.5
+#define WINDOW_DECAY 0.7
 
-static double approach_at(const Coupled *solver, const Pair *pair, const Spot *spot) {
-    return vec3_dot(spot->normal,
-                    vec3_sub(motion_at(coupled_body(solver, pair->a)->motion, spot->arms[0]),
-                             motion_at(coupled_body(solver, pair->b)->motion, spot->arms[1])));
+static double approach_speed(const Coupled *solver, const Pair *pair, const CoupledPoint *point) {
+    return vec3_dot(point->normal,
+                    vec3_sub(twist_velocity_at(body_at(solver, pair->a)->motion, point->arms[0]),
+                             twist_velocity_at(body_at(solver, pair->b)->motion, point->arms[1])));
 }
 
-// How soon it will bounce; infinite if it will not. A slower approach is only settling.
-static double time_to_bounce(const Coupled *solver, const Pair *pair, const Spot *spot) {
-    if (spot->grip.restitution == 0)
+// From now; infinite if it will not bounce. A slower approach is only settling.
+static double point_time_of_impact(const Coupled *solver, const Pair *pair,
+                                   const CoupledPoint *point) {
+    if (point->material.restitution == 0)
         return INFINITY;
-    const RigidBody *a = coupled_body(solver, pair->a), *b = coupled_body(solver, pair->b);
-    double approach = approach_at(solver, pair, spot);
+    const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
+    double approach = approach_speed(solver, pair, point);
     double noise = 1e-8 * (vec3_length(a->motion.velocity) + vec3_length(b->motion.velocity) +
-                           pair_slop(a, b) / solver->usual_step);
-    double pull = vec3_dot(spot->normal, vec3_sub(solver->actors[pair->a].acceleration.velocity,
-                                                  solver->actors[pair->b].acceleration.velocity));
-    // A blow that gravity plays no part in is real however slow.
-    double weight = fabs(vec3_dot(spot->normal, solver->world->physics->gravity)) +
+                           pair_slop(a, b) / solver->nominal_step);
+    double acceleration =
+        vec3_dot(point->normal, vec3_sub(solver->sims[pair->a].acceleration.velocity,
+                                         solver->sims[pair->b].acceleration.velocity));
+    // An impact that gravity plays no part in is real however slow.
+    double weight = fabs(vec3_dot(point->normal, solver->world->physics->gravity)) +
                     1e-2 * solver->world->gravity;
-    double square = approach * approach + 2 * pull * scalar_max(spot->gap, 0);
-    if (approach <= noise + 2 * scalar_max(weight, pull) * solver->usual_step || square <= 0)
+    double discriminant = approach * approach + 2 * acceleration * scalar_max(point->gap, 0);
+    if (approach <= noise + 2 * scalar_max(weight, acceleration) * solver->nominal_step ||
+        discriminant <= 0)
         return INFINITY;
-    return 2 * scalar_max(spot->gap, 0) / (approach + sqrt(square));
+    return 2 * scalar_max(point->gap, 0) / (approach + sqrt(discriminant));
 }
 
 static void assemble_joined(Coupled *solver, uint32_t first) {
-    if (!solver->actors[first].awake || solver->actors[first].slot)
+    if (!solver->sims[first].awake || solver->sims[first].slot)
         return;
     size_t next = solver->members.count;
-    assemble_body(solver, first, coupled_body(solver, first)->motion);
+    assemble_body(solver, first, body_at(solver, first)->motion);
     for (; next < solver->members.count; next++) {
-        FOR_EACH_BOND_OF(index, solver, solver->members.items[next]) {
-            Bond *bond = &solver->bonds.items[*index];
-            if (!bond_holds(bond) || bond->visit == solver->visits || bond->holds[END_BODY].count ||
-                bond->holds[END_BASE].count)
+        FOR_EACH_JOINT_OF(index, solver, solver->members.items[next]) {
+            JointSim *joint = &solver->joints.items[*index];
+            if (!joint_is_intact(joint) || joint->visit_stamp == solver->visit_stamp ||
+                joint->attachments[END_BODY].count || joint->attachments[END_BASE].count)
                 continue;
-            bond->visit = solver->visits;
-            for (const uint32_t *id = bond->joint->ids; id < bond->joint->ids + ENDS; id++)
-                if (is_awake(solver, *id) && !solver->actors[*id].slot)
-                    assemble_body(solver, *id, coupled_body(solver, *id)->motion);
-            bond_aim(solver, bond, SOLVE_BLOW);
-            assemble_bond(solver, bond);
+            joint->visit_stamp = solver->visit_stamp;
+            for (const uint32_t *id = joint->def->ids; id < joint->def->ids + ENDS; id++)
+                if (is_awake(solver, *id) && !solver->sims[*id].slot)
+                    assemble_body(solver, *id, body_at(solver, *id)->motion);
+            joint_prepare_rows(solver, joint, SOLVE_IMPACT);
+            assemble_joint(solver, joint);
             ARRAY_PUSH(solver->queue, *index);
         }
     }
 }
 
 // The impulses' work is what the kinetic energy gains, J.
-static double work_done(const Problem *problem) {
+static double work_done(const ConstraintProblem *problem) {
     double work = 0;
     const ProblemBody *bodies = problem->bodies.items;
-    for (const Row *row = problem->rows.items; row < problem->rows.items + problem->rows.count;
-         row++)
+    for (const ConstraintRow *row = problem->rows.items;
+         row < problem->rows.items + problem->rows.count; row++)
         work += vec3_dot(
             row->impulse,
-            vec3_add(row_velocity_from(row, &bodies[row->a].free, &bodies[row->b].free),
+            vec3_add(row_velocity_from(row, &bodies[row->a].unconstrained,
+                                       &bodies[row->b].unconstrained),
                      row_velocity_from(row, &bodies[row->a].motion, &bodies[row->b].motion)));
     return work / 2;
 }
 
-// Newton's rule can add energy, with friction or at several points. The rebound is then cut.
-static void solve_blow(Coupled *solver, size_t first_row, Impact *impact) {
-    Problem *problem = &solver->problem;
+// Newton restitution can add energy, with friction or at several points. It is then reduced.
+static void solve_impact(Coupled *solver, size_t first_row, Impact *impact) {
+    ConstraintProblem *problem = &solver->problem;
     for (int tries = 0; tries < 12; tries++) {
-        assemble_solve(solver, SOLVE_BLOW);
+        assemble_solve(solver, SOLVE_IMPACT);
         impact->impulse = 0;
-        for (const Row *row = problem->rows.items + first_row;
+        for (const ConstraintRow *row = problem->rows.items + first_row;
              row < problem->rows.items + problem->rows.count; row++)
-            impact->impulse += row->turns ? 0 : row_load(row);
+            impact->impulse += row->is_angular ? 0 : row_load(row);
         if (work_done(problem) <= 1e-7 * impact->impulse * impact->speed)
             break;
         for (size_t i = first_row; i < problem->rows.count; i++)
-            problem->rows.items[i].least_speed *= 1 - (tries + 1.0) * (tries + 1.0) / 121;
+            problem->rows.items[i].target_speed *= 1 - (tries + 1.0) * (tries + 1.0) / 121;
     }
 }
 
-static void strike(Coupled *solver, const Pair *pair, double window) {
-    Meeting *meeting = meeting_of(pair);
+static void resolve_impact(Coupled *solver, const Pair *pair, double window) {
+    CoupledContact *contact = pair_contact(pair);
     assemble_begin(solver);
-    solver->visits++;
+    solver->visit_stamp++;
     solver->queue.count = 0;
     assemble_joined(solver, pair->a);
     assemble_joined(solver, pair->b);
     size_t first_row = solver->problem.rows.count;
     Impact impact = {solver->time, pair->a, pair->b};
-    double slop = pair_slop(coupled_body(solver, pair->a), coupled_body(solver, pair->b));
-    for (Spot *spot = meeting->spots; spot < meeting->spots + meeting->count; spot++) {
-        bool is_due = time_to_bounce(solver, pair, spot) <= window;
-        double approach = is_due ? approach_at(solver, pair, spot) : 0;
-        if (is_due || spot->gap <= slop)
-            assemble_spot(solver, pair, spot, spot->grip.restitution * approach, vec3_all(0),
-                          vec3_all(0));
+    double slop = pair_slop(body_at(solver, pair->a), body_at(solver, pair->b));
+    for (CoupledPoint *point = contact->points; point < contact->points + contact->count; point++) {
+        bool is_due = point_time_of_impact(solver, pair, point) <= window;
+        double approach = is_due ? approach_speed(solver, pair, point) : 0;
+        if (is_due || point->gap <= slop)
+            assemble_point(solver, pair, point, point->material.restitution * approach, vec3_all(0),
+                           vec3_all(0));
         if (approach > impact.speed)
             impact =
-                (Impact){solver->time, pair->a, pair->b, spot->position, spot->normal, approach};
+                (Impact){solver->time, pair->a, pair->b, point->position, point->normal, approach};
     }
-    solve_blow(solver, first_row, &impact);
+    solve_impact(solver, first_row, &impact);
     for (size_t i = 0; i < solver->members.count; i++) {
         uint32_t id = solver->members.items[i];
-        RigidBody *body = coupled_body(solver, id);
-        Twist after = solver->problem.bodies.items[solver->actors[id].slot].motion;
-        world_note_bounce(solver->world,
-                          (Bounce){id, solver->time, body->collider.pose, body->motion, after});
+        RigidBody *body = body_at(solver, id);
+        Twist after = solver->problem.bodies.items[solver->sims[id].slot].motion;
+        world_record_bounce(solver->world,
+                            (Bounce){id, solver->time, body->collider.pose, body->motion, after});
         body->motion = after;
     }
     for (size_t i = 0; i < solver->queue.count; i++)
-        bond_bear(solver, &solver->bonds.items[solver->queue.items[i]], 0);
-    if (!meeting->touching)
-        world_note_impact(solver->world, impact);
-    meeting->blows += 1 + (int)(solver->members.count / BODIES_A_BLOW);
+        joint_update_load(solver, &solver->joints.items[solver->queue.items[i]], 0);
+    if (!contact->touching)
+        world_record_impact(solver->world, impact);
+    contact->impact_count += 1 + (int)(solver->members.count / BODIES_PER_IMPACT);
 }
 
-static double soonest_bounce(const Coupled *solver, const Pair *pair) {
-    const Meeting *meeting = meeting_of(pair);
-    double soonest = INFINITY;
-    for (size_t i = 0; i < meeting->count && meeting->blows < MAX_BLOWS_A_PAIR; i++)
-        soonest = scalar_min(soonest, time_to_bounce(solver, pair, &meeting->spots[i]));
-    return soonest;
+static double pair_time_of_impact(const Coupled *solver, const Pair *pair) {
+    const CoupledContact *contact = pair_contact(pair);
+    double earliest = INFINITY;
+    for (size_t i = 0; i < contact->count && contact->impact_count < MAX_IMPACTS_PER_PAIR; i++)
+        earliest = scalar_min(earliest, point_time_of_impact(solver, pair, &contact->points[i]));
+    return earliest;
 }
 
-static void stop_at_next_bounce(Coupled *solver, double soonest) {
-    solver->step = scalar_min(solver->step, soonest);
-    for (size_t i = 0; i < solver->meetings.count; i++) {
-        const Pair *pair = coupled_pair(solver, solver->meetings.items[i]);
-        Meeting *meeting = meeting_of(pair);
-        for (Spot *spot = meeting->spots; spot < meeting->spots + meeting->count; spot++) {
-            double time = time_to_bounce(solver, pair, spot);
-            spot->pending = time >= solver->step && !isinf(time);
+static void stop_at_next_impact(Coupled *solver, double earliest) {
+    solver->step = scalar_min(solver->step, earliest);
+    for (size_t i = 0; i < solver->contact_pairs.count; i++) {
+        const Pair *pair = pair_at(solver, solver->contact_pairs.items[i]);
+        CoupledContact *contact = pair_contact(pair);
+        for (CoupledPoint *point = contact->points; point < contact->points + contact->count;
+             point++) {
+            double time = point_time_of_impact(solver, pair, point);
+            point->impact_pending = time >= solver->step && !isinf(time);
         }
     }
 }
 
-bool impacts_take(Coupled *solver) {
-    solver->earliness = scalar_max(solver->earliness, MIN_EARLINESS);
-    double crowd = scalar_min((double)solver->awake.count / MANY_BODIES, 1);
-    double window = solver->usual_step * scalar_max(crowd * crowd, solver->earliness),
-           soonest = INFINITY;
+bool coupled_resolve_impacts(Coupled *solver) {
+    solver->impact_window = scalar_max(solver->impact_window, MIN_IMPACT_WINDOW);
+    double fullness = scalar_min((double)solver->awake.count / MANY_BODIES, 1);
+    double window = solver->nominal_step * scalar_max(fullness * fullness, solver->impact_window),
+           earliest = INFINITY;
     bool any = false;
     for (bool again = true; again; any |= again) {
         again = false;
-        soonest = INFINITY;
-        for (size_t i = 0; i < solver->meetings.count; i++) {
-            const Pair *pair = coupled_pair(solver, solver->meetings.items[i]);
-            double time = soonest_bounce(solver, pair);
+        earliest = INFINITY;
+        for (size_t i = 0; i < solver->contact_pairs.count; i++) {
+            const Pair *pair = pair_at(solver, solver->contact_pairs.items[i]);
+            double time = pair_time_of_impact(solver, pair);
             if (time <= window)
-                strike(solver, pair, window);
+                resolve_impact(solver, pair, window);
             again |= time <= window;
-            soonest = scalar_min(soonest, time);
+            earliest = scalar_min(earliest, time);
         }
     }
     if (!any)
-        solver->earliness = scalar_min(
-            solver->earliness * (soonest < solver->step ? HASTE_FOR_A_CUT : HASTE_AFTER_A_STEP), 1);
-    stop_at_next_bounce(solver, soonest);
+        solver->impact_window = scalar_min(
+            solver->impact_window * (earliest < solver->step ? WINDOW_GROWTH : WINDOW_DECAY), 1);
+    stop_at_next_impact(solver, earliest);
     if (any)
-        bonds_list(solver);
+        joints_list_active(solver);
     return any;
 }

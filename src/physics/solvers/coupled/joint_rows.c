@@ -1,217 +1,231 @@
-// Each row says how fast the body's end must move against the base's. In the mean solve that is
-// what brings the joint to rights at the end of the step. Otherwise it is that nothing changes.
+// Joint constraint rows: each gives a target velocity of the body's frame relative to the base's.
+// In the mean solve that is what cancels the position error at the end of the step. Otherwise it
+// keeps the error constant.
 #include "physics/solvers/coupled/joints.h"
 
-// A joint that starts out of true is put right by at most this share of its size in a step.
-#define MAX_MENDING 0.1
+// A joint that starts with an error is corrected by at most this fraction of its size in a step.
+#define MAX_CORRECTION 0.1
 
-// A rope stretched straight would need endless tension to bear any weight. So a joint yields a
+// A rope stretched straight would need infinite tension to bear any weight. So a joint yields a
 // little under so many times the load of all that it is connected to. That limit doubles with the
-// first HARDENING_GIVE of its reach, and goes on growing. One that gives more than MAX_GIVE is at
-// odds with the rest of the scene.
-#define LEVERAGE 50
-#define HARDENING_GIVE 1e-4
-#define MAX_GIVE 0.02
+// first HARDENING_YIELD of its length, and goes on growing. One that yields more than MAX_YIELD is
+// at odds with the rest of the scene.
+#define YIELD_RATIO 50
+#define HARDENING_YIELD 1e-4
+#define MAX_YIELD 0.02
 
 typedef struct {
-    Purpose purpose;
-    End now[ENDS], then[ENDS]; // the latter as foreseen
+    SolveKind kind;
+    JointFrame now[ENDS], predicted[ENDS];
     double step, size, slop;
-    Vec3 sliding, turning; // the relative motion that was foreseen
-} Outlook;
+    Vec3 linear, angular; // the predicted relative velocity
+} JointContext;
 
-static Vec3 span_of(const End *ends) {
-    return vec3_sub(ends[END_BODY].frame.position, ends[END_BASE].frame.position);
+static Vec3 anchor_offset(const JointFrame *ends) {
+    return vec3_sub(ends[END_BODY].pose.position, ends[END_BASE].pose.position);
 }
 
-static Vec3 axis_of(const End *end) { return quat_rotate(end->frame.orientation, vec3_axis(0)); }
+static Vec3 frame_axis(const JointFrame *end) {
+    return quat_rotate(end->pose.orientation, vec3_axis(0));
+}
 
-// The relative velocity that cancels an error which the foreseen one would leave.
-static Vec3 mending(const Outlook *outlook, Vec3 foreseen, Vec3 error) {
-    if (outlook->purpose != SOLVE_MEAN)
+// The relative velocity that cancels an error which the predicted one would leave.
+static Vec3 bias_velocity(const JointContext *context, Vec3 predicted, Vec3 error) {
+    if (context->kind != SOLVE_MEAN)
         return vec3_all(0);
-    return vec3_add_scaled(foreseen, vec3_limit(error, 10 * MAX_MENDING * outlook->size),
-                           -1 / outlook->step);
+    return vec3_add_scaled(predicted, vec3_limit(error, 10 * MAX_CORRECTION * context->size),
+                           -1 / context->step);
 }
 
-static void hold_every_way(Row *row, Bounds *bounds, Vec3 velocity, double capacity) {
-    row->least_speed = vec3_dot(velocity, row->normal);
-    *bounds = (Bounds){-capacity, capacity, capacity, vec3_across(velocity, row->normal)};
+static void set_equality(ConstraintRow *row, RowLimits *limits, Vec3 velocity, double max_impulse) {
+    row->target_speed = vec3_dot(velocity, row->normal);
+    *limits =
+        (RowLimits){-max_impulse, max_impulse, max_impulse, vec3_across(velocity, row->normal)};
 }
 
-// Keeps a quantity that grows along the row's normal from `low` to `high`. It is `now`, and the
-// foreseen motion, at `rate`, would make it `then`. These are all lengths.
-static void hold_between(const Outlook *outlook, double now, double then, double rate, double low,
-                         double high, double capacity, Row *row, Bounds *bounds) {
-    bool is_low = then - low <= high - then, is_both = high - low <= outlook->slop;
-    double limit = is_low ? low : high, room = is_low ? now - low : high - now;
-    if (isinf(limit) || (outlook->purpose != SOLVE_MEAN && !is_both && room > 10 * outlook->slop))
+// Keeps a coordinate that grows along the row's normal from `low` to `high`. It is `now`, and the
+// predicted velocity, `rate`, would make it `predicted`. These are all lengths.
+static void set_limit(const JointContext *context, double now, double predicted, double rate,
+                      double low, double high, double max_impulse, ConstraintRow *row,
+                      RowLimits *limits) {
+    bool is_low = predicted - low <= high - predicted, is_both = high - low <= context->slop;
+    double limit = is_low ? low : high, slack = is_low ? now - low : high - now;
+    if (isinf(limit) || (context->kind != SOLVE_MEAN && !is_both && slack > 10 * context->slop))
         return;
-    bounds->low = is_low && !is_both ? 0 : -capacity;
-    bounds->high = !is_low && !is_both ? 0 : capacity;
-    double most = MAX_MENDING * outlook->size, error = now - scalar_clamp(now, low, high);
-    if (outlook->purpose == SOLVE_MEAN && fabs(error) > OVERLAP_SLOPS * outlook->slop)
-        bounds->unrest = scalar_min(fabs(error), most) / outlook->step;
-    if (outlook->purpose == SOLVE_MEAN)
-        row->least_speed =
-            rate + (limit + error - scalar_clamp(error, -most, most) - then) / outlook->step;
+    limits->low = is_low && !is_both ? 0 : -max_impulse;
+    limits->high = !is_low && !is_both ? 0 : max_impulse;
+    double max_correction = MAX_CORRECTION * context->size,
+           error = now - scalar_clamp(now, low, high);
+    if (context->kind == SOLVE_MEAN && fabs(error) > OVERLAP_SLOPS * context->slop)
+        limits->speed_allowance = scalar_min(fabs(error), max_correction) / context->step;
+    if (context->kind == SOLVE_MEAN)
+        row->target_speed =
+            rate +
+            (limit + error - scalar_clamp(error, -max_correction, max_correction) - predicted) /
+                context->step;
 }
 
-static void aim_line(const Outlook *outlook, Bond *bond, double capacity) {
-    const JointDesc *plan = bond->plan;
-    Row *row = &bond->rows[ROW_PLACE];
-    Vec3 span = span_of(outlook->now);
-    double length = bond->joint->length;
-    double low = number_or(plan->min, -INFINITY), high = number_or(plan->max, INFINITY);
-    bool has_limits = !isnan(plan->min) || !isnan(plan->max);
-    if (bond->mass == 0 && (plan->type == JOINT_ROPE || !isnan(plan->stiffness) || !has_limits)) {
+static void prepare_distance(const JointContext *context, JointSim *joint, double max_impulse) {
+    const JointDesc *desc = joint->desc;
+    ConstraintRow *row = &joint->rows[ROW_LINEAR];
+    Vec3 offset = anchor_offset(context->now);
+    double length = joint->def->length;
+    double low = number_or(desc->min, -INFINITY), high = number_or(desc->max, INFINITY);
+    bool has_limits = !isnan(desc->min) || !isnan(desc->max);
+    if (joint->mass == 0 && (desc->type == JOINT_ROPE || !isnan(desc->stiffness) || !has_limits)) {
         high = scalar_min(high, length);
-        low = plan->type == JOINT_ROPE ? low : length;
+        low = desc->type == JOINT_ROPE ? low : length;
     }
-    row->normal = vec3_is_zero(span) ? vec3_axis(0) : vec3_unit(span);
-    hold_between(outlook, vec3_length(span) - bond->give.x,
-                 vec3_length(span_of(outlook->then)) - bond->give.x,
-                 vec3_dot(outlook->sliding, row->normal), low, high, capacity, row,
-                 &bond->bounds[ROW_PLACE]);
+    row->normal = vec3_is_zero(offset) ? vec3_axis(0) : vec3_unit(offset);
+    set_limit(context, vec3_length(offset) - joint->yield.x,
+              vec3_length(anchor_offset(context->predicted)) - joint->yield.x,
+              vec3_dot(context->linear, row->normal), low, high, max_impulse, row,
+              &joint->limits[ROW_LINEAR]);
 }
 
-// The normal follows the load, so that the bounds along and across it make nearly a ball.
-static Vec3 way_of_load(const Bond *bond, int row) {
-    Vec3 way = vec3_unit(bond->forces[SOLVE_END][row]);
-    return vec3_length(way) > 0.5 ? way : vec3_axis(1);
+// The normal follows the load, so that the normal and tangent limits make nearly a sphere.
+static Vec3 load_direction(const JointSim *joint, int row) {
+    Vec3 direction = vec3_unit(joint->forces[SOLVE_END][row]);
+    return vec3_length(direction) > 0.5 ? direction : vec3_axis(1);
 }
 
-static void aim_point(const Outlook *outlook, Bond *bond, double capacity) {
-    if (bond->mass > 0)
+static void prepare_point(const JointContext *context, JointSim *joint, double max_impulse) {
+    if (joint->mass > 0)
         return;
-    Row *row = &bond->rows[ROW_PLACE];
-    row->normal = way_of_load(bond, ROW_PLACE);
-    Vec3 give = quat_rotate(outlook->then[END_BASE].frame.orientation, bond->give);
-    Vec3 velocity = mending(outlook, outlook->sliding, vec3_sub(span_of(outlook->then), give));
-    if (outlook->purpose == SOLVE_END && bond->plan->role == ROLE_HAND)
-        velocity = outlook->now[END_BASE].motion.velocity;
-    hold_every_way(row, &bond->bounds[ROW_PLACE], velocity, capacity);
+    ConstraintRow *row = &joint->rows[ROW_LINEAR];
+    row->normal = load_direction(joint, ROW_LINEAR);
+    Vec3 yield = quat_rotate(context->predicted[END_BASE].pose.orientation, joint->yield);
+    Vec3 velocity =
+        bias_velocity(context, context->linear, vec3_sub(anchor_offset(context->predicted), yield));
+    if (context->kind == SOLVE_END && joint->desc->role == ROLE_HAND)
+        velocity = context->now[END_BASE].motion.velocity;
+    set_equality(row, &joint->limits[ROW_LINEAR], velocity, max_impulse);
 }
 
 static double radians(double degrees) { return degrees * (PI / 180); }
 
-static void aim_hinge(const Outlook *outlook, Bond *bond, double capacity) {
-    Row *row = &bond->rows[ROW_TURN];
-    Bounds *bounds = &bond->bounds[ROW_TURN];
-    const End *now = outlook->now, *then = outlook->then;
-    double size = outlook->size;
-    row->normal = axis_of(&now[END_BASE]);
-    Vec3 tilt = vec3_scale(vec3_cross(axis_of(&then[END_BASE]), axis_of(&then[END_BODY])), size);
-    bounds->across = capacity;
-    bounds->drift = vec3_across(mending(outlook, outlook->turning, tilt), row->normal);
-    bool is_locked =
-        !isnan(bond->plan->turn_stiffness) && bond->plan->turn_stiffness > 0 && bond->inertia == 0;
-    hold_between(outlook,
-                 size * frames_twist(now[END_BODY].frame.orientation,
-                                     now[END_BASE].frame.orientation, bond->angle),
-                 size * frames_twist(then[END_BODY].frame.orientation,
-                                     then[END_BASE].frame.orientation, bond->angle),
-                 vec3_dot(outlook->turning, row->normal),
-                 is_locked ? 0 : size * radians(number_or(bond->plan->min, -INFINITY)),
-                 is_locked ? 0 : size * radians(number_or(bond->plan->max, INFINITY)), capacity,
-                 row, bounds);
+static void prepare_hinge(const JointContext *context, JointSim *joint, double max_impulse) {
+    ConstraintRow *row = &joint->rows[ROW_ANGULAR];
+    RowLimits *limits = &joint->limits[ROW_ANGULAR];
+    const JointFrame *now = context->now, *predicted = context->predicted;
+    double size = context->size;
+    row->normal = frame_axis(&now[END_BASE]);
+    Vec3 tilt = vec3_scale(
+        vec3_cross(frame_axis(&predicted[END_BASE]), frame_axis(&predicted[END_BODY])), size);
+    limits->tangent = max_impulse;
+    limits->tangent_target =
+        vec3_across(bias_velocity(context, context->angular, tilt), row->normal);
+    bool is_locked = !isnan(joint->desc->turn_stiffness) && joint->desc->turn_stiffness > 0 &&
+                     joint->inertia == 0;
+    set_limit(context,
+              size * twist_angle(now[END_BODY].pose.orientation, now[END_BASE].pose.orientation,
+                                 joint->angle),
+              size * twist_angle(predicted[END_BODY].pose.orientation,
+                                 predicted[END_BASE].pose.orientation, joint->angle),
+              vec3_dot(context->angular, row->normal),
+              is_locked ? 0 : size * radians(number_or(joint->desc->min, -INFINITY)),
+              is_locked ? 0 : size * radians(number_or(joint->desc->max, INFINITY)), max_impulse,
+              row, limits);
 }
 
-static double swing_of(const End *ends) {
-    Vec3 base = axis_of(&ends[END_BASE]), body = axis_of(&ends[END_BODY]);
+static double swing_angle(const JointFrame *ends) {
+    Vec3 base = frame_axis(&ends[END_BASE]), body = frame_axis(&ends[END_BODY]);
     return scalar_atan2(vec3_length(vec3_cross(base, body)), vec3_dot(base, body));
 }
 
-static void aim_cone(const Outlook *outlook, Bond *bond, double capacity) {
-    Row *row = &bond->rows[ROW_TURN];
-    Vec3 normal = vec3_cross(axis_of(&outlook->now[END_BASE]), axis_of(&outlook->now[END_BODY]));
+static void prepare_cone(const JointContext *context, JointSim *joint, double max_impulse) {
+    ConstraintRow *row = &joint->rows[ROW_ANGULAR];
+    Vec3 normal =
+        vec3_cross(frame_axis(&context->now[END_BASE]), frame_axis(&context->now[END_BODY]));
     if (vec3_length(normal) < 1e-9)
         return;
     row->normal = vec3_unit(normal);
-    hold_between(outlook, outlook->size * swing_of(outlook->now),
-                 outlook->size * swing_of(outlook->then), vec3_dot(outlook->turning, row->normal),
-                 -INFINITY, outlook->size * radians(bond->plan->max), capacity, row,
-                 &bond->bounds[ROW_TURN]);
+    set_limit(context, context->size * swing_angle(context->now),
+              context->size * swing_angle(context->predicted),
+              vec3_dot(context->angular, row->normal), -INFINITY,
+              context->size * radians(joint->desc->max), max_impulse, row,
+              &joint->limits[ROW_ANGULAR]);
 }
 
-static void aim_weld(const Outlook *outlook, Bond *bond, double capacity) {
-    Row *row = &bond->rows[ROW_TURN];
-    row->normal = way_of_load(bond, ROW_TURN);
-    Vec3 error = frames_turn(outlook->then[END_BODY].frame.orientation,
-                             outlook->then[END_BASE].frame.orientation);
-    hold_every_way(row, &bond->bounds[ROW_TURN],
-                   mending(outlook, outlook->turning, vec3_scale(error, outlook->size)), capacity);
+static void prepare_weld(const JointContext *context, JointSim *joint, double max_impulse) {
+    ConstraintRow *row = &joint->rows[ROW_ANGULAR];
+    row->normal = load_direction(joint, ROW_ANGULAR);
+    Vec3 error = relative_rotation(context->predicted[END_BODY].pose.orientation,
+                                   context->predicted[END_BASE].pose.orientation);
+    set_equality(row, &joint->limits[ROW_ANGULAR],
+                 bias_velocity(context, context->angular, vec3_scale(error, context->size)),
+                 max_impulse);
 }
 
-static double size_of(const Coupled *solver, const Joint *joint) {
+static double joint_size(const Coupled *solver, const Joint *def) {
     double size = INFINITY;
     for (int side = 0; side < ENDS; side++)
-        if (joint->ids[side] != WORLD_ID &&
-            !rigid_body_is_fixed(coupled_body(solver, joint->ids[side])))
-            size = scalar_min(size, coupled_body(solver, joint->ids[side])->size);
+        if (def->ids[side] != WORLD_ID && !rigid_body_is_fixed(body_at(solver, def->ids[side])))
+            size = scalar_min(size, body_at(solver, def->ids[side])->size);
     return size;
 }
 
-static double give_share(const Coupled *solver, const Bond *bond) {
-    double length = joint_is_line(bond->plan) ? bond->joint->length : 0;
-    return vec3_length(bond->give) / scalar_max(size_of(solver, bond->joint), length);
+static double yield_fraction(const Coupled *solver, const JointSim *joint) {
+    double length = joint_is_line(joint->desc) ? joint->def->length : 0;
+    return vec3_length(joint->yield) / scalar_max(joint_size(solver, joint->def), length);
 }
 
-void bond_give(Coupled *solver, Bond *bond, const Row *solved) {
-    Vec3 excess = vec3_add_scaled(row_velocity(solved, solver->problem.bodies.items),
-                                  solved->normal, -solved->least_speed);
-    Quat base = bond_end(solver, bond, END_BASE).frame.orientation;
-    Vec3 rate = joint_is_line(bond->plan) ? (Vec3){vec3_dot(excess, solved->normal), 0, 0}
-                                          : quat_unrotate(base, excess);
-    bond->give = vec3_add_scaled(bond->give, rate, solver->step);
-    if (give_share(solver, bond) > MAX_GIVE)
-        world_note_torn(solver->world, bond->joint, solver->time);
+void joint_accumulate_yield(Coupled *solver, JointSim *joint, const ConstraintRow *solved) {
+    Vec3 error = vec3_add_scaled(row_velocity(solved, solver->problem.bodies.items), solved->normal,
+                                 -solved->target_speed);
+    Quat base = joint_frame(solver, joint, END_BASE).pose.orientation;
+    Vec3 rate = joint_is_line(joint->desc) ? (Vec3){vec3_dot(error, solved->normal), 0, 0}
+                                           : quat_unrotate(base, error);
+    joint->yield = vec3_add_scaled(joint->yield, rate, solver->step);
+    if (yield_fraction(solver, joint) > MAX_YIELD)
+        world_record_joint_failure(solver->world, joint->def, solver->time);
 }
 
 // Roughly what its ends may undergo, m/s^2.
-static double acceleration_of(const Coupled *solver, const Outlook *outlook) {
+static double acceleration_bound(const Coupled *solver, const JointContext *context) {
     double sum = solver->world->gravity;
-    for (const End *end = outlook->now; end < outlook->now + ENDS; end++)
-        sum += vec3_dot(end->motion.velocity, end->motion.velocity) / outlook->size +
+    for (const JointFrame *end = context->now; end < context->now + ENDS; end++)
+        sum += vec3_dot(end->motion.velocity, end->motion.velocity) / context->size +
                vec3_dot(end->motion.spin, end->motion.spin) * vec3_length(end->arm);
     return sum;
 }
 
-void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose) {
-    Outlook outlook = {purpose, .step = solver->step, .size = size_of(solver, bond->joint)};
-    outlook.slop = SLOP * outlook.size;
+void joint_prepare_rows(const Coupled *solver, JointSim *joint, SolveKind kind) {
+    JointContext context = {kind, .step = solver->step, .size = joint_size(solver, joint->def)};
+    context.slop = SLOP * context.size;
     for (int side = 0; side < ENDS; side++) {
-        outlook.then[side] = outlook.now[side] = bond_end(solver, bond, side);
-        if (purpose == SOLVE_MEAN)
-            outlook.then[side] = bond_end_foreseen(solver, bond, side);
+        context.predicted[side] = context.now[side] = joint_frame(solver, joint, side);
+        if (kind == SOLVE_MEAN)
+            context.predicted[side] = joint_frame_predicted(solver, joint, side);
     }
-    Twist relative =
-        motion_add_scaled(outlook.then[END_BODY].motion, outlook.then[END_BASE].motion, -1);
-    outlook.sliding = relative.velocity;
-    outlook.turning = vec3_scale(relative.spin, outlook.size);
+    Twist relative = twist_add_scaled(context.predicted[END_BODY].motion,
+                                      context.predicted[END_BASE].motion, -1);
+    context.linear = relative.velocity;
+    context.angular = vec3_scale(relative.spin, context.size);
     for (int k = 0; k < JOINT_ROWS; k++) {
-        bond->bounds[k] = (Bounds){0};
-        bond->rows[k] = (Row){.normal = vec3_axis(0),
-                              .arm_a = outlook.now[END_BASE].arm,
-                              .arm_b = outlook.now[END_BODY].arm,
-                              .turns = k == ROW_TURN,
-                              .radius = outlook.size,
-                              .bounds = &bond->bounds[k]};
+        joint->limits[k] = (RowLimits){0};
+        joint->rows[k] = (ConstraintRow){.normal = vec3_axis(0),
+                                         .arm_a = context.now[END_BASE].arm,
+                                         .arm_b = context.now[END_BODY].arm,
+                                         .is_angular = k == ROW_ANGULAR,
+                                         .radius = context.size,
+                                         .limits = &joint->limits[k]};
     }
-    double duration = purpose == SOLVE_BLOW ? 0 : solver->step;
-    const JointDesc *plan = bond->plan;
-    (joint_is_line(plan) ? aim_line : aim_point)(&outlook, bond,
-                                                 bond_capacity(solver, bond, ROW_PLACE, duration));
-    bond->bounds[ROW_PLACE].unrest += solver->step * acceleration_of(solver, &outlook);
-    if (plan->role == ROLE_NONE)
-        bond->bounds[ROW_PLACE].leverage =
-            LEVERAGE * (1 + give_share(solver, bond) / HARDENING_GIVE);
-    double capacity = bond_capacity(solver, bond, ROW_TURN, duration) / outlook.size;
-    bool is_stiff = bond->inertia == 0 && (plan->type == JOINT_FIXED || plan->turn_stiffness > 0);
-    if (plan->type == JOINT_HINGE)
-        aim_hinge(&outlook, bond, capacity);
+    double duration = kind == SOLVE_IMPACT ? 0 : solver->step;
+    const JointDesc *desc = joint->desc;
+    (joint_is_line(desc) ? prepare_distance : prepare_point)(
+        &context, joint, joint_max_impulse(solver, joint, ROW_LINEAR, duration));
+    joint->limits[ROW_LINEAR].speed_allowance +=
+        solver->step * acceleration_bound(solver, &context);
+    if (desc->role == ROLE_NONE)
+        joint->limits[ROW_LINEAR].yield_ratio =
+            YIELD_RATIO * (1 + yield_fraction(solver, joint) / HARDENING_YIELD);
+    double max_impulse = joint_max_impulse(solver, joint, ROW_ANGULAR, duration) / context.size;
+    bool is_stiff = joint->inertia == 0 && (desc->type == JOINT_FIXED || desc->turn_stiffness > 0);
+    if (desc->type == JOINT_HINGE)
+        prepare_hinge(&context, joint, max_impulse);
     else if (is_stiff)
-        aim_weld(&outlook, bond, capacity);
-    else if (plan->type == JOINT_BALL && !isnan(plan->max))
-        aim_cone(&outlook, bond, capacity);
+        prepare_weld(&context, joint, max_impulse);
+    else if (desc->type == JOINT_BALL && !isnan(desc->max))
+        prepare_cone(&context, joint, max_impulse);
 }

@@ -1,130 +1,133 @@
-// A joint's life: it holds, bears loads, and ends by breaking or by being released.
+// Joint lifetime: creation, load tracking, breaking and timed release.
 #include "physics/solvers/coupled/joints.h"
 
-// A blow between rigid bodies has no duration, and so no finite force. Loads are smoothed over this
-// time, s, which is about how long a real one lasts.
+// An impact between rigid bodies has no duration, and so no finite force. Loads are smoothed over
+// this time, s, which is about how long a real one lasts.
 #define LOAD_TIME 0.01
 
-void bonds_create(Coupled *solver) {
+void joints_create(Coupled *solver) {
     const World *world = solver->world;
     const Model *model = world->model;
-    ARRAY_RESERVE(solver->bonds, model->joints.count);
-    for (const Joint *joint = model->joints.items;
-         joint < model->joints.items + model->joints.count; joint++) {
-        Bond bond = {joint, &world->scene->joints.items[joint->plan], .state.end = INFINITY};
+    ARRAY_RESERVE(solver->joints, model->joints.count);
+    for (const Joint *def = model->joints.items; def < model->joints.items + model->joints.count;
+         def++) {
+        JointSim joint = {def, &world->scene->joints.items[def->plan], .state.end = INFINITY};
         for (int side = 0; side < ENDS; side++) {
-            if (joint->ids[side] == WORLD_ID)
+            if (def->ids[side] == WORLD_ID)
                 continue;
-            Actor *actor = &solver->actors[joint->ids[side]];
-            actor->first_bond++;
-            if (actor->flesh)
-                bond.holds[side] = flesh_spread_hold(actor->flesh, joint->frames[side].position);
+            CoupledBody *sim = &solver->sims[def->ids[side]];
+            sim->first_joint++;
+            if (sim->soft)
+                joint.attachments[side] = soft_body_attach(sim->soft, def->frames[side].position);
         }
-        springs_weigh(solver, &bond);
-        ARRAY_PUSH(solver->bonds, bond);
+        springs_compute_masses(solver, &joint);
+        ARRAY_PUSH(solver->joints, joint);
     }
     for (size_t id = 0; id < world->bodies.count; id++)
-        solver->actors[id + 1].first_bond += solver->actors[id].first_bond;
-    ARRAY_RESIZE(solver->bonds_by_body, solver->actors[world->bodies.count].first_bond);
+        solver->sims[id + 1].first_joint += solver->sims[id].first_joint;
+    ARRAY_RESIZE(solver->joints_by_body, solver->sims[world->bodies.count].first_joint);
     for (size_t i = ENDS * model->joints.count; i-- > 0;) {
         uint32_t id = model->joints.items[i / ENDS].ids[i % ENDS];
         if (id != WORLD_ID)
-            solver->bonds_by_body.items[--solver->actors[id].first_bond] = (uint32_t)(i / ENDS);
+            solver->joints_by_body.items[--solver->sims[id].first_joint] = (uint32_t)(i / ENDS);
     }
 }
 
-void bonds_free(Coupled *solver) {
-    for (size_t i = 0; i < ENDS * solver->bonds.count; i++)
-        free(solver->bonds.items[i / ENDS].holds[i % ENDS].items);
-    free(solver->bonds.items);
-    free(solver->bonds_by_body.items);
+void joints_free(Coupled *solver) {
+    for (size_t i = 0; i < ENDS * solver->joints.count; i++)
+        free(solver->joints.items[i / ENDS].attachments[i % ENDS].items);
+    free(solver->joints.items);
+    free(solver->joints_by_body.items);
 }
 
-static void end_bond(Coupled *solver, Bond *bond) {
+static void break_joint(Coupled *solver, JointSim *joint) {
     for (int side = 0; side < ENDS; side++)
-        if (bond->joint->ids[side] != WORLD_ID)
-            rest_wake(solver, bond->joint->ids[side]);
-    bond->state = (JointState){.end = solver->time};
+        if (joint->def->ids[side] != WORLD_ID)
+            sleep_wake_body(solver, joint->def->ids[side]);
+    joint->state = (JointState){.end = solver->time};
 }
 
 // The load leaves as the pouch passes the fork, or if that fails, once it has stopped gaining on
 // it.
-static bool is_launched(const Coupled *solver, const Bond *tie) {
+static bool is_launched(const Coupled *solver, const JointSim *tie) {
     const Scene *scene = solver->world->scene;
     if (solver->time <= scene->sling->release)
         return false;
-    Vec3 aim = sling_aim(scene->sling, scene->physics.gravity);
+    Vec3 direction = sling_aim(scene->sling, scene->physics.gravity);
     Vec3 fork = vec3_lerp(scene->sling->left, scene->sling->right, 0.5);
-    const RigidBody *load = coupled_body(solver, tie->joint->ids[END_BODY]);
-    double speed = vec3_dot(load->motion.velocity, aim);
-    return vec3_dot(vec3_sub(load->collider.pose.position, fork), aim) + speed * solver->step >=
+    const RigidBody *load = body_at(solver, tie->def->ids[END_BODY]);
+    double speed = vec3_dot(load->motion.velocity, direction);
+    return vec3_dot(vec3_sub(load->collider.pose.position, fork), direction) +
+                   speed * solver->step >=
                0 ||
            (speed <= 0 && solver->time > scene->sling->release + 1);
 }
 
-double bonds_release(Coupled *solver) {
+double joints_release(Coupled *solver) {
     double next = INFINITY;
-    for (Bond *bond = solver->bonds.items; bond < solver->bonds.items + solver->bonds.count;
-         bond++) {
-        if (!bond_holds(bond))
+    for (JointSim *joint = solver->joints.items;
+         joint < solver->joints.items + solver->joints.count; joint++) {
+        if (!joint_is_intact(joint))
             continue;
-        if (bond->plan->release <= solver->time + 1e-12 ||
-            (bond->plan->role == ROLE_TIE && is_launched(solver, bond)))
-            end_bond(solver, bond);
-        else if (bond->plan->release < next)
-            next = bond->plan->release;
+        if (joint->desc->release <= solver->time + 1e-12 ||
+            (joint->desc->role == ROLE_TIE && is_launched(solver, joint)))
+            break_joint(solver, joint);
+        else if (joint->desc->release < next)
+            next = joint->desc->release;
     }
     return next;
 }
 
-void bonds_list(Coupled *solver) {
-    solver->joined.count = 0;
-    for (uint32_t i = 0; i < solver->bonds.count; i++) {
-        const Bond *bond = &solver->bonds.items[i];
-        if (bond_holds(bond) && (is_awake(solver, bond->joint->ids[END_BODY]) ||
-                                 is_awake(solver, bond->joint->ids[END_BASE])))
-            ARRAY_PUSH(solver->joined, i);
+void joints_list_active(Coupled *solver) {
+    solver->active_joints.count = 0;
+    for (uint32_t i = 0; i < solver->joints.count; i++) {
+        const JointSim *joint = &solver->joints.items[i];
+        if (joint_is_intact(joint) && (is_awake(solver, joint->def->ids[END_BODY]) ||
+                                       is_awake(solver, joint->def->ids[END_BASE])))
+            ARRAY_PUSH(solver->active_joints, i);
     }
 }
 
-static double strength_of(const Bond *bond, int row) {
-    return number_or(row == ROW_PLACE ? bond->plan->break_force : bond->plan->break_torque,
+static double break_threshold(const JointSim *joint, int row) {
+    return number_or(row == ROW_LINEAR ? joint->desc->break_force : joint->desc->break_torque,
                      INFINITY);
 }
 
 // Enough to stretch the bands and move the load, so that what is in the way stops it, N.
 static double hand_strength(const Coupled *solver) {
     const Sling *sling = solver->world->scene->sling;
-    const Bond *tie = &solver->bonds.items[solver->bonds.count - 1];
-    double mass = 1 / coupled_body(solver, tie->joint->ids[END_BODY])->inverse_mass;
-    double drawn = vec3_distance(bond_end(solver, tie, END_BASE).frame.position, sling->right);
+    const JointSim *tie = &solver->joints.items[solver->joints.count - 1];
+    double mass = 1 / body_at(solver, tie->def->ids[END_BODY])->inverse_mass;
+    double drawn = vec3_distance(joint_frame(solver, tie, END_BASE).pose.position, sling->right);
     return 2 * sling->stiffness * drawn +
            mass *
                (4 * solver->world->gravity + 30 * sling->pull / (sling->release * sling->release));
 }
 
-double bond_capacity(const Coupled *solver, const Bond *bond, int row, double duration) {
-    if (bond->plan->role == ROLE_HAND && row == ROW_PLACE)
+double joint_max_impulse(const Coupled *solver, const JointSim *joint, int row, double duration) {
+    if (joint->desc->role == ROLE_HAND && row == ROW_LINEAR)
         return hand_strength(solver) * duration;
-    return strength_of(bond, row) * (LOAD_TIME + duration) - bond->loads[row] * LOAD_TIME;
+    return break_threshold(joint, row) * (LOAD_TIME + duration) - joint->loads[row] * LOAD_TIME;
 }
 
-void bond_bear(Coupled *solver, Bond *bond, double duration) {
+void joint_update_load(Coupled *solver, JointSim *joint, double duration) {
     const Vec3 impulses[JOINT_ROWS] = {
-        vec3_add_scaled(bond->rows[ROW_PLACE].impulse, bond->spring.velocity, duration),
-        vec3_add_scaled(vec3_scale(bond->rows[ROW_TURN].impulse, bond->rows[ROW_TURN].radius),
-                        bond->spring.spin, duration)};
+        vec3_add_scaled(joint->rows[ROW_LINEAR].impulse, joint->spring.velocity, duration),
+        vec3_add_scaled(
+            vec3_scale(joint->rows[ROW_ANGULAR].impulse, joint->rows[ROW_ANGULAR].radius),
+            joint->spring.spin, duration)};
     bool breaks = false;
     for (int k = 0; k < JOINT_ROWS; k++) {
-        bond->loads[k] =
-            (bond->loads[k] * LOAD_TIME + vec3_length(impulses[k])) / (LOAD_TIME + duration);
-        breaks |= bond->loads[k] >= (1 - 1e-6) * strength_of(bond, k);
+        joint->loads[k] =
+            (joint->loads[k] * LOAD_TIME + vec3_length(impulses[k])) / (LOAD_TIME + duration);
+        breaks |= joint->loads[k] >= (1 - 1e-6) * break_threshold(joint, k);
     }
-    bond->state.force = bond->loads[ROW_PLACE];
-    bond->state.torque = bond->loads[ROW_TURN];
-    if (bond->plan->type == JOINT_HINGE)
-        bond->angle = frames_twist(bond_end(solver, bond, END_BODY).frame.orientation,
-                                   bond_end(solver, bond, END_BASE).frame.orientation, bond->angle);
+    joint->state.force = joint->loads[ROW_LINEAR];
+    joint->state.torque = joint->loads[ROW_ANGULAR];
+    if (joint->desc->type == JOINT_HINGE)
+        joint->angle =
+            twist_angle(joint_frame(solver, joint, END_BODY).pose.orientation,
+                        joint_frame(solver, joint, END_BASE).pose.orientation, joint->angle);
     if (breaks)
-        end_bond(solver, bond);
+        break_joint(solver, joint);
 }

@@ -1,48 +1,48 @@
-// Joints: their rows in a problem, their springs, and their ends.
+// Joints: their frames, constraint rows, springs and breaking.
 #pragma once
 
 #include "physics/solvers/coupled/coupled.h"
 
-// A joint's end at one moment.
+// One side of a joint at one moment, in world space.
 typedef struct {
-    Pose frame;
+    Pose pose;
     Vec3 arm;     // from its body's centre
     Twist motion; // of the frame
-} End;
+} JointFrame;
 
-End bond_end(const Coupled *solver, const Bond *bond, int side);
+JointFrame joint_frame(const Coupled *solver, const JointSim *joint, int side);
 
-// After the step, were its body to keep its present acceleration. The motion is the mean one.
-End bond_end_foreseen(const Coupled *solver, const Bond *bond, int side);
+// After the step, were its body to keep its present acceleration. The velocity is the mean one.
+JointFrame joint_frame_predicted(const Coupled *solver, const JointSim *joint, int side);
 
-// How far the body's frame is turned from the base's, as a vector in the world, rad.
-Vec3 frames_turn(Quat body, Quat base);
+// The rotation vector from the base's frame to the body's, in world space, rad.
+Vec3 relative_rotation(Quat body, Quat base);
 
-// How far it is turned about the x axis, in the turn nearest to `near`, rad.
-double frames_twist(Quat body, Quat base, double near);
+// The twist about the x axis, unwrapped to lie nearest to `reference`, rad.
+double twist_angle(Quat body, Quat base, double reference);
 
-// bonds.c
-void bonds_create(Coupled *solver);
-void bonds_free(Coupled *solver);
-// Ends those whose time has come. Returns when that will next happen, or a sling will next change.
-double bonds_release(Coupled *solver);
+// joints.c
+void joints_create(Coupled *solver);
+void joints_free(Coupled *solver);
+// Releases those whose time has come. Returns when that will next happen, or a sling will next
+// change.
+double joints_release(Coupled *solver);
 // Lists the joints of the bodies that are awake.
-void bonds_list(Coupled *solver);
-// The most impulse that a row can take in the time, without breaking; N s or N m s.
-double bond_capacity(const Coupled *solver, const Bond *bond, int row, double duration);
+void joints_list_active(Coupled *solver);
+// The greatest impulse that a row can take in the time, without breaking; N s or N m s.
+double joint_max_impulse(const Coupled *solver, const JointSim *joint, int row, double duration);
 // Adds the impulses that its rows now hold to its loads, which may break it.
-void bond_bear(Coupled *solver, Bond *bond, double duration);
+void joint_update_load(Coupled *solver, JointSim *joint, double duration);
 
-// bond_rows.c
-// Sets its rows, all but their impulses and their bodies.
-void bond_aim(const Coupled *solver, Bond *bond, Purpose purpose);
+// joint_rows.c
+void joint_prepare_rows(const Coupled *solver, JointSim *joint, SolveKind kind);
 
 // Takes up what its solved row has yielded in the step. If that is too much, the run fails.
-void bond_give(Coupled *solver, Bond *bond, const Row *solved);
+void joint_accumulate_yield(Coupled *solver, JointSim *joint, const ConstraintRow *solved);
 
-// bond_springs.c
-void springs_weigh(const Coupled *solver, Bond *bond);
-// Sets the rigid bodies' wrenches, and the tugs on the soft ones' nodes.
-void springs_pull(Coupled *solver);
-double springs_longest_step(const Coupled *solver, double usual);
+// joint_springs.c
+void springs_compute_masses(const Coupled *solver, JointSim *joint);
+// Sets the rigid bodies' wrenches, and the spring accelerations of the soft ones' nodes.
+void springs_apply_forces(Coupled *solver);
+double springs_max_step(const Coupled *solver, double nominal);
 double springs_energy(const Coupled *solver);

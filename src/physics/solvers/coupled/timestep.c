@@ -1,60 +1,62 @@
-// The length of a step. Contacts are flat within one, so what is near must not move or turn far.
+// Adaptive time step. Contacts are linearised within one, so near bodies must not move or rotate
+// far.
 #include "core/geom/shape_data.h"
 #include "physics/solvers/coupled/joints.h"
 
 // Steps in sqrt(size / gravity), the time in which the smallest body topples.
-#define STEPS_PER_TOPPLE 25
+#define STEPS_PER_FALL 25
 
 // How far near bodies go in a step, in their sizes: among few bodies, and among many. A soft body's
-// size is its lattice's spacing.
+// size is its mesh's spacing.
 #define FEW_TRAVEL 0.1
 #define MANY_TRAVEL 0.25
 #define MANY_BODIES 100
 
-// Radians in a step: of a joined body's turning, and of the swing that its joints' tension gives
+// Radians in a step: of a joined body's rotation, and of the swing that its joints' tension gives
 // it.
-#define JOINED_TURN 0.04
-#define TAUT_SWING 0.7
+#define MAX_JOINT_ROTATION 0.04
+#define MAX_TENSION_PHASE 0.7
 
-// The share of a mesh's skin by which turning may carry its contacts astray in a step.
-#define ASTRAY_SHARE 0.3
+// The fraction of the safe penetration by which rotation may misplace contacts in a step.
+#define MAX_CONTACT_DRIFT 0.3
 
-static double own_size(const Coupled *solver, uint32_t id) {
-    const RigidBody *body = coupled_body(solver, id);
-    const Flesh *flesh = solver->actors[id].flesh;
-    return rigid_body_is_fixed(body) ? INFINITY : flesh ? 2 * flesh->tet_mesh->spacing : body->size;
+static double step_size_scale(const Coupled *solver, uint32_t id) {
+    const RigidBody *body = body_at(solver, id);
+    const SoftBody *soft = solver->sims[id].soft;
+    return rigid_body_is_fixed(body) ? INFINITY : soft ? 2 * soft->tet_mesh->spacing : body->size;
 }
 
 // What any step may bring: its weight, and some of what its contacts did to it in the last.
-static double allowance(const Coupled *solver, uint32_t id) {
-    const Actor *actor = &solver->actors[id];
-    if (!actor->awake)
+static double speed_allowance(const Coupled *solver, uint32_t id) {
+    const CoupledBody *sim = &solver->sims[id];
+    if (!sim->awake)
         return 0;
-    return actor->surprise + (actor->flesh ? actor->flesh->wobble : 0) +
+    return sim->speed_margin + (sim->soft ? sim->soft->vibration_speed : 0) +
            solver->world->gravity * solver->step;
 }
 
-double plan_closing_speed(const Coupled *solver, const Pair *pair, double *turning) {
+double max_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed) {
     const uint32_t ids[] = {pair->a, pair->b};
-    Vec3 velocity = vec3_sub(coupled_body(solver, pair->b)->motion.velocity,
-                             coupled_body(solver, pair->a)->motion.velocity);
+    Vec3 velocity = vec3_sub(body_at(solver, pair->b)->motion.velocity,
+                             body_at(solver, pair->a)->motion.velocity);
     double speed = vec3_length(velocity), extra = 0;
-    *turning = 0;
+    *angular_speed = 0;
     for (int k = 0; k < 2; k++) {
-        const RigidBody *body = coupled_body(solver, ids[k]);
+        const RigidBody *body = body_at(solver, ids[k]);
         if (body->collider.shape.kind == SHAPE_PLANE)
             speed = fabs(quat_unrotate(body->collider.pose.orientation, velocity).y);
         double spin = vec3_length(body->motion.spin);
-        extra += allowance(solver, ids[k]) + body->lever * spin;
-        *turning += body->lever > 0 ? spin + allowance(solver, ids[k]) / body->lever : 0;
+        extra += speed_allowance(solver, ids[k]) + body->sweep_radius * spin;
+        *angular_speed += body->sweep_radius > 0
+                              ? spin + speed_allowance(solver, ids[k]) / body->sweep_radius
+                              : 0;
     }
     return speed + extra;
 }
 
-// No more than the true distance.
-static double room_between(const Coupled *solver, const Pair *pair) {
-    const Collider *a = &coupled_body(solver, pair->a)->collider,
-                   *b = &coupled_body(solver, pair->b)->collider;
+static double distance_lower_bound(const Coupled *solver, const Pair *pair) {
+    const Collider *a = &body_at(solver, pair->a)->collider,
+                   *b = &body_at(solver, pair->b)->collider;
     if (SHAPE_TRAITS[a->shape.kind].is_basic && SHAPE_TRAITS[b->shape.kind].is_basic)
         return world_separation(solver->world, pair);
     bool a_is_larger = a->shape.kind == SHAPE_PLANE ||
@@ -65,12 +67,12 @@ static double room_between(const Coupled *solver, const Pair *pair) {
            shape_outer_radius(small->shape);
 }
 
-double plan_skin(Shape shape) {
+double safe_penetration(Shape shape) {
     if (shape.kind == SHAPE_COMPOUND) {
-        double least = INFINITY;
+        double smallest = INFINITY;
         for (size_t i = 0; i < shape.shape_data->parts.count; i++)
-            least = scalar_min(least, plan_skin(shape_part(shape, i).shape));
-        return least;
+            smallest = scalar_min(smallest, safe_penetration(shape_part(shape, i).shape));
+        return smallest;
     }
     if (shape.shape_data)
         return shape_data_scale(shape) * shape.shape_data->surface.skin *
@@ -79,55 +81,59 @@ double plan_skin(Shape shape) {
 }
 
 static double limit_for_pair(const Coupled *solver, const Pair *pair, double travel, double limit) {
-    double turning, speed = plan_closing_speed(solver, pair, &turning);
-    double size = scalar_min(own_size(solver, pair->a), own_size(solver, pair->b));
-    double skin = plan_skin(coupled_body(solver, pair->a)->collider.shape) +
-                  plan_skin(coupled_body(solver, pair->b)->collider.shape);
-    double near = scalar_min(travel * size / (speed + 1e-300),
-                             sqrt(ASTRAY_SHARE * skin / (turning * speed + 1e-300)));
-    if (near >= limit)
+    double angular_speed, speed = max_closing_speed(solver, pair, &angular_speed);
+    double size = scalar_min(step_size_scale(solver, pair->a), step_size_scale(solver, pair->b));
+    double skin = safe_penetration(body_at(solver, pair->a)->collider.shape) +
+                  safe_penetration(body_at(solver, pair->b)->collider.shape);
+    double contact_step =
+        scalar_min(travel * size / (speed + 1e-300),
+                   sqrt(MAX_CONTACT_DRIFT * skin / (angular_speed * speed + 1e-300)));
+    if (contact_step >= limit)
         return limit;
-    const Meeting *meeting = meeting_of(pair);
-    return meeting && meeting->count
-               ? near
-               : scalar_clamp(room_between(solver, pair) / speed, near, limit);
+    const CoupledContact *contact = pair_contact(pair);
+    return contact && contact->count
+               ? contact_step
+               : scalar_clamp(distance_lower_bound(solver, pair) / speed, contact_step, limit);
 }
 
 static double limit_for_joints(const Coupled *solver, double limit) {
-    for (size_t i = 0; i < solver->joined.count; i++) {
-        const Bond *bond = &solver->bonds.items[solver->joined.items[i]];
-        End body = bond_end(solver, bond, END_BODY), base = bond_end(solver, bond, END_BASE);
-        double turning = scalar_max(vec3_length(body.motion.spin), vec3_length(base.motion.spin));
-        if (joint_is_line(bond->plan)) {
-            double length = scalar_max(vec3_distance(body.frame.position, base.frame.position),
-                                       bond->joint->length);
-            if (bond->mass > 0) // a spring may have no length
-                length = scalar_max(length, coupled_body(solver, bond->joint->ids[END_BODY])->size);
-            turning = scalar_max(vec3_is_zero(body.arm) && vec3_is_zero(base.arm) ? 0 : turning,
-                                 vec3_distance(body.motion.velocity, base.motion.velocity) /
-                                     (length + 1e-300));
+    for (size_t i = 0; i < solver->active_joints.count; i++) {
+        const JointSim *joint = &solver->joints.items[solver->active_joints.items[i]];
+        JointFrame body = joint_frame(solver, joint, END_BODY),
+                   base = joint_frame(solver, joint, END_BASE);
+        double angular_speed =
+            scalar_max(vec3_length(body.motion.spin), vec3_length(base.motion.spin));
+        if (joint_is_line(joint->desc)) {
+            double length = scalar_max(vec3_distance(body.pose.position, base.pose.position),
+                                       joint->def->length);
+            if (joint->mass > 0) // a spring may have no length
+                length = scalar_max(length, body_at(solver, joint->def->ids[END_BODY])->size);
+            angular_speed = scalar_max(
+                vec3_is_zero(body.arm) && vec3_is_zero(base.arm) ? 0 : angular_speed,
+                vec3_distance(body.motion.velocity, base.motion.velocity) / (length + 1e-300));
         }
-        limit = scalar_min(limit, JOINED_TURN / (turning + 1e-300));
+        limit = scalar_min(limit, MAX_JOINT_ROTATION / (angular_speed + 1e-300));
     }
-    return scalar_min(limit, springs_longest_step(solver, limit));
+    return scalar_min(limit, springs_max_step(solver, limit));
 }
 
 static double limit_for_bodies(const Coupled *solver, double limit) {
     const World *world = solver->world;
     double sizes = 0, speeds = 0;
     for (size_t i = 0; i < solver->awake.count; i++) {
-        const RigidBody *body = coupled_body(solver, solver->awake.items[i]);
-        const Actor *actor = &solver->actors[solver->awake.items[i]];
+        const RigidBody *body = body_at(solver, solver->awake.items[i]);
+        const CoupledBody *sim = &solver->sims[solver->awake.items[i]];
         if (world->gravity > 0)
-            limit = scalar_min(limit, sqrt(body->size / world->gravity) / STEPS_PER_TOPPLE);
-        if (actor->flesh)
-            limit = scalar_min(limit, flesh_longest_step(actor->flesh));
-        // The broad phase leaves a tenth of its size for what is not foreseen.
-        double unforeseen = actor->surprise + (actor->flesh ? actor->flesh->wobble : 0);
-        limit = scalar_min(limit,
-                           0.1 * scalar_min(body->size, own_size(solver, solver->awake.items[i])) /
-                               (unforeseen + 1e-300));
-        limit = scalar_min(limit, TAUT_SWING / sqrt(actor->tautness + 1e-300));
+            limit = scalar_min(limit, sqrt(body->size / world->gravity) / STEPS_PER_FALL);
+        if (sim->soft)
+            limit = scalar_min(limit, soft_body_max_step(sim->soft));
+        // The broad phase leaves a margin of a tenth of its size for what is not predicted.
+        double unpredicted = sim->speed_margin + (sim->soft ? sim->soft->vibration_speed : 0);
+        limit = scalar_min(
+            limit, 0.1 * scalar_min(body->size, step_size_scale(solver, solver->awake.items[i])) /
+                       (unpredicted + 1e-300));
+        limit =
+            scalar_min(limit, MAX_TENSION_PHASE / sqrt(sim->tension_frequency_squared + 1e-300));
         sizes += body->size;
         speeds += vec3_length(body->motion.velocity);
     }
@@ -136,86 +142,87 @@ static double limit_for_bodies(const Coupled *solver, double limit) {
                                                  : limit;
 }
 
-void plan_step(Coupled *solver, double left) {
+void coupled_choose_step(Coupled *solver, double remaining) {
     World *world = solver->world;
-    double shortest = world_shortest_step(world);
+    double min_step = world_min_step(world);
     double limit =
         limit_for_joints(solver, limit_for_bodies(solver, world->tick_end - world->tick_start));
-    limit = solver->step = scalar_max(limit, shortest);
-    world_find_pairs(world, scalar_min(limit, left));
+    limit = solver->step = scalar_max(limit, min_step);
+    world_update_pairs(world, scalar_min(limit, remaining));
     double travel = FEW_TRAVEL + (MANY_TRAVEL - FEW_TRAVEL) *
                                      scalar_min((double)solver->awake.count / MANY_BODIES, 1);
-    for (size_t i = 0; i < world->broad.pairs.count; i++)
-        if (pair_may_meet(solver, coupled_pair(solver, i)))
-            limit = limit_for_pair(solver, coupled_pair(solver, i), travel, limit);
-    solver->usual_step = scalar_max(limit, shortest);
-    solver->step = left / count_steps(left, solver->usual_step);
+    for (size_t i = 0; i < world->broad_phase.pairs.count; i++)
+        if (pair_should_collide(solver, pair_at(solver, i)))
+            limit = limit_for_pair(solver, pair_at(solver, i), travel, limit);
+    solver->nominal_step = scalar_max(limit, min_step);
+    solver->step = remaining / count_steps(remaining, solver->nominal_step);
 }
 
-// How much faster than foreseen any part of it goes, m/s.
-static double departure_of(const Coupled *solver, uint32_t id) {
-    const Actor *actor = &solver->actors[id];
-    const RigidBody *body = coupled_body(solver, id);
-    if (!actor->flesh)
-        return vec3_distance(actor->mean.velocity, body->motion.velocity) +
-               body->lever * vec3_distance(actor->mean.spin, body->motion.spin);
-    double most = 0;
-    for (const Node *node = actor->flesh->nodes; node < actor->flesh->nodes + actor->flesh->count;
+// How much faster than predicted any part of it goes, m/s.
+static double speed_error(const Coupled *solver, uint32_t id) {
+    const CoupledBody *sim = &solver->sims[id];
+    const RigidBody *body = body_at(solver, id);
+    if (!sim->soft)
+        return vec3_distance(sim->mean.velocity, body->motion.velocity) +
+               body->sweep_radius * vec3_distance(sim->mean.spin, body->motion.spin);
+    double max_error = 0;
+    for (const SoftNode *node = sim->soft->nodes; node < sim->soft->nodes + sim->soft->node_count;
          node++)
-        most = scalar_max(most, vec3_distance(node->solved, node->velocity));
-    return most;
+        max_error = scalar_max(max_error, vec3_distance(node->solved, node->velocity));
+    return max_error;
 }
 
-// The greatest inverse inertia about any axis across the arm, which is in the body's own axes.
-static double turning_across(const Coupled *solver, uint32_t id, Vec3 arm) {
-    Vec3 inverse = coupled_body(solver, id)->inverse_inertia;
-    Vec3 way = vec3_unit(quat_unrotate(solver->actors[id].principal, arm));
-    Vec3 shares = vec3_mul(way, way);
-    double mean = vec3_dot(inverse, vec3_sub(vec3_all(1), shares)) / 2;
+// About any axis perpendicular to the arm, which is in the body's local frame.
+static double max_inverse_inertia_across(const Coupled *solver, uint32_t id, Vec3 arm) {
+    Vec3 inverse = body_at(solver, id)->inverse_inertia;
+    Vec3 direction = vec3_unit(quat_unrotate(solver->sims[id].principal_axes, arm));
+    Vec3 squares = vec3_mul(direction, direction);
+    double mean = vec3_dot(inverse, vec3_sub(vec3_all(1), squares)) / 2;
     double product = vec3_dot(
-        shares, (Vec3){inverse.y * inverse.z, inverse.z * inverse.x, inverse.x * inverse.y});
+        squares, (Vec3){inverse.y * inverse.z, inverse.z * inverse.x, inverse.x * inverse.y});
     return mean + sqrt(scalar_max(mean * mean - product, 0));
 }
 
-// A pull on a joint swings its body as gravity does a pendulum.
-static double tautness_of(const Coupled *solver, uint32_t id) {
-    const RigidBody *body = coupled_body(solver, id);
+// Tension in a joint swings its body as gravity does a pendulum (geometric stiffness).
+static double tension_frequency_squared(const Coupled *solver, uint32_t id) {
+    const RigidBody *body = body_at(solver, id);
     double sum = 0;
-    FOR_EACH_BOND_OF(index, solver, id) {
-        const Bond *bond = &solver->bonds.items[*index];
-        if (!bond_holds(bond) || bond->plan->type == JOINT_FIXED)
+    FOR_EACH_JOINT_OF(index, solver, id) {
+        const JointSim *joint = &solver->joints.items[*index];
+        if (!joint_is_intact(joint) || joint->desc->type == JOINT_FIXED)
             continue;
-        int side = bond->joint->ids[END_BODY] == id ? END_BODY : END_BASE;
+        int side = joint->def->ids[END_BODY] == id ? END_BODY : END_BASE;
         double force = vec3_length(vec3_add_scaled(
-            bond->spring.velocity, bond->rows[ROW_PLACE].impulse, 2 / solver->step));
-        Vec3 arm = bond->joint->frames[side].position;
-        sum += force * vec3_length(arm) * turning_across(solver, id, arm);
-        if (joint_is_line(bond->plan))
-            sum += 2 * force * body->inverse_mass / scalar_max(bond->joint->length, body->size);
+            joint->spring.velocity, joint->rows[ROW_LINEAR].impulse, 2 / solver->step));
+        Vec3 arm = joint->def->frames[side].position;
+        sum += force * vec3_length(arm) * max_inverse_inertia_across(solver, id, arm);
+        if (joint_is_line(joint->desc))
+            sum += 2 * force * body->inverse_mass / scalar_max(joint->def->length, body->size);
     }
     return sum;
 }
 
-bool plan_is_taut(const Coupled *solver, uint32_t id) {
-    return solver->actors[id].tautness * solver->step * solver->step > TAUT_SWING * TAUT_SWING / 4;
+bool is_tension_limited(const Coupled *solver, uint32_t id) {
+    return solver->sims[id].tension_frequency_squared * solver->step * solver->step >
+           MAX_TENSION_PHASE * MAX_TENSION_PHASE / 4;
 }
 
-// A slight departure is covered by the room that every search for contacts leaves.
-bool plan_was_wrong(Coupled *solver) {
-    bool wrong = false;
+// A slight error is covered by the margin of every contact query.
+bool step_needs_retry(Coupled *solver) {
+    bool retry = false;
     for (size_t i = 0; i < solver->awake.count; i++) {
         uint32_t id = solver->awake.items[i];
-        Actor *actor = &solver->actors[id];
-        double departure = departure_of(solver, id);
-        double room = scalar_min(0.5 * plan_skin(coupled_body(solver, id)->collider.shape),
-                                 0.02 * own_size(solver, id));
-        bool is_surprised =
-            (departure - actor->surprise - solver->world->gravity * solver->step) * solver->step >
-            room;
-        actor->surprise = scalar_max(is_surprised ? 1.5 * departure : departure, actor->surprise);
-        actor->tautness = tautness_of(solver, id);
-        wrong |= is_surprised ||
-                 actor->tautness * solver->step * solver->step > 4 * TAUT_SWING * TAUT_SWING;
+        CoupledBody *sim = &solver->sims[id];
+        double error = speed_error(solver, id);
+        double tolerance = scalar_min(0.5 * safe_penetration(body_at(solver, id)->collider.shape),
+                                      0.02 * step_size_scale(solver, id));
+        bool is_too_fast =
+            (error - sim->speed_margin - solver->world->gravity * solver->step) * solver->step >
+            tolerance;
+        sim->speed_margin = scalar_max(is_too_fast ? 1.5 * error : error, sim->speed_margin);
+        sim->tension_frequency_squared = tension_frequency_squared(solver, id);
+        retry |= is_too_fast || sim->tension_frequency_squared * solver->step * solver->step >
+                                    4 * MAX_TENSION_PHASE * MAX_TENSION_PHASE;
     }
-    return wrong;
+    return retry;
 }

@@ -1,40 +1,41 @@
-// The elastic iterations: Newton's impulse, one pair at a time, where a sample is about to be
+// Elastic collision iterations: Newton's impulse, one pair at a time, where a sample is about to be
 // inside.
 #include "physics/solvers/level_set/impulse.h"
 
 // For each pair in a step. What is left after that is inelastic contact.
-enum { MAX_STRIKES = 12 };
+enum { MAX_COLLISIONS = 12 };
 
 // Normals with a larger dot product belong to one face.
 #define SAME_NORMAL 0.9999
 
 // The level set's value at the predicted position, or infinity if the sample does not approach.
-static double predicted_gap(const LevelSet *solver, const Touch *touch, const Sample *sample,
-                            double slowest) {
-    double parting = parting_speed(touch->a->motion, touch->b->motion, sample);
-    if (parting >= -slowest)
+static double predicted_gap(const LevelSet *solver, const LevelSetContact *contact,
+                            const SdfSample *sample, double threshold) {
+    double normal_speed = sample_normal_speed(contact->a->motion, contact->b->motion, sample);
+    if (normal_speed >= -threshold)
         return INFINITY;
     // Gravity moves the predicted position, though the impulse sees only the old velocity.
-    int falling = (touch->b->inverse_mass > 0) - (touch->a->inverse_mass > 0);
+    int falling = (contact->b->inverse_mass > 0) - (contact->a->inverse_mass > 0);
     double fall = falling * vec3_dot(solver->world->physics->gravity, sample->normal);
-    return sample->gap + solver->step * (parting + solver->step * fall);
+    return sample->gap + solver->step * (normal_speed + solver->step * fall);
 }
 
 // The deepest approaching sample. Those that tie are averaged, so a box that lands flat stays flat.
-static bool find_deepest(const LevelSet *solver, const Touch *touch, Sample *deepest) {
+static bool find_deepest(const LevelSet *solver, const LevelSetContact *contact,
+                         SdfSample *deepest) {
     const World *world = solver->world;
-    const Pair *pair = &world->broad.pairs.items[touch->pair];
+    const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
     double slop = pair_slop(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
-    double rounding = 1e-12 * (vec3_greatest(vec3_abs(touch->a->motion.velocity)) +
-                               vec3_greatest(vec3_abs(touch->b->motion.velocity)));
-    double slowest = leftover_speed(solver) + rounding;
-    const TouchPoint *points = &solver->points.items[touch->first];
-    double gaps[MAX_SAMPLES_IN_A_PAIR], least = 0;
-    const Sample *best = NULL;
-    for (size_t i = 0; i < touch->count; i++) {
-        gaps[i] = predicted_gap(solver, touch, &points[i].sample, slowest);
-        if (gaps[i] < least) {
-            least = gaps[i];
+    double rounding = 1e-12 * (vec3_greatest(vec3_abs(contact->a->motion.velocity)) +
+                               vec3_greatest(vec3_abs(contact->b->motion.velocity)));
+    double threshold = resting_speed(solver) + rounding;
+    const LevelSetPoint *points = &solver->points.items[contact->first];
+    double gaps[MAX_SAMPLES_PER_PAIR], min_gap = 0;
+    const SdfSample *best = NULL;
+    for (size_t i = 0; i < contact->count; i++) {
+        gaps[i] = predicted_gap(solver, contact, &points[i].sample, threshold);
+        if (gaps[i] < min_gap) {
+            min_gap = gaps[i];
             best = &points[i].sample;
         }
     }
@@ -42,9 +43,9 @@ static bool find_deepest(const LevelSet *solver, const Touch *touch, Sample *dee
         return false;
     *deepest = *best;
     int ties = 1;
-    for (size_t i = 0; i < touch->count; i++) {
-        const Sample *sample = &points[i].sample;
-        if (sample == best || gaps[i] > least + 0.01 * slop ||
+    for (size_t i = 0; i < contact->count; i++) {
+        const SdfSample *sample = &points[i].sample;
+        if (sample == best || gaps[i] > min_gap + 0.01 * slop ||
             vec3_dot(sample->normal, best->normal) < SAME_NORMAL)
             continue;
         ties++;
@@ -54,63 +55,68 @@ static bool find_deepest(const LevelSet *solver, const Touch *touch, Sample *dee
     return true;
 }
 
-// Coulomb friction: against the slip, and enough to stop it, but no more than `most` N s.
-static Vec3 friction_impulse(const Mover *a, const Mover *b, const Sample *sample, double most) {
+// Coulomb friction: against the slip, and enough to stop it, but no more than `limit` N s.
+static Vec3 friction_impulse(const LevelSetBody *a, const LevelSetBody *b, const SdfSample *sample,
+                             double limit) {
     Vec3 slip = vec3_across(relative_velocity(a, b, sample), sample->normal);
     double speed = vec3_length(slip);
-    if (speed == 0 || most == 0)
+    if (speed == 0 || limit == 0)
         return vec3_all(0);
-    Vec3 along = vec3_unit(slip);
-    return vec3_scale(along, -scalar_min(speed / mobility(a, b, sample, along, along), most));
+    Vec3 tangent = vec3_unit(slip);
+    return vec3_scale(
+        tangent,
+        -scalar_min(speed / inverse_effective_mass(a, b, sample, tangent, tangent), limit));
 }
 
 // The normal impulse, then friction on the slip that it leaves. Neither can add energy.
-static void strike(LevelSet *solver, Touch *touch) {
-    Sample sample;
-    if (!find_deepest(solver, touch, &sample))
+static void resolve_collision(LevelSet *solver, LevelSetContact *contact) {
+    SdfSample sample;
+    if (!find_deepest(solver, contact, &sample))
         return;
-    Mover *a = touch->a, *b = touch->b;
-    double speed = -parting_speed(a->motion, b->motion, &sample);
+    LevelSetBody *a = contact->a, *b = contact->b;
+    double speed = -sample_normal_speed(a->motion, b->motion, &sample);
     if (speed <= 0)
         return;
-    double push = (1 + touch->grip.restitution) * speed /
-                  mobility(a, b, &sample, sample.normal, sample.normal);
-    impulse_apply(a, b, &sample, vec3_scale(sample.normal, push));
-    impulse_apply(a, b, &sample, friction_impulse(a, b, &sample, touch->grip.friction * push));
-    a->struck = b->struck = true;
-    touch->strikes++;
-    touch_mark_pushed(solver, touch);
-    touches_note_meeting(solver, touch, &sample, speed, push);
+    double impulse = (1 + contact->material.restitution) * speed /
+                     inverse_effective_mass(a, b, &sample, sample.normal, sample.normal);
+    impulse_apply(a, b, &sample, vec3_scale(sample.normal, impulse));
+    impulse_apply(a, b, &sample,
+                  friction_impulse(a, b, &sample, contact->material.friction * impulse));
+    a->had_impact = b->had_impact = true;
+    contact->collision_count++;
+    contact_mark_changed(solver, contact);
+    contact_record_impact(solver, contact, &sample, speed, impulse);
 }
 
-static int compare_arrivals(const void *first, const void *second) {
-    const Arrival *a = first, *b = second;
+static int compare_pending(const void *first, const void *second) {
+    const PendingCollision *a = first, *b = second;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
-    return (a->touch > b->touch) - (a->touch < b->touch);
+    return (a->contact > b->contact) - (a->contact < b->contact);
 }
 
 // The earliest come first, or a ball could bounce off a body that lies just behind another.
-static void list_arrivals(LevelSet *solver) {
-    solver->arrivals.count = 0;
-    for (uint32_t i = 0; i < solver->touches.count; i++) {
-        Touch *touch = &solver->touches.items[i];
-        Sample sample;
-        if (touch->strikes == MAX_STRIKES || !touch_begin_visit(solver, touch) ||
-            !find_deepest(solver, touch, &sample))
+static void list_pending(LevelSet *solver) {
+    solver->pending.count = 0;
+    for (uint32_t i = 0; i < solver->contacts.count; i++) {
+        LevelSetContact *contact = &solver->contacts.items[i];
+        SdfSample sample;
+        if (contact->collision_count == MAX_COLLISIONS || !contact_begin_visit(solver, contact) ||
+            !find_deepest(solver, contact, &sample))
             continue;
-        double speed = -parting_speed(touch->a->motion, touch->b->motion, &sample);
+        double speed = -sample_normal_speed(contact->a->motion, contact->b->motion, &sample);
         if (speed > 0)
-            ARRAY_PUSH(solver->arrivals, (Arrival){scalar_max(sample.gap, 0) / speed, i});
+            ARRAY_PUSH(solver->pending, (PendingCollision){scalar_max(sample.gap, 0) / speed, i});
     }
-    if (solver->arrivals.count)
-        qsort(solver->arrivals.items, solver->arrivals.count, sizeof(Arrival), compare_arrivals);
+    if (solver->pending.count)
+        qsort(solver->pending.items, solver->pending.count, sizeof(PendingCollision),
+              compare_pending);
 }
 
 void level_set_resolve_collisions(LevelSet *solver) {
     do {
-        list_arrivals(solver);
-        for (size_t i = 0; i < solver->arrivals.count; i++)
-            strike(solver, &solver->touches.items[solver->arrivals.items[i].touch]);
-    } while (solver->arrivals.count);
+        list_pending(solver);
+        for (size_t i = 0; i < solver->pending.count; i++)
+            resolve_collision(solver, &solver->contacts.items[solver->pending.items[i].contact]);
+    } while (solver->pending.count);
 }

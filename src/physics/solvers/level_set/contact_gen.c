@@ -1,75 +1,77 @@
-// Gathers a step's samples from every near pair, and tells new meetings from lasting ones.
+// Contact generation: gathers a step's samples from every near pair, and tells new contacts from
+// persistent ones.
 #include "physics/solvers/level_set/impulse.h"
 
-// An inelastic collision stops bodies up to a step's travel apart, and that is still one meeting.
-static bool have_parted(const LevelSet *solver, const RigidBody *a, const RigidBody *b, Probe probe,
-                        const Sample *samples, size_t count) {
-    if (probe.separation <= watch_distance(a, b))
+// An inelastic collision stops bodies up to a step's travel apart, and that is still one contact.
+static bool have_separated(const LevelSet *solver, const RigidBody *a, const RigidBody *b,
+                           SdfQuery query, const SdfSample *samples, size_t count) {
+    if (query.separation <= proximity_margin(a, b))
         return false;
-    if (probe.separation > watch_distance(a, b) + room_to_move(solver, a, b))
+    if (query.separation > proximity_margin(a, b) + max_step_travel(solver, a, b))
         return true;
     for (size_t i = 0; i < count; i++)
-        if (parting_speed(a->motion, b->motion, &samples[i]) <= leftover_speed(solver))
+        if (sample_normal_speed(a->motion, b->motion, &samples[i]) <= resting_speed(solver))
             return false;
     return count > 0;
 }
 
-static void add_touch(LevelSet *solver, uint32_t index, double fastest) {
+static void add_contact(LevelSet *solver, uint32_t index, double max_speed) {
     const World *world = solver->world;
-    Pair *pair = &world->broad.pairs.items[index];
+    Pair *pair = &world->broad_phase.pairs.items[index];
     const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-    Probe probe = {.separation = solver->separations.items[index], .step = solver->step};
+    SdfQuery query = {.separation = solver->separations.items[index], .step = solver->step};
     // A ball's one sample is cheap, so it allows for any speed that a collision could hand on.
-    bool round = a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE;
-    double speed = closing_speed_bound(a, b) + (round ? fastest : 0);
-    probe.margin =
-        watch_distance(a, b) + 2 * solver->step * (speed + world->gravity * solver->step);
-    Sample samples[MAX_SAMPLES_IN_A_PAIR];
+    bool has_sphere =
+        a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE;
+    double speed = closing_speed_bound(a, b) + (has_sphere ? max_speed : 0);
+    query.margin =
+        proximity_margin(a, b) + 2 * solver->step * (speed + world->gravity * solver->step);
+    SdfSample samples[MAX_SAMPLES_PER_PAIR];
     size_t count =
-        probe.separation > probe.margin ? 0 : (size_t)interference_find(a, b, probe, samples);
-    if ((a->grew || b->grew) && probe.separation < 0) // overlap from growth is no impact
-        pair->flags |= PAIR_HAS_MET;
-    else if (pair->flags & PAIR_HAS_MET && have_parted(solver, a, b, probe, samples, count))
-        pair->flags &= ~(uint32_t)PAIR_HAS_MET;
+        query.separation > query.margin ? 0 : (size_t)interference_find(a, b, query, samples);
+    if ((a->grew || b->grew) && query.separation < 0) // overlap from growth is no impact
+        pair->flags |= PAIR_HAS_TOUCHED;
+    else if (pair->flags & PAIR_HAS_TOUCHED && have_separated(solver, a, b, query, samples, count))
+        pair->flags &= ~(uint32_t)PAIR_HAS_TOUCHED;
     if (!count)
         return;
-    ARRAY_PUSH(solver->touches, (Touch){.pair = index,
-                                        .a = &solver->movers[pair->a],
-                                        .b = &solver->movers[pair->b],
-                                        .first = solver->points.count,
-                                        .count = count,
-                                        .grip = pair_grip(a, b)});
+    ARRAY_PUSH(solver->contacts, (LevelSetContact){.pair = index,
+                                                   .a = &solver->sims[pair->a],
+                                                   .b = &solver->sims[pair->b],
+                                                   .first = solver->points.count,
+                                                   .count = count,
+                                                   .material = pair_material(a, b)});
     for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(solver->points, (TouchPoint){.sample = samples[i]});
-    touch_prepare(solver, &solver->touches.items[solver->touches.count - 1]);
+        ARRAY_PUSH(solver->points, (LevelSetPoint){.sample = samples[i]});
+    contact_prepare(solver, &solver->contacts.items[solver->contacts.count - 1]);
 }
 
-// Fixed bodies have the last word in each sweep, so that no load presses a body through the floor.
-void touches_gather(LevelSet *solver) {
+// Fixed bodies come last in each iteration, so that no load presses a body through the floor.
+void contacts_generate(LevelSet *solver) {
     const World *world = solver->world;
-    double fastest = fastest_speed(world);
-    solver->touches.count = solver->points.count = 0;
+    double max_speed = max_body_speed(world);
+    solver->contacts.count = solver->points.count = 0;
     for (int with_fixed = 0; with_fixed < 2; with_fixed++)
-        for (uint32_t i = 0; i < world->broad.pairs.count; i++) {
-            const Pair *pair = &world->broad.pairs.items[i];
+        for (uint32_t i = 0; i < world->broad_phase.pairs.count; i++) {
+            const Pair *pair = &world->broad_phase.pairs.items[i];
             bool fixed = !both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
             if (fixed == with_fixed && isfinite(solver->separations.items[i]) &&
-                !solver->sleepers[pair->a].asleep && !solver->sleepers[pair->b].asleep)
-                add_touch(solver, i, fastest);
+                !solver->sleep_states[pair->a].asleep && !solver->sleep_states[pair->b].asleep)
+                add_contact(solver, i, max_speed);
         }
-    ARRAY_RESIZE(solver->every_touch, solver->touches.count);
-    for (uint32_t i = 0; i < solver->touches.count; i++)
-        solver->every_touch.items[i] = i;
+    ARRAY_RESIZE(solver->all_contacts, solver->contacts.count);
+    for (uint32_t i = 0; i < solver->contacts.count; i++)
+        solver->all_contacts.items[i] = i;
 }
 
-void touches_note_meeting(LevelSet *solver, const Touch *touch, const Sample *sample, double speed,
-                          double impulse) {
+void contact_record_impact(LevelSet *solver, const LevelSetContact *contact,
+                           const SdfSample *sample, double speed, double impulse) {
     World *world = solver->world;
-    Pair *pair = &world->broad.pairs.items[touch->pair];
-    if (pair->flags & PAIR_HAS_MET)
+    Pair *pair = &world->broad_phase.pairs.items[contact->pair];
+    if (pair->flags & PAIR_HAS_TOUCHED)
         return;
-    pair->flags |= PAIR_HAS_MET;
-    world_note_impact(
+    pair->flags |= PAIR_HAS_TOUCHED;
+    world_record_impact(
         world, (Impact){
                    .time = solver->step_start + scalar_clamp(sample->gap / speed, 0, solver->step),
                    .a = pair->a,

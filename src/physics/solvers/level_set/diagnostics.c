@@ -1,41 +1,42 @@
-// Notices where the method has failed, so that the run ends with a warning.
+// Detects where the method has failed, so that the run ends with a warning.
 #include "physics/solvers/level_set/impulse.h"
 
-// Bodies that overlap by more than this share of the thinner one's half thickness must be parting.
+// Bodies that overlap by more than this fraction of the smaller `min_extent` must be separating.
 #define DEEP 0.5
 
-// Friction fails to hold a body whose springs bear more than this many times its own weight. A blow
-// may do so briefly: by as much as twice that load would in OVERLOAD_FALLS sqrt(size / gravity).
+// Friction fails to hold a body whose springs bear more than this many times its own weight. An
+// impact may do so briefly: by as much as twice that load would in OVERLOAD_FALLS sqrt(size /
+// gravity).
 #define MAX_LOAD 500
 #define OVERLOAD_FALLS 4
 
-// Shock propagation may add this share of the bodies' energy, taken as their kinetic energy plus
+// Shock propagation may add this fraction of the bodies' energy, taken as their kinetic energy plus
 // that of a fall through their own sizes.
 #define MAX_ENERGY_GAIN 0.05
 
 static bool is_deep(const RigidBody *a, const RigidBody *b, double gap) {
-    return gap < -DEEP * scalar_min(a->thickness, b->thickness);
+    return gap < -DEEP * scalar_min(a->min_extent, b->min_extent);
 }
 
-void shortfalls_check_overlaps(LevelSet *solver) {
+void diagnostics_check_overlaps(LevelSet *solver) {
     const World *world = solver->world;
     double worst = 0;
-    for (size_t i = 0; i < solver->touches.count; i++) {
-        const Touch *touch = &solver->touches.items[i];
-        const Pair *pair = &world->broad.pairs.items[touch->pair];
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        const LevelSetContact *contact = &solver->contacts.items[i];
+        const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
         const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
-        for (size_t k = 0; k < touch->count; k++) {
-            const Sample *sample = &solver->points.items[touch->first + k].sample;
+        for (size_t k = 0; k < contact->count; k++) {
+            const SdfSample *sample = &solver->points.items[contact->first + k].sample;
             if (is_deep(a, b, sample->gap))
-                worst =
-                    scalar_max(worst, -parting_speed(touch->a->motion, touch->b->motion, sample));
+                worst = scalar_max(
+                    worst, -sample_normal_speed(contact->a->motion, contact->b->motion, sample));
         }
     }
     if (worst > 0)
-        world_note_unsolved(solver->world, solver->step_start, worst);
+        world_record_unconverged(solver->world, solver->step_start, worst);
 }
 
-void shortfalls_check_loads(LevelSet *solver) {
+void diagnostics_check_loads(LevelSet *solver) {
     const World *world = solver->world;
     if (world->gravity == 0)
         return;
@@ -43,26 +44,27 @@ void shortfalls_check_loads(LevelSet *solver) {
         double *overload = &solver->overloads[world->moving.items[i]];
         *overload = scalar_max(*overload - solver->step, 0);
     }
-    for (size_t i = 0; i < solver->touches.count; i++) {
-        const Touch *touch = &solver->touches.items[i];
-        const Pair *pair = &world->broad.pairs.items[touch->pair];
-        const TouchPoint *points = &solver->points.items[touch->first];
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        const LevelSetContact *contact = &solver->contacts.items[i];
+        const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
+        const LevelSetPoint *points = &solver->points.items[contact->first];
         if (!both_move(&world->bodies.items[pair->a], &world->bodies.items[pair->b]))
             continue;
-        uint32_t id = touch->a->inverse_mass > touch->b->inverse_mass ? pair->a : pair->b;
+        uint32_t id = contact->a->inverse_mass > contact->b->inverse_mass ? pair->a : pair->b;
         const RigidBody *lighter = &world->bodies.items[id];
         double *overload = &solver->overloads[id];
-        for (size_t k = 0; k < touch->count; k++)
+        for (size_t k = 0; k < contact->count; k++)
             *overload += points[k].repulsion * lighter->inverse_mass / (MAX_LOAD * world->gravity);
         if (*overload <= OVERLOAD_FALLS * sqrt(lighter->size / world->gravity))
             continue;
         *overload = 0;
-        world_note_unsolved(solver->world, solver->step_start,
-                            vec3_length(relative_velocity(touch->a, touch->b, &points->sample)));
+        world_record_unconverged(
+            solver->world, solver->step_start,
+            vec3_length(relative_velocity(contact->a, contact->b, &points->sample)));
     }
 }
 
-double movers_kinetic_energy(const LevelSet *solver) {
+double total_kinetic_energy(const LevelSet *solver) {
     const World *world = solver->world;
     double twice = 0;
     for (size_t i = 0; i < world->moving.count; i++) {
@@ -70,7 +72,7 @@ double movers_kinetic_energy(const LevelSet *solver) {
         if (!is_active(solver, id))
             continue;
         const RigidBody *body = &world->bodies.items[id];
-        Twist motion = solver->movers[id].motion;
+        Twist motion = solver->sims[id].motion;
         Vec3 spin = quat_unrotate(body->collider.pose.orientation, motion.spin);
         twice += vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
                  vec3_dot(spin, vec3_div(spin, body->inverse_inertia));
@@ -78,9 +80,9 @@ double movers_kinetic_energy(const LevelSet *solver) {
     return twice / 2;
 }
 
-void shortfalls_check_shock(LevelSet *solver, double energy_before) {
+void diagnostics_check_shock(LevelSet *solver, double energy_before) {
     const World *world = solver->world;
-    double energy = movers_kinetic_energy(solver), mass = 0;
+    double energy = total_kinetic_energy(solver), mass = 0;
     solver->energy_gain = scalar_max(solver->energy_gain + energy - energy_before, 0);
     for (size_t i = 0; i < world->moving.count; i++) {
         const RigidBody *body = &world->bodies.items[world->moving.items[i]];
@@ -89,6 +91,7 @@ void shortfalls_check_shock(LevelSet *solver, double energy_before) {
     }
     if (solver->energy_gain <= MAX_ENERGY_GAIN * energy)
         return;
-    world_note_unsolved(solver->world, solver->step_start, sqrt(2 * solver->energy_gain / mass));
+    world_record_unconverged(solver->world, solver->step_start,
+                             sqrt(2 * solver->energy_gain / mass));
     solver->energy_gain = 0;
 }

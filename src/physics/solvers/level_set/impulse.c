@@ -1,57 +1,61 @@
+// Effective masses, friction, and the Gauss-Seidel loop of the level-set solvers.
 #include "physics/solvers/level_set/impulse.h"
 
-// A change of speed under this share of what gravity gives in a step needs no further sweep.
-#define SETTLED 2e-4
+// A change of speed under this fraction of what gravity gives in a step needs no further iteration.
+#define ITERATION_TOLERANCE 2e-4
 
-void touch_prepare(LevelSet *solver, Touch *touch) {
-    const Mover *a = touch->a, *b = touch->b;
-    for (size_t i = 0; i < touch->count; i++) {
-        TouchPoint *point = &solver->points.items[touch->first + i];
-        const Sample *sample = &point->sample;
+void contact_prepare(LevelSet *solver, LevelSetContact *contact) {
+    const LevelSetBody *a = contact->a, *b = contact->b;
+    for (size_t i = 0; i < contact->count; i++) {
+        LevelSetPoint *point = &solver->points.items[contact->first + i];
+        const SdfSample *sample = &point->sample;
         Vec3 normal = sample->normal;
-        point->turn_a = mat3_apply(&a->inverse_inertia, vec3_cross(sample->arm_a, normal));
-        point->turn_b = mat3_apply(&b->inverse_inertia, vec3_cross(sample->arm_b, normal));
-        point->normal_mass = 1 / mobility(a, b, sample, normal, normal);
-        point->slip_mass = 0;
+        point->angular_a = mat3_apply(&a->inverse_inertia, vec3_cross(sample->arm_a, normal));
+        point->angular_b = mat3_apply(&b->inverse_inertia, vec3_cross(sample->arm_b, normal));
+        point->normal_mass = 1 / inverse_effective_mass(a, b, sample, normal, normal);
+        point->tangent_mass = 0;
     }
 }
 
-// The least mass that the point shows to a push across the normal. With one mass for all
-// directions, sliding friction ends up exactly against the slip.
-static double least_slip_mass(const Mover *a, const Mover *b, const Sample *sample) {
+// The smallest effective mass in the tangent plane. With one mass for all directions, sliding
+// friction ends up exactly against the slip.
+static double sample_tangent_mass(const LevelSetBody *a, const LevelSetBody *b,
+                                  const SdfSample *sample) {
     Vec3 first = vec3_perpendicular(sample->normal), second = vec3_cross(sample->normal, first);
-    double one = mobility(a, b, sample, first, first), two = mobility(a, b, sample, second, second);
-    double mixed = mobility(a, b, sample, first, second);
-    return least_mass_in_plane(one, mixed, two);
+    double xx = inverse_effective_mass(a, b, sample, first, first),
+           yy = inverse_effective_mass(a, b, sample, second, second);
+    double xy = inverse_effective_mass(a, b, sample, first, second);
+    return min_tangent_mass(xx, xy, yy);
 }
 
-double point_rub(Mover *a, Mover *b, TouchPoint *point, double friction) {
-    const Sample *sample = &point->sample;
-    double most = friction * (point->support + point->repulsion);
-    if (most <= 0 && vec3_is_zero(point->friction))
+double point_solve_friction(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *point,
+                            double friction) {
+    const SdfSample *sample = &point->sample;
+    double limit = friction * (point->normal_impulse + point->repulsion);
+    if (limit <= 0 && vec3_is_zero(point->friction))
         return 0;
-    if (point->slip_mass == 0)
-        point->slip_mass = least_slip_mass(a, b, sample);
+    if (point->tangent_mass == 0)
+        point->tangent_mass = sample_tangent_mass(a, b, sample);
     Vec3 slip = vec3_across(relative_velocity(a, b, sample), sample->normal);
-    Vec3 total = vec3_limit(vec3_add_scaled(point->friction, slip, -point->slip_mass), most);
+    Vec3 total = vec3_limit(vec3_add_scaled(point->friction, slip, -point->tangent_mass), limit);
     Vec3 change = vec3_sub(total, point->friction);
     point->friction = total;
     impulse_apply(a, b, sample, change);
-    return vec3_greatest(vec3_abs(change)) / point->slip_mass;
+    return vec3_greatest(vec3_abs(change)) / point->tangent_mass;
 }
 
-void touches_sweep(LevelSet *solver, const uint32_t *touches, size_t count, int sweeps,
-                   TouchVisit *visit) {
-    double settled = SETTLED * solver->world->gravity * solver->step;
+void contacts_iterate(LevelSet *solver, const uint32_t *contacts, size_t count, int iterations,
+                      ContactVisitor *visit) {
+    double tolerance = ITERATION_TOLERANCE * solver->world->gravity * solver->step;
     for (size_t i = 0; i < count; i++)
-        solver->touches.items[touches[i]].visited_at = 0;
+        solver->contacts.items[contacts[i]].visited_at = 0;
     bool any = true;
-    for (int sweep = 0; any && sweep < sweeps; sweep++) {
+    for (int iteration = 0; any && iteration < iterations; iteration++) {
         any = false;
         for (size_t i = 0; i < count; i++) {
-            Touch *touch = &solver->touches.items[touches[i]];
-            if (touch_begin_visit(solver, touch) && visit(solver, touch) > settled) {
-                touch_mark_pushed(solver, touch);
+            LevelSetContact *contact = &solver->contacts.items[contacts[i]];
+            if (contact_begin_visit(solver, contact) && visit(solver, contact) > tolerance) {
+                contact_mark_changed(solver, contact);
                 any = true;
             }
         }

@@ -1,95 +1,99 @@
-// Carries each contact's force from step to step, for the `shock` solver. Its pass stops a body
-// without pressing on those below, so iterations that began from nothing would never bring the
-// weight of a tall stack to its foot, and the stack could stand however far it leaned.
+// Warm starting, for the `shock` solver: carries each contact's force from step to step. Shock
+// propagation stops a body without pressing on those below, so iterations that began from nothing
+// would never bring the weight of a tall stack to its foot, and the stack could stand however far
+// it leaned.
 #include "physics/solvers/level_set/impulse.h"
 
-// A carried force grows by at most this many of its two bodies' weights in a step. So the weight of
-// a pile builds up, but a blow is not struck again.
+// A cached force grows by at most this many of its two bodies' weights in a step. So the weight of
+// a pile builds up, but an impact is not repeated.
 #define MAX_GROWTH 2
 
-static double total_support(const LevelSet *solver, const Touch *touch) {
+static double total_normal_impulse(const LevelSet *solver, const LevelSetContact *contact) {
     double total = 0;
-    for (size_t i = 0; i < touch->count; i++)
-        total += solver->points.items[touch->first + i].support;
+    for (size_t i = 0; i < contact->count; i++)
+        total += solver->points.items[contact->first + i].normal_impulse;
     return total;
 }
 
-// The pair's flags hold the place where its load was put, which may since have gone to another.
-static const PairLoad *find_load(const LevelSet *solver, const Pair *pair) {
-    size_t place = pair->flags >> PAIR_LOAD_SHIFT;
-    if (place >= solver->loads.count)
+// The pair's flags hold the index where it was cached, which may since have gone to another.
+static const CachedPair *find_cached(const LevelSet *solver, const Pair *pair) {
+    size_t index = pair->flags >> PAIR_CACHE_SHIFT;
+    if (index >= solver->cached_pairs.count)
         return NULL;
-    const PairLoad *load = &solver->loads.items[place];
-    return load->a == pair->a && load->b == pair->b ? load : NULL;
+    const CachedPair *cached = &solver->cached_pairs.items[index];
+    return cached->a == pair->a && cached->b == pair->b ? cached : NULL;
 }
 
-static void apply_load(LevelSet *solver, Touch *touch, const PairLoad *load) {
-    double duration = load->share * solver->step;
-    for (size_t i = 0; i < touch->count; i++) {
-        TouchPoint *point = &solver->points.items[touch->first + i];
-        for (size_t k = 0; k < load->count; k++) {
-            const PointLoad *old = &solver->point_loads.items[load->first + k];
+static void apply_cached(LevelSet *solver, LevelSetContact *contact, const CachedPair *cached) {
+    double duration = cached->fraction * solver->step;
+    for (size_t i = 0; i < contact->count; i++) {
+        LevelSetPoint *point = &solver->points.items[contact->first + i];
+        for (size_t k = 0; k < cached->count; k++) {
+            const CachedPoint *old = &solver->cached_points.items[cached->first + k];
             if (old->feature != point->sample.feature)
                 continue;
             Vec3 normal = point->sample.normal;
-            point->support = scalar_max(vec3_dot(old->force, normal), 0) * duration;
+            point->normal_impulse = scalar_max(vec3_dot(old->force, normal), 0) * duration;
             point->friction = vec3_scale(vec3_across(old->force, normal), duration);
-            impulse_apply(touch->a, touch->b, &point->sample,
-                          vec3_add_scaled(point->friction, normal, point->support));
-            touch->carried += point->support;
+            impulse_apply(contact->a, contact->b, &point->sample,
+                          vec3_add_scaled(point->friction, normal, point->normal_impulse));
+            contact->warm_impulse += point->normal_impulse;
         }
     }
 }
 
-void loads_apply(LevelSet *solver) {
-    for (size_t i = 0; i < solver->touches.count; i++) {
-        Touch *touch = &solver->touches.items[i];
-        const PairLoad *load = find_load(solver, &solver->world->broad.pairs.items[touch->pair]);
-        if (load)
-            apply_load(solver, touch, load);
+void warm_start_apply(LevelSet *solver) {
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        LevelSetContact *contact = &solver->contacts.items[i];
+        const CachedPair *cached =
+            find_cached(solver, &solver->world->broad_phase.pairs.items[contact->pair]);
+        if (cached)
+            apply_cached(solver, contact, cached);
     }
 }
 
-void loads_note(LevelSet *solver) {
-    solver->loads.count = solver->point_loads.count = 0;
-    for (uint32_t i = 0; i < solver->touches.count; i++) {
-        const Touch *touch = &solver->touches.items[i];
-        Pair *pair = &solver->world->broad.pairs.items[touch->pair];
-        PairLoad load = {pair->a, pair->b, .first = solver->point_loads.count,
-                         .support = total_support(solver, touch)};
-        for (size_t k = 0; k < touch->count; k++) {
-            const TouchPoint *point = &solver->points.items[touch->first + k];
-            if (point->support == 0)
+void warm_start_store(LevelSet *solver) {
+    solver->cached_pairs.count = solver->cached_points.count = 0;
+    for (uint32_t i = 0; i < solver->contacts.count; i++) {
+        const LevelSetContact *contact = &solver->contacts.items[i];
+        Pair *pair = &solver->world->broad_phase.pairs.items[contact->pair];
+        CachedPair cached = {pair->a, pair->b, .first = solver->cached_points.count,
+                             .normal_impulse = total_normal_impulse(solver, contact)};
+        for (size_t k = 0; k < contact->count; k++) {
+            const LevelSetPoint *point = &solver->points.items[contact->first + k];
+            if (point->normal_impulse == 0)
                 continue;
-            Vec3 impulse = vec3_add_scaled(point->friction, point->sample.normal, point->support);
-            ARRAY_PUSH(solver->point_loads,
-                       (PointLoad){point->sample.feature, vec3_scale(impulse, 1 / solver->step)});
-            load.count++;
+            Vec3 impulse =
+                vec3_add_scaled(point->friction, point->sample.normal, point->normal_impulse);
+            ARRAY_PUSH(solver->cached_points,
+                       (CachedPoint){point->sample.feature, vec3_scale(impulse, 1 / solver->step)});
+            cached.count++;
         }
-        ARRAY_PUSH(solver->loads, load);
-        if (!touch_is_settled(touch)) // it may look still only because of the pass
-            solver->sleepers[pair->a].anchored = solver->sleepers[pair->b].anchored = false;
-        pair->flags = (pair->flags & PAIR_HAS_MET) | i << PAIR_LOAD_SHIFT;
+        ARRAY_PUSH(solver->cached_pairs, cached);
+        if (!contact_is_converged(contact)) // it may look still only because of shock propagation
+            solver->sleep_states[pair->a].anchored = solver->sleep_states[pair->b].anchored = false;
+        pair->flags = (pair->flags & PAIR_HAS_TOUCHED) | i << PAIR_CACHE_SHIFT;
     }
 }
 
-static double moving_mass(const Mover *mover) {
-    return mover->inverse_mass > 0 ? 1 / mover->inverse_mass : 0;
+static double moving_mass(const LevelSetBody *sim) {
+    return sim->inverse_mass > 0 ? 1 / sim->inverse_mass : 0;
 }
 
-void loads_limit(LevelSet *solver) {
-    for (size_t i = 0; i < solver->touches.count; i++) {
-        const Touch *touch = &solver->touches.items[i];
-        PairLoad *load = &solver->loads.items[i];
-        double weight = (moving_mass(touch->a) + moving_mass(touch->b)) * solver->world->gravity;
-        double most = scalar_min(total_support(solver, touch),
-                                 touch->carried + MAX_GROWTH * weight * solver->step);
-        load->share = load->support > most ? most / load->support : 1;
+void warm_start_limit(LevelSet *solver) {
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        const LevelSetContact *contact = &solver->contacts.items[i];
+        CachedPair *cached = &solver->cached_pairs.items[i];
+        double weight =
+            (moving_mass(contact->a) + moving_mass(contact->b)) * solver->world->gravity;
+        double limit = scalar_min(total_normal_impulse(solver, contact),
+                                  contact->warm_impulse + MAX_GROWTH * weight * solver->step);
+        cached->fraction = cached->normal_impulse > limit ? limit / cached->normal_impulse : 1;
     }
 }
 
-void loads_forget(void *state, Pair *pair) {
+void warm_start_forget(void *state, Pair *pair) {
     LevelSet *solver = state;
-    if (find_load(solver, pair))
-        solver->loads.items[pair->flags >> PAIR_LOAD_SHIFT].share = 0;
+    if (find_cached(solver, pair))
+        solver->cached_pairs.items[pair->flags >> PAIR_CACHE_SHIFT].fraction = 0;
 }

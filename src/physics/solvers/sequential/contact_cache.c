@@ -1,73 +1,76 @@
+// Persistent manifolds: regenerates a pair's points, or reuses them while two boxes hardly move.
 #include "physics/solvers/sequential/contact_cache.h"
 
 #include "physics/solvers/sequential/time_of_impact.h"
 
-// A new point takes over the force of an old one within this many sizes of it.
-#define SAME_POINT 0.5
+// A new point is warm started from an old one within this many sizes of it.
+#define MATCH_DISTANCE 0.5
 
 // Two boxes keep their points, with the gaps that the last solve left, until they have moved this
 // many slops. Their margin is taken this much wider, so that it lasts too.
-#define MAX_WEAR 1.0
-#define SPARE_MARGIN 1.25
+#define MAX_DRIFT 1.0
+#define MARGIN_FACTOR 1.25
 
-static Contact *make_room(Pair *pair, int count) {
+static Contact *contact_reserve(Pair *pair, int count) {
     Contact *contact = pair->contact;
     if (!contact) {
-        contact = memory_require(malloc(sizeof *contact + (size_t)count * sizeof(ContactPoint)));
+        contact = memory_require(malloc(sizeof *contact + (size_t)count * sizeof(ConstraintPoint)));
         *contact = (Contact){.capacity = count};
     } else if (count > contact->capacity) {
         contact = memory_require(
-            realloc(contact, sizeof *contact + (size_t)count * sizeof(ContactPoint)));
+            realloc(contact, sizeof *contact + (size_t)count * sizeof(ConstraintPoint)));
         contact->capacity = count;
     }
     return pair->contact = contact;
 }
 
-static void place_point(ContactPoint *point, const ManifoldPoint *found, const Collider *a,
-                        const Collider *b) {
-    point->arm_a = vec3_sub(found->position, a->pose.position);
-    point->arm_b = vec3_sub(found->position, b->pose.position);
-    point->gap = found->gap;
+static void set_point(ConstraintPoint *point, const ManifoldPoint *source, const Collider *a,
+                      const Collider *b) {
+    point->arm_a = vec3_sub(source->position, a->pose.position);
+    point->arm_b = vec3_sub(source->position, b->pose.position);
+    point->gap = source->gap;
 }
 
 // A sphere's point is always the same one.
-static double renew_one_point(Pair *pair, const Collider *a, const Collider *b, double margin,
-                              double slop) {
+static double update_sphere_point(Pair *pair, const Collider *a, const Collider *b, double margin,
+                                  double slop) {
     Manifold manifold;
     collide(a, b, margin, slop, &manifold);
     if (!manifold.count) {
         if (pair->contact)
-            contact_end(pair);
+            contact_destroy(pair);
         return manifold.separation;
     }
-    Contact *contact = make_room(pair, 1);
+    Contact *contact = contact_reserve(pair, 1);
     if (!contact->count)
-        contact->points[0] = (ContactPoint){.gap = 0};
+        contact->points[0] = (ConstraintPoint){.gap = 0};
     contact->count = 1;
     contact->normal = manifold.normal;
-    place_point(contact->points, manifold.points, a, b);
+    set_point(contact->points, manifold.points, a, b);
     return manifold.separation;
 }
 
-// The normal swings as a sphere passes, so it is taken at the latest impact. One from before that
-// would find bodies closing that the impact has already stopped.
-static double renew_after_impact(const Sequential *solver, Pair *pair, double margin, double slop) {
-    double time = scalar_max(detour_of(solver, pair->a)->time, detour_of(solver, pair->b)->time);
-    Flight a, b;
-    fly(solver, pair->a, time, &a);
-    fly(solver, pair->b, time, &b);
-    double separation = renew_one_point(pair, &a.collider, &b.collider, margin, slop);
+// The normal swings as a sphere passes, so it is taken at the latest impact. An earlier one would
+// find bodies approaching that the impact has already stopped.
+static double update_after_impact(const Sequential *solver, Pair *pair, double margin,
+                                  double slop) {
+    double time =
+        scalar_max(path_offset(solver, pair->a)->time, path_offset(solver, pair->b)->time);
+    SweptBody a, b;
+    swept_body_at(solver, pair->a, time, &a);
+    swept_body_at(solver, pair->b, time, &b);
+    double separation = update_sphere_point(pair, &a.collider, &b.collider, margin, slop);
     if (!pair->contact)
         return separation;
     // Back to the start of the step, taking the surfaces as flat.
-    ContactPoint *point = pair->contact->points;
+    ConstraintPoint *point = pair->contact->points;
     Twist back[2];
     for (int end = 0; end < 2; end++) {
-        const Flight *flight = end ? &b : &a;
-        const Detour *detour = detour_of(solver, end ? pair->b : pair->a);
+        const SweptBody *swept = end ? &b : &a;
+        const PathOffset *offset = path_offset(solver, end ? pair->b : pair->a);
         back[end] =
-            (Twist){vec3_sub(flight->body->collider.pose.position, flight->collider.pose.position),
-                    vec3_negate(vec3_add_scaled(detour->turn, flight->body->motion.spin, time))};
+            (Twist){vec3_sub(swept->body->collider.pose.position, swept->collider.pose.position),
+                    vec3_negate(vec3_add_scaled(offset->rotation, swept->body->motion.spin, time))};
     }
     point->gap += vec3_dot(pair->contact->normal, point_velocity(point, back[0], back[1]));
     return separation;
@@ -75,76 +78,78 @@ static double renew_after_impact(const Sequential *solver, Pair *pair, double ma
 
 // Each old point gives its forces to the nearest new one, so the total survives as points split
 // and merge.
-static void inherit_forces(const Contact *old, ContactPoint *points, int count, double furthest) {
-    for (const ContactPoint *from = old->points; from < old->points + old->count; from++) {
-        ContactPoint *nearest = NULL;
-        double least = furthest * furthest;
-        for (ContactPoint *to = points; to < points + count; to++) {
+static void warm_start_transfer(const Contact *old, ConstraintPoint *points, int count,
+                                double max_distance) {
+    for (const ConstraintPoint *from = old->points; from < old->points + old->count; from++) {
+        ConstraintPoint *nearest = NULL;
+        double min_squared = max_distance * max_distance;
+        for (ConstraintPoint *to = points; to < points + count; to++) {
             Vec3 between = {to->anchor.x - from->anchor.x, to->anchor.y - from->anchor.y,
                             to->anchor.z - from->anchor.z};
-            if (vec3_dot(between, between) < least) {
-                least = vec3_dot(between, between);
+            if (vec3_dot(between, between) < min_squared) {
+                min_squared = vec3_dot(between, between);
                 nearest = to;
             }
         }
         if (nearest) {
-            nearest->moving_force = vec3_add(nearest->moving_force, from->moving_force);
-            nearest->ending_force = vec3_add(nearest->ending_force, from->ending_force);
+            nearest->mean_force = vec3_add(nearest->mean_force, from->mean_force);
+            nearest->end_force = vec3_add(nearest->end_force, from->end_force);
         }
     }
 }
 
-static void renew_points(Pair *pair, const Manifold *manifold, const RigidBody *a,
-                         const RigidBody *b) {
+static void update_points(Pair *pair, const Manifold *manifold, const RigidBody *a,
+                          const RigidBody *b) {
     const RigidBody *smaller = b->size < a->size ? b : a;
-    ContactPoint points[MANIFOLD_MAX_POINTS];
+    ConstraintPoint points[MANIFOLD_MAX_POINTS];
     for (int i = 0; i < manifold->count; i++) {
-        points[i].moving_force = points[i].ending_force = vec3_all(0);
+        points[i].mean_force = points[i].end_force = vec3_all(0);
         points[i].anchor =
             float3_from(pose_body_from_world(smaller->collider.pose, manifold->points[i].position));
-        place_point(&points[i], &manifold->points[i], &a->collider, &b->collider);
+        set_point(&points[i], &manifold->points[i], &a->collider, &b->collider);
     }
     if (pair->contact)
-        inherit_forces(pair->contact, points, manifold->count, SAME_POINT * smaller->size);
-    Contact *contact = make_room(pair, manifold->count);
+        warm_start_transfer(pair->contact, points, manifold->count, MATCH_DISTANCE * smaller->size);
+    Contact *contact = contact_reserve(pair, manifold->count);
     memcpy(contact->points, points, (size_t)manifold->count * sizeof *points);
     contact->count = manifold->count;
     contact->normal = manifold->normal;
     contact->separation = manifold->separation;
-    contact->wear = 0;
+    contact->drift = 0;
 }
 
-static double carry_on(Contact *contact) {
-    double separation = contact->count ? INFINITY : contact->separation - contact->wear;
+static double cached_separation(Contact *contact) {
+    double separation = contact->count ? INFINITY : contact->separation - contact->drift;
     for (int i = 0; i < contact->count; i++)
         separation = scalar_min(separation, contact->points[i].gap);
     return separation;
 }
 
-double contact_points_update(const Sequential *solver, Pair *pair, double speed) {
+double contact_cache_update(const Sequential *solver, Pair *pair, double speed) {
     const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
-    const Mover *of_a = &solver->movers[pair->a], *of_b = &solver->movers[pair->b];
+    const SequentialBody *sim_a = &solver->sims[pair->a], *sim_b = &solver->sims[pair->b];
     double step = solver->step, slop = pair_slop(a, b);
-    // Either body may be struck during the step, and so move as fast as anything in the crowd.
-    double struck =
-        scalar_min(solver->crowd_speed * step, STEP_TRAVEL * scalar_min(a->size, b->size));
-    double margin = (speed + solver->world->gravity * step) * step + struck + RELEASE_SLOPS * slop;
-    if (of_a->detour || of_b->detour)
-        margin +=
-            vec3_distance(detour_of(solver, pair->a)->shift, detour_of(solver, pair->b)->shift);
+    // Either body may be hit during the step, and so move as fast as any in persistent contact.
+    double impact_travel =
+        scalar_min(solver->contact_speed * step, MAX_STEP_TRAVEL * scalar_min(a->size, b->size));
+    double margin =
+        (speed + solver->world->gravity * step) * step + impact_travel + RELEASE_SLOPS * slop;
+    if (sim_a->offset || sim_b->offset)
+        margin += vec3_distance(path_offset(solver, pair->a)->translation,
+                                path_offset(solver, pair->b)->translation);
     if (a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE)
-        return of_a->detour || of_b->detour
-                   ? renew_after_impact(solver, pair, margin, slop)
-                   : renew_one_point(pair, &a->collider, &b->collider, margin, slop);
+        return sim_a->offset || sim_b->offset
+                   ? update_after_impact(solver, pair, margin, slop)
+                   : update_sphere_point(pair, &a->collider, &b->collider, margin, slop);
     Contact *contact = pair->contact;
     if (contact) {
-        contact->wear += (double)of_a->travel + of_b->travel;
-        if (contact->wear <= MAX_WEAR * slop && margin <= contact->margin)
-            return carry_on(contact);
+        contact->drift += (double)sim_a->travel + sim_b->travel;
+        if (contact->drift <= MAX_DRIFT * slop && margin <= contact->margin)
+            return cached_separation(contact);
     }
     Manifold manifold;
-    collide(&a->collider, &b->collider, SPARE_MARGIN * margin, slop, &manifold);
-    renew_points(pair, &manifold, a, b);
-    pair->contact->margin = SPARE_MARGIN * margin;
+    collide(&a->collider, &b->collider, MARGIN_FACTOR * margin, slop, &manifold);
+    update_points(pair, &manifold, a, b);
+    pair->contact->margin = MARGIN_FACTOR * margin;
     return manifold.separation;
 }

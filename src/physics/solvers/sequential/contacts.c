@@ -1,161 +1,167 @@
-// Gathers the contacts that islands will solve: those that last, those in a crowd, and overlaps.
-// They are speculative: a point counts if it could close within the step. Sleeping bodies that
-// such a contact reaches are woken.
+// Builds the contact constraints that islands will solve: persistent contacts, those of bodies that
+// skip TOI, and overlaps. They are speculative: a point counts if it could close within the step.
+// Sleeping bodies that such a contact reaches are woken.
 #include "physics/solvers/sequential/contact_cache.h"
 
 #include <float.h>
 
-// The share of an overlap that is undone in a step, and the most, in the thinner body's size.
-#define EASING 0.4
-#define MAX_EASING 0.25
+// Baumgarte stabilisation: the fraction of the penetration that is corrected in a step, and the
+// limit on that, in the smaller body's size.
+#define BAUMGARTE 0.4
+#define MAX_CORRECTION 0.25
 
-// A gap or an overlap of fewer slops is left as it is. Chasing it would only wedge a stack.
-#define SETTLED_SLOPS 0.1
+// A gap or a penetration of fewer slops is left as it is. Chasing it would only wedge a stack.
+#define DEAD_ZONE_SLOPS 0.1
 
-// A push is followed from a crowd through this many free bodies in a row.
-#define PRESS_DEPTH 3
+// A push is propagated from persistent contacts through this many free bodies in a row.
+#define MAX_PUSH_DEPTH 3
 
 // The speed at which a point closes, allowing for what the bodies gain while crossing the gap.
-static double arrival_speed(double approach, double pull, double gap) {
-    double square = approach * approach + 2 * pull * scalar_max(gap, 0);
-    return approach > 0 && square > 0 ? sqrt(square) : 0;
+static double impact_speed(double approach, double acceleration, double gap) {
+    double speed_squared = approach * approach + 2 * acceleration * scalar_max(gap, 0);
+    return approach > 0 && speed_squared > 0 ? sqrt(speed_squared) : 0;
 }
 
-// Sets what the solves aim at. If it does not last, the contact only keeps the bodies apart, and
-// leaves their velocities to impacts. Returns the link's urge.
-static double aim_points(const Sequential *solver, const Pair *pair, Contact *contact,
-                         double separation, bool lasting) {
+// Sets the points' target speeds. A contact that is not persistent only keeps the bodies apart, and
+// leaves their velocities to impacts. Returns the constraint's violation.
+static double prepare_points(const Sequential *solver, const Pair *pair, Contact *contact,
+                             double separation, bool persistent) {
     const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
-    const Mover *of_a = &solver->movers[pair->a], *of_b = &solver->movers[pair->b];
-    double rate = 1 / solver->step, slop = pair_slop(a, b), urge = 0;
-    double pull = vec3_dot(contact->normal, vec3_sub(of_a->acceleration, of_b->acceleration));
-    double most_eased = MAX_EASING * scalar_min(a->size, b->size);
-    double settled = SETTLED_SLOPS * slop;
-    // A crowd's loaded points open and close with the solver's errors, so they are slow to part.
-    bool clings = pair_is_crowded(solver, pair) && contact->load > contact->noise;
-    double contact_gap = clings ? RELEASE_SLOPS * slop : slop;
-    contact->grip = lasting ? pair_grip(a, b) : (Grip){0};
-    contact->noise = noise_speed(solver, pair, slop);
+    const SequentialBody *sim_a = &solver->sims[pair->a], *sim_b = &solver->sims[pair->b];
+    double inverse_step = 1 / solver->step, slop = pair_slop(a, b), violation = 0;
+    double acceleration =
+        vec3_dot(contact->normal, vec3_sub(sim_a->acceleration, sim_b->acceleration));
+    double max_correction = MAX_CORRECTION * scalar_min(a->size, b->size);
+    double dead_zone = DEAD_ZONE_SLOPS * slop;
+    // Loaded points in a pile open and close with the solver's errors, so they are slow to release.
+    bool has_hysteresis = pair_skips_toi(solver, pair) && contact->load > contact->noise_speed;
+    double contact_gap = has_hysteresis ? RELEASE_SLOPS * slop : slop;
+    contact->material = persistent ? pair_material(a, b) : (ContactMaterial){0};
+    contact->noise_speed = noise_speed(solver, pair, slop);
     // Slower than this, a pile's own settling would keep it bouncing.
-    contact->least_bounce = contact->noise + 2 * solver->world->gravity * solver->step;
-    for (ContactPoint *point = contact->points; point < contact->points + contact->count; point++) {
+    contact->restitution_threshold =
+        contact->noise_speed + 2 * solver->world->gravity * solver->step;
+    for (ConstraintPoint *point = contact->points; point < contact->points + contact->count;
+         point++) {
         double approach = -vec3_dot(contact->normal, point_velocity(point, a->motion, b->motion));
         double overlap = scalar_max(-scalar_max(point->gap, separation), 0),
-               eased = scalar_clamp(EASING * (overlap - settled), 0, most_eased);
-        point->arrival = arrival_speed(approach, pull, point->gap);
+               correction = scalar_clamp(BAUMGARTE * (overlap - dead_zone), 0, max_correction);
+        point->impact_speed = impact_speed(approach, acceleration, point->gap);
         // From here on it is the gap that this step's impacts would leave, were nothing to move.
-        if (of_a->detour || of_b->detour) {
-            const Detour *first = detour_of(solver, pair->a), *second = detour_of(solver, pair->b);
-            point->gap +=
-                vec3_dot(contact->normal, point_velocity(point, (Twist){first->shift, first->turn},
-                                                         (Twist){second->shift, second->turn}));
+        if (sim_a->offset || sim_b->offset) {
+            const PathOffset *first = path_offset(solver, pair->a),
+                             *second = path_offset(solver, pair->b);
+            point->gap += vec3_dot(
+                contact->normal, point_velocity(point, (Twist){first->translation, first->rotation},
+                                                (Twist){second->translation, second->rotation}));
         }
         point->target =
-            (eased - overlap - point->gap + scalar_clamp(point->gap, 0, settled)) * rate;
-        point->closing = lasting ? (contact_gap - point->gap) * rate : -INFINITY;
-        urge = scalar_max(urge, point->target + approach);
+            (correction - overlap - point->gap + scalar_clamp(point->gap, 0, dead_zone)) *
+            inverse_step;
+        point->closed_below = persistent ? (contact_gap - point->gap) * inverse_step : -INFINITY;
+        violation = scalar_max(violation, point->target + approach);
     }
-    return urge;
+    return violation;
 }
 
-static uint32_t link_end(const Sequential *solver, uint32_t body) {
+static uint32_t body_slot(const Sequential *solver, uint32_t body) {
     return rigid_body_is_fixed(body_at(solver, body)) ? FIXED_SLOT : body;
 }
 
-// A link with no contact says that a support has been lost, which wakes a body too.
-static void gather_pair(const Sequential *solver, size_t index, Findings *found) {
+// A constraint with no contact says that a support has been lost, which wakes a body too.
+static void gather_pair(const Sequential *solver, size_t index, TaskOutput *output) {
     Pair *pair = pair_at(solver, index);
-    if ((pair->flags & PAIR_GATHERED) || !pair_is_active(solver, pair))
+    if ((pair->flags & PAIR_UPDATED) || !pair_is_active(solver, pair))
         return;
-    bool crowded = pair_is_crowded(solver, pair);
-    bool lasting = crowded || (pair->flags & (PAIR_HELD | PAIR_LOADED));
+    bool skips_toi = pair_skips_toi(solver, pair);
+    bool persistent = skips_toi || (pair->flags & (PAIR_RESTING | PAIR_LOADED));
     bool overlapping = pair->flags & PAIR_OVERLAPPING, had_points = pair->flags & PAIR_HAS_POINTS;
-    if (!lasting && !overlapping && !solver->tracks[pair->a].pressed &&
-        !solver->tracks[pair->b].pressed) {
+    if (!persistent && !overlapping && !solver->paths[pair->a].push_depth &&
+        !solver->paths[pair->b].push_depth) {
         if (pair->contact)
-            ARRAY_PUSH(found->unwanted, (uint32_t)index);
+            ARRAY_PUSH(output->stale_pairs, (uint32_t)index);
         return;
     }
     const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
     double speed = closing_speed(a, a->motion, b, b->motion), slop = pair_slop(a, b);
-    double separation = contact_points_update(solver, pair, speed);
-    if (crowded)
-        observe_touch(pair, a, b, separation,
-                      separation <= slop && speed <= noise_speed(solver, pair, slop));
+    double separation = contact_cache_update(solver, pair, speed);
+    if (skips_toi)
+        update_touching(pair, a, b, separation,
+                        separation <= slop && speed <= noise_speed(solver, pair, slop));
     bool has_points = pair->contact && pair->contact->count;
-    pair->flags =
-        (pair->flags & PAIR_TOUCHING) | PAIR_GATHERED | (has_points ? PAIR_HAS_POINTS : 0);
+    pair->flags = (pair->flags & PAIR_TOUCHING) | PAIR_UPDATED | (has_points ? PAIR_HAS_POINTS : 0);
     if (!has_points && !had_points)
         return;
-    Link link = {NULL, link_end(solver, pair->a), link_end(solver, pair->b),
-                 .pair = (uint32_t)index};
+    ContactConstraint constraint = {NULL, body_slot(solver, pair->a), body_slot(solver, pair->b),
+                                    .pair = (uint32_t)index};
     if (has_points) {
-        link.contact = pair->contact;
-        link.presses = crowded || overlapping;
-        link.urge =
-            (float)scalar_min(aim_points(solver, pair, link.contact, separation, lasting), FLT_MAX);
-        link.slop = (float)slop;
-        link.kind = link_kind(a, b, link.contact);
+        constraint.contact = pair->contact;
+        constraint.pushes = skips_toi || overlapping;
+        constraint.violation = (float)scalar_min(
+            prepare_points(solver, pair, constraint.contact, separation, persistent), FLT_MAX);
+        constraint.slop = (float)slop;
+        constraint.kind = constraint_kind(a, b, constraint.contact);
     }
-    ARRAY_PUSH(found->links, link);
+    ARRAY_PUSH(output->constraints, constraint);
 }
 
-__attribute__((flatten)) static void gather_piece(void *state, Piece piece) {
+__attribute__((flatten)) static void gather_task(void *state, Piece piece) {
     const Sequential *solver = state;
-    Findings *found = &solver->findings.items[piece.index];
-    found->links.count = found->unwanted.count = 0;
+    TaskOutput *output = &solver->outputs.items[piece.index];
+    output->constraints.count = output->stale_pairs.count = 0;
     for (size_t index = piece.first; index < piece.end; index++) {
         if (index + 4 < piece.end)
             contact_prefetch(pair_at(solver, index + 4)->contact);
-        gather_pair(solver, index, found);
+        gather_pair(solver, index, output);
     }
 }
 
 // Queues the body if that gives it more pairs to gather.
-static void involve(Sequential *solver, uint32_t index, uint8_t pressed) {
+static void wake_body(Sequential *solver, uint32_t index, uint8_t push_depth) {
     if (index == FIXED_SLOT)
         return;
-    Track *track = &solver->tracks[index];
-    if (track->asleep || (pressed > track->pressed && !track->crowded))
-        ARRAY_PUSH(solver->queue, index);
-    track->asleep = false;
-    track->pressed = pressed > track->pressed ? pressed : track->pressed;
+    BodyPath *path = &solver->paths[index];
+    if (path->asleep || (push_depth > path->push_depth && !path->skips_toi))
+        ARRAY_PUSH(solver->wake_queue, index);
+    path->asleep = false;
+    path->push_depth = push_depth > path->push_depth ? push_depth : path->push_depth;
 }
 
-static void take_links(Sequential *solver, Links *found) {
-    ARRAY_RESERVE(solver->links, solver->links.count + found->count);
-    for (const Link *link = found->items; found->count; found->count--, link++) {
-        involve(solver, link->a, link->presses ? PRESS_DEPTH : 0);
-        involve(solver, link->b, link->presses ? PRESS_DEPTH : 0);
-        if (link->contact)
-            solver->links.items[solver->links.count++] = *link;
+static void merge_constraints(Sequential *solver, ContactConstraints *output) {
+    ARRAY_RESERVE(solver->constraints, solver->constraints.count + output->count);
+    for (const ContactConstraint *constraint = output->items; output->count;
+         output->count--, constraint++) {
+        wake_body(solver, constraint->a, constraint->pushes ? MAX_PUSH_DEPTH : 0);
+        wake_body(solver, constraint->b, constraint->pushes ? MAX_PUSH_DEPTH : 0);
+        if (constraint->contact)
+            solver->constraints.items[solver->constraints.count++] = *constraint;
     }
 }
 
-// Sleeping pairs are left alone, so that they wake with their forces in balance.
+// Sleeping pairs are left alone, so that they wake with their forces in equilibrium.
 void contacts_gather(Sequential *solver) {
-    const BroadPhase *broad = &solver->world->broad;
-    size_t pieces = sequential_survey(solver, broad->pairs.count, PAIRS_PER_TASK, gather_piece);
-    Findings *findings = solver->findings.items;
-    solver->links.count = solver->queue.count = 0;
-    for (size_t i = 0; i < pieces; i++)
-        take_links(solver, &findings[i].links);
-    for (size_t i = 0; i < solver->queue.count; i++) {
-        uint32_t body = solver->queue.items[i];
-        uint8_t pressed = solver->tracks[body].pressed;
+    const BroadPhase *broad = &solver->world->broad_phase;
+    size_t tasks = sequential_parallel_for(solver, broad->pairs.count, PAIRS_PER_TASK, gather_task);
+    TaskOutput *outputs = solver->outputs.items;
+    solver->constraints.count = solver->wake_queue.count = 0;
+    for (size_t i = 0; i < tasks; i++)
+        merge_constraints(solver, &outputs[i].constraints);
+    for (size_t i = 0; i < solver->wake_queue.count; i++) {
+        uint32_t body = solver->wake_queue.items[i];
+        uint8_t push_depth = solver->paths[body].push_depth;
         FOR_EACH_PAIR_OF(index, broad, body) {
-            gather_pair(solver, index, findings);
+            gather_pair(solver, index, outputs);
             const Pair *pair = pair_at(solver, index);
-            if (pressed > 1 && (pair->flags & PAIR_GATHERED) && (pair->flags & PAIR_HAS_POINTS))
-                involve(solver, link_end(solver, pair_other(pair, body)), pressed - 1);
+            if (push_depth > 1 && (pair->flags & PAIR_UPDATED) && (pair->flags & PAIR_HAS_POINTS))
+                wake_body(solver, body_slot(solver, pair_other(pair, body)), push_depth - 1);
         }
-        take_links(solver, &findings->links);
+        merge_constraints(solver, &outputs->constraints);
     }
-    for (size_t i = 0; i < pieces; i++) {
-        for (size_t k = 0; k < findings[i].unwanted.count; k++) {
-            Pair *pair = pair_at(solver, findings[i].unwanted.items[k]);
-            if (!(pair->flags & PAIR_GATHERED))
-                contact_end(pair);
+    for (size_t i = 0; i < tasks; i++) {
+        for (size_t k = 0; k < outputs[i].stale_pairs.count; k++) {
+            Pair *pair = pair_at(solver, outputs[i].stale_pairs.items[k]);
+            if (!(pair->flags & PAIR_UPDATED))
+                contact_destroy(pair);
         }
     }
 }

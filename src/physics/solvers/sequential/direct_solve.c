@@ -1,119 +1,129 @@
-// With J the seats' Jacobian, K their stiffnesses and r their shortfalls in speed, the motion u
-// that makes those good solves (M + J'KJ) u = J'Kr. The impulses that cause it are KJw, where
-// (M + J'KJ) w = Mu. Unlike K(r - Ju), they stay small if the targets contradict each other.
+// With J the active rows' Jacobian, K their penalty stiffnesses and r their velocity residuals, the
+// velocity change u that cancels those solves (M + J'KJ) u = J'Kr. The impulses that cause it are
+// KJw, where (M + J'KJ) w = Mu. Unlike K(r - Ju), they stay small if the targets contradict each
+// other.
 #include "physics/solvers/sequential/direct_solve.h"
 
-// A seat is as stiff as this many times the mass that it bears. So a change is shared among
+// A row's stiffness is this many times the mass that it bears. So a change is distributed among
 // points as their loads are, and seldom makes one pull.
 #define STIFFNESS 1e7
 
-// A closed point that bears nothing counts as bearing this share of its contact's load.
-#define IDLE_SHARE 0.01
+// A closed point with no load counts as bearing this fraction of its contact's.
+#define UNLOADED_FRACTION 0.01
 
-// In the speed that gravity adds in a step: a point that parts faster is open, and one that slides
-// faster, with its friction at the limit, is left to slide.
-#define IDLE_SPEED 1e-3
+// In the speed that gravity adds in a step: a point that separates faster is open, and one that
+// slides faster, with its friction at the limit, is left to slide.
+#define OPEN_SPEED 1e-3
 #define SLIP_SPEED 0.05
 
-// Costs are counted in sweeps. The passes over the seats cost this many, and a sweep costs as much
-// for each point as this many block products in each of the two factorisations.
+// Costs are counted in iterations. The passes over the rows cost this many, and an iteration costs
+// as much per point as this many block products in each of the two factorisations.
 #define MIN_COST 20
-#define PRODUCTS_A_POINT 0.25
+#define PRODUCTS_PER_POINT 0.25
 
-static const Twist STILL;
+static const Twist AT_REST;
 
-static Twist motion_of(const Twist *motions, uint32_t slot) {
-    return slot == FIXED_SLOT ? STILL : motions[slot];
+static Twist slot_motion(const Twist *motions, uint32_t slot) {
+    return slot == FIXED_SLOT ? AT_REST : motions[slot];
 }
 
-static Vec3 seat_velocity(const Seat *seat, const Twist *motions) {
-    return point_velocity(seat->point, motion_of(motions, seat->link->a),
-                          motion_of(motions, seat->link->b));
+static Vec3 row_velocity(const ActiveRow *row, const Twist *motions) {
+    return point_velocity(row->point, slot_motion(motions, row->constraint->a),
+                          slot_motion(motions, row->constraint->b));
 }
 
-static Vec3 *force_of(const Seat *seat, bool moving) {
-    return moving ? &seat->point->moving_force : &seat->point->ending_force;
+static Vec3 *row_force(const ActiveRow *row, bool is_mean) {
+    return is_mean ? &row->point->mean_force : &row->point->end_force;
 }
 
-// The impulse with which it answers a relative velocity.
-static Vec3 seat_answer(const Seat *seat, Vec3 velocity) {
-    Vec3 normal = seat->link->contact->normal;
-    return vec3_scale(seat->sticks ? velocity : vec3_scale(normal, vec3_dot(velocity, normal)),
-                      seat->stiffness);
+// The impulse with which it resists a relative velocity.
+static Vec3 row_response(const ActiveRow *row, Vec3 velocity) {
+    Vec3 normal = row->constraint->contact->normal;
+    return vec3_scale(row->sticks ? velocity : vec3_scale(normal, vec3_dot(velocity, normal)),
+                      row->stiffness);
 }
 
 // Adds a linear and an angular impulse on the second body, and the opposite on the first.
-static void add_impulse(Twist *momenta, const Seat *seat, Vec3 impulse, Vec3 twist) {
-    const uint32_t slots[2] = {seat->link->a, seat->link->b};
-    const Vec3 arms[2] = {seat->point->arm_a, seat->point->arm_b};
+static void add_impulse(Twist *momenta, const ActiveRow *row, Vec3 impulse, Vec3 angular) {
+    const uint32_t slots[2] = {row->constraint->a, row->constraint->b};
+    const Vec3 arms[2] = {row->point->arm_a, row->point->arm_b};
     for (int end = 0; end < 2; end++) {
-        Twist wrench = {impulse, vec3_add(vec3_cross(arms[end], impulse), twist)};
+        Twist wrench = {impulse, vec3_add(vec3_cross(arms[end], impulse), angular)};
         if (slots[end] != FIXED_SLOT)
-            momenta[slots[end]] = motion_add_scaled(momenta[slots[end]], wrench, end ? 1 : -1);
+            momenta[slots[end]] = twist_add_scaled(momenta[slots[end]], wrench, end ? 1 : -1);
     }
 }
 
-static Twist response(const ImpulseBody *body, Twist momentum) {
+static Twist apply_inverse_mass(const SolverBody *body, Twist momentum) {
     return (Twist){vec3_scale(momentum.velocity, body->inverse_mass),
                    mat3_apply(&body->inverse_inertia, momentum.spin)};
 }
 
-static double reduced_mass(const ImpulseProblem *problem, const Link *link) {
-    return 1 / ((link->a == FIXED_SLOT ? 0 : problem->bodies[link->a].inverse_mass) +
-                (link->b == FIXED_SLOT ? 0 : problem->bodies[link->b].inverse_mass));
+static double reduced_mass(const ContactProblem *problem, const ContactConstraint *constraint) {
+    return 1 / ((constraint->a == FIXED_SLOT ? 0 : problem->bodies[constraint->a].inverse_mass) +
+                (constraint->b == FIXED_SLOT ? 0 : problem->bodies[constraint->b].inverse_mass));
 }
 
-static Vec3 shortfall(const Seat *seat, const Twist *motions, bool moving) {
-    return vec3_sub(vec3_scale(seat->link->contact->normal, moving ? seat->point->target : 0),
-                    seat_velocity(seat, motions));
+static Vec3 row_residual(const ActiveRow *row, const Twist *motions, bool is_mean) {
+    return vec3_sub(vec3_scale(row->constraint->contact->normal, is_mean ? row->point->target : 0),
+                    row_velocity(row, motions));
 }
 
-static void list_seats(const ImpulseProblem *problem, Balance *balance) {
-    balance->seats.count = 0;
-    for (const Link *link = problem->links; link < problem->links + problem->link_count; link++)
-        for (int k = 0; k < link->contact->count; k++)
-            ARRAY_PUSH(balance->seats, (Seat){link, &link->contact->points[k]});
+static void build_rows(const ContactProblem *problem, DirectSolver *direct) {
+    direct->rows.count = 0;
+    for (const ContactConstraint *constraint = problem->constraints;
+         constraint < problem->constraints + problem->constraint_count; constraint++)
+        for (int k = 0; k < constraint->contact->count; k++)
+            ARRAY_PUSH(direct->rows, (ActiveRow){constraint, &constraint->contact->points[k]});
 }
 
-static void stiffen_seats(const ImpulseProblem *problem, Balance *balance, bool moving) {
-    double fall = vec3_length(problem->fall), to_mass = problem->step / fall;
-    Seat *first = balance->seats.items;
-    for (const Link *link = problem->links; link < problem->links + problem->link_count; link++) {
-        const Contact *contact = link->contact;
-        // With no forces to go by, the contacts that face up are taken to bear.
-        double level = vec3_dot(contact->normal, problem->fall) / fall;
-        double load = problem->cold ? level * level * reduced_mass(problem, link) / IDLE_SHARE : 0;
+static void set_stiffnesses(const ContactProblem *problem, DirectSolver *direct, bool is_mean) {
+    double gravity_kick = vec3_length(problem->gravity_kick),
+           to_mass = problem->step / gravity_kick;
+    ActiveRow *first = direct->rows.items;
+    for (const ContactConstraint *constraint = problem->constraints;
+         constraint < problem->constraints + problem->constraint_count; constraint++) {
+        const Contact *contact = constraint->contact;
+        // On a cold start, the contacts that face up are taken to be loaded.
+        double alignment = vec3_dot(contact->normal, problem->gravity_kick) / gravity_kick;
+        double load =
+            problem->cold_start
+                ? alignment * alignment * reduced_mass(problem, constraint) / UNLOADED_FRACTION
+                : 0;
         for (int k = 0; k < contact->count; k++)
-            load += vec3_dot(*force_of(&first[k], moving), contact->normal) * to_mass;
-        for (Seat *seat = first; seat < first + contact->count; seat++) {
-            Vec3 force = *force_of(seat, moving);
-            Vec3 lack = shortfall(seat, balance->motions.items, moving);
-            double pressing = vec3_dot(force, contact->normal),
-                   limit = contact->grip.friction * pressing;
-            bool closed =
-                seat->point->closing >= 0 && vec3_dot(lack, contact->normal) >= -IDLE_SPEED * fall;
-            seat->stiffness =
-                STIFFNESS * scalar_max(pressing * to_mass + (closed ? IDLE_SHARE * load : 0), 0);
-            seat->sticks = contact->grip.friction > 0 &&
-                           (vec3_length(vec3_across(lack, contact->normal)) < SLIP_SPEED * fall ||
-                            vec3_length(vec3_across(force, contact->normal)) < 0.99 * limit);
+            load += vec3_dot(*row_force(&first[k], is_mean), contact->normal) * to_mass;
+        for (ActiveRow *row = first; row < first + contact->count; row++) {
+            Vec3 force = *row_force(row, is_mean);
+            Vec3 residual = row_residual(row, direct->motions.items, is_mean);
+            double normal_part = vec3_dot(force, contact->normal),
+                   limit = contact->material.friction * normal_part;
+            bool closed = row->point->closed_below >= 0 &&
+                          vec3_dot(residual, contact->normal) >= -OPEN_SPEED * gravity_kick;
+            row->stiffness =
+                STIFFNESS *
+                scalar_max(normal_part * to_mass + (closed ? UNLOADED_FRACTION * load : 0), 0);
+            row->sticks =
+                contact->material.friction > 0 &&
+                (vec3_length(vec3_across(residual, contact->normal)) < SLIP_SPEED * gravity_kick ||
+                 vec3_length(vec3_across(force, contact->normal)) < 0.99 * limit);
         }
         first += contact->count;
     }
 }
 
-static void add_seat_to_matrix(const Seat *seat, BlockMatrix *matrix) {
-    const uint32_t slots[2] = {seat->link->a, seat->link->b};
-    const Vec3 arms[2] = {seat->point->arm_a, seat->point->arm_b};
-    for (int corner = 0; corner < 4; corner++) {
-        int pushed = corner / 2, moved = corner % 2;
-        if (slots[pushed] == FIXED_SLOT || slots[moved] == FIXED_SLOT)
+static void add_row_to_matrix(const ActiveRow *row, BlockMatrix *matrix) {
+    const uint32_t slots[2] = {row->constraint->a, row->constraint->b};
+    const Vec3 arms[2] = {row->point->arm_a, row->point->arm_b};
+    for (int entry = 0; entry < 4; entry++) {
+        int block_row = entry / 2, block_column = entry % 2;
+        if (slots[block_row] == FIXED_SLOT || slots[block_column] == FIXED_SLOT)
             continue;
-        Block *block = block_matrix_at(matrix, slots[pushed], slots[moved]);
+        Block *block = block_matrix_at(matrix, slots[block_row], slots[block_column]);
         for (int column = 0; column < BLOCK_SIDE; column++) {
-            Vec3 unit = vec3_scale(vec3_axis(column % 3), pushed == moved ? 1 : -1);
-            Vec3 linear = seat_answer(seat, column < 3 ? unit : vec3_cross(unit, arms[moved]));
-            Vec3 angular = vec3_cross(arms[pushed], linear);
+            Vec3 unit = vec3_scale(vec3_axis(column % 3), block_row == block_column ? 1 : -1);
+            Vec3 linear =
+                row_response(row, column < 3 ? unit : vec3_cross(unit, arms[block_column]));
+            Vec3 angular = vec3_cross(arms[block_row], linear);
             for (int axis = 0; axis < 3; axis++) {
                 block->at[axis][column] += vec3_at(linear, axis);
                 block->at[3 + axis][column] += vec3_at(angular, axis);
@@ -122,133 +132,136 @@ static void add_seat_to_matrix(const Seat *seat, BlockMatrix *matrix) {
     }
 }
 
-static bool plan(const ImpulseProblem *problem, Balance *balance, double most_products) {
-    block_matrix_start(&balance->matrix, problem->body_count);
-    for (const Seat *seat = balance->seats.items;
-         seat < balance->seats.items + balance->seats.count; seat++)
-        if (seat->link->a != FIXED_SLOT && seat->link->b != FIXED_SLOT)
-            block_matrix_join(&balance->matrix, seat->link->a, seat->link->b);
-    return block_matrix_plan(&balance->matrix, most_products);
+static bool analyse(const ContactProblem *problem, DirectSolver *direct, double max_products) {
+    block_matrix_start(&direct->matrix, problem->body_count);
+    for (const ActiveRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count;
+         row++)
+        if (row->constraint->a != FIXED_SLOT && row->constraint->b != FIXED_SLOT)
+            block_matrix_join(&direct->matrix, row->constraint->a, row->constraint->b);
+    return block_matrix_plan(&direct->matrix, max_products);
 }
 
-static bool factor(const ImpulseProblem *problem, Balance *balance) {
-    block_matrix_zero(&balance->matrix);
+static bool factor(const ContactProblem *problem, DirectSolver *direct) {
+    block_matrix_zero(&direct->matrix);
     for (uint32_t i = 0; i < problem->body_count; i++) {
-        Block *block = block_matrix_at(&balance->matrix, i, i);
-        balance->inertias.items[i] = mat3_invert_symmetric(&problem->bodies[i].inverse_inertia);
-        for (int row = 0; row < 3; row++) {
-            block->at[row][row] = 1 / problem->bodies[i].inverse_mass;
+        Block *block = block_matrix_at(&direct->matrix, i, i);
+        direct->inertias.items[i] = mat3_invert_symmetric(&problem->bodies[i].inverse_inertia);
+        for (int axis = 0; axis < 3; axis++) {
+            block->at[axis][axis] = 1 / problem->bodies[i].inverse_mass;
             for (int column = 0; column < 3; column++)
-                block->at[3 + row][3 + column] =
-                    vec3_at(balance->inertias.items[i].column[column], row);
+                block->at[3 + axis][3 + column] =
+                    vec3_at(direct->inertias.items[i].column[column], axis);
         }
     }
-    for (size_t i = 0; i < balance->seats.count; i++)
-        if (balance->seats.items[i].stiffness > 0)
-            add_seat_to_matrix(&balance->seats.items[i], &balance->matrix);
-    return block_matrix_factor(&balance->matrix);
+    for (size_t i = 0; i < direct->rows.count; i++)
+        if (direct->rows.items[i].stiffness > 0)
+            add_row_to_matrix(&direct->rows.items[i], &direct->matrix);
+    return block_matrix_factor(&direct->matrix);
 }
 
-// Divides `changes` by the matrix.
-static void divide(Balance *balance) {
+// Solves the factored system for `deltas`, in place.
+static void back_substitute(DirectSolver *direct) {
     _Static_assert(sizeof(Twist) == sizeof(BlockVector), "one is copied as the other");
-    size_t bytes = balance->changes.count * sizeof(Twist);
-    memcpy(balance->vector.items, balance->changes.items, bytes);
-    block_matrix_solve(&balance->matrix, balance->vector.items);
-    memcpy(balance->changes.items, balance->vector.items, bytes);
+    size_t bytes = direct->deltas.count * sizeof(Twist);
+    memcpy(direct->vector.items, direct->deltas.items, bytes);
+    block_matrix_solve(&direct->matrix, direct->vector.items);
+    memcpy(direct->deltas.items, direct->vector.items, bytes);
 }
 
 // Sets `motions` to what the forces give as they stand.
-static void apply_forces(const ImpulseProblem *problem, Balance *balance, bool moving) {
-    Twist *motions = balance->motions.items;
+static void apply_forces(const ContactProblem *problem, DirectSolver *direct, bool is_mean) {
+    Twist *motions = direct->motions.items;
     memset(motions, 0, problem->body_count * sizeof *motions);
-    for (size_t i = 0; i < balance->seats.count; i++) {
-        const Seat *seat = &balance->seats.items[i];
-        const Contact *contact = seat->link->contact;
-        Vec3 torque = moving ? contact->moving_torque : contact->ending_torque;
-        add_impulse(motions, seat, *force_of(seat, moving),
-                    seat->point == contact->points ? torque : vec3_all(0));
+    for (size_t i = 0; i < direct->rows.count; i++) {
+        const ActiveRow *row = &direct->rows.items[i];
+        const Contact *contact = row->constraint->contact;
+        Vec3 torque = is_mean ? contact->mean_torque : contact->end_torque;
+        add_impulse(motions, row, *row_force(row, is_mean),
+                    row->point == contact->points ? torque : vec3_all(0));
     }
     for (size_t i = 0; i < problem->body_count; i++) {
-        const ImpulseBody *body = &problem->bodies[i];
-        motions[i] = motion_add_scaled(body->start, response(body, motions[i]), problem->step);
-        motions[i].velocity = vec3_add_scaled(motions[i].velocity, problem->fall, moving ? 0.5 : 1);
+        const SolverBody *body = &problem->bodies[i];
+        motions[i] =
+            twist_add_scaled(body->start, apply_inverse_mass(body, motions[i]), problem->step);
+        motions[i].velocity =
+            vec3_add_scaled(motions[i].velocity, problem->gravity_kick, is_mean ? 0.5 : 1);
     }
 }
 
-// Sets each seat's change, within its friction cone.
-static void find_changes(const ImpulseProblem *problem, Balance *balance, bool moving) {
-    Seat *first = balance->seats.items, *end = first + balance->seats.count;
-    Twist *changes = balance->changes.items;
-    memset(changes, 0, problem->body_count * sizeof *changes);
-    for (const Seat *seat = first; seat < end; seat++)
-        add_impulse(changes, seat,
-                    seat_answer(seat, shortfall(seat, balance->motions.items, moving)),
+// Sets each row's delta, projected onto its friction cone.
+static void compute_deltas(const ContactProblem *problem, DirectSolver *direct, bool is_mean) {
+    ActiveRow *first = direct->rows.items, *end = first + direct->rows.count;
+    Twist *deltas = direct->deltas.items;
+    memset(deltas, 0, problem->body_count * sizeof *deltas);
+    for (const ActiveRow *row = first; row < end; row++)
+        add_impulse(deltas, row,
+                    row_response(row, row_residual(row, direct->motions.items, is_mean)),
                     vec3_all(0));
-    divide(balance);
+    back_substitute(direct);
     for (size_t i = 0; i < problem->body_count; i++)
-        changes[i] = (Twist){vec3_scale(changes[i].velocity, 1 / problem->bodies[i].inverse_mass),
-                             mat3_apply(&balance->inertias.items[i], changes[i].spin)};
-    divide(balance);
-    for (Seat *seat = first; seat < end; seat++) {
-        const Contact *contact = seat->link->contact;
-        Vec3 old = vec3_scale(*force_of(seat, moving), problem->step);
-        Vec3 wanted = vec3_add(old, seat_answer(seat, seat_velocity(seat, changes)));
-        double pressing = scalar_max(vec3_dot(wanted, contact->normal), 0);
-        Vec3 friction =
-            vec3_limit(vec3_across(wanted, contact->normal), contact->grip.friction * pressing);
-        seat->change = vec3_sub(vec3_add_scaled(friction, contact->normal, pressing), old);
+        deltas[i] = (Twist){vec3_scale(deltas[i].velocity, 1 / problem->bodies[i].inverse_mass),
+                            mat3_apply(&direct->inertias.items[i], deltas[i].spin)};
+    back_substitute(direct);
+    for (ActiveRow *row = first; row < end; row++) {
+        const Contact *contact = row->constraint->contact;
+        Vec3 old = vec3_scale(*row_force(row, is_mean), problem->step);
+        Vec3 unclamped = vec3_add(old, row_response(row, row_velocity(row, deltas)));
+        double normal_part = scalar_max(vec3_dot(unclamped, contact->normal), 0);
+        Vec3 friction = vec3_limit(vec3_across(unclamped, contact->normal),
+                                   contact->material.friction * normal_part);
+        row->delta = vec3_sub(vec3_add_scaled(friction, contact->normal, normal_part), old);
     }
 }
 
-// The cones may have spoilt the changes, so they are taken only as far as they help.
-static void take_changes(const ImpulseProblem *problem, Balance *balance, bool moving) {
-    const Seat *first = balance->seats.items, *end = first + balance->seats.count;
-    Twist *momenta = balance->changes.items;
+// Line search: the projection may have spoilt the deltas, so they are applied only as far as they
+// help.
+static void apply_deltas(const ContactProblem *problem, DirectSolver *direct, bool is_mean) {
+    const ActiveRow *first = direct->rows.items, *end = first + direct->rows.count;
+    Twist *momenta = direct->deltas.items;
     memset(momenta, 0, problem->body_count * sizeof *momenta);
-    double slope = 0, square = 0;
-    for (const Seat *seat = first; seat < end; seat++) {
-        add_impulse(momenta, seat, seat->change, vec3_all(0));
-        slope += vec3_dot(seat->change, shortfall(seat, balance->motions.items, moving));
+    double slope = 0, curvature = 0;
+    for (const ActiveRow *row = first; row < end; row++) {
+        add_impulse(momenta, row, row->delta, vec3_all(0));
+        slope += vec3_dot(row->delta, row_residual(row, direct->motions.items, is_mean));
     }
     for (size_t i = 0; i < problem->body_count; i++)
-        square += motion_dot(momenta[i], response(&problem->bodies[i], momenta[i]));
-    if (!(slope > 0 && square > 0 && square < INFINITY))
+        curvature += twist_dot(momenta[i], apply_inverse_mass(&problem->bodies[i], momenta[i]));
+    if (!(slope > 0 && curvature > 0 && curvature < INFINITY))
         return;
-    double share = scalar_min(slope / square, 1);
-    for (const Seat *seat = first; seat < end; seat++)
-        *force_of(seat, moving) =
-            vec3_add_scaled(*force_of(seat, moving), seat->change, share / problem->step);
+    double fraction = scalar_min(slope / curvature, 1);
+    for (const ActiveRow *row = first; row < end; row++)
+        *row_force(row, is_mean) =
+            vec3_add_scaled(*row_force(row, is_mean), row->delta, fraction / problem->step);
 }
 
-double balance_begin(const ImpulseProblem *problem, Balance *balance, double most_cost) {
-    ARRAY_RESIZE(balance->motions, problem->body_count);
-    ARRAY_RESIZE(balance->changes, problem->body_count);
-    ARRAY_RESIZE(balance->vector, problem->body_count);
-    ARRAY_RESIZE(balance->inertias, problem->body_count);
-    list_seats(problem, balance);
-    double sweep = PRODUCTS_A_POINT * (double)balance->seats.count;
-    return plan(problem, balance, (most_cost - MIN_COST) * sweep)
-               ? MIN_COST + balance->matrix.products / sweep
+double direct_solver_begin(const ContactProblem *problem, DirectSolver *direct, double max_cost) {
+    ARRAY_RESIZE(direct->motions, problem->body_count);
+    ARRAY_RESIZE(direct->deltas, problem->body_count);
+    ARRAY_RESIZE(direct->vector, problem->body_count);
+    ARRAY_RESIZE(direct->inertias, problem->body_count);
+    build_rows(problem, direct);
+    double iteration_cost = PRODUCTS_PER_POINT * (double)direct->rows.count;
+    return analyse(problem, direct, (max_cost - MIN_COST) * iteration_cost)
+               ? MIN_COST + direct->matrix.products / iteration_cost
                : INFINITY;
 }
 
-void balance_forces(const ImpulseProblem *problem, Balance *balance) {
-    for (int moving = 0; moving < 2; moving++) {
-        apply_forces(problem, balance, moving);
-        stiffen_seats(problem, balance, moving);
-        if (!factor(problem, balance))
+void direct_solver_solve(const ContactProblem *problem, DirectSolver *direct) {
+    for (int is_mean = 0; is_mean < 2; is_mean++) {
+        apply_forces(problem, direct, is_mean);
+        set_stiffnesses(problem, direct, is_mean);
+        if (!factor(problem, direct))
             return;
-        find_changes(problem, balance, moving);
-        take_changes(problem, balance, moving);
+        compute_deltas(problem, direct, is_mean);
+        apply_deltas(problem, direct, is_mean);
     }
 }
 
-void balance_free(Balance *balance) {
-    block_matrix_free(&balance->matrix);
-    free(balance->seats.items);
-    free(balance->motions.items);
-    free(balance->changes.items);
-    free(balance->vector.items);
-    free(balance->inertias.items);
+void direct_solver_free(DirectSolver *direct) {
+    block_matrix_free(&direct->matrix);
+    free(direct->rows.items);
+    free(direct->motions.items);
+    free(direct->deltas.items);
+    free(direct->vector.items);
+    free(direct->inertias.items);
 }

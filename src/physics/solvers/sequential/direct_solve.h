@@ -1,32 +1,32 @@
-// Sweeps find a tall stack's bending, or a heavy body's weight on a light one, only very slowly. So
-// where an island's matrix is cheap to factor, the forces that they start from are first put
-// into balance directly, taking the loaded points as seats.
+// Direct solve that improves the warm start. Gauss-Seidel converges very slowly on a tall stack's
+// bending, or on a heavy body resting on a light one. So where an island's matrix is cheap to
+// factor, the forces are first brought into equilibrium, with the loaded points as the active set.
 #pragma once
 
 #include "core/math/block_matrix.h"
 #include "physics/solvers/sequential/impulses.h"
 
 typedef struct {
-    const Link *link;
-    ContactPoint *point;
+    const ContactConstraint *constraint;
+    ConstraintPoint *point;
     double stiffness; // kg; 0 for a point that is left as it is
     bool sticks;
-    Vec3 change; // of its impulse
-} Seat;
+    Vec3 delta; // of its impulse
+} ActiveRow;
 
-// Memory that is reused. A zeroed one is empty.
-typedef struct Balance {
+// Scratch memory. A zeroed one is empty.
+typedef struct DirectSolver {
     BlockMatrix matrix;
-    ARRAY(Seat) seats;
-    ARRAY(Twist) motions, changes; // by body
-    ARRAY(BlockVector) vector;     // likewise
-    ARRAY(Mat3) inertias;          // likewise
-} Balance;
+    ARRAY(ActiveRow) rows;
+    ARRAY(Twist) motions, deltas; // by body
+    ARRAY(BlockVector) vector;    // likewise
+    ARRAY(Mat3) inertias;         // likewise
+} DirectSolver;
 
-// Returns how many sweeps one balancing would cost, or INFINITY if that is over `most_cost`.
-double balance_begin(const ImpulseProblem *problem, Balance *balance, double most_cost);
+// Returns the cost of one direct solve, in iterations, or INFINITY if that is over `max_cost`.
+double direct_solver_begin(const ContactProblem *problem, DirectSolver *direct, double max_cost);
 
 // Improves the forces of a step's contacts, or leaves them as they are.
-void balance_forces(const ImpulseProblem *problem, Balance *balance);
+void direct_solver_solve(const ContactProblem *problem, DirectSolver *direct);
 
-void balance_free(Balance *balance);
+void direct_solver_free(DirectSolver *direct);

@@ -1,77 +1,79 @@
+// A binary heap, fed from time buckets.
 #include "physics/solvers/sequential/event_queue.h"
 
 #include "core/math/scalar.h"
 
-enum { FORECASTS_A_SLICE = 16 };
+enum { EVENTS_PER_BUCKET = 16 };
 
-static bool is_earlier(const Forecast *a, const Forecast *b) {
+static bool is_earlier(const ToiEvent *a, const ToiEvent *b) {
     return a->time < b->time || (a->time == b->time && a->order < b->order);
 }
 
-static void push(Forecasts *heap, Forecast forecast) {
+static void heap_push(ToiEvents *heap, ToiEvent event) {
     size_t hole = heap->count;
-    ARRAY_PUSH(*heap, forecast);
-    for (; hole > 0 && is_earlier(&forecast, &heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+    ARRAY_PUSH(*heap, event);
+    for (; hole > 0 && is_earlier(&event, &heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
         heap->items[hole] = heap->items[(hole - 1) / 2];
-    heap->items[hole] = forecast;
+    heap->items[hole] = event;
 }
 
-static size_t slice_of(const Agenda *agenda, double time) {
-    return (size_t)scalar_min(time * agenda->slices_a_second, (double)agenda->slice_ends.count - 1);
+static size_t bucket_of(const EventQueue *queue, double time) {
+    return (size_t)scalar_min(time * queue->buckets_per_second,
+                              (double)queue->bucket_ends.count - 1);
 }
 
-void agenda_expect(Agenda *agenda, const Forecasts *forecasts) {
-    for (size_t i = 0; i < forecasts->count; i++) {
-        Forecast forecast = forecasts->items[i];
-        forecast.order = (uint32_t)agenda->known.count;
-        ARRAY_PUSH(agenda->known, forecast);
+void event_queue_add_initial(EventQueue *queue, const ToiEvents *events) {
+    for (size_t i = 0; i < events->count; i++) {
+        ToiEvent event = events->items[i];
+        event.order = (uint32_t)queue->initial.count;
+        ARRAY_PUSH(queue->initial, event);
     }
 }
 
 // A counting sort.
-void agenda_begin(Agenda *agenda, double step) {
-    const Forecast *known = agenda->known.items;
-    size_t count = agenda->known.count, slices = 1 + count / FORECASTS_A_SLICE;
-    agenda->made = (uint32_t)count;
-    agenda->known.count = agenda->slice_ends.count = agenda->slices_opened = 0;
-    agenda->slices_a_second = (double)slices / step;
-    ARRAY_EXTEND(agenda->slice_ends, slices);
-    ARRAY_RESIZE(agenda->sliced, count);
-    uint32_t *next = agenda->slice_ends.items, position = 0;
+void event_queue_begin(EventQueue *queue, double step) {
+    const ToiEvent *initial = queue->initial.items;
+    size_t count = queue->initial.count, buckets = 1 + count / EVENTS_PER_BUCKET;
+    queue->next_order = (uint32_t)count;
+    queue->initial.count = queue->bucket_ends.count = queue->buckets_opened = 0;
+    queue->buckets_per_second = (double)buckets / step;
+    ARRAY_EXTEND(queue->bucket_ends, buckets);
+    ARRAY_RESIZE(queue->bucketed, count);
+    uint32_t *next = queue->bucket_ends.items, position = 0;
     for (size_t i = 0; i < count; i++)
-        next[slice_of(agenda, known[i].time)]++;
-    for (size_t slice = 0; slice < slices; slice++) {
-        position += next[slice];
-        next[slice] = position - next[slice];
+        next[bucket_of(queue, initial[i].time)]++;
+    for (size_t bucket = 0; bucket < buckets; bucket++) {
+        position += next[bucket];
+        next[bucket] = position - next[bucket];
     }
     for (size_t i = 0; i < count; i++)
-        agenda->sliced.items[next[slice_of(agenda, known[i].time)]++] = known[i];
+        queue->bucketed.items[next[bucket_of(queue, initial[i].time)]++] = initial[i];
 }
 
-void agenda_add(Agenda *agenda, Forecast forecast) {
-    forecast.order = agenda->made++;
-    push(&agenda->heap, forecast);
+void event_queue_push(EventQueue *queue, ToiEvent event) {
+    event.order = queue->next_order++;
+    heap_push(&queue->heap, event);
 }
 
-bool agenda_open_slice(Agenda *agenda, Slice *slice) {
-    size_t next = agenda->slices_opened;
-    if (next == agenda->slice_ends.count ||
-        (agenda->heap.count && slice_of(agenda, agenda->heap.items->time) < next))
+bool event_queue_open_bucket(EventQueue *queue, EventBucket *bucket) {
+    size_t next = queue->buckets_opened;
+    if (next == queue->bucket_ends.count ||
+        (queue->heap.count && bucket_of(queue, queue->heap.items->time) < next))
         return false;
-    uint32_t first = next ? agenda->slice_ends.items[next - 1] : 0;
-    *slice = (Slice){agenda->sliced.items + first, agenda->slice_ends.items[next] - first};
-    for (size_t i = 0; i < slice->count; i++)
-        push(&agenda->heap, slice->items[i]);
-    agenda->slices_opened++;
+    uint32_t first = next ? queue->bucket_ends.items[next - 1] : 0;
+    *bucket = (EventBucket){queue->bucketed.items + first, queue->bucket_ends.items[next] - first};
+    for (size_t i = 0; i < bucket->count; i++)
+        heap_push(&queue->heap, bucket->items[i]);
+    queue->buckets_opened++;
     return true;
 }
 
-bool agenda_take(Agenda *agenda, Forecast *earliest) {
-    if (!agenda->heap.count)
+bool event_queue_pop(EventQueue *queue, ToiEvent *earliest) {
+    if (!queue->heap.count)
         return false;
-    Forecast *heap = agenda->heap.items;
-    size_t count = --agenda->heap.count, hole = 0;
-    Forecast last = heap[count];
+    ToiEvent *heap = queue->heap.items;
+    size_t count = --queue->heap.count, hole = 0;
+    ToiEvent last = heap[count];
     *earliest = heap[0];
     for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
         child += child + 1 < count && is_earlier(&heap[child + 1], &heap[child]);
@@ -83,9 +85,9 @@ bool agenda_take(Agenda *agenda, Forecast *earliest) {
     return true;
 }
 
-void agenda_free(Agenda *agenda) {
-    free(agenda->known.items);
-    free(agenda->sliced.items);
-    free(agenda->heap.items);
-    free(agenda->slice_ends.items);
+void event_queue_free(EventQueue *queue) {
+    free(queue->initial.items);
+    free(queue->bucketed.items);
+    free(queue->heap.items);
+    free(queue->bucket_ends.items);
 }

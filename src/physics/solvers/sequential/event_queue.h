@@ -1,7 +1,7 @@
-// The impacts foreseen in a step, handed out earliest first.
+// Priority queue of a step's predicted time-of-impact (TOI) events, earliest first.
 //
-// Most are known when the step begins. Those wait in slices of time, so the heap stays small, and
-// the caller can fetch what a slice needs from memory all at once.
+// Most are known when the step begins. Those wait in time buckets, as in a calendar queue, so the
+// heap stays small and the caller can prefetch what a bucket needs all at once.
 #pragma once
 
 #include "core/base/memory.h"
@@ -10,39 +10,39 @@
 
 typedef struct {
     double time;
-    uint32_t order; // among equal times, first come, first served
+    uint32_t order; // breaks ties: first in, first out
     uint32_t pair;
     uint16_t version_a, version_b;
-} Forecast;
+} ToiEvent;
 
-typedef ARRAY(Forecast) Forecasts;
+typedef ARRAY(ToiEvent) ToiEvents;
 
-// A zeroed Agenda is empty.
+// A zeroed EventQueue is empty.
 typedef struct {
-    Forecasts known, sliced, heap;
-    Indices slice_ends;
-    size_t slices_opened;
-    double slices_a_second;
-    uint32_t made;
-} Agenda;
+    ToiEvents initial, bucketed, heap;
+    Indices bucket_ends;
+    size_t buckets_opened;
+    double buckets_per_second;
+    uint32_t next_order;
+} EventQueue;
 
 typedef struct {
-    const Forecast *items;
+    const ToiEvent *items;
     size_t count;
-} Slice;
+} EventBucket;
 
-// Before agenda_begin.
-void agenda_expect(Agenda *agenda, const Forecasts *forecasts);
+// Before event_queue_begin.
+void event_queue_add_initial(EventQueue *queue, const ToiEvents *events);
 
-void agenda_begin(Agenda *agenda, double step);
+void event_queue_begin(EventQueue *queue, double step);
 
-// After agenda_begin.
-void agenda_add(Agenda *agenda, Forecast forecast);
+// After event_queue_begin.
+void event_queue_push(EventQueue *queue, ToiEvent event);
 
-// Opens the next slice if its time has come. Call it until it returns false before each take.
-bool agenda_open_slice(Agenda *agenda, Slice *slice);
+// Opens the next bucket if its time has come. Call it until it returns false before each pop.
+bool event_queue_open_bucket(EventQueue *queue, EventBucket *bucket);
 
 // Returns false if none is left.
-bool agenda_take(Agenda *agenda, Forecast *earliest);
+bool event_queue_pop(EventQueue *queue, ToiEvent *earliest);
 
-void agenda_free(Agenda *agenda);
+void event_queue_free(EventQueue *queue);

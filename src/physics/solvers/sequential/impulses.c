@@ -1,41 +1,42 @@
-// Chooses how to solve a problem: in doubles, or, if it is large, in lanes of floats.
+// Chooses how to solve a problem: in scalar doubles or, if it is large, in SIMD floats; and with or
+// without direct solves.
 #include "physics/solvers/sequential/direct_solve.h"
 #include "physics/solvers/sequential/schedule.h"
 
 #include <float.h>
 
-enum { MIN_LINKS_FOR_LANES = 32, MAX_BODIES_TO_BALANCE = 4000, MAX_TURNS = 8 };
+enum { MIN_SIMD_CONSTRAINTS = 32, MAX_DIRECT_BODIES = 4000, MAX_DIRECT_SOLVES = 8 };
 
-// Beyond this, a light body's share of an impulse would be lost in a float's rounding.
-#define MAX_MASS_RATIO_FOR_LANES 1e5
+// Beyond this, a light body's part of an impulse would be lost in a float's rounding.
+#define MAX_SIMD_MASS_RATIO 1e5
 
 KERNEL_BUILDS(SolveKernel, solve);
 SolveKernel solve_in_doubles;
 
-Workshop *workshop_create(void) {
-    Workshop *workshop = memory_new(1, sizeof *workshop);
-    workshop->balance = memory_new(1, sizeof(Balance));
-    return workshop;
+ContactWorkspace *contact_workspace_create(void) {
+    ContactWorkspace *workspace = memory_new(1, sizeof *workspace);
+    workspace->direct = memory_new(1, sizeof(DirectSolver));
+    return workspace;
 }
 
-void workshop_destroy(Workshop *workshop) {
-    for (size_t i = 0; i < workshop->tasks.count; i++) {
-        Task *task = &workshop->tasks.items[i];
-        free(task->links.items);
+void contact_workspace_destroy(ContactWorkspace *workspace) {
+    for (size_t i = 0; i < workspace->tasks.count; i++) {
+        SolverTask *task = &workspace->tasks.items[i];
+        free(task->constraints.items);
         free(task->order.items);
-        free(task->colours.items);
+        free(task->colors.items);
         free(task->groups.items);
         free(task->memory.items);
     }
-    free(workshop->tasks.items);
-    free(workshop->colours_taken.items);
-    free(workshop->bodies.items);
-    balance_free(workshop->balance);
-    free(workshop->balance);
-    free(workshop);
+    free(workspace->tasks.items);
+    free(workspace->used_colors.items);
+    free(workspace->bodies.items);
+    direct_solver_free(workspace->direct);
+    free(workspace->direct);
+    free(workspace);
 }
 
-bool impulses_are_shared(size_t bodies) { return bodies >= 2 * MIN_PART_BODIES; }
+bool contact_solver_is_parallel(size_t bodies) { return bodies >= 2 * MIN_PARTITION_BODIES; }
 
 static double power_of_two_near(double x) {
     int exponent = 0;
@@ -44,44 +45,45 @@ static double power_of_two_near(double x) {
     return ldexp(1, exponent);
 }
 
-static bool run_sweeps(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
-    double least = INFINITY, most = 0, fastest = 0;
+static bool solve_iteratively(const ContactProblem *problem, ContactWorkspace *workspace, Cpu cpu) {
+    double min_inverse_mass = INFINITY, max_inverse_mass = 0, max_speed = 0;
     for (size_t i = 0; i < problem->body_count; i++) {
-        const ImpulseBody *body = &problem->bodies[i];
-        least = scalar_min(least, body->inverse_mass);
-        most = scalar_max(most, body->inverse_mass);
-        fastest = scalar_max(fastest, vec3_greatest(vec3_abs(body->start.velocity)));
+        const SolverBody *body = &problem->bodies[i];
+        min_inverse_mass = scalar_min(min_inverse_mass, body->inverse_mass);
+        max_inverse_mass = scalar_max(max_inverse_mass, body->inverse_mass);
+        max_speed = scalar_max(max_speed, vec3_greatest(vec3_abs(body->start.velocity)));
     }
-    // The tolerance is a small share of the speeds that the contacts must change.
-    Units units = {power_of_two_near(1 / sqrt(least * most)),
-                   power_of_two_near(fastest + 1e4 * problem->tolerance)};
-    if (problem->link_count < MIN_LINKS_FOR_LANES || most > MAX_MASS_RATIO_FOR_LANES * least) {
-        schedule_in_turn(problem, workshop);
-        return solve_in_doubles(problem, workshop, cpu.pool, units);
+    // The tolerance is a small fraction of the speeds that the contacts must change.
+    SolverUnits units = {power_of_two_near(1 / sqrt(min_inverse_mass * max_inverse_mass)),
+                         power_of_two_near(max_speed + 1e4 * problem->tolerance)};
+    if (problem->constraint_count < MIN_SIMD_CONSTRAINTS ||
+        max_inverse_mass > MAX_SIMD_MASS_RATIO * min_inverse_mass) {
+        schedule_serial(problem, workspace);
+        return solve_in_doubles(problem, workspace, cpu.pool, units);
     }
-    ImpulseProblem in_floats = *problem;
-    in_floats.tolerance += 2 * FLT_EPSILON * fastest;
-    schedule_in_lanes(problem, workshop, cpu.pool);
-    return solve[cpu.isa](&in_floats, workshop, cpu.pool, units);
+    ContactProblem in_floats = *problem;
+    in_floats.tolerance += 2 * FLT_EPSILON * max_speed;
+    schedule_colored(problem, workspace, cpu.pool);
+    return solve[cpu.isa](&in_floats, workspace, cpu.pool, units);
 }
 
-// Sweeps find which points bear, and balancing finds how much, so the two take turns.
-static bool solve_in_turns(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
-    if (vec3_is_zero(problem->fall) || problem->body_count < 2 ||
-        problem->body_count > MAX_BODIES_TO_BALANCE)
+// Iterations find the active set, and the direct solve finds its forces, so the two alternate.
+static bool solve_with_direct(const ContactProblem *problem, ContactWorkspace *workspace, Cpu cpu) {
+    if (vec3_is_zero(problem->gravity_kick) || problem->body_count < 2 ||
+        problem->body_count > MAX_DIRECT_BODIES)
         return false;
-    double budget = problem->balancing_sweeps;
-    int turns =
-        (int)scalar_min(budget / balance_begin(problem, workshop->balance, budget), MAX_TURNS);
-    ImpulseProblem trial = *problem;
-    for (trial.is_trial = true; turns--; trial.cold = false) {
-        balance_forces(&trial, workshop->balance);
-        if (run_sweeps(&trial, workshop, cpu))
+    double budget = problem->direct_budget;
+    int rounds = (int)scalar_min(budget / direct_solver_begin(problem, workspace->direct, budget),
+                                 MAX_DIRECT_SOLVES);
+    ContactProblem trial = *problem;
+    for (trial.is_trial = true; rounds--; trial.cold_start = false) {
+        direct_solver_solve(&trial, workspace->direct);
+        if (solve_iteratively(&trial, workspace, cpu))
             return true;
     }
     return false;
 }
 
-bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu) {
-    return solve_in_turns(problem, workshop, cpu) || run_sweeps(problem, workshop, cpu);
+bool contact_solver_solve(const ContactProblem *problem, ContactWorkspace *workspace, Cpu cpu) {
+    return solve_with_direct(problem, workspace, cpu) || solve_iteratively(problem, workspace, cpu);
 }

@@ -1,39 +1,40 @@
-// Finds the impulses at a set of contacts: none pulls, each point separates at no less than its
-// target speed, and friction stays within a round cone.
+// Contact solver: finds non-negative normal impulses such that each point separates at no less than
+// its target speed, with Coulomb friction in a round cone.
 //
-// A step has two solves. The first finds the mean velocities that move the bodies. The second finds
-// those that they end with, and counts only the points that have closed. An impact has the second
-// alone. Either then goes on to the rebound, but never so far that it would add kinetic energy.
+// A step has two solves. The mean solve finds the velocities that move the bodies. The end solve
+// finds those that they end with, and counts only the points that have closed. An impact has the
+// end solve alone. Either then applies restitution, but never so far that it would add kinetic
+// energy.
 #pragma once
 
 #include "physics/world.h"
 
 // Forces and torques are those on the second body. The first gets the opposite.
 typedef struct {
-    Vec3 arm_a, arm_b; // from each body's centre
-    double target;     // the least speed of separation in the first solve, m/s
-    double closing;    // it has closed if it pushed or separated no faster than this; or -INFINITY
-    double arrival;    // the speed at which it would close, m/s
-    Vec3 moving_force, ending_force; // each solve starts from these, and leaves its own
-    double parting;                  // result: the speed of separation in the first solve
-    bool closed;                     // result
+    Vec3 arm_a, arm_b;          // from each body's centre
+    double target;              // the minimum separation speed in the mean solve, m/s
+    double closed_below;        // it has closed if it pushed or separated no faster; or -INFINITY
+    double impact_speed;        // the speed at which it would close, m/s
+    Vec3 mean_force, end_force; // each solve's warm start, and then its result
+    double normal_speed;        // result: the separation speed in the mean solve
+    bool closed;                // result
     // The caller's.
-    Float3 anchor; // in the axes of the smaller body, to recognise it in the next step
+    Float3 anchor; // in the smaller body's frame, to match it in the next step
     double gap;
-} ContactPoint;
+} ConstraintPoint;
 
 typedef struct Contact {
-    Vec3 moving_torque, ending_torque; // only with rolling or spinning resistance
-    // The caller's: how the points were found, and how far the bodies have moved since, m.
-    double margin, separation, wear;
+    Vec3 mean_torque, end_torque; // only with rolling or spinning resistance
+    // The caller's: the query that found the points, and how far the bodies have moved since, m.
+    double margin, separation, drift;
     Vec3 normal;
-    Grip grip;
-    double least_bounce; // a point that arrives no faster does not rebound, m/s
-    double noise;        // the caller's: speeds below this count as none, m/s
-    double load;         // result: the speed that the second solve took away, m/s
-    double impulse;      // result: along the normal, with the rebound, N s
+    ContactMaterial material;
+    double restitution_threshold; // no slower impact rebounds, m/s
+    double noise_speed;           // the caller's: speeds below this count as none, m/s
+    double load;                  // result: the speed that the end solve took away, m/s
+    double impulse;               // result: along the normal, with restitution, N s
     int count, capacity;
-    ContactPoint points[];
+    ConstraintPoint points[];
 } Contact;
 
 // Stands for every fixed body.
@@ -41,10 +42,10 @@ typedef struct Contact {
 
 // What a contact needs of the solver, cheapest first.
 enum {
-    LINK_TWISTS = 1 << 0,  // it has rolling or spinning resistance
-    LINK_CORNERS = 1 << 1, // one of its moving bodies is not a sphere
-    LINK_ONE_MORE_POINT = 1 << 2,
-    LINK_KINDS = LINK_ONE_MORE_POINT * MANIFOLD_MAX_POINTS,
+    CONSTRAINT_ANGULAR_FRICTION = 1 << 0, // it has rolling or spinning resistance
+    CONSTRAINT_GENERAL = 1 << 1,          // one of its moving bodies is not a sphere
+    CONSTRAINT_EXTRA_POINT = 1 << 2,
+    CONSTRAINT_KINDS = CONSTRAINT_EXTRA_POINT * MANIFOLD_MAX_POINTS,
 };
 
 typedef struct {
@@ -52,12 +53,12 @@ typedef struct {
     uint32_t a, b; // indices of the problem's bodies
     uint8_t kind;
     // The caller's.
-    bool presses, struck, loaded, crushed;
+    bool pushes, had_impact, loaded, crushed;
     uint32_t pair;
-    float urge; // the most by which a point falls short of its target, unpushed, m/s
-    float slop; // m
+    float violation; // the largest velocity error of its points before any impulse, m/s
+    float slop;      // m
     double impulse;
-} Link;
+} ContactConstraint;
 
 typedef struct {
     double inverse_mass;
@@ -65,49 +66,50 @@ typedef struct {
     bool isotropic;
     Twist start;
     Twist mean, end; // results
-} ImpulseBody;
+} SolverBody;
 
 typedef struct {
-    ImpulseBody *bodies; // neighbours in space should be neighbours here
-    const Link *links;
-    size_t body_count, link_count;
-    double step;             // s; 0 for an impact
-    Vec3 fall;               // the velocity that gravity adds in the step
-    double tolerance;        // a solve stops once no push changes a speed by more than this, m/s
-    double balancing_sweeps; // what balancing may cost; see balance.h
-    bool cold;               // there are no forces to start from
-    bool is_trial;           // it gives up, with no results but forces, if TRIAL_SWEEPS do not do
-    int most_sweeps;
-    double worst_allowed; // with changes above this, it goes on into overtime, m/s
-} ImpulseProblem;
+    SolverBody *bodies; // neighbours in space should be neighbours here
+    const ContactConstraint *constraints;
+    size_t body_count, constraint_count;
+    double step;          // s; 0 for an impact
+    Vec3 gravity_kick;    // the velocity that gravity adds in the step
+    double tolerance;     // a solve stops once no impulse changes a speed by more, m/s
+    double direct_budget; // what direct solves may cost, in iterations
+    bool cold_start;      // there are no forces to warm start from
+    bool is_trial;        // it gives up after TRIAL_ITERATIONS, with no results but forces
+    int max_iterations;
+    double max_residual; // above this it takes up to EXTRA_ITERATIONS more, m/s
+} ContactProblem;
 
-enum { OVERTIME_SWEEPS = 500, TRIAL_SWEEPS = 8 };
+enum { EXTRA_ITERATIONS = 500, TRIAL_ITERATIONS = 8 };
 
-// Memory that solves reuse.
-typedef struct Workshop Workshop;
+// Scratch memory that solves reuse.
+typedef struct ContactWorkspace ContactWorkspace;
 
-Workshop *workshop_create(void);
-void workshop_destroy(Workshop *workshop);
+ContactWorkspace *contact_workspace_create(void);
+void contact_workspace_destroy(ContactWorkspace *workspace);
 
-// Whether a problem with so many bodies is shared among the machine's threads.
-bool impulses_are_shared(size_t bodies);
+// Whether a problem with so many bodies is solved on several threads.
+bool contact_solver_is_parallel(size_t bodies);
 
-// Returns whether it met the tolerance, the rebound aside.
-bool impulses_solve(const ImpulseProblem *problem, Workshop *workshop, Cpu cpu);
+// Returns whether it met the tolerance, restitution aside.
+bool contact_solver_solve(const ContactProblem *problem, ContactWorkspace *workspace, Cpu cpu);
 
-static inline ImpulseBody impulse_body(const RigidBody *body, Quat orientation, Twist start) {
-    return (ImpulseBody){body->inverse_mass, rigid_body_inverse_inertia(body, orientation),
-                         rigid_body_is_isotropic(body), start};
+static inline SolverBody solver_body(const RigidBody *body, Quat orientation, Twist start) {
+    return (SolverBody){body->inverse_mass, rigid_body_inverse_inertia(body, orientation),
+                        rigid_body_is_isotropic(body), start};
 }
 
-static inline uint8_t link_kind(const RigidBody *a, const RigidBody *b, const Contact *contact) {
-    bool corners = has_corners(a) || has_corners(b);
-    bool twists = contact->grip.rolling > 0 || contact->grip.spinning > 0;
-    return (uint8_t)((contact->count - 1) * LINK_ONE_MORE_POINT + corners * LINK_CORNERS +
-                     twists * LINK_TWISTS);
+static inline uint8_t constraint_kind(const RigidBody *a, const RigidBody *b,
+                                      const Contact *contact) {
+    bool general = is_moving_nonsphere(a) || is_moving_nonsphere(b);
+    bool angular_friction = contact->material.rolling > 0 || contact->material.spinning > 0;
+    return (uint8_t)((contact->count - 1) * CONSTRAINT_EXTRA_POINT + general * CONSTRAINT_GENERAL +
+                     angular_friction * CONSTRAINT_ANGULAR_FRICTION);
 }
 
 // The velocity of the second body's point relative to the first's.
-static inline Vec3 point_velocity(const ContactPoint *point, Twist a, Twist b) {
-    return vec3_sub(motion_at(b, point->arm_b), motion_at(a, point->arm_a));
+static inline Vec3 point_velocity(const ConstraintPoint *point, Twist a, Twist b) {
+    return vec3_sub(twist_velocity_at(b, point->arm_b), twist_velocity_at(a, point->arm_a));
 }

@@ -1,51 +1,51 @@
-// An island is a group of moving bodies joined by contacts. Each is solved alone, for as long as it
-// needs, and sleeps as one.
+// Islands: connected components of moving bodies in the contact graph. Each is solved alone, for as
+// many iterations as it needs, and sleeps as one.
 #pragma once
 
 #include "physics/solvers/sequential/sequential.h"
 
 typedef struct {
-    uint32_t first_member, member_count, first_link, link_count;
-    double urge;   // the greatest of its links'
-    double slop;   // the least
-    double effort; // multiplies its sweeps
-    bool solved;   // to the tolerance
+    uint32_t first_member, member_count, first_constraint, constraint_count;
+    double violation;       // the greatest of its constraints'
+    double slop;            // the smallest
+    double iteration_scale; // multiplies its iteration budget
+    bool converged;         // to the tolerance
 } Island;
 
 typedef struct {
     uint32_t id;
-    uint32_t loaded_links;
+    uint32_t loaded_constraints;
     double excess_energy;
-    double impulses; // on it in this step, N s
-    bool struck, drowsy;
-} Member;
+    double impulse_sum; // on it in this step, N s
+    bool had_impact, can_sleep;
+} IslandBody;
 
 typedef struct {
     uint32_t parent, island, slot;
-} Kin;
+} UnionFindNode;
 
 // What one task needs to solve small islands.
 typedef struct {
-    Workshop *workshop;
-} Hand;
+    ContactWorkspace *workspace;
+} IslandWorker;
 
-typedef struct Islands {
+typedef struct IslandSet {
     ARRAY(Island) all;
-    ARRAY(Member) members;     // island by island
-    ARRAY(ImpulseBody) bodies; // by member
-    Links links;               // island by island, between its members
-    ARRAY(Kin) kin;            // by body
-    ARRAY(Hand) hands;
-} Islands;
+    ARRAY(IslandBody) members;      // island by island
+    ARRAY(SolverBody) bodies;       // by member
+    ContactConstraints constraints; // island by island, between its members
+    ARRAY(UnionFindNode) nodes;     // by body
+    ARRAY(IslandWorker) workers;
+} IslandSet;
 
-// Sorts this step's links into islands.
-void islands_form(Islands *islands, const Links *links, const World *world);
+// Sorts this step's constraints into islands.
+void islands_build(IslandSet *islands, const ContactConstraints *constraints, const World *world);
 
-// Sets the problem's tolerances and sweeps, and the island's effort.
-void effort_allot(const Sequential *solver, Island *island, ImpulseProblem *problem);
+// Sets the problem's tolerances and iteration limits, and the island's `iteration_scale`.
+void budget_assign(const Sequential *solver, Island *island, ContactProblem *problem);
 
-// What a solved body has gained in the step, beyond its share of what an island may, J.
-double effort_excess_energy(const Sequential *solver, const ImpulseBody *body, double size);
+// What a solved body has gained in the step, beyond its part of the island's allowance, J.
+double budget_excess_energy(const Sequential *solver, const SolverBody *body, double size);
 
 // For the next step, from the sum of its members' excess energy.
-float effort_after(const Island *island, double excess_energy);
+float budget_next_scale(const Island *island, double excess_energy);

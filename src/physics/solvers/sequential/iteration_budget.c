@@ -1,74 +1,78 @@
-// Decides how hard to work on each island.
+// The iteration budget and the tolerance of each island.
 #include "physics/solvers/sequential/islands.h"
 
-// A solve ends at this share of the speed that gravity adds in a step, or of the island's speeds.
+// A solve ends at this fraction of the speed that gravity adds in a step, or of the island's
+// speeds.
 #define GRAVITY_TOLERANCE 1e-4
 #define LONE_GRAVITY_TOLERANCE 1e-6
 #define SPEED_TOLERANCE 1e-6
 
-// Row updates that a solve may spend, so small islands get many sweeps. The first step has no
-// forces to start from, and gets more.
-enum { ROW_BUDGET = 30000, MIN_SWEEPS = 16, MAX_SWEEPS = 2000, COLD_START_FACTOR = 30 };
+// Row updates that a solve may spend, so small islands get many iterations. The first step has no
+// warm start, and gets more.
+enum { ROW_BUDGET = 30000, MIN_ITERATIONS = 16, MAX_ITERATIONS = 2000, COLD_START_FACTOR = 30 };
 
 // Beyond the budget, a solve goes on while points still sink by so many slops in a step. The larger
 // the island, the more is allowed.
 enum { MIN_SINKING = 10, MAX_SINKING = 100 };
 
-enum { MEMBERS_SAMPLED = 64 };
+enum { SAMPLE_SIZE = 64 };
 
-// Contacts can only take energy. Each unfinished solve that adds as much as would lift the island
-// by this share of its bodies' sizes earns it more sweeps, which it then slowly gives back.
-#define NOTICED_LIFT 1e-6
-#define EFFORT_RISE 1.2
-#define EFFORT_FALL 0.99
-#define MAX_EFFORT 16
+// Contacts can only dissipate energy. Each unconverged solve that adds as much as would lift the
+// island by this fraction of its bodies' sizes raises its budget, which then slowly decays.
+#define ENERGY_TOLERANCE 1e-6
+#define SCALE_GROWTH 1.2
+#define SCALE_DECAY 0.99
+#define MAX_SCALE 16
 
-static double inherited_effort(const Sequential *solver, const Island *island) {
-    const Member *members = solver->islands->members.items + island->first_member;
-    size_t count = island->member_count < MEMBERS_SAMPLED ? island->member_count : MEMBERS_SAMPLED;
-    double effort = 1;
+static double inherited_scale(const Sequential *solver, const Island *island) {
+    const IslandBody *members = solver->islands->members.items + island->first_member;
+    size_t count = island->member_count < SAMPLE_SIZE ? island->member_count : SAMPLE_SIZE;
+    double scale = 1;
     for (size_t i = 0; i < count; i++)
-        effort =
-            scalar_max(effort, solver->movers[members[i * island->member_count / count].id].effort);
-    return effort;
+        scale = scalar_max(
+            scale, solver->sims[members[i * island->member_count / count].id].iteration_scale);
+    return scale;
 }
 
-void effort_allot(const Sequential *solver, Island *island, ImpulseProblem *problem) {
+void budget_assign(const Sequential *solver, Island *island, ContactProblem *problem) {
     size_t rows = 0;
-    for (size_t i = 0; i < problem->link_count && rows < ROW_BUDGET; i++)
-        rows += 1 + problem->links[i].kind / LINK_ONE_MORE_POINT;
-    double sweeps = scalar_max(ROW_BUDGET / (double)rows, MIN_SWEEPS);
-    island->effort = inherited_effort(solver, island);
-    problem->cold = solver->steps_taken == 0;
-    problem->most_sweeps = (int)scalar_min(island->effort * sweeps, MAX_SWEEPS) *
-                           (problem->cold ? COLD_START_FACTOR : 1);
+    for (size_t i = 0; i < problem->constraint_count && rows < ROW_BUDGET; i++)
+        rows += 1 + problem->constraints[i].kind / CONSTRAINT_EXTRA_POINT;
+    double iterations = scalar_max(ROW_BUDGET / (double)rows, MIN_ITERATIONS);
+    island->iteration_scale = inherited_scale(solver, island);
+    problem->cold_start = solver->steps_taken == 0;
+    problem->max_iterations =
+        (int)scalar_min(island->iteration_scale * iterations, MAX_ITERATIONS) *
+        (problem->cold_start ? COLD_START_FACTOR : 1);
 
-    double fall = solver->world->gravity * solver->step;
-    // A quiet island that is in balance needs hardly any sweeps, so it can spare them.
-    bool quiet = island->urge < fall;
-    problem->balancing_sweeps = problem->most_sweeps * (quiet ? 2 : 0.5);
+    double gravity_kick = solver->world->gravity * solver->step;
+    // A quiet island in equilibrium needs hardly any iterations, so it can spend them on direct
+    // solves.
+    bool quiet = island->violation < gravity_kick;
+    problem->direct_budget = problem->max_iterations * (quiet ? 2 : 0.5);
     problem->tolerance =
-        (island->member_count > 1 ? GRAVITY_TOLERANCE : LONE_GRAVITY_TOLERANCE) * fall +
-        SPEED_TOLERANCE * island->urge;
-    problem->worst_allowed = scalar_clamp(island->member_count / 5.0, MIN_SINKING, MAX_SINKING) *
-                             island->slop / solver->step;
+        (island->member_count > 1 ? GRAVITY_TOLERANCE : LONE_GRAVITY_TOLERANCE) * gravity_kick +
+        SPEED_TOLERANCE * island->violation;
+    problem->max_residual = scalar_clamp(island->member_count / 5.0, MIN_SINKING, MAX_SINKING) *
+                            island->slop / solver->step;
 }
 
-static double kinetic_energy(const ImpulseBody *body, Twist motion) {
+static double kinetic_energy(const SolverBody *body, Twist motion) {
     Mat3 inertia = mat3_invert_symmetric(&body->inverse_inertia);
     return (vec3_dot(motion.velocity, motion.velocity) / body->inverse_mass +
             vec3_dot(motion.spin, mat3_apply(&inertia, motion.spin))) /
            2;
 }
 
-double effort_excess_energy(const Sequential *solver, const ImpulseBody *body, double size) {
+double budget_excess_energy(const Sequential *solver, const SolverBody *body, double size) {
     const World *world = solver->world;
     double work = vec3_dot(world->physics->gravity, body->mean.velocity) * solver->step;
     return kinetic_energy(body, body->end) - kinetic_energy(body, body->start) -
-           (work + NOTICED_LIFT * world->gravity * size) / body->inverse_mass;
+           (work + ENERGY_TOLERANCE * world->gravity * size) / body->inverse_mass;
 }
 
-float effort_after(const Island *island, double excess_energy) {
-    bool needs_more = !island->solved && excess_energy > 0;
-    return (float)scalar_min(island->effort * (needs_more ? EFFORT_RISE : EFFORT_FALL), MAX_EFFORT);
+float budget_next_scale(const Island *island, double excess_energy) {
+    bool needs_more = !island->converged && excess_energy > 0;
+    return (float)scalar_min(island->iteration_scale * (needs_more ? SCALE_GROWTH : SCALE_DECAY),
+                             MAX_SCALE);
 }

@@ -1,131 +1,134 @@
+// Partitions the bodies, and colours each task's constraints greedily.
 #include "physics/solvers/sequential/schedule.h"
 
 enum {
     MERGE_BITS = 3, // a round's task spans eight of the round before
-    COLOURS = 64,   // contacts that find them all taken go one to a group
+    COLORS = 64,    // contacts that find them all used go one to a group
 };
 
-static void add_to_group(Task *task, uint32_t position, uint8_t kind, bool starts_one) {
-    if (starts_one)
-        ARRAY_PUSH(task->groups, (Group){.first = position});
-    Group *group = &task->groups.items[task->groups.count - 1];
-    int points = 1 + kind / LINK_ONE_MORE_POINT;
+static void add_to_group(SolverTask *task, uint32_t position, uint8_t kind, bool starts_group) {
+    if (starts_group)
+        ARRAY_PUSH(task->groups, (ColorGroup){.first = position});
+    ColorGroup *group = &task->groups.items[task->groups.count - 1];
+    int points = 1 + kind / CONSTRAINT_EXTRA_POINT;
     group->count++;
-    group->points = points > group->points ? points : group->points;
-    group->corners |= (kind & LINK_CORNERS) != 0;
-    group->twists |= (kind & LINK_TWISTS) != 0;
+    group->point_count = points > group->point_count ? points : group->point_count;
+    group->general |= (kind & CONSTRAINT_GENERAL) != 0;
+    group->angular_friction |= (kind & CONSTRAINT_ANGULAR_FRICTION) != 0;
 }
 
-// Body i is in part i * parts / body_count.
-static void make_tasks(Workshop *workshop, size_t body_count, size_t parts) {
-    workshop->rounds = 0;
-    for (size_t tasks = parts;; tasks = piece_count(tasks, 1 << MERGE_BITS)) {
-        workshop->round_starts[workshop->rounds + 1] =
-            workshop->round_starts[workshop->rounds] + tasks;
-        workshop->rounds++;
+// Body i is in partition i * partitions / body_count.
+static void make_tasks(ContactWorkspace *workspace, size_t body_count, size_t partitions) {
+    workspace->rounds = 0;
+    for (size_t tasks = partitions;; tasks = piece_count(tasks, 1 << MERGE_BITS)) {
+        workspace->round_starts[workspace->rounds + 1] =
+            workspace->round_starts[workspace->rounds] + tasks;
+        workspace->rounds++;
         if (tasks == 1)
             break;
     }
-    ARRAY_EXTEND(workshop->tasks, workshop_task_count(workshop));
-    for (size_t i = 0; i < workshop_task_count(workshop); i++) {
-        Task *task = &workshop->tasks.items[i];
-        task->first_body = i < parts ? (uint32_t)piece_count(i * body_count, parts) : 0;
-        task->end_body = i < parts ? (uint32_t)piece_count((i + 1) * body_count, parts) : 0;
-        task->links.count = task->order.count = task->groups.count = 0;
+    ARRAY_EXTEND(workspace->tasks, workspace_task_count(workspace));
+    for (size_t i = 0; i < workspace_task_count(workspace); i++) {
+        SolverTask *task = &workspace->tasks.items[i];
+        task->first_body = i < partitions ? (uint32_t)piece_count(i * body_count, partitions) : 0;
+        task->end_body =
+            i < partitions ? (uint32_t)piece_count((i + 1) * body_count, partitions) : 0;
+        task->constraints.count = task->order.count = task->groups.count = 0;
     }
 }
 
-void schedule_in_turn(const ImpulseProblem *problem, Workshop *workshop) {
-    make_tasks(workshop, problem->body_count, 1);
-    Task *task = workshop->tasks.items;
-    for (uint32_t i = 0; i < problem->link_count; i++) {
+void schedule_serial(const ContactProblem *problem, ContactWorkspace *workspace) {
+    make_tasks(workspace, problem->body_count, 1);
+    SolverTask *task = workspace->tasks.items;
+    for (uint32_t i = 0; i < problem->constraint_count; i++) {
         ARRAY_PUSH(task->order, i);
-        add_to_group(task, i, problem->links[i].kind, true);
+        add_to_group(task, i, problem->constraints[i].kind, true);
     }
 }
 
 // Gives each contact the lowest colour that neither of its bodies has yet.
-static void colour_links(const Link *links, Task *task, uint64_t *taken) {
-    ARRAY_RESIZE(task->colours, task->links.count);
-    for (size_t i = 0; i < task->links.count; i++) {
-        const Link *link = &links[task->links.items[i]];
-        uint32_t a = link->a == FIXED_SLOT ? link->b : link->a;
-        uint32_t b = link->b == FIXED_SLOT ? link->a : link->b;
-        uint64_t open = ~(taken[a] | taken[b]), lowest = open & -open;
-        task->colours.items[i] = (uint8_t)(open ? __builtin_ctzll(open) : COLOURS);
-        taken[a] |= lowest;
-        taken[b] |= lowest;
+static void color_constraints(const ContactConstraint *constraints, SolverTask *task,
+                              uint64_t *used) {
+    ARRAY_RESIZE(task->colors, task->constraints.count);
+    for (size_t i = 0; i < task->constraints.count; i++) {
+        const ContactConstraint *constraint = &constraints[task->constraints.items[i]];
+        uint32_t a = constraint->a == FIXED_SLOT ? constraint->b : constraint->a;
+        uint32_t b = constraint->b == FIXED_SLOT ? constraint->a : constraint->b;
+        uint64_t unused = ~(used[a] | used[b]), lowest = unused & -unused;
+        task->colors.items[i] = (uint8_t)(unused ? __builtin_ctzll(unused) : COLORS);
+        used[a] |= lowest;
+        used[b] |= lowest;
     }
-    for (size_t i = 0; i < task->links.count; i++) {
-        const Link *link = &links[task->links.items[i]];
-        taken[link->a == FIXED_SLOT ? link->b : link->a] = 0;
-        taken[link->b == FIXED_SLOT ? link->a : link->b] = 0;
+    for (size_t i = 0; i < task->constraints.count; i++) {
+        const ContactConstraint *constraint = &constraints[task->constraints.items[i]];
+        used[constraint->a == FIXED_SLOT ? constraint->b : constraint->a] = 0;
+        used[constraint->b == FIXED_SLOT ? constraint->a : constraint->b] = 0;
     }
 }
 
 // A counting sort by colour and then kind, so that a group's contacts need much the same work.
-static void group_links(const Link *links, Task *task) {
-    uint32_t next[COLOURS + 1][LINK_KINDS] = {0}, colour_ends[COLOURS + 1], position = 0;
-    for (size_t i = 0; i < task->links.count; i++)
-        next[task->colours.items[i]][links[task->links.items[i]].kind]++;
-    for (int colour = 0; colour <= COLOURS; colour++) {
-        for (int kind = 0; kind < LINK_KINDS && position < task->links.count; kind++) {
-            position += next[colour][kind];
-            next[colour][kind] = position - next[colour][kind];
+static void group_constraints(const ContactConstraint *constraints, SolverTask *task) {
+    uint32_t next[COLORS + 1][CONSTRAINT_KINDS] = {0}, color_ends[COLORS + 1], position = 0;
+    for (size_t i = 0; i < task->constraints.count; i++)
+        next[task->colors.items[i]][constraints[task->constraints.items[i]].kind]++;
+    for (int color = 0; color <= COLORS; color++) {
+        for (int kind = 0; kind < CONSTRAINT_KINDS && position < task->constraints.count; kind++) {
+            position += next[color][kind];
+            next[color][kind] = position - next[color][kind];
         }
-        colour_ends[colour] = position;
+        color_ends[color] = position;
     }
-    ARRAY_RESIZE(task->order, task->links.count);
-    for (size_t i = 0; i < task->links.count; i++) {
-        uint32_t link = task->links.items[i];
-        task->order.items[next[task->colours.items[i]][links[link].kind]++] = link;
+    ARRAY_RESIZE(task->order, task->constraints.count);
+    for (size_t i = 0; i < task->constraints.count; i++) {
+        uint32_t constraint = task->constraints.items[i];
+        task->order.items[next[task->colors.items[i]][constraints[constraint].kind]++] = constraint;
     }
     position = 0;
-    for (int colour = 0; colour <= COLOURS; colour++)
-        for (uint32_t first = position; position < colour_ends[colour]; position++)
-            add_to_group(task, position, links[task->order.items[position]].kind,
-                         colour == COLOURS || (position - first) % GROUP_LINKS == 0);
+    for (int color = 0; color <= COLORS; color++)
+        for (uint32_t first = position; position < color_ends[color]; position++)
+            add_to_group(task, position, constraints[task->order.items[position]].kind,
+                         color == COLORS || (position - first) % GROUP_SIZE == 0);
 }
 
 typedef struct {
-    const Link *links;
-    Task *tasks;
-    uint64_t *taken;
-} Round;
+    const ContactConstraint *constraints;
+    SolverTask *tasks;
+    uint64_t *used;
+} ColoringJob;
 
-static void arrange_task(void *context, size_t index) {
-    const Round *round = context;
-    colour_links(round->links, &round->tasks[index], round->taken);
-    group_links(round->links, &round->tasks[index]);
+static void color_task(void *context, size_t index) {
+    const ColoringJob *job = context;
+    color_constraints(job->constraints, &job->tasks[index], job->used);
+    group_constraints(job->constraints, &job->tasks[index]);
 }
 
-void schedule_in_lanes(const ImpulseProblem *problem, Workshop *workshop, Pool *pool) {
-    size_t parts = 1;
-    while (2 * parts * MIN_PART_BODIES <= problem->body_count)
-        parts *= 2;
-    make_tasks(workshop, problem->body_count, parts);
-    ARRAY_EXTEND(workshop->colours_taken, problem->body_count);
-    // It holds each body's part for a moment, which saves two divisions for each contact.
-    uint64_t *part_of = workshop->colours_taken.items;
-    for (size_t part = 0; part < parts; part++)
-        for (size_t i = workshop->tasks.items[part].first_body;
-             i < workshop->tasks.items[part].end_body; i++)
-            part_of[i] = part;
-    for (uint32_t i = 0; i < problem->link_count; i++) {
-        const Link *link = &problem->links[i];
-        size_t a = part_of[link->a == FIXED_SLOT ? link->b : link->a];
-        size_t b = part_of[link->b == FIXED_SLOT ? link->a : link->b];
+void schedule_colored(const ContactProblem *problem, ContactWorkspace *workspace, Pool *pool) {
+    size_t partitions = 1;
+    while (2 * partitions * MIN_PARTITION_BODIES <= problem->body_count)
+        partitions *= 2;
+    make_tasks(workspace, problem->body_count, partitions);
+    ARRAY_EXTEND(workspace->used_colors, problem->body_count);
+    // It holds each body's partition for a moment, which saves two divisions per contact.
+    uint64_t *partition_of = workspace->used_colors.items;
+    for (size_t partition = 0; partition < partitions; partition++)
+        for (size_t i = workspace->tasks.items[partition].first_body;
+             i < workspace->tasks.items[partition].end_body; i++)
+            partition_of[i] = partition;
+    for (uint32_t i = 0; i < problem->constraint_count; i++) {
+        const ContactConstraint *constraint = &problem->constraints[i];
+        size_t a = partition_of[constraint->a == FIXED_SLOT ? constraint->b : constraint->a];
+        size_t b = partition_of[constraint->b == FIXED_SLOT ? constraint->a : constraint->b];
         int round = 0;
         for (; a != b; a >>= MERGE_BITS, b >>= MERGE_BITS)
             round++;
-        Task *task = &workshop->tasks.items[workshop->round_starts[round] + a];
-        ARRAY_PUSH(task->links, i);
+        SolverTask *task = &workspace->tasks.items[workspace->round_starts[round] + a];
+        ARRAY_PUSH(task->constraints, i);
     }
-    memset(part_of, 0, problem->body_count * sizeof *part_of);
-    for (int round = 0; round < workshop->rounds; round++) {
-        const size_t *starts = &workshop->round_starts[round];
-        pool_run(pool, starts[1] - starts[0], arrange_task,
-                 &(Round){problem->links, workshop->tasks.items + starts[0],
-                          workshop->colours_taken.items});
+    memset(partition_of, 0, problem->body_count * sizeof *partition_of);
+    for (int round = 0; round < workspace->rounds; round++) {
+        const size_t *starts = &workspace->round_starts[round];
+        pool_run(pool, starts[1] - starts[0], color_task,
+                 &(ColoringJob){problem->constraints, workspace->tasks.items + starts[0],
+                                workspace->used_colors.items});
     }
 }

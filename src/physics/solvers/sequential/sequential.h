@@ -1,120 +1,122 @@
-// The sequential solver: its state, and the stages of a step.
+// The `sequential` solver: event-driven impacts, and SIMD projected Gauss-Seidel (PGS, sequential
+// impulses) for persistent contacts. Here are its state and the stages of a step.
 //
-// Two kinds of contact need two methods. Between free bodies, a hit is an instant: the solver finds
-// its exact time and takes hits one pair at a time, earliest first (impacts.c). That gives the
-// textbook results, Newton's cradle among them. Bodies that bear on each other would need endless
-// such hits, so their contacts are gathered (contacts.c) and solved together over the step
-// (islands.c). Each island is solved twice: once for the mean velocity that moves it, where gaps
-// may close and overlaps are eased, and once for the velocity that it ends with. Only the second is
-// kept, so easing an overlap adds no kinetic energy, and steady acceleration is integrated exactly.
+// Between free bodies an impact is instantaneous: the solver finds each time of impact (TOI) and
+// resolves one pair at a time, earliest first (impacts.c). That gives the textbook results,
+// Newton's cradle among them. Bodies that rest on each other would need endless impacts, so their
+// contacts are gathered (contacts.c) and solved together over the step (islands.c). Each island is
+// solved twice: once for the mean velocity that moves it, where gaps may close and penetration is
+// corrected, and once for the velocity that it ends with. Only the second is kept, as with split
+// impulses, so position correction adds no kinetic energy, and constant acceleration is integrated
+// exactly.
 //
-// Loops over bodies and pairs run in pieces, on any threads. A piece writes only to its own items
-// and its own Findings, which are then merged in order.
+// Loops over bodies and pairs run as parallel tasks. A task writes only to its own items and its
+// own TaskOutput, and those are then merged in order.
 #pragma once
 
 #include "physics/solvers/sequential/event_queue.h"
 #include "physics/solvers/sequential/impulses.h"
 
-// The most that bodies in lasting contact move past each other in a step, in their sizes.
-#define STEP_TRAVEL 0.2
+// The furthest that bodies in persistent contact move past each other in a step, in their sizes.
+#define MAX_STEP_TRAVEL 0.2
 
 // A contact ends, so that the next one is a new hit, once the gap is this many slops.
 #define RELEASE_SLOPS 10
 
-enum { BODIES_PER_TASK = 1024, PAIRS_PER_TASK = 1024, MAX_BLOWS_AT_ONCE = 16 };
+enum { BODIES_PER_TASK = 1024, PAIRS_PER_TASK = 1024, MAX_SIMULTANEOUS_IMPACTS = 16 };
 
 // Pair.flags
 enum {
     PAIR_TOUCHING = 1 << 0,    // so a contact now is no new hit
     PAIR_LOADED = 1 << 1,      // it bore a force in the last step
-    PAIR_HAS_POINTS = 1 << 2,  // its `contact` has
-    PAIR_HELD = 1 << 3,        // this step: too slow to be an impact
+    PAIR_HAS_POINTS = 1 << 2,  // its `contact` has points
+    PAIR_RESTING = 1 << 3,     // this step: too slow to be an impact
     PAIR_OVERLAPPING = 1 << 4, // at the start of this step
-    PAIR_GATHERED = 1 << 5,    // this step: `contact` is up to date
+    PAIR_UPDATED = 1 << 5,     // this step: `contact` is up to date
     PAIR_REBOUNDED = 1 << 6,   // and has not been seen apart since
-    PAIR_MET = PAIR_TOUCHING | PAIR_REBOUNDED,
-    PAIR_THIS_STEP = PAIR_HELD | PAIR_OVERLAPPING | PAIR_GATHERED,
+    PAIR_HIT_FLAGS = PAIR_TOUCHING | PAIR_REBOUNDED,
+    PAIR_STEP_FLAGS = PAIR_RESTING | PAIR_OVERLAPPING | PAIR_UPDATED,
 };
 
-// What loops over all pairs need to know of a body, in one cache line. Through a step it is taken
-// to be at origin + velocity t + acceleration t^2 / 2.
+// Hot data: what loops over all pairs need to know of a body, in one cache line. Through a step it
+// is taken to be at origin + velocity t + acceleration t^2 / 2.
 typedef struct {
     Vec3 origin, velocity;
     double size;
-    uint16_t version; // changes with its path, which outdates the impacts predicted for it
-    bool asleep;      // or fixed
-    bool crowded;     // it bears on a moving body, or had too many impacts: no more are predicted
-    uint8_t pressed;  // above 0, this step's contacts may move it where no impact was predicted
-    bool ball;        // a moving sphere
-    bool falling;     // its acceleration is gravity's
-    bool dead;        // it has no restitution
-} Track;
+    uint16_t version;   // changes with its path, which invalidates its TOI events
+    bool asleep;        // or fixed
+    bool skips_toi;     // it rests on a moving body, or had too many impacts
+    uint8_t push_depth; // above 0, this step's contacts may move it off its predicted path
+    bool is_sphere;     // and not fixed
+    bool in_free_fall;  // its acceleration is gravity's
+    bool is_inelastic;  // it has no restitution
+} BodyPath;
 
-// The rest of what the solver keeps for a body.
+// Cold data: the rest of what the solver keeps for a body.
 typedef struct {
     Vec3 acceleration;
-    double still_time;
-    float travel;    // the most that any point of a box moved in the last step, m
-    float effort;    // its last island's
-    uint32_t detour; // an index, or 0 if it has had no impact in this step
-    bool slender;    // it is deep in a wall or a column, which long steps would let buckle
-    bool moved;      // this step is done for it
-} Mover;
+    double sleep_time;
+    float travel;          // the furthest that any point of a box moved in the last step, m
+    float iteration_scale; // its last island's
+    uint32_t offset;       // an index, or 0 if it has had no impact in this step
+    bool slender;          // it is deep in a wall or a column, which long steps would let buckle
+    bool integrated;       // in this step
+} SequentialBody;
 
 // What this step's impacts have done to a body. Each changes its velocity as if from the start of
-// the step, and `shift` keeps the path joined up.
+// the step, and `translation` keeps the path continuous.
 typedef struct {
-    Vec3 shift;
-    Vec3 turn;        // likewise for rotation, rad
-    Quat orientation; // at `time`
-    double time;      // of the last one
-    uint32_t strain;  // rises with each
-} Detour;
+    Vec3 translation;
+    Vec3 rotation;        // likewise for rotation, rad
+    Quat orientation;     // likewise, rad
+    double time;          // of the last one
+    uint32_t impact_cost; // rises with each
+} PathOffset;
 
-typedef ARRAY(Link) Links;
+typedef ARRAY(ContactConstraint) ContactConstraints;
 
 // Sums over the moving bodies.
 typedef struct {
-    double sizes, speeds;
-    double agitation; // each one's acceleration, up to gravity's; a slender one counts as falling
+    double size_sum, speed_sum;
+    double acceleration_sum; // each up to gravity; a slender body counts as in free fall
     size_t awake;
-} Stock;
+} StepStats;
 
 typedef struct {
-    Forecasts forecasts;
-    Links links;
-    Indices unwanted; // pairs whose contacts may have ended
-    Stock stock;
-    double step, crowd_speed;
-    bool lasting;
-    char apart[CACHE_LINE];
-} Findings;
+    ToiEvents events;
+    ContactConstraints constraints;
+    Indices stale_pairs; // pairs whose contacts may have ended
+    StepStats stats;
+    double step, contact_speed;
+    bool has_persistent;
+    char padding[CACHE_LINE];
+} TaskOutput;
 
 typedef struct {
     World *world;
-    Track *tracks; // by body
-    Mover *movers; // likewise
-    Bytes track_memory;
-    ARRAY(Detour) detours; // the first is empty
-    ARRAY(Findings) findings;
-    size_t tracked; // how many of the world's moving bodies it knows
-    Stock stock;
+    BodyPath *paths;      // by body
+    SequentialBody *sims; // likewise
+    Bytes path_memory;
+    ARRAY(PathOffset) offsets; // the first is empty
+    ARRAY(TaskOutput) outputs;
+    size_t moving_count; // how many of the world's moving bodies it has seen
+    StepStats stats;
 
     double fall_time;        // sqrt(size / gravity) for the smallest body, s
     double step_start, step; // s
     double stride;           // how far bodies go in a step on average, in their sizes, at most
-    double crowd_speed;      // the fastest relative motion in lasting contact, m/s
+    double contact_speed;    // the fastest relative motion in persistent contact, m/s
     uint64_t steps_taken;
-    bool may_last; // some body can stay in contact with what it hits
-    bool lasting;  // some pair has more to it than impacts
+    bool may_persist;    // some body can stay in contact with what it hits
+    bool has_persistent; // some pair has more to it than impacts
 
-    Agenda agenda;
-    Contact *blow_contacts[MAX_BLOWS_AT_ONCE];
-    Workshop *workshop;
+    EventQueue events;
+    Contact *impact_contacts[MAX_SIMULTANEOUS_IMPACTS];
+    ContactWorkspace *workspace;
 
-    Links links; // this step's contacts, between body ids
-    Indices queue;
-    struct Islands *islands;
+    ContactConstraints constraints; // this step's contacts, between body ids
+    Indices wake_queue;
+    struct IslandSet *islands;
 } Sequential;
 
 static inline RigidBody *body_at(const Sequential *solver, uint32_t index) {
@@ -122,73 +124,75 @@ static inline RigidBody *body_at(const Sequential *solver, uint32_t index) {
 }
 
 static inline Pair *pair_at(const Sequential *solver, size_t index) {
-    return &solver->world->broad.pairs.items[index];
+    return &solver->world->broad_phase.pairs.items[index];
 }
 
-static inline const Detour *detour_of(const Sequential *solver, uint32_t index) {
-    return &solver->detours.items[solver->movers[index].detour];
+static inline const PathOffset *path_offset(const Sequential *solver, uint32_t index) {
+    return &solver->offsets.items[solver->sims[index].offset];
 }
 
 // At its last impact, or else at the start of the step.
 static inline Quat latest_orientation(const Sequential *solver, uint32_t index) {
-    return solver->movers[index].detour ? detour_of(solver, index)->orientation
-                                        : body_at(solver, index)->collider.pose.orientation;
+    return solver->sims[index].offset ? path_offset(solver, index)->orientation
+                                      : body_at(solver, index)->collider.pose.orientation;
 }
 
 static inline bool pair_is_active(const Sequential *solver, const Pair *pair) {
-    return !(solver->tracks[pair->a].asleep && solver->tracks[pair->b].asleep) &&
+    return !(solver->paths[pair->a].asleep && solver->paths[pair->b].asleep) &&
            (solver->world->physics->collisions ||
             !both_move(body_at(solver, pair->a), body_at(solver, pair->b)));
 }
 
-static inline bool pair_is_crowded(const Sequential *solver, const Pair *pair) {
-    return solver->tracks[pair->a].crowded || solver->tracks[pair->b].crowded;
+static inline bool pair_skips_toi(const Sequential *solver, const Pair *pair) {
+    return solver->paths[pair->a].skips_toi || solver->paths[pair->b].skips_toi;
 }
 
-// No part of either surface moves toward the other faster than this, m/s.
-static inline double closing_speed(const RigidBody *a, Twist of_a, const RigidBody *b, Twist of_b) {
-    double speed = vec3_distance(of_a.velocity, of_b.velocity);
-    if (a->lever > 0)
-        speed += a->lever * vec3_length(of_a.spin);
-    return b->lever > 0 ? speed + b->lever * vec3_length(of_b.spin) : speed;
+// An upper bound on the approach speed of any points of the two surfaces, m/s.
+static inline double closing_speed(const RigidBody *a, Twist motion_a, const RigidBody *b,
+                                   Twist motion_b) {
+    double speed = vec3_distance(motion_a.velocity, motion_b.velocity);
+    if (a->sweep_radius > 0)
+        speed += a->sweep_radius * vec3_length(motion_a.spin);
+    return b->sweep_radius > 0 ? speed + b->sweep_radius * vec3_length(motion_b.spin) : speed;
 }
 
 // Relative speeds below this are rounding or the solver's tolerance, m/s.
 static inline double noise_speed(const Sequential *solver, const Pair *pair, double slop) {
-    double speeds = vec3_greatest(vec3_max(vec3_abs(solver->tracks[pair->a].velocity),
-                                           vec3_abs(solver->tracks[pair->b].velocity)));
+    double speeds = vec3_greatest(vec3_max(vec3_abs(solver->paths[pair->a].velocity),
+                                           vec3_abs(solver->paths[pair->b].velocity)));
     return 1e-3 * solver->world->gravity * solver->step + 1e-10 * speeds +
            1e-8 * slop / solver->step;
 }
 
-// Notes whether a contact now would be a new hit, from the pair's separation at the start of a
+// Updates whether a contact now would be a new hit, from the pair's separation at the start of a
 // step. `resting` says that they touch and hardly move.
-static inline void observe_touch(Pair *pair, const RigidBody *a, const RigidBody *b,
-                                 double separation, bool resting) {
+static inline void update_touching(Pair *pair, const RigidBody *a, const RigidBody *b,
+                                   double separation, bool resting) {
     if (separation > RELEASE_SLOPS * pair_slop(a, b))
-        pair->flags &= ~(uint32_t)PAIR_MET;
+        pair->flags &= ~(uint32_t)PAIR_HIT_FLAGS;
     else if (resting || (separation < 0 && (a->grew || b->grew)))
         pair->flags |= PAIR_TOUCHING;
 }
 
-// Runs the task over so many items, each piece with its own findings. Returns how many those are.
-size_t sequential_survey(Sequential *solver, size_t items, size_t items_a_piece, PieceTask *task);
+// A parallel loop in which each task has its own TaskOutput. Returns the number of tasks.
+size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_per_task,
+                               PieceTask *task);
 
 // The stages, in order.
 
-// Divides what is left of the tick evenly. Returns whether this step ends it.
-bool step_plan(Sequential *solver, double left);
+// Divides the rest of the tick evenly. Returns whether this step ends it.
+bool timestep_choose(Sequential *solver, double remaining);
 void impacts_resolve(Sequential *solver);
 void contacts_gather(Sequential *solver);
 void islands_solve(Sequential *solver);
 
-void islands_destroy(struct Islands *islands);
+void islands_destroy(struct IslandSet *islands);
 
-// Ends the body's step. `mean` moves it, and `end` is its motion afterwards.
-void sequential_move(const Sequential *solver, uint32_t index, Twist mean, Twist end);
+// Integrates the body over the step. `mean` moves it, and `end` is its velocity afterwards.
+void sequential_integrate(const Sequential *solver, uint32_t index, Twist mean, Twist end);
 
-// The body's motion after a share of the step, were gravity alone to act.
-static inline Twist falling_motion(const Sequential *solver, Twist start, double share) {
+// The body's velocity after a fraction of the step, under gravity alone.
+static inline Twist free_fall_motion(const Sequential *solver, Twist start, double fraction) {
     Vec3 gravity = solver->world->physics->gravity;
-    return (Twist){vec3_add_scaled(start.velocity, gravity, share * solver->step), start.spin};
+    return (Twist){vec3_add_scaled(start.velocity, gravity, fraction * solver->step), start.spin};
 }

@@ -1,173 +1,179 @@
-// Finds groups of bodies that could meet, and the points at which they would.
+// Builds islands of bodies that could touch, with their speculative contacts and warm start.
 #include "physics/solvers/simultaneous/simultaneous.h"
 
 #include <string.h>
 
-// Bodies have parted when they are this many slops apart.
-#define PARTED_SLOPS 10
+// Bodies have separated when they are this many slops apart.
+#define RELEASE_SLOPS 10
 
-// A new touch takes the place of an old one within this many sizes of it.
-#define SAME_TOUCH 0.25
+// A new point is warm started from an old one within this many sizes of it.
+#define MATCH_DISTANCE 0.25
 
 // A hop lower than this many slops is rest, which is how a ball's endless bounces end.
-#define LOWEST_HOP 0.1
+#define MIN_BOUNCE_SLOPS 0.1
 
-double link_parting_speed(const Simultaneous *solver, const Link *link, const Touch *touch) {
-    const RigidBody *a = body_of(solver, link->a), *b = body_of(solver, link->b);
-    Vec3 of_a = motion_at(a->motion, vec3_sub(touch->position, a->collider.pose.position));
-    Vec3 of_b = motion_at(b->motion, vec3_sub(touch->position, b->collider.pose.position));
-    return vec3_dot(vec3_sub(of_b, of_a), link->normal);
+double contact_normal_speed(const Simultaneous *solver, const SimultaneousContact *contact,
+                            const SimultaneousPoint *point) {
+    const RigidBody *a = body_at(solver, contact->a), *b = body_at(solver, contact->b);
+    Vec3 velocity_a =
+        twist_velocity_at(a->motion, vec3_sub(point->position, a->collider.pose.position));
+    Vec3 velocity_b =
+        twist_velocity_at(b->motion, vec3_sub(point->position, b->collider.pose.position));
+    return vec3_dot(vec3_sub(velocity_b, velocity_a), contact->normal);
 }
 
-double link_resting_speed(const Simultaneous *solver, const Link *link) {
+double contact_resting_speed(const Simultaneous *solver, const SimultaneousContact *contact) {
     const World *world = solver->world;
-    const RigidBody *a = body_of(solver, link->a), *b = body_of(solver, link->b);
+    const RigidBody *a = body_at(solver, contact->a), *b = body_at(solver, contact->b);
     // Gravity does not press together two bodies that both fall freely.
-    bool pressed =
-        !both_move(a, b) || solver->members[link->a].held || solver->members[link->b].held;
-    double pull = pressed ? fabs(vec3_dot(world->physics->gravity, link->normal)) : 0;
+    bool pressed = !both_move(a, b) || solver->sims[contact->a].supported ||
+                   solver->sims[contact->b].supported;
+    double acceleration = pressed ? fabs(vec3_dot(world->physics->gravity, contact->normal)) : 0;
     Vec3 speeds = vec3_max(vec3_abs(a->motion.velocity), vec3_abs(b->motion.velocity));
-    double rounding = 1e-8 * vec3_greatest(speeds) + 1e-6 * link->slop / solver->step;
-    return sqrt(2 * pull * LOWEST_HOP * link->slop) + 1e-3 * world->gravity * solver->step +
-           rounding;
+    double rounding = 1e-8 * vec3_greatest(speeds) + 1e-6 * contact->slop / solver->step;
+    return sqrt(2 * acceleration * MIN_BOUNCE_SLOPS * contact->slop) +
+           1e-3 * world->gravity * solver->step + rounding;
 }
 
 static bool has_sphere(const RigidBody *a, const RigidBody *b) {
     return a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE;
 }
 
-// Loads go to the nearest touch, so that their sum survives when touches merge.
-static void hand_on(const Touch *old, Touch *touches, uint32_t count, double furthest) {
-    Touch *heir = NULL;
-    double least = furthest * furthest;
-    for (Touch *touch = touches; touch < touches + count; touch++) {
-        Vec3 between = vec3_sub(touch->anchor, old->anchor);
-        if (vec3_dot(between, between) < least) {
-            least = vec3_dot(between, between);
-            heir = touch;
+// Forces go to the nearest point, so that their sum survives when points merge.
+static void warm_start_transfer(const SimultaneousPoint *old, SimultaneousPoint *points,
+                                uint32_t count, double max_distance) {
+    SimultaneousPoint *nearest = NULL;
+    double min_squared = max_distance * max_distance;
+    for (SimultaneousPoint *point = points; point < points + count; point++) {
+        Vec3 between = vec3_sub(point->anchor, old->anchor);
+        if (vec3_dot(between, between) < min_squared) {
+            min_squared = vec3_dot(between, between);
+            nearest = point;
         }
     }
-    if (!heir)
+    if (!nearest)
         return;
-    heir->lasting |= old->lasting;
+    nearest->persistent |= old->persistent;
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        Load *load = &heir->loads[stage];
-        load->force = vec3_add(load->force, old->loads[stage].force);
-        load->resistance = vec3_add(load->resistance, old->loads[stage].resistance);
+        CachedForce *cached = &nearest->cached[stage];
+        cached->force = vec3_add(cached->force, old->cached[stage].force);
+        cached->resistance = vec3_add(cached->resistance, old->cached[stage].resistance);
     }
 }
 
 // Returns the separation.
-static double find_touches(Simultaneous *solver, Link *link, const Touch *old, uint32_t old_count) {
-    const RigidBody *a = body_of(solver, link->a), *b = body_of(solver, link->b);
+static double generate_points(Simultaneous *solver, SimultaneousContact *contact,
+                              const SimultaneousPoint *old, uint32_t old_count) {
+    const RigidBody *a = body_at(solver, contact->a), *b = body_at(solver, contact->b);
     const RigidBody *smaller = b->size < a->size ? b : a;
     Manifold manifold;
-    collide(&a->collider, &b->collider, link->margin, link->slop, &manifold);
-    link->normal = manifold.normal;
-    link->count = (uint32_t)manifold.count;
-    link->met &= manifold.separation <= PARTED_SLOPS * link->slop;
-    Touch *touches = solver->now.touches.items + link->first;
-    for (uint32_t i = 0; i < link->count; i++) {
-        touches[i] =
-            (Touch){.position = manifold.points[i].position, .gap = manifold.points[i].gap};
+    collide(&a->collider, &b->collider, contact->margin, contact->slop, &manifold);
+    contact->normal = manifold.normal;
+    contact->count = (uint32_t)manifold.count;
+    contact->touching &= manifold.separation <= RELEASE_SLOPS * contact->slop;
+    SimultaneousPoint *points = solver->current.points.items + contact->first;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        points[i] = (SimultaneousPoint){.position = manifold.points[i].position,
+                                        .gap = manifold.points[i].gap};
         if (!has_sphere(a, b))
-            touches[i].anchor = pose_body_from_world(smaller->collider.pose, touches[i].position);
+            points[i].anchor = pose_body_from_world(smaller->collider.pose, points[i].position);
     }
     for (uint32_t i = 0; i < old_count; i++)
-        hand_on(&old[i], touches, link->count, SAME_TOUCH * smaller->size);
+        warm_start_transfer(&old[i], points, contact->count, MATCH_DISTANCE * smaller->size);
     return manifold.separation;
 }
 
-void links_refresh(Simultaneous *solver) {
-    FOR_EACH_LINK(link, solver) {
-        Touch old[MANIFOLD_MAX_POINTS];
-        memcpy(old, solver->now.touches.items + link->first, link->count * sizeof *old);
-        find_touches(solver, link, old, link->count);
+void contacts_update(Simultaneous *solver) {
+    FOR_EACH_CONTACT(contact, solver) {
+        SimultaneousPoint old[MANIFOLD_MAX_POINTS];
+        memcpy(old, solver->current.points.items + contact->first, contact->count * sizeof *old);
+        generate_points(solver, contact, old, contact->count);
     }
 }
 
-static const Link *find_old_link(const LinkSet *before, const Pair *pair) {
-    for (uint32_t i = before->firsts.items[pair->a]; i != NO_LINK; i = before->links.items[i].next)
-        if (before->links.items[i].b == pair->b)
-            return &before->links.items[i];
+static const SimultaneousContact *find_old_contact(const ContactTable *previous, const Pair *pair) {
+    for (uint32_t i = previous->heads.items[pair->a]; i != NO_CONTACT;
+         i = previous->contacts.items[i].next)
+        if (previous->contacts.items[i].b == pair->b)
+            return &previous->contacts.items[i];
     return NULL;
 }
 
-static void add_link(Simultaneous *solver, const Pair *pair, double margin) {
-    const RigidBody *a = body_of(solver, pair->a), *b = body_of(solver, pair->b);
-    LinkSet *now = &solver->now;
-    const Link *old = find_old_link(&solver->before, pair);
-    Link link = {
+static void add_contact(Simultaneous *solver, const Pair *pair, double margin) {
+    const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
+    ContactTable *current = &solver->current;
+    const SimultaneousContact *old = find_old_contact(&solver->previous, pair);
+    SimultaneousContact contact = {
         .a = pair->a,
         .b = pair->b,
-        .next = now->firsts.items[pair->a],
-        .first = (uint32_t)now->touches.count,
+        .next = current->heads.items[pair->a],
+        .first = (uint32_t)current->points.count,
         .slop = pair_slop(a, b),
         .margin = margin,
-        .grip = pair_grip(a, b),
-        .met = old && old->met,
+        .material = pair_material(a, b),
+        .touching = old && old->touching,
     };
-    size_t end = link.first + (has_sphere(a, b) ? 1 : (size_t)MANIFOLD_MAX_POINTS);
-    ARRAY_RESIZE(now->touches, end);
+    size_t end = contact.first + (has_sphere(a, b) ? 1 : (size_t)MANIFOLD_MAX_POINTS);
+    ARRAY_RESIZE(current->points, end);
     double separation =
-        find_touches(solver, &link, old ? solver->before.touches.items + old->first : NULL,
-                     old ? old->count : 0);
-    link.met |= separation < 0 && (a->grew || b->grew);
-    now->firsts.items[pair->a] = (uint32_t)now->links.count;
-    ARRAY_PUSH(now->links, link);
+        generate_points(solver, &contact, old ? solver->previous.points.items + old->first : NULL,
+                        old ? old->count : 0);
+    contact.touching |= separation < 0 && (a->grew || b->grew);
+    current->heads.items[pair->a] = (uint32_t)current->contacts.count;
+    ARRAY_PUSH(current->contacts, contact);
 }
 
-// How near a pair must be to meet in this step. An impact may throw either body at twice the speed
-// of what struck it.
-static double margin_of(const Simultaneous *solver, const Pair *pair, double speed) {
-    const RigidBody *a = body_of(solver, pair->a), *b = body_of(solver, pair->b);
+// How near a pair must be to touch in this step. An impact may throw either body at twice the speed
+// of what hit it.
+static double speculative_margin(const Simultaneous *solver, const Pair *pair, double speed) {
+    const RigidBody *a = body_at(solver, pair->a), *b = body_at(solver, pair->b);
     double thrown =
-        2 * scalar_min(solver->fastest_approach * solver->step, MAX_TRAVEL * moving_size(a, b));
-    return speed * solver->step + thrown + PARTED_SLOPS * pair_slop(a, b);
+        2 * scalar_min(solver->max_approach * solver->step, MAX_TRAVEL * moving_size(a, b));
+    return speed * solver->step + thrown + RELEASE_SLOPS * pair_slop(a, b);
 }
 
-static void join_group(Simultaneous *solver, uint32_t id) {
-    Member *member = &solver->members[id];
-    if (member->grouped || rigid_body_is_fixed(body_of(solver, id)))
+static void add_to_island(Simultaneous *solver, uint32_t id) {
+    SimultaneousBody *sim = &solver->sims[id];
+    if (sim->in_island || rigid_body_is_fixed(body_at(solver, id)))
         return;
-    ARRAY_PUSH(solver->group, id);
-    member->place = (uint32_t)solver->group.count;
-    member->grouped = true;
-    member->asleep = false;
+    ARRAY_PUSH(solver->island, id);
+    sim->slot = (uint32_t)solver->island.count;
+    sim->in_island = true;
+    sim->asleep = false;
 }
 
-void links_gather_group(Simultaneous *solver, uint32_t seed) {
+void contacts_build_island(Simultaneous *solver, uint32_t seed) {
     const World *world = solver->world;
-    solver->group.count = 0;
-    solver->first_link = solver->now.links.count;
-    join_group(solver, seed);
-    for (size_t i = 0; i < solver->group.count; i++) {
-        uint32_t id = solver->group.items[i];
-        FOR_EACH_PAIR_OF(index, &world->broad, id) {
-            const Pair *pair = &world->broad.pairs.items[index];
+    solver->island.count = 0;
+    solver->first_contact = solver->current.contacts.count;
+    add_to_island(solver, seed);
+    for (size_t i = 0; i < solver->island.count; i++) {
+        uint32_t id = solver->island.items[i];
+        FOR_EACH_PAIR_OF(index, &world->broad_phase, id) {
+            const Pair *pair = &world->broad_phase.pairs.items[index];
             uint32_t other = pair_other(pair, id);
-            const Member *member = &solver->members[other];
-            // Those before it in the group, or in an earlier group, have had their turn.
-            bool seen = member->grouped && member->place <= i;
+            const SimultaneousBody *sim = &solver->sims[other];
+            // Those before it in the island, or in an earlier island, have had their turn.
+            bool seen = sim->in_island && sim->slot <= i;
             if (seen || !world_pair_collides(solver->world, pair))
                 continue;
-            Approach approach = solver->approaches.items[index];
-            double margin = margin_of(solver, pair, approach.speed);
-            if (isnan(approach.separation)) // they were both asleep
-                approach.separation = world_separation(world, pair);
-            if (approach.separation > margin)
+            PairBounds bounds = solver->pair_bounds.items[index];
+            double margin = speculative_margin(solver, pair, bounds.speed);
+            if (isnan(bounds.separation)) // they were both asleep
+                bounds.separation = world_separation(world, pair);
+            if (bounds.separation > margin)
                 continue;
-            join_group(solver, other);
-            add_link(solver, pair, margin);
+            add_to_island(solver, other);
+            add_contact(solver, pair, margin);
         }
     }
 }
 
-void links_begin_step(Simultaneous *solver) {
-    LinkSet spare = solver->before;
-    solver->before = solver->now;
-    solver->now = spare;
-    for (size_t i = 0; i < spare.links.count; i++)
-        spare.firsts.items[spare.links.items[i].a] = NO_LINK;
-    solver->now.links.count = solver->now.touches.count = 0;
+void contacts_begin_step(Simultaneous *solver) {
+    ContactTable spare = solver->previous;
+    solver->previous = solver->current;
+    solver->current = spare;
+    for (size_t i = 0; i < spare.contacts.count; i++)
+        spare.heads.items[spare.contacts.items[i].a] = NO_CONTACT;
+    solver->current.contacts.count = solver->current.points.count = 0;
 }

@@ -1,97 +1,101 @@
-// The `simultaneous` solver's state, shared by its files. docs/physics.md describes the method.
+// The `simultaneous` solver's state. It solves all of an island's contacts as one complementarity
+// problem, impacts included.
 //
-// In each step, bodies that could meet form groups, and each group is advanced on its own. A small
-// one stops at the moment of each impact; a large one takes its impacts at the end of the step.
+// In each step, bodies that could touch form islands, and each is advanced on its own. A small one
+// substeps to each time of impact; a large one takes its impacts at the end of the step.
 #pragma once
 
 #include "physics/constraint/islands.h"
 #include "physics/world.h"
 
-#define NO_LINK UINT32_MAX
+#define NO_CONTACT UINT32_MAX
 
-// The most that bodies which could meet move toward each other in a step, in their sizes.
+// The furthest that bodies which could touch move toward each other in a step, in their sizes.
 #define MAX_TRAVEL 0.15
 
-// A span of time has two problems: for the mean velocity that moves the bodies, and for the
-// velocity that they end with.
-typedef enum { STAGE_MOVE, STAGE_END, STAGE_COUNT } Stage;
+// A substep has two problems: for the mean velocity that moves the bodies, and for the velocity
+// that they end with.
+typedef enum { STAGE_MEAN, STAGE_END, STAGE_COUNT } SolveStage;
 
 typedef struct {
-    Vec3 force, resistance; // of the point's row, and of the one that turns; N
-} Load;
+    Vec3 force, resistance; // of the point's row, and of its angular row; N
+} CachedForce;
 
 typedef struct {
     Vec3 position;
-    Vec3 anchor; // the position in the smaller body's axes, by which it is known again
+    Vec3 anchor; // in the smaller body's frame, to match it in the next step
     double gap;
-    Load loads[STAGE_COUNT]; // the last found, from which the next solves start
-    bool lasting;            // it rests or slides, so it does not rebound
-} Touch;
+    CachedForce cached[STAGE_COUNT]; // the last found, which warm start the next solves
+    bool persistent;                 // it rests or slides, so it has no restitution
+} SimultaneousPoint;
 
-// Two bodies that could meet in this step.
+// Two bodies that could touch in this step.
 typedef struct {
     uint32_t a, b;
-    uint32_t next;         // the next link with the same a
-    uint32_t first, count; // its touches
+    uint32_t next;         // the next contact with the same a
+    uint32_t first, count; // its points
     Vec3 normal;
     double slop, margin; // m; points with wider gaps than the margin are left out
-    Grip grip;
-    bool met; // they have not parted since they last touched, so a blow is not a new hit
-} Link;
+    ContactMaterial material;
+    bool touching; // they have not separated since they last touched, so an impact is no new hit
+} SimultaneousContact;
 
 typedef struct {
-    ARRAY(Link) links;
-    ARRAY(Touch) touches;
-    Indices firsts; // by body: its first link as a
-} LinkSet;
+    ARRAY(SimultaneousContact) contacts;
+    ARRAY(SimultaneousPoint) points;
+    Indices heads; // by body: its first contact as a
+} ContactTable;
 
 typedef struct {
-    Vec3 acceleration; // as last seen, for foreseeing impacts
-    double still_time; // s
-    uint32_t place;    // its number in the problem; 0 outside the group in hand
+    Vec3 acceleration; // as last seen, for predicting impacts
+    double sleep_time; // s
+    uint32_t slot;     // its index in the problem; 0 outside the current island
     bool asleep;       // always, if it is fixed
-    bool held;         // a lasting contact bears on it
-    bool grouped;      // in this step
-} Member;
+    bool supported;    // a persistent contact bears on it
+    bool in_island;    // in this step
+} SimultaneousBody;
 
 typedef struct {
-    double separation, speed; // bounds: the least distance, and the fastest approach
-} Approach;
+    double separation, speed; // a lower bound on the distance, and an upper one on the approach
+} PairBounds;
 
 // What a point's row of the problem stands for.
 typedef struct {
-    Link *link;
-    Touch *touch;
+    SimultaneousContact *contact;
+    SimultaneousPoint *point;
     uint32_t row;
-    double speed;   // of parting before the solve; negative if they approach
-    double rebound; // the least speed of parting that restitution asks for
-} Source;
+    double speed;             // of separation before the solve; negative if they approach
+    double restitution_speed; // the minimum separation speed that restitution asks for
+} RowSource;
 
 typedef struct {
     World *world;
-    Member *members;            // by id
-    ARRAY(Approach) approaches; // by pair
-    LinkSet now, before;
+    SimultaneousBody *sims;        // by id
+    ARRAY(PairBounds) pair_bounds; // by pair
+    ContactTable current, previous;
     double step, step_limit; // s; the limit is before the tick is divided evenly
-    double fastest_approach; // of the pairs that could meet in this step, m/s
-    // The group in hand. Its links are the last of `now`.
-    Indices group;
-    size_t first_link;
+    double max_approach;     // of the pairs that could touch in this step, m/s
+    // The current island. Its contacts are the last of `current`.
+    Indices island;
+    size_t first_contact;
     double time;
-    Problem problem;
-    ARRAY(Source) sources;
-    Islands islands;
+    ConstraintProblem problem;
+    ARRAY(RowSource) sources;
+    IslandSolver island_solver;
 } Simultaneous;
 
-#define FOR_EACH_LINK(link, solver)                                                                \
-    for (Link * (link) = (solver)->now.links.items + (solver)->first_link;                         \
-         (link) < (solver)->now.links.items + (solver)->now.links.count; (link)++)
+#define FOR_EACH_CONTACT(contact, solver)                                                          \
+    for (SimultaneousContact * (contact) =                                                         \
+             (solver)->current.contacts.items + (solver)->first_contact;                           \
+         (contact) < (solver)->current.contacts.items + (solver)->current.contacts.count;          \
+         (contact)++)
 
-#define FOR_EACH_TOUCH(touch, solver, link)                                                        \
-    for (Touch * (touch) = (solver)->now.touches.items + (link)->first;                            \
-         (touch) < (solver)->now.touches.items + (link)->first + (link)->count; (touch)++)
+#define FOR_EACH_POINT(point, solver, contact)                                                     \
+    for (SimultaneousPoint * (point) = (solver)->current.points.items + (contact)->first;          \
+         (point) < (solver)->current.points.items + (contact)->first + (contact)->count;           \
+         (point)++)
 
-static inline RigidBody *body_of(const Simultaneous *solver, uint32_t id) {
+static inline RigidBody *body_at(const Simultaneous *solver, uint32_t id) {
     return &solver->world->bodies.items[id];
 }
 
@@ -101,58 +105,60 @@ static inline double moving_size(const RigidBody *a, const RigidBody *b) {
                       rigid_body_is_fixed(b) ? INFINITY : b->size);
 }
 
-// steps.c
+// timestep.c
 
-// Chooses the next step, and finds its pairs. Returns whether it uses all the time that is left.
-bool steps_plan(Simultaneous *solver, double left);
+// Chooses the next step, and finds its pairs. Returns whether it uses all the remaining time.
+bool simultaneous_choose_step(Simultaneous *solver, double remaining);
 
-// links.c
+// contacts.c
 
-// Starts a step with no links, keeping the last step's to inherit from.
-void links_begin_step(Simultaneous *solver);
+// Starts a step with no contacts, keeping the last step's for warm starting.
+void contacts_begin_step(Simultaneous *solver);
 
-// Makes the group of an awake body, and its links. Sleeping bodies in it are woken.
-void links_gather_group(Simultaneous *solver, uint32_t seed);
+// Builds the island of an awake body, and its contacts. Sleeping bodies in it are woken.
+void contacts_build_island(Simultaneous *solver, uint32_t seed);
 
-// Finds the group's touches again, after it has moved.
-void links_refresh(Simultaneous *solver);
+// Regenerates the island's points, after it has moved.
+void contacts_update(Simultaneous *solver);
 
-// How fast a touch opens, m/s.
-double link_parting_speed(const Simultaneous *solver, const Link *link, const Touch *touch);
+// How fast a point separates, m/s.
+double contact_normal_speed(const Simultaneous *solver, const SimultaneousContact *contact,
+                            const SimultaneousPoint *point);
 
-// The speed below which a touch is at rest, m/s.
-double link_resting_speed(const Simultaneous *solver, const Link *link);
+// The speed below which a point is at rest, m/s.
+double contact_resting_speed(const Simultaneous *solver, const SimultaneousContact *contact);
 
 // assembly.c
 
-// Starts the group's problem, with no rows. Left alone, its bodies would fall for `fall_time`.
+// Starts the island's problem, with no rows. Left alone, its bodies would fall for `fall_time`.
 void assembly_begin(Simultaneous *solver, double fall_time);
 
-// Adds a touch's rows, with `guess` acting for `duration` as their first impulses.
-Source *assembly_add(Simultaneous *solver, Link *link, Touch *touch, Load guess, double duration);
+// Adds a point's rows, with `warm_start` acting for `duration` as their first impulses.
+RowSource *assembly_add(Simultaneous *solver, SimultaneousContact *contact,
+                        SimultaneousPoint *point, CachedForce warm_start, double duration);
 
 // Returns 0, or the residual if it is beyond the tolerance.
 double assembly_solve(Simultaneous *solver, bool fine);
 
-// Counts a solve that fell short, if it did.
-void assembly_report(Simultaneous *solver, double shortfall);
+// Records a solve that did not converge.
+void assembly_report(Simultaneous *solver, double residual);
 
-// What a touch bore in the solution, if that acted for `duration`.
-Load assembly_load(const Simultaneous *solver, const Source *source, double duration);
+// A point's force in the solution, if that acted for `duration`.
+CachedForce assembly_force(const Simultaneous *solver, const RowSource *source, double duration);
 
-// blows.c
+// impacts.c
 
-// The time until the group's next impact, which may be infinite.
-double blows_next_time(const Simultaneous *solver);
+// The island's next time of impact, from now, which may be infinite.
+double impacts_next_time(const Simultaneous *solver);
 
 // Resolves the impacts that are due now, if there are any, and returns whether there were.
-bool blows_strike(Simultaneous *solver);
+bool impacts_resolve_due(Simultaneous *solver);
 
 // Solves the assembled problem with restitution, and records its impacts. Returns whether it had
 // any.
-bool blows_solve(Simultaneous *solver);
+bool impacts_solve(Simultaneous *solver);
 
-// spans.c
+// substeps.c
 
-// Takes the group in hand through the step.
-void spans_advance_group(Simultaneous *solver);
+// Takes the current island through the step.
+void substeps_advance_island(Simultaneous *solver);

@@ -1,197 +1,201 @@
-// Takes a group through a step, in spans that end at its impacts.
+// Takes an island through a step, in substeps that end at its times of impact.
 #include "physics/solvers/simultaneous/simultaneous.h"
 
-// A group of up to this many bodies stops at each impact, up to so many times in a step.
-enum { SMALL_GROUP = 32, MAX_STOPS = 64 };
+// An island of up to this many bodies stops at each impact, up to so many times in a step.
+enum { SMALL_ISLAND = 32, MAX_SUBSTEPS = 64 };
 
-// Overlaps shrink by this share in a step, and by no more than this many sizes.
-#define EASING_SHARE 0.5
-#define MAX_EASING 0.02
-enum { EASING_SWEEPS = 16 };
+// Penetration shrinks by this fraction in a step, and by no more than this many sizes.
+#define BAUMGARTE 0.5
+#define MAX_CORRECTION 0.02
+enum { POSITION_ITERATIONS = 16 };
 
-static bool bears(const Touch *touch, Stage stage) {
-    return !vec3_is_zero(touch->loads[stage].force);
+static bool is_loaded(const SimultaneousPoint *point, SolveStage stage) {
+    return !vec3_is_zero(point->cached[stage].force);
 }
 
-static void mark_lasting_touches(Simultaneous *solver) {
-    FOR_EACH_LINK(link, solver) {
-        double resting_speed = link_resting_speed(solver, link);
-        FOR_EACH_TOUCH(touch, solver, link) {
-            if (!touch->lasting && touch->gap > link->slop)
+static void mark_persistent_points(Simultaneous *solver) {
+    FOR_EACH_CONTACT(contact, solver) {
+        double resting_speed = contact_resting_speed(solver, contact);
+        FOR_EACH_POINT(point, solver, contact) {
+            if (!point->persistent && point->gap > contact->slop)
                 continue;
-            double speed = link_parting_speed(solver, link, touch);
-            touch->lasting = (touch->lasting ? speed : fabs(speed)) <= resting_speed;
-            link->met |= touch->lasting;
+            double speed = contact_normal_speed(solver, contact, point);
+            point->persistent = (point->persistent ? speed : fabs(speed)) <= resting_speed;
+            contact->touching |= point->persistent;
         }
     }
 }
 
-static void move_body(Simultaneous *solver, RigidBody *body, Twist mean, double span) {
+static void integrate_body(Simultaneous *solver, RigidBody *body, Twist mean, double substep) {
     Pose *pose = &body->collider.pose;
     Quat old = pose->orientation;
-    pose->position = vec3_add_scaled(pose->position, mean.velocity, span);
-    rigid_body_tumble(body, span, &pose->orientation, &mean.spin);
-    body->motion.spin = rigid_body_carry_spin(body, body->motion.spin, old, pose->orientation);
-    world_confine(solver->world, body);
+    pose->position = vec3_add_scaled(pose->position, mean.velocity, substep);
+    rigid_body_integrate_rotation(body, substep, &pose->orientation, &mean.spin);
+    body->motion.spin = rigid_body_transport_spin(body, body->motion.spin, old, pose->orientation);
+    world_clamp_to_bounds(solver->world, body);
 }
 
-static void move_as_solved(Simultaneous *solver, double span) {
-    for (size_t i = 0; i < solver->group.count; i++)
-        move_body(solver, body_of(solver, solver->group.items[i]),
-                  solver->problem.bodies.items[i + 1].motion, span);
-    links_refresh(solver);
+static void integrate_island(Simultaneous *solver, double substep) {
+    for (size_t i = 0; i < solver->island.count; i++)
+        integrate_body(solver, body_at(solver, solver->island.items[i]),
+                       solver->problem.bodies.items[i + 1].motion, substep);
+    contacts_update(solver);
 }
 
-// Finds the mean velocities over the span, with which a gap may close but no more, and moves the
+// Finds the mean velocities over the substep, with which a gap may close but no more, and moves the
 // bodies by them. Under steady forces, these are the velocities half way through.
-static void move(Simultaneous *solver, double span) {
-    assembly_begin(solver, span / 2);
-    FOR_EACH_LINK(link, solver) {
-        FOR_EACH_TOUCH(touch, solver, link) {
+static void solve_mean(Simultaneous *solver, double substep) {
+    assembly_begin(solver, substep / 2);
+    FOR_EACH_CONTACT(contact, solver) {
+        FOR_EACH_POINT(point, solver, contact) {
             uint32_t row =
-                assembly_add(solver, link, touch, touch->loads[STAGE_MOVE], span / 2)->row;
+                assembly_add(solver, contact, point, point->cached[STAGE_MEAN], substep / 2)->row;
             // Gaps that are only rounding would make a flat face stand on three corners.
-            double gap = touch->gap > 1e-4 * link->slop ? touch->gap : 0;
-            solver->problem.rows.items[row].least_speed = -gap / span;
+            double gap = point->gap > 1e-4 * contact->slop ? point->gap : 0;
+            solver->problem.rows.items[row].target_speed = -gap / substep;
         }
     }
     assembly_report(solver, assembly_solve(solver, false));
     for (size_t i = 0; i < solver->sources.count; i++) {
-        const Source *source = &solver->sources.items[i];
-        source->touch->loads[STAGE_MOVE] = assembly_load(solver, source, span / 2);
+        const RowSource *source = &solver->sources.items[i];
+        source->point->cached[STAGE_MEAN] = assembly_force(solver, source, substep / 2);
     }
-    solver->time += span;
-    move_as_solved(solver, span);
+    solver->time += substep;
+    integrate_island(solver, substep);
 }
 
-// Whether a touch that was not lasting has closed too gently to be an impact.
-static bool has_settled(const Simultaneous *solver, const Link *link, const Touch *touch,
-                        double span) {
+// Whether a point that was not persistent has closed too gently to be an impact.
+static bool has_settled(const Simultaneous *solver, const SimultaneousContact *contact,
+                        const SimultaneousPoint *point, double substep) {
     Vec3 acceleration =
-        vec3_sub(solver->members[link->b].acceleration, solver->members[link->a].acceleration);
-    double speed =
-        link_parting_speed(solver, link, touch) + span * vec3_dot(acceleration, link->normal);
-    return fabs(speed) <= link_resting_speed(solver, link);
+        vec3_sub(solver->sims[contact->b].acceleration, solver->sims[contact->a].acceleration);
+    double speed = contact_normal_speed(solver, contact, point) +
+                   substep * vec3_dot(acceleration, contact->normal);
+    return fabs(speed) <= contact_resting_speed(solver, contact);
 }
 
-static void keep_solution(Simultaneous *solver, double span, bool struck) {
-    for (size_t i = 0; i < solver->group.count; i++)
-        solver->members[solver->group.items[i]].held = false;
+static void store_solution(Simultaneous *solver, double substep, bool had_impact) {
+    for (size_t i = 0; i < solver->island.count; i++)
+        solver->sims[solver->island.items[i]].supported = false;
     for (size_t i = 0; i < solver->sources.count; i++) {
-        const Source *source = &solver->sources.items[i];
-        Touch *touch = source->touch;
-        touch->loads[STAGE_END] = assembly_load(solver, source, span);
-        touch->lasting = bears(touch, STAGE_END) && source->rebound == 0;
-        if (source->rebound != 0)
-            touch->loads[STAGE_MOVE] = touch->loads[STAGE_END] = (Load){0};
-        solver->members[source->link->a].held |=
-            touch->lasting && solver->members[source->link->a].place;
-        solver->members[source->link->b].held |=
-            touch->lasting && solver->members[source->link->b].place;
+        const RowSource *source = &solver->sources.items[i];
+        SimultaneousPoint *point = source->point;
+        point->cached[STAGE_END] = assembly_force(solver, source, substep);
+        point->persistent = is_loaded(point, STAGE_END) && source->restitution_speed == 0;
+        if (source->restitution_speed != 0)
+            point->cached[STAGE_MEAN] = point->cached[STAGE_END] = (CachedForce){0};
+        solver->sims[source->contact->a].supported |=
+            point->persistent && solver->sims[source->contact->a].slot;
+        solver->sims[source->contact->b].supported |=
+            point->persistent && solver->sims[source->contact->b].slot;
     }
-    for (size_t i = 0; i < solver->group.count; i++) {
-        RigidBody *body = body_of(solver, solver->group.items[i]);
-        Member *member = &solver->members[solver->group.items[i]];
+    for (size_t i = 0; i < solver->island.count; i++) {
+        RigidBody *body = body_at(solver, solver->island.items[i]);
+        SimultaneousBody *sim = &solver->sims[solver->island.items[i]];
         Twist end = solver->problem.bodies.items[i + 1].motion;
-        Vec3 change = struck ? vec3_all(0) : vec3_sub(end.velocity, body->motion.velocity);
-        member->acceleration =
-            member->held ? vec3_scale(change, 1 / span) : solver->world->physics->gravity;
+        Vec3 change = had_impact ? vec3_all(0) : vec3_sub(end.velocity, body->motion.velocity);
+        sim->acceleration =
+            sim->supported ? vec3_scale(change, 1 / substep) : solver->world->physics->gravity;
         body->motion = end;
     }
 }
 
-// Finds the velocities at the end of the span, from the touches that are closed by then.
-static void finish(Simultaneous *solver, double span, bool takes_impacts) {
-    assembly_begin(solver, span);
-    FOR_EACH_LINK(link, solver) {
-        FOR_EACH_TOUCH(touch, solver, link) {
-            bool closed = touch->gap <= link->slop || bears(touch, STAGE_MOVE);
-            if (closed &&
-                (touch->lasting || takes_impacts || has_settled(solver, link, touch, span))) {
-                touch->lasting |= !takes_impacts;
-                assembly_add(solver, link, touch, touch->loads[STAGE_END], span);
+// Finds the velocities at the end of the substep, from the points that are closed by then.
+static void solve_end(Simultaneous *solver, double substep, bool takes_impacts) {
+    assembly_begin(solver, substep);
+    FOR_EACH_CONTACT(contact, solver) {
+        FOR_EACH_POINT(point, solver, contact) {
+            bool closed = point->gap <= contact->slop || is_loaded(point, STAGE_MEAN);
+            if (closed && (point->persistent || takes_impacts ||
+                           has_settled(solver, contact, point, substep))) {
+                point->persistent |= !takes_impacts;
+                assembly_add(solver, contact, point, point->cached[STAGE_END], substep);
             } else {
-                touch->lasting = false;
-                touch->loads[STAGE_MOVE] = touch->loads[STAGE_END] = (Load){0};
+                point->persistent = false;
+                point->cached[STAGE_MEAN] = point->cached[STAGE_END] = (CachedForce){0};
             }
         }
     }
-    keep_solution(solver, span, blows_solve(solver));
+    store_solution(solver, substep, impacts_solve(solver));
 }
 
 static bool has_overlap(const Simultaneous *solver) {
-    FOR_EACH_LINK(link, solver) {
-        FOR_EACH_TOUCH(touch, solver, link) {
-            if (touch->gap < -link->slop)
+    FOR_EACH_CONTACT(contact, solver) {
+        FOR_EACH_POINT(point, solver, contact) {
+            if (point->gap < -contact->slop)
                 return true;
         }
     }
     return false;
 }
 
-// A few sweeps would leave a light body squeezed into whatever lies behind it. So easing takes the
-// fourth root of each mass, which still moves the lighter body further.
-static void ready_for_easing(ProblemBody *body) {
+// A few iterations would leave a light body squeezed into whatever lies behind it. So position
+// correction takes the fourth root of each mass, which still moves the lighter body further.
+static void prepare_position_body(ProblemBody *body) {
     double factor = sqrt(sqrt(body->inverse_mass)) / body->inverse_mass;
-    body->free = (Twist){0};
+    body->unconstrained = (Twist){0};
     body->inverse_mass *= factor;
     for (int k = 0; k < 3; k++)
         body->inverse_inertia.column[k] = vec3_scale(body->inverse_inertia.column[k], factor);
 }
 
-// Shifts overlapping bodies apart, and leaves their velocities alone. There may be no room to part
-// them, so this is not solved to any tolerance.
-static void ease_overlaps(Simultaneous *solver) {
-    Problem *problem = &solver->problem;
+// Position correction: shifts overlapping bodies apart, and leaves their velocities alone. There
+// may be no space to separate them, so this is not solved to any tolerance.
+static void solve_positions(Simultaneous *solver) {
+    ConstraintProblem *problem = &solver->problem;
     assembly_begin(solver, 0);
     for (size_t i = 1; i < problem->bodies.count; i++)
-        ready_for_easing(&problem->bodies.items[i]);
-    FOR_EACH_LINK(link, solver) {
-        double most = MAX_EASING * moving_size(body_of(solver, link->a), body_of(solver, link->b));
-        FOR_EACH_TOUCH(touch, solver, link) {
-            uint32_t row = assembly_add(solver, link, touch, (Load){0}, 0)->row;
+        prepare_position_body(&problem->bodies.items[i]);
+    FOR_EACH_CONTACT(contact, solver) {
+        double max_correction =
+            MAX_CORRECTION * moving_size(body_at(solver, contact->a), body_at(solver, contact->b));
+        FOR_EACH_POINT(point, solver, contact) {
+            uint32_t row = assembly_add(solver, contact, point, (CachedForce){0}, 0)->row;
             double shift =
-                touch->gap > 0 ? -touch->gap : scalar_min(-EASING_SHARE * touch->gap, most);
-            problem->rows.items[row].least_speed = shift / solver->step;
+                point->gap > 0 ? -point->gap : scalar_min(-BAUMGARTE * point->gap, max_correction);
+            problem->rows.items[row].target_speed = shift / solver->step;
         }
     }
     for (size_t i = 0; i < problem->rows.count; i++)
-        problem->rows.items[i].friction = problem->rows.items[i].twist = 0;
+        problem->rows.items[i].friction = problem->rows.items[i].spin_friction = 0;
     problem_prepare(problem);
-    sweeps_relax(&solver->islands.convergence.sweeps, problem, EASING_SWEEPS);
-    move_as_solved(solver, solver->step);
+    pgs_relax(&solver->island_solver.workspace.pgs, problem, POSITION_ITERATIONS);
+    integrate_island(solver, solver->step);
 }
 
-static void fly(Simultaneous *solver, uint32_t id) {
-    RigidBody *body = body_of(solver, id);
+static void integrate_free_body(Simultaneous *solver, uint32_t id) {
+    RigidBody *body = body_at(solver, id);
     Vec3 gravity = solver->world->physics->gravity;
     Twist mean = body->motion;
     mean.velocity = vec3_add_scaled(mean.velocity, gravity, solver->step / 2);
-    move_body(solver, body, mean, solver->step);
+    integrate_body(solver, body, mean, solver->step);
     body->motion.velocity = vec3_add_scaled(body->motion.velocity, gravity, solver->step);
-    solver->members[id].acceleration = gravity;
-    solver->members[id].held = false;
+    solver->sims[id].acceleration = gravity;
+    solver->sims[id].supported = false;
 }
 
-void spans_advance_group(Simultaneous *solver) {
-    if (solver->first_link == solver->now.links.count) {
-        fly(solver, solver->group.items[0]);
+void substeps_advance_island(Simultaneous *solver) {
+    if (solver->first_contact == solver->current.contacts.count) {
+        integrate_free_body(solver, solver->island.items[0]);
         return;
     }
-    int stops = solver->group.count <= SMALL_GROUP ? MAX_STOPS : 0;
-    for (double left = solver->step;; stops--) {
-        mark_lasting_touches(solver);
-        if (stops > 0 && blows_strike(solver))
+    int substeps_left = solver->island.count <= SMALL_ISLAND ? MAX_SUBSTEPS : 0;
+    for (double remaining = solver->step;; substeps_left--) {
+        mark_persistent_points(solver);
+        if (substeps_left > 0 && impacts_resolve_due(solver))
             continue;
-        if (left == 0)
+        if (remaining == 0)
             break;
-        double span = stops > 0 ? scalar_min(blows_next_time(solver), left) : left;
+        double substep =
+            substeps_left > 0 ? scalar_min(impacts_next_time(solver), remaining) : remaining;
         // A sliver of time would magnify rounding in the gaps.
-        span = span > left - 1e-9 * solver->step ? left : scalar_max(span, 1e-9 * solver->step);
-        move(solver, span);
-        finish(solver, span, stops <= 0);
-        left -= span;
+        substep = substep > remaining - 1e-9 * solver->step
+                      ? remaining
+                      : scalar_max(substep, 1e-9 * solver->step);
+        solve_mean(solver, substep);
+        solve_end(solver, substep, substeps_left <= 0);
+        remaining -= substep;
     }
     if (has_overlap(solver))
-        ease_overlaps(solver);
+        solve_positions(solver);
 }

@@ -1,6 +1,6 @@
-// Projected Gauss-Seidel: each point in turn gets the push that satisfies it alone. On stacks and
-// unequal masses that converges slowly, so each sweep starts further along the way that the last
-// one went, by Nesterov's schedule, which starts again if the sweeps stop settling.
+// Projected Gauss-Seidel (PGS, sequential impulses): each point in turn gets the impulse that
+// satisfies it alone. On stacks and high mass ratios that converges slowly, so it has Nesterov
+// acceleration, with a restart whenever the iterations stop converging.
 //
 // This file is compiled once in doubles, and once in floats for each instruction set.
 #include "physics/solvers/sequential/kernels/body_state.h"
@@ -13,277 +13,290 @@
 SolveKernel THIS_BUILD(solve);
 
 // Lanes are added up as a whole group's would be, however many the processor has.
-enum { SLICES = LANES == 1 ? 1 : GROUP_LINKS / LANES };
+enum { SLICES = LANES == 1 ? 1 : GROUP_SIZE / LANES };
 
-// A heading fades by at least e to this power over a solve's sweeps. Otherwise a large pile, which
-// gets few of them, overshoots and never comes to rest.
-#define MIN_FADING 5.0
+// The search direction decays by at least e to this power over a solve's iterations. Otherwise a
+// large pile, which gets few of them, overshoots and never comes to rest.
+#define MIN_MOMENTUM_DECAY 5.0
 
-// Much of what an unfinished solve changes is a blow that will not come again. A pile that kept it
-// all as force would bounce.
-#define UNFINISHED_TRUST 0.4
+// Much of what an unconverged solve changes is an impact that will not come again. A pile that warm
+// started from all of it would bounce.
+#define UNCONVERGED_WARM_START 0.4
 
-// Of a rebound's energy: floats keep so much in hand for rounding, and doubles overlook so much.
-#define ENERGY_DOUBT (LANES == 1 ? -1e-12 : 2e-6)
+// As a fraction of restitution's energy: floats keep this margin for rounding, and doubles overlook
+// so much.
+#define ENERGY_MARGIN (LANES == 1 ? -1e-12 : 2e-6)
 
-typedef struct Solve Solve;
-typedef void Stage(const Solve *solve, Task *task, Tally *tallies);
+typedef struct PgsSolve PgsSolve;
+typedef void StageFunction(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums);
 
-struct Solve {
-    Packing packing;
-    Workshop *workshop;
+struct PgsSolve {
+    PackContext context;
+    ContactWorkspace *workspace;
     Pool *pool;
-    // By body. `now` and `kept` then have a fixed body for each task, a cache line apart.
-    Mobile *now, *kept, *unpushed, *before_sweep, *heading;
+    // By body. `now` and `saved` then have a fixed body for each task, a cache line apart.
+    PackedBody *now, *saved, *unconstrained, *previous, *direction;
     // For the stage that is running.
-    Stage *stage;
-    Task *round;
-    double share;
-    bool first_sweep;
-    bool fell_short;
+    StageFunction *stage;
+    SolverTask *round;
+    double fraction;
+    bool first_iteration;
+    bool unconverged;
 };
 
-#define FOR_EACH_BLOCK(task) for (Block *block = (task)->blocks; block; block = block->next)
+#define FOR_EACH_BATCH(task) for (ContactBatch *batch = (task)->batches; batch; batch = batch->next)
 #define FOR_EACH_BODY(task) for (size_t i = (task)->first_body; i < (task)->end_body; i++)
 
 static void run_task(void *context, size_t index) {
-    const Solve *solve = context;
-    Task *task = &solve->round[index];
-    Tally tallies[SLICES];
-    memset(tallies, 0, sizeof tallies);
-    task->sums = (Sums){0};
-    solve->stage(solve, task, tallies);
-    for (const Tally *tally = tallies; tally < tallies + SLICES; tally++) {
+    const PgsSolve *solve = context;
+    SolverTask *task = &solve->round[index];
+    LaneSums lane_sums[SLICES];
+    memset(lane_sums, 0, sizeof lane_sums);
+    task->sums = (TaskSums){0};
+    solve->stage(solve, task, lane_sums);
+    for (const LaneSums *sums = lane_sums; sums < lane_sums + SLICES; sums++) {
         for (int lane = 0; lane < LANES; lane++) {
-            task->sums.worst = scalar_max(task->sums.worst, real_lane(&tally->worst, lane));
-            task->sums.work += real_lane(&tally->work, lane);
-            task->sums.promised += real_lane(&tally->promised, lane);
+            task->sums.max_change_squared = scalar_max(task->sums.max_change_squared,
+                                                       real_lane(&sums->max_change_squared, lane));
+            task->sums.change_energy += real_lane(&sums->change_energy, lane);
+            task->sums.target_work += real_lane(&sums->target_work, lane);
         }
     }
 }
 
-static Sums run_stage(Solve *solve, Stage *stage) {
-    const Workshop *workshop = solve->workshop;
+static TaskSums run_stage(PgsSolve *solve, StageFunction *stage) {
+    const ContactWorkspace *workspace = solve->workspace;
     solve->stage = stage;
-    for (int round = 0; round < workshop->rounds; round++) {
-        const size_t *starts = &workshop->round_starts[round];
-        solve->round = workshop->tasks.items + starts[0];
+    for (int round = 0; round < workspace->rounds; round++) {
+        const size_t *starts = &workspace->round_starts[round];
+        solve->round = workspace->tasks.items + starts[0];
         pool_run(solve->pool, starts[1] - starts[0], run_task, solve);
     }
-    Sums total = workshop->tasks.items[0].sums;
-    for (size_t i = 1; i < workshop_task_count(workshop); i++) {
-        const Sums *sums = &workshop->tasks.items[i].sums;
-        total.worst = scalar_max(total.worst, sums->worst);
-        total.work += sums->work;
-        total.promised += sums->promised;
-        total.rebounds |= sums->rebounds;
+    TaskSums total = workspace->tasks.items[0].sums;
+    for (size_t i = 1; i < workspace_task_count(workspace); i++) {
+        const TaskSums *sums = &workspace->tasks.items[i].sums;
+        total.max_change_squared = scalar_max(total.max_change_squared, sums->max_change_squared);
+        total.change_energy += sums->change_energy;
+        total.target_work += sums->target_work;
+        total.has_restitution |= sums->has_restitution;
         for (size_t k = 0; k < COUNT_OF(total.energy); k++)
             total.energy[k] += sums->energy[k];
     }
     return total;
 }
 
-static void let_fall(const Solve *solve, const Task *task, double share) {
-    const ImpulseProblem *problem = solve->packing.problem;
+static void apply_gravity(const PgsSolve *solve, const SolverTask *task, double fraction) {
+    const ContactProblem *problem = solve->context.problem;
     FOR_EACH_BODY(task) {
-        solve->now[i] = solve->unpushed[i] =
-            mobile_of(&problem->bodies[i], vec3_scale(problem->fall, share), solve->packing.units);
+        solve->now[i] = solve->unconstrained[i] = pack_body(
+            &problem->bodies[i], vec3_scale(problem->gravity_kick, fraction), solve->context.units);
     }
 }
 
 // Only the change goes through floats, so that what contacts leave alone stays exact.
-static Twist solved_motion(const Solve *solve, const Mobile *solved, size_t i, double share) {
-    const ImpulseProblem *problem = solve->packing.problem;
-    return motion_add_scaled(fallen(problem->bodies[i].start, vec3_scale(problem->fall, share)),
-                             mobile_change(&solve->unpushed[i], &solved[i]),
-                             solve->packing.units.speed);
+static Twist solved_motion(const PgsSolve *solve, const PackedBody *solved, size_t i,
+                           double fraction) {
+    const ContactProblem *problem = solve->context.problem;
+    return twist_add_scaled(
+        add_gravity(problem->bodies[i].start, vec3_scale(problem->gravity_kick, fraction)),
+        packed_body_delta(&solve->unconstrained[i], &solved[i]), solve->context.units.speed);
 }
 
-__attribute__((flatten)) static void begin_moving(const Solve *solve, Task *task, Tally *tallies) {
+__attribute__((flatten)) static void begin_mean_solve(const PgsSolve *solve, SolverTask *task,
+                                                      LaneSums *lane_sums) {
     size_t fixed =
-        solve->packing.problem->body_count + 2 * (size_t)(task - solve->workshop->tasks.items) + 1;
-    solve->now[fixed] = solve->kept[fixed] = (Mobile){.inverse_mass = 0};
-    let_fall(solve, task, 0.5);
-    lay_out_blocks(task);
-    FOR_EACH_BLOCK(task) {
-        block_pack(&solve->packing, block, solve->now, (uint32_t)fixed);
-        block_apply(block, solve->now, &tallies[block->slice]);
+        solve->context.problem->body_count + 2 * (size_t)(task - solve->workspace->tasks.items) + 1;
+    solve->now[fixed] = solve->saved[fixed] = (PackedBody){.inverse_mass = 0};
+    apply_gravity(solve, task, 0.5);
+    lay_out_batches(task);
+    FOR_EACH_BATCH(task) {
+        batch_pack(&solve->context, batch, solve->now, (uint32_t)fixed);
+        batch_warm_start(batch, solve->now, &lane_sums[batch->slice]);
     }
 }
 
-__attribute__((flatten)) static void begin_ending(const Solve *solve, Task *task, Tally *tallies) {
+__attribute__((flatten)) static void begin_end_solve(const PgsSolve *solve, SolverTask *task,
+                                                     LaneSums *lane_sums) {
     FOR_EACH_BODY(task) {
-        solve->packing.problem->bodies[i].mean = solved_motion(solve, solve->kept, i, 0.5);
+        solve->context.problem->bodies[i].mean = solved_motion(solve, solve->saved, i, 0.5);
     }
-    let_fall(solve, task, 1);
-    FOR_EACH_BLOCK(task) {
-        task->sums.rebounds |= block_close(block, solve->kept);
-        block_apply(block, solve->now, &tallies[block->slice]);
+    apply_gravity(solve, task, 1);
+    FOR_EACH_BATCH(task) {
+        task->sums.has_restitution |= batch_begin_end_solve(batch, solve->saved);
+        batch_warm_start(batch, solve->now, &lane_sums[batch->slice]);
     }
 }
 
-__attribute__((flatten)) static void sweep(const Solve *solve, Task *task, Tally *tallies) {
+__attribute__((flatten)) static void pgs_iteration(const PgsSolve *solve, SolverTask *task,
+                                                   LaneSums *lane_sums) {
     size_t first = task->first_body, count = task->end_body - first;
-    if (solve->first_sweep) {
-        memcpy(solve->before_sweep + first, solve->now + first, count * sizeof(Mobile));
-        memset(solve->heading + first, 0, count * sizeof(Mobile));
+    if (solve->first_iteration) {
+        memcpy(solve->previous + first, solve->now + first, count * sizeof(PackedBody));
+        memset(solve->direction + first, 0, count * sizeof(PackedBody));
     } else {
-        mobiles_follow_heading(solve->now + first, solve->before_sweep + first,
-                               solve->heading + first, count, (Scalar)solve->share);
+        packed_bodies_extrapolate(solve->now + first, solve->previous + first,
+                                  solve->direction + first, count, (Scalar)solve->fraction);
     }
-    Real share = real_all((Scalar)solve->share);
-    Mobile *bodies = solve->now;
-    FOR_EACH_BLOCK(task) {
-        if (block->corners)
-            block_relax(block, block->corners, bodies, share, &tallies[block->slice]);
+    Real fraction = real_all((Scalar)solve->fraction);
+    PackedBody *bodies = solve->now;
+    FOR_EACH_BATCH(task) {
+        if (batch->general)
+            batch_solve(batch, batch->general, bodies, fraction, &lane_sums[batch->slice]);
         else
-            block_relax(block, NULL, bodies, share, &tallies[block->slice]);
+            batch_solve(batch, NULL, bodies, fraction, &lane_sums[batch->slice]);
     }
 }
 
-// It always ends on a plain sweep, which leaves every push within its limits.
-static Sums iterate(Solve *solve, int last_sweep) {
-    const ImpulseProblem *problem = solve->packing.problem;
-    double tolerance = problem->tolerance / solve->packing.units.speed;
-    double allowed = problem->worst_allowed / solve->packing.units.speed;
-    double most_share = 1 - MIN_FADING / problem->most_sweeps, least_work = INFINITY;
-    solve->share = 0;
-    for (int count = 1, run = 0;; count++, run++) {
-        solve->first_sweep = count == 1;
-        Sums sums = run_stage(solve, sweep);
-        double enough = count < problem->most_sweeps ? tolerance : scalar_max(tolerance, allowed);
-        if (!(sums.worst > enough * enough) || count == last_sweep) {
-            solve->fell_short |= sums.worst > tolerance * tolerance;
+// It always ends on a plain iteration, which leaves every impulse within its limits.
+static TaskSums iterate(PgsSolve *solve, int last_iteration) {
+    const ContactProblem *problem = solve->context.problem;
+    double tolerance = problem->tolerance / solve->context.units.speed;
+    double allowed = problem->max_residual / solve->context.units.speed;
+    double max_fraction = 1 - MIN_MOMENTUM_DECAY / problem->max_iterations, min_energy = INFINITY;
+    solve->fraction = 0;
+    for (int count = 1, since_restart = 0;; count++, since_restart++) {
+        solve->first_iteration = count == 1;
+        TaskSums sums = run_stage(solve, pgs_iteration);
+        double threshold =
+            count < problem->max_iterations ? tolerance : scalar_max(tolerance, allowed);
+        if (!(sums.max_change_squared > threshold * threshold) || count == last_iteration) {
+            solve->unconverged |= sums.max_change_squared > tolerance * tolerance;
             return sums;
         }
-        run = sums.work > 2 * least_work ? 0 : run;
-        least_work = run ? scalar_min(least_work, sums.work) : sums.work;
-        solve->share = scalar_min(run / (run + 3.0), most_share);
+        since_restart = sums.change_energy > 2 * min_energy ? 0 : since_restart;
+        min_energy =
+            since_restart ? scalar_min(min_energy, sums.change_energy) : sums.change_energy;
+        solve->fraction = scalar_min(since_restart / (since_restart + 3.0), max_fraction);
     }
 }
 
-// Going a share s of the way from `from` to `now` adds energy[0] s^2 / 2 + energy[1] s.
-static void weigh_change(const Solve *solve, Task *task, const Mobile *from, const Mobile *to,
-                         double *energy) {
-    double square = 0, slope = 0;
+// Going a fraction s of the way from `from` to `to` adds energy[0] s^2 / 2 + energy[1] s.
+static void measure_energy(const PgsSolve *solve, SolverTask *task, const PackedBody *from,
+                           const PackedBody *to, double *energy) {
+    double curvature = 0, slope = 0;
     FOR_EACH_BODY(task) {
-        Twist change = mobile_change(&from[i], &to[i]);
-        Twist momentum = mobile_momentum(&from[i], &solve->packing.problem->bodies[i],
-                                         solve->packing.units, change);
-        square += motion_dot(momentum, change);
-        slope += motion_dot(momentum, mobile_motion(&from[i]));
+        Twist change = packed_body_delta(&from[i], &to[i]);
+        Twist momentum = packed_body_momentum(&from[i], &solve->context.problem->bodies[i],
+                                              solve->context.units, change);
+        curvature += twist_dot(momentum, change);
+        slope += twist_dot(momentum, packed_body_motion(&from[i]));
     }
-    energy[0] = square;
+    energy[0] = curvature;
     energy[1] = slope;
 }
 
-static void weigh_pushes(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
-    weigh_change(solve, task, solve->unpushed, solve->now, task->sums.energy);
+static void measure_impulse_energy(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums) {
+    (void)lane_sums;
+    measure_energy(solve, task, solve->unconstrained, solve->now, task->sums.energy);
 }
 
-static void move_back(const Solve *solve, const Task *task, const Mobile *toward) {
+static void blend_bodies(const PgsSolve *solve, const SolverTask *task, const PackedBody *toward) {
     FOR_EACH_BODY(task) {
-        mobile_set_motion(&solve->now[i], motion_lerp(mobile_motion(&toward[i]),
-                                                      mobile_motion(&solve->now[i]), solve->share));
+        packed_body_set_motion(&solve->now[i],
+                               twist_lerp(packed_body_motion(&toward[i]),
+                                          packed_body_motion(&solve->now[i]), solve->fraction));
     }
 }
 
-static void scale_pushes(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
-    move_back(solve, task, solve->unpushed);
-    FOR_EACH_BLOCK(task) { block_scale(block, real_all((Scalar)solve->share)); }
+static void scale_impulses(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums) {
+    (void)lane_sums;
+    blend_bodies(solve, task, solve->unconstrained);
+    FOR_EACH_BATCH(task) { batch_scale(batch, real_all((Scalar)solve->fraction)); }
 }
 
-// Solving lowers the kinetic energy less the pushes' work against their targets. Pushes that raise
-// it are worse than none, as when a guess still holds the last step's blow, or a large island runs
-// out of sweeps. Those are scaled to where it is least, so no solve can add energy.
-static void temper(Solve *solve, double promised) {
-    Sums sums = run_stage(solve, weigh_pushes);
-    double square = sums.energy[0], slope = promised - sums.energy[1];
-    if (square == 0 || slope >= square / 2)
+// Solving minimises the kinetic energy less the impulses' work against their targets. Impulses that
+// raise it are worse than none, as when a warm start still holds the last step's impact, or a large
+// island runs out of iterations. Those are scaled to the minimum, so no solve can add energy.
+static void limit_energy(PgsSolve *solve, double target_work) {
+    TaskSums sums = run_stage(solve, measure_impulse_energy);
+    double curvature = sums.energy[0], slope = target_work - sums.energy[1];
+    if (curvature == 0 || slope >= curvature / 2)
         return;
-    solve->share = scalar_max(slope / square, 0);
-    run_stage(solve, scale_pushes);
+    solve->fraction = scalar_max(slope / curvature, 0);
+    run_stage(solve, scale_impulses);
 }
 
-static void converge(Solve *solve, double promised) {
-    const ImpulseProblem *problem = solve->packing.problem;
-    temper(solve, promised);
-    int last_sweep = problem->is_trial ? TRIAL_SWEEPS : OVERTIME_SWEEPS + problem->most_sweeps;
-    temper(solve, iterate(solve, last_sweep).promised);
+static void solve_velocities(PgsSolve *solve, double target_work) {
+    const ContactProblem *problem = solve->context.problem;
+    limit_energy(solve, target_work);
+    int last_iteration =
+        problem->is_trial ? TRIAL_ITERATIONS : EXTRA_ITERATIONS + problem->max_iterations;
+    limit_energy(solve, iterate(solve, last_iteration).target_work);
 }
 
-static void hand_over_bodies(const Solve *solve, const Task *task) {
+static void store_bodies(const PgsSolve *solve, const SolverTask *task) {
     FOR_EACH_BODY(task) {
-        solve->packing.problem->bodies[i].end = solved_motion(solve, solve->now, i, 1);
+        solve->context.problem->bodies[i].end = solved_motion(solve, solve->now, i, 1);
     }
 }
 
-__attribute__((flatten)) static void finish(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
-    hand_over_bodies(solve, task);
-    FOR_EACH_BLOCK(task) { block_unpack(&solve->packing, block); }
+__attribute__((flatten)) static void store_results(const PgsSolve *solve, SolverTask *task,
+                                                   LaneSums *lane_sums) {
+    (void)lane_sums;
+    store_bodies(solve, task);
+    FOR_EACH_BATCH(task) { batch_unpack(&solve->context, batch); }
 }
 
-static void begin_rebound(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
-    FOR_EACH_BODY(task) { solve->kept[i] = solve->now[i]; }
-    FOR_EACH_BLOCK(task) { block_aim_at_rebound(block); }
+static void begin_restitution(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums) {
+    (void)lane_sums;
+    FOR_EACH_BODY(task) { solve->saved[i] = solve->now[i]; }
+    FOR_EACH_BATCH(task) { batch_target_restitution(batch); }
 }
 
-static void weigh_rebound(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
+static void measure_restitution_energy(const PgsSolve *solve, SolverTask *task,
+                                       LaneSums *lane_sums) {
+    (void)lane_sums;
     double *energy = task->sums.energy;
-    weigh_change(solve, task, solve->unpushed, solve->kept, energy);
+    measure_energy(solve, task, solve->unconstrained, solve->saved, energy);
     energy[2] = energy[0] / 2 + energy[1];
-    weigh_change(solve, task, solve->kept, solve->now, energy);
+    measure_energy(solve, task, solve->saved, solve->now, energy);
 }
 
-static void finish_rebound(const Solve *solve, Task *task, Tally *tallies) {
-    (void)tallies;
-    if (solve->share < 1)
-        move_back(solve, task, solve->kept);
-    hand_over_bodies(solve, task);
-    FOR_EACH_BLOCK(task) { block_unpack_rebound(&solve->packing, block, solve->share); }
+static void finish_restitution(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums) {
+    (void)lane_sums;
+    if (solve->fraction < 1)
+        blend_bodies(solve, task, solve->saved);
+    store_bodies(solve, task);
+    FOR_EACH_BATCH(task) { batch_unpack_restitution(&solve->context, batch, solve->fraction); }
 }
 
-// Newton's rule of restitution can create energy when friction or several contacts are involved.
-// Going a share s of the way from the inelastic result leaves a gain of a s^2 + b s + c.
-static void rebound(Solve *solve) {
-    run_stage(solve, begin_rebound);
-    iterate(solve, OVERTIME_SWEEPS + solve->packing.problem->most_sweeps);
-    Sums sums = run_stage(solve, weigh_rebound);
-    double a = sums.energy[0] / 2, b = sums.energy[1], c = sums.energy[2] + ENERGY_DOUBT * a;
-    solve->share = a + b + c <= 0   ? 1
-                   : c < 0 && a > 0 ? (sqrt(b * b - 4 * a * c) - b) / (2 * a)
-                                    : 0;
-    run_stage(solve, finish_rebound);
+// Newton restitution can create energy when friction or several contacts are involved. Going a
+// fraction s of the way from the inelastic result leaves a gain of a s^2 + b s + c.
+static void apply_restitution(PgsSolve *solve) {
+    run_stage(solve, begin_restitution);
+    iterate(solve, EXTRA_ITERATIONS + solve->context.problem->max_iterations);
+    TaskSums sums = run_stage(solve, measure_restitution_energy);
+    double a = sums.energy[0] / 2, b = sums.energy[1], c = sums.energy[2] + ENERGY_MARGIN * a;
+    solve->fraction = a + b + c <= 0   ? 1
+                      : c < 0 && a > 0 ? (sqrt(b * b - 4 * a * c) - b) / (2 * a)
+                                       : 0;
+    run_stage(solve, finish_restitution);
 }
 
-bool THIS_BUILD(solve)(const ImpulseProblem *problem, Workshop *workshop, Pool *pool, Units units) {
-    size_t count = (problem->body_count + 2 * workshop_task_count(workshop) + 3) / 2 * 2;
-    Mobile *room = bytes_aligned_room(&workshop->bodies, 5 * count * sizeof *room);
-    Solve solve = {{problem, units, problem->step > 0 ? problem->step : 1},
-                   workshop,
-                   pool,
-                   room,
-                   room + count,
-                   room + 2 * count,
-                   room + 3 * count,
-                   room + 4 * count};
-    Sums sums = run_stage(&solve, begin_moving);
+bool THIS_BUILD(solve)(const ContactProblem *problem, ContactWorkspace *workspace, Pool *pool,
+                       SolverUnits units) {
+    size_t count = (problem->body_count + 2 * workspace_task_count(workspace) + 3) / 2 * 2;
+    PackedBody *memory = bytes_aligned_room(&workspace->bodies, 5 * count * sizeof *memory);
+    PgsSolve solve = {{problem, units, problem->step > 0 ? problem->step : 1},
+                      workspace,
+                      pool,
+                      memory,
+                      memory + count,
+                      memory + 2 * count,
+                      memory + 3 * count,
+                      memory + 4 * count};
+    TaskSums sums = run_stage(&solve, begin_mean_solve);
     if (problem->step > 0)
-        converge(&solve, sums.promised);
-    solve.kept = room;
-    solve.now = room + count;
-    sums = run_stage(&solve, begin_ending);
-    converge(&solve, sums.promised);
-    bool unfinished = LANES > 1 && solve.fell_short && !problem->is_trial && !problem->cold;
-    solve.packing.trust = unfinished ? UNFINISHED_TRUST : 1;
-    run_stage(&solve, finish);
-    bool solved = !solve.fell_short;
-    if (sums.rebounds && (solved || !problem->is_trial))
-        rebound(&solve);
-    return solved;
+        solve_velocities(&solve, sums.target_work);
+    solve.saved = memory;
+    solve.now = memory + count;
+    sums = run_stage(&solve, begin_end_solve);
+    solve_velocities(&solve, sums.target_work);
+    bool unconverged = LANES > 1 && solve.unconverged && !problem->is_trial && !problem->cold_start;
+    solve.context.warm_start_weight = unconverged ? UNCONVERGED_WARM_START : 1;
+    run_stage(&solve, store_results);
+    bool converged = !solve.unconverged;
+    if (sums.has_restitution && (converged || !problem->is_trial))
+        apply_restitution(&solve);
+    return converged;
 }
