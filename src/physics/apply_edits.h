@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/edits.h"
-#include "physics/solvers/solver.h"
+#include "physics/dynamics/solver.h"
 
 // Between ticks, gives these bodies the poses, velocities, masses and radii that the frame has, and
 // wakes the bodies affected. The frame gets their final poses, clamped to the bounds, and bounces

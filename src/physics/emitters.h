@@ -6,7 +6,7 @@
 
 #include "core/base/progress.h"
 #include "core/math/random.h"
-#include "physics/world.h"
+#include "physics/dynamics/world.h"
 
 typedef struct {
     const BodyDesc *desc;

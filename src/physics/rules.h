@@ -1,7 +1,7 @@
 // The scene's rules, which change moving bodies' colours and radii at the end of each tick.
 #pragma once
 
-#include "physics/world.h"
+#include "physics/dynamics/world.h"
 
 typedef struct {
     Tint tint;            // without what `touch` shows

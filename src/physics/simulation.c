@@ -4,7 +4,7 @@
 #include "physics/apply_edits.h"
 #include "physics/emitters.h"
 #include "physics/rules.h"
-#include "physics/solvers/solver.h"
+#include "physics/solvers/solvers.h"
 
 struct Simulation {
     const Scene *scene;
@@ -19,6 +19,17 @@ struct Simulation {
     long ticks;
     size_t moving_before; // how many bodies moved when the last tick began
 };
+
+static const Solver *choose_solver(const Scene *scene) {
+    static const Solver *const solvers[] = {
+        [SOLVER_SEQUENTIAL] = &SEQUENTIAL_SOLVER,
+        [SOLVER_SIMULTANEOUS] = &SIMULTANEOUS_SOLVER,
+        [SOLVER_REPULSION] = &REPULSION_SOLVER,
+        [SOLVER_SHOCK] = &SHOCK_SOLVER,
+    };
+    return scene_find_coupled_feature(scene, NULL, 0) ? &COUPLED_SOLVER
+                                                      : solvers[scene->physics.solver];
+}
 
 // The world needs a state for every body, so the late ones are given their emitter's.
 static World create_world(const Scene *scene, const Model *model, const Frame *start, Cpu cpu) {
@@ -41,7 +52,7 @@ Simulation *simulation_create(const Scene *scene, const Model *model, const Fram
     simulation->model = model;
     simulation->world = create_world(scene, model, start, cpu);
     simulation->emitters = emitters_create(scene, model, &simulation->world);
-    simulation->solver = solver_for(scene);
+    simulation->solver = choose_solver(scene);
     simulation->solver_state = simulation->solver->create(&simulation->world);
     if (scene->script) {
         simulation->physics = scene->physics;

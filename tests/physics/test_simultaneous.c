@@ -1,6 +1,6 @@
 // The `simultaneous` solver: the textbook cases, impacts at several points, and its tolerance.
 #include "core/math/random.h"
-#include "physics/constraint/islands.h"
+#include "physics/constraint/island_solver.h"
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 

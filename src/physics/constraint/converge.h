@@ -3,7 +3,7 @@
 #pragma once
 
 #include "physics/constraint/newton.h"
-#include "physics/constraint/sweeps.h"
+#include "physics/constraint/pgs.h"
 
 // Residuals, as fractions of the problem's speed: the stated tolerance, and what a fine solve goes
 // on to while that stays cheap.

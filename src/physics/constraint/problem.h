@@ -6,7 +6,7 @@
 // A, the Delassus matrix, is never formed: it acts through the bodies' masses.
 #pragma once
 
-#include "physics/rigid_body.h"
+#include "physics/dynamics/rigid_body.h"
 
 typedef struct {
     double inverse_mass;

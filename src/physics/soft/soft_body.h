@@ -9,7 +9,7 @@
 
 #include "core/base/cpu.h"
 #include "core/geom/trimesh.h"
-#include "physics/rigid_body.h"
+#include "physics/dynamics/rigid_body.h"
 #include "physics/soft/tet_batch.h"
 
 // A step changes a tet's strain by at most this much.

@@ -1,6 +1,6 @@
 // The coupled solver's step loop and position integration.
 #include "physics/solvers/coupled/joints.h"
-#include "physics/solvers/solver.h"
+#include "physics/solvers/solvers.h"
 
 // A step is chosen again at most so often, after impacts or unexpected speeds.
 enum { MAX_STEP_ATTEMPTS = 8 };

@@ -8,9 +8,9 @@
 // Verlet, so neither lets energy drift.
 #pragma once
 
-#include "physics/constraint/islands.h"
+#include "physics/constraint/island_solver.h"
+#include "physics/dynamics/world.h"
 #include "physics/soft/surface.h"
-#include "physics/world.h"
 
 // A contact ends, so that the next one is a new hit, once the gap is this many slops.
 #define RELEASE_SLOPS 10

@@ -2,7 +2,7 @@
 // function (level set).
 #pragma once
 
-#include "physics/rigid_body.h"
+#include "physics/dynamics/rigid_body.h"
 
 // Every sample of two boxes, and four crossings for each two directions of their edges.
 enum { MAX_SAMPLES_PER_PAIR = 2 * 26 + 9 * 4 };

@@ -1,7 +1,7 @@
 // The step loop of the `repulsion` and `shock` solvers.
 #include "physics/solvers/level_set/level_set.h"
 
-#include "physics/solvers/solver.h"
+#include "physics/solvers/solvers.h"
 
 static void *create_repulsion(World *world) {
     LevelSet *solver = memory_new(1, sizeof *solver);

@@ -4,8 +4,8 @@
 // update.
 #pragma once
 
+#include "physics/dynamics/world.h"
 #include "physics/solvers/level_set/interference.h"
-#include "physics/world.h"
 
 // In Pair.flags: the two have touched and not yet separated, so a further collision is no new
 // impact.

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/math/block_matrix.h"
-#include "physics/solvers/sequential/impulses.h"
+#include "physics/solvers/sequential/contact_solver.h"
 
 typedef struct {
     const ContactConstraint *constraint;

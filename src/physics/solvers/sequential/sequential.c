@@ -1,7 +1,7 @@
 // The `sequential` solver's step loop and position integration.
 #include "physics/solvers/sequential/sequential.h"
 
-#include "physics/solvers/solver.h"
+#include "physics/solvers/solvers.h"
 
 static void *create(World *world) {
     Sequential *solver = memory_new(1, sizeof *solver);

@@ -14,8 +14,8 @@
 // own TaskOutput, and those are then merged in order.
 #pragma once
 
+#include "physics/solvers/sequential/contact_solver.h"
 #include "physics/solvers/sequential/event_queue.h"
-#include "physics/solvers/sequential/impulses.h"
 
 // The furthest that bodies in persistent contact move past each other in a step, in their sizes.
 #define MAX_STEP_TRAVEL 0.2

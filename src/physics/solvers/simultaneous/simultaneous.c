@@ -1,7 +1,7 @@
 // The `simultaneous` solver's step loop and sleeping.
 #include "physics/solvers/simultaneous/simultaneous.h"
 
-#include "physics/solvers/solver.h"
+#include "physics/solvers/solvers.h"
 
 // A body may sleep after staying below this fraction of sqrt(gravity * size) for this many times
 // sqrt(size / gravity).

@@ -5,8 +5,8 @@
 // substeps to each time of impact; a large one takes its impacts at the end of the step.
 #pragma once
 
-#include "physics/constraint/islands.h"
-#include "physics/world.h"
+#include "physics/constraint/island_solver.h"
+#include "physics/dynamics/world.h"
 
 #define NO_CONTACT UINT32_MAX
 

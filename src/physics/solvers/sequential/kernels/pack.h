@@ -1,7 +1,7 @@
 // Packs contacts into SIMD batches, with their effective masses, and stores the impulses back.
 #pragma once
 
-#include "physics/solvers/sequential/kernels/block.h"
+#include "physics/solvers/sequential/kernels/contact_batch.h"
 
 // In a large island, friction is under-relaxed by this factor. It follows the normal impulse but
 // does not act back on it, and at full strength that makes accelerated iterations spiral.

@@ -3,8 +3,8 @@
 // acceleration, with a restart whenever the iterations stop converging.
 //
 // This file is compiled once in doubles, and once in floats for each instruction set.
-#include "physics/solvers/sequential/kernels/body_state.h"
 #include "physics/solvers/sequential/kernels/pack.h"
+#include "physics/solvers/sequential/kernels/packed_body.h"
 
 #ifndef TOPPLE_BUILD
 #define TOPPLE_BUILD in_doubles

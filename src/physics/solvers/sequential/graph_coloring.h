@@ -7,7 +7,7 @@
 // no body, and can fill the SIMD lanes.
 #pragma once
 
-#include "physics/solvers/sequential/impulses.h"
+#include "physics/solvers/sequential/contact_solver.h"
 
 enum { GROUP_SIZE = 16, SCHEDULE_MAX_ROUNDS = 8, MIN_PARTITION_BODIES = 600 };
 

@@ -3,8 +3,8 @@
 
 #include "core/base/cpu.h"
 #include "physics/collide/broad_phase.h"
-#include "physics/events.h"
-#include "physics/rigid_body.h"
+#include "physics/dynamics/event_log.h"
+#include "physics/dynamics/rigid_body.h"
 
 // Linear slop, as a fraction of the pair's smaller `min_extent`: smaller gaps count as contact.
 #define SLOP 1e-4

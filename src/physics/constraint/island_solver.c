@@ -1,5 +1,5 @@
 // Active set and union-find over the rows, and the limits at which joints yield.
-#include "physics/constraint/islands.h"
+#include "physics/constraint/island_solver.h"
 
 #include "core/base/union_find.h"
 

@@ -1,5 +1,5 @@
 // Keeps the broad phase's fat AABBs round the bodies' predicted motion.
-#include "physics/world.h"
+#include "physics/dynamics/world.h"
 
 // Margins round a body, in its sizes: what a step may need, should a contact move it, and what more
 // a new fat AABB gets so that it lasts.

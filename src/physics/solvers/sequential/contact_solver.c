@@ -1,7 +1,7 @@
 // Chooses how to solve a problem: in scalar doubles or, if it is large, in SIMD floats; and with or
 // without direct solves.
 #include "physics/solvers/sequential/direct_solve.h"
-#include "physics/solvers/sequential/schedule.h"
+#include "physics/solvers/sequential/graph_coloring.h"
 
 #include <float.h>
 

@@ -7,7 +7,7 @@
 // energy.
 #pragma once
 
-#include "physics/world.h"
+#include "physics/dynamics/world.h"
 
 // Forces and torques are those on the second body. The first gets the opposite.
 typedef struct {

@@ -1,5 +1,5 @@
 // Rigid body mass properties, and a symplectic splitting integrator for torque-free rotation.
-#include "physics/rigid_body.h"
+#include "physics/dynamics/rigid_body.h"
 
 // The maximum rotation in one substep, rad. The energy error goes with its square.
 #define MAX_SUBSTEP_ANGLE 0.02

@@ -1,5 +1,5 @@
 // Partitions the bodies, and colours each task's constraints greedily.
-#include "physics/solvers/sequential/schedule.h"
+#include "physics/solvers/sequential/graph_coloring.h"
 
 enum {
     MERGE_BITS = 3, // a round's task spans eight of the round before

@@ -1,5 +1,5 @@
 // World set-up, material mixing, event recording and the walls of the bounds.
-#include "physics/world.h"
+#include "physics/dynamics/world.h"
 
 #include <stdatomic.h>
 

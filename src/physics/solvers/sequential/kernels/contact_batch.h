@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/math/real.h"
-#include "physics/solvers/sequential/schedule.h"
+#include "physics/solvers/sequential/graph_coloring.h"
 
 // A body's record, as real_gather wants it.
 typedef struct {

@@ -1,5 +1,5 @@
 // PGS iterations, accelerated by nonsmooth nonlinear conjugate gradients (NNCG).
-#include "physics/constraint/sweeps.h"
+#include "physics/constraint/pgs.h"
 
 typedef struct {
     double energy;             // of the changes, each taken alone; twice over, J

@@ -1,7 +1,7 @@
 // Packed solver bodies: their velocities in the problem's SolverUnits, and their momentum.
 #pragma once
 
-#include "physics/solvers/sequential/kernels/block.h"
+#include "physics/solvers/sequential/kernels/contact_batch.h"
 
 static inline Twist packed_body_motion(const PackedBody *packed) {
     return (Twist){{packed->velocity[0], packed->velocity[1], packed->velocity[2]},

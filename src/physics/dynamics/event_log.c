@@ -1,5 +1,5 @@
 // Collects a tick's bounces and impacts, and sorts them into its frame.
-#include "physics/events.h"
+#include "physics/dynamics/event_log.h"
 
 EventLog event_log_create(size_t bodies) {
     return (EventLog){.counts = memory_new(bodies, sizeof(struct BounceCount)),
