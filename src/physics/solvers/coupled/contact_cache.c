@@ -2,6 +2,7 @@
 // bodies have moved enough.
 #include "core/geom/shape_data.h"
 #include "physics/solvers/coupled/joints.h"
+#include "physics/solvers/coupled/warm_start.h"
 
 // Points are regenerated once the bodies have moved relative to each other by this fraction of
 // their safe penetrations, but by no fewer slops than this, and no more than ten times as many.
@@ -66,28 +67,6 @@ static CoupledContact *contact_reset(Coupled *solver, Pair *pair, size_t count) 
     }
     contact->count = count;
     return contact;
-}
-
-// Each old point's forces go to the nearest new one that faces the same way.
-static void warm_start_match_points(const Coupled *solver, CoupledContact *contact) {
-    for (const CoupledPoint *old = solver->old_points.items;
-         old < solver->old_points.items + solver->old_points.count; old++) {
-        CoupledPoint *nearest = NULL;
-        double min_distance = INFINITY;
-        for (CoupledPoint *point = contact->points; point < contact->points + contact->count;
-             point++) {
-            if (point->feature != old->feature || vec3_dot(point->normal, old->normal) < 0.9)
-                continue;
-            double distance = scalar_min(vec3_distance(point->local_a, old->local_a),
-                                         vec3_distance(point->local_b, old->local_b));
-            nearest = distance < min_distance ? point : nearest;
-            min_distance = scalar_min(min_distance, distance);
-        }
-        for (int k = 0; nearest && k < 2; k++) {
-            nearest->forces[k] = vec3_add(nearest->forces[k], old->forces[k]);
-            nearest->resistances[k] = vec3_add(nearest->resistances[k], old->resistances[k]);
-        }
-    }
 }
 
 static void update_soft_contact(Coupled *solver, Pair *pair, ContactQuery query) {

@@ -4,6 +4,7 @@
 // end solve starts again from the velocities that the step began with, so that position correction
 // adds no speed. Its joints act half through their Jacobians before the move, and half after it.
 #include "physics/solvers/coupled/joints.h"
+#include "physics/solvers/coupled/warm_start.h"
 
 // Baumgarte stabilisation: the fraction of the penetration that is corrected in a step, and the
 // limit on that, in the smaller `min_extent`.
@@ -53,16 +54,6 @@ static double target_speed(const Coupled *solver, const Pair *pair, const Couple
                    solver->step;
     return scalar_min(speed, scalar_min(max_correction_speed(solver, pair->a),
                                         max_correction_speed(solver, pair->b)));
-}
-
-// The fraction of a joint's last force that warm starts the next solve. Joints in a loop can hold
-// each other in any tension, and would keep it for ever. Where that shortens the step, it decays.
-static double warm_start_joint_weight(const Coupled *solver, const JointSim *joint) {
-    for (int side = 0; side < ENDS; side++)
-        if (is_awake(solver, joint->def->ids[side]) &&
-            is_tension_limited(solver, joint->def->ids[side]))
-            return 0.9;
-    return 1;
 }
 
 void solve_mean(Coupled *solver) {
@@ -125,15 +116,6 @@ static void accumulate_joint_impulses(Coupled *solver, const JointSim *joint, do
             sim->impulse = twist_add_scaled(
                 sim->impulse, row_wrench(row, side == END_BODY ? row->arm_b : row->arm_a, impulse),
                 1);
-    }
-}
-
-static void warm_start_store_points(const Coupled *solver, SolveKind kind, double duration) {
-    for (size_t i = 0; i < solver->sources.count; i++) {
-        RowOwner source = solver->sources.items[i];
-        if (source.point)
-            (source.part ? source.point->resistances : source.point->forces)[kind] =
-                vec3_scale(solver->problem.rows.items[i].impulse, 1 / duration);
     }
 }
 

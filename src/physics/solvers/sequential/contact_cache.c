@@ -2,6 +2,7 @@
 #include "physics/solvers/sequential/contact_cache.h"
 
 #include "physics/solvers/sequential/time_of_impact.h"
+#include "physics/solvers/sequential/warm_start.h"
 
 // A new point is warm started from an old one within this many sizes of it.
 #define MATCH_DISTANCE 0.5
@@ -74,28 +75,6 @@ static double update_after_impact(const Sequential *solver, Pair *pair, double m
     }
     point->gap += vec3_dot(pair->contact->normal, point_velocity(point, back[0], back[1]));
     return separation;
-}
-
-// Each old point gives its forces to the nearest new one, so the total survives as points split
-// and merge.
-static void warm_start_transfer(const Contact *old, ConstraintPoint *points, int count,
-                                double max_distance) {
-    for (const ConstraintPoint *from = old->points; from < old->points + old->count; from++) {
-        ConstraintPoint *nearest = NULL;
-        double min_squared = max_distance * max_distance;
-        for (ConstraintPoint *to = points; to < points + count; to++) {
-            Vec3 between = {to->anchor.x - from->anchor.x, to->anchor.y - from->anchor.y,
-                            to->anchor.z - from->anchor.z};
-            if (vec3_dot(between, between) < min_squared) {
-                min_squared = vec3_dot(between, between);
-                nearest = to;
-            }
-        }
-        if (nearest) {
-            nearest->mean_force = vec3_add(nearest->mean_force, from->mean_force);
-            nearest->end_force = vec3_add(nearest->end_force, from->end_force);
-        }
-    }
 }
 
 static void update_points(Pair *pair, const Manifold *manifold, const RigidBody *a,

@@ -1,6 +1,7 @@
 // The `sequential` solver's step loop and position integration.
 #include "physics/solvers/sequential/sequential.h"
 
+#include "physics/solvers/sequential/warm_start.h"
 #include "physics/solvers/solvers.h"
 
 static void *create(World *world) {
@@ -183,16 +184,6 @@ static void advance(void *state) {
         solver->offsets.count = 1;
         solver->steps_taken++;
     }
-}
-
-static void warm_start_reset(void *unused, Pair *pair) {
-    (void)unused;
-    Contact *contact = pair->contact;
-    if (!contact)
-        return;
-    contact->mean_torque = contact->end_torque = vec3_all(0);
-    for (int i = 0; i < contact->count; i++)
-        contact->points[i].mean_force = contact->points[i].end_force = vec3_all(0);
 }
 
 const Solver SEQUENTIAL_SOLVER = {create, advance, destroy, .reset_warm_start = warm_start_reset};
