@@ -172,7 +172,8 @@ static bool carry_out(Night *night, Error *error) {
     if (chdir(batch->home) != 0)
         return FAIL(error, "%s: cannot enter this folder: %s", batch->home, strerror(errno));
     bool chooses_anew = options->force && batch->budget > 0;
-    if (!batch_check(night, error) ||
+    bool uses_slurm = options->batch.slurm || options->batch.submit;
+    if (!batch_check(night, error) || (uses_slurm && !scripts_claim_slurm(batch, error)) ||
         (!chooses_anew && !budget_recall(batch, night->call->exec->progress, error)))
         return false;
     console_allow_to_stop(STOPPING_SECONDS);
@@ -181,8 +182,7 @@ static bool carry_out(Night *night, Error *error) {
     for (size_t i = 0; options->force && i < batch->jobs.count; i++)
         if (!job_forget_runs(batch, &batch->jobs.items[i], error))
             return false;
-    bool dispatches = options->batch.tasks || options->batch.slurm || options->batch.submit;
-    return (dispatches ? dispatch_jobs : run_here)(night, error);
+    return (options->batch.tasks || uses_slurm ? dispatch_jobs : run_here)(night, error);
 }
 
 static bool run(const Call *call, Error *error) {

@@ -2,7 +2,10 @@
 
 #include "cli/console.h"
 #include "cli/figure.h"
+#include "core/base/file_guard.h"
+#include "tools/batch/batch_outputs.h"
 #include "tools/batch/job.h"
+#include "tools/figure/figure_cache.h"
 
 enum { MAX_MISTAKES_SHOWN = 10 };
 
@@ -28,16 +31,30 @@ static bool check_figure(Night *night, Job *job, const ExecContext *exec, Error 
     return ok;
 }
 
+static bool check_inputs(Night *night, Job *job, const ExecContext *exec, Error *error) {
+    return job_check(&night->batch, job, exec, error) &&
+           (job->entry->type != JOB_FIGURE || check_figure(night, job, exec, error));
+}
+
+static bool check_outputs(const Batch *batch, const Job *job, Error *error) {
+    char *path = batch_path(batch, job->file);
+    bool ok = job_check_outputs(batch, job, error) &&
+              (job->entry->type != JOB_FIGURE || file_guard_check(path, figure_is_ours, error));
+    free(path);
+    return ok;
+}
+
 bool batch_check(Night *night, Error *error) {
     Batch *batch = &night->batch;
     Sieve sieve = {night->call->exec->progress};
     ExecContext exec = {night->call->exec->cpu, &(Progress){&sieve, NULL, warn_once}};
     Texts mistakes = {0};
     size_t invalid = 0;
-    for (size_t i = 0; i < batch->jobs.count && !console_wants_to_stop(); i++) {
-        Job *job = &batch->jobs.items[i];
-        if (job_check(batch, job, &exec, error) &&
-            (job->entry->type != JOB_FIGURE || check_figure(night, job, &exec, error)))
+    // Two passes, as no job's output may be another's input.
+    for (size_t i = 0, count = batch->jobs.count; i < 2 * count && !console_wants_to_stop(); i++) {
+        Job *job = &batch->jobs.items[i % count];
+        if (i < count ? check_inputs(night, job, &exec, error)
+                      : job->error || check_outputs(batch, job, error))
             continue;
         invalid++;
         job->error = batch_text(batch, "%s", error->message);
@@ -51,7 +68,8 @@ bool batch_check(Night *night, Error *error) {
     texts_free(&sieve.given);
     if (console_wants_to_stop())
         return FAIL(error, "interrupted while checking the jobs");
-    return !invalid ||
-           FAIL(error, "%s: %zu of %zu jobs %s not valid, so none was started", batch->request.path,
-                invalid, batch->jobs.count, invalid == 1 ? "is" : "are");
+    if (invalid)
+        return FAIL(error, "%s: %zu of %zu jobs %s not valid, so none was started",
+                    batch->request.path, invalid, batch->jobs.count, invalid == 1 ? "is" : "are");
+    return batch_claim_own_files(batch, error);
 }

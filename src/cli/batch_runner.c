@@ -10,12 +10,13 @@
 #include "tools/batch/result.h"
 #include "tools/compare/escape.h"
 #include "tools/movie/frame_folder.h"
+#include "tools/movie/movie_paths.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SAVING_INTERVAL 5.0 // s
 
@@ -50,8 +51,7 @@ bool night_begin(Night *night, Error *error) {
     bool ok = result_save(batch, error);
     if (ok) {
         output_file_sweep(path);
-        night->log = fopen(path, "ae");
-        ok = night->log || FAIL(error, "%s: cannot write: %s", path, strerror(errno));
+        ok = output_file_open_log(path, &night->log, error);
     }
     free(path);
     night->saved_at = clock_seconds();
@@ -133,8 +133,13 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
            a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-static void learn_length(const Batch *batch, Job *job) {
-    char *folder = batch_path(batch, job->name), *path = frame_path(folder, 0);
+static void learn_length(Batch *batch, Job *job) {
+    // A budget's samples change the film, and with it perhaps the folder.
+    char *apart = text_format("%s/%s" MOVIE_FRAMES_SUFFIX, batch->folder, job->file);
+    if (access(apart, F_OK) == 0)
+        job->folder = batch_text(batch, "%s", path_name(apart));
+    free(apart);
+    char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
     Image size = {0};
     PngNotes notes;
     Error ignored;

@@ -1,8 +1,10 @@
 #include "cli/command.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "io/trajectory/file_series.h"
+#include "run/run_file.h"
 
 char *command_output(const Call *call, const char *extension) {
     if (call->options->output)
@@ -13,6 +15,16 @@ char *command_output(const Call *call, const char *extension) {
     char *path = path_join("out", name);
     free(name);
     return path;
+}
+
+bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error) {
+    return file_guard_claim(path, call->options->output ? NULL : is_ours, error);
+}
+
+bool command_claim_keyframes(const Call *call, const char *path, Error *error) {
+    return command_check_extension(path, ".tpk", error) &&
+           (call->options->output ? file_guard_claim(path, NULL, error)
+                                  : run_file_claim(path, call->input, NULL, error));
 }
 
 VideoQuality command_video_quality(const Call *call) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "core/base/file_guard.h"
 #include "run/context.h"
 
 typedef struct {
@@ -34,6 +35,10 @@ extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COM
 
 // What -o gave, or else out/NAME with this extension. The caller frees it.
 char *command_output(const Call *call, const char *extension);
+
+// Holds the output to the overwrite rule. The test counts only if -o did not name the file.
+bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error);
+bool command_claim_keyframes(const Call *call, const char *path, Error *error);
 
 // What --codec, --preset and --crf gave.
 VideoQuality command_video_quality(const Call *call);

@@ -1,6 +1,7 @@
 #include "tools/movie/encode.h"
 #include "cli/command.h"
 #include "core/base/text.h"
+#include "tools/movie/movie_paths.h"
 
 #include <string.h>
 
@@ -20,7 +21,8 @@ static bool run(const Call *call, Error *error) {
     SeriesRequest request = {options->input, options->flags.fps, .may_mix = options->allow_mixed};
     if (options->has_frames)
         request.range = options_range(options);
-    bool ok = encode_folder(&request, path, quality, call->exec, error);
+    bool ok = command_claim(call, path, movie_is_ours, error) &&
+              encode_folder(&request, path, quality, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

@@ -1,9 +1,22 @@
 #include "run/export.h"
 #include "cli/command.h"
 #include "core/base/path.h"
-#include "run/import.h"
 
 #include <string.h>
+
+// By the start of the header, since a later version may add columns.
+static bool table_is_ours(const char *path, Error *why) {
+    static const char *const starts[] = {
+        "frame,time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,radius,r,g,b,shape,",
+        "frame,time,bodies,kinetic_energy,potential_energy,total_energy,energy_added,",
+        "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,",
+        "frame,time,joint,type,body_a,body_b,holds,",
+        "frame,time,body,volume,volume_ratio,least_volume_ratio,"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (file_starts_with(path, starts[i]))
+            return true;
+    return FAIL(why, "it is not a table that topple exported");
+}
 
 static bool run(const Call *call, Error *error) {
     CsvTable table = call->options->table;
@@ -20,7 +33,7 @@ static bool run(const Call *call, Error *error) {
                FAIL(error, "%s: this output's name must end in .csv or .xyz", path)) &&
               (!is_xyz || table == CSV_BODIES ||
                FAIL(error, "%s: XYZ holds only bodies; that table needs a .csv", path)) &&
-              import_spare(call->input, path, error) &&
+              command_claim(call, path, table_is_ours, error) &&
               (is_xyz ? export_xyz(call->input, path, call->exec, error)
                       : export_table(call->input, table, path, call->exec, error));
     if (ok)

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/figure_options.h"
 #include "tools/figure/figure.h"
+#include "tools/figure/figure_cache.h"
 
 bool figure_check_words(char *const *words, const ExecContext *exec, bool *is_current,
                         Error *error) {
@@ -28,7 +29,8 @@ static bool run(const Call *call, Error *error) {
     named.input = request.inputs.items[0];
     char *ending = text_format("-%s.png", FIGURE_KIND_NAMES[request.kind]);
     char *path = command_output(&(Call){&named}, ending);
-    bool ok = figure_make(&request, call->request, path, call->exec, error);
+    bool ok = command_claim(call, path, figure_is_ours, error) &&
+              figure_make(&request, call->request, path, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(ending);

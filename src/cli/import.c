@@ -10,7 +10,7 @@ static bool run(const Call *call, Error *error) {
             input->name,
             input->is_scene ? "this scene has no trajectory" : "these are keyframes already");
     char *path = command_output(call, ".tpk");
-    bool ok = command_check_extension(path, ".tpk", error) &&
+    bool ok = command_claim_keyframes(call, path, error) &&
               input_simulate(input, path, INFINITY, call->exec, error);
     if (ok)
         command_announce(call, path);

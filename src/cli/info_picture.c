@@ -76,7 +76,7 @@ static void print_file(KvPrinter *facts, const FrameFile *file) {
     facts_number(facts, "frame", (double)stamp->frame);
     facts_number(facts, "frames", (double)stamp->frames);
     facts_word(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
-    facts_print(facts, "edited", file->is_untouched ? "false" : "true", "");
+    facts_print(facts, "edited", frame_file_is_intact(file) ? "false" : "true", "");
 }
 
 static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {

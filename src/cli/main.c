@@ -71,6 +71,7 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     Isa isa;
     if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
         return FAIL_WITHIN(error, "TOPPLE_ISA: ");
+    file_guard_enable(options->force);
     Console console;
     Progress progress = console_open(&console, options->quiet);
     if (options->output && strcmp(options->output, "-") == 0)

@@ -6,8 +6,6 @@
 #include "core/base/text.h"
 #include "io/json/json.h"
 
-#include <sys/stat.h>
-
 #define SCENE_EXTENSION ".json"
 
 typedef struct {
@@ -71,22 +69,20 @@ static bool add_needs(Copies *copies, Error *error) {
     return ok;
 }
 
-// A file that is there already may be one that the user has worked on.
-static bool check_harmless(Copy copy, Error *error) {
-    struct stat status;
-    if (stat(copy.path, &status) != 0 || path_is_stream(copy.path))
-        return true;
+// An OwnershipTest. Even a file that -o names may be a scene that the user has worked on.
+static bool differs_from_example(const char *path, Error *why) {
+    (void)path;
+    return FAIL(why, "it differs from the example");
+}
+
+static bool claim_copy(Copy copy, Error *error) {
     Bytes content = {0};
     bool is_same =
-        path_read_file(copy.path, copy.file->size, &content, error) &&
+        !path_is_stream(copy.path) && path_read_file(copy.path, copy.file->size, &content, error) &&
         content.count == copy.file->size &&
         (!content.count || memcmp(content.items, copy.file->content, content.count) == 0);
     free(content.items);
-    return is_same ||
-           FAIL(error,
-                "%s: this exists, and is not the example's; choose another place with -o, "
-                "or replace it with --force",
-                copy.path);
+    return file_guard_claim(copy.path, is_same ? NULL : differs_from_example, error);
 }
 
 static bool write_copies(const Call *call, const Copies *copies, Error *error) {
@@ -101,8 +97,8 @@ static bool write_copies(const Call *call, const Copies *copies, Error *error) {
     }
     if (!command_check_extension(scene->path, SCENE_EXTENSION, error))
         return false;
-    for (const Copy *copy = scene; copy < end && !call->options->force; copy++)
-        if (!check_harmless(*copy, error))
+    for (const Copy *copy = scene; copy < end; copy++)
+        if (!claim_copy(*copy, error))
             return false;
     for (const Copy *copy = scene; copy < end; copy++) {
         if (!output_file_save(copy->path, copy->file->content, copy->file->size, error))

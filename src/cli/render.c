@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "core/base/path.h"
 #include "tools/figure/time_selection.h"
+#include "tools/movie/frame_folder.h"
 #include "tools/movie/movie_build.h"
 
 #include <string.h>
@@ -47,7 +48,9 @@ static bool run(const Call *call, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
     MovieRequest shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
-    bool ok = check_folder_name(path, error) && choose_frames(call, &shoot, error) &&
+    bool ok = check_folder_name(path, error) &&
+              (!is_still || command_claim(call, path, frame_is_ours, error)) &&
+              choose_frames(call, &shoot, error) &&
               shoot_frames(call->input, &shoot, call->exec, error);
     if (ok)
         command_announce(call, path);

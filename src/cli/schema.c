@@ -17,7 +17,8 @@ static bool run(const Call *call, Error *error) {
     Bytes text = {0};
     (is_reference ? fields_write_reference
                   : fields_write_schema)(is_scene ? &SCENE_TABLE : &BATCH_TABLE, kind, &text);
-    bool ok = prints || output_file_save(path, text.items, text.count, error);
+    bool ok = prints || (file_guard_claim(path, NULL, error) &&
+                         output_file_save(path, text.items, text.count, error));
     if (prints)
         fwrite(text.items, 1, text.count, stdout);
     else if (ok)

@@ -12,7 +12,7 @@ static bool run(const Call *call, Error *error) {
                       "--quality, --size, --samples and --mode are not stored in keyframes; "
                       "--set render.KEY=VALUE is");
     char *path = command_output(call, ".tpk");
-    bool ok = command_check_extension(path, ".tpk", error) &&
+    bool ok = command_claim_keyframes(call, path, error) &&
               input_simulate(call->input, path, INFINITY, call->exec, error);
     if (ok)
         command_announce(call, path);

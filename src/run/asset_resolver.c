@@ -1,5 +1,6 @@
 #include "run/asset_resolver.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 
@@ -11,6 +12,7 @@ static bool load_file(Asset *asset, const char *path, Error *error) {
     if (path_is_stream(path))
         return FAIL(error, "%s: a scene's files cannot be read from a pipe or device", path);
     asset->path = text_format("%s", path);
+    file_guard_add_input(path);
     return path_read_file(path, MAX_FILE_BYTES, &asset->content, error);
 }
 
@@ -56,16 +58,6 @@ bool named_file_fetch(FileSearch *search, const char *name, Asset **asset, Error
 }
 
 void file_search_free(FileSearch *search) { assets_free(&search->stored); }
-
-bool named_files_spare(const Assets *assets, const char *output, Error *error) {
-    for (size_t i = 0; i < assets->files.count; i++) {
-        const char *path = assets->files.items[i].path;
-        if (path && path_is_same_file(path, output))
-            return FAIL(error, "%s: the scene uses this %s, so it cannot be the output too", output,
-                        assets->files.items[i].picture.pixels ? "picture" : "file");
-    }
-    return true;
-}
 
 void named_files_drop_contents(Assets *assets) {
     for (size_t i = 0; i < assets->files.count; i++)

@@ -25,6 +25,3 @@ void file_search_free(FileSearch *search);
 
 // Lets go of the files' bytes, and keeps their hashes and any pixels.
 void named_files_drop_contents(Assets *assets);
-
-// Fails if writing the output would replace one of them.
-bool named_files_spare(const Assets *assets, const char *output, Error *error);

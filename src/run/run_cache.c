@@ -1,9 +1,11 @@
 #include "run/run_cache.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "run/import.h"
 #include "run/motion_fingerprint.h"
+#include "run/run_file.h"
 #include "run/run_warnings.h"
 #include "run/simulate.h"
 
@@ -91,7 +93,7 @@ static bool restyle(const Input *input, const char *path, const TpkReader *old, 
     return ok;
 }
 
-bool kept_run_renew(Input *input, const char *path, const ExecContext *exec, Error *error) {
+static bool renew(Input *input, const char *path, const ExecContext *exec, Error *error) {
     output_file_sweep(path);
     TpkSeal wanted = kept_run_seal(input), found;
     TpkReader reader;
@@ -106,6 +108,14 @@ bool kept_run_renew(Input *input, const char *path, const ExecContext *exec, Err
     bool ok = is_current || restyle(input, path, &reader, wanted, error);
     input_take_keyframes(input, reader);
     return ok;
+}
+
+bool kept_run_renew(Input *input, const char *path, const ExecContext *exec, Error *error) {
+    SourceTag source = run_file_source(input);
+    if (!renew(input, path, exec, error))
+        return false;
+    run_file_record_source(path, &source);
+    return true;
 }
 
 char *kept_run_path(const char *folder, Hash motion) {
@@ -128,7 +138,8 @@ static int wait_for_turn(const char *folder, Hash motion) {
 
 static bool take_or_make_run(Input *input, const char *path, Hash motion, const ExecContext *exec,
                              Error *error) {
-    if (!path_make_folders(exec->runs, error))
+    // The name is the hash of the content, so no other file can have it.
+    if (!path_make_folders(exec->runs, error) || !file_guard_claim(path, NULL, error))
         return false;
     int lock = wait_for_turn(exec->runs, motion);
     output_file_sweep(path);

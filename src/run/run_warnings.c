@@ -1,11 +1,9 @@
 #include "run/run_warnings.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "run/simulate.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 #define EXTENSION ".warnings"
 
@@ -42,12 +40,12 @@ bool run_warnings_simulate(Input *input, const char *run_path, const ExecContext
     Keeper keeper = {exec->progress, path_with_extension(run_path, EXTENSION)};
     ExecContext keeping = *exec;
     keeping.progress = &(Progress){&keeper, pass_on_progress, keep_warning};
-    bool ok = (unlink(keeper.path) == 0 || errno == ENOENT ||
-               FAIL(error, "%s: cannot remove: %s", keeper.path, strerror(errno))) &&
+    bool ok = file_guard_claim(keeper.path, NULL, error) &&
+              output_file_remove(keeper.path, error) &&
               input_simulate_afresh(input, run_path, INFINITY, &keeping, error);
     if (keeper.has_failed) {
+        output_file_remove(run_path, error);
         *error = keeper.failure;
-        unlink(run_path);
     }
     free(keeper.path);
     free(keeper.lines.items);

@@ -25,8 +25,9 @@ bool shapes_complete_scene(Input *input, const InputRequest *request, Error *err
 }
 
 static bool suits_entry(const Body *body, const BodyDesc *entry) {
-    if (!kind_has_shape_data(body->shape.kind) && !body->soft) // an imported one may have any entry
-        return body->shape.kind <= SHAPE_PLANE || vec3_least(body->shape.half) > 0;
+    if (!SHAPE_TRAITS[body->shape.kind].has_data &&
+        !body->soft) // an imported one may have any entry
+        return SHAPE_TRAITS[body->shape.kind].is_basic || vec3_least(body->shape.half) > 0;
     return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
            vec3_greatest(body->shape.half) > 0;
 }
@@ -38,7 +39,7 @@ bool shapes_complete_model(Input *input, Error *error) {
         if (body->entry >= scene->entries.count ||
             !suits_entry(body, &scene->entries.items[body->entry]))
             return FAIL(error, "%s: damaged: body %zu is not in its scene", input->name, id);
-        if (kind_has_shape_data(body->shape.kind))
+        if (SHAPE_TRAITS[body->shape.kind].has_data)
             body->shape.shape_data = scene->entries.items[body->entry].shape_data;
     }
     for (size_t i = 0; i < input->model.joints.count; i++)

@@ -208,9 +208,9 @@ static void updating_accepts_the_new_and_spares_the_rest(void **unused) {
     shell_refused("topple compare old none --update --prune", "nothing to accept");
     shell_refused("topple compare old/notes.txt a.png --update", "notes.txt: damaged");
     shell_ok("diff -r old before && rm new/z.png");
-    assert_contains(compare_gives(1, "old new --update"), "kept              logo.png");
+    assert_contains(compare_gives(1, "old new --update"), "kept              f_11.png, logo.png");
     assert_string_equal(shell_ok("cmp old/f_9.png b.png && LC_ALL=C ls -A old"),
-                        "added.png\nf_10.png\nf_8.png\nf_9.png\nlogo.png\nnotes.txt\n");
+                        "added.png\nf_10.png\nf_11.png\nf_8.png\nf_9.png\nlogo.png\nnotes.txt\n");
     assert_contains(compare_gives(0, "old new --update --prune"), "UPDATED");
     assert_string_equal(shell("diff -r old new")->out, "Only in old: notes.txt\n");
 

@@ -18,7 +18,7 @@ static void every_example_is_written_with_all_that_it_needs(void **unused) {
 static void an_example_replaces_no_work_unasked(void **unused) {
     shell_ok(
         "topple new elastic-script && topple new elastic-script && echo >> elastic-script.lua");
-    shell_refused("topple new elastic-script -o b.json", "elastic-script.lua: this exists");
+    shell_refused("topple new elastic-script -o b.json", "elastic-script.lua: not replaced");
     shell_ok("! test -e b.json && topple new elastic-script -o b.json --force &&"
              " cmp elastic-script.lua \"$ROOT/scenes/elastic-script.lua\"");
     shell_refused("topple new house -o b.json", "b.json: this exists");

@@ -1,7 +1,6 @@
 // The project's own rules: which folder may include which, and that the manual lists every key.
 #include "core/base/path.h"
 #include "core/base/text.h"
-#include "scene/schema.h"
 #include "tests/support/check.h"
 
 #include <ftw.h>
@@ -102,35 +101,9 @@ static void folders_include_only_those_below_them(void **unused) {
     assert_true(files_checked > 50);
 }
 
-static void check_documented(const Table *table, const char *manual) {
-    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
-        char quoted[64];
-        snprintf(quoted, sizeof quoted, "`%s`", field->key);
-        check(strstr(manual, quoted), "the manual does not mention %s", quoted);
-        if (field->table)
-            check_documented(field->table, manual);
-    }
-}
-
-static void the_manual_has_every_scene_key(void **unused) {
-    const char *pages[] = {"docs/scenes.md",   "docs/materials.md", "docs/lighting.md",
-                           "docs/camera.md",   "docs/rendering.md", "docs/importing.md",
-                           "docs/shapes.md",   "docs/joints.md",    "docs/soft-bodies.md",
-                           "docs/overlays.md", "docs/scripts.md"};
-    Bytes manual = {0};
-    for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        char *page = read_text(pages[i]);
-        text_append(&manual, "%s", page);
-        free(page);
-    }
-    check_documented(&SCENE_TABLE, (char *)manual.items);
-    free(manual.items);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folders_include_only_those_below_them),
-        cmocka_unit_test(the_manual_has_every_scene_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "tools/batch/batch.h"
 
 #include "core/base/clock.h"
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "tools/batch/sweep.h"
 
@@ -103,40 +104,16 @@ static bool check_names(const Batch *batch, Error *error) {
     return ok;
 }
 
-static bool spare(const Batch *batch, const char *input, Error *error) {
-    static const char *const written[] = {BATCH_LOG, BATCH_RESULT, BATCH_GALLERY, BATCH_BUDGET};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(written); i++) {
-        char *path = batch_path(batch, written[i]);
-        ok = !path_is_same_file(input, path) ||
-             FAIL(error, "%s: the batch would write over this input; choose another folder", path);
-        free(path);
-    }
-    return ok;
-}
-
-static bool spare_inputs(const Batch *batch, Error *error) {
-    bool ok = spare(batch, batch->request.path, error);
-    for (size_t i = 0; ok && i < batch->jobs.count; i++) {
-        const Words *inputs = &batch->jobs.items[i].inputs;
-        for (size_t k = 0; ok && k < inputs->count; k++) {
-            char *path = path_join(*inputs->items[k] == '/' ? "" : batch->home, inputs->items[k]);
-            ok = spare(batch, path, error);
-            free(path);
-        }
-    }
-    return ok;
-}
-
 bool batch_open(Batch *batch, const BatchRequest *request, Error *error) {
     *batch = (Batch){*request, .started = clock_seconds()};
+    file_guard_add_input(request->path);
     if (!batch_file_read(request->path, &batch->file, error) || !find_folders(batch, error))
         return false;
     const cJSON *node = cJSON_GetObjectItemCaseSensitive(batch->file.tree, "jobs")->child;
     for (size_t i = 0; i < batch->file.jobs.count; i++, node = node->next)
         if (!sweep_add_jobs(batch, &batch->file.jobs.items[i], json_line(node), error))
             return FAIL_WITHIN(error, "%s:%d: jobs[%zu]: ", request->path, json_line(node), i);
-    return check_names(batch, error) && spare_inputs(batch, error);
+    return check_names(batch, error);
 }
 
 void batch_close(Batch *batch) {

@@ -42,8 +42,8 @@ extern const char *const JOB_STATUS_NAMES[JOB_STATUSES];
 typedef struct {
     const JobEntry *entry;
     const char *stem; // the entry's part of the name
-    const char *name; // also of a movie's folder of frames
-    const char *file; // the output, within the batch's folder
+    const char *name;
+    const char *file, *folder; // the output and a movie's frames, within the batch's folder
     Words inputs, sets;
     Words options; // the flags that only its type takes
     ARRAY(Parameter) parameters;

@@ -152,8 +152,11 @@ static const Field SLURM_FIELDS[] = {
     {KEY("memory", NAME, memory, 0, "each task's memory, such as \"2G\"")},
     {KEY("cpus", INTEGER, cpus, 0, "cores for each task"), RANGE(1, POOL_MAX_THREADS)},
     {KEY("at_once", INTEGER, at_once, 0, "the most tasks to run at a time"), RANGE(1, 1000000)},
+    {KEY("max_array_size", INTEGER, max_array_size, 0,
+         "the most members that the job array may have; they share any more tasks"),
+     RANGE(1, 4000000)},
 };
-static const Table SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1);
+static const Table SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1, .max_array_size = 1000);
 #undef OWNER
 
 #define OWNER BatchFile

@@ -25,7 +25,7 @@ typedef struct {
 // What sbatch is asked for.
 typedef struct {
     const char *partition, *account, *time, *memory;
-    int cpus, at_once;
+    int cpus, at_once, max_array_size;
 } SlurmSettings;
 
 typedef struct {

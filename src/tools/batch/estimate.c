@@ -137,17 +137,17 @@ static bool count_due(const Work *work, long *due, Error *error) {
     *due = -1;
     if (work->allowance.share > 0 || fingerprint_needs_run(&work->input))
         return true;
-    char *path = batch_path(work->batch, is_movie ? job->name : job->file);
+    char *path = batch_path(work->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
     ok = fingerprint_film(&work->input, &store.stamp, error);
     long frames = !is_movie ? 1 : job->frames ? job->frames : stocktake_film_length(&store, 0);
-    Indices listed = {0};
+    FrameScan scan = {0};
     if (ok && frames) {
-        ok = stocktake(&store, (FrameRange){job->entry->frame, frames, 1}, &work->exec, &listed,
+        ok = stocktake(&store, (FrameRange){job->entry->frame, frames, 1}, &work->exec, &scan,
                        error);
-        *due = (long)listed.count;
+        *due = (long)scan.due.count;
     }
-    free(listed.items);
+    free(scan.due.items);
     free(path);
     return ok;
 }

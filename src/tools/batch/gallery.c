@@ -50,7 +50,7 @@ static void put_picture(Bytes *out, const Job *job) {
         const char *status = JOB_STATUS_NAMES[job->status];
         text_append(out, "<div class=\"blank %s\">%s</div>", status, status);
     } else if (job->entry->type == JOB_MOVIE && !path_has_extension(job->file, ".gif")) {
-        char *poster = frame_path(job->name, job->frames / 2);
+        char *poster = frame_path(job->folder, job->frames / 2);
         text_append(out, "<video controls loop muted preload=\"none\"");
         put_link(out, "poster", poster);
         put_link(out, "src", job->file);

@@ -1,15 +1,13 @@
 #include "tools/batch/job.h"
 
+#include "core/base/file_guard.h"
+#include "core/base/output_file.h"
 #include "core/base/path.h"
-#include "run/asset_resolver.h"
 #include "run/run_cache.h"
 #include "run/run_warnings.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/movie_build.h"
-
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "tools/movie/movie_paths.h"
 
 bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
                     Error *error) {
@@ -31,34 +29,24 @@ VideoQuality job_video_quality(const Job *job) {
                           entry->crf};
 }
 
-static bool check_kind_of_file(const Batch *batch, const char *name, bool is_folder, Error *error) {
-    char *path = batch_path(batch, name);
-    struct stat status;
-    bool ok = stat(path, &status) != 0 ||
-              (is_folder ? S_ISDIR(status.st_mode) : S_ISREG(status.st_mode)) ||
-              FAIL(error, "%s: a %s is needed here, but something else has that name", path,
-                   is_folder ? "folder" : "file");
+static void find_folder(Batch *batch, Job *job, Hash film) {
+    char *path = batch_path(batch, job->file), *folder = movie_frame_folder(path, film);
+    job->folder = batch_text(batch, "%s", path_name(folder));
+    free(folder);
     free(path);
-    return ok;
 }
 
-static bool check_output(const Batch *batch, const Job *job, const Input *input, Error *error) {
+static bool check_format(const Job *job, const Input *input, Error *error) {
     const JobEntry *entry = job->entry;
-    char *path = batch_path(batch, job->file);
-    bool ok = check_kind_of_file(batch, job->file, false, error) &&
-              named_files_spare(&input->assets, path, error);
-    free(path);
     if (entry->type == JOB_MOVIE)
-        return ok && check_kind_of_file(batch, job->name, true, error) &&
-               video_check(job->file, shoot_video_format(&input->scene, job_video_quality(job)),
+        return video_check(job->file, shoot_video_format(&input->scene, job_video_quality(job)),
                            error);
-    return ok && (!job->frames || entry->frame < job->frames ||
-                  FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
-                       job->frames - 1));
+    return !job->frames || entry->frame < job->frames ||
+           FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
+                job->frames - 1);
 }
 
-static bool check_input(const Batch *batch, Job *job, const Input *input, bool *is_known,
-                        Error *error) {
+static bool check_input(Batch *batch, Job *job, const Input *input, bool *is_known, Error *error) {
     const RenderSettings *render = &input->scene.render;
     job->width = render->width;
     job->height = render->height;
@@ -69,9 +57,11 @@ static bool check_input(const Batch *batch, Job *job, const Input *input, bool *
         ARRAY_PUSH(job->motions, motion);
     *is_known &= !fingerprint_needs_run(input);
     PngStamp stamp = {0};
-    if (!shoot_check(input, &job->frames, error) || !check_output(batch, job, input, error) ||
+    if (!shoot_check(input, &job->frames, error) || !check_format(job, input, error) ||
         (*is_known && !fingerprint_film(input, &stamp, error)))
         return false;
+    if (job->entry->type == JOB_MOVIE)
+        find_folder(batch, job, stamp.fingerprint);
     job->fingerprint = hash_join(job->fingerprint, stamp.fingerprint);
     return true;
 }
@@ -82,7 +72,7 @@ static bool is_like_last(const Batch *batch, const Job *job, size_t index) {
            strcmp(job[-1].inputs.items[index], job->inputs.items[index]) == 0 && !job[-1].error;
 }
 
-bool job_check(const Batch *batch, Job *job, const ExecContext *exec, Error *error) {
+bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     bool ok = true, is_known = true;
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
         Input input;
@@ -132,7 +122,7 @@ Words job_command(Batch *batch, const Job *job, Errand errand) {
     if (is_shard)
         ARRAY_PUSH(words, batch_text(batch, "--shard=%ld/%ld", errand.shard, errand.shards));
     // The slash keeps a folder's name from being read as a file's, with an extension.
-    char *output = batch_path(batch, is_shard ? job->name : job->file);
+    char *output = batch_path(batch, is_shard ? job->folder : job->file);
     ARRAY_PUSH(words, batch_text(batch, "--output=%s%s", output, is_shard ? "/" : ""));
     free(output);
     ARRAY_PUSH(words, batch_text(batch, "--runs=%s", batch->runs));
@@ -157,8 +147,7 @@ bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < job->motions.count; i++) {
         char *path = kept_run_path(batch->runs, job->motions.items[i]);
-        ok = unlink(path) == 0 || errno == ENOENT ||
-             FAIL(error, "%s: cannot remove this, to simulate again: %s", path, strerror(errno));
+        ok = file_guard_claim(path, NULL, error) && output_file_remove(path, error);
         free(path);
     }
     return ok;

@@ -11,9 +11,9 @@ bool job_open_input(const Job *job, size_t index, Input *input, const ExecContex
 
 VideoQuality job_video_quality(const Job *job);
 
-// Makes every check that needs no simulation, but for those of a figure's options, and fills in
-// what it finds. It writes nothing.
-bool job_check(const Batch *batch, Job *job, const ExecContext *exec, Error *error);
+// Makes every check that needs no simulation, but for a figure's options and the outputs, and fills
+// in what it finds. It writes nothing.
+bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error);
 
 // How a job's command is to run.
 typedef struct {

@@ -22,7 +22,7 @@ static void add_render_settings(cJSON *object, const Batch *batch, const Job *jo
     cJSON_AddNumberToObject(object, "height", job->height);
     cJSON_AddNumberToObject(object, "samples", job_samples(job));
     json_add_string(object, "mode", MODE_NAMES[job->mode]);
-    json_add_string(object, "folder", is_movie ? job->name : NULL);
+    json_add_string(object, "folder", is_movie ? job->folder : NULL);
     char *run = job->motions.count ? kept_run_path(BATCH_RUNS, job->motions.items[0]) : NULL;
     char *path = run ? batch_path(batch, run) : NULL;
     json_add_string(object, "keyframes", path && access(path, F_OK) == 0 ? run : NULL);

@@ -1,15 +1,23 @@
 #include "tools/batch/schedulers.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "tools/batch/job.h"
 
 #include <ctype.h>
 
-enum {
-    FRAMES_PER_TASK = 100,
-    MAX_ARRAY_TASKS = 1000, // Slurm's usual limit on an array's indices
-};
+enum { FRAMES_PER_TASK = 100 };
+
+#define ARRAY_START "#!/bin/sh\n# Runs this array job's share of the lines of tasks.txt.\n"
+#define FINISH_START                                                                               \
+    "#!/bin/sh\n# Renders what the tasks left undone, encodes, and writes the result and the "     \
+    "gallery.\n"
+#define SUBMIT_START                                                                               \
+    "#!/bin/sh\n# Submits the tasks, and a job to follow them. Any arguments go to sbatch.\n"
+
+// A script's last line, with the hash of the rest. It shows that the user has edited the script.
+#define CHECKSUM_LABEL "# topple:checksum "
 
 static void put_word(Bytes *out, const char *word) {
     bool is_plain = *word && *word != '=';
@@ -67,12 +75,15 @@ bool scripts_list_tasks(Batch *batch, Dispatch dispatch, Bytes *lines, Error *er
 }
 
 static void put_array_script(const char *folder, size_t size, Bytes *out) {
-    text_append(out, "#!/bin/sh\n# Runs this array job's share of the lines of tasks.txt.\ncd");
+    text_append(out, ARRAY_START "cd");
     put_word(out, folder);
     text_append(out,
-                " || exit 2\nstatus=0\nline=0\n"
+                " || exit 2\nstatus=0\nline=0\nsize=%zu\n"
+                "# An array that was submitted as 0-N shares all the lines, whatever N is.\n"
+                "count=${SLURM_ARRAY_TASK_COUNT:-0}\n"
+                "if [ \"${SLURM_ARRAY_TASK_MAX:-0}\" -eq $((count - 1)) ]; then size=$count; fi\n"
                 "while IFS= read -r task; do\n"
-                "    if [ $((line %% %zu)) -eq \"$SLURM_ARRAY_TASK_ID\" ]; then\n"
+                "    if [ $((line %% size)) -eq \"$SLURM_ARRAY_TASK_ID\" ]; then\n"
                 "        sh -c \"$task\" </dev/null || status=1\n"
                 "    fi\n"
                 "    line=$((line + 1))\n"
@@ -89,8 +100,7 @@ static bool put_finish_script(Batch *batch, Dispatch dispatch, Bytes *out, Error
     words_add_look(batch, &words, request->overrides, request->flags);
     ARRAY_PUSH(words, batch_text(batch, "--output=%s", batch->folder));
     ARRAY_PUSH(words, batch_text(batch, "--threads=%d", dispatch.threads));
-    text_append(out, "#!/bin/sh\n# Renders what the tasks left undone, encodes, and writes the "
-                     "result and the gallery.\n");
+    text_append(out, FINISH_START);
     return put_command(batch, dispatch.program, words, out, error);
 }
 
@@ -105,8 +115,22 @@ static void put_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out)
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i][1])
             put_word(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
-    text_append(out, " \"$@\" \\\n   ");
 }
+
+// The finishing job must run once, so it takes the user's arguments less any for an array.
+static const char DROP_ARRAY_FLAG[] =
+    "unset SBATCH_ARRAY_INX\n"
+    "is_value=\n"
+    "for word; do\n"
+    "    shift\n"
+    "    case $is_value$word in\n"
+    "    -a | --ar | --arr | --arra | --array) is_value=value ;;\n"
+    "    -a* | --ar*=*) ;;\n"
+    "    *) [ -n \"$is_value\" ] || set -- \"$@\" \"$word\"; is_value= ;;\n"
+    "    esac\n"
+    "done\n";
+
+#define USERS_ARGUMENTS " \"$@\" \\\n   "
 
 // Slurm reads all of a log's path as a pattern, even the working folder's part.
 static void put_log_flag(const char *folder, const char *name, Bytes *out) {
@@ -121,41 +145,85 @@ static void put_log_flag(const char *folder, const char *name, Bytes *out) {
 
 // The last job waits for the array to end, not to succeed: one bad job must not hold up the rest.
 static void put_submit_script(Batch *batch, const char *folder, size_t size, int cpus, Bytes *out) {
-    text_append(out,
-                "#!/bin/sh\n# Submits the tasks, and a job to follow them. Any arguments go to "
-                "sbatch.\nset -eu\ncd");
+    text_append(out, SUBMIT_START "set -eu\ncd");
     put_word(out, folder);
     text_append(out, "\n");
     put_sbatch(batch, "array", cpus, out);
     text_append(out, " --array=0-%zu", size - 1);
     if (batch->file.slurm.at_once)
         text_append(out, "%%%d", batch->file.slurm.at_once);
+    text_append(out, USERS_ARGUMENTS);
     put_log_flag(folder, "task-%a.log", out);
     text_append(out, " array.sh)\necho \"array ${array%%%%;*}\"\n");
+    text_append(out, "%s", DROP_ARRAY_FLAG);
     put_sbatch(batch, "finish", cpus, out);
-    text_append(out, " --dependency=\"afterany:${array%%%%;*}\"");
+    text_append(out, USERS_ARGUMENTS " --dependency=\"afterany:${array%%%%;*}\"");
     put_log_flag(folder, "finish.log", out);
     text_append(out, " finish.sh)\n"
                      "echo \"finish ${finish%%%%;*}\"\n");
 }
 
+static bool task_list_is_ours(const char *path, Error *why) {
+    return (file_starts_with(path, "cd ") && file_has_marker(path, "--runs=")) ||
+           FAIL(why, "it is not a batch's list of tasks");
+}
+
+static bool script_is_ours(const char *path, Error *why) {
+    static const char *const starts[] = {ARRAY_START, FINISH_START, SUBMIT_START};
+    bool has_start = false;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        has_start |= file_starts_with(path, starts[i]);
+    Bytes text = {0};
+    bool ok = has_start ? path_read_file(path, SIZE_MAX, &text, why)
+                        : FAIL(why, "it is not a script that topple wrote, or it was edited");
+    const uint8_t *label =
+        ok ? memmem(text.items, text.count, CHECKSUM_LABEL, strlen(CHECKSUM_LABEL)) : NULL;
+    if (label) {
+        size_t body = (size_t)(label - text.items);
+        char *wanted =
+            text_format(CHECKSUM_LABEL "%s\n", hash_to_text(hash_bytes(text.items, body)).text);
+        ok = (text.count - body == strlen(wanted) && memcmp(label, wanted, strlen(wanted)) == 0) ||
+             FAIL(why, "it was edited after topple wrote it");
+        free(wanted);
+    }
+    free(text.items);
+    return ok;
+}
+
+static const char *const SLURM_FILES[] = {"tasks.txt", "array.sh", "finish.sh", "submit.sh"};
+enum { TASKS, ARRAY_SCRIPT, FINISH_SCRIPT, SUBMIT_SCRIPT, FILES };
+
+bool scripts_claim_slurm(const Batch *batch, Error *error) {
+    char *folder = batch_path(batch, BATCH_SLURM);
+    bool ok = true;
+    for (size_t i = 0; ok && i < FILES; i++) {
+        char *path = path_join(folder, SLURM_FILES[i]);
+        ok = file_guard_claim(path, i == TASKS ? task_list_is_ours : script_is_ours, error);
+        free(path);
+    }
+    free(folder);
+    return ok;
+}
+
 bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *error) {
-    static const char *const names[] = {"tasks.txt", "array.sh", "finish.sh", "submit.sh"};
-    enum { TASKS, ARRAY_SCRIPT, FINISH_SCRIPT, SUBMIT_SCRIPT, FILES };
     Bytes texts[FILES] = {{0}};
     char *folder = batch_path(batch, BATCH_SLURM);
-    *submit = path_join(folder, names[SUBMIT_SCRIPT]);
+    *submit = path_join(folder, SLURM_FILES[SUBMIT_SCRIPT]);
     bool ok = (!strchr(folder, '\\') ||
                FAIL(error, "%s: Slurm cannot keep its logs in a path with a backslash", folder)) &&
               scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
               put_finish_script(batch, dispatch, &texts[FINISH_SCRIPT], error);
     size_t size = 0;
-    for (size_t i = 0; i < texts[TASKS].count && size < MAX_ARRAY_TASKS; i++)
+    for (size_t i = 0; i < texts[TASKS].count && size < (size_t)batch->file.slurm.max_array_size;
+         i++)
         size += texts[TASKS].items[i] == '\n';
     put_array_script(folder, size, &texts[ARRAY_SCRIPT]);
     put_submit_script(batch, folder, size, dispatch.threads, &texts[SUBMIT_SCRIPT]);
     for (size_t i = 0; i < FILES; i++) {
-        char *path = path_join(folder, names[i]);
+        char *path = path_join(folder, SLURM_FILES[i]);
+        if (ok && i != TASKS)
+            text_append(&texts[i], CHECKSUM_LABEL "%s\n",
+                        hash_to_text(hash_bytes(texts[i].items, texts[i].count)).text);
         ok = ok && output_file_save(path, texts[i].items, texts[i].count, error);
         free(path);
         free(texts[i].items);

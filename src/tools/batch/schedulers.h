@@ -15,6 +15,9 @@ typedef struct {
 // itself afterwards encodes the movies, and mends whatever they left undone.
 bool scripts_list_tasks(Batch *batch, Dispatch dispatch, Bytes *lines, Error *error);
 
+// Holds the scripts to the overwrite rule. It comes before scripts_write_slurm, and any other work.
+bool scripts_claim_slurm(const Batch *batch, Error *error);
+
 // Writes a job array of those tasks, a last job that depends on it, and a script that submits both.
 // The caller frees that script's path, even on failure.
 bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *error);

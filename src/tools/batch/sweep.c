@@ -125,6 +125,7 @@ static bool add_job(Batch *batch, const JobEntry *entry, size_t index, size_t co
     job->fixes_samples =
         entry->type == JOB_FIGURE || job->flags.samples ||
         overrides_set_render_key((Overrides){job->sets.items, job->sets.count}, "samples");
+    job->folder = job->name;
     job->file = batch_text(batch, "%s.%s", job->name, job_entry_extension(entry));
     if (!*job->name || strchr(job->name, '/'))
         return FAIL(error, "\"%s\" cannot name a file; give the job a \"name\"", job->name);

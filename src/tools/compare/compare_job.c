@@ -1,8 +1,8 @@
 #include "tools/compare/compare_job.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
-#include "run/asset_resolver.h"
 #include "run/import.h"
 #include "run/simulate.h"
 #include "tools/compare/diverge.h"
@@ -27,8 +27,7 @@ bool inquiry_is_run(const char *path, const char *other) {
 static bool open_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error) {
     for (size_t i = 0; i < terms->run_count; i++) {
         Input *run = &inquiry->runs[i];
-        if (!input_open(run, &terms->runs[i], exec->progress, error) || !input_verify(run, error) ||
-            (terms->heat_map && !named_files_spare(&run->assets, terms->heat_map, error)))
+        if (!input_open(run, &terms->runs[i], exec->progress, error) || !input_verify(run, error))
             return false;
         if (!input_is_whole(run))
             return FAIL(error, "%s: damaged: a run that was cut short cannot be compared",
@@ -127,9 +126,42 @@ static bool write_reports(Findings findings, const Terms *terms, const ExecConte
     return ok;
 }
 
-static bool probe_reports(const Terms *terms, Error *error) {
-    return (!terms->junit || output_file_probe(terms->junit, error)) &&
-           (!terms->html || output_file_probe(terms->html, error));
+static bool claim_report(const char *path, Error *error) {
+    return !path || (file_guard_claim(path, NULL, error) && output_file_probe(path, error));
+}
+
+static bool claim_reports(const Terms *terms, Error *error) {
+    return claim_report(terms->junit, error) && claim_report(terms->html, error);
+}
+
+static bool heat_map_is_ours(const char *path, Error *why) {
+    return file_has_marker(path, HEAT_MAP_SETTINGS) ||
+           FAIL(why, "it is not a heat map that topple made");
+}
+
+// Which pairs fail is not known yet, so every pair's map must be replaceable.
+static bool claim_heat_maps(const Comparison *comparison, const char *path, Error *error) {
+    bool is_one_file = path_has_extension(path, ".png");
+    if (!pairing_check_output(comparison, path, error) ||
+        (is_one_file && !file_guard_claim(path, NULL, error)))
+        return false;
+    file_guard_claim_folder(path, heat_map_is_ours);
+    bool ok = true;
+    for (size_t i = 0; ok && !is_one_file && i < comparison->pairs.count; i++) {
+        char *map = path_join(path, comparison->pairs.items[i].name);
+        ok = file_guard_permits(map, error);
+        free(map);
+    }
+    return ok && heat_map_check_path(comparison, path, error);
+}
+
+static void protect_pictures(const Comparison *comparison, bool updates) {
+    for (size_t i = 0; i < comparison->pairs.count; i++)
+        for (PairSide side = updates ? SIDE_NEW : SIDE_REFERENCE; side < SIDES; side++) {
+            char *path = comparison_path(comparison, &comparison->pairs.items[i], side);
+            file_guard_add_input(path);
+            free(path);
+        }
 }
 
 static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
@@ -140,11 +172,13 @@ static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const ExecCon
                                terms->ignored,
                                terms->updates};
     inquiry->findings.pictures = comparison;
-    bool ok = pairing_list(comparison, exec->progress, error) &&
-              (terms->frame < 0 || !comparison->of_folders ||
+    if (!pairing_list(comparison, exec->progress, error))
+        return false;
+    protect_pictures(comparison, terms->updates);
+    bool ok = (terms->frame < 0 || !comparison->of_folders ||
                FAIL(error, "--frame is for two single pictures; in folders, the names give it")) &&
-              (!terms->heat_map || heat_map_check_path(comparison, terms->heat_map, error)) &&
-              probe_reports(terms, error) &&
+              (!terms->heat_map || claim_heat_maps(comparison, terms->heat_map, error)) &&
+              claim_reports(terms, error) &&
               comparison_measure(comparison, exec->cpu, exec->progress, error);
     // Identical pictures need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->exhibit_count)) {
@@ -162,7 +196,7 @@ bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
         return false;
     if (!inquiry_is_run(terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]))
         return compare_pictures(inquiry, terms, exec, error);
-    return probe_reports(terms, error) && simulate_runs(inquiry, terms, exec, error) &&
+    return claim_reports(terms, error) && simulate_runs(inquiry, terms, exec, error) &&
            write_reports(inquiry->findings, terms, exec, error);
 }
 

@@ -1,37 +1,8 @@
 #include "tools/compare/update.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <unistd.h>
-
-// How much of a name comes before the number that it ends in; 0 if it has no such two parts.
-static size_t series_length(const char *name) {
-    const char *end = path_extension(name), *start = end;
-    while (start > name && isdigit((unsigned char)start[-1]))
-        start--;
-    return start < end ? (size_t)(start - name) : 0;
-}
-
-static bool is_in_series(const char *name, const char *member) {
-    size_t length = series_length(member);
-    return length && series_length(name) == length && strncmp(name, member, length) == 0;
-}
-
-// Names are in order, so a series lies together among those that start as it does.
-static bool series_goes_on(const Comparison *comparison, const Pair *pair) {
-    const Pair *first = comparison->pairs.items, *end = first + comparison->pairs.count;
-    size_t length = series_length(pair->name);
-    const Pair *other = pair;
-    while (length && other > first && strncmp(other[-1].name, pair->name, length) == 0)
-        other--;
-    for (; length && other < end && strncmp(other->name, pair->name, length) == 0; other++)
-        if (pair_has(other, SIDE_NEW) && is_in_series(other->name, pair->name))
-            return true;
-    return false;
-}
 
 static bool accept(const Comparison *comparison, const Pair *pair, Error *error) {
     char *from = comparison_path(comparison, pair, SIDE_NEW);
@@ -49,7 +20,7 @@ static bool accept(const Comparison *comparison, const Pair *pair, Error *error)
 
 static bool remove_reference(const Comparison *comparison, const Pair *pair, Error *error) {
     char *path = comparison_path(comparison, pair, SIDE_REFERENCE);
-    bool ok = unlink(path) == 0 || FAIL(error, "%s: cannot remove: %s", path, strerror(errno));
+    bool ok = output_file_remove(path, error);
     free(path);
     return ok;
 }
@@ -66,12 +37,30 @@ static bool check_acceptable(const Comparison *comparison, Error *error) {
            FAIL(error, "%s: a new reference's name must end in .png", reference);
 }
 
+static bool check_writable(const Comparison *comparison, bool prunes, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < comparison->pairs.count; i++) {
+        const Pair *pair = &comparison->pairs.items[i];
+        char *path = comparison_path(comparison, pair, SIDE_REFERENCE);
+        bool stays = pair_passes(pair) || (pair->kind == PAIR_MISSING && !prunes);
+        ok = stays || file_guard_check(path, NULL, error);
+        free(path);
+    }
+    return ok || FAIL_WITHIN(error, "no reference was updated: ");
+}
+
 // Removals come last, so that a failure on the way loses nothing.
 bool update_references(Comparison *comparison, bool prunes, const Progress *progress,
                        Error *error) {
     Pair *pairs = comparison->pairs.items;
     size_t count = comparison->pairs.count;
-    bool ok = check_acceptable(comparison, error);
+    bool ok = check_acceptable(comparison, error) && check_writable(comparison, prunes, error);
+    // With --update the user has named the references as the output.
+    if (comparison->of_folders)
+        file_guard_claim_folder(comparison->paths[SIDE_REFERENCE], NULL);
+    else
+        ok = ok && (pair_passes(pairs) ||
+                    file_guard_claim(comparison->paths[SIDE_REFERENCE], NULL, error));
     for (size_t i = 0; ok && i < count; i++) {
         if (!pair_passes(&pairs[i]) && pair_has(&pairs[i], SIDE_NEW)) {
             ok = accept(comparison, &pairs[i], error);
@@ -79,15 +68,11 @@ bool update_references(Comparison *comparison, bool prunes, const Progress *prog
         }
         ok = ok && progress_update(progress, "updating", (long)i + 1, (long)count, error);
     }
-    bool is_stale = false;
     for (size_t i = 0; ok && i < count; i++) {
         if (pairs[i].kind != PAIR_MISSING)
             continue;
-        if (!i || pairs[i - 1].kind != PAIR_MISSING ||
-            !is_in_series(pairs[i].name, pairs[i - 1].name))
-            is_stale = prunes || series_goes_on(comparison, &pairs[i]);
-        pairs[i].update = is_stale ? UPDATE_REMOVED : UPDATE_KEPT;
-        ok = !is_stale || remove_reference(comparison, &pairs[i], error);
+        pairs[i].update = prunes ? UPDATE_REMOVED : UPDATE_KEPT;
+        ok = !prunes || remove_reference(comparison, &pairs[i], error);
     }
     return ok;
 }

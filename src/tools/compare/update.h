@@ -5,8 +5,8 @@
 
 // Copies each new picture that failed over its reference, and records what it did in the pairs.
 //
-// A reference with no new picture is removed if it is a frame of a numbered series that the new
-// folder has too, or else only if `prunes`. Nothing changes unless every picture could be read.
+// A reference with no new picture is removed only if `prunes`. Nothing changes unless every picture
+// could be read.
 bool update_references(Comparison *comparison, bool prunes, const Progress *progress, Error *error);
 
 // Whether every pair passes, or would if it were compared again.

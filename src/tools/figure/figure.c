@@ -40,9 +40,9 @@ bool figure_make(const FigureRequest *request, const InputRequest *common, const
     if (ok && record_is_current(exec, path, fingerprint))
         progress_note(exec->progress, "%s: up to date", path);
     else if (ok)
-        ok = output_file_probe(path, error) && study_simulate(&study, error) &&
-             MAKERS[request->kind]->draw(&plate, error) && plate_save(&plate, path, error) &&
-             record_save(exec, path, fingerprint, error);
+        ok = output_file_probe(path, error) && record_claim(exec, path, error) &&
+             study_simulate(&study, error) && MAKERS[request->kind]->draw(&plate, error) &&
+             plate_save(&plate, path, error) && record_save(exec, path, fingerprint, error);
     plate_close(&plate);
     study_close(&study);
     return ok;

@@ -1,5 +1,6 @@
 #include "tools/figure/figure_cache.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "draw/fonts.h"
@@ -50,6 +51,34 @@ bool record_is_current(const ExecContext *exec, const char *path, Hash fingerpri
     free(record.items);
     free(kept);
     return is_current;
+}
+
+bool figure_is_ours(const char *path, Error *why) {
+    // The start of the settings in a PNG and in an SVG, and a PDF's metadata.
+    static const char *const markers[] = {
+        "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (file_has_marker(path, markers[i]))
+            return true;
+    return FAIL(why, "it is not a figure that topple made");
+}
+
+static bool is_record(const char *path, Error *why) {
+    Bytes content = {0};
+    bool ok = path_read_file(path, HASH_DIGITS, &content, why);
+    ARRAY_PUSH(content, 0);
+    ok = ok && strspn((const char *)content.items, "0123456789abcdef") == content.count - 1;
+    free(content.items);
+    return ok || FAIL(why, "it is not a figure's fingerprint");
+}
+
+bool record_claim(const ExecContext *exec, const char *path, Error *error) {
+    if (!exec->runs)
+        return true;
+    char *kept = record_path(exec, path);
+    bool ok = file_guard_claim(kept, is_record, error);
+    free(kept);
+    return ok;
 }
 
 bool record_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {

@@ -11,3 +11,9 @@ bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error);
 bool record_is_current(const ExecContext *exec, const char *path, Hash fingerprint);
 
 bool record_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error);
+
+// Holds the record to the overwrite rule, before any work.
+bool record_claim(const ExecContext *exec, const char *path, Error *error);
+
+// An OwnershipTest.
+bool figure_is_ours(const char *path, Error *why);

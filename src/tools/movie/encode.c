@@ -29,7 +29,7 @@ static bool is_as_expected(const Work *work, size_t item, const FrameFile *file)
     const PngStamp *stamp = &file->notes.stamp;
     return file->width == format.width && file->height == format.height &&
            (!hash_is_set(work->fingerprint) || hash_equal(stamp->fingerprint, work->fingerprint)) &&
-           (work->listed || (file->is_untouched && stamp->frame == (long)item));
+           (work->listed || (frame_file_is_intact(file) && stamp->frame == (long)item));
 }
 
 static bool read_frame(void *context, size_t slot_index, size_t item, Error *error) {

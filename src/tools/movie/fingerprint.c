@@ -57,6 +57,11 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     return true;
 }
 
+char *fingerprint_motion_digits(const PngStamp *stamp) {
+    const char *part = strstr(stamp->parts, " motion=");
+    return part ? text_format("%.6s", part + strlen(" motion=")) : NULL;
+}
+
 static bool is_of_fonts(const char *part) { return strncmp(part, "fonts=", strlen("fonts=")) == 0; }
 
 char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {

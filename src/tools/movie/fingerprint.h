@@ -9,5 +9,8 @@
 // The stamp that a film's frames share, but for `frame` and `frames`.
 bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error);
 
+// The last hex digits of the motion's hash, or NULL if the stamp has none. The caller frees them.
+char *fingerprint_motion_digits(const PngStamp *stamp);
+
 // Names the parts that differ, such as "camera, lights". The caller frees it.
 char *fingerprint_differences(const PngStamp *a, const PngStamp *b);

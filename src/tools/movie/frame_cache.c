@@ -8,13 +8,11 @@
 
 #include <unistd.h>
 
-typedef enum { FRAME_CURRENT, FRAME_MISSING, FRAME_DAMAGED, FRAME_STALE, CONDITIONS } Condition;
-
-static const char *const CONDITION_NAMES[] = {"up to date", "missing", "damaged", "stale"};
+static const char *const STATE_NAMES[] = {"up to date", "missing", "damaged", "stale"};
 
 typedef struct {
     FrameFile file;
-    Condition condition;
+    FrameState state;
     Error why; // it starts with the file's path
 } Slot;
 
@@ -23,13 +21,11 @@ typedef struct {
     FrameRange range;
     const Progress *progress;
     Slot *slots;
-    Indices *due;
-    long counts[CONDITIONS];
-    Error first[CONDITIONS];
+    FrameScan *scan;
 } Work;
 
-static Condition judge_stamp(const PngStamp *wanted, long frame, const PngStamp *found,
-                             const char *path, Error *why) {
+static FrameState judge_stamp(const PngStamp *wanted, long frame, const PngStamp *found,
+                              const char *path, Error *why) {
     if (!hash_is_set(found->fingerprint)) {
         error_set(why, "%s: it has no fingerprint", path);
     } else if (!hash_equal(found->fingerprint, wanted->fingerprint)) {
@@ -45,8 +41,8 @@ static Condition judge_stamp(const PngStamp *wanted, long frame, const PngStamp 
 }
 
 // Goes by the start of the file alone.
-static Condition glance(const FrameStore *store, long frame, const char *path, PngNotes *notes,
-                        Error *why) {
+static FrameState glance(const FrameStore *store, long frame, const char *path, PngNotes *notes,
+                         Error *why) {
     if (access(path, F_OK) != 0 || path_is_stream(path)) {
         error_set(why, "%s", path);
         return FRAME_MISSING;
@@ -57,72 +53,67 @@ static Condition glance(const FrameStore *store, long frame, const char *path, P
                : FRAME_DAMAGED;
 }
 
-static Condition judge(const FrameStore *store, long frame, FrameFile *file, Error *why) {
+static FrameState judge(const FrameStore *store, long frame, FrameFile *file, Error *why) {
     char *path = frame_store_path(store, frame);
-    Condition condition = glance(store, frame, path, &file->notes, why);
-    if (condition == FRAME_CURRENT)
-        condition = frame_file_load(file, path, why)
-                        ? judge_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
-                        : FRAME_DAMAGED;
-    if (condition == FRAME_CURRENT && !file->is_untouched) {
+    FrameState state = glance(store, frame, path, &file->notes, why);
+    if (state == FRAME_CURRENT)
+        state = frame_file_load(file, path, why)
+                    ? judge_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
+                    : FRAME_DAMAGED;
+    if (state == FRAME_CURRENT && !frame_file_is_intact(file)) {
         error_set(why, "%s: its pixels were changed", path);
-        condition = FRAME_DAMAGED;
+        state = FRAME_DAMAGED;
     }
     free(path);
-    return condition;
+    return state;
 }
 
 static bool judge_item(void *context, size_t slot_index, size_t item, Error *error) {
     (void)error;
     const Work *work = context;
     Slot *slot = &work->slots[slot_index];
-    slot->condition =
-        judge(work->store, range_frame(work->range, (long)item), &slot->file, &slot->why);
+    slot->state = judge(work->store, range_frame(work->range, (long)item), &slot->file, &slot->why);
     return true;
 }
 
 static bool tally_item(void *context, size_t slot_index, size_t item, Error *error) {
     Work *work = context;
     const Slot *slot = &work->slots[slot_index];
-    if (slot->condition != FRAME_CURRENT)
-        ARRAY_PUSH(*work->due, (uint32_t)range_frame(work->range, (long)item));
-    if (!work->counts[slot->condition]++)
-        work->first[slot->condition] = slot->why;
+    if (slot->state != FRAME_CURRENT)
+        ARRAY_PUSH(work->scan->due, (uint32_t)range_frame(work->range, (long)item));
+    if (!work->scan->counts[slot->state]++)
+        work->scan->first[slot->state] = slot->why;
     return progress_update(work->progress, "checking", (long)item, work->range.count, error);
 }
 
-static void explain(const Work *work) {
-    const FrameStore *store = work->store;
-    long total = work->range.count, current = work->counts[FRAME_CURRENT];
-    if (work->counts[FRAME_MISSING] == total)
+void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const Progress *progress) {
+    long current = scan->counts[FRAME_CURRENT], total = current + (long)scan->due.count;
+    if (scan->counts[FRAME_MISSING] == total)
         return;
     if (current && store->still)
-        progress_note(work->progress, "%s: up to date", store->still);
+        progress_note(progress, "%s: up to date", store->still);
     else if (current)
-        progress_note(work->progress, "%s: %ld of %ld frames are up to date", store->folder,
-                      current, total);
-    for (Condition condition = FRAME_MISSING; condition < CONDITIONS; condition++) {
-        long count = work->counts[condition];
+        progress_note(progress, "%s: %ld of %ld frames are up to date", store->folder, current,
+                      total);
+    for (FrameState state = FRAME_MISSING; state < FRAME_STATES; state++) {
+        long count = scan->counts[state];
         if (count)
-            progress_note(work->progress, "rendering %ld %s frame%s %s", count,
-                          CONDITION_NAMES[condition], count == 1 ? "," : "s, such as",
-                          work->first[condition].message);
+            progress_note(progress, "rendering %ld %s frame%s %s", count, STATE_NAMES[state],
+                          count == 1 ? "," : "s, such as", scan->first[state].message);
     }
 }
 
-bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, Indices *due,
+bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, FrameScan *scan,
                Error *error) {
     if (exec->forces) {
         for (long i = 0; i < range.count; i++)
-            ARRAY_PUSH(*due, (uint32_t)range_frame(range, i));
+            ARRAY_PUSH(scan->due, (uint32_t)range_frame(range, i));
         return true;
     }
     size_t slots = exec_frame_slots(exec, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
-    Work work = {store, range, exec->progress, memory_new(slots, sizeof(Slot)), due};
+    Work work = {store, range, exec->progress, memory_new(slots, sizeof(Slot)), scan};
     Pipeline pipeline = {(size_t)range.count, slots, judge_item, tally_item, &work};
     bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
-    if (ok)
-        explain(&work);
     for (size_t i = 0; i < slots; i++)
         frame_file_free(&work.slots[i].file);
     free(work.slots);
@@ -132,9 +123,9 @@ bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exe
 bool stocktake_has(const FrameStore *store, long frame) {
     FrameFile file = {0};
     Error why;
-    Condition condition = judge(store, frame, &file, &why);
+    FrameState state = judge(store, frame, &file, &why);
     frame_file_free(&file);
-    return condition == FRAME_CURRENT;
+    return state == FRAME_CURRENT;
 }
 
 bool stocktake_confirm(const FrameStore *store, FrameRange range, Error *error) {

@@ -3,9 +3,20 @@
 
 #include "tools/movie/render_frames.h"
 
-// Lists the frames of the range that must be rendered, and tells the user why.
-bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, Indices *due,
+typedef enum { FRAME_CURRENT, FRAME_MISSING, FRAME_DAMAGED, FRAME_STALE, FRAME_STATES } FrameState;
+
+// A zeroed one is ready. The caller frees `due`.
+typedef struct {
+    Indices due; // the frames that must be rendered
+    long counts[FRAME_STATES];
+    Error first[FRAME_STATES]; // the path of the first frame in each state, and the reason
+} FrameScan;
+
+bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, FrameScan *scan,
                Error *error);
+
+// Tells the user what will be rendered, and why.
+void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const Progress *progress);
 
 bool stocktake_has(const FrameStore *store, long frame);
 

@@ -40,6 +40,12 @@ bool frame_file_load(FrameFile *file, const char *path, Error *error) {
     return true;
 }
 
+bool frame_file_is_intact(const FrameFile *file) {
+    Error why;
+    return file->is_untouched || (hash_is_set(file->notes.stamp.fingerprint) &&
+                                  png_state(&file->content, NULL, &why) == PNG_INTACT);
+}
+
 void frame_file_free(FrameFile *file) {
     free(file->content.items);
     *file = (FrameFile){0};

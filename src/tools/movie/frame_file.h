@@ -11,9 +11,13 @@ typedef struct {
     Bytes content;
     int width, height;
     PngNotes notes;
-    bool is_untouched; // it is topple's, with the pixels that it was written with
+    bool is_untouched; // it is topple's, and its pixels were not even recompressed
 } FrameFile;
 
 // Fails if it is damaged.
 bool frame_file_load(FrameFile *file, const char *path, Error *error);
+
+// Whether it has the pixels that topple wrote. It is decoded only if it was touched.
+bool frame_file_is_intact(const FrameFile *file);
+
 void frame_file_free(FrameFile *file);

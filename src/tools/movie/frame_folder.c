@@ -1,8 +1,11 @@
 #include "tools/movie/frame_folder.h"
 
+#include "core/base/file_guard.h"
+#include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "io/image/png_file.h"
+#include "tools/movie/frame_file.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -12,6 +15,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#define JPEG_SIGNATURE "\xff\xd8\xff"
 #define WHOLE_FILM_ATTRIBUTE "user.topple.whole"
 
 char *frame_path(const char *folder, long frame) {
@@ -121,25 +125,98 @@ void frame_list_free(FrameList *list) {
     *list = (FrameList){0};
 }
 
-static bool is_ours(const char *path) {
-    Image size = {0};
-    PngNotes notes;
+// Only those with the names that topple gives. The list is empty if there is no such folder.
+static FrameList list_own_names(const char *folder) {
+    FrameList list = {0};
     Error ignored;
-    return png_file_peek(path, &size, &notes, &ignored) && notes.rate.frames;
+    list_pictures(folder, &list, &ignored);
+    size_t kept = 0;
+    for (size_t i = 0; i < list.frames.count; i++) {
+        char *name = frame_path("", list.frames.items[i].number);
+        if (strcmp(name, list.frames.items[i].name) == 0)
+            list.frames.items[kept++] = list.frames.items[i];
+        free(name);
+    }
+    list.frames.count = kept;
+    return list;
+}
+
+FolderContents frame_folder_inspect(const char *folder, Hash film) {
+    FolderContents contents = {0};
+    FrameList list = list_own_names(folder);
+    for (size_t i = 0; i < list.frames.count && !contents.has_other_film; i++) {
+        char *path = path_join(folder, list.frames.items[i].name);
+        Image size = {0};
+        PngNotes notes;
+        Error ignored;
+        if (!path_is_stream(path) && png_file_peek(path, &size, &notes, &ignored) &&
+            hash_is_set(notes.stamp.fingerprint)) {
+            contents.has_frames = true;
+            contents.stamp = notes.stamp;
+            // A damaged frame's stamp may be wrong.
+            contents.has_other_film = !hash_equal(notes.stamp.fingerprint, film) &&
+                                      png_file_state(path, NULL, &ignored) != PNG_DAMAGED;
+        }
+        free(path);
+    }
+    frame_list_free(&list);
+    return contents;
+}
+
+// A file that is no picture at all, among topple's frames, is what a crash or a bad disk left.
+static bool is_debris(const char *path) {
+    char *folder = text_format("%.*s.", path_folder_bytes(path), path);
+    FrameFile file = {0};
+    Error ignored;
+    bool is_picture =
+        frame_file_load(&file, path, &ignored) || file_starts_with(path, JPEG_SIGNATURE);
+    bool found = !is_picture && access(path, R_OK) == 0 &&
+                 strncmp(path_name(path), "frame_", strlen("frame_")) == 0 &&
+                 frame_folder_inspect(folder, (Hash){0}).has_frames;
+    frame_file_free(&file);
+    free(folder);
+    return found;
+}
+
+bool frame_is_ours(const char *path, Error *why) {
+    PngState state = png_file_state(path, NULL, why);
+    if (state == PNG_UNSTAMPED)
+        return is_debris(path) || FAIL(why, "it is not a frame that topple made");
+    return state != PNG_EDITED || FAIL(why, "it was edited after topple made it");
+}
+
+bool frame_folder_check(const char *folder, FrameRange range, Error *error) {
+    FrameList list = list_own_names(folder);
+    bool ok = true;
+    for (size_t i = 0; ok && i < list.frames.count; i++) {
+        long offset = list.frames.items[i].number - range.first;
+        if (range.count &&
+            (offset < 0 || offset % range.step || offset / range.step >= range.count))
+            continue;
+        char *path = path_join(folder, list.frames.items[i].name);
+        ok = file_guard_check(path, frame_is_ours, error);
+        free(path);
+    }
+    frame_list_free(&list);
+    return ok;
+}
+
+static bool is_stamped_and_unedited(const char *path) {
+    Error ignored;
+    PngState state = png_file_state(path, NULL, &ignored);
+    return state == PNG_INTACT || state == PNG_DAMAGED;
 }
 
 bool frame_folder_trim(const char *folder, long count, Error *error) {
-    FrameList list = {0};
-    bool ok = list_pictures(folder, &list, error);
+    FrameList list = list_own_names(folder);
+    bool ok = true;
     for (size_t i = 0; ok && i < list.frames.count; i++) {
-        const ListedFrame *frame = &list.frames.items[i];
-        if (frame->number < count)
-            continue;
-        char *path = frame_path(folder, frame->number);
-        if (strcmp(path_name(path), frame->name) == 0 && is_ours(path) && unlink(path) != 0 &&
-            errno != ENOENT)
-            ok = FAIL(error, "%s: cannot remove this frame of an earlier, longer film: %s", path,
-                      strerror(errno));
+        char *path = path_join(folder, list.frames.items[i].name);
+        // Another's file is in no frame's way here, so it stays even under --force.
+        Error ignored;
+        if (list.frames.items[i].number >= count && !path_is_stream(path) &&
+            is_stamped_and_unedited(path) && file_guard_permits(path, &ignored))
+            ok = output_file_remove(path, error);
         free(path);
     }
     frame_list_free(&list);

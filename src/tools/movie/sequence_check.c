@@ -1,5 +1,6 @@
 #include "tools/movie/sequence_check.h"
 
+#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/pipeline.h"
 #include "core/base/text.h"
@@ -34,6 +35,7 @@ static bool load(void *context, size_t slot_index, size_t item, Error *error) {
     const Work *work = context;
     Slot *slot = &work->slots[slot_index];
     char *path = path_join(work->request->folder, name_of(work, item));
+    file_guard_add_input(path);
     bool ok = frame_file_load(&slot->file, path, error);
     free(path);
     slot->hash = hash_bytes(slot->file.content.items, slot->file.content.count);
@@ -96,7 +98,7 @@ static bool compare(void *context, size_t slot_index, size_t item, Error *error)
         work->first = file->notes.stamp;
     }
     series->content = hash_join(series->content, work->slots[slot_index].hash);
-    work->is_plain &= file->is_untouched;
+    work->is_plain = work->is_plain && frame_file_is_intact(file);
     if (!check_format(work, item, file, error) || !check_run(work, item, &file->notes.stamp, error))
         return FAIL_WITHIN(error, "%s: ", work->request->folder);
     return progress_update(work->progress, "checking", (long)item, (long)series->list.frames.count,

@@ -1,6 +1,8 @@
 #include "tools/movie/timing_probe.h"
 
 #include "core/base/clock.h"
+#include "core/base/file_guard.h"
+#include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "tools/movie/movie_build.h"
@@ -35,9 +37,8 @@ static bool open_movie(const Trial *trial, const Scene *scene, char **path, Vide
         return FAIL(error, "a scratch file in %s (see TMPDIR): cannot write: %s", folder,
                     strerror(errno));
     close(descriptor);
-    bool ok = video_open(*path, shoot_video_format(scene, trial->quality), video, error);
-    unlink(*path);
-    return ok;
+    return file_guard_claim(*path, NULL, error) && output_file_remove(*path, error) &&
+           video_open(*path, shoot_video_format(scene, trial->quality), video, error);
 }
 
 // Times the encoder's last work, but not any wait for the disk: a film has that once, and it would
@@ -69,7 +70,7 @@ bool trial_run(const Trial *trial, const CameraAnimation *animation, const ExecC
          (!reel.video || finish_movie(reel.video, &finishing, error));
     struct stat movie = {0};
     if (ok && path && stat(path, &movie) == 0)
-        unlink(path);
+        ok = output_file_remove(path, error);
     forecast->slots = tally.slots;
     if (ok)
         *result = (TrialResult){watch.start - opening,

@@ -1,0 +1,24 @@
+// The overwrite rule (file_guard.h) for a .tpk file that the user did not name, such as the
+// NAME.tpk beside a movie.
+#pragma once
+
+#include "run/input.h"
+
+#include <limits.h>
+
+// Claims the path for the input's keyframes. topple can make a simulated run again, but an imported
+// one may be the only copy, so only a new import of the same trajectory replaces it.
+// `frames_motion` is the motion hash of the frames that were made for the same output, or NULL.
+bool run_file_claim(const char *path, const Input *input, const char *frames_motion, Error *error);
+
+// The hash of a trajectory's rows, then its absolute path unless it is piped. Empty for a scene.
+typedef struct {
+    char text[HASH_DIGITS + PATH_MAX + 1];
+} SourceTag;
+
+// Call it before importing, which frees the rows.
+SourceTag run_file_source(const Input *input);
+
+// Notes on a new file which trajectory it came from. That goes in an extended attribute, because
+// the file's bytes must not depend on paths.
+void run_file_record_source(const char *path, const SourceTag *tag);

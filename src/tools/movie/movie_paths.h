@@ -1,0 +1,18 @@
+// The files that go with a movie, and how topple knows a movie file for its own.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/hash.h"
+
+#define MOVIE_FRAMES_SUFFIX ".frames"
+
+// Where the frames of NAME.EXT go: in NAME/, unless that holds a different film that was made for
+// a movie of the same name in another format, and then in NAME.EXT.frames/. `film` is the frames'
+// fingerprint, or zero if it is not known yet. The caller frees the path.
+char *movie_frame_folder(const char *movie, Hash film);
+
+// NAME.tpk, or NAME.EXT.tpk beside NAME.EXT.frames/. The caller frees the path.
+char *movie_keyframes_path(const char *movie, const char *frame_folder);
+
+// An OwnershipTest.
+bool movie_is_ours(const char *path, Error *why);
