@@ -6,6 +6,10 @@
 #include "physics/collide/broad_phase.h"
 #include "tests/support/check.h"
 
+static const ShapeKind BASIC_KINDS[3] = {SHAPE_SPHERE, SHAPE_BOX, SHAPE_PLANE};
+static const ShapeKind ANALYTIC_KINDS[5] = {SHAPE_SPHERE, SHAPE_BOX, SHAPE_PLANE, SHAPE_CAPSULE,
+                                            SHAPE_CYLINDER};
+
 static Quat random_orientation(Random *random) {
     Vec3 axis = random_direction(random);
     return quat_from_turns(axis, random_between(random, 0, 1));
@@ -57,7 +61,7 @@ static void rays_first_hit_where_the_distance_is_zero(void **unused) {
     Random random = {2};
     int hits = 0;
     for (int trial = 0; trial < 9000; trial++) {
-        Shape shape = random_shape(&random, trial % (SHAPE_PLANE + 1));
+        Shape shape = random_shape(&random, BASIC_KINDS[trial % 3]);
         Vec3 origin = random_in_box(&random, vec3_all(-1.5), vec3_all(1.5));
         Vec3 direction = trial % 5 ? random_direction(&random) : vec3_axis(trial / 5 % 3);
         double t = first_hit(shape, origin, direction), side = shape_distance(shape, origin);
@@ -77,7 +81,7 @@ static void rays_first_hit_where_the_distance_is_zero(void **unused) {
 static void the_normal_leads_to_the_nearest_surface_point(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 9000; trial++) {
-        Shape shape = random_shape(&random, trial % (SHAPE_CYLINDER + 1));
+        Shape shape = random_shape(&random, ANALYTIC_KINDS[trial % 5]);
         Vec3 point = random_in_box(&random, vec3_all(-1.2), vec3_all(1.2));
         Vec3 normal = shape_normal(shape, point);
         double distance = shape_distance(shape, point);
@@ -114,9 +118,9 @@ static double distance_to(const Collider *collider, Vec3 point) {
 static void contact_points_lie_on_both_surfaces(void **unused) {
     Random random = {4};
     for (int trial = 0; trial < 6000; trial++) {
-        Collider a = {random_shape(&random, trial % 3),
+        Collider a = {random_shape(&random, BASIC_KINDS[trial % 3]),
                       {.orientation = random_orientation(&random)}};
-        Collider b = {random_shape(&random, trial / 3 % 2),
+        Collider b = {random_shape(&random, trial / 3 % 2 ? SHAPE_BOX : SHAPE_SPHERE),
                       {.orientation = random_orientation(&random)}};
         // Slide b out from a's centre until they only just touch.
         Vec3 out = a.shape.kind == SHAPE_PLANE ? quat_rotate(a.pose.orientation, PLANE_NORMAL)
@@ -167,14 +171,16 @@ static bool fat_aabbs_overlap(FatAabb a, FatAabb b) {
 enum { PROXY_COUNT = 700 };
 
 // After moves it may also list pairs that no longer overlap.
-static void check_pairs(const BroadPhase *broad, bool exact) {
+static void check_pairs(const BroadPhase *broad_phase, bool exact) {
     for (uint32_t i = 0; i < PROXY_COUNT; i++) {
         int listed[PROXY_COUNT] = {0};
-        FOR_EACH_PAIR_OF(index, broad, i) { listed[pair_other(&broad->pairs.items[index], i)]++; }
+        FOR_EACH_PAIR_OF(index, broad_phase, i) {
+            listed[pair_other(&broad_phase->pairs.items[index], i)]++;
+        }
         for (uint32_t k = 0; k < PROXY_COUNT; k++) {
-            bool overlap =
-                i != k && (i % 7 || k % 7) &&
-                fat_aabbs_overlap(broad->proxies.items[i].aabb, broad->proxies.items[k].aabb);
+            bool overlap = i != k && (i % 7 || k % 7) &&
+                           fat_aabbs_overlap(broad_phase->proxies.items[i].aabb,
+                                             broad_phase->proxies.items[k].aabb);
             assert_in_range(listed[k], overlap, overlap || !exact);
         }
     }
@@ -186,19 +192,19 @@ static void the_broad_phase_misses_no_pair_and_repeats_none(void **unused) {
             continue;
         Random random = {isa};
         Cpu cpu = {pool_create(1), isa};
-        BroadPhase broad = {0};
+        BroadPhase broad_phase = {0};
         for (int i = 0; i < PROXY_COUNT; i++) {
-            broad_phase_add(&broad, &(Collider){shape_sphere(1)}, i % 7 == 0);
-            broad.proxies.items[i].aabb = random_fat_aabb(&random, i < 40 ? 0 : 10);
+            broad_phase_add(&broad_phase, &(Collider){shape_sphere(1)}, i % 7 == 0);
+            broad_phase.proxies.items[i].aabb = random_fat_aabb(&random, i < 40 ? 0 : 10);
         }
         for (int round = 0; round < 4; round++) {
-            broad_phase_rebuild(&broad, cpu);
-            check_pairs(&broad, true);
+            broad_phase_rebuild(&broad_phase, cpu);
+            check_pairs(&broad_phase, true);
             for (uint32_t i = 1 + round; i < PROXY_COUNT; i += 7)
-                broad_phase_move_proxy(&broad, i, random_fat_aabb(&random, 10));
-            check_pairs(&broad, false);
+                broad_phase_move_proxy(&broad_phase, i, random_fat_aabb(&random, 10));
+            check_pairs(&broad_phase, false);
         }
-        broad_phase_free(&broad);
+        broad_phase_free(&broad_phase);
         pool_destroy(cpu.pool);
     }
 }

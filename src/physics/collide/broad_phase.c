@@ -6,20 +6,20 @@ enum {
     SORT_COST = 16, // in overlap tests per body
 };
 
-void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed) {
-    uint32_t body = (uint32_t)broad->proxies.count;
+void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed) {
+    uint32_t body = (uint32_t)broad_phase->proxies.count;
     ProxyKind kind = collider->shape.kind == SHAPE_PLANE ? PROXY_PLANE
                      : fixed                             ? PROXY_FIXED
                                                          : PROXY_MOVING;
-    ARRAY_PUSH(broad->proxies, (Proxy){FAT_AABB_EMPTY, 0});
-    ARRAY_PUSH(broad->kinds, (uint8_t)kind);
-    ARRAY_PUSH(broad->first_pairs, NO_PAIR);
+    ARRAY_PUSH(broad_phase->proxies, (Proxy){FAT_AABB_EMPTY, 0});
+    ARRAY_PUSH(broad_phase->kinds, (uint8_t)kind);
+    ARRAY_PUSH(broad_phase->first_pairs, NO_PAIR);
     Pose pose = collider->pose;
     if (kind == PROXY_PLANE)
-        ARRAY_PUSH(broad->planes,
+        ARRAY_PUSH(broad_phase->planes,
                    (ProxyPlane){body, pose.position, quat_rotate(pose.orientation, PLANE_NORMAL)});
     else
-        ARRAY_PUSH(broad->tree.order, body);
+        ARRAY_PUSH(broad_phase->tree.order, body);
 }
 
 static bool overlaps_plane(const FatAabb *aabb, const ProxyPlane *plane) {
@@ -59,11 +59,11 @@ static void query_leaf_pair(const AabbTree *tree, uint32_t leaf, unsigned mask, 
     }
 }
 
-static void query_planes(const BroadPhase *broad, uint32_t leaf, const FatAabb *bounds,
+static void query_planes(const BroadPhase *broad_phase, uint32_t leaf, const FatAabb *bounds,
                          PairQuery *query) {
-    const AabbTree *tree = &broad->tree;
-    for (size_t i = 0; i < broad->planes.count; i++) {
-        const ProxyPlane *plane = &broad->planes.items[i];
+    const AabbTree *tree = &broad_phase->tree;
+    for (size_t i = 0; i < broad_phase->planes.count; i++) {
+        const ProxyPlane *plane = &broad_phase->planes.items[i];
         for (unsigned k = overlaps_plane(bounds, plane) ? 0 : NODE_WIDTH; k < NODE_WIDTH; k++) {
             FatAabb aabb = aabb_node_get(&tree->nodes[0][leaf], k);
             if (overlaps_plane(&aabb, plane))
@@ -73,9 +73,9 @@ static void query_planes(const BroadPhase *broad, uint32_t leaf, const FatAabb *
 }
 
 static void query_task(void *context, Piece piece) {
-    const BroadPhase *broad = context;
-    const AabbTree *tree = &broad->tree;
-    PairQuery query = broad->queries.items[piece.index];
+    const BroadPhase *broad_phase = context;
+    const AabbTree *tree = &broad_phase->tree;
+    PairQuery query = broad_phase->queries.items[piece.index];
     query.bodies.count = query.tests = 0;
     for (uint32_t leaf = (uint32_t)piece.first; leaf < piece.end; leaf++) {
         FatAabb bounds = aabb_tree_leaf_bounds(tree, leaf);
@@ -91,9 +91,9 @@ static void query_task(void *context, Piece piece) {
                 query_leaf_pair(tree, other, other_mask, leaf, &query);
         }
         query.tests += 2 * query.leaves.count;
-        query_planes(broad, leaf, &bounds, &query);
+        query_planes(broad_phase, leaf, &bounds, &query);
     }
-    broad->queries.items[piece.index] = query;
+    broad_phase->queries.items[piece.index] = query;
 }
 
 static void link_pair(Pair *pair, uint32_t index, uint32_t *heads) {
@@ -102,29 +102,29 @@ static void link_pair(Pair *pair, uint32_t index, uint32_t *heads) {
     heads[pair->a] = heads[pair->b] = index;
 }
 
-static void add_pair(BroadPhase *broad, uint32_t one, uint32_t other) {
-    uint32_t index = (uint32_t)broad->pairs.count;
-    ARRAY_PUSH(broad->pairs,
+static void add_pair(BroadPhase *broad_phase, uint32_t one, uint32_t other) {
+    uint32_t index = (uint32_t)broad_phase->pairs.count;
+    ARRAY_PUSH(broad_phase->pairs,
                (Pair){.a = one < other ? one : other, .b = one < other ? other : one});
-    link_pair(&broad->pairs.items[index], index, broad->first_pairs.items);
+    link_pair(&broad_phase->pairs.items[index], index, broad_phase->first_pairs.items);
 }
 
 // Searches the pair list of `body`.
-static Pair *find_pair(const BroadPhase *broad, uint32_t body, uint32_t other) {
-    FOR_EACH_PAIR_OF(index, broad, body) {
-        if (pair_other(&broad->pairs.items[index], body) == other)
-            return &broad->pairs.items[index];
+static Pair *find_pair(const BroadPhase *broad_phase, uint32_t body, uint32_t other) {
+    FOR_EACH_PAIR_OF(index, broad_phase, body) {
+        if (pair_other(&broad_phase->pairs.items[index], body) == other)
+            return &broad_phase->pairs.items[index];
     }
     return NULL;
 }
 
 static void transfer_old_pairs(void *context, Piece piece) {
-    const BroadPhase *broad = context;
+    const BroadPhase *broad_phase = context;
     for (size_t i = piece.first; i < piece.end; i++) {
-        const Pair *old = &broad->old_pairs.items[i];
+        const Pair *old = &broad_phase->old_pairs.items[i];
         // A fixed body may have very many pairs.
-        uint32_t body = broad->kinds.items[old->a] == PROXY_MOVING ? old->a : old->b;
-        Pair *pair = find_pair(broad, body, pair_other(old, body));
+        uint32_t body = broad_phase->kinds.items[old->a] == PROXY_MOVING ? old->a : old->b;
+        Pair *pair = find_pair(broad_phase, body, pair_other(old, body));
         if (pair) {
             pair->flags = old->flags;
             pair->contact = old->contact;
@@ -134,96 +134,97 @@ static void transfer_old_pairs(void *context, Piece piece) {
     }
 }
 
-static void replace_pairs(BroadPhase *broad, Pool *pool) {
-    broad->old_pairs.count = 0;
-    for (size_t i = 0; i < broad->pairs.count; i++)
-        if (broad->pairs.items[i].flags || broad->pairs.items[i].contact)
-            ARRAY_PUSH(broad->old_pairs, broad->pairs.items[i]);
-    broad->pairs.count = 0;
-    for (size_t body = 0; body < broad->first_pairs.count; body++)
-        broad->first_pairs.items[body] = NO_PAIR;
-    const uint8_t *kinds = broad->kinds.items;
-    for (size_t i = 0; i < broad->queries.count; i++) {
-        const Indices *found = &broad->queries.items[i].bodies;
+static void replace_pairs(BroadPhase *broad_phase, Pool *pool) {
+    broad_phase->old_pairs.count = 0;
+    for (size_t i = 0; i < broad_phase->pairs.count; i++)
+        if (broad_phase->pairs.items[i].flags || broad_phase->pairs.items[i].contact)
+            ARRAY_PUSH(broad_phase->old_pairs, broad_phase->pairs.items[i]);
+    broad_phase->pairs.count = 0;
+    for (size_t body = 0; body < broad_phase->first_pairs.count; body++)
+        broad_phase->first_pairs.items[body] = NO_PAIR;
+    const uint8_t *kinds = broad_phase->kinds.items;
+    for (size_t i = 0; i < broad_phase->queries.count; i++) {
+        const Indices *found = &broad_phase->queries.items[i].bodies;
         for (size_t k = 0; k < found->count; k += 2)
             if (kinds[found->items[k]] == PROXY_MOVING ||
                 kinds[found->items[k + 1]] == PROXY_MOVING)
-                add_pair(broad, found->items[k], found->items[k + 1]);
+                add_pair(broad_phase, found->items[k], found->items[k + 1]);
     }
-    pool_run_pieces(pool, broad->old_pairs.count, 2048, transfer_old_pairs, broad);
+    pool_run_pieces(pool, broad_phase->old_pairs.count, 2048, transfer_old_pairs, broad_phase);
 }
 
-static const FatAabb *proxy_aabb(const void *broad, uint32_t body) {
-    return &((const BroadPhase *)broad)->proxies.items[body].aabb;
+static const FatAabb *proxy_aabb(const void *broad_phase, uint32_t body) {
+    return &((const BroadPhase *)broad_phase)->proxies.items[body].aabb;
 }
 
-void broad_phase_rebuild(BroadPhase *broad, Cpu cpu) {
-    AabbTree *tree = &broad->tree;
-    bool sorts = !tree->levels || broad->excess_tests > SORT_COST * tree->order.count;
+void broad_phase_rebuild(BroadPhase *broad_phase, Cpu cpu) {
+    AabbTree *tree = &broad_phase->tree;
+    bool sorts = !tree->levels || broad_phase->excess_tests > SORT_COST * tree->order.count;
     if (sorts) {
-        aabb_tree_sort(tree, cpu, proxy_aabb, broad);
+        aabb_tree_sort(tree, cpu, proxy_aabb, broad_phase);
         for (uint32_t slot = 0; slot < tree->order.count; slot++)
-            broad->proxies.items[tree->order.items[slot]].slot = slot;
+            broad_phase->proxies.items[tree->order.items[slot]].slot = slot;
     }
-    aabb_tree_refit(tree, cpu, proxy_aabb, broad);
-    ARRAY_EXTEND(broad->queries, piece_count(tree->node_count[0], LEAVES_PER_QUERY));
-    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad);
-    replace_pairs(broad, cpu.pool);
+    aabb_tree_refit(tree, cpu, proxy_aabb, broad_phase);
+    ARRAY_EXTEND(broad_phase->queries, piece_count(tree->node_count[0], LEAVES_PER_QUERY));
+    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad_phase);
+    replace_pairs(broad_phase, cpu.pool);
 
     size_t tests = 0;
-    for (size_t i = 0; i < broad->queries.count; i++)
-        tests += broad->queries.items[i].tests;
-    if (sorts || tests < broad->tests_when_sorted)
-        broad->tests_when_sorted = tests;
-    broad->excess_tests =
-        sorts ? 0 : broad->excess_tests + tests - broad->tests_when_sorted + tree->order.count / 2;
-    broad->moves = 0;
+    for (size_t i = 0; i < broad_phase->queries.count; i++)
+        tests += broad_phase->queries.items[i].tests;
+    if (sorts || tests < broad_phase->tests_when_sorted)
+        broad_phase->tests_when_sorted = tests;
+    broad_phase->excess_tests = sorts ? 0
+                                      : broad_phase->excess_tests + tests -
+                                            broad_phase->tests_when_sorted + tree->order.count / 2;
+    broad_phase->moves = 0;
 }
 
-void broad_phase_query(BroadPhase *broad, const FatAabb *aabb) {
-    const AabbTree *tree = &broad->tree;
-    aabb_tree_query_leaves(tree, aabb, 0, &broad->leaves);
-    broad->found.count = 0;
-    for (size_t i = 0; i < broad->leaves.count; i++) {
-        uint32_t leaf = broad->leaves.items[i];
+void broad_phase_query(BroadPhase *broad_phase, const FatAabb *aabb) {
+    const AabbTree *tree = &broad_phase->tree;
+    aabb_tree_query_leaves(tree, aabb, 0, &broad_phase->leaves);
+    broad_phase->found.count = 0;
+    for (size_t i = 0; i < broad_phase->leaves.count; i++) {
+        uint32_t leaf = broad_phase->leaves.items[i];
         FOR_EACH_BIT(k, tree->overlap(&tree->nodes[0][leaf], aabb)) {
-            ARRAY_PUSH(broad->found, tree->order.items[leaf * NODE_WIDTH + k]);
+            ARRAY_PUSH(broad_phase->found, tree->order.items[leaf * NODE_WIDTH + k]);
         }
     }
-    for (size_t i = 0; i < broad->planes.count; i++)
-        if (overlaps_plane(aabb, &broad->planes.items[i]))
-            ARRAY_PUSH(broad->found, broad->planes.items[i].body);
+    for (size_t i = 0; i < broad_phase->planes.count; i++)
+        if (overlaps_plane(aabb, &broad_phase->planes.items[i]))
+            ARRAY_PUSH(broad_phase->found, broad_phase->planes.items[i].body);
 }
 
-void broad_phase_move_proxy(BroadPhase *broad, uint32_t body, FatAabb aabb) {
-    Proxy *proxy = &broad->proxies.items[body];
+void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb) {
+    Proxy *proxy = &broad_phase->proxies.items[body];
     proxy->aabb = aabb;
-    aabb_tree_set(&broad->tree, proxy->slot, &aabb);
-    broad->moves++;
-    broad_phase_query(broad, &aabb);
-    for (size_t k = 0; k < broad->found.count; k++) {
-        uint32_t other = broad->found.items[k];
-        if (other != body && !find_pair(broad, body, other))
-            add_pair(broad, body, other);
+    aabb_tree_set(&broad_phase->tree, proxy->slot, &aabb);
+    broad_phase->moves++;
+    broad_phase_query(broad_phase, &aabb);
+    for (size_t k = 0; k < broad_phase->found.count; k++) {
+        uint32_t other = broad_phase->found.items[k];
+        if (other != body && !find_pair(broad_phase, body, other))
+            add_pair(broad_phase, body, other);
     }
 }
 
-void broad_phase_free(BroadPhase *broad) {
-    for (size_t i = 0; i < broad->pairs.count; i++)
-        free(broad->pairs.items[i].contact);
-    for (size_t i = 0; i < broad->queries.count; i++) {
-        free(broad->queries.items[i].leaves.items);
-        free(broad->queries.items[i].bodies.items);
+void broad_phase_free(BroadPhase *broad_phase) {
+    for (size_t i = 0; i < broad_phase->pairs.count; i++)
+        free(broad_phase->pairs.items[i].contact);
+    for (size_t i = 0; i < broad_phase->queries.count; i++) {
+        free(broad_phase->queries.items[i].leaves.items);
+        free(broad_phase->queries.items[i].bodies.items);
     }
-    free(broad->queries.items);
-    free(broad->proxies.items);
-    free(broad->kinds.items);
-    free(broad->first_pairs.items);
-    free(broad->planes.items);
-    free(broad->pairs.items);
-    free(broad->old_pairs.items);
-    free(broad->leaves.items);
-    free(broad->found.items);
-    aabb_tree_free(&broad->tree);
-    *broad = (BroadPhase){0};
+    free(broad_phase->queries.items);
+    free(broad_phase->proxies.items);
+    free(broad_phase->kinds.items);
+    free(broad_phase->first_pairs.items);
+    free(broad_phase->planes.items);
+    free(broad_phase->pairs.items);
+    free(broad_phase->old_pairs.items);
+    free(broad_phase->leaves.items);
+    free(broad_phase->found.items);
+    aabb_tree_free(&broad_phase->tree);
+    *broad_phase = (BroadPhase){0};
 }

@@ -54,18 +54,18 @@ typedef struct {
     size_t tests_when_sorted, excess_tests; // overlap tests: after the last sort, and extra since
 } BroadPhase;
 
-void broad_phase_add(BroadPhase *broad, const Collider *collider, bool fixed);
+void broad_phase_add(BroadPhase *broad_phase, const Collider *collider, bool fixed);
 
 // Pairs are renumbered.
-void broad_phase_rebuild(BroadPhase *broad, Cpu cpu);
+void broad_phase_rebuild(BroadPhase *broad_phase, Cpu cpu);
 
 // Leaves in `found` the bodies whose fat AABBs overlap this one.
-void broad_phase_query(BroadPhase *broad, const FatAabb *aabb);
+void broad_phase_query(BroadPhase *broad_phase, const FatAabb *aabb);
 
 // New pairs go at the end of `pairs`, which may move in memory.
-void broad_phase_move_proxy(BroadPhase *broad, uint32_t body, FatAabb aabb);
+void broad_phase_move_proxy(BroadPhase *broad_phase, uint32_t body, FatAabb aabb);
 
-void broad_phase_free(BroadPhase *broad);
+void broad_phase_free(BroadPhase *broad_phase);
 
 static inline uint32_t pair_other(const Pair *pair, uint32_t body) {
     return pair->a == body ? pair->b : pair->a;
@@ -75,6 +75,6 @@ static inline uint32_t pair_next(const Pair *pair, uint32_t body) {
     return pair->a == body ? pair->next_a : pair->next_b;
 }
 
-#define FOR_EACH_PAIR_OF(index, broad, body)                                                       \
-    for (uint32_t index = (broad)->first_pairs.items[body]; (index) != NO_PAIR;                    \
-         (index) = pair_next(&(broad)->pairs.items[index], body))
+#define FOR_EACH_PAIR_OF(index, broad_phase, body)                                                 \
+    for (uint32_t index = (broad_phase)->first_pairs.items[body]; (index) != NO_PAIR;              \
+         (index) = pair_next(&(broad_phase)->pairs.items[index], body))

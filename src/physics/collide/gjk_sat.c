@@ -113,7 +113,7 @@ static SatAxes sat_axes(const Convex *convex, const Convex *other) {
                          {vec3_sub(at[1], at[0]), vec3_sub(at[2], at[1]), vec3_sub(at[0], at[2])}};
     case CONVEX_BOX:
         return (SatAxes){3, 3, {axes[0], axes[1], axes[2]}, {axes[0], axes[1], axes[2]}};
-    default:
+    case CONVEX_CYLINDER:
         break;
     }
     SatAxes candidates = {2, 1, {axes[1], axes[0]}, {axes[1]}};

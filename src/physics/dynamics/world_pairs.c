@@ -151,10 +151,11 @@ static void estimate_scattering(World *world) {
 
 void world_update_pairs(World *world, double duration) {
     estimate_scattering(world);
-    const BroadPhase *broad = &world->broad_phase;
+    const BroadPhase *broad_phase = &world->broad_phase;
     size_t count = world->bodies.count, tasks = piece_count(world->moving.count, BODIES_PER_TASK);
     // Moving a proxy removes no pairs, so stale ones build up.
-    if (broad->moves > count / 2 || 3 * broad->pairs.count > 4 * world->pairs_at_rebuild + count ||
+    if (broad_phase->moves > count / 2 ||
+        3 * broad_phase->pairs.count > 4 * world->pairs_at_rebuild + count ||
         many_have_escaped(world, duration)) {
         rebuild(world, duration);
         return;

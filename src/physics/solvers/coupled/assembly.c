@@ -18,13 +18,13 @@ void assemble_begin(Coupled *solver) {
     for (size_t i = 0; i < solver->members.count; i++)
         solver->sims[solver->members.items[i]].slot = 0;
     problem_clear(&solver->problem);
-    solver->members.count = solver->sources.count = 0;
+    solver->members.count = solver->owners.count = 0;
     solver->proxies.count = solver->weights.count = 0;
 }
 
 void assemble_body(Coupled *solver, uint32_t id, Twist unconstrained) {
     const RigidBody *body = body_at(solver, id);
-    Mat3 inverse_inertia = world_inverse_inertia(solver, id, body->collider.pose.orientation);
+    Mat3 inverse_inertia = coupled_inverse_inertia(solver, id, body->collider.pose.orientation);
     ARRAY_PUSH(solver->members, id);
     solver->sims[id].slot = (uint32_t)ARRAY_PUSH(
         solver->problem.bodies,
@@ -32,7 +32,7 @@ void assemble_body(Coupled *solver, uint32_t id, Twist unconstrained) {
 }
 
 // For the weights from `first` on, and the row that is about to be added.
-static uint32_t add_handle(Coupled *solver, SoftBody *soft, size_t first, double sign) {
+static uint32_t add_proxy(Coupled *solver, SoftBody *soft, size_t first, double sign) {
     uint32_t slot = (uint32_t)ARRAY_PUSH(solver->problem.bodies, (ProblemBody){0});
     ARRAY_PUSH(solver->proxies,
                (SoftProxy){soft, (uint32_t)first, (uint32_t)(solver->weights.count - first), slot,
@@ -40,9 +40,9 @@ static uint32_t add_handle(Coupled *solver, SoftBody *soft, size_t first, double
     return slot;
 }
 
-static void add_row(Coupled *solver, ConstraintRow row, RowOwner source) {
+static void add_row(Coupled *solver, ConstraintRow row, RowOwner owner) {
     ARRAY_PUSH(solver->problem.rows, row);
-    ARRAY_PUSH(solver->sources, source);
+    ARRAY_PUSH(solver->owners, owner);
 }
 
 void assemble_point(Coupled *solver, const Pair *pair, CoupledPoint *point, double target_speed,
@@ -54,7 +54,7 @@ void assemble_point(Coupled *solver, const Pair *pair, CoupledPoint *point, doub
         size_t first = solver->weights.count;
         if (soft)
             soft_surface_add_weights(soft, &point->sides[k], &solver->weights);
-        slots[k] = soft ? add_handle(solver, soft, first, k ? 1 : -1) : solver->sims[ids[k]].slot;
+        slots[k] = soft ? add_proxy(solver, soft, first, k ? 1 : -1) : solver->sims[ids[k]].slot;
     }
     ConstraintRow row = {slots[0],
                          slots[1],
@@ -95,13 +95,13 @@ void assemble_joint(Coupled *solver, JointSim *joint) {
             for (size_t i = 0; i < attachment->count; i++)
                 ARRAY_PUSH(solver->weights, attachment->items[i]);
             if (attachment->count)
-                *slot = add_handle(solver, solver->sims[id].soft, first, side == END_BODY ? 1 : -1);
+                *slot = add_proxy(solver, solver->sims[id].soft, first, side == END_BODY ? 1 : -1);
         }
         add_row(solver, *row, (RowOwner){.joint = joint, .part = k});
     }
 }
 
-#define FOR_EACH_HANDLE(proxy, solver)                                                             \
+#define FOR_EACH_PROXY(proxy, solver)                                                              \
     for (const SoftProxy *(proxy) = (solver)->proxies.items;                                       \
          (proxy) < (solver)->proxies.items + (solver)->proxies.count; (proxy)++)
 
@@ -123,7 +123,7 @@ static void apply_node_impulses(Coupled *solver) {
             soft->nodes[k].split_count = 0;
         }
     }
-    FOR_EACH_HANDLE(proxy, solver)
+    FOR_EACH_PROXY(proxy, solver)
     attachment_scatter(proxy->soft, solver->weights.items + proxy->first, proxy->count,
                        offsetof(SoftNode, solved), proxy_impulse(solver, proxy));
 }
@@ -146,14 +146,14 @@ static bool is_active(const Coupled *solver, const SoftProxy *proxy) {
 
 static void update_proxies(Coupled *solver) {
     ProblemBody *bodies = solver->problem.bodies.items;
-    FOR_EACH_HANDLE(proxy, solver)
+    FOR_EACH_PROXY(proxy, solver)
     bodies[proxy->slot].motion = (Twist){proxy_velocity(solver, proxy)};
-    FOR_EACH_HANDLE(proxy, solver) {
+    FOR_EACH_PROXY(proxy, solver) {
         const NodeWeight *weights = solver->weights.items + proxy->first;
         for (size_t i = 0, count = is_active(solver, proxy) ? proxy->count : 0; i < count; i++)
             proxy->soft->nodes[weights[i].node].split_count += fabs(weights[i].weight);
     }
-    FOR_EACH_HANDLE(proxy, solver) {
+    FOR_EACH_PROXY(proxy, solver) {
         const NodeWeight *weights = solver->weights.items + proxy->first;
         double inverse_mass = 0, is_inactive = !is_active(solver, proxy);
         for (const NodeWeight *weight = weights; weight < weights + proxy->count; weight++) {
@@ -172,7 +172,7 @@ static void update_proxies(Coupled *solver) {
 
 // Whether the nodes have done what their proxies did, where that matters.
 static bool proxies_agree(const Coupled *solver, double speed) {
-    FOR_EACH_HANDLE(proxy, solver) {
+    FOR_EACH_PROXY(proxy, solver) {
         const ConstraintRow *row = &solver->problem.rows.items[proxy->row];
         const ProblemBody *bodies = solver->problem.bodies.items;
         Vec3 error = vec3_sub(proxy_velocity(solver, proxy), bodies[proxy->slot].motion.velocity);
@@ -224,10 +224,10 @@ void assemble_solve(Coupled *solver, SolveKind kind) {
                                PROXY_TOLERANCE * scalar_max(accuracy.min_speed,
                                                             0.1 * problem_speed(&solver->problem)));
     }
-    for (size_t i = 0; i < solver->sources.count; i++) {
-        RowOwner source = solver->sources.items[i];
-        if (source.joint)
-            source.joint->rows[source.part].impulse = solver->problem.rows.items[i].impulse;
+    for (size_t i = 0; i < solver->owners.count; i++) {
+        RowOwner owner = solver->owners.items[i];
+        if (owner.joint)
+            owner.joint->rows[owner.part].impulse = solver->problem.rows.items[i].impulse;
     }
     if (kind == SOLVE_END && residual * solver->step > WARNING_FRACTION * min_extent)
         world_record_unconverged(solver->world, solver->time, residual);

@@ -9,7 +9,7 @@
 #define STALE_FRACTION 0.1
 #define STALE_SLOPS 10
 
-bool pair_should_collide(const Coupled *solver, const Pair *pair) {
+bool coupled_should_collide(const Coupled *solver, const Pair *pair) {
     const World *world = solver->world;
     if (!(solver->sims[pair->a].awake || solver->sims[pair->b].awake) ||
         !world_pair_collides(world, pair) || solver->sims[pair->a].ghost ||
@@ -124,9 +124,9 @@ static void update_rigid_contact(Coupled *solver, Pair *pair, ContactQuery query
     Pose relative_pose =
         a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
     CoupledContact *contact = pair_contact(pair);
-    double stale =
-        scalar_clamp(STALE_FRACTION * (safe_penetration(a->shape) + safe_penetration(b->shape)),
-                     STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
+    double stale = scalar_clamp(STALE_FRACTION * (timestep_safe_penetration(a->shape) +
+                                                  timestep_safe_penetration(b->shape)),
+                                STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
     bool is_cheap = has_single_normal(a->shape.kind, b->shape.kind);
     if (contact && !is_cheap &&
         is_cache_valid(contact, relative_pose, shape_outer_radius((a_is_larger ? b : a)->shape),
@@ -165,10 +165,10 @@ static void set_arms(const Coupled *solver, const Pair *pair) {
 
 static void update_contact(Coupled *solver, uint32_t index) {
     Pair *pair = pair_at(solver, index);
-    if (solver->marks.items[index] || !pair_should_collide(solver, pair))
+    if (solver->marks.items[index] || !coupled_should_collide(solver, pair))
         return;
     solver->marks.items[index] = true;
-    double angular_speed, speed = max_closing_speed(solver, pair, &angular_speed);
+    double angular_speed, speed = timestep_closing_speed(solver, pair, &angular_speed);
     double slop = pair_slop(body_at(solver, pair->a), body_at(solver, pair->b));
     ContactQuery query = {speed * solver->step + RELEASE_SLOPS * slop,
                           scalar_min(angular_speed * solver->step, 0.5), slop};
@@ -192,14 +192,14 @@ static void update_contact(Coupled *solver, uint32_t index) {
 }
 
 void contact_cache_update_all(Coupled *solver) {
-    const BroadPhase *broad = &solver->world->broad_phase;
+    const BroadPhase *broad_phase = &solver->world->broad_phase;
     size_t awake = solver->awake.count;
     solver->contact_pairs.count = solver->marks.count = 0;
-    ARRAY_EXTEND(solver->marks, broad->pairs.count);
-    for (uint32_t index = 0; index < broad->pairs.count; index++)
+    ARRAY_EXTEND(solver->marks, broad_phase->pairs.count);
+    for (uint32_t index = 0; index < broad_phase->pairs.count; index++)
         update_contact(solver, index);
     for (size_t i = awake; i < solver->awake.count; i++)
-        FOR_EACH_PAIR_OF(index, broad, solver->awake.items[i]) update_contact(solver, index);
+        FOR_EACH_PAIR_OF(index, broad_phase, solver->awake.items[i]) update_contact(solver, index);
     if (solver->awake.count > awake)
         joints_list_active(solver);
 }

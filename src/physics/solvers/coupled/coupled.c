@@ -39,7 +39,7 @@ static void destroy(void *state) {
                       solver->awake.items,
                       solver->contact_pairs.items,
                       solver->active_joints.items,
-                      solver->sources.items,
+                      solver->owners.items,
                       solver->proxies.items,
                       solver->weights.items,
                       solver->members.items,
@@ -57,7 +57,7 @@ static void destroy(void *state) {
     free(solver);
 }
 
-Pose integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step) {
+Pose coupled_integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step) {
     const RigidBody *body = body_at(solver, id);
     Pose pose = body->collider.pose;
     Quat principal_axes = solver->sims[id].principal_axes,
@@ -97,7 +97,7 @@ static void integrate_body(Coupled *solver, uint32_t id) {
     SoftBody *soft = sim->soft;
     sim->start = body->motion;
     if (!soft) {
-        Pose pose = integrate_pose(solver, id, sim->mean, solver->step);
+        Pose pose = coupled_integrate_pose(solver, id, sim->mean, solver->step);
         sim->unforced = (Twist){body->motion.velocity,
                                 rigid_body_transport_spin(
                                     body, body->motion.spin,
@@ -189,7 +189,7 @@ static void take_step(Coupled *solver, double end) {
         if (coupled_resolve_impacts(solver) && attempts < MAX_STEP_ATTEMPTS)
             continue;
         solve_mean(solver);
-        if (!step_needs_retry(solver) || attempts >= MAX_STEP_ATTEMPTS)
+        if (!timestep_needs_retry(solver) || attempts >= MAX_STEP_ATTEMPTS)
             break;
     }
     solve_accept_mean(solver);

@@ -41,15 +41,13 @@ typedef struct {
 // One contact point.
 typedef struct {
     Vec3 position, normal;
-    double gap, end_gap; // the latter after this step
-    Vec3 arms[2];        // from the centres of the bodies that are rigid
-    Vec3 local_a, local_b,
-        local_normal;      // in the bodies' frames (the normal in a's), if both are rigid
-    SurfacePoint sides[2]; // otherwise
+    double gap, end_gap;                 // the latter after this step
+    Vec3 arms[2];                        // from the centres of the bodies that are rigid
+    Vec3 local_a, local_b, local_normal; // in the bodies' frames (the normal in a's), if rigid
+    SurfacePoint sides[2];               // otherwise
     uint32_t feature;
     ContactMaterial material;
-    // The warm start: its forces in the last step's two solves, N; for rolling resistance,
-    // likewise.
+    // Warm start: its forces and rolling resistances in the last step's two solves, N.
     Vec3 forces[2], resistances[2];
     bool impact_pending; // it will bounce when it closes
 } CoupledPoint;
@@ -116,7 +114,7 @@ typedef struct {
     uint32_t visit_stamp;
 
     ConstraintProblem problem;
-    ARRAY(RowOwner) sources; // by row
+    ARRAY(RowOwner) owners; // by row
     ARRAY(SoftProxy) proxies;
     Attachment weights;
     Indices members; // the bodies that have slots
@@ -155,29 +153,29 @@ static inline bool joint_is_intact(const JointSim *joint) { return isinf(joint->
          (index) < (solver)->joints_by_body.items + (solver)->sims[(id) + 1].first_joint;          \
          (index)++)
 
-static inline Mat3 world_inverse_inertia(const Coupled *solver, uint32_t id, Quat orientation) {
+static inline Mat3 coupled_inverse_inertia(const Coupled *solver, uint32_t id, Quat orientation) {
     return rigid_body_inverse_inertia(body_at(solver, id),
                                       quat_mul(orientation, solver->sims[id].principal_axes));
 }
 
 // Where a rigid body would be after a step at that mean velocity.
-Pose integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step);
+Pose coupled_integrate_pose(const Coupled *solver, uint32_t id, Twist mean, double step);
 
 // timestep.c
 //
 // Sets the step, which divides `remaining` evenly, and updates the broad phase.
 void coupled_choose_step(Coupled *solver, double remaining);
 // An upper bound on the approach speed of any points of the two, m/s. `angular_speed` gets rad/s.
-double max_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed);
+double timestep_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed);
 // How deep something can sink into it before it would tunnel, m; infinite if it cannot.
-double safe_penetration(Shape shape);
+double timestep_safe_penetration(Shape shape);
 // Whether its joints' tension comes near to setting the step.
-bool is_tension_limited(const Coupled *solver, uint32_t id);
+bool timestep_is_tension_limited(const Coupled *solver, uint32_t id);
 // Whether the mean velocities show that the step was chosen for speeds that were too low.
-bool step_needs_retry(Coupled *solver);
+bool timestep_needs_retry(Coupled *solver);
 
 // contact_cache.c
-bool pair_should_collide(const Coupled *solver, const Pair *pair);
+bool coupled_should_collide(const Coupled *solver, const Pair *pair);
 // Finds the points that could close within the step, and wakes what they reach.
 void contact_cache_update_all(Coupled *solver);
 
@@ -203,6 +201,8 @@ void assemble_joint(Coupled *solver, JointSim *joint);
 void assemble_solve(Coupled *solver, SolveKind kind);
 
 // sleep.c
+//
+// Wakes it, and all that is joined to it.
 void sleep_wake_body(Coupled *solver, uint32_t id);
 void sleep_update(Coupled *solver);
 

@@ -52,20 +52,20 @@ JointFrame joint_frame_predicted(const Coupled *solver, const JointSim *joint, i
     } else if (solver->sims[id].awake) {
         Twist mean = twist_add_scaled(body_at(solver, id)->motion, solver->sims[id].acceleration,
                                       solver->step / 2);
-        end.pose =
-            pose_compose(integrate_pose(solver, id, mean, solver->step), joint->def->frames[side]);
+        end.pose = pose_compose(coupled_integrate_pose(solver, id, mean, solver->step),
+                                joint->def->frames[side]);
         end.motion = (Twist){twist_velocity_at(mean, end.arm), mean.spin};
     }
     return end;
 }
 
-Vec3 relative_rotation(Quat body, Quat base) {
+Vec3 joint_relative_rotation(Quat body, Quat base) {
     Quat rotation = quat_mul(body, quat_inverse(base));
     Vec3 axis = vec3_scale(quat_vector_part(rotation), copysign(1, rotation.w));
     return vec3_scale(vec3_unit(axis), 2 * scalar_atan2(vec3_length(axis), fabs(rotation.w)));
 }
 
-double twist_angle(Quat body, Quat base, double reference) {
+double joint_twist_angle(Quat body, Quat base, double reference) {
     Quat rotation = quat_mul(quat_inverse(base), body);
     double angle = 2 * scalar_atan2(rotation.x, rotation.w);
     return angle - 2 * PI * floor((angle - reference) / (2 * PI) + 0.5);

@@ -118,10 +118,10 @@ static void prepare_hinge(const JointContext *context, JointSim *joint, double m
     bool is_locked = !isnan(joint->desc->turn_stiffness) && joint->desc->turn_stiffness > 0 &&
                      joint->inertia == 0;
     set_limit(context,
-              size * twist_angle(now[END_BODY].pose.orientation, now[END_BASE].pose.orientation,
-                                 joint->angle),
-              size * twist_angle(predicted[END_BODY].pose.orientation,
-                                 predicted[END_BASE].pose.orientation, joint->angle),
+              size * joint_twist_angle(now[END_BODY].pose.orientation,
+                                       now[END_BASE].pose.orientation, joint->angle),
+              size * joint_twist_angle(predicted[END_BODY].pose.orientation,
+                                       predicted[END_BASE].pose.orientation, joint->angle),
               vec3_dot(context->angular, row->normal),
               is_locked ? 0 : size * radians(number_or(joint->desc->min, -INFINITY)),
               is_locked ? 0 : size * radians(number_or(joint->desc->max, INFINITY)), max_impulse,
@@ -150,8 +150,8 @@ static void prepare_cone(const JointContext *context, JointSim *joint, double ma
 static void prepare_weld(const JointContext *context, JointSim *joint, double max_impulse) {
     ConstraintRow *row = &joint->rows[ROW_ANGULAR];
     row->normal = load_direction(joint, ROW_ANGULAR);
-    Vec3 error = relative_rotation(context->predicted[END_BODY].pose.orientation,
-                                   context->predicted[END_BASE].pose.orientation);
+    Vec3 error = joint_relative_rotation(context->predicted[END_BODY].pose.orientation,
+                                         context->predicted[END_BASE].pose.orientation);
     set_equality(row, &joint->limits[ROW_ANGULAR],
                  bias_velocity(context, context->angular, vec3_scale(error, context->size)),
                  max_impulse);

@@ -84,8 +84,8 @@ static Vec3 spring_extension(const JointSim *joint, const JointFrame *ends) {
 static Vec3 spring_rotation(const JointSim *joint, const JointFrame *ends) {
     Quat body = ends[END_BODY].pose.orientation, base = ends[END_BASE].pose.orientation;
     if (joint->desc->type != JOINT_HINGE)
-        return relative_rotation(body, base);
-    return vec3_scale(quat_rotate(base, vec3_axis(0)), twist_angle(body, base, joint->angle));
+        return joint_relative_rotation(body, base);
+    return vec3_scale(quat_rotate(base, vec3_axis(0)), joint_twist_angle(body, base, joint->angle));
 }
 
 static double clamp_damping(double damping, double mass, double step) {
@@ -123,10 +123,11 @@ static Vec3 clamped_damping_torque(const Coupled *solver, const JointSim *joint,
     Mat3 inverse_inertia = {0};
     for (const uint32_t *id = joint->def->ids; id < joint->def->ids + ENDS; id++)
         if (moves(solver, *id))
-            inverse_inertia = mat3_add_scaled(
-                inverse_inertia,
-                world_inverse_inertia(solver, *id, body_at(solver, *id)->collider.pose.orientation),
-                1);
+            inverse_inertia =
+                mat3_add_scaled(inverse_inertia,
+                                coupled_inverse_inertia(
+                                    solver, *id, body_at(solver, *id)->collider.pose.orientation),
+                                1);
     Quat axes;
     Vec3 principal = mat3_principal(inverse_inertia, &axes);
     Vec3 dampings = vec3_min(vec3_all(joint->desc->turn_damping),

@@ -126,8 +126,8 @@ void joint_update_load(Coupled *solver, JointSim *joint, double duration) {
     joint->state.torque = joint->loads[ROW_ANGULAR];
     if (joint->desc->type == JOINT_HINGE)
         joint->angle =
-            twist_angle(joint_frame(solver, joint, END_BODY).pose.orientation,
-                        joint_frame(solver, joint, END_BASE).pose.orientation, joint->angle);
+            joint_twist_angle(joint_frame(solver, joint, END_BODY).pose.orientation,
+                              joint_frame(solver, joint, END_BASE).pose.orientation, joint->angle);
     if (breaks)
         break_joint(solver, joint);
 }

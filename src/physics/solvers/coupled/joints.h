@@ -16,10 +16,10 @@ JointFrame joint_frame(const Coupled *solver, const JointSim *joint, int side);
 JointFrame joint_frame_predicted(const Coupled *solver, const JointSim *joint, int side);
 
 // The rotation vector from the base's frame to the body's, in world space, rad.
-Vec3 relative_rotation(Quat body, Quat base);
+Vec3 joint_relative_rotation(Quat body, Quat base);
 
 // The twist about the x axis, unwrapped to lie nearest to `reference`, rad.
-double twist_angle(Quat body, Quat base, double reference);
+double joint_twist_angle(Quat body, Quat base, double reference);
 
 // joints.c
 void joints_create(Coupled *solver);
@@ -35,6 +35,8 @@ double joint_max_impulse(const Coupled *solver, const JointSim *joint, int row, 
 void joint_update_load(Coupled *solver, JointSim *joint, double duration);
 
 // joint_rows.c
+//
+// Sets its rows, all but their impulses and their bodies.
 void joint_prepare_rows(const Coupled *solver, JointSim *joint, SolveKind kind);
 
 // Takes up what its solved row has yielded in the step. If that is too much, the run fails.

@@ -20,7 +20,7 @@
 
 static Twist apply_inverse_mass(const Coupled *solver, uint32_t id, Twist impulse) {
     const RigidBody *body = body_at(solver, id);
-    Mat3 inverse_inertia = world_inverse_inertia(solver, id, body->collider.pose.orientation);
+    Mat3 inverse_inertia = coupled_inverse_inertia(solver, id, body->collider.pose.orientation);
     return (Twist){vec3_scale(impulse.velocity, body->inverse_mass),
                    mat3_apply(&inverse_inertia, impulse.spin)};
 }
@@ -121,11 +121,11 @@ static void accumulate_joint_impulses(Coupled *solver, const JointSim *joint, do
 
 void solve_accept_mean(Coupled *solver) {
     warm_start_store_points(solver, SOLVE_MEAN, solver->step / 2);
-    for (size_t i = 0; i < solver->sources.count; i++) {
-        CoupledPoint *point = solver->sources.items[i].point;
+    for (size_t i = 0; i < solver->owners.count; i++) {
+        CoupledPoint *point = solver->owners.items[i].point;
         const ConstraintRow *row = &solver->problem.rows.items[i];
         if (row->has_yielded)
-            joint_accumulate_yield(solver, solver->sources.items[i].joint, row);
+            joint_accumulate_yield(solver, solver->owners.items[i].joint, row);
         if (!point || row->is_angular)
             continue;
         double normal_speed =

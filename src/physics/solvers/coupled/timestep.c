@@ -35,7 +35,7 @@ static double speed_allowance(const Coupled *solver, uint32_t id) {
            solver->world->gravity * solver->step;
 }
 
-double max_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed) {
+double timestep_closing_speed(const Coupled *solver, const Pair *pair, double *angular_speed) {
     const uint32_t ids[] = {pair->a, pair->b};
     Vec3 velocity = vec3_sub(body_at(solver, pair->b)->motion.velocity,
                              body_at(solver, pair->a)->motion.velocity);
@@ -67,11 +67,11 @@ static double distance_lower_bound(const Coupled *solver, const Pair *pair) {
            shape_outer_radius(small->shape);
 }
 
-double safe_penetration(Shape shape) {
+double timestep_safe_penetration(Shape shape) {
     if (shape.kind == SHAPE_COMPOUND) {
         double smallest = INFINITY;
         for (size_t i = 0; i < shape.shape_data->parts.count; i++)
-            smallest = scalar_min(smallest, safe_penetration(shape_part(shape, i).shape));
+            smallest = scalar_min(smallest, timestep_safe_penetration(shape_part(shape, i).shape));
         return smallest;
     }
     if (shape.shape_data)
@@ -81,10 +81,10 @@ double safe_penetration(Shape shape) {
 }
 
 static double limit_for_pair(const Coupled *solver, const Pair *pair, double travel, double limit) {
-    double angular_speed, speed = max_closing_speed(solver, pair, &angular_speed);
+    double angular_speed, speed = timestep_closing_speed(solver, pair, &angular_speed);
     double size = scalar_min(step_size_scale(solver, pair->a), step_size_scale(solver, pair->b));
-    double skin = safe_penetration(body_at(solver, pair->a)->collider.shape) +
-                  safe_penetration(body_at(solver, pair->b)->collider.shape);
+    double skin = timestep_safe_penetration(body_at(solver, pair->a)->collider.shape) +
+                  timestep_safe_penetration(body_at(solver, pair->b)->collider.shape);
     double contact_step =
         scalar_min(travel * size / (speed + 1e-300),
                    sqrt(MAX_CONTACT_DRIFT * skin / (angular_speed * speed + 1e-300)));
@@ -152,7 +152,7 @@ void coupled_choose_step(Coupled *solver, double remaining) {
     double travel = FEW_TRAVEL + (MANY_TRAVEL - FEW_TRAVEL) *
                                      scalar_min((double)solver->awake.count / MANY_BODIES, 1);
     for (size_t i = 0; i < world->broad_phase.pairs.count; i++)
-        if (pair_should_collide(solver, pair_at(solver, i)))
+        if (coupled_should_collide(solver, pair_at(solver, i)))
             limit = limit_for_pair(solver, pair_at(solver, i), travel, limit);
     solver->nominal_step = scalar_max(limit, min_step);
     solver->step = remaining / count_steps(remaining, solver->nominal_step);
@@ -202,20 +202,21 @@ static double tension_frequency_squared(const Coupled *solver, uint32_t id) {
     return sum;
 }
 
-bool is_tension_limited(const Coupled *solver, uint32_t id) {
+bool timestep_is_tension_limited(const Coupled *solver, uint32_t id) {
     return solver->sims[id].tension_frequency_squared * solver->step * solver->step >
            MAX_TENSION_PHASE * MAX_TENSION_PHASE / 4;
 }
 
 // A slight error is covered by the margin of every contact query.
-bool step_needs_retry(Coupled *solver) {
+bool timestep_needs_retry(Coupled *solver) {
     bool retry = false;
     for (size_t i = 0; i < solver->awake.count; i++) {
         uint32_t id = solver->awake.items[i];
         CoupledBody *sim = &solver->sims[id];
         double error = speed_error(solver, id);
-        double tolerance = scalar_min(0.5 * safe_penetration(body_at(solver, id)->collider.shape),
-                                      0.02 * step_size_scale(solver, id));
+        double tolerance =
+            scalar_min(0.5 * timestep_safe_penetration(body_at(solver, id)->collider.shape),
+                       0.02 * step_size_scale(solver, id));
         bool is_too_fast =
             (error - sim->speed_margin - solver->world->gravity * solver->step) * solver->step >
             tolerance;

@@ -23,10 +23,10 @@ void warm_start_match_points(const Coupled *solver, CoupledContact *contact) {
 }
 
 void warm_start_store_points(const Coupled *solver, SolveKind kind, double duration) {
-    for (size_t i = 0; i < solver->sources.count; i++) {
-        RowOwner source = solver->sources.items[i];
-        if (source.point)
-            (source.part ? source.point->resistances : source.point->forces)[kind] =
+    for (size_t i = 0; i < solver->owners.count; i++) {
+        RowOwner owner = solver->owners.items[i];
+        if (owner.point)
+            (owner.part ? owner.point->resistances : owner.point->forces)[kind] =
                 vec3_scale(solver->problem.rows.items[i].impulse, 1 / duration);
     }
 }
@@ -34,7 +34,7 @@ void warm_start_store_points(const Coupled *solver, SolveKind kind, double durat
 double warm_start_joint_weight(const Coupled *solver, const JointSim *joint) {
     for (int side = 0; side < ENDS; side++)
         if (is_awake(solver, joint->def->ids[side]) &&
-            is_tension_limited(solver, joint->def->ids[side]))
+            timestep_is_tension_limited(solver, joint->def->ids[side]))
             return 0.9;
     return 1;
 }

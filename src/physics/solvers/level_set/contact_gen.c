@@ -7,7 +7,7 @@ static bool have_separated(const LevelSet *solver, const RigidBody *a, const Rig
                            SdfQuery query, const SdfSample *samples, size_t count) {
     if (query.separation <= proximity_margin(a, b))
         return false;
-    if (query.separation > proximity_margin(a, b) + max_step_travel(solver, a, b))
+    if (query.separation > proximity_margin(a, b) + level_set_max_travel(solver, a, b))
         return true;
     for (size_t i = 0; i < count; i++)
         if (sample_normal_speed(a->motion, b->motion, &samples[i]) <= resting_speed(solver))
@@ -23,7 +23,7 @@ static void add_contact(LevelSet *solver, uint32_t index, double max_speed) {
     // A ball's one sample is cheap, so it allows for any speed that a collision could hand on.
     bool has_sphere =
         a->collider.shape.kind == SHAPE_SPHERE || b->collider.shape.kind == SHAPE_SPHERE;
-    double speed = closing_speed_bound(a, b) + (has_sphere ? max_speed : 0);
+    double speed = level_set_closing_speed(a, b) + (has_sphere ? max_speed : 0);
     query.margin =
         proximity_margin(a, b) + 2 * solver->step * (speed + world->gravity * solver->step);
     SdfSample samples[MAX_SAMPLES_PER_PAIR];
@@ -49,7 +49,7 @@ static void add_contact(LevelSet *solver, uint32_t index, double max_speed) {
 // Fixed bodies come last in each iteration, so that no load presses a body through the floor.
 void contacts_generate(LevelSet *solver) {
     const World *world = solver->world;
-    double max_speed = max_body_speed(world);
+    double max_speed = level_set_max_speed(world);
     solver->contacts.count = solver->points.count = 0;
     for (int with_fixed = 0; with_fixed < 2; with_fixed++)
         for (uint32_t i = 0; i < world->broad_phase.pairs.count; i++) {

@@ -64,7 +64,7 @@ void diagnostics_check_loads(LevelSet *solver) {
     }
 }
 
-double total_kinetic_energy(const LevelSet *solver) {
+double level_set_kinetic_energy(const LevelSet *solver) {
     const World *world = solver->world;
     double twice = 0;
     for (size_t i = 0; i < world->moving.count; i++) {
@@ -82,7 +82,7 @@ double total_kinetic_energy(const LevelSet *solver) {
 
 void diagnostics_check_shock(LevelSet *solver, double energy_before) {
     const World *world = solver->world;
-    double energy = total_kinetic_energy(solver), mass = 0;
+    double energy = level_set_kinetic_energy(solver), mass = 0;
     solver->energy_gain = scalar_max(solver->energy_gain + energy - energy_before, 0);
     for (size_t i = 0; i < world->moving.count; i++) {
         const RigidBody *body = &world->bodies.items[world->moving.items[i]];

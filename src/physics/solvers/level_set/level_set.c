@@ -83,7 +83,7 @@ static void resolve_contacts_with_shock(LevelSet *solver) {
     warm_start_apply(solver);
     level_set_resolve_contacts(solver);
     warm_start_store(solver);
-    double energy = total_kinetic_energy(solver);
+    double energy = level_set_kinetic_energy(solver);
     level_set_propagate_shock(solver);
     diagnostics_check_shock(solver, energy);
     warm_start_limit(solver);

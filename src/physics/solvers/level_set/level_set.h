@@ -130,13 +130,13 @@ void level_set_choose_scales(LevelSet *solver);
 bool level_set_choose_step(LevelSet *solver, double remaining);
 
 // Of any body's centre, m/s.
-double max_body_speed(const World *world);
+double level_set_max_speed(const World *world);
 
 // A bound on how fast the gap between two bodies can shrink, m/s.
-double closing_speed_bound(const RigidBody *a, const RigidBody *b);
+double level_set_closing_speed(const RigidBody *a, const RigidBody *b);
 
 // How far two bodies that touch may move against each other in a step, m.
-double max_step_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b);
+double level_set_max_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b);
 
 // Contact iterations can leave an approach this slow, which is therefore no collision, m/s.
 static inline double resting_speed(const LevelSet *solver) {
@@ -180,9 +180,9 @@ void warm_start_forget(void *state, Pair *pair);
 void diagnostics_check_overlaps(LevelSet *solver);
 void diagnostics_check_loads(LevelSet *solver);
 
-// After shock propagation, given total_kinetic_energy from before it.
+// After shock propagation, given level_set_kinetic_energy from before it.
 void diagnostics_check_shock(LevelSet *solver, double energy_before);
-double total_kinetic_energy(const LevelSet *solver);
+double level_set_kinetic_energy(const LevelSet *solver);
 
 // sleep.c
 

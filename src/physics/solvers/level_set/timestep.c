@@ -34,7 +34,7 @@ void level_set_choose_scales(LevelSet *solver) {
     solver->iterations = (int)(ITERATIONS * sqrt(fineness));
 }
 
-double max_body_speed(const World *world) {
+double level_set_max_speed(const World *world) {
     double max_squared = 0;
     for (size_t i = 0; i < world->moving.count; i++) {
         Vec3 velocity = world->bodies.items[world->moving.items[i]].motion.velocity;
@@ -43,7 +43,7 @@ double max_body_speed(const World *world) {
     return sqrt(max_squared);
 }
 
-double closing_speed_bound(const RigidBody *a, const RigidBody *b) {
+double level_set_closing_speed(const RigidBody *a, const RigidBody *b) {
     Vec3 velocity = vec3_sub(b->motion.velocity, a->motion.velocity);
     const RigidBody *plane = isinf(a->size) ? a : isinf(b->size) ? b : NULL;
     double speed =
@@ -54,7 +54,7 @@ double closing_speed_bound(const RigidBody *a, const RigidBody *b) {
            b->sweep_radius * vec3_length(b->motion.spin);
 }
 
-double max_step_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b) {
+double level_set_max_travel(const LevelSet *solver, const RigidBody *a, const RigidBody *b) {
     if (a->collider.shape.kind == SHAPE_SPHERE && b->collider.shape.kind == SHAPE_SPHERE)
         return solver->travel * (a->size + b->size) / 2;
     return solver->travel * scalar_min(rigid_body_is_fixed(a) ? INFINITY : a->min_extent,
@@ -82,7 +82,8 @@ static double limit_by_pairs(LevelSet *solver, double step) {
                 continue;
             const RigidBody *a = &world->bodies.items[pair->a], *b = &world->bodies.items[pair->b];
             separations[i] = world_separation(world, pair);
-            double speed = closing_speed_bound(a, b), min_travel = max_step_travel(solver, a, b);
+            double speed = level_set_closing_speed(a, b),
+                   min_travel = level_set_max_travel(solver, a, b);
             double max_travel = scalar_max(min_travel, 0.9 * separations[i]);
             if (speed * step > max_travel)
                 step = max_travel / speed;
@@ -116,7 +117,7 @@ bool level_set_choose_step(LevelSet *solver, double remaining) {
     world_update_pairs(world, limit);
     limit = limit_by_pairs(solver, limit);
     if (limit < min_step)
-        world_record_unconverged(solver->world, solver->step_start, max_body_speed(world));
+        world_record_unconverged(solver->world, solver->step_start, level_set_max_speed(world));
     double steps = count_steps(remaining, scalar_max(limit, min_step));
     solver->step = remaining / steps;
     return steps == 1;

@@ -29,7 +29,7 @@ typedef struct Contact {
     double margin, separation, drift;
     Vec3 normal;
     ContactMaterial material;
-    double restitution_threshold; // no slower impact rebounds, m/s
+    double restitution_threshold; // impacts up to this speed do not rebound, m/s
     double noise_speed;           // the caller's: speeds below this count as none, m/s
     double load;                  // result: the speed that the end solve took away, m/s
     double impulse;               // result: along the normal, with restitution, N s

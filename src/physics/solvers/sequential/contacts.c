@@ -140,8 +140,9 @@ static void merge_constraints(Sequential *solver, ContactConstraints *output) {
 
 // Sleeping pairs are left alone, so that they wake with their forces in equilibrium.
 void contacts_gather(Sequential *solver) {
-    const BroadPhase *broad = &solver->world->broad_phase;
-    size_t tasks = sequential_parallel_for(solver, broad->pairs.count, PAIRS_PER_TASK, gather_task);
+    const BroadPhase *broad_phase = &solver->world->broad_phase;
+    size_t tasks =
+        sequential_parallel_for(solver, broad_phase->pairs.count, PAIRS_PER_TASK, gather_task);
     TaskOutput *outputs = solver->outputs.items;
     solver->constraints.count = solver->wake_queue.count = 0;
     for (size_t i = 0; i < tasks; i++)
@@ -149,7 +150,7 @@ void contacts_gather(Sequential *solver) {
     for (size_t i = 0; i < solver->wake_queue.count; i++) {
         uint32_t body = solver->wake_queue.items[i];
         uint8_t push_depth = solver->paths[body].push_depth;
-        FOR_EACH_PAIR_OF(index, broad, body) {
+        FOR_EACH_PAIR_OF(index, broad_phase, body) {
             gather_pair(solver, index, outputs);
             const Pair *pair = pair_at(solver, index);
             if (push_depth > 1 && (pair->flags & PAIR_UPDATED) && (pair->flags & PAIR_HAS_POINTS))

@@ -174,7 +174,7 @@ static void advance(void *state) {
     double tick = world->tick_end - world->tick_start, done = 0;
     for (bool last = false; !last && solver->stats.awake; done += solver->step) {
         solver->step_start = world->tick_start + done;
-        last = timestep_choose(solver, tick - done);
+        last = sequential_choose_step(solver, tick - done);
         impacts_resolve(solver);
         if (solver->has_persistent) {
             contacts_gather(solver);

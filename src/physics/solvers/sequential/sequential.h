@@ -67,8 +67,8 @@ typedef struct {
 // the step, and `translation` keeps the path continuous.
 typedef struct {
     Vec3 translation;
-    Vec3 rotation;        // likewise for rotation, rad
-    Quat orientation;     // likewise, rad
+    Vec3 rotation;        // likewise, rad
+    Quat orientation;     // at `time`
     double time;          // of the last one
     uint32_t impact_cost; // rises with each
 } PathOffset;
@@ -181,7 +181,7 @@ size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_pe
 // The stages, in order.
 
 // Divides the rest of the tick evenly. Returns whether this step ends it.
-bool timestep_choose(Sequential *solver, double remaining);
+bool sequential_choose_step(Sequential *solver, double remaining);
 void impacts_resolve(Sequential *solver);
 void contacts_gather(Sequential *solver);
 void islands_solve(Sequential *solver);

@@ -91,7 +91,7 @@ static void limit_for_contacts(void *state, Piece piece) {
     solver->outputs.items[piece.index].contact_speed = contact_speed;
 }
 
-bool timestep_choose(Sequential *solver, double remaining) {
+bool sequential_choose_step(Sequential *solver, double remaining) {
     World *world = solver->world;
     double min_step = world_min_step(world);
     double limit = scalar_min(step_for_gravity(solver), step_for_pair_count(solver));
