@@ -21,7 +21,7 @@ static void an_example_replaces_no_work_unasked(void **unused) {
     shell_refused("topple new elastic-script -o b.json", "elastic-script.lua: not replaced");
     shell_ok("! test -e b.json && topple new elastic-script -o b.json --force &&"
              " cmp elastic-script.lua \"$ROOT/scenes/elastic-script.lua\"");
-    shell_refused("topple new house -o b.json", "b.json: this exists");
+    shell_refused("topple new house -o b.json", "b.json: not replaced");
     shell_refused("topple new hose", "the nearest is \"house\"");
     shell_refused("topple new house -o house.mp4", "must end in .json");
     shell_refused("topple new elastic-script -o -", "also needs elastic-script.lua");

@@ -54,7 +54,7 @@ static void others_files_stop_the_command_unless_it_is_forced(void **unused) {
         {"b/result.json", "batch jobs.json", "result"},
         {"b/batch.log", "batch jobs.json", "log"},
         {"b/m.mp4", "batch jobs.json", "not a movie"},
-        {"b/m/frame_00002.png", "batch jobs.json --tasks", "not a frame"},
+        {"b/m/frame_00002.png", "batch jobs.json", "not a frame"},
         {"b/s.png", "batch jobs.json", "not a frame"},
         {"b/p.svg", "batch jobs.json", "not a figure"},
         {"b/slurm/submit.sh", "batch jobs.json --slurm", "not a script"},
@@ -74,6 +74,8 @@ static void others_files_stop_the_command_unless_it_is_forced(void **unused) {
             check(shell("%s %s", command, run ? "" : "--force")->status < 2, "%s", command);
         free(command);
     }
+    shell_ok("mkdir -p b/m && cp mine.png b/m/frame_00002.png");
+    assert_spared("topple batch jobs.json --tasks", "not a frame");
 }
 
 static void a_file_that_the_user_names_is_replaced(void **unused) {

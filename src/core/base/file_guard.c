@@ -75,7 +75,7 @@ bool file_guard_check(const char *path, OwnershipTest *is_ours, Error *error) {
         return true;
     if (is_input(path, &status))
         return FAIL(error,
-                    "%s: this is an input, so it cannot be an output too; choose another name",
+                    "%s: this is an input, so it cannot be the output too; choose another name",
                     path);
     if (!is_ours || !guard.is_enabled || guard.force || status.st_size == 0)
         return true;

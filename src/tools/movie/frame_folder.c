@@ -141,22 +141,28 @@ static FrameList list_own_names(const char *folder) {
     return list;
 }
 
+// Only a frame that seems to be another film's is read whole, as damage may have hit its stamp.
+static void inspect_frame(const char *path, Hash film, FolderContents *contents) {
+    Image size = {0};
+    PngNotes notes;
+    Error ignored;
+    bool is_of_film = png_file_peek(path, &size, &notes, &ignored) && hash_is_set(film) &&
+                      hash_equal(notes.stamp.fingerprint, film);
+    PngState state = is_of_film ? PNG_INTACT : png_file_state(path, &notes, &ignored);
+    contents->has_frames |= state != PNG_UNSTAMPED;
+    if (state == PNG_INTACT || state == PNG_EDITED) {
+        contents->has_other_film = !is_of_film;
+        contents->stamp = notes.stamp;
+    }
+}
+
 FolderContents frame_folder_inspect(const char *folder, Hash film) {
     FolderContents contents = {0};
     FrameList list = list_own_names(folder);
     for (size_t i = 0; i < list.frames.count && !contents.has_other_film; i++) {
         char *path = path_join(folder, list.frames.items[i].name);
-        Image size = {0};
-        PngNotes notes;
-        Error ignored;
-        if (!path_is_stream(path) && png_file_peek(path, &size, &notes, &ignored) &&
-            hash_is_set(notes.stamp.fingerprint)) {
-            contents.has_frames = true;
-            contents.stamp = notes.stamp;
-            // A damaged frame's stamp may be wrong.
-            contents.has_other_film = !hash_equal(notes.stamp.fingerprint, film) &&
-                                      png_file_state(path, NULL, &ignored) != PNG_DAMAGED;
-        }
+        if (!path_is_stream(path))
+            inspect_frame(path, film, &contents);
         free(path);
     }
     frame_list_free(&list);
