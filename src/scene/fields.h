@@ -94,6 +94,9 @@ typedef struct {
     void *value;
 } FieldReference;
 
+// The item of a FIELD_MAP with this name, or NULL.
+const void *field_map_find(FieldList map, size_t item_size, const char *name);
+
 // Members are read by memcpy, since their own types differ from these.
 static inline const void *field_pointer_at(const void *address) {
     const void *pointer;

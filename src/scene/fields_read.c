@@ -72,6 +72,12 @@ static int compare_leading_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+const void *field_map_find(FieldList map, size_t item_size, const char *name) {
+    return map.count ? bsearch((const void *)&name, map.items, map.count, item_size,
+                               compare_leading_names)
+                     : NULL;
+}
+
 static bool sort_map(FieldList list, size_t size, const Place *place, Error *error) {
     qsort(list.items, list.count, size, compare_leading_names);
     for (size_t i = 1; i < list.count; i++) {

@@ -2,6 +2,7 @@
 
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
+#include "scene/fields.h"
 #include "scene/presets.h"
 
 static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
@@ -24,15 +25,11 @@ static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choi
     return false;
 }
 
-static int compare_name_with_material(const void *name, const void *material) {
-    return strcmp(name, ((const Material *)material)->name);
-}
-
 static bool find_material(MaterialChoice *choice, const Material *otherwise, const Scene *scene,
                           const Place *owner, Error *error) {
-    if (choice->name && scene->materials.count)
-        choice->material = bsearch(choice->name, scene->materials.items, scene->materials.count,
-                                   sizeof(Material), compare_name_with_material);
+    if (choice->name)
+        choice->material =
+            field_map_find(field_list_at(&scene->materials), sizeof(Material), choice->name);
     if (!choice->material)
         choice->material = choice->name ? preset_named(choice->name) : otherwise;
     return choice->material || fail_unknown_material(scene, choice, owner, error);

@@ -12,11 +12,11 @@
 static bool ends_step(char next) { return !next || next == '.' || next == '['; }
 
 static cJSON *as_override(cJSON *node) {
-    json_mark_as_override(memory_require(node));
+    json_mark_as_override(node, 0);
     return node;
 }
 
-static bool parse_value(const char *text, cJSON **value, Error *error) {
+static bool parse_value(const char *text, int tag, cJSON **value, Error *error) {
     // As a file is, since it may be one's contents.
     Bytes copy = {0};
     bytes_append(&copy, text, strlen(text));
@@ -29,9 +29,9 @@ static bool parse_value(const char *text, cJSON **value, Error *error) {
     char *end;
     double number = strtod(text, &end);
     bool is_number = *text && !*end && !text[strspn(text, "+-.0123456789eE")];
-    *value = as_override(parsed      ? *value
-                         : is_number ? cJSON_CreateNumber(number)
-                                     : cJSON_CreateString(text));
+    if (!parsed)
+        *value = is_number ? cJSON_CreateNumber(number) : cJSON_CreateString(text);
+    json_mark_as_override(*value, tag);
     return true;
 }
 
@@ -94,8 +94,22 @@ static void name_preset(cJSON *material, const char *name) {
     as_override(cJSON_AddStringToObject(material, "preset", name));
 }
 
+// What the schema says of a node: the keys that it may have, or that each of its items may.
+typedef struct {
+    const Table *table; // NULL if it has none
+    bool has_items, is_known;
+} Expectation;
+
+// Where a path leads, and the outermost node that was added on the way, if any.
+typedef struct {
+    cJSON *parent, *node;
+    cJSON *added_parent, *added;
+    Expectation expected;
+} Destination;
+
 // Takes one step, and adds the key if it is missing: reading the scene will say if it is valid.
-static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *error) {
+static bool take_step(Destination *to, const char **path, Error *error) {
+    cJSON *parent = to->parent, **child = &to->node;
     *child = take_named_child(parent, path);
     if (!*child && cJSON_IsArray(parent))
         *child = take_indexed_child(parent, path);
@@ -117,6 +131,10 @@ static bool take_step(cJSON *parent, const char **path, cJSON **child, Error *er
                   parent->string);
     else
         *child = as_override(cJSON_AddObjectToObject(parent, step));
+    if (ok && !to->added) {
+        to->added_parent = parent;
+        to->added = *child;
+    }
     if (ok && within_material)
         name_preset(*child, step);
     free(step);
@@ -138,18 +156,14 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
     const cJSON *named = cJSON_GetObjectItemCaseSensitive(materials, node->valuestring);
     if (!named && !preset_named(node->valuestring))
         return node;
-    cJSON *copy = memory_require(named ? cJSON_Duplicate(named, true) : cJSON_CreateObject());
+    cJSON *copy = named ? cJSON_Duplicate(named, true) : cJSON_CreateObject();
     if (!named)
         name_preset(copy, node->valuestring);
+    if (json_override_tag(node))
+        copy->valueint = node->valueint; // the override that named it still counts
     replace(parent, node, copy);
     return copy;
 }
-
-// What the schema says of a node: the keys that it may have, or that each of its items may.
-typedef struct {
-    const Table *table; // NULL if it has none
-    bool has_items, is_known;
-} Expectation;
 
 static Expectation expectation_of_child(Expectation parent, const cJSON *child) {
     const Table *table = parent.table;
@@ -165,19 +179,17 @@ static Expectation expectation_of_child(Expectation parent, const cJSON *child) 
     return (Expectation){0};
 }
 
-static bool find_target(cJSON *scene, const char *path, cJSON **parent, cJSON **target,
-                        Expectation *expected, Error *error) {
-    *parent = scene;
-    *expected = (Expectation){&SCENE_TABLE};
+static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error *error) {
+    *to = (Destination){.parent = scene, .expected = {&SCENE_TABLE}};
     const char *rest = path;
     for (int depth = 0; depth < MAX_NESTING; depth++) {
-        if (!take_step(*parent, &rest, target, error))
+        if (!take_step(to, &rest, error))
             return false;
-        *expected = expectation_of_child(*expected, *target);
+        to->expected = expectation_of_child(to->expected, to->node);
         if (!*rest)
             return true;
-        *parent = with_own_material(scene, *parent, *target);
-        if (!cJSON_IsObject(*parent) && !cJSON_IsArray(*parent))
+        to->parent = with_own_material(scene, to->parent, to->node);
+        if (!cJSON_IsObject(to->parent) && !cJSON_IsArray(to->parent))
             return FAIL(error, "%.*s is a single value, with no parts to set", (int)(rest - path),
                         path);
         rest += *rest == '.';
@@ -192,29 +204,33 @@ static bool is_misspelt(const cJSON *node, Expectation expected) {
            node->string && !expected.is_known;
 }
 
-bool override_apply(cJSON *scene, const char *assignment, Error *error) {
+bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutcome *outcome,
+                    Error *error) {
     const char *equals = strchr(assignment, '=');
     if (text_valid_bytes((const uint8_t *)assignment, strlen(assignment)) != strlen(assignment))
         return FAIL(error, "--set: this is not UTF-8 text");
     if (!equals)
         return FAIL(error, "--set %s: expected PATH=VALUE, such as time.duration=2", assignment);
     char *path = text_format("%.*s", (int)(equals - assignment), assignment);
-    cJSON *value = NULL, *parent = NULL, *target = NULL;
-    Expectation expected;
-    bool ok = parse_value(equals + 1, &value, error) &&
-              find_target(scene, path, &parent, &target, &expected, error);
+    cJSON *value = NULL;
+    Destination to;
+    bool ok = parse_value(equals + 1, tag, &value, error) && resolve_path(scene, path, &to, error);
     free(path);
-    if (ok && cJSON_IsNull(value) && !is_misspelt(target, expected)) {
-        cJSON_Delete(cJSON_DetachItemViaPointer(parent, target));
+    if (ok && cJSON_IsNull(value) && !is_misspelt(to.node, to.expected)) {
+        // An empty object that was added on the way could itself turn something on, as `cut` does.
+        *outcome = to.added ? OVERRIDE_NOTHING_TO_REMOVE : OVERRIDE_REMOVED;
+        cJSON_Delete(to.added ? cJSON_DetachItemViaPointer(to.added_parent, to.added)
+                              : cJSON_DetachItemViaPointer(to.parent, to.node));
     } else if (ok) {
-        replace(parent, target, value);
+        *outcome = OVERRIDE_SET;
+        replace(to.parent, to.node, value);
         value = NULL;
     }
     cJSON_Delete(value);
     return ok || FAIL_WITHIN(error, "--set %.300s: ", assignment);
 }
 
-bool override_suggest(cJSON *scene, const char *assignment, Error *error) {
+bool override_key_exists(const cJSON *scene, const char *assignment) {
     char *path = text_format("%.*s", (int)strcspn(assignment, "="), assignment);
     const char *rest = path;
     const cJSON *node = take_named_child(scene, &rest);
@@ -223,5 +239,5 @@ bool override_suggest(cJSON *scene, const char *assignment, Error *error) {
         node = take_named_child(node, &rest);
     }
     free(path);
-    return node || override_apply(scene, assignment, error);
+    return node;
 }

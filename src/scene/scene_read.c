@@ -5,7 +5,7 @@
 #include "core/model/input_limits.h"
 #include "scene/body_list.h"
 #include "scene/material_choice.h"
-#include "scene/override.h"
+#include "scene/override_log.h"
 #include "scene/schema.h"
 #include "scene/trajectory.h"
 
@@ -23,22 +23,41 @@ static void settle_up(Scene *scene, const Place *root) {
         trajectory_settle_look(scene, root);
 }
 
+static bool apply_overrides(cJSON *tree, Overrides overrides, OverrideLog *log, Arena *arena,
+                            Error *error) {
+    log->records.items = arena_new(arena, overrides.count, sizeof(OverrideRecord));
+    for (size_t i = 0; i < overrides.count; i++) {
+        const char *assignment = overrides.items[i];
+        if (i < overrides.suggestions && override_key_exists(tree, assignment))
+            continue;
+        OverrideRecord *record = &log->records.items[log->records.count++];
+        record->assignment = arena_copy_text(arena, assignment, strlen(assignment));
+        if (!override_apply(tree, assignment, (int)log->records.count, &record->outcome, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene *scene,
                       Error *error) {
     Place root = {.node = tree, .key = name};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a scene is an object, such as {\"bodies\": [...]}");
     cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
-    for (size_t i = 0; i < overrides.count; i++)
-        if (!(i < overrides.suggestions ? override_suggest
-                                        : override_apply)(tree, overrides.items[i], error))
-            return FAIL_WITHIN(error, "%s: ", name);
     Arena arena = {0};
+    OverrideLog *log = overrides.count ? arena_new(&arena, 1, sizeof *log) : NULL;
+    if (log && !apply_overrides(tree, overrides, log, &arena, error)) {
+        arena_free(&arena);
+        return FAIL_WITHIN(error, "%s: ", name);
+    }
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
+    scene->override_log = log;
     ok = ok && scene_find_materials(scene, &root, error);
     if (ok)
         settle_up(scene, &root);
+    if (ok && log)
+        override_log_locate(log, tree, scene);
     if (!ok)
         scene_free(scene);
     return ok;

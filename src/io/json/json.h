@@ -32,10 +32,16 @@ cJSON *json_tree(const JsonScan *scan);
 cJSON *json_item_tree(const JsonScan *scan, size_t index);
 cJSON *json_tree_without_items(const JsonScan *scan);
 
-// Each node of a parsed tree knows its line, kept in the `valueint` that nothing else reads.
+// Each node of a parsed tree knows its origin, kept in the `valueint` that nothing else reads: a
+// line of the text, or else an override, which may be given a tag above 0.
 enum { JSON_FROM_OVERRIDE = -1 };
-static inline int json_line(const cJSON *node) { return node->valueint; }
-void json_mark_as_override(cJSON *tree);
+static inline int json_line(const cJSON *node) {
+    return node->valueint < 0 ? JSON_FROM_OVERRIDE : node->valueint;
+}
+static inline int json_override_tag(const cJSON *node) {
+    return node->valueint < 0 ? -1 - node->valueint : 0;
+}
+void json_mark_as_override(cJSON *tree, int tag);
 
 typedef enum {
     JSON_COMPACT,   // one line, with a space after each colon and comma

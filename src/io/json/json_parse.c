@@ -310,6 +310,12 @@ void json_scan_free(JsonScan *scan) {
     free(scan->item_starts.items);
 }
 
+static void set_origin(cJSON *node, int origin) {
+    node->valueint = origin;
+    for (cJSON *child = node->child; child; child = child->next)
+        set_origin(child, origin);
+}
+
 static cJSON *parse_validated(const char *text, size_t length) {
     return memory_require(cJSON_ParseWithLength(text, length));
 }
@@ -332,6 +338,7 @@ cJSON *json_tree_without_items(const JsonScan *scan) {
     bytes_append(&text, scan->text, starts->items[0]);
     bytes_append(&text, after, strlen(after));
     cJSON *tree = parse_validated((const char *)text.items, text.count);
+    set_origin(tree, 0); // cJSON puts a number's value there
     free(text.items);
     return tree;
 }
@@ -345,8 +352,4 @@ bool json_parse(char *text, const char *name, cJSON **tree, Error *error) {
     return ok;
 }
 
-void json_mark_as_override(cJSON *tree) {
-    tree->valueint = JSON_FROM_OVERRIDE;
-    for (cJSON *child = tree->child; child; child = child->next)
-        json_mark_as_override(child);
-}
+void json_mark_as_override(cJSON *tree, int tag) { set_origin(tree, -1 - tag); }
