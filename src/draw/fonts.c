@@ -4,41 +4,50 @@
 
 #include <unistd.h>
 
-enum { FIRST_KERNED = '!', KERNED = '~' - '!' + 1 };
+#define NOTO_SANS(script) "NotoSans" script "-Regular.ttf", "NotoSans" script "-Bold.ttf"
 
-// cairo changes a face as it draws, so all that measuring needs is read beforehand.
-typedef struct {
-    FT_Face file, lookup; // cairo has the first; the second is only read
-    cairo_font_face_t *face;
-    Hash hash;
-    float *advances; // by glyph
-    float kerning[KERNED][KERNED];
-} Font;
+// The primary fonts cover Latin, Greek, Cyrillic, Hebrew and most Arabic.
+enum { PRIMARY_FONTS = 2 };
 
-typedef enum { REGULAR, BOLD, EAST_ASIAN, FONTS } FontRole;
-
-static const char *const FILES[FONTS] = {"DejaVuSans.ttf", "DejaVuSans-Bold.ttf",
-                                         "DroidSansFallbackFull.ttf"};
+static const char *const FILES[] = {
+    "DejaVuSans.ttf",       "DejaVuSans-Bold.ttf",   "DroidSansFallbackFull.ttf",
+    NOTO_SANS("Arabic"),    NOTO_SANS("Devanagari"), NOTO_SANS("Bengali"),
+    NOTO_SANS("Gujarati"),  NOTO_SANS("Gurmukhi"),   NOTO_SANS("Kannada"),
+    NOTO_SANS("Malayalam"), NOTO_SANS("Oriya"),      NOTO_SANS("Sinhala"),
+    NOTO_SANS("Tamil"),     NOTO_SANS("Telugu"),     NOTO_SANS("Thai"),
+};
 
 // Debian, Fedora, Arch, Alpine and openSUSE.
 static const char *const FOLDERS[] = {
     "/usr/share/fonts/truetype/dejavu",
     "/usr/share/fonts/truetype/droid",
+    "/usr/share/fonts/truetype/noto",
     "/usr/share/fonts/dejavu-sans-fonts",
     "/usr/share/fonts/google-droid-sans-fonts",
+    "/usr/share/fonts/google-noto",
     "/usr/share/fonts/TTF",
     "/usr/share/fonts/dejavu",
     "/usr/share/fonts/droid",
+    "/usr/share/fonts/noto",
     "/usr/share/fonts/truetype",
 };
 
-static FT_Library library;
-static Font fonts[FONTS];
+// Without and with the fallback fonts.
+static struct {
+    FcConfig *config;
+    PangoContext *context;
+} font_sets[2];
+
+static const char *chosen_folder(void) {
+    const char *folder = getenv("TOPPLE_FONTS");
+    return folder && *folder ? folder : NULL;
+}
 
 // NULL if there is none.
-static char *find_file(const char *chosen_folder, const char *name) {
-    for (size_t i = 0; i < (chosen_folder ? 1 : COUNT_OF(FOLDERS)); i++) {
-        char *path = path_join(chosen_folder ? chosen_folder : FOLDERS[i], name);
+static char *find_file(const char *name) {
+    const char *chosen = chosen_folder();
+    for (size_t i = 0; i < (chosen ? 1 : COUNT_OF(FOLDERS)); i++) {
+        char *path = path_join(chosen ? chosen : FOLDERS[i], name);
         if (access(path, R_OK) == 0)
             return path;
         free(path);
@@ -46,80 +55,75 @@ static char *find_file(const char *chosen_folder, const char *name) {
     return NULL;
 }
 
-static void read_metrics(Font *font) {
-    FT_Face face = font->lookup;
-    float em = face->units_per_EM;
-    font->advances = memory_new((size_t)face->num_glyphs + 1, sizeof(float));
-    for (FT_UInt glyph = 0; glyph < (FT_UInt)face->num_glyphs; glyph++) {
-        FT_Fixed advance = 0;
-        freetype.Get_Advance(face, glyph, FT_LOAD_NO_SCALE, &advance);
-        font->advances[glyph] = (float)advance / em;
-    }
-    FT_UInt glyphs[KERNED];
-    for (FT_ULong i = 0; i < KERNED; i++)
-        glyphs[i] = freetype.Get_Char_Index(face, FIRST_KERNED + i);
-    for (int i = 0; i < KERNED; i++)
-        for (int j = 0; j < KERNED; j++) {
-            FT_Vector shift = {0};
-            freetype.Get_Kerning(face, glyphs[i], glyphs[j], FT_KERNING_UNSCALED, &shift);
-            font->kerning[i][j] = (float)shift.x / em;
-        }
-}
-
-static bool open_font(Font *font, const char *path, Error *error) {
-    if (freetype.New_Face(library, path, 0, &font->file) ||
-        freetype.New_Face(library, path, 0, &font->lookup) || !FT_IS_SCALABLE(font->file))
-        return FAIL(error, "%s: this is not a font that can be read", path);
-    read_metrics(font);
-    font->face = cairo.ft_font_face_create_for_ft_face(font->file, FT_LOAD_NO_HINTING);
-    Bytes content = {0};
-    bool ok = path_read_file(path, SIZE_MAX, &content, error);
-    font->hash = hash_bytes(content.items, content.count);
-    free(content.items);
+static bool add_font(FcConfig *config, const char *name, Error *error) {
+    char *path = find_file(name);
+    if (!path)
+        return FAIL(error,
+                    "the font %s is not in %s. Install it (Debian's fonts-dejavu-core), or set "
+                    "TOPPLE_FONTS to the folder that has it",
+                    name, chosen_folder() ? chosen_folder() : FOLDERS[0]);
+    bool ok = fontconfig.ConfigAppFontAddFile(config, (const FcChar8 *)path) ||
+              FAIL(error, "%s: this is not a font that can be read", path);
+    free(path);
     return ok;
 }
 
 bool fonts_load(Error *error) {
-    if (!library && freetype.Init_FreeType(&library))
-        return FAIL(error, "FreeType cannot start");
-    const char *folder = getenv("TOPPLE_FONTS");
-    folder = folder && *folder ? folder : NULL;
-    bool ok = true;
-    for (FontRole role = 0; ok && role < FONTS; role++) {
-        char *path = find_file(folder, FILES[role]);
-        if (path)
-            ok = open_font(&fonts[role], path, error);
-        else if (role != EAST_ASIAN)
-            ok = FAIL(error,
-                      "the font %s is not in %s. Install it (Debian's fonts-dejavu-core), or "
-                      "set TOPPLE_FONTS to the folder that has it",
-                      FILES[role], folder ? folder : FOLDERS[0]);
-        free(path);
-    }
-    return ok;
+    FcConfig *config = font_sets[0].config = memory_require(fontconfig.ConfigCreate());
+    for (size_t i = 0; i < PRIMARY_FONTS; i++)
+        if (!add_font(config, FILES[i], error))
+            return false;
+    // Otherwise Pango would have fontconfig read the machine's settings and scan its fonts.
+    return fontconfig.ConfigSetCurrent(config) || FAIL(error, "fontconfig cannot start");
 }
 
 Hash fonts_hash(bool with_fallback) {
     Hash hash = {0};
-    for (FontRole role = 0; role < (with_fallback ? FONTS : EAST_ASIAN); role++)
-        hash = hash_join(hash, fonts[role].hash);
+    Bytes content = {0};
+    for (size_t i = 0; i < (with_fallback ? COUNT_OF(FILES) : PRIMARY_FONTS); i++) {
+        char *path = find_file(FILES[i]);
+        Error ignored; // a font that cannot be read is not used either
+        content.count = 0;
+        if (path)
+            path_read_file(path, SIZE_MAX, &content, &ignored);
+        hash = hash_join(hash, hash_bytes(content.items, content.count));
+        free(path);
+    }
+    free(content.items);
     return hash;
 }
 
-Letter fonts_letter(uint32_t character, bool bold) {
-    const FontRole choices[] = {bold ? BOLD : REGULAR, REGULAR, EAST_ASIAN};
-    for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        const Font *font = &fonts[choices[i]];
-        uint32_t index = font->face ? freetype.Get_Char_Index(font->lookup, character) : 0;
-        if (index && index < (uint32_t)font->lookup->num_glyphs)
-            return (Letter){font->face, index, font->advances[index]};
-    }
-    return (Letter){fonts[REGULAR].face, 0, fonts[REGULAR].advances[0]};
+static PangoContext *create_context(FcConfig *config) {
+    PangoFontMap *map = memory_require(pango.cairo_font_map_new_for_font_type(CAIRO_FONT_TYPE_FT));
+    pango.fc_font_map_set_config((PangoFcFontMap *)map, config);
+    PangoContext *context = pango.font_map_create_context(map);
+    glib.object_unref(map);
+    // An undetermined language, so that the user's locale chooses no glyphs.
+    pango.context_set_language(context, pango.language_from_string("und"));
+    pango.context_set_round_glyph_positions(context, false);
+    PangoFontDescription *font =
+        pango.font_description_from_string("DejaVu Sans " G_STRINGIFY(FONT_EM_PIXELS) "px");
+    pango.context_set_font_description(context, font);
+    pango.font_description_free(font);
+    cairo_font_options_t *options = cairo.font_options_create();
+    cairo.font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo.font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo.font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    pango.cairo_context_set_font_options(context, options);
+    cairo.font_options_destroy(options);
+    return context;
 }
 
-double fonts_kerning(uint32_t first, uint32_t second, bool bold) {
-    first -= FIRST_KERNED;
-    second -= FIRST_KERNED;
-    return first < KERNED && second < KERNED ? fonts[bold ? BOLD : REGULAR].kerning[first][second]
-                                             : 0;
+PangoContext *fonts_context(bool with_fallback) {
+    FcConfig **config = &font_sets[with_fallback].config;
+    if (!*config) {
+        *config = memory_require(fontconfig.ConfigCreate());
+        Error ignored; // the glyphs of a missing font are reported as missing
+        for (size_t i = 0; i < COUNT_OF(FILES); i++)
+            add_font(*config, FILES[i], &ignored);
+    }
+    PangoContext **context = &font_sets[with_fallback].context;
+    if (!*context)
+        *context = create_context(*config);
+    return *context;
 }

@@ -1,24 +1,20 @@
-// The fonts, opened by file name so that the machine's fontconfig settings play no part.
+// Font discovery and fallback. Fonts are found by file name and given to Pango in a private
+// fontconfig configuration, so the machine's and the user's settings play no part.
 #pragma once
 
 #include "core/base/hash.h"
 #include "draw/cairo_loader.h"
 
-#include <stdint.h>
+// Text is laid out unhinted with an em of this many pixels, and scaled to its size when drawn.
+#define FONT_EM_PIXELS 16
 
-typedef struct {
-    cairo_font_face_t *face;
-    uint32_t index; // 0 is the box that stands for a character which no font has
-    double advance; // in ems
-} Letter;
+#define FONT_ARABIC_FAMILY "Noto Sans Arabic"
 
-// Part of drawing_load.
+// Part of drawing_load. It fails unless the primary fonts are there; fallback fonts are optional.
 bool fonts_load(Error *error);
 
-// Of the files that were loaded. ASCII text never needs the fallback, which is optional.
+// Of the font files. ASCII text never needs the fallback fonts.
 Hash fonts_hash(bool with_fallback);
 
-Letter fonts_letter(uint32_t character, bool bold);
-
-// What to add to the first one's advance, in ems.
-double fonts_kerning(uint32_t first, uint32_t second, bool bold);
+// The fallback fonts are opened on first use. For one thread at a time.
+PangoContext *fonts_context(bool with_fallback);

@@ -1,168 +1,27 @@
 #include "draw/text.h"
 
 #include "draw/fonts.h"
+#include "draw/shaping.h"
 
-enum { REPLACEMENT = 0xfffd };
-
+// The shear of synthetic italics.
 #define SLANT 0.2
 
 static const cairo_user_data_key_t TRANSCRIPT_KEY;
 
-typedef struct {
-    uint32_t code;
-    char bytes[5]; // valid UTF-8
-} Character;
-
-static Character take_character(const char **text) {
-    const uint8_t *at = (const uint8_t *)*text;
-    size_t length = text_character_bytes(at, strnlen(*text, 4));
-    *text += length ? length : 1;
-    Character character = {length > 1 ? at[0] & (0x7fU >> length) : at[0]};
-    for (size_t i = 1; i < length; i++)
-        character.code = character.code << 6 | (at[i] & 0x3fU);
-    uint32_t code = character.code;
-    if (!length || (code & 0xfffe) == 0xfffe || (code >= 0xfdd0 && code <= 0xfdef))
-        return (Character){REPLACEMENT, "\uFFFD"};
-    if (code < ' ' || (code >= 0x7f && code < 0xa0))
-        return (Character){' ', " "};
-    memcpy(character.bytes, at, length);
-    return character;
-}
-
-static double width_of_part(const char *text, const char *end, TextStyle style) {
-    double width = 0;
-    for (uint32_t before = 0; text < end;) {
-        uint32_t code = take_character(&text).code;
-        width += fonts_kerning(before, code, style.bold) + fonts_letter(code, style.bold).advance;
-        before = code;
-    }
-    return width * style.size;
-}
-
 uint32_t lettering_missing(const char *text) {
-    while (*text) {
-        uint32_t code = take_character(&text).code;
-        if (!fonts_letter(code, false).index)
-            return code;
-    }
-    return 0;
+    uint32_t missing = shaping_missing_glyph(shaping_begin(text, false, SHAPING_ONE_LINE));
+    shaping_end();
+    return missing;
+}
+
+static PangoLayoutLine *begin_line(const char *text, TextStyle style) {
+    return pango.layout_get_line_readonly(shaping_begin(text, style.bold, SHAPING_ONE_LINE), 0);
 }
 
 double lettering_width(const char *text, TextStyle style) {
-    return width_of_part(text, text + strlen(text), style);
-}
-
-// Letters in a row from one font.
-typedef struct {
-    cairo_font_face_t *face;
-    ARRAY(cairo_glyph_t) glyphs;
-    ARRAY(cairo_text_cluster_t) clusters;
-    Bytes text;
-} Run;
-
-typedef enum { PASS_HALO, PASS_LETTERS } Pass;
-
-static void flush_run(cairo_t *cr, Run *run, TextStyle style, Pass pass) {
-    int count = (int)run->glyphs.count;
-    if (!count)
-        return;
-    cairo.set_font_face(cr, run->face);
-    if (pass == PASS_HALO) {
-        cairo.glyph_path(cr, run->glyphs.items, count);
-        pen_set(cr, style.halo_color, 2 * style.halo, DASH_NONE);
-        cairo.stroke(cr);
-    } else if (cairo.surface_get_type(cairo.get_target(cr)) == CAIRO_SURFACE_TYPE_IMAGE) {
-        // As glyphs, cairo would move each letter to a whole pixel.
-        cairo.glyph_path(cr, run->glyphs.items, count);
-        cairo.fill(cr);
-    } else {
-        cairo.show_text_glyphs(cr, (const char *)run->text.items, (int)run->text.count,
-                               run->glyphs.items, count, run->clusters.items, count, 0);
-    }
-    run->glyphs.count = run->clusters.count = run->text.count = 0;
-}
-
-static void draw_pass(cairo_t *cr, const char *text, TextStyle style, Pass pass) {
-    Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
-    Run run = {0};
-    double x = 0;
-    pen_color(cr, style.color);
-    for (uint32_t before = 0; *text;) {
-        Character character = take_character(&text);
-        Letter letter = fonts_letter(character.code, style.bold);
-        if (!letter.index && transcript)
-            transcript->missing = character.code;
-        if (letter.face != run.face)
-            flush_run(cr, &run, style, pass);
-        run.face = letter.face;
-        x += style.size * fonts_kerning(before, character.code, style.bold);
-        ARRAY_PUSH(run.glyphs, (cairo_glyph_t){letter.index, x, 0});
-        ARRAY_PUSH(run.clusters, (cairo_text_cluster_t){(int)strlen(character.bytes), 1});
-        text_append(&run.text, "%s", character.bytes);
-        x += style.size * letter.advance;
-        before = character.code;
-    }
-    flush_run(cr, &run, style, pass);
-    free(run.glyphs.items);
-    free(run.clusters.items);
-    free(run.text.items);
-}
-
-void lettering_append_xml(Bytes *xml, const char *text) {
-    while (*text) {
-        Character character = take_character(&text);
-        uint32_t code = character.code;
-        text_append(xml, "%s",
-                    code == '<'   ? "&lt;"
-                    : code == '>' ? "&gt;"
-                    : code == '&' ? "&amp;"
-                                  : character.bytes);
-    }
-}
-
-static void transcribe(cairo_t *cr, const char *text, TextStyle style) {
-    Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
-    if (!transcript)
-        return;
-    Point origin = {0, 0}, along = {1, 0};
-    cairo.user_to_device(cr, &origin.x, &origin.y);
-    cairo.user_to_device_distance(cr, &along.x, &along.y);
-    text_append(&transcript->svg,
-                "<text transform=\"matrix(%.4f %.4f %.4f %.4f %.2f %.2f)\" font-size=\"%.2f\"%s>",
-                along.x, along.y, 0 - along.y, along.x, origin.x, origin.y, style.size,
-                style.bold ? " font-weight=\"bold\"" : "");
-    lettering_append_xml(&transcript->svg, text);
-    text_append(&transcript->svg, "</text>\n");
-}
-
-void lettering_transcribe(cairo_t *cr, Transcript *transcript) {
-    cairo.set_user_data(cr, &TRANSCRIPT_KEY, transcript, NULL);
-}
-
-void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
-    if (!*text || !(style.size > 0))
-        return;
-    cairo.save(cr);
-    cairo.new_path(cr);
-    cairo.translate(cr, at.x, at.y);
-    if (style.upward)
-        cairo.rotate(cr, -PI / 2);
-    cairo.translate(cr, -lettering_width(text, style) * (int)style.align / 2, 0);
-    cairo_font_options_t *options = cairo.font_options_create();
-    cairo.font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo.font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-    cairo.font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-    cairo.set_font_options(cr, options);
-    cairo.font_options_destroy(options);
-    cairo.set_font_matrix(cr, &(cairo_matrix_t){.xx = style.size,
-                                                .xy = style.italic ? -SLANT * style.size : 0,
-                                                .yy = style.size});
-    cairo.set_fill_rule(cr, CAIRO_FILL_RULE_WINDING);
-    if (style.halo > 0)
-        draw_pass(cr, text, style, PASS_HALO);
-    draw_pass(cr, text, style, PASS_LETTERS);
-    transcribe(cr, text, style);
-    cairo.restore(cr);
+    double width = shaping_line_width(begin_line(text, style));
+    shaping_end();
+    return width * style.size;
 }
 
 TextStyle lettering_fit(const char *text, TextStyle style, double width) {
@@ -172,38 +31,121 @@ TextStyle lettering_fit(const char *text, TextStyle style, double width) {
     return style;
 }
 
-// Where the line that starts here ends. It has at least one character, unless it is empty.
-static const char *line_end(const char *text, TextStyle style, double width) {
-    const char *end = text, *gap = NULL;
-    while (*end && *end != '\n') {
-        const char *next = end;
-        take_character(&next);
-        gap = *end == ' ' && end > text ? end : gap;
-        if (end > text && width_of_part(text, next, style) > width * (1 + 1e-9))
-            return gap ? gap : end;
-        end = next;
+// In logical order, without the space at which it was wrapped. The caller frees it.
+static char *line_text(const PangoLayoutLine *line) {
+    const char *text = pango.layout_get_text(line->layout) + line->start_index;
+    int length = line->length;
+    length -= length > 1 && text[length - 1] == ' ' && text[length] && text[length] != '\n';
+    return text_format("%.*s", length, text);
+}
+
+void lettering_append_xml(Bytes *xml, const char *text) {
+    Bytes clean = {0};
+    shaping_sanitize(text, false, &clean);
+    for (const char *at = (const char *)clean.items; *at; at++) {
+        const char *escape = *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : *at == '&' ? "&amp;" : at;
+        text_append(xml, "%.*s", escape == at ? 1 : -1, escape);
     }
-    return end;
+    free(clean.items);
+}
+
+static void transcribe(cairo_t *cr, const PangoLayoutLine *line, TextStyle style) {
+    Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
+    if (!transcript)
+        return;
+    if (!transcript->missing)
+        transcript->missing = shaping_missing_glyph(line->layout);
+    Point origin = {0, 0}, along = {1, 0};
+    cairo.user_to_device(cr, &origin.x, &origin.y);
+    cairo.user_to_device_distance(cr, &along.x, &along.y);
+    text_append(&transcript->svg,
+                "<text transform=\"matrix(%.4f %.4f %.4f %.4f %.2f %.2f)\" font-size=\"%.2f\"%s%s>",
+                along.x, along.y, 0 - along.y, along.x, origin.x, origin.y, style.size,
+                style.bold ? " font-weight=\"bold\"" : "",
+                line->resolved_dir == PANGO_DIRECTION_RTL ? " direction=\"rtl\" text-anchor=\"end\""
+                                                          : "");
+    char *text = line_text(line);
+    lettering_append_xml(&transcript->svg, text);
+    free(text);
+    text_append(&transcript->svg, "</text>\n");
+}
+
+// Calls one of Pango's functions that draw a line, scaled from the layout's size to the style's.
+static void emit(cairo_t *cr, PangoLayoutLine *line, TextStyle style,
+                 void (*draw)(cairo_t *, PangoLayoutLine *)) {
+    double scale = style.size / FONT_EM_PIXELS;
+    cairo.save(cr);
+    cairo.transform(
+        cr, &(cairo_matrix_t){.xx = scale, .xy = style.italic ? -SLANT * scale : 0, .yy = scale});
+    cairo.move_to(cr, 0, 0);
+    draw(cr, line);
+    cairo.restore(cr);
+}
+
+static void draw_line(cairo_t *cr, PangoLayoutLine *line, Point at, TextStyle style) {
+    if (!line->length || !(style.size > 0))
+        return;
+    cairo.save(cr);
+    cairo.new_path(cr);
+    cairo.translate(cr, at.x, at.y);
+    if (style.upward)
+        cairo.rotate(cr, -PI / 2);
+    cairo.translate(cr, -shaping_line_width(line) * style.size * (int)style.align / 2, 0);
+    cairo.set_fill_rule(cr, CAIRO_FILL_RULE_WINDING);
+    if (style.halo > 0) {
+        emit(cr, line, style, pango.cairo_layout_line_path);
+        pen_set(cr, style.halo_color, 2 * style.halo, DASH_NONE);
+        cairo.stroke(cr);
+    }
+    pen_color(cr, style.color);
+    // On an image cairo would snap each glyph to a whole pixel, so there the outlines are filled.
+    if (cairo.surface_get_type(cairo.get_target(cr)) == CAIRO_SURFACE_TYPE_IMAGE) {
+        emit(cr, line, style, pango.cairo_layout_line_path);
+        cairo.fill(cr);
+    } else {
+        emit(cr, line, style, pango.cairo_show_layout_line);
+        cairo.new_path(cr);
+    }
+    transcribe(cr, line, style);
+    cairo.restore(cr);
+}
+
+void lettering_transcribe(cairo_t *cr, Transcript *transcript) {
+    cairo.set_user_data(cr, &TRANSCRIPT_KEY, transcript, NULL);
+}
+
+void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
+    draw_line(cr, begin_line(text, style), at, style);
+    shaping_end();
+}
+
+static GSList *begin_paragraph(const char *text, TextStyle style, double width) {
+    double ems = width > 0 && style.size > 0 ? width / style.size : 0;
+    return pango.layout_get_lines_readonly(shaping_begin(text, style.bold, ems));
+}
+
+// Pango gives empty text one line, and starts another after a final newline.
+static bool is_line(const GSList *lines) {
+    return lines && (lines->next || ((const PangoLayoutLine *)lines->data)->length);
 }
 
 Texts lettering_wrap(const char *text, TextStyle style, double width) {
-    Texts lines = {0};
-    while (*text) {
-        const char *end = line_end(text, style, width);
-        ARRAY_PUSH(lines, text_format("%.*s", (int)(end - text), text));
-        text = end + (*end == ' ' || *end == '\n');
-    }
-    return lines;
+    Texts texts = {0};
+    for (GSList *lines = begin_paragraph(text, style, width); is_line(lines); lines = lines->next)
+        ARRAY_PUSH(texts, line_text(lines->data));
+    shaping_end();
+    return texts;
 }
 
 double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style) {
-    Texts lines = lettering_wrap(text, style, box.width);
-    for (size_t i = 0; cr && i < lines.count; i++)
-        lettering_draw(cr, lines.items[i],
-                       (Point){box.x + box.width * (int)style.align / 2,
-                               box.y + style.size * (LEADING * (double)i + 1)},
-                       style);
-    double height = style.size * LEADING * (double)lines.count;
-    texts_free(&lines);
-    return height;
+    int count = 0;
+    for (GSList *lines = begin_paragraph(text, style, box.width); is_line(lines);
+         lines = lines->next, count++)
+        if (cr)
+            draw_line(cr, lines->data,
+                      (Point){box.x + box.width * (int)style.align / 2,
+                              box.y + style.size * (LEADING * count + 1)},
+                      style);
+    shaping_end();
+    return style.size * LEADING * count;
 }

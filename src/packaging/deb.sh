@@ -23,18 +23,20 @@ for part in liblua5.4-dev libxxhash-dev; do
     cat "/usr/share/doc/$part/copyright" 2>/dev/null || true
 done >>"$tree/usr/share/doc/topple/copyright"
 
-# topple loads FFmpeg and cairo only when it needs them, so dpkg cannot see them in the program. This
-# stand-in links to them.
-cat >"$work/loaded.c" <<END
-void avcodec_send_frame(void), avformat_write_header(void), av_frame_alloc(void),
-    cairo_pdf_surface_set_metadata(void), FT_Get_Advance(void);
-void (*used[])(void) = {avcodec_send_frame, avformat_write_header, av_frame_alloc,
-                        cairo_pdf_surface_set_metadata, FT_Get_Advance};
-int main(void) { return 0; }
-END
+# topple loads FFmpeg, cairo and Pango only when it needs them, so dpkg cannot see them in the
+# program. This stand-in links to the newest function that it uses from each library.
+loaded="avcodec_send_frame avformat_write_header av_frame_alloc cairo_pdf_surface_set_metadata
+    pango_attr_insert_hyphens_new pango_cairo_show_layout_line pango_fc_font_map_set_config
+    FcConfigCreate"
+# shellcheck disable=SC2086 # one word for each function
+{
+    printf 'void %s(void);\n' $loaded
+    echo "void (*used[])(void) = {$(printf '%s,' $loaded)};"
+    echo 'int main(void) { return 0; }'
+} >"$work/loaded.c"
 # shellcheck disable=SC2046 # one word for each flag
-${CC:-cc} "$work/loaded.c" $(pkg-config --libs libavcodec libavformat libavutil cairo-ft) \
-    -o "$work/loaded"
+${CC:-cc} "$work/loaded.c" -o "$work/loaded" \
+    $(pkg-config --libs libavcodec libavformat libavutil pangocairo pangofc)
 mkdir "$tree/DEBIAN"
 : >"$work/debian/control"
 mv "$work/loaded" "$tree/usr/bin/loaded"
@@ -48,7 +50,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-topple} <${DEBEMAIL:-topple@localhost}>
 Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
 Depends: ${libraries#shlibs:Depends=}, fonts-dejavu-core
-Recommends: fonts-droid-fallback
+Recommends: fonts-droid-fallback, fonts-noto-core
 Suggests: bash-completion, parallel, slurm-client
 Section: science
 Priority: optional

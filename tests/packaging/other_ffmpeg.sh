@@ -20,7 +20,7 @@ prefix=$(realpath "$2")
 build=out/build/ffmpeg/$(basename "$prefix")
 
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
-set -- -s BUILD=$build PROGRAM=$build/topple LDFLAGS="-Wl,-rpath,$prefix/lib"
+set -- -s BUILD="$build" PROGRAM="$build/topple" LDFLAGS="-Wl,-rpath,$prefix/lib"
 for source in src/io/video/*.c; do
     ${MAKE:-make} "$@" CFLAGS="-O2 -g -Werror" "$build/${source%.c}.o" >/dev/null
 done
@@ -31,7 +31,7 @@ fail() {
     exit 1
 }
 
-topple=$(realpath $build/topple)
+topple=$(realpath "$build/topple")
 major=$(sed -n 's/^#define LIBAVFORMAT_VERSION_MAJOR *//p' "$prefix"/include/libavformat/version*.h)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
