@@ -4,5 +4,5 @@
 #include "core/base/error.h"
 #include "core/model/scene.h"
 
-// Fails if the sum is over `limit`, and names the entry that passes it.
+// Fails if the sum is over `limit`, and names the item of `bodies` that exceeds it.
 bool scene_check_body_count(const Scene *scene, int limit, Error *error);

@@ -1,69 +1,69 @@
-// Turns each item of `joints` into joints between bodies, as they lie at the start.
+// Instantiates each JointDesc as joints with local frames, from the bodies' initial poses.
 #include "scene/build.h"
 
 #include "core/model/input_limits.h"
 #include "physics/collide/narrow_phase.h"
 #include "scene/entry_names.h"
 
-// Unless told, bodies touch across a gap of this share of the thinner one's half thickness.
-#define TOUCHING_SHARE 0.05
+// The default gap across which bodies touch, as a fraction of the thinner one's least half extent.
+#define DEFAULT_GAP_FRACTION 0.05
 
-// A hard line must be longer than this share of its body's half thickness.
-#define SHORTEST_LINE 0.01
+// The shortest rigid distance joint, as a fraction of its body's least half extent.
+#define MIN_LENGTH_FRACTION 0.01
 
 typedef struct {
     const Scene *scene;
     Model *model;
     const Frame *start;
-    EntryNames names;
-    uint32_t plan;
+    BodyNames names;
+    uint32_t desc_index;
     Indices ids; // the bodies that it names
     Error *error;
-} Rigger;
+} JointBuilder;
 
-static const JointDesc *plan_of(const Rigger *rigger) {
-    return &rigger->scene->joints.items[rigger->plan];
+static const JointDesc *desc_of(const JointBuilder *builder) {
+    return &builder->scene->joints.items[builder->desc_index];
 }
 
-static Pose pose_of(const Rigger *rigger, uint32_t id) {
+static Pose pose_of(const JointBuilder *builder, uint32_t id) {
     return id == WORLD_ID ? (Pose){.orientation = QUAT_IDENTITY}
-                          : frame_find(rigger->start, id)->pose;
+                          : frame_find(builder->start, id)->pose;
 }
 
-static bool list_bodies(Rigger *rigger, NumberOrName wanted) {
+static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
     uint32_t entry, member;
-    if (!entry_names_find(&rigger->names, wanted, &entry, &member, rigger->error))
+    if (!body_names_find(&builder->names, wanted, &entry, &member, builder->error))
         return false;
-    const Body *bodies = rigger->model->bodies.items;
-    size_t first = 0, count = rigger->model->bodies.count, before = rigger->ids.count;
+    const Body *bodies = builder->model->bodies.items;
+    size_t first = 0, count = builder->model->bodies.count, before = builder->ids.count;
     for (size_t end = count; first < end;) {
-        size_t middle = (first + end) / 2;
-        if (bodies[middle].entry < entry)
-            first = middle + 1;
+        size_t midpoint = (first + end) / 2;
+        if (bodies[midpoint].entry < entry)
+            first = midpoint + 1;
         else
-            end = middle;
+            end = midpoint;
     }
-    for (size_t id = first + (member == EVERY_MEMBER ? 0 : member);
+    for (size_t id = first + (member == ALL_MEMBERS ? 0 : member);
          id < count && bodies[id].entry == entry; id++) {
         if (bodies[id].late)
-            return FAIL(rigger->error, "\"%s\" comes from an emitter, so it cannot be joined",
+            return FAIL(builder->error, "\"%s\" comes from an emitter, so it cannot be joined",
                         bodies[id].name);
-        ARRAY_PUSH(rigger->ids, (uint32_t)id);
-        if (member != EVERY_MEMBER)
+        ARRAY_PUSH(builder->ids, (uint32_t)id);
+        if (member != ALL_MEMBERS)
             break;
     }
-    size_t found = rigger->ids.count - before;
+    size_t found = builder->ids.count - before;
     if (found == 0)
-        return FAIL(rigger->error, "the group bodies[%u] has no member %u", entry, member);
-    return found == 1 || plan_of(rigger)->join != JOIN_PAIR ||
-           FAIL(rigger->error,
+        return FAIL(builder->error, "the group bodies[%u] has no member %u", entry, member);
+    return found == 1 || desc_of(builder)->join != JOIN_PAIR ||
+           FAIL(builder->error,
                 "bodies[%u] is a group of %zu. Name one, such as \"%s\", or set \"join\" to "
                 "\"chain\" or \"touching\"",
                 entry, found, bodies[first].name);
 }
 
-// The shortest turn that takes the x axis to this one.
-static Quat turn_to(Vec3 axis) {
+// The shortest-arc rotation that takes the x axis to this one.
+static Quat rotation_from_x_axis(Vec3 axis) {
     axis = vec3_unit(axis);
     if (vec3_is_zero(axis))
         return QUAT_IDENTITY;
@@ -71,64 +71,68 @@ static Quat turn_to(Vec3 axis) {
                                : quat_unit((Quat){1 + axis.x, 0, -axis.z, axis.y});
 }
 
-static bool check_pair(const Rigger *rigger, const uint32_t ids[ENDS]) {
-    const JointDesc *plan = plan_of(rigger);
-    const Body *bodies = rigger->model->bodies.items;
+static bool check_pair(const JointBuilder *builder, const uint32_t ids[ENDS]) {
+    const JointDesc *desc = desc_of(builder);
+    const Body *bodies = builder->model->bodies.items;
     if (ids[END_BODY] == ids[END_BASE])
-        return FAIL(rigger->error, "\"%s\" cannot be joined to itself", bodies[ids[END_BODY]].name);
-    if (rigger->model->joints.count == MAX_JOINTS)
-        return FAIL(rigger->error, "this makes more than the limit of %d joints", MAX_JOINTS);
-    bool resists_turning = plan->type == JOINT_HINGE || plan->type == JOINT_FIXED ||
-                           !isnan(plan->turn_stiffness) || plan->turn_damping > 0 ||
-                           (plan->type == JOINT_BALL && !isnan(plan->max));
+        return FAIL(builder->error, "\"%s\" cannot be joined to itself",
+                    bodies[ids[END_BODY]].name);
+    if (builder->model->joints.count == MAX_JOINTS)
+        return FAIL(builder->error, "this makes more than the limit of %d joints", MAX_JOINTS);
+    bool constrains_rotation = desc->type == JOINT_HINGE || desc->type == JOINT_FIXED ||
+                               !isnan(desc->turn_stiffness) || desc->turn_damping > 0 ||
+                               (desc->type == JOINT_BALL && !isnan(desc->max));
     for (int side = 0; side < ENDS; side++)
-        if (resists_turning && ids[side] != WORLD_ID && bodies[ids[side]].soft)
+        if (constrains_rotation && ids[side] != WORLD_ID && bodies[ids[side]].soft)
             return FAIL(
-                rigger->error,
+                builder->error,
                 "\"%s\" is soft, so a joint cannot hold its turning. Use two or three ball joints",
                 bodies[ids[side]].name);
     return true;
 }
 
 // `anchor` is NaN where the joint's own default will do.
-static bool add_joint(Rigger *rigger, uint32_t body, uint32_t base, Vec3 anchor) {
-    const JointDesc *plan = plan_of(rigger);
-    Joint joint = {rigger->plan, switch_is_on(plan->collide, joint_is_line(plan)), {body, base}};
-    if (!check_pair(rigger, joint.ids))
+static bool add_joint(JointBuilder *builder, uint32_t body, uint32_t base, Vec3 anchor) {
+    const JointDesc *desc = desc_of(builder);
+    Joint joint = {
+        builder->desc_index, switch_is_on(desc->collide, joint_is_line(desc)), {body, base}};
+    if (!check_pair(builder, joint.ids))
         return false;
-    Pose own = pose_of(rigger, body), other = pose_of(rigger, base);
-    bool is_boundless =
-        base == WORLD_ID || rigger->model->bodies.items[base].shape.kind == SHAPE_PLANE;
-    Vec3 middle = is_boundless ? own.position : vec3_lerp(own.position, other.position, 0.5);
-    anchor = vec3_or(anchor, joint_is_line(plan) ? other.position : middle);
-    Vec3 from = joint_is_line(plan) ? vec3_or(plan->from, own.position) : anchor;
-    Quat axes = turn_to(vec3_or(plan->axis, vec3_sub(own.position, anchor)));
+    Pose own = pose_of(builder, body), other = pose_of(builder, base);
+    bool is_unbounded =
+        base == WORLD_ID || builder->model->bodies.items[base].shape.kind == SHAPE_PLANE;
+    Vec3 midpoint = is_unbounded ? own.position : vec3_lerp(own.position, other.position, 0.5);
+    anchor = vec3_or(anchor, joint_is_line(desc) ? other.position : midpoint);
+    Vec3 from = joint_is_line(desc) ? vec3_or(desc->from, own.position) : anchor;
+    Quat axes = rotation_from_x_axis(vec3_or(desc->axis, vec3_sub(own.position, anchor)));
     joint.frames[END_BODY] = pose_within(own, (Pose){from, axes});
     joint.frames[END_BASE] = pose_within(other, (Pose){anchor, axes});
-    joint.length = number_or(plan->length, vec3_distance(from, anchor));
-    const Body *bodies = rigger->model->bodies.items;
-    if (joint_is_line(plan) && isnan(plan->stiffness) && isnan(plan->max) &&
-        joint.length < SHORTEST_LINE * vec3_least(bodies[body].shape.half))
-        return FAIL(rigger->error,
+    joint.length = number_or(desc->length, vec3_distance(from, anchor));
+    const Body *bodies = builder->model->bodies.items;
+    if (joint_is_line(desc) && isnan(desc->stiffness) && isnan(desc->max) &&
+        joint.length < MIN_LENGTH_FRACTION * vec3_least(bodies[body].shape.half))
+        return FAIL(builder->error,
                     "its length is %.3g m, so it has no direction. Move \"anchor\" away from the "
                     "centre of \"%s\", or use a ball joint",
                     joint.length, bodies[body].name);
     if (!bodies[body].fixed || (base != WORLD_ID && !bodies[base].fixed))
-        ARRAY_PUSH(rigger->model->joints, joint);
+        ARRAY_PUSH(builder->model->joints, joint);
     return true;
 }
 
-// The middle of where the two touch, or NaN. Corners that only meet do not count.
-static Vec3 meeting_place(const Rigger *rigger, uint32_t a, uint32_t b, Touchpoints *found) {
-    Collider first = {rigger->model->bodies.items[a].shape, pose_of(rigger, a)};
-    Collider second = {rigger->model->bodies.items[b].shape, pose_of(rigger, b)};
-    double thinnest = vec3_least(first.shape.half);
+// The centroid of the two bodies' contact points, or NaN. Corners that only meet do not count.
+static Vec3 contact_centroid(const JointBuilder *builder, uint32_t a, uint32_t b,
+                             Touchpoints *found) {
+    Collider first = {builder->model->bodies.items[a].shape, pose_of(builder, a)};
+    Collider second = {builder->model->bodies.items[b].shape, pose_of(builder, b)};
+    double min_half_extent = vec3_least(first.shape.half);
     if (second.shape.kind != SHAPE_PLANE)
-        thinnest = scalar_min(thinnest, vec3_least(second.shape.half));
+        min_half_extent = scalar_min(min_half_extent, vec3_least(second.shape.half));
     touchpoints_find(
         &first, &second,
-        (ContactQuery){number_or(plan_of(rigger)->gap, TOUCHING_SHARE * thinnest) + 1e-6 * thinnest,
-                       0, 1e-3 * thinnest},
+        (ContactQuery){number_or(desc_of(builder)->gap, DEFAULT_GAP_FRACTION * min_half_extent) +
+                           1e-6 * min_half_extent,
+                       0, 1e-3 * min_half_extent},
         found);
     Vec3 sum = vec3_all(found->points.count ? 0 : NAN);
     for (size_t i = 0; i < found->points.count; i++)
@@ -137,12 +141,12 @@ static Vec3 meeting_place(const Rigger *rigger, uint32_t a, uint32_t b, Touchpoi
     return sum;
 }
 
-static Aabb reach_of(const Rigger *rigger, uint32_t id) {
-    Shape shape = rigger->model->bodies.items[id].shape;
+static Aabb fat_aabb(const JointBuilder *builder, uint32_t id) {
+    Shape shape = builder->model->bodies.items[id].shape;
     if (shape.kind == SHAPE_PLANE)
         return aabb_from_aabb3d(aabb3d_around(vec3_all(0), vec3_all(INFINITY)));
-    double gap = number_or(plan_of(rigger)->gap, TOUCHING_SHARE * vec3_least(shape.half));
-    return aabb_from_aabb3d(aabb3d_expand(shape_bounds(shape, pose_of(rigger, id)), gap));
+    double gap = number_or(desc_of(builder)->gap, DEFAULT_GAP_FRACTION * vec3_least(shape.half));
+    return aabb_from_aabb3d(aabb3d_expand(shape_bounds(shape, pose_of(builder, id)), gap));
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -150,71 +154,72 @@ static int compare_ids(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-static bool join_touching(Rigger *rigger) {
-    const Body *bodies = rigger->model->bodies.items;
-    Indices *ids = &rigger->ids, near = {0};
+static bool join_touching_bodies(JointBuilder *builder) {
+    const Body *bodies = builder->model->bodies.items;
+    Indices *ids = &builder->ids, candidates = {0};
     qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
     Bvh tree = {0};
     for (size_t i = 0; i < ids->count; i++)
         if (i == 0 || ids->items[i] != ids->items[i - 1])
-            ARRAY_PUSH(tree.items, (BvhItem){reach_of(rigger, ids->items[i]), ids->items[i]});
+            ARRAY_PUSH(tree.items, (BvhItem){fat_aabb(builder, ids->items[i]), ids->items[i]});
     bvh_build(&tree, 2);
     Touchpoints found = {0};
-    size_t before = rigger->model->joints.count;
+    size_t before = builder->model->joints.count;
     bool ok = true;
     for (size_t i = 0; ok && i < ids->count; i++) {
         uint32_t id = ids->items[i];
         if (bodies[id].fixed || (i > 0 && id == ids->items[i - 1]))
             continue;
-        Aabb box = reach_of(rigger, id);
-        bvh_query(&tree, &box, &near);
-        qsort(near.items, near.count, sizeof *near.items, compare_ids);
-        for (const uint32_t *other = near.items; ok && other < near.items + near.count; other++) {
-            Vec3 place = *other < id || bodies[*other].fixed
-                             ? meeting_place(rigger, id, *other, &found)
-                             : vec3_all(NAN);
-            if (vec3_is_given(place))
-                ok = add_joint(rigger, id, *other,
-                               joint_is_line(plan_of(rigger)) ? vec3_all(NAN) : place);
+        Aabb box = fat_aabb(builder, id);
+        bvh_query(&tree, &box, &candidates);
+        qsort(candidates.items, candidates.count, sizeof *candidates.items, compare_ids);
+        for (const uint32_t *other = candidates.items;
+             ok && other < candidates.items + candidates.count; other++) {
+            Vec3 anchor = *other < id || bodies[*other].fixed
+                              ? contact_centroid(builder, id, *other, &found)
+                              : vec3_all(NAN);
+            if (vec3_is_given(anchor))
+                ok = add_joint(builder, id, *other,
+                               joint_is_line(desc_of(builder)) ? vec3_all(NAN) : anchor);
         }
     }
     touchpoints_free(&found);
     bvh_free(&tree);
-    free(near.items);
+    free(candidates.items);
     return ok &&
-           (rigger->model->joints.count > before ||
-            FAIL(rigger->error, "none of these bodies touch. \"gap\" says how near they must be"));
+           (builder->model->joints.count > before ||
+            FAIL(builder->error, "none of these bodies touch. \"gap\" says how near they must be"));
 }
 
-static bool join(Rigger *rigger) {
-    const JointDesc *plan = plan_of(rigger);
-    rigger->ids.count = 0;
-    for (size_t i = 0; i < plan->bodies.count; i++)
-        if (!list_bodies(rigger, plan->bodies.items[i]))
+static bool join(JointBuilder *builder) {
+    const JointDesc *desc = desc_of(builder);
+    builder->ids.count = 0;
+    for (size_t i = 0; i < desc->bodies.count; i++)
+        if (!collect_bodies(builder, desc->bodies.items[i]))
             return false;
-    const uint32_t *ids = rigger->ids.items;
-    if (!ids || rigger->ids.count == 0)
-        return FAIL(rigger->error, "these groups have no bodies");
-    if (plan->join == JOIN_TOUCHING)
-        return join_touching(rigger);
-    if (plan->join == JOIN_PAIR)
-        return add_joint(rigger, ids[0], rigger->ids.count > 1 ? ids[1] : WORLD_ID, plan->anchor);
-    for (size_t i = 1; i < rigger->ids.count; i++)
-        if (!add_joint(rigger, ids[i], ids[i - 1], plan->anchor))
+    const uint32_t *ids = builder->ids.items;
+    if (!ids || builder->ids.count == 0)
+        return FAIL(builder->error, "these groups have no bodies");
+    if (desc->join == JOIN_TOUCHING)
+        return join_touching_bodies(builder);
+    if (desc->join == JOIN_PAIR)
+        return add_joint(builder, ids[0], builder->ids.count > 1 ? ids[1] : WORLD_ID, desc->anchor);
+    for (size_t i = 1; i < builder->ids.count; i++)
+        if (!add_joint(builder, ids[i], ids[i - 1], desc->anchor))
             return false;
-    return rigger->ids.count > 1 || FAIL(rigger->error, "a chain needs two bodies or more");
+    return builder->ids.count > 1 || FAIL(builder->error, "a chain needs two bodies or more");
 }
 
-bool rigging_join(const Scene *scene, Model *model, Frame *start, Error *error) {
+bool build_joints(const Scene *scene, Model *model, Frame *start, Error *error) {
     if (!scene->joints.count)
         return true;
-    Rigger rigger = {scene, model, start, entry_names_create(scene), .error = error};
+    JointBuilder builder = {scene, model, start, body_names_create(scene), .error = error};
     bool ok = true;
-    for (; ok && rigger.plan < scene->joints.count; rigger.plan++)
-        ok = join(&rigger) || FAIL_WITHIN(error, "joints[%u].bodies: ", rigger.plan);
+    for (; ok && builder.desc_index < scene->joints.count; builder.desc_index++)
+        ok = join(&builder) || FAIL_WITHIN(error, "joints[%u].bodies: ", builder.desc_index);
     for (size_t i = 0; i < model->joints.count; i++)
         ARRAY_PUSH(start->joint_soft.joints, (JointState){0, 0, INFINITY});
-    free(rigger.names.sorted.items);
-    free(rigger.ids.items);
+    free(builder.names.sorted.items);
+    free(builder.ids.items);
     return ok;
 }

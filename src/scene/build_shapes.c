@@ -1,3 +1,4 @@
+// Builds the ShapeData of meshes, cones and compounds. Bodies with the same mesh share it.
 #include "scene/build_shapes.h"
 
 #include "core/geom/shape_data.h"
@@ -9,11 +10,11 @@
 typedef struct {
     Scene *scene;
     const MeshSource *meshes;
-    ARRAY(const BodyDesc *) made; // the first entry to use each mesh
+    ARRAY(const BodyDesc *) mesh_users; // the first BodyDesc to use each mesh
     Error *error;
-} Smithy;
+} ShapeBuilder;
 
-static const ShapeData *keep(Scene *scene, ShapeData *shape_data) {
+static const ShapeData *adopt(Scene *scene, ShapeData *shape_data) {
     if (shape_data)
         ARRAY_PUSH(scene->forms,
                    shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
@@ -34,59 +35,59 @@ static void scale_mesh(Mesh *mesh, Vec3 scale) {
     }
 }
 
-static bool make_mesh(Smithy *smithy, BodyDesc *entry) {
-    for (size_t i = smithy->made.count; i-- > 0;) {
-        if (has_same_mesh(entry, smithy->made.items[i])) {
-            entry->shape_data = smithy->made.items[i]->shape_data;
+static bool build_mesh(ShapeBuilder *builder, BodyDesc *desc) {
+    for (size_t i = builder->mesh_users.count; i-- > 0;) {
+        if (has_same_mesh(desc, builder->mesh_users.items[i])) {
+            desc->shape_data = builder->mesh_users.items[i]->shape_data;
             return true;
         }
     }
     Mesh mesh = {0};
-    const MeshSource *source = smithy->meshes;
-    if (!source->read(source->context, entry->file, &mesh, smithy->error)) {
+    const MeshSource *source = builder->meshes;
+    if (!source->read(source->context, desc->file, &mesh, builder->error)) {
         mesh_free(&mesh);
-        return FAIL_WITHIN(smithy->error, "file: ");
+        return FAIL_WITHIN(builder->error, "file: ");
     }
-    scale_mesh(&mesh, entry->scale);
-    entry->shape_data = keep(
-        smithy->scene,
-        shape_data_from_mesh(&mesh, number_or(entry->thickness, DEFAULT_THICKNESS), source->pool));
-    if (!entry->shape_data)
-        return FAIL(smithy->error, "file: %s: none of its triangles has any area", entry->file);
-    ARRAY_PUSH(smithy->made, entry); // NOLINT(bugprone-sizeof-expression): it holds pointers
-    double size = 2 * vec3_greatest(entry->shape_data->half);
-    return (size >= SMALLEST_SIZE && size <= 2 * LARGEST_SIZE && entry->shape_data->volume > 0) ||
-           FAIL(smithy->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",
-                entry->file, size);
+    scale_mesh(&mesh, desc->scale);
+    desc->shape_data = adopt(
+        builder->scene,
+        shape_data_from_mesh(&mesh, number_or(desc->thickness, DEFAULT_THICKNESS), source->pool));
+    if (!desc->shape_data)
+        return FAIL(builder->error, "file: %s: none of its triangles has any area", desc->file);
+    ARRAY_PUSH(builder->mesh_users, desc); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    double size = 2 * vec3_greatest(desc->shape_data->half);
+    return (size >= SMALLEST_SIZE && size <= 2 * LARGEST_SIZE && desc->shape_data->volume > 0) ||
+           FAIL(builder->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",
+                desc->file, size);
 }
 
-static void make_compound(Scene *scene, BodyDesc *entry) {
-    Part *parts = memory_new(entry->parts.count, sizeof *parts);
-    for (size_t i = 0; i < entry->parts.count; i++) {
-        const BodyDesc *own = &entry->parts.items[i];
-        Shape shape = entry_shape(own);
-        parts[i] = (Part){shape, entry_centred_pose(own), entry_mass(own, shape)};
+static void build_compound(Scene *scene, BodyDesc *desc) {
+    Part *parts = memory_new(desc->parts.count, sizeof *parts);
+    for (size_t i = 0; i < desc->parts.count; i++) {
+        const BodyDesc *part = &desc->parts.items[i];
+        Shape shape = entry_shape(part);
+        parts[i] = (Part){shape, entry_centred_pose(part), entry_mass(part, shape)};
     }
-    entry->shape_data = keep(scene, shape_data_from_parts(parts, entry->parts.count));
+    desc->shape_data = adopt(scene, shape_data_from_parts(parts, desc->parts.count));
     free(parts);
 }
 
-static bool make_form(Smithy *smithy, BodyDesc *entry) {
-    for (size_t i = 0; i < entry->parts.count; i++)
-        if (!make_form(smithy, &entry->parts.items[i]))
-            return FAIL_WITHIN(smithy->error, "%s[%zu].",
-                               entry->shape == SHAPE_COMPOUND ? "parts" : "decorations", i);
-    if (entry->shape == SHAPE_COMPOUND)
-        make_compound(smithy->scene, entry);
-    if (entry->shape == SHAPE_CONE) {
-        Mesh mesh = tessellate_cone(entry->radius, entry_height(entry));
-        entry->shape_data =
-            keep(smithy->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
+static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
+    for (size_t i = 0; i < desc->parts.count; i++)
+        if (!build_shape_data(builder, &desc->parts.items[i]))
+            return FAIL_WITHIN(builder->error, "%s[%zu].",
+                               desc->shape == SHAPE_COMPOUND ? "parts" : "decorations", i);
+    if (desc->shape == SHAPE_COMPOUND)
+        build_compound(builder->scene, desc);
+    if (desc->shape == SHAPE_CONE) {
+        Mesh mesh = tessellate_cone(desc->radius, entry_height(desc));
+        desc->shape_data =
+            adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
     }
-    if (entry->shape == SHAPE_MESH && !make_mesh(smithy, entry))
+    if (desc->shape == SHAPE_MESH && !build_mesh(builder, desc))
         return false;
-    return !entry->soft || !entry->shape_data || entry->shape_data->surface.closed ||
-           FAIL(smithy->error,
+    return !desc->soft || !desc->shape_data || desc->shape_data->surface.closed ||
+           FAIL(builder->error,
                 "soft: only a closed mesh can be soft, and this one has an open edge or no volume");
 }
 
@@ -99,10 +100,11 @@ static bool check_solver(const Scene *scene, Error *error) {
 }
 
 bool scene_complete(Scene *scene, const MeshSource *meshes, Error *error) {
-    Smithy smithy = {scene, meshes, .error = error};
+    ShapeBuilder builder = {scene, meshes, .error = error};
     bool ok = check_solver(scene, error);
     for (size_t i = 0; ok && i < scene->entries.count; i++)
-        ok = make_form(&smithy, &scene->entries.items[i]) || FAIL_WITHIN(error, "bodies[%zu].", i);
-    free(smithy.made.items);
-    return ok && (!scene->sling || sling_add(scene, error) || FAIL_WITHIN(error, "sling: "));
+        ok = build_shape_data(&builder, &scene->entries.items[i]) ||
+             FAIL_WITHIN(error, "bodies[%zu].", i);
+    free(builder.mesh_users.items);
+    return ok && (!scene->sling || build_sling(scene, error) || FAIL_WITHIN(error, "sling: "));
 }

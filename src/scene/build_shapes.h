@@ -1,5 +1,5 @@
-// Completes a scene that has been read: it makes the forms of cones, meshes and compounds, and adds
-// what a sling is made of.
+// Completes a scene that has been read: builds the ShapeData of cones, meshes and compounds, and
+// expands a sling into a body and joints.
 #pragma once
 
 #include "core/base/error.h"
@@ -18,4 +18,4 @@ typedef struct {
 bool scene_complete(Scene *scene, const MeshSource *meshes, Error *error);
 
 // For scene_complete. The pouch goes at the end of `bodies`, and its joints at the end of `joints`.
-bool sling_add(Scene *scene, Error *error);
+bool build_sling(Scene *scene, Error *error);

@@ -1,25 +1,28 @@
+// Tetrahedralises soft bodies, and checks their stiffness against the CFL limit on the substep.
 #include "scene/build.h"
 
 #include "core/model/input_limits.h"
 
-// A step lets sound cross about a third of a cell, and a tick can have 100,000 steps. This leaves
-// room for the body to harden as it is squeezed.
-#define MAX_CELLS_CROSSED_IN_A_TICK 5000
+// In a substep a pressure wave crosses about a third of a cell, and a tick can have 100,000
+// substeps. This leaves a margin for the body to stiffen under compression.
+#define MAX_CELLS_CROSSED_PER_TICK 5000
 
 static bool check_stiffness(const Scene *scene, const Body *body, const TetMesh *tet_mesh,
                             Error *error) {
     const Softness *soft = scene->entries.items[body->entry].soft;
-    double hardness = (1 - soft->poisson) / ((1 + soft->poisson) * (1 - 2 * soft->poisson));
-    double fastest = MAX_CELLS_CROSSED_IN_A_TICK * tet_mesh->spacing * rate_value(scene->time.fps);
-    double most = fastest * fastest * body->mass / shape_volume(body->shape) / hardness;
-    return soft->young <= most ||
+    double p_wave_factor = (1 - soft->poisson) / ((1 + soft->poisson) * (1 - 2 * soft->poisson));
+    double max_wave_speed =
+        MAX_CELLS_CROSSED_PER_TICK * tet_mesh->spacing * rate_value(scene->time.fps);
+    double max_young =
+        max_wave_speed * max_wave_speed * body->mass / shape_volume(body->shape) / p_wave_factor;
+    return soft->young <= max_young ||
            FAIL(error,
                 "bodies[%u].soft.young: at this size and density the limit is %.3g Pa. So stiff a "
                 "body would not visibly deform: leave out \"soft\", or raise time.fps",
-                body->entry, most);
+                body->entry, max_young);
 }
 
-bool rigging_fill_soft_bodies(const Scene *scene, Model *model, Frame *start, Error *error) {
+bool build_soft_bodies(const Scene *scene, Model *model, Frame *start, Error *error) {
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
         if (!body->soft)

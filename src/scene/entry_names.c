@@ -1,3 +1,4 @@
+// A sorted index of body names, with suggestions for a misspelt one.
 #include "scene/entry_names.h"
 
 #include "core/base/suggestion.h"
@@ -7,26 +8,26 @@
 #include <stdio.h>
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(((const EntryName *)a)->name, ((const EntryName *)b)->name);
+    return strcmp(((const BodyName *)a)->name, ((const BodyName *)b)->name);
 }
 
-EntryNames entry_names_create(const Scene *scene) {
-    EntryNames names = {scene};
+BodyNames body_names_create(const Scene *scene) {
+    BodyNames names = {scene};
     ARRAY_RESERVE(names.sorted, 1);
     for (uint32_t i = 0; i < scene->entries.count; i++)
         if (scene->entries.items[i].name)
-            ARRAY_PUSH(names.sorted, (EntryName){scene->entries.items[i].name, i});
-    qsort(names.sorted.items, names.sorted.count, sizeof(EntryName), compare_names);
+            ARRAY_PUSH(names.sorted, (BodyName){scene->entries.items[i].name, i});
+    qsort(names.sorted.items, names.sorted.count, sizeof(BodyName), compare_names);
     return names;
 }
 
-const EntryName *entry_names_exact(const EntryNames *names, const char *name) {
-    return bsearch(&(EntryName){name, 0}, names->sorted.items, names->sorted.count,
-                   sizeof(EntryName), compare_names);
+const BodyName *body_names_find_exact(const BodyNames *names, const char *name) {
+    return bsearch(&(BodyName){name, 0}, names->sorted.items, names->sorted.count, sizeof(BodyName),
+                   compare_names);
 }
 
-static bool find_entry(const EntryNames *names, const char *name, uint32_t *entry) {
-    const EntryName *found = entry_names_exact(names, name);
+static bool find_desc(const BodyNames *names, const char *name, uint32_t *entry) {
+    const BodyName *found = body_names_find_exact(names, name);
     long index = found ? (long)found->entry : 0;
     bool ok =
         found || (text_take_count(&name, (long)names->scene->entries.count - 1, &index) && !*name);
@@ -34,15 +35,15 @@ static bool find_entry(const EntryNames *names, const char *name, uint32_t *entr
     return ok;
 }
 
-bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *entry,
-                      uint32_t *member, Error *error) {
+bool body_names_find(const BodyNames *names, NumberOrName wanted, uint32_t *entry, uint32_t *member,
+                     Error *error) {
     char name[MAX_NAME_BYTES + 1];
     if (wanted.name)
         snprintf(name, sizeof name, "%s", wanted.name);
     else
         snprintf(name, sizeof name, "%.0f", wanted.number);
-    *member = EVERY_MEMBER;
-    if (find_entry(names, name, entry))
+    *member = ALL_MEMBERS;
+    if (find_desc(names, name, entry))
         return true;
     char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
@@ -50,7 +51,7 @@ bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *en
     if (underscore && text_take_count(&digits, MAX_BODIES, &number) && !*digits) {
         *underscore = '\0';
         *member = (uint32_t)number;
-        if (find_entry(names, name, entry) && names->scene->entries.items[*entry].generator)
+        if (find_desc(names, name, entry) && names->scene->entries.items[*entry].generator)
             return true;
         *underscore = '_';
     }

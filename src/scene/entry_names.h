@@ -1,4 +1,4 @@
-// Finds a scene's bodies by name, before they are made.
+// Finds a BodyDesc by name, before the Model is built.
 #pragma once
 
 #include "core/base/error.h"
@@ -7,22 +7,22 @@
 typedef struct {
     const char *name;
     uint32_t entry;
-} EntryName;
+} BodyName;
 
 typedef struct {
     const Scene *scene;
-    ARRAY(EntryName) sorted;
-} EntryNames;
+    ARRAY(BodyName) sorted;
+} BodyNames;
 
 // Release it with free(names.sorted.items).
-EntryNames entry_names_create(const Scene *scene);
+BodyNames body_names_create(const Scene *scene);
 
-// NULL if no entry has just this name.
-const EntryName *entry_names_exact(const EntryNames *names, const char *name);
+// NULL if none has exactly this name.
+const BodyName *body_names_find_exact(const BodyNames *names, const char *name);
 
-// For a whole entry.
-#define EVERY_MEMBER UINT32_MAX
+// For a whole group.
+#define ALL_MEMBERS UINT32_MAX
 
-// An entry, by its name or its index, or one member of a generated group, such as "link_3".
-bool entry_names_find(const EntryNames *names, NumberOrName wanted, uint32_t *entry,
-                      uint32_t *member, Error *error);
+// A BodyDesc, by its name or its index, or one member of a generated group, such as "link_3".
+bool body_names_find(const BodyNames *names, NumberOrName wanted, uint32_t *entry, uint32_t *member,
+                     Error *error);

@@ -1,5 +1,5 @@
-// Descriptions of JSON keys, and what is done with them: reading an object into a struct, with
-// every check, and comparing the physics of two structs. The scene's own keys are in schema.c.
+// Field tables: reflection data that maps JSON keys to struct members. Reading, writing, hashing,
+// comparing and documenting all work from it. The scene's own tables are in scene/schema.
 #pragma once
 
 #include "core/base/text.h"
@@ -32,8 +32,8 @@ enum {
     PHYSICS = 1 << 0,  // changing it changes the motion
     REQUIRED = 1 << 1, // it has no default
     NONZERO = 1 << 2,  // a vector that gives a direction
-    WHOLE = 1 << 3,    // a vector of whole numbers
-    SELECTOR = 1 << 4, // a table's first field: a choice that decides which others apply
+    WHOLE = 1 << 3,    // its numbers are integers
+    SELECTOR = 1 << 4, // a table's first field: a tag that selects which others apply
 };
 
 typedef struct Table Table;
@@ -55,17 +55,18 @@ struct Table {
     size_t field_count; // at most 64
     const void *defaults;
     size_t size;
-    // Optional: the rules that involve several keys.
-    bool (*check)(const void *value, const Place *place, Error *error);
+    // Optional: cross-field validation.
+    bool (*check)(const void *value, const Place *location, Error *error);
     // Optional: other defaults that the object asks for by its first key, or NULL.
-    const void *(*defaults_for)(const Place *place);
+    const void *(*defaults_for)(const Place *location);
 };
 
 // By this key a whole file may name its JSON Schema. It is for editors, and is dropped unread.
 #define SCHEMA_KEY "$schema"
 
-// Reads the object at `place` into `value`. What that points to is allocated in the arena.
-bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error);
+// Reads the object at `location` into `value`. What that points to is allocated in the arena.
+bool fields_read(const Table *table, const Place *location, void *value, Arena *arena,
+                 Error *error);
 
 // If a PHYSICS field differs, fails with its key path as the message. A reference is compared by
 // the struct that it points to.
@@ -83,7 +84,7 @@ typedef struct {
 void field_list_changes(const Field *field, const void *a, const void *b, const char *path,
                         const char *map, ChangedKeys *changes);
 
-// How FIELD_REFERENCE and the lists lie in memory.
+// The memory layout of the lists and of FIELD_REFERENCE.
 typedef struct {
     void *items;
     size_t count;

@@ -1,3 +1,4 @@
+// Compares two structs by their field table, and gives the key paths that differ.
 #include "scene/fields.h"
 
 #include "core/model/optional.h"
@@ -31,7 +32,7 @@ static bool same_list(const Table *table, const void *a, const void *b, Error *e
 
 static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
-static bool same_either(const void *first, const void *second) {
+static bool same_number_or_name(const void *first, const void *second) {
     const NumberOrName *a = first, *b = second;
     return a->given == b->given && same_name(a->name, b->name) && a->number == b->number;
 }
@@ -41,10 +42,10 @@ static bool same_colors(FieldList a, FieldList b) {
            (!a.count || memcmp(a.items, b.items, a.count * sizeof(Vec3)) == 0);
 }
 
-static bool same_eithers(FieldList a, FieldList b) {
+static bool same_number_or_name_list(FieldList a, FieldList b) {
     bool same = a.count == b.count;
     for (size_t i = 0; same && i < a.count; i++)
-        same = same_either((NumberOrName *)a.items + i, (NumberOrName *)b.items + i);
+        same = same_number_or_name((NumberOrName *)a.items + i, (NumberOrName *)b.items + i);
     return same;
 }
 
@@ -55,13 +56,13 @@ static bool same_leaf(FieldKind kind, const char *a, const char *b) {
     case FIELD_PATH:
         return same_name(field_pointer_at(a), field_pointer_at(b));
     case FIELD_EITHER:
-        return same_either(a, b);
+        return same_number_or_name(a, b);
     case FIELD_COLORS:
         return same_colors(field_list_at(a), field_list_at(b));
     case FIELD_EITHERS:
-        return same_eithers(field_list_at(a), field_list_at(b));
-    default: // by bytes, so that two left-out numbers, both NaN, are the same
-        return memcmp(a, b, field_plain_bytes(kind)) == 0;
+        return same_number_or_name_list(field_list_at(a), field_list_at(b));
+    default: // by bytes, so that two unset numbers, both NaN, are the same
+        return memcmp(a, b, field_plain_size(kind)) == 0;
     }
 }
 
@@ -91,7 +92,7 @@ bool fields_same_physics(const Table *table, const void *a, const void *b, Error
     return true;
 }
 
-static void note_change(const Field *field, const char *path, ChangedKeys *changes) {
+static void record_change(const Field *field, const char *path, ChangedKeys *changes) {
     Texts *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
     if (list->count < MAX_CHANGES)
         texts_add_once(list, path);
@@ -100,7 +101,7 @@ static void note_change(const Field *field, const char *path, ChangedKeys *chang
 static void list_object_changes(const Field *field, const void *a, const void *b, const char *path,
                                 const char *map, ChangedKeys *changes) {
     if (!a != !b)
-        note_change(field, path, changes);
+        record_change(field, path, changes);
     for (size_t i = 0; a && b && i < field->table->field_count; i++)
         field_list_changes(&field->table->fields[i], a, b, path, map, changes);
 }
@@ -109,7 +110,7 @@ static void list_item_changes(const Field *field, FieldList a, FieldList b, cons
                               const char *map, ChangedKeys *changes) {
     // An empty list of lights is not the same as none given.
     if (a.count != b.count || (!a.items != !b.items && !(field->flags & PHYSICS)))
-        note_change(field, path, changes);
+        record_change(field, path, changes);
     for (size_t i = 0; a.count == b.count && i < a.count; i++) {
         char *item = text_format("%s.%zu", path, i);
         size_t offset = i * field->table->size;
@@ -136,7 +137,7 @@ void field_list_changes(const Field *field, const void *a, const void *b, const 
         return;
     char *key = text_format("%s%s%s", path, *path ? "." : "", field->key);
     if (is_leaf)
-        note_change(field, key, changes);
+        record_change(field, key, changes);
     else if (field->kind == FIELD_SECTION)
         list_object_changes(field, left, right, key, map, changes);
     else if (field->kind == FIELD_OPTIONAL)

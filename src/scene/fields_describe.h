@@ -3,7 +3,7 @@
 
 #include "scene/fields.h"
 
-// Draft 7, which editors know best. It leaves out the rules that involve several keys.
+// Draft 7, which editors know best. It leaves out cross-field validation.
 void fields_write_schema(const Table *root, const char *noun, Bytes *text);
 
 // In Markdown.

@@ -1,42 +1,43 @@
+// Content hashes of structs, by their field table.
 #include "scene/fields_hash.h"
 
 #include "core/model/optional.h"
 #include "core/model/rate.h"
 
-static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field, const void *owner);
+static void add_field(FieldHashing *context, Hasher *hasher, const Field *field, const void *owner);
 
-static void add_object(FieldHashing *hashing, Hasher *hasher, const Table *table,
+static void add_object(FieldHashing *context, Hasher *hasher, const Table *table,
                        const void *object) {
     bool is_given = object != NULL;
     HASHER_ADD(hasher, is_given);
     for (size_t i = 0; is_given && i < table->field_count; i++)
-        add_field(hashing, hasher, &table->fields[i], object);
+        add_field(context, hasher, &table->fields[i], object);
 }
 
-static void add_reference(FieldHashing *hashing, Hasher *hasher, const Table *table,
+static void add_reference(FieldHashing *context, Hasher *hasher, const Table *table,
                           FieldReference reference) {
     if (!reference.value) {
         hasher_add_text(hasher, reference.name);
         return;
     }
-    if (reference.value != hashing->last_reference) {
-        Hasher own;
-        own.so_far = (Hash){0};
-        own.held = 0;
-        add_object(hashing, &own, table, reference.value);
-        hashing->last_reference = reference.value;
-        hashing->last_reference_hash = hasher_finish(&own);
+    if (reference.value != context->last_reference) {
+        Hasher inner;
+        inner.so_far = (Hash){0};
+        inner.held = 0;
+        add_object(context, &inner, table, reference.value);
+        context->last_reference = reference.value;
+        context->last_reference_hash = hasher_finish(&inner);
     }
-    HASHER_ADD(hasher, hashing->last_reference_hash);
+    HASHER_ADD(hasher, context->last_reference_hash);
 }
 
-static void add_either(Hasher *hasher, const NumberOrName *either) {
-    HASHER_ADD(hasher, either->given);
-    HASHER_ADD(hasher, either->number);
-    hasher_add_text(hasher, either->name);
+static void add_number_or_name(Hasher *hasher, const NumberOrName *value) {
+    HASHER_ADD(hasher, value->given);
+    HASHER_ADD(hasher, value->number);
+    hasher_add_text(hasher, value->name);
 }
 
-static void add_list(FieldHashing *hashing, Hasher *hasher, const Field *field, FieldList list) {
+static void add_list(FieldHashing *context, Hasher *hasher, const Field *field, FieldList list) {
     // An empty list of lights is not the same as none given.
     uint64_t count = list.count + (list.items && !(field->flags & PHYSICS));
     HASHER_ADD(hasher, count);
@@ -46,27 +47,27 @@ static void add_list(FieldHashing *hashing, Hasher *hasher, const Field *field, 
     }
     for (size_t i = 0; list.items && i < list.count; i++) {
         if (field->kind == FIELD_EITHERS) {
-            add_either(hasher, (const NumberOrName *)list.items + i);
+            add_number_or_name(hasher, (const NumberOrName *)list.items + i);
             continue;
         }
         const void *item = (const char *)list.items + i * field->table->size;
         if (field->kind == FIELD_MAP)
             hasher_add_text(hasher, *(const char *const *)item);
-        add_object(hashing, hasher, field->table, item);
+        add_object(context, hasher, field->table, item);
     }
 }
 
-static void add_file(FieldHashing *hashing, Hasher *hasher, const Field *field, const char *name) {
-    Hash content = name ? assets_hash_of(hashing->assets, name) : (Hash){0};
-    hashing->lacks_physics_file |= name && !hash_is_set(content) && (field->flags & PHYSICS);
+static void add_file(FieldHashing *context, Hasher *hasher, const Field *field, const char *name) {
+    Hash content = name ? assets_hash_of(context->assets, name) : (Hash){0};
+    context->lacks_physics_file |= name && !hash_is_set(content) && (field->flags & PHYSICS);
     content.low += name != NULL;
     HASHER_ADD(hasher, content);
 }
 
 // The switch has no default, so that the compiler points out a new kind of field.
-static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field,
+static void add_field(FieldHashing *context, Hasher *hasher, const Field *field,
                       const void *owner) {
-    if (hashing->only_physics && !(field->flags & PHYSICS))
+    if (context->only_physics && !(field->flags & PHYSICS))
         return;
     const void *value = (const char *)owner + field->offset;
     switch (field->kind) {
@@ -93,33 +94,33 @@ static void add_field(FieldHashing *hashing, Hasher *hasher, const Field *field,
         hasher_add_text(hasher, *(const char *const *)value);
         break;
     case FIELD_PATH:
-        add_file(hashing, hasher, field, *(const char *const *)value);
+        add_file(context, hasher, field, *(const char *const *)value);
         break;
     case FIELD_JSON:
         break;
     case FIELD_EITHER:
-        add_either(hasher, value);
+        add_number_or_name(hasher, value);
         break;
     case FIELD_SECTION:
-        add_object(hashing, hasher, field->table, value);
+        add_object(context, hasher, field->table, value);
         break;
     case FIELD_OPTIONAL:
-        add_object(hashing, hasher, field->table, *(const void *const *)value);
+        add_object(context, hasher, field->table, *(const void *const *)value);
         break;
     case FIELD_REFERENCE:
-        add_reference(hashing, hasher, field->table, field_reference_at(value));
+        add_reference(context, hasher, field->table, field_reference_at(value));
         break;
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_EITHERS:
     case FIELD_COLORS:
-        add_list(hashing, hasher, field, field_list_at(value));
+        add_list(context, hasher, field, field_list_at(value));
         break;
     }
 }
 
-Hash field_hash(FieldHashing *hashing, const Field *field, const void *owner) {
+Hash field_hash(FieldHashing *context, const Field *field, const void *owner) {
     Hasher hasher = {0};
-    add_field(hashing, &hasher, field, owner);
+    add_field(context, &hasher, field, owner);
     return hasher_finish(&hasher);
 }

@@ -15,4 +15,4 @@ typedef struct {
 } FieldHashing;
 
 // Of one field of the struct, and all that is below it.
-Hash field_hash(FieldHashing *hashing, const Field *field, const void *owner);
+Hash field_hash(FieldHashing *context, const Field *field, const void *owner);

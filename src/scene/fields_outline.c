@@ -1,37 +1,38 @@
+// A depth-first listing of the tables below a root, and their defaults.
 #include "scene/fields_outline.h"
 
 #include "scene/fields_write.h"
 
 #include <limits.h>
 
-const char *outline_path(const Outline *outline, const Table *table) {
-    for (size_t i = 0; i < outline->count; i++)
-        if (outline->items[i].table == table)
-            return outline->items[i].path;
+const char *table_index_path(const TableIndex *index, const Table *table) {
+    for (size_t i = 0; i < index->count; i++)
+        if (index->items[i].table == table)
+            return index->items[i].path;
     return NULL;
 }
 
-static void add_chapter(Outline *outline, Chapter chapter) {
-    ARRAY_PUSH(*outline, chapter);
-    const Table *table = chapter.table;
+static void add_table(TableIndex *index, TableEntry entry) {
+    ARRAY_PUSH(*index, entry);
+    const Table *table = entry.table;
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
-        if (!field->table || outline_path(outline, field->table))
+        if (!field->table || table_index_path(index, field->table))
             continue;
-        char *path = text_format("%s%s%s", chapter.path, *chapter.path ? "." : "", field->key);
-        add_chapter(outline, (Chapter){field->table, path});
+        char *path = text_format("%s%s%s", entry.path, *entry.path ? "." : "", field->key);
+        add_table(index, (TableEntry){field->table, path});
     }
 }
 
-Outline outline_create(const Table *root) {
-    Outline outline = {0};
-    add_chapter(&outline, (Chapter){root, text_format("%s", "")});
-    return outline;
+TableIndex table_index_create(const Table *root) {
+    TableIndex index = {0};
+    add_table(&index, (TableEntry){root, text_format("%s", "")});
+    return index;
 }
 
-void outline_free(Outline *outline) {
-    for (size_t i = 0; i < outline->count; i++)
-        free(outline->items[i].path);
-    free(outline->items);
+void table_index_free(TableIndex *index) {
+    for (size_t i = 0; i < index->count; i++)
+        free(index->items[i].path);
+    free(index->items);
 }
 
 cJSON *field_default(const Table *table, const Field *field) {

@@ -1,4 +1,4 @@
-// What the schema and the reference both need to know of a field table.
+// The index of tables that the JSON Schema and the Markdown reference are both written from.
 #pragma once
 
 #include "scene/fields.h"
@@ -6,15 +6,15 @@
 typedef struct {
     const Table *table;
     char *path; // of the first key that leads to it, such as "physics.bounds"; "" for the root
-} Chapter;
+} TableEntry;
 
 // Each table once, in the order of the keys.
-typedef ARRAY(Chapter) Outline;
+typedef ARRAY(TableEntry) TableIndex;
 
-Outline outline_create(const Table *root);
-void outline_free(Outline *outline);
+TableIndex table_index_create(const Table *root);
+void table_index_free(TableIndex *index);
 
-const char *outline_path(const Outline *outline, const Table *table);
+const char *table_index_path(const TableIndex *index, const Table *table);
 
 // NULL if it has no fixed default. The caller deletes it.
 cJSON *field_default(const Table *table, const Field *field);

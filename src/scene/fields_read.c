@@ -1,3 +1,4 @@
+// Deserialises a JSON object into a struct by its field table, with defaults and validation.
 #include "scene/fields.h"
 
 #include "core/base/suggestion.h"
@@ -18,7 +19,7 @@ static const Field *find_field(const Table *table, const char *key, int selected
     return NULL;
 }
 
-// Whether the key is in the table, or in one below it. If so, `path` gets the way there, such as
+// Whether the key is in the table, or in one below it. If so, `path` gets its key path, such as
 // "material.color".
 static bool find_key_below(const Table *table, const char *key, Error *path) {
     const Field *end = table->fields + table->field_count;
@@ -28,27 +29,28 @@ static bool find_key_below(const Table *table, const char *key, Error *path) {
             return true;
     for (const Field *field = table->fields; field < end; field++) {
         if (field->table && find_key_below(field->table, key, path)) {
-            bool is_many = field->kind == FIELD_LIST || field->kind == FIELD_MAP;
-            error_prefix(path, "%s.%s", field->key, is_many ? "*." : "");
+            bool is_collection = field->kind == FIELD_LIST || field->kind == FIELD_MAP;
+            error_prefix(path, "%s.%s", field->key, is_collection ? "*." : "");
             return true;
         }
     }
     return false;
 }
 
-static bool fail_unknown_key(const Table *table, int selected, const Place *place, Error *error) {
-    Suggestion suggestion = {.word = place->key};
+static bool fail_unknown_key(const Table *table, int selected, const Place *location,
+                             Error *error) {
+    Suggestion suggestion = {.word = location->key};
     Bytes keys = {0};
     bool misplaced = false;
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
-        misplaced |= strcmp(field->key, place->key) == 0;
+        misplaced |= strcmp(field->key, location->key) == 0;
         if (applies(field, selected)) {
             suggestion_offer(&suggestion, field->key);
             text_append(&keys, "%s%s", keys.count ? ", " : "", field->key);
         }
     }
     Error below;
-    if (suggestion.distance > 1 && find_key_below(table, place->key, &below))
+    if (suggestion.distance > 1 && find_key_below(table, location->key, &below))
         suggestion.nearest = below.message;
     if (misplaced)
         error_set(error, "this key does not apply when \"%s\" is \"%s\". The keys here are: %s",
@@ -57,15 +59,15 @@ static bool fail_unknown_key(const Table *table, int selected, const Place *plac
         error_set(error, "unknown key; the nearest valid key is \"%s\". The keys here are: %s",
                   suggestion.nearest, (char *)keys.items);
     free(keys.items);
-    place_blame(place, error);
+    place_blame(location, error);
     return false;
 }
 
-static bool read_object(const Field *field, const Place *place, void *value, Arena *arena,
+static bool read_object(const Field *field, const Place *location, void *value, Arena *arena,
                         Error *error) {
-    if (!cJSON_IsObject(place->node))
-        return field_fail_expected(field, place, "an object, {...}", error);
-    return fields_read(field->table, place, value, arena, error);
+    if (!cJSON_IsObject(location->node))
+        return field_fail_expected(field, location, "an object, {...}", error);
+    return fields_read(field->table, location, value, arena, error);
 }
 
 static int compare_leading_names(const void *a, const void *b) {
@@ -78,30 +80,30 @@ const void *field_map_find(FieldList map, size_t item_size, const char *name) {
                      : NULL;
 }
 
-static bool sort_map(FieldList list, size_t size, const Place *place, Error *error) {
+static bool sort_map(FieldList list, size_t size, const Place *location, Error *error) {
     qsort(list.items, list.count, size, compare_leading_names);
     for (size_t i = 1; i < list.count; i++) {
         const void *item = (char *)list.items + i * size;
         if (compare_leading_names((const char *)item - size, item) == 0) {
-            Place twin = place_of_key(place, *(const char *const *)item);
-            return FAIL_AT(&twin, error, "duplicate key");
+            Place duplicate = place_of_key(location, *(const char *const *)item);
+            return FAIL_AT(&duplicate, error, "duplicate key");
         }
     }
     return true;
 }
 
-static bool read_list(const Field *field, const Place *place, void *value, Arena *arena,
+static bool read_list(const Field *field, const Place *location, void *value, Arena *arena,
                       Error *error) {
     bool is_map = field->kind == FIELD_MAP;
-    if (is_map ? !cJSON_IsObject(place->node) : !cJSON_IsArray(place->node))
-        return field_fail_expected(field, place, is_map ? "an object, {...}" : "a list, [...]",
+    if (is_map ? !cJSON_IsObject(location->node) : !cJSON_IsArray(location->node))
+        return field_fail_expected(field, location, is_map ? "an object, {...}" : "a list, [...]",
                                    error);
     size_t size = field->table                  ? field->table->size
                   : field->kind == FIELD_COLORS ? sizeof(Vec3)
                                                 : sizeof(NumberOrName);
-    FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(place->node), size), 0};
-    for (const cJSON *child = place->node->child; child; child = child->next) {
-        Place at = {place, child, is_map ? child->string : NULL, list.count};
+    FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(location->node), size), 0};
+    for (const cJSON *child = location->node->child; child; child = child->next) {
+        Place at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
         if (!(field->table ? read_object : field_read_value)(field, &at, item, arena, error))
             return false;
@@ -109,48 +111,48 @@ static bool read_list(const Field *field, const Place *place, void *value, Arena
             *(const char **)item = arena_copy_text(arena, child->string, strlen(child->string));
     }
     memcpy(value, &list, sizeof list);
-    return !is_map || sort_map(list, size, place, error);
+    return !is_map || sort_map(list, size, location, error);
 }
 
-static bool read_pointer(const Field *field, const Place *place, void *pointer, Arena *arena,
+static bool read_pointer(const Field *field, const Place *location, void *pointer, Arena *arena,
                          Error *error) {
     void *object = arena_new(arena, 1, field->table->size);
     memcpy(pointer, &object, sizeof object);
-    return read_object(field, place, object, arena, error);
+    return read_object(field, location, object, arena, error);
 }
 
-static bool read_field(const Field *field, const Place *place, void *owner, Arena *arena,
+static bool read_field(const Field *field, const Place *location, void *owner, Arena *arena,
                        Error *error) {
     char *value = (char *)owner + field->offset;
     switch (field->kind) {
     case FIELD_SECTION:
-        return read_object(field, place, value, arena, error);
+        return read_object(field, location, value, arena, error);
     case FIELD_OPTIONAL:
-        return read_pointer(field, place, value, arena, error);
+        return read_pointer(field, location, value, arena, error);
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_COLORS:
     case FIELD_EITHERS:
-        return read_list(field, place, value, arena, error);
+        return read_list(field, location, value, arena, error);
     case FIELD_REFERENCE:
-        if (cJSON_IsObject(place->node))
-            return read_pointer(field, place, value + offsetof(FieldReference, value), arena,
+        if (cJSON_IsObject(location->node))
+            return read_pointer(field, location, value + offsetof(FieldReference, value), arena,
                                 error);
-        if (!cJSON_IsString(place->node))
-            return field_fail_expected(field, place, "a name or an object", error);
+        if (!cJSON_IsString(location->node))
+            return field_fail_expected(field, location, "a name or an object", error);
         break;
     default:
         break;
     }
-    return field_read_value(field, place, value, arena, error);
+    return field_read_value(field, location, value, arena, error);
 }
 
-static bool read_selector(const Table *table, const Place *place, void *value, int *selected,
+static bool read_selector(const Table *table, const Place *location, void *value, int *selected,
                           Error *error) {
     const Field *field = &table->fields[0];
     if (!(field->flags & SELECTOR))
         return true;
-    Place at = place_of_key(place, field->key);
+    Place at = place_of_key(location, field->key);
     if (at.node && !read_field(field, &at, value, NULL, error))
         return false;
     memcpy(selected, (char *)value + field->offset, sizeof *selected);
@@ -158,33 +160,34 @@ static bool read_selector(const Table *table, const Place *place, void *value, i
         return true;
     // With the selector misspelt or missing, its absence explains more than the keys it would
     // allow.
-    for (const cJSON *child = place->node->child; child; child = child->next) {
+    for (const cJSON *child = location->node->child; child; child = child->next) {
         if (find_field(table, child->string, *selected))
             continue;
         Suggestion suggestion = {.word = child->string};
         suggestion_offer(&suggestion, field->key);
         if (suggestion.distance <= 1)
-            return fail_unknown_key(table, *selected, &(Place){place, child, child->string, 0},
+            return fail_unknown_key(table, *selected, &(Place){location, child, child->string, 0},
                                     error);
     }
     return !(field->flags & REQUIRED) ||
-           FAIL_AT(place, error, "the key \"%s\" is missing (%s)", field->key, field->help);
+           FAIL_AT(location, error, "the key \"%s\" is missing (%s)", field->key, field->help);
 }
 
-bool fields_read(const Table *table, const Place *place, void *value, Arena *arena, Error *error) {
+bool fields_read(const Table *table, const Place *location, void *value, Arena *arena,
+                 Error *error) {
     const Field *end = table->fields + table->field_count;
-    const void *asked_for = table->defaults_for ? table->defaults_for(place) : NULL;
-    memcpy(value, asked_for ? asked_for : table->defaults, table->size);
+    const void *custom_defaults = table->defaults_for ? table->defaults_for(location) : NULL;
+    memcpy(value, custom_defaults ? custom_defaults : table->defaults, table->size);
     for (const Field *field = table->fields; field < end; field++)
         if (field->kind == FIELD_SECTION)
             memcpy((char *)value + field->offset, field->table->defaults, field->table->size);
     int selected = 0;
-    if (!read_selector(table, place, value, &selected, error))
+    if (!read_selector(table, location, value, &selected, error))
         return false;
 
     uint64_t seen = 0;
-    for (const cJSON *child = place->node->child; child; child = child->next) {
-        Place at = {place, child, child->string, 0};
+    for (const cJSON *child = location->node->child; child; child = child->next) {
+        Place at = {location, child, child->string, 0};
         const Field *field = find_field(table, child->string, selected);
         if (!field)
             return fail_unknown_key(table, selected, &at, error);
@@ -197,6 +200,7 @@ bool fields_read(const Table *table, const Place *place, void *value, Arena *are
     }
     for (const Field *field = table->fields; field < end; field++, seen >>= 1)
         if ((field->flags & REQUIRED) && applies(field, selected) && !(seen & 1))
-            return FAIL_AT(place, error, "the key \"%s\" is missing (%s)", field->key, field->help);
-    return !table->check || table->check(value, place, error);
+            return FAIL_AT(location, error, "the key \"%s\" is missing (%s)", field->key,
+                           field->help);
+    return !table->check || table->check(value, location, error);
 }

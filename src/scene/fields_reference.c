@@ -1,3 +1,4 @@
+// A field table as the manual's Markdown reference.
 #include "scene/fields_describe.h"
 
 #include "core/base/number_text.h"
@@ -6,18 +7,18 @@
 #include <stdio.h>
 
 // `chosen` has a bit for each choice that is to be listed.
-static void put_choices(const char *const *choices, uint64_t chosen, Bytes *text) {
-    const char *joint = "";
-    for (; *choices; choices++, chosen >>= 1) {
-        if (chosen & 1) {
-            text_append(text, "%s`%s`", joint, *choices);
-            joint = ", ";
+static void append_choices(const char *const *choices, uint64_t mask, Bytes *text) {
+    const char *separator = "";
+    for (; *choices; choices++, mask >>= 1) {
+        if (mask & 1) {
+            text_append(text, "%s`%s`", separator, *choices);
+            separator = ", ";
         }
     }
 }
 
 // A heading's anchor is its words without their dots.
-static void put_link(const char *path, Bytes *text) {
+static void append_link(const char *path, Bytes *text) {
     text_append(text, "[%s](#", path);
     for (; *path; path++)
         if (*path != '.')
@@ -26,7 +27,7 @@ static void put_link(const char *path, Bytes *text) {
 }
 
 // A round number that is very large or small is given as 1e9.
-static void put_limit(double limit, Bytes *text) {
+static void append_limit(double limit, Bytes *text) {
     char digits[NUMBER_TEXT_BYTES];
     snprintf(digits, sizeof digits, "%.0e", limit);
     char *mark = strchr(digits, 'e');
@@ -37,20 +38,20 @@ static void put_limit(double limit, Bytes *text) {
         text_append(text, "%.10g", limit);
 }
 
-static void put_range(const Field *field, Bytes *text) {
+static void append_range(const Field *field, Bytes *text) {
     bool is_whole = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
     if (field->min != -field->max && field->min != field->max)
-        put_limit(field->min, text);
+        append_limit(field->min, text);
     text_append(text, "%s",
                 field->min == field->max    ? ""
                 : field->min == -field->max ? "within ±"
                                             : " to ");
-    put_limit(field->max, text);
+    append_limit(field->max, text);
     text_append(text, "%s%s", is_whole && field->min < field->max ? ", whole" : "",
                 field->flags & NONZERO ? ", not all 0" : "");
 }
 
-static void put_value(const Outline *outline, const Field *field, Bytes *text) {
+static void append_value(const TableIndex *index, const Field *field, Bytes *text) {
     static const char *const kinds[FIELD_JSON + 1] = {
         [FIELD_FLAG] = "true or false",
         [FIELD_SWITCH] = "true or false",
@@ -70,16 +71,17 @@ static void put_value(const Outline *outline, const Field *field, Bytes *text) {
     };
     text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
     if (field->table)
-        put_link(outline_path(outline, field->table), text);
+        append_link(table_index_path(index, field->table), text);
     else if (field->choices)
-        put_choices(field->choices, UINT64_MAX, text);
+        append_choices(field->choices, UINT64_MAX, text);
     else if (field->min < field->max || field->kind == FIELD_INTEGER)
-        put_range(field, text);
+        append_range(field, text);
 }
 
-static void put_row(const Outline *outline, const Table *table, const Field *field, Bytes *text) {
+static void append_row(const TableIndex *index, const Table *table, const Field *field,
+                       Bytes *text) {
     text_append(text, "| `%s`%s | ", field->key, field->flags & PHYSICS ? " †" : "");
-    put_value(outline, field, text);
+    append_value(index, field, text);
     cJSON *fallback = field_default(table, field);
     text_append(text, " | %s", fallback ? "`" : field->flags & REQUIRED ? "required" : "");
     if (fallback) {
@@ -89,16 +91,16 @@ static void put_row(const Outline *outline, const Table *table, const Field *fie
     text_append(text, " | %s |", field->help);
     if (table->fields->flags & SELECTOR) {
         text_append(text, " ");
-        put_choices(table->fields->choices, field->only, text);
+        append_choices(table->fields->choices, field->only, text);
         text_append(text, " |");
     }
     text_append(text, "\n");
 }
 
-static void put_chapter(const Outline *outline, const Chapter *chapter, Bytes *text) {
-    const Table *table = chapter->table;
-    if (*chapter->path)
-        text_append(text, "\n## %s\n", chapter->path);
+static void put_table(const TableIndex *index, const TableEntry *entry, Bytes *text) {
+    const Table *table = entry->table;
+    if (*entry->path)
+        text_append(text, "\n## %s\n", entry->path);
     text_append(text, "\n| key | value | default | meaning |");
     if (table->fields->flags & SELECTOR)
         text_append(text, " only if `%s` is |\n|---", table->fields->key);
@@ -106,11 +108,11 @@ static void put_chapter(const Outline *outline, const Chapter *chapter, Bytes *t
         text_append(text, "\n");
     text_append(text, "|---|---|---|---|\n");
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
-        put_row(outline, table, field, text);
+        append_row(index, table, field, text);
 }
 
 void fields_write_reference(const Table *root, const char *noun, Bytes *text) {
-    Outline outline = outline_create(root);
+    TableIndex index = table_index_create(root);
     text_append(text,
                 "# Every key of a %s\n\n"
                 "`topple schema %s -o FILE.md` writes this page from the program's own table of "
@@ -121,7 +123,7 @@ void fields_write_reference(const Table *root, const char *noun, Bytes *text) {
                 "- A colour is `\"#rrggbb\"`, or `[r, g, b]` from 0 to 1. A rate is a number, or a "
                 "fraction such as `\"30000/1001\"`.\n",
                 noun, noun);
-    for (size_t i = 0; i < outline.count; i++)
-        put_chapter(&outline, &outline.items[i], text);
-    outline_free(&outline);
+    for (size_t i = 0; i < index.count; i++)
+        put_table(&index, &index.items[i], text);
+    table_index_free(&index);
 }

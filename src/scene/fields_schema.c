@@ -54,8 +54,8 @@ static void add_color(cJSON *schema) {
     add_vector(json_append_object(options), &(Field){.kind = FIELD_VECTOR, .max = 1});
 }
 
-static void add_reference(cJSON *schema, const Outline *outline, const Field *field) {
-    char *target = text_format("#/definitions/%s", outline_path(outline, field->table));
+static void add_reference(cJSON *schema, const TableIndex *index, const Field *field) {
+    char *target = text_format("#/definitions/%s", table_index_path(index, field->table));
     json_add_string(schema, "$ref", target);
     free(target);
 }
@@ -68,7 +68,7 @@ static void append_string(cJSON *schema, const char *key, const char *string) {
 }
 
 // The switch has no default, so that the compiler points out a new kind of field.
-static void add_constraints(cJSON *schema, const Outline *outline, const Field *field) {
+static void add_constraints(cJSON *schema, const TableIndex *index, const Field *field) {
     switch (field->kind) {
     case FIELD_NUMBER:
     case FIELD_INTEGER:
@@ -108,20 +108,20 @@ static void add_constraints(cJSON *schema, const Outline *outline, const Field *
         break;
     case FIELD_SECTION:
     case FIELD_OPTIONAL: // draft 7 ignores whatever is beside a $ref
-        add_reference(json_append_object(cJSON_AddArrayToObject(schema, "allOf")), outline, field);
+        add_reference(json_append_object(cJSON_AddArrayToObject(schema, "allOf")), index, field);
         break;
     case FIELD_REFERENCE: {
         cJSON *options = cJSON_AddArrayToObject(schema, "anyOf");
         json_add_string(json_append_object(options), "type", "string");
-        add_reference(json_append_object(options), outline, field);
+        add_reference(json_append_object(options), index, field);
         break;
     }
     case FIELD_LIST:
-        add_reference(add_array(schema), outline, field);
+        add_reference(add_array(schema), index, field);
         break;
     case FIELD_MAP:
         json_add_string(schema, "type", "object");
-        add_reference(cJSON_AddObjectToObject(schema, "additionalProperties"), outline, field);
+        add_reference(cJSON_AddObjectToObject(schema, "additionalProperties"), index, field);
         break;
     case FIELD_JSON:
         json_add_strings(schema, "type", (const char *[]){"object", "array"}, 2);
@@ -129,13 +129,13 @@ static void add_constraints(cJSON *schema, const Outline *outline, const Field *
     }
 }
 
-static void add_property(cJSON *properties, const Outline *outline, const Table *table,
+static void add_property(cJSON *properties, const TableIndex *index, const Table *table,
                          const Field *field) {
     cJSON *schema = cJSON_AddObjectToObject(properties, field->key);
     json_add_string(schema, "description", field->help);
     cJSON_AddItemToObject(schema, "default",
                           field_default(table, field)); // cJSON skips a NULL item
-    add_constraints(schema, outline, field);
+    add_constraints(schema, index, field);
 }
 
 // The first field of that key among those for these choices of the selector, or NULL.
@@ -147,7 +147,7 @@ static const Field *find_key(const Table *table, const char *key, unsigned choic
 }
 
 // Whether the selector decides what the key means, and not only whether it applies.
-static bool has_twin(const Table *table, const Field *field) {
+static bool has_variants(const Table *table, const Field *field) {
     return field->only && find_key(table, field->key, ~field->only);
 }
 
@@ -163,7 +163,7 @@ static void add_required(cJSON *schema, const Table *table, unsigned choices) {
 }
 
 // An if-then clause for one choice of the selector.
-static void add_variant(cJSON *schema, const Outline *outline, const Table *table, int choice) {
+static void add_variant(cJSON *schema, const TableIndex *index, const Table *table, int choice) {
     const Field *selector = table->fields;
     bool is_default = !(selector->flags & REQUIRED) &&
                       *(const int *)((const char *)table->defaults + selector->offset) == choice;
@@ -177,41 +177,41 @@ static void add_variant(cJSON *schema, const Outline *outline, const Table *tabl
     cJSON *properties = cJSON_AddObjectToObject(then, "properties");
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         const Field *selected = find_key(table, field->key, 1U << choice);
-        if (!is_first_of_its_key(table, field) || (selected && !has_twin(table, field)))
+        if (!is_first_of_its_key(table, field) || (selected && !has_variants(table, field)))
             continue;
         if (selected)
-            add_property(properties, outline, table, selected);
+            add_property(properties, index, table, selected);
         else
             cJSON_AddFalseToObject(properties, field->key);
     }
     add_required(then, table, 1U << choice);
 }
 
-static void add_object(cJSON *schema, const Outline *outline, const Chapter *chapter) {
-    const Table *table = chapter->table;
+static void add_object(cJSON *schema, const TableIndex *index, const TableEntry *entry) {
+    const Table *table = entry->table;
     json_add_string(schema, "type", "object");
     cJSON_AddFalseToObject(schema, "additionalProperties");
     add_required(schema, table, 0);
     cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
-    if (!*chapter->path)
+    if (!*entry->path)
         json_add_string(cJSON_AddObjectToObject(properties, SCHEMA_KEY), "type", "string");
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         if (!is_first_of_its_key(table, field))
             continue;
-        if (has_twin(table, field))
+        if (has_variants(table, field))
             cJSON_AddObjectToObject(properties, field->key);
         else
-            add_property(properties, outline, table, field);
+            add_property(properties, index, table, field);
     }
     if (!(table->fields->flags & SELECTOR))
         return;
     cJSON *variants = cJSON_AddArrayToObject(schema, "allOf");
     for (int choice = 0; table->fields->choices[choice]; choice++)
-        add_variant(json_append_object(variants), outline, table, choice);
+        add_variant(json_append_object(variants), index, table, choice);
 }
 
 void fields_write_schema(const Table *root, const char *noun, Bytes *text) {
-    Outline outline = outline_create(root);
+    TableIndex index = table_index_create(root);
     cJSON *schema = cJSON_CreateObject();
     char *title = text_format("A topple %s", noun);
     json_add_string(schema, SCHEMA_KEY, "http://json-schema.org/draft-07/schema#");
@@ -219,12 +219,12 @@ void fields_write_schema(const Table *root, const char *noun, Bytes *text) {
     free(title);
     cJSON_AddTrueToObject(schema, "allowComments");
     cJSON_AddTrueToObject(schema, "allowTrailingCommas");
-    add_object(schema, &outline, outline.items);
+    add_object(schema, &index, index.items);
     cJSON *definitions = cJSON_AddObjectToObject(schema, "definitions");
-    for (size_t i = 1; i < outline.count; i++)
-        add_object(cJSON_AddObjectToObject(definitions, outline.items[i].path), &outline,
-                   &outline.items[i]);
+    for (size_t i = 1; i < index.count; i++)
+        add_object(cJSON_AddObjectToObject(definitions, index.items[i].path), &index,
+                   &index.items[i]);
     json_print_and_delete(schema, JSON_INDENTED, text);
     text_append(text, "\n");
-    outline_free(&outline);
+    table_index_free(&index);
 }

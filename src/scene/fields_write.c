@@ -1,3 +1,4 @@
+// Struct to JSON: the inverse of read.c, for the settings that a picture carries.
 #include "scene/fields_write.h"
 
 #include "core/model/optional.h"
@@ -138,7 +139,7 @@ static cJSON *value_to_json(FieldWriter *writer, const Field *field, const void 
 cJSON *field_to_json(FieldWriter *writer, const Field *field, const void *owner,
                      const void *defaults) {
     const char *value = (const char *)owner + field->offset;
-    size_t size = field_plain_bytes(field->kind);
+    size_t size = field_plain_size(field->kind);
     if (size && !writer->with_defaults && !(field->flags & (REQUIRED | SELECTOR)) &&
         memcmp(value, (const char *)defaults + field->offset, size) == 0)
         return NULL;

@@ -1,85 +1,86 @@
-// Bodies at random places in a region: each is tried at new places until it overlaps nothing.
-// A box keeps clear by the ball that holds it.
+// Fills a region by rejection sampling (random sequential addition). Overlaps are tested with
+// bounding spheres: in a uniform grid for the fill's own bodies, and in a BVH for earlier ones.
 #include "scene/generators.h"
 
 #include "core/geom/bvh.h"
 #include "core/math/random.h"
 
-enum { ATTEMPTS_PER_BODY = 20000, NO_BALL = -1 };
+enum { MAX_ATTEMPTS = 20000, NO_SPHERE = -1 };
 
 typedef struct {
-    Vec3 centre; // in the entry's axes
+    Vec3 centre; // in the group's frame
     double radius;
     int32_t next; // in the same cell
-} Ball;
+} FillSphere;
 
 // The fill's own bodies, in cells at least as wide as the largest of them.
 typedef struct {
     Vec3 origin;
-    double cell;
+    double cell_size;
     int counts[3];
-    int32_t *first;
-    ARRAY(Ball) balls;
-} Cells;
+    int32_t *heads;
+    ARRAY(FillSphere) spheres;
+} UniformGrid;
 
 // The bodies that were there before.
 typedef struct {
     const Placements *placed;
     Bvh tree;
-    Indices planes, near;
+    Indices planes, candidates;
 } Obstacles;
 
-static Cells cells_create(Aabb3d region, double widest, int bodies) {
-    Cells cells = {.origin = region.min, .cell = widest};
+static UniformGrid grid_create(Aabb3d region, double max_diameter, int bodies) {
+    UniformGrid grid = {.origin = region.min, .cell_size = max_diameter};
     Vec3 extent = vec3_sub(region.max, region.min), counts;
-    for (;; cells.cell *= 1.25) {
-        counts = vec3_add_scaled(vec3_all(1), extent, 1 / cells.cell);
+    for (;; grid.cell_size *= 1.25) {
+        counts = vec3_add_scaled(vec3_all(1), extent, 1 / grid.cell_size);
         if (counts.x * counts.y * counts.z <= 4.0 * bodies + 64)
             break;
     }
     size_t total = 1;
     for (int axis = 0; axis < 3; axis++) {
-        cells.counts[axis] = (int)vec3_at(counts, axis);
-        total *= (size_t)cells.counts[axis];
+        grid.counts[axis] = (int)vec3_at(counts, axis);
+        total *= (size_t)grid.counts[axis];
     }
-    cells.first = memory_new(total, sizeof *cells.first);
+    grid.heads = memory_new(total, sizeof *grid.heads);
     for (size_t i = 0; i < total; i++)
-        cells.first[i] = NO_BALL;
-    return cells;
+        grid.heads[i] = NO_SPHERE;
+    return grid;
 }
 
-static int cell_along(const Cells *cells, Vec3 point, int axis, double shift) {
-    double position = (vec3_at(vec3_sub(point, cells->origin), axis) + shift) / cells->cell;
-    return (int)scalar_clamp(position, 0, cells->counts[axis] - 1);
+static int cell_coordinate(const UniformGrid *grid, Vec3 point, int axis, double shift) {
+    double position = (vec3_at(vec3_sub(point, grid->origin), axis) + shift) / grid->cell_size;
+    return (int)scalar_clamp(position, 0, grid->counts[axis] - 1);
 }
 
-static int32_t *cell_at(const Cells *cells, int x, int y, int z) {
-    return &cells->first[(z * cells->counts[1] + y) * cells->counts[0] + x];
+static int32_t *cell_at(const UniformGrid *grid, int x, int y, int z) {
+    return &grid->heads[(z * grid->counts[1] + y) * grid->counts[0] + x];
 }
 
-static bool cells_clear(const Cells *cells, Vec3 centre, double radius) {
+static bool grid_is_clear(const UniformGrid *grid, Vec3 centre, double radius) {
     int low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = cell_along(cells, centre, axis, -cells->cell);
-        high[axis] = cell_along(cells, centre, axis, cells->cell);
+        low[axis] = cell_coordinate(grid, centre, axis, -grid->cell_size);
+        high[axis] = cell_coordinate(grid, centre, axis, grid->cell_size);
     }
     for (int z = low[2]; z <= high[2]; z++)
         for (int y = low[1]; y <= high[1]; y++)
             for (int x = low[0]; x <= high[0]; x++)
-                for (int32_t i = *cell_at(cells, x, y, z); i != NO_BALL && cells->balls.items;) {
-                    const Ball *ball = &cells->balls.items[i];
-                    if (vec3_distance(centre, ball->centre) <= radius + ball->radius)
+                for (int32_t i = *cell_at(grid, x, y, z); i != NO_SPHERE && grid->spheres.items;) {
+                    const FillSphere *sphere = &grid->spheres.items[i];
+                    if (vec3_distance(centre, sphere->centre) <= radius + sphere->radius)
                         return false;
-                    i = ball->next;
+                    i = sphere->next;
                 }
     return true;
 }
 
-static void cells_add(Cells *cells, Vec3 centre, double radius) {
-    int32_t *first = cell_at(cells, cell_along(cells, centre, 0, 0),
-                             cell_along(cells, centre, 1, 0), cell_along(cells, centre, 2, 0));
-    ARRAY_PUSH(cells->balls, (Ball){centre, radius, *first});
-    *first = (int32_t)cells->balls.count - 1;
+static void grid_insert(UniformGrid *grid, Vec3 centre, double radius) {
+    int32_t *heads =
+        cell_at(grid, cell_coordinate(grid, centre, 0, 0), cell_coordinate(grid, centre, 1, 0),
+                cell_coordinate(grid, centre, 2, 0));
+    ARRAY_PUSH(grid->spheres, (FillSphere){centre, radius, *heads});
+    *heads = (int32_t)grid->spheres.count - 1;
 }
 
 static Obstacles obstacles_create(const Placements *placed) {
@@ -96,53 +97,54 @@ static Obstacles obstacles_create(const Placements *placed) {
     return obstacles;
 }
 
-static bool clear_of(const Placements *placed, const Indices *which, Vec3 centre, double radius) {
-    for (size_t i = 0; i < which->count; i++) {
-        const Placement *body = &placed->items[which->items[i]];
+static bool is_clear_of(const Placements *placed, const Indices *indices, Vec3 centre,
+                        double radius) {
+    for (size_t i = 0; i < indices->count; i++) {
+        const Placement *body = &placed->items[indices->items[i]];
         if (shape_distance(body->shape, pose_body_from_world(body->pose, centre)) <= radius)
             return false;
     }
     return true;
 }
 
-static bool obstacles_clear(Obstacles *obstacles, Vec3 centre, double radius) {
+static bool obstacles_are_clear(Obstacles *obstacles, Vec3 centre, double radius) {
     Aabb box = aabb_from_aabb3d(aabb3d_around(centre, vec3_all(radius)));
-    bvh_query(&obstacles->tree, &box, &obstacles->near);
-    return clear_of(obstacles->placed, &obstacles->planes, centre, radius) &&
-           clear_of(obstacles->placed, &obstacles->near, centre, radius);
+    bvh_query(&obstacles->tree, &box, &obstacles->candidates);
+    return is_clear_of(obstacles->placed, &obstacles->planes, centre, radius) &&
+           is_clear_of(obstacles->placed, &obstacles->candidates, centre, radius);
 }
 
-// In the entry's axes.
-static bool find_region(const Scene *scene, const BodyDesc *entry, Aabb3d *region, Error *error) {
+// In the group's frame.
+static bool find_region(const Scene *scene, const BodyDesc *desc, Aabb3d *region, Error *error) {
     const Aabb3d *bounds = scene->physics.bounds;
-    if (vec3_is_given(entry->generator->min))
-        *region = (Aabb3d){entry->generator->min, entry->generator->max};
-    else if (bounds && entry->rotation.degrees == 0)
-        *region = (Aabb3d){vec3_sub(bounds->min, entry->position),
-                           vec3_sub(bounds->max, entry->position)};
+    if (vec3_is_given(desc->generator->min))
+        *region = (Aabb3d){desc->generator->min, desc->generator->max};
+    else if (bounds && desc->rotation.degrees == 0)
+        *region =
+            (Aabb3d){vec3_sub(bounds->min, desc->position), vec3_sub(bounds->max, desc->position)};
     else
         return FAIL(error, "a fill needs \"min\" and \"max\"; only with physics.bounds, and no "
                            "rotation, may they be left out");
-    Vec3 room = vec3_add_scaled(vec3_sub(region->max, region->min), entry_shape(entry).half, -2);
-    return vec3_least(room) >= 0 || FAIL(error, "the region is narrower than one body");
+    Vec3 slack = vec3_add_scaled(vec3_sub(region->max, region->min), entry_shape(desc).half, -2);
+    return vec3_least(slack) >= 0 || FAIL(error, "the region is narrower than one body");
 }
 
 static bool place_one(const Scene *scene, uint32_t index, Aabb3d region, Random *random,
-                      Cells *cells, Obstacles *obstacles, Placements *placed) {
-    const BodyDesc *entry = &scene->entries.items[index];
-    Shape shape = entry_shape(entry);
-    shape.half = vec3_scale(shape.half, random_between(random, entry->generator->smallest, 1));
+                      UniformGrid *grid, Obstacles *obstacles, Placements *placed) {
+    const BodyDesc *desc = &scene->entries.items[index];
+    Shape shape = entry_shape(desc);
+    shape.half = vec3_scale(shape.half, random_between(random, desc->generator->smallest, 1));
     double radius = shape_outer_radius(shape);
-    Pose pose = entry_pose(entry);
-    for (int attempt = 0; attempt < ATTEMPTS_PER_BODY; attempt++) {
+    Pose pose = entry_pose(desc);
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         Vec3 offset = random_in_box(random, vec3_add(region.min, shape.half),
                                     vec3_sub(region.max, shape.half));
-        if (cells_clear(cells, offset, radius) &&
-            obstacles_clear(obstacles, pose_world_from_body(pose, offset), radius)) {
-            cells_add(cells, offset, radius);
+        if (grid_is_clear(grid, offset, radius) &&
+            obstacles_are_clear(obstacles, pose_world_from_body(pose, offset), radius)) {
+            grid_insert(grid, offset, radius);
             placements_add(placed, scene, index, shape, offset);
             placed->items[placed->count - 1].velocity =
-                vec3_scale(random_direction(random), entry->generator->speed);
+                vec3_scale(random_direction(random), desc->generator->speed);
             return true;
         }
     }
@@ -155,16 +157,16 @@ bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error
     Aabb3d region;
     if (!find_region(scene, group, &region, error))
         return false;
-    Cells cells = cells_create(region, 2 * shape_outer_radius(entry_shape(group)), count);
+    UniformGrid grid = grid_create(region, 2 * shape_outer_radius(entry_shape(group)), count);
     Obstacles obstacles = obstacles_create(placed);
     Random random = {random_mix((uint64_t)group->generator->seed)};
-    while (done < count && place_one(scene, entry, region, &random, &cells, &obstacles, placed))
+    while (done < count && place_one(scene, entry, region, &random, &grid, &obstacles, placed))
         done++;
-    free(cells.first);
-    free(cells.balls.items);
+    free(grid.heads);
+    free(grid.spheres.items);
     bvh_free(&obstacles.tree);
     free(obstacles.planes.items);
-    free(obstacles.near.items);
+    free(obstacles.candidates.items);
     return done == count ||
            FAIL(error,
                 "found room for only %d of %d bodies without overlap; lower the count or the "

@@ -1,3 +1,4 @@
+// The grid and emitter generators.
 #include "scene/generators.h"
 
 #include "core/math/random.h"
@@ -9,8 +10,8 @@ void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shap
     ARRAY_PUSH(*placed, (Placement){.entry = entry, .shape = shape, .pose = pose});
 }
 
-// From where a shape's origin goes to where its centre of mass does.
-static Vec3 shifted(Vec3 origin, Shape shape) {
+// The position of a shape's centre of mass, given that of its origin.
+static Vec3 center_of_mass_at(Vec3 origin, Shape shape) {
     return shape.shape_data ? vec3_add(origin, shape_centre(shape)) : origin;
 }
 
@@ -25,11 +26,11 @@ bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error
             for (int x = 0; x < counts.x; x++)
                 placements_add(
                     placed, scene, entry, shape,
-                    shifted(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
+                    center_of_mass_at(vec3_mul(vec3_sub((Vec3){x, y, z}, middle), spacing), shape));
     return true;
 }
 
-// Only their sizes: where each one enters depends on the run, so sim/emitters.c chooses that.
+// Only their sizes: where each one enters depends on the run, so physics/emitters.c chooses that.
 bool generate_emitted(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
     const Generator *emitter = scene->entries.items[entry].generator;
     (void)error;

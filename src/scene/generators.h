@@ -1,4 +1,4 @@
-// Generators turn one entry of `bodies` into many. Each gives only shapes and places.
+// Generators expand one BodyDesc into a group of bodies. Each gives only shapes and poses.
 //
 // Stored scenes rely on the bodies that these make, and on their order.
 #pragma once
@@ -6,21 +6,21 @@
 #include "core/base/error.h"
 #include "core/model/scene.h"
 
-// Every member of a group has the entry's rotation.
+// Every member of a group has its BodyDesc's rotation.
 typedef struct {
     uint32_t entry;
     Shape shape;
     Pose pose;
-    Vec3 velocity; // on top of the entry's
+    Vec3 velocity; // added to the BodyDesc's
 } Placement;
 
 typedef ARRAY(Placement) Placements;
 
-// Each appends the entry's bodies to `placed`. A fill keeps clear of all that is there already.
+// Each appends the group's bodies to `placed`. A fill keeps clear of all that is there already.
 typedef bool GeneratorFunction(const Scene *scene, uint32_t entry, Placements *placed,
                                Error *error);
 GeneratorFunction generate_grid, generate_wall, generate_fill, generate_emitted;
 
-// `offset` is in the entry's own axes.
+// `offset` is in the group's frame.
 void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
                     Vec3 offset);

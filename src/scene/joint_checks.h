@@ -1,7 +1,7 @@
-// The rules about joints and the sling that involve several keys. Each is a Table's `check`.
+// Cross-field validation of joints and the sling. Each is a FieldTable's `check`.
 #pragma once
 
 #include "scene/source_location.h"
 
-bool check_joint(const void *value, const Place *place, Error *error);
-bool check_sling(const void *value, const Place *place, Error *error);
+bool check_joint(const void *value, const Place *location, Error *error);
+bool check_sling(const void *value, const Place *location, Error *error);

@@ -1,3 +1,4 @@
+// Looks a material up in the scene, then among the presets.
 #include "scene/material_choice.h"
 
 #include "core/base/suggestion.h"
@@ -20,18 +21,18 @@ static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choi
               "use a preset: %s",
               choice->name, suggestion.nearest, (char *)presets.items);
     free(presets.items);
-    Place place = place_of_key(owner, "material");
-    place_blame(&place, error);
+    Place location = place_of_key(owner, "material");
+    place_blame(&location, error);
     return false;
 }
 
-static bool find_material(MaterialChoice *choice, const Material *otherwise, const Scene *scene,
-                          const Place *owner, Error *error) {
+static bool resolve_material(MaterialChoice *choice, const Material *fallback, const Scene *scene,
+                             const Place *owner, Error *error) {
     if (choice->name)
         choice->material =
             field_map_find(field_list_at(&scene->materials), sizeof(Material), choice->name);
     if (!choice->material)
-        choice->material = choice->name ? preset_named(choice->name) : otherwise;
+        choice->material = choice->name ? preset_named(choice->name) : fallback;
     return choice->material || fail_unknown_material(scene, choice, owner, error);
 }
 
@@ -39,32 +40,32 @@ static bool find_material(MaterialChoice *choice, const Material *otherwise, con
     for (Place item = {&(list), (list).node ? (list).node->child : NULL, NULL, 0}; (item).node;    \
          (item).node = (item).node->next, (item).index++)
 
-bool entry_find_materials(BodyDesc *entry, const Scene *scene, const Place *place, Error *error) {
-    if (!find_material(&entry->choice, preset_for_plain(entry), scene, place, error))
+bool entry_find_materials(BodyDesc *desc, const Scene *scene, const Place *location, Error *error) {
+    if (!resolve_material(&desc->choice, preset_for_plain(desc), scene, location, error))
         return false;
-    if (!entry->parts.count)
+    if (!desc->parts.count)
         return true;
-    Place parts = place_of_key(place, entry->shape == SHAPE_COMPOUND ? "parts" : "decorations");
+    Place parts = place_of_key(location, desc->shape == SHAPE_COMPOUND ? "parts" : "decorations");
     FOR_EACH_ITEM(part, parts) {
-        if (!find_material(&entry->parts.items[part.index].choice, entry->choice.material, scene,
-                           &part, error))
+        if (!resolve_material(&desc->parts.items[part.index].choice, desc->choice.material, scene,
+                              &part, error))
             return false;
     }
     return true;
 }
 
-bool scene_find_materials(Scene *scene, const Place *place, Error *error) {
-    Place bodies = place_of_key(place, "bodies"), joints = place_of_key(place, "joints"),
-          sling = place_of_key(place, "sling");
+bool scene_resolve_materials(Scene *scene, const Place *location, Error *error) {
+    Place bodies = place_of_key(location, "bodies"), joints = place_of_key(location, "joints"),
+          sling = place_of_key(location, "sling");
     FOR_EACH_ITEM(body, bodies) {
         if (!entry_find_materials(&scene->entries.items[body.index], scene, &body, error))
             return false;
     }
     FOR_EACH_ITEM(joint, joints) {
-        JointDesc *plan = &scene->joints.items[joint.index];
-        if (!find_material(&plan->choice, preset_for_cord(plan), scene, &joint, error))
+        JointDesc *desc = &scene->joints.items[joint.index];
+        if (!resolve_material(&desc->choice, preset_for_joint(desc), scene, &joint, error))
             return false;
     }
     return !scene->sling ||
-           find_material(&scene->sling->choice, preset_for_sling(), scene, &sling, error);
+           resolve_material(&scene->sling->choice, preset_for_sling(), scene, &sling, error);
 }

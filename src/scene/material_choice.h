@@ -1,9 +1,9 @@
-// Gives each body, part and joint the material that it names, or one that suits it.
+// Resolves the material of each body, part and joint: the one that it names, or a default.
 #pragma once
 
 #include "core/model/scene.h"
 #include "scene/source_location.h"
 
-// `place` is where the entry or the scene was read from.
-bool entry_find_materials(BodyDesc *entry, const Scene *scene, const Place *place, Error *error);
-bool scene_find_materials(Scene *scene, const Place *place, Error *error);
+// `location` is where the BodyDesc or the scene was read from.
+bool entry_find_materials(BodyDesc *desc, const Scene *scene, const Place *location, Error *error);
+bool scene_resolve_materials(Scene *scene, const Place *location, Error *error);

@@ -1,3 +1,4 @@
+// Parses a --set path and its value, and edits the JSON tree.
 #include "scene/override.h"
 
 #include "core/base/suggestion.h"
@@ -9,7 +10,7 @@
 
 #include <string.h>
 
-static bool ends_step(char next) { return !next || next == '.' || next == '['; }
+static bool is_step_end(char next) { return !next || next == '.' || next == '['; }
 
 static cJSON *as_override(cJSON *node) {
     json_mark_as_override(node, 0);
@@ -42,13 +43,13 @@ static const char *name_of(const cJSON *parent, const cJSON *child) {
 }
 
 // Names may hold dots, so the longest one that the path starts with wins.
-static cJSON *take_named_child(const cJSON *parent, const char **path) {
+static cJSON *match_named_child(const cJSON *parent, const char **path) {
     cJSON *found = NULL;
     size_t longest = 0;
     for (cJSON *child = parent->child; child; child = child->next) {
         const char *name = name_of(parent, child);
         size_t length = name ? strlen(name) : 0;
-        if (length > longest && strncmp(*path, name, length) == 0 && ends_step((*path)[length])) {
+        if (length > longest && strncmp(*path, name, length) == 0 && is_step_end((*path)[length])) {
             found = child;
             longest = length;
         }
@@ -57,11 +58,12 @@ static cJSON *take_named_child(const cJSON *parent, const char **path) {
     return found;
 }
 
-static cJSON *take_indexed_child(const cJSON *list, const char **path) {
+static cJSON *match_indexed_child(const cJSON *list, const char **path) {
     bool bracketed = **path == '[';
     const char *at = *path + bracketed;
     long index;
-    if (!text_take_count(&at, INT32_MAX, &index) || (bracketed && *at++ != ']') || !ends_step(*at))
+    if (!text_take_count(&at, INT32_MAX, &index) || (bracketed && *at++ != ']') ||
+        !is_step_end(*at))
         return NULL;
     cJSON *child = cJSON_GetArrayItem(list, (int)index);
     if (child)
@@ -90,7 +92,7 @@ static bool fail_no_child(const cJSON *parent, const char *step, Error *error) {
                 cJSON_GetArraySize(parent));
 }
 
-static void name_preset(cJSON *material, const char *name) {
+static void set_preset(cJSON *material, const char *name) {
     as_override(cJSON_AddStringToObject(material, "preset", name));
 }
 
@@ -98,21 +100,21 @@ static void name_preset(cJSON *material, const char *name) {
 typedef struct {
     const Table *table; // NULL if it has none
     bool has_items, is_known;
-} Expectation;
+} SchemaNode;
 
 // Where a path leads, and the outermost node that was added on the way, if any.
 typedef struct {
     cJSON *parent, *node;
     cJSON *added_parent, *added;
-    Expectation expected;
+    SchemaNode schema;
 } Destination;
 
 // Takes one step, and adds the key if it is missing: reading the scene will say if it is valid.
-static bool take_step(Destination *to, const char **path, Error *error) {
+static bool resolve_step(Destination *to, const char **path, Error *error) {
     cJSON *parent = to->parent, **child = &to->node;
-    *child = take_named_child(parent, path);
+    *child = match_named_child(parent, path);
     if (!*child && cJSON_IsArray(parent))
-        *child = take_indexed_child(parent, path);
+        *child = match_indexed_child(parent, path);
     if (*child)
         return true;
     size_t length = **path ? 1 + strcspn(*path + 1, ".[") : 0;
@@ -136,7 +138,7 @@ static bool take_step(Destination *to, const char **path, Error *error) {
         to->added = *child;
     }
     if (ok && within_material)
-        name_preset(*child, step);
+        set_preset(*child, step);
     free(step);
     return ok;
 }
@@ -158,34 +160,34 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
         return node;
     cJSON *copy = named ? cJSON_Duplicate(named, true) : cJSON_CreateObject();
     if (!named)
-        name_preset(copy, node->valuestring);
+        set_preset(copy, node->valuestring);
     if (json_override_tag(node))
         copy->valueint = node->valueint; // the override that named it still counts
     replace(parent, node, copy);
     return copy;
 }
 
-static Expectation expectation_of_child(Expectation parent, const cJSON *child) {
+static SchemaNode child_schema(SchemaNode parent, const cJSON *child) {
     const Table *table = parent.table;
     if (parent.has_items)
-        return (Expectation){table,
-                             .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
+        return (SchemaNode){table,
+                            .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
     for (size_t i = 0; table && child->string && i < table->field_count; i++) {
         const Field *field = &table->fields[i];
         if (strcmp(field->key, child->string) == 0)
-            return (Expectation){field->table,
-                                 field->kind == FIELD_LIST || field->kind == FIELD_MAP, true};
+            return (SchemaNode){field->table, field->kind == FIELD_LIST || field->kind == FIELD_MAP,
+                                true};
     }
-    return (Expectation){0};
+    return (SchemaNode){0};
 }
 
 static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error *error) {
-    *to = (Destination){.parent = scene, .expected = {&SCENE_TABLE}};
+    *to = (Destination){.parent = scene, .schema = {&SCENE_TABLE}};
     const char *rest = path;
     for (int depth = 0; depth < MAX_NESTING; depth++) {
-        if (!take_step(to, &rest, error))
+        if (!resolve_step(to, &rest, error))
             return false;
-        to->expected = expectation_of_child(to->expected, to->node);
+        to->schema = child_schema(to->schema, to->node);
         if (!*rest)
             return true;
         to->parent = with_own_material(scene, to->parent, to->node);
@@ -197,11 +199,11 @@ static bool resolve_path(cJSON *scene, const char *path, Destination *to, Error 
     return FAIL(error, "too deeply nested");
 }
 
-// A key that take_step has just added, and that no scene has there. Null is left in its place,
+// A key that resolve_step has just added, and that no scene has there. Null is left in its place,
 // for the reader to refuse with a suggestion.
-static bool is_misspelt(const cJSON *node, Expectation expected) {
+static bool is_misspelt(const cJSON *node, SchemaNode schema) {
     return cJSON_IsObject(node) && !node->child && json_line(node) == JSON_FROM_OVERRIDE &&
-           node->string && !expected.is_known;
+           node->string && !schema.is_known;
 }
 
 bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutcome *outcome,
@@ -216,7 +218,7 @@ bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutco
     Destination to;
     bool ok = parse_value(equals + 1, tag, &value, error) && resolve_path(scene, path, &to, error);
     free(path);
-    if (ok && cJSON_IsNull(value) && !is_misspelt(to.node, to.expected)) {
+    if (ok && cJSON_IsNull(value) && !is_misspelt(to.node, to.schema)) {
         // An empty object that was added on the way could itself turn something on, as `cut` does.
         *outcome = to.added ? OVERRIDE_NOTHING_TO_REMOVE : OVERRIDE_REMOVED;
         cJSON_Delete(to.added ? cJSON_DetachItemViaPointer(to.added_parent, to.added)
@@ -233,10 +235,10 @@ bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutco
 bool override_key_exists(const cJSON *scene, const char *assignment) {
     char *path = text_format("%.*s", (int)strcspn(assignment, "="), assignment);
     const char *rest = path;
-    const cJSON *node = take_named_child(scene, &rest);
+    const cJSON *node = match_named_child(scene, &rest);
     while (node && *rest) {
         rest += *rest == '.';
-        node = take_named_child(node, &rest);
+        node = match_named_child(node, &rest);
     }
     free(path);
     return node;

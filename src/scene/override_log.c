@@ -1,3 +1,4 @@
+// Traces each override's tagged JSON node to the struct member that was read from it.
 #include "scene/override_log.h"
 
 #include "core/model/input_limits.h"

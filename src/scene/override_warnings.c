@@ -1,3 +1,4 @@
+// The rules for keys that have no effect, by section of the scene.
 #include "scene/override_warnings.h"
 
 #include "core/geom/shape_data.h"
@@ -65,7 +66,7 @@ static const char *render_reason(const Scene *scene, const Field *field) {
     const RenderSettings *render = &scene->render;
     const char *as_read = (const char *)&scene->override_log->render;
     if (memcmp(as_read + field->offset, (const char *)render + field->offset,
-               field_plain_bytes(field->kind)) != 0)
+               field_plain_size(field->kind)) != 0)
         return "a flag, such as --size, --samples, --mode or --fps, takes its place";
     bool is_path = render->mode == MODE_PATH;
     return FIRST_REASON(

@@ -1,3 +1,4 @@
+// Runs the generators, names the bodies, and builds the Model and its initial state.
 #include "scene/populate.h"
 
 #include "core/base/text.h"
@@ -17,43 +18,44 @@ static GeneratorFunction *const GENERATORS[] = {
     [GENERATOR_EMITTER] = generate_emitted,
 };
 
-// Where an entry's bodies lie among the placements.
+// Where a BodyDesc's bodies lie among the placements.
 typedef struct {
     size_t first, count;
-} Group;
+} PlacementRange;
 
 // Fills come late, so that they avoid every other body wherever it stands in the file. Emitted
-// bodies come later still, as they are in nobody's way at the start.
-typedef enum { TURN_PLAIN, TURN_FILLS, TURN_EMITTERS, TURNS } Turn;
+// bodies come later still, as they are absent at the start.
+typedef enum { PLACE_EXPLICIT, PLACE_FILLS, PLACE_EMITTERS, PLACEMENT_PASSES } PlacementPass;
 
-static Turn turn_of(const BodyDesc *entry) {
-    if (entry_is_emitter(entry))
-        return TURN_EMITTERS;
-    return entry->generator && entry->generator->type == GENERATOR_FILL ? TURN_FILLS : TURN_PLAIN;
+static PlacementPass pass_of(const BodyDesc *desc) {
+    if (entry_is_emitter(desc))
+        return PLACE_EMITTERS;
+    return desc->generator && desc->generator->type == GENERATOR_FILL ? PLACE_FILLS
+                                                                      : PLACE_EXPLICIT;
 }
 
-static bool place_all(const Scene *scene, Placements *placed, Group *groups, Error *error) {
-    for (Turn turn = TURN_PLAIN; turn < TURNS; turn++) {
+static bool place_all(const Scene *scene, Placements *placed, PlacementRange *groups,
+                      Error *error) {
+    for (PlacementPass pass = PLACE_EXPLICIT; pass < PLACEMENT_PASSES; pass++) {
         for (uint32_t i = 0; i < scene->entries.count; i++) {
-            const BodyDesc *entry = &scene->entries.items[i];
-            if (turn_of(entry) != turn)
+            const BodyDesc *desc = &scene->entries.items[i];
+            if (pass_of(desc) != pass)
                 continue;
             size_t first = placed->count;
-            if (!entry->generator)
-                ARRAY_PUSH(
-                    *placed,
-                    (Placement){i, entry_shape(entry), entry_centred_pose(entry), {0, 0, 0}});
-            else if (!GENERATORS[entry->generator->type](scene, i, placed, error))
+            if (!desc->generator)
+                ARRAY_PUSH(*placed,
+                           (Placement){i, entry_shape(desc), entry_centred_pose(desc), {0, 0, 0}});
+            else if (!GENERATORS[desc->generator->type](scene, i, placed, error))
                 return FAIL_WITHIN(error, "bodies[%u].generate: ", i);
-            groups[i] = (Group){first, placed->count - first};
+            groups[i] = (PlacementRange){first, placed->count - first};
         }
     }
     return true;
 }
 
 // The group that has a member of this name, or NULL.
-static const EntryName *generating_group(const char *name, const EntryNames *names,
-                                         const Group *groups) {
+static const BodyName *generating_group(const char *name, const BodyNames *names,
+                                        const PlacementRange *groups) {
     const char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
     long member;
@@ -62,58 +64,58 @@ static const EntryName *generating_group(const char *name, const EntryNames *nam
         return NULL;
     char prefix[MAX_NAME_BYTES + 1];
     snprintf(prefix, sizeof prefix, "%.*s", (int)(underscore - name), name);
-    const EntryName *group = entry_names_exact(names, prefix);
+    const BodyName *group = body_names_find_exact(names, prefix);
     bool has_it = group && names->scene->entries.items[group->entry].generator &&
                   (size_t)member < groups[group->entry].count;
     return has_it ? group : NULL;
 }
 
-static bool check_names(const Scene *scene, const Group *groups, Error *error) {
-    EntryNames names = entry_names_create(scene);
-    const EntryName *first = names.sorted.items;
+static bool check_names(const Scene *scene, const PlacementRange *groups, Error *error) {
+    BodyNames names = body_names_create(scene);
+    const BodyName *first = names.sorted.items;
     bool ok = true;
-    for (const EntryName *own = first; ok && own < first + names.sorted.count; own++) {
-        const EntryName *twin = own > first && strcmp(own[-1].name, own->name) == 0
-                                    ? own - 1
-                                    : generating_group(own->name, &names, groups);
-        if (twin)
+    for (const BodyName *current = first; ok && current < first + names.sorted.count; current++) {
+        const BodyName *duplicate = current > first && strcmp(current[-1].name, current->name) == 0
+                                        ? current - 1
+                                        : generating_group(current->name, &names, groups);
+        if (duplicate)
             ok = FAIL(error, "bodies[%u].name: duplicate name \"%s\", which bodies[%u] also gives",
-                      own->entry, own->name, twin->entry);
+                      current->entry, current->name, duplicate->entry);
     }
     free(names.sorted.items);
     return ok;
 }
 
 // Returns the end of the digits. snprintf is slow enough to show in a large scene.
-static char *put_number(char *at, uint32_t number) {
+static char *append_number(char *at, uint32_t number) {
     if (number >= 10)
-        at = put_number(at, number / 10);
+        at = append_number(at, number / 10);
     *at = (char)('0' + number % 10);
     return at + 1;
 }
 
-static const char *make_name(const BodyDesc *entry, uint32_t index, uint32_t member, Arena *arena) {
+static const char *make_name(const BodyDesc *desc, uint32_t index, uint32_t member, Arena *arena) {
     char name[MAX_NAME_BYTES + 32];
-    char *end = entry->name ? stpcpy(name, entry->name) : put_number(name, index);
-    if (entry->generator)
-        end = put_number(stpcpy(end, "_"), member);
+    char *end = desc->name ? stpcpy(name, desc->name) : append_number(name, index);
+    if (desc->generator)
+        end = append_number(stpcpy(end, "_"), member);
     return arena_copy_text(arena, name, (size_t)(end - name));
 }
 
 static void add_body(const Scene *scene, const Placement *placement, uint32_t member, Model *model,
                      Frame *start) {
-    const BodyDesc *entry = &scene->entries.items[placement->entry];
+    const BodyDesc *desc = &scene->entries.items[placement->entry];
     Shape shape = placement->shape;
     Body body = {
-        .name = make_name(entry, placement->entry, member, &model->names),
+        .name = make_name(desc, placement->entry, member, &model->names),
         .entry = placement->entry,
         .member = member,
         .shape = shape,
-        .fixed = entry->fixed || shape.kind == SHAPE_PLANE,
-        .late = entry_is_emitter(entry),
-        .soft = entry->soft != NULL,
-        .ghost = entry->is_ghost,
-        .mass = entry_mass(entry, shape),
+        .fixed = desc->fixed || shape.kind == SHAPE_PLANE,
+        .late = entry_is_emitter(desc),
+        .soft = desc->soft != NULL,
+        .ghost = desc->is_ghost,
+        .mass = entry_mass(desc, shape),
     };
     BodyState state = {
         .id = (uint32_t)model->bodies.count,
@@ -122,14 +124,14 @@ static void add_body(const Scene *scene, const Placement *placement, uint32_t me
         .tint = TINT_NONE,
     };
     if (!body.fixed)
-        state.motion = (Twist){vec3_add(entry->velocity, placement->velocity), entry->spin};
+        state.motion = (Twist){vec3_add(desc->velocity, placement->velocity), desc->spin};
     ARRAY_PUSH(model->bodies, body);
     if (!body.late)
         ARRAY_PUSH(start->states, state);
 }
 
 // An unnamed body goes by its index, which another may have as its name.
-static void warn_of_taken_index(const Scene *scene, size_t entry, const char *file,
+static void warn_of_index_clash(const Scene *scene, size_t entry, const char *file,
                                 const Progress *progress) {
     const char *digits = scene->entries.items[entry].name;
     long index;
@@ -147,17 +149,17 @@ bool scene_populate(const Scene *scene, const char *name, Model *model, Frame *s
         return FAIL_WITHIN(error, "%s: ", name);
     Placements placed = {0};
     ARRAY_RESERVE(placed, scene->entries.count);
-    Group *groups = memory_new(scene->entries.count, sizeof *groups);
+    PlacementRange *groups = memory_new(scene->entries.count, sizeof *groups);
     bool ok = place_all(scene, &placed, groups, error) && check_names(scene, groups, error);
     ARRAY_RESERVE(model->bodies, placed.count);
     ARRAY_RESERVE(start->states, placed.count);
     for (size_t i = 0; ok && i < scene->entries.count; i++) {
-        const BodyDesc *entry = &scene->entries.items[i];
-        if (entry->fixed && !(vec3_is_zero(entry->velocity) && vec3_is_zero(entry->spin)))
+        const BodyDesc *desc = &scene->entries.items[i];
+        if (desc->fixed && !(vec3_is_zero(desc->velocity) && vec3_is_zero(desc->spin)))
             progress_warn(progress, WARNING_ORDINARY,
                           "%s: bodies[%zu] is fixed, so its velocity and spin are ignored", name,
                           i);
-        warn_of_taken_index(scene, i, name, progress);
+        warn_of_index_clash(scene, i, name, progress);
         for (uint32_t member = 0; member < groups[i].count; member++)
             add_body(scene, &placed.items[groups[i].first + member], member, model, start);
     }
@@ -165,7 +167,7 @@ bool scene_populate(const Scene *scene, const char *name, Model *model, Frame *s
     free(placed.items);
     free(groups);
     model_paint(model, scene);
-    return (ok && rigging_fill_soft_bodies(scene, model, start, error) &&
-            rigging_join(scene, model, start, error)) ||
+    return (ok && build_soft_bodies(scene, model, start, error) &&
+            build_joints(scene, model, start, error)) ||
            FAIL_WITHIN(error, "%s: ", name);
 }

@@ -1,9 +1,9 @@
-// From a scene's entries to the bodies themselves, with generators run and names given.
+// From a Scene to a Model and its initial state.
 #pragma once
 
 #include "core/base/progress.h"
 #include "core/model/frame.h"
 
-// Fills an empty cast and frame 0. The caller frees both, even on failure. `name` is for messages.
+// Fills an empty model and frame 0. The caller frees both, even on failure. `name` is for messages.
 bool scene_populate(const Scene *scene, const char *name, Model *model, Frame *start,
                     const Progress *progress, Error *error);

@@ -3,15 +3,16 @@
 
 #include "core/model/scene.h"
 
-// Ended by NULL.
+// NULL-terminated.
 extern const char *const PRESET_NAMES[];
 
 // NULL if there is none of that name.
 const Material *preset_named(const char *name);
 
-// For a body with no material: the default physics, and a look that shows its shape and its spin.
-const Material *preset_for_plain(const BodyDesc *entry);
+// For a body with no material: the default physics, and an appearance that shows its shape and its
+// spin.
+const Material *preset_for_plain(const BodyDesc *desc);
 
 // The same for what is drawn of a joint, and for a sling's bands and pouch.
-const Material *preset_for_cord(const JointDesc *plan);
+const Material *preset_for_joint(const JointDesc *desc);
 const Material *preset_for_sling(void);

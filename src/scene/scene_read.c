@@ -1,3 +1,4 @@
+// Loads a scene: validate the JSON, apply the overrides, read the fields, resolve the materials.
 #include "scene/scene_read.h"
 
 #include "core/base/text.h"
@@ -14,7 +15,7 @@
 #define BODIES_KEY "bodies"
 
 // Gravity straight down z marks a z-up world.
-static void settle_up(Scene *scene, const Place *root) {
+static void resolve_up_axis(Scene *scene, const Place *root) {
     Place camera = place_of_key(root, "camera");
     Vec3 gravity = scene->physics.gravity;
     if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !place_of_key(&camera, "up").node)
@@ -53,9 +54,9 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
     scene->override_log = log;
-    ok = ok && scene_find_materials(scene, &root, error);
+    ok = ok && scene_resolve_materials(scene, &root, error);
     if (ok)
-        settle_up(scene, &root);
+        resolve_up_axis(scene, &root);
     if (ok && log)
         override_log_locate(log, tree, scene);
     if (!ok)
@@ -73,7 +74,7 @@ static bool read_whole(const JsonScan *scan, const char *name, Overrides overrid
     return ok;
 }
 
-static bool suits_reading_apart(const JsonScan *scan, Overrides overrides) {
+static bool can_stream_bodies(const JsonScan *scan, Overrides overrides) {
     enum { MIN_BODIES = 1000 };
     for (size_t i = 0; i < overrides.count; i++)
         if (strncmp(overrides.items[i], BODIES_KEY, strlen(BODIES_KEY)) == 0)
@@ -101,10 +102,10 @@ static void print_with_bodies(cJSON *tree, const Bytes *bodies, Bytes *canonical
     free(rest.items);
 }
 
-// First the scene with no bodies, then those. It fails on any mistake, and leaves it to read_whole
-// to say which is the first, and where.
-static bool read_apart(Pool *pool, const JsonScan *scan, Overrides overrides, Scene *scene,
-                       Bytes *canonical) {
+// Reads the scene with no bodies, then streams those. It fails on any mistake, and leaves it to
+// read_whole to say which is the first, and where.
+static bool read_streaming(Pool *pool, const JsonScan *scan, Overrides overrides, Scene *scene,
+                           Bytes *canonical) {
     cJSON *tree = json_tree_without_items(scan);
     Bytes bodies_text = {0};
     Error unused;
@@ -126,8 +127,8 @@ bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides override
     bool ok = text_decode(text, name, error) &&
               json_scan((char *)text->items, name, BODIES_KEY, &scan, error) &&
               check_list_length(&scan, name, error) &&
-              ((suits_reading_apart(&scan, overrides) &&
-                read_apart(pool, &scan, overrides, scene, canonical)) ||
+              ((can_stream_bodies(&scan, overrides) &&
+                read_streaming(pool, &scan, overrides, scene, canonical)) ||
                read_whole(&scan, name, overrides, scene, canonical, error));
     json_scan_free(&scan);
     return ok;

@@ -8,7 +8,8 @@
 typedef struct {
     const char *const *items; // each is PATH=VALUE
     size_t count;
-    size_t suggestions; // so many of the first apply only where the scene has no such key
+    size_t suggestions; // this many at the start are defaults: they apply only where the scene has
+                        // no such key
 } Overrides;
 
 // `name` is for messages, and `text` is overwritten. If `canonical` is not NULL, it receives the

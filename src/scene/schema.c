@@ -1,16 +1,16 @@
-// Defaults that affect motion are promised never to change: stored scenes depend on them.
+// The keys of the scene's root, its physics, bodies, generators and rules. Defaults that affect
+// motion never change: stored scenes depend on them.
 #include "scene/schema.h"
 
 #include "scene/checks.h"
 #include "scene/schema_macros.h"
-#include "scene/trajectory.h"
 
 // clang-format off
 #define ALL_BUT(shapes) .only = (((1U << SHAPE_KINDS) - 1) & ~(unsigned)(shapes))
 #define SOLIDS ALL_BUT(1 << SHAPE_PLANE)
 #define SIMPLE_SOLIDS ALL_BUT(1 << SHAPE_PLANE | 1 << SHAPE_COMPOUND)
-#define UPRIGHTS (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE)
-#define AT_RANDOM EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
+#define AXIAL_SHAPES (1 << SHAPE_CAPSULE | 1 << SHAPE_CYLINDER | 1 << SHAPE_CONE)
+#define RANDOM_GENERATORS ONLY_EITHER(GENERATOR_FILL, GENERATOR_EMITTER)
 
 #define OWNER Timing
 static const Field TIME_FIELDS[] = {
@@ -83,17 +83,17 @@ static const Field GENERATOR_FIELDS[] = {
      ONLY(GENERATOR_WALL)},
 
     {KEY("count", INTEGER, count, PHYSICS | REQUIRED, "how many bodies"), RANGE(1, MAX_BODIES),
-     AT_RANDOM},
+     RANDOM_GENERATORS},
     {KEY("min", VECTOR, min, PHYSICS, "the region's low corner, m"), ANYWHERE,
      ONLY(GENERATOR_FILL)},
     {KEY("max", VECTOR, max, PHYSICS, "the region's high corner, m"), ANYWHERE,
      ONLY(GENERATOR_FILL)},
     {KEY("seed", INTEGER, seed, PHYSICS, "which random arrangement"), RANGE(0, INT32_MAX),
-     AT_RANDOM},
+     RANDOM_GENERATORS},
     {KEY("speed", NUMBER, speed, PHYSICS, "added in a random direction, m/s"),
      RANGE(0, LARGEST_SIZE), ONLY(GENERATOR_FILL)},
     {KEY("smallest", NUMBER, smallest, PHYSICS, "the least size, as a share of the full one"),
-     RANGE(0.001, 1), AT_RANDOM},
+     RANGE(0.001, 1), RANDOM_GENERATORS},
 
     {KEY("rate", NUMBER, rate, PHYSICS, "bodies a second"), RANGE(1e-9, 1e9),
      ONLY(GENERATOR_EMITTER)},
@@ -114,13 +114,13 @@ static const Table GENERATOR_TABLE =
 #define SHAPE_FIELDS \
     {KEY("shape", CHOICE, shape, PHYSICS | SELECTOR, "the kind of body"), .choices = SHAPE_NAMES}, \
     {KEY("name", NAME, name, PHYSICS, "the body's name")}, \
-    {KEY("radius", NUMBER, radius, PHYSICS, "from the centre or the axis, m"), A_SIZE, .only = 1 << SHAPE_SPHERE | UPRIGHTS}, \
+    {KEY("radius", NUMBER, radius, PHYSICS, "from the centre or the axis, m"), A_SIZE, .only = 1 << SHAPE_SPHERE | AXIAL_SHAPES}, \
     {KEY("size", VECTOR, size, PHYSICS, "the full extent, m"), A_SIZE, ONLY(SHAPE_BOX)}, \
     {KEY("position", VECTOR, position, PHYSICS, "the centre, m"), ANYWHERE}, \
     {KEY("rotation", SECTION, rotation, PHYSICS, "an axis and degrees"), .table = &ROTATION_TABLE}, \
     {KEY("mass", NUMBER, mass, PHYSICS, "kg, in place of the density"), RANGE(MIN_MASS, MAX_MASS), SOLIDS}, \
     {KEY("material", REFERENCE, choice, PHYSICS, "the body's material"), .table = &MATERIAL_TABLE}, \
-    {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = UPRIGHTS}, \
+    {KEY("height", NUMBER, height, PHYSICS, "from end to end, m"), A_SIZE, .only = AXIAL_SHAPES}, \
     {KEY("file", PATH, file, PHYSICS | REQUIRED, "an OBJ or STL file"), ONLY(SHAPE_MESH)}, \
     {KEY("scale", TRIPLE, scale, PHYSICS, "metres for each of the file's units"), RANGE(1e-12, 1e12), \
      ONLY(SHAPE_MESH)}, \
@@ -131,7 +131,7 @@ static const Table GENERATOR_TABLE =
 static const Field PART_FIELDS[] = {SHAPE_FIELDS};
 static const Table PART_TABLE = TABLE(PART_FIELDS, check_part, SHAPE_DEFAULTS);
 
-static const Field ENTRY_FIELDS[] = {
+static const Field BODY_FIELDS[] = {
     SHAPE_FIELDS,
     {KEY("velocity", VECTOR, velocity, PHYSICS, "at the start, m/s"), ANYWHERE, SOLIDS},
     {KEY("spin", VECTOR, spin, PHYSICS, "angular velocity in world axes, rad/s"), ANYWHERE, SOLIDS},
@@ -144,7 +144,7 @@ static const Field ENTRY_FIELDS[] = {
     {KEY("generate", OPTIONAL, generator, PHYSICS, "makes a group of such bodies"),
      .table = &GENERATOR_TABLE, SOLIDS},
 };
-const Table ENTRY_TABLE = TABLE(ENTRY_FIELDS, check_entry, SHAPE_DEFAULTS);
+const Table ENTRY_TABLE = TABLE(BODY_FIELDS, check_body, SHAPE_DEFAULTS);
 #undef OWNER
 
 #define OWNER ColorChange
@@ -172,7 +172,7 @@ static const Field RULE_FIELDS[] = {
      ONLY(ON_QUIET)},
     {KEY("color", OPTIONAL, color, PHYSICS, "how the colour changes"), .table = &COLOR_CHANGE_TABLE},
     {KEY("radius", OPTIONAL, radius, PHYSICS, "how a sphere's radius changes"), .table = &RADIUS_CHANGE_TABLE,
-     EITHER(ON_COLLISION, ON_QUIET)},
+     ONLY_EITHER(ON_COLLISION, ON_QUIET)},
 };
 static const Table RULE_TABLE = TABLE(RULE_FIELDS, NULL, .ticks = 50);
 #undef OWNER

@@ -1,12 +1,12 @@
-// The field table: every key of a scene file, with its kind, range, default and meaning.
+// The field tables: every key of a scene file, with its kind, range, default and meaning.
 #pragma once
 
 #include "scene/fields.h"
 
-// Reads into a Scene.
+// These read into a Scene and a BodyDesc.
 extern const Table SCENE_TABLE, ENTRY_TABLE;
 
-extern const Table JOINT_TABLE, SLING_TABLE, SOFT_TABLE;
+extern const Table JOINT_TABLE, SLING_TABLE, SOFT_TABLE, TRAJECTORY_TABLE;
 
 // Its defaults are a material with no keys.
 extern const Table MATERIAL_TABLE;

@@ -1,47 +1,52 @@
-// The keys of the camera and of changes of pace.
+// The keys of the camera and of speed ramps.
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
 #include "scene/schema_macros.h"
 
-static bool has_key(const Place *place, const char *key) { return place_of_key(place, key).node; }
-
-static bool check_not_both(const Place *place, const char *one, const char *other, Error *error) {
-    return !has_key(place, one) || !has_key(place, other) ||
-           FAIL_AT(place, error, "give \"%s\" or \"%s\", not both", one, other);
+static bool has_key(const Place *location, const char *key) {
+    return place_of_key(location, key).node;
 }
 
-// Fails if the key is there though `useful` is false.
-static bool check_useful(const Place *place, const char *key, bool useful, const char *reason,
-                         Error *error) {
-    Place at = place_of_key(place, key);
-    return !at.node || useful || FAIL_AT(&at, error, "%s", reason);
+static bool check_not_both(const Place *location, const char *one, const char *other,
+                           Error *error) {
+    return !has_key(location, one) || !has_key(location, other) ||
+           FAIL_AT(location, error, "give \"%s\" or \"%s\", not both", one, other);
 }
 
-static bool check_apart(Vec3 position, Vec3 look_at, const Place *place, Error *error) {
+// Fails if the key is present but does not apply.
+static bool check_applies(const Place *location, const char *key, bool applies, const char *reason,
+                          Error *error) {
+    Place at = place_of_key(location, key);
+    return !at.node || applies || FAIL_AT(&at, error, "%s", reason);
+}
+
+static bool check_distinct(Vec3 position, Vec3 look_at, const Place *location, Error *error) {
     return vec3_distance(position, look_at) != 0 ||
-           FAIL_AT(place, error, "\"position\" and \"look_at\" are the same point");
+           FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_focus(const Place *place, const Place *camera, Error *error) {
-    return check_useful(place, "focus", has_key(camera, "aperture") || has_key(camera, "f_stop"),
-                        "everything is sharp unless the camera has an \"aperture\" or an "
-                        "\"f_stop\"",
-                        error);
+static bool check_focus(const Place *location, const Place *camera, Error *error) {
+    return check_applies(location, "focus",
+                         has_key(camera, "aperture") || has_key(camera, "f_stop"),
+                         "everything is sharp unless the camera has an \"aperture\" or an "
+                         "\"f_stop\"",
+                         error);
 }
 
-static bool check_key_suits_camera(const Camera *camera, const Place *key,
-                                   const Place *camera_place, Error *error) {
-    bool flat = camera->projection == PROJECTION_ORTHOGRAPHIC;
-    return check_useful(key, "fov", !flat, "an orthographic camera zooms by \"view_height\"",
-                        error) &&
-           check_useful(key, "view_height", flat, "a perspective camera zooms by \"fov\"", error) &&
-           check_useful(key, "look_at", !camera->follow.given,
-                        "camera.follow aims the camera, so its path cannot", error) &&
+static bool check_path_key(const Camera *camera, const Place *key, const Place *camera_place,
+                           Error *error) {
+    bool is_orthographic = camera->projection == PROJECTION_ORTHOGRAPHIC;
+    return check_applies(key, "fov", !is_orthographic,
+                         "an orthographic camera zooms by \"view_height\"", error) &&
+           check_applies(key, "view_height", is_orthographic,
+                         "a perspective camera zooms by \"fov\"", error) &&
+           check_applies(key, "look_at", !camera->follow.given,
+                         "camera.follow aims the camera, so its path cannot", error) &&
            check_focus(key, camera_place, error);
 }
 
-static bool check_path(const Camera *camera, const Place *place, Error *error) {
-    Place path = place_of_key(place, "path");
+static bool check_path(const Camera *camera, const Place *location, Error *error) {
+    Place path = place_of_key(location, "path");
     if (camera->path.count == 1)
         return FAIL_AT(&path, error,
                        "a path needs two keys or more; to start from the camera's own view, put "
@@ -59,32 +64,32 @@ static bool check_path(const Camera *camera, const Place *place, Error *error) {
         position = vec3_or(key->position, position);
         look_at = vec3_or(key->look_at, look_at);
         up = vec3_or(key->up, up);
-        if (!check_apart(position, look_at, &at, error) ||
-            !check_useful(&at, "up", !flips,
-                          "this is opposite to the one before; add a key between them, to say "
-                          "which way to roll",
-                          error) ||
-            !check_key_suits_camera(camera, &at, place, error))
+        if (!check_distinct(position, look_at, &at, error) ||
+            !check_applies(&at, "up", !flips,
+                           "this is opposite to the one before; add a key between them, to say "
+                           "which way to roll",
+                           error) ||
+            !check_path_key(camera, &at, location, error))
             return false;
     }
     return true;
 }
 
-static bool check_camera(const void *value, const Place *place, Error *error) {
+static bool check_camera(const void *value, const Place *location, Error *error) {
     const Camera *camera = value;
     const char *no_follow = "this applies only with \"follow\"";
-    return check_apart(camera->position, camera->look_at, place, error) &&
-           check_not_both(place, "aperture", "f_stop", error) &&
-           check_not_both(place, "orbit", "orbit_speed", error) &&
-           check_focus(place, place, error) &&
-           check_useful(place, "travel", camera->follow.given, no_follow, error) &&
-           check_useful(place, "smoothing", camera->follow.given, no_follow, error) &&
-           check_useful(place, "ease", has_key(place, "path"), "this applies only with \"path\"",
-                        error) &&
-           check_path(camera, place, error);
+    return check_distinct(camera->position, camera->look_at, location, error) &&
+           check_not_both(location, "aperture", "f_stop", error) &&
+           check_not_both(location, "orbit", "orbit_speed", error) &&
+           check_focus(location, location, error) &&
+           check_applies(location, "travel", camera->follow.given, no_follow, error) &&
+           check_applies(location, "smoothing", camera->follow.given, no_follow, error) &&
+           check_applies(location, "ease", has_key(location, "path"),
+                         "this applies only with \"path\"", error) &&
+           check_path(camera, location, error);
 }
 
-static bool check_event(NumberOrName when, const Place *place, const char *key, Error *error) {
+static bool check_event(NumberOrName when, const Place *location, const char *key, Error *error) {
     if (!when.name || event_from_name(when.name) != EVENT_KINDS)
         return true;
     Suggestion suggestion = {.word = when.name};
@@ -96,44 +101,45 @@ static bool check_event(NumberOrName when, const Place *place, const char *key, 
     error_set(error, "unknown event \"%s\"; the nearest is \"%s\". The events are: %s", when.name,
               suggestion.nearest, (char *)events.items);
     free(events.items);
-    Place at = place_of_key(place, key);
+    Place at = place_of_key(location, key);
     place_blame(&at, error);
     return false;
 }
 
-static bool is_blow(NumberOrName when) {
+static bool is_impact_event(NumberOrName when) {
     return when.name && event_from_name(when.name) != EVENT_REST;
 }
 
-static bool check_ramp(const void *value, const Place *place, Error *error) {
+static bool check_ramp(const void *value, const Place *location, Error *error) {
     const Ramp *ramp = value;
-    return check_event(ramp->at, place, "at", error) &&
-           check_event(ramp->until, place, "until", error) &&
-           check_not_both(place, "duration", "until", error) &&
-           check_useful(
-               place, "body", ramp->at.name || ramp->until.name,
+    return check_event(ramp->at, location, "at", error) &&
+           check_event(ramp->until, location, "until", error) &&
+           check_not_both(location, "duration", "until", error) &&
+           check_applies(
+               location, "body", ramp->at.name || ramp->until.name,
                "this says whose event to wait for, so \"at\" or \"until\" must be an event",
                error) &&
-           check_useful(place, "with",
-                        ramp->body.given && (is_blow(ramp->at) || is_blow(ramp->until)),
-                        "this is what \"body\" hits, so it needs a \"body\" and an event that is "
-                        "an impact",
-                        error);
+           check_applies(location, "with",
+                         ramp->body.given &&
+                             (is_impact_event(ramp->at) || is_impact_event(ramp->until)),
+                         "this is what \"body\" hits, so it needs a \"body\" and an event that is "
+                         "an impact",
+                         error);
 }
 
 // clang-format off
 #define EASES NAMES("smooth", "linear", "in", "out", "in-out", "cut")
-#define A_FOV RANGE(0.001, 179)
-#define A_BODY RANGE(0, MAX_BODIES)
-#define A_TIME RANGE(0, 1e12)
+#define FOV_RANGE RANGE(0.001, 179)
+#define BODY_INDEX_RANGE RANGE(0, MAX_BODIES)
+#define TIME_RANGE RANGE(0, 1e12)
 
 #define OWNER CameraKey
 static const Field PATH_FIELDS[] = {
-    {KEY("time", NUMBER, time, LOOK | REQUIRED, "the time in the run, s"), A_TIME},
+    {KEY("time", NUMBER, time, LOOK | REQUIRED, "the time in the run, s"), TIME_RANGE},
     {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
     {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
-    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), A_FOV},
+    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
     {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), A_SIZE},
     {KEY("focus", EITHER, focus, LOOK, "the body, or the distance in m, that is sharp"), A_SIZE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera comes from the key before"), EASES},
@@ -150,7 +156,7 @@ static const Field CAMERA_FIELDS[] = {
     {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
     {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
     {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
-    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), A_FOV},
+    {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
     {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), A_SIZE,
      ONLY(PROJECTION_ORTHOGRAPHIC)},
     {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, LARGEST_SIZE)},
@@ -160,9 +166,9 @@ static const Field CAMERA_FIELDS[] = {
     {KEY("ease", CHOICE, ease, LOOK, "how the camera moves from key to key"), EASES},
     {KEY("orbit", NUMBER, orbit, LOOK, "degrees over the whole film"), ANYWHERE},
     {KEY("orbit_speed", NUMBER, orbit_speed, LOOK, "degrees in a second of film"), ANYWHERE},
-    {KEY("follow", EITHER, follow, LOOK | WHOLE, "the body to keep in the middle"), A_BODY},
+    {KEY("follow", EITHER, follow, LOOK | WHOLE, "the body to keep in the middle"), BODY_INDEX_RANGE},
     {KEY("travel", SWITCH, travel, LOOK, "whether the camera moves along with that body")},
-    {KEY("smoothing", NUMBER, smoothing, LOOK, "how far it looks ahead and back, s"), A_TIME},
+    {KEY("smoothing", NUMBER, smoothing, LOOK, "how far it looks ahead and back, s"), TIME_RANGE},
 };
 const Table CAMERA_TABLE =
     TABLE(CAMERA_FIELDS, check_camera, .position = LEFT_OUT, .look_at = LEFT_OUT, .up = {0, 1, 0},
@@ -171,15 +177,15 @@ const Table CAMERA_TABLE =
 
 #define OWNER Ramp
 static const Field RAMP_FIELDS[] = {
-    {KEY("at", EITHER, at, LOOK | REQUIRED, "an event, or a time in the run, s"), A_TIME},
+    {KEY("at", EITHER, at, LOOK | REQUIRED, "an event, or a time in the run, s"), TIME_RANGE},
     {KEY("speed", NUMBER, speed, LOOK | REQUIRED, "seconds of the run in a second of film"),
      RANGE(1e-9, 1e9)},
     {KEY("duration", NUMBER, duration, LOOK, "seconds of the run"), RANGE(1e-9, 1e12)},
-    {KEY("until", EITHER, until, LOOK, "an event, or a time in the run, s"), A_TIME},
+    {KEY("until", EITHER, until, LOOK, "an event, or a time in the run, s"), TIME_RANGE},
     {KEY("offset", NUMBER, offset, LOOK, "moves the start, in seconds of the run"), ANYWHERE},
-    {KEY("ease", NUMBER, ease, LOOK, "seconds of film for each change of speed"), A_TIME},
-    {KEY("body", EITHER, body, LOOK | WHOLE, "the body whose event it is"), A_BODY},
-    {KEY("with", EITHER, with, LOOK | WHOLE, "the body that it hits"), A_BODY},
+    {KEY("ease", NUMBER, ease, LOOK, "seconds of film for each change of speed"), TIME_RANGE},
+    {KEY("body", EITHER, body, LOOK | WHOLE, "the body whose event it is"), BODY_INDEX_RANGE},
+    {KEY("with", EITHER, with, LOOK | WHOLE, "the body that it hits"), BODY_INDEX_RANGE},
     {KEY("optional", FLAG, optional, LOOK, "whether a run that lacks its moment is no error")},
 };
 const Table RAMP_TABLE = TABLE(RAMP_FIELDS, check_ramp, .duration = 0.5, .ease = 0.3);

@@ -4,10 +4,10 @@
 #include "scene/schema_macros.h"
 
 // clang-format off
-#define LINES .only = (1 << JOINT_DISTANCE | 1 << JOINT_ROPE | 1 << JOINT_SPRING)
-#define PIVOTS .only = (1 << JOINT_BALL | 1 << JOINT_HINGE | 1 << JOINT_FIXED)
-#define ANY_AMOUNT RANGE(0, 1e30)
-#define SOME_AMOUNT RANGE(1e-30, 1e30)
+#define LINEAR_JOINTS .only = (1 << JOINT_DISTANCE | 1 << JOINT_ROPE | 1 << JOINT_SPRING)
+#define ANGULAR_JOINTS .only = (1 << JOINT_BALL | 1 << JOINT_HINGE | 1 << JOINT_FIXED)
+#define NONNEGATIVE RANGE(0, 1e30)
+#define POSITIVE RANGE(1e-30, 1e30)
 
 #define OWNER JointDesc
 static const Field JOINT_FIELDS[] = {
@@ -19,24 +19,24 @@ static const Field JOINT_FIELDS[] = {
     {KEY("join", CHOICE, join, PHYSICS, "which of them are joined"), NAMES("pair", "chain", "touching")},
     {KEY("gap", NUMBER, gap, PHYSICS, "the widest gap that counts as touching, m"), RANGE(0, LARGEST_SIZE)},
     {KEY("anchor", VECTOR, anchor, PHYSICS, "where it is at the start, m"), ANYWHERE},
-    {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), ANYWHERE, LINES},
+    {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), ANYWHERE, LINEAR_JOINTS},
     {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "what it turns about"), ANYWHERE,
-     EITHER(JOINT_BALL, JOINT_HINGE)},
-    {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, LARGEST_SIZE), LINES},
+     ONLY_EITHER(JOINT_BALL, JOINT_HINGE)},
+    {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, LARGEST_SIZE), LINEAR_JOINTS},
 
     {KEY("min", NUMBER, min, PHYSICS, "the least length, m"), RANGE(0, LARGEST_SIZE),
-     EITHER(JOINT_DISTANCE, JOINT_SPRING)},
-    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, LARGEST_SIZE), LINES},
+     ONLY_EITHER(JOINT_DISTANCE, JOINT_SPRING)},
+    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, LARGEST_SIZE), LINEAR_JOINTS},
     {KEY("min", NUMBER, min, PHYSICS, "the least angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the greatest angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the widest swing, degrees"), RANGE(1, 179), ONLY(JOINT_BALL)},
 
-    {KEY("stiffness", NUMBER, stiffness, PHYSICS, "against stretching, N/m"), SOME_AMOUNT},
-    {KEY("damping", NUMBER, damping, PHYSICS, "of that stretching, N s/m"), ANY_AMOUNT},
-    {KEY("turn_stiffness", NUMBER, turn_stiffness, PHYSICS, "against turning, N m/rad"), SOME_AMOUNT, PIVOTS},
-    {KEY("turn_damping", NUMBER, turn_damping, PHYSICS, "of that turning, N m s/rad"), ANY_AMOUNT, PIVOTS},
-    {KEY("break_force", NUMBER, break_force, PHYSICS, "the load that breaks it, N"), SOME_AMOUNT},
-    {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), SOME_AMOUNT, PIVOTS},
+    {KEY("stiffness", NUMBER, stiffness, PHYSICS, "against stretching, N/m"), POSITIVE},
+    {KEY("damping", NUMBER, damping, PHYSICS, "of that stretching, N s/m"), NONNEGATIVE},
+    {KEY("turn_stiffness", NUMBER, turn_stiffness, PHYSICS, "against turning, N m/rad"), POSITIVE, ANGULAR_JOINTS},
+    {KEY("turn_damping", NUMBER, turn_damping, PHYSICS, "of that turning, N m s/rad"), NONNEGATIVE, ANGULAR_JOINTS},
+    {KEY("break_force", NUMBER, break_force, PHYSICS, "the load that breaks it, N"), POSITIVE},
+    {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), POSITIVE, ANGULAR_JOINTS},
     {KEY("release", NUMBER, release, PHYSICS, "when it lets go, s"), RANGE(0, 1e9)},
     {KEY("collide", SWITCH, collide, PHYSICS, "whether its bodies hit each other")},
     {KEY("radius", NUMBER, radius, LOOK, "of the cord that is drawn, m"), RANGE(0, LARGEST_SIZE)},
@@ -54,7 +54,7 @@ static const Field SLING_FIELDS[] = {
      RANGE(0, MAX_BODIES)},
     {KEY("left", VECTOR, left, PHYSICS | REQUIRED, "the fork's left tip, seen from behind, m"), ANYWHERE},
     {KEY("right", VECTOR, right, PHYSICS | REQUIRED, "its right tip, m"), ANYWHERE},
-    {KEY("stiffness", NUMBER, stiffness, PHYSICS | REQUIRED, "of each band, N/m"), SOME_AMOUNT},
+    {KEY("stiffness", NUMBER, stiffness, PHYSICS | REQUIRED, "of each band, N/m"), POSITIVE},
     {KEY("pull", NUMBER, pull, PHYSICS, "how far it is drawn back, m"), RANGE(0, LARGEST_SIZE)},
     {KEY("angle", NUMBER, angle, PHYSICS, "its aim above the level, degrees"), RANGE(-90, 90)},
     {KEY("release", NUMBER, release, PHYSICS, "when it is let go, s"), RANGE(0.001, 1e9)},

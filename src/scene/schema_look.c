@@ -1,7 +1,7 @@
 // The keys of the sky, the lights, the render settings and the overlay.
 #include "scene/schema_macros.h"
 
-static bool check_sky(const void *value, const Place *place, Error *error) {
+static bool check_sky(const void *value, const Place *location, Error *error) {
     static const struct {
         const char *key, *type;
         SkyKind kind;
@@ -13,36 +13,36 @@ static bool check_sky(const void *value, const Place *place, Error *error) {
     const Sky *sky = value;
     SkyKind kind = sky->type;
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        Place at = place_of_key(place, owners[i].key);
+        Place at = place_of_key(location, owners[i].key);
         kind = at.node && kind == SKY_LEFT_OUT ? owners[i].kind : kind;
         if (at.node && kind != owners[i].kind)
             return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
                            owners[i].type);
     }
-    Place rotation = place_of_key(place, "rotation");
+    Place rotation = place_of_key(location, "rotation");
     bool is_plain = kind == SKY_LEFT_OUT ? vec3_is_given(sky->color) || !isnan(sky->intensity)
                                          : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
     if (rotation.node && is_plain)
         return FAIL_AT(&rotation, error, "only a map or daylight's clouds can be turned");
     return kind != SKY_MAP || sky->file ||
-           FAIL_AT(place, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
+           FAIL_AT(location, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
 }
 
-static bool check_light(const void *value, const Place *place, Error *error) {
+static bool check_light(const void *value, const Place *location, Error *error) {
     const Light *light = value;
     if (vec3_is_given(light->look_at) && vec3_is_given(light->direction))
-        return FAIL_AT(place, error, "give \"direction\" or \"look_at\", not both");
+        return FAIL_AT(location, error, "give \"direction\" or \"look_at\", not both");
     return vec3_distance(light->position, light->look_at) != 0 ||
-           FAIL_AT(place, error, "\"position\" and \"look_at\" are the same point");
+           FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_render(const void *value, const Place *place, Error *error) {
+static bool check_render(const void *value, const Place *location, Error *error) {
     const RenderSettings *render = value;
-    Place bits = place_of_key(place, "bits"), ground = place_of_key(place, "ground");
+    Place bits = place_of_key(location, "bits"), ground = place_of_key(location, "ground");
     if (render->ground == GROUND_SHADOWS && render->background == BACKGROUND_SKY)
         return FAIL_AT(&ground, error, "\"shadows\" needs a white or transparent \"background\"");
     if (render->color_min >= render->color_max)
-        return FAIL_AT(place, error, "\"color_min\" must be below \"color_max\"");
+        return FAIL_AT(location, error, "\"color_min\" must be below \"color_max\"");
     return render->bits == 8 || render->bits == 16 || FAIL_AT(&bits, error, "must be 8 or 16");
 }
 
@@ -84,11 +84,11 @@ static const Field LIGHT_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"),
      NAMES("sun", "point", "area")},
     {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), ANYWHERE,
-     EITHER(LIGHT_SUN, LIGHT_AREA)},
+     ONLY_EITHER(LIGHT_SUN, LIGHT_AREA)},
     {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
      ONLY(LIGHT_SUN)},
     {KEY("position", VECTOR, position, LOOK, "where it is, m"), ANYWHERE,
-     EITHER(LIGHT_POINT, LIGHT_AREA)},
+     ONLY_EITHER(LIGHT_POINT, LIGHT_AREA)},
     {KEY("radius", NUMBER, radius, LOOK, "of the bulb, m"), RANGE(0, LARGEST_SIZE),
      ONLY(LIGHT_POINT)},
     {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), ANYWHERE,

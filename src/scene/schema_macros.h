@@ -1,4 +1,4 @@
-// Shorthand for the rows of the field table. OWNER names the struct that a table reads into.
+// Shorthand for the rows of a field table. OWNER names the struct that a table reads into.
 #pragma once
 
 #include "core/model/input_limits.h"
@@ -13,7 +13,7 @@
 #define ANYWHERE RANGE(-LARGEST_SIZE, LARGEST_SIZE)
 #define A_SIZE RANGE(SMALLEST_SIZE, LARGEST_SIZE)
 #define ONLY(choice) .only = 1 << (choice)
-#define EITHER(one, other) .only = (1 << (one) | 1 << (other))
+#define ONLY_EITHER(one, other) .only = (1 << (one) | 1 << (other))
 #define NAMES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
 #define TABLE(fields, check, ...) \
     {fields, COUNT_OF(fields), &(const OWNER){__VA_ARGS__}, sizeof(OWNER), check}

@@ -2,21 +2,21 @@
 #include "scene/presets.h"
 #include "scene/schema_macros.h"
 
-static bool check_pattern(const void *value, const Place *place, Error *error) {
+static bool check_pattern(const void *value, const Place *location, Error *error) {
     const Pattern *pattern = value;
-    Place file = place_of_key(place, "file"), color = place_of_key(place, "color");
+    Place file = place_of_key(location, "file"), color = place_of_key(location, "color");
     if (!pattern->file)
         return pattern->type != PATTERN_IMAGE ||
-               FAIL_AT(place, error, "an image needs a \"file\", the path of a PNG");
-    if (pattern->type != PATTERN_IMAGE && place_of_key(place, "type").node)
+               FAIL_AT(location, error, "an image needs a \"file\", the path of a PNG");
+    if (pattern->type != PATTERN_IMAGE && place_of_key(location, "type").node)
         return FAIL_AT(&file, error, "only the type \"image\" has a file");
     return !color.node || FAIL_AT(&color, error,
                                   "an image has no second colour; to tint it, set "
                                   "the material's own \"color\"");
 }
 
-static const void *preset_in(const Place *place) {
-    const char *name = cJSON_GetStringValue(place_of_key(place, "preset").node);
+static const void *preset_in(const Place *location) {
+    const char *name = cJSON_GetStringValue(place_of_key(location, "preset").node);
     return name ? preset_named(name) : NULL;
 }
 
@@ -57,7 +57,7 @@ static const Field MATERIAL_FIELDS[] = {
     {KEY("emission", NUMBER, emission, LOOK, "the linear strength of its own glow"),
      RANGE(0, 1e6)},
     {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
-    {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's softened edges, m"),
+    {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's or a cylinder's softened edges, m"),
      RANGE(0, LARGEST_SIZE)},
     {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
      .table = &PATTERN_TABLE},

@@ -8,13 +8,13 @@
 #include "scene/entry_names.h"
 #include "scene/schema.h"
 
-// The pouch, against its load: its mass, how far round it stands, and its thickness.
+// The pouch's mass and radius relative to its load's, and its thickness relative to its radius.
 #define POUCH_MASS 0.03
 #define POUCH_CLEARANCE 1.04
 #define POUCH_THICKNESS 0.01
 
-// How quickly the empty pouch stops flapping, 1/s.
-#define POUCH_SETTLING 1.0
+// The empty pouch's angular damping, 1/s.
+#define POUCH_DAMPING 1.0
 
 enum { POUCH_COLUMNS = 24, POUCH_ROWS = 6, SLING_JOINTS = 5 };
 
@@ -22,13 +22,14 @@ enum { POUCH_COLUMNS = 24, POUCH_ROWS = 6, SLING_JOINTS = 5 };
 static Mesh pouch_mesh(double radius) {
     Mesh mesh = {0};
     for (uint32_t column = 0; column <= POUCH_COLUMNS; column++) {
-        SinCos round = scalar_sin_cos_turns(0.5 * column / POUCH_COLUMNS);
+        SinCos azimuth = scalar_sin_cos_turns(0.5 * column / POUCH_COLUMNS);
         for (uint32_t row = 0; row <= POUCH_ROWS; row++) {
-            SinCos up =
-                scalar_sin_cos_turns((0.018 + 0.062 * round.sin) * (2.0 * row / POUCH_ROWS - 1));
+            SinCos elevation =
+                scalar_sin_cos_turns((0.018 + 0.062 * azimuth.sin) * (2.0 * row / POUCH_ROWS - 1));
             uint32_t at = (uint32_t)ARRAY_PUSH(
-                mesh.points,
-                vec3_scale((Vec3){-round.sin * up.cos, up.sin, -round.cos * up.cos}, radius));
+                mesh.points, vec3_scale((Vec3){-azimuth.sin * elevation.cos, elevation.sin,
+                                               -azimuth.cos * elevation.cos},
+                                        radius));
             if (!column || !row)
                 continue;
             ARRAY_PUSH(mesh.triangles, (Triangle){{at, at - 1, at - POUCH_ROWS - 2}});
@@ -38,8 +39,8 @@ static Mesh pouch_mesh(double radius) {
     return mesh;
 }
 
-static Rotation rotation_to(Vec3 aim, Vec3 across) {
-    Mat3 axes = {{aim, vec3_cross(across, aim), across}};
+static Rotation rotation_to(Vec3 aim, Vec3 lateral) {
+    Mat3 axes = {{aim, vec3_cross(lateral, aim), lateral}};
     // The nearest of the half turns is within a right angle or so of any rotation.
     Quat guess = QUAT_IDENTITY;
     double best = mat3_trace(axes);
@@ -48,10 +49,10 @@ static Rotation rotation_to(Vec3 aim, Vec3 across) {
         guess = match > best ? quat_from_turns(vec3_axis(k), 0.5) : guess;
         best = scalar_max(best, match);
     }
-    Quat turn = mat3_nearest_rotation(axes, guess);
-    Vec3 axis = {turn.x, turn.y, turn.z};
+    Quat rotation = mat3_nearest_rotation(axes, guess);
+    Vec3 axis = {rotation.x, rotation.y, rotation.z};
     return (Rotation){vec3_is_zero(axis) ? vec3_axis(1) : axis,
-                      scalar_atan2(vec3_length(axis), turn.w) * (360 / PI)};
+                      scalar_atan2(vec3_length(axis), rotation.w) * (360 / PI)};
 }
 
 static void *grow_list(Arena *arena, const void *items, size_t count, size_t more, size_t size) {
@@ -59,14 +60,14 @@ static void *grow_list(Arena *arena, const void *items, size_t count, size_t mor
     return count ? memcpy(grown, items, count * size) : grown;
 }
 
-static void add_joint(Scene *scene, JointDesc plan, SlingRole role, uint32_t body, uint32_t base) {
-    plan.role = role;
-    plan.bodies.count = base == WORLD_ID ? 1 : 2;
-    plan.bodies.items = arena_new(&scene->arena, 2, sizeof(NumberOrName));
-    plan.bodies.items[0] = (NumberOrName){true, scene->entries.items[body].name, body};
+static void add_joint(Scene *scene, JointDesc desc, SlingRole role, uint32_t body, uint32_t base) {
+    desc.role = role;
+    desc.bodies.count = base == WORLD_ID ? 1 : 2;
+    desc.bodies.items = arena_new(&scene->arena, 2, sizeof(NumberOrName));
+    desc.bodies.items[0] = (NumberOrName){true, scene->entries.items[body].name, body};
     if (base != WORLD_ID)
-        plan.bodies.items[1] = (NumberOrName){true, scene->entries.items[base].name, base};
-    scene->joints.items[scene->joints.count++] = plan;
+        desc.bodies.items[1] = (NumberOrName){true, scene->entries.items[base].name, base};
+    scene->joints.items[scene->joints.count++] = desc;
 }
 
 static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 ends[2],
@@ -74,8 +75,8 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     const Sling *sling = scene->sling;
     scene->joints.items = grow_list(&scene->arena, scene->joints.items, scene->joints.count,
                                     SLING_JOINTS, sizeof(JointDesc));
-    const JointDesc *plain = JOINT_TABLE.defaults;
-    JointDesc hand = *plain, band = *plain, tie = *plain;
+    const JointDesc *defaults = JOINT_TABLE.defaults;
+    JointDesc hand = *defaults, band = *defaults, tie = *defaults;
     hand.choice = tie.choice = band.choice = sling->choice;
     hand.radius = tie.radius = 0;
     hand.type = JOINT_FIXED;
@@ -84,7 +85,7 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     add_joint(scene, hand, ROLE_HAND, pouch, WORLD_ID);
     band.type = JOINT_ROPE;
     band.stiffness = sling->stiffness;
-    band.turn_damping = POUCH_SETTLING * scene->entries.items[pouch].mass * radius * radius;
+    band.turn_damping = POUCH_DAMPING * scene->entries.items[pouch].mass * radius * radius;
     band.radius = number_or(sling->radius, 0.1 * radius);
     for (int side = 0; side < 2; side++) {
         band.name = side ? "sling_right_band" : "sling_left_band";
@@ -100,25 +101,25 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
 }
 
 static bool find_load(const Scene *scene, uint32_t *load, Error *error) {
-    EntryNames names = entry_names_create(scene);
+    BodyNames names = body_names_create(scene);
     uint32_t member;
-    bool found = entry_names_find(&names, scene->sling->body, load, &member, error);
+    bool found = body_names_find(&names, scene->sling->body, load, &member, error);
     free(names.sorted.items);
     if (!found)
         return false;
-    const BodyDesc *entry = &scene->entries.items[*load];
-    return !(entry->fixed || entry->shape == SHAPE_PLANE || entry->generator) ||
+    const BodyDesc *desc = &scene->entries.items[*load];
+    return !(desc->fixed || desc->shape == SHAPE_PLANE || desc->generator) ||
            FAIL(error, "its body must be a single one that can move, which bodies[%u] is not",
                 *load);
 }
 
-bool sling_add(Scene *scene, Error *error) {
+bool build_sling(Scene *scene, Error *error) {
     const Sling *sling = scene->sling;
     uint32_t load;
     if (!find_load(scene, &load, error))
         return false;
     Vec3 aim = sling_aim(sling, scene->physics.gravity),
-         across = vec3_unit(vec3_sub(sling->right, sling->left));
+         lateral = vec3_unit(vec3_sub(sling->right, sling->left));
     if (vec3_length(aim) < 0.5)
         return FAIL(error, "\"left\" and \"right\" must not be one above the other");
     BodyDesc loaded = scene->entries.items[load], pouch = *(const BodyDesc *)ENTRY_TABLE.defaults;
@@ -132,14 +133,14 @@ bool sling_add(Scene *scene, Error *error) {
     pouch.shape_data = shape_data;
     pouch.is_ghost = true;
     pouch.position = entry_centred_pose(&loaded).position;
-    pouch.rotation = rotation_to(aim, across);
+    pouch.rotation = rotation_to(aim, lateral);
     pouch.mass = POUCH_MASS * entry_mass(&loaded, shape);
     pouch.choice.material = sling->choice.material;
     scene->entries.items =
         grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(BodyDesc));
     scene->entries.items[scene->entries.count++] = pouch;
-    const Vec3 ends[2] = {vec3_add_scaled(pouch.position, across, -radius),
-                          vec3_add_scaled(pouch.position, across, radius)};
+    const Vec3 ends[2] = {vec3_add_scaled(pouch.position, lateral, -radius),
+                          vec3_add_scaled(pouch.position, lateral, radius)};
     add_joints(scene, load, (uint32_t)scene->entries.count - 1, ends, radius);
     return true;
 }

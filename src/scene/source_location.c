@@ -1,3 +1,4 @@
+// Formats a location as a file, a line and a key path.
 #include "scene/source_location.h"
 
 #include <string.h>
@@ -6,44 +7,44 @@ Place place_of_key(const Place *object, const char *key) {
     return (Place){object, cJSON_GetObjectItemCaseSensitive(object->node, key), key, 0};
 }
 
-// The line of the place, or of the nearest thing round it that was not left out.
-static int line_of(const Place *place) {
-    while (!place->node)
-        place = place->parent;
-    return json_line(place->node);
+// The line of the value, or of its nearest ancestor that is present.
+static int line_of(const Place *location) {
+    while (!location->node)
+        location = location->parent;
+    return json_line(location->node);
 }
 
-static const char *name_at(const Place *place) {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(place->node, "name"));
+static const char *name_at(const Place *location) {
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(location->node, "name"));
 }
 
-// The list item with a name that holds the place, or NULL.
-static const Place *named_item(const Place *place) {
-    while (place->parent && (place->key || !name_at(place)))
-        place = place->parent;
-    return place->parent ? place : NULL;
+// The nearest enclosing list item that has a name, or NULL.
+static const Place *named_item(const Place *location) {
+    while (location->parent && (location->key || !name_at(location)))
+        location = location->parent;
+    return location->parent ? location : NULL;
 }
 
-static const char *kind_of_item(const Place *item) {
+static const char *item_noun(const Place *item) {
     const char *list = item->parent->key ? item->parent->key : "";
     return strcmp(list, "bodies") == 0 ? "body " : strcmp(list, "jobs") == 0 ? "job " : "";
 }
 
-void place_blame(const Place *place, Error *error) {
-    const Place *item = named_item(place);
-    int line = line_of(place);
+void place_blame(const Place *location, Error *error) {
+    const Place *item = named_item(location);
+    int line = line_of(location);
     if (item)
-        error_prefix(error, " (%s\"%.200s\"): ", kind_of_item(item), name_at(item));
-    else if (place->parent)
+        error_prefix(error, " (%s\"%.200s\"): ", item_noun(item), name_at(item));
+    else if (location->parent)
         error_prefix(error, ": ");
-    for (; place->parent; place = place->parent) {
-        if (place->key)
-            error_prefix(error, "%s%.200s", place->parent->parent ? "." : "", place->key);
+    for (; location->parent; location = location->parent) {
+        if (location->key)
+            error_prefix(error, "%s%.200s", location->parent->parent ? "." : "", location->key);
         else
-            error_prefix(error, "[%zu]", place->index);
+            error_prefix(error, "[%zu]", location->index);
     }
     if (line == JSON_FROM_OVERRIDE)
-        error_prefix(error, "%s: --set ", place->key);
+        error_prefix(error, "%s: --set ", location->key);
     else
-        error_prefix(error, "%s:%d: ", place->key, line);
+        error_prefix(error, "%s:%d: ", location->key, line);
 }

@@ -87,7 +87,7 @@ static void a_new_mass_and_radius_count_in_the_next_impact(void **unused) {
     }
 }
 
-static void a_sleeping_stack_falls_when_its_foot_is_taken(void **unused) {
+static void a_sleeping_stack_wakes_when_its_base_is_moved(void **unused) {
     write_script("function update()\n"
                  "  if get_tick() == 120 then bodies.foot:set_pos(5, 0.5, 0) bodies.far:set_vel(0, "
                  "4, 0) end\n"
@@ -199,7 +199,7 @@ static void keyframes_repeat_and_need_no_script(void **unused) {
     shell_refused("topple export a.tpk -o a.csv --set script_seed=2", "which is physics");
 }
 
-static void a_jump_is_not_smeared(void **unused) {
+static void a_teleport_gets_no_motion_blur(void **unused) {
     const char *scene =
         "{'time': {'duration': 0.3, 'fps': 10}, 'physics': {'gravity': [0, 0, 0]}, %s"
         "'bodies': [{'name': 'ball', 'position': [%g, 0, 0]}], 'camera': {'position': [0, 0, 9], "
@@ -241,13 +241,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(the_shipped_script_agrees_with_the_solver_and_the_textbook),
         SCRATCH_TEST(a_new_mass_and_radius_count_in_the_next_impact),
-        SCRATCH_TEST(a_sleeping_stack_falls_when_its_foot_is_taken),
+        SCRATCH_TEST(a_sleeping_stack_wakes_when_its_base_is_moved),
         SCRATCH_TEST(a_stack_stays_put_when_its_masses_change),
         SCRATCH_TEST(a_soft_body_is_moved_whole),
         SCRATCH_TEST(joints_limit_how_bodies_are_moved),
         SCRATCH_TEST(colours_and_masses_last_as_bodies_enter),
         SCRATCH_TEST(keyframes_repeat_and_need_no_script),
-        SCRATCH_TEST(a_jump_is_not_smeared),
+        SCRATCH_TEST(a_teleport_gets_no_motion_blur),
         SCRATCH_TEST(a_bad_script_leaves_no_keyframes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@
 
 #define UPDATE "\nfunction update() end"
 
-static const ScriptLimits SMALL = {300000, 1000, 1 << 20}, ROOMY = {1000000000, 1000, 1 << 28};
+static const ScriptLimits SMALL = {300000, 1000, 1 << 20}, GENEROUS = {1000000000, 1000, 1 << 28};
 
 static Error error;
 static Bytes printed;
@@ -40,7 +40,7 @@ static bool run_text(const char *text, ScriptLimits limits) {
 
 static const char *output_of(const char *text) {
     char *whole = text_format("%s" UPDATE, text);
-    assert_ok(run_text(whole, ROOMY));
+    assert_ok(run_text(whole, GENEROUS));
     free(whole);
     return (const char *)printed.items;
 }
@@ -54,7 +54,7 @@ static void assert_stopped(const char *text, ScriptLimits limits, const char *ca
     free(whole);
 }
 
-static void nothing_dodges_the_time_limit(void **unused) {
+static void nothing_evades_the_time_limit(void **unused) {
     const char *const texts[] = {
         "while true do end",
         "::again:: goto again",
@@ -99,7 +99,7 @@ static void the_time_limit_falls_at_the_same_step_each_time(void **unused) {
     free(first);
 }
 
-static void nothing_dodges_the_memory_limit(void **unused) {
+static void nothing_evades_the_memory_limit(void **unused) {
     const ScriptLimits limits = {UINT64_MAX / 8, 1000, 1 << 20};
     const char *const texts[] = {
         "local t = {} for i = 1, 1e9 do t[i] = i end",
@@ -119,7 +119,7 @@ static void nothing_dodges_the_memory_limit(void **unused) {
         "kept = ('x'):rep(700000) for i = 1, 300 do local s = ('y'):rep(1e5) end" UPDATE, limits));
 }
 
-static void the_outside_is_out_of_reach(void **unused) {
+static void files_and_processes_are_unreachable(void **unused) {
     assert_string_equal(output_of("print(io, os, debug, package, require, dofile, loadfile, warn, "
                                   "string.dump, ('').dump, load('return os')())"),
                         "nil\tnil\tnil\tnil\tnil\tnil\tnil\tnil\tnil\tnil\tnil\n");
@@ -158,14 +158,14 @@ static void errors_name_their_line_and_cause(void **unused) {
         {"return vec() * vec()", "a:dot(b)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_stopped(cases[i][0], ROOMY, cases[i][1]);
+        assert_stopped(cases[i][0], GENEROUS, cases[i][1]);
     assert_false(run_text("\xef\xbb\xbf#!/usr/bin/lua\r\n\r\nerror('x')", SMALL));
     assert_string_equal(error.message, "a.lua:3: x");
     assert_false(run_text("local function update() end", SMALL));
     assert_contains(error.message, "a.lua:1: the script must define a global function");
 }
 
-static void orders_are_defined(void **unused) {
+static void iteration_and_sort_orders_are_deterministic(void **unused) {
     assert_string_equal(
         output_of(
             "local a, b, c = {}, function() end, coroutine.create(print)\n"
@@ -311,7 +311,7 @@ static void trigonometry_is_right_for_every_finite_angle(void **unused) {
     free(text.items);
 }
 
-static void functions_are_within_two_bits_of_the_c_librarys(void **unused) {
+static void functions_are_within_two_ulps_of_libm(void **unused) {
     Random random = {4};
     Bytes text = {0};
     text_append(&text, "local function near(a, b) assert(a == b or math.abs(a - b) <= 4.5e-16 * "
@@ -332,7 +332,7 @@ static void functions_are_within_two_bits_of_the_c_librarys(void **unused) {
     free(text.items);
 }
 
-static void random_numbers_are_even_and_follow_their_seed(void **unused) {
+static void random_numbers_are_uniform_and_follow_their_seed(void **unused) {
     output_of("local counts, sum = {0, 0, 0}, 0\n"
               "for i = 1, 30000 do local k = math.random(-1, 1) + 2 counts[k] = counts[k] + 1 sum "
               "= sum + math.random() end\n"
@@ -347,19 +347,19 @@ static void random_numbers_are_even_and_follow_their_seed(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nothing_dodges_the_time_limit),
+        cmocka_unit_test(nothing_evades_the_time_limit),
         cmocka_unit_test(the_time_limit_falls_at_the_same_step_each_time),
-        cmocka_unit_test(nothing_dodges_the_memory_limit),
-        cmocka_unit_test(the_outside_is_out_of_reach),
+        cmocka_unit_test(nothing_evades_the_memory_limit),
+        cmocka_unit_test(files_and_processes_are_unreachable),
         cmocka_unit_test(errors_name_their_line_and_cause),
-        cmocka_unit_test(orders_are_defined),
+        cmocka_unit_test(iteration_and_sort_orders_are_deterministic),
         cmocka_unit_test(vectors_do_arithmetic),
         cmocka_unit_test(patterns_match_as_luas_do),
         cmocka_unit_test(lists_and_coroutines_work_as_luas_do),
         cmocka_unit_test(the_iterator_from_pairs_is_stateless),
         cmocka_unit_test(trigonometry_is_right_for_every_finite_angle),
-        cmocka_unit_test(functions_are_within_two_bits_of_the_c_librarys),
-        cmocka_unit_test(random_numbers_are_even_and_follow_their_seed),
+        cmocka_unit_test(functions_are_within_two_ulps_of_libm),
+        cmocka_unit_test(random_numbers_are_uniform_and_follow_their_seed),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     free(printed.items);

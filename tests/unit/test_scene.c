@@ -89,13 +89,13 @@ static void errors_say_where_and_why(void **unused) {
 static void scenes_read_as_editors_save_them(void **unused) {
     const char *plain =
         "{ // a note\r\n\"bodies\": [/* ] */ {\"name\": \"a//b\", \"mass\": 2,},\r],}";
-    for (int shape_data = 0; shape_data < 4; shape_data++) {
+    for (int encoding = 0; encoding < 4; encoding++) {
         Bytes text = {0};
         const char *marks[] = {"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-        bytes_append(&text, marks[shape_data], strlen(marks[shape_data]));
+        bytes_append(&text, marks[encoding], strlen(marks[encoding]));
         for (const char *at = plain; *at; at++) {
             char unit[] = {0, *at, 0};
-            bytes_append(&text, shape_data == 3 ? unit : unit + 1, shape_data < 2 ? 1 : 2);
+            bytes_append(&text, encoding == 3 ? unit : unit + 1, encoding < 2 ? 1 : 2);
         }
         Scene scene;
         Bytes canonical = {0};

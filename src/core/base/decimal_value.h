@@ -1,5 +1,5 @@
-// strtod would take most of a large file's reading time, so usual numbers are found in whole-number
-// arithmetic.
+// Decimal to double, correctly rounded. strtod would take most of a large file's reading time, so
+// common numbers are converted in integer arithmetic.
 #pragma once
 
 #include <stdbool.h>

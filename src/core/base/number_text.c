@@ -1,5 +1,5 @@
-// The C library's printf and strtod are slow enough to matter for a scene of many bodies, so
-// numbers of ordinary size get the same digits from whole-number arithmetic.
+// Double to decimal text. printf and strtod are slow enough to matter for a scene of many bodies,
+// so numbers from 1e-4 to 1e9 get the same digits from exact 128-bit integer arithmetic.
 #include "core/base/number_text.h"
 
 #include <math.h>
@@ -8,47 +8,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-__extension__ typedef unsigned __int128 Wide;
+__extension__ typedef unsigned __int128 Uint128;
 
 enum { CELL_DIGITS = 12, SHORT_DIGITS = 15, FULL_DIGITS = 17, MANTISSA_BITS = 53, MIN_POWER = -4 };
 
 // All exact as doubles.
-static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9, 1e10,
-                              1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20};
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                       1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                       1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20};
 
-// magnitude * 10^places, rounded to the nearest whole number, and halves to the even one.
+// magnitude * 10^places, rounded to the nearest integer, with ties to even.
 static uint64_t scaled(double magnitude, int places) {
     int exponent;
-    Wide exact = (uint64_t)ldexp(frexp(magnitude, &exponent), MANTISSA_BITS);
-    exact *= (uint64_t)ldexp(TENS[places], -places);
+    Uint128 exact = (uint64_t)ldexp(frexp(magnitude, &exponent), MANTISSA_BITS);
+    exact *= (uint64_t)ldexp(POWERS_OF_TEN[places], -places);
     int shift = MANTISSA_BITS - exponent - places;
-    Wide below_half = ((Wide)1 << (shift - 1)) - 1;
+    Uint128 below_half = ((Uint128)1 << (shift - 1)) - 1;
     return (uint64_t)((exact + below_half + (exact >> shift & 1)) >> shift);
 }
 
 static void write_decimal(uint64_t digits, int places, char *text) {
     for (; places > 0 && digits % 10 == 0; places--)
         digits /= 10;
-    char backward[NUMBER_TEXT_BYTES], *at = backward;
+    char reversed[NUMBER_TEXT_BYTES], *at = reversed;
     for (int place = 0; digits || place <= places; place++, digits /= 10) {
         if (place == places && place)
             *at++ = '.';
         *at++ = (char)('0' + digits % 10);
     }
-    while (at > backward)
+    while (at > reversed)
         *text++ = *--at;
     *text = '\0';
 }
 
-static bool is_ordinary(double magnitude) {
-    return magnitude >= 1 / TENS[-MIN_POWER] && magnitude < 1e9;
+static bool is_in_fast_range(double magnitude) {
+    return magnitude >= 1 / POWERS_OF_TEN[-MIN_POWER] && magnitude < 1e9;
 }
 
-// How many decimal places give an ordinary magnitude so many significant digits.
+// How many decimal places give a magnitude in the fast range this many significant digits.
 static int places_for(double magnitude, int digits) {
     // The doubles nearest to 0.1, 0.01, 0.001 and 0.0001 are each a little above it.
     int power = MIN_POWER;
-    while (magnitude >= (power < -1 ? 1 / TENS[-power - 1] : TENS[power + 1]))
+    while (magnitude >= (power < -1 ? 1 / POWERS_OF_TEN[-power - 1] : POWERS_OF_TEN[power + 1]))
         power++;
     return digits - 1 - power;
 }
@@ -60,7 +61,7 @@ void text_append_cell(Bytes *row, char separator, double number) {
     double magnitude = fabs(number);
     if (magnitude == 0) {
         write_decimal(0, 0, text);
-    } else if (is_ordinary(magnitude)) {
+    } else if (is_in_fast_range(magnitude)) {
         int places = places_for(magnitude, CELL_DIGITS);
         *text = '-';
         write_decimal(scaled(magnitude, places), places, text + (number < 0));
@@ -72,7 +73,7 @@ void text_append_cell(Bytes *row, char separator, double number) {
 
 void text_from_number(double number, char text[NUMBER_TEXT_BYTES]) {
     double magnitude = fabs(number);
-    if (!is_ordinary(magnitude)) {
+    if (!is_in_fast_range(magnitude)) {
         snprintf(text, NUMBER_TEXT_BYTES, "%.*g", SHORT_DIGITS, number);
         if (strtod(text, NULL) != number)
             snprintf(text, NUMBER_TEXT_BYTES, "%.*g", FULL_DIGITS, number);
@@ -80,7 +81,7 @@ void text_from_number(double number, char text[NUMBER_TEXT_BYTES]) {
     }
     int places = places_for(magnitude, SHORT_DIGITS);
     uint64_t digits = scaled(magnitude, places);
-    if ((double)digits / TENS[places] != magnitude) {
+    if ((double)digits / POWERS_OF_TEN[places] != magnitude) {
         places += FULL_DIGITS - SHORT_DIGITS;
         digits = scaled(magnitude, places);
     }

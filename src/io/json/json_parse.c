@@ -1,5 +1,6 @@
-// cJSON says only where it stopped, and accepts some things that lose data, such as \u0000. So the
-// text is first checked here, which also blanks out comments and notes the line of each value.
+// A strict validator in front of cJSON's parser, which says only where it stopped, and accepts some
+// things that lose data, such as \u0000. It also blanks out comments and trailing commas, and
+// records the line of each value.
 #include "io/json/json.h"
 
 #include "core/model/input_limits.h"
@@ -13,11 +14,11 @@ typedef struct {
     JsonScan *scan;
     const char *list_key; // NULL once it is found
     bool in_list;         // within that key's value
-    bool blames_value;    // the error wants the keys that lead to it
+    bool needs_key_path;  // the error wants the keys that lead to it
     Error *error;
-} Scanner;
+} JsonScanner;
 
-static bool blank_block_comment(Scanner *scanner) {
+static bool blank_block_comment(JsonScanner *scanner) {
     char *end = strstr(scanner->at + 2, "*/");
     if (!end)
         return FAIL(scanner->error, "this comment is never closed with */");
@@ -28,7 +29,7 @@ static bool blank_block_comment(Scanner *scanner) {
     return true;
 }
 
-static bool skip_spaces_and_comments(Scanner *scanner) {
+static bool skip_spaces_and_comments(JsonScanner *scanner) {
     for (;;) {
         char *at = scanner->at;
         uint32_t lines = 0;
@@ -45,7 +46,7 @@ static bool skip_spaces_and_comments(Scanner *scanner) {
     }
 }
 
-static inline bool skip_blanks(Scanner *scanner) {
+static inline bool skip_whitespace(JsonScanner *scanner) {
     return (*scanner->at > ' ' && *scanner->at != '/') || skip_spaces_and_comments(scanner);
 }
 
@@ -80,7 +81,7 @@ static const char *hint_for(const char *at) {
     return "";
 }
 
-static bool expected(const Scanner *scanner, const char *what) {
+static bool expected(const JsonScanner *scanner, const char *what) {
     const char *at = scanner->at;
     if (!*at)
         return FAIL(scanner->error, "invalid JSON: expected %s, but the text ends here", what);
@@ -91,8 +92,8 @@ static bool expected(const Scanner *scanner, const char *what) {
                 hint_for(at));
 }
 
-static bool fail_not_finite(Scanner *scanner, size_t length) {
-    scanner->blames_value = true;
+static bool fail_not_finite(JsonScanner *scanner, size_t length) {
+    scanner->needs_key_path = true;
     return FAIL(scanner->error, ": %.*s is not a finite number", (int)length, scanner->at);
 }
 
@@ -105,7 +106,7 @@ static long escaped_unit(const char *at) {
 }
 
 // How long the escape at this backslash is, or 0 if it is not valid.
-static int escape_bytes(const char *at) {
+static int escape_length(const char *at) {
     if (at[1] && strchr("\"\\/bfnrt", at[1]))
         return 2;
     long unit = escaped_unit(at);
@@ -116,14 +117,14 @@ static int escape_bytes(const char *at) {
     return (escaped_unit(at + 6) & 0xfc00) == 0xdc00 ? 12 : 0;
 }
 
-static bool scan_string(Scanner *scanner) {
+static bool scan_string(JsonScanner *scanner) {
     char *plain = scanner->at + 1;
     while (*plain > '"' && *plain != '\\')
         plain++;
     for (scanner->at = plain; *scanner->at != '"';) {
         if (!*scanner->at || *scanner->at == '\n')
             return FAIL(scanner->error, "invalid JSON: this string has no closing quote");
-        int length = *scanner->at == '\\' ? escape_bytes(scanner->at) : 1;
+        int length = *scanner->at == '\\' ? escape_length(scanner->at) : 1;
         if (!length)
             return expected(scanner, "an escape such as \\\\, \\n or \\u00e9");
         scanner->at += length;
@@ -132,7 +133,7 @@ static bool scan_string(Scanner *scanner) {
     return true;
 }
 
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static inline bool skip_digits(char **at) {
     char *start = *at;
@@ -142,7 +143,7 @@ static inline bool skip_digits(char **at) {
 }
 
 // The length of a word such as NaN or -Infinity, which Python and printf write; otherwise 0.
-static size_t non_finite_bytes(const char *at) {
+static size_t non_finite_length(const char *at) {
     const char *word = at + (*at == '-' || *at == '+');
     size_t length = strncasecmp(word, "infinity", 8) == 0                                  ? 8
                     : strncasecmp(word, "inf", 3) == 0 || strncasecmp(word, "nan", 3) == 0 ? 3
@@ -150,12 +151,12 @@ static size_t non_finite_bytes(const char *at) {
     return length && strchr(",]} \t\n", word[length]) ? (size_t)(word - at) + length : 0;
 }
 
-static bool fail_value(Scanner *scanner, const char *what) {
-    size_t length = non_finite_bytes(scanner->at);
+static bool fail_value(JsonScanner *scanner, const char *what) {
+    size_t length = non_finite_length(scanner->at);
     return length ? fail_not_finite(scanner, length) : expected(scanner, what);
 }
 
-static bool scan_number(Scanner *scanner) {
+static bool scan_number(JsonScanner *scanner) {
     char *at = scanner->at + (*scanner->at == '-');
     bool ok = !(at[0] == '0' && is_digit(at[1])) && skip_digits(&at);
     if (ok && *at == '.') {
@@ -181,23 +182,23 @@ static bool scan_number(Scanner *scanner) {
     return true;
 }
 
-static void note_outer_key(Scanner *scanner) {
+static void check_for_list_key(JsonScanner *scanner) {
     const char *key = scanner->list_key;
     scanner->in_list = key && strncmp(scanner->at + 1, key, strlen(key)) == 0 &&
                        scanner->at[1 + strlen(key)] == '"';
     scanner->list_key = scanner->in_list ? NULL : key;
 }
 
-static void note_item_start(Scanner *scanner) {
+static void record_item_start(JsonScanner *scanner) {
     ARRAY_PUSH(scanner->scan->item_starts, (uint32_t)(scanner->at - scanner->scan->text));
 }
 
-static bool scan_key(Scanner *scanner, int depth) {
+static bool scan_key(JsonScanner *scanner, int depth) {
     if (*scanner->at != '"')
         return expected(scanner, "a key in double quotes");
     if (depth == 0)
-        note_outer_key(scanner);
-    if (!scan_string(scanner) || !skip_blanks(scanner))
+        check_for_list_key(scanner);
+    if (!scan_string(scanner) || !skip_whitespace(scanner))
         return false;
     if (*scanner->at != ':')
         return expected(scanner, "a colon after the key");
@@ -205,13 +206,13 @@ static bool scan_key(Scanner *scanner, int depth) {
     return true;
 }
 
-static bool scan_value(Scanner *scanner, int depth);
+static bool scan_value(JsonScanner *scanner, int depth);
 
 // `start` is the item's key in quotes, if it has one.
-static bool fail_in_item(const Scanner *scanner, const char *start, bool has_key, size_t index,
+static bool fail_in_item(const JsonScanner *scanner, const char *start, bool has_key, size_t index,
                          int depth) {
     enum { MAX_SHOWN = 200 };
-    if (!scanner->blames_value)
+    if (!scanner->needs_key_path)
         return false;
     if (!has_key)
         return FAIL_WITHIN(scanner->error, "[%zu]", index);
@@ -220,36 +221,37 @@ static bool fail_in_item(const Scanner *scanner, const char *start, bool has_key
                        (int)(length < MAX_SHOWN ? length : MAX_SHOWN), start + 1);
 }
 
-static bool scan_container(Scanner *scanner, int depth) {
+static bool scan_container(JsonScanner *scanner, int depth) {
     if (depth >= MAX_NESTING)
         return FAIL(scanner->error, "too deeply nested: the limit is %d levels", MAX_NESTING);
-    char closer = *scanner->at++ == '{' ? '}' : ']';
-    if (!skip_blanks(scanner))
+    char closing_bracket = *scanner->at++ == '{' ? '}' : ']';
+    if (!skip_whitespace(scanner))
         return false;
-    bool is_the_list = depth == 1 && scanner->in_list && closer == ']';
-    for (size_t index = 0; *scanner->at != closer; index++) {
+    bool is_indexed = depth == 1 && scanner->in_list && closing_bracket == ']';
+    for (size_t index = 0; *scanner->at != closing_bracket; index++) {
         const char *start = scanner->at;
-        if (is_the_list)
-            note_item_start(scanner);
-        if ((closer == '}' && !scan_key(scanner, depth)) || !scan_value(scanner, depth + 1))
-            return fail_in_item(scanner, start, closer == '}', index, depth);
-        if (*scanner->at == closer)
+        if (is_indexed)
+            record_item_start(scanner);
+        if ((closing_bracket == '}' && !scan_key(scanner, depth)) ||
+            !scan_value(scanner, depth + 1))
+            return fail_in_item(scanner, start, closing_bracket == '}', index, depth);
+        if (*scanner->at == closing_bracket)
             break;
         if (*scanner->at != ',')
-            return expected(scanner, closer == '}' ? "a comma or }" : "a comma or ]");
+            return expected(scanner, closing_bracket == '}' ? "a comma or }" : "a comma or ]");
         char *comma = scanner->at++;
-        if (!skip_blanks(scanner))
+        if (!skip_whitespace(scanner))
             return false;
-        if (*scanner->at == closer)
+        if (*scanner->at == closing_bracket)
             *comma = ' ';
     }
-    if (is_the_list)
-        note_item_start(scanner);
+    if (is_indexed)
+        record_item_start(scanner);
     scanner->at++;
     return true;
 }
 
-static bool scan_word(Scanner *scanner) {
+static bool scan_word(JsonScanner *scanner) {
     static const char *const words[] = {"true", "false", "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncmp(scanner->at, words[i], strlen(words[i])) == 0) {
@@ -261,8 +263,8 @@ static bool scan_word(Scanner *scanner) {
 }
 
 // Also skips the blanks on both sides.
-static bool scan_value(Scanner *scanner, int depth) {
-    if (!skip_blanks(scanner))
+static bool scan_value(JsonScanner *scanner, int depth) {
+    if (!skip_whitespace(scanner))
         return false;
     ARRAY_PUSH(scanner->scan->value_lines, scanner->line);
     char first = *scanner->at;
@@ -270,11 +272,11 @@ static bool scan_value(Scanner *scanner, int depth) {
               : first == '"'                    ? scan_string(scanner)
               : first == '-' || is_digit(first) ? scan_number(scanner)
                                                 : scan_word(scanner);
-    return ok && skip_blanks(scanner);
+    return ok && skip_whitespace(scanner);
 }
 
-static bool scan_document(Scanner *scanner) {
-    if (!skip_blanks(scanner))
+static bool scan_document(JsonScanner *scanner) {
+    if (!skip_whitespace(scanner))
         return false;
     if (!*scanner->at)
         return FAIL(scanner->error, "the file is empty");
@@ -290,7 +292,7 @@ static const uint32_t *assign_lines(cJSON *node, const uint32_t *lines) {
 
 bool json_scan(char *text, const char *name, const char *list_key, JsonScan *scan, Error *error) {
     *scan = (JsonScan){text};
-    Scanner scanner = {.line = 1, .scan = scan, .list_key = list_key, .error = error};
+    JsonScanner scanner = {.line = 1, .scan = scan, .list_key = list_key, .error = error};
     scanner.at = text;
     if (scan_document(&scanner))
         return true;
@@ -301,7 +303,7 @@ bool json_scan(char *text, const char *name, const char *list_key, JsonScan *sca
         column += (at[-1] & 0xc0) != 0x80;
     if (column > LONG_LINE)
         return FAIL_WITHIN(error, "%s:%u:%zu: ", name, scanner.line, column);
-    bool lacks_path = scanner.blames_value && error->message[0] == ':';
+    bool lacks_path = scanner.needs_key_path && error->message[0] == ':';
     return FAIL_WITHIN(error, "%s:%u%s", name, scanner.line, lacks_path ? "" : ": ");
 }
 

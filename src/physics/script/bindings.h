@@ -1,14 +1,14 @@
-// What a script sees of the simulation: vectors, bodies and a few global functions.
+// The Lua bindings: vectors, bodies and a few global functions.
 #pragma once
 
 #include "physics/script/sandbox.h"
 
-// The latest tick in which a body's pose was set.
+// The last time that a script set a body's pose.
 typedef struct {
     Pose from;
     long tick;
     int line; // 0 if it never was
-} Move;
+} PoseEdit;
 
 struct Script {
     Sandbox sandbox; // whose `host` points back here
@@ -18,38 +18,38 @@ struct Script {
     const Bytes *source; // while it is compiled
     long tick;
     Edits edits;
-    uint8_t *marks; // by body: which of the edits' lists it is in
-    Move *moves;    // by body; NULL if there are no joints
+    uint8_t *edit_flags;  // by body: which of the edits' lists it is in
+    PoseEdit *pose_edits; // by body; NULL if there are no joints
 };
 
 static inline Script *script_of(lua_State *lua) { return sandbox_of(lua)->host; }
 
-// Places in Lua's registry, after those that Lua keeps.
+// Indices in Lua's registry, after those that Lua reserves.
 enum { SLOT_FILE = LUA_RIDX_LAST + 8, SLOT_VECTOR_TYPE, SLOT_BODIES, SLOT_NAMES };
 
-typedef enum { OBJECT_VECTOR, OBJECT_BODY } ObjectKind;
+typedef enum { USERDATA_VECTOR, USERDATA_BODY } UserdataKind;
 
 // Every userdata that a script can reach is one of these.
 typedef struct {
     uint64_t serial;
-    ObjectKind kind;
+    UserdataKind kind;
     uint32_t id;   // of a body
     Vec3 vector[]; // one, for a vector
-} Object;
+} Userdata;
 
 // NULL if the value is something else.
-static inline Object *object_at(lua_State *lua, int index, ObjectKind kind) {
-    Object *object = lua_touserdata(lua, index);
+static inline Userdata *userdata_at(lua_State *lua, int index, UserdataKind kind) {
+    Userdata *object = lua_touserdata(lua, index);
     return object && object->kind == kind ? object : NULL;
 }
 
 // Pushes a metatable that scripts cannot get at. Each function's upvalue is a table of the methods.
-void object_push_type(lua_State *lua, const char *name, const luaL_Reg *metamethods,
-                      const luaL_Reg *methods);
+void userdata_push_metatable(lua_State *lua, const char *name, const luaL_Reg *metamethods,
+                             const luaL_Reg *methods);
 
 // For __index: pushes the method named by the second argument, and says whether there is one.
-bool object_push_method(lua_State *lua);
-_Noreturn void object_lacks(lua_State *lua, const char *kind, const luaL_Reg *methods);
+bool userdata_push_method(lua_State *lua);
+_Noreturn void userdata_raise_no_member(lua_State *lua, const char *kind, const luaL_Reg *methods);
 
 void vectors_open(lua_State *lua);
 
@@ -68,7 +68,7 @@ void body_push(lua_State *lua, uint32_t id);
 void globals_open(lua_State *lua);
 
 // Before a body's pose is set.
-void joints_note_move(Script *script, const BodyState *state);
+void joint_check_record_pose(Script *script, const BodyState *state);
 
-// Fails if this tick's moves have torn a joint.
-bool joints_check(const Script *script, Error *error);
+// Fails if this tick's moves violate a joint.
+bool joint_check_edits(const Script *script, Error *error);

@@ -1,18 +1,18 @@
-// Bodies as a script sees them. Their methods read and write the frame in hand.
+// The body userdata. Its methods read and write the current frame.
 #include "core/model/input_limits.h"
 #include "physics/script/bindings.h"
 
-enum { MARK_CHANGED = 1, MARK_PAINTED = 2, METHOD_STEPS = 2 };
+enum { EDIT_CHANGED = 1, EDIT_PAINTED = 2, METHOD_STEPS = 2 };
 
 // The body whose method was called.
 typedef struct {
     Script *script;
     const Body *body;
     BodyState *state;
-} Self;
+} BodyRef;
 
 static uint32_t id_of_self(lua_State *lua) {
-    const Object *object = object_at(lua, 1, OBJECT_BODY);
+    const Userdata *object = userdata_at(lua, 1, USERDATA_BODY);
     if (!object)
         sandbox_raise(lua, "a body's methods are called with a colon, as in ball:get_mass()");
     sandbox_charge(sandbox_of(lua), METHOD_STEPS);
@@ -23,46 +23,46 @@ static const Body *body_of_self(lua_State *lua) {
     return &script_of(lua)->model->bodies.items[id_of_self(lua)];
 }
 
-static Self find_self(lua_State *lua) {
+static BodyRef check_self(lua_State *lua) {
     Script *script = script_of(lua);
     uint32_t id = id_of_self(lua);
-    Self self = {script, &script->model->bodies.items[id], frame_find(script->frame, id)};
+    BodyRef self = {script, &script->model->bodies.items[id], frame_find(script->frame, id)};
     if (!self.state)
         sandbox_raise(lua, "\"%s\" has not entered the scene yet; ask is_present() first",
                       self.body->name);
     return self;
 }
 
-static void mark(Self self, Indices *list, uint8_t mark) {
-    uint8_t *marks = &self.script->marks[self.state->id];
-    if (!(*marks & mark))
+static void record_edit(BodyRef self, Indices *list, uint8_t flag) {
+    uint8_t *edit_flags = &self.script->edit_flags[self.state->id];
+    if (!(*edit_flags & flag))
         ARRAY_PUSH(*list, self.state->id);
-    *marks |= mark;
+    *edit_flags |= flag;
 }
 
 // For a setter.
-static Self find_movable_self(lua_State *lua, const char *what) {
-    Self self = find_self(lua);
+static BodyRef check_dynamic_self(lua_State *lua, const char *what) {
+    BodyRef self = check_self(lua);
     if (self.body->fixed)
         sandbox_raise(lua, "\"%s\" is fixed, so its %s cannot be set", self.body->name, what);
-    mark(self, &self.script->edits.changed, MARK_CHANGED);
+    record_edit(self, &self.script->edits.changed, EDIT_CHANGED);
     return self;
 }
 
-static double check_number(lua_State *lua, Self self, const char *what, double least, double most) {
+static double check_number(lua_State *lua, BodyRef self, const char *what, double min, double max) {
     double number = luaL_checknumber(lua, 2);
-    if (!(number >= least && number <= most))
+    if (!(number >= min && number <= max))
         sandbox_raise(lua, "the %s of \"%s\" must be from %g to %g, not %g", what, self.body->name,
-                      least, most, isnan(number) ? NAN : number);
+                      min, max, isnan(number) ? NAN : number);
     return number;
 }
 
-static Vec3 check_vector(lua_State *lua, Self self, const char *what, double most) {
+static Vec3 check_vector(lua_State *lua, BodyRef self, const char *what, double max) {
     Vec3 vector = vector_check(lua, 2);
-    if (!isfinite(vector.x + vector.y + vector.z) || vec3_greatest(vec3_abs(vector)) > most)
+    if (!isfinite(vector.x + vector.y + vector.z) || vec3_greatest(vec3_abs(vector)) > max)
         sandbox_raise(lua,
                       "the %s of \"%s\" must be finite, with no part beyond %g, not (%g, %g, %g)",
-                      what, self.body->name, most, vector.x, vector.y, vector.z);
+                      what, self.body->name, max, vector.x, vector.y, vector.z);
     return vector;
 }
 
@@ -72,12 +72,12 @@ static int push_number(lua_State *lua, double number) {
 }
 
 static int get_mass(lua_State *lua) {
-    Self self = find_self(lua);
+    BodyRef self = check_self(lua);
     return push_number(lua, state_mass(self.state, self.body));
 }
 
 static int set_mass(lua_State *lua) {
-    Self self = find_movable_self(lua, "mass");
+    BodyRef self = check_dynamic_self(lua, "mass");
     if (self.body->soft)
         sandbox_raise(lua, "\"%s\" is soft, so its mass cannot be set", self.body->name);
     double mass = check_number(lua, self, "mass", MIN_MASS, MAX_MASS);
@@ -92,13 +92,13 @@ static void check_sphere(lua_State *lua, const Body *body) {
 }
 
 static int get_radius(lua_State *lua) {
-    Self self = find_self(lua);
+    BodyRef self = check_self(lua);
     check_sphere(lua, self.body);
     return push_number(lua, self.state->radius);
 }
 
 static int set_radius(lua_State *lua) {
-    Self self = find_movable_self(lua, "radius");
+    BodyRef self = check_dynamic_self(lua, "radius");
     check_sphere(lua, self.body);
     if (self.body->soft)
         sandbox_raise(lua, "\"%s\" is soft, so its radius cannot be set", self.body->name);
@@ -107,73 +107,73 @@ static int set_radius(lua_State *lua) {
 }
 
 static int get_position(lua_State *lua) {
-    return vector_push(lua, find_self(lua).state->pose.position);
+    return vector_push(lua, check_self(lua).state->pose.position);
 }
 static int get_velocity(lua_State *lua) {
-    return vector_push(lua, find_self(lua).state->motion.velocity);
+    return vector_push(lua, check_self(lua).state->motion.velocity);
 }
-static int get_spin(lua_State *lua) { return vector_push(lua, find_self(lua).state->motion.spin); }
+static int get_spin(lua_State *lua) { return vector_push(lua, check_self(lua).state->motion.spin); }
 
 static int set_position(lua_State *lua) {
-    Self self = find_movable_self(lua, "position");
-    joints_note_move(self.script, self.state);
+    BodyRef self = check_dynamic_self(lua, "position");
+    joint_check_record_pose(self.script, self.state);
     self.state->pose.position = check_vector(lua, self, "position", LARGEST_SIZE);
     return 0;
 }
 
 static int set_velocity(lua_State *lua) {
-    Self self = find_movable_self(lua, "velocity");
+    BodyRef self = check_dynamic_self(lua, "velocity");
     self.state->motion.velocity = check_vector(lua, self, "velocity", LARGEST_SIZE);
     return 0;
 }
 
 static int set_spin(lua_State *lua) {
-    Self self = find_movable_self(lua, "spin");
+    BodyRef self = check_dynamic_self(lua, "spin");
     self.state->motion.spin = check_vector(lua, self, "spin", LARGEST_SIZE);
     return 0;
 }
 
 static int get_orientation(lua_State *lua) {
-    Quat turn = find_self(lua).state->pose.orientation;
-    const double parts[] = {turn.w, turn.x, turn.y, turn.z};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        lua_pushnumber(lua, parts[i]);
-    return COUNT_OF(parts);
+    Quat rotation = check_self(lua).state->pose.orientation;
+    const double components[] = {rotation.w, rotation.x, rotation.y, rotation.z};
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        lua_pushnumber(lua, components[i]);
+    return COUNT_OF(components);
 }
 
-static void orient(lua_State *lua, Self self, Quat turn) {
-    double square = quat_dot(turn, turn);
+static void apply_orientation(lua_State *lua, BodyRef self, Quat rotation) {
+    double square = quat_dot(rotation, rotation);
     if (!(square > 1e-100 && square < 1e100))
         sandbox_raise(lua, "the orientation of \"%s\" must be finite, and not zero",
                       self.body->name);
-    joints_note_move(self.script, self.state);
+    joint_check_record_pose(self.script, self.state);
     // One that was only read and written back stays as it is, so the body may sleep.
-    self.state->pose.orientation = fabs(square - 1) < 1e-12 ? turn : quat_unit(turn);
+    self.state->pose.orientation = fabs(square - 1) < 1e-12 ? rotation : quat_unit(rotation);
 }
 
 static int set_orientation(lua_State *lua) {
-    Self self = find_movable_self(lua, "orientation");
+    BodyRef self = check_dynamic_self(lua, "orientation");
     double w = luaL_checknumber(lua, 2);
-    Vec3 rest = vector_check(lua, 3);
-    orient(lua, self, (Quat){w, rest.x, rest.y, rest.z});
+    Vec3 vector_part = vector_check(lua, 3);
+    apply_orientation(lua, self, (Quat){w, vector_part.x, vector_part.y, vector_part.z});
     return 0;
 }
 
 static int set_rotation(lua_State *lua) {
-    Self self = find_movable_self(lua, "rotation");
+    BodyRef self = check_dynamic_self(lua, "rotation");
     Vec3 axis = vec3_unit(check_vector(lua, self, "axis", LARGEST_SIZE));
     double degrees = luaL_checknumber(lua, lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3);
     luaL_argcheck(lua, !vec3_is_zero(axis), 2, "the axis is zero");
-    orient(lua, self, quat_from_turns(axis, degrees / 360));
+    apply_orientation(lua, self, quat_from_turns(axis, degrees / 360));
     return 0;
 }
 
 static int get_color(lua_State *lua) {
-    Self self = find_self(lua);
+    BodyRef self = check_self(lua);
     return vector_push(lua, state_color(self.state, self.body));
 }
 
-static Vec3 check_color(lua_State *lua, Self self) {
+static Vec3 check_color(lua_State *lua, BodyRef self) {
     if (lua_type(lua, 2) != LUA_TSTRING)
         return vec3_min(vec3_max(check_vector(lua, self, "colour", LARGEST_SIZE), vec3_all(0)),
                         vec3_all(1));
@@ -186,9 +186,9 @@ static Vec3 check_color(lua_State *lua, Self self) {
 }
 
 static int set_color(lua_State *lua) {
-    Self self = find_self(lua);
+    BodyRef self = check_self(lua);
     self.state->tint = (Tint){.add = check_color(lua, self)};
-    mark(self, &self.script->edits.painted, MARK_PAINTED);
+    record_edit(self, &self.script->edits.painted, EDIT_PAINTED);
     return 0;
 }
 
@@ -220,8 +220,8 @@ static const luaL_Reg METHODS[] = {{"get_mass", get_mass},
                                    {"is_present", is_present},
                                    {NULL}};
 
-static int get(lua_State *lua) {
-    if (object_push_method(lua))
+static int index_body(lua_State *lua) {
+    if (userdata_push_method(lua))
         return 1;
     const Body *body = body_of_self(lua);
     const char *key = lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2) : "";
@@ -234,30 +234,32 @@ static int get(lua_State *lua) {
     else if (strcmp(key, "soft") == 0)
         lua_pushboolean(lua, body->soft);
     else
-        object_lacks(lua, "body", METHODS);
+        userdata_raise_no_member(lua, "body", METHODS);
     return 1;
 }
 
-static int set(lua_State *lua) {
+static int newindex_body(lua_State *lua) {
     sandbox_raise(lua, "a body is changed only by its methods, as in ball:set_mass(2)");
 }
 
-static int to_text(lua_State *lua) {
+static int body_tostring(lua_State *lua) {
     lua_pushstring(lua, body_of_self(lua)->name);
     return 1;
 }
 
 void bodies_open(lua_State *lua) {
-    static const luaL_Reg metamethods[] = {
-        {"__index", get}, {"__newindex", set}, {"__tostring", to_text}, {NULL}};
+    static const luaL_Reg metamethods[] = {{"__index", index_body},
+                                           {"__newindex", newindex_body},
+                                           {"__tostring", body_tostring},
+                                           {NULL}};
     const Model *model = script_of(lua)->model;
-    object_push_type(lua, "body", metamethods, METHODS);
+    userdata_push_metatable(lua, "body", metamethods, METHODS);
     int type = lua_gettop(lua), by_id = type + 1, by_name = type + 2;
     lua_createtable(lua, (int)model->bodies.count, 0);
     lua_createtable(lua, 0, (int)model->bodies.count);
     for (uint32_t id = 0; id < model->bodies.count; id++) {
-        Object *object = sandbox_new_userdata(lua, sizeof *object);
-        object->kind = OBJECT_BODY;
+        Userdata *object = sandbox_new_userdata(lua, sizeof *object);
+        object->kind = USERDATA_BODY;
         object->id = id;
         lua_pushvalue(lua, type);
         lua_setmetatable(lua, -2);

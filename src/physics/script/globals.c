@@ -1,4 +1,4 @@
-// The functions through which a script asks about the run as a whole.
+// The global functions: time, gravity, impacts and the like.
 #include "physics/script/bindings.h"
 
 static int get_time(lua_State *lua) {
@@ -11,7 +11,7 @@ static int get_tick(lua_State *lua) {
     return 1;
 }
 
-static int get_tick_length(lua_State *lua) {
+static int get_dt(lua_State *lua) {
     lua_pushnumber(lua, rate_time(script_of(lua)->scene->time.fps, 1));
     return 1;
 }
@@ -51,8 +51,8 @@ static int get_impacts(lua_State *lua) {
     return 1;
 }
 
-// Upvalues: the list, and the places of the pair given last.
-static int step_pair(lua_State *lua) {
+// Upvalues: the list, and the indices of the last pair.
+static int each_pair_iterator(lua_State *lua) {
     int list = lua_upvalueindex(1);
     lua_Integer first = lua_tointeger(lua, lua_upvalueindex(2));
     lua_Integer second = lua_tointeger(lua, lua_upvalueindex(3)) + 1;
@@ -75,14 +75,14 @@ static int each_pair(lua_State *lua) {
     lua_settop(lua, 1);
     lua_pushinteger(lua, 1);
     lua_pushinteger(lua, 1);
-    lua_pushcclosure(lua, step_pair, 3);
+    lua_pushcclosure(lua, each_pair_iterator, 3);
     return 1;
 }
 
 void globals_open(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"get_time", get_time},       {"get_tick", get_tick},
-        {"get_dt", get_tick_length},  {"get_gravity", get_gravity},
+        {"get_dt", get_dt},           {"get_gravity", get_gravity},
         {"get_impacts", get_impacts}, {"set_collisions", set_collisions},
         {"each_pair", each_pair},     {NULL}};
     lua_pushglobaltable(lua);

@@ -1,9 +1,9 @@
-// What vectors and bodies have in common.
+// Metatables and method lookup for the vector and body userdata.
 #include "core/base/suggestion.h"
 #include "physics/script/bindings.h"
 
-void object_push_type(lua_State *lua, const char *name, const luaL_Reg *metamethods,
-                      const luaL_Reg *methods) {
+void userdata_push_metatable(lua_State *lua, const char *name, const luaL_Reg *metamethods,
+                             const luaL_Reg *methods) {
     lua_newtable(lua);
     lua_pushstring(lua, name);
     lua_setfield(lua, -2, "__name");
@@ -14,12 +14,12 @@ void object_push_type(lua_State *lua, const char *name, const luaL_Reg *metameth
     luaL_setfuncs(lua, metamethods, 1);
 }
 
-bool object_push_method(lua_State *lua) {
+bool userdata_push_method(lua_State *lua) {
     lua_pushvalue(lua, 2);
     return lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL;
 }
 
-void object_lacks(lua_State *lua, const char *kind, const luaL_Reg *methods) {
+void userdata_raise_no_member(lua_State *lua, const char *kind, const luaL_Reg *methods) {
     char word[48];
     snprintf(word, sizeof word, "%s",
              lua_isstring(lua, 2) ? lua_tostring(lua, 2) : luaL_typename(lua, 2));

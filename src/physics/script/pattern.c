@@ -1,26 +1,27 @@
+// A recursive backtracking matcher for Lua patterns.
 #include "physics/script/pattern.h"
 
 #include <ctype.h>
 
-enum { DEEPEST_MATCH = 200, TRY_STEPS = 2 };
+enum { MAX_MATCH_DEPTH = 200, ATTEMPT_STEPS = 2 };
 
-static bool in_class(char name, char letter) {
+static bool in_class(char name, char c) {
     static const char NAMES[] = "acdglpsuwx";
     static int (*const TESTS[])(int) = {isalpha, iscntrl, isdigit, isgraph, islower,
                                         ispunct, isspace, isupper, isalnum, isxdigit};
     const char *known = memchr(NAMES, tolower((uint8_t)name), sizeof NAMES - 1);
     if (!known)
-        return name == letter;
-    bool passes = TESTS[known - NAMES]((uint8_t)letter);
+        return name == c;
+    bool passes = TESTS[known - NAMES]((uint8_t)c);
     return name == *known ? passes : !passes;
 }
 
-// An item stands for one character: a letter, a dot, a class or a set.
+// An item stands for one character: a literal, a dot, a class or a set.
 typedef struct {
     const char *start, *end;
-} Item;
+} PatternItem;
 
-static Item item_at(const Matcher *matcher, const char *start) {
+static PatternItem item_at(const PatternMatcher *matcher, const char *start) {
     const char *at = start + 1, *end = matcher->pattern_end;
     if (*start == '%' && at++ == end)
         sandbox_raise(matcher->lua, "malformed pattern (it ends with '%%')");
@@ -32,23 +33,23 @@ static Item item_at(const Matcher *matcher, const char *start) {
             sandbox_raise(matcher->lua, "malformed pattern (a ']' is missing)");
     }
     sandbox_charge(sandbox_of(matcher->lua), (uint64_t)(at - start));
-    return (Item){start, at};
+    return (PatternItem){start, at};
 }
 
-static bool in_set(Item set, char letter) {
+static bool in_set(PatternItem set, char c) {
     bool wanted = set.start[1] != '^';
     for (const char *at = set.start + 2 - wanted, *end = set.end - 1; at < end;) {
         bool is_class = *at == '%', is_range = !is_class && at + 2 < end && at[1] == '-';
-        if (is_class   ? in_class(at[1], letter)
-            : is_range ? (uint8_t)at[0] <= (uint8_t)letter && (uint8_t)letter <= (uint8_t)at[2]
-                       : *at == letter)
+        if (is_class   ? in_class(at[1], c)
+            : is_range ? (uint8_t)at[0] <= (uint8_t)c && (uint8_t)c <= (uint8_t)at[2]
+                       : *at == c)
             return wanted;
         at += is_class ? 2 : is_range ? 3 : 1;
     }
     return !wanted;
 }
 
-static bool accepts(const Matcher *matcher, Item item, const char *at) {
+static bool accepts(const PatternMatcher *matcher, PatternItem item, const char *at) {
     sandbox_charge(sandbox_of(matcher->lua), (uint64_t)(item.end - item.start));
     if (at == matcher->text_end)
         return false;
@@ -57,7 +58,8 @@ static bool accepts(const Matcher *matcher, Item item, const char *at) {
                                 : *item.start == '.' || *item.start == *at;
 }
 
-static const char *skip_balanced(const Matcher *matcher, const char *brackets, const char *at) {
+static const char *match_balanced(const PatternMatcher *matcher, const char *brackets,
+                                  const char *at) {
     if (matcher->pattern_end - brackets < 2)
         sandbox_raise(matcher->lua, "malformed pattern ('%%b' needs two characters)");
     if (at == matcher->text_end || *at != brackets[0])
@@ -70,12 +72,12 @@ static const char *skip_balanced(const Matcher *matcher, const char *brackets, c
     return open ? NULL : at;
 }
 
-static const char *skip_copy(const Matcher *matcher, int number, const char *at) {
+static const char *match_backreference(const PatternMatcher *matcher, int number, const char *at) {
     if (number < 1 || number > matcher->capture_count || !matcher->captures[number - 1].end)
         sandbox_raise(matcher->lua, "invalid capture index %%%d in a pattern", number);
     const Capture *capture = &matcher->captures[number - 1];
     size_t length = (size_t)(capture->end - capture->start);
-    sandbox_charge(sandbox_of(matcher->lua), length / BYTES_IN_A_STEP);
+    sandbox_charge(sandbox_of(matcher->lua), length / BYTES_PER_STEP);
     return !capture->is_position && length <= (size_t)(matcher->text_end - at) &&
                    memcmp(capture->start, at, length) == 0
                ? at + length
@@ -83,26 +85,29 @@ static const char *skip_copy(const Matcher *matcher, int number, const char *at)
 }
 
 // For %b, %f and %1, which match in one way only. Moves past it in the pattern.
-static const char *skip_special(const Matcher *matcher, const char **pattern, const char *at) {
+static const char *match_special(const PatternMatcher *matcher, const char **pattern,
+                                 const char *at) {
     const char *rest = *pattern + 2;
     if (rest[-1] == 'b') {
-        at = skip_balanced(matcher, rest, at);
+        at = match_balanced(matcher, rest, at);
         *pattern = rest + 2;
         return at;
     }
     *pattern = rest;
     if (rest[-1] != 'f')
-        return skip_copy(matcher, rest[-1] - '0', at);
+        return match_backreference(matcher, rest[-1] - '0', at);
     if (*rest != '[')
         sandbox_raise(matcher->lua, "malformed pattern ('%%f' needs a set)");
-    Item set = item_at(matcher, rest);
+    PatternItem set = item_at(matcher, rest);
     *pattern = set.end;
     return !in_set(set, (char)(at == matcher->text ? 0 : at[-1])) && in_set(set, *at) ? at : NULL;
 }
 
-static const char *match_rest(Matcher *matcher, const char *pattern, const char *at, int depth);
+static const char *match_rest(PatternMatcher *matcher, const char *pattern, const char *at,
+                              int depth);
 
-static const char *match_bracket(Matcher *matcher, const char *pattern, const char *at, int depth) {
+static const char *match_capture(PatternMatcher *matcher, const char *pattern, const char *at,
+                                 int depth) {
     if (*pattern == '(') {
         if (matcher->capture_count == MAX_CAPTURES)
             sandbox_raise(matcher->lua, "too many captures in a pattern");
@@ -125,9 +130,10 @@ static const char *match_bracket(Matcher *matcher, const char *pattern, const ch
 }
 
 // The item is followed by one of * + - ?, and accepts the first character.
-static const char *match_repeats(Matcher *matcher, Item item, const char *at, int depth) {
-    char mark = *item.end;
-    if (mark == '-') {
+static const char *match_repeats(PatternMatcher *matcher, PatternItem item, const char *at,
+                                 int depth) {
+    char quantifier = *item.end;
+    if (quantifier == '-') {
         for (;; at++) {
             const char *end = match_rest(matcher, item.end + 1, at, depth);
             if (end || !accepts(matcher, item, at))
@@ -135,35 +141,36 @@ static const char *match_repeats(Matcher *matcher, Item item, const char *at, in
         }
     }
     long count = 1;
-    while (mark != '?' && accepts(matcher, item, at + count))
+    while (quantifier != '?' && accepts(matcher, item, at + count))
         count++;
     const char *end = NULL;
-    for (; !end && count >= (mark == '+'); count--)
+    for (; !end && count >= (quantifier == '+'); count--)
         end = match_rest(matcher, item.end + 1, at + count, depth);
     return end;
 }
 
 // Both strings have a NUL after their ends, so looking one character ahead is safe.
-static const char *match_rest(Matcher *matcher, const char *pattern, const char *at, int depth) {
-    if (++depth > DEEPEST_MATCH)
+static const char *match_rest(PatternMatcher *matcher, const char *pattern, const char *at,
+                              int depth) {
+    if (++depth > MAX_MATCH_DEPTH)
         sandbox_raise(matcher->lua, "the pattern is too complex");
-    sandbox_charge(sandbox_of(matcher->lua), TRY_STEPS);
+    sandbox_charge(sandbox_of(matcher->lua), ATTEMPT_STEPS);
     while (at && pattern < matcher->pattern_end) {
         if (*pattern == '(' || *pattern == ')')
-            return match_bracket(matcher, pattern, at, depth);
+            return match_capture(matcher, pattern, at, depth);
         if (*pattern == '$' && pattern + 1 == matcher->pattern_end)
             return at == matcher->text_end ? at : NULL;
-        Item item = item_at(matcher, pattern);
+        PatternItem item = item_at(matcher, pattern);
         if (*pattern == '%' &&
             (pattern[1] == 'b' || pattern[1] == 'f' || isdigit((uint8_t)pattern[1]))) {
-            at = skip_special(matcher, &pattern, at);
+            at = match_special(matcher, &pattern, at);
             continue;
         }
-        char mark = *item.end;
-        bool is_optional = mark == '*' || mark == '-' || mark == '?';
+        char quantifier = *item.end;
+        bool is_optional = quantifier == '*' || quantifier == '-' || quantifier == '?';
         if (!accepts(matcher, item, at))
             at = is_optional ? at : NULL;
-        else if (is_optional || mark == '+')
+        else if (is_optional || quantifier == '+')
             return match_repeats(matcher, item, at, depth);
         else
             at++;
@@ -172,7 +179,7 @@ static const char *match_rest(Matcher *matcher, const char *pattern, const char 
     return at;
 }
 
-const char *pattern_match(Matcher *matcher, const char *at) {
+const char *pattern_match(PatternMatcher *matcher, const char *at) {
     matcher->capture_count = 0;
     return match_rest(matcher, matcher->pattern, at, 0);
 }

@@ -17,7 +17,7 @@ typedef struct {
     const char *pattern, *pattern_end; // without any leading ^
     Capture captures[MAX_CAPTURES];
     int capture_count;
-} Matcher;
+} PatternMatcher;
 
 // Where a match that starts just here ends, or NULL. A bad pattern raises a Lua error.
-const char *pattern_match(Matcher *matcher, const char *at);
+const char *pattern_match(PatternMatcher *matcher, const char *at);

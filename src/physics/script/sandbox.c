@@ -1,5 +1,7 @@
-// A script that reaches a limit gets no Lua error, which it could catch. It is left by a long jump,
-// and its state is never entered again: the memory is freed from a list kept here.
+// Enforces the limits through a count hook and a custom allocator.
+//
+// A script that reaches a limit gets no Lua error, which it could catch. It is left by longjmp, and
+// its state is never entered again: the memory is freed from a list kept here.
 #include "physics/script/sandbox.h"
 
 #include "core/base/clock.h"
@@ -10,15 +12,15 @@
 
 enum {
     HOOK_INSTRUCTIONS = 200,
-    DEEPEST_SEARCH = 1000,
-    LARGEST_STACK_BYTES = 2 * LUAI_MAXSTACK * 16,
+    MAX_STACK_SEARCH = 1000,
+    MAX_STACK_BYTES = 2 * LUAI_MAXSTACK * 16,
 };
 
-typedef struct Block {
-    _Alignas(max_align_t) struct Block *next;
-    struct Block **link; // what points to this one
+typedef struct Allocation {
+    _Alignas(max_align_t) struct Allocation *next;
+    struct Allocation **link; // what points to this one
     uint64_t serial;
-} Block;
+} Allocation;
 
 // Lua seeds its string hash from addresses and the time, by its only call to luaS_hash from another
 // file. The Makefile sends that call here, so tables grow and are collected alike in every run.
@@ -30,7 +32,7 @@ unsigned fixed_seed(const char *bytes, size_t size, unsigned seed) {
 
 static int line_in(lua_State *lua) {
     lua_Debug call;
-    for (int level = 0; level < DEEPEST_SEARCH && lua_getstack(lua, level, &call); level++)
+    for (int level = 0; level < MAX_STACK_SEARCH && lua_getstack(lua, level, &call); level++)
         if (lua_getinfo(lua, "Sl", &call) && strcmp(call.source, "=" SCRIPT_CHUNK) == 0)
             return call.currentline;
     return 0;
@@ -44,7 +46,7 @@ int sandbox_line(const Sandbox *sandbox) {
 
 static _Noreturn void stop(Sandbox *sandbox, int line) {
     error_prefix(sandbox->error, "%s:%d: ", sandbox->path, line);
-    longjmp(sandbox->way_out, 1);
+    longjmp(sandbox->abort_jump, 1);
 }
 
 static _Noreturn void stop_for_memory(Sandbox *sandbox, int line) {
@@ -53,7 +55,7 @@ static _Noreturn void stop_for_memory(Sandbox *sandbox, int line) {
     stop(sandbox, line);
 }
 
-static double processor_seconds(void) {
+static double cpu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
@@ -71,7 +73,7 @@ void sandbox_check_time(Sandbox *sandbox) {
                   "the script was stopped at its time limit of %llu steps in a tick",
                   (unsigned long long)limits->steps);
     else if (clock_seconds() - sandbox->started > limits->seconds &&
-             processor_seconds() - sandbox->processor_at_start > limits->seconds)
+             cpu_seconds() - sandbox->cpu_time_at_start > limits->seconds)
         error_set(sandbox->error,
                   "the script was stopped at its time limit of %g s of processor time in a tick",
                   limits->seconds);
@@ -80,55 +82,55 @@ void sandbox_check_time(Sandbox *sandbox) {
     stop(sandbox, sandbox_line(sandbox));
 }
 
-static bool is_over(const Sandbox *sandbox, size_t bytes) {
-    return sandbox->enforcing && bytes > sandbox->limits.bytes + sandbox->free_bytes;
+static bool exceeds_memory(const Sandbox *sandbox, size_t bytes) {
+    return sandbox->enforcing && bytes > sandbox->limits.bytes + sandbox->baseline_bytes;
 }
 
 // Garbage does not count, but collecting it takes time.
 static void check_memory(Sandbox *sandbox, lua_State *lua) {
     int line = sandbox->memory_line;
     sandbox->memory_line = 0;
-    if (!is_over(sandbox, sandbox->bytes))
+    if (!exceeds_memory(sandbox, sandbox->bytes))
         return;
     lua_gc(lua, LUA_GCCOLLECT);
-    if (is_over(sandbox, sandbox->bytes))
+    if (exceeds_memory(sandbox, sandbox->bytes))
         stop_for_memory(sandbox, line ? line : sandbox_line(sandbox));
     sandbox->memory_line = 0;
-    sandbox_charge(sandbox, sandbox->bytes / BYTES_IN_A_STEP / 4);
+    sandbox_charge(sandbox, sandbox->bytes / BYTES_PER_STEP / 4);
 }
 
-static void count_instructions(lua_State *lua, lua_Debug *unused) {
+static void count_hook(lua_State *lua, lua_Debug *unused) {
     (void)unused;
     Sandbox *sandbox = sandbox_of(lua);
     int count = lua_gethookcount(lua);
     check_memory(sandbox, lua);
     if (count != HOOK_INSTRUCTIONS)
-        lua_sethook(lua, count_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
+        lua_sethook(lua, count_hook, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
     sandbox_charge(sandbox, (uint64_t)count);
 }
 
 // Nothing can be collected from here, so a script may pass its limit until its next instruction,
 // but never double it. Calls cannot be inspected while Lua moves its stack.
-static void admit(Sandbox *sandbox, size_t growth, bool may_be_stack) {
+static void charge_allocation(Sandbox *sandbox, size_t growth, bool may_be_stack) {
     size_t wanted = growth < SIZE_MAX / 2 ? sandbox->bytes + growth : SIZE_MAX;
-    sandbox->steps += growth / BYTES_IN_A_STEP;
-    if (!is_over(sandbox, wanted))
+    sandbox->steps += growth / BYTES_PER_STEP;
+    if (!exceeds_memory(sandbox, wanted))
         return;
-    if (!may_be_stack && is_over(sandbox, wanted / 2))
+    if (!may_be_stack && exceeds_memory(sandbox, wanted / 2))
         stop_for_memory(sandbox, sandbox_line(sandbox));
     if (!may_be_stack && !sandbox->memory_line)
         sandbox->memory_line = sandbox_line(sandbox);
     if (lua_gethookcount(sandbox->running) != 1)
-        lua_sethook(sandbox->running, count_instructions, LUA_MASKCOUNT, 1);
+        lua_sethook(sandbox->running, count_hook, LUA_MASKCOUNT, 1);
 }
 
 // For a new block, `old_size` is the type of the object that it is for.
 static void *allocate(void *context, void *old, size_t old_size, size_t size) {
     Sandbox *sandbox = context;
-    Block *block = old ? (Block *)old - 1 : NULL;
+    Allocation *block = old ? (Allocation *)old - 1 : NULL;
     size_t before = old ? sizeof *block + old_size : 0, after = size ? sizeof *block + size : 0;
     if (after > before)
-        admit(sandbox, after - before, old && size <= LARGEST_STACK_BYTES);
+        charge_allocation(sandbox, after - before, old && size <= MAX_STACK_BYTES);
     sandbox->bytes += after - before;
     if (block) {
         *block->link = block->next;
@@ -142,7 +144,7 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
     block = memory_require(realloc(block, after));
     bool is_object =
         !old && (old_size == LUA_TTABLE || old_size == LUA_TFUNCTION || old_size == LUA_TTHREAD);
-    *block = (Block){sandbox->blocks, &sandbox->blocks, is_object ? ++sandbox->objects : 0};
+    *block = (Allocation){sandbox->blocks, &sandbox->blocks, is_object ? ++sandbox->objects : 0};
     if (block->next)
         block->next->link = &block->next;
     sandbox->blocks = block;
@@ -156,7 +158,7 @@ void sandbox_open(Sandbox *sandbox) {
 }
 
 void sandbox_close(Sandbox *sandbox) {
-    for (Block *block = sandbox->blocks, *next; block; block = next) {
+    for (Allocation *block = sandbox->blocks, *next; block; block = next) {
         next = block->next;
         free(block);
     }
@@ -164,7 +166,7 @@ void sandbox_close(Sandbox *sandbox) {
 }
 
 // Takes "script:LINE: " off the front. A coroutine's error has one for each level, innermost last.
-static const char *take_line(const char *message, long *line) {
+static const char *strip_location(const char *message, long *line) {
     while (strncmp(message, SCRIPT_CHUNK ":", sizeof SCRIPT_CHUNK) == 0) {
         const char *at = message + sizeof SCRIPT_CHUNK;
         long number;
@@ -177,21 +179,21 @@ static const char *take_line(const char *message, long *line) {
 }
 
 static const char *hint_for(const char *message) {
-    static const char *const withheld[] = {"'io'",     "'os'",      "'debug'",    "'package'",
-                                           "'dofile'", "'require'", "'loadfile'", "'dump'"};
-    for (size_t i = 0; i < COUNT_OF(withheld); i++)
-        if (strstr(message, "a nil value") && strstr(message, withheld[i]))
+    static const char *const blocked[] = {"'io'",     "'os'",      "'debug'",    "'package'",
+                                          "'dofile'", "'require'", "'loadfile'", "'dump'"};
+    for (size_t i = 0; i < COUNT_OF(blocked); i++)
+        if (strstr(message, "a nil value") && strstr(message, blocked[i]))
             return "; a script has no access to files, processes, the clock or bytecode";
     return "";
 }
 
 // The handler of errors that the script did not catch.
-static int report(lua_State *lua) {
+static int error_handler(lua_State *lua) {
     Sandbox *sandbox = sandbox_of(lua);
     long line = sandbox_line(sandbox);
     if (!lua_isstring(lua, 1) && luaL_callmeta(lua, 1, "__tostring"))
         lua_replace(lua, 1);
-    const char *message = lua_isstring(lua, 1) ? take_line(lua_tostring(lua, 1), &line)
+    const char *message = lua_isstring(lua, 1) ? strip_location(lua_tostring(lua, 1), &line)
                                                : "the script raised an error with no message";
     error_set(sandbox->error, "%.1000s%s", message, hint_for(message));
     sandbox_make_printable(sandbox->error->message, strlen(sandbox->error->message));
@@ -203,9 +205,9 @@ static int run_prepared(lua_State *lua) {
     lua_call(lua, 0, LUA_MULTRET);
     sandbox->steps = sandbox->next_check = 0;
     sandbox->started = clock_seconds();
-    sandbox->processor_at_start = processor_seconds();
+    sandbox->cpu_time_at_start = cpu_seconds();
     sandbox->enforcing = true;
-    lua_sethook(lua, count_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
+    lua_sethook(lua, count_hook, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
     lua_call(lua, lua_gettop(lua) - 1, 0);
     check_memory(sandbox, lua);
     sandbox->enforcing = false;
@@ -214,11 +216,11 @@ static int run_prepared(lua_State *lua) {
 
 bool sandbox_run(Sandbox *sandbox, lua_CFunction prepare, Error *error) {
     sandbox->error = error;
-    if (setjmp(sandbox->way_out))
+    if (setjmp(sandbox->abort_jump))
         return false;
     lua_State *lua = sandbox->main;
     lua_settop(lua, 0);
-    lua_pushcfunction(lua, report);
+    lua_pushcfunction(lua, error_handler);
     lua_pushcfunction(lua, run_prepared);
     lua_pushcfunction(lua, prepare);
     // Only an overflow of the handler's own stack gets past the handler.
@@ -237,13 +239,13 @@ uint64_t sandbox_serial(lua_State *lua, int index) {
     if (lua_isuserdata(lua, index))
         return *(const uint64_t *)lua_touserdata(lua, index);
     if (lua_isthread(lua, index))
-        return ((const Block *)lua_getextraspace(lua_tothread(lua, index)))[-1].serial;
+        return ((const Allocation *)lua_getextraspace(lua_tothread(lua, index)))[-1].serial;
     if (lua_iscfunction(lua, index)) {
         if (!lua_getupvalue(lua, index, 1))
             return 0; // a bare function is not allocated
         lua_pop(lua, 1);
     }
-    return ((const Block *)lua_topointer(lua, index))[-1].serial;
+    return ((const Allocation *)lua_topointer(lua, index))[-1].serial;
 }
 
 void sandbox_add_functions(lua_State *lua, const luaL_Reg *functions) {

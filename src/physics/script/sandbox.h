@@ -1,4 +1,4 @@
-// A Lua state whose work and memory are counted, and which is stopped when either runs out.
+// A sandboxed Lua state, with budgets for instructions, CPU time and memory.
 #pragma once
 
 #include "physics/script/script.h"
@@ -12,7 +12,7 @@
 // Lua's messages call the file this, so nothing that a script can see depends on its path.
 #define SCRIPT_CHUNK "script"
 
-enum { BYTES_IN_A_STEP = 8 };
+enum { BYTES_PER_STEP = 8 };
 
 typedef struct {
     lua_State *main;
@@ -22,21 +22,21 @@ typedef struct {
     ScriptLimits limits;
     Random random;
     void *host;
-    struct Block *blocks;     // all that Lua holds
-    size_t bytes, free_bytes; // the second is not counted toward the limit
-    uint64_t objects;         // how many tables, functions and so on have been made
+    struct Allocation *blocks;    // every live allocation
+    size_t bytes, baseline_bytes; // the baseline does not count toward the limit
+    uint64_t objects;             // how many tables, functions and so on have been made
     uint64_t steps, next_check;
-    double started, processor_at_start; // s
-    int memory_line;                    // where the memory passed its limit
-    int entry_line;                     // blamed if no line of the file is running
+    double started, cpu_time_at_start; // s
+    int memory_line;                   // where the memory exceeded its limit
+    int entry_line;                    // reported if no line of the file is running
     bool enforcing;
     Error *error;
-    jmp_buf way_out;
+    jmp_buf abort_jump;
 } Sandbox;
 
 static inline Sandbox *sandbox_of(lua_State *lua) { return *(Sandbox **)lua_getextraspace(lua); }
 
-// The caller has set `path`, `reporter` and `limits`, and zeroed the rest. Globals start empty.
+// The caller has set `path`, `progress` and `limits`, and zeroed the rest. Globals start empty.
 void sandbox_open(Sandbox *sandbox);
 void sandbox_close(Sandbox *sandbox);
 
@@ -49,7 +49,7 @@ int sandbox_line(const Sandbox *sandbox);
 
 void sandbox_check_time(Sandbox *sandbox);
 
-// Counts work done in C. It does not return if the script's time is up.
+// Charges work done in C. It does not return if the script's time is up.
 static inline void sandbox_charge(Sandbox *sandbox, uint64_t steps) {
     sandbox->steps += steps < UINT64_MAX / 4 ? steps : UINT64_MAX / 4;
     if (sandbox->steps >= sandbox->next_check)

@@ -1,3 +1,4 @@
+// Compiles a scene's script, and calls its `update` each tick.
 #include "physics/script/script.h"
 
 #include "core/base/text_decode.h"
@@ -5,7 +6,7 @@
 #include "physics/script/library.h"
 
 // Two lists of the bodies, which are ours and so do not count toward the memory limit.
-enum { LIST_BYTES_A_BODY = 64 };
+enum { LIST_BYTES_PER_BODY = 64 };
 
 static int compile(lua_State *lua) {
     const Bytes *source = script_of(lua)->source;
@@ -25,8 +26,8 @@ static int prepare_to_compile(lua_State *lua) {
     bodies_open(lua);
     globals_open(lua);
     lua_gc(lua, LUA_GCCOLLECT);
-    script->sandbox.free_bytes =
-        script->sandbox.bytes + LIST_BYTES_A_BODY * script->model->bodies.count;
+    script->sandbox.baseline_bytes =
+        script->sandbox.bytes + LIST_BYTES_PER_BODY * script->model->bodies.count;
     lua_pushcfunction(lua, compile);
     return 1;
 }
@@ -55,10 +56,10 @@ Script *script_create(const ScriptSetup *setup, Error *error) {
         .source = &source,
         .tick = -1,
         .edits.collisions = setup->scene->physics.collisions,
-        .marks = memory_new(setup->model->bodies.count, 1),
+        .edit_flags = memory_new(setup->model->bodies.count, 1),
     };
     if (setup->model->joints.count)
-        script->moves = memory_new(setup->model->bodies.count, sizeof(Move));
+        script->pose_edits = memory_new(setup->model->bodies.count, sizeof(PoseEdit));
     sandbox_open(&script->sandbox);
     bool ok =
         decode(setup, &source, error) && sandbox_run(&script->sandbox, prepare_to_compile, error);
@@ -120,22 +121,22 @@ static int prepare_to_update(lua_State *lua) {
     return 3;
 }
 
-static void forget(Script *script, Indices *list) {
+static void clear_edits(Script *script, Indices *list) {
     for (size_t i = 0; i < list->count; i++)
-        script->marks[list->items[i]] = 0;
+        script->edit_flags[list->items[i]] = 0;
     list->count = 0;
 }
 
 bool script_run(Script *script, Frame *frame, Error *error) {
-    forget(script, &script->edits.changed);
-    forget(script, &script->edits.painted);
+    clear_edits(script, &script->edits.changed);
+    clear_edits(script, &script->edits.painted);
     script->frame = frame;
     script->tick++;
-    library_take_over_powers(&script->sandbox);
+    library_intercept_pow(&script->sandbox);
     bool ok =
         sandbox_run(&script->sandbox, script->tick ? prepare_to_update : prepare_to_start, error);
-    library_take_over_powers(NULL);
-    ok = ok && joints_check(script, error);
+    library_intercept_pow(NULL);
+    ok = ok && joint_check_edits(script, error);
     if (!ok && script->tick) {
         Error cause = *error;
         error_set(error, "%.1900s (at t = %g s, tick %ld)", cause.message, frame->time,
@@ -152,7 +153,7 @@ void script_destroy(Script *script) {
     sandbox_close(&script->sandbox);
     free(script->edits.changed.items);
     free(script->edits.painted.items);
-    free(script->marks);
-    free(script->moves);
+    free(script->edit_flags);
+    free(script->pose_edits);
     free(script);
 }

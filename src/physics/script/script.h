@@ -1,4 +1,4 @@
-// A scene's Lua script, which reads and rewrites frames. docs/scripts.md is its manual.
+// A scene's Lua script, which reads and edits the state between ticks.
 #pragma once
 
 #include "core/base/progress.h"
@@ -8,8 +8,8 @@
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
 
 typedef struct {
-    uint64_t steps; // in a tick: Lua instructions, and the like amount of other work
-    double seconds; // of processor time in a tick
+    uint64_t steps; // per tick: Lua instructions, or their equivalent in other work
+    double seconds; // of CPU time per tick
     size_t bytes;
 } ScriptLimits;
 
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct Script Script;
 
-// All of it is borrowed for the script's life, but for the content.
+// All of it is borrowed for the script's life, except the content.
 typedef struct {
     const char *path;     // for messages
     const Bytes *content; // the file as it is
