@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/scene.h"
-#include "scene/source_location.h"
+#include "scene/fields/source_location.h"
 
 bool check_timing(const void *value, const Place *location, Error *error);
 bool check_bounds(const void *value, const Place *location, Error *error);

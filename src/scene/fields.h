@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "scene/source_location.h"
+#include "scene/fields/source_location.h"
 
 typedef enum {
     FIELD_NUMBER,    // double

@@ -1,9 +1,9 @@
-// Struct to JSON: the inverse of read.c, for the settings that a picture carries.
+// Struct to JSON: the inverse of fields_read.c, for the settings that a picture carries.
 #include "scene/fields_write.h"
 
 #include "core/model/optional.h"
 #include "core/model/rate.h"
-#include "scene/field_values.h"
+#include "scene/fields/field_values.h"
 
 #include <stdio.h>
 

@@ -22,7 +22,7 @@ static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choi
               choice->name, suggestion.nearest, (char *)presets.items);
     free(presets.items);
     Place location = place_of_key(owner, "material");
-    place_blame(&location, error);
+    location_prefix_error(&location, error);
     return false;
 }
 

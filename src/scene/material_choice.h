@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/scene.h"
-#include "scene/source_location.h"
+#include "scene/fields/source_location.h"
 
 // `location` is where the BodyDesc or the scene was read from.
 bool entry_find_materials(BodyDesc *desc, const Scene *scene, const Place *location, Error *error);

@@ -2,7 +2,7 @@
 #include "scene/override_warnings.h"
 
 #include "core/geom/shape_data.h"
-#include "scene/field_values.h"
+#include "scene/fields/field_values.h"
 #include "scene/override_log.h"
 
 typedef struct {

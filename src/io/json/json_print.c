@@ -87,11 +87,10 @@ static cJSON *printable(const cJSON *node, bool sorted) {
 static void respace(char *text, bool one_line) {
     char *end = text, previous = '\0';
     for (const char *at = text; *at; previous = *at++) {
-        if (*at != '\t' && *at != '\n')
-            *end++ = *at;
-        else if (previous == ':' || (one_line && previous == ','))
+        bool is_layout = *at == '\t' || *at == '\n';
+        if (is_layout && (previous == ':' || (one_line && previous == ',')))
             *end++ = ' ';
-        else if (!one_line)
+        else if (!is_layout || !one_line)
             *end++ = *at;
     }
     *end = '\0';

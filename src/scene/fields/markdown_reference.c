@@ -2,7 +2,7 @@
 #include "scene/fields_describe.h"
 
 #include "core/base/number_text.h"
-#include "scene/fields_outline.h"
+#include "scene/fields/table_index.h"
 
 #include <stdio.h>
 

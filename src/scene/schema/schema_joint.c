@@ -1,6 +1,6 @@
 // The keys of joints, the sling and soft bodies. Their defaults affect motion, so they never
 // change.
-#include "scene/joint_checks.h"
+#include "scene/schema/joint_checks.h"
 #include "scene/schema_macros.h"
 
 // clang-format off

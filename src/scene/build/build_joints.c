@@ -1,9 +1,9 @@
 // Instantiates each JointDesc as joints with local frames, from the bodies' initial poses.
-#include "scene/build.h"
+#include "scene/build/build.h"
 
 #include "core/model/input_limits.h"
 #include "physics/collide/narrow_phase.h"
-#include "scene/entry_names.h"
+#include "scene/build/body_names.h"
 
 // The default gap across which bodies touch, as a fraction of the thinner one's least half extent.
 #define DEFAULT_GAP_FRACTION 0.05

@@ -1,5 +1,5 @@
 // A depth-first listing of the tables below a root, and their defaults.
-#include "scene/fields_outline.h"
+#include "scene/fields/table_index.h"
 
 #include "scene/fields_write.h"
 

@@ -2,7 +2,7 @@
 //
 // Each row is cut at its ends, at the brick joints and at the openings. The row above an opening
 // has no joints over it, which makes a lintel: one long block that rests on both sides.
-#include "scene/generators.h"
+#include "scene/build/generators.h"
 
 // In bricks: the shortest piece that a joint may cut off, and the least bearing of a lintel.
 #define MIN_PIECE_FRACTION 0.24

@@ -3,7 +3,7 @@
 
 #include "core/model/optional.h"
 #include "core/model/rate.h"
-#include "scene/field_values.h"
+#include "scene/fields/field_values.h"
 
 #include <string.h>
 

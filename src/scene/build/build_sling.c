@@ -4,8 +4,8 @@
 // Stored runs rely on what is added here, and on its order.
 #include "core/geom/shape_data.h"
 #include "core/math/mat3.h"
+#include "scene/build/body_names.h"
 #include "scene/build_shapes.h"
-#include "scene/entry_names.h"
 #include "scene/schema.h"
 
 // The pouch's mass and radius relative to its load's, and its thickness relative to its radius.

@@ -14,7 +14,7 @@ typedef struct Place {
 Place place_of_key(const Place *object, const char *key);
 
 // Puts the location in front of the error's message.
-void place_blame(const Place *location, Error *error);
+void location_prefix_error(const Place *location, Error *error);
 
 #define FAIL_AT(location, error, ...)                                                              \
-    (error_set(error, __VA_ARGS__), place_blame(location, error), false)
+    (error_set(error, __VA_ARGS__), location_prefix_error(location, error), false)

@@ -1,5 +1,5 @@
 // The grid and emitter generators.
-#include "scene/generators.h"
+#include "scene/build/generators.h"
 
 #include "core/math/random.h"
 

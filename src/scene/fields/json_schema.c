@@ -2,7 +2,7 @@
 #include "scene/fields_describe.h"
 
 #include "core/model/input_limits.h"
-#include "scene/fields_outline.h"
+#include "scene/fields/table_index.h"
 
 // Adds to `schema` the keywords that constrain a field's value.
 typedef void ConstraintWriter(cJSON *schema, const Field *field);

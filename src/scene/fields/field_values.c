@@ -1,5 +1,5 @@
 // Type and range checks for leaf values.
-#include "scene/field_values.h"
+#include "scene/fields/field_values.h"
 
 #include "core/base/text.h"
 #include "core/model/input_limits.h"
@@ -20,7 +20,7 @@ bool field_fail_expected(const Field *field, const Place *location, const char *
     error_set(error, "expected %s (%s), but found %.*s%s", expected, field->help, (int)shown,
               (const char *)found.items, shown < found.count ? "..." : "");
     free(found.items);
-    place_blame(location, error);
+    location_prefix_error(location, error);
     return false;
 }
 

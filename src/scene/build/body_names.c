@@ -1,5 +1,5 @@
 // A sorted index of body names, with suggestions for a misspelt one.
-#include "scene/entry_names.h"
+#include "scene/build/body_names.h"
 
 #include "core/base/suggestion.h"
 #include "core/base/text.h"

@@ -1,5 +1,5 @@
 // Formats a location as a file, a line and a key path.
-#include "scene/source_location.h"
+#include "scene/fields/source_location.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static const char *item_noun(const Place *item) {
     return strcmp(list, "bodies") == 0 ? "body " : strcmp(list, "jobs") == 0 ? "job " : "";
 }
 
-void place_blame(const Place *location, Error *error) {
+void location_prefix_error(const Place *location, Error *error) {
     const Place *item = named_item(location);
     int line = line_of(location);
     if (item)

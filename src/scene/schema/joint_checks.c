@@ -1,5 +1,5 @@
 // Validates the keys that each kind of joint needs or excludes.
-#include "scene/joint_checks.h"
+#include "scene/schema/joint_checks.h"
 
 #include "core/model/scene.h"
 

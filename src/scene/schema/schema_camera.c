@@ -102,7 +102,7 @@ static bool check_event(NumberOrName when, const Place *location, const char *ke
               suggestion.nearest, (char *)events.items);
     free(events.items);
     Place at = place_of_key(location, key);
-    place_blame(&at, error);
+    location_prefix_error(&at, error);
     return false;
 }
 

@@ -1,6 +1,6 @@
 // Fills a region by rejection sampling (random sequential addition). Overlaps are tested with
 // bounding spheres: in a uniform grid for the fill's own bodies, and in a BVH for earlier ones.
-#include "scene/generators.h"
+#include "scene/build/generators.h"
 
 #include "core/geom/bvh.h"
 #include "core/math/random.h"

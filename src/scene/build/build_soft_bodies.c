@@ -1,5 +1,5 @@
 // Tetrahedralises soft bodies, and checks their stiffness against the CFL limit on the substep.
-#include "scene/build.h"
+#include "scene/build/build.h"
 
 #include "core/model/input_limits.h"
 

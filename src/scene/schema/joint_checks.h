@@ -1,7 +1,7 @@
 // Cross-field validation of joints and the sling. Each is a FieldTable's `check`.
 #pragma once
 
-#include "scene/source_location.h"
+#include "scene/fields/source_location.h"
 
 bool check_joint(const void *value, const Place *location, Error *error);
 bool check_sling(const void *value, const Place *location, Error *error);

@@ -4,7 +4,7 @@
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
 #include "core/model/optional.h"
-#include "scene/field_values.h"
+#include "scene/fields/field_values.h"
 
 #include <string.h>
 
@@ -59,7 +59,7 @@ static bool fail_unknown_key(const Table *table, int selected, const Place *loca
         error_set(error, "unknown key; the nearest valid key is \"%s\". The keys here are: %s",
                   suggestion.nearest, (char *)keys.items);
     free(keys.items);
-    place_blame(location, error);
+    location_prefix_error(location, error);
     return false;
 }
 
