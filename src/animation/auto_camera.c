@@ -15,6 +15,7 @@ typedef struct {
     Framing framing;
     ActionBounds survey;
     bool surveying;
+    CellZoom *zoom;
 } Scout;
 
 // The subject alone, with the camera's travel taken out.
@@ -41,6 +42,31 @@ static bool see(void *context, const Frame *frame, Error *error) {
     framing_add(&scout->framing, &scout->input->model, frame);
     if (scout->surveying)
         survey_add(&scout->survey, frame);
+    if (scout->surveying && scout->zoom)
+        cell_zoom_add(scout->zoom, &scout->input->model, frame);
+    return true;
+}
+
+static void add_unzoomed(Scout *scout, ZoomKey key, Shape shape, Pose pose) {
+    shape.half = vec3_scale(shape.half, 1 / key.scale);
+    pose.position = vec3_scale(vec3_sub(pose.position, key.centre), 1 / key.scale);
+    framing_add_shape(&scout->framing, shape, pose);
+}
+
+static bool see_unzoomed(void *context, const Frame *frame, Error *error) {
+    (void)error;
+    Scout *scout = context;
+    ZoomKey key = cell_zoom_at(scout->zoom, frame->time);
+    for (size_t i = 0; i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        add_unzoomed(scout, key, state_shape(state, &scout->input->model.bodies.items[state->id]),
+                     state->pose);
+    }
+    for (int corner = 0; scout->input->scene.overlay.bounds && corner < 8; corner++)
+        add_unzoomed(
+            scout, key, shape_sphere(0),
+            (Pose){cell_point(&frame->cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),
+                   QUAT_IDENTITY});
     return true;
 }
 
@@ -62,14 +88,20 @@ static bool scan(Scout *scout, const Frame *fixed, Error *error) {
     if (!interpolator_scan(input, see, scout, error))
         return false;
     scout->surveying = false;
+    if (scout->zoom)
+        cell_zoom_finish(scout->zoom, input->keyframes.keyframes.count);
+    if (scout->zoom && scout->zoom->count) {
+        scout->framing = framing_begin_brief(&input->scene, scout->framing.brief);
+        return interpolator_scan(input, see_unzoomed, scout, error);
+    }
     scout->framing.moves = survey_saw_motion(&scout->survey);
     return !framing_revise(&scout->framing, survey_zone(&scout->survey), &input->model, fixed) ||
            interpolator_scan(input, see, scout, error);
 }
 
 bool scout_stance(const Input *input, Brief brief, const Route *route, double reach, Stance *stance,
-                  Error *error) {
-    Scout scout = {.input = input, .route = route, .reach = reach};
+                  CellZoom *zoom, Error *error) {
+    Scout scout = {.input = input, .route = route, .reach = reach, .zoom = zoom};
     if (brief.travels)
         scout.origin = route_smoothed(route, input->start_time, reach);
     scout.framing = framing_begin_brief(&input->scene, brief);

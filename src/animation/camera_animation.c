@@ -96,8 +96,12 @@ static bool find_first_stance(CameraAnimation *animation, Stance *stance, Error 
     const Input *input = animation->input;
     const Camera *camera = &input->scene.camera;
     Brief brief = {.stance = first_stance(camera), .orbit = animation->orbit};
+    bool is_automatic = !camera->path.count && !vec3_is_given(brief.stance.position) &&
+                        !vec3_is_given(brief.stance.look_at) && brief.stance.height == 0 &&
+                        !input->scene.physics.bounds;
     if (animation->followed == NO_ROUTE)
-        return scout_stance(input, brief, NULL, 0, stance, error);
+        return scout_stance(input, brief, NULL, 0, stance, is_automatic ? &animation->zoom : NULL,
+                            error);
     const Route *route = &animation->routes.items[animation->followed];
     bool placed = vec3_is_given(brief.stance.position);
     brief.travels = animation->travels = switch_is_on(camera->travel, !placed);
@@ -107,7 +111,7 @@ static bool find_first_stance(CameraAnimation *animation, Stance *stance, Error 
     Vec3 start = route_smoothed(route, input->start_time, animation->reach);
     if (starts_on_subject && vec3_distance(start, brief.stance.position) != 0)
         brief.stance.look_at = start;
-    return scout_stance(input, brief, route, animation->reach, stance, error);
+    return scout_stance(input, brief, route, animation->reach, stance, NULL, error);
 }
 
 static bool place_marks(CameraAnimation *animation, Stance stance, Error *error) {
@@ -161,6 +165,7 @@ bool animation_plan(CameraAnimation *animation, const Input *input, Error *error
 void animation_free(CameraAnimation *animation) {
     routes_free(&animation->routes);
     free(animation->marks.items);
+    free(animation->zoom.items);
     free(animation->starts.items);
     overlay_plan_free(&animation->overlay_plan);
     timeline_free(&animation->timeline);

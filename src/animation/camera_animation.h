@@ -3,6 +3,7 @@
 // The camera is built up in layers: its path, travel with a body, the orbit, aim at a body, focus.
 #pragma once
 
+#include "animation/cell_zoom.h"
 #include "animation/follow_path.h"
 #include "animation/overlay/overlay_plan.h"
 #include "animation/timeline.h"
@@ -27,6 +28,7 @@ typedef struct CameraAnimation {
     Timeline timeline;
     ARRAY(Mark) marks;
     Routes routes;
+    CellZoom zoom;
     int followed; // a route, or NO_ROUTE
     bool travels;
     double reach;       // of its smoothing, in seconds of the run

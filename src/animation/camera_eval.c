@@ -87,6 +87,12 @@ View animation_view(const CameraAnimation *animation, double frame) {
     double time = animation_time(animation, frame);
     Leg leg = find_leg(animation, frame);
     Stance stance = stance_on(&leg);
+    if (animation->zoom.count) {
+        ZoomKey zoom = cell_zoom_at(&animation->zoom, time);
+        stance.position = vec3_add_scaled(zoom.centre, stance.position, zoom.scale);
+        stance.look_at = vec3_add_scaled(zoom.centre, stance.look_at, zoom.scale);
+        stance.height *= zoom.scale;
+    }
     Vec3 subject = stance.look_at;
     if (animation->followed != NO_ROUTE)
         subject =

@@ -22,16 +22,33 @@ static const Quantity QUANTITIES[] = {
     {"radius", "Radius", "m", GAUGE_RADIUS, 0, 1},
 };
 
-bool quantity_find(const char *name, const Model *model, Quantity *quantity, Error *error) {
+static bool check_known(const Quantity *quantity, const Scene *scene, Error *error) {
+    if (quantity->gauge == GAUGE_ENERGY && quantity->first_part && !run_has_potential_energy(scene))
+        return FAIL(error,
+                    "the %s energy is not known, as a trajectory does not state gravity; "
+                    "give it, as with --set 'physics.gravity=[0,-9.81,0]'",
+                    quantity->name);
+    return quantity->gauge != GAUGE_PENETRATION || quantity->units.has_radii ||
+           FAIL(error,
+                "the penetration is not known, as the file has no radii; give them with --radius");
+}
+
+bool quantity_find(const char *name, const Scene *scene, const Model *model, Quantity *quantity,
+                   Error *error) {
+    if (strcmp(name, "energy") == 0 && !run_has_potential_energy(scene))
+        name = "kinetic";
     for (size_t i = 0; i < COUNT_OF(QUANTITIES); i++) {
+        if (strcmp(name, QUANTITIES[i].name) != 0)
+            continue;
         *quantity = QUANTITIES[i];
-        if (strcmp(name, quantity->name) == 0)
-            return true;
+        quantity->units = run_units(model);
+        return check_known(quantity, scene, error);
     }
     int column = model_find_value(model, name);
     if (column >= 0) {
         const char *own = model->values.items[column].name;
-        *quantity = (Quantity){own, own, NULL, GAUGE_COLUMN, 0, 1, (size_t)column};
+        *quantity =
+            (Quantity){own, own, NULL, GAUGE_COLUMN, 0, 1, (size_t)column, run_units(model)};
         return true;
     }
     Bytes list = {0};
@@ -42,6 +59,22 @@ bool quantity_find(const char *name, const Model *model, Quantity *quantity, Err
     error_set(error, "there is no quantity \"%.200s\"; the quantities are %s", name, list.items);
     free(list.items);
     return false;
+}
+
+const char *quantity_unit(const Quantity *quantity) {
+    Gauge gauge = quantity->gauge;
+    if (quantity->units.is_si)
+        return quantity->si_unit;
+    if (gauge == GAUGE_VELOCITY || gauge == GAUGE_SPEED)
+        return quantity->units.velocity;
+    bool is_length = gauge == GAUGE_POSITION || gauge == GAUGE_HEIGHT || gauge == GAUGE_RADIUS ||
+                     gauge == GAUGE_PENETRATION;
+    return is_length ? quantity->units.length : NULL;
+}
+
+char *quantity_label(const Quantity *quantity) {
+    bool is_assumed = quantity->gauge < GAUGE_PENETRATION && !quantity->units.has_masses;
+    return text_format("%s%s", quantity->words, is_assumed ? ", masses assumed" : "");
 }
 
 const char *quantity_part_name(const Quantity *quantity, int part) {
@@ -59,6 +92,12 @@ static Vec3 total_of_body(Gauge gauge, Totals totals) {
 void quantity_add(const Quantity *quantity, const Scene *scene, const Model *model,
                   const Frame *frame, const BodyState *state, Gathering *gathering) {
     const Body *body = &model->bodies.items[state->id];
+    BodyState converted;
+    if (quantity->units.counter) {
+        converted = *state;
+        converted.motion = run_units_twist(&quantity->units, state->motion);
+        state = &converted;
+    }
     Vec3 gravity = scene->physics.gravity, value = {0};
     Vec3 up = vec3_unit(vec3_is_zero(gravity) ? scene->camera.up : vec3_negate(gravity));
     bool is_by_mass = quantity->gauge >= GAUGE_POSITION && quantity->gauge <= GAUGE_HEIGHT;

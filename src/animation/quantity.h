@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/model/run_units.h"
 #include "physics/audit/totals.h"
 
 typedef enum {
@@ -21,14 +22,23 @@ typedef enum {
 
 // A gauge has up to three parts, and a quantity is some of them.
 typedef struct {
-    const char *name, *words, *unit;
+    const char *name, *words, *si_unit;
     Gauge gauge;
     int first_part, parts;
     size_t column;
+    RunUnits units;
 } Quantity;
 
-// The cast's value columns count too. The error lists them all.
-bool quantity_find(const char *name, const Model *model, Quantity *quantity, Error *error);
+// The model's value columns count too. The error lists them all. Where gravity is not known, the
+// energy is kinetic alone, and the potential and the total are errors.
+bool quantity_find(const char *name, const Scene *scene, const Model *model, Quantity *quantity,
+                   Error *error);
+
+// NULL if it is not known.
+const char *quantity_unit(const Quantity *quantity);
+
+// Its name for an axis, with any assumption that it rests on. The caller frees it.
+char *quantity_label(const Quantity *quantity);
 
 static inline bool quantity_is_total(const Quantity *quantity) {
     return quantity->gauge <= GAUGE_PENETRATION;

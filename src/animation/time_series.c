@@ -86,11 +86,10 @@ static bool choose_strands(TimeSeries *time_series, const Input *input, Error *e
 
 bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
                       Names bodies, Error *error) {
-    *time_series = (TimeSeries){.has_units = model_has_si_units(&input->model)};
-    if (!quantity_find(quantity, &input->model, &time_series->quantity, error))
+    *time_series = (TimeSeries){0};
+    if (!quantity_find(quantity, &input->scene, &input->model, &time_series->quantity, error))
         return FAIL_WITHIN(error, "%s: ", input->name);
-    if (!time_series->has_units)
-        time_series->quantity.unit = NULL;
+
     for (size_t i = 0; i < bodies.count; i++) {
         Target subject;
         if (!time_series_find_body(input, bodies.items[i], &subject, error))
@@ -120,7 +119,8 @@ static void record(const TimeSeries *time_series, Strand *strand, double time,
                    Gathering gathering) {
     for (int part = 0; part < time_series->quantity.parts; part++)
         ARRAY_PUSH(strand->parts[part],
-                   (Point){time, quantity_value(&time_series->quantity, gathering, part)});
+                   (Point){run_units_clock(&time_series->quantity.units, time),
+                           quantity_value(&time_series->quantity, gathering, part)});
 }
 
 // One body's corners and jumps are drawn where they happen, between the keyframes.
@@ -149,7 +149,7 @@ static Gathering gather(Reader *reader, const Strand *strand, const Frame *frame
     TimeSeries *time_series = reader->time_series;
     Gathering gathering = {0};
     if (time_series->quantity.gauge == GAUGE_PENETRATION) {
-        gathering.sum.x = (time_series->has_units ? MILLIMETRES_A_METRE : 1) *
+        gathering.sum.x = (time_series->quantity.units.is_si ? MILLIMETRES_A_METRE : 1) *
                           penetration_find(&reader->finder, &input->model, frame,
                                            input->scene.physics.bounds, reader->exec->cpu.pool)
                               .depth;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Quantity quantity;
     ARRAY(Strand) strands;
-    bool has_units;
+
     double least_span; // see Chart
     Limits range;      // of the chart's y, in the quantity's unit; the caller may set it
 } TimeSeries;

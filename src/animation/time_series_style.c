@@ -2,6 +2,8 @@
 #include "animation/time_series.h"
 #include "draw/units.h"
 
+#include <ctype.h>
+
 static const char *keep_text(Chart *chart, char *text) {
     const char *kept = arena_copy_text(&chart->texts, text, strlen(text));
     free(text);
@@ -100,19 +102,34 @@ static Unit rescale(Chart *chart, const char *own) {
 }
 
 static char *axis_name(const Quantity *quantity, const char *subject, Unit unit) {
-    if (!subject || !*subject)
-        return unit_label(quantity->words, unit);
-    char *words =
-        text_format("%s%s%s", quantity->words, strstr(subject, " of ") ? ", " : " of ", subject);
+    char *label = quantity_label(quantity);
+    bool has_subject = subject && *subject;
+    const char *joint = !has_subject                                    ? ""
+                        : strstr(subject, " of ") || strchr(label, ',') ? ", "
+                                                                        : " of ";
+    char *words = text_format("%s%s%s", label, joint, has_subject ? subject : "");
     char *name = unit_label(words, unit);
+    free(label);
     free(words);
     return name;
+}
+
+static char *time_axis_name(const TimeSeries *series, size_t count) {
+    const RunUnits *units = &series->quantity.units;
+    for (size_t run = 1; run < count; run++)
+        if (strcmp(run_units_time_prefix(units),
+                   run_units_time_prefix(&series[run].quantity.units)) != 0)
+            return text_format("Time or step, as each run has it");
+    return units->counter ? text_format("%c%s", toupper(*units->counter), units->counter + 1)
+           : units->time  ? text_format("Time (%s)", units->time)
+                          : text_format("Time");
 }
 
 Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t count) {
     const Quantity *quantity = &histories->quantity;
     const char *common = common_label(histories, count);
-    Chart chart = {.x_name = histories->has_units ? "Time (s)" : "Time", .y = histories->range};
+    Chart chart = {.y = histories->range};
+    chart.x_name = keep_text(&chart, time_axis_name(histories, count));
     size_t sources = 0, index = 0;
     for (size_t run = 0; run < count; run++) {
         sources += histories[run].strands.count;
@@ -135,6 +152,7 @@ Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t
         ARRAY_PUSH(chart.legend, (LegendEntry){quantity_part_name(quantity, part),
                                                part_stroke(quantity, part, sources == 1), !part});
     reveal_lines(&chart);
-    chart.y_name = keep_text(&chart, axis_name(quantity, common, rescale(&chart, quantity->unit)));
+    chart.y_name =
+        keep_text(&chart, axis_name(quantity, common, rescale(&chart, quantity_unit(quantity))));
     return chart;
 }

@@ -20,10 +20,18 @@ static void print_description(KvPrinter *facts, const Input *input, long frames)
                input->import     ? "trajectory"
                : input->is_scene ? "scene"
                                  : "keyframes");
-    facts_print(facts, "complete", input_is_whole(input) ? "true" : "false", "");
+    kv_flag(facts, "complete", input_is_whole(input));
     facts_number(facts, "bodies", (double)input->model.bodies.count);
     facts_number(facts, "moving_bodies", (double)moving);
-    facts_number(facts, "duration", input->end_time - input->start_time);
+    RunUnits units = run_units(&input->model);
+    double duration = input->end_time - input->start_time;
+    if (units.is_si)
+        facts_number(facts, "duration", duration);
+    else if (units.counter)
+        facts_measure(facts, "duration", round(duration * units.clock_rate),
+                      *units.counter == 's' ? "steps" : "frames");
+    else
+        facts_measure(facts, "duration", duration, units.time ? units.time : "");
     facts_number(facts, "keyframes", (double)input->keyframe_count);
     facts_number(facts, "keyframe_fps", rate_value(scene->time.fps));
     facts_number(facts, "frames", (double)frames);
@@ -36,61 +44,98 @@ static void print_description(KvPrinter *facts, const Input *input, long frames)
     facts_word(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
 }
 
-static void print_time(KvPrinter *facts, const char *key, double time, const char *if_missing) {
+typedef struct {
+    KvPrinter *printer;
+    const Audit *audit;
+    RunUnits units;
+    bool has_potential;
+} AuditReport;
+
+// NaN means that it never happened.
+static void print_time(const AuditReport *report, const char *key, double time,
+                       const char *if_missing) {
+    const RunUnits *units = &report->units;
     if (isnan(time))
-        facts_missing(facts, key, if_missing);
+        facts_missing(report->printer, key, if_missing);
     else
-        facts_measure(facts, key, time, "s");
+        facts_measure(report->printer, key, time,
+                      units->time              ? units->time
+                      : !units->counter        ? ""
+                      : *units->counter == 's' ? "(step)"
+                                               : "(frame)");
 }
 
-static void print_totals(KvPrinter *facts, const Audit *audit) {
+// For a quantity that depends on mass.
+static const char *unit_or_caveat(const RunUnits *units, const char *si_unit) {
+    return units->is_si ? si_unit : units->has_masses ? "" : "(masses assumed)";
+}
+
+static void print_energy(const AuditReport *report, const char *key, double energy,
+                         bool needs_gravity) {
+    if (needs_gravity && !report->has_potential)
+        facts_missing(report->printer, key, "unknown");
+    else
+        facts_measure(report->printer, key, energy, unit_or_caveat(&report->units, "J"));
+}
+
+static void print_totals(const AuditReport *report) {
+    const Audit *audit = report->audit;
     Totals start = audit->first.totals, end = audit->latest.totals;
-    facts_measure(facts, "energy_start", totals_energy(start), "J");
-    facts_measure(facts, "energy_end", totals_energy(end), "J");
-    facts_measure(facts, "kinetic_energy_start", start.kinetic, "J");
-    facts_measure(facts, "kinetic_energy_end", end.kinetic, "J");
-    facts_measure(facts, "potential_energy_start", start.potential, "J");
-    facts_measure(facts, "potential_energy_end", end.potential, "J");
-    facts_measure(facts, "energy_added", audit->latest.energy_added, "J");
-    facts_measure(facts, "largest_energy_gain", audit->energy_gain, "J");
-    print_time(facts, "largest_energy_gain_time", audit->energy_gain_time, "none");
-    facts_vector(facts, "momentum_start", start.momentum, "kg m/s");
-    facts_vector(facts, "momentum_end", end.momentum, "kg m/s");
-    facts_vector(facts, "angular_momentum_start", start.angular_momentum, "kg m^2/s");
-    facts_vector(facts, "angular_momentum_end", end.angular_momentum, "kg m^2/s");
+    print_energy(report, "energy_start", totals_energy(start), true);
+    print_energy(report, "energy_end", totals_energy(end), true);
+    print_energy(report, "kinetic_energy_start", start.kinetic, false);
+    print_energy(report, "kinetic_energy_end", end.kinetic, false);
+    print_energy(report, "potential_energy_start", start.potential, true);
+    print_energy(report, "potential_energy_end", end.potential, true);
+    print_energy(report, "energy_added", audit->latest.energy_added, true);
+    print_energy(report, "largest_energy_gain", audit->energy_gain, true);
+    print_time(report, "largest_energy_gain_time",
+               report->has_potential ? audit->energy_gain_time : NAN,
+               report->has_potential ? "none" : "unknown");
+    const char *linear = unit_or_caveat(&report->units, "kg m/s");
+    const char *angular = unit_or_caveat(&report->units, "kg m^2/s");
+    facts_vector(report->printer, "momentum_start", start.momentum, linear);
+    facts_vector(report->printer, "momentum_end", end.momentum, linear);
+    facts_vector(report->printer, "angular_momentum_start", start.angular_momentum, angular);
+    facts_vector(report->printer, "angular_momentum_end", end.angular_momentum, angular);
 }
 
 // Something that two bodies did, at a time that is NaN if they never did.
-static void print_event(KvPrinter *facts, const char *name, double time, const Model *model,
-                        uint32_t a, uint32_t b, const char *if_missing) {
+static void print_event(const AuditReport *report, const char *name, bool is_known, double time,
+                        uint32_t a, uint32_t b) {
+    const Model *model = report->audit->model;
+    const char *if_missing = is_known ? "none" : "unknown";
     char key[64];
     snprintf(key, sizeof key, "%s_time", name);
-    print_time(facts, key, time, if_missing);
+    print_time(report, key, is_known ? time : NAN, if_missing);
     snprintf(key, sizeof key, "%s_bodies", name);
-    if (isnan(time))
-        facts_missing(facts, key, if_missing);
+    if (!is_known || isnan(time))
+        facts_missing(report->printer, key, if_missing);
     else
-        facts_names(facts, key, model_name(model, a), model_name(model, b));
+        facts_names(report->printer, key, model_name(model, a), model_name(model, b));
 }
 
-static void print_impact(KvPrinter *facts, const char *name, const Audit *audit, Impact impact) {
-    print_event(facts, name, audit->knows_impacts ? impact.time : NAN, audit->model, impact.a,
-                impact.b, audit->knows_impacts ? "none" : "unknown");
-}
-
-static void print_audit(KvPrinter *facts, const Audit *audit) {
+static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit) {
+    AuditReport report = {facts, audit, run_units(&input->model),
+                          run_has_potential_energy(&input->scene)};
     facts->key_width = 28;
-    print_totals(facts, audit);
-    facts_measure(facts, "deepest_penetration", audit->deepest.depth, "m");
-    print_event(facts, "deepest_penetration", audit->deepest_time, audit->model, audit->deepest.a,
-                audit->deepest.b, "none");
+    print_totals(&report);
+    if (report.units.has_radii)
+        facts_measure(facts, "deepest_penetration", audit->deepest.depth,
+                      report.units.length ? report.units.length : "");
+    else
+        facts_missing(facts, "deepest_penetration", "unknown");
+    print_event(&report, "deepest_penetration", report.units.has_radii, audit->deepest_time,
+                audit->deepest.a, audit->deepest.b);
     if (audit->knows_impacts)
         facts_number(facts, "impacts", (double)audit->impacts);
     else
         facts_missing(facts, "impacts", "unknown");
-    print_impact(facts, "first_impact", audit, audit->first_impact);
-    print_impact(facts, "first_collision", audit, audit->first_collision);
-    print_time(facts, "rest_time", audit->rest_time, "never");
+    Impact impact = audit->first_impact, collision = audit->first_collision;
+    print_event(&report, "first_impact", audit->knows_impacts, impact.time, impact.a, impact.b);
+    print_event(&report, "first_collision", audit->knows_impacts, collision.time, collision.a,
+                collision.b);
+    print_time(&report, "rest_time", audit->rest_time, "never");
 }
 
 static bool is_picture(const char *path) { return path_has_extension(path, ".png"); }
@@ -115,7 +160,7 @@ static bool run(const Call *call, Error *error) {
         print_description(&facts, input, frames);
         import_account_print(&facts, &input->model);
         if (audits)
-            print_audit(&facts, &audit);
+            print_audit(&facts, input, &audit);
         facts_finish(&facts);
     }
     audit_free(&audit);
@@ -128,8 +173,8 @@ const Command INFO_COMMAND = {
     .usage = "INPUT [--json]",
     .description =
         "Prints the counts of bodies and frames, the rates and the size; then the run's energy,\n"
-        "momentum, deepest penetration, first impact and time of rest, in SI units. A scene is\n"
-        "simulated on the way. For a PNG, it prints the settings that made it.",
+        "momentum, deepest penetration, first impact and time of rest, in SI units or a\n"
+        "trajectory's own. A scene is simulated on the way. For a PNG, it prints its settings.",
     .example = "topple info out/house.tpk --json",
     .takes = TAKES_SET | TAKES_LOOK | TAKES_FPS | TAKES_JSON | TAKES_NO_AUDIT | TAKES_RUNS,
     .reads = READS_MOTION,

@@ -1,36 +1,24 @@
 #include "cli/info_import.h"
 
-#include "core/base/number_text.h"
-
 #include <stdio.h>
 
-static void append_value(Bytes *json, const char *value) {
-    char *end, digits[NUMBER_TEXT_BYTES];
+static cJSON *number_or_string(const char *value) {
+    char *end;
     double number = strtod(value, &end);
-    text_from_number(number, digits);
-    if (*value && !*end && isfinite(number) && !value[strspn(value, "+-.0123456789e")])
-        text_append(json, "%s", digits);
-    else
-        text_append_quoted(json, value);
+    bool is_number = *value && !*end && isfinite(number) && !value[strspn(value, "+-.0123456789e")];
+    return is_number ? cJSON_CreateNumber(number) : cJSON_CreateString(value);
 }
 
 static void print_object(KvPrinter *facts, const Model *model) {
-    Bytes json = {0};
+    cJSON *object = cJSON_CreateObject();
     for (size_t i = 0; i < model->findings.count; i++) {
         const Finding *finding = &model->findings.items[i];
-        text_append(&json, "%s", i ? ", " : "{");
-        text_append_quoted(&json, finding->topic);
-        text_append(&json, ": {\"value\": ");
-        append_value(&json, finding->value);
-        text_append(&json, ", \"source\": ");
-        text_append_quoted(&json, finding->source);
-        text_append(&json, ", \"note\": ");
-        text_append_quoted(&json, finding->reason);
-        text_append(&json, "}");
+        cJSON *entry = cJSON_AddObjectToObject(object, finding->topic);
+        cJSON_AddItemToObject(entry, "value", number_or_string(finding->value));
+        cJSON_AddStringToObject(entry, "source", finding->source);
+        cJSON_AddStringToObject(entry, "note", finding->reason);
     }
-    text_append(&json, "}");
-    facts_print(facts, "import", (char *)json.items, "");
-    free(json.items);
+    kv_add(facts, "import", object);
 }
 
 void import_account_print(KvPrinter *facts, const Model *model) {

@@ -54,11 +54,7 @@ static void print_settings(KvPrinter *facts, const cJSON *settings) {
     if (!settings) {
         facts_missing(facts, "settings", "none");
     } else if (facts->json) {
-        Bytes text = {0};
-        json_write(settings, &text);
-        bytes_append(&text, "", 1);
-        facts_print(facts, "settings", (char *)text.items, "");
-        free(text.items);
+        kv_add(facts, "settings", cJSON_Duplicate(settings, true));
     } else {
         print_lines(facts, settings, "");
     }
@@ -76,7 +72,7 @@ static void print_file(KvPrinter *facts, const FrameFile *file) {
     facts_number(facts, "frame", (double)stamp->frame);
     facts_number(facts, "frames", (double)stamp->frames);
     facts_word(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
-    facts_print(facts, "edited", frame_file_is_intact(file) ? "false" : "true", "");
+    kv_flag(facts, "edited", !frame_file_is_intact(file));
 }
 
 static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {

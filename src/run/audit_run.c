@@ -16,6 +16,7 @@ typedef struct {
     const ExecContext *exec;
     Audit *audit;
     Slot *slots;
+    RunUnits units;
 } Work;
 
 static bool search_keyframe(void *context, size_t slot_index, size_t keyframe, Error *error) {
@@ -24,6 +25,7 @@ static bool search_keyframe(void *context, size_t slot_index, size_t keyframe, E
     Slot *slot = &work->slots[slot_index];
     if (!interpolator_read_keyframe(&slot->interpolator, input, keyframe, error))
         return false;
+    run_units_convert(&work->units, &slot->interpolator.frame);
     slot->penetration = penetration_find(&slot->finder, &input->model, &slot->interpolator.frame,
                                          input->scene.physics.bounds, work->exec->cpu.pool);
     return true;
@@ -54,7 +56,8 @@ bool examine_run(Input *input, const Observer *observer, const ExecContext *exec
     size_t slots = bodies > VERY_MANY_BODIES ? 1
                                              : exec_frame_slots(exec, (size_t)input->keyframe_count,
                                                                 BYTES_A_BODY * (bodies + 1));
-    Work work = {input, observer, exec, audit, memory_new(slots, sizeof(Slot))};
+    Work work = {
+        input, observer, exec, audit, memory_new(slots, sizeof(Slot)), run_units(&input->model)};
     Pipeline pipeline = {(size_t)input->keyframe_count, slots, search_keyframe, add_keyframe,
                          &work};
     bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);

@@ -10,13 +10,15 @@ typedef struct {
     CsvTable table;
     const XyzLayout *xyz; // NULL for CSV
     OutputFile file;
+    RunUnits units;
 } Export;
 
 static bool write_reading(void *context, size_t keyframe, const Frame *frame,
                           const Reading *reading, Error *error) {
     Export *export = context;
-    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, error)) &&
-           csv_write_reading(&export->file, keyframe, frame, reading, &export->input->model, error);
+    return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, error)) &&
+           csv_write_reading(&export->file, keyframe, frame, reading, &export->input->model,
+                             &export->input->scene, error);
 }
 
 static bool write_audit(Export *export, const ExecContext *exec, Error *error) {
@@ -26,8 +28,9 @@ static bool write_audit(Export *export, const ExecContext *exec, Error *error) {
     return ok;
 }
 
-static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, Error *error) {
+static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error *error) {
     const Model *model = &export->input->model;
+    run_units_convert(&export->units, frame);
     if (export->xyz)
         return xyz_write_frame(&export->file, export->xyz, frame, model, error);
     // An empty table would claim that nothing was hit.
@@ -35,7 +38,7 @@ static bool write_keyframe(Export *export, size_t keyframe, const Frame *frame, 
         return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
-    if (keyframe == 0 && !csv_write_header(&export->file, export->table, error))
+    if (keyframe == 0 && !csv_write_header(&export->file, export->table, &export->units, error))
         return false;
     switch (export->table) {
     case CSV_IMPACTS:
@@ -64,6 +67,7 @@ static bool write_keyframes(Export *export, const ExecContext *exec, Error *erro
 
 static bool write_file(Export *export, const char *path, const ExecContext *exec, Error *error) {
     OutputFile *file = &export->file;
+    export->units = run_units(&export->input->model);
     if (!(path ? output_file_open(file, path, error) : output_file_open_standard(file, error)))
         return false;
     bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, exec, error) &&

@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
+#include "io/trajectory/other_formats.h"
 #include "run/import_keys.h"
 #include "run/shapes.h"
 #include "scene/populate.h"
@@ -130,6 +131,10 @@ static Hash hash_import(const Input *input) {
     Hasher hasher = {import_hash(input->import)};
     for (size_t k = 0; k < input->model.values.count; k++)
         hasher_add_text(&hasher, input->model.values.items[k].name);
+    for (size_t i = 0; i < input->model.findings.count; i++)
+        if (strstr(input->model.findings.items[i].topic, "clock") ||
+            strstr(input->model.findings.items[i].topic, "_unit"))
+            hasher_add_text(&hasher, input->model.findings.items[i].value);
     for (size_t id = 0; id < input->model.bodies.count; id++)
         hasher_add_text(&hasher, input->model.bodies.items[id].name);
     const BodyDesc *types = input->scene.entries.items + input->import->first_entry + 1;
@@ -144,14 +149,16 @@ static void account_for_speed(Input *input, const Progress *progress) {
     if (speed == 1 || fabs(input->scene.render.speed / speed - 1) > 1e-9)
         return;
     char text[NUMBER_TEXT_BYTES];
-    snprintf(text, sizeof text, "%.1g", speed);
+    snprintf(text, sizeof text, "%g", speed);
     model_add_finding(&input->model,
                       (Finding){"speed", text, "assumed",
                                 "real time would not suit a film; --set render.speed=1"});
+    const char *unit = input->import->clock.unit;
     progress_note(progress,
-                  "%s: the run lasts %g, so a second of film shows %g of that; --set render.speed "
-                  "changes this",
-                  input->name, input->end_time - input->start_time, speed);
+                  "%s: the run lasts %g%s%s, so a second of film shows %g of that; --set "
+                  "render.speed changes this",
+                  input->name, input->end_time - input->start_time, unit ? " " : "",
+                  unit ? unit : "", speed);
 }
 
 static bool make_model(Input *input, const Trajectory *given, const Progress *progress,
@@ -237,7 +244,8 @@ bool import_open_text(Input *input, const InputRequest *request, Bytes *scene_te
     if (request->more_path_count || file_series_is_pattern(request->path))
         return open_bare(input, request, NULL, progress, error);
     LineReader reader;
-    bool ok = line_reader_open(&reader, request->path, progress, error) &&
+    bool ok = (line_reader_open(&reader, request->path, progress, error) ||
+               other_formats_explain(&reader, error)) &&
               (holds_trajectory(&reader)
                    ? open_bare(input, request, &reader, progress, error)
                    : line_reader_take_all(&reader, MAX_SCENE_BYTES, scene_text, error));
@@ -325,24 +333,9 @@ void import_keep_only_names(Input *input) {
     input->import->recording.files = files;
 }
 
-const Texts *import_files(const Input *input) {
-    static const Texts none;
-    return input->import ? &input->import->recording.files : &none;
-}
-
 void import_close(Input *input) {
     if (input->import)
         import_free(input->import);
     free(input->import);
     input->import = NULL;
-}
-
-bool import_spare(const Input *input, const char *output, Error *error) {
-    if (!input->import || path_is_stream(output))
-        return true;
-    const Texts *files = &input->import->recording.files;
-    for (size_t i = 0; i < files->count; i++)
-        if (path_is_same_file(files->items[i], output))
-            return FAIL(error, "%s: this is the input, so it cannot be the output too", output);
-    return true;
 }

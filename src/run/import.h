@@ -33,11 +33,5 @@ bool import_write(const Input *input, TpkWriter *writer, const ExecContext *exec
 // Frees what was read, once there are keyframes.
 void import_keep_only_names(Input *input);
 
-// The trajectory's paths, or none. They stay valid after the keyframes are written.
-const Texts *import_files(const Input *input);
-
 // Harmless if there is no trajectory.
 void import_close(Input *input);
-
-// Fails if an output would replace one of the files that are read.
-bool import_spare(const Input *input, const char *output, Error *error);

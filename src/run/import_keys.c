@@ -41,14 +41,14 @@ static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
 }
 
 // The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
-static double suitable_speed(double seconds) {
-    if (seconds == 0 ||
-        (seconds >= SHORTEST_REAL_TIME * (1 - 1e-9) && seconds <= LONGEST_REAL_TIME))
+static double suitable_speed(double duration, bool may_be_seconds) {
+    if (duration == 0 || (may_be_seconds && duration >= SHORTEST_REAL_TIME * (1 - 1e-9) &&
+                          duration <= LONGEST_REAL_TIME))
         return 1;
     double tens = 1;
-    while (seconds > 1 ? seconds / tens > 20 : seconds * tens < 2)
+    while (duration > 2 ? duration / tens > 20 : duration * tens < 2)
         tens *= 10;
-    return seconds > 1 ? tens : 1 / tens;
+    return duration > 2 ? tens : 1 / tens;
 }
 
 static double run_seconds(const Clock *clock) {
@@ -73,19 +73,25 @@ static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
     if (has_floor)
         ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", guesses->floor));
     // A pattern shows how a ball turns.
-    ARRAY_PUSH(
-        *keys,
-        text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
-                    recording->types.names.count <= 1 && !has_colors ? ",\"variation\":0.16" : "",
-                    recording->slot[ROLE_QW] && !guesses->has_others
-                        ? ",\"pattern\":{\"type\":\"checker\"}"
-                        : ""));
+    ARRAY_PUSH(*keys,
+               text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
+                           recording->types.names.count <= 1 && !has_colors && !import->has_elements
+                               ? ",\"variation\":0.16"
+                               : "",
+                           recording->slot[ROLE_QW] && !guesses->has_others && !import->has_elements
+                               ? ",\"pattern\":{\"type\":\"checker\"}"
+                               : ""));
+    if (guesses->is_inverted)
+        ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
     if (guesses->flat != AXIS_LEFT_OUT)
         ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[guesses->flat]));
 }
 
 double import_speed(const Import *import) {
-    return import->clock.is_real ? suitable_speed(run_seconds(&import->clock)) : 1;
+    const Clock *clock = &import->clock;
+    return clock->is_real
+               ? suitable_speed(run_seconds(clock), !clock->unit || strcmp(clock->unit, "s") == 0)
+               : 1;
 }
 
 bool import_suggest_keys(const Import *import, bool is_bare, Texts *keys, Error *error) {

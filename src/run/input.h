@@ -69,8 +69,5 @@ static inline bool input_has_keyframes(const Input *input) {
     return input->keyframes.keyframes.count > 0;
 }
 
-// An imported run keeps its source's units, which are not known.
-static inline bool model_has_si_units(const Model *model) { return !model->findings.count; }
-
 // Reads all of a keyframe file. A scene has been fully checked by opening it.
 bool input_verify(const Input *input, Error *error);

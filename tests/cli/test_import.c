@@ -80,7 +80,7 @@ static void frames_between_snapshots_cross_a_periodic_side(void **unused) {
 // A crowd fills a cube, and so many of it lie on the plane y = 0.
 static const char *account_of_crowd(int flush) {
     return shell_ok(
-        "awk 'BEGIN { print 1000; print; for (i = 0; i < 1000; i++) print \"Ar\","
+        "awk 'BEGIN { print 1000; print; for (i = 0; i < 1000; i++) print \"X\","
         " i * 0.618 %% 1 * 10, i < %d ? 0 : i == 999 ? 11 : 1 + i * 0.414 %% 1 * 9, i / 100 }' |"
         " topple info - --radius 0.1 | grep -E 'import.(up|floor)' | cut -c8-22",
         flush);
@@ -130,7 +130,7 @@ static void exports_import_to_the_same_motion(void **unused) {
     shell_ok(
         "topple export a.json --set bodies.1.name=ball -o a.xyz && topple export a.xyz -o b.csv &&"
         " topple export a.json --set bodies.1.name=ball -o - | grep -v plane | cmp - b.csv");
-    shell_refused("topple export a.csv -o a.csv", "cannot be the output too");
+    shell_refused("topple export a.csv -o a.csv", "cannot be an output too");
 }
 
 static void a_table_keeps_rods_and_owns_up_to_other_forms(void **unused) {

@@ -80,7 +80,8 @@ static void a_file_cut_anywhere_gives_whole_snapshots(void **unused) {
     const char *text = ATOMS(0, 2) "1 1 1 2 3 0.512345\n2 1 4 5 6 0.523456\n" ATOMS(
         10, 2) "2 1 4 5 7 0.534567\n1 1 1 2 4 0.545678\n";
     size_t first = (size_t)(strstr(text + 1, "ITEM: TIMESTEP") - text);
-    for (size_t length = first + 1; length < strlen(text) - 1; length += 3) {
+    // Only a cut within the very last number cannot be told from a missing line end.
+    for (size_t length = first + 1; length <= strlen(text) - strlen("0.545678\n"); length += 3) {
         char *start = text_format("%.*s", (int)length, text);
         assert_reads(start, "-q", "3,6,17", "1,3,0.512345 2,6,0.523456 ");
         assert_warned("cut short");
@@ -88,9 +89,12 @@ static void a_file_cut_anywhere_gives_whole_snapshots(void **unused) {
     }
     assert_reads(TABLE "1,1,2,2,3\n1,2,-4", "", "2-6", TABLE_ROWS);
     assert_warned("cut short");
-    assert_reads("t,id,x,y\n0,1,1,2.12345\n0,2,1,3.1234\n1,1,1,2.2", "", "2,5",
+    assert_reads("t,id,x,y\n0,1,1,2.12345\n0,2,1,3.1234\n1,1,1,2.2e-", "", "2,5",
                  "0,2.12345 0,3.1234 ");
     assert_warned("using the whole snapshots");
+    assert_reads(ATOMS(0, 2) "1 1 1 2 3 0.512345\n2 1 4 5 6 0.52345", "-q", "3,17",
+                 "1,0.512345 2,0.52345 ");
+    assert_warned("has no line end");
     assert_reads(MOLECULE "2\n" COMMENT "Time=2\nO 1 2 3 0.7 0\n", "", "2", "0.5 0.5 1.5 1.5 ");
     assert_warned("cut short");
 }

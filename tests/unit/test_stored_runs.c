@@ -6,6 +6,7 @@
 #define PLAIN "\"$ROOT/tests/unit/version1.tpk\""
 #define SIMULATED "\"$ROOT/tests/unit/version1_simulated.tpk\""
 #define IMPORTED "\"$ROOT/tests/unit/version1_imported.tpk\""
+#define CROSSINGS "\"$ROOT/tests/unit/version1_crossings.tpk\""
 
 static void they_hold_every_chunk_and_block(void **unused) {
     const char *tags = shell_ok(
@@ -13,7 +14,7 @@ static void they_hold_every_chunk_and_block(void **unused) {
         " \"$ROOT\"/src/io/tpk/*.h | tee tags");
     assert_contains(tags, "HEAD\n");
     assert_string_equal(shell_ok("while read -r tag; do grep -q $tag " SIMULATED " " IMPORTED
-                                 " || echo $tag; done <tags"),
+                                 " " CROSSINGS " || echo $tag; done <tags"),
                         "");
 }
 
@@ -55,12 +56,17 @@ static void an_imported_run_opens(void **unused) {
     shell_ok("topple render " IMPORTED " -o frames --size 16x8 --fps 5 --color-by c_heat");
 }
 
+static void a_run_with_periodic_crossings_opens(void **unused) {
+    assert_string_equal(
+        shell_ok("topple export " CROSSINGS " -o - | tail -n+2 | cut -d, -f2,4,11 | xargs"),
+        "0,1,7 1,8,7 2,5,7 3,2,7\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(they_hold_every_chunk_and_block),
-        SCRATCH_TEST(a_plain_run_opens),
-        SCRATCH_TEST(a_run_with_every_kind_of_body_opens),
-        SCRATCH_TEST(an_imported_run_opens),
+        SCRATCH_TEST(they_hold_every_chunk_and_block),     SCRATCH_TEST(a_plain_run_opens),
+        SCRATCH_TEST(a_run_with_every_kind_of_body_opens), SCRATCH_TEST(an_imported_run_opens),
+        SCRATCH_TEST(a_run_with_periodic_crossings_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,11 +78,6 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
     key->name = text_format("%c%s", name[0] - 'a' + 'A', name + 1);
 }
 
-static void name_key(ColorKey *key, const Input *input, const char *words, const char *unit) {
-    key->name = text_format("%s", words);
-    key->unit = model_has_si_units(&input->model) ? unit : NULL;
-}
-
 // A file's own column wins over a quantity of the same name.
 bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error *error) {
     *coloring = (Coloring){input, .least = INFINITY, .greatest = -INFINITY};
@@ -96,7 +91,7 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
         bool has_kinds = values->labels.count || strcmp(values->name, "type") == 0;
         coloring->method = has_kinds ? COLORING_CODES : COLORING_QUANTITY;
         coloring->quantity = (Quantity){.gauge = GAUGE_COLUMN, .column = (size_t)column};
-        name_key(key, input, values->name, NULL);
+        key->name = text_format("%s", values->name);
         return true;
     }
     if (!strcmp(name, "type") || !strcmp(name, "shape") || !strcmp(name, "material") ||
@@ -106,17 +101,22 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
     }
     if (strcmp(name, "mass") == 0) {
         coloring->method = COLORING_MASS;
-        name_key(key, input, "Mass", "kg");
+        RunUnits units = run_units(&input->model);
+        key->name = text_format(units.has_masses ? "Mass" : "Assumed mass");
+        key->unit = units.is_si ? "kg" : NULL;
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
-        if (strcmp(name, NUMBERS[i]) == 0 &&
-            quantity_find(strcmp(name, "energy") == 0 ? "total" : name, &(Model){0},
-                          &coloring->quantity, error)) {
-            coloring->method = COLORING_QUANTITY;
-            name_key(key, input, coloring->quantity.words, coloring->quantity.unit);
-            return true;
-        }
+        if (strcmp(name, NUMBERS[i]) != 0)
+            continue;
+        bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&input->scene);
+        if (!quantity_find(is_total ? "total" : name, &input->scene, &input->model,
+                           &coloring->quantity, error))
+            return FAIL_WITHIN(error, "%s: render.color_by: ", input->name);
+        coloring->method = COLORING_QUANTITY;
+        key->name = quantity_label(&coloring->quantity);
+        key->unit = quantity_unit(&coloring->quantity);
+        return true;
     }
     return fail_unknown(input, name, error);
 }

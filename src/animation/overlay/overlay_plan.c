@@ -155,7 +155,7 @@ static void plan_stamp(Captions *captions, const CameraAnimation *animation) {
     const Timeline *timeline = &animation->timeline;
     captions->first = animation->input->start_time;
     captions->last = animation->input->end_time;
-    double step = captions->has_units || timeline->frames < 2 ? 0.01 : INFINITY;
+    double step = captions->units.is_si || timeline->frames < 2 ? 0.01 : INFINITY;
     for (long frame = 1; captions->scene->overlay.time && frame < timeline->frames; frame++) {
         double gap =
             timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
@@ -163,7 +163,8 @@ static void plan_stamp(Captions *captions, const CameraAnimation *animation) {
     }
     // Another program's step, such as 0.25, may need one more digit.
     double unit = pow(10, floor(log10(step)));
-    if (!captions->has_units && isfinite(step) && fabs(remainder(step / 1.001, unit)) > unit / 1000)
+    if (!captions->units.is_si && isfinite(step) &&
+        fabs(remainder(step / 1.001, unit)) > unit / 1000)
         step = unit / 10;
     captions->time_step = isfinite(step) ? step : 0.01;
 }
@@ -196,7 +197,7 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const CameraAnimation *animat
     coloring_finish(&overlay_plan->coloring, &overlay_plan->captions.key);
     choose_scales(overlay_plan, &review);
     overlay_plan->captions.scene = scene;
-    overlay_plan->captions.has_units = model_has_si_units(&input->model);
+    overlay_plan->captions.units = run_units(&input->model);
     plan_stamp(&overlay_plan->captions, animation);
     if (overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene))
         overlay_plan->captions.theme = theme_for(animation);

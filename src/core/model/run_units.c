@@ -49,6 +49,7 @@ RunUnits run_units(const Model *model) {
 void run_units_intersect(RunUnits *units, const RunUnits *other) {
     units->is_si &= other->is_si;
     units->has_masses &= other->has_masses;
+    units->has_radii &= other->has_radii;
     units->time = same_text(units->time, other->time) ? units->time : NULL;
     units->length = same_text(units->length, other->length) ? units->length : NULL;
     units->velocity = same_text(units->velocity, other->velocity) ? units->velocity : NULL;

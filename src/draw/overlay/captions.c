@@ -6,7 +6,7 @@
 #define ROW_HEIGHT 2.0
 #define PADDING 0.55
 
-enum { LABEL_BYTES = TICK_TEXT_BYTES + 16 };
+enum { LABEL_BYTES = TICK_TEXT_BYTES + 32 };
 
 static Point baseline_in_row(Rect row, TextStyle style) {
     return (Point){row.x, row.y + (row.height + CAP_HEIGHT * style.size) / 2};
@@ -14,9 +14,14 @@ static Point baseline_in_row(Rect row, TextStyle style) {
 
 static void write_time(const Captions *captions, double time, char label[LABEL_BYTES]) {
     char number[TICK_TEXT_BYTES];
-    ticks_format(time, captions->time_step, scalar_max(fabs(captions->first), fabs(captions->last)),
-                 number);
-    snprintf(label, LABEL_BYTES, "t = %s%s", number, captions->has_units ? " s" : "");
+    const RunUnits *units = &captions->units;
+    if (units->counter)
+        snprintf(number, sizeof number, "%.15g", floor(run_units_clock(units, time) + 1e-3));
+    else
+        ticks_format(time, captions->time_step,
+                     scalar_max(fabs(captions->first), fabs(captions->last)), number);
+    snprintf(label, LABEL_BYTES, "%s%s%s%s", run_units_time_prefix(units), number,
+             units->time ? " " : "", units->time ? units->time : "");
 }
 
 // The card is as wide as the longest stamp needs, so that it holds still. Returns its width.
@@ -125,10 +130,11 @@ static void write_amount(double amount, const char *unit, char label[LABEL_BYTES
     while (step + 1 < COUNT_OF(steps) && amount < 0.99 * steps[step].size)
         step++;
     char number[TICK_TEXT_BYTES];
-    amount /= unit ? steps[step].size : 1;
+    bool takes_prefix = unit && unit[0] == 'm' && (!unit[1] || unit[1] == '/');
+    amount /= takes_prefix ? steps[step].size : 1;
     ticks_format(amount, amount, amount, number);
     snprintf(label, LABEL_BYTES, "%s%s%s%s", number, unit ? " " : "",
-             unit ? steps[step].prefix : "", unit ? unit : "");
+             takes_prefix ? steps[step].prefix : "", unit ? unit : "");
 }
 
 // A bar or an arrow of a round amount, with that beside it. Returns the width that it took.
@@ -141,7 +147,7 @@ static double draw_measure(cairo_t *cr, const Captions *captions, Rect room, dou
     if (!(length < room.width))
         return 0;
     char label[LABEL_BYTES];
-    write_amount(amount, !captions->has_units ? NULL : is_arrow ? "m/s" : "m", label);
+    write_amount(amount, is_arrow ? captions->units.velocity : captions->units.length, label);
     TextStyle style = lettering_fit(label, (TextStyle){em, theme.ink},
                                     scalar_max(room.width - length - 3 * padding, em));
     room.width = length + lettering_width(label, style) + 3 * padding;
@@ -174,7 +180,8 @@ static void draw_bottom_row(cairo_t *cr, const Captions *captions, const View *v
     if (overlay->scale_bar)
         row.x += draw_measure(cr, captions, row, scale, false) + gap;
     if (overlay->arrows && captions->arrow_time > 0)
-        draw_measure(cr, captions, row, scale * captions->arrow_time, true);
+        draw_measure(cr, captions, row,
+                     scale * captions->arrow_time / captions->units.velocity_scale, true);
 }
 
 static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double time) {
@@ -183,7 +190,7 @@ static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double 
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
     chart_draw(cr, &captions->inset, rect_inside(card, padding),
-               (ChartStyle){size, theme.ink, time});
+               (ChartStyle){size, theme.ink, run_units_clock(&captions->units, time)});
 }
 
 void captions_draw(cairo_t *cr, const Captions *captions, const View *view, double time) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/layout.h"
+#include "core/model/run_units.h"
 #include "draw/chart.h"
 #include "draw/overlay/color_key.h"
 #include "render/scene/camera_view.h"
@@ -11,7 +12,7 @@
 typedef struct {
     const Scene *scene;
     Theme theme;
-    bool has_units;     // an imported run's are unknown
+    RunUnits units;
     double first, last; // of the times
     double time_step;   // the stamp tells times this far apart
     double arrow_time;  // s

@@ -9,33 +9,46 @@
 
 // Each role's own name, then the names that files give it, with the likeliest first. They are
 // compared without punctuation, so "posx" is also "Pos.X". An XYZ property of several columns is
-// numbered from 1.
+// numbered from 1. Names such as p_RS_R_x are the EuRoC data sets'.
 static const char *const ALIASES[ROLES][2] = {
     [ROLE_ID] = {"id", "id|body|particleid|particleidentifier|bodyid|atomid|particle|trackid|"
                        "identifier|ids|name|object|ball|tag"},
-    [ROLE_TIME] = {"time", "time|t|seconds|timestamp|simtime|simulationtime|elapsed|elapsedtime"},
+    [ROLE_TIME] = {"time",
+                   "time|t|seconds|timestamp|stamp|simtime|simulationtime|elapsed|elapsedtime"},
     [ROLE_STEP] = {"step", "step|timestep|frame|iteration|iter|tick|frameid|frameno|framenumber"},
-    [ROLE_X] = {"x", "x|posx|positionx|xpos|xposition|pos1|positions1|points0|xu|xs|xsu|rx"},
-    [ROLE_Y] = {"y", "y|posy|positiony|ypos|yposition|pos2|positions2|points1|yu|ys|ysu|ry"},
-    [ROLE_Z] = {"z", "z|posz|positionz|zpos|zposition|pos3|positions3|points2|zu|zs|zsu|rz"},
-    [ROLE_QW] = {"qw", "qw|quatw|orientationw|quaternionw|rotw"},
-    [ROLE_QX] = {"qx", "qx|quati|quatx|orientationx|quaternionx|qi"},
-    [ROLE_QY] = {"qy", "qy|quatj|quaty|orientationy|quaterniony|qj"},
-    [ROLE_QZ] = {"qz", "qz|quatk|quatz|orientationz|quaternionz|qk"},
-    [ROLE_VX] = {"vx", "vx|velx|velocityx|velo1|vel1|velocity1|velocities1"},
-    [ROLE_VY] = {"vy", "vy|vely|velocityy|velo2|vel2|velocity2|velocities2"},
-    [ROLE_VZ] = {"vz", "vz|velz|velocityz|velo3|vel3|velocity3|velocities3"},
+    [ROLE_X] = {"x",
+                "x|posx|positionx|xpos|xposition|pos1|positions1|points0|xu|xs|xsu|rx|tx|prsrx"},
+    [ROLE_Y] = {"y",
+                "y|posy|positiony|ypos|yposition|pos2|positions2|points1|yu|ys|ysu|ry|ty|prsry"},
+    [ROLE_Z] = {"z",
+                "z|posz|positionz|zpos|zposition|pos3|positions3|points2|zu|zs|zsu|rz|tz|prsrz"},
+    [ROLE_QW] = {"qw", "qw|quatw|orientationw|quaternionw|rotw|qrsw"},
+    [ROLE_QX] = {"qx", "qx|quati|quatx|orientationx|quaternionx|qi|qrsx"},
+    [ROLE_QY] = {"qy", "qy|quatj|quaty|orientationy|quaterniony|qj|qrsy"},
+    [ROLE_QZ] = {"qz", "qz|quatk|quatz|orientationz|quaternionz|qk|qrsz"},
+    [ROLE_VX] = {"vx", "vx|velx|velocityx|velo1|vel1|velocity1|velocities1|vrsrx"},
+    [ROLE_VY] = {"vy", "vy|vely|velocityy|velo2|vel2|velocity2|velocities2|vrsry"},
+    [ROLE_VZ] = {"vz", "vz|velz|velocityz|velo3|vel3|velocity3|velocities3|vrsrz"},
     [ROLE_WX] = {"wx", "wx|omegax|angularvelocityx|omega1|angularvelocity1"},
     [ROLE_WY] = {"wy", "wy|omegay|angularvelocityy|omega2|angularvelocity2"},
     [ROLE_WZ] = {"wz", "wz|omegaz|angularvelocityz|omega3|angularvelocity3"},
+    [ROLE_R11] = {"r11", "r11"},
+    [ROLE_R12] = {"r12", "r12"},
+    [ROLE_R13] = {"r13", "r13"},
+    [ROLE_R21] = {"r21", "r21"},
+    [ROLE_R22] = {"r22", "r22"},
+    [ROLE_R23] = {"r23", "r23"},
+    [ROLE_R31] = {"r31", "r31"},
+    [ROLE_R32] = {"r32", "r32"},
+    [ROLE_R33] = {"r33", "r33"},
     [ROLE_RADIUS] = {"radius", "radius|radii|rad"},
     [ROLE_DIAMETER] = {"diameter", "diameter|diam"},
     [ROLE_SX] = {"sx", "sx|sizex|size1"},
     [ROLE_SY] = {"sy", "sy|sizey|size2"},
     [ROLE_SZ] = {"sz", "sz|sizez|size3"},
-    [ROLE_EX] = {"shapex", "shapex"},
-    [ROLE_EY] = {"shapey", "shapey"},
-    [ROLE_EZ] = {"shapez", "shapez"},
+    [ROLE_EX] = {"shapex", "shapex|cshape1|cdiameter1"},
+    [ROLE_EY] = {"shapey", "shapey|cshape2|cdiameter2"},
+    [ROLE_EZ] = {"shapez", "shapez|cshape3|cdiameter3"},
     [ROLE_R] = {"r", "red|colorr|color1|r"},
     [ROLE_G] = {"g", "green|colorg|color2|g"},
     [ROLE_B] = {"b", "blue|colorb|color3|b"},
@@ -88,8 +101,8 @@ static bool add_heading(Columns *columns, StringView word, Error *error) {
                     (uint8_t)word.at[valid]);
     Heading heading = {text_format("%.*s", (int)name.length, name.at),
                        text_format("%.*s", (int)unit.length, unit.at),
-                       name.length ? ROLE_VALUE : ROLE_IGNORED};
-    for (char *at = heading.name; *at; at++)
+                       name.length ? ROLE_VALUE : ROLE_IGNORED, 1};
+    for (char *at = heading.name; *at && strcmp(heading.name, "T") != 0; at++)
         *at = (char)((uint8_t)*at < ' ' ? ' ' : tolower((uint8_t)*at));
     ARRAY_PUSH(columns->headings, heading);
     return true;
@@ -110,13 +123,16 @@ static void take_back(Columns *columns, Role role) {
 // Among those that have no role yet. Otherwise -1. A unit tells "x (px)" from "x (mm)".
 static int find_free(const Columns *columns, StringView full_name) {
     StringView unit, name = unit_split_bracketed(full_name, &unit);
+    int found = -1;
     for (size_t i = 0; i < columns->headings.count; i++) {
         const Heading *heading = &columns->headings.items[i];
         if (heading->role == ROLE_VALUE && word_is(name, heading->name) &&
-            (!unit.length || word_is(unit, heading->unit)))
-            return (int)i;
+            (!unit.length || word_is(unit, heading->unit)) &&
+            (found < 0 ||
+             (*name.at == *heading->name && *name.at != *columns->headings.items[found].name)))
+            found = (int)i;
     }
-    return -1;
+    return found;
 }
 
 static bool fail_listing(const Columns *columns, Error *error) {
@@ -195,6 +211,8 @@ static void guess_role(Columns *columns, Role role) {
     for (size_t i = 0; !columns_have(columns, role) && i < columns->headings.count; i++) {
         const Heading *heading = &columns->headings.items[i];
         int rank = heading->role == ROLE_VALUE ? alias_rank(word_of(heading->name), role) : -1;
+        if (rank >= 0 && role == ROLE_TIME && strcmp(heading->name, "T") == 0)
+            rank = INT32_MAX - 1;
         if (rank >= 0 && rank < best_rank) {
             best = (int)i;
             best_rank = rank;
@@ -225,9 +243,10 @@ static void guess_numbered_turn(Columns *columns, TrajectoryFormat format, Quate
         if (!is_numbered_turn(columns, i))
             continue;
         columns->numbered_turn = true;
-        columns->order = order != ORDER_LEFT_OUT ? order
-                         : format == FORMAT_XYZ  ? ORDER_XYZW
-                                                 : ORDER_WXYZ;
+        // OVITO's manual, from which the name c_orient comes, puts w last.
+        bool is_ovito =
+            format == FORMAT_XYZ || strcmp(columns->headings.items[i].name, "c_orient[1]") == 0;
+        columns->order = order != ORDER_LEFT_OUT ? order : is_ovito ? ORDER_XYZW : ORDER_WXYZ;
         for (int k = 0; k < 4; k++)
             give(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4), (int)i + k);
     }
@@ -270,6 +289,39 @@ static bool settle_positions(Columns *columns, TrajectoryFormat format, Error *e
     return true;
 }
 
+// A capital T is as often a temperature as a time.
+static bool settle_temperature(Columns *columns, Error *error) {
+    if (!columns_have(columns, ROLE_TIME))
+        return true;
+    const Heading *heading = columns_heading(columns, ROLE_TIME);
+    StringView unit = word_of(heading->unit);
+    bool is_capital = strcmp(heading->name, "T") == 0;
+    if (heading->name[1] || unit_is_time(unit))
+        return true;
+    if (word_rank(unit, "K|C|F|\u00b0C|\u00b0F|degC|kelvin|celsius") >= 0 ||
+        (is_capital && columns_have(columns, ROLE_STEP))) {
+        take_back(columns, ROLE_TIME);
+        return true;
+    }
+    // A time comes before the positions.
+    return !is_capital || columns->of[ROLE_TIME] < columns->of[ROLE_X] ||
+           FAIL(error,
+                "\"T\" may be a time or a temperature; add --columns time=T or --columns value=T");
+}
+
+// topple's own XYZ repeats the masses and velocities under ASE's names.
+static void ignore_repeats(Columns *columns) {
+    if (!columns_have(columns, ROLE_VX) || !columns_have(columns, ROLE_MASS))
+        return;
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Heading *heading = &columns->headings.items[i];
+        if (heading->role == ROLE_VALUE &&
+            strcmp(columns_heading(columns, ROLE_VX)->name, "velo_1") == 0 &&
+            word_rank(word_of(heading->name), "masses|momenta_1|momenta_2|momenta_3") >= 0)
+            heading->role = ROLE_IGNORED;
+    }
+}
+
 static bool guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrder order,
                         Error *error) {
     if (format != FORMAT_CSV &&
@@ -281,7 +333,10 @@ static bool guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrd
     for (Role role = 0; role < ROLES; role++)
         if (format == FORMAT_CSV || (role != ROLE_TIME && role != ROLE_STEP))
             guess_role(columns, role);
-    if (!settle_group(columns, given, ROLE_QW, 4, error) ||
+    ignore_repeats(columns);
+    if ((given[ROLE_TIME] < 0 && !settle_temperature(columns, error)) ||
+        !settle_group(columns, given, ROLE_QW, 4, error) ||
+        !settle_group(columns, given, ROLE_R11, 9, error) ||
         !settle_group(columns, given, ROLE_SX, 3, error) ||
         !settle_group(columns, given, ROLE_EX, 3, error) ||
         !settle_group(columns, given, ROLE_R, 3, error))
@@ -317,7 +372,7 @@ size_t columns_listed(const Trajectory *options) {
 
 bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
                   const Trajectory *options, Error *error) {
-    *columns = (Columns){.seconds = 1};
+    *columns = (Columns){0};
     memset(columns->of, -1, sizeof columns->of);
     bool is_listed = columns_listed(options);
     bool ok = !is_listed || for_each_item(columns, options->columns, add_heading, error);
@@ -359,15 +414,48 @@ bool columns_suit_header(const WordList *names, const Trajectory *options) {
     return positions >= 2;
 }
 
-static bool check_same_lengths(const Columns *columns, Error *error) {
-    const Heading *first = NULL;
+static bool same_length_unit(const Heading *a, const Heading *b) {
+    const char *symbol = unit_length_symbol(word_of(a->unit));
+    return strcasecmp(a->unit, b->unit) == 0 ||
+           (symbol && symbol == unit_length_symbol(word_of(b->unit)));
+}
+
+// Finds a length that has a unit, if any has.
+static bool check_same_lengths(const Columns *columns, const Heading **first, Error *error) {
+    *first = NULL;
     for (size_t i = 0; i < columns->headings.count; i++) {
         const Heading *heading = &columns->headings.items[i];
         if (!*heading->unit || !role_is_length(heading->role))
             continue;
-        if (first && strcasecmp(first->unit, heading->unit) != 0)
+        if (*first && !same_length_unit(*first, heading))
             return FAIL(error, "\"%s\" is in %s but \"%s\" is in %s; lengths must share one unit",
-                        first->name, first->unit, heading->name, heading->unit);
+                        (*first)->name, (*first)->unit, heading->name, heading->unit);
+        *first = heading;
+    }
+    return true;
+}
+
+// Velocities are converted to the positions' unit a second. `length` may be NULL.
+static bool settle_speeds(Columns *columns, const Heading *length, Error *error) {
+    const Heading *first = NULL;
+    for (Role role = ROLE_VX; role <= ROLE_VZ; role++) {
+        if (!columns_have(columns, role) || !*columns_heading(columns, role)->unit)
+            continue;
+        Heading *heading = &columns->headings.items[columns->of[role]];
+        double factor =
+            length ? unit_speed_factor(word_of(heading->unit), word_of(length->unit)) : 0;
+        size_t stem = length ? strlen(length->unit) : 0;
+        // Such as px/frame, which agrees with the positions but not with any time.
+        bool has_same_length = length && strncasecmp(heading->unit, length->unit, stem) == 0 &&
+                               heading->unit[stem] == '/';
+        const Heading *other = length && !has_same_length ? length : first;
+        if (factor == 0 && other && strcasecmp(other->unit, heading->unit) != 0)
+            return FAIL(error,
+                        "\"%s\" is in %s, which cannot be converted to suit \"%s\" in %s; add "
+                        "--columns 'value=%s' for each velocity to do without them",
+                        heading->name, heading->unit, other->name, other->unit, heading->name);
+        heading->factor = factor > 0 ? factor : 1;
+        columns->has_speed_unit = factor > 0;
         first = heading;
     }
     return true;
@@ -386,8 +474,18 @@ bool columns_settle_units(Columns *columns, Error *error) {
         StringView suffix;
         without_suffix(word_of(heading->name), heading->role, &suffix);
         heading_offer_unit(heading, suffix);
-        if (heading->role == ROLE_TIME)
-            columns->seconds = unit_seconds(word_of(heading->unit));
+        StringView unit = word_of(heading->unit);
+        if (heading->role == ROLE_TIME && unit_is_time(unit)) {
+            heading->factor = unit_seconds(unit);
+            columns->time_unit = "s";
+        } else if (heading->role >= ROLE_WX && heading->role <= ROLE_WZ &&
+                   unit_spin_factor(unit) > 0) {
+            heading->factor = unit_spin_factor(unit);
+        }
     }
-    return check_same_lengths(columns, error);
+    const Heading *length;
+    if (!check_same_lengths(columns, &length, error))
+        return false;
+    columns->length_unit = length ? unit_length_symbol(word_of(length->unit)) : NULL;
+    return settle_speeds(columns, length, error);
 }

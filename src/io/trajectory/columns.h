@@ -12,6 +12,9 @@ typedef enum {
     ROLE_QW, ROLE_QX, ROLE_QY, ROLE_QZ,
     ROLE_VX, ROLE_VY, ROLE_VZ,
     ROLE_WX, ROLE_WY, ROLE_WZ,
+    ROLE_R11, ROLE_R12, ROLE_R13, // a rotation matrix
+    ROLE_R21, ROLE_R22, ROLE_R23,
+    ROLE_R31, ROLE_R32, ROLE_R33,
     ROLE_RADIUS, ROLE_DIAMETER,
     ROLE_SX, ROLE_SY, ROLE_SZ,
     ROLE_EX, ROLE_EY, ROLE_EZ, // an ellipsoid's diameters
@@ -36,9 +39,11 @@ static inline bool role_follows_scale(Role role) {
 }
 
 typedef struct {
-    char *name; // in lower case, without its unit
+    char *name; // without its unit, and in lower case unless it is "T"
     char *unit; // from the end of the name, or a row of units; may be ""
     Role role;
+    double
+        factor; // from its unit to the run's: seconds, radians, and the positions' unit of length
 } Heading;
 
 // A zeroed Columns is empty.
@@ -49,7 +54,9 @@ typedef struct {
     unsigned unwrapped;    // bit k set: along axis k, positions go on past a periodic side
     bool numbered_turn;    // the quaternion's names do not give its order
     QuaternionOrder order; // in which it was then read
-    double seconds;        // in a unit of the time column
+    // Symbols of the units that the headings state, or NULL.
+    const char *time_unit, *length_unit;
+    bool has_speed_unit;
 } Columns;
 
 static inline bool columns_have(const Columns *columns, Role role) {
@@ -60,6 +67,10 @@ static inline bool columns_have(const Columns *columns, Role role) {
 bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
                   const Trajectory *options, Error *error);
 void columns_free(Columns *columns);
+
+static inline const Heading *columns_heading(const Columns *columns, Role role) {
+    return &columns->headings.items[columns->of[role]];
+}
 
 // If `columns` is a list that names every column, so that a table needs no header, how many; or 0.
 size_t columns_listed(const Trajectory *options);

@@ -8,23 +8,33 @@
 
 const char *const CSV_TABLE_NAMES[] = {"bodies", "audit", "impacts", "joints", "soft", NULL};
 
-bool csv_write_header(OutputFile *file, CsvTable table, Error *error) {
+bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, Error *error) {
     static const char *const headers[] = {
         [CSV_BODIES] = "frame,time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,radius,r,g,b,"
-                       "shape,sx,sy,sz,mass\n",
+                       "shape,sx,sy,sz,mass",
         [CSV_AUDIT] = "frame,time,bodies,kinetic_energy,potential_energy,total_energy,energy_added,"
                       "momentum_x,momentum_y,momentum_z,"
                       "angular_momentum_x,angular_momentum_y,angular_momentum_z,"
-                      "penetration,penetration_a,penetration_b,impacts,max_speed,still\n",
-        [CSV_IMPACTS] = "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,impulse\n",
-        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended\n",
+                      "penetration,penetration_a,penetration_b,impacts,max_speed,still",
+        [CSV_IMPACTS] = "frame,time,body_a,body_b,x,y,z,nx,ny,nz,speed,impulse",
+        [CSV_JOINTS] = "frame,time,joint,type,body_a,body_b,holds,force,torque,ended",
         [CSV_SOFT] = "frame,time,body,volume,volume_ratio,least_volume_ratio,least_stretch,"
-                     "greatest_stretch\n",
+                     "greatest_stretch",
     };
-    return output_file_write(file, headers[table], strlen(headers[table]), error);
+    // A last column, which repeats the time, shows that it is only a count.
+    const char *end = units->counter && table <= CSV_AUDIT ? ",step\n" : "\n";
+    return output_file_write(file, headers[table], strlen(headers[table]), error) &&
+           output_file_write(file, end, strlen(end), error);
 }
 
 static void add_number(Bytes *row, double number) { text_append_cell(row, ',', number); }
+
+static void add_if_known(Bytes *row, bool is_known, double number) {
+    if (is_known)
+        add_number(row, number);
+    else
+        text_append(row, ",");
+}
 
 static void add_vector(Bytes *row, Vec3 v) {
     add_number(row, v.x);
@@ -37,7 +47,8 @@ static void add_vector(Bytes *row, Vec3 v) {
 static void add_text(Bytes *row, const char *text) {
     char first = text[strspn(text, " ")];
     bool guarded = first && strchr("=+-@'\t\r", first);
-    bool quoted = guarded || strpbrk(text, ",;\"\t\r\n");
+    bool quoted = guarded || *text == ' ' || (*text && text[strlen(text) - 1] == ' ') ||
+                  strpbrk(text, ",;\"\t\r\n");
     text_append(row, ",%s%s", quoted ? "\"" : "", guarded ? "'" : "");
     for (const char *at = text; *at; at++) {
         if (*at == '"')
@@ -68,17 +79,13 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     ShapeKind kind = body->shape.kind;
-    if (SHAPE_TRAITS[kind].is_round)
-        add_number(row, state_shape(state, body).half.x);
-    else
-        text_append(row, ",");
+    add_if_known(row, SHAPE_TRAITS[kind].is_round, state_shape(state, body).half.x);
     add_vector(row, state_color(state, body));
     add_text(row, SHAPE_NAMES[kind]);
     if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
         add_vector(row, vec3_scale(body->shape.half, 2));
     else
         text_append(row, ",,,");
-    add_number(row, state_mass(state, body));
 }
 
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
@@ -86,11 +93,16 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     size_t shared = row.count;
+    RunUnits units = run_units(model);
     bool ok = true;
     for (size_t i = 0; ok && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         row.count = shared;
-        add_body(&row, state, &model->bodies.items[state->id]);
+        const Body *body = &model->bodies.items[state->id];
+        add_body(&row, state, body);
+        add_if_known(&row, units.has_masses, state_mass(state, body));
+        if (units.counter)
+            add_number(&row, frame->time);
         ok = end_row(&row, file, error);
     }
     free(row.items);
@@ -133,10 +145,7 @@ static void add_joint(Bytes *row, const Joint *joint, JointState state, const Mo
     for (int side = 0; side < ENDS; side++)
         add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
-    if (isinf(state.end))
-        text_append(row, ",");
-    else
-        add_number(row, state.end);
+    add_if_known(row, !isinf(state.end), state.end);
 }
 
 bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
@@ -175,26 +184,35 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
 }
 
 bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Model *model, Error *error) {
+                       const Reading *reading, const Model *model, const Scene *scene,
+                       Error *error) {
     Totals totals = reading->totals;
     Penetration penetration = reading->penetration;
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     text_append(&row, ",%zu", frame->states.count);
-    add_vector(&row, (Vec3){totals.kinetic, totals.potential, totals_energy(totals)});
-    add_number(&row, reading->energy_added);
-    add_vector(&row, totals.momentum);
-    add_vector(&row, totals.angular_momentum);
-    add_number(&row, penetration.depth);
-    add_text(&row, penetration.depth > 0 ? model_name(model, penetration.a) : "");
-    add_text(&row, penetration.depth > 0 ? model_name(model, penetration.b) : "");
+    RunUnits units = run_units(model);
+    bool has_potential = units.has_masses && run_has_potential_energy(scene);
+    add_if_known(&row, units.has_masses, totals.kinetic);
+    add_if_known(&row, has_potential, totals.potential);
+    add_if_known(&row, has_potential, totals_energy(totals));
+    add_if_known(&row, has_potential, reading->energy_added);
+    for (int i = 0; i < 6; i++)
+        add_if_known(&row, units.has_masses,
+                     vec3_at(i < 3 ? totals.momentum : totals.angular_momentum, i % 3));
+    add_if_known(&row, units.has_radii, penetration.depth);
+    bool overlaps = units.has_radii && penetration.depth > 0;
+    add_text(&row, overlaps ? model_name(model, penetration.a) : "");
+    add_text(&row, overlaps ? model_name(model, penetration.b) : "");
     if (frame->knows_impacts)
         text_append(&row, ",%zu", frame->impacts.count);
     else
         text_append(&row, ",");
     add_number(&row, reading->greatest_speed);
-    text_append(&row, ",%d\n", reading->still);
-    bool ok = output_file_write(file, row.items, row.count, error);
+    text_append(&row, ",%d", reading->still);
+    if (units.counter)
+        add_number(&row, frame->time);
+    bool ok = end_row(&row, file, error);
     free(row.items);
     return ok;
 }

@@ -1,7 +1,8 @@
-// A run as CSV tables. docs/commands.md gives their columns.
+// A run as CSV tables. A cell is empty where an imported run's value is not known.
 #pragma once
 
 #include "core/base/output_file.h"
+#include "core/model/run_units.h"
 #include "physics/audit/audit.h"
 
 typedef enum { CSV_BODIES, CSV_AUDIT, CSV_IMPACTS, CSV_JOINTS, CSV_SOFT } CsvTable;
@@ -9,9 +10,9 @@ typedef enum { CSV_BODIES, CSV_AUDIT, CSV_IMPACTS, CSV_JOINTS, CSV_SOFT } CsvTab
 // Indexed by CsvTable, and ended by NULL.
 extern const char *const CSV_TABLE_NAMES[];
 
-bool csv_write_header(OutputFile *file, CsvTable table, Error *error);
+bool csv_write_header(OutputFile *file, CsvTable table, const RunUnits *units, Error *error);
 
-// Each writes one keyframe's rows.
+// Each writes one keyframe's rows, after run_units_convert.
 bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
                       Error *error);
 bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, const Model *model,
@@ -21,4 +22,5 @@ bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, con
 bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame,
                            const Model *model, Error *error);
 bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Model *model, Error *error);
+                       const Reading *reading, const Model *model, const Scene *scene,
+                       Error *error);

@@ -98,8 +98,21 @@ static void bring_into_range(Import *import, const Progress *progress) {
                   recording->name, reach, factor);
 }
 
+static void find_elements(Import *import) {
+    const Roster *types = &import->recording.types;
+    Texts labels = {0};
+    for (size_t i = 0; i < types->names.count; i++) {
+        ARRAY_PUSH(labels, text_format("%s", types->names.items[i].text));
+        ARRAY_PUSH(import->elements, element_find(labels.items[i]));
+    }
+    import->has_elements = elements_name_types(&labels);
+    texts_free(&labels);
+}
+
 bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error) {
+    find_elements(import);
+    import->image_columns = periodic_image_columns(&import->recording);
     order_bodies(import);
     import->type_ranks = roster_ranks(&import->recording.types);
     doubts_report(&import->recording, options, progress);
@@ -117,6 +130,7 @@ void import_free(Import *import) {
     free(import->ranks.items);
     free(import->type_ranks.items);
     free(import->type_radii.items);
+    free((void *)import->elements.items);
     free(import->clock.times.items);
     *import = (Import){0};
 }
@@ -126,9 +140,12 @@ double import_radius(const Import *import, const double *row) {
     double type = recording_get(recording, row, ROLE_TYPE);
     double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
     double radius = number_or(given, recording_get(recording, row, ROLE_RADIUS));
-    return isnan(radius)
-               ? number_or(shape_radius(row_shape(recording, row)), import->guesses.radius)
-               : radius;
+    if (!isnan(radius))
+        return radius;
+    const Element *element = import_element(import, row);
+    return number_or(shape_radius(row_shape(recording, row)),
+                     element ? element->radius * import->guesses.atom_scale
+                             : import->guesses.radius);
 }
 
 Shape import_shape(const Import *import, const double *row) {
@@ -193,6 +210,7 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
         const double *row = recording_first_row(recording, index);
         const char *name = recording->ids.names.items[index].text;
         double type = recording_get(recording, row, ROLE_TYPE);
+        const Element *element = import_element(import, row);
         Shape shape = import_shape(import, row);
         Body body = {
             .name = arena_copy_text(&model->names, name, strlen(name)),
@@ -203,9 +221,9 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
             .shape = shape,
             .fixed = is_fixed(recording, index, shape, any_moves),
             .late = true,
-            .mass = shape.kind == SHAPE_PLANE
-                        ? 0
-                        : number_or(recording_get(recording, row, ROLE_MASS), 1),
+            .mass = shape.kind == SHAPE_PLANE ? 0
+                                              : number_or(recording_get(recording, row, ROLE_MASS),
+                                                          element ? element->mass : 1),
         };
         ARRAY_PUSH(model->bodies, body);
     }
@@ -221,5 +239,6 @@ Hash import_hash(const Import *import) {
     }
     HASHER_ADD(&hasher, recording->slot);
     HASHER_ADD(&hasher, import->guesses.radius);
+    HASHER_ADD(&hasher, import->guesses.atom_scale);
     return hasher_finish(&hasher);
 }

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "core/base/pool.h"
+#include "core/model/elements.h"
 #include "core/model/frame.h"
-#include "io/trajectory/raw_trajectory.h"
+#include "io/trajectory/periodic.h"
 
 // What a few snapshots suggest.
 typedef struct {
-    double radius; // for spheres that have none
+    double radius;     // for spheres that have none
+    double atom_scale; // from an element's radius to the run's lengths
+    bool is_inverted;  // up is -y, as in a camera's axes
     Axis up;
     const char *up_reason;
     Axis flat;       // the one axis that all spheres share a coordinate on, if any
@@ -21,6 +24,10 @@ typedef struct {
     bool is_real;        // the times are the run's own, and not just a pace to show it at
     bool has_steps;
     size_t restarts;
+    const char *unit; // of real times, or NULL if the file does not state it
+    // If the times are not real, the file's step or frame is count_start + count_rate * time.
+    double count_start, count_rate;
+    double epoch, epoch_unit; // if the file has Unix times: the first, and its unit, s; or 0
 } Clock;
 
 // A zeroed Import is empty.
@@ -30,6 +37,9 @@ typedef struct Import {
     Indices type_ranks;   // by the types' names
     ARRAY(double) type_radii; // NaN where none is given
     double radius;            // given for all spheres, or NaN
+    bool has_elements;
+    ARRAY(const Element *) elements; // by type; NULL for one that is not an element
+    ImageColumns image_columns;
     Clock clock;
     Guesses guesses;
     uint32_t first_entry; // those before it are the scene's own
@@ -46,6 +56,12 @@ void doubts_report(const RawTrajectory *recording, const Trajectory *options,
 bool clock_read(Clock *clock, const RawTrajectory *recording, const Trajectory *options,
                 const Progress *progress, Error *error);
 bool guesses_make(Import *import, Axis up, Error *error);
+
+// NULL unless the body is an atom.
+static inline const Element *import_element(const Import *import, const double *row) {
+    double type = import->has_elements ? recording_get(&import->recording, row, ROLE_TYPE) : NAN;
+    return isnan(type) ? NULL : import->elements.items[(size_t)type];
+}
 
 // A sphere's: the one given, or else the file's, or else the guess.
 double import_radius(const Import *import, const double *row);

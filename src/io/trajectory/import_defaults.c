@@ -4,6 +4,7 @@
 #include "core/base/sort.h"
 #include "io/trajectory/row_check.h"
 #include "io/trajectory/snapshot.h"
+#include "io/trajectory/units.h"
 
 enum {
     MAX_SAMPLED_ROWS = 300000,
@@ -22,23 +23,34 @@ typedef struct {
     double least_reach;
 } Evidence;
 
-// The lower quartile of the distances between nearest neighbours.
-static double spacing_in(const Snapshot *snapshot) {
+static double covalent_radius(const Import *import, const double *row) {
+    const Element *element = import_element(import, row);
+    return element ? element->radius : 0.5;
+}
+
+// The lower quartile of the distances between nearest neighbours: half of each, or for atoms, each
+// over the sum of the two covalent radii.
+static double spacing_in(const Import *import, const Snapshot *snapshot, bool as_atoms) {
     size_t count = snapshot->seats.count, probes = MAX_DISTANCES / (count + 1);
     probes = probes > MAX_PROBES ? MAX_PROBES : probes < MIN_PROBES ? MIN_PROBES : probes;
     probes = probes < count ? probes : count;
     double nearest[MAX_PROBES] = {INFINITY};
     for (size_t probe = 0; probe < probes; probe++) {
-        Vec3 centre = row_position(snapshot_row(snapshot, probe * count / probes));
-        nearest[probe] = INFINITY;
-        for (size_t row = 0; row < count; row++) {
-            Vec3 gap = vec3_sub(row_position(snapshot->rows.items + row * snapshot->width), centre);
-            if (vec3_dot(gap, gap) > 0)
-                nearest[probe] = scalar_min(nearest[probe], vec3_dot(gap, gap));
+        const double *own = snapshot_row(snapshot, probe * count / probes), *neighbour = own;
+        double square = INFINITY;
+        for (size_t seat = 0; seat < count; seat++) {
+            Vec3 gap = vec3_sub(row_position(snapshot_row(snapshot, seat)), row_position(own));
+            if (vec3_dot(gap, gap) > 0 && vec3_dot(gap, gap) < square) {
+                square = vec3_dot(gap, gap);
+                neighbour = snapshot_row(snapshot, seat);
+            }
         }
+        nearest[probe] =
+            sqrt(square) /
+            (as_atoms ? covalent_radius(import, own) + covalent_radius(import, neighbour) : 2);
     }
     sort_numbers(nearest, probes);
-    return sqrt(nearest[probes / 4]);
+    return nearest[probes / 4];
 }
 
 static double to_two_digits(double number) {
@@ -47,18 +59,41 @@ static double to_two_digits(double number) {
     return strtod(text, NULL);
 }
 
+// Atoms have their covalent radii, in angstroms unless the file or their spacing shows another
+// unit.
+static double atom_scale(const RawTrajectory *recording, double spacing) {
+    char *unit = text_format("%s", recording->length_unit ? recording->length_unit : "");
+    double metres = unit_metres(word_of(unit));
+    free(unit);
+    if (metres > 0 && metres < 1e-8) // in larger units, the element is only a label
+        return 1e-10 / metres * recording->length_scale;
+    double own_spacing = spacing / recording->length_scale;
+    if (isinf(spacing) || (own_spacing > 0.7 && own_spacing < 4))
+        return recording->length_scale;
+    double largest =
+        scalar_max(recording->length_scale, LARGEST_SHARE * aabb3d_diagonal(recording->centres));
+    return to_two_digits(scalar_min(spacing, largest));
+}
+
 static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
     const RawTrajectory *recording = &import->recording;
-    bool is_molecule = recording->types.names.count > 1 &&
-                       !roster_is_all_numbers(&recording->types) && recording->format != FORMAT_CSV;
-    double size = aabb3d_diagonal(recording->centres);
-    double radius = size * (is_molecule ? 0.5 : LARGEST_SHARE);
+    double spacing = INFINITY;
     for (size_t third = 0; third < 3; third++) {
         if (!snapshot_load(snapshot, import, (recording_length(recording) - 1) * third / 2, error))
             return false;
-        radius = scalar_min(radius, spacing_in(snapshot) / 2);
+        spacing = scalar_min(spacing, spacing_in(import, snapshot, import->has_elements));
     }
-    import->guesses.radius = radius > 0 ? to_two_digits(radius) : 0.5;
+    Guesses *guesses = &import->guesses;
+    if (import->has_elements) {
+        guesses->atom_scale = atom_scale(recording, spacing);
+        guesses->radius = guesses->atom_scale / 2;
+        return true;
+    }
+    bool is_molecule = recording->types.names.count > 1 &&
+                       !roster_is_all_numbers(&recording->types) && recording->format != FORMAT_CSV;
+    double radius = scalar_min(spacing, aabb3d_diagonal(recording->centres) *
+                                            (is_molecule ? 0.5 : LARGEST_SHARE));
+    guesses->radius = radius > 0 ? to_two_digits(radius) : 0.5;
     return true;
 }
 
@@ -92,8 +127,8 @@ static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
                      *after = snapshot_seek(&three[2], rank);
         if (before && after) // what is under the file's rounding does not count
             note_acceleration(evidence,
-                              vec3_sub(snapshot_drift(&three[1], row, &three[2], after),
-                                       snapshot_drift(&three[0], before, &three[1], row)),
+                              vec3_sub(snapshot_drift(import, &three[1], row, &three[2], after),
+                                       snapshot_drift(import, &three[0], before, &three[1], row)),
                               1e-5 * aabb3d_diagonal(*centres) / (three[2].time - three[1].time));
     }
 }
@@ -193,6 +228,15 @@ static void guess_up_and_floor(Import *import, const Evidence *evidence, const S
     double levels[3];
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         levels[axis] = resting_level(import, last, axis);
+    guesses->is_inverted = guesses->up == AXIS_LEFT_OUT && recording->layout &&
+                           strcmp(recording->layout, "KITTI") == 0;
+    suggest_up(guesses, guesses->is_inverted, AXIS_Y,
+               "KITTI's y points down, so the camera is inverted");
+    bool is_robot =
+        recording->layout ||
+        strcmp(columns_heading(&recording->columns, ROLE_X)->name, "tx") == 0 ||
+        word_starts(word_of(columns_heading(&recording->columns, ROLE_X)->name), "p_rs");
+    suggest_up(guesses, is_robot, AXIS_Z, "that is usual for the format");
     suggest_up(guesses, of_planes == usual && !falls_along(evidence, other), usual,
                "its first plane faces that way");
     for (Axis axis = AXIS_Y; axis <= AXIS_Z; axis++)
@@ -208,8 +252,15 @@ static void guess_up_and_floor(Import *import, const Evidence *evidence, const S
                                vec3_at(recording->centres.min, up) - evidence->least_reach);
     // Grains sink a little into a floor as they hit it.
     double level = levels[up] - lowest < evidence->least_reach ? levels[up] : lowest;
-    bool has_ground = falls_along(evidence, up) || !isnan(levels[up]);
-    guesses->floor = has_ground && !has_planes && !(last->cell->wraps >> up & 1) ? level : NAN;
+    // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
+    bool has_ground =
+        falls_along(evidence, up) || (!isnan(levels[up]) && !recording->periodic_axes);
+    bool is_atomic = import->has_elements ||
+                     (recording->length_unit && strcmp(recording->length_unit, "\u00c5") == 0);
+    guesses->floor = has_ground && !has_planes && !is_atomic && !guesses->is_inverted &&
+                             !(recording->periodic_axes >> up & 1)
+                         ? level
+                         : NAN;
 }
 
 bool guesses_make(Import *import, Axis up, Error *error) {

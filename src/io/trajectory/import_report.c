@@ -28,6 +28,14 @@ static const char *column_of(const Columns *columns, Role role) {
     return columns->headings.items[columns->of[role]].name;
 }
 
+// With every digit, since reports are computed from it.
+static void add_exact(Model *model, const char *topic, double number, const char *source,
+                      const char *reason) {
+    char text[NUMBER_TEXT_BYTES];
+    text_from_number(number, text);
+    add(model, topic, text, source, reason);
+}
+
 static void add_columns(const RawTrajectory *recording, const Trajectory *given, Model *model) {
     const Columns *columns = &recording->columns;
     Bytes list = {0};
@@ -38,6 +46,9 @@ static void add_columns(const RawTrajectory *recording, const Trajectory *given,
         if (strcmp(role_name(role), column_of(columns, role)) != 0)
             text_append(&list, "=%s", column_of(columns, role));
     }
+    if (recording->layout)
+        add(model, "layout", recording->layout, "assumed",
+            "the table has no header, and its rows fit; --columns");
     add_list(model, "columns", &list, given->columns ? "given" : "file",
              columns->scaled                 ? "positions are scaled to the cell"
              : columns_have(columns, ROLE_Z) ? ""
@@ -67,6 +78,9 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
         add(model, "radius", given->radius.name, "given", "");
     else if (given->radius.given)
         add_number(model, "radius", given->radius.number, "given", "");
+    else if (unsized && import->has_elements)
+        add(model, "radius", "elements", "assumed",
+            "in proportion to their covalent radii; --radius");
     else if (unsized)
         add_number(model, "radius", import->guesses.radius, "assumed",
                    unsized < spheres ? "for spheres that have none; --radius"
@@ -82,31 +96,89 @@ static void add_time(const Import *import, const Trajectory *given, Model *model
                    clock->has_steps ? "seconds a step" : "seconds a snapshot");
     else
         add_number(model, "timestep", 1 / clock->rate, clock->is_real ? "file" : "assumed",
-                   clock->is_real ? "the mean time between snapshots"
-                                  : "seconds a snapshot, as there are no times; --timestep");
+                   clock->is_real
+                       ? "the mean time between snapshots"
+                       : "seconds of film a snapshot, as there are no times; --timestep");
+    if (!clock->is_real) {
+        const char *source = clock->has_steps ? "file" : "assumed";
+        add(model, "clock", clock->has_steps && !import->recording.counts_frames ? "step" : "frame",
+            source, "what reports count in place of a time");
+        add_exact(model, "clock_start", clock->count_start, source, "");
+        add_exact(model, "clock_rate", clock->count_rate, "assumed", "counts a second of film");
+    }
+    if (clock->epoch_unit > 0) {
+        char *reason =
+            text_format("the times are Unix times in units of %g s, and are counted from this one",
+                        clock->epoch_unit);
+        add_exact(model, "epoch", clock->epoch, "assumed", reason);
+        free(reason);
+    }
+    if (import->recording.resampled_rows)
+        add_number(model, "resampled", (double)import->recording.resampled_rows, "assumed",
+                   "rows were interpolated, as each body has its own times");
     if (clock->restarts)
         add_number(model, "restarts", (double)clock->restarts, "assumed",
                    "where the clock goes back, the run carries on");
 }
 
+static bool has_velocities(const Columns *columns) {
+    return columns_have(columns, ROLE_VX) || columns_have(columns, ROLE_VY);
+}
+
+// Only those that the file states. A scale leaves the lengths in none.
+static void add_units(const Import *import, Model *model) {
+    const RawTrajectory *recording = &import->recording;
+    const Clock *clock = &import->clock;
+    const char *length = recording->length_scale == 1 ? recording->length_unit : NULL;
+    if (clock->unit)
+        add(model, "time_unit", clock->unit, recording->time_unit ? "file" : "assumed", "");
+    if (!length)
+        return;
+    add(model, "length_unit", length, "file", "");
+    const char *time = !has_velocities(&recording->columns)
+                           ? (clock->is_real ? clock->unit : model_finding(model, "clock")->value)
+                       : !recording->has_speed_unit ? NULL
+                       : recording->time_unit       ? recording->time_unit
+                                                    : "s";
+    if (time) {
+        char *unit = text_format("%s/%s", length, time);
+        add(model, "speed_unit", unit, "file", "");
+        free(unit);
+    }
+}
+
+static void add_mass(const Import *import, Model *model) {
+    const RawTrajectory *recording = &import->recording;
+    bool has_all = columns_have(&recording->columns, ROLE_MASS);
+    for (size_t body = 0; has_all && body < recording->tracks.count; body++) {
+        const double *row = recording_first_row(recording, body);
+        has_all = !isnan(recording_get(recording, row, ROLE_MASS)) ||
+                  recording_get(recording, row, ROLE_SHAPE) == SHAPE_PLANE;
+    }
+    if (has_all)
+        add(model, "mass", column_of(&recording->columns, ROLE_MASS), "file", "");
+    else
+        add(model, "mass", import->has_elements ? "elements" : "1", "assumed",
+            "for the audit's energy and momentum; --columns mass=COLUMN");
+}
+
 static void add_motion(const RawTrajectory *recording, const Trajectory *given, Model *model) {
     const Columns *columns = &recording->columns;
     if (!columns->numbered_turn)
-        add(model, "quaternion", columns_have(columns, ROLE_QW) ? "named" : "none", "file", "");
+        add(model, "quaternion",
+            columns_have(columns, ROLE_QW)    ? "named"
+            : columns_have(columns, ROLE_R11) ? "matrix"
+                                              : "none",
+            "file", "");
     else if (given->quaternion != ORDER_LEFT_OUT)
         add(model, "quaternion", ORDER_NAMES[columns->order], "given", "");
     else
         add(model, "quaternion", ORDER_NAMES[columns->order], "assumed",
             "that is usual for the format; --quaternion");
-    if (columns_have(columns, ROLE_VX) || columns_have(columns, ROLE_VY))
+    if (has_velocities(columns))
         add(model, "velocity", "columns", "file", "");
     else
         add(model, "velocity", "differences", "assumed", "from the snapshots on either side");
-    if (columns_have(columns, ROLE_MASS))
-        add(model, "mass", column_of(columns, ROLE_MASS), "file", "");
-    else
-        add(model, "mass", "1", "assumed",
-            "for the audit's energy and momentum; --columns mass=COLUMN");
 }
 
 void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
@@ -123,7 +195,16 @@ void import_add_findings(const Import *import, const Trajectory *given, const Sc
         is_given ? "" : reason);
     free(reason);
     add_motion(recording, given, model);
+    add_mass(import, model);
+    add_units(import, model);
     Bytes sides = {0};
+    const Cell *cell = &recording->cells.items[recording_moment(recording, 0)->cell];
+    if (cell_exists(cell)) {
+        text_append(&sides, "%.9g x %.9g x %.9g", vec3_length(cell->edges[0]),
+                    vec3_length(cell->edges[1]), vec3_length(cell->edges[2]));
+        add_list(model, "cell", &sides, given->periodic ? "given" : "file",
+                 recording->cells.count > 1 ? "in the first snapshot" : "");
+    }
     uint64_t wraps =
         recording->cells.items[recording_moment(recording, recording_length(recording) - 1)->cell]
             .wraps;
@@ -131,6 +212,12 @@ void import_add_findings(const Import *import, const Trajectory *given, const Sc
         if (wraps >> axis & 1)
             text_append(&sides, "%s%s", sides.count ? "," : "", AXIS_NAMES[axis]);
     add_list(model, "periodic", &sides, given->periodic ? "given" : "file", "");
+    if (recording->moved_origin) {
+        Vec3 origin = cell->origin;
+        text_append(&sides, "%.9g,%.9g,%.9g", origin.x, origin.y, origin.z);
+        add_list(model, "origin", &sides, "assumed",
+                 "the file has no Origin, and its positions wrap in a cell there");
+    }
     if (isnan(given->floor) && !isnan(scene->trajectory->floor))
         add_number(model, "floor", scene->trajectory->floor, "assumed",
                    "it is only drawn; --set trajectory.floor=null");

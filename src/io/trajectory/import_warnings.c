@@ -1,6 +1,7 @@
 // Warnings about a trajectory that can be read, but may not say what its author meant.
 #include "io/trajectory/file_series.h"
 #include "io/trajectory/import.h"
+#include "io/trajectory/row_check.h"
 
 static void warn_of_counts(const RawTrajectory *recording, const Progress *progress) {
     size_t length = recording_length(recording), changes = 0;
@@ -24,12 +25,6 @@ static void warn_of_counts(const RawTrajectory *recording, const Progress *progr
                       "%s: its last snapshot has %u rows where the others have %u, so the file may "
                       "be cut short; using it as it is",
                       recording->name, last, usual);
-    if (recording->tracks.count > 1 && recording->store.rows < length + length / 10 &&
-        recording->store.rows > 2 * recording->tracks.count)
-        progress_warn(
-            progress, WARNING_ORDINARY,
-            "%s: hardly any two rows have the same time, so bodies are shown one at a time",
-            recording->name);
 }
 
 static void warn_of_gap(const Texts *files, const Progress *progress) {
@@ -53,10 +48,15 @@ static void warn_of_columns(const RawTrajectory *recording, const Trajectory *op
                       columns_have(columns, ROLE_QW)
                           ? "the columns' names give the order; to overrule them, use --columns"
                           : "no quaternion was found; name it with --columns qw=A,qx=B,qy=C,qz=D");
-    if (columns_have(columns, ROLE_EX) && !columns_have(columns, ROLE_SX))
+    bool has_ellipsoids = false;
+    for (size_t body = 0; columns_have(columns, ROLE_EX) && !columns_have(columns, ROLE_SX) &&
+                          body < recording->tracks.count;
+         body++)
+        has_ellipsoids |=
+            row_shape(recording, recording_first_row(recording, body)).kind == SHAPE_BOX;
+    if (has_ellipsoids)
         progress_warn(progress, WARNING_ORDINARY,
-                      "%s: ellipsoids are drawn as balls of their mean size; for boxes, add "
-                      "--columns sx=shapex,sy=shapey,sz=shapez",
+                      "%s: ellipsoids are drawn as boxes of their three diameters",
                       recording->name);
 }
 
@@ -86,7 +86,8 @@ static void warn_of_extras(const RawTrajectory *recording, const Progress *progr
                       "body a row of its own",
                       recording->name);
     if (recording->format == FORMAT_CSV && recording->files.count == 1 &&
-        !columns_have(columns, ROLE_TIME) && !columns_have(columns, ROLE_STEP))
+        recording_length(recording) == 1 && !columns_have(columns, ROLE_TIME) &&
+        !columns_have(columns, ROLE_STEP))
         progress_warn(progress, WARNING_ORDINARY,
                       "%s: no column gives the time, so all rows are one snapshot; if one does, "
                       "name it with --columns time=COLUMN",

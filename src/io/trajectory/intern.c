@@ -81,8 +81,7 @@ static bool check_name(StringView name, Error *error) {
     for (size_t i = 0; i < name.length; i++)
         if ((uint8_t)name.at[i] < ' ')
             return FAIL(error, "a name has a control character");
-    return word_rank(name, "nan|-nan|inf|-inf") < 0 ||
-           FAIL(error, "\"%.*s\" is not a finite number", WORD_SHOWN(name));
+    return true;
 }
 
 bool roster_enter(Roster *roster, StringView name, uint32_t *index, Error *error) {

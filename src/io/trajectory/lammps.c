@@ -100,6 +100,30 @@ static bool read_atoms(Intake *intake, Header *header, Error *error) {
            intake_counted_rows(intake, header->count, "ITEM:", error);
 }
 
+static void read_units(Intake *intake) {
+    static const struct {
+        const char *style, *time, *length;
+    } styles[] = {{"lj", "\u03c4", "\u03c3"},
+                  {"real", "fs", "\u00c5"},
+                  {"metal", "ps", "\u00c5"},
+                  {"si", "s", "m"},
+                  {"cgs", "s", "cm"},
+                  {"electron", "fs", "bohr"},
+                  {"micro", "\u00b5s", "\u00b5m"},
+                  {"nano", "ns", "nm"}};
+    RawTrajectory *recording = intake->recording;
+    StringView line;
+    if (!take_line(intake, &line))
+        return;
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        if (word_is(line, styles[i].style)) {
+            recording->time_unit = styles[i].time;
+            recording->length_unit = styles[i].length;
+            recording->has_speed_unit = !word_is(line, "electron"); // it has a time of its own
+        }
+    }
+}
+
 static bool read_item(Intake *intake, StringView item, Header *header, Error *error) {
     words_split(item, &intake->cells);
     StringView kind = intake->cells.count ? intake->cells.items[0] : item;
@@ -110,7 +134,7 @@ static bool read_item(Intake *intake, StringView item, Header *header, Error *er
     if (word_is(kind, "TIME"))
         return read_numbers(intake, "the time", &header->time, 1, error);
     if (word_is(kind, "UNITS")) {
-        take_line(intake, &item);
+        read_units(intake);
         return true;
     }
     if (word_is(kind, "NUMBER") && word_is(intake->cells.items[intake->cells.count - 1], "ATOMS"))

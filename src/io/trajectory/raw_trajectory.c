@@ -26,6 +26,15 @@ static void rescale_rows(const RawTrajectory *recording, double *numbers, size_t
             numbers[i] *= recording->rescaling;
 }
 
+size_t recording_extra_slot(const RawTrajectory *recording, const char *name) {
+    for (size_t i = 0; i < recording->extras.count; i++) {
+        const Extra *extra = &recording->extras.items[i];
+        if (extra->kind == EXTRA_NUMBERS && strcmp(extra->name, name) == 0)
+            return extra->slot;
+    }
+    return 0;
+}
+
 uint32_t recording_row_count(const RawTrajectory *recording, size_t snapshot) {
     uint32_t rows = 0;
     for (uint32_t s = recording->snapshots.items[snapshot];
@@ -51,6 +60,7 @@ bool recording_load(const RawTrajectory *recording, size_t snapshot, Rows *rows,
 
 void recording_rescale(RawTrajectory *recording, double factor) {
     recording->rescaling = factor;
+    recording->length_scale *= factor;
     rescale_rows(recording, recording->first_rows.items, recording->first_rows.count);
     Aabb3d *centres = &recording->centres;
     *centres = (Aabb3d){vec3_scale(centres->min, factor), vec3_scale(centres->max, factor)};

@@ -46,7 +46,7 @@ typedef struct {
     char *name; // for messages
     Texts files;
     TrajectoryFormat format;
-    Columns columns;    // of the first row
+    Columns columns;    // of all snapshots together
     size_t slot[ROLES]; // where in a row each role is, or 0; a row starts with its body's index
     ARRAY(Extra) extras;
     RowStore store;
@@ -63,14 +63,24 @@ typedef struct {
     double rescaling; // of lengths, as they leave the store
     double brightest; // of r, g and b
     bool cut_short;
+    double length_scale;    // from the file's lengths to the run's
+    uint64_t periodic_axes; // bits like a cell's wraps, but set even if the positions are unwrapped
+    bool lacks_origin;      // the file gives a cell's edges, but not where it lies
+    bool moved_origin;      // so that was inferred
+    bool counts_frames;     // its steps are numbers of frames, not of integration steps
+    uint64_t resampled_rows;
+    const char *layout; // the standard that a table with no header was taken to follow, or NULL
+    // Symbols of the units that the file states, or NULL.
+    const char *time_unit, *length_unit;
+    bool has_speed_unit; // velocities are in that length over that time, or over seconds
 } RawTrajectory;
 
-// A cell that has no volume, or is left with too little for a double, cannot wrap.
+// A degenerate cell, or one that is left too small for a double, cannot wrap.
 static inline void cell_scale(Cell *cell, double factor) {
     cell->origin = vec3_scale(cell->origin, factor);
     for (int edge = 0; edge < 3; edge++)
         cell->edges[edge] = vec3_scale(cell->edges[edge], factor);
-    cell->wraps = cell_volume(cell) != 0 ? cell->wraps : 0;
+    cell->wraps = cell_valid_wraps(cell);
 }
 
 // An empty cell, or a role that has no column, gives NaN.
@@ -82,6 +92,9 @@ static inline Vec3 recording_vector(const RawTrajectory *recording, const double
     return (Vec3){recording_get(recording, row, first), recording_get(recording, row, first + 1),
                   recording_get(recording, row, first + 2)};
 }
+
+// A stored row has its position right after its body's index.
+static inline Vec3 row_position(const double *row) { return (Vec3){row[1], row[2], row[3]}; }
 
 static inline const double *recording_first_row(const RawTrajectory *recording, size_t body) {
     return recording->first_rows.items + body * recording->store.width;
@@ -105,6 +118,9 @@ bool recording_read(RawTrajectory *recording, const char *const *paths, size_t p
                     LineReader *first, const Trajectory *options, const Progress *progress,
                     Error *error);
 void recording_free(RawTrajectory *recording);
+
+// The slot of the extra column of numbers with this name, or 0.
+size_t recording_extra_slot(const RawTrajectory *recording, const char *name);
 
 // Changes the unit of length. Call it at most once.
 void recording_rescale(RawTrajectory *recording, double factor);

@@ -76,20 +76,50 @@ Shape row_shape(const RawTrajectory *recording, const double *row) {
     if (kind == SHAPE_BOX ||
         (kind != SHAPE_SPHERE && vec3_least(size) > 0 && (kind == SHAPE_STAND_IN || !(radius > 0))))
         return (Shape){.kind = SHAPE_BOX, .half = vec3_scale(size, 0.5)};
-    Vec3 diameters = recording_vector(recording, row, ROLE_EX);
-    double mean = (diameters.x + diameters.y + diameters.z) / 6;
-    return shape_sphere(number_or(radius, mean > 0 ? mean : NAN));
+    // An ellipsoid is drawn as its bounding box, which shows its axes and how it turns.
+    Vec3 semiaxes = vec3_scale(recording_vector(recording, row, ROLE_EX), 0.5);
+    if (vec3_least(semiaxes) > 0 && vec3_least(semiaxes) < vec3_greatest(semiaxes))
+        return (Shape){.kind = SHAPE_BOX, .half = semiaxes};
+    return shape_sphere(number_or(radius, semiaxes.x > 0 ? semiaxes.x : NAN));
 }
 
 Quat row_orientation(const RawTrajectory *recording, const double *row) {
     const double *parts = row + recording->slot[ROLE_QW];
-    return recording->slot[ROLE_QW] ? (Quat){parts[0], parts[1], parts[2], parts[3]}
-                                    : QUAT_IDENTITY;
+    // A snapshot from before the columns appeared has NaN there.
+    return recording->slot[ROLE_QW] && !isnan(*parts)
+               ? (Quat){parts[0], parts[1], parts[2], parts[3]}
+               : QUAT_IDENTITY;
+}
+
+bool rotation_from_matrix(const double m[9], Quat *rotation) {
+    // Shepperd's method: each row is the quaternion times four times one of its components.
+    const Quat rows[4] = {{1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]},
+                          {m[7] - m[5], 1 + m[0] - m[4] - m[8], m[1] + m[3], m[2] + m[6]},
+                          {m[2] - m[6], m[1] + m[3], 1 - m[0] + m[4] - m[8], m[5] + m[7]},
+                          {m[3] - m[1], m[2] + m[6], m[5] + m[7], 1 - m[0] - m[4] + m[8]}};
+    int best = 0;
+    for (int i = 1; i < 4; i++)
+        best = quat_dot(rows[i], rows[i]) > quat_dot(rows[best], rows[best]) ? i : best;
+    *rotation = quat_unit(rows[best]);
+    for (int axis = 0; axis < 3; axis++)
+        if (!(vec3_distance(quat_rotate(*rotation, vec3_axis(axis)),
+                            (Vec3){m[axis], m[3 + axis], m[6 + axis]}) < 0.02))
+            return false;
+    return true;
+}
+
+static bool settle_matrix(const RawTrajectory *recording, double *row, Error *error) {
+    Quat rotation;
+    if (!rotation_from_matrix(row + recording->slot[ROLE_R11], &rotation))
+        return FAIL(error, "r11 to r33 are not a rotation matrix. If they mean something else, add "
+                           "--columns value=r11");
+    memcpy(row + recording->slot[ROLE_QW], &rotation, sizeof rotation);
+    return true;
 }
 
 static bool settle_turn(const RawTrajectory *recording, double *row, Error *error) {
     double *parts = row + recording->slot[ROLE_QW];
-    Quat turn = row_orientation(recording, row);
+    Quat turn = {parts[0], parts[1], parts[2], parts[3]};
     double length = sqrt(quat_dot(turn, turn));
     // Programs print nothing, or zeros, for a particle that has no orientation.
     if ((isnan(turn.w) && isnan(turn.x) && isnan(turn.y) && isnan(turn.z)) ||
@@ -162,6 +192,8 @@ bool row_settle(Intake *intake, const Cell *cell, Error *error) {
     if ((recording->slot[ROLE_SHAPE] || recording->slot[ROLE_SX]) &&
         !check_size(row_shape(recording, row), error))
         return false;
+    if (columns_have(&intake->columns, ROLE_R11) && !columns_have(&intake->columns, ROLE_QW))
+        return settle_matrix(recording, row, error);
     return !recording->slot[ROLE_QW] || settle_turn(recording, row, error);
 }
 

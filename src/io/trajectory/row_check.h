@@ -21,3 +21,6 @@ bool row_compare_with_first(Intake *intake, uint32_t body, Error *error);
 // A row that has been settled. A sphere's size is NaN if the row does not give it.
 Shape row_shape(const RawTrajectory *recording, const double *row);
 Quat row_orientation(const RawTrajectory *recording, const double *row);
+
+// By rows. Fails unless it is orthonormal and right-handed, to the rounding of a text file.
+bool rotation_from_matrix(const double m[9], Quat *rotation);

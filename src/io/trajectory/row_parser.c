@@ -23,30 +23,6 @@ bool intake_set_columns(Intake *intake, Error *error) {
                         intake->options, error);
 }
 
-static void copy_columns(Columns *to, const Columns *from) {
-    *to = *from;
-    memset(&to->headings, 0, sizeof to->headings);
-    for (size_t i = 0; i < from->headings.count; i++) {
-        Heading heading = from->headings.items[i];
-        ARRAY_PUSH(to->headings, (Heading){text_format("%s", heading.name),
-                                           text_format("%s", heading.unit), heading.role});
-    }
-}
-
-// The first row's columns decide what a stored row holds.
-static void lay_out_rows(RawTrajectory *recording, const Columns *columns) {
-    copy_columns(&recording->columns, columns);
-    size_t width = 1;
-    for (Role role = ROLE_X; role < ROLES; role++)
-        if (role <= ROLE_Z || columns_have(columns, role))
-            recording->slot[role] = width++;
-    for (size_t i = 0; i < columns->headings.count; i++)
-        if (columns->headings.items[i].role == ROLE_VALUE)
-            ARRAY_PUSH(recording->extras,
-                       (Extra){recording->columns.headings.items[i].name, width++});
-    recording->store.width = width;
-}
-
 static Extra *find_extra(const RawTrajectory *recording, const char *name) {
     for (size_t i = 0; i < recording->extras.count; i++)
         if (strcmp(recording->extras.items[i].name, name) == 0)
@@ -54,32 +30,79 @@ static Extra *find_extra(const RawTrajectory *recording, const char *name) {
     return NULL;
 }
 
+static char *copy_heading(Columns *columns, Heading heading) {
+    if (heading.role < ROLES)
+        columns->of[heading.role] = (int)columns->headings.count;
+    heading.name = text_format("%s", heading.name);
+    heading.unit = text_format("%s", heading.unit);
+    ARRAY_PUSH(columns->headings, heading);
+    return heading.name;
+}
+
+// Gives a slot in the stored row to each column that no earlier snapshot had.
+static void extend_layout(RawTrajectory *recording, const Columns *columns) {
+    Columns *all = &recording->columns;
+    size_t old_width = recording->store.width, width = old_width ? old_width : 1;
+    if (!old_width) {
+        *all = *columns;
+        memset(&all->headings, 0, sizeof all->headings);
+        memset(all->of, -1, sizeof all->of);
+    }
+    for (Role role = 0; role < ROLES; role++) {
+        if (columns_have(columns, role) && !columns_have(all, role))
+            copy_heading(all, *columns_heading(columns, role));
+        bool is_derived = role <= ROLE_Z || (role <= ROLE_QZ && columns_have(columns, ROLE_R11));
+        if (role >= ROLE_X && !recording->slot[role] && (is_derived || columns_have(columns, role)))
+            recording->slot[role] = width++;
+    }
+    for (size_t i = 0; i < columns->headings.count; i++) {
+        Heading heading = columns->headings.items[i];
+        if (heading.role == ROLE_VALUE && !find_extra(recording, heading.name))
+            ARRAY_PUSH(recording->extras, (Extra){copy_heading(all, heading), width++});
+    }
+    if (width == old_width)
+        return;
+    row_store_set_width(&recording->store, width);
+    size_t bodies = old_width ? recording->first_rows.count / old_width : 0;
+    ARRAY_RESIZE(recording->first_rows, bodies * width);
+    rows_widen(recording->first_rows.items, bodies, old_width, width);
+}
+
+// Other columns may come and go; a snapshot that lacks one has empty cells there.
+static bool check_layout(const Columns *all, const Columns *columns, Error *error) {
+    for (Role role = 0; role <= ROLE_Z; role++)
+        if (columns_have(columns, role) != columns_have(all, role))
+            return FAIL(error, "only some snapshots have a column for %s", role_name(role));
+    if (columns->unwrapped != all->unwrapped)
+        return FAIL(error, "only some snapshots have unwrapped positions");
+    return !columns->length_unit || !all->length_unit || columns->length_unit == all->length_unit ||
+           FAIL(error, "lengths are in %s here, but in %s before", columns->length_unit,
+                all->length_unit);
+}
+
 static bool plan_routes(Intake *intake, Error *error) {
     RawTrajectory *recording = intake->recording;
     const Columns *columns = &intake->columns;
-    if (!recording->store.width)
-        lay_out_rows(recording, columns);
-    bool same = columns->unwrapped == recording->columns.unwrapped;
-    for (Role role = 0; role < ROLES; role++)
-        same &= columns_have(columns, role) == columns_have(&recording->columns, role);
-    size_t extras = 0;
+    if (recording->store.width && !check_layout(&recording->columns, columns, error))
+        return false;
+    extend_layout(recording, columns);
+    if (recording->columns.headings.count > MAX_COLUMNS)
+        return FAIL(error, "more than the limit of %d columns", MAX_COLUMNS);
     for (size_t i = 0; i < columns->headings.count; i++) {
-        Route route = {columns->headings.items[i].role};
-        if (route.role == ROLE_VALUE) {
-            route.extra = find_extra(recording, columns->headings.items[i].name);
-            same &= route.extra != NULL;
-            extras++;
-        }
+        const Heading *heading = &columns->headings.items[i];
+        Route route = {heading->role};
+        route.extra = route.role == ROLE_VALUE ? find_extra(recording, heading->name) : NULL;
         route.slot = route.extra          ? route.extra->slot
                      : route.role < ROLES ? recording->slot[route.role]
                                           : 0;
         row_bound_route(intake, &route);
+        route.factor *= heading->factor;
         ARRAY_PUSH(intake->routes, route);
     }
     ARRAY_RESIZE(intake->row, recording->store.width);
+    rows_widen(intake->row.items, 1, 0, recording->store.width);
     ARRAY_RESIZE(intake->row_key, recording->store.width + 1);
-    return (same && extras == recording->extras.count) ||
-           FAIL(error, "this snapshot has other columns than the first");
+    return true;
 }
 
 // A new body goes after the one in the row above, or at the top if it heads a later snapshot.
@@ -183,7 +206,7 @@ bool intake_row(Intake *intake, Error *error) {
     intake->previous_body = body + 1;
     stretch->rows++;
     hash_row(intake, stretch);
-    last_cell_note(&intake->last_cell, intake->cells.items[intake->cells.count - 1]);
+
     return row_compare_with_first(intake, body, error) &&
            row_store_add(&recording->store, intake->row.items, error);
 }
@@ -197,15 +220,14 @@ static bool add_cell(Intake *intake, const Cell *given, Error *error) {
     for (int axis = 0; periodic && axis < 3; axis++) {
         double length = vec3_at(vec3_sub(periodic->max, periodic->min), axis);
         cell.origin = periodic->min;
-        cell.edges[axis] =
-            vec3_scale(vec3_axis(axis),
-                       length > 0 ? length : vec3_distance(periodic->max, periodic->min) / 1000);
+        cell.edges[axis] = vec3_scale(vec3_axis(axis), length);
         cell.wraps |= (uint64_t)(length > 0) << axis;
     }
     cell_scale(&cell, intake->scale);
     double reach = vec3_length(cell.origin);
     for (int edge = 0; edge < 3; edge++)
         reach += vec3_length(cell.edges[edge]);
+    recording->periodic_axes |= cell.wraps;
     cell.wraps &= ~(uint64_t)intake->columns.unwrapped;
     size_t count = recording->cells.count;
     if (!count || !cell_equal(&recording->cells.items[count - 1], &cell))
@@ -234,22 +256,23 @@ bool intake_row_is_cut(const Intake *intake) {
         return false;
     if (reader->cut || cells < columns)
         return true;
-    Ending ending = last_cell_judge(&intake->last_cell, intake->cells.items[cells - 1]);
-    // LAMMPS itself ends every line, but people and their scripts often do not.
-    return ending == ENDING_CUT ||
-           (ending == ENDING_SUSPECT && intake->recording->format == FORMAT_LAMMPS);
+    // Such as "-" or "1.5e".
+    StringView last = intake->cells.items[cells - 1];
+    return last.length && strchr("+-.0123456789", *last.at) &&
+           strchr("+-.eE", last.at[last.length - 1]) && !decimal_is_number(last);
 }
 
 void intake_warn_of_last_cell(const Intake *intake) {
     const LineReader *reader = intake->reader;
     if (!reader->unterminated || intake->cells.count != intake->columns.headings.count)
         return;
-    StringView last = intake->cells.items[intake->cells.count - 1];
-    if (last_cell_judge(&intake->last_cell, last) != ENDING_WHOLE)
-        progress_warn(intake->progress, WARNING_SHORT_RESULT,
-                      "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
-                      "cut short; using it as it is",
-                      reader->name, reader->line, WORD_SHOWN(last));
+    // LAMMPS itself ends every line, but people and their scripts often do not.
+    progress_warn(
+        intake->progress,
+        intake->recording->format == FORMAT_LAMMPS ? WARNING_SHORT_RESULT : WARNING_ORDINARY,
+        "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
+        "cut short; using it as it is",
+        reader->name, reader->line, WORD_SHOWN(intake->cells.items[intake->cells.count - 1]));
 }
 
 bool intake_counted_rows(Intake *intake, uint64_t count, const char *intruder, Error *error) {

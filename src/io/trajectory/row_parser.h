@@ -3,7 +3,6 @@
 // Errors here name no place. The caller adds the file and the reader's latest line.
 #pragma once
 
-#include "io/trajectory/last_cell.h"
 #include "io/trajectory/raw_trajectory.h"
 
 typedef struct {
@@ -35,7 +34,7 @@ typedef struct {
     ARRAY(RowLine) row_lines; // of the latest stretch
     uint32_t previous_body;   // counted from 1
     bool is_ordered;          // no snapshot has come after a later one
-    LastCell last_cell;
+    bool steps_rise;          // the same, going by the steps alone
     // The first decimal point and comma, by line, and whether a comma was surely a decimal one.
     long point_line, comma_line;
     bool saw_plain_comma, comma_is_decimal;
@@ -65,7 +64,7 @@ bool intake_read_cells(Intake *intake, const Stretch *stretch, uint32_t *body, E
 // Whether the row in `cells` ends the file in mid-line.
 bool intake_row_is_cut(const Intake *intake);
 
-// If that is unclear.
+// If it has no line end, though it seems whole.
 void intake_warn_of_last_cell(const Intake *intake);
 
 // Reads so many rows of words, or as many as there are and then notes that the file is cut short.

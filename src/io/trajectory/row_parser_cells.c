@@ -55,7 +55,8 @@ static StringView without_guard(StringView word) {
 static bool read_extra(Intake *intake, Extra *extra, StringView word, double *value, Error *error) {
     if (extra->kind == EXTRA_TOO_VARIED ||
         (!is_digit(*word.at) && word_rank(word, "#N/A|N/A") >= 0) ||
-        (extra->kind != EXTRA_WORDS && word.length == 2 && memcmp(word.at, "NA", 2) == 0))
+        (extra->kind != EXTRA_WORDS &&
+         ((word.length == 2 && memcmp(word.at, "NA", 2) == 0) || word_is(word, "nan"))))
         return true;
     if (extra->kind == EXTRA_EMPTY)
         extra->kind = decimal_is_number(word_trim(word)) || decimal_is_not_finite(word)

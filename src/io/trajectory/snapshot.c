@@ -41,11 +41,9 @@ static void sort_rows(Snapshot *snapshot) {
 
 static double sure_move(const Cell *cell) {
     double least = INFINITY;
-    for (int edge = 0; edge < 3; edge++) {
-        Vec3 across = vec3_cross(cell->edges[(edge + 1) % 3], cell->edges[(edge + 2) % 3]);
+    for (int edge = 0; edge < 3; edge++)
         if (cell->wraps >> edge & 1)
-            least = scalar_min(least, 0.49 * fabs(cell_volume(cell)) / vec3_length(across));
-    }
+            least = scalar_min(least, 0.49 / vec3_length(cell_reciprocal(cell, edge)));
     return least * least;
 }
 

@@ -37,17 +37,34 @@ static inline const double *snapshot_seek(Snapshot *snapshot, uint32_t rank) {
                : NULL;
 }
 
-// A stored row has its position right after its body's index.
-static inline Vec3 row_position(const double *row) { return (Vec3){row[1], row[2], row[3]}; }
-
-// The mean velocity of a body from one snapshot to a later one.
-static inline Vec3 snapshot_drift(const Snapshot *from, const double *start, const Snapshot *to,
-                                  const double *end) {
+// The minimum image of a body's later position.
+static inline Vec3 snapshot_nearest_images(const double *start, const Snapshot *to,
+                                           const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
-    if (vec3_dot(move, move) > to->sure_move)
-        move = vec3_add(move,
-                        cell_translation(to->cell, cell_minimum_image(to->cell, row_position(start),
-                                                                      row_position(end))));
+    return vec3_dot(move, move) > to->sure_move
+               ? cell_minimum_image(to->cell, row_position(start), row_position(end))
+               : vec3_all(0);
+}
+
+// The image that it did move to, as far as the file tells.
+static inline Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *start,
+                                   const Snapshot *to, const double *end) {
+    Vec3 nearest = snapshot_nearest_images(start, to, end);
+    if (!to->cell->wraps ||
+        !(import->image_columns.has_images || import->image_columns.has_velocities))
+        return nearest;
+    PeriodicStep step = {
+        {start, end}, {from->cell, to->cell}, import->clock.is_real ? to->time - from->time : NAN};
+    return periodic_images(&import->recording, &import->image_columns, step, nearest);
+}
+
+// The mean velocity of a body from one snapshot to the next.
+static inline Vec3 snapshot_drift(const Import *import, const Snapshot *from, const double *start,
+                                  const Snapshot *to, const double *end) {
+    Vec3 move = vec3_sub(row_position(end), row_position(start));
+    Vec3 images = snapshot_images(import, from, start, to, end);
+    if (!vec3_is_zero(images))
+        move = vec3_add(move, cell_translation(to->cell, images));
     return vec3_scale(move, 1 / (to->time - from->time));
 }
 

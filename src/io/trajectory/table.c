@@ -1,7 +1,8 @@
 // Tables with a row for each body at each time, split at commas, semicolons, tabs, bars or spaces.
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
-#include "io/trajectory/row_parser.h"
+#include "io/trajectory/row_check.h"
+#include "io/trajectory/units.h"
 
 // A few lines of numbers above a header may be a run's settings; more are data.
 enum { MAX_NUMERIC_TITLES = 3 };
@@ -66,7 +67,10 @@ static bool try_data(Table *table, StringView line, char *found) {
     return false;
 }
 
-static bool fail_no_header(Error *error) {
+static bool fail_no_header(const Table *table, Error *error) {
+    if (table->intake->cells.count == 8 && count_numbers(&table->intake->cells) == 8)
+        return FAIL(error, "the table has no header, so list its columns; for a TUM pose file, "
+                           "that is --columns time,x,y,z,qx,qy,qz,qw");
     return FAIL(error,
                 "not a scene, keyframes or a trajectory that topple knows. A table needs a row for "
                 "each body at each time, and a header such as time,id,x,y,z; if it has none, list "
@@ -108,6 +112,38 @@ static bool starts_rows(Table *table, StringView line) {
            (table->delimiter != ' ' && count_numbers(&table->intake->cells));
 }
 
+// The header that a row of a standard pose file implies, or NULL. KITTI's has a 3 x 4 matrix. TUM's
+// has a Unix time, a position and a quaternion; with another time it could be anything.
+static const char *pose_file_header(const WordList *cells, const char **layout) {
+    double n[12];
+    if (cells->count != 8 && cells->count != 12)
+        return NULL;
+    for (size_t i = 0; i < cells->count; i++)
+        if (!decimal_read(cells->items[i], &n[i], &(char){0}))
+            return NULL;
+    if (cells->count == 12 &&
+        rotation_from_matrix((double[]){n[0], n[1], n[2], n[4], n[5], n[6], n[8], n[9], n[10]},
+                             &(Quat){0})) {
+        *layout = "KITTI";
+        return "r11 r12 r13 x r21 r22 r23 y r31 r32 r33 z";
+    }
+    Quat rotation = {n[7], n[4], n[5], n[6]};
+    if (cells->count != 8 || unix_time_unit(n[0]) == 0 ||
+        fabs(quat_dot(rotation, rotation) - 1) > 0.01)
+        return NULL;
+    *layout = "TUM";
+    return "timestamp x y z qx qy qz qw";
+}
+
+static bool use_header(Table *table, const char *header, Error *error) {
+    char *names = text_format("%s", header);
+    words_split(word_of(names), &table->intake->cells);
+    bool ok = intake_set_columns(table->intake, error);
+    table->intake->cells.count = 0;
+    free(names);
+    return ok;
+}
+
 // A title may look like a header, so the last one before the data counts.
 static bool find_header(Table *table, Error *error) {
     Intake *intake = table->intake;
@@ -124,7 +160,16 @@ static bool find_header(Table *table, Error *error) {
             is_good = intake_set_columns(intake, error);
             intake->header.count *= is_good;
         } else if (!header_line) {
-            numeric_titles += try_data(table, line, &delimiter);
+            bool is_data = try_data(table, line, &delimiter);
+            const char *header = is_data && delimiter != ',' && !numeric_titles
+                                     ? pose_file_header(&intake->cells, &intake->recording->layout)
+                                     : NULL;
+            if (header) {
+                table->delimiter = delimiter;
+                line_reader_put_back(reader);
+                return use_header(table, header, error);
+            }
+            numeric_titles += is_data;
             if (numeric_titles > MAX_NUMERIC_TITLES || reader->line > MAX_TITLE_LINES)
                 break;
         } else if (starts_rows(table, line)) {
@@ -142,7 +187,7 @@ static bool find_header(Table *table, Error *error) {
                     MAX_TITLE_LINES);
     if (!is_good)
         reader->line = header_line ? header_line : 0;
-    return is_good || (!header_line && fail_no_header(error));
+    return is_good || (!header_line && fail_no_header(table, error));
 }
 
 // A quoted cell may hold line ends, which become spaces.
@@ -208,14 +253,26 @@ static bool read_clock(Intake *intake, Role role, double *clock, Error *error) {
                                        intake->columns.headings.items[column].name, clock, error);
 }
 
+static double seconds_per_unit(const Columns *columns) {
+    return columns_have(columns, ROLE_TIME) ? columns_heading(columns, ROLE_TIME)->factor : 1;
+}
+
+// With no id and no clock, a table of matrices is one body's path.
+static bool has_pose_per_row(const Intake *intake) {
+    const Columns *columns = &intake->columns;
+    return columns_have(columns, ROLE_R11) && !columns_have(columns, ROLE_ID) &&
+           !columns_have(columns, ROLE_TIME) && !columns_have(columns, ROLE_STEP);
+}
+
 static bool begin_stretch_if_new(Table *table, Error *error) {
     Intake *intake = table->intake;
     const RawTrajectory *recording = intake->recording;
-    double time = NAN, step = intake->file_number;
+    double time = NAN, step = has_pose_per_row(intake) ? (double)recording->stretches.count
+                                                       : intake->file_number;
     if (!read_clock(intake, ROLE_TIME, &time, error) ||
         !read_clock(intake, ROLE_STEP, &step, error))
         return false;
-    time *= intake->columns.seconds;
+    time *= seconds_per_unit(&intake->columns);
     if (recording->stretches.count > table->first_stretch) {
         const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
         if (isnan(time) ? !(step < latest->step || step > latest->step) : time == latest->time)
@@ -229,6 +286,7 @@ static bool begin_stretch_if_new(Table *table, Error *error) {
     if (recording->stretches.count) {
         const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
         intake->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
+        intake->steps_rise &= step > latest->step;
     }
     return intake_begin(intake, time, step, NULL, error);
 }
@@ -245,24 +303,13 @@ static bool cut_at_row(Table *table) {
     int column = intake->columns.of[is_timed ? ROLE_TIME : ROLE_STEP];
     double clock;
     if (column < 0)
-        return intake_cut(intake, true);
+        return intake_cut(intake, !has_pose_per_row(intake));
     if ((size_t)column + 1 < intake->cells.count &&
         decimal_read(intake->cells.items[column], &clock, &(char){0}))
-        return intake_cut(intake, is_timed ? clock * intake->columns.seconds == latest->time
-                                           : clock == latest->step);
+        return intake_cut(intake, is_timed
+                                      ? clock * seconds_per_unit(&intake->columns) == latest->time
+                                      : clock == latest->step);
     return intake_cut(intake, count == 1 || latest->rows < latest[-1].rows);
-}
-
-// Either sign alone may be innocent: a last cell that looks cut, and a last snapshot that is the
-// first to lack rows. Call it once the file's last row has a stretch, but before it is added.
-static bool ends_in_mid_snapshot(const Intake *intake) {
-    const RawTrajectory *recording = intake->recording;
-    const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
-    return intake->reader->unterminated && intake->is_ordered && recording->stretches.count > 1 &&
-           latest->rows + 1 < latest[-1].rows &&
-           (recording->stretches.count == 2 || latest[-1].rows == latest[-2].rows) &&
-           last_cell_judge(&intake->last_cell, intake->cells.items[intake->cells.count - 1]) ==
-               ENDING_SUSPECT;
 }
 
 static bool read_rows(Table *table, Error *error) {
@@ -287,8 +334,7 @@ static bool read_rows(Table *table, Error *error) {
         }
         if (!begin_stretch_if_new(table, error))
             return false;
-        if (ends_in_mid_snapshot(intake))
-            return intake_cut(intake, true);
+
         intake_warn_of_last_cell(intake);
         if (!intake_row(intake, error))
             return false;
@@ -301,6 +347,14 @@ bool table_read(Intake *intake, Error *error) {
     Table table = {intake, .first_stretch = intake->recording->stretches.count};
     bool ok = (columns_listed(intake->options) ? find_listed_start : find_header)(&table, error) &&
               read_rows(&table, error);
+    RawTrajectory *recording = intake->recording;
+    const Columns *columns = &intake->columns;
+    recording->time_unit = columns->time_unit;
+    recording->length_unit = columns->length_unit;
+    recording->has_speed_unit = columns->has_speed_unit;
+    recording->counts_frames =
+        ok && (!columns_have(columns, ROLE_STEP) ||
+               word_starts(word_of(columns_heading(columns, ROLE_STEP)->name), "frame"));
     intake->comma_is_decimal |= table.delimiter == ';' || table.delimiter == ' ';
     // In a series with no times, a file with no rows is an empty snapshot.
     if (ok && intake->recording->stretches.count == table.first_stretch &&

@@ -64,10 +64,11 @@ static Vec3 velocity_of(const Player *player, BodyRows rows) {
     Vec3 given = has_columns ? recording_vector(recording, rows.now, ROLE_VX) : vec3_all(NAN);
     if (has_columns && !isnan(given.x + given.y + given.z))
         return given;
-    Vec3 earlier = rows.before
-                       ? snapshot_drift(&player->before, rows.before, &player->now, rows.now)
-                       : vec3_all(0);
-    Vec3 later = rows.after ? snapshot_drift(&player->now, rows.now, &player->after, rows.after)
+    Vec3 earlier = rows.before ? snapshot_drift(player->import, &player->before, rows.before,
+                                                &player->now, rows.now)
+                               : vec3_all(0);
+    Vec3 later = rows.after ? snapshot_drift(player->import, &player->now, rows.now, &player->after,
+                                             rows.after)
                             : vec3_all(0);
     Vec3 estimate = rate_now(player, rows, earlier, later);
     return has_columns ? fill_in(given, estimate) : estimate;
@@ -109,6 +110,14 @@ static Tint tint_of(const Player *player, const Body *body, const double *row) {
     return (Tint){.add = player->scene->entries.items[entry].choice.material->color};
 }
 
+static void add_crossing(Player *player, uint32_t id, BodyRows rows) {
+    Vec3 images =
+        snapshot_images(player->import, &player->before, rows.before, &player->now, rows.now);
+    if (!vec3_is_zero(
+            vec3_sub(images, snapshot_nearest_images(rows.before, &player->now, rows.now))))
+        ARRAY_PUSH(player->frame.crossings, (Crossing){id, images});
+}
+
 __attribute__((flatten)) static void fill_frame(Player *player) {
     const Frame *fixed = player->fixed;
     const Import *import = player->import;
@@ -118,6 +127,9 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
     player->share =
         (player->now.time - player->before.time) / (player->after.time - player->before.time);
     frame->cell = *player->now.cell;
+    frame->crossings.count = 0;
+    bool may_cross = frame->cell.wraps &&
+                     (import->image_columns.has_images || import->image_columns.has_velocities);
     ARRAY_RESIZE(frame->states, fixed->states.count + count);
     ARRAY_RESIZE(frame->values, count * width);
     for (size_t i = 0; i < fixed->states.count; i++)
@@ -134,6 +146,8 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
         state->pose = (Pose){row_position(row), row_orientation(&import->recording, row)};
         BodyRows rows = {snapshot_seek(&player->before, rank), row,
                          snapshot_seek(&player->after, rank)};
+        if (may_cross && rows.before)
+            add_crossing(player, id, rows);
         state->motion.velocity = velocity_of(player, rows);
         state->motion.spin = spin_of(player, rows);
         state->radius = body->shape.kind == SHAPE_SPHERE ? import_radius(import, row) : 0;

@@ -5,6 +5,9 @@
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
 #include "io/trajectory/file_series.h"
+#include "io/trajectory/other_formats.h"
+#include "io/trajectory/periodic.h"
+#include "io/trajectory/resample.h"
 #include "io/trajectory/row_parser.h"
 
 // By its content, since people name their files as they please.
@@ -42,11 +45,16 @@ static bool read_file(Intake *intake, Error *error) {
     if (!line_reader_peek(reader).length) // a job that is killed may leave its newest file so
         return intake->file && is_last ? intake_cut(intake, false)
                                        : FAIL(error, "%s: the file is empty", reader->name);
-    if (recording->format == FORMAT_LEFT_OUT)
+    bool is_guessed = recording->format == FORMAT_LEFT_OUT;
+    if (is_guessed)
         recording->format = guess_format(reader);
+    if (is_guessed && recording->format == FORMAT_CSV && !intake->options->columns &&
+        !other_formats_check(reader, error))
+        return false;
     size_t before = recording->stretches.count;
     if (!readers[recording->format](intake, error) || reader->failed)
-        return blame(reader, error);
+        return blame(reader, error) ||
+               (is_guessed && !recording->store.rows && other_formats_explain(reader, error));
     recording->cut_short |= reader->cut;
     if (recording->cut_short && !is_last)
         return FAIL(error, "%s: the file is cut short, but is not the last of its series",
@@ -159,9 +167,19 @@ static bool finish(RawTrajectory *recording, const Intake *intake, Error *error)
                     "%s:%ld: in numbers such as 1,234 the comma may be a decimal mark or may "
                     "separate thousands; save them with a decimal point and no separators",
                     recording->name, intake->comma_line);
+    if (!intake->is_ordered && intake->steps_rise && columns_have(&recording->columns, ROLE_STEP) &&
+        columns_have(&recording->columns, ROLE_TIME)) {
+        const char *name = columns_heading(&recording->columns, ROLE_TIME)->name;
+        return FAIL(error,
+                    "%s: \"%s\" goes back while the steps go on, so the order of the rows is "
+                    "unclear; if it is not the time, add --columns 'value=%s'",
+                    recording->name, name, name);
+    }
     group_snapshots(recording, intake->is_ordered);
     return row_store_seal(&recording->store, error) &&
-           (intake->is_ordered || check_no_duplicates(recording, error));
+           (intake->is_ordered || check_no_duplicates(recording, error)) &&
+           resample_table(recording, error) &&
+           (intake->options->periodic || periodic_infer_origin(recording, error));
 }
 
 bool recording_read(RawTrajectory *recording, const char *const *paths, size_t path_count,
@@ -173,9 +191,11 @@ bool recording_read(RawTrajectory *recording, const char *const *paths, size_t p
                                                                              : *paths),
                         .format = options->format,
                         .centres = AABB3D_EMPTY,
-                        .rescaling = 1};
-    Intake intake = {recording, options, progress, .scale = number_or(options->scale, 1),
-                     .is_ordered = true};
+                        .rescaling = 1,
+                        .length_scale = number_or(options->scale, 1)};
+    Intake intake = {recording,          options,
+                     progress,           .scale = number_or(options->scale, 1),
+                     .is_ordered = true, .steps_rise = true};
     bool ok = file_series_list(paths, path_count, &recording->files, error) &&
               read_files(&intake, first, error) && finish(recording, &intake, error);
     intake_free(&intake);

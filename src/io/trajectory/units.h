@@ -12,5 +12,18 @@ StringView unit_split_suffixed(StringView name, bool (*is_unit)(StringView), Str
 bool unit_is_time(StringView unit);
 bool unit_is_length(StringView unit);
 
-// One that is not known counts as a second.
+// 0 if the unit is not known.
 double unit_seconds(StringView unit);
+double unit_metres(StringView unit);
+
+// The usual spelling of a unit of length, or NULL if it is not known.
+const char *unit_length_symbol(StringView unit);
+
+// The factor from a unit such as "m/s" or "m s^-1" to `length` a second, or 0 if there is none.
+double unit_speed_factor(StringView unit, StringView length);
+
+// The factor from a unit such as "deg/s" or "rpm" to radians a second, or 0 if it is not known.
+double unit_spin_factor(StringView unit);
+
+// If a number is a Unix time from 2001 to 2096 in s, ms, us or ns, the seconds in that unit; or 0.
+double unix_time_unit(double timestamp);

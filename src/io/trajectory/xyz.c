@@ -2,11 +2,12 @@
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
 #include "io/trajectory/row_parser.h"
+#include "io/trajectory/units.h"
 
 typedef struct {
     double time, step;
     Cell cell;
-    bool has_tet_mesh, has_sides;
+    bool has_lattice, has_origin, has_sides;
     StringView properties;
 } Comment;
 
@@ -96,19 +97,75 @@ static bool read_pair(Intake *intake, StringView key, StringView value, bool is_
                       Comment *comment, Error *error) {
     if (word_rank(key, "time|t") >= 0 && (key.length > 1 || *key.at == 't')) // T is a temperature
         return read_clock(intake, value, is_assigned, "the time", &comment->time, error);
-    if (word_rank(key, "timestep|step|frame|iteration|i") >= 0)
+    if (word_rank(key, "timestep|step|frame|iteration|i") >= 0) {
+        if (isnan(comment->step))
+            intake->recording->counts_frames = word_is(key, "frame");
         return read_clock(intake, value, is_assigned, "the step", &comment->step, error);
+    }
     int known = is_assigned ? word_rank(key, "Lattice|Origin|pbc|Properties") : -1;
     if (known == 3)
         comment->properties = value;
-    comment->has_tet_mesh |= known == 0;
+    comment->has_lattice |= known == 0;
+    comment->has_origin |= known == 1;
     return known == 0   ? read_vectors(intake, value, "Lattice", comment->cell.edges, 3, error)
            : known == 1 ? read_vectors(intake, value, "Origin", &comment->cell.origin, 1, error)
                         : known != 2 || read_sides(intake, value, comment, error);
 }
 
+// The text after the first occurrence of `key`; empty if there is none.
+static StringView text_after(StringView line, const char *key) {
+    const char *found = memmem(line.at, line.length, key, strlen(key));
+    return word_after(line, found ? (size_t)(found - line.at) + strlen(key) : line.length);
+}
+
+// The unit in such as "positions{angstrom}".
+static StringView ipi_unit(StringView line, const char *key) {
+    StringView rest = text_after(line, key);
+    return take_while(&rest, "}", false);
+}
+
+// From the lengths a, b, c and the angles in degrees, with a along x and b in the xy plane.
+static void set_edges_from_angles(Cell *cell, const double n[6]) {
+    SinCos gamma = scalar_sin_cos_turns(n[5] / 360);
+    double x = scalar_sin_cos_turns(n[4] / 360).cos;
+    double y = (scalar_sin_cos_turns(n[3] / 360).cos - x * gamma.cos) / gamma.sin;
+    cell->edges[0] = (Vec3){n[0], 0, 0};
+    cell->edges[1] = vec3_scale((Vec3){gamma.cos + 0.0, gamma.sin, 0}, n[1]);
+    cell->edges[2] = vec3_scale((Vec3){x + 0.0, y + 0.0, sqrt(1 - x * x - y * y)}, n[2]);
+}
+
+// i-PI writes "CELL(abcABC): a b c alpha beta gamma", or "CELL(H):" and a matrix with an edge in
+// each column. The cell may be in another unit than the positions.
+static bool read_ipi_cell(Intake *intake, StringView line, Comment *comment, Error *error) {
+    StringView rest = text_after(line, "CELL("), form = take_while(&rest, ")", false);
+    size_t count = word_is(form, "abcABC") ? 6 : word_is(form, "H") ? 9 : 0;
+    if (!count)
+        return true;
+    double n[9] = {0};
+    for (size_t i = 0; i < count; i++) {
+        take_while(&rest, "): \t", true);
+        if (!intake_number(intake, take_while(&rest, " \t", false), "the cell", &n[i], error))
+            return false;
+    }
+    Cell *cell = &comment->cell;
+    if (count == 6)
+        set_edges_from_angles(cell, n);
+    for (int edge = 0; count == 9 && edge < 3; edge++)
+        cell->edges[edge] = (Vec3){n[edge], n[3 + edge], n[6 + edge]};
+    StringView own = ipi_unit(line, "cell{"), positions = ipi_unit(line, "positions{");
+    positions = positions.length ? positions : ipi_unit(line, "x_centroid{");
+    comment->has_sides = true;
+    cell->wraps = 7;
+    if (unit_metres(own) > 0 && unit_metres(positions) > 0)
+        cell_scale(cell, unit_metres(own) / unit_metres(positions));
+    intake->recording->length_unit = unit_length_symbol(positions);
+    return isfinite(cell_volume(cell)) || FAIL(error, "no cell has those angles");
+}
+
 static bool read_comment(Intake *intake, StringView rest, Comment *comment, Error *error) {
     *comment = (Comment){NAN, NAN};
+    if (!read_ipi_cell(intake, rest, comment, error))
+        return false;
     unsigned seen = 0;
     for (take_while(&rest, " \t#=:", true); rest.length; take_while(&rest, " \t=:", true)) {
         StringView key = *rest.at == '"' ? take_value(&rest) : take_while(&rest, " \t=:", false);
@@ -123,7 +180,8 @@ static bool read_comment(Intake *intake, StringView rest, Comment *comment, Erro
             return false;
         rest = is_assigned ? after : rest;
     }
-    comment->cell.wraps = comment->has_sides ? comment->cell.wraps : comment->has_tet_mesh ? 7 : 0;
+    comment->cell.wraps = comment->has_sides ? comment->cell.wraps : comment->has_lattice ? 7 : 0;
+    intake->recording->lacks_origin |= comment->has_lattice && !comment->has_origin;
     return true;
 }
 
@@ -174,10 +232,12 @@ static bool set_columns(Intake *intake, StringView properties, Error *error) {
     bool ok = true;
     if (properties.length) {
         ok = name_properties(properties, &names, error);
-    } else if (intake->columns.headings.count) {
-        return true;
     } else if (line_reader_next_filled(intake->reader, &row)) {
-        name_plain_columns(row, &intake->cells, &names);
+        // A snapshot keeps the columns of the one before, unless its rows have another width.
+        words_split(row, &intake->cells);
+        size_t columns = intake->columns.headings.count, cells = intake->cells.count;
+        if (!columns || (cells != columns && cells > 3 && !intake->reader->unterminated))
+            name_plain_columns(row, &intake->cells, &names);
         line_reader_put_back(intake->reader);
     }
     if (ok && names.count) {
@@ -202,8 +262,10 @@ static bool read_snapshot(Intake *intake, StringView line, Error *error) {
     if (!line_reader_next(intake->reader, &line) || (count && intake->reader->unterminated))
         return intake_cut(intake, false);
     Comment comment;
-    return read_comment(intake, line, &comment, error) &&
-           (!count || set_columns(intake, comment.properties, error)) &&
+    if (!read_comment(intake, line, &comment, error))
+        return false;
+    intake->recording->counts_frames |= isnan(comment.step);
+    return (!count || set_columns(intake, comment.properties, error)) &&
            intake_begin(intake, comment.time, number_or(comment.step, intake->file_number),
                         &comment.cell, error) &&
            intake_counted_rows(intake, count, NULL, error);

@@ -1,7 +1,9 @@
 #include "io/trajectory/xyz_export.h"
 
 #include "core/base/number_text.h"
+#include "core/model/elements.h"
 #include "core/model/trajectory.h"
+#include "io/trajectory/string_view.h"
 
 #include <ctype.h>
 
@@ -24,15 +26,22 @@ static void add_word(Bytes *text, const char *word) {
             ARRAY_PUSH(*text, (uint8_t)*at);
 }
 
-// ASE wants a species to be an element, or X for none.
+// Whether the types can serve as the species. ASE wants exact symbols there, or X for none.
 static bool has_elements(const Model *model) {
     const Texts *labels = cast_types(model);
     for (size_t i = 0; i < labels->count; i++) {
-        const char *label = labels->items[i];
-        if (!isupper((uint8_t)label[0]) || (label[1] && (!islower((uint8_t)label[1]) || label[2])))
+        const Element *element = element_find(labels->items[i]);
+        if (strcmp(labels->items[i], element ? element->symbol : "X") != 0)
             return false;
     }
     return labels->count;
+}
+
+// ASE refuses a file that has a property twice.
+static bool is_reserved(const ValueColumn *column) {
+    return word_rank(word_of(column->name),
+                     "species|pos|positions|id|name|orientation|velo|omega|radius|mass|color|shape|"
+                     "size|masses|momenta|numbers") >= 0;
 }
 
 static bool has_whole_names(const Model *model) {
@@ -49,6 +58,8 @@ static bool has_whole_names(const Model *model) {
 XyzLayout xyz_layout(const Model *model) {
     XyzLayout layout = {.has_elements = has_elements(model),
                         .has_whole_names = has_whole_names(model)};
+    const char *counter = run_units(model).counter;
+    layout.clock_key = !counter ? "Time" : strcmp(counter, "step") == 0 ? "Step" : "Frame";
     for (size_t id = 0; id < model->bodies.count; id++) {
         ShapeKind kind = model->bodies.items[id].shape.kind;
         layout.has_shapes |= kind != SHAPE_SPHERE && kind != SHAPE_PLANE;
@@ -59,7 +70,7 @@ XyzLayout xyz_layout(const Model *model) {
 static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame,
                         const Model *model) {
     const Cell *cell = &frame->cell;
-    if (cell_volume(cell) != 0) {
+    if (cell_exists(cell)) {
         text_append(text, "Lattice=\"%.12g %.12g %.12g", cell->edges[0].x, cell->edges[0].y,
                     cell->edges[0].z);
         add_vector(text, cell->edges[1]);
@@ -69,30 +80,35 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
     }
     text_append(text,
                 "Properties=species:S:1:pos:R:3:%s:orientation:R:4:velo:R:3:omega:R:3:radius:R:1:"
-                "mass:R:1:color:R:3%s",
+                "mass:R:1:color:R:3%s:masses:R:1:momenta:R:3",
                 layout->has_whole_names ? "id:I:1" : "name:S:1",
                 layout->has_shapes ? ":shape:S:1:size:R:3" : "");
     for (size_t k = layout->has_elements; k < model->values.count; k++) {
         ARRAY_PUSH(*text, ':');
+        if (is_reserved(&model->values.items[k]))
+            text_append(text, "value_");
         for (const char *at = model->values.items[k].name; *at; at++)
             if (isalnum((uint8_t)*at) || at[1])
                 ARRAY_PUSH(*text,
                            isalnum((uint8_t)*at) || (uint8_t)*at >= 0x80 ? (uint8_t)*at : '_');
         text_append(text, ":%c:1", model->values.items[k].labels.count ? 'S' : 'R');
     }
-    text_append(text, " Time=%.12g pbc=\"%c %c %c\"\n", frame->time, cell->wraps & 1 ? 'T' : 'F',
-                cell->wraps & 2 ? 'T' : 'F', cell->wraps & 4 ? 'T' : 'F');
+    text_append(text, " %s=%.12g pbc=\"%c %c %c\"\n", layout->clock_key, frame->time,
+                cell->wraps & 1 ? 'T' : 'F', cell->wraps & 2 ? 'T' : 'F',
+                cell->wraps & 4 ? 'T' : 'F');
 }
 
-// The format has no empty cell.
+// The format has no empty cell, so X or nan stands for one.
 static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Model *model,
                       size_t column) {
     const Texts *labels = &model->values.items[column].labels;
     double value = frame_value(frame, state, model, column);
     if (labels->count)
         add_word(row, isnan(value) ? "X" : labels->items[(size_t)value]);
+    else if (isnan(value))
+        add_word(row, "nan");
     else
-        add_number(row, number_or(value, 0));
+        add_number(row, value);
 }
 
 static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
@@ -117,6 +133,9 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
         add_word(row, SHAPE_NAMES[shape.kind]);
         add_vector(row, vec3_scale(shape.half, 2));
     }
+    // ASE has its own names for these, and derives the velocity.
+    add_number(row, state_mass(state, body));
+    add_vector(row, vec3_scale(state->motion.velocity, state_mass(state, body)));
     for (size_t k = layout->has_elements; k < model->values.count; k++)
         add_value(row, frame, state, model, k);
     ARRAY_PUSH(*row, '\n');

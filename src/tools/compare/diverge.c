@@ -13,6 +13,7 @@ typedef struct {
     Indices counterparts[2];
     bool *has_diverged[2]; // by id; a body that both runs have is marked in the reference
     RunChange *change;
+    bool has_other_radii; // where they are assumed
 } Search;
 
 static double degrees_between(Quat a, Quat b) {
@@ -22,9 +23,11 @@ static double degrees_between(Quat a, Quat b) {
     return 4 * asin(scalar_min(sqrt(quat_dot(chord, chord)) / 2, 1)) * 180 / PI;
 }
 
-static Divergence measure_gap(const BodyState *const states[2], const Body *const bodies[2]) {
+static Divergence measure_gap(const BodyState *const states[2], const Body *const bodies[2],
+                              bool has_radii) {
     Shape before = state_shape(states[0], bodies[0]), after = state_shape(states[1], bodies[1]);
-    Vec3 growth = vec3_sub(after.half, before.half);
+    Vec3 growth =
+        has_radii || before.kind != SHAPE_SPHERE ? vec3_sub(after.half, before.half) : vec3_all(0);
     Divergence gap = {.kind = DIVERGENCE_MOVED,
                       .distance = vec3_distance(states[0]->pose.position, states[1]->pose.position),
                       .degrees =
@@ -63,7 +66,11 @@ static void compare_body(Search *search, const BodyState *const states[2], long 
     const Body *bodies[2];
     for (int side = 0; side < 2; side++)
         bodies[side] = &search->runs[side].model.bodies.items[states[side]->id];
-    Divergence found = measure_gap(states, bodies);
+    // An assumed radius is a matter of look.
+    bool has_radii = search->change->units.has_radii;
+    search->has_other_radii |=
+        !has_radii && fabs(states[0]->radius - states[1]->radius) > 1e-9 * states[0]->radius;
+    Divergence found = measure_gap(states, bodies, has_radii);
     found.body = bodies[0]->name;
     found.frame = frame;
     found.time = time;
@@ -73,6 +80,17 @@ static void compare_body(Search *search, const BodyState *const states[2], long 
         vec3_distance(state_color(states[0], bodies[0]), state_color(states[1], bodies[1])) > 0)
         search->change->recolored =
             (Divergence){DIVERGENCE_RECOLORED, found.body, .frame = frame, .time = time};
+}
+
+// The cell decides where bodies are drawn between snapshots.
+static void compare_cells(Search *search, const Frame *const frames[2], long frame) {
+    const Cell *a = &frames[0]->cell, *b = &frames[1]->cell;
+    double distance = cell_distance(a, b);
+    double rounding = 1e-9 * cell_distance(a, &(Cell){0}); // an export keeps 12 digits
+    if (!search->change->first.kind &&
+        (a->wraps != b->wraps || distance > search->slack + rounding))
+        search->change->first = (Divergence){DIVERGENCE_CELL, .frame = frame,
+                                             .time = frames[0]->time, .distance = distance};
 }
 
 static void compare_frames(Search *search, const Frame *const frames[2], long frame) {
@@ -93,6 +111,7 @@ static void compare_frames(Search *search, const Frame *const frames[2], long fr
             note(search, alone, is_paired ? 0 : side, side && is_paired ? other_id : id);
         }
     }
+    compare_cells(search, frames, frame);
 }
 
 static void begin_search(Search *search, const Frame *const starts[2]) {
@@ -171,6 +190,8 @@ static void list_changes(const Search *search) {
             field_list_changes(field, &runs[0].scene, &runs[1].scene, "", "materials", &changes);
     }
     list_body_changes(search, &changes);
+    if (search->has_other_radii)
+        texts_add_once(&changes.look, "trajectory.radius");
     if (runs[0].scene.entries.count != runs[1].scene.entries.count)
         texts_add_once(&changes.physics, "bodies");
     if (!rate_equal(scene_film_rate(&runs[0].scene), scene_film_rate(&runs[1].scene)))
@@ -189,17 +210,18 @@ static void list_changes(const Search *search) {
     search->change->look_keys = changes.look;
 }
 
-static void place_in_film(Divergence *event, const Timeline *timeline) {
+static void place_in_film(Divergence *event, const Timeline *timeline, const RunUnits *units) {
     event->film_frame = lround(timeline_clamp(timeline, timeline_frame(timeline, event->time)));
+    event->time = run_units_clock(units, event->time);
 }
 
 static bool find_film_frames(const Input *reference, RunChange *change, Error *error) {
     Timeline timeline;
     bool ok = timeline_plan(&timeline, reference, error);
     if (ok) {
-        place_in_film(&change->first, &timeline);
-        place_in_film(&change->largest, &timeline);
-        place_in_film(&change->recolored, &timeline);
+        place_in_film(&change->first, &timeline, &change->units);
+        place_in_film(&change->largest, &timeline, &change->units);
+        place_in_film(&change->recolored, &timeline, &change->units);
     }
     timeline_free(&timeline);
     return ok;
@@ -207,12 +229,14 @@ static bool find_film_frames(const Input *reference, RunChange *change, Error *e
 
 bool diverge_find(const Input runs[2], double slack, const Progress *progress, RunChange *change,
                   Error *error) {
-    *change = (RunChange){0};
+    *change = (RunChange){.units = run_units(&runs[0].model)};
     Search search = {runs, slack, .change = change};
     for (int side = 0; side < 2; side++) {
         change->paths[side] = runs[side].name;
         change->frames[side] = runs[side].keyframe_count;
-        change->durations[side] = runs[side].end_time - runs[side].start_time;
+        RunUnits units = run_units(&runs[side].model);
+        run_units_intersect(&change->units, &units);
+        change->durations[side] = units.clock_rate * (runs[side].end_time - runs[side].start_time);
         search.has_diverged[side] = memory_new(runs[side].model.bodies.count, sizeof(bool));
     }
     bool ok = follow_runs(&search, progress, error) && find_film_frames(&runs[0], change, error);

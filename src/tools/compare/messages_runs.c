@@ -9,19 +9,31 @@ void word_runs(Bytes *out, const RunChange *change) {
         text_append(out, look ? "only the look changed" : "the motion and the look are the same");
 }
 
-static void word_deed(Bytes *out, const Divergence *event) {
+static void append_length(Bytes *out, const char *before, double length, const RunUnits *units,
+                          const char *after) {
+    text_append(out, "%s %.4g%s%s %s", before, length, units->length ? " " : "",
+                units->length ? units->length : "", after);
+}
+
+static void append_duration(Bytes *out, double time, const RunUnits *units) {
+    const char *unit = units->counter ? units->counter : units->time;
+    text_append(out, "%.6g%s%s%s", time, unit ? " " : "", unit ? unit : "",
+                units->counter ? "s" : "");
+}
+
+static void word_deed(Bytes *out, const Divergence *event, const RunUnits *units) {
     switch (event->kind) {
     case DIVERGENCE_MOVED:
-        text_append(out, "is %.4g m away", event->distance);
+        append_length(out, "is", event->distance, units, "away");
         break;
     case DIVERGENCE_TURNED:
         text_append(out, "is turned by %.4g degrees", event->degrees);
         if (event->distance > 0)
-            text_append(out, " and %.4g m away", event->distance);
+            append_length(out, " and", event->distance, units, "away");
         break;
     case DIVERGENCE_RESIZED:
-        text_append(out, "is %.4g m %s across", 2 * fabs(event->growth),
-                    event->growth > 0 ? "larger" : "smaller");
+        append_length(out, "is", 2 * fabs(event->growth), units,
+                      event->growth > 0 ? "larger across" : "smaller across");
         break;
     case DIVERGENCE_RESHAPED:
         text_append(out, "has another shape");
@@ -29,21 +41,34 @@ static void word_deed(Bytes *out, const Divergence *event) {
     case DIVERGENCE_RECOLORED:
         text_append(out, "has another colour");
         break;
+    case DIVERGENCE_CELL:
+        if (event->distance > 0)
+            append_length(out, "a corner of the cell is", event->distance, units, "away");
+        else
+            text_append(out, "the cell has other periodic sides");
+        break;
     default:
         text_append(out, "is only in the %s",
                     event->kind == DIVERGENCE_ADDED ? "new run" : "reference");
     }
 }
 
-static void word_event(Bytes *out, const char *label, const Divergence *event) {
-    if (!event->body)
+static void word_event(Bytes *out, const char *label, const Divergence *event,
+                       const RunUnits *units) {
+    if (!event->body && event->kind != DIVERGENCE_CELL)
         return;
     word_label(out, label);
-    text_append(out, "body ");
-    escape_plain(out, event->body);
-    text_append(out, " ");
-    word_deed(out, event);
-    text_append(out, " in frame %ld (%.6g s", event->frame, event->time);
+    if (event->body) {
+        text_append(out, "body ");
+        escape_plain(out, event->body);
+        text_append(out, " ");
+    }
+    word_deed(out, event, units);
+    text_append(out, " in frame %ld (%s", event->frame,
+                units->time ? "" : run_units_time_prefix(units));
+    text_append(out, units->counter ? "%.12g" : "%.6g", event->time);
+    if (units->time)
+        text_append(out, " %s", units->time);
     if (event->film_frame != event->frame)
         text_append(out, "; the film's frame %ld", event->film_frame);
     text_append(out, ")\n");
@@ -62,8 +87,8 @@ static void word_keys(Bytes *out, const char *label, const Texts *keys) {
 }
 
 void word_motion(Bytes *out, const RunChange *change) {
-    word_event(out, "first to diverge", &change->first);
-    word_event(out, "furthest apart", &change->largest);
+    word_event(out, "first to diverge", &change->first, &change->units);
+    word_event(out, "furthest apart", &change->largest, &change->units);
     if (change->diverged) {
         word_label(out, "bodies diverged");
         text_append(out, "%zu of %zu; %zu in that first frame\n", change->diverged, change->bodies,
@@ -71,13 +96,15 @@ void word_motion(Bytes *out, const RunChange *change) {
     }
     if (change->durations[SIDE_REFERENCE] != change->durations[SIDE_NEW]) {
         word_label(out, "length");
-        text_append(out, "%.6g s, but the reference lasts %.6g s\n", change->durations[SIDE_NEW],
-                    change->durations[SIDE_REFERENCE]);
+        append_duration(out, change->durations[SIDE_NEW], &change->units);
+        text_append(out, ", but the reference lasts ");
+        append_duration(out, change->durations[SIDE_REFERENCE], &change->units);
+        text_append(out, "\n");
     }
     word_keys(out, "physics keys", &change->physics_keys);
 }
 
 void word_look(Bytes *out, const RunChange *change) {
-    word_event(out, "first recoloured", &change->recolored);
+    word_event(out, "first recoloured", &change->recolored, &change->units);
     word_keys(out, "look keys", &change->look_keys);
 }

@@ -1,7 +1,8 @@
-// How two runs differ, as plain data. inquiry/diverge.c finds it, and the reports tell it.
+// How two runs differ, as plain data. diverge.c finds it, and the reports tell it.
 #pragma once
 
 #include "core/base/text.h"
+#include "core/model/run_units.h"
 
 #include <stdbool.h>
 
@@ -14,6 +15,7 @@ typedef enum {
     DIVERGENCE_ADDED,    // only the new run has the body then
     DIVERGENCE_REMOVED,  // only the reference has
     DIVERGENCE_RECOLORED,
+    DIVERGENCE_CELL,  // the periodic cells differ; it has no body
     DIVERGENCE_ENDED, // one run goes on after the other's end; it has no body
 } DivergenceKind;
 
@@ -22,7 +24,7 @@ typedef struct {
     const char *body; // the runs own it
     long frame;       // a keyframe of the reference
     long film_frame;  // the PNG that shows that time
-    double time;      // s
+    double time;      // in the run's units, like the lengths
     double distance;  // between the two centres, m
     double degrees;   // between the two orientations
     double growth;    // the largest change in a half extent, m; negative if it shrank
@@ -32,8 +34,9 @@ typedef struct {
 typedef struct {
     const char *paths[2]; // the reference's, and the new run's
     long frames[2];
-    double durations[2]; // s
-    size_t bodies;       // in either run
+    double durations[2];
+    RunUnits units;
+    size_t bodies; // in either run
     size_t diverged_at_first, diverged;
     Divergence first, largest, recolored;
     Texts physics_keys, look_keys;

@@ -17,6 +17,13 @@ static Texts list_quantities(const Study *study) {
         phrases_split(request->quantities.items[i], &names);
     if (!names.count)
         texts_add_once(&names, "energy");
+    for (size_t run = 0; run < study->cases.count; run++)
+        for (size_t i = 0; i < names.count; i++)
+            if (strcmp(names.items[i], "energy") == 0 &&
+                !run_has_potential_energy(&study->cases.items[run].input.scene)) {
+                free(names.items[i]);
+                names.items[i] = text_format("kinetic");
+            }
     // Three lines for each of many runs would be a tangle.
     size_t runs =
         study->cases.count / (study->values && moments_are_named(request) ? study->values : 1);
@@ -88,7 +95,8 @@ static bool fold_sweep(Study *study, TimeSeries *histories, size_t first, const 
                 ARRAY_PUSH(points,
                            (Point){strtod(study->cases.items[run].value, NULL),
                                    points_value_at(&histories[run].strands.items[i].parts[part],
-                                                   moments[run].time)});
+                                                   run_units_clock(&histories[run].quantity.units,
+                                                                   moments[run].time))});
             if (points.count)
                 qsort(points.items, points.count, sizeof(Point), compare_points);
             free(folded->strands.items[i].parts[part].items);
@@ -113,8 +121,9 @@ static void dress_sweep(Study *study, const Moment *moments, Chart *chart) {
     for (size_t run = 0; run < study->cases.count; run++)
         at_one_time &= moments[run].time == moments->time;
     const FigureRequest *request = study->request;
+    RunUnits units = run_units(&study->cases.items->input.model);
     const char *when =
-        at_one_time              ? study_text(study, "t = %s",
+        at_one_time              ? study_text(study, "%s%s", run_units_time_prefix(&units),
                                               moment_text(study, &study->cases.items->input, moments->time, 2))
         : request->moments.count ? request->moments.items[0]
                                  : study_text(study, "frame %ld", request->frames.first);
@@ -126,7 +135,7 @@ static void dress_sweep(Study *study, const Moment *moments, Chart *chart) {
 }
 
 static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *error) {
-    bool is_sweep = moments_are_named(study->request), has_units = true;
+    bool is_sweep = moments_are_named(study->request);
     size_t runs = study->cases.count, stride = is_sweep ? study->values : 1;
     TimeSeries *histories = memory_new(runs, sizeof *histories),
                *shown = memory_new(runs, sizeof *shown);
@@ -135,12 +144,11 @@ static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *
     bool ok = !is_sweep || find_sweep_moments(study, moments, error);
     for (size_t run = 0; ok && run < runs; run++) {
         ok = plan_time_series(study, run, quantity, &histories[run], error);
-        has_units &= histories[run].has_units;
+        run_units_intersect(&histories->quantity.units, &histories[run].quantity.units);
     }
     for (size_t run = 0; ok && run < runs; run++) {
         // Beside a run whose units are not known, the others' cannot be claimed for the axes.
-        histories[run].has_units = has_units;
-        histories[run].quantity.unit = has_units ? histories[run].quantity.unit : NULL;
+        run_units_intersect(&histories[run].quantity.units, &histories->quantity.units);
         histories[run].range = study->request->range;
         ok = time_series_read(&histories[run], &study->cases.items[run].input, study->exec, error);
     }
@@ -153,6 +161,8 @@ static bool make_chart(Study *study, const char *quantity, Chart *chart, Error *
     if (ok) {
         *chart = time_series_chart(shown, labels, runs / stride);
         chart->x = study->request->time;
+        chart->x.low = run_units_clock(&histories->quantity.units, chart->x.low);
+        chart->x.high = run_units_clock(&histories->quantity.units, chart->x.high);
     }
     if (ok && is_sweep)
         dress_sweep(study, moments, chart);
