@@ -10,7 +10,8 @@ static const char *const DIVERGENCE_NAMES[] = {
     [DIVERGENCE_MOVED] = "moved",         [DIVERGENCE_TURNED] = "turned",
     [DIVERGENCE_RESIZED] = "resized",     [DIVERGENCE_RESHAPED] = "reshaped",
     [DIVERGENCE_ADDED] = "added",         [DIVERGENCE_REMOVED] = "removed",
-    [DIVERGENCE_RECOLORED] = "recolored", [DIVERGENCE_ENDED] = "ended"};
+    [DIVERGENCE_RECOLORED] = "recolored", [DIVERGENCE_CELL] = "cell",
+    [DIVERGENCE_ENDED] = "ended"};
 
 static void add_values(cJSON *object, const double *values) {
     for (Measure measure = 0; measure < MEASURES; measure++)
@@ -112,7 +113,8 @@ static void add_divergence(cJSON *parent, const char *key, const Divergence *eve
     cJSON_AddNumberToObject(object, "frame", (double)event->frame);
     cJSON_AddNumberToObject(object, "film_frame", (double)event->film_frame);
     cJSON_AddNumberToObject(object, "time", event->time);
-    cJSON_AddNumberToObject(object, "distance", has_gap ? event->distance : NAN);
+    cJSON_AddNumberToObject(object, "distance",
+                            has_gap || event->kind == DIVERGENCE_CELL ? event->distance : NAN);
     cJSON_AddNumberToObject(object, "degrees", has_gap ? event->degrees : NAN);
     cJSON_AddNumberToObject(object, "growth", has_gap ? 2 * event->growth : NAN);
 }
