@@ -1,4 +1,4 @@
-// The frame of a plot: its ticks, their numbers, and the names of its axes.
+// Plot axes: the frame, grid, ticks, tick labels and axis titles.
 #pragma once
 
 #include "draw/text.h"
@@ -8,7 +8,7 @@ typedef struct {
     Rect area;
     Ticks x, y;
     const char *x_name, *y_name;
-    bool hides_x_numbers; // a plot below it has them
+    bool hides_x_labels; // a plot below it has them
     double font_size;
     Vec3 ink;
 } Scales;
@@ -17,19 +17,20 @@ typedef struct {
     double left, right, top, bottom;
 } Margins;
 
-// What the lettering takes round the area. The name of y wraps to the area's height.
-Margins scales_margins(const Scales *scales);
+// The space that the text needs around the area. The y title wraps to the area's height.
+Margins scales_margins(const Scales *axes);
 
-// For an area that is set: as many ticks as have room for their numbers.
-void scales_choose_x(Scales *scales, double low, double high, bool widen);
-void scales_choose_y(Scales *scales, double low, double high, bool widen);
+// Once the area is set, chooses as many ticks as their labels allow.
+void scales_choose_x(Scales *axes, double low, double high, bool extend);
+void scales_choose_y(Scales *axes, double low, double high, bool extend);
 
-Point scales_place(const Scales *scales, Point value);
+// From data coordinates to the page.
+Point scales_place(const Scales *axes, Point value);
 
-void scales_draw_grid(cairo_t *cr, const Scales *scales);
+void axes_draw_grid(cairo_t *cr, const Scales *axes);
 
-// The name of y starts at `left`.
-void scales_draw(cairo_t *cr, const Scales *scales, double left);
+// The y title starts at `left`.
+void scales_draw(cairo_t *cr, const Scales *axes, double left);
 
 static inline Rect rect_inside(Rect rect, Margins margins) {
     return (Rect){rect.x + margins.left, rect.y + margins.top,

@@ -1,9 +1,10 @@
 #include "draw/chart.h"
 
-// Points closer than this in x, in ems, are thinned to their highest and lowest.
-#define FINEST_DETAIL 0.02
+// Points closer than this in x, in ems, are decimated to their first, last, minimum and maximum
+// (M4).
+#define DECIMATION_WIDTH 0.02
 
-static void include(Limits *limits, double value) {
+static void extend_limits(Limits *limits, double value) {
     if (isfinite(value))
         *limits = limits->is_given ? (Limits){true, scalar_min(limits->low, value),
                                               scalar_max(limits->high, value)}
@@ -12,18 +13,18 @@ static void include(Limits *limits, double value) {
 
 static void find_limits(const Chart *chart, Limits *x, Limits *y) {
     *x = *y = (Limits){0};
-    bool has_dots = false;
+    bool has_markers = false;
     for (size_t i = 0; i < chart->lines.count; i++) {
         const Points *points = &chart->lines.items[i].points;
-        has_dots |= chart->lines.items[i].stroke.dot > 0;
+        has_markers |= chart->lines.items[i].stroke.dot > 0;
         for (size_t j = 0; j < points->count; j++) {
             Point point = points->items[j];
-            include(x, point.x);
+            extend_limits(x, point.x);
             if (!chart->x.is_given || (point.x >= chart->x.low && point.x <= chart->x.high))
-                include(y, point.y);
+                extend_limits(y, point.y);
         }
     }
-    // A scale that comes near zero reads better from zero.
+    // An axis that comes near zero reads better from zero.
     if (y->low > 0 && y->low < y->high / 3)
         y->low = 0;
     double size = scalar_max(fabs(y->low), fabs(y->high)), middle = (y->low + y->high) / 2;
@@ -33,10 +34,11 @@ static void find_limits(const Chart *chart, Limits *x, Limits *y) {
         *y = (Limits){true, middle - chart->least_span, middle + chart->least_span};
     if (y->high == y->low)
         y->high = 1;
-    // Lines keep off the frame.
-    double room = 0.04 * (y->high - y->low), side = has_dots ? 0.04 * (x->high - x->low) : 0;
-    *x = chart->x.is_given ? chart->x : (Limits){true, x->low - side, x->high + side};
-    *y = chart->y.is_given ? chart->y : (Limits){true, y->low - room, y->high + room};
+    // Padding keeps lines off the frame.
+    double y_padding = 0.04 * (y->high - y->low),
+           x_padding = has_markers ? 0.04 * (x->high - x->low) : 0;
+    *x = chart->x.is_given ? chart->x : (Limits){true, x->low - x_padding, x->high + x_padding};
+    *y = chart->y.is_given ? chart->y : (Limits){true, y->low - y_padding, y->high + y_padding};
 }
 
 static double legend_height(const Chart *chart, Rect area, ChartStyle style) {
@@ -44,63 +46,64 @@ static double legend_height(const Chart *chart, Rect area, ChartStyle style) {
                               : legend_draw(NULL, &chart->legend, area, style.font_size, style.ink);
 }
 
-// The ticks depend on the area, and the area on the ticks' numbers, so it goes round a few times.
-static Scales lay_out(const Chart *chart, Rect rect, ChartStyle style, Margins *margins) {
-    Scales scales = {.x_name = style.hides_x ? NULL : chart->x_name,
-                     .y_name = chart->y_name,
-                     .hides_x_numbers = style.hides_x,
-                     .font_size = style.font_size,
-                     .ink = style.ink};
+// The ticks depend on the area, and the area on the tick labels, so this iterates.
+static Scales compute_layout(const Chart *chart, Rect rect, ChartStyle style, Margins *margins) {
+    Scales axes = {.x_name = style.hides_x ? NULL : chart->x_name,
+                   .y_name = chart->y_name,
+                   .hides_x_labels = style.hides_x,
+                   .font_size = style.font_size,
+                   .ink = style.ink};
     Limits x, y;
     find_limits(chart, &x, &y);
     *margins = style.least;
-    for (int round = 0; round < 3; round++) {
-        scales.area = rect_inside(rect, *margins);
-        scales_choose_x(&scales, x.low, x.high, false);
-        scales_choose_y(&scales, y.low, y.high, false);
-        Margins needed = scales_margins(&scales);
-        needed.top += legend_height(chart, scales.area, style);
+    for (int pass = 0; pass < 3; pass++) {
+        axes.area = rect_inside(rect, *margins);
+        scales_choose_x(&axes, x.low, x.high, false);
+        scales_choose_y(&axes, y.low, y.high, false);
+        Margins needed = scales_margins(&axes);
+        needed.top += legend_height(chart, axes.area, style);
         *margins = (Margins){
             scalar_max(margins->left, needed.left), scalar_max(margins->right, needed.right),
             scalar_max(margins->top, needed.top), scalar_max(margins->bottom, needed.bottom)};
     }
-    scales.area = rect_inside(rect, *margins);
-    return scales;
+    axes.area = rect_inside(rect, *margins);
+    return axes;
 }
 
 Margins chart_margins(const Chart *chart, Rect rect, ChartStyle style) {
     Margins margins;
-    lay_out(chart, rect, style, &margins);
+    compute_layout(chart, rect, style, &margins);
     return margins;
 }
 
 // cairo's coordinates overflow at a few million.
-static Point place(const Scales *scales, Point value) {
-    Point at = scales_place(scales, value);
-    double reach = 100 * (scales->area.width + scales->area.height);
+static Point to_page(const Scales *axes, Point value) {
+    Point at = scales_place(axes, value);
+    double limit = 100 * (axes->area.width + axes->area.height);
     return isnan(at.y)
                ? at
-               : (Point){scalar_clamp(at.x, -reach, reach), scalar_clamp(at.y, -reach, reach)};
+               : (Point){scalar_clamp(at.x, -limit, limit), scalar_clamp(at.y, -limit, limit)};
 }
 
-static void place_points(const Scales *scales, const Points *values, double until, Points *placed) {
-    placed->count = 0;
+static void transform_points(const Scales *axes, const Points *values, double until,
+                             Points *transformed) {
+    transformed->count = 0;
     for (size_t i = 0; i < values->count; i++) {
         Point value = values->items[i];
         if (value.x > until && i > 0)
-            ARRAY_PUSH(*placed, place(scales, (Point){until, points_value_at(values, until)}));
+            ARRAY_PUSH(*transformed, to_page(axes, (Point){until, points_value_at(values, until)}));
         if (value.x > until)
             break;
-        ARRAY_PUSH(*placed, place(scales, value));
+        ARRAY_PUSH(*transformed, to_page(axes, value));
     }
 }
 
-static void thin(Points *points, double detail) {
+static void decimate(Points *points, double bucket_width) {
     Point *items = points->items;
     size_t kept = 0;
     for (size_t first = 0, end; first < points->count; first = end) {
         size_t low = first, high = first;
-        for (end = first + 1; end < points->count && items[end].x - items[first].x < detail &&
+        for (end = first + 1; end < points->count && items[end].x - items[first].x < bucket_width &&
                               !isnan(items[end].y + items[first].y);
              end++) {
             low = items[end].y < items[low].y ? end : low;
@@ -114,44 +117,44 @@ static void thin(Points *points, double detail) {
     points->count = kept;
 }
 
-static void draw_dots(cairo_t *cr, Stroke stroke, const Points *placed, ChartStyle style) {
-    for (size_t i = 0; i < placed->count; i++) {
-        bool is_last = i + 1 == placed->count;
-        bool is_alone =
-            (!i || isnan(placed->items[i - 1].y)) && (is_last || isnan(placed->items[i + 1].y));
-        Stroke mark = stroke;
-        if (mark.dot == 0 && (is_alone || (is_last && isfinite(style.until))))
-            mark.dot = 0.27;
-        if (!isnan(placed->items[i].y))
-            stroke_draw_dot(cr, mark, placed->items[i], style.font_size);
+static void draw_markers(cairo_t *cr, Stroke stroke, const Points *transformed, ChartStyle style) {
+    for (size_t i = 0; i < transformed->count; i++) {
+        bool is_last = i + 1 == transformed->count;
+        bool is_isolated = (!i || isnan(transformed->items[i - 1].y)) &&
+                           (is_last || isnan(transformed->items[i + 1].y));
+        Stroke marker = stroke;
+        if (marker.dot == 0 && (is_isolated || (is_last && isfinite(style.until))))
+            marker.dot = 0.27;
+        if (!isnan(transformed->items[i].y))
+            stroke_draw_dot(cr, marker, transformed->items[i], style.font_size);
     }
 }
 
 void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style) {
     Margins margins;
-    Scales scales = lay_out(chart, rect, style, &margins);
+    Scales axes = compute_layout(chart, rect, style, &margins);
     double em = style.font_size;
     cairo.save(cr);
     cairo.new_path(cr);
-    scales_draw_grid(cr, &scales);
+    axes_draw_grid(cr, &axes);
     cairo.save(cr);
-    pen_rectangle(cr, scales.area);
+    pen_rectangle(cr, axes.area);
     cairo.clip(cr);
-    Points placed = {0};
+    Points transformed = {0};
     for (size_t i = 0; i < chart->lines.count; i++) {
         const ChartLine *line = &chart->lines.items[i];
-        place_points(&scales, &line->points, style.until, &placed);
-        thin(&placed, FINEST_DETAIL * em);
+        transform_points(&axes, &line->points, style.until, &transformed);
+        decimate(&transformed, DECIMATION_WIDTH * em);
         pen_set(cr, line->stroke.color, line->stroke.width * em, line->stroke.dash);
-        pen_trace(cr, placed.items, placed.count);
+        pen_trace(cr, transformed.items, transformed.count);
         cairo.stroke(cr);
-        draw_dots(cr, line->stroke, &placed, style);
+        draw_markers(cr, line->stroke, &transformed, style);
     }
-    free(placed.items);
+    free(transformed.items);
     cairo.restore(cr);
-    scales_draw(cr, &scales, rect.x);
+    scales_draw(cr, &axes, rect.x);
     if (!style.hides_legend)
-        legend_draw(cr, &chart->legend, (Rect){scales.area.x, rect.y, scales.area.width}, em,
+        legend_draw(cr, &chart->legend, (Rect){axes.area.x, rect.y, axes.area.width}, em,
                     style.ink);
     cairo.restore(cr);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     Stroke stroke;
-    Points points; // by rising x; a y of NaN is a gap
+    Points points; // by increasing x; a y of NaN is a gap
 } ChartLine;
 
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
     const char *x_name, *y_name;
     ARRAY(ChartLine) lines;
     Legend legend;
-    Limits x, y;       // in place of the data's own
-    double least_span; // of y; below it, changes are rounding and are not magnified
+    Limits x, y;       // override the data's range
+    double least_span; // of y; below it, changes are round-off and are not magnified
     Arena texts;
 } Chart;
 
@@ -37,13 +37,13 @@ static inline ChartStyle chart_style(double font_size) {
     return (ChartStyle){font_size, INK, INFINITY};
 }
 
-// What the legend and the lettering take from the rectangle.
+// The margins that the legend and the text need.
 Margins chart_margins(const Chart *chart, Rect rect, ChartStyle style);
 
 // It paints no background, and stays inside the rectangle.
 void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style);
 
-// Straight between the points, and the later value at a jump. NaN outside them.
+// Linear interpolation, with the later value at a discontinuity. NaN outside them.
 double points_value_at(const Points *points, double x);
 
 void chart_free(Chart *chart);

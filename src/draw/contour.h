@@ -1,4 +1,4 @@
-// The lines along which a sampled function has one value, by marching squares.
+// Contour lines (isolines) of a sampled scalar field, by marching squares.
 #pragma once
 
 #include "draw/pen.h"
@@ -8,6 +8,6 @@ typedef struct {
     double *values; // row by row
 } Relief;
 
-// Replaces `loops` with the outlines of where the relief is below the level, in units of columns
-// and rows. Each is closed, outside the relief if need be, and is followed by a point that is NaN.
-void contour_trace(const Relief *relief, double level, Points *loops);
+// Replaces `loops` with the outlines of where the field is below the level, in units of columns
+// and rows. Each is closed, outside the grid if need be, and is followed by a point that is NaN.
+void contour_trace(const Relief *grid, double level, Points *loops);

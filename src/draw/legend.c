@@ -1,8 +1,8 @@
 #include "draw/legend.h"
 
 // In ems.
-#define SAMPLE_LENGTH 2.0
-#define SAMPLE_GAP 0.45
+#define SWATCH_LENGTH 2.0
+#define SWATCH_GAP 0.45
 #define ENTRY_GAP 1.3
 
 void stroke_draw_dot(cairo_t *cr, Stroke stroke, Point at, double font_size) {
@@ -13,12 +13,12 @@ void stroke_draw_dot(cairo_t *cr, Stroke stroke, Point at, double font_size) {
         pen_dot(cr, at, radius, stroke.color, 0.25 * radius, PAPER);
 }
 
-static double sample_length(Stroke stroke) {
-    return stroke.width > 0 ? SAMPLE_LENGTH : 2 * stroke.dot + 0.2;
+static double swatch_length(Stroke stroke) {
+    return stroke.width > 0 ? SWATCH_LENGTH : 2 * stroke.dot + 0.2;
 }
 
-static void draw_sample(cairo_t *cr, Stroke stroke, Point start, double em) {
-    double length = sample_length(stroke) * em;
+static void draw_swatch(cairo_t *cr, Stroke stroke, Point start, double em) {
+    double length = swatch_length(stroke) * em;
     if (stroke.width > 0) {
         pen_set(cr, stroke.color, stroke.width * em, stroke.dash);
         pen_line(cr, start, (Point){start.x + length, start.y});
@@ -27,19 +27,19 @@ static void draw_sample(cairo_t *cr, Stroke stroke, Point start, double em) {
 }
 
 static double entry_width(const LegendEntry *entry, TextStyle style, double em) {
-    return (sample_length(entry->stroke) + SAMPLE_GAP) * em + lettering_width(entry->label, style);
+    return (swatch_length(entry->stroke) + SWATCH_GAP) * em + lettering_width(entry->label, style);
 }
 
-// Entries that take several rows stand in columns this wide. It is 0 if one row holds them.
-static double column_width(const LegendEntry *first, const LegendEntry *end, double room,
+// Entries that take several rows are aligned in columns this wide. It is 0 if one row holds them.
+static double column_width(const LegendEntry *first, const LegendEntry *end, double available,
                            TextStyle style, double em) {
-    double widest = 0, total = -ENTRY_GAP * em;
+    double max_width = 0, total = -ENTRY_GAP * em;
     for (const LegendEntry *entry = first; entry < end && (entry == first || !entry->starts_row);
          entry++) {
-        widest = scalar_max(widest, entry_width(entry, style, em));
+        max_width = scalar_max(max_width, entry_width(entry, style, em));
         total += entry_width(entry, style, em) + ENTRY_GAP * em;
     }
-    return total > room ? widest : 0;
+    return total > available ? max_width : 0;
 }
 
 double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size, Vec3 ink) {
@@ -47,7 +47,7 @@ double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size
     double x = 0, top = 0, bottom = 0, column = 0;
     for (const LegendEntry *entry = legend->items; entry && entry < legend->items + legend->count;
          entry++) {
-        double indent = (sample_length(entry->stroke) + SAMPLE_GAP) * font_size;
+        double indent = (swatch_length(entry->stroke) + SWATCH_GAP) * font_size;
         if (entry == legend->items || entry->starts_row)
             column =
                 column_width(entry, legend->items + legend->count, box.width, style, font_size);
@@ -57,13 +57,13 @@ double legend_draw(cairo_t *cr, const Legend *legend, Rect box, double font_size
             top = bottom;
         }
         if (cr)
-            draw_sample(cr, entry->stroke,
+            draw_swatch(cr, entry->stroke,
                         (Point){box.x + x, box.y + top + style.size * (1 - CAP_HEIGHT / 2.4)},
                         font_size);
-        Rect room = {box.x + x + indent, box.y + top, box.width - x - indent};
-        bottom =
-            scalar_max(bottom, top + scalar_max(lettering_paragraph(cr, entry->label, room, style),
-                                                LEADING * style.size));
+        Rect available = {box.x + x + indent, box.y + top, box.width - x - indent};
+        bottom = scalar_max(
+            bottom, top + scalar_max(lettering_paragraph(cr, entry->label, available, style),
+                                     LEADING * style.size));
         x += width + ENTRY_GAP * font_size;
     }
     return bottom;

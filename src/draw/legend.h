@@ -1,4 +1,4 @@
-// The key to a figure's lines and marks, in rows that stand clear of the data.
+// A plot's legend, laid out in rows outside the data area.
 #pragma once
 
 #include "draw/text.h"
@@ -7,7 +7,7 @@ typedef struct {
     Vec3 color;
     Dash dash;
     double width; // of the line, in ems; 0 for none
-    double dot;   // the radius of a mark at each point, in ems; 0 for none
+    double dot;   // the radius of a marker at each point, in ems; 0 for none
     bool is_hollow;
 } Stroke;
 

@@ -12,7 +12,7 @@ bool page_format_of(const char *path, SheetFormat *format, Error *error);
 
 typedef struct {
     int columns, rows;  // pixels
-    double density;     // pixels to a point
+    double density;     // pixels per point
     bool is_for_screen; // its size was given in pixels, which an SVG then keeps
 } SheetSize;
 
@@ -24,18 +24,18 @@ typedef struct {
     cairo_surface_t *surface;
     bool is_transparent;
     Bytes content;
-    Transcript transcript;
+    TextLog text_log;
 } Page;
 
-// It starts white, or clear, and must stay where it is. Close it even on failure.
-bool page_open(Page *sheet, SheetFormat format, SheetSize size, bool is_transparent, Error *error);
+// It starts white or transparent, and must not be moved in memory. Close it even on failure.
+bool page_open(Page *page, SheetFormat format, SheetSize size, bool is_transparent, Error *error);
 
-// The nearest rectangle of whole pixels, on which a picture of that size stays sharp.
-Rect page_snap(const Page *sheet, Rect rect);
+// The nearest rectangle of whole pixels, on which an image of that size stays sharp.
+Rect page_snap(const Page *page, Rect rect);
 
 // Ends the drawing. The file appears whole, holds `settings` but no date, and has the same bytes
 // for the same drawing.
-bool page_save(Page *sheet, const char *path, const char *settings, Pool *pool,
+bool page_save(Page *page, const char *path, const char *settings, Pool *pool,
                const Progress *progress, Error *error);
 
-void page_close(Page *sheet);
+void page_close(Page *page);

@@ -45,21 +45,22 @@ void pen_rectangle(cairo_t *cr, Rect rect) {
     cairo.rectangle(cr, rect.x, rect.y, rect.width, rect.height);
 }
 
-void pen_dot(cairo_t *cr, Point centre, double radius, Vec3 color, double rim, Vec3 rim_color) {
+void pen_dot(cairo_t *cr, Point centre, double radius, Vec3 color, double outline,
+             Vec3 outline_color) {
     cairo.new_path(cr);
     cairo.arc(cr, centre.x, centre.y, radius, 0, 2 * PI);
     cairo.close_path(cr);
     pen_color(cr, color);
     cairo.fill_preserve(cr);
-    if (rim > 0) {
-        pen_set(cr, rim_color, rim, DASH_NONE);
+    if (outline > 0) {
+        pen_set(cr, outline_color, outline, DASH_NONE);
         cairo.stroke(cr);
     }
     cairo.new_path(cr);
 }
 
-// cairo's pixels are premultiplied words.
-static uint32_t packed_pixel(const Image *image, size_t index) {
+// cairo's pixels are premultiplied ARGB words.
+static uint32_t premultiply(const Image *image, size_t index) {
     unsigned values[4] = {0, 0, 0, 255};
     for (size_t channel = 0; channel < (size_t)image->channels; channel++) {
         unsigned value = image_value(image, index * (size_t)image->channels + channel);
@@ -79,7 +80,7 @@ void pen_image(cairo_t *cr, const Image *image, Rect rect) {
     size_t stride = (size_t)cairo.image_surface_get_stride(surface), width = (size_t)image->width;
     for (size_t y = 0; y < (size_t)image->height; y++)
         for (size_t x = 0; x < width; x++) {
-            uint32_t word = packed_pixel(image, y * width + x);
+            uint32_t word = premultiply(image, y * width + x);
             memcpy(data + y * stride + x * sizeof word, &word, sizeof word);
         }
     cairo.surface_mark_dirty(surface);

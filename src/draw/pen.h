@@ -1,4 +1,4 @@
-// Colours, lines and pictures on a cairo context. y runs down the page.
+// 2D drawing primitives on a cairo context: colours, lines, dots and images. y points down.
 #pragma once
 
 #include "core/math/vec3.h"
@@ -20,7 +20,8 @@ typedef struct {
 #define FAINT_INK ((Vec3){0.4, 0.4, 0.4})
 #define PAPER ((Vec3){1, 1, 1})
 
-// Okabe and Ito's colours, which stay apart under each kind of colour blindness. They repeat.
+// The Okabe-Ito palette, whose colours stay distinct under each kind of colour blindness. It
+// repeats.
 enum { PALETTE_COLORS = 7 };
 Vec3 palette_color(size_t index);
 
@@ -38,8 +39,9 @@ void pen_trace(cairo_t *cr, const Point *points, size_t count);
 
 void pen_rectangle(cairo_t *cr, Rect rect);
 
-// Filled, with a rim of another colour if `rim` is above 0.
-void pen_dot(cairo_t *cr, Point centre, double radius, Vec3 color, double rim, Vec3 rim_color);
+// Filled, with an outline of another colour if `outline` is above 0.
+void pen_dot(cairo_t *cr, Point centre, double radius, Vec3 color, double outline,
+             Vec3 outline_color);
 
-// Stretches a picture, with or without alpha, over the rectangle.
+// Stretches an image, with or without alpha, over the rectangle.
 void pen_image(cairo_t *cr, const Image *image, Rect rect);

@@ -6,7 +6,7 @@
 // The shear of synthetic italics.
 #define SLANT 0.2
 
-static const cairo_user_data_key_t TRANSCRIPT_KEY;
+static const cairo_user_data_key_t TEXT_LOG_KEY;
 
 uint32_t lettering_missing(const char *text) {
     uint32_t missing = shaping_missing_glyph(shaping_begin(text, false, SHAPING_ONE_LINE));
@@ -39,7 +39,7 @@ static char *line_text(const PangoLayoutLine *line) {
     return text_format("%.*s", length, text);
 }
 
-void lettering_append_xml(Bytes *xml, const char *text) {
+void text_append_xml(Bytes *xml, const char *text) {
     Bytes clean = {0};
     shaping_sanitize(text, false, &clean);
     for (const char *at = (const char *)clean.items; *at; at++) {
@@ -49,25 +49,25 @@ void lettering_append_xml(Bytes *xml, const char *text) {
     free(clean.items);
 }
 
-static void transcribe(cairo_t *cr, const PangoLayoutLine *line, TextStyle style) {
-    Transcript *transcript = cairo.get_user_data(cr, &TRANSCRIPT_KEY);
-    if (!transcript)
+static void log_line(cairo_t *cr, const PangoLayoutLine *line, TextStyle style) {
+    TextLog *text_log = cairo.get_user_data(cr, &TEXT_LOG_KEY);
+    if (!text_log)
         return;
-    if (!transcript->missing)
-        transcript->missing = shaping_missing_glyph(line->layout);
+    if (!text_log->missing)
+        text_log->missing = shaping_missing_glyph(line->layout);
     Point origin = {0, 0}, along = {1, 0};
     cairo.user_to_device(cr, &origin.x, &origin.y);
     cairo.user_to_device_distance(cr, &along.x, &along.y);
-    text_append(&transcript->svg,
+    text_append(&text_log->svg,
                 "<text transform=\"matrix(%.4f %.4f %.4f %.4f %.2f %.2f)\" font-size=\"%.2f\"%s%s>",
                 along.x, along.y, 0 - along.y, along.x, origin.x, origin.y, style.size,
                 style.bold ? " font-weight=\"bold\"" : "",
                 line->resolved_dir == PANGO_DIRECTION_RTL ? " direction=\"rtl\" text-anchor=\"end\""
                                                           : "");
     char *text = line_text(line);
-    lettering_append_xml(&transcript->svg, text);
+    text_append_xml(&text_log->svg, text);
     free(text);
-    text_append(&transcript->svg, "</text>\n");
+    text_append(&text_log->svg, "</text>\n");
 }
 
 // Calls one of Pango's functions that draw a line, scaled from the layout's size to the style's.
@@ -106,12 +106,12 @@ static void draw_line(cairo_t *cr, PangoLayoutLine *line, Point at, TextStyle st
         emit(cr, line, style, pango.cairo_show_layout_line);
         cairo.new_path(cr);
     }
-    transcribe(cr, line, style);
+    log_line(cr, line, style);
     cairo.restore(cr);
 }
 
-void lettering_transcribe(cairo_t *cr, Transcript *transcript) {
-    cairo.set_user_data(cr, &TRANSCRIPT_KEY, transcript, NULL);
+void text_attach_log(cairo_t *cr, TextLog *text_log) {
+    cairo.set_user_data(cr, &TEXT_LOG_KEY, text_log, NULL);
 }
 
 void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {

@@ -1,11 +1,10 @@
-// UTF-8 text, drawn as it is typed: there is no markup.
+// Measuring, wrapping and drawing UTF-8 text. It appears as typed: there is no markup.
 #pragma once
 
 #include "core/base/text.h"
 #include "draw/pen.h"
 
-// Shares of the size: the height of capitals and digits, how far tails go below the baseline, and
-// the distance from one line to the next.
+// Font metrics in ems: cap height, descent and line spacing.
 #define CAP_HEIGHT 0.73
 #define DESCENT 0.24
 #define LEADING 1.3
@@ -18,7 +17,7 @@ typedef struct {
     Align align;
     bool bold, italic;
     bool upward; // it reads from the bottom to the top
-    double halo; // the width of a rim that sets it off from a picture; 0 for none
+    double halo; // the width of an outline that sets it off from an image; 0 for none
     Vec3 halo_color;
 } TextStyle;
 
@@ -33,21 +32,21 @@ void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style);
 // The style, made smaller if the text would be wider than that.
 TextStyle lettering_fit(const char *text, TextStyle style, double width);
 
-// Breaks the text at newlines, at spaces, and inside a word that is wider than a line.
+// Breaks at newlines, where Unicode's line breaking rules allow, and inside an overlong word.
 Texts lettering_wrap(const char *text, TextStyle style, double width);
 
 // Draws it wrapped, from the top of the box, and returns the height that it takes. With no context,
 // it only measures.
 double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style);
 
-// What was written on a context, for the formats that keep only the letters' shapes.
+// The text that was drawn on a context, for the formats that keep only glyph outlines.
 typedef struct {
-    Bytes svg;        // an unseen <text> element for each line
+    Bytes svg;        // an invisible <text> element for each line
     uint32_t missing; // a character that no font has, or 0
-} Transcript;
+} TextLog;
 
-// The transcript must outlive the context.
-void lettering_transcribe(cairo_t *cr, Transcript *transcript);
+// The log must outlive the context.
+void text_attach_log(cairo_t *cr, TextLog *text_log);
 
 // With XML's escapes. Whatever XML cannot hold becomes a space or U+FFFD.
-void lettering_append_xml(Bytes *xml, const char *text);
+void text_append_xml(Bytes *xml, const char *text);

@@ -27,26 +27,26 @@ bool ticks_need_power(int exponent) { return exponent >= 6 || exponent <= -4; }
 
 double ticks_decade(double value) { return times_power_of_ten(1, ticks_exponent(value)); }
 
-double ticks_round_up(double least) {
-    int exponent = ticks_exponent(least);
+double ticks_round_up(double min) {
+    int exponent = ticks_exponent(min);
     static const int digits[] = {1, 2, 5};
     for (int i = 0; i < 3; i++)
-        if (times_power_of_ten(digits[i], exponent) >= least * (1 - 1e-9))
+        if (times_power_of_ten(digits[i], exponent) >= min * (1 - 1e-9))
             return times_power_of_ten(digits[i], exponent);
     return times_power_of_ten(1, exponent + 1);
 }
 
 void ticks_append_power(int exponent, char text[TICK_TEXT_BYTES]) {
-    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    static const char *const superscripts[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     int size = abs(exponent);
     size_t used = strlen(text);
     snprintf(text + used, TICK_TEXT_BYTES - used, "×10%s%s%s%s", exponent < 0 ? "⁻" : "",
-             size >= 100 ? raised[size / 100 % 10] : "", size >= 10 ? raised[size / 10 % 10] : "",
-             raised[size % 10]);
+             size >= 100 ? superscripts[size / 100 % 10] : "",
+             size >= 10 ? superscripts[size / 10 % 10] : "", superscripts[size % 10]);
 }
 
-void ticks_format(double value, double step, double greatest, char text[TICK_TEXT_BYTES]) {
-    int power = ticks_exponent(greatest);
+void ticks_format(double value, double step, double max_magnitude, char text[TICK_TEXT_BYTES]) {
+    int power = ticks_exponent(max_magnitude);
     power = ticks_need_power(power) ? power : 0;
     int decimals = (int)scalar_clamp(power - ticks_exponent(step), 0, 12);
     bool is_zero = fabs(value) < step * 1e-6;
@@ -56,7 +56,7 @@ void ticks_format(double value, double step, double greatest, char text[TICK_TEX
         ticks_append_power(power, text);
 }
 
-Ticks ticks_choose(double low, double high, double wanted, bool widen) {
+Ticks ticks_choose(double low, double high, double target_steps, bool extend) {
     const double limit = 1e300;
     low = low <= high ? scalar_clamp(low, -limit, limit) : 0;
     high = low <= high ? scalar_clamp(high, -limit, limit) : 0;
@@ -68,14 +68,16 @@ Ticks ticks_choose(double low, double high, double wanted, bool widen) {
         low -= size / 10;
         high += size / 10;
     }
-    Ticks ticks = {low, high, ticks_round_up((high - low) / scalar_clamp(wanted, 1, 16))};
-    const double slack = 1e-6;
-    double first = widen ? floor(low / ticks.step + slack) : ceil(low / ticks.step - slack);
-    double last = widen ? ceil(high / ticks.step - slack) : floor(high / ticks.step + slack);
-    // One number gives no scale.
-    if (last <= first && wanted < 16)
-        return ticks_choose(low, high, scalar_max(wanted, 1) * 1.5, widen);
-    if (widen) {
+    Ticks ticks = {low, high, ticks_round_up((high - low) / scalar_clamp(target_steps, 1, 16))};
+    const double tolerance = 1e-6;
+    double first =
+        extend ? floor(low / ticks.step + tolerance) : ceil(low / ticks.step - tolerance);
+    double last =
+        extend ? ceil(high / ticks.step - tolerance) : floor(high / ticks.step + tolerance);
+    // A single tick gives no scale.
+    if (last <= first && target_steps < 16)
+        return ticks_choose(low, high, scalar_max(target_steps, 1) * 1.5, extend);
+    if (extend) {
         ticks.low = first * ticks.step;
         ticks.high = last * ticks.step;
     }

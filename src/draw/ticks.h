@@ -1,4 +1,4 @@
-// Round numbers along an axis, and numbers as a figure writes them.
+// Tick placement on "nice numbers" (1, 2 or 5 times a power of ten), and tick label formatting.
 #pragma once
 
 #include <stdbool.h>
@@ -13,25 +13,26 @@ typedef struct {
     char labels[MAX_TICKS][TICK_TEXT_BYTES];
 } Ticks;
 
-// About `wanted` steps over the range, which may be empty. With `widen` the ends move out to ticks.
-Ticks ticks_choose(double low, double high, double wanted, bool widen);
+// About `target_steps` steps over the range, which may be empty. With `extend` the ends move out to
+// ticks.
+Ticks ticks_choose(double low, double high, double target_steps, bool extend);
 
-// The power of ten that a number has in scientific notation, and the way back.
+// A number's exponent in scientific notation, and its inverse.
 int ticks_exponent(double value);
 double ticks_power_of_ten(int exponent);
 
-// Whether numbers of that order are too long to write out.
+// Whether numbers of that order need scientific notation.
 bool ticks_need_power(int exponent);
 
-// Adds such as "×10⁻⁹".
+// Appends, for example, "×10⁻⁹".
 void ticks_append_power(int exponent, char text[TICK_TEXT_BYTES]);
 
-// The greatest power of ten that is no more than this, which is above 0.
+// The largest power of ten that is at most `value`, which is positive.
 double ticks_decade(double value);
 
-// The least of 1, 2 and 5 times a power of ten that is no less than this, which is above 0.
-double ticks_round_up(double least);
+// The smallest nice number that is at least `min`, which is positive.
+double ticks_round_up(double min);
 
 // With the digits that tell multiples of `step` apart, and a true minus sign. Numbers on an axis
-// that reaches `greatest` take a power of ten if that is very large or small.
-void ticks_format(double value, double step, double greatest, char text[TICK_TEXT_BYTES]);
+// that reaches `max_magnitude` take a power of ten if that is very large or small.
+void ticks_format(double value, double step, double max_magnitude, char text[TICK_TEXT_BYTES]);

@@ -32,16 +32,16 @@ static Bytes decode(const char *path) {
 static void a_movie_is_tagged_and_starts_fast(void **unused) {
     write_sky("#808080");
     shell_ok("topple movie sky.json -o a.mp4 --set time.duration=0.1 --threads 1");
-    const char *facts[] = {"codec_name=h264",
-                           "pix_fmt=yuv420p",
-                           "color_range=tv",
-                           "color_space=bt709",
-                           "color_primaries=bt709",
-                           "width=48",
-                           "color_transfer=iec61966-2-1"};
+    const char *fields[] = {"codec_name=h264",
+                            "pix_fmt=yuv420p",
+                            "color_range=tv",
+                            "color_space=bt709",
+                            "color_primaries=bt709",
+                            "width=48",
+                            "color_transfer=iec61966-2-1"};
     const char *report = probe("a.mp4");
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        assert_contains(report, facts[i]);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        assert_contains(report, fields[i]);
     assert_string_equal(shell_ok("grep -aoE 'moov|mdat' a.mp4"), "moov\nmdat\n");
     // x264 writes its settings into the stream. It uses fewer threads on a picture this small.
     shell_ok("topple movie sky.json -o b.mp4 --size 320x240 --threads 1");
@@ -66,14 +66,14 @@ static void frame_count_and_duration_are_exact(void **unused) {
         shell_ok("topple movie sky.json -o a.mp4 --set time.fps=%s --set time.duration=%g",
                  cases[i].rate, cases[i].duration);
         const char *report = probe("a.mp4");
-        char fact[80];
-        snprintf(fact, sizeof fact, "nb_read_frames=%d\n", cases[i].frames);
-        assert_contains(report, fact);
-        snprintf(fact, sizeof fact, "avg_frame_rate=%s\n", cases[i].reported);
-        assert_contains(report, fact);
-        snprintf(fact, sizeof fact, "start_time=0.000000\nduration=%.6f\n",
+        char field[80];
+        snprintf(field, sizeof field, "nb_read_frames=%d\n", cases[i].frames);
+        assert_contains(report, field);
+        snprintf(field, sizeof field, "avg_frame_rate=%s\n", cases[i].reported);
+        assert_contains(report, field);
+        snprintf(field, sizeof field, "start_time=0.000000\nduration=%.6f\n",
                  cases[i].frames / cases[i].fps);
-        assert_contains(report, fact);
+        assert_contains(report, field);
     }
 }
 
@@ -142,7 +142,7 @@ static void a_transparent_background_is_white_in_a_movie(void **unused) {
     free(pixels.items);
 }
 
-static void encode_refuses_a_broken_series_by_name(void **unused) {
+static void encode_refuses_a_broken_sequence_by_name(void **unused) {
     write_sky("#808080");
     shell_ok("topple movie sky.json -o good.mp4 --set time.duration=0.1 && cp good.mp4 f.mp4");
     const char *cases[][2] = {
@@ -307,7 +307,7 @@ static void write_frame(int frame, Image image) {
     free(path);
 }
 
-static void a_gif_has_the_whole_films_colours_and_a_still_dither(void **unused) {
+static void a_gif_has_a_global_palette_and_a_stable_dither(void **unused) {
     for (int frame = 0; frame < PATCH_FRAMES; frame++)
         write_frame(frame, patched_frame(frame));
     shell_ok("topple encode f -o a.gif");
@@ -319,10 +319,10 @@ static void a_gif_has_the_whole_films_colours_and_a_still_dither(void **unused) 
     assert_memory_equal(pixels.items + band, last + band, size - band);
     double squares = 0, sum = 0;
     for (size_t i = 0; i < size; i++) {
-        double miss = last[i] - wanted.pixels.items[i];
-        assert_near(miss, 0, i < band ? 1 : 16);
-        squares += miss * miss;
-        sum += miss;
+        double difference = last[i] - wanted.pixels.items[i];
+        assert_near(difference, 0, i < band ? 1 : 16);
+        squares += difference * difference;
+        sum += difference;
     }
     assert_below(sqrt(squares / (double)size), 2.5);
     assert_near(sum / (double)size, 0, 0.3);
@@ -330,7 +330,7 @@ static void a_gif_has_the_whole_films_colours_and_a_still_dither(void **unused) 
     free(pixels.items);
 }
 
-static void deep_frames_are_rounded_for_a_movie(void **unused) {
+static void sixteen_bit_frames_are_rounded_for_a_movie(void **unused) {
     Image image = {.deep = true};
     image_reshape(&image, 2, 1, 4);
     const uint16_t values[] = {128, 129, 257 * 200 - 128, 65535, 0, 0, 65535, 257 * 55};
@@ -369,13 +369,13 @@ int main(void) {
         SCRATCH_TEST(encode_takes_other_programs_frames_in_numeric_order),
         SCRATCH_TEST(resized_frames_keep_their_rate),
         SCRATCH_TEST(a_transparent_background_is_white_in_a_movie),
-        SCRATCH_TEST(encode_refuses_a_broken_series_by_name),
+        SCRATCH_TEST(encode_refuses_a_broken_sequence_by_name),
         SCRATCH_TEST(other_formats_keep_colours_and_frames_and_are_silent),
         SCRATCH_TEST(other_formats_repeat_their_bytes_or_leave_the_old_file),
         SCRATCH_TEST(flags_that_do_not_suit_a_format_are_refused_first),
         SCRATCH_TEST(a_gif_lasts_as_long_as_its_film_at_any_rate),
-        SCRATCH_TEST(a_gif_has_the_whole_films_colours_and_a_still_dither),
-        SCRATCH_TEST(deep_frames_are_rounded_for_a_movie),
+        SCRATCH_TEST(a_gif_has_a_global_palette_and_a_stable_dither),
+        SCRATCH_TEST(sixteen_bit_frames_are_rounded_for_a_movie),
         SCRATCH_TEST(a_1080p_movie_needs_under_500_mb_whatever_its_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

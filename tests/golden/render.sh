@@ -15,7 +15,7 @@ for scene in "$here"/../../scenes/*.json; do
         --set render.speed=1 --set render.fps=4 --frame 8 --set render.dither=false
 done
 
-stand=props
+base=ball-and-block
 
 # feature NAME SETTING...: each setting is as for --set
 feature() {
@@ -25,7 +25,7 @@ feature() {
         shift
         set -- "$@" --set "$setting"
     done
-    "$topple" render "$here/$stand.json" -o "features/$name.png" --frame 1 --quiet --threads 1 "$@"
+    "$topple" render "$here/$base.json" -o "features/$name.png" --frame 1 --quiet --threads 1 "$@"
 }
 
 in_both_modes() {
@@ -74,8 +74,8 @@ feature orbit-follow camera.orbit=120 camera.follow=ball
 feature camera-path 'camera.path=[{"time": 0}, {"time": 0.2, "position": [3, 3, 3], "fov": 50}]'
 feature slow-motion 'render.ramps=[{"at": 0, "duration": 0.1, "speed": 0.4}]'
 
-stand=sundries
-in_both_modes sundries
-in_both_modes sundries-blur render.shutter=1
-in_both_modes sundries-glass bodies.jelly.material=glass bodies.dish.material=glass
-feature sundries-cut render.mode=phong 'render.cut={"point": [0, 0, 0.1]}' render.outlines=true
+base=shapes
+in_both_modes shapes
+in_both_modes shapes-blur render.shutter=1
+in_both_modes shapes-glass bodies.jelly.material=glass bodies.dish.material=glass
+feature shapes-cut render.mode=phong 'render.cut={"point": [0, 0, 0.1]}' render.outlines=true

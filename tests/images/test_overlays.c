@@ -25,42 +25,43 @@ static Vec3 pixel_at_point(const Image *image, Point at) {
     return (Vec3){pixel[0], pixel[1], pixel[2]};
 }
 
-static Point place_of(double x, double y) {
+static Point project(double x, double y) {
     return (Point){WIDTH / 2.0 + 40 * x, HEIGHT / 2.0 - 40 * y};
 }
 static Vec3 color_at(const Image *image, double x, double y) {
-    return pixel_at_point(image, place_of(x, y));
+    return pixel_at_point(image, project(x, y));
 }
 
-// The box round all that is not white within another, in pixels, and the middle of that ink.
+// The bounding box and centroid of the non-white pixels within a rectangle.
 typedef struct {
     Aabb3d box;
-    Vec3 middle;
-} Blot;
+    Vec3 centroid;
+} Coverage;
 
-static Blot blot_in(const Image *image, Rect rect) {
-    Blot blot = {AABB3D_EMPTY};
+static Coverage coverage_in(const Image *image, Rect rect) {
+    Coverage coverage = {AABB3D_EMPTY};
     double total = 0;
     for (int y = (int)rect.y; y < rect.y + rect.height; y++) {
         for (int x = (int)rect.x; x < rect.x + rect.width; x++) {
-            double ink = 255 - vec3_least(pixel_at_point(image, (Point){x, y}));
+            double darkness = 255 - vec3_least(pixel_at_point(image, (Point){x, y}));
             Vec3 centre = {x + 0.5, y + 0.5};
-            if (ink > 20)
-                blot.box = aabb3d_union(blot.box, aabb3d_around(centre, vec3_all(0.5)));
-            blot.middle = vec3_add_scaled(blot.middle, centre, ink);
-            total += ink;
+            if (darkness > 20)
+                coverage.box = aabb3d_union(coverage.box, aabb3d_around(centre, vec3_all(0.5)));
+            coverage.centroid = vec3_add_scaled(coverage.centroid, centre, darkness);
+            total += darkness;
         }
     }
-    blot.middle = vec3_scale(blot.middle, 1 / total);
-    return blot;
+    coverage.centroid = vec3_scale(coverage.centroid, 1 / total);
+    return coverage;
 }
 
-static Blot blot_near(const Image *image, Point at, double reach) {
-    return blot_in(image, (Rect){floor(at.x - reach), floor(at.y - reach), 2 * reach, 2 * reach});
+static Coverage coverage_near(const Image *image, Point at, double radius) {
+    return coverage_in(image,
+                       (Rect){floor(at.x - radius), floor(at.y - radius), 2 * radius, 2 * radius});
 }
 
-static bool is_inked(const Image *image, Point at) {
-    return !aabb3d_is_empty(blot_near(image, at, 1).box);
+static bool is_drawn(const Image *image, Point at) {
+    return !aabb3d_is_empty(coverage_near(image, at, 1).box);
 }
 
 static void a_colour_means_one_speed_in_every_frame(void **unused) {
@@ -78,7 +79,7 @@ static void a_colour_means_one_speed_in_every_frame(void **unused) {
                                 image_row(&first, y) + (size_t)3 * 320, (size_t)3 * 80);
         image_free(&image);
     }
-    assert_false(aabb3d_is_empty(blot_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
+    assert_false(aabb3d_is_empty(coverage_in(&first, (Rect){320, 0, 80, HEIGHT}).box));
     image_free(&first);
     film_free(film);
 }
@@ -127,14 +128,14 @@ static void an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass(void 
                   " {'shape': 'box', 'position': [1, 1, 2], 'material': {'color': '#ffffff',"
                   " 'transmission': 1}}");
     Image image = draw_frame(film, 0);
-    Blot arrow = blot_in(&image, (Rect){0, 0, WIDTH, 200});
-    assert_near(arrow.box.min.x, place_of(-3.5, 1).x, 1);
-    assert_near(arrow.box.max.x, place_of(2.5, 1).x, 1);
-    assert_near(arrow.middle.y, place_of(0, 1).y, 0.05);
+    Coverage arrow = coverage_in(&image, (Rect){0, 0, WIDTH, 200});
+    assert_near(arrow.box.min.x, project(-3.5, 1).x, 1);
+    assert_near(arrow.box.max.x, project(2.5, 1).x, 1);
+    assert_near(arrow.centroid.y, project(0, 1).y, 0.05);
     for (int step = 0; step < 58; step++) {
         double x = -3.45 + 0.1 * step;
         if (fabs(fabs(x + 2) - 0.5) > 0.06)
-            check(is_inked(&image, place_of(x, 1)) == (fabs(x + 2) > 0.5), "at x = %g", x);
+            check(is_drawn(&image, project(x, 1)) == (fabs(x + 2) > 0.5), "at x = %g", x);
     }
     image_free(&image);
     film_free(film);
@@ -150,12 +151,12 @@ static void a_trail_follows_the_parabola_up_to_now(void **unused) {
         Image image = draw_frame(film, 8);
         for (int step = 0; step < 50; step++) {
             double t = 0.01 + 0.02 * step;
-            Point at = place_of(-4 + 8 * t, 6 * t - 4.905 * t * t);
-            bool is_due = t < 0.8 && (!is_short || t > 0.4);
+            Point at = project(-4 + 8 * t, 6 * t - 4.905 * t * t);
+            bool is_expected = t < 0.8 && (!is_short || t > 0.4);
             if (fabs(t - 0.8) > 0.06)
-                check(is_inked(&image, at) == is_due, "at t = %g", t);
-            if (is_due && t > 0.5 && t < 0.72)
-                assert_near(blot_in(&image, (Rect){floor(at.x), 0, 1, HEIGHT}).middle.y, at.y,
+                check(is_drawn(&image, at) == is_expected, "at t = %g", t);
+            if (is_expected && t > 0.5 && t < 0.72)
+                assert_near(coverage_in(&image, (Rect){floor(at.x), 0, 1, HEIGHT}).centroid.y, at.y,
                             0.45);
         }
         image_free(&image);
@@ -177,20 +178,21 @@ static void contacts_are_marked_while_they_last_and_just_after_a_bounce(void **u
         "'position': [0, 3, 3], 'fixed': true, " PALE "}");
     for (long frame = 4; frame <= 6; frame++) {
         Image image = draw_frame(film, frame);
-        const Point lasting[] = {place_of(-2.5, 1), place_of(0, -2)};
+        const Point lasting[] = {project(-2.5, 1), project(0, -2)};
         for (size_t i = 0; i < COUNT_OF(lasting); i++)
-            assert_below(vec3_distance(blot_near(&image, lasting[i], 15).middle,
+            assert_below(vec3_distance(coverage_near(&image, lasting[i], 15).centroid,
                                        (Vec3){lasting[i].x, lasting[i].y}),
                          0.2);
-        assert_true(is_inked(&image, place_of(4, 1)) == (frame == 5));
-        assert_true(aabb3d_is_empty(blot_near(&image, place_of(0, 3), 15).box)); // behind the box
+        assert_true(is_drawn(&image, project(4, 1)) == (frame == 5));
+        assert_true(
+            aabb3d_is_empty(coverage_near(&image, project(0, 3), 15).box)); // behind the box
         image_free(&image);
     }
     film_free(film);
 }
 
 // The test's own ray against a sphere says which points of the edges can be seen.
-static void the_wire_frame_lies_on_the_bounds_from_outside_and_inside(void **unused) {
+static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unused) {
     Random random = {7};
     for (int trial = 0; trial < 4; trial++) {
         Vec3 eye = vec3_scale(random_direction(&random), trial ? 9 : 1.9);
@@ -209,15 +211,16 @@ static void the_wire_frame_lies_on_the_bounds_from_outside_and_inside(void **unu
             place[i % 3] = -1.9 + 0.2 * floor(i / 12.0);
             place[(i + 1) % 3] = i / 3 % 2 ? 2 : -2;
             place[(i + 2) % 3] = i / 6 % 2 ? 2 : -2;
-            Vec3 point = {place[0], place[1], place[2]}, way = vec3_unit(vec3_sub(point, eye));
-            double miss = vec3_length(vec3_cross(eye, way));
+            Vec3 point = {place[0], place[1], place[2]},
+                 direction = vec3_unit(vec3_sub(point, eye));
+            double distance = vec3_length(vec3_cross(eye, direction));
             Vec3 shown = view_project(&film->animation.home, point);
             if (shown.z <= 0 || fabs(shown.x) > 0.98 || fabs(shown.y) > 0.98 ||
-                fabs(miss - 1.6) < 0.08)
+                fabs(distance - 1.6) < 0.08)
                 continue;
-            bool is_seen = miss > 1.6 || vec3_distance(point, eye) < -vec3_dot(eye, way);
+            bool is_seen = distance > 1.6 || vec3_distance(point, eye) < -vec3_dot(eye, direction);
             Point at = {200 * (1 + shown.x), 160 * (1 - shown.y)};
-            check(!is_seen || is_inked(&image, (Point){round(at.x), round(at.y)}),
+            check(!is_seen || is_drawn(&image, (Point){round(at.x), round(at.y)}),
                   "trial %d, point %d", trial, i);
             seen += is_seen;
         }
@@ -236,22 +239,22 @@ static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
                                 1000,
                                 1000};
     for (int i = 0; i < 1000 * 1000; i++)
-        ARRAY_PUSH(depth_buffer.covers, (Cover){5, 0});
-    Glimpses glimpses = {0};
+        ARRAY_PUSH(depth_buffer.covers, (DepthSample){5, 0});
+    VisibleLine visible = {0};
     // It starts behind the camera, and is at x = 1 where it meets the wall.
-    depth_buffer_glimpse(&depth_buffer, (Vec3){1, 0, 3}, (Vec3){1, 0, -20}, true, &glimpses);
-    assert_int_equal(glimpses.parts.count, 1);
-    assert_below(1000, glimpses_point(&glimpses, glimpses.parts.items->start).x);
-    assert_near(glimpses_point(&glimpses, glimpses.parts.items->end).x, 700, 1);
-    free(glimpses.parts.items);
+    depth_buffer_clip_line(&depth_buffer, (Vec3){1, 0, 3}, (Vec3){1, 0, -20}, true, &visible);
+    assert_int_equal(visible.parts.count, 1);
+    assert_below(1000, visible_line_point(&visible, visible.parts.items->start).x);
+    assert_near(visible_line_point(&visible, visible.parts.items->end).x, 700, 1);
+    free(visible.parts.items);
     free(depth_buffer.covers.items);
 }
 
 static void the_scale_bar_is_a_round_length(void **unused) {
     Film *film = plan_flat(WEIGHTLESS ", 'overlay': {'scale_bar': true}", "", "{" PALE "}");
     Image image = draw_frame(film, 0);
-    Blot all = blot_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
-    Blot bar = blot_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
+    Coverage all = coverage_in(&image, (Rect){0, 0, WIDTH, HEIGHT});
+    Coverage bar = coverage_in(&image, (Rect){0, 0, all.box.min.x + 43, HEIGHT});
     assert_near(bar.box.max.x - bar.box.min.x, 40, 1); // 1 m
     assert_below(bar.box.max.x + 10, all.box.max.x);   // and its label
     image_free(&image);
@@ -312,7 +315,7 @@ int main(void) {
         SCRATCH_TEST(an_arrow_has_its_length_and_passes_behind_bodies_but_not_glass),
         SCRATCH_TEST(a_trail_follows_the_parabola_up_to_now),
         SCRATCH_TEST(contacts_are_marked_while_they_last_and_just_after_a_bounce),
-        SCRATCH_TEST(the_wire_frame_lies_on_the_bounds_from_outside_and_inside),
+        SCRATCH_TEST(the_wireframe_lies_on_the_bounds_from_outside_and_inside),
         SCRATCH_TEST(a_line_is_cut_at_a_wall_that_it_passes_through),
         SCRATCH_TEST(the_scale_bar_is_a_round_length),
         SCRATCH_TEST(the_inset_advances_on_fixed_axes),

@@ -11,24 +11,24 @@ enum { WIDTH = 240, HEIGHT = 64 };
 
 typedef struct {
     uint8_t alpha[HEIGHT][WIDTH];
-} Coverage;
+} AlphaMask;
 
-static Coverage rasterize(const char *text, double x, Align align) {
+static AlphaMask rasterize(const char *text, double x, Align align) {
     Error error;
     assert_ok(drawing_load(&error));
-    Coverage coverage = {0};
+    AlphaMask mask = {0};
     cairo_surface_t *surface = cairo.image_surface_create_for_data(
-        (uint8_t *)coverage.alpha, CAIRO_FORMAT_A8, WIDTH, HEIGHT, WIDTH);
+        (uint8_t *)mask.alpha, CAIRO_FORMAT_A8, WIDTH, HEIGHT, WIDTH);
     cairo_t *cr = cairo.create(surface);
     lettering_draw(cr, text, (Point){x, 44}, (TextStyle){32, INK, align});
     assert_int_equal(cairo.status(cr), CAIRO_STATUS_SUCCESS);
     cairo.destroy(cr);
     cairo.surface_destroy(surface);
-    return coverage;
+    return mask;
 }
 
 static bool look_alike(const char *a, const char *b) {
-    Coverage first = rasterize(a, 8, ALIGN_LEFT), second = rasterize(b, 8, ALIGN_LEFT);
+    AlphaMask first = rasterize(a, 8, ALIGN_LEFT), second = rasterize(b, 8, ALIGN_LEFT);
     return memcmp(&first, &second, sizeof first) == 0;
 }
 
@@ -71,10 +71,10 @@ static void indic_vowels_move_before_their_consonant_and_conjuncts_form(void **u
 }
 
 static void scripts_share_a_baseline(void **unused) {
-    Coverage alone = rasterize("x", 200, ALIGN_RIGHT);
+    AlphaMask alone = rasterize("x", 200, ALIGN_RIGHT);
     const char *texts[] = {"動 x", "क x"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        Coverage mixed = rasterize(texts[i], 200, ALIGN_RIGHT);
+        AlphaMask mixed = rasterize(texts[i], 200, ALIGN_RIGHT);
         for (int y = 0; y < HEIGHT; y++)
             for (int x = 180; x < 200; x++)
                 assert_near(mixed.alpha[y][x], alone.alpha[y][x], 25); // a tenth of a pixel

@@ -18,10 +18,10 @@ static void every_sample_is_the_nearest_level(void **unused) {
     for (int trial = 0; trial < 200; trial++) {
         Image image = {0};
         image_reshape(&image, 1 + trial % 37, 1 + trial % 11, 3);
-        double reach = trial % 2 ? 0 : 5000; // which makes nearly every value 0 or 255
+        double overshoot = trial % 2 ? 0 : 5000; // which makes nearly every value 0 or 255
         for (size_t i = 0; i < image.pixels.count; i++)
             image.pixels.items[i] =
-                (uint8_t)scalar_clamp(random_between(&random, -reach, 256 + reach), 0, 255);
+                (uint8_t)scalar_clamp(random_between(&random, -overshoot, 256 + overshoot), 0, 255);
         uint8_t planes[3][12][STRIDE];
         memset(planes, UNTOUCHED, sizeof planes);
         yuv_from_rgb(&image, (uint8_t *[]){planes[0][0], planes[1][0], planes[2][0]},

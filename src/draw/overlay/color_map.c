@@ -31,17 +31,18 @@ static Vec3 unpack(uint32_t code) {
     return vec3_scale((Vec3){code >> 16, code >> 8 & 255, code & 255}, 1.0 / 255);
 }
 
-Vec3 color_map_at(ColorMap map, double share) {
-    double place = scalar_clamp(share, 0, 1) * (COLOR_MAP_STOPS - 1);
-    int stop = (int)scalar_min(place, COLOR_MAP_STOPS - 2);
-    return vec3_lerp(unpack(STOPS[map][stop]), unpack(STOPS[map][stop + 1]), place - stop);
+Vec3 color_map_at(ColorMap map, double t) {
+    double position = scalar_clamp(t, 0, 1) * (COLOR_MAP_STOPS - 1);
+    int stop = (int)scalar_min(position, COLOR_MAP_STOPS - 2);
+    return vec3_lerp(unpack(STOPS[map][stop]), unpack(STOPS[map][stop + 1]), position - stop);
 }
 
-Vec3 color_of_kind(size_t kind) {
+Vec3 color_of_kind(size_t category) {
     // The plots' palette comes first, without its grey.
     enum { SHARED = PALETTE_COLORS - 1 };
-    static const uint32_t further[MAX_KINDS - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
-                                                         0x9ad08f, 0x7a5230, 0x1f2f3f};
-    return kind < SHARED ? palette_color(kind)
-                         : unpack(kind < MAX_KINDS ? further[kind - SHARED] : 0xb0b0b0);
+    static const uint32_t extra_colors[MAX_KINDS - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
+                                                              0x9ad08f, 0x7a5230, 0x1f2f3f};
+    return category < SHARED
+               ? palette_color(category)
+               : unpack(category < MAX_KINDS ? extra_colors[category - SHARED] : 0xb0b0b0);
 }

@@ -1,4 +1,4 @@
-// Colours that stand for numbers and for kinds. They are sRGB.
+// Colour maps for scalars, and the palette for categories, in sRGB.
 #pragma once
 
 #include "core/model/render_desc.h"
@@ -6,10 +6,10 @@
 // A map is linear between so many evenly spaced colours.
 enum { COLOR_MAP_STOPS = 33 };
 
-// `share` is clamped to the range from 0 to 1.
-Vec3 color_map_at(ColorMap map, double share);
+// `t` is clamped to the range from 0 to 1.
+Vec3 color_map_at(ColorMap map, double t);
 
 enum { MAX_KINDS = 12 };
 
-// Kinds from MAX_KINDS on share one grey, which also stands for a missing number.
-Vec3 color_of_kind(size_t kind);
+// Categories from MAX_KINDS on share one grey, which also marks a missing value.
+Vec3 color_of_kind(size_t category);

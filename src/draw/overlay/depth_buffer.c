@@ -2,125 +2,128 @@
 
 #include "render/post/postprocess.h"
 
-// A point this many pixels' widths behind a surface still lies on it.
-#define SKIN_PIXELS 1.5
+// A point this many pixel widths behind a surface still lies on it.
+#define DEPTH_BIAS_PIXELS 1.5
 
-// Lines are cut off this share of the view's distance before the camera.
-#define NEAREST 1e-4
+// As a fraction of the view's distance.
+#define NEAR_PLANE 1e-4
 
-// In pixels: how far apart a line is tested, and how far outside the picture it is still drawn.
-#define STRIDE 0.5
-#define OUTSKIRTS 32
+// In pixels: the spacing of depth tests along a line, and how far outside the image it is still
+// drawn.
+#define SAMPLE_SPACING 0.5
+#define GUARD_BAND 32
 
 typedef struct {
     DepthBuffer *depth_buffer;
-    const FrameScene *stage;
-} Sounder;
+    const FrameScene *scene;
+} DepthPass;
 
-static void note_covers(void *context, Raster pixels, Raster samples,
-                        const GBufferSample *soundings) {
+static void store_depths(void *context, Raster pixels, Raster samples, const GBufferSample *hits) {
     (void)samples;
-    const Sounder *sounder = context;
+    const DepthPass *pass = context;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
-        Cover *row =
-            sounder->depth_buffer->covers.items + (size_t)y * (size_t)sounder->depth_buffer->width;
-        for (int x = pixels.left; x < pixels.left + pixels.width; x++, soundings++)
-            row[x] = (Cover){soundings->body < 0 ? INFINITY : soundings->depth,
-                             soundings->body < 0 || soundings->size == 0
-                                 ? COVER_PLANE
-                                 : sounder->stage->surfaces.items[soundings->body].id};
+        DepthSample *row =
+            pass->depth_buffer->covers.items + (size_t)y * (size_t)pass->depth_buffer->width;
+        for (int x = pixels.left; x < pixels.left + pixels.width; x++, hits++)
+            row[x] = (DepthSample){hits->body < 0 ? INFINITY : hits->depth,
+                                   hits->body < 0 || hits->size == 0
+                                       ? DEPTH_ID_PLANE
+                                       : pass->scene->surfaces.items[hits->body].id};
     }
 }
 
-void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *stage,
+void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *scene,
                       const View *view) {
-    const RenderScene *render_scene = stage->render_scene;
+    const RenderScene *render_scene = scene->render_scene;
     *depth_buffer = (DepthBuffer){*view, render_scene->plan.width, render_scene->plan.height,
                                   render_scene->cut, depth_buffer->covers};
     ARRAY_RESIZE(depth_buffer->covers, (size_t)depth_buffer->width * (size_t)depth_buffer->height);
-    FrameScene opaque = *stage;
-    opaque.curtains[0].is_hung &= stage->glass.is_empty;
+    FrameScene opaque = *scene;
+    opaque.curtains[0].is_hung &= scene->glass.is_empty;
     opaque.glass.is_empty = true;
-    soundings_visit(cpu, &opaque, 1, 0, note_covers, &(Sounder){depth_buffer, stage});
+    soundings_visit(cpu, &opaque, 1, 0, store_depths, &(DepthPass){depth_buffer, scene});
 }
 
 double view_pixels_a_metre(const View *view, int height, double depth) {
     return height / (2 * view->half_height * (view->orthographic ? view->distance : depth));
 }
 
-Sighting depth_buffer_sight(const DepthBuffer *depth_buffer, Vec3 point) {
+ScreenPoint depth_buffer_project(const DepthBuffer *depth_buffer, Vec3 point) {
     const View *view = &depth_buffer->view;
     Vec3 offset = vec3_sub(point, view->position);
     double depth = vec3_dot(offset, view->forward);
     double scale = view_pixels_a_metre(view, depth_buffer->height, depth);
-    return (Sighting){{depth_buffer->width / 2.0 + scale * vec3_dot(offset, view->right),
-                       depth_buffer->height / 2.0 - scale * vec3_dot(offset, view->up)},
-                      depth};
+    return (ScreenPoint){{depth_buffer->width / 2.0 + scale * vec3_dot(offset, view->right),
+                          depth_buffer->height / 2.0 - scale * vec3_dot(offset, view->up)},
+                         depth};
 }
 
-// It is hidden only if all four pixels around it say so, which spares a line on a sloping surface.
-const Cover *depth_buffer_cover(const DepthBuffer *depth_buffer, Sighting sighting,
-                                bool planes_hide) {
-    double skin = SKIN_PIXELS /
-                  view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, sighting.depth);
-    const Cover *cover = NULL;
+// A point is occluded only if all four pixels around it agree, or a line on a sloping surface would
+// z-fight.
+const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, ScreenPoint projected,
+                                         bool planes_occlude) {
+    double bias = DEPTH_BIAS_PIXELS /
+                  view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
+    const DepthSample *occluder = NULL;
     for (int corner = 0; corner < 4; corner++) {
         double x =
-            scalar_clamp(sighting.at.x + (corner & 1 ? 0.5 : -0.5), 0, depth_buffer->width - 1);
+            scalar_clamp(projected.at.x + (corner & 1 ? 0.5 : -0.5), 0, depth_buffer->width - 1);
         double y =
-            scalar_clamp(sighting.at.y + (corner & 2 ? 0.5 : -0.5), 0, depth_buffer->height - 1);
-        cover = &depth_buffer->covers.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
-        if (sighting.depth - skin < cover->depth || (cover->id == COVER_PLANE && !planes_hide))
+            scalar_clamp(projected.at.y + (corner & 2 ? 0.5 : -0.5), 0, depth_buffer->height - 1);
+        occluder = &depth_buffer->covers.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
+        if (projected.depth - bias < occluder->depth ||
+            (occluder->id == DEPTH_ID_PLANE && !planes_occlude))
             return NULL;
     }
-    return cover;
+    return occluder;
 }
 
-// Narrows the shares to those at which `from` + share * (`to` - `from`) lies from 0 to `size`.
-static void keep_within(double from, double to, double size, Glimpse *shares) {
-    double one = (-OUTSKIRTS - from) / (to - from), other = (size + OUTSKIRTS - from) / (to - from);
+// Liang-Barsky clipping: narrows the span to where `from` + t (`to` - `from`) is in [0, `size`].
+static void clip_to_range(double from, double to, double size, Glimpse *span) {
+    double one = (-GUARD_BAND - from) / (to - from),
+           other = (size + GUARD_BAND - from) / (to - from);
     if (from == to) {
-        shares->end = from < -OUTSKIRTS || from > size + OUTSKIRTS ? -1 : shares->end;
+        span->end = from < -GUARD_BAND || from > size + GUARD_BAND ? -1 : span->end;
         return;
     }
-    shares->start = scalar_max(shares->start, scalar_min(one, other));
-    shares->end = scalar_min(shares->end, scalar_max(one, other));
+    span->start = scalar_max(span->start, scalar_min(one, other));
+    span->end = scalar_min(span->end, scalar_max(one, other));
 }
 
-void depth_buffer_glimpse(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to, bool planes_hide,
-                          Glimpses *glimpses) {
+void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
+                            bool planes_occlude, VisibleLine *glimpses) {
     glimpses->parts.count = 0;
-    Sighting a = depth_buffer_sight(depth_buffer, from), b = depth_buffer_sight(depth_buffer, to);
-    double nearest = NEAREST * depth_buffer->view.distance;
-    if (a.depth < nearest && b.depth < nearest)
+    ScreenPoint a = depth_buffer_project(depth_buffer, from),
+                b = depth_buffer_project(depth_buffer, to);
+    double near = NEAR_PLANE * depth_buffer->view.distance;
+    if (a.depth < near && b.depth < near)
         return;
-    if (a.depth < nearest || b.depth < nearest)
-        *(a.depth < nearest ? &a : &b) = depth_buffer_sight(
-            depth_buffer, vec3_lerp(from, to, (nearest - a.depth) / (b.depth - a.depth)));
+    if (a.depth < near || b.depth < near)
+        *(a.depth < near ? &a : &b) = depth_buffer_project(
+            depth_buffer, vec3_lerp(from, to, (near - a.depth) / (b.depth - a.depth)));
     glimpses->from = a.at;
     glimpses->to = b.at;
-    Glimpse shown = {0, 1};
-    keep_within(a.at.x, b.at.x, depth_buffer->width, &shown);
-    keep_within(a.at.y, b.at.y, depth_buffer->height, &shown);
-    double length = hypot(b.at.x - a.at.x, b.at.y - a.at.y) * (shown.end - shown.start);
-    if (!(length > 0 && length < 2 * (depth_buffer->width + depth_buffer->height + 4 * OUTSKIRTS)))
+    Glimpse clipped = {0, 1};
+    clip_to_range(a.at.x, b.at.x, depth_buffer->width, &clipped);
+    clip_to_range(a.at.y, b.at.y, depth_buffer->height, &clipped);
+    double length = hypot(b.at.x - a.at.x, b.at.y - a.at.y) * (clipped.end - clipped.start);
+    if (!(length > 0 && length < 2 * (depth_buffer->width + depth_buffer->height + 4 * GUARD_BAND)))
         return;
-    int steps = (int)(length / STRIDE) + 1;
-    double stride = (shown.end - shown.start) / steps;
-    bool was_seen = false;
+    int steps = (int)(length / SAMPLE_SPACING) + 1;
+    double stride = (clipped.end - clipped.start) / steps;
+    bool was_visible = false;
     for (int step = 0; step < steps; step++) {
-        double start = shown.start + step * stride, share = start + stride / 2;
-        // In perspective, it is the inverse of the depth that changes steadily across the picture.
-        double depth = depth_buffer->view.orthographic
-                           ? a.depth + share * (b.depth - a.depth)
-                           : 1 / ((1 - share) / a.depth + share / b.depth);
-        bool is_seen = !depth_buffer_cover(
-            depth_buffer, (Sighting){glimpses_point(glimpses, share), depth}, planes_hide);
-        if (is_seen && !was_seen)
+        double start = clipped.start + step * stride, t = start + stride / 2;
+        // Perspective-correct interpolation: inverse depth is linear in screen space.
+        double depth = depth_buffer->view.orthographic ? a.depth + t * (b.depth - a.depth)
+                                                       : 1 / ((1 - t) / a.depth + t / b.depth);
+        bool is_visible = !depth_buffer_occluder(
+            depth_buffer, (ScreenPoint){visible_line_point(glimpses, t), depth}, planes_occlude);
+        if (is_visible && !was_visible)
             ARRAY_PUSH(glimpses->parts, (Glimpse){start});
-        if (is_seen)
+        if (is_visible)
             glimpses->parts.items[glimpses->parts.count - 1].end =
-                step + 1 < steps ? start + stride : shown.end;
-        was_seen = is_seen;
+                step + 1 < steps ? start + stride : clipped.end;
+        was_visible = is_visible;
     }
 }

@@ -12,12 +12,12 @@ void layer_open(Layer *layer, Image *image) {
     cairo.surface_destroy(surface);
 }
 
-static void rub_pixel(Layer *layer, size_t pixel, float share) {
-    Paint bare = layer->image->channels == 4 ? (Paint){0} : (Paint){{1, 1, 1, 1}};
-    paint_put(layer->image, pixel, paint_mix(paint_at(layer->image, pixel), bare, share));
+static void erase_pixel(Layer *layer, size_t pixel, float amount) {
+    Paint empty = layer->image->channels == 4 ? (Paint){0} : (Paint){{1, 1, 1, 1}};
+    paint_put(layer->image, pixel, paint_mix(paint_at(layer->image, pixel), empty, amount));
     uint32_t word = 0;
     for (int shift = 0; shift < 32; shift += 8)
-        word |= (uint32_t)((float)(layer->pixels.items[pixel] >> shift & 255) * (1 - share))
+        word |= (uint32_t)((float)(layer->pixels.items[pixel] >> shift & 255) * (1 - amount))
                 << shift;
     layer->pixels.items[pixel] = word;
 }
@@ -31,8 +31,8 @@ void layer_rub_out(Layer *layer, Rect rect, double feather) {
             double inside = scalar_min(scalar_min(x + 0.5 - rect.x, right - x - 0.5),
                                        scalar_min(y + 0.5 - rect.y, bottom - y - 0.5));
             if (inside > 0)
-                rub_pixel(layer, (size_t)y * (size_t)image->width + (size_t)x,
-                          (float)scalar_min(inside / feather, 1));
+                erase_pixel(layer, (size_t)y * (size_t)image->width + (size_t)x,
+                            (float)scalar_min(inside / feather, 1));
         }
     }
     cairo.surface_mark_dirty(cairo.get_target(layer->cr));

@@ -1,9 +1,9 @@
-// A clear sheet of a picture's size, to draw on and then lay over it.
+// A transparent cairo surface that is drawn on and then alpha-composited over an image.
 #pragma once
 
 #include "draw/pen.h"
 
-// A zeroed Layer is ready. It keeps its memory from picture to picture; free `pixels.items`.
+// A zeroed Layer is ready. It keeps its memory from image to image; free `pixels.items`.
 typedef struct {
     cairo_t *cr;
     Image *image;
@@ -12,9 +12,10 @@ typedef struct {
 
 void layer_open(Layer *layer, Image *image);
 
-// Takes the picture, and what has been drawn so far, back to clear or to white. That fades in over
-// `feather` pixels inside the rectangle's edges.
+// Erases the image, and what has been drawn so far, to transparent or white. The effect fades in
+// over `feather` pixels inside the rectangle's edges.
 void layer_rub_out(Layer *layer, Rect rect, double feather);
 
-// Closes it. Pixels that nothing was drawn on keep their values, all 16 bits of them.
+// Composites and closes it. Pixels that nothing was drawn on keep their values, all 16 bits of
+// them.
 bool layer_lay(Layer *layer, Error *error);

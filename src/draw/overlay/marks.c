@@ -1,66 +1,69 @@
 #include "draw/overlay/marks.h"
 
 // In ems.
-#define WIRE_WIDTH 0.065
+#define WIREFRAME_WIDTH 0.065
 #define TRAIL_WIDTH 0.13
 #define HEAD_LENGTH 0.65
 #define DOT_RADIUS 0.19
-#define RIM_WIDTH 0.035
+#define HALO_WIDTH 0.035
 
 // In pixels.
-#define THINNEST_LINE 0.8
-#define SHORTEST_ARROW 2
+#define MIN_LINE_WIDTH 0.8
+#define MIN_ARROW_LENGTH 2
 
 #define CONTACT_COLOR ((Vec3){0.9, 0.05, 0.2})
 
-// From 0.4 for a speck to 1 for a body that is an em across.
-static double weight_for(const Marker *marker, Vec3 point, double radius) {
+// From 0.4 for a tiny body to 1 for a body that is an em across.
+static double size_factor(const Marker *marker, Vec3 point, double radius) {
     const DepthBuffer *depth_buffer = marker->depth_buffer;
-    double depth = scalar_max(depth_buffer_sight(depth_buffer, point).depth, radius);
+    double depth = scalar_max(depth_buffer_project(depth_buffer, point).depth, radius);
     double pixels = radius * view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, depth);
     return scalar_clamp(2 * pixels / marker->theme.em, 0.4, 1);
 }
 
-// A line that goes on from where the last one ended is joined to it.
-static void trace_line(Marker *marker, Vec3 from, Vec3 to, bool planes_hide, Point *pen) {
-    Glimpses *glimpses = &marker->glimpses;
-    depth_buffer_glimpse(marker->depth_buffer, from, to, planes_hide, glimpses);
+// A line that continues from where the last one ended is joined to it.
+static void add_visible_line(Marker *marker, Vec3 from, Vec3 to, bool planes_occlude,
+                             Point *last_point) {
+    VisibleLine *glimpses = &marker->glimpses;
+    depth_buffer_clip_line(marker->depth_buffer, from, to, planes_occlude, glimpses);
     for (size_t i = 0; i < glimpses->parts.count; i++) {
-        Point start = glimpses_point(glimpses, glimpses->parts.items[i].start);
-        if (!(fabs(start.x - pen->x) + fabs(start.y - pen->y) < 0.01))
+        Point start = visible_line_point(glimpses, glimpses->parts.items[i].start);
+        if (!(fabs(start.x - last_point->x) + fabs(start.y - last_point->y) < 0.01))
             cairo.move_to(marker->cr, start.x, start.y);
-        *pen = glimpses_point(glimpses, glimpses->parts.items[i].end);
-        cairo.line_to(marker->cr, pen->x, pen->y);
+        *last_point = visible_line_point(glimpses, glimpses->parts.items[i].end);
+        cairo.line_to(marker->cr, last_point->x, last_point->y);
     }
 }
 
 static void stroke(const Marker *marker, Vec3 color, double ems) {
-    pen_set(marker->cr, color, scalar_max(ems * marker->theme.em, THINNEST_LINE), DASH_NONE);
+    pen_set(marker->cr, color, scalar_max(ems * marker->theme.em, MIN_LINE_WIDTH), DASH_NONE);
     cairo.set_line_cap(marker->cr, CAIRO_LINE_CAP_ROUND);
     cairo.stroke(marker->cr);
 }
 
 void mark_cell(Marker *marker, const Cell *cell) {
-    Point pen = {NAN, NAN};
+    Point last_point = {NAN, NAN};
     for (int corner = 0; corner < 8; corner++) {
         Vec3 start = cell_point(cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2});
         for (int edge = 0; edge < 3; edge++)
             if (!(corner >> edge & 1))
-                trace_line(marker, start, vec3_add(start, cell->edges[edge]), true, &pen);
+                add_visible_line(marker, start, vec3_add(start, cell->edges[edge]), true,
+                                 &last_point);
     }
     const Theme *theme = &marker->theme;
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->paper, (WIRE_WIDTH + 2 * RIM_WIDTH) * theme->em, DASH_NONE);
+        pen_set(marker->cr, theme->paper, (WIREFRAME_WIDTH + 2 * HALO_WIDTH) * theme->em,
+                DASH_NONE);
         cairo.set_source_rgba(marker->cr, theme->paper.x, theme->paper.y, theme->paper.z, 0.5);
         cairo.stroke_preserve(marker->cr);
     }
-    stroke(marker, vec3_lerp(theme->ink, theme->paper, 0.15), WIRE_WIDTH);
+    stroke(marker, vec3_lerp(theme->ink, theme->paper, 0.15), WIREFRAME_WIDTH);
 }
 
 void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {
     double length = hypot(to.x - from.x, to.y - from.y);
     Point along = {(to.x - from.x) / length, (to.y - from.y) / length};
-    double shaft = scalar_max(0.085 * head, THINNEST_LINE / 2), flare = 0.36;
+    double shaft = scalar_max(0.085 * head, MIN_LINE_WIDTH / 2), flare = 0.36;
     double neck = length - scalar_min(head, 0.7 * length);
     double start = part.start * length, end = part.end * length;
     // Distances along the arrow, and half its width at each.
@@ -86,18 +89,18 @@ void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {
 }
 
 void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius) {
-    Glimpses *glimpses = &marker->glimpses;
-    depth_buffer_glimpse(marker->depth_buffer, from, to, false, glimpses);
+    VisibleLine *glimpses = &marker->glimpses;
+    depth_buffer_clip_line(marker->depth_buffer, from, to, false, glimpses);
     if (!glimpses->parts.count || hypot(glimpses->to.x - glimpses->from.x,
-                                        glimpses->to.y - glimpses->from.y) < SHORTEST_ARROW)
+                                        glimpses->to.y - glimpses->from.y) < MIN_ARROW_LENGTH)
         return;
     const Theme *theme = &marker->theme;
-    double em = theme->em * weight_for(marker, from, radius);
+    double em = theme->em * size_factor(marker, from, radius);
     for (size_t i = 0; i < glimpses->parts.count; i++)
         arrow_trace(marker->cr, glimpses->from, glimpses->to, HEAD_LENGTH * em,
                     glimpses->parts.items[i]);
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->paper, 2 * RIM_WIDTH * em, DASH_NONE);
+        pen_set(marker->cr, theme->paper, 2 * HALO_WIDTH * em, DASH_NONE);
         cairo.stroke_preserve(marker->cr);
     }
     pen_color(marker->cr, theme->ink);
@@ -106,8 +109,8 @@ void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius) {
 
 void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
                 double width) {
-    Point pen = {NAN, NAN};
-    double weight = 0;
+    Point last_point = {NAN, NAN};
+    double factor = 0;
     for (size_t i = 1; i < count; i++) {
         Vec3 ends[] = {points[i - 1], points[i]};
         double before = section_height(marker->depth_buffer->cut, ends[0]);
@@ -116,32 +119,33 @@ void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, do
             continue;
         if (before > 0 || after > 0)
             ends[after > 0] = vec3_lerp(ends[0], ends[1], before / (before - after));
-        trace_line(marker, ends[0], ends[1], true, &pen);
-        weight = weight_for(marker, ends[1], radius);
+        add_visible_line(marker, ends[0], ends[1], true, &last_point);
+        factor = size_factor(marker, ends[1], radius);
     }
-    if (!isnan(pen.x))
-        stroke(marker, vec3_lerp(color, marker->theme.ink, 0.2), TRAIL_WIDTH * weight * width);
+    if (!isnan(last_point.x))
+        stroke(marker, vec3_lerp(color, marker->theme.ink, 0.2), TRAIL_WIDTH * factor * width);
 }
 
 void mark_contact(Marker *marker, Vec3 point, uint32_t a, uint32_t b, double radius) {
     const DepthBuffer *depth_buffer = marker->depth_buffer;
-    Sighting sighting = depth_buffer_sight(depth_buffer, point);
-    double em = marker->theme.em * weight_for(marker, point, radius);
-    if (!(sighting.depth > 0 &&
-          fabs(sighting.at.x - depth_buffer->width / 2.0) < depth_buffer->width &&
-          fabs(sighting.at.y - depth_buffer->height / 2.0) < depth_buffer->height) ||
+    ScreenPoint projected = depth_buffer_project(depth_buffer, point);
+    double em = marker->theme.em * size_factor(marker, point, radius);
+    if (!(projected.depth > 0 &&
+          fabs(projected.at.x - depth_buffer->width / 2.0) < depth_buffer->width &&
+          fabs(projected.at.y - depth_buffer->height / 2.0) < depth_buffer->height) ||
         section_height(depth_buffer->cut, point) > 0)
         return;
-    // The dot is a small ball, so it shows from a seam that is no deeper than that.
-    sighting.depth -=
+    // Depth bias: the dot acts as a small sphere, so it shows from a crevice no deeper than its
+    // radius.
+    projected.depth -=
         DOT_RADIUS * em /
-        view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, sighting.depth);
-    const Cover *cover = depth_buffer_cover(depth_buffer, sighting, false);
-    if (!cover) {
-        pen_dot(marker->cr, sighting.at, DOT_RADIUS * em, CONTACT_COLOR, RIM_WIDTH * em,
+        view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
+    const DepthSample *occluder = depth_buffer_occluder(depth_buffer, projected, false);
+    if (!occluder) {
+        pen_dot(marker->cr, projected.at, DOT_RADIUS * em, CONTACT_COLOR, HALO_WIDTH * em,
                 marker->theme.has_cards ? PAPER : INK);
-    } else if (cover->id == a || cover->id == b) {
-        cairo.arc(marker->cr, sighting.at.x, sighting.at.y, 0.8 * DOT_RADIUS * em, 0, 2 * PI);
+    } else if (occluder->id == a || occluder->id == b) {
+        cairo.arc(marker->cr, projected.at.x, projected.at.y, 0.8 * DOT_RADIUS * em, 0, 2 * PI);
         stroke(marker, CONTACT_COLOR, 0.4 * DOT_RADIUS * em / marker->theme.em);
     }
 }

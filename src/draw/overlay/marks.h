@@ -1,5 +1,5 @@
-// Lines and dots that stand in the world, and are hidden by whatever is in front of them. They are
-// drawn as vectors, in the picture's pixels.
+// Depth-tested 3D annotations: cell wireframes, arrows, trails and contact points. They are drawn
+// as vector paths, in pixel coordinates.
 #pragma once
 
 #include "draw/overlay/depth_buffer.h"
@@ -10,7 +10,7 @@ typedef struct {
     cairo_t *cr;
     const DepthBuffer *depth_buffer;
     Theme theme;
-    Glimpses glimpses;
+    VisibleLine glimpses;
 } Marker;
 
 void mark_cell(Marker *marker, const Cell *cell);
@@ -18,7 +18,7 @@ void mark_cell(Marker *marker, const Cell *cell);
 // `radius` is the body's, m. A small body gets a finer mark.
 void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius);
 
-// A point that is NaN leaves a gap. `width` is a share of the usual.
+// A point that is NaN leaves a gap. `width` scales the default.
 void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
                 double width);
 

@@ -6,8 +6,8 @@
 typedef struct {
     double em; // pixels
     Vec3 ink, paper;
-    // Over scenery, captions lie on cards of paper and marks have a rim of it. On a clear
-    // background either would be a fringe.
+    // Over scenery, captions lie on cards and marks have a halo, both in the background colour. On
+    // a transparent image either would leave a fringe.
     bool has_cards;
-    Layer *layer; // if it is not NULL, captions without cards rub out what is under them
+    Layer *layer; // if it is not NULL, captions without cards erase what is under them
 } Theme;

@@ -1,4 +1,5 @@
-// Radiance .hdr pictures, which keep a shared exponent for each pixel.
+// Radiance .hdr (RGBE) decoding. stb_image refuses +Y images, ignores EXPOSURE and misreads the old
+// run-length encoding, and FFmpeg 5.1 has no decoder.
 #pragma once
 
 #include "core/base/error.h"

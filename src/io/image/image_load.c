@@ -5,22 +5,22 @@
 #include "io/image/hdr_file.h"
 #include "io/image/png_file.h"
 
-// The light that each stored value, from 0 to `most`, stands for. The caller frees it.
-static double *linear_values(unsigned most) {
-    double *linear = memory_new(most + 1, sizeof *linear);
-    for (unsigned value = 0; value < most; value++)
-        linear[value] = linear_from_srgb_channel((double)value / most);
-    linear[most] = 1;
+// The linear value of each sRGB code from 0 to `max`. The caller frees it.
+static double *srgb_decode_table(unsigned max) {
+    double *linear = memory_new(max + 1, sizeof *linear);
+    for (unsigned value = 0; value < max; value++)
+        linear[value] = linear_from_srgb_channel((double)value / max);
+    linear[max] = 1;
     return linear;
 }
 
 static Picture picture_from_image(const Image *image) {
     size_t count = (size_t)image->width * (size_t)image->height;
     Picture picture = {image->width, image->height, memory_new(count, sizeof(Float3))};
-    unsigned most = image->deep ? UINT16_MAX : UINT8_MAX;
-    double *linear = linear_values(most);
+    unsigned max = image->deep ? UINT16_MAX : UINT8_MAX;
+    double *linear = srgb_decode_table(max);
     for (size_t i = 0, at = 0; i < count; i++, at += (size_t)image->channels) {
-        double alpha = image->channels == 4 ? (double)image_value(image, at + 3) / most : 1;
+        double alpha = image->channels == 4 ? (double)image_value(image, at + 3) / max : 1;
         Vec3 color = {linear[image_value(image, at)], linear[image_value(image, at + 1)],
                       linear[image_value(image, at + 2)]};
         picture.pixels[i] = float3_from(vec3_add(vec3_scale(color, alpha), vec3_all(1 - alpha)));

@@ -1,9 +1,9 @@
-// A picture file's bytes to linear light.
+// Texture and environment map decoding: PNG or Radiance .hdr bytes to linear RGB.
 #pragma once
 
 #include "core/base/error.h"
 #include "core/model/assets.h"
 
-// Tells a PNG from a Radiance picture by its content. A PNG is taken as sRGB, and laid over white.
+// The content decides the format. A PNG is taken as sRGB, and composited over white.
 // On success the caller frees the pixels. The error does not name the file.
 bool picture_decode(const Bytes *content, Picture *picture, Error *error);

@@ -1,3 +1,4 @@
+// PNG encoding to memory, through libpng's simplified API.
 #include "io/image/png_file.h"
 
 #include <png.h>

@@ -36,14 +36,14 @@ static void configure_vp9(VideoQuality quality, AVDictionary **options) {
     static const struct {
         const char *deadline;
         int speed;
-    } efforts[] = {{"realtime", 8}, {"realtime", 7}, {"realtime", 6}, {"good", 5}, {"good", 4},
-                   {"good", 3},     {"good", 2},     {"good", 1},     {"good", 0}};
-    _Static_assert(COUNT_OF(efforts) == COUNT_OF(VIDEO_PRESETS) - 1, "one for each preset");
+    } speeds[] = {{"realtime", 8}, {"realtime", 7}, {"realtime", 6}, {"good", 5}, {"good", 4},
+                  {"good", 3},     {"good", 2},     {"good", 1},     {"good", 0}};
+    _Static_assert(COUNT_OF(speeds) == COUNT_OF(VIDEO_PRESETS) - 1, "one for each preset");
     size_t index = 0;
-    while (index + 1 < COUNT_OF(efforts) && strcmp(VIDEO_PRESETS[index], quality.preset) != 0)
+    while (index + 1 < COUNT_OF(speeds) && strcmp(VIDEO_PRESETS[index], quality.preset) != 0)
         index++;
-    ffmpeg.av_dict_set(options, "deadline", efforts[index].deadline, 0);
-    ffmpeg.av_dict_set_int(options, "cpu-used", efforts[index].speed, 0);
+    ffmpeg.av_dict_set(options, "deadline", speeds[index].deadline, 0);
+    ffmpeg.av_dict_set_int(options, "cpu-used", speeds[index].speed, 0);
     ffmpeg.av_dict_set_int(options, "row-mt", 1, 0);
     ffmpeg.av_dict_set_int(options, "b", 0, 0); // no bit rate to keep to, only a quality
 }

@@ -2,84 +2,84 @@
 
 #include "core/math/scalar.h"
 
-enum { SIDE = 8, LEVELS = SIDE * SIDE, CACHE_BITS = 18 };
+enum { BAYER_SIZE = 8, BAYER_LEVELS = BAYER_SIZE * BAYER_SIZE, CACHE_BITS = 18 };
 
-// What the grain of a pattern counts for, beside an equal error in its mean colour.
-#define GRAIN_COST 0.15
+// The weight of a pattern's variance, relative to the squared error of its mean colour.
+#define NOISE_WEIGHT 0.15
 
-typedef struct Mix {
+typedef struct DitherPair {
     uint32_t color;
-    bool is_known;
+    bool is_valid;
     uint8_t first, second;
-    uint8_t share; // the second's, of LEVELS
-} Mix;
+    uint8_t fraction; // of the second, out of BAYER_LEVELS
+} DitherPair;
 
-// Stretched so that distance follows the eye, to which green matters most.
-static Vec3 position(uint32_t color) {
-    return (Vec3){0.75 * color_channel(color, 0), color_channel(color, 1),
-                  0.625 * color_channel(color, 2)};
+// Scaled so that distance is roughly perceptual: green matters most.
+static Vec3 weighted_rgb(uint32_t color) {
+    return (Vec3){0.75 * palette_color_channel(color, 0), palette_color_channel(color, 1),
+                  0.625 * palette_color_channel(color, 2)};
 }
 
-static int nearest_entry(const Dither *dither, Vec3 wanted) {
+static int nearest_index(const Dither *dither, Vec3 target) {
     int nearest = 0;
-    double least = INFINITY;
+    double min_cost = INFINITY;
     for (int i = 0; i < dither->palette.count; i++) {
-        Vec3 miss = vec3_sub(wanted, dither->positions[i]);
-        double cost = vec3_dot(miss, miss);
-        nearest = cost < least ? i : nearest;
-        least = scalar_min(cost, least);
+        Vec3 residual = vec3_sub(target, dither->points[i]);
+        double cost = vec3_dot(residual, residual);
+        nearest = cost < min_cost ? i : nearest;
+        min_cost = scalar_min(cost, min_cost);
     }
     return nearest;
 }
 
-static Mix best_mix(const Dither *dither, uint32_t color) {
-    int first = nearest_entry(dither, position(color));
-    Mix mix = {color, true, (uint8_t)first, (uint8_t)first};
-    Vec3 start = dither->positions[first], miss = vec3_sub(position(color), start);
+static DitherPair best_pair(const Dither *dither, uint32_t color) {
+    int first = nearest_index(dither, weighted_rgb(color));
+    DitherPair pair = {color, true, (uint8_t)first, (uint8_t)first};
+    Vec3 start = dither->points[first], residual = vec3_sub(weighted_rgb(color), start);
     double best_gain = 0;
     for (int i = 0; i < dither->palette.count; i++) {
-        // A share s of entry i costs |miss - s step|^2 + GRAIN_COST s (1 - s) |step|^2.
-        Vec3 step = vec3_sub(dither->positions[i], start);
-        double square = vec3_dot(step, step), along = vec3_dot(miss, step);
-        if (2 * along <= GRAIN_COST * square)
+        // A fraction s of entry i costs |residual - s step|^2 + NOISE_WEIGHT s (1 - s) |step|^2.
+        Vec3 step = vec3_sub(dither->points[i], start);
+        double length_squared = vec3_dot(step, step), projection = vec3_dot(residual, step);
+        if (2 * projection <= NOISE_WEIGHT * length_squared)
             continue;
-        double share = along / square;
-        double gain = along * (share - GRAIN_COST * (1 - share));
+        double fraction = projection / length_squared;
+        double gain = projection * (fraction - NOISE_WEIGHT * (1 - fraction));
         if (gain > best_gain) {
             best_gain = gain;
-            mix.second = (uint8_t)i;
-            mix.share = (uint8_t)lround(share * LEVELS);
+            pair.second = (uint8_t)i;
+            pair.fraction = (uint8_t)lround(fraction * BAYER_LEVELS);
         }
     }
-    return mix;
+    return pair;
 }
 
-// Bayer's matrix, from 0 to LEVELS - 1.
-static unsigned threshold(unsigned x, unsigned y) {
+// The Bayer matrix, from 0 to BAYER_LEVELS - 1.
+static unsigned bayer_threshold(unsigned x, unsigned y) {
     unsigned level = 0;
-    for (unsigned bit = 1; bit < SIDE; bit *= 2)
+    for (unsigned bit = 1; bit < BAYER_SIZE; bit *= 2)
         level = 4 * level + ((x ^ y) & bit ? 2U : 0U) + (y & bit ? 1U : 0U);
     return level;
 }
 
-void dither_begin(Dither *dither, const Palette *palette) {
-    *dither = (Dither){*palette, .mixes = memory_new(1 << CACHE_BITS, sizeof(Mix))};
+void dither_init(Dither *dither, const Palette *palette) {
+    *dither = (Dither){*palette, .cache = memory_new(1 << CACHE_BITS, sizeof(DitherPair))};
     for (int i = 0; i < palette->count; i++)
-        dither->positions[i] = position(palette->colors[i]);
+        dither->points[i] = weighted_rgb(palette->colors[i]);
 }
 
-void dither_row(Dither *dither, const uint8_t *pixels, int width, int y, uint8_t *entries) {
-    const uint32_t golden_ratio = 0x9e3779b9; // spreads near colours over the cache
-    unsigned thresholds[SIDE];
-    for (unsigned x = 0; x < SIDE; x++)
-        thresholds[x] = threshold(x, (unsigned)y);
+void dither_row(Dither *dither, const uint8_t *pixels, int width, int y, uint8_t *indices) {
+    const uint32_t golden_ratio = 0x9e3779b9; // Fibonacci hashing
+    unsigned thresholds[BAYER_SIZE];
+    for (unsigned x = 0; x < BAYER_SIZE; x++)
+        thresholds[x] = bayer_threshold(x, (unsigned)y);
     for (int x = 0; x < width; x++, pixels += 3) {
-        uint32_t color = color_pack(pixels[0], pixels[1], pixels[2]);
-        Mix *mix = &dither->mixes[color * golden_ratio >> (32 - CACHE_BITS)];
-        if (!mix->is_known || mix->color != color)
-            *mix = best_mix(dither, color);
-        entries[x] = thresholds[x % SIDE] < mix->share ? mix->second : mix->first;
+        uint32_t color = palette_pack_color(pixels[0], pixels[1], pixels[2]);
+        DitherPair *pair = &dither->cache[color * golden_ratio >> (32 - CACHE_BITS)];
+        if (!pair->is_valid || pair->color != color)
+            *pair = best_pair(dither, color);
+        indices[x] = thresholds[x % BAYER_SIZE] < pair->fraction ? pair->second : pair->first;
     }
 }
 
-void dither_free(Dither *dither) { free(dither->mixes); }
+void dither_free(Dither *dither) { free(dither->cache); }

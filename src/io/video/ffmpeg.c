@@ -6,17 +6,17 @@
 
 Ffmpeg ffmpeg;
 
-typedef enum { AVUTIL, AVCODEC, AVFORMAT, LIBRARIES } Library;
+typedef enum { AVUTIL, AVCODEC, AVFORMAT, LIBRARY_COUNT } FfmpegLibrary;
 
-// Only the major versions of the headers are sure to have the same structures.
-static const char *const SONAMES[LIBRARIES] = {
+// Only the major versions of the headers are sure to have the same ABI.
+static const char *const SONAMES[LIBRARY_COUNT] = {
     [AVUTIL] = "libavutil.so." AV_STRINGIFY(LIBAVUTIL_VERSION_MAJOR),
     [AVCODEC] = "libavcodec.so." AV_STRINGIFY(LIBAVCODEC_VERSION_MAJOR),
     [AVFORMAT] = "libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR),
 };
 
 static const struct {
-    Library library;
+    FfmpegLibrary library;
     const char *name;
     void *member;
 } FUNCTIONS[] = {
@@ -25,7 +25,7 @@ static const struct {
 #undef ROW
 };
 
-static bool fail_to_load(Library library, Error *error) {
+static bool fail_to_load(FfmpegLibrary library, Error *error) {
     return FAIL(error, "a movie needs FFmpeg's %s; install it, or build topple again: %s",
                 SONAMES[library], dlerror());
 }
@@ -34,8 +34,8 @@ bool ffmpeg_load(Error *error) {
     static bool is_loaded;
     if (is_loaded)
         return true;
-    void *handles[LIBRARIES];
-    for (Library library = 0; library < LIBRARIES; library++) {
+    void *handles[LIBRARY_COUNT];
+    for (FfmpegLibrary library = 0; library < LIBRARY_COUNT; library++) {
         handles[library] = dlopen(SONAMES[library], RTLD_LAZY);
         if (!handles[library])
             return fail_to_load(library, error);

@@ -1,5 +1,5 @@
-// FFmpeg's libraries, loaded only for a movie: with the hundred others that they bring in, loading
-// takes about as long as tracing a still.
+// FFmpeg's libraries, loaded with dlopen only for a movie: with the hundred others that they bring
+// in, loading takes about as long as rendering a still.
 #pragma once
 
 #include "core/base/error.h"

@@ -4,28 +4,28 @@
 #include "io/video/spool.h"
 
 // In ticks. Browsers stretch a shorter delay to a tenth of a second.
-enum { SHORTEST_DELAY = 2, LONGEST_DELAY = UINT16_MAX };
+enum { MIN_DELAY = 2, MAX_DELAY = UINT16_MAX };
 
 struct Gif {
     VideoFormat format;
     long frames;
-    ColorCensus census;
+    ColorHistogram histogram;
     FrameSpool spool;
-    AVFrame *picture;
+    AVFrame *frame_buffer;
 };
 
 static int64_t nearest_tick(Rate rate, long frame) {
-    return ffmpeg.av_rescale_rnd(frame, (int64_t)GIF_TICKS_A_SECOND * rate.seconds, rate.frames,
+    return ffmpeg.av_rescale_rnd(frame, (int64_t)GIF_TICKS_PER_SECOND * rate.seconds, rate.frames,
                                  AV_ROUND_NEAR_INF);
 }
 
-// A film that is too fast is looked at after every shortest delay. A frame that falls between two
-// looks starts when the next frame does, and is left out.
+// A film that is too fast is resampled at the minimum delay. A frame that falls between two samples
+// starts when the next frame does, and is dropped.
 static int64_t start_tick(Rate rate, long frame) {
-    enum { MAX_FPS = GIF_TICKS_A_SECOND / SHORTEST_DELAY };
+    enum { MAX_FPS = GIF_TICKS_PER_SECOND / MIN_DELAY };
     if (rate_value(rate) <= MAX_FPS)
         return nearest_tick(rate, frame);
-    return SHORTEST_DELAY *
+    return MIN_DELAY *
            ffmpeg.av_rescale_rnd(frame, (int64_t)MAX_FPS * rate.seconds, rate.frames, AV_ROUND_UP);
 }
 
@@ -42,29 +42,29 @@ bool gif_open(VideoFormat format, Gif **gif, Error *error) {
 bool gif_add(Gif *gif, const Image *image, Error *error) {
     if (!is_shown(gif->format.rate, gif->frames++))
         return true;
-    census_add(&gif->census, image);
+    palette_histogram_add(&gif->histogram, image);
     return spool_write(&gif->spool, image->pixels.items, error);
 }
 
 static bool send_frame(Gif *gif, Dither *dither, MovieFile *movie, int64_t end, Error *error) {
     const uint8_t *pixels;
     if (!spool_read(&gif->spool, &pixels, error) ||
-        !movie_file_prepare(movie, &gif->picture, error))
+        !movie_file_prepare_frame(movie, &gif->frame_buffer, error))
         return false;
-    AVFrame *picture = gif->picture;
-    // The entries left over are transparent. The encoder puts one where a pixel does not change.
+    AVFrame *frame_buffer = gif->frame_buffer;
+    // The unused entries are transparent. The encoder puts one where a pixel does not change.
     uint32_t entries[AVPALETTE_COUNT] = {0};
     for (int i = 0; i < dither->palette.count; i++)
         entries[i] = 0xff000000 | dither->palette.colors[i];
-    memcpy(picture->data[1], entries, sizeof entries);
-    for (int y = 0; y < picture->height; y++)
-        dither_row(dither, pixels + 3 * (size_t)picture->width * (size_t)y, picture->width, y,
-                   picture->data[0] + (ptrdiff_t)picture->linesize[0] * y);
+    memcpy(frame_buffer->data[1], entries, sizeof entries);
+    for (int y = 0; y < frame_buffer->height; y++)
+        dither_row(dither, pixels + 3 * (size_t)frame_buffer->width * (size_t)y,
+                   frame_buffer->width, y,
+                   frame_buffer->data[0] + (ptrdiff_t)frame_buffer->linesize[0] * y);
     bool ok = true;
     while (ok && movie->ticks < end) {
         int64_t left = end - movie->ticks;
-        ok =
-            movie_file_send(movie, picture, left > LONGEST_DELAY ? LONGEST_DELAY / 2 : left, error);
+        ok = movie_file_send(movie, frame_buffer, left > MAX_DELAY ? MAX_DELAY / 2 : left, error);
     }
     return ok;
 }
@@ -76,11 +76,11 @@ static bool report(const Gif *gif, long done, Error *error) {
 
 static bool send_frames(Gif *gif, Dither *dither, MovieFile *movie, Error *error) {
     Rate rate = gif->format.rate;
-    int64_t total = FFMAX(nearest_tick(rate, gif->frames), SHORTEST_DELAY);
+    int64_t total = FFMAX(nearest_tick(rate, gif->frames), MIN_DELAY);
     for (long frame = 0; movie->ticks < total; frame++) {
-        // The last frame takes in any time that is too short for another.
+        // The last frame absorbs any remainder that is too short for another.
         int64_t next = start_tick(rate, frame + 1);
-        int64_t end = next > total - SHORTEST_DELAY ? total : next;
+        int64_t end = next > total - MIN_DELAY ? total : next;
         if (!report(gif, frame, error) ||
             (is_shown(rate, frame) && !send_frame(gif, dither, movie, end, error)))
             return false;
@@ -88,13 +88,13 @@ static bool send_frames(Gif *gif, Dither *dither, MovieFile *movie, Error *error
     return report(gif, gif->frames, error);
 }
 
-bool gif_send_all(Gif *gif, MovieFile *movie, Error *error) {
+bool gif_encode_all(Gif *gif, MovieFile *movie, Error *error) {
     Palette palette;
-    if (!palette_choose(&gif->census, &palette, error))
+    if (!palette_choose(&gif->histogram, &palette, error))
         return FAIL_WITHIN(error, "%s: ", movie->file.name);
-    census_free(&gif->census);
+    palette_histogram_free(&gif->histogram);
     Dither dither;
-    dither_begin(&dither, &palette);
+    dither_init(&dither, &palette);
     bool ok = spool_rewind(&gif->spool, error) && send_frames(gif, &dither, movie, error);
     dither_free(&dither);
     return ok;
@@ -103,8 +103,8 @@ bool gif_send_all(Gif *gif, MovieFile *movie, Error *error) {
 void gif_close(Gif *gif) {
     if (!gif)
         return;
-    census_free(&gif->census);
+    palette_histogram_free(&gif->histogram);
     spool_close(&gif->spool);
-    movie_picture_free(&gif->picture);
+    movie_file_free_frame(&gif->frame_buffer);
     free(gif);
 }

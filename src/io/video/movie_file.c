@@ -25,7 +25,7 @@ static void tag_colors(AVCodecContext *encoder) {
     encoder->color_primaries = AVCOL_PRI_BT709;
     encoder->color_trc = AVCOL_TRC_IEC61966_2_1; // the pixels keep the sRGB curve
     encoder->color_range = AVCOL_RANGE_MPEG;
-    encoder->chroma_sample_location = AVCHROMA_LOC_CENTER; // where the converter puts it
+    encoder->chroma_sample_location = AVCHROMA_LOC_CENTER; // as yuv_from_rgb sites it
 }
 
 static bool open_encoder(MovieFile *movie, const Codec *codec, VideoFormat format, Error *error) {
@@ -86,32 +86,33 @@ bool movie_file_open(MovieFile *movie, const char *path, const Codec *codec, Vid
            open_encoder(movie, codec, format, error) && open_muxer(movie, codec, error);
 }
 
-static int make_picture(const AVCodecContext *encoder, AVFrame **made) {
-    AVFrame *picture = *made = memory_require(ffmpeg.av_frame_alloc());
-    picture->width = encoder->width;
-    picture->height = encoder->height;
-    picture->format = encoder->pix_fmt;
-    return ffmpeg.av_frame_get_buffer(picture, 0);
+static int allocate_frame(const AVCodecContext *encoder, AVFrame **made) {
+    AVFrame *frame = *made = memory_require(ffmpeg.av_frame_alloc());
+    frame->width = encoder->width;
+    frame->height = encoder->height;
+    frame->format = encoder->pix_fmt;
+    return ffmpeg.av_frame_get_buffer(frame, 0);
 }
 
-bool movie_file_prepare(const MovieFile *movie, AVFrame **picture, Error *error) {
+bool movie_file_prepare_frame(const MovieFile *movie, AVFrame **frame, Error *error) {
     int status =
-        *picture ? ffmpeg.av_frame_make_writable(*picture) : make_picture(movie->encoder, picture);
+        *frame ? ffmpeg.av_frame_make_writable(*frame) : allocate_frame(movie->encoder, frame);
     return succeeded(movie, status, "allocate a picture", error);
 }
 
-void movie_picture_free(AVFrame **picture) {
-    if (*picture)
-        ffmpeg.av_frame_free(picture);
+void movie_file_free_frame(AVFrame **frame) {
+    if (*frame)
+        ffmpeg.av_frame_free(frame);
 }
 
 static int write_packet(MovieFile *movie) {
     AVPacket *packet = movie->packet;
     AVRational tick = movie->encoder->time_base, unit = movie->stream->time_base;
-    // Only encoders whose pictures all last one tick hold any back.
-    int64_t end = packet->pts == movie->last_start ? movie->ticks : packet->pts + 1;
+    // Only encoders whose frames all last one tick delay their output.
+    int64_t end = packet->pts == movie->last_pts ? movie->ticks : packet->pts + 1;
     ffmpeg.av_packet_rescale_ts(packet, tick, unit);
-    // Encoders give none, and the last frame needs it. Rounding the end keeps the total right.
+    // Encoders set no duration, and the last frame needs it. Rounding the end keeps the total
+    // right.
     packet->duration = ffmpeg.av_rescale_q(end, tick, unit) - packet->pts;
     // Before FFmpeg 6.1, the GIF muxer takes the last frame's from here instead.
     if (has_palette(movie))
@@ -120,8 +121,8 @@ static int write_packet(MovieFile *movie) {
 }
 
 // NULL flushes the encoder.
-static bool encode(MovieFile *movie, const AVFrame *picture, Error *error) {
-    int status = ffmpeg.avcodec_send_frame(movie->encoder, picture);
+static bool encode(MovieFile *movie, const AVFrame *frame, Error *error) {
+    int status = ffmpeg.avcodec_send_frame(movie->encoder, frame);
     while (status >= 0) {
         status = ffmpeg.avcodec_receive_packet(movie->encoder, movie->packet);
         if (status >= 0 && !succeeded(movie, write_packet(movie), "write", error))
@@ -131,10 +132,10 @@ static bool encode(MovieFile *movie, const AVFrame *picture, Error *error) {
            succeeded(movie, status, "encode", error);
 }
 
-bool movie_file_send(MovieFile *movie, AVFrame *picture, int64_t ticks, Error *error) {
-    picture->pts = movie->last_start = movie->ticks;
+bool movie_file_send(MovieFile *movie, AVFrame *frame, int64_t ticks, Error *error) {
+    frame->pts = movie->last_pts = movie->ticks;
     movie->ticks += ticks;
-    return encode(movie, picture, error);
+    return encode(movie, frame, error);
 }
 
 bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error) {

@@ -1,6 +1,6 @@
 // Frames of one size in a scratch file: all are written, and then read back in order.
 //
-// Each is stored as its compressed difference from the one before, so what is still takes no room.
+// Each is stored as a deflated XOR delta from the one before, so static regions take no space.
 #pragma once
 
 #include "core/base/memory.h"
@@ -10,7 +10,7 @@ typedef struct {
     OutputFile file;
     size_t frame_bytes;
     uint64_t offset; // of the next frame to be read
-    uint8_t *latest, *difference;
+    uint8_t *previous, *delta;
     Bytes compressed;
 } FrameSpool;
 

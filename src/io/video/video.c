@@ -17,7 +17,7 @@ bool video_check(const char *path, VideoFormat format, Error *error) {
     return codec_choose(path, format, &codec, error);
 }
 
-static bool open_parts(Video *video, const char *path, VideoFormat format, Error *error) {
+static bool open_encoder(Video *video, const char *path, VideoFormat format, Error *error) {
     const Codec *codec;
     if (!codec_choose(path, format, &codec, error))
         return false;
@@ -27,14 +27,14 @@ static bool open_parts(Video *video, const char *path, VideoFormat format, Error
     if (codec->pixel_format != AV_PIX_FMT_PAL8)
         return movie_file_open(&video->movie, path, codec, format, error);
     VideoFormat timed = format;
-    timed.rate = (Rate){GIF_TICKS_A_SECOND, 1};
+    timed.rate = (Rate){GIF_TICKS_PER_SECOND, 1};
     return movie_file_open(&video->movie, path, codec, timed, error) &&
            gif_open(format, &video->gif, error);
 }
 
 bool video_open(const char *path, VideoFormat format, Video **video, Error *error) {
     Video *opened = memory_new(1, sizeof *opened);
-    bool ok = open_parts(opened, path, format, error);
+    bool ok = open_encoder(opened, path, format, error);
     if (ok)
         *video = opened;
     else
@@ -61,33 +61,33 @@ bool video_is_current(const Video *video, Error *verdict) {
                             verdict);
 }
 
-bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error) {
+bool video_convert(const Video *video, const Image *image, VideoPicture *frame, Error *error) {
     if (image->deep || image->channels == 4) {
-        image_flatten(image, &picture->flat);
-        image = &picture->flat;
+        image_flatten(image, &frame->flattened);
+        image = &frame->flattened;
     }
-    picture->rgb = image;
+    frame->rgb = image;
     if (video->gif)
         return true;
-    if (!movie_file_prepare(&video->movie, &picture->converted, error))
+    if (!movie_file_prepare_frame(&video->movie, &frame->converted, error))
         return false;
-    yuv_from_rgb(image, picture->converted->data, picture->converted->linesize);
+    yuv_from_rgb(image, frame->converted->data, frame->converted->linesize);
     return true;
 }
 
-bool video_add(Video *video, const VideoPicture *picture, Error *error) {
-    return video->gif ? gif_add(video->gif, picture->rgb, error)
-                      : movie_file_send(&video->movie, picture->converted, 1, error);
+bool video_add(Video *video, const VideoPicture *frame, Error *error) {
+    return video->gif ? gif_add(video->gif, frame->rgb, error)
+                      : movie_file_send(&video->movie, frame->converted, 1, error);
 }
 
-void video_picture_free(VideoPicture *picture) {
-    movie_picture_free(&picture->converted);
-    free(picture->flat.pixels.items);
-    *picture = (VideoPicture){0};
+void video_picture_free(VideoPicture *frame) {
+    movie_file_free_frame(&frame->converted);
+    free(frame->flattened.pixels.items);
+    *frame = (VideoPicture){0};
 }
 
 bool video_finish(Video *video, Error *error) {
-    return (!video->gif || gif_send_all(video->gif, &video->movie, error)) &&
+    return (!video->gif || gif_encode_all(video->gif, &video->movie, error)) &&
            movie_file_finish(&video->movie, video->fingerprint, error);
 }
 

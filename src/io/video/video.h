@@ -1,4 +1,4 @@
-// Movies: H.264 or H.265 in MP4, VP9 in WebM, and GIF. The name's extension chooses.
+// Video output: H.264 or H.265 in MP4, VP9 in WebM, and GIF. The file extension chooses.
 #pragma once
 
 #include "core/base/error.h"
@@ -11,12 +11,12 @@
 typedef struct {
     const char *codec;  // one of VIDEO_CODECS
     const char *preset; // one of VIDEO_PRESETS: how hard the encoder works to make the file small
-    int crf;            // constant quality; lower is better
-    // If not NULL, follows and may stop the work that a GIF leaves for video_finish.
+    int crf;            // constant rate factor; lower is better
+    // If not NULL, reports on and may cancel the work that a GIF leaves for video_finish.
     const Progress *progress;
 } VideoQuality;
 
-enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs stop short of the worst
+enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs have a lower maximum
 
 // Each is ended by NULL.
 extern const char *const VIDEO_CODECS[], *const VIDEO_PRESETS[];
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct Video Video;
 
-// With its dot. `codec` may be NULL, for the usual one.
+// With its dot. `codec` may be NULL, for the default.
 const char *video_extension(const char *codec);
 
 // Whether the name, the size and the library allow such a movie. It touches no file.
@@ -40,27 +40,28 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
 
 VideoFormat video_format(const Video *video);
 
-// Gives a hash of the frames that it is to hold. With the format, that makes its fingerprint.
+// Takes a hash of the frames that it is to hold. With the format, that makes its fingerprint.
 void video_name_content(Video *video, Hash frames);
 
 // Whether the file that it would replace is whole, and has the same fingerprint. `verdict` says so,
 // or why not, and is empty if there is no file.
 bool video_is_current(const Video *video, Error *verdict);
 
-// An image in the form that the movie takes. A zeroed one is ready, and may be used again.
+// An image in the encoder's pixel format. A zeroed one is ready, and may be used again.
 typedef struct {
-    const Image *rgb; // the image itself, or `flat`
-    Image flat;
+    const Image *rgb; // the image itself, or `flattened`
+    Image flattened;
     struct AVFrame *converted;
 } VideoPicture;
 
-// Several threads may convert at once, each into its own picture. The image has the format's size,
-// and must last until it is added. It may be deep, and one with alpha is laid over white.
-bool video_convert(const Video *video, const Image *image, VideoPicture *picture, Error *error);
-bool video_add(Video *video, const VideoPicture *picture, Error *error);
-void video_picture_free(VideoPicture *picture);
+// Several threads may convert at once, each into its own frame. The image has the format's size,
+// and must last until it is added. It may have 16 bits, and one with alpha is composited over
+// white.
+bool video_convert(const Video *video, const Image *image, VideoPicture *frame, Error *error);
+bool video_add(Video *video, const VideoPicture *frame, Error *error);
+void video_picture_free(VideoPicture *frame);
 
-// The most memory that a VideoPicture takes.
+// The maximum memory that a VideoFrame takes.
 static inline size_t video_picture_bytes(int width, int height, bool is_flattened) {
     return (size_t)width * (size_t)height * (is_flattened ? 9 : 3) / 2;
 }

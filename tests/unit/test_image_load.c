@@ -1,4 +1,4 @@
-// Decoding PNG and Radiance pictures, good and damaged, and writing 16-bit PNG.
+// Decoding PNG and Radiance images, good and damaged, and writing 16-bit PNG.
 #include "core/base/path.h"
 #include "core/math/random.h"
 #include "io/image/image_load.h"
@@ -16,7 +16,7 @@ enum { UNIT = 136 };
 
 static const uint8_t ONE_PIXEL[] = {128, 64, 32, UNIT};
 
-// Eight pixels: red is a run, green a stretch, blue one of each, and the exponent a run.
+// Eight pixels: red is a run, green a literal span, blue one of each, and the exponent a run.
 static const uint8_t NEW_RUNS[] = {2, 2, 0, 8,   136, 200, 8,  1,  2,  3,   4,   5,
                                    6, 7, 8, 133, 9,   3,   10, 11, 12, 136, UNIT};
 
@@ -58,13 +58,13 @@ static double linear(double srgb) {
 }
 
 static void radiance_headers_are_read_as_programs_write_them(void **unused) {
-    char *wordy = text_format("#?RADIANCE\n# %01000d\n\n-Y 1 +X 1\n", 0);
+    char *long_comment = text_format("#?RADIANCE\n# %01000d\n\n-Y 1 +X 1\n", 0);
     const struct {
         const char *header;
-        Vec3 light;
+        Vec3 expected;
     } cases[] = {
         {HEADER "-Y 1 +X 1\n", {128, 64, 32}},
-        {wordy, {128, 64, 32}},
+        {long_comment, {128, 64, 32}},
         {"#?RGBE\n# EXPOSURE=9\nGAMMA=1\nPRIMARIES=0 0 0 0 0 0 0 0\n\n-Y 1 +X 1\n", {128, 64, 32}},
         {"#?RADIANCE\r\nFORMAT=32-bit_rle_rgbe \r\n\r\n\r\n-Y  1   +X 1 \r\n", {128, 64, 32}},
         {"#?RADIANCE\nEXPOSURE=  2.0e+00\npfilt -e 4\nEXPOSURE=4\n\n-Y 1 +X 1\n", {16, 8, 4}},
@@ -73,10 +73,10 @@ static void radiance_headers_are_read_as_programs_write_them(void **unused) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Picture picture = decoded(radiance(cases[i].header, ONE_PIXEL, sizeof ONE_PIXEL));
-        assert_vec3_near(pixel_at(picture, 0), cases[i].light, 0);
+        assert_vec3_near(pixel_at(picture, 0), cases[i].expected, 0);
         free(picture.pixels);
     }
-    free(wordy);
+    free(long_comment);
 }
 
 static void every_orientation_gives_the_top_row_first(void **unused) {
@@ -133,7 +133,7 @@ static void bad_pictures_are_refused_with_their_cause(void **unused) {
 }
 
 // Interlaced, with every bit clear in the top row and set in the bottom one.
-static void write_two_rows(int type, int depth, bool zero_is_clear) {
+static void write_two_rows(int type, int depth, bool zero_is_transparent) {
     png_byte top[64] = {0}, bottom[64], *rows[] = {top, bottom};
     memset(bottom, 255, sizeof bottom);
     FILE *file = fopen("a.png", "wb");
@@ -146,7 +146,7 @@ static void write_two_rows(int type, int depth, bool zero_is_clear) {
         palette[(1 << depth) - 1] = (png_color){255, 255, 255};
         png_set_PLTE(png, info, palette, 1 << depth);
     }
-    if (zero_is_clear && !(type & PNG_COLOR_MASK_ALPHA))
+    if (zero_is_transparent && !(type & PNG_COLOR_MASK_ALPHA))
         png_set_tRNS(png, info, top, 1, &(png_color_16){0});
     png_set_rows(png, info, rows);
     png_write_png(png, info, PNG_TRANSFORM_IDENTITY, NULL);
@@ -154,9 +154,9 @@ static void write_two_rows(int type, int depth, bool zero_is_clear) {
     assert_int_equal(fclose(file), 0);
 }
 
-static void pngs_of_every_kind_are_read_and_laid_over_white(void **unused) {
+static void pngs_of_every_kind_are_read_and_composited_over_white(void **unused) {
     const struct {
-        int type, least_bits, most_bits;
+        int type, min_bits, max_bits;
     } kinds[] = {{PNG_COLOR_TYPE_GRAY, 1, 16},
                  {PNG_COLOR_TYPE_PALETTE, 1, 8},
                  {PNG_COLOR_TYPE_RGB, 8, 16},
@@ -164,19 +164,19 @@ static void pngs_of_every_kind_are_read_and_laid_over_white(void **unused) {
                  {PNG_COLOR_TYPE_RGBA, 8, 16}};
     for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
         int type = kinds[i / 2].type;
-        bool is_clear = i % 2 || type & PNG_COLOR_MASK_ALPHA;
-        for (int depth = kinds[i / 2].least_bits; depth <= kinds[i / 2].most_bits; depth *= 2) {
-            write_two_rows(type, depth, is_clear);
+        bool is_transparent = i % 2 || type & PNG_COLOR_MASK_ALPHA;
+        for (int depth = kinds[i / 2].min_bits; depth <= kinds[i / 2].max_bits; depth *= 2) {
+            write_two_rows(type, depth, is_transparent);
             Picture picture = decoded(read_bytes("a.png"));
             assert_true(picture.width == 7 && picture.height == 2);
             for (size_t k = 0; k < 14; k++)
-                assert_vec3_near(pixel_at(picture, k), vec3_all(is_clear || k >= 7), 0);
+                assert_vec3_near(pixel_at(picture, k), vec3_all(is_transparent || k >= 7), 0);
             free(picture.pixels);
         }
     }
 }
 
-static Image write_deep_noise(const char *path, int channels) {
+static Image write_16_bit_noise(const char *path, int channels) {
     Image image = {.deep = true};
     image_reshape(&image, 23, 5, channels);
     for (size_t i = 0; i < image.pixels.count; i++)
@@ -190,7 +190,7 @@ static Image write_deep_noise(const char *path, int channels) {
 
 static void sixteen_bits_survive_writing_and_reading(void **unused) {
     for (int channels = 3; channels <= 4; channels++) {
-        Image image = write_deep_noise("a.png", channels), back = read_image("a.png");
+        Image image = write_16_bit_noise("a.png", channels), back = read_image("a.png");
         shell_ok("ffmpeg -v error -y -i a.png -f rawvideo -pix_fmt %s raw",
                  channels == 3 ? "rgb48le" : "rgba64le");
         Bytes theirs = read_bytes("raw");
@@ -212,7 +212,7 @@ static void sixteen_bits_survive_writing_and_reading(void **unused) {
 
 static void a_png_cannot_claim_more_pixels_than_it_could_hold(void **unused) {
     enum { NAME = 12, WIDTH = 16, HEIGHT = 20, CHECKSUM = 29 }; // offsets of IHDR's parts
-    free(write_deep_noise("a.png", 3).pixels.items);
+    free(write_16_bit_noise("a.png", 3).pixels.items);
     const struct {
         uint32_t side;
         const char *cause;
@@ -235,8 +235,8 @@ static Bytes copy_start(const Bytes *file, size_t size) {
     return (Bytes){memcpy(memory_new(size, 1), file->items, size), size, size};
 }
 
-static void damage_gives_an_error_or_a_sound_picture(void **unused) {
-    free(write_deep_noise("a.png", 4).pixels.items);
+static void damage_gives_an_error_or_a_valid_image(void **unused) {
+    free(write_16_bit_noise("a.png", 4).pixels.items);
     const uint8_t old[] = {255, 255, 255, 255, 1, 1, 1, 6, 9, 9, 9, 1, 1, 1, 1, 8};
     Bytes files[] = {read_bytes("a.png"), radiance(HEADER "-Y 1 +X 8\n", NEW_RUNS, sizeof NEW_RUNS),
                      radiance("#?RGBE\nEXPOSURE=1e-9\n\n+X 2 +Y 8\n", old, sizeof old)};
@@ -254,8 +254,9 @@ static void damage_gives_an_error_or_a_sound_picture(void **unused) {
             Error error = {""};
             assert_true(picture_decode(&damaged, &picture, &error) || *error.message);
             for (int i = 0; i < picture.width * picture.height; i++) {
-                Vec3 light = pixel_at(picture, i);
-                assert_true(vec3_least(light) >= 0 && isfinite(light.x + light.y + light.z));
+                Vec3 expected = pixel_at(picture, i);
+                assert_true(vec3_least(expected) >= 0 &&
+                            isfinite(expected.x + expected.y + expected.z));
             }
             free(picture.pixels);
             free(damaged.items);
@@ -270,10 +271,10 @@ int main(void) {
         cmocka_unit_test(every_orientation_gives_the_top_row_first),
         cmocka_unit_test(both_run_length_encodings_are_read),
         cmocka_unit_test(bad_pictures_are_refused_with_their_cause),
-        SCRATCH_TEST(pngs_of_every_kind_are_read_and_laid_over_white),
+        SCRATCH_TEST(pngs_of_every_kind_are_read_and_composited_over_white),
         SCRATCH_TEST(sixteen_bits_survive_writing_and_reading),
         SCRATCH_TEST(a_png_cannot_claim_more_pixels_than_it_could_hold),
-        SCRATCH_TEST(damage_gives_an_error_or_a_sound_picture),
+        SCRATCH_TEST(damage_gives_an_error_or_a_valid_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

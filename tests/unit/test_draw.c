@@ -1,4 +1,4 @@
-// The parts of a figure that can be checked without a page: ticks, contours and line breaks.
+// The parts of 2D drawing that can be checked without a page: ticks, contours and line breaks.
 #include "core/math/random.h"
 #include "draw/chart.h"
 #include "draw/contour.h"
@@ -6,13 +6,13 @@
 #include "tests/support/check.h"
 
 static double read_label(const char *label) {
-    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    static const char *const superscripts[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     bool is_negative = strncmp(label, "−", strlen("−")) == 0;
     char *end;
     double value = strtod(label + (is_negative ? strlen("−") : 0), &end), exponent = 0;
     for (const char *at = end; *at; at++)
         for (int digit = 0; digit < 10; digit++)
-            if (strncmp(at, raised[digit], strlen(raised[digit])) == 0)
+            if (strncmp(at, superscripts[digit], strlen(superscripts[digit])) == 0)
                 exponent = 10 * exponent + digit;
     return (is_negative ? -value : value) * pow(10, strstr(end, "⁻") ? -exponent : exponent);
 }
@@ -23,8 +23,8 @@ static void ticks_are_round_and_say_where_they_are(void **unused) {
         double size = pow(10, 40 * random_between(&random, 0, 1) - 20);
         double low = size * (2 * random_between(&random, 0, 1) - 1);
         double high = low + size * pow(10, -6 * random_between(&random, 0, 1));
-        bool widen = trial % 2;
-        Ticks ticks = ticks_choose(low, high, 1 + 10 * random_between(&random, 0, 1), widen);
+        bool extend = trial % 2;
+        Ticks ticks = ticks_choose(low, high, 1 + 10 * random_between(&random, 0, 1), extend);
         double digit = ticks.step / pow(10, floor(log10(ticks.step) + 1e-9));
         assert_near((digit - 1) * (digit - 2) * (digit - 5), 0, 1e-6);
         assert_in_range(ticks.count, 2, 14);
@@ -40,7 +40,7 @@ static void ticks_are_round_and_say_where_they_are(void **unused) {
 static void units_keep_numbers_short(void **unused) {
     static const struct {
         const char *own;
-        double greatest;
+        double max;
         const char *name;
         double size;
     } cases[] = {{"J", 9999, "J", 1},
@@ -55,7 +55,7 @@ static void units_keep_numbers_short(void **unused) {
                  {NULL, 3e-9, "×10⁻⁹", 1e-9},
                  {NULL, 20, "", 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Unit unit = unit_choose(cases[i].own, cases[i].greatest);
+        Unit unit = unit_choose(cases[i].own, cases[i].max);
         assert_string_equal(unit.name, cases[i].name);
         assert_true(unit.size == cases[i].size);
     }
