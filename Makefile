@@ -28,7 +28,7 @@ PYTHON ?= /usr/bin/python3
 LANGUAGE = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -iquote src -iquote .
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wcast-qual -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-LINKED_PACKAGES = libpng libisal libdeflate zlib libcjson imagequant
+LINKED_PACKAGES = libpng libisal zlib libcjson imagequant
 # FFmpeg, cairo and Pango are not linked, but loaded when they are needed. xxHash is inlined.
 PACKAGES = $(LINKED_PACKAGES) lua5.4 libxxhash libavcodec libavformat libavutil pangocairo pangofc
 
