@@ -4,4 +4,4 @@
 #include "cli/batch_runner.h"
 
 // If several are not valid, it prints the first few.
-bool batch_check(Night *night, Error *error);
+bool batch_check(BatchRunner *runner, Error *error);

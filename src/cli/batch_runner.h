@@ -1,4 +1,4 @@
-// A batch at work: its log, and running or timing its jobs, each in a process of its own.
+// Runs or times a batch's jobs, each in a child process, and writes the batch's log.
 #pragma once
 
 #include "cli/command.h"
@@ -9,19 +9,19 @@ typedef struct {
     const Call *call;
     FILE *log; // NULL until the work starts, and in a dry run
     double saved_at;
-} Night;
+} BatchRunner;
 
-void night_log(Night *night, const char *line);
+void batch_runner_log(BatchRunner *runner, const char *line);
 
 // Adds a line to the log, and prints it unless told to be quiet.
-PRINTF_LIKE(2) void night_say(Night *night, const char *format, ...);
+PRINTF_LIKE(2) void batch_runner_print(BatchRunner *runner, const char *format, ...);
 
 // Opens the log, and replaces any older result by one in which the jobs are pending.
-bool night_begin(Night *night, Error *error);
+bool batch_runner_begin(BatchRunner *runner, Error *error);
 
 // Closes the log.
-bool night_end(Night *night, Error *error);
+bool batch_runner_end(BatchRunner *runner, Error *error);
 
 // These fail only if the batch must stop. A job's own failure is left in its status.
-bool night_run_job(Night *night, Job *job, Error *error);
-bool night_time_job(Night *night, Job *job, Allowance allowance, Error *error);
+bool batch_runner_run_job(BatchRunner *runner, Job *job, Error *error);
+bool batch_runner_time_job(BatchRunner *runner, Job *job, EstimateLimits limits, Error *error);

@@ -10,16 +10,16 @@
 
 typedef struct {
     char text[32];
-} Amount;
+} SizeText;
 
-static Amount format_bytes(double bytes) {
+static SizeText format_bytes(double bytes) {
     static const char *const units[] = {"kB", "MB", "GB", "TB"};
     size_t unit = 0;
     for (bytes /= 1000; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1000;
-    Amount amount;
-    snprintf(amount.text, sizeof amount.text, "%.*f %s", bytes < 10, bytes, units[unit]);
-    return amount;
+    SizeText size;
+    snprintf(size.text, sizeof size.text, "%.*f %s", bytes < 10, bytes, units[unit]);
+    return size;
 }
 
 // The folder may not exist yet. NaN if it is unknown.
@@ -47,28 +47,28 @@ static void print_failures(const Batch *batch) {
             continue;
         Error line;
         error_set(&line, "job \"%s\" failed: %s", job->name, job->error);
-        console_say("", line.message);
+        console_print("", line.message);
     }
 }
 
-static void print_json(const Batch *batch, bool is_dry) {
+static void print_json(const Batch *batch, bool is_dry_run) {
     Bytes json = {0};
-    result_json(batch, is_dry, &json);
+    result_json(batch, is_dry_run, &json);
     fputs((const char *)json.items, stdout);
     free(json.items);
 }
 
-static void print_costs(const Batch *batch, double room) {
+static void print_costs(const Batch *batch, double available) {
     printf("%10s %8s %9s %9s  %s\n", "frames due", "samples", "time", "disk", "output");
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
-        const Cost *cost = &job->cost;
-        int samples = samples_in_effect(job->mode, job_samples(job));
+        const JobCost *cost = &job->cost;
+        int samples = effective_samples(job->mode, job_samples(job));
         if (!cost->is_known)
             printf("%39s", "unknown");
         else if (job->entry->type == JOB_FIGURE)
-            printf("%10ld %8s", cost->due, "");
+            printf("%10ld %8s", cost->outdated, "");
         else
-            printf("%10ld %8d", cost->due, samples);
+            printf("%10ld %8d", cost->outdated, samples);
         if (cost->is_known)
             printf(" %9s %9s", duration_format(cost_seconds(cost, samples)).text,
                    format_bytes(cost_bytes(cost)).text);
@@ -77,42 +77,42 @@ static void print_costs(const Batch *batch, double room) {
     printf("With the simulations: about %s on this machine, and %s of disk",
            duration_format(ceil(estimate_seconds(batch))).text,
            format_bytes(estimate_bytes(batch)).text);
-    if (!isnan(room))
-        printf(" (%s is free)", format_bytes(room).text);
+    if (!isnan(available))
+        printf(" (%s is free)", format_bytes(available).text);
     printf(".\n");
 }
 
-void batch_print_estimate(const Night *night) {
-    const Batch *batch = &night->batch;
-    double room = free_bytes(batch->folder), needed = estimate_bytes(batch);
-    if (night->call->options->json)
+void batch_print_estimate(const BatchRunner *runner) {
+    const Batch *batch = &runner->batch;
+    double available = free_bytes(batch->folder), needed = estimate_bytes(batch);
+    if (runner->call->options->json)
         print_json(batch, true);
     else
-        print_costs(batch, room);
+        print_costs(batch, available);
     fflush(stdout);
-    if (needed > room)
-        progress_warn(night->call->exec->progress, WARNING_ORDINARY,
+    if (needed > available)
+        progress_warn(runner->call->exec->progress, WARNING_ORDINARY,
                       "%s: the batch needs about %s, but only %s is free", batch->folder,
-                      format_bytes(needed).text, format_bytes(room).text);
+                      format_bytes(needed).text, format_bytes(available).text);
     print_failures(batch);
 }
 
-void batch_print_summary(const Night *night) {
-    const Batch *batch = &night->batch;
+void batch_print_summary(const BatchRunner *runner) {
+    const Batch *batch = &runner->batch;
     print_failures(batch);
-    if (night->call->options->json)
+    if (runner->call->options->json)
         print_json(batch, false);
-    if (night->call->options->json || night->call->options->quiet)
+    if (runner->call->options->json || runner->call->options->quiet)
         return;
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
         printf("%-10s %8s", JOB_STATUS_NAMES[job->status], duration_format(job->seconds).text);
         print_name(job);
     }
-    Bytes tally = {0};
-    result_tally(batch, &tally);
+    Bytes summary = {0};
+    batch_format_counts(batch, &summary);
     char *gallery = batch_path(batch, BATCH_GALLERY);
-    printf("%s, in %s\n%s\n", (const char *)tally.items,
+    printf("%s, in %s\n%s\n", (const char *)summary.items,
            duration_format(clock_seconds() - batch->started).text, gallery);
     free(gallery);
-    free(tally.items);
+    free(summary.items);
 }

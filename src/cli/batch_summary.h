@@ -3,7 +3,7 @@
 
 #include "cli/batch_runner.h"
 
-void batch_print_estimate(const Night *night);
+void batch_print_estimate(const BatchRunner *runner);
 
 // Failures also go to standard error.
-void batch_print_summary(const Night *night);
+void batch_print_summary(const BatchRunner *runner);

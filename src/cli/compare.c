@@ -37,8 +37,8 @@ static bool check_for_pictures(const Options *options, Error *error) {
 
 static bool check_options(const Options *options, Error *error) {
     const CompareOptions *given = &options->compare;
-    bool of_runs = inquiry_is_run(options->input, options->second_input);
-    if (of_runs != inquiry_is_run(options->second_input, options->input))
+    bool of_runs = compare_path_is_run(options->input, options->second_input);
+    if (of_runs != compare_path_is_run(options->second_input, options->input))
         return FAIL(error, "%s is a run but %s is not; give two PNGs, two folders or two runs",
                     of_runs ? options->input : options->second_input,
                     of_runs ? options->second_input : options->input);
@@ -49,28 +49,29 @@ static bool check_options(const Options *options, Error *error) {
 }
 
 // `overrides` are the reference's, followed by those for the new run alone.
-static Terms terms_of(const Call *call, const char *const *overrides) {
+static CompareRequest make_request(const Call *call, const char *const *overrides) {
     const Options *options = call->options;
     const CompareOptions *given = &options->compare;
-    bool of_runs = inquiry_is_run(options->input, options->second_input);
-    Terms terms = {.paths = {options->input, options->second_input},
-                   .thresholds = thresholds_complete(given->thresholds, given->tolerance),
-                   .ignored = given->ignored,
-                   .heat_map = given->heat_map,
-                   .html = given->html,
-                   .junit = given->junit,
-                   .updates = given->update,
-                   .prunes = given->prune,
-                   .run_count = of_runs ? SIDES : given->runs.count,
-                   .frame = options->has_frame ? options->first : -1,
-                   .slack = given->slack};
-    for (size_t i = 0; i < terms.run_count; i++)
-        terms.runs[i] = (InputRequest){
-            .path = of_runs ? terms.paths[i] : given->runs.items[i],
+    bool of_runs = compare_path_is_run(options->input, options->second_input);
+    CompareRequest request = {.paths = {options->input, options->second_input},
+                              .thresholds =
+                                  thresholds_complete(given->thresholds, given->tolerance),
+                              .ignored = given->ignored,
+                              .heat_map = given->heat_map,
+                              .html = given->html,
+                              .junit = given->junit,
+                              .updates = given->update,
+                              .prunes = given->prune,
+                              .run_count = of_runs ? SIDES : given->runs.count,
+                              .frame = options->has_frame ? options->first : -1,
+                              .tolerance = given->slack};
+    for (size_t i = 0; i < request.run_count; i++)
+        request.runs[i] = (InputRequest){
+            .path = of_runs ? request.paths[i] : given->runs.items[i],
             .overrides = {overrides, options->overrides.count + i * given->new_overrides.count},
             .flags = options->flags,
             .pool = call->exec->cpu.pool};
-    return terms;
+    return request;
 }
 
 static bool run(const Call *call, Error *error) {
@@ -82,18 +83,18 @@ static bool run(const Call *call, Error *error) {
         ARRAY_PUSH(overrides, options->overrides.items[i]);
     for (size_t i = 0; i < options->compare.new_overrides.count; i++)
         ARRAY_PUSH(overrides, options->compare.new_overrides.items[i]);
-    Terms terms = terms_of(call, overrides.items);
-    Inquiry inquiry = {0};
-    bool ok = inquiry_hold(&inquiry, &terms, call->exec, error);
+    CompareRequest request = make_request(call, overrides.items);
+    CompareJob job = {0};
+    bool ok = compare_job_run(&job, &request, call->exec, error);
     if (ok) {
         Bytes text = {0};
-        (options->json ? report_json : report_verdict)(inquiry.findings, &text);
+        (options->json ? report_json : report_verdict)(job.findings, &text);
         fwrite(text.items, 1, text.count, stdout);
         free(text.items);
-        *call->found_difference = terms.updates ? !update_has_settled(&inquiry.comparison)
-                                                : !findings_pass(inquiry.findings);
+        *call->found_difference =
+            request.updates ? !update_has_settled(&job.comparison) : !findings_pass(job.findings);
     }
-    inquiry_free(&inquiry);
+    compare_job_free(&job);
     free(overrides.items);
     return ok;
 }

@@ -20,8 +20,8 @@
 static atomic_bool stop_requested;
 static atomic_uint grace_seconds = 1;
 
-// Outputs are renamed into place, so this spoils none.
-static void stop_at_once(int signal_number) {
+// Outputs are renamed into place, so this corrupts none.
+static void stop_immediately(int signal_number) {
     static const char message[] = "\ntopple: interrupted\n";
     static atomic_flag has_begun = ATOMIC_FLAG_INIT;
     (void)signal_number;
@@ -37,14 +37,14 @@ static void stop_at_once(int signal_number) {
 // Work stops at its next frame, unless that is too long in coming, or the user asks again.
 static void request_stop(int signal_number) {
     if (atomic_exchange(&stop_requested, true))
-        stop_at_once(signal_number);
+        stop_immediately(signal_number);
     else
         alarm(grace_seconds);
 }
 
-void console_allow_to_stop(unsigned seconds) { grace_seconds = seconds; }
+void console_set_grace_period(unsigned seconds) { grace_seconds = seconds; }
 
-bool console_wants_to_stop(void) { return stop_requested; }
+bool console_stop_requested(void) { return stop_requested; }
 
 static void catch_signals(void) {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
@@ -54,7 +54,7 @@ static void catch_signals(void) {
         if (sigaction(stopping[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(stopping[i], &action, NULL);
     }
-    struct sigaction expiry = {.sa_handler = stop_at_once, .sa_flags = SA_RESTART | SA_NODEFER};
+    struct sigaction expiry = {.sa_handler = stop_immediately, .sa_flags = SA_RESTART | SA_NODEFER};
     sigaction(SIGALRM, &expiry, NULL);
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
 }
@@ -75,16 +75,17 @@ static const char *unit_of(const char *stage) {
     return stage[verb_length(stage)] ? stage + verb_length(stage) + 1 : "frames";
 }
 
-static void draw_bar(Console *console, double share, const char *status) {
-    enum { WIDEST_BAR = 40, USUAL_COLUMNS = 80 };
+static void draw_bar(Console *console, double fraction, const char *status) {
+    enum { MAX_BAR_WIDTH = 40, DEFAULT_COLUMNS = 80 };
     struct winsize size;
     bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    int columns = (sized ? size.ws_col : USUAL_COLUMNS) - 1; // a line that wraps cannot be redrawn
+    int columns =
+        (sized ? size.ws_col : DEFAULT_COLUMNS) - 1; // a line that wraps cannot be redrawn
     int width = columns - 48;
-    width = width < 0 ? 0 : width > WIDEST_BAR ? WIDEST_BAR : width;
-    char bar[WIDEST_BAR + 1] = "", line[256];
+    width = width < 0 ? 0 : width > MAX_BAR_WIDTH ? MAX_BAR_WIDTH : width;
+    char bar[MAX_BAR_WIDTH + 1] = "", line[256];
     for (int i = 0; i < width; i++)
-        bar[i] = i + 1 <= share * width ? '#' : '-';
+        bar[i] = i + 1 <= fraction * width ? '#' : '-';
     snprintf(line, sizeof line, "%-10.*s %s%s%s%s", verb_length(console->stage), console->stage,
              width ? "[" : "", bar, width ? "] " : "", status);
     fprintf(stderr, "\r%.*s\033[K", columns, line);
@@ -132,7 +133,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
     return !stop_requested;
 }
 
-void console_say(const char *label, const char *message) {
+void console_print(const char *label, const char *message) {
     Error line;
     error_set(&line, "%s", message);
     for (char *at = line.message; *at; at++)
@@ -149,7 +150,7 @@ static void report_warning(void *context, WarningKind kind, const char *message)
     if (kind == WARNING_PRINTED)
         fprintf(stderr, "%s\n", message);
     else
-        console_say(kind == WARNING_NOTE ? "" : "warning: ", message);
+        console_print(kind == WARNING_NOTE ? "" : "warning: ", message);
 }
 
 Progress console_open(Console *console, bool quiet) {

@@ -19,13 +19,13 @@ Progress console_open(Console *console, bool quiet);
 void console_avoid_standard_output(Console *console);
 
 // Prints "topple: LABELMESSAGE" as one line. Control characters in users' text become "?".
-void console_say(const char *label, const char *message);
+void console_print(const char *label, const char *message);
 
 // Call it before printing anything else.
 void console_clear_bar(Console *console);
 
 // Whether a signal has asked for it.
-bool console_wants_to_stop(void);
+bool console_stop_requested(void);
 
-// How long work may take to stop by itself, before the process is ended. It is 1 unless told.
-void console_allow_to_stop(unsigned seconds);
+// How long work may take to stop by itself before the process is ended. The default is 1 s.
+void console_set_grace_period(unsigned seconds);

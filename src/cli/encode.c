@@ -1,7 +1,7 @@
 #include "tools/movie/encode.h"
 #include "cli/command.h"
 #include "core/base/text.h"
-#include "tools/movie/movie_paths.h"
+#include "tools/movie/movie_ownership.h"
 
 #include <string.h>
 
@@ -18,7 +18,8 @@ static bool run(const Call *call, Error *error) {
     VideoQuality quality = command_video_quality(call);
     char *path = options->output ? text_format("%s", options->output)
                                  : movie_beside(options->input, video_extension(quality.codec));
-    SeriesRequest request = {options->input, options->flags.fps, .may_mix = options->allow_mixed};
+    SequenceRequest request = {options->input, options->flags.fps,
+                               .allow_mixed = options->allow_mixed};
     if (options->has_frames)
         request.range = options_range(options);
     bool ok = command_claim(call, path, movie_is_ours, error) &&

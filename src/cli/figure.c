@@ -5,8 +5,8 @@
 #include "tools/figure/figure.h"
 #include "tools/figure/figure_cache.h"
 
-bool figure_check_words(char *const *words, const ExecContext *exec, bool *is_current,
-                        Error *error) {
+bool figure_check_args(char *const *words, const ExecContext *exec, bool *is_current,
+                       Error *error) {
     Options options;
     FigureRequest request;
     bool ok = options_parse(words, FIGURE_COMMAND.name, FIGURE_COMMAND.takes, &options, error) &&

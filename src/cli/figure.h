@@ -5,5 +5,4 @@
 
 // Makes every check of the command that needs no simulation. `words` follow the command's name,
 // name the output, and end with NULL.
-bool figure_check_words(char *const *words, const ExecContext *exec, bool *is_current,
-                        Error *error);
+bool figure_check_args(char *const *words, const ExecContext *exec, bool *is_current, Error *error);

@@ -138,6 +138,6 @@ int main(int count, char **words) {
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
          FAIL(&error, "standard output: cannot write: %s", strerror(errno))))
         return found_difference ? EXIT_DIFFERENT : EXIT_DONE;
-    console_say("", error.message);
+    console_print("", error.message);
     return EXIT_ERROR;
 }

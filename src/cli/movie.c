@@ -1,12 +1,12 @@
 #include "cli/command.h"
 #include "tools/movie/movie_build.h"
-#include "tools/movie/movie_paths.h"
+#include "tools/movie/movie_ownership.h"
 
 static bool run(const Call *call, Error *error) {
     VideoQuality quality = command_video_quality(call);
     char *path = command_output(call, video_extension(quality.codec));
     bool ok = command_claim(call, path, movie_is_ours, error) &&
-              shoot_movie(call->input, path, quality, call->exec, error);
+              movie_build(call->input, path, quality, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

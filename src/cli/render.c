@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "core/base/path.h"
 #include "tools/figure/time_selection.h"
-#include "tools/movie/frame_folder.h"
+#include "tools/movie/frame_ownership.h"
 #include "tools/movie/movie_build.h"
 
 #include <string.h>
@@ -21,37 +21,37 @@ static bool check_folder_name(const char *path, Error *error) {
     return strcmp(path, "-") != 0 || FAIL(error, "render cannot write to standard output");
 }
 
-static bool choose_frames(const Call *call, MovieRequest *shoot, Error *error) {
+static bool choose_frames(const Call *call, MovieRequest *request, Error *error) {
     const Options *options = call->options;
     bool has_moment = options->figure.moments.count > 0;
     if (options->has_frame && options->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
     if (has_moment && (options->has_frame || options->has_frames))
         return FAIL(error, "give only one of --at, --frame and --frames");
-    if (shoot->still && (options->has_frames || options->has_shard))
+    if (request->still && (options->has_frames || options->has_shard))
         return FAIL(error, "%s: --frames and --shard need a folder; for one picture use --frame K",
-                    shoot->still);
-    if (shoot->still || options->has_frame || options->has_frames)
-        shoot->range = options_range(options);
-    shoot->last_asked = options->last;
-    shoot->shard = options->shard;
-    shoot->shards = options->shards;
+                    request->still);
+    if (request->still || options->has_frame || options->has_frames)
+        request->range = options_range(options);
+    request->last_requested = options->last;
+    request->shard = options->shard;
+    request->shards = options->shards;
     if (!has_moment)
         return true;
-    bool ok =
-        moments_find_frame(&options->figure, call->input, call->exec, &shoot->last_asked, error);
-    shoot->range = (FrameRange){shoot->last_asked, 1, 1};
+    bool ok = moments_find_frame(&options->figure, call->input, call->exec,
+                                 &request->last_requested, error);
+    request->range = (FrameRange){request->last_requested, 1, 1};
     return ok;
 }
 
 static bool run(const Call *call, Error *error) {
     char *path = command_output(call, "");
     bool is_still = path_has_extension(path, ".png") || path_is_stream(path);
-    MovieRequest shoot = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
+    MovieRequest request = {.still = is_still ? path : NULL, .folder = is_still ? NULL : path};
     bool ok = check_folder_name(path, error) &&
               (!is_still || command_claim(call, path, frame_is_ours, error)) &&
-              choose_frames(call, &shoot, error) &&
-              shoot_frames(call->input, &shoot, call->exec, error);
+              choose_frames(call, &request, error) &&
+              movie_build_frames(call->input, &request, call->exec, error);
     if (ok)
         command_announce(call, path);
     free(path);

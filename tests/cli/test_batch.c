@@ -22,14 +22,14 @@ static void write_jobs(const char *jobs) {
 }
 
 // What a Python expression prints, in which `r` is that JSON file.
-static const char *ask(const char *path, const char *expression) {
+static const char *query_json(const char *path, const char *expression) {
     return shell_ok("/usr/bin/python3 -c 'import json, sys; r = json.load(open(sys.argv[1]));"
                     " print(%s)' %s",
                     expression, path);
 }
 
 static const char *statuses(void) {
-    return ask("out/jobs/result.json", "r[\"ok\"], *(j[\"status\"] for j in r[\"jobs\"])");
+    return query_json("out/jobs/result.json", "r[\"ok\"], *(j[\"status\"] for j in r[\"jobs\"])");
 }
 
 static void a_sweep_gives_what_single_commands_give(void **unused) {
@@ -48,8 +48,9 @@ static void a_sweep_gives_what_single_commands_give(void **unused) {
              " diff -r one $b && differ $b out/jobs/b_restitution=0.2_solver=shock_camera=near");
     shell_ok("topple render ball.json -o one.png --frame 3 --mode path --quality good --set"
              " bodies.ball.material.restitution=0.9 && cmp one.png out/jobs/ball.png");
-    assert_string_equal(ask("out/jobs/result.json", "*r[\"jobs\"][6][\"parameters\"].values(),"
-                                                    " r[\"jobs\"][6][\"frames\"], r[\"done\"]"),
+    assert_string_equal(query_json("out/jobs/result.json",
+                                   "*r[\"jobs\"][6][\"parameters\"].values(),"
+                                   " r[\"jobs\"][6][\"frames\"], r[\"done\"]"),
                         "0.9 shock {'fov': 20} 5 9\n");
 }
 
@@ -68,7 +69,8 @@ static void names_say_what_was_swept(void **unused) {
         char *names = text_format("%s\n", cases[i][1]);
         write_jobs(job);
         shell_ok("topple batch jobs.json --json > printed.json");
-        assert_string_equal(ask("printed.json", "*(j[\"name\"] for j in r[\"jobs\"])"), names);
+        assert_string_equal(query_json("printed.json", "*(j[\"name\"] for j in r[\"jobs\"])"),
+                            names);
         free(names);
         free(job);
     }
@@ -159,13 +161,13 @@ static void a_signal_stops_the_batch_and_its_job(void **unused) {
     assert_string_equal(shell_ok("find out -name '*.tmp'"), "");
 }
 
-static void a_dry_run_writes_nothing_and_counts_what_is_due(void **unused) {
+static void a_dry_run_writes_nothing_and_counts_outdated_frames(void **unused) {
     write_jobs("{'size': '160x120', 'fps': 100}, {'type': 'still'}");
-    const char *due = "*(j[\"estimate\"][\"frames\"] for j in r[\"jobs\"])";
+    const char *outdated = "*(j[\"estimate\"][\"frames\"] for j in r[\"jobs\"])";
     shell_ok("mkdir tmp; TMPDIR=tmp topple batch jobs.json --dry-run --json > dry.json && rmdir tmp"
              " && ! test -e out");
-    assert_string_equal(ask("dry.json", due), "41 1\n");
-    double expected = strtod(ask("dry.json", "r[\"estimate\"][\"bytes\"]"), NULL);
+    assert_string_equal(query_json("dry.json", outdated), "41 1\n");
+    double expected = strtod(query_json("dry.json", "r[\"estimate\"][\"bytes\"]"), NULL);
     double used =
         strtod(shell_ok("topple batch jobs.json -q; cd out/jobs; cat ball/* ball.* runs/* |"
                         " wc -c"),
@@ -173,7 +175,7 @@ static void a_dry_run_writes_nothing_and_counts_what_is_due(void **unused) {
     assert_near(used / expected, 1, 0.2);
     shell_ok(
         "rm out/jobs/ball/frame_0000[12].png; topple batch jobs.json --dry-run --json > dry.json");
-    assert_string_equal(ask("dry.json", due), "2 0\n");
+    assert_string_equal(query_json("dry.json", outdated), "2 0\n");
     assert_contains(shell_ok("topple batch jobs.json --dry-run"), "of disk");
 }
 
@@ -183,9 +185,10 @@ static void a_budget_is_recorded_and_a_resume_agrees(void **unused) {
     shell_refused("topple batch jobs.json --budget 0.001", "too small");
     shell_refused("topple batch jobs.json --budget soon", "such as 8h");
     shell_ok("topple batch jobs.json --budget 30s --tasks > tasks");
-    assert_string_equal(ask("out/jobs/budget.json", "*(j[\"output\"] for j in r[\"jobs\"])"),
+    assert_string_equal(query_json("out/jobs/budget.json", "*(j[\"output\"] for j in r[\"jobs\"])"),
                         "free.mp4\n");
-    long chosen = strtol(ask("out/jobs/budget.json", "r[\"jobs\"][0][\"samples\"]"), NULL, 10);
+    long chosen =
+        strtol(query_json("out/jobs/budget.json", "r[\"jobs\"][0][\"samples\"]"), NULL, 10);
     assert_true(chosen > 4);
     shell_ok(
         "grep -e '--samples=%ld .*free.mp4' tasks && sed -i 's/\"samples\": %ld/\"samples\": 3/'"
@@ -194,7 +197,7 @@ static void a_budget_is_recorded_and_a_resume_agrees(void **unused) {
     const char *resumes[] = {"--budget 30s", "", "--budget 10s"};
     for (size_t i = 0; i < COUNT_OF(resumes); i++) {
         shell_ok("topple batch jobs.json %s", resumes[i]);
-        assert_string_equal(ask("out/jobs/result.json", samples), "3 4\n");
+        assert_string_equal(query_json("out/jobs/result.json", samples), "3 4\n");
         assert_string_equal(statuses(), i ? "True up to date up to date\n" : "True done done\n");
     }
 }
@@ -207,17 +210,17 @@ static void a_budget_is_filled(void **unused) {
         Batch batch = {.jobs = {jobs, 1 + (size_t)round % COUNT_OF(jobs)}};
         for (size_t i = 0; i < batch.jobs.count; i++) {
             jobs[i].mode = random_between(&random, 0, 1) < 0.3 ? MODE_PHONG : MODE_PATH;
-            jobs[i].cost = (Cost){true, .due = 1 + (long)random_between(&random, 0, 500)};
+            jobs[i].cost = (JobCost){true, .outdated = 1 + (long)random_between(&random, 0, 500)};
             jobs[i].cost.frame_base = random_between(&random, 0, 0.2);
             jobs[i].cost.frame_slope = random_between(&random, 0.05, 0.5);
         }
         double seconds = batch.budget = random_between(&random, 2200, 3000) * (1 + round % 7);
         Error error;
-        assert_ok(budget_choose(&batch, seconds, &error));
+        assert_ok(budget_allocate(&batch, seconds, &error));
         assert_true(estimate_seconds(&batch) <= seconds * 1.07);
         for (size_t i = 0; i < batch.jobs.count; i++) {
             int samples = jobs[i].flags.samples++;
-            assert_int_equal(samples, samples_in_effect(jobs[i].mode, samples));
+            assert_int_equal(samples, effective_samples(jobs[i].mode, samples));
             assert_true(samples == 65536 || estimate_seconds(&batch) > seconds);
             jobs[i].flags.samples--;
         }
@@ -225,16 +228,16 @@ static void a_budget_is_filled(void **unused) {
 }
 
 // The machine runs from 40% faster to 50% slower than when the frames were timed.
-static void a_budget_follows_the_machines_real_pace(void **unused) {
+static void a_budget_follows_the_machines_real_speed(void **unused) {
     Random random = {5};
     for (int round = 0; round < 100; round++) {
         Job jobs[12] = {0};
         Batch batch = {.jobs = {jobs, 4 + (size_t)round % 9}, .budget = 28800};
-        Cost timed = {true, .due = 300, .frame_base = 0.1, .frame_slope = 0.05};
+        JobCost timed = {true, .outdated = 300, .frame_base = 0.1, .frame_slope = 0.05};
         for (size_t i = 0; i < batch.jobs.count; i++)
             jobs[i] = (Job){.mode = MODE_PATH, .cost = timed};
         Error error;
-        assert_ok(budget_choose(&batch, batch.budget, &error));
+        assert_ok(budget_allocate(&batch, batch.budget, &error));
         double slowness = random_between(&random, 0.6, 1.5), spent = 0;
         int first = jobs[0].flags.samples;
         for (Job *job = jobs; job < jobs + batch.jobs.count; job++) {
@@ -247,12 +250,12 @@ static void a_budget_follows_the_machines_real_pace(void **unused) {
     }
 }
 
-static void a_late_batch_does_not_ruin_its_last_job(void **unused) {
-    Job jobs[2] = {{.mode = MODE_PATH, .cost = {true, .due = 20, .frame_slope = 1}},
-                   {.mode = MODE_PATH, .cost = {true, .due = 1, .frame_slope = 1}}};
+static void a_late_batch_does_not_starve_its_last_job(void **unused) {
+    Job jobs[2] = {{.mode = MODE_PATH, .cost = {true, .outdated = 20, .frame_slope = 1}},
+                   {.mode = MODE_PATH, .cost = {true, .outdated = 1, .frame_slope = 1}}};
     Batch batch = {.jobs = {jobs, 2}, .budget = 2100};
     Error error;
-    assert_ok(budget_choose(&batch, batch.budget, &error));
+    assert_ok(budget_allocate(&batch, batch.budget, &error));
     assert_int_equal(jobs[1].flags.samples, 100);
     jobs[0].status = JOB_DONE;
     jobs[0].seconds = 2200;
@@ -338,7 +341,8 @@ static void a_cut_short_input_warns_even_when_quiet(void **unused) {
                                    " cut.tpk; topple batch jobs.json --quiet");
     assert_int_equal(outcome->status, 0);
     assert_contains(outcome->err, "cut short");
-    assert_contains(ask("out/jobs/result.json", "r[\"jobs\"][0][\"warnings\"]"), "cut short");
+    assert_contains(query_json("out/jobs/result.json", "r[\"jobs\"][0][\"warnings\"]"),
+                    "cut short");
 }
 
 static void a_cut_short_trajectory_warns_on_every_run(void **unused) {
@@ -349,9 +353,10 @@ static void a_cut_short_trajectory_warns_on_every_run(void **unused) {
         const Outcome *outcome = shell("topple batch jobs.json --quiet");
         assert_int_equal(outcome->status, 0);
         assert_contains(outcome->err, "cut short");
-        assert_string_equal(ask("out/jobs/result.json",
-                                "*(\"cut short\" in str(j[\"warnings\"]) for j in r[\"jobs\"])"),
-                            "True True\n");
+        assert_string_equal(
+            query_json("out/jobs/result.json",
+                       "*(\"cut short\" in str(j[\"warnings\"]) for j in r[\"jobs\"])"),
+            "True True\n");
     }
 }
 
@@ -362,7 +367,7 @@ static void a_shared_simulation_warns_in_each_of_its_jobs(void **unused) {
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         shell_ok("%s", runs[i]);
         assert_string_equal(
-            ask("out/jobs/result.json", "*(len(j[\"warnings\"]) for j in r[\"jobs\"])"),
+            query_json("out/jobs/result.json", "*(len(j[\"warnings\"]) for j in r[\"jobs\"])"),
             "1 1 0 0\n");
         assert_string_equal(shell_ok("grep -c overlap out/jobs/gallery.html"), "2\n");
     }
@@ -383,15 +388,15 @@ static void a_figure_is_redone_only_when_something_in_it_changes(void **unused) 
     shell_ok("echo 'function update(ids) ids[1]:set_vel(1, 0, 0) end' | tee a.lua > b.lua &&"
              " topple batch jobs.json --tasks | sh && topple batch jobs.json");
     assert_string_equal(statuses(), "True up to date\n");
-    const char *due = "r[\"jobs\"][0][\"estimate\"][\"frames\"]";
+    const char *outdated = "r[\"jobs\"][0][\"estimate\"][\"frames\"]";
     const char *changes[] = {"sed -i s/1,/2,/ b.lua", "echo >> out/jobs/ball_plot.svg",
                              "sed -i s/0.6/0.7/ ball.json", "sed -i s/speed/position/ jobs.json"};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         shell_ok("topple batch jobs.json --dry-run --json > before.json && %s && topple batch"
                  " jobs.json --dry-run --json > after.json && topple batch jobs.json",
                  changes[i]);
-        assert_string_equal(ask("before.json", due), "0\n");
-        assert_string_equal(ask("after.json", due), "1\n");
+        assert_string_equal(query_json("before.json", outdated), "0\n");
+        assert_string_equal(query_json("after.json", outdated), "1\n");
         assert_string_equal(statuses(), "True done\n");
     }
     shell_ok("topple batch jobs.json --force");
@@ -406,11 +411,11 @@ int main(void) {
         SCRATCH_TEST(a_failed_job_stops_no_other),
         SCRATCH_TEST(a_crashed_job_stops_no_other),
         SCRATCH_TEST(a_signal_stops_the_batch_and_its_job),
-        SCRATCH_TEST(a_dry_run_writes_nothing_and_counts_what_is_due),
+        SCRATCH_TEST(a_dry_run_writes_nothing_and_counts_outdated_frames),
         SCRATCH_TEST(a_budget_is_recorded_and_a_resume_agrees),
         cmocka_unit_test(a_budget_is_filled),
-        cmocka_unit_test(a_budget_follows_the_machines_real_pace),
-        cmocka_unit_test(a_late_batch_does_not_ruin_its_last_job),
+        cmocka_unit_test(a_budget_follows_the_machines_real_speed),
+        cmocka_unit_test(a_late_batch_does_not_starve_its_last_job),
         cmocka_unit_test(times_are_read_as_people_write_them),
         SCRATCH_TEST(names_stay_data_in_tasks_and_in_the_gallery),
         SCRATCH_TEST(slurm_scripts_cover_every_task_once),

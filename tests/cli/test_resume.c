@@ -8,7 +8,7 @@
 
 #include <sys/xattr.h>
 
-// 11 frames of a ball that bounces before a still camera, so Phong mode keeps most panels.
+// 11 frames of a ball that bounces before a still camera, so Phong mode reuses most tiles.
 static void write_bounce(void) {
     write_scene("a.json",
                 json_text("{'time': {'duration': 0.5, 'fps': 20}, 'bodies': [{'shape': 'plane'},"
@@ -26,7 +26,7 @@ static const char *redone_by(const char *command) {
                     command);
 }
 
-static void assert_said(const char *words) { assert_contains(shell_ok("cat said"), words); }
+static void assert_printed(const char *words) { assert_contains(shell_ok("cat said"), words); }
 
 static void assert_like_fresh(const char *flags) {
     shell_ok("rm -rf fresh; topple movie a.json -o fresh/a.mp4 %s && diff -r fresh out", flags);
@@ -51,7 +51,7 @@ static void a_second_run_does_nothing_unless_forced(void **unused) {
                           "movie a.json --size 256x192 --fps 20 --crf 18"};
     for (size_t i = 0; i < COUNT_OF(idle); i++) {
         assert_string_equal(redone_by(idle[i]), "");
-        assert_said("up to date");
+        assert_printed("up to date");
         shell_ok("! grep 'simulating\\|rendering\\|encoding' said");
     }
     shell_ok("mkdir moved && sed 's/0.5,/5e-1 , /' a.json > moved/b.json");
@@ -78,7 +78,7 @@ static void only_what_is_missing_or_damaged_is_redone(void **unused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell_ok("cd out && %s", cases[i][0]);
         assert_string_equal(redone_by("movie a.json"), cases[i][1]);
-        assert_said(cases[i][2]);
+        assert_printed(cases[i][2]);
         shell_ok("diff -r whole out");
     }
 }
@@ -104,7 +104,7 @@ static void flip_a_bit(const char *path, Random *random) {
     free(content.items);
 }
 
-static void any_flipped_bit_is_mended(void **unused) {
+static void any_flipped_bit_is_repaired(void **unused) {
     write_bounce();
     const char *movies[] = {"a.mp4", "a.webm", "a.gif"};
     Random random = {9};
@@ -126,7 +126,7 @@ static void any_flipped_bit_is_mended(void **unused) {
              " $movie -f null - 2>&1)\" || exit 1; done");
 }
 
-static void any_frames_may_be_skipped_and_kept_panels_stay_exact(void **unused) {
+static void any_frames_may_be_skipped_and_reused_tiles_stay_exact(void **unused) {
     write_bounce();
     shell_ok("topple render a.json -o whole --fps 60 && cp -r whole out");
     Random random = {4};
@@ -149,12 +149,12 @@ static void a_new_look_is_rendered_without_simulating(void **unused) {
     shell_ok("topple movie a.json");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell_ok("topple movie a.json %s 2>said && ! grep simulating said", cases[i][0]);
-        assert_said(cases[i][1]);
+        assert_printed(cases[i][1]);
         assert_like_fresh(cases[i][0]);
     }
     shell_ok("topple render a.json --set sky.intensity=0.1 2>said && ! grep simulating said");
     shell_ok("topple movie a.json --set bodies.ball.material.restitution=0.2 2>said");
-    assert_said("the physics changed; simulating again");
+    assert_printed("the physics changed; simulating again");
     assert_like_fresh("--set bodies.ball.material.restitution=0.2");
 }
 
@@ -178,7 +178,7 @@ static void a_picture_counts_by_its_content_and_not_its_name(void **unused) {
         redone_by("render a.json --set bodies.ball.material.pattern.file=other.png"), "");
     shell_ok("topple render a.json -o skin.png --size 8x8 --set sky.color=#ff0000");
     assert_int_equal(lines_in(redone_by(command)), 13);
-    assert_said("nothing is simulated");
+    assert_printed("nothing is simulated");
     assert_like_fresh(flags);
     free(command);
 }
@@ -226,14 +226,14 @@ static void overlays_resume_and_shard_without_simulating(void **unused) {
     shell_ok("topple movie a.json");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell_ok("topple movie a.json %s 2>said && ! grep simulating said", cases[i]);
-        assert_said("rendering 11 stale frames");
+        assert_printed("rendering 11 stale frames");
         shell_ok("for i in 0 1; do topple render a.json -o shards --shard $i/2 %s || exit 1; done;"
                  " diff -r shards out/a",
                  cases[i]);
     }
 }
 
-static void lettering_is_redone_when_the_fonts_change(void **unused) {
+static void text_is_redone_when_the_fonts_change(void **unused) {
     write_bounce();
     shell_ok("mkdir fonts && cp $(find /usr/share/fonts -name DejaVuSans.ttf -o -name"
              " DejaVuSans-Bold.ttf | sort -u | head -2) fonts");
@@ -242,14 +242,14 @@ static void lettering_is_redone_when_the_fonts_change(void **unused) {
              " cp fonts/DejaVuSans-Bold.ttf fonts/DejaVuSans.ttf && %s plain.png 2>said &&"
              " %s a.png --show time 2>>said && differ a.png before.png",
              render, render, render, render);
-    assert_said("plain.png: up to date");
-    assert_said("a.png: fonts changed");
+    assert_printed("plain.png: up to date");
+    assert_printed("a.png: fonts changed");
     // Any font will stand in for the optional one.
     shell_ok("%s b.png --title 球 && cp fonts/DejaVuSans.ttf fonts/DroidSansFallbackFull.ttf &&"
              " %s a.png --show time 2>said && %s b.png --title 球 2>>said",
              render, render, render);
-    assert_said("a.png: up to date");
-    assert_said("b.png: fonts changed");
+    assert_printed("a.png: up to date");
+    assert_printed("b.png: fonts changed");
 }
 
 static void frames_of_a_cut_short_or_older_file_are_not_trusted(void **unused) {
@@ -262,7 +262,7 @@ static void frames_of_a_cut_short_or_older_file_are_not_trusted(void **unused) {
                         "");
     shell_ok("cp \"$ROOT/tests/unit/version1.tpk\" b.tpk && topple simulate a.json -o b.tpk 2>said"
              " && cmp a.tpk b.tpk");
-    assert_said("no fingerprint");
+    assert_printed("no fingerprint");
 }
 
 // The copy's hash of its sources is spelt otherwise, as after any edit to them.
@@ -273,11 +273,11 @@ static void another_version_redoes_everything(void **unused) {
              " \"s/$hash/$(printf %%064d 0)/\" \"$TOPPLE\" > other && chmod +x other &&"
              " cp -al out twins && ./other movie a.json 2>said");
     assert_string_equal(shell_ok("find out -type f -links 2"), "");
-    assert_said("a.tpk: stale: topple's version changed");
-    assert_said("frame_00000.png: topple's version changed");
+    assert_printed("a.tpk: stale: topple's version changed");
+    assert_printed("frame_00000.png: topple's version changed");
 }
 
-static void a_film_that_waits_on_events_is_confirmed_without_simulating(void **unused) {
+static void a_film_that_depends_on_events_is_confirmed_without_simulating(void **unused) {
     write_bounce();
     const char *command =
         "render a.json --set 'render.ramps=[{\"at\": \"first impact\", \"duration\":"
@@ -336,7 +336,7 @@ static void encode_refuses_frames_that_do_not_belong(void **unused) {
 static void encode_notices_a_film_with_an_end_missing(void **unused) {
     write_bounce();
     shell_ok("topple render a.json -o part --frames 2:6 && topple encode part -q 2>said");
-    assert_said("only frames 2 to 6 of a film of 11");
+    assert_printed("only frames 2 to 6 of a film of 11");
     shell_ok("topple render a.json -o f --shard 0/3 && topple render a.json -o f --shard 1/3");
     bool has_attributes = setxattr(".", "user.test", "", 0, 0) == 0;
     const Outcome *outcome = shell("topple encode f -q");
@@ -351,17 +351,17 @@ int main(void) {
         SCRATCH_TEST(a_second_run_does_nothing_unless_forced),
         SCRATCH_TEST(only_what_is_missing_or_damaged_is_redone),
         SCRATCH_TEST(recompressed_frames_are_up_to_date),
-        SCRATCH_TEST(any_flipped_bit_is_mended),
-        SCRATCH_TEST(any_frames_may_be_skipped_and_kept_panels_stay_exact),
+        SCRATCH_TEST(any_flipped_bit_is_repaired),
+        SCRATCH_TEST(any_frames_may_be_skipped_and_reused_tiles_stay_exact),
         SCRATCH_TEST(a_new_look_is_rendered_without_simulating),
         SCRATCH_TEST(every_shipped_scene_takes_a_new_look_and_keeps_its_bytes),
         SCRATCH_TEST(a_picture_counts_by_its_content_and_not_its_name),
         SCRATCH_TEST(meshes_scripts_and_trajectories_count_by_their_content),
         SCRATCH_TEST(overlays_resume_and_shard_without_simulating),
-        SCRATCH_TEST(lettering_is_redone_when_the_fonts_change),
+        SCRATCH_TEST(text_is_redone_when_the_fonts_change),
         SCRATCH_TEST(frames_of_a_cut_short_or_older_file_are_not_trusted),
         SCRATCH_TEST(another_version_redoes_everything),
-        SCRATCH_TEST(a_film_that_waits_on_events_is_confirmed_without_simulating),
+        SCRATCH_TEST(a_film_that_depends_on_events_is_confirmed_without_simulating),
         SCRATCH_TEST(a_longer_run_leaves_nothing_in_the_movie),
         SCRATCH_TEST(processes_share_a_folder_and_one_simulation),
         SCRATCH_TEST(a_frame_that_is_replaced_meanwhile_is_an_error),

@@ -1,8 +1,9 @@
 // A batch file, as far as its jobs' names, their commands and the reports. It opens no input.
 #include "io/json/json.h"
 #include "tests/fuzz/targets.h"
+#include "tools/batch/gallery.h"
 #include "tools/batch/result.h"
-#include "tools/batch/schedulers.h"
+#include "tools/batch/task_list.h"
 
 enum { MAX_JOBS_TO_REPORT = 50 };
 
@@ -17,7 +18,7 @@ static void check_names(const Batch *batch) {
 static void check_reports(Batch *batch) {
     Bytes tasks = {0}, result = {0}, gallery = {0};
     Error error;
-    if (scripts_list_tasks(batch, (Dispatch){"/topple", 1, 1}, &tasks, &error)) {
+    if (task_list_build(batch, (SchedulerOptions){"/topple", 1, 1}, &tasks, &error)) {
         size_t lines = 0;
         for (size_t i = 0; i < tasks.count; i++)
             lines += tasks.items[i] == '\n';
@@ -27,7 +28,7 @@ static void check_reports(Batch *batch) {
     cJSON *tree = cJSON_ParseWithLength((char *)result.items, result.count);
     PROMISE(tree, "the result is not JSON: %s", (char *)result.items);
     cJSON_Delete(tree);
-    result_gallery(batch, &gallery);
+    gallery_html(batch, &gallery);
     PROMISE(!strstr((char *)gallery.items, "<blink"), "a tag has reached the gallery");
     free(tasks.items);
     free(result.items);

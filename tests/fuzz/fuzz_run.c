@@ -22,9 +22,9 @@ static bool draw(Input *input, const ExecContext *exec, Error *error) {
     if (!shoot_check(input, &frames, error))
         return false;
     MovieRequest still = {.range = {.first = frames / 2, .step = 1, .count = 1},
-                          .last_asked = frames / 2,
+                          .last_requested = frames / 2,
                           .still = "/dev/null"};
-    return !frames || frames > MAX_FRAMES_TO_PLAN || shoot_frames(input, &still, exec, error);
+    return !frames || frames > MAX_FRAMES_TO_PLAN || movie_build_frames(input, &still, exec, error);
 }
 
 static bool use(Input *input, bool draws, const ExecContext *exec, Error *error) {

@@ -35,11 +35,11 @@ const Frame *film_state(Film *film, double frame) {
 }
 
 Vec3 film_position(Film *film, const char *name, double frame) {
-    Target subject;
+    Target target;
     Error error;
     assert_ok(target_find(&film->input.scene, &film->input.model, (NumberOrName){true, name},
-                          &subject, &error));
-    const BodyState *state = frame_find(film_state(film, frame), subject.first);
+                          &target, &error));
+    const BodyState *state = frame_find(film_state(film, frame), target.first);
     check(state, "%s is absent from frame %g", name, frame);
     return state->pose.position;
 }

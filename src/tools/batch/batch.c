@@ -12,7 +12,7 @@ const char *const JOB_STATUS_NAMES[] = {"pending", "done", "up to date", "failed
 
 char *batch_path(const Batch *batch, const char *name) { return path_join(batch->folder, name); }
 
-bool job_blame(const Batch *batch, const Job *job, Error *error) {
+bool job_prefix_error(const Batch *batch, const Job *job, Error *error) {
     return FAIL_WITHIN(error, "%s:%d: job \"%s\": ", batch->request.path, job->line, job->name);
 }
 
@@ -57,18 +57,19 @@ static bool find_folders(Batch *batch, Error *error) {
 typedef struct {
     const char *name;
     const Job *job; // NULL for the batch's own
-} Claim;
+} OutputName;
 
 // Some file systems ignore letter case.
-static int compare_claims(const void *first, const void *second) {
-    const Claim *a = first, *b = second;
+static int compare_names(const void *first, const void *second) {
+    const OutputName *a = first, *b = second;
     int order = strcasecmp(a->name, b->name);
     return order
                ? order
                : ((uintptr_t)a->job > (uintptr_t)b->job) - ((uintptr_t)a->job < (uintptr_t)b->job);
 }
 
-static bool fail_clash(const Batch *batch, const Claim *earlier, const Claim *later, Error *error) {
+static bool fail_collision(const Batch *batch, const OutputName *earlier, const OutputName *later,
+                           Error *error) {
     if (!earlier->job)
         error_set(error, "the batch needs the name \"%s\" itself; give the job another \"name\"",
                   earlier->name);
@@ -80,27 +81,28 @@ static bool fail_clash(const Batch *batch, const Claim *earlier, const Claim *la
     else
         error_set(error, "the job on line %d also makes \"%s\"; give one another \"name\"",
                   earlier->job->line, earlier->name);
-    return job_blame(batch, later->job, error);
+    return job_prefix_error(batch, later->job, error);
 }
 
 static bool check_names(const Batch *batch, Error *error) {
-    static const char *const own[] = {BATCH_LOG,    BATCH_RESULT, BATCH_GALLERY,
-                                      BATCH_BUDGET, BATCH_RUNS,   BATCH_SLURM};
-    ARRAY(Claim) claims = {0};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        ARRAY_PUSH(claims, (Claim){own[i], NULL});
+    static const char *const reserved[] = {BATCH_LOG,    BATCH_RESULT, BATCH_GALLERY,
+                                           BATCH_BUDGET, BATCH_RUNS,   BATCH_SLURM};
+    ARRAY(OutputName) outputs = {0};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        ARRAY_PUSH(outputs, (OutputName){reserved[i], NULL});
     for (size_t i = 0; i < batch->jobs.count; i++) {
         const Job *job = &batch->jobs.items[i];
-        ARRAY_PUSH(claims, (Claim){job->file, job});
+        ARRAY_PUSH(outputs, (OutputName){job->file, job});
         if (job->entry->type == JOB_MOVIE)
-            ARRAY_PUSH(claims, (Claim){job->name, job});
+            ARRAY_PUSH(outputs, (OutputName){job->name, job});
     }
-    qsort(claims.items, claims.count, sizeof(Claim), compare_claims);
+    qsort(outputs.items, outputs.count, sizeof(OutputName), compare_names);
     bool ok = true;
-    for (const Claim *claim = claims.items + 1; ok && claim < claims.items + claims.count; claim++)
-        if (claim->job && strcasecmp(claim[-1].name, claim->name) == 0)
-            ok = fail_clash(batch, claim - 1, claim, error);
-    free(claims.items);
+    for (const OutputName *output = outputs.items + 1; ok && output < outputs.items + outputs.count;
+         output++)
+        if (output->job && strcasecmp(output[-1].name, output->name) == 0)
+            ok = fail_collision(batch, output - 1, output, error);
+    free(outputs.items);
     return ok;
 }
 
@@ -111,7 +113,7 @@ bool batch_open(Batch *batch, const BatchRequest *request, Error *error) {
         return false;
     const cJSON *node = cJSON_GetObjectItemCaseSensitive(batch->file.tree, "jobs")->child;
     for (size_t i = 0; i < batch->file.jobs.count; i++, node = node->next)
-        if (!sweep_add_jobs(batch, &batch->file.jobs.items[i], json_line(node), error))
+        if (!batch_expand_sweep(batch, &batch->file.jobs.items[i], json_line(node), error))
             return FAIL_WITHIN(error, "%s:%d: jobs[%zu]: ", request->path, json_line(node), i);
     return check_names(batch, error);
 }
@@ -129,4 +131,15 @@ void batch_close(Batch *batch) {
     free(batch->jobs.items);
     batch_file_free(&batch->file);
     arena_free(&batch->arena);
+}
+
+void batch_format_counts(const Batch *batch, Bytes *out) {
+    const char *separator = "";
+    for (int turn = 1; turn <= JOB_STATUS_COUNT; turn++) {
+        JobStatus status = (JobStatus)(turn % JOB_STATUS_COUNT); // "pending" comes last
+        size_t count = batch_count(batch, status);
+        if (count)
+            text_append(out, "%s%zu %s", separator, count, JOB_STATUS_NAMES[status]);
+        separator = count ? ", " : separator;
+    }
 }

@@ -1,4 +1,4 @@
-// A batch: its jobs with the sweeps spelt out, and what has become of each.
+// A batch: its jobs with the sweeps expanded, and the status of each.
 //
 // Every job is an ordinary topple command that resumes by content, so a batch needs no state of its
 // own to be resumed, or to be shared among machines.
@@ -19,52 +19,52 @@ enum { MAX_JOBS = 10000 };
 #define BATCH_SLURM "slurm"
 
 // Their strings belong to the batch.
-typedef ARRAY(const char *) Words;
+typedef ARRAY(const char *) StringList;
 
 // One swept key's value in a job.
 typedef struct {
     const char *path, *json;
     const char *label; // the name that the sweep gives the value, or NULL
-} Parameter;
+} SweepParameter;
 
 // What a job is expected to take. A frame takes `frame_base` + samples * `frame_slope` seconds.
 typedef struct {
     bool is_known;
-    long frames, due; // `due` are yet to be rendered
+    long frames, outdated; // `outdated` are yet to be rendered
     double simulating, start, frame_base, frame_slope;
     double run_bytes, frame_bytes, movie_bytes; // the last two for each frame
-} Cost;
+} JobCost;
 
-typedef enum { JOB_PENDING, JOB_DONE, JOB_UP_TO_DATE, JOB_FAILED, JOB_STATUSES } JobStatus;
+typedef enum { JOB_PENDING, JOB_DONE, JOB_UP_TO_DATE, JOB_FAILED, JOB_STATUS_COUNT } JobStatus;
 
-extern const char *const JOB_STATUS_NAMES[JOB_STATUSES];
+extern const char *const JOB_STATUS_NAMES[JOB_STATUS_COUNT];
 
 typedef struct {
     const JobEntry *entry;
     const char *stem; // the entry's part of the name
     const char *name;
     const char *file, *folder; // the output and a movie's frames, within the batch's folder
-    Words inputs, sets;
-    Words options; // the flags that only its type takes
-    ARRAY(Parameter) parameters;
+    StringList inputs, sets;
+    StringList options; // the flags that only its type takes
+    ARRAY(SweepParameter) parameters;
     RenderFlags flags;
-    bool fixes_samples;  // a budget leaves it alone
-    bool is_provisional; // a budget has just chosen its samples, and may choose again
+    bool has_fixed_samples; // a budget leaves it alone
+    bool is_provisional;    // a budget has just chosen its samples, and may choose again
 
     // Found by checking it.
-    bool is_drawn; // a figure that is up to date
-    long frames;   // 0 if that waits on the run
+    bool is_up_to_date; // a figure that is up to date
+    long frames;        // 0 if that depends on the run
     int width, height, samples;
     RenderMode mode;
     ARRAY(Hash) motions; // of the inputs that are simulated
-    Hash fingerprint;    // without a budget's samples; zero if it waits on the run
-    Cost cost;
+    Hash fingerprint;    // without a budget's samples; zero if it depends on the run
+    JobCost cost;
 
     int line; // of its entry, for messages
     JobStatus status;
     double seconds;
     const char *error;
-    Words warnings;
+    StringList warnings;
 } Job;
 
 // What the command line says for all the jobs.
@@ -85,7 +85,7 @@ typedef struct {
     Arena arena;
 } Batch;
 
-// Reads the file and spells out its jobs. It opens no input. Close it even on failure.
+// Reads the file and expands its sweeps. It opens no input. Close it even on failure.
 bool batch_open(Batch *batch, const BatchRequest *request, Error *error);
 void batch_close(Batch *batch);
 
@@ -96,10 +96,13 @@ void batch_close(Batch *batch);
 char *batch_path(const Batch *batch, const char *name);
 
 // Puts the batch file, the line and the job's name in front of the message. Returns false.
-bool job_blame(const Batch *batch, const Job *job, Error *error);
+bool job_prefix_error(const Batch *batch, const Job *job, Error *error);
 
 static inline int job_samples(const Job *job) {
     return job->flags.samples ? job->flags.samples : job->samples;
 }
 
 size_t batch_count(const Batch *batch, JobStatus status);
+
+// Appends a summary such as "5 done, 1 failed".
+void batch_format_counts(const Batch *batch, Bytes *out);

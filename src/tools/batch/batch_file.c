@@ -14,9 +14,9 @@ static const char *const MOVIE_FORMATS[] = {"mp4", "webm", "gif", NULL};
 static const char *const FIGURE_FORMATS[] = {"png", "pdf", "svg", NULL};
 
 const char *job_entry_extension(const JobEntry *entry) {
-    if (entry->format != CHOICE_LEFT_OUT)
+    if (entry->format != CHOICE_UNSET)
         return (entry->type == JOB_MOVIE ? MOVIE_FORMATS : FIGURE_FORMATS)[entry->format];
-    const char *codec = entry->codec == CHOICE_LEFT_OUT ? NULL : VIDEO_CODECS[entry->codec];
+    const char *codec = entry->codec == CHOICE_UNSET ? NULL : VIDEO_CODECS[entry->codec];
     return entry->type == JOB_MOVIE ? video_extension(codec) + 1 : "png";
 }
 
@@ -47,7 +47,7 @@ static bool check_object(const Place *place, const char *example, Error *error) 
 }
 
 // An earlier key of the sweep that lies within this one, and that it would undo; or NULL.
-static const char *key_undone_by(const cJSON *sweep, const cJSON *axis) {
+static const char *key_overridden_by(const cJSON *sweep, const cJSON *axis) {
     size_t length = strlen(axis->string);
     for (const cJSON *other = sweep->child; other != axis; other = other->next)
         if (strncmp(other->string, axis->string, length) == 0 &&
@@ -64,9 +64,10 @@ static bool check_sweep(const Place *sweep, Error *error) {
         if (!axis->child)
             return FAIL_AT(&at, error,
                            "expected a list of one or more values, or an object that names them");
-        const char *undone = key_undone_by(sweep->node, axis);
-        if (undone)
-            return FAIL_AT(&at, error, "this would undo \"%.200s\"; put it before that", undone);
+        const char *overridden = key_overridden_by(sweep->node, axis);
+        if (overridden)
+            return FAIL_AT(&at, error, "this would undo \"%.200s\"; put it before that",
+                           overridden);
         if (cJSON_IsObject(axis) && !check_object(&at, "", error))
             return false;
     }
@@ -113,8 +114,8 @@ static bool check_job(const void *value, const Place *place, Error *error) {
     {KEY("mode", CHOICE, mode, 0, "the lighting model"), .choices = MODE_NAMES}, \
     {KEY("quality", CHOICE, quality, 0, "several settings at once"), .choices = QUALITY_NAMES}, \
     {KEY("fps", RATE, fps, 0, "the film's frames a second")}
-#define NO_CHOICES .mode = CHOICE_LEFT_OUT, .quality = CHOICE_LEFT_OUT, .format = CHOICE_LEFT_OUT, \
-    .codec = CHOICE_LEFT_OUT, .preset = CHOICE_LEFT_OUT
+#define NO_CHOICES .mode = CHOICE_UNSET, .quality = CHOICE_UNSET, .format = CHOICE_UNSET, \
+    .codec = CHOICE_UNSET, .preset = CHOICE_UNSET
 
 static const Field DEFAULT_FIELDS[] = {SHARED_FIELDS};
 static const Table DEFAULTS_TABLE = TABLE(DEFAULT_FIELDS, check_job, NO_CHOICES);

@@ -1,4 +1,4 @@
-// A batch file as plain data. docs/batches.md says what each key means.
+// Parses a batch file into plain data. BATCH_TABLE describes each key.
 #pragma once
 
 #include "core/model/optional.h"
@@ -10,9 +10,9 @@ typedef enum { JOB_MOVIE, JOB_STILL, JOB_FIGURE } JobType;
 // Indexed by JobType, and ended by NULL.
 extern const char *const JOB_TYPE_NAMES[];
 
-enum { CHOICE_LEFT_OUT = -1 };
+enum { CHOICE_UNSET = -1 };
 
-// One item of `jobs`, before its sweep is spelt out; or `defaults`. Where a key was left out, a
+// One item of `jobs`, before its sweep is expanded; or `defaults`. Where a key was left out, a
 // pointer is NULL and a count 0.
 typedef struct {
     JobType type;

@@ -2,12 +2,12 @@
 
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
-#include "tools/movie/frame_folder.h"
-#include "tools/movie/movie_paths.h"
+#include "tools/movie/frame_ownership.h"
+#include "tools/movie/movie_ownership.h"
 
 #include <sys/stat.h>
 
-static bool check_kind_of_file(const char *path, bool is_folder, Error *error) {
+static bool check_file_type(const char *path, bool is_folder, Error *error) {
     struct stat status;
     return stat(path, &status) != 0 ||
            (is_folder ? S_ISDIR(status.st_mode) : S_ISREG(status.st_mode)) ||
@@ -19,13 +19,13 @@ static bool check_kind_of_file(const char *path, bool is_folder, Error *error) {
 bool job_check_outputs(const Batch *batch, const Job *job, Error *error) {
     JobType type = job->entry->type;
     char *path = batch_path(batch, job->file), *folder = batch_path(batch, job->folder);
-    bool ok = check_kind_of_file(path, false, error);
+    bool ok = check_file_type(path, false, error);
     if (type == JOB_STILL)
         ok = ok && file_guard_check(path, frame_is_ours, error);
     if (type == JOB_MOVIE)
-        ok = ok && check_kind_of_file(folder, true, error) &&
+        ok = ok && check_file_type(folder, true, error) &&
              file_guard_check(path, movie_is_ours, error) &&
-             frame_folder_check(folder, (FrameRange){0, job->frames, 1}, error);
+             frame_folder_check_replaceable(folder, (FrameRange){0, job->frames, 1}, error);
     free(folder);
     free(path);
     return ok;

@@ -1,4 +1,4 @@
-// Holds all that a batch would write to the overwrite rule (file_guard.h), before any job starts.
+// Checks all of a batch's outputs against the overwrite rule (file_guard.h), before any job starts.
 // A job's command names its output, so it cannot tell for itself that the user did not.
 #pragma once
 

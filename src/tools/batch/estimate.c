@@ -13,38 +13,38 @@
 
 #include <sys/stat.h>
 
-#define LONGEST_DRY_SIMULATION 1.0 // s
+#define MAX_DRY_SIMULATION_SECONDS 1.0 // s
 
 // A figure is not drawn to be timed. It is taken to cost about this.
 #define FIGURE_SECONDS 2.0
 #define FIGURE_BYTES 500e3
 
-// The most that samples are multiplied by from one timing to the next.
-#define LONGEST_LEAP 32.0
+// The largest factor by which the sample count grows from one timing to the next.
+#define MAX_SAMPLE_GROWTH 32.0
 
-enum { PROBING_SAMPLES = 4, ENOUGH_FRAMES = 6, MAX_FRAMES_TIMED = 200 };
+enum { PROBE_SAMPLES = 4, MIN_FRAMES_TIMED = 6, MAX_FRAMES_TIMED = 200 };
 
 typedef struct {
     const Batch *batch;
     const Job *job;
-    Allowance allowance;
+    EstimateLimits limits;
     ExecContext exec;
     Input input;
-    Cost *cost;
-} Work;
+    JobCost *cost;
+} JobEstimator;
 
-int samples_in_effect(RenderMode mode, int samples) {
+int effective_samples(RenderMode mode, int samples) {
     int side = (int)ceil(sqrt(samples));
     return mode == MODE_PHONG ? side * side : samples;
 }
 
-double cost_seconds(const Cost *cost, int samples) {
-    return cost->start + (double)cost->due * (cost->frame_base + samples * cost->frame_slope);
+double cost_seconds(const JobCost *cost, int samples) {
+    return cost->start + (double)cost->outdated * (cost->frame_base + samples * cost->frame_slope);
 }
 
-double cost_bytes(const Cost *cost) {
-    return (double)cost->due * cost->frame_bytes +
-           (cost->due ? (double)cost->frames * cost->movie_bytes : 0);
+double cost_bytes(const JobCost *cost) {
+    return (double)cost->outdated * cost->frame_bytes +
+           (cost->outdated ? (double)cost->frames * cost->movie_bytes : 0);
 }
 
 static bool is_first_with_its_run(const Batch *batch, const Job *job) {
@@ -58,7 +58,7 @@ static bool is_first_with_its_run(const Batch *batch, const Job *job) {
 double estimate_seconds(const Batch *batch) {
     double seconds = 0;
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        seconds += cost_seconds(&job->cost, samples_in_effect(job->mode, job_samples(job))) +
+        seconds += cost_seconds(&job->cost, effective_samples(job->mode, job_samples(job))) +
                    (is_first_with_its_run(batch, job) ? job->cost.simulating : 0);
     return seconds;
 }
@@ -77,7 +77,7 @@ typedef struct {
     bool has_passed;
 } Deadline;
 
-static bool is_in_time(void *context, const char *stage, long done, long total) {
+static bool check_deadline(void *context, const char *stage, long done, long total) {
     Deadline *deadline = context;
     (void)stage;
     deadline->done = done;
@@ -85,13 +85,13 @@ static bool is_in_time(void *context, const char *stage, long done, long total) 
     return !deadline->has_passed;
 }
 
-// Passes the run's start off as all of it.
-static bool simulate_start(Work *work, size_t index, long keyframes, Error *error) {
-    Input *input = &work->input;
+// Simulates only the start of the run, and treats that as the whole run.
+static bool simulate_start(JobEstimator *estimator, size_t index, long keyframes, Error *error) {
+    Input *input = &estimator->input;
     input_close(input);
-    if (!job_open_input(work->job, index, input, &work->exec, error) ||
+    if (!job_open_input(estimator->job, index, input, &estimator->exec, error) ||
         !input_simulate_afresh(input, NULL, rate_time(input->scene.time.fps, keyframes - 1),
-                               &work->exec, error))
+                               &estimator->exec, error))
         return false;
     input->keyframe_count = (long)input->keyframes.keyframes.count;
     input->end_time = input->keyframes.keyframes.items[input->keyframe_count - 1].time;
@@ -99,83 +99,83 @@ static bool simulate_start(Work *work, size_t index, long keyframes, Error *erro
     return true;
 }
 
-static bool borrow_run(Work *work) {
-    char *path = kept_run_path(work->batch->runs, fingerprint_motion(&work->input));
-    bool found = kept_run_borrow(&work->input, path, &work->exec);
+static bool load_cached_run(JobEstimator *estimator) {
+    char *path = kept_run_path(estimator->batch->runs, fingerprint_motion(&estimator->input));
+    bool found = kept_run_borrow(&estimator->input, path, &estimator->exec);
     free(path);
     return found;
 }
 
-static bool simulate_dry(Work *work, size_t index, Error *error) {
-    Input *input = &work->input;
-    if (input_has_keyframes(input) || borrow_run(work))
+static bool simulate_dry(JobEstimator *estimator, size_t index, Error *error) {
+    Input *input = &estimator->input;
+    if (input_has_keyframes(input) || load_cached_run(estimator))
         return true;
     double start = clock_seconds(), whole = (double)input->keyframe_count;
-    Deadline deadline = {start + LONGEST_DRY_SIMULATION};
-    ExecContext hurried = {work->exec.cpu, &(Progress){&deadline, is_in_time, NULL}};
-    bool ok = input_simulate_afresh(input, NULL, INFINITY, &hurried, error);
+    Deadline deadline = {start + MAX_DRY_SIMULATION_SECONDS};
+    ExecContext limited = {estimator->exec.cpu, &(Progress){&deadline, check_deadline, NULL}};
+    bool ok = input_simulate_afresh(input, NULL, INFINITY, &limited, error);
     double scale = deadline.has_passed ? whole / (double)deadline.done : 1;
-    work->cost->simulating += (clock_seconds() - start) * scale;
-    if (!ok && (!deadline.has_passed || !simulate_start(work, index, deadline.done, error)))
+    estimator->cost->simulating += (clock_seconds() - start) * scale;
+    if (!ok && (!deadline.has_passed || !simulate_start(estimator, index, deadline.done, error)))
         return false;
     struct stat run = {0};
     fstat(input->keyframes.descriptor, &run);
-    work->cost->run_bytes += (double)run.st_size * scale;
+    estimator->cost->run_bytes += (double)run.st_size * scale;
     return true;
 }
 
-static bool have_run(Work *work, size_t index, Error *error) {
-    return work->allowance.is_dry
-               ? simulate_dry(work, index, error)
-               : input_simulate(&work->input, NULL, INFINITY, &work->exec, error);
+static bool ensure_run(JobEstimator *estimator, size_t index, Error *error) {
+    return estimator->limits.is_dry_run
+               ? simulate_dry(estimator, index, error)
+               : input_simulate(&estimator->input, NULL, INFINITY, &estimator->exec, error);
 }
 
 // How many frames are yet to be rendered; -1 if that is all of them.
-static bool count_due(const Work *work, long *due, Error *error) {
-    const Job *job = work->job;
+static bool count_outdated(const JobEstimator *estimator, long *outdated, Error *error) {
+    const Job *job = estimator->job;
     bool is_movie = job->entry->type == JOB_MOVIE, ok = true;
-    *due = -1;
-    if (work->allowance.share > 0 || fingerprint_needs_run(&work->input))
+    *outdated = -1;
+    if (estimator->limits.job_seconds > 0 || fingerprint_needs_run(&estimator->input))
         return true;
-    char *path = batch_path(work->batch, is_movie ? job->folder : job->file);
+    char *path = batch_path(estimator->batch, is_movie ? job->folder : job->file);
     FrameStore store = {is_movie ? path : NULL, is_movie ? NULL : path};
-    ok = fingerprint_film(&work->input, &store.stamp, error);
-    long frames = !is_movie ? 1 : job->frames ? job->frames : stocktake_film_length(&store, 0);
+    ok = fingerprint_film(&estimator->input, &store.stamp, error);
+    long frames = !is_movie ? 1 : job->frames ? job->frames : frame_cache_film_length(&store, 0);
     FrameScan scan = {0};
     if (ok && frames) {
-        ok = stocktake(&store, (FrameRange){job->entry->frame, frames, 1}, &work->exec, &scan,
-                       error);
-        *due = (long)scan.due.count;
+        ok = frame_cache_scan(&store, (FrameRange){job->entry->frame, frames, 1}, &estimator->exec,
+                              &scan, error);
+        *outdated = (long)scan.outdated.count;
     }
-    free(scan.due.items);
+    free(scan.outdated.items);
     free(path);
     return ok;
 }
 
 typedef struct {
     int samples;
-    TrialResult result;
-} Datum;
+    TimingResult result;
+} TimingPoint;
 
-static bool time_frames(Work *work, const CameraAnimation *animation, long count, Datum *point,
-                        Error *error) {
-    const Job *job = work->job;
-    Trial trial = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
+static bool time_frames(JobEstimator *estimator, const CameraAnimation *animation, long count,
+                        TimingPoint *point, Error *error) {
+    const Job *job = estimator->job;
+    TimingProbe probe = {{0, animation->timeline.frames, 1}, 1, NULL, job_video_quality(job)};
     if (job->entry->type == JOB_MOVIE)
-        trial.movie_extension = path_extension(job->file);
+        probe.movie_extension = path_extension(job->file);
     else
-        trial.range =
+        probe.range =
             (FrameRange){lround(timeline_clamp(&animation->timeline, job->entry->frame)), 1, 1};
     // Threads take a frame each, and a last round that is not full would leave some idle.
-    long threads = pool_threads(work->exec.cpu.pool);
+    long threads = pool_threads(estimator->exec.cpu.pool);
     count -= count > threads ? count % threads : 0;
-    trial.count = count < trial.range.count ? count : trial.range.count;
-    work->input.scene.render.samples = point->samples;
-    return trial_run(&trial, animation, &work->exec, &point->result, error);
+    probe.count = count < probe.range.count ? count : probe.range.count;
+    estimator->input.scene.render.samples = point->samples;
+    return timing_probe_run(&probe, animation, &estimator->exec, &point->result, error);
 }
 
-// The line keeps to `best`. Noise must not make more samples seem free.
-static void fit_line(Cost *cost, Datum low, Datum high, Datum best) {
+// Fits time against samples, through `best`. Noise must not make more samples seem free.
+static void fit_line(JobCost *cost, TimingPoint low, TimingPoint high, TimingPoint best) {
     double slope = high.samples > low.samples
                        ? (high.result.seconds - low.result.seconds) / (high.samples - low.samples)
                        : 0;
@@ -186,73 +186,76 @@ static void fit_line(Cost *cost, Datum low, Datum high, Datum best) {
     cost->movie_bytes = best.result.movie_bytes;
 }
 
-static int samples_for(const Work *work, double frame_seconds, double most) {
-    const Cost *cost = work->cost;
+static int samples_for(const JobEstimator *estimator, double frame_seconds, double max_samples) {
+    const JobCost *cost = estimator->cost;
     double samples = (frame_seconds - cost->frame_base) / cost->frame_slope;
-    samples = scalar_clamp(samples, 1, most);
+    samples = scalar_clamp(samples, 1, max_samples);
     int side = (int)sqrt(samples);
-    return work->job->mode == MODE_PHONG ? side * side : (int)samples;
+    return estimator->job->mode == MODE_PHONG ? side * side : (int)samples;
 }
 
-static long least_frames(const Work *work) {
-    return forecast_least_frames(work->job->mode, pool_threads(work->exec.cpu.pool));
+static long min_frames(const JobEstimator *estimator) {
+    return time_estimate_min_frames(estimator->job->mode, pool_threads(estimator->exec.cpu.pool));
 }
 
 // Times the frames again, as near to the job's own samples as so many seconds allow.
-static bool refine(Work *work, const CameraAnimation *animation, double seconds, int own,
-                   Datum *best, Error *error) {
-    const Cost *cost = work->cost;
-    double frames = (double)cost->frames, share = work->allowance.share;
-    double enough = fmin(fmax(ENOUGH_FRAMES, (double)least_frames(work)), frames);
-    double each = fmin(seconds / enough, share > 0 ? share / frames : INFINITY);
-    Datum next = {samples_for(work, each, fmin(own, LONGEST_LEAP * best->samples))};
+static bool refine(JobEstimator *estimator, const CameraAnimation *animation, double seconds,
+                   int job_sample_count, TimingPoint *best, Error *error) {
+    const JobCost *cost = estimator->cost;
+    double frames = (double)cost->frames, job_seconds = estimator->limits.job_seconds;
+    double min_count = fmin(fmax(MIN_FRAMES_TIMED, (double)min_frames(estimator)), frames);
+    double frame_seconds =
+        fmin(seconds / min_count, job_seconds > 0 ? job_seconds / frames : INFINITY);
+    TimingPoint next = {samples_for(estimator, frame_seconds,
+                                    fmin(job_sample_count, MAX_SAMPLE_GROWTH * best->samples))};
     double count = seconds / (cost->frame_base + next.samples * cost->frame_slope);
-    if (count < 0.8 * enough || (next.samples < best->samples && share == 0))
+    if (count < 0.8 * min_count || (next.samples < best->samples && job_seconds == 0))
         return true;
     *best = next;
-    return time_frames(work, animation, lround(scalar_clamp(count, enough, MAX_FRAMES_TIMED)), best,
-                       error);
+    return time_frames(estimator, animation,
+                       lround(scalar_clamp(count, min_count, MAX_FRAMES_TIMED)), best, error);
 }
 
 // First roughly, at 1 sample and at a few. Then twice more, since that slope may be far out.
-static bool time_film(Work *work, const CameraAnimation *animation, Error *error) {
-    Cost *cost = work->cost;
-    double deadline = clock_seconds() + work->allowance.seconds;
-    int own = work->allowance.share > 0
-                  ? MAX_SAMPLES
-                  : samples_in_effect(work->job->mode, job_samples(work->job));
-    bool needs_slope = own > PROBING_SAMPLES;
-    Datum one = {needs_slope ? 1 : own}, few = {PROBING_SAMPLES};
-    if (!time_frames(work, animation, least_frames(work), &one, error) ||
-        (needs_slope && !time_frames(work, animation, least_frames(work), &few, error)))
+static bool time_film(JobEstimator *estimator, const CameraAnimation *animation, Error *error) {
+    JobCost *cost = estimator->cost;
+    double deadline = clock_seconds() + estimator->limits.seconds;
+    int job_sample_count =
+        estimator->limits.job_seconds > 0
+            ? MAX_SAMPLES
+            : effective_samples(estimator->job->mode, job_samples(estimator->job));
+    bool needs_slope = job_sample_count > PROBE_SAMPLES;
+    TimingPoint one = {needs_slope ? 1 : job_sample_count}, few = {PROBE_SAMPLES};
+    if (!time_frames(estimator, animation, min_frames(estimator), &one, error) ||
+        (needs_slope && !time_frames(estimator, animation, min_frames(estimator), &few, error)))
         return false;
-    Datum best = needs_slope ? few : one;
+    TimingPoint best = needs_slope ? few : one;
     fit_line(cost, one, best, best);
     for (int step = 0; step < 2; step++) {
-        if (!refine(work, animation, (deadline - clock_seconds()) / (step ? 1 : 5), own, &best,
-                    error))
+        if (!refine(estimator, animation, (deadline - clock_seconds()) / (step ? 1 : 5),
+                    job_sample_count, &best, error))
             return false;
         fit_line(cost, one, needs_slope && best.samples < few.samples ? few : best, best);
     }
-    cost->start += best.result.start;
+    cost->start += best.result.startup;
     return true;
 }
 
-static bool estimate_film(Work *work, Error *error) {
-    const Job *job = work->job;
-    Cost *cost = work->cost;
+static bool estimate_film(JobEstimator *estimator, Error *error) {
+    const Job *job = estimator->job;
+    JobCost *cost = estimator->cost;
     double start = clock_seconds();
-    if (!job_open_input(job, 0, &work->input, &work->exec, error) ||
-        !count_due(work, &cost->due, error))
+    if (!job_open_input(job, 0, &estimator->input, &estimator->exec, error) ||
+        !count_outdated(estimator, &cost->outdated, error))
         return false;
     cost->start = clock_seconds() - start;
-    const Input *input = &work->input;
+    const Input *input = &estimator->input;
     double length = (input->end_time - input->start_time) / input->scene.render.speed;
     long unramped = 1 + lround(length * rate_value(scene_film_rate(&input->scene)));
     cost->frames = job->entry->type == JOB_STILL ? 1 : job->frames;
-    if (!cost->due)
+    if (!cost->outdated)
         return true;
-    if (!have_run(work, 0, error))
+    if (!ensure_run(estimator, 0, error))
         return false;
     start = clock_seconds();
     CameraAnimation animation;
@@ -260,36 +263,36 @@ static bool estimate_film(Work *work, Error *error) {
     cost->start += clock_seconds() - start;
     if (ok && !cost->frames)
         cost->frames = input->scene.render.ramps.count ? animation.timeline.frames : unramped;
-    cost->due = cost->due < 0 ? cost->frames : cost->due;
-    ok = ok && time_film(work, &animation, error);
+    cost->outdated = cost->outdated < 0 ? cost->frames : cost->outdated;
+    ok = ok && time_film(estimator, &animation, error);
     animation_free(&animation);
     return ok;
 }
 
-static bool estimate_figure(Work *work, Error *error) {
-    if (work->job->is_drawn)
+static bool estimate_figure(JobEstimator *estimator, Error *error) {
+    if (estimator->job->is_up_to_date)
         return true;
     bool ok = true;
-    for (size_t i = 0; ok && i < work->job->inputs.count; i++) {
-        input_close(&work->input);
-        ok = job_open_input(work->job, i, &work->input, &work->exec, error) &&
-             have_run(work, i, error);
+    for (size_t i = 0; ok && i < estimator->job->inputs.count; i++) {
+        input_close(&estimator->input);
+        ok = job_open_input(estimator->job, i, &estimator->input, &estimator->exec, error) &&
+             ensure_run(estimator, i, error);
     }
-    work->cost->frames = work->cost->due = 1;
-    work->cost->frame_base = FIGURE_SECONDS;
-    work->cost->frame_bytes = FIGURE_BYTES;
+    estimator->cost->frames = estimator->cost->outdated = 1;
+    estimator->cost->frame_base = FIGURE_SECONDS;
+    estimator->cost->frame_bytes = FIGURE_BYTES;
     return ok;
 }
 
-bool estimate_job(const Batch *batch, const Job *job, Allowance allowance, const ExecContext *exec,
-                  Cost *cost, Error *error) {
-    *cost = (Cost){0};
-    Work work = {batch, job, allowance, *exec, .cost = cost};
-    work.exec.runs = allowance.is_dry ? NULL : batch->runs;
-    bool ok = (job->entry->type == JOB_FIGURE ? estimate_figure : estimate_film)(&work, error);
-    input_close(&work.input);
+bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
+                  const ExecContext *exec, JobCost *cost, Error *error) {
+    *cost = (JobCost){0};
+    JobEstimator estimator = {batch, job, limits, *exec, .cost = cost};
+    estimator.exec.runs = limits.is_dry_run ? NULL : batch->runs;
+    bool ok = (job->entry->type == JOB_FIGURE ? estimate_figure : estimate_film)(&estimator, error);
+    input_close(&estimator.input);
     if (!ok)
-        *cost = (Cost){0};
+        *cost = (JobCost){0};
     cost->is_known = ok;
     return ok;
 }

@@ -1,5 +1,4 @@
-// One page with a card for each job. It has no script, and links to the files beside it.
-#include "tools/batch/result.h"
+#include "tools/batch/gallery.h"
 
 #include "core/base/clock.h"
 #include "core/base/path.h"
@@ -28,14 +27,14 @@ static const char STYLE[] =
     "td{text-align:right;font-weight:600}td small{display:block;font-weight:400}\n";
 
 // Always relative, and with nothing that a browser could take for a scheme, a query or markup.
-static void put_link(Bytes *out, const char *attribute, const char *path) {
+static void append_link(Bytes *out, const char *attribute, const char *path) {
     text_append(out, " %s=\"", attribute);
     for (const unsigned char *at = (const unsigned char *)path; *at; at++)
         text_append(out, isalnum(*at) || strchr("./-_=,", *at) ? "%c" : "%%%02X", *at);
     text_append(out, "\"");
 }
 
-static void put_element(Bytes *out, const char *start, const char *text, const char *end) {
+static void append_element(Bytes *out, const char *start, const char *text, const char *end) {
     text_append(out, "%s", start);
     escape_markup(out, text);
     text_append(out, "%s", end);
@@ -45,47 +44,47 @@ static bool has_output(const Job *job) {
     return job->status == JOB_DONE || job->status == JOB_UP_TO_DATE;
 }
 
-static void put_picture(Bytes *out, const Job *job) {
+static void append_preview(Bytes *out, const Job *job) {
     if (!has_output(job)) { // a file of that name would be an older run's
         const char *status = JOB_STATUS_NAMES[job->status];
         text_append(out, "<div class=\"blank %s\">%s</div>", status, status);
     } else if (job->entry->type == JOB_MOVIE && !path_has_extension(job->file, ".gif")) {
         char *poster = frame_path(job->folder, job->frames / 2);
         text_append(out, "<video controls loop muted preload=\"none\"");
-        put_link(out, "poster", poster);
-        put_link(out, "src", job->file);
+        append_link(out, "poster", poster);
+        append_link(out, "src", job->file);
         text_append(out, "></video>");
         free(poster);
     } else {
         text_append(out, "<a");
-        put_link(out, "href", job->file);
+        append_link(out, "href", job->file);
         if (path_has_extension(job->file, ".pdf")) {
             text_append(out, " class=\"blank\">PDF</a>");
             return;
         }
         text_append(out, "><img loading=\"lazy\"");
-        put_link(out, "src", job->file);
-        put_element(out, " alt=\"", job->name, "\"></a>");
+        append_link(out, "src", job->file);
+        append_element(out, " alt=\"", job->name, "\"></a>");
     }
 }
 
-static void put_parameter(Bytes *out, const Parameter *parameter) {
+static void append_parameter(Bytes *out, const SweepParameter *parameter) {
     const char *json = parameter->json;
     bool is_plain_text = *json == '"' && !strchr(json, '\\');
     char *value = text_format("%.*s", (int)strlen(json) - 2 * is_plain_text, json + is_plain_text);
-    put_element(out, "<tr><th>", parameter->path, "</th>");
-    put_element(out, "<td>", parameter->label ? parameter->label : value, "");
+    append_element(out, "<tr><th>", parameter->path, "</th>");
+    append_element(out, "<td>", parameter->label ? parameter->label : value, "");
     if (parameter->label)
-        put_element(out, "<small class=\"soft\">", value, "</small>");
+        append_element(out, "<small class=\"soft\">", value, "</small>");
     text_append(out, "</td></tr>");
     free(value);
 }
 
-static void put_facts(Bytes *out, const Job *job) {
+static void append_details(Bytes *out, const Job *job) {
     text_append(out, "<p class=\"soft\"><a");
     if (has_output(job))
-        put_link(out, "href", job->file);
-    put_element(out, ">", job->file, "</a>");
+        append_link(out, "href", job->file);
+    append_element(out, ">", job->file, "</a>");
     if (job->entry->type != JOB_FIGURE)
         text_append(out, "<br>%d&times;%d, %s, %d sample%s", job->width, job->height,
                     MODE_NAMES[job->mode], job_samples(job), job_samples(job) == 1 ? "" : "s");
@@ -96,29 +95,29 @@ static void put_facts(Bytes *out, const Job *job) {
     text_append(out, "</p>");
 }
 
-static void put_card(Bytes *out, const Job *job) {
+static void append_card(Bytes *out, const Job *job) {
     text_append(out, "<figure>");
-    put_picture(out, job);
+    append_preview(out, job);
     text_append(out, "<figcaption><table>");
     for (size_t i = 0; i < job->parameters.count; i++)
-        put_parameter(out, &job->parameters.items[i]);
+        append_parameter(out, &job->parameters.items[i]);
     text_append(out, "</table>");
-    put_facts(out, job);
+    append_details(out, job);
     if (job->error)
-        put_element(out, "<p class=\"failed\">", job->error, "</p>");
+        append_element(out, "<p class=\"failed\">", job->error, "</p>");
     for (size_t i = 0; i < job->warnings.count; i++)
-        put_element(out, "<p class=\"warning\">", job->warnings.items[i], "</p>");
+        append_element(out, "<p class=\"warning\">", job->warnings.items[i], "</p>");
     text_append(out, "</figcaption></figure>\n");
 }
 
-void result_gallery(const Batch *batch, Bytes *out) {
+void gallery_html(const Batch *batch, Bytes *out) {
     text_append(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                      "<meta name=\"viewport\" content=\"width=device-width\">\n");
-    put_element(out, "<title>", batch->title, "</title>\n");
+    append_element(out, "<title>", batch->title, "</title>\n");
     text_append(out, "<style>\n%s</style>\n", STYLE);
-    put_element(out, "<h1>", batch->title, "</h1>\n");
+    append_element(out, "<h1>", batch->title, "</h1>\n");
     text_append(out, "<p class=\"%s\">", batch_count(batch, JOB_FAILED) ? "failed" : "soft");
-    result_tally(batch, out);
+    batch_format_counts(batch, out);
     text_append(out, " &middot; <a href=\"" BATCH_LOG "\">log</a> &middot; <a href=\"" BATCH_RESULT
                      "\">JSON</a></p>\n");
     // A sweep has a section to itself. Single jobs in a row share one.
@@ -126,10 +125,10 @@ void result_gallery(const Batch *batch, Bytes *out) {
         bool is_first = job == batch->jobs.items;
         if (is_first ||
             (job[-1].entry != job->entry && (job[-1].parameters.count || job->parameters.count))) {
-            put_element(out, is_first ? "<h2>" : "</section>\n<h2>",
-                        job->parameters.count ? job->stem : "", "</h2>\n<section>\n");
+            append_element(out, is_first ? "<h2>" : "</section>\n<h2>",
+                           job->parameters.count ? job->stem : "", "</h2>\n<section>\n");
         }
-        put_card(out, job);
+        append_card(out, job);
     }
     text_append(out, "</section>\n</html>\n");
 }

@@ -3,11 +3,15 @@
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
+#include "io/image/png_file.h"
 #include "run/run_cache.h"
 #include "run/run_warnings.h"
 #include "tools/movie/fingerprint.h"
+#include "tools/movie/frame_folder.h"
 #include "tools/movie/movie_build.h"
 #include "tools/movie/movie_paths.h"
+
+#include <unistd.h>
 
 bool job_open_input(const Job *job, size_t index, Input *input, const ExecContext *exec,
                     Error *error) {
@@ -24,8 +28,8 @@ bool job_open_input(const Job *job, size_t index, Input *input, const ExecContex
 
 VideoQuality job_video_quality(const Job *job) {
     const JobEntry *entry = job->entry;
-    return (VideoQuality){entry->codec == CHOICE_LEFT_OUT ? NULL : VIDEO_CODECS[entry->codec],
-                          entry->preset == CHOICE_LEFT_OUT ? NULL : VIDEO_PRESETS[entry->preset],
+    return (VideoQuality){entry->codec == CHOICE_UNSET ? NULL : VIDEO_CODECS[entry->codec],
+                          entry->preset == CHOICE_UNSET ? NULL : VIDEO_PRESETS[entry->preset],
                           entry->crf};
 }
 
@@ -39,7 +43,7 @@ static void find_folder(Batch *batch, Job *job, Hash film) {
 static bool check_format(const Job *job, const Input *input, Error *error) {
     const JobEntry *entry = job->entry;
     if (entry->type == JOB_MOVIE)
-        return video_check(job->file, shoot_video_format(&input->scene, job_video_quality(job)),
+        return video_check(job->file, movie_video_format(&input->scene, job_video_quality(job)),
                            error);
     return !job->frames || entry->frame < job->frames ||
            FAIL(error, "there is no frame %d: the film's frames are 0 to %ld", entry->frame,
@@ -67,7 +71,7 @@ static bool check_input(Batch *batch, Job *job, const Input *input, bool *is_kno
 }
 
 // Jobs in a row often have the same keyframes, and reading them once is enough.
-static bool is_like_last(const Batch *batch, const Job *job, size_t index) {
+static bool has_previous_input(const Batch *batch, const Job *job, size_t index) {
     return job > batch->jobs.items && index < job[-1].inputs.count &&
            strcmp(job[-1].inputs.items[index], job->inputs.items[index]) == 0 && !job[-1].error;
 }
@@ -77,7 +81,7 @@ bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
         Input input;
         ok = job_open_input(job, i, &input, exec, error) &&
-             (is_like_last(batch, job, i) || input_verify(&input, error)) &&
+             (has_previous_input(batch, job, i) || input_verify(&input, error)) &&
              check_input(batch, job, &input, &is_known, error);
         input_close(&input);
     }
@@ -86,53 +90,53 @@ bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     return ok;
 }
 
-void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags) {
+void job_add_render_args(Batch *batch, StringList *args, Overrides overrides, RenderFlags flags) {
     for (size_t i = 0; i < overrides.count; i++)
-        ARRAY_PUSH(*words, batch_text(batch, "--set=%s", overrides.items[i]));
+        ARRAY_PUSH(*args, batch_text(batch, "--set=%s", overrides.items[i]));
     if (flags.width)
-        ARRAY_PUSH(*words, batch_text(batch, "--size=%dx%d", flags.width, flags.height));
+        ARRAY_PUSH(*args, batch_text(batch, "--size=%dx%d", flags.width, flags.height));
     if (flags.samples)
-        ARRAY_PUSH(*words, batch_text(batch, "--samples=%d", flags.samples));
+        ARRAY_PUSH(*args, batch_text(batch, "--samples=%d", flags.samples));
     if (flags.has_mode)
-        ARRAY_PUSH(*words, batch_text(batch, "--mode=%s", MODE_NAMES[flags.mode]));
+        ARRAY_PUSH(*args, batch_text(batch, "--mode=%s", MODE_NAMES[flags.mode]));
     if (flags.has_quality)
-        ARRAY_PUSH(*words, batch_text(batch, "--quality=%s", QUALITY_NAMES[flags.quality]));
+        ARRAY_PUSH(*args, batch_text(batch, "--quality=%s", QUALITY_NAMES[flags.quality]));
     if (flags.fps.frames)
-        ARRAY_PUSH(*words, batch_text(batch, "--fps=%d/%d", flags.fps.frames, flags.fps.seconds));
+        ARRAY_PUSH(*args, batch_text(batch, "--fps=%d/%d", flags.fps.frames, flags.fps.seconds));
 }
 
-Words job_command(Batch *batch, const Job *job, Errand errand) {
+StringList job_command(Batch *batch, const Job *job, JobOptions options) {
     static const char *const commands[] = {"movie", "render", "figure"};
     const JobEntry *entry = job->entry;
-    bool is_shard = entry->type == JOB_MOVIE && errand.shards > 1;
-    Words words = {0};
-    ARRAY_PUSH(words, is_shard ? "render" : commands[entry->type]);
+    bool is_shard = entry->type == JOB_MOVIE && options.shards > 1;
+    StringList args = {0};
+    ARRAY_PUSH(args, is_shard ? "render" : commands[entry->type]);
     if (entry->kind)
-        ARRAY_PUSH(words, entry->kind);
+        ARRAY_PUSH(args, entry->kind);
     for (size_t i = 0; i < job->inputs.count; i++)
-        ARRAY_PUSH(words, job->inputs.items[i]);
+        ARRAY_PUSH(args, job->inputs.items[i]);
     RenderFlags flags = job->flags;
     if (entry->type == JOB_FIGURE) // the size that suits a film is not a figure's
         flags.width = 0;
     if (entry->kind && (strcmp(entry->kind, "plot") == 0 || strcmp(entry->kind, "sdf") == 0))
         flags = (RenderFlags){.fps = flags.fps}; // these trace no rays
-    words_add_look(batch, &words, (Overrides){job->sets.items, job->sets.count}, flags);
+    job_add_render_args(batch, &args, (Overrides){job->sets.items, job->sets.count}, flags);
     for (size_t i = 0; !is_shard && i < job->options.count; i++)
-        ARRAY_PUSH(words, job->options.items[i]);
+        ARRAY_PUSH(args, job->options.items[i]);
     if (is_shard)
-        ARRAY_PUSH(words, batch_text(batch, "--shard=%ld/%ld", errand.shard, errand.shards));
+        ARRAY_PUSH(args, batch_text(batch, "--shard=%ld/%ld", options.shard, options.shards));
     // The slash keeps a folder's name from being read as a file's, with an extension.
     char *output = batch_path(batch, is_shard ? job->folder : job->file);
-    ARRAY_PUSH(words, batch_text(batch, "--output=%s%s", output, is_shard ? "/" : ""));
+    ARRAY_PUSH(args, batch_text(batch, "--output=%s%s", output, is_shard ? "/" : ""));
     free(output);
-    ARRAY_PUSH(words, batch_text(batch, "--runs=%s", batch->runs));
-    if (errand.threads)
-        ARRAY_PUSH(words, batch_text(batch, "--threads=%d", errand.threads));
-    if (errand.forces)
-        ARRAY_PUSH(words, "--force");
-    ARRAY_PUSH(words, NULL);
-    words.count--;
-    return words;
+    ARRAY_PUSH(args, batch_text(batch, "--runs=%s", batch->runs));
+    if (options.threads)
+        ARRAY_PUSH(args, batch_text(batch, "--threads=%d", options.threads));
+    if (options.forces)
+        ARRAY_PUSH(args, "--force");
+    ARRAY_PUSH(args, NULL);
+    args.count--;
+    return args;
 }
 
 void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *progress) {
@@ -143,7 +147,7 @@ void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *pro
     }
 }
 
-bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {
+bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < job->motions.count; i++) {
         char *path = kept_run_path(batch->runs, job->motions.items[i]);
@@ -151,4 +155,34 @@ bool job_forget_runs(const Batch *batch, const Job *job, Error *error) {
         free(path);
     }
     return ok;
+}
+
+void job_read_frame_count(Batch *batch, Job *job) {
+    // A budget's samples change the film, and with it perhaps the folder.
+    char *own_folder = text_format("%s/%s" MOVIE_FRAMES_SUFFIX, batch->folder, job->file);
+    if (access(own_folder, F_OK) == 0)
+        job->folder = batch_text(batch, "%s", path_name(own_folder));
+    free(own_folder);
+    char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
+    Image size = {0};
+    PngNotes notes;
+    Error ignored;
+    if (png_file_peek(path, &size, &notes, &ignored))
+        job->frames = notes.stamp.frames;
+    free(path);
+    free(folder);
+}
+
+void job_add_warning(Batch *batch, Job *job, const char *message) {
+    enum { MAX_WARNINGS = 20 };
+    bool is_new = job->warnings.count < MAX_WARNINGS;
+    for (size_t i = 0; i < job->warnings.count; i++)
+        is_new &= strcmp(job->warnings.items[i], message) != 0;
+    if (is_new)
+        ARRAY_PUSH(job->warnings, batch_text(batch, "%s", message));
+}
+
+void job_fail(Batch *batch, Job *job, const Error *cause) {
+    job->status = JOB_FAILED;
+    job->error = batch_text(batch, "%s", cause->message);
 }

@@ -20,17 +20,25 @@ typedef struct {
     int threads; // 0 for all
     bool forces;
     long shard, shards; // with more than one shard, a movie's command renders only these frames
-} Errand;
+} JobOptions;
 
-// The command's words after the program's name, and a NULL that is not counted. The caller frees
-// the list.
-Words job_command(Batch *batch, const Job *job, Errand errand);
+// The command's arguments after the program's name, and a NULL that is not counted. The caller
+// frees the list.
+StringList job_command(Batch *batch, const Job *job, JobOptions options);
 
 // Adds the flags that give these settings.
-void words_add_look(Batch *batch, Words *words, Overrides overrides, RenderFlags flags);
+void job_add_render_args(Batch *batch, StringList *args, Overrides overrides, RenderFlags flags);
 
-// Gives what the job's simulations warned of, whenever they were run.
+// Repeats the warnings of the job's simulations, whenever they were run.
 void job_repeat_warnings(const Batch *batch, const Job *job, const Progress *progress);
 
 // Removes the job's simulations from the batch's folder.
-bool job_forget_runs(const Batch *batch, const Job *job, Error *error);
+bool job_remove_cached_runs(const Batch *batch, const Job *job, Error *error);
+
+// After a movie job has run, reads its frame folder and frame count back from the disk.
+void job_read_frame_count(Batch *batch, Job *job);
+
+// Keeps the first few distinct warnings.
+void job_add_warning(Batch *batch, Job *job, const char *message);
+
+void job_fail(Batch *batch, Job *job, const Error *cause);

@@ -5,6 +5,7 @@
 #include "io/json/json.h"
 #include "run/run_cache.h"
 #include "tools/batch/estimate.h"
+#include "tools/batch/gallery.h"
 
 #include <unistd.h>
 
@@ -31,17 +32,17 @@ static void add_render_settings(cJSON *object, const Batch *batch, const Job *jo
 }
 
 static cJSON *job_estimate(const Job *job) {
-    const Cost *cost = &job->cost;
+    const JobCost *cost = &job->cost;
     if (!cost->is_known)
         return cJSON_CreateNull();
     cJSON *estimate = cJSON_CreateObject();
-    cJSON_AddNumberToObject(estimate, "frames", (double)cost->due);
-    add_seconds(estimate, cost_seconds(cost, samples_in_effect(job->mode, job_samples(job))));
+    cJSON_AddNumberToObject(estimate, "frames", (double)cost->outdated);
+    add_seconds(estimate, cost_seconds(cost, effective_samples(job->mode, job_samples(job))));
     cJSON_AddNumberToObject(estimate, "bytes", round(cost_bytes(cost)));
     return estimate;
 }
 
-static void add_job(cJSON *object, const Batch *batch, const Job *job, bool is_dry) {
+static void add_job(cJSON *object, const Batch *batch, const Job *job, bool is_dry_run) {
     json_add_string(object, "name", job->name);
     json_add_string(object, "type", JOB_TYPE_NAMES[job->entry->type]);
     json_add_string(object, "status", JOB_STATUS_NAMES[job->status]);
@@ -56,11 +57,11 @@ static void add_job(cJSON *object, const Batch *batch, const Job *job, bool is_d
     add_seconds(object, job->seconds);
     json_add_string(object, "error", job->error);
     json_add_strings(object, "warnings", job->warnings.items, job->warnings.count);
-    if (is_dry)
+    if (is_dry_run)
         cJSON_AddItemToObject(object, "estimate", job_estimate(job));
 }
 
-void result_json(const Batch *batch, bool is_dry, Bytes *out) {
+void result_json(const Batch *batch, bool is_dry_run, Bytes *out) {
     size_t failed = batch_count(batch, JOB_FAILED), pending = batch_count(batch, JOB_PENDING);
     cJSON *result = cJSON_CreateObject();
     cJSON_AddNumberToObject(result, "version", 1);
@@ -70,27 +71,16 @@ void result_json(const Batch *batch, bool is_dry, Bytes *out) {
     cJSON_AddNumberToObject(result, "failed", (double)failed);
     cJSON_AddNumberToObject(result, "pending", (double)pending);
     add_seconds(result, clock_seconds() - batch->started);
-    if (is_dry) {
+    if (is_dry_run) {
         cJSON *estimate = cJSON_AddObjectToObject(result, "estimate");
         add_seconds(estimate, estimate_seconds(batch));
         cJSON_AddNumberToObject(estimate, "bytes", round(estimate_bytes(batch)));
     }
     cJSON *jobs = cJSON_AddArrayToObject(result, "jobs");
     for (size_t i = 0; i < batch->jobs.count; i++)
-        add_job(json_append_object(jobs), batch, &batch->jobs.items[i], is_dry);
+        add_job(json_append_object(jobs), batch, &batch->jobs.items[i], is_dry_run);
     json_print_and_delete(result, JSON_INDENTED, out);
     text_append(out, "\n");
-}
-
-void result_tally(const Batch *batch, Bytes *out) {
-    const char *separator = "";
-    for (int turn = 1; turn <= JOB_STATUSES; turn++) {
-        JobStatus status = (JobStatus)(turn % JOB_STATUSES); // "pending" comes last
-        size_t count = batch_count(batch, status);
-        if (count)
-            text_append(out, "%s%zu %s", separator, count, JOB_STATUS_NAMES[status]);
-        separator = count ? ", " : separator;
-    }
 }
 
 static bool save(const Batch *batch, const char *name, Bytes *text, Error *error) {
@@ -103,7 +93,7 @@ static bool save(const Batch *batch, const char *name, Bytes *text, Error *error
 bool result_save(const Batch *batch, Error *error) {
     Bytes json = {0}, gallery = {0};
     result_json(batch, false, &json);
-    result_gallery(batch, &gallery);
+    gallery_html(batch, &gallery);
     bool ok =
         save(batch, BATCH_RESULT, &json, error) && save(batch, BATCH_GALLERY, &gallery, error);
     free(json.items);

@@ -4,7 +4,7 @@
 #include "core/model/input_limits.h"
 #include "io/trajectory/file_series.h"
 #include "io/video/video.h"
-#include "tools/batch/naming.h"
+#include "tools/batch/job_name.h"
 
 static const char *json_of(Batch *batch, const cJSON *node) {
     Bytes text = {0};
@@ -16,7 +16,7 @@ static const char *json_of(Batch *batch, const cJSON *node) {
 
 static const cJSON *first_of(const cJSON *container) { return container ? container->child : NULL; }
 
-// These become scene keys and not flags, so that a sweep can beat them.
+// These become scene keys and not flags, so that a sweep can override them.
 static void add_sets(Batch *batch, const JobEntry *entry, Job *job) {
     for (const cJSON *key = first_of(entry->set); key; key = key->next)
         ARRAY_PUSH(job->sets, batch_text(batch, "%s=%s", key->string, json_of(batch, key)));
@@ -27,12 +27,12 @@ static void add_sets(Batch *batch, const JobEntry *entry, Job *job) {
     }
     if (entry->samples)
         ARRAY_PUSH(job->sets, batch_text(batch, "render.samples=%d", entry->samples));
-    if (entry->mode != CHOICE_LEFT_OUT)
+    if (entry->mode != CHOICE_UNSET)
         ARRAY_PUSH(job->sets, batch_text(batch, "render.mode=%s", MODE_NAMES[entry->mode]));
     if (entry->fps.frames)
         ARRAY_PUSH(job->sets,
                    batch_text(batch, "render.fps=%d/%d", entry->fps.frames, entry->fps.seconds));
-    if (entry->quality != CHOICE_LEFT_OUT && !batch->request.flags.has_quality) {
+    if (entry->quality != CHOICE_UNSET && !batch->request.flags.has_quality) {
         job->flags.has_quality = true;
         job->flags.quality = (Quality)entry->quality;
     }
@@ -48,9 +48,9 @@ static void add_figure_option(Batch *batch, const char *flag, const cJSON *value
 }
 
 static void add_options(Batch *batch, const JobEntry *entry, Job *job) {
-    if (entry->codec != CHOICE_LEFT_OUT)
+    if (entry->codec != CHOICE_UNSET)
         ARRAY_PUSH(job->options, batch_text(batch, "--codec=%s", VIDEO_CODECS[entry->codec]));
-    if (entry->preset != CHOICE_LEFT_OUT)
+    if (entry->preset != CHOICE_UNSET)
         ARRAY_PUSH(job->options, batch_text(batch, "--preset=%s", VIDEO_PRESETS[entry->preset]));
     if (entry->crf)
         ARRAY_PUSH(job->options, batch_text(batch, "--crf=%d", entry->crf));
@@ -89,10 +89,10 @@ static void add_parameters(Batch *batch, size_t index, size_t repeat, Job *job) 
         repeat /= count;
         int chosen = (int)(index / repeat % count);
         const cJSON *value = cJSON_GetArrayItem(axis, chosen);
-        Parameter parameter = {axis->string, json_of(batch, value), value->string};
+        SweepParameter parameter = {axis->string, json_of(batch, value), value->string};
         ARRAY_PUSH(job->parameters, parameter);
         ARRAY_PUSH(job->sets, batch_text(batch, "%s=%s", parameter.path, parameter.json));
-        char *part = naming_part(sweep, axis, value, chosen);
+        char *part = job_name_part(sweep, axis, value, chosen);
         job->name = batch_text(batch, "%s_%s", job->name, part);
         free(part);
     }
@@ -122,7 +122,7 @@ static bool add_job(Batch *batch, const JobEntry *entry, size_t index, size_t co
         ARRAY_PUSH(job->sets, batch->request.overrides.items[i]);
     add_parameters(batch, index, count, job);
     add_options(batch, entry, job);
-    job->fixes_samples =
+    job->has_fixed_samples =
         entry->type == JOB_FIGURE || job->flags.samples ||
         overrides_set_render_key((Overrides){job->sets.items, job->sets.count}, "samples");
     job->folder = job->name;
@@ -136,7 +136,7 @@ static bool add_job(Batch *batch, const JobEntry *entry, size_t index, size_t co
                 job->name, MAX_NAME_BYTES);
 }
 
-bool sweep_add_jobs(Batch *batch, const JobEntry *entry, int line, Error *error) {
+bool batch_expand_sweep(Batch *batch, const JobEntry *entry, int line, Error *error) {
     size_t count = 1;
     for (const cJSON *axis = first_of(entry->sweep); axis && count <= MAX_JOBS; axis = axis->next)
         count *= (size_t)cJSON_GetArraySize(axis);

@@ -1,7 +1,7 @@
-// From an item of a batch file to its jobs: one for each combination of the swept values.
+// Expands a parameter sweep into jobs: the Cartesian product of the swept values.
 #pragma once
 
 #include "tools/batch/batch.h"
 
 // The last key changes fastest.
-bool sweep_add_jobs(Batch *batch, const JobEntry *entry, int line, Error *error);
+bool batch_expand_sweep(Batch *batch, const JobEntry *entry, int line, Error *error);

@@ -16,7 +16,7 @@
 
 #include <sys/stat.h>
 
-bool inquiry_is_run(const char *path, const char *other) {
+bool compare_path_is_run(const char *path, const char *other) {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return false;
@@ -24,10 +24,11 @@ bool inquiry_is_run(const char *path, const char *other) {
            (!path_has_extension(other, ".png") && import_is_likely(path));
 }
 
-static bool open_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error) {
-    for (size_t i = 0; i < terms->run_count; i++) {
-        Input *run = &inquiry->runs[i];
-        if (!input_open(run, &terms->runs[i], exec->progress, error) || !input_verify(run, error))
+static bool open_runs(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                      Error *error) {
+    for (size_t i = 0; i < request->run_count; i++) {
+        Input *run = &job->runs[i];
+        if (!input_open(run, &request->runs[i], exec->progress, error) || !input_verify(run, error))
             return false;
         if (!input_is_whole(run))
             return FAIL(error, "%s: damaged: a run that was cut short cannot be compared",
@@ -36,19 +37,19 @@ static bool open_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *e
     return true;
 }
 
-static bool simulate_runs(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
+static bool simulate_runs(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
                           Error *error) {
-    for (size_t i = 0; i < terms->run_count; i++)
-        if (!input_simulate(&inquiry->runs[i], NULL, INFINITY, exec, error))
+    for (size_t i = 0; i < request->run_count; i++)
+        if (!input_simulate(&job->runs[i], NULL, INFINITY, exec, error))
             return false;
-    if (terms->run_count < SIDES)
+    if (request->run_count < SIDES)
         return true;
-    inquiry->findings.runs = &inquiry->change;
-    return diverge_find(inquiry->runs, terms->slack, exec->progress, &inquiry->change, error);
+    job->findings.runs = &job->change;
+    return diverge_find(job->runs, request->tolerance, exec->progress, &job->change, error);
 }
 
 // The frame that topple recorded in the picture, or -1.
-static long frame_stamped(const Comparison *comparison, const Pair *pair, PairSide side) {
+static long stamped_frame_number(const Comparison *comparison, const Pair *pair, PairSide side) {
     char *path = comparison_path(comparison, pair, side);
     FrameFile file = {0};
     Error ignored;
@@ -61,11 +62,12 @@ static long frame_stamped(const Comparison *comparison, const Pair *pair, PairSi
 }
 
 // A still's name may hold a number for any reason, so there only topple's own form counts.
-static long frame_shown(const Terms *terms, const Comparison *comparison, const Pair *pair) {
-    if (terms->frame >= 0)
-        return terms->frame;
+static long frame_number(const CompareRequest *request, const Comparison *comparison,
+                         const Pair *pair) {
+    if (request->frame >= 0)
+        return request->frame;
     for (int side = SIDES - 1; side >= 0; side--) {
-        long frame = frame_stamped(comparison, pair, (PairSide)side);
+        long frame = stamped_frame_number(comparison, pair, (PairSide)side);
         if (frame >= 0)
             return frame;
     }
@@ -79,8 +81,8 @@ static long frame_shown(const Terms *terms, const Comparison *comparison, const 
 }
 
 // An automatic camera depends on the picture's shape, so the run is planned for that size.
-static bool question_run(Input *run, const Terms *terms, Comparison *comparison,
-                         const Progress *progress, Error *error) {
+static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *comparison,
+                        const Progress *progress, Error *error) {
     RenderSettings *render = &run->scene.render;
     CameraAnimation animation = {0};
     bool ok = true;
@@ -96,7 +98,7 @@ static bool question_run(Input *run, const Terms *terms, Comparison *comparison,
             animation_free(&animation);
             ok = animation_plan(&animation, run, error);
         }
-        long frame = frame_shown(terms, comparison, pair), last = animation.timeline.frames - 1;
+        long frame = frame_number(request, comparison, pair), last = animation.timeline.frames - 1;
         if (ok && frame > last)
             progress_warn(progress, WARNING_SHORT_RESULT,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "
@@ -110,18 +112,20 @@ static bool question_run(Input *run, const Terms *terms, Comparison *comparison,
     return ok;
 }
 
-static bool write_reports(Findings findings, const Terms *terms, const ExecContext *exec,
+static bool write_reports(Findings findings, const CompareRequest *request, const ExecContext *exec,
                           Error *error) {
     Bytes content = {0};
-    if (terms->junit)
+    if (request->junit)
         report_junit(findings, &content);
-    bool ok = !terms->junit || output_file_save(terms->junit, content.items, content.count, error);
+    bool ok =
+        !request->junit || output_file_save(request->junit, content.items, content.count, error);
     content.count = 0;
     ok = ok &&
-         (!terms->html || (report_html(findings, exec->cpu, &content, error) &&
-                           output_file_save(terms->html, content.items, content.count, error))) &&
-         (!terms->heat_map ||
-          heat_map_write(findings.pictures, terms->heat_map, exec->cpu, exec->progress, error));
+         (!request->html ||
+          (report_html(findings, exec->cpu, &content, error) &&
+           output_file_save(request->html, content.items, content.count, error))) &&
+         (!request->heat_map ||
+          heat_map_write(findings.pictures, request->heat_map, exec->cpu, exec->progress, error));
     free(content.items);
     return ok;
 }
@@ -130,8 +134,8 @@ static bool claim_report(const char *path, Error *error) {
     return !path || (file_guard_claim(path, NULL, error) && output_file_probe(path, error));
 }
 
-static bool claim_reports(const Terms *terms, Error *error) {
-    return claim_report(terms->junit, error) && claim_report(terms->html, error);
+static bool claim_reports(const CompareRequest *request, Error *error) {
+    return claim_report(request->junit, error) && claim_report(request->html, error);
 }
 
 static bool heat_map_is_ours(const char *path, Error *why) {
@@ -155,7 +159,7 @@ static bool claim_heat_maps(const Comparison *comparison, const char *path, Erro
     return ok && heat_map_check_path(comparison, path, error);
 }
 
-static void protect_pictures(const Comparison *comparison, bool updates) {
+static void protect_images(const Comparison *comparison, bool updates) {
     for (size_t i = 0; i < comparison->pairs.count; i++)
         for (PairSide side = updates ? SIDE_NEW : SIDE_REFERENCE; side < SIDES; side++) {
             char *path = comparison_path(comparison, &comparison->pairs.items[i], side);
@@ -164,45 +168,46 @@ static void protect_pictures(const Comparison *comparison, bool updates) {
         }
 }
 
-static bool compare_pictures(Inquiry *inquiry, const Terms *terms, const ExecContext *exec,
-                             Error *error) {
-    Comparison *comparison = &inquiry->comparison;
-    *comparison = (Comparison){{terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]},
-                               terms->thresholds,
-                               terms->ignored,
-                               terms->updates};
-    inquiry->findings.pictures = comparison;
+static bool compare_images(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                           Error *error) {
+    Comparison *comparison = &job->comparison;
+    *comparison = (Comparison){{request->paths[SIDE_REFERENCE], request->paths[SIDE_NEW]},
+                               request->thresholds,
+                               request->ignored,
+                               request->updates};
+    job->findings.pictures = comparison;
     if (!pairing_list(comparison, exec->progress, error))
         return false;
-    protect_pictures(comparison, terms->updates);
-    bool ok = (terms->frame < 0 || !comparison->of_folders ||
+    protect_images(comparison, request->updates);
+    bool ok = (request->frame < 0 || !comparison->of_folders ||
                FAIL(error, "--frame is for two single pictures; in folders, the names give it")) &&
-              (!terms->heat_map || claim_heat_maps(comparison, terms->heat_map, error)) &&
-              claim_reports(terms, error) &&
+              (!request->heat_map || claim_heat_maps(comparison, request->heat_map, error)) &&
+              claim_reports(request, error) &&
               comparison_measure(comparison, exec->cpu, exec->progress, error);
     // Identical pictures need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->exhibit_count)) {
-        ok = simulate_runs(inquiry, terms, exec, error);
-        for (size_t i = 0; ok && i < terms->run_count; i++)
-            ok = question_run(&inquiry->runs[i], terms, comparison, exec->progress, error);
+        ok = simulate_runs(job, request, exec, error);
+        for (size_t i = 0; ok && i < request->run_count; i++)
+            ok = pick_bodies(&job->runs[i], request, comparison, exec->progress, error);
     }
-    return ok && write_reports(inquiry->findings, terms, exec, error) &&
-           (terms->updates ? update_references(comparison, terms->prunes, exec->progress, error)
-                           : comparison_check_readable(comparison, error));
+    return ok && write_reports(job->findings, request, exec, error) &&
+           (request->updates ? update_references(comparison, request->prunes, exec->progress, error)
+                             : comparison_check_readable(comparison, error));
 }
 
-bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error) {
-    if (!open_runs(inquiry, terms, exec, error))
+bool compare_job_run(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                     Error *error) {
+    if (!open_runs(job, request, exec, error))
         return false;
-    if (!inquiry_is_run(terms->paths[SIDE_REFERENCE], terms->paths[SIDE_NEW]))
-        return compare_pictures(inquiry, terms, exec, error);
-    return claim_reports(terms, error) && simulate_runs(inquiry, terms, exec, error) &&
-           write_reports(inquiry->findings, terms, exec, error);
+    if (!compare_path_is_run(request->paths[SIDE_REFERENCE], request->paths[SIDE_NEW]))
+        return compare_images(job, request, exec, error);
+    return claim_reports(request, error) && simulate_runs(job, request, exec, error) &&
+           write_reports(job->findings, request, exec, error);
 }
 
-void inquiry_free(Inquiry *inquiry) {
-    comparison_free(&inquiry->comparison);
-    run_change_free(&inquiry->change);
+void compare_job_free(CompareJob *job) {
+    comparison_free(&job->comparison);
+    run_change_free(&job->change);
     for (PairSide side = 0; side < SIDES; side++)
-        input_close(&inquiry->runs[side]);
+        input_close(&job->runs[side]);
 }

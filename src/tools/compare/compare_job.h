@@ -1,4 +1,4 @@
-// The whole job of `compare`: pictures, runs, or pictures with the runs that explain them.
+// The top level of `compare`: images, runs, or images with the runs that explain their differences.
 #pragma once
 
 #include "run/input.h"
@@ -13,22 +13,23 @@ typedef struct {
     // The runs behind the pictures, or those that `paths` name: none, one or two.
     InputRequest runs[SIDES];
     size_t run_count;
-    long frame;   // that two single pictures show; -1 to go by their names
-    double slack; // m
-} Terms;
+    long frame;       // that two single pictures show; -1 to go by their names
+    double tolerance; // position tolerance, m
+} CompareRequest;
 
-// A zeroed Inquiry is ready. Free it even on failure.
+// A zeroed CompareJob is ready. Free it even on failure.
 typedef struct {
     Input runs[SIDES];
     RunChange change;
     Comparison comparison;
     Findings findings;
-} Inquiry;
+} CompareJob;
 
 // Whether the path names a run, rather than a picture or a folder. Any text may be a trajectory,
 // but not if the other side is a PNG: then it is a picture that has gone wrong.
-bool inquiry_is_run(const char *path, const char *other);
+bool compare_path_is_run(const char *path, const char *other);
 
 // An unreadable picture makes it fail, but only once the reports are written.
-bool inquiry_hold(Inquiry *inquiry, const Terms *terms, const ExecContext *exec, Error *error);
-void inquiry_free(Inquiry *inquiry);
+bool compare_job_run(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
+                     Error *error);
+void compare_job_free(CompareJob *job);

@@ -4,7 +4,7 @@
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 
-static bool accept(const Comparison *comparison, const Pair *pair, Error *error) {
+static bool copy_to_reference(const Comparison *comparison, const Pair *pair, Error *error) {
     char *from = comparison_path(comparison, pair, SIDE_NEW);
     char *to = comparison_path(comparison, pair, SIDE_REFERENCE);
     Bytes content = {0};
@@ -63,7 +63,7 @@ bool update_references(Comparison *comparison, bool prunes, const Progress *prog
                     file_guard_claim(comparison->paths[SIDE_REFERENCE], NULL, error));
     for (size_t i = 0; ok && i < count; i++) {
         if (!pair_passes(&pairs[i]) && pair_has(&pairs[i], SIDE_NEW)) {
-            ok = accept(comparison, &pairs[i], error);
+            ok = copy_to_reference(comparison, &pairs[i], error);
             pairs[i].update = UPDATE_WRITTEN;
         }
         ok = ok && progress_update(progress, "updating", (long)i + 1, (long)count, error);

@@ -1,4 +1,4 @@
-// Accepting the new pictures as the references.
+// `compare --update`: accepts the new images as the references.
 #pragma once
 
 #include "tools/compare/comparison.h"

@@ -1,4 +1,4 @@
-// From runs to a figure's file.
+// The top level of `figure`: checks, simulates, draws and saves a figure of any kind.
 #pragma once
 
 #include "tools/figure/page_layout.h"
@@ -7,13 +7,13 @@
 bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
                   const ExecContext *exec, bool *is_current, Error *error);
 
-// If the studio keeps runs, a figure that is up to date is left as it is.
+// If there is a run cache, a figure that is up to date is left as it is.
 bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
                  const ExecContext *exec, Error *error);
 
-// Each kind is one file. `draw` gets a study that has been simulated, and opens the plate.
+// Each kind is one file. `draw` gets a sweep that has been simulated, and opens the page layout.
 typedef struct {
-    double usual_width; // mm
+    double default_width; // mm
     bool is_traced;
     bool (*check)(Study *study, Error *error);
     bool (*draw)(Plate *plate, Error *error);

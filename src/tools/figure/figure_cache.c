@@ -6,7 +6,7 @@
 #include "draw/fonts.h"
 #include "tools/movie/fingerprint.h"
 
-bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
+bool figure_cache_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
     *fingerprint = (Hash){0};
     Hash joined = hash_join(study->request->wording, fonts_hash(true));
     for (size_t i = 0; i < study->cases.count; i++) {
@@ -22,12 +22,12 @@ bool record_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
     return true;
 }
 
-static char *record_path(const ExecContext *exec, const char *path) {
+static char *sidecar_path(const ExecContext *exec, const char *path) {
     return text_format("%s/%s.made", exec->runs, path_name(path));
 }
 
 // Joins the fingerprint with the file as it is now. False if either is unknown.
-static bool find_state(const char *path, Hash fingerprint, HashText *state) {
+static bool hash_state(const char *path, Hash fingerprint, HashText *state) {
     Bytes content = {0};
     Error ignored;
     bool is_known = hash_is_set(fingerprint) && !path_is_stream(path) &&
@@ -38,18 +38,18 @@ static bool find_state(const char *path, Hash fingerprint, HashText *state) {
     return is_known;
 }
 
-bool record_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
+bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint) {
     HashText state;
-    if (exec->forces || !find_state(path, fingerprint, &state))
+    if (exec->forces || !hash_state(path, fingerprint, &state))
         return false;
-    char *kept = record_path(exec, path);
-    Bytes record = {0};
+    char *sidecar = sidecar_path(exec, path);
+    Bytes stored = {0};
     Error ignored;
-    bool is_current = path_read_file(kept, HASH_DIGITS, &record, &ignored) &&
-                      record.count == HASH_DIGITS &&
-                      memcmp(record.items, state.text, HASH_DIGITS) == 0;
-    free(record.items);
-    free(kept);
+    bool is_current = path_read_file(sidecar, HASH_DIGITS, &stored, &ignored) &&
+                      stored.count == HASH_DIGITS &&
+                      memcmp(stored.items, state.text, HASH_DIGITS) == 0;
+    free(stored.items);
+    free(sidecar);
     return is_current;
 }
 
@@ -63,7 +63,7 @@ bool figure_is_ours(const char *path, Error *why) {
     return FAIL(why, "it is not a figure that topple made");
 }
 
-static bool is_record(const char *path, Error *why) {
+static bool sidecar_is_ours(const char *path, Error *why) {
     Bytes content = {0};
     bool ok = path_read_file(path, HASH_DIGITS, &content, why);
     ARRAY_PUSH(content, 0);
@@ -72,21 +72,21 @@ static bool is_record(const char *path, Error *why) {
     return ok || FAIL(why, "it is not a figure's fingerprint");
 }
 
-bool record_claim(const ExecContext *exec, const char *path, Error *error) {
+bool figure_cache_claim(const ExecContext *exec, const char *path, Error *error) {
     if (!exec->runs)
         return true;
-    char *kept = record_path(exec, path);
-    bool ok = file_guard_claim(kept, is_record, error);
-    free(kept);
+    char *sidecar = sidecar_path(exec, path);
+    bool ok = file_guard_claim(sidecar, sidecar_is_ours, error);
+    free(sidecar);
     return ok;
 }
 
-bool record_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {
+bool figure_cache_save(const ExecContext *exec, const char *path, Hash fingerprint, Error *error) {
     HashText state;
-    if (!find_state(path, fingerprint, &state))
+    if (!hash_state(path, fingerprint, &state))
         return true;
-    char *kept = record_path(exec, path);
-    bool ok = output_file_save(kept, state.text, HASH_DIGITS, error);
-    free(kept);
+    char *sidecar = sidecar_path(exec, path);
+    bool ok = output_file_save(sidecar, state.text, HASH_DIGITS, error);
+    free(sidecar);
     return ok;
 }

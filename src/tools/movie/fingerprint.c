@@ -19,21 +19,21 @@ static bool is_ascii(const char *text) {
 }
 
 // A colour bar or an inset may show any of the run's names.
-static bool letters_only_ascii(const Input *input) {
+static bool text_is_ascii(const Input *input) {
     const Scene *scene = &input->scene;
     const Model *model = &input->model;
-    bool is_plain = is_ascii(scene->overlay.title);
+    bool all_ascii = is_ascii(scene->overlay.title);
     if (!scene->render.color_by && !scene->overlay.inset)
-        return is_plain;
+        return all_ascii;
     for (size_t id = 0; id < model->bodies.count; id++)
-        is_plain &= is_ascii(model->bodies.items[id].name);
+        all_ascii &= is_ascii(model->bodies.items[id].name);
     for (size_t k = 0; k < model->values.count; k++) {
         const ValueColumn *column = &model->values.items[k];
-        is_plain &= is_ascii(column->name);
+        all_ascii &= is_ascii(column->name);
         for (size_t i = 0; i < column->labels.count; i++)
-            is_plain &= is_ascii(column->labels.items[i]);
+            all_ascii &= is_ascii(column->labels.items[i]);
     }
-    return is_plain;
+    return all_ascii;
 }
 
 bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
@@ -53,7 +53,7 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
         return true;
     if (!drawing_load(error))
         return false;
-    add_part(stamp, "fonts", fonts_hash(!letters_only_ascii(input)));
+    add_part(stamp, "fonts", fonts_hash(!text_is_ascii(input)));
     return true;
 }
 
@@ -62,7 +62,9 @@ char *fingerprint_motion_digits(const PngStamp *stamp) {
     return part ? text_format("%.6s", part + strlen(" motion=")) : NULL;
 }
 
-static bool is_of_fonts(const char *part) { return strncmp(part, "fonts=", strlen("fonts=")) == 0; }
+static bool is_fonts_part(const char *part) {
+    return strncmp(part, "fonts=", strlen("fonts=")) == 0;
+}
 
 char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
     Bytes names = {0};
@@ -77,8 +79,8 @@ char *fingerprint_differences(const PngStamp *a, const PngStamp *b) {
             text_append(&names, "topple's version");
             break;
         }
-        // A film with no lettering has no fonts, so they may differ only because the overlay does.
-        if (differs && !(names.count && is_of_fonts(part)))
+        // A film with no text has no fonts, so they may differ only because the overlay does.
+        if (differs && !(names.count && is_fonts_part(part)))
             text_append(&names, "%s%.*s", names.count ? ", " : "", (int)strcspn(part, "= "), part);
         part += length;
     }

@@ -1,5 +1,5 @@
 // Hashes of all that decides an output's bytes: the program's sources, the scene's resolved values,
-// the contents of the files that it names, and the fonts of any lettering. Paths, threads, kernels
+// the contents of the files that it names, and the fonts of any text. Paths, threads, kernels
 // and ranges play no part, and a scene gives the same ones as its keyframes.
 #pragma once
 

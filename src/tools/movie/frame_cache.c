@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_file.h"
+#include "tools/movie/frame_folder.h"
 
 #include <unistd.h>
 
@@ -14,22 +15,26 @@ typedef struct {
     FrameFile file;
     FrameState state;
     Error why; // it starts with the file's path
-} Slot;
+} ScanSlot;
 
 typedef struct {
     const FrameStore *store;
     FrameRange range;
     const Progress *progress;
-    Slot *slots;
+    ScanSlot *slots;
     FrameScan *scan;
-} Work;
+} ScanJob;
 
-static FrameState judge_stamp(const PngStamp *wanted, long frame, const PngStamp *found,
-                              const char *path, Error *why) {
+char *frame_store_path(const FrameStore *store, long frame) {
+    return store->still ? text_format("%s", store->still) : frame_path(store->folder, frame);
+}
+
+static FrameState classify_stamp(const PngStamp *expected, long frame, const PngStamp *found,
+                                 const char *path, Error *why) {
     if (!hash_is_set(found->fingerprint)) {
         error_set(why, "%s: it has no fingerprint", path);
-    } else if (!hash_equal(found->fingerprint, wanted->fingerprint)) {
-        char *parts = fingerprint_differences(wanted, found);
+    } else if (!hash_equal(found->fingerprint, expected->fingerprint)) {
+        char *parts = fingerprint_differences(expected, found);
         error_set(why, "%s: %s changed", path, parts);
         free(parts);
     } else if (found->frame != frame) {
@@ -40,25 +45,25 @@ static FrameState judge_stamp(const PngStamp *wanted, long frame, const PngStamp
     return FRAME_STALE;
 }
 
-// Goes by the start of the file alone.
-static FrameState glance(const FrameStore *store, long frame, const char *path, PngNotes *notes,
-                         Error *why) {
+// Reads only the file's metadata.
+static FrameState classify_header(const FrameStore *store, long frame, const char *path,
+                                  PngNotes *notes, Error *why) {
     if (access(path, F_OK) != 0 || path_is_stream(path)) {
         error_set(why, "%s", path);
         return FRAME_MISSING;
     }
     Image size = {0};
     return png_file_peek(path, &size, notes, why)
-               ? judge_stamp(&store->stamp, frame, &notes->stamp, path, why)
+               ? classify_stamp(&store->stamp, frame, &notes->stamp, path, why)
                : FRAME_DAMAGED;
 }
 
-static FrameState judge(const FrameStore *store, long frame, FrameFile *file, Error *why) {
+static FrameState classify_file(const FrameStore *store, long frame, FrameFile *file, Error *why) {
     char *path = frame_store_path(store, frame);
-    FrameState state = glance(store, frame, path, &file->notes, why);
+    FrameState state = classify_header(store, frame, path, &file->notes, why);
     if (state == FRAME_CURRENT)
         state = frame_file_load(file, path, why)
-                    ? judge_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
+                    ? classify_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
                     : FRAME_DAMAGED;
     if (state == FRAME_CURRENT && !frame_file_is_intact(file)) {
         error_set(why, "%s: its pixels were changed", path);
@@ -68,26 +73,27 @@ static FrameState judge(const FrameStore *store, long frame, FrameFile *file, Er
     return state;
 }
 
-static bool judge_item(void *context, size_t slot_index, size_t item, Error *error) {
+static bool classify_item(void *context, size_t slot_index, size_t item, Error *error) {
     (void)error;
-    const Work *work = context;
-    Slot *slot = &work->slots[slot_index];
-    slot->state = judge(work->store, range_frame(work->range, (long)item), &slot->file, &slot->why);
+    const ScanJob *job = context;
+    ScanSlot *slot = &job->slots[slot_index];
+    slot->state =
+        classify_file(job->store, range_frame(job->range, (long)item), &slot->file, &slot->why);
     return true;
 }
 
-static bool tally_item(void *context, size_t slot_index, size_t item, Error *error) {
-    Work *work = context;
-    const Slot *slot = &work->slots[slot_index];
+static bool count_item(void *context, size_t slot_index, size_t item, Error *error) {
+    ScanJob *job = context;
+    const ScanSlot *slot = &job->slots[slot_index];
     if (slot->state != FRAME_CURRENT)
-        ARRAY_PUSH(work->scan->due, (uint32_t)range_frame(work->range, (long)item));
-    if (!work->scan->counts[slot->state]++)
-        work->scan->first[slot->state] = slot->why;
-    return progress_update(work->progress, "checking", (long)item, work->range.count, error);
+        ARRAY_PUSH(job->scan->outdated, (uint32_t)range_frame(job->range, (long)item));
+    if (!job->scan->counts[slot->state]++)
+        job->scan->first[slot->state] = slot->why;
+    return progress_update(job->progress, "checking", (long)item, job->range.count, error);
 }
 
 void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const Progress *progress) {
-    long current = scan->counts[FRAME_CURRENT], total = current + (long)scan->due.count;
+    long current = scan->counts[FRAME_CURRENT], total = current + (long)scan->outdated.count;
     if (scan->counts[FRAME_MISSING] == total)
         return;
     if (current && store->still)
@@ -95,7 +101,7 @@ void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const P
     else if (current)
         progress_note(progress, "%s: %ld of %ld frames are up to date", store->folder, current,
                       total);
-    for (FrameState state = FRAME_MISSING; state < FRAME_STATES; state++) {
+    for (FrameState state = FRAME_MISSING; state < FRAME_STATE_COUNT; state++) {
         long count = scan->counts[state];
         if (count)
             progress_note(progress, "rendering %ld %s frame%s %s", count, STATE_NAMES[state],
@@ -103,49 +109,50 @@ void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const P
     }
 }
 
-bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, FrameScan *scan,
-               Error *error) {
+bool frame_cache_scan(const FrameStore *store, FrameRange range, const ExecContext *exec,
+                      FrameScan *scan, Error *error) {
     if (exec->forces) {
         for (long i = 0; i < range.count; i++)
-            ARRAY_PUSH(scan->due, (uint32_t)range_frame(range, i));
+            ARRAY_PUSH(scan->outdated, (uint32_t)range_frame(range, i));
         return true;
     }
-    size_t slots = exec_frame_slots(exec, (size_t)range.count, USUAL_FRAME_FILE_BYTES);
-    Work work = {store, range, exec->progress, memory_new(slots, sizeof(Slot)), scan};
-    Pipeline pipeline = {(size_t)range.count, slots, judge_item, tally_item, &work};
+    size_t slots = exec_frame_slots(exec, (size_t)range.count, TYPICAL_FRAME_FILE_BYTES);
+    ScanJob job = {store, range, exec->progress, memory_new(slots, sizeof(ScanSlot)), scan};
+    Pipeline pipeline = {(size_t)range.count, slots, classify_item, count_item, &job};
     bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
     for (size_t i = 0; i < slots; i++)
-        frame_file_free(&work.slots[i].file);
-    free(work.slots);
+        frame_file_free(&job.slots[i].file);
+    free(job.slots);
     return ok;
 }
 
-bool stocktake_has(const FrameStore *store, long frame) {
+bool frame_cache_has(const FrameStore *store, long frame) {
     FrameFile file = {0};
     Error why;
-    FrameState state = judge(store, frame, &file, &why);
+    FrameState state = classify_file(store, frame, &file, &why);
     frame_file_free(&file);
     return state == FRAME_CURRENT;
 }
 
-bool stocktake_confirm(const FrameStore *store, FrameRange range, Error *error) {
+bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error) {
     bool ok = true;
     for (long i = 0; ok && i < range.count; i++) {
         long frame = range_frame(range, i);
         char *path = frame_store_path(store, frame);
         PngNotes notes;
-        ok = glance(store, frame, path, &notes, error) == FRAME_CURRENT || path_is_stream(path);
+        ok = classify_header(store, frame, path, &notes, error) == FRAME_CURRENT ||
+             path_is_stream(path);
         free(path);
     }
     return ok || FAIL_WITHIN(error, "another process removed or replaced a frame meanwhile; give "
                                     "each film a folder of its own: ");
 }
 
-long stocktake_film_length(const FrameStore *store, long frame) {
+long frame_cache_film_length(const FrameStore *store, long frame) {
     char *path = frame_store_path(store, frame);
     PngNotes notes;
     Error why;
-    bool is_current = glance(store, frame, path, &notes, &why) == FRAME_CURRENT;
+    bool is_current = classify_header(store, frame, path, &notes, &why) == FRAME_CURRENT;
     free(path);
     return is_current ? notes.stamp.frames : 0;
 }

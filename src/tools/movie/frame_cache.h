@@ -1,27 +1,46 @@
-// Which of a film's frames are already on the disk, whole and up to date.
+// The frame cache: which of a film's frames are already on disk, intact and up to date.
 #pragma once
 
-#include "tools/movie/render_frames.h"
+#include "animation/timeline.h"
+#include "io/image/png_stamp.h"
+#include "run/context.h"
 
-typedef enum { FRAME_CURRENT, FRAME_MISSING, FRAME_DAMAGED, FRAME_STALE, FRAME_STATES } FrameState;
-
-// A zeroed one is ready. The caller frees `due`.
+// Where a film's frames go, and the stamp that they must carry.
 typedef struct {
-    Indices due; // the frames that must be rendered
-    long counts[FRAME_STATES];
-    Error first[FRAME_STATES]; // the path of the first frame in each state, and the reason
+    const char *folder; // for numbered frames, or else
+    const char *still;  // the one file
+    PngStamp stamp;
+} FrameStore;
+
+// The caller frees it.
+char *frame_store_path(const FrameStore *store, long frame);
+
+typedef enum {
+    FRAME_CURRENT,
+    FRAME_MISSING,
+    FRAME_DAMAGED,
+    FRAME_STALE,
+    FRAME_STATE_COUNT
+} FrameState;
+
+// A zeroed one is ready. The caller frees `outdated`.
+typedef struct {
+    Indices outdated; // the frames that must be rendered
+    long counts[FRAME_STATE_COUNT];
+    Error first[FRAME_STATE_COUNT]; // the path of the first frame in each state, and the reason
 } FrameScan;
 
-bool stocktake(const FrameStore *store, FrameRange range, const ExecContext *exec, FrameScan *scan,
-               Error *error);
+// Classifies every frame of the range. Under --force, all are to be rendered.
+bool frame_cache_scan(const FrameStore *store, FrameRange range, const ExecContext *exec,
+                      FrameScan *scan, Error *error);
 
 // Tells the user what will be rendered, and why.
 void frame_cache_explain(const FrameStore *store, const FrameScan *scan, const Progress *progress);
 
-bool stocktake_has(const FrameStore *store, long frame);
+bool frame_cache_has(const FrameStore *store, long frame);
 
 // Fails if another process has meanwhile removed one of the frames, or put another film's there.
-bool stocktake_confirm(const FrameStore *store, FrameRange range, Error *error);
+bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error);
 
 // The film's count of frames, if this one is there to give it; otherwise 0.
-long stocktake_film_length(const FrameStore *store, long frame);
+long frame_cache_film_length(const FrameStore *store, long frame);

@@ -9,13 +9,13 @@
 
 // Some processors copy three times as slowly to an address that is not on a cache line, as those
 // from malloc are not, and that copy is most of the cost of checking a frame.
-static void make_aligned_room(Bytes *content, size_t file_bytes) {
+static void reserve_aligned(Bytes *content, size_t file_bytes) {
     enum { STEP = 1 << 18 }; // more than path_read_file keeps spare
-    size_t wanted = (file_bytes / STEP + 2) * STEP;
-    if (content->capacity >= wanted)
+    size_t capacity = (file_bytes / STEP + 2) * STEP;
+    if (content->capacity >= capacity)
         return;
     free(content->items);
-    *content = (Bytes){memory_require(aligned_alloc(CACHE_LINE, wanted)), .capacity = wanted};
+    *content = (Bytes){memory_require(aligned_alloc(CACHE_LINE, capacity)), .capacity = capacity};
 }
 
 bool frame_file_load(FrameFile *file, const char *path, Error *error) {
@@ -24,7 +24,7 @@ bool frame_file_load(FrameFile *file, const char *path, Error *error) {
         return FAIL(error, "%s: a frame cannot be read from a pipe or device", path);
     struct stat status;
     if (stat(path, &status) == 0 && (size_t)status.st_size <= MAX_FILE_BYTES)
-        make_aligned_room(&file->content, (size_t)status.st_size);
+        reserve_aligned(&file->content, (size_t)status.st_size);
     if (!path_read_file(path, MAX_FILE_BYTES, &file->content, error))
         return false;
     uint32_t pixels_crc;

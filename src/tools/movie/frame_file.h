@@ -3,10 +3,10 @@
 
 #include "io/image/png_file.h"
 
-// For judging how many can be held at once.
-enum { USUAL_FRAME_FILE_BYTES = 8 << 20 };
+// For estimating how many fit in memory at once.
+enum { TYPICAL_FRAME_FILE_BYTES = 8 << 20 };
 
-// A zeroed one is ready, and may be loaded again and again.
+// A zeroed one is ready, and may be reused.
 typedef struct {
     Bytes content;
     int width, height;

@@ -1,11 +1,7 @@
 #include "tools/movie/frame_folder.h"
 
-#include "core/base/file_guard.h"
-#include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
-#include "io/image/png_file.h"
-#include "tools/movie/frame_file.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -13,9 +9,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
-#define JPEG_SIGNATURE "\xff\xd8\xff"
 #define WHOLE_FILM_ATTRIBUTE "user.topple.whole"
 
 char *frame_path(const char *folder, long frame) {
@@ -43,7 +37,7 @@ static int compare_frames(const void *first, const void *second) {
 }
 
 // Every PNG that is not hidden, with the unnumbered ones first.
-static bool list_pictures(const char *folder, FrameList *list, Error *error) {
+static bool list_png_files(const char *folder, FrameList *list, Error *error) {
     DIR *directory = opendir(folder);
     if (!directory)
         return FAIL(error, "%s: cannot open this folder: %s", folder, strerror(errno));
@@ -64,27 +58,27 @@ static bool list_pictures(const char *folder, FrameList *list, Error *error) {
     return !cause || FAIL(error, "%s: cannot read this folder: %s", folder, strerror(cause));
 }
 
-static bool check_follows(const ListedFrame *before, const ListedFrame *frame, long step,
-                          Error *error) {
-    int start = (int)before->number_start,
-        digits = (int)(before->number_end - before->number_start);
-    const char *ending = before->name + before->number_end;
-    if (frame->number_start != before->number_start ||
-        strncmp(frame->name, before->name, before->number_start) != 0 ||
-        strcasecmp(frame->name + frame->number_end, ending) != 0)
+static bool check_consecutive(const ListedFrame *previous, const ListedFrame *frame, long step,
+                              Error *error) {
+    int start = (int)previous->number_start,
+        digits = (int)(previous->number_end - previous->number_start);
+    const char *suffix = previous->name + previous->number_end;
+    if (frame->number_start != previous->number_start ||
+        strncmp(frame->name, previous->name, previous->number_start) != 0 ||
+        strcasecmp(frame->name + frame->number_end, suffix) != 0)
         return FAIL(error, "%s and %s belong to different series; keep one series in a folder",
-                    before->name, frame->name);
-    if (frame->number == before->number)
-        return FAIL(error, "%s and %s have the same number", before->name, frame->name);
-    return frame->number == before->number + step ||
+                    previous->name, frame->name);
+    if (frame->number == previous->number)
+        return FAIL(error, "%s and %s have the same number", previous->name, frame->name);
+    return frame->number == previous->number + step ||
            FAIL(error,
                 "%.*s%0*ld%s is missing: there is a gap from %s to %s (for fewer frames, render "
                 "with a lower --fps)",
-                start, before->name, digits, before->number + step, ending, before->name,
+                start, previous->name, digits, previous->number + step, suffix, previous->name,
                 frame->name);
 }
 
-static bool keep_range(FrameList *list, FrameRange range, Error *error) {
+static bool filter_range(FrameList *list, FrameRange range, Error *error) {
     ListedFrame *frames = list->frames.items;
     long last = range_frame(range, range.count - 1);
     size_t kept = 0;
@@ -100,7 +94,7 @@ static bool keep_range(FrameList *list, FrameRange range, Error *error) {
 
 bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
                        const Progress *progress, Error *error) {
-    if (!list_pictures(folder, list, error))
+    if (!list_png_files(folder, list, error))
         return false;
     ListedFrame *frames = list->frames.items;
     size_t unnumbered = 0;
@@ -111,10 +105,10 @@ bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
     memmove(frames, frames + unnumbered, list->frames.count * sizeof *frames);
     if (!list->frames.count)
         return FAIL(error, "%s: no frames: the folder is empty of numbered PNG files", folder);
-    if (range.count && !keep_range(list, range, error))
+    if (range.count && !filter_range(list, range, error))
         return FAIL_WITHIN(error, "%s: ", folder);
     for (size_t i = 1; i < list->frames.count; i++)
-        if (!check_follows(&frames[i - 1], &frames[i], range.count ? range.step : 1, error))
+        if (!check_consecutive(&frames[i - 1], &frames[i], range.count ? range.step : 1, error))
             return FAIL_WITHIN(error, "%s: ", folder);
     return true;
 }
@@ -125,11 +119,10 @@ void frame_list_free(FrameList *list) {
     *list = (FrameList){0};
 }
 
-// Only those with the names that topple gives. The list is empty if there is no such folder.
-static FrameList list_own_names(const char *folder) {
+FrameList frame_folder_list_canonical(const char *folder) {
     FrameList list = {0};
     Error ignored;
-    list_pictures(folder, &list, &ignored);
+    list_png_files(folder, &list, &ignored);
     size_t kept = 0;
     for (size_t i = 0; i < list.frames.count; i++) {
         char *name = frame_path("", list.frames.items[i].number);
@@ -139,94 +132,6 @@ static FrameList list_own_names(const char *folder) {
     }
     list.frames.count = kept;
     return list;
-}
-
-// Only a frame that seems to be another film's is read whole, as damage may have hit its stamp.
-static void inspect_frame(const char *path, Hash film, FolderContents *contents) {
-    Image size = {0};
-    PngNotes notes;
-    Error ignored;
-    bool is_of_film = png_file_peek(path, &size, &notes, &ignored) && hash_is_set(film) &&
-                      hash_equal(notes.stamp.fingerprint, film);
-    PngState state = is_of_film ? PNG_INTACT : png_file_state(path, &notes, &ignored);
-    contents->has_frames |= state != PNG_UNSTAMPED;
-    if (state == PNG_INTACT || state == PNG_EDITED) {
-        contents->has_other_film = !is_of_film;
-        contents->stamp = notes.stamp;
-    }
-}
-
-FolderContents frame_folder_inspect(const char *folder, Hash film) {
-    FolderContents contents = {0};
-    FrameList list = list_own_names(folder);
-    for (size_t i = 0; i < list.frames.count && !contents.has_other_film; i++) {
-        char *path = path_join(folder, list.frames.items[i].name);
-        if (!path_is_stream(path))
-            inspect_frame(path, film, &contents);
-        free(path);
-    }
-    frame_list_free(&list);
-    return contents;
-}
-
-// A file that is no picture at all, among topple's frames, is what a crash or a bad disk left.
-static bool is_debris(const char *path) {
-    char *folder = text_format("%.*s.", path_folder_bytes(path), path);
-    FrameFile file = {0};
-    Error ignored;
-    bool is_picture =
-        frame_file_load(&file, path, &ignored) || file_starts_with(path, JPEG_SIGNATURE);
-    bool found = !is_picture && access(path, R_OK) == 0 &&
-                 strncmp(path_name(path), "frame_", strlen("frame_")) == 0 &&
-                 frame_folder_inspect(folder, (Hash){0}).has_frames;
-    frame_file_free(&file);
-    free(folder);
-    return found;
-}
-
-bool frame_is_ours(const char *path, Error *why) {
-    PngState state = png_file_state(path, NULL, why);
-    if (state == PNG_UNSTAMPED)
-        return is_debris(path) || FAIL(why, "it is not a frame that topple made");
-    return state != PNG_EDITED || FAIL(why, "it was edited after topple made it");
-}
-
-bool frame_folder_check(const char *folder, FrameRange range, Error *error) {
-    FrameList list = list_own_names(folder);
-    bool ok = true;
-    for (size_t i = 0; ok && i < list.frames.count; i++) {
-        long offset = list.frames.items[i].number - range.first;
-        if (range.count &&
-            (offset < 0 || offset % range.step || offset / range.step >= range.count))
-            continue;
-        char *path = path_join(folder, list.frames.items[i].name);
-        ok = file_guard_check(path, frame_is_ours, error);
-        free(path);
-    }
-    frame_list_free(&list);
-    return ok;
-}
-
-static bool is_stamped_and_unedited(const char *path) {
-    Error ignored;
-    PngState state = png_file_state(path, NULL, &ignored);
-    return state == PNG_INTACT || state == PNG_DAMAGED;
-}
-
-bool frame_folder_trim(const char *folder, long count, Error *error) {
-    FrameList list = list_own_names(folder);
-    bool ok = true;
-    for (size_t i = 0; ok && i < list.frames.count; i++) {
-        char *path = path_join(folder, list.frames.items[i].name);
-        // Another's file is in no frame's way here, so it stays even under --force.
-        Error ignored;
-        if (list.frames.items[i].number >= count && !path_is_stream(path) &&
-            is_stamped_and_unedited(path) && file_guard_permits(path, &ignored))
-            ok = output_file_remove(path, error);
-        free(path);
-    }
-    frame_list_free(&list);
-    return ok;
 }
 
 bool frame_folder_is_marked(const char *folder, const PngStamp *film) {

@@ -1,4 +1,4 @@
-// Folders of numbered PNG files.
+// Naming and listing the numbered PNG files of an image sequence.
 #pragma once
 
 #include "animation/timeline.h"
@@ -29,25 +29,11 @@ typedef struct {
 // even on failure.
 bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
                        const Progress *progress, Error *error);
+
+// Only files named as frame_path names them. The list is empty if there is no such folder.
+FrameList frame_folder_list_canonical(const char *folder);
+
 void frame_list_free(FrameList *list);
-
-// What the stamps of topple's frames in a folder say.
-typedef struct {
-    bool has_frames, has_other_film;
-    PngStamp stamp; // of the last frame that was read
-} FolderContents;
-
-// Reads the frames until one has another fingerprint than `film`, which may be zero.
-FolderContents frame_folder_inspect(const char *folder, Hash film);
-
-// An OwnershipTest, for frames and stills. Stale and damaged ones pass, but not edited ones.
-bool frame_is_ours(const char *path, Error *why);
-
-// Whether the overwrite rule lets those frames be replaced: all of them if the range's count is 0.
-bool frame_folder_check(const char *folder, FrameRange range, Error *error);
-
-// Removes the frames from number `count` on that topple wrote there for a longer film.
-bool frame_folder_trim(const char *folder, long count, Error *error);
 
 // A frame's bytes cannot say whether its whole film was asked for, so the folder does, in an
 // extended attribute if it can have one. NULL takes the mark away.

@@ -6,172 +6,172 @@
 #include "render/post/postprocess.h"
 #include "render/scene/motion_blur.h"
 
-// A keyframe of so many takes about 80 MB.
-enum { MAX_BODIES_AT_EASE = 500000 };
+// A keyframe of this many bodies takes about 80 MB.
+enum { LOW_MEMORY_BODY_THRESHOLD = 500000 };
 
-void movie_context_begin(MovieContext *movie_context, const Input *input,
+void movie_context_begin(MovieContext *context, const Input *input,
                          const CameraAnimation *animation, Cpu cpu) {
-    *movie_context =
-        (MovieContext){input, animation, cpu, input->model.bodies.count > MAX_BODIES_AT_EASE};
-    render_scene_build(&movie_context->render_scene, &input->scene, &input->model, &input->assets,
+    *context = (MovieContext){input, animation, cpu,
+                              input->model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
+    render_scene_build(&context->render_scene, &input->scene, &input->model, &input->assets,
                        &animation->home, cpu.isa);
 }
 
-void movie_context_free(MovieContext *movie_context) {
-    render_scene_free(&movie_context->render_scene);
-}
+void movie_context_free(MovieContext *context) { render_scene_free(&context->render_scene); }
 
-static bool is_drawn_over(const Scene *scene) {
+static bool has_overlays(const Scene *scene) {
     return overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene);
 }
 
-size_t movie_context_bytes_a_frame(const MovieContext *movie_context) {
+size_t movie_context_bytes_per_frame(const MovieContext *context) {
     enum {
-        BYTES_A_PIXEL = 5, // the image and its PNG
-        BYTES_A_DRAWN_PIXEL = 16,
-        BYTES_A_BODY = 500,
-        BYTES_A_MOMENT = 120,
-        DENOISER_BYTES_A_COLUMN = 16000
+        BYTES_PER_PIXEL = 5, // the image and its PNG
+        BYTES_PER_POST_PIXEL = 16,
+        BYTES_PER_BODY = 500,
+        BYTES_PER_TIME_SAMPLE = 120,
+        DENOISER_BYTES_PER_COLUMN = 16000
     };
-    const RenderScene *render_scene = &movie_context->render_scene;
-    const ResolvedSettings *plan = &render_scene->plan;
-    bool is_drawn_on = postprocess_is_needed(render_scene) || is_drawn_over(render_scene->scene);
-    size_t pixel = BYTES_A_PIXEL + (is_drawn_on ? BYTES_A_DRAWN_PIXEL : 0);
-    size_t column = pixel * (size_t)plan->height * (plan->deep ? 2 : 1) +
-                    (plan->denoise ? DENOISER_BYTES_A_COLUMN : 0);
-    return column * (size_t)plan->width +
-           (BYTES_A_BODY + BYTES_A_MOMENT * (size_t)render_scene->slices) *
+    const RenderScene *render_scene = &context->render_scene;
+    const ResolvedSettings *settings = &render_scene->plan;
+    bool needs_copy = postprocess_is_needed(render_scene) || has_overlays(render_scene->scene);
+    size_t pixel = BYTES_PER_PIXEL + (needs_copy ? BYTES_PER_POST_PIXEL : 0);
+    size_t column = pixel * (size_t)settings->height * (settings->deep ? 2 : 1) +
+                    (settings->denoise ? DENOISER_BYTES_PER_COLUMN : 0);
+    return column * (size_t)settings->width +
+           (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) *
                render_scene->model->bodies.count +
            props_bytes_a_frame(&render_scene->props);
 }
 
-// Leaves the run's state in the sampler.
-static bool find_moment(FrameRenderer *exposure, const MovieContext *movie_context, double frame,
+// Leaves the run's state in the interpolator.
+static bool evaluate_at(FrameRenderer *renderer, const MovieContext *context, double frame,
                         View *view, Error *error) {
-    const CameraAnimation *animation = movie_context->animation;
+    const CameraAnimation *animation = context->animation;
     *view = animation_view(animation, frame);
-    if (!interpolator_read_time(&exposure->interpolator, movie_context->input,
+    if (!interpolator_read_time(&renderer->interpolator, context->input,
                                 animation_time(animation, frame), error))
         return false;
     if (animation->starts.count)
-        steady_bodies(&movie_context->render_scene, view, animation->starts.items,
-                      &exposure->interpolator.frame);
+        steady_bodies(&context->render_scene, view, animation->starts.items,
+                      &renderer->interpolator.frame);
     return true;
 }
 
 // The shutter is open either side of the frame's time, as far as the film goes.
-static bool add_moments(FrameRenderer *exposure, const MovieContext *movie_context, double frame,
-                        Error *error) {
-    const RenderScene *render_scene = &movie_context->render_scene;
+static bool add_time_samples(FrameRenderer *renderer, const MovieContext *context, double frame,
+                             Error *error) {
+    const RenderScene *render_scene = &context->render_scene;
     double half = render_scene->scene->render.shutter / 2;
-    const CameraAnimation *animation = movie_context->animation;
-    double opens = timeline_clamp(&animation->timeline, frame - half);
-    double closes = timeline_clamp(&animation->timeline, frame + half);
+    const CameraAnimation *animation = context->animation;
+    double shutter_open = timeline_clamp(&animation->timeline, frame - half);
+    double shutter_close = timeline_clamp(&animation->timeline, frame + half);
     if (render_scene->slices &&
-        !jumps_find(&exposure->jumps, movie_context->input, animation_time(animation, opens),
-                    animation_time(animation, frame), animation_time(animation, closes), error))
+        !teleports_find(&renderer->teleports, context->input,
+                        animation_time(animation, shutter_open), animation_time(animation, frame),
+                        animation_time(animation, shutter_close), error))
         return false;
-    for (int moment = 0; render_scene->slices && moment <= render_scene->slices; moment++) {
+    for (int sample = 0; render_scene->slices && sample <= render_scene->slices; sample++) {
         View view;
-        if (!find_moment(exposure, movie_context,
-                         opens + (closes - opens) * moment / render_scene->slices, &view, error))
+        if (!evaluate_at(renderer, context,
+                         shutter_open +
+                             (shutter_close - shutter_open) * sample / render_scene->slices,
+                         &view, error))
             return false;
-        jumps_undo(&exposure->jumps, &exposure->interpolator.frame);
-        stage_add_moment(&exposure->stage, render_scene, &view, &exposure->interpolator.frame);
+        teleports_undo(&renderer->teleports, &renderer->interpolator.frame);
+        stage_add_moment(&renderer->stage, render_scene, &view, &renderer->interpolator.frame);
     }
     return true;
 }
 
-// Phong mode keeps parts of the last traced picture, so whatever is added goes on a copy.
-void exposure_shoot(FrameRenderer *exposure, const MovieContext *movie_context, const View *view,
+// Phong mode reuses tiles of the last traced image, so post-processing and overlays go on a copy.
+void exposure_shoot(FrameRenderer *renderer, const MovieContext *context, const View *view,
                     Frame *frame, Image *image) {
-    const RenderScene *render_scene = &movie_context->render_scene;
-    const OverlayPlan *overlay_plan = &movie_context->animation->overlay_plan;
-    FrameScene *stage = &exposure->stage;
-    exposure->view = *view;
-    overlay_plan_paint(overlay_plan, movie_context->input, frame);
-    frame_scene_build(stage, render_scene, view, frame, movie_context->cpu.pool);
+    const RenderScene *render_scene = &context->render_scene;
+    const OverlayPlan *overlay_plan = &context->animation->overlay_plan;
+    FrameScene *stage = &renderer->stage;
+    renderer->view = *view;
+    overlay_plan_paint(overlay_plan, context->input, frame);
+    frame_scene_build(stage, render_scene, view, frame, context->cpu.pool);
     timings_enter(PHASE_TRACING);
-    exposure->changed = (RowSpan){0, render_scene->plan.height};
+    renderer->changed = (RowSpan){0, render_scene->plan.height};
     if (render_scene->scene->render.pass != PASS_COLOR) {
-        pass_draw(movie_context->cpu, stage, overlay_plan->far, image);
-    } else if (postprocess_is_needed(render_scene) || is_drawn_over(render_scene->scene)) {
-        renderer_redraw(movie_context->cpu, stage, &exposure->canvas, &exposure->traced);
-        postprocess(movie_context->cpu, stage, &exposure->traced, image);
+        pass_draw(context->cpu, stage, overlay_plan->far, image);
+    } else if (postprocess_is_needed(render_scene) || has_overlays(render_scene->scene)) {
+        renderer_redraw(context->cpu, stage, &renderer->canvas, &renderer->traced);
+        postprocess(context->cpu, stage, &renderer->traced, image);
     } else {
-        exposure->changed = renderer_redraw(movie_context->cpu, stage, &exposure->canvas, image);
+        renderer->changed = renderer_redraw(context->cpu, stage, &renderer->canvas, image);
     }
 }
 
-static bool trace_frame(FrameRenderer *exposure, const MovieContext *movie_context, double frame,
+static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, double frame,
                         Image *image, Error *error) {
     timings_enter(PHASE_BUILDING);
-    if (movie_context->is_frugal) {
-        frame_scene_free(&exposure->stage);
-        render_buffers_free(&exposure->canvas);
+    if (context->low_memory) {
+        frame_scene_free(&renderer->stage);
+        render_buffers_free(&renderer->canvas);
         memory_give_back();
     }
-    exposure->interpolator.is_frugal = movie_context->is_frugal;
+    renderer->interpolator.is_frugal = context->low_memory;
     View view;
-    if (!add_moments(exposure, movie_context, frame, error) ||
-        !find_moment(exposure, movie_context, frame, &view, error))
+    if (!add_time_samples(renderer, context, frame, error) ||
+        !evaluate_at(renderer, context, frame, &view, error))
         return false;
-    if (movie_context->is_frugal) {
-        interpolator_keep_only_frame(&exposure->interpolator);
+    if (context->low_memory) {
+        interpolator_keep_only_frame(&renderer->interpolator);
         memory_give_back();
     }
-    exposure->frame = frame;
-    exposure_shoot(exposure, movie_context, &view, &exposure->interpolator.frame, image);
+    renderer->frame = frame;
+    exposure_shoot(renderer, context, &view, &renderer->interpolator.frame, image);
     return true;
 }
 
-bool exposure_draw_marks(FrameRenderer *exposure, const MovieContext *movie_context, cairo_t *cr,
+bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
                          Error *error) {
-    if (!overlay_plan_has_marks(movie_context->render_scene.scene))
+    if (!overlay_plan_has_marks(context->render_scene.scene))
         return true;
-    const CameraAnimation *animation = movie_context->animation;
-    DepthBuffer *depth_buffer = &exposure->depth_buffer;
-    depth_buffer_set(depth_buffer, movie_context->cpu, &exposure->stage, &exposure->view);
+    const CameraAnimation *animation = context->animation;
+    DepthBuffer *depth_buffer = &renderer->depth_buffer;
+    depth_buffer_set(depth_buffer, context->cpu, &renderer->stage, &renderer->view);
     Marker marker = {cr, depth_buffer, animation->overlay_plan.captions.theme};
     cairo.save(cr);
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
     cairo.clip(cr);
-    bool ok = frame_marks_draw(&marker, animation, exposure->frame, &exposure->interpolator.frame,
-                               movie_context->cpu.pool, error);
+    bool ok = frame_marks_draw(&marker, animation, renderer->frame, &renderer->interpolator.frame,
+                               context->cpu.pool, error);
     cairo.restore(cr);
     free(marker.glimpses.parts.items);
     return ok;
 }
 
-void exposure_draw_captions(FrameRenderer *exposure, const MovieContext *movie_context,
-                            cairo_t *cr) {
-    Captions captions = movie_context->animation->overlay_plan.captions;
-    captions.theme.layer = cr == exposure->layer.cr ? &exposure->layer : NULL;
-    if (overlay_plan_has_captions(movie_context->render_scene.scene))
-        captions_draw(cr, &captions, &exposure->view, exposure->interpolator.frame.time);
+void exposure_draw_captions(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr) {
+    Captions captions = context->animation->overlay_plan.captions;
+    captions.theme.layer = cr == renderer->layer.cr ? &renderer->layer : NULL;
+    if (overlay_plan_has_captions(context->render_scene.scene))
+        captions_draw(cr, &captions, &renderer->view, renderer->interpolator.frame.time);
 }
 
-bool exposure_make(FrameRenderer *exposure, const MovieContext *movie_context, double frame,
-                   Image *image, Error *error) {
-    if (!trace_frame(exposure, movie_context, frame, image, error))
+bool exposure_make(FrameRenderer *renderer, const MovieContext *context, double frame, Image *image,
+                   Error *error) {
+    if (!trace_frame(renderer, context, frame, image, error))
         return false;
-    if (!is_drawn_over(movie_context->render_scene.scene))
+    if (!has_overlays(context->render_scene.scene))
         return true;
-    layer_open(&exposure->layer, image);
-    bool ok = exposure_draw_marks(exposure, movie_context, exposure->layer.cr, error);
-    exposure_draw_captions(exposure, movie_context, exposure->layer.cr);
-    ok = layer_lay(&exposure->layer, error) && ok;
+    layer_open(&renderer->layer, image);
+    bool ok = exposure_draw_marks(renderer, context, renderer->layer.cr, error);
+    exposure_draw_captions(renderer, context, renderer->layer.cr);
+    ok = layer_lay(&renderer->layer, error) && ok;
     image_bleed(image);
     return ok;
 }
 
-void exposure_free(FrameRenderer *exposure) {
-    interpolator_free(&exposure->interpolator);
-    free(exposure->jumps.items);
-    free(exposure->traced.pixels.items);
-    free(exposure->depth_buffer.covers.items);
-    free(exposure->layer.pixels.items);
-    frame_scene_free(&exposure->stage);
-    render_buffers_free(&exposure->canvas);
+void exposure_free(FrameRenderer *renderer) {
+    interpolator_free(&renderer->interpolator);
+    free(renderer->teleports.items);
+    free(renderer->traced.pixels.items);
+    free(renderer->depth_buffer.covers.items);
+    free(renderer->layer.pixels.items);
+    frame_scene_free(&renderer->stage);
+    render_buffers_free(&renderer->canvas);
 }

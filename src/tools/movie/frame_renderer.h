@@ -1,4 +1,5 @@
-// One frame of a film, from keyframes to pixels.
+// Renders one frame, from keyframes to pixels: motion-blur time samples, ray tracing,
+// post-processing and overlays.
 #pragma once
 
 #include "animation/camera_animation.h"
@@ -7,29 +8,29 @@
 #include "render/renderer.h"
 #include "tools/movie/teleports.h"
 
-// What all the frames of a film share. Read-only once begun.
+// What all the frames of a film share. Read-only once initialised.
 typedef struct {
     const Input *input;
     const CameraAnimation *animation;
     Cpu cpu;
-    bool is_frugal; // with very many bodies, reading keyframes and staging take turns with memory
+    bool low_memory; // very many bodies: free the frame's scene and the keyframes in turn
     RenderScene render_scene;
 } MovieContext;
 
-void movie_context_begin(MovieContext *movie_context, const Input *input,
+void movie_context_begin(MovieContext *context, const Input *input,
                          const CameraAnimation *animation, Cpu cpu);
-void movie_context_free(MovieContext *movie_context);
+void movie_context_free(MovieContext *context);
 
 // About how much memory a frame takes while it is made and written.
-size_t movie_context_bytes_a_frame(const MovieContext *movie_context);
+size_t movie_context_bytes_per_frame(const MovieContext *context);
 
 // Buffers for one frame at a time. A zeroed FrameRenderer is ready.
 typedef struct {
     Interpolator interpolator;
-    Jumps jumps;
+    Teleports teleports;
     FrameScene stage;
     RenderBuffers canvas;
-    Image traced;    // if the picture is retouched, as it was before
+    Image traced;    // before post-processing and overlays, if there are any
     RowSpan changed; // the other rows of the image are as they were
     double frame;
     View view;
@@ -37,20 +38,19 @@ typedef struct {
     Layer layer;
 } FrameRenderer;
 
-// Parts of the last picture may be kept, so give it the same image each time, unchanged.
-bool exposure_make(FrameRenderer *exposure, const MovieContext *movie_context, double frame,
-                   Image *image, Error *error);
+// Tiles of the last image may be reused, so give it the same image each time, unchanged.
+bool exposure_make(FrameRenderer *renderer, const MovieContext *context, double frame, Image *image,
+                   Error *error);
 
 // For a figure that keeps marks and captions as vectors. They are drawn in the picture's pixels,
 // for the frame that was last traced.
-bool exposure_draw_marks(FrameRenderer *exposure, const MovieContext *movie_context, cairo_t *cr,
+bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
                          Error *error);
-void exposure_draw_captions(FrameRenderer *exposure, const MovieContext *movie_context,
-                            cairo_t *cr);
+void exposure_draw_captions(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr);
 
-// Traces, with no marks or captions, a state that the caller has made. It paints the frame's
-// bodies.
-void exposure_shoot(FrameRenderer *exposure, const MovieContext *movie_context, const View *view,
+// Traces, with no marks or captions, a state that the caller has made. It sets the colours of
+// the frame's bodies.
+void exposure_shoot(FrameRenderer *renderer, const MovieContext *context, const View *view,
                     Frame *frame, Image *image);
 
-void exposure_free(FrameRenderer *exposure);
+void exposure_free(FrameRenderer *renderer);

@@ -10,18 +10,19 @@
 #include "run/simulate.h"
 #include "tools/movie/encode.h"
 #include "tools/movie/fingerprint.h"
-#include "tools/movie/frame_cache.h"
 #include "tools/movie/frame_folder.h"
+#include "tools/movie/frame_ownership.h"
 #include "tools/movie/movie_paths.h"
+#include "tools/movie/render_frames.h"
 
 typedef struct {
     Input *input;
-    const MovieRequest *shoot;
+    const MovieRequest *request;
     const ExecContext *exec;
     FrameStore store;
     FrameRange range;
     FrameScan scan;
-} Work;
+} MovieBuild;
 
 bool shoot_check(const Input *input, long *frames, Error *error) {
     Timeline timeline = {0};
@@ -31,19 +32,19 @@ bool shoot_check(const Input *input, long *frames, Error *error) {
     return ok;
 }
 
-static bool choose_range(Work *work, long frames, Error *error) {
-    const MovieRequest *shoot = work->shoot;
-    work->range = shoot->range.count ? shoot->range : (FrameRange){0, frames, 1};
-    if (shoot->last_asked >= frames)
+static bool choose_range(MovieBuild *build, long frames, Error *error) {
+    const MovieRequest *request = build->request;
+    build->range = request->range.count ? request->range : (FrameRange){0, frames, 1};
+    if (request->last_requested >= frames)
         return FAIL(error, "%s: there is no frame %ld: the film's frames are 0 to %ld",
-                    work->input->name, shoot->last_asked, frames - 1);
-    if (shoot->shards)
-        work->range = range_shard(work->range, shoot->shard, shoot->shards);
+                    build->input->name, request->last_requested, frames - 1);
+    if (request->shards)
+        build->range = range_shard(build->range, request->shard, request->shards);
     return true;
 }
 
-static bool prepare_output(const Work *work, Error *error) {
-    char *first = frame_store_path(&work->store, work->range.first);
+static bool prepare_output(const MovieBuild *build, Error *error) {
+    char *first = frame_store_path(&build->store, build->range.first);
     bool ok = output_file_probe(first, error);
     if (ok)
         output_file_sweep(first);
@@ -51,10 +52,10 @@ static bool prepare_output(const Work *work, Error *error) {
     return ok;
 }
 
-static bool check_due_frames(const Work *work, Error *error) {
+static bool check_frames_replaceable(const MovieBuild *build, Error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < work->scan.due.count; i++) {
-        char *path = frame_store_path(&work->store, work->scan.due.items[i]);
+    for (size_t i = 0; ok && i < build->scan.outdated.count; i++) {
+        char *path = frame_store_path(&build->store, build->scan.outdated.items[i]);
         ok = file_guard_permits(path, error);
         free(path);
     }
@@ -62,163 +63,171 @@ static bool check_due_frames(const Work *work, Error *error) {
 }
 
 // `movie` and `simulate` leave their keyframes beside the folder that `render` fills.
-static bool borrow_neighbour(const Work *work) {
-    const char *folder = work->shoot->folder;
-    if (!folder || work->shoot->keyframes_path)
+static bool reuse_adjacent_run(const MovieBuild *build) {
+    const char *folder = build->request->folder;
+    if (!folder || build->request->keyframes_path)
         return false;
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
     char *path = text_format("%.*s.tpk", (int)length, folder);
-    bool found = kept_run_borrow(work->input, path, work->exec);
+    bool found = kept_run_borrow(build->input, path, build->exec);
     free(path);
     return found;
 }
 
-static bool have_run(const Work *work, double until, Error *error) {
+static bool ensure_run(const MovieBuild *build, double until, Error *error) {
     timings_enter(PHASE_SIMULATING);
-    bool ok = input_has_keyframes(work->input) || borrow_neighbour(work) ||
-              input_simulate(work->input, work->shoot->keyframes_path, until, work->exec, error);
+    bool ok =
+        input_has_keyframes(build->input) || reuse_adjacent_run(build) ||
+        input_simulate(build->input, build->request->keyframes_path, until, build->exec, error);
     timings_enter(PHASE_OTHER);
     return ok;
 }
 
-// Which frames are due is not known yet, so any that the range may reach must be replaceable.
-static bool have_run_early(const Work *work, Error *error) {
-    const MovieRequest *shoot = work->shoot;
-    return (!shoot->folder || frame_folder_check(shoot->folder, shoot->range, error)) &&
-           have_run(work, INFINITY, error);
+// Which frames need rendering is not known yet, so any that the range may reach must be
+// replaceable.
+static bool ensure_run_before_scan(const MovieBuild *build, Error *error) {
+    const MovieRequest *request = build->request;
+    return (!request->folder ||
+            frame_folder_check_replaceable(request->folder, request->range, error)) &&
+           ensure_run(build, INFINITY, error);
 }
 
-// Simulates only if the stamp cannot be known without that. `frames` is 0 if it waits on the run.
-static bool find_stamp(Work *work, long frames, Error *error) {
-    const Input *input = work->input;
-    if ((fingerprint_needs_run(input) && !have_run_early(work, error)) ||
-        !fingerprint_film(input, &work->store.stamp, error))
+// Simulates only if the stamp cannot be known without that. `frames` is 0 if it depends on the run.
+static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
+    const Input *input = build->input;
+    if ((fingerprint_needs_run(input) && !ensure_run_before_scan(build, error)) ||
+        !fingerprint_film(input, &build->store.stamp, error))
         return false;
-    if (!frames && !work->exec->forces)
-        frames = stocktake_film_length(&work->store, work->range.first);
-    if (!frames && !(have_run_early(work, error) && shoot_check(input, &frames, error)))
+    if (!frames && !build->exec->forces)
+        frames = frame_cache_film_length(&build->store, build->range.first);
+    if (!frames && !(ensure_run_before_scan(build, error) && shoot_check(input, &frames, error)))
         return false;
-    work->store.stamp.frames = frames;
-    return choose_range(work, frames, error);
+    build->store.stamp.frames = frames;
+    return choose_range(build, frames, error);
 }
 
 // The time up to which the run is needed.
-static bool find_last_moment(const Work *work, double *until, Error *error) {
-    const Scene *scene = &work->input->scene;
+static bool find_end_time(const MovieBuild *build, double *until, Error *error) {
+    const Scene *scene = &build->input->scene;
     *until = INFINITY;
-    if (input_has_keyframes(work->input) || animation_needs_whole_run(scene))
+    if (input_has_keyframes(build->input) || animation_needs_whole_run(scene))
         return true;
     Timeline timeline;
-    bool ok = timeline_plan(&timeline, work->input, error);
+    bool ok = timeline_plan(&timeline, build->input, error);
     if (ok && timeline.frames)
-        *until = timeline_time(&timeline, work->scan.due.items[work->scan.due.count - 1] +
-                                              scene->render.shutter / 2);
+        *until =
+            timeline_time(&timeline, build->scan.outdated.items[build->scan.outdated.count - 1] +
+                                         scene->render.shutter / 2);
     timeline_free(&timeline);
     return ok;
 }
 
-static bool render_due(const Work *work, Video *video, Error *error) {
+static bool render_outdated(const MovieBuild *build, Video *video, Error *error) {
     double until;
-    if (!work->scan.due.count)
+    if (!build->scan.outdated.count)
         return true;
-    if (!find_last_moment(work, &until, error) || !have_run(work, until, error))
+    if (!find_end_time(build, &until, error) || !ensure_run(build, until, error))
         return false;
     timings_enter(PHASE_BUILDING);
     CameraAnimation animation;
-    FrameJob reel = {&animation, &work->store, work->scan.due, video,
-                     !video && !work->exec->forces};
-    bool ok = animation_plan(&animation, work->input, error);
+    FrameJob job = {&animation, &build->store, build->scan.outdated, video,
+                    !video && !build->exec->forces};
+    bool ok = animation_plan(&animation, build->input, error);
     if (ok)
-        overlay_plan_warn(&animation.overlay_plan, work->input, work->exec->progress);
-    ok = ok && reel_render(&reel, work->exec, error) &&
-         stocktake_confirm(&work->store, work->range, error);
+        overlay_plan_warn(&animation.overlay_plan, build->input, build->exec->progress);
+    ok = ok && render_frames(&job, build->exec, error) &&
+         frame_cache_verify(&build->store, build->range, error);
     animation_free(&animation);
     return ok;
 }
 
-static bool tidy_folder(const Work *work, Error *error) {
+static bool trim_folder(const MovieBuild *build, Error *error) {
     // The frames after a cut-short run's end may be all that is left of the rest.
-    return work->shoot->range.count || !input_is_whole(work->input) ||
-           frame_folder_trim(work->shoot->folder, work->store.stamp.frames, error);
+    return build->request->range.count || !input_is_whole(build->input) ||
+           frame_folder_trim(build->request->folder, build->store.stamp.frames, error);
 }
 
 // A film that is rendered whole streams into its movie. Any other is read back from its files.
-static bool make_film(const Work *work, Error *error) {
-    const PngStamp *stamp = &work->store.stamp;
-    Video *video = work->shoot->video;
-    bool encodes =
-        video && encode_is_due(video, series_content(stamp, 0, stamp->frames), work->exec);
-    bool streams = encodes && (long)work->scan.due.count == work->range.count;
-    if (!render_due(work, streams ? video : NULL, error) || !tidy_folder(work, error))
+static bool build_outputs(const MovieBuild *build, Error *error) {
+    const PngStamp *stamp = &build->store.stamp;
+    Video *video = build->request->video;
+    bool encodes = video && encode_is_needed(video, sequence_content_hash(stamp, 0, stamp->frames),
+                                             build->exec);
+    bool streams = encodes && (long)build->scan.outdated.count == build->range.count;
+    if (!render_outdated(build, streams ? video : NULL, error) || !trim_folder(build, error))
         return false;
     if (!encodes)
         return true;
     timings_enter(PHASE_ENCODING);
-    return (streams || encode_film(work->shoot->folder, stamp, video, work->exec, error)) &&
+    return (streams ||
+            encode_cached_frames(build->request->folder, stamp, video, build->exec, error)) &&
            video_finish(video, error);
 }
 
-bool shoot_frames(Input *input, const MovieRequest *shoot, const ExecContext *exec, Error *error) {
-    Work work = {input, shoot, exec, {shoot->folder, shoot->still}, {shoot->range.first, 1, 1}};
+bool movie_build_frames(Input *input, const MovieRequest *request, const ExecContext *exec,
+                        Error *error) {
+    MovieBuild build = {
+        input, request, exec, {request->folder, request->still}, {request->range.first, 1, 1}};
     long frames;
-    if (shoot->folder)
-        file_guard_claim_folder(shoot->folder, frame_is_ours);
-    if (!shoot_check(input, &frames, error) || (frames && !choose_range(&work, frames, error)) ||
-        !prepare_output(&work, error) || (work.range.count && !find_stamp(&work, frames, error)))
+    if (request->folder)
+        file_guard_claim_folder(request->folder, frame_is_ours);
+    if (!shoot_check(input, &frames, error) || (frames && !choose_range(&build, frames, error)) ||
+        !prepare_output(&build, error) ||
+        (build.range.count && !compute_stamp(&build, frames, error)))
         return false;
-    if (!work.range.count)
+    if (!build.range.count)
         return true;
-    bool ok = stocktake(&work.store, work.range, exec, &work.scan, error) &&
-              check_due_frames(&work, error) &&
-              (!shoot->keyframes_path || have_run(&work, INFINITY, error));
+    bool ok = frame_cache_scan(&build.store, build.range, exec, &build.scan, error) &&
+              check_frames_replaceable(&build, error) &&
+              (!request->keyframes_path || ensure_run(&build, INFINITY, error));
     if (ok) {
-        if (shoot->folder)
-            frame_folder_mark(shoot->folder, shoot->range.count ? NULL : &work.store.stamp);
-        frame_cache_explain(&work.store, &work.scan, exec->progress);
+        if (request->folder)
+            frame_folder_mark(request->folder, request->range.count ? NULL : &build.store.stamp);
+        frame_cache_explain(&build.store, &build.scan, exec->progress);
     }
-    ok = ok && make_film(&work, error);
-    free(work.scan.due.items);
+    ok = ok && build_outputs(&build, error);
+    free(build.scan.outdated.items);
     return ok;
 }
 
-static bool claim_keyframes(const Input *input, const MovieRequest *shoot, Error *error) {
-    if (path_is_stream(shoot->keyframes_path))
+static bool claim_keyframes(const Input *input, const MovieRequest *request, Error *error) {
+    if (path_is_stream(request->keyframes_path))
         return FAIL(error, "%s: cannot keep keyframes in a device or a pipe",
-                    shoot->keyframes_path);
-    FolderContents frames = frame_folder_inspect(shoot->folder, (Hash){0});
+                    request->keyframes_path);
+    FolderContents frames = frame_folder_inspect(request->folder, (Hash){0});
     char *motion = fingerprint_motion_digits(&frames.stamp);
-    bool ok = run_file_claim(shoot->keyframes_path, input, motion, error);
+    bool ok = run_file_claim(request->keyframes_path, input, motion, error);
     free(motion);
     return ok;
 }
 
-bool shoot_movie(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
+bool movie_build(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error) {
     PngStamp stamp = {0};
     if (!fingerprint_needs_run(input) && !fingerprint_film(input, &stamp, error))
         return false;
     char *folder = movie_frame_folder(path, stamp.fingerprint);
     char *keyframes = movie_keyframes_path(path, folder);
-    char *usual_keyframes = path_with_extension(path, ".tpk");
-    bool is_apart = strcmp(keyframes, usual_keyframes) != 0;
-    if (is_apart)
+    char *default_keyframes = path_with_extension(path, ".tpk");
+    bool has_own_folder = strcmp(keyframes, default_keyframes) != 0;
+    if (has_own_folder)
         progress_note(exec->progress, "%s: its frames go in %s, to spare another movie's", path,
                       folder);
     bool keeps_run = input->is_scene && !exec->runs &&
-                     !(is_apart && kept_run_borrow(input, usual_keyframes, exec));
-    free(usual_keyframes);
-    MovieRequest shoot = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
+                     !(has_own_folder && kept_run_borrow(input, default_keyframes, exec));
+    free(default_keyframes);
+    MovieRequest request = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;
     bool ok = shoot_check(input, &frames, error);
     timings_enter(PHASE_ENCODING);
-    ok = ok && (!keeps_run || claim_keyframes(input, &shoot, error)) &&
-         video_open(path, shoot_video_format(&input->scene, quality), &shoot.video, error);
+    ok = ok && (!keeps_run || claim_keyframes(input, &request, error)) &&
+         video_open(path, movie_video_format(&input->scene, quality), &request.video, error);
     timings_enter(PHASE_OTHER);
-    ok = ok && shoot_frames(input, &shoot, exec, error);
+    ok = ok && movie_build_frames(input, &request, exec, error);
     timings_enter(PHASE_ENCODING);
-    video_close(shoot.video);
+    video_close(request.video);
     timings_enter(PHASE_OTHER);
     free(folder);
     free(keyframes);

@@ -1,4 +1,4 @@
-// Bringing a film's keyframes, frames and movie up to date, with no more work than that takes.
+// Incremental build of a film's keyframes, frames and video: only what is out of date is redone.
 #pragma once
 
 #include "animation/timeline.h"
@@ -7,7 +7,7 @@
 
 typedef struct {
     FrameRange range;           // with a count of 0 for the whole film
-    long last_asked;            // it must be in the film, even if the step passes over it
+    long last_requested;        // it must be in the film, even if the step passes over it
     long shard, shards;         // the block of that range to render; all of it if `shards` is 0
     const char *folder;         // for numbered frames, or else
     const char *still;          // the one frame's file
@@ -16,19 +16,20 @@ typedef struct {
 } MovieRequest;
 
 // Whether the input can be rendered at all, as far as that shows without simulating. Gives the
-// film's count of frames, or 0 if that waits on the run.
+// film's count of frames, or 0 if that depends on the run.
 bool shoot_check(const Input *input, long *frames, Error *error);
 
 // Checks the input and the outputs, simulates as much as is needed, and renders what is missing,
 // damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
 // lie past the film's end.
-bool shoot_frames(Input *input, const MovieRequest *shoot, const ExecContext *exec, Error *error);
+bool movie_build_frames(Input *input, const MovieRequest *request, const ExecContext *exec,
+                        Error *error);
 
 // The whole film: NAME.tpk from a scene, NAME/frame_00000.png..., and NAME.mp4 at `path`.
-bool shoot_movie(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
+bool movie_build(Input *input, const char *path, VideoQuality quality, const ExecContext *exec,
                  Error *error);
 
-static inline VideoFormat shoot_video_format(const Scene *scene, VideoQuality quality) {
+static inline VideoFormat movie_video_format(const Scene *scene, VideoQuality quality) {
     return (VideoFormat){scene->render.width, scene->render.height, scene_film_rate(scene),
                          quality};
 }

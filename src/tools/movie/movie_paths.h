@@ -1,7 +1,6 @@
-// The files that go with a movie, and how topple knows a movie file for its own.
+// Where a movie's frames and keyframes are stored.
 #pragma once
 
-#include "core/base/error.h"
 #include "core/base/hash.h"
 
 #define MOVIE_FRAMES_SUFFIX ".frames"
@@ -13,6 +12,3 @@ char *movie_frame_folder(const char *movie, Hash film);
 
 // NAME.tpk, or NAME.EXT.tpk beside NAME.EXT.frames/. The caller frees the path.
 char *movie_keyframes_path(const char *movie, const char *frame_folder);
-
-// An OwnershipTest.
-bool movie_is_ours(const char *path, Error *why);

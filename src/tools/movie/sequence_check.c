@@ -10,31 +10,31 @@
 typedef struct {
     FrameFile file;
     Hash hash;
-} Slot;
+} SequenceSlot;
 
 typedef struct {
-    Series *series;
-    const SeriesRequest *request;
+    FrameSequence *sequence;
+    const SequenceRequest *request;
     const Progress *progress;
-    Slot *slots;
+    SequenceSlot *slots;
     PngStamp first;
     long last_frame, step; // by the numbers that the frames hold
     bool is_one_run;
-    bool is_plain; // untouched and consecutive
-} Work;
+    bool is_pristine; // untouched and consecutive
+} SequenceCheck;
 
-Hash series_content(const PngStamp *stamp, long first, long count) {
+Hash sequence_content_hash(const PngStamp *stamp, long first, long count) {
     return hash_join(stamp->fingerprint, (Hash){(uint64_t)first, (uint64_t)count});
 }
 
-static const char *name_of(const Work *work, size_t item) {
-    return work->series->list.frames.items[item].name;
+static const char *name_of(const SequenceCheck *check, size_t item) {
+    return check->sequence->list.frames.items[item].name;
 }
 
-static bool load(void *context, size_t slot_index, size_t item, Error *error) {
-    const Work *work = context;
-    Slot *slot = &work->slots[slot_index];
-    char *path = path_join(work->request->folder, name_of(work, item));
+static bool load_frame(void *context, size_t slot_index, size_t item, Error *error) {
+    const SequenceCheck *check = context;
+    SequenceSlot *slot = &check->slots[slot_index];
+    char *path = path_join(check->request->folder, name_of(check, item));
     file_guard_add_input(path);
     bool ok = frame_file_load(&slot->file, path, error);
     free(path);
@@ -42,79 +42,84 @@ static bool load(void *context, size_t slot_index, size_t item, Error *error) {
     return ok;
 }
 
-static bool check_format(const Work *work, size_t item, const FrameFile *file, Error *error) {
-    Series *series = work->series;
-    if (file->width != series->width || file->height != series->height)
+static bool check_format(const SequenceCheck *check, size_t item, const FrameFile *file,
+                         Error *error) {
+    FrameSequence *sequence = check->sequence;
+    if (file->width != sequence->width || file->height != sequence->height)
         return FAIL(error, "the frames differ in size: %s is %dx%d, but %s is %dx%d",
-                    name_of(work, item), file->width, file->height, name_of(work, 0), series->width,
-                    series->height);
-    if (work->request->rate.frames || !file->notes.rate.frames)
+                    name_of(check, item), file->width, file->height, name_of(check, 0),
+                    sequence->width, sequence->height);
+    if (check->request->rate.frames || !file->notes.rate.frames)
         return true;
-    if (series->rate.frames && !rate_equal(series->rate, file->notes.rate))
+    if (sequence->rate.frames && !rate_equal(sequence->rate, file->notes.rate))
         return FAIL(error, "%s was made for another frame rate than the frames before it",
-                    name_of(work, item));
-    series->rate = file->notes.rate;
+                    name_of(check, item));
+    sequence->rate = file->notes.rate;
     return true;
 }
 
-static bool fail_mixed(const Work *work, size_t item, const PngStamp *stamp, Error *error) {
-    char *parts = fingerprint_differences(&work->first, stamp);
-    bool both = hash_is_set(work->first.fingerprint) && hash_is_set(stamp->fingerprint);
+static bool fail_mixed(const SequenceCheck *check, size_t item, const PngStamp *stamp,
+                       Error *error) {
+    char *parts = fingerprint_differences(&check->first, stamp);
+    bool both = hash_is_set(check->first.fingerprint) && hash_is_set(stamp->fingerprint);
     error_set(error,
               "%s and %s are frames of different runs: %s%s. Render the film again, or join them "
               "with --allow-mixed",
-              name_of(work, 0), name_of(work, item),
+              name_of(check, 0), name_of(check, item),
               both ? "they differ in " : "only one has topple's fingerprint", both ? parts : "");
     free(parts);
     return false;
 }
 
-// Frames may be renumbered, reversed or thinned out, but one that breaks step has been misplaced.
-static bool check_run(Work *work, size_t item, const PngStamp *stamp, Error *error) {
-    work->is_one_run &= hash_equal(stamp->fingerprint, work->first.fingerprint);
-    long step = stamp->frame - work->last_frame;
-    work->step = item == 1 ? step : work->step;
-    work->last_frame = stamp->frame;
-    work->is_plain &= work->is_one_run && (item == 0 || step == 1);
-    if (work->request->may_mix)
+// Frames may be renumbered, reversed or thinned out, but one that breaks the stride has been
+// misplaced.
+static bool check_run(SequenceCheck *check, size_t item, const PngStamp *stamp, Error *error) {
+    check->is_one_run &= hash_equal(stamp->fingerprint, check->first.fingerprint);
+    long step = stamp->frame - check->last_frame;
+    check->step = item == 1 ? step : check->step;
+    check->last_frame = stamp->frame;
+    check->is_pristine &= check->is_one_run && (item == 0 || step == 1);
+    if (check->request->allow_mixed)
         return true;
-    if (!work->is_one_run)
-        return fail_mixed(work, item, stamp, error);
-    return item < 2 || step == work->step ||
+    if (!check->is_one_run)
+        return fail_mixed(check, item, stamp, error);
+    return item < 2 || step == check->step ||
            FAIL(error,
                 "the frames are out of step: %s, %s and %s hold frames %ld, %ld and %ld of the "
                 "film. Render it again, or join them with --allow-mixed",
-                name_of(work, item - 2), name_of(work, item - 1), name_of(work, item),
-                stamp->frame - step - work->step, stamp->frame - step, stamp->frame);
+                name_of(check, item - 2), name_of(check, item - 1), name_of(check, item),
+                stamp->frame - step - check->step, stamp->frame - step, stamp->frame);
 }
 
-static bool compare(void *context, size_t slot_index, size_t item, Error *error) {
-    Work *work = context;
-    Series *series = work->series;
-    const FrameFile *file = &work->slots[slot_index].file;
+static bool check_frame(void *context, size_t slot_index, size_t item, Error *error) {
+    SequenceCheck *check = context;
+    FrameSequence *sequence = check->sequence;
+    const FrameFile *file = &check->slots[slot_index].file;
     if (item == 0) {
-        series->width = file->width;
-        series->height = file->height;
-        work->first = file->notes.stamp;
+        sequence->width = file->width;
+        sequence->height = file->height;
+        check->first = file->notes.stamp;
     }
-    series->content = hash_join(series->content, work->slots[slot_index].hash);
-    work->is_plain = work->is_plain && frame_file_is_intact(file);
-    if (!check_format(work, item, file, error) || !check_run(work, item, &file->notes.stamp, error))
-        return FAIL_WITHIN(error, "%s: ", work->request->folder);
-    return progress_update(work->progress, "checking", (long)item, (long)series->list.frames.count,
-                           error);
+    sequence->content = hash_join(sequence->content, check->slots[slot_index].hash);
+    check->is_pristine = check->is_pristine && frame_file_is_intact(file);
+    if (!check_format(check, item, file, error) ||
+        !check_run(check, item, &file->notes.stamp, error))
+        return FAIL_WITHIN(error, "%s: ", check->request->folder);
+    return progress_update(check->progress, "checking", (long)item,
+                           (long)sequence->list.frames.count, error);
 }
 
 // Missing frames at either end leave no gap, but each frame knows its film's length.
-static bool check_ends(const Work *work, Error *error) {
-    const SeriesRequest *request = work->request;
-    long first = work->first.frame, last = work->last_frame, frames = work->first.frames;
-    if (!hash_is_set(work->series->fingerprint) || request->range.count || request->may_mix ||
-        last - first + 1 != (long)work->series->list.frames.count || (!first && last + 1 == frames))
+static bool check_ends(const SequenceCheck *check, Error *error) {
+    const SequenceRequest *request = check->request;
+    long first = check->first.frame, last = check->last_frame, frames = check->first.frames;
+    if (!hash_is_set(check->sequence->fingerprint) || request->range.count ||
+        request->allow_mixed || last - first + 1 != (long)check->sequence->list.frames.count ||
+        (!first && last + 1 == frames))
         return true;
-    if (!frame_folder_is_marked(request->folder, &work->first)) {
+    if (!frame_folder_is_marked(request->folder, &check->first)) {
         progress_warn(
-            work->progress, WARNING_SHORT_RESULT,
+            check->progress, WARNING_SHORT_RESULT,
             "%s: these are only frames %ld to %ld of a film of %ld, so the movie is short",
             request->folder, first, last, frames);
         return true;
@@ -128,28 +133,26 @@ static bool check_ends(const Work *work, Error *error) {
     return false;
 }
 
-bool series_examine(Series *series, const SeriesRequest *request, const ExecContext *exec,
-                    Error *error) {
-    series->rate = request->rate;
-    if (!frame_folder_list(request->folder, request->range, &series->list, exec->progress, error))
+bool sequence_check(FrameSequence *sequence, const SequenceRequest *request,
+                    const ExecContext *exec, Error *error) {
+    sequence->rate = request->rate;
+    if (!frame_folder_list(request->folder, request->range, &sequence->list, exec->progress, error))
         return false;
-    size_t count = series->list.frames.count,
-           slots = exec_frame_slots(exec, count, USUAL_FRAME_FILE_BYTES);
-    Work work = {series,
-                 request,
-                 exec->progress,
-                 memory_new(slots, sizeof(Slot)),
-                 .is_one_run = true,
-                 .is_plain = true};
-    bool ok = pipeline_run(&(Pipeline){count, slots, load, compare, &work}, exec->cpu.pool, error);
+    size_t count = sequence->list.frames.count,
+           slots = exec_frame_slots(exec, count, TYPICAL_FRAME_FILE_BYTES);
+    SequenceCheck check = {sequence,           request,
+                           exec->progress,     memory_new(slots, sizeof(SequenceSlot)),
+                           .is_one_run = true, .is_pristine = true};
+    bool ok = pipeline_run(&(Pipeline){count, slots, load_frame, check_frame, &check},
+                           exec->cpu.pool, error);
     for (size_t i = 0; i < slots; i++)
-        frame_file_free(&work.slots[i].file);
-    free(work.slots);
-    if (work.is_one_run)
-        series->fingerprint = work.first.fingerprint;
-    if (work.is_plain)
-        series->content = series_content(&work.first, work.first.frame, (long)count);
-    return ok && check_ends(&work, error);
+        frame_file_free(&check.slots[i].file);
+    free(check.slots);
+    if (check.is_one_run)
+        sequence->fingerprint = check.first.fingerprint;
+    if (check.is_pristine)
+        sequence->content = sequence_content_hash(&check.first, check.first.frame, (long)count);
+    return ok && check_ends(&check, error);
 }
 
-void series_free(Series *series) { frame_list_free(&series->list); }
+void sequence_free(FrameSequence *sequence) { frame_list_free(&sequence->list); }

@@ -1,4 +1,4 @@
-// Whether a folder's numbered PNG files, from any program, make one whole film.
+// Validates a PNG image sequence from any program: no gaps, no damage, one size and one run.
 #pragma once
 
 #include "core/model/rate.h"
@@ -9,23 +9,23 @@ typedef struct {
     const char *folder;
     Rate rate;        // zeroed for the frames' own
     FrameRange range; // by the numbers in the names; with a count of 0 for all
-    bool may_mix;     // frames of different runs are meant to be joined
-} SeriesRequest;
+    bool allow_mixed; // frames of different runs are meant to be joined
+} SequenceRequest;
 
-// A zeroed Series is empty.
+// A zeroed FrameSequence is empty.
 typedef struct {
     FrameList list;
     int width, height;
     Rate rate;        // zeroed if nothing gives one
     Hash fingerprint; // that all the frames share, if there is one
     Hash content;     // it changes if any frame does
-} Series;
+} FrameSequence;
 
 // Reads every frame, and fails on a gap, damage, or frames that do not belong together. Free the
-// series even on failure.
-bool series_examine(Series *series, const SeriesRequest *request, const ExecContext *exec,
-                    Error *error);
-void series_free(Series *series);
+// sequence even on failure.
+bool sequence_check(FrameSequence *sequence, const SequenceRequest *request,
+                    const ExecContext *exec, Error *error);
+void sequence_free(FrameSequence *sequence);
 
-// The `content` of so many consecutive frames, as topple wrote them.
-Hash series_content(const PngStamp *stamp, long first, long count);
+// The `content` of `count` consecutive frames, as topple wrote them.
+Hash sequence_content_hash(const PngStamp *stamp, long first, long count);

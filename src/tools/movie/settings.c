@@ -9,16 +9,16 @@
 enum { MAX_SECTION_BYTES = 16384 };
 
 // Fills in the defaults that depend on other keys, but not those that depend on the run.
-static void resolve(Scene *scene) {
-    ResolvedSettings plan = plan_for(scene, &(View){0});
+static void resolve_defaults(Scene *scene) {
+    ResolvedSettings resolved = plan_for(scene, &(View){0});
     RenderSettings *render = &scene->render;
     render->fps = scene_film_rate(scene);
-    render->depth = plan.depth;
-    render->tone = plan.filmic ? TONE_FILMIC : TONE_NONE;
-    render->ground = plan.hides_planes ? GROUND_SHADOWS : GROUND_SOLID;
-    render->denoise = plan.denoise ? SWITCH_ON : SWITCH_OFF;
-    render->dither = plan.dither ? SWITCH_ON : SWITCH_OFF;
-    render->adaptive = plan.adaptive ? SWITCH_ON : SWITCH_OFF;
+    render->depth = resolved.depth;
+    render->tone = resolved.filmic ? TONE_FILMIC : TONE_NONE;
+    render->ground = resolved.hides_planes ? GROUND_SHADOWS : GROUND_SOLID;
+    render->denoise = resolved.denoise ? SWITCH_ON : SWITCH_OFF;
+    render->dither = resolved.dither ? SWITCH_ON : SWITCH_OFF;
+    render->adaptive = resolved.adaptive ? SWITCH_ON : SWITCH_OFF;
 }
 
 // It is added as raw text, so that each frame only copies it.
@@ -42,7 +42,7 @@ static void add_section(cJSON *settings, const Field *field, const Scene *scene,
 
 char *settings_describe(const Input *input) {
     Scene scene = input->scene;
-    resolve(&scene);
+    resolve_defaults(&scene);
     cJSON *settings = cJSON_CreateObject();
     json_add_string(settings, "program", "topple " VERSION);
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)

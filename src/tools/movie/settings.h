@@ -1,4 +1,4 @@
-// The settings that made a picture, as the JSON object that its file carries.
+// Render settings as the JSON metadata that an image file carries.
 #pragma once
 
 #include "animation/camera_animation.h"

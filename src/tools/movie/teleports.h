@@ -1,4 +1,4 @@
-// Where a script has moved bodies at a stroke, so that motion blur does not smear them on the way.
+// Finds where a script teleported bodies, so that motion blur does not smear them along the way.
 #pragma once
 
 #include "run/input.h"
@@ -7,16 +7,16 @@ typedef struct {
     uint32_t id;
     bool is_later; // than the time that the picture shows
     double time;
-    Pose pose; // on the picture's side of the jump, like the motion
+    Pose pose; // on the picture's side of the teleport, like the motion
     Twist motion;
-} Jump;
+} Teleport;
 
 // Those farthest from the picture's time come first. A zeroed one is empty.
-typedef ARRAY(Jump) Jumps;
+typedef ARRAY(Teleport) Teleports;
 
-// Finds those within a shutter's opening, round the time that its picture shows.
-bool jumps_find(Jumps *jumps, const Input *input, double opens, double shown, double closes,
-                Error *error);
+// Finds those within the shutter interval, around the time that its picture shows.
+bool teleports_find(Teleports *teleports, const Input *input, double shutter_open,
+                    double frame_time, double shutter_close, Error *error);
 
-// At a moment beyond one of its jumps, a body carries on as if it had not jumped.
-void jumps_undo(const Jumps *jumps, Frame *moment);
+// At a time beyond one of its teleports, a body carries on as if it had not teleported.
+void teleports_undo(const Teleports *teleports, Frame *sample);

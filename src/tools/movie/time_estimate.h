@@ -1,4 +1,4 @@
-// Which of a film's frames to time, and what their times say about the whole film.
+// Render-time estimation: which frames to time, and extrapolation to the whole film.
 #pragma once
 
 #include "animation/timeline.h"
@@ -7,15 +7,15 @@
 typedef struct {
     RenderMode mode;
     FrameRange film;
-    Indices frames;  // those that are timed
-    size_t slots;    // how many were made at once
-    double *done_at; // s from the start, for each
-} Forecast;
+    Indices frames;       // those that are timed
+    size_t slots;         // how many were made at once
+    double *finish_times; // s from the start, for each
+} TimeEstimate;
 
-// Fewer frames than this say little.
-long forecast_least_frames(RenderMode mode, long threads);
+// The fewest frames that give a useful estimate.
+long time_estimate_min_frames(RenderMode mode, long threads);
 
 // Spreads `count` frames over the film.
-void forecast_choose_frames(Forecast *forecast, long count, long threads);
+void time_estimate_choose_frames(TimeEstimate *estimate, long count, long threads);
 
-double forecast_film_seconds(const Forecast *forecast);
+double time_estimate_total_seconds(const TimeEstimate *estimate);

@@ -17,28 +17,28 @@
 typedef struct {
     const Progress *outer;
     double start;
-    Forecast forecast;
+    TimeEstimate estimate;
 } Stopwatch;
 
-static bool note_progress(void *context, const char *stage, long done, long total) {
+static bool record_finish_time(void *context, const char *stage, long done, long total) {
     Stopwatch *watch = context;
-    if (done > 0 && total == (long)watch->forecast.frames.count)
-        watch->forecast.done_at[done - 1] = clock_seconds() - watch->start;
+    if (done > 0 && total == (long)watch->estimate.frames.count)
+        watch->estimate.finish_times[done - 1] = clock_seconds() - watch->start;
     Error ignored;
     return progress_update(watch->outer, stage, 0, 1, &ignored);
 }
 
-static bool open_movie(const Trial *trial, const Scene *scene, char **path, Video **video,
+static bool open_movie(const TimingProbe *probe, const Scene *scene, char **path, Video **video,
                        Error *error) {
     const char *folder = path_scratch_folder();
-    *path = text_format("%s/topple-XXXXXX%s", folder, trial->movie_extension);
-    int descriptor = mkstemps(*path, (int)strlen(trial->movie_extension));
+    *path = text_format("%s/topple-XXXXXX%s", folder, probe->movie_extension);
+    int descriptor = mkstemps(*path, (int)strlen(probe->movie_extension));
     if (descriptor < 0)
         return FAIL(error, "a scratch file in %s (see TMPDIR): cannot write: %s", folder,
                     strerror(errno));
     close(descriptor);
     return file_guard_claim(*path, NULL, error) && output_file_remove(*path, error) &&
-           video_open(*path, shoot_video_format(scene, trial->quality), video, error);
+           video_open(*path, movie_video_format(scene, probe->quality), video, error);
 }
 
 // Times the encoder's last work, but not any wait for the disk: a film has that once, and it would
@@ -51,35 +51,35 @@ static bool finish_movie(Video *video, double *seconds, Error *error) {
     return ok;
 }
 
-bool trial_run(const Trial *trial, const CameraAnimation *animation, const ExecContext *exec,
-               TrialResult *result, Error *error) {
+bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
+                      const ExecContext *exec, TimingResult *result, Error *error) {
     const Scene *scene = &animation->input->scene;
-    Stopwatch watch = {exec->progress, .forecast = {scene->render.mode, trial->range}};
-    Forecast *forecast = &watch.forecast;
-    forecast_choose_frames(forecast, trial->count, pool_threads(exec->cpu.pool));
-    forecast->done_at = memory_new(forecast->frames.count, sizeof *forecast->done_at);
-    ExecContext timed = {exec->cpu, &(Progress){&watch, note_progress, NULL}};
-    ReelTally tally = {0};
-    FrameJob reel = {animation, &(FrameStore){.still = "/dev/null"}, .frames = forecast->frames,
-                     .tally = &tally};
+    Stopwatch watch = {exec->progress, .estimate = {scene->render.mode, probe->range}};
+    TimeEstimate *estimate = &watch.estimate;
+    time_estimate_choose_frames(estimate, probe->count, pool_threads(exec->cpu.pool));
+    estimate->finish_times = memory_new(estimate->frames.count, sizeof *estimate->finish_times);
+    ExecContext timed = {exec->cpu, &(Progress){&watch, record_finish_time, NULL}};
+    FrameJobStats stats = {0};
+    FrameJob job = {animation, &(FrameStore){.still = "/dev/null"}, .frames = estimate->frames,
+                    .stats = &stats};
     char *path = NULL;
-    double opening = clock_seconds(), finishing = 0, count = (double)trial->count;
-    bool ok = !trial->movie_extension || open_movie(trial, scene, &path, &reel.video, error);
+    double opening = clock_seconds(), finishing = 0, count = (double)probe->count;
+    bool ok = !probe->movie_extension || open_movie(probe, scene, &path, &job.video, error);
     watch.start = clock_seconds();
-    ok = ok && reel_render(&reel, &timed, error) &&
-         (!reel.video || finish_movie(reel.video, &finishing, error));
+    ok = ok && render_frames(&job, &timed, error) &&
+         (!job.video || finish_movie(job.video, &finishing, error));
     struct stat movie = {0};
     if (ok && path && stat(path, &movie) == 0)
         ok = output_file_remove(path, error);
-    forecast->slots = tally.slots;
+    estimate->slots = stats.slots;
     if (ok)
-        *result = (TrialResult){watch.start - opening,
-                                forecast_film_seconds(forecast) / (double)trial->range.count +
-                                    finishing / count,
-                                (double)tally.png_bytes / count, (double)movie.st_size / count};
-    video_close(reel.video);
+        *result = (TimingResult){
+            watch.start - opening,
+            time_estimate_total_seconds(estimate) / (double)probe->range.count + finishing / count,
+            (double)stats.png_bytes / count, (double)movie.st_size / count};
+    video_close(job.video);
     free(path);
-    free(forecast->frames.items);
-    free(forecast->done_at);
+    free(estimate->frames.items);
+    free(estimate->finish_times);
     return ok;
 }

@@ -1,4 +1,4 @@
-// Timing a few of a film's frames, all the way to their files, and keeping none.
+// Times sample frames through the whole pipeline (render, PNG, encode), and discards the output.
 #pragma once
 
 #include "animation/camera_animation.h"
@@ -9,13 +9,13 @@ typedef struct {
     long count;                  // how many, spread evenly over them
     const char *movie_extension; // NULL if they go into no movie
     VideoQuality quality;
-} Trial;
+} TimingProbe;
 
-// All but `start` are averages for a frame of the whole range.
+// All but `startup` are averages for a frame of the whole range.
 typedef struct {
-    double start, seconds; // on the clock
+    double startup, seconds; // wall-clock time
     double png_bytes, movie_bytes;
-} TrialResult;
+} TimingResult;
 
-bool trial_run(const Trial *trial, const CameraAnimation *animation, const ExecContext *exec,
-               TrialResult *result, Error *error);
+bool timing_probe_run(const TimingProbe *probe, const CameraAnimation *animation,
+                      const ExecContext *exec, TimingResult *result, Error *error);

@@ -1,13 +1,9 @@
-#include "tools/batch/schedulers.h"
+#include "tools/batch/slurm.h"
 
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "tools/batch/job.h"
-
-#include <ctype.h>
-
-enum { FRAMES_PER_TASK = 100 };
 
 #define ARRAY_START "#!/bin/sh\n# Runs this array job's share of the lines of tasks.txt.\n"
 #define FINISH_START                                                                               \
@@ -19,64 +15,9 @@ enum { FRAMES_PER_TASK = 100 };
 // A script's last line, with the hash of the rest. It shows that the user has edited the script.
 #define CHECKSUM_LABEL "# topple:checksum "
 
-static void put_word(Bytes *out, const char *word) {
-    bool is_plain = *word && *word != '=';
-    for (const unsigned char *at = (const unsigned char *)word; *at; at++)
-        is_plain &= isalnum(*at) || strchr("./-_=,:+", *at);
-    text_append(out, "%s", is_plain ? " " : " '");
-    for (const char *at = word; *at; at++)
-        text_append(out, *at == '\'' ? "'\\'%c" : "%c", *at);
-    text_append(out, "%s", is_plain ? "" : "'");
-}
-
-// Takes the words.
-static bool put_command(const Batch *batch, const char *program, Words words, Bytes *out,
-                        Error *error) {
-    size_t start = out->count;
-    text_append(out, "cd");
-    put_word(out, batch->home);
-    text_append(out, " &&");
-    put_word(out, program);
-    for (size_t i = 0; i < words.count; i++)
-        put_word(out, words.items[i]);
-    free(words.items);
-    if (strpbrk((const char *)out->items + start, "\n\r"))
-        return FAIL(error, "a task must fit on one line, but this has a line break in it: %.1000s",
-                    (const char *)out->items + start);
-    text_append(out, "\n");
-    return true;
-}
-
-static long shards_of(const Job *job, long asked) {
-    long shards = asked ? asked : (long)piece_count((size_t)job->frames, FRAMES_PER_TASK);
-    if (job->entry->type != JOB_MOVIE || !shards)
-        return 1;
-    return job->frames && job->frames < shards ? job->frames : shards;
-}
-
-// Every job's first block comes before any second, so that different runs are simulated side by
-// side and few tasks wait for one.
-bool scripts_list_tasks(Batch *batch, Dispatch dispatch, Bytes *lines, Error *error) {
-    bool has_more = true;
-    for (long shard = 0; has_more; shard++) {
-        has_more = false;
-        for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count;
-             job++) {
-            Errand errand = {dispatch.threads, dispatch.forces, shard,
-                             shards_of(job, dispatch.shards)};
-            has_more |= shard + 1 < errand.shards;
-            if (shard < errand.shards &&
-                !put_command(batch, dispatch.program, job_command(batch, job, errand), lines,
-                             error))
-                return false;
-        }
-    }
-    return true;
-}
-
-static void put_array_script(const char *folder, size_t size, Bytes *out) {
+static void append_array_script(const char *folder, size_t size, Bytes *out) {
     text_append(out, ARRAY_START "cd");
-    put_word(out, folder);
+    task_list_append_arg(out, folder);
     text_append(out,
                 " || exit 2\nstatus=0\nline=0\nsize=%zu\n"
                 "# An array that was submitted as 0-N shares all the lines, whatever N is.\n"
@@ -92,19 +33,19 @@ static void put_array_script(const char *folder, size_t size, Bytes *out) {
                 size);
 }
 
-static bool put_finish_script(Batch *batch, Dispatch dispatch, Bytes *out, Error *error) {
+static bool append_finish_script(Batch *batch, SchedulerOptions options, Bytes *out, Error *error) {
     const BatchRequest *request = &batch->request;
-    Words words = {0};
-    ARRAY_PUSH(words, "batch");
-    ARRAY_PUSH(words, batch_text(batch, "./%s", path_name(request->path)));
-    words_add_look(batch, &words, request->overrides, request->flags);
-    ARRAY_PUSH(words, batch_text(batch, "--output=%s", batch->folder));
-    ARRAY_PUSH(words, batch_text(batch, "--threads=%d", dispatch.threads));
+    StringList args = {0};
+    ARRAY_PUSH(args, "batch");
+    ARRAY_PUSH(args, batch_text(batch, "./%s", path_name(request->path)));
+    job_add_render_args(batch, &args, request->overrides, request->flags);
+    ARRAY_PUSH(args, batch_text(batch, "--output=%s", batch->folder));
+    ARRAY_PUSH(args, batch_text(batch, "--threads=%d", options.threads));
     text_append(out, FINISH_START);
-    return put_command(batch, dispatch.program, words, out, error);
+    return task_list_append_command(batch, options.program, args, out, error);
 }
 
-static void put_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out) {
+static void append_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out) {
     const SlurmSettings *slurm = &batch->file.slurm;
     const char *flags[][2] = {{"job-name", batch->title},
                               {"partition", slurm->partition},
@@ -114,7 +55,7 @@ static void put_sbatch(Batch *batch, const char *variable, int cpus, Bytes *out)
     text_append(out, "%s=$(sbatch --parsable --cpus-per-task=%d", variable, cpus);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i][1])
-            put_word(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
+            task_list_append_arg(out, batch_text(batch, "--%s=%s", flags[i][0], flags[i][1]));
 }
 
 // The finishing job must run once, so it takes the user's arguments less any for an array.
@@ -130,35 +71,36 @@ static const char DROP_ARRAY_FLAG[] =
     "    esac\n"
     "done\n";
 
-#define USERS_ARGUMENTS " \"$@\" \\\n   "
+#define USER_ARGUMENTS " \"$@\" \\\n   "
 
 // Slurm reads all of a log's path as a pattern, even the working folder's part.
-static void put_log_flag(const char *folder, const char *name, Bytes *out) {
+static void append_log_flag(const char *folder, const char *name, Bytes *out) {
     Bytes flag = {0};
     text_append(&flag, "--output=");
     for (const char *at = folder; *at; at++)
         text_append(&flag, *at == '%' ? "%%%c" : "%c", *at);
     text_append(&flag, "/%s", name);
-    put_word(out, (const char *)flag.items);
+    task_list_append_arg(out, (const char *)flag.items);
     free(flag.items);
 }
 
 // The last job waits for the array to end, not to succeed: one bad job must not hold up the rest.
-static void put_submit_script(Batch *batch, const char *folder, size_t size, int cpus, Bytes *out) {
+static void append_submit_script(Batch *batch, const char *folder, size_t size, int cpus,
+                                 Bytes *out) {
     text_append(out, SUBMIT_START "set -eu\ncd");
-    put_word(out, folder);
+    task_list_append_arg(out, folder);
     text_append(out, "\n");
-    put_sbatch(batch, "array", cpus, out);
+    append_sbatch(batch, "array", cpus, out);
     text_append(out, " --array=0-%zu", size - 1);
     if (batch->file.slurm.at_once)
         text_append(out, "%%%d", batch->file.slurm.at_once);
-    text_append(out, USERS_ARGUMENTS);
-    put_log_flag(folder, "task-%a.log", out);
+    text_append(out, USER_ARGUMENTS);
+    append_log_flag(folder, "task-%a.log", out);
     text_append(out, " array.sh)\necho \"array ${array%%%%;*}\"\n");
     text_append(out, "%s", DROP_ARRAY_FLAG);
-    put_sbatch(batch, "finish", cpus, out);
-    text_append(out, USERS_ARGUMENTS " --dependency=\"afterany:${array%%%%;*}\"");
-    put_log_flag(folder, "finish.log", out);
+    append_sbatch(batch, "finish", cpus, out);
+    text_append(out, USER_ARGUMENTS " --dependency=\"afterany:${array%%%%;*}\"");
+    append_log_flag(folder, "finish.log", out);
     text_append(out, " finish.sh)\n"
                      "echo \"finish ${finish%%%%;*}\"\n");
 }
@@ -180,23 +122,24 @@ static bool script_is_ours(const char *path, Error *why) {
         ok ? memmem(text.items, text.count, CHECKSUM_LABEL, strlen(CHECKSUM_LABEL)) : NULL;
     if (label) {
         size_t body = (size_t)(label - text.items);
-        char *wanted =
+        char *expected =
             text_format(CHECKSUM_LABEL "%s\n", hash_to_text(hash_bytes(text.items, body)).text);
-        ok = (text.count - body == strlen(wanted) && memcmp(label, wanted, strlen(wanted)) == 0) ||
+        ok = (text.count - body == strlen(expected) &&
+              memcmp(label, expected, strlen(expected)) == 0) ||
              FAIL(why, "it was edited after topple wrote it");
-        free(wanted);
+        free(expected);
     }
     free(text.items);
     return ok;
 }
 
 static const char *const SLURM_FILES[] = {"tasks.txt", "array.sh", "finish.sh", "submit.sh"};
-enum { TASKS, ARRAY_SCRIPT, FINISH_SCRIPT, SUBMIT_SCRIPT, FILES };
+enum { TASKS, ARRAY_SCRIPT, FINISH_SCRIPT, SUBMIT_SCRIPT, SLURM_FILE_COUNT };
 
-bool scripts_claim_slurm(const Batch *batch, Error *error) {
+bool slurm_claim_scripts(const Batch *batch, Error *error) {
     char *folder = batch_path(batch, BATCH_SLURM);
     bool ok = true;
-    for (size_t i = 0; ok && i < FILES; i++) {
+    for (size_t i = 0; ok && i < SLURM_FILE_COUNT; i++) {
         char *path = path_join(folder, SLURM_FILES[i]);
         ok = file_guard_claim(path, i == TASKS ? task_list_is_ours : script_is_ours, error);
         free(path);
@@ -205,21 +148,21 @@ bool scripts_claim_slurm(const Batch *batch, Error *error) {
     return ok;
 }
 
-bool scripts_write_slurm(Batch *batch, Dispatch dispatch, char **submit, Error *error) {
-    Bytes texts[FILES] = {{0}};
+bool slurm_write_scripts(Batch *batch, SchedulerOptions options, char **submit, Error *error) {
+    Bytes texts[SLURM_FILE_COUNT] = {{0}};
     char *folder = batch_path(batch, BATCH_SLURM);
     *submit = path_join(folder, SLURM_FILES[SUBMIT_SCRIPT]);
     bool ok = (!strchr(folder, '\\') ||
                FAIL(error, "%s: Slurm cannot keep its logs in a path with a backslash", folder)) &&
-              scripts_list_tasks(batch, dispatch, &texts[TASKS], error) &&
-              put_finish_script(batch, dispatch, &texts[FINISH_SCRIPT], error);
+              task_list_build(batch, options, &texts[TASKS], error) &&
+              append_finish_script(batch, options, &texts[FINISH_SCRIPT], error);
     size_t size = 0;
     for (size_t i = 0; i < texts[TASKS].count && size < (size_t)batch->file.slurm.max_array_size;
          i++)
         size += texts[TASKS].items[i] == '\n';
-    put_array_script(folder, size, &texts[ARRAY_SCRIPT]);
-    put_submit_script(batch, folder, size, dispatch.threads, &texts[SUBMIT_SCRIPT]);
-    for (size_t i = 0; i < FILES; i++) {
+    append_array_script(folder, size, &texts[ARRAY_SCRIPT]);
+    append_submit_script(batch, folder, size, options.threads, &texts[SUBMIT_SCRIPT]);
+    for (size_t i = 0; i < SLURM_FILE_COUNT; i++) {
         char *path = path_join(folder, SLURM_FILES[i]);
         if (ok && i != TASKS)
             text_append(&texts[i], CHECKSUM_LABEL "%s\n",

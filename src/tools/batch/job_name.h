@@ -1,8 +1,8 @@
-// How a swept value shows in its job's name.
+// Job names for the values of a parameter sweep.
 #pragma once
 
 #include "io/json/json.h"
 
 // Such as "restitution=0.8", for value number `index` of one of the sweep's keys. It needs no
 // quoting in a shell. The caller frees it.
-char *naming_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index);
+char *job_name_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index);

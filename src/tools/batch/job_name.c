@@ -1,4 +1,4 @@
-#include "tools/batch/naming.h"
+#include "tools/batch/job_name.h"
 
 #include "core/base/path.h"
 #include "core/base/text.h"
@@ -8,7 +8,7 @@
 enum { MAX_LABEL_BYTES = 40 };
 
 // Letters of any script stay.
-static void append_safely(Bytes *name, const char *text) {
+static void append_sanitized(Bytes *name, const char *text) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
         if (isalnum(*at) || *at >= 0x80 || strchr(".,+-_", *at))
             text_append(name, "%c", *at);
@@ -16,32 +16,32 @@ static void append_safely(Bytes *name, const char *text) {
             text_append(name, "-");
 }
 
-static bool ends_with_steps(const char *path, const char *steps) {
-    size_t length = strlen(path), wanted = strlen(steps);
-    return length >= wanted && strcmp(path + length - wanted, steps) == 0 &&
-           (length == wanted || path[length - wanted - 1] == '.');
+static bool has_path_suffix(const char *path, const char *suffix) {
+    size_t length = strlen(path), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0 &&
+           (length == suffix_length || path[length - suffix_length - 1] == '.');
 }
 
-// The fewest steps from the path's end that start with a word, and that no other key ends with.
+// The shortest suffix of the dotted path that is no index, and that no other key ends with.
 static const char *short_key(const cJSON *sweep, const cJSON *axis) {
     const char *path = axis->string;
-    for (const char *steps = path + strlen(path); --steps > path;) {
-        bool is_clear = steps[-1] == '.' && !isdigit((unsigned char)*steps);
-        for (const cJSON *other = sweep->child; is_clear && other; other = other->next)
-            is_clear = other == axis || !ends_with_steps(other->string, steps);
-        if (is_clear)
-            return steps;
+    for (const char *suffix = path + strlen(path); --suffix > path;) {
+        bool is_unique = suffix[-1] == '.' && !isdigit((unsigned char)*suffix);
+        for (const cJSON *other = sweep->child; is_unique && other; other = other->next)
+            is_unique = other == axis || !has_path_suffix(other->string, suffix);
+        if (is_unique)
+            return suffix;
     }
     return path;
 }
 
 // Fails for a value that has no short spelling.
-static bool spell(const cJSON *value, Bytes *label) {
+static bool format_value(const cJSON *value, Bytes *label) {
     if (cJSON_IsString(value)) {
         text_append(label, "%s", path_name(value->valuestring));
     } else if (cJSON_IsArray(value)) {
         for (const cJSON *item = value->child; item; item = item->next) {
-            if (item->child || !spell(item, label))
+            if (item->child || !format_value(item, label))
                 return false;
             text_append(label, "%s", item->next ? "," : "");
         }
@@ -52,14 +52,14 @@ static bool spell(const cJSON *value, Bytes *label) {
     return label->count > 0 && label->count <= MAX_LABEL_BYTES && !cJSON_IsObject(value);
 }
 
-char *naming_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index) {
+char *job_name_part(const cJSON *sweep, const cJSON *axis, const cJSON *value, int index) {
     Bytes name = {0}, label = {0};
-    append_safely(&name, short_key(sweep, axis));
+    append_sanitized(&name, short_key(sweep, axis));
     text_append(&name, "=");
     if (value->string)
-        append_safely(&name, value->string);
-    else if (spell(value, &label))
-        append_safely(&name, (const char *)label.items);
+        append_sanitized(&name, value->string);
+    else if (format_value(value, &label))
+        append_sanitized(&name, (const char *)label.items);
     else
         text_append(&name, "%d", index + 1);
     free(label.items);
