@@ -70,8 +70,8 @@ static void print_costs(const Batch *batch, double available) {
         else
             printf("%10ld %8d", cost->outdated, samples);
         if (cost->is_known)
-            printf(" %9s %9s", duration_format(cost_seconds(cost, samples)).text,
-                   format_bytes(cost_bytes(cost)).text);
+            printf(" %9s %9s", duration_format(job_cost_seconds(cost, samples)).text,
+                   format_bytes(job_cost_bytes(cost)).text);
         print_name(job);
     }
     printf("With the simulations: about %s on this machine, and %s of disk",

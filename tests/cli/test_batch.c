@@ -241,7 +241,7 @@ static void a_budget_follows_the_machines_real_speed(void **unused) {
         double slowness = random_between(&random, 0.6, 1.5), spent = 0;
         int first = jobs[0].flags.samples;
         for (Job *job = jobs; job < jobs + batch.jobs.count; job++) {
-            spent += job->seconds = slowness * cost_seconds(&timed, job->flags.samples);
+            spent += job->seconds = slowness * job_cost_seconds(&timed, job->flags.samples);
             job->status = JOB_DONE;
             budget_revise(&batch, job, batch.budget - spent);
         }

@@ -50,7 +50,7 @@ static bool gallery_is_ours(const char *path, Error *why) {
 }
 
 bool batch_claim_own_files(const Batch *batch, Error *error) {
-    // A budget's record that does not parse stops the batch when it is read.
+    // A budget.json that does not parse stops the batch when it is read.
     static const struct {
         const char *name;
         OwnershipTest *is_ours;

@@ -157,7 +157,7 @@ static void distribute_remainder(const AdjustableJob *adjustable, size_t count, 
         for (size_t i = 0; i < count; i++) {
             Job *job = adjustable[i].job;
             int now = job->flags.samples, next = effective_samples(job->mode, now + 1);
-            double extra = cost_seconds(&job->cost, next) - cost_seconds(&job->cost, now);
+            double extra = job_cost_seconds(&job->cost, next) - job_cost_seconds(&job->cost, now);
             if (next > MAX_SAMPLES || extra > spare)
                 continue;
             job->flags.samples = next;
@@ -198,7 +198,7 @@ bool budget_allocate(Batch *batch, double seconds, Error *error) {
 bool budget_revise(Batch *batch, Job *finished, double seconds) {
     double weight = TIMING_WEIGHT * batch->budget;
     double expected =
-        cost_seconds(&finished->cost, effective_samples(finished->mode, job_samples(finished)));
+        job_cost_seconds(&finished->cost, effective_samples(finished->mode, job_samples(finished)));
     double time_scale = finished->status == JOB_DONE && finished->is_provisional
                             ? (finished->seconds + weight) / (expected + weight)
                             : 1;

@@ -38,11 +38,11 @@ int effective_samples(RenderMode mode, int samples) {
     return mode == MODE_PHONG ? side * side : samples;
 }
 
-double cost_seconds(const JobCost *cost, int samples) {
+double job_cost_seconds(const JobCost *cost, int samples) {
     return cost->start + (double)cost->outdated * (cost->frame_base + samples * cost->frame_slope);
 }
 
-double cost_bytes(const JobCost *cost) {
+double job_cost_bytes(const JobCost *cost) {
     return (double)cost->outdated * cost->frame_bytes +
            (cost->outdated ? (double)cost->frames * cost->movie_bytes : 0);
 }
@@ -58,7 +58,7 @@ static bool is_first_with_its_run(const Batch *batch, const Job *job) {
 double estimate_seconds(const Batch *batch) {
     double seconds = 0;
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        seconds += cost_seconds(&job->cost, effective_samples(job->mode, job_samples(job))) +
+        seconds += job_cost_seconds(&job->cost, effective_samples(job->mode, job_samples(job))) +
                    (is_first_with_its_run(batch, job) ? job->cost.simulating : 0);
     return seconds;
 }
@@ -66,8 +66,8 @@ double estimate_seconds(const Batch *batch) {
 double estimate_bytes(const Batch *batch) {
     double bytes = 0;
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++)
-        bytes +=
-            cost_bytes(&job->cost) + (is_first_with_its_run(batch, job) ? job->cost.run_bytes : 0);
+        bytes += job_cost_bytes(&job->cost) +
+                 (is_first_with_its_run(batch, job) ? job->cost.run_bytes : 0);
     return bytes;
 }
 

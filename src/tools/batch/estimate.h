@@ -15,8 +15,8 @@ bool estimate_job(const Batch *batch, const Job *job, EstimateLimits limits,
                   const ExecContext *exec, JobCost *cost, Error *error);
 
 // Without its simulation.
-double cost_seconds(const JobCost *cost, int samples);
-double cost_bytes(const JobCost *cost);
+double job_cost_seconds(const JobCost *cost, int samples);
+double job_cost_bytes(const JobCost *cost);
 
 // Counts each simulation once.
 double estimate_seconds(const Batch *batch);

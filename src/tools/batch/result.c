@@ -37,8 +37,8 @@ static cJSON *job_estimate(const Job *job) {
         return cJSON_CreateNull();
     cJSON *estimate = cJSON_CreateObject();
     cJSON_AddNumberToObject(estimate, "frames", (double)cost->outdated);
-    add_seconds(estimate, cost_seconds(cost, effective_samples(job->mode, job_samples(job))));
-    cJSON_AddNumberToObject(estimate, "bytes", round(cost_bytes(cost)));
+    add_seconds(estimate, job_cost_seconds(cost, effective_samples(job->mode, job_samples(job))));
+    cJSON_AddNumberToObject(estimate, "bytes", round(job_cost_bytes(cost)));
     return estimate;
 }
 

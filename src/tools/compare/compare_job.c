@@ -48,7 +48,7 @@ static bool simulate_runs(CompareJob *job, const CompareRequest *request, const 
     return diverge_find(job->runs, request->tolerance, exec->progress, &job->change, error);
 }
 
-// The frame that topple recorded in the picture, or -1.
+// The frame that topple recorded in the image, or -1.
 static long stamped_frame_number(const Comparison *comparison, const Pair *pair, PairSide side) {
     char *path = comparison_path(comparison, pair, side);
     FrameFile file = {0};
@@ -80,7 +80,7 @@ static long frame_number(const CompareRequest *request, const Comparison *compar
     return 0;
 }
 
-// An automatic camera depends on the picture's shape, so the run is planned for that size.
+// An automatic camera depends on the image's shape, so the run is planned for that size.
 static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *comparison,
                         const Progress *progress, Error *error) {
     RenderSettings *render = &run->scene.render;
@@ -184,7 +184,7 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
               (!request->heat_map || claim_heat_maps(comparison, request->heat_map, error)) &&
               claim_reports(request, error) &&
               comparison_measure(comparison, exec->cpu, exec->progress, error);
-    // Identical pictures need no explaining, which saves simulating.
+    // Identical images need no explaining, which saves simulating.
     if (ok && (comparison->failures || comparison->exhibit_count)) {
         ok = simulate_runs(job, request, exec, error);
         for (size_t i = 0; ok && i < request->run_count; i++)

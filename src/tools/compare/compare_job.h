@@ -10,10 +10,10 @@ typedef struct {
     Areas ignored;
     const char *heat_map, *html, *junit; // each may be NULL
     bool updates, prunes;
-    // The runs behind the pictures, or those that `paths` name: none, one or two.
+    // The runs behind the images, or those that `paths` name: none, one or two.
     InputRequest runs[SIDES];
     size_t run_count;
-    long frame;       // that two single pictures show; -1 to go by their names
+    long frame;       // that two single images show; -1 to go by their names
     double tolerance; // position tolerance, m
 } CompareRequest;
 
@@ -25,11 +25,11 @@ typedef struct {
     Findings findings;
 } CompareJob;
 
-// Whether the path names a run, rather than a picture or a folder. Any text may be a trajectory,
-// but not if the other side is a PNG: then it is a picture that has gone wrong.
+// Whether the path names a run, rather than an image or a folder. Any text may be a trajectory,
+// but not if the other side is a PNG: then it is an image that has gone wrong.
 bool compare_path_is_run(const char *path, const char *other);
 
-// An unreadable picture makes it fail, but only once the reports are written.
+// An unreadable image makes it fail, but only once the reports are written.
 bool compare_job_run(CompareJob *job, const CompareRequest *request, const ExecContext *exec,
                      Error *error);
 void compare_job_free(CompareJob *job);

@@ -3,9 +3,9 @@
 
 #include "tools/compare/comparison.h"
 
-// Copies each new picture that failed over its reference, and records what it did in the pairs.
+// Copies each new image that failed over its reference, and records what it did in the pairs.
 //
-// A reference with no new picture is removed only if `prunes`. Nothing changes unless every picture
+// A reference with no new image is removed only if `prunes`. Nothing changes unless every image
 // could be read.
 bool update_references(Comparison *comparison, bool prunes, const Progress *progress, Error *error);
 

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-// The largest picture, in 16-bit RGBA that does not compress, takes two thirds of this.
+// The largest image, in 16-bit RGBA that does not compress, takes two thirds of this.
 #define MAX_FILE_BYTES ((size_t)3 << 30)
 
 // Some processors copy three times as slowly to an address that is not on a cache line, as those

@@ -25,7 +25,7 @@ typedef struct {
 } FrameList;
 
 // Lists any program's frames, in order of the last number in their names: those of the range, or
-// all if its count is 0. Fails unless they are one series with no gap. The caller frees the list,
+// all if its count is 0. Fails unless they are one sequence with no gap. The caller frees the list,
 // even on failure.
 bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
                        const Progress *progress, Error *error);

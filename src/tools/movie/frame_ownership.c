@@ -39,7 +39,7 @@ FolderContents frame_folder_inspect(const char *folder, Hash film) {
     return contents;
 }
 
-// A file that is no picture at all, among topple's frames, was left by a crash or a bad disk.
+// A file that is no image at all, among topple's frames, was left by a crash or a bad disk.
 static bool is_corrupt_frame(const char *path) {
     char *folder = text_format("%.*s.", path_folder_bytes(path), path);
     FrameFile file = {0};

@@ -42,7 +42,7 @@ typedef struct {
 bool exposure_make(FrameRenderer *renderer, const MovieContext *context, double frame, Image *image,
                    Error *error);
 
-// For a figure that keeps marks and captions as vectors. They are drawn in the picture's pixels,
+// For a figure that keeps marks and captions as vectors. They are drawn in the image's pixels,
 // for the frame that was last traced.
 bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
                          Error *error);

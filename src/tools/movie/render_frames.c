@@ -25,7 +25,7 @@ typedef struct {
     RenderSlot *slots;
 } FramePipeline;
 
-// The film's settings, and first what was worked out for this picture.
+// The film's settings, and first what was worked out for this image.
 static char *describe_frame(const FramePipeline *state, long frame) {
     const CameraAnimation *animation = state->job->animation;
     Bytes text = {0};

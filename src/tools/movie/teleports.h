@@ -5,16 +5,16 @@
 
 typedef struct {
     uint32_t id;
-    bool is_later; // than the time that the picture shows
+    bool is_later; // than the time that the image shows
     double time;
-    Pose pose; // on the picture's side of the teleport, like the motion
+    Pose pose; // on the image's side of the teleport, like the motion
     Twist motion;
 } Teleport;
 
-// Those farthest from the picture's time come first. A zeroed one is empty.
+// Those farthest from the image's time come first. A zeroed one is empty.
 typedef ARRAY(Teleport) Teleports;
 
-// Finds those within the shutter interval, around the time that its picture shows.
+// Finds those within the shutter interval, around the time that its image shows.
 bool teleports_find(Teleports *teleports, const Input *input, double shutter_open,
                     double frame_time, double shutter_close, Error *error);
 
