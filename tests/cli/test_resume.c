@@ -94,6 +94,19 @@ static void recompressed_frames_are_up_to_date(void **unused) {
     shell_ok("cmp whole/a.mp4 out/a.mp4");
 }
 
+static void an_image_in_another_format_is_not_a_damaged_frame(void **unused) {
+    static const char *const codecs[] = {"mjpeg", "gif", "tiff", "bmp"};
+    write_bounce();
+    shell_ok("topple render a.json -o out");
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        shell_ok("ffmpeg -v error -y -i out/frame_00000.png -c %s -f image2pipe mine &&"
+                 " cp mine out/frame_00002.png",
+                 codecs[i]);
+        shell_refused("topple render a.json -o out", "not a frame that topple made");
+        shell_ok("cmp mine out/frame_00002.png");
+    }
+}
+
 static void flip_a_bit(const char *path, Random *random) {
     Bytes content = {0};
     Error error;
@@ -351,6 +364,7 @@ int main(void) {
         SCRATCH_TEST(a_second_run_does_nothing_unless_forced),
         SCRATCH_TEST(only_what_is_missing_or_damaged_is_redone),
         SCRATCH_TEST(recompressed_frames_are_up_to_date),
+        SCRATCH_TEST(an_image_in_another_format_is_not_a_damaged_frame),
         SCRATCH_TEST(any_flipped_bit_is_repaired),
         SCRATCH_TEST(any_frames_may_be_skipped_and_reused_tiles_stay_exact),
         SCRATCH_TEST(a_new_look_is_rendered_without_simulating),

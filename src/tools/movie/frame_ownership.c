@@ -9,8 +9,6 @@
 
 #include <unistd.h>
 
-#define JPEG_SIGNATURE "\xff\xd8\xff"
-
 // Only a frame that seems to be another film's is read whole, as damage may have hit its stamp.
 static void inspect_frame(const char *path, Hash film, FolderContents *contents) {
     Image size = {0};
@@ -39,14 +37,22 @@ FolderContents frame_folder_inspect(const char *folder, Hash film) {
     return contents;
 }
 
+// Misnamed as a PNG: JPEG, GIF, WebP, TIFF in either byte order, or BMP.
+static bool is_other_image_format(const char *path) {
+    static const char *const signatures[] = {"\xff\xd8\xff", "GIF8", "RIFF", "II*", "MM", "BM"};
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (file_starts_with(path, signatures[i]))
+            return true;
+    return false;
+}
+
 // A file that is no image at all, among topple's frames, was left by a crash or a bad disk.
 static bool is_corrupt_frame(const char *path) {
     char *folder = text_format("%.*s.", path_folder_bytes(path), path);
     FrameFile file = {0};
     Error ignored;
-    bool is_picture =
-        frame_file_load(&file, path, &ignored) || file_starts_with(path, JPEG_SIGNATURE);
-    bool found = !is_picture && access(path, R_OK) == 0 &&
+    bool is_image = frame_file_load(&file, path, &ignored) || is_other_image_format(path);
+    bool found = !is_image && access(path, R_OK) == 0 &&
                  strncmp(path_name(path), "frame_", strlen("frame_")) == 0 &&
                  frame_folder_inspect(folder, (Hash){0}).has_frames;
     frame_file_free(&file);
