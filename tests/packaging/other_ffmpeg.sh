@@ -19,7 +19,10 @@ usual=$(realpath "$1")
 prefix=$(realpath "$2")
 build=out/build/ffmpeg/$(basename "$prefix")
 
-export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+# Only FFmpeg is taken from there: conda's Pango comes without all of GLib's headers.
+export PKG_CONFIG_PATH="$PWD/$build/pkgconfig"
+mkdir -p "$PKG_CONFIG_PATH"
+cp "$prefix"/lib/pkgconfig/libav*.pc "$prefix"/lib/pkgconfig/libsw*.pc "$PKG_CONFIG_PATH"
 set -- -s BUILD="$build" PROGRAM="$build/topple" LDFLAGS="-Wl,-rpath,$prefix/lib"
 for source in src/io/video/*.c; do
     ${MAKE:-make} "$@" CFLAGS="-O2 -g -Werror" "$build/${source%.c}.o" >/dev/null

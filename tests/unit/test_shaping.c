@@ -4,8 +4,8 @@
 #include "tests/support/check.h"
 #include "tests/support/shell.h"
 
-// U+202D shows what follows from left to right, as it is stored.
-#define AS_STORED "\xe2\x80\xad"
+// Between U+202D and U+202C, text runs from left to right, as it is stored.
+#define AS_STORED(text) "\u202d" text "\u202c"
 
 enum { WIDTH = 240, HEIGHT = 64 };
 
@@ -33,13 +33,13 @@ static bool look_alike(const char *a, const char *b) {
 }
 
 static void hebrew_runs_right_to_left_round_its_numbers(void **unused) {
-    assert_true(look_alike("\u05d0\u05d1 12 \u05d2", AS_STORED "\u05d2 12 \u05d1\u05d0"));
-    assert_false(look_alike("\u05d0\u05d1", AS_STORED "\u05d0\u05d1"));
+    assert_true(look_alike("\u05d0\u05d1 12 \u05d2", AS_STORED("\u05d2 12 \u05d1\u05d0")));
+    assert_false(look_alike("\u05d0\u05d1", AS_STORED("\u05d0\u05d1")));
 }
 
 static void arabic_letters_join(void **unused) {
     // Seen, lam, alef and meem are an initial seen, a final lam-alef and an isolated meem.
-    assert_true(look_alike("\u0633\u0644\u0627\u0645", AS_STORED "\ufee1\ufefc\ufeb3"));
+    assert_true(look_alike("\u0633\u0644\u0627\u0645", AS_STORED("\ufee1\ufefc\ufeb3")));
 }
 
 // The text must be one run.
@@ -60,7 +60,7 @@ static void indic_vowels_move_before_their_consonant_and_conjuncts_form(void **u
     // Devanagari, Bengali, Gurmukhi and Gujarati i; Oriya, Tamil and Malayalam e.
     const char *syllables[][2] = {{"क", "कि"}, {"ক", "কি"}, {"ਕ", "ਕਿ"}, {"ક", "કિ"},
                                   {"କ", "କେ"}, {"க", "கெ"}, {"ക", "കെ"}};
-    PangoGlyph alone[8], both[8];
+    PangoGlyph alone[8] = {0}, both[8] = {0};
     for (size_t i = 0; i < COUNT_OF(syllables); i++) {
         assert_int_equal(shape(syllables[i][0], alone), 1);
         assert_int_equal(shape(syllables[i][1], both), 2);

@@ -53,7 +53,7 @@ typedef struct {
 void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
                             bool planes_occlude, VisibleLine *glimpses);
 
-static inline Point visible_line_point(const VisibleLine *glimpses, double share) {
-    return (Point){glimpses->from.x + share * (glimpses->to.x - glimpses->from.x),
-                   glimpses->from.y + share * (glimpses->to.y - glimpses->from.y)};
+static inline Point visible_line_point(const VisibleLine *glimpses, double t) {
+    return (Point){glimpses->from.x + t * (glimpses->to.x - glimpses->from.x),
+                   glimpses->from.y + t * (glimpses->to.y - glimpses->from.y)};
 }

@@ -112,7 +112,7 @@ static bool check_level(const Codec *codec, VideoFormat format, Error *error) {
         return FAIL(error, "FFmpeg cannot hold a frame of %dx%d in any format; lower the size",
                     width, height);
     const CodecLevel *level = &codec->level;
-    if (!level->max_pixels)
+    if (level->max_pixels == 0)
         return true;
     int padded_width = FFALIGN(width, level->block_side),
         padded_height = FFALIGN(height, level->block_side);
@@ -158,9 +158,12 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
                     path, name, path_extension(path), video_extension(name));
     if (path_is_stream(path))
         return FAIL(error, "%s: cannot write a movie to a device or a pipe", path);
-    bool ok = check_quality(found, format.quality, error) && ffmpeg_load(error) &&
-              ((*codec = find_available(found->name)) || fail_no_encoder(found, error)) &&
-              check_size_and_rate(*codec, format, error) && check_level(*codec, format, error);
+    if (!check_quality(found, format.quality, error) || !ffmpeg_load(error))
+        return FAIL_WITHIN(error, "%s: ", path);
+    *codec = find_available(found->name);
+    bool ok = *codec
+                  ? check_size_and_rate(*codec, format, error) && check_level(*codec, format, error)
+                  : fail_no_encoder(found, error);
     return ok || FAIL_WITHIN(error, "%s: ", path);
 }
 
