@@ -130,7 +130,7 @@ static void exports_import_to_the_same_motion(void **unused) {
     shell_ok(
         "topple export a.json --set bodies.1.name=ball -o a.xyz && topple export a.xyz -o b.csv &&"
         " topple export a.json --set bodies.1.name=ball -o - | grep -v plane | cmp - b.csv");
-    shell_refused("topple export a.csv -o a.csv", "cannot be an output too");
+    shell_refused("topple export a.csv -o a.csv", "cannot be the output too");
 }
 
 static void a_table_keeps_rods_and_owns_up_to_other_forms(void **unused) {

@@ -53,7 +53,7 @@ const Element *element_find(const char *label) {
     size_t letters = 0;
     while (isalpha((uint8_t)label[letters]))
         letters++;
-    if (letters < 1 || letters > 2)
+    if (letters < 1 || letters > 2 || label[letters] == ' ' || (uint8_t)label[letters] >= 0x80)
         return NULL;
     char symbol[3] = {(char)toupper(label[0]), (char)(letters > 1 ? tolower(label[1]) : 0)};
     // Force fields' CA, HO, NE and OS are kinds of C, H, N and O.

@@ -35,6 +35,11 @@ static inline bool decimal_read(StringView word, double *number, char *mark) {
     static const double signs[] = {1, -1};
     bool negative = word.length && *word.at == '-';
     size_t length = word.length - negative;
+    if (length == 1 && is_digit(word.at[negative])) { // as most image flags are
+        *number = (word.at[negative] - '0') * signs[negative] + 0.0;
+        *mark = 0;
+        return true;
+    }
     double size;
     if (length < 4 || length > 8 || !decimal_read_short(word.at + negative, length, &size))
         return decimal_read_any(word, number, mark);

@@ -118,6 +118,7 @@ bool import_interpret(Import *import, const Trajectory *options, Axis up, const 
     doubts_report(&import->recording, options, progress);
     if (!read_radii(import, options->radius, error))
         return false;
+    import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
         bring_into_range(import, progress);
     return clock_read(&import->clock, &import->recording, options, progress, error) &&

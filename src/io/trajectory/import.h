@@ -37,6 +37,7 @@ typedef struct Import {
     Indices type_ranks;   // by the types' names
     ARRAY(double) type_radii; // NaN where none is given
     double radius;            // given for all spheres, or NaN
+    bool is_sized;            // by the user, or by element
     bool has_elements;
     ARRAY(const Element *) elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;

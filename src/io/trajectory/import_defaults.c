@@ -21,6 +21,7 @@ typedef struct {
     size_t falls[3], rises[3]; // accelerations that lie along each axis
     double lowest[3];          // that any body's surface gets
     double least_reach;
+    size_t steps, steady_steps; // from one snapshot to the next, of any body
 } Evidence;
 
 static double covalent_radius(const Import *import, const double *row) {
@@ -125,6 +126,8 @@ static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
         uint32_t rank = three[1].seats.items[seat].rank;
         const double *before = snapshot_seek(&three[0], rank),
                      *after = snapshot_seek(&three[2], rank);
+        evidence->steps += after != NULL;
+        evidence->steady_steps += after && periodic_is_steady(&import->recording, row, after);
         if (before && after) // what is under the file's rounding does not count
             note_acceleration(evidence,
                               vec3_sub(snapshot_drift(import, &three[1], row, &three[2], after),
@@ -269,8 +272,10 @@ bool guesses_make(Import *import, Axis up, Error *error) {
     Evidence evidence;
     bool ok = guess_radius(import, three, error) && gather(import, three, &evidence, error) &&
               snapshot_load(three, import, recording_length(&import->recording) - 1, error);
-    if (ok)
+    if (ok) {
         guess_up_and_floor(import, &evidence, three);
+        import->image_columns.is_drifting = 2 * evidence.steady_steps > evidence.steps;
+    }
     for (size_t k = 0; k < 3; k++)
         snapshot_free(&three[k]);
     return ok;

@@ -148,8 +148,9 @@ static bool is_parallel(Vec3 a, Vec3 b) {
     return dot > 0 && dot * dot > PARALLEL * PARALLEL * vec3_dot(a, a) * vec3_dot(b, b);
 }
 
-// The images at which the mean velocity lands, if it does land on one.
-static Vec3 images_by_distance(const Cell *cell, Vec3 move, Vec3 travel, Vec3 nearest) {
+// The images at which the mean velocity lands, if it lands within the tolerance of one.
+static Vec3 images_by_distance(const Cell *cell, Vec3 move, Vec3 travel, double tolerance,
+                               Vec3 nearest) {
     Vec3 miss = vec3_sub(travel, move);
     double images[3] = {0}, shortest = INFINITY;
     for (int edge = 0; edge < 3; edge++) {
@@ -159,7 +160,7 @@ static Vec3 images_by_distance(const Cell *cell, Vec3 move, Vec3 travel, Vec3 ne
         }
     }
     Vec3 found = {images[0], images[1], images[2]};
-    bool lands = vec3_distance(miss, cell_translation(cell, found)) < 0.03 * shortest;
+    bool lands = vec3_distance(miss, cell_translation(cell, found)) < tolerance * shortest;
     return lands && vec3_length(found) < 1e9 ? found : nearest;
 }
 
@@ -185,25 +186,33 @@ static Vec3 images_by_direction(const Cell *cell, Vec3 move, Vec3 velocity, Vec3
     return nearest;
 }
 
+bool periodic_is_steady(const RawTrajectory *recording, const double *from, const double *to) {
+    Vec3 start = velocity_or_zero(recording, from), end = velocity_or_zero(recording, to);
+    Vec3 sum = vec3_add(start, end), change = vec3_sub(end, start);
+    double square = 4 * vec3_dot(change, change), limit = vec3_dot(sum, sum);
+    return square < 0.01 * limit || (square < 0.25 * limit && is_parallel(start, end));
+}
+
 // A thermal velocity says nothing of where an atom is a snapshot later, so only a steady one
-// counts.
-static Vec3 images_by_velocity(const RawTrajectory *recording, PeriodicStep step, Vec3 nearest) {
-    Vec3 start = velocity_or_zero(recording, step.rows[0]),
-         end = velocity_or_zero(recording, step.rows[1]);
-    Vec3 mean = vec3_lerp(start, end, 0.5), change = vec3_sub(end, start);
-    double steadiness = vec3_dot(change, change) / vec3_dot(mean, mean);
-    if (!(steadiness < 0.01 || (steadiness < 0.25 && is_parallel(start, end))))
+// counts. Among thermal ones a few are steady by chance, and then it must also land very close.
+static Vec3 images_by_velocity(const RawTrajectory *recording, const ImageColumns *columns,
+                               PeriodicStep step, Vec3 nearest) {
+    if (!periodic_is_steady(recording, step.rows[0], step.rows[1]))
         return nearest;
+    Vec3 mean = vec3_lerp(velocity_or_zero(recording, step.rows[0]),
+                          velocity_or_zero(recording, step.rows[1]), 0.5);
     Vec3 move = vec3_sub(row_position(step.rows[1]), row_position(step.rows[0]));
     return isnan(step.interval)
                ? images_by_direction(step.cells[1], move, mean, nearest)
-               : images_by_distance(step.cells[1], move, vec3_scale(mean, step.interval), nearest);
+               : images_by_distance(step.cells[1], move, vec3_scale(mean, step.interval),
+                                    columns->is_drifting ? 0.3 : 0.03, nearest);
 }
 
 Vec3 periodic_images(const RawTrajectory *recording, const ImageColumns *columns, PeriodicStep step,
                      Vec3 nearest) {
     if (!columns->has_images || is_flipped(step.cells[0], step.cells[1]))
-        return columns->has_velocities ? images_by_velocity(recording, step, nearest) : nearest;
+        return columns->has_velocities ? images_by_velocity(recording, columns, step, nearest)
+                                       : nearest;
     double images[3];
     for (int edge = 0; edge < 3; edge++) {
         double stated =

@@ -14,9 +14,13 @@ typedef struct {
     size_t scaled[3];    // xsu
     bool has_images;     // any of those
     bool has_velocities;
+    bool is_drifting; // most bodies have steady velocities; the caller sets it
 } ImageColumns;
 
 ImageColumns periodic_image_columns(const RawTrajectory *recording);
+
+// Whether a body's velocity hardly changes between two of its rows.
+bool periodic_is_steady(const RawTrajectory *recording, const double *from, const double *to);
 
 // A body's rows in two consecutive snapshots.
 typedef struct {

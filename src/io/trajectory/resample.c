@@ -29,8 +29,10 @@ static double time_of(const RawTrajectory *recording, size_t snapshot) {
     return number_or(first->time, first->step);
 }
 
-// With no list, it only finds whether any body skips a snapshot between two of its own.
-static bool list_samples(RawTrajectory *recording, Samples *samples, bool *skips, Error *error) {
+// Lists the samples, if `samples` is not NULL. `balances` gets, for each body, how many more of its
+// intervals skip a snapshot than do not.
+static bool list_samples(RawTrajectory *recording, Samples *samples, int *balances, bool *skips,
+                         Error *error) {
     uint32_t *last_seen = recording->last_seen.items;
     memset(last_seen, 0, recording->last_seen.count * sizeof *last_seen);
     Rows rows = {0};
@@ -43,7 +45,9 @@ static bool list_samples(RawTrajectory *recording, Samples *samples, bool *skips
             const Stretch *stretch = &recording->stretches.items[s];
             for (uint32_t i = 0; i < stretch->rows; i++, row += recording->store.width) {
                 uint32_t body = (uint32_t)*row;
-                *skips |= last_seen[body] && last_seen[body] != k;
+                bool skipped = last_seen[body] && last_seen[body] != k;
+                *skips |= skipped;
+                balances[body] += skipped ? 1 : -(last_seen[body] != 0);
                 last_seen[body] = k + 1;
                 if (samples)
                     ARRAY_PUSH(*samples, (Sample){body, k, stretch->first_row + i});
@@ -77,11 +81,28 @@ static double median_interval(const RawTrajectory *recording, const Sample *own,
     return median;
 }
 
+// Where hardly any two rows share a time, a snapshot says nothing of the bodies that it lacks.
+static bool has_staggered_rows(const RawTrajectory *recording) {
+    return 10 * recording->store.rows <= 11 * recording_length(recording);
+}
+
+// The usual case needs no sorting: on an even clock, a body that is in most snapshots is overdue
+// whenever it skips one.
+static bool has_only_dropouts(const RawTrajectory *recording, const int *balances) {
+    double first = time_of(recording, 1) - time_of(recording, 0);
+    for (size_t k = 2; k < recording_length(recording); k++)
+        if (fabs(time_of(recording, k) - time_of(recording, k - 1) - first) > 0.1 * first)
+            return false;
+    for (size_t body = 0; body < recording->tracks.count; body++)
+        if (balances[body] > 0)
+            return false;
+    return !has_staggered_rows(recording);
+}
+
 // For one body's samples, of which there are two or more.
 static void find_gaps(const RawTrajectory *recording, const Sample *own, size_t count, Gaps *gaps) {
     size_t length = recording_length(recording), known = gaps->count;
-    // Where hardly any two rows share a time, a snapshot says nothing of the bodies that it lacks.
-    bool is_staggered = recording->store.rows < length + length / 10 + 1;
+    bool is_staggered = has_staggered_rows(recording);
     if (count < 3 && !is_staggered)
         return;
     double interval = median_interval(recording, own, count);
@@ -192,8 +213,11 @@ bool resample_table(RawTrajectory *recording, Error *error) {
     Samples samples = {0};
     Gaps gaps = {0};
     bool skips = false;
-    bool ok = list_samples(recording, NULL, &skips, error) &&
-              (!skips || list_samples(recording, &samples, &skips, error));
+    int *balances = memory_new(recording->tracks.count, sizeof *balances);
+    bool ok = list_samples(recording, NULL, balances, &skips, error) &&
+              (!skips || has_only_dropouts(recording, balances) ||
+               list_samples(recording, &samples, balances, &skips, error));
+    free(balances);
     if (samples.count)
         qsort(samples.items, samples.count, sizeof *samples.items, compare_samples);
     for (size_t first = 0, end = 0; ok && first < samples.count; first = end) {

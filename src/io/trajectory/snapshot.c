@@ -47,6 +47,24 @@ static double sure_move(const Cell *cell) {
     return least * least;
 }
 
+static void set_image_limits(Snapshot *snapshot, const Import *import) {
+    const ImageColumns *columns = &import->image_columns;
+    for (int axis = 0; axis < 3; axis++) {
+        size_t counted = columns->flags[axis] ? columns->flags[axis] : columns->scaled[axis];
+        snapshot->image_slots[axis] = counted ? counted : columns->unwrapped[axis];
+        snapshot->image_limits[axis] =
+            counted ? 0.5 : sqrt(snapshot->sure_move / 3) / import->recording.length_scale;
+    }
+}
+
+Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *start,
+                     const Snapshot *to, const double *end) {
+    PeriodicStep step = {
+        {start, end}, {from->cell, to->cell}, import->clock.is_real ? to->time - from->time : NAN};
+    return periodic_images(&import->recording, &import->image_columns, step,
+                           cell_minimum_image(to->cell, row_position(start), row_position(end)));
+}
+
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
     const RawTrajectory *recording = &import->recording;
     snapshot->seats.count = snapshot->cursor = 0;
@@ -55,8 +73,10 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
     if (!recording_load(recording, index, &snapshot->rows, error))
         return false;
     snapshot->time = import->clock.times.items[index];
+    snapshot->frequency = index ? 1 / (snapshot->time - import->clock.times.items[index - 1]) : 0;
     snapshot->cell = &recording->cells.items[recording_moment(recording, index)->cell];
     snapshot->sure_move = sure_move(snapshot->cell);
+    set_image_limits(snapshot, import);
     snapshot->width = recording->store.width;
     ARRAY_RESIZE(snapshot->seats, snapshot->rows.count / snapshot->width);
     uint32_t least = UINT32_MAX, greatest = 0;

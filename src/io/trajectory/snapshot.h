@@ -9,13 +9,16 @@ typedef struct {
 
 // A zeroed Snapshot is empty.
 typedef struct {
-    double time;
+    double time, frequency; // the latter is 1 over the time since the snapshot before
     const Cell *cell;
     double sure_move;    // the square of a distance that is too short to be a wrap
     Rows rows, unsorted; // in the order of the seats, and of the file
     ARRAY(Seat) seats;   // by rising rank
     Indices spare;
     size_t width, cursor;
+    // For each axis, a column that shows crossings, or 0, and a change in it that is too small to.
+    size_t image_slots[3];
+    double image_limits[3];
 } Snapshot;
 
 // Beyond either end of the run, it is empty.
@@ -37,35 +40,48 @@ static inline const double *snapshot_seek(Snapshot *snapshot, uint32_t rank) {
                : NULL;
 }
 
-// The minimum image of a body's later position.
-static inline Vec3 snapshot_nearest_images(const double *start, const Snapshot *to,
-                                           const double *end) {
+// A quick test that spares most bodies periodic_images: if it is false, they crossed no boundary.
+static inline bool snapshot_may_cross(const Import *import, const Snapshot *from,
+                                      const double *start, const Snapshot *to, const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
-    return vec3_dot(move, move) > to->sure_move
-               ? cell_minimum_image(to->cell, row_position(start), row_position(end))
-               : vec3_all(0);
+    double square = vec3_dot(move, move);
+    bool crosses = square > to->sure_move;
+    if (crosses || !to->cell->wraps)
+        return crosses;
+    if (import->image_columns.has_images) {
+        UNROLLED for (int axis = 0; axis < 3; axis++) crosses |=
+            fabs(end[to->image_slots[axis]] - start[to->image_slots[axis]]) >
+            to->image_limits[axis];
+        return crosses;
+    }
+    if (!import->image_columns.has_velocities)
+        return false;
+    const size_t *slots = &import->recording.slot[ROLE_VX];
+    double speed = 0, change = 0, interval = to->time - from->time;
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        double velocity = slots[axis] ? end[slots[axis]] : 0,
+               step = end[slots[axis]] - start[slots[axis]];
+        speed += velocity * velocity;
+        change += step * step;
+        crosses |= velocity * vec3_at(move, axis) < 0;
+    }
+    crosses = import->clock.is_real ? 2 * speed * interval * interval > to->sure_move
+                                    : crosses & (1000 * square > to->sure_move);
+    return crosses & (2 * change < speed);
 }
 
-// The image that it did move to, as far as the file tells.
-static inline Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *start,
-                                   const Snapshot *to, const double *end) {
-    Vec3 nearest = snapshot_nearest_images(start, to, end);
-    if (!to->cell->wraps ||
-        !(import->image_columns.has_images || import->image_columns.has_velocities))
-        return nearest;
-    PeriodicStep step = {
-        {start, end}, {from->cell, to->cell}, import->clock.is_real ? to->time - from->time : NAN};
-    return periodic_images(&import->recording, &import->image_columns, step, nearest);
-}
+// How many of each edge to add to a body's later position, as far as the file tells.
+Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *start,
+                     const Snapshot *to, const double *end);
 
 // The mean velocity of a body from one snapshot to the next.
 static inline Vec3 snapshot_drift(const Import *import, const Snapshot *from, const double *start,
                                   const Snapshot *to, const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
-    Vec3 images = snapshot_images(import, from, start, to, end);
-    if (!vec3_is_zero(images))
-        move = vec3_add(move, cell_translation(to->cell, images));
-    return vec3_scale(move, 1 / (to->time - from->time));
+    if (__builtin_expect(snapshot_may_cross(import, from, start, to, end), false))
+        move = vec3_add(move,
+                        cell_translation(to->cell, snapshot_images(import, from, start, to, end)));
+    return vec3_scale(move, to->frequency);
 }
 
 // The axis of a turn, the short way, times its angle in radians.

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t first_id, first_entry;
     ARRAY(Source) sources; // by value column
     Snapshot before, now, after;
-    double share; // of the time from before to after that has passed
+    double share;   // of the time from before to after that has passed
+    bool has_tints; // some body may differ from its entry's colour
     const Frame *fixed;
     Frame frame;
 } Player;
@@ -110,11 +111,20 @@ static Tint tint_of(const Player *player, const Body *body, const double *row) {
     return (Tint){.add = player->scene->entries.items[entry].choice.material->color};
 }
 
-static void add_crossing(Player *player, uint32_t id, BodyRows rows) {
+// Such a body takes a type's colour if it gains one.
+static bool has_untyped_bodies(const Player *player) {
+    for (size_t id = player->first_id; id < player->model->bodies.count; id++)
+        if (player->model->bodies.items[id].entry == player->first_entry)
+            return true;
+    return false;
+}
+
+__attribute__((noinline)) static void add_crossing(Player *player, uint32_t id, BodyRows rows) {
     Vec3 images =
         snapshot_images(player->import, &player->before, rows.before, &player->now, rows.now);
     if (!vec3_is_zero(
-            vec3_sub(images, snapshot_nearest_images(rows.before, &player->now, rows.now))))
+            vec3_sub(images, cell_minimum_image(player->now.cell, row_position(rows.before),
+                                                row_position(rows.now)))))
         ARRAY_PUSH(player->frame.crossings, (Crossing){id, images});
 }
 
@@ -134,6 +144,10 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
     ARRAY_RESIZE(frame->values, count * width);
     for (size_t i = 0; i < fixed->states.count; i++)
         frame->states.items[i] = fixed->states.items[i];
+    const size_t *slot = import->recording.slot;
+
+    bool has_one_radius =
+        !import->is_sized && !(slot[ROLE_RADIUS] | slot[ROLE_DIAMETER] | slot[ROLE_EX]);
     player->before.cursor = player->after.cursor = 0;
     for (uint32_t seat = 0; seat < count; seat++) {
         uint32_t rank = player->now.seats.items[seat].rank, id = player->first_id + rank;
@@ -143,15 +157,23 @@ __attribute__((flatten)) static void fill_frame(Player *player) {
         BodyState *state = &frame->states.items[fixed->states.count + seat];
         state->id = id;
         state->value_row = seat + 1;
-        state->pose = (Pose){row_position(row), row_orientation(&import->recording, row)};
+        state->pose.position = row_position(row);
+        state->pose.orientation = QUAT_IDENTITY;
+        if (slot[ROLE_QW])
+            state->pose.orientation = row_orientation(&import->recording, row);
         BodyRows rows = {snapshot_seek(&player->before, rank), row,
                          snapshot_seek(&player->after, rank)};
-        if (may_cross && rows.before)
+        if (may_cross && rows.before &&
+            snapshot_may_cross(import, &player->before, rows.before, &player->now, row))
             add_crossing(player, id, rows);
         state->motion.velocity = velocity_of(player, rows);
         state->motion.spin = spin_of(player, rows);
-        state->radius = body->shape.kind == SHAPE_SPHERE ? import_radius(import, row) : 0;
-        state->tint = tint_of(player, body, row);
+        state->radius = body->shape.kind != SHAPE_SPHERE ? 0
+                        : has_one_radius                 ? import->guesses.radius
+                                                         : import_radius(import, row);
+        state->tint = TINT_NONE;
+        if (player->has_tints)
+            state->tint = tint_of(player, body, row);
         state->new_mass = 0;
         for (size_t k = 0; k < width; k++) {
             const Source *source = &player->sources.items[k];
@@ -218,6 +240,10 @@ bool import_play(const Import *import, const Scene *scene, const Model *model, c
                      .fixed = fixed,
                      .frame.is_snapshot = true};
     list_sources(&player);
+    const size_t *slot = import->recording.slot;
+    player.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] ||
+                       import->recording.types.names.count > 1 ||
+                       (slot[ROLE_TYPE] && has_untyped_bodies(&player));
     bool ok = play(&player, pool, sink, error);
     for (size_t k = 0; k < player.sources.count; k++)
         free(player.sources.items[k].ranks.items);
