@@ -15,7 +15,7 @@ static bool set_text(Options *options, const char *key, const char *text) {
 static bool set_number(Options *options, const char *key, const char *text, Error *error) {
     char *copy = text_format("%s", text), mark = 0, digits[NUMBER_TEXT_BYTES];
     double number = 0;
-    bool ok = decimal_read(word_of(copy), &number, &mark) && mark != ',' && number > 0;
+    bool ok = decimal_read(sv_from(copy), &number, &mark) && mark != ',' && number > 0;
     free(copy);
     text_from_number(number, digits);
     if (ok)

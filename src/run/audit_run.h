@@ -6,7 +6,7 @@
 
 // Is shown each keyframe in order, once the audit has taken it in.
 typedef struct {
-    bool (*see)(void *context, size_t keyframe, const Frame *frame, const Reading *reading,
+    bool (*see)(void *context, size_t keyframe, const Frame *frame, const AuditSample *sample,
                 Error *error);
     void *context;
 } Observer;

@@ -13,17 +13,17 @@ typedef struct {
     RunUnits units;
 } Export;
 
-static bool write_reading(void *context, size_t keyframe, const Frame *frame,
-                          const Reading *reading, Error *error) {
+static bool write_audit_row(void *context, size_t keyframe, const Frame *frame,
+                            const AuditSample *sample, Error *error) {
     Export *export = context;
     return (keyframe > 0 || csv_write_header(&export->file, CSV_AUDIT, &export->units, error)) &&
-           csv_write_reading(&export->file, keyframe, frame, reading, &export->input->model,
-                             &export->input->scene, error);
+           csv_write_audit(&export->file, keyframe, frame, sample, &export->input->model,
+                           &export->input->scene, error);
 }
 
 static bool write_audit(Export *export, const ExecContext *exec, Error *error) {
     Audit audit;
-    bool ok = examine_run(export->input, &(Observer){write_reading, export}, exec, &audit, error);
+    bool ok = examine_run(export->input, &(Observer){write_audit_row, export}, exec, &audit, error);
     audit_free(&audit);
     return ok;
 }

@@ -15,9 +15,9 @@
 static bool holds_trajectory(const LineReader *reader) {
     StringView text = line_reader_peek(reader);
     while (text.length && (is_blank(*text.at) || *text.at == '\n'))
-        text = word_after(text, 1);
-    return text.length && !strchr("{[", *text.at) && !word_starts(text, "//") &&
-           !word_starts(text, "/*");
+        text = sv_skip(text, 1);
+    return text.length && !strchr("{[", *text.at) && !sv_starts_with(text, "//") &&
+           !sv_starts_with(text, "/*");
 }
 
 bool import_is_likely(const char *path) {
@@ -138,8 +138,8 @@ static Hash hash_import(const Input *input) {
     for (size_t id = 0; id < input->model.bodies.count; id++)
         hasher_add_text(&hasher, input->model.bodies.items[id].name);
     const BodyDesc *types = input->scene.entries.items + input->import->first_entry + 1;
-    for (size_t i = 0; cast_types(&input->model)->count > 1 && i < cast_types(&input->model)->count;
-         i++)
+    for (size_t i = 0;
+         model_types(&input->model)->count > 1 && i < model_types(&input->model)->count; i++)
         HASHER_ADD(&hasher, types[i].choice.material->color);
     return hasher_finish(&hasher);
 }
@@ -164,7 +164,7 @@ static void account_for_speed(Input *input, const Progress *progress) {
 static bool make_model(Input *input, const Trajectory *given, const Progress *progress,
                        Error *error) {
     Import *import = input->import;
-    const Clock *clock = &import->clock;
+    const RunClock *clock = &import->clock;
     input->keyframe_count = (long)clock->times.count;
     input->start_time = clock->times.items[0];
     input->end_time = clock->times.items[clock->times.count - 1];
@@ -183,7 +183,7 @@ static bool make_model(Input *input, const Trajectory *given, const Progress *pr
         return false;
     settle_shared_names(input, own, progress);
     model_paint(&input->model, &input->scene);
-    import_add_findings(import, given, &input->scene, &input->model);
+    import_report_add(import, given, &input->scene, &input->model);
     account_for_speed(input, progress);
     input->imported = hash_import(input);
     return true;
@@ -197,8 +197,8 @@ static bool open_files(Input *input, const InputRequest *request, const Bytes *o
     input->scene = (Scene){0};
     input->is_scene = true;
     Import *import = input->import = memory_new(1, sizeof *import);
-    bool ok = recording_read(&import->recording, paths, count, reader, draft.trajectory, progress,
-                             error) &&
+    bool ok = raw_trajectory_read(&import->recording, paths, count, reader, draft.trajectory,
+                                  progress, error) &&
               import_interpret(import, draft.trajectory, up_in(&draft), progress, error) &&
               read_final_scene(input, request, own_text, is_bare && !draft.entries.count,
                                &input->scene, error) &&
@@ -320,8 +320,8 @@ static bool write_frame(void *context, const Frame *frame, Error *error) {
 
 bool import_write(const Input *input, TpkWriter *writer, const ExecContext *exec, Error *error) {
     Sink sink = {writer, exec->progress, input->keyframe_count};
-    return import_play(input->import, &input->scene, writer->model, &input->start, exec->cpu.pool,
-                       (FrameSink){write_frame, &sink}, error);
+    return import_to_keyframes(input->import, &input->scene, writer->model, &input->start,
+                               exec->cpu.pool, (FrameSink){write_frame, &sink}, error);
 }
 
 void import_keep_only_names(Input *input) {

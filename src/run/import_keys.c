@@ -22,15 +22,15 @@ static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
     Bytes list = {0};
     size_t planes = 0;
     for (size_t rank = 0; rank < import->order.count && planes <= MAX_PLANES; rank++) {
-        const double *row = recording_first_row(&import->recording, import->order.items[rank]);
+        const double *row = raw_first_row(&import->recording, import->order.items[rank]);
         if (row_shape(&import->recording, row).kind != SHAPE_PLANE)
             continue;
-        Vec3 turn = rotation_vector(row_orientation(&import->recording, row));
+        Vec3 rotation = rotation_vector(row_orientation(&import->recording, row));
         text_append(&list, "%s{\"shape\":\"plane\",\"position\":", planes++ ? "," : "");
         append_vector(&list, row_position(row));
         text_append(&list,
-                    ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(turn) * 180 / PI);
-        append_vector(&list, vec3_is_zero(turn) ? PLANE_NORMAL : vec3_unit(turn));
+                    ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(rotation) * 180 / PI);
+        append_vector(&list, vec3_is_zero(rotation) ? PLANE_NORMAL : vec3_unit(rotation));
         text_append(&list, "}}");
     }
     if (planes)
@@ -51,13 +51,13 @@ static double suitable_speed(double duration, bool may_be_seconds) {
     return duration > 2 ? tens : 1 / tens;
 }
 
-static double run_seconds(const Clock *clock) {
+static double run_seconds(const RunClock *clock) {
     return clock->times.items[clock->times.count - 1] - clock->times.items[0];
 }
 
 // Where the snapshots come at a rate that suits a film, each is one frame.
 static void suggest_pace(const Import *import, Texts *keys) {
-    const Clock *clock = &import->clock;
+    const RunClock *clock = &import->clock;
     double speed = import_speed(import), rate = clock->rate * speed;
     bool suits = !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
     ARRAY_PUSH(*keys, text_format("render.fps=%.0f", suits ? rate : USUAL_FILM_RATE));
@@ -66,36 +66,36 @@ static void suggest_pace(const Import *import, Texts *keys) {
 }
 
 static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
-    const Guesses *guesses = &import->guesses;
-    const RawTrajectory *recording = &import->recording;
-    bool has_floor = is_bare && !isnan(guesses->floor),
-         has_colors = recording->slot[ROLE_R] || recording->slot[ROLE_COLOR];
+    const ImportDefaults *defaults = &import->defaults;
+    const RawTrajectory *raw = &import->recording;
+    bool has_floor = is_bare && !isnan(defaults->floor),
+         has_colors = raw->slot[ROLE_R] || raw->slot[ROLE_COLOR];
     if (has_floor)
-        ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", guesses->floor));
+        ARRAY_PUSH(*keys, text_format("trajectory.floor=%.12g", defaults->floor));
     // A pattern shows how a ball turns.
     ARRAY_PUSH(*keys,
                text_format("trajectory.material={\"preset\":\"plastic\",\"roughness\":0.25%s%s}",
-                           recording->types.names.count <= 1 && !has_colors && !import->has_elements
+                           raw->types.names.count <= 1 && !has_colors && !import->has_elements
                                ? ",\"variation\":0.16"
                                : "",
-                           recording->slot[ROLE_QW] && !guesses->has_others && !import->has_elements
+                           raw->slot[ROLE_QW] && !defaults->has_non_spheres && !import->has_elements
                                ? ",\"pattern\":{\"type\":\"checker\"}"
                                : ""));
-    if (guesses->is_inverted)
+    if (defaults->is_inverted)
         ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
-    if (guesses->flat != AXIS_LEFT_OUT)
-        ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[guesses->flat]));
+    if (defaults->flat != AXIS_LEFT_OUT)
+        ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[defaults->flat]));
 }
 
 double import_speed(const Import *import) {
-    const Clock *clock = &import->clock;
+    const RunClock *clock = &import->clock;
     return clock->is_real
                ? suitable_speed(run_seconds(clock), !clock->unit || strcmp(clock->unit, "s") == 0)
                : 1;
 }
 
 bool import_suggest_keys(const Import *import, bool is_bare, Texts *keys, Error *error) {
-    ARRAY_PUSH(*keys, text_format("trajectory.up=%s", AXIS_NAMES[import->guesses.up]));
+    ARRAY_PUSH(*keys, text_format("trajectory.up=%s", AXIS_NAMES[import->defaults.up]));
     ARRAY_PUSH(*keys, text_format("physics.gravity=[0,0,0]"));
     suggest_look(import, is_bare, keys);
     suggest_pace(import, keys);

@@ -1,6 +1,8 @@
 // The keys by which a scene names another program's run.
+#include "core/model/trajectory.h"
+#include "scene/checks.h"
+#include "scene/schema.h"
 #include "scene/schema_macros.h"
-#include "scene/trajectory.h"
 
 static bool check_periodic(const void *value, const Place *place, Error *error) {
     const Aabb3d *region = value;
@@ -16,6 +18,26 @@ static bool check_planes(const void *value, const Place *place, Error *error) {
     for (size_t i = 0; i < trajectory->planes.count; i++)
         if (trajectory->planes.items[i].shape != SHAPE_PLANE)
             return FAIL_AT(place, error, "\"planes\" holds only planes");
+    return true;
+}
+
+bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error) {
+    Place bodies = place_of_key(place, "bodies");
+    if (!scene->trajectory)
+        return bodies.node ||
+               FAIL_AT(place, error, "the key \"bodies\" is missing (the things in the scene)");
+    Place own = place_of_key(place, "trajectory");
+    if (json_line(own.node) == JSON_FROM_OVERRIDE && !scene->trajectory->file)
+        return FAIL_AT(place, error,
+                       "this has no trajectory, so options such as --radius and --up do not apply");
+    static const char *const simulated[] = {"time", "rules", "joints", "sling", "script"};
+    for (size_t i = 0; i < COUNT_OF(simulated); i++) {
+        Place key = place_of_key(place, simulated[i]);
+        if (key.node)
+            return FAIL_AT(&key, error,
+                           "a scene with a trajectory is not simulated, so this does not apply%s",
+                           i ? "" : "; use trajectory.timestep, render.fps or render.speed");
+    }
     return true;
 }
 

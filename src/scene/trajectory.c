@@ -1,3 +1,4 @@
+// Body descriptions and colours for imported bodies.
 #include "scene/trajectory.h"
 
 #include "core/base/suggestion.h"
@@ -7,31 +8,11 @@
 #include "scene/presets.h"
 
 // So few bodies of one type get a colour each.
-enum { MAX_BODIES_TOLD_APART = 8 };
+enum { MAX_INDIVIDUALLY_COLORED = 8 };
 
 static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), SRGB(0xcf3f45),
                                SRGB(0x9466c2), SRGB(0xe8c33c), SRGB(0x2eb0b8), SRGB(0xe088b4),
                                SRGB(0x8a6142), SRGB(0x8d949c)};
-
-bool check_trajectory_scene(const Scene *scene, const Place *place, Error *error) {
-    Place bodies = place_of_key(place, "bodies");
-    if (!scene->trajectory)
-        return bodies.node ||
-               FAIL_AT(place, error, "the key \"bodies\" is missing (the things in the scene)");
-    Place own = place_of_key(place, "trajectory");
-    if (json_line(own.node) == JSON_FROM_OVERRIDE && !scene->trajectory->file)
-        return FAIL_AT(place, error,
-                       "this has no trajectory, so options such as --radius and --up do not apply");
-    static const char *const simulated[] = {"time", "rules", "joints", "sling", "script"};
-    for (size_t i = 0; i < COUNT_OF(simulated); i++) {
-        Place key = place_of_key(place, simulated[i]);
-        if (key.node)
-            return FAIL_AT(&key, error,
-                           "a scene with a trajectory is not simulated, so this does not apply%s",
-                           i ? "" : "; use trajectory.timestep, render.fps or render.speed");
-    }
-    return true;
-}
 
 // Clouds would hide small bodies, and make no sense around a molecule.
 void trajectory_settle_look(Scene *scene, const Place *root) {
@@ -79,17 +60,17 @@ static bool check_types(const Trajectory *trajectory, const Texts *types, Error 
 }
 
 // `type` is NULL for bodies that have none.
-static BodyDesc particle_entry(Scene *scene, const Material *usual, const char *type, Vec3 color,
-                               bool each_its_own) {
+static BodyDesc particle_entry(Scene *scene, const Material *default_material, const char *type,
+                               Vec3 color, bool color_each_body) {
     const Trajectory *trajectory = scene->trajectory;
     Material *material = arena_new(&scene->arena, 1, sizeof *material);
-    *material = *usual;
+    *material = *default_material;
     for (size_t i = 0; type && i < trajectory->types.count; i++)
         if (strcmp(trajectory->types.items[i].name, type) == 0)
             *material = trajectory->types.items[i];
     bool has_picture = material->pattern && material->pattern->file;
     Generator *generator = arena_new(&scene->arena, 1, sizeof *generator);
-    if (each_its_own && !vec3_is_given(material->color) && !has_picture) {
+    if (color_each_body && !vec3_is_given(material->color) && !has_picture) {
         generator->colors.items =
             memcpy(arena_new(&scene->arena, 1, sizeof PALETTE), PALETTE, sizeof PALETTE);
         generator->colors.count = COUNT_OF(PALETTE);
@@ -113,14 +94,16 @@ static BodyDesc floor_entry(const Trajectory *trajectory) {
 
 bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) {
     const Trajectory *trajectory = scene->trajectory;
-    const Texts *types = cast_types(model);
-    BodyDesc usual = {.choice = trajectory->choice};
-    usual.choice.name = usual.choice.name || usual.choice.material ? usual.choice.name : "plastic";
-    if (!entry_find_materials(&usual, scene, &(Place){.key = ""}, error))
+    const Texts *types = model_types(model);
+    BodyDesc default_material = {.choice = trajectory->choice};
+    default_material.choice.name = default_material.choice.name || default_material.choice.material
+                                       ? default_material.choice.name
+                                       : "plastic";
+    if (!entry_find_materials(&default_material, scene, &(Place){.key = ""}, error))
         return FAIL(error,
                     "trajectory.material: unknown material \"%s\"; define it under \"materials\", "
                     "or use a preset",
-                    usual.choice.name);
+                    default_material.choice.name);
     if (!check_types(trajectory, types, error))
         return false;
     size_t count = scene->entries.count, imported = 0;
@@ -131,13 +114,15 @@ bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) 
     for (size_t id = 0; id < model->bodies.count; id++)
         imported += model->bodies.items[id].entry >= count;
     bool are_elements = elements_name_types(types);
-    bool each_its_own = !are_elements && imported <= MAX_BODIES_TOLD_APART && types->count <= 1;
+    bool color_each_body =
+        !are_elements && imported <= MAX_INDIVIDUALLY_COLORED && types->count <= 1;
     entries[count++] =
-        particle_entry(scene, usual.choice.material, NULL,
-                       PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], each_its_own);
+        particle_entry(scene, default_material.choice.material, NULL,
+                       PALETTE[types->count ? COUNT_OF(PALETTE) - 1 : 0], color_each_body);
     for (size_t rank = 0; rank < types->count; rank++)
-        entries[count++] = particle_entry(scene, usual.choice.material, types->items[rank],
-                                          type_color(types, rank, are_elements), each_its_own);
+        entries[count++] =
+            particle_entry(scene, default_material.choice.material, types->items[rank],
+                           type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
         if (!entry_find_materials(&entries[count++], scene, &(Place){.key = ""}, error))

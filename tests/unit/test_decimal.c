@@ -6,9 +6,9 @@
 static void numbers_are_read_to_the_nearest_double(void **unused) {
     Random random = {1};
     for (int i = 0; i < 300000; i++) {
-        double reach = i % 10 ? 25 : 300;
+        double extent = i % 10 ? 25 : 300;
         double number =
-            random_between(&random, -1, 1) * pow(10, random_between(&random, -reach, reach));
+            random_between(&random, -1, 1) * pow(10, random_between(&random, -extent, extent));
         int digits = (int)random_between(&random, 0, 25);
         char text[400], mark;
         snprintf(text, sizeof text,
@@ -20,7 +20,7 @@ static void numbers_are_read_to_the_nearest_double(void **unused) {
         char *point = strchr(text, '.');
         if (point && i % 2)
             *point = ',';
-        check(decimal_read(word_of(text), &found, &mark) && found == expected, "%s", text);
+        check(decimal_read(sv_from(text), &found, &mark) && found == expected, "%s", text);
         assert_int_equal(mark, point ? *point : 0);
     }
 }
@@ -36,7 +36,7 @@ static void short_words_are_read_as_strtod_reads_them(void **unused) {
             text[k] = letters[(int)random_between(&random, 0, sizeof letters - 1)];
         double expected = strtod(text, &end), found;
         bool is_number = !*end && *text != ' ' && isfinite(expected) && end > text;
-        bool was_read = decimal_read(word_of(text), &found, &mark);
+        bool was_read = decimal_read(sv_from(text), &found, &mark);
         check(was_read ? is_number && found == expected : !is_number || strchr(text, 'e'), "%s",
               text);
     }
@@ -44,7 +44,7 @@ static void short_words_are_read_as_strtod_reads_them(void **unused) {
 
 static void rows_of_any_length_are_split_at_their_delimiters(void **unused) {
     Random random = {3};
-    WordList found = {0};
+    StringViews found = {0};
     for (int i = 0; i < 20000; i++) {
         char line[400], cells[20][16] = {{0}}, delimiter = ", \t;"[i % 4], *end = line;
         size_t count = (size_t)random_between(&random, 1, 20);
@@ -56,12 +56,12 @@ static void rows_of_any_length_are_split_at_their_delimiters(void **unused) {
         }
         StringView row = {line, (size_t)(end - line) - 1};
         if (delimiter == ' ' && i % 8 == 1)
-            words_split(row, &found);
+            sv_split(row, &found);
         else
-            assert_true(words_split_quoted(row, delimiter, &found));
+            assert_true(sv_split_quoted(row, delimiter, &found));
         assert_int_equal(found.count, count);
         for (size_t k = 0; k < count; k++)
-            check(word_is(found.items[k], cells[k]), "cell %zu of %.*s", k, WORD_SHOWN(row));
+            check(sv_equals(found.items[k], cells[k]), "cell %zu of %.*s", k, SV_SHOWN(row));
     }
     free(found.items);
 }
@@ -70,7 +70,7 @@ static void what_is_no_number_is_refused(void **unused) {
     char words[][12] = {"",     "-",   ".",   "1e",    "e5",  "1.2.3", "1,2.3",
                         "0x10", "nan", "inf", "1e999", "1 2", "--1",   "5%"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        check(!decimal_is_number(word_of(words[i])), "%s", words[i]);
+        check(!decimal_is_number(sv_from(words[i])), "%s", words[i]);
 }
 
 int main(void) {

@@ -60,7 +60,7 @@ static void draw_arrows(Marker *marker, const OverlayPlan *overlay_plan, const M
 }
 
 static int compare_pairs(const void *one, const void *other) {
-    const ContactPoint *a = one, *b = other;
+    const FrameContact *a = one, *b = other;
     uint64_t first = (uint64_t)a->a + a->b, second = (uint64_t)b->a + b->b;
     if (first == second) {
         first = a->a < a->b ? a->a : a->b;
@@ -70,45 +70,45 @@ static int compare_pairs(const void *one, const void *other) {
 }
 
 static void add_impacts_of(const Model *model, const Frame *keyframe, double since, double until,
-                           size_t lasting, ContactPoints *touches) {
+                           size_t lasting, FrameContacts *contacts) {
     for (size_t i = 0; i < keyframe->impacts.count; i++) {
         const Impact *impact = &keyframe->impacts.items[i];
-        ContactPoint touch = {impact->position, impact->a, impact->b, INFINITY};
+        FrameContact contact = {impact->position, impact->a, impact->b, INFINITY};
         if (impact->time <= since || impact->time > until ||
-            (lasting && bsearch(&touch, touches->items, lasting, sizeof touch, compare_pairs)))
+            (lasting && bsearch(&contact, contacts->items, lasting, sizeof contact, compare_pairs)))
             continue;
         for (int side = 0; side < 2; side++) {
             const BodyState *state = frame_find(keyframe, side ? impact->b : impact->a);
             if (state && radius_of(model, state) > 0)
-                touch.radius = scalar_min(touch.radius, radius_of(model, state));
+                contact.radius = scalar_min(contact.radius, radius_of(model, state));
         }
-        ARRAY_PUSH(*touches, touch);
+        ARRAY_PUSH(*contacts, contact);
     }
 }
 
 // A bounce is over within a frame, so it is shown in the next one, unless the pair still touch.
-static bool add_impacts(const Input *input, double since, double until, ContactPoints *touches,
+static bool add_impacts(const Input *input, double since, double until, FrameContacts *contacts,
                         Error *error) {
     const ChunkPlace *keyframes = input->keyframes.keyframes.items;
-    size_t lasting = touches->count;
+    size_t lasting = contacts->count;
     Interpolator interpolator = {0};
     bool ok = true;
     for (size_t k = 1; ok && k < input->keyframes.keyframes.count && keyframes[k - 1].time < until;
          k++) {
         if (keyframes[k].time > since &&
             (ok = interpolator_read_keyframe(&interpolator, input, k, error)))
-            add_impacts_of(&input->model, &interpolator.frame, since, until, lasting, touches);
+            add_impacts_of(&input->model, &interpolator.frame, since, until, lasting, contacts);
     }
     interpolator_free(&interpolator);
     return ok;
 }
 
 // Pairs in order, and each pair's points by place, so that the order is the same everywhere.
-static int compare_touches(const void *one, const void *other) {
+static int compare_contacts(const void *one, const void *other) {
     int order = compare_pairs(one, other);
     for (int axis = 0; !order && axis < 3; axis++) {
-        double a = vec3_at(((const ContactPoint *)one)->position, axis);
-        double b = vec3_at(((const ContactPoint *)other)->position, axis);
+        double a = vec3_at(((const FrameContact *)one)->position, axis);
+        double b = vec3_at(((const FrameContact *)other)->position, axis);
         order = (a > b) - (a < b);
     }
     return order;
@@ -116,16 +116,16 @@ static int compare_touches(const void *one, const void *other) {
 
 static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame, double since,
                           Pool *pool, Error *error) {
-    ContactPoints touches = {0};
-    touches_find(&input->scene.physics, &input->model, frame, pool, &touches);
-    if (touches.count)
-        qsort(touches.items, touches.count, sizeof(ContactPoint), compare_touches);
-    bool ok = add_impacts(input, since, frame->time, &touches, error);
-    for (size_t i = 0; ok && i < touches.count; i++) {
-        const ContactPoint *touch = &touches.items[i];
-        mark_contact(marker, touch->position, touch->a, touch->b, touch->radius);
+    FrameContacts contacts = {0};
+    contacts_find(&input->scene.physics, &input->model, frame, pool, &contacts);
+    if (contacts.count)
+        qsort(contacts.items, contacts.count, sizeof(FrameContact), compare_contacts);
+    bool ok = add_impacts(input, since, frame->time, &contacts, error);
+    for (size_t i = 0; ok && i < contacts.count; i++) {
+        const FrameContact *contact = &contacts.items[i];
+        mark_contact(marker, contact->position, contact->a, contact->b, contact->radius);
     }
-    free(touches.items);
+    free(contacts.items);
     return ok;
 }
 

@@ -38,4 +38,4 @@ typedef struct Trajectory {
 #define TYPE_COLUMN "type"
 
 // The list is empty if there are none.
-const Texts *cast_types(const Model *model);
+const Texts *model_types(const Model *model);

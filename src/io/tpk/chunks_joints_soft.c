@@ -1,3 +1,4 @@
+// Encodes and validates the JOIN, LATT and FLEX records.
 #include "io/tpk/chunks_joints_soft.h"
 
 #include "core/model/input_limits.h"
@@ -5,12 +6,12 @@
 // Neither has padding.
 typedef struct {
     uint32_t id, nodes, tets, unused;
-} LatticeRecord;
+} TetMeshRecord;
 
 typedef struct {
     uint32_t joints, nodes, earlier, unused;
     double elastic_energy, wobble_energy;
-} FlexRecord;
+} JointSoftRecord;
 
 #define APPEND_ALL(payload, array)                                                                 \
     ((array).count ? bytes_append(payload, (array).items, (array).count * sizeof *(array).items)   \
@@ -22,7 +23,7 @@ typedef struct {
      memcpy((array).items, *(at), (array).count * sizeof *(array).items),                          \
      *(at) += (array).count * sizeof *(array).items)
 
-static bool is_sane(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e30; }
+static bool is_valid_vector(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e30; }
 
 void tpk_encode_joints(const Model *model, Bytes *payload) {
     payload->count = 0;
@@ -33,20 +34,20 @@ void tpk_encode_tet_mesh(const SoftBodyDesc *soft_desc, Bytes *payload) {
     const TetMesh *tet_mesh = &soft_desc->tet_mesh;
     payload->count = 0;
     bytes_append(payload,
-                 &(LatticeRecord){soft_desc->id, (uint32_t)tet_mesh->nodes.count,
+                 &(TetMeshRecord){soft_desc->id, (uint32_t)tet_mesh->nodes.count,
                                   (uint32_t)tet_mesh->tets.count},
-                 sizeof(LatticeRecord));
+                 sizeof(TetMeshRecord));
     APPEND_ALL(payload, tet_mesh->nodes);
     APPEND_ALL(payload, tet_mesh->tets);
 }
 
 void tpk_encode_joint_soft(const JointSoftState *joint_soft, Bytes *payload) {
-    FlexRecord record = {(uint32_t)joint_soft->joints.count,
-                         (uint32_t)joint_soft->nodes.count,
-                         (uint32_t)joint_soft->earlier_times.count,
-                         0,
-                         joint_soft->elastic_energy,
-                         joint_soft->wobble_energy};
+    JointSoftRecord record = {(uint32_t)joint_soft->joints.count,
+                              (uint32_t)joint_soft->nodes.count,
+                              (uint32_t)joint_soft->earlier_times.count,
+                              0,
+                              joint_soft->elastic_energy,
+                              joint_soft->wobble_energy};
     payload->count = 0;
     bytes_append(payload, &record, sizeof record);
     APPEND_ALL(payload, joint_soft->joints);
@@ -55,12 +56,13 @@ void tpk_encode_joint_soft(const JointSoftState *joint_soft, Bytes *payload) {
     APPEND_ALL(payload, joint_soft->earlier_nodes);
 }
 
-static bool is_sane_joint(const Joint *joint, const Model *model) {
+static bool is_valid_joint(const Joint *joint, const Model *model) {
     bool ok = joint->ids[END_BODY] != WORLD_ID && joint->length >= 0 && joint->length < 1e30;
     for (int side = 0; side < ENDS; side++) {
-        Quat turn = joint->frames[side].orientation;
+        Quat rotation = joint->frames[side].orientation;
         ok = ok && (joint->ids[side] < model->bodies.count || joint->ids[side] == WORLD_ID) &&
-             is_sane(joint->frames[side].position) && fabs(quat_dot(turn, turn) - 1) < 1e-3;
+             is_valid_vector(joint->frames[side].position) &&
+             fabs(quat_dot(rotation, rotation) - 1) < 1e-3;
     }
     return ok;
 }
@@ -71,14 +73,14 @@ bool tpk_decode_joints(const Bytes *payload, Model *model, Error *error) {
     const uint8_t *at = payload->items;
     TAKE_ALL(model->joints, payload->count / sizeof(Joint), &at);
     for (size_t i = 0; i < model->joints.count; i++)
-        if (!is_sane_joint(&model->joints.items[i], model))
+        if (!is_valid_joint(&model->joints.items[i], model))
             return FAIL(error, "damaged: joint %zu is not valid", i);
     return true;
 }
 
-static bool is_sane_tet_mesh(const TetMesh *tet_mesh) {
+static bool is_valid_tet_mesh(const TetMesh *tet_mesh) {
     for (size_t i = 0; i < tet_mesh->nodes.count; i++)
-        if (!is_sane(tet_mesh->nodes.items[i]))
+        if (!is_valid_vector(tet_mesh->nodes.items[i]))
             return false;
     for (const Tet *tet = tet_mesh->tets.items; tet < tet_mesh->tets.items + tet_mesh->tets.count;
          tet++) {
@@ -92,7 +94,7 @@ static bool is_sane_tet_mesh(const TetMesh *tet_mesh) {
 }
 
 bool tpk_decode_tet_mesh(const Bytes *payload, Model *model, Error *error) {
-    LatticeRecord record = {0};
+    TetMeshRecord record = {0};
     if (payload->count >= sizeof record)
         memcpy(&record, payload->items, sizeof record);
     SoftBodyDesc soft_desc = {record.id, model_node_count(model)};
@@ -107,21 +109,21 @@ bool tpk_decode_tet_mesh(const Bytes *payload, Model *model, Error *error) {
     TAKE_ALL(soft_desc.tet_mesh.tets, record.tets, &at);
     ARRAY_PUSH(model->soft_bodies, soft_desc);
     model->bodies.items[record.id].soft = true;
-    return is_sane_tet_mesh(&soft_desc.tet_mesh) ||
-           FAIL(error, "damaged: the lattice of body %u is not valid", record.id);
+    return is_valid_tet_mesh(&soft_desc.tet_mesh) ||
+           FAIL(error, "damaged: the tet mesh of body %u is not valid", record.id);
 }
 
-static bool are_sane_nodes(const Float3 *nodes, size_t count) {
+static bool are_valid_nodes(const Float3 *nodes, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (!(fabsf(nodes[i].x) + fabsf(nodes[i].y) + fabsf(nodes[i].z) < 1e12f))
             return false;
     return true;
 }
 
-static bool is_sane_joint_soft(const JointSoftState *joint_soft) {
+static bool is_valid_joint_soft(const JointSoftState *joint_soft) {
     bool ok = isfinite(joint_soft->elastic_energy + joint_soft->wobble_energy) &&
-              are_sane_nodes(joint_soft->nodes.items, joint_soft->nodes.count) &&
-              are_sane_nodes(joint_soft->earlier_nodes.items, joint_soft->earlier_nodes.count);
+              are_valid_nodes(joint_soft->nodes.items, joint_soft->nodes.count) &&
+              are_valid_nodes(joint_soft->earlier_nodes.items, joint_soft->earlier_nodes.count);
     for (size_t i = 0; i < joint_soft->earlier_times.count; i++)
         ok &= isfinite(joint_soft->earlier_times.items[i]) != 0;
     for (const JointState *joint = joint_soft->joints.items;
@@ -132,7 +134,7 @@ static bool is_sane_joint_soft(const JointSoftState *joint_soft) {
 
 bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *model,
                            JointSoftState *joint_soft, Error *error) {
-    FlexRecord record = {0};
+    JointSoftRecord record = {0};
     if (size >= sizeof record)
         memcpy(&record, content, sizeof record);
     size_t earlier_nodes = (size_t)record.earlier * record.nodes;
@@ -148,6 +150,6 @@ bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *mod
     TAKE_ALL(joint_soft->earlier_nodes, earlier_nodes, &at);
     joint_soft->elastic_energy = record.elastic_energy;
     joint_soft->wobble_energy = record.wobble_energy;
-    return is_sane_joint_soft(joint_soft) ||
+    return is_valid_joint_soft(joint_soft) ||
            FAIL(error, "damaged: the state of a joint or a soft body is not valid");
 }

@@ -1,4 +1,4 @@
-// How joints and soft bodies lie in a .tpk file. docs/keyframes.md specifies it.
+// Serialisation of joints and soft bodies in a .tpk file.
 #pragma once
 
 #include "io/tpk/format.h"

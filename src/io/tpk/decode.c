@@ -1,3 +1,4 @@
+// Decodes and validates bodies, frames and stored files.
 #include "io/tpk/decode.h"
 
 #include "core/model/input_limits.h"
@@ -11,10 +12,10 @@
 typedef struct {
     const uint8_t *at;
     size_t left;
-} Cursor;
+} ByteCursor;
 
 // Returns the bytes and moves past them, or NULL if there are too few.
-static const uint8_t *take(Cursor *cursor, uint64_t size) {
+static const uint8_t *take(ByteCursor *cursor, uint64_t size) {
     if (size > cursor->left)
         return NULL;
     cursor->at += size;
@@ -22,18 +23,21 @@ static const uint8_t *take(Cursor *cursor, uint64_t size) {
     return cursor->at - size;
 }
 
-static bool take_copy(Cursor *cursor, void *value, size_t size) {
+static bool take_copy(ByteCursor *cursor, void *value, size_t size) {
     const uint8_t *bytes = take(cursor, size);
     if (bytes)
         memcpy(value, bytes, size);
     return bytes;
 }
 
-static bool sane(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e100; }
-static bool sane_motion(Twist motion) { return sane(motion.velocity) && sane(motion.spin); }
+static bool is_valid_vector(Vec3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < 1e100; }
+static bool is_valid_twist(Twist motion) {
+    return is_valid_vector(motion.velocity) && is_valid_vector(motion.spin);
+}
 
-static bool sane_pose(Pose pose) {
-    return sane(pose.position) && fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
+static bool is_valid_pose(Pose pose) {
+    return is_valid_vector(pose.position) &&
+           fabs(quat_dot(pose.orientation, pose.orientation) - 1) < 1e-3;
 }
 
 bool tpk_fail_unknown(uint32_t tag, Error *error) {
@@ -46,12 +50,12 @@ bool tpk_fail_unknown(uint32_t tag, Error *error) {
 }
 
 bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
-    for (Cursor cursor = {payload->items, payload->count}; cursor.left;) {
+    for (ByteCursor cursor = {payload->items, payload->count}; cursor.left;) {
         BodyRecord record;
         const uint8_t *name =
             take_copy(&cursor, &record, sizeof record) ? take(&cursor, record.name_bytes) : NULL;
-        if (!name || model->bodies.count == MAX_BODIES || !sane(record.half) ||
-            vec3_least(record.half) < 0 || !sane(record.color) || !isfinite(record.mass))
+        if (!name || model->bodies.count == MAX_BODIES || !is_valid_vector(record.half) ||
+            vec3_least(record.half) < 0 || !is_valid_vector(record.color) || !isfinite(record.mass))
             return FAIL(error, "damaged: body %zu is not valid", model->bodies.count);
         if (record.shape >= SHAPE_KINDS)
             return FAIL(error, "it has a shape, number %u, that needs a newer topple",
@@ -72,12 +76,12 @@ bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
     return true;
 }
 
-static bool decode_bounces(Cursor cursor, const Model *model, Frame *frame, Error *error) {
+static bool decode_bounces(ByteCursor cursor, const Model *model, Frame *frame, Error *error) {
     for (uint64_t previous = 0; cursor.left;) {
         BounceRecord record;
         if (!take_copy(&cursor, &record, sizeof record) || record.id >= model->bodies.count ||
-            record.id < previous || !isfinite(record.time) || !sane_pose(record.pose) ||
-            !sane_motion(record.before) || !sane_motion(record.after))
+            record.id < previous || !isfinite(record.time) || !is_valid_pose(record.pose) ||
+            !is_valid_twist(record.before) || !is_valid_twist(record.after))
             return FAIL(error, "damaged: a bounce is not valid");
         previous = record.id;
         ARRAY_PUSH(frame->bounces, (Bounce){(uint32_t)record.id, record.time, record.pose,
@@ -86,13 +90,14 @@ static bool decode_bounces(Cursor cursor, const Model *model, Frame *frame, Erro
     return true;
 }
 
-static bool sane_impact(const Impact *impact, const Model *model) {
+static bool is_valid_impact(const Impact *impact, const Model *model) {
     return impact->a < model->bodies.count &&
-           (impact->b < model->bodies.count || impact->b == BOUNDS_ID) && sane(impact->position) &&
-           sane(impact->normal) && sane((Vec3){impact->time, impact->speed, impact->impulse});
+           (impact->b < model->bodies.count || impact->b == BOUNDS_ID) &&
+           is_valid_vector(impact->position) && is_valid_vector(impact->normal) &&
+           is_valid_vector((Vec3){impact->time, impact->speed, impact->impulse});
 }
 
-static bool decode_impacts(Cursor cursor, const Model *model, Frame *frame, Error *error) {
+static bool decode_impacts(ByteCursor cursor, const Model *model, Frame *frame, Error *error) {
     frame->knows_impacts = true;
     while (cursor.left) {
         ImpactRecord record = {0};
@@ -106,14 +111,14 @@ static bool decode_impacts(Cursor cursor, const Model *model, Frame *frame, Erro
             .speed = record.speed,
             .impulse = record.impulse,
         };
-        if (!whole || !sane_impact(&impact, model))
+        if (!whole || !is_valid_impact(&impact, model))
             return FAIL(error, "damaged: an impact is not valid");
         ARRAY_PUSH(frame->impacts, impact);
     }
     return true;
 }
 
-static bool decode_crossings(Cursor cursor, Frame *frame, Error *error) {
+static bool decode_crossings(ByteCursor cursor, Frame *frame, Error *error) {
     for (Crossing crossing; cursor.left;) {
         if (!take_copy(&cursor, &crossing, sizeof crossing) ||
             !(vec3_length(crossing.images) < 1e12))
@@ -124,19 +129,19 @@ static bool decode_crossings(Cursor cursor, Frame *frame, Error *error) {
 }
 
 // A block that is not a column.
-static bool decode_events(BlockHeader block, const uint8_t *content, const Model *model,
-                          Frame *frame, Error *error) {
+static bool decode_block(BlockHeader block, const uint8_t *content, const Model *model,
+                         Frame *frame, Error *error) {
     switch (block.tag) {
     case BLOCK_BOUNCES:
-        return decode_bounces((Cursor){content, block.size}, model, frame, error);
+        return decode_bounces((ByteCursor){content, block.size}, model, frame, error);
     case BLOCK_IMPACTS:
-        return decode_impacts((Cursor){content, block.size}, model, frame, error);
+        return decode_impacts((ByteCursor){content, block.size}, model, frame, error);
     case BLOCK_JOINT_SOFT:
         return tpk_decode_joint_soft(content, block.size, model, &frame->joint_soft, error);
     case BLOCK_SNAPSHOT:
         return tpk_decode_snapshot(content, block.size, frame, error);
     case BLOCK_CROSSINGS:
-        return decode_crossings((Cursor){content, block.size}, frame, error);
+        return decode_crossings((ByteCursor){content, block.size}, frame, error);
     case BLOCK_VALUES:
         return tpk_decode_values(content, block.size, frame->states.count, model, frame, error);
     default:
@@ -162,8 +167,9 @@ static bool decode_states(const uint8_t *const *columns, const Model *model, Fra
                 memcpy((char *)state + COLUMNS[k].offset, columns[k] + i * COLUMNS[k].size,
                        COLUMNS[k].size);
         }
-        if (!sane_pose(state->pose) || !sane_motion(state->motion) || !sane(state->tint.keep) ||
-            !sane(state->tint.add) || !(state->radius >= 0 && state->radius < 1e100) ||
+        if (!is_valid_pose(state->pose) || !is_valid_twist(state->motion) ||
+            !is_valid_vector(state->tint.keep) || !is_valid_vector(state->tint.add) ||
+            !(state->radius >= 0 && state->radius < 1e100) ||
             !(state->new_mass >= 0 && state->new_mass <= MAX_MASS))
             return FAIL(error, "damaged: the state of body %u is not valid", id);
     }
@@ -178,7 +184,7 @@ static int column_with_tag(uint32_t tag) {
 }
 
 bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Error *error) {
-    Cursor cursor = {payload->items, payload->count};
+    ByteCursor cursor = {payload->items, payload->count};
     uint64_t count;
     if (!take_copy(&cursor, &count, sizeof count) || count > model->bodies.count)
         return FAIL(error, "damaged: its count of bodies is not valid");
@@ -197,7 +203,7 @@ bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Er
             return FAIL(error, "damaged: a block has the wrong size");
         if (k >= 0)
             columns[k] = content;
-        else if (!decode_events(block, content, model, frame, error))
+        else if (!decode_block(block, content, model, frame, error))
             return false;
     }
     return decode_states(columns, model, frame, error);

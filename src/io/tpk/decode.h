@@ -1,11 +1,11 @@
-// Chunk payloads to plain data. A checksum finds accidents; these checks make any bytes safe.
+// Deserialisation of chunk payloads. A checksum finds accidents; these checks make any bytes safe.
 #pragma once
 
 #include "core/base/error.h"
 #include "core/model/assets.h"
 #include "core/model/frame.h"
 
-// Appends to the cast.
+// Appends to the model.
 bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error);
 
 // Appends to the assets. On success they take over the payload's memory, and it is left empty.

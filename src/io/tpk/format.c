@@ -1,3 +1,4 @@
+// The CRC-32 of chunks, and checks on the records' sizes.
 #include "io/tpk/format.h"
 
 #include <isa-l/crc.h>

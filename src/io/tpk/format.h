@@ -1,4 +1,4 @@
-// The layout of a .tpk file, shared by its reader and writer. docs/keyframes.md specifies it.
+// The chunk layout of a .tpk keyframe file, shared by its reader and writer.
 #pragma once
 
 #include "core/base/hash.h"
@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     uint32_t tag;
     size_t offset, size; // within BodyState
-} Column;
+} StateColumn;
 
 enum {
     COLUMN_COUNT = 8,
@@ -92,7 +92,7 @@ enum {
 };
 
 // The ids come first, since the other columns' defaults depend on them.
-static const Column COLUMNS[COLUMN_COUNT] = {
+static const StateColumn COLUMNS[COLUMN_COUNT] = {
     {TPK_TAG('I', 'D', 'E', 'N'), offsetof(BodyState, id), sizeof(uint32_t)},
     {TPK_TAG('P', 'O', 'S', 'N'), offsetof(BodyState, pose.position), sizeof(Vec3)},
     {TPK_TAG('Q', 'U', 'A', 'T'), offsetof(BodyState, pose.orientation), sizeof(Quat)},

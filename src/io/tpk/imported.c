@@ -1,3 +1,4 @@
+// Encodes and validates value columns, the import report and the periodic cell.
 #include "io/tpk/imported.h"
 
 #include "core/base/text_decode.h"
@@ -69,7 +70,7 @@ bool tpk_decode_findings(const Bytes *payload, Model *model, Error *error) {
     return true;
 }
 
-static bool sane_value(double value, const ValueColumn *column) {
+static bool is_valid_value(double value, const ValueColumn *column) {
     if (isnan(value))
         return true;
     if (!column->labels.count)
@@ -86,7 +87,7 @@ bool tpk_decode_values(const uint8_t *content, size_t size, size_t bodies, const
     memcpy(frame->values.items, content, size);
     for (size_t row = 0; row < frame->values.count; row += width)
         for (size_t k = 0; k < width; k++)
-            if (!sane_value(frame->values.items[row + k], &model->values.items[k]))
+            if (!is_valid_value(frame->values.items[row + k], &model->values.items[k]))
                 return FAIL(error, "damaged: a value is not valid");
     return true;
 }
@@ -97,9 +98,9 @@ bool tpk_decode_snapshot(const uint8_t *content, size_t size, Frame *frame, Erro
         return FAIL(error, "damaged: a block has the wrong size");
     memcpy(cell, content, sizeof *cell);
     frame->is_snapshot = true;
-    double reach = vec3_length(cell->origin);
+    double extent = vec3_length(cell->origin);
     for (int edge = 0; edge < 3; edge++)
-        reach += vec3_length(cell->edges[edge]);
-    return (reach < 1e100 && cell->wraps == cell_valid_wraps(cell)) ||
+        extent += vec3_length(cell->edges[edge]);
+    return (extent < 1e100 && cell->wraps == cell_valid_wraps(cell)) ||
            FAIL(error, "damaged: its cell is not valid");
 }

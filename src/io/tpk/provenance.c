@@ -1,3 +1,4 @@
+// Writes and verifies the SEAL chunk.
 #include "io/tpk/provenance.h"
 
 #include "core/base/file_read.h"
@@ -28,8 +29,8 @@ static bool depends_on_look(const ChunkHeader *header) {
     return header->tag == CHUNK_SCENE || header->tag == CHUNK_FILE || header->tag == CHUNK_BODIES;
 }
 
-static bool take_seal(const TpkReader *reader, const ChunkHeader *header, uint64_t payload,
-                      Hash headers, TpkSeal *seal, Error *error) {
+static bool read_provenance(const TpkReader *reader, const ChunkHeader *header, uint64_t payload,
+                            Hash headers, TpkSeal *seal, Error *error) {
     TpkSeal found;
     ChunkHeader next;
     if (header->tag != CHUNK_SEAL || header->size != sizeof found)
@@ -53,7 +54,7 @@ bool tpk_read_seal(const TpkReader *reader, TpkSeal *seal, Hash *frames, Error *
         if (!read_at(reader, offset, &header, sizeof header, error))
             return false;
         if (offset > last && ends_run(&header))
-            return take_seal(reader, &header, offset + sizeof header, headers, seal, error);
+            return read_provenance(reader, &header, offset + sizeof header, headers, seal, error);
         headers = tpk_hash_header(headers, &header);
         if (!depends_on_look(&header))
             *frames = tpk_hash_header(*frames, &header);

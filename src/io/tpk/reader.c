@@ -1,3 +1,4 @@
+// Indexes a .tpk file's chunks, and reads them with their checksums verified.
 #include "io/tpk/reader.h"
 
 #include "core/base/file_read.h"
@@ -47,7 +48,7 @@ static bool read_record(const TpkReader *reader, uint64_t offset, void *record, 
     return ok;
 }
 
-static bool note_head(TpkReader *reader, uint64_t offset, Error *error) {
+static bool index_head(TpkReader *reader, uint64_t offset, Error *error) {
     HeadRecord head;
     if (!read_record(reader, offset, &head, sizeof head, error))
         return false;
@@ -57,7 +58,7 @@ static bool note_head(TpkReader *reader, uint64_t offset, Error *error) {
                 head.version, TPK_VERSION);
 }
 
-static bool note_end(TpkReader *reader, uint64_t offset, Error *error) {
+static bool index_end(TpkReader *reader, uint64_t offset, Error *error) {
     uint32_t keyframes;
     if (!read_record(reader, offset, &keyframes, sizeof keyframes, error))
         return false;
@@ -67,7 +68,7 @@ static bool note_end(TpkReader *reader, uint64_t offset, Error *error) {
                 reader->keyframes.count);
 }
 
-static bool note_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
+static bool index_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
     size_t count = reader->keyframes.count;
     if (count > MAX_FRAMES || !(fabs(place.time) < 1e100) ||
         (count && place.time <= reader->keyframes.items[count - 1].time))
@@ -76,18 +77,18 @@ static bool note_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
     return true;
 }
 
-static bool note_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t offset,
-                       Error *error) {
+static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t offset,
+                        Error *error) {
     ChunkPlace place = {offset, header->time};
     if ((header->tag == CHUNK_HEAD) != (offset == TPK_SIGNATURE_BYTES))
         return FAIL(error, "damaged: it must have one HEAD chunk, at its start");
     switch (header->tag) {
     case CHUNK_HEAD:
-        return note_head(reader, offset, error);
+        return index_head(reader, offset, error);
     case CHUNK_FRAME:
-        return note_keyframe(reader, place, error);
+        return index_keyframe(reader, place, error);
     case CHUNK_END:
-        return note_end(reader, offset, error);
+        return index_end(reader, offset, error);
     case CHUNK_SCENE:
         reader->scene_chunk = place;
         return true;
@@ -130,7 +131,7 @@ static bool scan_chunks(TpkReader *reader, Error *error) {
             return false;
         if (header.size > size - offset - sizeof header)
             break;
-        if (!note_chunk(reader, &header, offset, error))
+        if (!index_chunk(reader, &header, offset, error))
             return false;
         offset += sizeof header + header.size;
     }

@@ -1,3 +1,4 @@
+// Serialises the model and each keyframe into chunks.
 #include "io/tpk/writer.h"
 
 #include "io/tpk/chunks_joints_soft.h"
@@ -9,7 +10,7 @@
 
 enum {
     BODIES_PER_CHUNK = 1 << 16,
-    MAX_HELD_BYTES = 1 << 24,
+    MAX_BUFFERED_BYTES = 1 << 24,
 };
 
 bool tpk_write_header(TpkWriter *writer, ChunkHeader header, Error *error) {
@@ -77,7 +78,7 @@ static bool write_bodies(TpkWriter *writer, Error *error) {
     return true;
 }
 
-static bool write_rigging(TpkWriter *writer, Error *error) {
+static bool write_joints_and_soft_bodies(TpkWriter *writer, Error *error) {
     const Model *model = writer->model;
     tpk_encode_joints(model, &writer->payload);
     bool ok = !model->joints.count || flush_payload(writer, CHUNK_JOINTS, error);
@@ -89,8 +90,8 @@ static bool write_rigging(TpkWriter *writer, Error *error) {
 }
 
 // Not required, and left out if it is empty.
-static bool write_extra(TpkWriter *writer, uint32_t tag, void (*encode)(const Model *, Bytes *),
-                        Error *error) {
+static bool write_optional_chunk(TpkWriter *writer, uint32_t tag,
+                                 void (*encode)(const Model *, Bytes *), Error *error) {
     Bytes payload = {0};
     encode(writer->model, &payload);
     ChunkHeader header = {tag, 0, payload.count,
@@ -112,9 +113,9 @@ bool tpk_writer_begin(TpkWriter *writer, OutputFile *file, const Scene *scene,
            write_chunk(writer, CHUNK_HEAD, &head, sizeof head, error) &&
            write_chunk(writer, CHUNK_SCENE, scene_text->items, scene_text->count, error) &&
            write_files(writer, assets, error) && write_bodies(writer, error) &&
-           write_rigging(writer, error) &&
-           write_extra(writer, CHUNK_VALUES, tpk_encode_value_columns, error) &&
-           write_extra(writer, CHUNK_FINDINGS, tpk_encode_findings, error);
+           write_joints_and_soft_bodies(writer, error) &&
+           write_optional_chunk(writer, CHUNK_VALUES, tpk_encode_value_columns, error) &&
+           write_optional_chunk(writer, CHUNK_FINDINGS, tpk_encode_findings, error);
 }
 
 // Bit k is set if some body's value in column k is not the default.
@@ -142,51 +143,52 @@ typedef struct {
     Error *error;
     ChunkHeader header;
     bool writing, ok;
-} Spool;
+} PayloadSpool;
 
-static void spill(Spool *spool) {
-    Bytes *held = &spool->writer->payload;
+static void flush_spool(PayloadSpool *spool) {
+    Bytes *buffer = &spool->writer->payload;
     if (spool->writing) {
-        spool->ok = spool->ok &&
-                    output_file_write(spool->writer->file, held->items, held->count, spool->error);
+        spool->ok = spool->ok && output_file_write(spool->writer->file, buffer->items,
+                                                   buffer->count, spool->error);
     } else {
-        spool->header.size += held->count;
-        spool->header.payload_crc = tpk_crc_on(spool->header.payload_crc, held->items, held->count);
+        spool->header.size += buffer->count;
+        spool->header.payload_crc =
+            tpk_crc_on(spool->header.payload_crc, buffer->items, buffer->count);
     }
-    held->count = 0;
+    buffer->count = 0;
 }
 
-// Returns room for so many more bytes.
-static uint8_t *extend(Spool *spool, size_t size) {
-    Bytes *held = &spool->writer->payload;
-    if (held->count > MAX_HELD_BYTES)
-        spill(spool);
-    ARRAY_RESIZE(*held, held->count + size);
-    return held->items + held->count - size;
+// Returns space for so many more bytes.
+static uint8_t *extend(PayloadSpool *spool, size_t size) {
+    Bytes *buffer = &spool->writer->payload;
+    if (buffer->count > MAX_BUFFERED_BYTES)
+        flush_spool(spool);
+    ARRAY_RESIZE(*buffer, buffer->count + size);
+    return buffer->items + buffer->count - size;
 }
 
-static void add(Spool *spool, const void *data, size_t size) {
+static void add(PayloadSpool *spool, const void *data, size_t size) {
     memcpy(extend(spool, size), data, size);
 }
 
-static void begin_block(Spool *spool, uint32_t tag, uint32_t flags, size_t size) {
+static void begin_block(PayloadSpool *spool, uint32_t tag, uint32_t flags, size_t size) {
     add(spool, &(BlockHeader){tag, flags, size}, sizeof(BlockHeader));
 }
 
-static inline void add_column(Spool *spool, const Frame *frame, Column column) {
-    enum { BODIES_AT_ONCE = 4096 };
+static inline void add_column(PayloadSpool *spool, const Frame *frame, StateColumn column) {
+    enum { BODIES_PER_BLOCK = 4096 };
     const BodyState *states = frame->states.items;
     size_t count = frame->states.count;
     begin_block(spool, column.tag, TPK_REQUIRED, count * column.size);
-    for (size_t first = 0; first < count; first += BODIES_AT_ONCE) {
-        size_t end = count - first < BODIES_AT_ONCE ? count : first + BODIES_AT_ONCE;
+    for (size_t first = 0; first < count; first += BODIES_PER_BLOCK) {
+        size_t end = count - first < BODIES_PER_BLOCK ? count : first + BODIES_PER_BLOCK;
         uint8_t *to = extend(spool, (end - first) * column.size);
         for (size_t i = first; i < end; i++, to += column.size)
             memcpy(to, (const char *)&states[i] + column.offset, column.size);
     }
 }
 
-static void add_bounces(Spool *spool, const Frame *frame) {
+static void add_bounces(PayloadSpool *spool, const Frame *frame) {
     begin_block(spool, BLOCK_BOUNCES, 0, frame->bounces.count * sizeof(BounceRecord));
     for (size_t i = 0; i < frame->bounces.count; i++) {
         const Bounce *bounce = &frame->bounces.items[i];
@@ -197,7 +199,7 @@ static void add_bounces(Spool *spool, const Frame *frame) {
 }
 
 // An empty block is written too: it says that there were none.
-static void add_impacts(Spool *spool, const Frame *frame) {
+static void add_impacts(PayloadSpool *spool, const Frame *frame) {
     begin_block(spool, BLOCK_IMPACTS, 0, frame->impacts.count * sizeof(ImpactRecord));
     for (size_t i = 0; i < frame->impacts.count; i++) {
         const Impact *impact = &frame->impacts.items[i];
@@ -214,7 +216,7 @@ static void add_impacts(Spool *spool, const Frame *frame) {
     }
 }
 
-static void add_values(Spool *spool, const Frame *frame) {
+static void add_values(PayloadSpool *spool, const Frame *frame) {
     const Model *model = spool->writer->model;
     begin_block(spool, BLOCK_VALUES, 0, frame->states.count * model->values.count * sizeof(double));
     for (size_t i = 0; i < frame->states.count; i++)
@@ -223,7 +225,7 @@ static void add_values(Spool *spool, const Frame *frame) {
                 sizeof(double));
 }
 
-static void add_joint_soft(Spool *spool, const JointSoftState *joint_soft) {
+static void add_joint_soft(PayloadSpool *spool, const JointSoftState *joint_soft) {
     Bytes block = {0};
     tpk_encode_joint_soft(joint_soft, &block);
     begin_block(spool, BLOCK_JOINT_SOFT, TPK_REQUIRED, block.count);
@@ -231,7 +233,8 @@ static void add_joint_soft(Spool *spool, const JointSoftState *joint_soft) {
     free(block.items);
 }
 
-__attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame, unsigned columns) {
+__attribute__((flatten)) static void add_frame(PayloadSpool *spool, const Frame *frame,
+                                               unsigned columns) {
     add(spool, &(uint64_t){frame->states.count}, sizeof(uint64_t));
     UNROLLED for (int k = 0; k < COLUMN_COUNT; k++) {
         if (columns >> k & 1)
@@ -257,18 +260,18 @@ __attribute__((flatten)) static void add_frame(Spool *spool, const Frame *frame,
 }
 
 bool tpk_writer_add(TpkWriter *writer, const Frame *frame, Error *error) {
-    Spool spool = {writer, error, {CHUNK_FRAME, TPK_REQUIRED, .time = frame->time}};
+    PayloadSpool spool = {writer, error, {CHUNK_FRAME, TPK_REQUIRED, .time = frame->time}};
     unsigned columns = needed_columns(frame, writer->model);
     add_frame(&spool, frame, columns);
-    size_t held = writer->payload.count;
-    spill(&spool);
+    size_t buffer = writer->payload.count;
+    flush_spool(&spool);
     spool.writing = true;
     spool.ok = tpk_write_header(writer, spool.header, error);
-    if (held == spool.header.size)
-        writer->payload.count = held;
+    if (buffer == spool.header.size)
+        writer->payload.count = buffer;
     else
         add_frame(&spool, frame, columns);
-    spill(&spool);
+    flush_spool(&spool);
     writer->keyframes++;
     return spool.ok;
 }

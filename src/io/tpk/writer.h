@@ -6,7 +6,7 @@
 #include "core/model/frame.h"
 #include "io/tpk/format.h"
 
-// It borrows the file and the cast. Release it with tpk_writer_free.
+// It borrows the file and the model. Release it with tpk_writer_free.
 typedef struct {
     OutputFile *file;
     const Model *model;

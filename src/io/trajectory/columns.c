@@ -1,3 +1,4 @@
+// Matches column names against known aliases, and resolves their units.
 #include "io/trajectory/columns.h"
 
 #include "core/base/text_decode.h"
@@ -63,10 +64,10 @@ const char *role_name(Role role) { return ALIASES[role][0]; }
 
 typedef struct {
     char text[MAX_NAME_BYTES + 1];
-} Key;
+} NormalizedName;
 
-static Key key_of(StringView name) {
-    Key key = {{0}};
+static NormalizedName normalize_name(StringView name) {
+    NormalizedName key = {{0}};
     for (size_t i = 0, length = 0; i < name.length && length < MAX_NAME_BYTES; i++)
         if (isalnum((uint8_t)name.at[i]) || (uint8_t)name.at[i] >= 0x80)
             key.text[length++] = name.at[i];
@@ -74,7 +75,7 @@ static Key key_of(StringView name) {
 }
 
 static StringView without_suffix(StringView name, Role role, StringView *unit) {
-    *unit = word_after(name, name.length);
+    *unit = sv_skip(name, name.length);
     return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
            : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
                                   : name;
@@ -84,8 +85,8 @@ static StringView without_suffix(StringView name, Role role, StringView *unit) {
 static int alias_rank(StringView name, Role role) {
     enum { MAX_ALIASES = 100 };
     StringView unit;
-    Key key = key_of(without_suffix(name, role, &unit));
-    int rank = word_rank(word_of(key.text), ALIASES[role][1]);
+    NormalizedName key = normalize_name(without_suffix(name, role, &unit));
+    int rank = sv_index_in(sv_from(key.text), ALIASES[role][1]);
     return rank >= 0 && unit.length ? rank + MAX_ALIASES : rank;
 }
 
@@ -99,35 +100,35 @@ static bool add_heading(Columns *columns, StringView word, Error *error) {
     if (valid < word.length)
         return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
                     (uint8_t)word.at[valid]);
-    Heading heading = {text_format("%.*s", (int)name.length, name.at),
-                       text_format("%.*s", (int)unit.length, unit.at),
-                       name.length ? ROLE_VALUE : ROLE_IGNORED, 1};
+    ColumnHeading heading = {text_format("%.*s", (int)name.length, name.at),
+                             text_format("%.*s", (int)unit.length, unit.at),
+                             name.length ? ROLE_VALUE : ROLE_IGNORED, 1};
     for (char *at = heading.name; *at && strcmp(heading.name, "T") != 0; at++)
         *at = (char)((uint8_t)*at < ' ' ? ' ' : tolower((uint8_t)*at));
     ARRAY_PUSH(columns->headings, heading);
     return true;
 }
 
-static void give(Columns *columns, Role role, int column) {
+static void assign_role(Columns *columns, Role role, int column) {
     columns->headings.items[column].role = role;
     if (role < ROLES)
         columns->of[role] = column;
 }
 
-static void take_back(Columns *columns, Role role) {
+static void unassign_role(Columns *columns, Role role) {
     if (columns_have(columns, role))
         columns->headings.items[columns->of[role]].role = ROLE_VALUE;
     columns->of[role] = -1;
 }
 
 // Among those that have no role yet. Otherwise -1. A unit tells "x (px)" from "x (mm)".
-static int find_free(const Columns *columns, StringView full_name) {
+static int find_unassigned(const Columns *columns, StringView full_name) {
     StringView unit, name = unit_split_bracketed(full_name, &unit);
     int found = -1;
     for (size_t i = 0; i < columns->headings.count; i++) {
-        const Heading *heading = &columns->headings.items[i];
-        if (heading->role == ROLE_VALUE && word_is(name, heading->name) &&
-            (!unit.length || word_is(unit, heading->unit)) &&
+        const ColumnHeading *heading = &columns->headings.items[i];
+        if (heading->role == ROLE_VALUE && sv_equals(name, heading->name) &&
+            (!unit.length || sv_equals(unit, heading->unit)) &&
             (found < 0 ||
              (*name.at == *heading->name && *name.at != *columns->headings.items[found].name)))
             found = (int)i;
@@ -135,7 +136,7 @@ static int find_free(const Columns *columns, StringView full_name) {
     return found;
 }
 
-static bool fail_listing(const Columns *columns, Error *error) {
+static bool fail_with_column_list(const Columns *columns, Error *error) {
     Bytes names = {0};
     for (size_t i = 0; i < columns->headings.count && names.count < 600; i++)
         text_append(&names, "%s%s", i ? ", " : "", columns->headings.items[i].name);
@@ -149,34 +150,34 @@ static bool fail_listing(const Columns *columns, Error *error) {
 static bool apply_assignment(Columns *columns, StringView item, Error *error) {
     const char *equals = memchr(item.at, '=', item.length);
     size_t length = equals ? (size_t)(equals - item.at) : item.length;
-    StringView meaning = word_trim((StringView){item.at, length});
-    StringView name = word_trim(word_after(item, length + (equals != NULL)));
+    StringView meaning = sv_trim((StringView){item.at, length});
+    StringView name = sv_trim(sv_skip(item, length + (equals != NULL)));
     Role role = 0;
-    while (role < ROLES && !word_is(meaning, role_name(role)))
+    while (role < ROLES && !sv_equals(meaning, role_name(role)))
         role++;
-    if (!equals || (role == ROLES && word_rank(meaning, "value|ignore") < 0)) {
+    if (!equals || (role == ROLES && sv_index_in(meaning, "value|ignore") < 0)) {
         error_set(error, "value or ignore");
         for (int other = ROLES - 1; other >= 0; other--)
             error_prefix(error, "%s, ", role_name((Role)other));
         return FAIL_WITHIN(error, "\"%.*s\" is not MEANING=COLUMN, where MEANING is ",
-                           WORD_SHOWN(item));
+                           SV_SHOWN(item));
     }
     if (role < ROLES && columns_have(columns, role))
         return FAIL(error, "%s is given twice", role_name(role));
-    int column = find_free(columns, name);
+    int column = find_unassigned(columns, name);
     uint64_t number;
     if (column < 0 && decimal_read_count(name, &number) && number &&
         number <= columns->headings.count && columns->headings.items[number - 1].role >= ROLES)
         column = (int)number - 1;
     if (column < 0) {
-        error_set(error, "there is no column \"%.*s\", or it is named twice", WORD_SHOWN(name));
-        return fail_listing(columns, error);
+        error_set(error, "there is no column \"%.*s\", or it is named twice", SV_SHOWN(name));
+        return fail_with_column_list(columns, error);
     }
-    give(columns,
-         role < ROLES                 ? role
-         : word_is(meaning, "ignore") ? ROLE_IGNORED
-                                      : ROLE_KEPT,
-         column);
+    assign_role(columns,
+                role < ROLES                   ? role
+                : sv_equals(meaning, "ignore") ? ROLE_IGNORED
+                                               : ROLE_KEPT,
+                column);
     return true;
 }
 
@@ -184,9 +185,8 @@ static bool apply_assignment(Columns *columns, StringView item, Error *error) {
 static bool for_each_item(Columns *columns, const char *list,
                           bool (*use)(Columns *, StringView, Error *), Error *error) {
     char *copy = text_format("%s", list);
-    WordList items = {0};
-    bool ok =
-        words_split_quoted(word_of(copy), ',', &items) || FAIL(error, "a quote is never closed");
+    StringViews items = {0};
+    bool ok = sv_split_quoted(sv_from(copy), ',', &items) || FAIL(error, "a quote is never closed");
     for (size_t i = 0; ok && i < items.count; i++)
         ok = use(columns, items.items[i], error);
     free(items.items);
@@ -195,7 +195,7 @@ static bool for_each_item(Columns *columns, const char *list,
 }
 
 static bool check_unique(const Columns *columns, Error *error) {
-    const Heading *headings = columns->headings.items;
+    const ColumnHeading *headings = columns->headings.items;
     for (size_t i = 0; i < columns->headings.count; i++)
         for (size_t j = 0; headings[i].role == ROLE_VALUE && j < i; j++)
             if (headings[j].role == ROLE_VALUE && strcmp(headings[i].name, headings[j].name) == 0)
@@ -209,8 +209,8 @@ static bool check_unique(const Columns *columns, Error *error) {
 static void guess_role(Columns *columns, Role role) {
     int best = -1, best_rank = INT32_MAX;
     for (size_t i = 0; !columns_have(columns, role) && i < columns->headings.count; i++) {
-        const Heading *heading = &columns->headings.items[i];
-        int rank = heading->role == ROLE_VALUE ? alias_rank(word_of(heading->name), role) : -1;
+        const ColumnHeading *heading = &columns->headings.items[i];
+        int rank = heading->role == ROLE_VALUE ? alias_rank(sv_from(heading->name), role) : -1;
         if (rank >= 0 && role == ROLE_TIME && strcmp(heading->name, "T") == 0)
             rank = INT32_MAX - 1;
         if (rank >= 0 && rank < best_rank) {
@@ -219,42 +219,45 @@ static void guess_role(Columns *columns, Role role) {
         }
     }
     if (best >= 0)
-        give(columns, role, best);
+        assign_role(columns, role, best);
 }
 
 // Four columns such as c_q[1] to c_q[4], or q0 to q3, that begin at this one.
-static bool is_numbered_turn(const Columns *columns, size_t first) {
-    const Heading *four = &columns->headings.items[first];
-    Key start = key_of(word_of(four->name));
+static bool is_numbered_quaternion(const Columns *columns, size_t first) {
+    const ColumnHeading *four = &columns->headings.items[first];
+    NormalizedName start = normalize_name(sv_from(four->name));
     size_t stem = strlen(start.text) - (*start.text != 0);
     if (start.text[stem] != '0' && start.text[stem] != '1')
         return false;
     StringView name =
-        word_after((StringView){start.text, stem}, strncmp(four->name, "c_", 2) == 0 && stem);
-    bool fits = word_is(name, "q") || word_starts(name, "quat") || word_starts(name, "orient");
+        sv_skip((StringView){start.text, stem}, strncmp(four->name, "c_", 2) == 0 && stem);
+    bool fits =
+        sv_equals(name, "q") || sv_starts_with(name, "quat") || sv_starts_with(name, "orient");
     for (int k = 0; fits && k < 4; k++, start.text[stem]++)
         fits = four[k].role == ROLE_VALUE &&
-               strcmp(key_of(word_of(four[k].name)).text, start.text) == 0;
+               strcmp(normalize_name(sv_from(four[k].name)).text, start.text) == 0;
     return fits;
 }
 
-static void guess_numbered_turn(Columns *columns, TrajectoryFormat format, QuaternionOrder order) {
+static void guess_numbered_quaternion(Columns *columns, TrajectoryFormat format,
+                                      QuaternionOrder order) {
     for (size_t i = 0; !columns_have(columns, ROLE_QW) && i + 4 <= columns->headings.count; i++) {
-        if (!is_numbered_turn(columns, i))
+        if (!is_numbered_quaternion(columns, i))
             continue;
-        columns->numbered_turn = true;
+        columns->numbered_quaternion = true;
         // OVITO's manual, from which the name c_orient comes, puts w last.
         bool is_ovito =
             format == FORMAT_XYZ || strcmp(columns->headings.items[i].name, "c_orient[1]") == 0;
         columns->order = order != ORDER_LEFT_OUT ? order : is_ovito ? ORDER_XYZW : ORDER_WXYZ;
         for (int k = 0; k < 4; k++)
-            give(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4), (int)i + k);
+            assign_role(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4),
+                        (int)i + k);
     }
 }
 
 // Some of a vector's parts alone mean something else, unless the user said so.
-static bool settle_group(Columns *columns, const int *given, Role first, unsigned parts,
-                         Error *error) {
+static bool check_group(Columns *columns, const int *given, Role first, unsigned parts,
+                        Error *error) {
     unsigned found = 0;
     bool was_given = false;
     for (Role role = first; role < first + parts; role++) {
@@ -266,41 +269,41 @@ static bool settle_group(Columns *columns, const int *given, Role first, unsigne
             (was_given || (first == ROLE_QW && found == 3 && role != first)))
             return FAIL(error, "there is no column for %s; name it with --columns %s=COLUMN",
                         role_name(role), role_name(role));
-        take_back(columns, role);
+        unassign_role(columns, role);
     }
     return true;
 }
 
-static bool settle_positions(Columns *columns, TrajectoryFormat format, Error *error) {
+static bool check_positions(Columns *columns, TrajectoryFormat format, Error *error) {
     for (int axis = 0; axis < 3; axis++) {
         int column = columns->of[ROLE_X + axis];
         if (column < 0 && axis < 2) {
             error_set(error, "there is no column for %c; name it with --columns %c=COLUMN",
                       'x' + axis, 'x' + axis);
-            return fail_listing(columns, error);
+            return fail_with_column_list(columns, error);
         }
-        StringView name = word_of(column < 0 ? (char[]){0} : columns->headings.items[column].name);
-        bool scaled = format == FORMAT_LAMMPS && word_rank(name, "xs|ys|zs|xsu|ysu|zsu") >= 0;
+        StringView name = sv_from(column < 0 ? (char[]){0} : columns->headings.items[column].name);
+        bool scaled = format == FORMAT_LAMMPS && sv_index_in(name, "xs|ys|zs|xsu|ysu|zsu") >= 0;
         if (axis && column >= 0 && scaled != columns->scaled)
             return FAIL(error, "some of its coordinates are scaled, and some are not");
         columns->scaled |= scaled;
-        columns->unwrapped |= (unsigned)(word_rank(name, "xu|yu|zu|xsu|ysu|zsu") >= 0) << axis;
+        columns->unwrapped |= (unsigned)(sv_index_in(name, "xu|yu|zu|xsu|ysu|zsu") >= 0) << axis;
     }
     return true;
 }
 
 // A capital T is as often a temperature as a time.
-static bool settle_temperature(Columns *columns, Error *error) {
+static bool resolve_capital_t(Columns *columns, Error *error) {
     if (!columns_have(columns, ROLE_TIME))
         return true;
-    const Heading *heading = columns_heading(columns, ROLE_TIME);
-    StringView unit = word_of(heading->unit);
+    const ColumnHeading *heading = columns_heading(columns, ROLE_TIME);
+    StringView unit = sv_from(heading->unit);
     bool is_capital = strcmp(heading->name, "T") == 0;
     if (heading->name[1] || unit_is_time(unit))
         return true;
-    if (word_rank(unit, "K|C|F|\u00b0C|\u00b0F|degC|kelvin|celsius") >= 0 ||
+    if (sv_index_in(unit, "K|C|F|\u00b0C|\u00b0F|degC|kelvin|celsius") >= 0 ||
         (is_capital && columns_have(columns, ROLE_STEP))) {
-        take_back(columns, ROLE_TIME);
+        unassign_role(columns, ROLE_TIME);
         return true;
     }
     // A time comes before the positions.
@@ -314,10 +317,10 @@ static void ignore_repeats(Columns *columns) {
     if (!columns_have(columns, ROLE_VX) || !columns_have(columns, ROLE_MASS))
         return;
     for (size_t i = 0; i < columns->headings.count; i++) {
-        Heading *heading = &columns->headings.items[i];
+        ColumnHeading *heading = &columns->headings.items[i];
         if (heading->role == ROLE_VALUE &&
             strcmp(columns_heading(columns, ROLE_VX)->name, "velo_1") == 0 &&
-            word_rank(word_of(heading->name), "masses|momenta_1|momenta_2|momenta_3") >= 0)
+            sv_index_in(sv_from(heading->name), "masses|momenta_1|momenta_2|momenta_3") >= 0)
             heading->role = ROLE_IGNORED;
     }
 }
@@ -334,30 +337,30 @@ static bool guess_roles(Columns *columns, TrajectoryFormat format, QuaternionOrd
         if (format == FORMAT_CSV || (role != ROLE_TIME && role != ROLE_STEP))
             guess_role(columns, role);
     ignore_repeats(columns);
-    if ((given[ROLE_TIME] < 0 && !settle_temperature(columns, error)) ||
-        !settle_group(columns, given, ROLE_QW, 4, error) ||
-        !settle_group(columns, given, ROLE_R11, 9, error) ||
-        !settle_group(columns, given, ROLE_SX, 3, error) ||
-        !settle_group(columns, given, ROLE_EX, 3, error) ||
-        !settle_group(columns, given, ROLE_R, 3, error))
+    if ((given[ROLE_TIME] < 0 && !resolve_capital_t(columns, error)) ||
+        !check_group(columns, given, ROLE_QW, 4, error) ||
+        !check_group(columns, given, ROLE_R11, 9, error) ||
+        !check_group(columns, given, ROLE_SX, 3, error) ||
+        !check_group(columns, given, ROLE_EX, 3, error) ||
+        !check_group(columns, given, ROLE_R, 3, error))
         return false;
-    guess_numbered_turn(columns, format, order);
+    guess_numbered_quaternion(columns, format, order);
     if (given[ROLE_DIAMETER] >= 0 && given[ROLE_RADIUS] < 0)
-        take_back(columns, ROLE_RADIUS);
+        unassign_role(columns, ROLE_RADIUS);
     if (columns_have(columns, ROLE_RADIUS))
-        take_back(columns, ROLE_DIAMETER);
-    int lone_r = find_free(columns, word_of((char[]){"r"}));
+        unassign_role(columns, ROLE_DIAMETER);
+    int lone_r = find_unassigned(columns, sv_from((char[]){"r"}));
     if (lone_r >= 0 && !columns_have(columns, ROLE_RADIUS) && !columns_have(columns, ROLE_DIAMETER))
-        give(columns, ROLE_RADIUS, lone_r);
+        assign_role(columns, ROLE_RADIUS, lone_r);
     for (size_t i = 0; i < columns->headings.count; i++)
         if (columns->headings.items[i].role == ROLE_KEPT)
             columns->headings.items[i].role = ROLE_VALUE;
-    return settle_positions(columns, format, error);
+    return check_positions(columns, format, error);
 }
 
 // LIGGGHTS's tutorials dump "id type type x y z", and so do many who learnt from them.
 static void ignore_second_type(Columns *columns) {
-    Heading *headings = columns->headings.items;
+    ColumnHeading *headings = columns->headings.items;
     for (size_t i = 1; i < columns->headings.count; i++)
         if (strcmp(headings[i - 1].name, "type") == 0 && strcmp(headings[i].name, "type") == 0)
             headings[i].role = ROLE_IGNORED;
@@ -370,7 +373,7 @@ size_t columns_listed(const Trajectory *options) {
     return count;
 }
 
-bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
+bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat format,
                   const Trajectory *options, Error *error) {
     *columns = (Columns){0};
     memset(columns->of, -1, sizeof columns->of);
@@ -388,7 +391,7 @@ bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat form
             for_each_item(columns, options->columns, apply_assignment, error)) &&
            check_unique(columns, error) &&
            guess_roles(columns, format, options->quaternion, error) &&
-           check_unique(columns, error) && columns_settle_units(columns, error);
+           check_unique(columns, error) && columns_resolve_units(columns, error);
 }
 
 void columns_free(Columns *columns) {
@@ -400,7 +403,7 @@ void columns_free(Columns *columns) {
     *columns = (Columns){0};
 }
 
-bool columns_suit_header(const WordList *names, const Trajectory *options) {
+bool columns_look_like_header(const StringViews *names, const Trajectory *options) {
     int positions = 0;
     for (size_t i = 0; i < names->count && i < MAX_COLUMNS; i++) {
         StringView unit, name = unit_split_bracketed(names->items[i], &unit);
@@ -414,17 +417,17 @@ bool columns_suit_header(const WordList *names, const Trajectory *options) {
     return positions >= 2;
 }
 
-static bool same_length_unit(const Heading *a, const Heading *b) {
-    const char *symbol = unit_length_symbol(word_of(a->unit));
+static bool same_length_unit(const ColumnHeading *a, const ColumnHeading *b) {
+    const char *symbol = unit_length_symbol(sv_from(a->unit));
     return strcasecmp(a->unit, b->unit) == 0 ||
-           (symbol && symbol == unit_length_symbol(word_of(b->unit)));
+           (symbol && symbol == unit_length_symbol(sv_from(b->unit)));
 }
 
 // Finds a length that has a unit, if any has.
-static bool check_same_lengths(const Columns *columns, const Heading **first, Error *error) {
+static bool check_same_lengths(const Columns *columns, const ColumnHeading **first, Error *error) {
     *first = NULL;
     for (size_t i = 0; i < columns->headings.count; i++) {
-        const Heading *heading = &columns->headings.items[i];
+        const ColumnHeading *heading = &columns->headings.items[i];
         if (!*heading->unit || !role_is_length(heading->role))
             continue;
         if (*first && !same_length_unit(*first, heading))
@@ -436,19 +439,19 @@ static bool check_same_lengths(const Columns *columns, const Heading **first, Er
 }
 
 // Velocities are converted to the positions' unit a second. `length` may be NULL.
-static bool settle_speeds(Columns *columns, const Heading *length, Error *error) {
-    const Heading *first = NULL;
+static bool convert_speed_units(Columns *columns, const ColumnHeading *length, Error *error) {
+    const ColumnHeading *first = NULL;
     for (Role role = ROLE_VX; role <= ROLE_VZ; role++) {
         if (!columns_have(columns, role) || !*columns_heading(columns, role)->unit)
             continue;
-        Heading *heading = &columns->headings.items[columns->of[role]];
+        ColumnHeading *heading = &columns->headings.items[columns->of[role]];
         double factor =
-            length ? unit_speed_factor(word_of(heading->unit), word_of(length->unit)) : 0;
+            length ? unit_speed_factor(sv_from(heading->unit), sv_from(length->unit)) : 0;
         size_t stem = length ? strlen(length->unit) : 0;
         // Such as px/frame, which agrees with the positions but not with any time.
         bool has_same_length = length && strncasecmp(heading->unit, length->unit, stem) == 0 &&
                                heading->unit[stem] == '/';
-        const Heading *other = length && !has_same_length ? length : first;
+        const ColumnHeading *other = length && !has_same_length ? length : first;
         if (factor == 0 && other && strcasecmp(other->unit, heading->unit) != 0)
             return FAIL(error,
                         "\"%s\" is in %s, which cannot be converted to suit \"%s\" in %s; add "
@@ -461,20 +464,20 @@ static bool settle_speeds(Columns *columns, const Heading *length, Error *error)
     return true;
 }
 
-void heading_offer_unit(Heading *heading, StringView unit) {
+void columns_set_default_unit(ColumnHeading *heading, StringView unit) {
     if (!unit.length || *heading->unit)
         return;
     free(heading->unit);
-    heading->unit = text_format("%.*s", WORD_SHOWN(unit));
+    heading->unit = text_format("%.*s", SV_SHOWN(unit));
 }
 
-bool columns_settle_units(Columns *columns, Error *error) {
+bool columns_resolve_units(Columns *columns, Error *error) {
     for (size_t i = 0; i < columns->headings.count; i++) {
-        Heading *heading = &columns->headings.items[i];
+        ColumnHeading *heading = &columns->headings.items[i];
         StringView suffix;
-        without_suffix(word_of(heading->name), heading->role, &suffix);
-        heading_offer_unit(heading, suffix);
-        StringView unit = word_of(heading->unit);
+        without_suffix(sv_from(heading->name), heading->role, &suffix);
+        columns_set_default_unit(heading, suffix);
+        StringView unit = sv_from(heading->unit);
         if (heading->role == ROLE_TIME && unit_is_time(unit)) {
             heading->factor = unit_seconds(unit);
             columns->time_unit = "s";
@@ -483,9 +486,9 @@ bool columns_settle_units(Columns *columns, Error *error) {
             heading->factor = unit_spin_factor(unit);
         }
     }
-    const Heading *length;
+    const ColumnHeading *length;
     if (!check_same_lengths(columns, &length, error))
         return false;
-    columns->length_unit = length ? unit_length_symbol(word_of(length->unit)) : NULL;
-    return settle_speeds(columns, length, error);
+    columns->length_unit = length ? unit_length_symbol(sv_from(length->unit)) : NULL;
+    return convert_speed_units(columns, length, error);
 }

@@ -1,4 +1,4 @@
-// What each column of a trajectory means, from its name and the user's `columns`.
+// Column mapping: the role of each column of a trajectory, from its name and the user's `columns`.
 #pragma once
 
 #include "core/base/text.h"
@@ -44,16 +44,16 @@ typedef struct {
     Role role;
     double
         factor; // from its unit to the run's: seconds, radians, and the positions' unit of length
-} Heading;
+} ColumnHeading;
 
 // A zeroed Columns is empty.
 typedef struct {
-    ARRAY(Heading) headings;
-    int of[ROLES];         // the column with each role, or -1
-    bool scaled;           // positions are shares of the cell
-    unsigned unwrapped;    // bit k set: along axis k, positions go on past a periodic side
-    bool numbered_turn;    // the quaternion's names do not give its order
-    QuaternionOrder order; // in which it was then read
+    ARRAY(ColumnHeading) headings;
+    int of[ROLES];            // the column with each role, or -1
+    bool scaled;              // positions are fractional coordinates
+    unsigned unwrapped;       // bit k set: along axis k, positions go on past a periodic side
+    bool numbered_quaternion; // the quaternion's names do not give its order
+    QuaternionOrder order;    // in which it was then read
     // Symbols of the units that the headings state, or NULL.
     const char *time_unit, *length_unit;
     bool has_speed_unit;
@@ -64,11 +64,11 @@ static inline bool columns_have(const Columns *columns, Role role) {
 }
 
 // Takes the names of a header, or the user's list in their place. Free them even on failure.
-bool columns_read(Columns *columns, const WordList *names, TrajectoryFormat format,
+bool columns_read(Columns *columns, const StringViews *names, TrajectoryFormat format,
                   const Trajectory *options, Error *error);
 void columns_free(Columns *columns);
 
-static inline const Heading *columns_heading(const Columns *columns, Role role) {
+static inline const ColumnHeading *columns_heading(const Columns *columns, Role role) {
     return &columns->headings.items[columns->of[role]];
 }
 
@@ -76,10 +76,10 @@ static inline const Heading *columns_heading(const Columns *columns, Role role) 
 size_t columns_listed(const Trajectory *options);
 
 // Whether these words could be a table's header: two of them name positions.
-bool columns_suit_header(const WordList *names, const Trajectory *options);
+bool columns_look_like_header(const StringViews *names, const Trajectory *options);
 
 // Gives it the unit, unless it has one.
-void heading_offer_unit(Heading *heading, StringView unit);
+void columns_set_default_unit(ColumnHeading *heading, StringView unit);
 
 // Checks the units in the headings, which a row under the header may have added to.
-bool columns_settle_units(Columns *columns, Error *error);
+bool columns_resolve_units(Columns *columns, Error *error);

@@ -1,3 +1,4 @@
+// The CSV writer.
 #include "io/trajectory/csv_export.h"
 
 #include "core/base/number_text.h"
@@ -183,11 +184,11 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
     return ok;
 }
 
-bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Model *model, const Scene *scene,
-                       Error *error) {
-    Totals totals = reading->totals;
-    Penetration penetration = reading->penetration;
+bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
+                     const AuditSample *value, const Model *model, const Scene *scene,
+                     Error *error) {
+    Totals totals = value->totals;
+    Penetration penetration = value->penetration;
     Bytes row = {0};
     begin_row(&row, keyframe, frame);
     text_append(&row, ",%zu", frame->states.count);
@@ -196,7 +197,7 @@ bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
     add_if_known(&row, units.has_masses, totals.kinetic);
     add_if_known(&row, has_potential, totals.potential);
     add_if_known(&row, has_potential, totals_energy(totals));
-    add_if_known(&row, has_potential, reading->energy_added);
+    add_if_known(&row, has_potential, value->energy_added);
     for (int i = 0; i < 6; i++)
         add_if_known(&row, units.has_masses,
                      vec3_at(i < 3 ? totals.momentum : totals.angular_momentum, i % 3));
@@ -208,8 +209,8 @@ bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
         text_append(&row, ",%zu", frame->impacts.count);
     else
         text_append(&row, ",");
-    add_number(&row, reading->greatest_speed);
-    text_append(&row, ",%d", reading->still);
+    add_number(&row, value->max_speed);
+    text_append(&row, ",%d", value->still);
     if (units.counter)
         add_number(&row, frame->time);
     bool ok = end_row(&row, file, error);

@@ -21,6 +21,6 @@ bool csv_write_joints(OutputFile *file, size_t keyframe, const Frame *frame, con
                       const Scene *scene, Error *error);
 bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame,
                            const Model *model, Error *error);
-bool csv_write_reading(OutputFile *file, size_t keyframe, const Frame *frame,
-                       const Reading *reading, const Model *model, const Scene *scene,
-                       Error *error);
+bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
+                     const AuditSample *value, const Model *model, const Scene *scene,
+                     Error *error);

@@ -1,3 +1,4 @@
+// The general path of the floating-point parser.
 #include "io/trajectory/decimal.h"
 
 #include "core/base/decimal_value.h"
@@ -46,7 +47,7 @@ bool decimal_read_any(StringView word, double *number, char *mark) {
     const char *at = word.at, *end = at + word.length;
     if (!word.length || word.length > MAX_NUMBER_BYTES)
         return false;
-    bool is_typeset = *at == '\xe2' && word_starts(word, "\u2212"),
+    bool is_typeset = *at == '\xe2' && sv_starts_with(word, "\u2212"),
          negative = *at == '-' || is_typeset;
     at += is_typeset ? 3 : *at == '-' || *at == '+';
     uint64_t digits = 0;
@@ -72,17 +73,17 @@ bool decimal_read_any(StringView word, double *number, char *mark) {
 }
 
 bool decimal_is_not_finite(StringView word) {
-    word = word_after(word, word.length && (*word.at == '-' || *word.at == '+'));
+    word = sv_skip(word, word.length && (*word.at == '-' || *word.at == '+'));
     double number = 0;
     decimal_read(word, &number, &(char){0});
-    return isinf(number) || word_rank(word, "nan|inf|infinity") >= 0 || word_starts(word, "nan(") ||
-           word_starts(word, "1.#");
+    return isinf(number) || sv_index_in(word, "nan|inf|infinity") >= 0 ||
+           sv_starts_with(word, "nan(") || sv_starts_with(word, "1.#");
 }
 
 bool decimal_may_be_grouped(StringView word) {
-    word = word_after(word, word.length && (*word.at == '-' || *word.at == '+'));
+    word = sv_skip(word, word.length && (*word.at == '-' || *word.at == '+'));
     uint64_t unused;
     return word.length >= 5 && word.length <= 7 && *word.at != '0' &&
            decimal_read_count((StringView){word.at, word.length - 4}, &unused) &&
-           decimal_read_count(word_after(word, word.length - 3), &unused);
+           decimal_read_count(sv_skip(word, word.length - 3), &unused);
 }

@@ -1,4 +1,4 @@
-// Numbers as other programs print them, read to the nearest double and in no locale.
+// Fast, correctly rounded parsing of floating-point text, in no locale.
 #pragma once
 
 #include "io/trajectory/string_view.h"

@@ -1,3 +1,4 @@
+// Glob expansion and natural sorting of numbered files.
 #include "io/trajectory/file_series.h"
 
 #include "core/base/path.h"

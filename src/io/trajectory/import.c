@@ -1,3 +1,4 @@
+// Orders the imported bodies, sizes them, and adds them to the model.
 #include "io/trajectory/import.h"
 
 #include "core/model/input_limits.h"
@@ -7,46 +8,45 @@
 // Numbers go by their value, so that the order of rows does not matter. Names keep the file's
 // order.
 static void order_bodies(Import *import) {
-    const RawTrajectory *recording = &import->recording;
-    size_t count = recording->tracks.count, kept = 0;
-    Roster ids = recording->ids;
+    const RawTrajectory *raw = &import->recording;
+    size_t count = raw->bodies.count, kept = 0;
+    Interner ids = raw->ids;
     ids.names.count = count;
-    if (roster_is_all_numbers(&ids)) {
-        import->order = roster_sorted(&ids);
+    if (intern_is_all_numbers(&ids)) {
+        import->order = intern_sorted(&ids);
     } else {
         ARRAY_RESIZE(import->order, count);
-        for (uint32_t next = recording->first_track; next;
-             next = recording->tracks.items[next - 1].next)
+        for (uint32_t next = raw->first_body; next; next = raw->bodies.items[next - 1].next)
             if (next <= count)
                 import->order.items[kept++] = next - 1;
     }
     import->ranks = indices_inverse(&import->order);
 }
 
-static bool fail_no_type(const Roster *types, StringView name, Error *error) {
+static bool fail_no_type(const Interner *types, StringView name, Error *error) {
     Bytes list = {0};
     text_append(&list, "%s", types->names.count ? "" : "none");
     for (size_t i = 0; i < types->names.count && list.count < 500; i++)
         text_append(&list, "%s%s", i ? ", " : "", types->names.items[i].text);
-    error_set(error, "there is no type \"%.*s\". The types are: %s", WORD_SHOWN(name),
+    error_set(error, "there is no type \"%.*s\". The types are: %s", SV_SHOWN(name),
               (char *)list.items);
     free(list.items);
     return false;
 }
 
 static bool read_type_radius(Import *import, StringView item, Error *error) {
-    const Roster *types = &import->recording.types;
+    const Interner *types = &import->recording.types;
     char *equals = memrchr(item.at, '=', item.length);
-    StringView name = word_trim((StringView){item.at, equals ? (size_t)(equals - item.at) : 0});
+    StringView name = sv_trim((StringView){item.at, equals ? (size_t)(equals - item.at) : 0});
     double radius = 0;
     if (!equals ||
-        !decimal_read(word_trim(word_after(item, (size_t)(equals + 1 - item.at))), &radius,
+        !decimal_read(sv_trim(sv_skip(item, (size_t)(equals + 1 - item.at))), &radius,
                       &(char){0}) ||
         !(radius > 0 && radius <= LARGEST_COORDINATE))
         return FAIL(error,
                     "expected a number above 0, or one for each type, such as 1=0.5,2=0.8, but "
                     "found \"%.*s\"",
-                    WORD_SHOWN(item));
+                    SV_SHOWN(item));
     for (size_t i = 0; i < types->names.count; i++) {
         if (strlen(types->names.items[i].text) == name.length &&
             memcmp(types->names.items[i].text, name.at, name.length) == 0) {
@@ -62,8 +62,8 @@ static bool read_radii(Import *import, NumberOrName given, Error *error) {
     for (size_t i = 0; i < import->recording.types.names.count; i++)
         ARRAY_PUSH(import->type_radii, import->radius);
     char *list = text_format("%s", given.name ? given.name : "");
-    WordList items = {0};
-    bool ok = !given.name || words_split_quoted(word_of(list), ',', &items) ||
+    StringViews items = {0};
+    bool ok = !given.name || sv_split_quoted(sv_from(list), ',', &items) ||
               FAIL(error, "a quote is never closed");
     for (size_t i = 0; ok && i < items.count; i++)
         ok = read_type_radius(import, items.items[i], error);
@@ -73,33 +73,33 @@ static bool read_radii(Import *import, NumberOrName given, Error *error) {
 }
 
 // The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
-static void bring_into_range(Import *import, const Progress *progress) {
-    RawTrajectory *recording = &import->recording;
-    double reach = number_or(import->radius, 0), factor = 1;
-    for (size_t body = 0; body < recording->tracks.count; body++) {
-        const double *row = recording_first_row(recording, body);
-        reach = scalar_max(reach, vec3_length(recording_vector(recording, row, ROLE_X)));
-        reach = scalar_max(reach, number_or(import_shape(import, row).half.x, 0));
+static void rescale_into_range(Import *import, const Progress *progress) {
+    RawTrajectory *raw = &import->recording;
+    double extent = number_or(import->radius, 0), factor = 1;
+    for (size_t body = 0; body < raw->bodies.count; body++) {
+        const double *row = raw_first_row(raw, body);
+        extent = scalar_max(extent, vec3_length(raw_get_vector(raw, row, ROLE_X)));
+        extent = scalar_max(extent, number_or(import_shape(import, row).half.x, 0));
     }
     // A run may start at the origin.
-    if (reach < 1)
-        reach = scalar_max(reach, scalar_min(1, aabb3d_diagonal(recording->centres)));
-    if (reach < 1e-40 || (reach > 1e-15 && reach < 1e16))
+    if (extent < 1)
+        extent = scalar_max(extent, scalar_min(1, aabb3d_diagonal(raw->centres)));
+    if (extent < 1e-40 || (extent > 1e-15 && extent < 1e16))
         return;
-    while (reach * factor < 1 || reach * factor >= 1e4)
-        factor = reach < 1 ? factor * 1000 : factor / 1000;
-    recording_rescale(recording, factor);
+    while (extent * factor < 1 || extent * factor >= 1e4)
+        factor = extent < 1 ? factor * 1000 : factor / 1000;
+    raw_rescale(raw, factor);
     import->radius *= factor;
     for (size_t i = 0; i < import->type_radii.count; i++)
         import->type_radii.items[i] *= factor;
     progress_warn(progress, WARNING_SHORT_RESULT,
                   "%s: lengths near %.0e cannot be drawn, so all are multiplied by %.0e; --scale 1 "
                   "keeps them",
-                  recording->name, reach, factor);
+                  raw->name, extent, factor);
 }
 
 static void find_elements(Import *import) {
-    const Roster *types = &import->recording.types;
+    const Interner *types = &import->recording.types;
     Texts labels = {0};
     for (size_t i = 0; i < types->names.count; i++) {
         ARRAY_PUSH(labels, text_format("%s", types->names.items[i].text));
@@ -114,19 +114,19 @@ bool import_interpret(Import *import, const Trajectory *options, Axis up, const 
     find_elements(import);
     import->image_columns = periodic_image_columns(&import->recording);
     order_bodies(import);
-    import->type_ranks = roster_ranks(&import->recording.types);
-    doubts_report(&import->recording, options, progress);
+    import->type_ranks = intern_ranks(&import->recording.types);
+    import_warnings_report(&import->recording, options, progress);
     if (!read_radii(import, options->radius, error))
         return false;
     import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
-        bring_into_range(import, progress);
-    return clock_read(&import->clock, &import->recording, options, progress, error) &&
-           guesses_make(import, up, error);
+        rescale_into_range(import, progress);
+    return run_clock_read(&import->clock, &import->recording, options, progress, error) &&
+           import_defaults_infer(import, up, error);
 }
 
 void import_free(Import *import) {
-    recording_free(&import->recording);
+    raw_trajectory_free(&import->recording);
     free(import->order.items);
     free(import->ranks.items);
     free(import->type_ranks.items);
@@ -137,16 +137,16 @@ void import_free(Import *import) {
 }
 
 double import_radius(const Import *import, const double *row) {
-    const RawTrajectory *recording = &import->recording;
-    double type = recording_get(recording, row, ROLE_TYPE);
+    const RawTrajectory *raw = &import->recording;
+    double type = raw_get(raw, row, ROLE_TYPE);
     double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
-    double radius = number_or(given, recording_get(recording, row, ROLE_RADIUS));
+    double radius = number_or(given, raw_get(raw, row, ROLE_RADIUS));
     if (!isnan(radius))
         return radius;
     const Element *element = import_element(import, row);
-    return number_or(shape_radius(row_shape(recording, row)),
-                     element ? element->radius * import->guesses.atom_scale
-                             : import->guesses.radius);
+    return number_or(shape_radius(row_shape(raw, row)),
+                     element ? element->radius * import->defaults.atom_scale
+                             : import->defaults.radius);
 }
 
 Shape import_shape(const Import *import, const double *row) {
@@ -154,21 +154,21 @@ Shape import_shape(const Import *import, const double *row) {
     return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
 }
 
-static void add_column(Model *model, const char *name, const char *suffix, const Roster *words) {
+static void add_column(Model *model, const char *name, const char *suffix, const Interner *words) {
     ValueColumn column = {text_format("%s%s", name, suffix)};
-    Indices order = roster_sorted(words);
+    Indices order = intern_sorted(words);
     for (size_t i = 0; i < order.count; i++)
         ARRAY_PUSH(column.labels, text_format("%s", words->names.items[order.items[i]].text));
     free(order.items);
     ARRAY_PUSH(model->values, column);
 }
 
-static void add_columns(const RawTrajectory *recording, Model *model) {
-    bool has_types = recording->types.names.count;
+static void add_columns(const RawTrajectory *raw, Model *model) {
+    bool has_types = raw->types.names.count;
     if (has_types)
-        add_column(model, TYPE_COLUMN, "", &recording->types);
-    for (size_t i = 0; i < recording->extras.count; i++) {
-        const Extra *extra = &recording->extras.items[i];
+        add_column(model, TYPE_COLUMN, "", &raw->types);
+    for (size_t i = 0; i < raw->extras.count; i++) {
+        const ExtraColumn *extra = &raw->extras.items[i];
         if (extra_is_kept(extra))
             add_column(model, extra->name, strcmp(extra->name, TYPE_COLUMN) == 0 ? "_number" : "",
                        &extra->words);
@@ -176,17 +176,17 @@ static void add_columns(const RawTrajectory *recording, Model *model) {
 }
 
 // With no column to say so, a box that is always there and never moves is taken for a wall.
-static bool is_fixed(const RawTrajectory *recording, size_t body, Shape shape, bool any_moves) {
-    const Track *track = &recording->tracks.items[body];
-    double said = recording_get(recording, recording_first_row(recording, body), ROLE_FIXED);
-    bool stays = !track->moves && track->rows >= recording_length(recording);
+static bool is_fixed(const RawTrajectory *raw, size_t body, Shape shape, bool any_moves) {
+    const RawBody *raw_body = &raw->bodies.items[body];
+    double said = raw_get(raw, raw_first_row(raw, body), ROLE_FIXED);
+    bool stays = !raw_body->moves && raw_body->rows >= raw_snapshot_count(raw);
     return shape.kind == SHAPE_PLANE ||
            (stays && (isnan(said) ? shape.kind != SHAPE_SPHERE && any_moves : said != 0));
 }
 
-static bool mark_early_bodies(const Import *import, Body *bodies, Error *error) {
-    Rows rows = {0};
-    bool ok = recording_load(&import->recording, 0, &rows, error);
+static bool mark_initial_bodies(const Import *import, Body *bodies, Error *error) {
+    RawRows rows = {0};
+    bool ok = raw_load_snapshot(&import->recording, 0, &rows, error);
     for (size_t i = 0; ok && i < rows.count; i += import->recording.store.width)
         bodies[import->ranks.items[(size_t)rows.items[i]]].late = false;
     free(rows.items);
@@ -194,23 +194,23 @@ static bool mark_early_bodies(const Import *import, Body *bodies, Error *error) 
 }
 
 bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error) {
-    const RawTrajectory *recording = &import->recording;
+    const RawTrajectory *raw = &import->recording;
     size_t first = model->bodies.count;
     if (first + import->order.count > MAX_BODIES)
-        return FAIL(error, "%s: with the scene's, more than the limit of %d bodies",
-                    recording->name, MAX_BODIES);
+        return FAIL(error, "%s: with the scene's, more than the limit of %d bodies", raw->name,
+                    MAX_BODIES);
     import->first_entry = first_entry;
-    add_columns(recording, model);
+    add_columns(raw, model);
     bool any_moves = false;
-    for (size_t body = 0; body < recording->tracks.count; body++)
-        any_moves |= recording->tracks.items[body].moves;
-    uint32_t plane_entry = first_entry + 1 + (uint32_t)recording->types.names.count;
+    for (size_t body = 0; body < raw->bodies.count; body++)
+        any_moves |= raw->bodies.items[body].moves;
+    uint32_t plane_entry = first_entry + 1 + (uint32_t)raw->types.names.count;
     ARRAY_RESERVE(model->bodies, first + import->order.count + 1);
     for (uint32_t rank = 0; rank < import->order.count; rank++) {
         size_t index = import->order.items[rank];
-        const double *row = recording_first_row(recording, index);
-        const char *name = recording->ids.names.items[index].text;
-        double type = recording_get(recording, row, ROLE_TYPE);
+        const double *row = raw_first_row(raw, index);
+        const char *name = raw->ids.names.items[index].text;
+        double type = raw_get(raw, row, ROLE_TYPE);
         const Element *element = import_element(import, row);
         Shape shape = import_shape(import, row);
         Body body = {
@@ -220,26 +220,26 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
                                    : first_entry + 1 + import->type_ranks.items[(size_t)type],
             .member = rank,
             .shape = shape,
-            .fixed = is_fixed(recording, index, shape, any_moves),
+            .fixed = is_fixed(raw, index, shape, any_moves),
             .late = true,
-            .mass = shape.kind == SHAPE_PLANE ? 0
-                                              : number_or(recording_get(recording, row, ROLE_MASS),
-                                                          element ? element->mass : 1),
+            .mass = shape.kind == SHAPE_PLANE
+                        ? 0
+                        : number_or(raw_get(raw, row, ROLE_MASS), element ? element->mass : 1),
         };
         ARRAY_PUSH(model->bodies, body);
     }
-    return mark_early_bodies(import, model->bodies.items + first, error);
+    return mark_initial_bodies(import, model->bodies.items + first, error);
 }
 
 Hash import_hash(const Import *import) {
-    const RawTrajectory *recording = &import->recording;
-    Hasher hasher = {recording->rows_hash};
-    for (size_t k = 0; k < recording_length(recording); k++) {
+    const RawTrajectory *raw = &import->recording;
+    Hasher hasher = {raw->rows_hash};
+    for (size_t k = 0; k < raw_snapshot_count(raw); k++) {
         HASHER_ADD(&hasher, import->clock.times.items[k]);
-        HASHER_ADD(&hasher, recording->cells.items[recording_moment(recording, k)->cell]);
+        HASHER_ADD(&hasher, raw->cells.items[raw_first_block(raw, k)->cell]);
     }
-    HASHER_ADD(&hasher, recording->slot);
-    HASHER_ADD(&hasher, import->guesses.radius);
-    HASHER_ADD(&hasher, import->guesses.atom_scale);
+    HASHER_ADD(&hasher, raw->slot);
+    HASHER_ADD(&hasher, import->defaults.radius);
+    HASHER_ADD(&hasher, import->defaults.atom_scale);
     return hasher_finish(&hasher);
 }

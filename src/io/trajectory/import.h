@@ -1,4 +1,5 @@
-// A recording, made into a run: its bodies in order, its times, and a guess at what it leaves out.
+// Trajectory import: from parsed rows to a run, with its bodies in order, its clock, and defaults
+// for what the file leaves out.
 #pragma once
 
 #include "core/base/pool.h"
@@ -13,10 +14,10 @@ typedef struct {
     bool is_inverted;  // up is -y, as in a camera's axes
     Axis up;
     const char *up_reason;
-    Axis flat;       // the one axis that all spheres share a coordinate on, if any
-    double floor;    // the height of a ground that would suit the run, or NaN
-    bool has_others; // bodies that are not spheres
-} Guesses;
+    Axis flat;            // the one axis that all spheres share a coordinate on, if any
+    double floor;         // the height of a ground that would suit the run, or NaN
+    bool has_non_spheres; // bodies that are not spheres
+} ImportDefaults;
 
 typedef struct {
     ARRAY(double) times; // by snapshot, rising
@@ -28,43 +29,44 @@ typedef struct {
     // If the times are not real, the file's step or frame is count_start + count_rate * time.
     double count_start, count_rate;
     double epoch, epoch_unit; // if the file has Unix times: the first, and its unit, s; or 0
-} Clock;
+} RunClock;
 
 // A zeroed Import is empty.
 typedef struct Import {
     RawTrajectory recording;
-    Indices order, ranks; // from a body's place in the run to its index in the recording, and back
-    Indices type_ranks;   // by the types' names
+    Indices order,
+        ranks; // from a body's place in the run to its index in the raw trajectory, and back
+    Indices type_ranks;       // by the types' names
     ARRAY(double) type_radii; // NaN where none is given
     double radius;            // given for all spheres, or NaN
     bool is_sized;            // by the user, or by element
     bool has_elements;
     ARRAY(const Element *) elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;
-    Clock clock;
-    Guesses guesses;
+    RunClock clock;
+    ImportDefaults defaults;
     uint32_t first_entry; // those before it are the scene's own
 } Import;
 
-// Once the recording is read. `up` is what the scene shows to be up, if it does.
+// Once the raw trajectory is read. `up` is what the scene shows to be up, if it does.
 bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error);
 void import_free(Import *import);
 
 // Its parts.
-void doubts_report(const RawTrajectory *recording, const Trajectory *options,
-                   const Progress *progress);
-bool clock_read(Clock *clock, const RawTrajectory *recording, const Trajectory *options,
-                const Progress *progress, Error *error);
-bool guesses_make(Import *import, Axis up, Error *error);
+void import_warnings_report(const RawTrajectory *raw, const Trajectory *options,
+                            const Progress *progress);
+bool run_clock_read(RunClock *clock, const RawTrajectory *raw, const Trajectory *options,
+                    const Progress *progress, Error *error);
+bool import_defaults_infer(Import *import, Axis up, Error *error);
 
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {
-    double type = import->has_elements ? recording_get(&import->recording, row, ROLE_TYPE) : NAN;
+    double type = import->has_elements ? raw_get(&import->recording, row, ROLE_TYPE) : NAN;
     return isnan(type) ? NULL : import->elements.items[(size_t)type];
 }
 
-// A sphere's: the one given, or else the file's, or else the guess.
+// A sphere's: the one given, or else the file's, or else the default.
 double import_radius(const Import *import, const double *row);
 Shape import_shape(const Import *import, const double *row);
 
@@ -72,9 +74,9 @@ Shape import_shape(const Import *import, const double *row);
 // bodies of no type, one for each type, and one for each plane.
 bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error);
 
-// Appends what was understood and what was assumed. `given` is before any guess was added to it.
-void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
-                         Model *model);
+// Appends what was understood and what was assumed. `given` is before any default was added to it.
+void import_report_add(const Import *import, const Trajectory *given, const Scene *scene,
+                       Model *model);
 
 // Of all that the files say, however they were saved, and in whatever order their rows are.
 Hash import_hash(const Import *import);
@@ -86,5 +88,5 @@ typedef struct {
 
 // Gives each keyframe in turn, on any of the pool's threads. `fixed` has the states of the scene's
 // own bodies.
-bool import_play(const Import *import, const Scene *scene, const Model *model, const Frame *fixed,
-                 Pool *pool, FrameSink sink, Error *error);
+bool import_to_keyframes(const Import *import, const Scene *scene, const Model *model,
+                         const Frame *fixed, Pool *pool, FrameSink sink, Error *error);

@@ -14,15 +14,15 @@ enum {
     MIN_PROBES = 5
 };
 
-// A sphere with no radius is at most this share of the run's size, unless it is in a molecule.
-#define LARGEST_SHARE 0.04
+// A sphere with no radius is at most this fraction of the run's size, unless it is in a molecule.
+#define MAX_RADIUS_FRACTION 0.04
 
 typedef struct {
     size_t falls[3], rises[3]; // accelerations that lie along each axis
     double lowest[3];          // that any body's surface gets
-    double least_reach;
+    double min_half_extent;
     size_t steps, steady_steps; // from one snapshot to the next, of any body
-} Evidence;
+} MotionStats;
 
 static double covalent_radius(const Import *import, const double *row) {
     const Element *element = import_element(import, row);
@@ -32,18 +32,18 @@ static double covalent_radius(const Import *import, const double *row) {
 // The lower quartile of the distances between nearest neighbours: half of each, or for atoms, each
 // over the sum of the two covalent radii.
 static double spacing_in(const Import *import, const Snapshot *snapshot, bool as_atoms) {
-    size_t count = snapshot->seats.count, probes = MAX_DISTANCES / (count + 1);
+    size_t count = snapshot->refs.count, probes = MAX_DISTANCES / (count + 1);
     probes = probes > MAX_PROBES ? MAX_PROBES : probes < MIN_PROBES ? MIN_PROBES : probes;
     probes = probes < count ? probes : count;
     double nearest[MAX_PROBES] = {INFINITY};
     for (size_t probe = 0; probe < probes; probe++) {
         const double *own = snapshot_row(snapshot, probe * count / probes), *neighbour = own;
         double square = INFINITY;
-        for (size_t seat = 0; seat < count; seat++) {
-            Vec3 gap = vec3_sub(row_position(snapshot_row(snapshot, seat)), row_position(own));
+        for (size_t place = 0; place < count; place++) {
+            Vec3 gap = vec3_sub(row_position(snapshot_row(snapshot, place)), row_position(own));
             if (vec3_dot(gap, gap) > 0 && vec3_dot(gap, gap) < square) {
                 square = vec3_dot(gap, gap);
-                neighbour = snapshot_row(snapshot, seat);
+                neighbour = snapshot_row(snapshot, place);
             }
         }
         nearest[probe] =
@@ -62,39 +62,39 @@ static double to_two_digits(double number) {
 
 // Atoms have their covalent radii, in angstroms unless the file or their spacing shows another
 // unit.
-static double atom_scale(const RawTrajectory *recording, double spacing) {
-    char *unit = text_format("%s", recording->length_unit ? recording->length_unit : "");
-    double metres = unit_metres(word_of(unit));
+static double atom_scale(const RawTrajectory *raw, double spacing) {
+    char *unit = text_format("%s", raw->length_unit ? raw->length_unit : "");
+    double metres = unit_metres(sv_from(unit));
     free(unit);
     if (metres > 0 && metres < 1e-8) // in larger units, the element is only a label
-        return 1e-10 / metres * recording->length_scale;
-    double own_spacing = spacing / recording->length_scale;
+        return 1e-10 / metres * raw->length_scale;
+    double own_spacing = spacing / raw->length_scale;
     if (isinf(spacing) || (own_spacing > 0.7 && own_spacing < 4))
-        return recording->length_scale;
+        return raw->length_scale;
     double largest =
-        scalar_max(recording->length_scale, LARGEST_SHARE * aabb3d_diagonal(recording->centres));
+        scalar_max(raw->length_scale, MAX_RADIUS_FRACTION * aabb3d_diagonal(raw->centres));
     return to_two_digits(scalar_min(spacing, largest));
 }
 
 static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
-    const RawTrajectory *recording = &import->recording;
+    const RawTrajectory *raw = &import->recording;
     double spacing = INFINITY;
     for (size_t third = 0; third < 3; third++) {
-        if (!snapshot_load(snapshot, import, (recording_length(recording) - 1) * third / 2, error))
+        if (!snapshot_load(snapshot, import, (raw_snapshot_count(raw) - 1) * third / 2, error))
             return false;
         spacing = scalar_min(spacing, spacing_in(import, snapshot, import->has_elements));
     }
-    Guesses *guesses = &import->guesses;
+    ImportDefaults *defaults = &import->defaults;
     if (import->has_elements) {
-        guesses->atom_scale = atom_scale(recording, spacing);
-        guesses->radius = guesses->atom_scale / 2;
+        defaults->atom_scale = atom_scale(raw, spacing);
+        defaults->radius = defaults->atom_scale / 2;
         return true;
     }
-    bool is_molecule = recording->types.names.count > 1 &&
-                       !roster_is_all_numbers(&recording->types) && recording->format != FORMAT_CSV;
-    double radius = scalar_min(spacing, aabb3d_diagonal(recording->centres) *
-                                            (is_molecule ? 0.5 : LARGEST_SHARE));
-    guesses->radius = radius > 0 ? to_two_digits(radius) : 0.5;
+    bool is_molecule = raw->types.names.count > 1 && !intern_is_all_numbers(&raw->types) &&
+                       raw->format != FORMAT_CSV;
+    double radius = scalar_min(spacing, aabb3d_diagonal(raw->centres) *
+                                            (is_molecule ? 0.5 : MAX_RADIUS_FRACTION));
+    defaults->radius = radius > 0 ? to_two_digits(radius) : 0.5;
     return true;
 }
 
@@ -104,64 +104,65 @@ static double surface_along(const Import *import, const double *row, Vec3 direct
                        direction);
 }
 
-static void note_acceleration(Evidence *evidence, Vec3 change, double least) {
+static void count_acceleration(MotionStats *stats, Vec3 change, double min) {
     for (int axis = 0; axis < 3; axis++) {
         double along = vec3_at(change, axis);
-        if (fabs(along) > least && fabs(along) > 0.9 * vec3_length(change))
-            (along < 0 ? evidence->falls : evidence->rises)[axis]++;
+        if (fabs(along) > min && fabs(along) > 0.9 * vec3_length(change))
+            (along < 0 ? stats->falls : stats->rises)[axis]++;
     }
 }
 
-static void study(const Import *import, Snapshot three[3], Evidence *evidence) {
+static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *stats) {
     const Aabb3d *centres = &import->recording.centres;
-    for (size_t seat = 0; seat < three[1].seats.count; seat++) {
-        const double *row = snapshot_row(&three[1], seat);
+    for (size_t place = 0; place < three[1].refs.count; place++) {
+        const double *row = snapshot_row(&three[1], place);
         Shape shape = import_shape(import, row);
         if (shape.kind == SHAPE_PLANE)
             continue;
-        evidence->least_reach = scalar_min(evidence->least_reach, vec3_least(shape.half));
+        stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_least(shape.half));
         for (int axis = 0; axis < 3; axis++)
-            evidence->lowest[axis] = scalar_min(
-                evidence->lowest[axis], -surface_along(import, row, vec3_negate(vec3_axis(axis))));
-        uint32_t rank = three[1].seats.items[seat].rank;
-        const double *before = snapshot_seek(&three[0], rank),
-                     *after = snapshot_seek(&three[2], rank);
-        evidence->steps += after != NULL;
-        evidence->steady_steps += after && periodic_is_steady(&import->recording, row, after);
+            stats->lowest[axis] = scalar_min(
+                stats->lowest[axis], -surface_along(import, row, vec3_negate(vec3_axis(axis))));
+        uint32_t rank = three[1].refs.items[place].rank;
+        const double *before = snapshot_find(&three[0], rank),
+                     *after = snapshot_find(&three[2], rank);
+        stats->steps += after != NULL;
+        stats->steady_steps += after && periodic_is_steady(&import->recording, row, after);
         if (before && after) // what is under the file's rounding does not count
-            note_acceleration(evidence,
-                              vec3_sub(snapshot_drift(import, &three[1], row, &three[2], after),
-                                       snapshot_drift(import, &three[0], before, &three[1], row)),
-                              1e-5 * aabb3d_diagonal(*centres) / (three[2].time - three[1].time));
+            count_acceleration(
+                stats,
+                vec3_sub(snapshot_mean_velocity(import, &three[1], row, &three[2], after),
+                         snapshot_mean_velocity(import, &three[0], before, &three[1], row)),
+                1e-5 * aabb3d_diagonal(*centres) / (three[2].time - three[1].time));
     }
 }
 
-static bool gather(const Import *import, Snapshot three[3], Evidence *evidence, Error *error) {
-    const RawTrajectory *recording = &import->recording;
-    size_t length = recording_length(recording);
-    size_t samples =
-        (size_t)scalar_clamp(MAX_SAMPLED_ROWS * (double)length / (double)recording->store.rows / 3,
-                             1, MAX_SAMPLED_SNAPSHOTS);
+static bool gather_stats(const Import *import, Snapshot three[3], MotionStats *stats,
+                         Error *error) {
+    const RawTrajectory *raw = &import->recording;
+    size_t length = raw_snapshot_count(raw);
+    size_t samples = (size_t)scalar_clamp(
+        MAX_SAMPLED_ROWS * (double)length / (double)raw->store.rows / 3, 1, MAX_SAMPLED_SNAPSHOTS);
     samples = samples < length ? samples : length;
-    *evidence = (Evidence){.lowest = {INFINITY, INFINITY, INFINITY}, .least_reach = INFINITY};
+    *stats = (MotionStats){.lowest = {INFINITY, INFINITY, INFINITY}, .min_half_extent = INFINITY};
     for (size_t i = 0; i < samples; i++) {
         size_t middle = (2 * i + 1) * length / (2 * samples);
         for (size_t k = 0; k < 3; k++)
             if (!snapshot_load(&three[k], import, middle + k - 1, error))
                 return false;
-        study(import, three, evidence);
+        add_to_stats(import, three, stats);
     }
     return true;
 }
 
 // How many bodies lie flush with the outermost one in a direction.
-static size_t flush_bodies(const Import *import, const Snapshot *snapshot, Vec3 direction,
-                           double *level) {
+static size_t count_flush_bodies(const Import *import, const Snapshot *snapshot, Vec3 direction,
+                                 double *level) {
     *level = -INFINITY;
     size_t flush = 0;
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t seat = 0; seat < snapshot->seats.count; seat++) {
-            const double *row = snapshot_row(snapshot, seat);
+        for (size_t place = 0; place < snapshot->refs.count; place++) {
+            const double *row = snapshot_row(snapshot, place);
             Shape shape = import_shape(import, row);
             double surface =
                 shape.kind == SHAPE_PLANE ? -INFINITY : surface_along(import, row, direction);
@@ -175,27 +176,27 @@ static size_t flush_bodies(const Import *import, const Snapshot *snapshot, Vec3 
 // The height of a flat layer that the last snapshot has at its bottom, but not at its top; or NaN.
 static double resting_level(const Import *import, const Snapshot *last, Axis axis) {
     double bottom, top;
-    size_t below = flush_bodies(import, last, vec3_negate(vec3_axis(axis)), &bottom);
+    size_t below = count_flush_bodies(import, last, vec3_negate(vec3_axis(axis)), &bottom);
     // A few of a large crowd are flush by chance.
-    bool is_layer = below >= 4 && 4 * below * below >= last->seats.count;
-    return is_layer && below >= 3 * flush_bodies(import, last, vec3_axis(axis), &top) ? -bottom
-                                                                                      : NAN;
+    bool is_layer = below >= 4 && 4 * below * below >= last->refs.count;
+    return is_layer && below >= 3 * count_flush_bodies(import, last, vec3_axis(axis), &top)
+               ? -bottom
+               : NAN;
 }
 
-static bool falls_along(const Evidence *evidence, Axis axis) {
-    size_t falls = evidence->falls[axis];
-    return falls >= 2 && 2 * falls > 3 * evidence->rises[axis] &&
-           falls > 2 * evidence->falls[(axis + 1) % 3] &&
-           falls > 2 * evidence->falls[(axis + 2) % 3];
+static bool falls_along(const MotionStats *stats, Axis axis) {
+    size_t falls = stats->falls[axis];
+    return falls >= 2 && 2 * falls > 3 * stats->rises[axis] &&
+           falls > 2 * stats->falls[(axis + 1) % 3] && falls > 2 * stats->falls[(axis + 2) % 3];
 }
 
 // Also notes whether there are other shapes than spheres.
 static Axis axis_of_planes(Import *import, bool *has_planes) {
     Axis found = AXIS_LEFT_OUT;
     for (size_t rank = 0; rank < import->order.count; rank++) {
-        const double *row = recording_first_row(&import->recording, import->order.items[rank]);
+        const double *row = raw_first_row(&import->recording, import->order.items[rank]);
         ShapeKind kind = row_shape(&import->recording, row).kind;
-        import->guesses.has_others |= kind != SHAPE_SPHERE;
+        import->defaults.has_non_spheres |= kind != SHAPE_SPHERE;
         *has_planes |= kind == SHAPE_PLANE;
         if (kind == SHAPE_PLANE && found == AXIS_LEFT_OUT) {
             Vec3 normal = quat_rotate(row_orientation(&import->recording, row), PLANE_NORMAL);
@@ -214,67 +215,65 @@ static Axis flat_axis(Aabb3d centres) {
     return AXIS_LEFT_OUT;
 }
 
-static void suggest_up(Guesses *guesses, bool holds, Axis axis, const char *reason) {
-    if (holds && guesses->up == AXIS_LEFT_OUT) {
-        guesses->up = axis;
-        guesses->up_reason = reason;
+static void suggest_up(ImportDefaults *defaults, bool holds, Axis axis, const char *reason) {
+    if (holds && defaults->up == AXIS_LEFT_OUT) {
+        defaults->up = axis;
+        defaults->up_reason = reason;
     }
 }
 
-static void guess_up_and_floor(Import *import, const Evidence *evidence, const Snapshot *last) {
-    Guesses *guesses = &import->guesses;
-    const RawTrajectory *recording = &import->recording;
-    bool has_planes = false, is_table = recording->format == FORMAT_CSV;
+static void guess_up_and_floor(Import *import, const MotionStats *stats, const Snapshot *last) {
+    ImportDefaults *defaults = &import->defaults;
+    const RawTrajectory *raw = &import->recording;
+    bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    guesses->flat = guesses->has_others ? AXIS_LEFT_OUT : flat_axis(recording->centres);
+    defaults->flat = defaults->has_non_spheres ? AXIS_LEFT_OUT : flat_axis(raw->centres);
     double levels[3];
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         levels[axis] = resting_level(import, last, axis);
-    guesses->is_inverted = guesses->up == AXIS_LEFT_OUT && recording->layout &&
-                           strcmp(recording->layout, "KITTI") == 0;
-    suggest_up(guesses, guesses->is_inverted, AXIS_Y,
+    defaults->is_inverted =
+        defaults->up == AXIS_LEFT_OUT && raw->layout && strcmp(raw->layout, "KITTI") == 0;
+    suggest_up(defaults, defaults->is_inverted, AXIS_Y,
                "KITTI's y points down, so the camera is inverted");
-    bool is_robot =
-        recording->layout ||
-        strcmp(columns_heading(&recording->columns, ROLE_X)->name, "tx") == 0 ||
-        word_starts(word_of(columns_heading(&recording->columns, ROLE_X)->name), "p_rs");
-    suggest_up(guesses, is_robot, AXIS_Z, "that is usual for the format");
-    suggest_up(guesses, of_planes == usual && !falls_along(evidence, other), usual,
+    bool is_robot = raw->layout ||
+                    strcmp(columns_heading(&raw->columns, ROLE_X)->name, "tx") == 0 ||
+                    sv_starts_with(sv_from(columns_heading(&raw->columns, ROLE_X)->name), "p_rs");
+    suggest_up(defaults, is_robot, AXIS_Z, "that is usual for the format");
+    suggest_up(defaults, of_planes == usual && !falls_along(stats, other), usual,
                "its first plane faces that way");
     for (Axis axis = AXIS_Y; axis <= AXIS_Z; axis++)
-        suggest_up(guesses, falls_along(evidence, axis), axis, "bodies fall along it");
-    suggest_up(guesses, of_planes == other, other, "its first plane faces that way");
-    suggest_up(guesses, !isnan(levels[usual]), usual, "bodies come to rest on a level across it");
-    suggest_up(guesses, guesses->flat == AXIS_Z, AXIS_Y, "the run is flat in z");
-    suggest_up(guesses, !isnan(levels[other]), other, "bodies come to rest on a level across it");
-    suggest_up(guesses, true, usual, "that is usual for the format");
+        suggest_up(defaults, falls_along(stats, axis), axis, "bodies fall along it");
+    suggest_up(defaults, of_planes == other, other, "its first plane faces that way");
+    suggest_up(defaults, !isnan(levels[usual]), usual, "bodies come to rest on a level across it");
+    suggest_up(defaults, defaults->flat == AXIS_Z, AXIS_Y, "the run is flat in z");
+    suggest_up(defaults, !isnan(levels[other]), other, "bodies come to rest on a level across it");
+    suggest_up(defaults, true, usual, "that is usual for the format");
 
-    Axis up = guesses->up;
-    double lowest = scalar_min(evidence->lowest[up],
-                               vec3_at(recording->centres.min, up) - evidence->least_reach);
+    Axis up = defaults->up;
+    double lowest =
+        scalar_min(stats->lowest[up], vec3_at(raw->centres.min, up) - stats->min_half_extent);
     // Grains sink a little into a floor as they hit it.
-    double level = levels[up] - lowest < evidence->least_reach ? levels[up] : lowest;
+    double level = levels[up] - lowest < stats->min_half_extent ? levels[up] : lowest;
     // A flat layer in a periodic cell is a lattice plane, and atoms rest on nothing.
-    bool has_ground =
-        falls_along(evidence, up) || (!isnan(levels[up]) && !recording->periodic_axes);
-    bool is_atomic = import->has_elements ||
-                     (recording->length_unit && strcmp(recording->length_unit, "\u00c5") == 0);
-    guesses->floor = has_ground && !has_planes && !is_atomic && !guesses->is_inverted &&
-                             !(recording->periodic_axes >> up & 1)
-                         ? level
-                         : NAN;
+    bool has_ground = falls_along(stats, up) || (!isnan(levels[up]) && !raw->periodic_axes);
+    bool is_atomic =
+        import->has_elements || (raw->length_unit && strcmp(raw->length_unit, "\u00c5") == 0);
+    defaults->floor = has_ground && !has_planes && !is_atomic && !defaults->is_inverted &&
+                              !(raw->periodic_axes >> up & 1)
+                          ? level
+                          : NAN;
 }
 
-bool guesses_make(Import *import, Axis up, Error *error) {
-    import->guesses = (Guesses){.up = up, .up_reason = "the scene has it so"};
+bool import_defaults_infer(Import *import, Axis up, Error *error) {
+    import->defaults = (ImportDefaults){.up = up, .up_reason = "the scene has it so"};
     Snapshot three[3] = {0};
-    Evidence evidence;
-    bool ok = guess_radius(import, three, error) && gather(import, three, &evidence, error) &&
-              snapshot_load(three, import, recording_length(&import->recording) - 1, error);
+    MotionStats stats;
+    bool ok = guess_radius(import, three, error) && gather_stats(import, three, &stats, error) &&
+              snapshot_load(three, import, raw_snapshot_count(&import->recording) - 1, error);
     if (ok) {
-        guess_up_and_floor(import, &evidence, three);
-        import->image_columns.is_drifting = 2 * evidence.steady_steps > evidence.steps;
+        guess_up_and_floor(import, &stats, three);
+        import->image_columns.is_drifting = 2 * stats.steady_steps > stats.steps;
     }
     for (size_t k = 0; k < 3; k++)
         snapshot_free(&three[k]);

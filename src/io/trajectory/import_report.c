@@ -1,5 +1,5 @@
-// The account of an import. It is stored in keyframes, so it names no path, and is the same however
-// the text was saved.
+// The import report: what was read and what was assumed. It is stored in keyframes, so it names no
+// path, and is the same however the text was saved.
 #include "core/base/number_text.h"
 #include "io/trajectory/import.h"
 #include "io/trajectory/row_check.h"
@@ -36,8 +36,8 @@ static void add_exact(Model *model, const char *topic, double number, const char
     add(model, topic, text, source, reason);
 }
 
-static void add_columns(const RawTrajectory *recording, const Trajectory *given, Model *model) {
-    const Columns *columns = &recording->columns;
+static void add_columns(const RawTrajectory *raw, const Trajectory *given, Model *model) {
+    const Columns *columns = &raw->columns;
     Bytes list = {0};
     for (Role role = 0; role < ROLES; role++) {
         if (!columns_have(columns, role))
@@ -46,8 +46,8 @@ static void add_columns(const RawTrajectory *recording, const Trajectory *given,
         if (strcmp(role_name(role), column_of(columns, role)) != 0)
             text_append(&list, "=%s", column_of(columns, role));
     }
-    if (recording->layout)
-        add(model, "layout", recording->layout, "assumed",
+    if (raw->layout)
+        add(model, "layout", raw->layout, "assumed",
             "the table has no header, and its rows fit; --columns");
     add_list(model, "columns", &list, given->columns ? "given" : "file",
              columns->scaled                 ? "positions are scaled to the cell"
@@ -63,14 +63,14 @@ static void add_columns(const RawTrajectory *recording, const Trajectory *given,
 }
 
 static void add_radius(const Import *import, const Trajectory *given, Model *model) {
-    const RawTrajectory *recording = &import->recording;
+    const RawTrajectory *raw = &import->recording;
     size_t unsized = 0, spheres = 0;
-    for (size_t body = 0; body < recording->tracks.count; body++) {
-        Shape shape = row_shape(recording, recording_first_row(recording, body));
+    for (size_t body = 0; body < raw->bodies.count; body++) {
+        Shape shape = row_shape(raw, raw_first_row(raw, body));
         spheres += shape.kind == SHAPE_SPHERE;
         unsized += shape.kind == SHAPE_SPHERE && isnan(shape_radius(shape));
     }
-    const Columns *columns = &recording->columns;
+    const Columns *columns = &raw->columns;
     Role role = columns_have(columns, ROLE_RADIUS)     ? ROLE_RADIUS
                 : columns_have(columns, ROLE_DIAMETER) ? ROLE_DIAMETER
                                                        : ROLE_EX;
@@ -82,7 +82,7 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
         add(model, "radius", "elements", "assumed",
             "in proportion to their covalent radii; --radius");
     else if (unsized)
-        add_number(model, "radius", import->guesses.radius, "assumed",
+        add_number(model, "radius", import->defaults.radius, "assumed",
                    unsized < spheres ? "for spheres that have none; --radius"
                                      : "from the bodies' spacing; --radius");
     else
@@ -90,7 +90,7 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
 }
 
 static void add_time(const Import *import, const Trajectory *given, Model *model) {
-    const Clock *clock = &import->clock;
+    const RunClock *clock = &import->clock;
     if (!isnan(given->timestep))
         add_number(model, "timestep", given->timestep, "given",
                    clock->has_steps ? "seconds a step" : "seconds a snapshot");
@@ -127,19 +127,19 @@ static bool has_velocities(const Columns *columns) {
 
 // Only those that the file states. A scale leaves the lengths in none.
 static void add_units(const Import *import, Model *model) {
-    const RawTrajectory *recording = &import->recording;
-    const Clock *clock = &import->clock;
-    const char *length = recording->length_scale == 1 ? recording->length_unit : NULL;
+    const RawTrajectory *raw = &import->recording;
+    const RunClock *clock = &import->clock;
+    const char *length = raw->length_scale == 1 ? raw->length_unit : NULL;
     if (clock->unit)
-        add(model, "time_unit", clock->unit, recording->time_unit ? "file" : "assumed", "");
+        add(model, "time_unit", clock->unit, raw->time_unit ? "file" : "assumed", "");
     if (!length)
         return;
     add(model, "length_unit", length, "file", "");
-    const char *time = !has_velocities(&recording->columns)
+    const char *time = !has_velocities(&raw->columns)
                            ? (clock->is_real ? clock->unit : model_finding(model, "clock")->value)
-                       : !recording->has_speed_unit ? NULL
-                       : recording->time_unit       ? recording->time_unit
-                                                    : "s";
+                       : !raw->has_speed_unit ? NULL
+                       : raw->time_unit       ? raw->time_unit
+                                              : "s";
     if (time) {
         char *unit = text_format("%s/%s", length, time);
         add(model, "speed_unit", unit, "file", "");
@@ -148,23 +148,23 @@ static void add_units(const Import *import, Model *model) {
 }
 
 static void add_mass(const Import *import, Model *model) {
-    const RawTrajectory *recording = &import->recording;
-    bool has_all = columns_have(&recording->columns, ROLE_MASS);
-    for (size_t body = 0; has_all && body < recording->tracks.count; body++) {
-        const double *row = recording_first_row(recording, body);
-        has_all = !isnan(recording_get(recording, row, ROLE_MASS)) ||
-                  recording_get(recording, row, ROLE_SHAPE) == SHAPE_PLANE;
+    const RawTrajectory *raw = &import->recording;
+    bool has_all = columns_have(&raw->columns, ROLE_MASS);
+    for (size_t body = 0; has_all && body < raw->bodies.count; body++) {
+        const double *row = raw_first_row(raw, body);
+        has_all =
+            !isnan(raw_get(raw, row, ROLE_MASS)) || raw_get(raw, row, ROLE_SHAPE) == SHAPE_PLANE;
     }
     if (has_all)
-        add(model, "mass", column_of(&recording->columns, ROLE_MASS), "file", "");
+        add(model, "mass", column_of(&raw->columns, ROLE_MASS), "file", "");
     else
         add(model, "mass", import->has_elements ? "elements" : "1", "assumed",
             "for the audit's energy and momentum; --columns mass=COLUMN");
 }
 
-static void add_motion(const RawTrajectory *recording, const Trajectory *given, Model *model) {
-    const Columns *columns = &recording->columns;
-    if (!columns->numbered_turn)
+static void add_motion(const RawTrajectory *raw, const Trajectory *given, Model *model) {
+    const Columns *columns = &raw->columns;
+    if (!columns->numbered_quaternion)
         add(model, "quaternion",
             columns_have(columns, ROLE_QW)    ? "named"
             : columns_have(columns, ROLE_R11) ? "matrix"
@@ -181,61 +181,59 @@ static void add_motion(const RawTrajectory *recording, const Trajectory *given, 
         add(model, "velocity", "differences", "assumed", "from the snapshots on either side");
 }
 
-void import_add_findings(const Import *import, const Trajectory *given, const Scene *scene,
-                         Model *model) {
-    const RawTrajectory *recording = &import->recording;
-    add(model, "format", FORMAT_NAMES[recording->format],
+void import_report_add(const Import *import, const Trajectory *given, const Scene *scene,
+                       Model *model) {
+    const RawTrajectory *raw = &import->recording;
+    add(model, "format", FORMAT_NAMES[raw->format],
         given->format == FORMAT_LEFT_OUT ? "file" : "given", "");
-    add_columns(recording, given, model);
+    add_columns(raw, given, model);
     add_radius(import, given, model);
     add_time(import, given, model);
     bool is_given = given->up != AXIS_LEFT_OUT;
-    char *reason = text_format("%s; --up", import->guesses.up_reason);
-    add(model, "up", AXIS_NAMES[import->guesses.up], is_given ? "given" : "assumed",
+    char *reason = text_format("%s; --up", import->defaults.up_reason);
+    add(model, "up", AXIS_NAMES[import->defaults.up], is_given ? "given" : "assumed",
         is_given ? "" : reason);
     free(reason);
-    add_motion(recording, given, model);
+    add_motion(raw, given, model);
     add_mass(import, model);
     add_units(import, model);
-    Bytes sides = {0};
-    const Cell *cell = &recording->cells.items[recording_moment(recording, 0)->cell];
+    Bytes axes = {0};
+    const Cell *cell = &raw->cells.items[raw_first_block(raw, 0)->cell];
     if (cell_exists(cell)) {
-        text_append(&sides, "%.9g x %.9g x %.9g", vec3_length(cell->edges[0]),
+        text_append(&axes, "%.9g x %.9g x %.9g", vec3_length(cell->edges[0]),
                     vec3_length(cell->edges[1]), vec3_length(cell->edges[2]));
-        add_list(model, "cell", &sides, given->periodic ? "given" : "file",
-                 recording->cells.count > 1 ? "in the first snapshot" : "");
+        add_list(model, "cell", &axes, given->periodic ? "given" : "file",
+                 raw->cells.count > 1 ? "in the first snapshot" : "");
     }
     uint64_t wraps =
-        recording->cells.items[recording_moment(recording, recording_length(recording) - 1)->cell]
-            .wraps;
+        raw->cells.items[raw_first_block(raw, raw_snapshot_count(raw) - 1)->cell].wraps;
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         if (wraps >> axis & 1)
-            text_append(&sides, "%s%s", sides.count ? "," : "", AXIS_NAMES[axis]);
-    add_list(model, "periodic", &sides, given->periodic ? "given" : "file", "");
-    if (recording->moved_origin) {
+            text_append(&axes, "%s%s", axes.count ? "," : "", AXIS_NAMES[axis]);
+    add_list(model, "periodic", &axes, given->periodic ? "given" : "file", "");
+    if (raw->moved_origin) {
         Vec3 origin = cell->origin;
-        text_append(&sides, "%.9g,%.9g,%.9g", origin.x, origin.y, origin.z);
-        add_list(model, "origin", &sides, "assumed",
+        text_append(&axes, "%.9g,%.9g,%.9g", origin.x, origin.y, origin.z);
+        add_list(model, "origin", &axes, "assumed",
                  "the file has no Origin, and its positions wrap in a cell there");
     }
     if (isnan(given->floor) && !isnan(scene->trajectory->floor))
         add_number(model, "floor", scene->trajectory->floor, "assumed",
                    "it is only drawn; --set trajectory.floor=null");
-    if (recording->rescaling != 1)
-        add_number(model, "scale", recording->rescaling, "assumed",
+    if (raw->rescaling != 1)
+        add_number(model, "scale", raw->rescaling, "assumed",
                    "the file's lengths cannot be drawn; --scale");
     else if (!isnan(given->scale))
         add_number(model, "scale", given->scale, "given", "");
     size_t stand_ins = 0;
-    for (size_t body = 0; body < recording->tracks.count; body++)
-        if (recording_get(recording, recording_first_row(recording, body), ROLE_SHAPE) ==
-            SHAPE_STAND_IN)
+    for (size_t body = 0; body < raw->bodies.count; body++)
+        if (raw_get(raw, raw_first_row(raw, body), ROLE_SHAPE) == SHAPE_STAND_IN)
             stand_ins++;
     if (stand_ins)
         add_number(model, "stand_ins", (double)stand_ins, "assumed",
                    "cones, meshes and compounds are drawn as boxes or balls");
-    if (recording->brightest > 1)
+    if (raw->max_color > 1)
         add(model, "colors", "0 to 255", "assumed", "some are above 1");
-    if (recording->cut_short)
+    if (raw->truncated)
         add(model, "ending", "cut short", "file", "only whole snapshots are used");
 }

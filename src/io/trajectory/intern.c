@@ -1,3 +1,4 @@
+// An open-addressing hash table of names.
 #include "io/trajectory/intern.h"
 
 #include "core/base/hash.h"
@@ -12,12 +13,12 @@
 // Runs of 16 numbers share a cache line, and a search steps over the whole of a run that is taken.
 enum { RUN = 16, STRIDE = RUN + 1 };
 
-static inline uint32_t *find_slot(const Roster *roster, uint64_t key, StringView word) {
+static inline uint32_t *find_slot(const Interner *interner, uint64_t key, StringView word) {
     for (size_t slot = random_mix(key / RUN) * RUN + key % RUN;; slot += STRIDE) {
-        uint32_t *entry = &roster->table.items[slot & (roster->table.count - 1)];
+        uint32_t *entry = &interner->table.items[slot & (interner->table.count - 1)];
         if (!*entry)
             return entry;
-        const RosterName *name = &roster->names.items[*entry - 1];
+        const InternedName *name = &interner->names.items[*entry - 1];
         if (name->key == key && word.at &&
             (!(key & IS_WORD) ||
              (strncmp(name->text, word.at, word.length) == 0 && !name->text[word.length])))
@@ -25,18 +26,18 @@ static inline uint32_t *find_slot(const Roster *roster, uint64_t key, StringView
     }
 }
 
-static void grow(Roster *roster) {
-    size_t size = roster->table.count ? 2 * roster->table.count : 4 * RUN;
-    roster->table.count = 0;
-    ARRAY_EXTEND(roster->table, size);
-    for (uint32_t i = 0; i < roster->names.count; i++)
-        *find_slot(roster, roster->names.items[i].key, (StringView){0}) = i + 1;
+static void grow(Interner *interner) {
+    size_t size = interner->table.count ? 2 * interner->table.count : 4 * RUN;
+    interner->table.count = 0;
+    ARRAY_EXTEND(interner->table, size);
+    for (uint32_t i = 0; i < interner->names.count; i++)
+        *find_slot(interner, interner->names.items[i].key, (StringView){0}) = i + 1;
 }
 
-static inline uint32_t enter(Roster *roster, uint64_t key, StringView word) {
-    if (2 * roster->names.count >= roster->table.count)
-        grow(roster);
-    uint32_t *entry = find_slot(roster, key, word);
+static inline uint32_t insert(Interner *interner, uint64_t key, StringView word) {
+    if (2 * interner->names.count >= interner->table.count)
+        grow(interner);
+    uint32_t *entry = find_slot(interner, key, word);
     if (*entry)
         return *entry - 1;
     char digits[24], *at = digits + sizeof digits;
@@ -44,23 +45,23 @@ static inline uint32_t enter(Roster *roster, uint64_t key, StringView word) {
         *--at = (char)('0' + rest % 10);
         word = (StringView){at, word.length + 1};
     }
-    ARRAY_PUSH(roster->names,
-               (RosterName){arena_copy_text(&roster->texts, word.at, word.length), key});
-    *entry = (uint32_t)roster->names.count;
+    ARRAY_PUSH(interner->names,
+               (InternedName){arena_copy_text(&interner->texts, word.at, word.length), key});
+    *entry = (uint32_t)interner->names.count;
     return *entry - 1;
 }
 
-uint32_t roster_add_number(Roster *roster, uint64_t number) {
-    uint32_t index = enter(roster, number, (StringView){(char[]){0}, 0});
-    if (number < 4 * roster->names.count + 1000) {
-        ARRAY_EXTEND(roster->by_number, number + 1);
-        roster->by_number.items[number] = index + 1;
+uint32_t intern_new_number(Interner *interner, uint64_t number) {
+    uint32_t index = insert(interner, number, (StringView){(char[]){0}, 0});
+    if (number < 4 * interner->names.count + 1000) {
+        ARRAY_EXTEND(interner->by_number, number + 1);
+        interner->by_number.items[number] = index + 1;
     }
     return index;
 }
 
 static bool read_number(StringView name, uint64_t *number) {
-    if (roster_is_plain_number(name, number))
+    if (intern_is_plain_number(name, number))
         return true;
     double value;
     char mark;
@@ -84,37 +85,37 @@ static bool check_name(StringView name, Error *error) {
     return true;
 }
 
-bool roster_enter(Roster *roster, StringView name, uint32_t *index, Error *error) {
+bool intern(Interner *interner, StringView name, uint32_t *index, Error *error) {
     uint64_t number;
     if (read_number(name, &number)) {
-        *index = roster_enter_number(roster, number);
+        *index = intern_number(interner, number);
         return true;
     }
-    size_t known = roster->names.count;
-    *index = enter(roster, hash_bytes(name.at, name.length).low | IS_WORD, name);
+    size_t known = interner->names.count;
+    *index = insert(interner, hash_bytes(name.at, name.length).low | IS_WORD, name);
     return *index < known || check_name(name, error);
 }
 
-bool roster_is_all_numbers(const Roster *roster) {
-    for (size_t i = 0; i < roster->names.count; i++)
-        if (roster->names.items[i].key & IS_WORD)
+bool intern_is_all_numbers(const Interner *interner) {
+    for (size_t i = 0; i < interner->names.count; i++)
+        if (interner->names.items[i].key & IS_WORD)
             return false;
     return true;
 }
 
 static int compare_names(const void *first, const void *second, void *names) {
-    const RosterName *a = (const RosterName *)names + *(const uint32_t *)first;
-    const RosterName *b = (const RosterName *)names + *(const uint32_t *)second;
+    const InternedName *a = (const InternedName *)names + *(const uint32_t *)first;
+    const InternedName *b = (const InternedName *)names + *(const uint32_t *)second;
     return a->key & b->key & IS_WORD ? strverscmp(a->text, b->text)
                                      : (a->key > b->key) - (a->key < b->key);
 }
 
-Indices roster_sorted(const Roster *roster) {
+Indices intern_sorted(const Interner *interner) {
     Indices order = {0};
-    ARRAY_RESIZE(order, roster->names.count);
+    ARRAY_RESIZE(order, interner->names.count);
     for (uint32_t i = 0; i < order.count; i++)
         order.items[i] = i;
-    qsort_r(order.items, order.count, sizeof *order.items, compare_names, roster->names.items);
+    qsort_r(order.items, order.count, sizeof *order.items, compare_names, interner->names.items);
     return order;
 }
 
@@ -126,16 +127,16 @@ Indices indices_inverse(const Indices *order) {
     return places;
 }
 
-Indices roster_ranks(const Roster *roster) {
-    Indices order = roster_sorted(roster), ranks = indices_inverse(&order);
+Indices intern_ranks(const Interner *interner) {
+    Indices order = intern_sorted(interner), ranks = indices_inverse(&order);
     free(order.items);
     return ranks;
 }
 
-void roster_free(Roster *roster) {
-    free(roster->names.items);
-    free(roster->table.items);
-    free(roster->by_number.items);
-    arena_free(&roster->texts);
-    *roster = (Roster){0};
+void intern_free(Interner *interner) {
+    free(interner->names.items);
+    free(interner->table.items);
+    free(interner->by_number.items);
+    arena_free(&interner->texts);
+    *interner = (Interner){0};
 }

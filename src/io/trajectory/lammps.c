@@ -11,32 +11,32 @@ typedef struct {
     uint64_t count;
     Cell cell;
     bool is_begun, has_count, has_cell;
-} Header;
+} DumpHeader;
 
 // A line that the file's end has cut into is no use, so then this fails too.
-static bool take_line(Intake *intake, StringView *line) {
-    return (line_reader_next_filled(intake->reader, line) && !intake->reader->unterminated) ||
-           !intake_cut(intake, false);
+static bool take_line(RowParser *parser, StringView *line) {
+    return (line_reader_next_filled(parser->reader, line) && !parser->reader->unterminated) ||
+           !row_parser_mark_truncated(parser, false);
 }
 
-static bool read_numbers(Intake *intake, const char *what, double *numbers, size_t count,
+static bool read_numbers(RowParser *parser, const char *what, double *numbers, size_t count,
                          Error *error) {
     StringView line;
-    if (!take_line(intake, &line))
+    if (!take_line(parser, &line))
         return true;
-    words_split(line, &intake->cells);
-    if (intake->cells.count != count)
+    sv_split(line, &parser->fields);
+    if (parser->fields.count != count)
         return FAIL(error, "expected %zu number%s for %s, but found: %.*s", count,
-                    count > 1 ? "s" : "", what, WORD_SHOWN(line));
+                    count > 1 ? "s" : "", what, SV_SHOWN(line));
     for (size_t i = 0; i < count; i++)
-        if (!intake_number(intake, intake->cells.items[i], what, &numbers[i], error))
+        if (!row_parser_read_number(parser, parser->fields.items[i], what, &numbers[i], error))
             return false;
     return true;
 }
 
-static bool read_count(Intake *intake, Header *header, Error *error) {
+static bool read_count(RowParser *parser, DumpHeader *header, Error *error) {
     double count = 0;
-    if (!read_numbers(intake, "the number of atoms", &count, 1, error))
+    if (!read_numbers(parser, "the number of atoms", &count, 1, error))
         return false;
     if (count < 0 || count != floor(count))
         return FAIL(error, "the number of atoms is %g, which is not a count", count);
@@ -66,17 +66,17 @@ static Cell cell_of_edges(double lines[3][4]) {
     return cell;
 }
 
-static bool read_cell(Intake *intake, Header *header, Error *error) {
-    const WordList *words = &intake->cells;
-    size_t numbers = words->count > 2 && word_is(words->items[2], "xy")    ? 3
-                     : words->count > 2 && word_is(words->items[2], "abc") ? 4
-                                                                           : 2;
+static bool read_cell(RowParser *parser, DumpHeader *header, Error *error) {
+    const StringViews *words = &parser->fields;
+    size_t numbers = words->count > 2 && sv_equals(words->items[2], "xy")    ? 3
+                     : words->count > 2 && sv_equals(words->items[2], "abc") ? 4
+                                                                             : 2;
     uint64_t wraps = 0;
     for (size_t edge = 0; words->count >= 5 && edge < 3; edge++)
-        wraps |= (uint64_t)word_is(words->items[words->count - 3 + edge], "pp") << edge;
+        wraps |= (uint64_t)sv_equals(words->items[words->count - 3 + edge], "pp") << edge;
     double lines[3][4] = {{0}};
     for (int edge = 0; edge < 3; edge++)
-        if (!read_numbers(intake, "the box's bounds", lines[edge], numbers, error))
+        if (!read_numbers(parser, "the box's bounds", lines[edge], numbers, error))
             return false;
     header->cell = numbers == 4 ? cell_of_edges(lines) : cell_within(lines);
     header->cell.wraps = wraps;
@@ -84,23 +84,23 @@ static bool read_cell(Intake *intake, Header *header, Error *error) {
     return true;
 }
 
-static bool read_atoms(Intake *intake, Header *header, Error *error) {
+static bool read_atoms(RowParser *parser, DumpHeader *header, Error *error) {
     if (!header->has_count)
         return FAIL(error, "these atoms have no ITEM: NUMBER OF ATOMS before them");
-    WordList *words = &intake->cells;
+    StringViews *words = &parser->fields;
     memmove(words->items, words->items + 1, --words->count * sizeof *words->items);
     char unnamed[] = "id type xs ys zs"; // the oldest dumps name no columns
     if (!words->count)
-        words_split(word_of(unnamed), words);
-    if (header->count && !intake_set_columns(intake, error))
+        sv_split(sv_from(unnamed), words);
+    if (header->count && !row_parser_set_columns(parser, error))
         return false;
-    if (header->count && intake->columns.scaled && !header->has_cell)
+    if (header->count && parser->columns.scaled && !header->has_cell)
         return FAIL(error, "the coordinates are scaled, but there is no ITEM: BOX BOUNDS");
-    return intake_begin(intake, header->time, header->step, &header->cell, error) &&
-           intake_counted_rows(intake, header->count, "ITEM:", error);
+    return row_parser_begin_block(parser, header->time, header->step, &header->cell, error) &&
+           row_parser_read_rows(parser, header->count, "ITEM:", error);
 }
 
-static void read_units(Intake *intake) {
+static void read_units(RowParser *parser) {
     static const struct {
         const char *style, *time, *length;
     } styles[] = {{"lj", "\u03c4", "\u03c3"},
@@ -111,64 +111,65 @@ static void read_units(Intake *intake) {
                   {"electron", "fs", "bohr"},
                   {"micro", "\u00b5s", "\u00b5m"},
                   {"nano", "ns", "nm"}};
-    RawTrajectory *recording = intake->recording;
+    RawTrajectory *raw = parser->raw;
     StringView line;
-    if (!take_line(intake, &line))
+    if (!take_line(parser, &line))
         return;
     for (size_t i = 0; i < COUNT_OF(styles); i++) {
-        if (word_is(line, styles[i].style)) {
-            recording->time_unit = styles[i].time;
-            recording->length_unit = styles[i].length;
-            recording->has_speed_unit = !word_is(line, "electron"); // it has a time of its own
+        if (sv_equals(line, styles[i].style)) {
+            raw->time_unit = styles[i].time;
+            raw->length_unit = styles[i].length;
+            raw->has_speed_unit = !sv_equals(line, "electron"); // it has a time of its own
         }
     }
 }
 
-static bool read_item(Intake *intake, StringView item, Header *header, Error *error) {
-    words_split(item, &intake->cells);
-    StringView kind = intake->cells.count ? intake->cells.items[0] : item;
+static bool read_item(RowParser *parser, StringView item, DumpHeader *header, Error *error) {
+    sv_split(item, &parser->fields);
+    StringView kind = parser->fields.count ? parser->fields.items[0] : item;
     header->is_begun = true;
-    if (word_is(kind, "TIMESTEP"))
+    if (sv_equals(kind, "TIMESTEP"))
         return (isnan(header->step) || FAIL(error, "the snapshot above has no ITEM: ATOMS")) &&
-               read_numbers(intake, "the step", &header->step, 1, error);
-    if (word_is(kind, "TIME"))
-        return read_numbers(intake, "the time", &header->time, 1, error);
-    if (word_is(kind, "UNITS")) {
-        read_units(intake);
+               read_numbers(parser, "the step", &header->step, 1, error);
+    if (sv_equals(kind, "TIME"))
+        return read_numbers(parser, "the time", &header->time, 1, error);
+    if (sv_equals(kind, "UNITS")) {
+        read_units(parser);
         return true;
     }
-    if (word_is(kind, "NUMBER") && word_is(intake->cells.items[intake->cells.count - 1], "ATOMS"))
-        return read_count(intake, header, error);
-    if (word_is(kind, "BOX"))
-        return read_cell(intake, header, error);
-    if (!word_is(kind, "ATOMS"))
+    if (sv_equals(kind, "NUMBER") &&
+        sv_equals(parser->fields.items[parser->fields.count - 1], "ATOMS"))
+        return read_count(parser, header, error);
+    if (sv_equals(kind, "BOX"))
+        return read_cell(parser, header, error);
+    if (!sv_equals(kind, "ATOMS"))
         return FAIL(error, "ITEM: %.*s is not part of a dump of atoms, of the style atom or custom",
-                    WORD_SHOWN(item));
-    bool ok = read_atoms(intake, header, error);
-    *header = (Header){NAN, NAN};
+                    SV_SHOWN(item));
+    bool ok = read_atoms(parser, header, error);
+    *header = (DumpHeader){NAN, NAN};
     return ok;
 }
 
-bool lammps_read(Intake *intake, Error *error) {
-    Header header = {NAN, NAN};
+bool lammps_read(RowParser *parser, Error *error) {
+    DumpHeader header = {NAN, NAN};
     bool has_items = false;
     for (StringView line;
-         !intake->recording->cut_short && line_reader_next_filled(intake->reader, &line);) {
-        bool is_item = word_starts(line, "ITEM:");
-        if (*line.at == '#' || (!is_item && !has_items && intake->reader->line <= MAX_TITLE_LINES))
+         !parser->raw->truncated && line_reader_next_filled(parser->reader, &line);) {
+        bool is_item = sv_starts_with(line, "ITEM:");
+        if (*line.at == '#' || (!is_item && !has_items && parser->reader->line <= MAX_TITLE_LINES))
             continue;
         has_items = true;
-        if (intake->reader->unterminated && (*line.at | 0x20) == 'i') {
+        if (parser->reader->unterminated && (*line.at | 0x20) == 'i') {
             // An empty snapshot needs nothing of its last line.
-            if (!header.has_count || header.count || !word_starts(line, "ITEM: ATOMS"))
-                return intake_cut(intake, false);
+            if (!header.has_count || header.count || !sv_starts_with(line, "ITEM: ATOMS"))
+                return row_parser_mark_truncated(parser, false);
         } else if (!is_item) {
             return FAIL(error, "expected a line that starts with ITEM:, but found: %.*s%s",
-                        WORD_SHOWN(line),
+                        SV_SHOWN(line),
                         header.is_begun ? "" : " (has the snapshot more rows than its count?)");
         }
-        if (!read_item(intake, word_trim(word_after(line, strlen("ITEM:"))), &header, error))
+        if (!read_item(parser, sv_trim(sv_skip(line, strlen("ITEM:"))), &header, error))
             return false;
     }
-    return !header.is_begun || intake_cut(intake, false);
+    return !header.is_begun || row_parser_mark_truncated(parser, false);
 }

@@ -152,9 +152,9 @@ static bool check_packing(LineReader *reader) {
     Decoder *decoder = reader->decoder;
     StringView start = {(char *)decoder->raw, decoder->gzip.avail_in};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (word_starts(start, others[i].signature))
+        if (sv_starts_with(start, others[i].signature))
             return FAIL(&reader->error, "%s: this is %s", reader->name, others[i].advice);
-    decoder->is_gzip = word_starts(start, "\x1f\x8b");
+    decoder->is_gzip = sv_starts_with(start, "\x1f\x8b");
     if (decoder->is_gzip && inflateInit2(&decoder->gzip, GZIP_WINDOW) != Z_OK)
         memory_require(NULL);
     return true;
@@ -215,8 +215,8 @@ void line_reader_close(LineReader *reader) {
 
 // Files that were joined may have a mark at the start of any line.
 static inline StringView without_mark(StringView text) {
-    return text.length && *text.at == '\xef' && word_starts(text, "\xef\xbb\xbf")
-               ? word_after(text, 3)
+    return text.length && *text.at == '\xef' && sv_starts_with(text, "\xef\xbb\xbf")
+               ? sv_skip(text, 3)
                : text;
 }
 
@@ -254,7 +254,7 @@ bool line_reader_next_filled(LineReader *reader, StringView *line) {
         // Most lines begin and end with printing ASCII, and need no trimming.
         if (!line->length || (int8_t)line->at[0] <= ' ' ||
             (int8_t)line->at[line->length - 1] <= ' ')
-            *line = word_trim(*line);
+            *line = sv_trim(*line);
         if (line->length)
             return true;
     }

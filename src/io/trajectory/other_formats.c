@@ -1,3 +1,4 @@
+// Signatures of formats that topple cannot read.
 #include "io/trajectory/other_formats.h"
 
 #include "core/base/path.h"
@@ -57,9 +58,9 @@ bool other_formats_check(const LineReader *reader, Error *error) {
 }
 
 bool other_formats_explain(const LineReader *reader, Error *error) {
-    StringView extension = word_of(reader->name + (path_extension(reader->name) - reader->name));
+    StringView extension = sv_from(reader->name + (path_extension(reader->name) - reader->name));
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (word_rank(extension, FORMATS[i].extensions) >= 0)
+        if (sv_index_in(extension, FORMATS[i].extensions) >= 0)
             return fail_format(reader, i, error);
     other_formats_check(reader, error);
     return false;

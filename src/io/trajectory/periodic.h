@@ -5,7 +5,7 @@
 
 // Extended XYZ often has a Lattice but no Origin. That means zero, unless the positions were
 // plainly wrapped into a cell that lies elsewhere, as LAMMPS's are. Then this moves the cells.
-bool periodic_infer_origin(RawTrajectory *recording, Error *error);
+bool periodic_infer_origin(RawTrajectory *raw, Error *error);
 
 // The columns that tell how a body crossed the boundaries. A slot is 0 if there is none.
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
     bool is_drifting; // most bodies have steady velocities; the caller sets it
 } ImageColumns;
 
-ImageColumns periodic_image_columns(const RawTrajectory *recording);
+ImageColumns periodic_image_columns(const RawTrajectory *raw);
 
 // Whether a body's velocity hardly changes between two of its rows.
-bool periodic_is_steady(const RawTrajectory *recording, const double *from, const double *to);
+bool periodic_is_steady(const RawTrajectory *raw, const double *from, const double *to);
 
 // A body's rows in two consecutive snapshots.
 typedef struct {
@@ -31,5 +31,5 @@ typedef struct {
 
 // How many of each edge to add to the later position to continue the path. It goes by image flags
 // or unwrapped positions, or else by steady velocities, or else is `nearest`, the minimum image.
-Vec3 periodic_images(const RawTrajectory *recording, const ImageColumns *columns, PeriodicStep step,
+Vec3 periodic_images(const RawTrajectory *raw, const ImageColumns *columns, PeriodicStep step,
                      Vec3 nearest);

@@ -12,22 +12,22 @@
 #include "io/trajectory/line_reader.h"
 #include "io/trajectory/row_store.h"
 
-// Rows of one snapshot that follow each other in a file. A table that lists one body's whole path
-// after another's has a stretch for each row.
+// Rows of one snapshot that follow each other in a file. A table that lists one body's whole
+// path after another's has a block for each row.
 typedef struct {
     double time, step; // NaN if not known
     uint64_t first_row;
     long line;
     uint32_t rows, cell, file;
     uint32_t bodies_before; // how many had been met
-} Stretch;
+} RowBlock;
 
 typedef struct {
     uint32_t next; // the body after it in the file's order, counted from 1
     // These are noted only if a column gives shapes, or says what is fixed.
     uint32_t rows;
     bool moves;
-} Track;
+} RawBody;
 
 typedef enum { EXTRA_EMPTY, EXTRA_NUMBERS, EXTRA_WORDS, EXTRA_TOO_VARIED } ExtraKind;
 
@@ -35,10 +35,10 @@ typedef struct {
     char *name; // its heading's
     size_t slot;
     ExtraKind kind;
-    Roster words; // a row holds the index of one
-} Extra;
+    Interner words; // a row holds the index of one
+} ExtraColumn;
 
-static inline bool extra_is_kept(const Extra *extra) {
+static inline bool extra_is_kept(const ExtraColumn *extra) {
     return extra->kind == EXTRA_NUMBERS || (extra->kind == EXTRA_WORDS && extra->words.names.count);
 }
 
@@ -48,21 +48,21 @@ typedef struct {
     TrajectoryFormat format;
     Columns columns;    // of all snapshots together
     size_t slot[ROLES]; // where in a row each role is, or 0; a row starts with its body's index
-    ARRAY(Extra) extras;
+    ARRAY(ExtraColumn) extras;
     RowStore store;
-    ARRAY(Stretch) stretches; // at last, in the order of time
-    Indices snapshots;        // where each begins among those, and last their count
+    ARRAY(RowBlock) blocks; // at last, in the order of time
+    Indices snapshots;      // where each begins among those, and last their count
     ARRAY(Cell) cells;
-    Roster ids, types;
-    ARRAY(Track) tracks;  // by id; there are more ids if some were only in a snapshot that was cut
-    Indices last_seen;    // by id: the latest stretch that it was in, counted from 1
-    uint32_t first_track; // counted from 1
+    Interner ids, types;
+    ARRAY(RawBody) bodies; // by id; there are more ids if some were only in a snapshot that was cut
+    Indices last_seen;     // by id: the latest block that it was in, counted from 1
+    uint32_t first_body;   // counted from 1
     ARRAY(double) first_rows; // each body's
     Hash rows_hash;           // a sum, so their order does not count
     Aabb3d centres;
     double rescaling; // of lengths, as they leave the store
-    double brightest; // of r, g and b
-    bool cut_short;
+    double max_color; // of r, g and b
+    bool truncated;
     double length_scale;    // from the file's lengths to the run's
     uint64_t periodic_axes; // bits like a cell's wraps, but set even if the positions are unwrapped
     bool lacks_origin;      // the file gives a cell's edges, but not where it lies
@@ -83,51 +83,51 @@ static inline void cell_scale(Cell *cell, double factor) {
     cell->wraps = cell_valid_wraps(cell);
 }
 
-// An empty cell, or a role that has no column, gives NaN.
-static inline double recording_get(const RawTrajectory *recording, const double *row, Role role) {
-    return recording->slot[role] ? row[recording->slot[role]] : NAN;
+// An empty field, or a role that has no column, gives NaN.
+static inline double raw_get(const RawTrajectory *raw, const double *row, Role role) {
+    return raw->slot[role] ? row[raw->slot[role]] : NAN;
 }
 
-static inline Vec3 recording_vector(const RawTrajectory *recording, const double *row, Role first) {
-    return (Vec3){recording_get(recording, row, first), recording_get(recording, row, first + 1),
-                  recording_get(recording, row, first + 2)};
+static inline Vec3 raw_get_vector(const RawTrajectory *raw, const double *row, Role first) {
+    return (Vec3){raw_get(raw, row, first), raw_get(raw, row, first + 1),
+                  raw_get(raw, row, first + 2)};
 }
 
 // A stored row has its position right after its body's index.
 static inline Vec3 row_position(const double *row) { return (Vec3){row[1], row[2], row[3]}; }
 
-static inline const double *recording_first_row(const RawTrajectory *recording, size_t body) {
-    return recording->first_rows.items + body * recording->store.width;
+static inline const double *raw_first_row(const RawTrajectory *raw, size_t body) {
+    return raw->first_rows.items + body * raw->store.width;
 }
 
-static inline size_t recording_length(const RawTrajectory *recording) {
-    return recording->snapshots.count - 1;
+static inline size_t raw_snapshot_count(const RawTrajectory *raw) {
+    return raw->snapshots.count - 1;
 }
 
-static inline const Stretch *recording_moment(const RawTrajectory *recording, size_t snapshot) {
-    return &recording->stretches.items[recording->snapshots.items[snapshot]];
+static inline const RowBlock *raw_first_block(const RawTrajectory *raw, size_t snapshot) {
+    return &raw->blocks.items[raw->snapshots.items[snapshot]];
 }
 
-static inline const char *recording_file(const RawTrajectory *recording, const Stretch *stretch) {
-    return recording->files.count > 1 ? recording->files.items[stretch->file] : recording->name;
+static inline const char *raw_file_name(const RawTrajectory *raw, const RowBlock *block) {
+    return raw->files.count > 1 ? raw->files.items[block->file] : raw->name;
 }
 
 // Each path may be a pattern with a *. `first`, if it is not NULL, is the first path, open already.
-// Free the recording even on failure.
-bool recording_read(RawTrajectory *recording, const char *const *paths, size_t path_count,
-                    LineReader *first, const Trajectory *options, const Progress *progress,
-                    Error *error);
-void recording_free(RawTrajectory *recording);
+// Free the raw trajectory even on failure.
+bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t path_count,
+                         LineReader *first, const Trajectory *options, const Progress *progress,
+                         Error *error);
+void raw_trajectory_free(RawTrajectory *raw);
 
 // The slot of the extra column of numbers with this name, or 0.
-size_t recording_extra_slot(const RawTrajectory *recording, const char *name);
+size_t raw_extra_slot(const RawTrajectory *raw, const char *name);
 
 // Changes the unit of length. Call it at most once.
-void recording_rescale(RawTrajectory *recording, double factor);
+void raw_rescale(RawTrajectory *raw, double factor);
 
-uint32_t recording_row_count(const RawTrajectory *recording, size_t snapshot);
+uint32_t raw_row_count(const RawTrajectory *raw, size_t snapshot);
 
-typedef ARRAY(double) Rows;
+typedef ARRAY(double) RawRows;
 
 // One snapshot's, in the file's order.
-bool recording_load(const RawTrajectory *recording, size_t snapshot, Rows *rows, Error *error);
+bool raw_load_snapshot(const RawTrajectory *raw, size_t snapshot, RawRows *rows, Error *error);

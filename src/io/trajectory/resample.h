@@ -5,4 +5,4 @@
 
 // A body that a snapshot lacks is absent only if one of its own samples was due by then. Otherwise
 // this adds a row for it, interpolated linearly. Other formats are left as they are.
-bool resample_table(RawTrajectory *recording, Error *error);
+bool resample_table(RawTrajectory *raw, Error *error);

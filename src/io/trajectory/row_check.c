@@ -1,3 +1,4 @@
+// Range checks, shapes and orientations of rows.
 #include "io/trajectory/row_check.h"
 
 #include "core/model/input_limits.h"
@@ -6,13 +7,13 @@
 
 enum { WARNED_OF_SHAPE = 1, WARNED_OF_MASS = 2 };
 
-static bool is_first_warning(Intake *intake, unsigned kind) {
-    bool is_first = !(intake->warned & kind);
-    intake->warned |= kind;
+static bool is_first_warning(RowParser *parser, unsigned kind) {
+    bool is_first = !(parser->warned & kind);
+    parser->warned |= kind;
     return is_first;
 }
 
-static bool read_shape(Intake *intake, StringView word, double *value, Error *error) {
+static bool read_shape(RowParser *parser, StringView word, double *value, Error *error) {
     static const char *const names[] = {[SHAPE_SPHERE] = "sphere|ball",
                                         [SHAPE_BOX] = "box|cube|block",
                                         [SHAPE_PLANE] = "plane",
@@ -20,19 +21,19 @@ static bool read_shape(Intake *intake, StringView word, double *value, Error *er
                                         [SHAPE_CYLINDER] = "cylinder"};
     for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
         *value = (double)kind;
-        if (word_rank(word, names[kind]) >= 0)
+        if (sv_index_in(word, names[kind]) >= 0)
             return true;
     }
     *value = SHAPE_STAND_IN;
-    if (word_rank(word, "cone|compound|mesh") < 0)
+    if (sv_index_in(word, "cone|compound|mesh") < 0)
         return FAIL(error,
                     "the shape is \"%.*s\", but must be sphere, box, plane, capsule or cylinder",
-                    WORD_SHOWN(word));
-    if (is_first_warning(intake, WARNED_OF_SHAPE))
-        progress_warn(intake->progress, WARNING_ORDINARY,
+                    SV_SHOWN(word));
+    if (is_first_warning(parser, WARNED_OF_SHAPE))
+        progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: a table does not hold a %.*s's form; such bodies keep their motion, "
                       "and are drawn as boxes if they have a size, or else as balls",
-                      intake->reader->name, intake->reader->line, WORD_SHOWN(word));
+                      parser->reader->name, parser->reader->line, SV_SHOWN(word));
     return true;
 }
 
@@ -48,24 +49,23 @@ static bool read_color(StringView word, double *value, Error *error) {
     return ok || FAIL(error,
                       "the colour is \"%.*s\", but must be #rrggbb. To keep that column as a "
                       "value, add --columns value=COLUMN",
-                      WORD_SHOWN(word));
+                      SV_SHOWN(word));
 }
 
-bool row_read_word(Intake *intake, Role role, StringView word, double *value, Error *error) {
+bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *value, Error *error) {
     if (role == ROLE_SHAPE)
-        return read_shape(intake, word, value, error);
+        return read_shape(parser, word, value, error);
     if (role == ROLE_COLOR)
         return read_color(word, value, error);
-    *value = word_rank(word, "1|true|t|yes") >= 0;
-    return *value != 0 || word_rank(word, "0|false|f|no") >= 0 ||
-           FAIL(error, "fixed is \"%.*s\", but must be 0, 1, true or false", WORD_SHOWN(word));
+    *value = sv_index_in(word, "1|true|t|yes") >= 0;
+    return *value != 0 || sv_index_in(word, "0|false|f|no") >= 0 ||
+           FAIL(error, "fixed is \"%.*s\", but must be 0, 1, true or false", SV_SHOWN(word));
 }
 
-Shape row_shape(const RawTrajectory *recording, const double *row) {
-    double kind = recording_get(recording, row, ROLE_SHAPE);
-    Vec3 size = recording_vector(recording, row, ROLE_SX);
-    double radius = number_or(recording_get(recording, row, ROLE_RADIUS),
-                              recording_get(recording, row, ROLE_DIAMETER) / 2);
+Shape row_shape(const RawTrajectory *raw, const double *row) {
+    double kind = raw_get(raw, row, ROLE_SHAPE);
+    Vec3 size = raw_get_vector(raw, row, ROLE_SX);
+    double radius = number_or(raw_get(raw, row, ROLE_RADIUS), raw_get(raw, row, ROLE_DIAMETER) / 2);
     if (kind == SHAPE_PLANE)
         return (Shape){.kind = SHAPE_PLANE};
     if (kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) {
@@ -77,18 +77,17 @@ Shape row_shape(const RawTrajectory *recording, const double *row) {
         (kind != SHAPE_SPHERE && vec3_least(size) > 0 && (kind == SHAPE_STAND_IN || !(radius > 0))))
         return (Shape){.kind = SHAPE_BOX, .half = vec3_scale(size, 0.5)};
     // An ellipsoid is drawn as its bounding box, which shows its axes and how it turns.
-    Vec3 semiaxes = vec3_scale(recording_vector(recording, row, ROLE_EX), 0.5);
+    Vec3 semiaxes = vec3_scale(raw_get_vector(raw, row, ROLE_EX), 0.5);
     if (vec3_least(semiaxes) > 0 && vec3_least(semiaxes) < vec3_greatest(semiaxes))
         return (Shape){.kind = SHAPE_BOX, .half = semiaxes};
     return shape_sphere(number_or(radius, semiaxes.x > 0 ? semiaxes.x : NAN));
 }
 
-Quat row_orientation(const RawTrajectory *recording, const double *row) {
-    const double *parts = row + recording->slot[ROLE_QW];
+Quat row_orientation(const RawTrajectory *raw, const double *row) {
+    const double *parts = row + raw->slot[ROLE_QW];
     // A snapshot from before the columns appeared has NaN there.
-    return recording->slot[ROLE_QW] && !isnan(*parts)
-               ? (Quat){parts[0], parts[1], parts[2], parts[3]}
-               : QUAT_IDENTITY;
+    return raw->slot[ROLE_QW] && !isnan(*parts) ? (Quat){parts[0], parts[1], parts[2], parts[3]}
+                                                : QUAT_IDENTITY;
 }
 
 bool rotation_from_matrix(const double m[9], Quat *rotation) {
@@ -108,23 +107,23 @@ bool rotation_from_matrix(const double m[9], Quat *rotation) {
     return true;
 }
 
-static bool settle_matrix(const RawTrajectory *recording, double *row, Error *error) {
+static bool convert_matrix(const RawTrajectory *raw, double *row, Error *error) {
     Quat rotation;
-    if (!rotation_from_matrix(row + recording->slot[ROLE_R11], &rotation))
+    if (!rotation_from_matrix(row + raw->slot[ROLE_R11], &rotation))
         return FAIL(error, "r11 to r33 are not a rotation matrix. If they mean something else, add "
                            "--columns value=r11");
-    memcpy(row + recording->slot[ROLE_QW], &rotation, sizeof rotation);
+    memcpy(row + raw->slot[ROLE_QW], &rotation, sizeof rotation);
     return true;
 }
 
-static bool settle_turn(const RawTrajectory *recording, double *row, Error *error) {
-    double *parts = row + recording->slot[ROLE_QW];
-    Quat turn = {parts[0], parts[1], parts[2], parts[3]};
-    double length = sqrt(quat_dot(turn, turn));
+static bool normalize_quaternion(const RawTrajectory *raw, double *row, Error *error) {
+    double *parts = row + raw->slot[ROLE_QW];
+    Quat rotation = {parts[0], parts[1], parts[2], parts[3]};
+    double length = sqrt(quat_dot(rotation, rotation));
     // Programs print nothing, or zeros, for a particle that has no orientation.
-    if ((isnan(turn.w) && isnan(turn.x) && isnan(turn.y) && isnan(turn.z)) ||
-        (length == 0 && row_shape(recording, row).kind == SHAPE_SPHERE))
-        turn = QUAT_IDENTITY;
+    if ((isnan(rotation.w) && isnan(rotation.x) && isnan(rotation.y) && isnan(rotation.z)) ||
+        (length == 0 && row_shape(raw, row).kind == SHAPE_SPHERE))
+        rotation = QUAT_IDENTITY;
     else if (isnan(length))
         return FAIL(error, "a part of the quaternion is empty");
     else if (fabs(length - 1) > 0.1)
@@ -133,25 +132,25 @@ static bool settle_turn(const RawTrajectory *recording, double *row, Error *erro
                     "mean something else, add --columns value=COLUMN",
                     length);
     else if (fabs(length - 1) > 1e-11)
-        turn = quat_unit(turn);
-    memcpy(parts, &turn, sizeof turn);
+        rotation = quat_unit(rotation);
+    memcpy(parts, &rotation, sizeof rotation);
     return true;
 }
 
-void row_bound_route(const Intake *intake, Route *route) {
-    Role role = route->role;
+void row_set_binding_range(const RowParser *parser, ColumnBinding *binding) {
+    Role role = binding->role;
     bool is_color = role >= ROLE_R && role <= ROLE_B;
-    route->factor =
-        role_follows_scale(role) && !(role <= ROLE_Z && intake->columns.scaled) ? intake->scale : 1;
-    route->most = role_is_length(role) ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
-    route->least = role >= ROLE_RADIUS ? 0 : -route->most;
+    binding->factor =
+        role_follows_scale(role) && !(role <= ROLE_Z && parser->columns.scaled) ? parser->scale : 1;
+    binding->max = role_is_length(role) ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
+    binding->min = role >= ROLE_RADIUS ? 0 : -binding->max;
 }
 
-static bool fail_range(const Route *route, double number, Error *error) {
-    const char *name = role_name(route->role);
-    return fabs(number) > route->most
-               ? FAIL(error, "%s is %g, beyond the limit of %g%s", name, number, route->most,
-                      role_is_length(route->role) ? "; --scale changes the unit" : "")
+static bool fail_range(const ColumnBinding *binding, double number, Error *error) {
+    const char *name = role_name(binding->role);
+    return fabs(number) > binding->max
+               ? FAIL(error, "%s is %g, beyond the limit of %g%s", name, number, binding->max,
+                      role_is_length(binding->role) ? "; --scale changes the unit" : "")
                : FAIL(error, "%s is %g, but cannot be negative", name, number);
 }
 
@@ -165,62 +164,58 @@ static bool check_size(Shape shape, Error *error) {
            FAIL(error, "a capsule's height, sy, includes its round ends, so it is at least sx");
 }
 
-bool row_settle(Intake *intake, const Cell *cell, Error *error) {
-    RawTrajectory *recording = intake->recording;
-    double *row = intake->row.items;
-    Vec3 centre = recording_vector(recording, row, ROLE_X);
-    if (intake->columns.scaled) {
+bool row_normalize(RowParser *parser, const Cell *cell, Error *error) {
+    RawTrajectory *raw = parser->raw;
+    double *row = parser->row.items;
+    Vec3 centre = raw_get_vector(raw, row, ROLE_X);
+    if (parser->columns.scaled) {
         centre = cell_point(cell, centre);
-        centre.z = columns_have(&intake->columns, ROLE_Z) ? centre.z : 0;
-        memcpy(row + recording->slot[ROLE_X], &centre, sizeof centre);
+        centre.z = columns_have(&parser->columns, ROLE_Z) ? centre.z : 0;
+        memcpy(row + raw->slot[ROLE_X], &centre, sizeof centre);
     }
-    for (const Route *route = intake->routes.items;
-         route < intake->routes.items + intake->routes.count; route++) {
-        if (!route->slot || route->role > ROLE_MASS)
+    for (const ColumnBinding *binding = parser->bindings.items;
+         binding < parser->bindings.items + parser->bindings.count; binding++) {
+        if (!binding->slot || binding->role > ROLE_MASS)
             continue;
-        double number = row[route->slot] *= route->factor;
-        if (number < route->least || number > route->most)
-            return fail_range(route, number, error);
+        double number = row[binding->slot] *= binding->factor;
+        if (number < binding->min || number > binding->max)
+            return fail_range(binding, number, error);
     }
-    centre = recording_vector(recording, row, ROLE_X);
+    centre = raw_get_vector(raw, row, ROLE_X);
     if (!isfinite(centre.x + centre.y + centre.z))
         return FAIL(error, "the position is not finite");
-    recording->centres = aabb3d_union(recording->centres, (Aabb3d){centre, centre});
-    for (Role role = ROLE_R; recording->slot[ROLE_R] && role <= ROLE_B; role++)
-        recording->brightest =
-            scalar_max(recording_get(recording, row, role), recording->brightest);
-    if ((recording->slot[ROLE_SHAPE] || recording->slot[ROLE_SX]) &&
-        !check_size(row_shape(recording, row), error))
+    raw->centres = aabb3d_union(raw->centres, (Aabb3d){centre, centre});
+    for (Role role = ROLE_R; raw->slot[ROLE_R] && role <= ROLE_B; role++)
+        raw->max_color = scalar_max(raw_get(raw, row, role), raw->max_color);
+    if ((raw->slot[ROLE_SHAPE] || raw->slot[ROLE_SX]) && !check_size(row_shape(raw, row), error))
         return false;
-    if (columns_have(&intake->columns, ROLE_R11) && !columns_have(&intake->columns, ROLE_QW))
-        return settle_matrix(recording, row, error);
-    return !recording->slot[ROLE_QW] || settle_turn(recording, row, error);
+    if (columns_have(&parser->columns, ROLE_R11) && !columns_have(&parser->columns, ROLE_QW))
+        return convert_matrix(raw, row, error);
+    return !raw->slot[ROLE_QW] || normalize_quaternion(raw, row, error);
 }
 
-bool row_compare_with_first(Intake *intake, uint32_t body, Error *error) {
-    RawTrajectory *recording = intake->recording;
-    const double *row = intake->row.items, *first = recording_first_row(recording, body);
-    size_t mass = recording->slot[ROLE_MASS];
-    if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(intake, WARNED_OF_MASS))
-        progress_warn(intake->progress, WARNING_ORDINARY,
+bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
+    RawTrajectory *raw = parser->raw;
+    const double *row = parser->row.items, *first = raw_first_row(raw, body);
+    size_t mass = raw->slot[ROLE_MASS];
+    if (mass && fabs(row[mass] - first[mass]) > 0 && is_first_warning(parser, WARNED_OF_MASS))
+        progress_warn(parser->progress, WARNING_ORDINARY,
                       "%s:%ld: the mass of \"%s\" changes; each body keeps its first",
-                      intake->reader->name, intake->reader->line,
-                      recording->ids.names.items[body].text);
-    if (!recording->slot[ROLE_SHAPE] && !recording->slot[ROLE_SX] && !recording->slot[ROLE_FIXED])
+                      parser->reader->name, parser->reader->line, raw->ids.names.items[body].text);
+    if (!raw->slot[ROLE_SHAPE] && !raw->slot[ROLE_SX] && !raw->slot[ROLE_FIXED])
         return true;
-    const char *name = recording->ids.names.items[body].text;
-    Shape shape = row_shape(recording, row), start = row_shape(recording, first);
-    bool is_stand_in = recording_get(recording, first, ROLE_SHAPE) == SHAPE_STAND_IN;
+    const char *name = raw->ids.names.items[body].text;
+    Shape shape = row_shape(raw, row), start = row_shape(raw, first);
+    bool is_stand_in = raw_get(raw, first, ROLE_SHAPE) == SHAPE_STAND_IN;
     if (shape.kind != start.kind ||
         (shape.kind != SHAPE_SPHERE && !is_stand_in &&
          vec3_distance(shape.half, start.half) > 1e-5 * vec3_least(shape.half)))
         return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change", name,
                     shape.kind != start.kind ? "shape" : "size");
-    Track *track = &recording->tracks.items[body];
-    track->rows++;
+    RawBody *raw_body = &raw->bodies.items[body];
+    raw_body->rows++;
     for (Role role = ROLE_X; role <= ROLE_QZ; role++)
-        track->moves |=
-            fabs(recording_get(recording, row, role) - recording_get(recording, first, role)) > 0;
-    return !track->moves || shape.kind != SHAPE_PLANE ||
+        raw_body->moves |= fabs(raw_get(raw, row, role) - raw_get(raw, first, role)) > 0;
+    return !raw_body->moves || shape.kind != SHAPE_PLANE ||
            FAIL(error, "the plane \"%s\" moves; make it a box", name);
 }

@@ -1,26 +1,26 @@
-// What a trajectory's row must hold to describe a body. These work on the intake's `row`.
+// Validation and normalisation of a trajectory's rows. These work on the parser's `row`.
 #pragma once
 
 #include "io/trajectory/row_parser.h"
 
-// Gives the route its role's scale and range.
-void row_bound_route(const Intake *intake, Route *route);
+// Gives the binding its role's scale and range.
+void row_set_binding_range(const RowParser *parser, ColumnBinding *binding);
 
 // A shape that a table cannot describe in full. It is drawn as what bounds it.
 enum { SHAPE_STAND_IN = -1 };
 
 // A shape gives its ShapeKind, a colour 0xRRGGBB, and `fixed` 0 or 1.
-bool row_read_word(Intake *intake, Role role, StringView word, double *value, Error *error);
+bool row_parse_keyword(RowParser *parser, Role role, StringView word, double *value, Error *error);
 
 // Brings lengths to their final units and a quaternion to length 1, and checks every range.
-bool row_settle(Intake *intake, const Cell *cell, Error *error);
+bool row_normalize(RowParser *parser, const Cell *cell, Error *error);
 
 // Checks what may not change about a body.
-bool row_compare_with_first(Intake *intake, uint32_t body, Error *error);
+bool row_check_against_first(RowParser *parser, uint32_t body, Error *error);
 
 // A row that has been settled. A sphere's size is NaN if the row does not give it.
-Shape row_shape(const RawTrajectory *recording, const double *row);
-Quat row_orientation(const RawTrajectory *recording, const double *row);
+Shape row_shape(const RawTrajectory *raw, const double *row);
+Quat row_orientation(const RawTrajectory *raw, const double *row);
 
 // By rows. Fails unless it is orthonormal and right-handed, to the rounding of a text file.
 bool rotation_from_matrix(const double m[9], Quat *rotation);

@@ -1,16 +1,17 @@
+// A row buffer that overflows to a scratch file.
 #include "io/trajectory/row_store.h"
 
 #include "core/base/file_read.h"
 
 #include <math.h>
 
-enum { MAX_HELD_NUMBERS = 1 << 16 };
+enum { MAX_BUFFERED_NUMBERS = 1 << 16 };
 
-static bool spill(RowStore *store, Error *error) {
-    size_t size = store->held.count * sizeof(double);
-    store->held.count = 0;
+static bool flush_to_scratch(RowStore *store, Error *error) {
+    size_t size = store->buffer.count * sizeof(double);
+    store->buffer.count = 0;
     return (store->scratch.stream || output_file_open_scratch(&store->scratch, error)) &&
-           output_file_write(&store->scratch, store->held.items, size, error);
+           output_file_write(&store->scratch, store->buffer.items, size, error);
 }
 
 void row_store_set_width(RowStore *store, size_t width) {
@@ -31,16 +32,16 @@ void rows_widen(double *rows, size_t count, size_t from_width, size_t to_width) 
 }
 
 bool row_store_add(RowStore *store, const double *row, Error *error) {
-    size_t end = store->held.count + store->width;
-    ARRAY_RESIZE(store->held, end);
-    memcpy(store->held.items + end - store->width, row, store->width * sizeof *row);
+    size_t end = store->buffer.count + store->width;
+    ARRAY_RESIZE(store->buffer, end);
+    memcpy(store->buffer.items + end - store->width, row, store->width * sizeof *row);
     store->rows++;
-    return end < MAX_HELD_NUMBERS || spill(store, error);
+    return end < MAX_BUFFERED_NUMBERS || flush_to_scratch(store, error);
 }
 
-bool row_store_seal(RowStore *store, Error *error) {
+bool row_store_finish(RowStore *store, Error *error) {
     return !store->scratch.stream ||
-           (spill(store, error) && output_file_sync(&store->scratch, error));
+           (flush_to_scratch(store, error) && output_file_sync(&store->scratch, error));
 }
 
 bool row_store_read(const RowStore *store, uint64_t first, size_t count, double *rows,
@@ -53,7 +54,7 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
     uint64_t offset = segment->offset + (first - segment->first_row) * segment->width;
     size_t size = count * segment->width * sizeof *rows;
     if (!store->scratch.stream)
-        memcpy(rows, store->held.items + offset, size);
+        memcpy(rows, store->buffer.items + offset, size);
     else if (!descriptor_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size,
                                  error))
         return FAIL_WITHIN(error, "%s: ", store->scratch.name);
@@ -62,7 +63,7 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
 }
 
 void row_store_free(RowStore *store) {
-    free(store->held.items);
+    free(store->buffer.items);
     free(store->segments.items);
     output_file_discard(&store->scratch);
     *store = (RowStore){0};

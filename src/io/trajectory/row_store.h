@@ -15,7 +15,7 @@ typedef struct {
     size_t width; // numbers in a row
     uint64_t rows;
     ARRAY(RowSegment) segments;
-    ARRAY(double) held;
+    ARRAY(double) buffer;
     OutputFile scratch;
 } RowStore;
 
@@ -25,7 +25,7 @@ void row_store_set_width(RowStore *store, size_t width);
 bool row_store_add(RowStore *store, const double *row, Error *error);
 
 // Between the last row that is added and the first that is read.
-bool row_store_seal(RowStore *store, Error *error);
+bool row_store_finish(RowStore *store, Error *error);
 
 // The rows must have been added at one width.
 bool row_store_read(const RowStore *store, uint64_t first, size_t count, double *rows,

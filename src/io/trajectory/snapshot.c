@@ -1,50 +1,51 @@
+// Loads a snapshot and sorts its rows by body.
 #include "io/trajectory/snapshot.h"
 
-static int compare_seats(const void *a, const void *b) {
-    return (((const Seat *)a)->rank > ((const Seat *)b)->rank) -
-           (((const Seat *)a)->rank < ((const Seat *)b)->rank);
+static int compare_refs(const void *a, const void *b) {
+    return (((const RowRef *)a)->rank > ((const RowRef *)b)->rank) -
+           (((const RowRef *)a)->rank < ((const RowRef *)b)->rank);
 }
 
-// Where most ranks in the range are taken, dealing the rows out is quicker than comparing them.
-static void sort_seats(Snapshot *snapshot, uint32_t least, uint32_t greatest) {
-    Seat *seats = snapshot->seats.items;
-    size_t range = greatest - least + 1;
-    if (range > 16 * snapshot->seats.count) {
-        qsort(seats, snapshot->seats.count, sizeof *seats, compare_seats);
+// Where most ranks in the range are taken, a counting sort is quicker than qsort.
+static void sort_refs(Snapshot *snapshot, uint32_t min, uint32_t max) {
+    RowRef *refs = snapshot->refs.items;
+    size_t range = max - min + 1;
+    if (range > 16 * snapshot->refs.count) {
+        qsort(refs, snapshot->refs.count, sizeof *refs, compare_refs);
         return;
     }
     snapshot->spare.count = 0;
     ARRAY_EXTEND(snapshot->spare, range);
-    for (uint32_t row = 0; row < snapshot->seats.count; row++)
-        snapshot->spare.items[seats[row].rank - least] = row + 1;
+    for (uint32_t row = 0; row < snapshot->refs.count; row++)
+        snapshot->spare.items[refs[row].rank - min] = row + 1;
     for (uint32_t i = 0; i < range; i++)
         if (snapshot->spare.items[i])
-            *seats++ = (Seat){least + i, snapshot->spare.items[i] - 1};
+            *refs++ = (RowRef){min + i, snapshot->spare.items[i] - 1};
 }
 
 static void sort_rows(Snapshot *snapshot) {
     enum { AHEAD = 16 };
-    Rows from = snapshot->rows;
+    RawRows from = snapshot->rows;
     snapshot->rows = snapshot->unsorted;
     snapshot->unsorted = from;
     ARRAY_RESIZE(snapshot->rows, from.count);
-    const Seat *seats = snapshot->seats.items;
-    size_t width = snapshot->width, count = snapshot->seats.count;
-    for (size_t seat = 0; seat < count; seat++) {
+    const RowRef *refs = snapshot->refs.items;
+    size_t width = snapshot->width, count = snapshot->refs.count;
+    for (size_t place = 0; place < count; place++) {
         const double *soon =
-            from.items + seats[seat + AHEAD < count ? seat + AHEAD : seat].row * width;
+            from.items + refs[place + AHEAD < count ? place + AHEAD : place].row * width;
         prefetch_range(soon, soon + width);
-        memcpy(snapshot->rows.items + seat * width, from.items + seats[seat].row * width,
+        memcpy(snapshot->rows.items + place * width, from.items + refs[place].row * width,
                width * sizeof(double));
     }
 }
 
-static double sure_move(const Cell *cell) {
-    double least = INFINITY;
+static double safe_move_squared(const Cell *cell) {
+    double min = INFINITY;
     for (int edge = 0; edge < 3; edge++)
         if (cell->wraps >> edge & 1)
-            least = scalar_min(least, 0.49 / vec3_length(cell_reciprocal(cell, edge)));
-    return least * least;
+            min = scalar_min(min, 0.49 / vec3_length(cell_reciprocal(cell, edge)));
+    return min * min;
 }
 
 static void set_image_limits(Snapshot *snapshot, const Import *import) {
@@ -53,7 +54,7 @@ static void set_image_limits(Snapshot *snapshot, const Import *import) {
         size_t counted = columns->flags[axis] ? columns->flags[axis] : columns->scaled[axis];
         snapshot->image_slots[axis] = counted ? counted : columns->unwrapped[axis];
         snapshot->image_limits[axis] =
-            counted ? 0.5 : sqrt(snapshot->sure_move / 3) / import->recording.length_scale;
+            counted ? 0.5 : sqrt(snapshot->safe_move_squared / 3) / import->recording.length_scale;
     }
 }
 
@@ -66,30 +67,30 @@ Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *s
 }
 
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
-    const RawTrajectory *recording = &import->recording;
-    snapshot->seats.count = snapshot->cursor = 0;
-    if (index >= recording_length(recording))
+    const RawTrajectory *raw = &import->recording;
+    snapshot->refs.count = snapshot->cursor = 0;
+    if (index >= raw_snapshot_count(raw))
         return true;
-    if (!recording_load(recording, index, &snapshot->rows, error))
+    if (!raw_load_snapshot(raw, index, &snapshot->rows, error))
         return false;
     snapshot->time = import->clock.times.items[index];
     snapshot->frequency = index ? 1 / (snapshot->time - import->clock.times.items[index - 1]) : 0;
-    snapshot->cell = &recording->cells.items[recording_moment(recording, index)->cell];
-    snapshot->sure_move = sure_move(snapshot->cell);
+    snapshot->cell = &raw->cells.items[raw_first_block(raw, index)->cell];
+    snapshot->safe_move_squared = safe_move_squared(snapshot->cell);
     set_image_limits(snapshot, import);
-    snapshot->width = recording->store.width;
-    ARRAY_RESIZE(snapshot->seats, snapshot->rows.count / snapshot->width);
-    uint32_t least = UINT32_MAX, greatest = 0;
+    snapshot->width = raw->store.width;
+    ARRAY_RESIZE(snapshot->refs, snapshot->rows.count / snapshot->width);
+    uint32_t min = UINT32_MAX, max = 0;
     bool is_sorted = true;
-    for (uint32_t row = 0; row < snapshot->seats.count; row++) {
+    for (uint32_t row = 0; row < snapshot->refs.count; row++) {
         uint32_t rank = import->ranks.items[(size_t)snapshot->rows.items[row * snapshot->width]];
-        snapshot->seats.items[row] = (Seat){rank, row};
-        is_sorted &= rank >= greatest;
-        least = rank < least ? rank : least;
-        greatest = rank > greatest ? rank : greatest;
+        snapshot->refs.items[row] = (RowRef){rank, row};
+        is_sorted &= rank >= max;
+        min = rank < min ? rank : min;
+        max = rank > max ? rank : max;
     }
     if (!is_sorted) {
-        sort_seats(snapshot, least, greatest);
+        sort_refs(snapshot, min, max);
         sort_rows(snapshot);
     }
     return true;
@@ -98,18 +99,18 @@ bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error
 void snapshot_free(Snapshot *snapshot) {
     free(snapshot->rows.items);
     free(snapshot->unsorted.items);
-    free(snapshot->seats.items);
+    free(snapshot->refs.items);
     free(snapshot->spare.items);
     *snapshot = (Snapshot){0};
 }
 
 // The C library's atan2 differs between machines. Each round here triples the good digits.
-Vec3 rotation_vector(Quat turn) {
-    Vec3 axis = vec3_scale(quat_vector_part(turn), turn.w < 0 ? -1 : 1);
+Vec3 rotation_vector(Quat rotation) {
+    Vec3 axis = vec3_scale(quat_vector_part(rotation), rotation.w < 0 ? -1 : 1);
     double sine = vec3_length(axis), half = sine;
     for (int round = 0; round < 3 && sine > 0; round++) {
         SinCos guess = scalar_sin_cos_turns(half / (2 * PI));
-        half += sine * guess.cos - fabs(turn.w) * guess.sin;
+        half += sine * guess.cos - fabs(rotation.w) * guess.sin;
     }
     return vec3_scale(vec3_unit(axis), 2 * half);
 }

@@ -5,15 +5,15 @@
 
 typedef struct {
     uint32_t rank, row;
-} Seat;
+} RowRef;
 
 // A zeroed Snapshot is empty.
 typedef struct {
     double time, frequency; // the latter is 1 over the time since the snapshot before
     const Cell *cell;
-    double sure_move;    // the square of a distance that is too short to be a wrap
-    Rows rows, unsorted; // in the order of the seats, and of the file
-    ARRAY(Seat) seats;   // by rising rank
+    double safe_move_squared; // the square of a distance that is too short to be a wrap
+    RawRows rows, unsorted;   // in the order of the refs, and of the file
+    ARRAY(RowRef) refs;       // by rising rank
     Indices spare;
     size_t width, cursor;
     // For each axis, a column that shows crossings, or 0, and a change in it that is too small to.
@@ -25,17 +25,17 @@ typedef struct {
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error);
 void snapshot_free(Snapshot *snapshot);
 
-static inline const double *snapshot_row(const Snapshot *snapshot, size_t seat) {
-    return snapshot->rows.items + seat * snapshot->width;
+static inline const double *snapshot_row(const Snapshot *snapshot, size_t place) {
+    return snapshot->rows.items + place * snapshot->width;
 }
 
 // The body's row, or NULL. Ask for rising ranks, and set `cursor` to 0 to start again.
-static inline const double *snapshot_seek(Snapshot *snapshot, uint32_t rank) {
-    while (snapshot->cursor < snapshot->seats.count &&
-           snapshot->seats.items[snapshot->cursor].rank < rank)
+static inline const double *snapshot_find(Snapshot *snapshot, uint32_t rank) {
+    while (snapshot->cursor < snapshot->refs.count &&
+           snapshot->refs.items[snapshot->cursor].rank < rank)
         snapshot->cursor++;
-    return snapshot->cursor < snapshot->seats.count &&
-                   snapshot->seats.items[snapshot->cursor].rank == rank
+    return snapshot->cursor < snapshot->refs.count &&
+                   snapshot->refs.items[snapshot->cursor].rank == rank
                ? snapshot_row(snapshot, snapshot->cursor)
                : NULL;
 }
@@ -45,7 +45,7 @@ static inline bool snapshot_may_cross(const Import *import, const Snapshot *from
                                       const double *start, const Snapshot *to, const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
     double square = vec3_dot(move, move);
-    bool crosses = square > to->sure_move;
+    bool crosses = square > to->safe_move_squared;
     if (crosses || !to->cell->wraps)
         return crosses;
     if (import->image_columns.has_images) {
@@ -65,8 +65,8 @@ static inline bool snapshot_may_cross(const Import *import, const Snapshot *from
         change += step * step;
         crosses |= velocity * vec3_at(move, axis) < 0;
     }
-    crosses = import->clock.is_real ? 2 * speed * interval * interval > to->sure_move
-                                    : crosses & (1000 * square > to->sure_move);
+    crosses = import->clock.is_real ? 2 * speed * interval * interval > to->safe_move_squared
+                                    : crosses & (1000 * square > to->safe_move_squared);
     return crosses & (2 * change < speed);
 }
 
@@ -75,8 +75,9 @@ Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *s
                      const Snapshot *to, const double *end);
 
 // The mean velocity of a body from one snapshot to the next.
-static inline Vec3 snapshot_drift(const Import *import, const Snapshot *from, const double *start,
-                                  const Snapshot *to, const double *end) {
+static inline Vec3 snapshot_mean_velocity(const Import *import, const Snapshot *from,
+                                          const double *start, const Snapshot *to,
+                                          const double *end) {
     Vec3 move = vec3_sub(row_position(end), row_position(start));
     if (__builtin_expect(snapshot_may_cross(import, from, start, to, end), false))
         move = vec3_add(move,
@@ -84,5 +85,5 @@ static inline Vec3 snapshot_drift(const Import *import, const Snapshot *from, co
     return vec3_scale(move, to->frequency);
 }
 
-// The axis of a turn, the short way, times its angle in radians.
-Vec3 rotation_vector(Quat turn);
+// The axis-angle form (logarithm) of a rotation, the short way, in radians.
+Vec3 rotation_vector(Quat rotation);

@@ -1,6 +1,7 @@
+// Trimming and field splitting, with CSV quoting.
 #include "io/trajectory/string_view.h"
 
-int word_rank(StringView word, const char *list) {
+int sv_index_in(StringView word, const char *list) {
     for (int rank = 0; *list; rank++) {
         size_t length = strcspn(list, "|");
         if (length == word.length && strncasecmp(word.at, list, length) == 0)
@@ -14,8 +15,8 @@ static size_t space_bytes(const char *first, const char *second, size_t availabl
     return available >= 2 && *first == '\xc2' && *second == '\xa0' ? 2 : 0;
 }
 
-StringView word_trim(StringView word) {
-    for (size_t n = 1; word.length && n; word = word_after(word, n))
+StringView sv_trim(StringView word) {
+    for (size_t n = 1; word.length && n; word = sv_skip(word, n))
         n = is_blank(*word.at) ? 1 : space_bytes(word.at, word.at + 1, word.length);
     for (size_t n = 1; word.length && n; word.length -= n) {
         const char *last = word.at + word.length - 1;
@@ -38,7 +39,7 @@ static inline char *find_delimiter(char *at, const char *end, char delimiter) {
     return at;
 }
 
-void words_split(StringView line, WordList *words) {
+void sv_split(StringView line, StringViews *words) {
     words->count = 0;
     for (char *at = line.at, *end = at + line.length;;) {
         while (at < end && is_blank(*at))
@@ -62,7 +63,7 @@ static char *unquote(char *at, const char *end, StringView *word) {
     return NULL;
 }
 
-bool words_split_quoted(StringView line, char delimiter, WordList *words) {
+bool sv_split_quoted(StringView line, char delimiter, StringViews *words) {
     words->count = 0;
     for (char *at = line.at, *end = at + line.length;; at++) {
         while (at < end && is_blank(*at) && (*at != delimiter || delimiter == ' '))
@@ -77,7 +78,7 @@ bool words_split_quoted(StringView line, char delimiter, WordList *words) {
         at = find_delimiter(rest, end, delimiter);
         StringView tail = {rest, (size_t)(at - rest)};
         if (tail.length && ((signed char)*rest <= ' ' || (signed char)at[-1] <= ' '))
-            tail = word_trim(tail);
+            tail = sv_trim(tail);
         if (is_quoted) { // as in a spreadsheet, what follows the quotes is joined on
             memmove(word.at + word.length, tail.at, tail.length);
             word.length += tail.length;

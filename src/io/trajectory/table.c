@@ -1,4 +1,5 @@
-// Tables with a row for each body at each time, split at commas, semicolons, tabs, bars or spaces.
+// The CSV and TSV reader: a row for each body at each time, split at commas, semicolons, tabs, bars
+// or spaces. It also reads TUM, KITTI and EuRoC pose files.
 #include "core/model/input_limits.h"
 #include "io/trajectory/decimal.h"
 #include "io/trajectory/row_check.h"
@@ -8,48 +9,48 @@
 enum { MAX_NUMERIC_TITLES = 3 };
 
 typedef struct {
-    Intake *intake;
+    RowParser *parser;
     char delimiter;
     Bytes copy, joined; // a line that is tried with each delimiter; one that quotes have lengthened
-    size_t first_stretch;
+    size_t first_block;
     bool has_open_quote;
-} Table;
+} TableReader;
 
-static size_t count_numbers(const WordList *cells) {
+static size_t count_numbers(const StringViews *fields) {
     size_t count = 0;
-    for (size_t i = 0; i < cells->count; i++)
+    for (size_t i = 0; i < fields->count; i++)
         count +=
-            decimal_is_number(word_trim(cells->items[i])) || decimal_is_not_finite(cells->items[i]);
+            decimal_is_number(sv_trim(fields->items[i])) || decimal_is_not_finite(fields->items[i]);
     return count;
 }
 
-// Spreadsheets pad rows with empty cells.
-static void drop_padding(WordList *cells, size_t least) {
-    while (cells->count > least && !cells->items[cells->count - 1].length)
-        cells->count--;
+// Spreadsheets pad rows with empty fields.
+static void drop_padding(StringViews *fields, size_t min) {
+    while (fields->count > min && !fields->items[fields->count - 1].length)
+        fields->count--;
 }
 
-static bool split_copy(Table *table, StringView line, char delimiter) {
+static bool split_copy(TableReader *table, StringView line, char delimiter) {
     table->copy.count = 0;
     ARRAY_RESERVE(table->copy, 1);
     bytes_append(&table->copy, line.at, line.length);
-    return words_split_quoted((StringView){(char *)table->copy.items, line.length}, delimiter,
-                              &table->intake->cells);
+    return sv_split_quoted((StringView){(char *)table->copy.items, line.length}, delimiter,
+                           &table->parser->fields);
 }
 
 static const char DELIMITERS[] = "\t;,| ";
 
 // NumPy and gnuplot put the header in a comment.
-static bool try_header(Table *table, StringView line) {
-    Intake *intake = table->intake;
+static bool try_header(TableReader *table, StringView line) {
+    RowParser *parser = table->parser;
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         bool is_comment =
             line.length > 1 && (*line.at == '#' || *line.at == '%') && line.at[1] != *delimiter;
         is_comment |= line.length > 1 && *line.at == '#' && *delimiter == ' ';
-        if (split_copy(table, word_after(line, is_comment), *delimiter) &&
-            columns_suit_header(&intake->cells, intake->options) &&
-            2 * count_numbers(&intake->cells) < intake->cells.count) {
-            drop_padding(&intake->cells, 0);
+        if (split_copy(table, sv_skip(line, is_comment), *delimiter) &&
+            columns_look_like_header(&parser->fields, parser->options) &&
+            2 * count_numbers(&parser->fields) < parser->fields.count) {
+            drop_padding(&parser->fields, 0);
             table->delimiter = *delimiter;
             return true;
         }
@@ -57,18 +58,18 @@ static bool try_header(Table *table, StringView line) {
     return false;
 }
 
-static bool try_data(Table *table, StringView line, char *found) {
+static bool try_data(TableReader *table, StringView line, char *found) {
     for (const char *delimiter = DELIMITERS; *line.at != '#' && *delimiter; delimiter++) {
         *found = *delimiter;
-        if (split_copy(table, line, *delimiter) && count_numbers(&table->intake->cells) >= 2 &&
-            2 * count_numbers(&table->intake->cells) >= table->intake->cells.count / 2)
+        if (split_copy(table, line, *delimiter) && count_numbers(&table->parser->fields) >= 2 &&
+            2 * count_numbers(&table->parser->fields) >= table->parser->fields.count / 2)
             return true;
     }
     return false;
 }
 
-static bool fail_no_header(const Table *table, Error *error) {
-    if (table->intake->cells.count == 8 && count_numbers(&table->intake->cells) == 8)
+static bool fail_no_header(const TableReader *table, Error *error) {
+    if (table->parser->fields.count == 8 && count_numbers(&table->parser->fields) == 8)
         return FAIL(error, "the table has no header, so list its columns; for a TUM pose file, "
                            "that is --columns time,x,y,z,qx,qy,qz,qw");
     return FAIL(error,
@@ -79,90 +80,90 @@ static bool fail_no_header(const Table *table, Error *error) {
 }
 
 // A row of units, as loggers write under the header.
-static bool take_units(Table *table, Error *error) {
-    const WordList *cells = &table->intake->cells;
-    Columns *columns = &table->intake->columns;
-    for (size_t i = 0; i < cells->count && i < columns->headings.count; i++) {
-        StringView unit = cells->items[i];
+static bool take_units(TableReader *table, Error *error) {
+    const StringViews *fields = &table->parser->fields;
+    Columns *columns = &table->parser->columns;
+    for (size_t i = 0; i < fields->count && i < columns->headings.count; i++) {
+        StringView unit = fields->items[i];
         if (unit.length >= 2 && (*unit.at == '(' || *unit.at == '['))
             unit = (StringView){unit.at + 1, unit.length - 2};
-        heading_offer_unit(&columns->headings.items[i], unit);
+        columns_set_default_unit(&columns->headings.items[i], unit);
     }
-    return columns_settle_units(columns, error);
+    return columns_resolve_units(columns, error);
 }
 
 // With the columns listed, the table starts at its first row of numbers.
-static bool find_listed_start(Table *table, Error *error) {
-    LineReader *reader = table->intake->reader;
+static bool find_listed_start(TableReader *table, Error *error) {
+    LineReader *reader = table->parser->reader;
     for (StringView line;
          reader->line <= MAX_TITLE_LINES && line_reader_next_filled(reader, &line);) {
         if (try_data(table, line, &table->delimiter)) {
-            drop_padding(&table->intake->cells, columns_listed(table->intake->options));
+            drop_padding(&table->parser->fields, columns_listed(table->parser->options));
             line_reader_put_back(reader);
-            return intake_set_columns(table->intake, error);
+            return row_parser_set_columns(table->parser, error);
         }
     }
     return FAIL(error, "there are no rows of numbers");
 }
 
 // After what seems a header. If not, it leaves the line split as that header is.
-static bool starts_rows(Table *table, StringView line) {
+static bool starts_rows(TableReader *table, StringView line) {
     char delimiter;
     return try_data(table, line, &delimiter) || !split_copy(table, line, table->delimiter) ||
-           (table->delimiter != ' ' && count_numbers(&table->intake->cells));
+           (table->delimiter != ' ' && count_numbers(&table->parser->fields));
 }
 
 // The header that a row of a standard pose file implies, or NULL. KITTI's has a 3 x 4 matrix. TUM's
 // has a Unix time, a position and a quaternion; with another time it could be anything.
-static const char *pose_file_header(const WordList *cells, const char **layout) {
+static const char *pose_file_header(const StringViews *fields, const char **layout) {
     double n[12];
-    if (cells->count != 8 && cells->count != 12)
+    if (fields->count != 8 && fields->count != 12)
         return NULL;
-    for (size_t i = 0; i < cells->count; i++)
-        if (!decimal_read(cells->items[i], &n[i], &(char){0}))
+    for (size_t i = 0; i < fields->count; i++)
+        if (!decimal_read(fields->items[i], &n[i], &(char){0}))
             return NULL;
-    if (cells->count == 12 &&
+    if (fields->count == 12 &&
         rotation_from_matrix((double[]){n[0], n[1], n[2], n[4], n[5], n[6], n[8], n[9], n[10]},
                              &(Quat){0})) {
         *layout = "KITTI";
         return "r11 r12 r13 x r21 r22 r23 y r31 r32 r33 z";
     }
     Quat rotation = {n[7], n[4], n[5], n[6]};
-    if (cells->count != 8 || unix_time_unit(n[0]) == 0 ||
+    if (fields->count != 8 || unix_time_unit(n[0]) == 0 ||
         fabs(quat_dot(rotation, rotation) - 1) > 0.01)
         return NULL;
     *layout = "TUM";
     return "timestamp x y z qx qy qz qw";
 }
 
-static bool use_header(Table *table, const char *header, Error *error) {
+static bool use_header(TableReader *table, const char *header, Error *error) {
     char *names = text_format("%s", header);
-    words_split(word_of(names), &table->intake->cells);
-    bool ok = intake_set_columns(table->intake, error);
-    table->intake->cells.count = 0;
+    sv_split(sv_from(names), &table->parser->fields);
+    bool ok = row_parser_set_columns(table->parser, error);
+    table->parser->fields.count = 0;
     free(names);
     return ok;
 }
 
 // A title may look like a header, so the last one before the data counts.
-static bool find_header(Table *table, Error *error) {
-    Intake *intake = table->intake;
-    LineReader *reader = intake->reader;
+static bool find_header(TableReader *table, Error *error) {
+    RowParser *parser = table->parser;
+    LineReader *reader = parser->reader;
     long header_line = 0;
     bool is_good = false;
     int numeric_titles = 0;
     for (StringView line; line_reader_next(reader, &line);) {
         char delimiter;
-        if (!word_trim(line).length)
+        if (!sv_trim(line).length)
             continue;
         if ((!is_good || table->delimiter == ' ' || *line.at != '#') && try_header(table, line)) {
             header_line = reader->line;
-            is_good = intake_set_columns(intake, error);
-            intake->header.count *= is_good;
+            is_good = row_parser_set_columns(parser, error);
+            parser->header.count *= is_good;
         } else if (!header_line) {
             bool is_data = try_data(table, line, &delimiter);
             const char *header = is_data && delimiter != ',' && !numeric_titles
-                                     ? pose_file_header(&intake->cells, &intake->recording->layout)
+                                     ? pose_file_header(&parser->fields, &parser->raw->layout)
                                      : NULL;
             if (header) {
                 table->delimiter = delimiter;
@@ -176,7 +177,7 @@ static bool find_header(Table *table, Error *error) {
             line_reader_put_back(reader);
             break;
         } else if (is_good && *line.at != '#' &&
-                   intake->cells.count >= intake->columns.headings.count &&
+                   parser->fields.count >= parser->columns.headings.count &&
                    !take_units(table, error)) {
             return false;
         }
@@ -190,23 +191,23 @@ static bool find_header(Table *table, Error *error) {
     return is_good || (!header_line && fail_no_header(table, error));
 }
 
-// A quoted cell may hold line ends, which become spaces.
-static bool split_row(Table *table, StringView line, Error *error) {
-    Intake *intake = table->intake;
+// A quoted field may hold line ends, which become spaces.
+static bool split_row(TableReader *table, StringView line, Error *error) {
+    RowParser *parser = table->parser;
     if (!memchr(line.at, '"', line.length))
-        return words_split_quoted(line, table->delimiter, &intake->cells);
+        return sv_split_quoted(line, table->delimiter, &parser->fields);
     Bytes *joined = &table->joined;
     joined->count = 0;
-    long first_line = intake->reader->line;
+    long first_line = parser->reader->line;
     for (bool may_close = true;; may_close = memchr(line.at, '"', line.length)) {
         bytes_append(joined, line.at, line.length);
         if (may_close &&
             split_copy(table, (StringView){(char *)joined->items, joined->count}, table->delimiter))
             return true;
-        table->has_open_quote = intake->reader->unterminated && intake->reader->line == first_line;
-        if (joined->count > MAX_LINE_BYTES || intake->reader->line - first_line > MAX_TITLE_LINES ||
-            !line_reader_next(intake->reader, &line)) {
-            intake->reader->line = first_line;
+        table->has_open_quote = parser->reader->unterminated && parser->reader->line == first_line;
+        if (joined->count > MAX_LINE_BYTES || parser->reader->line - first_line > MAX_TITLE_LINES ||
+            !line_reader_next(parser->reader, &line)) {
+            parser->reader->line = first_line;
             return table->has_open_quote || FAIL(error, "a quote is never closed");
         }
         ARRAY_PUSH(*joined, ' ');
@@ -214,43 +215,45 @@ static bool split_row(Table *table, StringView line, Error *error) {
 }
 
 // Such as #N/A, #DIV/0! or #WERT!, which are not the start of a comment.
-static bool is_spreadsheet_error(StringView cell) {
-    return word_rank(cell, "#N/A|#NV|#N/D|#N/B") >= 0 || cell.at[cell.length - 1] == '!' ||
-           cell.at[cell.length - 1] == '?' || (cell.length > 3 && cell.at[cell.length - 1] == '#');
+static bool is_spreadsheet_error(StringView field) {
+    return sv_index_in(field, "#N/A|#NV|#N/D|#N/B") >= 0 || field.at[field.length - 1] == '!' ||
+           field.at[field.length - 1] == '?' ||
+           (field.length > 3 && field.at[field.length - 1] == '#');
 }
 
 // Blank rows, comments, and the header again where files were joined.
-static bool is_skipped(const Table *table) {
-    const WordList *cells = &table->intake->cells;
-    const Columns *columns = &table->intake->columns;
+static bool is_skipped(const TableReader *table) {
+    const StringViews *fields = &table->parser->fields;
+    const Columns *columns = &table->parser->columns;
     size_t filled = 0;
-    while (filled < cells->count && !cells->items[filled].length)
+    while (filled < fields->count && !fields->items[filled].length)
         filled++;
-    if (filled == cells->count)
+    if (filled == fields->count)
         return true;
-    if (!filled && *cells->items[0].at == '#') {
+    if (!filled && *fields->items[0].at == '#') {
         Role role = columns->headings.items[0].role;
-        return cells->count != columns->headings.count || count_numbers(cells) < 2 ||
+        return fields->count != columns->headings.count || count_numbers(fields) < 2 ||
                (role != ROLE_ID && role != ROLE_COLOR && role != ROLE_TYPE &&
-                !is_spreadsheet_error(cells->items[0]));
+                !is_spreadsheet_error(fields->items[0]));
     }
     size_t x = (size_t)columns->of[ROLE_X];
-    if (x >= cells->count || !cells->items[x].length || (*cells->items[x].at | 0x20) < 'a' ||
-        cells->count != columns->headings.count)
+    if (x >= fields->count || !fields->items[x].length || (*fields->items[x].at | 0x20) < 'a' ||
+        fields->count != columns->headings.count)
         return false;
-    const char *header = (const char *)table->intake->header.items;
-    for (size_t i = 0, at = 0; i < cells->count; at += cells->items[i++].length + 1)
-        if (at + cells->items[i].length >= table->intake->header.count ||
-            strncasecmp(header + at, cells->items[i].at, cells->items[i].length) != 0 ||
-            header[at + cells->items[i].length] != '\n')
+    const char *header = (const char *)table->parser->header.items;
+    for (size_t i = 0, at = 0; i < fields->count; at += fields->items[i++].length + 1)
+        if (at + fields->items[i].length >= table->parser->header.count ||
+            strncasecmp(header + at, fields->items[i].at, fields->items[i].length) != 0 ||
+            header[at + fields->items[i].length] != '\n')
             return false;
     return true;
 }
 
-static bool read_clock(Intake *intake, Role role, double *clock, Error *error) {
-    int column = intake->columns.of[role];
-    return column < 0 || intake_number(intake, intake->cells.items[column],
-                                       intake->columns.headings.items[column].name, clock, error);
+static bool read_clock(RowParser *parser, Role role, double *clock, Error *error) {
+    int column = parser->columns.of[role];
+    return column < 0 ||
+           row_parser_read_number(parser, parser->fields.items[column],
+                                  parser->columns.headings.items[column].name, clock, error);
 }
 
 static double seconds_per_unit(const Columns *columns) {
@@ -258,109 +261,108 @@ static double seconds_per_unit(const Columns *columns) {
 }
 
 // With no id and no clock, a table of matrices is one body's path.
-static bool has_pose_per_row(const Intake *intake) {
-    const Columns *columns = &intake->columns;
+static bool has_pose_per_row(const RowParser *parser) {
+    const Columns *columns = &parser->columns;
     return columns_have(columns, ROLE_R11) && !columns_have(columns, ROLE_ID) &&
            !columns_have(columns, ROLE_TIME) && !columns_have(columns, ROLE_STEP);
 }
 
-static bool begin_stretch_if_new(Table *table, Error *error) {
-    Intake *intake = table->intake;
-    const RawTrajectory *recording = intake->recording;
-    double time = NAN, step = has_pose_per_row(intake) ? (double)recording->stretches.count
-                                                       : intake->file_number;
-    if (!read_clock(intake, ROLE_TIME, &time, error) ||
-        !read_clock(intake, ROLE_STEP, &step, error))
+static bool begin_block_if_new(TableReader *table, Error *error) {
+    RowParser *parser = table->parser;
+    const RawTrajectory *raw = parser->raw;
+    double time = NAN,
+           step = has_pose_per_row(parser) ? (double)raw->blocks.count : parser->file_number;
+    if (!read_clock(parser, ROLE_TIME, &time, error) ||
+        !read_clock(parser, ROLE_STEP, &step, error))
         return false;
-    time *= seconds_per_unit(&intake->columns);
-    if (recording->stretches.count > table->first_stretch) {
-        const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
+    time *= seconds_per_unit(&parser->columns);
+    if (raw->blocks.count > table->first_block) {
+        const RowBlock *latest = &raw->blocks.items[raw->blocks.count - 1];
         if (isnan(time) ? !(step < latest->step || step > latest->step) : time == latest->time)
             return true;
-        if (columns_have(&intake->columns, ROLE_STEP) && step == latest->step &&
-            intake->columns.headings.items[intake->columns.of[ROLE_TIME]].name[1] == '\0')
+        if (columns_have(&parser->columns, ROLE_STEP) && step == latest->step &&
+            parser->columns.headings.items[parser->columns.of[ROLE_TIME]].name[1] == '\0')
             return FAIL(
                 error,
                 "\"t\" changes within one step, so it is not the time; add --columns value=t");
     }
-    if (recording->stretches.count) {
-        const Stretch *latest = &recording->stretches.items[recording->stretches.count - 1];
-        intake->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
-        intake->steps_rise &= step > latest->step;
+    if (raw->blocks.count) {
+        const RowBlock *latest = &raw->blocks.items[raw->blocks.count - 1];
+        parser->is_ordered &= isnan(time) ? !(step <= latest->step) : time > latest->time;
+        parser->steps_rise &= step > latest->step;
     }
-    return intake_begin(intake, time, step, NULL, error);
+    return row_parser_begin_block(parser, time, step, NULL, error);
 }
 
 // A row that is cut may have been the next snapshot's first. Then the one above is as full as ever.
-static bool cut_at_row(Table *table) {
-    Intake *intake = table->intake;
-    const RawTrajectory *recording = intake->recording;
-    size_t count = recording->stretches.count;
-    if (count == table->first_stretch || !intake->is_ordered)
-        return intake_cut(intake, false);
-    const Stretch *latest = &recording->stretches.items[count - 1];
-    bool is_timed = columns_have(&intake->columns, ROLE_TIME);
-    int column = intake->columns.of[is_timed ? ROLE_TIME : ROLE_STEP];
+static bool truncate_at_row(TableReader *table) {
+    RowParser *parser = table->parser;
+    const RawTrajectory *raw = parser->raw;
+    size_t count = raw->blocks.count;
+    if (count == table->first_block || !parser->is_ordered)
+        return row_parser_mark_truncated(parser, false);
+    const RowBlock *latest = &raw->blocks.items[count - 1];
+    bool is_timed = columns_have(&parser->columns, ROLE_TIME);
+    int column = parser->columns.of[is_timed ? ROLE_TIME : ROLE_STEP];
     double clock;
     if (column < 0)
-        return intake_cut(intake, !has_pose_per_row(intake));
-    if ((size_t)column + 1 < intake->cells.count &&
-        decimal_read(intake->cells.items[column], &clock, &(char){0}))
-        return intake_cut(intake, is_timed
-                                      ? clock * seconds_per_unit(&intake->columns) == latest->time
-                                      : clock == latest->step);
-    return intake_cut(intake, count == 1 || latest->rows < latest[-1].rows);
+        return row_parser_mark_truncated(parser, !has_pose_per_row(parser));
+    if ((size_t)column + 1 < parser->fields.count &&
+        decimal_read(parser->fields.items[column], &clock, &(char){0}))
+        return row_parser_mark_truncated(
+            parser, is_timed ? clock * seconds_per_unit(&parser->columns) == latest->time
+                             : clock == latest->step);
+    return row_parser_mark_truncated(parser, count == 1 || latest->rows < latest[-1].rows);
 }
 
-static bool read_rows(Table *table, Error *error) {
-    Intake *intake = table->intake;
-    size_t columns = intake->columns.headings.count;
-    for (StringView line; line_reader_next(intake->reader, &line);) {
+static bool read_rows(TableReader *table, Error *error) {
+    RowParser *parser = table->parser;
+    size_t columns = parser->columns.headings.count;
+    for (StringView line; line_reader_next(parser->reader, &line);) {
         bool is_comment = line.length > 1 && line.at[0] == '#' && line.at[1] == ' ';
         if (!is_comment && !split_row(table, line, error))
             return false;
-        drop_padding(&intake->cells, columns);
+        drop_padding(&parser->fields, columns);
         if (!table->has_open_quote && (is_comment || is_skipped(table)))
             continue;
-        if (table->has_open_quote || intake_row_is_cut(intake))
-            return cut_at_row(table);
-        if (intake->cells.count != columns) {
+        if (table->has_open_quote || row_parser_row_is_truncated(parser))
+            return truncate_at_row(table);
+        if (parser->fields.count != columns) {
             bool is_doubled =
-                intake->cells.count > columns && table->delimiter == ',' && !intake->point_line;
+                parser->fields.count > columns && table->delimiter == ',' && !parser->point_line;
             return FAIL(error, "a ragged row: it has %zu cells, but there are %zu columns%s",
-                        intake->cells.count, columns,
+                        parser->fields.count, columns,
                         is_doubled ? ". With decimal commas, put semicolons between the cells"
                                    : "");
         }
-        if (!begin_stretch_if_new(table, error))
+        if (!begin_block_if_new(table, error))
             return false;
 
-        intake_warn_of_last_cell(intake);
-        if (!intake_row(intake, error))
+        row_parser_warn_if_unterminated(parser);
+        if (!row_parser_add_row(parser, error))
             return false;
     }
-    intake->cells.count = 0;
-    return !intake->reader->cut || cut_at_row(table);
+    parser->fields.count = 0;
+    return !parser->reader->cut || truncate_at_row(table);
 }
 
-bool table_read(Intake *intake, Error *error) {
-    Table table = {intake, .first_stretch = intake->recording->stretches.count};
-    bool ok = (columns_listed(intake->options) ? find_listed_start : find_header)(&table, error) &&
+bool table_read(RowParser *parser, Error *error) {
+    TableReader table = {parser, .first_block = parser->raw->blocks.count};
+    bool ok = (columns_listed(parser->options) ? find_listed_start : find_header)(&table, error) &&
               read_rows(&table, error);
-    RawTrajectory *recording = intake->recording;
-    const Columns *columns = &intake->columns;
-    recording->time_unit = columns->time_unit;
-    recording->length_unit = columns->length_unit;
-    recording->has_speed_unit = columns->has_speed_unit;
-    recording->counts_frames =
+    RawTrajectory *raw = parser->raw;
+    const Columns *columns = &parser->columns;
+    raw->time_unit = columns->time_unit;
+    raw->length_unit = columns->length_unit;
+    raw->has_speed_unit = columns->has_speed_unit;
+    raw->counts_frames =
         ok && (!columns_have(columns, ROLE_STEP) ||
-               word_starts(word_of(columns_heading(columns, ROLE_STEP)->name), "frame"));
-    intake->comma_is_decimal |= table.delimiter == ';' || table.delimiter == ' ';
+               sv_starts_with(sv_from(columns_heading(columns, ROLE_STEP)->name), "frame"));
+    parser->comma_is_decimal |= table.delimiter == ';' || table.delimiter == ' ';
     // In a series with no times, a file with no rows is an empty snapshot.
-    if (ok && intake->recording->stretches.count == table.first_stretch &&
-        !intake->recording->cut_short && !columns_have(&intake->columns, ROLE_TIME) &&
-        !columns_have(&intake->columns, ROLE_STEP))
-        ok = intake_begin(intake, NAN, intake->file_number, NULL, error);
+    if (ok && parser->raw->blocks.count == table.first_block && !parser->raw->truncated &&
+        !columns_have(&parser->columns, ROLE_TIME) && !columns_have(&parser->columns, ROLE_STEP))
+        ok = row_parser_begin_block(parser, NAN, parser->file_number, NULL, error);
     free(table.copy.items);
     free(table.joined.items);
     return ok;

@@ -1,4 +1,4 @@
-// From files to a RawTrajectory: each is handed to its format's reader, and the rows are then
+// Format detection and reading: each file goes to its format's reader, and the rows are then
 // grouped into snapshots.
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
@@ -17,9 +17,9 @@ static TrajectoryFormat guess_format(const LineReader *reader) {
     for (int number = 0; rest.length && number <= MAX_TITLE_LINES; number++) {
         const char *end = memchr(rest.at, '\n', rest.length);
         size_t length = end ? (size_t)(end - rest.at) : rest.length;
-        StringView line = word_trim((StringView){rest.at, length});
-        rest = word_after(rest, length + (end != NULL));
-        if (word_starts(line, "ITEM:"))
+        StringView line = sv_trim((StringView){rest.at, length});
+        rest = sv_skip(rest, length + (end != NULL));
+        if (sv_starts_with(line, "ITEM:"))
             return FORMAT_LAMMPS;
         if (is_first && decimal_read_count(line, &(uint64_t){0}) &&
             !path_has_extension(reader->name, ".csv") && !path_has_extension(reader->name, ".tsv"))
@@ -29,124 +29,123 @@ static TrajectoryFormat guess_format(const LineReader *reader) {
     return strcasestr(path_extension(reader->name), "xyz") ? FORMAT_XYZ : FORMAT_CSV;
 }
 
-static bool blame(const LineReader *reader, Error *error) {
+static bool add_location(const LineReader *reader, Error *error) {
     if (reader->failed)
         return FAIL(error, "%s", reader->error.message);
     return reader->line ? FAIL_WITHIN(error, "%s:%ld: ", reader->name, reader->line)
                         : FAIL_WITHIN(error, "%s: ", reader->name);
 }
 
-static bool read_file(Intake *intake, Error *error) {
-    static bool (*const readers[])(Intake *, Error *) = {
+static bool read_file(RowParser *parser, Error *error) {
+    static bool (*const readers[])(RowParser *, Error *) = {
         [FORMAT_LAMMPS] = lammps_read, [FORMAT_XYZ] = xyz_read, [FORMAT_CSV] = table_read};
-    RawTrajectory *recording = intake->recording;
-    LineReader *reader = intake->reader;
-    bool is_last = intake->file + 1 == recording->files.count;
+    RawTrajectory *raw = parser->raw;
+    LineReader *reader = parser->reader;
+    bool is_last = parser->file + 1 == raw->files.count;
     if (!line_reader_peek(reader).length) // a job that is killed may leave its newest file so
-        return intake->file && is_last ? intake_cut(intake, false)
+        return parser->file && is_last ? row_parser_mark_truncated(parser, false)
                                        : FAIL(error, "%s: the file is empty", reader->name);
-    bool is_guessed = recording->format == FORMAT_LEFT_OUT;
+    bool is_guessed = raw->format == FORMAT_LEFT_OUT;
     if (is_guessed)
-        recording->format = guess_format(reader);
-    if (is_guessed && recording->format == FORMAT_CSV && !intake->options->columns &&
+        raw->format = guess_format(reader);
+    if (is_guessed && raw->format == FORMAT_CSV && !parser->options->columns &&
         !other_formats_check(reader, error))
         return false;
-    size_t before = recording->stretches.count;
-    if (!readers[recording->format](intake, error) || reader->failed)
-        return blame(reader, error) ||
-               (is_guessed && !recording->store.rows && other_formats_explain(reader, error));
-    recording->cut_short |= reader->cut;
-    if (recording->cut_short && !is_last)
+    size_t before = raw->blocks.count;
+    if (!readers[raw->format](parser, error) || reader->failed)
+        return add_location(reader, error) ||
+               (is_guessed && !raw->store.rows && other_formats_explain(reader, error));
+    raw->truncated |= reader->cut;
+    if (raw->truncated && !is_last)
         return FAIL(error, "%s: the file is cut short, but is not the last of its series",
                     reader->name);
-    if (recording->cut_short && recording->stretches.count)
-        progress_warn(intake->progress, WARNING_SHORT_RESULT,
+    if (raw->truncated && raw->blocks.count)
+        progress_warn(parser->progress, WARNING_SHORT_RESULT,
                       "%s:%ld: the file is cut short%s; using the whole snapshots before that",
                       reader->name, reader->line,
                       reader->unterminated && !reader->cut ? ", or lacks its last line end" : "");
-    return recording->stretches.count > before || recording->cut_short ||
-           recording->format == FORMAT_CSV ||
+    return raw->blocks.count > before || raw->truncated || raw->format == FORMAT_CSV ||
            FAIL(error, "%s: there is no snapshot in it", reader->name);
 }
 
-static bool read_files(Intake *intake, LineReader *first, Error *error) {
-    const Texts *files = &intake->recording->files;
+static bool read_files(RowParser *parser, LineReader *first, Error *error) {
+    const Texts *files = &parser->raw->files;
     bool ok = true;
     for (uint32_t i = 0; ok && i < files->count; i++) {
         LineReader own = {0};
-        intake->reader = first && files->count == 1 ? first : &own;
+        parser->reader = first && files->count == 1 ? first : &own;
         file_guard_add_input(files->items[i]);
-        intake->file = i;
-        intake->file_number = file_series_number(files, i);
-        bool was_cut = intake->recording->cut_short;
-        ok = (intake->reader == first ||
+        parser->file = i;
+        parser->file_number = file_series_number(files, i);
+        bool was_truncated = parser->raw->truncated;
+        ok = (parser->reader == first ||
               line_reader_open(&own, files->items[i],
-                               files->count > 1 ? &(Progress){0} : intake->progress, error)) &&
-             read_file(intake, error) &&
+                               files->count > 1 ? &(Progress){0} : parser->progress, error)) &&
+             read_file(parser, error) &&
              (files->count == 1 ||
-              progress_update(intake->progress, "reading files", i + 1, (long)files->count, error));
-        if (ok && !was_cut && intake->recording->cut_short && !intake->reader->line)
-            progress_warn(intake->progress, WARNING_SHORT_RESULT,
+              progress_update(parser->progress, "reading files", i + 1, (long)files->count, error));
+        if (ok && !was_truncated && parser->raw->truncated && !parser->reader->line)
+            progress_warn(parser->progress, WARNING_SHORT_RESULT,
                           "%s: the file is empty, so the series is cut short before it",
                           files->items[i]);
         line_reader_close(&own);
     }
-    intake->reader = NULL;
+    parser->reader = NULL;
     return ok;
 }
 
-static double clock_of(const Stretch *stretch) { return number_or(stretch->time, stretch->step); }
+static double clock_of(const RowBlock *block) { return number_or(block->time, block->step); }
 
-static int compare_stretches(const void *first, const void *second) {
-    const Stretch *a = first, *b = second;
+static int compare_blocks(const void *first, const void *second) {
+    const RowBlock *a = first, *b = second;
     return clock_of(a) != clock_of(b)
                ? (clock_of(a) > clock_of(b) ? 1 : -1)
                : (a->first_row > b->first_row) - (a->first_row < b->first_row);
 }
 
-static void group_snapshots(RawTrajectory *recording, bool is_ordered) {
-    Stretch *stretches = recording->stretches.items;
+static void group_snapshots(RawTrajectory *raw, bool is_ordered) {
+    RowBlock *blocks = raw->blocks.items;
     if (!is_ordered)
-        qsort(stretches, recording->stretches.count, sizeof *stretches, compare_stretches);
-    for (uint32_t i = 0; i < recording->stretches.count; i++)
-        if (is_ordered || !i || clock_of(&stretches[i]) != clock_of(&stretches[i - 1]))
-            ARRAY_PUSH(recording->snapshots, i);
-    ARRAY_PUSH(recording->snapshots, (uint32_t)recording->stretches.count);
+        qsort(blocks, raw->blocks.count, sizeof *blocks, compare_blocks);
+    for (uint32_t i = 0; i < raw->blocks.count; i++)
+        if (is_ordered || !i || clock_of(&blocks[i]) != clock_of(&blocks[i - 1]))
+            ARRAY_PUSH(raw->snapshots, i);
+    ARRAY_PUSH(raw->snapshots, (uint32_t)raw->blocks.count);
 }
 
-static bool fail_twice(const RawTrajectory *recording, size_t body, const Stretch *first,
-                       const Stretch *second, Error *error) {
+static bool fail_twice(const RawTrajectory *raw, size_t body, const RowBlock *first,
+                       const RowBlock *second, Error *error) {
     return FAIL(
         error,
         "%s:%ld: duplicate id \"%s\" at %s %.15g: the rows from here on have it, and so do those "
         "from %s:%ld. If the clock starts again, number the snapshots in a column of their own, "
         "and add --columns ignore=time",
-        recording_file(recording, second), second->line, recording->ids.names.items[body].text,
-        isnan(first->time) ? "step" : "time", clock_of(first), recording_file(recording, first),
+        raw_file_name(raw, second), second->line, raw->ids.names.items[body].text,
+        isnan(first->time) ? "step" : "time", clock_of(first), raw_file_name(raw, first),
         first->line);
 }
 
-// Within one stretch, the intake has found any already.
-static bool check_no_duplicates(RawTrajectory *recording, Error *error) {
-    if (!columns_have(&recording->columns, ROLE_ID))
+// Within one block, the parser has found any already.
+static bool check_no_duplicates(RawTrajectory *raw, Error *error) {
+    if (!columns_have(&raw->columns, ROLE_ID))
         return FAIL(error,
                     "%s: its rows are not in the order of time, so it needs a column of ids; "
                     "name it with --columns id=COLUMN",
-                    recording->name);
-    Rows rows = {0};
+                    raw->name);
+    RawRows rows = {0};
     bool ok = true;
-    for (size_t body = 0; body < recording->tracks.count; body++)
-        recording->last_seen.items[body] = 0;
-    for (size_t k = 0; ok && k < recording_length(recording); k++) {
-        ok = recording_load(recording, k, &rows, error);
+    for (size_t body = 0; body < raw->bodies.count; body++)
+        raw->last_seen.items[body] = 0;
+    for (size_t k = 0; ok && k < raw_snapshot_count(raw); k++) {
+        ok = raw_load_snapshot(raw, k, &rows, error);
         const double *row = rows.items;
-        uint32_t start = recording->snapshots.items[k];
-        for (uint32_t s = start; ok && s < recording->snapshots.items[k + 1]; s++) {
-            const Stretch *stretches = recording->stretches.items;
-            for (uint32_t i = 0; ok && i < stretches[s].rows; i++, row += recording->store.width) {
-                uint32_t *seen = &recording->last_seen.items[(size_t)*row];
-                ok = *seen <= start || fail_twice(recording, (size_t)*row, &stretches[*seen - 1],
-                                                  &stretches[s], error);
+        uint32_t start = raw->snapshots.items[k];
+        for (uint32_t s = start; ok && s < raw->snapshots.items[k + 1]; s++) {
+            const RowBlock *blocks = raw->blocks.items;
+            for (uint32_t i = 0; ok && i < blocks[s].rows; i++, row += raw->store.width) {
+                uint32_t *seen = &raw->last_seen.items[(size_t)*row];
+                ok = *seen <= start ||
+                     fail_twice(raw, (size_t)*row, &blocks[*seen - 1], &blocks[s], error);
                 *seen = s + 1;
             }
         }
@@ -155,49 +154,50 @@ static bool check_no_duplicates(RawTrajectory *recording, Error *error) {
     return ok;
 }
 
-static bool finish(RawTrajectory *recording, const Intake *intake, Error *error) {
-    if (!recording->tracks.count)
-        return FAIL(error, "%s: %s", recording->name,
-                    recording->cut_short
+static bool finish_reading(RawTrajectory *raw, const RowParser *parser, Error *error) {
+    if (!raw->bodies.count)
+        return FAIL(error, "%s: %s", raw->name,
+                    raw->truncated
                         ? "cut short before the end of its first snapshot with any bodies"
                         : "it is empty: there are no bodies in it");
-    if (intake->comma_line && !intake->saw_plain_comma && !intake->comma_is_decimal &&
-        recording->format == FORMAT_CSV)
+    if (parser->comma_line && !parser->saw_plain_comma && !parser->comma_is_decimal &&
+        raw->format == FORMAT_CSV)
         return FAIL(error,
                     "%s:%ld: in numbers such as 1,234 the comma may be a decimal mark or may "
                     "separate thousands; save them with a decimal point and no separators",
-                    recording->name, intake->comma_line);
-    if (!intake->is_ordered && intake->steps_rise && columns_have(&recording->columns, ROLE_STEP) &&
-        columns_have(&recording->columns, ROLE_TIME)) {
-        const char *name = columns_heading(&recording->columns, ROLE_TIME)->name;
+                    raw->name, parser->comma_line);
+    if (!parser->is_ordered && parser->steps_rise && columns_have(&raw->columns, ROLE_STEP) &&
+        columns_have(&raw->columns, ROLE_TIME)) {
+        const char *name = columns_heading(&raw->columns, ROLE_TIME)->name;
         return FAIL(error,
                     "%s: \"%s\" goes back while the steps go on, so the order of the rows is "
                     "unclear; if it is not the time, add --columns 'value=%s'",
-                    recording->name, name, name);
+                    raw->name, name, name);
     }
-    group_snapshots(recording, intake->is_ordered);
-    return row_store_seal(&recording->store, error) &&
-           (intake->is_ordered || check_no_duplicates(recording, error)) &&
-           resample_table(recording, error) &&
-           (intake->options->periodic || periodic_infer_origin(recording, error));
+    group_snapshots(raw, parser->is_ordered);
+    return row_store_finish(&raw->store, error) &&
+           (parser->is_ordered || check_no_duplicates(raw, error)) && resample_table(raw, error) &&
+           (parser->options->periodic || periodic_infer_origin(raw, error));
 }
 
-bool recording_read(RawTrajectory *recording, const char *const *paths, size_t path_count,
-                    LineReader *first, const Trajectory *options, const Progress *progress,
-                    Error *error) {
-    *recording =
-        (RawTrajectory){.name = text_format("%s", first                      ? first->name
-                                                  : strcmp(*paths, "-") == 0 ? "standard input"
-                                                                             : *paths),
-                        .format = options->format,
-                        .centres = AABB3D_EMPTY,
-                        .rescaling = 1,
-                        .length_scale = number_or(options->scale, 1)};
-    Intake intake = {recording,          options,
-                     progress,           .scale = number_or(options->scale, 1),
-                     .is_ordered = true, .steps_rise = true};
-    bool ok = file_series_list(paths, path_count, &recording->files, error) &&
-              read_files(&intake, first, error) && finish(recording, &intake, error);
-    intake_free(&intake);
+bool raw_trajectory_read(RawTrajectory *raw, const char *const *paths, size_t path_count,
+                         LineReader *first, const Trajectory *options, const Progress *progress,
+                         Error *error) {
+    *raw = (RawTrajectory){.name = text_format("%s", first                      ? first->name
+                                                     : strcmp(*paths, "-") == 0 ? "standard input"
+                                                                                : *paths),
+                           .format = options->format,
+                           .centres = AABB3D_EMPTY,
+                           .rescaling = 1,
+                           .length_scale = number_or(options->scale, 1)};
+    RowParser parser = {raw,
+                        options,
+                        progress,
+                        .scale = number_or(options->scale, 1),
+                        .is_ordered = true,
+                        .steps_rise = true};
+    bool ok = file_series_list(paths, path_count, &raw->files, error) &&
+              read_files(&parser, first, error) && finish_reading(raw, &parser, error);
+    row_parser_free(&parser);
     return ok;
 }

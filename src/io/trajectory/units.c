@@ -1,3 +1,4 @@
+// Tables of units of time and length.
 #include "io/trajectory/units.h"
 
 #include "core/math/scalar.h"
@@ -40,7 +41,7 @@ static const struct {
 
 double unit_seconds(StringView unit) {
     for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
-        if (word_rank(unit, TIME_UNITS[i].names) >= 0)
+        if (sv_index_in(unit, TIME_UNITS[i].names) >= 0)
             return TIME_UNITS[i].seconds;
     return 0;
 }
@@ -49,7 +50,7 @@ bool unit_is_time(StringView unit) { return unit_seconds(unit) > 0; }
 
 static int find_length(StringView unit) {
     for (size_t i = 0; i < COUNT_OF(LENGTH_UNITS); i++)
-        if (word_rank(unit, LENGTH_UNITS[i].names) >= 0)
+        if (sv_index_in(unit, LENGTH_UNITS[i].names) >= 0)
             return (int)i;
     return -1;
 }
@@ -71,12 +72,12 @@ static double split_rate(StringView unit, StringView *amount) {
     *amount = (StringView){unit.at, 0};
     while (amount->length < unit.length && !strchr("/ .*", unit.at[amount->length]))
         amount->length++;
-    StringView rest = word_trim(word_after(unit, amount->length));
+    StringView rest = sv_trim(sv_skip(unit, amount->length));
     if (rest.length && *rest.at == '/')
-        return unit_seconds(word_trim(word_after(rest, 1)));
-    rest = word_after(rest, rest.length && strchr(".*", *rest.at));
+        return unit_seconds(sv_trim(sv_skip(rest, 1)));
+    rest = sv_skip(rest, rest.length && strchr(".*", *rest.at));
     for (StringView time = {rest.at, 0}; time.length < rest.length; time.length++)
-        if (word_rank(word_after(rest, time.length), "^-1|-1|\u207b\u00b9") >= 0)
+        if (sv_index_in(sv_skip(rest, time.length), "^-1|-1|\u207b\u00b9") >= 0)
             return unit_seconds(time);
     return 0;
 }
@@ -94,15 +95,15 @@ double unit_speed_factor(StringView unit, StringView length) {
 double unit_spin_factor(StringView unit) {
     StringView angle;
     double seconds = split_rate(unit, &angle);
-    double radians = word_rank(angle, "rad|radians|1") >= 0        ? 1
-                     : word_rank(angle, "deg|degrees|\u00b0") >= 0 ? PI / 180
-                     : word_is(angle, "rev")                       ? 2 * PI
-                                                                   : 0;
-    return word_is(unit, "rpm") ? PI / 30 : seconds > 0 ? radians / seconds : 0;
+    double radians = sv_index_in(angle, "rad|radians|1") >= 0        ? 1
+                     : sv_index_in(angle, "deg|degrees|\u00b0") >= 0 ? PI / 180
+                     : sv_equals(angle, "rev")                       ? 2 * PI
+                                                                     : 0;
+    return sv_equals(unit, "rpm") ? PI / 30 : seconds > 0 ? radians / seconds : 0;
 }
 
 StringView unit_split_bracketed(StringView name, StringView *unit) {
-    name = word_trim(name);
+    name = sv_trim(name);
     *unit = (StringView){name.at, 0};
     char last = (char)(name.length ? name.at[name.length - 1] : ' ');
     char *open =
@@ -111,16 +112,16 @@ StringView unit_split_bracketed(StringView name, StringView *unit) {
                          open ? name.length - (size_t)(open - name.at) - 2 : 0};
     if (!open || open == name.at || decimal_is_number(inside))
         return name;
-    *unit = word_is(inside, "t") ? *unit : word_trim(inside);
-    return word_trim((StringView){name.at, (size_t)(open - name.at)});
+    *unit = sv_equals(inside, "t") ? *unit : sv_trim(inside);
+    return sv_trim((StringView){name.at, (size_t)(open - name.at)});
 }
 
 StringView unit_split_suffixed(StringView name, bool (*is_unit)(StringView), StringView *unit) {
     size_t start = name.length;
     while (start && !strchr("_/ ", name.at[start - 1]))
         start--;
-    bool has_unit = start > 1 && is_unit(word_after(name, start));
-    *unit = word_after(name, has_unit ? start : name.length);
+    bool has_unit = start > 1 && is_unit(sv_skip(name, start));
+    *unit = sv_skip(name, has_unit ? start : name.length);
     return has_unit ? (StringView){name.at, start - 1} : name;
 }
 

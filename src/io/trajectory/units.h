@@ -1,4 +1,4 @@
-// The units that a column's name may carry.
+// Parsing and conversion of the units in column names.
 #pragma once
 
 #include "io/trajectory/string_view.h"

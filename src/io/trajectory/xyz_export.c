@@ -1,3 +1,4 @@
+// The extended XYZ writer.
 #include "io/trajectory/xyz_export.h"
 
 #include "core/base/number_text.h"
@@ -28,7 +29,7 @@ static void add_word(Bytes *text, const char *word) {
 
 // Whether the types can serve as the species. ASE wants exact symbols there, or X for none.
 static bool has_elements(const Model *model) {
-    const Texts *labels = cast_types(model);
+    const Texts *labels = model_types(model);
     for (size_t i = 0; i < labels->count; i++) {
         const Element *element = element_find(labels->items[i]);
         if (strcmp(labels->items[i], element ? element->symbol : "X") != 0)
@@ -39,9 +40,10 @@ static bool has_elements(const Model *model) {
 
 // ASE refuses a file that has a property twice.
 static bool is_reserved(const ValueColumn *column) {
-    return word_rank(word_of(column->name),
-                     "species|pos|positions|id|name|orientation|velo|omega|radius|mass|color|shape|"
-                     "size|masses|momenta|numbers") >= 0;
+    return sv_index_in(
+               sv_from(column->name),
+               "species|pos|positions|id|name|orientation|velo|omega|radius|mass|color|shape|"
+               "size|masses|momenta|numbers") >= 0;
 }
 
 static bool has_whole_names(const Model *model) {
@@ -98,7 +100,7 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
                 cell->wraps & 4 ? 'T' : 'F');
 }
 
-// The format has no empty cell, so X or nan stands for one.
+// The format has no empty field, so X or nan stands for one.
 static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Model *model,
                       size_t column) {
     const Texts *labels = &model->values.items[column].labels;
@@ -114,7 +116,7 @@ static void add_value(Bytes *row, const Frame *frame, const BodyState *state, co
 static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
                      const BodyState *state, const Model *model) {
     const Body *body = &model->bodies.items[state->id];
-    Quat turn = state->pose.orientation;
+    Quat rotation = state->pose.orientation;
     Shape shape = state_shape(state, body);
     if (layout->has_elements)
         add_value(row, frame, state, model, 0);
@@ -122,8 +124,8 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
         add_word(row, "X");
     add_vector(row, state->pose.position);
     add_word(row, body->name);
-    add_vector(row, quat_vector_part(turn));
-    add_number(row, turn.w);
+    add_vector(row, quat_vector_part(rotation));
+    add_number(row, rotation.w);
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     add_number(row, vec3_least(shape.half));

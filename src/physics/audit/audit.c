@@ -1,9 +1,10 @@
+// Accumulates each keyframe's totals, extremes and rest detection.
 #include "physics/audit/audit.h"
 
-// A body is still while no point of it is faster than the first share of sqrt(gravity * radius),
-// or, which matters without gravity, the second share of the run's greatest speed so far.
-#define STILL_SHARE_OF_FALL 1e-3
-#define STILL_SHARE_OF_PEAK 1e-6
+// A body is at rest while no point of it is faster than the first fraction of
+// sqrt(gravity * radius) or, which matters without gravity, the second of the run's peak speed.
+#define REST_FRACTION_OF_FALL 1e-3
+#define REST_FRACTION_OF_PEAK 1e-6
 
 Audit audit_begin(const Model *model, Vec3 gravity) {
     Audit audit = {
@@ -16,7 +17,7 @@ Audit audit_begin(const Model *model, Vec3 gravity) {
         .model = model,
         .gravity = gravity,
         .energies = memory_new(model->bodies.count, sizeof(double)),
-        .least_energy = INFINITY,
+        .min_energy = INFINITY,
         .still_since = NAN,
     };
     for (size_t id = 0; id < model->bodies.count; id++)
@@ -41,7 +42,7 @@ static double entry_energy(const Audit *audit, const Frame *frame, BodyState sta
 }
 
 // Returns whether any body has entered or left.
-static bool sum_bodies(Audit *audit, const Frame *frame, Reading *reading) {
+static bool sum_bodies(Audit *audit, const Frame *frame, AuditSample *sample) {
     size_t place = 0, bounce = 0;
     bool changed = false;
     for (size_t id = 0; id < audit->model->bodies.count; id++) {
@@ -51,24 +52,24 @@ static bool sum_bodies(Audit *audit, const Frame *frame, Reading *reading) {
         if (present) {
             const BodyState *state = &frame->states.items[place++];
             Totals own = totals_of_body(&audit->model->bodies.items[id], state, audit->gravity);
-            reading->totals = totals_add(reading->totals, own);
+            sample->totals = totals_add(sample->totals, own);
             audit->energies[id] = totals_energy(own);
             if (isnan(before) && audit->keyframes)
-                reading->energy_added += entry_energy(audit, frame, *state, &bounce);
+                sample->energy_added += entry_energy(audit, frame, *state, &bounce);
         } else if (!isnan(before)) {
-            reading->energy_added -= before;
+            sample->energy_added -= before;
         }
         changed |= present == (bool)isnan(before);
     }
-    reading->totals.kinetic += frame->joint_soft.wobble_energy;
-    reading->totals.potential += frame->joint_soft.elastic_energy;
+    sample->totals.kinetic += frame->joint_soft.wobble_energy;
+    sample->totals.potential += frame->joint_soft.elastic_energy;
     return changed;
 }
 
-// Returns the greatest speed at which a body counts as still under gravity.
-static double measure_speeds(Audit *audit, const Frame *frame, Reading *reading) {
-    double gravity = vec3_length(audit->gravity), widest_limit = 0;
-    reading->still = true;
+// Returns the maximum speed at which a body counts as still under gravity.
+static double measure_speeds(Audit *audit, const Frame *frame, AuditSample *sample) {
+    double gravity = vec3_length(audit->gravity), max_threshold = 0;
+    sample->still = true;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &audit->model->bodies.items[state->id];
@@ -77,36 +78,37 @@ static double measure_speeds(Audit *audit, const Frame *frame, Reading *reading)
         double radius = shape_outer_radius(state_shape(state, body));
         double speed = vec3_length(state->motion.velocity);
         double surface_speed = speed + radius * vec3_length(state->motion.spin);
-        double limit = STILL_SHARE_OF_FALL * sqrt(gravity * radius);
-        reading->greatest_speed = scalar_max(reading->greatest_speed, speed);
-        reading->still &=
-            surface_speed <= scalar_max(limit, STILL_SHARE_OF_PEAK * audit->peak_speed);
-        widest_limit = scalar_max(widest_limit, limit);
+        double threshold = REST_FRACTION_OF_FALL * sqrt(gravity * radius);
+        sample->max_speed = scalar_max(sample->max_speed, speed);
+        sample->still &=
+            surface_speed <= scalar_max(threshold, REST_FRACTION_OF_PEAK * audit->peak_speed);
+        max_threshold = scalar_max(max_threshold, threshold);
     }
-    audit->peak_speed = scalar_max(audit->peak_speed, reading->greatest_speed);
-    return widest_limit;
+    audit->peak_speed = scalar_max(audit->peak_speed, sample->max_speed);
+    return max_threshold;
 }
 
-// Bodies that are eased out of an overlap move with no velocity.
-static bool is_easing(const Audit *audit, const Reading *reading, double still_speed) {
-    double limit = scalar_max(still_speed, STILL_SHARE_OF_PEAK * audit->peak_speed);
-    return audit->keyframes && audit->latest.penetration.depth - reading->penetration.depth >
-                                   limit * (reading->time - audit->latest.time);
+// Position correction moves overlapping bodies apart with no velocity.
+static bool is_depenetrating(const Audit *audit, const AuditSample *sample, double still_speed) {
+    double threshold = scalar_max(still_speed, REST_FRACTION_OF_PEAK * audit->peak_speed);
+    return audit->keyframes && audit->latest.penetration.depth - sample->penetration.depth >
+                                   threshold * (sample->time - audit->latest.time);
 }
 
 // A body at the top of its flight is slow too, so stillness is rest only once it has lasted for
 // longer than gravity takes to turn such a body round.
-static void note_rest(Audit *audit, const Reading *reading, bool disturbed, double still_speed) {
-    if (!reading->still)
+static void update_rest(Audit *audit, const AuditSample *sample, bool disturbed,
+                        double still_speed) {
+    if (!sample->still)
         audit->still_since = NAN;
     else if (disturbed || isnan(audit->still_since))
-        audit->still_since = reading->time;
-    double lasted = reading->time - audit->still_since;
+        audit->still_since = sample->time;
+    double lasted = sample->time - audit->still_since;
     bool rests = lasted > 0 && lasted * vec3_length(audit->gravity) >= 4 * still_speed;
     audit->rest_time = rests ? audit->still_since : NAN;
 }
 
-static void note_impacts(Audit *audit, const Frame *frame) {
+static void update_impacts(Audit *audit, const Frame *frame) {
     const Body *bodies = audit->model->bodies.items;
     audit->knows_impacts &= frame->knows_impacts;
     audit->impacts += frame->impacts.count;
@@ -119,45 +121,45 @@ static void note_impacts(Audit *audit, const Frame *frame) {
     }
 }
 
-static void note_extremes(Audit *audit, const Reading *reading) {
-    double energy = totals_energy(reading->totals) - reading->energy_added;
-    audit->least_energy = scalar_min(audit->least_energy, energy);
-    if (energy - audit->least_energy > audit->energy_gain) {
-        audit->energy_gain = energy - audit->least_energy;
-        audit->energy_gain_time = reading->time;
+static void update_extremes(Audit *audit, const AuditSample *sample) {
+    double energy = totals_energy(sample->totals) - sample->energy_added;
+    audit->min_energy = scalar_min(audit->min_energy, energy);
+    if (energy - audit->min_energy > audit->energy_gain) {
+        audit->energy_gain = energy - audit->min_energy;
+        audit->energy_gain_time = sample->time;
     }
-    if (reading->penetration.depth > audit->deepest.depth) {
-        audit->deepest = reading->penetration;
-        audit->deepest_time = reading->time;
+    if (sample->penetration.depth > audit->deepest.depth) {
+        audit->deepest = sample->penetration;
+        audit->deepest_time = sample->time;
     }
 }
 
-// With room to spare for the differences that are taken of them.
-static bool is_in_range(const Reading *reading) {
-    Totals totals = reading->totals;
+// With a margin for the differences that are taken of them.
+static bool is_in_range(const AuditSample *sample) {
+    Totals totals = sample->totals;
     Vec3 momenta = vec3_add(vec3_abs(totals.momentum), vec3_abs(totals.angular_momentum));
-    return fabs(totals.kinetic) + fabs(totals.potential) + fabs(reading->energy_added) +
+    return fabs(totals.kinetic) + fabs(totals.potential) + fabs(sample->energy_added) +
                vec3_dot(momenta, vec3_all(1)) <
            1e300;
 }
 
 bool audit_add(Audit *audit, const Frame *frame, Penetration penetration, Error *error) {
-    Reading reading = {.time = frame->time,
-                       .energy_added = audit->latest.energy_added,
-                       .penetration = penetration};
-    bool model_changed = sum_bodies(audit, frame, &reading);
-    if (!is_in_range(&reading))
+    AuditSample sample = {.time = frame->time,
+                          .energy_added = audit->latest.energy_added,
+                          .penetration = penetration};
+    bool model_changed = sum_bodies(audit, frame, &sample);
+    if (!is_in_range(&sample))
         return FAIL(error, "the energy or momentum at t = %g s is too large to measure",
                     frame->time);
-    double still_speed = measure_speeds(audit, frame, &reading);
+    double still_speed = measure_speeds(audit, frame, &sample);
     bool disturbed =
-        model_changed || frame->impacts.count || is_easing(audit, &reading, still_speed);
-    note_rest(audit, &reading, disturbed, still_speed);
-    note_impacts(audit, frame);
-    note_extremes(audit, &reading);
+        model_changed || frame->impacts.count || is_depenetrating(audit, &sample, still_speed);
+    update_rest(audit, &sample, disturbed, still_speed);
+    update_impacts(audit, frame);
+    update_extremes(audit, &sample);
     if (!audit->keyframes++)
-        audit->first = reading;
-    audit->latest = reading;
+        audit->first = sample;
+    audit->latest = sample;
     return true;
 }
 

@@ -1,4 +1,5 @@
-// What a run's keyframes say about its physics, whichever solver or program made them.
+// The physics audit: energy, momentum, penetration, impacts and rest, measured from a run's
+// keyframes whichever solver or program made them.
 //
 // Begin an audit, then add each keyframe in order. Its results cover the keyframes so far.
 #pragma once
@@ -13,13 +14,13 @@ typedef struct {
     Totals totals;
     double energy_added; // so far, by bodies that entered, less that of bodies that left, J
     Penetration penetration;
-    double greatest_speed; // of any body's centre, m/s
-    bool still;            // every body is too slow to count as moving
-} Reading;
+    double max_speed; // of any body's centre, m/s
+    bool still;       // every body is too slow to count as moving
+} AuditSample;
 
 // A time is NaN if its event has not happened.
 typedef struct {
-    Reading first, latest;
+    AuditSample first, latest;
     // The most that the energy, less what was added, has been above that of an earlier keyframe.
     double energy_gain, energy_gain_time; // J, s
     Penetration deepest;
@@ -35,10 +36,10 @@ typedef struct {
     Vec3 gravity;
     size_t keyframes;
     double *energies; // by id, in the latest keyframe; NaN for an absent body
-    double least_energy, peak_speed, still_since;
+    double min_energy, peak_speed, still_since;
 } Audit;
 
-// It borrows the cast.
+// It borrows the model.
 Audit audit_begin(const Model *model, Vec3 gravity);
 
 // The frame's penetration is passed in since it is most of the work, and frames can be searched

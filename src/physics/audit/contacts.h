@@ -1,4 +1,4 @@
-// Where the bodies of a frame touch, found from their shapes and poses alone.
+// The contact points of a frame, found from its shapes and poses alone.
 #pragma once
 
 #include "core/base/pool.h"
@@ -8,11 +8,11 @@ typedef struct {
     Vec3 position;
     uint32_t a, b; // `b` may be BOUNDS_ID
     double radius; // of the smaller body, m
-} ContactPoint;
+} FrameContact;
 
-typedef ARRAY(ContactPoint) ContactPoints;
+typedef ARRAY(FrameContact) FrameContacts;
 
 // Appends them. Two fixed bodies do not count, and a gap under a hundredth of the thinner body's
 // half thickness does.
-void touches_find(const Physics *physics, const Model *model, const Frame *frame, Pool *pool,
-                  ContactPoints *touches);
+void contacts_find(const Physics *physics, const Model *model, const Frame *frame, Pool *pool,
+                   FrameContacts *contacts);

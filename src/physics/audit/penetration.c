@@ -1,24 +1,25 @@
+// A parallel BVH query for the deepest overlapping pair.
 #include "physics/audit/penetration.h"
 
 #include "physics/collide/manifold.h"
 
 enum { BODIES_PER_LEAF = 4, BODIES_PER_BATCH = 1024 };
 
-// The tree and the list of planes hold places in the frame's states, which rise as the ids do.
+// The tree and the list of planes hold indices into the frame's states, which rise as the ids do.
 typedef struct {
     PenetrationFinder *finder;
     const Model *model;
     const Frame *frame;
     const Aabb3d *bounds;
-} Search;
+} PenetrationQuery;
 
-static const Body *body_at(const Search *search, uint32_t place) {
-    return &search->model->bodies.items[search->frame->states.items[place].id];
+static const Body *body_at(const PenetrationQuery *query, uint32_t index) {
+    return &query->model->bodies.items[query->frame->states.items[index].id];
 }
 
-static Collider collider_at(const Search *search, uint32_t place) {
-    const BodyState *state = &search->frame->states.items[place];
-    return (Collider){state_shape(state, body_at(search, place)), state->pose};
+static Collider collider_at(const PenetrationQuery *query, uint32_t index) {
+    const BodyState *state = &query->frame->states.items[index];
+    return (Collider){state_shape(state, body_at(query, index)), state->pose};
 }
 
 static void keep_deeper(Penetration *deepest, Penetration other) {
@@ -27,43 +28,43 @@ static void keep_deeper(Penetration *deepest, Penetration other) {
         *deepest = other;
 }
 
-static Penetration between(const Search *search, uint32_t one, uint32_t other) {
+static Penetration pair_penetration(const PenetrationQuery *query, uint32_t one, uint32_t other) {
     uint32_t low = one < other ? one : other, high = one < other ? other : one;
-    Collider a = collider_at(search, low), b = collider_at(search, high);
+    Collider a = collider_at(query, low), b = collider_at(query, high);
     Manifold manifold;
     collide(&a, &b, 0, 0, &manifold);
-    const BodyState *states = search->frame->states.items;
+    const BodyState *states = query->frame->states.items;
     Penetration found = {-manifold.separation, states[low].id, states[high].id};
-    bool is_meant = found.depth > 0 &&
-                    model_lets_overlap(search->model, &search->frame->joint_soft, found.a, found.b);
-    return is_meant ? (Penetration){0} : found;
+    bool is_allowed = found.depth > 0 &&
+                      model_lets_overlap(query->model, &query->frame->joint_soft, found.a, found.b);
+    return is_allowed ? (Penetration){0} : found;
 }
 
-static Penetration beyond_bounds(const Search *search, uint32_t place) {
-    Collider collider = collider_at(search, place);
-    Aabb3d box = shape_bounds(collider.shape, collider.pose), bounds = *search->bounds;
+static Penetration bounds_penetration(const PenetrationQuery *query, uint32_t index) {
+    Collider collider = collider_at(query, index);
+    Aabb3d box = shape_bounds(collider.shape, collider.pose), bounds = *query->bounds;
     Vec3 beyond = vec3_max(vec3_sub(bounds.min, box.min), vec3_sub(box.max, bounds.max));
-    return (Penetration){vec3_greatest(beyond), search->frame->states.items[place].id, BOUNDS_ID};
+    return (Penetration){vec3_greatest(beyond), query->frame->states.items[index].id, BOUNDS_ID};
 }
 
 // Bodies are taken in the tree's order, so that one query leaves the cache ready for the next.
-static void search_batch(void *context, Piece batch) {
-    const Search *search = context;
-    PenetrationFinder *finder = search->finder;
+static void query_batch(void *context, Piece batch) {
+    const PenetrationQuery *query = context;
+    PenetrationFinder *finder = query->finder;
     Penetration deepest = {0};
     Indices near = {0};
     for (size_t i = batch.first; i < batch.end; i++) {
         const BvhItem *item = &finder->tree.items.items[i];
-        if (body_at(search, item->id)->fixed)
+        if (body_at(query, item->id)->fixed)
             continue;
         bvh_query(&finder->tree, &item->box, &near);
         for (size_t k = 0; k < near.count; k++)
-            if (near.items[k] > item->id || body_at(search, near.items[k])->fixed)
-                keep_deeper(&deepest, between(search, item->id, near.items[k]));
+            if (near.items[k] > item->id || body_at(query, near.items[k])->fixed)
+                keep_deeper(&deepest, pair_penetration(query, item->id, near.items[k]));
         for (size_t k = 0; k < finder->planes.count; k++)
-            keep_deeper(&deepest, between(search, item->id, finder->planes.items[k]));
-        if (search->bounds)
-            keep_deeper(&deepest, beyond_bounds(search, item->id));
+            keep_deeper(&deepest, pair_penetration(query, item->id, finder->planes.items[k]));
+        if (query->bounds)
+            keep_deeper(&deepest, bounds_penetration(query, item->id));
     }
     free(near.items);
     finder->batches.items[batch.index] = deepest;
@@ -71,22 +72,22 @@ static void search_batch(void *context, Piece batch) {
 
 Penetration penetration_find(PenetrationFinder *finder, const Model *model, const Frame *frame,
                              const Aabb3d *bounds, Pool *pool) {
-    Search search = {finder, model, frame, bounds};
+    PenetrationQuery query = {finder, model, frame, bounds};
     finder->tree.items.count = finder->planes.count = 0;
-    for (uint32_t place = 0; place < frame->states.count; place++) {
-        Collider body = collider_at(&search, place);
-        if (body_at(&search, place)->soft || body_at(&search, place)->ghost)
+    for (uint32_t index = 0; index < frame->states.count; index++) {
+        Collider body = collider_at(&query, index);
+        if (body_at(&query, index)->soft || body_at(&query, index)->ghost)
             continue;
         if (body.shape.kind == SHAPE_PLANE)
-            ARRAY_PUSH(finder->planes, place);
+            ARRAY_PUSH(finder->planes, index);
         else
             ARRAY_PUSH(finder->tree.items,
-                       (BvhItem){aabb_from_aabb3d(shape_bounds(body.shape, body.pose)), place});
+                       (BvhItem){aabb_from_aabb3d(shape_bounds(body.shape, body.pose)), index});
     }
     bvh_build(&finder->tree, BODIES_PER_LEAF);
     size_t batches = piece_count(finder->tree.items.count, BODIES_PER_BATCH);
     ARRAY_RESIZE(finder->batches, batches);
-    pool_run_pieces(pool, finder->tree.items.count, BODIES_PER_BATCH, search_batch, &search);
+    pool_run_pieces(pool, finder->tree.items.count, BODIES_PER_BATCH, query_batch, &query);
     Penetration deepest = {0};
     for (size_t batch = 0; batch < batches; batch++)
         keep_deeper(&deepest, finder->batches.items[batch]);

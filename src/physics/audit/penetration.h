@@ -1,4 +1,4 @@
-// The deepest overlap in a frame, found from its shapes and poses alone.
+// The maximum penetration depth in a frame, found from its shapes and poses alone.
 #pragma once
 
 #include "core/base/pool.h"
@@ -6,7 +6,7 @@
 #include "core/model/frame.h"
 
 typedef struct {
-    double depth;  // the least move that would part the two, m; 0 if nothing overlaps
+    double depth;  // the minimum translation that separates the two, m; 0 if nothing overlaps
     uint32_t a, b; // if something does: a < b, which may be BOUNDS_ID
 } Penetration;
 

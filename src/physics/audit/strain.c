@@ -1,3 +1,4 @@
+// Principal stretches from the eigenvalues of the right Cauchy-Green tensor.
 #include "physics/audit/strain.h"
 
 Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {

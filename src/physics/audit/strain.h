@@ -1,4 +1,4 @@
-// How far a soft body is from its rest shape, from a frame's nodes alone.
+// A soft body's volume ratios and principal stretches, from its tets' deformation gradients.
 #pragma once
 
 #include "core/model/frame.h"

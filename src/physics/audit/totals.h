@@ -1,4 +1,4 @@
-// The quantities that mechanics conserves, for one body or summed over many.
+// Conserved quantities: energy, linear and angular momentum, for one body or summed over many.
 #pragma once
 
 #include "core/model/frame.h"
