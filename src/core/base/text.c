@@ -55,21 +55,6 @@ void text_append_quoted(Bytes *text, const char *string) {
     text->count--;
 }
 
-size_t text_character_bytes(const uint8_t *at, size_t available) {
-    uint8_t lead = at[0];
-    if (lead < 0x80)
-        return lead != 0;
-    size_t length = lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
-    if (!length || length > available)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-    bool overlong = (lead == 0xe0 && at[1] < 0xa0) || (lead == 0xf0 && at[1] < 0x90);
-    bool unassignable = (lead == 0xed && at[1] > 0x9f) || (lead == 0xf4 && at[1] > 0x8f);
-    return overlong || unassignable ? 0 : length;
-}
-
 void texts_add_once(Texts *texts, const char *text) {
     for (size_t i = 0; i < texts->count; i++)
         if (strcmp(texts->items[i], text) == 0)

@@ -13,19 +13,9 @@
 
 enum { MAX_NUMBER_BYTES = 400, MAX_QUOTED_BYTES = 40 };
 
-// CAD programs write names and comments in the local code page. Neither is used here.
-static void mask_other_encodings(Bytes *content) {
-    for (size_t at = 0; at < content->count; at++) {
-        at += text_valid_bytes(content->items + at, content->count - at);
-        if (at < content->count && content->items[at])
-            content->items[at] = '?';
-    }
-}
-
 bool mesh_lexer_open(Bytes *content, const char *name, MeshLexer *lexer, Error *error) {
-    if (!text_wide_encoding(content->items, content->count))
-        mask_other_encodings(content);
-    if (!text_decode(content, name, error))
+    // CAD programs write names and comments in the local code page. Neither is used here.
+    if (!text_decode_unvalidated(content, name, error))
         return false;
     const char *start = (const char *)content->items;
     *lexer = (MeshLexer){.start = start, .at = start, .name = name, .error = error};
@@ -69,6 +59,10 @@ bool mesh_lexer_expected(MeshLexer *lexer, const char *what) {
     if (!token.length)
         return mesh_lexer_fail(lexer, "expected %s, but the %s ends", what,
                                *lexer->at ? "line" : "file");
+    size_t valid = text_valid_bytes((const uint8_t *)token.start, token.length);
+    if (valid < token.length)
+        return mesh_lexer_fail(lexer, "expected %s, but byte 0x%02x is not UTF-8 text", what,
+                               (uint8_t)token.start[valid]);
     size_t shown = token.length < MAX_QUOTED_BYTES ? token.length : MAX_QUOTED_BYTES;
     shown = text_valid_bytes((const uint8_t *)token.start, shown);
     return mesh_lexer_fail(lexer, "expected %s, not \"%.*s\"", what, (int)shown, token.start);

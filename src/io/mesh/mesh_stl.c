@@ -31,7 +31,7 @@ static bool is_binary(const Bytes *content) {
     if (size >= HEADER_BYTES &&
         size == HEADER_BYTES + (uint64_t)read_u32(bytes + TITLE_BYTES) * FACET_BYTES)
         return true;
-    if (!text_wide_encoding(bytes, size))
+    if (!text_utf16_encoding(bytes, size))
         return memchr(bytes, 0, sniffed) && !memmem(bytes, sniffed, "outer loop", 10);
     return !memmem(bytes, sniffed, "f\0a\0c\0e\0t", 9) &&
            !memmem(bytes, sniffed, "F\0A\0C\0E\0T", 9);

@@ -1,21 +1,22 @@
-// The lines of a text file or a pipe, however it was saved: gzipped, in UTF-16, with a byte-order
-// mark, and with any line ends. Memory follows the longest line.
+// Line-by-line reading of a text file or a pipe, which may be gzipped and in any form that
+// text_decode.h takes. Memory use is a block plus the longest line.
 #pragma once
 
-#include "core/base/progress.h"
+#include "core/base/text_decode.h"
+#include "io/trajectory/byte_stream.h"
 #include "io/trajectory/string_view.h"
 
 typedef struct {
     char *name;
-    long line;         // the number of the latest, from 1
-    bool unterminated; // the latest is the last, and has no line end
-    bool cut;          // the gzip stream stops before its end
+    long line;         // the current line's number, from 1
+    bool unterminated; // the current line is the last, and has no line end
+    bool cut;          // the file ends within a gzip member or a UTF-16 character
     bool failed;       // `error` says why, and names the file
     Error error;
-    const Progress *progress;
-    struct Decoder *decoder;
+    ByteStream stream;
+    TextDecoder decoder;
     Bytes text;
-    size_t taken, latest; // where in it the next line starts, and the latest
+    size_t line_offset, next_offset; // of the current line and the next, in `text`
 } LineReader;
 
 // "-" is standard input. Close it even on failure.
@@ -28,11 +29,11 @@ StringView line_reader_peek(const LineReader *reader);
 // False at the end, or on failure. The line lasts until the next call, and may be changed.
 bool line_reader_next(LineReader *reader, StringView *line);
 
-// The same, but skips blank lines, and trims the one that it gives.
+// The same, but skips blank lines, and trims the one that it returns.
 bool line_reader_next_filled(LineReader *reader, StringView *line);
 
-// Makes the latest line, which must be unchanged, come again.
+// Pushes back the current line, which must be unchanged.
 void line_reader_put_back(LineReader *reader);
 
-// Takes all of the text at once, whatever the length of its lines.
-bool line_reader_take_all(LineReader *reader, size_t most_bytes, Bytes *text, Error *error);
+// Reads all of the text at once, whatever the length of its lines.
+bool line_reader_take_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error);
