@@ -1,3 +1,4 @@
+// The monotonic clock, and formatting and parsing of durations.
 #include "core/base/clock.h"
 
 #include <ctype.h>

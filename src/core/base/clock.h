@@ -1,9 +1,9 @@
-// Time as people and budgets count it.
+// Wall-clock time, and durations as text.
 #pragma once
 
 #include <stdbool.h>
 
-// Seconds since some fixed moment.
+// Monotonic, from an arbitrary origin.
 double clock_seconds(void);
 
 typedef struct {

@@ -1,3 +1,4 @@
+// Core count from the affinity mask and the cgroup CPU quota.
 #include "core/base/cores.h"
 
 #include "core/base/pool.h"
@@ -21,7 +22,7 @@ static void read_numbers(const char *path, long *first, long *second) {
     *second = strtol(rest, NULL, 10);
 }
 
-// In cores, rounded up; 0 if there is none. Tries control groups version 2, then version 1.
+// In cores, rounded up; 0 if there is none. Tries cgroup v2, then v1.
 static long quota_cores(void) {
     long quota, period, unused;
     read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);

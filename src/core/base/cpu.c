@@ -1,3 +1,4 @@
+// CPU feature detection for SIMD dispatch.
 #include "core/base/cpu.h"
 
 #include "core/base/text.h"

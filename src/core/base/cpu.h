@@ -1,4 +1,4 @@
-// What heavy work runs on. Neither the threads nor the instruction set affects the bytes made.
+// Run-time SIMD dispatch. Neither the thread count nor the instruction set affects the results.
 #pragma once
 
 #include "core/base/error.h"
@@ -9,7 +9,7 @@ typedef enum { ISA_AVX512, ISA_AVX2, ISA_NEON, ISA_PORTABLE, ISA_COUNT } Isa;
 
 extern const char *const ISA_NAMES[ISA_COUNT];
 
-// Declares a kernel's builds, NAME_portable and so on, and NAME, a table of them by Isa.
+// Declares a kernel's variants, NAME_portable and so on, and NAME, their dispatch table by Isa.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #if defined(__x86_64__)
 #define KERNEL_BUILDS(Type, name)                                                                  \
@@ -26,7 +26,7 @@ extern const char *const ISA_NAMES[ISA_COUNT];
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
-// In a kernel's own file, the name of the build that is being compiled.
+// In a kernel's own file, the name of the variant that is being compiled.
 #define THIS_BUILD(name) JOIN_EXPANDED(name, TOPPLE_BUILD)
 #define JOIN_EXPANDED(name, build) JOIN_NAMES(name, build)
 #define JOIN_NAMES(name, build) name##_##build

@@ -1,3 +1,4 @@
+// Formatting of error messages.
 #include "core/base/error.h"
 
 #include <stdarg.h>

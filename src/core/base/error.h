@@ -1,4 +1,4 @@
-// How failure travels: a function that can fail returns false and fills the caller's Error.
+// Error reporting: a function that can fail returns false and fills the caller's Error.
 #pragma once
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+// A pread loop.
 #include "core/base/file_read.h"
 
 #include <errno.h>

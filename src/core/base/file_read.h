@@ -1,4 +1,4 @@
-// Reading a file at any place, from any thread.
+// Positional reads (pread), which threads may make at once.
 #pragma once
 
 #include "core/base/error.h"
@@ -6,5 +6,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Fails unless it gets them all. The error does not name the file.
+// Fails on a short read. The error does not name the file.
 bool descriptor_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error);

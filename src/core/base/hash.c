@@ -1,9 +1,10 @@
+// XXH3-128 hashing, and hashes as hexadecimal text.
 #include "core/base/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-// The analyser loses its way among the library's inline functions.
+// The static analyser gives false positives in the library's inline functions.
 #ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
 #endif
@@ -20,6 +21,7 @@ Hash hasher_finish(Hasher *hasher) {
     return hasher->so_far;
 }
 
+// XXH3's own streaming API would change the motion fingerprints that stored pictures carry.
 void hasher_add(Hasher *hasher, const void *data, size_t size) {
     if (size > sizeof hasher->buffer - hasher->held)
         hasher_finish(hasher);
@@ -46,10 +48,6 @@ HashText hash_to_text(Hash hash) {
 bool hash_take(const char **text, Hash *hash) {
     if (strspn(*text, "0123456789abcdef") != HASH_DIGITS)
         return false;
-    *hash = (Hash){0};
-    for (int i = 0; i < HASH_DIGITS; i++, ++*text) {
-        uint64_t digit = (uint64_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
-        *hash = (Hash){hash->high << 4 | hash->low >> 60, hash->low << 4 | digit};
-    }
-    return true;
+    *text += HASH_DIGITS;
+    return sscanf(*text - HASH_DIGITS, "%16" SCNx64 "%16" SCNx64, &hash->high, &hash->low) == 2;
 }

@@ -1,5 +1,5 @@
-// 128-bit hashes that tell one content from another: XXH3, which is the same on every machine. They
-// guard against accidents, not against forgery.
+// 128-bit content hashes (XXH3), the same on every machine. They are not cryptographic: they detect
+// accidents, not forgery.
 #pragma once
 
 #include "core/base/memory.h"
@@ -18,7 +18,7 @@ static inline Hash hash_join(Hash a, Hash b) { return hash_bytes((Hash[]){a, b},
 static inline bool hash_equal(Hash a, Hash b) { return a.high == b.high && a.low == b.low; }
 static inline bool hash_is_set(Hash hash) { return hash.high || hash.low; }
 
-// Many values in turn. The result depends on how they are divided. A zeroed Hasher is ready.
+// Incremental hashing. The result depends on how the data is split. A zeroed Hasher is ready.
 typedef struct {
     Hash so_far;
     size_t held;

@@ -1,3 +1,4 @@
+// Checked allocation, array growth and the arena (bump) allocator.
 #include "core/base/memory.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@
 enum { ARENA_BLOCK_BYTES = 1 << 16, PAGE_BYTES = 1 << 12, HUGE_PAGE_BYTES = 1 << 21 };
 
 typedef struct ArenaBlock {
-    struct ArenaBlock *older;
+    struct ArenaBlock *next;
     max_align_t data[];
 } ArenaBlock;
 
@@ -33,12 +34,12 @@ void *memory_require(void *allocated) {
     return allocated;
 }
 
-// Huge pages make a large array quicker to fill and to hop about in. It is only advice.
+// Huge pages make a large array quicker to fill and to access at random. It is only a hint.
 static void *prefer_huge_pages(char *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE
-    size_t into_page = (uintptr_t)start % PAGE_BYTES;
+    size_t page_offset = (uintptr_t)start % PAGE_BYTES;
     if (bytes >= HUGE_PAGE_BYTES)
-        madvise(start - into_page, bytes + into_page, MADV_HUGEPAGE);
+        madvise(start - page_offset, bytes + page_offset, MADV_HUGEPAGE);
 #endif
     return start;
 }
@@ -49,8 +50,8 @@ void *memory_new(size_t count, size_t size) {
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
-    size_t roomy = *capacity + *capacity / 2 + 8;
-    *capacity = count > roomy ? count : roomy;
+    size_t grown = *capacity + *capacity / 2 + 8;
+    *capacity = count > grown ? count : grown;
     size_t bytes = total_bytes(*capacity, size);
     return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
 }
@@ -79,7 +80,7 @@ void *arena_new(Arena *arena, size_t count, size_t size) {
     if (!arena->newest || bytes > arena->capacity - arena->used) {
         size_t capacity = bytes > ARENA_BLOCK_BYTES ? bytes : ARENA_BLOCK_BYTES;
         ArenaBlock *block = memory_new(1, sizeof *block + capacity);
-        block->older = arena->newest;
+        block->next = arena->newest;
         *arena = (Arena){.newest = block, .capacity = capacity};
     }
     void *start = (char *)arena->newest->data + arena->used;
@@ -94,17 +95,17 @@ char *arena_copy_text(Arena *arena, const char *text, size_t length) {
 void arena_adopt(Arena *arena, Arena *other) {
     if (!other->newest)
         return;
-    ArenaBlock *oldest = other->newest;
-    while (oldest->older)
-        oldest = oldest->older;
-    oldest->older = arena->newest;
+    ArenaBlock *last = other->newest;
+    while (last->next)
+        last = last->next;
+    last->next = arena->newest;
     *arena = *other;
     *other = (Arena){0};
 }
 
 void arena_free(Arena *arena) {
-    for (ArenaBlock *block = arena->newest, *older; block; block = older) {
-        older = block->older;
+    for (ArenaBlock *block = arena->newest, *next; block; block = next) {
+        next = block->next;
         free(block);
     }
     *arena = (Arena){0};

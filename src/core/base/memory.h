@@ -1,7 +1,7 @@
 // Allocation that never returns NULL, growable arrays, and arenas.
 //
-// Running out of memory is the one failure that does not travel as an Error: it ends the process
-// with a message and status 2. Outputs are renamed into place, so that spoils nothing.
+// Running out of memory is the one failure that is not returned as an Error: it ends the process
+// with a message and status 2. Outputs are renamed into place, so none is left corrupt.
 #pragma once
 
 #include <stddef.h>
@@ -11,10 +11,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-// Before a short loop.
+// Unrolls the short loop that follows.
 #define UNROLLED _Pragma("GCC unroll 8")
 
-// Passes on what a library allocated, unless it is NULL.
+// Returns a library's allocation, or exits if it is NULL.
 __attribute__((returns_nonnull)) void *memory_require(void *allocated);
 
 // Zeroed; release it with free().
@@ -23,7 +23,7 @@ __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t count,
                                                    size_t size);
 
-// Hands freed memory back to the system, which the C library is slow to do by itself.
+// Returns freed memory to the system, which the C library is slow to do by itself.
 void memory_give_back(void);
 
 // A zeroed ARRAY is empty; release it with free(array.items). New items are not initialised.
@@ -49,7 +49,7 @@ void memory_give_back(void);
     (ARRAY_RESIZE(to, (from).count),                                                               \
      (from).count ? memcpy((to).items, (from).items, (from).count * sizeof *(to).items) : NULL)
 
-// Makes it at least so long, with any new items zeroed.
+// Grows it to at least `wanted` items, with any new items zeroed.
 #define ARRAY_EXTEND(array, wanted)                                                                \
     ((wanted) > (array).count ? (void)(ARRAY_RESERVE(array, wanted),                               \
                                        memset((array).items + (array).count, 0,                    \
@@ -72,7 +72,7 @@ void bytes_append(Bytes *bytes, const void *data, size_t size);
 
 enum { CACHE_LINE = 64 };
 
-// Calls for the cache line that will soon be read.
+// Prefetches a cache line for reading.
 static inline void prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile(""); // or gcc drops functions that only prefetch
@@ -84,10 +84,10 @@ static inline void prefetch_range(const void *start, const void *end) {
     prefetch((const char *)end - 1);
 }
 
-// Returns room for `size` bytes that starts on a cache line. Earlier contents are lost.
+// Returns `size` bytes, aligned to a cache line. Earlier contents are lost.
 __attribute__((returns_nonnull)) void *bytes_aligned_room(Bytes *bytes, size_t size);
 
-// Many allocations that are released together. A zeroed Arena is empty.
+// A bump allocator. A zeroed Arena is empty. Unlike obstacks, two threads' arenas can be merged.
 typedef struct {
     struct ArenaBlock *newest;
     size_t used, capacity;
@@ -96,6 +96,6 @@ typedef struct {
 // Zeroed, and aligned for any scalar.
 __attribute__((returns_nonnull)) void *arena_new(Arena *arena, size_t count, size_t size);
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
-// Takes over all that the other holds, and leaves it empty.
+// Moves the other's allocations into `arena`, and leaves it empty.
 void arena_adopt(Arena *arena, Arena *other);
 void arena_free(Arena *arena);

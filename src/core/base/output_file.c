@@ -1,3 +1,4 @@
+// Atomic file replacement: write to a temporary file, then rename.
 #include "core/base/output_file.h"
 
 #include "core/base/file_guard.h"
@@ -14,14 +15,14 @@
 
 #define ACL_ATTRIBUTE "system.posix_acl_access"
 
-enum { MAX_UNSENT_BYTES = 1 << 24 };
+enum { MAX_DIRTY_BYTES = 1 << 24 };
 
 static bool fail_from_errno(const OutputFile *file, Error *error) {
     return FAIL(error, "%s: cannot write: %s", file->name, strerror(errno));
 }
 
-// Takes over a descriptor, or reports in errno's words why there is none.
-static bool adopt(OutputFile *file, int descriptor, Error *error) {
+// Takes ownership of a descriptor. If it is negative, reports errno.
+static bool open_stream(OutputFile *file, int descriptor, Error *error) {
     if (descriptor >= 0) {
         file->stream = memory_require(fdopen(descriptor, "wb"));
         return true;
@@ -31,13 +32,13 @@ static bool adopt(OutputFile *file, int descriptor, Error *error) {
     return false;
 }
 
-static char *folder_of(const char *path) {
+static char *parent_folder(const char *path) {
     return path_name(path) == path ? text_format(".")
                                    : text_format("%.*s", (int)(path_name(path) - path), path);
 }
 
 static bool make_parent_folders(const char *path, Error *error) {
-    char *parent = folder_of(path);
+    char *parent = parent_folder(path);
     bool ok = path_make_folders(parent, error);
     free(parent);
     return ok;
@@ -74,10 +75,10 @@ bool output_file_open(OutputFile *file, const char *path, Error *error) {
         return FAIL(error, "%s: cannot write a file here, because it is a folder", path);
     file->name = text_format("%s", path);
     if (path_is_stream(path))
-        return adopt(file, open(path, O_WRONLY | O_CLOEXEC), error);
+        return open_stream(file, open(path, O_WRONLY | O_CLOEXEC), error);
     char *resolved = realpath(path, NULL);
     file->destination = resolved ? resolved : text_format("%s", path);
-    if (!adopt(file, temporary_create(file->destination, &file->temporary), error))
+    if (!open_stream(file, temporary_create(file->destination, &file->temporary), error))
         return false;
     // A private file stays so while it is written, but FFmpeg must be able to open it by name.
     copy_permissions(file, S_IRUSR | S_IWUSR);
@@ -95,7 +96,7 @@ bool output_file_open_scratch(OutputFile *file, Error *error) {
     const char *folder = path_scratch_folder();
     *file = (OutputFile){.name = text_format("a scratch file in %s (see TMPDIR)", folder)};
     char *pattern = path_join(folder, "topple-XXXXXX");
-    bool ok = adopt(file, mkstemp(pattern), error);
+    bool ok = open_stream(file, mkstemp(pattern), error);
     if (ok)
         unlink(pattern);
     free(pattern);
@@ -104,13 +105,13 @@ bool output_file_open_scratch(OutputFile *file, Error *error) {
 
 bool output_file_open_standard(OutputFile *file, Error *error) {
     *file = (OutputFile){.name = text_format("standard output")};
-    return adopt(file, dup(STDOUT_FILENO), error);
+    return open_stream(file, dup(STDOUT_FILENO), error);
 }
 
-// Starts what has been written on its way to the disk, and lets go of what has arrived. A long run
-// then neither fills the memory with cache nor has it all to wait for at the end.
-static void write_behind(OutputFile *file) {
-    file->unsent = 0;
+// Starts write-back of dirty pages, and drops clean ones from the page cache. A long run then
+// neither fills the memory with cache nor waits for it all in the final fsync.
+static void start_write_back(OutputFile *file) {
+    file->dirty_bytes = 0;
 #ifdef POSIX_FADV_DONTNEED
     posix_fadvise(fileno(file->stream), 0, 0, POSIX_FADV_DONTNEED);
 #endif
@@ -119,9 +120,9 @@ static void write_behind(OutputFile *file) {
 bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error) {
     if (size && fwrite(data, 1, size, file->stream) != size)
         return fail_from_errno(file, error);
-    file->unsent += size;
-    if (file->temporary && file->unsent > MAX_UNSENT_BYTES)
-        write_behind(file);
+    file->dirty_bytes += size;
+    if (file->temporary && file->dirty_bytes > MAX_DIRTY_BYTES)
+        start_write_back(file);
     return true;
 }
 
@@ -174,7 +175,7 @@ bool output_file_probe(const char *path, Error *error) {
 }
 
 void output_file_sweep(const char *path) {
-    char *folder = folder_of(path);
+    char *folder = parent_folder(path);
     if (!path_is_stream(path))
         temporaries_sweep(folder);
     free(folder);

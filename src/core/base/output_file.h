@@ -1,4 +1,4 @@
-// Files that appear whole or not at all: written under a temporary name, then renamed.
+// Atomic output files: written under a temporary name, then renamed.
 //
 // Devices and pipes are written to directly, and a symbolic link is followed, not replaced. A
 // replaced file keeps its permissions. Every write and removal obeys file_guard.h.
@@ -10,10 +10,10 @@
 
 typedef struct {
     FILE *stream;
-    char *name;        // as the user knows it, for messages
-    char *destination; // NULL for a device, a pipe or a scratch file
-    char *temporary;   // likewise; it is hidden and ends in ".tmp"
-    size_t unsent;     // bytes that the system has not been asked to put on the disk
+    char *name;         // as the user knows it, for messages
+    char *destination;  // NULL for a device, a pipe or a scratch file
+    char *temporary;    // likewise; it is hidden and ends in ".tmp"
+    size_t dirty_bytes; // bytes written since write-back was last started
 } OutputFile;
 
 // Makes missing folders. On success, end with output_file_commit or output_file_discard.
@@ -22,7 +22,7 @@ bool output_file_open(OutputFile *file, const char *path, Error *error);
 // For appending in place. The caller closes the stream.
 bool output_file_open_log(const char *path, FILE **stream, Error *error);
 
-// A nameless file in TMPDIR that lasts as long as a descriptor of it is open.
+// An unlinked file in TMPDIR that lasts as long as a descriptor of it is open.
 bool output_file_open_scratch(OutputFile *file, Error *error);
 
 bool output_file_open_standard(OutputFile *file, Error *error);
@@ -32,7 +32,7 @@ bool output_file_write(OutputFile *file, const void *data, size_t size, Error *e
 // Waits until the bytes are on the disk, so that a power cut cannot empty the renamed file.
 bool output_file_sync(OutputFile *file, Error *error);
 
-// Puts the file in place. It is closed whether or not that works.
+// Renames the file into place. It is closed whether or not that works.
 bool output_file_commit(OutputFile *file, Error *error);
 
 // Leaves the destination as it was. Harmless on a zeroed or committed file.

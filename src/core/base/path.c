@@ -1,3 +1,4 @@
+// Path manipulation, mkdir -p, and reading a whole file.
 #include "core/base/path.h"
 
 #include "core/base/text.h"
@@ -74,12 +75,12 @@ bool path_make_folders(const char *folder, Error *error) {
     return ok;
 }
 
-bool path_read_file(const char *path, size_t most_bytes, Bytes *content, Error *error) {
+bool path_read_file(const char *path, size_t max_bytes, Bytes *content, Error *error) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
     struct stat status = {0};
-    bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > most_bytes;
+    bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > max_bytes;
     enum { BLOCK_BYTES = 1 << 16 };
     if (!too_large)
         ARRAY_RESERVE(*content, content->count + (size_t)status.st_size + BLOCK_BYTES);
@@ -87,11 +88,11 @@ bool path_read_file(const char *path, size_t most_bytes, Bytes *content, Error *
         ARRAY_RESERVE(*content, content->count + BLOCK_BYTES);
         content->count +=
             fread(content->items + content->count, 1, content->capacity - content->count, file);
-        too_large = content->count > most_bytes;
+        too_large = content->count > max_bytes;
     }
     int cause = ferror(file) ? errno : 0;
     fclose(file);
     if (too_large)
-        return FAIL(error, "%s: larger than the limit of %zu MB", path, most_bytes >> 20);
+        return FAIL(error, "%s: larger than the limit of %zu MB", path, max_bytes >> 20);
     return !cause || FAIL(error, "%s: cannot read: %s", path, strerror(cause));
 }

@@ -1,4 +1,4 @@
-// File names and folders. Returned strings are the caller's to free().
+// Paths and folders. Returned strings are the caller's to free().
 #pragma once
 
 #include "core/base/error.h"
@@ -19,7 +19,7 @@ char *path_join(const char *folder, const char *name);
 // Whether it is a device or a pipe, which can be written to but must not be replaced.
 bool path_is_stream(const char *path);
 
-// How much of a file's path is its folder, with the last slash. 0 for a pipe, which has none.
+// The length of the folder part, with the last slash. 0 for a pipe, which has none.
 int path_folder_bytes(const char *path);
 
 // Whether both exist, and are one file by whatever names and links.
@@ -28,8 +28,8 @@ bool path_is_same_file(const char *one, const char *other);
 // TMPDIR, or else /tmp. It is not the caller's to free.
 const char *path_scratch_folder(void);
 
-// Makes the folder and any missing above it.
+// Makes the folder and any missing parents.
 bool path_make_folders(const char *folder, Error *error);
 
 // Appends the whole file to `content`.
-bool path_read_file(const char *path, size_t most_bytes, Bytes *content, Error *error);
+bool path_read_file(const char *path, size_t max_bytes, Bytes *content, Error *error);

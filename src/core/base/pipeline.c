@@ -1,3 +1,4 @@
+// An ordered parallel pipeline on the thread pool.
 #include "core/base/pipeline.h"
 
 #include <pthread.h>
@@ -6,46 +7,46 @@ typedef struct {
     const Pipeline *pipeline;
     pthread_mutex_t lock;
     pthread_cond_t advanced;
-    size_t claimed, delivered;
+    size_t claimed, consumed;
     bool failed;
     Error *error;
-} Line;
+} PipelineState;
 
-// The earliest undelivered item always has a running thread, so waiting cannot deadlock.
+// The earliest unconsumed item always has a running thread, so waiting cannot deadlock.
 static void work_in_slot(void *context, size_t slot) {
-    Line *line = context;
-    const Pipeline *pipeline = line->pipeline;
-    pthread_mutex_lock(&line->lock);
-    while (!line->failed && line->claimed < pipeline->items) {
-        size_t item = line->claimed++;
-        pthread_mutex_unlock(&line->lock);
+    PipelineState *state = context;
+    const Pipeline *pipeline = state->pipeline;
+    pthread_mutex_lock(&state->lock);
+    while (!state->failed && state->claimed < pipeline->items) {
+        size_t item = state->claimed++;
+        pthread_mutex_unlock(&state->lock);
         Error error;
-        bool ok = pipeline->make(pipeline->context, slot, item, &error);
+        bool ok = pipeline->produce(pipeline->context, slot, item, &error);
 
-        pthread_mutex_lock(&line->lock);
-        while (!line->failed && line->delivered != item)
-            pthread_cond_wait(&line->advanced, &line->lock);
-        if (line->failed)
+        pthread_mutex_lock(&state->lock);
+        while (!state->failed && state->consumed != item)
+            pthread_cond_wait(&state->advanced, &state->lock);
+        if (state->failed)
             break;
-        pthread_mutex_unlock(&line->lock);
-        ok = ok && pipeline->deliver(pipeline->context, slot, item, &error);
+        pthread_mutex_unlock(&state->lock);
+        ok = ok && pipeline->consume(pipeline->context, slot, item, &error);
 
-        pthread_mutex_lock(&line->lock);
-        line->delivered++;
-        line->failed = !ok;
+        pthread_mutex_lock(&state->lock);
+        state->consumed++;
+        state->failed = !ok;
         if (!ok)
-            *line->error = error;
-        pthread_cond_broadcast(&line->advanced);
+            *state->error = error;
+        pthread_cond_broadcast(&state->advanced);
     }
-    pthread_mutex_unlock(&line->lock);
+    pthread_mutex_unlock(&state->lock);
 }
 
 bool pipeline_run(const Pipeline *pipeline, Pool *pool, Error *error) {
-    Line line = {.pipeline = pipeline, .error = error};
-    pthread_mutex_init(&line.lock, NULL);
-    pthread_cond_init(&line.advanced, NULL);
-    pool_run(pool, pipeline->slots, work_in_slot, &line);
-    pthread_cond_destroy(&line.advanced);
-    pthread_mutex_destroy(&line.lock);
-    return !line.failed;
+    PipelineState state = {.pipeline = pipeline, .error = error};
+    pthread_mutex_init(&state.lock, NULL);
+    pthread_cond_init(&state.advanced, NULL);
+    pool_run(pool, pipeline->slots, work_in_slot, &state);
+    pthread_cond_destroy(&state.advanced);
+    pthread_mutex_destroy(&state.lock);
+    return !state.failed;
 }

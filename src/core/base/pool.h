@@ -1,4 +1,4 @@
-// Threads that share loops. An idle thread looks out for more work for a moment, then sleeps.
+// A thread pool for parallel-for loops. An idle worker spins for a moment, then sleeps.
 #pragma once
 
 #include <stddef.h>
@@ -8,7 +8,7 @@ enum { POOL_MAX_THREADS = 1024 };
 typedef struct Pool Pool;
 typedef void PoolTask(void *context, size_t index);
 
-// `threads` counts the caller's own. If the system refuses some, the pool does with fewer.
+// `threads` counts the caller's own. If the system refuses some, the pool has fewer.
 Pool *pool_create(int threads);
 void pool_destroy(Pool *pool);
 int pool_threads(const Pool *pool);
@@ -18,7 +18,7 @@ int pool_threads(const Pool *pool);
 // With a NULL pool, the caller does it all.
 void pool_run(Pool *pool, size_t count, PoolTask *task, void *context);
 
-// The items from `first` up to `end`, which are piece number `index` of a loop.
+// Chunk number `index` of a loop: the items from `first` up to, but not including, `end`.
 typedef struct {
     size_t index, first, end;
 } Piece;
@@ -29,6 +29,6 @@ static inline size_t piece_count(size_t items, size_t items_a_piece) {
     return (items + items_a_piece - 1) / items_a_piece;
 }
 
-// Like pool_run, over pieces that are the same however many threads there are.
+// Like pool_run, over ranges of a fixed grain size, whatever the thread count.
 void pool_run_pieces(Pool *pool, size_t items, size_t items_a_piece, PieceTask *task,
                      void *context);

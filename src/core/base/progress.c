@@ -1,3 +1,4 @@
+// Calls to the progress and warning callbacks.
 #include "core/base/progress.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-// How long work tells the user what it is doing, and learns that it should stop.
+// Progress reports, warnings and cancellation for long-running work.
 #pragma once
 
 #include "core/base/error.h"

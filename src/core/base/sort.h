@@ -1,4 +1,4 @@
-// The sorting that several folders need.
+// qsort for doubles.
 #pragma once
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@ static inline int sort_compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Rising. None may be NaN.
+// Ascending. None may be NaN.
 static inline void sort_numbers(double *numbers, size_t count) {
     qsort(numbers, count, sizeof *numbers, sort_compare_numbers);
 }

@@ -1,4 +1,4 @@
-// Finds which of several candidates a misspelt word is most like.
+// "Did you mean" suggestions: the candidate nearest to a misspelt word, by edit distance.
 #pragma once
 
 #include <stddef.h>

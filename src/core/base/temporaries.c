@@ -1,4 +1,4 @@
-// A temporary file is called .NAME.topple-MACHINE-PROCESS-ATTEMPT.tmp, and is locked while open.
+// A temporary file is called .NAME.topple-HOST-PID-ATTEMPT.tmp, and is locked while open.
 #include "core/base/temporaries.h"
 
 #include "core/base/hash.h"
@@ -16,14 +16,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define MARK ".topple-"
+#define NAME_TAG ".topple-"
 
 // Locks do not reach across every network file system, so another machine's files get this long.
 enum { FOREIGN_GRACE_SECONDS = 24 * 3600 };
 
-// A signal handler can reach nothing but globals. Whoever empties a place owns its path.
+// A signal handler can reach nothing but globals. Whoever empties a slot owns its path.
 static _Atomic(char *) open_paths[POOL_MAX_THREADS + 16];
-static atomic_bool is_abandoned;
+static atomic_bool is_exiting;
 
 static bool swap_path(char *old, char *new) {
     for (size_t i = 0; i < COUNT_OF(open_paths); i++) {
@@ -35,12 +35,12 @@ static bool swap_path(char *old, char *new) {
 }
 
 void temporary_forget(char *path) {
-    if (path && (swap_path(path, NULL) || !is_abandoned))
+    if (path && (swap_path(path, NULL) || !is_exiting))
         free(path);
 }
 
 void temporaries_abandon(void) {
-    is_abandoned = true;
+    is_exiting = true;
     for (size_t i = 0; i < COUNT_OF(open_paths); i++) {
         const char *path = atomic_exchange(&open_paths[i], NULL);
         if (path)
@@ -48,20 +48,20 @@ void temporaries_abandon(void) {
     }
 }
 
-// Process ids mean the same only on one host, and in one container.
-static long machine_code(void) {
+// A PID is meaningful only on one host, and in one PID namespace.
+static long host_id(void) {
     char name[256] = "";
     gethostname(name, sizeof name - 1);
-    struct stat processes = {0};
-    stat("/proc/self/ns/pid", &processes);
-    return (long)(hash_join(hash_text(name), (Hash){0, processes.st_ino}).low & INT_MAX);
+    struct stat pid_namespace = {0};
+    stat("/proc/self/ns/pid", &pid_namespace);
+    return (long)(hash_join(hash_text(name), (Hash){0, pid_namespace.st_ino}).low & INT_MAX);
 }
 
 int temporary_create(const char *destination, char **path) {
     const char *name = path_name(destination);
-    for (int attempt = 0; !is_abandoned; attempt++) {
-        *path = text_format("%.*s.%.100s" MARK "%ld-%ld-%d.tmp", (int)(name - destination),
-                            destination, name, machine_code(), (long)getpid(), attempt);
+    for (int attempt = 0; !is_exiting; attempt++) {
+        *path = text_format("%.*s.%.100s" NAME_TAG "%ld-%ld-%d.tmp", (int)(name - destination),
+                            destination, name, host_id(), (long)getpid(), attempt);
         swap_path(NULL, *path);
         int descriptor = open(*path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0) {
@@ -79,30 +79,30 @@ int temporary_create(const char *destination, char **path) {
     return -1;
 }
 
-static bool read_name(const char *name, long *cpu, long *process) {
+static bool parse_name(const char *name, long *host, long *pid) {
     const char *at = NULL;
-    for (const char *mark = strstr(name, MARK); mark; mark = strstr(mark + 1, MARK))
-        at = mark + strlen(MARK);
+    for (const char *tag = strstr(name, NAME_TAG); tag; tag = strstr(tag + 1, NAME_TAG))
+        at = tag + strlen(NAME_TAG);
     long attempt;
-    return name[0] == '.' && at && text_take_count(&at, INT_MAX, cpu) && *at++ == '-' &&
-           text_take_count(&at, INT_MAX, process) && *at++ == '-' &&
+    return name[0] == '.' && at && text_take_count(&at, INT_MAX, host) && *at++ == '-' &&
+           text_take_count(&at, INT_MAX, pid) && *at++ == '-' &&
            text_take_count(&at, INT_MAX, &attempt) && strcmp(at, ".tmp") == 0;
 }
 
-static bool is_orphan(int folder, const char *name) {
-    long cpu, process;
-    if (!read_name(name, &cpu, &process))
+static bool is_stale(int folder, const char *name) {
+    long host, pid;
+    if (!parse_name(name, &host, &pid))
         return false;
     int descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
         return false;
     struct stat status;
-    bool has_died = cpu == machine_code() && getpgid((pid_t)process) < 0 && errno == ESRCH;
+    bool has_died = host == host_id() && getpgid((pid_t)pid) < 0 && errno == ESRCH;
     bool is_old =
         fstat(descriptor, &status) == 0 && time(NULL) - status.st_mtime > FOREIGN_GRACE_SECONDS;
-    bool is_free = has_died || (is_old && flock(descriptor, LOCK_EX | LOCK_NB) == 0);
+    bool is_unused = has_died || (is_old && flock(descriptor, LOCK_EX | LOCK_NB) == 0);
     close(descriptor);
-    return is_free;
+    return is_unused;
 }
 
 void temporaries_sweep(const char *folder) {
@@ -111,7 +111,7 @@ void temporaries_sweep(const char *folder) {
         return;
     int descriptor = dirfd(directory);
     for (const struct dirent *entry; (entry = readdir(directory));)
-        if (is_orphan(descriptor, entry->d_name))
+        if (is_stale(descriptor, entry->d_name))
             unlinkat(descriptor, entry->d_name, 0);
     closedir(directory);
 }

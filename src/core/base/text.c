@@ -1,6 +1,8 @@
+// String formatting, string lists and integer parsing.
 #include "core/base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,22 +22,22 @@ const char *arena_format(Arena *arena, const char *format, ...) {
     char *text = NULL;
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    const char *kept =
+    const char *copy =
         arena_copy_text(arena, memory_require(length < 0 ? NULL : text), (size_t)length);
     free(text);
-    return kept;
+    return copy;
 }
 
 void text_append(Bytes *text, const char *format, ...) {
     size_t needed = 64;
     for (;;) {
         ARRAY_RESERVE(*text, text->count + needed + 1);
-        size_t room = text->capacity - text->count;
+        size_t available = text->capacity - text->count;
         va_list arguments;
         va_start(arguments, format);
-        needed = (size_t)vsnprintf((char *)text->items + text->count, room, format, arguments);
+        needed = (size_t)vsnprintf((char *)text->items + text->count, available, format, arguments);
         va_end(arguments);
-        if (needed < room)
+        if (needed < available)
             break;
     }
     text->count += needed;
@@ -69,18 +71,13 @@ void texts_free(Texts *texts) {
     *texts = (Texts){0};
 }
 
-bool text_take_count(const char **text, long most, long *count) {
-    const char *at = *text;
-    long value = 0;
-    for (; isdigit((unsigned char)*at); at++) {
-        int digit = *at - '0';
-        if (value > most / 10 || value * 10 > most - digit)
-            return false;
-        value = value * 10 + digit;
-    }
-    if (at == *text)
+bool text_take_count(const char **text, long max, long *count) {
+    char *end;
+    errno = 0;
+    long value = strtol(*text, &end, 10);
+    if (!isdigit((unsigned char)**text) || errno || value > max)
         return false;
-    *text = at;
+    *text = end;
     *count = value;
     return true;
 }

@@ -1,4 +1,4 @@
-// Small helpers for strings. Returned strings are the caller's to free().
+// String formatting and parsing. Returned strings are the caller's to free().
 #pragma once
 
 #include "core/base/error.h"
@@ -24,5 +24,5 @@ typedef ARRAY(char *) Texts;
 void texts_add_once(Texts *texts, const char *text);
 void texts_free(Texts *texts);
 
-// Reads the digits at *text and moves past them. Fails if there are none or they exceed `most`.
-bool text_take_count(const char **text, long most, long *count);
+// Reads the digits at *text and moves past them. Fails if there are none or they exceed `max`.
+bool text_take_count(const char **text, long max, long *count);

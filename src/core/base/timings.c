@@ -1,3 +1,4 @@
+// Per-phase CPU time accounting, for --timings.
 #include "core/base/timings.h"
 
 #include <stdatomic.h>
@@ -8,7 +9,7 @@ const char *const PHASE_NAMES[PHASES] = {"other",   "reading", "simulating", "bu
                                          "tracing", "PNG",     "encoding"};
 
 static bool started;
-static _Atomic int64_t spent[PHASES][2]; // ns, by whether it was shared
+static _Atomic int64_t spent[PHASES][2]; // ns, serial and parallel
 static _Thread_local Activity current;
 static _Thread_local int64_t current_since; // ns of this thread's CPU time
 
@@ -26,7 +27,7 @@ void timings_switch(Activity activity) {
     if (!started)
         return;
     int64_t now = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    spent[current.phase][current.shared] += now - current_since;
+    spent[current.phase][current.is_parallel] += now - current_since;
     current = activity;
     current_since = now;
 }

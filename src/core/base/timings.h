@@ -1,4 +1,4 @@
-// Where the process's CPU time goes. Each thread charges its own time to the phase that it is in,
+// CPU time by phase. Each thread charges its own time to the phase that it is in,
 // so the sums hold when frames overlap. Nothing is counted until timings_start.
 #pragma once
 
@@ -19,7 +19,7 @@ extern const char *const PHASE_NAMES[PHASES];
 
 typedef struct {
     Phase phase;
-    bool shared; // it is a piece of a loop that other threads may help with
+    bool is_parallel; // it is within a parallel loop
 } Activity;
 
 // Call it before there is a second thread.
@@ -32,7 +32,7 @@ static inline void timings_enter(Phase phase) { timings_switch((Activity){phase,
 
 typedef struct {
     double seconds[PHASES];
-    double serial_seconds[PHASES]; // the part of those that was not shared
+    double serial_seconds[PHASES]; // the part of those outside parallel loops
 } Timings;
 
 // Call it once the other threads have ended. Those that never entered a phase are the encoder's.

@@ -1,22 +1,22 @@
-// Sets of numbered things that only ever merge. `roots` starts as 0, 1, 2...
+// Union-find (disjoint sets) with path halving. `parents` starts as 0, 1, 2...
 #pragma once
 
 #include "core/base/memory.h"
 
-static inline void sets_reset(Indices *roots, size_t count) {
-    ARRAY_RESIZE(*roots, count);
+static inline void sets_reset(Indices *parents, size_t count) {
+    ARRAY_RESIZE(*parents, count);
     for (uint32_t i = 0; i < count; i++)
-        roots->items[i] = i;
+        parents->items[i] = i;
 }
 
-// The member that stands for the set.
-static inline uint32_t sets_find(uint32_t *roots, uint32_t member) {
-    while (roots[member] != member)
-        member = roots[member] = roots[roots[member]];
+// The root of the member's set.
+static inline uint32_t sets_find(uint32_t *parents, uint32_t member) {
+    while (parents[member] != member)
+        member = parents[member] = parents[parents[member]];
     return member;
 }
 
-static inline void sets_join(uint32_t *roots, uint32_t one, uint32_t other) {
-    uint32_t root = sets_find(roots, other);
-    roots[sets_find(roots, one)] = root;
+static inline void sets_join(uint32_t *parents, uint32_t one, uint32_t other) {
+    uint32_t root = sets_find(parents, other);
+    parents[sets_find(parents, one)] = root;
 }
