@@ -345,6 +345,12 @@ static void ase_reads_an_exports_masses_and_velocities(void **unused) {
         "3.0 5.0 0.0 2.0 0.0 0.0 0.0 4.0 A B\n");
 }
 
+static void ases_momenta_give_the_velocities(void **unused) {
+    shell_ok(PYTHON " -c 'import ase, ase.io; ase.io.write(\"a.xyz\", ase.Atoms(\"OH\", [[0,0,0], "
+                    "[1,0,0]], velocities=[[2,0,0], [-3,0,0]]))'");
+    assert_exports("a.xyz", "11", "2 -3 ");
+}
+
 static void odd_names_survive_an_export(void **unused) {
     write_scene("a.json",
                 json_text("{'time': {'duration': 0.1}, 'bodies': [{'name': 'nan'}, {'name': 'Inf', "
@@ -408,6 +414,7 @@ int main(void) {
         SCRATCH_TEST(every_element_has_ases_colour_radius_and_weight),
         SCRATCH_TEST(atoms_and_periodic_lattices_have_no_floor),
         SCRATCH_TEST(ase_reads_an_exports_masses_and_velocities),
+        SCRATCH_TEST(ases_momenta_give_the_velocities),
         SCRATCH_TEST(odd_names_survive_an_export),
         SCRATCH_TEST(other_formats_are_named),
         SCRATCH_TEST(the_camera_follows_a_cell_that_shrinks),

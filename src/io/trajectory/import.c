@@ -109,10 +109,20 @@ static void find_elements(Import *import) {
     texts_free(&labels);
 }
 
+// ASE stores momenta, and masses only if they are not the elements' own.
+static size_t find_momenta(const Import *import) {
+    const RawTrajectory *raw = &import->recording;
+    size_t first = raw_extra_slot(raw, "momenta_1");
+    bool is_usable =
+        !import->image_columns.has_velocities && (import->has_elements || raw->slot[ROLE_MASS]);
+    return is_usable && raw_extra_slot(raw, "momenta_3") == first + 2 ? first : 0;
+}
+
 bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error) {
     find_elements(import);
     import->image_columns = periodic_image_columns(&import->recording);
+    import->momenta = find_momenta(import);
     order_bodies(import);
     import->type_ranks = intern_ranks(&import->recording.types);
     import_warnings_report(&import->recording, options, progress);

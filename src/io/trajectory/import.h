@@ -43,6 +43,7 @@ typedef struct Import {
     bool has_elements;
     ARRAY(const Element *) elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;
+    size_t momenta; // the slot of ASE's three momenta, if they are to give the velocities; or 0
     RunClock clock;
     ImportDefaults defaults;
     uint32_t first_entry; // those before it are the scene's own

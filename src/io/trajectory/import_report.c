@@ -140,7 +140,7 @@ static void add_units(const Import *import, Model *model) {
                        : !raw->has_speed_unit ? NULL
                        : raw->time_unit       ? raw->time_unit
                                               : "s";
-    if (time) {
+    if (time && !import->momenta) {
         char *unit = text_format("%s/%s", length, time);
         add(model, "speed_unit", unit, "file", "");
         free(unit);
@@ -162,7 +162,8 @@ static void add_mass(const Import *import, Model *model) {
             "for the audit's energy and momentum; --columns mass=COLUMN");
 }
 
-static void add_motion(const RawTrajectory *raw, const Trajectory *given, Model *model) {
+static void add_motion(const Import *import, const Trajectory *given, Model *model) {
+    const RawTrajectory *raw = &import->recording;
     const Columns *columns = &raw->columns;
     if (!columns->numbered_quaternion)
         add(model, "quaternion",
@@ -177,6 +178,8 @@ static void add_motion(const RawTrajectory *raw, const Trajectory *given, Model 
             "that is usual for the format; --quaternion");
     if (has_velocities(columns))
         add(model, "velocity", "columns", "file", "");
+    else if (import->momenta)
+        add(model, "velocity", "momenta", "file", "over the masses");
     else
         add(model, "velocity", "differences", "assumed", "from the snapshots on either side");
 }
@@ -194,7 +197,7 @@ void import_report_add(const Import *import, const Trajectory *given, const Scen
     add(model, "up", AXIS_NAMES[import->defaults.up], is_given ? "given" : "assumed",
         is_given ? "" : reason);
     free(reason);
-    add_motion(raw, given, model);
+    add_motion(import, given, model);
     add_mass(import, model);
     add_units(import, model);
     Bytes axes = {0};

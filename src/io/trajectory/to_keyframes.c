@@ -74,6 +74,15 @@ static Vec3 velocity_of(const KeyframeBuilder *builder, BodyRows rows) {
     return has_columns ? fill_in(given, estimate) : estimate;
 }
 
+static void use_momentum(const Import *import, const Body *body, const double *row,
+                         Vec3 *velocity) {
+    const double *momentum = row + import->momenta;
+    Vec3 stated = vec3_scale((Vec3){momentum[0], momentum[1], momentum[2]},
+                             import->recording.length_scale / body->mass);
+    if (vec3_length(stated) < 1e60) // neither missing nor massless
+        *velocity = stated;
+}
+
 static Vec3 spin_of(const KeyframeBuilder *builder, BodyRows rows) {
     const RawTrajectory *raw = &builder->import->recording;
     const size_t *slot = raw->slot;
@@ -165,6 +174,8 @@ __attribute__((flatten)) static void fill_frame(KeyframeBuilder *builder) {
             snapshot_may_cross(import, &builder->before, rows.before, &builder->now, row))
             add_crossing(builder, id, rows);
         state->motion.velocity = velocity_of(builder, rows);
+        if (import->momenta)
+            use_momentum(import, body, row, &state->motion.velocity);
         state->motion.spin = spin_of(builder, rows);
         state->radius = body->shape.kind != SHAPE_SPHERE ? 0
                         : has_one_radius                 ? import->defaults.radius
