@@ -134,14 +134,13 @@ size_t text_valid_bytes(const uint8_t *text, size_t size) {
     size_t valid = ascii_length(text, size);
     if (valid == size)
         return valid;
-    size = valid + strnlen((const char *)text + valid, size - valid);
     iconv_t converter = iconv_open("UTF-16LE", "UTF-8");
     if ((intptr_t)converter == -1)
         return valid;
     for (size_t step = 1; step && valid < size; valid += step) {
         char block[64], unused[2 * sizeof block], *in = block, *out = unused;
-        size_t in_size = size - valid < sizeof block ? size - valid : sizeof block;
-        size_t out_size = sizeof unused;
+        size_t limit = size - valid < sizeof block ? size - valid : sizeof block;
+        size_t in_size = strnlen((const char *)text + valid, limit), out_size = sizeof unused;
         memcpy(block, text + valid, in_size); // iconv's input is not const
         iconv(converter, &in, &in_size, &out, &out_size);
         step = (size_t)(in - block);

@@ -21,7 +21,7 @@ static const char *const IGNORED[] = {
 typedef struct {
     MeshLexer lexer;
     Mesh *mesh;
-    size_t so_far[ATTRIBUTES], total[ATTRIBUTES]; // before the current line; in the whole file
+    size_t seen[ATTRIBUTES], total[ATTRIBUTES]; // before the current line; in the whole file
     ARRAY(Float3) normals;
     Indices face_points, face_normals;
     Triangulator triangulator;
@@ -98,7 +98,7 @@ static bool read_attributes(ObjParser *obj) {
 static bool resolve_index(const ObjParser *obj, int attribute, int64_t number, uint32_t *index) {
     if (attribute != POSITION && !obj->total[attribute])
         return true;
-    int64_t found = number < 0 ? (int64_t)obj->so_far[attribute] + number : number - 1;
+    int64_t found = number < 0 ? (int64_t)obj->seen[attribute] + number : number - 1;
     *index = (uint32_t)found;
     if (found >= 0 && found < (int64_t)obj->total[attribute])
         return true;
@@ -107,7 +107,7 @@ static bool resolve_index(const ObjParser *obj, int attribute, int64_t number, u
         return mesh_lexer_fail(&obj->lexer, "there is no %s 0; they count from 1", name);
     return mesh_lexer_fail(&obj->lexer, "there is no %s %lld; the file has %zu%s", name,
                            (long long)number,
-                           number < 0 ? obj->so_far[attribute] : obj->total[attribute],
+                           number < 0 ? obj->seen[attribute] : obj->total[attribute],
                            number < 0 ? " before this line" : "");
 }
 
@@ -183,7 +183,7 @@ static bool read_faces(ObjParser *obj) {
         MeshToken keyword = mesh_lexer_token(lexer);
         int attribute = attribute_of(keyword);
         if (attribute < ATTRIBUTES)
-            obj->so_far[attribute]++;
+            obj->seen[attribute]++;
         else if (is_face(keyword) && !read_face(obj))
             return false;
         skip_statement(lexer);
