@@ -101,9 +101,10 @@ static void rescale_into_range(Import *import, const Progress *progress) {
 static void find_elements(Import *import) {
     const Interner *types = &import->recording.types;
     Texts labels = {0};
+    import->elements = (const Element **)memory_new(types->names.count, sizeof(const Element *));
     for (size_t i = 0; i < types->names.count; i++) {
         ARRAY_PUSH(labels, text_format("%s", types->names.items[i].text));
-        ARRAY_PUSH(import->elements, element_find(labels.items[i]));
+        import->elements[i] = element_find(labels.items[i]);
     }
     import->has_elements = elements_name_types(&labels);
     texts_free(&labels);
@@ -141,7 +142,7 @@ void import_free(Import *import) {
     free(import->ranks.items);
     free(import->type_ranks.items);
     free(import->type_radii.items);
-    free((void *)import->elements.items);
+    free((void *)import->elements);
     free(import->clock.times.items);
     *import = (Import){0};
 }

@@ -41,7 +41,7 @@ typedef struct Import {
     double radius;            // given for all spheres, or NaN
     bool is_sized;            // by the user, or by element
     bool has_elements;
-    ARRAY(const Element *) elements; // by type; NULL for one that is not an element
+    const Element **elements; // by type; NULL for one that is not an element
     ImageColumns image_columns;
     size_t momenta; // the slot of ASE's three momenta, if they are to give the velocities; or 0
     RunClock clock;
@@ -64,7 +64,7 @@ bool import_defaults_infer(Import *import, Axis up, Error *error);
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {
     double type = import->has_elements ? raw_get(&import->recording, row, ROLE_TYPE) : NAN;
-    return isnan(type) ? NULL : import->elements.items[(size_t)type];
+    return isnan(type) ? NULL : import->elements[(size_t)type];
 }
 
 // A sphere's: the one given, or else the file's, or else the default.
