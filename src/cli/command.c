@@ -1,36 +1,61 @@
 #include "cli/command.h"
 
-#include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/base/timings.h"
 #include "io/trajectory/file_series.h"
 #include "run/run_file.h"
+#include "run/simulate.h"
 
-char *command_output(const Call *call, const char *extension) {
-    if (call->options->output)
-        return text_format("%s", call->options->output);
-    char *stem = file_series_stem(call->options->input, call->options->more_inputs.count > 0);
-    char *name = text_format("%s%s", stem, extension);
+InputRequest command_request(const Call *call, SourceOptions *source, InputUse use) {
+    return (InputRequest){.overrides = source_options_finish(source),
+                          .flags = source->flags,
+                          .will_save = use == USE_SAVING || call->exec.runs,
+                          .only_motion = use == USE_MOTION,
+                          .pool = call->exec.cpu.pool};
+}
+
+OverrideAudit command_audit(const SourceOptions *source) {
+    return (OverrideAudit){{source->sets.items, source->is_batch_job ? 0 : source->sets.count}};
+}
+
+bool command_open_input(Call *call, SourceOptions *source, InputUse use, Error *error) {
+    const Arguments *inputs = &call->general->inputs;
+    OverrideAudit audit = command_audit(source);
+    InputRequest request = command_request(call, source, use);
+    request.path = inputs->items[0];
+    request.more_paths = inputs->items + 1;
+    request.more_path_count = inputs->count - 1;
+    request.audit = &audit;
+    timings_enter(PHASE_READING);
+    bool ok = input_open(&call->input, &request, call->exec.progress, error);
+    timings_enter(PHASE_OTHER);
+    override_audit_finish(&audit, call->exec.progress);
+    return ok;
+}
+
+char *command_output_for(const Call *call, const char *input, bool is_series, const char *ending) {
+    if (call->general->output)
+        return text_format("%s", call->general->output);
+    char *stem = file_series_stem(input, is_series), *path = text_format("out/%s%s", stem, ending);
     free(stem);
-    char *path = path_join("out", name);
-    free(name);
     return path;
 }
 
 bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error) {
-    return file_guard_claim(path, call->options->output ? NULL : is_ours, error);
+    return file_guard_claim(path, call->general->output ? NULL : is_ours, error);
 }
 
-bool command_claim_keyframes(const Call *call, const char *path, Error *error) {
-    return command_check_extension(path, ".tpk", error) &&
-           (call->options->output ? file_guard_claim(path, NULL, error)
-                                  : run_file_claim(path, call->input, NULL, error));
-}
-
-VideoQuality command_video_quality(const Call *call) {
-    VideoQuality quality = call->options->quality;
-    quality.progress = call->exec->progress;
-    return quality;
+bool command_save_keyframes(Call *call, Error *error) {
+    char *path = command_output(call, ".tpk");
+    bool ok = command_check_extension(path, ".tpk", error) &&
+              (call->general->output ? file_guard_claim(path, NULL, error)
+                                     : run_file_claim(path, &call->input, NULL, error)) &&
+              input_simulate(&call->input, path, INFINITY, &call->exec, error);
+    if (ok)
+        command_announce(call, path);
+    free(path);
+    return ok;
 }
 
 bool command_check_extension(const char *path, const char *extension, Error *error) {
@@ -39,6 +64,6 @@ bool command_check_extension(const char *path, const char *extension, Error *err
 }
 
 void command_announce(const Call *call, const char *path) {
-    if (!call->options->quiet && !path_is_stream(path))
+    if (!call->general->quiet && !path_is_stream(path))
         puts(path);
 }

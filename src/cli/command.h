@@ -1,47 +1,82 @@
-// A command of the program. Each is one file, and one row of the table in main.c.
+// A command of the program, and the helpers that commands share. Each command is one file in
+// commands/, and one row of the table in main.c.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/options/general.h"
+#include "cli/options/source.h"
 #include "core/base/file_guard.h"
 #include "run/context.h"
+#include "run/override_audit.h"
 
+#include <stdio.h>
+
+typedef struct Command Command;
+
+// One run of a command.
 typedef struct {
-    const Options *options;
-    const ExecContext *exec;
-    Input *input;                // open, unless the command's input is a folder
-    bool *found_difference;      // makes the exit status 1
-    const InputRequest *request; // how the flags say that a run is to be opened
+    const GeneralOptions *general;
+    const Command *const *commands; // all of the program's, ended by NULL
+    ExecContext exec;
+    Input input;           // see command_open_input; it is closed when the command ends
+    bool found_difference; // makes the exit status 1
 } Call;
 
+// How many words that are not flags a command takes.
 typedef enum {
-    READS_FOLDER, // or whatever else the command opens for itself
-    READS_MOTION, // a run, but not its pictures
-    READS_RUN,
-    READS_RUN_TO_SAVE, // a scene's keyframes will be kept
-} Reads;
+    INPUTS_ONE,
+    INPUTS_SERIES, // one, or a trajectory's numbered files
+    INPUTS_TWO,
+    INPUTS_OPTIONAL, // none or one
+    INPUTS_MANY,
+} InputCount;
 
-typedef struct {
+struct Command {
     const char *name, *summary;
     const char *usage, *description, *example;
-    unsigned takes;
-    Reads reads;
-    bool (*opens_itself)(const char *input); // optional: whether this one is not a run after all
-    bool (*run)(const Call *call, Error *error);
-} Command;
+    InputCount inputs;
+    // Its own struct of options, which starts zeroed and has GeneralOptions as its first member.
+    size_t options_size;
+    const OptionGroup *groups;
+    bool (*run)(Call *call, void *options, Error *error);
+};
 
 extern const Command MOVIE_COMMAND, SIMULATE_COMMAND, RENDER_COMMAND, ENCODE_COMMAND,
     IMPORT_COMMAND, EXPORT_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, INFO_COMMAND, BATCH_COMMAND,
     FIGURE_COMMAND, NEW_COMMAND, SCHEMA_COMMAND;
 
-// What -o gave, or else out/NAME with this extension. The caller frees it.
-char *command_output(const Call *call, const char *extension);
+// What a command needs of its input.
+typedef enum {
+    USE_MOTION, // its pictures need not be decoded
+    USE_RENDERING,
+    USE_SAVING, // a scene's keyframes will be kept
+} InputUse;
+
+// The first input, or NULL.
+static inline const char *command_input(const Call *call) {
+    return call->general->inputs.count ? call->general->inputs.items[0] : NULL;
+}
+
+// How the flags say that a run is to be opened. It has no path yet.
+InputRequest command_request(const Call *call, SourceOptions *source, InputUse use);
+
+// Opens `call->input`, and warns of any --set that has no effect.
+bool command_open_input(Call *call, SourceOptions *source, InputUse use, Error *error);
+
+// For following what the user's --set flags do to one run or several.
+OverrideAudit command_audit(const SourceOptions *source);
+
+// What -o gave, or else out/NAME with this ending, after that input. The caller frees it.
+char *command_output_for(const Call *call, const char *input, bool is_series, const char *ending);
+
+static inline char *command_output(const Call *call, const char *ending) {
+    return command_output_for(call, command_input(call), call->general->inputs.count > 1, ending);
+}
 
 // Holds the output to the overwrite rule. The test counts only if -o did not name the file.
 bool command_claim(const Call *call, const char *path, OwnershipTest *is_ours, Error *error);
-bool command_claim_keyframes(const Call *call, const char *path, Error *error);
 
-// What --codec, --preset and --crf gave.
-VideoQuality command_video_quality(const Call *call);
+// Simulates or imports the open input into the .tpk file that -o names, or out/NAME.tpk.
+bool command_save_keyframes(Call *call, Error *error);
 
 // Fails unless the path has the extension or is a device, so that a slip cannot overwrite an input.
 bool command_check_extension(const char *path, const char *extension, Error *error);

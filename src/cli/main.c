@@ -1,5 +1,6 @@
 // The locale is never set, so numbers are read and written with a decimal point everywhere.
 #include "cli/command.h"
+#include "cli/command_line.h"
 #include "cli/console.h"
 #include "core/base/cores.h"
 #include "core/base/suggestion.h"
@@ -34,13 +35,6 @@ static void print_overview(FILE *stream) {
           stream);
 }
 
-static void print_help(const Command *command) {
-    printf("Usage: topple %s %s [OPTIONS]\n\n%s\n\n", command->name, command->usage,
-           command->description);
-    options_print_help(command->takes, stdout);
-    printf("\nExample:\n  %s\n", command->example);
-}
-
 static bool find_command(const char *name, const Command **found, Error *error) {
     Suggestion suggestion = {.word = name};
     for (const Command *const *command = COMMANDS; *command; command++) {
@@ -66,7 +60,7 @@ static void print_timings(void) {
     }
 }
 
-static bool run_command(const Command *command, const Options *options, bool *found_difference,
+static bool run_command(const Command *command, GeneralOptions *options, bool *found_difference,
                         Error *error) {
     Isa isa;
     if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
@@ -79,23 +73,10 @@ static bool run_command(const Command *command, const Options *options, bool *fo
     if (options->timings)
         timings_start();
     Pool *pool = pool_create(options->threads ? options->threads : cores_available());
-    ExecContext exec = {{pool, isa}, &progress, options->force, options->runs};
-    InputRequest request = {options->input,
-                            {options->overrides.items, options->overrides.count},
-                            options->flags,
-                            command->reads == READS_RUN_TO_SAVE || options->runs,
-                            command->reads == READS_MOTION,
-                            pool,
-                            options->more_inputs.items,
-                            options->more_inputs.count};
-    Input input = {0};
-    timings_enter(PHASE_READING);
-    bool ok = command->reads == READS_FOLDER ||
-              (command->opens_itself && command->opens_itself(options->input)) ||
-              input_open(&input, &request, &progress, error);
-    timings_enter(PHASE_OTHER);
-    ok = ok && command->run(&(Call){options, &exec, &input, found_difference, &request}, error);
-    input_close(&input);
+    Call call = {options, COMMANDS, {{pool, isa}, &progress, options->force, options->runs}};
+    bool ok = command->run(&call, options, error);
+    *found_difference = call.found_difference;
+    input_close(&call.input);
     pool_destroy(pool);
     console_clear_bar(&console);
     if (ok && options->timings)
@@ -115,15 +96,15 @@ static bool run(char *const *words, bool *found_difference, Error *error) {
         return true;
     }
     const Command *command;
-    Options options = {.help = true};
-    bool ok =
-        find_command(words[wants_help], &command, error) &&
-        (wants_help || options_parse(words + 1, command->name, command->takes, &options, error));
-    if (ok && options.help)
-        print_help(command);
+    if (!find_command(words[wants_help], &command, error))
+        return false;
+    GeneralOptions *options = command_line_new(command);
+    bool ok = wants_help || command_line_parse(command, COMMANDS, words + 1, options, error);
+    if (ok && (wants_help || options->help))
+        command_line_print_help(command);
     else if (ok)
-        ok = run_command(command, &options, found_difference, error);
-    options_free(&options);
+        ok = run_command(command, options, found_difference, error);
+    command_line_free(command, options);
     return ok;
 }
 

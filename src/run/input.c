@@ -146,6 +146,8 @@ bool input_open(Input *input, const InputRequest *request, const Progress *progr
     if (!request->only_motion)
         import_lay_floor(input);
     apply_flags(&input->scene, request->flags, request->overrides);
+    if (request->audit)
+        override_audit_add(request->audit, &input->scene, input->name);
     return scripting_load(input, request->overrides.count > 0, error) &&
            load_pictures(input, request, error);
 }

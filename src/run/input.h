@@ -9,6 +9,7 @@
 #include "core/model/run_units.h"
 #include "io/tpk/reader.h"
 #include "run/context.h"
+#include "run/override_audit.h"
 #include "run/quality.h"
 #include "scene/scene_read.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     Pool *pool;       // shares the reading, if it is not NULL
     const char *const *more_paths; // of a numbered series
     size_t more_path_count;
+    OverrideAudit *audit; // is told of the scene, if it is not NULL
 } InputRequest;
 
 typedef struct {

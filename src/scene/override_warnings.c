@@ -207,13 +207,3 @@ const char *scene_ignored_override(const Scene *scene, const char *assignment) {
     }
     return last_reason;
 }
-
-void scene_warn_of_ignored_overrides(const Scene *scene, Overrides overrides, const char *name,
-                                     const Progress *progress) {
-    for (size_t i = 0; i < overrides.count; i++) {
-        const char *reason = scene_ignored_override(scene, overrides.items[i]);
-        if (reason)
-            progress_warn(progress, WARNING_ORDINARY, "%s: --set %.*s has no effect: %s", name,
-                          (int)strcspn(overrides.items[i], "="), overrides.items[i], reason);
-    }
-}

@@ -2,12 +2,7 @@
 // shape ignores it, or it removes a key that is not there. When in doubt, it says nothing.
 #pragma once
 
-#include "core/base/progress.h"
 #include "scene/scene_read.h"
 
 // Why one of the scene's overrides has no effect, or NULL. The scene must have its flags applied.
 const char *scene_ignored_override(const Scene *scene, const char *assignment);
-
-// `name` is for messages.
-void scene_warn_of_ignored_overrides(const Scene *scene, Overrides overrides, const char *name,
-                                     const Progress *progress);

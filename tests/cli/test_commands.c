@@ -269,8 +269,49 @@ static void emitted_bodies_show_only_once_they_have_entered(void **unused) {
     shell_refused("topple check a.json --set bodies.b.generate.rate=0", "generate.rate");
 }
 
+static void a_set_that_changes_nothing_gets_a_warning(void **unused) {
+    static const struct {
+        const char *command;
+        int warnings;
+    } cases[] = {
+        {"render a.json -o a.png --set camera.position=[0,1,9]", 1},
+        {"render a.json -o a.png --set camera.fov=20 --title ''", 0},
+        {"check a.json --set render.samples=9 --samples 2", 1},
+        {"figure strip a.json a.json -o f.png --count 1 --width 300 --set camera.position=[0,1,9]",
+         1},
+        {"figure strip a.json b.json -o f.png --count 1 --width 300 --set camera.position=[0,1,9]",
+         0},
+        {"compare a.json a.json --set-new camera.position=[0,1,9]", 1},
+        {"batch jobs.json --set camera.position=[0,1,9]", 1},
+        {"batch jobs.json --size 8x8", 0},
+        {"batch sweep.json", 1},
+    };
+    const char *rest =
+        "'time': {'duration': 0.1}, 'bodies': [{}], 'render': {'width': 16, 'height':"
+        " 16, 'mode': 'phong'}";
+    write_scene("a.json", json_text("{%s, 'camera': {'path': [{'time': 0, 'position': [0, 1, 5]},"
+                                    " {'time': 1, 'position': [5, 1, 0]}]}}",
+                                    rest));
+    write_scene("b.json", json_text("{%s}", rest));
+    write_scene(
+        "jobs.json",
+        json_text("{'defaults': {'input': 'a.json', 'size': '4x4', 'set': {'camera.fov': 9}},"
+                  " 'jobs': [{'type': 'still', 'sweep': {'camera.fov': [20, 30]}}]}"));
+    write_scene("sweep.json", json_text("{'jobs': [{'input': 'a.json', 'type': 'still', 'sweep':"
+                                        " {'camera.position': [[0, 1, 8], [0, 1, 9]]}}]}"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Outcome *outcome = shell("set -f; topple %s", cases[i].command);
+        int count = 0;
+        for (const char *at = outcome->err; (at = strstr(at, "has no effect")); at++)
+            count++;
+        check(outcome->status < 2 && count == cases[i].warnings, "%s: %s", cases[i].command,
+              outcome->err);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_set_that_changes_nothing_gets_a_warning),
         SCRATCH_TEST(help_and_version_are_there),
         SCRATCH_TEST(mistakes_are_refused_before_any_output),
         SCRATCH_TEST(movie_leaves_keyframes_frames_and_a_movie),

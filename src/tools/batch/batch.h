@@ -72,6 +72,7 @@ typedef struct {
     const char *path, *output; // `output` may be NULL
     Overrides overrides;
     RenderFlags flags;
+    OverrideAudit *audit; // of the user's --set flags; may be NULL
 } BatchRequest;
 
 typedef struct {

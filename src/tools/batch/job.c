@@ -6,6 +6,7 @@
 #include "io/image/png_file.h"
 #include "run/run_cache.h"
 #include "run/run_warnings.h"
+#include "scene/override_warnings.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/frame_folder.h"
 #include "tools/movie/movie_build.h"
@@ -76,6 +77,24 @@ static bool has_previous_input(const Batch *batch, const Job *job, size_t index)
            strcmp(job[-1].inputs.items[index], job->inputs.items[index]) == 0 && !job[-1].error;
 }
 
+// A job's own `set` may well be beaten by design, but not the command line's in every job, nor a
+// swept key.
+static void audit_overrides(const Batch *batch, const Job *job, const Input *input,
+                            const Progress *progress) {
+    if (batch->request.audit)
+        override_audit_add(batch->request.audit, &input->scene, input->name);
+    for (size_t i = 0; i < job->parameters.count; i++) {
+        const SweepParameter *parameter = &job->parameters.items[i];
+        char *assignment = text_format("%s=%s", parameter->path, parameter->json);
+        const char *reason = scene_ignored_override(&input->scene, assignment);
+        if (reason && strcmp(parameter->json, "null") != 0)
+            progress_warn(progress, WARNING_ORDINARY,
+                          "%s:%d: the sweep's %s has no effect in a job: %s", batch->request.path,
+                          job->line, parameter->path, reason);
+        free(assignment);
+    }
+}
+
 bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
     bool ok = true, is_known = true;
     for (size_t i = 0; ok && i < job->inputs.count; i++) {
@@ -83,6 +102,8 @@ bool job_check(Batch *batch, Job *job, const ExecContext *exec, Error *error) {
         ok = job_open_input(job, i, &input, exec, error) &&
              (has_previous_input(batch, job, i) || input_verify(&input, error)) &&
              check_input(batch, job, &input, &is_known, error);
+        if (ok)
+            audit_overrides(batch, job, &input, exec->progress);
         input_close(&input);
     }
     if (!is_known)
@@ -130,6 +151,7 @@ StringList job_command(Batch *batch, const Job *job, JobOptions options) {
     ARRAY_PUSH(args, batch_text(batch, "--output=%s%s", output, is_shard ? "/" : ""));
     free(output);
     ARRAY_PUSH(args, batch_text(batch, "--runs=%s", batch->runs));
+    ARRAY_PUSH(args, "--batch-job");
     if (options.threads)
         ARRAY_PUSH(args, batch_text(batch, "--threads=%d", options.threads));
     if (options.forces)

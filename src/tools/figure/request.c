@@ -3,13 +3,6 @@
 
 const char *const FIGURE_KIND_NAMES[] = {"strip", "strobe", "plot", "sdf", NULL};
 
-void figure_request_free(FigureRequest *request) {
-    const Phrases lists[] = {request->inputs,  request->variations, request->labels,
-                             request->moments, request->quantities, request->bodies};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        free(lists[i].items);
-}
-
 static const char *item_end(const char *at) {
     bool is_quoted = false;
     for (int depth = 0; *at && (*at != ',' || depth > 0 || is_quoted); at++) {

@@ -38,7 +38,5 @@ typedef struct {
     Hash wording; // of the input names and those flags that affect the figure
 } FigureRequest;
 
-void figure_request_free(FigureRequest *request);
-
 // Splits at commas that are outside brackets and quotes, and trims spaces.
 void phrases_split(const char *list, Texts *items);

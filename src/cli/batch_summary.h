@@ -1,9 +1,0 @@
-// What a batch prints at its end, on standard output.
-#pragma once
-
-#include "cli/batch_runner.h"
-
-void batch_print_estimate(const BatchRunner *runner);
-
-// Failures also go to standard error.
-void batch_print_summary(const BatchRunner *runner);

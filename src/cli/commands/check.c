@@ -1,0 +1,51 @@
+// The `check` command: validates an input without simulating it.
+#include "cli/command.h"
+#include "core/base/number_text.h"
+#include "core/base/text.h"
+#include "run/simulate.h"
+#include "tools/movie/movie_build.h"
+
+typedef struct {
+    GeneralOptions general;
+    SourceOptions source;
+} CheckOptions;
+
+static bool run(Call *call, void *values, Error *error) {
+    CheckOptions *options = values;
+    if (!command_open_input(call, &options->source, USE_RENDERING, error))
+        return false;
+    const Input *input = &call->input;
+    long frames;
+    if (!shoot_check(input, &frames, error) || !input_verify(input, error))
+        return false;
+    if (input->is_scene)
+        input_warn_of_overlap(input, &call->exec);
+    char count[NUMBER_TEXT_BYTES];
+    snprintf(count, sizeof count, "%ld", frames);
+    if (!call->general->quiet)
+        printf("%s: %s (bodies: %zu, frames: %s)\n", input->name,
+               input_is_whole(input) ? "ok" : "cut short",
+               input->model.bodies.count - input->has_floor,
+               frames ? count : "known once it is simulated");
+    return true;
+}
+
+static const OptionGroup GROUPS[] = {
+    LOOK_GROUP(CheckOptions),
+    SOURCE_GROUPS(CheckOptions),
+    FPS_GROUP(CheckOptions),
+    {0},
+};
+
+const Command CHECK_COMMAND = {
+    .name = "check",
+    .summary = "validate a scene without simulating it",
+    .usage = "INPUT",
+    .description = "Checks every key of a scene, runs its generators and warns of overlaps. For\n"
+                   "keyframes, it reads the whole file and tests its checksums.",
+    .example = "topple check house.json",
+    .inputs = INPUTS_SERIES,
+    .options_size = sizeof(CheckOptions),
+    .groups = GROUPS,
+    .run = run,
+};

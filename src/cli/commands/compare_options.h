@@ -1,0 +1,22 @@
+// The options of `topple compare`.
+#pragma once
+
+#include "cli/command.h"
+#include "cli/options/frames.h"
+#include "tools/compare/thresholds.h"
+
+typedef struct {
+    GeneralOptions general;
+    SourceOptions source;
+    FrameOptions frames;
+    Thresholds thresholds;
+    Tolerance tolerance;
+    Areas ignored;
+    const char *heat_map, *html, *junit;
+    Arguments runs, new_sets;
+    double max_distance; // m
+    bool has_max_distance, update, prune, json;
+} CompareOptions;
+
+// Fills CompareOptions.
+extern const OptionTable COMPARE_OPTIONS;

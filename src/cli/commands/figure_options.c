@@ -1,0 +1,186 @@
+#include "cli/commands/figure_options.h"
+
+#include "core/model/input_limits.h"
+#include "tools/figure/page_layout.h"
+#include "tools/figure/time_selection.h"
+
+static bool parse_length(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Length *length = member;
+    static const struct {
+        const char *name;
+        double points;
+    } units[] = {
+        {"mm", POINTS_A_MILLIMETRE}, {"cm", 10 * POINTS_A_MILLIMETRE}, {"in", 72}, {"pt", 1}};
+    double number;
+    if (option_take_number(&text, &number) && number > 0) {
+        text += strspn(text, " ");
+        *length = (Length){number, true};
+        // A bare 85 is more likely millimetres than pixels, so it is refused.
+        if (strcmp(text, "px") == 0 || (!*text && number >= 300))
+            return (number == floor(number) && number <= MAX_IMAGE_SIDE) ||
+                   FAIL(error, "a whole number of pixels up to %d", MAX_IMAGE_SIDE);
+        for (size_t i = 0; i < COUNT_OF(units); i++) {
+            *length = (Length){number * units[i].points};
+            if (strcmp(text, units[i].name) == 0)
+                return (length->amount >= 1 && length->amount <= 14400) ||
+                       FAIL(error, "a length from 1pt to 200in");
+        }
+    }
+    return FAIL(error, "a length in mm, cm, in, pt or px, such as 85mm");
+}
+
+static bool parse_variation(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    ARRAY_PUSH(*(Arguments *)member, text);
+    const char *equals = strchr(text, '=');
+    return (equals && equals[1]) ||
+           FAIL(error, "PATH=VALUE,VALUE..., such as physics.solver=repulsion,shock");
+}
+
+static bool parse_body(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    ARRAY_PUSH(*(Arguments *)member, text);
+    return *text || FAIL(error, "a body's name or index");
+}
+
+static bool parse_limits(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Limits *limits = member;
+    limits->is_given = option_read_interval(text, &limits->low, &limits->high);
+    return limits->is_given || FAIL(error, "A:B, such as 0:2.5, with A less than B");
+}
+
+static bool parse_slice(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Slice *slice = member;
+    *slice = (Slice){*text >= 'x' && *text <= 'z', *text - 'x', NAN};
+    const char *rest = text + slice->is_given;
+    return (slice->is_given &&
+            (!*rest || (*rest++ == '=' && option_take_number(&rest, &slice->offset) && !*rest))) ||
+           FAIL(error, "x, y or z, or one with a place, such as z=0.5");
+}
+
+static void free_figure_options(void *values) {
+    FigureOptions *options = values;
+    free(options->variations.items);
+    free(options->labels.items);
+    free(options->quantities.items);
+    free(options->bodies.items);
+}
+
+#define AT(member) offsetof(FigureOptions, member)
+
+static const Option FIGURE[] = {
+    {"--width", "LENGTH", "the figure's width, such as 85mm, 6in or 1200px", parse_length,
+     AT(request.width)},
+    {"--height", "LENGTH", "its height (what suits the content)", parse_length, AT(request.height)},
+    {"--dpi", "N", "pixels to a printed inch (300)", option_parse_double, AT(request.dpi),
+     .min = 10, .max = 4800},
+    {"--font-size", "POINTS", "the printed size of the text (8 or 9)", option_parse_double,
+     AT(request.font_size), .min = 1, .max = 200},
+    {"--vary", "PATH=A,B,...", "compare runs with these values of a scene key; may be repeated",
+     parse_variation, AT(variations)},
+    {"--label", "TEXT", "a run's name in the figure; give one for each", option_append_text,
+     AT(labels)},
+    {"--count", "N", "how many moments to choose", option_parse_int, AT(request.count), .min = 1,
+     .max = MAX_MOMENTS},
+    {"--per-row", "N", "panels in a row", option_parse_int, AT(request.per_row), .min = 1,
+     .max = MAX_MOMENTS},
+    {"--time", "A:B", "the part of the run to show, in seconds", parse_limits, AT(request.time)},
+    {"--quantity", "NAMES", "plot: energy, momentum, penetration, position, speed, radius...",
+     option_append_text, AT(quantities)},
+    {"--body", "NAME", "the body or group to plot, slice, follow or frame; may be repeated",
+     parse_body, AT(bodies)},
+    {"--range", "A:B", "plot: the vertical axis; sdf: the colour scale", parse_limits,
+     AT(request.range)},
+    {"--slice", "AXIS[=M]", "sdf: the plane, such as z=0.5", parse_slice, AT(request.slice)},
+    {"--no-points", NULL, "sdf: leave out the point samples", NULL, AT(request.no_samples)},
+    {"--trajectories", NULL, "strobe: draw the bodies' paths", NULL, AT(request.trajectories)},
+};
+const OptionTable FIGURE_OPTIONS = OPTION_TABLE(FIGURE, NULL, free_figure_options);
+
+// The last flag given that only a ray-traced picture heeds, or NULL.
+static const char *find_picture_flag(const Arguments *given) {
+    for (size_t i = given->count; i-- > 0;) {
+        const char *flag = given->items[i];
+        for (size_t k = 0; k < LOOK_OPTIONS.count; k++)
+            if (strcmp(flag, LOOK_OPTIONS.options[k].name) == 0 && strcmp(flag, "--size") != 0 &&
+                strcmp(flag, "--title") != 0)
+                return flag;
+    }
+    return NULL;
+}
+
+static bool check_flags_apply(const FigureRequest *request, const char *picture_flag,
+                              Error *error) {
+    enum { STRIP = 1, STROBE = 2, PLOT = 4, SDF = 8 };
+    const struct {
+        const char *flag;
+        bool is_given;
+        int kinds;
+    } flags[] = {
+        {picture_flag, picture_flag != NULL, STRIP | STROBE},
+        {"--frames", request->frames.count > 1, STRIP | STROBE},
+        {"--count", request->count > 0, STRIP | STROBE},
+        {"--per-row", request->per_row > 0, STRIP | STROBE | SDF},
+        {"--quantity", request->quantities.count > 0, PLOT},
+        {"--time", request->time.is_given, STRIP | STROBE | PLOT},
+        {"--range", request->range.is_given, PLOT | SDF},
+        {"--trajectories", request->trajectories, STROBE},
+        {"--slice", request->slice.is_given, SDF},
+        {"--no-points", request->no_samples, SDF},
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].is_given && !(flags[i].kinds & 1 << request->kind))
+            return FAIL(error, "%s does not apply to \"figure %s\"; see topple figure --help",
+                        flags[i].flag, FIGURE_KIND_NAMES[request->kind]);
+    int ways = (request->moments.count > 0) + (request->frames.count > 0) + (request->count > 0);
+    return ways < 2 || FAIL(error, "give only one of --at, --frame, --frames and --count");
+}
+
+static bool take_size(const RenderFlags *flags, FigureRequest *request, Error *error) {
+    if (!flags->width)
+        return true;
+    if (request->height.amount > 0 || request->width.in_pixels ||
+        (request->width.amount > 0 && request->dpi > 0))
+        return FAIL(error, "--size goes with a printed --width or with --dpi, but no other size");
+    if (request->width.amount > 0)
+        request->dpi = 72 * flags->width / request->width.amount;
+    request->width = (Length){flags->width, true};
+    request->height = (Length){flags->height, true};
+    return true;
+}
+
+static Phrases borrow(Arguments arguments, size_t first) {
+    return (Phrases){arguments.count ? arguments.items + first : NULL, arguments.count - first};
+}
+
+bool figure_options_finish(FigureOptions *options, Error *error) {
+    FigureRequest *request = &options->request;
+    const char *kind = options->general.inputs.items[0];
+    while (request->kind < FIGURE_KINDS && strcmp(kind, FIGURE_KIND_NAMES[request->kind]) != 0)
+        request->kind++;
+    if (request->kind == FIGURE_KINDS)
+        return FAIL(error, "there is no figure \"%s\"; the kinds are strip, strobe, plot and sdf",
+                    kind);
+    request->inputs = borrow(options->general.inputs, 1);
+    if (!request->inputs.count)
+        return FAIL(error, "\"figure %s\" needs an input; see topple figure --help", kind);
+    request->moments = borrow(options->moments, 0);
+    request->variations = borrow(options->variations, 0);
+    request->labels = borrow(options->labels, 0);
+    request->quantities = borrow(options->quantities, 0);
+    request->bodies = borrow(options->bodies, 0);
+    request->wording = options->general.fingerprint;
+    // The title is the page's, and not each panel's.
+    request->title = options->source.title;
+    options->source.title = NULL;
+    if (options->frames.has_frame || options->frames.has_frames)
+        request->frames = frame_options_range(&options->frames);
+    if (request->frames.count > MAX_MOMENTS)
+        return FAIL(error, "--frames gives %ld moments, and a figure shows at most %d",
+                    request->frames.count, MAX_MOMENTS);
+    return check_flags_apply(request, find_picture_flag(&options->general.flags), error) &&
+           take_size(&options->source.flags, request, error);
+}

@@ -1,0 +1,209 @@
+// The `info` command: describes a run and audits its physics, or shows a picture's settings.
+#include "cli/command.h"
+#include "cli/commands/info_import.h"
+#include "cli/commands/info_picture.h"
+#include "cli/kv_printer.h"
+#include "core/base/path.h"
+#include "run/audit_run.h"
+#include "run/simulate.h"
+#include "tools/movie/movie_build.h"
+
+typedef struct {
+    GeneralOptions general;
+    SourceOptions source;
+    bool json, no_audit;
+} InfoOptions;
+
+static void print_description(KvPrinter *facts, const Input *input, long frames) {
+    const Scene *scene = &input->scene;
+    size_t moving = 0;
+    for (size_t id = 0; id < input->model.bodies.count; id++)
+        moving += !input->model.bodies.items[id].fixed;
+    char rate[RATE_TEXT_BYTES];
+    rate_to_text(scene_film_rate(scene), rate);
+
+    facts->key_width = 14;
+    facts_word(facts, "kind",
+               input->import     ? "trajectory"
+               : input->is_scene ? "scene"
+                                 : "keyframes");
+    kv_flag(facts, "complete", input_is_whole(input));
+    facts_number(facts, "bodies", (double)input->model.bodies.count);
+    facts_number(facts, "moving_bodies", (double)moving);
+    RunUnits units = run_units(&input->model);
+    double duration = input->end_time - input->start_time;
+    if (units.is_si)
+        facts_number(facts, "duration", duration);
+    else if (units.counter)
+        facts_measure(facts, "duration", round(duration * units.clock_rate),
+                      *units.counter == 's' ? "steps" : "frames");
+    else
+        facts_measure(facts, "duration", duration, units.time ? units.time : "");
+    facts_number(facts, "keyframes", (double)input->keyframe_count);
+    facts_number(facts, "keyframe_fps", rate_value(scene->time.fps));
+    facts_number(facts, "frames", (double)frames);
+    facts_number(facts, "fps", rate_value(scene_film_rate(scene)));
+    facts_word(facts, "rate", rate);
+    facts_number(facts, "width", scene->render.width);
+    facts_number(facts, "height", scene->render.height);
+    facts_number(facts, "samples", scene->render.samples);
+    facts_word(facts, "mode", MODE_NAMES[scene->render.mode]);
+    facts_word(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
+}
+
+typedef struct {
+    KvPrinter *printer;
+    const Audit *audit;
+    RunUnits units;
+    bool has_potential;
+} AuditReport;
+
+// NaN means that it never happened.
+static void print_time(const AuditReport *report, const char *key, double time,
+                       const char *if_missing) {
+    const RunUnits *units = &report->units;
+    if (isnan(time))
+        facts_missing(report->printer, key, if_missing);
+    else
+        facts_measure(report->printer, key, time,
+                      units->time              ? units->time
+                      : !units->counter        ? ""
+                      : *units->counter == 's' ? "(step)"
+                                               : "(frame)");
+}
+
+// For a quantity that depends on mass.
+static const char *unit_or_caveat(const RunUnits *units, const char *si_unit) {
+    return units->is_si ? si_unit : units->has_masses ? "" : "(masses assumed)";
+}
+
+static void print_energy(const AuditReport *report, const char *key, double energy,
+                         bool needs_gravity) {
+    if (needs_gravity && !report->has_potential)
+        facts_missing(report->printer, key, "unknown");
+    else
+        facts_measure(report->printer, key, energy, unit_or_caveat(&report->units, "J"));
+}
+
+static void print_totals(const AuditReport *report) {
+    const Audit *audit = report->audit;
+    Totals start = audit->first.totals, end = audit->latest.totals;
+    print_energy(report, "energy_start", totals_energy(start), true);
+    print_energy(report, "energy_end", totals_energy(end), true);
+    print_energy(report, "kinetic_energy_start", start.kinetic, false);
+    print_energy(report, "kinetic_energy_end", end.kinetic, false);
+    print_energy(report, "potential_energy_start", start.potential, true);
+    print_energy(report, "potential_energy_end", end.potential, true);
+    print_energy(report, "energy_added", audit->latest.energy_added, true);
+    print_energy(report, "largest_energy_gain", audit->energy_gain, true);
+    print_time(report, "largest_energy_gain_time",
+               report->has_potential ? audit->energy_gain_time : NAN,
+               report->has_potential ? "none" : "unknown");
+    const char *linear = unit_or_caveat(&report->units, "kg m/s");
+    const char *angular = unit_or_caveat(&report->units, "kg m^2/s");
+    facts_vector(report->printer, "momentum_start", start.momentum, linear);
+    facts_vector(report->printer, "momentum_end", end.momentum, linear);
+    facts_vector(report->printer, "angular_momentum_start", start.angular_momentum, angular);
+    facts_vector(report->printer, "angular_momentum_end", end.angular_momentum, angular);
+}
+
+// Something that two bodies did, at a time that is NaN if they never did.
+static void print_event(const AuditReport *report, const char *name, bool is_known, double time,
+                        uint32_t a, uint32_t b) {
+    const Model *model = report->audit->model;
+    const char *if_missing = is_known ? "none" : "unknown";
+    char key[64];
+    snprintf(key, sizeof key, "%s_time", name);
+    print_time(report, key, is_known ? time : NAN, if_missing);
+    snprintf(key, sizeof key, "%s_bodies", name);
+    if (!is_known || isnan(time))
+        facts_missing(report->printer, key, if_missing);
+    else
+        facts_names(report->printer, key, model_name(model, a), model_name(model, b));
+}
+
+static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit) {
+    AuditReport report = {facts, audit, run_units(&input->model),
+                          run_has_potential_energy(&input->scene)};
+    facts->key_width = 28;
+    print_totals(&report);
+    if (report.units.has_radii)
+        facts_measure(facts, "deepest_penetration", audit->deepest.depth,
+                      report.units.length ? report.units.length : "");
+    else
+        facts_missing(facts, "deepest_penetration", "unknown");
+    print_event(&report, "deepest_penetration", report.units.has_radii, audit->deepest_time,
+                audit->deepest.a, audit->deepest.b);
+    if (audit->knows_impacts)
+        facts_number(facts, "impacts", (double)audit->impacts);
+    else
+        facts_missing(facts, "impacts", "unknown");
+    Impact impact = audit->first_impact, collision = audit->first_collision;
+    print_event(&report, "first_impact", audit->knows_impacts, impact.time, impact.a, impact.b);
+    print_event(&report, "first_collision", audit->knows_impacts, collision.time, collision.a,
+                collision.b);
+    print_time(&report, "rest_time", audit->rest_time, "never");
+}
+
+static bool is_picture(const char *path) { return path_has_extension(path, ".png"); }
+
+static bool run(Call *call, void *values, Error *error) {
+    InfoOptions *options = values;
+    if (is_picture(command_input(call)))
+        return (!source_options_finish(&options->source).count ||
+                FAIL(error, "%s: a picture's settings cannot be changed", command_input(call))) &&
+               info_print_picture(command_input(call), options->json, error);
+    if (!command_open_input(call, &options->source, USE_MOTION, error))
+        return false;
+    bool audits = !options->no_audit;
+    Input *input = &call->input;
+    long frames;
+    Audit audit = {0};
+    bool ok = shoot_check(input, &frames, error) && input_verify(input, error) &&
+              (!audits || examine_run(input, NULL, &call->exec, &audit, error));
+    // Ramps that wait for events make the film's length depend on the run.
+    if (ok && !frames)
+        ok = (audits || input_simulate(input, NULL, INFINITY, &call->exec, error)) &&
+             shoot_check(input, &frames, error);
+    if (ok) {
+        KvPrinter facts = {.json = options->json};
+        print_description(&facts, input, frames);
+        import_account_print(&facts, &input->model);
+        if (audits)
+            print_audit(&facts, input, &audit);
+        facts_finish(&facts);
+    }
+    audit_free(&audit);
+    return ok;
+}
+
+static const Option AUDIT[] = {
+    {"--no-audit", NULL, "only describe; a scene is not simulated", NULL,
+     offsetof(InfoOptions, no_audit)},
+};
+static const OptionTable AUDIT_OPTIONS = OPTION_TABLE(AUDIT, NULL);
+
+static const OptionGroup GROUPS[] = {
+    LOOK_GROUP(InfoOptions),
+    SOURCE_GROUPS(InfoOptions),
+    FPS_GROUP(InfoOptions),
+    {&RUNS_OPTIONS},
+    {&JSON_OPTIONS, offsetof(InfoOptions, json)},
+    {&AUDIT_OPTIONS},
+    {0},
+};
+
+const Command INFO_COMMAND = {
+    .name = "info",
+    .summary = "describe a run and audit its physics, or show a picture's settings",
+    .usage = "INPUT [--json]",
+    .description =
+        "Prints the counts of bodies and frames, the rates and the size; then the run's energy,\n"
+        "momentum, deepest penetration, first impact and time of rest, in SI units or a\n"
+        "trajectory's own. A scene is simulated on the way. For a PNG, it prints its settings.",
+    .example = "topple info out/house.tpk --json",
+    .inputs = INPUTS_SERIES,
+    .options_size = sizeof(InfoOptions),
+    .groups = GROUPS,
+    .run = run,
+};

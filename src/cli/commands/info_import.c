@@ -1,0 +1,33 @@
+#include "cli/commands/info_import.h"
+
+#include <stdio.h>
+
+static cJSON *number_or_string(const char *value) {
+    char *end;
+    double number = strtod(value, &end);
+    bool is_number = *value && !*end && isfinite(number) && !value[strspn(value, "+-.0123456789e")];
+    return is_number ? cJSON_CreateNumber(number) : cJSON_CreateString(value);
+}
+
+static void print_object(KvPrinter *facts, const Model *model) {
+    cJSON *object = cJSON_CreateObject();
+    for (size_t i = 0; i < model->findings.count; i++) {
+        const Finding *finding = &model->findings.items[i];
+        cJSON *entry = cJSON_AddObjectToObject(object, finding->topic);
+        cJSON_AddItemToObject(entry, "value", number_or_string(finding->value));
+        cJSON_AddStringToObject(entry, "source", finding->source);
+        cJSON_AddStringToObject(entry, "note", finding->reason);
+    }
+    kv_add(facts, "import", object);
+}
+
+void import_account_print(KvPrinter *facts, const Model *model) {
+    if (facts->json && model->findings.count)
+        print_object(facts, model);
+    for (size_t i = 0; !facts->json && i < model->findings.count; i++) {
+        const Finding *finding = &model->findings.items[i];
+        printf("import.%-12s%s (%s%s%s)\n", finding->topic, finding->value,
+               strcmp(finding->source, "file") == 0 ? "from the file" : finding->source,
+               *finding->reason ? ": " : "", finding->reason);
+    }
+}

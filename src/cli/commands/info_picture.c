@@ -1,0 +1,103 @@
+#include "cli/commands/info_picture.h"
+
+#include "cli/kv_printer.h"
+#include "core/base/text.h"
+#include "io/json/json.h"
+#include "tools/movie/frame_file.h"
+
+static bool holds_objects(const cJSON *node) {
+    return node->child && (cJSON_IsObject(node) || cJSON_IsObject(node->child));
+}
+
+// Their items take a line each.
+static bool is_catalogue(const char *key) {
+    return key && (!strcmp(key, "bodies") || !strcmp(key, "materials") || !strcmp(key, "joints") ||
+                   !strcmp(key, "rules"));
+}
+
+// Text from a file must not steer the terminal.
+static void make_printable(char *text) {
+    for (uint8_t *at = (uint8_t *)text; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+            at[0] = at[1] = ' ';
+        if (*at < ' ' || *at == 0x7f)
+            *at = ' ';
+    }
+}
+
+// A line for each value, under the path that --set would take.
+static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
+    int index = 0;
+    for (const cJSON *child = node->child; child; child = child->next, index++) {
+        char *key = child->string ? text_format("%s%s%s", path, *path ? "." : "", child->string)
+                                  : text_format("%s.%d", path, index);
+        if (holds_objects(child) && !is_catalogue(node->string)) {
+            print_lines(facts, child, key);
+        } else {
+            Bytes value = {0};
+            text_append(&value, "%s", cJSON_IsString(child) ? child->valuestring : "");
+            if (!cJSON_IsString(child))
+                json_write(child, &value);
+            bytes_append(&value, "", 1);
+            char *spaced = text_format("%s ", key);
+            make_printable(spaced);
+            make_printable((char *)value.items);
+            facts_print(facts, spaced, (char *)value.items, "");
+            free(spaced);
+            free(value.items);
+        }
+        free(key);
+    }
+}
+
+static void print_settings(KvPrinter *facts, const cJSON *settings) {
+    if (!settings) {
+        facts_missing(facts, "settings", "none");
+    } else if (facts->json) {
+        kv_add(facts, "settings", cJSON_Duplicate(settings, true));
+    } else {
+        print_lines(facts, settings, "");
+    }
+}
+
+static void print_file(KvPrinter *facts, const FrameFile *file) {
+    const PngStamp *stamp = &file->notes.stamp;
+    facts_word(facts, "kind", "picture");
+    facts_number(facts, "width", file->width);
+    facts_number(facts, "height", file->height);
+    if (file->notes.rate.frames)
+        facts_number(facts, "fps", rate_value(file->notes.rate));
+    if (!hash_is_set(stamp->fingerprint))
+        return;
+    facts_number(facts, "frame", (double)stamp->frame);
+    facts_number(facts, "frames", (double)stamp->frames);
+    facts_word(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
+    kv_flag(facts, "edited", !frame_file_is_intact(file));
+}
+
+static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {
+    for (size_t at = 0, size; at < text->count; at += size)
+        if (!(size = text_character_bytes(text->items + at, text->count - at)))
+            return FAIL(error, "they are not UTF-8");
+    return !text->count || (json_parse((char *)text->items, "line", settings, error) &&
+                            (cJSON_IsObject(*settings) || FAIL(error, "they are no JSON object")));
+}
+
+bool info_print_picture(const char *path, bool json, Error *error) {
+    FrameFile file = {0};
+    Bytes text = {0};
+    cJSON *settings = NULL;
+    bool ok = frame_file_load(&file, path, error) && png_file_read_settings(path, &text, error) &&
+              (parse_settings(&text, &settings, error) ||
+               FAIL_WITHIN(error, "%s: its settings are damaged: ", path));
+    if (ok) {
+        KvPrinter facts = {.json = json, .key_width = 32};
+        print_file(&facts, &file);
+        print_settings(&facts, settings);
+        facts_finish(&facts);
+    }
+    cJSON_Delete(settings);
+    free(text.items);
+    frame_file_free(&file);
+    return ok;
+}

@@ -1,0 +1,44 @@
+// The `simulate` command: a scene to keyframes.
+#include "cli/command.h"
+
+typedef struct {
+    GeneralOptions general;
+    SourceOptions source;
+} SimulateOptions;
+
+static bool run(Call *call, void *values, Error *error) {
+    SimulateOptions *options = values;
+    if (!command_open_input(call, &options->source, USE_SAVING, error))
+        return false;
+    const Progress *progress = call->exec.progress;
+    if (!call->input.is_scene)
+        return FAIL(error, "%s: these are keyframes already; simulate needs a scene",
+                    call->input.name);
+    RenderFlags flags = options->source.flags;
+    if (flags.width || flags.samples || flags.has_mode || flags.has_quality)
+        progress_warn(progress, WARNING_ORDINARY,
+                      "--quality, --size, --samples and --mode are not stored in keyframes; "
+                      "--set render.KEY=VALUE is");
+    return command_save_keyframes(call, error);
+}
+
+static const OptionGroup GROUPS[] = {
+    {&OUTPUT_OPTIONS},
+    LOOK_GROUP(SimulateOptions),
+    SOURCE_GROUPS(SimulateOptions),
+    {&FORCE_OPTIONS},
+    {0},
+};
+
+const Command SIMULATE_COMMAND = {
+    .name = "simulate",
+    .summary = "turn a scene into keyframes",
+    .usage = "SCENE [-o out/NAME.tpk]",
+    .description =
+        "Simulates a scene. The keyframe file holds the scene too, so it renders on its own.",
+    .example = "topple simulate swarm.json -o out/swarm.tpk --set time.duration=5",
+    .inputs = INPUTS_SERIES,
+    .options_size = sizeof(SimulateOptions),
+    .groups = GROUPS,
+    .run = run,
+};

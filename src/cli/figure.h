@@ -1,8 +1,0 @@
-// What a batch needs of topple figure.
-#pragma once
-
-#include "run/context.h"
-
-// Makes every check of the command that needs no simulation. `words` follow the command's name,
-// name the output, and end with NULL.
-bool figure_check_args(char *const *words, const ExecContext *exec, bool *is_current, Error *error);

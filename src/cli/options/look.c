@@ -1,0 +1,149 @@
+// The flags for how a picture looks. Most are shorthand for a --set.
+#include "cli/options/source.h"
+
+#include "core/model/input_limits.h"
+#include "scene/schema.h"
+#include "tools/batch/batch_file.h"
+#include "tools/figure/request.h"
+
+#define ADD_SET(sets, ...) ARRAY_PUSH(*(sets), text_format(__VA_ARGS__))
+
+static bool parse_size(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    RenderFlags *flags = member;
+    long width, height;
+    if (!size_parse(text, &width, &height))
+        return FAIL(error, "WIDTHxHEIGHT, such as 1280x720, each from 1 to %d", MAX_IMAGE_SIDE);
+    flags->width = (int)width;
+    flags->height = (int)height;
+    return true;
+}
+
+static bool parse_mode(const Option *option, const char *text, void *member, Error *error) {
+    RenderFlags *flags = member;
+    flags->has_mode = true;
+    return option_parse_enum(option, text, &flags->mode, error);
+}
+
+static bool parse_quality(const Option *option, const char *text, void *member, Error *error) {
+    RenderFlags *flags = member;
+    flags->has_quality = true;
+    return option_parse_enum(option, text, &flags->quality, error);
+}
+
+// The choices are those of the option's key in `render`.
+static bool parse_render_key(const Option *option, const char *text, void *member, Error *error) {
+    const Field *field = RENDER_TABLE.fields;
+    while (strcmp(field->key, option->key) != 0)
+        field++;
+    int index;
+    ADD_SET((Texts *)member, "render.%s=%s", option->key, text);
+    return option_find_choice(text, field->choices, &index, error);
+}
+
+// The flag clears the ground too, which the key alone does not.
+static bool parse_background(const Option *option, const char *text, void *member, Error *error) {
+    SourceOptions *options = member;
+    options->ground = strcmp(text, "sky") == 0 ? "render.ground=solid" : "render.ground=shadows";
+    return parse_render_key(option, text, &options->look_sets, error);
+}
+
+static bool parse_color_by(const Option *option, const char *text, void *member, Error *error) {
+    source_add_string(member, option->key, text);
+    return *text || FAIL(error, "a quantity, such as speed");
+}
+
+static bool parse_color_range(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Texts *sets = member;
+    double low, high;
+    if (!option_read_interval(text, &low, &high))
+        return FAIL(error, "A:B, such as 0:10, with A below B");
+    ADD_SET(sets, "render.color_min=%.17g", low);
+    ADD_SET(sets, "render.color_max=%.17g", high);
+    return true;
+}
+
+static bool parse_cut(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Texts *sets = member;
+    ADD_SET(sets, "render.cut={}");
+    if (strcmp(text, "auto") == 0)
+        return true;
+    int axis = *text - 'x';
+    double at = 0;
+    const char *rest = text + (*text != '\0');
+    bool is_placed = *rest == '=';
+    rest += is_placed;
+    if (axis < 0 || axis > 2 || (is_placed && !option_take_number(&rest, &at)) || *rest)
+        return FAIL(error, "auto, x, y or z, or a plane such as y=0.5");
+    ADD_SET(sets, "render.cut.normal=[%d,%d,%d]", axis == 0, axis == 1, axis == 2);
+    if (is_placed)
+        ADD_SET(sets, "render.cut.point=[%.17g,%.17g,%.17g]", at, at, at);
+    return true;
+}
+
+static bool parse_show(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Texts *sets = member;
+    static const char *const names[] = {"time",     "scale",  "axes",     "bounds", "arrows",
+                                        "contacts", "trails", "outlines", NULL};
+    Texts items = {0};
+    phrases_split(text, &items);
+    int index;
+    bool ok = items.count || option_find_choice("", names, &index, error);
+    for (size_t i = 0; ok && i < items.count; i++) {
+        const char *name = items.items[i];
+        bool is_scale = !strcmp(name, "scale") || !strcmp(name, "scale_bar");
+        ok = is_scale || option_find_choice(name, names, &index, error);
+        ADD_SET(sets, "%s.%s=true", strcmp(name, "outlines") == 0 ? "render" : "overlay",
+                is_scale ? "scale_bar" : name);
+    }
+    texts_free(&items);
+    return ok || FAIL_WITHIN(error, "a list with commas, each ");
+}
+
+static bool parse_inset(const Option *option, const char *text, void *member, Error *error) {
+    (void)option;
+    Texts *sets = member;
+    int length = (int)strcspn(text, ":");
+    char *quantity = text_format("%.*s", length, text);
+    source_add_string(sets, "overlay.inset", quantity);
+    free(quantity);
+    if (text[length])
+        source_add_string(sets, "overlay.inset_body", text + length + 1);
+    return (length && (!text[length] || text[length + 1])) ||
+           FAIL(error, "QUANTITY or QUANTITY:BODY, such as energy or speed:ball");
+}
+
+#define AT(member) offsetof(SourceOptions, member)
+
+static const Option LOOK[] = {
+    {"--size", "WxH", "the picture's size in pixels", parse_size, AT(flags)},
+    {"--samples", "N", "rays for each pixel; phong rounds up to 1, 4, 9, 16...", option_parse_int,
+     AT(flags.samples), .min = 1, .max = MAX_SAMPLES},
+    {"--mode", "MODE", "the lighting model: phong or path", parse_mode, AT(flags),
+     .choices = MODE_NAMES},
+    {"--quality", "NAME", "draft, good or final: picks the samples, bounces and denoising",
+     parse_quality, AT(flags), .choices = QUALITY_NAMES},
+    {"--background", "NAME", "white or transparent, with only the shadows on the ground; or sky",
+     parse_background, .key = "background"},
+    {"--outlines", NULL, "outline the bodies' edges", NULL, AT(outlines)},
+    {"--color-by", "NAME", "speed, spin, energy, type, an imported column..., with a colour bar",
+     parse_color_by, AT(look_sets), .key = "render.color_by"},
+    {"--color-range", "A:B", "the colour bar's ends (the whole run's minimum and maximum)",
+     parse_color_range, AT(look_sets)},
+    {"--color-map", "NAME", "viridis, plasma, cividis or coolwarm (viridis)", parse_render_key,
+     AT(look_sets), .key = "color_map"},
+    {"--cut", "PLANE", "take away what is before a plane: auto, x, y, z, or such as y=0.5",
+     parse_cut, AT(look_sets)},
+    {"--show", "LIST", "any of time,scale,axes,bounds,arrows,contacts,trails", parse_show,
+     AT(look_sets)},
+    {"--title", "TEXT", "a heading", option_parse_text, AT(title)},
+    {"--inset", "NAME[:BODY]",
+     "a small plot that advances with the film, such as energy or speed:ball", parse_inset,
+     AT(look_sets)},
+    {"--pass", "NAME", "depth, normal or id: data in place of color", parse_render_key,
+     AT(look_sets), .key = "pass"},
+};
+const OptionTable LOOK_OPTIONS = OPTION_TABLE(LOOK, "Options for the picture");

@@ -1,0 +1,37 @@
+// The flags that change a scene, keyframes or a trajectory as it is opened.
+#pragma once
+
+#include "cli/options/option.h"
+#include "run/input.h"
+
+typedef struct {
+    Arguments sets;        // what --set gave
+    Texts look_sets;       // the assignments that flags such as --cut stand for
+    Texts trajectory_sets; // and flags such as --radius
+    const char *ground;    // --background's, which --set beats; or NULL
+    const char *title;
+    bool outlines;
+    bool is_batch_job; // the batch has warned of any --set that has no effect
+    RenderFlags flags;
+    Arguments overrides; // all of the above in order, once source_options_finish has run
+} SourceOptions;
+
+// Each fills SourceOptions.
+extern const OptionTable SET_OPTIONS, LOOK_OPTIONS, TRAJECTORY_OPTIONS;
+
+// Fills a Rate.
+extern const OptionTable FPS_OPTIONS;
+
+// For a command whose options have a member `source`.
+#define SOURCE_GROUPS(Options)                                                                     \
+    {&SET_OPTIONS, offsetof(Options, source)}, { &TRAJECTORY_OPTIONS, offsetof(Options, source) }
+#define LOOK_GROUP(Options)                                                                        \
+    { &LOOK_OPTIONS, offsetof(Options, source) }
+#define FPS_GROUP(Options)                                                                         \
+    { &FPS_OPTIONS, offsetof(Options, source.flags.fps) }
+
+// Gives every override in the order that they apply. They last as long as the options.
+Overrides source_options_finish(SourceOptions *options);
+
+// Adds KEY="TEXT", with JSON's escapes.
+void source_add_string(Texts *sets, const char *key, const char *text);
