@@ -1,5 +1,6 @@
 #include "draw/page.h"
 
+#include "core/base/checksum_comment.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
 #include "io/image/png_file.h"
@@ -141,6 +142,8 @@ bool page_save(Page *page, const char *path, const char *settings, Pool *pool,
     if (!check_status(cairo.surface_status(page->surface), error) ||
         (page->format == PAGE_SVG && !complete_svg(page, settings, error)))
         return FAIL_WITHIN(error, "%s: ", path);
+    bool is_svg = page->format == PAGE_SVG;
+    checksum_comment_append(&page->content, is_svg ? "<!-- " : "%", is_svg ? " -->" : "");
     return output_file_save(path, page->content.items, page->content.count, error);
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "io/tpk/format.h"
 #include "io/trajectory/import.h"
+#include "run/import.h"
 #include "run/run_cache.h"
 
 #include <fcntl.h>
@@ -20,12 +21,15 @@ typedef struct {
 
 // A damaged file cannot be parsed, but one flipped bit or a lost tail leaves it recognisable.
 static RunFileInfo inspect_damaged(const char *path) {
-    bool is_tpk = file_starts_with(path, TPK_SIGNATURE) ||
-                  (file_has_marker(path, "HEAD") && file_has_marker(path, "SCEN"));
+    static const char start[] = TPK_SIGNATURE "HEAD";
     Bytes content = {0};
     Error ignored;
-    bool is_imported = is_tpk && (!path_read_file(path, SIZE_MAX, &content, &ignored) ||
-                                  memmem(content.items, content.count, "ORIG", 4));
+    size_t matches = 0, length = strlen(start);
+    if (path_read_file(path, SIZE_MAX, &content, &ignored))
+        for (size_t i = 0; i < length && i < content.count; i++)
+            matches += content.items[i] == (uint8_t)start[i];
+    bool is_tpk = matches + 1 >= length;
+    bool is_imported = is_tpk && memmem(content.items, content.count, "ORIG", 4);
     free(content.items);
     return (RunFileInfo){is_tpk, is_imported};
 }
@@ -52,46 +56,49 @@ static RunFileInfo inspect(const char *path) {
     return info;
 }
 
-static bool is_simulated_run(const char *path, Error *why) {
+// An OwnershipTest for a file that run_file_claim has not found to be this output's own.
+static bool explain_refusal(const char *path, Error *why) {
     RunFileInfo info = inspect(path);
-    if (!info.is_tpk)
-        return FAIL(why, "it is not a keyframe file");
-    if (info.is_imported)
-        return FAIL(why, "it holds another imported run, which may be the only copy");
-    return !info.is_edited || FAIL(why, "it was edited, or written by another program");
+    return FAIL(why, "%s",
+                !info.is_tpk       ? "it is not a keyframe file"
+                : info.is_imported ? "it holds another imported run, which may be the only copy"
+                : info.is_edited   ? "it was edited, or written by another program"
+                                   : "it holds the run of another scene");
 }
 
 SourceTag run_file_source(const Input *input) {
-    if (!input->import)
-        return (SourceTag){""};
-    const RawTrajectory *trajectory = &input->import->recording;
-    const char *first = trajectory->files.items[0];
+    const char *first = input->import ? import_files(input)->items[0] : input->name;
     bool is_piped = strcmp(first, "-") == 0 || path_is_stream(first);
     char *absolute = is_piped ? NULL : realpath(first, NULL);
+    Hash rows = input->import ? input->import->recording.rows_hash : (Hash){0};
     SourceTag tag;
-    snprintf(tag.text, sizeof tag.text, "%s%s", hash_to_text(trajectory->rows_hash).text,
-             absolute ? absolute : "");
+    snprintf(tag.text, sizeof tag.text, "%s%s", hash_to_text(rows).text, absolute ? absolute : "");
     free(absolute);
     return tag;
 }
 
 void run_file_record_source(const char *path, const SourceTag *tag) {
-    if (*tag->text && !path_is_stream(path))
+    if (!path_is_stream(path))
         setxattr(path, SOURCE_ATTRIBUTE, tag->text, strlen(tag->text), 0);
 }
 
-// Without the attribute, which a copy or a file system may have dropped, only the frames can show
-// that the file was made for this output.
-static bool is_earlier_import(const char *path, const Input *input, bool made_the_frames) {
+// Whether the file is an earlier run for this same output, whose source is not lost with it.
+static bool is_superseded(const char *path, RunFileInfo info, const Input *input,
+                          bool made_the_frames) {
+    if (!info.is_tpk || info.is_edited || (info.is_imported && !input->import))
+        return false;
     SourceTag old = {""}, new = run_file_source(input);
     const char *old_path = old.text + HASH_DIGITS, *new_path = new.text + HASH_DIGITS;
+    // A copy or a file system may have dropped the attribute.
     if (getxattr(path, SOURCE_ATTRIBUTE, old.text, sizeof old.text - 1) < HASH_DIGITS)
-        return made_the_frames && *new_path;
-    if (memcmp(old.text, new.text, HASH_DIGITS) == 0)
-        return true;
-    return *old_path && (strcmp(old_path, new_path) == 0 ||
-                         (made_the_frames && (access(old_path, F_OK) == 0 ||
-                                              !strcmp(path_name(old_path), path_name(new_path)))));
+        return !info.is_imported || (made_the_frames && *new_path);
+    bool has_same_name = strcmp(path_name(old_path), path_name(new_path)) == 0;
+    bool source_remains = access(old_path, F_OK) == 0;
+    if (!info.is_imported)
+        return has_same_name || (made_the_frames && source_remains);
+    return memcmp(old.text, new.text, HASH_DIGITS) == 0 ||
+           (*old_path && (strcmp(old_path, new_path) == 0 ||
+                          (made_the_frames && (source_remains || has_same_name))));
 }
 
 static bool ends_with(const char *text, const char *end) {
@@ -108,7 +115,6 @@ bool run_file_claim(const char *path, const Input *input, const char *frames_mot
     bool made_the_frames =
         frames_motion && (has_motion ? ends_with(hash_to_text(info.seal.motion).text, frames_motion)
                                      : !info.is_edited);
-    bool is_ours = is_same_run || (info.is_imported && !info.is_edited && input->import &&
-                                   is_earlier_import(path, input, made_the_frames));
-    return file_guard_claim(path, is_ours ? NULL : is_simulated_run, error);
+    bool is_ours = is_same_run || is_superseded(path, info, input, made_the_frames);
+    return file_guard_claim(path, is_ours ? NULL : explain_refusal, error);
 }

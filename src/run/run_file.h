@@ -6,12 +6,14 @@
 
 #include <limits.h>
 
-// Claims the path for the input's keyframes. topple can make a simulated run again, but an imported
-// one may be the only copy, so only a new import of the same trajectory replaces it.
+// Claims the path for the input's keyframes. An older run there may be the only copy of
+// its scene or trajectory, so it gives way only to a new run of the same source, or if it was made
+// for this output and its source remains.
 // `frames_motion` is the motion hash of the frames that were made for the same output, or NULL.
 bool run_file_claim(const char *path, const Input *input, const char *frames_motion, Error *error);
 
-// The hash of a trajectory's rows, then its absolute path unless it is piped. Empty for a scene.
+// The hash of a trajectory's rows, or zeros for a scene; then the absolute path, unless it is
+// piped.
 typedef struct {
     char text[HASH_DIGITS + PATH_MAX + 1];
 } SourceTag;
@@ -19,6 +21,6 @@ typedef struct {
 // Call it before importing, which frees the rows.
 SourceTag run_file_source(const Input *input);
 
-// Notes on a new file which trajectory it came from. That goes in an extended attribute, because
+// Notes on a new file which source it came from. That goes in an extended attribute, because
 // the file's bytes must not depend on paths.
 void run_file_record_source(const char *path, const SourceTag *tag);

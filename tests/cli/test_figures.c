@@ -221,8 +221,8 @@ static void the_metadata_records_how_a_figure_was_made(void **unused) {
     assert_contains(json, "\"figure\":\"strip\"");
     assert_contains(json, "\"title\":\"a\\\"b\\\"\"");
     assert_contains(json, "\"at\":[\"0.3,25%\"]");
-    assert_contains(json, "\"color_max\":7,\"color_min\":0,\"label\":\"\",\"settings\":{");
-    assert_contains(json, "\"times\":[0.3,1]");
+    assert_contains(
+        json, "{\"label\":\"\",\"times\":[0.3,1],\"color_min\":0,\"color_max\":7,\"settings\":{");
 }
 
 static void a_still_is_chosen_with_at(void **unused) {

@@ -151,6 +151,13 @@ static void an_imported_run_gives_way_only_to_its_own_trajectory(void **unused) 
     assert_spared("topple movie 1.csv -o p.mp4 --size 16x16", "imported run");
     shell_ok("topple movie 2.csv -o q.mp4 --size 16x16 && mv 2.csv gone");
     assert_spared("topple movie 1.csv -o q.mp4 --size 16x16", "imported run");
+    // A simulated run holds its scene, which may be gone.
+    shell_ok("sed s/0.6/0.7/ ball.json > b.json && topple simulate b.json -o s.tpk");
+    assert_spared("topple movie ball.json -o s.mp4", "the run of another scene");
+    shell_ok("topple movie b.json -o s.mp4 && topple movie ball.json -o s.mp4 && rm ball.json");
+    assert_spared("topple movie b.json -o s.mp4", "the run of another scene");
+    shell_ok("echo 'HEADER: SCENE' > t.tpk");
+    assert_spared("topple movie b.json -o t.mp4", "not a keyframe file");
     shell_ok("mv gone 2.csv && topple movie 1.csv -o q.mp4 --size 16x16");
 }
 
@@ -199,7 +206,16 @@ static void an_edited_file_is_the_users(void **unused) {
         " { head -c $(($(at $f) - 4)) $f; tail -c +$(($(at z.png) - 3)) z.png; } > z; mv z $f");
     assert_spared("topple render ball.json -o y",
                   "frame_00002.png: not replaced, because it was edited");
-    shell_ok("topple batch jobs.json --slurm && echo 'module load x' >> b/slurm/array.sh");
+    const char *edits[][2] = {{"b/p.svg", "sed -i s/version=.1.1./id=\\\"mine\\\"/"},
+                              {"b/q.pdf", "echo %%EOF >>"},
+                              {"b/gallery.html", "sed -i s/h1/h3/"}};
+    write_batch("{'name': 'p', 'type': 'figure', 'kind': 'plot', 'format': 'svg'},"
+                " {'name': 'q', 'type': 'figure', 'kind': 'plot', 'format': 'pdf'}");
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell_ok("rm -rf b; topple batch jobs.json && %s %s", edits[i][1], edits[i][0]);
+        assert_spared("topple batch jobs.json", "it was edited");
+    }
+    shell_ok("rm -r b; topple batch jobs.json --slurm && echo 'module load x' >> b/slurm/array.sh");
     assert_spared("topple batch jobs.json --slurm",
                   "array.sh: not replaced, because it was edited");
 }

@@ -44,7 +44,7 @@ void file_guard_add_input(const char *path) {
     bool is_stdin = strcmp(path, "-") == 0;
     struct stat status;
     if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
-        !S_ISREG(status.st_mode))
+        !S_ISREG(status.st_mode) || !guard.is_enabled)
         return;
     InputFile *input = memory_new(1, sizeof *input);
     *input = (InputFile){status.st_dev, status.st_ino, is_stdin ? NULL : realpath(path, NULL)};

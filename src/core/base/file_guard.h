@@ -14,7 +14,7 @@
 // sentence "not replaced, because...".
 typedef bool OwnershipTest(const char *path, Error *why);
 
-// Until this is called only inputs are protected, which suits unit tests.
+// Until this is called every write is allowed, which suits unit tests.
 void file_guard_enable(bool force);
 
 // "-" is standard input. Pipes and missing files are ignored.

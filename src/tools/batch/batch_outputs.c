@@ -1,5 +1,6 @@
 #include "tools/batch/batch_outputs.h"
 
+#include "core/base/checksum_comment.h"
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
 #include "tools/movie/frame_ownership.h"
@@ -46,7 +47,8 @@ static bool result_is_ours(const char *path, Error *why) {
 }
 
 static bool gallery_is_ours(const char *path, Error *why) {
-    return has_marker(path, "<a href=\"" BATCH_LOG "\">log</a> &middot;", "gallery", why);
+    return has_marker(path, "<a href=\"" BATCH_LOG "\">log</a> &middot;", "gallery", why) &&
+           checksum_comment_check(path, why);
 }
 
 bool batch_claim_own_files(const Batch *batch, Error *error) {

@@ -1,5 +1,6 @@
 #include "tools/batch/result.h"
 
+#include "core/base/checksum_comment.h"
 #include "core/base/clock.h"
 #include "core/base/path.h"
 #include "io/json/json.h"
@@ -94,6 +95,7 @@ bool result_save(const Batch *batch, Error *error) {
     Bytes json = {0}, gallery = {0};
     result_json(batch, false, &json);
     gallery_html(batch, &gallery);
+    checksum_comment_append(&gallery, "<!-- ", " -->");
     bool ok =
         save(batch, BATCH_RESULT, &json, error) && save(batch, BATCH_GALLERY, &gallery, error);
     free(json.items);

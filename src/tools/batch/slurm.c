@@ -1,5 +1,6 @@
 #include "tools/batch/slurm.h"
 
+#include "core/base/checksum_comment.h"
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
@@ -11,9 +12,6 @@
     "gallery.\n"
 #define SUBMIT_START                                                                               \
     "#!/bin/sh\n# Submits the tasks, and a job to follow them. Any arguments go to sbatch.\n"
-
-// A script's last line, with the hash of the rest. It shows that the user has edited the script.
-#define CHECKSUM_LABEL "# topple:checksum "
 
 static void append_array_script(const char *folder, size_t size, Bytes *out) {
     text_append(out, ARRAY_START "cd");
@@ -115,22 +113,8 @@ static bool script_is_ours(const char *path, Error *why) {
     bool has_start = false;
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         has_start |= file_starts_with(path, starts[i]);
-    Bytes text = {0};
-    bool ok = has_start ? path_read_file(path, SIZE_MAX, &text, why)
-                        : FAIL(why, "it is not a script that topple wrote, or it was edited");
-    const uint8_t *label =
-        ok ? memmem(text.items, text.count, CHECKSUM_LABEL, strlen(CHECKSUM_LABEL)) : NULL;
-    if (label) {
-        size_t body = (size_t)(label - text.items);
-        char *expected =
-            text_format(CHECKSUM_LABEL "%s\n", hash_to_text(hash_bytes(text.items, body)).text);
-        ok = (text.count - body == strlen(expected) &&
-              memcmp(label, expected, strlen(expected)) == 0) ||
-             FAIL(why, "it was edited after topple wrote it");
-        free(expected);
-    }
-    free(text.items);
-    return ok;
+    return has_start ? checksum_comment_check(path, why)
+                     : FAIL(why, "it is not a script that topple wrote, or it was edited");
 }
 
 static const char *const SLURM_FILES[] = {"tasks.txt", "array.sh", "finish.sh", "submit.sh"};
@@ -165,8 +149,7 @@ bool slurm_write_scripts(Batch *batch, SchedulerOptions options, char **submit, 
     for (size_t i = 0; i < SLURM_FILE_COUNT; i++) {
         char *path = path_join(folder, SLURM_FILES[i]);
         if (ok && i != TASKS)
-            text_append(&texts[i], CHECKSUM_LABEL "%s\n",
-                        hash_to_text(hash_bytes(texts[i].items, texts[i].count)).text);
+            checksum_comment_append(&texts[i], "# ", "");
         ok = ok && output_file_save(path, texts[i].items, texts[i].count, error);
         free(path);
         free(texts[i].items);

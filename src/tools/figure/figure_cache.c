@@ -1,5 +1,6 @@
 #include "tools/figure/figure_cache.h"
 
+#include "core/base/checksum_comment.h"
 #include "core/base/file_guard.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
@@ -59,7 +60,7 @@ bool figure_is_ours(const char *path, Error *why) {
         "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
     for (size_t i = 0; i < COUNT_OF(markers); i++)
         if (file_has_marker(path, markers[i]))
-            return true;
+            return checksum_comment_check(path, why);
     return FAIL(why, "it is not a figure that topple made");
 }
 
