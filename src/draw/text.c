@@ -138,14 +138,20 @@ Texts lettering_wrap(const char *text, TextStyle style, double width) {
 }
 
 double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style) {
+    GSList *first = begin_paragraph(text, style, box.width);
+    double max_width = 0;
     int count = 0;
-    for (GSList *lines = begin_paragraph(text, style, box.width); is_line(lines);
-         lines = lines->next, count++)
-        if (cr)
-            draw_line(cr, lines->data,
-                      (Point){box.x + box.width * (int)style.align / 2,
-                              box.y + style.size * (LEADING * count + 1)},
-                      style);
+    for (GSList *item = first; is_line(item); item = item->next, count++)
+        max_width = scalar_max(max_width, shaping_line_width(item->data));
+    GSList *lines = first;
+    for (int i = 0; cr && is_line(lines); i++, lines = lines->next) {
+        PangoLayoutLine *line = lines->data;
+        double x = box.x + box.width * (int)style.align / 2;
+        // Right-to-left lines start from a common right edge.
+        if (style.align == ALIGN_LEFT && line->resolved_dir == PANGO_DIRECTION_RTL)
+            x += style.size * (max_width - shaping_line_width(line));
+        draw_line(cr, line, (Point){x, box.y + style.size * (LEADING * i + 1)}, style);
+    }
     shaping_end();
     return style.size * LEADING * count;
 }

@@ -1,13 +1,13 @@
-// A unit that keeps the numbers along an axis short.
+// SI prefixes and powers of ten that keep tick labels short.
 #pragma once
 
 typedef struct {
-    double size;   // in the quantity's own unit
+    double size;   // in the base unit
     char name[48]; // such as "kJ" or "×10⁻²⁰"; empty if there is nothing to say
 } Unit;
 
-// For values up to `greatest` in size. `own` is NULL if the quantity's unit is not known.
-Unit unit_choose(const char *own, double greatest);
+// For values up to `max_magnitude`. `base` is NULL if the quantity's unit is not known.
+Unit unit_choose(const char *base, double max_magnitude);
 
-// "Words (unit)". The caller frees it.
-char *unit_label(const char *words, Unit unit);
+// "Name (unit)". The caller frees it.
+char *unit_label(const char *name, Unit unit);

@@ -1,5 +1,4 @@
-// What stands round the edges of a picture: title, time, axes, scale bar, colour key and inset
-// plot.
+// Screen-space overlays: title, timestamp, axis triad, scale bar, colour key and inset plot.
 #pragma once
 
 #include "core/model/layout.h"
@@ -14,11 +13,11 @@ typedef struct {
     Theme theme;
     RunUnits units;
     double first, last; // of the times
-    double time_step;   // the stamp tells times this far apart
+    double time_step;   // the timestamp's resolution
     double arrow_time;  // s
     ColorKey key;
     Chart inset;
 } Captions;
 
-// In the picture's pixels.
+// In pixel coordinates.
 void captions_draw(cairo_t *cr, const Captions *captions, const View *view, double time);

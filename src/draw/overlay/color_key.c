@@ -7,9 +7,9 @@
 // In ems.
 #define PADDING 0.5
 #define BAR_WIDTH 0.9
-#define LONGEST_BAR 15
-#define NUMBER_SIZE 0.9
-#define NUMBER_GAP 0.55
+#define MAX_BAR_LENGTH 15
+#define LABEL_SIZE 0.9
+#define LABEL_GAP 0.55
 #define ROW_HEIGHT 1.35
 
 #define CARD_OPACITY 0.92
@@ -30,9 +30,9 @@ void card_draw(cairo_t *cr, Rect rect, Theme theme) {
 }
 
 // Draws the card, and returns what is inside its padding.
-static Rect open_card(cairo_t *cr, Rect room, double width, double height, Theme theme) {
+static Rect open_card(cairo_t *cr, Rect area, double width, double height, Theme theme) {
     double padding = PADDING * theme.em;
-    Rect inner = {room.x + room.width - padding - width, room.y + (room.height - height) / 2, width,
+    Rect inner = {area.x + area.width - padding - width, area.y + (area.height - height) / 2, width,
                   height};
     card_draw(
         cr, (Rect){inner.x - padding, inner.y - padding, width + 2 * padding, height + 2 * padding},
@@ -40,47 +40,47 @@ static Rect open_card(cairo_t *cr, Rect room, double width, double height, Theme
     return inner;
 }
 
-static void draw_kinds(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
+static void draw_categories(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     size_t count = key->kinds.count, rows = count > MAX_KINDS ? MAX_KINDS + 1 : count;
-    double inside = room.width - 2 * PADDING * theme.em;
-    double em = scalar_min(theme.em, (room.height - 2 * PADDING * theme.em) /
+    double inner_width = area.width - 2 * PADDING * theme.em;
+    double em = scalar_min(theme.em, (area.height - 2 * PADDING * theme.em) /
                                          (ROW_HEIGHT * (double)(rows + 1)));
     char *others = text_format("%zu more", count - MAX_KINDS);
-    TextStyle heading = lettering_fit(key->name, (TextStyle){em, theme.ink}, inside);
-    TextStyle style = {NUMBER_SIZE * em, theme.ink};
+    TextStyle heading = lettering_fit(key->name, (TextStyle){em, theme.ink}, inner_width);
+    TextStyle style = {LABEL_SIZE * em, theme.ink};
     double indent = 1.2 * em, width = lettering_width(key->name, heading);
     for (size_t i = 0; i < rows; i++) {
         const char *label = i < MAX_KINDS ? key->kinds.items[i] : others;
-        style = lettering_fit(label, style, inside - indent);
+        style = lettering_fit(label, style, inner_width - indent);
         width = scalar_max(width, indent + lettering_width(label, style));
     }
-    Rect inner = open_card(cr, room, width, em * (ROW_HEIGHT * (double)rows + 1), theme);
-    double line = inner.y + 0.8 * em;
-    lettering_draw(cr, key->name, (Point){inner.x, line}, heading);
+    Rect inner = open_card(cr, area, width, em * (ROW_HEIGHT * (double)rows + 1), theme);
+    double baseline = inner.y + 0.8 * em;
+    lettering_draw(cr, key->name, (Point){inner.x, baseline}, heading);
     for (size_t i = 0; i < rows; i++) {
-        line += ROW_HEIGHT * em;
-        pen_dot(cr, (Point){inner.x + 0.42 * em, line - CAP_HEIGHT * style.size / 2}, 0.42 * em,
+        baseline += ROW_HEIGHT * em;
+        pen_dot(cr, (Point){inner.x + 0.42 * em, baseline - CAP_HEIGHT * style.size / 2}, 0.42 * em,
                 color_of_kind(i), 0, theme.ink);
         lettering_draw(cr, i < MAX_KINDS ? key->kinds.items[i] : others,
-                       (Point){inner.x + indent, line}, style);
+                       (Point){inner.x + indent, baseline}, style);
     }
     free(others);
 }
 
 // An end is pointed if there are values beyond it.
 static void draw_gradient(cairo_t *cr, const ColorKey *key, Rect bar, Theme theme) {
-    double bottom = bar.y + bar.height, middle = bar.x + bar.width / 2, point = 0.7 * bar.width;
+    double bottom = bar.y + bar.height, middle = bar.x + bar.width / 2, tip = 0.7 * bar.width;
     const Point corners[] = {{bar.x, bar.y},
-                             {middle, bar.y - (key->has_higher ? point : 0)},
+                             {middle, bar.y - (key->has_higher ? tip : 0)},
                              {bar.x + bar.width, bar.y},
                              {bar.x + bar.width, bottom},
-                             {middle, bottom + (key->has_lower ? point : 0)},
+                             {middle, bottom + (key->has_lower ? tip : 0)},
                              {bar.x, bottom}};
     cairo_pattern_t *gradient = cairo.pattern_create_linear(0, bottom, 0, bar.y);
     for (int stop = 0; stop < COLOR_MAP_STOPS; stop++) {
-        double share = stop / (COLOR_MAP_STOPS - 1.0);
-        Vec3 color = color_map_at(key->map, share);
-        cairo.pattern_add_color_stop_rgb(gradient, share, color.x, color.y, color.z);
+        double t = stop / (COLOR_MAP_STOPS - 1.0);
+        Vec3 color = color_map_at(key->map, t);
+        cairo.pattern_add_color_stop_rgb(gradient, t, color.x, color.y, color.z);
     }
     pen_trace(cr, corners, COUNT_OF(corners));
     cairo.close_path(cr);
@@ -91,20 +91,21 @@ static void draw_gradient(cairo_t *cr, const ColorKey *key, Rect bar, Theme them
     cairo.stroke(cr);
 }
 
-static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
-    theme.em = scalar_min(theme.em, room.height / 9);
-    double em = theme.em, ends = 0.7 * em, beside = (BAR_WIDTH + NUMBER_GAP + 0.4 + 1) * em;
-    double height = scalar_clamp(room.height - 2 * PADDING * em, 3 * ends, LONGEST_BAR * em);
+static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
+    theme.em = scalar_min(theme.em, area.height / 9);
+    double em = theme.em, ends = 0.7 * em, fixed_width = (BAR_WIDTH + LABEL_GAP + 0.4 + 1) * em;
+    double height = scalar_clamp(area.height - 2 * PADDING * em, 3 * ends, MAX_BAR_LENGTH * em);
     Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
     double low = key->low / unit.size, high = key->high / unit.size;
     Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
-    TextStyle style = {NUMBER_SIZE * em, theme.ink};
-    double numbers = 0, most = scalar_max(room.width - 2 * PADDING * em - beside, em);
+    TextStyle style = {LABEL_SIZE * em, theme.ink};
+    double label_width = 0,
+           max_label_width = scalar_max(area.width - 2 * PADDING * em - fixed_width, em);
     for (int i = 0; i < ticks.count; i++) {
-        style = lettering_fit(ticks.labels[i], style, most);
-        numbers = scalar_max(numbers, lettering_width(ticks.labels[i], style));
+        style = lettering_fit(ticks.labels[i], style, max_label_width);
+        label_width = scalar_max(label_width, lettering_width(ticks.labels[i], style));
     }
-    Rect inner = open_card(cr, room, beside + numbers, height, theme);
+    Rect inner = open_card(cr, area, fixed_width + label_width, height, theme);
     Rect bar = {inner.x, inner.y + ends, BAR_WIDTH * em, height - 2 * ends};
     draw_gradient(cr, key, bar, theme);
     for (int i = 0; i < ticks.count; i++) {
@@ -113,7 +114,7 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
         pen_set(cr, theme.ink, 0.05 * em, DASH_NONE);
         pen_line(cr, at, (Point){at.x + 0.3 * em, at.y});
         lettering_draw(cr, ticks.labels[i],
-                       (Point){at.x + NUMBER_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
+                       (Point){at.x + LABEL_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
     }
     TextStyle name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
     char *label = unit_label(key->name, unit);
@@ -122,6 +123,6 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
     free(label);
 }
 
-void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme) {
-    (key->kinds.count ? draw_kinds : draw_bar)(cr, key, room, theme);
+void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
+    (key->kinds.count ? draw_categories : draw_bar)(cr, key, area, theme);
 }

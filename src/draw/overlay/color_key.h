@@ -1,4 +1,4 @@
-// What the bodies' colours mean: a colour bar, or a list of kinds.
+// The key to the bodies' colours: a colour bar, or a legend of categories.
 #pragma once
 
 #include "core/base/text.h"
@@ -14,8 +14,8 @@ typedef struct {
     Texts kinds;                // if there are any, they take the bar's place
 } ColorKey;
 
-// Against the right side of the room, and in the middle of its height.
-void color_key_draw(cairo_t *cr, const ColorKey *key, Rect room, Theme theme);
+// Right-aligned and vertically centred in the area.
+void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme);
 
-// Clears the way for a caption, as the theme has it.
+// Draws a caption's backing card, or erases what is under it, as the theme says.
 void card_draw(cairo_t *cr, Rect rect, Theme theme);
