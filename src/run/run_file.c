@@ -4,7 +4,6 @@
 #include "core/base/path.h"
 #include "io/tpk/format.h"
 #include "io/trajectory/import.h"
-#include "run/import.h"
 #include "run/run_cache.h"
 
 #include <fcntl.h>
@@ -67,7 +66,7 @@ static bool explain_refusal(const char *path, Error *why) {
 }
 
 SourceTag run_file_source(const Input *input) {
-    const char *first = input->import ? import_files(input)->items[0] : input->name;
+    const char *first = input->import ? input->import->recording.files.items[0] : input->name;
     bool is_piped = strcmp(first, "-") == 0 || path_is_stream(first);
     char *absolute = is_piped ? NULL : realpath(first, NULL);
     Hash rows = input->import ? input->import->recording.rows_hash : (Hash){0};
