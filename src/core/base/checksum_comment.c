@@ -4,9 +4,11 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 
+#include <ctype.h>
+
 #define LABEL "topple:checksum "
 
-enum { MAX_CLOSE_BYTES = 5 };
+enum { MAX_CLOSE_BYTES = 4 };
 
 void checksum_comment_append(Bytes *document, const char *open, const char *close) {
     text_append(document, "%s" LABEL, open);
@@ -22,13 +24,14 @@ bool checksum_comment_check(const char *path, Error *why) {
          ok &&
          (label = memmem(content.items + covered, content.count - covered, LABEL, strlen(LABEL)));)
         covered = (size_t)(label - content.items) + strlen(LABEL);
+    while (content.count > covered && isspace(content.items[content.count - 1]))
+        content.count--;
     size_t rest = content.count - covered;
     if (ok && covered && rest >= HASH_DIGITS) {
         HashText hash = hash_to_text(hash_bytes(content.items, covered));
-        const uint8_t *newline = memchr(content.items + covered, '\n', rest);
         ok = (memcmp(content.items + covered, hash.text, HASH_DIGITS) == 0 &&
               rest <= HASH_DIGITS + MAX_CLOSE_BYTES &&
-              (!newline || newline == content.items + content.count - 1)) ||
+              !memchr(content.items + covered, '\n', rest)) ||
              FAIL(why, "it was edited after topple made it");
     }
     free(content.items);
