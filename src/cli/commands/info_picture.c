@@ -2,6 +2,7 @@
 
 #include "cli/kv_printer.h"
 #include "core/base/text.h"
+#include "core/base/text_decode.h"
 #include "io/json/json.h"
 #include "tools/movie/frame_file.h"
 
@@ -76,9 +77,8 @@ static void print_file(KvPrinter *facts, const FrameFile *file) {
 }
 
 static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {
-    for (size_t at = 0, size; at < text->count; at += size)
-        if (!(size = text_character_bytes(text->items + at, text->count - at)))
-            return FAIL(error, "they are not UTF-8");
+    if (text_valid_bytes(text->items, text->count) < text->count)
+        return FAIL(error, "they are not UTF-8");
     return !text->count || (json_parse((char *)text->items, "line", settings, error) &&
                             (cJSON_IsObject(*settings) || FAIL(error, "they are no JSON object")));
 }

@@ -15,9 +15,6 @@ PRINTF_LIKE(2) void text_append(Bytes *text, const char *format, ...);
 // Appends the string in JSON's quotes and escapes, and likewise keeps a NUL.
 void text_append_quoted(Bytes *text, const char *string);
 
-// The length of the UTF-8 character that starts here, or 0 if it is NUL or not valid (RFC 3629).
-size_t text_character_bytes(const uint8_t *at, size_t available);
-
 // A short list that owns its strings. A zeroed one is empty.
 typedef ARRAY(char *) Texts;
 

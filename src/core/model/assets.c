@@ -1,3 +1,4 @@
+// Assets' content hashes, computed on first use.
 #include "core/model/assets.h"
 
 static Hash hash_of(const Asset *asset) {

@@ -1,4 +1,4 @@
-// The pictures that a scene names: textures and environment maps.
+// The files that a scene names: textures, environment maps, meshes and its script.
 #pragma once
 
 #include "core/base/hash.h"
@@ -35,7 +35,7 @@ static inline const Picture *assets_find(const Assets *assets, const char *name)
     return NULL;
 }
 
-// The only way to let go of the file's bytes, as fingerprints still need their hash.
+// The only way to free the file's bytes, as fingerprints still need their hash.
 void asset_drop_content(Asset *asset);
 
 // Of the file's content. It is zero if there is none of that name.

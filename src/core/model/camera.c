@@ -1,3 +1,4 @@
+// The names of the events that speed ramps refer to.
 #include "core/model/camera.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// The camera and the film's pace, as a scene describes them. docs/camera.md explains each key.
+// The camera, its keyframes and the speed ramps, as a scene describes them.
 #pragma once
 
 #include "core/model/optional.h"
@@ -23,12 +23,12 @@ typedef struct {
     Ease ease;
 } CameraKey;
 
-// All that follows `fov` may be zeroed, which makes a still pinhole camera.
+// All that follows `fov` may be zeroed, which makes a static pinhole camera.
 typedef struct {
     Vec3 position, look_at, up;
     double fov;
     Projection projection;
-    double height, aperture, f_stop; // 0 if left out
+    double height, aperture, f_stop; // 0 if unset
     NumberOrName focus;
     LIST(CameraKey) path;
     Ease ease;
@@ -47,7 +47,7 @@ typedef enum {
     EVENT_KINDS
 } EventKind;
 
-// Indexed by EventKind, and ended by NULL.
+// Indexed by EventKind, and NULL-terminated.
 extern const char *const EVENT_NAMES[];
 
 // EVENT_KINDS if there is no such event.

@@ -1,3 +1,4 @@
+// Periodic boundary conditions: reciprocal vectors, minimum image and wrapping.
 #include "core/model/cell.h"
 
 // Programs wrap only now and then, so a wrapped point may lie this fraction of an edge outside.

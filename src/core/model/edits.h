@@ -1,4 +1,4 @@
-// Which parts of a frame have been rewritten between two ticks, for the simulation to take over.
+// What a script or a rule has changed in a frame between two ticks, for the solver to apply.
 #pragma once
 
 #include "core/base/memory.h"

@@ -1,3 +1,4 @@
+// The periodic table, and matching atoms' labels to it.
 #include "core/model/elements.h"
 
 #include <ctype.h>

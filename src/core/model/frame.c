@@ -1,3 +1,4 @@
+// Keyframe interpolation: cubic Hermite for positions, nlerp for orientations.
 #include "core/model/frame.h"
 
 typedef struct {
@@ -10,11 +11,12 @@ Waypoint waypoint_between(Waypoint from, Waypoint to, double time) {
     double span = to.time - from.time, elapsed = time - from.time, s = elapsed / span;
     Vec3 v0 = from.velocity, v1 = to.velocity;
     Vec3 mean = vec3_scale(vec3_sub(to.position, from.position), 1 / span);
-    Vec3 square = vec3_sub(vec3_scale(mean, 3), vec3_add_scaled(v1, v0, 2));
-    Vec3 cube = vec3_add_scaled(vec3_add(v0, v1), mean, -2);
-    Vec3 pace = vec3_add_scaled(v0, vec3_add_scaled(square, cube, s), s);
-    return (Waypoint){time, vec3_add_scaled(from.position, pace, elapsed),
-                      vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(square, 2), cube, 3 * s), s)};
+    Vec3 quadratic = vec3_sub(vec3_scale(mean, 3), vec3_add_scaled(v1, v0, 2));
+    Vec3 cubic = vec3_add_scaled(vec3_add(v0, v1), mean, -2);
+    Vec3 slope = vec3_add_scaled(v0, vec3_add_scaled(quadratic, cubic, s), s);
+    return (Waypoint){
+        time, vec3_add_scaled(from.position, slope, elapsed),
+        vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(quadratic, 2), cubic, 3 * s), s)};
 }
 
 static void interpolate(Knot from, Knot to, double time, BodyState *state) {
@@ -23,15 +25,15 @@ static void interpolate(Knot from, Knot to, double time, BodyState *state) {
                          (Waypoint){to.time, to.pose.position, to.motion.velocity}, time);
     state->pose.position = point.position;
     state->motion.velocity = point.velocity;
-    // Each end is first turned by the spin on the way, so more than half a turn a tick comes out
-    // right. What they still disagree by is faded in, which keeps the rate of turn continuous.
+    // The spin is integrated from each end, so more than half a turn per tick comes out right. The
+    // two results are blended by smoothstep, which keeps the angular velocity continuous.
     double elapsed = time - from.time, s = elapsed / (to.time - from.time);
     Vec3 spin = vec3_lerp(from.motion.spin, to.motion.spin, s);
-    Quat onward =
+    Quat forward =
         quat_turn(from.pose.orientation, vec3_scale(vec3_add(from.motion.spin, spin), elapsed / 2));
-    Quat back = quat_turn(to.pose.orientation,
-                          vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
-    state->pose.orientation = quat_blend(onward, back, s * s * (3 - 2 * s));
+    Quat backward = quat_turn(to.pose.orientation,
+                              vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
+    state->pose.orientation = quat_blend(forward, backward, s * s * (3 - 2 * s));
     state->motion.spin = spin;
 }
 
@@ -63,18 +65,18 @@ static void interpolate_snapshots(Knot from, Knot to, const Frame *next, double 
     Vec3 images = next->cell.wraps ? frame_images(next, state->id, start, end) : vec3_all(0);
     if (!vec3_is_zero(images))
         to.pose.position = vec3_add(end, cell_translation(&next->cell, images));
-    double span = to.time - from.time, share = (time - from.time) / span;
+    double span = to.time - from.time, fraction = (time - from.time) / span;
     interpolate(from, to, time, state);
     Vec3 mean = vec3_scale(vec3_sub(to.pose.position, start), 1 / span);
     if (!is_smooth(mean, from.motion.velocity, to.motion.velocity)) {
-        state->pose.position = vec3_lerp(start, to.pose.position, share);
-        state->motion.velocity = vec3_lerp(from.motion.velocity, to.motion.velocity, share);
+        state->pose.position = vec3_lerp(start, to.pose.position, fraction);
+        state->motion.velocity = vec3_lerp(from.motion.velocity, to.motion.velocity, fraction);
     }
     Quat spun = quat_turn(from.pose.orientation,
                           vec3_scale(vec3_add(from.motion.spin, to.motion.spin), span / 2));
-    bool is_unturned = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
-    if (is_unturned || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
-        state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, share);
+    bool is_unrotated = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
+    if (is_unrotated || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
+        state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, fraction);
     state->pose.position = cell_wrap(&next->cell, images, state->pose.position);
 }
 
@@ -96,7 +98,7 @@ static int compare_states(const void *a, const void *b) {
 }
 
 // Adds the bodies that have entered by `time`. They show the next keyframe's colour and size.
-static void add_newcomers(Frame *frame, const Frame *next, double time) {
+static void add_spawned_bodies(Frame *frame, const Frame *next, double time) {
     Frame before = *frame;
     for (size_t i = 0; i < next->bounces.count; i++) {
         const Bounce *entry = &next->bounces.items[i];
@@ -121,7 +123,7 @@ static void interpolate_cell(Cell *cell, const Cell *next, double fraction) {
 }
 
 void frame_advance_toward(Frame *frame, const Frame *next, double time) {
-    add_newcomers(frame, next, time);
+    add_spawned_bodies(frame, next, time);
     size_t match = 0, bounce = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];

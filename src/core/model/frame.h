@@ -28,8 +28,8 @@ typedef struct {
     double new_mass; // kg, if a script has changed it; otherwise 0
 } BodyState;
 
-// A sharp bend in a body's path between two keyframes. If the body is absent from the earlier one,
-// its first bounce is where it entered.
+// A velocity discontinuity in a body's path between two keyframes. If the body is absent from the
+// earlier one, its first bounce is where it entered.
 typedef struct {
     uint32_t id;
     double time;
@@ -37,7 +37,7 @@ typedef struct {
     Twist before, after;
 } Bounce;
 
-// A blow between two bodies that were not in contact.
+// A collision of two bodies that were not in contact.
 typedef struct {
     double time;
     uint32_t a, b; // a < b, which may be BOUNDS_ID
@@ -47,7 +47,7 @@ typedef struct {
     double impulse; // along the normal, N s
 } Impact;
 
-// A body that did not take the shortest way through a periodic cell since the keyframe before.
+// A body that did not take the shortest way through a periodic cell since the previous keyframe.
 typedef struct {
     uint64_t id;
     Vec3 images; // its net crossings of the boundary along each edge
@@ -56,26 +56,26 @@ typedef struct {
 // A zeroed Frame is empty.
 typedef struct {
     double time;
-    ARRAY(BodyState) states; // by rising id; a body that has yet to enter has none
-    ARRAY(Bounce) bounces;   // since the keyframe before; by rising id, then time
-    ARRAY(Impact) impacts;   // since the keyframe before; by time, then ids
+    ARRAY(BodyState) states; // by ascending id; a body that has yet to enter has none
+    ARRAY(Bounce) bounces;   // since the previous keyframe; by ascending id, then time
+    ARRAY(Impact) impacts;   // since the previous keyframe; by time, then ids
     bool knows_impacts;      // false if the run's source did not record them
     JointSoftState joint_soft;
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
     Cell cell;
-    ARRAY(Crossing) crossings; // by rising id
-    ARRAY(double) values;      // rows, each with a number for every column in the cast's `values`
+    ARRAY(Crossing) crossings; // by ascending id
+    ARRAY(double) values;      // rows, each with a number for every column in the model's `values`
 } Frame;
 
 // NULL if the body is absent.
 BodyState *frame_find(const Frame *frame, uint32_t id);
 
 // How many of each edge of the frame's cell to add to a body's position, `to`, to continue its path
-// from its position in the keyframe before.
+// from its position in the previous keyframe.
 Vec3 frame_images(const Frame *frame, uint32_t id, Vec3 from, Vec3 to);
 
-// A body's number in one of the cast's value columns, or NaN if it has none.
+// A body's number in one of the model's value columns, or NaN if it has none.
 static inline double frame_value(const Frame *frame, const BodyState *state, const Model *model,
                                  size_t column) {
     size_t end = state->value_row * model->values.count;
@@ -101,11 +101,11 @@ typedef struct {
     Vec3 position, velocity;
 } Waypoint;
 
-// On a path that matches both ends' positions and velocities, and is exact for free flight.
+// Cubic Hermite interpolation, which is exact for free flight.
 Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
 
-// Moves a keyframe on to a time before the next one, following each body through its bounces.
-// Colours, radii, masses and values change only at keyframes.
+// Interpolates a keyframe in place to a time before the next one, following each body through its
+// bounces. Colours, radii, masses and values change only at keyframes.
 void frame_advance_toward(Frame *frame, const Frame *next, double time);
 
 void frame_free(Frame *frame);

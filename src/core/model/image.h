@@ -1,4 +1,4 @@
-// A picture: sRGB, top row first, with no padding. Alpha, if any, is straight.
+// An 8-bit or 16-bit image: sRGB, top row first, with no padding. Alpha is not premultiplied.
 #pragma once
 
 #include "core/base/memory.h"
@@ -13,7 +13,7 @@ typedef struct {
     Bytes pixels;
 } Image;
 
-// From `top` up to `bottom`; none if that is not lower.
+// The rows from `top` up to, but not including, `bottom`; empty if bottom <= top.
 typedef struct {
     int top, bottom;
 } RowSpan;
@@ -26,7 +26,7 @@ static inline uint8_t *image_row(const Image *image, int y) {
     return image->pixels.items + (size_t)y * image_row_bytes(image);
 }
 
-// Counting every channel of every pixel in turn.
+// `index` is pixel * channels + channel.
 static inline unsigned image_value(const Image *image, size_t index) {
     if (!image->deep)
         return image->pixels.items[index];
@@ -51,5 +51,14 @@ static inline void image_reshape(Image *image, int width, int height, int channe
     ARRAY_RESIZE(image->pixels, image_row_bytes(image) * (size_t)height);
 }
 
-// Makes `flat` the same picture in 8-bit RGB, laid over white.
+// Makes `flat` the same picture in 8-bit RGB, composited on white.
 void image_flatten(const Image *image, Image *flat);
+
+void image_copy(Image *to, const Image *from);
+
+// Composites it on white in place, keeping its depth, and drops its alpha.
+void image_whiten(Image *image);
+
+// Alpha bleeding: transparent pixels take the colour of their most opaque neighbour. A viewer that
+// filters colour and alpha separately would otherwise draw a dark fringe there.
+void image_bleed(Image *image);

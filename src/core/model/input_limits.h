@@ -1,4 +1,4 @@
-// The largest inputs that are accepted. They are refused before memory is taken for them.
+// The largest inputs that are accepted. Larger ones are refused before memory is allocated.
 #pragma once
 
 enum {

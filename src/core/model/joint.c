@@ -1,3 +1,4 @@
+// Joint type names, and the sling's launch direction.
 #include "core/model/joint.h"
 
 const char *const JOINT_NAMES[] = {"ball", "hinge", "fixed", "distance", "rope", "spring", NULL};

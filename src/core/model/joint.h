@@ -1,5 +1,4 @@
-// Joints and the sling: as a scene describes them, and as they are found between a run's bodies.
-// docs/joints.md says what each key means.
+// Joints and the sling: as a scene describes them, and as instances between a run's bodies.
 #pragma once
 
 #include "core/math/quat.h"
@@ -16,7 +15,7 @@ typedef enum {
     JOINT_SPRING,
 } JointKind;
 
-// Indexed by JointKind, and ended by NULL.
+// Indexed by JointKind, and NULL-terminated.
 extern const char *const JOINT_NAMES[];
 
 typedef enum { JOIN_PAIR, JOIN_CHAIN, JOIN_TOUCHING } JoinKind;
@@ -29,7 +28,7 @@ typedef enum {
     ROLE_HAND, // draws the pouch back
 } SlingRole;
 
-// One item of `joints`: a joint, or the pattern for many.
+// One item of `joints`: a joint, or the template for many.
 typedef struct {
     JointKind type;
     JoinKind join;
@@ -45,8 +44,8 @@ typedef struct {
     SlingRole role;
 } JointDesc;
 
-// Such a joint runs between two points. The others hold two points together.
-static inline bool joint_is_line(const JointDesc *plan) { return plan->type >= JOINT_DISTANCE; }
+// Distance, rope and spring joints act between two anchors. In the others the anchors coincide.
+static inline bool joint_is_line(const JointDesc *desc) { return desc->type >= JOINT_DISTANCE; }
 
 typedef struct {
     NumberOrName body;
@@ -58,22 +57,22 @@ typedef struct {
 // The unit vector along which it shoots.
 Vec3 sling_aim(const Sling *sling, Vec3 gravity);
 
-// Stands for the world in place of a joint's base.
+// The id of the static world, as a joint's base.
 #define WORLD_ID UINT32_MAX
 
-// Which is first and which second: the joint holds its body to its base.
+// Indices of the two ends: the joint holds its body to its base.
 enum { END_BODY, END_BASE, ENDS };
 
 // Keyframe files hold these as they are, so it has no padding.
 typedef struct {
     uint32_t plan;     // the item of the scene's `joints` that it came from
-    uint32_t collides; // 1 if its bodies hit each other while it holds
+    uint32_t collides; // 1 if its bodies collide while it holds
     uint32_t ids[ENDS];
-    Pose frames[ENDS]; // in each body's own axes; x is the joint's axis
-    double length;     // of a line at rest, m
+    Pose frames[ENDS]; // in each body's local frame; x is the joint's axis
+    double length;     // rest length of a distance, rope or spring joint, m
 } Joint;
 
-// Whether it keeps these two from colliding, while it holds.
+// Collision filter: whether it keeps these two from colliding, while it holds.
 static inline bool joint_parts_pair(const Joint *joint, uint32_t a, uint32_t b) {
     const uint32_t *ids = joint->ids;
     return !joint->collides && ((ids[0] == a && ids[1] == b) || (ids[0] == b && ids[1] == a));

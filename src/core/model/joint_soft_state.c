@@ -1,3 +1,4 @@
+// Copying and linear interpolation of joint and soft-body state.
 #include "core/model/joint_soft_state.h"
 
 void joint_soft_clear(JointSoftState *joint_soft) {
@@ -19,8 +20,8 @@ void joint_soft_copy(JointSoftState *to, const JointSoftState *from) {
     to->wobble_energy = from->wobble_energy;
 }
 
-static void advance_nodes(JointSoftState *joint_soft, double from, const JointSoftState *next,
-                          double to, double time) {
+static void interpolate_nodes(JointSoftState *joint_soft, double from, const JointSoftState *next,
+                              double to, double time) {
     size_t count = joint_soft->nodes.count;
     const Float3 *before = joint_soft->nodes.items, *after = next->nodes.items;
     for (size_t k = 0; k < next->earlier_times.count; k++) {
@@ -33,25 +34,26 @@ static void advance_nodes(JointSoftState *joint_soft, double from, const JointSo
             to = then;
         }
     }
-    float share = (float)((time - from) / (to - from));
+    float fraction = (float)((time - from) / (to - from));
     for (size_t i = 0; i < count; i++) {
         Float3 a = before[i], b = after[i];
-        joint_soft->nodes.items[i] = (Float3){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share,
-                                              a.z + (b.z - a.z) * share};
+        joint_soft->nodes.items[i] =
+            (Float3){a.x + (b.x - a.x) * fraction, a.y + (b.y - a.y) * fraction,
+                     a.z + (b.z - a.z) * fraction};
     }
 }
 
 void joint_soft_advance_toward(JointSoftState *joint_soft, double from, const JointSoftState *next,
                                double to, double time) {
     if (joint_soft->nodes.count == next->nodes.count)
-        advance_nodes(joint_soft, from, next, to, time);
+        interpolate_nodes(joint_soft, from, next, to, time);
     joint_soft->earlier_times.count = joint_soft->earlier_nodes.count = 0;
     for (size_t i = 0; i < joint_soft->joints.count; i++)
         if (joint_soft_joint(next, i).end <= time)
             joint_soft->joints.items[i] = joint_soft_joint(next, i);
-    double share = (time - from) / (to - from);
-    joint_soft->elastic_energy += (next->elastic_energy - joint_soft->elastic_energy) * share;
-    joint_soft->wobble_energy += (next->wobble_energy - joint_soft->wobble_energy) * share;
+    double fraction = (time - from) / (to - from);
+    joint_soft->elastic_energy += (next->elastic_energy - joint_soft->elastic_energy) * fraction;
+    joint_soft->wobble_energy += (next->wobble_energy - joint_soft->wobble_energy) * fraction;
 }
 
 void joint_soft_free(JointSoftState *joint_soft) {

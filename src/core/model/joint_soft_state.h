@@ -13,10 +13,10 @@ typedef struct {
 // A zeroed JointSoftState says that every joint holds with no load, and that every body has its
 // rest shape.
 typedef struct {
-    ARRAY(JointState) joints; // like the cast's
-    // Every soft body's nodes in turn, each in its body's own axes.
+    ARRAY(JointState) joints; // indexed like the model's
+    // Every soft body's nodes in turn, each in its body's local frame.
     ARRAY(Float3) nodes;
-    // The same at some times since the keyframe before, if they changed quickly.
+    // The same at intermediate times since the previous keyframe, if they changed quickly.
     ARRAY(double) earlier_times;
     ARRAY(Float3) earlier_nodes;
     double elastic_energy; // in springs and soft bodies, J
@@ -31,7 +31,7 @@ static inline JointState joint_soft_joint(const JointSoftState *joint_soft, size
 void joint_soft_clear(JointSoftState *joint_soft);
 void joint_soft_copy(JointSoftState *to, const JointSoftState *from);
 
-// From a keyframe's, at time `from`, toward that of the next one, at time `to`.
+// Interpolates in place from a keyframe at time `from` toward the next one, at time `to`.
 void joint_soft_advance_toward(JointSoftState *joint_soft, double from, const JointSoftState *next,
                                double to, double time);
 

@@ -1,13 +1,14 @@
+// Overlay margins, estimated from the font size.
 #include "core/model/layout.h"
 
 // In ems.
 #define ROW_HEIGHT 2.5
-#define USUAL_LETTER_WIDTH 0.62
+#define MEAN_GLYPH_WIDTH 0.62
 
 // No margin takes more of the picture than this.
-#define MAX_SHARE 0.42
+#define MAX_MARGIN_FRACTION 0.42
 
-// A small picture gets larger type than its share, so that it can still be read.
+// A small picture gets larger type than in proportion, so that it can still be read.
 static double em_for(const Scene *scene) {
     double width = scene->render.width, height = scene->render.height;
     double side = scalar_min(height, 0.75 * width);
@@ -18,10 +19,10 @@ static double em_for(const Scene *scene) {
 static double top_in_ems(const Overlay *overlay, double width_in_ems) {
     if (!overlay->title)
         return overlay->time ? ROW_HEIGHT : 0;
-    double letters = 0, room = width_in_ems - (overlay->time ? 10 : 2);
+    double glyphs = 0, available = width_in_ems - (overlay->time ? 10 : 2);
     for (const char *at = overlay->title; *at; at++)
-        letters += *at == '\n' ? room * 2 : (*at & 0xc0) != 0x80;
-    return ROW_HEIGHT + (letters * USUAL_LETTER_WIDTH * TITLE_SIZE > room ? 1.6 : 0);
+        glyphs += *at == '\n' ? available * 2 : (*at & 0xc0) != 0x80;
+    return ROW_HEIGHT + (glyphs * MEAN_GLYPH_WIDTH * TITLE_SIZE > available ? 1.6 : 0);
 }
 
 Layout layout_of(const Scene *scene) {
@@ -32,7 +33,7 @@ Layout layout_of(const Scene *scene) {
         layout.key_width = scalar_min(8 * em, 0.3 * width);
     if (overlay->inset) {
         layout.inset_width = scalar_min(18 * em, 0.39 * width);
-        layout.inset_height = scalar_min(0.7 * layout.inset_width, MAX_SHARE * height);
+        layout.inset_height = scalar_min(0.7 * layout.inset_width, MAX_MARGIN_FRACTION * height);
     }
     layout.left = overlay->axes ? AXES_SIDE * em : 0;
     layout.right = scalar_max(layout.key_width, layout.inset_width);

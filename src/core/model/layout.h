@@ -1,5 +1,5 @@
-// The room that an overlay's captions take. It is known without a font, so that the automatic
-// camera can keep the action clear of them.
+// The margins that an overlay's captions take. They are estimated without a font, so that the
+// automatic camera can keep the action clear of them.
 #pragma once
 
 #include "core/model/frame.h"
@@ -13,7 +13,7 @@
 typedef struct {
     double em;
     double left, right, bottom, top;
-    double key_width; // the most that a colour bar or a list of types may take
+    double key_width; // the maximum for a colour bar or a legend
     double inset_width, inset_height;
 } Layout;
 
@@ -26,8 +26,8 @@ static inline bool layout_has_color_key(const Scene *scene) {
 // What overlay.bounds draws: physics.bounds, or else the frame's cell, which may be none.
 Cell scene_cell(const Scene *scene, const Frame *frame);
 
-// Under render.color_by, a fixed body turns grey, lest its own colour be read as a value. Glass and
-// lamps stay as they are.
+// Under render.color_by, a fixed body turns grey, so that its colour is not read as a value. Glass
+// and emitters stay as they are.
 static inline bool color_by_greys(const Material *material) {
     return material->transmission == 0 && material->emission == 0;
 }

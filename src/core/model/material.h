@@ -1,4 +1,4 @@
-// What a body is made of, as a scene describes it. docs/materials.md explains each key.
+// Physical and visual material parameters, as a scene describes them.
 #pragma once
 
 #include "core/model/optional.h"
@@ -10,7 +10,7 @@ typedef enum {
     PATTERN_WOOD,
     PATTERN_SPECKLE,
     PATTERN_IMAGE,
-    PATTERN_NONE, // takes away a preset's
+    PATTERN_NONE, // removes a preset's
 } PatternKind;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     const Material *material;
 } MaterialChoice;
 
-// In place of a width, for presets: a box's edges are softened by a share of its thickness.
+// In place of a width, for presets: a box's edges are bevelled by a fraction of its thickness.
 #define BEVEL_TO_SUIT (-1)
 
 // NULL if it has none.

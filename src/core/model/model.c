@@ -1,3 +1,4 @@
+// Body colours, collision filtering, and look-ups in the Model.
 #include "core/model/model.h"
 
 #include "core/math/random.h"
@@ -14,8 +15,8 @@ static Vec3 default_color(const Body *body) {
 static Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
     const Generator *generator = scene->entries.items[body->entry].generator;
-    bool has_picture = material->pattern && material->pattern->file;
-    Vec3 color = vec3_or(material->color, has_picture ? vec3_all(1) : default_color(body));
+    bool has_texture = material->pattern && material->pattern->file;
+    Vec3 color = vec3_or(material->color, has_texture ? vec3_all(1) : default_color(body));
     if (generator && generator->colors.count)
         color = generator->colors.items[body->member % generator->colors.count];
     if (material->variation == 0)
@@ -60,14 +61,14 @@ const Finding *model_finding(const Model *model, const char *topic) {
     return NULL;
 }
 
-static const char *keep(Model *model, const char *text) {
+static const char *copy_string(Model *model, const char *text) {
     return arena_copy_text(&model->names, text, strlen(text));
 }
 
 void model_add_finding(Model *model, Finding finding) {
     ARRAY_PUSH(model->findings,
-               (Finding){keep(model, finding.topic), keep(model, finding.value),
-                         keep(model, finding.source), keep(model, finding.reason)});
+               (Finding){copy_string(model, finding.topic), copy_string(model, finding.value),
+                         copy_string(model, finding.source), copy_string(model, finding.reason)});
 }
 
 void model_free(Model *model) {

@@ -1,4 +1,4 @@
-// The cast of a run: what never changes about each body. A body's id is its index here.
+// The Model: a run's constant data, as in MuJoCo's mjModel. A body's id is its index here.
 #pragma once
 
 #include "core/base/text.h"
@@ -18,17 +18,17 @@ typedef struct {
     Vec3 color;  // sRGB, before any rule
 } Body;
 
-// What fills a soft body.
+// A soft body's rest mesh.
 typedef struct {
     uint32_t id;
-    size_t first_node; // in a frame's
+    size_t first_node; // in a frame's `nodes`
     TetMesh tet_mesh;
 } SoftBodyDesc;
 
-// Something that an imported run gives for each body in each keyframe, such as a temperature.
+// A per-body, per-keyframe attribute of an imported run, such as a temperature.
 typedef struct {
     char *name;   // in lower case
-    Texts labels; // if the source had words, a value is an index into these
+    Texts labels; // if the column is categorical, a value is an index into these
 } ValueColumn;
 
 // One thing that an import understood or assumed.
@@ -42,13 +42,13 @@ typedef struct {
 typedef struct {
     ARRAY(Body) bodies;
     ARRAY(Joint) joints;
-    ARRAY(SoftBodyDesc) soft_bodies; // by rising id
+    ARRAY(SoftBodyDesc) soft_bodies; // by ascending id
     ARRAY(ValueColumn) values;
     ARRAY(Finding) findings;
     Arena names;
 } Model;
 
-// Stands for the walls of physics.bounds.
+// The id of the walls of physics.bounds.
 #define BOUNDS_ID UINT32_MAX
 
 static inline const char *model_name(const Model *model, uint32_t id) {
@@ -65,8 +65,8 @@ static inline size_t model_node_count(const Model *model) {
     return last ? last->first_node + last->tet_mesh.nodes.count : 0;
 }
 
-// Whether two bodies pass through each other, as one is a ghost or a joint holds them. With no
-// `flex`, every joint holds. It goes through all the joints.
+// Collision filter: whether two bodies pass through each other, as one is a ghost or a joint holds
+// them. With no `joint_soft`, every joint holds. It takes time linear in the joint count.
 bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, uint32_t a,
                         uint32_t b);
 
@@ -76,7 +76,7 @@ int model_find_value(const Model *model, const char *name);
 // NULL if there is none on the topic.
 const Finding *model_finding(const Model *model, const char *topic);
 
-// Copies the texts.
+// Copies the strings.
 void model_add_finding(Model *model, Finding finding);
 
 // Sets every body's colour from the scene's materials.

@@ -1,11 +1,11 @@
-// How the parts of a scene show that a key was left out.
+// Optional values: how a scene represents a key that was omitted.
 #pragma once
 
 #include "core/math/vec3.h"
 
 #include <stddef.h>
 
-// `items` is NULL only if the key was left out.
+// `items` is NULL only if the key was omitted.
 #define LIST(Type)                                                                                 \
     struct {                                                                                       \
         Type *items;                                                                               \
@@ -15,23 +15,23 @@
 // A flag whose default depends on other keys.
 typedef enum { SWITCH_LEFT_OUT, SWITCH_OFF, SWITCH_ON } Switch;
 
-// A key that takes either. It is zeroed if the key was left out.
+// A key that takes either. It is zeroed if the key was omitted.
 typedef struct {
     bool given;
     const char *name; // NULL for a number
     double number;
 } NumberOrName;
 
-static inline bool switch_is_on(Switch given, bool otherwise) {
-    return given == SWITCH_LEFT_OUT ? otherwise : given == SWITCH_ON;
+static inline bool switch_is_on(Switch given, bool fallback) {
+    return given == SWITCH_LEFT_OUT ? fallback : given == SWITCH_ON;
 }
 
-static inline double number_or(double given, double otherwise) {
-    return isnan(given) ? otherwise : given;
+static inline double number_or(double given, double fallback) {
+    return isnan(given) ? fallback : given;
 }
 
 static inline bool vec3_is_given(Vec3 v) { return !isnan(v.x); }
 
-static inline Vec3 vec3_or(Vec3 given, Vec3 otherwise) {
-    return vec3_is_given(given) ? given : otherwise;
+static inline Vec3 vec3_or(Vec3 given, Vec3 fallback) {
+    return vec3_is_given(given) ? given : fallback;
 }

@@ -1,4 +1,4 @@
-// What is drawn over a picture, as a scene describes it. docs/overlays.md explains each key.
+// What is drawn over a picture, as a scene describes it.
 #pragma once
 
 #include "core/model/optional.h"
@@ -8,7 +8,7 @@ typedef struct {
     const char *title;
     bool time, scale_bar, axes, bounds, arrows, contacts, trails;
     Switch color_bar;
-    double arrow_time, trail_time; // s; 0 if left out
+    double arrow_time, trail_time; // s; 0 if unset
     NumberOrName body;             // whose arrows and trails are drawn
     const char *inset;             // a quantity
     NumberOrName inset_body;

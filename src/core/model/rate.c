@@ -1,3 +1,4 @@
+// Frame rates to and from text, by continued fractions.
 #include "core/model/rate.h"
 
 #include "core/base/text.h"
@@ -7,11 +8,9 @@
 #include <string.h>
 
 // With larger terms, an MP4's 32-bit time fields overflow and frames are lost.
-enum { LARGEST_TERM = 1000000 };
+enum { MAX_TERM = 1000000 };
 
-static bool in_range(double frames_a_second) {
-    return frames_a_second >= 0.001 && frames_a_second <= 1e6;
-}
+static bool in_range(double fps) { return fps >= 0.001 && fps <= 1e6; }
 
 static bool from_fraction(long frames, long seconds, Rate *rate) {
     if (seconds == 0 || !in_range((double)frames / (double)seconds))
@@ -23,23 +22,23 @@ static bool from_fraction(long frames, long seconds, Rate *rate) {
         rest = remainder;
     }
     *rate = (Rate){(int32_t)(frames / divisor), (int32_t)(seconds / divisor)};
-    return rate->frames <= LARGEST_TERM && rate->seconds <= LARGEST_TERM;
+    return rate->frames <= MAX_TERM && rate->seconds <= MAX_TERM;
 }
 
-bool rate_from_number(double frames_a_second, Rate *rate) {
-    if (!in_range(frames_a_second))
+bool rate_from_number(double fps, Rate *rate) {
+    if (!in_range(fps))
         return false;
-    static const long television[] = {24000, 30000, 48000, 60000, 120000};
-    for (size_t i = 0; i < COUNT_OF(television); i++)
-        if (fabs(frames_a_second - (double)television[i] / 1001) < 0.0005)
-            return from_fraction(television[i], 1001, rate);
+    static const long ntsc_numerators[] = {24000, 30000, 48000, 60000, 120000};
+    for (size_t i = 0; i < COUNT_OF(ntsc_numerators); i++)
+        if (fabs(fps - (double)ntsc_numerators[i] / 1001) < 0.0005)
+            return from_fraction(ntsc_numerators[i], 1001, rate);
     // The continued fraction, until it is as exact as the number or its terms grow too large. So
     // 12.5 is 25/2, and 33.333333 is 100/3.
     double frames = 1, seconds = 0, frames_before = 0, seconds_before = 1;
-    for (double rest = frames_a_second; fabs(frames - frames_a_second * seconds) > 1e-9;) {
+    for (double rest = fps; fabs(frames - fps * seconds) > 1e-9;) {
         double whole = floor(rest + 1e-9), next_frames = whole * frames + frames_before;
         double next_seconds = whole * seconds + seconds_before;
-        if (next_frames > LARGEST_TERM || next_seconds > LARGEST_TERM)
+        if (next_frames > MAX_TERM || next_seconds > MAX_TERM)
             break;
         frames_before = frames;
         seconds_before = seconds;

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Frames a second, in lowest terms. A zeroed Rate means that none was given.
+// Frames per second, in lowest terms. A zeroed Rate means that none was given.
 typedef struct {
     int32_t frames, seconds;
 } Rate;
@@ -15,8 +15,8 @@ enum { RATE_TEXT_BYTES = 24 };
     "a rate from 0.001 to 1000000, such as 60 or 12.5, or a fraction such as \"30000/1001\" with " \
     "terms up to 1000000"
 
-// The television rates, 23.976, 29.97, 59.94 and their like, stand for their exact fractions.
-bool rate_from_number(double frames_a_second, Rate *rate);
+// The NTSC rates, 23.976, 29.97, 59.94 and their like, stand for their exact fractions.
+bool rate_from_number(double fps, Rate *rate);
 
 // A decimal or a fraction.
 bool rate_parse(const char *text, Rate *rate);

@@ -1,5 +1,4 @@
-// The sky, the lights and the render settings, as a scene describes them. docs/lighting.md and
-// docs/rendering.md explain each key.
+// The sky, the lights and the render settings, as a scene describes them.
 #pragma once
 
 #include "core/model/camera.h"
@@ -40,7 +39,7 @@ typedef struct {
     bool flip;
 } Cut;
 
-// Indexed by RenderMode, and ended by NULL.
+// Indexed by RenderMode, and NULL-terminated.
 extern const char *const MODE_NAMES[];
 
 enum { DEPTH_LEFT_OUT = -1 };
@@ -58,10 +57,10 @@ typedef struct {
     LIST(Ramp) ramps;
     Ground ground;
     RenderPass pass;
-    double far; // m; 0 if left out
+    double far; // m; 0 if unset
     const Cut *cut;
     bool outlines;
-    double outline_width; // pixels; 0 if left out
+    double outline_width; // pixels; 0 if unset
     const char *color_by;
     ColorMap color_map;
     double color_min, color_max;

@@ -1,3 +1,4 @@
+// A run's units, read from its import findings.
 #include "core/model/run_units.h"
 
 static const char *value_of(const Model *model, const char *topic) {

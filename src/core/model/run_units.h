@@ -16,7 +16,7 @@ typedef struct {
     bool has_masses, has_radii;           // false if they were assumed
 } RunUnits;
 
-// It borrows the model's texts.
+// It borrows the model's strings.
 RunUnits run_units(const Model *model);
 
 // Keeps only what two runs that share an axis have in common. Each keeps its own conversions.

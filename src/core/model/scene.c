@@ -1,3 +1,4 @@
+// Shape, pose and mass from a BodyDesc, and queries on a whole scene.
 #include "core/model/scene.h"
 
 #include "core/geom/shape_data.h"
@@ -7,43 +8,43 @@
 const char *const SOLVER_NAMES[] = {"sequential", "simultaneous", "repulsion", "shock", NULL};
 const char *const MODE_NAMES[] = {"phong", "path", NULL};
 
-Shape entry_shape(const BodyDesc *entry) {
-    switch (entry->shape) {
+Shape entry_shape(const BodyDesc *desc) {
+    switch (desc->shape) {
     case SHAPE_SPHERE:
-        return shape_sphere(entry->radius);
+        return shape_sphere(desc->radius);
     case SHAPE_BOX:
-        return (Shape){SHAPE_BOX, vec3_scale(entry->size, 0.5)};
+        return (Shape){SHAPE_BOX, vec3_scale(desc->size, 0.5)};
     case SHAPE_CAPSULE:
     case SHAPE_CYLINDER:
-        return (Shape){entry->shape, {entry->radius, entry_height(entry) / 2, entry->radius}};
+        return (Shape){desc->shape, {desc->radius, entry_height(desc) / 2, desc->radius}};
     case SHAPE_CONE:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
-        return shape_with_data(entry->shape, entry->shape_data);
+        return shape_with_data(desc->shape, desc->shape_data);
     case SHAPE_PLANE:
         break;
     }
     return (Shape){.kind = SHAPE_PLANE};
 }
 
-Pose entry_pose(const BodyDesc *entry) {
-    Rotation rotation = entry->rotation;
-    return (Pose){entry->position,
+Pose entry_pose(const BodyDesc *desc) {
+    Rotation rotation = desc->rotation;
+    return (Pose){desc->position,
                   quat_from_turns(vec3_unit(rotation.axis), rotation.degrees / 360)};
 }
 
-Pose entry_centred_pose(const BodyDesc *entry) {
-    Pose pose = entry_pose(entry);
-    if (entry->shape_data)
-        pose.position = pose_world_from_body(pose, entry->shape_data->centre);
+Pose entry_centred_pose(const BodyDesc *desc) {
+    Pose pose = entry_pose(desc);
+    if (desc->shape_data)
+        pose.position = pose_world_from_body(pose, desc->shape_data->centre);
     return pose;
 }
 
-double entry_mass(const BodyDesc *entry, Shape shape) {
-    if (!isnan(entry->mass))
-        return entry->mass;
+double entry_mass(const BodyDesc *desc, Shape shape) {
+    if (!isnan(desc->mass))
+        return desc->mass;
     if (shape.kind != SHAPE_COMPOUND)
-        return entry->choice.material->density * shape_volume(shape);
+        return desc->choice.material->density * shape_volume(shape);
     double mass = 0;
     for (size_t i = 0; i < shape.shape_data->parts.count; i++)
         mass += shape.shape_data->parts.items[i].mass;
@@ -54,19 +55,19 @@ bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size) 
     if (scene->sling || scene->joints.count)
         return snprintf(feature, size, "%s", scene->sling ? "a sling" : "joints") > 0;
     for (size_t i = 0; i < scene->entries.count; i++) {
-        const BodyDesc *entry = &scene->entries.items[i];
-        if (entry->soft || !SHAPE_TRAITS[entry->shape].is_basic)
+        const BodyDesc *desc = &scene->entries.items[i];
+        if (desc->soft || !SHAPE_TRAITS[desc->shape].is_basic)
             return snprintf(feature, size, "a %s (bodies[%zu])",
-                            entry->soft ? "soft body" : SHAPE_NAMES[entry->shape], i) > 0;
+                            desc->soft ? "soft body" : SHAPE_NAMES[desc->shape], i) > 0;
     }
     return false;
 }
 
-static bool has_glass(const BodyDesc *entry) {
-    for (size_t i = 0; i < entry->parts.count; i++)
-        if (has_glass(&entry->parts.items[i]))
+static bool has_glass(const BodyDesc *desc) {
+    for (size_t i = 0; i < desc->parts.count; i++)
+        if (has_glass(&desc->parts.items[i]))
             return true;
-    return entry->choice.material->transmission > 0 && entry->shape != SHAPE_PLANE;
+    return desc->choice.material->transmission > 0 && desc->shape != SHAPE_PLANE;
 }
 
 bool scene_has_glass(const Scene *scene) {

@@ -1,7 +1,7 @@
-// A scene as plain data, as its file describes it. docs/scenes.md says what each key means.
+// A scene as plain data, as its file describes it.
 //
 // Metres, kilograms and seconds; colours are sRGB from 0 to 1. A pointer is NULL, and a number
-// NaN, where an optional key was left out. The scene's arena owns all that is pointed to.
+// NaN, where an optional key was omitted. The scene's arena owns all that is pointed to.
 #pragma once
 
 #include "core/base/memory.h"
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef enum { SOLVER_SEQUENTIAL, SOLVER_SIMULTANEOUS, SOLVER_REPULSION, SOLVER_SHOCK } SolverKind;
 
-// Indexed by SolverKind, and ended by NULL.
+// Indexed by SolverKind, and NULL-terminated.
 extern const char *const SOLVER_NAMES[];
 
 typedef struct {
@@ -66,7 +66,7 @@ typedef struct {
     int resolution;
 } Softness;
 
-// One item of `bodies`: a body, or the pattern for a generated group. Also a part of a body.
+// One item of `bodies`: a body, or the template for a generated group. Also a part of a body.
 typedef struct BodyDesc {
     const char *name;
     ShapeKind shape;
@@ -76,7 +76,7 @@ typedef struct BodyDesc {
     Vec3 size, scale, position, velocity, spin;
     Rotation rotation;
     const char *file;
-    // In the body's own axes. They make up a compound; on any other shape they are only drawn.
+    // In the body's local frame. They make up a compound; on any other shape they are only drawn.
     LIST(struct BodyDesc) parts;
     const Softness *soft;
     MaterialChoice choice;
@@ -132,23 +132,23 @@ static inline Rate scene_film_rate(const Scene *scene) {
     return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
 }
 
-static inline bool entry_is_emitter(const BodyDesc *entry) {
-    return entry->generator && entry->generator->type == GENERATOR_EMITTER;
+static inline bool entry_is_emitter(const BodyDesc *desc) {
+    return desc->generator && desc->generator->type == GENERATOR_EMITTER;
 }
 
 // From end to end, for a capsule, a cylinder or a cone.
-static inline double entry_height(const BodyDesc *entry) {
-    return number_or(entry->height, entry->radius * (entry->shape == SHAPE_CAPSULE ? 4 : 2));
+static inline double entry_height(const BodyDesc *desc) {
+    return number_or(desc->height, desc->radius * (desc->shape == SHAPE_CAPSULE ? 4 : 2));
 }
 
-Shape entry_shape(const BodyDesc *entry);
+Shape entry_shape(const BodyDesc *desc);
 
-// Of the origin that it was described about, and of its centre of mass.
-Pose entry_pose(const BodyDesc *entry);
-Pose entry_centred_pose(const BodyDesc *entry);
+// The pose of its origin as described, and that of its centre of mass.
+Pose entry_pose(const BodyDesc *desc);
+Pose entry_centred_pose(const BodyDesc *desc);
 
 // Of one of its bodies, which a generator may have made smaller.
-double entry_mass(const BodyDesc *entry, Shape shape);
+double entry_mass(const BodyDesc *desc, Shape shape);
 
 // Names the first thing, if any, that only the coupled solver can handle.
 bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);

@@ -1,3 +1,4 @@
+// The names of the trajectory keys' choices.
 #include "core/model/trajectory.h"
 
 const char *const FORMAT_NAMES[] = {"lammps", "xyz", "csv", NULL};

@@ -1,12 +1,12 @@
-// Another program's run, as a scene names it. docs/importing.md explains each key.
+// Another program's run, as a scene names it.
 #pragma once
 
 #include "core/model/model.h"
 
 enum {
-    MAX_LABELS = 10000,     // different words in a column
+    MAX_LABELS = 10000,     // distinct labels in a column
     MAX_TITLE_LINES = 1000, // above a header
-    // Gzip may unpack to this, plus so many times its own size.
+    // A gzip file may decompress to this, plus the ratio times its own size.
     UNPACKED_BYTES_ALLOWED = 256 << 20,
     MAX_EXPANSION = 200,
 };
@@ -18,7 +18,7 @@ typedef enum { FORMAT_LEFT_OUT = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV } Tra
 typedef enum { ORDER_LEFT_OUT = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
 typedef enum { AXIS_LEFT_OUT = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
 
-// Each is indexed by its enum, and ended by NULL.
+// Each is indexed by its enum, and NULL-terminated.
 extern const char *const FORMAT_NAMES[], *const ORDER_NAMES[], *const AXIS_NAMES[];
 
 typedef struct Trajectory {

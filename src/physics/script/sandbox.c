@@ -6,6 +6,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "core/base/text_decode.h"
 
 #include <stdarg.h>
 #include <time.h>

@@ -1,5 +1,6 @@
 // One pass over UTF-8 text, shared by both formats.
 #include "tools/compare/escape.h"
+#include "core/base/text_decode.h"
 
 // C0, DEL and C1, and the two characters that XML forbids besides.
 static bool is_control(const uint8_t *at) {
