@@ -43,20 +43,6 @@ void text_append(Bytes *text, const char *format, ...) {
     text->count += needed;
 }
 
-void text_append_quoted(Bytes *text, const char *string) {
-    ARRAY_PUSH(*text, '"');
-    for (const char *at = string; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            text_append(text, "\\%c", *at);
-        else if ((unsigned char)*at < ' ')
-            text_append(text, "\\u%04x", (unsigned)*at);
-        else
-            ARRAY_PUSH(*text, (uint8_t)*at);
-    }
-    bytes_append(text, "\"", 2);
-    text->count--;
-}
-
 void texts_add_once(Texts *texts, const char *text) {
     for (size_t i = 0; i < texts->count; i++)
         if (strcmp(texts->items[i], text) == 0)

@@ -12,9 +12,6 @@ PRINTF_LIKE(2) const char *arena_format(Arena *arena, const char *format, ...);
 // Keeps a NUL after the last byte, without counting it, so `items` is a C string.
 PRINTF_LIKE(2) void text_append(Bytes *text, const char *format, ...);
 
-// Appends the string in JSON's quotes and escapes, and likewise keeps a NUL.
-void text_append_quoted(Bytes *text, const char *string);
-
 // A short list that owns its strings. A zeroed one is empty.
 typedef ARRAY(char *) Texts;
 
