@@ -7,12 +7,12 @@
 // Enough tiles per strip that threads seldom wait for the last one.
 enum { TILES_PER_THREAD = 48 };
 
-KERNEL_BUILDS(PhongTileKernel, phong_render_tile);
-KERNEL_BUILDS(PathTileKernel, path_render_tile);
-KERNEL_BUILDS(AtrousKernel, atrous_row);
-KERNEL_BUILDS(DenoiseRowKernel, refine_shadows_row);
-KERNEL_BUILDS(DenoiseRowKernel, remodulate_row);
-KERNEL_BUILDS(ResolveKernel, resolve_row);
+DECLARE_KERNEL(PhongTileKernel, phong_render_tile);
+DECLARE_KERNEL(PathTileKernel, path_render_tile);
+DECLARE_KERNEL(AtrousKernel, atrous_row);
+DECLARE_KERNEL(DenoiseRowKernel, refine_shadows_row);
+DECLARE_KERNEL(DenoiseRowKernel, remodulate_row);
+DECLARE_KERNEL(ResolveKernel, resolve_row);
 
 // The denoiser's steps after the a-trous passes.
 enum { STEP_REMODULATE = ATROUS_PASSES, STEP_RESOLVE, STEPS };
@@ -27,16 +27,18 @@ typedef struct {
 } RenderJob;
 
 static int min_int(int a, int b) { return a < b ? a : b; }
-static size_t path_tiles_across(int width) { return piece_count((size_t)width, PATH_TILE_WIDTH); }
+static size_t path_tiles_across(int width) {
+    return pool_range_count((size_t)width, PATH_TILE_WIDTH);
+}
 
 static size_t phong_tile_count(const ResolvedSettings *settings) {
-    return piece_count((size_t)settings->width, PHONG_TILE_WIDTH) *
-           piece_count((size_t)settings->height, PHONG_TILE_HEIGHT);
+    return pool_range_count((size_t)settings->width, PHONG_TILE_WIDTH) *
+           pool_range_count((size_t)settings->height, PHONG_TILE_HEIGHT);
 }
 
 static void phong_tile_task(void *context, size_t tile) {
     const RenderJob *job = context;
-    size_t columns = piece_count((size_t)job->image->width, PHONG_TILE_WIDTH);
+    size_t columns = pool_range_count((size_t)job->image->width, PHONG_TILE_WIDTH);
     TileRayBounds *tile_bounds = NULL;
     if (job->uses_dirty_regions) {
         PhongTileRecord *record = &job->buffers->phong_tiles.items[tile];
@@ -75,7 +77,7 @@ static void trace_rows(Pool *pool, RenderJob *job, int top, int bottom) {
     job->top = top;
     pool_run(pool,
              path_tiles_across(job->image->width) *
-                 piece_count((size_t)(bottom - top), PATH_TILE_HEIGHT),
+                 pool_range_count((size_t)(bottom - top), PATH_TILE_HEIGHT),
              path_tile_task, job);
 }
 
@@ -107,7 +109,8 @@ static int step_radius(int step) { return step < ATROUS_PASSES ? atrous_step(ste
 static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
     int width = job->image->width, height = job->image->height;
     size_t min_tiles = TILES_PER_THREAD * (size_t)pool_threads(pool);
-    int slab = PATH_TILE_HEIGHT * min_int((int)piece_count(min_tiles, path_tiles_across(width)), 4),
+    int slab = PATH_TILE_HEIGHT *
+               min_int((int)pool_range_count(min_tiles, path_tiles_across(width)), 4),
         lag = 0;
     for (int step = 0; step < STEPS; step++)
         lag += step_radius(step);
@@ -131,8 +134,8 @@ static void draw_denoised(Pool *pool, RenderJob *job, RenderBuffers *buffers) {
 }
 
 void renderer_draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers, Image *image) {
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
-    image->deep = settings->deep;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
+    image->is_16bit = settings->is_16bit;
     image_reshape(image, settings->width, settings->height, settings->transparent ? 4 : 3);
     RenderJob job = {cpu.isa, frame_scene, buffers, image};
     if (settings->mode == MODE_PHONG)
@@ -146,7 +149,7 @@ void renderer_draw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffer
 static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings *settings) {
     RowSpan rows = {settings->height, 0};
     for (size_t tile = 0; tile < buffers->phong_tiles.count; tile++) {
-        int top = (int)(tile / piece_count((size_t)settings->width, PHONG_TILE_WIDTH)) *
+        int top = (int)(tile / pool_range_count((size_t)settings->width, PHONG_TILE_WIDTH)) *
                   PHONG_TILE_HEIGHT;
         if (!buffers->phong_tiles.items[tile].was_reused)
             rows = (RowSpan){min_int(rows.top, top),
@@ -158,7 +161,7 @@ static RowSpan redrawn_rows(const RenderBuffers *buffers, const ResolvedSettings
 // In path mode, indirect light carries every change to every pixel, so nothing is reused.
 RowSpan renderer_redraw(Cpu cpu, const FrameScene *frame_scene, RenderBuffers *buffers,
                         Image *image) {
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     if (settings->mode == MODE_PHONG)
         dirty_regions_update(&buffers->dirty_regions, frame_scene);
     if (!buffers->dirty_regions.stable_frames) {

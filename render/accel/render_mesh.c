@@ -15,8 +15,8 @@ static void set_triangles(RenderMesh *render_mesh) {
     for (size_t i = 0; i < mesh->triangles.count; i++) {
         const uint32_t *at = mesh->triangles.items[i].at;
         Facet triangle = triangle_at_time(render_mesh->vertices.items, at, 0);
-        render_mesh->triangles.items[i] =
-            (MeshTriangle){{at[0], at[1], at[2]}, float3_from(vec3_unit(facet_normal(&triangle)))};
+        render_mesh->triangles.items[i] = (MeshTriangle){
+            {at[0], at[1], at[2]}, float3_from(vec3_normalize(facet_normal(&triangle)))};
     }
 }
 
@@ -80,14 +80,14 @@ static Vec3 barycentrics_of(const Facet *triangle, Vec3 geometric_normal, Vec3 p
     Vec3 areas = {vec3_dot(vec3_cross(b, c), geometric_normal),
                   vec3_dot(vec3_cross(c, a), geometric_normal),
                   vec3_dot(vec3_cross(a, b), geometric_normal)};
-    areas = vec3_max(areas, vec3_all(1e-100));
+    areas = vec3_max(areas, vec3_splat(1e-100));
     return vec3_scale(areas, 1 / (areas.x + areas.y + areas.z));
 }
 
 static Vec3 transform_normal(const NormalMatrix *normal_matrix, Vec3 normal) {
     Mat3 matrix = {{vec3_from(normal_matrix->column[0]), vec3_from(normal_matrix->column[1]),
                     vec3_from(normal_matrix->column[2])}};
-    return vec3_unit(mat3_apply(&matrix, normal));
+    return vec3_normalize(mat3_apply(&matrix, normal));
 }
 
 MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t index, Vec3 point,
@@ -100,7 +100,7 @@ MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t 
                                       at, segment_time - (float)segment);
     MeshInteraction interaction = {.geometric_normal =
                                        render_mesh->segments
-                                           ? vec3_unit(facet_normal(&triangle))
+                                           ? vec3_normalize(facet_normal(&triangle))
                                            : vec3_from(render_mesh->triangles.items[index].normal)};
     Vec3 barycentrics = barycentrics_of(&triangle, interaction.geometric_normal, point);
     for (int k = 0; k < 3; k++) {
@@ -119,19 +119,19 @@ MeshInteraction render_mesh_interaction(const RenderMesh *render_mesh, uint32_t 
         double rise = weight * cosine * vec3_dot(vec3_sub(triangle.at[k], point), normal);
         interaction.terminator_offset[rise < 0] += fabs(rise);
         interaction.max_coordinate =
-            scalar_max(interaction.max_coordinate, vec3_greatest(vec3_abs(triangle.at[k])));
+            scalar_max(interaction.max_coordinate, vec3_max_component(vec3_abs(triangle.at[k])));
     }
     const Float3 *normals = &rest->normals.items[3 * (size_t)index];
     interaction.is_flat =
         vec3_dot(vec3_from(normals[0]), vec3_add(vec3_from(normals[1]), vec3_from(normals[2]))) >
         2 - 1e-6;
     interaction.normal =
-        vec3_unit(vec3_add_scaled(interaction.normal, interaction.geometric_normal, 1e-9));
+        vec3_normalize(vec3_add_scaled(interaction.normal, interaction.geometric_normal, 1e-9));
     if (render_mesh->normal_matrices.count) {
         interaction.rest_point =
             pose_body_from_world(render_mesh->rest_pose, interaction.rest_point);
-        interaction.rest_normal =
-            quat_unrotate(render_mesh->rest_pose.orientation, vec3_unit(interaction.rest_normal));
+        interaction.rest_normal = quat_unrotate(render_mesh->rest_pose.orientation,
+                                                vec3_normalize(interaction.rest_normal));
     } else {
         interaction.rest_point = point;
         interaction.rest_normal = interaction.normal;

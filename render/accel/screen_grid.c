@@ -96,7 +96,7 @@ void screen_grid_build(ScreenGrid *grid, CellRects *cell_rects) {
                 grid->items.items[--*cell_start(grid, span.first, row)] =
                     (GridItem){covered.near, covered.handle};
     }
-    grid->is_hung = true;
+    grid->is_built = true;
 }
 
 void screen_grid_free(ScreenGrid *grid) {

@@ -30,7 +30,7 @@ typedef struct {
 // It wraps after `columns` and `rows` cells, which are powers of two, so one outlying body cannot
 // make the cells large. A zeroed ScreenGrid is not built.
 typedef struct {
-    bool is_hung;
+    bool is_built;
     int32_t columns, rows;
     Indices starts; // offset of each cell's items, and then their end
     ARRAY(GridItem) items;

@@ -88,7 +88,7 @@ typedef struct {
     Indices first_children; // the index of each wide node's first inner child
 } BvhCollapse;
 
-static void list_level(void *context, Piece nodes) {
+static void list_level(void *context, PoolRange nodes) {
     const BvhCollapse *collapse = context;
     for (size_t i = collapse->first_node + nodes.first; i < collapse->first_node + nodes.end; i++)
         list_members(collapse->wide, collapse->binary, collapse->roots.items[i],
@@ -102,7 +102,7 @@ static void list_all(BvhCollapse *collapse, Pool *pool) {
     while (collapse->first_node < collapse->roots.count) {
         size_t end = collapse->roots.count;
         ARRAY_RESIZE(*members, end * WIDE_CHILDREN);
-        pool_run_pieces(pool, end - collapse->first_node, NODES_PER_TASK, list_level, collapse);
+        pool_run_ranges(pool, end - collapse->first_node, NODES_PER_TASK, list_level, collapse);
         for (size_t i = collapse->first_node * WIDE_CHILDREN; i < members->count; i++) {
             if (i % WIDE_CHILDREN == 0)
                 ARRAY_PUSH(collapse->first_children, (uint32_t)collapse->roots.count);
@@ -113,7 +113,7 @@ static void list_all(BvhCollapse *collapse, Pool *pool) {
     }
 }
 
-static void fill_nodes(void *context, Piece nodes) {
+static void fill_nodes(void *context, PoolRange nodes) {
     const BvhCollapse *collapse = context;
     const Bvh *binary = collapse->binary;
     int32_t next_node = (int32_t)collapse->first_children.items[nodes.first];
@@ -145,7 +145,7 @@ void wide_bvh_build(WideBvh *wide, const Bvh *binary, Pool *pool) {
     BvhCollapse collapse = {wide, binary};
     list_all(&collapse, pool);
     ALIGNED_RESIZE(wide->nodes, collapse.roots.count);
-    pool_run_pieces(pool, collapse.roots.count, NODES_PER_TASK, fill_nodes, &collapse);
+    pool_run_ranges(pool, collapse.roots.count, NODES_PER_TASK, fill_nodes, &collapse);
     wide->first_range = first_range(wide, binary);
     free(collapse.roots.items);
     free(collapse.first_children.items);

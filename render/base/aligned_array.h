@@ -12,4 +12,4 @@
 
 // Earlier contents are lost.
 #define ALIGNED_RESIZE(array, count)                                                               \
-    ((array).items = bytes_aligned_room(&(array).storage, (count) * sizeof *(array).items))
+    ((array).items = bytes_reserve_aligned(&(array).storage, (count) * sizeof *(array).items))

@@ -2,9 +2,9 @@
 #include "render/materials/material.h"
 
 #include "core/model/layout.h"
-#include "render/scene/color.h"
+#include "render/base/color.h"
 
-KERNEL_BUILDS(AlbedoKernel, integrate_albedo);
+DECLARE_KERNEL(AlbedoKernel, integrate_albedo);
 
 // Glasses whose indices of refraction round to the same step share a table.
 enum { IOR_STEPS_PER_UNIT = 20, IOR_STEPS = 2 * IOR_STEPS_PER_UNIT + 1 };
@@ -28,7 +28,7 @@ static double shininess_of(const Material *material) {
     return number_or(material->shininess, (1 / (alpha * alpha) - 1) / 2);
 }
 
-static size_t texture_for(MaterialTable *materials, const Picture *picture) {
+static size_t texture_for(MaterialTable *materials, const LinearImage *picture) {
     for (size_t i = 0; i < materials->textures.count; i++)
         if (materials->textures.items[i].levels[0].pixels == picture->pixels)
             return i;
@@ -39,7 +39,7 @@ static int32_t add_pattern(MaterialTable *materials, const Pattern *pattern, con
     RenderPattern converted = {
         .kind = pattern_kind(pattern),
         .has_color = vec3_is_given(pattern->color),
-        .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_all(0)))),
+        .color = float3_from(linear_from_srgb(vec3_or(pattern->color, vec3_splat(0)))),
         .line_width = (float)pattern->width,
         .texture = pattern->file ? texture_for(materials, assets_find(assets, pattern->file)) : 0,
     };
@@ -60,7 +60,7 @@ static RenderMaterial convert_material(MaterialTable *materials, const Scene *sc
         .metallic = (float)material->metallic,
         .transmission = (float)material->transmission,
         .ior = (float)scalar_max(material->ior, 1.001), // at 1, no microfacet could refract
-        .emission = (float)apply_exposure(scene, vec3_all(material->emission)).x,
+        .emission = (float)apply_exposure(scene, vec3_splat(material->emission)).x,
         // Light refracted by a bevel's shading normal would be trapped in the true box.
         .bevel = material->transmission > 0 ? 0 : (float)material->bevel,
         .pattern = pattern ? add_pattern(materials, pattern, assets) : NO_PATTERN,

@@ -17,7 +17,7 @@ enum { WOOD_STRETCH = 16 };
 
 typedef struct {
     float specular, shininess, reflect, roughness, metallic, transmission, ior, emission;
-    float bevel;         // m, or BEVEL_TO_SUIT
+    float bevel;         // m, or BEVEL_AUTO
     int32_t pattern;     // in MaterialTable.patterns, or NO_PATTERN
     int32_t glass_table; // index of its first cell in MaterialTable.albedos
     float unused[5];

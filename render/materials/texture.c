@@ -9,8 +9,8 @@ static double overlap(int pixel, double start, double end) {
 }
 
 // An odd side is resampled by area, which keeps the mean.
-static Picture downsample(const Picture *from) {
-    Picture to = {(from->width + 1) / 2, (from->height + 1) / 2, NULL};
+static LinearImage downsample(const LinearImage *from) {
+    LinearImage to = {(from->width + 1) / 2, (from->height + 1) / 2, NULL};
     to.pixels = memory_new((size_t)to.width * (size_t)to.height, sizeof *to.pixels);
     double x_scale = (double)from->width / to.width, y_scale = (double)from->height / to.height;
     Float3 *pixel = to.pixels;
@@ -32,9 +32,9 @@ static Picture downsample(const Picture *from) {
     return to;
 }
 
-Texture texture_make(const Picture *picture) {
+Texture texture_make(const LinearImage *picture) {
     Texture texture = {1, {*picture}};
-    for (Picture *last = texture.levels; last->width > 1 || last->height > 1; last++)
+    for (LinearImage *last = texture.levels; last->width > 1 || last->height > 1; last++)
         texture.levels[texture.count++] = downsample(last);
     return texture;
 }

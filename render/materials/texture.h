@@ -9,8 +9,8 @@ enum { MAX_TEXTURE_LEVELS = 32 };
 // borrowed.
 typedef struct {
     int count;
-    Picture levels[MAX_TEXTURE_LEVELS];
+    LinearImage levels[MAX_TEXTURE_LEVELS];
 } Texture;
 
-Texture texture_make(const Picture *picture);
+Texture texture_make(const LinearImage *picture);
 void texture_free(Texture *texture);

@@ -16,7 +16,7 @@ typedef struct {
 // Those outside the image are clamped to its edge.
 typedef struct {
     int left, top, width, height, supersampling;
-} Raster;
+} SampleRect;
 
 // Through the centre of the lens, at the middle of the shutter interval. The output is row-major.
-typedef void SoundingKernel(const FrameScene *frame_scene, Raster rect, GBufferSample *gbuffer);
+typedef void GBufferKernel(const FrameScene *frame_scene, SampleRect rect, GBufferSample *gbuffer);

@@ -23,7 +23,7 @@ typedef struct {
 // In pixels.
 static double outline_width_for(const RenderScene *render_scene) {
     double given = render_scene->scene->render.outline_width;
-    return given > 0 ? given : scalar_clamp(render_scene->plan.height / 550.0, 1, 16);
+    return given > 0 ? given : scalar_clamp(render_scene->settings.height / 550.0, 1, 16);
 }
 
 // Within one body.
@@ -44,9 +44,9 @@ static bool are_on_one_body(const FrameScene *frame_scene, const GBufferSample *
                             const GBufferSample *b) {
     if (a->body == b->body || a->body < 0 || b->body < 0)
         return a->body == b->body;
-    uint32_t id = frame_scene->surfaces.items[a->body].id;
-    return id >= frame_scene->render_scene->props.first &&
-           id == frame_scene->surfaces.items[b->body].id;
+    uint32_t id = frame_scene->shadings.items[a->body].id;
+    return id >= frame_scene->render_scene->extras.first &&
+           id == frame_scene->shadings.items[b->body].id;
 }
 
 // From 0 to 1. The nearer body's size decides.
@@ -58,8 +58,8 @@ static double edge_strength(const OutlineJob *job, const GBufferSample *a, const
 }
 
 // `x` and `y` are in pixels from the tile's corner. Each sample keeps its maximum coverage.
-static void splat_disc(const OutlineJob *job, Raster pixels, double x, double y, double strength,
-                       float *coverage) {
+static void splat_disc(const OutlineJob *job, SampleRect pixels, double x, double y,
+                       double strength, float *coverage) {
     double radius = SUPERSAMPLING * job->width / 2 + 0.5;
     int columns = SUPERSAMPLING * pixels.width, rows = SUPERSAMPLING * pixels.height;
     x *= SUPERSAMPLING;
@@ -75,7 +75,7 @@ static void splat_disc(const OutlineJob *job, Raster pixels, double x, double y,
     }
 }
 
-static void composite_outline(Image *image, Raster pixels, const float *coverage) {
+static void composite_outline(Image *image, SampleRect pixels, const float *coverage) {
     for (int y = 0; y < pixels.height; y++) {
         for (int x = 0; x < pixels.width; x++) {
             float alpha = 0;
@@ -88,14 +88,14 @@ static void composite_outline(Image *image, Raster pixels, const float *coverage
             alpha /= SUPERSAMPLING * SUPERSAMPLING;
             size_t pixel =
                 (size_t)(pixels.top + y) * (size_t)image->width + (size_t)(pixels.left + x);
-            Paint line = {
+            FloatRgba line = {
                 {OUTLINE_GREY * alpha, OUTLINE_GREY * alpha, OUTLINE_GREY * alpha, alpha}};
-            paint_put(image, pixel, paint_over(line, paint_at(image, pixel)));
+            pixel_store(image, pixel, pixel_over(line, pixel_load(image, pixel)));
         }
     }
 }
 
-static void outline_tile_task(void *context, Raster pixels, Raster samples,
+static void outline_tile_task(void *context, SampleRect pixels, SampleRect samples,
                               const GBufferSample *gbuffer) {
     const OutlineJob *job = context;
     float *coverage =
@@ -121,6 +121,6 @@ static void outline_tile_task(void *context, Raster pixels, Raster samples,
 
 void postprocess_outlines(Cpu cpu, const FrameScene *frame_scene, Image *image) {
     OutlineJob job = {image, frame_scene, outline_width_for(frame_scene->render_scene)};
-    soundings_visit(cpu, frame_scene, SUPERSAMPLING, (int)(SUPERSAMPLING * job.width / 2) + 3,
-                    outline_tile_task, &job);
+    gbuffer_visit(cpu, frame_scene, SUPERSAMPLING, (int)(SUPERSAMPLING * job.width / 2) + 3,
+                  outline_tile_task, &job);
 }

@@ -5,7 +5,7 @@
 #include "render/post/shadow_catcher.h"
 
 bool postprocess_is_needed(const RenderScene *render_scene) {
-    return render_scene->plan.hides_planes || render_scene->plan.on_white ||
+    return render_scene->settings.hides_planes || render_scene->settings.on_white ||
            render_scene->scene->render.outlines;
 }
 
@@ -14,8 +14,8 @@ void postprocess(Cpu cpu, const FrameScene *frame_scene, const Image *traced, Im
     shadow_catcher_composite(cpu, frame_scene, image);
     if (frame_scene->render_scene->scene->render.outlines)
         postprocess_outlines(cpu, frame_scene, image);
-    if (frame_scene->render_scene->plan.on_white)
-        image_whiten(image);
+    if (frame_scene->render_scene->settings.on_white)
+        image_composite_on_white(image);
     if (postprocess_is_needed(frame_scene->render_scene))
-        image_bleed(image);
+        image_bleed_alpha(image);
 }

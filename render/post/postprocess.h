@@ -15,12 +15,12 @@ void postprocess(Cpu cpu, const FrameScene *frame_scene, const Image *traced, Im
 void postprocess_outlines(Cpu cpu, const FrameScene *frame_scene, Image *image);
 
 // Receives a tile of pixels, and its G-buffer with a border of `margin` samples.
-typedef void GBufferTask(void *context, Raster pixels, Raster samples,
+typedef void GBufferTask(void *context, SampleRect pixels, SampleRect samples,
                          const GBufferSample *gbuffer);
 
 // Traces the G-buffer in tiles, in parallel.
-void soundings_visit(Cpu cpu, const FrameScene *frame_scene, int supersampling, int margin,
-                     GBufferTask *task, void *context);
+void gbuffer_visit(Cpu cpu, const FrameScene *frame_scene, int supersampling, int margin,
+                   GBufferTask *task, void *context);
 
 // The depth, normal or id image that the scene asks for. A depth of `far` metres is white.
-void pass_draw(Cpu cpu, const FrameScene *frame_scene, double far, Image *image);
+void aov_render(Cpu cpu, const FrameScene *frame_scene, double far, Image *image);

@@ -3,7 +3,7 @@
 
 #include "core/model/pixel.h"
 
-KERNEL_BUILDS(ShadowCatcherKernel, shadow_catcher_trace);
+DECLARE_KERNEL(ShadowCatcherKernel, shadow_catcher_trace);
 
 enum { ROWS_PER_TASK = 16, FILTER_RADIUS = 2 };
 
@@ -23,11 +23,11 @@ typedef struct {
     float *shadow;
 } ShadowCatcherJob;
 
-static void trace_shadow_rows(void *context, Piece rows) {
+static void trace_shadow_rows(void *context, PoolRange rows) {
     const ShadowCatcherJob *job = context;
     int width = job->image->width;
     shadow_catcher_trace[job->isa](
-        job->frame_scene, (Raster){0, (int)rows.first, width, (int)(rows.end - rows.first), 1},
+        job->frame_scene, (SampleRect){0, (int)rows.first, width, (int)(rows.end - rows.first), 1},
         job->shadow + rows.first * (size_t)width);
 }
 
@@ -65,7 +65,7 @@ static void find_shadowed(const ShadowCatcherJob *job, int y, bool *shadowed) {
                 job->shadow[(size_t)row * (size_t)image->width + (size_t)x] > 0;
 }
 
-static void composite_shadow_rows(void *context, Piece rows) {
+static void composite_shadow_rows(void *context, PoolRange rows) {
     const ShadowCatcherJob *job = context;
     Image *image = job->image;
     float fade_width =
@@ -77,25 +77,25 @@ static void composite_shadow_rows(void *context, Piece rows) {
             if (!memchr(shadowed + x, true, 2 * FILTER_RADIUS + 1))
                 continue;
             size_t pixel = (size_t)y * (size_t)image->width + (size_t)x;
-            Paint body = paint_at(image, pixel);
+            FloatRgba body = pixel_load(image, pixel);
             if (body.values[3] == 1)
                 continue;
             float alpha = MAX_SHADOW_ALPHA * bilateral_shadow(job, x, y) *
                           edge_fade(x, image->width, fade_width) *
                           edge_fade(y, image->height, fade_width);
-            paint_put(image, pixel, paint_over(body, (Paint){.values[3] = alpha}));
+            pixel_store(image, pixel, pixel_over(body, (FloatRgba){.values[3] = alpha}));
         }
     }
     free(shadowed);
 }
 
 void shadow_catcher_composite(Cpu cpu, const FrameScene *frame_scene, Image *image) {
-    if (!frame_scene->render_scene->plan.hides_planes || !frame_scene->opaque.planes.count)
+    if (!frame_scene->render_scene->settings.hides_planes || !frame_scene->opaque.planes.count)
         return;
     size_t rows = (size_t)image->height;
     ShadowCatcherJob job = {cpu.isa, frame_scene, image,
                             memory_new(rows * (size_t)image->width, sizeof(float))};
-    pool_run_pieces(cpu.pool, rows, ROWS_PER_TASK, trace_shadow_rows, &job);
-    pool_run_pieces(cpu.pool, rows, ROWS_PER_TASK, composite_shadow_rows, &job);
+    pool_run_ranges(cpu.pool, rows, ROWS_PER_TASK, trace_shadow_rows, &job);
+    pool_run_ranges(cpu.pool, rows, ROWS_PER_TASK, composite_shadow_rows, &job);
     free(job.shadow);
 }

@@ -22,16 +22,16 @@ typedef struct {
     Vec3 position, look_at, up;
     double fov;    // degrees
     double height; // of an orthographic image, m
-} Stance;
+} CameraPose;
 
 // From the camera's own keys. Omitted points are NaN, and an omitted height is 0.
-Stance stance_of_camera(const Camera *camera);
+CameraPose camera_pose_of(const Camera *camera);
 
 // Half the image's height at distance 1.
-double stance_slope(Stance pose);
+double camera_pose_tan_half_fov(CameraPose pose);
 
 // Focused on the look-at point, which must differ from the position.
-View view_from_stance(const Scene *scene, Stance pose);
+View view_from_pose(const Scene *scene, CameraPose pose);
 
 // Orbits about the line along `world_up` through the look-at point.
 View view_orbit(View view, double degrees);

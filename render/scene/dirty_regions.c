@@ -20,7 +20,7 @@ struct BodySnapshot {
 
 static InstanceState instance_state(const FrameScene *frame_scene, uint32_t handle) {
     InstanceTransform transform = frame_scene->transforms.items[handle / 2];
-    InstanceState state = {frame_scene->surfaces.items[transform.body], transform};
+    InstanceState state = {frame_scene->shadings.items[transform.body], transform};
     state.shading.handle &= HANDLE_SLICED;
     state.transform.body = 0;
     if (state.shading.kind >= KIND_FIRST_MESH)
@@ -40,7 +40,7 @@ static void serialize_globals(const FrameScene *frame_scene, Bytes *globals) {
                  (size_t)frame_scene->camera_count * sizeof(CameraData));
     for (size_t i = 0; i < frame_scene->lights.count; i++)
         bytes_append(globals, &frame_scene->lights.items[i],
-                     offsetof(Lamp, ignores_planes) + sizeof(bool));
+                     offsetof(RenderLight, ignores_planes) + sizeof(bool));
     const Accel *accels[] = {&frame_scene->opaque, &frame_scene->glass};
     for (size_t k = 0; k < 2; k++) {
         for (size_t i = 0; i < accels[k]->planes.count; i++) {
@@ -66,9 +66,9 @@ static void add_dirty_box(DirtyRegions *dirty, Aabb box) {
 // An extra instance has its own id here.
 static uint32_t id_in_model(const FrameScene *frame_scene, uint32_t handle) {
     int32_t body = frame_scene->transforms.items[handle / 2].body;
-    return frame_scene->render_scene->props.items.count
+    return frame_scene->render_scene->extras.items.count
                ? frame_scene->extra_poses.frame.states.items[body].id
-               : frame_scene->surfaces.items[body].id;
+               : frame_scene->shadings.items[body].id;
 }
 
 static void compare_bodies(DirtyRegions *dirty, const FrameScene *frame_scene, const Bvh *bvh) {
@@ -91,7 +91,7 @@ static void compare_bodies(DirtyRegions *dirty, const FrameScene *frame_scene, c
 
 void dirty_regions_update(DirtyRegions *dirty, const FrameScene *frame_scene) {
     size_t count = frame_scene->render_scene->model->bodies.count;
-    bool is_stable = globals_unchanged(dirty, frame_scene) && count <= MAX_FOLLOWED_BODIES;
+    bool is_stable = globals_unchanged(dirty, frame_scene) && count <= MAX_TRACKED_BODIES;
     dirty->stable_frames = is_stable ? dirty->stable_frames + 1 : 0;
     if (!is_stable)
         return;

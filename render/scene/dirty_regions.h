@@ -5,7 +5,7 @@
 #include "render/scene/frame_scene.h"
 
 // Above this, the snapshots take much memory, and a tile is seldom unchanged.
-enum { MAX_FOLLOWED_BODIES = 200000 };
+enum { MAX_TRACKED_BODIES = 200000 };
 
 // Bounds every ray whose origin is in one AABB, whose direction is in another, and whose length is
 // at most `t_max`. It is empty if that is negative.

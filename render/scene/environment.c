@@ -1,7 +1,7 @@
 // Resolves a scene's `sky` into an Environment, and chooses the default fog.
 #include "render/scene/environment.h"
 
-#include "render/scene/color.h"
+#include "render/base/color.h"
 #include "render/scene/lights.h"
 
 // Daylight's default fog half hides a plane at these multiples of the camera's distance or of its
@@ -14,7 +14,7 @@
 
 static SkyKind sky_kind(const Scene *scene) {
     const Sky *sky = &scene->sky;
-    if (sky->type != SKY_LEFT_OUT)
+    if (sky->type != SKY_UNSET)
         return sky->type;
     if (sky->file)
         return SKY_MAP;
@@ -39,12 +39,12 @@ static SkyGradient gradient_of(const Sky *sky, Vec3 tint) {
 
 // Straight up if there is no sun.
 static Vec3 first_sun_direction(const Scene *scene, const View *home_view) {
-    Lamps lights = {0};
-    lamps_set(&lights, scene, home_view, vec3_all(0));
+    RenderLights lights = {0};
+    lights_build(&lights, scene, home_view, vec3_splat(0));
     Vec3 direction = home_view->world_up;
     for (size_t i = lights.count; i-- > 0;)
         if (lights.items[i].kind == LIGHT_SUN)
-            direction = vec3_from(lights.items[i].place);
+            direction = vec3_from(lights.items[i].position);
     free(lights.items);
     return direction;
 }
@@ -63,15 +63,16 @@ static SkyGradient daylight(Vec3 sun_direction, Vec3 up, Vec3 tint) {
     };
 }
 
-static void set_axes(Heavens *environment, Vec3 up, double degrees) {
-    Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, -1} : (Vec3){0, 1, 0}, up));
+static void set_axes(Environment *environment, Vec3 up, double degrees) {
+    Vec3 front =
+        vec3_normalize(vec3_reject(fabs(up.z) < 0.9 ? (Vec3){0, 0, -1} : (Vec3){0, 1, 0}, up));
     front = quat_rotate(quat_from_turns(up, degrees / 360), front);
     environment->up = float3_from(up);
     environment->front = float3_from(front);
     environment->right = float3_from(vec3_cross(front, up));
 }
 
-static void set_backdrop(Heavens *environment, const Scene *scene) {
+static void set_backdrop(Environment *environment, const Scene *scene) {
     const Backdrop *backdrop = scene->sky.backdrop;
     Float3 horizon = float3_from(apply_exposure(scene, linear_from_srgb(backdrop->horizon)));
     environment->has_backdrop = true;
@@ -81,18 +82,18 @@ static void set_backdrop(Heavens *environment, const Scene *scene) {
         .ground = horizon};
 }
 
-void heavens_make(Heavens *environment, const Scene *scene, const Assets *assets,
-                  const View *home_view) {
+void environment_build(Environment *environment, const Scene *scene, const Assets *assets,
+                       const View *home_view) {
     const Sky *sky = &scene->sky;
     SkyKind kind = sky_kind(scene);
     Vec3 tint = kind == SKY_UNIFORM ? radiance_from_srgb(vec3_or(sky->color, (Vec3){0.89, 0.94, 1}),
                                                          number_or(sky->intensity, 0.45))
-                                    : radiance_from_srgb(vec3_or(sky->color, vec3_all(1)),
+                                    : radiance_from_srgb(vec3_or(sky->color, vec3_splat(1)),
                                                          number_or(sky->intensity, 1));
     tint = apply_exposure(scene, tint);
     SkyGradient *gradient = &environment->light;
-    *environment = (Heavens){.light = {.uniform = true, .horizon = float3_from(tint)},
-                             .ambient = float3_from(tint)};
+    *environment = (Environment){.light = {.uniform = true, .horizon = float3_from(tint)},
+                                 .ambient = float3_from(tint)};
     set_axes(environment, home_view->world_up, sky->rotation);
     if (kind == SKY_MAP) {
         environment->map =
@@ -118,7 +119,7 @@ void heavens_make(Heavens *environment, const Scene *scene, const Assets *assets
     environment->has_default_fog = kind == SKY_DAYLIGHT && isnan(fog_distance) && !sky->backdrop;
 }
 
-Fog fog_for_frame(const Heavens *environment, const Scene *scene, const View *home_view,
+Fog fog_for_frame(const Environment *environment, const Scene *scene, const View *home_view,
                   Vec3 camera) {
     if (!environment->has_default_fog)
         return (Fog){.density = environment->fog_distance > 0
@@ -128,10 +129,11 @@ Fog fog_for_frame(const Heavens *environment, const Scene *scene, const View *ho
     for (const BodyDesc *entry = scene->entries.items;
          entry < scene->entries.items + scene->entries.count; entry++)
         if (entry->shape == SHAPE_PLANE)
-            distance = scalar_max(
-                distance, FOG_BY_HEIGHT * fabs(pose_body_from_world(entry_pose(entry), camera).y));
+            distance = scalar_max(distance,
+                                  FOG_BY_HEIGHT *
+                                      fabs(pose_body_from_world(body_desc_pose(entry), camera).y));
     return (Fog){(float)(FOG_START_FRACTION * distance),
                  (float)(1 / ((1 - FOG_START_FRACTION) * distance)), true};
 }
 
-void heavens_free(Heavens *environment) { environment_map_free(&environment->map); }
+void environment_free(Environment *environment) { environment_map_free(&environment->map); }

@@ -23,7 +23,7 @@ typedef struct {
     Float3 ambient;          // Phong mode's ambient term
     double fog_distance;     // the scene's `haze`, m; 0 for none
     bool has_default_fog;    // daylight softens the horizon when the scene gives no `haze`
-} Heavens;
+} Environment;
 
 // Distance fog in one frame.
 typedef struct {
@@ -32,9 +32,9 @@ typedef struct {
     bool planes_only;
 } Fog;
 
-Fog fog_for_frame(const Heavens *environment, const Scene *scene, const View *home_view,
+Fog fog_for_frame(const Environment *environment, const Scene *scene, const View *home_view,
                   Vec3 camera);
 
-void heavens_make(Heavens *environment, const Scene *scene, const Assets *assets,
-                  const View *home_view);
-void heavens_free(Heavens *environment);
+void environment_build(Environment *environment, const Scene *scene, const Assets *assets,
+                       const View *home_view);
+void environment_free(Environment *environment);

@@ -8,20 +8,20 @@
 // Of the map's total power.
 #define MIN_SUN_FRACTION 0.04
 
-static Float3 *texel_at(const Picture *map, int x, int y) {
+static Float3 *texel_at(const LinearImage *map, int x, int y) {
     return &map->pixels[(size_t)y * (size_t)map->width + (size_t)x];
 }
 
 static double brightness(const Float3 *pixel) { return (double)pixel->x + pixel->y + pixel->z; }
 
 // Of one pixel in that row, sr.
-static double solid_angle(const Picture *map, int y) {
+static double solid_angle(const LinearImage *map, int y) {
     double half_row = 0.5 / map->height; // turns
     return 2 * PI / map->width *
            (scalar_sin_cos_turns(y * half_row).cos - scalar_sin_cos_turns((y + 1) * half_row).cos);
 }
 
-static Vec3 direction_of(const Picture *map, int x, int y) {
+static Vec3 direction_of(const LinearImage *map, int x, int y) {
     SinCos phi = scalar_sin_cos_turns((x + 0.5) / map->width - 0.5);
     SinCos theta = scalar_sin_cos_turns((y + 0.5) / (2 * map->height));
     return (Vec3){theta.sin * phi.sin, theta.cos, theta.sin * phi.cos};
@@ -32,7 +32,7 @@ typedef struct {
     int x, y; // of the brightest pixel
 } MapSummary;
 
-static MapSummary summarise(const Picture *map) {
+static MapSummary summarise(const LinearImage *map) {
     MapSummary summary = {0};
     double peak = 0;
     for (int y = 0; y < map->height; y++) {
@@ -52,7 +52,8 @@ static MapSummary summarise(const Picture *map) {
 }
 
 // Integrates the radiance above `threshold` around the peak, and removes it from the map if asked.
-static MapSun integrate_sun(const Picture *map, MapSummary peak, double threshold, bool removes) {
+static MapSun integrate_sun(const LinearImage *map, MapSummary peak, double threshold,
+                            bool removes) {
     Vec3 centre = direction_of(map, peak.x, peak.y), sum = {0}, weighted_direction = {0};
     double min_cosine = scalar_sin_cos_turns(SUN_RADIUS_DEGREES / 360.0).cos;
     int rows = map->height * SUN_RADIUS_DEGREES / 180;
@@ -66,24 +67,24 @@ static MapSun integrate_sun(const Picture *map, MapSummary peak, double threshol
             Vec3 intensity = vec3_scale(vec3_sub(value, kept), solid_angle(map, y) / PI);
             sum = vec3_add(sum, intensity);
             weighted_direction = vec3_add_scaled(weighted_direction, direction_of(map, x, y),
-                                                 vec3_dot(intensity, vec3_all(1)));
+                                                 vec3_dot(intensity, vec3_splat(1)));
             if (removes)
                 *pixel = float3_from(kept);
         }
     }
     // The mean direction of a disc falls short of length 1 by half its size. A pixel adds its own.
-    double spread = 1 - vec3_length(weighted_direction) / vec3_dot(sum, vec3_all(1));
-    return (MapSun){vec3_unit(weighted_direction), sum,
+    double spread = 1 - vec3_length(weighted_direction) / vec3_dot(sum, vec3_splat(1));
+    return (MapSun){vec3_normalize(weighted_direction), sum,
                     2 * scalar_max(spread, 0) + solid_angle(map, peak.y) / (2 * PI)};
 }
 
 static void extract_suns(EnvironmentMap *map) {
     MapSummary summary = summarise(&map->residual);
-    double total = 4 * vec3_dot(summary.mean, vec3_all(1)), threshold = SUN_THRESHOLD * total / 4;
+    double total = 4 * vec3_dot(summary.mean, vec3_splat(1)), threshold = SUN_THRESHOLD * total / 4;
     while (map->sun_count < MAX_MAP_SUNS &&
            brightness(texel_at(&map->residual, summary.x, summary.y)) > threshold) {
         MapSun sun = integrate_sun(&map->residual, summary, threshold, false);
-        if (vec3_dot(sun.intensity, vec3_all(1)) < MIN_SUN_FRACTION * total)
+        if (vec3_dot(sun.intensity, vec3_splat(1)) < MIN_SUN_FRACTION * total)
             break;
         if (!map->sun_count) {
             size_t count = (size_t)map->residual.width * (size_t)map->residual.height;
@@ -97,7 +98,7 @@ static void extract_suns(EnvironmentMap *map) {
 }
 
 // Bilinear interpolation spreads each pixel's radiance into its neighbours.
-static double filtered_brightness(const Picture *map, int x, int y) {
+static double filtered_brightness(const LinearImage *map, int x, int y) {
     double sum = 0;
     for (int dy = -1; dy <= 1; dy++) {
         int row = y + dy < 0 || y + dy == map->height ? y : y + dy;
@@ -109,7 +110,7 @@ static double filtered_brightness(const Picture *map, int x, int y) {
     return sum / 64;
 }
 
-EnvironmentMap environment_map_build(const Picture *picture, bool needs_distribution) {
+EnvironmentMap environment_map_build(const LinearImage *picture, bool needs_distribution) {
     EnvironmentMap map = {picture, *picture};
     extract_suns(&map);
     for (int y = 0; needs_distribution && y < picture->height; y++) {

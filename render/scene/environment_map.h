@@ -16,13 +16,13 @@ typedef struct {
 } MapSun;
 
 typedef struct {
-    const Picture *original;     // borrowed; NULL if the sky is no map
-    Picture residual;            // shares the original's pixels if there is no sun
+    const LinearImage *original; // borrowed; NULL if the sky is no map
+    LinearImage residual;        // shares the original's pixels if there is no sun
     Vec3 mean;                   // of the residual
     Distribution1D distribution; // over the residual's pixels, by power, for importance sampling
     MapSun suns[MAX_MAP_SUNS];
     int sun_count;
 } EnvironmentMap;
 
-EnvironmentMap environment_map_build(const Picture *picture, bool needs_distribution);
+EnvironmentMap environment_map_build(const LinearImage *picture, bool needs_distribution);
 void environment_map_free(EnvironmentMap *map);

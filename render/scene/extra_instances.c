@@ -38,7 +38,7 @@ static void add_extra(ExtrasBuilder *builder, ExtraInstance extra, Body body) {
 // The colour that a body of that entry would get.
 static Vec3 default_color(const ExtrasBuilder *builder, Body body) {
     Scene scene = {.entries.items = builder->entries.items};
-    model_paint(&(Model){.bodies = {&body, 1}}, &scene);
+    model_assign_colors(&(Model){.bodies = {&body, 1}}, &scene);
     return body.color;
 }
 
@@ -63,7 +63,7 @@ static Body body_for_part(ExtrasBuilder *builder, const Body *body, const BodyDe
                    (BodyDesc){.shape = part->shape, .fixed = owner->fixed, .choice = part->choice});
     Body part_body = *body;
     part_body.entry = (uint32_t)builder->next_entry++;
-    part_body.shape = entry_shape(part);
+    part_body.shape = body_desc_shape(part);
     if (material != owner->choice.material &&
         (vec3_is_given(material->color) || (material->pattern && material->pattern->file)))
         part_body.color = default_color(builder, part_body);
@@ -75,15 +75,15 @@ static void add_parts(ExtrasBuilder *builder, uint32_t id, const BodyDesc *paren
     const Body *body = &builder->model->bodies.items[id];
     for (const BodyDesc *part = parent->parts.items;
          part < parent->parts.items + parent->parts.count; part++) {
-        Pose local_pose = entry_centred_pose(part);
+        Pose local_pose = body_desc_com_pose(part);
         if (parent->shape_data)
             local_pose.position = vec3_sub(local_pose.position, parent->shape_data->centre);
         local_pose = pose_compose(pose, local_pose);
         Body part_body = body_for_part(builder, body, part);
         if (body->soft) {
-            double scale =
-                vec3_greatest(body->shape.half) /
-                vec3_greatest(entry_shape(&builder->scene->entries.items[body->entry]).half);
+            double scale = vec3_max_component(body->shape.half) /
+                           vec3_max_component(
+                               body_desc_shape(&builder->scene->entries.items[body->entry]).half);
             part_body.shape.half = vec3_scale(part_body.shape.half, scale);
             add_skin(builder, id, part_body,
                      &(Pose){vec3_scale(local_pose.position, scale), local_pose.orientation});
@@ -131,13 +131,13 @@ static void add_joints(ExtrasBuilder *builder, size_t count) {
             continue;
         JointInstance instance = {joint_geometry_make(builder->scene, builder->model, joint, count),
                                   (uint32_t)extras->items.count};
-        for (int end = 0; end < ENDS; end++)
+        for (int end = 0; end < JOINT_ENDS; end++)
             if ((instance.soft_bodies[end] = soft_desc_of(builder->model, joint->ids[end])))
                 instance.bindings[end] = skin_weights_at(&instance.soft_bodies[end]->tet_mesh,
                                                          joint->frames[end].position);
         ARRAY_PUSH(extras->joints, instance);
-        Body link = {.entry = (uint32_t)first_entry + joint->plan,
-                     .shape = {SHAPE_CAPSULE, vec3_all(4 * instance.geometry.radius)},
+        Body link = {.entry = (uint32_t)first_entry + joint->desc_index,
+                     .shape = {SHAPE_CAPSULE, vec3_splat(4 * instance.geometry.radius)},
                      .fixed = true};
         link.color = default_color(builder, link);
         link.fixed = false;
@@ -172,7 +172,7 @@ static uint32_t mesh_index_for(ExtraInstances *extras, const ShapeData *shape_da
     for (size_t i = extras->meshes.count; i-- > 0;)
         if (extras->meshes.items[i].rest == &shape_data->surface.mesh)
             return (uint32_t)i;
-    RenderMesh mesh = {.size = (float)vec3_greatest(shape_data->half),
+    RenderMesh mesh = {.size = (float)vec3_max_component(shape_data->half),
                        .closed = shape_data->surface.closed};
     render_mesh_build_rigid(&mesh, &shape_data->surface.mesh, &shape_data->surface.tree,
                             needs_wide_bvh);
@@ -215,7 +215,7 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
         assign_meshes(extras, extras->model ? extras->model : model, needs_wide_bvh);
 }
 
-size_t props_bytes_a_frame(const ExtraInstances *extras) {
+size_t extras_bytes_per_frame(const ExtraInstances *extras) {
     enum { BYTES_PER_TRIANGLE = 270 };
     size_t triangles = 0;
     for (size_t i = 0; i < extras->skins.count; i++)

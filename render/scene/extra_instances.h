@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct {
     JointGeometry geometry;
-    uint32_t first_link;                   // among the extra instances
-    const SoftBodyDesc *soft_bodies[ENDS]; // NULL unless that end is on a soft body
-    SkinWeights bindings[ENDS];
+    uint32_t first_link;                         // among the extra instances
+    const SoftBodyDesc *soft_bodies[JOINT_ENDS]; // NULL unless that end is on a soft body
+    SkinWeights bindings[JOINT_ENDS];
 } JointInstance;
 
 // A zeroed one is empty. It borrows from its scene and model.
@@ -42,7 +42,7 @@ void extras_build(ExtraInstances *extras, const Scene *scene, const Model *model
 void extras_free(ExtraInstances *extras);
 
 // About how much memory the skins take per frame.
-size_t props_bytes_a_frame(const ExtraInstances *extras);
+size_t extras_bytes_per_frame(const ExtraInstances *extras);
 
 // NULL for a plain body.
 static inline const ExtraInstance *extras_find(const ExtraInstances *extras, uint32_t id) {

@@ -7,9 +7,9 @@
 #define MIN_LINK_PIXELS 1
 
 Quat link_orientation(Vec3 direction) {
-    Vec3 axis = vec3_unit(direction);
+    Vec3 axis = vec3_normalize(direction);
     return axis.y < -1 + 1e-12 ? (Quat){0, 1, 0, 0}
-                               : quat_unit((Quat){1 + axis.y, axis.z, 0, -axis.x});
+                               : quat_normalize((Quat){1 + axis.y, axis.z, 0, -axis.x});
 }
 
 // NULL for the rest shape.
@@ -19,12 +19,12 @@ static const Float3 *nodes_of(const SoftBodyDesc *soft_desc, const JointSoftStat
 
 // Returns false if the joint has broken or lost a body.
 static bool find_ends(const JointInstance *instance, const Model *model, const Frame *frame,
-                      Pose ends[ENDS]) {
+                      Pose ends[JOINT_ENDS]) {
     const Joint *joint = instance->geometry.joint;
     if (joint_soft_joint(&frame->joint_soft, (size_t)(joint - model->joints.items)).end <=
         frame->time)
         return false;
-    for (int end = 0; end < ENDS; end++) {
+    for (int end = 0; end < JOINT_ENDS; end++) {
         ends[end] = joint->frames[end];
         if (joint->ids[end] == WORLD_ID)
             continue;
@@ -43,17 +43,17 @@ static bool find_ends(const JointInstance *instance, const Model *model, const F
 
 static void pose_links(const RenderScene *render_scene, const JointInstance *instance,
                        const View *view, const Frame *frame, Pose *poses, Vec3 *half_extents) {
-    Pose ends[ENDS];
+    Pose ends[JOINT_ENDS];
     Vec3 points[MAX_JOINT_LINKS + 1];
     if (!find_ends(instance, render_scene->model, frame, ends))
         return;
     double world_radius = joint_geometry_points(&instance->geometry, render_scene->scene,
-                                                &render_scene->props.planes, ends, points);
+                                                &render_scene->extras.planes, ends, points);
     for (int k = 0; k < instance->geometry.links; k++) {
         Vec3 middle = vec3_lerp(points[k], points[k + 1], 0.5),
              span = vec3_sub(points[k + 1], points[k]);
         double pixel =
-            pixel_size_at(view, &render_scene->plan, vec3_distance(middle, view->position));
+            pixel_size_at(view, &render_scene->settings, vec3_distance(middle, view->position));
         double radius = scalar_max(world_radius, MIN_LINK_PIXELS * pixel / 2);
         poses[k] = (Pose){middle, link_orientation(span)};
         half_extents[k] = (Vec3){radius, radius + vec3_length(span) / 2, radius};
@@ -63,7 +63,7 @@ static void pose_links(const RenderScene *render_scene, const JointInstance *ins
 // The poses start all zero, and stay so for absent instances. Skins get no half extents.
 static void pose_extras(const RenderScene *render_scene, const View *view, const Frame *frame,
                         Pose *poses, Vec3 *half_extents) {
-    const ExtraInstances *extras = &render_scene->props;
+    const ExtraInstances *extras = &render_scene->extras;
     const Body *bodies = render_scene->model->bodies.items;
     for (size_t i = 0;
          i < extras->items.count && extras->items.items[i].kind != EXTRA_INSTANCE_LINK; i++) {
@@ -75,9 +75,10 @@ static void pose_extras(const RenderScene *render_scene, const View *view, const
         if (extra->kind == EXTRA_INSTANCE_SKIN)
             continue;
         const Body *owner = &bodies[extra->owner];
-        double size =
-            vec3_greatest(entry_shape(&render_scene->scene->entries.items[owner->entry]).half);
-        double scale = size > 0 ? vec3_greatest(state_shape(state, owner).half) / size : 1;
+        double size = vec3_max_component(
+            body_desc_shape(&render_scene->scene->entries.items[owner->entry]).half);
+        double scale =
+            size > 0 ? vec3_max_component(body_state_shape(state, owner).half) / size : 1;
         poses[i] = pose_compose(state->pose, (Pose){vec3_scale(extra->local_pose.position, scale),
                                                     extra->local_pose.orientation});
         half_extents[i] = vec3_scale(bodies[extras->first + i].shape.half, scale);
@@ -106,13 +107,13 @@ static void record_nodes(ExtraPoses *extra_poses, const Model *model,
 void extra_poses_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
                                  const View *view, const Frame *frame, Pose *poses) {
     ExtraPoses *extra_poses = &frame_scene->extra_poses;
-    size_t count = render_scene->props.items.count, step = frame_scene->views.count - 1;
+    size_t count = render_scene->extras.items.count, step = frame_scene->views.count - 1;
     if (!count)
         return;
     if (step == 0)
         extra_poses->sampled_half_extents.count = extra_poses->nodes.count = 0;
     ARRAY_EXTEND(extra_poses->sampled_half_extents, (step + 1) * count);
-    pose_extras(render_scene, view, frame, poses + render_scene->props.first,
+    pose_extras(render_scene, view, frame, poses + render_scene->extras.first,
                 extra_poses->sampled_half_extents.items + step * count);
     if (step % (size_t)(render_scene->slices / segment_count(render_scene)) == 0)
         record_nodes(extra_poses, render_scene->model, &frame->joint_soft);
@@ -146,7 +147,7 @@ typedef struct {
 static void deform_skin_task(void *context, size_t index) {
     const SkinningJob *job = context;
     const RenderScene *render_scene = job->frame_scene->render_scene;
-    const ExtraInstances *extras = &render_scene->props;
+    const ExtraInstances *extras = &render_scene->extras;
     ExtraPoses *extra_poses = &job->frame_scene->extra_poses;
     uint32_t extra = job->skins.items[index];
     size_t skin_index =
@@ -154,18 +155,19 @@ static void deform_skin_task(void *context, size_t index) {
     const Skin *skin = &extras->skins.items[skin_index];
     double distance =
         vec3_distance(extra_poses->poses.items[extra].position, job->view->position) -
-        shape_outer_radius(render_scene->model->bodies.items[skin->soft_desc->id].shape);
-    MotionSteps motion = motion_steps_of(
-        job->frame_scene, skin->soft_desc, &job->frame->joint_soft,
-        MOTION_TOLERANCE * pixel_size_at(job->view, &render_scene->plan, scalar_max(distance, 0)));
+        shape_bounding_radius(render_scene->model->bodies.items[skin->soft_desc->id].shape);
+    MotionSteps motion =
+        motion_steps_of(job->frame_scene, skin->soft_desc, &job->frame->joint_soft,
+                        MOTION_TOLERANCE * pixel_size_at(job->view, &render_scene->settings,
+                                                         scalar_max(distance, 0)));
     extra_poses->half_extents.items[extra] =
-        skin_deform(skin, &motion, render_scene->plan.mode == MODE_PATH,
+        skin_deform(skin, &motion, render_scene->settings.mode == MODE_PATH,
                     &extra_poses->meshes.items[skin_index]);
 }
 
 const Frame *extra_poses_build(FrameScene *frame_scene, const View *view, const Frame *frame,
                                Pool *pool) {
-    const ExtraInstances *extras = &frame_scene->render_scene->props;
+    const ExtraInstances *extras = &frame_scene->render_scene->extras;
     ExtraPoses *extra_poses = &frame_scene->extra_poses;
     extra_poses->deforms = false;
     if (!extras->items.count)

@@ -53,7 +53,7 @@ static const Body *body_at(const SceneBuilder *builder, uint32_t index) {
 static bool is_glass(const SceneBuilder *builder, uint32_t index) {
     const FrameScene *frame_scene = builder->frame_scene;
     return frame_scene->render_scene->materials.table
-               .items[frame_scene->surfaces.items[index].material]
+               .items[frame_scene->shadings.items[index].material]
                .transmission > 0;
 }
 
@@ -64,12 +64,13 @@ static size_t slice_count(const SceneBuilder *builder, uint32_t index) {
 
 // A mesh can only be scaled, and an open one must stay where it is.
 static Vec3 glass_half(const SceneBuilder *builder, uint32_t index, Vec3 half) {
-    int32_t kind = builder->frame_scene->surfaces.items[index].kind;
+    int32_t kind = builder->frame_scene->shadings.items[index].kind;
     if (kind == SHAPE_BOX || kind == SHAPE_CYLINDER)
-        return vec3_sub(half, vec3_all(GLASS_SHRINK * vec3_least(half)));
+        return vec3_sub(half, vec3_splat(GLASS_SHRINK * vec3_min_component(half)));
     bool is_closed =
         kind >= KIND_FIRST_MESH && frame_scene_mesh(builder->frame_scene, kind)->closed;
-    return is_closed ? vec3_scale(half, 1 - GLASS_SHRINK * vec3_least(half) / vec3_greatest(half))
+    return is_closed ? vec3_scale(half, 1 - GLASS_SHRINK * vec3_min_component(half) /
+                                                vec3_max_component(half))
                      : half;
 }
 
@@ -87,7 +88,7 @@ static SlicePose slice_pose_of(const SceneBuilder *builder, uint32_t index, size
     const FrameScene *frame_scene = builder->frame_scene;
     const BodyState *state = &builder->frame->states.items[index];
     const Body *body = body_at(builder, index);
-    SlicePose slice_pose = {instance_shape(frame_scene, state), state->pose, vec3_all(0)};
+    SlicePose slice_pose = {instance_shape(frame_scene, state), state->pose, vec3_splat(0)};
     if (slice_pose.shape.kind == SHAPE_PLANE)
         slice_pose.start.position = centre_near_camera(
             state->pose, pattern_period(frame_scene->render_scene, body), builder->view->position);
@@ -101,10 +102,10 @@ static SlicePose slice_pose_of(const SceneBuilder *builder, uint32_t index, size
         Pose from = pose_at_step(frame_scene, state->id, slice);
         Pose to = pose_at_step(frame_scene, state->id, end);
         if (pose_is_absent(from) || pose_is_absent(to)) {
-            slice_pose.shape.half = vec3_all(0);
+            slice_pose.shape.half = vec3_splat(0);
         } else {
             slice_pose.start =
-                (Pose){from.position, quat_blend(from.orientation, to.orientation, 0.5)};
+                (Pose){from.position, quat_nlerp(from.orientation, to.orientation, 0.5)};
             slice_pose.velocity = vec3_sub(to.position, from.position);
             if (is_link(frame_scene, state->id))
                 blur_link(frame_scene, state->id, slice, end, &slice_pose);
@@ -132,12 +133,12 @@ static void prefetch_body(const SceneBuilder *builder, uint32_t index) {
     const BodyState *state = &builder->frame->states.items[index];
     prefetch_range(state, &state->radius + 1);
     prefetch(&builder->frame_scene->render_scene->model->bodies.items[index].shape);
-    prefetch(&builder->frame_scene->surfaces.items[index]);
+    prefetch(&builder->frame_scene->shadings.items[index]);
 }
 
 // Writes transforms from index `*next`, and advances that. Returns the instance's handle.
 static uint32_t write_transforms(const SceneBuilder *builder, uint32_t index, size_t *next) {
-    InstanceShading *shading = &builder->frame_scene->surfaces.items[index];
+    InstanceShading *shading = &builder->frame_scene->shadings.items[index];
     MotionKind kind = builder->motion_kinds[index];
     shading->handle = (int32_t)(2 * *next) + (kind == MOTION_CURVED ? HANDLE_SLICED : 0);
     double fraction = kind == MOTION_LINEAR ? 1.0 / builder->frame_scene->render_scene->slices : 1;
@@ -159,7 +160,7 @@ static uint32_t write_transforms(const SceneBuilder *builder, uint32_t index, si
     return (uint32_t)shading->handle;
 }
 
-static void classify_motions(void *context, Piece bodies) {
+static void classify_motions(void *context, PoolRange bodies) {
     const SceneBuilder *builder = context;
     for (size_t i = bodies.first; i < bodies.end; i++)
         builder->motion_kinds[i] = (uint8_t)motion_classify_body(
@@ -175,7 +176,7 @@ static size_t assign_to_accels(const SceneBuilder *builder) {
         transform_count += slice_count(builder, i);
         Accel *accel = is_glass(builder, i) ? &frame_scene->glass : &frame_scene->opaque;
         accel->is_empty = false;
-        int32_t kind = frame_scene->surfaces.items[i].kind;
+        int32_t kind = frame_scene->shadings.items[i].kind;
         if (kind == SHAPE_PLANE)
             ARRAY_PUSH(accel->planes, i);
         else
@@ -184,13 +185,13 @@ static size_t assign_to_accels(const SceneBuilder *builder) {
     return transform_count;
 }
 
-static void bound_items(void *context, Piece items) {
+static void bound_items(void *context, PoolRange items) {
     const SceneBuilder *builder = context;
     for (size_t i = items.first; i < items.end; i++)
         builder->items[i].box = swept_bounds(builder, builder->items[i].id);
 }
 
-static void transform_items(void *context, Piece items) {
+static void transform_items(void *context, PoolRange items) {
     enum { PREFETCH_DISTANCE = 16 }; // leaf order is scattered in the body arrays
     const SceneBuilder *builder = context;
     size_t next = builder->first_transforms.items[items.index];
@@ -205,7 +206,7 @@ static void transform_items(void *context, Piece items) {
 static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items) {
     size_t count = bvh->binary.items.count;
     builder->items = bvh->binary.items.items;
-    pool_run_pieces(builder->pool, count, INSTANCES_PER_TASK, bound_items, builder);
+    pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, bound_items, builder);
     bvh_build_on(builder->pool, &bvh->binary, leaf_items);
     builder->first_transforms.count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -213,8 +214,8 @@ static void build_bvh(SceneBuilder *builder, ShapeBvh *bvh, unsigned leaf_items)
             ARRAY_PUSH(builder->first_transforms, (uint32_t)builder->transform_count);
         builder->transform_count += slice_count(builder, builder->items[i].id);
     }
-    pool_run_pieces(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
-    if (builder->frame_scene->render_scene->plan.mode == MODE_PATH)
+    pool_run_ranges(builder->pool, count, INSTANCES_PER_TASK, transform_items, builder);
+    if (builder->frame_scene->render_scene->settings.mode == MODE_PATH)
         wide_bvh_build(&bvh->wide, &bvh->binary, builder->pool);
 }
 
@@ -237,14 +238,16 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
                        const Frame *frame, Pool *pool) {
     frame_scene->render_scene = render_scene;
     motion_build_cameras(frame_scene, view);
-    lamps_set(&frame_scene->lights, render_scene->scene, &render_scene->home_view, view->position);
+    lights_build(&frame_scene->lights, render_scene->scene, &render_scene->home_view,
+                 view->position);
     lights_add_map_suns(&frame_scene->lights, &render_scene->environment);
     lights_add_indoor_light(&frame_scene->lights, render_scene, frame, view->position);
     frame_scene->fog = fog_for_frame(&render_scene->environment, render_scene->scene,
                                      &render_scene->home_view, view->position);
-    frame_scene->cut = (FrameClipPlane){float3_from(render_scene->cut.normal),
-                                        (float)-section_height(render_scene->cut, view->position),
-                                        !vec3_is_zero(render_scene->cut.normal)};
+    frame_scene->cut =
+        (FrameClipPlane){float3_from(render_scene->cut.normal),
+                         (float)-clip_plane_distance(render_scene->cut, view->position),
+                         !vec3_is_zero(render_scene->cut.normal)};
     frame = extra_poses_build(frame_scene, view, frame, pool);
     instance_materials_build(frame_scene, frame, pool);
     accel_clear(&frame_scene->opaque);
@@ -252,7 +255,7 @@ void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene,
     frame_scene->has_motion = frame_scene->camera_count > 1 || frame_scene->extra_poses.deforms;
     SceneBuilder builder = {frame_scene, frame, view, pool,
                             ARRAY_RESERVE(frame_scene->motion_kinds, frame->states.count)};
-    pool_run_pieces(pool, frame->states.count, INSTANCES_PER_TASK, classify_motions, &builder);
+    pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, classify_motions, &builder);
     size_t transform_count = 1 + assign_to_accels(&builder);
     ALIGNED_RESIZE(frame_scene->transforms, transform_count);
     build_accel(&builder, &frame_scene->opaque);
@@ -273,7 +276,7 @@ static void accel_free(Accel *accel) {
 void frame_scene_free(FrameScene *frame_scene) {
     free(frame_scene->lights.items);
     free(frame_scene->cameras.storage.items);
-    free(frame_scene->surfaces.storage.items);
+    free(frame_scene->shadings.storage.items);
     free(frame_scene->transforms.storage.items);
     screen_grids_free(frame_scene);
     accel_free(&frame_scene->opaque);

@@ -89,17 +89,17 @@ enum { MAX_SCREEN_GRIDS = 4 };
 // A zeroed FrameScene is empty. Rebuilding it reuses its memory.
 typedef struct {
     const RenderScene *render_scene;
-    Lamps lights;
+    RenderLights lights;
     Fog fog;
     FrameClipPlane cut;
     // One if static, two if linear, else one at each end of each slice.
     ALIGNED_ARRAY(CameraData) cameras;
     int camera_count;
     bool orthographic, has_aperture, has_motion;
-    ALIGNED_ARRAY(InstanceShading) surfaces;
+    ALIGNED_ARRAY(InstanceShading) shadings;
     ALIGNED_ARRAY(InstanceTransform) transforms;
     Accel opaque, glass;
-    ScreenGrid curtains[MAX_SCREEN_GRIDS];  // the camera's, and then the first few lights'
+    ScreenGrid grids[MAX_SCREEN_GRIDS];     // the camera's, and then the first few lights'
     CellRects cell_rects[MAX_SCREEN_GRIDS]; // scratch
     bool has_thin_bodies;    // some visible instance could fall between pixel centres
     Distribution1D emitters; // over the instances, by emitted power; only in path mode
@@ -112,7 +112,7 @@ typedef struct {
 } FrameScene;
 
 static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, int32_t kind) {
-    const ExtraInstances *extras = &frame_scene->render_scene->props;
+    const ExtraInstances *extras = &frame_scene->render_scene->extras;
     size_t index = (size_t)(kind - KIND_FIRST_MESH);
     return index < extras->meshes.count
                ? &extras->meshes.items[index]
@@ -121,8 +121,8 @@ static inline const RenderMesh *frame_scene_mesh(const FrameScene *frame_scene, 
 
 // For motion blur: before frame_scene_build, give the state at each end of the RenderScene's time
 // slices, in order.
-void stage_add_moment(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
-                      const Frame *frame);
+void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
+                                 const View *view, const Frame *frame);
 
 // `frame` decides which bodies exist, and their sizes and colours. The pool may be NULL.
 void frame_scene_build(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,

@@ -1,7 +1,7 @@
 // Per-instance shading records, default pattern sizes, and the emitters' sampling weights.
 #include "render/scene/instance_materials.h"
 
-#include "render/scene/color.h"
+#include "render/base/color.h"
 #include "render/scene/extra_poses.h"
 
 #include <stdatomic.h>
@@ -13,7 +13,7 @@ typedef struct {
 } ColorCache;
 
 static Float3 cached_linear_color(ColorCache *cache, Vec3 srgb) {
-    srgb = vec3_min(vec3_max(srgb, vec3_all(0)), vec3_all(1));
+    srgb = vec3_min(vec3_max(srgb, vec3_splat(0)), vec3_splat(1));
     if (!vec3_is_zero(vec3_sub(srgb, cache->srgb)))
         *cache = (ColorCache){srgb, float3_from(linear_from_srgb(srgb))};
     return cache->linear;
@@ -32,7 +32,7 @@ static double round_size(double min_size) {
 static double visible_plane_height(const RenderScene *render_scene, const Body *plane) {
     const View *home_view = &render_scene->home_view;
     double height =
-        pose_body_from_world(entry_pose(&render_scene->scene->entries.items[plane->entry]),
+        pose_body_from_world(body_desc_pose(&render_scene->scene->entries.items[plane->entry]),
                              home_view->position)
             .y;
     return 2 * scalar_min(home_view->half_height, 0.375) *
@@ -58,23 +58,23 @@ static double pattern_size(const RenderScene *render_scene, const Body *body,
                          FACTORS[kind].plane *
                              round_size(visible_plane_height(render_scene, body) / 12));
     double factor = shape.kind == SHAPE_SPHERE ? FACTORS[kind].sphere : FACTORS[kind].other;
-    return number_or(pattern->size, factor * vec3_greatest(shape.half));
+    return number_or(pattern->size, factor * vec3_max_component(shape.half));
 }
 
 Vec3 pattern_period(const RenderScene *render_scene, const Body *plane) {
     const Pattern *pattern = material_pattern(body_material(plane, render_scene->scene));
     if (!pattern)
-        return vec3_all(0);
+        return vec3_splat(0);
     double size = pattern_size(render_scene, plane, pattern, plane->shape);
     PatternKind kind = pattern_kind(pattern);
     if (kind == PATTERN_WOOD || kind == PATTERN_SPECKLE)
-        return vec3_all(NOISE_PERIOD * size * (kind == PATTERN_WOOD ? WOOD_STRETCH : 1));
+        return vec3_splat(NOISE_PERIOD * size * (kind == PATTERN_WOOD ? WOOD_STRETCH : 1));
     if (kind != PATTERN_IMAGE)
-        return vec3_all(PATTERN_PERIOD * size);
+        return vec3_splat(PATTERN_PERIOD * size);
     const MaterialTable *materials = &render_scene->materials;
     size_t texture =
         materials->patterns.items[material_table_entry(materials, plane->entry)->pattern].texture;
-    const Picture *picture = materials->textures.items[texture].levels;
+    const LinearImage *picture = materials->textures.items[texture].levels;
     return (Vec3){size, 0, size * picture->height / picture->width};
 }
 
@@ -84,7 +84,7 @@ static double emitted_power(const InstanceShading *shading, Shape shape, double 
     double area = shape.kind == SHAPE_SPHERE
                       ? 4 * PI * half.x * half.x
                       : 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
-    return emission * area * vec3_dot(vec3_from(shading->color), vec3_all(1));
+    return emission * area * vec3_dot(vec3_from(shading->color), vec3_splat(1));
 }
 
 static void weigh_emitters(FrameScene *frame_scene, const Frame *frame) {
@@ -92,7 +92,7 @@ static void weigh_emitters(FrameScene *frame_scene, const Frame *frame) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &frame_scene->render_scene->model->bodies.items[state->id];
         double power =
-            emitted_power(&frame_scene->surfaces.items[i], instance_shape(frame_scene, state),
+            emitted_power(&frame_scene->shadings.items[i], instance_shape(frame_scene, state),
                           body_material(body, frame_scene->render_scene->scene)->emission);
         if (power == 0)
             continue;
@@ -108,7 +108,7 @@ typedef struct {
     atomic_bool any_emission;
 } ShadingJob;
 
-static void fill_shadings(void *context, Piece bodies) {
+static void fill_shadings(void *context, PoolRange bodies) {
     ShadingJob *job = context;
     const RenderScene *render_scene = job->frame_scene->render_scene;
     ColorCache colors[64] = {0}; // by material
@@ -117,7 +117,7 @@ static void fill_shadings(void *context, Piece bodies) {
         const BodyState *state = &job->frame->states.items[i];
         const Body *body = &render_scene->model->bodies.items[state->id];
         const Material *material = body_material(body, render_scene->scene);
-        const ExtraInstance *extra = extras_find(&render_scene->props, state->id);
+        const ExtraInstance *extra = extras_find(&render_scene->extras, state->id);
         // A pattern keeps its size however a skin or a joint's link is stretched.
         Shape shape = extra && extra->kind != EXTRA_INSTANCE_PART
                           ? body->shape
@@ -125,13 +125,13 @@ static void fill_shadings(void *context, Piece bodies) {
         uint32_t material_index = render_scene->materials.of_entry.items[body->entry];
         const Pattern *pattern = material_pattern(material);
         double size = pattern ? pattern_size(render_scene, body, pattern, shape) : 0;
-        job->frame_scene->surfaces.items[i] = (InstanceShading){
+        job->frame_scene->shadings.items[i] = (InstanceShading){
             .color = cached_linear_color(&colors[material_index % COUNT_OF(colors)],
-                                         state_color(state, body)),
+                                         body_state_color(state, body)),
             .pattern_scale = size > 1e-20 ? (float)(1 / size) : 0,
             .material = (int32_t)material_index,
-            .kind = (int32_t)(render_scene->props.kinds.count
-                                  ? render_scene->props.kinds.items[state->id]
+            .kind = (int32_t)(render_scene->extras.kinds.count
+                                  ? render_scene->extras.kinds.items[state->id]
                                   : shape.kind),
             .id = extra ? extra->owner : state->id,
         };
@@ -142,12 +142,12 @@ static void fill_shadings(void *context, Piece bodies) {
 }
 
 void instance_materials_build(FrameScene *frame_scene, const Frame *frame, Pool *pool) {
-    ALIGNED_RESIZE(frame_scene->surfaces, frame->states.count + 1);
+    ALIGNED_RESIZE(frame_scene->shadings, frame->states.count + 1);
     ShadingJob job = {frame_scene, frame};
-    pool_run_pieces(pool, frame->states.count, INSTANCES_PER_TASK, fill_shadings, &job);
+    pool_run_ranges(pool, frame->states.count, INSTANCES_PER_TASK, fill_shadings, &job);
     frame_scene->emitters.pmf.count = 0;
     frame_scene->emitter_count = 0;
-    if (job.any_emission && frame_scene->render_scene->plan.mode == MODE_PATH)
+    if (job.any_emission && frame_scene->render_scene->settings.mode == MODE_PATH)
         weigh_emitters(frame_scene, frame);
     distribution1d_build(&frame_scene->emitters);
 }

@@ -11,21 +11,21 @@ enum { LINK_BUDGET = 40000, ROPE_LINKS = 32, LINKS_PER_TURN = 20, MIN_LINKS_PER_
 #define MIN_BAND_SCALE 0.4
 
 bool joint_is_drawn(const Scene *scene, const Joint *joint) {
-    const JointDesc *desc = &scene->joints.items[joint->plan];
-    return joint_is_line(desc) && desc->radius != 0 && desc->role != ROLE_TIE &&
-           desc->role != ROLE_HAND;
+    const JointDesc *desc = &scene->joints.items[joint->desc_index];
+    return joint_is_distance_type(desc) && desc->radius != 0 && desc->role != SLING_ROLE_TIE &&
+           desc->role != SLING_ROLE_HAND;
 }
 
 // Proportional to the smaller of the dynamic bodies.
 static double default_radius(const Model *model, const Joint *joint, JointKind kind) {
     double size = INFINITY;
-    for (int end = 0; end < ENDS; end++) {
+    for (int end = 0; end < JOINT_ENDS; end++) {
         const Body *body =
             joint->ids[end] == WORLD_ID ? NULL : &model->bodies.items[joint->ids[end]];
         if (body && !body->fixed) {
             Vec3 half = body->shape.half;
-            size =
-                scalar_min(size, half.x + half.y + half.z - vec3_least(half) - vec3_greatest(half));
+            size = scalar_min(size, half.x + half.y + half.z - vec3_min_component(half) -
+                                        vec3_max_component(half));
         }
     }
     double radius = size * (kind == JOINT_DISTANCE ? 0.08 : 0.055);
@@ -35,7 +35,7 @@ static double default_radius(const Model *model, const Joint *joint, JointKind k
 
 JointGeometry joint_geometry_make(const Scene *scene, const Model *model, const Joint *joint,
                                   size_t joint_count) {
-    const JointDesc *desc = &scene->joints.items[joint->plan];
+    const JointDesc *desc = &scene->joints.items[joint->desc_index];
     JointGeometry geometry = {joint, desc,
                               number_or(desc->radius, default_radius(model, joint, desc->type)), 1};
     int max_links = (int)scalar_clamp(floor(LINK_BUDGET / (double)joint_count), 1, MAX_JOINT_LINKS);
@@ -52,11 +52,11 @@ JointGeometry joint_geometry_make(const Scene *scene, const Model *model, const 
     return geometry;
 }
 
-static void helix_points(const JointGeometry *geometry, const Pose ends[ENDS], Vec3 *points) {
+static void helix_points(const JointGeometry *geometry, const Pose ends[JOINT_ENDS], Vec3 *points) {
     Vec3 from = ends[END_BASE].position, span = vec3_sub(ends[END_BODY].position, from);
     Mat3 axes = quat_to_mat3(ends[END_BASE].orientation);
     // The base's y axis, carried by the shortest rotation onto the coil's current direction.
-    Vec3 along = vec3_unit(span), bisector = vec3_unit(vec3_add(along, axes.column[0]));
+    Vec3 along = vec3_normalize(span), bisector = vec3_normalize(vec3_add(along, axes.column[0]));
     Vec3 normal =
         vec3_add_scaled(axes.column[1], bisector, -2 * vec3_dot(axes.column[1], bisector));
     Vec3 binormal = vec3_cross(along, normal);
@@ -101,8 +101,8 @@ static void slack_rope_points(const JointGeometry *geometry, const Scene *scene,
                               const Indices *planes, Vec3 from, Vec3 to, Vec3 *points) {
     enum { BISECTIONS = 24 };
     double length = geometry->joint->length, low = 0, high = length;
-    Vec3 down =
-        vec3_is_zero(scene->physics.gravity) ? (Vec3){0, -1, 0} : vec3_unit(scene->physics.gravity);
+    Vec3 down = vec3_is_zero(scene->physics.gravity) ? (Vec3){0, -1, 0}
+                                                     : vec3_normalize(scene->physics.gravity);
     for (int k = 0; k < BISECTIONS; k++) {
         double middle = (low + high) / 2;
         *(parabola_points(from, to, vec3_scale(down, middle), geometry->links, points) < length
@@ -116,12 +116,12 @@ static void slack_rope_points(const JointGeometry *geometry, const Scene *scene,
                     vec3_scale(down, low * low * low / (low * low + sag_scale * sag_scale)),
                     geometry->links, points);
     for (size_t i = 0; i < planes->count; i++)
-        push_above_plane(entry_pose(&scene->entries.items[planes->items[i]]), geometry->radius,
+        push_above_plane(body_desc_pose(&scene->entries.items[planes->items[i]]), geometry->radius,
                          geometry->links, points);
 }
 
 double joint_geometry_points(const JointGeometry *geometry, const Scene *scene,
-                             const Indices *planes, const Pose ends[ENDS], Vec3 *points) {
+                             const Indices *planes, const Pose ends[JOINT_ENDS], Vec3 *points) {
     Vec3 from = ends[END_BODY].position, to = ends[END_BASE].position;
     double span = vec3_distance(from, to), length = geometry->joint->length;
     if (geometry->turns)
@@ -129,9 +129,9 @@ double joint_geometry_points(const JointGeometry *geometry, const Scene *scene,
     else if (geometry->desc->type == JOINT_ROPE && span < length)
         slack_rope_points(geometry, scene, planes, from, to, points);
     else
-        parabola_points(from, to, vec3_all(0), geometry->links, points);
+        parabola_points(from, to, vec3_splat(0), geometry->links, points);
     // Rubber keeps its volume.
-    if (geometry->desc->role == ROLE_BAND && span > length)
+    if (geometry->desc->role == SLING_ROLE_BAND && span > length)
         return geometry->radius * scalar_max(sqrt(length / span), MIN_BAND_SCALE);
     return geometry->radius;
 }

@@ -24,4 +24,4 @@ JointGeometry joint_geometry_make(const Scene *scene, const Model *model, const 
 // Writes the links + 1 points of the polyline, from the joint's frames in world space. Returns the
 // current radius.
 double joint_geometry_points(const JointGeometry *geometry, const Scene *scene,
-                             const Indices *planes, const Pose ends[ENDS], Vec3 *points);
+                             const Indices *planes, const Pose ends[JOINT_ENDS], Vec3 *points);

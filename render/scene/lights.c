@@ -1,20 +1,20 @@
 // Converts a scene's lights for the kernels, and supplies the default lighting.
 #include "render/scene/lights.h"
 
-#include "render/scene/color.h"
+#include "render/base/color.h"
 #include "render/scene/occluders.h"
 
 // A narrower sun is lost in the rounding of directions, so it counts as a delta light.
 #define MIN_SUN_SIZE 1e-9
 
-static void set_area_light(Lamp *light, const Light *desc, Vec3 up) {
+static void set_area_light(RenderLight *light, const Light *desc, Vec3 up) {
     Vec3 normal =
-        vec3_unit(vec3_is_given(desc->look_at) ? vec3_sub(desc->look_at, desc->position)
-                                               : vec3_or(desc->direction, vec3_negate(up)));
+        vec3_normalize(vec3_is_given(desc->look_at) ? vec3_sub(desc->look_at, desc->position)
+                                                    : vec3_or(desc->direction, vec3_negate(up)));
     Vec3 right = vec3_cross(normal, up);
-    right = vec3_unit(vec3_length(right) > 1e-9
-                          ? right
-                          : vec3_across(vec3_axis(fabs(normal.x) < 0.9 ? 0 : 2), normal));
+    right = vec3_normalize(vec3_length(right) > 1e-9
+                               ? right
+                               : vec3_reject(vec3_axis(fabs(normal.x) < 0.9 ? 0 : 2), normal));
     light->size = 1;
     light->normal = float3_from(normal);
     light->half_width = float3_from(vec3_scale(right, desc->width / 2));
@@ -22,18 +22,18 @@ static void set_area_light(Lamp *light, const Light *desc, Vec3 up) {
         vec3_scale(vec3_cross(right, normal), number_or(desc->height, desc->width) / 2));
 }
 
-static Lamp light_from_desc(const Scene *scene, const Light *desc, Vec3 up, Vec3 camera) {
-    Lamp light = {
+static RenderLight light_from_desc(const Scene *scene, const Light *desc, Vec3 up, Vec3 camera) {
+    RenderLight light = {
         .kind = desc->type,
-        .place = float3_from(vec3_sub(desc->position, camera)),
+        .position = float3_from(vec3_sub(desc->position, camera)),
         .color =
             float3_from(apply_exposure(scene, radiance_from_srgb(desc->color, desc->intensity))),
         .size = (float)desc->radius,
     };
     if (desc->type == LIGHT_SUN) {
         double sine = scalar_sin_cos_turns(desc->angle / 1440).sin, size = 2 * sine * sine;
-        light.place =
-            float3_from(vec3_negate(vec3_unit(vec3_or(desc->direction, (Vec3){-1, -2, -1}))));
+        light.position =
+            float3_from(vec3_negate(vec3_normalize(vec3_or(desc->direction, (Vec3){-1, -2, -1}))));
         light.size = size < MIN_SUN_SIZE ? 0 : (float)size;
     } else if (desc->type == LIGHT_AREA) {
         set_area_light(&light, desc, up);
@@ -50,16 +50,17 @@ static const Light PHONG_SUNS[] = {
 static const Light PATH_SUN = {
     .direction = {0.85, -0.8, 0.42}, .color = {1, 0.945, 0.85}, .intensity = 1.35, .angle = 3};
 
-static void add_default_sun(Lamps *lights, const Scene *scene, Light sun, const View *home_view) {
+static void add_default_sun(RenderLights *lights, const Scene *scene, Light sun,
+                            const View *home_view) {
     Mat3 axes = {
         {home_view->right, home_view->world_up, vec3_cross(home_view->world_up, home_view->right)}};
     sun.direction = mat3_apply(&axes, sun.direction);
-    Lamp light = light_from_desc(scene, &sun, home_view->world_up, vec3_all(0));
+    RenderLight light = light_from_desc(scene, &sun, home_view->world_up, vec3_splat(0));
     light.ignores_planes = true;
     ARRAY_PUSH(*lights, light);
 }
 
-void lamps_set(Lamps *lights, const Scene *scene, const View *home_view, Vec3 camera) {
+void lights_build(RenderLights *lights, const Scene *scene, const View *home_view, Vec3 camera) {
     lights->count = 0;
     for (size_t i = 0; i < scene->lights.count; i++)
         ARRAY_PUSH(*lights,
@@ -73,21 +74,22 @@ void lamps_set(Lamps *lights, const Scene *scene, const View *home_view, Vec3 ca
             add_default_sun(lights, scene, PHONG_SUNS[i], home_view);
 }
 
-void lights_add_map_suns(Lamps *lights, const Heavens *environment) {
+void lights_add_map_suns(RenderLights *lights, const Environment *environment) {
     Mat3 axes = {
         {vec3_from(environment->right), vec3_from(environment->up), vec3_from(environment->front)}};
     for (const MapSun *sun = environment->map.suns;
          sun < environment->map.suns + environment->map.sun_count; sun++) {
         Vec3 intensity = vec3_min(vec3_mul(sun->intensity, vec3_from(environment->light.horizon)),
-                                  vec3_all(1e20));
-        ARRAY_PUSH(*lights,
-                   (Lamp){LIGHT_SUN, float3_from(vec3_unit(mat3_apply(&axes, sun->direction))),
+                                  vec3_splat(1e20));
+        ARRAY_PUSH(
+            *lights,
+            (RenderLight){LIGHT_SUN, float3_from(vec3_normalize(mat3_apply(&axes, sun->direction))),
                           float3_from(intensity), (float)scalar_clamp(sun->size, MIN_SUN_SIZE, 1)});
     }
 }
 
-void lights_add_indoor_light(Lamps *lights, const RenderScene *render_scene, const Frame *frame,
-                             Vec3 camera) {
+void lights_add_indoor_light(RenderLights *lights, const RenderScene *render_scene,
+                             const Frame *frame, Vec3 camera) {
     const Scene *scene = render_scene->scene;
     const View *home_view = &render_scene->home_view;
     if (scene->lights.items || scene->sky.file || render_scene->materials.any_emission)
@@ -97,8 +99,8 @@ void lights_add_indoor_light(Lamps *lights, const RenderScene *render_scene, con
     if (!occluders.obstacle_count || !occluders_is_indoors(&occluders, home_view->world_up))
         return;
     // Above and to the left of the camera, and a little ahead, clear of the walls.
-    Vec3 direction =
-        vec3_unit(vec3_add(vec3_sub(home_view->world_up, home_view->right), home_view->forward));
+    Vec3 direction = vec3_normalize(
+        vec3_add(vec3_sub(home_view->world_up, home_view->right), home_view->forward));
     double distance = 0.6 * occluders_clearance(&occluders, direction, home_view->distance);
     Light point_light = {
         LIGHT_POINT, .position = vec3_add_scaled(home_view->position, direction, distance),

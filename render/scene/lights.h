@@ -7,23 +7,23 @@
 
 typedef struct {
     LightKind kind;
-    Float3 place; // camera-relative; for a sun, the unit direction toward it
-    Float3 color; // times its intensity
+    Float3 position; // camera-relative; for a sun, the unit direction toward it
+    Float3 color;    // times its intensity
     // A sun's 1 - cos(half its angle), or a point light's radius in metres. 0 for a delta light; 1
     // for an area light.
     float size;
     Float3 normal, half_width, half_height; // of an area light
     bool ignores_planes;                    // so that no wall or ceiling can block a default sun
     const ScreenGrid *grid;                 // light buffer for a sun with hard shadows, or NULL
-} Lamp;
+} RenderLight;
 
-typedef ARRAY(Lamp) Lamps;
+typedef ARRAY(RenderLight) RenderLights;
 
 // A scene with no `lights` key gets suns that suit the home view.
-void lamps_set(Lamps *lights, const Scene *scene, const View *home_view, Vec3 camera);
+void lights_build(RenderLights *lights, const Scene *scene, const View *home_view, Vec3 camera);
 
-void lights_add_map_suns(Lamps *lights, const Heavens *environment);
+void lights_add_map_suns(RenderLights *lights, const Environment *environment);
 
 // If a scene has only the default suns, and fixed bodies block them, adds a point light.
-void lights_add_indoor_light(Lamps *lights, const RenderScene *render_scene, const Frame *frame,
-                             Vec3 camera);
+void lights_add_indoor_light(RenderLights *lights, const RenderScene *render_scene,
+                             const Frame *frame, Vec3 camera);

@@ -6,8 +6,8 @@
 // Pixels.
 #define CREEP_TOLERANCE 0.01
 
-void stage_add_moment(FrameScene *frame_scene, const RenderScene *render_scene, const View *view,
-                      const Frame *frame) {
+void frame_scene_add_time_sample(FrameScene *frame_scene, const RenderScene *render_scene,
+                                 const View *view, const Frame *frame) {
     size_t first = frame_scene->poses.count;
     ARRAY_PUSH(frame_scene->views, *view);
     ARRAY_EXTEND(frame_scene->poses, first + render_scene->model->bodies.count);
@@ -23,21 +23,21 @@ static double rotation_distance(Quat a, Quat b) {
     return 2 * vec3_length(quat_vector_part(change));
 }
 
-void steady_bodies(const RenderScene *render_scene, const View *view, const Pose *starts,
-                   Frame *frame) {
+void motion_suppress_creep(const RenderScene *render_scene, const View *view, const Pose *starts,
+                           Frame *frame) {
     for (BodyState *state = frame->states.items; state < frame->states.items + frame->states.count;
          state++) {
         Pose start = starts[state->id];
         const Body *body = &render_scene->model->bodies.items[state->id];
         if (body->fixed || pose_is_absent(start))
             continue;
-        double radius = shape_outer_radius(state_shape(state, body));
+        double radius = shape_bounding_radius(body_state_shape(state, body));
         // However far off it is, its shadow may fall on what the camera looks at.
         double nearest =
             scalar_clamp(vec3_distance(start.position, view->position) - radius, 0, view->distance);
         double creep = vec3_distance(state->pose.position, start.position) +
                        radius * rotation_distance(state->pose.orientation, start.orientation);
-        if (creep < CREEP_TOLERANCE * pixel_size_at(view, &render_scene->plan, nearest))
+        if (creep < CREEP_TOLERANCE * pixel_size_at(view, &render_scene->settings, nearest))
             state->pose = start;
     }
 }
@@ -48,9 +48,9 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
     if (body->fixed || !frame_scene->views.count)
         return MOTION_STATIC;
     Shape shape = instance_shape(frame_scene, state);
-    double radius = shape_outer_radius(shape);
+    double radius = shape_bounding_radius(shape);
     double nearest = vec3_distance(state->pose.position, view->position) - radius;
-    double tolerance = MOTION_TOLERANCE * pixel_size_at(view, &frame_scene->render_scene->plan,
+    double tolerance = MOTION_TOLERANCE * pixel_size_at(view, &frame_scene->render_scene->settings,
                                                         scalar_max(nearest, 0));
     bool shows_spin = shape.kind != SHAPE_SPHERE ||
                       material_pattern(body_material(body, frame_scene->render_scene->scene));
@@ -99,7 +99,7 @@ static double view_error(const View *view, const View *from, const View *to, dou
 
 static MotionKind classify_camera(const FrameScene *frame_scene, const View *view) {
     const View *views = frame_scene->views.items;
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     MotionKind kind = MOTION_STATIC;
     for (size_t step = 0, last = frame_scene->views.count - 1; step < frame_scene->views.count;
          step++) {
@@ -123,5 +123,5 @@ void motion_build_cameras(FrameScene *frame_scene, const View *view) {
         frame_scene->cameras.items[k] = camera_data_of(
             count > 1 ? &frame_scene->views.items[k * (frame_scene->views.count - 1) / (count - 1)]
                       : view,
-            &frame_scene->render_scene->plan, view->position);
+            &frame_scene->render_scene->settings, view->position);
 }

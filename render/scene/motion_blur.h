@@ -22,8 +22,8 @@ MotionKind motion_classify_body(const FrameScene *frame_scene, const View *view,
 
 // Snaps each body back to its initial pose if it has moved by far less than a pixel. A wall that
 // waits to be hit creeps by micrometres, and its tiles can then be reused. `starts` are by id.
-void steady_bodies(const RenderScene *render_scene, const View *view, const Pose *starts,
-                   Frame *frame);
+void motion_suppress_creep(const RenderScene *render_scene, const View *view, const Pose *starts,
+                           Frame *frame);
 
 void motion_build_cameras(FrameScene *frame_scene, const View *view);
 

@@ -30,9 +30,9 @@ MotionBounds motion_bounds_of(const FrameScene *frame_scene, uint32_t handle, co
                             is_sliced ? 1 : slices);
         bounds.box = aabb3d_union(
             bounds.box, aabb3d_union(aabb3d_around(start, radius), aabb3d_around(stop, radius)));
-        bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_least(half));
+        bounds.thickness = scalar_max(bounds.thickness, 2 * vec3_min_component(half));
     }
-    double size = vec3_greatest(vec3_max(vec3_abs(bounds.box.min), vec3_abs(bounds.box.max)));
+    double size = vec3_max_component(vec3_max(vec3_abs(bounds.box.min), vec3_abs(bounds.box.max)));
     bounds.box = aabb3d_expand(bounds.box, 8 * (double)RAY_EPSILON * size);
     return bounds;
 }
@@ -52,7 +52,7 @@ SweptBox swept_box_of(const FrameScene *frame_scene, uint32_t handle) {
     int slices = frame_scene->render_scene->slices, count = handle & HANDLE_SLICED ? slices : 1;
     const InstanceTransform *first = first_transform(frame_scene, handle),
                             *middle = first + count / 2, *last = first + count - 1;
-    Vec3 start = vec3_from(first->centre), half = vec3_all(0);
+    Vec3 start = vec3_from(first->centre), half = vec3_splat(0);
     Vec3 stop =
         vec3_add_scaled(vec3_from(last->centre), vec3_from(last->velocity), count > 1 ? 1 : slices);
     double max_error = 0;
@@ -67,7 +67,7 @@ SweptBox swept_box_of(const FrameScene *frame_scene, uint32_t handle) {
         max_error = scalar_max(max_error, offset_error + rotation_error(transform, middle));
     }
     double size = scalar_max(vec3_length(start), vec3_length(stop)) + vec3_length(half);
-    half = vec3_add(half, vec3_all(max_error + 8 * (double)RAY_EPSILON * size));
+    half = vec3_add(half, vec3_splat(max_error + 8 * (double)RAY_EPSILON * size));
     Vec3 x = vec3_from(middle->axis_x), y = vec3_from(middle->axis_y);
     Mat3 axes = {{x, y, vec3_cross(x, y)}};
     SweptBox swept;

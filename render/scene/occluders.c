@@ -12,7 +12,7 @@ static bool find_plane(const Occluders *occluders, size_t index, Vec3 *normal, d
     const BodyDesc *entry = &occluders->scene->entries.items[index];
     if (entry->shape != SHAPE_PLANE)
         return false;
-    Pose plane = entry_pose(entry);
+    Pose plane = body_desc_pose(entry);
     *normal = quat_rotate(plane.orientation, PLANE_NORMAL);
     *height = vec3_dot(vec3_sub(occluders->target, plane.position), *normal);
     return true;
@@ -28,7 +28,7 @@ void occluders_add_obstacles(Occluders *occluders, const Model *model, const Fra
         const Body *body = &model->bodies.items[start->states.items[i].id];
         Obstacle obstacle = {body->shape, start->states.items[i].pose};
         if (!body->fixed || body->shape.kind == SHAPE_PLANE ||
-            2 * shape_outer_radius(body->shape) <= size ||
+            2 * shape_bounding_radius(body->shape) <= size ||
             body_material(body, occluders->scene)->transmission > 0.5)
             continue;
         double distance = obstacle_distance(&obstacle, occluders->target);
@@ -70,15 +70,15 @@ static double visibility(const Occluders *occluders, Vec3 from) {
 // A 2D run is seen almost head-on: a little from above, so that a floor shows.
 static bool face_planar_run(const Occluders *occluders, Vec3 up, Vec3 front, Vec3 *from) {
     const Trajectory *run = occluders->scene->trajectory;
-    if (!run || run->flat == AXIS_LEFT_OUT)
+    if (!run || run->flat == AXIS_UNSET)
         return false;
     Vec3 axis = vec3_axis(run->flat);
     bool is_horizontal = fabs(vec3_dot(axis, up)) > 0.9;
     Vec3 horizontal = is_horizontal ? front : vec3_dot(axis, front) < 0 ? vec3_negate(axis) : axis;
-    *from = vec3_unit(vec3_add_scaled(horizontal, up,
-                                      is_horizontal                             ? 2.5
-                                      : isnan(run->floor) && !run->planes.count ? 0
-                                                                                : 0.16));
+    *from = vec3_normalize(vec3_add_scaled(horizontal, up,
+                                           is_horizontal                             ? 2.5
+                                           : isnan(run->floor) && !run->planes.count ? 0
+                                                                                     : 0.16));
     return visibility(occluders, *from) > 0;
 }
 
@@ -86,7 +86,8 @@ static bool face_planar_run(const Occluders *occluders, Vec3 up, Vec3 front, Vec
 Vec3 occluders_best_direction(const Occluders *occluders, Vec3 up, int positions, double step) {
     static const double elevations[] = {21, 0, 55, 72, 90, -21}; // degrees
     static const double azimuths[] = {22, -22, 0, 60, -60, 158, -158, 120, -120, 90, -90, 180};
-    Vec3 front = vec3_unit(vec3_across(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
+    Vec3 front =
+        vec3_normalize(vec3_reject(fabs(up.z) < 0.9 ? (Vec3){0, 0, 1} : (Vec3){0, -1, 0}, up));
     Vec3 best = front;
     if (positions == 1 && face_planar_run(occluders, up, front, &best))
         return vec3_negate(best);
@@ -138,7 +139,7 @@ bool occluders_is_indoors(const Occluders *occluders, Vec3 up) {
     Vec3 first = vec3_perpendicular(up), second = vec3_cross(up, first);
     const Vec3 directions[] = {up, first, second, vec3_negate(first), vec3_negate(second)};
     for (size_t i = 0; i < COUNT_OF(directions); i++)
-        if (occluders_clearance(occluders, directions[i], LARGEST_SIZE) == LARGEST_SIZE)
+        if (occluders_clearance(occluders, directions[i], MAX_SIZE) == MAX_SIZE)
             return false;
     return true;
 }

@@ -10,10 +10,10 @@
 // The unit normal points to the side that is removed; it is zero for no clipping.
 typedef struct {
     Vec3 point, normal;
-} Section;
+} ClipPlane;
 
 // Signed distance, positive on the removed side.
-static inline double section_height(Section cut, Vec3 point) {
+static inline double clip_plane_distance(ClipPlane cut, Vec3 point) {
     return vec3_dot(vec3_sub(point, cut.point), cut.normal);
 }
 
@@ -21,11 +21,11 @@ typedef struct {
     const Scene *scene; // these two include the extra instances
     const Model *model;
     View home_view; // default suns and sizes suit this view
-    ResolvedSettings plan;
-    Heavens environment;
+    ResolvedSettings settings;
+    Environment environment;
     MaterialTable materials;
-    ExtraInstances props;
-    Section cut;
+    ExtraInstances extras;
+    ClipPlane cut;
     int slices; // time slices of the shutter interval; 0 for no motion blur
 } RenderScene;
 

@@ -41,18 +41,18 @@ static Vec3 clamp_to_box(Vec3 core, Vec3 point) {
 }
 
 Mesh rounded_box(Vec3 half, double radius, double max_edge) {
-    Vec3 core = vec3_sub(half, vec3_all(radius));
+    Vec3 core = vec3_sub(half, vec3_splat(radius));
     Mesh mesh = {0};
     for (int face = 0; face < 6; face++)
         add_face(&mesh, face / 2, face % 2 ? 1 : -1, core, radius, max_edge);
     for (size_t i = 0; i < 3 * mesh.triangles.count; i++) {
         Vec3 point = mesh.points.items[mesh.triangles.items[i / 3].at[i % 3]];
         ARRAY_PUSH(mesh.normals,
-                   float3_from(vec3_unit(vec3_sub(point, clamp_to_box(core, point)))));
+                   float3_from(vec3_normalize(vec3_sub(point, clamp_to_box(core, point)))));
     }
     for (Vec3 *point = mesh.points.items; point < mesh.points.items + mesh.points.count; point++) {
         Vec3 inner = clamp_to_box(core, *point);
-        *point = vec3_add_scaled(inner, vec3_unit(vec3_sub(*point, inner)), radius);
+        *point = vec3_add_scaled(inner, vec3_normalize(vec3_sub(*point, inner)), radius);
     }
     return mesh;
 }

@@ -58,8 +58,8 @@ static bool fits_budget(const ScreenGrid *grid, const CellRects *cell_rects) {
 }
 
 static Mat3 axes_of(const CameraData *camera) {
-    return (Mat3){{vec3_unit(vec3_from(camera->right)), vec3_unit(vec3_from(camera->down)),
-                   vec3_from(camera->forward)}};
+    return (Mat3){{vec3_normalize(vec3_from(camera->right)),
+                   vec3_normalize(vec3_from(camera->down)), vec3_from(camera->forward)}};
 }
 
 // x and y in pixels from the image's centre, and min.z the nearest distance. Empty if it is behind
@@ -67,12 +67,12 @@ static Mat3 axes_of(const CameraData *camera) {
 static Aabb3d project_bounds(const FrameScene *frame_scene, const CameraData *camera, Aabb3d box) {
     if (box.max.z <= 0)
         return AABB3D_EMPTY;
-    Vec3 scale = vec3_all(1 / (double)camera->pixel_size), far_scale = scale;
+    Vec3 scale = vec3_splat(1 / (double)camera->pixel_size), far_scale = scale;
     double near = box.min.z;
     if (!frame_scene->orthographic) {
         scale = vec3_scale(scale, 1 / scalar_max(box.min.z, 1e-30));
         far_scale = vec3_scale(far_scale, 1 / box.max.z);
-        near = vec3_length(vec3_max(vec3_max(box.min, vec3_negate(box.max)), vec3_all(0)));
+        near = vec3_length(vec3_max(vec3_max(box.min, vec3_negate(box.max)), vec3_splat(0)));
     }
     Aabb3d projected = {vec3_min(vec3_mul(box.min, scale), vec3_mul(box.min, far_scale)),
                         vec3_max(vec3_mul(box.max, scale), vec3_mul(box.max, far_scale))};
@@ -83,7 +83,7 @@ static Aabb3d project_bounds(const FrameScene *frame_scene, const CameraData *ca
 // A box that extends behind the camera gets none.
 static void silhouette_for_camera(const FrameScene *frame_scene, CellRects *cell_rects,
                                   CellRect *pixels, double margin) {
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     SweptBox swept = swept_box_of(frame_scene, pixels->handle);
     Silhouette silhouette;
     for (int k = 0; k < 2 * frame_scene->camera_count; k++) {
@@ -109,7 +109,7 @@ static void silhouette_for_camera(const FrameScene *frame_scene, CellRects *cell
 
 // Leaves the rectangles in pixels, and culls those outside the image.
 static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *cell_rects) {
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     // Between two time samples, the camera deviates a little from both.
     double margin = frame_scene->camera_count > 1 ? 2 : 0.1;
     Vec3 middle = {settings->width / 2.0, settings->height / 2.0, 0},
@@ -129,13 +129,13 @@ static void project_for_camera(FrameScene *frame_scene, int overlap, CellRects *
             projected = aabb3d_union(projected, project_bounds(frame_scene, camera, bounds.box));
             thickness = bounds.thickness / camera->pixel_size;
         }
-        Vec3 low = vec3_sub(vec3_add(projected.min, middle), vec3_all(margin)),
-             high = vec3_add(vec3_add(projected.max, middle), vec3_all(margin));
+        Vec3 low = vec3_sub(vec3_add(projected.min, middle), vec3_splat(margin)),
+             high = vec3_add(vec3_add(projected.max, middle), vec3_splat(margin));
         if (low.x > settings->width || low.y > settings->height || high.x < 0 || high.y < 0)
             continue;
         frame_scene->has_thin_bodies |=
             thickness < THIN_PIXELS * (frame_scene->orthographic ? 1 : projected.min.z);
-        low = vec3_min(vec3_max(vec3_sub(low, vec3_all(overlap)), vec3_all(0)), last);
+        low = vec3_min(vec3_max(vec3_sub(low, vec3_splat(overlap)), vec3_splat(0)), last);
         high = vec3_min(high, last);
         double near =
             projected.min.z - fabs(projected.min.z) * (frame_scene->camera_count > 1 ? 0.02 : 1e-6);
@@ -158,7 +158,7 @@ static void coarsen(ScreenGrid *grid, CellRects *cell_rects, int bits) {
 }
 
 static void build_camera_grid(FrameScene *frame_scene, ScreenGrid *grid, CellRects *cell_rects) {
-    const ResolvedSettings *settings = &frame_scene->render_scene->plan;
+    const ResolvedSettings *settings = &frame_scene->render_scene->settings;
     list_bodies(frame_scene, cell_rects);
     grid->overlap = settings->mode == MODE_PHONG ? PHONG_OVERLAP : 0;
     project_for_camera(frame_scene, grid->overlap, cell_rects);
@@ -180,7 +180,8 @@ static double median_width(const FrameScene *frame_scene, const CellRects *cell_
     size_t counts[OCTAVES] = {0}, cumulative = 0;
     for (size_t i = 0; i < cell_rects->items.count; i++) {
         Aabb3d box =
-            motion_bounds_of(frame_scene, cell_rects->items.items[i].handle, axes, vec3_all(0)).box;
+            motion_bounds_of(frame_scene, cell_rects->items.items[i].handle, axes, vec3_splat(0))
+                .box;
         *scene_box = aabb3d_union(*scene_box, box);
         int octave;
         frexp(scalar_clamp(scalar_min(box.max.x - box.min.x, box.max.y - box.min.y), 1e-11, 1e11),
@@ -208,13 +209,13 @@ static void silhouette_for_sun(const FrameScene *frame_scene, const Mat3 *axes, 
     attach_silhouette(cell_rects, cells, silhouette);
 }
 
-static void build_sun_grid(const FrameScene *frame_scene, const Lamp *sun, ScreenGrid *grid,
+static void build_sun_grid(const FrameScene *frame_scene, const RenderLight *sun, ScreenGrid *grid,
                            CellRects *cell_rects) {
     list_bodies(frame_scene, cell_rects);
     size_t count = cell_rects->items.count;
     if (!count)
         return;
-    Vec3 to_sun = vec3_from(sun->place), across = vec3_perpendicular(to_sun);
+    Vec3 to_sun = vec3_from(sun->position), across = vec3_perpendicular(to_sun);
     Mat3 axes = {{across, vec3_cross(to_sun, across), vec3_negate(to_sun)}};
     Aabb3d scene_box = AABB3D_EMPTY;
     // With few bodies, smaller cells cost little and cull more tests.
@@ -223,12 +224,12 @@ static void build_sun_grid(const FrameScene *frame_scene, const Lamp *sun, Scree
     cell = scalar_max(cell, scalar_max(span.x, span.y) / MAX_SUN_CELLS);
     for (size_t i = 0; i < count; i++) {
         CellRect *cells = &cell_rects->items.items[i];
-        Aabb3d box = motion_bounds_of(frame_scene, cells->handle, &axes, vec3_all(0)).box;
+        Aabb3d box = motion_bounds_of(frame_scene, cells->handle, &axes, vec3_splat(0)).box;
         // The corner is a float, and a ray's position is measured from it.
         box = aabb3d_expand(box, (double)RAY_EPSILON * vec3_length(scene_box.min));
-        Vec3 low = vec3_max(vec3_scale(vec3_sub(box.min, scene_box.min), 1 / cell), vec3_all(0));
+        Vec3 low = vec3_max(vec3_scale(vec3_sub(box.min, scene_box.min), 1 / cell), vec3_splat(0));
         Vec3 high = vec3_min(vec3_scale(vec3_sub(box.max, scene_box.min), 1 / cell),
-                             vec3_all(MAX_SUN_CELLS));
+                             vec3_splat(MAX_SUN_CELLS));
         *cells = (CellRect){(int32_t)low.x,  (int32_t)low.y,   (int32_t)high.x,
                             (int32_t)high.y, (float)box.min.z, cells->handle};
         if (needs_silhouette(cells, 0))
@@ -254,24 +255,24 @@ static void build_sun_grid(const FrameScene *frame_scene, const Lamp *sun, Scree
 static void build_grid_task(void *context, size_t index) {
     FrameScene *frame_scene = context;
     CellRects *cell_rects = &frame_scene->cell_rects[index];
-    frame_scene->curtains[index].cell_bits = 0;
+    frame_scene->grids[index].cell_bits = 0;
     if (index == 0) {
-        build_camera_grid(frame_scene, frame_scene->curtains, cell_rects);
+        build_camera_grid(frame_scene, frame_scene->grids, cell_rects);
         return;
     }
-    Lamp *light = &frame_scene->lights.items[index - 1];
+    RenderLight *light = &frame_scene->lights.items[index - 1];
     if (light->kind == LIGHT_SUN &&
-        (light->size == 0 || !frame_scene->render_scene->plan.soft_shadows))
-        build_sun_grid(frame_scene, light, &frame_scene->curtains[index], cell_rects);
-    light->grid = frame_scene->curtains[index].is_hung ? &frame_scene->curtains[index] : NULL;
+        (light->size == 0 || !frame_scene->render_scene->settings.soft_shadows))
+        build_sun_grid(frame_scene, light, &frame_scene->grids[index], cell_rects);
+    light->grid = frame_scene->grids[index].is_built ? &frame_scene->grids[index] : NULL;
 }
 
 void screen_grids_build(FrameScene *frame_scene, Pool *pool) {
     const RenderScene *render_scene = frame_scene->render_scene;
     for (size_t i = 0; i < MAX_SCREEN_GRIDS; i++)
-        frame_scene->curtains[i].is_hung = false;
+        frame_scene->grids[i].is_built = false;
     frame_scene->has_thin_bodies = true;
-    size_t pixels = (size_t)render_scene->plan.width * (size_t)render_scene->plan.height;
+    size_t pixels = (size_t)render_scene->settings.width * (size_t)render_scene->settings.height;
     if (pixels >= MIN_PIXELS_PER_BODY * render_scene->model->bodies.count)
         pool_run(pool,
                  frame_scene->lights.count < MAX_SCREEN_GRIDS ? frame_scene->lights.count + 1
@@ -281,7 +282,7 @@ void screen_grids_build(FrameScene *frame_scene, Pool *pool) {
 
 void screen_grids_free(FrameScene *frame_scene) {
     for (size_t i = 0; i < MAX_SCREEN_GRIDS; i++) {
-        screen_grid_free(&frame_scene->curtains[i]);
+        screen_grid_free(&frame_scene->grids[i]);
         cell_rects_free(&frame_scene->cell_rects[i]);
     }
 }

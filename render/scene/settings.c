@@ -14,15 +14,15 @@ enum { DEFAULT_DEPTH = 4, DEPTH_WITH_GLASS = MAX_BOUNCES };
 enum { MIN_ADAPTIVE_PIXELS = 300000 };
 
 static int depth_for(const Scene *scene) {
-    if (scene->render.depth != DEPTH_LEFT_OUT)
+    if (scene->render.depth != DEPTH_UNSET)
         return scene->render.depth;
     return scene_has_glass(scene) ? DEPTH_WITH_GLASS : DEFAULT_DEPTH;
 }
 
-ResolvedSettings plan_for(const Scene *scene, const View *home_view) {
+ResolvedSettings settings_resolve(const Scene *scene, const View *home_view) {
     const RenderSettings *render = &scene->render;
     bool is_path = render->mode == MODE_PATH;
-    bool filmic = render->tone == TONE_LEFT_OUT ? is_path : render->tone == TONE_FILMIC;
+    bool filmic = render->tone == TONE_UNSET ? is_path : render->tone == TONE_FILMIC;
     double occlusion_distance =
         number_or(render->occlusion_distance, home_view->distance * home_view->half_height / 2);
     int grid = 1;
@@ -46,7 +46,7 @@ ResolvedSettings plan_for(const Scene *scene, const View *home_view) {
         .firefly_clamp = (float)(render->caustics ? 1e30 : FIREFLY_CLAMP * sqrt(render->samples)),
         .filmic = filmic,
         .dither = switch_is_on(render->dither, filmic),
-        .deep = render->bits == 16,
+        .is_16bit = render->bits == 16,
         .hides_planes = render_hides_planes(render),
         .on_white = render->background == BACKGROUND_WHITE,
     };

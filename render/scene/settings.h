@@ -14,9 +14,9 @@ typedef struct {
     bool adaptive;            // in Phong mode, smooth regions may take one sample per pixel
     float occlusion_distance; // m; 0 for no ambient occlusion
     float firefly_clamp;      // upper limit on one sample's indirect or highlight radiance
-    bool filmic, dither, deep;
+    bool filmic, dither, is_16bit;
     bool hides_planes; // planes are hidden from the camera; the shadow catcher shows their shadows
     bool on_white;     // traced as transparent, and then composited over white
 } ResolvedSettings;
 
-ResolvedSettings plan_for(const Scene *scene, const View *home_view);
+ResolvedSettings settings_resolve(const Scene *scene, const View *home_view);

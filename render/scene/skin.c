@@ -17,7 +17,8 @@ enum { MAX_SIDES = 96, MIN_SIDES = 16, EDGES_PER_TET = 5, SMOOTHING_PASSES = 2 }
 static double mean_edge_length(const TetMesh *tet_mesh) {
     double sum = 0;
     for (size_t i = 0; i < tet_mesh->tets.count; i++)
-        sum += sqrt(mat3_square(tet_edges(tet_mesh->nodes.items, tet_mesh->tets.items[i])) / 3);
+        sum +=
+            sqrt(mat3_norm_squared(tet_edges(tet_mesh->nodes.items, tet_mesh->tets.items[i])) / 3);
     return sum / (double)tet_mesh->tets.count;
 }
 
@@ -72,11 +73,12 @@ static Mesh rest_mesh(Shape shape, double bevel, double max_edge, size_t max_tri
     if (shape.kind == SHAPE_BOX && bevel != 0) {
         Vec3 half = shape.half;
         double area = 8 * (half.x * half.y + half.y * half.z + half.z * half.x);
-        double radius =
-            bevel > 0 ? scalar_min(bevel, 0.99 * vec3_least(half)) : 0.11 * vec3_least(half);
+        double radius = bevel > 0 ? scalar_min(bevel, 0.99 * vec3_min_component(half))
+                                  : 0.11 * vec3_min_component(half);
         max_edge = scalar_max(max_edge, sqrt(2 * area / (double)max_triangles));
-        return rounded_box(half, radius,
-                           scalar_max(max_edge, 100 * vec3_greatest(half) / (double)max_triangles));
+        return rounded_box(
+            half, radius,
+            scalar_max(max_edge, 100 * vec3_max_component(half) / (double)max_triangles));
     }
     Mesh mesh = tessellate(
         shape, (int)scalar_clamp(sqrt((double)max_triangles), MIN_SIDES, MAX_SIDES) / 4 * 4);
@@ -94,7 +96,7 @@ Skin skin_make(const SoftBodyDesc *soft_desc, Shape body, Shape shape, double be
     for (size_t i = 0; local_pose && i < mesh->normals.count; i++)
         mesh->normals.items[i] =
             float3_from(quat_rotate(local_pose->orientation, vec3_from(mesh->normals.items[i])));
-    trimesh_fit_tree(&surface, NULL);
+    trimesh_update_bvh(&surface, NULL);
     Skin skin = {soft_desc, shape, local_pose ? *local_pose : (Pose){.orientation = QUAT_IDENTITY},
                  surface.mesh, surface.tree};
     bind_vertices(&skin, body, local_pose != NULL);
@@ -260,7 +262,7 @@ Vec3 skin_deform(const Skin *skin, const MotionSteps *motion, bool needs_wide_bv
     free(deformation.corrections);
     free(deformation.gradients);
     free(deformation.volumes);
-    mesh->size = (float)vec3_greatest(half);
+    mesh->size = (float)vec3_max_component(half);
     render_mesh_refit(mesh, &skin->bvh, needs_wide_bvh);
     return half;
 }

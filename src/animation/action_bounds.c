@@ -46,7 +46,7 @@ static double find_bottom(const Scene *scene, const Model *model, const Frame *s
                 return INFINITY;
         } else if (body->fixed) {
             bottom = scalar_max(bottom, vec3_dot(pose.position, down) +
-                                            shape_reach(body->shape, pose.orientation, down));
+                                            shape_support(body->shape, pose.orientation, down));
         }
     }
     return scene->physics.bounds || isinf(bottom) ? INFINITY : bottom;
@@ -54,7 +54,7 @@ static double find_bottom(const Scene *scene, const Model *model, const Frame *s
 
 ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start) {
     ActionBounds survey = {
-        .model = model, .ever = AABB3D_EMPTY, .down = vec3_unit(scene->physics.gravity)};
+        .model = model, .ever = AABB3D_EMPTY, .down = vec3_normalize(scene->physics.gravity)};
     survey.bottom = find_bottom(scene, model, start, survey.down);
     size_t moving = 0, leaders = 0;
     for (size_t id = 0; id < model->bodies.count; id++)
@@ -64,7 +64,7 @@ ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *s
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
         if (!body->fixed && ((body->member == 0 && leaders++ < MAX_LEADERS) ||
-                             random_between(&random, 0, (double)moving) < SAMPLE_SIZE))
+                             random_uniform(&random, 0, (double)moving) < SAMPLE_SIZE))
             ARRAY_PUSH(survey.ranges, (Range){.id = id});
     }
     survey.is_sample = survey.ranges.count < moving;
@@ -90,8 +90,8 @@ void survey_add(ActionBounds *survey, const Frame *frame) {
         Aabb3d point = {centre, centre};
         if (range->radius == 0)
             *range = (Range){range->id, 0, centre, centre, point, point};
-        Shape shape = state_shape(state, &survey->model->bodies.items[range->id]);
-        range->radius = scalar_max(range->radius, shape_outer_radius(shape));
+        Shape shape = body_state_shape(state, &survey->model->bodies.items[range->id]);
+        range->radius = scalar_max(range->radius, shape_bounding_radius(shape));
         range->last = centre;
         range->swept = aabb3d_union(range->swept, point);
         if (vec3_dot(centre, survey->down) <= survey->bottom)
@@ -114,7 +114,7 @@ bool survey_saw_motion(const ActionBounds *survey) {
 
 // The value that this share of them reach. It is never the greatest, which may be a stray's.
 static double quantile(double *values, size_t count, double share) {
-    sort_numbers(values, count);
+    sort_doubles(values, count);
     return values[(size_t)(share * (double)(count - 1))];
 }
 
@@ -186,7 +186,7 @@ static bool is_worth_cropping(const Range *ranges, size_t count, const Heart *he
 
 static bool passes(Aabb3d region, const Heart *heart, Leash leash) {
     Vec3 reach = vec3_max(vec3_sub(region.max, heart->centre), vec3_sub(heart->centre, region.min));
-    return vec3_greatest(reach) > leash_length(heart, leash);
+    return vec3_max_component(reach) > leash_length(heart, leash);
 }
 
 static Aabb3d zone_of(const Range *ranges, size_t count, const Heart *heart) {

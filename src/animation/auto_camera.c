@@ -27,7 +27,7 @@ static const Frame *as_seen_travelling(Scout *scout, const Frame *frame) {
         BodyState *state = &scout->part.states.items[i];
         state->pose.position = vec3_sub(state->pose.position, travel);
         const Body *body = &scout->input->model.bodies.items[state->id];
-        radius = scalar_max(radius, shape_outer_radius(state_shape(state, body)));
+        radius = scalar_max(radius, shape_bounding_radius(body_state_shape(state, body)));
     }
     framing_add_shape(&scout->framing, shape_sphere(ELBOW_ROOM * radius),
                       (Pose){scout->origin, QUAT_IDENTITY});
@@ -59,7 +59,8 @@ static bool see_unzoomed(void *context, const Frame *frame, Error *error) {
     ZoomKey key = cell_zoom_at(scout->zoom, frame->time);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        add_unzoomed(scout, key, state_shape(state, &scout->input->model.bodies.items[state->id]),
+        add_unzoomed(scout, key,
+                     body_state_shape(state, &scout->input->model.bodies.items[state->id]),
                      state->pose);
     }
     for (int corner = 0; scout->input->scene.overlay.bounds && corner < 8; corner++)
@@ -99,8 +100,8 @@ static bool scan(Scout *scout, const Frame *fixed, Error *error) {
            interpolator_scan(input, see, scout, error);
 }
 
-bool scout_stance(const Input *input, Brief brief, const Route *route, double reach, Stance *stance,
-                  CellZoom *zoom, Error *error) {
+bool scout_stance(const Input *input, Brief brief, const Route *route, double reach,
+                  CameraPose *stance, CellZoom *zoom, Error *error) {
     Scout scout = {.input = input, .route = route, .reach = reach, .zoom = zoom};
     if (brief.travels)
         scout.origin = route_smoothed(route, input->start_time, reach);
@@ -110,7 +111,7 @@ bool scout_stance(const Input *input, Brief brief, const Route *route, double re
         (vec3_is_given(brief.stance.position) && vec3_is_given(brief.stance.look_at)) ||
         ((brief.travels || read_fixed_bodies(input, &fixed, error)) && scan(&scout, &fixed, error));
     ok = ok && (framing_finish(&scout.framing, &input->model, &fixed, stance, error) ||
-                FAIL_WITHIN(error, "%s: ", input->name));
+                FAIL_PREFIXED(error, "%s: ", input->name));
     free(scout.survey.ranges.items);
     frame_free(&scout.part);
     frame_free(&fixed);

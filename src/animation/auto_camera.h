@@ -10,5 +10,5 @@
 // A travelling camera frames the subject of `route` as seen from its path, smoothed over `reach`
 // seconds, and the stance is for the run's start. Other cameras frame the whole action, and fill
 // `zoom`, unless it is NULL, if they should follow the run's cell.
-bool scout_stance(const Input *input, Brief brief, const Route *route, double reach, Stance *stance,
-                  CellZoom *zoom, Error *error);
+bool scout_stance(const Input *input, Brief brief, const Route *route, double reach,
+                  CameraPose *stance, CellZoom *zoom, Error *error);

@@ -30,15 +30,15 @@ static bool set_focus(CameraAnimation *animation, NumberOrName focus, Mark *mark
     return !focus.name || find_route(animation, focus, &mark->focus_route, error);
 }
 
-static Stance stance_after(Stance before, const CameraKey *key) {
-    return (Stance){vec3_or(key->position, before.position), vec3_or(key->look_at, before.look_at),
-                    vec3_or(key->up, before.up), number_or(key->fov, before.fov),
-                    number_or(key->height, before.height)};
+static CameraPose stance_after(CameraPose before, const CameraKey *key) {
+    return (CameraPose){vec3_or(key->position, before.position),
+                        vec3_or(key->look_at, before.look_at), vec3_or(key->up, before.up),
+                        number_or(key->fov, before.fov), number_or(key->height, before.height)};
 }
 
 // Points that the scene leaves out are still NaN.
-static Stance first_stance(const Camera *camera) {
-    Stance stance = stance_of_camera(camera);
+static CameraPose first_stance(const Camera *camera) {
+    CameraPose stance = camera_pose_of(camera);
     return camera->path.count ? stance_after(stance, camera->path.items) : stance;
 }
 
@@ -48,15 +48,15 @@ static bool list_marks(CameraAnimation *animation, Error *error) {
     const Camera *camera = &input->scene.camera;
     animation->followed = NO_ROUTE;
     if (camera->follow.given && !find_route(animation, camera->follow, &animation->followed, error))
-        return FAIL_WITHIN(error, "%s: camera.follow: ", input->name);
+        return FAIL_PREFIXED(error, "%s: camera.follow: ", input->name);
     Mark mark = {.focus_route = animation->followed};
     if (!set_focus(animation, camera->focus, &mark, error))
-        return FAIL_WITHIN(error, "%s: camera.focus: ", input->name);
+        return FAIL_PREFIXED(error, "%s: camera.focus: ", input->name);
     for (size_t i = 0; i < camera->path.count; i++) {
         const CameraKey *key = &camera->path.items[i];
         if (!set_focus(animation, key->focus, &mark, error))
-            return FAIL_WITHIN(error, "%s: camera.path[%zu].focus: ", input->name, i);
-        mark.ease = key->ease == EASE_LEFT_OUT ? camera->ease : key->ease;
+            return FAIL_PREFIXED(error, "%s: camera.path[%zu].focus: ", input->name, i);
+        mark.ease = key->ease == EASE_UNSET ? camera->ease : key->ease;
         ARRAY_PUSH(animation->marks, mark);
     }
     if (!camera->path.count)
@@ -73,7 +73,7 @@ bool animation_check(const Input *input, Error *error) {
 
 bool animation_needs_whole_run(const Scene *scene) {
     const Camera *camera = &scene->camera;
-    Stance stance = first_stance(camera);
+    CameraPose stance = first_stance(camera);
     bool names_a_body = camera->follow.given || camera->focus.name;
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
@@ -92,7 +92,7 @@ static bool read_routes(CameraAnimation *animation, Error *error) {
     return true;
 }
 
-static bool find_first_stance(CameraAnimation *animation, Stance *stance, Error *error) {
+static bool find_first_stance(CameraAnimation *animation, CameraPose *stance, Error *error) {
     const Input *input = animation->input;
     const Camera *camera = &input->scene.camera;
     Brief brief = {.stance = first_stance(camera), .orbit = animation->orbit};
@@ -114,13 +114,13 @@ static bool find_first_stance(CameraAnimation *animation, Stance *stance, Error 
     return scout_stance(input, brief, route, animation->reach, stance, NULL, error);
 }
 
-static bool place_marks(CameraAnimation *animation, Stance stance, Error *error) {
+static bool place_marks(CameraAnimation *animation, CameraPose stance, Error *error) {
     const Camera *camera = &animation->input->scene.camera;
     animation->marks.items[0].stance = stance;
     for (size_t i = 0; i < camera->path.count; i++) {
         Mark *mark = &animation->marks.items[i];
         mark->stance = stance = stance_after(stance, &camera->path.items[i]);
-        mark->stance.up = vec3_unit(stance.up);
+        mark->stance.up = vec3_normalize(stance.up);
         mark->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
         if (vec3_distance(stance.position, stance.look_at) == 0)
             return FAIL(error, "%s: camera.path[%zu]: the camera is at the point that it looks at",
@@ -131,7 +131,7 @@ static bool place_marks(CameraAnimation *animation, Stance stance, Error *error)
 
 static bool read_starts(CameraAnimation *animation, Error *error) {
     const Input *input = animation->input;
-    if (animation->timeline.frames < 2 || input->model.bodies.count > MAX_FOLLOWED_BODIES)
+    if (animation->timeline.frames < 2 || input->model.bodies.count > MAX_TRACKED_BODIES)
         return true;
     Interpolator interpolator = {0};
     bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
@@ -150,10 +150,10 @@ bool animation_plan(CameraAnimation *animation, const Input *input, Error *error
         !read_routes(animation, error) || !read_starts(animation, error))
         return false;
     long last = animation->timeline.frames - 1;
-    double seconds = rate_time(scene_film_rate(scene), last);
+    double seconds = rate_time(scene_movie_rate(scene), last);
     animation->orbit = last ? scene->camera.orbit + scene->camera.orbit_speed * seconds : 0;
     animation->reach = scene->camera.smoothing * scene->render.speed;
-    Stance stance;
+    CameraPose stance;
     if (!find_first_stance(animation, &stance, error) || !place_marks(animation, stance, error))
         return false;
     // A long orbit has no middle that is more typical than the view which opens the film.

@@ -15,7 +15,7 @@ enum { NO_ROUTE = -1 };
 // A key of the camera's path, with nothing left out. A camera with no path has one.
 typedef struct {
     double frame;
-    Stance stance;
+    CameraPose stance;
     Ease ease;
     double focus;    // m; 0 for the point looked at
     int focus_route; // which takes its place, or NO_ROUTE

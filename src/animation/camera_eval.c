@@ -43,22 +43,22 @@ static Leg find_leg(const CameraAnimation *animation, double frame) {
                 (const double[]){(leg)->marks[0]->stance.member, (leg)->marks[1]->stance.member,   \
                                  (leg)->marks[2]->stance.member, (leg)->marks[3]->stance.member})
 
-static Stance stance_on(const Leg *leg) {
-    return (Stance){{BLEND(leg, position.x), BLEND(leg, position.y), BLEND(leg, position.z)},
-                    {BLEND(leg, look_at.x), BLEND(leg, look_at.y), BLEND(leg, look_at.z)},
-                    {BLEND(leg, up.x), BLEND(leg, up.y), BLEND(leg, up.z)},
-                    BLEND(leg, fov),
-                    BLEND(leg, height)};
+static CameraPose stance_on(const Leg *leg) {
+    return (CameraPose){{BLEND(leg, position.x), BLEND(leg, position.y), BLEND(leg, position.z)},
+                        {BLEND(leg, look_at.x), BLEND(leg, look_at.y), BLEND(leg, look_at.z)},
+                        {BLEND(leg, up.x), BLEND(leg, up.y), BLEND(leg, up.z)},
+                        BLEND(leg, fov),
+                        BLEND(leg, height)};
 }
 
 // For the instant at which a camera passes through the point that it looks at, it looks the way
 // that it did at the mark before.
-static View view_on(const CameraAnimation *animation, const Leg *leg, Stance stance) {
-    Stance before = leg->marks[1]->stance;
+static View view_on(const CameraAnimation *animation, const Leg *leg, CameraPose stance) {
+    CameraPose before = leg->marks[1]->stance;
     Vec3 sight = vec3_sub(before.look_at, before.position);
     if (vec3_distance(stance.position, stance.look_at) <= 1e-12 * vec3_length(sight))
         stance.look_at = vec3_add(stance.position, sight);
-    return view_from_stance(&animation->input->scene, stance);
+    return view_from_pose(&animation->input->scene, stance);
 }
 
 // Each mark's focus is measured in the present view, so a pull from body to body ends sharp
@@ -86,7 +86,7 @@ View animation_view(const CameraAnimation *animation, double frame) {
     frame = timeline_clamp(&animation->timeline, frame);
     double time = animation_time(animation, frame);
     Leg leg = find_leg(animation, frame);
-    Stance stance = stance_on(&leg);
+    CameraPose stance = stance_on(&leg);
     if (animation->zoom.count) {
         ZoomKey zoom = cell_zoom_at(&animation->zoom, time);
         stance.position = vec3_add_scaled(zoom.centre, stance.position, zoom.scale);

@@ -15,12 +15,13 @@ void cell_zoom_add(CellZoom *zoom, const Model *model, const Frame *frame) {
         const Body *body = &model->bodies.items[state->id];
         if (body->fixed) // scenery should not seem to move
             return;
-        radius = scalar_max(radius, shape_outer_radius(state_shape(state, body)));
+        radius = scalar_max(radius, shape_bounding_radius(body_state_shape(state, body)));
     }
-    Vec3 extent = vec3_all(2 * radius);
+    Vec3 extent = vec3_splat(2 * radius);
     for (int edge = 0; edge < 3; edge++)
         extent = vec3_add(extent, vec3_abs(cell->edges[edge]));
-    ARRAY_PUSH(*zoom, (ZoomKey){frame->time, cell_point(cell, vec3_all(0.5)), vec3_length(extent)});
+    ARRAY_PUSH(*zoom,
+               (ZoomKey){frame->time, cell_point(cell, vec3_splat(0.5)), vec3_length(extent)});
 }
 
 void cell_zoom_finish(CellZoom *zoom, size_t keyframe_count) {

@@ -44,14 +44,14 @@ typedef struct {
 static double half_thickness(const Model *model, uint32_t id) {
     return id == BOUNDS_ID || model->bodies.items[id].fixed
                ? INFINITY
-               : vec3_least(model->bodies.items[id].shape.half);
+               : vec3_min_component(model->bodies.items[id].shape.half);
 }
 
 static BlowRank classify(const Input *input, const Impact *impact) {
     Vec3 gravity = input->scene.physics.gravity;
     double a = half_thickness(&input->model, impact->a),
            b = half_thickness(&input->model, impact->b);
-    bool upright = fabs(vec3_dot(impact->normal, vec3_unit(gravity))) > 0.7;
+    bool upright = fabs(vec3_dot(impact->normal, vec3_normalize(gravity))) > 0.7;
     double drop = upright ? impact->speed * impact->speed / (2 * vec3_length(gravity)) : INFINITY;
     if (drop < SETTLING_DROP * scalar_min(a, b))
         return drop < UNSEEN_DROP * scalar_min(a, b) ? BLOW_RANKS : BLOW_SETTLING;
@@ -97,7 +97,7 @@ static bool watch_rest(Search *search, Event *event, Watch *watch, const Frame *
         frame = &search->part;
     }
     if (!audit_add(&watch->audit, frame, (Penetration){0}, error))
-        return FAIL_WITHIN(error, "%s: ", search->input->name);
+        return FAIL_PREFIXED(error, "%s: ", search->input->name);
     event->time = frame->states.count ? watch->audit.rest_time : NAN;
     return true;
 }
@@ -107,7 +107,7 @@ static bool watch_blows(const Input *input, Event *event, Watch *watch, const Fr
     for (size_t i = 0; i < frame->impacts.count; i++)
         if (concerns(input, event, &frame->impacts.items[i]))
             note_blow(input, event, watch, &frame->impacts.items[i]);
-    return frame->knows_impacts ||
+    return frame->has_impact_records ||
            FAIL(error, "%s: this file does not record impacts, so a ramp cannot wait for \"%s\"",
                 input->name, EVENT_NAMES[event->kind]);
 }

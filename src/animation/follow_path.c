@@ -65,9 +65,10 @@ Vec3 route_position(const Route *route, double time) {
     }
     if (after == route->points.count || time <= points[before].time)
         return points[before].position;
-    Waypoint from = {points[before].time, points[before].position, points[before].velocity_after};
-    Waypoint to = {points[after].time, points[after].position, points[after].velocity_before};
-    return waypoint_between(from, to, time).position;
+    HermitePoint from = {points[before].time, points[before].position,
+                         points[before].velocity_after};
+    HermitePoint to = {points[after].time, points[after].position, points[after].velocity_before};
+    return hermite_interpolate(from, to, time).position;
 }
 
 // Fits a straight line to the samples near the time, by weighted least squares. The samples are

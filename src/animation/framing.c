@@ -28,23 +28,23 @@ static double station_step(const Framing *framing) {
 
 // Only its axes and its slopes mean anything.
 static View station_view(const Framing *framing, int station) {
-    Stance stance = framing->brief.stance;
-    stance = (Stance){{0, 0, 0}, framing->forward, stance.up, stance.fov, 0};
-    return view_orbit(view_from_stance(framing->scene, stance), station * station_step(framing));
+    CameraPose stance = framing->brief.stance;
+    stance = (CameraPose){{0, 0, 0}, framing->forward, stance.up, stance.fov, 0};
+    return view_orbit(view_from_pose(framing->scene, stance), station * station_step(framing));
 }
 
 static Vec3 best_direction(const Framing *framing, const Occluders *around) {
     if (!vec3_is_zero(framing->brief.forward))
         return framing->brief.forward;
-    return occluders_best_direction(around, vec3_unit(framing->brief.stance.up), framing->stations,
-                                    station_step(framing));
+    return occluders_best_direction(around, vec3_normalize(framing->brief.stance.up),
+                                    framing->stations, station_step(framing));
 }
 
 // How far toward one side the action may reach, as a share of half the picture, if it fills so much
 // of what the captions leave.
 static double side_reach(const Framing *framing, int side, double fill) {
     const Scene *scene = framing->scene;
-    Layout layout = layout_of(scene);
+    OverlayLayout layout = layout_compute(scene);
     const double margins[SIDES] = {layout.left, layout.right, layout.bottom, layout.top};
     double size = side < BOTTOM ? scene->render.width : scene->render.height;
     double own = margins[side] / size, opposite = margins[side ^ 1] / size;
@@ -62,7 +62,7 @@ static void look_along(Framing *framing, Vec3 forward) {
             double slope = side_reach(framing, side, fill) *
                            (side < BOTTOM ? view.half_width : view.half_height);
             Vec3 normal = vec3_add_scaled(outward, view.forward, is_flat(framing) ? 0 : -slope);
-            framing->sides[row][side] = (Side){vec3_unit(normal), -INFINITY};
+            framing->sides[row][side] = (Side){vec3_normalize(normal), -INFINITY};
         }
     }
 }
@@ -70,7 +70,7 @@ static void look_along(Framing *framing, Vec3 forward) {
 Framing framing_begin_brief(const Scene *scene, Brief brief) {
     Framing framing = {.scene = scene,
                        .brief = brief,
-                       .zone = {vec3_all(-INFINITY), vec3_all(INFINITY)},
+                       .zone = {vec3_splat(-INFINITY), vec3_splat(INFINITY)},
                        .stations = 1};
     if (!vec3_is_given(brief.stance.position))
         framing.stations += (int)ceil(scalar_min(fabs(brief.orbit) / 360, 1) * (MAX_STATIONS - 1));
@@ -82,18 +82,18 @@ Framing framing_begin_brief(const Scene *scene, Brief brief) {
 }
 
 Framing framing_begin(const Scene *scene) {
-    return framing_begin_brief(scene, (Brief){.stance = stance_of_camera(&scene->camera)});
+    return framing_begin_brief(scene, (Brief){.stance = camera_pose_of(&scene->camera)});
 }
 
 void framing_add_shape(Framing *framing, Shape shape, Pose pose) {
     framing->region = aabb3d_union(framing->region, shape_bounds(shape, pose));
-    double radius = shape_outer_radius(shape);
+    double radius = shape_bounding_radius(shape);
     for (int row = 0; row < framing->stations + framing->narrowings; row++) {
         for (Side *side = framing->sides[row]; side < framing->sides[row] + SIDES; side++) {
             double centre = vec3_dot(pose.position, side->normal);
             if (centre + radius > side->beyond)
                 side->beyond = scalar_max(
-                    side->beyond, centre + shape_reach(shape, pose.orientation, side->normal));
+                    side->beyond, centre + shape_support(shape, pose.orientation, side->normal));
         }
     }
 }
@@ -114,13 +114,13 @@ static bool is_in_action(const Framing *framing, const Model *model, const BodyS
 }
 
 static void add_decorations(Framing *framing, const BodyDesc *entry, Shape shape, Pose pose) {
-    double scale = vec3_greatest(shape.half) / vec3_greatest(entry_shape(entry).half);
+    double scale = vec3_max_component(shape.half) / vec3_max_component(body_desc_shape(entry).half);
     for (size_t i = 0; i < entry->parts.count; i++) {
-        Shape part = entry_shape(&entry->parts.items[i]);
-        Pose place = entry_centred_pose(&entry->parts.items[i]);
+        Shape part = body_desc_shape(&entry->parts.items[i]);
+        Pose place = body_desc_com_pose(&entry->parts.items[i]);
         part.half = vec3_scale(part.half, scale);
         place.position =
-            vec3_scale(vec3_sub(place.position, shape_centre(entry_shape(entry))), scale);
+            vec3_scale(vec3_sub(place.position, shape_centre(body_desc_shape(entry))), scale);
         framing_add_shape(framing, part, pose_compose(pose, place));
     }
 }
@@ -132,7 +132,7 @@ static void add_anchors(Framing *framing, const Model *model, const Frame *frame
         if (!joint_is_drawn(framing->scene, joint) ||
             joint_soft_joint(&frame->joint_soft, i).end <= frame->time)
             continue;
-        for (int end = 0; end < ENDS; end++) {
+        for (int end = 0; end < JOINT_ENDS; end++) {
             uint32_t id = joint->ids[end], held = joint->ids[1 - end];
             if ((id != WORLD_ID && !model->bodies.items[id].fixed) ||
                 !is_in_action(framing, model, frame_find(frame, held)))
@@ -152,10 +152,10 @@ void framing_add(Framing *framing, const Model *model, const Frame *frame) {
         const Body *body = &model->bodies.items[state->id];
         if (!is_in_action(framing, model, state))
             continue;
-        framing_add_shape(framing, state_shape(state, body), state->pose);
+        framing_add_shape(framing, body_state_shape(state, body), state->pose);
         const BodyDesc *entry = &framing->scene->entries.items[body->entry];
         if (entry->parts.count && entry->shape != SHAPE_COMPOUND)
-            add_decorations(framing, entry, state_shape(state, body), state->pose);
+            add_decorations(framing, entry, body_state_shape(state, body), state->pose);
     }
     if (!framing->brief.travels)
         add_anchors(framing, model, frame);
@@ -168,9 +168,9 @@ static void add_fixed(Framing *framing, const Model *model, const Frame *start, 
     for (size_t i = 0; i < start->states.count; i++) {
         const BodyState *state = &start->states.items[i];
         Shape shape = model->bodies.items[state->id].shape;
-        bool is_slab = vec3_greatest(shape.half) > SLAB_RATIO * vec3_least(shape.half);
+        bool is_slab = vec3_max_component(shape.half) > SLAB_RATIO * vec3_min_component(shape.half);
         if (model->bodies.items[state->id].fixed && shape.kind != SHAPE_PLANE &&
-            (slabs_too || !is_slab) && 2 * shape_outer_radius(shape) <= size &&
+            (slabs_too || !is_slab) && 2 * shape_bounding_radius(shape) <= size &&
             aabb3d_distance(action, state->pose.position) <= distance)
             framing_add_shape(framing, shape, state->pose);
     }
@@ -185,7 +185,7 @@ static double add_props(Framing *framing, const Model *model, const Frame *start
         Occluders around = {
             .scene = framing->scene, .target = aabb3d_centre(framing->region), .range = INFINITY};
         occluders_add_obstacles(&around, model, start, aabb3d_diagonal(framing->region));
-        if (occluders_is_indoors(&around, vec3_unit(framing->brief.stance.up)))
+        if (occluders_is_indoors(&around, vec3_normalize(framing->brief.stance.up)))
             largest = aabb3d_diagonal(framing->region);
     }
     add_fixed(framing, model, start, largest, framing->moves ? largest : INFINITY, true);
@@ -315,7 +315,7 @@ static double flat_distance(const Framing *framing, const Occluders *around, dou
     return distance / FILL;
 }
 
-static void choose_position(const Framing *framing, const Occluders *around, Stance *stance) {
+static void choose_position(const Framing *framing, const Occluders *around, CameraPose *stance) {
     double distance = greatest_need(framing, stance->look_at);
     if (is_flat(framing)) {
         stance->height = stance->height > 0 ? stance->height : 2 * distance;
@@ -328,7 +328,7 @@ static void choose_position(const Framing *framing, const Occluders *around, Sta
     stance->position = vec3_add_scaled(stance->look_at, framing->forward, -distance);
 }
 
-bool framing_finish(Framing *framing, const Model *model, const Frame *start, Stance *stance,
+bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *stance,
                     Error *error) {
     *stance = framing->brief.stance;
     double scenery_size = add_props(framing, model, start);
@@ -341,7 +341,7 @@ bool framing_finish(Framing *framing, const Model *model, const Frame *start, St
     }
     double distance = vec3_distance(stance->position, stance->look_at);
     if (is_flat(framing) && stance->height == 0)
-        stance->height = 2 * distance * stance_slope(*stance);
+        stance->height = 2 * distance * camera_pose_tan_half_fov(*stance);
     return distance > 0 ||
            FAIL(error, "camera.position is in the middle of the run; give camera.look_at too");
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 // What is known of the camera before it is framed.
 typedef struct {
-    Stance stance;
+    CameraPose stance;
     double orbit; // degrees over the film
     bool travels; // it will move along with the action
     Vec3 forward; // the way to look, or zero to have it chosen
@@ -49,5 +49,5 @@ void framing_add_shape(Framing *framing, Shape shape, Pose pose);
 // bodies that are in the way. If it returns true, the keyframes must be added again.
 bool framing_revise(Framing *framing, Aabb3d zone, const Model *model, const Frame *start);
 
-bool framing_finish(Framing *framing, const Model *model, const Frame *start, Stance *stance,
+bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *stance,
                     Error *error);

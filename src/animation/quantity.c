@@ -99,9 +99,9 @@ void quantity_add(const Quantity *quantity, const Scene *scene, const Model *mod
         state = &converted;
     }
     Vec3 gravity = scene->physics.gravity, value = {0};
-    Vec3 up = vec3_unit(vec3_is_zero(gravity) ? scene->camera.up : vec3_negate(gravity));
+    Vec3 up = vec3_normalize(vec3_is_zero(gravity) ? scene->camera.up : vec3_negate(gravity));
     bool is_by_mass = quantity->gauge >= GAUGE_POSITION && quantity->gauge <= GAUGE_HEIGHT;
-    double weight = is_by_mass && body->mass > 0 ? state_mass(state, body) : 1;
+    double weight = is_by_mass && body->mass > 0 ? body_state_mass(state, body) : 1;
     switch (quantity->gauge) {
     case GAUGE_POSITION:
         value = state->pose.position;

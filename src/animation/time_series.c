@@ -88,7 +88,7 @@ bool time_series_plan(TimeSeries *time_series, const Input *input, const char *q
                       Names bodies, Error *error) {
     *time_series = (TimeSeries){0};
     if (!quantity_find(quantity, &input->scene, &input->model, &time_series->quantity, error))
-        return FAIL_WITHIN(error, "%s: ", input->name);
+        return FAIL_PREFIXED(error, "%s: ", input->name);
 
     for (size_t i = 0; i < bodies.count; i++) {
         Target subject;
@@ -160,16 +160,17 @@ static Gathering gather(Reader *reader, const Strand *strand, const Frame *frame
         if (counts(time_series, &input->model, strand->subject, frame->states.items[i].id)) {
             quantity_add(&time_series->quantity, &input->scene, &input->model, frame,
                          &frame->states.items[i], &gathering);
-            largest = scalar_max(largest, vec3_greatest(vec3_abs(gathering.sum)));
+            largest = scalar_max(largest, vec3_max_component(vec3_abs(gathering.sum)));
         }
     // Springs and wobbling are known only for the whole run.
     if (time_series->quantity.gauge == GAUGE_ENERGY && strand->subject.end == BOUNDS_ID) {
-        double wobble = frame->joint_soft.wobble_energy, elastic = frame->joint_soft.elastic_energy;
+        double wobble = frame->joint_soft.vibration_energy,
+               elastic = frame->joint_soft.elastic_energy;
         gathering.sum = vec3_add(gathering.sum, (Vec3){wobble, elastic, wobble + elastic});
     }
     // Keyframes keep about seven digits, so a sum that cancels is known no better than this.
     if (quantity_is_total(&time_series->quantity))
-        time_series->least_span = scalar_max(time_series->least_span, 1e-5 * largest);
+        time_series->min_span = scalar_max(time_series->min_span, 1e-5 * largest);
     return gathering;
 }
 

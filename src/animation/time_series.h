@@ -19,8 +19,8 @@ typedef struct {
     Quantity quantity;
     ARRAY(Strand) strands;
 
-    double least_span; // see Chart
-    Limits range;      // of the chart's y, in the quantity's unit; the caller may set it
+    double min_span; // see Chart
+    Limits range;    // of the chart's y, in the quantity's unit; the caller may set it
 } TimeSeries;
 
 // Like target_find, but the error lists the bodies.

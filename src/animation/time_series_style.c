@@ -10,20 +10,20 @@ static const char *keep_text(Chart *chart, char *text) {
     return kept;
 }
 
-static void add_line(Chart *chart, Points *points, Stroke stroke) {
+static void add_line(Chart *chart, Points *points, LineStyle stroke) {
     ARRAY_PUSH(chart->lines, (ChartLine){stroke, *points});
     *points = (Points){0};
 }
 
 // Dashes let a line show through another that it matches, and survive a grey print.
-static Stroke part_stroke(const Quantity *quantity, int part, bool is_alone) {
+static LineStyle part_stroke(const Quantity *quantity, int part, bool is_alone) {
     static const Dash energy_dashes[] = {DASH_LONG, DASH_DOTS, DASH_NONE};
     bool is_energy = quantity->gauge == GAUGE_ENERGY, is_total = is_energy && part == 2;
     if (!is_alone)
-        return (Stroke){FAINT_INK, is_energy ? energy_dashes[part] : (Dash)part, LINE_WIDTH};
-    return (Stroke){is_total ? vec3_all(0.45) : palette_color((size_t)part),
-                    is_energy ? (part == 1 ? DASH_LONG : DASH_NONE) : (Dash)part,
-                    is_total ? 1.9 * LINE_WIDTH : LINE_WIDTH};
+        return (LineStyle){MUTED_COLOR, is_energy ? energy_dashes[part] : (Dash)part, LINE_WIDTH};
+    return (LineStyle){is_total ? vec3_splat(0.45) : pen_series_color((size_t)part),
+                       is_energy ? (part == 1 ? DASH_LONG : DASH_NONE) : (Dash)part,
+                       is_total ? 1.9 * LINE_WIDTH : LINE_WIDTH};
 }
 
 static void add_parts(Chart *chart, const Quantity *quantity, Strand *strand) {
@@ -36,8 +36,8 @@ static void add_parts(Chart *chart, const Quantity *quantity, Strand *strand) {
 
 static void add_source(Chart *chart, const Quantity *quantity, Strand *strand, size_t index,
                        size_t sources, const char *label) {
-    size_t dash = quantity->parts > 1 ? 0 : sources <= DASH_KINDS ? index : index / PALETTE_COLORS;
-    Stroke stroke = {palette_color(index), (Dash)(dash % DASH_KINDS), LINE_WIDTH};
+    size_t dash = quantity->parts > 1 ? 0 : sources <= DASH_COUNT ? index : index / SERIES_COLORS;
+    LineStyle stroke = {pen_series_color(index), (Dash)(dash % DASH_COUNT), LINE_WIDTH};
     if (sources > 1)
         ARRAY_PUSH(chart->legend, (LegendEntry){label, stroke});
     for (int part = 0; part < quantity->parts; part++) {
@@ -58,7 +58,7 @@ static bool lines_coincide(const Points *a, const Points *b, double tolerance) {
 }
 
 static double greatest_value(const Chart *chart) {
-    double greatest = chart->least_span;
+    double greatest = chart->min_span;
     for (size_t i = 0; i < chart->lines.count; i++)
         for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
             greatest = fmax(greatest, fabs(chart->lines.items[i].points.items[j].y));
@@ -93,7 +93,7 @@ static Unit rescale(Chart *chart, const char *own) {
     Limits *y = &chart->y;
     Unit unit =
         unit_choose(own, y->is_given ? fmax(fabs(y->low), fabs(y->high)) : greatest_value(chart));
-    chart->least_span /= unit.size;
+    chart->min_span /= unit.size;
     for (size_t i = 0; i < chart->lines.count; i++)
         for (size_t j = 0; j < chart->lines.items[i].points.count; j++)
             chart->lines.items[i].points.items[j].y /= unit.size;
@@ -133,7 +133,7 @@ Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t
     size_t sources = 0, index = 0;
     for (size_t run = 0; run < count; run++) {
         sources += histories[run].strands.count;
-        chart.least_span = scalar_max(chart.least_span, histories[run].least_span);
+        chart.min_span = scalar_max(chart.min_span, histories[run].min_span);
     }
     for (size_t run = 0; run < count; run++)
         for (size_t i = 0; i < histories[run].strands.count; i++) {

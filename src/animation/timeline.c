@@ -16,9 +16,9 @@ FrameRange range_shard(FrameRange range, long index, long count) {
 static bool list_events(const Input *input, const Ramp *ramp, Events *events, Error *error) {
     Target body, with;
     if (!target_find(&input->scene, &input->model, ramp->body, &body, error))
-        return FAIL_WITHIN(error, "body: ");
+        return FAIL_PREFIXED(error, "body: ");
     if (!target_find(&input->scene, &input->model, ramp->with, &with, error))
-        return FAIL_WITHIN(error, "with: ");
+        return FAIL_PREFIXED(error, "with: ");
     if (ramp->at.name)
         ARRAY_PUSH(*events, (Event){event_from_name(ramp->at.name), body, with, NAN});
     if (ramp->until.name)
@@ -43,9 +43,9 @@ static bool place_ramp(const Input *input, const Ramp *ramp, const Events *event
                        Spell *spell, Error *error) {
     double at, until;
     if (!take_time(input, ramp, ramp->at, events, taken, &at, error))
-        return FAIL_WITHIN(error, ".at: ");
+        return FAIL_PREFIXED(error, ".at: ");
     if (!take_time(input, ramp, ramp->until, events, taken, &until, error))
-        return FAIL_WITHIN(error, ".until: ");
+        return FAIL_PREFIXED(error, ".until: ");
     double start = at + ramp->offset, end = ramp->until.given ? until : start + ramp->duration;
     *spell = (Spell){start, end, ramp->speed, ramp->ease};
     if (end <= start)
@@ -63,7 +63,7 @@ static bool place_ramps(const Input *input, Events *events, Spell *spells, size_
     const RenderSettings *render = &input->scene.render;
     for (size_t i = 0; i < render->ramps.count; i++)
         if (!list_events(input, &render->ramps.items[i], events, error))
-            return FAIL_WITHIN(error, "%s: render.ramps[%zu].", input->name, i);
+            return FAIL_PREFIXED(error, "%s: render.ramps[%zu].", input->name, i);
     if (events->count && input_has_keyframes(input) &&
         !events_find(input, events->items, events->count, error))
         return false;
@@ -75,7 +75,7 @@ static bool place_ramps(const Input *input, Events *events, Spell *spells, size_
         if (place_ramp(input, ramp, events, &taken, &spells[*count], error))
             ++*count;
         else if (!ramp->optional)
-            return FAIL_WITHIN(error, "%s: render.ramps[%zu]", input->name, i);
+            return FAIL_PREFIXED(error, "%s: render.ramps[%zu]", input->name, i);
     }
     return true;
 }
@@ -85,7 +85,7 @@ static bool set_pace(Timeline *timeline, const Spell *spells, size_t count, Erro
     const RenderSettings *render = &input->scene.render;
     Spell whole = {input->start_time, input->end_time, render->speed, 0};
     timeline->pace = pace_make(whole, spells, count);
-    double last = round(timeline->pace.film_length * rate_value(scene_film_rate(&input->scene)));
+    double last = round(timeline->pace.film_length * rate_value(scene_movie_rate(&input->scene)));
     if (!(last <= MAX_FRAMES))
         return FAIL(error, "%s: render.fps%s make %.0f frames, but the limit is %d", input->name,
                     render->ramps.count ? ", render.speed and render.ramps" : " and render.speed",
@@ -115,12 +115,12 @@ void timeline_free(Timeline *timeline) {
 }
 
 double timeline_time(const Timeline *timeline, double frame) {
-    Rate rate = scene_film_rate(&timeline->input->scene);
+    Rate rate = scene_movie_rate(&timeline->input->scene);
     double film_time = timeline_clamp(timeline, frame) * rate.seconds / rate.frames;
     return scalar_min(pace_run_time(&timeline->pace, film_time), timeline->input->end_time);
 }
 
 double timeline_frame(const Timeline *timeline, double time) {
     return pace_film_time(&timeline->pace, time) *
-           rate_value(scene_film_rate(&timeline->input->scene));
+           rate_value(scene_movie_rate(&timeline->input->scene));
 }

@@ -101,7 +101,7 @@ static bool fail_unknown(const Command *command, const Command *const *commands,
 
 static void add_to_fingerprint(GeneralOptions *options, const char *flag, const char *value) {
     options->fingerprint =
-        hash_join(options->fingerprint, hash_join(hash_text(flag), hash_text(value)));
+        hash_combine(options->fingerprint, hash_combine(hash_text(flag), hash_text(value)));
 }
 
 // `value` is NULL if there is none.
@@ -116,7 +116,7 @@ static bool apply(OptionMatch found, const char *value, GeneralOptions *options,
     void *member = (char *)options + offset;
     if (option->placeholder)
         return option->parse(option, value, member, error) ||
-               FAIL_WITHIN(error, "%s %.200s: expected ", option->name, value);
+               FAIL_PREFIXED(error, "%s %.200s: expected ", option->name, value);
     *(bool *)member = true;
     return !value || FAIL(error, "%s takes no value", option->name);
 }

@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
 #include "core/base/clock.h"
-#include "core/base/temporaries.h"
+#include "core/base/temp_file.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -27,7 +27,7 @@ static void stop_immediately(int signal_number) {
     (void)signal_number;
     if (atomic_flag_test_and_set(&has_begun))
         return;
-    temporaries_abandon();
+    temp_file_remove_all();
     signal(SIGALRM, SIG_DFL); // in case nothing reads the message
     alarm(1);
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
@@ -100,7 +100,7 @@ static void show_progress(Console *console, long done, long total, double elapse
     if (total && done > console->stage_first) {
         double left = elapsed * (double)(total - done) / (double)(done - console->stage_first);
         snprintf(status + length, sizeof status - (size_t)length, ", %s left",
-                 duration_format(left).text);
+                 clock_format_duration(left).text);
     }
     if (console->is_terminal)
         draw_bar(console, total ? (double)done / (double)total : 0, status);
@@ -125,7 +125,7 @@ static bool report_progress(void *context, const char *stage, long done, long to
         console_clear_bar(console);
         if (total > 1)
             fprintf(stderr, "%.*s: %ld %s done in %s\n", verb_length(stage), stage, total,
-                    unit_of(stage), duration_format(now - console->stage_start).text);
+                    unit_of(stage), clock_format_duration(now - console->stage_start).text);
     } else if (now >= console->last_shown + interval) {
         console->last_shown = now;
         show_progress(console, done, total, now - console->stage_start);
@@ -144,10 +144,10 @@ void console_print(const char *label, const char *message) {
 
 static void report_warning(void *context, WarningKind kind, const char *message) {
     Console *console = context;
-    if (console->quiet && kind != WARNING_SHORT_RESULT && kind != WARNING_PRINTED)
+    if (console->quiet && kind != WARNING_INCOMPLETE && kind != WARNING_SCRIPT_OUTPUT)
         return;
     console_clear_bar(console);
-    if (kind == WARNING_PRINTED)
+    if (kind == WARNING_SCRIPT_OUTPUT)
         fprintf(stderr, "%s\n", message);
     else
         console_print(kind == WARNING_NOTE ? "" : "warning: ", message);

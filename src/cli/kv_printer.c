@@ -31,31 +31,31 @@ void kv_flag(KvPrinter *printer, const char *key, bool flag) {
     kv_add(printer, key, cJSON_CreateBool(flag));
 }
 
-void facts_print(KvPrinter *printer, const char *key, const char *value, const char *unit) {
+void kv_print(KvPrinter *printer, const char *key, const char *value, const char *unit) {
     add(printer, key, cJSON_CreateRaw(value), value, unit);
 }
 
-void facts_word(KvPrinter *printer, const char *key, const char *word) {
+void kv_string(KvPrinter *printer, const char *key, const char *word) {
     add(printer, key, cJSON_CreateString(word), word, "");
 }
 
-void facts_number(KvPrinter *printer, const char *key, double number) {
+void kv_number(KvPrinter *printer, const char *key, double number) {
     kv_add(printer, key, cJSON_CreateNumber(number));
 }
 
-void facts_measure(KvPrinter *printer, const char *key, double number, const char *unit) {
+void kv_measurement(KvPrinter *printer, const char *key, double number, const char *unit) {
     char *text = text_format("%.9g", number + 0.0); // never -0
     add(printer, key, cJSON_CreateNumber(number), text, unit);
     free(text);
 }
 
-void facts_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit) {
+void kv_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit) {
     char *text = text_format("[%.9g, %.9g, %.9g]", vector.x + 0.0, vector.y + 0.0, vector.z + 0.0);
     add(printer, key, json_vector(vector), text, unit);
     free(text);
 }
 
-void facts_names(KvPrinter *printer, const char *key, const char *first, const char *second) {
+void kv_name_pair(KvPrinter *printer, const char *key, const char *first, const char *second) {
     cJSON *names = cJSON_CreateStringArray((const char *[]){first, second}, 2);
     Bytes text = {0};
     json_print(names->child, JSON_COMPACT, &text);
@@ -65,11 +65,11 @@ void facts_names(KvPrinter *printer, const char *key, const char *first, const c
     free(text.items);
 }
 
-void facts_missing(KvPrinter *printer, const char *key, const char *reason) {
+void kv_null(KvPrinter *printer, const char *key, const char *reason) {
     add(printer, key, cJSON_CreateNull(), reason, "");
 }
 
-void facts_finish(KvPrinter *printer) {
+void kv_finish(KvPrinter *printer) {
     if (!printer->object)
         return;
     Bytes text = {0};

@@ -14,20 +14,20 @@ void kv_add(KvPrinter *printer, const char *key, cJSON *value);
 void kv_flag(KvPrinter *printer, const char *key, bool flag);
 
 // In JSON mode, `value` must be JSON. Units, which may be "", appear only in the lines.
-void facts_print(KvPrinter *printer, const char *key, const char *value, const char *unit);
+void kv_print(KvPrinter *printer, const char *key, const char *value, const char *unit);
 
-void facts_word(KvPrinter *printer, const char *key, const char *word);
+void kv_string(KvPrinter *printer, const char *key, const char *word);
 
 // A count or a setting, with all its digits.
-void facts_number(KvPrinter *printer, const char *key, double number);
+void kv_number(KvPrinter *printer, const char *key, double number);
 
 // Measurements, which the lines round.
-void facts_measure(KvPrinter *printer, const char *key, double number, const char *unit);
-void facts_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit);
+void kv_measurement(KvPrinter *printer, const char *key, double number, const char *unit);
+void kv_vector(KvPrinter *printer, const char *key, Vec3 vector, const char *unit);
 
-void facts_names(KvPrinter *printer, const char *key, const char *first, const char *second);
+void kv_name_pair(KvPrinter *printer, const char *key, const char *first, const char *second);
 
 // JSON's null. The lines give the reason instead, such as "never".
-void facts_missing(KvPrinter *printer, const char *key, const char *reason);
+void kv_null(KvPrinter *printer, const char *key, const char *reason);
 
-void facts_finish(KvPrinter *printer);
+void kv_finish(KvPrinter *printer);

@@ -53,8 +53,8 @@ static bool find_command(const char *name, const Command **found, Error *error) 
 static void print_timings(void) {
     Timings timings = timings_read();
     fprintf(stderr, "%-12s%10s%10s\n", "stage", "CPU s", "serial");
-    for (Phase turn = 1; turn <= PHASES; turn++) {
-        Phase phase = turn % PHASES; // "other" comes last
+    for (Phase turn = 1; turn <= PHASE_COUNT; turn++) {
+        Phase phase = turn % PHASE_COUNT; // "other" comes last
         fprintf(stderr, "%-12s%10.4f%10.4f\n", PHASE_NAMES[phase], timings.seconds[phase],
                 timings.serial_seconds[phase]);
     }
@@ -63,8 +63,8 @@ static void print_timings(void) {
 static bool run_command(const Command *command, GeneralOptions *options, bool *found_difference,
                         Error *error) {
     Isa isa;
-    if (!isa_choose(getenv("TOPPLE_ISA"), &isa, error))
-        return FAIL_WITHIN(error, "TOPPLE_ISA: ");
+    if (!cpu_choose_isa(getenv("TOPPLE_ISA"), &isa, error))
+        return FAIL_PREFIXED(error, "TOPPLE_ISA: ");
     file_guard_enable(options->force);
     Console console;
     Progress progress = console_open(&console, options->quiet);

@@ -6,31 +6,31 @@
 #define TITLE_GAP 0.45
 #define AXIS_WIDTH 0.07
 
-static TextStyle tick_label_style(const Scales *axes, Align align) {
-    return (TextStyle){0.9 * axes->font_size, axes->ink, align};
+static TextStyle tick_label_style(const Axes *axes, Align align) {
+    return (TextStyle){0.9 * axes->font_size, axes->foreground, align};
 }
 
-static TextStyle title_style(const Scales *axes) {
-    return (TextStyle){axes->font_size, axes->ink, ALIGN_CENTRE};
+static TextStyle title_style(const Axes *axes) {
+    return (TextStyle){axes->font_size, axes->foreground, ALIGN_CENTRE};
 }
 
-static double max_label_width(const Scales *axes, const Ticks *ticks) {
+static double max_label_width(const Axes *axes, const Ticks *ticks) {
     double max_width = 0;
     for (int i = 0; i < ticks->count; i++)
-        max_width = scalar_max(
-            max_width, lettering_width(ticks->labels[i], tick_label_style(axes, ALIGN_LEFT)));
+        max_width =
+            scalar_max(max_width, text_width(ticks->labels[i], tick_label_style(axes, ALIGN_LEFT)));
     return max_width;
 }
 
-static double title_height(const Scales *axes, const char *name, double width) {
-    return name ? lettering_paragraph(NULL, name, (Rect){.width = width}, title_style(axes)) : 0;
+static double title_height(const Axes *axes, const char *name, double width) {
+    return name ? text_draw_paragraph(NULL, name, (Rect){.width = width}, title_style(axes)) : 0;
 }
 
-static double tick_labels_height(const Scales *axes) {
+static double tick_labels_height(const Axes *axes) {
     return axes->font_size * (axes->hides_x_labels ? 0.4 : LABEL_GAP + 0.9);
 }
 
-Margins scales_margins(const Scales *axes) {
+Margins axes_margins(const Axes *axes) {
     double em = axes->font_size;
     Margins margins = {.top = em / 2, .right = em / 4};
     margins.left = title_height(axes, axes->y_name, axes->area.height) + TITLE_GAP * em +
@@ -38,14 +38,14 @@ Margins scales_margins(const Scales *axes) {
     margins.bottom = tick_labels_height(axes) + title_height(axes, axes->x_name, axes->area.width);
     if (axes->x.count) {
         int last = axes->x.count - 1;
-        double end = scales_place(axes, (Point){axes->x.values[last], 0}).x +
-                     lettering_width(axes->x.labels[last], tick_label_style(axes, ALIGN_LEFT)) / 2;
+        double end = axes_to_page(axes, (Point){axes->x.values[last], 0}).x +
+                     text_width(axes->x.labels[last], tick_label_style(axes, ALIGN_LEFT)) / 2;
         margins.right = scalar_max(margins.right, end - axes->area.x - axes->area.width);
     }
     return margins;
 }
 
-void scales_choose_x(Scales *axes, double low, double high, bool extend) {
+void axes_choose_x_ticks(Axes *axes, double low, double high, bool extend) {
     double em = axes->font_size, target = scalar_clamp(axes->area.width / (3.5 * em), 3, 10);
     const Ticks *x = &axes->x;
     do {
@@ -55,59 +55,57 @@ void scales_choose_x(Scales *axes, double low, double high, bool extend) {
              max_label_width(axes, x) + em > axes->area.width * x->step / (x->high - x->low));
 }
 
-void scales_choose_y(Scales *axes, double low, double high, bool extend) {
+void axes_choose_y_ticks(Axes *axes, double low, double high, bool extend) {
     axes->y = ticks_choose(low, high,
                            scalar_clamp(axes->area.height / (1.9 * axes->font_size), 2, 8), extend);
 }
 
-Point scales_place(const Scales *axes, Point value) {
+Point axes_to_page(const Axes *axes, Point value) {
     const Ticks *x = &axes->x, *y = &axes->y;
     return (Point){axes->area.x + axes->area.width * ((value.x - x->low) / (x->high - x->low)),
                    axes->area.y + axes->area.height * ((y->high - value.y) / (y->high - y->low))};
 }
 
-void axes_draw_grid(cairo_t *cr, const Scales *axes) {
+void axes_draw_grid(cairo_t *cr, const Axes *axes) {
     Rect area = axes->area;
-    pen_set(cr, vec3_lerp(axes->ink, vec3_sub(PAPER, axes->ink), 0.98),
+    pen_set(cr, vec3_lerp(axes->foreground, vec3_sub(BACKGROUND_COLOR, axes->foreground), 0.98),
             0.7 * AXIS_WIDTH * axes->font_size, DASH_NONE);
     for (int i = 0; i < axes->y.count; i++) {
-        double y = scales_place(axes, (Point){0, axes->y.values[i]}).y;
+        double y = axes_to_page(axes, (Point){0, axes->y.values[i]}).y;
         pen_line(cr, (Point){area.x, y}, (Point){area.x + area.width, y});
     }
 }
 
-static void draw_y_title(cairo_t *cr, const Scales *axes, double left) {
+static void draw_y_title(cairo_t *cr, const Axes *axes, double left) {
     cairo.save(cr);
     cairo.translate(cr, left, axes->area.y + axes->area.height);
     cairo.rotate(cr, -PI / 2);
-    lettering_paragraph(cr, axes->y_name, (Rect){.width = axes->area.height}, title_style(axes));
+    text_draw_paragraph(cr, axes->y_name, (Rect){.width = axes->area.height}, title_style(axes));
     cairo.restore(cr);
 }
 
-void scales_draw(cairo_t *cr, const Scales *axes, double left) {
+void axes_draw(cairo_t *cr, const Axes *axes, double left) {
     Rect area = axes->area;
     double em = axes->font_size, bottom = area.y + area.height,
            digit_height = 0.9 * em * CAP_HEIGHT;
-    pen_set(cr, axes->ink, AXIS_WIDTH * em, DASH_NONE);
+    pen_set(cr, axes->foreground, AXIS_WIDTH * em, DASH_NONE);
     pen_rectangle(cr, area);
     cairo.stroke(cr);
     for (int i = 0; i < axes->x.count; i++) {
-        double x = scales_place(axes, (Point){axes->x.values[i], 0}).x;
+        double x = axes_to_page(axes, (Point){axes->x.values[i], 0}).x;
         pen_line(cr, (Point){x, bottom}, (Point){x, bottom + TICK_LENGTH * em});
         if (!axes->hides_x_labels)
-            lettering_draw(cr, axes->x.labels[i],
-                           (Point){x, bottom + LABEL_GAP * em + digit_height},
-                           tick_label_style(axes, ALIGN_CENTRE));
+            text_draw(cr, axes->x.labels[i], (Point){x, bottom + LABEL_GAP * em + digit_height},
+                      tick_label_style(axes, ALIGN_CENTRE));
     }
     for (int i = 0; i < axes->y.count; i++) {
-        double y = scales_place(axes, (Point){0, axes->y.values[i]}).y;
+        double y = axes_to_page(axes, (Point){0, axes->y.values[i]}).y;
         pen_line(cr, (Point){area.x, y}, (Point){area.x - TICK_LENGTH * em, y});
-        lettering_draw(cr, axes->y.labels[i],
-                       (Point){area.x - LABEL_GAP * em, y + digit_height / 2},
-                       tick_label_style(axes, ALIGN_RIGHT));
+        text_draw(cr, axes->y.labels[i], (Point){area.x - LABEL_GAP * em, y + digit_height / 2},
+                  tick_label_style(axes, ALIGN_RIGHT));
     }
     if (axes->x_name)
-        lettering_paragraph(cr, axes->x_name,
+        text_draw_paragraph(cr, axes->x_name,
                             (Rect){area.x, bottom + tick_labels_height(axes), area.width},
                             title_style(axes));
     if (axes->y_name)

@@ -10,27 +10,27 @@ typedef struct {
     const char *x_name, *y_name;
     bool hides_x_labels; // a plot below it has them
     double font_size;
-    Vec3 ink;
-} Scales;
+    Vec3 foreground;
+} Axes;
 
 typedef struct {
     double left, right, top, bottom;
 } Margins;
 
 // The space that the text needs around the area. The y title wraps to the area's height.
-Margins scales_margins(const Scales *axes);
+Margins axes_margins(const Axes *axes);
 
 // Once the area is set, chooses as many ticks as their labels allow.
-void scales_choose_x(Scales *axes, double low, double high, bool extend);
-void scales_choose_y(Scales *axes, double low, double high, bool extend);
+void axes_choose_x_ticks(Axes *axes, double low, double high, bool extend);
+void axes_choose_y_ticks(Axes *axes, double low, double high, bool extend);
 
 // From data coordinates to the page.
-Point scales_place(const Scales *axes, Point value);
+Point axes_to_page(const Axes *axes, Point value);
 
-void axes_draw_grid(cairo_t *cr, const Scales *axes);
+void axes_draw_grid(cairo_t *cr, const Axes *axes);
 
 // The y title starts at `left`.
-void scales_draw(cairo_t *cr, const Scales *axes, double left);
+void axes_draw(cairo_t *cr, const Axes *axes, double left);
 
 static inline Rect rect_inside(Rect rect, Margins margins) {
     return (Rect){rect.x + margins.left, rect.y + margins.top,

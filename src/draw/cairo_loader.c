@@ -36,7 +36,7 @@ static bool load_functions(Error *error) {
     return true;
 }
 
-bool drawing_load(Error *error) {
+bool cairo_loader_init(Error *error) {
     static bool is_loaded;
     if (!is_loaded)
         is_loaded = load_functions(error) && fonts_load(error);

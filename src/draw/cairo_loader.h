@@ -51,7 +51,7 @@
 #define GLIB_MEMBER(name) __typeof__(g_##name) *(name);
 #define FONTCONFIG_MEMBER(name) __typeof__(Fc##name) *(name);
 
-// Filled by drawing_load.
+// Filled by cairo_loader_init.
 // clang-format off
 extern struct CairoApi { CAIRO_FUNCTIONS(CAIRO_MEMBER) } cairo;
 extern struct PangoApi { PANGO_FUNCTIONS(PANGO_MEMBER) } pango;
@@ -61,4 +61,4 @@ extern struct FontconfigApi { FONTCONFIG_FUNCTIONS(FONTCONFIG_MEMBER) } fontconf
 
 // Loads the libraries and the fonts, which then stay until the process ends. Call it on one thread
 // before any drawing or measuring; after that, threads may draw on separate surfaces.
-bool drawing_load(Error *error);
+bool cairo_loader_init(Error *error);

@@ -30,8 +30,8 @@ static void find_limits(const Chart *chart, Limits *x, Limits *y) {
     double size = scalar_max(fabs(y->low), fabs(y->high)), middle = (y->low + y->high) / 2;
     if (y->high - y->low < 1e-6 * size)
         *y = (Limits){true, middle - size / 10, middle + size / 10};
-    if (y->high - y->low < chart->least_span)
-        *y = (Limits){true, middle - chart->least_span, middle + chart->least_span};
+    if (y->high - y->low < chart->min_span)
+        *y = (Limits){true, middle - chart->min_span, middle + chart->min_span};
     if (y->high == y->low)
         y->high = 1;
     // Padding keeps lines off the frame.
@@ -42,25 +42,26 @@ static void find_limits(const Chart *chart, Limits *x, Limits *y) {
 }
 
 static double legend_height(const Chart *chart, Rect area, ChartStyle style) {
-    return style.hides_legend ? 0
-                              : legend_draw(NULL, &chart->legend, area, style.font_size, style.ink);
+    return style.hides_legend
+               ? 0
+               : legend_draw(NULL, &chart->legend, area, style.font_size, style.foreground);
 }
 
 // The ticks depend on the area, and the area on the tick labels, so this iterates.
-static Scales compute_layout(const Chart *chart, Rect rect, ChartStyle style, Margins *margins) {
-    Scales axes = {.x_name = style.hides_x ? NULL : chart->x_name,
-                   .y_name = chart->y_name,
-                   .hides_x_labels = style.hides_x,
-                   .font_size = style.font_size,
-                   .ink = style.ink};
+static Axes compute_layout(const Chart *chart, Rect rect, ChartStyle style, Margins *margins) {
+    Axes axes = {.x_name = style.hides_x ? NULL : chart->x_name,
+                 .y_name = chart->y_name,
+                 .hides_x_labels = style.hides_x,
+                 .font_size = style.font_size,
+                 .foreground = style.foreground};
     Limits x, y;
     find_limits(chart, &x, &y);
-    *margins = style.least;
+    *margins = style.min_margins;
     for (int pass = 0; pass < 3; pass++) {
         axes.area = rect_inside(rect, *margins);
-        scales_choose_x(&axes, x.low, x.high, false);
-        scales_choose_y(&axes, y.low, y.high, false);
-        Margins needed = scales_margins(&axes);
+        axes_choose_x_ticks(&axes, x.low, x.high, false);
+        axes_choose_y_ticks(&axes, y.low, y.high, false);
+        Margins needed = axes_margins(&axes);
         needed.top += legend_height(chart, axes.area, style);
         *margins = (Margins){
             scalar_max(margins->left, needed.left), scalar_max(margins->right, needed.right),
@@ -77,15 +78,15 @@ Margins chart_margins(const Chart *chart, Rect rect, ChartStyle style) {
 }
 
 // cairo's coordinates overflow at a few million.
-static Point to_page(const Scales *axes, Point value) {
-    Point at = scales_place(axes, value);
+static Point to_page(const Axes *axes, Point value) {
+    Point at = axes_to_page(axes, value);
     double limit = 100 * (axes->area.width + axes->area.height);
     return isnan(at.y)
                ? at
                : (Point){scalar_clamp(at.x, -limit, limit), scalar_clamp(at.y, -limit, limit)};
 }
 
-static void transform_points(const Scales *axes, const Points *values, double until,
+static void transform_points(const Axes *axes, const Points *values, double until,
                              Points *transformed) {
     transformed->count = 0;
     for (size_t i = 0; i < values->count; i++) {
@@ -117,22 +118,23 @@ static void decimate(Points *points, double bucket_width) {
     points->count = kept;
 }
 
-static void draw_markers(cairo_t *cr, Stroke stroke, const Points *transformed, ChartStyle style) {
+static void draw_markers(cairo_t *cr, LineStyle stroke, const Points *transformed,
+                         ChartStyle style) {
     for (size_t i = 0; i < transformed->count; i++) {
         bool is_last = i + 1 == transformed->count;
         bool is_isolated = (!i || isnan(transformed->items[i - 1].y)) &&
                            (is_last || isnan(transformed->items[i + 1].y));
-        Stroke marker = stroke;
+        LineStyle marker = stroke;
         if (marker.dot == 0 && (is_isolated || (is_last && isfinite(style.until))))
             marker.dot = 0.27;
         if (!isnan(transformed->items[i].y))
-            stroke_draw_dot(cr, marker, transformed->items[i], style.font_size);
+            line_style_draw_marker(cr, marker, transformed->items[i], style.font_size);
     }
 }
 
 void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style) {
     Margins margins;
-    Scales axes = compute_layout(chart, rect, style, &margins);
+    Axes axes = compute_layout(chart, rect, style, &margins);
     double em = style.font_size;
     cairo.save(cr);
     cairo.new_path(cr);
@@ -146,16 +148,16 @@ void chart_draw(cairo_t *cr, const Chart *chart, Rect rect, ChartStyle style) {
         transform_points(&axes, &line->points, style.until, &transformed);
         decimate(&transformed, DECIMATION_WIDTH * em);
         pen_set(cr, line->stroke.color, line->stroke.width * em, line->stroke.dash);
-        pen_trace(cr, transformed.items, transformed.count);
+        pen_polyline(cr, transformed.items, transformed.count);
         cairo.stroke(cr);
         draw_markers(cr, line->stroke, &transformed, style);
     }
     free(transformed.items);
     cairo.restore(cr);
-    scales_draw(cr, &axes, rect.x);
+    axes_draw(cr, &axes, rect.x);
     if (!style.hides_legend)
         legend_draw(cr, &chart->legend, (Rect){axes.area.x, rect.y, axes.area.width}, em,
-                    style.ink);
+                    style.foreground);
     cairo.restore(cr);
 }
 

@@ -5,7 +5,7 @@
 #include "draw/legend.h"
 
 typedef struct {
-    Stroke stroke;
+    LineStyle stroke;
     Points points; // by increasing x; a y of NaN is a gap
 } ChartLine;
 
@@ -19,22 +19,22 @@ typedef struct {
     const char *x_name, *y_name;
     ARRAY(ChartLine) lines;
     Legend legend;
-    Limits x, y;       // override the data's range
-    double least_span; // of y; below it, changes are round-off and are not magnified
+    Limits x, y;     // override the data's range
+    double min_span; // of y; below it, changes are round-off and are not magnified
     Arena texts;
 } Chart;
 
 typedef struct {
     double font_size;
-    Vec3 ink;
+    Vec3 foreground;
     double until; // lines stop at this x, with a dot, on the same axes; INFINITY draws them whole
     // For charts in a column.
     bool hides_x, hides_legend;
-    Margins least;
+    Margins min_margins;
 } ChartStyle;
 
 static inline ChartStyle chart_style(double font_size) {
-    return (ChartStyle){font_size, INK, INFINITY};
+    return (ChartStyle){font_size, FOREGROUND_COLOR, INFINITY};
 }
 
 // The margins that the legend and the text need.

@@ -10,13 +10,13 @@ typedef struct {
 
 static const int STEP_X[] = {1, 0, -1, 0}, STEP_Y[] = {0, 1, 0, -1};
 
-static double value_at(const Relief *grid, int x, int y) {
+static double value_at(const ScalarGrid *grid, int x, int y) {
     return x < 0 || y < 0 || x >= grid->columns || y >= grid->rows
                ? INFINITY
                : grid->values[(size_t)y * (size_t)grid->columns + (size_t)x];
 }
 
-static Point crossing_point(const Relief *grid, double level, EdgeCrossing at) {
+static Point crossing_point(const ScalarGrid *grid, double level, EdgeCrossing at) {
     int dx = STEP_X[at.direction], dy = STEP_Y[at.direction];
     double inside = value_at(grid, at.x, at.y), outside = value_at(grid, at.x + dx, at.y + dy);
     double t = isfinite(outside) ? (level - inside) / (outside - inside) : 1;
@@ -24,7 +24,7 @@ static Point crossing_point(const Relief *grid, double level, EdgeCrossing at) {
 }
 
 // Through the cell on its left. A saddle is settled by the mean of the cell's corners.
-static EdgeCrossing next_crossing(const Relief *grid, double level, EdgeCrossing at) {
+static EdgeCrossing next_crossing(const ScalarGrid *grid, double level, EdgeCrossing at) {
     int out = at.direction, side = (out + 1) % 4;
     int x = at.x + STEP_X[side], y = at.y + STEP_Y[side];
     double adjacent = value_at(grid, x, y),
@@ -64,7 +64,7 @@ static void add_simplified(const Points *loop, Points *loops) {
     ARRAY_PUSH(*loops, (Point){NAN, NAN});
 }
 
-void contour_trace(const Relief *grid, double level, Points *loops) {
+void contour_trace(const ScalarGrid *grid, double level, Points *loops) {
     size_t columns = (size_t)grid->columns;
     // Every loop has a crossing in direction 0, so only those are searched for and marked.
     bool *visited = memory_new(columns * (size_t)grid->rows, sizeof *visited);

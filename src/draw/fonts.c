@@ -86,7 +86,7 @@ Hash fonts_hash(bool with_fallback) {
         content.count = 0;
         if (path)
             path_read_file(path, SIZE_MAX, &content, &ignored);
-        hash = hash_join(hash, hash_bytes(content.items, content.count));
+        hash = hash_combine(hash, hash_bytes(content.items, content.count));
         free(path);
     }
     free(content.items);

@@ -10,7 +10,8 @@
 
 #define FONT_ARABIC_FAMILY "Noto Sans Arabic"
 
-// Part of drawing_load. It fails unless the primary fonts are there; fallback fonts are optional.
+// Part of cairo_loader_init. It fails unless the primary fonts are there; fallback fonts are
+// optional.
 bool fonts_load(Error *error);
 
 // Of the font files. ASCII text never needs the fallback fonts.

@@ -7,7 +7,7 @@
 
 #define POINTS_PER_INCH 72.0
 
-bool page_format_of(const char *path, SheetFormat *format, Error *error) {
+bool page_format_of(const char *path, PageFormat *format, Error *error) {
     static const char *const extensions[] = {".png", ".pdf", ".svg"};
     for (*format = PAGE_PNG; *format <= PAGE_SVG; ++*format)
         if (path_has_extension(path, extensions[*format]))
@@ -42,13 +42,13 @@ static bool check_status(cairo_status_t status, Error *error) {
     return !status || FAIL(error, "cannot draw: %s", cairo.status_to_string(status));
 }
 
-bool page_open(Page *page, SheetFormat format, SheetSize size, bool is_transparent, Error *error) {
+bool page_open(Page *page, PageFormat format, PageSize size, bool is_transparent, Error *error) {
     *page = (Page){.width = size.columns / size.density,
                    .height = size.rows / size.density,
                    .size = size,
                    .format = format,
                    .is_transparent = is_transparent};
-    if (!drawing_load(error))
+    if (!cairo_loader_init(error))
         return false;
     page->surface = create_surface(page);
     cairo_t *cr = page->cr = cairo.create(page->surface);
@@ -56,7 +56,7 @@ bool page_open(Page *page, SheetFormat format, SheetSize size, bool is_transpare
     if (format == PAGE_PNG)
         cairo.scale(cr, size.density, size.density);
     if (!is_transparent) {
-        pen_color(cr, PAPER);
+        pen_color(cr, BACKGROUND_COLOR);
         cairo.paint(cr);
     }
     return check_status(cairo.status(cr), error);
@@ -92,7 +92,7 @@ static bool save_png(Page *page, const char *path, const char *settings, Pool *p
             unpremultiply(word, image.channels, image_row(&image, y) + x * (size_t)image.channels);
         }
     PngWriter writer = {pool};
-    PngNotes metadata = {.settings = settings, .dpi = page->size.density * POINTS_PER_INCH};
+    PngMetadata metadata = {.settings = settings, .dpi = page->size.density * POINTS_PER_INCH};
     bool ok = png_file_write(&writer, path, &image, metadata, error);
     png_writer_free(&writer);
     free(image.pixels.items);
@@ -131,9 +131,9 @@ static bool complete_svg(Page *page, const char *settings, Error *error) {
 bool page_save(Page *page, const char *path, const char *settings, Pool *pool,
                const Progress *progress, Error *error) {
     if (!check_status(cairo.status(page->cr), error))
-        return FAIL_WITHIN(error, "%s: ", path);
+        return FAIL_PREFIXED(error, "%s: ", path);
     if (page->text_log.missing)
-        progress_warn(progress, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_INCOMPLETE,
                       "%s: no font has the character U+%04X, so a box stands for it", path,
                       page->text_log.missing);
     if (page->format == PAGE_PNG)
@@ -141,7 +141,7 @@ bool page_save(Page *page, const char *path, const char *settings, Pool *pool,
     cairo.surface_finish(page->surface);
     if (!check_status(cairo.surface_status(page->surface), error) ||
         (page->format == PAGE_SVG && !complete_svg(page, settings, error)))
-        return FAIL_WITHIN(error, "%s: ", path);
+        return FAIL_PREFIXED(error, "%s: ", path);
     bool is_svg = page->format == PAGE_SVG;
     checksum_comment_append(&page->content, is_svg ? "<!-- " : "%", is_svg ? " -->" : "");
     return output_file_save(path, page->content.items, page->content.count, error);

@@ -5,22 +5,22 @@
 #include "core/base/progress.h"
 #include "draw/text.h"
 
-typedef enum { PAGE_PNG, PAGE_PDF, PAGE_SVG } SheetFormat;
+typedef enum { PAGE_PNG, PAGE_PDF, PAGE_SVG } PageFormat;
 
 // By the extension.
-bool page_format_of(const char *path, SheetFormat *format, Error *error);
+bool page_format_of(const char *path, PageFormat *format, Error *error);
 
 typedef struct {
     int columns, rows;  // pixels
     double density;     // pixels per point
     bool is_for_screen; // its size was given in pixels, which an SVG then keeps
-} SheetSize;
+} PageSize;
 
 typedef struct {
     cairo_t *cr;
     double width, height;
-    SheetSize size;
-    SheetFormat format;
+    PageSize size;
+    PageFormat format;
     cairo_surface_t *surface;
     bool is_transparent;
     Bytes content;
@@ -28,7 +28,7 @@ typedef struct {
 } Page;
 
 // It starts white or transparent, and must not be moved in memory. Close it even on failure.
-bool page_open(Page *page, SheetFormat format, SheetSize size, bool is_transparent, Error *error);
+bool page_open(Page *page, PageFormat format, PageSize size, bool is_transparent, Error *error);
 
 // The nearest rectangle of whole pixels, on which an image of that size stays sharp.
 Rect page_snap(const Page *page, Rect rect);

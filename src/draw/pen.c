@@ -1,11 +1,11 @@
 #include "draw/pen.h"
 
-Vec3 palette_color(size_t index) {
+Vec3 pen_series_color(size_t index) {
     // Their yellow is too pale for a line on white, so grey takes its place.
-    static const Vec3 colors[PALETTE_COLORS] = {{0, 114, 178},   {213, 94, 0},  {0, 158, 115},
-                                                {204, 121, 167}, {230, 159, 0}, {86, 180, 233},
-                                                {90, 90, 90}};
-    return vec3_scale(colors[index % PALETTE_COLORS], 1.0 / 255);
+    static const Vec3 colors[SERIES_COLORS] = {{0, 114, 178},   {213, 94, 0},  {0, 158, 115},
+                                               {204, 121, 167}, {230, 159, 0}, {86, 180, 233},
+                                               {90, 90, 90}};
+    return vec3_scale(colors[index % SERIES_COLORS], 1.0 / 255);
 }
 
 void pen_color(cairo_t *cr, Vec3 color) { cairo.set_source_rgb(cr, color.x, color.y, color.z); }
@@ -14,7 +14,7 @@ void pen_set(cairo_t *cr, Vec3 color, double width, Dash dash) {
     static const struct {
         int count;
         double lengths[4];
-    } patterns[DASH_KINDS] = {{0}, {2, {4, 2}}, {2, {1, 1.4}}, {4, {5, 1.5, 1, 1.5}}};
+    } patterns[DASH_COUNT] = {{0}, {2, {4, 2}}, {2, {1, 1.4}}, {4, {5, 1.5, 1, 1.5}}};
     double lengths[4];
     for (int i = 0; i < 4; i++)
         lengths[i] = patterns[dash].lengths[i] * width;
@@ -31,7 +31,7 @@ void pen_line(cairo_t *cr, Point from, Point to) {
     cairo.stroke(cr);
 }
 
-void pen_trace(cairo_t *cr, const Point *points, size_t count) {
+void pen_polyline(cairo_t *cr, const Point *points, size_t count) {
     bool is_down = false;
     for (size_t i = 0; i < count; i++) {
         bool is_finite = isfinite(points[i].x) && isfinite(points[i].y);
@@ -64,7 +64,7 @@ static uint32_t premultiply(const Image *image, size_t index) {
     unsigned values[4] = {0, 0, 0, 255};
     for (size_t channel = 0; channel < (size_t)image->channels; channel++) {
         unsigned value = image_value(image, index * (size_t)image->channels + channel);
-        values[channel] = image->deep ? (value + 128) / 257 : value;
+        values[channel] = image->is_16bit ? (value + 128) / 257 : value;
     }
     uint32_t word = values[3];
     for (int channel = 0; channel < 3; channel++)

@@ -16,16 +16,16 @@ typedef struct {
 } Rect;
 
 // Colours are sRGB.
-#define INK ((Vec3){0.1, 0.1, 0.1})
-#define FAINT_INK ((Vec3){0.4, 0.4, 0.4})
-#define PAPER ((Vec3){1, 1, 1})
+#define FOREGROUND_COLOR ((Vec3){0.1, 0.1, 0.1})
+#define MUTED_COLOR ((Vec3){0.4, 0.4, 0.4})
+#define BACKGROUND_COLOR ((Vec3){1, 1, 1})
 
 // The Okabe-Ito palette, whose colours stay distinct under each kind of colour blindness. It
 // repeats.
-enum { PALETTE_COLORS = 7 };
-Vec3 palette_color(size_t index);
+enum { SERIES_COLORS = 7 };
+Vec3 pen_series_color(size_t index);
 
-typedef enum { DASH_NONE, DASH_LONG, DASH_DOTS, DASH_MIXED, DASH_KINDS } Dash;
+typedef enum { DASH_NONE, DASH_LONG, DASH_DOTS, DASH_MIXED, DASH_COUNT } Dash;
 
 void pen_color(cairo_t *cr, Vec3 color);
 
@@ -35,7 +35,7 @@ void pen_set(cairo_t *cr, Vec3 color, double width, Dash dash);
 void pen_line(cairo_t *cr, Point from, Point to);
 
 // Adds to the path. A point that is not finite leaves a gap.
-void pen_trace(cairo_t *cr, const Point *points, size_t count);
+void pen_polyline(cairo_t *cr, const Point *points, size_t count);
 
 void pen_rectangle(cairo_t *cr, Rect rect);
 

@@ -97,7 +97,7 @@ static PangoLayout *create_layout(const char *text, bool bold, int width, bool w
 PangoLayout *shaping_begin(const char *text, bool bold, double wrap_width) {
     // Rounded, so that text wraps to its own measured width without a break.
     int width = wrap_width < 0 ? -1 : (int)(scalar_min(wrap_width, 1e5) * UNITS_PER_EM + 1e-3);
-    Hash key = hash_join(hash_text(text), (Hash){bold, (uint64_t)width});
+    Hash key = hash_combine(hash_text(text), (Hash){bold, (uint64_t)width});
     size_t slot = key.low % CACHE_SIZE;
     glib.mutex_lock(&lock);
     if (!hash_equal(cache[slot].key, key)) {

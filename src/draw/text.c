@@ -8,7 +8,7 @@
 
 static const cairo_user_data_key_t TEXT_LOG_KEY;
 
-uint32_t lettering_missing(const char *text) {
+uint32_t text_missing_glyph(const char *text) {
     uint32_t missing = shaping_missing_glyph(shaping_begin(text, false, SHAPING_ONE_LINE));
     shaping_end();
     return missing;
@@ -18,14 +18,14 @@ static PangoLayoutLine *begin_line(const char *text, TextStyle style) {
     return pango.layout_get_line_readonly(shaping_begin(text, style.bold, SHAPING_ONE_LINE), 0);
 }
 
-double lettering_width(const char *text, TextStyle style) {
+double text_width(const char *text, TextStyle style) {
     double width = shaping_line_width(begin_line(text, style));
     shaping_end();
     return width * style.size;
 }
 
-TextStyle lettering_fit(const char *text, TextStyle style, double width) {
-    double natural = lettering_width(text, style);
+TextStyle text_fit(const char *text, TextStyle style, double width) {
+    double natural = text_width(text, style);
     if (natural > width)
         style.size *= scalar_max(width, 0) / natural;
     return style;
@@ -114,7 +114,7 @@ void text_attach_log(cairo_t *cr, TextLog *text_log) {
     cairo.set_user_data(cr, &TEXT_LOG_KEY, text_log, NULL);
 }
 
-void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
+void text_draw(cairo_t *cr, const char *text, Point at, TextStyle style) {
     draw_line(cr, begin_line(text, style), at, style);
     shaping_end();
 }
@@ -129,15 +129,15 @@ static bool is_line(const GSList *lines) {
     return lines && (lines->next || ((const PangoLayoutLine *)lines->data)->length);
 }
 
-Texts lettering_wrap(const char *text, TextStyle style, double width) {
-    Texts texts = {0};
+TextList text_wrap(const char *text, TextStyle style, double width) {
+    TextList texts = {0};
     for (GSList *lines = begin_paragraph(text, style, width); is_line(lines); lines = lines->next)
         ARRAY_PUSH(texts, line_text(lines->data));
     shaping_end();
     return texts;
 }
 
-double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style) {
+double text_draw_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style) {
     GSList *first = begin_paragraph(text, style, box.width);
     double max_width = 0;
     int count = 0;

@@ -22,22 +22,22 @@ typedef struct {
 } TextStyle;
 
 // A character that no font has, or 0.
-uint32_t lettering_missing(const char *text);
+uint32_t text_missing_glyph(const char *text);
 
-double lettering_width(const char *text, TextStyle style);
+double text_width(const char *text, TextStyle style);
 
 // One line, whose baseline passes through the point. Control characters are spaces.
-void lettering_draw(cairo_t *cr, const char *text, Point at, TextStyle style);
+void text_draw(cairo_t *cr, const char *text, Point at, TextStyle style);
 
 // The style, made smaller if the text would be wider than that.
-TextStyle lettering_fit(const char *text, TextStyle style, double width);
+TextStyle text_fit(const char *text, TextStyle style, double width);
 
 // Breaks at newlines, where Unicode's line breaking rules allow, and inside an overlong word.
-Texts lettering_wrap(const char *text, TextStyle style, double width);
+TextList text_wrap(const char *text, TextStyle style, double width);
 
 // Draws it wrapped, from the top of the box, and returns the height that it takes. With no context,
 // it only measures.
-double lettering_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style);
+double text_draw_paragraph(cairo_t *cr, const char *text, Rect box, TextStyle style);
 
 // The text that was drawn on a context, for the formats that keep only glyph outlines.
 typedef struct {

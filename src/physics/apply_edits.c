@@ -46,8 +46,8 @@ static bool apply_body_edit(EditContext *context, BodyState *state) {
     World *world = context->world;
     RigidBody *body = &world->bodies.items[state->id];
     const Body *model_body = &world->model->bodies.items[state->id];
-    Shape shape = state_shape(state, model_body);
-    double inverse_mass = 1 / state_mass(state, model_body);
+    Shape shape = body_state_shape(state, model_body);
+    double inverse_mass = 1 / body_state_mass(state, model_body);
     double growth = shape.half.x - body->collider.shape.half.x;
     bool is_moved = !pose_equal(state->pose, body->collider.pose);
     bool is_kicked = !same_vector(state->motion.velocity, body->motion.velocity) ||

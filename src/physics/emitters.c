@@ -15,7 +15,7 @@ static double time_to_travel(const BodyDesc *desc, double gravity, double distan
 
 // Spheres then fill a sixth of the stream, so nearly all spawn at the first attempt.
 static double default_nozzle(const BodyDesc *desc, double gravity) {
-    double width = 2 * shape_outer_radius(entry_shape(desc));
+    double width = 2 * shape_bounding_radius(body_desc_shape(desc));
     double bodies_per_layer = desc->generator->rate * time_to_travel(desc, gravity, width);
     return width * scalar_max(2 * sqrt(scalar_min(bodies_per_layer, desc->generator->count)), 1);
 }
@@ -26,12 +26,12 @@ static Emitter emitter_create(const Scene *scene, const Body *body, uint32_t id,
     Vec3 direction = vec3_length(desc->velocity) > 0 ? desc->velocity
                      : gravity > 0                   ? scene->physics.gravity
                                                      : (Vec3){0, -1, 0};
-    double min_extent = generator->smallest * vec3_least(entry_shape(desc).half);
+    double min_extent = generator->smallest * vec3_min_component(body_desc_shape(desc).half);
     return (Emitter){
         .desc = desc,
         .desc_index = body->entry,
         .first = id,
-        .direction = vec3_unit(direction),
+        .direction = vec3_normalize(direction),
         .nozzle = isnan(generator->nozzle) ? default_nozzle(desc, gravity) : generator->nozzle,
         .max_flight_time = time_to_travel(desc, gravity, MAX_FLIGHT * min_extent),
         .random = {random_mix(~(uint64_t)generator->seed)}, // not the numbers that gave the sizes
@@ -85,13 +85,13 @@ double emitters_next_stop(const Emitters *emitters, double start, double now, do
 
 // A unit vector perpendicular to the emitter's direction.
 static Vec3 random_tangent(Emitter *emitter) {
-    Quat rotation = quat_from_turns(emitter->direction, random_between(&emitter->random, 0, 1));
+    Quat rotation = quat_from_turns(emitter->direction, random_uniform(&emitter->random, 0, 1));
     return quat_rotate(rotation, vec3_perpendicular(emitter->direction));
 }
 
 // Uniform over the nozzle's area.
 static Vec3 random_nozzle_point(Emitter *emitter) {
-    double offset = emitter->nozzle / 2 * sqrt(random_between(&emitter->random, 0, 1));
+    double offset = emitter->nozzle / 2 * sqrt(random_uniform(&emitter->random, 0, 1));
     return vec3_add_scaled(emitter->desc->position, random_tangent(emitter), offset);
 }
 
@@ -99,7 +99,7 @@ static Vec3 random_nozzle_point(Emitter *emitter) {
 static Vec3 random_velocity(Emitter *emitter) {
     Vec3 velocity = emitter->desc->velocity;
     double min_cosine = scalar_sin_cos_turns(emitter->desc->generator->spread / 360).cos;
-    double cosine = random_between(&emitter->random, min_cosine, 1);
+    double cosine = random_uniform(&emitter->random, min_cosine, 1);
     return vec3_add_scaled(vec3_scale(velocity, cosine), random_tangent(emitter),
                            vec3_length(velocity) * sqrt(scalar_max(1 - cosine * cosine, 0)));
 }
@@ -126,7 +126,8 @@ static bool try_spawn(const Emitters *emitters, Emitter *emitter, World *world, 
     body->motion = (Twist){vec3_add(motion.velocity, gained), motion.spin};
     if (!clear_of_planes(emitters, world, body) || !world_try_spawn(world, id))
         return false;
-    Pose pose = {origin, quat_turn(body->collider.pose.orientation, vec3_scale(motion.spin, -age))};
+    Pose pose = {origin,
+                 quat_integrate(body->collider.pose.orientation, vec3_scale(motion.spin, -age))};
     event_log_add_bounce(&world->events, (Bounce){id, world->tick_end - age, pose, motion, motion});
     emitter->spawned++;
     return true;

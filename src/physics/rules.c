@@ -15,7 +15,7 @@ static void change_radius(World *world, uint32_t id, const RadiusChange *change)
     if (!change || body->collider.shape.kind != SHAPE_SPHERE || world->model->bodies.items[id].soft)
         return;
     double old = shape_radius(body->collider.shape);
-    double radius = scalar_max(old + change->by * (change->toward - old), SMALLEST_SIZE);
+    double radius = scalar_max(old + change->by * (change->toward - old), MIN_SIZE);
     rigid_body_set_shape(body, shape_sphere(radius));
     // The surface keeps its speed, so rotational energy is unchanged and a rolling ball rolls on.
     body->motion.spin = vec3_scale(body->motion.spin, old / radius);

@@ -39,7 +39,8 @@ static World create_world(const Scene *scene, const Model *model, const Frame *s
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const BodyDesc *desc = &scene->entries.items[model->bodies.items[id].entry];
         const BodyState *state = frame_find(start, id);
-        ARRAY_PUSH(all.states, state ? *state : (BodyState){.id = id, .pose = entry_pose(desc)});
+        ARRAY_PUSH(all.states,
+                   state ? *state : (BodyState){.id = id, .pose = body_desc_pose(desc)});
     }
     World world = world_create(scene, model, &all, cpu);
     frame_free(&all);
@@ -88,7 +89,7 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
         double depth = -world_separation(world, pair);
         if (depth < OVERLAP_SLOPS * pair_slop(a, b) ||
             (both_move(a, b) && !world->physics->collisions) ||
-            model_lets_overlap(simulation->model, NULL, pair->a, pair->b))
+            model_filters_pair(simulation->model, NULL, pair->a, pair->b))
             continue;
         count++;
         if (depth > deepest) {
@@ -107,8 +108,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
                   name, bodies[worst->a].name, second, deepest, count);
 }
 
-void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
-                                const Progress *progress) {
+void simulation_warn_of_failures(const Simulation *simulation, const char *name,
+                                 const Progress *progress) {
     const World *world = &simulation->world;
     if (world->unconverged.count)
         progress_warn(progress, WARNING_ORDINARY,
@@ -171,7 +172,7 @@ static bool fail_for_joint(const Simulation *simulation, Error *error) {
                 "joints[%u] cannot hold \"%s\" at t = %.3g s: it is at odds with another joint, or "
                 "holds a body inside another. Move them apart, or join the two with \"collide\": "
                 "false",
-                joint->plan, simulation->model->bodies.items[joint->ids[END_BODY]].name,
+                joint->desc_index, simulation->model->bodies.items[joint->ids[END_BODY]].name,
                 simulation->world.joint_failure.time);
 }
 
@@ -208,7 +209,7 @@ bool simulation_tick(Simulation *simulation, Frame *frame, Error *error) {
     return simulation_update_frame(simulation, frame, error);
 }
 
-void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits) {
+void simulation_apply_edits(Simulation *simulation, Frame *frame, const Edits *edits) {
     for (size_t i = 0; i < edits->painted.count; i++) {
         uint32_t id = edits->painted.items[i];
         simulation->rule_states[id].tint = frame_find(frame, id)->tint;

@@ -18,8 +18,8 @@ void simulation_warn_of_overlap(const Simulation *simulation, const char *name,
 
 // Likewise, if a body has so far been too large for the bounds, or a solve has not converged, or
 // the run has ended with bodies that never spawned.
-void simulation_warn_of_trouble(const Simulation *simulation, const char *name,
-                                const Progress *progress);
+void simulation_warn_of_failures(const Simulation *simulation, const char *name,
+                                 const Progress *progress);
 
 // Turns the frame, which must be the last one, into the next. Fails if a body's state blows up.
 bool simulation_tick(Simulation *simulation, Frame *frame, Error *error);
@@ -29,4 +29,4 @@ void simulation_advance(Simulation *simulation);
 bool simulation_update_frame(Simulation *simulation, Frame *frame, Error *error);
 
 // Between ticks, applies what the scene's script has changed in the latest frame.
-void simulation_amend(Simulation *simulation, Frame *frame, const Edits *edits);
+void simulation_apply_edits(Simulation *simulation, Frame *frame, const Edits *edits);

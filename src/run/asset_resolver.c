@@ -18,7 +18,7 @@ static bool load_file(Asset *asset, const char *path, Error *error) {
 
 static bool load_beside_scene(const FileSearch *search, Asset *asset, Error *error) {
     const char *scene = search->input->name, *name = asset->name;
-    int folder_bytes = name[0] == '/' ? 0 : path_folder_bytes(scene);
+    int folder_bytes = name[0] == '/' ? 0 : path_dirname_length(scene);
     char *beside = text_format("%.*s%s", folder_bytes, scene, name);
     bool is_here = search->was_changed && access(beside, F_OK) != 0 && access(name, F_OK) == 0;
     bool ok = load_file(asset, is_here ? name : beside, error);

@@ -37,7 +37,7 @@ static bool add_keyframe(void *context, size_t slot_index, size_t keyframe, Erro
     const Observer *observer = work->observer;
     const Frame *frame = &slot->interpolator.frame;
     if (!audit_add(work->audit, frame, slot->penetration, error))
-        return FAIL_WITHIN(error, "%s: ", work->input->name);
+        return FAIL_PREFIXED(error, "%s: ", work->input->name);
     return (!observer ||
             observer->see(observer->context, keyframe, frame, &work->audit->latest, error)) &&
            progress_update(work->exec->progress, "auditing", (long)keyframe + 1,

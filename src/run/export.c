@@ -34,7 +34,7 @@ static bool write_keyframe(Export *export, size_t keyframe, Frame *frame, Error 
     if (export->xyz)
         return xyz_write_frame(&export->file, export->xyz, frame, model, error);
     // An empty table would claim that nothing was hit.
-    if (export->table == CSV_IMPACTS && !frame->knows_impacts)
+    if (export->table == CSV_IMPACTS && !frame->has_impact_records)
         return FAIL(error, "%s: this file does not record impacts%s", export->input->name,
                     frame->is_snapshot ? ", as it holds only snapshots"
                                        : "; simulate its scene again");
@@ -68,7 +68,7 @@ static bool write_keyframes(Export *export, const ExecContext *exec, Error *erro
 static bool write_file(Export *export, const char *path, const ExecContext *exec, Error *error) {
     OutputFile *file = &export->file;
     export->units = run_units(&export->input->model);
-    if (!(path ? output_file_open(file, path, error) : output_file_open_standard(file, error)))
+    if (!(path ? output_file_open(file, path, error) : output_file_open_stdout(file, error)))
         return false;
     bool ok = (export->table == CSV_AUDIT ? write_audit : write_keyframes)(export, exec, error) &&
               output_file_sync(file, error) && output_file_commit(file, error);

@@ -7,7 +7,7 @@
 #include "io/trajectory/other_formats.h"
 #include "run/import_keys.h"
 #include "run/shapes.h"
-#include "scene/populate.h"
+#include "scene/build/build_model.h"
 #include "scene/trajectory.h"
 
 #include <unistd.h>
@@ -38,7 +38,7 @@ bool import_is_likely(const char *path) {
 static bool read_final_scene(Input *input, const InputRequest *request, const Bytes *own_text,
                              bool is_bare, Scene *scene, Error *error) {
     const Import *import = input->import;
-    Texts keys = {0};
+    TextList keys = {0};
     bool ok = import_suggest_keys(import, is_bare, &keys, error);
     size_t suggestions = keys.count;
     for (size_t i = 0; i < request->overrides.count; i++)
@@ -47,19 +47,20 @@ static bool read_final_scene(Input *input, const InputRequest *request, const By
     Bytes text = {0};
     bytes_append(&text, own_text->items, own_text->count);
     input->scene_text.count = 0;
-    ok = ok && scene_read_on(request->pool, &text, input->name,
+    ok = ok &&
+         scene_read_parallel(request->pool, &text, input->name,
                              (Overrides){(const char *const *)keys.items, keys.count, suggestions},
                              scene, request->will_save ? &input->scene_text : NULL, error);
     free(text.items);
-    texts_free(&keys);
+    text_list_free(&keys);
     return ok;
 }
 
 static Axis up_in(const Scene *scene) {
-    if (scene->trajectory->up != AXIS_LEFT_OUT)
+    if (scene->trajectory->up != AXIS_UNSET)
         return scene->trajectory->up;
-    Vec3 up = vec3_unit(scene->camera.up);
-    return up.z > 0.9 ? AXIS_Z : up.x > 0.9 ? AXIS_X : AXIS_LEFT_OUT;
+    Vec3 up = vec3_normalize(scene->camera.up);
+    return up.z > 0.9 ? AXIS_Z : up.x > 0.9 ? AXIS_X : AXIS_UNSET;
 }
 
 // The keyframes' rate, and through it their count, are read from the scene's `time`.
@@ -122,8 +123,8 @@ static bool add_entries(Input *input, Error *error) {
                     "%s: trajectory.planes must have an item for each of the trajectory's %zu "
                     "planes; others belong in \"bodies\"",
                     input->name, planes);
-    return scene_add_imported_entries(&input->scene, &input->model, error) ||
-           FAIL_WITHIN(error, "%s: ", input->name);
+    return trajectory_add_body_descs(&input->scene, &input->model, error) ||
+           FAIL_PREFIXED(error, "%s: ", input->name);
 }
 
 // A body that changes its type takes that type's colour into the keyframes.
@@ -168,7 +169,8 @@ static bool make_model(Input *input, const Trajectory *given, const Progress *pr
     input->keyframe_count = (long)clock->times.count;
     input->start_time = clock->times.items[0];
     input->end_time = clock->times.items[clock->times.count - 1];
-    if (!scene_populate(&input->scene, input->name, &input->model, &input->start, progress, error))
+    if (!scene_build_model(&input->scene, input->name, &input->model, &input->start, progress,
+                           error))
         return false;
     size_t own = input->model.bodies.count;
     for (const Body *body = input->model.bodies.items; body < input->model.bodies.items + own;
@@ -182,7 +184,7 @@ static bool make_model(Input *input, const Trajectory *given, const Progress *pr
         !add_entries(input, error))
         return false;
     settle_shared_names(input, own, progress);
-    model_paint(&input->model, &input->scene);
+    model_assign_colors(&input->model, &input->scene);
     import_report_add(import, given, &input->scene, &input->model);
     account_for_speed(input, progress);
     input->imported = hash_import(input);
@@ -197,8 +199,8 @@ static bool open_files(Input *input, const InputRequest *request, const Bytes *o
     input->scene = (Scene){0};
     input->is_scene = true;
     Import *import = input->import = memory_new(1, sizeof *import);
-    bool ok = raw_trajectory_read(&import->recording, paths, count, reader, draft.trajectory,
-                                  progress, error) &&
+    bool ok = raw_trajectory_read(&import->raw, paths, count, reader, draft.trajectory, progress,
+                                  error) &&
               import_interpret(import, draft.trajectory, up_in(&draft), progress, error) &&
               read_final_scene(input, request, own_text, is_bare && !draft.entries.count,
                                &input->scene, error) &&
@@ -248,7 +250,7 @@ bool import_open_text(Input *input, const InputRequest *request, Bytes *scene_te
                other_formats_explain(&reader, error)) &&
               (holds_trajectory(&reader)
                    ? open_bare(input, request, &reader, progress, error)
-                   : line_reader_take_all(&reader, MAX_SCENE_BYTES, scene_text, error));
+                   : line_reader_read_all(&reader, MAX_SCENE_BYTES, scene_text, error));
     line_reader_close(&reader);
     return ok;
 }
@@ -266,7 +268,7 @@ bool import_open_named(Input *input, const InputRequest *request, const Bytes *o
     for (size_t i = 0; i < request->overrides.count; i++)
         has_folder &= !sets_key(request->overrides.items[i], "trajectory.file=") ||
                       !(access(name, F_OK) == 0 || file_series_is_pattern(name));
-    char *path = text_format("%.*s%s", has_folder ? path_folder_bytes(scene) : 0, scene, name);
+    char *path = text_format("%.*s%s", has_folder ? path_dirname_length(scene) : 0, scene, name);
     bool ok = open_files(input, request, own_text, (const char *const[]){path}, 1, NULL, false,
                          progress, error);
     free(path);
@@ -286,7 +288,7 @@ void import_lay_floor(Input *input) {
                                            .entry = entry,
                                            .shape.kind = SHAPE_PLANE,
                                            .fixed = true});
-    model_paint(&input->model, scene);
+    model_assign_colors(&input->model, scene);
     input->has_floor = true;
 }
 
@@ -294,7 +296,7 @@ void import_show_floor(const Input *input, Frame *frame) {
     if (input->has_floor)
         ARRAY_PUSH(frame->states,
                    (BodyState){.id = (uint32_t)input->model.bodies.count - 1,
-                               .pose = entry_pose(
+                               .pose = body_desc_pose(
                                    &input->scene.entries.items[input->scene.entries.count - 1]),
                                .tint = TINT_NONE});
 }
@@ -327,10 +329,10 @@ bool import_write(const Input *input, TpkWriter *writer, const ExecContext *exec
 void import_keep_only_names(Input *input) {
     if (!input->import)
         return;
-    Texts files = input->import->recording.files;
-    input->import->recording.files = (Texts){0};
+    TextList files = input->import->raw.files;
+    input->import->raw.files = (TextList){0};
     import_free(input->import);
-    input->import->recording.files = files;
+    input->import->raw.files = files;
 }
 
 void import_close(Input *input) {

@@ -13,31 +13,31 @@ enum { MAX_PLANES = 100 };
 static void append_vector(Bytes *text, Vec3 vector) {
     char numbers[3][NUMBER_TEXT_BYTES];
     for (int axis = 0; axis < 3; axis++)
-        text_from_number(vec3_at(vector, axis) + 0.0, numbers[axis]);
+        number_to_text(vec3_at(vector, axis) + 0.0, numbers[axis]);
     text_append(text, "[%s,%s,%s]", numbers[0], numbers[1], numbers[2]);
 }
 
 // The camera and the lights find planes among the scene's entries, and not among the bodies.
-static bool suggest_planes(const Import *import, Texts *keys, Error *error) {
+static bool suggest_planes(const Import *import, TextList *keys, Error *error) {
     Bytes list = {0};
     size_t planes = 0;
     for (size_t rank = 0; rank < import->order.count && planes <= MAX_PLANES; rank++) {
-        const double *row = raw_first_row(&import->recording, import->order.items[rank]);
-        if (row_shape(&import->recording, row).kind != SHAPE_PLANE)
+        const double *row = raw_first_row(&import->raw, import->order.items[rank]);
+        if (row_shape(&import->raw, row).kind != SHAPE_PLANE)
             continue;
-        Vec3 rotation = rotation_vector(row_orientation(&import->recording, row));
+        Vec3 rotation = rotation_vector(row_orientation(&import->raw, row));
         text_append(&list, "%s{\"shape\":\"plane\",\"position\":", planes++ ? "," : "");
         append_vector(&list, row_position(row));
         text_append(&list,
                     ",\"rotation\":{\"degrees\":%.12g,\"axis\":", vec3_length(rotation) * 180 / PI);
-        append_vector(&list, vec3_is_zero(rotation) ? PLANE_NORMAL : vec3_unit(rotation));
+        append_vector(&list, vec3_is_zero(rotation) ? PLANE_NORMAL : vec3_normalize(rotation));
         text_append(&list, "}}");
     }
     if (planes)
         ARRAY_PUSH(*keys, text_format("trajectory.planes=[%s]", (char *)list.items));
     free(list.items);
     return planes <= MAX_PLANES ||
-           FAIL(error, "%s: more than the limit of %d planes", import->recording.name, MAX_PLANES);
+           FAIL(error, "%s: more than the limit of %d planes", import->raw.name, MAX_PLANES);
 }
 
 // The power of ten that makes a film of 2 to 20 seconds, unless real time will do.
@@ -56,7 +56,7 @@ static double run_seconds(const RunClock *clock) {
 }
 
 // Where the snapshots come at a rate that suits a film, each is one frame.
-static void suggest_pace(const Import *import, Texts *keys) {
+static void suggest_pace(const Import *import, TextList *keys) {
     const RunClock *clock = &import->clock;
     double speed = import_speed(import), rate = clock->rate * speed;
     bool suits = !clock->is_real || (rate > 23.9 && rate < 60.1 && fabs(rate - round(rate)) < 0.01);
@@ -65,9 +65,9 @@ static void suggest_pace(const Import *import, Texts *keys) {
         ARRAY_PUSH(*keys, text_format("render.speed=%.1g", speed));
 }
 
-static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
+static void suggest_look(const Import *import, bool is_bare, TextList *keys) {
     const ImportDefaults *defaults = &import->defaults;
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     bool has_floor = is_bare && !isnan(defaults->floor),
          has_colors = raw->slot[ROLE_R] || raw->slot[ROLE_COLOR];
     if (has_floor)
@@ -83,7 +83,7 @@ static void suggest_look(const Import *import, bool is_bare, Texts *keys) {
                                : ""));
     if (defaults->is_inverted)
         ARRAY_PUSH(*keys, text_format("camera.up=[0,-1,0]"));
-    if (defaults->flat != AXIS_LEFT_OUT)
+    if (defaults->flat != AXIS_UNSET)
         ARRAY_PUSH(*keys, text_format("trajectory.flat=%s", AXIS_NAMES[defaults->flat]));
 }
 
@@ -94,7 +94,7 @@ double import_speed(const Import *import) {
                : 1;
 }
 
-bool import_suggest_keys(const Import *import, bool is_bare, Texts *keys, Error *error) {
+bool import_suggest_keys(const Import *import, bool is_bare, TextList *keys, Error *error) {
     ARRAY_PUSH(*keys, text_format("trajectory.up=%s", AXIS_NAMES[import->defaults.up]));
     ARRAY_PUSH(*keys, text_format("physics.gravity=[0,0,0]"));
     suggest_look(import, is_bare, keys);

@@ -9,7 +9,7 @@
 #include "run/pictures.h"
 #include "run/scripting.h"
 #include "run/shapes.h"
-#include "scene/populate.h"
+#include "scene/build/build_model.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,8 +24,9 @@ static bool open_scene(Input *input, const InputRequest *request, const Progress
                   : import_open_text(input, request, &text, progress, error);
     if (ok && !input->import) {
         bytes_append(&untouched, text.items, text.count);
-        ok = scene_read_on(request->pool, &text, input->name, request->overrides, &input->scene,
-                           request->will_save ? &input->scene_text : NULL, error) &&
+        ok = scene_read_parallel(request->pool, &text, input->name, request->overrides,
+                                 &input->scene, request->will_save ? &input->scene_text : NULL,
+                                 error) &&
              (!input->scene.trajectory ||
               import_open_named(input, request, &untouched, progress, error));
     }
@@ -37,15 +38,15 @@ static bool open_scene(Input *input, const InputRequest *request, const Progress
     input->keyframe_count = scene_ticks(&input->scene) + 1;
     input->end_time = rate_time(input->scene.time.fps, input->keyframe_count - 1);
     return shapes_complete_scene(input, request, error) &&
-           scene_populate(&input->scene, input->name, &input->model, &input->start, progress,
-                          error);
+           scene_build_model(&input->scene, input->name, &input->model, &input->start, progress,
+                             error);
 }
 
 static bool read_stored_scene(const Input *input, Pool *pool, Overrides overrides, Scene *scene,
                               Error *error) {
     Bytes text = {0};
     bool ok = tpk_read_scene(&input->keyframes, &text, error) &&
-              scene_read_on(pool, &text, input->name, overrides, scene, NULL, error);
+              scene_read_parallel(pool, &text, input->name, overrides, scene, NULL, error);
     free(text.items);
     return ok;
 }
@@ -78,9 +79,9 @@ static bool open_keyframes(Input *input, int descriptor, const InputRequest *req
     input->end_time = reader->keyframes.items[reader->keyframes.count - 1].time;
     if (!import_reopen(input, error) || !shapes_complete_model(input, error))
         return false;
-    model_paint(&input->model, &input->scene);
+    model_assign_colors(&input->model, &input->scene);
     if (!reader->complete)
-        progress_warn(progress, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_INCOMPLETE,
                       "%s: the file is cut short; using its %ld whole keyframes of %u", input->name,
                       input->keyframe_count, reader->planned_keyframes);
     return true;

@@ -31,7 +31,7 @@ static bool hold(Interpolator *interpolator, const Input *input, size_t keyframe
 
 static void copy_states(Frame *to, const Frame *from) {
     to->time = from->time;
-    to->knows_impacts = from->knows_impacts;
+    to->has_impact_records = from->has_impact_records;
     to->is_snapshot = from->is_snapshot;
     to->cell = from->cell;
     ARRAY_COPY(to->states, from->states);
@@ -63,7 +63,7 @@ static bool start_from(Interpolator *interpolator, const Input *input, size_t ke
 
 bool interpolator_read_time(Interpolator *interpolator, const Input *input, double time,
                             Error *error) {
-    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
+    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
     size_t count = input->keyframes.keyframes.count, before = 0, after = count;
     while (after - before > 1) {
         size_t middle = (before + after) / 2;
@@ -76,7 +76,7 @@ bool interpolator_read_time(Interpolator *interpolator, const Input *input, doub
         return interpolator_read_keyframe(interpolator, input, share < 0.5 ? before : after, error);
     if (!start_from(interpolator, input, before, error) || !hold(interpolator, input, after, error))
         return false;
-    frame_advance_toward(&interpolator->frame, &place_for(interpolator, after)->frame, time);
+    frame_interpolate(&interpolator->frame, &place_for(interpolator, after)->frame, time);
     return true;
 }
 

@@ -2,16 +2,16 @@
 
 #include "io/tpk/provenance.h"
 #include "run/version.h"
-#include "scene/fields_hash.h"
-#include "scene/schema.h"
+#include "scene/fields/fields_hash.h"
+#include "scene/schema/schema.h"
 
 Hash fingerprint_program(void) { return hash_text(SOURCES_HASH); }
 
 static Hash hash_physics(const Input *input, bool *is_whole) {
-    FieldHashing hashing = {&input->assets, .only_physics = true};
+    FieldHashContext hashing = {&input->assets, .only_physics = true};
     Hash motion = fingerprint_program();
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
-        motion = hash_join(motion, field_hash(&hashing, &SCENE_TABLE.fields[i], &input->scene));
+        motion = hash_combine(motion, field_hash(&hashing, &SCENE_TABLE.fields[i], &input->scene));
     *is_whole = !hashing.lacks_physics_file;
     return motion;
 }
@@ -21,8 +21,9 @@ Hash fingerprint_motion(const Input *input) {
     Hash motion = input->is_scene ? hash_physics(input, &is_whole) : (Hash){0};
     // A script can read colours, and act on them.
     for (size_t id = 0; input->scene.script && is_whole && id < input->model.bodies.count; id++)
-        motion = hash_join(motion, hash_bytes(&input->model.bodies.items[id].color, sizeof(Vec3)));
-    return !is_whole ? (Hash){0} : input->import ? hash_join(motion, input->imported) : motion;
+        motion =
+            hash_combine(motion, hash_bytes(&input->model.bodies.items[id].color, sizeof(Vec3)));
+    return !is_whole ? (Hash){0} : input->import ? hash_combine(motion, input->imported) : motion;
 }
 
 bool fingerprint_needs_run(const Input *input) {
@@ -47,13 +48,14 @@ bool fingerprint_find_motion(const Input *input, Hash *motion, Error *error) {
     *motion = fingerprint_motion(input);
     if (hash_is_set(*motion))
         return true;
-    TpkSeal seal;
+    TpkProvenance provenance;
     Hash frames;
     bool is_whole;
-    if (!tpk_read_seal(&input->keyframes, &seal, &frames, error))
+    if (!tpk_read_provenance(&input->keyframes, &provenance, &frames, error))
         return false;
-    *motion = hash_is_set(seal.motion) ? seal.motion
-                                       : hash_join(hash_join(frames, hash_model(&input->model)),
-                                                   hash_physics(input, &is_whole));
+    *motion = hash_is_set(provenance.motion)
+                  ? provenance.motion
+                  : hash_combine(hash_combine(frames, hash_model(&input->model)),
+                                 hash_physics(input, &is_whole));
     return true;
 }

@@ -13,25 +13,26 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-TpkSeal kept_run_seal(const Input *input) {
+TpkProvenance kept_run_seal(const Input *input) {
     Hash scene = hash_bytes(input->scene_text.items, input->scene_text.count);
     for (size_t i = 0; i < input->assets.files.count; i++)
-        scene = hash_join(scene, assets_hash_of(&input->assets, input->assets.files.items[i].name));
-    return (TpkSeal){fingerprint_program(), fingerprint_motion(input), scene};
+        scene =
+            hash_combine(scene, assets_hash_of(&input->assets, input->assets.files.items[i].name));
+    return (TpkProvenance){fingerprint_program(), fingerprint_motion(input), scene};
 }
 
-static bool check_run(const Input *input, const TpkReader *reader, Hash motion, TpkSeal *seal,
-                      Error *why) {
+static bool check_run(const Input *input, const TpkReader *reader, Hash motion,
+                      TpkProvenance *provenance, Error *why) {
     Hash frames;
     if (!reader->complete)
         return FAIL(why, "%s: unfinished: it was cut short", reader->name);
-    if (!tpk_read_seal(reader, seal, &frames, why))
+    if (!tpk_read_provenance(reader, provenance, &frames, why))
         return false;
-    if (!hash_is_set(seal->program))
+    if (!hash_is_set(provenance->program))
         return FAIL(why, "%s: stale: it has no fingerprint, or was edited", reader->name);
-    if (!hash_equal(seal->program, fingerprint_program()))
+    if (!hash_equal(provenance->program, fingerprint_program()))
         return FAIL(why, "%s: stale: topple's version changed", reader->name);
-    if (!hash_equal(seal->motion, motion))
+    if (!hash_equal(provenance->motion, motion))
         return FAIL(why, "%s: stale: the %s changed", reader->name,
                     input->import ? "trajectory" : "physics");
     return tpk_verify(reader, &input->model, why);
@@ -40,14 +41,14 @@ static bool check_run(const Input *input, const TpkReader *reader, Hash motion, 
 // Opens the file only if it holds that motion, whole and sound. If there is nothing to be said of
 // it, `why` is empty.
 static bool open_run(const Input *input, const char *path, Hash motion, TpkReader *reader,
-                     TpkSeal *seal, Error *why) {
+                     TpkProvenance *provenance, Error *why) {
     bool may_serve = hash_is_set(motion) && !path_is_stream(path);
     int descriptor = may_serve ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return FAIL(why, "%s", "");
     if (!tpk_reader_open(reader, descriptor, path, why))
         return false;
-    if (check_run(input, reader, motion, seal, why))
+    if (check_run(input, reader, motion, provenance, why))
         return true;
     tpk_reader_close(reader);
     return false;
@@ -56,8 +57,8 @@ static bool open_run(const Input *input, const char *path, Hash motion, TpkReade
 static bool take_run(Input *input, const char *path, Hash motion, const ExecContext *exec,
                      Error *why) {
     TpkReader reader;
-    TpkSeal seal;
-    if (!open_run(input, path, motion, &reader, &seal, why))
+    TpkProvenance provenance;
+    if (!open_run(input, path, motion, &reader, &provenance, why))
         return false;
     progress_note(exec->progress, "%s: has this motion already, so nothing is simulated", path);
     input_take_keyframes(input, reader);
@@ -76,8 +77,8 @@ static void say_why(const Input *input, const Error *why, const ExecContext *exe
                       input->import ? "importing" : "simulating");
 }
 
-static bool restyle(const Input *input, const char *path, const TpkReader *old, TpkSeal seal,
-                    Error *error) {
+static bool restyle(const Input *input, const char *path, const TpkReader *old,
+                    TpkProvenance provenance, Error *error) {
     OutputFile file;
     if (!output_file_open(&file, path, error))
         return false;
@@ -86,16 +87,17 @@ static bool restyle(const Input *input, const char *path, const TpkReader *old, 
     bool ok = tpk_writer_begin(&writer, &file, &input->scene, &input->scene_text, &input->assets,
                                &model, error) &&
               tpk_writer_copy_frames(&writer, old, error) &&
-              tpk_writer_seal(&writer, seal, error) && tpk_writer_finish(&writer, error) &&
-              output_file_sync(&file, error) && output_file_commit(&file, error);
+              tpk_writer_add_provenance(&writer, provenance, error) &&
+              tpk_writer_finish(&writer, error) && output_file_sync(&file, error) &&
+              output_file_commit(&file, error);
     tpk_writer_free(&writer);
     output_file_discard(&file);
     return ok;
 }
 
 static bool renew(Input *input, const char *path, const ExecContext *exec, Error *error) {
-    output_file_sweep(path);
-    TpkSeal wanted = kept_run_seal(input), found;
+    output_file_remove_stale(path);
+    TpkProvenance wanted = kept_run_seal(input), found;
     TpkReader reader;
     Error why = {""};
     if (exec->forces || !open_run(input, path, wanted.motion, &reader, &found, &why)) {
@@ -142,7 +144,7 @@ static bool take_or_make_run(Input *input, const char *path, Hash motion, const 
     if (!path_make_folders(exec->runs, error) || !file_guard_claim(path, NULL, error))
         return false;
     int lock = wait_for_turn(exec->runs, motion);
-    output_file_sweep(path);
+    output_file_remove_stale(path);
     Error why;
     bool ok = take_run(input, path, motion, exec, &why);
     if (!ok) {

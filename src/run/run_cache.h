@@ -5,7 +5,7 @@
 #include "run/input.h"
 
 // What the scene's keyframes are sealed with.
-TpkSeal kept_run_seal(const Input *input);
+TpkProvenance kept_run_seal(const Input *input);
 
 // Takes the motion from that file if it is the scene's, and says whether it did. It changes no
 // file.

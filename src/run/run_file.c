@@ -14,8 +14,8 @@
 
 typedef struct {
     bool is_tpk, is_imported;
-    bool is_edited; // whole and sound, but not as topple wrote it
-    TpkSeal seal;   // zero if it is edited, damaged or cut short
+    bool is_edited;           // whole and sound, but not as topple wrote it
+    TpkProvenance provenance; // zero if it is edited, damaged or cut short
 } RunFileInfo;
 
 // A damaged file cannot be parsed, but one flipped bit or a lost tail leaves it recognisable.
@@ -49,8 +49,8 @@ static RunFileInfo inspect(const char *path) {
         return inspect_damaged(path);
     RunFileInfo info = {true, reader.findings_chunk.offset != 0};
     Hash frames;
-    info.is_edited = tpk_read_seal(&reader, &info.seal, &frames, &ignored) && reader.complete &&
-                     !hash_is_set(info.seal.program) && is_sound(&reader);
+    info.is_edited = tpk_read_provenance(&reader, &info.provenance, &frames, &ignored) &&
+                     reader.complete && !hash_is_set(info.provenance.program) && is_sound(&reader);
     tpk_reader_close(&reader);
     return info;
 }
@@ -66,10 +66,10 @@ static bool explain_refusal(const char *path, Error *why) {
 }
 
 SourceTag run_file_source(const Input *input) {
-    const char *first = input->import ? input->import->recording.files.items[0] : input->name;
+    const char *first = input->import ? input->import->raw.files.items[0] : input->name;
     bool is_piped = strcmp(first, "-") == 0 || path_is_stream(first);
     char *absolute = is_piped ? NULL : realpath(first, NULL);
-    Hash rows = input->import ? input->import->recording.rows_hash : (Hash){0};
+    Hash rows = input->import ? input->import->raw.rows_hash : (Hash){0};
     SourceTag tag;
     snprintf(tag.text, sizeof tag.text, "%s%s", hash_to_text(rows).text, absolute ? absolute : "");
     free(absolute);
@@ -91,7 +91,7 @@ static bool is_superseded(const char *path, RunFileInfo info, const Input *input
     // A copy or a file system may have dropped the attribute.
     if (getxattr(path, SOURCE_ATTRIBUTE, old.text, sizeof old.text - 1) < HASH_DIGITS)
         return !info.is_imported || (made_the_frames && *new_path);
-    bool has_same_name = strcmp(path_name(old_path), path_name(new_path)) == 0;
+    bool has_same_name = strcmp(path_basename(old_path), path_basename(new_path)) == 0;
     bool source_remains = access(old_path, F_OK) == 0;
     if (!info.is_imported)
         return has_same_name || (made_the_frames && source_remains);
@@ -108,12 +108,14 @@ bool run_file_claim(const char *path, const Input *input, const char *frames_mot
     if (path_is_stream(path) || access(path, F_OK) != 0)
         return file_guard_claim(path, NULL, error);
     RunFileInfo info = inspect(path);
-    bool has_motion = hash_is_set(info.seal.motion);
-    bool is_same_run = has_motion && hash_equal(info.seal.motion, kept_run_seal(input).motion);
+    bool has_motion = hash_is_set(info.provenance.motion);
+    bool is_same_run =
+        has_motion && hash_equal(info.provenance.motion, kept_run_seal(input).motion);
     // A damaged file has no seal to match with the frames.
     bool made_the_frames =
-        frames_motion && (has_motion ? ends_with(hash_to_text(info.seal.motion).text, frames_motion)
-                                     : !info.is_edited);
+        frames_motion &&
+        (has_motion ? ends_with(hash_to_text(info.provenance.motion).text, frames_motion)
+                    : !info.is_edited);
     bool is_ours = is_same_run || is_superseded(path, info, input, made_the_frames);
     return file_guard_claim(path, is_ours ? NULL : explain_refusal, error);
 }

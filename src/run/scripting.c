@@ -8,7 +8,7 @@ bool scripting_load(Input *input, bool was_changed, Error *error) {
     FileSearch search = {input, was_changed};
     Asset *asset;
     bool ok = named_file_fetch(&search, input->scene.script, &asset, error) ||
-              FAIL_WITHIN(error, "%s: script: ", input->name);
+              FAIL_PREFIXED(error, "%s: script: ", input->name);
     file_search_free(&search);
     if (!ok || !input->is_scene)
         return ok;
@@ -32,7 +32,7 @@ bool scripting_start(const Input *input, Simulation *simulation, const Progress 
     ARRAY_COPY(start.states, input->start.states);
     bool ok = *script && script_run(*script, &start, error);
     if (ok && simulation)
-        simulation_amend(simulation, &start, script_edits(*script));
+        simulation_apply_edits(simulation, &start, script_edits(*script));
     frame_free(&start);
     return ok;
 }
@@ -42,6 +42,6 @@ bool scripting_update(Script *script, Simulation *simulation, Frame *frame, Erro
         return true;
     if (!script_run(script, frame, error))
         return false;
-    simulation_amend(simulation, frame, script_edits(script));
+    simulation_apply_edits(simulation, frame, script_edits(script));
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "io/mesh/mesh_read.h"
 #include "run/asset_resolver.h"
-#include "scene/build_shapes.h"
+#include "scene/build/build_shapes.h"
 
 // The reader gets a copy, as the file's own bytes are still to be hashed and stored.
 static bool read_mesh(void *search, const char *file, Mesh *mesh, Error *error) {
@@ -19,17 +19,17 @@ static bool read_mesh(void *search, const char *file, Mesh *mesh, Error *error) 
 bool shapes_complete_scene(Input *input, const InputRequest *request, Error *error) {
     FileSearch search = {input, request->overrides.count > 0};
     bool ok =
-        scene_complete(&input->scene, &(MeshSource){read_mesh, &search, request->pool}, error);
+        scene_build_shapes(&input->scene, &(MeshSource){read_mesh, &search, request->pool}, error);
     file_search_free(&search);
-    return ok || FAIL_WITHIN(error, "%s: ", input->name);
+    return ok || FAIL_PREFIXED(error, "%s: ", input->name);
 }
 
 static bool suits_entry(const Body *body, const BodyDesc *entry) {
     if (!SHAPE_TRAITS[body->shape.kind].has_data &&
         !body->soft) // an imported one may have any entry
-        return SHAPE_TRAITS[body->shape.kind].is_basic || vec3_least(body->shape.half) > 0;
+        return SHAPE_TRAITS[body->shape.kind].is_basic || vec3_min_component(body->shape.half) > 0;
     return body->shape.kind == entry->shape && body->soft == (entry->soft != NULL) &&
-           vec3_greatest(body->shape.half) > 0;
+           vec3_max_component(body->shape.half) > 0;
 }
 
 bool shapes_complete_model(Input *input, Error *error) {
@@ -43,7 +43,7 @@ bool shapes_complete_model(Input *input, Error *error) {
             body->shape.shape_data = scene->entries.items[body->entry].shape_data;
     }
     for (size_t i = 0; i < input->model.joints.count; i++)
-        if (input->model.joints.items[i].plan >= scene->joints.count)
+        if (input->model.joints.items[i].desc_index >= scene->joints.count)
             return FAIL(error, "%s: damaged: joint %zu is not in its scene", input->name, i);
     return true;
 }

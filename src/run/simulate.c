@@ -6,7 +6,7 @@
 #include "run/import.h"
 #include "run/run_cache.h"
 #include "run/scripting.h"
-#include "scene/mesh_warnings.h"
+#include "scene/build/mesh_warnings.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,10 +68,10 @@ static bool write_ticks(Input *input, long ticks, TpkWriter *writer, const ExecC
     for (long tick = 1; ok && tick <= ticks; tick++)
         ok = write_and_advance(&relay, exec->cpu.pool) &&
              (simulation_update_frame(simulation, frame, error) ||
-              FAIL_WITHIN(error, "%s: ", input->name)) &&
+              FAIL_PREFIXED(error, "%s: ", input->name)) &&
              scripting_update(script, simulation, frame, error) &&
              progress_update(progress, "simulating", tick + 1, ticks + 1, error);
-    simulation_warn_of_trouble(simulation, input->name, progress);
+    simulation_warn_of_failures(simulation, input->name, progress);
     script_destroy(script);
     simulation_destroy(simulation);
     return ok;
@@ -93,7 +93,8 @@ static bool write_run(Input *input, OutputFile *file, double until, const ExecCo
                                &model, error) &&
               (input->import ? import_write(input, &writer, exec, error)
                              : write_simulation(input, &writer, until, exec, error)) &&
-              (!input->scene_text.count || tpk_writer_seal(&writer, kept_run_seal(input), error)) &&
+              (!input->scene_text.count ||
+               tpk_writer_add_provenance(&writer, kept_run_seal(input), error)) &&
               tpk_writer_finish(&writer, error);
     tpk_writer_free(&writer);
     input_drop_sources(input);

@@ -26,7 +26,7 @@ static bool find_name(const Scene *scene, const Model *model, const char *name, 
         if (scene->entries.items[entry].name && strcmp(scene->entries.items[entry].name, name) == 0)
             return find_entry(model, entry, subject);
     long index;
-    return text_take_count(&name, MAX_BODIES, &index) && !*name &&
+    return text_parse_count(&name, MAX_BODIES, &index) && !*name &&
            find_entry(model, (size_t)index, subject);
 }
 

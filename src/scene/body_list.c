@@ -1,8 +1,8 @@
 // Parses and reads the items of `bodies` in parallel chunks, which are merged in order.
 #include "scene/body_list.h"
 
-#include "scene/material_choice.h"
-#include "scene/schema.h"
+#include "scene/resolve_materials.h"
+#include "scene/schema/schema.h"
 
 enum { BODIES_PER_TASK = 2048 };
 
@@ -24,9 +24,10 @@ static bool read_body(const BodyListReader *reader, size_t index, BodyChunk *chu
     BodyDesc *desc = &reader->scene->entries.items[index];
     Error unused;
     bool ok = cJSON_IsObject(node) &&
-              fields_read(&ENTRY_TABLE, &(Place){.node = node, .key = ""}, desc, &chunk->arena,
-                          &unused) &&
-              entry_find_materials(desc, reader->scene, &(Place){.node = node, .key = ""}, &unused);
+              fields_read(&BODY_TABLE, &(SourceLocation){.node = node, .key = ""}, desc,
+                          &chunk->arena, &unused) &&
+              body_resolve_materials(desc, reader->scene,
+                                     &(SourceLocation){.node = node, .key = ""}, &unused);
     if (ok && reader->wants_canonical) {
         ARRAY_PUSH(chunk->canonical, index ? ',' : '[');
         json_print(node, JSON_CANONICAL, &chunk->canonical);
@@ -35,7 +36,7 @@ static bool read_body(const BodyListReader *reader, size_t index, BodyChunk *chu
     return ok;
 }
 
-static void read_chunk(void *context, Piece bodies) {
+static void read_chunk(void *context, PoolRange bodies) {
     const BodyListReader *reader = context;
     BodyChunk chunk = {.ok = true};
     for (size_t i = bodies.first; chunk.ok && i < bodies.end; i++)
@@ -44,11 +45,12 @@ static void read_chunk(void *context, Piece bodies) {
 }
 
 bool body_list_read(Pool *pool, const JsonScan *scan, Scene *scene, Bytes *canonical) {
-    size_t count = scan->item_starts.count - 1, chunk_count = piece_count(count, BODIES_PER_TASK);
+    size_t count = scan->item_starts.count - 1,
+           chunk_count = pool_range_count(count, BODIES_PER_TASK);
     scene->entries.items = arena_new(&scene->arena, count, sizeof(BodyDesc));
     scene->entries.count = count;
     BodyChunk *chunks = memory_new(chunk_count, sizeof *chunks);
-    pool_run_pieces(pool, count, BODIES_PER_TASK, read_chunk,
+    pool_run_ranges(pool, count, BODIES_PER_TASK, read_chunk,
                     &(BodyListReader){scan, scene, chunks, canonical != NULL});
     bool ok = true;
     for (BodyChunk *chunk = chunks; chunk < chunks + chunk_count; chunk++) {

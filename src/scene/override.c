@@ -5,8 +5,8 @@
 #include "core/base/text.h"
 #include "core/base/text_decode.h"
 #include "core/model/input_limits.h"
-#include "scene/presets.h"
-#include "scene/schema.h"
+#include "scene/schema/presets.h"
+#include "scene/schema/schema.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ static cJSON *match_indexed_child(const cJSON *list, const char **path) {
     bool bracketed = **path == '[';
     const char *at = *path + bracketed;
     long index;
-    if (!text_take_count(&at, INT32_MAX, &index) || (bracketed && *at++ != ']') ||
+    if (!text_parse_count(&at, INT32_MAX, &index) || (bracketed && *at++ != ']') ||
         !is_step_end(*at))
         return NULL;
     cJSON *child = cJSON_GetArrayItem(list, (int)index);
@@ -98,7 +98,7 @@ static void set_preset(cJSON *material, const char *name) {
 
 // What the schema says of a node: the keys that it may have, or that each of its items may.
 typedef struct {
-    const Table *table; // NULL if it has none
+    const FieldTable *table; // NULL if it has none
     bool has_items, is_known;
 } SchemaNode;
 
@@ -168,7 +168,7 @@ static cJSON *with_own_material(const cJSON *scene, cJSON *parent, cJSON *node) 
 }
 
 static SchemaNode child_schema(SchemaNode parent, const cJSON *child) {
-    const Table *table = parent.table;
+    const FieldTable *table = parent.table;
     if (parent.has_items)
         return (SchemaNode){table,
                             .is_known = child->child || json_line(child) != JSON_FROM_OVERRIDE};
@@ -209,7 +209,8 @@ static bool is_misspelt(const cJSON *node, SchemaNode schema) {
 bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutcome *outcome,
                     Error *error) {
     const char *equals = strchr(assignment, '=');
-    if (text_valid_bytes((const uint8_t *)assignment, strlen(assignment)) != strlen(assignment))
+    if (text_utf8_valid_length((const uint8_t *)assignment, strlen(assignment)) !=
+        strlen(assignment))
         return FAIL(error, "--set: this is not UTF-8 text");
     if (!equals)
         return FAIL(error, "--set %s: expected PATH=VALUE, such as time.duration=2", assignment);
@@ -229,7 +230,7 @@ bool override_apply(cJSON *scene, const char *assignment, int tag, OverrideOutco
         value = NULL;
     }
     cJSON_Delete(value);
-    return ok || FAIL_WITHIN(error, "--set %.300s: ", assignment);
+    return ok || FAIL_PREFIXED(error, "--set %.300s: ", assignment);
 }
 
 bool override_key_exists(const cJSON *scene, const char *assignment) {

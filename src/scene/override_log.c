@@ -2,7 +2,7 @@
 #include "scene/override_log.h"
 
 #include "core/model/input_limits.h"
-#include "scene/schema.h"
+#include "scene/schema/schema.h"
 
 // Walks the tree and the structs that were read from it side by side.
 typedef struct {

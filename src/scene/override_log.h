@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/model/scene.h"
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 #include "scene/override.h"
 
 // One level of the way from the scene's root to a value.

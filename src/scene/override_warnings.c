@@ -41,7 +41,7 @@ static const char *camera_reason(const Scene *scene, const char *key) {
         "the first key of camera.path sets it, and later keys follow on from that";
     bool all_eased = camera->path.count > 0;
     for (size_t i = 0; i < camera->path.count; i++)
-        all_eased &= camera->path.items[i].ease != EASE_LEFT_OUT;
+        all_eased &= camera->path.items[i].ease != EASE_UNSET;
     bool is_placed = vec3_is_given(vec3_or(first->position, camera->position));
     bool is_aimed = vec3_is_given(vec3_or(first->look_at, camera->look_at));
     bool only_aims = camera->follow.given && is_placed && camera->travel != SWITCH_ON &&

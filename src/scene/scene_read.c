@@ -5,9 +5,9 @@
 #include "core/base/text_decode.h"
 #include "core/model/input_limits.h"
 #include "scene/body_list.h"
-#include "scene/material_choice.h"
 #include "scene/override_log.h"
-#include "scene/schema.h"
+#include "scene/resolve_materials.h"
+#include "scene/schema/schema.h"
 #include "scene/trajectory.h"
 
 #include <string.h>
@@ -15,13 +15,13 @@
 #define BODIES_KEY "bodies"
 
 // Gravity straight down z marks a z-up world.
-static void resolve_up_axis(Scene *scene, const Place *root) {
-    Place camera = place_of_key(root, "camera");
+static void resolve_up_axis(Scene *scene, const SourceLocation *root) {
+    SourceLocation camera = location_of_key(root, "camera");
     Vec3 gravity = scene->physics.gravity;
-    if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !place_of_key(&camera, "up").node)
+    if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !location_of_key(&camera, "up").node)
         scene->camera.up = (Vec3){0, 0, 1};
     if (scene->trajectory)
-        trajectory_settle_look(scene, root);
+        trajectory_apply_look_defaults(scene, root);
 }
 
 static bool apply_overrides(cJSON *tree, Overrides overrides, OverrideLog *log, Arena *arena,
@@ -41,7 +41,7 @@ static bool apply_overrides(cJSON *tree, Overrides overrides, OverrideLog *log, 
 
 static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene *scene,
                       Error *error) {
-    Place root = {.node = tree, .key = name};
+    SourceLocation root = {.node = tree, .key = name};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a scene is an object, such as {\"bodies\": [...]}");
     cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
@@ -49,7 +49,7 @@ static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene 
     OverrideLog *log = overrides.count ? arena_new(&arena, 1, sizeof *log) : NULL;
     if (log && !apply_overrides(tree, overrides, log, &arena, error)) {
         arena_free(&arena);
-        return FAIL_WITHIN(error, "%s: ", name);
+        return FAIL_PREFIXED(error, "%s: ", name);
     }
     bool ok = fields_read(&SCENE_TABLE, &root, scene, &arena, error);
     scene->arena = arena;
@@ -121,8 +121,8 @@ static bool read_streaming(Pool *pool, const JsonScan *scan, Overrides overrides
     return ok;
 }
 
-bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides overrides, Scene *scene,
-                   Bytes *canonical, Error *error) {
+bool scene_read_parallel(Pool *pool, Bytes *text, const char *name, Overrides overrides,
+                         Scene *scene, Bytes *canonical, Error *error) {
     JsonScan scan = {0};
     bool ok = text_decode(text, name, error) &&
               json_scan((char *)text->items, name, BODIES_KEY, &scan, error) &&
@@ -136,7 +136,7 @@ bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides override
 
 bool scene_read(Bytes *text, const char *name, Overrides overrides, Scene *scene, Bytes *canonical,
                 Error *error) {
-    return scene_read_on(NULL, text, name, overrides, scene, canonical, error);
+    return scene_read_parallel(NULL, text, name, overrides, scene, canonical, error);
 }
 
 bool scene_same_physics(const Scene *a, const Scene *b, Error *error) {

@@ -19,8 +19,8 @@ bool scene_read(Bytes *text, const char *name, Overrides overrides, Scene *scene
                 Error *error);
 
 // The same, with a pool that shares the reading of a long list of bodies.
-bool scene_read_on(Pool *pool, Bytes *text, const char *name, Overrides overrides, Scene *scene,
-                   Bytes *canonical, Error *error);
+bool scene_read_parallel(Pool *pool, Bytes *text, const char *name, Overrides overrides,
+                         Scene *scene, Bytes *canonical, Error *error);
 
 // If the two would move differently, fails with the first such key's path as the message.
 bool scene_same_physics(const Scene *a, const Scene *b, Error *error);

@@ -4,8 +4,8 @@
 #include "core/base/suggestion.h"
 #include "core/math/srgb.h"
 #include "core/model/elements.h"
-#include "scene/material_choice.h"
-#include "scene/presets.h"
+#include "scene/resolve_materials.h"
+#include "scene/schema/presets.h"
 
 // So few bodies of one type get a colour each.
 enum { MAX_INDIVIDUALLY_COLORED = 8 };
@@ -15,13 +15,13 @@ static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), S
                                SRGB(0x8a6142), SRGB(0x8d949c)};
 
 // Clouds would hide small bodies, and make no sense around a molecule.
-void trajectory_settle_look(Scene *scene, const Place *root) {
+void trajectory_apply_look_defaults(Scene *scene, const SourceLocation *root) {
     static const Backdrop plain = {SRGB(0xe6eaf0), SRGB(0xc5d2e6), NAN};
     const Trajectory *trajectory = scene->trajectory;
-    Place camera = place_of_key(root, "camera");
-    if (trajectory->up != AXIS_LEFT_OUT && !place_of_key(&camera, "up").node)
+    SourceLocation camera = location_of_key(root, "camera");
+    if (trajectory->up != AXIS_UNSET && !location_of_key(&camera, "up").node)
         scene->camera.up = vec3_axis(trajectory->up);
-    if (place_of_key(root, "sky").node || scene->entries.count || trajectory->planes.count)
+    if (location_of_key(root, "sky").node || scene->entries.count || trajectory->planes.count)
         return;
     if (!isnan(trajectory->floor)) {
         scene->sky.type = SKY_DAYLIGHT;
@@ -36,12 +36,12 @@ void trajectory_settle_look(Scene *scene, const Place *root) {
     scene->sky.backdrop = &plain;
 }
 
-static Vec3 type_color(const Texts *types, size_t rank, bool are_elements) {
+static Vec3 type_color(const TextList *types, size_t rank, bool are_elements) {
     const Element *element = are_elements ? element_find(types->items[rank]) : NULL;
     return element ? (Vec3)SRGB(element->color) : PALETTE[rank % COUNT_OF(PALETTE)];
 }
 
-static bool check_types(const Trajectory *trajectory, const Texts *types, Error *error) {
+static bool check_types(const Trajectory *trajectory, const TextList *types, Error *error) {
     for (size_t i = 0; i < trajectory->types.count; i++) {
         Suggestion suggestion = {.word = trajectory->types.items[i].name};
         bool found = false;
@@ -75,7 +75,7 @@ static BodyDesc particle_entry(Scene *scene, const Material *default_material, c
             memcpy(arena_new(&scene->arena, 1, sizeof PALETTE), PALETTE, sizeof PALETTE);
         generator->colors.count = COUNT_OF(PALETTE);
     }
-    material->color = vec3_or(material->color, has_picture ? vec3_all(1) : color);
+    material->color = vec3_or(material->color, has_picture ? vec3_splat(1) : color);
     return (BodyDesc){.shape = SHAPE_SPHERE,
                       .rotation.axis = {0, 1, 0},
                       .choice.material = material,
@@ -84,22 +84,22 @@ static BodyDesc particle_entry(Scene *scene, const Material *default_material, c
 
 static BodyDesc floor_entry(const Trajectory *trajectory) {
     static const Rotation facing[] = {{{0, 0, -1}, 90}, {{0, 1, 0}, 0}, {{1, 0, 0}, 90}};
-    Axis up = trajectory->up == AXIS_LEFT_OUT ? AXIS_Y : trajectory->up;
+    Axis up = trajectory->up == AXIS_UNSET ? AXIS_Y : trajectory->up;
     BodyDesc floor = {.shape = SHAPE_PLANE,
                       .position = vec3_scale(vec3_axis(up), trajectory->floor),
                       .rotation = facing[up]};
-    floor.choice.material = preset_for_plain(&floor);
+    floor.choice.material = preset_for_body(&floor);
     return floor;
 }
 
-bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) {
+bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     const Trajectory *trajectory = scene->trajectory;
-    const Texts *types = model_types(model);
+    const TextList *types = model_types(model);
     BodyDesc default_material = {.choice = trajectory->choice};
     default_material.choice.name = default_material.choice.name || default_material.choice.material
                                        ? default_material.choice.name
                                        : "plastic";
-    if (!entry_find_materials(&default_material, scene, &(Place){.key = ""}, error))
+    if (!body_resolve_materials(&default_material, scene, &(SourceLocation){.key = ""}, error))
         return FAIL(error,
                     "trajectory.material: unknown material \"%s\"; define it under \"materials\", "
                     "or use a preset",
@@ -125,7 +125,7 @@ bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error) 
                            type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
-        if (!entry_find_materials(&entries[count++], scene, &(Place){.key = ""}, error))
+        if (!body_resolve_materials(&entries[count++], scene, &(SourceLocation){.key = ""}, error))
             return FAIL(error, "trajectory.planes[%zu].material: unknown material", i);
     }
     if (!isnan(trajectory->floor))

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/model/trajectory.h"
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 
 // Fills in the camera's up and the sky, where the scene at `root` leaves them out.
-void trajectory_settle_look(Scene *scene, const Place *root);
+void trajectory_apply_look_defaults(Scene *scene, const SourceLocation *root);
 
 // Appends the entries that the imported bodies refer to, which give them their looks.
-bool scene_add_imported_entries(Scene *scene, const Model *model, Error *error);
+bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error);

@@ -209,12 +209,12 @@ static void a_budget_is_filled(void **unused) {
         Job jobs[6] = {0};
         Batch batch = {.jobs = {jobs, 1 + (size_t)round % COUNT_OF(jobs)}};
         for (size_t i = 0; i < batch.jobs.count; i++) {
-            jobs[i].mode = random_between(&random, 0, 1) < 0.3 ? MODE_PHONG : MODE_PATH;
-            jobs[i].cost = (JobCost){true, .outdated = 1 + (long)random_between(&random, 0, 500)};
-            jobs[i].cost.frame_base = random_between(&random, 0, 0.2);
-            jobs[i].cost.frame_slope = random_between(&random, 0.05, 0.5);
+            jobs[i].mode = random_uniform(&random, 0, 1) < 0.3 ? MODE_PHONG : MODE_PATH;
+            jobs[i].cost = (JobCost){true, .outdated = 1 + (long)random_uniform(&random, 0, 500)};
+            jobs[i].cost.frame_base = random_uniform(&random, 0, 0.2);
+            jobs[i].cost.frame_slope = random_uniform(&random, 0.05, 0.5);
         }
-        double seconds = batch.budget = random_between(&random, 2200, 3000) * (1 + round % 7);
+        double seconds = batch.budget = random_uniform(&random, 2200, 3000) * (1 + round % 7);
         Error error;
         assert_ok(budget_allocate(&batch, seconds, &error));
         assert_true(estimate_seconds(&batch) <= seconds * 1.07);
@@ -238,7 +238,7 @@ static void a_budget_follows_the_machines_real_speed(void **unused) {
             jobs[i] = (Job){.mode = MODE_PATH, .cost = timed};
         Error error;
         assert_ok(budget_allocate(&batch, batch.budget, &error));
-        double slowness = random_between(&random, 0.6, 1.5), spent = 0;
+        double slowness = random_uniform(&random, 0.6, 1.5), spent = 0;
         int first = jobs[0].flags.samples;
         for (Job *job = jobs; job < jobs + batch.jobs.count; job++) {
             spent += job->seconds = slowness * job_cost_seconds(&timed, job->flags.samples);
@@ -272,7 +272,8 @@ static void times_are_read_as_people_write_them(void **unused) {
                  {"", 0},       {"8:00", 0},     {"5ms", 0},       {"0s", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double seconds;
-        assert_near(duration_parse(cases[i].text, &seconds) ? seconds : 0, cases[i].seconds, 0);
+        assert_near(clock_parse_duration(cases[i].text, &seconds) ? seconds : 0, cases[i].seconds,
+                    0);
     }
 }
 

@@ -86,7 +86,7 @@ static void bytes_do_not_depend_on_how_they_were_made(void **unused) {
     write_knock();
     shell_ok("topple movie knock.json -o whole.mp4 --threads 1");
     for (Isa isa = 0; isa < ISA_COUNT; isa++)
-        if (isa_is_supported(isa))
+        if (cpu_supports_isa(isa))
             shell_ok("export TOPPLE_ISA=%s; rm -rf other; cp knock.json copy.json &&"
                      " topple movie copy.json -o other.mp4 --threads 7 &&"
                      " cmp other.tpk whole.tpk && diff -r other whole",

@@ -1,15 +1,15 @@
 // `compare` on pictures and folders: verdicts, reports and updates.
 #include "tests/support/check.h"
+#include "tests/support/compare_result.h"
 #include "tests/support/samples.h"
 #include "tests/support/shell.h"
-#include "tests/support/verdicts.h"
 
 #include <png.h>
 
 // b.png has 50 pixels that are 40 levels brighter.
 static void write_pair(void) {
     Image marked = sample_flat(100, 50, 100);
-    sample_brighten(&marked, (Area){60, 20, 10, 5}, 40);
+    sample_brighten(&marked, (PixelRect){60, 20, 10, 5}, 40);
     sample_save("a.png", sample_flat(100, 50, 100));
     sample_save("b.png", marked);
 }
@@ -116,7 +116,7 @@ static void the_worst_of_many_frames_is_named(void **unused) {
         Image image = sample_flat(40, 40, 0);
         snprintf(path, sizeof path, "old/%d.png", frame);
         sample_save(path, sample_copy(&image));
-        sample_brighten(&image, (Area){frame, 3, 4, 4}, 100 + frame * 7 % 30);
+        sample_brighten(&image, (PixelRect){frame, 3, 4, 4}, 100 + frame * 7 % 30);
         snprintf(path, sizeof path, "new/%d.png", frame);
         sample_save(path, image);
     }

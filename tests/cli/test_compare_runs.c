@@ -1,9 +1,9 @@
 // `compare` on runs, and on pictures that their runs explain.
 #include "tests/support/check.h"
+#include "tests/support/compare_result.h"
 #include "tests/support/runs.h"
 #include "tests/support/samples.h"
 #include "tests/support/shell.h"
-#include "tests/support/verdicts.h"
 
 // The cue meets the target at 0.55 s, and then stops dead.
 static void write_shot(void) {
@@ -95,7 +95,7 @@ static void write_crowd(const char *path, int absent) {
     Random random = {1};
     for (int i = 0; i < 600; i++) {
         int row = i / 30, column = i % 30;
-        double x = 0.5 * column - 7.25 + random_between(&random, -0.04, 0.04);
+        double x = 0.5 * column - 7.25 + random_uniform(&random, -0.04, 0.04);
         if (i != absent)
             text_append(&balls,
                         "{'radius': 0.2, 'position': [%f, 0.2, %f], 'material':"

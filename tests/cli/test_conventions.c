@@ -79,9 +79,9 @@ static void a_fast_atom_takes_the_way_that_the_file_states(void **unused) {
         ImageSource source = (ImageSource)(trial % 5);
         // A direction alone cannot tell of more than one lap.
         double limit = source == BY_DIRECTION ? 9.5 : 35;
-        Vec3 start = random_in_box(&random, vec3_all(0), vec3_all(10));
-        Vec3 velocity =
-            trial < 5 ? (Vec3){7, 0, 0} : random_in_box(&random, vec3_all(-limit), vec3_all(limit));
+        Vec3 start = random_in_box(&random, vec3_splat(0), vec3_splat(10));
+        Vec3 velocity = trial < 5 ? (Vec3){7, 0, 0}
+                                  : random_in_box(&random, vec3_splat(-limit), vec3_splat(limit));
         save_flight(source, start, velocity);
         Film *film =
             film_plan(json_text("{'trajectory': {'file': 'a.dump'}, 'render': {'fps': %d}}",
@@ -103,8 +103,8 @@ static void thermal_velocities_move_no_atom_across_the_cell(void **unused) {
         text_append(&dump, "ITEM: TIME\n%d\n", step);
         append_snapshot(&dump, step, 10, 1000, "x y z vx vy vz");
         for (int id = 0; id < 1000; id++) {
-            Vec3 at = random_in_box(&random, vec3_all(4.9), vec3_all(5.1));
-            Vec3 velocity = random_in_box(&random, vec3_all(-20), vec3_all(20));
+            Vec3 at = random_in_box(&random, vec3_splat(4.9), vec3_splat(5.1));
+            Vec3 velocity = random_in_box(&random, vec3_splat(-20), vec3_splat(20));
             text_append(&dump, "%d %g %g %g %g %g %g\n", id, XYZ(at), XYZ(velocity));
         }
     }

@@ -47,12 +47,12 @@ static void kill_at_random(const char *command, uint64_t seed, int rounds) {
         shell_ok("rm -rf out; cp -r old out");
         // A run that resumes is killed too.
         for (int attempt = 1; attempt <= 2; attempt++) {
-            const char *name = signals[(int)random_between(&random, 0, 4)];
+            const char *name = signals[(int)random_uniform(&random, 0, 4)];
             // The pipe stays open until a batch's own child has ended too.
             const char *status = shell_ok(
                 "to=out; { timeout --foreground --preserve-status -s %s %f \"$TOPPLE\" %s -q;"
                 " echo $?; } 9>&1 | cat",
-                name, random_between(&random, 0.01, 1) * seconds / attempt, command);
+                name, random_uniform(&random, 0.01, 1) * seconds / attempt, command);
             assert_each_file_is_old_or_new();
             if (strcmp(status, "0\n") == 0)
                 shell_ok(SAME_AS_NEW " -x '.*.tmp'");

@@ -29,8 +29,8 @@ static Input opened(const char *path, const char *assignment, RenderFlags flags)
 
 static void assert_pictures(const char *path, const char *assignment, const char *sky, char red) {
     Input input = opened(path, assignment, (RenderFlags){0});
-    const Picture *map = assets_find(&input.assets, sky),
-                  *wood = assets_find(&input.assets, "wood");
+    const LinearImage *map = assets_find(&input.assets, sky),
+                      *wood = assets_find(&input.assets, "wood");
     check(map && wood, "%s lacks a picture", path);
     assert_int_equal(input.assets.files.count, 2);
     assert_near(map->pixels[0].x, red, 0);

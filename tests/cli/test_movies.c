@@ -301,7 +301,7 @@ static void write_frame(int frame, Image image) {
     char *path = text_format("f/%d.png", frame);
     PngWriter writer = {0};
     Error error;
-    assert_ok(png_file_write(&writer, path, &image, (PngNotes){{25, 1}}, &error));
+    assert_ok(png_file_write(&writer, path, &image, (PngMetadata){{25, 1}}, &error));
     png_writer_free(&writer);
     free(image.pixels.items);
     free(path);
@@ -331,7 +331,7 @@ static void a_gif_has_a_global_palette_and_a_stable_dither(void **unused) {
 }
 
 static void sixteen_bit_frames_are_rounded_for_a_movie(void **unused) {
-    Image image = {.deep = true};
+    Image image = {.is_16bit = true};
     image_reshape(&image, 2, 1, 4);
     const uint16_t values[] = {128, 129, 257 * 200 - 128, 65535, 0, 0, 65535, 257 * 55};
     memcpy(image.pixels.items, values, sizeof values);

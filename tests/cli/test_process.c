@@ -27,7 +27,7 @@ static void timings_list_every_stage_and_change_nothing(void **unused) {
     const Outcome *outcome = shell("topple render a.json -o timed --quiet --timings --threads 3");
     assert_int_equal(outcome->status, 0);
     assert_string_equal(outcome->out, "");
-    for (Phase phase = 0; phase < PHASES; phase++) {
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         const char *row = strstr(outcome->err, PHASE_NAMES[phase]);
         check(row, "no row for %s in: %s", PHASE_NAMES[phase], outcome->err);
         char *rest;

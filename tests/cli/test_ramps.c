@@ -53,10 +53,10 @@ static void any_spells_give_a_smooth_rising_curve_over_the_whole_run(void **unus
         Spell spells[5];
         size_t count = (size_t)trial % 6;
         for (Spell *spell = spells; spell < spells + count; spell++) {
-            spell->start = random_between(&random, -1, 4);
-            spell->end = spell->start + random_between(&random, 0.01, 2);
-            spell->speed = exp(random_between(&random, -4, 2));
-            spell->ease = random_between(&random, 0.05, 1);
+            spell->start = random_uniform(&random, -1, 4);
+            spell->end = spell->start + random_uniform(&random, 0.01, 2);
+            spell->speed = exp(random_uniform(&random, -4, 2));
+            spell->ease = random_uniform(&random, 0.05, 1);
         }
         Pace pace = pace_make((Spell){0, 4, 1}, spells, count);
         assert_near(pace_run_time(&pace, 0), 0, 1e-12);
@@ -66,7 +66,7 @@ static void any_spells_give_a_smooth_rising_curve_over_the_whole_run(void **unus
             assert_near(pace_run_time(&pace, piece->film_start - 1e-11), piece->run_start, 1e-9);
             assert_near(piece[-1].last_speed, piece->first_speed, 1e-12);
         }
-        double time = random_between(&random, -1, 5);
+        double time = random_uniform(&random, -1, 5);
         assert_near(pace_run_time(&pace, pace_film_time(&pace, time)), time, 1e-9);
         assert_true(speed_in_run(&pace, time) > 0.018);
         free(pace.pieces.items);

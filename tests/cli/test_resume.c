@@ -111,8 +111,8 @@ static void flip_a_bit(const char *path, Random *random) {
     Bytes content = {0};
     Error error;
     assert_ok(path_read_file(path, SIZE_MAX, &content, &error));
-    content.items[(size_t)random_between(random, 0, (double)content.count)] ^=
-        (uint8_t)(1 << (int)random_between(random, 0, 8));
+    content.items[(size_t)random_uniform(random, 0, (double)content.count)] ^=
+        (uint8_t)(1 << (int)random_uniform(random, 0, 8));
     assert_ok(output_file_save(path, content.items, content.count, &error));
     free(content.items);
 }
@@ -145,7 +145,7 @@ static void any_frames_may_be_skipped_and_reused_tiles_stay_exact(void **unused)
     Random random = {4};
     for (int threads = 1; threads <= 4; threads++) {
         for (int frame = 0; frame <= 30; frame++)
-            if (random_between(&random, 0, 1) < 0.6)
+            if (random_uniform(&random, 0, 1) < 0.6)
                 shell_ok("rm out/frame_%05d.png", frame);
         shell_ok("topple render a.json -o out --fps 60 --threads %d && diff -r whole out", threads);
     }

@@ -31,10 +31,10 @@ static void export_with(const char *solver) {
 static void the_shipped_script_agrees_with_the_solver_and_the_textbook(void **unused) {
     Random random = {6};
     for (int trial = 0; trial < 12; trial++) {
-        double m1 = random_between(&random, 0.1, 9), m2 = random_between(&random, 0.1, 9);
-        double v1 = random_between(&random, 3, trial % 2 ? 6 : 200),
-               v2 = random_between(&random, -4, 1);
-        double e = trial < 8 ? 1 : random_between(&random, 0, 1);
+        double m1 = random_uniform(&random, 0.1, 9), m2 = random_uniform(&random, 0.1, 9);
+        double v1 = random_uniform(&random, 3, trial % 2 ? 6 : 200),
+               v2 = random_uniform(&random, -4, 1);
+        double e = trial < 8 ? 1 : random_uniform(&random, 0, 1);
         write_scene("a.json", json_text("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, "
                                         "0]}, 'materials': {'m': {'restitution': %g}},"
                                         "'bodies': [{'name': 'a', 'radius': 0.2, 'mass': %g, "

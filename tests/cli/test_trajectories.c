@@ -229,10 +229,10 @@ static void random_dumps_keep_every_position(void **unused) {
     Bytes dump = {0}, expected = {0};
     for (int k = 0; k < SNAPSHOTS; k++) {
         Bytes rows = {0};
-        int count = 0, start = (int)random_between(&random, 0, BODIES);
+        int count = 0, start = (int)random_uniform(&random, 0, BODIES);
         for (int i = 0; i < BODIES; i++) {
-            Vec3 at = random_in_box(&random, vec3_all(-50), vec3_all(50));
-            if (random_between(&random, 0, 1) < 0.3)
+            Vec3 at = random_in_box(&random, vec3_splat(-50), vec3_splat(50));
+            if (random_uniform(&random, 0, 1) < 0.3)
                 continue;
             int id = (start + 7 * i) % BODIES * 1000;
             text_append(&rows, "%d 1 %.9g %.9g %.9g 1\n", id, XYZ(at));

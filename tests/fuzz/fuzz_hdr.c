@@ -4,7 +4,7 @@
 
 bool fuzz_hdr(const uint8_t *data, size_t size) {
     Bytes content = fuzz_copy(data, size);
-    Picture picture = {0};
+    LinearImage picture = {0};
     Error error = {""};
     bool ok = hdr_has_signature(&content) && hdr_decode(&content, &picture, &error);
     PROMISE(ok || !hdr_has_signature(&content) || *error.message, "a failure has no message");

@@ -19,7 +19,7 @@ static bool sample_between_keyframes(const Input *input, Error *error) {
 static bool draw(Input *input, const ExecContext *exec, Error *error) {
     enum { MAX_FRAMES_TO_PLAN = 200 };
     long frames;
-    if (!shoot_check(input, &frames, error))
+    if (!movie_check_input(input, &frames, error))
         return false;
     MovieRequest still = {.range = {.first = frames / 2, .step = 1, .count = 1},
                           .last_requested = frames / 2,
@@ -46,7 +46,7 @@ bool fuzz_run(const char *name, const uint8_t *data, size_t size, const char *as
     ExecContext exec = {{pool_create(1)}, &(Progress){0}};
     Input input;
     Error error = {""};
-    PROMISE(isa_choose(NULL, &exec.cpu.isa, &error), "%s", error.message);
+    PROMISE(cpu_choose_isa(NULL, &exec.cpu.isa, &error), "%s", error.message);
     bool ok =
         input_open(&input, &request, exec.progress, &error) && use(&input, draws, &exec, &error);
     input_close(&input);

@@ -1,7 +1,7 @@
 // A scene's text; then, each after a form feed, any number of --set assignments.
 #include "core/base/text_decode.h"
 #include "io/json/json.h"
-#include "scene/body_count.h"
+#include "scene/build/body_count.h"
 #include "tests/fuzz/targets.h"
 #include "tools/movie/fingerprint.h"
 #include "tools/movie/movie_build.h"
@@ -19,7 +19,7 @@ static void check_against_cjson(const Bytes *source) {
         cJSON *trees[] = {ours, cJSON_ParseWithOpts((char *)text.items, NULL, true)};
         for (int i = 0; i < 2; i++) {
             PROMISE(trees[i], "cJSON refuses a text that passed the scan");
-            json_write(trees[i], &forms[i]);
+            json_print_canonical(trees[i], &forms[i]);
             ARRAY_PUSH(forms[i], 0);
             cJSON_Delete(trees[i]);
         }
@@ -65,7 +65,7 @@ static bool open_as_input(const Bytes *stored) {
     Error error = {""};
     long frames;
     bool ok = fuzz_outcome(input_open(&input, &request, &(Progress){0}, &error) &&
-                               shoot_check(&input, &frames, &error),
+                               movie_check_input(&input, &frames, &error),
                            &error, NAME);
     if (ok) {
         check_start(&input.start);

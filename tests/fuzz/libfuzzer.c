@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 static size_t pick(Random *random, size_t count) {
-    return (size_t)random_between(random, 0, (double)count);
+    return (size_t)random_uniform(random, 0, (double)count);
 }
 
 // Changes of bytes seldom give these, which pass a check for sense and may still do harm.

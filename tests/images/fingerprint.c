@@ -29,7 +29,7 @@ static const Material MATERIALS[] = {
     MATERIAL(.transmission = 1),
     MATERIAL(.roughness = 0.4, .transmission = 0.8, PATTERN(PATTERN_GRID, NULL)),
     MATERIAL(.emission = 3, PATTERN(PATTERN_SPECKLE, NULL)),
-    MATERIAL(.bevel = BEVEL_TO_SUIT, PATTERN(PATTERN_IMAGE, "picture")),
+    MATERIAL(.bevel = BEVEL_AUTO, PATTERN(PATTERN_IMAGE, "picture")),
 };
 
 #define SIZE(width_, height_) .width = (width_), .height = (height_), .occlusion_distance = 0.5
@@ -67,7 +67,7 @@ static uint64_t mix_in(uint64_t hash, const void *data, size_t size) {
 static void add_bodies(Model *model, Frame *frame) {
     Random random = {1};
     for (uint32_t id = 0; id < BODIES; id++) {
-        Vec3 half = random_in_box(&random, vec3_all(0.1), vec3_all(0.3));
+        Vec3 half = random_in_box(&random, vec3_splat(0.1), vec3_splat(0.3));
         Shape shape = id % 2 ? shape_sphere(half.x) : (Shape){SHAPE_BOX, half};
         BodyState state = {.id = id, .pose.orientation = QUAT_IDENTITY, .tint = TINT_NONE};
         if (id > 0) {
@@ -100,7 +100,7 @@ static void add_time_sample(FrameScene *frame_scene, const RenderScene *render_s
         ARRAY_PUSH(moved.joint_soft.nodes, node);
     }
     view.position.x += time;
-    stage_add_moment(frame_scene, render_scene, &view, &moved);
+    frame_scene_add_time_sample(frame_scene, render_scene, &view, &moved);
     frame_free(&moved);
 }
 
@@ -109,13 +109,13 @@ static uint64_t hash_image(uint64_t hash, Scene scene, size_t render_case, const
     Float3 pixels[PICTURE_WIDTH * PICTURE_HEIGHT];
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(pixels); i++)
-        pixels[i] = float3_from(random_in_box(&random, vec3_all(0), vec3_all(1)));
+        pixels[i] = float3_from(random_in_box(&random, vec3_splat(0), vec3_splat(1)));
     char name[] = "picture";
     Asset asset = {name, .picture = {PICTURE_WIDTH, PICTURE_HEIGHT, pixels}};
     Assets assets = {{&asset, 1}};
     scene.render = RENDER_CASES[render_case].render;
     scene.sky = RENDER_CASES[render_case].sky;
-    View view = view_from_stance(&scene, (Stance){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});
+    View view = view_from_pose(&scene, (CameraPose){{2, 2, 5}, {0, 0.7, 0}, {0, 1, 0}, 40});
     view.aperture = RENDER_CASES[render_case].aperture;
     view.focus = view.distance;
     RenderScene render_scene;
@@ -140,7 +140,7 @@ static uint64_t hash_coupled_motion(uint64_t hash, Scene scene, const Model *mod
     BodyDesc entries[COUNT_OF(MATERIALS)];
     memcpy(entries, scene.entries.items, sizeof entries);
     entries[1].soft =
-        &(Softness){.young = 1e4, .poisson = 0.4, .damping = 0.1, .strain_limit = 0.3};
+        &(SoftBodyParams){.young = 1e4, .poisson = 0.4, .damping = 0.1, .strain_limit = 0.3};
     scene.entries.items = entries;
     Simulation *simulation = simulation_create(&scene, model, frame, cpu);
     Error error;
@@ -164,7 +164,7 @@ static uint64_t hash_generic_shapes(uint64_t hash, Scene scene, Model *model, Fr
     ARRAY_PUSH(model->soft_bodies,
                (SoftBodyDesc){1, 0, tetrahedralize(model->bodies.items[1].shape, 3)});
     hash = hash_coupled_motion(hash, scene, model, frame, cpu);
-    frame->joint_soft.nodes.count = frame->joint_soft.earlier_times.count = 0;
+    frame->joint_soft.nodes.count = frame->joint_soft.intermediate_times.count = 0;
     for (size_t i = 0; i < model_node_count(model); i++) {
         Vec3 rest = model->soft_bodies.items->tet_mesh.nodes.items[i];
         ARRAY_PUSH(frame->joint_soft.nodes, float3_from(vec3_scale(rest, 2 + 3 * rest.x)));
@@ -189,7 +189,7 @@ static uint64_t hash_generic_shapes(uint64_t hash, Scene scene, Model *model, Fr
 int main(int count, char **arguments) {
     Cpu cpu;
     Error error;
-    if (count != 2 || !isa_choose(arguments[1], &cpu.isa, &error)) {
+    if (count != 2 || !cpu_choose_isa(arguments[1], &cpu.isa, &error)) {
         fputs("usage: fingerprint KERNEL_SET, with one that this processor can run\n", stderr);
         return 2;
     }
@@ -210,7 +210,7 @@ int main(int count, char **arguments) {
     Model model = {0};
     Frame frame = {0};
     add_bodies(&model, &frame);
-    model_paint(&model, &scene);
+    model_assign_colors(&model, &scene);
     cpu.pool = pool_create(2);
     Simulation *simulation = simulation_create(&scene, &model, &frame, cpu);
     uint64_t hash = 0;

@@ -14,19 +14,19 @@
 #define RELATIVE_NOISE 0.03
 #define POSITION_NOISE 0.03
 
-static const Blot SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RADIUS / 4,
-                           RADIUS *RADIUS / 4};
+static const ImageMoments SHARP = {0.5 * PI * RADIUS * RADIUS, 0, 0, RADIUS *RADIUS / 4,
+                                   RADIUS *RADIUS / 4};
 
 // The run has ten keyframes a second, and lasts one.
 static void assert_blot(const char *render, const char *camera, const char *rest, long frame,
-                        Blot expected) {
+                        ImageMoments expected) {
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
         Film *film = film_plan(
             json_text("{'time': {'duration': 1, 'fps': 10}, 'render': {'width': 40, "
                       "'height': 40, 'samples': 256, 'mode': '%s', " LINEAR_OUTPUT ", %s},"
                       " 'lights': [], " BLACK_SKY ", 'camera': {%s}, %s}",
                       MODE_NAMES[mode], render, camera, rest));
-        Blot blot = blot_in(draw_frame(film, frame));
+        ImageMoments blot = image_moments(draw_frame(film, frame));
         film_free(film);
         assert_near(blot.total, expected.total, RELATIVE_NOISE * expected.total);
         assert_near(blot.x, expected.x, POSITION_NOISE * sqrt(expected.x_variance));
@@ -36,8 +36,8 @@ static void assert_blot(const char *render, const char *camera, const char *rest
     }
 }
 
-static Blot streak(double middle, double length) {
-    Blot blot = SHARP;
+static ImageMoments streak(double middle, double length) {
+    ImageMoments blot = SHARP;
     blot.x = middle;
     blot.x_variance += length * length / 12;
     return blot;
@@ -46,7 +46,7 @@ static Blot streak(double middle, double length) {
 #define WEIGHTLESS(body) "'physics': {'gravity': [0, 0, 0]}, 'bodies': [{" body "}]"
 
 static void an_orthographic_picture_keeps_sizes_at_any_distance(void **unused) {
-    Blot expected = SHARP;
+    ImageMoments expected = SHARP;
     expected.x = 7.3;
     expected.y = -11;
     assert_blot("'shutter': 0", PLACED ", " FLAT, WEIGHTLESS(BALL ", 'position': [7.3, -11, 190]"),
@@ -59,7 +59,7 @@ static void the_circle_of_confusion_is_a_thin_lenses(void **unused) {
     const double focuses[] = {200, 100, 1000}, aperture = 20;
     for (size_t i = 0; i < COUNT_OF(focuses); i++) {
         double radius = aperture / 2 * fabs(1 - 200 / focuses[i]);
-        Blot expected = SHARP;
+        ImageMoments expected = SHARP;
         expected.x_variance = expected.y_variance = SHARP.x_variance + radius * radius / 4;
         for (int flat = 0; flat < 2; flat++) {
             char *camera = flat ? json_text(PLACED ", 'aperture': %g, 'focus': %g, " FLAT, aperture,
@@ -130,12 +130,12 @@ static void a_spinning_bar_sweeps_a_fan(void **unused) {
                 WEIGHTLESS("'shape': 'box', 'size': [24, 2, 2], 'spin': [0, 0, 10], " EMISSIVE
                            ", 'rotation': {'axis': [0, 0, 1], 'degrees': -57.29578}"),
                 1,
-                (Blot){0.5 * length * width, 0, 0, cos2 * along + (1 - cos2) * across,
-                       cos2 * across + (1 - cos2) * along});
+                (ImageMoments){0.5 * length * width, 0, 0, cos2 * along + (1 - cos2) * across,
+                               cos2 * across + (1 - cos2) * along});
 }
 
 static void an_emitted_body_shows_only_once_it_has_entered(void **unused) {
-    Blot expected = streak(7.5, 15);
+    ImageMoments expected = streak(7.5, 15);
     expected.total *= 0.75;
     assert_blot("'shutter': 1", PLACED ", " FLAT,
                 WEIGHTLESS(BALL ", 'velocity': [200, 0, 0], 'generate': {'type': 'emitter', "

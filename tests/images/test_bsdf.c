@@ -4,7 +4,7 @@
 #include "render/materials/kernels/bsdf.h"
 #include "tests/support/check.h"
 
-KERNEL_BUILDS(AlbedoKernel, integrate_albedo);
+DECLARE_KERNEL(AlbedoKernel, integrate_albedo);
 
 enum { BANDS = 12, SECTORS = 8, STEPS_PER_BIN = 24, DRAWS = 1 << 15 };
 typedef enum { LOBE_DIFFUSE, LOBE_MICROFACET, LOBE_GLASS, LOBES } LobeKind;
@@ -41,18 +41,18 @@ static int build_albedo_tables(void **state) {
 }
 
 static Vec3 first_lane(Real3 a) { return (Vec3){a.x[0], a.y[0], a.z[0]}; }
-static Real3 every_lane(Vec3 a) { return real3_all(float3_from(a)); }
+static Real3 every_lane(Vec3 a) { return real3_from_float3(float3_from(a)); }
 
 // White, and facing +z.
 static Bsdf bsdf_for(BsdfCase bsdf_case, double cosine, bool is_primary) {
     BsdfParams params = {.color = real3_splat(1),
-                         .specular = real_all(bsdf_case.specular),
-                         .reflect = real_all(bsdf_case.reflect),
-                         .roughness = real_all(bsdf_case.roughness),
-                         .metallic = real_all(bsdf_case.metallic),
-                         .transmission = real_all(bsdf_case.transmission),
-                         .ior = real_all(IOR),
-                         .glass_table = ints_all(ALBEDO_CELLS),
+                         .specular = real_splat(bsdf_case.specular),
+                         .reflect = real_splat(bsdf_case.reflect),
+                         .roughness = real_splat(bsdf_case.roughness),
+                         .metallic = real_splat(bsdf_case.metallic),
+                         .transmission = real_splat(bsdf_case.transmission),
+                         .ior = real_splat(IOR),
+                         .glass_table = ints_splat(ALBEDO_CELLS),
                          .inside = mask_if(bsdf_case.inside),
                          .regularized = mask_if(bsdf_case.regularized)};
     double sine = sqrt(1 - cosine * cosine);
@@ -64,7 +64,7 @@ static Bsdf bsdf_for(BsdfCase bsdf_case, double cosine, bool is_primary) {
 
 static BsdfEval eval_lobe(const Bsdf *bsdf, LobeKind kind, Real3 direction) {
     if (kind == LOBE_DIFFUSE)
-        return eval_where(real_positive(direction.z), real3_repeat(direction.z / FLOAT_PI),
+        return eval_where(real_positive(direction.z), real3_from_real(direction.z / FLOAT_PI),
                           bsdf->diffuse_prob * direction.z / FLOAT_PI);
     return kind == LOBE_MICROFACET ? eval_microfacet_lobe(bsdf, bsdf->alpha, direction)
                                    : eval_glass_lobe(bsdf, bsdf->glass_alpha, direction);
@@ -73,8 +73,8 @@ static BsdfEval eval_lobe(const Bsdf *bsdf, LobeKind kind, Real3 direction) {
 static Real2 random_pairs(Random *random) {
     Real2 pairs;
     for (int lane = 0; lane < LANES; lane++) {
-        pairs.x[lane] = (float)random_between(random, 1e-5, 1 - 1e-5);
-        pairs.y[lane] = (float)random_between(random, 1e-5, 1 - 1e-5);
+        pairs.x[lane] = (float)random_uniform(random, 1e-5, 1 - 1e-5);
+        pairs.y[lane] = (float)random_uniform(random, 1e-5, 1 - 1e-5);
     }
     return pairs;
 }
@@ -97,11 +97,11 @@ static Histogram integrated_pdfs(const Bsdf *bsdf) {
     enum { ROWS = BANDS * STEPS_PER_BIN, COLUMNS = SECTORS * STEPS_PER_BIN };
     Histogram histogram = {0};
     for (int column = 0; column < COLUMNS; column += LANES) {
-        Real2 bearing = real_circle((real_from_ints(ints_counting() + column) + 0.5f) / COLUMNS);
+        Real2 bearing = real_cos_sin_turns((real_from_ints(ints_iota() + column) + 0.5f) / COLUMNS);
         for (int row = 0; row < ROWS; row++) {
             double angle = PI * (row + 0.5) / ROWS, sine = sin(angle);
             Real3 direction = {(float)sine * bearing.x, (float)sine * bearing.y,
-                               real_all((float)cos(angle))};
+                               real_splat((float)cos(angle))};
             for (LobeKind kind = 0; kind < LOBES; kind++) {
                 Real pdf = eval_lobe(bsdf, kind, direction).pdf;
                 for (int lane = 0; lane < LANES; lane++)
@@ -163,7 +163,7 @@ static void a_sample_weight_is_the_value_over_the_pdf(void **unused) {
     for (size_t i = 0; i < COUNT_OF(BSDF_CASES); i++) {
         int wrong = 0;
         for (int trial = 0; trial < TRIALS; trial++) {
-            Bsdf bsdf = bsdf_for(BSDF_CASES[i], random_between(&random, 0.02, 1), trial % 2);
+            Bsdf bsdf = bsdf_for(BSDF_CASES[i], random_uniform(&random, 0.02, 1), trial % 2);
             BsdfSample bs = random_bsdf_sample(&bsdf, &random);
             assert_near(vec3_length(first_lane(bs.direction)), 1, 1e-5);
             if (bs.mirror[0] || bs.weight.y[0] == 0)
@@ -197,7 +197,7 @@ static double fresnel(double cosine, double eta) {
 
 // Walter's, times the cosine. `eta` is 0 for a white metal.
 static double published_value(double alpha, double eta, Vec3 wo, Vec3 wi) {
-    Vec3 wm = vec3_unit(vec3_add_scaled(wo, wi, wi.z > 0 ? 1 : eta));
+    Vec3 wm = vec3_normalize(vec3_add_scaled(wo, wi, wi.z > 0 ? 1 : eta));
     wm = wm.z < 0 ? vec3_negate(wm) : wm;
     double cos_om = vec3_dot(wo, wm), cos_im = vec3_dot(wi, wm);
     double reflectance = eta ? fresnel(cos_om, eta) : 1, d_g = ggx_d_g_over_cos(alpha, wo, wi, wm);
@@ -213,12 +213,12 @@ static void lobes_have_the_shape_of_ggx(void **unused) {
     const double etas[] = {0, IOR, 1 / IOR};
     Random random = {3};
     for (int trial = 0; trial < 60; trial++) {
-        double eta = etas[trial % 3], roughness = random_between(&random, 0.3, 1), factor = 0;
+        double eta = etas[trial % 3], roughness = random_uniform(&random, 0.3, 1), factor = 0;
         BsdfCase bsdf_case = {.roughness = (float)roughness,
                               .metallic = (float)(eta == 0),
                               .transmission = 1,
                               .inside = eta < 1};
-        Bsdf bsdf = bsdf_for(bsdf_case, random_between(&random, 0.1, 1), false);
+        Bsdf bsdf = bsdf_for(bsdf_case, random_uniform(&random, 0.1, 1), false);
         for (int k = 0; k < 100; k++) {
             Vec3 direction = k ? random_direction(&random) : vec3_axis(2);
             double expected =
@@ -248,7 +248,7 @@ static void a_white_bsdf_conserves_energy_at_every_angle(void **unused) {
             for (int draw = 0; draw < TRIALS; draw += LANES) {
                 BsdfSample bs = random_bsdf_sample(&bsdf, &random);
                 Real weight =
-                    bs.weight.y * real_select(bs.diffuse, bsdf.diffuse_albedo.y, real_all(1));
+                    bs.weight.y * real_select(bs.diffuse, bsdf.diffuse_albedo.y, real_splat(1));
                 for (int lane = 0; lane < LANES; lane++) {
                     sum += weight[lane];
                     squares += weight[lane] * weight[lane];

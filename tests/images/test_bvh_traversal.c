@@ -8,18 +8,18 @@
 
 // Some start far outside the bodies, some run along an axis, and some are inactive or short.
 static RayHit random_packet(Random *random, double size, int slices) {
-    RayHit ray_hit = {.hits = hits_begin(real_all(REAL_FAR), mask_all())};
+    RayHit ray_hit = {.hits = hits_begin(real_splat(REAL_FAR), mask_all())};
     for (int lane = 0; lane < LANES; lane++) {
-        int kind = (int)random_between(random, 0, 10);
-        Vec3 origin = random_in_box(random, vec3_all(-size), vec3_all(size));
+        int kind = (int)random_uniform(random, 0, 10);
+        Vec3 origin = random_in_box(random, vec3_splat(-size), vec3_splat(size));
         Vec3 direction = kind == 0 ? vec3_axis(lane % 3) : random_direction(random);
         origin = vec3_add_scaled(origin, direction, kind == 1 ? -300 * size : 0);
         real3_set_lane(&ray_hit.rays.origin, lane, origin);
         real3_set_lane(&ray_hit.rays.direction, lane, direction);
-        ray_hit.rays.time[lane] = (float)random_between(random, 0, 0.999 * slices);
+        ray_hit.rays.time[lane] = (float)random_uniform(random, 0, 0.999 * slices);
         ray_hit.hits.active[lane] = kind == 2 ? 0 : -1;
         if (kind == 3 || kind == 4)
-            ray_hit.hits.distance[lane] = (float)random_between(random, 0, size);
+            ray_hit.hits.distance[lane] = (float)random_uniform(random, 0, size);
     }
     return ray_hit;
 }
@@ -28,7 +28,7 @@ static HitLanes brute_force_hits(const FrameFixture *fixture, const RayHit *ray_
     const FrameScene *frame_scene = fixture->frame_scene;
     HitLanes hits = ray_hit->hits;
     for (size_t body = 0; body < fixture->renderer.interpolator.frame.states.count; body++) {
-        const InstanceShading *shading = &frame_scene->surfaces.items[body];
+        const InstanceShading *shading = &frame_scene->shadings.items[body];
         test_instance(frame_scene, (ShapeKind)shading->kind, (uint32_t)shading->handle,
                       &ray_hit->rays, CLOSEST_HIT, &hits);
     }
@@ -68,7 +68,7 @@ static void assert_traced_alike(char *bodies, double size, double shutter) {
             assert_same_hits(&packet_hits, &expected);
             assert_same_hits(&closest[k].hits, &expected);
             unsigned unoccluded =
-                mask_bits(mask_without(ray_hit->hits.active, hits_found(&expected)));
+                mask_bits(mask_and_not(ray_hit->hits.active, hits_found(&expected)));
             assert_int_equal(mask_bits(any[k].hits.active), unoccluded);
             assert_int_equal(
                 mask_bits(trace_unoccluded(frame_scene, &ray_hit->rays, ray_hit->hits.active,
@@ -87,9 +87,9 @@ static char *crowd(int count, double size, double speed) {
     Random random = {(uint64_t)count};
     Bytes text = {0};
     for (int i = 0; i < count; i++) {
-        Vec3 position = random_in_box(&random, vec3_all(-size), vec3_all(size));
+        Vec3 position = random_in_box(&random, vec3_splat(-size), vec3_splat(size));
         Vec3 axis = random_direction(&random),
-             sides = random_in_box(&random, vec3_all(0.1), vec3_all(3));
+             sides = random_in_box(&random, vec3_splat(0.1), vec3_splat(3));
         sides = vec3_scale(sides, size / sqrt(count) * (i % 200 < 2 ? 2 : 0.7));
         char *shape = i % 2 ? json_text("'radius': %g", sides.x / 2)
                             : json_text("'shape': 'box', 'size': %v", XYZ(sides));

@@ -79,7 +79,7 @@ static void a_path_meets_its_keys_and_carries_values_over(void **unused) {
     assert_near(view_at(film, 90).half_height, tan(PI / 6), 1e-12);
     assert_near(view_at(film, 75).position.y, 2, 1e-12);
     assert_vec3_near(view_at(film, 75).world_up, ((Vec3){sqrt(0.5), sqrt(0.5), 0}), 1e-12);
-    assert_vec3_near(target_at(film, 77.7), vec3_all(0), 1e-12);
+    assert_vec3_near(target_at(film, 77.7), vec3_splat(0), 1e-12);
     // A corner at a key, or a sudden start, would show here as about 2.
     assert_below(greatest_acceleration(film), 0.05);
     film_free(film);
@@ -111,16 +111,16 @@ static void a_curve_never_overshoots_and_has_no_corner_between_smooth_moves(void
     for (int trial = 0; trial < 2000; trial++) {
         double times[5] = {0}, values[5];
         for (int i = 0; i < 5; i++) {
-            times[i] = i ? times[i - 1] + random_between(&random, 0.1, 3) : 0;
-            values[i] = random_between(&random, -5, 5);
+            times[i] = i ? times[i - 1] + random_uniform(&random, 0.1, 3) : 0;
+            values[i] = random_uniform(&random, -5, 5);
         }
         CurvePlace before = {{times[0], times[1], times[2], times[3]}, .time = times[2] - 1e-7};
         CurvePlace after = {{times[1], times[2], times[3], times[4]}, .time = times[2] + 1e-7};
         assert_near((values[2] - curve_value(&before, values)) / 1e-7,
                     (curve_value(&after, values + 1) - values[2]) / 1e-7, 2e-3);
         for (int i = 0; i < 3; i++)
-            before.eases[i] = (Ease)random_between(&random, 0, EASE_CUT + 1);
-        before.time = random_between(&random, times[1], times[2]);
+            before.eases[i] = (Ease)random_uniform(&random, 0, EASE_CUT + 1);
+        before.time = random_uniform(&random, times[1], times[2]);
         assert_near(curve_value(&before, values), (values[1] + values[2]) / 2,
                     fabs(values[1] - values[2]) / 2 + 1e-12);
     }

@@ -101,7 +101,7 @@ static void one_samples_reflection_is_clamped(void **unused) {
     }
 }
 
-static Vec3 grey(double u, double v) { return vec3_all(0.5); }
+static Vec3 grey(double u, double v) { return vec3_splat(0.5); }
 
 static void a_render_does_not_overwrite_its_own_texture(void **unused) {
     write_png("own.png", 1, 1, grey);

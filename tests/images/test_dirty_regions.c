@@ -55,14 +55,14 @@ static double check_film(const Film *film, size_t trial) {
     static const long order[] = {0, 1, 2, 3, 4, 6, 6, 9, 2};
     Cpu cpu = {pool_create(2)};
     Error error;
-    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     MovieContext movie_context;
-    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
+    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
     FrameRenderer renderer = {0};
     Image image = {0}, before = {0};
     size_t reused = 0;
     for (size_t k = 0; k < COUNT_OF(order); k++) {
-        assert_ok(exposure_make(&renderer, &movie_context, order[k], &image, &error));
+        assert_ok(frame_renderer_render(&renderer, &movie_context, order[k], &image, &error));
         Image alone = draw_frame(film, order[k]);
         for (int y = 0; y < image.height; y++) {
             check(same_row(&image, &alone, y), "trial %zu, frame %ld: row %d is stale", trial,
@@ -70,15 +70,15 @@ static double check_film(const Film *film, size_t trial) {
             if (y < renderer.changed.top || y >= renderer.changed.bottom)
                 check(k > 0 && same_row(&image, &before, y), "row %d is said to be unchanged", y);
         }
-        for (size_t tile = 0; tile < renderer.canvas.phong_tiles.count; tile++)
-            reused += renderer.canvas.phong_tiles.items[tile].was_reused;
+        for (size_t tile = 0; tile < renderer.buffers.phong_tiles.count; tile++)
+            reused += renderer.buffers.phong_tiles.items[tile].was_reused;
         image_free(&before);
         before = alone;
     }
-    size_t tile_count = renderer.canvas.phong_tiles.count * COUNT_OF(order);
+    size_t tile_count = renderer.buffers.phong_tiles.count * COUNT_OF(order);
     image_free(&before);
     image_free(&image);
-    exposure_free(&renderer);
+    frame_renderer_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
     return tile_count ? (double)reused / (double)tile_count : 0;

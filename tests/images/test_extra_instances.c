@@ -1,5 +1,5 @@
 // Extra instances: soft bodies' skins and joints' geometry.
-#include "render/scene/color.h"
+#include "render/base/color.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
 #include "tests/support/measures.h"
@@ -18,7 +18,7 @@ static Vec3 true_normal(Deformation *deform, Vec3 point, Vec3 normal) {
         gradient.column[k] = vec3_sub(deform(vec3_add_scaled(point, vec3_axis(k), 0.5)),
                                       deform(vec3_add_scaled(point, vec3_axis(k), -0.5)));
     Mat3 cofactors = mat3_cofactors(gradient);
-    return vec3_unit(mat3_apply(&cofactors, normal));
+    return vec3_normalize(mat3_apply(&cofactors, normal));
 }
 
 // The tolerances are in metres and radians. The body has radius 1, or half sides of 1.
@@ -99,7 +99,7 @@ static Image draw_joint(const char *render, const char *bob, const char *joint, 
 
 // With a = 2, a catenary over 3 m is 4 sinh(0.75) long, and its centre of mass follows from that.
 static void a_slack_rope_keeps_its_length_and_hangs_like_a_chain(void **unused) {
-    Blot blot = blot_in(
+    ImageMoments blot = image_moments(
         draw_joint(", 'samples': 16", "",
                    "'type': 'rope', 'anchor': [-1.5, 1, 0], 'length': 3.28927, 'radius': 0.02", 0));
     double length = 4 * sinh(0.75), height = 1 - cosh(0.75) + 3 / length;
@@ -136,7 +136,7 @@ static void a_joint_vanishes_when_it_is_released(void **unused) {
 
 // Its free end goes from x = 1 to x = 0 while the shutter is open, so it is 2 m long on average.
 static void a_rod_that_shortens_is_blurred(void **unused) {
-    Blot blot = blot_in(
+    ImageMoments blot = image_moments(
         draw_joint(", 'samples': 16, 'shutter': 1", ", 'velocity': [-10, 0, 0]",
                    "'type': 'distance', 'min': 0, 'anchor': [-1.5, 1, 0], 'radius': 0.04", 1));
     assert_near(blot.total / 0.5 * 0.02 * 0.02, 0.08 * 2 + PI * 0.04 * 0.04, 0.003);
@@ -188,23 +188,23 @@ static void dirty_regions_see_skins_and_joints_change(void **unused) {
         plan_mixed_scene("'width': 434, 'height': 250, 'mode': 'phong', 'samples': 1, 'depth': 2");
     Cpu cpu = {pool_create(1)};
     Error error;
-    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     MovieContext movie_context;
-    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
+    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
     FrameRenderer renderer = {0};
     Image image = {0};
     size_t reused = 0;
     for (long frame = 0; frame <= film_last_frame(film); frame++) {
-        assert_ok(exposure_make(&renderer, &movie_context, (double)frame, &image, &error));
+        assert_ok(frame_renderer_render(&renderer, &movie_context, (double)frame, &image, &error));
         Image alone = draw_frame(film, frame);
         assert_memory_equal(image.pixels.items, alone.pixels.items, alone.pixels.count);
-        for (size_t tile = 0; tile < renderer.canvas.phong_tiles.count; tile++)
-            reused += renderer.canvas.phong_tiles.items[tile].was_reused;
+        for (size_t tile = 0; tile < renderer.buffers.phong_tiles.count; tile++)
+            reused += renderer.buffers.phong_tiles.items[tile].was_reused;
         image_free(&alone);
     }
     assert_true(reused > 20);
     image_free(&image);
-    exposure_free(&renderer);
+    frame_renderer_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
     film_free(film);

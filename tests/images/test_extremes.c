@@ -7,7 +7,7 @@
 enum { SCENES = 40 };
 
 static const char *pick(Random *random, const char *const *choices, size_t count) {
-    return choices[(size_t)random_between(random, 0, (double)count)];
+    return choices[(size_t)random_uniform(random, 0, (double)count)];
 }
 
 #define ADD_ONE_OF(...)                                                                            \
@@ -72,7 +72,7 @@ static void add_settings(Bytes *text, Random *random) {
     text_append(text, ", 'haze': 4}");
 }
 
-static Vec3 dot(double u, double v) { return vec3_all(u < 0.2 && v < 0.3 ? 1e20 : 0.5); }
+static Vec3 dot(double u, double v) { return vec3_splat(u < 0.2 && v < 0.3 ? 1e20 : 0.5); }
 
 static void extreme_scenes_give_one_valid_image(void **unused) {
     write_map("dot.hdr", 8, 4, dot);
@@ -92,7 +92,8 @@ static void extreme_scenes_give_one_valid_image(void **unused) {
         Film *film = film_plan(json_text("%s]}", (const char *)text.items));
         Image image = draw_frame_every_way(film, 0);
         for (int pixel = 0; pixel < image.width * image.height; pixel++)
-            check(vec3_least(light_at(&image, pixel % image.width, pixel / image.width)) > 0,
+            check(vec3_min_component(light_at(&image, pixel % image.width, pixel / image.width)) >
+                      0,
                   "pixel %d is black in %s]}", pixel, (const char *)text.items);
         image_free(&image);
         film_free(film);

@@ -26,7 +26,7 @@ static Aabb3d coverage(Film *film, int entry) {
                 Vec3 offset = {k % 3 - 1, k / 3 % 3 - 1, (k - k % 9) / 9.0 - 1};
                 Vec3 point = body->shape.kind == SHAPE_BOX
                                  ? vec3_mul(offset, body->shape.half)
-                                 : vec3_scale(vec3_unit(offset), state->radius);
+                                 : vec3_scale(vec3_normalize(offset), state->radius);
                 point = view_project(&view, pose_world_from_body(state->pose, point));
                 covered = aabb3d_union(covered, (Aabb3d){point, point});
             }
@@ -134,7 +134,7 @@ static void an_orbit_keeps_the_run_in_view_in_both_projections(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 16; trial++) {
         Vec3 position = random_in_box(&random, (Vec3){-4, 1, -4}, (Vec3){4, 3, 4});
-        double orbit = trial % 4 < 2 ? 0 : random_between(&random, -500, 500);
+        double orbit = trial % 4 < 2 ? 0 : random_uniform(&random, -500, 500);
         Film *film = film_plan(json_text(
             "{'time': {'duration': 1}, 'render': {'width': %d, 'height': 400}, 'camera': "
             "{'projection': '%s', 'orbit': %g, 'fov': %d}, 'bodies': [" GROUND ", {'shape': 'box', "

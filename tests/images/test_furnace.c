@@ -1,5 +1,5 @@
 // White furnace test: white bodies conserve energy, so they vanish in a uniform environment.
-#include "scene/presets.h"
+#include "scene/schema/presets.h"
 #include "tests/support/check.h"
 #include "tests/support/measures.h"
 
@@ -40,7 +40,7 @@ static const char *const CLEAR[] = {
     "'transmission': 0.7, 'metallic': 0.1, 'reflect': 0.1, 'specular': 0.5, 'roughness': 0.3",
 };
 
-static Vec3 uniform(double u, double v) { return vec3_all(LEVEL); }
+static Vec3 uniform(double u, double v) { return vec3_splat(LEVEL); }
 
 // Light inside glass meets the tables several times.
 static void assert_vanishes(const char *environment, const char *shape, const char *material,

@@ -12,7 +12,7 @@ static double fresnel(double angle, double ior) {
            2;
 }
 
-static Vec3 bright_above(double u, double v) { return vec3_all(v < 0.5 ? 0.5 : 0); }
+static Vec3 bright_above(double u, double v) { return vec3_splat(v < 0.5 ? 0.5 : 0); }
 static Vec3 bright_below(double u, double v) { return bright_above(u, 1 - v); }
 
 static char *slab_scene(RenderMode mode, const char *map, double angle, double ior, double color) {
@@ -59,7 +59,7 @@ static void a_slanted_slab_shifts_what_is_behind_it_as_snell_says(void **unused)
         double angle = cases[i][0] * PI / 180, inner = asin(sin(angle) / cases[i][1]);
         double shift = thickness * sin(angle - inner) / cos(inner);
         for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-            Blot blot = blot_in(draw(json_text(
+            ImageMoments blot = image_moments(draw(json_text(
                 "{'render': {'width': 16, 'height': 16, 'mode': '%s', 'samples': 144, 'depth': "
                 "2, " LINEAR_OUTPUT "}, 'lights': [], " BLACK_SKY ","
                 " 'camera': {'position': [0, 0, 9], 'look_at': [0, 0, 0], 'projection': "

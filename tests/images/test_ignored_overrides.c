@@ -107,14 +107,14 @@ static const SetCase CASES[] = {
 };
 // clang-format on
 
-static void add_sets(Texts *sets, const char *const *items, size_t count) {
+static void add_sets(TextList *sets, const char *const *items, size_t count) {
     for (size_t i = 0; i < count && items[i]; i++)
         ARRAY_PUSH(*sets, json_text("%s", items[i]));
 }
 
 // Appends the pixels of every frame, and returns whether the warning is the expected one.
 static bool render_case(const SetCase *test, bool with_set, Bytes *pixels) {
-    Texts sets = {0};
+    TextList sets = {0};
     add_sets(&sets, test->before, COUNT_OF(test->before));
     add_sets(&sets, &test->set, with_set);
     add_sets(&sets, test->after, COUNT_OF(test->after));
@@ -127,7 +127,7 @@ static bool render_case(const SetCase *test, bool with_set, Bytes *pixels) {
     }
     const char *reason = scene_ignored_override(&film->input.scene, test->set);
     film_free(film);
-    texts_free(&sets);
+    text_list_free(&sets);
     return test->reason ? reason && strstr(reason, test->reason) : !reason;
 }
 

@@ -50,7 +50,7 @@ static void assert_covers(const SolidAngleEstimate *found, Covers *covers) {
 }
 
 static Sampler sampler_at(int index) {
-    return sampler_start(ints_all(0), ints_all(0), ints_all(index), SAMPLES, 1);
+    return sampler_start(ints_splat(0), ints_splat(0), ints_splat(index), SAMPLES, 1);
 }
 
 static bool hits_sphere(Vec3 direction, Vec3 centre, double radius) {
@@ -61,11 +61,11 @@ static bool hits_sphere(Vec3 direction, Vec3 centre, double radius) {
 static bool hits_rectangle(Vec3 direction, int axis, Vec3 centre, Vec3 half) {
     double distance = vec3_at(centre, axis) / vec3_at(direction, axis);
     Vec3 miss = vec3_abs(vec3_sub(vec3_scale(direction, distance), centre));
-    return distance > 0 && vec3_greatest(vec3_sub(miss, half)) < 1e-9;
+    return distance > 0 && vec3_max_component(vec3_sub(miss, half)) < 1e-9;
 }
 
 static bool in_sun(Vec3 direction) {
-    return vec3_dot(direction, vec3_unit((Vec3){1, 3, -2})) > cos(PI / 3);
+    return vec3_dot(direction, vec3_normalize((Vec3){1, 3, -2})) > cos(PI / 3);
 }
 static bool in_sphere_light(Vec3 direction) {
     return hits_sphere(direction, (Vec3){0.5, 2, 0.3}, 1.5);
@@ -82,7 +82,7 @@ static void analytic_light_samples_match_their_pdf_and_radiance(void **unused) {
                   " {'type': 'area', 'position': [1, 0.2, -1], 'direction': [0, 0, 1], 'width': 4, "
                   "'height': 1}]}"));
     for (size_t i = 0; i < COUNT_OF(covers); i++) {
-        const Lamp *light = &fixture->frame_scene->lights.items[i];
+        const RenderLight *light = &fixture->frame_scene->lights.items[i];
         SolidAngleEstimate estimate = {0};
         int mismatches = 0;
         for (int k = 0; k < SAMPLES; k++) {
@@ -90,9 +90,9 @@ static void analytic_light_samples_match_their_pdf_and_radiance(void **unused) {
                 light_sample_li(light, real3_splat(0), sample_2d(sampler_at(k), DIM_LIGHT, 0));
             estimate_add_sample(&estimate, &ls, 1);
             // A BSDF sample of twice the pdf gets an MIS weight of 4/5.
-            Rays rays = {real3_splat(0), ls.direction, real_all(0)};
+            Rays rays = {real3_splat(0), ls.direction, real_splat(0)};
             double radiance = PI * ls.weight.y[0] * ls.pdf[0];
-            double hit = light_le_mis(light, &rays, real_all(REAL_FAR), 2 * ls.pdf).y[0];
+            double hit = light_le_mis(light, &rays, real_splat(REAL_FAR), 2 * ls.pdf).y[0];
             mismatches += !(fabs(hit / radiance - 0.8) < 1e-4);
         }
         assert_in_range(mismatches, 0, 2); // at the very rim
@@ -118,7 +118,7 @@ static void emitter_samples_match_their_pdf(void **unused) {
         " {'shape': 'box', 'position': [1.5, 1.5, 2], 'size': [1, 2, 3], 'material': 'lamp'}]}"));
     SolidAngleEstimate estimate = {0};
     for (int k = 0; k < SAMPLES; k++) {
-        LightSample ls = emitter_sample_li(fixture->frame_scene, &(Rays){0}, ints_all(NO_BODY),
+        LightSample ls = emitter_sample_li(fixture->frame_scene, &(Rays){0}, ints_splat(NO_BODY),
                                            sample_bits(sampler_at(k), DIM_LIGHT_SELECT, 0),
                                            sample_2d(sampler_at(k), DIM_LIGHT, 0), mask_all());
         estimate_add_sample(&estimate, &ls, emitter_candidates(fixture->frame_scene));
@@ -128,7 +128,7 @@ static void emitter_samples_match_their_pdf(void **unused) {
 }
 
 static Vec3 patchy(double u, double v) {
-    return vec3_all(u > 0.6 && u < 0.7 && v < 0.3 ? 40 : 1 + 4 * u * v);
+    return vec3_splat(u > 0.6 && u < 0.7 && v < 0.3 ? 40 : 1 + 4 * u * v);
 }
 static bool anywhere(Vec3 direction) { return true; }
 
@@ -136,7 +136,7 @@ static void map_samples_match_their_pdf(void **unused) {
     write_map("patchy.hdr", 20, 10, patchy);
     FrameFixture *fixture = frame_fixture_create(
         json_text("{" STILL ", 'bodies': [], 'sky': {'file': 'patchy.hdr', 'rotation': 25}}"));
-    const Heavens *environment = &fixture->frame_scene->render_scene->environment;
+    const Environment *environment = &fixture->frame_scene->render_scene->environment;
     SolidAngleEstimate estimate = {0};
     int mismatches = 0;
     for (int k = 0; k < SAMPLES; k++) {

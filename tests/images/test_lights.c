@@ -38,12 +38,12 @@ static double rectangle_form_factor(Vec3 centre, Vec3 across, Vec3 along) {
     static const int signs[5][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {-1, -1}};
     Vec3 corners[5];
     for (int k = 0; k < 5; k++)
-        corners[k] = vec3_unit(
+        corners[k] = vec3_normalize(
             vec3_add_scaled(vec3_add_scaled(centre, across, signs[k][0]), along, signs[k][1]));
     double sum = 0;
     for (int k = 0; k < 4; k++)
         sum += acos(vec3_dot(corners[k], corners[k + 1])) *
-               vec3_unit(vec3_cross(corners[k], corners[k + 1])).y;
+               vec3_normalize(vec3_cross(corners[k], corners[k + 1])).y;
     return fabs(sum) / (2 * PI);
 }
 
@@ -90,8 +90,8 @@ static void an_area_follows_lamberts_formula_and_shines_from_one_side(void **unu
     const Vec3 position = {0.5, 1.5, -1};
     const Vec3 facings[] = {{0, -1, 0}, {-0.5, -1.5, 1}, {0, 0, 1}};
     for (size_t i = 0; i < COUNT_OF(facings); i++) {
-        Vec3 facing = vec3_unit(facings[i]);
-        Vec3 across = i ? vec3_unit(vec3_cross(facing, vec3_axis(1))) : vec3_axis(0);
+        Vec3 facing = vec3_normalize(facings[i]);
+        Vec3 across = i ? vec3_normalize(vec3_cross(facing, vec3_axis(1))) : vec3_axis(0);
         double form_factor = rectangle_form_factor(position, vec3_scale(across, 1.5),
                                                    vec3_scale(vec3_cross(across, facing), 0.5));
         assert_light_gives(PATH,
@@ -124,7 +124,7 @@ static void an_emissive_ball_gives_its_form_factor(void **unused) {
 
 static void an_emissive_box_gives_its_faces_form_factors(void **unused) {
     const Vec3 places[] = {{0, 1.5, 0}, {2, 1.5, -1.5}, {-30, 20, 9}}, half = {0.8, 0.3, 0.5};
-    const Vec3 axis = vec3_unit((Vec3){1, 2, 3});
+    const Vec3 axis = vec3_normalize((Vec3){1, 2, 3});
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         double degrees = 25.0 * (double)i, form_factor = 0;
         Quat turn = quat_from_turns(axis, degrees / 360);

@@ -34,23 +34,23 @@ static double true_distance(const FrameFixture *fixture, Vec3 origin, Vec3 direc
     double closest = REAL_FAR;
     for (size_t i = 0; i < frame->states.count; i++) {
         Pose pose = frame->states.items[i].pose;
-        closest = fmin(closest, shape_first_hit(fixture->film->input.model.bodies.items[i].shape,
-                                                pose_body_from_world(pose, origin),
-                                                quat_unrotate(pose.orientation, direction)));
+        closest = fmin(closest, shape_ray_cast(fixture->film->input.model.bodies.items[i].shape,
+                                               pose_body_from_world(pose, origin),
+                                               quat_unrotate(pose.orientation, direction)));
     }
     return closest;
 }
 
 // A coherent packet traverses a mesh's binary BVH, and an incoherent one its wide BVH.
 static RayHit random_packet(Random *random, double size, bool coherent) {
-    RayHit ray_hit = {.hits = hits_begin(real_all(REAL_FAR), mask_all())};
+    RayHit ray_hit = {.hits = hits_begin(real_splat(REAL_FAR), mask_all())};
     Vec3 shared = random_direction(random);
     for (int lane = 0; lane < LANES; lane++) {
         Vec3 direction = coherent ? shared : random_direction(random);
-        Vec3 target = random_in_box(random, vec3_all(-0.8 * size), vec3_all(0.8 * size));
+        Vec3 target = random_in_box(random, vec3_splat(-0.8 * size), vec3_splat(0.8 * size));
         real3_set_lane(
             &ray_hit.rays.origin, lane,
-            vec3_add_scaled(target, direction, lane ? -random_between(random, 0, 5 * size) : 0));
+            vec3_add_scaled(target, direction, lane ? -random_uniform(random, 0, 5 * size) : 0));
         real3_set_lane(&ray_hit.rays.direction, lane, direction);
     }
     return ray_hit;
@@ -61,7 +61,7 @@ static void assert_single_rays_agree(const FrameScene *frame_scene, const RayHit
                                      const HitLanes *expected) {
     for (int lane = 0; lane < LANES; lane++) {
         HitLanes alone =
-            hits_begin(real_all(REAL_FAR), ints_equal(ints_counting(), ints_all(lane)));
+            hits_begin(real_splat(REAL_FAR), ints_equal(ints_iota(), ints_splat(lane)));
         trace_accel(frame_scene, &frame_scene->opaque, &ray_hit->rays, &alone);
         assert_int_equal(alone.body[lane], expected->body[lane]);
         assert_near(alone.distance[lane], expected->distance[lane], 0);
@@ -88,7 +88,7 @@ static void assert_true_hits(FrameFixture *fixture, double size) {
             mismatches +=
                 fabs(ray_hit->hits.distance[lane] -
                      true_distance(fixture, real3_lane(&ray_hit->rays.origin, lane),
-                                   vec3_unit(real3_lane(&ray_hit->rays.direction, lane)))) >
+                                   vec3_normalize(real3_lane(&ray_hit->rays.direction, lane)))) >
                 2e-5 * size;
     }
     assert_in_range(found, 50, STREAM_RAYS - 20);
@@ -142,10 +142,10 @@ static void meshes_are_watertight(void **unused) {
                 Vec3 target =
                     vec3_lerp(facet.at[lane % 3], facet.at[(lane + 1) % 3], lane < 3 ? 0.5 : 0);
                 real3_set_lane(&rays.origin, lane, origin);
-                real3_set_lane(&rays.direction, lane, vec3_unit(vec3_sub(target, origin)));
+                real3_set_lane(&rays.direction, lane, vec3_normalize(vec3_sub(target, origin)));
             }
             assert_false(mask_any(trace_unoccluded(fixture->frame_scene, &rays, mask_all(),
-                                                   real_all(REAL_FAR), true)));
+                                                   real_splat(REAL_FAR), true)));
         }
         frame_fixture_free(fixture);
     }

@@ -1,11 +1,11 @@
 // The metrics of `compare`, against published values, their definitions, and their properties.
 #include "tests/support/check.h"
 #include "tests/support/samples.h"
-#include "tools/compare/thresholds.h"
+#include "tools/compare/metrics/thresholds.h"
 
-static const Areas NO_RECTS;
+static const PixelRects NO_RECTS;
 
-static Metrics measure_on(Cpu cpu, const Image *a, const Image *b, const Areas *ignored) {
+static Metrics measure_on(Cpu cpu, const Image *a, const Image *b, const PixelRects *ignored) {
     Image images[] = {sample_copy(a), sample_copy(b)};
     Metrics metrics = metrics_measure(images, ignored, cpu, NULL);
     free(images[0].pixels.items);
@@ -14,10 +14,10 @@ static Metrics measure_on(Cpu cpu, const Image *a, const Image *b, const Areas *
 }
 
 // Frees the images.
-static Metrics measure_ignoring(Image a, Image b, const Areas *ignored) {
+static Metrics measure_ignoring(Image a, Image b, const PixelRects *ignored) {
     Cpu cpu = {0};
     Error error;
-    assert_ok(isa_choose(NULL, &cpu.isa, &error));
+    assert_ok(cpu_choose_isa(NULL, &cpu.isa, &error));
     Metrics metrics = measure_on(cpu, &a, &b, ignored);
     free(a.pixels.items);
     free(b.pixels.items);
@@ -27,9 +27,9 @@ static Metrics measure_ignoring(Image a, Image b, const Areas *ignored) {
 static Metrics measure(Image a, Image b) { return measure_ignoring(a, b, &NO_RECTS); }
 
 static void assert_scores(Metrics metrics, double psnr, double ssim, double flip) {
-    assert_near(metrics.values[MEASURE_PSNR], psnr, 1e-4);
-    assert_near(metrics.values[MEASURE_SSIM], ssim, 2e-6);
-    assert_near(metrics.values[MEASURE_FLIP], flip, 1e-4);
+    assert_near(metrics.values[METRIC_PSNR], psnr, 1e-4);
+    assert_near(metrics.values[METRIC_SSIM], ssim, 2e-6);
+    assert_near(metrics.values[METRIC_FLIP], flip, 1e-4);
 }
 
 // The expected values are scikit-image's and those of NVIDIA's own FLIP.
@@ -68,11 +68,11 @@ static double textbook_ssim_at(const Image *a, const Image *b, int x, int y, int
            ((means + c1) * ((aa + bb) / total - means + c2));
 }
 
-static Area random_rect(const Image *image, Random *random) {
-    Area rect = {(int)random_between(random, 0, image->width)};
-    rect.y = (int)random_between(random, 0, image->height);
-    rect.width = 1 + (int)random_between(random, 0, image->width - rect.x);
-    rect.height = 1 + (int)random_between(random, 0, image->height - rect.y);
+static PixelRect random_rect(const Image *image, Random *random) {
+    PixelRect rect = {(int)random_uniform(random, 0, image->width)};
+    rect.y = (int)random_uniform(random, 0, image->height);
+    rect.width = 1 + (int)random_uniform(random, 0, image->width - rect.x);
+    rect.height = 1 + (int)random_uniform(random, 0, image->height - rect.y);
     return rect;
 }
 
@@ -97,12 +97,11 @@ static void any_size_meets_the_definitions(void **unused) {
             }
         }
         Metrics metrics = measure(a, b);
-        assert_near(metrics.values[MEASURE_SSIM], ssim / 3 / (a.width - 10) / (a.height - 10),
-                    2e-6);
-        assert_near(metrics.values[MEASURE_PSNR],
+        assert_near(metrics.values[METRIC_SSIM], ssim / 3 / (a.width - 10) / (a.height - 10), 2e-6);
+        assert_near(metrics.values[METRIC_PSNR],
                     10 * log10(255.0 * 255 * 3 * a.width * a.height / squared_error), 1e-9);
-        assert_near(metrics.values[MEASURE_ERROR], max_error, 0);
-        assert_near(metrics.values[MEASURE_PIXELS], pixels, 0);
+        assert_near(metrics.values[METRIC_MAX_ERROR], max_error, 0);
+        assert_near(metrics.values[METRIC_PIXELS], pixels, 0);
     }
 }
 
@@ -110,10 +109,10 @@ static void a_mark_scores_the_same_across_tile_borders(void **unused) {
     double flip = 0;
     for (int shift = 0; shift < 60; shift += 3) {
         Image marked = sample_flat(200, 160, 90);
-        sample_brighten(&marked, (Area){90 + shift, 60 + shift, 7, 5}, 100);
+        sample_brighten(&marked, (PixelRect){90 + shift, 60 + shift, 7, 5}, 100);
         Metrics metrics = measure(sample_flat(200, 160, 90), marked);
-        flip = shift ? flip : metrics.values[MEASURE_FLIP];
-        assert_near(metrics.values[MEASURE_FLIP] / flip, 1, 1e-6);
+        flip = shift ? flip : metrics.values[METRIC_FLIP];
+        assert_near(metrics.values[METRIC_FLIP] / flip, 1, 1e-6);
     }
 }
 
@@ -123,10 +122,10 @@ static void order_threads_and_kernels_change_nothing(void **unused) {
     for (int channels = 3; channels <= 4; channels++) {
         Image a = sample_noise(141, 203, channels, &random),
               b = sample_noise(141, 203, channels, &random);
-        sample_brighten(&b, (Area){30, 150, 20, 20}, 200);
+        sample_brighten(&b, (PixelRect){30, 150, 20, 20}, 200);
         Metrics portable = measure_on((Cpu){NULL, ISA_PORTABLE}, &a, &b, &NO_RECTS);
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-            if (!isa_is_supported(isa))
+            if (!cpu_supports_isa(isa))
                 continue;
             Metrics other = measure_on((Cpu){pool, isa}, &b, &a, &NO_RECTS);
             assert_memory_equal(portable.values, other.values, sizeof portable.values);
@@ -147,22 +146,22 @@ static Image flat_rgba(int level, int alpha) {
 }
 
 static void alpha_counts_but_transparent_colour_does_not(void **unused) {
-    assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 0)).values[MEASURE_PIXELS], 0, 0);
-    assert_near(measure(flat_rgba(10, 255), sample_flat(20, 20, 10)).values[MEASURE_PIXELS], 0, 0);
-    assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 3)).values[MEASURE_ERROR], 3, 0);
-    assert_near(measure(flat_rgba(10, 1), flat_rgba(11, 1)).values[MEASURE_PIXELS], 400, 0);
+    assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 0)).values[METRIC_PIXELS], 0, 0);
+    assert_near(measure(flat_rgba(10, 255), sample_flat(20, 20, 10)).values[METRIC_PIXELS], 0, 0);
+    assert_near(measure(flat_rgba(10, 0), flat_rgba(200, 3)).values[METRIC_MAX_ERROR], 3, 0);
+    assert_near(measure(flat_rgba(10, 1), flat_rgba(11, 1)).values[METRIC_PIXELS], 400, 0);
     // Either would vanish over one background.
     for (int level = 0; level <= 255; level += 255) {
         Metrics metrics = measure(sample_flat(20, 20, level), flat_rgba(level, 0));
-        assert_near(metrics.values[MEASURE_ERROR], 255, 0);
-        assert_near(metrics.values[MEASURE_FLIP], 0.9674, 1e-4);
-        assert_below(metrics.values[MEASURE_SSIM], 0.76);
-        assert_below(metrics.values[MEASURE_PSNR], 6.1);
+        assert_near(metrics.values[METRIC_MAX_ERROR], 255, 0);
+        assert_near(metrics.values[METRIC_FLIP], 0.9674, 1e-4);
+        assert_below(metrics.values[METRIC_SSIM], 0.76);
+        assert_below(metrics.values[METRIC_PSNR], 6.1);
     }
 }
 
 static Image flat_deep(uint16_t value) {
-    Image image = {.deep = true};
+    Image image = {.is_16bit = true};
     image_reshape(&image, 20, 20, 3);
     for (size_t i = 0; i < image.pixels.count; i += sizeof value)
         memcpy(image.pixels.items + i, &value, sizeof value);
@@ -171,12 +170,14 @@ static Image flat_deep(uint16_t value) {
 
 static void images_are_compared_at_the_lower_bit_depth(void **unused) {
     Metrics last_bit = measure(flat_deep(65534), flat_deep(65535));
-    assert_near(last_bit.values[MEASURE_ERROR], 1.0 / 257, 1e-12);
-    assert_near(last_bit.values[MEASURE_PSNR], 20 * log10(65535), 0.05);
-    assert_near(measure(flat_deep(100 * 257 + 128), sample_flat(20, 20, 100)).values[MEASURE_ERROR],
-                0, 0);
-    assert_near(measure(sample_flat(20, 20, 100), flat_deep(100 * 257 + 129)).values[MEASURE_ERROR],
-                1, 0);
+    assert_near(last_bit.values[METRIC_MAX_ERROR], 1.0 / 257, 1e-12);
+    assert_near(last_bit.values[METRIC_PSNR], 20 * log10(65535), 0.05);
+    assert_near(
+        measure(flat_deep(100 * 257 + 128), sample_flat(20, 20, 100)).values[METRIC_MAX_ERROR], 0,
+        0);
+    assert_near(
+        measure(sample_flat(20, 20, 100), flat_deep(100 * 257 + 129)).values[METRIC_MAX_ERROR], 1,
+        0);
     assert_scores(measure(flat_deep(128 * 257), flat_deep(138 * 257)), 28.1308, 0.997178, 0.1490);
 }
 
@@ -184,8 +185,9 @@ static void what_is_ignored_has_no_effect(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 10; trial++) {
         Image a = sample_noise(140, 40, 3, &random), b = sample_noise(140, 40, 3, &random);
-        Area rects[] = {random_rect(&a, &random), random_rect(&a, &random), {135, 38, 900, 900}};
-        Areas ignored = {rects, COUNT_OF(rects)};
+        PixelRect rects[] = {
+            random_rect(&a, &random), random_rect(&a, &random), {135, 38, 900, 900}};
+        PixelRects ignored = {rects, COUNT_OF(rects)};
         Metrics before = measure_ignoring(sample_copy(&a), sample_copy(&b), &ignored);
         sample_brighten(&a, rects[0], 99);
         sample_brighten(&b, rects[1], -99);
@@ -193,12 +195,12 @@ static void what_is_ignored_has_no_effect(void **unused) {
         assert_memory_equal(before.values, after.values, sizeof before.values);
     }
     // Nor does it dilute the means.
-    Area half = {0, 0, 300, 48};
-    Metrics metrics =
-        measure_ignoring(sample_flat(600, 48, 128), sample_flat(600, 48, 138), &(Areas){&half, 1});
+    PixelRect half = {0, 0, 300, 48};
+    Metrics metrics = measure_ignoring(sample_flat(600, 48, 128), sample_flat(600, 48, 138),
+                                       &(PixelRects){&half, 1});
     assert_int_equal(metrics.counted, 300 * 48);
-    assert_near(metrics.values[MEASURE_PSNR], 28.1308, 1e-4);
-    assert_near(metrics.values[MEASURE_FLIP], 0.149, 0.002);
+    assert_near(metrics.values[METRIC_PSNR], 28.1308, 1e-4);
+    assert_near(metrics.values[METRIC_FLIP], 0.149, 0.002);
 }
 
 static Image noisy_image(Random *random) {
@@ -217,12 +219,12 @@ static void the_worst_region_is_the_defect_and_not_the_noise(void **unused) {
     Random random = {4};
     for (int trial = 0; trial < 24; trial++) {
         Image a = noisy_image(&random), b = noisy_image(&random);
-        sample_brighten(&b, (Area){75, 55, 1, 1}, 255); // a firefly
+        sample_brighten(&b, (PixelRect){75, 55, 1, 1}, 255); // a firefly
         assert_true(passes_as_noise(measure(sample_copy(&a), sample_copy(&b))));
-        Area defect = {trial & 1 ? 144 : 0, trial & 2 ? 104 : 0, 6, 6};
+        PixelRect defect = {trial & 1 ? 144 : 0, trial & 2 ? 104 : 0, 6, 6};
         if (trial >= 4) {
-            defect.x = (int)random_between(&random, 0, 144);
-            defect.y = (int)random_between(&random, 0, 104);
+            defect.x = (int)random_uniform(&random, 0, 144);
+            defect.y = (int)random_uniform(&random, 0, 104);
         }
         sample_brighten(&b, defect, -70);
         Metrics metrics = measure(a, b);
@@ -236,9 +238,9 @@ static void widespread_defects_do_not_mask_each_other(void **unused) {
     Random random = {5};
     Image spotted = noisy_image(&random), brighter = noisy_image(&random);
     for (int i = 0; i < 12; i++)
-        sample_brighten(&spotted, (Area){5 + i % 4 * 37, 9 + i / 4 * 35, 6, 6}, 100);
+        sample_brighten(&spotted, (PixelRect){5 + i % 4 * 37, 9 + i / 4 * 35, 6, 6}, 100);
     assert_false(passes_as_noise(measure(noisy_image(&random), spotted)));
-    sample_brighten(&brighter, (Area){0, 0, 150, 110}, 6);
+    sample_brighten(&brighter, (PixelRect){0, 0, 150, 110}, 6);
     assert_false(passes_as_noise(measure(noisy_image(&random), brighter)));
 }
 

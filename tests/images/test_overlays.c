@@ -43,10 +43,10 @@ static Coverage coverage_in(const Image *image, Rect rect) {
     double total = 0;
     for (int y = (int)rect.y; y < rect.y + rect.height; y++) {
         for (int x = (int)rect.x; x < rect.x + rect.width; x++) {
-            double darkness = 255 - vec3_least(pixel_at_point(image, (Point){x, y}));
+            double darkness = 255 - vec3_min_component(pixel_at_point(image, (Point){x, y}));
             Vec3 centre = {x + 0.5, y + 0.5};
             if (darkness > 20)
-                coverage.box = aabb3d_union(coverage.box, aabb3d_around(centre, vec3_all(0.5)));
+                coverage.box = aabb3d_union(coverage.box, aabb3d_around(centre, vec3_splat(0.5)));
             coverage.centroid = vec3_add_scaled(coverage.centroid, centre, darkness);
             total += darkness;
         }
@@ -73,7 +73,7 @@ static void a_colour_means_one_speed_in_every_frame(void **unused) {
     for (long k = 0; k < 3; k++) {
         Image image = draw_frame(film, 5 * k);
         assert_below(vec3_distance(color_at(&image, 0, -0.5 * (double)(k * k)), viridis[k]), 2);
-        assert_below(vec3_distance(color_at(&image, -3, 0), vec3_all(204)), 1);
+        assert_below(vec3_distance(color_at(&image, -3, 0), vec3_splat(204)), 1);
         for (int y = 0; y < HEIGHT; y++)
             assert_memory_equal(image_row(&image, y) + (size_t)3 * 320,
                                 image_row(&first, y) + (size_t)3 * 320, (size_t)3 * 80);
@@ -114,7 +114,7 @@ static void types_are_told_apart(void **unused) {
     assert_near(vec3_distance(color_at(&image, -3, 0), (Vec3){0, 114, 178}), 0, 0);
     assert_near(vec3_distance(color_at(&image, -1, 0), (Vec3){213, 94, 0}), 0, 0);
     assert_near(vec3_distance(color_at(&image, 1, 0), (Vec3){0, 114, 178}), 0, 0);
-    assert_string_equal(film->animation.overlay_plan.captions.key.kinds.items[1], "steel");
+    assert_string_equal(film->animation.overlay_plan.captions.key.categories.items[1], "steel");
     image_free(&image);
     film_free(film);
 }
@@ -212,7 +212,7 @@ static void the_wireframe_lies_on_the_bounds_from_outside_and_inside(void **unus
             place[(i + 1) % 3] = i / 3 % 2 ? 2 : -2;
             place[(i + 2) % 3] = i / 6 % 2 ? 2 : -2;
             Vec3 point = {place[0], place[1], place[2]},
-                 direction = vec3_unit(vec3_sub(point, eye));
+                 direction = vec3_normalize(vec3_sub(point, eye));
             double distance = vec3_length(vec3_cross(eye, direction));
             Vec3 shown = view_project(&film->animation.home, point);
             if (shown.z <= 0 || fabs(shown.x) > 0.98 || fabs(shown.y) > 0.98 ||
@@ -239,7 +239,7 @@ static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
                                 1000,
                                 1000};
     for (int i = 0; i < 1000 * 1000; i++)
-        ARRAY_PUSH(depth_buffer.covers, (DepthSample){5, 0});
+        ARRAY_PUSH(depth_buffer.samples, (DepthSample){5, 0});
     VisibleLine visible = {0};
     // It starts behind the camera, and is at x = 1 where it meets the wall.
     depth_buffer_clip_line(&depth_buffer, (Vec3){1, 0, 3}, (Vec3){1, 0, -20}, true, &visible);
@@ -247,7 +247,7 @@ static void a_line_is_cut_at_a_wall_that_it_passes_through(void **unused) {
     assert_below(1000, visible_line_point(&visible, visible.parts.items->start).x);
     assert_near(visible_line_point(&visible, visible.parts.items->end).x, 700, 1);
     free(visible.parts.items);
-    free(depth_buffer.covers.items);
+    free(depth_buffer.samples.items);
 }
 
 static void the_scale_bar_is_a_round_length(void **unused) {
@@ -284,7 +284,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 12; trial++) {
         double width = trial % 2 ? 1600 : 700, height = trial % 4 ? 900 : 400;
-        Vec3 half = random_in_box(&random, vec3_all(1), vec3_all(6));
+        Vec3 half = random_in_box(&random, vec3_splat(1), vec3_splat(6));
         Film *film = film_plan(json_text(
             "{'time': {'duration': 1, 'fps': 8}, 'physics': {'bounds': {'min': [%g, %g, %g], "
             "'max': [%g, "
@@ -293,7 +293,7 @@ static void the_automatic_camera_keeps_clear_of_the_captions(void **unused) {
             "'overlay': {'title': 'T', 'axes': true, 'scale_bar': true, 'bounds': true, 'inset': "
             "'energy'}, 'bodies': [{}]}",
             XYZ(vec3_negate(half)), XYZ(half), cameras[trial % 3], width, height));
-        Layout layout = layout_of(&film->input.scene);
+        OverlayLayout layout = layout_compute(&film->input.scene);
         for (int k = 0; k < 8 * 9; k++) {
             View view = animation_view(&film->animation, k >> 3);
             Vec3 at = view_project(

@@ -13,7 +13,7 @@ static const char *const PATTERNS[] = {
 };
 
 // For an image of 15 by 9: its last column and last row are white, which mipmapping could lose.
-static Vec3 odd(double u, double v) { return vec3_all(u > 14.0 / 15 || v > 8.0 / 9); }
+static Vec3 odd(double u, double v) { return vec3_splat(u > 14.0 / 15 || v > 8.0 / 9); }
 
 static char *floor_scene(const char *render, const char *camera, const char *pattern, double size) {
     return json_text("{'time': {'duration': 1, 'fps': 1}, 'render': {%s}, " WHITE_SKY
@@ -98,7 +98,7 @@ static void a_pattern_goes_with_its_body(void **unused) {
     for (size_t i = 0; i < COUNT_OF(PATTERNS) * COUNT_OF(shapes); i++) {
         Image images[2];
         for (int moved = 0; moved < 2; moved++) {
-            Vec3 axis = vec3_unit((Vec3){1, 2, 3}),
+            Vec3 axis = vec3_normalize((Vec3){1, 2, 3}),
                  position = vec3_scale((Vec3){7.3, -2.1, 40}, moved);
             Quat turn = quat_from_turns(axis, 0.3 * moved);
             images[moved] = draw(

@@ -51,7 +51,7 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
         bool is_sun = light.type == LIGHT_SUN;
         double t_max = is_sun ? 1e5 : vec3_distance(light.position, point);
         Vec3 to_light =
-            vec3_unit(is_sun ? vec3_negate(light.direction) : vec3_sub(light.position, point));
+            vec3_normalize(is_sun ? vec3_negate(light.direction) : vec3_sub(light.position, point));
         Vec3 shadow_point = point;
         double cosine = vec3_dot(normal, to_light);
         if (cosine <= 0 || sphere_trace(run, &shadow_point, to_light, t_max) >= 0)
@@ -61,7 +61,7 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
                                                     number_or(material->shininess, 32));
         value = vec3_add(
             value, vec3_mul(linear(light.color, light.intensity / (is_sun ? 1 : t_max * t_max)),
-                            vec3_add_scaled(vec3_all(highlight), base, cosine)));
+                            vec3_add_scaled(vec3_splat(highlight), base, cosine)));
     }
     if (depth == 0 || material->reflect == 0)
         return value;
@@ -72,8 +72,8 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
 static Vec3 expected_pixel(const Run *run, int x, int y, int grid) {
     Camera camera = run->scene.camera;
     RenderSettings render = run->scene.render;
-    Vec3 forward = vec3_unit(vec3_sub(camera.look_at, camera.position));
-    Vec3 right = vec3_unit(vec3_cross(forward, camera.up)), down = vec3_cross(forward, right),
+    Vec3 forward = vec3_normalize(vec3_sub(camera.look_at, camera.position));
+    Vec3 right = vec3_normalize(vec3_cross(forward, camera.up)), down = vec3_cross(forward, right),
          sum = {0};
     double pixel = 2 * tan(camera.fov * PI / 360) / render.height;
     for (int row = 0; row < grid; row++) {
@@ -82,7 +82,8 @@ static Vec3 expected_pixel(const Run *run, int x, int y, int grid) {
                                        (x + (column + 0.5) / grid - render.width / 2.0) * pixel);
             ray =
                 vec3_add_scaled(ray, down, (y + (row + 0.5) / grid - render.height / 2.0) * pixel);
-            sum = vec3_add(sum, expected_value(run, camera.position, vec3_unit(ray), render.depth));
+            sum = vec3_add(sum,
+                           expected_value(run, camera.position, vec3_normalize(ray), render.depth));
         }
     }
     return vec3_scale(sum, 1.0 / (grid * grid));

@@ -9,8 +9,9 @@ enum { MAX_POINTS = 4096 };
 
 static Vec3 sample_at(int x, int y, int sample, int samples, uint32_t seed, SampleDim dim,
                       int bounce) {
-    Real2 pair = sample_2d(sampler_start(ints_all(x), ints_all(y), ints_all(sample), samples, seed),
-                           dim, bounce);
+    Real2 pair =
+        sample_2d(sampler_start(ints_splat(x), ints_splat(y), ints_splat(sample), samples, seed),
+                  dim, bounce);
     assert_true(pair.x[0] > 0 && pair.x[0] < 1 && pair.y[0] > 0 && pair.y[0] < 1);
     return (Vec3){pair.x[0], pair.y[0], 0};
 }
@@ -33,8 +34,8 @@ static void the_samples_of_a_pixel_and_of_a_block_are_stratified(void **unused) 
     Random random = {1};
     for (int trial = 0; trial < 4 * 7 * DIM_COUNT; trial++) {
         int side = 1 << trial % 4, samples = 1 << trial / 4 % 7, count = side * side * samples;
-        int left = side * (int)random_between(&random, 0, 2000),
-            top = side * (int)random_between(&random, 0, 2000);
+        int left = side * (int)random_uniform(&random, 0, 2000),
+            top = side * (int)random_uniform(&random, 0, 2000);
         for (int i = 0; i < count; i++)
             points[i] =
                 sample_at(left + i % side, top + i / side % side, i / (side * side), samples,
@@ -91,13 +92,13 @@ static void a_discrete_distribution_follows_its_weights(void **unused) {
     Random random = {2};
     double weights[ITEMS], total = 0;
     for (int i = 0; i < ITEMS; i++) {
-        ARRAY_PUSH(distribution.pmf, i % 7 ? (float)exp(random_between(&random, -9, 3)) : 0);
+        ARRAY_PUSH(distribution.pmf, i % 7 ? (float)exp(random_uniform(&random, -9, 3)) : 0);
         total += weights[i] = distribution.pmf.items[i];
     }
     distribution1d_build(&distribution);
     double drawn[ITEMS] = {0}, quantum = 1 / (double)distribution.inverse_cdf.count;
     for (uint32_t k = 0; k < 1 << 16; k++)
-        drawn[distribution1d_sample(&distribution, (Words){k << 16}, mask_all())[0]] += 0x1p-16;
+        drawn[distribution1d_sample(&distribution, (Uints){k << 16}, mask_all())[0]] += 0x1p-16;
     for (int i = 0; i < ITEMS; i++) {
         assert_near(drawn[i], distribution.pmf.items[i], 0);
         assert_near(drawn[i], weights[i] / total, weights[i] > 0 ? quantum : 0);
@@ -109,17 +110,17 @@ static void a_discrete_distribution_follows_its_weights(void **unused) {
 static void angles_agree_with_the_c_library(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 20000; trial++) {
-        float turns = trial < 64 ? (float)(trial - 32) / 8 : (float)random_between(&random, -3, 3);
-        Real2 point = real_circle(real_all(turns));
+        float turns = trial < 64 ? (float)(trial - 32) / 8 : (float)random_uniform(&random, -3, 3);
+        Real2 point = real_cos_sin_turns(real_splat(turns));
         assert_near(point.x[0], cos(2 * PI * turns), 3e-7);
         assert_near(point.y[0], sin(2 * PI * turns), 3e-7);
-        float scale = (float)exp(random_between(&random, -20, 20));
+        float scale = (float)exp(random_uniform(&random, -20, 20));
         double x = point.x[0] * scale, y = point.y[0] * scale;
-        double found = real_turns_to(real_all((float)x), real_all((float)y))[0];
+        double found = real_angle_turns(real_splat((float)x), real_splat((float)y))[0];
         assert_near(found, 0, 0.5);
         assert_near(remainder(found - atan2(y, x) / (2 * PI), 1), 0, 2e-7);
     }
-    assert_near(real_turns_to(real_all(0), real_all(0))[0], 0, 0);
+    assert_near(real_angle_turns(real_splat(0), real_splat(0))[0], 0, 0);
 }
 
 int main(void) {

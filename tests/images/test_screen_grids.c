@@ -35,7 +35,7 @@ static const char *const CAMERAS[] = {
 
 static Image render_fixture(FrameFixture *fixture) {
     Image image = {0};
-    renderer_draw(fixture->movie_context.cpu, fixture->frame_scene, &fixture->renderer.canvas,
+    renderer_draw(fixture->movie_context.cpu, fixture->frame_scene, &fixture->renderer.buffers,
                   &image);
     return image;
 }
@@ -52,10 +52,10 @@ static void screen_grids_change_no_pixel(void **unused) {
             "0]%s},"
             " 'bodies': [{'shape': 'plane'}, %s]}",
             (crowd + camera) % 2 ? "path" : "phong", camera != 1, CAMERAS[camera], CROWDS[crowd]));
-        FrameScene *frame_scene = &fixture->renderer.stage;
-        assert_true(frame_scene->curtains[0].is_hung && frame_scene->lights.items[0].grid);
+        FrameScene *frame_scene = &fixture->renderer.frame_scene;
+        assert_true(frame_scene->grids[0].is_built && frame_scene->lights.items[0].grid);
         Image with = render_fixture(fixture);
-        frame_scene->curtains[0].is_hung = false;
+        frame_scene->grids[0].is_built = false;
         for (size_t i = 0; i < frame_scene->lights.count; i++)
             frame_scene->lights.items[i].grid = NULL;
         Image without = render_fixture(fixture);

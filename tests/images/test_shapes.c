@@ -131,7 +131,7 @@ static void white_bodies_vanish_under_a_uniform_sky(void **unused) {
 static void a_sheet_of_glass_bends_no_light(void **unused) {
     write_globe("bowl.obj", 48, 0.5);
     for (RenderMode mode = MODE_PHONG; mode <= MODE_PATH; mode++) {
-        Blot blot = blot_in(draw(json_text(
+        ImageMoments blot = image_moments(draw(json_text(
             "{'render': {'width': 40, 'height': 40, 'mode': '%s', 'samples': 64, 'depth': "
             "1, " LINEAR_OUTPUT "}, " FROM_THE_FRONT ", " BLACK_SKY
             ", 'lights': [], 'bodies': [{'shape': 'mesh', 'file': "

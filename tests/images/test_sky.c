@@ -24,8 +24,8 @@ static void a_map_lies_as_the_docs_say(void **unused) {
     for (int trial = 0; trial < 24; trial++) {
         bool z_is_up = trial % 2;
         Vec3 up = vec3_axis(z_is_up ? 2 : 1), front = z_is_up ? vec3_axis(1) : (Vec3){0, 0, -1};
-        double u = random_between(&random, 0.05, 0.95), v = random_between(&random, 0.05, 0.95);
-        double degrees = trial < 8 ? 0 : random_between(&random, -400, 400);
+        double u = random_uniform(&random, 0.05, 0.95), v = random_uniform(&random, 0.05, 0.95);
+        double degrees = trial < 8 ? 0 : random_uniform(&random, -400, 400);
         Vec3 level = quat_rotate(quat_from_turns(up, degrees / 360 - (u - 0.5)), front);
         char *sky = json_text("'file': 'ramps.hdr', 'rotation': %g, 'intensity': 0.5", degrees);
         Vec3 light = seen_toward(trial / 2 % 2 ? MODE_PATH : MODE_PHONG, sky, up,
@@ -56,8 +56,8 @@ static char *floor_scene(RenderMode mode, const char *sky, const char *bodies) {
 // One pixel of 128 by 64, high in the map's middle, gives most of the light.
 enum { SUN_COLUMN = 64, SUN_ROW = 12, SUN_RADIANCE = 2048 };
 static Vec3 sunny(double u, double v) {
-    return vec3_all((int)(128 * u) == SUN_COLUMN && (int)(64 * v) == SUN_ROW ? SUN_RADIANCE
-                                                                             : 0.125);
+    return vec3_splat((int)(128 * u) == SUN_COLUMN && (int)(64 * v) == SUN_ROW ? SUN_RADIANCE
+                                                                               : 0.125);
 }
 
 static void a_sun_in_a_map_gives_its_light_and_casts_a_shadow(void **unused) {

@@ -40,7 +40,7 @@ static void sixteen_bits_round_to_the_nearest_level(void **unused) {
     for (int step = 0; step < 40; step++) {
         double light = step ? pow(0.7, step - 3) : 0;
         Image image = draw(sky_scene("'width': 1, 'height': 1, " LINEAR_OUTPUT, "#ffffff", light));
-        assert_true(image.deep);
+        assert_true(image.is_16bit);
         assert_near(image_value(&image, 0), 65535 * srgb_of(light), 0.55);
         image_free(&image);
     }
@@ -66,7 +66,7 @@ static void more_light_is_never_darker(void **unused) {
     Vec3 before = {0};
     for (int step = -24; step < 38; step++) {
         Vec3 shown = filmic("#ff8020", exp2(step / 2.0));
-        assert_true(vec3_least(vec3_sub(shown, before)) >= 0);
+        assert_true(vec3_min_component(vec3_sub(shown, before)) >= 0);
         assert_true(shown.x >= shown.y && shown.y >= shown.z);
         before = shown;
     }

@@ -73,14 +73,14 @@ static void mixed_heaps_settle_without_gaining_energy(void **unused) {
 static void a_tower_with_hairline_gaps_lands_and_stands(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 4; trial++) {
-        double side = pow(10, random_between(&random, -1, 1)), gap = pow(10, -4.5 + 0.5 * trial);
+        double side = pow(10, random_uniform(&random, -1, 1)), gap = pow(10, -4.5 + 0.5 * trial);
         Bytes cubes = {0};
         for (int k = 0; k < 20; k++)
             text_append(&cubes,
                         ", {'shape': 'box', 'size': [%.17g, %.17g, %.17g], 'position':"
                         " [0, %.17g, 0], 'rotation': {'degrees': %g}}",
                         side, side, side, side * (k + 0.5) * (1 + gap),
-                        random_between(&random, 0, 45));
+                        random_uniform(&random, 0, 45));
         Run *run = run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies':"
                              " [{'shape': 'plane'}%s]}",
                              10 * sqrt(side), (const char *)cubes.items);

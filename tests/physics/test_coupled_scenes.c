@@ -28,8 +28,8 @@ static void the_bird_flies_on_its_bands_energy_and_fells_the_fort(void **unused)
     assert_below(8, velocity.x);
     assert_vec3_near(position_of(run, "spire"), spire, 0.002);
     while (run_tick(run)) {
-        assert_near(strain_of(&run->model.soft_bodies.items[0], &run->frame.joint_soft).volume, 1,
-                    0.05);
+        assert_near(strain_measure(&run->model.soft_bodies.items[0], &run->frame.joint_soft).volume,
+                    1, 0.05);
         assert_below(run_energy(run), 1.001 * drawn);
     }
     assert_below(position_of(run, "spire").y, spire.y / 2);

@@ -33,7 +33,7 @@ static void each_body_leaves_at_its_own_time_whatever_the_ticks(void **unused) {
                 ARRAY_PUSH(between.states, run->frame.states.items[k]);
             run_tick(run);
             check_in_flight(&run->frame, speed, rate, start);
-            frame_advance_toward(&between, &run->frame, between.time + 0.6 / cases[i].fps);
+            frame_interpolate(&between, &run->frame, between.time + 0.6 / cases[i].fps);
             check_in_flight(&between, speed, rate, start);
         }
         frame_free(&between);

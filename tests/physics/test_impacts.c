@@ -32,7 +32,7 @@ static void an_inelastic_row_moves_off_as_one(void **unused) {
 static void colliding_boxes_conserve_momentum_and_gain_no_energy(void **unused) {
     Random random = {2};
     for (int trial = 0; trial < 100; trial++) {
-        Vec3 size = random_in_box(&random, vec3_all(0.3), vec3_all(1.5));
+        Vec3 size = random_in_box(&random, vec3_splat(0.3), vec3_splat(1.5));
         Vec3 spin = vec3_scale(random_direction(&random), 6), axis = random_direction(&random);
         Vec3 from = vec3_scale(random_direction(&random), 2.5), velocity = vec3_scale(from, -2);
         Run *run = run_start(
@@ -69,7 +69,7 @@ static void bounds_have_no_friction_and_use_the_bodys_restitution(void **unused)
         run_to_end(run);
         assert_vec3_near(run_state(run, "a")->motion.velocity, vec3_add_scaled(along, out, -0.4),
                          1e-9);
-        assert_vec3_near(run_state(run, "a")->motion.spin, vec3_all(0), 1e-9);
+        assert_vec3_near(run_state(run, "a")->motion.spin, vec3_splat(0), 1e-9);
         run_free(run);
     }
 }
@@ -122,7 +122,7 @@ static void a_level_bar_bounces_level_off_two_supports(void **unused) {
             (1 + restitution) * sqrt(2 * drop / gravity), drop, restitution, 0.5 * (k % 2));
         run_to_end(run);
         const BodyState *bar = run_state(run, "bar");
-        assert_vec3_near(bar->motion.spin, vec3_all(0), 1e-6);
+        assert_vec3_near(bar->motion.spin, vec3_splat(0), 1e-6);
         assert_vec3_near(bar->pose.position, ((Vec3){0, restitution * restitution * drop, 0}),
                          1e-3);
         run_free(run);

@@ -13,7 +13,7 @@ static double angle_between(Quat a, Quat b) {
 
 static Quat orientation_between(BodyState from, BodyState to, double time) {
     Frame frame = {.states = {&from, 1, 1}}, next = {.time = 1, .states = {&to, 1, 1}};
-    frame_advance_toward(&frame, &next, time);
+    frame_interpolate(&frame, &next, time);
     return from.pose.orientation;
 }
 
@@ -22,26 +22,27 @@ static void a_spin_that_changes_evenly_is_exact_however_fast(void **unused) {
     for (int trial = 0; trial < 500; trial++) {
         Vec3 axis = random_direction(&random);
         Quat start = quat_from_turns(random_direction(&random), 0.3);
-        double spin = random_between(&random, -20, 20), gain = random_between(&random, -9, 9);
-        double time = random_between(&random, 0, 1);
+        double spin = random_uniform(&random, -20, 20), gain = random_uniform(&random, -9, 9);
+        double time = random_uniform(&random, 0, 1);
         BodyState from = {.pose.orientation = start, .motion.spin = vec3_scale(axis, spin)};
-        BodyState to = {.pose.orientation = quat_turn(start, vec3_scale(axis, spin + gain / 2)),
+        BodyState to = {.pose.orientation =
+                            quat_integrate(start, vec3_scale(axis, spin + gain / 2)),
                         .motion.spin = vec3_scale(axis, spin + gain)};
-        Quat expected = quat_turn(start, vec3_scale(axis, (spin + gain * time / 2) * time));
+        Quat expected = quat_integrate(start, vec3_scale(axis, (spin + gain * time / 2) * time));
         assert_near(angle_between(orientation_between(from, to, time), expected), 0, 1e-12);
     }
 }
 
 static void rotations_blend_the_short_way_and_leave_a_keyframe_at_its_spin(void **unused) {
-    Vec3 axis = vec3_unit((Vec3){1, 2, 3});
+    Vec3 axis = vec3_normalize((Vec3){1, 2, 3});
     BodyState from = {.pose.orientation = quat_from_turns(axis, 0.05)};
     BodyState to = {.pose.orientation = quat_from_turns(axis, 0.95)};
     assert_near(angle_between(orientation_between(from, to, 0.5), QUAT_IDENTITY), 0, 1e-12);
     from.motion.spin = (Vec3){0.2, 0, 0};
     to.motion.spin = (Vec3){0, -0.3, 0};
     const double step = 1e-5;
-    Quat early = quat_turn(from.pose.orientation, vec3_scale(from.motion.spin, step));
-    Quat late = quat_turn(to.pose.orientation, vec3_scale(to.motion.spin, -step));
+    Quat early = quat_integrate(from.pose.orientation, vec3_scale(from.motion.spin, step));
+    Quat late = quat_integrate(to.pose.orientation, vec3_scale(to.motion.spin, -step));
     assert_near(angle_between(orientation_between(from, to, step), early) / step, 0, 1e-4);
     assert_near(angle_between(orientation_between(from, to, 1 - step), late) / step, 0, 1e-4);
 }
@@ -75,7 +76,7 @@ static void nothing_sinks_visibly_into_the_floor_under_any_solver(void **unused)
             for (size_t id = 1; id < run->states.count; id++) {
                 Pose pose = run->states.items[id].pose;
                 Shape shape = film->input.model.bodies.items[id].shape;
-                assert_below(shape_reach(shape, pose.orientation, PLANE_NORMAL) - pose.position.y,
+                assert_below(shape_support(shape, pose.orientation, PLANE_NORMAL) - pose.position.y,
                              0.001);
             }
         }
@@ -93,7 +94,7 @@ static void an_interpolator_gives_the_same_whatever_it_read_before(void **unused
     Random random = {2};
     Error error;
     for (int trial = 0; trial < 500; trial++) {
-        double frame = floor(random_between(&random, 0, 31)) / 3;
+        double frame = floor(random_uniform(&random, 0, 31)) / 3;
         const Frame *cached = film_state(film, frame);
         Interpolator fresh = {0};
         assert_ok(interpolator_read_time(&fresh, &film->input, cached->time, &error));
@@ -118,7 +119,7 @@ static void a_frugal_interpolator_gives_the_same_from_one_held_keyframe(void **u
     Error error;
     Interpolator frugal = {.is_frugal = true};
     for (int trial = 0; trial < 500; trial++) {
-        const Frame *usual = film_state(film, floor(random_between(&random, 0, 31)) / 3);
+        const Frame *usual = film_state(film, floor(random_uniform(&random, 0, 31)) / 3);
         assert_ok(interpolator_read_time(&frugal, &film->input, usual->time, &error));
         assert_null(frugal.held[1].frame.states.items);
         if (trial % 5 == 0)

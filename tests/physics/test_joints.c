@@ -46,8 +46,8 @@ static void a_pendulum_keeps_time_and_its_swing(void **unused) {
     const char *joints[] = {"'ball'", "'hinge', 'axis': [0, 0, 1]", "'distance'", "'rope'"};
     Random random = {1};
     for (size_t k = 0; k < 2 * COUNT_OF(joints); k++) {
-        double length = random_between(&random, 0.3, 3), swing = random_between(&random, 0.1, 1.4);
-        double radius = length * random_between(&random, 0.02, 0.2);
+        double length = random_uniform(&random, 0.3, 3), swing = random_uniform(&random, 0.1, 1.4);
+        double radius = length * random_uniform(&random, 0.02, 0.2);
         Run *run = run_start(
             "{'time': {'duration': 20, 'fps': %d}, 'bodies': [{'name': 'bob', 'radius': %g, "
             "'position': %v}], 'joints': [{'type': %s, 'bodies': ['bob'], 'anchor': [0, 0, 0]}]}",
@@ -87,8 +87,8 @@ static double total_gap(const Run *run) {
     double sum = 0;
     for (size_t i = 0; i < run->model.joints.count; i++) {
         const Joint *joint = &run->model.joints.items[i];
-        Vec3 ends[ENDS];
-        for (int side = 0; side < ENDS; side++) {
+        Vec3 ends[JOINT_ENDS];
+        for (int side = 0; side < JOINT_ENDS; side++) {
             Pose frame = joint->frames[side];
             if (joint->ids[side] != WORLD_ID)
                 frame = pose_compose(frame_find(&run->frame, joint->ids[side])->pose, frame);

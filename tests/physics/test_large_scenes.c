@@ -120,7 +120,7 @@ static void threads_and_instruction_sets_leave_the_bytes_alone(void **unused) {
     for (int scene = 0; scene < 3; scene++) {
         Run *plain = finished(scene, ISA_PORTABLE, 1);
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-            if (!isa_is_supported(isa))
+            if (!cpu_supports_isa(isa))
                 continue;
             Run *run = finished(scene, isa, 2 + (int)isa);
             for (size_t i = 0; i < run->frame.states.count; i++) {

@@ -37,9 +37,9 @@ static size_t count_impacts(Run *run, Impact *first) {
 static void two_balls_part_as_the_formulas_say(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 24; trial++) {
-        double radius = pow(10, random_between(&random, -3, 2)), speed = 8 * radius;
-        double mass = pow(10, random_between(&random, -3, 3)), restitution = (trial % 5) / 4.0;
-        double sine = trial < 8 ? 0 : random_between(&random, 0, 0.9);
+        double radius = pow(10, random_uniform(&random, -3, 2)), speed = 8 * radius;
+        double mass = pow(10, random_uniform(&random, -3, 3)), restitution = (trial % 5) / 4.0;
+        double sine = trial < 8 ? 0 : random_uniform(&random, 0, 0.9);
         Vec3 path = random_direction(&random), normal = vec3_scale(path, sqrt(1 - sine * sine));
         normal = vec3_add_scaled(normal, vec3_perpendicular(path), sine);
         Vec3 velocity = vec3_scale(path, speed), start = vec3_scale(velocity, -0.31);
@@ -173,9 +173,9 @@ static void a_block_holds_or_slides_on_any_slope(void **unused) {
 static void the_repulsion_impulse_follows_its_formula(void **unused) {
     Random random = {2};
     for (int trial = 0; trial < 8; trial++) {
-        double radius = random_between(&random, 0.1, 2), slop = 1e-4 * radius, step = 1.0 / 240;
-        double depth = radius * pow(10, random_between(&random, -3.5, -1.5));
-        double friction = random_between(&random, 0.1, 1),
+        double radius = random_uniform(&random, 0.1, 2), slop = 1e-4 * radius, step = 1.0 / 240;
+        double depth = radius * pow(10, random_uniform(&random, -3.5, -1.5));
+        double friction = random_uniform(&random, 0.1, 1),
                speed = trial < 4 ? radius : radius / 200;
         Run *run = with_alternate_solver(
             trial, run_start("{'time': {'duration': 0.1}, 'physics': {'gravity': [0, 0, 0]},"
@@ -447,7 +447,8 @@ static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
                 const BodyState *ball = &run->frame.states.items[i];
                 Vec3 clearance = vec3_min(vec3_sub(ball->pose.position, bounds.min),
                                           vec3_sub(bounds.max, ball->pose.position));
-                assert_true(ball->radius == 0 || vec3_least(clearance) > ball->radius - 1e-4);
+                assert_true(ball->radius == 0 ||
+                            vec3_min_component(clearance) > ball->radius - 1e-4);
                 shrunk += ball->radius > 0 && ball->radius < 0.8 * radius;
             }
         }

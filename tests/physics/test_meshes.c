@@ -60,7 +60,7 @@ static void add_cube(FILE *file, Random *random, Vec3 corner, bool is_inverted, 
         fprintf(file, "v %g %g %g\n", corner.x + (k & 1), corner.y + (k >> 1 & 1),
                 corner.z + (k >> 2));
     for (int face = skipped; face < 6; face++) {
-        int first = (int)random_between(random, 4, 8);
+        int first = (int)random_uniform(random, 4, 8);
         fputs("f", file);
         for (int k = 0; k < 4; k++)
             fprintf(file, " %d", faces[face][(is_inverted ? first - k : first + k) % 4] - 8);
@@ -145,7 +145,7 @@ static void nothing_tunnels_through_a_sheet_at_40_metres_a_second(void **unused)
             "'shot', %s, 'position': [0, %g, 0], 'velocity': [2, -40, 1], 'rotation': {'axis': %v, "
             "'degrees': 70}}, {'name': 'sheet', 'shape': 'mesh', 'file': 'sheet.obj', 'scale': 4, "
             "%s}]}",
-            shots[k / 2], random_between(&random, 0.5, 1.2), XYZ(axis),
+            shots[k / 2], random_uniform(&random, 0.5, 1.2), XYZ(axis),
             k % 2 ? "\"fixed\": true" : "\"mass\": 20");
         double energy = run_energy(run);
         while (run_tick(run)) {

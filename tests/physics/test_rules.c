@@ -11,7 +11,7 @@
 
 static Vec3 color_of(const Run *run, const char *name) {
     const BodyState *state = run_state(run, name);
-    return state_color(state, &run->model.bodies.items[state->id]);
+    return body_state_color(state, &run->model.bodies.items[state->id]);
 }
 
 static double hits_of(const Run *run, const char *name) {
@@ -123,7 +123,8 @@ static void growing_balls_neither_gain_energy_nor_escape(void **unused) {
             assert_below(run_energy(run) / energy, 1 + 1e-9);
             for (size_t i = 0; i < run->frame.states.count; i++) {
                 const BodyState *ball = &run->frame.states.items[i];
-                assert_below(vec3_greatest(vec3_abs(ball->pose.position)) + fmin(ball->radius, 1),
+                assert_below(vec3_max_component(vec3_abs(ball->pose.position)) +
+                                 fmin(ball->radius, 1),
                              1.0002);
             }
         }

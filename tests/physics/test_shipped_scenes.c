@@ -58,7 +58,7 @@ static void the_swarms_keep_their_energy_and_their_balls(void **unused) {
                 const BodyState *ball = &run->frame.states.items[i];
                 Vec3 clearance = vec3_min(vec3_sub(ball->pose.position, bounds.min),
                                           vec3_sub(bounds.max, ball->pose.position));
-                balls += ball->radius > 0 && vec3_least(clearance) > ball->radius - 1e-4;
+                balls += ball->radius > 0 && vec3_min_component(clearance) > ball->radius - 1e-4;
             }
             assert_int_equal(balls, swarms[k].balls);
         }

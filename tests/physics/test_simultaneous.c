@@ -110,7 +110,7 @@ static ConstraintProblem random_problem(Random *random, uint32_t bodies, double 
     ConstraintProblem problem = {0};
     problem_clear(&problem);
     for (uint32_t b = 1; b <= bodies; b++) {
-        double inverse_mass = pow(10, random_between(random, -1.5, 1.5));
+        double inverse_mass = pow(10, random_uniform(random, -1.5, 1.5));
         Mat3 inverse_inertia = {
             {{inverse_mass, 0, 0}, {0, 2 * inverse_mass, 0}, {0, 0, 3 * inverse_mass}}};
         Twist unconstrained = {random_direction(random), random_direction(random)};
@@ -118,11 +118,11 @@ static ConstraintProblem random_problem(Random *random, uint32_t bodies, double 
                    (ProblemBody){inverse_mass, inverse_inertia, unconstrained, unconstrained});
         for (int k = 0; k < 3; k++) {
             ConstraintRow row = {
-                .a = (uint32_t)random_between(random, 0, b), .b = b, .friction = friction};
+                .a = (uint32_t)random_uniform(random, 0, b), .b = b, .friction = friction};
             row.normal = random_direction(random);
             row.arm_a = vec3_add_scaled(row.normal, random_direction(random), 0.5);
             row.arm_b = vec3_sub(vec3_scale(random_direction(random), 0.5), row.normal);
-            row.target_speed = k == 0 ? random_between(random, -0.2, 0) : 0;
+            row.target_speed = k == 0 ? random_uniform(random, -0.2, 0) : 0;
             ARRAY_PUSH(problem.rows, row);
         }
     }
@@ -133,8 +133,8 @@ static ConstraintProblem random_problem(Random *random, uint32_t bodies, double 
 static bool check_coulombs_law(const ConstraintRow *row, Vec3 velocity, double tolerance) {
     double load = vec3_dot(row->impulse, row->normal), rounding = 1e-9 * vec3_length(row->impulse);
     double opening = vec3_dot(velocity, row->normal) - row->target_speed;
-    Vec3 slip = vec3_across(velocity, row->normal),
-         friction = vec3_across(row->impulse, row->normal);
+    Vec3 slip = vec3_reject(velocity, row->normal),
+         friction = vec3_reject(row->impulse, row->normal);
     assert_true(load >= -rounding && opening >= -tolerance);
     assert_true(vec3_length(friction) <= row->friction * load + rounding);
     if (load < 1e-2)

@@ -7,15 +7,15 @@
 #include "tests/support/shell.h"
 
 static Strain first_strain(const Run *run) {
-    return strain_of(&run->model.soft_bodies.items[0], &run->frame.joint_soft);
+    return strain_measure(&run->model.soft_bodies.items[0], &run->frame.joint_soft);
 }
 
 // A column that is free to bulge lowers its centre of mass by density * g * height^2 / (3 E).
 static void a_block_sinks_as_its_modulus_predicts(void **unused) {
     Random random = {1};
     for (int k = 0; k < 4; k++) {
-        double height = random_between(&random, 0.2, 1), poisson = random_between(&random, 0, 0.45);
-        double young = 9810 * height / random_between(&random, 0.02, 0.08);
+        double height = random_uniform(&random, 0.2, 1), poisson = random_uniform(&random, 0, 0.45);
+        double young = 9810 * height / random_uniform(&random, 0.02, 0.08);
         bool grips = k % 2;
         Run *run = run_start(
             "{'time': {'duration': 2}, 'bodies': [{'name': 'block', 'shape': 'box', 'size': %v, "
@@ -39,7 +39,7 @@ static void a_soft_hit_keeps_momentum_and_adds_no_energy(void **unused) {
             "{'time': {'duration': 0.6}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'radius': "
             "0.3, 'velocity': [4, 0, 0], 'soft': {'resolution': 4}}, {'name': 'target', "
             "'position': [0.8, %g, 0.05], %s}]}",
-            random_between(&random, -0.15, 0.15), targets[k]);
+            random_uniform(&random, -0.15, 0.15), targets[k]);
         Vec3 momentum = run_momentum(run);
         double energy = run_energy(run);
         while (run_tick(run)) {
@@ -62,8 +62,8 @@ static void a_ball_survives_50_metres_a_second_into_a_corner(void **unused) {
             stiff ? 3e5 : 3e4);
         double energy = run_energy(run);
         while (run_tick(run)) {
-            assert_below(0, first_strain(run).least_volume);
-            assert_below(0.05, vec3_least(run_state(run, "ball")->pose.position));
+            assert_below(0, first_strain(run).min_volume);
+            assert_below(0.05, vec3_min_component(run_state(run, "ball")->pose.position));
             assert_below(run_energy(run), 1.01 * energy);
         }
         assert_near(first_strain(run).volume, 1, 0.05);
@@ -99,7 +99,7 @@ static void no_weight_turns_it_inside_out(void **unused) {
             1000 * tonnes);
         double energy = run_energy(run);
         while (run_tick(run)) {
-            assert_below(0.1, first_strain(run).least_volume);
+            assert_below(0.1, first_strain(run).min_volume);
             assert_below(0.1, run_state(run, "weight")->pose.position.y - 0.15);
             assert_below(run_energy(run), 1.01 * energy);
         }

@@ -11,9 +11,9 @@ static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
     FrameRenderer renderer = {0};
     Image image = {0};
     Error error;
-    movie_context_begin(&movie_context, &film->input, &film->animation, cpu);
-    assert_ok(exposure_make(&renderer, &movie_context, frame, &image, &error));
-    exposure_free(&renderer);
+    movie_context_init(&movie_context, &film->input, &film->animation, cpu);
+    assert_ok(frame_renderer_render(&renderer, &movie_context, frame, &image, &error));
+    frame_renderer_free(&renderer);
     movie_context_free(&movie_context);
     pool_destroy(cpu.pool);
     return image;
@@ -22,7 +22,7 @@ static Image draw_with(const Film *film, long frame, Isa isa, int threads) {
 static Isa fastest_isa(void) {
     Isa isa;
     Error error;
-    assert_ok(isa_choose(NULL, &isa, &error));
+    assert_ok(cpu_choose_isa(NULL, &isa, &error));
     return isa;
 }
 
@@ -31,7 +31,7 @@ Image draw_frame(const Film *film, long frame) { return draw_with(film, frame, f
 Image draw_frame_every_way(const Film *film, long frame) {
     Image first = draw_frame(film, frame);
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-        if (!isa_is_supported(isa))
+        if (!cpu_supports_isa(isa))
             continue;
         int threads = 2 + (int)isa;
         Image image = draw_with(film, frame, isa, threads);
@@ -64,7 +64,7 @@ double linear_of(double srgb) {
 }
 
 static double normalized_value(const Image *image, size_t index) {
-    return image_value(image, index) / (image->deep ? 65535.0 : 255.0);
+    return image_value(image, index) / (image->is_16bit ? 65535.0 : 255.0);
 }
 
 static double channel_at(const Image *image, int x, int y, int channel) {
@@ -112,7 +112,7 @@ void write_map(const char *path, int width, int height, ImageFunction *function)
         for (int x = 0; x < width; x++) {
             Vec3 light = function((x + 0.5) / width, (y + 0.5) / height);
             int exponent;
-            bool is_black = frexp(vec3_greatest(light), &exponent) == 0;
+            bool is_black = frexp(vec3_max_component(light), &exponent) == 0;
             for (int channel = 0; channel < 3; channel++)
                 fputc((int)ldexp(vec3_at(light, channel), 8 - exponent), file);
             fputc(is_black ? 0 : 128 + exponent, file);
@@ -134,7 +134,7 @@ void write_png(const char *path, int width, int height, ImageFunction *function)
     }
     PngWriter writer = {0};
     Error error;
-    assert_ok(png_file_write(&writer, path, &image, (PngNotes){0}, &error));
+    assert_ok(png_file_write(&writer, path, &image, (PngMetadata){0}, &error));
     png_writer_free(&writer);
     image_free(&image);
 }

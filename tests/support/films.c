@@ -11,7 +11,7 @@ Film *film_plan_with(char *json, Overrides overrides) {
     Film *film = memory_new(1, sizeof *film);
     ExecContext exec = {{pool_create(1), ISA_PORTABLE}, &(Progress){0}};
     Error error;
-    assert_ok(isa_choose(NULL, &exec.cpu.isa, &error));
+    assert_ok(cpu_choose_isa(NULL, &exec.cpu.isa, &error));
     assert_ok(
         input_open(&film->input, &(InputRequest){"film.json", overrides}, exec.progress, &error));
     assert_ok(input_simulate(&film->input, NULL, INFINITY, &exec, &error));

@@ -8,16 +8,17 @@ FrameFixture *frame_fixture_create(char *json) {
     Film *film = fixture->film = film_plan(json);
     Image image = {0};
     Error error;
-    movie_context_begin(&fixture->movie_context, &film->input, &film->animation,
-                        (Cpu){pool_create(1), ISA_PORTABLE});
-    assert_ok(exposure_make(&fixture->renderer, &fixture->movie_context, 0, &image, &error));
+    movie_context_init(&fixture->movie_context, &film->input, &film->animation,
+                       (Cpu){pool_create(1), ISA_PORTABLE});
+    assert_ok(
+        frame_renderer_render(&fixture->renderer, &fixture->movie_context, 0, &image, &error));
     free(image.pixels.items);
-    fixture->frame_scene = &fixture->renderer.stage;
+    fixture->frame_scene = &fixture->renderer.frame_scene;
     return fixture;
 }
 
 void frame_fixture_free(FrameFixture *fixture) {
-    exposure_free(&fixture->renderer);
+    frame_renderer_free(&fixture->renderer);
     movie_context_free(&fixture->movie_context);
     pool_destroy(fixture->movie_context.cpu.pool);
     film_free(fixture->film);

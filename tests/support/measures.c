@@ -17,22 +17,22 @@ void assert_shows_at(const char *file, int line, char *json, double expected, do
     free(json);
 }
 
-Blot blot_in(Image image) {
-    Blot sum = {0};
+ImageMoments image_moments(Image image) {
+    ImageMoments sum = {0};
     for (int row = 0; row < image.height; row++) {
         for (int column = 0; column < image.width; column++) {
             double light = light_at(&image, column, row).y;
             double x = column + 0.5 - image.width / 2.0, y = image.height / 2.0 - row - 0.5;
-            sum = (Blot){sum.total + light, sum.x + light * x, sum.y + light * y,
-                         sum.x_variance + light * x * x, sum.y_variance + light * y * y};
+            sum = (ImageMoments){sum.total + light, sum.x + light * x, sum.y + light * y,
+                                 sum.x_variance + light * x * x, sum.y_variance + light * y * y};
         }
     }
     image_free(&image);
     check(sum.total > 0, "the picture is black");
     double x = sum.x / sum.total, y = sum.y / sum.total;
     const double of_a_pixel = 1.0 / 12; // Sheppard's correction
-    return (Blot){sum.total, x, y, sum.x_variance / sum.total - x * x - of_a_pixel,
-                  sum.y_variance / sum.total - y * y - of_a_pixel};
+    return (ImageMoments){sum.total, x, y, sum.x_variance / sum.total - x * x - of_a_pixel,
+                          sum.y_variance / sum.total - y * y - of_a_pixel};
 }
 
 LightRange light_range(const Image *image) {

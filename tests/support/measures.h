@@ -17,10 +17,10 @@ void assert_shows_at(const char *file, int line, char *json, double expected, do
 // Of a patch of light on black, in pixels. The centroid is from the image's centre, with y upward.
 typedef struct {
     double total, x, y, x_variance, y_variance;
-} Blot;
+} ImageMoments;
 
 // Frees the image.
-Blot blot_in(Image image);
+ImageMoments image_moments(Image image);
 
 // The least and the greatest of any pixel.
 typedef struct {

@@ -4,8 +4,8 @@
 #include "core/base/path.h"
 #include "io/mesh/mesh_read.h"
 #include "physics/collide/manifold.h"
-#include "scene/build_shapes.h"
-#include "scene/populate.h"
+#include "scene/build/build_model.h"
+#include "scene/build/build_shapes.h"
 #include "tests/support/check.h"
 
 #include <unistd.h>
@@ -52,10 +52,10 @@ Run *run_try(const char *json, Overrides overrides, Error *error) {
     Run *run = memory_new(1, sizeof *run);
     Bytes text = {0};
     bytes_append(&text, json, strlen(json));
-    bool ok =
-        scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
-        scene_complete(&run->scene, &(MeshSource){read_mesh}, error) &&
-        scene_populate(&run->scene, "test.json", &run->model, &run->frame, &(Progress){0}, error);
+    bool ok = scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
+              scene_build_shapes(&run->scene, &(MeshSource){read_mesh}, error) &&
+              scene_build_model(&run->scene, "test.json", &run->model, &run->frame, &(Progress){0},
+                                error);
     free(text.items);
     if (!ok) {
         run_free(run);
@@ -92,7 +92,7 @@ Run *run_start_file(const char *path) {
 bool run_try_tick(Run *run, Error *error) {
     if (!run->cpu.pool) {
         run->cpu.pool = pool_create(1);
-        check(isa_choose(NULL, &run->cpu.isa, error), "%s", error->message);
+        check(cpu_choose_isa(NULL, &run->cpu.isa, error), "%s", error->message);
     }
     if (!run->simulation)
         run->simulation = simulation_create(&run->scene, &run->model, &run->frame, run->cpu);
@@ -130,8 +130,8 @@ static void note_warning(void *warned, WarningKind kind, const char *message) {
 
 bool run_warned_unconverged(const Run *run) {
     bool warned = false;
-    simulation_warn_of_trouble(run->simulation, "scene",
-                               &(Progress){.context = &warned, .warn = note_warning});
+    simulation_warn_of_failures(run->simulation, "scene",
+                                &(Progress){.context = &warned, .warn = note_warning});
     return warned;
 }
 
@@ -146,14 +146,14 @@ const BodyState *run_state(const Run *run, const char *name) {
 }
 
 static Vec3 spin_momentum(const BodyState *state, const Body *body) {
-    Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), body->mass);
+    Vec3 inertia = vec3_scale(shape_inertia(body_state_shape(state, body)), body->mass);
     Quat orientation = quat_mul(state->pose.orientation, shape_principal_axes(body->shape));
     return quat_rotate(orientation,
                        vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
 }
 
 double run_energy(const Run *run) {
-    double energy = run->frame.joint_soft.elastic_energy + run->frame.joint_soft.wobble_energy;
+    double energy = run->frame.joint_soft.elastic_energy + run->frame.joint_soft.vibration_energy;
     for (size_t i = 0; i < run->frame.states.count; i++) {
         const BodyState *state = &run->frame.states.items[i];
         const Body *body = &run->model.bodies.items[state->id];
@@ -195,8 +195,8 @@ double run_deepest_overlap(const Run *run) {
             const Body *first = &bodies[states[i].id], *second = &bodies[states[k].id];
             if (first->fixed && second->fixed)
                 continue;
-            Collider a = {state_shape(&states[i], first), states[i].pose};
-            Collider b = {state_shape(&states[k], second), states[k].pose};
+            Collider a = {body_state_shape(&states[i], first), states[i].pose};
+            Collider b = {body_state_shape(&states[k], second), states[k].pose};
             Manifold manifold;
             collide(&a, &b, 0, 0, &manifold);
             deepest = scalar_max(deepest, -manifold.separation);

@@ -23,7 +23,7 @@ Image sample_noise(int width, int height, int channels, Random *random) {
     Image image = {0};
     image_reshape(&image, width, height, channels);
     for (size_t i = 0; i < image.pixels.count; i++)
-        image.pixels.items[i] = (uint8_t)random_between(random, 0, 256);
+        image.pixels.items[i] = (uint8_t)random_uniform(random, 0, 256);
     return image;
 }
 
@@ -34,7 +34,7 @@ Image sample_copy(const Image *image) {
     return copy;
 }
 
-void sample_brighten(Image *image, Area area, int levels) {
+void sample_brighten(Image *image, PixelRect area, int levels) {
     for (int y = area.y; y < area.y + area.height; y++) {
         for (int x = area.x; x < area.x + area.width; x++) {
             uint8_t *pixel = image_row(image, y) + image->channels * x;
@@ -47,7 +47,7 @@ void sample_brighten(Image *image, Area area, int levels) {
 void sample_save(const char *path, Image image) {
     PngWriter writer = {0};
     Error error;
-    assert_ok(png_file_write(&writer, path, &image, (PngNotes){0}, &error));
+    assert_ok(png_file_write(&writer, path, &image, (PngMetadata){0}, &error));
     png_writer_free(&writer);
     free(image.pixels.items);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/math/random.h"
-#include "tools/compare/metrics.h"
+#include "tools/compare/metrics/metrics.h"
 
 // The caller frees each one's pixels.
 
@@ -13,7 +13,7 @@ Image sample_noise(int width, int height, int channels, Random *random);
 Image sample_copy(const Image *image);
 
 // Adds to the colours of an 8-bit picture, within their range.
-void sample_brighten(Image *image, Area area, int levels);
+void sample_brighten(Image *image, PixelRect area, int levels);
 
 // Takes the pixels.
 void sample_save(const char *path, Image image);

@@ -79,9 +79,9 @@ void write_scene(const char *path, char *json) {
 
 Image read_image(const char *path) {
     Image image = {0};
-    PngNotes notes;
+    PngMetadata metadata;
     Error error;
-    assert_ok(png_file_read(path, &image, &notes, &error));
+    assert_ok(png_file_read(path, &image, &metadata, &error));
     return image;
 }
 

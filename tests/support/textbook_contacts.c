@@ -79,7 +79,7 @@ static void a_tower_of_twenty_cubes_stands(void **state) {
         Random random = {k};
         for (size_t id = 0; id < 20; id++)
             run->frame.states.items[id].pose.orientation =
-                quat_from_turns(vec3_axis(1), random_between(&random, 0, cases[k].twist) / 360);
+                quat_from_turns(vec3_axis(1), random_uniform(&random, 0, cases[k].twist) / 360);
         assert_below(scaled_run_max_drift(scaled_run_begin(config, run)), 5e-4 * side);
     }
 }

@@ -6,14 +6,14 @@
 static void two_balls_follow_the_formulas(void **config) {
     Random random = {1};
     for (int k = 0; k < 200; k++) {
-        double m1 = pow(10, random_between(&random, -2, 2));
-        double m2 = pow(10, random_between(&random, -2, 2));
-        double r1 = random_between(&random, 0.1, 1), r2 = random_between(&random, 0.1, 1);
-        double e = k % 5 < 2 ? k % 5 : random_between(&random, 0, 1);
+        double m1 = pow(10, random_uniform(&random, -2, 2));
+        double m2 = pow(10, random_uniform(&random, -2, 2));
+        double r1 = random_uniform(&random, 0.1, 1), r2 = random_uniform(&random, 0.1, 1);
+        double e = k % 5 < 2 ? k % 5 : random_uniform(&random, 0, 1);
         // They meet at t = 0.4 with this normal.
         Vec3 normal = random_direction(&random), v2 = vec3_scale(random_direction(&random), 3);
         Vec3 slant = vec3_add_scaled(normal, random_direction(&random), k % 2 ? 0.95 : 0);
-        Vec3 v1 = vec3_add_scaled(v2, slant, random_between(&random, 1, 40));
+        Vec3 v1 = vec3_add_scaled(v2, slant, random_uniform(&random, 1, 40));
         Vec3 p1 = vec3_scale(v1, -0.4), p2 = vec3_add_scaled(vec3_scale(normal, r1 + r2), v2, -0.4);
         ScaledRun scaled = scaled_run_begin(
             *config,
@@ -176,8 +176,8 @@ static void an_elastic_gas_keeps_its_energy_and_its_balls(void **state) {
             impacts += scaled.run->frame.impacts.count;
             for (size_t id = 0; id < (size_t)cases[k].count; id++) {
                 BodyState ball = scaled_run_body(scaled, id);
-                Vec3 off_centre = vec3_abs(vec3_sub(ball.pose.position, vec3_all(1)));
-                assert_below(vec3_greatest(off_centre) + ball.radius, 1 + 1e-6);
+                Vec3 off_centre = vec3_abs(vec3_sub(ball.pose.position, vec3_splat(1)));
+                assert_below(vec3_max_component(off_centre) + ball.radius, 1 + 1e-6);
             }
         }
         assert_below(30 * cases[k].count, (double)impacts);

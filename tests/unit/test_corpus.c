@@ -10,7 +10,7 @@ enum { CHANGES_A_FILE = 30 };
 
 static void replay_changes(const FuzzTarget *target, Bytes content, Random *random) {
     for (int i = 0; content.count && i < CHANGES_A_FILE; i++) {
-        size_t at = (size_t)random_between(random, 0, (double)content.count);
+        size_t at = (size_t)random_uniform(random, 0, (double)content.count);
         uint8_t bit = (uint8_t)(1 << i % 8);
         content.items[at] ^= bit;
         target->run(content.items, i % 5 ? content.count : at);
@@ -23,7 +23,7 @@ static void replay_file(const FuzzTarget *target, const char *path) {
     Bytes content = {0};
     Error error;
     assert_ok(path_read_file(path, SIZE_MAX, &content, &error));
-    bool is_bad = strncmp(path_name(path), "bad", 3) == 0;
+    bool is_bad = strncmp(path_basename(path), "bad", 3) == 0;
     check(target->run(content.items, content.count) != is_bad, "%s is %s", path,
           is_bad ? "accepted" : "refused");
     replay_changes(target, content, &(Random){content.count});

@@ -8,8 +8,8 @@ static void numbers_are_read_to_the_nearest_double(void **unused) {
     for (int i = 0; i < 300000; i++) {
         double extent = i % 10 ? 25 : 300;
         double number =
-            random_between(&random, -1, 1) * pow(10, random_between(&random, -extent, extent));
-        int digits = (int)random_between(&random, 0, 25);
+            random_uniform(&random, -1, 1) * pow(10, random_uniform(&random, -extent, extent));
+        int digits = (int)random_uniform(&random, 0, 25);
         char text[400], mark;
         snprintf(text, sizeof text,
                  i % 3 == 0   ? "%.*e"
@@ -32,8 +32,8 @@ static void short_words_are_read_as_strtod_reads_them(void **unused) {
     Random random = {2};
     for (int i = 0; i < 300000; i++) {
         char text[12] = {0}, *end, mark;
-        for (int k = (int)random_between(&random, 3, 11); k--;)
-            text[k] = letters[(int)random_between(&random, 0, sizeof letters - 1)];
+        for (int k = (int)random_uniform(&random, 3, 11); k--;)
+            text[k] = letters[(int)random_uniform(&random, 0, sizeof letters - 1)];
         double expected = strtod(text, &end), found;
         bool is_number = !*end && *text != ' ' && isfinite(expected) && end > text;
         bool was_read = decimal_read(sv_from(text), &found, &mark);
@@ -47,11 +47,11 @@ static void rows_of_any_length_are_split_at_their_delimiters(void **unused) {
     StringViews found = {0};
     for (int i = 0; i < 20000; i++) {
         char line[400], cells[20][16] = {{0}}, delimiter = ", \t;"[i % 4], *end = line;
-        size_t count = (size_t)random_between(&random, 1, 20);
+        size_t count = (size_t)random_uniform(&random, 1, 20);
         for (size_t k = 0; k < count; k++) {
-            for (int n = (int)random_between(&random, 1, 15); n--;)
-                cells[k][n] = "0123456789.-+e#!"[(int)random_between(&random, 0, 16)];
-            end += sprintf(end, "%s%s%c", cells[k], random_between(&random, 0, 30) < 1 ? " " : "",
+            for (int n = (int)random_uniform(&random, 1, 15); n--;)
+                cells[k][n] = "0123456789.-+e#!"[(int)random_uniform(&random, 0, 16)];
+            end += sprintf(end, "%s%s%c", cells[k], random_uniform(&random, 0, 30) < 1 ? " " : "",
                            delimiter);
         }
         StringView row = {line, (size_t)(end - line) - 1};

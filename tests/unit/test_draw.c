@@ -20,11 +20,11 @@ static double read_label(const char *label) {
 static void ticks_are_round_and_say_where_they_are(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 5000; trial++) {
-        double size = pow(10, 40 * random_between(&random, 0, 1) - 20);
-        double low = size * (2 * random_between(&random, 0, 1) - 1);
-        double high = low + size * pow(10, -6 * random_between(&random, 0, 1));
+        double size = pow(10, 40 * random_uniform(&random, 0, 1) - 20);
+        double low = size * (2 * random_uniform(&random, 0, 1) - 1);
+        double high = low + size * pow(10, -6 * random_uniform(&random, 0, 1));
         bool extend = trial % 2;
-        Ticks ticks = ticks_choose(low, high, 1 + 10 * random_between(&random, 0, 1), extend);
+        Ticks ticks = ticks_choose(low, high, 1 + 10 * random_uniform(&random, 0, 1), extend);
         double digit = ticks.step / pow(10, floor(log10(ticks.step) + 1e-9));
         assert_near((digit - 1) * (digit - 2) * (digit - 5), 0, 1e-6);
         assert_in_range(ticks.count, 2, 14);
@@ -87,9 +87,9 @@ static void contours_enclose_just_the_samples_below_them(void **unused) {
     Points loops = {0};
     for (int trial = 0; trial < 50; trial++) {
         for (size_t i = 0; i < COUNT_OF(values); i++)
-            values[i] = (random_between(&random, 0, 1) < 0.5 ? -1 : 1) *
-                        (0.2 + random_between(&random, 0, 1));
-        contour_trace(&(Relief){SIDE, SIDE, values}, 0, &loops);
+            values[i] = (random_uniform(&random, 0, 1) < 0.5 ? -1 : 1) *
+                        (0.2 + random_uniform(&random, 0, 1));
+        contour_trace(&(ScalarGrid){SIDE, SIDE, values}, 0, &loops);
         for (int y = 0; y < SIDE; y++)
             for (int x = 0; x < SIDE; x++)
                 assert_int_equal(is_enclosed(&loops, x, y + 1e-6), values[y * SIDE + x] < 0);
@@ -99,20 +99,20 @@ static void contours_enclose_just_the_samples_below_them(void **unused) {
 
 static void lines_break_within_their_width_and_lose_nothing(void **unused) {
     Error error;
-    assert_ok(drawing_load(&error));
+    assert_ok(cairo_loader_init(&error));
     const char *text = "Énergie cinétique <&> 100% of_a_very_long_name_without_spaces\nend";
     TextStyle style = {10};
     for (int width = 12; width < 400; width += 7) {
-        Texts lines = lettering_wrap(text, style, width);
+        TextList lines = text_wrap(text, style, width);
         const char *rest = text;
         for (size_t i = 0; i < lines.count; i++) {
-            assert_below(lettering_width(lines.items[i], style), width + 1e-6);
+            assert_below(text_width(lines.items[i], style), width + 1e-6);
             assert_memory_equal(rest, lines.items[i], strlen(lines.items[i]));
             rest += strlen(lines.items[i]);
             rest += *rest == ' ' || *rest == '\n';
         }
         assert_string_equal(rest, "");
-        texts_free(&lines);
+        text_list_free(&lines);
     }
 }
 

@@ -12,11 +12,11 @@ static const ShapeKind ANALYTIC_KINDS[5] = {SHAPE_SPHERE, SHAPE_BOX, SHAPE_PLANE
 
 static Quat random_orientation(Random *random) {
     Vec3 axis = random_direction(random);
-    return quat_from_turns(axis, random_between(random, 0, 1));
+    return quat_from_turns(axis, random_uniform(random, 0, 1));
 }
 
 static Shape random_shape(Random *random, ShapeKind kind) {
-    Vec3 half = random_in_box(random, vec3_all(0.1), vec3_all(1));
+    Vec3 half = random_in_box(random, vec3_splat(0.1), vec3_splat(1));
     if (kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER)
         return (Shape){kind, {half.x, half.y + (kind == SHAPE_CAPSULE ? half.x : 0), half.x}};
     return kind == SHAPE_SPHERE ? shape_sphere(half.x)
@@ -26,7 +26,7 @@ static Shape random_shape(Random *random, ShapeKind kind) {
 static void elementary_functions_match_the_c_library(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 10000; trial++) {
-        double turns = random_between(&random, -3, 3), base = random_between(&random, 0, 9);
+        double turns = random_uniform(&random, -3, 3), base = random_uniform(&random, 0, 9);
         assert_near(scalar_sin_cos_turns(turns).sin, sin(2 * PI * turns), 1e-14);
         assert_near(scalar_sin_cos_turns(turns).cos, cos(2 * PI * turns), 1e-14);
         assert_near(scalar_pow(base, turns) / pow(base, turns), 1, 1e-14);
@@ -62,7 +62,7 @@ static void rays_first_hit_where_the_distance_is_zero(void **unused) {
     int hits = 0;
     for (int trial = 0; trial < 9000; trial++) {
         Shape shape = random_shape(&random, BASIC_KINDS[trial % 3]);
-        Vec3 origin = random_in_box(&random, vec3_all(-1.5), vec3_all(1.5));
+        Vec3 origin = random_in_box(&random, vec3_splat(-1.5), vec3_splat(1.5));
         Vec3 direction = trial % 5 ? random_direction(&random) : vec3_axis(trial / 5 % 3);
         double t = first_hit(shape, origin, direction), side = shape_distance(shape, origin);
         for (int i = 1; i < 50; i++) // the surface is not crossed any sooner
@@ -82,7 +82,7 @@ static void the_normal_leads_to_the_nearest_surface_point(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 9000; trial++) {
         Shape shape = random_shape(&random, ANALYTIC_KINDS[trial % 5]);
-        Vec3 point = random_in_box(&random, vec3_all(-1.2), vec3_all(1.2));
+        Vec3 point = random_in_box(&random, vec3_splat(-1.2), vec3_splat(1.2));
         Vec3 normal = shape_normal(shape, point);
         double distance = shape_distance(shape, point);
         assert_near(vec3_length(normal), 1, 1e-14);
@@ -99,7 +99,7 @@ static void volume_and_inertia_match_integration(void **unused) {
         Vec3 moments = {0};
         for (int i = 0; i < 100 * 100 * 100; i++) {
             int y = i / 100 % 100, z = i / 10000;
-            Vec3 p = vec3_add_scaled(vec3_all(-0.99), (Vec3){i % 100, y, z}, 0.02),
+            Vec3 p = vec3_add_scaled(vec3_splat(-0.99), (Vec3){i % 100, y, z}, 0.02),
                  s = vec3_mul(p, p);
             if (shape_distance(shapes[k], p) < 0) {
                 inside++;
@@ -151,11 +151,12 @@ static void contact_points_lie_on_both_surfaces(void **unused) {
 }
 
 static FatAabb random_fat_aabb(Random *random, double spread) {
-    Vec3 centre = random_in_box(random, vec3_all(0), vec3_all(spread));
-    double size = pow(10, random_between(random, -3, 0.3)),
-           roundness = random_between(random, -0.5, 1.5);
+    Vec3 centre = random_in_box(random, vec3_splat(0), vec3_splat(spread));
+    double size = pow(10, random_uniform(random, -3, 0.3)),
+           roundness = random_uniform(random, -0.5, 1.5);
     roundness = scalar_clamp(roundness, 0, 1);
-    return fat_aabb_make(aabb3d_around(centre, vec3_all(size * (1 - roundness))), size * roundness);
+    return fat_aabb_make(aabb3d_around(centre, vec3_splat(size * (1 - roundness))),
+                         size * roundness);
 }
 
 static bool fat_aabbs_overlap(FatAabb a, FatAabb b) {
@@ -188,7 +189,7 @@ static void check_pairs(const BroadPhase *broad_phase, bool exact) {
 
 static void the_broad_phase_misses_no_pair_and_repeats_none(void **unused) {
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
-        if (!isa_is_supported(isa))
+        if (!cpu_supports_isa(isa))
             continue;
         Random random = {isa};
         Cpu cpu = {pool_create(1), isa};

@@ -28,18 +28,18 @@ static Bytes radiance(const char *header, const uint8_t *pixels, size_t size) {
 }
 
 // These two free the file.
-static Picture decoded(Bytes file) {
-    Picture picture;
+static LinearImage decoded(Bytes file) {
+    LinearImage picture;
     Error error;
-    assert_ok(picture_decode(&file, &picture, &error));
+    assert_ok(image_load_linear(&file, &picture, &error));
     free(file.items);
     return picture;
 }
 
 static void assert_refused(Bytes file, const char *cause) {
-    Picture picture;
+    LinearImage picture;
     Error error;
-    check(!picture_decode(&file, &picture, &error), "decoded, despite: %s", cause);
+    check(!image_load_linear(&file, &picture, &error), "decoded, despite: %s", cause);
     assert_contains(error.message, cause);
     free(file.items);
 }
@@ -51,7 +51,9 @@ static Bytes read_bytes(const char *path) {
     return file;
 }
 
-static Vec3 pixel_at(Picture picture, size_t index) { return (Vec3){XYZ(picture.pixels[index])}; }
+static Vec3 pixel_at(LinearImage picture, size_t index) {
+    return (Vec3){XYZ(picture.pixels[index])};
+}
 
 static double linear(double srgb) {
     return srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
@@ -72,7 +74,7 @@ static void radiance_headers_are_read_as_programs_write_them(void **unused) {
         {"#?RADIANCE\nCOLORCORR= 4 2 0.5\n\n-Y 1 +X 1\n", {32, 32, 64}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Picture picture = decoded(radiance(cases[i].header, ONE_PIXEL, sizeof ONE_PIXEL));
+        LinearImage picture = decoded(radiance(cases[i].header, ONE_PIXEL, sizeof ONE_PIXEL));
         assert_vec3_near(pixel_at(picture, 0), cases[i].expected, 0);
         free(picture.pixels);
     }
@@ -90,7 +92,7 @@ static void every_orientation_gives_the_top_row_first(void **unused) {
         text_append(&file, HEADER "%s\n", cases[i][0]);
         for (int k = 0; k < 6; k++)
             bytes_append(&file, (uint8_t[]){cases[i][1][k] - '0', 0, 0, UNIT}, 4);
-        Picture picture = decoded(file);
+        LinearImage picture = decoded(file);
         assert_true(picture.width == 3 && picture.height == 2);
         for (int k = 0; k < 6; k++)
             assert_near(picture.pixels[k].x, k + 1, 0);
@@ -99,7 +101,7 @@ static void every_orientation_gives_the_top_row_first(void **unused) {
 }
 
 static void both_run_length_encodings_are_read(void **unused) {
-    Picture picture = decoded(radiance(HEADER "-Y 1 +X 8\n", NEW_RUNS, sizeof NEW_RUNS));
+    LinearImage picture = decoded(radiance(HEADER "-Y 1 +X 8\n", NEW_RUNS, sizeof NEW_RUNS));
     for (int x = 0; x < 8; x++)
         assert_vec3_near(pixel_at(picture, x), ((Vec3){200, x + 1, x < 5 ? 9 : x + 5}), 0);
     free(picture.pixels);
@@ -167,23 +169,23 @@ static void pngs_of_every_kind_are_read_and_composited_over_white(void **unused)
         bool is_transparent = i % 2 || type & PNG_COLOR_MASK_ALPHA;
         for (int depth = kinds[i / 2].min_bits; depth <= kinds[i / 2].max_bits; depth *= 2) {
             write_two_rows(type, depth, is_transparent);
-            Picture picture = decoded(read_bytes("a.png"));
+            LinearImage picture = decoded(read_bytes("a.png"));
             assert_true(picture.width == 7 && picture.height == 2);
             for (size_t k = 0; k < 14; k++)
-                assert_vec3_near(pixel_at(picture, k), vec3_all(is_transparent || k >= 7), 0);
+                assert_vec3_near(pixel_at(picture, k), vec3_splat(is_transparent || k >= 7), 0);
             free(picture.pixels);
         }
     }
 }
 
 static Image write_16_bit_noise(const char *path, int channels) {
-    Image image = {.deep = true};
+    Image image = {.is_16bit = true};
     image_reshape(&image, 23, 5, channels);
     for (size_t i = 0; i < image.pixels.count; i++)
         image.pixels.items[i] = (uint8_t)random_mix(i + 1);
     PngWriter writer = {0};
     Error error;
-    assert_ok(png_file_write(&writer, path, &image, (PngNotes){0}, &error));
+    assert_ok(png_file_write(&writer, path, &image, (PngMetadata){0}, &error));
     png_writer_free(&writer);
     return image;
 }
@@ -194,10 +196,10 @@ static void sixteen_bits_survive_writing_and_reading(void **unused) {
         shell_ok("ffmpeg -v error -y -i a.png -f rawvideo -pix_fmt %s raw",
                  channels == 3 ? "rgb48le" : "rgba64le");
         Bytes theirs = read_bytes("raw");
-        assert_true(back.deep && theirs.count == image.pixels.count);
+        assert_true(back.is_16bit && theirs.count == image.pixels.count);
         assert_memory_equal(back.pixels.items, image.pixels.items, theirs.count);
         assert_memory_equal(theirs.items, image.pixels.items, theirs.count);
-        Picture picture = decoded(read_bytes("a.png"));
+        LinearImage picture = decoded(read_bytes("a.png"));
         for (size_t i = 0; i < 23 * 5; i++) {
             double alpha = channels == 4 ? image_value(&image, 4 * i + 3) / 65535.0 : 1;
             double green = linear(image_value(&image, channels * i + 1) / 65535.0);
@@ -250,12 +252,12 @@ static void damage_gives_an_error_or_a_valid_image(void **unused) {
                 uint64_t bits = random_mix(++seed);
                 damaged.items[(bits >> 8) % damaged.count] = (uint8_t)bits;
             }
-            Picture picture = {0};
+            LinearImage picture = {0};
             Error error = {""};
-            assert_true(picture_decode(&damaged, &picture, &error) || *error.message);
+            assert_true(image_load_linear(&damaged, &picture, &error) || *error.message);
             for (int i = 0; i < picture.width * picture.height; i++) {
                 Vec3 expected = pixel_at(picture, i);
-                assert_true(vec3_least(expected) >= 0 &&
+                assert_true(vec3_min_component(expected) >= 0 &&
                             isfinite(expected.x + expected.y + expected.z));
             }
             free(picture.pixels);

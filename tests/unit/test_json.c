@@ -36,7 +36,7 @@ static void random_numbers_are_read_to_the_nearest_double(void **unused) {
     Random random = {1};
     for (int i = 0; i < 200000; i++) {
         double number =
-            ldexp(random_between(&random, -1, 1), (int)random_between(&random, -80, 80));
+            ldexp(random_uniform(&random, -1, 1), (int)random_uniform(&random, -80, 80));
         char text[64];
         snprintf(text, sizeof text, i % 2 ? "%.*g" : "%.*f", 1 + i / 2 % 21, number);
         assert_read_as_strtod_does(text);
@@ -48,7 +48,7 @@ static void printed_doubles_round_trip(void **unused) {
     for (int i = 0; i < 20000; i++) {
         int range = i % 2 ? 40 : 1000;
         double number =
-            ldexp(random_between(&random, -1, 1), (int)random_between(&random, -range, range));
+            ldexp(random_uniform(&random, -1, 1), (int)random_uniform(&random, -range, range));
         Bytes text = {0};
         json_print_and_delete(cJSON_CreateNumber(number), JSON_COMPACT, &text);
         check(strtod((char *)text.items, NULL) == number, "%a is printed as %s", number,

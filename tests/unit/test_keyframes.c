@@ -183,9 +183,9 @@ static void wrong_content_under_a_right_checksum_does_no_harm(void **unused) {
     for (int trial = 0; trial < 3000; trial++) {
         uint8_t *chunk = nth_chunk(&file, trial % 8);
         uint8_t *byte =
-            chunk + HEADER + (size_t)random_between(&random, 0, (double)whole_at(chunk + 8, 8));
+            chunk + HEADER + (size_t)random_uniform(&random, 0, (double)whole_at(chunk + 8, 8));
         uint8_t old = *byte;
-        *byte = trial % 3 ? 255 : (uint8_t)random_between(&random, 0, 256);
+        *byte = trial % 3 ? 255 : (uint8_t)random_uniform(&random, 0, 256);
         seal(chunk);
         Error error;
         if (count_keyframes(file.items, file.count, &error) < 0) {

@@ -7,10 +7,11 @@
 static void scatter(Bvh *bvh, uint32_t count, int style) {
     Random random = {count};
     for (uint32_t id = 0; id < count; id++) {
-        Vec3 even = random_in_box(&random, vec3_all(-9), vec3_all(9));
+        Vec3 even = random_in_box(&random, vec3_splat(-9), vec3_splat(9));
         // Evenly; on a few spots; and ever farther apart, which makes a deep and lopsided tree.
         Vec3 centres[] = {even, {floor(even.x / 6), 0, 0}, {pow(20, even.x), 0, 0}};
-        Aabb3d bounds = aabb3d_around(centres[style], vec3_all(style ? 1e-20 : fabs(even.y) / 50));
+        Aabb3d bounds =
+            aabb3d_around(centres[style], vec3_splat(style ? 1e-20 : fabs(even.y) / 50));
         ARRAY_PUSH(bvh->items, (BvhItem){aabb_from_aabb3d(bounds), id});
     }
 }
@@ -59,8 +60,8 @@ static bool read_long(const char *odd_body, const char *after, const char *assig
                       Bytes *canonical, Error *error) {
     Bytes text = long_scene(odd_body, after);
     Pool *pool = pool_create(3);
-    bool ok = scene_read_on(pool, &text, "long.json", (Overrides){&assignment, 1}, scene, canonical,
-                            error);
+    bool ok = scene_read_parallel(pool, &text, "long.json", (Overrides){&assignment, 1}, scene,
+                                  canonical, error);
     pool_destroy(pool);
     free(text.items);
     return ok;

@@ -1,6 +1,6 @@
 // Presets, and the keys of materials, the sky, the lights and the render settings.
 #include "core/base/path.h"
-#include "scene/presets.h"
+#include "scene/schema/presets.h"
 #include "tests/support/check.h"
 #include "tests/support/runs.h"
 #include "tests/support/shell.h"

@@ -93,7 +93,7 @@ static void normals_follow_their_corners(void **unused) {
 static void numbers_are_read_as_strtod_reads_them(void **unused) {
     Random random = {1};
     for (int i = 0; i < 5000; i++) {
-        double number = random_between(&random, -1, 1) * pow(10, random_between(&random, -25, 9));
+        double number = random_uniform(&random, -1, 1) * pow(10, random_uniform(&random, -25, 9));
         char *text =
             text_format(i % 2 ? "v %.*e 0 0\nf 1 1 1" : "v %.*f 0 0\nf 1 1 1", i % 23, number);
         Mesh mesh = read_text(text, "a.obj");
@@ -177,7 +177,7 @@ static void assert_outline_is_covered(Random *random, const Vec3 *outline, size_
         area += vec3_cross(outline[i], outline[(i + 1) % count]).z / 2;
     }
     text_append(&text, "f");
-    size_t first = (size_t)random_between(random, 0, (double)count);
+    size_t first = (size_t)random_uniform(random, 0, (double)count);
     for (size_t i = 0; i < count; i++)
         text_append(&text, " %zu", (first + i) % count + 1);
     assert_covers(read_text((char *)text.items, "a.obj"), count - 2, vec3_scale(normal, area));
@@ -194,12 +194,12 @@ static void concave_faces_are_covered_exactly(void **unused) {
         for (size_t i = 0; i < count; i++) {
             SinCos direction = scalar_sin_cos_turns((double)i / (double)count);
             outline[i] = vec3_scale((Vec3){direction.cos, direction.sin, 0},
-                                    random_between(&random, 0.05, 2));
+                                    random_uniform(&random, 0.05, 2));
         }
         assert_outline_is_covered(&random, outline, count);
         // A histogram outline of integer heights has collinear and repeated corners.
         for (size_t i = 0; i < count - 2; i++) {
-            double height = floor(random_between(&random, 1, 4));
+            double height = floor(random_uniform(&random, 1, 4));
             outline[2 * i] = (Vec3){-(double)i, height, 0};
             outline[2 * i + 1] = (Vec3){-(double)i - 1, height, 0};
         }
@@ -220,8 +220,8 @@ static void a_mutated_file_gives_a_valid_mesh_or_an_error(void **unused) {
                                         : "solid\n" FACET "endsolid\n");
         size_t size = strlen(text);
         for (int i = 0; i < 2; i++)
-            text[(size_t)random_between(&random, 0, (double)size)] =
-                alphabet[(size_t)random_between(&random, 0, sizeof alphabet)];
+            text[(size_t)random_uniform(&random, 0, (double)size)] =
+                alphabet[(size_t)random_uniform(&random, 0, sizeof alphabet)];
         Mesh mesh;
         if (!read_bytes(text, size, trial % 2 ? "a.obj" : "a.stl", &mesh))
             assert_memory_equal(error.message, trial % 2 ? "a.obj:" : "a.stl:", 6);

@@ -5,7 +5,7 @@
 
 static void assert_printed_as_printf_does(double number) {
     char actual[NUMBER_TEXT_BYTES], expected[NUMBER_TEXT_BYTES];
-    text_from_number(number, actual);
+    number_to_text(number, actual);
     snprintf(expected, sizeof expected, "%.15g", number);
     if (strtod(expected, NULL) != number)
         snprintf(expected, sizeof expected, "%.17g", number);
@@ -39,7 +39,7 @@ static void round_numbers_are_printed_as_printf_does(void **unused) {
 static void random_numbers_are_printed_as_printf_does(void **unused) {
     Random random = {1};
     for (int i = 0; i < 30000; i++)
-        with_its_neighbours(pow(10, random_between(&random, -6, 11)));
+        with_its_neighbours(pow(10, random_uniform(&random, -6, 11)));
 }
 
 int main(void) {

@@ -6,10 +6,10 @@
 #include "tests/support/shell.h"
 
 static size_t below(Random *random, size_t limit) {
-    return (size_t)random_between(random, 0, (double)limit);
+    return (size_t)random_uniform(random, 0, (double)limit);
 }
 
-static const PngNotes METADATA = {{60, 1}, {{1, 2}, 3, 4, .parts = "camera=abcdef"}, "{}"};
+static const PngMetadata METADATA = {{60, 1}, {{1, 2}, 3, 4, .parts = "camera=abcdef"}, "{}"};
 
 static Bytes written(PngWriter *writer, const Image *image) {
     Error error;
@@ -33,7 +33,7 @@ static void a_png_keeps_its_pixels_and_its_bytes_on_any_threads(void **unused) {
     PngWriter shared = {.pool = pool_create(5)};
     Random random = {3};
     for (size_t trial = 0; trial < 4 * COUNT_OF(sizes); trial++) {
-        Image image = {.deep = trial & 1};
+        Image image = {.is_16bit = trial & 1};
         image_reshape(&image, sizes[trial / 4][0], sizes[trial / 4][1], trial & 2 ? 4 : 3);
         paint(&image, &random);
         PngWriter alone = {0};
@@ -82,7 +82,7 @@ static void rewriting_some_rows_gives_the_same_file(void **unused) {
 static void incompressible_rows_come_back(void **unused) {
     Random random = {5};
     for (int width = 1; width <= 16384; width *= 4) {
-        Image image = {.deep = true};
+        Image image = {.is_16bit = true};
         image_reshape(&image, width, 5, 4);
         for (size_t i = 0; i < image.pixels.count; i++)
             image.pixels.items[i] = (uint8_t)below(&random, 256);
@@ -97,13 +97,13 @@ static void incompressible_rows_come_back(void **unused) {
 }
 
 // Opaque, with few colours and 8-bit values, so that optipng can reduce every format.
-static Bytes write_reducible(int channels, bool deep, bool grey) {
-    Image image = {.deep = deep};
+static Bytes write_reducible(int channels, bool is_16bit, bool grey) {
+    Image image = {.is_16bit = is_16bit};
     image_reshape(&image, 40, 30, channels);
     for (size_t i = 0; i < 40 * 30 * (size_t)channels; i++) {
         size_t pixel = i / channels, channel = i % channels;
         unsigned value = channel == 3 ? 255 : pixel * pixel % 11 * 20 + (grey ? 0 : channel);
-        image_set_value(&image, i, deep ? 257 * value : value);
+        image_set_value(&image, i, is_16bit ? 257 * value : value);
     }
     PngWriter writer = {0};
     Bytes file = written(&writer, &image);
@@ -113,12 +113,12 @@ static Bytes write_reducible(int channels, bool deep, bool grey) {
 }
 
 static void assert_state(const char *path, PngState expected) {
-    PngNotes metadata;
+    PngMetadata metadata;
     Error why;
     assert_int_equal(png_file_state(path, &metadata, &why), expected);
     assert_int_equal(metadata.stamp.frame, 3);
     assert_string_equal(metadata.stamp.parts, "camera=abcdef");
-    png_file_peek(path, &(Image){0}, &metadata, &why);
+    png_file_read_header(path, &(Image){0}, &metadata, &why);
     assert_int_equal(metadata.stamp.frames, 4);
     assert_int_equal(metadata.rate.frames, 60);
 }
@@ -149,7 +149,7 @@ static void recompression_is_told_from_editing_and_from_damage(void **unused) {
 static void any_flipped_bit_or_cut_leaves_a_frame_recognised_as_damaged(void **unused) {
     Bytes file = write_reducible(3, false, false);
     size_t stamp_end = (uint8_t *)memmem(file.items, file.count, "abcdef", 6) - file.items + 10;
-    PngNotes metadata;
+    PngMetadata metadata;
     Error why;
     for (size_t i = 0; i < file.count; i++) {
         file.items[i] ^= 1 << i % 8;
@@ -165,7 +165,7 @@ static void any_flipped_bit_or_cut_leaves_a_frame_recognised_as_damaged(void **u
 
 // version1.png was written by the first release. Never regenerate it.
 static void a_version_1_frame_is_recognised(void **unused) {
-    PngNotes metadata;
+    PngMetadata metadata;
     Error why;
     shell_ok("cp \"$ROOT/tests/unit/version1.png\" a.png && convert a.png -negate b.png");
     assert_int_equal(png_file_state("a.png", &metadata, &why), PNG_INTACT);

@@ -301,7 +301,7 @@ static void trigonometry_is_right_for_every_finite_angle(void **unused) {
                        "near(math.cos(6381956970095103 * 2^797), -4.6871659242546277e-19)\n");
     for (int exponent = -30; exponent <= 1024; exponent++) {
         for (int sign = -1; sign <= 1; sign += 2) {
-            double x = sign * ldexp(random_between(&random, 0.5, 1), exponent);
+            double x = sign * ldexp(random_uniform(&random, 0.5, 1), exponent);
             text_append(&text,
                         "near(math.sin(%a), %a) near(math.cos(%a), %a) near(math.tan(%a), %a)\n", x,
                         sin(x), x, cos(x), x, tan(x));
@@ -317,9 +317,9 @@ static void functions_are_within_two_ulps_of_libm(void **unused) {
     text_append(&text, "local function near(a, b) assert(a == b or math.abs(a - b) <= 4.5e-16 * "
                        "math.abs(b), a) end\n");
     for (int i = 0; i < 2000; i++) {
-        double x = random_between(&random, -1, 1),
-               wide = x * pow(10, random_between(&random, -9, 9));
-        double y = random_between(&random, -20, 20), size = fabs(wide);
+        double x = random_uniform(&random, -1, 1),
+               wide = x * pow(10, random_uniform(&random, -9, 9));
+        double y = random_uniform(&random, -20, 20), size = fabs(wide);
         text_append(&text, "near(math.sin(%a), %a) near(math.cos(%a), %a) near(math.tan(%a), %a)\n",
                     wide, sin(wide), wide, cos(wide), y, tan(y));
         text_append(&text,

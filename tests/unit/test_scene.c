@@ -206,7 +206,7 @@ static void a_grid_is_centred_and_turns_as_one(void **unused) {
 static void a_wall_fills_all_but_its_openings_and_stands(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 12; trial++) {
-        double length = random_between(&random, 4, 5), width = random_between(&random, 0.3, 1);
+        double length = random_uniform(&random, 4, 5), width = random_uniform(&random, 0.3, 1);
         Run *run = run_start(
             "{'time': {'duration': 0.3}, 'bodies': [{'shape': 'plane'}, {'shape': 'box', 'size':"
             " [0.5, 0.25, 0.2], 'generate': {'type': 'wall', 'length': %g, 'rows': 6, 'openings':"
@@ -240,7 +240,8 @@ static void a_fill_stays_in_its_region_and_overlaps_nothing(void **unused) {
         for (int i = 0; i < 150; i++) {
             const BodyState *state = &run->frame.states.items[i];
             Vec3 offset = vec3_abs(vec3_sub(state->pose.position, (Vec3){5, 0, 0}));
-            assert_below(vec3_greatest(vec3_add(offset, run->model.bodies.items[i].shape.half)), 1);
+            assert_below(
+                vec3_max_component(vec3_add(offset, run->model.bodies.items[i].shape.half)), 1);
             assert_near(vec3_length(state->motion.velocity), 2, 1e-12);
         }
         assert_true(run_state(run, "f_0")->pose.position.x != last_x);
@@ -262,8 +263,8 @@ static void mangled_scenes_are_read_or_refused_with_a_message(void **unused) {
         const char letters[] = "{}[]\",:/*\\u-.e019 \n\xc3";
         size_t length = strlen(json);
         for (int edit = 0; edit <= trial % 3; edit++) {
-            size_t at = (size_t)random_between(&random, 0, (double)length);
-            json[at] = letters[(size_t)random_between(&random, 0, sizeof letters)];
+            size_t at = (size_t)random_uniform(&random, 0, (double)length);
+            json[at] = letters[(size_t)random_uniform(&random, 0, sizeof letters)];
         }
         Error error;
         Run *run = run_try(json, (Overrides){0}, &error);

@@ -15,12 +15,12 @@ typedef struct {
 
 static AlphaMask rasterize(const char *text, double x, Align align) {
     Error error;
-    assert_ok(drawing_load(&error));
+    assert_ok(cairo_loader_init(&error));
     AlphaMask mask = {0};
     cairo_surface_t *surface = cairo.image_surface_create_for_data(
         (uint8_t *)mask.alpha, CAIRO_FORMAT_A8, WIDTH, HEIGHT, WIDTH);
     cairo_t *cr = cairo.create(surface);
-    lettering_draw(cr, text, (Point){x, 44}, (TextStyle){32, INK, align});
+    text_draw(cr, text, (Point){x, 44}, (TextStyle){32, FOREGROUND_COLOR, align});
     assert_int_equal(cairo.status(cr), CAIRO_STATUS_SUCCESS);
     cairo.destroy(cr);
     cairo.surface_destroy(surface);
@@ -45,7 +45,7 @@ static void arabic_letters_join(void **unused) {
 // The text must be one run.
 static int shape(const char *text, PangoGlyph glyphs[8]) {
     Error error;
-    assert_ok(drawing_load(&error));
+    assert_ok(cairo_loader_init(&error));
     PangoLayout *layout = shaping_begin(text, false, SHAPING_ONE_LINE);
     const GSList *runs = pango.layout_get_line_readonly(layout, 0)->runs;
     const PangoGlyphString *string = ((PangoGlyphItem *)runs->data)->glyphs;
@@ -85,24 +85,24 @@ static void text_has_no_markup_and_any_bytes_can_be_drawn(void **unused) {
     assert_false(look_alike("<i>&amp;</i>", "&"));
     assert_true(look_alike("a\tb\nc\u2028d", "a b c d"));
     assert_true(look_alike("\xff\xe2\x82.\xef\xbf\xbf", "\ufffd\ufffd\ufffd.\ufffd"));
-    assert_int_equal(lettering_missing("ok \U00010380"), 0x10380);
-    assert_int_equal(lettering_missing("ok ×10⁻⁹ µm 球 ก"), 0);
+    assert_int_equal(text_missing_glyph("ok \U00010380"), 0x10380);
+    assert_int_equal(text_missing_glyph("ok ×10⁻⁹ µm 球 ก"), 0);
 }
 
 static void wrapping_keeps_units_whole_and_text_that_just_fits(void **unused) {
     Error error;
-    assert_ok(drawing_load(&error));
+    assert_ok(cairo_loader_init(&error));
     TextStyle style = {8.1};
-    Texts lines = lettering_wrap("Speed (m/s)", style, lettering_width("Speed (m/s", style));
+    TextList lines = text_wrap("Speed (m/s)", style, text_width("Speed (m/s", style));
     assert_int_equal(lines.count, 2);
     assert_string_equal(lines.items[1], "(m/s)");
-    texts_free(&lines);
+    text_list_free(&lines);
     for (; style.size < 100; style.size *= 1.07) {
-        Rect box = {.width = lettering_width("Kinetic energy, Total", style)};
-        assert_near(lettering_paragraph(NULL, "Kinetic energy, Total", box, style),
+        Rect box = {.width = text_width("Kinetic energy, Total", style)};
+        assert_near(text_draw_paragraph(NULL, "Kinetic energy, Total", box, style),
                     LEADING * style.size, 0);
     }
-    assert_near(lettering_paragraph(NULL, "", (Rect){.width = 9}, style), 0, 0);
+    assert_near(text_draw_paragraph(NULL, "", (Rect){.width = 9}, style), 0, 0);
 }
 
 static void the_users_font_settings_and_language_change_nothing(void **unused) {

@@ -11,7 +11,7 @@
 typedef enum { UTF8, UTF16LE, UTF16BE, ENCODINGS } Encoding;
 
 static uint32_t below(Random *random, size_t limit) {
-    return (uint32_t)random_between(random, 0, (double)limit);
+    return (uint32_t)random_uniform(random, 0, (double)limit);
 }
 
 static void append_unit(Bytes *bytes, Encoding encoding, uint32_t unit) {
@@ -127,8 +127,8 @@ static void validation_follows_rfc_3629(void **unused) {
         bytes_append(&text, "\x80\xbf\x80\x80z", below(&random, 6));
         for (size_t length = 1; length && valid < text.count; valid += length)
             length = rfc3629_length(text.items + valid, text.count - valid);
-        assert_int_equal(text_valid_bytes(text.items, text.count), valid);
-        assert_int_equal(text_character_bytes(text.items + start, text.count - start),
+        assert_int_equal(text_utf8_valid_length(text.items, text.count), valid);
+        assert_int_equal(text_utf8_char_length(text.items + start, text.count - start),
                          rfc3629_length(text.items + start, text.count - start));
     }
     free(text.items);
@@ -161,7 +161,7 @@ static bool read_back(const Bytes *file, size_t size, Bytes *text, Error *error)
     *text = (Bytes){0};
     LineReader reader;
     bool ok = line_reader_open(&reader, path, &(Progress){0}, error) &&
-              line_reader_take_all(&reader, 1 << 24, text, error);
+              line_reader_read_all(&reader, 1 << 24, text, error);
     line_reader_close(&reader);
     free(path);
     close(descriptor);

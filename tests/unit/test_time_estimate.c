@@ -32,7 +32,7 @@ static void skips_and_cold_starts_are_not_charged_to_every_frame(void **unused) 
     for (int round = 0; round < 200; round++) {
         RenderMode mode = round % 2 ? MODE_PHONG : MODE_PATH;
         long threads = 1 + round / 2 % 8;
-        FrameRange film = {0, threads * lround(random_between(&random, 50, 400)), 1};
+        FrameRange film = {0, threads * lround(random_uniform(&random, 50, 400)), 1};
         TimeEstimate whole = {mode, film, .slots = (size_t)threads}, few = whole;
         time_estimate_choose_frames(&whole, film.count, threads);
         time_estimate_choose_frames(&few, time_estimate_min_frames(MODE_PHONG, threads), threads);

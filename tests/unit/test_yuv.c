@@ -21,7 +21,7 @@ static void every_sample_is_the_nearest_level(void **unused) {
         double overshoot = trial % 2 ? 0 : 5000; // which makes nearly every value 0 or 255
         for (size_t i = 0; i < image.pixels.count; i++)
             image.pixels.items[i] =
-                (uint8_t)scalar_clamp(random_between(&random, -overshoot, 256 + overshoot), 0, 255);
+                (uint8_t)scalar_clamp(random_uniform(&random, -overshoot, 256 + overshoot), 0, 255);
         uint8_t planes[3][12][STRIDE];
         memset(planes, UNTOUCHED, sizeof planes);
         yuv_from_rgb(&image, (uint8_t *[]){planes[0][0], planes[1][0], planes[2][0]},
@@ -29,7 +29,7 @@ static void every_sample_is_the_nearest_level(void **unused) {
         for (int y = 0; y < image.height; y++) {
             for (int x = 0; x < image.width; x++) {
                 assert_near(planes[0][y][x], 16 + 219 * luma_of(pixel_at(&image, x, y)), 0.501);
-                Vec3 mean = vec3_all(0);
+                Vec3 mean = vec3_splat(0);
                 for (int k = 0; k < 4; k++)
                     mean = vec3_add_scaled(
                         mean, pixel_at(&image, x - x % 2 + k % 2, y - y % 2 + k / 2), 0.25);

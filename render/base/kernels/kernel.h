@@ -20,22 +20,20 @@
 // A pixel packet is a small rectangle, which keeps its rays coherent.
 enum { PACKET_WIDTH = LANES > 4 ? 4 : 2, PACKET_HEIGHT = LANES / PACKET_WIDTH };
 
-KERNEL_INLINE Ints packet_columns(int left) {
-    return (ints_counting() & (PACKET_WIDTH - 1)) + left;
-}
-KERNEL_INLINE Ints packet_rows(int top) { return (ints_counting() >> PACKET_WIDTH / 2) + top; }
+KERNEL_INLINE Ints packet_columns(int left) { return (ints_iota() & (PACKET_WIDTH - 1)) + left; }
+KERNEL_INLINE Ints packet_rows(int top) { return (ints_iota() >> PACKET_WIDTH / 2) + top; }
 
-KERNEL_INLINE Real3 real3_splat(float x) { return real3_repeat(real_all(x)); }
+KERNEL_INLINE Real3 real3_splat(float x) { return real3_from_real(real_splat(x)); }
 KERNEL_INLINE Real real3_sum(Real3 a) { return a.x + a.y + a.z; }
-KERNEL_INLINE Real real_where(Mask mask, Real a) { return real_select(mask, a, real_all(0)); }
+KERNEL_INLINE Real real_where(Mask mask, Real a) { return real_select(mask, a, real_splat(0)); }
 KERNEL_INLINE Real3 real3_where(Mask mask, Real3 a) {
     return real3_select(mask, a, real3_splat(0));
 }
 KERNEL_INLINE Real real_lerp(Real a, Real b, Real t) { return a + (b - a) * t; }
-KERNEL_INLINE Real real_maxf(Real a, float low) { return real_max(a, real_all(low)); }
-KERNEL_INLINE Real real_minf(Real a, float high) { return real_min(a, real_all(high)); }
+KERNEL_INLINE Real real_maxf(Real a, float low) { return real_max(a, real_splat(low)); }
+KERNEL_INLINE Real real_minf(Real a, float high) { return real_min(a, real_splat(high)); }
 KERNEL_INLINE Mask mask_if(bool all) { return all ? mask_all() : mask_none(); }
-KERNEL_INLINE Mask ints_have_bit(Ints a, int32_t bit) { return ints_less(ints_all(0), a & bit); }
+KERNEL_INLINE Mask ints_have_bit(Ints a, int32_t bit) { return ints_less(ints_splat(0), a & bit); }
 
 KERNEL_INLINE Real3 real3_sqrt(Real3 a) {
     return (Real3){real_sqrt(a.x), real_sqrt(a.y), real_sqrt(a.z)};
@@ -47,12 +45,12 @@ KERNEL_INLINE Real3 mirror_direction(Real3 direction, Real3 normal) {
 
 // The R2 low-discrepancy sequence (a lattice on the plastic number): neighbouring pixels differ
 // widely.
-KERNEL_INLINE Words r2_sequence_bits(Ints x, Ints y) {
-    return (Words)x * 0xc13fa9a9U + (Words)y * 0x91e10da5U;
+KERNEL_INLINE Uints r2_sequence_bits(Ints x, Ints y) {
+    return (Uints)x * 0xc13fa9a9U + (Uints)y * 0x91e10da5U;
 }
 
 // In [0, 1).
-KERNEL_INLINE Real unit_from_bits(Words bits) {
+KERNEL_INLINE Real unit_from_bits(Uints bits) {
     return real_from_ints((Ints)(bits >> 16)) * 0x1p-16f;
 }
 
@@ -63,7 +61,7 @@ typedef struct {
 
 // With the given z (Duff et al., "Building an orthonormal basis, revisited", 2017).
 KERNEL_INLINE Onb onb_from_z(Real3 z) {
-    Real sign = real_with_sign_of(real_all(1), z.z), a = -1 / (sign + z.z), b = z.x * z.y * a;
+    Real sign = real_with_sign_of(real_splat(1), z.z), a = -1 / (sign + z.z), b = z.x * z.y * a;
     return (Onb){
         {1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
 }
@@ -90,7 +88,7 @@ KERNEL_INLINE Real3 record_vector(const RecordLanes *record, int first) {
 KERNEL_INLINE Real broadcast_bits(const void *value) {
     int32_t bits;
     memcpy(&bits, value, sizeof bits);
-    return (Real)ints_all(bits);
+    return (Real)ints_splat(bits);
 }
 
 KERNEL_INLINE RecordLanes record_broadcast(const void *table, size_t index) {
@@ -111,16 +109,16 @@ KERNEL_INLINE RecordLanes record_gather(const void *table, Ints index) {
 // At least one lane must be active. Most packets are uniform, and need only a broadcast.
 KERNEL_INLINE RecordLanes record_load(const void *table, Ints index, Mask active) {
     int32_t first = index[mask_first(active)];
-    if (!mask_any(mask_without(active, ints_equal(index, ints_all(first)))))
+    if (!mask_any(mask_and_not(active, ints_equal(index, ints_splat(first)))))
         return record_broadcast(table, (size_t)first);
-    return record_gather(table, ints_select(active, index, ints_all(first)));
+    return record_gather(table, ints_select(active, index, ints_splat(first)));
 }
 
 // For a table of single floats or integers. Inactive lanes get element 0.
 KERNEL_INLINE Real gather_values(const void *table, Ints index, Mask active) {
     int32_t indices[LANES], values[LANES];
-    real_write(indices, real_where(active, (Real)index));
+    real_store_unaligned(indices, real_where(active, (Real)index));
     for (int lane = 0; lane < LANES; lane++)
         memcpy(&values[lane], (const int32_t *)table + indices[lane], sizeof *values);
-    return real_read(values);
+    return real_load_unaligned(values);
 }

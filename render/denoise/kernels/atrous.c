@@ -22,7 +22,7 @@ static const struct {
 #define NORMAL_SENSITIVITY 1.5f
 #define OTHER_BODY_WEIGHT 0.7f
 
-AtrousKernel THIS_BUILD(atrous_row);
+AtrousKernel KERNEL_VARIANT(atrous_row);
 
 // Three rows of the guides and of a pass's input, and the row of its output.
 typedef struct {
@@ -66,18 +66,18 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int sign
     RowCursor own = cursor_offset(window->guides[1], x), out = cursor_offset(window->out, x);
     prefetch_planes(window->guides, 3, x, GUIDE_KEY, 2);
     Ints key = (Ints)cursor_read(own, GUIDE_KEY);
-    Real count = cursor_read(own, GUIDE_COUNT), degrees_of_freedom = real_all(0),
-         pixels = real_all(0);
+    Real count = cursor_read(own, GUIDE_COUNT), degrees_of_freedom = real_splat(0),
+         pixels = real_splat(0);
     Mask same[TAPS];
     UNROLLED for (int tap = 0; tap < TAPS; tap++) {
         RowCursor guide = tap_cursor(window, window->guides, x, tap);
         same[tap] = ints_equal((Ints)cursor_read(guide, GUIDE_KEY), key) &
                     mask_if(tap_is_valid(window, tap));
         degrees_of_freedom += real_where(same[tap], cursor_read(guide, GUIDE_COUNT) - 1);
-        pixels += real_where(same[tap], real_all(1));
+        pixels += real_where(same[tap], real_splat(1));
     }
     degrees_of_freedom += count - 1;
-    Mask enough = real_less(real_all(2), degrees_of_freedom);
+    Mask enough = real_less(real_splat(2), degrees_of_freedom);
     Real scale = 1 / real_maxf(real_select(enough, degrees_of_freedom * count, 2 * pixels), 1);
     // A few samples may all err alike. That shows as a deviation from the neighbours' mean.
     Real deviation_scale = 1 / real_maxf(pixels * pixels * count * count, 1);
@@ -89,7 +89,7 @@ KERNEL_INLINE void estimate_variance(const FilterWindow *window, int x, int sign
         RowCursor input = cursor_offset(window->signals[1], x);
         Real3 centre = cursor_read3(input, plane);
         Real centre_deviations = cursor_read(input, plane + VARIANCE_PLANE),
-             within = centre_deviations, between = real_all(0);
+             within = centre_deviations, between = real_splat(0);
         Real3 deviation = real3_splat(0);
         UNROLLED for (int tap = 0; tap < TAPS; tap++) {
             RowCursor other = tap_cursor(window, window->signals, x, tap);
@@ -122,9 +122,9 @@ typedef struct {
 KERNEL_INLINE Real2 edge_stopping_weights(const Guide *guide, RowCursor tap) {
     Ints key = (Ints)cursor_read(tap, GUIDE_KEY);
     Mask same = ints_equal(key, guide->key);
-    Mask both_diffuse = mask_without(ints_have_bit(key & guide->key, KEY_DIFFUSE), same);
+    Mask both_diffuse = mask_and_not(ints_have_bit(key & guide->key, KEY_DIFFUSE), same);
     Real normal_distance = distance_squared(cursor_read3(tap, GUIDE_NORMAL), guide->normal),
-         other = real_all(0);
+         other = real_splat(0);
     if (mask_any(both_diffuse)) {
         Real plane_distance =
             real3_dot(real3_sub(cursor_read3(tap, GUIDE_POINT), guide->point), guide->normal);
@@ -133,7 +133,7 @@ KERNEL_INLINE Real2 edge_stopping_weights(const Guide *guide, RowCursor tap) {
                                falloff(real_abs(plane_distance) * guide->inverse_plane_tolerance));
     }
     return (Real2){falloff(NORMAL_SENSITIVITY * normal_distance) *
-                       real_select(same, real_all(1), other),
+                       real_select(same, real_splat(1), other),
                    real_where(same, falloff(guide->specular_sensitivity * normal_distance))};
 }
 
@@ -179,13 +179,13 @@ KERNEL_INLINE void filter(const FilterWindow *window, int x, int signal, const T
     prefetch_planes(&window->out, 1, x, plane, PLANES_PER_SIGNAL);
     RowCursor guide = cursor_offset(window->guides[1], x),
               own = cursor_offset(window->signals[1], x);
-    Real tolerance = real_all(FILTERS[signal].tolerance);
+    Real tolerance = real_splat(FILTERS[signal].tolerance);
     if (signal == SIGNAL_SPECULAR)
         tolerance +=
             ROUGH_TOLERANCE * real_minf(cursor_read(guide, GUIDE_ALPHA) * (1 / ROUGH_ALPHA), 1);
     Real3 centre = cursor_read3(own, plane), sum = centre;
     Real centre_variance = cursor_read(own, plane + VARIANCE_PLANE), variance = centre_variance,
-         total = real_all(1);
+         total = real_splat(1);
     const Real *weights = signal == SIGNAL_SPECULAR ? taps->specular : taps->diffuse;
     Mask noisy = real_positive(centre_variance);
     Real variance_scale =
@@ -230,9 +230,9 @@ KERNEL_INLINE void filter_run(const FilterWindow *window, int x, int signals, bo
     }
 }
 
-void THIS_BUILD(atrous_row)(const FrameScene *scene, const RenderBuffers *buffers, int pass,
-                            int y) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+void KERNEL_VARIANT(atrous_row)(const FrameScene *scene, const RenderBuffers *buffers, int pass,
+                                int y) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     FilterWindow window = {.step = atrous_step(pass),
                            .out = cursor_at(pass_input(buffers, pass + 1), 0, y)};
     for (int row = 0; row < 3; row++) {

@@ -17,8 +17,8 @@ enum { SHADOW_EDGE_RAYS = 8, MIN_EDGE_RAYS = 16, MAX_EDGE_RAYS = 64 };
 // Direct light is supersampled if its standard error is over this fraction of all the light there.
 #define NOISE_THRESHOLD 0.045f
 
-DenoiseRowKernel THIS_BUILD(refine_shadows_row);
-DenoiseRowKernel THIS_BUILD(remodulate_row);
+DenoiseRowKernel KERNEL_VARIANT(refine_shadows_row);
+DenoiseRowKernel KERNEL_VARIANT(remodulate_row);
 
 // Adds the batch's rays to the direct signal of its pixels, and empties it.
 static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor signals) {
@@ -33,9 +33,10 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
                                broadcast_bits(keys + primary->x[LANES - 1]));
         Mask same = ints_equal(first_hit.key, (Ints)key);
         direct = real3_where(same, direct);
-        const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_all(1)),
+        const Real columns[SUMS] = {direct.x, direct.y, direct.z, real_where(same, real_splat(1)),
                                     real3_dot(direct, direct)};
-        UNROLLED for (int k = 0; k < SUMS; k++) real_write(values[k] + packet * LANES, columns[k]);
+        UNROLLED for (int k = 0; k < SUMS; k++)
+            real_store_unaligned(values[k] + packet * LANES, columns[k]);
     }
     for (int pixel = 0; pixel < batch->pixels; pixel++) {
         RowCursor signal = cursor_offset(signals, batch->columns[pixel]);
@@ -56,8 +57,9 @@ static void refine_batch(SupersampleBatch *batch, RowCursor guides, RowCursor si
     batch->pixels = 0;
 }
 
-void THIS_BUILD(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers, int y) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+void KERNEL_VARIANT(refine_shadows_row)(const FrameScene *scene, const RenderBuffers *buffers,
+                                        int y) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     if (!scene->lights.count || settings->samples > SHADOW_EDGE_RAYS)
         return;
     RowCursor guides = cursor_at(&buffers->guides, 0, y),
@@ -100,7 +102,7 @@ KERNEL_INLINE Real3 reconstruct_radiance(const RowWindow *rows, int x, const Fir
                                          Real3 direct) {
     RowCursor centre = cursor_offset(rows->guides[1], x);
     Real3 signals[SIGNALS] = {0};
-    Real total = real_all(0);
+    Real total = real_splat(0);
     Mask seen = mask_none();
     bool any_specular = signal_count(rows->scene) == SIGNALS;
     for (int row = 0; row < 3; row++) {
@@ -112,8 +114,8 @@ KERNEL_INLINE Real3 reconstruct_radiance(const RowWindow *rows, int x, const Fir
                                                     first_hit->normal),
                  weight = 1 / (0.02f + normal_distance);
             Real similarity = real_select(
-                ints_equal(key, first_hit->key), real_all(1),
-                real_where(ints_have_bit(key & first_hit->key, KEY_DIFFUSE), real_all(0.002f)));
+                ints_equal(key, first_hit->key), real_splat(1),
+                real_where(ints_have_bit(key & first_hit->key, KEY_DIFFUSE), real_splat(0.002f)));
             weight *= weight * similarity * (row == 1 ? 1 : 0.3f) * (column ? 0.3f : 1);
             Real3 diffuse = broadcast_plane_vector(signal, SIGNAL_INDIRECT * PLANES_PER_SIGNAL);
             signals[SIGNAL_INDIRECT] = real3_add_scaled(signals[SIGNAL_INDIRECT], diffuse, weight);
@@ -126,7 +128,7 @@ KERNEL_INLINE Real3 reconstruct_radiance(const RowWindow *rows, int x, const Fir
         }
     }
     // A sliver that is no pixel's main surface mostly lies in a crack, where less light arrives.
-    Real scale = real_select(seen, real_all(1), real_all(0.6f)) / real_maxf(total, 1e-9f);
+    Real scale = real_select(seen, real_splat(1), real_splat(0.6f)) / real_maxf(total, 1e-9f);
     signals[SIGNAL_DIRECT] = direct;
     signals[SIGNAL_INDIRECT] = real3_scale(signals[SIGNAL_INDIRECT], scale);
     signals[SIGNAL_SPECULAR] = real3_scale(signals[SIGNAL_SPECULAR], scale);
@@ -134,31 +136,33 @@ KERNEL_INLINE Real3 reconstruct_radiance(const RowWindow *rows, int x, const Fir
     // A surface that no neighbour matches falls back to this pixel's raw colour.
     Real3 raw = real3_scale(broadcast_plane_vector(centre, GUIDE_RAW),
                             1 / real_maxf(broadcast_value(centre, GUIDE_COVERAGE), 1e-3f));
-    return real3_select(mask_without(first_hit->found, real_positive(total)), raw, value);
+    return real3_select(mask_and_not(first_hit->found, real_positive(total)), raw, value);
 }
 
 // Replaces the raw means of the batch's pixels by the supersampled ones, and empties it.
 static void resolve_edge_batch(SupersampleBatch *batch, const RowWindow *rows) {
-    const ResolvedSettings *settings = &rows->scene->render_scene->plan;
+    const ResolvedSettings *settings = &rows->scene->render_scene->settings;
     float values[4][BATCH_RAYS], depths[BATCH_RAYS] = {0}, blurs[BATCH_RAYS] = {0},
                                  alphas[BATCH_RAYS];
     for (int packet = 0, packets = batch_generate_rays(batch); packet < packets; packet++) {
         const CameraPacket *primary = &batch->primaries[packet];
         FirstHit first_hit;
         Real3 direct = trace_supersample(batch->scene, primary, true, &first_hit);
-        real_write(depths + packet * LANES,
-                   real_select(first_hit.found, real3_dot(first_hit.point, first_hit.point),
-                               real_all(REAL_FAR)));
-        real_write(blurs + packet * LANES, first_hit.blur);
-        real_write(
+        real_store_unaligned(depths + packet * LANES,
+                             real_select(first_hit.found,
+                                         real3_dot(first_hit.point, first_hit.point),
+                                         real_splat(REAL_FAR)));
+        real_store_unaligned(blurs + packet * LANES, first_hit.blur);
+        real_store_unaligned(
             alphas + packet * LANES,
-            real_where(mask_without(first_hit.found, ints_have_bit(first_hit.key, KEY_DIFFUSE)),
+            real_where(mask_and_not(first_hit.found, ints_have_bit(first_hit.key, KEY_DIFFUSE)),
                        first_hit.alpha));
         Real3 value = reconstruct_radiance(rows, primary->x[0], &first_hit, direct);
         const Real columns[] = {
             value.x, value.y, value.z,
-            real_where(first_hit.found | mask_if(!settings->transparent), real_all(1))};
-        UNROLLED for (int k = 0; k < 4; k++) real_write(values[k] + packet * LANES, columns[k]);
+            real_where(first_hit.found | mask_if(!settings->transparent), real_splat(1))};
+        UNROLLED for (int k = 0; k < 4; k++)
+            real_store_unaligned(values[k] + packet * LANES, columns[k]);
     }
     float inverse_rays = 1 / (float)(1 << batch->ray_bits);
     _Static_assert(GUIDE_COVERAGE == GUIDE_RAW + 3, "coverage follows the colour");
@@ -182,7 +186,7 @@ static void resolve_edge_batch(SupersampleBatch *batch, const RowWindow *rows) {
 
 // The pixels that hold an edge, or lie beside one that their own samples may have missed.
 KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x) {
-    const ResolvedSettings *settings = &rows->scene->render_scene->plan;
+    const ResolvedSettings *settings = &rows->scene->render_scene->settings;
     RowCursor centre = cursor_offset(rows->guides[1], x);
     Ints key = (Ints)cursor_read(centre, GUIDE_KEY);
     Real3 color =
@@ -191,14 +195,14 @@ KERNEL_INLINE Mask edges_at(const RowWindow *rows, int x) {
     static const int sides[][2] = {{0, 0}, {2, 0}, {1, -1}, {1, 1}};
     UNROLLED for (size_t side = 0; side < COUNT_OF(sides); side++) {
         RowCursor other = cursor_offset(rows->guides[sides[side][0]], x + sides[side][1]);
-        Ints column = ints_counting() + x + sides[side][1];
+        Ints column = ints_iota() + x + sides[side][1];
         Mask differs =
-            mask_without(mask_all(), ints_equal((Ints)cursor_read(other, GUIDE_KEY), key));
+            mask_and_not(mask_all(), ints_equal((Ints)cursor_read(other, GUIDE_KEY), key));
         differs |= colors_differ(
             real3_add(cursor_read3(other, GUIDE_DIFFUSE), cursor_read3(other, GUIDE_EMISSION)),
             color);
-        edges |= differs & ints_less(ints_all(-1), column) &
-                 ints_less(column, ints_all(settings->width));
+        edges |= differs & ints_less(ints_splat(-1), column) &
+                 ints_less(column, ints_splat(settings->width));
     }
     return edges & mask_below(settings->width - x);
 }
@@ -215,8 +219,8 @@ KERNEL_INLINE void remodulate_run(const RowWindow *rows, int x, Mask edges) {
     cursor_write3(guide, GUIDE_RAW, real3_select(edges, cursor_read3(guide, GUIDE_RAW), value));
 }
 
-void THIS_BUILD(remodulate_row)(const FrameScene *scene, const RenderBuffers *buffers, int y) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+void KERNEL_VARIANT(remodulate_row)(const FrameScene *scene, const RenderBuffers *buffers, int y) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     RowWindow rows = {.scene = scene, .y = y};
     for (int row = 0; row < 3; row++) {
         rows.guides[row] = cursor_near(&buffers->guides, y, row - 1, settings->height);
@@ -237,5 +241,5 @@ void THIS_BUILD(remodulate_row)(const FrameScene *scene, const RenderBuffers *bu
     resolve_edge_batch(&batch, &rows);
     for (int x = 0; x < settings->width; x += LANES)
         remodulate_run(&rows, x,
-                       ints_less(ints_all(0), ints_all(edges[x / LANES]) >> ints_counting() & 1));
+                       ints_less(ints_splat(0), ints_splat(edges[x / LANES]) >> ints_iota() & 1));
 }

@@ -33,16 +33,16 @@ KERNEL_INLINE bool batch_add(SupersampleBatch *batch, int x) {
 
 // Returns the number of packets. The last may be padded with spare rays.
 KERNEL_INLINE int batch_generate_rays(SupersampleBatch *batch) {
-    uint32_t seed = ~batch->scene->render_scene->plan.seed;
+    uint32_t seed = ~batch->scene->render_scene->settings.seed;
     int rays = 1 << batch->ray_bits, packets = (batch->pixels * rays + LANES - 1) / LANES;
     for (int packet = 0; packet < packets; packet++) {
         CameraPacket *primary = &batch->primaries[packet];
-        Ints ray = ints_counting() + packet * LANES;
+        Ints ray = ints_iota() + packet * LANES;
         int first = packet * LANES >> batch->ray_bits,
             second = first + 1 < batch->pixels ? first + 1 : first;
-        primary->x = ints_select(mask_below(rays), ints_all(batch->columns[first]),
-                                 ints_all(batch->columns[second]));
-        primary->y = ints_all(batch->y);
+        primary->x = ints_select(mask_below(rays), ints_splat(batch->columns[first]),
+                                 ints_splat(batch->columns[second]));
+        primary->y = ints_splat(batch->y);
         primary->sobol_index =
             sampler_start(primary->x, primary->y, ray & (rays - 1), rays, seed).sobol_index;
     }
@@ -55,7 +55,7 @@ KERNEL_FUNCTION Real3 trace_supersample(const FrameScene *scene, const CameraPac
                                         bool with_highlights, FirstHit *first_hit) {
     SurfaceInteraction si;
     Bsdf bsdf;
-    int grid = scene->render_scene->plan.grid;
+    int grid = scene->render_scene->settings.grid;
     trace_first_hit(scene, primary, grid > 4 ? grid : 4, first_hit, &si, &bsdf);
     if (!mask_any(first_hit->found))
         return real3_splat(0);
@@ -70,10 +70,11 @@ KERNEL_FUNCTION Real3 trace_supersample(const FrameScene *scene, const CameraPac
                               .bsdf = &bsdf};
     Contribution radiance = sample_all_lights(&ctx, primary->u_light);
     if (mask_any(is_sharp))
-        add_highlights(&ctx, radiance.specular,
-                       sample_2d((Sampler){primary->sobol_index, ~scene->render_scene->plan.seed},
-                                 DIM_BSDF, 0),
-                       is_sharp, first_hit);
+        add_highlights(
+            &ctx, radiance.specular,
+            sample_2d((Sampler){primary->sobol_index, ~scene->render_scene->settings.seed},
+                      DIM_BSDF, 0),
+            is_sharp, first_hit);
     return real3_min(radiance.diffuse, real3_splat(MAX_SIGNAL));
 }
 

@@ -25,10 +25,10 @@ KERNEL_INLINE float *cursor_plane(RowCursor cursor, int plane) {
     return cursor.first_plane + (size_t)plane * cursor.pitch;
 }
 KERNEL_INLINE Real cursor_read(RowCursor cursor, int plane) {
-    return real_read(cursor_plane(cursor, plane));
+    return real_load_unaligned(cursor_plane(cursor, plane));
 }
 KERNEL_INLINE void cursor_write(RowCursor cursor, int plane, Real a) {
-    real_write(cursor_plane(cursor, plane), a);
+    real_store_unaligned(cursor_plane(cursor, plane), a);
 }
 
 KERNEL_INLINE Real3 cursor_read3(RowCursor cursor, int plane) {

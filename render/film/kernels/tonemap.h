@@ -13,11 +13,12 @@ KERNEL_INLINE Real filmic_curve(Real x) { return x * (x + 0.3f) / (x * (x + 0.32
 // Crosstalk: as on film, a very bright colour spills into the other channels and desaturates.
 KERNEL_INLINE Real3 filmic(Real3 radiance) {
     radiance = real3_min(radiance, real3_splat(1e4f));
-    Real peak = real3_greatest(radiance);
-    radiance = real3_add(radiance, real3_repeat(0.025f * peak * peak * peak / (peak * peak + 12)));
+    Real peak = real3_max_component(radiance);
+    radiance =
+        real3_add(radiance, real3_from_real(0.025f * peak * peak * peak / (peak * peak + 12)));
     // A per-channel curve alone would desaturate every bright colour, so the hue is partly
     // preserved.
-    peak = real_maxf(real3_greatest(radiance), 1e-9f);
+    peak = real_maxf(real3_max_component(radiance), 1e-9f);
     Real3 per_channel = {filmic_curve(radiance.x), filmic_curve(radiance.y),
                          filmic_curve(radiance.z)};
     return real3_lerp(per_channel, real3_scale(radiance, filmic_curve(peak) / peak),
@@ -31,7 +32,7 @@ KERNEL_INLINE Real srgb_encode(Real linear) {
     Real low = 1 + 1.7583063f * t + tt * (0.585272968f - 0.0738125338f * t);
     Real high = -0.020012027f - 0.11286325f * t + tt * (-0.122361193f - 0.070196739f * t);
     Real curved = low + tt * tt * high;
-    return real_select(real_at_most(linear, real_all(0.0031308f)), 12.92f * linear, curved);
+    return real_select(real_less_equal(linear, real_splat(0.0031308f)), 12.92f * linear, curved);
 }
 
 // It is the same in every frame, so it neither flickers nor costs a movie many bits.
@@ -41,11 +42,11 @@ KERNEL_INLINE Real dither_at(Ints x, Ints y) {
 
 // A pixel's four channels, from the lowest bits up: one byte each in `low`, or two in both.
 typedef struct {
-    Words low, high;
+    Uints low, high;
 } PackedPixels;
 
-KERNEL_INLINE Words quantize(Real value, float max_level, Real rounding) {
-    return (Words)ints_from_real(real_clamp(max_level * value + rounding, 0, max_level));
+KERNEL_INLINE Uints quantize(Real value, float max_level, Real rounding) {
+    return (Uints)ints_from_real(real_clamp(max_level * value + rounding, 0, max_level));
 }
 
 KERNEL_INLINE PackedPixels tonemap(const ResolvedSettings *settings, Real3 radiance, Real coverage,
@@ -53,21 +54,21 @@ KERNEL_INLINE PackedPixels tonemap(const ResolvedSettings *settings, Real3 radia
     radiance = real3_max(radiance, real3_splat(0));
     if (settings->filmic)
         radiance = filmic(radiance);
-    Real rounding = settings->dither ? dither_at(x, y) : real_all(0.5f);
-    float max_level = settings->deep ? 65535 : 255;
-    Words red = quantize(srgb_encode(radiance.x), max_level, rounding),
+    Real rounding = settings->dither ? dither_at(x, y) : real_splat(0.5f);
+    float max_level = settings->is_16bit ? 65535 : 255;
+    Uints red = quantize(srgb_encode(radiance.x), max_level, rounding),
           green = quantize(srgb_encode(radiance.y), max_level, rounding);
-    Words blue = quantize(srgb_encode(radiance.z), max_level, rounding),
-          alpha = quantize(coverage, max_level, real_all(0.5f));
-    return (PackedPixels){settings->deep ? red | green << 16
-                                         : red | green << 8 | blue << 16 | alpha << 24,
+    Uints blue = quantize(srgb_encode(radiance.z), max_level, rounding),
+          alpha = quantize(coverage, max_level, real_splat(0.5f));
+    return (PackedPixels){settings->is_16bit ? red | green << 16
+                                             : red | green << 8 | blue << 16 | alpha << 24,
                           blue | alpha << 16};
 }
 
 // Writes up to `count` pixels along a row, from the lane `first`.
 KERNEL_INLINE void write_pixels(const PackedPixels *pixels, int first, int count, Image *image,
                                 int x, int y) {
-    size_t size = (size_t)image->channels * (image->deep ? 2 : 1);
+    size_t size = (size_t)image->channels * (image->is_16bit ? 2 : 1);
     uint8_t *pixel = image_row(image, y) + (size_t)x * size;
     const uint32_t *low = (const uint32_t *)&pixels->low + first,
                    *high = (const uint32_t *)&pixels->high + first;
@@ -89,7 +90,7 @@ KERNEL_INLINE void write_pixels(const PackedPixels *pixels, int first, int count
 // The lanes lie along a row, of which `count` pixels remain.
 KERNEL_INLINE void tonemap_run(const ResolvedSettings *settings, Real3 radiance, Real coverage,
                                int x, int y, int count, Image *image) {
-    PackedPixels pixels = tonemap(settings, radiance, coverage, ints_counting() + x, ints_all(y));
+    PackedPixels pixels = tonemap(settings, radiance, coverage, ints_iota() + x, ints_splat(y));
     write_pixels(&pixels, 0, count < LANES ? count : LANES, image, x, y);
 }
 

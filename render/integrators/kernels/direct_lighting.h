@@ -45,7 +45,7 @@ KERNEL_INLINE Contribution light_contribution(const LightSampleContext *ctx, con
     Mask front = real_positive(real3_dot(ls->direction, ctx->si->normal));
     Mask outward = front ^ ctx->si->inside, has_glass = ctx->bsdf->has_glass;
     Contribution contribution = bsdf_eval_light(ctx->bsdf, ls, ctx->evaluates_glass & outward);
-    *valid = ctx->active & ls->valid & (mask_without(front, has_glass) | (has_glass & outward)) &
+    *valid = ctx->active & ls->valid & (mask_and_not(front, has_glass) | (has_glass & outward)) &
              real_positive(real3_sum(contribution.diffuse) + real3_sum(contribution.specular));
     return contribution;
 }
@@ -54,7 +54,7 @@ KERNEL_INLINE Rays shadow_rays(const LightSampleContext *ctx, Real3 direction) {
     Rays rays = {ctx->ray.origin, direction, ctx->ray.time};
     if (mask_any(ctx->bsdf->has_glass))
         rays.origin = offset_ray_origin(
-            ctx->si, real_less(real3_dot(direction, ctx->si->normal), real_all(0)));
+            ctx->si, real_less(real3_dot(direction, ctx->si->normal), real_splat(0)));
     return rays;
 }
 
@@ -82,7 +82,7 @@ KERNEL_FUNCTION void reservoir_add(Reservoir *reservoir, const LightSampleContex
         real3_select(selected, contribution.specular, reservoir->contribution.specular);
     reservoir->weight = real_select(selected, candidate_weight, reservoir->weight);
     reservoir->ignores_planes = ignores_planes ? reservoir->ignores_planes | selected
-                                               : mask_without(reservoir->ignores_planes, selected);
+                                               : mask_and_not(reservoir->ignores_planes, selected);
 }
 
 KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
@@ -93,11 +93,11 @@ KERNEL_INLINE bool has_emitters(const FrameScene *scene) {
 KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampleContext *ctx,
                                           Real2 u) {
     const FrameScene *scene = ctx->scene;
-    const Heavens *environment = &scene->render_scene->environment;
-    Words u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
+    const Environment *environment = &scene->render_scene->environment;
+    Uints u_select = sample_bits(ctx->sampler, DIM_LIGHT_SELECT, ctx->bounce);
     int candidates = emitter_candidates(scene);
     for (int k = 0; k < candidates; k++) {
-        Words u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
+        Uints u_candidate = u_select + (uint32_t)(((uint64_t)k << 32) / (uint64_t)candidates);
         LightSample ls = emitter_sample_li(scene, &ctx->ray, ctx->si->instance.body, u_candidate, u,
                                            ctx->active);
         reservoir_add(reservoir, ctx, &ls, false);
@@ -110,7 +110,7 @@ KERNEL_INLINE void add_emitter_candidates(Reservoir *reservoir, const LightSampl
 
 // Shadow rays from primary hits toward one light are coherent, so they are traced at once as a
 // packet.
-KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const Lamp *light,
+KERNEL_INLINE void add_light_immediately(const LightSampleContext *ctx, const RenderLight *light,
                                          const LightSample *ls, Contribution *sum) {
     Mask valid;
     Contribution contribution = light_contribution(ctx, ls, &valid);
@@ -136,7 +136,7 @@ typedef struct {
 KERNEL_INLINE Reservoir reservoir_begin(const LightSampleContext *ctx, size_t candidates) {
     return (Reservoir){.direction = ctx->si->normal,
                        .u = candidates > 1 ? sample_2d(ctx->sampler, DIM_ROULETTE, ctx->bounce).y
-                                           : real_all(0)};
+                                           : real_splat(0)};
 }
 
 KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservoir *reservoir,
@@ -154,9 +154,9 @@ KERNEL_INLINE void queue_shadow_ray(const LightSampleContext *ctx, const Reservo
 
 // For primary hits. Every light gets a shadow ray.
 KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real2 u) {
-    const Lamps *lights = &ctx->scene->lights;
+    const RenderLights *lights = &ctx->scene->lights;
     Contribution sum = {real3_splat(0), real3_splat(0)};
-    for (const Lamp *light = lights->items; light < lights->items + lights->count; light++) {
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         add_light_immediately(ctx, light, &ls, &sum);
     }
@@ -164,9 +164,9 @@ KERNEL_INLINE Contribution sample_all_lights(const LightSampleContext *ctx, Real
 }
 
 KERNEL_INLINE void sample_one_light(const LightSampleContext *ctx, Real2 u, ShadowSlot shadow) {
-    const Lamps *lights = &ctx->scene->lights;
+    const RenderLights *lights = &ctx->scene->lights;
     Reservoir reservoir = reservoir_begin(ctx, lights->count);
-    for (const Lamp *light = lights->items; light < lights->items + lights->count; light++) {
+    for (const RenderLight *light = lights->items; light < lights->items + lights->count; light++) {
         LightSample ls = light_sample_li(light, ctx->ray.origin, u);
         reservoir_add(&reservoir, ctx, &ls, light->ignores_planes);
     }

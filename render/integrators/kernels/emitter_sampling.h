@@ -27,8 +27,8 @@ KERNEL_INLINE Real emitter_pdf_li(const FrameScene *scene, const InstanceLanes *
     Real faces = real3_sum(face_weights(onb_to_local(&instance->axes, offset), instance->half));
     Real pdf = real_select(shading->is_sphere, uniform_cone_pdf(sphere_cone_size(sin2_theta)),
                            real_minf(distance * distance * distance / faces, 1e14f));
-    Mask outside = (shading->is_sphere & real_less(sin2_theta, real_all(1))) |
-                   mask_without(real_positive(faces), shading->is_sphere | shading->is_plane);
+    Mask outside = (shading->is_sphere & real_less(sin2_theta, real_splat(1))) |
+                   mask_and_not(real_positive(faces), shading->is_sphere | shading->is_plane);
     Real prob = gather_values(scene->emitters.pmf.items, instance->body, active);
     return real_where(outside, pdf * prob * (float)emitter_candidates(scene));
 }
@@ -37,12 +37,12 @@ KERNEL_INLINE Real emitter_pdf_li(const FrameScene *scene, const InstanceLanes *
 KERNEL_INLINE Real3 sample_box_faces(Real3 local, Real3 half, Real2 u) {
     Real3 weights = face_weights(local, half);
     Real pick = u.x * real3_sum(weights), first_two = weights.x + weights.y;
-    Mask x = real_less(pick, weights.x), z = real_at_most(first_two, pick),
-         y = mask_without(mask_all(), x | z);
+    Mask x = real_less(pick, weights.x), z = real_less_equal(first_two, pick),
+         y = mask_and_not(mask_all(), x | z);
     Real along =
         real_select(x, pick / weights.x,
                     real_select(y, (pick - weights.x) / weights.y, (pick - first_two) / weights.z));
-    Real first = 2 * along - 1, second = 2 * u.y - 1, one = real_all(1);
+    Real first = 2 * along - 1, second = 2 * u.y - 1, one = real_splat(1);
     Real3 unit_point = {
         real_select(x, real_with_sign_of(one, local.x), first),
         real_select(y, real_with_sign_of(one, local.y), real_select(x, first, second)),
@@ -52,20 +52,20 @@ KERNEL_INLINE Real3 sample_box_faces(Real3 local, Real3 half, Real2 u) {
 
 // `from` gives the shading points and their times, and `self` the body that each lies on.
 KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Rays *from, Ints self,
-                                              Words u_select, Real2 u, Mask active) {
+                                              Uints u_select, Real2 u, Mask active) {
     Ints body = distribution1d_sample(&scene->emitters, u_select, active);
     ShadingLanes shading = shading_load(scene, body, active);
-    Mask boxes = mask_without(active, shading.is_sphere);
+    Mask boxes = mask_and_not(active, shading.is_sphere);
     InstanceLanes instance = instance_load(scene, shading.handle, from->time, active, boxes);
     Real3 offset = real3_sub(instance.centre, from->origin);
     Real size = sphere_cone_size(instance.half.x * instance.half.x / real3_dot(offset, offset));
-    Rays rays = {from->origin, sample_cone_about(real3_unit(offset), size, u), from->time};
+    Rays rays = {from->origin, sample_cone_about(real3_normalize(offset), size, u), from->time};
     Real distance = intersect_primitive(&instance, SHAPE_SPHERE, &rays);
     if (mask_any(boxes)) {
-        Real3 local = onb_to_local(&instance.axes, real3_scale(offset, real_all(-1)));
+        Real3 local = onb_to_local(&instance.axes, real3_scale(offset, real_splat(-1)));
         Real3 to_point = real3_sub(sample_box_faces(local, instance.half, u), local);
-        rays.direction = real3_select(boxes, real3_unit(onb_from_local(&instance.axes, to_point)),
-                                      rays.direction);
+        rays.direction = real3_select(
+            boxes, real3_normalize(onb_from_local(&instance.axes, to_point)), rays.direction);
         distance = real_select(boxes, intersect_primitive(&instance, SHAPE_BOX, &rays), distance);
     }
     Real pdf = emitter_pdf_li(scene, &instance, &shading, from->origin, distance, active);
@@ -73,17 +73,17 @@ KERNEL_FUNCTION LightSample emitter_sample_li(const FrameScene *scene, const Ray
         distance =
             real_select(shading.is_generic,
                         intersect_instance(scene, &instance, SHAPE_GENERIC, shading.handle, &rays,
-                                           real_all(REAL_FAR), shading.is_generic, CLOSEST_HIT),
+                                           real_splat(REAL_FAR), shading.is_generic, CLOSEST_HIT),
                         distance);
     Real emission = material_load(scene, shading.material, active).emission;
     return (LightSample){rays.direction, distance * (1 - 10 * RAY_EPSILON),
                          real3_scale(shading.color, emission / (FLOAT_PI * pdf)), pdf,
-                         mask_without(active, ints_equal(body, self)) & real_positive(pdf) &
-                             real_less(distance, real_all(REAL_FAR))};
+                         mask_and_not(active, ints_equal(body, self)) & real_positive(pdf) &
+                             real_less(distance, real_splat(REAL_FAR))};
 }
 
 // `sin_theta` is of the angle from the map's pole.
-KERNEL_INLINE Real map_pixel_pdf(const Heavens *environment, Ints pixel, Real sin_theta,
+KERNEL_INLINE Real map_pixel_pdf(const Environment *environment, Ints pixel, Real sin_theta,
                                  Mask active) {
     float pixels = (float)environment->map.residual.width * (float)environment->map.residual.height;
     return gather_values(environment->map.distribution.pmf.items, pixel, active) * pixels /
@@ -91,27 +91,27 @@ KERNEL_INLINE Real map_pixel_pdf(const Heavens *environment, Ints pixel, Real si
 }
 
 // Solid-angle pdf of map_sample_li, for the direction at `uv`.
-KERNEL_INLINE Real map_pdf_li(const Heavens *environment, Real2 uv, Mask active) {
+KERNEL_INLINE Real map_pdf_li(const Environment *environment, Real2 uv, Mask active) {
     float width = (float)environment->map.residual.width,
           height = (float)environment->map.residual.height;
     Ints x = ints_from_real(real_clamp(uv.x * width, 0, width - 1));
     Ints y = ints_from_real(real_clamp(uv.y * height, 0, height - 1));
     return map_pixel_pdf(environment, y * environment->map.residual.width + x,
-                         real_circle(uv.y / 2).y, active);
+                         real_cos_sin_turns(uv.y / 2).y, active);
 }
 
-KERNEL_FUNCTION LightSample map_sample_li(const Heavens *environment, Words u_select, Real2 u,
+KERNEL_FUNCTION LightSample map_sample_li(const Environment *environment, Uints u_select, Real2 u,
                                           Mask active) {
-    const Picture *map = &environment->map.residual;
+    const LinearImage *map = &environment->map.residual;
     Ints pixel = distribution1d_sample(&environment->map.distribution, u_select, active),
          row = pixel / map->width;
     Real2 uv = {(real_from_ints(pixel - row * map->width) + u.x) / (float)map->width,
                 (real_from_ints(row) + u.y) / (float)map->height};
-    Real2 phi = real_circle(uv.x - 0.5f), theta = real_circle(uv.y / 2);
+    Real2 phi = real_cos_sin_turns(uv.x - 0.5f), theta = real_cos_sin_turns(uv.y / 2);
     Onb axes = map_frame(environment);
     Real3 direction = {theta.y * phi.y, theta.x, theta.y * phi.x};
     Real pdf = map_pixel_pdf(environment, pixel, theta.y, active);
-    return (LightSample){onb_from_local(&axes, direction), real_all(REAL_FAR),
+    return (LightSample){onb_from_local(&axes, direction), real_splat(REAL_FAR),
                          real3_scale(map_radiance(environment, uv, active), 1 / (FLOAT_PI * pdf)),
                          pdf, active};
 }

@@ -31,7 +31,7 @@ KERNEL_INLINE Real3 visible_shading_normal(const SurfaceInteraction *si, Real3 w
     Mask bent = real_positive(deficit);
     if (!mask_any(bent))
         return si->shading_normal;
-    return real3_select(bent, real3_unit(real3_add_scaled(si->shading_normal, wo, deficit)),
+    return real3_select(bent, real3_normalize(real3_add_scaled(si->shading_normal, wo, deficit)),
                         si->shading_normal);
 }
 
@@ -43,29 +43,29 @@ KERNEL_FUNCTION void bsdf_at(const FrameScene *scene, const SurfaceInteraction *
                          material->roughness, material->metallic, material->transmission,
                          material->ior,       si->glass_table,    si->inside,
                          regularized};
-    Real3 wo = real3_scale(rays->direction, real_all(-1));
+    Real3 wo = real3_scale(rays->direction, real_splat(-1));
     bsdf_init(bsdf, scene->render_scene->materials.albedos.items, &params,
               visible_shading_normal(si, wo), wo, is_primary, found);
     bsdf->folded_normal = mirror_direction(bsdf->frame.z, si->normal);
 }
 
 KERNEL_INLINE Ints surface_key(const SurfaceInteraction *si, const Bsdf *bsdf, Real footprint) {
-    Real radius = real3_greatest(si->instance.half);
-    Mask small = mask_without(real_less(radius, SUBPIXEL_RADIUS * footprint), si->shading.is_plane);
+    Real radius = real3_max_component(si->instance.half);
+    Mask small = mask_and_not(real_less(radius, SUBPIXEL_RADIUS * footprint), si->shading.is_plane);
     Ints key = KEY_FIRST_BODY + KEY_BODY_STRIDE * si->instance.body + KEY_FACE_STRIDE * si->face;
-    return ints_select(small, ints_all(KEY_SUBPIXEL), key) +
-           ints_select(real_positive(bsdf->diffuse_prob), ints_all(KEY_DIFFUSE), ints_all(0));
+    return ints_select(small, ints_splat(KEY_SUBPIXEL), key) +
+           ints_select(real_positive(bsdf->diffuse_prob), ints_splat(KEY_DIFFUSE), ints_splat(0));
 }
 
 // Also sets `si` and `bsdf`, if any ray hits. Returns the hit distances.
 KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *primary, int grid,
                                    FirstHit *first_hit, SurfaceInteraction *si, Bsdf *bsdf) {
-    const Heavens *environment = &scene->render_scene->environment;
+    const Environment *environment = &scene->render_scene->environment;
     const Rays *rays = &primary->rays;
     HitLanes hits = trace_primary(scene, rays, primary->x, primary->y);
-    Mask found = hits_found(&hits), missed = mask_without(mask_all(), found);
+    Mask found = hits_found(&hits), missed = mask_and_not(mask_all(), found);
     Real3 sky = real3_splat(0);
-    if (mask_any(missed) && !scene->render_scene->plan.transparent)
+    if (mask_any(missed) && !scene->render_scene->settings.transparent)
         sky = environment_with_suns(environment, rays->direction, missed);
     Real distance = real_where(found, hits.distance);
     if (!mask_any(found)) {
@@ -76,7 +76,7 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
                         sample_footprint(scene, distance, grid), si);
     bsdf_at(scene, si, rays, mask_none(), true, found, bsdf);
     Real3 emission = emitted_radiance(si);
-    Real transmittance = real_all(1);
+    Real transmittance = real_splat(1);
     if (scene->fog.density > 0) {
         transmittance = fog_transmittance(&scene->fog, distance, si->shading.is_plane);
         emission = real3_lerp(fog_color(environment, rays->direction), emission, transmittance);
@@ -88,8 +88,8 @@ KERNEL_INLINE Real trace_first_hit(const FrameScene *scene, const CameraPacket *
     first_hit->point = si->point;
     first_hit->footprint = pixel_footprint(scene, distance);
     first_hit->key =
-        ints_select(found, surface_key(si, bsdf, first_hit->footprint), ints_all(KEY_SKY));
-    first_hit->alpha = real_where(real_at_most(si->material.reflect, real_all(0)),
+        ints_select(found, surface_key(si, bsdf, first_hit->footprint), ints_splat(KEY_SKY));
+    first_hit->alpha = real_where(real_less_equal(si->material.reflect, real_splat(0)),
                                   roughness_to_alpha(si->material.roughness));
     first_hit->blur =
         real_where(found, blur_in_pixels(scene, si->point, si->instance.velocity, distance));

@@ -10,9 +10,9 @@
 #include "render/scene/lights.h"
 
 // As if the light were a point at its centre.
-KERNEL_INLINE LightSample light_sample_centre(const Lamp *light, Real3 point) {
-    LightSample ls = {real3_all(light->place), real_all(REAL_FAR), real3_all(light->color),
-                      real_all(0), mask_all()};
+KERNEL_INLINE LightSample light_sample_centre(const RenderLight *light, Real3 point) {
+    LightSample ls = {real3_from_float3(light->position), real_splat(REAL_FAR),
+                      real3_from_float3(light->color), real_splat(0), mask_all()};
     if (light->kind == LIGHT_SUN)
         return ls;
     Real3 offset = real3_sub(ls.direction, point);
@@ -20,7 +20,7 @@ KERNEL_INLINE LightSample light_sample_centre(const Lamp *light, Real3 point) {
     Real inverse = 1 / ls.t_max, falloff = inverse * inverse;
     ls.direction = real3_scale(offset, inverse);
     if (light->kind == LIGHT_AREA) {
-        Real cosine = -real3_dot(ls.direction, real3_all(light->normal));
+        Real cosine = -real3_dot(ls.direction, real3_from_float3(light->normal));
         ls.valid = real_positive(cosine);
         falloff *= cosine;
     }
@@ -28,28 +28,28 @@ KERNEL_INLINE LightSample light_sample_centre(const Lamp *light, Real3 point) {
     return ls;
 }
 
-KERNEL_INLINE float light_area(const Lamp *light) {
+KERNEL_INLINE float light_area(const RenderLight *light) {
     Float3 a = light->half_width, b = light->half_height;
     return 4 * sqrtf(a.x * a.x + a.y * a.y + a.z * a.z) * sqrtf(b.x * b.x + b.y * b.y + b.z * b.z);
 }
 
-KERNEL_INLINE Real area_light_pdf(const Lamp *light, Real3 direction, Real distance) {
-    Real cosine = -real3_dot(direction, real3_all(light->normal));
+KERNEL_INLINE Real area_light_pdf(const RenderLight *light, Real3 direction, Real distance) {
+    Real cosine = -real3_dot(direction, real3_from_float3(light->normal));
     return distance * distance / (light_area(light) * real_maxf(cosine, 1e-9f));
 }
 
 // Samples a point of the light.
-KERNEL_INLINE LightSample light_sample_li(const Lamp *light, Real3 point, Real2 u) {
+KERNEL_INLINE LightSample light_sample_li(const RenderLight *light, Real3 point, Real2 u) {
     if (light->kind == LIGHT_AREA) {
-        point = real3_add_scaled(point, real3_all(light->half_width), 1 - 2 * u.x);
-        point = real3_add_scaled(point, real3_all(light->half_height), 1 - 2 * u.y);
+        point = real3_add_scaled(point, real3_from_float3(light->half_width), 1 - 2 * u.x);
+        point = real3_add_scaled(point, real3_from_float3(light->half_height), 1 - 2 * u.y);
     }
     LightSample ls = light_sample_centre(light, point);
     if (light->kind == LIGHT_AREA)
         ls.pdf = area_light_pdf(light, ls.direction, ls.t_max);
     if (light->kind == LIGHT_AREA || light->size == 0)
         return ls;
-    Real size = real_all(light->size);
+    Real size = real_splat(light->size);
     if (light->kind == LIGHT_POINT) {
         Real sin_theta = light->size / ls.t_max;
         size = sphere_cone_size(real_minf(sin_theta * sin_theta, 1));
@@ -63,47 +63,48 @@ KERNEL_INLINE LightSample light_sample_li(const Lamp *light, Real3 point, Real2 
 }
 
 // Distance to the light, for rays that hit it.
-KERNEL_INLINE Real light_distance(const Lamp *light, const Rays *rays) {
-    Real3 origin = real3_sub(rays->origin, real3_all(light->place));
+KERNEL_INLINE Real light_distance(const RenderLight *light, const Rays *rays) {
+    Real3 origin = real3_sub(rays->origin, real3_from_float3(light->position));
     if (light->kind == LIGHT_POINT)
-        return sphere_span(origin, rays->direction, real_all(light->size)).enter;
+        return sphere_span(origin, rays->direction, real_splat(light->size)).enter;
     return light->kind == LIGHT_SUN
-               ? real_all(REAL_FAR)
-               : plane_first_hit(origin, rays->direction, real3_all(light->normal));
+               ? real_splat(REAL_FAR)
+               : plane_first_hit(origin, rays->direction, real3_from_float3(light->normal));
 }
 
 // MIS-weighted radiance of a non-delta light, for the rays that hit it before `t_max`. `pdf` is
 // that of each ray's BSDF sample.
-KERNEL_INLINE Real3 light_le_mis(const Lamp *light, const Rays *rays, Real t_max, Real pdf) {
-    Real3 origin = real3_sub(rays->origin, real3_all(light->place));
+KERNEL_INLINE Real3 light_le_mis(const RenderLight *light, const Rays *rays, Real t_max, Real pdf) {
+    Real3 origin = real3_sub(rays->origin, real3_from_float3(light->position));
     Mask hit;
     Real radiance, light_pdf;
     if (light->kind == LIGHT_SUN) {
-        Real3 chord = real3_sub(rays->direction, real3_all(light->place));
-        hit = real_at_most(real3_dot(chord, chord), real_all(2 * light->size)) &
-              real_at_most(real_all(REAL_FAR), t_max);
-        radiance = real_all(1 / (light->size * (2 - light->size)));
-        light_pdf = uniform_cone_pdf(real_all(light->size));
+        Real3 chord = real3_sub(rays->direction, real3_from_float3(light->position));
+        hit = real_less_equal(real3_dot(chord, chord), real_splat(2 * light->size)) &
+              real_less_equal(real_splat(REAL_FAR), t_max);
+        radiance = real_splat(1 / (light->size * (2 - light->size)));
+        light_pdf = uniform_cone_pdf(real_splat(light->size));
     } else if (light->kind == LIGHT_POINT) {
-        Span span = sphere_span(origin, rays->direction, real_all(light->size));
-        hit = span.met & real_positive(span.enter) & real_less(span.enter, t_max);
-        radiance = 1 / real_maxf(real_all(light->size * light->size), REAL_TINY);
+        Span span = sphere_span(origin, rays->direction, real_splat(light->size));
+        hit = span.intersects & real_positive(span.enter) & real_less(span.enter, t_max);
+        radiance = 1 / real_maxf(real_splat(light->size * light->size), REAL_TINY);
         light_pdf = uniform_cone_pdf(sphere_cone_size(1 / (radiance * real3_dot(origin, origin))));
     } else {
-        Real3 normal = real3_all(light->normal), half_width = real3_all(light->half_width),
-              half_height = real3_all(light->half_height);
+        Real3 normal = real3_from_float3(light->normal),
+              half_width = real3_from_float3(light->half_width),
+              half_height = real3_from_float3(light->half_height);
         Real distance = light_distance(light, rays);
         Real3 point = real3_add_scaled(origin, rays->direction, distance);
         hit = real_less(distance, t_max) & real_positive(real3_dot(origin, normal)) &
-              real_at_most(real_abs(real3_dot(point, half_width)),
-                           real3_dot(half_width, half_width)) &
-              real_at_most(real_abs(real3_dot(point, half_height)),
-                           real3_dot(half_height, half_height));
-        radiance = real_all(FLOAT_PI / light_area(light));
+              real_less_equal(real_abs(real3_dot(point, half_width)),
+                              real3_dot(half_width, half_width)) &
+              real_less_equal(real_abs(real3_dot(point, half_height)),
+                              real3_dot(half_height, half_height));
+        radiance = real_splat(FLOAT_PI / light_area(light));
         light_pdf = area_light_pdf(light, rays->direction, distance);
     }
     if (!mask_any(hit))
         return real3_splat(0);
-    return real3_where(
-        hit, real3_scale(real3_all(light->color), radiance * power_heuristic(pdf, light_pdf)));
+    return real3_where(hit, real3_scale(real3_from_float3(light->color),
+                                        radiance * power_heuristic(pdf, light_pdf)));
 }

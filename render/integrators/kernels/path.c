@@ -10,7 +10,7 @@ _Static_assert(PATH_TILE_WIDTH *PATH_TILE_HEIGHT == STREAM_RAYS,
 // Noise below this fraction of a pixel's radiance is not filtered.
 #define NOISE_THRESHOLD 0.006f
 
-PathTileKernel THIS_BUILD(path_render_tile);
+PathTileKernel KERNEL_VARIANT(path_render_tile);
 
 // Sums over the samples of a packet's pixels. All but the first two are for the denoiser; see
 // row_buffer.h.
@@ -35,10 +35,10 @@ KERNEL_INLINE void accumulate_guides(PixelSums *sums, const PixelSamples *sample
     Mask same = ints_equal(first_hit->key, sums->key);
     Mask differs =
         colors_differ(real3_add(first_hit->diffuse, first_hit->emission), sums->first_color) |
-        ints_equal(first_hit->key & ~KEY_DIFFUSE, ints_all(KEY_SUBPIXEL));
-    sums->mixed = real_select(mask_without(same, differs), sums->mixed, real_all(1));
+        ints_equal(first_hit->key & ~KEY_DIFFUSE, ints_splat(KEY_SUBPIXEL));
+    sums->mixed = real_select(mask_and_not(same, differs), sums->mixed, real_splat(1));
     same &= first_hit->found;
-    sums->count += real_where(same, real_all(1));
+    sums->count += real_where(same, real_splat(1));
     sums->normal = real3_add(sums->normal, real3_where(same, first_hit->normal));
     for (int k = 0; k < signals; k++) {
         Real3 signal = real3_where(same, real3_min(samples->signals[k], real3_splat(MAX_SIGNAL)));
@@ -52,11 +52,11 @@ KERNEL_INLINE void accumulate_samples(const FrameScene *scene, PixelSums *sums,
     const FirstHit *first_hit = &samples->first_hit;
     Real3 value =
         remodulate(first_hit->emission, first_hit->diffuse, first_hit->specular, samples->signals);
-    Real coverage =
-        real_where(first_hit->found | mask_if(!scene->render_scene->plan.transparent), real_all(1));
+    Real coverage = real_where(
+        first_hit->found | mask_if(!scene->render_scene->settings.transparent), real_splat(1));
     sums->value = is_first ? value : real3_add(sums->value, value);
     sums->coverage = is_first ? coverage : sums->coverage + coverage;
-    if (!scene->render_scene->plan.denoise)
+    if (!scene->render_scene->settings.denoise)
         return;
     if (is_first)
         *sums = (PixelSums){value,
@@ -96,12 +96,12 @@ KERNEL_INLINE void packet_write3(const PacketRows *block, int plane, Real3 a) {
 
 static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, const PixelSums *sums,
                        int left, int top) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
-    Real inverse_samples = real_all(1 / (float)settings->samples),
+    const ResolvedSettings *settings = &scene->render_scene->settings;
+    Real inverse_samples = real_splat(1 / (float)settings->samples),
          inverse_count = 1 / real_maxf(sums->count, 1);
     // How far packets overhang the image depends on the SIMD width, so those lanes must have no
     // effect.
-    Mask in_image = ints_less(packet_columns(left), ints_all(settings->width));
+    Mask in_image = ints_less(packet_columns(left), ints_splat(settings->width));
     PacketRows guides = packet_rows_at(&buffers->guides, left, top),
                signals = packet_rows_at(pass_input(buffers, 0), left, top);
     packet_write(&guides, GUIDE_KEY, real_where(in_image, (Real)sums->key));
@@ -131,9 +131,9 @@ static void store_sums(const FrameScene *scene, const RenderBuffers *buffers, co
     }
 }
 
-void THIS_BUILD(path_render_tile)(const FrameScene *scene, const RenderBuffers *buffers,
-                                  Image *image, int left, int top) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+void KERNEL_VARIANT(path_render_tile)(const FrameScene *scene, const RenderBuffers *buffers,
+                                      Image *image, int left, int top) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     CameraPacket primaries[STREAM_PACKETS];
     PixelSums pixel_sums[STREAM_PACKETS];
     Wavefront wavefront;
@@ -148,7 +148,7 @@ void THIS_BUILD(path_render_tile)(const FrameScene *scene, const RenderBuffers *
     int sample = 0;
     do {
         for (CameraPacket *primary = primaries; primary < primaries + wavefront.packets; primary++)
-            primary->sobol_index = sampler_start(primary->x, primary->y, ints_all(sample),
+            primary->sobol_index = sampler_start(primary->x, primary->y, ints_splat(sample),
                                                  settings->samples, settings->seed)
                                        .sobol_index;
         generate_camera_packets(scene, settings->seed, primaries, wavefront.packets);

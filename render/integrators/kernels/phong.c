@@ -19,7 +19,7 @@ enum {
 // Packets whose rays are generated together; see generate_camera_packets.
 enum { PACKETS_PER_BATCH = 16 };
 
-PhongTileKernel THIS_BUILD(phong_render_tile);
+PhongTileKernel KERNEL_VARIANT(phong_render_tile);
 
 // Each array has a border of one pixel, and padding for a packet to overhang.
 typedef struct {
@@ -35,13 +35,13 @@ typedef struct {
 
 // Stratified, with a per-pixel offset.
 KERNEL_INLINE Real shutter_sample(const PhongPacket *packet, uint32_t seed) {
-    Words start = r2_sequence_bits(packet->x, packet->y) + seed * 0x9e3779b9U;
+    Uints start = r2_sequence_bits(packet->x, packet->y) + seed * 0x9e3779b9U;
     // Four samples take a quarter of the interval each, so only the offset within a quarter counts.
     if (packet->grid == 2)
         return unit_from_bits((start >> 2) +
-                              ((Words)(packet->sample + packet->x + 2 * packet->y) << 30));
+                              ((Uints)(packet->sample + packet->x + 2 * packet->y) << 30));
     // A golden-ratio step decorrelates time from the grid's rows.
-    return unit_from_bits(start + (Words)packet->sample * 0x9e3779b9U);
+    return unit_from_bits(start + (Uints)packet->sample * 0x9e3779b9U);
 }
 
 // Generates the rays of packets whose pixels and sample indices are set.
@@ -51,12 +51,12 @@ KERNEL_FUNCTION void generate_rays(const PhongPacket *phong_packets, int count, 
         float grid = (float)packet->grid;
         Real sample = real_from_ints(packet->sample),
              row = real_from_ints(ints_from_real((sample + 0.5f) * (1 / grid)));
-        CameraSample camera_sample = {.pixel = {real_all(0.5f), real_all(0.5f)}};
+        CameraSample camera_sample = {.pixel = {real_splat(0.5f), real_splat(0.5f)}};
         if (grid > 1)
             camera_sample.pixel =
                 (Real2){(sample - row * grid + 0.5f) * (1 / grid), (row + 0.5f) * (1 / grid)};
         uint32_t samples = (uint32_t)(packet->grid * packet->grid),
-                 seed = scene->render_scene->plan.seed;
+                 seed = scene->render_scene->settings.seed;
         if (scene->has_motion)
             camera_sample.time.x = shutter_sample(packet, seed);
         if (scene->has_aperture)
@@ -70,9 +70,9 @@ KERNEL_FUNCTION void generate_rays(const PhongPacket *phong_packets, int count, 
 // Unless the background is transparent, every sample has coverage. Those without are black.
 KERNEL_FUNCTION Real3 trace_samples(PhongPacket *packet, const Rays *rays, Real *coverage) {
     Real3 value = phong_li(packet, rays);
-    Mask covered = ints_less(ints_all(NO_BODY), packet->body) |
-                   mask_if(!packet->scene->render_scene->plan.transparent);
-    *coverage = real_where(covered, real_all(1));
+    Mask covered = ints_less(ints_splat(NO_BODY), packet->body) |
+                   mask_if(!packet->scene->render_scene->settings.transparent);
+    *coverage = real_where(covered, real_splat(1));
     return real3_where(covered, value);
 }
 
@@ -88,7 +88,7 @@ KERNEL_INLINE Ints ints_clamp(Ints a, int last) {
 
 // With a `border` of 1, also the pixels around the tile, clamped at the image's edges.
 static void trace_centres(PhongTile *tile, int border) {
-    const ResolvedSettings *settings = &tile->scene->render_scene->plan;
+    const ResolvedSettings *settings = &tile->scene->render_scene->settings;
     PhongPacket phong_packets[PITCH / PACKET_WIDTH];
     Rays rays[PITCH / PACKET_WIDTH];
     int packets = (tile->width + 2 * border + PACKET_WIDTH - 1) / PACKET_WIDTH;
@@ -119,9 +119,10 @@ static void trace_centres(PhongTile *tile, int border) {
 // The largest second difference of perceptual brightness, in any of four directions.
 KERNEL_INLINE Real contrast_at(const float *radiance) {
     static const int steps[] = {1, PITCH - 1, PITCH, PITCH + 1};
-    Real centre = real_read(radiance), contrast = real_all(0), darkest = centre;
+    Real centre = real_load_unaligned(radiance), contrast = real_splat(0), darkest = centre;
     UNROLLED for (size_t k = 0; k < COUNT_OF(steps); k++) {
-        Real before = real_read(radiance - steps[k]), after = real_read(radiance + steps[k]);
+        Real before = real_load_unaligned(radiance - steps[k]),
+             after = real_load_unaligned(radiance + steps[k]);
         contrast = real_max(contrast, real_abs(before + after - 2 * centre));
         darkest = real_min(darkest, real_min(before, after));
     }
@@ -129,22 +130,23 @@ KERNEL_INLINE Real contrast_at(const float *radiance) {
 }
 
 KERNEL_INLINE Mask edges_at(const PhongTile *tile, int index) {
-    Ints body = (Ints)real_read(tile->body + index),
-         light_bits = (Ints)real_read(tile->light_bits + index);
-    Ints changes = ints_all(0), has_pattern = light_bits;
+    Ints body = (Ints)real_load_unaligned(tile->body + index),
+         light_bits = (Ints)real_load_unaligned(tile->light_bits + index);
+    Ints changes = ints_splat(0), has_pattern = light_bits;
     UNROLLED for (int k = 0; k < 8; k++) {
         int other = index + ((k + k / 4) / 3 - 1) * PITCH + (k + k / 4) % 3 - 1;
-        Ints other_bits = (Ints)real_read(tile->light_bits + other);
-        changes |= ((Ints)real_read(tile->body + other) ^ body) | ((other_bits ^ light_bits) & ~1);
+        Ints other_bits = (Ints)real_load_unaligned(tile->light_bits + other);
+        changes |= ((Ints)real_load_unaligned(tile->body + other) ^ body) |
+                   ((other_bits ^ light_bits) & ~1);
         has_pattern |= other_bits;
     }
     Real contrast = real_max(
         contrast_at(tile->radiance[0] + index),
         real_max(contrast_at(tile->radiance[1] + index), contrast_at(tile->radiance[2] + index)));
-    Real threshold = real_select(ints_have_bit(has_pattern, 1), real_all(MAX_PATTERN_CONTRAST),
-                                 real_all(MAX_CONTRAST));
-    return mask_without(mask_all(),
-                        ints_equal(changes, ints_all(0)) & real_less(contrast, threshold));
+    Real threshold = real_select(ints_have_bit(has_pattern, 1), real_splat(MAX_PATTERN_CONTRAST),
+                                 real_splat(MAX_CONTRAST));
+    return mask_and_not(mask_all(),
+                        ints_equal(changes, ints_splat(0)) & real_less(contrast, threshold));
 }
 
 // `bits` has a word for each of the rows' first 64 pixels, then for their next 64, and so on.
@@ -184,25 +186,25 @@ typedef struct {
 
 // Spare lanes at the end repeat the last pixel.
 KERNEL_INLINE PhongPacket next_packet(const PhongTile *tile, int samples, SampleCursor *cursor) {
-    Ints sample = ints_counting() + cursor->sample, index = ints_all(tile->edges[cursor->edge]);
+    Ints sample = ints_iota() + cursor->sample, index = ints_splat(tile->edges[cursor->edge]);
     for (cursor->sample += LANES; cursor->sample >= samples; cursor->sample -= samples) {
-        Mask later = ints_less(ints_all(samples - 1), sample);
+        Mask later = ints_less(ints_splat(samples - 1), sample);
         cursor->edge++;
         sample = ints_select(later, sample - samples, sample);
         if (cursor->edge < tile->edge_count)
-            index = ints_select(later, ints_all(tile->edges[cursor->edge]), index);
+            index = ints_select(later, ints_splat(tile->edges[cursor->edge]), index);
     }
     return (PhongPacket){tile->scene,
                          tile->ray_bounds,
-                         tile->scene->render_scene->plan.grid,
+                         tile->scene->render_scene->settings.grid,
                          tile->left - 1 + (index & (PITCH - 1)),
-                         tile->top - 1 + (Ints)((Words)index / PITCH),
+                         tile->top - 1 + (Ints)((Uints)index / PITCH),
                          sample};
 }
 
 // Each pixel's samples are summed in their own order, whatever packets they fall in.
 static void supersample_edges(PhongTile *tile) {
-    int samples = tile->scene->render_scene->plan.samples;
+    int samples = tile->scene->render_scene->settings.samples;
     SampleCursor traced = {0}, summed = {0};
     float sums[4] = {0}, inverse_samples = 1 / (float)samples;
     while (traced.edge < tile->edge_count) {
@@ -216,10 +218,10 @@ static void supersample_edges(PhongTile *tile) {
         for (int k = 0; k < packets; k++) {
             Real coverage;
             Real3 value = trace_samples(&phong_packets[k], &rays[k], &coverage);
-            real_write(values[0] + k * LANES, value.x);
-            real_write(values[1] + k * LANES, value.y);
-            real_write(values[2] + k * LANES, value.z);
-            real_write(values[3] + k * LANES, coverage);
+            real_store_unaligned(values[0] + k * LANES, value.x);
+            real_store_unaligned(values[1] + k * LANES, value.y);
+            real_store_unaligned(values[2] + k * LANES, value.z);
+            real_store_unaligned(values[3] + k * LANES, coverage);
         }
         for (int ray = 0; ray < packets * LANES && summed.edge < tile->edge_count; ray++) {
             UNROLLED for (int k = 0; k < 4; k++) sums[k] += values[k][ray];
@@ -235,9 +237,9 @@ static void supersample_edges(PhongTile *tile) {
     }
 }
 
-void THIS_BUILD(phong_render_tile)(const FrameScene *scene, Image *image, int left, int top,
-                                   TileRayBounds *tile_bounds) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+void KERNEL_VARIANT(phong_render_tile)(const FrameScene *scene, Image *image, int left, int top,
+                                       TileRayBounds *tile_bounds) {
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     PhongTile tile;
     RayBoundsLanes ray_bounds[RAY_GROUPS];
     ray_bounds_begin(ray_bounds);
@@ -263,11 +265,11 @@ void THIS_BUILD(phong_render_tile)(const FrameScene *scene, Image *image, int le
     for (int row = 0; row < tile.height; row++) {
         for (int column = 0; column < tile.width; column += LANES) {
             int index = (row + border) * PITCH + column + border;
-            Real3 radiance = {real_read(tile.radiance[0] + index),
-                              real_read(tile.radiance[1] + index),
-                              real_read(tile.radiance[2] + index)};
-            tonemap_run(settings, radiance, real_read(tile.coverage + index), left + column,
-                        top + row, tile.width - column, image);
+            Real3 radiance = {real_load_unaligned(tile.radiance[0] + index),
+                              real_load_unaligned(tile.radiance[1] + index),
+                              real_load_unaligned(tile.radiance[2] + index)};
+            tonemap_run(settings, radiance, real_load_unaligned(tile.coverage + index),
+                        left + column, top + row, tile.width - column, image);
         }
     }
 }

@@ -42,7 +42,7 @@ KERNEL_INLINE ShadowSlot shadow_slot(Wavefront *wavefront, LightGroup group, int
 }
 
 KERNEL_INLINE void deactivate_packet(Wavefront *wavefront, int packet, int bounce) {
-    wavefront->next[packet] = (RayHit){.hits = hits_begin(real_all(0), mask_none())};
+    wavefront->next[packet] = (RayHit){.hits = hits_begin(real_splat(0), mask_none())};
     for (LightGroup group = 0; group < LIGHT_GROUPS; group++)
         if (has_shadow_rays(wavefront->scene, group, bounce))
             wavefront->shadows[group][packet] = wavefront->next[packet];
@@ -55,14 +55,14 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
     PixelSamples *samples = &wavefront->samples[packet];
     SurfaceInteraction si;
     Bsdf bsdf;
-    int grid = wavefront->scene->render_scene->plan.grid;
+    int grid = wavefront->scene->render_scene->settings.grid;
     Real distance =
         trace_first_hit(wavefront->scene, primary, grid, &samples->first_hit, &si, &bsdf);
     Mask found = wavefront->alive[packet] = samples->first_hit.found;
     PathState *paths = &wavefront->paths[packet];
     *paths = (PathState){.throughput = real3_splat(1),
                          .cone_width = sample_footprint(wavefront->scene, distance, grid),
-                         .sample = ints_counting() + packet * LANES,
+                         .sample = ints_iota() + packet * LANES,
                          .sobol_index = primary->sobol_index};
     Contribution direct = {real3_splat(0), real3_splat(0)};
     samples->chose_specular = mask_none();
@@ -77,13 +77,13 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
         samples->chose_specular = sample_next_direction(&ctx, &wavefront->path_samples[packet],
                                                         paths, &wavefront->next[packet]);
         Mask is_sharp =
-            has_sharp_highlights(&bsdf) & mask_if(wavefront->scene->render_scene->plan.denoise);
+            has_sharp_highlights(&bsdf) & mask_if(wavefront->scene->render_scene->settings.denoise);
         if (mask_any(is_sharp)) {
             add_highlights(&ctx, direct.specular, wavefront->path_samples[packet].u_bsdf, is_sharp,
                            &samples->first_hit);
             direct.specular = real3_select(is_sharp, real3_splat(0), direct.specular);
             Mask chose_microfacet = is_sharp & samples->chose_specular & real_positive(paths->pdf);
-            paths->flags |= ints_select(chose_microfacet, ints_all(SKIP_LIGHTS), ints_all(0));
+            paths->flags |= ints_select(chose_microfacet, ints_splat(SKIP_LIGHTS), ints_splat(0));
         }
     } else {
         deactivate_packet(wavefront, packet, 0);
@@ -95,17 +95,18 @@ KERNEL_FUNCTION void shade_primary(Wavefront *wavefront, int packet, const Camer
 
 KERNEL_FUNCTION void shade_hits(Wavefront *wavefront, int packet, int bounce, Mask active) {
     const FrameScene *scene = wavefront->scene;
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     PathHits path_hits;
     for (size_t field = 0; field < PATH_HIT_FIELDS; field++)
-        real_write((Real *)&path_hits + field,
-                   real_where(active, real_read(wavefront->path_hits[field] + packet * LANES)));
+        real_store_unaligned(
+            (Real *)&path_hits + field,
+            real_where(active, real_load_unaligned(wavefront->path_hits[field] + packet * LANES)));
     PathState *paths = &wavefront->paths[packet];
     *paths = path_hits.paths;
     Mask rough = ints_have_bit(paths->flags, AFTER_ROUGH);
     paths->cone_width += real_select(
         rough, ROUGH_SPREAD * path_hits.distance,
-        scene->orthographic ? real_all(0)
+        scene->orthographic ? real_splat(0)
                             : pixel_footprint(scene, path_hits.distance) / (float)settings->grid);
     SurfaceInteraction si;
     compute_interaction(scene, &path_hits.rays, path_hits.distance, path_hits.body, active,
@@ -167,7 +168,7 @@ KERNEL_INLINE void retire_paths(Wavefront *wavefront, int packet, int bounce, Ma
     const Real channels[] = {paths->radiance.x, paths->radiance.y, paths->radiance.z};
     if (bounce == 0) { // they are still in order, and those that continue will write again
         for (int k = 0; k < 3; k++)
-            real_write(wavefront->path_radiance[k] + packet * LANES, channels[k]);
+            real_store_unaligned(wavefront->path_radiance[k] + packet * LANES, channels[k]);
         return;
     }
     for (unsigned remaining = mask_bits(ended); remaining; remaining &= remaining - 1) {
@@ -191,21 +192,22 @@ static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
         stream_trace_closest(scene, &scene->glass, wavefront->next, packets, &wavefront->stream);
     stream_trace_closest(scene, &scene->opaque, wavefront->next, packets, &wavefront->stream);
     bool hits_matter =
-        bounce < scene->render_scene->plan.depth || scene->render_scene->materials.any_emission;
+        bounce < scene->render_scene->settings.depth || scene->render_scene->materials.any_emission;
     unsigned count = 0;
     for (int packet = 0; packet < packets; packet++) {
         const RayHit *ray_hit = &wavefront->next[packet];
         if (mask_any(ray_hit->hits.active))
             add_escaped_radiance(scene, ray_hit, &wavefront->paths[packet]);
         Mask continues = hits_found(&ray_hit->hits) & mask_if(hits_matter);
-        retire_paths(wavefront, packet, bounce, mask_without(wavefront->alive[packet], continues));
+        retire_paths(wavefront, packet, bounce, mask_and_not(wavefront->alive[packet], continues));
         if (!mask_any(continues))
             continue;
         PathHits path_hits = {wavefront->paths[packet], ray_hit->rays, ray_hit->hits.distance,
                               ray_hit->hits.body};
         _Pragma("GCC unroll 32") for (size_t field = 0; field < PATH_HIT_FIELDS; field++)
-            real_write(wavefront->path_hits[field] + count,
-                       real_pack(continues, real_read((Real *)&path_hits + field)));
+            real_store_unaligned(
+                wavefront->path_hits[field] + count,
+                real_compress(continues, real_load_unaligned((Real *)&path_hits + field)));
         count += mask_count(continues);
     }
     return (int)count;
@@ -214,10 +216,10 @@ static int trace_and_compact(Wavefront *wavefront, int packets, int bounce) {
 KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
     const size_t index_field = offsetof(PathHits, paths.sobol_index) / sizeof(Real);
     int packets = (count + LANES - 1) / LANES;
-    uint32_t seed = wavefront->scene->render_scene->plan.seed;
+    uint32_t seed = wavefront->scene->render_scene->settings.seed;
     for (int packet = 0; packet < packets; packet++)
         wavefront->path_samples[packet].sobol_index =
-            (Words)real_read(wavefront->path_hits[index_field] + packet * LANES);
+            (Uints)real_load_unaligned(wavefront->path_hits[index_field] + packet * LANES);
     SAMPLE_EACH(wavefront->path_samples, packets, u_light, seed, DIM_LIGHT, bounce);
     SAMPLE_EACH(wavefront->path_samples, packets, u_bsdf, seed, DIM_BSDF, bounce);
     for (int packet = 0; packet < packets; packet++)
@@ -228,7 +230,7 @@ KERNEL_INLINE void shade_all(Wavefront *wavefront, int count, int bounce) {
 static void wavefront_trace(Wavefront *wavefront, const CameraPacket *primaries) {
     for (int packet = 0; packet < wavefront->packets; packet++)
         wavefront->path_samples[packet].u_bsdf = sample_2d(
-            (Sampler){primaries[packet].sobol_index, wavefront->scene->render_scene->plan.seed},
+            (Sampler){primaries[packet].sobol_index, wavefront->scene->render_scene->settings.seed},
             DIM_BSDF, 0);
     for (int packet = 0; packet < wavefront->packets; packet++)
         shade_primary(wavefront, packet, &primaries[packet]);
@@ -236,12 +238,12 @@ static void wavefront_trace(Wavefront *wavefront, const CameraPacket *primaries)
         count = trace_and_compact(wavefront, (count + LANES - 1) / LANES, bounce++);
         shade_all(wavefront, count, bounce);
     }
-    float firefly_clamp = wavefront->scene->render_scene->plan.firefly_clamp;
+    float firefly_clamp = wavefront->scene->render_scene->settings.firefly_clamp;
     for (int packet = 0; packet < wavefront->packets; packet++) {
         PixelSamples *samples = &wavefront->samples[packet];
-        Real3 indirect = {real_read(wavefront->path_radiance[0] + packet * LANES),
-                          real_read(wavefront->path_radiance[1] + packet * LANES),
-                          real_read(wavefront->path_radiance[2] + packet * LANES)};
+        Real3 indirect = {real_load_unaligned(wavefront->path_radiance[0] + packet * LANES),
+                          real_load_unaligned(wavefront->path_radiance[1] + packet * LANES),
+                          real_load_unaligned(wavefront->path_radiance[2] + packet * LANES)};
         samples->signals[SIGNAL_INDIRECT] =
             real3_add(samples->signals[SIGNAL_INDIRECT],
                       clamp_firefly(real3_select(samples->chose_specular, real3_splat(0), indirect),

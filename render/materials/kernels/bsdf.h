@@ -74,14 +74,14 @@ KERNEL_INLINE Real add_reflector(Real *f0, Real *f90, Real weight, Real reflecto
 // Returns the microfacet lobe's albedo. `plastic` loses what its coat reflects.
 KERNEL_INLINE Real3 set_microfacet_lobe(Bsdf *bsdf, const BsdfParams *params, Real2 albedo,
                                         Real metal, Real *plastic) {
-    Real one = real_all(1), f0 = real_all(0), f90 = real_all(0);
+    Real one = real_splat(1), f0 = real_splat(0), f90 = real_splat(0);
     Real coat = real_minf(params->specular / WHITE_SPECULAR, 1);
     Real dielectric = add_reflector(&f0, &f90, *plastic, coat, real_minf(50 * coat, 1), albedo);
     *plastic = real_maxf(*plastic - dielectric, 0);
     dielectric += add_reflector(&f0, &f90, real_where(params->regularized, params->reflect), one,
                                 one, albedo);
-    bsdf->f0 = real3_repeat(f0);
-    bsdf->f90 = real3_repeat(f90);
+    bsdf->f0 = real3_from_real(f0);
+    bsdf->f90 = real3_from_real(f90);
     return (Real3){
         dielectric + add_reflector(&bsdf->f0.x, &bsdf->f90.x, metal, params->color.x, one, albedo),
         dielectric + add_reflector(&bsdf->f0.y, &bsdf->f90.y, metal, params->color.y, one, albedo),
@@ -90,51 +90,51 @@ KERNEL_INLINE Real3 set_microfacet_lobe(Bsdf *bsdf, const BsdfParams *params, Re
 
 // At a primary hit each lobe gets a minimum probability, however faint it is.
 KERNEL_INLINE void set_lobe_probs(Bsdf *bsdf, Real microfacet, Real glass, bool is_primary) {
-    Real diffuse = real3_greatest(bsdf->diffuse_albedo),
+    Real diffuse = real3_max_component(bsdf->diffuse_albedo),
          specular = microfacet + bsdf->mirror + glass;
-    Mask sharp = real_less(bsdf->alpha, real_all(ROUGH_ALPHA)) | real_positive(bsdf->mirror);
+    Mask sharp = real_less(bsdf->alpha, real_splat(ROUGH_ALPHA)) | real_positive(bsdf->mirror);
     Real min_prob =
-        is_primary ? real_select(sharp, real_all(0.5f), real_all(0.25f)) : real_all(0.05f);
+        is_primary ? real_select(sharp, real_splat(0.5f), real_splat(0.25f)) : real_splat(0.05f);
     Real prob = real_min(real_max(specular / (specular + diffuse), min_prob), 1 - min_prob);
-    prob = real_where(bsdf->has_specular, real_select(real_positive(diffuse), prob, real_all(1)));
+    prob = real_where(bsdf->has_specular, real_select(real_positive(diffuse), prob, real_splat(1)));
     Real scale = real_where(bsdf->has_specular, prob / specular);
     bsdf->diffuse_prob = 1 - prob;
     bsdf->microfacet_prob = real_where(bsdf->has_specular, microfacet * scale);
     bsdf->mirror_prob = real_where(bsdf->has_specular, bsdf->mirror * scale);
     bsdf->glass_prob = real_where(bsdf->has_glass, glass * scale);
-    bsdf->min_reflection_prob = real_all(is_primary ? 0.25f : 0);
+    bsdf->min_reflection_prob = real_splat(is_primary ? 0.25f : 0);
 }
 
 // `wo` must be in the normal's hemisphere.
 KERNEL_INLINE void bsdf_init(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfParams *params,
                              Real3 normal, Real3 wo, bool is_primary, Mask active) {
     bsdf->frame = onb_from_z(normal);
-    bsdf->folded_normal = real3_scale(normal, real_all(-1));
+    bsdf->folded_normal = real3_scale(normal, real_splat(-1));
     bsdf->has_specular =
-        active & real_less(real_all(1e-6f), params->specular + params->reflect + params->metallic +
-                                                params->transmission);
+        active & real_less(real_splat(1e-6f), params->specular + params->reflect +
+                                                  params->metallic + params->transmission);
     bsdf->has_glass = mask_none();
     bsdf->diffuse_albedo = params->color;
     bsdf->specular_albedo = real3_splat(0);
-    bsdf->diffuse_prob = real_all(1);
+    bsdf->diffuse_prob = real_splat(1);
     if (!mask_any(bsdf->has_specular))
         return;
     bsdf->wo = onb_to_local(&bsdf->frame, wo);
     bsdf->wo.z = real_maxf(bsdf->wo.z, 1e-4f);
     bsdf->alpha = real_max(roughness_to_alpha(params->roughness),
-                           real_where(params->regularized, real_all(REGULARIZED_ALPHA)));
-    bsdf->mirror = real_select(params->regularized, real_all(0), params->reflect);
+                           real_where(params->regularized, real_splat(REGULARIZED_ALPHA)));
+    bsdf->mirror = real_select(params->regularized, real_splat(0), params->reflect);
     Real metal = (1 - params->reflect) * params->metallic, nonmetal = 1 - params->reflect - metal;
     Real glass = nonmetal * params->transmission, plastic = nonmetal - glass;
     Real3 microfacet = set_microfacet_lobe(
         bsdf, params,
-        albedo_lookup(albedos, ints_all(0), bsdf->wo.z, bsdf->alpha, bsdf->has_specular), metal,
+        albedo_lookup(albedos, ints_splat(0), bsdf->wo.z, bsdf->alpha, bsdf->has_specular), metal,
         &plastic);
     bsdf->diffuse_albedo =
         real3_select(bsdf->has_specular, real3_scale(params->color, plastic), params->color);
     bsdf->specular_albedo = real3_where(
-        bsdf->has_specular,
-        real3_max(real3_add(microfacet, real3_repeat(bsdf->mirror + glass)), real3_splat(1e-6f)));
+        bsdf->has_specular, real3_max(real3_add(microfacet, real3_from_real(bsdf->mirror + glass)),
+                                      real3_splat(1e-6f)));
     bsdf->has_glass = bsdf->has_specular & real_positive(glass);
     if (mask_any(bsdf->has_glass)) {
         Real2 albedo = albedo_lookup(albedos, params->glass_table, bsdf->wo.z,
@@ -144,7 +144,7 @@ KERNEL_INLINE void bsdf_init(Bsdf *bsdf, const AlbedoCell *albedos, const BsdfPa
         bsdf->glass_alpha = roughness_to_alpha(params->roughness);
         bsdf->glass_tint = real3_sqrt(params->color); // light crosses two surfaces
     }
-    set_lobe_probs(bsdf, real3_greatest(microfacet), glass, is_primary);
+    set_lobe_probs(bsdf, real3_max_component(microfacet), glass, is_primary);
 }
 
 KERNEL_INLINE Real3 fresnel_schlick(const Bsdf *bsdf, Real3 wm) {
@@ -166,7 +166,7 @@ KERNEL_INLINE BsdfEval eval_where(Mask mask, Real3 value, Real pdf) {
 }
 
 KERNEL_INLINE BsdfEval eval_microfacet_lobe(const Bsdf *bsdf, Real alpha, Real3 wi) {
-    Real3 wm = real3_unit(real3_add(bsdf->wo, wi));
+    Real3 wm = real3_normalize(real3_add(bsdf->wo, wi));
     Real pdf = reflection_pdf(alpha, bsdf->wo, wm);
     return eval_where(
         bsdf->has_specular & real_positive(wi.z),
@@ -176,14 +176,14 @@ KERNEL_INLINE BsdfEval eval_microfacet_lobe(const Bsdf *bsdf, Real alpha, Real3 
 
 KERNEL_INLINE BsdfEval eval_glass_lobe(const Bsdf *bsdf, Real alpha, Real3 wi) {
     Mask reflects = real_positive(wi.z);
-    Real3 wm =
-        real3_unit(real3_add_scaled(bsdf->wo, wi, real_select(reflects, real_all(1), bsdf->eta)));
-    wm = real3_scale(wm, real_with_sign_of(real_all(1), wm.z));
+    Real3 wm = real3_normalize(
+        real3_add_scaled(bsdf->wo, wi, real_select(reflects, real_splat(1), bsdf->eta)));
+    wm = real3_scale(wm, real_with_sign_of(real_splat(1), wm.z));
     Real cosine = real3_dot(bsdf->wo, wm), reflectance = fresnel_dielectric(cosine, bsdf->eta);
     Real prob = reflection_prob(bsdf, reflectance);
     Real pdf = real_select(reflects, reflection_pdf(alpha, bsdf->wo, wm),
                            refraction_pdf(alpha, bsdf->eta, bsdf->wo, wm, wi));
-    Real3 color = real3_select(reflects, real3_repeat(reflectance),
+    Real3 color = real3_select(reflects, real3_from_real(reflectance),
                                real3_scale(bsdf->glass_tint, 1 - reflectance));
     return eval_where(
         bsdf->has_glass & real_positive(cosine) & real_positive(pdf),
@@ -212,7 +212,8 @@ KERNEL_INLINE Contribution bsdf_eval_light(const Bsdf *bsdf, const LightSample *
     if (!mask_any(bsdf->has_specular))
         return contribution;
     Real3 wi = onb_to_local(&bsdf->frame, ls->direction);
-    Real min_alpha = real_select(real_positive(ls->pdf), real_all(0), real_all(HIGHLIGHT_ALPHA));
+    Real min_alpha =
+        real_select(real_positive(ls->pdf), real_splat(0), real_splat(HIGHLIGHT_ALPHA));
     BsdfEval lobe = eval_microfacet_lobe(bsdf, real_max(bsdf->alpha, min_alpha), wi);
     Real3 sum = real3_scale(lobe.value, power_heuristic(ls->pdf, lobe.pdf));
     if (mask_any(bsdf->has_glass & evaluates_glass)) {
@@ -221,7 +222,7 @@ KERNEL_INLINE Contribution bsdf_eval_light(const Bsdf *bsdf, const LightSample *
                            real3_add_scaled(sum, lobe.value, power_heuristic(ls->pdf, lobe.pdf)),
                            sum);
     }
-    contribution.specular = real3_mul(real3_scale(sum, real_all(FLOAT_PI)), ls->weight);
+    contribution.specular = real3_mul(real3_scale(sum, real_splat(FLOAT_PI)), ls->weight);
     return contribution;
 }
 
@@ -253,7 +254,7 @@ KERNEL_INLINE void sample_glass_lobe(const Bsdf *bsdf, Real2 u, Real u_reflect, 
     Real prob = reflection_prob(bsdf, reflectance);
     Mask reflects = real_less(u_reflect, prob);
     Real3 wi = real3_select(reflects, reflect(bsdf->wo, wm), refract(bsdf->wo, wm, bsdf->eta));
-    Real3 color = real3_select(reflects, real3_repeat(reflectance),
+    Real3 color = real3_select(reflects, real3_from_real(reflectance),
                                real3_scale(bsdf->glass_tint, 1 - reflectance));
     Real cos_theta = real_select(reflects, wi.z, -wi.z);
     Real masking =
@@ -269,7 +270,7 @@ KERNEL_INLINE void sample_glass_lobe(const Bsdf *bsdf, Real2 u, Real u_reflect, 
 KERNEL_INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, Real2 u, Real2 u_lobe) {
     Real3 wi = sample_cosine_hemisphere(u);
     BsdfSample bs = {wi,
-                     real3_repeat(1 / bsdf->diffuse_prob),
+                     real3_from_real(1 / bsdf->diffuse_prob),
                      bsdf->diffuse_prob * wi.z * (1 / FLOAT_PI),
                      mask_all(),
                      mask_none(),
@@ -277,17 +278,17 @@ KERNEL_INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, Real2 u, Real2 u_lobe) {
     if (!mask_any(bsdf->has_specular))
         return bs;
     Mask specular = bsdf->has_specular & real_less(u_lobe.x, 1 - bsdf->diffuse_prob);
-    bs.diffuse = mask_without(mask_all(), specular);
+    bs.diffuse = mask_and_not(mask_all(), specular);
     bs.glass = specular & real_less(u_lobe.x, bsdf->glass_prob);
-    bs.mirror = mask_without(specular, bs.glass) &
+    bs.mirror = mask_and_not(specular, bs.glass) &
                 real_less(u_lobe.x, bsdf->glass_prob + bsdf->mirror_prob);
-    Mask microfacet = mask_without(specular, bs.glass | bs.mirror);
+    Mask microfacet = mask_and_not(specular, bs.glass | bs.mirror);
     if (mask_any(microfacet))
         sample_microfacet_lobe(bsdf, u, microfacet, &bs);
     if (mask_any(bs.glass))
         sample_glass_lobe(bsdf, u, u_lobe.y, &bs);
     if (mask_any(bs.mirror))
         bsdf_sample_select(&bs, bs.mirror, (Real3){-bsdf->wo.x, -bsdf->wo.y, bsdf->wo.z},
-                           real3_repeat(bsdf->mirror / bsdf->mirror_prob), real_all(0));
+                           real3_from_real(bsdf->mirror / bsdf->mirror_prob), real_splat(0));
     return bs;
 }

@@ -25,9 +25,9 @@ KERNEL_INLINE Real smith_g2_over_g1(Real alpha, Real cos_o, Real cos_i) {
 
 // VNDF sampling (Dupuy and Benyoub, "Sampling visible GGX normals with spherical caps", 2023).
 KERNEL_INLINE Real3 sample_visible_normal(Real alpha, Real3 wo, Real2 u) {
-    Real3 stretched = real3_unit((Real3){alpha * wo.x, alpha * wo.y, wo.z});
+    Real3 stretched = real3_normalize((Real3){alpha * wo.x, alpha * wo.y, wo.z});
     Real3 sum = real3_add(stretched, sample_uniform_cone(u, 1 + stretched.z));
-    return real3_unit((Real3){alpha * sum.x, alpha * sum.y, real_maxf(sum.z, 1e-7f)});
+    return real3_normalize((Real3){alpha * sum.x, alpha * sum.y, real_maxf(sum.z, 1e-7f)});
 }
 
 // The pdf of sample_visible_normal, divided by dot(wo, wm).

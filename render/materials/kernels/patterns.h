@@ -17,7 +17,7 @@ typedef struct {
     Mask is_axial;       // a capsule or a cylinder, so wood grain runs along y
     Mask is_flat[3];     // this coordinate is constant on the surface
     Mask has_size;       // else an image covers each face once, and the unit is the metre
-    Words id;
+    Uints id;
 } PatternContext;
 
 // +1 and -1 on alternate unit intervals, box filtered over `width`. Beyond a width of 1 it fades to
@@ -39,7 +39,7 @@ KERNEL_INLINE Real line_coverage(Real x, Real width, float line) {
 // These return the weight of the second colour.
 
 KERNEL_INLINE Real checker_weight(const PatternContext *ctx) {
-    Real one = real_all(1);
+    Real one = real_splat(1);
     // Across a flat face the coordinate is constant, and could sit on an edge of the wave.
     Real wavefront =
         real_select(ctx->is_flat[0], one, square_wave(ctx->point.x, ctx->filter_width.x)) *
@@ -55,7 +55,7 @@ KERNEL_INLINE Real stripes_weight(const PatternContext *ctx) {
 }
 
 KERNEL_INLINE Real grid_weight(const PatternContext *ctx, float line) {
-    Real one = real_all(1);
+    Real one = real_splat(1);
     return 1 - real_select(ctx->is_flat[0], one,
                            1 - line_coverage(ctx->point.x, ctx->filter_width.x, line)) *
                    real_select(ctx->is_flat[1], one,
@@ -67,7 +67,7 @@ KERNEL_INLINE Real grid_weight(const PatternContext *ctx, float line) {
 // Faint blotches, and ever stronger grain within them.
 KERNEL_INLINE Real speckle_weight(const PatternContext *ctx) {
     static const float amplitudes[] = {0.2f, 0.2f, 0.3f, 0.4f};
-    Real filter_width = 0.6f * real3_greatest(ctx->filter_width);
+    Real filter_width = 0.6f * real3_max_component(ctx->filter_width);
     return real_clamp(0.5f + fbm(ctx->point, filter_width, ctx->id * 0x9e3779b9U, amplitudes,
                                  COUNT_OF(amplitudes)),
                       0, 1);
@@ -84,21 +84,21 @@ KERNEL_INLINE Real wood_weight(const PatternContext *ctx) {
     enum { BOARD_WIDTH = 8, BOARD_LENGTH = 64, PERIOD = NOISE_PERIOD * WOOD_STRETCH };
     Real3 half = ctx->half;
     Mask y = real_less(real_max(half.x, half.z), half.y) | ctx->is_axial,
-         z = mask_without(real_less(half.x, half.z), y);
+         z = mask_and_not(real_less(half.x, half.z), y);
     Real3 p = along_grain(ctx->point, y, z), filter_width = along_grain(ctx->filter_width, y, z);
-    Words seed = ctx->id * 0x9e3779b9U;
-    Real seam = real_all(0);
+    Uints seed = ctx->id * 0x9e3779b9U;
+    Real seam = real_splat(0);
     if (mask_any(ctx->is_plane)) {
         Real row = real_floor(p.z / BOARD_WIDTH);
-        Words board = (Words)ints_from_real(row) & (PERIOD / BOARD_WIDTH - 1);
+        Uints board = (Uints)ints_from_real(row) & (PERIOD / BOARD_WIDTH - 1);
         Real along = p.x / BOARD_LENGTH + hash_to_signed(board * 0x85ebca6bU);
-        board += ((Words)ints_from_real(real_floor(along)) & (PERIOD / BOARD_LENGTH - 1)) << 16;
+        board += ((Uints)ints_from_real(real_floor(along)) & (PERIOD / BOARD_LENGTH - 1)) << 16;
         seam = real_where(
             ctx->is_plane,
             real_max(line_coverage(p.z / BOARD_WIDTH, filter_width.z / BOARD_WIDTH, 0.02f),
                      line_coverage(along, filter_width.x / BOARD_LENGTH, 0.0025f)));
-        seed += (Words)real_where(ctx->is_plane, (Real)(board * 0xc2b2ae35U));
-        p.y = real_select(ctx->is_plane, real_all(0), p.y);
+        seed += (Uints)real_where(ctx->is_plane, (Real)(board * 0xc2b2ae35U));
+        p.y = real_select(ctx->is_plane, real_splat(0), p.y);
         p.z = real_select(ctx->is_plane, p.z - (row + 0.5f) * BOARD_WIDTH, p.z);
     }
     Real across = real_max(filter_width.y, filter_width.z), length = p.x / WOOD_STRETCH;
@@ -121,11 +121,11 @@ KERNEL_INLINE Real3 image_color(const PatternContext *ctx, const Texture *textur
     Real3 p = ctx->point, n = box_face_normal(ctx->normal, real3_splat(0)), half = ctx->half;
     Mask on_x = real_positive(real_abs(n.x)), on_y = real_positive(real_abs(n.y)),
          wrapped = ctx->is_sphere | ctx->is_cylindrical,
-         tiled = mask_without(ctx->has_size, wrapped);
+         tiled = mask_and_not(ctx->has_size, wrapped);
     float width = (float)texture->levels->width, height = (float)texture->levels->height;
     Real2 extent = {
-        real_select(tiled, real_all(1), 2 * real_select(on_x, half.z, half.x)),
-        real_select(tiled, real_all(height / width), 2 * real_select(on_y, half.z, half.y))};
+        real_select(tiled, real_splat(1), 2 * real_select(on_x, half.z, half.x)),
+        real_select(tiled, real_splat(height / width), 2 * real_select(on_y, half.z, half.y))};
     Real2 uv = {0.5f + real_select(on_x, -n.x * p.z, real_select(on_y, p.x, n.z * p.x)) / extent.x,
                 0.5f + real_select(on_y, n.y * p.z, -p.y) / extent.y};
     uv.x = real_select(tiled, uv.x - real_floor(uv.x), uv.x);
@@ -140,9 +140,10 @@ KERNEL_INLINE Real3 image_color(const PatternContext *ctx, const Texture *textur
         extent.y = real_select(ctx->is_sphere, FLOAT_PI * half.x,
                                real_select(ctx->is_cylindrical, 2 * half.y, extent.y));
     }
-    Real texels = real3_greatest(ctx->filter_width) * real_max(width / extent.x, height / extent.y);
+    Real texels =
+        real3_max_component(ctx->filter_width) * real_max(width / extent.x, height / extent.y);
     Real level = real_clamp(real_log2(real_clamp(texels, 1, 1e9f)), 0, (float)texture->count - 1);
-    const Mask by_wrap[] = {mask_without(active, tiled | wrapped), active & wrapped,
+    const Mask by_wrap[] = {mask_and_not(active, tiled | wrapped), active & wrapped,
                             active & tiled};
     Real3 color = real3_splat(0);
     for (Wrap wrap = WRAP_NONE; wrap <= WRAP_BOTH; wrap++)
@@ -155,10 +156,10 @@ KERNEL_INLINE Real3 image_color(const PatternContext *ctx, const Texture *textur
 // The second colour when a scene gives none, as a linear factor on the first.
 KERNEL_INLINE Real3 default_second_color(PatternKind kind, const PatternContext *ctx) {
     if (kind == PATTERN_WOOD)
-        return real3_all((Float3){0.56f, 0.45f, 0.36f});
+        return real3_from_float3((Float3){0.56f, 0.45f, 0.36f});
     if (kind == PATTERN_SPECKLE || kind == PATTERN_GRID)
         return real3_splat(kind == PATTERN_GRID ? 0.45f : 0.62f);
-    return real3_repeat(real_select(ctx->is_sphere, real_all(0.48f), real_all(0.85f)));
+    return real3_from_real(real_select(ctx->is_sphere, real_splat(0.48f), real_splat(0.85f)));
 }
 
 KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPattern *pattern,
@@ -183,7 +184,7 @@ KERNEL_INLINE Real3 pattern_eval(const MaterialTable *materials, const RenderPat
     default:
         weight = checker_weight(ctx);
     }
-    Real3 second = pattern->has_color ? real3_all(pattern->color)
+    Real3 second = pattern->has_color ? real3_from_float3(pattern->color)
                                       : real3_mul(color, default_second_color(pattern->kind, ctx));
     return real3_min(real3_max(real3_lerp(color, second, weight), real3_splat(0)), real3_splat(1));
 }

@@ -30,7 +30,7 @@ static inline TexelPair texel_pair(float u, int count, bool wraps) {
 typedef enum { WRAP_NONE, WRAP_U, WRAP_BOTH } Wrap;
 
 // `u` and `v` go from 0 to 1, rightward and downward.
-static inline Float3 bilinear_lookup(const Picture *picture, float u, float v, Wrap wrap) {
+static inline Float3 bilinear_lookup(const LinearImage *picture, float u, float v, Wrap wrap) {
     TexelPair x = texel_pair(u, picture->width, wrap != WRAP_NONE);
     TexelPair y = texel_pair(v, picture->height, wrap == WRAP_BOTH);
     const Float3 *upper = picture->pixels + y.before * (size_t)picture->width;
@@ -40,12 +40,12 @@ static inline Float3 bilinear_lookup(const Picture *picture, float u, float v, W
 }
 
 // Trilinear filtering. `level` must be within the mipmap.
-KERNEL_FUNCTION Real3 mipmap_lookup(const Picture *levels, Real level, Real2 uv, Wrap wrap,
+KERNEL_FUNCTION Real3 mipmap_lookup(const LinearImage *levels, Real level, Real2 uv, Wrap wrap,
                                     Mask active) {
     float u[LANES], v[LANES], lod[LANES], channels[3][LANES] = {0};
-    real_write(u, real_clamp(uv.x, 0, 1));
-    real_write(v, real_clamp(uv.y, 0, 1));
-    real_write(lod, level);
+    real_store_unaligned(u, real_clamp(uv.x, 0, 1));
+    real_store_unaligned(v, real_clamp(uv.y, 0, 1));
+    real_store_unaligned(lod, level);
     for (unsigned remaining = mask_bits(active); remaining; remaining &= remaining - 1) {
         int lane = __builtin_ctz(remaining), finer = (int)lod[lane];
         Float3 color = bilinear_lookup(&levels[finer], u[lane], v[lane], wrap);
@@ -56,12 +56,13 @@ KERNEL_FUNCTION Real3 mipmap_lookup(const Picture *levels, Real level, Real2 uv,
         channels[1][lane] = color.y;
         channels[2][lane] = color.z;
     }
-    return (Real3){real_read(channels[0]), real_read(channels[1]), real_read(channels[2])};
+    return (Real3){real_load_unaligned(channels[0]), real_load_unaligned(channels[1]),
+                   real_load_unaligned(channels[2])};
 }
 
 // Equirectangular coordinates of a direction. The centre is +z, the right of it +x, and the top +y.
 KERNEL_INLINE Real2 equirect_uv(Real3 direction) {
     Real horizontal = real_sqrt(direction.x * direction.x + direction.z * direction.z);
-    return (Real2){0.5f + real_turns_to(direction.z, direction.x),
-                   2 * real_turns_to(direction.y, horizontal)};
+    return (Real2){0.5f + real_angle_turns(direction.z, direction.x),
+                   2 * real_angle_turns(direction.y, horizontal)};
 }

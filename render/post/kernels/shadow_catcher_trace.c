@@ -13,7 +13,7 @@ enum { HARD_PILOT_RAYS = 4, HARD_CATCHER_RAYS = 16 };
 // Range of sky occlusion, as a fraction of half the view's height.
 #define SKY_OCCLUSION_RANGE 0.7f
 
-ShadowCatcherKernel THIS_BUILD(shadow_catcher_trace);
+ShadowCatcherKernel KERNEL_VARIANT(shadow_catcher_trace);
 
 // Primary hits on the planes, ignoring all other bodies.
 typedef struct {
@@ -24,15 +24,15 @@ typedef struct {
 
 static PlaneHits hit_planes(const FrameScene *scene, Ints x, Ints y, int sample) {
     Sampler sampler =
-        sampler_start(x, y, ints_all(sample), CATCHER_RAYS, scene->render_scene->plan.seed);
+        sampler_start(x, y, ints_splat(sample), CATCHER_RAYS, scene->render_scene->settings.seed);
     CameraSample camera_sample = {.pixel = sample_2d(sampler, DIM_PIXEL, 0)};
     if (scene->has_motion)
         camera_sample.time = sample_2d(sampler, DIM_TIME, 0);
     if (scene->has_aperture)
         camera_sample.lens = sample_2d(sampler, DIM_LENS, 0);
     Rays rays = camera_rays(scene, x, y, &camera_sample);
-    Real nearest = real_all(REAL_FAR);
-    Real3 normal = real3_all(float3_from(PLANE_NORMAL));
+    Real nearest = real_splat(REAL_FAR);
+    Real3 normal = real3_from_float3(float3_from(PLANE_NORMAL));
     for (size_t i = 0; i < scene->opaque.planes.count; i++) {
         uint32_t handle = scene->opaque.planes.items[i] & ~(unsigned)HANDLE_SLICED;
         InstanceLanes plane = instance_broadcast(scene, SHAPE_PLANE, handle, rays.time);
@@ -40,12 +40,12 @@ static PlaneHits hit_planes(const FrameScene *scene, Ints x, Ints y, int sample)
         normal = real3_select(real_less(distance, nearest), plane.axes.y, normal);
         nearest = real_min(distance, nearest);
     }
-    Mask found = real_less(nearest, real_all(REAL_FAR));
+    Mask found = real_less(nearest, real_splat(REAL_FAR));
     nearest = real_where(found, nearest);
     normal =
-        real3_scale(normal, real_with_sign_of(real_all(1), -real3_dot(normal, rays.direction)));
+        real3_scale(normal, real_with_sign_of(real_splat(1), -real3_dot(normal, rays.direction)));
     Real3 point = real3_add_scaled(rays.origin, rays.direction, nearest);
-    Real ray_offset = RAY_EPSILON * (nearest + real3_greatest(real3_abs(point)));
+    Real ray_offset = RAY_EPSILON * (nearest + real3_max_component(real3_abs(point)));
     return (PlaneHits){
         {real3_add_scaled(point, normal, ray_offset), normal, rays.time}, found, sampler};
 }
@@ -55,11 +55,11 @@ typedef struct {
     Real total, occluded;
 } IrradianceSums;
 
-static void add_light(const FrameScene *scene, const Lamp *light, const PlaneHits *plane_hits,
-                      IrradianceSums *sums) {
+static void add_light(const FrameScene *scene, const RenderLight *light,
+                      const PlaneHits *plane_hits, IrradianceSums *sums) {
     const Rays *from = &plane_hits->from;
     LightSample ls =
-        scene->render_scene->plan.soft_shadows && light->size > 0
+        scene->render_scene->settings.soft_shadows && light->size > 0
             ? light_sample_li(light, from->origin, sample_2d(plane_hits->sampler, DIM_LIGHT, 0))
             : light_sample_centre(light, from->origin);
     Real cosine = real3_dot(ls.direction, from->direction);
@@ -79,12 +79,12 @@ static void add_light(const FrameScene *scene, const Lamp *light, const PlaneHit
 // Each ray's t_max is random, so that occlusion fades smoothly to nothing with distance.
 static void add_sky(const FrameScene *scene, const PlaneHits *plane_hits, IrradianceSums *sums) {
     const RenderScene *render_scene = scene->render_scene;
-    float t_max = render_scene->plan.mode == MODE_PHONG
-                      ? render_scene->plan.occlusion_distance
+    float t_max = render_scene->settings.mode == MODE_PHONG
+                      ? render_scene->settings.occlusion_distance
                       : SKY_OCCLUSION_RANGE * (float)(render_scene->home_view.distance *
                                                       render_scene->home_view.half_height);
-    Real total =
-        real_where(plane_hits->found, real3_sum(real3_all(render_scene->environment.ambient)));
+    Real total = real_where(plane_hits->found,
+                            real3_sum(real3_from_float3(render_scene->environment.ambient)));
     sums->total += total;
     if (t_max == 0)
         return;
@@ -95,11 +95,11 @@ static void add_sky(const FrameScene *scene, const PlaneHits *plane_hits, Irradi
     Mask unoccluded =
         trace_unoccluded(scene, &rays, plane_hits->found,
                          t_max * sample_2d(plane_hits->sampler, DIM_ROULETTE, 0).x, true);
-    sums->occluded += real_select(unoccluded, real_all(0), total);
+    sums->occluded += real_select(unoccluded, real_splat(0), total);
 }
 
 static bool has_hard_shadows(const FrameScene *scene) {
-    const ResolvedSettings *settings = &scene->render_scene->plan;
+    const ResolvedSettings *settings = &scene->render_scene->settings;
     return settings->mode == MODE_PHONG && !settings->soft_shadows &&
            settings->occlusion_distance == 0 && !scene->has_motion && !scene->has_aperture;
 }
@@ -114,7 +114,7 @@ static Real shadow_packet(const FrameScene *scene, Ints x, Ints y) {
     int pilot_rays = is_hard ? HARD_PILOT_RAYS : PILOT_RAYS;
     int max_rays = is_hard ? HARD_CATCHER_RAYS : CATCHER_RAYS;
     IrradianceSums sums = {0};
-    Real first = real_all(0);
+    Real first = real_splat(0);
     Mask active = mask_all();
     for (int sample = 0; sample < max_rays && mask_any(active); sample++) {
         PlaneHits plane_hits = hit_planes(scene, x, y, sample);
@@ -127,14 +127,14 @@ static Real shadow_packet(const FrameScene *scene, Ints x, Ints y) {
         if (sample == 0)
             first = occluded_fraction(sums);
         if (sample == pilot_rays - 1)
-            active = is_hard
-                         ? real_less(real_all(tolerance), real_abs(occluded_fraction(sums) - first))
-                         : real_positive(sums.occluded);
+            active = is_hard ? real_less(real_splat(tolerance),
+                                         real_abs(occluded_fraction(sums) - first))
+                             : real_positive(sums.occluded);
     }
     return occluded_fraction(sums);
 }
 
-void THIS_BUILD(shadow_catcher_trace)(const FrameScene *scene, Raster rect, float *shadow) {
+void KERNEL_VARIANT(shadow_catcher_trace)(const FrameScene *scene, SampleRect rect, float *shadow) {
     for (int row = 0; row < rect.height; row += PACKET_HEIGHT) {
         for (int column = 0; column < rect.width; column += PACKET_WIDTH) {
             Ints columns = packet_columns(column), rows = packet_rows(row);

@@ -17,5 +17,5 @@ typedef struct {
 // is 1.
 KERNEL_INLINE Real power_heuristic(Real pdf, Real other_pdf) {
     Real ratio = real_minf(other_pdf / pdf, 1e9f);
-    return real_select(real_positive(pdf), 1 / (1 + ratio * ratio), real_all(1));
+    return real_select(real_positive(pdf), 1 / (1 + ratio * ratio), real_splat(1));
 }

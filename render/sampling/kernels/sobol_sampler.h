@@ -11,7 +11,7 @@
 #include "render/base/kernels/kernel.h"
 
 typedef struct {
-    Words sobol_index; // bit-reversed
+    Uints sobol_index; // bit-reversed
     uint32_t seed;
 } Sampler;
 
@@ -28,17 +28,17 @@ typedef enum {
     DIM_COUNT,
 } SampleDim;
 
-KERNEL_INLINE Words swap_groups(Words a, int size, uint32_t lower) {
+KERNEL_INLINE Uints swap_groups(Uints a, int size, uint32_t lower) {
     return (a >> size & lower) | (a << size & ~lower);
 }
 
-KERNEL_INLINE Words reverse_bits(Words a) {
+KERNEL_INLINE Uints reverse_bits(Uints a) {
     a = swap_groups(swap_groups(a << 16 | a >> 16, 8, 0x00ff00ff), 4, 0x0f0f0f0f);
     return swap_groups(swap_groups(a, 2, 0x33333333), 1, 0x55555555);
 }
 
 // Morton encoding: puts a zero above each of the low sixteen bits.
-KERNEL_INLINE Words spread_bits(Words a) {
+KERNEL_INLINE Uints spread_bits(Uints a) {
     a = (a | a << 8) & 0x00ff00ff;
     a = (a | a << 4) & 0x0f0f0f0f;
     a = (a | a << 2) & 0x33333333;
@@ -46,7 +46,7 @@ KERNEL_INLINE Words spread_bits(Words a) {
 }
 
 // Each bit is flipped or not by a hash of the bits below it: Owen scrambling, on reversed bits.
-KERNEL_INLINE Words laine_karras_permute(Words a, uint32_t seed) {
+KERNEL_INLINE Uints laine_karras_permute(Uints a, uint32_t seed) {
     a ^= a * 0x3d20adeaU;
     a = (a + seed) * (seed >> 16 | 1);
     a ^= a * 0x05526c56U;
@@ -55,15 +55,15 @@ KERNEL_INLINE Words laine_karras_permute(Words a, uint32_t seed) {
 
 KERNEL_INLINE Sampler sampler_start(Ints x, Ints y, Ints sample, int samples, uint32_t seed) {
     int bits = samples > 1 ? 32 - __builtin_clz((unsigned)samples - 1) : 0;
-    Words pixel = spread_bits((Words)x) | spread_bits((Words)y) << 1;
-    return (Sampler){reverse_bits(pixel << bits | (Words)sample), seed};
+    Uints pixel = spread_bits((Uints)x) | spread_bits((Uints)y) << 1;
+    return (Sampler){reverse_bits(pixel << bits | (Uints)sample), seed};
 }
 
 // Two samples of sixteen bits each.
-KERNEL_INLINE Words sample_bits(Sampler sampler, SampleDim dim, int bounce) {
+KERNEL_INLINE Uints sample_bits(Sampler sampler, SampleDim dim, int bounce) {
     uint64_t seeds =
         random_mix((uint64_t)sampler.seed << 32 | (uint32_t)(1 + bounce * DIM_COUNT + (int)dim));
-    Words first = reverse_bits(laine_karras_permute(sampler.sobol_index, (uint32_t)seeds)),
+    Uints first = reverse_bits(laine_karras_permute(sampler.sobol_index, (uint32_t)seeds)),
           second = first;
     // The second dimension's generator matrix is Pascal's triangle, modulo 2.
     second ^= second >> 16;
@@ -78,7 +78,7 @@ KERNEL_INLINE Words sample_bits(Sampler sampler, SampleDim dim, int bounce) {
 
 // Both lie strictly between 0 and 1.
 KERNEL_INLINE Real2 sample_2d(Sampler sampler, SampleDim dim, int bounce) {
-    Words bits = sample_bits(sampler, dim, bounce);
+    Uints bits = sample_bits(sampler, dim, bounce);
     return (Real2){(real_from_ints((Ints)(bits >> 16)) + 0.5f) * 0x1p-16f,
                    (real_from_ints((Ints)(bits & 0xffff)) + 0.5f) * 0x1p-16f};
 }

@@ -6,7 +6,7 @@
 // Polar mapping.
 
 KERNEL_INLINE Real2 sample_uniform_disc(Real2 u) {
-    Real2 circle = real_circle(u.y);
+    Real2 circle = real_cos_sin_turns(u.y);
     Real radius = real_sqrt(u.x);
     return (Real2){radius * circle.x, radius * circle.y};
 }
@@ -19,7 +19,7 @@ KERNEL_INLINE Real3 sample_cosine_hemisphere(Real2 u) {
 
 // About +z. `size` is 1 - cos(the cone's half angle).
 KERNEL_INLINE Real3 sample_uniform_cone(Real2 u, Real size) {
-    Real2 circle = real_circle(u.y);
+    Real2 circle = real_cos_sin_turns(u.y);
     Real one_minus_cos = u.x * size, sine = real_sqrt(one_minus_cos * (2 - one_minus_cos));
     return (Real3){sine * circle.x, sine * circle.y, 1 - one_minus_cos};
 }

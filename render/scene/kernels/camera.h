@@ -51,10 +51,10 @@ KERNEL_INLINE Rays camera_rays(const FrameScene *scene, Ints x, Ints y,
     const RenderScene *render_scene = scene->render_scene;
     Real2 jitter = camera_sample->pixel;
     Real time =
-        scene->has_motion ? camera_sample->time.x * (float)render_scene->slices : real_all(0);
+        scene->has_motion ? camera_sample->time.x * (float)render_scene->slices : real_splat(0);
     CameraLanes camera = camera_at_time(scene, time);
-    Real film_x = real_from_ints(x) - 0.5f * (float)render_scene->plan.width + jitter.x;
-    Real film_y = real_from_ints(y) - 0.5f * (float)render_scene->plan.height + jitter.y;
+    Real film_x = real_from_ints(x) - 0.5f * (float)render_scene->settings.width + jitter.x;
+    Real film_y = real_from_ints(y) - 0.5f * (float)render_scene->settings.height + jitter.y;
     Real3 target = real3_add_scaled(scene->orthographic ? camera.position : camera.forward,
                                     camera.down, film_y);
     target = real3_add_scaled(target, camera.right, film_x);
@@ -67,14 +67,14 @@ KERNEL_INLINE Rays camera_rays(const FrameScene *scene, Ints x, Ints y,
         rays.origin = real3_add(rays.origin, offset);
         rays.direction = real3_add_scaled(rays.direction, offset, -1 / camera.focus);
     }
-    rays.direction = real3_unit(rays.direction);
+    rays.direction = real3_normalize(rays.direction);
     return rays;
 }
 
 // A packet of primary rays, with the samples that made them.
 typedef struct {
     Ints x, y;
-    Words sobol_index;
+    Uints sobol_index;
     CameraSample camera_sample;
     Real2 u_light; // for light sampling at the first hit
     Rays rays;
@@ -101,7 +101,7 @@ KERNEL_FUNCTION void generate_camera_packets(const FrameScene *scene, uint32_t s
 // Width of a pixel at that distance, m.
 KERNEL_INLINE Real pixel_footprint(const FrameScene *scene, Real distance) {
     float pixel_size = scene->cameras.items->pixel_size;
-    return scene->orthographic ? real_all(pixel_size) : pixel_size * distance;
+    return scene->orthographic ? real_splat(pixel_size) : pixel_size * distance;
 }
 
 // Ray cone width of one of `grid` x `grid` samples at that distance, m. Textures are filtered over
@@ -116,20 +116,20 @@ KERNEL_INLINE Real sample_footprint(const FrameScene *scene, Real distance, int 
 // In pixels from the image's centre.
 KERNEL_INLINE Real2 project_to_raster(const FrameScene *scene, const CameraData *camera,
                                       Real3 point) {
-    Real3 offset = real3_sub(point, real3_all(camera->position));
+    Real3 offset = real3_sub(point, real3_from_float3(camera->position));
     Real depth = scene->orthographic
-                     ? real_all(1)
-                     : real_maxf(real3_dot(offset, real3_all(camera->forward)), 1e-9f);
+                     ? real_splat(1)
+                     : real_maxf(real3_dot(offset, real3_from_float3(camera->forward)), 1e-9f);
     Real scale = 1 / camera->pixel_size / (camera->pixel_size * depth);
-    return (Real2){real3_dot(offset, real3_all(camera->right)) * scale,
-                   real3_dot(offset, real3_all(camera->down)) * scale};
+    return (Real2){real3_dot(offset, real3_from_float3(camera->right)) * scale,
+                   real3_dot(offset, real3_from_float3(camera->down)) * scale};
 }
 
 // Approximate size of a point's defocus and motion blur. `velocity` is in metres per slice.
 KERNEL_INLINE Real blur_in_pixels(const FrameScene *scene, Real3 point, Real3 velocity,
                                   Real distance) {
     const CameraData *first = scene->cameras.items, *last = first + scene->camera_count - 1;
-    Real blur = real_all(0);
+    Real blur = real_splat(0);
     if (scene->has_aperture)
         blur = 2 * first->lens_radius * first->pixel_size / first->focus *
                real_abs(distance - first->focus) / pixel_footprint(scene, distance);
@@ -138,6 +138,6 @@ KERNEL_INLINE Real blur_in_pixels(const FrameScene *scene, Real3 point, Real3 ve
     Real2 start = project_to_raster(scene, first, point);
     Real2 end = project_to_raster(
         scene, last,
-        real3_add_scaled(point, velocity, real_all((float)scene->render_scene->slices)));
+        real3_add_scaled(point, velocity, real_splat((float)scene->render_scene->slices)));
     return real_max(blur, real_max(real_abs(end.x - start.x), real_abs(end.y - start.y)));
 }

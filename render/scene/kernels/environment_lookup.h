@@ -13,48 +13,50 @@ KERNEL_INLINE Real aureole_at(Real cosine) {
     return sunward + 2 * squared(squared(squared(sunward)));
 }
 
-KERNEL_INLINE Real3 gradient_radiance(const Heavens *environment, const SkyGradient *gradient,
+KERNEL_INLINE Real3 gradient_radiance(const Environment *environment, const SkyGradient *gradient,
                                       Real3 direction) {
     if (gradient->uniform)
-        return real3_all(gradient->horizon);
-    Real height = real3_dot(direction, real3_all(environment->up));
-    Real3 pole = real3_select(real_positive(height), real3_all(gradient->zenith),
-                              real3_all(gradient->ground));
+        return real3_from_float3(gradient->horizon);
+    Real height = real3_dot(direction, real3_from_float3(environment->up));
+    Real3 pole = real3_select(real_positive(height), real3_from_float3(gradient->zenith),
+                              real3_from_float3(gradient->ground));
     Real horizon_weight = squared(squared(1 - real_minf(real_abs(height), 1)));
     if (gradient->aureole.x == 0)
-        return real3_lerp(pole, real3_all(gradient->horizon), horizon_weight);
+        return real3_lerp(pole, real3_from_float3(gradient->horizon), horizon_weight);
     // Daylight turns blue within a few degrees of the horizon.
-    Real3 value = real3_lerp(pole, real3_all(gradient->horizon),
+    Real3 value = real3_lerp(pole, real3_from_float3(gradient->horizon),
                              0.25f * horizon_weight + 0.75f * squared(squared(horizon_weight)));
-    return real3_add_scaled(value, real3_all(gradient->aureole),
-                            aureole_at(real3_dot(direction, real3_all(gradient->sun_direction))) *
-                                (0.5f + 0.5f * horizon_weight));
+    return real3_add_scaled(
+        value, real3_from_float3(gradient->aureole),
+        aureole_at(real3_dot(direction, real3_from_float3(gradient->sun_direction))) *
+            (0.5f + 0.5f * horizon_weight));
 }
 
-KERNEL_INLINE Onb map_frame(const Heavens *environment) {
-    return (Onb){real3_all(environment->right), real3_all(environment->up),
-                 real3_all(environment->front)};
+KERNEL_INLINE Onb map_frame(const Environment *environment) {
+    return (Onb){real3_from_float3(environment->right), real3_from_float3(environment->up),
+                 real3_from_float3(environment->front)};
 }
 
-KERNEL_INLINE Real2 map_uv(const Heavens *environment, Real3 direction) {
+KERNEL_INLINE Real2 map_uv(const Environment *environment, Real3 direction) {
     Onb frame = map_frame(environment);
     return equirect_uv(onb_to_local(&frame, direction));
 }
 
-KERNEL_INLINE Real3 map_radiance(const Heavens *environment, Real2 uv, Mask active) {
-    return real3_mul(real3_all(environment->light.horizon),
-                     mipmap_lookup(&environment->map.residual, real_all(0), uv, WRAP_U, active));
+KERNEL_INLINE Real3 map_radiance(const Environment *environment, Real2 uv, Mask active) {
+    return real3_mul(real3_from_float3(environment->light.horizon),
+                     mipmap_lookup(&environment->map.residual, real_splat(0), uv, WRAP_U, active));
 }
 
 // The radiance that lights the scene from that direction.
-KERNEL_INLINE Real3 environment_radiance(const Heavens *environment, Real3 direction, Mask active) {
+KERNEL_INLINE Real3 environment_radiance(const Environment *environment, Real3 direction,
+                                         Mask active) {
     return environment->map.original
                ? map_radiance(environment, map_uv(environment, direction), active)
                : gradient_radiance(environment, &environment->light, direction);
 }
 
 // A flat layer, faded out toward the horizon before its detail could alias.
-KERNEL_INLINE Real3 with_clouds(const Heavens *environment, Real3 direction, Real3 clear) {
+KERNEL_INLINE Real3 with_clouds(const Environment *environment, Real3 direction, Real3 clear) {
     static const float amplitudes[] = {1, 0.42f, 0.17f, 0.07f};
     Onb frame = map_frame(environment);
     Real3 local = onb_to_local(&frame, direction);
@@ -62,19 +64,19 @@ KERNEL_INLINE Real3 with_clouds(const Heavens *environment, Real3 direction, Rea
     if (!mask_any(real_positive(horizon_fade)))
         return clear;
     Real range = 1 / (real_maxf(local.y, 0) + 0.14f);
-    Real3 p = {1.1f * local.x * range + 7.3f, real_all(0.4f), 1.1f * local.z * range + 2.6f};
+    Real3 p = {1.1f * local.x * range + 7.3f, real_splat(0.4f), 1.1f * local.z * range + 2.6f};
     Real thickness =
-        fbm(p, 0.0008f * range * range, (Words)ints_all(1), amplitudes, COUNT_OF(amplitudes)) +
+        fbm(p, 0.0008f * range * range, (Uints)ints_splat(1), amplitudes, COUNT_OF(amplitudes)) +
         (1.8f * environment->clouds - 0.9f);
     Real cover = real_clamp(1.5f * thickness, 0, 1);
-    Real3 cloud = real3_add_scaled(real3_scale(real3_all(environment->cloud_color),
+    Real3 cloud = real3_add_scaled(real3_scale(real3_from_float3(environment->cloud_color),
                                                1 - 0.4f * real_clamp(thickness - 0.35f, 0, 1)),
-                                   clear, real_all(0.25f));
+                                   clear, real_splat(0.25f));
     return real3_lerp(clear, cloud, horizon_fade * cover * cover * (3 - 2 * cover));
 }
 
 // What the camera or a reflection sees in that direction: with the backdrop or the clouds.
-KERNEL_FUNCTION Real3 environment_visible(const Heavens *environment, Real3 direction,
+KERNEL_FUNCTION Real3 environment_visible(const Environment *environment, Real3 direction,
                                           Mask active) {
     if (environment->has_backdrop)
         return gradient_radiance(environment, &environment->backdrop, direction);
@@ -85,12 +87,12 @@ KERNEL_FUNCTION Real3 environment_visible(const Heavens *environment, Real3 dire
 }
 
 // For rays that are not tested against lights, and so need a map's own suns.
-KERNEL_INLINE Real3 environment_with_suns(const Heavens *environment, Real3 direction,
+KERNEL_INLINE Real3 environment_with_suns(const Environment *environment, Real3 direction,
                                           Mask active) {
     if (!environment->map.sun_count || environment->has_backdrop)
         return environment_visible(environment, direction, active);
-    return real3_mul(real3_all(environment->light.horizon),
-                     mipmap_lookup(environment->map.original, real_all(0),
+    return real3_mul(real3_from_float3(environment->light.horizon),
+                     mipmap_lookup(environment->map.original, real_splat(0),
                                    map_uv(environment, direction), WRAP_U, active));
 }
 
@@ -101,15 +103,16 @@ KERNEL_INLINE Real fog_transmittance(const Fog *fog, Real distance, Mask on_plan
 }
 
 // The horizon's colour in that direction, so that a distant floor joins the sky with no seam.
-KERNEL_INLINE Real3 fog_color(const Heavens *environment, Real3 direction) {
+KERNEL_INLINE Real3 fog_color(const Environment *environment, Real3 direction) {
     if (environment->has_backdrop)
-        return real3_all(environment->backdrop.horizon);
+        return real3_from_float3(environment->backdrop.horizon);
     const SkyGradient *gradient = &environment->light;
     if (environment->map.original || gradient->aureole.x == 0)
-        return real3_all(environment->map.original ? environment->ambient : gradient->horizon);
-    Real3 horizontal = real3_across(direction, real3_all(environment->up));
-    Real cosine = real3_dot(horizontal, real3_all(gradient->sun_direction)) /
+        return real3_from_float3(environment->map.original ? environment->ambient
+                                                           : gradient->horizon);
+    Real3 horizontal = real3_reject(direction, real3_from_float3(environment->up));
+    Real cosine = real3_dot(horizontal, real3_from_float3(gradient->sun_direction)) /
                   real_maxf(real3_length(horizontal), 1e-6f);
-    return real3_add_scaled(real3_all(gradient->horizon), real3_all(gradient->aureole),
-                            aureole_at(cosine));
+    return real3_add_scaled(real3_from_float3(gradient->horizon),
+                            real3_from_float3(gradient->aureole), aureole_at(cosine));
 }

@@ -17,7 +17,7 @@ KERNEL_INLINE Real lens_gain(Real3 offset, Real3 wi, Real radius, Real ior) {
     Real convergence = 1 - depth * 2 * (ior - 1) / ior;
     Real spot_radius2 = 0.8f * convergence * convergence + 0.2f * (ior - 1) / ior + 0.1f;
     Real ratio = radial2 / spot_radius2;
-    return real_lerp(real_all(1), 0.25f + 0.5f / (spot_radius2 * (1 + ratio * ratio)),
+    return real_lerp(real_splat(1), 0.25f + 0.5f / (spot_radius2 * (1 + ratio * ratio)),
                      real_minf(4 * (ior - 1), 1));
 }
 
@@ -32,17 +32,17 @@ KERNEL_FUNCTION Real3 glass_transmittance(const FrameScene *scene, const Rays *s
         active = hits_found(&hits);
         if (!mask_any(active))
             break;
-        if (scene->render_scene->plan.caustics || crossings == MAX_GLASS_SURFACES)
+        if (scene->render_scene->settings.caustics || crossings == MAX_GLASS_SURFACES)
             return real3_select(active, real3_splat(0), transmittance);
         SurfaceInteraction si;
-        compute_interaction(scene, &rays, hits.distance, hits.body, active, real_all(0), &si);
+        compute_interaction(scene, &rays, hits.distance, hits.body, active, real_splat(0), &si);
         const MaterialLanes *material = &si.material;
         Real transmitted =
             (1 - material->reflect) * (1 - material->metallic) * material->transmission *
             (1 - fresnel_dielectric(-real3_dot(rays.direction, si.normal), material->ior));
         Real gain = lens_gain(real3_sub(shadow->origin, si.instance.centre), rays.direction,
                               si.instance.half.x, material->ior);
-        transmitted = real_select(mask_without(si.shading.is_sphere, si.inside), transmitted * gain,
+        transmitted = real_select(mask_and_not(si.shading.is_sphere, si.inside), transmitted * gain,
                                   transmitted);
         transmittance = real3_select(
             active, real3_scale(real3_mul(transmittance, real3_sqrt(si.color)), transmitted),

@@ -24,7 +24,7 @@ KERNEL_INLINE Ints transform_index(Ints handle, Real time) {
 KERNEL_INLINE InstanceLanes instance_from_record(const RecordLanes *first_half) {
     return (InstanceLanes){.centre = record_vector(first_half, 0),
                            .velocity = record_vector(first_half, 3),
-                           .half = real3_repeat(first_half->field[6]),
+                           .half = real3_from_real(first_half->field[6]),
                            .body = (Ints)first_half->field[7]};
 }
 
@@ -59,7 +59,7 @@ KERNEL_INLINE InstanceLanes instance_gather(const FrameScene *scene, ShapeKind k
 KERNEL_INLINE InstanceLanes instance_broadcast(const FrameScene *scene, ShapeKind kind,
                                                uint32_t handle, Real time) {
     if (handle & HANDLE_SLICED)
-        return instance_gather(scene, kind, ints_all((int32_t)handle), time);
+        return instance_gather(scene, kind, ints_splat((int32_t)handle), time);
     RecordLanes first_half = record_broadcast(scene->transforms.items, handle);
     RecordLanes second_half = record_broadcast(scene->transforms.items, handle + 1);
     InstanceLanes instance = instance_from_record(&first_half);
@@ -94,5 +94,5 @@ KERNEL_INLINE Real intersect_primitive(const InstanceLanes *instance, ShapeKind 
                                        onb_to_local(&instance->axes, rays->direction),
                                        instance->half));
     Span span = sphere_span(origin, rays->direction, instance->half.x);
-    return mask_any(span.met) ? span_first_hit(span) : real_all(REAL_FAR);
+    return mask_any(span.intersects) ? span_first_hit(span) : real_splat(REAL_FAR);
 }

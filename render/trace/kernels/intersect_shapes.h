@@ -14,55 +14,56 @@ KERNEL_INLINE Rays rays_to_object(const InstanceLanes *instance, const Rays *ray
 // `rays` are in object space.
 KERNEL_INLINE MeshRayQuery mesh_query_begin(const RenderMesh *mesh, const InstanceLanes *instance,
                                             const Rays *rays, Real t_min, Real t_max, Mask active) {
-    Real scale = real_select(active, real3_greatest(instance->half) / mesh->size, real_all(1));
+    Real scale =
+        real_select(active, real3_max_component(instance->half) / mesh->size, real_splat(1));
     return (MeshRayQuery){{real3_scale(rays->origin, 1 / scale), rays->direction, rays->time},
                           scale,
                           t_min,
                           t_max,
-                          ints_all(NO_TRIANGLE),
+                          ints_splat(NO_TRIANGLE),
                           active};
 }
 
 KERNEL_INLINE Mask mesh_query_hit(const MeshRayQuery *mesh_query) {
-    return ints_less(mesh_query->triangle, ints_all(NO_TRIANGLE));
+    return ints_less(mesh_query->triangle, ints_splat(NO_TRIANGLE));
 }
 
 // A ray is inside a closed mesh if the next triangle that it hits is back-facing.
 KERNEL_FUNCTION Real intersect_clipped_mesh(const RenderMesh *mesh, MeshRayQuery *mesh_query,
                                             Span kept) {
     mesh_query->t_min = kept.enter;
-    mesh_query->distance = real_all(REAL_FAR);
-    mesh_query->active &= kept.met;
+    mesh_query->distance = real_splat(REAL_FAR);
+    mesh_query->active &= kept.intersects;
     trace_mesh(mesh, CLOSEST_HIT, mesh_query);
     Mask found = mesh_query_hit(mesh_query);
-    RecordLanes record =
-        record_gather(mesh->triangles.items, ints_select(found, mesh_query->triangle, ints_all(0)));
+    RecordLanes record = record_gather(mesh->triangles.items,
+                                       ints_select(found, mesh_query->triangle, ints_splat(0)));
     TriangleLanes triangles = triangles_gather(mesh, &record, mesh_query->rays.time);
     Mask inside = real_positive(real3_dot(triangles.normal, mesh_query->rays.direction)) &
                   mask_if(mesh->closed);
     Real distance =
         real_select(inside & real_positive(kept.enter), kept.enter, mesh_query->distance);
-    return real_select(found & (inside | real_at_most(distance, kept.leave)),
-                       real_min(distance, kept.leave), real_all(REAL_FAR));
+    return real_select(found & (inside | real_less_equal(distance, kept.leave)),
+                       real_min(distance, kept.leave), real_splat(REAL_FAR));
 }
 
 KERNEL_INLINE Real intersect_capsule_or_cylinder(const FrameScene *scene, int32_t kind, Real3 half,
                                                  const Rays *local_rays, const Rays *rays) {
     // A thin rope is seen from many thousand radii away, so most rays can skip the end caps.
     Span span = cylinder_span(local_rays->origin, local_rays->direction, half.x, half.y);
-    if (!mask_any(span.met))
-        return real_all(REAL_FAR);
+    if (!mask_any(span.intersects))
+        return real_splat(REAL_FAR);
     if (kind == SHAPE_CAPSULE) {
-        Mask in_bounds = span.met;
+        Mask in_bounds = span.intersects;
         span = capsule_span(local_rays->origin, local_rays->direction, half.x, half.y - half.x);
-        span.met &= in_bounds;
+        span.intersects &= in_bounds;
     }
     if (scene->cut.is_enabled) {
         Span kept = clip_span(scene, rays);
         span.enter =
             real_select(real_positive(kept.enter), real_max(span.enter, kept.enter), span.enter);
         span.leave = real_min(span.leave, kept.leave);
-        span.met &= kept.met & real_at_most(span.enter, span.leave);
+        span.intersects &= kept.intersects & real_less_equal(span.enter, span.leave);
     }
     return span_first_hit(span);
 }
@@ -72,15 +73,15 @@ KERNEL_INLINE Real intersect_capsule_or_cylinder(const FrameScene *scene, int32_
 KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, const Rays *rays,
                                        Real t_max, Mask active, RayQuery query) {
     InstanceLanes instance = instance_load(scene, handle, rays->time, active, active);
-    Ints kinds = (Ints)record_load(scene->surfaces.items, instance.body, active).field[6];
+    Ints kinds = (Ints)record_load(scene->shadings.items, instance.body, active).field[6];
     Rays local_rays = rays_to_object(&instance, rays);
-    Real distance = real_all(REAL_FAR);
+    Real distance = real_splat(REAL_FAR);
     // In a time slice for which it is absent, an instance has zero size.
-    for (Mask remaining = active & real_positive(real3_greatest(instance.half));
+    for (Mask remaining = active & real_positive(real3_max_component(instance.half));
          mask_any(remaining);) {
         int32_t kind = kinds[mask_first(remaining)];
-        Mask same = remaining & ints_equal(kinds, ints_all(kind));
-        remaining = mask_without(remaining, same);
+        Mask same = remaining & ints_equal(kinds, ints_splat(kind));
+        remaining = mask_and_not(remaining, same);
         if (kind < KIND_FIRST_MESH) {
             distance = real_select(
                 same, intersect_capsule_or_cylinder(scene, kind, instance.half, &local_rays, rays),
@@ -89,7 +90,7 @@ KERNEL_FUNCTION Real intersect_generic(const FrameScene *scene, Ints handle, con
         }
         const RenderMesh *mesh = frame_scene_mesh(scene, kind);
         MeshRayQuery mesh_query =
-            mesh_query_begin(mesh, &instance, &local_rays, real_all(0), t_max, same);
+            mesh_query_begin(mesh, &instance, &local_rays, real_splat(0), t_max, same);
         if (scene->cut.is_enabled) {
             distance = real_select(
                 same, intersect_clipped_mesh(mesh, &mesh_query, clip_span(scene, rays)), distance);
@@ -109,7 +110,7 @@ KERNEL_INLINE Real intersect_instance(const FrameScene *scene, const InstanceLan
         (kind != SHAPE_GENERIC && __builtin_expect(!scene->cut.is_enabled, 1)))
         return intersect_primitive(instance, kind, rays);
     if (!mask_any(active))
-        return real_all(REAL_FAR);
+        return real_splat(REAL_FAR);
     Rays copy = *rays; // so that the caller's can stay in registers
     if (kind != SHAPE_GENERIC)
         return intersect_clipped(scene, handle, kind, &copy, active);

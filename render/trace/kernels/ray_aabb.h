@@ -17,11 +17,11 @@ typedef struct {
 } SlabRay;
 
 KERNEL_INLINE Real origin_error(const Rays *rays) {
-    return 4 * RAY_EPSILON * real3_greatest(real3_abs(rays->origin));
+    return 4 * RAY_EPSILON * real3_max_component(real3_abs(rays->origin));
 }
 
 KERNEL_INLINE SlabRay slab_ray_from(const Rays *rays) {
-    Real3 error = real3_repeat(origin_error(rays));
+    Real3 error = real3_from_real(origin_error(rays));
     return (SlabRay){real3_add(rays->origin, error), real3_sub(rays->origin, error),
                      real3_safe_inverse(rays->direction)};
 }
@@ -31,11 +31,11 @@ KERNEL_INLINE Span slab_test(const SlabRay *slab_ray, Real3 low, Real3 high, Rea
     Span span = span_between(real3_sub(low, slab_ray->origin_high),
                              real3_sub(high, slab_ray->origin_low), slab_ray->inverse_direction);
     Real enter = real_maxf(span.enter, 0), leave = real_min(span.leave, t_max);
-    return (Span){real_at_most(enter, leave), enter, leave};
+    return (Span){real_less_equal(enter, leave), enter, leave};
 }
 
 KERNEL_INLINE Real3 broadcast_vector(const float values[3]) {
-    return (Real3){real_all(values[0]), real_all(values[1]), real_all(values[2])};
+    return (Real3){real_splat(values[0]), real_splat(values[1]), real_splat(values[2])};
 }
 
 KERNEL_INLINE Span intersect_aabb(const SlabRay *slab_ray, const Aabb *box, Real t_max) {
@@ -49,7 +49,7 @@ KERNEL_INLINE Real3 children_corner(const float corner[3][WIDE_CHILDREN], int fi
 
 // Bit k is set if the rays go down axis k, so that a node's upper child is the nearer.
 KERNEL_INLINE unsigned direction_signs(Real3 direction, Mask active) {
-    return (unsigned)mask_any(active & real_less(direction.x, real_all(0))) |
-           (unsigned)mask_any(active & real_less(direction.y, real_all(0))) << 1 |
-           (unsigned)mask_any(active & real_less(direction.z, real_all(0))) << 2;
+    return (unsigned)mask_any(active & real_less(direction.x, real_splat(0))) |
+           (unsigned)mask_any(active & real_less(direction.y, real_splat(0))) << 1 |
+           (unsigned)mask_any(active & real_less(direction.z, real_splat(0))) << 2;
 }

@@ -12,7 +12,7 @@ typedef struct {
 KERNEL_INLINE void ray_bounds_begin(RayBoundsLanes ray_bounds[RAY_GROUPS]) {
     Real3 far = real3_splat(REAL_FAR), behind = real3_splat(-REAL_FAR);
     for (int k = 0; k < RAY_GROUPS; k++)
-        ray_bounds[k] = (RayBoundsLanes){far, behind, far, behind, real_all(-1)};
+        ray_bounds[k] = (RayBoundsLanes){far, behind, far, behind, real_splat(-1)};
 }
 
 KERNEL_INLINE void extend_bounds(Real3 *low, Real3 *high, Real3 a, Mask active) {
@@ -52,7 +52,7 @@ KERNEL_INLINE RayBounds lane_bounds(const RayBoundsLanes *bounds, int lane) {
 static void ray_bounds_end(const RayBoundsLanes ray_bounds[RAY_GROUPS],
                            TileRayBounds *tile_bounds) {
     for (int k = 0; k < RAY_GROUPS; k++) {
-        bool is_used = mask_any(real_at_most(real_all(0), ray_bounds[k].t_max));
+        bool is_used = mask_any(real_less_equal(real_splat(0), ray_bounds[k].t_max));
         RayBounds all = lane_bounds(&ray_bounds[k], 0);
         for (int lane = 1; lane < LANES && is_used; lane++) {
             RayBounds one = lane_bounds(&ray_bounds[k], lane);

@@ -24,8 +24,8 @@ KERNEL_INLINE void capsule_or_cylinder_surface(int32_t kind, Real3 point, Real3 
     Mask cap = mask_none();
     if (kind == SHAPE_CYLINDER) {
         cap = real_less(cylinder_section(point).x - half.x, real_abs(point.y) - half.y);
-        Real3 end = {real_all(0), real_with_sign_of(real_all(1), point.y), real_all(0)};
-        normal = real3_select(cap, end, capsule_normal(point, real_all(REAL_FAR)));
+        Real3 end = {real_splat(0), real_with_sign_of(real_splat(1), point.y), real_splat(0)};
+        normal = real3_select(cap, end, capsule_normal(point, real_splat(REAL_FAR)));
         Real max_bevel = real_min(half.x, half.y);
         Real width =
             real_select(real_positive(bevel), real_min(bevel, max_bevel), 0.11f * max_bevel);
@@ -36,9 +36,9 @@ KERNEL_INLINE void capsule_or_cylinder_surface(int32_t kind, Real3 point, Real3 
     surface->normal = real3_select(same, normal, surface->normal);
     surface->rest_normal = real3_select(same, normal, surface->rest_normal);
     surface->bevelled = real3_select(same, bevelled, surface->bevelled);
-    surface->face = ints_select(same & cap, ints_all(2), surface->face);
+    surface->face = ints_select(same & cap, ints_splat(2), surface->face);
     surface->is_axial |= same;
-    surface->is_cylindrical |= mask_without(same, cap);
+    surface->is_cylindrical |= mask_and_not(same, cap);
 }
 
 // Hits do not store their triangle, but the known distance makes it quick to trace again. A hit on
@@ -64,10 +64,10 @@ KERNEL_INLINE void mesh_surface(const RenderMesh *mesh, const InstanceLanes *ins
         real3_set_lane(&surface->normal, lane, interaction.normal);
         real3_set_lane(&surface->bevelled, lane, interaction.normal);
         Vec3 abs_normal = vec3_abs(interaction.rest_normal);
-        surface->face[lane] = !interaction.is_flat                        ? 0
-                              : abs_normal.x == vec3_greatest(abs_normal) ? 1
-                              : abs_normal.y > abs_normal.z               ? 2
-                                                                          : 3;
+        surface->face[lane] = !interaction.is_flat                             ? 0
+                              : abs_normal.x == vec3_max_component(abs_normal) ? 1
+                              : abs_normal.y > abs_normal.z                    ? 2
+                                                                               : 3;
         real3_set_lane(&surface->rest_point, lane, vec3_scale(interaction.rest_point, scale));
         real3_set_lane(&surface->rest_normal, lane, interaction.rest_normal);
         real_set_lane(&surface->terminator_offset, lane,
@@ -78,11 +78,11 @@ KERNEL_INLINE void mesh_surface(const RenderMesh *mesh, const InstanceLanes *ins
     if (!mesh->normal_matrices.count)
         return;
     ShapeKind kind = mesh->rest_shape.kind;
-    surface->rest_half =
-        real3_select(same, real3_all(float3_from(mesh->rest_shape.half)), surface->rest_half);
+    surface->rest_half = real3_select(same, real3_from_float3(float3_from(mesh->rest_shape.half)),
+                                      surface->rest_half);
     surface->is_sphere |= same & mask_if(kind == SHAPE_SPHERE);
     surface->is_cylindrical |= same & mask_if(kind == SHAPE_CAPSULE || kind == SHAPE_CYLINDER) &
-                               real_less(real_abs(surface->rest_normal.y), real_all(1));
+                               real_less(real_abs(surface->rest_normal.y), real_splat(1));
 }
 
 KERNEL_INLINE ShapeSurface shape_surface_at(const FrameScene *scene, const InstanceLanes *instance,
@@ -90,12 +90,12 @@ KERNEL_INLINE ShapeSurface shape_surface_at(const FrameScene *scene, const Insta
                                             Mask remaining) {
     Rays local_rays = rays_to_object(instance, rays);
     Real3 point = real3_add_scaled(local_rays.origin, local_rays.direction, distance);
-    Real3 back = real3_scale(local_rays.direction, real_all(-1));
+    Real3 back = real3_scale(local_rays.direction, real_splat(-1));
     ShapeSurface surface = {back, back, back, point, back, instance->half};
     while (mask_any(remaining)) {
         int32_t kind = kinds[mask_first(remaining)];
-        Mask same = remaining & ints_equal(kinds, ints_all(kind));
-        remaining = mask_without(remaining, same);
+        Mask same = remaining & ints_equal(kinds, ints_splat(kind));
+        remaining = mask_and_not(remaining, same);
         if (kind < KIND_FIRST_MESH)
             capsule_or_cylinder_surface(kind, point, instance->half, bevel, same, &surface);
         else

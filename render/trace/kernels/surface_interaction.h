@@ -14,19 +14,19 @@ typedef struct {
     Ints material, handle;
     Mask is_sphere, is_plane;
     Mask is_generic;
-    Words id;
+    Uints id;
 } ShadingLanes;
 
 KERNEL_INLINE ShadingLanes shading_load(const FrameScene *scene, Ints body, Mask active) {
-    RecordLanes record = record_load(scene->surfaces.items, body, active);
+    RecordLanes record = record_load(scene->shadings.items, body, active);
     Ints kind = (Ints)record.field[6];
-    Mask is_sphere = ints_equal(kind, ints_all(SHAPE_SPHERE)),
-         is_plane = ints_equal(kind, ints_all(SHAPE_PLANE));
-    Mask is_basic = is_sphere | is_plane | ints_equal(kind, ints_all(SHAPE_BOX));
+    Mask is_sphere = ints_equal(kind, ints_splat(SHAPE_SPHERE)),
+         is_plane = ints_equal(kind, ints_splat(SHAPE_PLANE));
+    Mask is_basic = is_sphere | is_plane | ints_equal(kind, ints_splat(SHAPE_BOX));
     return (ShadingLanes){
         record_vector(&record, 0),      record.field[3],       (Ints)record.field[4],
         (Ints)record.field[5],          active & is_sphere,    active & is_plane,
-        mask_without(active, is_basic), (Words)record.field[7]};
+        mask_and_not(active, is_basic), (Uints)record.field[7]};
 }
 
 // The first half of a RenderMaterial, in lanes.
@@ -77,7 +77,7 @@ KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3
                                              Real3 normal, Real3 direction, Real cone_width) {
     const ShadingLanes *shading = &si->shading;
     Mask has_size = real_positive(shading->pattern_scale);
-    Real scale = real_select(has_size, shading->pattern_scale, real_all(1));
+    Real scale = real_select(has_size, shading->pattern_scale, real_splat(1));
     direction = onb_to_local(&si->instance.axes, direction);
     Real3 slant = real3_scale(
         direction, real_clamp(real_safe_inverse(real3_dot(direction, normal)), -1e9f, 1e9f));
@@ -92,9 +92,9 @@ KERNEL_INLINE PatternContext pattern_context(const SurfaceInteraction *si, Real3
         .half = real3_scale(si->instance.half, scale),
         .is_sphere = shading->is_sphere,
         .is_plane = shading->is_plane,
-        .is_flat = {mask_without(real_positive(size.x), shading->is_sphere),
-                    mask_without(real_positive(size.y), shading->is_sphere),
-                    mask_without(real_positive(size.z), shading->is_sphere)},
+        .is_flat = {mask_and_not(real_positive(size.x), shading->is_sphere),
+                    mask_and_not(real_positive(size.y), shading->is_sphere),
+                    mask_and_not(real_positive(size.z), shading->is_sphere)},
         .has_size = has_size,
         .id = shading->id,
     };
@@ -106,19 +106,19 @@ KERNEL_INLINE void apply_patterns(const FrameScene *scene, const PatternContext 
     const MaterialTable *materials = &scene->render_scene->materials;
     while (mask_any(remaining)) {
         int32_t index = pattern[mask_first(remaining)];
-        Mask same = remaining & ints_equal(pattern, ints_all(index));
+        Mask same = remaining & ints_equal(pattern, ints_splat(index));
         Real3 color = pattern_eval(materials, &materials->patterns.items[index], ctx,
                                    si->shading.color, same);
         si->color = real3_select(same, color, si->color);
-        remaining = mask_without(remaining, same);
+        remaining = mask_and_not(remaining, same);
     }
 }
 
 // A rounded box is a level set of the signed distance to a smaller box.
 KERNEL_INLINE Real3 bevel_normal(const InstanceLanes *instance, Real3 local, Real bevel) {
-    Real max_bevel = real3_least(instance->half);
+    Real max_bevel = real3_min_component(instance->half);
     bevel = real_select(real_positive(bevel), real_min(bevel, max_bevel), 0.11f * max_bevel);
-    Real3 core = real3_sub(instance->half, real3_repeat(bevel));
+    Real3 core = real3_sub(instance->half, real3_from_real(bevel));
     return onb_from_local(&instance->axes, box_normal(local, core));
 }
 
@@ -128,14 +128,14 @@ KERNEL_INLINE PatternContext generic_pattern_context(const SurfaceInteraction *s
     Real3 normal = surface->rest_normal, size = real3_abs(normal);
     PatternContext ctx = pattern_context(si, surface->rest_point, normal, direction, cone_width);
     ctx.half = real3_scale(surface->rest_half,
-                           real_select(ctx.has_size, si->shading.pattern_scale, real_all(1)));
+                           real_select(ctx.has_size, si->shading.pattern_scale, real_splat(1)));
     ctx.is_sphere = surface->is_sphere;
     ctx.is_cylindrical = surface->is_cylindrical;
     ctx.is_axial = surface->is_axial;
-    Real flat_threshold = real_select(surface->is_sphere, real_all(2), real_all(0.9999f));
-    ctx.is_flat[0] = mask_without(real_less(flat_threshold, size.x), surface->is_cylindrical);
-    ctx.is_flat[1] = mask_without(real_less(flat_threshold, size.y), surface->is_cylindrical);
-    ctx.is_flat[2] = mask_without(real_less(flat_threshold, size.z), surface->is_cylindrical);
+    Real flat_threshold = real_select(surface->is_sphere, real_splat(2), real_splat(0.9999f));
+    ctx.is_flat[0] = mask_and_not(real_less(flat_threshold, size.x), surface->is_cylindrical);
+    ctx.is_flat[1] = mask_and_not(real_less(flat_threshold, size.y), surface->is_cylindrical);
+    ctx.is_flat[2] = mask_and_not(real_less(flat_threshold, size.z), surface->is_cylindrical);
     return ctx;
 }
 
@@ -145,8 +145,8 @@ KERNEL_INLINE Real3 bend_toward_ray(Real3 normal, Real3 geometric_normal, Real3 
     Real deficit =
         real_minf(-real3_dot(geometric_normal, direction), 0.02f) + real3_dot(normal, direction);
     normal = real3_select(real_positive(deficit),
-                          real3_unit(real3_add_scaled(normal, direction, -deficit)), normal);
-    return real3_select(real_less(real3_dot(normal, geometric_normal), real_all(0.2f)),
+                          real3_normalize(real3_add_scaled(normal, direction, -deficit)), normal);
+    return real3_select(real_less(real3_dot(normal, geometric_normal), real_splat(0.2f)),
                         geometric_normal, normal);
 }
 
@@ -158,11 +158,11 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     const InstanceLanes *instance = &si->instance;
     RecordLanes material_tail = record_load(scene->render_scene->materials.table.items,
                                             2 * si->shading.material + 1, is_generic);
-    Ints kinds = (Ints)record_load(scene->surfaces.items, instance->body, is_generic).field[6];
+    Ints kinds = (Ints)record_load(scene->shadings.items, instance->body, is_generic).field[6];
     ShapeSurface surface = shape_surface_at(scene, instance, kinds, material_tail.field[0], &rays,
                                             distance, is_generic);
-    Mask has_pattern = is_generic & ints_less(ints_all(NO_PATTERN), (Ints)material_tail.field[1]);
-    Mask on_shape = mask_without(is_generic, ints_equal(si->face, ints_all(FACE_CLIPPED)));
+    Mask has_pattern = is_generic & ints_less(ints_splat(NO_PATTERN), (Ints)material_tail.field[1]);
+    Mask on_shape = mask_and_not(is_generic, ints_equal(si->face, ints_splat(FACE_CLIPPED)));
     if (mask_any(has_pattern)) {
         surface.rest_normal =
             real3_select(on_shape, surface.rest_normal, onb_to_local(&instance->axes, si->normal));
@@ -172,7 +172,7 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     }
     Real3 geometric_normal = onb_from_local(&instance->axes, surface.geometric_normal);
     Mask behind = real_positive(real3_dot(geometric_normal, rays.direction));
-    Real side = real_select(behind, real_all(-1), real_all(1));
+    Real side = real_select(behind, real_splat(-1), real_splat(1));
     geometric_normal = real3_scale(geometric_normal, side);
     Real3 normal =
         bend_toward_ray(real3_scale(onb_from_local(&instance->axes, surface.normal), side),
@@ -187,7 +187,7 @@ KERNEL_FUNCTION void compute_generic_interaction(const FrameScene *scene, Rays r
     si->shading_normal = real3_select(on_shape, bevelled, si->shading_normal);
     si->is_thin = on_shape & surface.is_thin;
     si->inside =
-        mask_without(si->inside, on_shape) | mask_without(on_shape & behind, surface.is_thin);
+        mask_and_not(si->inside, on_shape) | mask_and_not(on_shape & behind, surface.is_thin);
     si->face = ints_select(on_shape, surface.face, si->face);
 }
 
@@ -203,8 +203,8 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
     Ints pattern = (Ints)material_tail.field[1];
     si->glass_table = (Ints)material_tail.field[2];
     Mask has_pattern =
-        mask_without(found, shading.is_generic) & ints_less(ints_all(NO_PATTERN), pattern);
-    Mask boxes = mask_without(found, shading.is_sphere | shading.is_plane);
+        mask_and_not(found, shading.is_generic) & ints_less(ints_splat(NO_PATTERN), pattern);
+    Mask boxes = mask_and_not(found, shading.is_sphere | shading.is_plane);
     si->instance = instance_load(scene, shading.handle, rays->time, found,
                                  boxes | shading.is_plane | has_pattern);
     const InstanceLanes *instance = &si->instance;
@@ -212,13 +212,13 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
     si->point = real3_add_scaled(rays->origin, rays->direction, distance);
     Real3 offset = real3_sub(si->point, instance->centre),
           local = onb_to_local(&instance->axes, offset);
-    Real3 normal = instance->axes.y, local_normal = real3_all(float3_from(PLANE_NORMAL));
+    Real3 normal = instance->axes.y, local_normal = real3_from_float3(float3_from(PLANE_NORMAL));
     if (mask_any(shading.is_sphere)) {
         normal = real3_select(shading.is_sphere, sphere_normal(offset), normal);
         local_normal =
             real3_select(shading.is_sphere, onb_to_local(&instance->axes, normal), local_normal);
     }
-    si->face = ints_all(0);
+    si->face = ints_splat(0);
     if (mask_any(boxes)) {
         local_normal = real3_select(boxes, box_face_normal(local, instance->half), local_normal);
         normal = real3_select(boxes, onb_from_local(&instance->axes, local_normal), normal);
@@ -230,10 +230,10 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
         shading_normal = real3_select(bevelled, bevel_normal(instance, local, bevel), normal);
     if (scene->cut.is_enabled) {
         Mask on_cap =
-            mask_without(found & on_clip_plane(scene, si->point, distance), shading.is_plane);
-        normal = real3_select(on_cap, real3_all(scene->cut.normal), normal);
+            mask_and_not(found & on_clip_plane(scene, si->point, distance), shading.is_plane);
+        normal = real3_select(on_cap, real3_from_float3(scene->cut.normal), normal);
         shading_normal = real3_select(on_cap, normal, shading_normal);
-        si->face = ints_select(on_cap, ints_all(FACE_CLIPPED), si->face);
+        si->face = ints_select(on_cap, ints_splat(FACE_CLIPPED), si->face);
     }
     si->color = shading.color;
     if (mask_any(has_pattern)) {
@@ -242,12 +242,12 @@ KERNEL_INLINE void compute_interaction_inline(const FrameScene *scene, const Ray
     }
     // Surfaces are two-sided.
     si->inside = real_positive(real3_dot(normal, rays->direction));
-    Real side = real_select(si->inside, real_all(-1), real_all(1));
+    Real side = real_select(si->inside, real_splat(-1), real_splat(1));
     si->normal = real3_scale(normal, side);
     si->shading_normal = real3_scale(shading_normal, side);
-    si->ray_offset =
-        0.5f * RAY_EPSILON *
-        (distance + real3_greatest(real3_abs(si->point)) + real3_greatest(real3_abs(offset)));
+    si->ray_offset = 0.5f * RAY_EPSILON *
+                     (distance + real3_max_component(real3_abs(si->point)) +
+                      real3_max_component(real3_abs(offset)));
     si->is_thin = mask_none();
     if (__builtin_expect(mask_any(shading.is_generic), 0)) {
         SurfaceInteraction copy = *si; // so that the caller's can stay in registers

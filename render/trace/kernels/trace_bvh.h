@@ -12,28 +12,28 @@ typedef struct {
 } HitLanes;
 
 KERNEL_INLINE HitLanes hits_begin(Real t_max, Mask active) {
-    return (HitLanes){t_max, ints_all(NO_BODY), active};
+    return (HitLanes){t_max, ints_splat(NO_BODY), active};
 }
 
 KERNEL_INLINE Mask hits_found(const HitLanes *hits) {
-    return ints_less(ints_all(NO_BODY), hits->body);
+    return ints_less(ints_splat(NO_BODY), hits->body);
 }
 
 KERNEL_INLINE bool may_hit(const Aabb *box, const SlabRay *slab_ray, const HitLanes *hits) {
-    return mask_any(hits->active & intersect_aabb(slab_ray, box, hits->distance).met);
+    return mask_any(hits->active & intersect_aabb(slab_ray, box, hits->distance).intersects);
 }
 
 KERNEL_INLINE void test_instance(const FrameScene *scene, ShapeKind kind, uint32_t handle,
                                  const Rays *rays, RayQuery query, HitLanes *hits) {
     InstanceLanes instance = instance_broadcast(scene, kind, handle, rays->time);
-    Real distance = intersect_instance(scene, &instance, kind, ints_all((int32_t)handle), rays,
+    Real distance = intersect_instance(scene, &instance, kind, ints_splat((int32_t)handle), rays,
                                        hits->distance, hits->active, query);
     Mask closer = real_less(distance, hits->distance);
     if (query == ANY_HIT) {
-        hits->active = mask_without(hits->active, closer);
+        hits->active = mask_and_not(hits->active, closer);
         return;
     }
-    closer |= real_at_most(distance, hits->distance) & ints_less(instance.body, hits->body);
+    closer |= real_less_equal(distance, hits->distance) & ints_less(instance.body, hits->body);
     closer &= hits->active;
     hits->distance = real_select(closer, distance, hits->distance);
     hits->body = ints_select(closer, instance.body, hits->body);
@@ -116,7 +116,7 @@ KERNEL_FUNCTION void trace_accel(const FrameScene *scene, const Accel *accel, co
 }
 
 KERNEL_INLINE HitLanes trace_closest(const FrameScene *scene, const Rays *rays, Mask active) {
-    HitLanes hits = hits_begin(real_all(REAL_FAR), active);
+    HitLanes hits = hits_begin(real_splat(REAL_FAR), active);
     if (!scene->glass.is_empty) // first, since that shortens t_max for a ray inside glass
         trace_accel(scene, &scene->glass, rays, &hits);
     trace_accel(scene, &scene->opaque, rays, &hits);

@@ -25,22 +25,22 @@ KERNEL_INLINE void test_item(const FrameScene *scene, const GridItem *item, cons
 // The lanes whose pixels the cell covers along one axis.
 KERNEL_INLINE Mask in_cell(const ScreenGrid *grid, int32_t cell, Ints pixel) {
     Ints offset = pixel - (cell << grid->cell_bits);
-    return ints_less(ints_all(-1), offset) &
-           ints_less(offset, ints_all((1 << grid->cell_bits) + grid->overlap));
+    return ints_less(ints_splat(-1), offset) &
+           ints_less(offset, ints_splat((1 << grid->cell_bits) + grid->overlap));
 }
 
 // For primary rays through those pixels. It makes one pass per distinct cell, and most packets need
 // only one.
 KERNEL_INLINE HitLanes traverse_camera_grid(const FrameScene *scene, const Rays *rays, Ints x,
                                             Ints y) {
-    const ScreenGrid *grid = scene->curtains;
-    if (!grid->is_hung)
+    const ScreenGrid *grid = scene->grids;
+    if (!grid->is_built)
         return trace_closest(scene, rays, mask_all());
-    HitLanes hits = hits_begin(real_all(REAL_FAR), mask_all());
+    HitLanes hits = hits_begin(real_splat(REAL_FAR), mask_all());
     test_planes(scene, &scene->opaque, rays, CLOSEST_HIT, &hits);
     Mask overfull = mask_none();
     for (Mask remaining = mask_all(); mask_any(remaining);
-         remaining = mask_without(remaining, hits.active)) {
+         remaining = mask_and_not(remaining, hits.active)) {
         int32_t column = x[mask_first(remaining)] >> grid->cell_bits,
                 row = y[mask_first(remaining)] >> grid->cell_bits;
         hits.active = remaining & in_cell(grid, column, x) & in_cell(grid, row, y);
@@ -52,7 +52,7 @@ KERNEL_INLINE HitLanes traverse_camera_grid(const FrameScene *scene, const Rays 
         }
         for (const GridItem *item = items.first;
              item < items.end &&
-             mask_any(hits.active & real_at_most(real_all(item->near), hits.distance));
+             mask_any(hits.active & real_less_equal(real_splat(item->near), hits.distance));
              item++)
             test_item(scene, item, rays, CLOSEST_HIT, &hits);
     }
@@ -68,10 +68,10 @@ KERNEL_INLINE HitLanes traverse_camera_grid(const FrameScene *scene, const Rays 
 // With a shadow catcher, a ray that hits a plane counts as a miss.
 KERNEL_INLINE HitLanes trace_primary(const FrameScene *scene, const Rays *rays, Ints x, Ints y) {
     HitLanes hits = traverse_camera_grid(scene, rays, x, y);
-    for (size_t i = 0; scene->render_scene->plan.hides_planes && i < scene->opaque.planes.count;
+    for (size_t i = 0; scene->render_scene->settings.hides_planes && i < scene->opaque.planes.count;
          i++) {
-        Ints plane = ints_all(scene->transforms.items[scene->opaque.planes.items[i] / 2].body);
-        hits.body = ints_select(ints_equal(hits.body, plane), ints_all(NO_BODY), hits.body);
+        Ints plane = ints_splat(scene->transforms.items[scene->opaque.planes.items[i] / 2].body);
+        hits.body = ints_select(ints_equal(hits.body, plane), ints_splat(NO_BODY), hits.body);
     }
     return hits;
 }
@@ -88,8 +88,8 @@ KERNEL_INLINE Visibility traverse_sun_grid(const FrameScene *scene, const Screen
     Visibility visibility = {mask_none(), mask_none()};
     while (mask_any(remaining)) {
         int32_t index = cell[mask_first(remaining)];
-        HitLanes hits = hits_begin(t_max, remaining & ints_equal(cell, ints_all(index)));
-        remaining = mask_without(remaining, hits.active);
+        HitLanes hits = hits_begin(t_max, remaining & ints_equal(cell, ints_splat(index)));
+        remaining = mask_and_not(remaining, hits.active);
         CellItems items = cell_items(grid, index);
         if (items.end - items.first > MAX_ITEMS_PER_CELL) {
             visibility.unoccluded |= trace_unoccluded(scene, rays, hits.active, t_max, true);
@@ -97,7 +97,8 @@ KERNEL_INLINE Visibility traverse_sun_grid(const FrameScene *scene, const Screen
             continue;
         }
         for (const GridItem *item = items.first;
-             item < items.end && mask_any(hits.active & real_at_most(real_all(item->near), depth));
+             item < items.end &&
+             mask_any(hits.active & real_less_equal(real_splat(item->near), depth));
              item++) {
             if (item->handle & GRID_ITEM_GLASS)
                 visibility.may_hit_glass |= hits.active;
@@ -109,7 +110,7 @@ KERNEL_INLINE Visibility traverse_sun_grid(const FrameScene *scene, const Screen
     return visibility;
 }
 
-KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const Lamp *light,
+KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const RenderLight *light,
                                           const Rays *rays, Mask active, Real t_max) {
     const ScreenGrid *grid = light->grid;
     if (!grid)
@@ -118,24 +119,24 @@ KERNEL_INLINE Visibility light_visibility(const FrameScene *scene, const Lamp *l
     HitLanes hits = hits_begin(t_max, active);
     if (!light->ignores_planes)
         test_planes(scene, &scene->opaque, rays, ANY_HIT, &hits);
-    Real across = real3_dot(rays->origin, real3_all(grid->across)) - grid->corner[0];
-    Real down = real3_dot(rays->origin, real3_all(grid->down)) - grid->corner[1];
+    Real across = real3_dot(rays->origin, real3_from_float3(grid->across)) - grid->corner[0];
+    Real down = real3_dot(rays->origin, real3_from_float3(grid->down)) - grid->corner[1];
     Mask in_grid =
-        hits.active & real_less(real_all(-1), real_min(across, down)) &
-        real_less(real_max(across - grid->extent[0], down - grid->extent[1]), real_all(1));
+        hits.active & real_less(real_splat(-1), real_min(across, down)) &
+        real_less(real_max(across - grid->extent[0], down - grid->extent[1]), real_splat(1));
     if (!mask_any(in_grid))
         return (Visibility){hits.active, mask_none()};
     Ints cell = (ints_from_real(real_where(in_grid, down)) & (grid->rows - 1)) * grid->columns +
                 (ints_from_real(real_where(in_grid, across)) & (grid->columns - 1));
-    Real depth = origin_error(rays) - real3_dot(rays->origin, real3_all(light->place));
+    Real depth = origin_error(rays) - real3_dot(rays->origin, real3_from_float3(light->position));
     Visibility visibility = traverse_sun_grid(scene, grid, rays, cell, depth, t_max, in_grid);
-    visibility.unoccluded |= mask_without(hits.active, in_grid);
+    visibility.unoccluded |= mask_and_not(hits.active, in_grid);
     return visibility;
 }
 
 // Transmittance along each shadow ray. Occluded rays become inactive.
-KERNEL_INLINE Real3 trace_shadow(const FrameScene *scene, const Lamp *light, const Rays *rays,
-                                 Real t_max, Mask *active) {
+KERNEL_INLINE Real3 trace_shadow(const FrameScene *scene, const RenderLight *light,
+                                 const Rays *rays, Real t_max, Mask *active) {
     Visibility visibility = light_visibility(scene, light, rays, *active, t_max);
     *active = visibility.unoccluded;
     if (scene->glass.is_empty || !mask_any(visibility.unoccluded & visibility.may_hit_glass))

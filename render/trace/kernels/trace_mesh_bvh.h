@@ -35,7 +35,7 @@ KERNEL_INLINE Span slab_test_unclipped(const SlabRay *slab_ray, Real3 low, Real3
                                        Real t_max) {
     Span span = span_between(real3_sub(low, slab_ray->origin_high),
                              real3_sub(high, slab_ray->origin_low), slab_ray->inverse_direction);
-    span.met = real_at_most(real_max(span.enter, t_min), real_min(span.leave, t_max));
+    span.intersects = real_less_equal(real_max(span.enter, t_min), real_min(span.leave, t_max));
     return span;
 }
 
@@ -44,7 +44,7 @@ KERNEL_INLINE Span mesh_query_aabb(const MeshRayQuery *mesh_query, const SlabRay
     Span span =
         slab_test_unclipped(slab_ray, broadcast_vector(box->min), broadcast_vector(box->max),
                             mesh_query->t_min, mesh_query->distance);
-    span.met &= mesh_query->active;
+    span.intersects &= mesh_query->active;
     return span;
 }
 
@@ -74,10 +74,10 @@ KERNEL_INLINE TriangleLanes triangle_broadcast(const RenderMesh *mesh, uint32_t 
     }
     const MeshTriangle *triangle = &mesh->triangles.items[index];
     const MeshVertex *vertices = mesh->vertices.items;
-    return (TriangleLanes){{real3_all(vertices[triangle->at[0]].position),
-                            real3_all(vertices[triangle->at[1]].position),
-                            real3_all(vertices[triangle->at[2]].position)},
-                           real3_all(triangle->normal)};
+    return (TriangleLanes){{real3_from_float3(vertices[triangle->at[0]].position),
+                            real3_from_float3(vertices[triangle->at[1]].position),
+                            real3_from_float3(vertices[triangle->at[2]].position)},
+                           real3_from_float3(triangle->normal)};
 }
 
 // The vertices are projected into `ray_frame`, whose z is the ray. Adjacent triangles then get
@@ -94,10 +94,10 @@ KERNEL_INLINE Real intersect_triangles(const TriangleLanes *triangles, Real3 ori
     }
     Real3 edge_functions = {x[1] * y[2] - y[1] * x[2], x[2] * y[0] - y[2] * x[0],
                             x[0] * y[1] - y[0] * x[1]};
-    Mask inside = box.met & (real_less(real3_least(edge_functions), real_all(0)) ^
-                             real_positive(real3_greatest(edge_functions)));
+    Mask inside = box.intersects & (real_less(real3_min_component(edge_functions), real_splat(0)) ^
+                                    real_positive(real3_max_component(edge_functions)));
     if (!mask_any(inside))
-        return real_all(0);
+        return real_splat(0);
     Real distance = scale * real3_dot(real3_sub(triangles->corners[0], origin), triangles->normal) /
                     real3_dot(ray_frame->z, triangles->normal);
     return real_where(inside & real_positive(distance),
@@ -108,21 +108,21 @@ KERNEL_INLINE void test_triangle(const RenderMesh *mesh, const BvhItem *item,
                                  const SlabRay *slab_ray, const Onb *ray_frame, RayQuery query,
                                  MeshRayQuery *mesh_query) {
     Span box = mesh_query_aabb(mesh_query, slab_ray, &item->box);
-    if (!mask_any(box.met))
+    if (!mask_any(box.intersects))
         return;
     TriangleLanes triangles = triangle_broadcast(mesh, item->id, mesh_query->rays.time);
     Real distance =
         intersect_triangles(&triangles, mesh_query->rays.origin, ray_frame, mesh_query->scale, box);
-    Ints triangle = ints_all((int32_t)item->id);
+    Ints triangle = ints_splat((int32_t)item->id);
     Mask strictly_closer =
         real_less(mesh_query->t_min, distance) & real_less(distance, mesh_query->distance);
-    Mask closer = strictly_closer | (box.met & real_less(mesh_query->t_min, distance) &
-                                     real_at_most(distance, mesh_query->distance) &
+    Mask closer = strictly_closer | (box.intersects & real_less(mesh_query->t_min, distance) &
+                                     real_less_equal(distance, mesh_query->distance) &
                                      ints_less(triangle, mesh_query->triangle));
     mesh_query->distance = real_select(closer, distance, mesh_query->distance);
     mesh_query->triangle = ints_select(closer, triangle, mesh_query->triangle);
     if (query == ANY_HIT)
-        mesh_query->active = mask_without(mesh_query->active, strictly_closer);
+        mesh_query->active = mask_and_not(mesh_query->active, strictly_closer);
 }
 
 KERNEL_INLINE void traverse_mesh_packet(const RenderMesh *mesh, const SlabRay *slab_ray,
@@ -134,7 +134,8 @@ KERNEL_INLINE void traverse_mesh_packet(const RenderMesh *mesh, const SlabRay *s
     stack[0] = bvh->nodes.items;
     for (int top = 1; top > 0 && mask_any(mesh_query->active);) {
         const BvhNode *node = stack[--top];
-        for (; !node->count && mask_any(mesh_query_aabb(mesh_query, slab_ray, &node->box).met);) {
+        for (; !node->count &&
+               mask_any(mesh_query_aabb(mesh_query, slab_ray, &node->box).intersects);) {
             unsigned near_child = signs >> node->axis & 1;
             stack[top++] = &bvh->nodes.items[node->first + (near_child ^ 1)];
             node = &bvh->nodes.items[node->first + near_child];
@@ -163,7 +164,7 @@ typedef struct {
 } TraversalQueue;
 
 KERNEL_INLINE Real3 broadcast_lane(const Real3 *a, int lane) {
-    return (Real3){real_all(a->x[lane]), real_all(a->y[lane]), real_all(a->z[lane])};
+    return (Real3){real_splat(a->x[lane]), real_splat(a->y[lane]), real_splat(a->z[lane])};
 }
 
 KERNEL_INLINE void visit_mesh_nodes(const WideBvh *bvh, const SlabRay *slab_rays,
@@ -187,17 +188,19 @@ KERNEL_INLINE void visit_mesh_nodes(const WideBvh *bvh, const SlabRay *slab_rays
         UNROLLED for (int first = 0; first < WIDE_CHILDREN; first += LANES) {
             Span span = slab_test_unclipped(
                 &slab_ray, children_corner(node->min, first), children_corner(node->max, first),
-                real_all(mesh_query->t_min[lane]), real_all(queue->limit[lane]));
-            Ints children = (Ints)real_read(node->children + first);
-            Mask inner = span.met & ints_less(ints_all(0), children);
-            Mask leaves = span.met & ints_less(children, ints_all(0));
-            real_write(queue->node_ray + node_count, (Real)ints_all(lane));
-            real_write(queue->node_index + node_count, real_pack(inner, (Real)children));
+                real_splat(mesh_query->t_min[lane]), real_splat(queue->limit[lane]));
+            Ints children = (Ints)real_load_unaligned(node->children + first);
+            Mask inner = span.intersects & ints_less(ints_splat(0), children);
+            Mask leaves = span.intersects & ints_less(children, ints_splat(0));
+            real_store_unaligned(queue->node_ray + node_count, (Real)ints_splat(lane));
+            real_store_unaligned(queue->node_index + node_count,
+                                 real_compress(inner, (Real)children));
             node_count += mask_count(inner);
-            real_write(queue->triangle_ray + triangle_count, (Real)ints_all(lane));
-            real_write(queue->triangle_index + triangle_count, real_pack(leaves, (Real)~children));
-            real_write(queue->enter + triangle_count, real_pack(leaves, span.enter));
-            real_write(queue->leave + triangle_count, real_pack(leaves, span.leave));
+            real_store_unaligned(queue->triangle_ray + triangle_count, (Real)ints_splat(lane));
+            real_store_unaligned(queue->triangle_index + triangle_count,
+                                 real_compress(leaves, (Real)~children));
+            real_store_unaligned(queue->enter + triangle_count, real_compress(leaves, span.enter));
+            real_store_unaligned(queue->leave + triangle_count, real_compress(leaves, span.leave));
             triangle_count += mask_count(leaves);
         }
     }
@@ -210,12 +213,14 @@ KERNEL_INLINE void test_queued_triangles(const RenderMesh *mesh, RayQuery query,
                                          TraversalQueue *queue, MeshRayQuery *mesh_query) {
     unsigned count = queue->triangle_count < LANES ? queue->triangle_count : LANES;
     unsigned first = queue->triangle_count -= count;
-    Span box = {mask_below((int)count), real_read(queue->enter + first),
-                real_read(queue->leave + first)};
+    Span box = {mask_below((int)count), real_load_unaligned(queue->enter + first),
+                real_load_unaligned(queue->leave + first)};
     RecordLanes ray = record_gather(
-        queue->rays, (Ints)real_where(box.met, real_read(queue->triangle_ray + first)));
+        queue->rays,
+        (Ints)real_where(box.intersects, real_load_unaligned(queue->triangle_ray + first)));
     RecordLanes record = record_gather(
-        mesh->triangles.items, (Ints)real_where(box.met, real_read(queue->triangle_index + first)));
+        mesh->triangles.items,
+        (Ints)real_where(box.intersects, real_load_unaligned(queue->triangle_index + first)));
     TriangleLanes triangles = triangles_gather(mesh, &record, ray.field[6]);
     Onb ray_frame = onb_from_z(record_vector(&ray, 3));
     Real distances =
@@ -248,11 +253,11 @@ KERNEL_FUNCTION void traverse_mesh_wide(const RenderMesh *mesh, const SlabRay *s
                       mesh_query->rays.time,
                       mesh_query->scale};
     uint32_t lanes[LANES];
-    real_write(lanes, (Real)ints_counting());
+    real_store_unaligned(lanes, (Real)ints_iota());
     real_scatter(queue.rays[0], lanes, fields);
-    real_write(queue.limit, mesh_query->distance);
-    real_write(queue.node_ray, real_pack(mesh_query->active, (Real)ints_counting()));
-    real_write(queue.node_index, real_all(0));
+    real_store_unaligned(queue.limit, mesh_query->distance);
+    real_store_unaligned(queue.node_ray, real_compress(mesh_query->active, (Real)ints_iota()));
+    real_store_unaligned(queue.node_index, real_splat(0));
     queue.node_count = mask_count(mesh_query->active);
     queue.triangle_count = 0;
     while (queue.node_count) {
@@ -267,7 +272,7 @@ KERNEL_INLINE bool is_incoherent(const MeshRayQuery *mesh_query) {
         broadcast_lane(&mesh_query->rays.direction, mask_first(mesh_query->active));
     return mask_any(mesh_query->active &
                     real_less(real3_dot(first_direction, mesh_query->rays.direction),
-                              real_all(0.98f))) ||
+                              real_splat(0.98f))) ||
            mask_count(mesh_query->active) <= LANES / 8;
 }
 
@@ -275,7 +280,8 @@ KERNEL_INLINE bool is_incoherent(const MeshRayQuery *mesh_query) {
 KERNEL_FUNCTION void trace_mesh(const RenderMesh *mesh, RayQuery query, MeshRayQuery *result) {
     MeshRayQuery mesh_query = *result;
     SlabRay slab_ray = mesh_slab_ray(mesh, &mesh_query);
-    mesh_query.active = mesh_query_aabb(&mesh_query, &slab_ray, &mesh->bvh->nodes.items->box).met;
+    mesh_query.active =
+        mesh_query_aabb(&mesh_query, &slab_ray, &mesh->bvh->nodes.items->box).intersects;
     if (!mask_any(mesh_query.active))
         return;
     if (mesh->wide.members.count && is_incoherent(&mesh_query)) {

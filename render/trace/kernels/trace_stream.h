@@ -47,22 +47,23 @@ KERNEL_INLINE void test_queued_leaves(const FrameScene *scene, ShapeKind kind, R
     unsigned count = stream->leaf_count < LANES ? stream->leaf_count : LANES;
     stream->leaf_count -= count;
     Mask active = mask_below((int)count);
-    Ints ray = (Ints)real_read(stream->leaf_ray + stream->leaf_count);
-    Ints handle = ~(Ints)real_read(stream->leaf_item + stream->leaf_count);
-    ray = ints_select(active, ray, ints_all(ray[0]));
+    Ints ray = (Ints)real_load_unaligned(stream->leaf_ray + stream->leaf_count);
+    Ints handle = ~(Ints)real_load_unaligned(stream->leaf_item + stream->leaf_count);
+    ray = ints_select(active, ray, ints_splat(ray[0]));
     RecordLanes record = record_gather(stream->rays, 2 * ray);
     Rays rays = {record_vector(&record, 0), record_vector(&record, 3), record.field[6]};
-    handle = ints_select(active, handle, ints_all(handle[0]));
+    handle = ints_select(active, handle, ints_splat(handle[0]));
     InstanceLanes instance = instance_gather(scene, kind, handle, rays.time);
-    Real t_max = kind == SHAPE_GENERIC ? gather_values(stream->distance, ray, active) : real_all(0);
+    Real t_max =
+        kind == SHAPE_GENERIC ? gather_values(stream->distance, ray, active) : real_splat(0);
     Real distance = intersect_instance(scene, &instance, kind, handle, &rays, t_max, active, query);
-    Mask hit = active & real_less(distance, real_all(REAL_FAR));
+    Mask hit = active & real_less(distance, real_splat(REAL_FAR));
 
     int32_t hit_rays[LANES], bodies[LANES];
     float distances[LANES];
-    real_write(hit_rays, real_pack(hit, (Real)ray));
-    real_write(bodies, real_pack(hit, (Real)instance.body));
-    real_write(distances, real_pack(hit, distance));
+    real_store_unaligned(hit_rays, real_compress(hit, (Real)ray));
+    real_store_unaligned(bodies, real_compress(hit, (Real)instance.body));
+    real_store_unaligned(distances, real_compress(hit, distance));
     for (unsigned k = 0; k < mask_count(hit); k++) {
         float found = distances[k], *closest = &stream->distance[hit_rays[k]];
         float *limit = &stream->rays[hit_rays[k]].limit;
@@ -90,19 +91,19 @@ KERNEL_INLINE void visit_nodes(const WideBvh *bvh, RayStream *stream) {
         Real3 origin_high = broadcast_vector(ray->origin_high);
         SlabRay slab_ray = {origin_high, real3_sub(origin_high, real3_splat(ray->error)),
                             broadcast_vector(ray->inverse_direction)};
-        Real node_ray = (Real)ints_all(node_rays[k]);
+        Real node_ray = (Real)ints_splat(node_rays[k]);
         UNROLLED for (int first = 0; first < WIDE_CHILDREN; first += LANES) {
-            Mask met = slab_test(&slab_ray, children_corner(node->min, first),
-                                 children_corner(node->max, first), real_all(ray->limit))
-                           .met;
-            Real children = real_read(node->children + first);
-            Mask leaves = met & ints_less((Ints)children, ints_all(0));
-            Mask inner = mask_without(met, leaves);
-            real_write(stream->node_ray + node_count, node_ray);
-            real_write(stream->node_index + node_count, real_pack(inner, children));
+            Mask intersects = slab_test(&slab_ray, children_corner(node->min, first),
+                                        children_corner(node->max, first), real_splat(ray->limit))
+                                  .intersects;
+            Real children = real_load_unaligned(node->children + first);
+            Mask leaves = intersects & ints_less((Ints)children, ints_splat(0));
+            Mask inner = mask_and_not(intersects, leaves);
+            real_store_unaligned(stream->node_ray + node_count, node_ray);
+            real_store_unaligned(stream->node_index + node_count, real_compress(inner, children));
             node_count += mask_count(inner);
-            real_write(stream->leaf_ray + leaf_count, node_ray);
-            real_write(stream->leaf_item + leaf_count, real_pack(leaves, children));
+            real_store_unaligned(stream->leaf_ray + leaf_count, node_ray);
+            real_store_unaligned(stream->leaf_item + leaf_count, real_compress(leaves, children));
             leaf_count += mask_count(leaves);
         }
     }
@@ -126,7 +127,7 @@ KERNEL_INLINE Mask enqueue_packet(const Aabb *box, const RayHit *ray_hit, int pa
     const Rays *rays = &ray_hit->rays;
     SlabRay slab_ray = slab_ray_from(rays);
     Span span = intersect_aabb(&slab_ray, box, ray_hit->hits.distance);
-    Mask enqueued = wanted & span.met;
+    Mask enqueued = wanted & span.intersects;
     if (!mask_any(enqueued))
         return enqueued;
     *limit = real_min(span.enter + range, ray_hit->hits.distance);
@@ -146,9 +147,9 @@ KERNEL_INLINE Mask enqueue_packet(const Aabb *box, const RayHit *ray_hit, int pa
     StreamRay *stream_rays = &stream->rays[packet * LANES];
     real_scatter(stream_rays->origin, EVERY_OTHER, first_half);
     real_scatter(stream_rays->origin_high, EVERY_OTHER, second_half);
-    real_write(stream->node_ray + stream->node_count,
-               real_pack(enqueued, (Real)(ints_counting() + packet * LANES)));
-    real_write(stream->node_index + stream->node_count, real_all(0));
+    real_store_unaligned(stream->node_ray + stream->node_count,
+                         real_compress(enqueued, (Real)(ints_iota() + packet * LANES)));
+    real_store_unaligned(stream->node_index + stream->node_count, real_splat(0));
     stream->node_count += mask_count(enqueued);
     return enqueued & real_less(*limit, span.leave);
 }
@@ -169,9 +170,9 @@ KERNEL_INLINE void stream_traverse(const FrameScene *scene, const Accel *accel, 
     Real limits[STREAM_PACKETS];
     for (int packet = 0; packet < packets; packet++) {
         unfinished[packet] = ray_hits[packet].hits.active;
-        limits[packet] = real_all(0);
-        real_write(stream->distance + packet * LANES, ray_hits[packet].hits.distance);
-        real_write(stream->body + packet * LANES, (Real)ray_hits[packet].hits.body);
+        limits[packet] = real_splat(0);
+        real_store_unaligned(stream->distance + packet * LANES, ray_hits[packet].hits.distance);
+        real_store_unaligned(stream->body + packet * LANES, (Real)ray_hits[packet].hits.body);
     }
     float range = bvh->wide.first_range;
     for (int range_steps = 1, again = true; again; range_steps++) {
@@ -185,12 +186,12 @@ KERNEL_INLINE void stream_traverse(const FrameScene *scene, const Accel *accel, 
         again = false;
         for (int packet = 0; packet < packets; packet++) {
             HitLanes *hits = &ray_hits[packet].hits;
-            Real distance = real_read(stream->distance + packet * LANES);
+            Real distance = real_load_unaligned(stream->distance + packet * LANES);
             if (query == ANY_HIT) {
-                hits->active = mask_without(hits->active, real_less(distance, hits->distance));
+                hits->active = mask_and_not(hits->active, real_less(distance, hits->distance));
             } else {
                 hits->distance = distance;
-                hits->body = (Ints)real_read(stream->body + packet * LANES);
+                hits->body = (Ints)real_load_unaligned(stream->body + packet * LANES);
             }
             unfinished[packet] &= hits->active & real_less(limits[packet], distance);
             again |= mask_any(unfinished[packet]);

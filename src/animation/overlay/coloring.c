@@ -14,21 +14,21 @@ enum { MAX_CODES = 1000 };
 
 static bool fail_unknown(const Input *input, const char *name, Error *error) {
     const Model *model = &input->model;
-    Texts names = {0};
+    TextList names = {0};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
-        texts_add_once(&names, NUMBERS[i]);
+        text_list_add_unique(&names, NUMBERS[i]);
     const char *others[] = {"mass", "type", "shape", "material", "group"};
     for (size_t i = 0; i < COUNT_OF(others) + model->values.count; i++)
-        texts_add_once(&names, i < COUNT_OF(others)
-                                   ? others[i]
-                                   : model->values.items[i - COUNT_OF(others)].name);
+        text_list_add_unique(&names, i < COUNT_OF(others)
+                                         ? others[i]
+                                         : model->values.items[i - COUNT_OF(others)].name);
     Bytes list = {0};
     for (size_t i = 0; i < names.count; i++)
         text_append(&list, "%s%s", i ? ", " : "", names.items[i]);
     error_set(error, "%s: render.color_by: there is no quantity \"%.200s\"; the quantities are %s",
               input->name, name, list.items);
     free(list.items);
-    texts_free(&names);
+    text_list_free(&names);
     return false;
 }
 
@@ -55,7 +55,7 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
     bool by_material = strcmp(name, "material") == 0, by_shape = strcmp(name, "shape") == 0;
     if (strcmp(name, "type") == 0)
         choose_type_parts(scene, &by_material, &by_shape);
-    ARRAY_EXTEND(coloring->kinds, scene->entries.count);
+    ARRAY_EXTEND(coloring->categories, scene->entries.count);
     for (size_t i = 0; i < scene->entries.count; i++) {
         const BodyDesc *entry = &scene->entries.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
@@ -67,11 +67,11 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
                       : entry->name ? text_format("%s", entry->name)
                                     : text_format("%zu", i);
         uint32_t kind = 0;
-        while (kind < key->kinds.count && strcmp(key->kinds.items[kind], label) != 0)
+        while (kind < key->categories.count && strcmp(key->categories.items[kind], label) != 0)
             kind++;
         if (kind < MAX_CODES)
-            texts_add_once(&key->kinds, label);
-        coloring->kinds.items[i] = kind;
+            text_list_add_unique(&key->categories, label);
+        coloring->categories.items[i] = kind;
         free(label);
     }
     coloring->method = COLORING_ENTRIES;
@@ -112,7 +112,7 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
         bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&input->scene);
         if (!quantity_find(is_total ? "total" : name, &input->scene, &input->model,
                            &coloring->quantity, error))
-            return FAIL_WITHIN(error, "%s: render.color_by: ", input->name);
+            return FAIL_PREFIXED(error, "%s: render.color_by: ", input->name);
         coloring->method = COLORING_QUANTITY;
         key->name = quantity_label(&coloring->quantity);
         key->unit = quantity_unit(&coloring->quantity);
@@ -128,7 +128,7 @@ bool coloring_needs_run(const Coloring *coloring) {
 static double value_of(const Coloring *coloring, const Frame *frame, const BodyState *state) {
     const Input *input = coloring->input;
     if (coloring->method == COLORING_MASS)
-        return state_mass(state, &input->model.bodies.items[state->id]);
+        return body_state_mass(state, &input->model.bodies.items[state->id]);
     Gathering gathering = {0};
     quantity_add(&coloring->quantity, &input->scene, &input->model, frame, state, &gathering);
     return quantity_value(&coloring->quantity, gathering, 0);
@@ -170,12 +170,12 @@ void coloring_add(Coloring *coloring, const Frame *frame) {
 }
 
 static void name_codes(const Coloring *coloring, ColorKey *key) {
-    const Texts *labels = &coloring->input->model.values.items[coloring->quantity.column].labels;
+    const TextList *labels = &coloring->input->model.values.items[coloring->quantity.column].labels;
     for (size_t i = 0; i < coloring->codes.count; i++) {
         double code = coloring->codes.items[i];
-        ARRAY_PUSH(key->kinds, code >= 0 && code < (double)labels->count
-                                   ? text_format("%s", labels->items[(size_t)code])
-                                   : text_format("%.9g", code));
+        ARRAY_PUSH(key->categories, code >= 0 && code < (double)labels->count
+                                        ? text_format("%s", labels->items[(size_t)code])
+                                        : text_format("%.9g", code));
     }
 }
 
@@ -219,13 +219,13 @@ void coloring_share(ColorKey *a, ColorKey *b) {
 static Vec3 color_of(const Coloring *coloring, const ColorKey *key, const Frame *frame,
                      const BodyState *state) {
     if (coloring->method == COLORING_ENTRIES)
-        return color_of_kind(
-            coloring->kinds.items[coloring->input->model.bodies.items[state->id].entry]);
+        return color_map_category(
+            coloring->categories.items[coloring->input->model.bodies.items[state->id].entry]);
     double value = value_of(coloring, frame, state);
     if (isnan(value))
-        return color_of_kind(MAX_KINDS);
+        return color_map_category(MAX_CATEGORIES);
     return coloring->method == COLORING_CODES
-               ? color_of_kind(rank_of(coloring, value))
+               ? color_map_category(rank_of(coloring, value))
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
 }
 
@@ -237,15 +237,15 @@ void coloring_paint(const Coloring *coloring, const ColorKey *key, Frame *frame)
             state->tint = (Tint){.add = color_of(coloring, key, frame, state)};
         else if (body->shape.kind != SHAPE_PLANE &&
                  color_by_greys(body_material(body, &coloring->input->scene)))
-            state->tint = (Tint){.add = vec3_all(FIXED_GREY)};
+            state->tint = (Tint){.add = vec3_splat(FIXED_GREY)};
     }
 }
 
 void coloring_free(Coloring *coloring, ColorKey *key) {
-    free(coloring->kinds.items);
+    free(coloring->categories.items);
     free(coloring->codes.items);
     free(key->name);
-    texts_free(&key->kinds);
+    text_list_free(&key->categories);
     *coloring = (Coloring){0};
     *key = (ColorKey){0};
 }

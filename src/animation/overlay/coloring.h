@@ -18,7 +18,7 @@ typedef struct {
     const Input *input;
     ColoringMethod method;
     Quantity quantity;
-    Indices kinds;       // by entry
+    Indices categories;  // by entry
     ARRAY(double) codes; // those that occur, rising
     double least, greatest;
 } Coloring;

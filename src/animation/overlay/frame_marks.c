@@ -6,10 +6,10 @@
 enum { TAPER_STEPS = 4 };
 
 static double radius_of(const Model *model, const BodyState *state) {
-    return vec3_greatest(state_shape(state, &model->bodies.items[state->id]).half);
+    return vec3_max_component(body_state_shape(state, &model->bodies.items[state->id]).half);
 }
 
-static void draw_trails(Marker *marker, const OverlayPlan *overlay_plan, const Model *model,
+static void draw_trails(MarkContext *marker, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     Polyline line = {0};
     int steps = isfinite(overlay_plan->trail_time) ? TAPER_STEPS : 1;
@@ -21,8 +21,8 @@ static void draw_trails(Marker *marker, const OverlayPlan *overlay_plan, const M
             double end = step ? frame->time - step * span : frame->time;
             track_between(track, end - span, end, step ? NULL : &state->pose.position, &line);
             mark_trail(marker, line.items, line.count,
-                       state_color(state, &model->bodies.items[track->id]), radius_of(model, state),
-                       1 - (double)step / (steps + 0.5));
+                       body_state_color(state, &model->bodies.items[track->id]),
+                       radius_of(model, state), 1 - (double)step / (steps + 0.5));
         }
     }
     free(line.items);
@@ -41,16 +41,16 @@ static double way_out(Shape shape, Quat orientation, Vec3 direction) {
 }
 
 // An arrow starts at the body's surface, so that none of its length is lost inside.
-static void draw_arrows(Marker *marker, const OverlayPlan *overlay_plan, const Model *model,
+static void draw_arrows(MarkContext *marker, const OverlayPlan *overlay_plan, const Model *model,
                         const Frame *frame) {
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         Vec3 velocity = state->motion.velocity;
         if (!target_has(overlay_plan->subject, state->id) || vec3_is_zero(velocity) ||
-            section_height(marker->depth_buffer->cut, state->pose.position) > 0)
+            clip_plane_distance(marker->depth_buffer->cut, state->pose.position) > 0)
             continue;
-        Vec3 direction = vec3_unit(velocity);
-        Shape shape = state_shape(state, &model->bodies.items[state->id]);
+        Vec3 direction = vec3_normalize(velocity);
+        Shape shape = body_state_shape(state, &model->bodies.items[state->id]);
         Vec3 start = vec3_add_scaled(state->pose.position, direction,
                                      way_out(shape, state->pose.orientation, direction));
         mark_arrow(marker, start,
@@ -89,7 +89,7 @@ static void add_impacts_of(const Model *model, const Frame *keyframe, double sin
 // A bounce is over within a frame, so it is shown in the next one, unless the pair still touch.
 static bool add_impacts(const Input *input, double since, double until, FrameContacts *contacts,
                         Error *error) {
-    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
+    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
     size_t lasting = contacts->count;
     Interpolator interpolator = {0};
     bool ok = true;
@@ -114,7 +114,7 @@ static int compare_contacts(const void *one, const void *other) {
     return order;
 }
 
-static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame, double since,
+static bool draw_contacts(MarkContext *marker, const Input *input, const Frame *frame, double since,
                           Pool *pool, Error *error) {
     FrameContacts contacts = {0};
     contacts_find(&input->scene.physics, &input->model, frame, pool, &contacts);
@@ -129,7 +129,7 @@ static bool draw_contacts(Marker *marker, const Input *input, const Frame *frame
     return ok;
 }
 
-bool frame_marks_draw(Marker *marker, const CameraAnimation *animation, double film_frame,
+bool frame_marks_draw(MarkContext *marker, const CameraAnimation *animation, double film_frame,
                       const Frame *frame, Pool *pool, Error *error) {
     const Input *input = animation->input;
     const Overlay *overlay = &input->scene.overlay;

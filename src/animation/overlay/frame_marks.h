@@ -5,5 +5,5 @@
 #include "draw/overlay/marks.h"
 
 // `frame` is the run's state at that frame of the film, with its colours painted.
-bool frame_marks_draw(Marker *marker, const CameraAnimation *animation, double film_frame,
+bool frame_marks_draw(MarkContext *marker, const CameraAnimation *animation, double film_frame,
                       const Frame *frame, Pool *pool, Error *error);

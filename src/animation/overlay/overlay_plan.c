@@ -26,7 +26,7 @@ bool overlay_plan_has_marks(const Scene *scene) {
 }
 
 bool overlay_plan_has_captions(const Scene *scene) {
-    Layout layout = layout_of(scene);
+    OverlayLayout layout = layout_compute(scene);
     return scene->render.pass == PASS_COLOR &&
            layout.left + layout.right + layout.top + layout.bottom > 0;
 }
@@ -42,7 +42,7 @@ bool overlay_plan_needs_whole_run(const Scene *scene) {
 }
 
 static const char *name_of(NumberOrName key, char digits[NUMBER_TEXT_BYTES]) {
-    text_from_number(key.number, digits);
+    number_to_text(key.number, digits);
     return key.name ? key.name : digits;
 }
 
@@ -56,13 +56,13 @@ static bool begin(OverlayPlan *overlay_plan, TimeSeries *time_series, const Inpu
         return false;
     if (overlay->body.given && !time_series_find_body(input, name_of(overlay->body, digits),
                                                       &overlay_plan->subject, error))
-        return FAIL_WITHIN(error, "overlay.body: ");
+        return FAIL_PREFIXED(error, "overlay.body: ");
     const char *body = name_of(overlay->inset_body, digits);
     if (overlay->inset && !time_series_plan(time_series, input, overlay->inset,
                                             (Names){&body, overlay->inset_body.given}, error))
-        return FAIL_WITHIN(error, "overlay.inset: ");
+        return FAIL_PREFIXED(error, "overlay.inset: ");
     return !(overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene)) ||
-           drawing_load(error);
+           cairo_loader_init(error);
 }
 
 bool overlay_plan_check(const Input *input, Error *error) {
@@ -86,12 +86,12 @@ static void measure_depth(Review *review, const Frame *frame) {
     View view = animation_view(animation, timeline_frame(&animation->timeline, frame->time));
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        Shape shape = state_shape(state, &animation->input->model.bodies.items[state->id]);
+        Shape shape = body_state_shape(state, &animation->input->model.bodies.items[state->id]);
         if (shape.kind != SHAPE_PLANE)
             review->farthest =
                 scalar_max(review->farthest,
                            vec3_dot(vec3_sub(state->pose.position, view.position), view.forward) +
-                               shape_outer_radius(shape));
+                               shape_bounding_radius(shape));
     }
 }
 
@@ -135,18 +135,18 @@ static void choose_scales(OverlayPlan *overlay_plan, const Review *review) {
 // Light ink suits a night sky.
 static Theme theme_for(const CameraAnimation *animation) {
     const Input *input = animation->input;
-    Theme theme = {layout_of(&input->scene).em, INK, PAPER,
+    Theme theme = {layout_compute(&input->scene).em, FOREGROUND_COLOR, BACKGROUND_COLOR,
                    input->scene.render.background == BACKGROUND_SKY};
-    Heavens heavens;
-    heavens_make(&heavens, &input->scene, &input->assets, &animation->home);
+    Environment heavens;
+    environment_build(&heavens, &input->scene, &input->assets, &animation->home);
     Float3 behind = heavens.has_backdrop    ? heavens.backdrop.horizon
                     : input->scene.sky.file ? heavens.ambient
                                             : heavens.light.horizon;
     if (theme.has_cards && behind.x + behind.y + behind.z < 3 * DARK_SKY) {
-        theme.ink = vec3_all(0.94);
-        theme.paper = vec3_all(0.08);
+        theme.foreground = vec3_splat(0.94);
+        theme.background = vec3_splat(0.08);
     }
-    heavens_free(&heavens);
+    environment_free(&heavens);
     return theme;
 }
 
@@ -186,7 +186,7 @@ bool overlay_plan_build(OverlayPlan *overlay_plan, const CameraAnimation *animat
     const View *home = &animation->home;
     if (ok && scene->overlay.trails)
         tracks_begin(&overlay_plan->tracks, input, overlay_plan->subject,
-                     0.2 / view_pixels_a_metre(home, scene->render.height, home->distance));
+                     0.2 / view_pixels_per_metre(home, scene->render.height, home->distance));
     bool reviews = coloring_needs_run(&overlay_plan->coloring) || scene->overlay.arrows ||
                    scene->overlay.trails || needs_far(scene);
     ok = ok && (!reviews || interpolator_scan(input, see, &review, error)) &&
@@ -211,9 +211,9 @@ void overlay_plan_free(OverlayPlan *overlay_plan) {
 }
 
 static void warn_of_letters(const char *text, const Input *input, const Progress *progress) {
-    uint32_t missing = text ? lettering_missing(text) : 0;
+    uint32_t missing = text ? text_missing_glyph(text) : 0;
     if (missing)
-        progress_warn(progress, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_INCOMPLETE,
                       "%s: no font has the character U+%04X, so a box stands for it", input->name,
                       missing);
 }
@@ -242,20 +242,20 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
     warn_of_letters(scene->overlay.title, input, progress);
     warn_of_letters(captions->key.name, input, progress);
     warn_of_letters(captions->inset.y_name, input, progress);
-    for (size_t i = 0; i < captions->key.kinds.count && i < MAX_KINDS; i++)
-        warn_of_letters(captions->key.kinds.items[i], input, progress);
+    for (size_t i = 0; i < captions->key.categories.count && i < MAX_CATEGORIES; i++)
+        warn_of_letters(captions->key.categories.items[i], input, progress);
 }
 
 static void describe_number(const char *key, double number, Bytes *text) {
     char digits[NUMBER_TEXT_BYTES];
-    text_from_number(number, digits);
+    number_to_text(number, digits);
     if (isfinite(number))
         text_append(text, ", \"%s\": %s", key, digits);
 }
 
 void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, Bytes *text) {
     const ColorKey *key = &overlay_plan->captions.key;
-    if (scene->render.color_by && !key->kinds.count) {
+    if (scene->render.color_by && !key->categories.count) {
         describe_number("color_min", key->low, text);
         describe_number("color_max", key->high, text);
     }
@@ -271,5 +271,5 @@ void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Fra
     coloring_paint(&overlay_plan->coloring, &overlay_plan->captions.key, frame);
     for (size_t i = 0; render_hides_planes(&input->scene.render) && i < frame->states.count; i++)
         if (input->model.bodies.items[frame->states.items[i].id].shape.kind == SHAPE_PLANE)
-            frame->states.items[i].tint = (Tint){.add = vec3_all(PAPER_GREY)};
+            frame->states.items[i].tint = (Tint){.add = vec3_splat(PAPER_GREY)};
 }

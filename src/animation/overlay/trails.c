@@ -28,9 +28,10 @@ static void add_point(Track *track, double time, Vec3 point) {
     ARRAY_PUSH(track->points, point);
 }
 
-static void add_curve(Track *track, Waypoint from, Waypoint to, double tolerance, int halvings) {
+static void add_curve(Track *track, HermitePoint from, HermitePoint to, double tolerance,
+                      int halvings) {
     if (halvings && to.time > from.time) {
-        Waypoint middle = waypoint_between(from, to, (from.time + to.time) / 2);
+        HermitePoint middle = hermite_interpolate(from, to, (from.time + to.time) / 2);
         if (vec3_distance(middle.position, vec3_lerp(from.position, to.position, 0.5)) >
             tolerance) {
             add_curve(track, from, middle, tolerance, halvings - 1);
@@ -47,9 +48,9 @@ static size_t add_bounces(Track *track, const Frame *frame, size_t next, double 
         const Bounce *bounce = &frame->bounces.items[next];
         if (bounce->id != track->id)
             continue;
-        Waypoint corner = {bounce->time, bounce->pose.position, bounce->before.velocity};
+        HermitePoint corner = {bounce->time, bounce->pose.position, bounce->before.velocity};
         add_curve(track, track->latest, corner, tolerance, MAX_HALVINGS);
-        track->latest = (Waypoint){corner.time, corner.position, bounce->after.velocity};
+        track->latest = (HermitePoint){corner.time, corner.position, bounce->after.velocity};
     }
     return next;
 }
@@ -60,12 +61,12 @@ void tracks_add(Tracks *tracks, const Frame *frame) {
         Track *track = &tracks->chosen.items[i];
         const BodyState *state = frame_find(frame, track->id);
         bounce = add_bounces(track, frame, bounce, tracks->tolerance);
-        Waypoint next = {frame->time, state ? state->pose.position : vec3_all(NAN),
-                         state ? state->motion.velocity : vec3_all(0)};
+        HermitePoint next = {frame->time, state ? state->pose.position : vec3_splat(NAN),
+                             state ? state->motion.velocity : vec3_splat(0)};
         if (vec3_is_given(track->latest.position) &&
             (!state ||
              !vec3_is_zero(frame_images(frame, track->id, track->latest.position, next.position))))
-            add_point(track, frame->time, vec3_all(NAN));
+            add_point(track, frame->time, vec3_splat(NAN));
         if (state)
             add_curve(track, track->latest, next, tracks->tolerance,
                       frame->is_snapshot ? 0 : MAX_HALVINGS);
@@ -85,7 +86,7 @@ static size_t count_until(const Track *track, double time) {
 // NaN outside the track.
 static Vec3 point_at(const Track *track, size_t after, double time) {
     if (after == 0 || after == track->times.count)
-        return vec3_all(NAN);
+        return vec3_splat(NAN);
     const double *times = track->times.items + after - 1;
     return vec3_lerp(track->points.items[after - 1], track->points.items[after],
                      (time - times[0]) / (times[1] - times[0]));

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t id;
     ARRAY(double) times;
     ARRAY(Vec3) points; // NaN where the body is absent, or wraps round a periodic cell
-    Waypoint latest;
+    HermitePoint latest;
 } Track;
 
 // A zeroed Tracks is empty.

@@ -51,9 +51,9 @@ static bool save_allocation(BatchRunner *runner, Error *error) {
         if (job->is_provisional)
             batch_runner_print(runner, "%d samples for %s", job->flags.samples, job->file);
     batch_runner_print(runner, "the budget is %s: %s is spent, and the rest should take %s",
-                       duration_format(batch->budget).text,
-                       duration_format(clock_seconds() - batch->started).text,
-                       duration_format(estimate_seconds(batch)).text);
+                       clock_format_duration(batch->budget).text,
+                       clock_format_duration(clock_seconds() - batch->started).text,
+                       clock_format_duration(estimate_seconds(batch)).text);
     return true;
 }
 
@@ -122,7 +122,7 @@ static bool use_slurm(BatchRunner *runner, SchedulerOptions scheduler, Error *er
         const char *args[] = {"/bin/sh", "sh", script, NULL};
         ok = result_save(&runner->batch, error) &&
              (child_run(&(ChildProcess){child_exec, args}, &exited_normally, error) ||
-              FAIL_WITHIN(error, "%s: cannot submit with sbatch: it ", script));
+              FAIL_PREFIXED(error, "%s: cannot submit with sbatch: it ", script));
     } else if (ok) {
         command_announce(runner->call, script);
     }
@@ -184,7 +184,7 @@ static bool parse_budget(const Option *option, const char *text, void *member, E
     enum { YEAR = 366 * 86400 };
     (void)option;
     double *seconds = member;
-    return (duration_parse(text, seconds) && *seconds <= YEAR) ||
+    return (clock_parse_duration(text, seconds) && *seconds <= YEAR) ||
            FAIL(error, "a time of up to a year, such as 8h, 1h30m or 45s");
 }
 

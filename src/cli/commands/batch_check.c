@@ -12,13 +12,13 @@ enum { MAX_ERRORS_SHOWN = 10 };
 // A sweep would give most warnings many times over.
 typedef struct {
     const Progress *outer;
-    Texts reported;
+    TextList reported;
 } WarningFilter;
 
 static void warn_once(void *context, WarningKind kind, const char *message) {
     WarningFilter *filter = context;
     size_t before = filter->reported.count;
-    texts_add_once(&filter->reported, message);
+    text_list_add_unique(&filter->reported, message);
     if (filter->reported.count > before)
         progress_warn(filter->outer, kind, "%s", message);
 }
@@ -49,7 +49,7 @@ bool batch_check(BatchRunner *runner, Error *error) {
     Batch *batch = &runner->batch;
     WarningFilter filter = {runner->call->exec.progress};
     ExecContext exec = {runner->call->exec.cpu, &(Progress){&filter, NULL, warn_once}};
-    Texts errors = {0};
+    TextList errors = {0};
     size_t invalid = 0;
     // Two passes, as no job's output may be another's input.
     for (size_t i = 0, count = batch->jobs.count; i < 2 * count && !console_stop_requested(); i++) {
@@ -61,13 +61,13 @@ bool batch_check(BatchRunner *runner, Error *error) {
         job->error = batch_text(batch, "%s", error->message);
         size_t before = errors.count;
         if (before < MAX_ERRORS_SHOWN)
-            texts_add_once(&errors, error->message);
+            text_list_add_unique(&errors, error->message);
         if (errors.count > before && !job_prefix_error(batch, job, error))
             console_print("", error->message);
     }
     override_audit_finish(batch->request.audit, exec.progress);
-    texts_free(&errors);
-    texts_free(&filter.reported);
+    text_list_free(&errors);
+    text_list_free(&filter.reported);
     if (console_stop_requested())
         return FAIL(error, "interrupted while checking the jobs");
     if (invalid)

@@ -3,10 +3,10 @@
 #include "cli/child.h"
 #include "cli/console.h"
 #include "core/base/clock.h"
+#include "core/base/escape.h"
 #include "core/base/output_file.h"
 #include "tools/batch/job.h"
 #include "tools/batch/result.h"
-#include "tools/compare/escape.h"
 
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -46,7 +46,7 @@ bool batch_runner_begin(BatchRunner *runner, Error *error) {
     char *path = batch_path(batch, BATCH_LOG);
     bool ok = result_save(batch, error);
     if (ok) {
-        output_file_sweep(path);
+        output_file_remove_stale(path);
         ok = output_file_open_log(path, &runner->log, error);
     }
     free(path);
@@ -164,7 +164,7 @@ bool batch_runner_run_job(BatchRunner *runner, Job *job, Error *error) {
     }
     job->seconds = clock_seconds() - start;
     batch_runner_print(runner, "    %s, after %s%s%s", JOB_STATUS_NAMES[job->status],
-                       duration_format(job->seconds).text, job->error ? ": " : "",
+                       clock_format_duration(job->seconds).text, job->error ? ": " : "",
                        job->error ? job->error : "");
     // A failure here is left for the last saving to report: the jobs may still succeed.
     if (clock_seconds() > runner->saved_at + SAVE_INTERVAL && result_save(batch, &cause))

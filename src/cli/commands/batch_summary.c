@@ -2,9 +2,9 @@
 
 #include "cli/console.h"
 #include "core/base/clock.h"
+#include "core/base/escape.h"
 #include "core/base/path.h"
 #include "tools/batch/result.h"
-#include "tools/compare/escape.h"
 
 #include <sys/statvfs.h>
 
@@ -70,12 +70,12 @@ static void print_costs(const Batch *batch, double available) {
         else
             printf("%10ld %8d", cost->outdated, samples);
         if (cost->is_known)
-            printf(" %9s %9s", duration_format(job_cost_seconds(cost, samples)).text,
+            printf(" %9s %9s", clock_format_duration(job_cost_seconds(cost, samples)).text,
                    format_bytes(job_cost_bytes(cost)).text);
         print_name(job);
     }
     printf("With the simulations: about %s on this machine, and %s of disk",
-           duration_format(ceil(estimate_seconds(batch))).text,
+           clock_format_duration(ceil(estimate_seconds(batch))).text,
            format_bytes(estimate_bytes(batch)).text);
     if (!isnan(available))
         printf(" (%s is free)", format_bytes(available).text);
@@ -105,14 +105,15 @@ void batch_print_summary(const BatchRunner *runner) {
     if (runner->options->json || runner->options->general.quiet)
         return;
     for (const Job *job = batch->jobs.items; job < batch->jobs.items + batch->jobs.count; job++) {
-        printf("%-10s %8s", JOB_STATUS_NAMES[job->status], duration_format(job->seconds).text);
+        printf("%-10s %8s", JOB_STATUS_NAMES[job->status],
+               clock_format_duration(job->seconds).text);
         print_name(job);
     }
     Bytes summary = {0};
     batch_format_counts(batch, &summary);
     char *gallery = batch_path(batch, BATCH_GALLERY);
     printf("%s, in %s\n%s\n", (const char *)summary.items,
-           duration_format(clock_seconds() - batch->started).text, gallery);
+           clock_format_duration(clock_seconds() - batch->started).text, gallery);
     free(gallery);
     free(summary.items);
 }

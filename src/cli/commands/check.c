@@ -16,7 +16,7 @@ static bool run(Call *call, void *values, Error *error) {
         return false;
     const Input *input = &call->input;
     long frames;
-    if (!shoot_check(input, &frames, error) || !input_verify(input, error))
+    if (!movie_check_input(input, &frames, error) || !input_verify(input, error))
         return false;
     if (input->is_scene)
         input_warn_of_overlap(input, &call->exec);

@@ -1,8 +1,8 @@
 // The `compare` command: holds pictures or runs to their references.
 #include "cli/commands/compare_options.h"
 #include "tools/compare/compare_job.h"
-#include "tools/compare/report.h"
-#include "tools/compare/update.h"
+#include "tools/compare/images/update.h"
+#include "tools/compare/report/report.h"
 
 static bool check_for_runs(const CompareOptions *options, Error *error) {
     const char *const *paths = options->general.inputs.items;
@@ -95,11 +95,11 @@ static bool run(Call *call, void *values, Error *error) {
         override_audit_add(&new_audit, &job.runs[SIDE_NEW].scene, job.runs[SIDE_NEW].name);
         override_audit_finish(&new_audit, call->exec.progress);
         Bytes text = {0};
-        (options->json ? report_json : report_verdict)(job.findings, &text);
+        (options->json ? report_json : report_text)(job.result, &text);
         fwrite(text.items, 1, text.count, stdout);
         free(text.items);
-        call->found_difference =
-            request.updates ? !update_has_settled(&job.comparison) : !findings_pass(job.findings);
+        call->found_difference = request.updates ? !update_all_resolved(&job.comparison)
+                                                 : !compare_result_passes(job.result);
     }
     compare_job_free(&job);
     free(overrides.items);

@@ -13,27 +13,26 @@ static bool read_number(const char *text, const char *suffix, double least, doub
            *number <= most;
 }
 
-static bool parse_threshold(const char *text, Measure measure, Thresholds *thresholds,
-                            Error *error) {
+static bool parse_threshold(const char *text, Metric metric, Thresholds *thresholds, Error *error) {
     static const struct {
         double least, most;
         const char *expected;
-    } ranges[MEASURES] = {
-        [MEASURE_REGION] = {0, INFINITY, "a score of 0 or more, such as 12"},
-        [MEASURE_PIXELS] = {0, INFINITY, "a count such as 20, or a share such as 0.1%"},
-        [MEASURE_ERROR] = {0, 255, "a number from 0 to 255"},
-        [MEASURE_PSNR] = {0, INFINITY, "decibels, 0 or more, such as 40"},
-        [MEASURE_SSIM] = {-1, 1, "a number from -1 to 1, such as 0.99"},
-        [MEASURE_FLIP] = {0, 1, "a number from 0 to 1, such as 0.02"},
+    } ranges[METRIC_COUNT] = {
+        [METRIC_REGION] = {0, INFINITY, "a score of 0 or more, such as 12"},
+        [METRIC_PIXELS] = {0, INFINITY, "a count such as 20, or a share such as 0.1%"},
+        [METRIC_MAX_ERROR] = {0, 255, "a number from 0 to 255"},
+        [METRIC_PSNR] = {0, INFINITY, "decibels, 0 or more, such as 40"},
+        [METRIC_SSIM] = {-1, 1, "a number from -1 to 1, such as 0.99"},
+        [METRIC_FLIP] = {0, 1, "a number from 0 to 1, such as 0.02"},
     };
-    double *limit = &thresholds->limits[measure];
-    thresholds->given[measure] = true;
-    if (measure == MEASURE_PIXELS &&
+    double *limit = &thresholds->limits[metric];
+    thresholds->given[metric] = true;
+    if (metric == METRIC_PIXELS &&
         (thresholds->pixels_in_percent = read_number(text, "%", 0, 100, limit)))
         return true;
-    return (read_number(text, "", ranges[measure].least, ranges[measure].most, limit) &&
-            (measure != MEASURE_PIXELS || *limit == floor(*limit))) ||
-           FAIL(error, "%s", ranges[measure].expected);
+    return (read_number(text, "", ranges[metric].least, ranges[metric].most, limit) &&
+            (metric != METRIC_PIXELS || *limit == floor(*limit))) ||
+           FAIL(error, "%s", ranges[metric].expected);
 }
 
 #define THRESHOLD_PARSER(name, metric)                                                             \
@@ -42,12 +41,12 @@ static bool parse_threshold(const char *text, Measure measure, Thresholds *thres
         return parse_threshold(text, metric, member, error);                                       \
     }
 
-THRESHOLD_PARSER(parse_region, MEASURE_REGION)
-THRESHOLD_PARSER(parse_pixels, MEASURE_PIXELS)
-THRESHOLD_PARSER(parse_max_error, MEASURE_ERROR)
-THRESHOLD_PARSER(parse_psnr, MEASURE_PSNR)
-THRESHOLD_PARSER(parse_ssim, MEASURE_SSIM)
-THRESHOLD_PARSER(parse_flip, MEASURE_FLIP)
+THRESHOLD_PARSER(parse_region, METRIC_REGION)
+THRESHOLD_PARSER(parse_pixels, METRIC_PIXELS)
+THRESHOLD_PARSER(parse_max_error, METRIC_MAX_ERROR)
+THRESHOLD_PARSER(parse_psnr, METRIC_PSNR)
+THRESHOLD_PARSER(parse_ssim, METRIC_SSIM)
+THRESHOLD_PARSER(parse_flip, METRIC_FLIP)
 
 static bool parse_max_distance(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
@@ -62,11 +61,11 @@ static bool parse_rectangle(const Option *option, const char *text, void *member
     enum { PARTS = 4, MAX_PIXELS = 1000000000 };
     long parts[PARTS];
     for (int i = 0; i < PARTS; i++)
-        if (!text_take_count(&text, MAX_PIXELS, &parts[i]) ||
+        if (!text_parse_count(&text, MAX_PIXELS, &parts[i]) ||
             *text++ != (i + 1 < PARTS ? ',' : '\0') || (i >= 2 && !parts[i]))
             return FAIL(error, "X,Y,WIDTH,HEIGHT in pixels from the top left, such as 0,0,200,40");
-    ARRAY_PUSH(*(Areas *)member,
-               (Area){(int)parts[0], (int)parts[1], (int)parts[2], (int)parts[3]});
+    ARRAY_PUSH(*(PixelRects *)member,
+               (PixelRect){(int)parts[0], (int)parts[1], (int)parts[2], (int)parts[3]});
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/options/frames.h"
-#include "tools/compare/thresholds.h"
+#include "tools/compare/metrics/thresholds.h"
 
 typedef struct {
     GeneralOptions general;
@@ -11,7 +11,7 @@ typedef struct {
     FrameOptions frames;
     Thresholds thresholds;
     Tolerance tolerance;
-    Areas ignored;
+    PixelRects ignored;
     const char *heat_map, *html, *junit;
     Arguments runs, new_sets;
     double max_distance; // m

@@ -20,7 +20,7 @@ static bool table_is_ours(const char *path, Error *why) {
         "frame,time,joint,type,body_a,body_b,holds,",
         "frame,time,body,volume,volume_ratio,least_volume_ratio,"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (file_starts_with(path, starts[i]))
+        if (file_guard_starts_with(path, starts[i]))
             return true;
     return FAIL(why, "it is not a table that topple exported");
 }

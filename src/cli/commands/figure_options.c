@@ -10,8 +10,7 @@ static bool parse_length(const Option *option, const char *text, void *member, E
     static const struct {
         const char *name;
         double points;
-    } units[] = {
-        {"mm", POINTS_A_MILLIMETRE}, {"cm", 10 * POINTS_A_MILLIMETRE}, {"in", 72}, {"pt", 1}};
+    } units[] = {{"mm", POINTS_PER_MM}, {"cm", 10 * POINTS_PER_MM}, {"in", 72}, {"pt", 1}};
     double number;
     if (option_take_number(&text, &number) && number > 0) {
         text += strspn(text, " ");
@@ -53,8 +52,8 @@ static bool parse_limits(const Option *option, const char *text, void *member, E
 
 static bool parse_slice(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    Slice *slice = member;
-    *slice = (Slice){*text >= 'x' && *text <= 'z', *text - 'x', NAN};
+    SliceSpec *slice = member;
+    *slice = (SliceSpec){*text >= 'x' && *text <= 'z', *text - 'x', NAN};
     const char *rest = text + slice->is_given;
     return (slice->is_given &&
             (!*rest || (*rest++ == '=' && option_take_number(&rest, &slice->offset) && !*rest))) ||
@@ -84,9 +83,9 @@ static const Option FIGURE[] = {
     {"--label", "TEXT", "a run's name in the figure; give one for each", option_append_text,
      AT(labels)},
     {"--count", "N", "how many moments to choose", option_parse_int, AT(request.count), .min = 1,
-     .max = MAX_MOMENTS},
+     .max = MAX_FIGURE_TIMES},
     {"--per-row", "N", "panels in a row", option_parse_int, AT(request.per_row), .min = 1,
-     .max = MAX_MOMENTS},
+     .max = MAX_FIGURE_TIMES},
     {"--time", "A:B", "the part of the run to show, in seconds", parse_limits, AT(request.time)},
     {"--quantity", "NAMES", "plot: energy, momentum, penetration, position, speed, radius...",
      option_append_text, AT(quantities)},
@@ -135,7 +134,7 @@ static bool check_flags_apply(const FigureRequest *request, const char *picture_
         if (flags[i].is_given && !(flags[i].kinds & 1 << request->kind))
             return FAIL(error, "%s does not apply to \"figure %s\"; see topple figure --help",
                         flags[i].flag, FIGURE_KIND_NAMES[request->kind]);
-    int ways = (request->moments.count > 0) + (request->frames.count > 0) + (request->count > 0);
+    int ways = (request->times.count > 0) + (request->frames.count > 0) + (request->count > 0);
     return ways < 2 || FAIL(error, "give only one of --at, --frame, --frames and --count");
 }
 
@@ -152,8 +151,9 @@ static bool take_size(const RenderFlags *flags, FigureRequest *request, Error *e
     return true;
 }
 
-static Phrases borrow(Arguments arguments, size_t first) {
-    return (Phrases){arguments.count ? arguments.items + first : NULL, arguments.count - first};
+static OptionValues borrow(Arguments arguments, size_t first) {
+    return (OptionValues){arguments.count ? arguments.items + first : NULL,
+                          arguments.count - first};
 }
 
 bool figure_options_finish(FigureOptions *options, Error *error) {
@@ -167,20 +167,20 @@ bool figure_options_finish(FigureOptions *options, Error *error) {
     request->inputs = borrow(options->general.inputs, 1);
     if (!request->inputs.count)
         return FAIL(error, "\"figure %s\" needs an input; see topple figure --help", kind);
-    request->moments = borrow(options->moments, 0);
+    request->times = borrow(options->times, 0);
     request->variations = borrow(options->variations, 0);
     request->labels = borrow(options->labels, 0);
     request->quantities = borrow(options->quantities, 0);
     request->bodies = borrow(options->bodies, 0);
-    request->wording = options->general.fingerprint;
+    request->options_hash = options->general.fingerprint;
     // The title is the page's, and not each panel's.
     request->title = options->source.title;
     options->source.title = NULL;
     if (options->frames.has_frame || options->frames.has_frames)
         request->frames = frame_options_range(&options->frames);
-    if (request->frames.count > MAX_MOMENTS)
+    if (request->frames.count > MAX_FIGURE_TIMES)
         return FAIL(error, "--frames gives %ld moments, and a figure shows at most %d",
-                    request->frames.count, MAX_MOMENTS);
+                    request->frames.count, MAX_FIGURE_TIMES);
     return check_flags_apply(request, find_picture_flag(&options->general.flags), error) &&
            take_size(&options->source.flags, request, error);
 }

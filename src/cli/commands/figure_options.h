@@ -9,7 +9,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
-    Arguments moments, variations, labels, quantities, bodies;
+    Arguments times, variations, labels, quantities, bodies;
     FigureRequest request; // the rest
 } FigureOptions;
 

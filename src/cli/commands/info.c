@@ -20,35 +20,35 @@ static void print_description(KvPrinter *facts, const Input *input, long frames)
     for (size_t id = 0; id < input->model.bodies.count; id++)
         moving += !input->model.bodies.items[id].fixed;
     char rate[RATE_TEXT_BYTES];
-    rate_to_text(scene_film_rate(scene), rate);
+    rate_to_text(scene_movie_rate(scene), rate);
 
     facts->key_width = 14;
-    facts_word(facts, "kind",
-               input->import     ? "trajectory"
-               : input->is_scene ? "scene"
-                                 : "keyframes");
+    kv_string(facts, "kind",
+              input->import     ? "trajectory"
+              : input->is_scene ? "scene"
+                                : "keyframes");
     kv_flag(facts, "complete", input_is_whole(input));
-    facts_number(facts, "bodies", (double)input->model.bodies.count);
-    facts_number(facts, "moving_bodies", (double)moving);
+    kv_number(facts, "bodies", (double)input->model.bodies.count);
+    kv_number(facts, "moving_bodies", (double)moving);
     RunUnits units = run_units(&input->model);
     double duration = input->end_time - input->start_time;
     if (units.is_si)
-        facts_number(facts, "duration", duration);
+        kv_number(facts, "duration", duration);
     else if (units.counter)
-        facts_measure(facts, "duration", round(duration * units.clock_rate),
-                      *units.counter == 's' ? "steps" : "frames");
+        kv_measurement(facts, "duration", round(duration * units.clock_rate),
+                       *units.counter == 's' ? "steps" : "frames");
     else
-        facts_measure(facts, "duration", duration, units.time ? units.time : "");
-    facts_number(facts, "keyframes", (double)input->keyframe_count);
-    facts_number(facts, "keyframe_fps", rate_value(scene->time.fps));
-    facts_number(facts, "frames", (double)frames);
-    facts_number(facts, "fps", rate_value(scene_film_rate(scene)));
-    facts_word(facts, "rate", rate);
-    facts_number(facts, "width", scene->render.width);
-    facts_number(facts, "height", scene->render.height);
-    facts_number(facts, "samples", scene->render.samples);
-    facts_word(facts, "mode", MODE_NAMES[scene->render.mode]);
-    facts_word(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
+        kv_measurement(facts, "duration", duration, units.time ? units.time : "");
+    kv_number(facts, "keyframes", (double)input->keyframe_count);
+    kv_number(facts, "keyframe_fps", rate_value(scene->time.fps));
+    kv_number(facts, "frames", (double)frames);
+    kv_number(facts, "fps", rate_value(scene_movie_rate(scene)));
+    kv_string(facts, "rate", rate);
+    kv_number(facts, "width", scene->render.width);
+    kv_number(facts, "height", scene->render.height);
+    kv_number(facts, "samples", scene->render.samples);
+    kv_string(facts, "mode", MODE_NAMES[scene->render.mode]);
+    kv_string(facts, "solver", SOLVER_NAMES[scene->physics.solver]);
 }
 
 typedef struct {
@@ -63,13 +63,13 @@ static void print_time(const AuditReport *report, const char *key, double time,
                        const char *if_missing) {
     const RunUnits *units = &report->units;
     if (isnan(time))
-        facts_missing(report->printer, key, if_missing);
+        kv_null(report->printer, key, if_missing);
     else
-        facts_measure(report->printer, key, time,
-                      units->time              ? units->time
-                      : !units->counter        ? ""
-                      : *units->counter == 's' ? "(step)"
-                                               : "(frame)");
+        kv_measurement(report->printer, key, time,
+                       units->time              ? units->time
+                       : !units->counter        ? ""
+                       : *units->counter == 's' ? "(step)"
+                                                : "(frame)");
 }
 
 // For a quantity that depends on mass.
@@ -80,9 +80,9 @@ static const char *unit_or_caveat(const RunUnits *units, const char *si_unit) {
 static void print_energy(const AuditReport *report, const char *key, double energy,
                          bool needs_gravity) {
     if (needs_gravity && !report->has_potential)
-        facts_missing(report->printer, key, "unknown");
+        kv_null(report->printer, key, "unknown");
     else
-        facts_measure(report->printer, key, energy, unit_or_caveat(&report->units, "J"));
+        kv_measurement(report->printer, key, energy, unit_or_caveat(&report->units, "J"));
 }
 
 static void print_totals(const AuditReport *report) {
@@ -101,10 +101,10 @@ static void print_totals(const AuditReport *report) {
                report->has_potential ? "none" : "unknown");
     const char *linear = unit_or_caveat(&report->units, "kg m/s");
     const char *angular = unit_or_caveat(&report->units, "kg m^2/s");
-    facts_vector(report->printer, "momentum_start", start.momentum, linear);
-    facts_vector(report->printer, "momentum_end", end.momentum, linear);
-    facts_vector(report->printer, "angular_momentum_start", start.angular_momentum, angular);
-    facts_vector(report->printer, "angular_momentum_end", end.angular_momentum, angular);
+    kv_vector(report->printer, "momentum_start", start.momentum, linear);
+    kv_vector(report->printer, "momentum_end", end.momentum, linear);
+    kv_vector(report->printer, "angular_momentum_start", start.angular_momentum, angular);
+    kv_vector(report->printer, "angular_momentum_end", end.angular_momentum, angular);
 }
 
 // Something that two bodies did, at a time that is NaN if they never did.
@@ -117,9 +117,9 @@ static void print_event(const AuditReport *report, const char *name, bool is_kno
     print_time(report, key, is_known ? time : NAN, if_missing);
     snprintf(key, sizeof key, "%s_bodies", name);
     if (!is_known || isnan(time))
-        facts_missing(report->printer, key, if_missing);
+        kv_null(report->printer, key, if_missing);
     else
-        facts_names(report->printer, key, model_name(model, a), model_name(model, b));
+        kv_name_pair(report->printer, key, model_name(model, a), model_name(model, b));
 }
 
 static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit) {
@@ -128,19 +128,20 @@ static void print_audit(KvPrinter *facts, const Input *input, const Audit *audit
     facts->key_width = 28;
     print_totals(&report);
     if (report.units.has_radii)
-        facts_measure(facts, "deepest_penetration", audit->deepest.depth,
-                      report.units.length ? report.units.length : "");
+        kv_measurement(facts, "deepest_penetration", audit->deepest.depth,
+                       report.units.length ? report.units.length : "");
     else
-        facts_missing(facts, "deepest_penetration", "unknown");
+        kv_null(facts, "deepest_penetration", "unknown");
     print_event(&report, "deepest_penetration", report.units.has_radii, audit->deepest_time,
                 audit->deepest.a, audit->deepest.b);
-    if (audit->knows_impacts)
-        facts_number(facts, "impacts", (double)audit->impacts);
+    if (audit->has_impact_records)
+        kv_number(facts, "impacts", (double)audit->impacts);
     else
-        facts_missing(facts, "impacts", "unknown");
+        kv_null(facts, "impacts", "unknown");
     Impact impact = audit->first_impact, collision = audit->first_collision;
-    print_event(&report, "first_impact", audit->knows_impacts, impact.time, impact.a, impact.b);
-    print_event(&report, "first_collision", audit->knows_impacts, collision.time, collision.a,
+    print_event(&report, "first_impact", audit->has_impact_records, impact.time, impact.a,
+                impact.b);
+    print_event(&report, "first_collision", audit->has_impact_records, collision.time, collision.a,
                 collision.b);
     print_time(&report, "rest_time", audit->rest_time, "never");
 }
@@ -159,19 +160,19 @@ static bool run(Call *call, void *values, Error *error) {
     Input *input = &call->input;
     long frames;
     Audit audit = {0};
-    bool ok = shoot_check(input, &frames, error) && input_verify(input, error) &&
+    bool ok = movie_check_input(input, &frames, error) && input_verify(input, error) &&
               (!audits || examine_run(input, NULL, &call->exec, &audit, error));
     // Ramps that wait for events make the film's length depend on the run.
     if (ok && !frames)
         ok = (audits || input_simulate(input, NULL, INFINITY, &call->exec, error)) &&
-             shoot_check(input, &frames, error);
+             movie_check_input(input, &frames, error);
     if (ok) {
         KvPrinter facts = {.json = options->json};
         print_description(&facts, input, frames);
         import_account_print(&facts, &input->model);
         if (audits)
             print_audit(&facts, input, &audit);
-        facts_finish(&facts);
+        kv_finish(&facts);
     }
     audit_free(&audit);
     return ok;

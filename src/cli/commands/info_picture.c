@@ -38,12 +38,12 @@ static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
             Bytes value = {0};
             text_append(&value, "%s", cJSON_IsString(child) ? child->valuestring : "");
             if (!cJSON_IsString(child))
-                json_write(child, &value);
+                json_print_canonical(child, &value);
             bytes_append(&value, "", 1);
             char *spaced = text_format("%s ", key);
             make_printable(spaced);
             make_printable((char *)value.items);
-            facts_print(facts, spaced, (char *)value.items, "");
+            kv_print(facts, spaced, (char *)value.items, "");
             free(spaced);
             free(value.items);
         }
@@ -53,7 +53,7 @@ static void print_lines(KvPrinter *facts, const cJSON *node, const char *path) {
 
 static void print_settings(KvPrinter *facts, const cJSON *settings) {
     if (!settings) {
-        facts_missing(facts, "settings", "none");
+        kv_null(facts, "settings", "none");
     } else if (facts->json) {
         kv_add(facts, "settings", cJSON_Duplicate(settings, true));
     } else {
@@ -62,22 +62,22 @@ static void print_settings(KvPrinter *facts, const cJSON *settings) {
 }
 
 static void print_file(KvPrinter *facts, const FrameFile *file) {
-    const PngStamp *stamp = &file->notes.stamp;
-    facts_word(facts, "kind", "picture");
-    facts_number(facts, "width", file->width);
-    facts_number(facts, "height", file->height);
-    if (file->notes.rate.frames)
-        facts_number(facts, "fps", rate_value(file->notes.rate));
+    const PngStamp *stamp = &file->metadata.stamp;
+    kv_string(facts, "kind", "picture");
+    kv_number(facts, "width", file->width);
+    kv_number(facts, "height", file->height);
+    if (file->metadata.rate.frames)
+        kv_number(facts, "fps", rate_value(file->metadata.rate));
     if (!hash_is_set(stamp->fingerprint))
         return;
-    facts_number(facts, "frame", (double)stamp->frame);
-    facts_number(facts, "frames", (double)stamp->frames);
-    facts_word(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
+    kv_number(facts, "frame", (double)stamp->frame);
+    kv_number(facts, "frames", (double)stamp->frames);
+    kv_string(facts, "fingerprint", hash_to_text(stamp->fingerprint).text);
     kv_flag(facts, "edited", !frame_file_is_intact(file));
 }
 
 static bool parse_settings(Bytes *text, cJSON **settings, Error *error) {
-    if (text_valid_bytes(text->items, text->count) < text->count)
+    if (text_utf8_valid_length(text->items, text->count) < text->count)
         return FAIL(error, "they are not UTF-8");
     return !text->count || (json_parse((char *)text->items, "line", settings, error) &&
                             (cJSON_IsObject(*settings) || FAIL(error, "they are no JSON object")));
@@ -89,12 +89,12 @@ bool info_print_picture(const char *path, bool json, Error *error) {
     cJSON *settings = NULL;
     bool ok = frame_file_load(&file, path, error) && png_file_read_settings(path, &text, error) &&
               (parse_settings(&text, &settings, error) ||
-               FAIL_WITHIN(error, "%s: its settings are damaged: ", path));
+               FAIL_PREFIXED(error, "%s: its settings are damaged: ", path));
     if (ok) {
         KvPrinter facts = {.json = json, .key_width = 32};
         print_file(&facts, &file);
         print_settings(&facts, settings);
-        facts_finish(&facts);
+        kv_finish(&facts);
     }
     cJSON_Delete(settings);
     free(text.items);

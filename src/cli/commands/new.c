@@ -54,7 +54,7 @@ static void add_named_files(const cJSON *node, Copies *copies) {
         is_new &= copies->items[i].file != file;
     const char *scene = copies->items[0].path;
     if (is_new)
-        ARRAY_PUSH(*copies, (Copy){file, text_format("%.*s%s", (int)(path_name(scene) - scene),
+        ARRAY_PUSH(*copies, (Copy){file, text_format("%.*s%s", (int)(path_basename(scene) - scene),
                                                      scene, file->name)});
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     GeneralOptions general;
     SourceOptions source;
     FrameOptions frames;
-    Arguments moments;
+    Arguments times;
     Shard shard;
 } RenderOptions;
 
@@ -39,7 +39,7 @@ static bool check_folder_name(const char *path, Error *error) {
 static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest *request,
                           Error *error) {
     const FrameOptions *frames = &options->frames;
-    bool has_moment = options->moments.count > 0;
+    bool has_moment = options->times.count > 0;
     if (frames->has_frame && frames->has_frames)
         return FAIL(error, "give --frame or --frames, not both");
     if (has_moment && (frames->has_frame || frames->has_frames))
@@ -54,9 +54,9 @@ static bool choose_frames(Call *call, const RenderOptions *options, MovieRequest
     request->shards = options->shard.count;
     if (!has_moment)
         return true;
-    FigureRequest figure = {.moments = {options->moments.items, options->moments.count}};
-    bool ok =
-        moments_find_frame(&figure, &call->input, &call->exec, &request->last_requested, error);
+    FigureRequest figure = {.times = {options->times.items, options->times.count}};
+    bool ok = time_selection_find_frame(&figure, &call->input, &call->exec,
+                                        &request->last_requested, error);
     request->range = (FrameRange){request->last_requested, 1, 1};
     return ok;
 }
@@ -81,8 +81,8 @@ static bool run(Call *call, void *values, Error *error) {
 static bool parse_shard(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
     Shard *shard = member;
-    return (text_take_count(&text, MAX_FRAMES, &shard->index) && option_take_char(&text, '/') &&
-            text_take_count(&text, MAX_FRAMES, &shard->count) && !*text &&
+    return (text_parse_count(&text, MAX_FRAMES, &shard->index) && option_take_char(&text, '/') &&
+            text_parse_count(&text, MAX_FRAMES, &shard->count) && !*text &&
             shard->index < shard->count) ||
            FAIL(error, "I/N, such as 0/4, with I from 0 to N-1");
 }
@@ -99,7 +99,7 @@ static const OptionGroup GROUPS[] = {
     FPS_GROUP(RenderOptions),
     {&FRAME_OPTIONS, offsetof(RenderOptions, frames)},
     {&FRAMES_OPTIONS, offsetof(RenderOptions, frames)},
-    {&MOMENT_OPTIONS, offsetof(RenderOptions, moments)},
+    {&MOMENT_OPTIONS, offsetof(RenderOptions, times)},
     {&SHARD_OPTIONS, offsetof(RenderOptions, shard)},
     {&RUNS_OPTIONS},
     {&TIMINGS_OPTIONS},

@@ -1,9 +1,9 @@
 // The `schema` command: the JSON Schema or the table of keys, from the field tables.
-#include "scene/schema.h"
+#include "scene/schema/schema.h"
 #include "cli/command.h"
 #include "core/base/output_file.h"
 #include "core/base/path.h"
-#include "scene/fields_describe.h"
+#include "scene/fields/fields_describe.h"
 #include "tools/batch/batch_file.h"
 
 static bool run(Call *call, void *values, Error *error) {

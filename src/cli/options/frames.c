@@ -19,9 +19,9 @@ static bool parse_frames(const Option *option, const char *text, void *member, E
     FrameOptions *options = member;
     options->step = 1;
     options->has_frames =
-        text_take_count(&text, MAX_FRAMES, &options->first) && option_take_char(&text, ':') &&
-        text_take_count(&text, MAX_FRAMES, &options->last) &&
-        (!option_take_char(&text, ':') || text_take_count(&text, MAX_FRAMES, &options->step)) &&
+        text_parse_count(&text, MAX_FRAMES, &options->first) && option_take_char(&text, ':') &&
+        text_parse_count(&text, MAX_FRAMES, &options->last) &&
+        (!option_take_char(&text, ':') || text_parse_count(&text, MAX_FRAMES, &options->step)) &&
         !*text && options->first <= options->last && options->step > 0;
     return options->has_frames ||
            FAIL(error, "A:B or A:B:STEP, such as 0:120:10, with A no more than B and STEP above 0");
@@ -46,6 +46,6 @@ static const Option VIDEO[] = {
     {"--preset", "NAME", "the encoder's effort, ultrafast to veryslow (veryfast)",
      option_parse_name, offsetof(VideoQuality, preset), .choices = VIDEO_PRESETS},
     {"--crf", "N", "the encoder's quality; 1 is the best (h264 18, h265 20, vp9 24)",
-     option_parse_int, offsetof(VideoQuality, crf), .min = VIDEO_BEST_CRF, .max = VIDEO_WORST_CRF},
+     option_parse_int, offsetof(VideoQuality, crf), .min = VIDEO_MIN_CRF, .max = VIDEO_MAX_CRF},
 };
 const OptionTable VIDEO_OPTIONS = OPTION_TABLE(VIDEO, NULL);

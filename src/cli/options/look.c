@@ -2,7 +2,7 @@
 #include "cli/options/source.h"
 
 #include "core/model/input_limits.h"
-#include "scene/schema.h"
+#include "scene/schema/schema.h"
 #include "tools/batch/batch_file.h"
 #include "tools/figure/request.h"
 
@@ -37,7 +37,7 @@ static bool parse_render_key(const Option *option, const char *text, void *membe
     while (strcmp(field->key, option->key) != 0)
         field++;
     int index;
-    ADD_SET((Texts *)member, "render.%s=%s", option->key, text);
+    ADD_SET((TextList *)member, "render.%s=%s", option->key, text);
     return option_find_choice(text, field->choices, &index, error);
 }
 
@@ -55,7 +55,7 @@ static bool parse_color_by(const Option *option, const char *text, void *member,
 
 static bool parse_color_range(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    Texts *sets = member;
+    TextList *sets = member;
     double low, high;
     if (!option_read_interval(text, &low, &high))
         return FAIL(error, "A:B, such as 0:10, with A below B");
@@ -66,7 +66,7 @@ static bool parse_color_range(const Option *option, const char *text, void *memb
 
 static bool parse_cut(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    Texts *sets = member;
+    TextList *sets = member;
     ADD_SET(sets, "render.cut={}");
     if (strcmp(text, "auto") == 0)
         return true;
@@ -85,11 +85,11 @@ static bool parse_cut(const Option *option, const char *text, void *member, Erro
 
 static bool parse_show(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    Texts *sets = member;
+    TextList *sets = member;
     static const char *const names[] = {"time",     "scale",  "axes",     "bounds", "arrows",
                                         "contacts", "trails", "outlines", NULL};
-    Texts items = {0};
-    phrases_split(text, &items);
+    TextList items = {0};
+    option_values_split(text, &items);
     int index;
     bool ok = items.count || option_find_choice("", names, &index, error);
     for (size_t i = 0; ok && i < items.count; i++) {
@@ -99,13 +99,13 @@ static bool parse_show(const Option *option, const char *text, void *member, Err
         ADD_SET(sets, "%s.%s=true", strcmp(name, "outlines") == 0 ? "render" : "overlay",
                 is_scale ? "scale_bar" : name);
     }
-    texts_free(&items);
-    return ok || FAIL_WITHIN(error, "a list with commas, each ");
+    text_list_free(&items);
+    return ok || FAIL_PREFIXED(error, "a list with commas, each ");
 }
 
 static bool parse_inset(const Option *option, const char *text, void *member, Error *error) {
     (void)option;
-    Texts *sets = member;
+    TextList *sets = member;
     int length = (int)strcspn(text, ":");
     char *quantity = text_format("%.*s", length, text);
     source_add_string(sets, "overlay.inset", quantity);

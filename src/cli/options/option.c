@@ -32,12 +32,12 @@ bool option_find_choice(const char *text, const char *const *choices, int *index
     error_set(error, "%s", choices[--*index]);
     while (*index > 0)
         error_prefix(error, "%s, ", choices[--*index]);
-    return FAIL_WITHIN(error, "one of ");
+    return FAIL_PREFIXED(error, "one of ");
 }
 
 bool option_parse_int(const Option *option, const char *text, void *member, Error *error) {
     long value;
-    if (!text_take_count(&text, (long)option->max, &value) || *text || value < (long)option->min)
+    if (!text_parse_count(&text, (long)option->max, &value) || *text || value < (long)option->min)
         return FAIL(error, "a whole number from %.0f to %.0f", option->min, option->max);
     *(int *)member = (int)value;
     return true;
@@ -72,7 +72,7 @@ static bool check_text(const char *text, Error *error) {
     if (left > MAX_BYTES)
         return FAIL(error, "at most %d bytes", MAX_BYTES);
     for (size_t length; left; left -= length, text += length) {
-        length = text_character_bytes((const uint8_t *)text, left);
+        length = text_utf8_char_length((const uint8_t *)text, left);
         if (!length)
             return FAIL(error, "text in UTF-8");
     }

@@ -2,14 +2,14 @@
 
 #include "io/json/json.h"
 
-void source_add_string(Texts *sets, const char *key, const char *text) {
+void source_add_string(TextList *sets, const char *key, const char *text) {
     Bytes assignment = {0};
     text_append(&assignment, "%s=", key);
     json_print_and_delete(cJSON_CreateString(text), JSON_CANONICAL, &assignment);
     ARRAY_PUSH(*sets, (char *)assignment.items);
 }
 
-static void append_all(Arguments *overrides, const Texts *sets) {
+static void append_all(Arguments *overrides, const TextList *sets) {
     for (size_t i = 0; i < sets->count; i++)
         ARRAY_PUSH(*overrides, sets->items[i]);
 }
@@ -37,8 +37,8 @@ static void free_source_options(void *values) {
     SourceOptions *options = values;
     free(options->sets.items);
     free(options->overrides.items);
-    texts_free(&options->look_sets);
-    texts_free(&options->trajectory_sets);
+    text_list_free(&options->look_sets);
+    text_list_free(&options->trajectory_sets);
 }
 
 static const Option SET[] = {

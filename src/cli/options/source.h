@@ -5,10 +5,10 @@
 #include "run/input.h"
 
 typedef struct {
-    Arguments sets;        // what --set gave
-    Texts look_sets;       // the assignments that flags such as --cut stand for
-    Texts trajectory_sets; // and flags such as --radius
-    const char *ground;    // --background's, which --set beats; or NULL
+    Arguments sets;           // what --set gave
+    TextList look_sets;       // the assignments that flags such as --cut stand for
+    TextList trajectory_sets; // and flags such as --radius
+    const char *ground;       // --background's, which --set beats; or NULL
     const char *title;
     bool outlines;
     bool is_batch_job; // the batch has warned of any --set that has no effect
@@ -34,4 +34,4 @@ extern const OptionTable FPS_OPTIONS;
 Overrides source_options_finish(SourceOptions *options);
 
 // Adds KEY="TEXT", with JSON's escapes.
-void source_add_string(Texts *sets, const char *key, const char *text);
+void source_add_string(TextList *sets, const char *key, const char *text);

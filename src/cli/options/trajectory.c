@@ -10,14 +10,14 @@ static bool parse_positive(const Option *option, const char *text, void *member,
     double number = 0;
     bool ok = decimal_read(sv_from(copy), &number, &mark) && mark != ',' && number > 0;
     free(copy);
-    text_from_number(number, digits);
+    number_to_text(number, digits);
     if (ok)
-        ARRAY_PUSH(*(Texts *)member, text_format("%s=%s", option->key, digits));
+        ARRAY_PUSH(*(TextList *)member, text_format("%s=%s", option->key, digits));
     return ok || FAIL(error, "a number above 0, such as 0.5 or 1e-3");
 }
 
 // In any letter case.
-static bool add_choice(const Option *option, const char *text, Texts *sets) {
+static bool add_choice(const Option *option, const char *text, TextList *sets) {
     const char *const *choice = option->choices;
     while (*choice && strcasecmp(text, *choice) != 0)
         choice++;

@@ -13,7 +13,7 @@ double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-Duration duration_format(double seconds) {
+Duration clock_format_duration(double seconds) {
     Duration duration;
     long whole = (long)(seconds + 0.5);
     if (whole >= 3600)
@@ -25,7 +25,7 @@ Duration duration_format(double seconds) {
     return duration;
 }
 
-bool duration_parse(const char *text, double *seconds) {
+bool clock_parse_duration(const char *text, double *seconds) {
     static const char units[] = "dhms";
     static const double sizes[] = {86400, 3600, 60, 1};
     *seconds = 0;

@@ -11,7 +11,7 @@ typedef struct {
 } Duration;
 
 // Such as "8s", "5m 03s" or "2h 10m".
-Duration duration_format(double seconds);
+Duration clock_format_duration(double seconds);
 
 // Reads "8h", "1h30m", "2.5d", "45s" and the like. A number alone is seconds.
-bool duration_parse(const char *text, double *seconds);
+bool clock_parse_duration(const char *text, double *seconds);

@@ -7,7 +7,7 @@
 
 const char *const ISA_NAMES[ISA_COUNT] = {"avx512", "avx2", "neon", "portable"};
 
-bool isa_is_supported(Isa isa) {
+bool cpu_supports_isa(Isa isa) {
 #if defined(__x86_64__)
     if (isa == ISA_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
@@ -21,13 +21,13 @@ bool isa_is_supported(Isa isa) {
     return isa == ISA_PORTABLE;
 }
 
-bool isa_choose(const char *name, Isa *isa, Error *error) {
+bool cpu_choose_isa(const char *name, Isa *isa, Error *error) {
     for (*isa = 0; *isa < ISA_COUNT; ++*isa)
-        if (isa_is_supported(*isa) && (!name || !*name || strcmp(name, ISA_NAMES[*isa]) == 0))
+        if (cpu_supports_isa(*isa) && (!name || !*name || strcmp(name, ISA_NAMES[*isa]) == 0))
             return true;
     Bytes usable = {0};
     for (Isa other = 0; other < ISA_COUNT; other++)
-        if (isa_is_supported(other))
+        if (cpu_supports_isa(other))
             text_append(&usable, "%s%s", usable.count ? ", " : "", ISA_NAMES[other]);
     error_set(error, "\"%s\" is not a kernel set that this processor can run; it can run: %s",
               name ? name : "", (const char *)usable.items);

@@ -12,22 +12,22 @@ extern const char *const ISA_NAMES[ISA_COUNT];
 // Declares a kernel's variants, NAME_portable and so on, and NAME, their dispatch table by Isa.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #if defined(__x86_64__)
-#define KERNEL_BUILDS(Type, name)                                                                  \
+#define DECLARE_KERNEL(Type, name)                                                                 \
     extern Type name##_avx512, name##_avx2, name##_portable;                                       \
     static Type *const name[ISA_COUNT] = {&name##_avx512, &name##_avx2, NULL, &name##_portable}
 #elif defined(__aarch64__)
-#define KERNEL_BUILDS(Type, name)                                                                  \
+#define DECLARE_KERNEL(Type, name)                                                                 \
     extern Type name##_neon, name##_portable;                                                      \
     static Type *const name[ISA_COUNT] = {NULL, NULL, &name##_neon, &name##_portable}
 #else
-#define KERNEL_BUILDS(Type, name)                                                                  \
+#define DECLARE_KERNEL(Type, name)                                                                 \
     extern Type name##_portable;                                                                   \
     static Type *const name[ISA_COUNT] = {[ISA_PORTABLE] = &name##_portable}
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
 // In a kernel's own file, the name of the variant that is being compiled.
-#define THIS_BUILD(name) JOIN_EXPANDED(name, TOPPLE_BUILD)
+#define KERNEL_VARIANT(name) JOIN_EXPANDED(name, TOPPLE_BUILD)
 #define JOIN_EXPANDED(name, build) JOIN_NAMES(name, build)
 #define JOIN_NAMES(name, build) name##_##build
 
@@ -36,7 +36,7 @@ typedef struct {
     Isa isa;
 } Cpu;
 
-bool isa_is_supported(Isa isa);
+bool cpu_supports_isa(Isa isa);
 
 // The one named, or the fastest if `name` is NULL or empty.
-bool isa_choose(const char *name, Isa *isa, Error *error);
+bool cpu_choose_isa(const char *name, Isa *isa, Error *error);

@@ -16,4 +16,4 @@ PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
 
 // These evaluate to false, for `return FAIL(...)`.
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)
-#define FAIL_WITHIN(error, ...) (error_prefix(error, __VA_ARGS__), false)
+#define FAIL_PREFIXED(error, ...) (error_prefix(error, __VA_ARGS__), false)

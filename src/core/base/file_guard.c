@@ -141,11 +141,11 @@ static bool occurs_in(const char *path, off_t offset, size_t size, const char *t
     return found;
 }
 
-bool file_has_marker(const char *path, const char *marker) {
+bool file_guard_has_marker(const char *path, const char *marker) {
     return occurs_in(path, 0, MARKER_SEARCH_BYTES, marker) ||
            occurs_in(path, -MARKER_SEARCH_BYTES, MARKER_SEARCH_BYTES, marker);
 }
 
-bool file_starts_with(const char *path, const char *start) {
+bool file_guard_starts_with(const char *path, const char *start) {
     return occurs_in(path, 0, strlen(start), start);
 }

@@ -34,5 +34,5 @@ void file_guard_claim_folder(const char *folder, OwnershipTest *is_ours);
 bool file_guard_permits(const char *path, Error *error);
 
 // For an OwnershipTest: whether the text occurs in the file's first or last 64 KiB.
-bool file_has_marker(const char *path, const char *marker);
-bool file_starts_with(const char *path, const char *start);
+bool file_guard_has_marker(const char *path, const char *marker);
+bool file_guard_starts_with(const char *path, const char *start);

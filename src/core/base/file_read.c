@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-bool descriptor_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error) {
+bool file_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error) {
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done));
         if (got <= 0)

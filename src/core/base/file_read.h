@@ -7,4 +7,4 @@
 #include <stdint.h>
 
 // Fails on a short read. The error does not name the file.
-bool descriptor_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error);
+bool file_read_at(int descriptor, uint64_t offset, void *data, size_t size, Error *error);

@@ -16,20 +16,20 @@ Hash hash_bytes(const void *data, size_t size) {
 }
 
 Hash hasher_finish(Hasher *hasher) {
-    hasher->so_far = hash_join(hasher->so_far, hash_bytes(hasher->buffer, hasher->held));
-    hasher->held = 0;
-    return hasher->so_far;
+    hasher->digest = hash_combine(hasher->digest, hash_bytes(hasher->buffer, hasher->buffered));
+    hasher->buffered = 0;
+    return hasher->digest;
 }
 
 // XXH3's own streaming API would change the motion fingerprints that stored pictures carry.
 void hasher_add(Hasher *hasher, const void *data, size_t size) {
-    if (size > sizeof hasher->buffer - hasher->held)
+    if (size > sizeof hasher->buffer - hasher->buffered)
         hasher_finish(hasher);
     if (size > sizeof hasher->buffer) {
-        hasher->so_far = hash_join(hasher->so_far, hash_bytes(data, size));
+        hasher->digest = hash_combine(hasher->digest, hash_bytes(data, size));
     } else if (size) {
-        memcpy(hasher->buffer + hasher->held, data, size);
-        hasher->held += size;
+        memcpy(hasher->buffer + hasher->buffered, data, size);
+        hasher->buffered += size;
     }
 }
 
@@ -45,7 +45,7 @@ HashText hash_to_text(Hash hash) {
     return digits;
 }
 
-bool hash_take(const char **text, Hash *hash) {
+bool hash_parse(const char **text, Hash *hash) {
     if (strspn(*text, "0123456789abcdef") != HASH_DIGITS)
         return false;
     *text += HASH_DIGITS;

@@ -14,14 +14,14 @@ typedef struct {
 Hash hash_bytes(const void *data, size_t size);
 
 static inline Hash hash_text(const char *text) { return hash_bytes(text, strlen(text)); }
-static inline Hash hash_join(Hash a, Hash b) { return hash_bytes((Hash[]){a, b}, 2 * sizeof a); }
+static inline Hash hash_combine(Hash a, Hash b) { return hash_bytes((Hash[]){a, b}, 2 * sizeof a); }
 static inline bool hash_equal(Hash a, Hash b) { return a.high == b.high && a.low == b.low; }
 static inline bool hash_is_set(Hash hash) { return hash.high || hash.low; }
 
 // Incremental hashing. The result depends on how the data is split. A zeroed Hasher is ready.
 typedef struct {
-    Hash so_far;
-    size_t held;
+    Hash digest;
+    size_t buffered;
     uint8_t buffer[2048];
 } Hasher;
 
@@ -43,4 +43,4 @@ typedef struct {
 HashText hash_to_text(Hash hash);
 
 // Reads the digits at *text and moves past them.
-bool hash_take(const char **text, Hash *hash);
+bool hash_parse(const char **text, Hash *hash);

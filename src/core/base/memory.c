@@ -56,7 +56,7 @@ void *memory_grow(void *items, size_t *capacity, size_t count, size_t size) {
     return prefer_huge_pages(memory_require(realloc(items, bytes)), bytes);
 }
 
-void memory_give_back(void) {
+void memory_trim(void) {
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif
@@ -69,7 +69,7 @@ void bytes_append(Bytes *bytes, const void *data, size_t size) {
     bytes->count += size;
 }
 
-void *bytes_aligned_room(Bytes *bytes, size_t size) {
+void *bytes_reserve_aligned(Bytes *bytes, size_t size) {
     ARRAY_RESERVE(*bytes, size + CACHE_LINE);
     return bytes->items + -(uintptr_t)bytes->items % CACHE_LINE;
 }

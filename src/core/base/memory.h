@@ -24,7 +24,7 @@ __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity
                                                    size_t size);
 
 // Returns freed memory to the system, which the C library is slow to do by itself.
-void memory_give_back(void);
+void memory_trim(void);
 
 // A zeroed ARRAY is empty; release it with free(array.items). New items are not initialised.
 #define ARRAY(Type)                                                                                \
@@ -85,7 +85,7 @@ static inline void prefetch_range(const void *start, const void *end) {
 }
 
 // Returns `size` bytes, aligned to a cache line. Earlier contents are lost.
-__attribute__((returns_nonnull)) void *bytes_aligned_room(Bytes *bytes, size_t size);
+__attribute__((returns_nonnull)) void *bytes_reserve_aligned(Bytes *bytes, size_t size);
 
 // A bump allocator. A zeroed Arena is empty. Unlike obstacks, two threads' arenas can be merged.
 typedef struct {

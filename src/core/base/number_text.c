@@ -71,7 +71,7 @@ void text_append_cell(Bytes *row, char separator, double number) {
     row->count += strlen(text);
 }
 
-void text_from_number(double number, char text[NUMBER_TEXT_BYTES]) {
+void number_to_text(double number, char text[NUMBER_TEXT_BYTES]) {
     double magnitude = fabs(number);
     if (!is_in_fast_range(magnitude)) {
         snprintf(text, NUMBER_TEXT_BYTES, "%.*g", SHORT_DIGITS, number);

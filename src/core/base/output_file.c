@@ -3,7 +3,7 @@
 
 #include "core/base/file_guard.h"
 #include "core/base/path.h"
-#include "core/base/temporaries.h"
+#include "core/base/temp_file.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -33,8 +33,9 @@ static bool open_stream(OutputFile *file, int descriptor, Error *error) {
 }
 
 static char *parent_folder(const char *path) {
-    return path_name(path) == path ? text_format(".")
-                                   : text_format("%.*s", (int)(path_name(path) - path), path);
+    return path_basename(path) == path
+               ? text_format(".")
+               : text_format("%.*s", (int)(path_basename(path) - path), path);
 }
 
 static bool make_parent_folders(const char *path, Error *error) {
@@ -78,7 +79,7 @@ bool output_file_open(OutputFile *file, const char *path, Error *error) {
         return open_stream(file, open(path, O_WRONLY | O_CLOEXEC), error);
     char *resolved = realpath(path, NULL);
     file->destination = resolved ? resolved : text_format("%s", path);
-    if (!open_stream(file, temporary_create(file->destination, &file->temporary), error))
+    if (!open_stream(file, temp_file_create(file->destination, &file->temporary), error))
         return false;
     // A private file stays so while it is written, but FFmpeg must be able to open it by name.
     copy_permissions(file, S_IRUSR | S_IWUSR);
@@ -103,7 +104,7 @@ bool output_file_open_scratch(OutputFile *file, Error *error) {
     return ok;
 }
 
-bool output_file_open_standard(OutputFile *file, Error *error) {
+bool output_file_open_stdout(OutputFile *file, Error *error) {
     *file = (OutputFile){.name = text_format("standard output")};
     return open_stream(file, dup(STDOUT_FILENO), error);
 }
@@ -139,7 +140,7 @@ bool output_file_commit(OutputFile *file, Error *error) {
     file->stream = NULL;
     ok = ok && (!file->temporary || rename(file->temporary, file->destination) == 0);
     if (ok) {
-        temporary_forget(file->temporary);
+        temp_file_release(file->temporary);
         file->temporary = NULL;
     } else {
         fail_from_errno(file, error);
@@ -155,7 +156,7 @@ void output_file_discard(OutputFile *file) {
         unlink(file->temporary);
     free(file->name);
     free(file->destination);
-    temporary_forget(file->temporary);
+    temp_file_release(file->temporary);
     *file = (OutputFile){0};
 }
 
@@ -174,10 +175,10 @@ bool output_file_probe(const char *path, Error *error) {
     return ok;
 }
 
-void output_file_sweep(const char *path) {
+void output_file_remove_stale(const char *path) {
     char *folder = parent_folder(path);
     if (!path_is_stream(path))
-        temporaries_sweep(folder);
+        temp_file_remove_stale(folder);
     free(folder);
 }
 

@@ -25,7 +25,7 @@ bool output_file_open_log(const char *path, FILE **stream, Error *error);
 // An unlinked file in TMPDIR that lasts as long as a descriptor of it is open.
 bool output_file_open_scratch(OutputFile *file, Error *error);
 
-bool output_file_open_standard(OutputFile *file, Error *error);
+bool output_file_open_stdout(OutputFile *file, Error *error);
 
 bool output_file_write(OutputFile *file, const void *data, size_t size, Error *error);
 
@@ -45,7 +45,7 @@ bool output_file_remove(const char *path, Error *error);
 bool output_file_probe(const char *path, Error *error);
 
 // Removes the temporary files that killed processes left in the folder of that path.
-void output_file_sweep(const char *path);
+void output_file_remove_stale(const char *path);
 
 // Writes a whole file at once.
 bool output_file_save(const char *path, const void *data, size_t size, Error *error);

@@ -8,13 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-const char *path_name(const char *path) {
+const char *path_basename(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
 const char *path_extension(const char *path) {
-    const char *name = path_name(path);
+    const char *name = path_basename(path);
     const char *dot = strrchr(name, '.');
     return dot && dot != name ? dot : name + strlen(name);
 }
@@ -28,7 +28,7 @@ char *path_with_extension(const char *path, const char *extension) {
 }
 
 char *path_join(const char *folder, const char *name) {
-    return text_format("%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+    return text_format("%s%s%s", folder, *path_basename(folder) ? "/" : "", name);
 }
 
 bool path_is_stream(const char *path) {
@@ -36,9 +36,9 @@ bool path_is_stream(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-int path_folder_bytes(const char *path) {
+int path_dirname_length(const char *path) {
     bool is_piped = path_is_stream(path) || strcmp(path, "/dev/stdin") == 0;
-    return is_piped ? 0 : (int)(path_name(path) - path);
+    return is_piped ? 0 : (int)(path_basename(path) - path);
 }
 
 bool path_is_same_file(const char *one, const char *other) {

@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 
 // The part after the last slash.
-const char *path_name(const char *path);
+const char *path_basename(const char *path);
 
 // From the name's last dot, or "" if it has none.
 const char *path_extension(const char *path);
@@ -20,7 +20,7 @@ char *path_join(const char *folder, const char *name);
 bool path_is_stream(const char *path);
 
 // The length of the folder part, with the last slash. 0 for a pipe, which has none.
-int path_folder_bytes(const char *path);
+int path_dirname_length(const char *path);
 
 // Whether both exist, and are one file by whatever names and links.
 bool path_is_same_file(const char *one, const char *other);

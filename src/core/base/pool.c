@@ -76,8 +76,8 @@ static void run_next_index(Pool *pool, ParallelLoop *loop) {
         *link = loop->next;
     }
     pthread_mutex_unlock(&pool->lock);
-    Activity before = timings_activity();
-    timings_switch((Activity){loop->phase, true});
+    TimingState before = timings_state();
+    timings_switch((TimingState){loop->phase, true});
     loop->task(loop->context, index);
     timings_switch(before);
     lock(pool);
@@ -140,7 +140,7 @@ void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
         return;
     }
     ParallelLoop loop = {
-        .task = task, .context = context, .count = count, .phase = timings_activity().phase};
+        .task = task, .context = context, .count = count, .phase = timings_state().phase};
     lock(pool);
     ParallelLoop **link = &pool->pending;
     while (*link)
@@ -158,19 +158,19 @@ void pool_run(Pool *pool, size_t count, PoolTask *task, void *context) {
 }
 
 typedef struct {
-    size_t items, items_a_piece;
-    PieceTask *task;
+    size_t items, grain_size;
+    PoolRangeTask *task;
     void *context;
 } RangeLoop;
 
 static void run_range(void *context, size_t index) {
     const RangeLoop *loop = context;
-    size_t first = index * loop->items_a_piece, end = first + loop->items_a_piece;
-    loop->task(loop->context, (Piece){index, first, end < loop->items ? end : loop->items});
+    size_t first = index * loop->grain_size, end = first + loop->grain_size;
+    loop->task(loop->context, (PoolRange){index, first, end < loop->items ? end : loop->items});
 }
 
-void pool_run_pieces(Pool *pool, size_t items, size_t items_a_piece, PieceTask *task,
+void pool_run_ranges(Pool *pool, size_t items, size_t grain_size, PoolRangeTask *task,
                      void *context) {
-    pool_run(pool, piece_count(items, items_a_piece), run_range,
-             &(RangeLoop){items, items_a_piece, task, context});
+    pool_run(pool, pool_range_count(items, grain_size), run_range,
+             &(RangeLoop){items, grain_size, task, context});
 }

@@ -21,14 +21,14 @@ void pool_run(Pool *pool, size_t count, PoolTask *task, void *context);
 // Chunk number `index` of a loop: the items from `first` up to, but not including, `end`.
 typedef struct {
     size_t index, first, end;
-} Piece;
+} PoolRange;
 
-typedef void PieceTask(void *context, Piece piece);
+typedef void PoolRangeTask(void *context, PoolRange range);
 
-static inline size_t piece_count(size_t items, size_t items_a_piece) {
-    return (items + items_a_piece - 1) / items_a_piece;
+static inline size_t pool_range_count(size_t items, size_t grain_size) {
+    return (items + grain_size - 1) / grain_size;
 }
 
 // Like pool_run, over ranges of a fixed grain size, whatever the thread count.
-void pool_run_pieces(Pool *pool, size_t items, size_t items_a_piece, PieceTask *task,
+void pool_run_ranges(Pool *pool, size_t items, size_t grain_size, PoolRangeTask *task,
                      void *context);

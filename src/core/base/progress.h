@@ -5,9 +5,9 @@
 
 typedef enum {
     WARNING_ORDINARY,
-    WARNING_SHORT_RESULT, // the result is incomplete, so this is shown even when quiet
-    WARNING_NOTE,         // nothing is wrong: it says what is being done, and why
-    WARNING_PRINTED,      // a line from the scene's script, to be shown as it is, even when quiet
+    WARNING_INCOMPLETE,    // the result is incomplete, so this is shown even when quiet
+    WARNING_NOTE,          // nothing is wrong: it says what is being done, and why
+    WARNING_SCRIPT_OUTPUT, // a line from the scene's script, to be shown as it is, even when quiet
 } WarningKind;
 
 // Callbacks may come from any thread, but one at a time. Either may be NULL.

@@ -16,7 +16,7 @@ char *text_format(const char *format, ...) {
     return memory_require(length < 0 ? NULL : text);
 }
 
-const char *arena_format(Arena *arena, const char *format, ...) {
+const char *text_format_in_arena(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = NULL;
@@ -43,21 +43,21 @@ void text_append(Bytes *text, const char *format, ...) {
     text->count += needed;
 }
 
-void texts_add_once(Texts *texts, const char *text) {
+void text_list_add_unique(TextList *texts, const char *text) {
     for (size_t i = 0; i < texts->count; i++)
         if (strcmp(texts->items[i], text) == 0)
             return;
     ARRAY_PUSH(*texts, text_format("%s", text));
 }
 
-void texts_free(Texts *texts) {
+void text_list_free(TextList *texts) {
     for (size_t i = 0; i < texts->count; i++)
         free(texts->items[i]);
     free(texts->items);
-    *texts = (Texts){0};
+    *texts = (TextList){0};
 }
 
-bool text_take_count(const char **text, long max, long *count) {
+bool text_parse_count(const char **text, long max, long *count) {
     char *end;
     errno = 0;
     long value = strtol(*text, &end, 10);

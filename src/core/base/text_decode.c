@@ -106,7 +106,7 @@ bool text_decode_unvalidated(Bytes *text, const char *name, Error *error) {
 bool text_decode(Bytes *text, const char *name, Error *error) {
     if (!text_decode_unvalidated(text, name, error))
         return false;
-    size_t valid = text_valid_bytes(text->items, text->count);
+    size_t valid = text_utf8_valid_length(text->items, text->count);
     return valid == text->count ||
            FAIL(error, "%s:%ld: byte 0x%02x is not UTF-8 text; save the file as UTF-8", name,
                 1 + count_newlines(text->items, valid), text->items[valid]);
@@ -130,7 +130,7 @@ static size_t ascii_length(const uint8_t *text, size_t size) {
 }
 
 // Validates by converting to UTF-16, which has no place for surrogates or what is above U+10FFFF.
-size_t text_valid_bytes(const uint8_t *text, size_t size) {
+size_t text_utf8_valid_length(const uint8_t *text, size_t size) {
     size_t valid = ascii_length(text, size);
     if (valid == size)
         return valid;
@@ -150,7 +150,7 @@ size_t text_valid_bytes(const uint8_t *text, size_t size) {
     return valid;
 }
 
-size_t text_character_bytes(const uint8_t *at, size_t available) {
+size_t text_utf8_char_length(const uint8_t *at, size_t available) {
     size_t length = *at < 0xc0 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    return length <= available && text_valid_bytes(at, length) == length ? length : 0;
+    return length <= available && text_utf8_valid_length(at, length) == length ? length : 0;
 }

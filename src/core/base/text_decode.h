@@ -35,7 +35,7 @@ bool text_read_file(const char *path, size_t max_bytes, Bytes *text, Error *erro
 const char *text_utf16_encoding(const uint8_t *start, size_t size);
 
 // The length of the longest prefix that is valid UTF-8 (RFC 3629) with no NUL.
-size_t text_valid_bytes(const uint8_t *text, size_t size);
+size_t text_utf8_valid_length(const uint8_t *text, size_t size);
 
 // The length of the UTF-8 character that starts here, or 0 if it is NUL or not valid.
-size_t text_character_bytes(const uint8_t *at, size_t available);
+size_t text_utf8_char_length(const uint8_t *at, size_t available);

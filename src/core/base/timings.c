@@ -5,12 +5,12 @@
 #include <stdint.h>
 #include <time.h>
 
-const char *const PHASE_NAMES[PHASES] = {"other",   "reading", "simulating", "building",
-                                         "tracing", "PNG",     "encoding"};
+const char *const PHASE_NAMES[PHASE_COUNT] = {"other",   "reading", "simulating", "building",
+                                              "tracing", "PNG",     "encoding"};
 
 static bool started;
-static _Atomic int64_t spent[PHASES][2]; // ns, serial and parallel
-static _Thread_local Activity current;
+static _Atomic int64_t spent[PHASE_COUNT][2]; // ns, serial and parallel
+static _Thread_local TimingState current;
 static _Thread_local int64_t current_since; // ns of this thread's CPU time
 
 static int64_t nanoseconds(clockid_t clock) {
@@ -21,9 +21,9 @@ static int64_t nanoseconds(clockid_t clock) {
 
 void timings_start(void) { started = true; }
 
-Activity timings_activity(void) { return current; }
+TimingState timings_state(void) { return current; }
 
-void timings_switch(Activity activity) {
+void timings_switch(TimingState activity) {
     if (!started)
         return;
     int64_t now = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
@@ -36,7 +36,7 @@ Timings timings_read(void) {
     timings_enter(PHASE_OTHER);
     Timings timings = {0};
     double unclaimed = 1e-9 * (double)nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-    for (Phase phase = 0; phase < PHASES; phase++) {
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         timings.serial_seconds[phase] = 1e-9 * (double)spent[phase][false];
         timings.seconds[phase] = 1e-9 * (double)(spent[phase][false] + spent[phase][true]);
         unclaimed -= timings.seconds[phase];

@@ -12,27 +12,27 @@ typedef enum {
     PHASE_TRACING,
     PHASE_PNG,
     PHASE_ENCODING,
-    PHASES
+    PHASE_COUNT
 } Phase;
 
-extern const char *const PHASE_NAMES[PHASES];
+extern const char *const PHASE_NAMES[PHASE_COUNT];
 
 typedef struct {
     Phase phase;
     bool is_parallel; // it is within a parallel loop
-} Activity;
+} TimingState;
 
 // Call it before there is a second thread.
 void timings_start(void);
 
 // The calling thread's.
-Activity timings_activity(void);
-void timings_switch(Activity activity);
-static inline void timings_enter(Phase phase) { timings_switch((Activity){phase, false}); }
+TimingState timings_state(void);
+void timings_switch(TimingState activity);
+static inline void timings_enter(Phase phase) { timings_switch((TimingState){phase, false}); }
 
 typedef struct {
-    double seconds[PHASES];
-    double serial_seconds[PHASES]; // the part of those outside parallel loops
+    double seconds[PHASE_COUNT];
+    double serial_seconds[PHASE_COUNT]; // the part of those outside parallel loops
 } Timings;
 
 // Call it once the other threads have ended. Those that never entered a phase are the encoder's.

@@ -17,8 +17,8 @@ static inline Real capsule_distance(Real3 point, Real radius, Real half_length) 
 // On the axis, where there is no gradient, it is +x.
 static inline Real3 capsule_normal(Real3 point, Real half_length) {
     Real3 offset = capsule_offset(point, half_length),
-          x_axis = {real_all(1), real_all(0), real_all(0)};
-    return real3_unit(real3_select(real_positive(real3_dot(offset, offset)), offset, x_axis));
+          x_axis = {real_splat(1), real_splat(0), real_splat(0)};
+    return real3_normalize(real3_select(real_positive(real3_dot(offset, offset)), offset, x_axis));
 }
 
 // It is convex, so its span runs from its parts' first entry to their last exit.
@@ -39,6 +39,6 @@ static inline Real capsule_volume(Real radius, Real half_length) {
 static inline Real3 capsule_inertia(Real radius, Real half_length) {
     Real caps = sphere_volume(radius) / capsule_volume(radius, half_length);
     Real shifted = half_length * (half_length + 3 * radius / 4);
-    Real3 of_caps = real3_add(sphere_inertia(radius), (Real3){shifted, real_all(0), shifted});
+    Real3 of_caps = real3_add(sphere_inertia(radius), (Real3){shifted, real_splat(0), shifted});
     return real3_lerp(cylinder_inertia(radius, half_length), of_caps, caps);
 }

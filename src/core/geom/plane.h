@@ -10,5 +10,6 @@ static inline Real plane_distance(Real3 point, Real3 normal) { return real3_dot(
 static inline Real plane_first_hit(Real3 origin, Real3 direction, Real3 normal) {
     Real t = -plane_distance(origin, normal) / real3_dot(direction, normal);
     // A parallel ray gives infinity or NaN, and both fail these comparisons.
-    return real_select(real_positive(t) & real_less(t, real_all(REAL_FAR)), t, real_all(REAL_FAR));
+    return real_select(real_positive(t) & real_less(t, real_splat(REAL_FAR)), t,
+                       real_splat(REAL_FAR));
 }

@@ -53,7 +53,7 @@ Vec3 shape_normal(Shape shape, Vec3 point) {
     return normal;
 }
 
-double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction) {
+double shape_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
     double radius = shape_radius(shape);
     switch (shape.kind) {
     case SHAPE_SPHERE:
@@ -103,7 +103,7 @@ Vec3 shape_inertia(Shape shape) {
     case SHAPE_BOX:
         return box_inertia(shape.half);
     case SHAPE_PLANE:
-        return vec3_all(0);
+        return vec3_splat(0);
     case SHAPE_CAPSULE:
         return capsule_inertia(shape_radius(shape), shape_half_length(shape));
     case SHAPE_CYLINDER:
@@ -123,10 +123,10 @@ Quat shape_principal_axes(Shape shape) {
 
 Vec3 shape_centre(Shape shape) {
     return shape.shape_data ? vec3_scale(shape.shape_data->centre, shape_data_scale(shape))
-                            : vec3_all(0);
+                            : vec3_splat(0);
 }
 
-double shape_outer_radius(Shape shape) {
+double shape_bounding_radius(Shape shape) {
     switch (shape.kind) {
     case SHAPE_SPHERE:
     case SHAPE_CAPSULE:
@@ -142,10 +142,10 @@ double shape_outer_radius(Shape shape) {
     case SHAPE_COMPOUND:
         break;
     }
-    return shape.shape_data->outer_radius * shape_data_scale(shape);
+    return shape.shape_data->bounding_radius * shape_data_scale(shape);
 }
 
-double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
+double shape_support(Shape shape, Quat orientation, Vec3 direction) {
     switch (shape.kind) {
     case SHAPE_SPHERE:
         return shape_radius(shape);
@@ -170,8 +170,8 @@ double shape_reach(Shape shape, Quat orientation, Vec3 direction) {
 static Aabb3d bounds_from_support(Shape shape, Pose pose) {
     double low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = shape_reach(shape, pose.orientation, vec3_negate(vec3_axis(axis)));
-        high[axis] = shape_reach(shape, pose.orientation, vec3_axis(axis));
+        low[axis] = shape_support(shape, pose.orientation, vec3_negate(vec3_axis(axis)));
+        high[axis] = shape_support(shape, pose.orientation, vec3_axis(axis));
     }
     return (Aabb3d){vec3_sub(pose.position, (Vec3){low[0], low[1], low[2]}),
                     vec3_add(pose.position, (Vec3){high[0], high[1], high[2]})};

@@ -49,8 +49,6 @@ typedef struct {
     const struct ShapeData *shape_data; // if the kind has data; scaled to fit `half`
 } Shape;
 
-static inline bool kind_has_shape_data(ShapeKind kind) { return SHAPE_TRAITS[kind].has_data; }
-
 #define PLANE_NORMAL ((Vec3){0, 1, 0})
 
 // Axis-aligned bounding box.
@@ -69,7 +67,7 @@ static inline Aabb3d aabb3d_union(Aabb3d a, Aabb3d b) {
 }
 
 static inline Aabb3d aabb3d_expand(Aabb3d box, double margin) {
-    return (Aabb3d){vec3_sub(box.min, vec3_all(margin)), vec3_add(box.max, vec3_all(margin))};
+    return (Aabb3d){vec3_sub(box.min, vec3_splat(margin)), vec3_add(box.max, vec3_splat(margin))};
 }
 
 static inline bool aabb3d_is_empty(Aabb3d box) { return box.min.x > box.max.x; }
@@ -81,7 +79,9 @@ static inline double aabb3d_distance(Aabb3d box, Vec3 point) {
     return vec3_distance(point, vec3_min(vec3_max(point, box.min), box.max));
 }
 
-static inline Shape shape_sphere(double radius) { return (Shape){SHAPE_SPHERE, vec3_all(radius)}; }
+static inline Shape shape_sphere(double radius) {
+    return (Shape){SHAPE_SPHERE, vec3_splat(radius)};
+}
 static inline double shape_radius(Shape sphere) { return sphere.half.x; }
 
 // Half the length of a capsule's segment.
@@ -92,7 +92,7 @@ double shape_distance(Shape shape, Vec3 point);
 Vec3 shape_normal(Shape shape, Vec3 point);
 
 // Ray cast: the first t > 0 at which the ray is on the surface; 1e18 or more if there is none.
-double shape_first_hit(Shape shape, Vec3 origin, Vec3 unit_direction);
+double shape_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction);
 
 double shape_volume(Shape shape);
 
@@ -108,9 +108,9 @@ Vec3 shape_centre(Shape shape);
 // The rest have no meaning for a plane.
 
 // The radius of the bounding sphere about the centre of mass.
-double shape_outer_radius(Shape shape);
+double shape_bounding_radius(Shape shape);
 
 // Support function: the shape's extent from its centre along a unit direction in world space.
-double shape_reach(Shape shape, Quat orientation, Vec3 direction);
+double shape_support(Shape shape, Quat orientation, Vec3 direction);
 
 Aabb3d shape_bounds(Shape shape, Pose pose);

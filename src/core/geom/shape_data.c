@@ -44,7 +44,7 @@ static MassMoments moments_of_mesh(const TriMesh *surface, double thickness, Vec
         }
         double volume = vec3_length(normal) / (surface->doubled ? 4 : 2) * thickness;
         add_simplex(&sum, volume, corners, 3);
-        normal = vec3_unit(normal);
+        normal = vec3_normalize(normal);
         sum.second = mat3_add_scaled(sum.second, mat3_outer(normal, normal),
                                      volume * thickness * thickness / 12);
     }
@@ -56,8 +56,8 @@ static void set_mass_properties(ShapeData *data, MassMoments sum, Vec3 origin) {
     Mat3 covariance =
         mat3_add_scaled(mat3_scale(sum.second, 1 / sum.mass), mat3_outer(centre, centre), -1);
     data->centre = vec3_add(origin, centre);
-    data->inertia = mat3_principal(inertia_from_spread(covariance), &data->principal_axes);
-    data->inertia = vec3_max(data->inertia, vec3_all(1e-12 * vec3_greatest(data->inertia)));
+    data->inertia = mat3_eigen(inertia_from_covariance(covariance), &data->principal_axes);
+    data->inertia = vec3_max(data->inertia, vec3_splat(1e-12 * vec3_max_component(data->inertia)));
 }
 
 ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
@@ -74,11 +74,11 @@ ShapeData *shape_data_from_mesh(Mesh *mesh, double thickness, Pool *pool) {
     for (size_t i = 0; i < surface->mesh.points.count; i++) {
         points[i] = vec3_sub(points[i], data->centre);
         data->half = vec3_max(data->half, vec3_abs(points[i]));
-        data->outer_radius = scalar_max(data->outer_radius, vec3_length(points[i]));
+        data->bounding_radius = scalar_max(data->bounding_radius, vec3_length(points[i]));
     }
     double padding = surface->closed ? 0 : thickness / 2;
-    data->half = vec3_add(data->half, vec3_all(padding));
-    data->outer_radius += padding;
+    data->half = vec3_add(data->half, vec3_splat(padding));
+    data->bounding_radius += padding;
     trimesh_finish(surface, thickness, data->volume, pool);
     return data;
 }
@@ -89,10 +89,10 @@ ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
     Vec3 origin = parts[0].pose.position;
     for (const Part *part = parts; part < parts + count; part++) {
         Vec3 inertia = shape_inertia(part->shape);
-        Vec3 covariance = vec3_sub(vec3_all(vec3_dot(inertia, vec3_all(0.5))), inertia);
+        Vec3 covariance = vec3_sub(vec3_splat(vec3_dot(inertia, vec3_splat(0.5))), inertia);
         Quat axes = quat_mul(part->pose.orientation, shape_principal_axes(part->shape));
         add_mass(&sum, part->mass, vec3_sub(part->pose.position, origin),
-                 mat3_from_principal(axes, covariance));
+                 mat3_from_eigen(axes, covariance));
         data->volume += shape_volume(part->shape);
     }
     set_mass_properties(data, sum, origin);
@@ -101,11 +101,12 @@ ShapeData *shape_data_from_parts(const Part *parts, size_t count) {
         part.pose.position = vec3_sub(part.pose.position, data->centre);
         Aabb3d box = shape_bounds(part.shape, part.pose);
         data->half = vec3_max(data->half, vec3_max(vec3_negate(box.min), box.max));
-        data->outer_radius = scalar_max(data->outer_radius, vec3_length(part.pose.position) +
-                                                                shape_outer_radius(part.shape));
+        data->bounding_radius =
+            scalar_max(data->bounding_radius,
+                       vec3_length(part.pose.position) + shape_bounding_radius(part.shape));
         ARRAY_PUSH(data->parts, part);
     }
-    data->outer_radius = scalar_min(data->outer_radius, vec3_length(data->half));
+    data->bounding_radius = scalar_min(data->bounding_radius, vec3_length(data->half));
     return data;
 }
 
@@ -141,9 +142,9 @@ double shape_data_ray_cast(Shape shape, Vec3 origin, Vec3 unit_direction) {
                            .first;
     for (size_t i = 0; i < shape.shape_data->parts.count; i++) {
         Part part = shape_part(shape, i);
-        first = scalar_min(first,
-                           shape_first_hit(part.shape, pose_body_from_world(part.pose, origin),
-                                           quat_unrotate(part.pose.orientation, unit_direction)));
+        first =
+            scalar_min(first, shape_ray_cast(part.shape, pose_body_from_world(part.pose, origin),
+                                             quat_unrotate(part.pose.orientation, unit_direction)));
     }
     return first;
 }
@@ -158,7 +159,7 @@ double shape_data_support(Shape shape, Vec3 direction) {
         Part part = shape_part(shape, i);
         furthest =
             scalar_max(furthest, vec3_dot(part.pose.position, direction) +
-                                     shape_reach(part.shape, part.pose.orientation, direction));
+                                     shape_support(part.shape, part.pose.orientation, direction));
     }
     return furthest;
 }

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct ShapeData {
     Vec3 centre; // of mass, relative to the origin that it was defined about
     Vec3 half;
-    double outer_radius;
+    double bounding_radius;
     double volume; // an open mesh's is its area times its thickness
     Vec3 inertia;  // principal moments per unit mass, m^2
     Quat principal_axes;
@@ -36,7 +36,7 @@ static inline Shape shape_with_data(ShapeKind kind, const ShapeData *shape_data)
 
 // How many times larger the shape is than its data.
 static inline double shape_data_scale(Shape shape) {
-    return vec3_greatest(shape.half) / vec3_greatest(shape.shape_data->half);
+    return vec3_max_component(shape.half) / vec3_max_component(shape.shape_data->half);
 }
 
 // A compound's part, at the shape's scale.

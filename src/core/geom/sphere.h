@@ -9,8 +9,8 @@ static inline Real sphere_distance(Real3 point, Real radius) {
 
 // The gradient of the distance. At the centre, where there is none, it is +y.
 static inline Real3 sphere_normal(Real3 point) {
-    Real3 up = {real_all(0), real_all(1), real_all(0)};
-    return real3_unit(real3_select(real_positive(real3_dot(point, point)), point, up));
+    Real3 up = {real_splat(0), real_splat(1), real_splat(0)};
+    return real3_normalize(real3_select(real_positive(real3_dot(point, point)), point, up));
 }
 
 // Works from the line's closest point to the centre. The textbook discriminant subtracts two large
@@ -19,8 +19,8 @@ static inline Span sphere_span(Real3 origin, Real3 unit_direction, Real radius) 
     Real middle = -real3_dot(origin, unit_direction);
     Real3 nearest = real3_add_scaled(origin, unit_direction, middle);
     Real square = radius * radius - real3_dot(nearest, nearest);
-    Real half = real_sqrt(real_max(square, real_all(0)));
-    return (Span){real_at_most(real_all(0), square), middle - half, middle + half};
+    Real half = real_sqrt(real_max(square, real_splat(0)));
+    return (Span){real_less_equal(real_splat(0), square), middle - half, middle + half};
 }
 
 static inline Real sphere_volume(Real radius) {
@@ -28,4 +28,4 @@ static inline Real sphere_volume(Real radius) {
 }
 
 // Principal moments of inertia per unit mass, m^2.
-static inline Real3 sphere_inertia(Real radius) { return real3_repeat(2 * radius * radius / 5); }
+static inline Real3 sphere_inertia(Real radius) { return real3_from_real(2 * radius * radius / 5); }

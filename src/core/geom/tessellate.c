@@ -39,7 +39,7 @@ static Mesh revolve(const ProfilePoint *profile, size_t count, int sides) {
 
 // The sides lie as far outside the circle as inside it, so the volume is the true cone's.
 Mesh tessellate_cone(double radius, double height) {
-    Vec3 slope = vec3_unit((Vec3){height, radius, 0});
+    Vec3 slope = vec3_normalize((Vec3){height, radius, 0});
     radius *= sqrt(2 * PI / CONE_SIDES / scalar_sin_cos_turns(1.0 / CONE_SIDES).sin);
     const ProfilePoint profile[] = {{0, -height / 2, 0, -1},
                                     {radius, -height / 2, 0, -1},
@@ -168,8 +168,8 @@ static bool split_triangle(Mesh *mesh, size_t index, double max_edge, MidpointTa
            *new_normals = &mesh->normals.items[mesh->normals.count - 3];
     memcpy(new_normals, normals, 3 * sizeof *normals);
     new_normals[from] = normals[to] = float3_from(
-        vec3_unit((Vec3){normals[from].x + normals[to].x, normals[from].y + normals[to].y,
-                         normals[from].z + normals[to].z}));
+        vec3_normalize((Vec3){normals[from].x + normals[to].x, normals[from].y + normals[to].y,
+                              normals[from].z + normals[to].z}));
     return true;
 }
 

@@ -4,7 +4,8 @@
 static Aabb3d tet_bounds(const TetMesh *tet_mesh, Tet tet) {
     Aabb3d bounds = AABB3D_EMPTY;
     for (int k = 0; k < 4; k++)
-        bounds = aabb3d_union(bounds, aabb3d_around(tet_mesh->nodes.items[tet.at[k]], vec3_all(0)));
+        bounds =
+            aabb3d_union(bounds, aabb3d_around(tet_mesh->nodes.items[tet.at[k]], vec3_splat(0)));
     return bounds;
 }
 
@@ -17,7 +18,7 @@ static Embedding embed_among(const TetMesh *tet_mesh, const Mat3 *inverses,
         Vec3 w =
             mat3_apply(&inverses[tet],
                        vec3_sub(point, tet_mesh->nodes.items[tet_mesh->tets.items[tet].at[0]]));
-        double first = 1 - w.x - w.y - w.z, depth = scalar_min(first, vec3_least(w));
+        double first = 1 - w.x - w.y - w.z, depth = scalar_min(first, vec3_min_component(w));
         if (depth > deepest) {
             deepest = depth;
             best = (Embedding){tet, {first, w.x, w.y, w.z}};
@@ -41,7 +42,7 @@ void tet_mesh_embed(const TetMesh *tet_mesh, const Vec3 *points, size_t count, E
     for (size_t i = 0; i < count; i++) {
         candidates.count = 0;
         for (double radius = min_radius; !candidates.count && radius < 1e100; radius *= 2) {
-            Aabb box = aabb_from_aabb3d(aabb3d_around(points[i], vec3_all(radius)));
+            Aabb box = aabb_from_aabb3d(aabb3d_around(points[i], vec3_splat(radius)));
             bvh_query(&tree, &box, &candidates);
         }
         found[i] = embed_among(tet_mesh, inverses, &candidates, points[i]);

@@ -47,7 +47,7 @@ static uint32_t sphere_node(SphereMesher *sphere, const int wedge[3], const int 
             slot = (slot * 12 + (size_t)wedge[k]) * (size_t)(sphere->shells + 1) + (size_t)steps[k];
     }
     double radius = sphere->radius * (steps[0] + steps[1] + steps[2]) / sphere->shells;
-    return node_at(&sphere->node_map, slot, vec3_scale(vec3_unit(direction), radius));
+    return node_at(&sphere->node_map, slot, vec3_scale(vec3_normalize(direction), radius));
 }
 
 // Freudenthal's subdivision: each tet is a walk of three unit steps, in one of six orders, that
@@ -80,7 +80,8 @@ static void fill_sphere(TetMesh *tet_mesh, double radius, int resolution) {
         .radius = radius, .shells = (2 * resolution + 2) / 3, .corners = {{0, -1, 0}, {0, 1, 0}}};
     for (int k = 0; k < 10; k++) {
         SinCos angle = scalar_sin_cos_turns(k / 10.0);
-        sphere.corners[2 + k] = vec3_unit((Vec3){2 * angle.cos, k % 2 ? 1 : -1, 2 * angle.sin});
+        sphere.corners[2 + k] =
+            vec3_normalize((Vec3){2 * angle.cos, k % 2 ? 1 : -1, 2 * angle.sin});
     }
     size_t side = 12 * (size_t)(sphere.shells + 1);
     sphere.node_map = (NodeMap){tet_mesh, memory_new(side * side * side, sizeof(uint32_t))};
@@ -110,10 +111,10 @@ static double fill_fraction(Shape shape, Vec3 centre, Vec3 size) {
     for (int k = 0; k < n * n * n; k++) {
         int x = k % n, y = k / n % n, z = k / n / n;
         Vec3 offset =
-            vec3_sub(vec3_scale((Vec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / n), vec3_all(0.5));
+            vec3_sub(vec3_scale((Vec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / n), vec3_splat(0.5));
         inside += is_inside(shape, vec3_add(centre, vec3_mul(offset, size)));
     }
-    return inside || distance < 0.45 * vec3_greatest(size)
+    return inside || distance < 0.45 * vec3_max_component(size)
                ? scalar_max((double)inside / (n * n * n), MIN_FILL)
                : 0;
 }
@@ -124,9 +125,9 @@ static Vec3 grid_size(Shape shape, Vec3 extent, int resolution) {
     double target = resolution * resolution * resolution;
     double used_fraction = shape_volume(shape) / (extent.x * extent.y * extent.z);
     for (double side = scalar_pow(shape_volume(shape) / target, 1.0 / 3);; side *= 1.05) {
-        Vec3 pairs = vec3_add_scaled(vec3_all(0.5), extent, 0.5 / side);
+        Vec3 pairs = vec3_add_scaled(vec3_splat(0.5), extent, 0.5 / side);
         Vec3 counts = vec3_scale(
-            vec3_max((Vec3){floor(pairs.x), floor(pairs.y), floor(pairs.z)}, vec3_all(1)), 2);
+            vec3_max((Vec3){floor(pairs.x), floor(pairs.y), floor(pairs.z)}, vec3_splat(1)), 2);
         double all = counts.x * counts.y * counts.z;
         if (all * used_fraction <= 1.5 * target && all <= MAX_GRID_SPARSITY * target)
             return counts;
@@ -160,7 +161,7 @@ static void fill_with_cubes(TetMesh *tet_mesh, Shape shape, int resolution) {
         }
     }
     free(node_map.indices);
-    tet_mesh->spacing = vec3_least(size);
+    tet_mesh->spacing = vec3_min_component(size);
 }
 
 TetMesh tetrahedralize(Shape shape, int resolution) {

@@ -29,7 +29,7 @@ static inline Vec3 facet_closest_barycentrics(const Facet *facet, Vec3 point) {
     double y = vec3_dot(vec3_cross(offset, second), normal);
     double z = vec3_dot(vec3_cross(first, offset), normal);
     Vec3 barycentrics = {square - y - z, y, z};
-    if (square > 0 && vec3_least(barycentrics) >= 0)
+    if (square > 0 && vec3_min_component(barycentrics) >= 0)
         return vec3_scale(barycentrics, 1 / square);
     Vec3 best = {1, 0, 0};
     double min_squared = INFINITY;

@@ -25,10 +25,10 @@ static Vec3 corner_normal(const TriMeshJob *job, uint32_t triangle, uint32_t poi
     FOR_EACH_IN_RING(other, job->surface, point)
     if (vec3_dot(job->normals[*other], job->normals[triangle]) > SMOOTH_COSINE)
         sum = vec3_add_scaled(sum, job->normals[*other], job->areas[*other]);
-    return vec3_unit(sum);
+    return vec3_normalize(sum);
 }
 
-static void fill_normals(void *context, Piece triangles) {
+static void fill_normals(void *context, PoolRange triangles) {
     const TriMeshJob *job = context;
     const Mesh *mesh = &job->surface->mesh;
     for (size_t i = 3 * triangles.first; i < 3 * triangles.end; i++) {
@@ -41,7 +41,7 @@ static void fill_normals(void *context, Piece triangles) {
 
 // Each vertex goes to the least-squares intersection of its triangles' planes, offset inward by the
 // skin.
-static void fill_core(void *context, Piece points) {
+static void fill_core(void *context, PoolRange points) {
     const TriMeshJob *job = context;
     const TriMesh *surface = job->surface;
     for (size_t i = points.first; i < points.end; i++) {
@@ -54,8 +54,8 @@ static void fill_core(void *context, Piece points) {
         }
         Mat3 inverse = mat3_invert(normal_matrix);
         surface->core.items[i] =
-            vec3_add_scaled(surface->mesh.points.items[i], vec3_limit(mat3_apply(&inverse, sum), 3),
-                            -surface->skin);
+            vec3_add_scaled(surface->mesh.points.items[i],
+                            vec3_clamp_length(mat3_apply(&inverse, sum), 3), -surface->skin);
     }
 }
 
@@ -66,23 +66,23 @@ void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *poo
     double area = 0;
     for (size_t i = 0; i < count; i++) {
         Facet facet = mesh_facet(mesh, i);
-        job.normals[i] = vec3_unit(facet_normal(&facet));
+        job.normals[i] = vec3_normalize(facet_normal(&facet));
         area += job.areas[i] = vec3_length(facet_normal(&facet)) / 2;
     }
     ARRAY_EXTEND(mesh->normals, 3 * count);
-    pool_run_pieces(pool, count, ITEMS_PER_TASK, fill_normals, &job);
+    pool_run_ranges(pool, count, ITEMS_PER_TASK, fill_normals, &job);
     surface->skin = surface->closed ? SKIN_FRACTION * 3 * volume / area : thickness / 2;
     if (surface->closed) {
         ARRAY_RESIZE(surface->core, mesh->points.count);
-        pool_run_pieces(pool, mesh->points.count, ITEMS_PER_TASK, fill_core, &job);
+        pool_run_ranges(pool, mesh->points.count, ITEMS_PER_TASK, fill_core, &job);
     }
-    trimesh_fit_tree(surface, pool);
+    trimesh_update_bvh(surface, pool);
     trimesh_build_normal_cones(surface, job.normals);
     free(job.normals);
     free(job.areas);
 }
 
-void trimesh_fit_tree(TriMesh *surface, Pool *pool) {
+void trimesh_update_bvh(TriMesh *surface, Pool *pool) {
     Bvh *tree = &surface->tree;
     bool is_new = !tree->nodes.count;
     ARRAY_RESIZE(tree->items, surface->mesh.triangles.count);

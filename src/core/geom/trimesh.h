@@ -37,7 +37,7 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh);
 void trimesh_finish(TriMesh *surface, double thickness, double volume, Pool *pool);
 
 // Refits the BVH to the present vertices, or builds it if it is empty.
-void trimesh_fit_tree(TriMesh *surface, Pool *pool);
+void trimesh_update_bvh(TriMesh *surface, Pool *pool);
 
 // For trimesh_finish. `normals` are the triangles', as unit vectors.
 void trimesh_build_normal_cones(TriMesh *surface, const Vec3 *normals);

@@ -22,22 +22,22 @@ EdgeNeighbours trimesh_edge_neighbours(const TriMesh *surface, uint32_t triangle
 }
 
 // Boundary edges form loops. The two sides of a crack run opposite ways, so their areas cancel.
-double trimesh_gap_area(const TriMesh *surface) {
+double trimesh_hole_area(const TriMesh *surface) {
     const Mesh *mesh = &surface->mesh;
     Indices loops = {0};
-    sets_reset(&loops, mesh->points.count);
+    union_find_reset(&loops, mesh->points.count);
     Indices edges = {0};
     for (uint32_t i = 0; i < 3 * mesh->triangles.count; i++) {
         const uint32_t *at = mesh->triangles.items[i / 3].at;
         if (trimesh_edge_neighbours(surface, i / 3, (int)(i % 3)).balance == 1)
             continue;
         ARRAY_PUSH(edges, i);
-        sets_join(loops.items, at[i % 3], at[(i + 1) % 3]);
+        union_find_merge(loops.items, at[i % 3], at[(i + 1) % 3]);
     }
     Vec3 *caps = memory_new(mesh->points.count, sizeof *caps);
     for (const uint32_t *edge = edges.items; edge < edges.items + edges.count; edge++) {
         const uint32_t *at = mesh->triangles.items[*edge / 3].at;
-        uint32_t loop = sets_find(loops.items, at[*edge % 3]);
+        uint32_t loop = union_find_root(loops.items, at[*edge % 3]);
         Facet fan =
             facet_of(mesh->points.items, (Triangle){{loop, at[*edge % 3], at[(*edge + 1) % 3]}});
         caps[loop] = vec3_add(caps[loop], facet_normal(&fan));

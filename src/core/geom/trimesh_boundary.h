@@ -4,7 +4,7 @@
 #include "core/geom/trimesh.h"
 
 // The area of the caps that would close it, m^2. Cracks and T-junctions have next to none.
-double trimesh_gap_area(const TriMesh *surface);
+double trimesh_hole_area(const TriMesh *surface);
 
 // The other triangles that share an edge.
 typedef struct {

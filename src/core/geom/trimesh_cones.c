@@ -17,7 +17,7 @@ static NormalCone cone_union(NormalCone a, NormalCone b) {
         return shift <= 0 ? a : b;
     SinCos rotation = scalar_sin_cos_turns(shift / (2 * PI));
     Vec3 axis = vec3_add_scaled(vec3_scale(first, rotation.cos),
-                                vec3_unit(vec3_across(second, first)), rotation.sin);
+                                vec3_normalize(vec3_reject(second, first)), rotation.sin);
     return (NormalCone){axis, (a.angle + shift)};
 }
 

@@ -36,7 +36,7 @@ static uint64_t hash_of(Vec3 cell) {
 static uint32_t *find_duplicates(const Mesh *mesh) {
     Aabb3d bounds = vertex_bounds(mesh);
     int exponent;
-    frexp(vec3_greatest(vec3_sub(bounds.max, bounds.min)) * WELD_TOLERANCE + 1e-30, &exponent);
+    frexp(vec3_max_component(vec3_sub(bounds.max, bounds.min)) * WELD_TOLERANCE + 1e-30, &exponent);
     double scale = ldexp(1, -exponent);
     size_t size = 16;
     while (size < 2 * mesh->points.count)
@@ -273,13 +273,13 @@ static bool drop_back_faces(TriMesh *surface, const Indices *order, const Compon
 // walls of blocks that share faces.
 static void merge_open_components(const Mesh *mesh, Indices *order, Components *components) {
     Indices shells = {0};
-    sets_reset(&shells, mesh->points.count);
+    union_find_reset(&shells, mesh->points.count);
     const Component *end = components->items + components->count;
     for (const Component *component = components->items; component < end; component++) {
         for (size_t i = component->first; component->boundary_hash && i < component->end; i++) {
             const uint32_t *at = mesh->triangles.items[order->items[i]].at;
-            sets_join(shells.items, at[0], at[1]);
-            sets_join(shells.items, at[0], at[2]);
+            union_find_merge(shells.items, at[0], at[1]);
+            union_find_merge(shells.items, at[0], at[2]);
         }
     }
     uint32_t *indices = memory_new(mesh->points.count, sizeof *indices); // counted from 1
@@ -289,7 +289,7 @@ static void merge_open_components(const Mesh *mesh, Indices *order, Components *
     for (const Component *component = components->items; component < end; component++) {
         uint32_t point = mesh->triangles.items[order->items[component->first]].at[0], unshared = 0;
         uint32_t *index =
-            component->boundary_hash ? &indices[sets_find(shells.items, point)] : &unshared;
+            component->boundary_hash ? &indices[union_find_root(shells.items, point)] : &unshared;
         if (!*index)
             *index = (uint32_t)ARRAY_PUSH(merged, (Component){.bounds = AABB3D_EMPTY}) + 1;
         Component *whole = &merged.items[merged_index[component - components->items] = *index - 1];
@@ -335,8 +335,8 @@ static bool is_cavity(const Components *components, const Component *hollow) {
     for (const Component *solid = components->items; solid < components->items + components->count;
          solid++)
         if (solid->volume > -hollow->volume &&
-            vec3_least(vec3_min(vec3_sub(hollow->bounds.min, solid->bounds.min),
-                                vec3_sub(solid->bounds.max, hollow->bounds.max))) > 0)
+            vec3_min_component(vec3_min(vec3_sub(hollow->bounds.min, solid->bounds.min),
+                                        vec3_sub(solid->bounds.max, hollow->bounds.max))) > 0)
             return true;
     return false;
 }
@@ -381,8 +381,9 @@ bool trimesh_connect(TriMesh *surface, Mesh *mesh) {
     Aabb3d bounds = vertex_bounds(mesh);
     double extent = aabb3d_diagonal(bounds);
     bool balanced = find_neighbours(surface);
-    surface->closed = unsigned_volume > 1e-9 * extent * extent * extent &&
-                      (balanced || trimesh_gap_area(surface) * extent < MAX_LEAK * unsigned_volume);
+    surface->closed =
+        unsigned_volume > 1e-9 * extent * extent * extent &&
+        (balanced || trimesh_hole_area(surface) * extent < MAX_LEAK * unsigned_volume);
     surface->doubled = balanced && !surface->closed;
     if (surface->closed && orient_outward(mesh, &order, &components, volume))
         find_neighbours(surface);

@@ -49,9 +49,9 @@ double trimesh_distance(const TriMesh *surface, Vec3 point, Vec3 *normal) {
     ClosestPoint closest = trimesh_closest_point(surface, point, INFINITY);
     double sign = trimesh_contains(surface, point) ? -1 : 1;
     Facet facet = mesh_facet(&surface->mesh, closest.triangle);
-    *normal = vec3_unit(closest.distance > 1e-6 * surface->skin
-                            ? vec3_scale(vec3_sub(point, closest.point), sign)
-                            : facet_normal(&facet));
+    *normal = vec3_normalize(closest.distance > 1e-6 * surface->skin
+                                 ? vec3_scale(vec3_sub(point, closest.point), sign)
+                                 : facet_normal(&facet));
     return sign * closest.distance;
 }
 
@@ -64,7 +64,7 @@ static void ray_cast_node(const TriMesh *surface, const BvhNode *node, const Mes
     Aabb3d bounds = aabb3d_expand(aabb_to_aabb3d(&node->box), 1e-6 * surface->skin);
     Span span = span_between(vec3_sub(bounds.min, ray->origin), vec3_sub(bounds.max, ray->origin),
                              ray->inverse);
-    if (!span.met || span.leave < 0)
+    if (!span.intersects || span.leave < 0)
         return;
     FOR_EACH_IN_LEAF(item, surface, node) {
         Facet facet = mesh_facet(&surface->mesh, item->id);
@@ -88,7 +88,7 @@ RayCrossings trimesh_ray_cast(const TriMesh *surface, Vec3 origin, Vec3 directio
 static double aabb_support(const Aabb *box, Vec3 direction) {
     Aabb3d bounds = aabb_to_aabb3d(box);
     return vec3_dot(vec3_max(vec3_mul(bounds.min, direction), vec3_mul(bounds.max, direction)),
-                    vec3_all(1));
+                    vec3_splat(1));
 }
 
 static double support_in_node(const TriMesh *surface, const BvhNode *node, Vec3 direction,

@@ -12,14 +12,14 @@ static uint64_t *neighbors_of(const BlockMatrix *matrix, uint32_t node) {
 
 static uint64_t bit_of(uint32_t node) { return (uint64_t)1 << node % 64; }
 
-void block_matrix_start(BlockMatrix *matrix, size_t size) {
+void block_matrix_reset(BlockMatrix *matrix, size_t size) {
     matrix->size = size;
     matrix->words = (size + 63) / 64;
     ARRAY_RESIZE(matrix->adjacency, size * matrix->words);
     memset(matrix->adjacency.items, 0, matrix->adjacency.count * sizeof(uint64_t));
 }
 
-void block_matrix_join(BlockMatrix *matrix, uint32_t one, uint32_t other) {
+void block_matrix_add_edge(BlockMatrix *matrix, uint32_t one, uint32_t other) {
     neighbors_of(matrix, one)[other / 64] |= bit_of(other);
     neighbors_of(matrix, other)[one / 64] |= bit_of(one);
 }
@@ -61,7 +61,7 @@ static void sort_row(BlockMatrix *matrix, size_t rank) {
     }
 }
 
-bool block_matrix_plan(BlockMatrix *matrix, double max_products) {
+bool block_matrix_analyze(BlockMatrix *matrix, double max_products) {
     ARRAY_RESIZE(matrix->degrees, matrix->size);
     ARRAY_RESIZE(matrix->ranks, matrix->size);
     ARRAY_RESIZE(matrix->starts, matrix->size + 1);
@@ -93,11 +93,11 @@ bool block_matrix_plan(BlockMatrix *matrix, double max_products) {
 }
 
 void block_matrix_zero(BlockMatrix *matrix) {
-    memset(matrix->uppers.items, 0, matrix->uppers.count * sizeof(Block));
-    memset(matrix->lowers.items, 0, matrix->lowers.count * sizeof(Block));
+    memset(matrix->uppers.items, 0, matrix->uppers.count * sizeof(Mat6));
+    memset(matrix->lowers.items, 0, matrix->lowers.count * sizeof(Mat6));
 }
 
-Block *block_matrix_at(BlockMatrix *matrix, uint32_t row, uint32_t column) {
+Mat6 *block_matrix_at(BlockMatrix *matrix, uint32_t row, uint32_t column) {
     bool lower = matrix->ranks.items[column] < matrix->ranks.items[row];
     uint32_t index = matrix->starts.items[matrix->ranks.items[lower ? column : row]];
     while (matrix->columns.items[index] != (lower ? row : column))
@@ -106,18 +106,18 @@ Block *block_matrix_at(BlockMatrix *matrix, uint32_t row, uint32_t column) {
 }
 
 // In place, by Gauss-Jordan elimination. The masses on the diagonal make row exchanges needless.
-static bool invert(Block *block) {
-    for (int k = 0; k < BLOCK_SIDE; k++) {
-        double scale = 1 / block->at[k][k], pivot_row[BLOCK_SIDE];
+static bool invert(Mat6 *block) {
+    for (int k = 0; k < BLOCK_DIM; k++) {
+        double scale = 1 / block->at[k][k], pivot_row[BLOCK_DIM];
         if (!isfinite(scale))
             return false;
         block->at[k][k] = 1;
-        for (int j = 0; j < BLOCK_SIDE; j++)
+        for (int j = 0; j < BLOCK_DIM; j++)
             pivot_row[j] = scale * block->at[k][j];
-        for (int i = 0; i < BLOCK_SIDE; i++) {
+        for (int i = 0; i < BLOCK_DIM; i++) {
             double factor = block->at[i][k];
             block->at[i][k] = 0;
-            for (int j = 0; j < BLOCK_SIDE; j++)
+            for (int j = 0; j < BLOCK_DIM; j++)
                 block->at[i][j] -= factor * pivot_row[j];
         }
         memcpy(block->at[k], pivot_row, sizeof pivot_row);
@@ -126,27 +126,27 @@ static bool invert(Block *block) {
 }
 
 // The sum is written out so that it vectorises.
-static void subtract_product(Block *restrict block, const Block *left, const Block *right) {
-    const double(*a)[BLOCK_SIDE] = left->at, (*b)[BLOCK_SIDE] = right->at;
-    for (int i = 0; i < BLOCK_SIDE; i++)
-        for (int j = 0; j < BLOCK_SIDE; j++)
+static void subtract_product(Mat6 *restrict block, const Mat6 *left, const Mat6 *right) {
+    const double(*a)[BLOCK_DIM] = left->at, (*b)[BLOCK_DIM] = right->at;
+    for (int i = 0; i < BLOCK_DIM; i++)
+        for (int j = 0; j < BLOCK_DIM; j++)
             block->at[i][j] -= a[i][0] * b[0][j] + a[i][1] * b[1][j] + a[i][2] * b[2][j] +
                                a[i][3] * b[3][j] + a[i][4] * b[4][j] + a[i][5] * b[5][j];
 }
 
 // Each pivot is replaced by minus its inverse, and the blocks below it are divided by it.
 bool block_matrix_factor(BlockMatrix *matrix) {
-    Block *uppers = matrix->uppers.items, *lowers = matrix->lowers.items;
+    Mat6 *uppers = matrix->uppers.items, *lowers = matrix->lowers.items;
     const uint32_t *starts = matrix->starts.items, *columns = matrix->columns.items;
     for (size_t rank = 0; rank < matrix->size; rank++) {
         uint32_t pivot = starts[rank], end = starts[rank + 1];
-        for (int i = 0; i < BLOCK_SIDE; i++)
-            for (int j = 0; j < BLOCK_SIDE; j++)
+        for (int i = 0; i < BLOCK_DIM; i++)
+            for (int j = 0; j < BLOCK_DIM; j++)
                 uppers[pivot].at[i][j] = -uppers[pivot].at[i][j];
         if (!invert(&uppers[pivot]))
             return false;
         for (uint32_t i = pivot + 1; i < end; i++) {
-            Block divided = {0};
+            Mat6 divided = {0};
             subtract_product(&divided, &lowers[i], &uppers[pivot]);
             lowers[i] = divided;
         }
@@ -164,25 +164,24 @@ bool block_matrix_factor(BlockMatrix *matrix) {
     return true;
 }
 
-static void subtract_matvec(BlockVector *restrict vector, const Block *block,
-                            const BlockVector *of) {
-    const double(*a)[BLOCK_SIDE] = block->at, *x = of->at;
-    for (int i = 0; i < BLOCK_SIDE; i++)
+static void subtract_matvec(Vec6 *restrict vector, const Mat6 *block, const Vec6 *of) {
+    const double(*a)[BLOCK_DIM] = block->at, *x = of->at;
+    for (int i = 0; i < BLOCK_DIM; i++)
         vector->at[i] -= a[i][0] * x[0] + a[i][1] * x[1] + a[i][2] * x[2] + a[i][3] * x[3] +
                          a[i][4] * x[4] + a[i][5] * x[5];
 }
 
-void block_matrix_solve(const BlockMatrix *matrix, BlockVector *vector) {
+void block_matrix_solve(const BlockMatrix *matrix, Vec6 *vector) {
     const uint32_t *starts = matrix->starts.items, *columns = matrix->columns.items;
     for (size_t rank = 0; rank < matrix->size; rank++)
         for (uint32_t i = starts[rank] + 1; i < starts[rank + 1]; i++)
             subtract_matvec(&vector[columns[i]], &matrix->lowers.items[i],
                             &vector[columns[starts[rank]]]);
     for (size_t rank = matrix->size; rank-- > 0;) {
-        BlockVector *own = &vector[columns[starts[rank]]], rest = *own;
+        Vec6 *own = &vector[columns[starts[rank]]], rest = *own;
         for (uint32_t i = starts[rank] + 1; i < starts[rank + 1]; i++)
             subtract_matvec(&rest, &matrix->uppers.items[i], &vector[columns[i]]);
-        *own = (BlockVector){0};
+        *own = (Vec6){0};
         subtract_matvec(own, &matrix->uppers.items[starts[rank]], &rest);
     }
 }

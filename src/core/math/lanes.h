@@ -14,24 +14,24 @@
 #define DECLARE_LANES(count)                                                                       \
     enum { LANES = (count) };                                                                      \
     typedef float Real __attribute__((vector_size(4 * (count))));                                  \
-    typedef uint32_t Words __attribute__((vector_size(4 * (count))));                              \
+    typedef uint32_t Uints __attribute__((vector_size(4 * (count))));                              \
     typedef int32_t Ints __attribute__((vector_size(4 * (count))))
 
-// Besides arithmetic, it gives real_pack, which moves the active lanes to the front, in order, and
-// leaves anything in the rest.
+// Besides arithmetic, it gives real_compress, which moves the active lanes to the front, in order,
+// and leaves anything in the rest.
 #include TOPPLE_LANES
 
 // The address must be a multiple of the size of a Real.
 static inline Real real_load(const float *values) { return *(const Real *)values; }
 
 // Unaligned.
-static inline Real real_read(const void *values) {
+static inline Real real_load_unaligned(const void *values) {
     Real a;
     memcpy(&a, values, sizeof a);
     return a;
 }
 
-static inline void real_write(void *values, Real a) { memcpy(values, &a, sizeof a); }
+static inline void real_store_unaligned(void *values, Real a) { memcpy(values, &a, sizeof a); }
 
 static inline void real_set_lane(Real *a, int lane, double x) { ((float *)a)[lane] = (float)x; }
 static inline double real_lane(const Real *a, int lane) { return ((const float *)a)[lane]; }
@@ -50,8 +50,8 @@ static inline void real_scatter(float *table, const uint32_t *index, Real fields
     UNROLLED for (int k = 0; k < 8; k++) store_records(table, index, k, fields[k]);
 }
 
-static inline Real real_all(float x) { return x - (Real){0}; }
-static inline Ints ints_all(int32_t x) { return x + (Ints){0}; }
+static inline Real real_splat(float x) { return x - (Real){0}; }
+static inline Ints ints_splat(int32_t x) { return x + (Ints){0}; }
 static inline Real real_abs(Real a) { return (Real)((Ints)a & INT32_MAX); }
 static inline Real real_from_ints(Ints a) { return __builtin_convertvector(a, Real); }
 
@@ -63,15 +63,15 @@ static inline Ints ints_select(Mask mask, Ints a, Ints b) {
 }
 
 // 0, 1, 2...
-static inline Ints ints_counting(void) {
+static inline Ints ints_iota(void) {
     static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return (Ints)real_read(numbers);
+    return (Ints)real_load_unaligned(numbers);
 }
 
 static inline Mask mask_none(void) { return ints_less((Ints){0}, (Ints){0}); }
 static inline Mask mask_all(void) { return ints_equal((Ints){0}, (Ints){0}); }
-static inline Mask mask_without(Mask a, Mask b) { return (Mask)(a & ~b); }
-static inline Mask mask_below(int count) { return ints_less(ints_counting(), ints_all(count)); }
+static inline Mask mask_and_not(Mask a, Mask b) { return (Mask)(a & ~b); }
+static inline Mask mask_below(int count) { return ints_less(ints_iota(), ints_splat(count)); }
 static inline int mask_first(Mask mask) { return __builtin_ctz(mask_bits(mask)); }
 
 // To the nearest whole number, for |a| < 2^22: the sum has no bits left for a fraction.
@@ -95,7 +95,7 @@ static inline Real real_log2(Real a) {
 
 // For a <= 0. It stops falling at 2^-60, which keeps later products clear of slow subnormals.
 static inline Real real_exp2(Real a) {
-    a = real_max(a, real_all(-60));
+    a = real_max(a, real_splat(-60));
     Real whole = real_round(a), x = (a - whole) * 0.693147181f;
     Real tail = 1.f / 6 + x * (1.f / 24 + x * (1.f / 120 + x * (1.f / 720)));
     Real series = 1 + x * (1 + x * (0.5f + x * tail));
@@ -104,6 +104,6 @@ static inline Real real_exp2(Real a) {
 
 // The base is taken to lie from 0 to 1, and the exponent must not be negative.
 static inline Real real_pow(Real base, Real exponent) {
-    base = real_min(real_max(base, real_all(1e-30f)), real_all(1));
+    base = real_min(real_max(base, real_splat(1e-30f)), real_splat(1));
     return real_exp2(exponent * real_log2(base));
 }

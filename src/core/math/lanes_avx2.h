@@ -17,7 +17,7 @@ static inline bool mask_any(Mask m) { return mask_bits(m) != 0; }
 
 static inline unsigned mask_count(Mask m) { return (unsigned)__builtin_popcount(mask_bits(m)); }
 
-static inline Real real_pack(Mask m, Real a) {
+static inline Real real_compress(Mask m, Real a) {
     unsigned low = mask_bits(m) & 15, high = mask_bits(m) >> 4;
     uint64_t upper = nibble_positions(high) + 0x04040404U;
     uint64_t order = nibble_positions(low) | upper << 8 * nibble_count(low);

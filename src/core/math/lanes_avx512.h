@@ -7,7 +7,7 @@ DECLARE_LANES(16);
 typedef __mmask16 Mask;
 
 static inline Mask real_less(Real a, Real b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
-static inline Mask real_at_most(Real a, Real b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+static inline Mask real_less_equal(Real a, Real b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 static inline Real real_select(Mask m, Real a, Real b) { return _mm512_mask_blend_ps(m, b, a); }
 static inline Real real_min(Real a, Real b) { return _mm512_min_ps(a, b); }
 static inline Real real_max(Real a, Real b) { return _mm512_max_ps(a, b); }
@@ -18,7 +18,7 @@ static inline bool mask_any(Mask m) { return m != 0; }
 static inline unsigned mask_count(Mask m) { return (unsigned)__builtin_popcount(m); }
 
 // Merging into `a`, since the zeroing form waits for its last result on some processors.
-static inline Real real_pack(Mask m, Real a) { return _mm512_mask_compress_ps(a, m, a); }
+static inline Real real_compress(Mask m, Real a) { return _mm512_mask_compress_ps(a, m, a); }
 
 static inline Mask ints_equal(Ints a, Ints b) {
     return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);

@@ -1,4 +1,4 @@
-// The shuffle table for real_pack, where there is no compress instruction. See lanes.h.
+// The shuffle table for real_compress, where there is no compress instruction. See lanes.h.
 #pragma once
 
 // The positions of a four-bit number's set bits, one in each byte, lowest first.

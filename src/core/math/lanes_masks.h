@@ -4,6 +4,6 @@
 typedef Ints Mask;
 
 static inline Mask real_less(Real a, Real b) { return a < b; }
-static inline Mask real_at_most(Real a, Real b) { return a <= b; }
+static inline Mask real_less_equal(Real a, Real b) { return a <= b; }
 static inline Mask ints_equal(Ints a, Ints b) { return a == b; }
 static inline Mask ints_less(Ints a, Ints b) { return a < b; }

@@ -5,7 +5,7 @@
 
 static inline unsigned mask_count(Mask m) { return nibble_count(mask_bits(m)); }
 
-static inline Real real_pack(Mask m, Real a) {
+static inline Real real_compress(Mask m, Real a) {
     uint32_t order = nibble_positions(mask_bits(m));
     return (Real){a[order & 3], a[order >> 8 & 3], a[order >> 16 & 3], a[order >> 24]};
 }

@@ -34,7 +34,7 @@ static inline Mat3 mat3_transpose(Mat3 a) {
 static inline double mat3_trace(Mat3 a) { return a.column[0].x + a.column[1].y + a.column[2].z; }
 
 // The squared Frobenius norm.
-static inline double mat3_square(Mat3 a) {
+static inline double mat3_norm_squared(Mat3 a) {
     return vec3_dot(a.column[0], a.column[0]) + vec3_dot(a.column[1], a.column[1]) +
            vec3_dot(a.column[2], a.column[2]);
 }
@@ -54,12 +54,12 @@ static inline Mat3 mat3_invert(Mat3 a) {
 }
 
 // The inertia tensor of mass whose covariance, the sum of m r r^T, is given.
-static inline Mat3 inertia_from_spread(Mat3 covariance) {
+static inline Mat3 inertia_from_covariance(Mat3 covariance) {
     return mat3_add_scaled(mat3_scale(MAT3_IDENTITY, mat3_trace(covariance)), covariance, -1);
 }
 
 // The symmetric matrix with these eigenvectors, as a rotation, and these eigenvalues.
-static inline Mat3 mat3_from_principal(Quat axes, Vec3 eigenvalues) {
+static inline Mat3 mat3_from_eigen(Quat axes, Vec3 eigenvalues) {
     Mat3 basis = quat_to_mat3(axes), sum = {0};
     for (int k = 0; k < 3; k++)
         sum = mat3_add_scaled(sum, mat3_outer(basis.column[k], basis.column[k]),
@@ -68,10 +68,10 @@ static inline Mat3 mat3_from_principal(Quat axes, Vec3 eigenvalues) {
 }
 
 // The reverse: a symmetric matrix's eigenvalues, and the rotation to its eigenvectors.
-Vec3 mat3_principal_roughly(Mat3 symmetric, double tolerance, Quat *axes);
+Vec3 mat3_eigen_approximate(Mat3 symmetric, double tolerance, Quat *axes);
 
-static inline Vec3 mat3_principal(Mat3 symmetric, Quat *axes) {
-    return mat3_principal_roughly(symmetric, 1e-13, axes);
+static inline Vec3 mat3_eigen(Mat3 symmetric, Quat *axes) {
+    return mat3_eigen_approximate(symmetric, 1e-13, axes);
 }
 
 // The rotation of the polar decomposition, found from a guess that is within a right angle of it.

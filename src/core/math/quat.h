@@ -26,7 +26,7 @@ static inline Quat quat_mul(Quat a, Quat b) {
                   a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w};
 }
 
-static inline Quat quat_unit(Quat q) {
+static inline Quat quat_normalize(Quat q) {
     double scale = 1 / sqrt(quat_dot(q, q));
     return (Quat){q.w * scale, q.x * scale, q.y * scale, q.z * scale};
 }
@@ -49,18 +49,18 @@ static inline Quat quat_from_turns(Vec3 unit_axis, double turns) {
 }
 
 // Applies a rotation vector in world axes, rad, by the exponential map.
-static inline Quat quat_turn(Quat q, Vec3 rotation) {
+static inline Quat quat_integrate(Quat q, Vec3 rotation) {
     double angle = vec3_length(rotation);
     if (angle == 0)
         return q;
     Quat step = quat_from_turns(vec3_scale(rotation, 1 / angle), angle / (2 * PI));
-    return quat_unit(quat_mul(step, q));
+    return quat_normalize(quat_mul(step, q));
 }
 
 // Normalised lerp along the shorter arc. It is near enough to slerp for nearby rotations.
-static inline Quat quat_blend(Quat a, Quat b, double t) {
+static inline Quat quat_nlerp(Quat a, Quat b, double t) {
     double wa = 1 - t, wb = quat_dot(a, b) < 0 ? -t : t;
-    return quat_unit(
+    return quat_normalize(
         (Quat){wa * a.w + wb * b.w, wa * a.x + wb * b.x, wa * a.y + wb * b.y, wa * a.z + wb * b.z});
 }
 
@@ -95,7 +95,7 @@ static inline Pose pose_compose(Pose outer, Pose inner) {
 }
 
 // The reverse: a pose in the world, in the axes of `outer`.
-static inline Pose pose_within(Pose outer, Pose pose) {
+static inline Pose pose_relative(Pose outer, Pose pose) {
     return (Pose){pose_body_from_world(outer, pose.position),
                   quat_mul(quat_inverse(outer.orientation), pose.orientation)};
 }

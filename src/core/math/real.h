@@ -17,8 +17,8 @@ typedef struct {
     Real x, y, z;
 } Real3;
 
-static inline Real3 real3_all(Float3 v) {
-    return (Real3){real_all(v.x), real_all(v.y), real_all(v.z)};
+static inline Real3 real3_from_float3(Float3 v) {
+    return (Real3){real_splat(v.x), real_splat(v.y), real_splat(v.z)};
 }
 
 #else
@@ -33,15 +33,15 @@ typedef Vec3 Real3;
 
 enum { LANES = 1 };
 
-static inline Real real_all(double x) { return x; }
+static inline Real real_splat(double x) { return x; }
 static inline Mask real_less(Real a, Real b) { return a < b; }
-static inline Mask real_at_most(Real a, Real b) { return a <= b; }
+static inline Mask real_less_equal(Real a, Real b) { return a <= b; }
 static inline Real real_select(Mask mask, Real a, Real b) { return mask ? a : b; }
 static inline Real real_min(Real a, Real b) { return scalar_min(a, b); }
 static inline Real real_max(Real a, Real b) { return scalar_max(a, b); }
 static inline Real real_abs(Real a) { return fabs(a); }
 static inline Real real_sqrt(Real a) { return sqrt(a); }
-static inline Mask mask_without(Mask a, Mask b) { return a && !b; }
+static inline Mask mask_and_not(Mask a, Mask b) { return a && !b; }
 static inline bool mask_any(Mask mask) { return mask; }
 static inline void real_set_lane(Real *a, int lane, double x) { a[lane] = x; }
 static inline double real_lane(const Real *a, int lane) { return a[lane]; }
@@ -60,30 +60,30 @@ static inline void real_scatter(double *table, const uint32_t *index, Real field
 #define REAL_FAR 1e18f
 #define REAL_TINY 1e-18f
 
-static inline Mask real_positive(Real a) { return real_less(real_all(0), a); }
+static inline Mask real_positive(Real a) { return real_less(real_splat(0), a); }
 
 static inline Real real_clamp(Real a, float low, float high) {
-    return real_min(real_max(a, real_all(low)), real_all(high));
+    return real_min(real_max(a, real_splat(low)), real_splat(high));
 }
 
 static inline Real real_with_sign_of(Real magnitude, Real sign) {
-    return real_select(real_less(sign, real_all(0)), -magnitude, magnitude);
+    return real_select(real_less(sign, real_splat(0)), -magnitude, magnitude);
 }
 
 // 1 / a, but finite at 0, so that a product with it is never NaN.
 static inline Real real_safe_inverse(Real a) {
-    return 1 / real_select(real_less(real_abs(a), real_all(REAL_TINY)), real_all(REAL_TINY), a);
+    return 1 / real_select(real_less(real_abs(a), real_splat(REAL_TINY)), real_splat(REAL_TINY), a);
 }
 
 static inline Real3 real3_add(Real3 a, Real3 b) { return (Real3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 static inline Real3 real3_sub(Real3 a, Real3 b) { return (Real3){a.x - b.x, a.y - b.y, a.z - b.z}; }
 static inline Real3 real3_mul(Real3 a, Real3 b) { return (Real3){a.x * b.x, a.y * b.y, a.z * b.z}; }
 static inline Real3 real3_scale(Real3 a, Real s) { return (Real3){a.x * s, a.y * s, a.z * s}; }
-static inline Real3 real3_repeat(Real a) { return (Real3){a, a, a}; }
+static inline Real3 real3_from_real(Real a) { return (Real3){a, a, a}; }
 static inline Real real3_dot(Real3 a, Real3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline Real real3_length(Real3 a) { return real_sqrt(real3_dot(a, a)); }
-static inline Real real3_least(Real3 a) { return real_min(a.x, real_min(a.y, a.z)); }
-static inline Real real3_greatest(Real3 a) { return real_max(a.x, real_max(a.y, a.z)); }
+static inline Real real3_min_component(Real3 a) { return real_min(a.x, real_min(a.y, a.z)); }
+static inline Real real3_max_component(Real3 a) { return real_max(a.x, real_max(a.y, a.z)); }
 
 static inline Real3 real3_add_scaled(Real3 a, Real3 b, Real s) {
     return real3_add(a, real3_scale(b, s));
@@ -94,13 +94,13 @@ static inline Real3 real3_cross(Real3 a, Real3 b) {
 }
 
 // Vector rejection: the component of `a` perpendicular to a unit normal.
-static inline Real3 real3_across(Real3 a, Real3 normal) {
+static inline Real3 real3_reject(Real3 a, Real3 normal) {
     return real3_add_scaled(a, normal, -real3_dot(a, normal));
 }
 
-static inline Real3 real3_limit(Real3 a, Real max_length) {
+static inline Real3 real3_clamp_length(Real3 a, Real max_length) {
     Real length = real_sqrt(real3_dot(a, a) + REAL_TINY * REAL_TINY);
-    return real3_scale(a, real_min(max_length / length, real_all(1)));
+    return real3_scale(a, real_min(max_length / length, real_splat(1)));
 }
 
 static inline void real3_set_lane(Real3 *a, int lane, Vec3 v) {
@@ -138,6 +138,6 @@ static inline Real3 real3_safe_inverse(Real3 a) {
     return (Real3){real_safe_inverse(a.x), real_safe_inverse(a.y), real_safe_inverse(a.z)};
 }
 
-static inline Real3 real3_unit(Real3 a) {
-    return real3_scale(a, 1 / real_max(real3_length(a), real_all(REAL_TINY)));
+static inline Real3 real3_normalize(Real3 a) {
+    return real3_scale(a, 1 / real_max(real3_length(a), real_splat(REAL_TINY)));
 }

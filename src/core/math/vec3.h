@@ -10,7 +10,7 @@ typedef struct {
     double x, y, z;
 } Vec3;
 
-static inline Vec3 vec3_all(double s) { return (Vec3){s, s, s}; }
+static inline Vec3 vec3_splat(double s) { return (Vec3){s, s, s}; }
 static inline Vec3 vec3_add(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 static inline Vec3 vec3_sub(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
 static inline Vec3 vec3_mul(Vec3 a, Vec3 b) { return (Vec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
@@ -21,8 +21,8 @@ static inline Vec3 vec3_abs(Vec3 a) { return (Vec3){fabs(a.x), fabs(a.y), fabs(a
 static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
 static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
-static inline double vec3_least(Vec3 a) { return scalar_min(a.x, scalar_min(a.y, a.z)); }
-static inline double vec3_greatest(Vec3 a) { return scalar_max(a.x, scalar_max(a.y, a.z)); }
+static inline double vec3_min_component(Vec3 a) { return scalar_min(a.x, scalar_min(a.y, a.z)); }
+static inline double vec3_max_component(Vec3 a) { return scalar_max(a.x, scalar_max(a.y, a.z)); }
 static inline bool vec3_is_zero(Vec3 a) { return a.x == 0 && a.y == 0 && a.z == 0; }
 static inline double vec3_at(Vec3 a, int axis) { return axis == 0 ? a.x : axis == 1 ? a.y : a.z; }
 static inline Vec3 vec3_axis(int axis) { return (Vec3){axis == 0, axis == 1, axis == 2}; }
@@ -48,24 +48,24 @@ static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
 }
 
 // The zero vector stays zero.
-static inline Vec3 vec3_unit(Vec3 a) {
+static inline Vec3 vec3_normalize(Vec3 a) {
     double length = vec3_length(a);
-    return length > 0 ? vec3_div(a, vec3_all(length)) : a;
+    return length > 0 ? vec3_div(a, vec3_splat(length)) : a;
 }
 
 // Vector rejection: the component of `a` perpendicular to a unit normal.
-static inline Vec3 vec3_across(Vec3 a, Vec3 normal) {
+static inline Vec3 vec3_reject(Vec3 a, Vec3 normal) {
     return vec3_add_scaled(a, normal, -vec3_dot(a, normal));
 }
 
-static inline Vec3 vec3_limit(Vec3 a, double max_length) {
+static inline Vec3 vec3_clamp_length(Vec3 a, double max_length) {
     double square = vec3_dot(a, a);
     return square > max_length * max_length ? vec3_scale(a, max_length / sqrt(square)) : a;
 }
 
 // Some unit vector at right angles to a unit normal.
 static inline Vec3 vec3_perpendicular(Vec3 normal) {
-    return vec3_unit(vec3_cross(normal, vec3_axis(fabs(normal.x) < 0.6 ? 0 : 1)));
+    return vec3_normalize(vec3_cross(normal, vec3_axis(fabs(normal.x) < 0.6 ? 0 : 1)));
 }
 
 typedef struct {

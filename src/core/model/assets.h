@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-enum { MAX_PICTURE_PIXELS = 1 << 27 }; // a map of 16384 by 8192
+enum { MAX_TEXTURE_PIXELS = 1 << 27 }; // a map of 16384 by 8192
 
 // Linear light, top row first. Every value is finite, and none is negative.
 typedef struct {
     int width, height;
     Float3 *pixels;
-} Picture;
+} LinearImage;
 
 typedef struct {
     char *name; // exactly as the scene gives it
     char *path; // where it was found; NULL if in keyframes
-    Picture picture;
+    LinearImage picture;
     Bytes content; // the file itself, while it is still to be decoded or stored in keyframes
     Hash hash;     // of the content, once it has been asked for or dropped
 } Asset;
@@ -28,7 +28,7 @@ typedef struct {
 } Assets;
 
 // NULL if there is none of that name.
-static inline const Picture *assets_find(const Assets *assets, const char *name) {
+static inline const LinearImage *assets_find(const Assets *assets, const char *name) {
     for (size_t i = 0; i < assets->files.count; i++)
         if (strcmp(assets->files.items[i].name, name) == 0)
             return &assets->files.items[i].picture;

@@ -6,7 +6,7 @@
 typedef enum { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC } Projection;
 
 typedef enum {
-    EASE_LEFT_OUT = -1,
+    EASE_UNSET = -1,
     EASE_SMOOTH,
     EASE_LINEAR,
     EASE_IN,

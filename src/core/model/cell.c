@@ -6,10 +6,11 @@
 
 Vec3 cell_reciprocal(const Cell *cell, int edge) {
     Vec3 own = cell->edges[edge], a = cell->edges[(edge + 1) % 3], b = cell->edges[(edge + 2) % 3];
-    Vec3 normal = vec3_is_zero(a) || vec3_is_zero(b) ? vec3_across(own, vec3_unit(vec3_add(a, b)))
-                                                     : vec3_cross(a, b);
+    Vec3 normal = vec3_is_zero(a) || vec3_is_zero(b)
+                      ? vec3_reject(own, vec3_normalize(vec3_add(a, b)))
+                      : vec3_cross(a, b);
     double height = vec3_dot(own, normal);
-    return isnormal(height) ? vec3_div(normal, vec3_all(height)) : vec3_all(0);
+    return isnormal(height) ? vec3_div(normal, vec3_splat(height)) : vec3_splat(0);
 }
 
 uint64_t cell_valid_wraps(const Cell *cell) {

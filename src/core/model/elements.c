@@ -67,7 +67,7 @@ const Element *element_find(const char *label) {
     return NULL;
 }
 
-bool elements_name_types(const Texts *types) {
+bool elements_name_types(const TextList *types) {
     size_t elements = 0, others = 0;
     for (size_t i = 0; i < types->count; i++) {
         const char *label = types->items[i];

@@ -14,4 +14,4 @@ typedef struct {
 const Element *element_find(const char *label);
 
 // Whether most of a run's types are elements, and so are not just letters such as A, B and C.
-bool elements_name_types(const Texts *types);
+bool elements_name_types(const TextList *types);

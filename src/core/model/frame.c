@@ -7,33 +7,33 @@ typedef struct {
     Twist motion;
 } Knot;
 
-Waypoint waypoint_between(Waypoint from, Waypoint to, double time) {
+HermitePoint hermite_interpolate(HermitePoint from, HermitePoint to, double time) {
     double span = to.time - from.time, elapsed = time - from.time, s = elapsed / span;
     Vec3 v0 = from.velocity, v1 = to.velocity;
     Vec3 mean = vec3_scale(vec3_sub(to.position, from.position), 1 / span);
     Vec3 quadratic = vec3_sub(vec3_scale(mean, 3), vec3_add_scaled(v1, v0, 2));
     Vec3 cubic = vec3_add_scaled(vec3_add(v0, v1), mean, -2);
     Vec3 slope = vec3_add_scaled(v0, vec3_add_scaled(quadratic, cubic, s), s);
-    return (Waypoint){
+    return (HermitePoint){
         time, vec3_add_scaled(from.position, slope, elapsed),
         vec3_add_scaled(v0, vec3_add_scaled(vec3_scale(quadratic, 2), cubic, 3 * s), s)};
 }
 
 static void interpolate(Knot from, Knot to, double time, BodyState *state) {
-    Waypoint point =
-        waypoint_between((Waypoint){from.time, from.pose.position, from.motion.velocity},
-                         (Waypoint){to.time, to.pose.position, to.motion.velocity}, time);
+    HermitePoint point =
+        hermite_interpolate((HermitePoint){from.time, from.pose.position, from.motion.velocity},
+                            (HermitePoint){to.time, to.pose.position, to.motion.velocity}, time);
     state->pose.position = point.position;
     state->motion.velocity = point.velocity;
     // The spin is integrated from each end, so more than half a turn per tick comes out right. The
     // two results are blended by smoothstep, which keeps the angular velocity continuous.
     double elapsed = time - from.time, s = elapsed / (to.time - from.time);
     Vec3 spin = vec3_lerp(from.motion.spin, to.motion.spin, s);
-    Quat forward =
-        quat_turn(from.pose.orientation, vec3_scale(vec3_add(from.motion.spin, spin), elapsed / 2));
-    Quat backward = quat_turn(to.pose.orientation,
-                              vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
-    state->pose.orientation = quat_blend(forward, backward, s * s * (3 - 2 * s));
+    Quat forward = quat_integrate(from.pose.orientation,
+                                  vec3_scale(vec3_add(from.motion.spin, spin), elapsed / 2));
+    Quat backward = quat_integrate(
+        to.pose.orientation, vec3_scale(vec3_add(to.motion.spin, spin), (time - to.time) / 2));
+    state->pose.orientation = quat_nlerp(forward, backward, s * s * (3 - 2 * s));
     state->motion.spin = spin;
 }
 
@@ -62,7 +62,7 @@ static bool is_smooth(Vec3 mean, Vec3 start, Vec3 end) {
 static void interpolate_snapshots(Knot from, Knot to, const Frame *next, double time,
                                   BodyState *state) {
     Vec3 start = from.pose.position, end = to.pose.position;
-    Vec3 images = next->cell.wraps ? frame_images(next, state->id, start, end) : vec3_all(0);
+    Vec3 images = next->cell.wraps ? frame_images(next, state->id, start, end) : vec3_splat(0);
     if (!vec3_is_zero(images))
         to.pose.position = vec3_add(end, cell_translation(&next->cell, images));
     double span = to.time - from.time, fraction = (time - from.time) / span;
@@ -72,11 +72,11 @@ static void interpolate_snapshots(Knot from, Knot to, const Frame *next, double 
         state->pose.position = vec3_lerp(start, to.pose.position, fraction);
         state->motion.velocity = vec3_lerp(from.motion.velocity, to.motion.velocity, fraction);
     }
-    Quat spun = quat_turn(from.pose.orientation,
-                          vec3_scale(vec3_add(from.motion.spin, to.motion.spin), span / 2));
+    Quat spun = quat_integrate(from.pose.orientation,
+                               vec3_scale(vec3_add(from.motion.spin, to.motion.spin), span / 2));
     bool is_unrotated = fabs(quat_dot(from.pose.orientation, to.pose.orientation)) >= 1;
     if (is_unrotated || fabs(quat_dot(spun, to.pose.orientation)) < 0.99)
-        state->pose.orientation = quat_blend(from.pose.orientation, to.pose.orientation, fraction);
+        state->pose.orientation = quat_nlerp(from.pose.orientation, to.pose.orientation, fraction);
     state->pose.position = cell_wrap(&next->cell, images, state->pose.position);
 }
 
@@ -122,7 +122,7 @@ static void interpolate_cell(Cell *cell, const Cell *next, double fraction) {
         cell->edges[edge] = vec3_lerp(cell->edges[edge], next->edges[edge], fraction);
 }
 
-void frame_advance_toward(Frame *frame, const Frame *next, double time) {
+void frame_interpolate(Frame *frame, const Frame *next, double time) {
     add_spawned_bodies(frame, next, time);
     size_t match = 0, bounce = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
@@ -147,7 +147,7 @@ void frame_advance_toward(Frame *frame, const Frame *next, double time) {
         else
             interpolate(from, to, time, state);
     }
-    joint_soft_advance_toward(&frame->joint_soft, frame->time, &next->joint_soft, next->time, time);
+    joint_soft_interpolate(&frame->joint_soft, frame->time, &next->joint_soft, next->time, time);
     interpolate_cell(&frame->cell, &next->cell, (time - frame->time) / (next->time - frame->time));
     frame->time = time;
     frame->bounces.count = frame->crossings.count = frame->impacts.count = 0;

@@ -59,7 +59,7 @@ typedef struct {
     ARRAY(BodyState) states; // by ascending id; a body that has yet to enter has none
     ARRAY(Bounce) bounces;   // since the previous keyframe; by ascending id, then time
     ARRAY(Impact) impacts;   // since the previous keyframe; by time, then ids
-    bool knows_impacts;      // false if the run's source did not record them
+    bool has_impact_records; // false if the run's source did not record them
     JointSoftState joint_soft;
     // Only in an imported run.
     bool is_snapshot; // nothing is known of the paths between keyframes
@@ -84,28 +84,28 @@ static inline double frame_value(const Frame *frame, const BodyState *state, con
                : NAN;
 }
 
-static inline Shape state_shape(const BodyState *state, const Body *body) {
+static inline Shape body_state_shape(const BodyState *state, const Body *body) {
     return body->shape.kind == SHAPE_SPHERE ? shape_sphere(state->radius) : body->shape;
 }
 
-static inline double state_mass(const BodyState *state, const Body *body) {
+static inline double body_state_mass(const BodyState *state, const Body *body) {
     return state->new_mass > 0 ? state->new_mass : body->mass;
 }
 
-static inline Vec3 state_color(const BodyState *state, const Body *body) {
+static inline Vec3 body_state_color(const BodyState *state, const Body *body) {
     return vec3_add(vec3_mul(state->tint.keep, body->color), state->tint.add);
 }
 
 typedef struct {
     double time;
     Vec3 position, velocity;
-} Waypoint;
+} HermitePoint;
 
 // Cubic Hermite interpolation, which is exact for free flight.
-Waypoint waypoint_between(Waypoint from, Waypoint to, double time);
+HermitePoint hermite_interpolate(HermitePoint from, HermitePoint to, double time);
 
 // Interpolates a keyframe in place to a time before the next one, following each body through its
 // bounces. Colours, radii, masses and values change only at keyframes.
-void frame_advance_toward(Frame *frame, const Frame *next, double time);
+void frame_interpolate(Frame *frame, const Frame *next, double time);
 
 void frame_free(Frame *frame);

@@ -4,11 +4,11 @@
 static unsigned byte_at(const Image *image, size_t index) {
     enum { STEP = UINT16_MAX / UINT8_MAX };
     unsigned value = image_value(image, index);
-    return image->deep ? (value + STEP / 2) / STEP : value;
+    return image->is_16bit ? (value + STEP / 2) / STEP : value;
 }
 
 void image_flatten(const Image *image, Image *flat) {
-    flat->deep = false;
+    flat->is_16bit = false;
     image_reshape(flat, image->width, image->height, 3);
     size_t count = (size_t)image->width * (size_t)image->height;
     for (size_t i = 0, at = 0; i < count; i++, at += (size_t)image->channels) {
@@ -20,15 +20,15 @@ void image_flatten(const Image *image, Image *flat) {
 }
 
 void image_copy(Image *to, const Image *from) {
-    to->deep = from->deep;
+    to->is_16bit = from->is_16bit;
     image_reshape(to, from->width, from->height, from->channels);
     memcpy(to->pixels.items, from->pixels.items, from->pixels.count);
 }
 
-void image_whiten(Image *image) {
+void image_composite_on_white(Image *image) {
     if (image->channels == 3)
         return;
-    uint64_t max_value = image->deep ? UINT16_MAX : UINT8_MAX;
+    uint64_t max_value = image->is_16bit ? UINT16_MAX : UINT8_MAX;
     size_t count = (size_t)image->width * (size_t)image->height;
     for (size_t i = 0; i < count; i++) {
         uint64_t alpha = image_value(image, 4 * i + 3);
@@ -56,7 +56,7 @@ static size_t most_opaque_neighbor(const Image *image, int x, int y) {
     return best;
 }
 
-void image_bleed(Image *image) {
+void image_bleed_alpha(Image *image) {
     size_t pixel = 0;
     for (int y = 0; image->channels == 4 && y < image->height; y++) {
         for (int x = 0; x < image->width; x++, pixel++) {

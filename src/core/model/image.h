@@ -8,8 +8,8 @@
 // A zeroed Image is empty; release it with free(image.pixels.items).
 typedef struct {
     int width, height;
-    int channels; // 3 for RGB, 4 for RGBA
-    bool deep;    // each value is a uint16_t, in the processor's byte order, rather than a byte
+    int channels;  // 3 for RGB, 4 for RGBA
+    bool is_16bit; // each value is a uint16_t, in the processor's byte order, rather than a byte
     Bytes pixels;
 } Image;
 
@@ -19,7 +19,7 @@ typedef struct {
 } RowSpan;
 
 static inline size_t image_row_bytes(const Image *image) {
-    return (size_t)image->width * (size_t)image->channels * (image->deep ? 2 : 1);
+    return (size_t)image->width * (size_t)image->channels * (image->is_16bit ? 2 : 1);
 }
 
 static inline uint8_t *image_row(const Image *image, int y) {
@@ -28,7 +28,7 @@ static inline uint8_t *image_row(const Image *image, int y) {
 
 // `index` is pixel * channels + channel.
 static inline unsigned image_value(const Image *image, size_t index) {
-    if (!image->deep)
+    if (!image->is_16bit)
         return image->pixels.items[index];
     uint16_t value;
     memcpy(&value, image->pixels.items + sizeof value * index, sizeof value);
@@ -36,7 +36,7 @@ static inline unsigned image_value(const Image *image, size_t index) {
 }
 
 static inline void image_set_value(Image *image, size_t index, unsigned value) {
-    if (image->deep)
+    if (image->is_16bit)
         memcpy(image->pixels.items + sizeof(uint16_t) * index, &(uint16_t){(uint16_t)value},
                sizeof(uint16_t));
     else
@@ -57,8 +57,8 @@ void image_flatten(const Image *image, Image *flat);
 void image_copy(Image *to, const Image *from);
 
 // Composites it on white in place, keeping its depth, and drops its alpha.
-void image_whiten(Image *image);
+void image_composite_on_white(Image *image);
 
 // Alpha bleeding: transparent pixels take the colour of their most opaque neighbour. A viewer that
 // filters colour and alpha separately would otherwise draw a dark fringe there.
-void image_bleed(Image *image);
+void image_bleed_alpha(Image *image);

@@ -24,5 +24,5 @@ enum {
 #define MAX_MASS 1e40
 
 // Metres.
-#define SMALLEST_SIZE 1e-6
-#define LARGEST_SIZE 1e9
+#define MIN_SIZE 1e-6
+#define MAX_SIZE 1e9

@@ -4,9 +4,9 @@
 const char *const JOINT_NAMES[] = {"ball", "hinge", "fixed", "distance", "rope", "spring", NULL};
 
 Vec3 sling_aim(const Sling *sling, Vec3 gravity) {
-    Vec3 across = vec3_unit(vec3_sub(sling->right, sling->left));
+    Vec3 across = vec3_normalize(vec3_sub(sling->right, sling->left));
     Vec3 up = vec3_is_zero(gravity) ? vec3_axis(1) : vec3_negate(gravity);
-    Vec3 level = vec3_unit(vec3_cross(up, across));
+    Vec3 level = vec3_normalize(vec3_cross(up, across));
     SinCos rise = scalar_sin_cos_turns(sling->angle / 360);
     return vec3_add_scaled(vec3_scale(level, rise.cos), vec3_cross(across, level), rise.sin);
 }

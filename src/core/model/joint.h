@@ -22,10 +22,10 @@ typedef enum { JOIN_PAIR, JOIN_CHAIN, JOIN_TOUCHING } JoinKind;
 
 // The joints that a sling adds to a scene.
 typedef enum {
-    ROLE_NONE,
-    ROLE_BAND, // from the fork to the pouch
-    ROLE_TIE,  // from the pouch to its load, until the launch
-    ROLE_HAND, // draws the pouch back
+    SLING_ROLE_NONE,
+    SLING_ROLE_BAND, // from the fork to the pouch
+    SLING_ROLE_TIE,  // from the pouch to its load, until the launch
+    SLING_ROLE_HAND, // draws the pouch back
 } SlingRole;
 
 // One item of `joints`: a joint, or the template for many.
@@ -45,7 +45,9 @@ typedef struct {
 } JointDesc;
 
 // Distance, rope and spring joints act between two anchors. In the others the anchors coincide.
-static inline bool joint_is_line(const JointDesc *desc) { return desc->type >= JOINT_DISTANCE; }
+static inline bool joint_is_distance_type(const JointDesc *desc) {
+    return desc->type >= JOINT_DISTANCE;
+}
 
 typedef struct {
     NumberOrName body;
@@ -61,19 +63,19 @@ Vec3 sling_aim(const Sling *sling, Vec3 gravity);
 #define WORLD_ID UINT32_MAX
 
 // Indices of the two ends: the joint holds its body to its base.
-enum { END_BODY, END_BASE, ENDS };
+enum { END_BODY, END_BASE, JOINT_ENDS };
 
 // Keyframe files hold these as they are, so it has no padding.
 typedef struct {
-    uint32_t plan;     // the item of the scene's `joints` that it came from
-    uint32_t collides; // 1 if its bodies collide while it holds
-    uint32_t ids[ENDS];
-    Pose frames[ENDS]; // in each body's local frame; x is the joint's axis
-    double length;     // rest length of a distance, rope or spring joint, m
+    uint32_t desc_index; // the item of the scene's `joints` that it came from
+    uint32_t collides;   // 1 if its bodies collide while it holds
+    uint32_t ids[JOINT_ENDS];
+    Pose frames[JOINT_ENDS]; // in each body's local frame; x is the joint's axis
+    double length;           // rest length of a distance, rope or spring joint, m
 } Joint;
 
 // Collision filter: whether it keeps these two from colliding, while it holds.
-static inline bool joint_parts_pair(const Joint *joint, uint32_t a, uint32_t b) {
+static inline bool joint_filters_pair(const Joint *joint, uint32_t a, uint32_t b) {
     const uint32_t *ids = joint->ids;
     return !joint->collides && ((ids[0] == a && ids[1] == b) || (ids[0] == b && ids[1] == a));
 }

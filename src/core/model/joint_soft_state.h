@@ -17,10 +17,10 @@ typedef struct {
     // Every soft body's nodes in turn, each in its body's local frame.
     ARRAY(Float3) nodes;
     // The same at intermediate times since the previous keyframe, if they changed quickly.
-    ARRAY(double) earlier_times;
-    ARRAY(Float3) earlier_nodes;
-    double elastic_energy; // in springs and soft bodies, J
-    double wobble_energy;  // the kinetic energy that soft bodies would not have if rigid, J
+    ARRAY(double) intermediate_times;
+    ARRAY(Float3) intermediate_nodes;
+    double elastic_energy;   // in springs and soft bodies, J
+    double vibration_energy; // the kinetic energy that soft bodies would not have if rigid, J
 } JointSoftState;
 
 static inline JointState joint_soft_joint(const JointSoftState *joint_soft, size_t joint) {
@@ -32,7 +32,7 @@ void joint_soft_clear(JointSoftState *joint_soft);
 void joint_soft_copy(JointSoftState *to, const JointSoftState *from);
 
 // Interpolates in place from a keyframe at time `from` toward the next one, at time `to`.
-void joint_soft_advance_toward(JointSoftState *joint_soft, double from, const JointSoftState *next,
-                               double to, double time);
+void joint_soft_interpolate(JointSoftState *joint_soft, double from, const JointSoftState *next,
+                            double to, double time);
 
 void joint_soft_free(JointSoftState *joint_soft);

@@ -25,10 +25,10 @@ static double top_in_ems(const Overlay *overlay, double width_in_ems) {
     return ROW_HEIGHT + (glyphs * MEAN_GLYPH_WIDTH * TITLE_SIZE > available ? 1.6 : 0);
 }
 
-Layout layout_of(const Scene *scene) {
+OverlayLayout layout_compute(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
     double em = em_for(scene), width = scene->render.width, height = scene->render.height;
-    Layout layout = {.em = em};
+    OverlayLayout layout = {.em = em};
     if (layout_has_color_key(scene))
         layout.key_width = scalar_min(8 * em, 0.3 * width);
     if (overlay->inset) {

@@ -15,9 +15,9 @@ typedef struct {
     double left, right, bottom, top;
     double key_width; // the maximum for a colour bar or a legend
     double inset_width, inset_height;
-} Layout;
+} OverlayLayout;
 
-Layout layout_of(const Scene *scene);
+OverlayLayout layout_compute(const Scene *scene);
 
 static inline bool layout_has_color_key(const Scene *scene) {
     return scene->render.color_by && switch_is_on(scene->overlay.color_bar, true);

@@ -42,7 +42,7 @@ typedef struct {
 } MaterialChoice;
 
 // In place of a width, for presets: a box's edges are bevelled by a fraction of its thickness.
-#define BEVEL_TO_SUIT (-1)
+#define BEVEL_AUTO (-1)
 
 // NULL if it has none.
 static inline const Pattern *material_pattern(const Material *material) {

@@ -16,20 +16,20 @@ static Vec3 body_color(const Body *body, const Scene *scene) {
     const Material *material = body_material(body, scene);
     const Generator *generator = scene->entries.items[body->entry].generator;
     bool has_texture = material->pattern && material->pattern->file;
-    Vec3 color = vec3_or(material->color, has_texture ? vec3_all(1) : default_color(body));
+    Vec3 color = vec3_or(material->color, has_texture ? vec3_splat(1) : default_color(body));
     if (generator && generator->colors.count)
         color = generator->colors.items[body->member % generator->colors.count];
     if (material->variation == 0)
         return color;
     Random random = {random_mix((uint64_t)body->entry << 32 | body->member)};
-    double brightness = random_between(&random, -1, 1);
-    Vec3 hue = random_in_box(&random, vec3_all(-0.12), vec3_all(0.12));
-    Vec3 change = vec3_scale(vec3_add(vec3_all(brightness), hue), material->variation);
+    double brightness = random_uniform(&random, -1, 1);
+    Vec3 hue = random_in_box(&random, vec3_splat(-0.12), vec3_splat(0.12));
+    Vec3 change = vec3_scale(vec3_add(vec3_splat(brightness), hue), material->variation);
     color = vec3_add(color, vec3_mul(color, change));
-    return vec3_min(vec3_max(color, vec3_all(0)), vec3_all(1));
+    return vec3_min(vec3_max(color, vec3_splat(0)), vec3_splat(1));
 }
 
-void model_paint(Model *model, const Scene *scene) {
+void model_assign_colors(Model *model, const Scene *scene) {
     for (size_t id = 0; id < model->bodies.count; id++)
         model->bodies.items[id].color = body_color(&model->bodies.items[id], scene);
 }
@@ -38,10 +38,10 @@ static bool is_ghost(const Model *model, uint32_t id) {
     return id < model->bodies.count && model->bodies.items[id].ghost;
 }
 
-bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, uint32_t a,
+bool model_filters_pair(const Model *model, const JointSoftState *joint_soft, uint32_t a,
                         uint32_t b) {
     for (size_t i = 0; i < model->joints.count; i++)
-        if (joint_parts_pair(&model->joints.items[i], a, b) &&
+        if (joint_filters_pair(&model->joints.items[i], a, b) &&
             (!joint_soft || isinf(joint_soft_joint(joint_soft, i).end)))
             return true;
     return is_ghost(model, a) || is_ghost(model, b);
@@ -74,7 +74,7 @@ void model_add_finding(Model *model, Finding finding) {
 void model_free(Model *model) {
     for (size_t k = 0; k < model->values.count; k++) {
         free(model->values.items[k].name);
-        texts_free(&model->values.items[k].labels);
+        text_list_free(&model->values.items[k].labels);
     }
     for (size_t i = 0; i < model->soft_bodies.count; i++)
         tet_mesh_free(&model->soft_bodies.items[i].tet_mesh);

@@ -27,8 +27,8 @@ typedef struct {
 
 // A per-body, per-keyframe attribute of an imported run, such as a temperature.
 typedef struct {
-    char *name;   // in lower case
-    Texts labels; // if the column is categorical, a value is an index into these
+    char *name;      // in lower case
+    TextList labels; // if the column is categorical, a value is an index into these
 } ValueColumn;
 
 // One thing that an import understood or assumed.
@@ -67,7 +67,7 @@ static inline size_t model_node_count(const Model *model) {
 
 // Collision filter: whether two bodies pass through each other, as one is a ghost or a joint holds
 // them. With no `joint_soft`, every joint holds. It takes time linear in the joint count.
-bool model_lets_overlap(const Model *model, const JointSoftState *joint_soft, uint32_t a,
+bool model_filters_pair(const Model *model, const JointSoftState *joint_soft, uint32_t a,
                         uint32_t b);
 
 // The index in `values` of the column with this name, in any letter case, or -1.
@@ -80,6 +80,6 @@ const Finding *model_finding(const Model *model, const char *topic);
 void model_add_finding(Model *model, Finding finding);
 
 // Sets every body's colour from the scene's materials.
-void model_paint(Model *model, const Scene *scene);
+void model_assign_colors(Model *model, const Scene *scene);
 
 void model_free(Model *model);

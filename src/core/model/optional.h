@@ -13,7 +13,7 @@
     }
 
 // A flag whose default depends on other keys.
-typedef enum { SWITCH_LEFT_OUT, SWITCH_OFF, SWITCH_ON } Switch;
+typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
 
 // A key that takes either. It is zeroed if the key was omitted.
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } NumberOrName;
 
 static inline bool switch_is_on(Switch given, bool fallback) {
-    return given == SWITCH_LEFT_OUT ? fallback : given == SWITCH_ON;
+    return given == SWITCH_UNSET ? fallback : given == SWITCH_ON;
 }
 
 static inline double number_or(double given, double fallback) {

@@ -56,8 +56,8 @@ bool rate_parse(const char *text, Rate *rate) {
         return !*end && rate_from_number(number, rate);
     }
     long frames, seconds;
-    return text_take_count(&text, INT32_MAX, &frames) && *text++ == '/' &&
-           text_take_count(&text, INT32_MAX, &seconds) && !*text &&
+    return text_parse_count(&text, INT32_MAX, &frames) && *text++ == '/' &&
+           text_parse_count(&text, INT32_MAX, &seconds) && !*text &&
            from_fraction(frames, seconds, rate);
 }
 

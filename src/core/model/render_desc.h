@@ -9,7 +9,7 @@ typedef struct {
     double haze;
 } Backdrop;
 
-typedef enum { SKY_LEFT_OUT = -1, SKY_UNIFORM, SKY_GRADIENT, SKY_DAYLIGHT, SKY_MAP } SkyKind;
+typedef enum { SKY_UNSET = -1, SKY_UNIFORM, SKY_GRADIENT, SKY_DAYLIGHT, SKY_MAP } SkyKind;
 
 typedef struct {
     SkyKind type;
@@ -28,9 +28,9 @@ typedef struct {
 } Light;
 
 typedef enum { MODE_PHONG, MODE_PATH } RenderMode;
-typedef enum { TONE_LEFT_OUT = -1, TONE_NONE, TONE_FILMIC } ToneCurve;
+typedef enum { TONE_UNSET = -1, TONE_NONE, TONE_FILMIC } ToneCurve;
 typedef enum { BACKGROUND_SKY, BACKGROUND_TRANSPARENT, BACKGROUND_WHITE } Background;
-typedef enum { GROUND_LEFT_OUT = -1, GROUND_SOLID, GROUND_SHADOWS } Ground;
+typedef enum { GROUND_UNSET = -1, GROUND_SOLID, GROUND_SHADOWS } Ground;
 typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_ID } RenderPass;
 typedef enum { MAP_VIRIDIS, MAP_PLASMA, MAP_CIVIDIS, MAP_COOLWARM } ColorMap;
 
@@ -42,7 +42,7 @@ typedef struct {
 // Indexed by RenderMode, and NULL-terminated.
 extern const char *const MODE_NAMES[];
 
-enum { DEPTH_LEFT_OUT = -1 };
+enum { DEPTH_UNSET = -1 };
 
 typedef struct {
     int width, height, samples, depth, seed, bits;
@@ -67,6 +67,6 @@ typedef struct {
 } RenderSettings;
 
 static inline bool render_hides_planes(const RenderSettings *render) {
-    return render->ground == GROUND_LEFT_OUT ? render->background == BACKGROUND_WHITE
-                                             : render->ground == GROUND_SHADOWS;
+    return render->ground == GROUND_UNSET ? render->background == BACKGROUND_WHITE
+                                          : render->ground == GROUND_SHADOWS;
 }

@@ -8,7 +8,7 @@
 const char *const SOLVER_NAMES[] = {"sequential", "simultaneous", "repulsion", "shock", NULL};
 const char *const MODE_NAMES[] = {"phong", "path", NULL};
 
-Shape entry_shape(const BodyDesc *desc) {
+Shape body_desc_shape(const BodyDesc *desc) {
     switch (desc->shape) {
     case SHAPE_SPHERE:
         return shape_sphere(desc->radius);
@@ -16,7 +16,7 @@ Shape entry_shape(const BodyDesc *desc) {
         return (Shape){SHAPE_BOX, vec3_scale(desc->size, 0.5)};
     case SHAPE_CAPSULE:
     case SHAPE_CYLINDER:
-        return (Shape){desc->shape, {desc->radius, entry_height(desc) / 2, desc->radius}};
+        return (Shape){desc->shape, {desc->radius, body_desc_height(desc) / 2, desc->radius}};
     case SHAPE_CONE:
     case SHAPE_MESH:
     case SHAPE_COMPOUND:
@@ -27,20 +27,20 @@ Shape entry_shape(const BodyDesc *desc) {
     return (Shape){.kind = SHAPE_PLANE};
 }
 
-Pose entry_pose(const BodyDesc *desc) {
+Pose body_desc_pose(const BodyDesc *desc) {
     Rotation rotation = desc->rotation;
     return (Pose){desc->position,
-                  quat_from_turns(vec3_unit(rotation.axis), rotation.degrees / 360)};
+                  quat_from_turns(vec3_normalize(rotation.axis), rotation.degrees / 360)};
 }
 
-Pose entry_centred_pose(const BodyDesc *desc) {
-    Pose pose = entry_pose(desc);
+Pose body_desc_com_pose(const BodyDesc *desc) {
+    Pose pose = body_desc_pose(desc);
     if (desc->shape_data)
         pose.position = pose_world_from_body(pose, desc->shape_data->centre);
     return pose;
 }
 
-double entry_mass(const BodyDesc *desc, Shape shape) {
+double body_desc_mass(const BodyDesc *desc, Shape shape) {
     if (!isnan(desc->mass))
         return desc->mass;
     if (shape.kind != SHAPE_COMPOUND)
@@ -81,9 +81,9 @@ bool scene_has_glass(const Scene *scene) {
 }
 
 void scene_free(Scene *scene) {
-    for (size_t i = 0; i < scene->forms.count; i++)
-        shape_data_destroy(scene->forms.items[i]);
-    free(scene->forms.items);
+    for (size_t i = 0; i < scene->owned_shape_data.count; i++)
+        shape_data_destroy(scene->owned_shape_data.items[i]);
+    free(scene->owned_shape_data.items);
     arena_free(&scene->arena);
     *scene = (Scene){0};
 }

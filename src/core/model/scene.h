@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     double young, poisson, damping, strain_limit;
     int resolution;
-} Softness;
+} SoftBodyParams;
 
 // One item of `bodies`: a body, or the template for a generated group. Also a part of a body.
 typedef struct BodyDesc {
@@ -78,7 +78,7 @@ typedef struct BodyDesc {
     const char *file;
     // In the body's local frame. They make up a compound; on any other shape they are only drawn.
     LIST(struct BodyDesc) parts;
-    const Softness *soft;
+    const SoftBodyParams *soft;
     MaterialChoice choice;
     const Generator *generator;
     const struct ShapeData *shape_data; // once the scene is complete, if its shape needs one
@@ -120,7 +120,7 @@ typedef struct {
     Overlay overlay;
     Arena arena;
     const struct OverrideLog *override_log; // what each --set did; NULL if there was none
-    ARRAY(struct ShapeData *) forms;
+    ARRAY(struct ShapeData *) owned_shape_data;
 } Scene;
 
 // How many ticks follow frame 0.
@@ -128,27 +128,27 @@ static inline long scene_ticks(const Scene *scene) {
     return lround(scene->time.duration * scene->time.fps.frames / scene->time.fps.seconds);
 }
 
-static inline Rate scene_film_rate(const Scene *scene) {
+static inline Rate scene_movie_rate(const Scene *scene) {
     return scene->render.fps.frames ? scene->render.fps : scene->time.fps;
 }
 
-static inline bool entry_is_emitter(const BodyDesc *desc) {
+static inline bool body_desc_is_emitter(const BodyDesc *desc) {
     return desc->generator && desc->generator->type == GENERATOR_EMITTER;
 }
 
 // From end to end, for a capsule, a cylinder or a cone.
-static inline double entry_height(const BodyDesc *desc) {
+static inline double body_desc_height(const BodyDesc *desc) {
     return number_or(desc->height, desc->radius * (desc->shape == SHAPE_CAPSULE ? 4 : 2));
 }
 
-Shape entry_shape(const BodyDesc *desc);
+Shape body_desc_shape(const BodyDesc *desc);
 
 // The pose of its origin as described, and that of its centre of mass.
-Pose entry_pose(const BodyDesc *desc);
-Pose entry_centred_pose(const BodyDesc *desc);
+Pose body_desc_pose(const BodyDesc *desc);
+Pose body_desc_com_pose(const BodyDesc *desc);
 
 // Of one of its bodies, which a generator may have made smaller.
-double entry_mass(const BodyDesc *desc, Shape shape);
+double body_desc_mass(const BodyDesc *desc, Shape shape);
 
 // Names the first thing, if any, that only the coupled solver can handle.
 bool scene_find_coupled_feature(const Scene *scene, char *feature, size_t size);

@@ -8,15 +8,15 @@ enum {
     MAX_TITLE_LINES = 1000, // above a header
     // A gzip file may decompress to this, plus the ratio times its own size.
     UNPACKED_BYTES_ALLOWED = 256 << 20,
-    MAX_EXPANSION = 200,
+    MAX_COMPRESSION_RATIO = 200,
 };
 
 // In the trajectory's own unit.
-#define LARGEST_COORDINATE 1e30
+#define MAX_TRAJECTORY_COORDINATE 1e30
 
-typedef enum { FORMAT_LEFT_OUT = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV } TrajectoryFormat;
-typedef enum { ORDER_LEFT_OUT = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
-typedef enum { AXIS_LEFT_OUT = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
+typedef enum { FORMAT_UNSET = -1, FORMAT_LAMMPS, FORMAT_XYZ, FORMAT_CSV } TrajectoryFormat;
+typedef enum { ORDER_UNSET = -1, ORDER_WXYZ, ORDER_XYZW } QuaternionOrder;
+typedef enum { AXIS_UNSET = -1, AXIS_X, AXIS_Y, AXIS_Z } Axis;
 
 // Each is indexed by its enum, and NULL-terminated.
 extern const char *const FORMAT_NAMES[], *const ORDER_NAMES[], *const AXIS_NAMES[];
@@ -38,4 +38,4 @@ typedef struct Trajectory {
 #define TYPE_COLUMN "type"
 
 // The list is empty if there are none.
-const Texts *model_types(const Model *model);
+const TextList *model_types(const Model *model);

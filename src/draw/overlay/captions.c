@@ -27,18 +27,17 @@ static void format_time(const Captions *captions, double time, char label[LABEL_
 // The card is as wide as the longest timestamp needs, so that it holds still. Returns its width.
 static double draw_time(cairo_t *cr, const Captions *captions, double time, Rect area) {
     Theme theme = captions->theme;
-    TextStyle style = {theme.em, theme.ink, ALIGN_RIGHT};
+    TextStyle style = {theme.em, theme.foreground, ALIGN_RIGHT};
     char label[LABEL_BYTES];
     double width = 0, padding = PADDING * theme.em;
     const double times[] = {captions->first, captions->last, time};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         format_time(captions, times[i], label);
-        width = scalar_max(width, lettering_width(label, style) + 2 * padding);
+        width = scalar_max(width, text_width(label, style) + 2 * padding);
     }
     Rect card = {area.x + area.width - width, area.y, width, ROW_HEIGHT * theme.em};
     card_draw(cr, card, theme);
-    lettering_draw(cr, label, (Point){card.x + width - padding, baseline_in_row(card, style).y},
-                   style);
+    text_draw(cr, label, (Point){card.x + width - padding, baseline_in_row(card, style).y}, style);
     return width;
 }
 
@@ -47,17 +46,17 @@ static void draw_title(cairo_t *cr, const char *title, Rect area, Theme theme) {
     double padding = PADDING * theme.em,
            inner_width = scalar_max(area.width - 2 * padding, theme.em);
     double margin = (ROW_HEIGHT - LEADING * TITLE_SIZE) * theme.em;
-    TextStyle style = {TITLE_SIZE * theme.em, theme.ink};
-    Texts lines = lettering_wrap(title, style, inner_width);
+    TextStyle style = {TITLE_SIZE * theme.em, theme.foreground};
+    TextList lines = text_wrap(title, style, inner_width);
     while ((double)lines.count * LEADING * style.size + margin > 1.001 * area.height &&
            style.size > theme.em / 8) {
-        texts_free(&lines);
+        text_list_free(&lines);
         style.size *= 0.93;
-        lines = lettering_wrap(title, style, inner_width);
+        lines = text_wrap(title, style, inner_width);
     }
     double width = 0, pitch = LEADING * style.size, height = pitch * (double)lines.count;
     for (size_t i = 0; i < lines.count; i++)
-        width = scalar_max(width, lettering_width(lines.items[i], style));
+        width = scalar_max(width, text_width(lines.items[i], style));
     Rect card = {area.x, area.y, width + 2 * padding,
                  scalar_max(height + margin, ROW_HEIGHT * theme.em)};
     card_draw(cr, card, theme);
@@ -65,8 +64,8 @@ static void draw_title(cairo_t *cr, const char *title, Rect area, Theme theme) {
     // below the top of its box.
     Rect first_row = {card.x + padding, card.y + (card.height - height) / 2, .height = pitch};
     double top = baseline_in_row(first_row, style).y - style.size;
-    lettering_paragraph(cr, title, (Rect){first_row.x, top, inner_width}, style);
-    texts_free(&lines);
+    text_draw_paragraph(cr, title, (Rect){first_row.x, top, inner_width}, style);
+    text_list_free(&lines);
 }
 
 // A label goes beyond its arrow's tip, or as near to there as keeps it clear of the others.
@@ -98,7 +97,7 @@ static void draw_axis_triad(cairo_t *cr, const View *view, Rect card, Theme them
     double em = theme.em, arm_length = card.width / 2 - 1.05 * em;
     Point middle = {card.x + card.width / 2, card.y + card.height / 2}, tips[3], labels[3] = {0};
     // With one axis upright, the other two reach less far down than it reaches up.
-    if (vec3_greatest(view->world_up) > 0.99)
+    if (vec3_max_component(view->world_up) > 0.99)
         middle.y += arm_length / 2 *
                     scalar_max(0, vec3_dot(view->world_up, view->up) -
                                       fabs(vec3_dot(view->world_up, view->forward)) - 0.15);
@@ -107,19 +106,19 @@ static void draw_axis_triad(cairo_t *cr, const View *view, Rect card, Theme them
         tips[axis] =
             (Point){arm_length * vec3_at(view->right, axis), -arm_length * vec3_at(view->up, axis)};
     for (int axis = 0; axis < 3; axis++) {
-        Vec3 color = vec3_lerp(palette_color(colors[axis]), theme.ink, 0.15);
+        Vec3 color = vec3_lerp(pen_series_color(colors[axis]), theme.foreground, 0.15);
         Point tip = {middle.x + tips[axis].x, middle.y + tips[axis].y};
         if (hypot(tips[axis].x, tips[axis].y) < 0.15 * em) {
             pen_dot(cr, tip, 0.16 * em, color, 0, color);
         } else {
-            arrow_trace(cr, middle, tip, 0.5 * em, (Glimpse){0, 1});
+            mark_arrow_path(cr, middle, tip, 0.5 * em, (VisibleSpan){0, 1});
             pen_color(cr, color);
             cairo.fill(cr);
         }
         labels[axis] = place_axis_label(tips, labels, axis, em);
-        lettering_draw(cr, (const char[]){(char)('x' + axis), 0},
-                       (Point){middle.x + labels[axis].x, middle.y + labels[axis].y + 0.2 * em},
-                       (TextStyle){0.85 * em, color, ALIGN_CENTRE, .italic = true});
+        text_draw(cr, (const char[]){(char)('x' + axis), 0},
+                  (Point){middle.x + labels[axis].x, middle.y + labels[axis].y + 0.2 * em},
+                  (TextStyle){0.85 * em, color, ALIGN_CENTRE, .italic = true});
     }
 }
 
@@ -151,19 +150,20 @@ static double draw_scale(cairo_t *cr, const Captions *captions, Rect area, doubl
         return 0;
     char label[LABEL_BYTES];
     format_amount(amount, is_arrow ? captions->units.velocity : captions->units.length, label);
-    TextStyle style = lettering_fit(label, (TextStyle){em, theme.ink},
-                                    scalar_max(area.width - length - 3 * padding, em));
-    area.width = length + lettering_width(label, style) + 3 * padding;
+    TextStyle style = text_fit(label, (TextStyle){em, theme.foreground},
+                               scalar_max(area.width - length - 3 * padding, em));
+    area.width = length + text_width(label, style) + 3 * padding;
     card_draw(cr, area, theme);
     Point start = {area.x + padding, area.y + area.height / 2};
     if (is_arrow)
-        arrow_trace(cr, start, (Point){start.x + length, start.y}, 0.65 * em, (Glimpse){0, 1});
+        mark_arrow_path(cr, start, (Point){start.x + length, start.y}, 0.65 * em,
+                        (VisibleSpan){0, 1});
     else
         pen_rectangle(cr, (Rect){start.x, start.y - 0.14 * em, length, 0.28 * em});
-    pen_color(cr, theme.ink);
+    pen_color(cr, theme.foreground);
     cairo.fill(cr);
-    lettering_draw(cr, label, (Point){start.x + length + padding, baseline_in_row(area, style).y},
-                   style);
+    text_draw(cr, label, (Point){start.x + length + padding, baseline_in_row(area, style).y},
+              style);
     return area.width;
 }
 
@@ -178,7 +178,7 @@ static void draw_bottom_row(cairo_t *cr, const Captions *captions, const View *v
         row.x += AXES_SIDE * em + gap;
         row.width -= AXES_SIDE * em + gap;
     }
-    double scale = view_pixels_a_metre(view, captions->scene->render.height, view->distance);
+    double scale = view_pixels_per_metre(view, captions->scene->render.height, view->distance);
     if (overlay->scale_bar && overlay->arrows)
         row.width = (row.width - gap) / 2;
     if (overlay->scale_bar)
@@ -194,13 +194,13 @@ static void draw_inset(cairo_t *cr, const Captions *captions, Rect card, double 
     card_draw(cr, card, theme);
     Margins padding = {0.6 * size, 0.8 * size, 0.5 * size, 0.4 * size};
     chart_draw(cr, &captions->inset, rect_inside(card, padding),
-               (ChartStyle){size, theme.ink, run_units_clock(&captions->units, time)});
+               (ChartStyle){size, theme.foreground, run_units_clock(&captions->units, time)});
 }
 
 void captions_draw(cairo_t *cr, const Captions *captions, const View *view, double time) {
     const Scene *scene = captions->scene;
     const Overlay *overlay = &scene->overlay;
-    Layout layout = layout_of(scene);
+    OverlayLayout layout = layout_compute(scene);
     double gap = CAPTION_GAP * layout.em;
     Rect area = rect_inside((Rect){0, 0, scene->render.width, scene->render.height},
                             (Margins){gap, gap, gap, gap});

@@ -16,7 +16,7 @@
 
 void card_draw(cairo_t *cr, Rect rect, Theme theme) {
     if (!theme.has_cards && theme.layer)
-        layer_rub_out(theme.layer, rect, 0.4 * theme.em);
+        layer_erase(theme.layer, rect, 0.4 * theme.em);
     if (!theme.has_cards)
         return;
     double radius = 0.3 * theme.em;
@@ -25,7 +25,8 @@ void card_draw(cairo_t *cr, Rect rect, Theme theme) {
         cairo.arc(cr, corner == 0 || corner == 3 ? rect.x + rect.width - radius : rect.x + radius,
                   corner < 2 ? rect.y + rect.height - radius : rect.y + radius, radius,
                   corner * PI / 2, (corner + 1) * PI / 2);
-    cairo.set_source_rgba(cr, theme.paper.x, theme.paper.y, theme.paper.z, CARD_OPACITY);
+    cairo.set_source_rgba(cr, theme.background.x, theme.background.y, theme.background.z,
+                          CARD_OPACITY);
     cairo.fill(cr);
 }
 
@@ -41,28 +42,29 @@ static Rect open_card(cairo_t *cr, Rect area, double width, double height, Theme
 }
 
 static void draw_categories(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
-    size_t count = key->kinds.count, rows = count > MAX_KINDS ? MAX_KINDS + 1 : count;
+    size_t count = key->categories.count,
+           rows = count > MAX_CATEGORIES ? MAX_CATEGORIES + 1 : count;
     double inner_width = area.width - 2 * PADDING * theme.em;
     double em = scalar_min(theme.em, (area.height - 2 * PADDING * theme.em) /
                                          (ROW_HEIGHT * (double)(rows + 1)));
-    char *others = text_format("%zu more", count - MAX_KINDS);
-    TextStyle heading = lettering_fit(key->name, (TextStyle){em, theme.ink}, inner_width);
-    TextStyle style = {LABEL_SIZE * em, theme.ink};
-    double indent = 1.2 * em, width = lettering_width(key->name, heading);
+    char *others = text_format("%zu more", count - MAX_CATEGORIES);
+    TextStyle heading = text_fit(key->name, (TextStyle){em, theme.foreground}, inner_width);
+    TextStyle style = {LABEL_SIZE * em, theme.foreground};
+    double indent = 1.2 * em, width = text_width(key->name, heading);
     for (size_t i = 0; i < rows; i++) {
-        const char *label = i < MAX_KINDS ? key->kinds.items[i] : others;
-        style = lettering_fit(label, style, inner_width - indent);
-        width = scalar_max(width, indent + lettering_width(label, style));
+        const char *label = i < MAX_CATEGORIES ? key->categories.items[i] : others;
+        style = text_fit(label, style, inner_width - indent);
+        width = scalar_max(width, indent + text_width(label, style));
     }
     Rect inner = open_card(cr, area, width, em * (ROW_HEIGHT * (double)rows + 1), theme);
     double baseline = inner.y + 0.8 * em;
-    lettering_draw(cr, key->name, (Point){inner.x, baseline}, heading);
+    text_draw(cr, key->name, (Point){inner.x, baseline}, heading);
     for (size_t i = 0; i < rows; i++) {
         baseline += ROW_HEIGHT * em;
         pen_dot(cr, (Point){inner.x + 0.42 * em, baseline - CAP_HEIGHT * style.size / 2}, 0.42 * em,
-                color_of_kind(i), 0, theme.ink);
-        lettering_draw(cr, i < MAX_KINDS ? key->kinds.items[i] : others,
-                       (Point){inner.x + indent, baseline}, style);
+                color_map_category(i), 0, theme.foreground);
+        text_draw(cr, i < MAX_CATEGORIES ? key->categories.items[i] : others,
+                  (Point){inner.x + indent, baseline}, style);
     }
     free(others);
 }
@@ -82,12 +84,12 @@ static void draw_gradient(cairo_t *cr, const ColorKey *key, Rect bar, Theme them
         Vec3 color = color_map_at(key->map, t);
         cairo.pattern_add_color_stop_rgb(gradient, t, color.x, color.y, color.z);
     }
-    pen_trace(cr, corners, COUNT_OF(corners));
+    pen_polyline(cr, corners, COUNT_OF(corners));
     cairo.close_path(cr);
     cairo.set_source(cr, gradient);
     cairo.fill_preserve(cr);
     cairo.pattern_destroy(gradient);
-    pen_set(cr, theme.ink, 0.05 * theme.em, DASH_NONE);
+    pen_set(cr, theme.foreground, 0.05 * theme.em, DASH_NONE);
     cairo.stroke(cr);
 }
 
@@ -98,12 +100,12 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     Unit unit = unit_choose(key->unit, fmax(fabs(key->low), fabs(key->high)));
     double low = key->low / unit.size, high = key->high / unit.size;
     Ticks ticks = ticks_choose(low, high, scalar_clamp(height / (2.2 * em), 2, 6), false);
-    TextStyle style = {LABEL_SIZE * em, theme.ink};
+    TextStyle style = {LABEL_SIZE * em, theme.foreground};
     double label_width = 0,
            max_label_width = scalar_max(area.width - 2 * PADDING * em - fixed_width, em);
     for (int i = 0; i < ticks.count; i++) {
-        style = lettering_fit(ticks.labels[i], style, max_label_width);
-        label_width = scalar_max(label_width, lettering_width(ticks.labels[i], style));
+        style = text_fit(ticks.labels[i], style, max_label_width);
+        label_width = scalar_max(label_width, text_width(ticks.labels[i], style));
     }
     Rect inner = open_card(cr, area, fixed_width + label_width, height, theme);
     Rect bar = {inner.x, inner.y + ends, BAR_WIDTH * em, height - 2 * ends};
@@ -111,18 +113,18 @@ static void draw_bar(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
     for (int i = 0; i < ticks.count; i++) {
         Point at = {bar.x + bar.width,
                     bar.y + bar.height * ((high - ticks.values[i]) / (high - low))};
-        pen_set(cr, theme.ink, 0.05 * em, DASH_NONE);
+        pen_set(cr, theme.foreground, 0.05 * em, DASH_NONE);
         pen_line(cr, at, (Point){at.x + 0.3 * em, at.y});
-        lettering_draw(cr, ticks.labels[i],
-                       (Point){at.x + LABEL_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
+        text_draw(cr, ticks.labels[i],
+                  (Point){at.x + LABEL_GAP * em, at.y + CAP_HEIGHT * style.size / 2}, style);
     }
-    TextStyle name = {em, theme.ink, ALIGN_CENTRE, .upward = true};
+    TextStyle name = {em, theme.foreground, ALIGN_CENTRE, .upward = true};
     char *label = unit_label(key->name, unit);
-    lettering_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
-                   lettering_fit(label, name, height));
+    text_draw(cr, label, (Point){inner.x + inner.width - DESCENT * em, inner.y + height / 2},
+              text_fit(label, name, height));
     free(label);
 }
 
 void color_key_draw(cairo_t *cr, const ColorKey *key, Rect area, Theme theme) {
-    (key->kinds.count ? draw_categories : draw_bar)(cr, key, area, theme);
+    (key->categories.count ? draw_categories : draw_bar)(cr, key, area, theme);
 }

@@ -11,7 +11,7 @@ typedef struct {
     ColorMap map;
     double low, high;
     bool has_lower, has_higher; // values beyond the range occur
-    Texts kinds;                // if there are any, they take the bar's place
+    TextList categories;        // if there are any, they take the bar's place
 } ColorKey;
 
 // Right-aligned and vertically centred in the area.

@@ -37,12 +37,12 @@ Vec3 color_map_at(ColorMap map, double t) {
     return vec3_lerp(unpack(STOPS[map][stop]), unpack(STOPS[map][stop + 1]), position - stop);
 }
 
-Vec3 color_of_kind(size_t category) {
+Vec3 color_map_category(size_t category) {
     // The plots' palette comes first, without its grey.
-    enum { SHARED = PALETTE_COLORS - 1 };
-    static const uint32_t extra_colors[MAX_KINDS - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
-                                                              0x9ad08f, 0x7a5230, 0x1f2f3f};
+    enum { SHARED = SERIES_COLORS - 1 };
+    static const uint32_t extra_colors[MAX_CATEGORIES - SHARED] = {0xf0e442, 0x5b3a9b, 0x8c2d4f,
+                                                                   0x9ad08f, 0x7a5230, 0x1f2f3f};
     return category < SHARED
-               ? palette_color(category)
-               : unpack(category < MAX_KINDS ? extra_colors[category - SHARED] : 0xb0b0b0);
+               ? pen_series_color(category)
+               : unpack(category < MAX_CATEGORIES ? extra_colors[category - SHARED] : 0xb0b0b0);
 }

@@ -9,7 +9,7 @@ enum { COLOR_MAP_STOPS = 33 };
 // `t` is clamped to the range from 0 to 1.
 Vec3 color_map_at(ColorMap map, double t);
 
-enum { MAX_KINDS = 12 };
+enum { MAX_CATEGORIES = 12 };
 
-// Categories from MAX_KINDS on share one grey, which also marks a missing value.
-Vec3 color_of_kind(size_t category);
+// Categories from MAX_CATEGORIES on share one grey, which also marks a missing value.
+Vec3 color_map_category(size_t category);

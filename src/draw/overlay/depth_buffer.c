@@ -18,33 +18,35 @@ typedef struct {
     const FrameScene *scene;
 } DepthPass;
 
-static void store_depths(void *context, Raster pixels, Raster samples, const GBufferSample *hits) {
+static void store_depths(void *context, SampleRect pixels, SampleRect samples,
+                         const GBufferSample *hits) {
     (void)samples;
     const DepthPass *pass = context;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++) {
         DepthSample *row =
-            pass->depth_buffer->covers.items + (size_t)y * (size_t)pass->depth_buffer->width;
+            pass->depth_buffer->samples.items + (size_t)y * (size_t)pass->depth_buffer->width;
         for (int x = pixels.left; x < pixels.left + pixels.width; x++, hits++)
             row[x] = (DepthSample){hits->body < 0 ? INFINITY : hits->depth,
                                    hits->body < 0 || hits->size == 0
                                        ? DEPTH_ID_PLANE
-                                       : pass->scene->surfaces.items[hits->body].id};
+                                       : pass->scene->shadings.items[hits->body].id};
     }
 }
 
 void depth_buffer_set(DepthBuffer *depth_buffer, Cpu cpu, const FrameScene *scene,
                       const View *view) {
     const RenderScene *render_scene = scene->render_scene;
-    *depth_buffer = (DepthBuffer){*view, render_scene->plan.width, render_scene->plan.height,
-                                  render_scene->cut, depth_buffer->covers};
-    ARRAY_RESIZE(depth_buffer->covers, (size_t)depth_buffer->width * (size_t)depth_buffer->height);
+    *depth_buffer =
+        (DepthBuffer){*view, render_scene->settings.width, render_scene->settings.height,
+                      render_scene->cut, depth_buffer->samples};
+    ARRAY_RESIZE(depth_buffer->samples, (size_t)depth_buffer->width * (size_t)depth_buffer->height);
     FrameScene opaque = *scene;
-    opaque.curtains[0].is_hung &= scene->glass.is_empty;
+    opaque.grids[0].is_built &= scene->glass.is_empty;
     opaque.glass.is_empty = true;
-    soundings_visit(cpu, &opaque, 1, 0, store_depths, &(DepthPass){depth_buffer, scene});
+    gbuffer_visit(cpu, &opaque, 1, 0, store_depths, &(DepthPass){depth_buffer, scene});
 }
 
-double view_pixels_a_metre(const View *view, int height, double depth) {
+double view_pixels_per_metre(const View *view, int height, double depth) {
     return height / (2 * view->half_height * (view->orthographic ? view->distance : depth));
 }
 
@@ -52,7 +54,7 @@ ScreenPoint depth_buffer_project(const DepthBuffer *depth_buffer, Vec3 point) {
     const View *view = &depth_buffer->view;
     Vec3 offset = vec3_sub(point, view->position);
     double depth = vec3_dot(offset, view->forward);
-    double scale = view_pixels_a_metre(view, depth_buffer->height, depth);
+    double scale = view_pixels_per_metre(view, depth_buffer->height, depth);
     return (ScreenPoint){{depth_buffer->width / 2.0 + scale * vec3_dot(offset, view->right),
                           depth_buffer->height / 2.0 - scale * vec3_dot(offset, view->up)},
                          depth};
@@ -63,14 +65,15 @@ ScreenPoint depth_buffer_project(const DepthBuffer *depth_buffer, Vec3 point) {
 const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, ScreenPoint projected,
                                          bool planes_occlude) {
     double bias = DEPTH_BIAS_PIXELS /
-                  view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
+                  view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
     const DepthSample *occluder = NULL;
     for (int corner = 0; corner < 4; corner++) {
         double x =
             scalar_clamp(projected.at.x + (corner & 1 ? 0.5 : -0.5), 0, depth_buffer->width - 1);
         double y =
             scalar_clamp(projected.at.y + (corner & 2 ? 0.5 : -0.5), 0, depth_buffer->height - 1);
-        occluder = &depth_buffer->covers.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
+        occluder =
+            &depth_buffer->samples.items[(size_t)y * (size_t)depth_buffer->width + (size_t)x];
         if (projected.depth - bias < occluder->depth ||
             (occluder->id == DEPTH_ID_PLANE && !planes_occlude))
             return NULL;
@@ -79,7 +82,7 @@ const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, Screen
 }
 
 // Liang-Barsky clipping: narrows the span to where `from` + t (`to` - `from`) is in [0, `size`].
-static void clip_to_range(double from, double to, double size, Glimpse *span) {
+static void clip_to_range(double from, double to, double size, VisibleSpan *span) {
     double one = (-GUARD_BAND - from) / (to - from),
            other = (size + GUARD_BAND - from) / (to - from);
     if (from == to) {
@@ -91,8 +94,8 @@ static void clip_to_range(double from, double to, double size, Glimpse *span) {
 }
 
 void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
-                            bool planes_occlude, VisibleLine *glimpses) {
-    glimpses->parts.count = 0;
+                            bool planes_occlude, VisibleLine *visible_line) {
+    visible_line->parts.count = 0;
     ScreenPoint a = depth_buffer_project(depth_buffer, from),
                 b = depth_buffer_project(depth_buffer, to);
     double near = NEAR_PLANE * depth_buffer->view.distance;
@@ -101,9 +104,9 @@ void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
     if (a.depth < near || b.depth < near)
         *(a.depth < near ? &a : &b) = depth_buffer_project(
             depth_buffer, vec3_lerp(from, to, (near - a.depth) / (b.depth - a.depth)));
-    glimpses->from = a.at;
-    glimpses->to = b.at;
-    Glimpse clipped = {0, 1};
+    visible_line->from = a.at;
+    visible_line->to = b.at;
+    VisibleSpan clipped = {0, 1};
     clip_to_range(a.at.x, b.at.x, depth_buffer->width, &clipped);
     clip_to_range(a.at.y, b.at.y, depth_buffer->height, &clipped);
     double length = hypot(b.at.x - a.at.x, b.at.y - a.at.y) * (clipped.end - clipped.start);
@@ -118,11 +121,12 @@ void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
         double depth = depth_buffer->view.orthographic ? a.depth + t * (b.depth - a.depth)
                                                        : 1 / ((1 - t) / a.depth + t / b.depth);
         bool is_visible = !depth_buffer_occluder(
-            depth_buffer, (ScreenPoint){visible_line_point(glimpses, t), depth}, planes_occlude);
+            depth_buffer, (ScreenPoint){visible_line_point(visible_line, t), depth},
+            planes_occlude);
         if (is_visible && !was_visible)
-            ARRAY_PUSH(glimpses->parts, (Glimpse){start});
+            ARRAY_PUSH(visible_line->parts, (VisibleSpan){start});
         if (is_visible)
-            glimpses->parts.items[glimpses->parts.count - 1].end =
+            visible_line->parts.items[visible_line->parts.count - 1].end =
                 step + 1 < steps ? start + stride : clipped.end;
         was_visible = is_visible;
     }

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     View view;
     int width, height;
-    Section cut;
-    ARRAY(DepthSample) covers;
+    ClipPlane cut;
+    ARRAY(DepthSample) samples;
 } DepthBuffer;
 
 // Glass and shadow-catcher planes occlude nothing.
@@ -34,7 +34,7 @@ typedef struct {
 ScreenPoint depth_buffer_project(const DepthBuffer *depth_buffer, Vec3 point);
 
 // How many pixels a metre covers at that depth.
-double view_pixels_a_metre(const View *view, int height, double depth);
+double view_pixels_per_metre(const View *view, int height, double depth);
 
 // NULL if nothing is in front of it.
 const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, ScreenPoint projected,
@@ -43,17 +43,17 @@ const DepthSample *depth_buffer_occluder(const DepthBuffer *depth_buffer, Screen
 // A visible part of a line, as parameters from 0 at `from` to 1 at `to`.
 typedef struct {
     double start, end;
-} Glimpse;
+} VisibleSpan;
 
 typedef struct {
     Point from, to; // the line's ends, or where it crosses the near plane
-    ARRAY(Glimpse) parts;
+    ARRAY(VisibleSpan) parts;
 } VisibleLine;
 
 void depth_buffer_clip_line(const DepthBuffer *depth_buffer, Vec3 from, Vec3 to,
-                            bool planes_occlude, VisibleLine *glimpses);
+                            bool planes_occlude, VisibleLine *visible_line);
 
-static inline Point visible_line_point(const VisibleLine *glimpses, double t) {
-    return (Point){glimpses->from.x + t * (glimpses->to.x - glimpses->from.x),
-                   glimpses->from.y + t * (glimpses->to.y - glimpses->from.y)};
+static inline Point visible_line_point(const VisibleLine *visible_line, double t) {
+    return (Point){visible_line->from.x + t * (visible_line->to.x - visible_line->from.x),
+                   visible_line->from.y + t * (visible_line->to.y - visible_line->from.y)};
 }

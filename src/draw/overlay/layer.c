@@ -13,8 +13,8 @@ void layer_open(Layer *layer, Image *image) {
 }
 
 static void erase_pixel(Layer *layer, size_t pixel, float amount) {
-    Paint empty = layer->image->channels == 4 ? (Paint){0} : (Paint){{1, 1, 1, 1}};
-    paint_put(layer->image, pixel, paint_mix(paint_at(layer->image, pixel), empty, amount));
+    FloatRgba empty = layer->image->channels == 4 ? (FloatRgba){0} : (FloatRgba){{1, 1, 1, 1}};
+    pixel_store(layer->image, pixel, pixel_lerp(pixel_load(layer->image, pixel), empty, amount));
     uint32_t word = 0;
     for (int shift = 0; shift < 32; shift += 8)
         word |= (uint32_t)((float)(layer->pixels.items[pixel] >> shift & 255) * (1 - amount))
@@ -22,7 +22,7 @@ static void erase_pixel(Layer *layer, size_t pixel, float amount) {
     layer->pixels.items[pixel] = word;
 }
 
-void layer_rub_out(Layer *layer, Rect rect, double feather) {
+void layer_erase(Layer *layer, Rect rect, double feather) {
     const Image *image = layer->image;
     double right = rect.x + rect.width, bottom = rect.y + rect.height;
     cairo.surface_flush(cairo.get_target(layer->cr));
@@ -38,7 +38,7 @@ void layer_rub_out(Layer *layer, Rect rect, double feather) {
     cairo.surface_mark_dirty(cairo.get_target(layer->cr));
 }
 
-bool layer_lay(Layer *layer, Error *error) {
+bool layer_composite(Layer *layer, Error *error) {
     Image *image = layer->image;
     cairo_status_t status = cairo.status(layer->cr);
     cairo.surface_flush(cairo.get_target(layer->cr));
@@ -48,10 +48,10 @@ bool layer_lay(Layer *layer, Error *error) {
         uint32_t word = layer->pixels.items[i];
         if (!word)
             continue;
-        Paint paint;
+        FloatRgba paint;
         for (int k = 0; k < 4; k++)
             paint.values[k] = (float)(word >> (k == 3 ? 24 : 16 - 8 * k) & 255) / 255;
-        paint_put(image, i, paint_over(paint, paint_at(image, i)));
+        pixel_store(image, i, pixel_over(paint, pixel_load(image, i)));
         layer->pixels.items[i] = 0;
     }
     return status == CAIRO_STATUS_SUCCESS ||

@@ -14,8 +14,8 @@ void layer_open(Layer *layer, Image *image);
 
 // Erases the image, and what has been drawn so far, to transparent or white. The effect fades in
 // over `feather` pixels inside the rectangle's edges.
-void layer_rub_out(Layer *layer, Rect rect, double feather);
+void layer_erase(Layer *layer, Rect rect, double feather);
 
 // Composites and closes it. Pixels that nothing was drawn on keep their values, all 16 bits of
 // them.
-bool layer_lay(Layer *layer, Error *error);
+bool layer_composite(Layer *layer, Error *error);

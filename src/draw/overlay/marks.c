@@ -14,34 +14,35 @@
 #define CONTACT_COLOR ((Vec3){0.9, 0.05, 0.2})
 
 // From 0.4 for a tiny body to 1 for a body that is an em across.
-static double size_factor(const Marker *marker, Vec3 point, double radius) {
+static double size_factor(const MarkContext *marker, Vec3 point, double radius) {
     const DepthBuffer *depth_buffer = marker->depth_buffer;
     double depth = scalar_max(depth_buffer_project(depth_buffer, point).depth, radius);
-    double pixels = radius * view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, depth);
+    double pixels =
+        radius * view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, depth);
     return scalar_clamp(2 * pixels / marker->theme.em, 0.4, 1);
 }
 
 // A line that continues from where the last one ended is joined to it.
-static void add_visible_line(Marker *marker, Vec3 from, Vec3 to, bool planes_occlude,
+static void add_visible_line(MarkContext *marker, Vec3 from, Vec3 to, bool planes_occlude,
                              Point *last_point) {
-    VisibleLine *glimpses = &marker->glimpses;
-    depth_buffer_clip_line(marker->depth_buffer, from, to, planes_occlude, glimpses);
-    for (size_t i = 0; i < glimpses->parts.count; i++) {
-        Point start = visible_line_point(glimpses, glimpses->parts.items[i].start);
+    VisibleLine *visible_line = &marker->visible_line;
+    depth_buffer_clip_line(marker->depth_buffer, from, to, planes_occlude, visible_line);
+    for (size_t i = 0; i < visible_line->parts.count; i++) {
+        Point start = visible_line_point(visible_line, visible_line->parts.items[i].start);
         if (!(fabs(start.x - last_point->x) + fabs(start.y - last_point->y) < 0.01))
             cairo.move_to(marker->cr, start.x, start.y);
-        *last_point = visible_line_point(glimpses, glimpses->parts.items[i].end);
+        *last_point = visible_line_point(visible_line, visible_line->parts.items[i].end);
         cairo.line_to(marker->cr, last_point->x, last_point->y);
     }
 }
 
-static void stroke(const Marker *marker, Vec3 color, double ems) {
+static void stroke(const MarkContext *marker, Vec3 color, double ems) {
     pen_set(marker->cr, color, scalar_max(ems * marker->theme.em, MIN_LINE_WIDTH), DASH_NONE);
     cairo.set_line_cap(marker->cr, CAIRO_LINE_CAP_ROUND);
     cairo.stroke(marker->cr);
 }
 
-void mark_cell(Marker *marker, const Cell *cell) {
+void mark_cell(MarkContext *marker, const Cell *cell) {
     Point last_point = {NAN, NAN};
     for (int corner = 0; corner < 8; corner++) {
         Vec3 start = cell_point(cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2});
@@ -52,15 +53,16 @@ void mark_cell(Marker *marker, const Cell *cell) {
     }
     const Theme *theme = &marker->theme;
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->paper, (WIREFRAME_WIDTH + 2 * HALO_WIDTH) * theme->em,
+        pen_set(marker->cr, theme->background, (WIREFRAME_WIDTH + 2 * HALO_WIDTH) * theme->em,
                 DASH_NONE);
-        cairo.set_source_rgba(marker->cr, theme->paper.x, theme->paper.y, theme->paper.z, 0.5);
+        cairo.set_source_rgba(marker->cr, theme->background.x, theme->background.y,
+                              theme->background.z, 0.5);
         cairo.stroke_preserve(marker->cr);
     }
-    stroke(marker, vec3_lerp(theme->ink, theme->paper, 0.15), WIREFRAME_WIDTH);
+    stroke(marker, vec3_lerp(theme->foreground, theme->background, 0.15), WIREFRAME_WIDTH);
 }
 
-void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {
+void mark_arrow_path(cairo_t *cr, Point from, Point to, double head, VisibleSpan part) {
     double length = hypot(to.x - from.x, to.y - from.y);
     Point along = {(to.x - from.x) / length, (to.y - from.y) / length};
     double shaft = scalar_max(0.085 * head, MIN_LINE_WIDTH / 2), flare = 0.36;
@@ -88,33 +90,34 @@ void arrow_trace(cairo_t *cr, Point from, Point to, double head, Glimpse part) {
     cairo.close_path(cr);
 }
 
-void mark_arrow(Marker *marker, Vec3 from, Vec3 to, double radius) {
-    VisibleLine *glimpses = &marker->glimpses;
-    depth_buffer_clip_line(marker->depth_buffer, from, to, false, glimpses);
-    if (!glimpses->parts.count || hypot(glimpses->to.x - glimpses->from.x,
-                                        glimpses->to.y - glimpses->from.y) < MIN_ARROW_LENGTH)
+void mark_arrow(MarkContext *marker, Vec3 from, Vec3 to, double radius) {
+    VisibleLine *visible_line = &marker->visible_line;
+    depth_buffer_clip_line(marker->depth_buffer, from, to, false, visible_line);
+    if (!visible_line->parts.count ||
+        hypot(visible_line->to.x - visible_line->from.x,
+              visible_line->to.y - visible_line->from.y) < MIN_ARROW_LENGTH)
         return;
     const Theme *theme = &marker->theme;
     double em = theme->em * size_factor(marker, from, radius);
-    for (size_t i = 0; i < glimpses->parts.count; i++)
-        arrow_trace(marker->cr, glimpses->from, glimpses->to, HEAD_LENGTH * em,
-                    glimpses->parts.items[i]);
+    for (size_t i = 0; i < visible_line->parts.count; i++)
+        mark_arrow_path(marker->cr, visible_line->from, visible_line->to, HEAD_LENGTH * em,
+                        visible_line->parts.items[i]);
     if (theme->has_cards) {
-        pen_set(marker->cr, theme->paper, 2 * HALO_WIDTH * em, DASH_NONE);
+        pen_set(marker->cr, theme->background, 2 * HALO_WIDTH * em, DASH_NONE);
         cairo.stroke_preserve(marker->cr);
     }
-    pen_color(marker->cr, theme->ink);
+    pen_color(marker->cr, theme->foreground);
     cairo.fill(marker->cr);
 }
 
-void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
+void mark_trail(MarkContext *marker, const Vec3 *points, size_t count, Vec3 color, double radius,
                 double width) {
     Point last_point = {NAN, NAN};
     double factor = 0;
     for (size_t i = 1; i < count; i++) {
         Vec3 ends[] = {points[i - 1], points[i]};
-        double before = section_height(marker->depth_buffer->cut, ends[0]);
-        double after = section_height(marker->depth_buffer->cut, ends[1]);
+        double before = clip_plane_distance(marker->depth_buffer->cut, ends[0]);
+        double after = clip_plane_distance(marker->depth_buffer->cut, ends[1]);
         if (isnan(ends[0].x + ends[1].x) || (before > 0 && after > 0))
             continue;
         if (before > 0 || after > 0)
@@ -123,27 +126,28 @@ void mark_trail(Marker *marker, const Vec3 *points, size_t count, Vec3 color, do
         factor = size_factor(marker, ends[1], radius);
     }
     if (!isnan(last_point.x))
-        stroke(marker, vec3_lerp(color, marker->theme.ink, 0.2), TRAIL_WIDTH * factor * width);
+        stroke(marker, vec3_lerp(color, marker->theme.foreground, 0.2),
+               TRAIL_WIDTH * factor * width);
 }
 
-void mark_contact(Marker *marker, Vec3 point, uint32_t a, uint32_t b, double radius) {
+void mark_contact(MarkContext *marker, Vec3 point, uint32_t a, uint32_t b, double radius) {
     const DepthBuffer *depth_buffer = marker->depth_buffer;
     ScreenPoint projected = depth_buffer_project(depth_buffer, point);
     double em = marker->theme.em * size_factor(marker, point, radius);
     if (!(projected.depth > 0 &&
           fabs(projected.at.x - depth_buffer->width / 2.0) < depth_buffer->width &&
           fabs(projected.at.y - depth_buffer->height / 2.0) < depth_buffer->height) ||
-        section_height(depth_buffer->cut, point) > 0)
+        clip_plane_distance(depth_buffer->cut, point) > 0)
         return;
     // Depth bias: the dot acts as a small sphere, so it shows from a crevice no deeper than its
     // radius.
     projected.depth -=
         DOT_RADIUS * em /
-        view_pixels_a_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
+        view_pixels_per_metre(&depth_buffer->view, depth_buffer->height, projected.depth);
     const DepthSample *occluder = depth_buffer_occluder(depth_buffer, projected, false);
     if (!occluder) {
         pen_dot(marker->cr, projected.at, DOT_RADIUS * em, CONTACT_COLOR, HALO_WIDTH * em,
-                marker->theme.has_cards ? PAPER : INK);
+                marker->theme.has_cards ? BACKGROUND_COLOR : FOREGROUND_COLOR);
     } else if (occluder->id == a || occluder->id == b) {
         cairo.arc(marker->cr, projected.at.x, projected.at.y, 0.8 * DOT_RADIUS * em, 0, 2 * PI);
         stroke(marker, CONTACT_COLOR, 0.4 * DOT_RADIUS * em / marker->theme.em);

@@ -5,7 +5,7 @@
 
 typedef struct {
     double em; // pixels
-    Vec3 ink, paper;
+    Vec3 foreground, background;
     // Over scenery, captions lie on cards and marks have a halo, both in the background colour. On
     // a transparent image either would leave a fringe.
     bool has_cards;

@@ -8,4 +8,4 @@
 bool hdr_has_signature(const Bytes *content);
 
 // On success the caller frees the pixels. The error gives only the cause.
-bool hdr_decode(const Bytes *content, Picture *picture, Error *error);
+bool hdr_decode(const Bytes *content, LinearImage *picture, Error *error);

@@ -90,7 +90,7 @@ static bool parse_axis(const char **text, HdrAxis *axis) {
         return false;
     *axis = (HdrAxis){at[0], at[1]};
     *text = skip_spaces(at + 2);
-    return text_take_count(text, INT32_MAX, &axis->count) && axis->count > 0;
+    return text_parse_count(text, INT32_MAX, &axis->count) && axis->count > 0;
 }
 
 static bool read_size(const char *line, HdrHeader *header, Error *error) {
@@ -98,9 +98,9 @@ static bool read_size(const char *line, HdrHeader *header, Error *error) {
         header->major.name == header->minor.name)
         return FAIL(error, "its header is not followed by a size, such as -Y 512 +X 1024");
     long lines = header->major.count, length = header->minor.count;
-    return (lines <= MAX_SIDE && length <= MAX_SIDE && lines * length <= MAX_PICTURE_PIXELS) ||
+    return (lines <= MAX_SIDE && length <= MAX_SIDE && lines * length <= MAX_TEXTURE_PIXELS) ||
            FAIL(error, "%ld by %ld pixels is over the limit of %d a side and %d in all", length,
-                lines, MAX_SIDE, MAX_PICTURE_PIXELS);
+                lines, MAX_SIDE, MAX_TEXTURE_PIXELS);
 }
 
 static bool read_header(HdrCursor *cursor, HdrHeader *header, Error *error) {
@@ -184,7 +184,7 @@ static long offset_along(HdrAxis axis, long index, long width) {
 }
 
 static void store_scanline(const uint8_t *line, long index, const HdrHeader *header,
-                           Picture *picture) {
+                           LinearImage *picture) {
     enum { BIAS = 128 + 8 }; // the exponent's own, and the bits of a value
     Float3 *start = picture->pixels + offset_along(header->major, index, picture->width);
     for (long i = 0; i < header->minor.count; i++, line += PIXEL_BYTES) {
@@ -192,19 +192,19 @@ static void store_scanline(const uint8_t *line, long index, const HdrHeader *hea
         Vec3 radiance = {line[0] * scale / header->gain[0], line[1] * scale / header->gain[1],
                          line[2] * scale / header->gain[2]};
         start[offset_along(header->minor, i, picture->width)] =
-            float3_from(vec3_min(radiance, vec3_all(MAX_RADIANCE)));
+            float3_from(vec3_min(radiance, vec3_splat(MAX_RADIANCE)));
     }
 }
 
 // If `picture` is NULL, only validates them.
-static bool read_scanlines(HdrCursor cursor, const HdrHeader *header, Picture *picture,
+static bool read_scanlines(HdrCursor cursor, const HdrHeader *header, LinearImage *picture,
                            Error *error) {
     size_t length = (size_t)header->minor.count;
     uint8_t *line = memory_new(length, PIXEL_BYTES);
     bool ok = true;
     for (long index = 0; ok && index < header->major.count; index++) {
         ok = read_scanline(&cursor, line, length, error) ||
-             FAIL_WITHIN(error, "scanline %ld of %ld: ", index + 1, header->major.count);
+             FAIL_PREFIXED(error, "scanline %ld of %ld: ", index + 1, header->major.count);
         if (ok && picture)
             store_scanline(line, index, header, picture);
     }
@@ -217,7 +217,7 @@ bool hdr_has_signature(const Bytes *content) {
     return content->count >= 2 && memcmp(content->items, "#?", 2) == 0;
 }
 
-bool hdr_decode(const Bytes *content, Picture *picture, Error *error) {
+bool hdr_decode(const Bytes *content, LinearImage *picture, Error *error) {
     HdrCursor cursor = {content->items, content->items + content->count};
     HdrHeader header;
     // A validating pass first, so that a damaged size allocates no memory.

@@ -14,31 +14,31 @@ static double *srgb_decode_table(unsigned max) {
     return linear;
 }
 
-static Picture picture_from_image(const Image *image) {
+static LinearImage picture_from_image(const Image *image) {
     size_t count = (size_t)image->width * (size_t)image->height;
-    Picture picture = {image->width, image->height, memory_new(count, sizeof(Float3))};
-    unsigned max = image->deep ? UINT16_MAX : UINT8_MAX;
+    LinearImage picture = {image->width, image->height, memory_new(count, sizeof(Float3))};
+    unsigned max = image->is_16bit ? UINT16_MAX : UINT8_MAX;
     double *linear = srgb_decode_table(max);
     for (size_t i = 0, at = 0; i < count; i++, at += (size_t)image->channels) {
         double alpha = image->channels == 4 ? (double)image_value(image, at + 3) / max : 1;
         Vec3 color = {linear[image_value(image, at)], linear[image_value(image, at + 1)],
                       linear[image_value(image, at + 2)]};
-        picture.pixels[i] = float3_from(vec3_add(vec3_scale(color, alpha), vec3_all(1 - alpha)));
+        picture.pixels[i] = float3_from(vec3_add(vec3_scale(color, alpha), vec3_splat(1 - alpha)));
     }
     free(linear);
     return picture;
 }
 
-bool picture_decode(const Bytes *content, Picture *picture, Error *error) {
+bool image_load_linear(const Bytes *content, LinearImage *picture, Error *error) {
     if (!content->count)
         return FAIL(error, "the file is empty");
     if (hdr_has_signature(content))
         return hdr_decode(content, picture, error) ||
-               FAIL_WITHIN(error, "damaged or unreadable Radiance picture: ");
+               FAIL_PREFIXED(error, "damaged or unreadable Radiance picture: ");
     if (!png_has_signature(content))
         return FAIL(error, "not a PNG or a Radiance .hdr picture; convert it to one of those");
     Image image = {0};
-    bool ok = png_decode(content, MAX_PICTURE_PIXELS, &image, error);
+    bool ok = png_decode(content, MAX_TEXTURE_PIXELS, &image, error);
     if (ok)
         *picture = picture_from_image(&image);
     free(image.pixels.items);

@@ -6,4 +6,4 @@
 
 // The content decides the format. A PNG is taken as sRGB, and composited over white.
 // On success the caller frees the pixels. The error does not name the file.
-bool picture_decode(const Bytes *content, Picture *picture, Error *error);
+bool image_load_linear(const Bytes *content, LinearImage *picture, Error *error);

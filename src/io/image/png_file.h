@@ -14,7 +14,7 @@ typedef struct {
     PngStamp stamp;
     const char *settings; // UTF-8 to write, or NULL. Only png_file_read_settings reads it.
     double dpi;           // to write, or 0 if the image has no printed size
-} PngNotes;
+} PngMetadata;
 
 // Some rows, compressed.
 typedef struct {
@@ -31,11 +31,11 @@ typedef struct {
 } PngWriter;
 
 // The file is tagged sRGB and holds no date, so on one machine equal images give equal bytes.
-bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngNotes metadata,
+bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngMetadata metadata,
                     Error *error);
 // The same, for an image that differs only in those rows from the last that the writer was given.
 bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, RowSpan changed,
-                      PngNotes metadata, Error *error);
+                      PngMetadata metadata, Error *error);
 void png_writer_free(PngWriter *writer);
 
 // Makes `content` a file of an 8-bit RGB image, for embedding in another.
@@ -47,15 +47,15 @@ bool png_encode(const Image *image, Bytes *content, Error *error);
 
 // Reads any valid PNG as RGB, or RGBA if it has transparency, keeping 16 bits if it has them.
 // Stored values are taken as sRGB, whatever gamma the file declares.
-bool png_file_read(const char *path, Image *image, PngNotes *metadata, Error *error);
+bool png_file_read(const char *path, Image *image, PngMetadata *metadata, Error *error);
 bool png_decode(const Bytes *content, size_t max_pixels, Image *image, Error *error);
 
 // For other programs' images, which may be far longer than any frame if they have no more pixels.
 bool png_decode_any_shape(const Bytes *content, Image *image, Error *error);
 
 // The image gets its size but no pixels.
-bool png_file_peek(const char *path, Image *image, PngNotes *metadata, Error *error);
-bool png_peek(const Bytes *content, Image *image, PngNotes *metadata, Error *error);
+bool png_file_read_header(const char *path, Image *image, PngMetadata *metadata, Error *error);
+bool png_read_header(const Bytes *content, Image *image, PngMetadata *metadata, Error *error);
 
 // Appends the text and a NUL that is not counted. It is empty if the file has none.
 bool png_file_read_settings(const char *path, Bytes *settings, Error *error);
@@ -70,5 +70,5 @@ typedef enum {
 
 // Decodes only a stamped file whose compressed data has changed. `why` explains any state but
 // PNG_INTACT.
-PngState png_file_state(const char *path, PngNotes *metadata, Error *why);
-PngState png_state(const Bytes *content, PngNotes *metadata, Error *why);
+PngState png_file_state(const char *path, PngMetadata *metadata, Error *why);
+PngState png_state(const Bytes *content, PngMetadata *metadata, Error *why);

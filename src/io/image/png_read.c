@@ -18,7 +18,7 @@ typedef struct {
     bool any_shape;        // only the pixel count is limited, not the sides
     size_t file_bytes;     // 0 if unknown
     const PngStamp *widen; // if not NULL, restores an alpha channel or 16 bits that it had
-    PngNotes *metadata;    // if not NULL, text chunks are read
+    PngMetadata *metadata; // if not NULL, text chunks are read
     Bytes *settings;       // NULL if not wanted
 } ReadRequest;
 
@@ -86,7 +86,7 @@ static void read_image(png_structp png, png_infop info, const ReadRequest *reque
         png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    image->deep = png_get_bit_depth(png, info) == 16;
+    image->is_16bit = png_get_bit_depth(png, info) == 16;
     image_reshape(image, image->width, image->height, png_get_channels(png, info));
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < image->height; y++)
@@ -118,7 +118,7 @@ static bool read_stream(FILE *file, const ReadRequest *request, Error *error) {
                                     (request->metadata ? TEXT_CHUNKS : 0));
     bool ok = try_read(png, info, request);
     png_destroy_read_struct(&png, &info, NULL);
-    return ok || FAIL_WITHIN(error, "damaged or unreadable PNG: ");
+    return ok || FAIL_PREFIXED(error, "damaged or unreadable PNG: ");
 }
 
 static bool read_memory(const Bytes *content, ReadRequest request, Error *error) {
@@ -130,10 +130,11 @@ static bool read_memory(const Bytes *content, ReadRequest request, Error *error)
 }
 
 // Copies the text chunks into the header of an image of one pixel, for libpng to parse and inflate.
-static bool read_metadata(const Bytes *content, PngNotes *metadata, Bytes *settings, Error *error) {
+static bool read_metadata(const Bytes *content, PngMetadata *metadata, Bytes *settings,
+                          Error *error) {
     static const char start[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\b\0\0\0\0:~\x9bU",
                       end[] = "\0\0\0\0IDAT";
-    *metadata = (PngNotes){0};
+    *metadata = (PngMetadata){0};
     if (!png_resembles(content))
         return true;
     Bytes header = {0};
@@ -158,7 +159,7 @@ static Bytes read_head(FILE *file) {
     return head;
 }
 
-static bool read_file_metadata(const char *path, FILE *file, PngNotes *metadata, Error *error) {
+static bool read_file_metadata(const char *path, FILE *file, PngMetadata *metadata, Error *error) {
     Bytes content = read_head(file);
     bool ok = read_metadata(&content, metadata, NULL, error);
     if (ok && png_resembles(&content) &&
@@ -171,28 +172,28 @@ static bool read_file_metadata(const char *path, FILE *file, PngNotes *metadata,
     return ok && (fseek(file, 0, SEEK_SET) == 0 || FAIL(error, "%s", strerror(errno)));
 }
 
-static bool open_file(const char *path, FILE **file, PngNotes *metadata, Error *error) {
+static bool open_file(const char *path, FILE **file, PngMetadata *metadata, Error *error) {
     if (metadata)
-        *metadata = (PngNotes){0};
+        *metadata = (PngMetadata){0};
     *file = fopen(path, "rb");
     return *file || FAIL(error, "%s: cannot open: %s", path, strerror(errno));
 }
 
-static bool read_file(const char *path, ReadRequest request, PngNotes *metadata, Error *error) {
+static bool read_file(const char *path, ReadRequest request, PngMetadata *metadata, Error *error) {
     FILE *file;
     if (!open_file(path, &file, metadata, error))
         return false;
     bool ok = (!metadata || read_file_metadata(path, file, metadata, error)) &&
               read_stream(file, &request, error);
     fclose(file);
-    return ok || FAIL_WITHIN(error, "%s: ", path);
+    return ok || FAIL_PREFIXED(error, "%s: ", path);
 }
 
-bool png_file_read(const char *path, Image *image, PngNotes *metadata, Error *error) {
+bool png_file_read(const char *path, Image *image, PngMetadata *metadata, Error *error) {
     return read_file(path, (ReadRequest){image, SIZE_MAX}, metadata, error);
 }
 
-bool png_file_peek(const char *path, Image *image, PngNotes *metadata, Error *error) {
+bool png_file_read_header(const char *path, Image *image, PngMetadata *metadata, Error *error) {
     return read_file(path, (ReadRequest){image}, metadata, error);
 }
 
@@ -200,13 +201,13 @@ bool png_file_read_settings(const char *path, Bytes *settings, Error *error) {
     text_append(settings, "%s", "");
     Bytes content = {0};
     bool ok = path_read_file(path, MAX_FILE_BYTES, &content, error) &&
-              (read_metadata(&content, &(PngNotes){0}, settings, error) ||
-               FAIL_WITHIN(error, "%s: ", path));
+              (read_metadata(&content, &(PngMetadata){0}, settings, error) ||
+               FAIL_PREFIXED(error, "%s: ", path));
     free(content.items);
     return ok;
 }
 
-bool png_peek(const Bytes *content, Image *image, PngNotes *metadata, Error *error) {
+bool png_read_header(const Bytes *content, Image *image, PngMetadata *metadata, Error *error) {
     return (!metadata || read_metadata(content, metadata, NULL, error)) &&
            read_memory(content, (ReadRequest){image}, error);
 }
@@ -234,8 +235,8 @@ static PngState compare_pixels(const Bytes *content, const PngStamp *stamp, Erro
     return state;
 }
 
-PngState png_state(const Bytes *content, PngNotes *metadata, Error *why) {
-    PngNotes unwanted;
+PngState png_state(const Bytes *content, PngMetadata *metadata, Error *why) {
+    PngMetadata unwanted;
     metadata = metadata ? metadata : &unwanted;
     uint32_t pixels_crc;
     if (!read_metadata(content, metadata, NULL, why))
@@ -253,7 +254,7 @@ PngState png_state(const Bytes *content, PngNotes *metadata, Error *why) {
                : compare_pixels(content, &metadata->stamp, why);
 }
 
-PngState png_file_state(const char *path, PngNotes *metadata, Error *why) {
+PngState png_file_state(const char *path, PngMetadata *metadata, Error *why) {
     FILE *file;
     if (!open_file(path, &file, metadata, why))
         return PNG_UNSTAMPED;

@@ -19,20 +19,20 @@ static bool skip_label(const char **text, const char *label) {
 }
 
 static bool parse_count(const char **text, const char *label, long max, long *number) {
-    return skip_label(text, label) && text_take_count(text, max, number);
+    return skip_label(text, label) && text_parse_count(text, max, number);
 }
 
 PngStamp png_stamp_from_text(const char *text) {
     PngStamp stamp = {0};
     long pixels_crc;
-    if (!hash_take(&text, &stamp.fingerprint) ||
+    if (!hash_parse(&text, &stamp.fingerprint) ||
         !parse_count(&text, " frame=", INT_MAX, &stamp.frame) ||
         !parse_count(&text, "/", INT_MAX, &stamp.frames) ||
         !parse_count(&text, " pixels=", UINT32_MAX, &pixels_crc))
         return (PngStamp){0};
     if (parse_count(&text, " channels=", 4, &stamp.channels) &&
         !(parse_count(&text, " bits=", 16, &stamp.bits) && skip_label(&text, " decoded=") &&
-          hash_take(&text, &stamp.decoded)))
+          hash_parse(&text, &stamp.decoded)))
         return (PngStamp){0};
     stamp.pixels_crc = (uint32_t)pixels_crc;
     snprintf(stamp.parts, sizeof stamp.parts, "%s", text + (*text == ' '));
@@ -43,8 +43,8 @@ Hash png_stamp_hash_rows(const Image *image, RowSpan rows) {
     Hash sum = {0};
     for (int y = rows.top; y < rows.bottom; y++) {
         Hash row = hash_bytes(image_row(image, y), image_row_bytes(image));
-        sum =
-            png_stamp_add_hashes(sum, hash_join(row, (Hash){(uint64_t)image->width, (uint64_t)y}));
+        sum = png_stamp_add_hashes(sum,
+                                   hash_combine(row, (Hash){(uint64_t)image->width, (uint64_t)y}));
     }
     return sum;
 }

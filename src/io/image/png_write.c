@@ -37,7 +37,7 @@ static void filter_row(const Image *image, const uint8_t *restrict row, uint8_t 
     for (; i < size; i++)
         out[i] = (uint8_t)(row[i] - row[i - pixel_bytes]);
     // PNG is big-endian. The filter treats each byte alone, so the swap may follow it.
-    for (i = 0; image->deep && i < size; i += 2) {
+    for (i = 0; image->is_16bit && i < size; i += 2) {
         uint8_t low = out[i];
         out[i] = out[i + 1];
         out[i + 1] = low;
@@ -45,15 +45,15 @@ static void filter_row(const Image *image, const uint8_t *restrict row, uint8_t 
 }
 
 // libpng would compute each chunk's CRC on the one thread that writes, so a band makes its own.
-static void compress_band(void *context, Piece piece) {
+static void compress_band(void *context, PoolRange range) {
     const CompressJob *job = context;
     const Image *image = job->image;
-    PngBand *band = &job->bands[piece.index];
-    RowSpan rows = {(int)piece.first, (int)piece.end};
+    PngBand *band = &job->bands[range.index];
+    RowSpan rows = {(int)range.first, (int)range.end};
     if (band->filtered_bytes &&
         (rows.bottom <= job->changed.top || rows.top >= job->changed.bottom))
         return;
-    size_t stride = image_row_bytes(image) + 1, size = stride * (piece.end - piece.first);
+    size_t stride = image_row_bytes(image) + 1, size = stride * (range.end - range.first);
     uint8_t *filtered = memory_require(malloc(size));
     for (int y = rows.top; y < rows.bottom; y++)
         filter_row(image, image_row(image, y), filtered + stride * (size_t)(y - rows.top));
@@ -65,7 +65,7 @@ static void compress_band(void *context, Piece piece) {
     Bytes *chunk = &band->chunk;
     chunk->count = 0;
     bytes_append(chunk, start, sizeof start);
-    bytes_append(chunk, zlib_header, piece.index ? 0 : sizeof zlib_header);
+    bytes_append(chunk, zlib_header, range.index ? 0 : sizeof zlib_header);
     deflate_append(filtered, size, false, chunk);
     free(filtered);
     size_t end = chunk->count;
@@ -75,12 +75,12 @@ static void compress_band(void *context, Piece piece) {
 }
 
 static void compress_bands(PngWriter *writer, const Image *image, RowSpan changed) {
-    size_t rows = piece_count(BAND_BYTES, image_row_bytes(image));
-    size_t count = piece_count((size_t)image->height, rows);
+    size_t rows = pool_range_count(BAND_BYTES, image_row_bytes(image));
+    size_t count = pool_range_count((size_t)image->height, rows);
     while (writer->bands.count > count)
         free(writer->bands.items[--writer->bands.count].chunk.items);
     ARRAY_EXTEND(writer->bands, count);
-    pool_run_pieces(writer->pool, (size_t)image->height, rows, compress_band,
+    pool_run_ranges(writer->pool, (size_t)image->height, rows, compress_band,
                     &(CompressJob){image, changed, writer->bands.items});
 }
 
@@ -123,10 +123,10 @@ static void describe_pixels(const PngWriter *writer, const Image *image, const u
     png_save_uint_32(last, crc32_gzip_refl(type_crc, trailer, size));
     stamp->pixels_crc = crc32_gzip_refl(crc, last, sizeof last);
     stamp->channels = image->channels;
-    stamp->bits = image->deep ? 16 : 8;
+    stamp->bits = image->is_16bit ? 16 : 8;
 }
 
-static void add_metadata(png_structp png, png_infop info, const PngNotes *metadata) {
+static void add_metadata(png_structp png, png_infop info, const PngMetadata *metadata) {
     if (metadata->rate.frames) {
         char rate[RATE_TEXT_BYTES];
         rate_to_text(metadata->rate, rate);
@@ -145,10 +145,10 @@ static void add_metadata(png_structp png, png_infop info, const PngNotes *metada
         add_text(png, info, PNG_SETTINGS_KEYWORD, metadata->settings, PNG_ITXT_COMPRESSION_NONE);
 }
 
-static void write_chunks(png_structp png, png_infop info, const Image *image, PngNotes metadata,
+static void write_chunks(png_structp png, png_infop info, const Image *image, PngMetadata metadata,
                          const PngWriter *writer) {
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height,
-                 image->deep ? 16 : 8,
+                 image->is_16bit ? 16 : 8,
                  image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
@@ -165,20 +165,20 @@ static void write_chunks(png_structp png, png_infop info, const Image *image, Pn
 
 // Kept apart, and out of line, so that no local variable changes after the setjmp.
 __attribute__((noinline)) static bool try_write(png_structp png, png_infop info, const Image *image,
-                                                PngNotes metadata, const PngWriter *writer) {
+                                                PngMetadata metadata, const PngWriter *writer) {
     if (setjmp(png_jmpbuf(png)))
         return false;
     write_chunks(png, info, image, metadata, writer);
     return true;
 }
 
-bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngNotes metadata,
+bool png_file_write(PngWriter *writer, const char *path, const Image *image, PngMetadata metadata,
                     Error *error) {
     return png_file_rewrite(writer, path, image, (RowSpan){0, image->height}, metadata, error);
 }
 
 bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, RowSpan changed,
-                      PngNotes metadata, Error *error) {
+                      PngMetadata metadata, Error *error) {
     compress_bands(writer, image, changed);
     OutputFile file;
     if (!output_file_open(&file, path, error))
@@ -188,7 +188,7 @@ bool png_file_rewrite(PngWriter *writer, const char *path, const Image *image, R
     png_infop info = memory_require(png_create_info_struct(png));
     png_set_write_fn(png, file.stream, write_bytes, NULL);
     bool ok = try_write(png, info, image, metadata, writer) ||
-              FAIL_WITHIN(error, "%s: cannot write: ", path);
+              FAIL_PREFIXED(error, "%s: cannot write: ", path);
     png_destroy_write_struct(&png, &info);
     ok = ok && output_file_commit(&file, error);
     output_file_discard(&file);

@@ -54,7 +54,7 @@ typedef enum {
 void json_print(const cJSON *node, JsonStyle style, Bytes *text);
 void json_print_and_delete(cJSON *tree, JsonStyle style, Bytes *text);
 
-static inline void json_write(const cJSON *node, Bytes *text) {
+static inline void json_print_canonical(const cJSON *node, Bytes *text) {
     json_print(node, JSON_CANONICAL, text);
 }
 

@@ -215,10 +215,10 @@ static bool fail_in_item(const JsonScanner *scanner, const char *start, bool has
     if (!scanner->needs_key_path)
         return false;
     if (!has_key)
-        return FAIL_WITHIN(scanner->error, "[%zu]", index);
+        return FAIL_PREFIXED(scanner->error, "[%zu]", index);
     size_t length = strcspn(start + 1, "\"");
-    return FAIL_WITHIN(scanner->error, "%s%.*s", depth ? "." : "",
-                       (int)(length < MAX_SHOWN ? length : MAX_SHOWN), start + 1);
+    return FAIL_PREFIXED(scanner->error, "%s%.*s", depth ? "." : "",
+                         (int)(length < MAX_SHOWN ? length : MAX_SHOWN), start + 1);
 }
 
 static bool scan_container(JsonScanner *scanner, int depth) {
@@ -302,9 +302,9 @@ bool json_scan(char *text, const char *name, const char *list_key, JsonScan *sca
     for (const char *at = scanner.at; at > text && at[-1] != '\n'; at--)
         column += (at[-1] & 0xc0) != 0x80;
     if (column > LONG_LINE)
-        return FAIL_WITHIN(error, "%s:%u:%zu: ", name, scanner.line, column);
+        return FAIL_PREFIXED(error, "%s:%u:%zu: ", name, scanner.line, column);
     bool lacks_path = scanner.needs_key_path && error->message[0] == ':';
-    return FAIL_WITHIN(error, "%s:%u%s", name, scanner.line, lacks_path ? "" : ": ");
+    return FAIL_PREFIXED(error, "%s:%u%s", name, scanner.line, lacks_path ? "" : ": ");
 }
 
 void json_scan_free(JsonScan *scan) {

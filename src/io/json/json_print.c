@@ -19,18 +19,18 @@ static cJSON *printable_number(double number) {
     if (!isfinite(number))
         return cJSON_CreateNull();
     char digits[NUMBER_TEXT_BYTES];
-    text_from_number(number + 0.0, digits); // never -0
+    number_to_text(number + 0.0, digits); // never -0
     return cJSON_CreateRaw(digits);
 }
 
 // A file's name may hold bytes that are not UTF-8, which JSON cannot.
 static cJSON *printable_string(const char *string) {
     const uint8_t *at = (const uint8_t *)string, *end = at + strlen(string);
-    if (at + text_valid_bytes(at, (size_t)(end - at)) == end)
+    if (at + text_utf8_valid_length(at, (size_t)(end - at)) == end)
         return cJSON_CreateStringReference(string);
     Bytes valid = {0};
     while (at < end) {
-        size_t length = text_character_bytes(at, (size_t)(end - at));
+        size_t length = text_utf8_char_length(at, (size_t)(end - at));
         if (length)
             bytes_append(&valid, at, length);
         else

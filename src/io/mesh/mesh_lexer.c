@@ -51,7 +51,7 @@ bool mesh_lexer_fail(const MeshLexer *lexer, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(lexer->error->message, sizeof lexer->error->message, format, arguments);
     va_end(arguments);
-    return FAIL_WITHIN(lexer->error, "%s:%zu: ", lexer->name, line);
+    return FAIL_PREFIXED(lexer->error, "%s:%zu: ", lexer->name, line);
 }
 
 bool mesh_lexer_expected(MeshLexer *lexer, const char *what) {
@@ -59,12 +59,12 @@ bool mesh_lexer_expected(MeshLexer *lexer, const char *what) {
     if (!token.length)
         return mesh_lexer_fail(lexer, "expected %s, but the %s ends", what,
                                *lexer->at ? "line" : "file");
-    size_t valid = text_valid_bytes((const uint8_t *)token.start, token.length);
+    size_t valid = text_utf8_valid_length((const uint8_t *)token.start, token.length);
     if (valid < token.length)
         return mesh_lexer_fail(lexer, "expected %s, but byte 0x%02x is not UTF-8 text", what,
                                (uint8_t)token.start[valid]);
     size_t shown = token.length < MAX_QUOTED_BYTES ? token.length : MAX_QUOTED_BYTES;
-    shown = text_valid_bytes((const uint8_t *)token.start, shown);
+    shown = text_utf8_valid_length((const uint8_t *)token.start, shown);
     return mesh_lexer_fail(lexer, "expected %s, not \"%.*s\"", what, (int)shown, token.start);
 }
 
@@ -92,7 +92,7 @@ static const char *scan_decimal(const char *at, ScannedNumber *decimal) {
     if (*at == 'e' || *at == 'E') {
         long sign = at[1] == '-' ? -1 : 1, exponent;
         at += at[1] == '-' || at[1] == '+' ? 2 : 1;
-        if (!text_take_count(&at, 99999, &exponent))
+        if (!text_parse_count(&at, 99999, &exponent))
             return NULL;
         decimal->exponent10 += sign * exponent;
     }
@@ -153,6 +153,6 @@ bool mesh_lexer_vector(MeshLexer *lexer, bool allow_nan, Vec3 *vector) {
 
 bool mesh_lexer_point(MeshLexer *lexer, Vec3 *point) {
     return mesh_lexer_vector(lexer, false, point) &&
-           (vec3_greatest(vec3_abs(*point)) <= LARGEST_SIZE ||
-            mesh_lexer_fail(lexer, "a coordinate is beyond %g", LARGEST_SIZE));
+           (vec3_max_component(vec3_abs(*point)) <= MAX_SIZE ||
+            mesh_lexer_fail(lexer, "a coordinate is beyond %g", MAX_SIZE));
 }

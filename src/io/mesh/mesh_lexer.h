@@ -55,7 +55,7 @@ void mesh_lexer_next_line(MeshLexer *lexer);
 bool mesh_lexer_number(MeshLexer *lexer, bool allow_nan, double *number);
 bool mesh_lexer_vector(MeshLexer *lexer, bool allow_nan, Vec3 *vector);
 
-// Three coordinates, none beyond LARGEST_SIZE.
+// Three coordinates, none beyond MAX_SIZE.
 bool mesh_lexer_point(MeshLexer *lexer, Vec3 *point);
 
 // These prefix the file and line, and return false.

@@ -63,8 +63,8 @@ static bool read_attribute(ObjParser *obj, int attribute) {
     } else if (attribute == NORMAL) {
         if (!mesh_lexer_vector(lexer, true, &vector))
             return false;
-        double largest = vec3_greatest(vec3_abs(vector));
-        vector = largest > 0 ? vec3_unit(vec3_div(vector, vec3_all(largest))) : vector;
+        double largest = vec3_max_component(vec3_abs(vector));
+        vector = largest > 0 ? vec3_normalize(vec3_div(vector, vec3_splat(largest))) : vector;
         ARRAY_PUSH(obj->normals, float3_from(vector));
     }
     return skip_numbers(lexer, attribute != POSITION); // a weight, a colour, or texture coordinates

@@ -82,9 +82,9 @@ static bool read_binary(const Bytes *content, const char *name, Mesh *mesh, Erro
         if (!isfinite(point.x + point.y + point.z))
             return FAIL(error, "%s: triangle %zu, byte %zu: a coordinate is not a finite number",
                         name, i / 3 + 1, offset);
-        if (vec3_greatest(vec3_abs(point)) > LARGEST_SIZE)
+        if (vec3_max_component(vec3_abs(point)) > MAX_SIZE)
             return FAIL(error, "%s: triangle %zu, byte %zu: a coordinate is beyond %g", name,
-                        i / 3 + 1, offset, LARGEST_SIZE);
+                        i / 3 + 1, offset, MAX_SIZE);
         mesh->points.items[i] = point;
         mesh->triangles.items[i / 3].at[i % 3] = (uint32_t)i;
     }

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     uint32_t joints, nodes, earlier, unused;
-    double elastic_energy, wobble_energy;
+    double elastic_energy, vibration_energy;
 } JointSoftRecord;
 
 #define APPEND_ALL(payload, array)                                                                 \
@@ -44,21 +44,21 @@ void tpk_encode_tet_mesh(const SoftBodyDesc *soft_desc, Bytes *payload) {
 void tpk_encode_joint_soft(const JointSoftState *joint_soft, Bytes *payload) {
     JointSoftRecord record = {(uint32_t)joint_soft->joints.count,
                               (uint32_t)joint_soft->nodes.count,
-                              (uint32_t)joint_soft->earlier_times.count,
+                              (uint32_t)joint_soft->intermediate_times.count,
                               0,
                               joint_soft->elastic_energy,
-                              joint_soft->wobble_energy};
+                              joint_soft->vibration_energy};
     payload->count = 0;
     bytes_append(payload, &record, sizeof record);
     APPEND_ALL(payload, joint_soft->joints);
-    APPEND_ALL(payload, joint_soft->earlier_times);
+    APPEND_ALL(payload, joint_soft->intermediate_times);
     APPEND_ALL(payload, joint_soft->nodes);
-    APPEND_ALL(payload, joint_soft->earlier_nodes);
+    APPEND_ALL(payload, joint_soft->intermediate_nodes);
 }
 
 static bool is_valid_joint(const Joint *joint, const Model *model) {
     bool ok = joint->ids[END_BODY] != WORLD_ID && joint->length >= 0 && joint->length < 1e30;
-    for (int side = 0; side < ENDS; side++) {
+    for (int side = 0; side < JOINT_ENDS; side++) {
         Quat rotation = joint->frames[side].orientation;
         ok = ok && (joint->ids[side] < model->bodies.count || joint->ids[side] == WORLD_ID) &&
              is_valid_vector(joint->frames[side].position) &&
@@ -121,11 +121,12 @@ static bool are_valid_nodes(const Float3 *nodes, size_t count) {
 }
 
 static bool is_valid_joint_soft(const JointSoftState *joint_soft) {
-    bool ok = isfinite(joint_soft->elastic_energy + joint_soft->wobble_energy) &&
-              are_valid_nodes(joint_soft->nodes.items, joint_soft->nodes.count) &&
-              are_valid_nodes(joint_soft->earlier_nodes.items, joint_soft->earlier_nodes.count);
-    for (size_t i = 0; i < joint_soft->earlier_times.count; i++)
-        ok &= isfinite(joint_soft->earlier_times.items[i]) != 0;
+    bool ok =
+        isfinite(joint_soft->elastic_energy + joint_soft->vibration_energy) &&
+        are_valid_nodes(joint_soft->nodes.items, joint_soft->nodes.count) &&
+        are_valid_nodes(joint_soft->intermediate_nodes.items, joint_soft->intermediate_nodes.count);
+    for (size_t i = 0; i < joint_soft->intermediate_times.count; i++)
+        ok &= isfinite(joint_soft->intermediate_times.items[i]) != 0;
     for (const JointState *joint = joint_soft->joints.items;
          joint < joint_soft->joints.items + joint_soft->joints.count; joint++)
         ok &= isfinite(joint->force + joint->torque) && !isnan(joint->end);
@@ -137,19 +138,19 @@ bool tpk_decode_joint_soft(const uint8_t *content, size_t size, const Model *mod
     JointSoftRecord record = {0};
     if (size >= sizeof record)
         memcpy(&record, content, sizeof record);
-    size_t earlier_nodes = (size_t)record.earlier * record.nodes;
+    size_t intermediate_nodes = (size_t)record.earlier * record.nodes;
     if (record.joints != model->joints.count || record.nodes != model_node_count(model) ||
         size != sizeof record + record.joints * sizeof(JointState) +
                     record.earlier * sizeof(double) +
-                    (record.nodes + earlier_nodes) * sizeof(Float3))
+                    (record.nodes + intermediate_nodes) * sizeof(Float3))
         return FAIL(error, "damaged: its joints and soft bodies do not match the run's");
     const uint8_t *at = content + sizeof record;
     TAKE_ALL(joint_soft->joints, record.joints, &at);
-    TAKE_ALL(joint_soft->earlier_times, record.earlier, &at);
+    TAKE_ALL(joint_soft->intermediate_times, record.earlier, &at);
     TAKE_ALL(joint_soft->nodes, record.nodes, &at);
-    TAKE_ALL(joint_soft->earlier_nodes, earlier_nodes, &at);
+    TAKE_ALL(joint_soft->intermediate_nodes, intermediate_nodes, &at);
     joint_soft->elastic_energy = record.elastic_energy;
-    joint_soft->wobble_energy = record.wobble_energy;
+    joint_soft->vibration_energy = record.vibration_energy;
     return is_valid_joint_soft(joint_soft) ||
            FAIL(error, "damaged: the state of a joint or a soft body is not valid");
 }

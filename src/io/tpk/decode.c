@@ -55,7 +55,8 @@ bool tpk_decode_bodies(const Bytes *payload, Model *model, Error *error) {
         const uint8_t *name =
             take_copy(&cursor, &record, sizeof record) ? take(&cursor, record.name_bytes) : NULL;
         if (!name || model->bodies.count == MAX_BODIES || !is_valid_vector(record.half) ||
-            vec3_least(record.half) < 0 || !is_valid_vector(record.color) || !isfinite(record.mass))
+            vec3_min_component(record.half) < 0 || !is_valid_vector(record.color) ||
+            !isfinite(record.mass))
             return FAIL(error, "damaged: body %zu is not valid", model->bodies.count);
         if (record.shape >= SHAPE_KINDS)
             return FAIL(error, "it has a shape, number %u, that needs a newer topple",
@@ -98,7 +99,7 @@ static bool is_valid_impact(const Impact *impact, const Model *model) {
 }
 
 static bool decode_impacts(ByteCursor cursor, const Model *model, Frame *frame, Error *error) {
-    frame->knows_impacts = true;
+    frame->has_impact_records = true;
     while (cursor.left) {
         ImpactRecord record = {0};
         bool whole = take_copy(&cursor, &record, sizeof record);
@@ -190,7 +191,7 @@ bool tpk_decode_frame(const Bytes *payload, const Model *model, Frame *frame, Er
         return FAIL(error, "damaged: its count of bodies is not valid");
     const uint8_t *columns[COLUMN_COUNT] = {0};
     frame->bounces.count = frame->impacts.count = frame->values.count = frame->crossings.count = 0;
-    frame->knows_impacts = frame->is_snapshot = false;
+    frame->has_impact_records = frame->is_snapshot = false;
     frame->cell = (Cell){0};
     joint_soft_clear(&frame->joint_soft);
     ARRAY_RESIZE(frame->states, count);

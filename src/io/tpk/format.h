@@ -116,5 +116,5 @@ uint32_t tpk_crc_on(uint32_t crc, const void *data, size_t size);
 static inline uint32_t tpk_crc(const void *data, size_t size) { return tpk_crc_on(0, data, size); }
 
 static inline Hash tpk_hash_header(Hash before, const ChunkHeader *header) {
-    return hash_join(before, hash_bytes(header, sizeof *header));
+    return hash_combine(before, hash_bytes(header, sizeof *header));
 }

@@ -37,7 +37,8 @@ static const char *take_text(const Bytes *payload, size_t *offset) {
     const char *text = (const char *)payload->items + *offset;
     size_t length = strnlen(text, payload->count - *offset);
     *offset += length + 1;
-    return *offset <= payload->count && text_valid_bytes((const uint8_t *)text, length) == length
+    return *offset <= payload->count &&
+                   text_utf8_valid_length((const uint8_t *)text, length) == length
                ? text
                : NULL;
 }

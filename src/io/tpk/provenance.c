@@ -4,20 +4,20 @@
 #include "core/base/file_read.h"
 #include "io/tpk/format.h"
 
-_Static_assert(sizeof(TpkSeal) == 64, "this size is part of the file format");
+_Static_assert(sizeof(TpkProvenance) == 64, "this size is part of the file format");
 
-bool tpk_writer_seal(TpkWriter *writer, TpkSeal seal, Error *error) {
-    seal.headers = writer->headers;
-    ChunkHeader header = {CHUNK_SEAL, .size = sizeof seal,
-                          .payload_crc = tpk_crc(&seal, sizeof seal)};
+bool tpk_writer_add_provenance(TpkWriter *writer, TpkProvenance provenance, Error *error) {
+    provenance.headers = writer->headers;
+    ChunkHeader header = {CHUNK_SEAL, .size = sizeof provenance,
+                          .payload_crc = tpk_crc(&provenance, sizeof provenance)};
     return tpk_write_header(writer, header, error) &&
-           output_file_write(writer->file, &seal, sizeof seal, error);
+           output_file_write(writer->file, &provenance, sizeof provenance, error);
 }
 
 static bool read_at(const TpkReader *reader, uint64_t offset, void *data, size_t size,
                     Error *error) {
-    return descriptor_read_at(reader->descriptor, offset, data, size, error) ||
-           FAIL_WITHIN(error, "%s: ", reader->name);
+    return file_read_at(reader->descriptor, offset, data, size, error) ||
+           FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 static bool ends_run(const ChunkHeader *header) {
@@ -30,8 +30,8 @@ static bool depends_on_look(const ChunkHeader *header) {
 }
 
 static bool read_provenance(const TpkReader *reader, const ChunkHeader *header, uint64_t payload,
-                            Hash headers, TpkSeal *seal, Error *error) {
-    TpkSeal found;
+                            Hash headers, TpkProvenance *provenance, Error *error) {
+    TpkProvenance found;
     ChunkHeader next;
     if (header->tag != CHUNK_SEAL || header->size != sizeof found)
         return true;
@@ -40,12 +40,13 @@ static bool read_provenance(const TpkReader *reader, const ChunkHeader *header, 
         return false;
     if (header->payload_crc == tpk_crc(&found, sizeof found) &&
         hash_equal(found.headers, headers) && next.tag == CHUNK_END)
-        *seal = found;
+        *provenance = found;
     return true;
 }
 
-bool tpk_read_seal(const TpkReader *reader, TpkSeal *seal, Hash *frames, Error *error) {
-    *seal = (TpkSeal){0};
+bool tpk_read_provenance(const TpkReader *reader, TpkProvenance *provenance, Hash *frames,
+                         Error *error) {
+    *provenance = (TpkProvenance){0};
     *frames = (Hash){0};
     Hash headers = {0};
     uint64_t last = reader->keyframes.items[reader->keyframes.count - 1].offset;
@@ -54,7 +55,8 @@ bool tpk_read_seal(const TpkReader *reader, TpkSeal *seal, Hash *frames, Error *
         if (!read_at(reader, offset, &header, sizeof header, error))
             return false;
         if (offset > last && ends_run(&header))
-            return read_provenance(reader, &header, offset + sizeof header, headers, seal, error);
+            return read_provenance(reader, &header, offset + sizeof header, headers, provenance,
+                                   error);
         headers = tpk_hash_header(headers, &header);
         if (!depends_on_look(&header))
             *frames = tpk_hash_header(*frames, &header);

@@ -17,7 +17,7 @@
 
 static bool read_header(const TpkReader *reader, uint64_t offset, ChunkHeader *header,
                         Error *error) {
-    if (!descriptor_read_at(reader->descriptor, offset, header, sizeof *header, error))
+    if (!file_read_at(reader->descriptor, offset, header, sizeof *header, error))
         return false;
     return header->header_crc == tpk_crc(header, offsetof(ChunkHeader, header_crc)) ||
            FAIL(error, "damaged: the chunk header at byte %" PRIu64 " fails its checksum", offset);
@@ -28,8 +28,8 @@ static bool read_payload(const TpkReader *reader, uint64_t offset, Bytes *payloa
     if (!read_header(reader, offset, &header, error))
         return false;
     ARRAY_RESIZE(*payload, header.size);
-    if (!descriptor_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
-                            error))
+    if (!file_read_at(reader->descriptor, offset + sizeof header, payload->items, header.size,
+                      error))
         return false;
     return header.payload_crc == tpk_crc(payload->items, payload->count) ||
            FAIL(error, "damaged: the chunk at byte %" PRIu64 " fails its checksum", offset);
@@ -68,7 +68,7 @@ static bool index_end(TpkReader *reader, uint64_t offset, Error *error) {
                 reader->keyframes.count);
 }
 
-static bool index_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
+static bool index_keyframe(TpkReader *reader, ChunkLocation place, Error *error) {
     size_t count = reader->keyframes.count;
     if (count > MAX_FRAMES || !(fabs(place.time) < 1e100) ||
         (count && place.time <= reader->keyframes.items[count - 1].time))
@@ -79,7 +79,7 @@ static bool index_keyframe(TpkReader *reader, ChunkPlace place, Error *error) {
 
 static bool index_chunk(TpkReader *reader, const ChunkHeader *header, uint64_t offset,
                         Error *error) {
-    ChunkPlace place = {offset, header->time};
+    ChunkLocation place = {offset, header->time};
     if ((header->tag == CHUNK_HEAD) != (offset == TPK_SIGNATURE_BYTES))
         return FAIL(error, "damaged: it must have one HEAD chunk, at its start");
     switch (header->tag) {
@@ -153,7 +153,7 @@ bool tpk_reader_open(TpkReader *reader, int descriptor, const char *name, Error 
     if (scan_chunks(reader, error))
         return true;
     tpk_reader_close(reader);
-    return FAIL_WITHIN(error, "%s: ", name);
+    return FAIL_PREFIXED(error, "%s: ", name);
 }
 
 void tpk_reader_close(TpkReader *reader) {
@@ -170,7 +170,7 @@ void tpk_reader_close(TpkReader *reader) {
 
 bool tpk_read_scene(const TpkReader *reader, Bytes *scene_text, Error *error) {
     return read_payload(reader, reader->scene_chunk.offset, scene_text, error) ||
-           FAIL_WITHIN(error, "%s: ", reader->name);
+           FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
@@ -192,7 +192,7 @@ bool tpk_read_model(const TpkReader *reader, Model *model, Error *error) {
         ok = read_payload(reader, reader->findings_chunk.offset, &payload, error) &&
              tpk_decode_findings(&payload, model, error);
     free(payload.items);
-    return ok || FAIL_WITHIN(error, "%s: ", reader->name);
+    return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
@@ -203,16 +203,16 @@ bool tpk_read_files(const TpkReader *reader, Assets *assets, Error *error) {
              tpk_decode_file(&payload, assets, error);
         free(payload.items);
     }
-    return ok || FAIL_WITHIN(error, "%s: ", reader->name);
+    return ok || FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 bool tpk_read_frame(const TpkReader *reader, const Model *model, size_t keyframe, Bytes *scratch,
                     Frame *frame, Error *error) {
-    ChunkPlace place = reader->keyframes.items[keyframe];
+    ChunkLocation place = reader->keyframes.items[keyframe];
     frame->time = place.time;
     return (read_payload(reader, place.offset, scratch, error) &&
             tpk_decode_frame(scratch, model, frame, error)) ||
-           FAIL_WITHIN(error, "%s: keyframe %zu: ", reader->name, keyframe);
+           FAIL_PREFIXED(error, "%s: keyframe %zu: ", reader->name, keyframe);
 }
 
 bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
@@ -225,7 +225,7 @@ bool tpk_verify(const TpkReader *reader, const Model *model, Error *error) {
         ok = tpk_read_frame(reader, model, i, &scratch, &frame, error);
     for (size_t i = 0; ok && i < reader->skipped_chunks.count; i++)
         ok = read_payload(reader, reader->skipped_chunks.items[i].offset, &scratch, error) ||
-             FAIL_WITHIN(error, "%s: ", reader->name);
+             FAIL_PREFIXED(error, "%s: ", reader->name);
     free(scratch.items);
     frame_free(&frame);
     return ok;

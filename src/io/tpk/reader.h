@@ -8,15 +8,15 @@
 typedef struct {
     uint64_t offset; // of the chunk's header
     double time;
-} ChunkPlace;
+} ChunkLocation;
 
 typedef struct {
     int descriptor;
     char *name;
     uint32_t planned_keyframes;
     bool complete; // false if the file was cut short
-    ARRAY(ChunkPlace) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
-    ChunkPlace scene_chunk, joints_chunk, values_chunk, findings_chunk;
+    ARRAY(ChunkLocation) keyframes, file_chunks, body_chunks, tet_mesh_chunks, skipped_chunks;
+    ChunkLocation scene_chunk, joints_chunk, values_chunk, findings_chunk;
 } TpkReader;
 
 bool tpk_has_signature(int descriptor);

@@ -242,7 +242,7 @@ __attribute__((flatten)) static void add_frame(PayloadSpool *spool, const Frame 
     }
     if (frame->bounces.count)
         add_bounces(spool, frame);
-    if (frame->knows_impacts)
+    if (frame->has_impact_records)
         add_impacts(spool, frame);
     if (frame->joint_soft.joints.count || frame->joint_soft.nodes.count)
         add_joint_soft(spool, &frame->joint_soft);

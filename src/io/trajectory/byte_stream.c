@@ -81,11 +81,11 @@ static bool inflate_block(ByteStream *stream, uint8_t *block, uint32_t *size, Er
     stream->is_truncated = state->avail_out && inflater->position != BETWEEN_MEMBERS;
     inflater->bytes_inflated += *size;
     return inflater->bytes_inflated <=
-               UNPACKED_BYTES_ALLOWED + MAX_EXPANSION * stream->bytes_read ||
+               UNPACKED_BYTES_ALLOWED + MAX_COMPRESSION_RATIO * stream->bytes_read ||
            FAIL(error,
                 "%s: its decompressed size passes the limit of %d MB plus %d times its own; if it "
                 "is a real run, unpack it first",
-                stream->name, UNPACKED_BYTES_ALLOWED / MEGABYTE, MAX_EXPANSION);
+                stream->name, UNPACKED_BYTES_ALLOWED / MEGABYTE, MAX_COMPRESSION_RATIO);
 }
 
 static bool starts_with(const uint8_t *block, size_t size, const char *magic) {

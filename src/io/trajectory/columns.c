@@ -96,7 +96,7 @@ static bool add_heading(Columns *columns, StringView word, Error *error) {
         return FAIL(error, "more than the limit of %d columns", MAX_COLUMNS);
     if (word.length > MAX_NAME_BYTES)
         return FAIL(error, "a column's name is longer than the limit of %d bytes", MAX_NAME_BYTES);
-    size_t valid = text_valid_bytes((const uint8_t *)word.at, word.length);
+    size_t valid = text_utf8_valid_length((const uint8_t *)word.at, word.length);
     if (valid < word.length)
         return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
                     (uint8_t)word.at[valid]);
@@ -159,8 +159,8 @@ static bool apply_assignment(Columns *columns, StringView item, Error *error) {
         error_set(error, "value or ignore");
         for (int other = ROLES - 1; other >= 0; other--)
             error_prefix(error, "%s, ", role_name((Role)other));
-        return FAIL_WITHIN(error, "\"%.*s\" is not MEANING=COLUMN, where MEANING is ",
-                           SV_SHOWN(item));
+        return FAIL_PREFIXED(error, "\"%.*s\" is not MEANING=COLUMN, where MEANING is ",
+                             SV_SHOWN(item));
     }
     if (role < ROLES && columns_have(columns, role))
         return FAIL(error, "%s is given twice", role_name(role));
@@ -191,7 +191,7 @@ static bool for_each_item(Columns *columns, const char *list,
         ok = use(columns, items.items[i], error);
     free(items.items);
     free(copy);
-    return ok || FAIL_WITHIN(error, "--columns: ");
+    return ok || FAIL_PREFIXED(error, "--columns: ");
 }
 
 static bool check_unique(const Columns *columns, Error *error) {
@@ -248,7 +248,7 @@ static void guess_numbered_quaternion(Columns *columns, TrajectoryFormat format,
         // OVITO's manual, from which the name c_orient comes, puts w last.
         bool is_ovito =
             format == FORMAT_XYZ || strcmp(columns->headings.items[i].name, "c_orient[1]") == 0;
-        columns->order = order != ORDER_LEFT_OUT ? order : is_ovito ? ORDER_XYZW : ORDER_WXYZ;
+        columns->order = order != ORDER_UNSET ? order : is_ovito ? ORDER_XYZW : ORDER_WXYZ;
         for (int k = 0; k < 4; k++)
             assign_role(columns, (Role)(ROLE_QW + (k + (columns->order == ORDER_XYZW)) % 4),
                         (int)i + k);

@@ -80,8 +80,8 @@ static void add_body(Bytes *row, const BodyState *state, const Body *body) {
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
     ShapeKind kind = body->shape.kind;
-    add_if_known(row, SHAPE_TRAITS[kind].is_round, state_shape(state, body).half.x);
-    add_vector(row, state_color(state, body));
+    add_if_known(row, SHAPE_TRAITS[kind].is_round, body_state_shape(state, body).half.x);
+    add_vector(row, body_state_color(state, body));
     add_text(row, SHAPE_NAMES[kind]);
     if (kind != SHAPE_SPHERE && kind != SHAPE_PLANE)
         add_vector(row, vec3_scale(body->shape.half, 2));
@@ -101,7 +101,7 @@ bool csv_write_bodies(OutputFile *file, size_t keyframe, const Frame *frame, con
         row.count = shared;
         const Body *body = &model->bodies.items[state->id];
         add_body(&row, state, body);
-        add_if_known(&row, units.has_masses, state_mass(state, body));
+        add_if_known(&row, units.has_masses, body_state_mass(state, body));
         if (units.counter)
             add_number(&row, frame->time);
         ok = end_row(&row, file, error);
@@ -116,7 +116,7 @@ static void add_impact(Bytes *row, const Impact *impact, const Model *model) {
     add_text(row, model_name(model, impact->b));
     add_vector(row, impact->position);
     // Keyframes hold these four as floats, so more digits would be noise.
-    Vec3 normal = vec3_add(impact->normal, vec3_all(0));
+    Vec3 normal = vec3_add(impact->normal, vec3_splat(0));
     text_append(row, ",%.7g,%.7g,%.7g,%.7g", normal.x, normal.y, normal.z, impact->speed);
     add_number(row, impact->impulse);
 }
@@ -137,13 +137,13 @@ bool csv_write_impacts(OutputFile *file, size_t keyframe, const Frame *frame, co
 
 static void add_joint(Bytes *row, const Joint *joint, JointState state, const Model *model,
                       const Scene *scene) {
-    const JointDesc *plan = &scene->joints.items[joint->plan];
+    const JointDesc *plan = &scene->joints.items[joint->desc_index];
     if (plan->name)
         add_text(row, plan->name);
     else
-        add_number(row, joint->plan);
+        add_number(row, joint->desc_index);
     add_text(row, JOINT_NAMES[plan->type]);
-    for (int side = 0; side < ENDS; side++)
+    for (int side = 0; side < JOINT_ENDS; side++)
         add_text(row, joint->ids[side] == WORLD_ID ? "" : model_name(model, joint->ids[side]));
     add_vector(row, (Vec3){isinf(state.end) != 0, state.force, state.torque});
     add_if_known(row, !isinf(state.end), state.end);
@@ -172,12 +172,12 @@ bool csv_write_soft_bodies(OutputFile *file, size_t keyframe, const Frame *frame
         if (!frame_find(frame, soft_desc->id))
             continue;
         const Body *body = &model->bodies.items[soft_desc->id];
-        Strain strain = strain_of(soft_desc, &frame->joint_soft);
+        Strain strain = strain_measure(soft_desc, &frame->joint_soft);
         begin_row(&row, keyframe, frame);
         add_text(&row, body->name);
         // Keyframes hold the nodes as floats.
         text_append(&row, ",%.7g,%.7g,%.7g,%.7g,%.7g", strain.volume * shape_volume(body->shape),
-                    strain.volume, strain.least_volume, strain.shortest, strain.longest);
+                    strain.volume, strain.min_volume, strain.shortest, strain.longest);
         ok = end_row(&row, file, error);
     }
     free(row.items);
@@ -205,7 +205,7 @@ bool csv_write_audit(OutputFile *file, size_t keyframe, const Frame *frame,
     bool overlaps = units.has_radii && penetration.depth > 0;
     add_text(&row, overlaps ? model_name(model, penetration.a) : "");
     add_text(&row, overlaps ? model_name(model, penetration.b) : "");
-    if (frame->knows_impacts)
+    if (frame->has_impact_records)
         text_append(&row, ",%zu", frame->impacts.count);
     else
         text_append(&row, ",");

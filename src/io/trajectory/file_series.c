@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 bool file_series_is_pattern(const char *path) {
-    return strchr(path_name(path), '*') && access(path, F_OK) != 0;
+    return strchr(path_basename(path), '*') && access(path, F_OK) != 0;
 }
 
 // Only the * is special, so that brackets and the like in a name stay as they are.
@@ -21,8 +21,8 @@ static bool matches(const char *pattern, const char *name) {
            strcmp(name + length - after, star + 1) == 0 && (*name != '.' || before);
 }
 
-static bool expand(const char *pattern, Texts *files, Error *error) {
-    const char *name = path_name(pattern);
+static bool expand(const char *pattern, TextList *files, Error *error) {
+    const char *name = path_basename(pattern);
     char *folder = text_format("%.*s", (int)(name - pattern), pattern);
     DIR *listing = opendir(*folder ? folder : ".");
     bool ok = listing || FAIL(error, "%s: cannot open: %s", pattern, strerror(errno));
@@ -58,7 +58,7 @@ static int compare_naturally(const char *a, const char *b) {
 }
 
 // Where the digits begin at which a name first differs from the others, which are sorted.
-static size_t number_start(const Texts *files) {
+static size_t number_start(const TextList *files) {
     const char *first = files->items[0], *last = files->items[files->count - 1];
     size_t start = 0;
     while (first[start] && first[start] == last[start])
@@ -68,12 +68,12 @@ static size_t number_start(const Texts *files) {
     return start;
 }
 
-double file_series_number(const Texts *files, size_t index) {
+double file_series_number(const TextList *files, size_t index) {
     if (files->count < 2)
         return NAN;
     const char *at = files->items[index] + number_start(files);
     long number;
-    return text_take_count(&at, INT64_MAX, &number) ? (double)number : NAN;
+    return text_parse_count(&at, INT64_MAX, &number) ? (double)number : NAN;
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -81,7 +81,7 @@ static int compare_paths(const void *a, const void *b) {
 }
 
 // Names such as t0.25 and t0.5, or with two numbers that change, have no sure order.
-static bool check_numbers(const Texts *files, Error *error) {
+static bool check_numbers(const TextList *files, Error *error) {
     size_t start = number_start(files);
     for (size_t i = 1; i < files->count; i++) {
         const char *before = files->items[i - 1], *name = files->items[i];
@@ -100,7 +100,7 @@ static bool check_numbers(const Texts *files, Error *error) {
     return true;
 }
 
-bool file_series_list(const char *const *paths, size_t count, Texts *files, Error *error) {
+bool file_series_list(const char *const *paths, size_t count, TextList *files, Error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!file_series_is_pattern(paths[i]))
             ARRAY_PUSH(*files, text_format("%s", paths[i]));
@@ -114,7 +114,7 @@ bool file_series_list(const char *const *paths, size_t count, Texts *files, Erro
 }
 
 char *file_series_stem(const char *path, bool is_one_of_several) {
-    char *name = text_format("%s", strcmp(path, "-") == 0 ? "stdin" : path_name(path));
+    char *name = text_format("%s", strcmp(path, "-") == 0 ? "stdin" : path_basename(path));
     if (path_has_extension(name, ".gz"))
         name[strlen(name) - strlen(".gz")] = '\0';
     size_t end = (size_t)(path_extension(name) - name);

@@ -7,10 +7,10 @@
 bool file_series_is_pattern(const char *path);
 
 // Expands patterns, and puts several files in the order of their numbers.
-bool file_series_list(const char *const *paths, size_t count, Texts *files, Error *error);
+bool file_series_list(const char *const *paths, size_t count, TextList *files, Error *error);
 
 // The number by which this file's name differs from the others'; NaN for a lone file.
-double file_series_number(const Texts *files, size_t index);
+double file_series_number(const TextList *files, size_t index);
 
 // What outputs are called: "run" for run.dump, run.dump.gz and run.*.dump, and if it is one of
 // several, for run.100.dump too. The caller frees it.

@@ -8,7 +8,7 @@
 // Numbers go by their value, so that the order of rows does not matter. Names keep the file's
 // order.
 static void order_bodies(Import *import) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     size_t count = raw->bodies.count, kept = 0;
     Interner ids = raw->ids;
     ids.names.count = count;
@@ -35,14 +35,14 @@ static bool fail_no_type(const Interner *types, StringView name, Error *error) {
 }
 
 static bool read_type_radius(Import *import, StringView item, Error *error) {
-    const Interner *types = &import->recording.types;
+    const Interner *types = &import->raw.types;
     char *equals = memrchr(item.at, '=', item.length);
     StringView name = sv_trim((StringView){item.at, equals ? (size_t)(equals - item.at) : 0});
     double radius = 0;
     if (!equals ||
         !decimal_read(sv_trim(sv_skip(item, (size_t)(equals + 1 - item.at))), &radius,
                       &(char){0}) ||
-        !(radius > 0 && radius <= LARGEST_COORDINATE))
+        !(radius > 0 && radius <= MAX_TRAJECTORY_COORDINATE))
         return FAIL(error,
                     "expected a number above 0, or one for each type, such as 1=0.5,2=0.8, but "
                     "found \"%.*s\"",
@@ -59,7 +59,7 @@ static bool read_type_radius(Import *import, StringView item, Error *error) {
 
 static bool read_radii(Import *import, NumberOrName given, Error *error) {
     import->radius = given.given && !given.name ? given.number : NAN;
-    for (size_t i = 0; i < import->recording.types.names.count; i++)
+    for (size_t i = 0; i < import->raw.types.names.count; i++)
         ARRAY_PUSH(import->type_radii, import->radius);
     char *list = text_format("%s", given.name ? given.name : "");
     StringViews items = {0};
@@ -69,12 +69,12 @@ static bool read_radii(Import *import, NumberOrName given, Error *error) {
         ok = read_type_radius(import, items.items[i], error);
     free(items.items);
     free(list);
-    return ok || FAIL_WITHIN(error, "%s: --radius: ", import->recording.name);
+    return ok || FAIL_PREFIXED(error, "%s: --radius: ", import->raw.name);
 }
 
 // The ray tracer's floats fail beyond these sizes. Bodies that fly off later do not count.
 static void rescale_into_range(Import *import, const Progress *progress) {
-    RawTrajectory *raw = &import->recording;
+    RawTrajectory *raw = &import->raw;
     double extent = number_or(import->radius, 0), factor = 1;
     for (size_t body = 0; body < raw->bodies.count; body++) {
         const double *row = raw_first_row(raw, body);
@@ -92,27 +92,27 @@ static void rescale_into_range(Import *import, const Progress *progress) {
     import->radius *= factor;
     for (size_t i = 0; i < import->type_radii.count; i++)
         import->type_radii.items[i] *= factor;
-    progress_warn(progress, WARNING_SHORT_RESULT,
+    progress_warn(progress, WARNING_INCOMPLETE,
                   "%s: lengths near %.0e cannot be drawn, so all are multiplied by %.0e; --scale 1 "
                   "keeps them",
                   raw->name, extent, factor);
 }
 
 static void find_elements(Import *import) {
-    const Interner *types = &import->recording.types;
-    Texts labels = {0};
+    const Interner *types = &import->raw.types;
+    TextList labels = {0};
     import->elements = (const Element **)memory_new(types->names.count, sizeof(const Element *));
     for (size_t i = 0; i < types->names.count; i++) {
         ARRAY_PUSH(labels, text_format("%s", types->names.items[i].text));
         import->elements[i] = element_find(labels.items[i]);
     }
     import->has_elements = elements_name_types(&labels);
-    texts_free(&labels);
+    text_list_free(&labels);
 }
 
 // ASE stores momenta, and masses only if they are not the elements' own.
 static size_t find_momenta(const Import *import) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     size_t first = raw_extra_slot(raw, "momenta_1");
     bool is_usable =
         !import->image_columns.has_velocities && (import->has_elements || raw->slot[ROLE_MASS]);
@@ -122,22 +122,22 @@ static size_t find_momenta(const Import *import) {
 bool import_interpret(Import *import, const Trajectory *options, Axis up, const Progress *progress,
                       Error *error) {
     find_elements(import);
-    import->image_columns = periodic_image_columns(&import->recording);
+    import->image_columns = periodic_image_columns(&import->raw);
     import->momenta = find_momenta(import);
     order_bodies(import);
-    import->type_ranks = intern_ranks(&import->recording.types);
-    import_warnings_report(&import->recording, options, progress);
+    import->type_ranks = intern_ranks(&import->raw.types);
+    import_warnings_report(&import->raw, options, progress);
     if (!read_radii(import, options->radius, error))
         return false;
     import->is_sized = options->radius.given || import->has_elements;
     if (isnan(options->scale))
         rescale_into_range(import, progress);
-    return run_clock_read(&import->clock, &import->recording, options, progress, error) &&
+    return run_clock_read(&import->clock, &import->raw, options, progress, error) &&
            import_defaults_infer(import, up, error);
 }
 
 void import_free(Import *import) {
-    raw_trajectory_free(&import->recording);
+    raw_trajectory_free(&import->raw);
     free(import->order.items);
     free(import->ranks.items);
     free(import->type_ranks.items);
@@ -148,7 +148,7 @@ void import_free(Import *import) {
 }
 
 double import_radius(const Import *import, const double *row) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     double type = raw_get(raw, row, ROLE_TYPE);
     double given = isnan(type) ? import->radius : import->type_radii.items[(size_t)type];
     double radius = number_or(given, raw_get(raw, row, ROLE_RADIUS));
@@ -161,7 +161,7 @@ double import_radius(const Import *import, const double *row) {
 }
 
 Shape import_shape(const Import *import, const double *row) {
-    Shape shape = row_shape(&import->recording, row);
+    Shape shape = row_shape(&import->raw, row);
     return shape.kind == SHAPE_SPHERE ? shape_sphere(import_radius(import, row)) : shape;
 }
 
@@ -197,15 +197,15 @@ static bool is_fixed(const RawTrajectory *raw, size_t body, Shape shape, bool an
 
 static bool mark_initial_bodies(const Import *import, Body *bodies, Error *error) {
     RawRows rows = {0};
-    bool ok = raw_load_snapshot(&import->recording, 0, &rows, error);
-    for (size_t i = 0; ok && i < rows.count; i += import->recording.store.width)
+    bool ok = raw_load_snapshot(&import->raw, 0, &rows, error);
+    for (size_t i = 0; ok && i < rows.count; i += import->raw.store.width)
         bodies[import->ranks.items[(size_t)rows.items[i]]].late = false;
     free(rows.items);
     return ok;
 }
 
 bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error *error) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     size_t first = model->bodies.count;
     if (first + import->order.count > MAX_BODIES)
         return FAIL(error, "%s: with the scene's, more than the limit of %d bodies", raw->name,
@@ -243,7 +243,7 @@ bool import_add_bodies(Import *import, uint32_t first_entry, Model *model, Error
 }
 
 Hash import_hash(const Import *import) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     Hasher hasher = {raw->rows_hash};
     for (size_t k = 0; k < raw_snapshot_count(raw); k++) {
         HASHER_ADD(&hasher, import->clock.times.items[k]);

@@ -33,7 +33,7 @@ typedef struct {
 
 // A zeroed Import is empty.
 typedef struct Import {
-    RawTrajectory recording;
+    RawTrajectory raw;
     Indices order,
         ranks; // from a body's place in the run to its index in the raw trajectory, and back
     Indices type_ranks;       // by the types' names
@@ -63,7 +63,7 @@ bool import_defaults_infer(Import *import, Axis up, Error *error);
 
 // NULL unless the body is an atom.
 static inline const Element *import_element(const Import *import, const double *row) {
-    double type = import->has_elements ? raw_get(&import->recording, row, ROLE_TYPE) : NAN;
+    double type = import->has_elements ? raw_get(&import->raw, row, ROLE_TYPE) : NAN;
     return isnan(type) ? NULL : import->elements[(size_t)type];
 }
 

@@ -50,7 +50,7 @@ static double spacing_in(const Import *import, const Snapshot *snapshot, bool as
             sqrt(square) /
             (as_atoms ? covalent_radius(import, own) + covalent_radius(import, neighbour) : 2);
     }
-    sort_numbers(nearest, probes);
+    sort_doubles(nearest, probes);
     return nearest[probes / 4];
 }
 
@@ -77,7 +77,7 @@ static double atom_scale(const RawTrajectory *raw, double spacing) {
 }
 
 static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     double spacing = INFINITY;
     for (size_t third = 0; third < 3; third++) {
         if (!snapshot_load(snapshot, import, (raw_snapshot_count(raw) - 1) * third / 2, error))
@@ -100,8 +100,7 @@ static bool guess_radius(Import *import, Snapshot *snapshot, Error *error) {
 
 static double surface_along(const Import *import, const double *row, Vec3 direction) {
     return vec3_dot(row_position(row), direction) +
-           shape_reach(import_shape(import, row), row_orientation(&import->recording, row),
-                       direction);
+           shape_support(import_shape(import, row), row_orientation(&import->raw, row), direction);
 }
 
 static void count_acceleration(MotionStats *stats, Vec3 change, double min) {
@@ -113,13 +112,13 @@ static void count_acceleration(MotionStats *stats, Vec3 change, double min) {
 }
 
 static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *stats) {
-    const Aabb3d *centres = &import->recording.centres;
+    const Aabb3d *centres = &import->raw.centres;
     for (size_t place = 0; place < three[1].refs.count; place++) {
         const double *row = snapshot_row(&three[1], place);
         Shape shape = import_shape(import, row);
         if (shape.kind == SHAPE_PLANE)
             continue;
-        stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_least(shape.half));
+        stats->min_half_extent = scalar_min(stats->min_half_extent, vec3_min_component(shape.half));
         for (int axis = 0; axis < 3; axis++)
             stats->lowest[axis] = scalar_min(
                 stats->lowest[axis], -surface_along(import, row, vec3_negate(vec3_axis(axis))));
@@ -127,7 +126,7 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
         const double *before = snapshot_find(&three[0], rank),
                      *after = snapshot_find(&three[2], rank);
         stats->steps += after != NULL;
-        stats->steady_steps += after && periodic_is_steady(&import->recording, row, after);
+        stats->steady_steps += after && periodic_is_steady(&import->raw, row, after);
         if (before && after) // what is under the file's rounding does not count
             count_acceleration(
                 stats,
@@ -139,7 +138,7 @@ static void add_to_stats(const Import *import, Snapshot three[3], MotionStats *s
 
 static bool gather_stats(const Import *import, Snapshot three[3], MotionStats *stats,
                          Error *error) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     size_t length = raw_snapshot_count(raw);
     size_t samples = (size_t)scalar_clamp(
         MAX_SAMPLED_ROWS * (double)length / (double)raw->store.rows / 3, 1, MAX_SAMPLED_SNAPSHOTS);
@@ -167,7 +166,7 @@ static size_t count_flush_bodies(const Import *import, const Snapshot *snapshot,
             double surface =
                 shape.kind == SHAPE_PLANE ? -INFINITY : surface_along(import, row, direction);
             *level = scalar_max(*level, surface);
-            flush += pass && surface > *level - 0.1 * vec3_least(shape.half);
+            flush += pass && surface > *level - 0.1 * vec3_min_component(shape.half);
         }
     }
     return flush;
@@ -192,15 +191,15 @@ static bool falls_along(const MotionStats *stats, Axis axis) {
 
 // Also notes whether there are other shapes than spheres.
 static Axis axis_of_planes(Import *import, bool *has_planes) {
-    Axis found = AXIS_LEFT_OUT;
+    Axis found = AXIS_UNSET;
     for (size_t rank = 0; rank < import->order.count; rank++) {
-        const double *row = raw_first_row(&import->recording, import->order.items[rank]);
-        ShapeKind kind = row_shape(&import->recording, row).kind;
+        const double *row = raw_first_row(&import->raw, import->order.items[rank]);
+        ShapeKind kind = row_shape(&import->raw, row).kind;
         import->defaults.has_non_spheres |= kind != SHAPE_SPHERE;
         *has_planes |= kind == SHAPE_PLANE;
-        if (kind == SHAPE_PLANE && found == AXIS_LEFT_OUT) {
-            Vec3 normal = quat_rotate(row_orientation(&import->recording, row), PLANE_NORMAL);
-            found = normal.y > 0.8 ? AXIS_Y : normal.z > 0.8 ? AXIS_Z : AXIS_LEFT_OUT;
+        if (kind == SHAPE_PLANE && found == AXIS_UNSET) {
+            Vec3 normal = quat_rotate(row_orientation(&import->raw, row), PLANE_NORMAL);
+            found = normal.y > 0.8 ? AXIS_Y : normal.z > 0.8 ? AXIS_Z : AXIS_UNSET;
         }
     }
     return found;
@@ -212,11 +211,11 @@ static Axis flat_axis(Aabb3d centres) {
         if (vec3_at(size, axis) == 0 && vec3_at(size, (axis + 1) % 3) > 0 &&
             vec3_at(size, (axis + 2) % 3) > 0)
             return axis;
-    return AXIS_LEFT_OUT;
+    return AXIS_UNSET;
 }
 
 static void suggest_up(ImportDefaults *defaults, bool holds, Axis axis, const char *reason) {
-    if (holds && defaults->up == AXIS_LEFT_OUT) {
+    if (holds && defaults->up == AXIS_UNSET) {
         defaults->up = axis;
         defaults->up_reason = reason;
     }
@@ -224,16 +223,16 @@ static void suggest_up(ImportDefaults *defaults, bool holds, Axis axis, const ch
 
 static void guess_up_and_floor(Import *import, const MotionStats *stats, const Snapshot *last) {
     ImportDefaults *defaults = &import->defaults;
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     bool has_planes = false, is_table = raw->format == FORMAT_CSV;
     Axis of_planes = axis_of_planes(import, &has_planes), usual = is_table ? AXIS_Y : AXIS_Z;
     Axis other = usual == AXIS_Y ? AXIS_Z : AXIS_Y;
-    defaults->flat = defaults->has_non_spheres ? AXIS_LEFT_OUT : flat_axis(raw->centres);
+    defaults->flat = defaults->has_non_spheres ? AXIS_UNSET : flat_axis(raw->centres);
     double levels[3];
     for (Axis axis = AXIS_X; axis <= AXIS_Z; axis++)
         levels[axis] = resting_level(import, last, axis);
     defaults->is_inverted =
-        defaults->up == AXIS_LEFT_OUT && raw->layout && strcmp(raw->layout, "KITTI") == 0;
+        defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,
                "KITTI's y points down, so the camera is inverted");
     bool is_robot = raw->layout ||
@@ -270,7 +269,7 @@ bool import_defaults_infer(Import *import, Axis up, Error *error) {
     Snapshot three[3] = {0};
     MotionStats stats;
     bool ok = guess_radius(import, three, error) && gather_stats(import, three, &stats, error) &&
-              snapshot_load(three, import, raw_snapshot_count(&import->recording) - 1, error);
+              snapshot_load(three, import, raw_snapshot_count(&import->raw) - 1, error);
     if (ok) {
         guess_up_and_floor(import, &stats, three);
         import->image_columns.is_drifting = 2 * stats.steady_steps > stats.steps;

@@ -32,7 +32,7 @@ static const char *column_of(const Columns *columns, Role role) {
 static void add_exact(Model *model, const char *topic, double number, const char *source,
                       const char *reason) {
     char text[NUMBER_TEXT_BYTES];
-    text_from_number(number, text);
+    number_to_text(number, text);
     add(model, topic, text, source, reason);
 }
 
@@ -63,7 +63,7 @@ static void add_columns(const RawTrajectory *raw, const Trajectory *given, Model
 }
 
 static void add_radius(const Import *import, const Trajectory *given, Model *model) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     size_t unsized = 0, spheres = 0;
     for (size_t body = 0; body < raw->bodies.count; body++) {
         Shape shape = row_shape(raw, raw_first_row(raw, body));
@@ -101,7 +101,7 @@ static void add_time(const Import *import, const Trajectory *given, Model *model
                        : "seconds of film a snapshot, as there are no times; --timestep");
     if (!clock->is_real) {
         const char *source = clock->has_steps ? "file" : "assumed";
-        add(model, "clock", clock->has_steps && !import->recording.counts_frames ? "step" : "frame",
+        add(model, "clock", clock->has_steps && !import->raw.counts_frames ? "step" : "frame",
             source, "what reports count in place of a time");
         add_exact(model, "clock_start", clock->count_start, source, "");
         add_exact(model, "clock_rate", clock->count_rate, "assumed", "counts a second of film");
@@ -113,8 +113,8 @@ static void add_time(const Import *import, const Trajectory *given, Model *model
         add_exact(model, "epoch", clock->epoch, "assumed", reason);
         free(reason);
     }
-    if (import->recording.resampled_rows)
-        add_number(model, "resampled", (double)import->recording.resampled_rows, "assumed",
+    if (import->raw.resampled_rows)
+        add_number(model, "resampled", (double)import->raw.resampled_rows, "assumed",
                    "rows were interpolated, as each body has its own times");
     if (clock->restarts)
         add_number(model, "restarts", (double)clock->restarts, "assumed",
@@ -127,7 +127,7 @@ static bool has_velocities(const Columns *columns) {
 
 // Only those that the file states. A scale leaves the lengths in none.
 static void add_units(const Import *import, Model *model) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     const RunClock *clock = &import->clock;
     const char *length = raw->length_scale == 1 ? raw->length_unit : NULL;
     if (clock->unit)
@@ -148,7 +148,7 @@ static void add_units(const Import *import, Model *model) {
 }
 
 static void add_mass(const Import *import, Model *model) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     bool has_all = columns_have(&raw->columns, ROLE_MASS);
     for (size_t body = 0; has_all && body < raw->bodies.count; body++) {
         const double *row = raw_first_row(raw, body);
@@ -163,7 +163,7 @@ static void add_mass(const Import *import, Model *model) {
 }
 
 static void add_motion(const Import *import, const Trajectory *given, Model *model) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     const Columns *columns = &raw->columns;
     if (!columns->numbered_quaternion)
         add(model, "quaternion",
@@ -171,7 +171,7 @@ static void add_motion(const Import *import, const Trajectory *given, Model *mod
             : columns_have(columns, ROLE_R11) ? "matrix"
                                               : "none",
             "file", "");
-    else if (given->quaternion != ORDER_LEFT_OUT)
+    else if (given->quaternion != ORDER_UNSET)
         add(model, "quaternion", ORDER_NAMES[columns->order], "given", "");
     else
         add(model, "quaternion", ORDER_NAMES[columns->order], "assumed",
@@ -186,13 +186,13 @@ static void add_motion(const Import *import, const Trajectory *given, Model *mod
 
 void import_report_add(const Import *import, const Trajectory *given, const Scene *scene,
                        Model *model) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     add(model, "format", FORMAT_NAMES[raw->format],
-        given->format == FORMAT_LEFT_OUT ? "file" : "given", "");
+        given->format == FORMAT_UNSET ? "file" : "given", "");
     add_columns(raw, given, model);
     add_radius(import, given, model);
     add_time(import, given, model);
-    bool is_given = given->up != AXIS_LEFT_OUT;
+    bool is_given = given->up != AXIS_UNSET;
     char *reason = text_format("%s; --up", import->defaults.up_reason);
     add(model, "up", AXIS_NAMES[import->defaults.up], is_given ? "given" : "assumed",
         is_given ? "" : reason);

@@ -19,13 +19,13 @@ static void warn_of_counts(const RawTrajectory *raw, const Progress *progress) {
         return;
     uint32_t last = raw_row_count(raw, length - 1), usual = raw_row_count(raw, length - 2);
     if (changes == 1 && last < usual && !raw->truncated)
-        progress_warn(progress, WARNING_SHORT_RESULT,
+        progress_warn(progress, WARNING_INCOMPLETE,
                       "%s: its last snapshot has %u rows where the others have %u, so the file may "
                       "be cut short; using it as it is",
                       raw->name, last, usual);
 }
 
-static void warn_of_gap(const Texts *files, const Progress *progress) {
+static void warn_of_gap(const TextList *files, const Progress *progress) {
     for (size_t i = 1; i < files->count && files->count > 2; i++) {
         double gap = file_series_number(files, i) - file_series_number(files, i - 1);
         size_t other = i > 1 ? i - 1 : 2;
@@ -40,7 +40,7 @@ static void warn_of_gap(const Texts *files, const Progress *progress) {
 static void warn_of_columns(const RawTrajectory *raw, const Trajectory *options,
                             const Progress *progress) {
     const Columns *columns = &raw->columns;
-    if (options->quaternion != ORDER_LEFT_OUT && !columns->numbered_quaternion)
+    if (options->quaternion != ORDER_UNSET && !columns->numbered_quaternion)
         progress_warn(progress, WARNING_ORDINARY, "%s: --quaternion has no effect, as %s",
                       raw->name,
                       columns_have(columns, ROLE_QW)

@@ -75,7 +75,7 @@ static bool read_number(StringView name, uint64_t *number) {
 static bool check_name(StringView name, Error *error) {
     if (name.length > MAX_NAME_BYTES)
         return FAIL(error, "a name is longer than the limit of %d bytes", MAX_NAME_BYTES);
-    size_t valid = text_valid_bytes((const uint8_t *)name.at, name.length);
+    size_t valid = text_utf8_valid_length((const uint8_t *)name.at, name.length);
     if (valid < name.length)
         return FAIL(error, "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
                     (uint8_t)name.at[valid]);

@@ -15,7 +15,7 @@ typedef struct {
 
 // A line that the file's end has cut into is no use, so then this fails too.
 static bool take_line(RowParser *parser, StringView *line) {
-    return (line_reader_next_filled(parser->reader, line) && !parser->reader->unterminated) ||
+    return (line_reader_next_nonblank(parser->reader, line) && !parser->reader->unterminated) ||
            !row_parser_mark_truncated(parser, false);
 }
 
@@ -154,7 +154,7 @@ bool lammps_read(RowParser *parser, Error *error) {
     DumpHeader header = {NAN, NAN};
     bool has_items = false;
     for (StringView line;
-         !parser->raw->truncated && line_reader_next_filled(parser->reader, &line);) {
+         !parser->raw->truncated && line_reader_next_nonblank(parser->reader, &line);) {
         bool is_item = sv_starts_with(line, "ITEM:");
         if (*line.at == '#' || (!is_item && !has_items && parser->reader->line <= MAX_TITLE_LINES))
             continue;

@@ -72,7 +72,7 @@ bool line_reader_next(LineReader *reader, StringView *line) {
     return false;
 }
 
-bool line_reader_next_filled(LineReader *reader, StringView *line) {
+bool line_reader_next_nonblank(LineReader *reader, StringView *line) {
     while (line_reader_next(reader, line)) {
         // Most lines begin and end with printable ASCII, and need no trimming.
         if (!line->length || (int8_t)line->at[0] <= ' ' ||
@@ -84,12 +84,12 @@ bool line_reader_next_filled(LineReader *reader, StringView *line) {
     return false;
 }
 
-void line_reader_put_back(LineReader *reader) {
+void line_reader_unread(LineReader *reader) {
     reader->next_offset = reader->line_offset;
     reader->line--;
 }
 
-bool line_reader_take_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error) {
+bool line_reader_read_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error) {
     while (!reader->stream.at_end && reader->text.count <= max_bytes &&
            reader->stream.file_size <= max_bytes)
         if (!refill(reader))

@@ -30,10 +30,10 @@ StringView line_reader_peek(const LineReader *reader);
 bool line_reader_next(LineReader *reader, StringView *line);
 
 // The same, but skips blank lines, and trims the one that it returns.
-bool line_reader_next_filled(LineReader *reader, StringView *line);
+bool line_reader_next_nonblank(LineReader *reader, StringView *line);
 
 // Pushes back the current line, which must be unchanged.
-void line_reader_put_back(LineReader *reader);
+void line_reader_unread(LineReader *reader);
 
 // Reads all of the text at once, whatever the length of its lines.
-bool line_reader_take_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error);
+bool line_reader_read_all(LineReader *reader, size_t max_bytes, Bytes *text, Error *error);

@@ -3,7 +3,7 @@
 
 void raw_trajectory_free(RawTrajectory *raw) {
     free(raw->name);
-    texts_free(&raw->files);
+    text_list_free(&raw->files);
     columns_free(&raw->columns);
     for (size_t i = 0; i < raw->extras.count; i++)
         intern_free(&raw->extras.items[i].words);

@@ -44,7 +44,7 @@ static inline bool extra_is_kept(const ExtraColumn *extra) {
 
 typedef struct {
     char *name; // for messages
-    Texts files;
+    TextList files;
     TrajectoryFormat format;
     Columns columns;    // of all snapshots together
     size_t slot[ROLES]; // where in a row each role is, or 0; a row starts with its body's index

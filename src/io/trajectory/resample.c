@@ -74,7 +74,7 @@ static double median_interval(const RawTrajectory *raw, const RowSample *own, si
     double *intervals = memory_new(count - 1, sizeof *intervals);
     for (size_t i = 1; i < count; i++)
         intervals[i - 1] = time_of(raw, own[i].snapshot) - time_of(raw, own[i - 1].snapshot);
-    sort_numbers(intervals, count - 1);
+    sort_doubles(intervals, count - 1);
     double median = intervals[(count - 2) / 2];
     free(intervals);
     return median;
@@ -142,7 +142,7 @@ static bool interpolate_row(const RawTrajectory *raw, const SampleGap *gap, uint
     Vec3 position = cell_wrap(
         cell, images,
         vec3_add_scaled(row_position(row), vec3_sub(target, row_position(row)), fraction));
-    Quat rotation = quat_blend(row_orientation(raw, row), row_orientation(raw, next), fraction);
+    Quat rotation = quat_nlerp(row_orientation(raw, row), row_orientation(raw, next), fraction);
     for (Role role = ROLE_VX; role <= ROLE_WZ; role++)
         if (raw->slot[role])
             row[raw->slot[role]] += fraction * (next[raw->slot[role]] - row[raw->slot[role]]);

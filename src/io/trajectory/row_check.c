@@ -73,12 +73,13 @@ Shape row_shape(const RawTrajectory *raw, const double *row) {
         return (Shape){kind == SHAPE_CAPSULE ? SHAPE_CAPSULE : SHAPE_CYLINDER,
                        {across, size.y / 2, across}};
     }
-    if (kind == SHAPE_BOX ||
-        (kind != SHAPE_SPHERE && vec3_least(size) > 0 && (kind == SHAPE_STAND_IN || !(radius > 0))))
+    if (kind == SHAPE_BOX || (kind != SHAPE_SPHERE && vec3_min_component(size) > 0 &&
+                              (kind == SHAPE_STAND_IN || !(radius > 0))))
         return (Shape){.kind = SHAPE_BOX, .half = vec3_scale(size, 0.5)};
     // An ellipsoid is drawn as its bounding box, which shows its axes and how it turns.
     Vec3 semiaxes = vec3_scale(raw_get_vector(raw, row, ROLE_EX), 0.5);
-    if (vec3_least(semiaxes) > 0 && vec3_least(semiaxes) < vec3_greatest(semiaxes))
+    if (vec3_min_component(semiaxes) > 0 &&
+        vec3_min_component(semiaxes) < vec3_max_component(semiaxes))
         return (Shape){.kind = SHAPE_BOX, .half = semiaxes};
     return shape_sphere(number_or(radius, semiaxes.x > 0 ? semiaxes.x : NAN));
 }
@@ -99,7 +100,7 @@ bool rotation_from_matrix(const double m[9], Quat *rotation) {
     int best = 0;
     for (int i = 1; i < 4; i++)
         best = quat_dot(rows[i], rows[i]) > quat_dot(rows[best], rows[best]) ? i : best;
-    *rotation = quat_unit(rows[best]);
+    *rotation = quat_normalize(rows[best]);
     for (int axis = 0; axis < 3; axis++)
         if (!(vec3_distance(quat_rotate(*rotation, vec3_axis(axis)),
                             (Vec3){m[axis], m[3 + axis], m[6 + axis]}) < 0.02))
@@ -132,7 +133,7 @@ static bool normalize_quaternion(const RawTrajectory *raw, double *row, Error *e
                     "mean something else, add --columns value=COLUMN",
                     length);
     else if (fabs(length - 1) > 1e-11)
-        rotation = quat_unit(rotation);
+        rotation = quat_normalize(rotation);
     memcpy(parts, &rotation, sizeof rotation);
     return true;
 }
@@ -142,7 +143,7 @@ void row_set_binding_range(const RowParser *parser, ColumnBinding *binding) {
     bool is_color = role >= ROLE_R && role <= ROLE_B;
     binding->factor =
         role_follows_scale(role) && !(role <= ROLE_Z && parser->columns.scaled) ? parser->scale : 1;
-    binding->max = role_is_length(role) ? LARGEST_COORDINATE : is_color ? 255 : 1e60;
+    binding->max = role_is_length(role) ? MAX_TRAJECTORY_COORDINATE : is_color ? 255 : 1e60;
     binding->min = role >= ROLE_RADIUS ? 0 : -binding->max;
 }
 
@@ -209,7 +210,7 @@ bool row_check_against_first(RowParser *parser, uint32_t body, Error *error) {
     bool is_stand_in = raw_get(raw, first, ROLE_SHAPE) == SHAPE_STAND_IN;
     if (shape.kind != start.kind ||
         (shape.kind != SHAPE_SPHERE && !is_stand_in &&
-         vec3_distance(shape.half, start.half) > 1e-5 * vec3_least(shape.half)))
+         vec3_distance(shape.half, start.half) > 1e-5 * vec3_min_component(shape.half)))
         return FAIL(error, "\"%s\" changes its %s; only a sphere's radius may change", name,
                     shape.kind != start.kind ? "shape" : "size");
     RawBody *raw_body = &raw->bodies.items[body];

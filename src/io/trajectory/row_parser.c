@@ -268,7 +268,7 @@ void row_parser_warn_if_unterminated(const RowParser *parser) {
         return;
     // LAMMPS itself ends every line, but people and their scripts often do not.
     progress_warn(parser->progress,
-                  parser->raw->format == FORMAT_LAMMPS ? WARNING_SHORT_RESULT : WARNING_ORDINARY,
+                  parser->raw->format == FORMAT_LAMMPS ? WARNING_INCOMPLETE : WARNING_ORDINARY,
                   "%s:%ld: the last line has no line end, so its last cell, \"%.*s\", may be "
                   "cut short; using it as it is",
                   reader->name, reader->line,
@@ -280,7 +280,7 @@ bool row_parser_read_rows(RowParser *parser, uint64_t count, const char *next_he
     bool may_quote = parser->raw->format == FORMAT_XYZ;
     for (uint64_t done = 0; done < count; done++) {
         StringView line;
-        if (!line_reader_next_filled(parser->reader, &line))
+        if (!line_reader_next_nonblank(parser->reader, &line))
             return row_parser_mark_truncated(parser, true);
         if (next_header && *line.at == *next_header && sv_starts_with(line, next_header))
             return FAIL(error, "the snapshot above should have %" PRIu64 " rows, but has %" PRIu64,

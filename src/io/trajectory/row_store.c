@@ -55,9 +55,8 @@ bool row_store_read(const RowStore *store, uint64_t first, size_t count, double 
     size_t size = count * segment->width * sizeof *rows;
     if (!store->scratch.stream)
         memcpy(rows, store->buffer.items + offset, size);
-    else if (!descriptor_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size,
-                                 error))
-        return FAIL_WITHIN(error, "%s: ", store->scratch.name);
+    else if (!file_read_at(fileno(store->scratch.stream), offset * sizeof *rows, rows, size, error))
+        return FAIL_PREFIXED(error, "%s: ", store->scratch.name);
     rows_widen(rows, count, segment->width, store->width);
     return true;
 }

@@ -54,7 +54,7 @@ static void set_image_limits(Snapshot *snapshot, const Import *import) {
         size_t counted = columns->flags[axis] ? columns->flags[axis] : columns->scaled[axis];
         snapshot->image_slots[axis] = counted ? counted : columns->unwrapped[axis];
         snapshot->image_limits[axis] =
-            counted ? 0.5 : sqrt(snapshot->safe_move_squared / 3) / import->recording.length_scale;
+            counted ? 0.5 : sqrt(snapshot->safe_move_squared / 3) / import->raw.length_scale;
     }
 }
 
@@ -62,12 +62,12 @@ Vec3 snapshot_images(const Import *import, const Snapshot *from, const double *s
                      const Snapshot *to, const double *end) {
     PeriodicStep step = {
         {start, end}, {from->cell, to->cell}, import->clock.is_real ? to->time - from->time : NAN};
-    return periodic_images(&import->recording, &import->image_columns, step,
+    return periodic_images(&import->raw, &import->image_columns, step,
                            cell_minimum_image(to->cell, row_position(start), row_position(end)));
 }
 
 bool snapshot_load(Snapshot *snapshot, const Import *import, size_t index, Error *error) {
-    const RawTrajectory *raw = &import->recording;
+    const RawTrajectory *raw = &import->raw;
     snapshot->refs.count = snapshot->cursor = 0;
     if (index >= raw_snapshot_count(raw))
         return true;
@@ -112,5 +112,5 @@ Vec3 rotation_vector(Quat rotation) {
         SinCos guess = scalar_sin_cos_turns(half / (2 * PI));
         half += sine * guess.cos - fabs(rotation.w) * guess.sin;
     }
-    return vec3_scale(vec3_unit(axis), 2 * half);
+    return vec3_scale(vec3_normalize(axis), 2 * half);
 }

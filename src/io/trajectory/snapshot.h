@@ -56,7 +56,7 @@ static inline bool snapshot_may_cross(const Import *import, const Snapshot *from
     }
     if (!import->image_columns.has_velocities)
         return false;
-    const size_t *slots = &import->recording.slot[ROLE_VX];
+    const size_t *slots = &import->raw.slot[ROLE_VX];
     double speed = 0, change = 0, interval = to->time - from->time;
     UNROLLED for (int axis = 0; axis < 3; axis++) {
         double velocity = slots[axis] ? end[slots[axis]] : 0,

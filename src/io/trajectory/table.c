@@ -96,10 +96,10 @@ static bool take_units(TableReader *table, Error *error) {
 static bool find_listed_start(TableReader *table, Error *error) {
     LineReader *reader = table->parser->reader;
     for (StringView line;
-         reader->line <= MAX_TITLE_LINES && line_reader_next_filled(reader, &line);) {
+         reader->line <= MAX_TITLE_LINES && line_reader_next_nonblank(reader, &line);) {
         if (try_data(table, line, &table->delimiter)) {
             drop_padding(&table->parser->fields, columns_listed(table->parser->options));
-            line_reader_put_back(reader);
+            line_reader_unread(reader);
             return row_parser_set_columns(table->parser, error);
         }
     }
@@ -167,14 +167,14 @@ static bool find_header(TableReader *table, Error *error) {
                                      : NULL;
             if (header) {
                 table->delimiter = delimiter;
-                line_reader_put_back(reader);
+                line_reader_unread(reader);
                 return use_header(table, header, error);
             }
             numeric_titles += is_data;
             if (numeric_titles > MAX_NUMERIC_TITLES || reader->line > MAX_TITLE_LINES)
                 break;
         } else if (starts_rows(table, line)) {
-            line_reader_put_back(reader);
+            line_reader_unread(reader);
             break;
         } else if (is_good && *line.at != '#' &&
                    parser->fields.count >= parser->columns.headings.count &&

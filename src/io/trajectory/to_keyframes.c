@@ -22,7 +22,7 @@ typedef struct {
 } KeyframeBuilder;
 
 static void list_sources(KeyframeBuilder *builder) {
-    const RawTrajectory *raw = &builder->import->recording;
+    const RawTrajectory *raw = &builder->import->raw;
     if (raw->types.names.count)
         ARRAY_PUSH(builder->sources,
                    (ValueSource){raw->slot[ROLE_TYPE], intern_ranks(&raw->types)});
@@ -59,17 +59,17 @@ static Vec3 mean_spin(const RawTrajectory *raw, const double *start, const doubl
 }
 
 static Vec3 velocity_of(const KeyframeBuilder *builder, BodyRows rows) {
-    const RawTrajectory *raw = &builder->import->recording;
+    const RawTrajectory *raw = &builder->import->raw;
     bool has_columns = raw->slot[ROLE_VX] | raw->slot[ROLE_VY] | raw->slot[ROLE_VZ];
-    Vec3 given = has_columns ? raw_get_vector(raw, rows.now, ROLE_VX) : vec3_all(NAN);
+    Vec3 given = has_columns ? raw_get_vector(raw, rows.now, ROLE_VX) : vec3_splat(NAN);
     if (has_columns && !isnan(given.x + given.y + given.z))
         return given;
     Vec3 earlier = rows.before ? snapshot_mean_velocity(builder->import, &builder->before,
                                                         rows.before, &builder->now, rows.now)
-                               : vec3_all(0);
+                               : vec3_splat(0);
     Vec3 later = rows.after ? snapshot_mean_velocity(builder->import, &builder->now, rows.now,
                                                      &builder->after, rows.after)
-                            : vec3_all(0);
+                            : vec3_splat(0);
     Vec3 estimate = central_difference(builder, rows, earlier, later);
     return has_columns ? fill_in(given, estimate) : estimate;
 }
@@ -78,16 +78,16 @@ static void use_momentum(const Import *import, const Body *body, const double *r
                          Vec3 *velocity) {
     const double *momentum = row + import->momenta;
     Vec3 stated = vec3_scale((Vec3){momentum[0], momentum[1], momentum[2]},
-                             import->recording.length_scale / body->mass);
+                             import->raw.length_scale / body->mass);
     if (vec3_length(stated) < 1e60) // neither missing nor massless
         *velocity = stated;
 }
 
 static Vec3 spin_of(const KeyframeBuilder *builder, BodyRows rows) {
-    const RawTrajectory *raw = &builder->import->recording;
+    const RawTrajectory *raw = &builder->import->raw;
     const size_t *slot = raw->slot;
     if (!(slot[ROLE_QW] | slot[ROLE_WX] | slot[ROLE_WY] | slot[ROLE_WZ]))
-        return vec3_all(0);
+        return vec3_splat(0);
     Vec3 given = raw_get_vector(raw, rows.now, ROLE_WX), earlier = {0}, later = {0};
     bool has_rotation = slot[ROLE_QW] && isnan(given.x + given.y + given.z);
     if (has_rotation && rows.before)
@@ -99,15 +99,15 @@ static Vec3 spin_of(const KeyframeBuilder *builder, BodyRows rows) {
 
 // The file's colour; or, if the body is no longer of its first type, the new type's.
 static Tint tint_of(const KeyframeBuilder *builder, const Body *body, const double *row) {
-    const RawTrajectory *raw = &builder->import->recording;
+    const RawTrajectory *raw = &builder->import->raw;
     Vec3 color = raw_get_vector(raw, row, ROLE_R);
     double packed = raw_get(raw, row, ROLE_COLOR), type = raw_get(raw, row, ROLE_TYPE);
     if (raw->slot[ROLE_R] && !isnan(color.x + color.y + color.z))
-        return (Tint){.add = vec3_div(color, vec3_all(raw->max_color > 1 ? 255 : 1))};
+        return (Tint){.add = vec3_div(color, vec3_splat(raw->max_color > 1 ? 255 : 1))};
     if (!isnan(packed)) {
         uint32_t bits = (uint32_t)packed;
-        return (Tint){.add =
-                          vec3_div((Vec3){bits >> 16, bits >> 8 & 255, bits & 255}, vec3_all(255))};
+        return (Tint){
+            .add = vec3_div((Vec3){bits >> 16, bits >> 8 & 255, bits & 255}, vec3_splat(255))};
     }
     uint32_t entry =
         isnan(type) ? body->entry
@@ -151,7 +151,7 @@ __attribute__((flatten)) static void fill_frame(KeyframeBuilder *builder) {
     ARRAY_RESIZE(frame->values, count * width);
     for (size_t i = 0; i < fixed->states.count; i++)
         frame->states.items[i] = fixed->states.items[i];
-    const size_t *slot = import->recording.slot;
+    const size_t *slot = import->raw.slot;
 
     bool has_one_radius =
         !import->is_sized && !(slot[ROLE_RADIUS] | slot[ROLE_DIAMETER] | slot[ROLE_EX]);
@@ -167,7 +167,7 @@ __attribute__((flatten)) static void fill_frame(KeyframeBuilder *builder) {
         state->pose.position = row_position(row);
         state->pose.orientation = QUAT_IDENTITY;
         if (slot[ROLE_QW])
-            state->pose.orientation = row_orientation(&import->recording, row);
+            state->pose.orientation = row_orientation(&import->raw, row);
         BodyRows rows = {snapshot_find(&builder->before, rank), row,
                          snapshot_find(&builder->after, rank)};
         if (may_cross && rows.before &&
@@ -218,7 +218,7 @@ static void build_or_emit(void *context, size_t task) {
     if (task == 0)
         pipeline->was_emitted =
             pipeline->sink.take(pipeline->sink.context, &pipeline->ready, pipeline->error);
-    else if (pipeline->next < raw_snapshot_count(&pipeline->builder->import->recording))
+    else if (pipeline->next < raw_snapshot_count(&pipeline->builder->import->raw))
         pipeline->was_built = advance(pipeline->builder, pipeline->next, &pipeline->build_error);
 }
 
@@ -231,7 +231,7 @@ static bool run_pipeline(KeyframeBuilder *builder, Pool *pool, FrameSink sink, E
         snapshot_load(&builder->after, builder->import, 0, &pipeline.build_error) &&
         advance(builder, 0, &pipeline.build_error);
     while (pipeline.was_built && pipeline.was_emitted &&
-           pipeline.next++ < raw_snapshot_count(&builder->import->recording)) {
+           pipeline.next++ < raw_snapshot_count(&builder->import->raw)) {
         Frame recycled = pipeline.ready;
         pipeline.ready = builder->frame;
         builder->frame = recycled;
@@ -253,9 +253,8 @@ bool import_to_keyframes(const Import *import, const Scene *scene, const Model *
                                .fixed = fixed,
                                .frame.is_snapshot = true};
     list_sources(&builder);
-    const size_t *slot = import->recording.slot;
-    builder.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] ||
-                        import->recording.types.names.count > 1 ||
+    const size_t *slot = import->raw.slot;
+    builder.has_tints = slot[ROLE_R] || slot[ROLE_COLOR] || import->raw.types.names.count > 1 ||
                         (slot[ROLE_TYPE] && has_untyped_bodies(&builder));
     bool ok = run_pipeline(&builder, pool, sink, error);
     for (size_t k = 0; k < builder.sources.count; k++)

@@ -32,8 +32,8 @@ static TrajectoryFormat guess_format(const LineReader *reader) {
 static bool add_location(const LineReader *reader, Error *error) {
     if (reader->failed)
         return FAIL(error, "%s", reader->error.message);
-    return reader->line ? FAIL_WITHIN(error, "%s:%ld: ", reader->name, reader->line)
-                        : FAIL_WITHIN(error, "%s: ", reader->name);
+    return reader->line ? FAIL_PREFIXED(error, "%s:%ld: ", reader->name, reader->line)
+                        : FAIL_PREFIXED(error, "%s: ", reader->name);
 }
 
 static bool read_file(RowParser *parser, Error *error) {
@@ -45,7 +45,7 @@ static bool read_file(RowParser *parser, Error *error) {
     if (!line_reader_peek(reader).length) // a job that is killed may leave its newest file so
         return parser->file && is_last ? row_parser_mark_truncated(parser, false)
                                        : FAIL(error, "%s: the file is empty", reader->name);
-    bool is_guessed = raw->format == FORMAT_LEFT_OUT;
+    bool is_guessed = raw->format == FORMAT_UNSET;
     if (is_guessed)
         raw->format = guess_format(reader);
     if (is_guessed && raw->format == FORMAT_CSV && !parser->options->columns &&
@@ -60,7 +60,7 @@ static bool read_file(RowParser *parser, Error *error) {
         return FAIL(error, "%s: the file is cut short, but is not the last of its series",
                     reader->name);
     if (raw->truncated && raw->blocks.count)
-        progress_warn(parser->progress, WARNING_SHORT_RESULT,
+        progress_warn(parser->progress, WARNING_INCOMPLETE,
                       "%s:%ld: the file is cut short%s; using the whole snapshots before that",
                       reader->name, reader->line,
                       reader->unterminated && !reader->cut ? ", or lacks its last line end" : "");
@@ -69,7 +69,7 @@ static bool read_file(RowParser *parser, Error *error) {
 }
 
 static bool read_files(RowParser *parser, LineReader *first, Error *error) {
-    const Texts *files = &parser->raw->files;
+    const TextList *files = &parser->raw->files;
     bool ok = true;
     for (uint32_t i = 0; ok && i < files->count; i++) {
         LineReader own = {0};
@@ -85,7 +85,7 @@ static bool read_files(RowParser *parser, LineReader *first, Error *error) {
              (files->count == 1 ||
               progress_update(parser->progress, "reading files", i + 1, (long)files->count, error));
         if (ok && !was_truncated && parser->raw->truncated && !parser->reader->line)
-            progress_warn(parser->progress, WARNING_SHORT_RESULT,
+            progress_warn(parser->progress, WARNING_INCOMPLETE,
                           "%s: the file is empty, so the series is cut short before it",
                           files->items[i]);
         line_reader_close(&own);

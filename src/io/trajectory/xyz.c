@@ -233,13 +233,13 @@ static bool set_columns(RowParser *parser, StringView properties, Error *error) 
     bool ok = true;
     if (properties.length) {
         ok = name_properties(properties, &names, error);
-    } else if (line_reader_next_filled(parser->reader, &row)) {
+    } else if (line_reader_next_nonblank(parser->reader, &row)) {
         // A snapshot keeps the columns of the one before, unless its rows have another width.
         sv_split(row, &parser->fields);
         size_t columns = parser->columns.headings.count, fields = parser->fields.count;
         if (!columns || (fields != columns && fields > 3 && !parser->reader->unterminated))
             name_plain_columns(row, &parser->fields, &names);
-        line_reader_put_back(parser->reader);
+        line_reader_unread(parser->reader);
     }
     if (ok && names.count) {
         sv_split_quoted((StringView){(char *)names.items, names.count - 1}, '\n', &parser->fields);
@@ -273,7 +273,7 @@ static bool read_snapshot(RowParser *parser, StringView line, Error *error) {
 
 bool xyz_read(RowParser *parser, Error *error) {
     for (StringView line;
-         !parser->raw->truncated && line_reader_next_filled(parser->reader, &line);)
+         !parser->raw->truncated && line_reader_next_nonblank(parser->reader, &line);)
         if (*line.at != '#' && !read_snapshot(parser, line, error))
             return false;
     return true;

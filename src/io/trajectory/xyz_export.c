@@ -29,7 +29,7 @@ static void add_word(Bytes *text, const char *word) {
 
 // Whether the types can serve as the species. ASE wants exact symbols there, or X for none.
 static bool has_elements(const Model *model) {
-    const Texts *labels = model_types(model);
+    const TextList *labels = model_types(model);
     for (size_t i = 0; i < labels->count; i++) {
         const Element *element = element_find(labels->items[i]);
         if (strcmp(labels->items[i], element ? element->symbol : "X") != 0)
@@ -103,7 +103,7 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
 // The format has no empty field, so X or nan stands for one.
 static void add_value(Bytes *row, const Frame *frame, const BodyState *state, const Model *model,
                       size_t column) {
-    const Texts *labels = &model->values.items[column].labels;
+    const TextList *labels = &model->values.items[column].labels;
     double value = frame_value(frame, state, model, column);
     if (labels->count)
         add_word(row, isnan(value) ? "X" : labels->items[(size_t)value]);
@@ -117,7 +117,7 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
                      const BodyState *state, const Model *model) {
     const Body *body = &model->bodies.items[state->id];
     Quat rotation = state->pose.orientation;
-    Shape shape = state_shape(state, body);
+    Shape shape = body_state_shape(state, body);
     if (layout->has_elements)
         add_value(row, frame, state, model, 0);
     else
@@ -128,16 +128,16 @@ static void add_body(Bytes *row, const XyzLayout *layout, const Frame *frame,
     add_number(row, rotation.w);
     add_vector(row, state->motion.velocity);
     add_vector(row, state->motion.spin);
-    add_number(row, vec3_least(shape.half));
-    add_number(row, state_mass(state, body));
-    add_vector(row, state_color(state, body));
+    add_number(row, vec3_min_component(shape.half));
+    add_number(row, body_state_mass(state, body));
+    add_vector(row, body_state_color(state, body));
     if (layout->has_shapes) {
         add_word(row, SHAPE_NAMES[shape.kind]);
         add_vector(row, vec3_scale(shape.half, 2));
     }
     // ASE has its own names for these, and derives the velocity.
-    add_number(row, state_mass(state, body));
-    add_vector(row, vec3_scale(state->motion.velocity, state_mass(state, body)));
+    add_number(row, body_state_mass(state, body));
+    add_vector(row, vec3_scale(state->motion.velocity, body_state_mass(state, body)));
     for (size_t k = layout->has_elements; k < model->values.count; k++)
         add_value(row, frame, state, model, k);
     ARRAY_PUSH(*row, '\n');

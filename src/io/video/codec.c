@@ -90,7 +90,7 @@ static bool check_quality(const Codec *codec, VideoQuality quality, Error *error
                     quality.crf ? "--crf" : "--preset", codec->title);
     return quality.crf <= codec->max_crf ||
            FAIL(error, "--crf %d: expected a whole number from %d to %d for %s", quality.crf,
-                VIDEO_BEST_CRF, codec->max_crf, codec->title);
+                VIDEO_MIN_CRF, codec->max_crf, codec->title);
 }
 
 static bool check_size_and_rate(const Codec *codec, VideoFormat format, Error *error) {
@@ -159,12 +159,12 @@ bool codec_choose(const char *path, VideoFormat format, const Codec **codec, Err
     if (path_is_stream(path))
         return FAIL(error, "%s: cannot write a movie to a device or a pipe", path);
     if (!check_quality(found, format.quality, error) || !ffmpeg_load(error))
-        return FAIL_WITHIN(error, "%s: ", path);
+        return FAIL_PREFIXED(error, "%s: ", path);
     *codec = find_available(found->name);
     bool ok = *codec
                   ? check_size_and_rate(*codec, format, error) && check_level(*codec, format, error)
                   : fail_no_encoder(found, error);
-    return ok || FAIL_WITHIN(error, "%s: ", path);
+    return ok || FAIL_PREFIXED(error, "%s: ", path);
 }
 
 VideoQuality codec_quality(const Codec *codec, VideoQuality quality) {

@@ -91,7 +91,7 @@ static bool send_frames(Gif *gif, Dither *dither, MovieFile *movie, Error *error
 bool gif_encode_all(Gif *gif, MovieFile *movie, Error *error) {
     Palette palette;
     if (!palette_choose(&gif->histogram, &palette, error))
-        return FAIL_WITHIN(error, "%s: ", movie->file.name);
+        return FAIL_PREFIXED(error, "%s: ", movie->file.name);
     palette_histogram_free(&gif->histogram);
     Dither dither;
     dither_init(&dither, &palette);

@@ -143,7 +143,8 @@ bool movie_file_finish(MovieFile *movie, Hash fingerprint, Error *error) {
            succeeded(movie, ffmpeg.av_write_trailer(movie->muxer), "write", error) &&
            succeeded(movie, movie->muxer->pb->error, "write", error) &&
            succeeded(movie, ffmpeg.avio_closep(&movie->muxer->pb), "write", error) &&
-           movie_seal_add(&movie->file, movie->muxer->oformat->name, fingerprint, error) &&
+           movie_fingerprint_append(&movie->file, movie->muxer->oformat->name, fingerprint,
+                                    error) &&
            output_file_sync(&movie->file, error) && output_file_commit(&movie->file, error);
 }
 

@@ -76,7 +76,7 @@ static bool lengthen_segment(int descriptor, size_t by) {
     return pwrite(descriptor, &size, sizeof size, at) == sizeof size;
 }
 
-bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error) {
+bool movie_fingerprint_append(OutputFile *file, const char *muxer, Hash fingerprint, Error *error) {
     const Wrapping *wrapping = wrapping_of(muxer);
     char seal[MAX_SEAL_BYTES];
     if (strcmp(muxer, "webm") == 0 && !lengthen_segment(fileno(file->stream), seal_bytes(wrapping)))
@@ -95,7 +95,7 @@ static bool check_seal(int descriptor, const Wrapping *wrapping, Hash fingerprin
     Hash stored;
     if (fstat(descriptor, &status) != 0 ||
         pread(descriptor, found, size, status.st_size - (off_t)size) != (ssize_t)size ||
-        strncmp(label, LABEL, strlen(LABEL)) != 0 || !hash_take(&digits, &stored))
+        strncmp(label, LABEL, strlen(LABEL)) != 0 || !hash_parse(&digits, &stored))
         return FAIL(verdict, "it was cut short, or has no fingerprint");
     if (!hash_equal(stored, fingerprint))
         return FAIL(verdict, "stale: its frames or the encoder's settings changed");
@@ -106,7 +106,8 @@ static bool check_seal(int descriptor, const Wrapping *wrapping, Hash fingerprin
     return true;
 }
 
-bool movie_seal_check(const char *path, const char *muxer, Hash fingerprint, Error *verdict) {
+bool movie_fingerprint_check(const char *path, const char *muxer, Hash fingerprint,
+                             Error *verdict) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(verdict, "%s", "");

@@ -5,8 +5,8 @@
 #include "core/base/output_file.h"
 
 // Adds them to a finished file of that muxer's.
-bool movie_seal_add(OutputFile *file, const char *muxer, Hash fingerprint, Error *error);
+bool movie_fingerprint_append(OutputFile *file, const char *muxer, Hash fingerprint, Error *error);
 
 // Whether the file is whole and has that fingerprint. `verdict` says so, or why not, and is empty
 // if there is no file.
-bool movie_seal_check(const char *path, const char *muxer, Hash fingerprint, Error *verdict);
+bool movie_fingerprint_check(const char *path, const char *muxer, Hash fingerprint, Error *verdict);

@@ -48,7 +48,7 @@ bool spool_rewind(FrameSpool *spool, Error *error) {
 // The stream is open only for writing, but its descriptor can also be read.
 static bool read_next(FrameSpool *spool, void *data, size_t size, Error *error) {
     spool->offset += size;
-    return descriptor_read_at(fileno(spool->file.stream), spool->offset - size, data, size, error);
+    return file_read_at(fileno(spool->file.stream), spool->offset - size, data, size, error);
 }
 
 static bool read_delta(FrameSpool *spool, Error *error) {
@@ -62,7 +62,7 @@ static bool read_delta(FrameSpool *spool, Error *error) {
 
 bool spool_read(FrameSpool *spool, const uint8_t **frame, Error *error) {
     if (!read_delta(spool, error))
-        return FAIL_WITHIN(error, "%s: ", spool->file.name);
+        return FAIL_PREFIXED(error, "%s: ", spool->file.name);
     xor_bytes(spool->previous, spool->delta, spool->frame_bytes);
     *frame = spool->previous;
     return true;

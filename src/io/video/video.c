@@ -23,7 +23,7 @@ static bool open_encoder(Video *video, const char *path, VideoFormat format, Err
         return false;
     video->codec = codec;
     video->format = format;
-    output_file_sweep(path);
+    output_file_remove_stale(path);
     if (codec->pixel_format != AV_PIX_FMT_PAL8)
         return movie_file_open(&video->movie, path, codec, format, error);
     VideoFormat timed = format;
@@ -44,7 +44,7 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
 
 VideoFormat video_format(const Video *video) { return video->format; }
 
-void video_name_content(Video *video, Hash frames) {
+void video_set_content_hash(Video *video, Hash frames) {
     VideoFormat format = video->format;
     VideoQuality quality = codec_quality(video->codec, format.quality);
     int numbers[] = {format.width, format.height, format.rate.frames, format.rate.seconds,
@@ -57,12 +57,12 @@ void video_name_content(Video *video, Hash frames) {
 }
 
 bool video_is_current(const Video *video, Error *verdict) {
-    return movie_seal_check(video->movie.file.name, video->codec->muxer, video->fingerprint,
-                            verdict);
+    return movie_fingerprint_check(video->movie.file.name, video->codec->muxer, video->fingerprint,
+                                   verdict);
 }
 
-bool video_convert(const Video *video, const Image *image, VideoPicture *frame, Error *error) {
-    if (image->deep || image->channels == 4) {
+bool video_convert(const Video *video, const Image *image, VideoFrame *frame, Error *error) {
+    if (image->is_16bit || image->channels == 4) {
         image_flatten(image, &frame->flattened);
         image = &frame->flattened;
     }
@@ -75,15 +75,15 @@ bool video_convert(const Video *video, const Image *image, VideoPicture *frame, 
     return true;
 }
 
-bool video_add(Video *video, const VideoPicture *frame, Error *error) {
+bool video_add(Video *video, const VideoFrame *frame, Error *error) {
     return video->gif ? gif_add(video->gif, frame->rgb, error)
                       : movie_file_send(&video->movie, frame->converted, 1, error);
 }
 
-void video_picture_free(VideoPicture *frame) {
+void video_frame_free(VideoFrame *frame) {
     movie_file_free_frame(&frame->converted);
     free(frame->flattened.pixels.items);
-    *frame = (VideoPicture){0};
+    *frame = (VideoFrame){0};
 }
 
 bool video_finish(Video *video, Error *error) {

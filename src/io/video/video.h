@@ -16,7 +16,7 @@ typedef struct {
     const Progress *progress;
 } VideoQuality;
 
-enum { VIDEO_BEST_CRF = 1, VIDEO_WORST_CRF = 63 }; // some codecs have a lower maximum
+enum { VIDEO_MIN_CRF = 1, VIDEO_MAX_CRF = 63 }; // some codecs have a lower maximum
 
 // Each is ended by NULL.
 extern const char *const VIDEO_CODECS[], *const VIDEO_PRESETS[];
@@ -41,7 +41,7 @@ bool video_open(const char *path, VideoFormat format, Video **video, Error *erro
 VideoFormat video_format(const Video *video);
 
 // Takes a hash of the frames that it is to hold. With the format, that makes its fingerprint.
-void video_name_content(Video *video, Hash frames);
+void video_set_content_hash(Video *video, Hash frames);
 
 // Whether the file that it would replace is whole, and has the same fingerprint. `verdict` says so,
 // or why not, and is empty if there is no file.
@@ -52,17 +52,17 @@ typedef struct {
     const Image *rgb; // the image itself, or `flattened`
     Image flattened;
     struct AVFrame *converted;
-} VideoPicture;
+} VideoFrame;
 
 // Several threads may convert at once, each into its own frame. The image has the format's size,
 // and must last until it is added. It may have 16 bits, and one with alpha is composited over
 // white.
-bool video_convert(const Video *video, const Image *image, VideoPicture *frame, Error *error);
-bool video_add(Video *video, const VideoPicture *frame, Error *error);
-void video_picture_free(VideoPicture *frame);
+bool video_convert(const Video *video, const Image *image, VideoFrame *frame, Error *error);
+bool video_add(Video *video, const VideoFrame *frame, Error *error);
+void video_frame_free(VideoFrame *frame);
 
 // The maximum memory that a VideoFrame takes.
-static inline size_t video_picture_bytes(int width, int height, bool is_flattened) {
+static inline size_t video_frame_bytes(int width, int height, bool is_flattened) {
     return (size_t)width * (size_t)height * (is_flattened ? 9 : 3) / 2;
 }
 

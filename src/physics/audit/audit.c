@@ -10,7 +10,7 @@ Audit audit_begin(const Model *model, Vec3 gravity) {
     Audit audit = {
         .energy_gain_time = NAN,
         .deepest_time = NAN,
-        .knows_impacts = true,
+        .has_impact_records = true,
         .first_impact.time = NAN,
         .first_collision.time = NAN,
         .rest_time = NAN,
@@ -61,7 +61,7 @@ static bool sum_bodies(Audit *audit, const Frame *frame, AuditSample *sample) {
         }
         changed |= present == (bool)isnan(before);
     }
-    sample->totals.kinetic += frame->joint_soft.wobble_energy;
+    sample->totals.kinetic += frame->joint_soft.vibration_energy;
     sample->totals.potential += frame->joint_soft.elastic_energy;
     return changed;
 }
@@ -75,7 +75,7 @@ static double measure_speeds(Audit *audit, const Frame *frame, AuditSample *samp
         const Body *body = &audit->model->bodies.items[state->id];
         if (body->fixed)
             continue;
-        double radius = shape_outer_radius(state_shape(state, body));
+        double radius = shape_bounding_radius(body_state_shape(state, body));
         double speed = vec3_length(state->motion.velocity);
         double surface_speed = speed + radius * vec3_length(state->motion.spin);
         double threshold = REST_FRACTION_OF_FALL * sqrt(gravity * radius);
@@ -110,7 +110,7 @@ static void update_rest(Audit *audit, const AuditSample *sample, bool disturbed,
 
 static void update_impacts(Audit *audit, const Frame *frame) {
     const Body *bodies = audit->model->bodies.items;
-    audit->knows_impacts &= frame->knows_impacts;
+    audit->has_impact_records &= frame->has_impact_records;
     audit->impacts += frame->impacts.count;
     if (isnan(audit->first_impact.time) && frame->impacts.count)
         audit->first_impact = frame->impacts.items[0];
@@ -139,7 +139,7 @@ static bool is_in_range(const AuditSample *sample) {
     Totals totals = sample->totals;
     Vec3 momenta = vec3_add(vec3_abs(totals.momentum), vec3_abs(totals.angular_momentum));
     return fabs(totals.kinetic) + fabs(totals.potential) + fabs(sample->energy_added) +
-               vec3_dot(momenta, vec3_all(1)) <
+               vec3_dot(momenta, vec3_splat(1)) <
            1e300;
 }
 

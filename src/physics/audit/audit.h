@@ -25,7 +25,7 @@ typedef struct {
     double energy_gain, energy_gain_time; // J, s
     Penetration deepest;
     double deepest_time;
-    bool knows_impacts; // if not, the next three are incomplete, and must not be reported
+    bool has_impact_records; // if not, the next three are incomplete, and must not be reported
     uint64_t impacts;
     Impact first_impact;
     Impact first_collision; // the first impact between two bodies that are not fixed

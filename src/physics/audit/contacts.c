@@ -48,7 +48,7 @@ static void collect_colliders(const Model *model, const Frame *frame, ContactBod
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         const Body *body = &model->bodies.items[state->id];
-        Shape shape = state_shape(state, body);
+        Shape shape = body_state_shape(state, body);
         if (body->soft || body->ghost)
             continue;
         ContactBody entry = {{shape, state->pose}, state->id, body->fixed, INFINITY, INFINITY};
@@ -56,8 +56,8 @@ static void collect_colliders(const Model *model, const Frame *frame, ContactBod
             ARRAY_PUSH(*planes, entry);
             continue;
         }
-        entry.gap = CONTACT_TOLERANCE * vec3_least(shape.half);
-        entry.radius = vec3_greatest(shape.half);
+        entry.gap = CONTACT_TOLERANCE * vec3_min_component(shape.half);
+        entry.radius = vec3_max_component(shape.half);
         Aabb3d box = aabb3d_expand(shape_bounds(shape, state->pose), entry.gap);
         ARRAY_PUSH(tree->items, (BvhItem){aabb_from_aabb3d(box), (uint32_t)colliders->count});
         ARRAY_PUSH(*colliders, entry);

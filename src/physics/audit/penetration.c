@@ -19,7 +19,7 @@ static const Body *body_at(const PenetrationQuery *query, uint32_t index) {
 
 static Collider collider_at(const PenetrationQuery *query, uint32_t index) {
     const BodyState *state = &query->frame->states.items[index];
-    return (Collider){state_shape(state, body_at(query, index)), state->pose};
+    return (Collider){body_state_shape(state, body_at(query, index)), state->pose};
 }
 
 static void keep_deeper(Penetration *deepest, Penetration other) {
@@ -36,7 +36,7 @@ static Penetration pair_penetration(const PenetrationQuery *query, uint32_t one,
     const BodyState *states = query->frame->states.items;
     Penetration found = {-manifold.separation, states[low].id, states[high].id};
     bool is_allowed = found.depth > 0 &&
-                      model_lets_overlap(query->model, &query->frame->joint_soft, found.a, found.b);
+                      model_filters_pair(query->model, &query->frame->joint_soft, found.a, found.b);
     return is_allowed ? (Penetration){0} : found;
 }
 
@@ -44,11 +44,12 @@ static Penetration bounds_penetration(const PenetrationQuery *query, uint32_t in
     Collider collider = collider_at(query, index);
     Aabb3d box = shape_bounds(collider.shape, collider.pose), bounds = *query->bounds;
     Vec3 beyond = vec3_max(vec3_sub(bounds.min, box.min), vec3_sub(box.max, bounds.max));
-    return (Penetration){vec3_greatest(beyond), query->frame->states.items[index].id, BOUNDS_ID};
+    return (Penetration){vec3_max_component(beyond), query->frame->states.items[index].id,
+                         BOUNDS_ID};
 }
 
 // Bodies are taken in the tree's order, so that one query leaves the cache ready for the next.
-static void query_batch(void *context, Piece batch) {
+static void query_batch(void *context, PoolRange batch) {
     const PenetrationQuery *query = context;
     PenetrationFinder *finder = query->finder;
     Penetration deepest = {0};
@@ -85,9 +86,9 @@ Penetration penetration_find(PenetrationFinder *finder, const Model *model, cons
                        (BvhItem){aabb_from_aabb3d(shape_bounds(body.shape, body.pose)), index});
     }
     bvh_build(&finder->tree, BODIES_PER_LEAF);
-    size_t batches = piece_count(finder->tree.items.count, BODIES_PER_BATCH);
+    size_t batches = pool_range_count(finder->tree.items.count, BODIES_PER_BATCH);
     ARRAY_RESIZE(finder->batches, batches);
-    pool_run_pieces(pool, finder->tree.items.count, BODIES_PER_BATCH, query_batch, &query);
+    pool_run_ranges(pool, finder->tree.items.count, BODIES_PER_BATCH, query_batch, &query);
     Penetration deepest = {0};
     for (size_t batch = 0; batch < batches; batch++)
         keep_deeper(&deepest, finder->batches.items[batch]);

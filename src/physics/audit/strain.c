@@ -1,7 +1,7 @@
 // Principal stretches from the eigenvalues of the right Cauchy-Green tensor.
 #include "physics/audit/strain.h"
 
-Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
+Strain strain_measure(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
     if (!joint_soft->nodes.count)
         return (Strain){1, 1, 1, 1};
     const TetMesh *tet_mesh = &soft_desc->tet_mesh;
@@ -18,12 +18,13 @@ Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft
              now = tet_edges(corners, (Tet){{0, 1, 2, 3}});
         Mat3 deformation = mat3_mul(now, mat3_invert(rest));
         Quat axes;
-        Vec3 squares = mat3_principal(mat3_mul(mat3_transpose(deformation), deformation), &axes);
+        Vec3 squares = mat3_eigen(mat3_mul(mat3_transpose(deformation), deformation), &axes);
         rest_volume += mat3_determinant(rest);
         strain.volume += mat3_determinant(now);
-        strain.least_volume = scalar_min(strain.least_volume, mat3_determinant(deformation));
-        strain.shortest = scalar_min(strain.shortest, sqrt(scalar_max(vec3_least(squares), 0)));
-        strain.longest = scalar_max(strain.longest, sqrt(vec3_greatest(squares)));
+        strain.min_volume = scalar_min(strain.min_volume, mat3_determinant(deformation));
+        strain.shortest =
+            scalar_min(strain.shortest, sqrt(scalar_max(vec3_min_component(squares), 0)));
+        strain.longest = scalar_max(strain.longest, sqrt(vec3_max_component(squares)));
     }
     strain.volume /= rest_volume;
     return strain;

@@ -6,8 +6,8 @@
 // All are 1 at rest.
 typedef struct {
     double volume;            // of the whole, over that at rest
-    double least_volume;      // the same for any one tet; negative if it is inside out
+    double min_volume;        // the same for any one tet; negative if it is inside out
     double shortest, longest; // the extreme stretches of any tet, in any direction
 } Strain;
 
-Strain strain_of(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft);
+Strain strain_measure(const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft);

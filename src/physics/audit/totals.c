@@ -11,8 +11,8 @@ Totals totals_of_body(const Body *body, const BodyState *state, Vec3 gravity) {
     if (body->fixed)
         return (Totals){0};
     Pose pose = state->pose;
-    double mass = state_mass(state, body);
-    Vec3 inertia = vec3_scale(shape_inertia(state_shape(state, body)), mass);
+    double mass = body_state_mass(state, body);
+    Vec3 inertia = vec3_scale(shape_inertia(body_state_shape(state, body)), mass);
     if (body->shape.shape_data)
         pose.orientation = quat_mul(pose.orientation, shape_principal_axes(body->shape));
     Vec3 local_spin = quat_unrotate(pose.orientation, state->motion.spin);

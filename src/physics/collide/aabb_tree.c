@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-KERNEL_BUILDS(OverlapKernel, aabb_overlap16);
+DECLARE_KERNEL(OverlapKernel, aabb_overlap16);
 
 enum { LEAVES_PER_TASK = 128 };
 
@@ -36,10 +36,10 @@ static FatAabb node_bounds(const FatAabbNode *node) {
 static void allocate_levels(AabbTree *tree) {
     size_t count = tree->order.count, total = 0;
     for (tree->levels = 0; count > 1 || tree->levels < 2; tree->levels++) {
-        count = tree->node_count[tree->levels] = count ? piece_count(count, NODE_WIDTH) : 1;
+        count = tree->node_count[tree->levels] = count ? pool_range_count(count, NODE_WIDTH) : 1;
         total += count;
     }
-    FatAabbNode *nodes = bytes_aligned_room(&tree->memory, total * sizeof *nodes);
+    FatAabbNode *nodes = bytes_reserve_aligned(&tree->memory, total * sizeof *nodes);
     for (int level = 0; level < tree->levels; nodes += tree->node_count[level++]) {
         tree->nodes[level] = nodes;
         for (unsigned k = 0; k < NODE_WIDTH; k++)
@@ -58,10 +58,10 @@ typedef struct {
     const void *context;
 } RefitJob;
 
-static void refit_leaves(void *context, Piece piece) {
+static void refit_leaves(void *context, PoolRange range) {
     const RefitJob *job = context;
     AabbTree *tree = job->tree;
-    for (size_t leaf = piece.first; leaf < piece.end; leaf++) {
+    for (size_t leaf = range.first; leaf < range.end; leaf++) {
         for (size_t slot = leaf * NODE_WIDTH;
              slot < (leaf + 1) * NODE_WIDTH && slot < tree->order.count; slot++)
             aabb_node_set(&tree->nodes[0][leaf], slot % NODE_WIDTH,
@@ -73,7 +73,7 @@ static void refit_leaves(void *context, Piece piece) {
 void aabb_tree_refit(AabbTree *tree, Cpu cpu, FatAabbGetter *get_aabb, const void *context) {
     tree->overlap = aabb_overlap16[cpu.isa];
     allocate_levels(tree);
-    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_TASK, refit_leaves,
+    pool_run_ranges(cpu.pool, tree->node_count[0], LEAVES_PER_TASK, refit_leaves,
                     &(RefitJob){tree, get_aabb, context});
     for (int level = 1; level + 1 < tree->levels; level++)
         for (size_t node = 0; node < tree->node_count[level]; node++)

@@ -68,7 +68,7 @@ static void sort_range(void *ranges, size_t index) {
     size_t node = NODE_WIDTH;
     while (node * NODE_WIDTH < range.count)
         node *= NODE_WIDTH;
-    size_t split = piece_count(range.count, node) / 2 * node;
+    size_t split = pool_range_count(range.count, node) / 2 * node;
     select_lowest(range.centroids, range.count, split, longest_axis(range));
     CentroidRange halves[] = {{range.pool, range.centroids, split},
                               {range.pool, range.centroids + split, range.count - split}};

@@ -72,12 +72,12 @@ static void query_planes(const BroadPhase *broad_phase, uint32_t leaf, const Fat
     }
 }
 
-static void query_task(void *context, Piece piece) {
+static void query_task(void *context, PoolRange range) {
     const BroadPhase *broad_phase = context;
     const AabbTree *tree = &broad_phase->tree;
-    PairQuery query = broad_phase->queries.items[piece.index];
+    PairQuery query = broad_phase->queries.items[range.index];
     query.bodies.count = query.tests = 0;
-    for (uint32_t leaf = (uint32_t)piece.first; leaf < piece.end; leaf++) {
+    for (uint32_t leaf = (uint32_t)range.first; leaf < range.end; leaf++) {
         FatAabb bounds = aabb_tree_leaf_bounds(tree, leaf);
         aabb_tree_query_leaves(tree, &bounds, leaf, &query.leaves);
         for (size_t i = 0; i < query.leaves.count; i++) {
@@ -93,7 +93,7 @@ static void query_task(void *context, Piece piece) {
         query.tests += 2 * query.leaves.count;
         query_planes(broad_phase, leaf, &bounds, &query);
     }
-    broad_phase->queries.items[piece.index] = query;
+    broad_phase->queries.items[range.index] = query;
 }
 
 static void link_pair(Pair *pair, uint32_t index, uint32_t *heads) {
@@ -118,9 +118,9 @@ static Pair *find_pair(const BroadPhase *broad_phase, uint32_t body, uint32_t ot
     return NULL;
 }
 
-static void transfer_old_pairs(void *context, Piece piece) {
+static void transfer_old_pairs(void *context, PoolRange range) {
     const BroadPhase *broad_phase = context;
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         const Pair *old = &broad_phase->old_pairs.items[i];
         // A fixed body may have very many pairs.
         uint32_t body = broad_phase->kinds.items[old->a] == PROXY_MOVING ? old->a : old->b;
@@ -150,7 +150,7 @@ static void replace_pairs(BroadPhase *broad_phase, Pool *pool) {
                 kinds[found->items[k + 1]] == PROXY_MOVING)
                 add_pair(broad_phase, found->items[k], found->items[k + 1]);
     }
-    pool_run_pieces(pool, broad_phase->old_pairs.count, 2048, transfer_old_pairs, broad_phase);
+    pool_run_ranges(pool, broad_phase->old_pairs.count, 2048, transfer_old_pairs, broad_phase);
 }
 
 static const FatAabb *proxy_aabb(const void *broad_phase, uint32_t body) {
@@ -166,8 +166,8 @@ void broad_phase_rebuild(BroadPhase *broad_phase, Cpu cpu) {
             broad_phase->proxies.items[tree->order.items[slot]].slot = slot;
     }
     aabb_tree_refit(tree, cpu, proxy_aabb, broad_phase);
-    ARRAY_EXTEND(broad_phase->queries, piece_count(tree->node_count[0], LEAVES_PER_QUERY));
-    pool_run_pieces(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad_phase);
+    ARRAY_EXTEND(broad_phase->queries, pool_range_count(tree->node_count[0], LEAVES_PER_QUERY));
+    pool_run_ranges(cpu.pool, tree->node_count[0], LEAVES_PER_QUERY, query_task, broad_phase);
     replace_pairs(broad_phase, cpu.pool);
 
     size_t tests = 0;

@@ -21,9 +21,10 @@ Convex convex_from_collider(const Collider *collider) {
                         {{vec3_sub(centre, half_segment), vec3_add(centre, half_segment)}},
                         centre};
     }
-    double radius = CONVEX_RADIUS_FRACTION * vec3_least(shape.half);
+    double radius = CONVEX_RADIUS_FRACTION * vec3_min_component(shape.half);
     return (Convex){shape.kind == SHAPE_BOX ? CONVEX_BOX : CONVEX_CYLINDER, radius,
-                    .centre = centre, .half = vec3_sub(shape.half, vec3_all(radius)), .axes = axes};
+                    .centre = centre, .half = vec3_sub(shape.half, vec3_splat(radius)),
+                    .axes = axes};
 }
 
 static Vec3 to_world(const Convex *convex, Vec3 coordinates) {
@@ -31,7 +32,7 @@ static Vec3 to_world(const Convex *convex, Vec3 coordinates) {
 }
 
 static Vec3 rim_toward(Vec3 local, double end) {
-    Vec3 outward = vec3_unit((Vec3){local.x, 0, local.z});
+    Vec3 outward = vec3_normalize((Vec3){local.x, 0, local.z});
     return (Vec3){outward.x, end, outward.z};
 }
 
@@ -92,7 +93,7 @@ void convex_feature(const Convex *convex, Vec3 direction, ConvexFeature *feature
         feature->vertices[k] = convex->vertices.at[k];
     if (convex->kind != CONVEX_TRIANGLE)
         return;
-    feature->normal = vec3_unit(facet_normal(&convex->vertices));
+    feature->normal = vec3_normalize(facet_normal(&convex->vertices));
     if (vec3_dot(feature->normal, direction) < 0) {
         feature->normal = vec3_negate(feature->normal);
         feature->vertices[1] = convex->vertices.at[2];

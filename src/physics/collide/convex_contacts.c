@@ -35,7 +35,7 @@ static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, d
     const Vec3 *core = trimesh_core(surface);
     Triangle triangle = surface->mesh.triangles.items[piece->triangle];
     Facet facet = facet_of(core, triangle);
-    Vec3 front = vec3_unit(facet_normal(&facet));
+    Vec3 front = vec3_normalize(facet_normal(&facet));
     if (surface->closed && vec3_dot(front, direction) < -FLAT_ANGLE)
         return BEHIND_CONVEX_EDGE;
     front = vec3_dot(front, direction) < 0 ? vec3_negate(front) : front;
@@ -50,11 +50,11 @@ static FeatureState classify_feature(const ConvexPiece *piece, Vec3 direction, d
     if (next_ties || previous_ties) {
         int edge = next_ties ? top : (top + 2) % 3;
         uint32_t opposite = surface->opposite.items[piece->triangle].at[edge];
-        Vec3 along = vec3_unit(vec3_sub(facet.at[(edge + 1) % 3], facet.at[edge]));
+        Vec3 along = vec3_normalize(vec3_sub(facet.at[(edge + 1) % 3], facet.at[edge]));
         return opposite == NO_VERTEX
                    ? SUPPORTING
                    : classify_neighbour(SUPPORTING,
-                                        vec3_across(vec3_sub(core[opposite], support), along),
+                                        vec3_reject(vec3_sub(core[opposite], support), along),
                                         direction, front, angle);
     }
     FeatureState state = SUPPORTING;
@@ -72,7 +72,7 @@ typedef struct {
     const ConvexPiece *reference, *incident;
     double sign; // 1 if `reference` is the first of the pair, else -1
     ContactQuery query;
-    Touchpoints *found;
+    ContactSet *found;
 } PiecePair;
 
 // For a point of the incident core, at `height` above the reference core along `outward`.
@@ -85,7 +85,8 @@ static void add_point(const PiecePair *pair, Vec3 point, Vec3 outward, double he
 
 // Sutherland-Hodgman: keeps what lies left of the line from `from` to `to`, seen down the normal.
 static void clip(ConvexFeature *feature, Vec3 from, Vec3 to, Vec3 normal, double slop) {
-    Vec3 outward = vec3_unit(vec3_cross(vec3_sub(to, from), normal)), kept[FEATURE_MAX_VERTICES];
+    Vec3 outward = vec3_normalize(vec3_cross(vec3_sub(to, from), normal)),
+         kept[FEATURE_MAX_VERTICES];
     int count = 0;
     for (int i = 0; i < feature->count && count + 2 <= FEATURE_MAX_VERTICES; i++) {
         Vec3 here = feature->vertices[i], next = feature->vertices[(i + 1) % feature->count];
@@ -144,8 +145,8 @@ static void add_parallel_edge_contacts(const PiecePair *pair, ConvexFeature *ref
         return;
     keep_support_edge(reference, separation->normal);
     keep_support_edge(incident, vec3_negate(separation->normal));
-    Vec3 direction = vec3_unit(vec3_sub(reference->vertices[1], reference->vertices[0]));
-    Vec3 other_direction = vec3_unit(vec3_sub(incident->vertices[1], incident->vertices[0]));
+    Vec3 direction = vec3_normalize(vec3_sub(reference->vertices[1], reference->vertices[0]));
+    Vec3 other_direction = vec3_normalize(vec3_sub(incident->vertices[1], incident->vertices[0]));
     double angle = FLAT_ANGLE + pair->query.max_rotation;
     if (vec3_length(vec3_cross(direction, other_direction)) > angle ||
         fabs(vec3_dot(direction, separation->normal)) > angle)
@@ -158,10 +159,10 @@ static void add_parallel_edge_contacts(const PiecePair *pair, ConvexFeature *ref
          separation->normal, 0);
     for (int k = 0; k < incident->count; k++) {
         Vec3 offset =
-            vec3_across(vec3_sub(incident->vertices[k], reference->vertices[0]), direction);
+            vec3_reject(vec3_sub(incident->vertices[k], reference->vertices[0]), direction);
         bool is_separated = separation->distance > 0;
         add_point(pair, incident->vertices[k],
-                  is_separated ? vec3_unit(offset) : separation->normal,
+                  is_separated ? vec3_normalize(offset) : separation->normal,
                   is_separated ? vec3_length(offset) : vec3_dot(offset, separation->normal));
     }
 }
@@ -189,7 +190,7 @@ static Separation resolve_penetration(const ConvexPiece *a, const ConvexPiece *b
         double sign = k ? -1 : 1;
         is_supporting &= classify_feature(sides[k], vec3_scale(separation.normal, sign),
                                           FLAT_ANGLE) == SUPPORTING;
-        Vec3 normal = vec3_scale(vec3_unit(facet_normal(&sides[k]->convex.vertices)), sign);
+        Vec3 normal = vec3_scale(vec3_normalize(facet_normal(&sides[k]->convex.vertices)), sign);
         for (int side = 0; side < (sides[k]->surface->closed ? 1 : 2); side++) {
             Separation through =
                 sat_separation_along(&a->convex, &b->convex, side ? vec3_negate(normal) : normal);
@@ -206,7 +207,7 @@ static double alignment(const ConvexFeature *feature, Vec3 direction) {
 }
 
 void collide_convex_pieces(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
-                           Touchpoints *found) {
+                           ContactSet *found) {
     Separation separation;
     if (!gjk_distance(&a->convex, &b->convex, a->convex.radius + b->convex.radius + query.margin,
                       &separation))

@@ -15,4 +15,4 @@ typedef struct {
 } ConvexPiece;
 
 void collide_convex_pieces(const ConvexPiece *a, const ConvexPiece *b, ContactQuery query,
-                           Touchpoints *found);
+                           ContactSet *found);

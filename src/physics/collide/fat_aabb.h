@@ -21,7 +21,7 @@ static inline bool fat_aabb_contains(const FatAabb *aabb, Aabb3d core, double ra
     const float *min = aabb->core.min, *max = aabb->core.max;
     Vec3 excess = vec3_max(vec3_max(vec3_sub((Vec3){min[0], min[1], min[2]}, core.min),
                                     vec3_sub(core.max, (Vec3){max[0], max[1], max[2]})),
-                           vec3_all(0));
+                           vec3_splat(0));
     double slack = aabb->radius * (1 - 5e-7) - radius;
     return slack >= 0 && vec3_dot(excess, excess) <= slack * slack;
 }

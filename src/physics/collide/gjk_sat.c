@@ -19,7 +19,7 @@ static Simplex simplex_solve(const Simplex *old, int first, int second, Vec3 poi
                              Vec3 difference) {
     Facet sources = {{point_a, old->point_a.at[first], old->point_a.at[second]}};
     Facet facet = {{difference, old->differences.at[first], old->differences.at[second]}};
-    Vec3 weights = facet_closest_barycentrics(&facet, vec3_all(0));
+    Vec3 weights = facet_closest_barycentrics(&facet, vec3_splat(0));
     Simplex simplex = {.closest = facet_point(&facet, weights)};
     for (int k = 0; k < 3; k++) {
         if (vec3_at(weights, k) == 0)
@@ -82,7 +82,7 @@ bool gjk_distance(const Convex *a, const Convex *b, double max_distance, Separat
     Vec3 point_a = facet_point(&simplex.point_a, simplex.weights);
     *result =
         (Separation){distance_squared > min_distance * min_distance ? sqrt(distance_squared) : 0,
-                     vec3_unit(simplex.closest), point_a, vec3_add(point_a, simplex.closest)};
+                     vec3_normalize(simplex.closest), point_a, vec3_add(point_a, simplex.closest)};
     return result->distance <= max_distance;
 }
 
@@ -104,7 +104,7 @@ static SatAxes sat_axes(const Convex *convex, const Convex *other) {
     case CONVEX_SEGMENT:
         return (SatAxes){1,
                          1,
-                         {vec3_perpendicular(vec3_unit(vec3_sub(at[1], at[0])))},
+                         {vec3_perpendicular(vec3_normalize(vec3_sub(at[1], at[0])))},
                          {vec3_sub(at[1], at[0])}};
     case CONVEX_TRIANGLE:
         return (SatAxes){1,
@@ -119,7 +119,7 @@ static SatAxes sat_axes(const Convex *convex, const Convex *other) {
     SatAxes candidates = {2, 1, {axes[1], axes[0]}, {axes[1]}};
     Vec3 toward = vec3_sub(any_point(other), convex->centre);
     for (int k = 0; k < 3; k++) {
-        toward = vec3_unit(vec3_across(toward, axes[1]));
+        toward = vec3_normalize(vec3_reject(toward, axes[1]));
         candidates.normals[candidates.face_count++] = toward;
         toward = vec3_sub(convex_support(other, vec3_negate(toward)), convex->centre);
     }
@@ -127,7 +127,7 @@ static SatAxes sat_axes(const Convex *convex, const Convex *other) {
 }
 
 static void test_axis(const Convex *a, const Convex *b, Vec3 axis, Separation *best) {
-    axis = vec3_unit(axis);
+    axis = vec3_normalize(axis);
     for (int side = 0; side < 2 && !vec3_is_zero(axis); side++, axis = vec3_negate(axis)) {
         Separation result = sat_separation_along(a, b, axis);
         // The earlier axes are face normals, and win a tie.

@@ -42,12 +42,12 @@ static void collide_plane_with_box(const Collider *plane, const Collider *box, d
 __attribute__((noinline)) static void collide_deepest_point(const Collider *a, const Collider *b,
                                                             ContactQuery query,
                                                             Manifold *manifold) {
-    Touchpoints found = {0};
-    touchpoints_find(a, b, query, &found);
+    ContactSet found = {0};
+    narrow_phase_collide(a, b, query, &found);
     ContactPoint deepest = {.normal = PLANE_NORMAL, .gap = INFINITY};
     for (size_t i = 0; i < found.points.count; i++)
         deepest = found.points.items[i].gap < deepest.gap ? found.points.items[i] : deepest;
-    touchpoints_free(&found);
+    contact_set_free(&found);
     manifold->normal = deepest.normal;
     manifold->separation = scalar_min(deepest.gap, query.margin);
     manifold_add(manifold, deepest.position, deepest.gap, query.margin);

@@ -51,7 +51,7 @@ static ContactPoint *reduce_patch(ContactPoint *first, ContactPoint *end, Contac
     }
     // No tilt runs along an axis, where rounding would choose among the points of a straight edge.
     Vec3 normal = first->normal, origin = first->position, tangent = vec3_perpendicular(normal);
-    Vec3 tilt = vec3_unit(vec3_add_scaled(tangent, vec3_cross(normal, tangent), 0.3));
+    Vec3 tilt = vec3_normalize(vec3_add_scaled(tangent, vec3_cross(normal, tangent), 0.3));
     const double slopes[] = {MIN_SLOPE, 5 * MIN_SLOPE + 2 * query.max_rotation};
     for (int k = 0; k < 2 * TILTS; k++) {
         ContactPoint *deepest =
@@ -62,12 +62,12 @@ static ContactPoint *reduce_patch(ContactPoint *first, ContactPoint *end, Contac
     return kept_end;
 }
 
-void contact_set_reduce(Touchpoints *found, ContactQuery query) {
+void contact_set_reduce(ContactSet *found, ContactQuery query) {
     if (found->points.count < 2)
         return;
     ContactPoint *kept = found->points.items, *end = kept + found->points.count;
     for (ContactPoint *first = kept; first < end;) {
-        swap(first, deepest_point(first, end, vec3_all(0), vec3_all(0)));
+        swap(first, deepest_point(first, end, vec3_splat(0), vec3_splat(0)));
         ContactPoint *patch_end = first + 1;
         for (ContactPoint *point = patch_end; point < end; point++)
             if (vec3_dot(point->normal, first->normal) > PATCH_COSINE)

@@ -10,7 +10,7 @@
 #define CONE_MARGIN 0.03
 
 static void collide_shapes(const Collider *a, const Collider *b, ContactQuery query,
-                           Touchpoints *found);
+                           ContactSet *found);
 
 // A mesh with its local-to-world transform.
 typedef struct {
@@ -53,13 +53,13 @@ static void load_triangle(const MeshInstance *mesh, uint32_t triangle, ConvexPie
 }
 
 static void collide_plane_point(const Collider *plane, Vec3 normal, Vec3 point, double radius,
-                                ContactQuery query, Touchpoints *found) {
+                                ContactQuery query, ContactSet *found) {
     double gap = vec3_dot(vec3_sub(point, plane->pose.position), normal) - radius;
     contact_set_add(found, vec3_add_scaled(point, normal, -radius - gap / 2), normal, gap, query);
 }
 
 static void collide_plane_mesh(const Collider *plane, const Collider *other, ContactQuery query,
-                               Touchpoints *found) {
+                               ContactSet *found) {
     Vec3 normal = quat_rotate(plane->pose.orientation, PLANE_NORMAL);
     MeshInstance mesh = mesh_instance(other);
     double height = vec3_dot(vec3_sub(mesh.position, plane->pose.position), normal);
@@ -76,7 +76,7 @@ static void collide_plane_mesh(const Collider *plane, const Collider *other, Con
 // Nothing can tunnel through a plane, so a cylinder needs no convex radius and keeps its sharp
 // rims.
 static void collide_plane_convex(const Collider *plane, const Collider *other, ContactQuery query,
-                                 Touchpoints *found) {
+                                 ContactSet *found) {
     Vec3 normal = quat_rotate(plane->pose.orientation, PLANE_NORMAL);
     Convex convex = convex_from_collider(other);
     if (convex.kind == CONVEX_CYLINDER) {
@@ -92,7 +92,7 @@ static void collide_plane_convex(const Collider *plane, const Collider *other, C
 // A sphere whose centre is inside a closed mesh leaves by the closest point. Returns whether it is
 // inside.
 static bool collide_sphere_inside_mesh(const MeshInstance *mesh, const Collider *sphere,
-                                       ContactQuery query, Touchpoints *found) {
+                                       ContactQuery query, ContactSet *found) {
     Vec3 centre = mesh_from_world(mesh, sphere->pose.position), normal;
     if (!trimesh_contains(mesh->surface, centre))
         return false;
@@ -105,11 +105,11 @@ static bool collide_sphere_inside_mesh(const MeshInstance *mesh, const Collider 
 }
 
 static void collide_mesh_convex(const Collider *owner, const Collider *other, ContactQuery query,
-                                Touchpoints *found) {
+                                ContactSet *found) {
     MeshInstance mesh = mesh_instance(owner);
     if (other->shape.kind == SHAPE_SPHERE && collide_sphere_inside_mesh(&mesh, other, query, found))
         return;
-    Pose relative = pose_within(owner->pose, other->pose);
+    Pose relative = pose_relative(owner->pose, other->pose);
     Aabb3d bounds =
         aabb3d_expand(shape_bounds(other->shape, relative), query.margin + mesh_padding(&mesh));
     Aabb box = aabb_from_aabb3d(
@@ -129,7 +129,7 @@ typedef struct {
     Mat3 rotation, abs_rotation;
     double scale, margin;
     ContactQuery query;
-    Touchpoints *found;
+    ContactSet *found;
     ConvexPiece piece_a, piece_b;
 } MeshPair;
 
@@ -142,11 +142,11 @@ static double obb_separation(const MeshPair *meshes, const Aabb *first, const Aa
                                   mat3_apply(&meshes->rotation, aabb3d_centre(b)), meshes->scale);
     Vec3 along_a =
         vec3_sub(vec3_abs(offset), vec3_add(half_a, mat3_apply(&meshes->abs_rotation, half_b)));
-    if (vec3_greatest(along_a) > meshes->margin)
+    if (vec3_max_component(along_a) > meshes->margin)
         return INFINITY;
     Vec3 along_b = vec3_sub(vec3_abs(mat3_apply_transposed(&meshes->rotation, offset)),
                             vec3_add(half_b, mat3_apply_transposed(&meshes->abs_rotation, half_a)));
-    return scalar_max(vec3_greatest(along_a), vec3_greatest(along_b));
+    return scalar_max(vec3_max_component(along_a), vec3_max_component(along_b));
 }
 
 static NormalCone node_cone(const MeshInstance *mesh, const BvhNode *node) {
@@ -170,7 +170,7 @@ static bool is_separated_by_plane(const Facet *facet, const Facet *other, double
     for (int k = 0; k < 3; k++)
         heights = vec3_add_scaled(heights, vec3_axis(k),
                                   vec3_dot(vec3_sub(other->at[k], facet->at[0]), normal));
-    double distance = scalar_max(vec3_least(heights), -vec3_greatest(heights));
+    double distance = scalar_max(vec3_min_component(heights), -vec3_max_component(heights));
     return distance > 0 && distance * distance > margin * margin * vec3_dot(normal, normal);
 }
 
@@ -207,7 +207,7 @@ static void collide_nodes(MeshPair *meshes, const BvhNode *a, const BvhNode *b) 
 }
 
 static void collide_mesh_mesh(const Collider *a, const Collider *b, ContactQuery query,
-                              Touchpoints *found) {
+                              ContactSet *found) {
     MeshPair meshes = {mesh_instance(a), mesh_instance(b), .query = query, .found = found};
     meshes.translation = mesh_from_world(&meshes.a, b->pose.position);
     meshes.rotation = mat3_mul(mat3_transpose(meshes.a.rotation), meshes.b.rotation);
@@ -220,7 +220,7 @@ static void collide_mesh_mesh(const Collider *a, const Collider *b, ContactQuery
 }
 
 static void collide_compound(const Collider *compound, const Collider *other, ContactQuery query,
-                             Touchpoints *found) {
+                             ContactSet *found) {
     for (uint32_t index = 0; index < compound->shape.shape_data->parts.count; index++) {
         Part part = part_in_world(compound->shape, compound->pose, index);
         size_t first = found->points.count;
@@ -236,7 +236,7 @@ static int precedence(ShapeKind kind) {
 }
 
 static void collide_flipped(const Collider *a, const Collider *b, ContactQuery query,
-                            Touchpoints *found) {
+                            ContactSet *found) {
     size_t first = found->points.count;
     collide_shapes(b, a, query, found);
     for (size_t i = first; i < found->points.count; i++)
@@ -244,11 +244,11 @@ static void collide_flipped(const Collider *a, const Collider *b, ContactQuery q
 }
 
 static void collide_shapes(const Collider *a, const Collider *b, ContactQuery query,
-                           Touchpoints *found) {
+                           ContactSet *found) {
     ShapeKind first = a->shape.kind, second = b->shape.kind;
     if (first != SHAPE_PLANE && second != SHAPE_PLANE &&
         vec3_distance(a->pose.position, b->pose.position) >
-            shape_outer_radius(a->shape) + shape_outer_radius(b->shape) + query.margin)
+            shape_bounding_radius(a->shape) + shape_bounding_radius(b->shape) + query.margin)
         return;
     if (has_single_normal(first, second)) {
         Manifold manifold;
@@ -270,8 +270,8 @@ static void collide_shapes(const Collider *a, const Collider *b, ContactQuery qu
     }
 }
 
-void touchpoints_find(const Collider *a, const Collider *b, ContactQuery query,
-                      Touchpoints *found) {
+void narrow_phase_collide(const Collider *a, const Collider *b, ContactQuery query,
+                          ContactSet *found) {
     found->points.count = 0;
     collide_shapes(a, b, query, found);
 }

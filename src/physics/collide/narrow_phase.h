@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     ARRAY(ContactPoint) points;
     Indices scratch;
-} Touchpoints;
+} ContactSet;
 
 // The margins of a speculative contact query.
 typedef struct {
@@ -27,10 +27,11 @@ typedef struct {
 
 // Replaces the points. If none of their gaps closes, the shapes do not penetrate. The two must not
 // both be planes.
-void touchpoints_find(const Collider *a, const Collider *b, ContactQuery query, Touchpoints *found);
+void narrow_phase_collide(const Collider *a, const Collider *b, ContactQuery query,
+                          ContactSet *found);
 
 // Manifold reduction: drops redundant points, of which a fine mesh has thousands.
-void contact_set_reduce(Touchpoints *found, ContactQuery query);
+void contact_set_reduce(ContactSet *found, ContactQuery query);
 
 // With the two shapes swapped.
 static inline ContactPoint contact_point_flipped(ContactPoint point) {
@@ -38,13 +39,13 @@ static inline ContactPoint contact_point_flipped(ContactPoint point) {
                           point.part_a};
 }
 
-static inline void touchpoints_free(Touchpoints *found) {
+static inline void contact_set_free(ContactSet *found) {
     free(found->points.items);
     free(found->scratch.items);
-    *found = (Touchpoints){0};
+    *found = (ContactSet){0};
 }
 
-static inline void contact_set_add(Touchpoints *found, Vec3 position, Vec3 normal, double gap,
+static inline void contact_set_add(ContactSet *found, Vec3 position, Vec3 normal, double gap,
                                    ContactQuery query) {
     if (gap <= query.margin)
         ARRAY_PUSH(found->points, (ContactPoint){position, normal, gap});

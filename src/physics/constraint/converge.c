@@ -21,7 +21,7 @@ enum {
     STEPS_PER_RUN = 100
 };
 
-// Block products per row: a Newton step that needs more costs as much as hundreds of iterations.
+// Mat6 products per row: a Newton step that needs more costs as much as hundreds of iterations.
 #define MAX_PRODUCTS 150
 
 // Stiffer penalties gain more in a round, but make it harder. So they stiffen after each easy

@@ -9,7 +9,7 @@
 #define LIMIT_TOLERANCE 0.999
 
 static uint32_t island_of(IslandSolver *solver, const ConstraintRow *row) {
-    return sets_find(solver->roots.items, row->a ? row->a : row->b);
+    return union_find_root(solver->roots.items, row->a ? row->a : row->b);
 }
 
 // Whether the row has load, or the bodies' motions would close `fraction` of its gap.
@@ -36,7 +36,7 @@ static bool activate_rows(IslandSolver *solver, const ConstraintProblem *problem
         }
         active[i] = true;
         if (row->a && row->b)
-            sets_join(roots, row->a, row->b);
+            union_find_merge(roots, row->a, row->b);
     }
     return any;
 }
@@ -45,7 +45,8 @@ static void list_rows(IslandSolver *solver, const ConstraintProblem *problem) {
     for (uint32_t body = 1; body < problem->bodies.count; body++) {
         solver->first_rows.items[body] = NO_ROW;
         solver->slots.items[body] = 0;
-        solver->changed.items[sets_find(solver->roots.items, body)] |= solver->changed.items[body];
+        solver->changed.items[union_find_root(solver->roots.items, body)] |=
+            solver->changed.items[body];
     }
     for (uint32_t i = (uint32_t)problem->rows.count; i-- > 0;) {
         if (!solver->active.items[i])
@@ -87,7 +88,7 @@ static void set_yield_limits(IslandSolver *solver) {
         limits->high = scalar_min(limits->high, limit);
         limits->tangent = scalar_min(limits->tangent, limit);
         row->limits = limits;
-        row->impulse = vec3_limit(row->impulse, limit);
+        row->impulse = vec3_clamp_length(row->impulse, limit);
     }
 }
 
@@ -95,7 +96,7 @@ static void set_yield_limits(IslandSolver *solver) {
 static bool has_yielded(const ConstraintRow *solved, const RowLimits *given) {
     const RowLimits *limits = solved->limits;
     double normal = vec3_dot(solved->impulse, solved->normal) / LIMIT_TOLERANCE;
-    double tangent = vec3_length(vec3_across(solved->impulse, solved->normal)) / LIMIT_TOLERANCE;
+    double tangent = vec3_length(vec3_reject(solved->impulse, solved->normal)) / LIMIT_TOLERANCE;
     return (normal > limits->high && limits->high < given->high) ||
            (normal < limits->low && limits->low > given->low) ||
            (tangent > limits->tangent && limits->tangent < given->tangent);
@@ -131,7 +132,7 @@ double island_solver_solve(IslandSolver *solver, ConstraintProblem *problem,
     size_t bodies = problem->bodies.count;
     ARRAY_RESIZE(solver->active, problem->rows.count);
     ARRAY_RESIZE(solver->next, problem->rows.count);
-    sets_reset(&solver->roots, bodies);
+    union_find_reset(&solver->roots, bodies);
     ARRAY_RESIZE(solver->first_rows, bodies);
     ARRAY_RESIZE(solver->slots, bodies);
     ARRAY_RESIZE(solver->changed, bodies);

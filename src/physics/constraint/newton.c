@@ -18,16 +18,16 @@ bool newton_analyse(NewtonSolver *newton, const ConstraintProblem *problem, doub
     for (size_t i = 1; i < count; i++)
         newton->inertias.items[i] =
             mat3_invert_symmetric(&problem->bodies.items[i].inverse_inertia);
-    block_matrix_start(&newton->matrix, count - 1);
+    block_matrix_reset(&newton->matrix, count - 1);
     for (size_t i = 0; i < problem->rows.count; i++) {
         const ConstraintRow *row = &problem->rows.items[i];
         if (row->a && row->b)
-            block_matrix_join(&newton->matrix, row->a - 1, row->b - 1);
+            block_matrix_add_edge(&newton->matrix, row->a - 1, row->b - 1);
     }
-    return block_matrix_plan(&newton->matrix, max_products);
+    return block_matrix_analyze(&newton->matrix, max_products);
 }
 
-static Twist twist_from_block_vector(BlockVector vector) {
+static Twist twist_from_block_vector(Vec6 vector) {
     const double *at = vector.at;
     return (Twist){{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
 }
@@ -65,9 +65,9 @@ static double compute_residuals(NewtonSolver *newton, const ConstraintProblem *p
 static bool compute_direction(NewtonSolver *newton, const ConstraintProblem *problem,
                               double stiffness) {
     block_matrix_zero(&newton->matrix);
-    newton->direction.items[0] = (BlockVector){0};
+    newton->direction.items[0] = (Vec6){0};
     for (uint32_t body = 1; body < problem->bodies.count; body++) {
-        Block *block = block_matrix_at(&newton->matrix, body - 1, body - 1);
+        Mat6 *block = block_matrix_at(&newton->matrix, body - 1, body - 1);
         for (int i = 0; i < 3; i++) {
             block->at[i][i] = 1 / problem->bodies.items[body].inverse_mass;
             for (int k = 0; k < 3; k++)
@@ -88,7 +88,7 @@ static bool compute_direction(NewtonSolver *newton, const ConstraintProblem *pro
         Vec3 change = vec3_scale(row_velocity_from(row, &a, &b), -stiffness);
         Penalty *penalty = &newton->penalties.items[i];
         penalty->normal_delta = row->normal_mass * vec3_dot(change, row->normal);
-        penalty->tangent_delta = vec3_scale(vec3_across(change, row->normal), row->tangent_mass);
+        penalty->tangent_delta = vec3_scale(vec3_reject(change, row->normal), row->tangent_mass);
     }
     return true;
 }
@@ -107,8 +107,8 @@ static double penalty_slope(const NewtonSolver *newton, const ConstraintProblem 
             row_clamp_normal(row, penalty->normal + fraction * penalty->normal_delta, load);
         slope += normal * penalty->normal_delta / row->normal_mass;
         Vec3 tangent =
-            vec3_limit(vec3_add_scaled(penalty->tangent, penalty->tangent_delta, fraction),
-                       row_tangent_limit(row, load));
+            vec3_clamp_length(vec3_add_scaled(penalty->tangent, penalty->tangent_delta, fraction),
+                              row_tangent_limit(row, load));
         slope += vec3_dot(tangent, penalty->tangent_delta) / row->tangent_mass;
     }
     return slope;

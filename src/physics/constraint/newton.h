@@ -13,10 +13,10 @@ enum { NEWTON_MAX_STEPS = 12 }; // in a round
 // Scratch memory. A zeroed one is ready.
 typedef struct {
     BlockMatrix matrix;
-    ARRAY(Penalty) penalties;     // by row
-    ARRAY(Mat3) inertias;         // by body, like the rest
-    ARRAY(Twist) residuals;       // the penalties' impulses less the change of momentum
-    ARRAY(BlockVector) direction; // the NewtonSolver step
+    ARRAY(Penalty) penalties; // by row
+    ARRAY(Mat3) inertias;     // by body, like the rest
+    ARRAY(Twist) residuals;   // the penalties' impulses less the change of momentum
+    ARRAY(Vec6) direction;    // the NewtonSolver step
 } NewtonSolver;
 
 // Symbolic factorisation. Fails if a step would need more than `max_products` block products.

@@ -7,14 +7,14 @@ Penalty penalty_create(const ConstraintRow *row, const ProblemBody *bodies, doub
     Vec3 stepped = vec3_add_scaled(row->impulse, velocity, -stiffness * row->tangent_mass);
     return (Penalty){
         .normal = vec3_dot(row->impulse, row->normal) - stiffness * row->normal_mass * error,
-        .tangent = vec3_across(stepped, row->normal),
+        .tangent = vec3_reject(stepped, row->normal),
     };
 }
 
 // One term of the matrix: the impulse in response to a velocity along some direction. Each is given
 // as the wrenches on the row's two bodies.
 typedef struct {
-    BlockVector response[2], jacobian[2];
+    Vec6 response[2], jacobian[2];
 } RankOneTerm;
 
 static RankOneTerm make_term(const ConstraintRow *row, Vec3 response, const ConstraintRow *measured,
@@ -65,7 +65,7 @@ static int row_terms(const Penalty *penalty, const ConstraintRow *row, double st
     double length = vec3_length(penalty->tangent);
     Vec3 per_load = row->normal;
     if (row->is_angular && fabs(penalty->normal) < row->spin_friction * load) {
-        per_load = vec3_all(0);
+        per_load = vec3_splat(0);
         terms[count++] =
             make_term(row, vec3_scale(row->normal, stiffness * row->normal_mass), row, row->normal);
     } else if (row->is_angular) {
@@ -81,10 +81,9 @@ static int row_terms(const Penalty *penalty, const ConstraintRow *row, double st
     return count;
 }
 
-static void add_outer_product(Block *restrict block, const BlockVector *left,
-                              const BlockVector *right) {
-    for (int i = 0; i < BLOCK_SIDE; i++)
-        for (int j = 0; j < BLOCK_SIDE; j++)
+static void add_outer_product(Mat6 *restrict block, const Vec6 *left, const Vec6 *right) {
+    for (int i = 0; i < BLOCK_DIM; i++)
+        for (int j = 0; j < BLOCK_DIM; j++)
             block->at[i][j] += left->at[i] * right->at[j];
 }
 
@@ -97,7 +96,7 @@ void penalty_add_to_matrix(const Penalty *penalty, const ConstraintRow *row, dou
         for (int column = 0; column < 2; column++) {
             if (!count || !ends[block_row] || !ends[column])
                 continue;
-            Block *block = block_matrix_at(matrix, ends[block_row] - 1, ends[column] - 1);
+            Mat6 *block = block_matrix_at(matrix, ends[block_row] - 1, ends[column] - 1);
             for (const RankOneTerm *term = terms; term < terms + count; term++)
                 add_outer_product(block, &term->response[block_row], &term->jacobian[column]);
         }

@@ -21,13 +21,13 @@ static inline double penalty_load(const Penalty *penalty, const ConstraintRow *r
 
 static inline Vec3 penalty_impulse(const Penalty *penalty, const ConstraintRow *row) {
     double load = penalty_load(penalty, row, 0);
-    return vec3_add_scaled(vec3_limit(penalty->tangent, row_tangent_limit(row, load)), row->normal,
-                           row_clamp_normal(row, penalty->normal, load));
+    return vec3_add_scaled(vec3_clamp_length(penalty->tangent, row_tangent_limit(row, load)),
+                           row->normal, row_clamp_normal(row, penalty->normal, load));
 }
 
-static inline BlockVector block_vector_from_twist(Twist motion) {
+static inline Vec6 block_vector_from_twist(Twist motion) {
     Vec3 linear = motion.velocity, angular = motion.spin;
-    return (BlockVector){{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
+    return (Vec6){{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
 }
 
 Penalty penalty_create(const ConstraintRow *row, const ProblemBody *bodies, double stiffness);

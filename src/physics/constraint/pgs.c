@@ -17,14 +17,14 @@ static IterationResult iterate(ConstraintProblem *problem, Vec3 *deltas) {
         double load = row->is_angular ? row_load(row) : 0;
         double normal = row_clamp_normal(row, old - row->normal_mass * error, load);
         if (normal == 0 && !row->is_angular && !row->limits && vec3_is_zero(row->impulse)) {
-            deltas[i] = vec3_all(0);
+            deltas[i] = vec3_splat(0);
             continue;
         }
         velocity = vec3_add_scaled(velocity, row->normal_response, normal - old);
         Vec3 tangent =
-            vec3_across(vec3_add_scaled(row->impulse, velocity, -row->tangent_mass), row->normal);
+            vec3_reject(vec3_add_scaled(row->impulse, velocity, -row->tangent_mass), row->normal);
         Vec3 impulse = vec3_add_scaled(
-            vec3_limit(tangent, row_tangent_limit(row, row->is_angular ? load : normal)),
+            vec3_clamp_length(tangent, row_tangent_limit(row, row->is_angular ? load : normal)),
             row->normal, normal);
         deltas[i] = vec3_sub(impulse, row->impulse);
         row->impulse = impulse;
@@ -48,7 +48,7 @@ void pgs_relax(PgsSolver *pgs, ConstraintProblem *problem, int count) {
 // Goes on by a fraction of the last search direction, and adds the latest iteration's change to it.
 static void extrapolate(PgsSolver *pgs, ConstraintProblem *problem, double fraction) {
     for (size_t i = 0; i < problem->rows.count; i++) {
-        Vec3 extra = fraction > 0 ? vec3_scale(pgs->directions.items[i], fraction) : vec3_all(0);
+        Vec3 extra = fraction > 0 ? vec3_scale(pgs->directions.items[i], fraction) : vec3_splat(0);
         problem->rows.items[i].impulse = vec3_add(problem->rows.items[i].impulse, extra);
         pgs->directions.items[i] = vec3_add(extra, pgs->deltas.items[i]);
     }

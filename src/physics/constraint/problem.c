@@ -52,7 +52,7 @@ static double joint_speed_error(const ConstraintRow *row, Vec3 velocity) {
     const RowLimits *limits = row->limits;
     double error = row->target_speed - vec3_dot(velocity, row->normal);
     double normal = (error > 0 ? limits->high > 0 : limits->low < 0) ? fabs(error) : 0;
-    Vec3 tangent = vec3_sub(vec3_across(velocity, row->normal), limits->tangent_target);
+    Vec3 tangent = vec3_sub(vec3_reject(velocity, row->normal), limits->tangent_target);
     return normal + (limits->tangent > 0 ? vec3_length(tangent) : 0);
 }
 
@@ -74,7 +74,7 @@ double problem_speed(const ConstraintProblem *problem) {
 // Small errors in a joint's position are left out: where they cannot be corrected, it must yield.
 static double joint_speed_scale(const ConstraintRow *row, Vec3 velocity) {
     RowLimits still = *row->limits;
-    still.tangent_target = vec3_all(0);
+    still.tangent_target = vec3_splat(0);
     ConstraintRow held = {.normal = row->normal, .limits = &still};
     return scalar_min(joint_speed_error(&held, velocity), joint_speed_error(row, velocity)) +
            still.speed_allowance;
@@ -109,11 +109,11 @@ double problem_residual(const ConstraintProblem *problem) {
         double normal_error =
             (normal - row_clamp_normal(row, normal - row->normal_mass * excess, load)) /
             row->normal_mass;
-        Vec3 tangent = vec3_across(row->impulse, row->normal);
+        Vec3 tangent = vec3_reject(row->impulse, row->normal);
         Vec3 stepped =
-            vec3_add_scaled(tangent, vec3_across(velocity, row->normal), -row->tangent_mass);
+            vec3_add_scaled(tangent, vec3_reject(velocity, row->normal), -row->tangent_mass);
         Vec3 tangent_error =
-            vec3_scale(vec3_sub(tangent, vec3_limit(stepped, row_tangent_limit(row, load))),
+            vec3_scale(vec3_sub(tangent, vec3_clamp_length(stepped, row_tangent_limit(row, load))),
                        1 / row->tangent_mass);
         double error_squared = normal_error * normal_error + vec3_dot(tangent_error, tangent_error);
         if (isnan(error_squared))

@@ -6,18 +6,18 @@
 #define MAX_ROTATION_SUBSTEPS 256
 
 void rigid_body_set_shape(RigidBody *body, Shape shape) {
-    Vec3 half = shape.kind == SHAPE_PLANE ? vec3_all(INFINITY) : shape.half;
+    Vec3 half = shape.kind == SHAPE_PLANE ? vec3_splat(INFINITY) : shape.half;
     body->collider.shape = shape;
-    body->min_extent = vec3_least(half);
+    body->min_extent = vec3_min_component(half);
     body->size = scalar_clamp(half.x, scalar_min(half.y, half.z), scalar_max(half.y, half.z));
     body->sweep_radius =
-        shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE ? 0 : shape_outer_radius(shape);
+        shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_PLANE ? 0 : shape_bounding_radius(shape);
     if (shape.shape_data) { // a sheet has no thickness, and a strip of one hardly a size
-        body->size = scalar_max(body->size, vec3_greatest(half) / 100);
+        body->size = scalar_max(body->size, vec3_max_component(half) / 100);
         body->min_extent = scalar_max(body->min_extent, body->size / 20);
     }
     if (!rigid_body_is_fixed(body))
-        body->inverse_inertia = vec3_div(vec3_all(body->inverse_mass), shape_inertia(shape));
+        body->inverse_inertia = vec3_div(vec3_splat(body->inverse_mass), shape_inertia(shape));
 }
 
 Mat3 rigid_body_inverse_inertia(const RigidBody *body, Quat orientation) {
@@ -49,7 +49,8 @@ Vec3 rigid_body_transport_spin(const RigidBody *body, Vec3 spin, Quat from, Quat
 
 static Quat rotate_about_local_axis(Quat orientation, int axis, Vec3 momentum, double factor) {
     Vec3 direction = quat_rotate(orientation, vec3_axis(axis));
-    return quat_turn(orientation, vec3_scale(direction, factor * vec3_dot(direction, momentum)));
+    return quat_integrate(orientation,
+                          vec3_scale(direction, factor * vec3_dot(direction, momentum)));
 }
 
 // The kinetic energy splits into a sphere's, with the middle moment, and one extra term for each of
@@ -60,7 +61,7 @@ void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat 
     if (duration == 0 || vec3_is_zero(*spin))
         return;
     if (rigid_body_is_isotropic(body)) {
-        *orientation = quat_turn(*orientation, vec3_scale(*spin, duration));
+        *orientation = quat_integrate(*orientation, vec3_scale(*spin, duration));
         return;
     }
     Vec3 inverse = body->inverse_inertia, momentum = angular_momentum(body, *spin, *orientation);
@@ -81,6 +82,6 @@ void rigid_body_integrate_rotation(const RigidBody *body, double duration, Quat 
         rotated = rotate_about_local_axis(rotated, slow, momentum, slow_factor);
         rotated = rotate_about_local_axis(rotated, fast, momentum, fast_factor);
     }
-    *orientation = quat_turn(rotated, vec3_scale(momentum, middle * duration));
+    *orientation = quat_integrate(rotated, vec3_scale(momentum, middle * duration));
     *spin = angular_velocity(body, momentum, *orientation);
 }

@@ -24,7 +24,7 @@ static inline bool rigid_body_is_fixed(const RigidBody *body) { return body->inv
 
 // Such a body, a sphere or a cube, conserves its angular velocity as well as its angular momentum.
 static inline bool rigid_body_is_isotropic(const RigidBody *body) {
-    return vec3_least(body->inverse_inertia) == vec3_greatest(body->inverse_inertia);
+    return vec3_min_component(body->inverse_inertia) == vec3_max_component(body->inverse_inertia);
 }
 
 // A normal impulse can exert a torque on such a body.

@@ -149,12 +149,12 @@ void world_clamp_to_bounds(World *world, RigidBody *body) {
         return;
     Vec3 centre = body->collider.pose.position;
     Vec3 clearance = vec3_min(vec3_sub(centre, bounds->min), vec3_sub(bounds->max, centre));
-    if (vec3_least(clearance) >= scalar_max(body->sweep_radius, body->size))
+    if (vec3_min_component(clearance) >= scalar_max(body->sweep_radius, body->size))
         return;
     Aabb3d box = shape_bounds(body->collider.shape, body->collider.pose);
-    Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_all(0));
-    Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_all(0));
-    if (vec3_greatest(vec3_max(under, over)) <= SLOP * body->min_extent)
+    Vec3 under = vec3_max(vec3_sub(bounds->min, box.min), vec3_splat(0));
+    Vec3 over = vec3_max(vec3_sub(box.max, bounds->max), vec3_splat(0));
+    if (vec3_max_component(vec3_max(under, over)) <= SLOP * body->min_extent)
         return;
     // Along an axis where it no longer fits, both limits become the middle.
     Vec3 half = vec3_sub(box.max, body->collider.pose.position), middle = aabb3d_centre(*bounds);
@@ -163,7 +163,8 @@ void world_clamp_to_bounds(World *world, RigidBody *body) {
     Vec3 low = vec3_min(vec3_add(bounds->min, below), middle);
     Vec3 high = vec3_max(vec3_sub(bounds->max, half), middle);
     body->collider.pose.position = vec3_min(vec3_max(body->collider.pose.position, low), high);
-    if (vec3_least(vec3_sub(vec3_sub(bounds->max, bounds->min), vec3_add(half, below))) >= 0)
+    if (vec3_min_component(vec3_sub(vec3_sub(bounds->max, bounds->min), vec3_add(half, below))) >=
+        0)
         return;
     const RigidBody *first = world->too_large;
     while ((!first || body < first) &&

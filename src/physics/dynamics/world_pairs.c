@@ -29,13 +29,13 @@ static inline SweptBounds body_bounds(const RigidBody *body, const Pose *pose) {
         return (SweptBounds){shape_bounds(shape, *pose), 0};
     // A mesh's exact bounds would take six support queries.
     Aabb3d box = shape_bounds((Shape){SHAPE_BOX, shape.half}, *pose);
-    Aabb3d sphere = aabb3d_around(pose->position, vec3_all(body->sweep_radius));
+    Aabb3d sphere = aabb3d_around(pose->position, vec3_splat(body->sweep_radius));
     return (SweptBounds){{vec3_max(box.min, sphere.min), vec3_min(box.max, sphere.max)}, 0};
 }
 
 static inline Aabb3d extend(Aabb3d box, Vec3 displacement) {
-    return (Aabb3d){vec3_add(box.min, vec3_min(displacement, vec3_all(0))),
-                    vec3_add(box.max, vec3_max(displacement, vec3_all(0)))};
+    return (Aabb3d){vec3_add(box.min, vec3_min(displacement, vec3_splat(0))),
+                    vec3_add(box.max, vec3_max(displacement, vec3_splat(0)))};
 }
 
 static inline SweptBounds swept_bounds(const World *world, const RigidBody *body, const Pose *pose,
@@ -60,7 +60,7 @@ static inline FatAabb next_fat_aabb(const World *world, const RigidBody *body, c
         return fat_aabb_make(body_bounds(body, pose).core,
                              swept.radius +
                                  scalar_max(1.01 * vec3_length(displacement), scattered));
-    Vec3 prediction = vec3_limit(vec3_scale(displacement, 4), body->size);
+    Vec3 prediction = vec3_clamp_length(vec3_scale(displacement, 4), body->size);
     return fat_aabb_make(extend(swept.core, prediction), swept.radius + margin);
 }
 
@@ -90,10 +90,10 @@ typedef struct {
     double duration;
 } ProxyJob;
 
-__attribute__((flatten)) static void update_fat_aabbs(void *context, Piece piece) {
+__attribute__((flatten)) static void update_fat_aabbs(void *context, PoolRange range) {
     const ProxyJob *job = context;
     const World *world = job->world;
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = world->moving.items[i];
         const RigidBody *body = &world->bodies.items[id];
         world_prefetch_ahead(world, i);
@@ -103,7 +103,7 @@ __attribute__((flatten)) static void update_fat_aabbs(void *context, Piece piece
 }
 
 static void rebuild(World *world, double duration) {
-    pool_run_pieces(world->cpu.pool, world->moving.count, BODIES_PER_TASK, update_fat_aabbs,
+    pool_run_ranges(world->cpu.pool, world->moving.count, BODIES_PER_TASK, update_fat_aabbs,
                     &(ProxyJob){world, duration});
     broad_phase_rebuild(&world->broad_phase, world->cpu);
     world->pairs_at_rebuild = world->broad_phase.pairs.count;
@@ -121,15 +121,15 @@ void world_init_pairs(World *world) {
     rebuild(world, 0);
 }
 
-static void find_escaped(void *context, Piece piece) {
+static void find_escaped(void *context, PoolRange range) {
     const ProxyJob *job = context;
     const World *world = job->world;
-    Indices escaped = world->escaped.items[piece.index];
+    Indices escaped = world->escaped.items[range.index];
     escaped.count = 0;
-    for (size_t i = piece.first; i < piece.end; i++)
+    for (size_t i = range.first; i < range.end; i++)
         if (!is_in_fat_aabb(world, world->moving.items[i], job->duration))
             ARRAY_PUSH(escaped, world->moving.items[i]);
-    world->escaped.items[piece.index] = escaped;
+    world->escaped.items[range.index] = escaped;
 }
 
 static bool many_have_escaped(const World *world, double duration) {
@@ -152,7 +152,8 @@ static void estimate_scattering(World *world) {
 void world_update_pairs(World *world, double duration) {
     estimate_scattering(world);
     const BroadPhase *broad_phase = &world->broad_phase;
-    size_t count = world->bodies.count, tasks = piece_count(world->moving.count, BODIES_PER_TASK);
+    size_t count = world->bodies.count,
+           tasks = pool_range_count(world->moving.count, BODIES_PER_TASK);
     // Moving a proxy removes no pairs, so stale ones build up.
     if (broad_phase->moves > count / 2 ||
         3 * broad_phase->pairs.count > 4 * world->pairs_at_rebuild + count ||
@@ -161,7 +162,7 @@ void world_update_pairs(World *world, double duration) {
         return;
     }
     ARRAY_EXTEND(world->escaped, tasks);
-    pool_run_pieces(world->cpu.pool, world->moving.count, BODIES_PER_TASK, find_escaped,
+    pool_run_ranges(world->cpu.pool, world->moving.count, BODIES_PER_TASK, find_escaped,
                     &(ProxyJob){world, duration});
     size_t escaped = 0;
     for (size_t i = 0; i < tasks; i++)

@@ -59,7 +59,7 @@ static double check_number(lua_State *lua, BodyRef self, const char *what, doubl
 
 static Vec3 check_vector(lua_State *lua, BodyRef self, const char *what, double max) {
     Vec3 vector = vector_check(lua, 2);
-    if (!isfinite(vector.x + vector.y + vector.z) || vec3_greatest(vec3_abs(vector)) > max)
+    if (!isfinite(vector.x + vector.y + vector.z) || vec3_max_component(vec3_abs(vector)) > max)
         sandbox_raise(lua,
                       "the %s of \"%s\" must be finite, with no part beyond %g, not (%g, %g, %g)",
                       what, self.body->name, max, vector.x, vector.y, vector.z);
@@ -73,7 +73,7 @@ static int push_number(lua_State *lua, double number) {
 
 static int get_mass(lua_State *lua) {
     BodyRef self = check_self(lua);
-    return push_number(lua, state_mass(self.state, self.body));
+    return push_number(lua, body_state_mass(self.state, self.body));
 }
 
 static int set_mass(lua_State *lua) {
@@ -102,7 +102,7 @@ static int set_radius(lua_State *lua) {
     check_sphere(lua, self.body);
     if (self.body->soft)
         sandbox_raise(lua, "\"%s\" is soft, so its radius cannot be set", self.body->name);
-    self.state->radius = check_number(lua, self, "radius", SMALLEST_SIZE, LARGEST_SIZE);
+    self.state->radius = check_number(lua, self, "radius", MIN_SIZE, MAX_SIZE);
     return 0;
 }
 
@@ -117,19 +117,19 @@ static int get_spin(lua_State *lua) { return vector_push(lua, check_self(lua).st
 static int set_position(lua_State *lua) {
     BodyRef self = check_dynamic_self(lua, "position");
     joint_check_record_pose(self.script, self.state);
-    self.state->pose.position = check_vector(lua, self, "position", LARGEST_SIZE);
+    self.state->pose.position = check_vector(lua, self, "position", MAX_SIZE);
     return 0;
 }
 
 static int set_velocity(lua_State *lua) {
     BodyRef self = check_dynamic_self(lua, "velocity");
-    self.state->motion.velocity = check_vector(lua, self, "velocity", LARGEST_SIZE);
+    self.state->motion.velocity = check_vector(lua, self, "velocity", MAX_SIZE);
     return 0;
 }
 
 static int set_spin(lua_State *lua) {
     BodyRef self = check_dynamic_self(lua, "spin");
-    self.state->motion.spin = check_vector(lua, self, "spin", LARGEST_SIZE);
+    self.state->motion.spin = check_vector(lua, self, "spin", MAX_SIZE);
     return 0;
 }
 
@@ -148,7 +148,7 @@ static void apply_orientation(lua_State *lua, BodyRef self, Quat rotation) {
                       self.body->name);
     joint_check_record_pose(self.script, self.state);
     // One that was only read and written back stays as it is, so the body may sleep.
-    self.state->pose.orientation = fabs(square - 1) < 1e-12 ? rotation : quat_unit(rotation);
+    self.state->pose.orientation = fabs(square - 1) < 1e-12 ? rotation : quat_normalize(rotation);
 }
 
 static int set_orientation(lua_State *lua) {
@@ -161,7 +161,7 @@ static int set_orientation(lua_State *lua) {
 
 static int set_rotation(lua_State *lua) {
     BodyRef self = check_dynamic_self(lua, "rotation");
-    Vec3 axis = vec3_unit(check_vector(lua, self, "axis", LARGEST_SIZE));
+    Vec3 axis = vec3_normalize(check_vector(lua, self, "axis", MAX_SIZE));
     double degrees = luaL_checknumber(lua, lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3);
     luaL_argcheck(lua, !vec3_is_zero(axis), 2, "the axis is zero");
     apply_orientation(lua, self, quat_from_turns(axis, degrees / 360));
@@ -170,19 +170,19 @@ static int set_rotation(lua_State *lua) {
 
 static int get_color(lua_State *lua) {
     BodyRef self = check_self(lua);
-    return vector_push(lua, state_color(self.state, self.body));
+    return vector_push(lua, body_state_color(self.state, self.body));
 }
 
 static Vec3 check_color(lua_State *lua, BodyRef self) {
     if (lua_type(lua, 2) != LUA_TSTRING)
-        return vec3_min(vec3_max(check_vector(lua, self, "colour", LARGEST_SIZE), vec3_all(0)),
-                        vec3_all(1));
+        return vec3_min(vec3_max(check_vector(lua, self, "colour", MAX_SIZE), vec3_splat(0)),
+                        vec3_splat(1));
     const char *text = lua_tostring(lua, 2);
     if (*text != '#' || lua_rawlen(lua, 2) != 7 || strspn(text + 1, "0123456789abcdefABCDEF") != 6)
         sandbox_raise(lua, "a colour is \"#rrggbb\" or three numbers, not \"%.40s\"", text);
     long bits = strtol(text + 1, NULL, 16);
     return vec3_div((Vec3){(double)(bits >> 16), (double)(bits >> 8 & 255), (double)(bits & 255)},
-                    vec3_all(255));
+                    vec3_splat(255));
 }
 
 static int set_color(lua_State *lua) {

@@ -51,7 +51,7 @@ static int add(lua_State *lua) { return combine(lua, vec3_add); }
 static int subtract(lua_State *lua) { return combine(lua, vec3_sub); }
 static int cross(lua_State *lua) { return combine(lua, vec3_cross); }
 static int negate(lua_State *lua) { return vector_push(lua, vec3_negate(operand(lua, 1))); }
-static int unit(lua_State *lua) { return vector_push(lua, vec3_unit(operand(lua, 1))); }
+static int unit(lua_State *lua) { return vector_push(lua, vec3_normalize(operand(lua, 1))); }
 
 static int multiply(lua_State *lua) {
     int number = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
@@ -63,7 +63,7 @@ static int multiply(lua_State *lua) {
 
 static int divide(lua_State *lua) {
     Vec3 vector = operand(lua, 1);
-    return vector_push(lua, vec3_div(vector, vec3_all(luaL_checknumber(lua, 2))));
+    return vector_push(lua, vec3_div(vector, vec3_splat(luaL_checknumber(lua, 2))));
 }
 
 static int dot(lua_State *lua) {

@@ -22,14 +22,14 @@ static const PoseEdit *pose_edit_of(const Script *script, uint32_t id) {
 
 // The body's joint frame, relative to the base's.
 static Pose relative_frame(const Script *script, const Joint *joint, bool before_edits) {
-    Pose ends[ENDS];
-    for (int side = 0; side < ENDS; side++) {
+    Pose ends[JOINT_ENDS];
+    for (int side = 0; side < JOINT_ENDS; side++) {
         const PoseEdit *edit = before_edits ? pose_edit_of(script, joint->ids[side]) : NULL;
         const BodyState *state = frame_find(script->frame, joint->ids[side]);
         ends[side] = state ? pose_compose(edit ? edit->from : state->pose, joint->frames[side])
                            : joint->frames[side];
     }
-    return pose_within(ends[END_BASE], ends[END_BODY]);
+    return pose_relative(ends[END_BASE], ends[END_BODY]);
 }
 
 // The rotation about the locked axes, rad, by the small-angle approximation.
@@ -41,14 +41,14 @@ static double angular_error(const JointDesc *desc, Quat rotation) {
 }
 
 static bool is_violated(const Script *script, const Joint *joint) {
-    const JointDesc *desc = &script->scene->joints.items[joint->plan];
-    if (joint_is_line(desc))
+    const JointDesc *desc = &script->scene->joints.items[joint->desc_index];
+    if (joint_is_distance_type(desc))
         return false;
     double size = INFINITY;
-    for (int side = 0; side < ENDS; side++) {
+    for (int side = 0; side < JOINT_ENDS; side++) {
         uint32_t id = joint->ids[side];
         if (id != WORLD_ID && !script->model->bodies.items[id].fixed)
-            size = scalar_min(size, vec3_greatest(script->model->bodies.items[id].shape.half));
+            size = scalar_min(size, vec3_max_component(script->model->bodies.items[id].shape.half));
     }
     Pose before = relative_frame(script, joint, true), after = relative_frame(script, joint, false);
     double separation = vec3_length(after.position) - vec3_length(before.position);
@@ -71,7 +71,7 @@ bool joint_check_edits(const Script *script, Error *error) {
                     "%s:%d: this tears \"%s\" from its %s joint with %s; move it only as the "
                     "joint allows, or set its velocity",
                     script->sandbox.path, edit->line, model_name(model, joint->ids[side]),
-                    JOINT_NAMES[script->scene->joints.items[joint->plan].type],
+                    JOINT_NAMES[script->scene->joints.items[joint->desc_index].type],
                     other == WORLD_ID ? "the world" : model_name(model, other));
     }
     return true;

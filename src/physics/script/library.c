@@ -146,7 +146,7 @@ static int base_print(lua_State *lua) {
     luaL_pushresult(&line);
     const Progress *progress = sandbox->progress;
     if (progress->warn)
-        progress->warn(progress->context, WARNING_PRINTED, lua_tostring(lua, -1));
+        progress->warn(progress->context, WARNING_SCRIPT_OUTPUT, lua_tostring(lua, -1));
     return 0;
 }
 

@@ -57,7 +57,7 @@ static int math_log(lua_State *lua) {
 }
 
 static uint64_t random_bits(Random *random) {
-    random_between(random, 0, 1);
+    random_uniform(random, 0, 1);
     return random_mix(random->state);
 }
 
@@ -65,7 +65,7 @@ static int math_random(lua_State *lua) {
     Random *random = &sandbox_of(lua)->random;
     int count = lua_gettop(lua);
     if (!count)
-        return push_result(lua, random_between(random, 0, 1));
+        return push_result(lua, random_uniform(random, 0, 1));
     luaL_argcheck(lua, count <= 2, 3, "at most two were expected");
     lua_Integer low = count == 2 ? luaL_checkinteger(lua, 1) : 1,
                 high = luaL_checkinteger(lua, count);

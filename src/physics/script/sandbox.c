@@ -171,7 +171,7 @@ static const char *strip_location(const char *message, long *line) {
     while (strncmp(message, SCRIPT_CHUNK ":", sizeof SCRIPT_CHUNK) == 0) {
         const char *at = message + sizeof SCRIPT_CHUNK;
         long number;
-        if (!text_take_count(&at, INT32_MAX, &number) || strncmp(at, ": ", 2) != 0)
+        if (!text_parse_count(&at, INT32_MAX, &number) || strncmp(at, ": ", 2) != 0)
             break;
         *line = number;
         message = at + 2;
@@ -267,7 +267,7 @@ void sandbox_raise(lua_State *lua, const char *format, ...) {
 void sandbox_make_printable(char *text, size_t length) {
     for (size_t i = 0; i < length;) {
         const uint8_t *at = (const uint8_t *)text + i;
-        size_t size = text_character_bytes(at, length - i);
+        size_t size = text_utf8_char_length(at, length - i);
         if (!size || (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7f ||
             (*at == 0xc2 && at[1] < 0xa0))
             text[i++] = '?';

@@ -39,7 +39,7 @@ static void centre_masses(SoftBody *soft) {
 static double highest_frequency(SoftBody *soft) {
     Random random = {1};
     for (size_t i = 0; i < soft->node_count; i++)
-        soft->nodes[i].acceleration = random_in_box(&random, vec3_all(-1), vec3_all(1));
+        soft->nodes[i].acceleration = random_in_box(&random, vec3_splat(-1), vec3_splat(1));
     double tiny = 1e-6 * soft->tet_mesh->spacing, size = 1;
     for (int iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
         for (size_t i = 0; i < soft->node_count; i++)
@@ -56,12 +56,12 @@ static double highest_frequency(SoftBody *soft) {
 
 // That of a rod as long as the body, or lower if it is slender enough to bend.
 static double fundamental_frequency(const SoftBody *soft, Shape shape) {
-    double length = 2 * vec3_greatest(shape.half);
+    double length = 2 * vec3_max_component(shape.half);
     double sound = sqrt(soft->softness->young * shape_volume(shape) / soft->mass);
-    return 2.5 * sound / length * scalar_min(4 * vec3_least(shape.half) / length, 1);
+    return 2.5 * sound / length * scalar_min(4 * vec3_min_component(shape.half) / length, 1);
 }
 
-SoftBody soft_body_create(const TetMesh *tet_mesh, const Softness *softness, Shape shape,
+SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *softness, Shape shape,
                           double mass, Isa isa) {
     double shear = softness->young / (2 * (1 + softness->poisson));
     SoftBody soft = {
@@ -105,7 +105,7 @@ void soft_body_free(SoftBody *soft) {
 void soft_body_reset(SoftBody *soft, Pose pose, Twist motion) {
     for (size_t i = 0; i < soft->node_count; i++) {
         soft->positions[i] = soft->tet_mesh->nodes.items[i];
-        soft->nodes[i].velocity = vec3_all(0);
+        soft->nodes[i].velocity = vec3_splat(0);
     }
     soft_body_transform(soft, (Pose){.orientation = QUAT_IDENTITY}, pose, motion, soft->mass);
 }
@@ -152,7 +152,7 @@ static RigidMotion rigid_motion(const SoftBody *soft) {
         momentum = vec3_add_scaled(momentum, vec3_cross(arm, node->velocity), node->mass);
         rigid.inertia = mat3_add_scaled(rigid.inertia, mat3_outer(arm, arm), node->mass);
     }
-    rigid.inertia = inertia_from_spread(rigid.inertia);
+    rigid.inertia = inertia_from_covariance(rigid.inertia);
     Mat3 inverse = mat3_invert(rigid.inertia);
     rigid.motion.spin = mat3_apply(&inverse, momentum);
     return rigid;
@@ -164,8 +164,8 @@ static Vec3 resist_rolling(SoftBody *soft, const RigidMotion *rigid, double step
                            double max_torque) {
     Vec3 torque = vec3_scale(mat3_apply(&rigid->inertia, rigid->motion.spin), -1 / step);
     soft->holding_torque =
-        vec3_limit(vec3_add_scaled(soft->holding_torque, torque, HOLDING_GAIN), max_torque);
-    torque = vec3_limit(vec3_add(torque, soft->holding_torque), max_torque);
+        vec3_clamp_length(vec3_add_scaled(soft->holding_torque, torque, HOLDING_GAIN), max_torque);
+    torque = vec3_clamp_length(vec3_add(torque, soft->holding_torque), max_torque);
     Mat3 inverse = mat3_invert(rigid->inertia);
     return vec3_scale(mat3_apply(&inverse, torque), step);
 }

@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const TetMesh *tet_mesh;
-    const Softness *softness;
+    const SoftBodyParams *softness;
     size_t node_count; // of nodes
     Vec3 *positions;   // in world space
     SoftNode *nodes;
@@ -72,7 +72,7 @@ typedef struct {
 } SoftBody;
 
 // It borrows the mesh, which must come straight from tetrahedralize, and the softness.
-SoftBody soft_body_create(const TetMesh *tet_mesh, const Softness *softness, Shape shape,
+SoftBody soft_body_create(const TetMesh *tet_mesh, const SoftBodyParams *softness, Shape shape,
                           double mass, Isa isa);
 void soft_body_free(SoftBody *soft);
 

@@ -33,14 +33,14 @@ static bool find_stretches(Mat3 f, double min_stretch, PrincipalStretches *stret
         is_positive_definite(mat3_add_scaled(MAT3_IDENTITY, squares, -bound)))
         return false;
     Quat rotation;
-    Vec3 principal = mat3_principal_roughly(squares, 1e-3, &rotation);
+    Vec3 principal = mat3_eigen_approximate(squares, 1e-3, &rotation);
     Mat3 rest_axes = quat_to_mat3(rotation), axes = mat3_mul(f, rest_axes),
          cofactors = mat3_cofactors(axes);
     for (int k = 0; k < 3; k++) {
         // The shortest axis is known from the other two, even once it has passed through zero.
-        bool is_shortest = vec3_at(principal, k) == vec3_least(principal);
+        bool is_shortest = vec3_at(principal, k) == vec3_min_component(principal);
         stretches->rest_axis[k] = rest_axes.column[k];
-        stretches->axis[k] = vec3_unit(is_shortest ? cofactors.column[k] : axes.column[k]);
+        stretches->axis[k] = vec3_normalize(is_shortest ? cofactors.column[k] : axes.column[k]);
         stretches->stretch[k] = vec3_dot(stretches->axis[k], axes.column[k]);
     }
     return true;

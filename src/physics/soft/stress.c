@@ -6,16 +6,16 @@
 // Steps are this fraction of the longest stable one.
 #define CFL_NUMBER 0.6
 
-KERNEL_BUILDS(TetBatchKernel, compute_dilations);
-KERNEL_BUILDS(TetBatchKernel, compute_forces);
+DECLARE_KERNEL(TetBatchKernel, compute_dilations);
+DECLARE_KERNEL(TetBatchKernel, compute_forces);
 
 void soft_body_batch_elements(SoftBody *soft) {
     const TetMesh *tet_mesh = soft->tet_mesh;
     double unit = tet_mesh->spacing;
-    size_t size = piece_count(tet_mesh->tets.count, TET_BATCH) * sizeof(TetBatch);
-    soft->batches = memset(bytes_aligned_room(&soft->batch_memory, size), 0, size);
+    size_t size = pool_range_count(tet_mesh->tets.count, TET_BATCH) * sizeof(TetBatch);
+    soft->batches = memset(bytes_reserve_aligned(&soft->batch_memory, size), 0, size);
     size = soft->node_count * NODE_FIELDS * sizeof(float);
-    soft->fields = memset(bytes_aligned_room(&soft->field_memory, size), 0, size);
+    soft->fields = memset(bytes_reserve_aligned(&soft->field_memory, size), 0, size);
     for (size_t i = 0; i < tet_mesh->tets.count; i++) {
         TetBatch *batch = &soft->batches[i / TET_BATCH];
         const TetElement *element = &soft->elements[i];
@@ -40,7 +40,7 @@ static void set_fields(SoftBody *soft, const Mat3 *axes) {
             float3_from(vec3_scale(vec3_sub(position, vec3_sub(rest[i], rest[0])), per_unit)),
             float3_from(vec3_scale(rate, relaxation_time * per_unit))};
         memcpy(&soft->fields[i * NODE_FIELDS], vectors, sizeof vectors);
-        soft->nodes[i].acceleration = vec3_all(0);
+        soft->nodes[i].acceleration = vec3_splat(0);
         soft->nodes[i].dilation = 0;
     }
 }
@@ -86,7 +86,7 @@ static void sum_forces(SoftBody *soft) {
 
 void soft_body_compute_forces(SoftBody *soft) {
     Mat3 axes = quat_to_mat3(soft->orientation);
-    size_t batches = piece_count(soft->tet_mesh->tets.count, TET_BATCH);
+    size_t batches = pool_range_count(soft->tet_mesh->tets.count, TET_BATCH);
     set_fields(soft, &axes);
     compute_dilations[soft->isa](soft->batches, batches, soft->fields);
     set_pressures(soft);
@@ -113,7 +113,7 @@ double soft_body_elastic_energy(const SoftBody *soft) {
         const TetElement *element = &soft->elements[i];
         Mat3 f = soft_body_deformation_gradient(soft, i);
         double j = scalar_max(mat3_determinant(f), MIN_VOLUME);
-        energy += element->volume * soft->mu * ((mat3_square(f) - 3) / 2 - scalar_log(j));
+        energy += element->volume * soft->mu * ((mat3_norm_squared(f) - 3) / 2 - scalar_log(j));
     }
     for (const SoftNode *node = soft->nodes; node < soft->nodes + soft->node_count; node++)
         energy += node->volume * soft->lambda * node->dilation * node->dilation / 2;

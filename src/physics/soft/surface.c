@@ -52,13 +52,13 @@ static void coarsen(Mesh *mesh, Shape shape, double side) {
         Vec3 outward, point;
         bool is_used;
     } ClusterCell;
-    Vec3 counts = vec3_add_scaled(vec3_all(2), shape.half, 2 / side);
+    Vec3 counts = vec3_add_scaled(vec3_splat(2), shape.half, 2 / side);
     ClusterCell *cells =
         memory_new((size_t)counts.x * (size_t)counts.y * (size_t)counts.z, sizeof *cells);
     ClusterCell **vertex_cells = memory_new(mesh->points.count, sizeof(ClusterCell *));
     for (size_t i = 0; i < mesh->points.count; i++) {
         Vec3 at = vec3_max(vec3_scale(vec3_add(mesh->points.items[i], shape.half), 1 / side),
-                           vec3_all(0));
+                           vec3_splat(0));
         vertex_cells[i] =
             &cells[((size_t)at.z * (size_t)counts.y + (size_t)at.y) * (size_t)counts.x +
                    (size_t)at.x];
@@ -84,7 +84,7 @@ static Mesh build_surface(const TetMesh *tet_mesh, Shape shape) {
         return boundary_faces(tet_mesh);
     Mesh mesh = tessellate(shape, ROUND_SIDES);
     size_t max_triangles = MAX_TRIANGLES_PER_NODE * tet_mesh->nodes.count;
-    double side = scalar_max(tet_mesh->spacing, vec3_greatest(shape.half) / 64);
+    double side = scalar_max(tet_mesh->spacing, vec3_max_component(shape.half) / 64);
     mesh_refine(&mesh, 1.5 * side, 16 * max_triangles);
     if (mesh.triangles.count > max_triangles)
         coarsen(&mesh, shape, 0.7 * side);
@@ -104,7 +104,7 @@ void soft_surface_create(SoftBody *soft, Shape shape) {
     tet_mesh_embed(soft->tet_mesh, soft->surface.mesh.points.items, count,
                    soft->surface_embeddings);
     ARRAY_RESIZE(soft->surface_normals, count);
-    trimesh_fit_tree(&soft->surface, NULL);
+    trimesh_update_bvh(&soft->surface, NULL);
 }
 
 static void update_normals(SoftBody *soft) {
@@ -118,7 +118,7 @@ static void update_normals(SoftBody *soft) {
             normals[*at] = vec3_add(normals[*at], facet_normal(&facet));
     }
     for (size_t i = 0; i < mesh->points.count; i++)
-        normals[i] = vec3_unit(normals[i]);
+        normals[i] = vec3_normalize(normals[i]);
 }
 
 void soft_surface_update(SoftBody *soft, bool with_bvh) {
@@ -135,7 +135,7 @@ void soft_surface_update(SoftBody *soft, bool with_bvh) {
     soft->surface_is_current = true;
     if (with_bvh && !soft->bvh_is_current) {
         update_normals(soft);
-        trimesh_fit_tree(&soft->surface, NULL);
+        trimesh_update_bvh(&soft->surface, NULL);
         soft->bvh_is_current = true;
     }
 }
@@ -163,6 +163,6 @@ void soft_contacts_free(SoftContacts *found) {
     free(found->contacts.items);
     free(found->deepest.items);
     free(found->candidates.items);
-    touchpoints_free(&found->found);
+    contact_set_free(&found->found);
     *found = (SoftContacts){0};
 }

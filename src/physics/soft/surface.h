@@ -22,7 +22,7 @@ typedef struct {
 // A zeroed one is empty.
 typedef struct {
     ARRAY(SoftContact) contacts;
-    Touchpoints found;
+    ContactSet found;
     Indices deepest, candidates; // scratch
 } SoftContacts;
 

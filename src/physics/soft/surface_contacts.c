@@ -29,7 +29,8 @@ static SurfacePoint vertex_point(uint32_t point) {
 }
 
 static bool aabb3d_contains(Aabb3d bounds, Vec3 point) {
-    return vec3_least(vec3_min(vec3_sub(point, bounds.min), vec3_sub(bounds.max, point))) >= 0;
+    return vec3_min_component(vec3_min(vec3_sub(point, bounds.min), vec3_sub(bounds.max, point))) >=
+           0;
 }
 
 // The contact of a sphere with the surface, with the outward normal. A point has radius 0.
@@ -42,9 +43,9 @@ static bool collide_sphere(const SoftBody *soft, Vec3 centre, double radius, Con
     Triangle triangle = soft->surface.mesh.triangles.items[closest.triangle];
     Facet facet = mesh_facet(&soft->surface.mesh, closest.triangle);
     Facet normals = facet_of(soft->surface_normals.items, triangle);
-    Vec3 offset = vec3_sub(centre, closest.point), normal = vec3_unit(facet_normal(&facet));
-    if (vec3_least(closest.barycentrics) == 0) {
-        normal = vec3_unit(facet_point(&normals, closest.barycentrics));
+    Vec3 offset = vec3_sub(centre, closest.point), normal = vec3_normalize(facet_normal(&facet));
+    if (vec3_min_component(closest.barycentrics) == 0) {
+        normal = vec3_normalize(facet_point(&normals, closest.barycentrics));
         if (closest.distance > 0.01 * soft->tet_mesh->spacing)
             normal = vec3_scale(offset, copysign(1, vec3_dot(offset, normal)) / closest.distance);
     }
@@ -75,7 +76,7 @@ static void probe_segment(const SurfaceQuery *context, Vec3 from, Vec3 to, doubl
     Aabb3d bounds = aabb3d_expand(context->bounds, radius);
     Span span = span_between(vec3_sub(bounds.min, from), vec3_sub(bounds.max, from),
                              real3_safe_inverse(vec3_sub(to, from)));
-    if (!span.met || span.enter > 1 || span.leave < 0)
+    if (!span.intersects || span.enter > 1 || span.leave < 0)
         return;
     double count =
         ceil(vec3_distance(from, to) / (PROBE_SPACING * context->soft->tet_mesh->spacing) + 1e-9);
@@ -129,9 +130,9 @@ static void probe_mesh(const SurfaceQuery *context, const Collider *mesh) {
         Facet facet = mesh_facet(&surface->mesh, triangle);
         Vec3 from = facet.at[i % 3], to = facet.at[(i + 1) % 3];
         if (opposite != NO_VERTEX) {
-            Vec3 beyond = vec3_across(vec3_sub(surface->mesh.points.items[opposite], from),
-                                      vec3_unit(vec3_sub(to, from)));
-            double drop = -vec3_dot(vec3_unit(beyond), vec3_unit(facet_normal(&facet)));
+            Vec3 beyond = vec3_reject(vec3_sub(surface->mesh.points.items[opposite], from),
+                                      vec3_normalize(vec3_sub(to, from)));
+            double drop = -vec3_dot(vec3_normalize(beyond), vec3_normalize(facet_normal(&facet)));
             double bend = surface->closed ? drop : fabs(drop);
             // On a fine, smooth mesh the vertices alone are close enough together.
             if (bend > 1e-6 &&
@@ -174,13 +175,13 @@ static void collide_vertices(const SurfaceQuery *context, const Collider *other)
         other->shape.kind == SHAPE_PLANE
             ? context->bounds
             : aabb3d_expand(shape_bounds(other->shape, other->pose), query.margin + radius);
-    Touchpoints *found = &context->found->found;
+    ContactSet *found = &context->found->found;
     for (uint32_t i = 0; i < soft->surface.mesh.points.count; i++) {
         Vec3 point = soft->surface.mesh.points.items[i];
         if (!aabb3d_contains(near, point))
             continue;
-        touchpoints_find(&(Collider){shape_sphere(radius), {point, QUAT_IDENTITY}}, other, query,
-                         found);
+        narrow_phase_collide(&(Collider){shape_sphere(radius), {point, QUAT_IDENTITY}}, other,
+                             query, found);
         contact_set_reduce(found, query);
         for (size_t k = 0; k < found->points.count; k++) {
             ContactPoint at = {point, found->points.items[k].normal,
@@ -204,8 +205,8 @@ static void collide_part(const SurfaceQuery *context, const Collider *other) {
 static Aabb3d surface_bounds(const SoftBody *soft, double margin) {
     Aabb3d bounds = AABB3D_EMPTY;
     for (size_t i = 0; i < soft->surface.mesh.points.count; i++)
-        bounds = aabb3d_union(bounds,
-                              aabb3d_around(soft->surface.mesh.points.items[i], vec3_all(margin)));
+        bounds = aabb3d_union(
+            bounds, aabb3d_around(soft->surface.mesh.points.items[i], vec3_splat(margin)));
     return bounds;
 }
 

@@ -30,7 +30,7 @@ static bool find_desc(const BodyNames *names, const char *name, uint32_t *entry)
     const BodyName *found = body_names_find_exact(names, name);
     long index = found ? (long)found->entry : 0;
     bool ok =
-        found || (text_take_count(&name, (long)names->scene->entries.count - 1, &index) && !*name);
+        found || (text_parse_count(&name, (long)names->scene->entries.count - 1, &index) && !*name);
     *entry = (uint32_t)index;
     return ok;
 }
@@ -48,7 +48,7 @@ bool body_names_find(const BodyNames *names, NumberOrName wanted, uint32_t *entr
     char *underscore = strrchr(name, '_');
     const char *digits = underscore ? underscore + 1 : "";
     long number;
-    if (underscore && text_take_count(&digits, MAX_BODIES, &number) && !*digits) {
+    if (underscore && text_parse_count(&digits, MAX_BODIES, &number) && !*digits) {
         *underscore = '\0';
         *member = (uint32_t)number;
         if (find_desc(names, name, entry) && names->scene->entries.items[*entry].generator)

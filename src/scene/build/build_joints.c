@@ -64,14 +64,14 @@ static bool collect_bodies(JointBuilder *builder, NumberOrName wanted) {
 
 // The shortest-arc rotation that takes the x axis to this one.
 static Quat rotation_from_x_axis(Vec3 axis) {
-    axis = vec3_unit(axis);
+    axis = vec3_normalize(axis);
     if (vec3_is_zero(axis))
         return QUAT_IDENTITY;
     return axis.x < -1 + 1e-12 ? (Quat){0, 0, 1, 0}
-                               : quat_unit((Quat){1 + axis.x, 0, -axis.z, axis.y});
+                               : quat_normalize((Quat){1 + axis.x, 0, -axis.z, axis.y});
 }
 
-static bool check_pair(const JointBuilder *builder, const uint32_t ids[ENDS]) {
+static bool check_pair(const JointBuilder *builder, const uint32_t ids[JOINT_ENDS]) {
     const JointDesc *desc = desc_of(builder);
     const Body *bodies = builder->model->bodies.items;
     if (ids[END_BODY] == ids[END_BASE])
@@ -82,7 +82,7 @@ static bool check_pair(const JointBuilder *builder, const uint32_t ids[ENDS]) {
     bool constrains_rotation = desc->type == JOINT_HINGE || desc->type == JOINT_FIXED ||
                                !isnan(desc->turn_stiffness) || desc->turn_damping > 0 ||
                                (desc->type == JOINT_BALL && !isnan(desc->max));
-    for (int side = 0; side < ENDS; side++)
+    for (int side = 0; side < JOINT_ENDS; side++)
         if (constrains_rotation && ids[side] != WORLD_ID && bodies[ids[side]].soft)
             return FAIL(
                 builder->error,
@@ -94,23 +94,24 @@ static bool check_pair(const JointBuilder *builder, const uint32_t ids[ENDS]) {
 // `anchor` is NaN where the joint's own default will do.
 static bool add_joint(JointBuilder *builder, uint32_t body, uint32_t base, Vec3 anchor) {
     const JointDesc *desc = desc_of(builder);
-    Joint joint = {
-        builder->desc_index, switch_is_on(desc->collide, joint_is_line(desc)), {body, base}};
+    Joint joint = {builder->desc_index,
+                   switch_is_on(desc->collide, joint_is_distance_type(desc)),
+                   {body, base}};
     if (!check_pair(builder, joint.ids))
         return false;
     Pose own = pose_of(builder, body), other = pose_of(builder, base);
     bool is_unbounded =
         base == WORLD_ID || builder->model->bodies.items[base].shape.kind == SHAPE_PLANE;
     Vec3 midpoint = is_unbounded ? own.position : vec3_lerp(own.position, other.position, 0.5);
-    anchor = vec3_or(anchor, joint_is_line(desc) ? other.position : midpoint);
-    Vec3 from = joint_is_line(desc) ? vec3_or(desc->from, own.position) : anchor;
+    anchor = vec3_or(anchor, joint_is_distance_type(desc) ? other.position : midpoint);
+    Vec3 from = joint_is_distance_type(desc) ? vec3_or(desc->from, own.position) : anchor;
     Quat axes = rotation_from_x_axis(vec3_or(desc->axis, vec3_sub(own.position, anchor)));
-    joint.frames[END_BODY] = pose_within(own, (Pose){from, axes});
-    joint.frames[END_BASE] = pose_within(other, (Pose){anchor, axes});
+    joint.frames[END_BODY] = pose_relative(own, (Pose){from, axes});
+    joint.frames[END_BASE] = pose_relative(other, (Pose){anchor, axes});
     joint.length = number_or(desc->length, vec3_distance(from, anchor));
     const Body *bodies = builder->model->bodies.items;
-    if (joint_is_line(desc) && isnan(desc->stiffness) && isnan(desc->max) &&
-        joint.length < MIN_LENGTH_FRACTION * vec3_least(bodies[body].shape.half))
+    if (joint_is_distance_type(desc) && isnan(desc->stiffness) && isnan(desc->max) &&
+        joint.length < MIN_LENGTH_FRACTION * vec3_min_component(bodies[body].shape.half))
         return FAIL(builder->error,
                     "its length is %.3g m, so it has no direction. Move \"anchor\" away from the "
                     "centre of \"%s\", or use a ball joint",
@@ -122,19 +123,19 @@ static bool add_joint(JointBuilder *builder, uint32_t body, uint32_t base, Vec3 
 
 // The centroid of the two bodies' contact points, or NaN. Corners that only meet do not count.
 static Vec3 contact_centroid(const JointBuilder *builder, uint32_t a, uint32_t b,
-                             Touchpoints *found) {
+                             ContactSet *found) {
     Collider first = {builder->model->bodies.items[a].shape, pose_of(builder, a)};
     Collider second = {builder->model->bodies.items[b].shape, pose_of(builder, b)};
-    double min_half_extent = vec3_least(first.shape.half);
+    double min_half_extent = vec3_min_component(first.shape.half);
     if (second.shape.kind != SHAPE_PLANE)
-        min_half_extent = scalar_min(min_half_extent, vec3_least(second.shape.half));
-    touchpoints_find(
+        min_half_extent = scalar_min(min_half_extent, vec3_min_component(second.shape.half));
+    narrow_phase_collide(
         &first, &second,
         (ContactQuery){number_or(desc_of(builder)->gap, DEFAULT_GAP_FRACTION * min_half_extent) +
                            1e-6 * min_half_extent,
                        0, 1e-3 * min_half_extent},
         found);
-    Vec3 sum = vec3_all(found->points.count ? 0 : NAN);
+    Vec3 sum = vec3_splat(found->points.count ? 0 : NAN);
     for (size_t i = 0; i < found->points.count; i++)
         sum =
             vec3_add_scaled(sum, found->points.items[i].position, 1 / (double)found->points.count);
@@ -144,8 +145,9 @@ static Vec3 contact_centroid(const JointBuilder *builder, uint32_t a, uint32_t b
 static Aabb fat_aabb(const JointBuilder *builder, uint32_t id) {
     Shape shape = builder->model->bodies.items[id].shape;
     if (shape.kind == SHAPE_PLANE)
-        return aabb_from_aabb3d(aabb3d_around(vec3_all(0), vec3_all(INFINITY)));
-    double gap = number_or(desc_of(builder)->gap, DEFAULT_GAP_FRACTION * vec3_least(shape.half));
+        return aabb_from_aabb3d(aabb3d_around(vec3_splat(0), vec3_splat(INFINITY)));
+    double gap =
+        number_or(desc_of(builder)->gap, DEFAULT_GAP_FRACTION * vec3_min_component(shape.half));
     return aabb_from_aabb3d(aabb3d_expand(shape_bounds(shape, pose_of(builder, id)), gap));
 }
 
@@ -163,7 +165,7 @@ static bool join_touching_bodies(JointBuilder *builder) {
         if (i == 0 || ids->items[i] != ids->items[i - 1])
             ARRAY_PUSH(tree.items, (BvhItem){fat_aabb(builder, ids->items[i]), ids->items[i]});
     bvh_build(&tree, 2);
-    Touchpoints found = {0};
+    ContactSet found = {0};
     size_t before = builder->model->joints.count;
     bool ok = true;
     for (size_t i = 0; ok && i < ids->count; i++) {
@@ -177,13 +179,13 @@ static bool join_touching_bodies(JointBuilder *builder) {
              ok && other < candidates.items + candidates.count; other++) {
             Vec3 anchor = *other < id || bodies[*other].fixed
                               ? contact_centroid(builder, id, *other, &found)
-                              : vec3_all(NAN);
+                              : vec3_splat(NAN);
             if (vec3_is_given(anchor))
                 ok = add_joint(builder, id, *other,
-                               joint_is_line(desc_of(builder)) ? vec3_all(NAN) : anchor);
+                               joint_is_distance_type(desc_of(builder)) ? vec3_splat(NAN) : anchor);
         }
     }
-    touchpoints_free(&found);
+    contact_set_free(&found);
     bvh_free(&tree);
     free(candidates.items);
     return ok &&
@@ -216,7 +218,7 @@ bool build_joints(const Scene *scene, Model *model, Frame *start, Error *error) 
     JointBuilder builder = {scene, model, start, body_names_create(scene), .error = error};
     bool ok = true;
     for (; ok && builder.desc_index < scene->joints.count; builder.desc_index++)
-        ok = join(&builder) || FAIL_WITHIN(error, "joints[%u].bodies: ", builder.desc_index);
+        ok = join(&builder) || FAIL_PREFIXED(error, "joints[%u].bodies: ", builder.desc_index);
     for (size_t i = 0; i < model->joints.count; i++)
         ARRAY_PUSH(start->joint_soft.joints, (JointState){0, 0, INFINITY});
     free(builder.names.sorted.items);

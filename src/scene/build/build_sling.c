@@ -5,8 +5,8 @@
 #include "core/geom/shape_data.h"
 #include "core/math/mat3.h"
 #include "scene/build/body_names.h"
-#include "scene/build_shapes.h"
-#include "scene/schema.h"
+#include "scene/build/build_shapes.h"
+#include "scene/schema/schema.h"
 
 // The pouch's mass and radius relative to its load's, and its thickness relative to its radius.
 #define POUCH_MASS 0.03
@@ -82,7 +82,7 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
     hand.type = JOINT_FIXED;
     hand.name = "sling_hand";
     hand.release = sling->release;
-    add_joint(scene, hand, ROLE_HAND, pouch, WORLD_ID);
+    add_joint(scene, hand, SLING_ROLE_HAND, pouch, WORLD_ID);
     band.type = JOINT_ROPE;
     band.stiffness = sling->stiffness;
     band.turn_damping = POUCH_DAMPING * scene->entries.items[pouch].mass * radius * radius;
@@ -91,12 +91,12 @@ static void add_joints(Scene *scene, uint32_t load, uint32_t pouch, const Vec3 e
         band.name = side ? "sling_right_band" : "sling_left_band";
         band.from = ends[side];
         band.anchor = side ? sling->right : sling->left;
-        add_joint(scene, band, ROLE_BAND, pouch, WORLD_ID);
+        add_joint(scene, band, SLING_ROLE_BAND, pouch, WORLD_ID);
     }
     for (int side = 0; side < 2; side++) {
         tie.name = side ? "sling_right_tie" : "sling_left_tie";
         tie.anchor = ends[side];
-        add_joint(scene, tie, ROLE_TIE, load, pouch);
+        add_joint(scene, tie, SLING_ROLE_TIE, load, pouch);
     }
 }
 
@@ -119,22 +119,23 @@ bool build_sling(Scene *scene, Error *error) {
     if (!find_load(scene, &load, error))
         return false;
     Vec3 aim = sling_aim(sling, scene->physics.gravity),
-         lateral = vec3_unit(vec3_sub(sling->right, sling->left));
+         lateral = vec3_normalize(vec3_sub(sling->right, sling->left));
     if (vec3_length(aim) < 0.5)
         return FAIL(error, "\"left\" and \"right\" must not be one above the other");
-    BodyDesc loaded = scene->entries.items[load], pouch = *(const BodyDesc *)ENTRY_TABLE.defaults;
-    Shape shape = entry_shape(&loaded);
-    double radius = POUCH_CLEARANCE * shape_outer_radius(shape);
+    BodyDesc loaded = scene->entries.items[load], pouch = *(const BodyDesc *)BODY_TABLE.defaults;
+    Shape shape = body_desc_shape(&loaded);
+    double radius = POUCH_CLEARANCE * shape_bounding_radius(shape);
     Mesh mesh = pouch_mesh(radius);
     ShapeData *shape_data = shape_data_from_mesh(&mesh, POUCH_THICKNESS * radius, NULL);
-    ARRAY_PUSH(scene->forms, shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    ARRAY_PUSH(scene->owned_shape_data,
+               shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
     pouch.name = "sling_pouch";
     pouch.shape = SHAPE_MESH;
     pouch.shape_data = shape_data;
     pouch.is_ghost = true;
-    pouch.position = entry_centred_pose(&loaded).position;
+    pouch.position = body_desc_com_pose(&loaded).position;
     pouch.rotation = rotation_to(aim, lateral);
-    pouch.mass = POUCH_MASS * entry_mass(&loaded, shape);
+    pouch.mass = POUCH_MASS * body_desc_mass(&loaded, shape);
     pouch.choice.material = sling->choice.material;
     scene->entries.items =
         grow_list(&scene->arena, scene->entries.items, scene->entries.count, 1, sizeof(BodyDesc));

@@ -9,7 +9,7 @@
 
 static bool check_stiffness(const Scene *scene, const Body *body, const TetMesh *tet_mesh,
                             Error *error) {
-    const Softness *soft = scene->entries.items[body->entry].soft;
+    const SoftBodyParams *soft = scene->entries.items[body->entry].soft;
     double p_wave_factor = (1 - soft->poisson) / ((1 + soft->poisson) * (1 - 2 * soft->poisson));
     double max_wave_speed =
         MAX_CELLS_CROSSED_PER_TICK * tet_mesh->spacing * rate_value(scene->time.fps);

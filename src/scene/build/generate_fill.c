@@ -33,7 +33,7 @@ static UniformGrid grid_create(Aabb3d region, double max_diameter, int bodies) {
     UniformGrid grid = {.origin = region.min, .cell_size = max_diameter};
     Vec3 extent = vec3_sub(region.max, region.min), counts;
     for (;; grid.cell_size *= 1.25) {
-        counts = vec3_add_scaled(vec3_all(1), extent, 1 / grid.cell_size);
+        counts = vec3_add_scaled(vec3_splat(1), extent, 1 / grid.cell_size);
         if (counts.x * counts.y * counts.z <= 4.0 * bodies + 64)
             break;
     }
@@ -108,7 +108,7 @@ static bool is_clear_of(const Placements *placed, const Indices *indices, Vec3 c
 }
 
 static bool obstacles_are_clear(Obstacles *obstacles, Vec3 centre, double radius) {
-    Aabb box = aabb_from_aabb3d(aabb3d_around(centre, vec3_all(radius)));
+    Aabb box = aabb_from_aabb3d(aabb3d_around(centre, vec3_splat(radius)));
     bvh_query(&obstacles->tree, &box, &obstacles->candidates);
     return is_clear_of(obstacles->placed, &obstacles->planes, centre, radius) &&
            is_clear_of(obstacles->placed, &obstacles->candidates, centre, radius);
@@ -125,17 +125,18 @@ static bool find_region(const Scene *scene, const BodyDesc *desc, Aabb3d *region
     else
         return FAIL(error, "a fill needs \"min\" and \"max\"; only with physics.bounds, and no "
                            "rotation, may they be left out");
-    Vec3 slack = vec3_add_scaled(vec3_sub(region->max, region->min), entry_shape(desc).half, -2);
-    return vec3_least(slack) >= 0 || FAIL(error, "the region is narrower than one body");
+    Vec3 slack =
+        vec3_add_scaled(vec3_sub(region->max, region->min), body_desc_shape(desc).half, -2);
+    return vec3_min_component(slack) >= 0 || FAIL(error, "the region is narrower than one body");
 }
 
 static bool place_one(const Scene *scene, uint32_t index, Aabb3d region, Random *random,
                       UniformGrid *grid, Obstacles *obstacles, Placements *placed) {
     const BodyDesc *desc = &scene->entries.items[index];
-    Shape shape = entry_shape(desc);
-    shape.half = vec3_scale(shape.half, random_between(random, desc->generator->smallest, 1));
-    double radius = shape_outer_radius(shape);
-    Pose pose = entry_pose(desc);
+    Shape shape = body_desc_shape(desc);
+    shape.half = vec3_scale(shape.half, random_uniform(random, desc->generator->smallest, 1));
+    double radius = shape_bounding_radius(shape);
+    Pose pose = body_desc_pose(desc);
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         Vec3 offset = random_in_box(random, vec3_add(region.min, shape.half),
                                     vec3_sub(region.max, shape.half));
@@ -157,7 +158,8 @@ bool generate_fill(const Scene *scene, uint32_t entry, Placements *placed, Error
     Aabb3d region;
     if (!find_region(scene, group, &region, error))
         return false;
-    UniformGrid grid = grid_create(region, 2 * shape_outer_radius(entry_shape(group)), count);
+    UniformGrid grid =
+        grid_create(region, 2 * shape_bounding_radius(body_desc_shape(group)), count);
     Obstacles obstacles = obstacles_create(placed);
     Random random = {random_mix((uint64_t)group->generator->seed)};
     while (done < count && place_one(scene, entry, region, &random, &grid, &obstacles, placed))

@@ -5,7 +5,7 @@
 
 void placements_add(Placements *placed, const Scene *scene, uint32_t entry, Shape shape,
                     Vec3 offset) {
-    Pose pose = entry_pose(&scene->entries.items[entry]);
+    Pose pose = body_desc_pose(&scene->entries.items[entry]);
     pose.position = pose_world_from_body(pose, offset);
     ARRAY_PUSH(*placed, (Placement){.entry = entry, .shape = shape, .pose = pose});
 }
@@ -17,8 +17,8 @@ static Vec3 center_of_mass_at(Vec3 origin, Shape shape) {
 
 bool generate_grid(const Scene *scene, uint32_t entry, Placements *placed, Error *error) {
     const Generator *grid = scene->entries.items[entry].generator;
-    Shape shape = entry_shape(&scene->entries.items[entry]);
-    Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_all(1)), 0.5);
+    Shape shape = body_desc_shape(&scene->entries.items[entry]);
+    Vec3 counts = grid->counts, middle = vec3_scale(vec3_sub(counts, vec3_splat(1)), 0.5);
     Vec3 spacing = vec3_is_given(grid->spacing) ? grid->spacing : vec3_scale(shape.half, 2);
     (void)error;
     for (int y = 0; y < counts.y; y++)
@@ -36,9 +36,9 @@ bool generate_emitted(const Scene *scene, uint32_t entry, Placements *placed, Er
     (void)error;
     Random random = {random_mix((uint64_t)emitter->seed)};
     for (int i = 0; i < emitter->count; i++) {
-        Shape shape = entry_shape(&scene->entries.items[entry]);
-        shape.half = vec3_scale(shape.half, random_between(&random, emitter->smallest, 1));
-        placements_add(placed, scene, entry, shape, vec3_all(0));
+        Shape shape = body_desc_shape(&scene->entries.items[entry]);
+        shape.half = vec3_scale(shape.half, random_uniform(&random, emitter->smallest, 1));
+        placements_add(placed, scene, entry, shape, vec3_splat(0));
     }
     return true;
 }

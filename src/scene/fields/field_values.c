@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool field_fail_expected(const Field *field, const Place *location, const char *expected,
+bool field_fail_expected(const Field *field, const SourceLocation *location, const char *expected,
                          Error *error) {
     enum { MAX_SHOWN_BYTES = 60 };
     Bytes found = {0};
@@ -24,7 +24,8 @@ bool field_fail_expected(const Field *field, const Place *location, const char *
     return false;
 }
 
-static bool fail_range(const Field *field, const Place *location, const char *what, Error *error) {
+static bool fail_range(const Field *field, const SourceLocation *location, const char *what,
+                       Error *error) {
     char expected[128];
     snprintf(expected, sizeof expected, "%s from %.10g to %.10g", what, field->min, field->max);
     return field_fail_expected(field, location, expected, error);
@@ -43,7 +44,8 @@ static bool get_vector(const cJSON *node, double min, double max, bool integral,
            get_number(node->child->next->next, min, max, integral, &vector->z);
 }
 
-static bool read_integer(const Field *field, const Place *location, void *value, Error *error) {
+static bool read_integer(const Field *field, const SourceLocation *location, void *value,
+                         Error *error) {
     double number;
     if (!get_number(location->node, field->min, field->max, true, &number))
         return fail_range(field, location, "a whole number", error);
@@ -51,10 +53,11 @@ static bool read_integer(const Field *field, const Place *location, void *value,
     return true;
 }
 
-static bool read_vector(const Field *field, const Place *location, Vec3 *vector, Error *error) {
-    bool integral = field->flags & WHOLE, is_triple = field->kind == FIELD_TRIPLE;
+static bool read_vector(const Field *field, const SourceLocation *location, Vec3 *vector,
+                        Error *error) {
+    bool integral = field->flags & INTEGRAL, is_triple = field->kind == FIELD_TRIPLE;
     if (is_triple && get_number(location->node, field->min, field->max, integral, &vector->x))
-        *vector = vec3_all(vector->x);
+        *vector = vec3_splat(vector->x);
     else if (!get_vector(location->node, field->min, field->max, integral, vector))
         return fail_range(field, location,
                           is_triple  ? "a number, or a list of 3,"
@@ -65,20 +68,22 @@ static bool read_vector(const Field *field, const Place *location, Vec3 *vector,
            field_fail_expected(field, location, "a vector that is not zero", error);
 }
 
-static bool read_color(const Field *field, const Place *location, Vec3 *color, Error *error) {
+static bool read_color(const Field *field, const SourceLocation *location, Vec3 *color,
+                       Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     if (text && text[0] == '#' && strlen(text) == 7 &&
         strspn(text + 1, "0123456789abcdefABCDEF") == 6) {
         long bits = strtol(text + 1, NULL, 16);
         Vec3 bytes = {(double)(bits >> 16), (double)(bits >> 8 & 255), (double)(bits & 255)};
-        *color = vec3_div(bytes, vec3_all(255));
+        *color = vec3_div(bytes, vec3_splat(255));
         return true;
     }
     return get_vector(location->node, 0, 1, false, color) ||
            field_fail_expected(field, location, "\"#rrggbb\" or [r, g, b] from 0 to 1", error);
 }
 
-static bool read_choice(const Field *field, const Place *location, void *value, Error *error) {
+static bool read_choice(const Field *field, const SourceLocation *location, void *value,
+                        Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     for (int i = 0; text && field->choices[i]; i++) {
         if (strcmp(text, field->choices[i]) == 0) {
@@ -96,8 +101,8 @@ static bool read_choice(const Field *field, const Place *location, void *value, 
     return false;
 }
 
-static bool read_name(const Field *field, const Place *location, const char **name, Arena *arena,
-                      Error *error) {
+static bool read_name(const Field *field, const SourceLocation *location, const char **name,
+                      Arena *arena, Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     size_t length = 0, max_length = field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES;
     while (text && (unsigned char)text[length] >= ' ')
@@ -112,26 +117,27 @@ static bool read_name(const Field *field, const Place *location, const char **na
     return true;
 }
 
-static bool read_number_or_name(const Field *field, const Place *location, NumberOrName *value,
-                                Arena *arena, Error *error) {
+static bool read_number_or_name(const Field *field, const SourceLocation *location,
+                                NumberOrName *value, Arena *arena, Error *error) {
     value->given = true;
     if (cJSON_IsString(location->node))
         return read_name(field, location, &value->name, arena, error);
-    return get_number(location->node, field->min, field->max, field->flags & WHOLE,
+    return get_number(location->node, field->min, field->max, field->flags & INTEGRAL,
                       &value->number) ||
            fail_range(field, location,
-                      field->flags & WHOLE ? "a name, or a whole number" : "a name, or a number",
+                      field->flags & INTEGRAL ? "a name, or a whole number" : "a name, or a number",
                       error);
 }
 
-static bool read_rate(const Field *field, const Place *location, Rate *rate, Error *error) {
+static bool read_rate(const Field *field, const SourceLocation *location, Rate *rate,
+                      Error *error) {
     const cJSON *node = location->node;
     return (cJSON_IsNumber(node) && rate_from_number(node->valuedouble, rate)) ||
            (cJSON_IsString(node) && rate_parse(node->valuestring, rate)) ||
            field_fail_expected(field, location, RATE_EXPECTED, error);
 }
 
-bool field_read_value(const Field *field, const Place *location, void *value, Arena *arena,
+bool field_read_value(const Field *field, const SourceLocation *location, void *value, Arena *arena,
                       Error *error) {
     switch (field->kind) {
     case FIELD_NUMBER:
@@ -139,9 +145,9 @@ bool field_read_value(const Field *field, const Place *location, void *value, Ar
                fail_range(field, location, "a number", error);
     case FIELD_INTEGER:
         return read_integer(field, location, value, error);
-    case FIELD_FLAG:
+    case FIELD_BOOL:
     case FIELD_SWITCH:
-        if (field->kind == FIELD_FLAG)
+        if (field->kind == FIELD_BOOL)
             *(bool *)value = cJSON_IsTrue(location->node);
         else
             *(Switch *)value = cJSON_IsTrue(location->node) ? SWITCH_ON : SWITCH_OFF;
@@ -155,8 +161,8 @@ bool field_read_value(const Field *field, const Place *location, void *value, Ar
     case FIELD_COLOR:
     case FIELD_COLORS:
         return read_color(field, location, value, error);
-    case FIELD_EITHER:
-    case FIELD_EITHERS:
+    case FIELD_NUMBER_OR_NAME:
+    case FIELD_NUMBERS_OR_NAMES:
         return read_number_or_name(field, location, value, arena, error);
     case FIELD_JSON:
         *(const cJSON **)value = location->node;

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "core/model/scene.h"
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 
 // 0 for a field that is not a plain value.
 static inline size_t field_plain_size(FieldKind kind) {
     static const size_t sizes[] = {[FIELD_NUMBER] = sizeof(double), [FIELD_INTEGER] = sizeof(int),
-                                   [FIELD_FLAG] = sizeof(bool),     [FIELD_SWITCH] = sizeof(Switch),
+                                   [FIELD_BOOL] = sizeof(bool),     [FIELD_SWITCH] = sizeof(Switch),
                                    [FIELD_CHOICE] = sizeof(int),    [FIELD_VECTOR] = sizeof(Vec3),
                                    [FIELD_TRIPLE] = sizeof(Vec3),   [FIELD_COLOR] = sizeof(Vec3),
                                    [FIELD_RATE] = sizeof(Rate)};
     return (size_t)kind < COUNT_OF(sizes) ? sizes[kind] : 0;
 }
 
-bool field_read_value(const Field *field, const Place *location, void *value, Arena *arena,
+bool field_read_value(const Field *field, const SourceLocation *location, void *value, Arena *arena,
                       Error *error);
 
 // Fails with what the field expects and what was found in its place.
-bool field_fail_expected(const Field *field, const Place *location, const char *expected,
+bool field_fail_expected(const Field *field, const SourceLocation *location, const char *expected,
                          Error *error);

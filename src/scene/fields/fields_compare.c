@@ -1,5 +1,5 @@
 // Compares two structs by their field table, and gives the key paths that differ.
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 
 #include "core/model/optional.h"
 #include "core/model/rate.h"
@@ -13,20 +13,20 @@ static bool same_unless(bool different, Error *error) {
     return !different;
 }
 
-static bool same_object(const Table *table, const void *a, const void *b, Error *error) {
+static bool same_object(const FieldTable *table, const void *a, const void *b, Error *error) {
     if (!a || !b)
         return same_unless(a != b, error);
-    return fields_same_physics(table, a, b, error) || FAIL_WITHIN(error, ".");
+    return fields_same_physics(table, a, b, error) || FAIL_PREFIXED(error, ".");
 }
 
-static bool same_list(const Table *table, const void *a, const void *b, Error *error) {
+static bool same_list(const FieldTable *table, const void *a, const void *b, Error *error) {
     FieldList left = field_list_at(a), right = field_list_at(b);
     if (left.count != right.count)
         return same_unless(true, error);
     for (size_t i = 0; i < left.count; i++)
         if (!same_object(table, (char *)left.items + i * table->size,
                          (char *)right.items + i * table->size, error))
-            return FAIL_WITHIN(error, "[%zu]", i);
+            return FAIL_PREFIXED(error, "[%zu]", i);
     return true;
 }
 
@@ -55,11 +55,11 @@ static bool same_leaf(FieldKind kind, const char *a, const char *b) {
     case FIELD_NAME:
     case FIELD_PATH:
         return same_name(field_pointer_at(a), field_pointer_at(b));
-    case FIELD_EITHER:
+    case FIELD_NUMBER_OR_NAME:
         return same_number_or_name(a, b);
     case FIELD_COLORS:
         return same_colors(field_list_at(a), field_list_at(b));
-    case FIELD_EITHERS:
+    case FIELD_NUMBERS_OR_NAMES:
         return same_number_or_name_list(field_list_at(a), field_list_at(b));
     default: // by bytes, so that two unset numbers, both NaN, are the same
         return memcmp(a, b, field_plain_size(kind)) == 0;
@@ -84,18 +84,18 @@ static bool same_field(const Field *field, const char *a, const char *b, Error *
     }
 }
 
-bool fields_same_physics(const Table *table, const void *a, const void *b, Error *error) {
+bool fields_same_physics(const FieldTable *table, const void *a, const void *b, Error *error) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
         if ((field->flags & PHYSICS) && !same_field(field, (const char *)a + field->offset,
                                                     (const char *)b + field->offset, error))
-            return FAIL_WITHIN(error, "%s", field->key);
+            return FAIL_PREFIXED(error, "%s", field->key);
     return true;
 }
 
 static void record_change(const Field *field, const char *path, ChangedKeys *changes) {
-    Texts *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
+    TextList *list = field->flags & PHYSICS ? &changes->physics : &changes->look;
     if (list->count < MAX_CHANGES)
-        texts_add_once(list, path);
+        text_list_add_unique(list, path);
 }
 
 static void list_object_changes(const Field *field, const void *a, const void *b, const char *path,

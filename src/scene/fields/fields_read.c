@@ -1,5 +1,5 @@
 // Deserialises a JSON object into a struct by its field table, with defaults and validation.
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
@@ -12,7 +12,7 @@ static bool applies(const Field *field, int selected) {
     return !field->only || (field->only >> selected & 1);
 }
 
-static const Field *find_field(const Table *table, const char *key, int selected) {
+static const Field *find_field(const FieldTable *table, const char *key, int selected) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
         if (field->key[0] == key[0] && strcmp(field->key, key) == 0 && applies(field, selected))
             return field;
@@ -21,7 +21,7 @@ static const Field *find_field(const Table *table, const char *key, int selected
 
 // Whether the key is in the table, or in one below it. If so, `path` gets its key path, such as
 // "material.color".
-static bool find_key_below(const Table *table, const char *key, Error *path) {
+static bool find_key_below(const FieldTable *table, const char *key, Error *path) {
     const Field *end = table->fields + table->field_count;
     error_set(path, "%s", key);
     for (const Field *field = table->fields; field < end; field++)
@@ -37,7 +37,7 @@ static bool find_key_below(const Table *table, const char *key, Error *path) {
     return false;
 }
 
-static bool fail_unknown_key(const Table *table, int selected, const Place *location,
+static bool fail_unknown_key(const FieldTable *table, int selected, const SourceLocation *location,
                              Error *error) {
     Suggestion suggestion = {.word = location->key};
     Bytes keys = {0};
@@ -63,8 +63,8 @@ static bool fail_unknown_key(const Table *table, int selected, const Place *loca
     return false;
 }
 
-static bool read_object(const Field *field, const Place *location, void *value, Arena *arena,
-                        Error *error) {
+static bool read_object(const Field *field, const SourceLocation *location, void *value,
+                        Arena *arena, Error *error) {
     if (!cJSON_IsObject(location->node))
         return field_fail_expected(field, location, "an object, {...}", error);
     return fields_read(field->table, location, value, arena, error);
@@ -80,19 +80,19 @@ const void *field_map_find(FieldList map, size_t item_size, const char *name) {
                      : NULL;
 }
 
-static bool sort_map(FieldList list, size_t size, const Place *location, Error *error) {
+static bool sort_map(FieldList list, size_t size, const SourceLocation *location, Error *error) {
     qsort(list.items, list.count, size, compare_leading_names);
     for (size_t i = 1; i < list.count; i++) {
         const void *item = (char *)list.items + i * size;
         if (compare_leading_names((const char *)item - size, item) == 0) {
-            Place duplicate = place_of_key(location, *(const char *const *)item);
+            SourceLocation duplicate = location_of_key(location, *(const char *const *)item);
             return FAIL_AT(&duplicate, error, "duplicate key");
         }
     }
     return true;
 }
 
-static bool read_list(const Field *field, const Place *location, void *value, Arena *arena,
+static bool read_list(const Field *field, const SourceLocation *location, void *value, Arena *arena,
                       Error *error) {
     bool is_map = field->kind == FIELD_MAP;
     if (is_map ? !cJSON_IsObject(location->node) : !cJSON_IsArray(location->node))
@@ -103,7 +103,7 @@ static bool read_list(const Field *field, const Place *location, void *value, Ar
                                                 : sizeof(NumberOrName);
     FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(location->node), size), 0};
     for (const cJSON *child = location->node->child; child; child = child->next) {
-        Place at = {location, child, is_map ? child->string : NULL, list.count};
+        SourceLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
         if (!(field->table ? read_object : field_read_value)(field, &at, item, arena, error))
             return false;
@@ -114,15 +114,15 @@ static bool read_list(const Field *field, const Place *location, void *value, Ar
     return !is_map || sort_map(list, size, location, error);
 }
 
-static bool read_pointer(const Field *field, const Place *location, void *pointer, Arena *arena,
-                         Error *error) {
+static bool read_pointer(const Field *field, const SourceLocation *location, void *pointer,
+                         Arena *arena, Error *error) {
     void *object = arena_new(arena, 1, field->table->size);
     memcpy(pointer, &object, sizeof object);
     return read_object(field, location, object, arena, error);
 }
 
-static bool read_field(const Field *field, const Place *location, void *owner, Arena *arena,
-                       Error *error) {
+static bool read_field(const Field *field, const SourceLocation *location, void *owner,
+                       Arena *arena, Error *error) {
     char *value = (char *)owner + field->offset;
     switch (field->kind) {
     case FIELD_SECTION:
@@ -132,7 +132,7 @@ static bool read_field(const Field *field, const Place *location, void *owner, A
     case FIELD_LIST:
     case FIELD_MAP:
     case FIELD_COLORS:
-    case FIELD_EITHERS:
+    case FIELD_NUMBERS_OR_NAMES:
         return read_list(field, location, value, arena, error);
     case FIELD_REFERENCE:
         if (cJSON_IsObject(location->node))
@@ -147,12 +147,12 @@ static bool read_field(const Field *field, const Place *location, void *owner, A
     return field_read_value(field, location, value, arena, error);
 }
 
-static bool read_selector(const Table *table, const Place *location, void *value, int *selected,
-                          Error *error) {
+static bool read_selector(const FieldTable *table, const SourceLocation *location, void *value,
+                          int *selected, Error *error) {
     const Field *field = &table->fields[0];
     if (!(field->flags & SELECTOR))
         return true;
-    Place at = place_of_key(location, field->key);
+    SourceLocation at = location_of_key(location, field->key);
     if (at.node && !read_field(field, &at, value, NULL, error))
         return false;
     memcpy(selected, (char *)value + field->offset, sizeof *selected);
@@ -166,14 +166,14 @@ static bool read_selector(const Table *table, const Place *location, void *value
         Suggestion suggestion = {.word = child->string};
         suggestion_offer(&suggestion, field->key);
         if (suggestion.distance <= 1)
-            return fail_unknown_key(table, *selected, &(Place){location, child, child->string, 0},
-                                    error);
+            return fail_unknown_key(table, *selected,
+                                    &(SourceLocation){location, child, child->string, 0}, error);
     }
     return !(field->flags & REQUIRED) ||
            FAIL_AT(location, error, "the key \"%s\" is missing (%s)", field->key, field->help);
 }
 
-bool fields_read(const Table *table, const Place *location, void *value, Arena *arena,
+bool fields_read(const FieldTable *table, const SourceLocation *location, void *value, Arena *arena,
                  Error *error) {
     const Field *end = table->fields + table->field_count;
     const void *custom_defaults = table->defaults_for ? table->defaults_for(location) : NULL;
@@ -187,7 +187,7 @@ bool fields_read(const Table *table, const Place *location, void *value, Arena *
 
     uint64_t seen = 0;
     for (const cJSON *child = location->node->child; child; child = child->next) {
-        Place at = {location, child, child->string, 0};
+        SourceLocation at = {location, child, child->string, 0};
         const Field *field = find_field(table, child->string, selected);
         if (!field)
             return fail_unknown_key(table, selected, &at, error);

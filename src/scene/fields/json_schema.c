@@ -1,5 +1,5 @@
 // A field table as a JSON Schema.
-#include "scene/fields_describe.h"
+#include "scene/fields/fields_describe.h"
 
 #include "core/model/input_limits.h"
 #include "scene/fields/table_index.h"
@@ -13,7 +13,7 @@ static void add_range(cJSON *schema, double min, double max) {
 }
 
 static void add_number(cJSON *schema, const Field *field) {
-    bool is_integer = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
+    bool is_integer = field->kind == FIELD_INTEGER || (field->flags & INTEGRAL);
     json_add_string(schema, "type", is_integer ? "integer" : "number");
     add_range(schema, field->min, field->max);
 }
@@ -37,7 +37,7 @@ static void add_vector(cJSON *schema, const Field *field) {
     cJSON_AddNumberToObject(schema, "maxItems", 3);
     if (field->flags & NONZERO)
         cJSON_AddItemToObject(cJSON_AddObjectToObject(schema, "not"), "const",
-                              json_vector(vec3_all(0)));
+                              json_vector(vec3_splat(0)));
 }
 
 static void add_any_of(cJSON *schema, const Field *field, ConstraintWriter *first,
@@ -74,7 +74,7 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
     case FIELD_INTEGER:
         add_number(schema, field);
         break;
-    case FIELD_FLAG:
+    case FIELD_BOOL:
     case FIELD_SWITCH:
         json_add_string(schema, "type", "boolean");
         break;
@@ -82,10 +82,10 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
     case FIELD_PATH:
         add_string(schema, field);
         break;
-    case FIELD_EITHER:
-    case FIELD_EITHERS:
-        add_any_of(field->kind == FIELD_EITHER ? schema : add_array(schema), field, add_string,
-                   add_number);
+    case FIELD_NUMBER_OR_NAME:
+    case FIELD_NUMBERS_OR_NAMES:
+        add_any_of(field->kind == FIELD_NUMBER_OR_NAME ? schema : add_array(schema), field,
+                   add_string, add_number);
         break;
     case FIELD_CHOICE:
         for (const char *const *choice = field->choices; *choice; choice++)
@@ -129,7 +129,7 @@ static void add_constraints(cJSON *schema, const TableIndex *index, const Field 
     }
 }
 
-static void add_property(cJSON *properties, const TableIndex *index, const Table *table,
+static void add_property(cJSON *properties, const TableIndex *index, const FieldTable *table,
                          const Field *field) {
     cJSON *schema = cJSON_AddObjectToObject(properties, field->key);
     json_add_string(schema, "description", field->help);
@@ -139,7 +139,7 @@ static void add_property(cJSON *properties, const TableIndex *index, const Table
 }
 
 // The first field of that key among those for these choices of the selector, or NULL.
-static const Field *find_key(const Table *table, const char *key, unsigned choices) {
+static const Field *find_key(const FieldTable *table, const char *key, unsigned choices) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
         if (strcmp(field->key, key) == 0 && (!field->only || (field->only & choices)))
             return field;
@@ -147,23 +147,24 @@ static const Field *find_key(const Table *table, const char *key, unsigned choic
 }
 
 // Whether the selector decides what the key means, and not only whether it applies.
-static bool has_variants(const Table *table, const Field *field) {
+static bool has_variants(const FieldTable *table, const Field *field) {
     return field->only && find_key(table, field->key, ~field->only);
 }
 
-static bool is_first_of_its_key(const Table *table, const Field *field) {
+static bool is_first_of_its_key(const FieldTable *table, const Field *field) {
     return find_key(table, field->key, ~0U) == field;
 }
 
 // With no choices, those that are always required.
-static void add_required(cJSON *schema, const Table *table, unsigned choices) {
+static void add_required(cJSON *schema, const FieldTable *table, unsigned choices) {
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++)
         if ((field->flags & REQUIRED) && (choices ? field->only & choices : !field->only))
             append_string(schema, "required", field->key);
 }
 
 // An if-then clause for one choice of the selector.
-static void add_variant(cJSON *schema, const TableIndex *index, const Table *table, int choice) {
+static void add_variant(cJSON *schema, const TableIndex *index, const FieldTable *table,
+                        int choice) {
     const Field *selector = table->fields;
     bool is_default = !(selector->flags & REQUIRED) &&
                       *(const int *)((const char *)table->defaults + selector->offset) == choice;
@@ -188,7 +189,7 @@ static void add_variant(cJSON *schema, const TableIndex *index, const Table *tab
 }
 
 static void add_object(cJSON *schema, const TableIndex *index, const TableEntry *entry) {
-    const Table *table = entry->table;
+    const FieldTable *table = entry->table;
     json_add_string(schema, "type", "object");
     cJSON_AddFalseToObject(schema, "additionalProperties");
     add_required(schema, table, 0);
@@ -210,7 +211,7 @@ static void add_object(cJSON *schema, const TableIndex *index, const TableEntry 
         add_variant(json_append_object(variants), index, table, choice);
 }
 
-void fields_write_schema(const Table *root, const char *noun, Bytes *text) {
+void fields_write_schema(const FieldTable *root, const char *noun, Bytes *text) {
     TableIndex index = table_index_create(root);
     cJSON *schema = cJSON_CreateObject();
     char *title = text_format("A topple %s", noun);

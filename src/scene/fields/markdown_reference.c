@@ -1,5 +1,5 @@
 // A field table as the manual's Markdown reference.
-#include "scene/fields_describe.h"
+#include "scene/fields/fields_describe.h"
 
 #include "core/base/number_text.h"
 #include "scene/fields/table_index.h"
@@ -39,7 +39,7 @@ static void append_limit(double limit, Bytes *text) {
 }
 
 static void append_range(const Field *field, Bytes *text) {
-    bool is_whole = field->kind == FIELD_INTEGER || (field->flags & WHOLE);
+    bool is_whole = field->kind == FIELD_INTEGER || (field->flags & INTEGRAL);
     if (field->min != -field->max && field->min != field->max)
         append_limit(field->min, text);
     text_append(text, "%s",
@@ -53,11 +53,11 @@ static void append_range(const Field *field, Bytes *text) {
 
 static void append_value(const TableIndex *index, const Field *field, Bytes *text) {
     static const char *const kinds[FIELD_JSON + 1] = {
-        [FIELD_FLAG] = "true or false",
+        [FIELD_BOOL] = "true or false",
         [FIELD_SWITCH] = "true or false",
         [FIELD_NAME] = "text",
         [FIELD_PATH] = "a path",
-        [FIELD_EITHER] = "a name, or ",
+        [FIELD_NUMBER_OR_NAME] = "a name, or ",
         [FIELD_VECTOR] = "`[x, y, z]`, ",
         [FIELD_TRIPLE] = "one number or three, ",
         [FIELD_COLOR] = "a colour",
@@ -66,7 +66,7 @@ static void append_value(const TableIndex *index, const Field *field, Bytes *tex
         [FIELD_LIST] = "a list of ",
         [FIELD_MAP] = "names, each with ",
         [FIELD_COLORS] = "a list of colours",
-        [FIELD_EITHERS] = "a list, each a name or ",
+        [FIELD_NUMBERS_OR_NAMES] = "a list, each a name or ",
         [FIELD_JSON] = "an object or a list",
     };
     text_append(text, "%s", kinds[field->kind] ? kinds[field->kind] : "");
@@ -78,7 +78,7 @@ static void append_value(const TableIndex *index, const Field *field, Bytes *tex
         append_range(field, text);
 }
 
-static void append_row(const TableIndex *index, const Table *table, const Field *field,
+static void append_row(const TableIndex *index, const FieldTable *table, const Field *field,
                        Bytes *text) {
     text_append(text, "| `%s`%s | ", field->key, field->flags & PHYSICS ? " †" : "");
     append_value(index, field, text);
@@ -98,7 +98,7 @@ static void append_row(const TableIndex *index, const Table *table, const Field 
 }
 
 static void put_table(const TableIndex *index, const TableEntry *entry, Bytes *text) {
-    const Table *table = entry->table;
+    const FieldTable *table = entry->table;
     if (*entry->path)
         text_append(text, "\n## %s\n", entry->path);
     text_append(text, "\n| key | value | default | meaning |");
@@ -111,7 +111,7 @@ static void put_table(const TableIndex *index, const TableEntry *entry, Bytes *t
         append_row(index, table, field, text);
 }
 
-void fields_write_reference(const Table *root, const char *noun, Bytes *text) {
+void fields_write_reference(const FieldTable *root, const char *noun, Bytes *text) {
     TableIndex index = table_index_create(root);
     text_append(text,
                 "# Every key of a %s\n\n"

@@ -4,17 +4,17 @@
 #include "io/json/json.h"
 
 // These live on the stack, each pointing to that of its container.
-typedef struct Place {
-    const struct Place *parent; // NULL for the whole document
-    const cJSON *node;          // NULL for a key that is absent
-    const char *key;            // NULL for an item of a list; the file's name for the document
+typedef struct SourceLocation {
+    const struct SourceLocation *parent; // NULL for the whole document
+    const cJSON *node;                   // NULL for a key that is absent
+    const char *key; // NULL for an item of a list; the file's name for the document
     size_t index;
-} Place;
+} SourceLocation;
 
-Place place_of_key(const Place *object, const char *key);
+SourceLocation location_of_key(const SourceLocation *object, const char *key);
 
 // Puts the location in front of the error's message.
-void location_prefix_error(const Place *location, Error *error);
+void location_prefix_error(const SourceLocation *location, Error *error);
 
 #define FAIL_AT(location, error, ...)                                                              \
     (error_set(error, __VA_ARGS__), location_prefix_error(location, error), false)

@@ -1,11 +1,11 @@
 // A depth-first listing of the tables below a root, and their defaults.
 #include "scene/fields/table_index.h"
 
-#include "scene/fields_write.h"
+#include "scene/fields/fields_write.h"
 
 #include <limits.h>
 
-const char *table_index_path(const TableIndex *index, const Table *table) {
+const char *table_index_path(const TableIndex *index, const FieldTable *table) {
     for (size_t i = 0; i < index->count; i++)
         if (index->items[i].table == table)
             return index->items[i].path;
@@ -14,7 +14,7 @@ const char *table_index_path(const TableIndex *index, const Table *table) {
 
 static void add_table(TableIndex *index, TableEntry entry) {
     ARRAY_PUSH(*index, entry);
-    const Table *table = entry.table;
+    const FieldTable *table = entry.table;
     for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
         if (!field->table || table_index_path(index, field->table))
             continue;
@@ -23,7 +23,7 @@ static void add_table(TableIndex *index, TableEntry entry) {
     }
 }
 
-TableIndex table_index_create(const Table *root) {
+TableIndex table_index_create(const FieldTable *root) {
     TableIndex index = {0};
     add_table(&index, (TableEntry){root, text_format("%s", "")});
     return index;
@@ -35,7 +35,7 @@ void table_index_free(TableIndex *index) {
     free(index->items);
 }
 
-cJSON *field_default(const Table *table, const Field *field) {
+cJSON *field_default(const FieldTable *table, const Field *field) {
     bool picks_defaults = table->defaults_for && field == table->fields;
     if (field->table || field->kind == FIELD_JSON || (field->flags & REQUIRED) || picks_defaults)
         return NULL;

@@ -3,13 +3,14 @@
 
 #include "core/model/scene.h"
 
-static bool reject_key(const Place *location, const char *key, const char *reason, Error *error) {
-    Place at = place_of_key(location, key);
+static bool reject_key(const SourceLocation *location, const char *key, const char *reason,
+                       Error *error) {
+    SourceLocation at = location_of_key(location, key);
     return !at.node || FAIL_AT(&at, error, "%s", reason);
 }
 
-static bool check_bodies(const JointDesc *desc, const Place *location, Error *error) {
-    Place bodies = place_of_key(location, "bodies");
+static bool check_bodies(const JointDesc *desc, const SourceLocation *location, Error *error) {
+    SourceLocation bodies = location_of_key(location, "bodies");
     if (desc->bodies.count == 0 || (desc->join == JOIN_PAIR && desc->bodies.count > 2))
         return FAIL_AT(&bodies, error,
                        "expected two bodies, or one that is joined to the world. To join more, set "
@@ -21,12 +22,13 @@ static bool check_bodies(const JointDesc *desc, const Place *location, Error *er
     if (desc->join != JOIN_PAIR)
         return reject_key(location, "anchor", reason, error) &&
                reject_key(location, "from", reason, error);
-    return desc->bodies.count == 2 || !joint_is_line(desc) || vec3_is_given(desc->anchor) ||
+    return desc->bodies.count == 2 || !joint_is_distance_type(desc) ||
+           vec3_is_given(desc->anchor) ||
            FAIL_AT(location, error,
                    "the key \"anchor\" is missing (where it is tied to the world, m)");
 }
 
-bool check_joint(const void *value, const Place *location, Error *error) {
+bool check_joint(const void *value, const SourceLocation *location, Error *error) {
     const JointDesc *desc = value;
     if (desc->type == JOINT_HINGE && !vec3_is_given(desc->axis))
         return FAIL_AT(location, error, "the key \"axis\" is missing (what the hinge turns about)");
@@ -44,7 +46,7 @@ bool check_joint(const void *value, const Place *location, Error *error) {
            check_bodies(desc, location, error);
 }
 
-bool check_sling(const void *value, const Place *location, Error *error) {
+bool check_sling(const void *value, const SourceLocation *location, Error *error) {
     const Sling *sling = value;
     return vec3_distance(sling->left, sling->right) > 0 ||
            FAIL_AT(location, error, "\"left\" and \"right\" must be apart");

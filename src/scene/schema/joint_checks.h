@@ -3,5 +3,5 @@
 
 #include "scene/fields/source_location.h"
 
-bool check_joint(const void *value, const Place *location, Error *error);
-bool check_sling(const void *value, const Place *location, Error *error);
+bool check_joint(const void *value, const SourceLocation *location, Error *error);
+bool check_sling(const void *value, const SourceLocation *location, Error *error);

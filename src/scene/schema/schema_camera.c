@@ -1,31 +1,33 @@
 // The keys of the camera and of speed ramps.
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
-#include "scene/schema_macros.h"
+#include "scene/schema/schema_macros.h"
 
-static bool has_key(const Place *location, const char *key) {
-    return place_of_key(location, key).node;
+static bool has_key(const SourceLocation *location, const char *key) {
+    return location_of_key(location, key).node;
 }
 
-static bool check_not_both(const Place *location, const char *one, const char *other,
+static bool check_not_both(const SourceLocation *location, const char *one, const char *other,
                            Error *error) {
     return !has_key(location, one) || !has_key(location, other) ||
            FAIL_AT(location, error, "give \"%s\" or \"%s\", not both", one, other);
 }
 
 // Fails if the key is present but does not apply.
-static bool check_applies(const Place *location, const char *key, bool applies, const char *reason,
-                          Error *error) {
-    Place at = place_of_key(location, key);
+static bool check_applies(const SourceLocation *location, const char *key, bool applies,
+                          const char *reason, Error *error) {
+    SourceLocation at = location_of_key(location, key);
     return !at.node || applies || FAIL_AT(&at, error, "%s", reason);
 }
 
-static bool check_distinct(Vec3 position, Vec3 look_at, const Place *location, Error *error) {
+static bool check_distinct(Vec3 position, Vec3 look_at, const SourceLocation *location,
+                           Error *error) {
     return vec3_distance(position, look_at) != 0 ||
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_focus(const Place *location, const Place *camera, Error *error) {
+static bool check_focus(const SourceLocation *location, const SourceLocation *camera,
+                        Error *error) {
     return check_applies(location, "focus",
                          has_key(camera, "aperture") || has_key(camera, "f_stop"),
                          "everything is sharp unless the camera has an \"aperture\" or an "
@@ -33,8 +35,8 @@ static bool check_focus(const Place *location, const Place *camera, Error *error
                          error);
 }
 
-static bool check_path_key(const Camera *camera, const Place *key, const Place *camera_place,
-                           Error *error) {
+static bool check_path_key(const Camera *camera, const SourceLocation *key,
+                           const SourceLocation *camera_place, Error *error) {
     bool is_orthographic = camera->projection == PROJECTION_ORTHOGRAPHIC;
     return check_applies(key, "fov", !is_orthographic,
                          "an orthographic camera zooms by \"view_height\"", error) &&
@@ -45,22 +47,23 @@ static bool check_path_key(const Camera *camera, const Place *key, const Place *
            check_focus(key, camera_place, error);
 }
 
-static bool check_path(const Camera *camera, const Place *location, Error *error) {
-    Place path = place_of_key(location, "path");
+static bool check_path(const Camera *camera, const SourceLocation *location, Error *error) {
+    SourceLocation path = location_of_key(location, "path");
     if (camera->path.count == 1)
         return FAIL_AT(&path, error,
                        "a path needs two keys or more; to start from the camera's own view, put "
                        "{\"time\": 0} first");
     Vec3 position = camera->position, look_at = camera->look_at, up = camera->up;
-    Place at = {&path, path.node ? path.node->child : NULL, NULL, 0};
+    SourceLocation at = {&path, path.node ? path.node->child : NULL, NULL, 0};
     for (; at.node; at.node = at.node->next, at.index++) {
         const CameraKey *key = &camera->path.items[at.index];
-        Place time = place_of_key(&at, "time");
+        SourceLocation time = location_of_key(&at, "time");
         if (at.index && key->time <= key[-1].time)
             return FAIL_AT(&time, error, "must be later than the key before, at %g s",
                            key[-1].time);
-        bool cuts = (key->ease == EASE_LEFT_OUT ? camera->ease : key->ease) == EASE_CUT;
-        bool flips = at.index && !cuts && vec3_dot(vec3_unit(up), vec3_unit(key->up)) < -0.999;
+        bool cuts = (key->ease == EASE_UNSET ? camera->ease : key->ease) == EASE_CUT;
+        bool flips =
+            at.index && !cuts && vec3_dot(vec3_normalize(up), vec3_normalize(key->up)) < -0.999;
         position = vec3_or(key->position, position);
         look_at = vec3_or(key->look_at, look_at);
         up = vec3_or(key->up, up);
@@ -75,7 +78,7 @@ static bool check_path(const Camera *camera, const Place *location, Error *error
     return true;
 }
 
-static bool check_camera(const void *value, const Place *location, Error *error) {
+static bool check_camera(const void *value, const SourceLocation *location, Error *error) {
     const Camera *camera = value;
     const char *no_follow = "this applies only with \"follow\"";
     return check_distinct(camera->position, camera->look_at, location, error) &&
@@ -89,7 +92,8 @@ static bool check_camera(const void *value, const Place *location, Error *error)
            check_path(camera, location, error);
 }
 
-static bool check_event(NumberOrName when, const Place *location, const char *key, Error *error) {
+static bool check_event(NumberOrName when, const SourceLocation *location, const char *key,
+                        Error *error) {
     if (!when.name || event_from_name(when.name) != EVENT_KINDS)
         return true;
     Suggestion suggestion = {.word = when.name};
@@ -101,7 +105,7 @@ static bool check_event(NumberOrName when, const Place *location, const char *ke
     error_set(error, "unknown event \"%s\"; the nearest is \"%s\". The events are: %s", when.name,
               suggestion.nearest, (char *)events.items);
     free(events.items);
-    Place at = place_of_key(location, key);
+    SourceLocation at = location_of_key(location, key);
     location_prefix_error(&at, error);
     return false;
 }
@@ -110,7 +114,7 @@ static bool is_impact_event(NumberOrName when) {
     return when.name && event_from_name(when.name) != EVENT_REST;
 }
 
-static bool check_ramp(const void *value, const Place *location, Error *error) {
+static bool check_ramp(const void *value, const SourceLocation *location, Error *error) {
     const Ramp *ramp = value;
     return check_event(ramp->at, location, "at", error) &&
            check_event(ramp->until, location, "until", error) &&
@@ -136,58 +140,58 @@ static bool check_ramp(const void *value, const Place *location, Error *error) {
 #define OWNER CameraKey
 static const Field PATH_FIELDS[] = {
     {KEY("time", NUMBER, time, LOOK | REQUIRED, "the time in the run, s"), TIME_RANGE},
-    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
-    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
+    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), SIGNED_RANGE},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), SIGNED_RANGE},
+    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), SIGNED_RANGE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
-    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), A_SIZE},
-    {KEY("focus", EITHER, focus, LOOK, "the body, or the distance in m, that is sharp"), A_SIZE},
+    {KEY("view_height", NUMBER, height, LOOK, "of an orthographic picture, m"), SIZE_RANGE},
+    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), SIZE_RANGE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera comes from the key before"), EASES},
 };
-static const Table PATH_TABLE =
-    TABLE(PATH_FIELDS, NULL, .position = LEFT_OUT, .look_at = LEFT_OUT, .up = LEFT_OUT, .fov = NAN,
-          .height = NAN, .ease = EASE_LEFT_OUT);
+static const FieldTable PATH_TABLE =
+    TABLE(PATH_FIELDS, NULL, .position = UNSET_VECTOR, .look_at = UNSET_VECTOR, .up = UNSET_VECTOR, .fov = NAN,
+          .height = NAN, .ease = EASE_UNSET);
 #undef OWNER
 
 #define OWNER Camera
 static const Field CAMERA_FIELDS[] = {
     {KEY("projection", CHOICE, projection, LOOK | SELECTOR, "the kind of view"),
      NAMES("perspective", "orthographic")},
-    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), ANYWHERE},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), ANYWHERE},
-    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), ANYWHERE},
+    {KEY("position", VECTOR, position, LOOK, "where the camera is, m"), SIGNED_RANGE},
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point in the picture's middle, m"), SIGNED_RANGE},
+    {KEY("up", VECTOR, up, LOOK | NONZERO, "the direction that is up"), SIGNED_RANGE},
     {KEY("fov", NUMBER, fov, LOOK, "the vertical field of view, degrees"), FOV_RANGE},
-    {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), A_SIZE,
+    {KEY("view_height", NUMBER, height, LOOK, "of the picture, m"), SIZE_RANGE,
      ONLY(PROJECTION_ORTHOGRAPHIC)},
-    {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("aperture", NUMBER, aperture, LOOK, "the lens's diameter, m"), RANGE(0, MAX_SIZE)},
     {KEY("f_stop", NUMBER, f_stop, LOOK, "a 35 mm camera's f-number"), RANGE(0.001, 1000)},
-    {KEY("focus", EITHER, focus, LOOK, "the body, or the distance in m, that is sharp"), A_SIZE},
+    {KEY("focus", NUMBER_OR_NAME, focus, LOOK, "the body, or the distance in m, that is sharp"), SIZE_RANGE},
     {KEY("path", LIST, path, LOOK, "keys that the camera moves through"), .table = &PATH_TABLE},
     {KEY("ease", CHOICE, ease, LOOK, "how the camera moves from key to key"), EASES},
-    {KEY("orbit", NUMBER, orbit, LOOK, "degrees over the whole film"), ANYWHERE},
-    {KEY("orbit_speed", NUMBER, orbit_speed, LOOK, "degrees in a second of film"), ANYWHERE},
-    {KEY("follow", EITHER, follow, LOOK | WHOLE, "the body to keep in the middle"), BODY_INDEX_RANGE},
+    {KEY("orbit", NUMBER, orbit, LOOK, "degrees over the whole film"), SIGNED_RANGE},
+    {KEY("orbit_speed", NUMBER, orbit_speed, LOOK, "degrees in a second of film"), SIGNED_RANGE},
+    {KEY("follow", NUMBER_OR_NAME, follow, LOOK | INTEGRAL, "the body to keep in the middle"), BODY_INDEX_RANGE},
     {KEY("travel", SWITCH, travel, LOOK, "whether the camera moves along with that body")},
     {KEY("smoothing", NUMBER, smoothing, LOOK, "how far it looks ahead and back, s"), TIME_RANGE},
 };
-const Table CAMERA_TABLE =
-    TABLE(CAMERA_FIELDS, check_camera, .position = LEFT_OUT, .look_at = LEFT_OUT, .up = {0, 1, 0},
+const FieldTable CAMERA_TABLE =
+    TABLE(CAMERA_FIELDS, check_camera, .position = UNSET_VECTOR, .look_at = UNSET_VECTOR, .up = {0, 1, 0},
           .fov = 40, .smoothing = 0.6);
 #undef OWNER
 
 #define OWNER Ramp
 static const Field RAMP_FIELDS[] = {
-    {KEY("at", EITHER, at, LOOK | REQUIRED, "an event, or a time in the run, s"), TIME_RANGE},
+    {KEY("at", NUMBER_OR_NAME, at, LOOK | REQUIRED, "an event, or a time in the run, s"), TIME_RANGE},
     {KEY("speed", NUMBER, speed, LOOK | REQUIRED, "seconds of the run in a second of film"),
      RANGE(1e-9, 1e9)},
     {KEY("duration", NUMBER, duration, LOOK, "seconds of the run"), RANGE(1e-9, 1e12)},
-    {KEY("until", EITHER, until, LOOK, "an event, or a time in the run, s"), TIME_RANGE},
-    {KEY("offset", NUMBER, offset, LOOK, "moves the start, in seconds of the run"), ANYWHERE},
+    {KEY("until", NUMBER_OR_NAME, until, LOOK, "an event, or a time in the run, s"), TIME_RANGE},
+    {KEY("offset", NUMBER, offset, LOOK, "moves the start, in seconds of the run"), SIGNED_RANGE},
     {KEY("ease", NUMBER, ease, LOOK, "seconds of film for each change of speed"), TIME_RANGE},
-    {KEY("body", EITHER, body, LOOK | WHOLE, "the body whose event it is"), BODY_INDEX_RANGE},
-    {KEY("with", EITHER, with, LOOK | WHOLE, "the body that it hits"), BODY_INDEX_RANGE},
-    {KEY("optional", FLAG, optional, LOOK, "whether a run that lacks its moment is no error")},
+    {KEY("body", NUMBER_OR_NAME, body, LOOK | INTEGRAL, "the body whose event it is"), BODY_INDEX_RANGE},
+    {KEY("with", NUMBER_OR_NAME, with, LOOK | INTEGRAL, "the body that it hits"), BODY_INDEX_RANGE},
+    {KEY("optional", BOOL, optional, LOOK, "whether a run that lacks its moment is no error")},
 };
-const Table RAMP_TABLE = TABLE(RAMP_FIELDS, check_ramp, .duration = 0.5, .ease = 0.3);
+const FieldTable RAMP_TABLE = TABLE(RAMP_FIELDS, check_ramp, .duration = 0.5, .ease = 0.3);
 #undef OWNER
 // clang-format on

@@ -1,7 +1,7 @@
 // The keys of joints, the sling and soft bodies. Their defaults affect motion, so they never
 // change.
 #include "scene/schema/joint_checks.h"
-#include "scene/schema_macros.h"
+#include "scene/schema/schema_macros.h"
 
 // clang-format off
 #define LINEAR_JOINTS .only = (1 << JOINT_DISTANCE | 1 << JOINT_ROPE | 1 << JOINT_SPRING)
@@ -14,19 +14,19 @@ static const Field JOINT_FIELDS[] = {
     {KEY("type", CHOICE, type, PHYSICS | SELECTOR | REQUIRED,
          "ball, hinge, fixed, distance, rope or spring"), .choices = JOINT_NAMES},
     {KEY("name", NAME, name, PHYSICS, "the joint's name")},
-    {KEY("bodies", EITHERS, bodies, PHYSICS | REQUIRED | WHOLE, "the bodies, by name or index"),
+    {KEY("bodies", NUMBERS_OR_NAMES, bodies, PHYSICS | REQUIRED | INTEGRAL, "the bodies, by name or index"),
      RANGE(0, MAX_BODIES)},
     {KEY("join", CHOICE, join, PHYSICS, "which of them are joined"), NAMES("pair", "chain", "touching")},
-    {KEY("gap", NUMBER, gap, PHYSICS, "the widest gap that counts as touching, m"), RANGE(0, LARGEST_SIZE)},
-    {KEY("anchor", VECTOR, anchor, PHYSICS, "where it is at the start, m"), ANYWHERE},
-    {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), ANYWHERE, LINEAR_JOINTS},
-    {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "what it turns about"), ANYWHERE,
+    {KEY("gap", NUMBER, gap, PHYSICS, "the widest gap that counts as touching, m"), RANGE(0, MAX_SIZE)},
+    {KEY("anchor", VECTOR, anchor, PHYSICS, "where it is at the start, m"), SIGNED_RANGE},
+    {KEY("from", VECTOR, from, PHYSICS, "its end on the first body, m"), SIGNED_RANGE, LINEAR_JOINTS},
+    {KEY("axis", VECTOR, axis, PHYSICS | NONZERO, "what it turns about"), SIGNED_RANGE,
      ONLY_EITHER(JOINT_BALL, JOINT_HINGE)},
-    {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, LARGEST_SIZE), LINEAR_JOINTS},
+    {KEY("length", NUMBER, length, PHYSICS, "at rest, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
 
-    {KEY("min", NUMBER, min, PHYSICS, "the least length, m"), RANGE(0, LARGEST_SIZE),
+    {KEY("min", NUMBER, min, PHYSICS, "the least length, m"), RANGE(0, MAX_SIZE),
      ONLY_EITHER(JOINT_DISTANCE, JOINT_SPRING)},
-    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, LARGEST_SIZE), LINEAR_JOINTS},
+    {KEY("max", NUMBER, max, PHYSICS, "the greatest length, m"), RANGE(0, MAX_SIZE), LINEAR_JOINTS},
     {KEY("min", NUMBER, min, PHYSICS, "the least angle, degrees"), RANGE(-1e9, 0), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the greatest angle, degrees"), RANGE(0, 1e9), ONLY(JOINT_HINGE)},
     {KEY("max", NUMBER, max, PHYSICS, "the widest swing, degrees"), RANGE(1, 179), ONLY(JOINT_BALL)},
@@ -39,32 +39,32 @@ static const Field JOINT_FIELDS[] = {
     {KEY("break_torque", NUMBER, break_torque, PHYSICS, "the torque that breaks it, N m"), POSITIVE, ANGULAR_JOINTS},
     {KEY("release", NUMBER, release, PHYSICS, "when it lets go, s"), RANGE(0, 1e9)},
     {KEY("collide", SWITCH, collide, PHYSICS, "whether its bodies hit each other")},
-    {KEY("radius", NUMBER, radius, LOOK, "of the cord that is drawn, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("radius", NUMBER, radius, LOOK, "of the cord that is drawn, m"), RANGE(0, MAX_SIZE)},
     {KEY("material", REFERENCE, choice, LOOK, "the cord's material"), .table = &MATERIAL_TABLE},
 };
-const Table JOINT_TABLE =
-    TABLE(JOINT_FIELDS, check_joint, .anchor = LEFT_OUT, .from = LEFT_OUT, .axis = LEFT_OUT, .gap = NAN,
+const FieldTable JOINT_TABLE =
+    TABLE(JOINT_FIELDS, check_joint, .anchor = UNSET_VECTOR, .from = UNSET_VECTOR, .axis = UNSET_VECTOR, .gap = NAN,
           .length = NAN, .min = NAN, .max = NAN, .stiffness = NAN, .turn_stiffness = NAN,
           .break_force = NAN, .break_torque = NAN, .release = NAN, .radius = NAN);
 #undef OWNER
 
 #define OWNER Sling
 static const Field SLING_FIELDS[] = {
-    {KEY("body", EITHER, body, PHYSICS | REQUIRED | WHOLE, "what it shoots, by name or index"),
+    {KEY("body", NUMBER_OR_NAME, body, PHYSICS | REQUIRED | INTEGRAL, "what it shoots, by name or index"),
      RANGE(0, MAX_BODIES)},
-    {KEY("left", VECTOR, left, PHYSICS | REQUIRED, "the fork's left tip, seen from behind, m"), ANYWHERE},
-    {KEY("right", VECTOR, right, PHYSICS | REQUIRED, "its right tip, m"), ANYWHERE},
+    {KEY("left", VECTOR, left, PHYSICS | REQUIRED, "the fork's left tip, seen from behind, m"), SIGNED_RANGE},
+    {KEY("right", VECTOR, right, PHYSICS | REQUIRED, "its right tip, m"), SIGNED_RANGE},
     {KEY("stiffness", NUMBER, stiffness, PHYSICS | REQUIRED, "of each band, N/m"), POSITIVE},
-    {KEY("pull", NUMBER, pull, PHYSICS, "how far it is drawn back, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("pull", NUMBER, pull, PHYSICS, "how far it is drawn back, m"), RANGE(0, MAX_SIZE)},
     {KEY("angle", NUMBER, angle, PHYSICS, "its aim above the level, degrees"), RANGE(-90, 90)},
     {KEY("release", NUMBER, release, PHYSICS, "when it is let go, s"), RANGE(0.001, 1e9)},
-    {KEY("radius", NUMBER, radius, LOOK, "of the bands, m"), RANGE(0, LARGEST_SIZE)},
+    {KEY("radius", NUMBER, radius, LOOK, "of the bands, m"), RANGE(0, MAX_SIZE)},
     {KEY("material", REFERENCE, choice, LOOK, "of the bands and the pouch"), .table = &MATERIAL_TABLE},
 };
-const Table SLING_TABLE = TABLE(SLING_FIELDS, check_sling, .pull = 1, .angle = 30, .release = 1, .radius = NAN);
+const FieldTable SLING_TABLE = TABLE(SLING_FIELDS, check_sling, .pull = 1, .angle = 30, .release = 1, .radius = NAN);
 #undef OWNER
 
-#define OWNER Softness
+#define OWNER SoftBodyParams
 static const Field SOFT_FIELDS[] = {
     {KEY("young", NUMBER, young, PHYSICS, "Young's modulus, Pa"), RANGE(1e-6, 1e15)},
     {KEY("poisson", NUMBER, poisson, PHYSICS, "Poisson's ratio"), RANGE(0, 0.499)},
@@ -73,6 +73,6 @@ static const Field SOFT_FIELDS[] = {
      RANGE(0.01, 0.7)},
     {KEY("resolution", INTEGER, resolution, PHYSICS, "cells along the side of a cube"), RANGE(2, 32)},
 };
-const Table SOFT_TABLE = TABLE(SOFT_FIELDS, NULL, .young = 1e5, .poisson = 0.4, .damping = 0.15,
+const FieldTable SOFT_TABLE = TABLE(SOFT_FIELDS, NULL, .young = 1e5, .poisson = 0.4, .damping = 0.15,
                                .strain_limit = 0.5, .resolution = 6);
 // clang-format on

@@ -1,22 +1,23 @@
 // The keys of a material. Defaults that affect motion are promised never to change.
-#include "scene/presets.h"
-#include "scene/schema_macros.h"
+#include "scene/schema/presets.h"
+#include "scene/schema/schema_macros.h"
 
-static bool check_pattern(const void *value, const Place *location, Error *error) {
+static bool check_pattern(const void *value, const SourceLocation *location, Error *error) {
     const Pattern *pattern = value;
-    Place file = place_of_key(location, "file"), color = place_of_key(location, "color");
+    SourceLocation file = location_of_key(location, "file"),
+                   color = location_of_key(location, "color");
     if (!pattern->file)
         return pattern->type != PATTERN_IMAGE ||
                FAIL_AT(location, error, "an image needs a \"file\", the path of a PNG");
-    if (pattern->type != PATTERN_IMAGE && place_of_key(location, "type").node)
+    if (pattern->type != PATTERN_IMAGE && location_of_key(location, "type").node)
         return FAIL_AT(&file, error, "only the type \"image\" has a file");
     return !color.node || FAIL_AT(&color, error,
                                   "an image has no second colour; to tint it, set "
                                   "the material's own \"color\"");
 }
 
-static const void *preset_in(const Place *location) {
-    const char *name = cJSON_GetStringValue(place_of_key(location, "preset").node);
+static const void *preset_in(const SourceLocation *location) {
+    const char *name = cJSON_GetStringValue(location_of_key(location, "preset").node);
     return name ? preset_named(name) : NULL;
 }
 
@@ -27,12 +28,12 @@ static const Field PATTERN_FIELDS[] = {
      NAMES("checker", "stripes", "grid", "wood", "speckle", "image", "none")},
     {KEY("color", COLOR, color, LOOK, "the second colour")},
     {KEY("size", NUMBER, size, LOOK, "the size of a square, stripe, ring, blotch or picture, m"),
-     A_SIZE},
+     SIZE_RANGE},
     {KEY("width", NUMBER, width, LOOK, "a grid line's share of the size"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "a PNG picture")},
 };
-static const Table PATTERN_TABLE =
-    TABLE(PATTERN_FIELDS, check_pattern, .color = LEFT_OUT, .size = NAN, .width = 0.04);
+static const FieldTable PATTERN_TABLE =
+    TABLE(PATTERN_FIELDS, check_pattern, .color = UNSET_VECTOR, .size = NAN, .width = 0.04);
 #undef OWNER
 
 #define OWNER Material
@@ -58,13 +59,13 @@ static const Field MATERIAL_FIELDS[] = {
      RANGE(0, 1e6)},
     {KEY("variation", NUMBER, variation, LOOK, "how much bodies' colours differ"), RANGE(0, 1)},
     {KEY("bevel", NUMBER, bevel, LOOK, "the width of a box's or a cylinder's softened edges, m"),
-     RANGE(0, LARGEST_SIZE)},
+     RANGE(0, MAX_SIZE)},
     {KEY("pattern", OPTIONAL, pattern, LOOK, "a pattern fixed to the body"),
      .table = &PATTERN_TABLE},
 };
-const Table MATERIAL_TABLE = {
+const FieldTable MATERIAL_TABLE = {
     MATERIAL_FIELDS, COUNT_OF(MATERIAL_FIELDS),
-    &(const Material){.friction = 0.5, .density = 1000, .color = LEFT_OUT, .shininess = NAN,
+    &(const Material){.friction = 0.5, .density = 1000, .color = UNSET_VECTOR, .shininess = NAN,
                       .roughness = NAN, .ior = 1.5},
     sizeof(Material), .defaults_for = preset_in};
 #undef OWNER

@@ -1,7 +1,7 @@
 // The keys of the sky, the lights, the render settings and the overlay.
-#include "scene/schema_macros.h"
+#include "scene/schema/schema_macros.h"
 
-static bool check_sky(const void *value, const Place *location, Error *error) {
+static bool check_sky(const void *value, const SourceLocation *location, Error *error) {
     static const struct {
         const char *key, *type;
         SkyKind kind;
@@ -13,22 +13,22 @@ static bool check_sky(const void *value, const Place *location, Error *error) {
     const Sky *sky = value;
     SkyKind kind = sky->type;
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        Place at = place_of_key(location, owners[i].key);
-        kind = at.node && kind == SKY_LEFT_OUT ? owners[i].kind : kind;
+        SourceLocation at = location_of_key(location, owners[i].key);
+        kind = at.node && kind == SKY_UNSET ? owners[i].kind : kind;
         if (at.node && kind != owners[i].kind)
             return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
                            owners[i].type);
     }
-    Place rotation = place_of_key(location, "rotation");
-    bool is_plain = kind == SKY_LEFT_OUT ? vec3_is_given(sky->color) || !isnan(sky->intensity)
-                                         : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
+    SourceLocation rotation = location_of_key(location, "rotation");
+    bool is_plain = kind == SKY_UNSET ? vec3_is_given(sky->color) || !isnan(sky->intensity)
+                                      : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
     if (rotation.node && is_plain)
         return FAIL_AT(&rotation, error, "only a map or daylight's clouds can be turned");
     return kind != SKY_MAP || sky->file ||
            FAIL_AT(location, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
 }
 
-static bool check_light(const void *value, const Place *location, Error *error) {
+static bool check_light(const void *value, const SourceLocation *location, Error *error) {
     const Light *light = value;
     if (vec3_is_given(light->look_at) && vec3_is_given(light->direction))
         return FAIL_AT(location, error, "give \"direction\" or \"look_at\", not both");
@@ -36,9 +36,10 @@ static bool check_light(const void *value, const Place *location, Error *error) 
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_render(const void *value, const Place *location, Error *error) {
+static bool check_render(const void *value, const SourceLocation *location, Error *error) {
     const RenderSettings *render = value;
-    Place bits = place_of_key(location, "bits"), ground = place_of_key(location, "ground");
+    SourceLocation bits = location_of_key(location, "bits"),
+                   ground = location_of_key(location, "ground");
     if (render->ground == GROUND_SHADOWS && render->background == BACKGROUND_SKY)
         return FAIL_AT(&ground, error, "\"shadows\" needs a white or transparent \"background\"");
     if (render->color_min >= render->color_max)
@@ -51,9 +52,9 @@ static bool check_render(const void *value, const Place *location, Error *error)
 static const Field BACKDROP_FIELDS[] = {
     {KEY("horizon", COLOR, horizon, LOOK, "the colour at and below the horizon")},
     {KEY("zenith", COLOR, zenith, LOOK, "the colour overhead")},
-    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m"), A_SIZE},
+    {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m"), SIZE_RANGE},
 };
-static const Table BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon = {0.89, 0.93, 0.96},
+static const FieldTable BACKDROP_TABLE = TABLE(BACKDROP_FIELDS, NULL, .horizon = {0.89, 0.93, 0.96},
                                           .zenith = {0.36, 0.58, 0.87}, .haze = NAN);
 #undef OWNER
 
@@ -68,48 +69,48 @@ static const Field SKY_FIELDS[] = {
     {KEY("ground", COLOR, ground, LOOK, "a gradient's colour underfoot")},
     {KEY("clouds", NUMBER, clouds, LOOK, "how much of daylight's sky they cover"), RANGE(0, 1)},
     {KEY("file", PATH, file, LOOK, "an environment map, .hdr or .png")},
-    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map or clouds about the up axis, degrees"), ANYWHERE},
+    {KEY("rotation", NUMBER, rotation, LOOK, "turns the map or clouds about the up axis, degrees"), SIGNED_RANGE},
     {KEY("haze", NUMBER, haze, LOOK, "the distance at which things half fade, m; 0 for none"),
-     RANGE(0, LARGEST_SIZE)},
+     RANGE(0, MAX_SIZE)},
     {KEY("backdrop", OPTIONAL, backdrop, LOOK, "a gradient seen in the sky's place"),
      .table = &BACKDROP_TABLE},
 };
-const Table SKY_TABLE =
-    TABLE(SKY_FIELDS, check_sky, .type = SKY_LEFT_OUT, .color = LEFT_OUT, .intensity = NAN,
-          .horizon = LEFT_OUT, .zenith = LEFT_OUT, .ground = LEFT_OUT, .haze = NAN, .clouds = NAN);
+const FieldTable SKY_TABLE =
+    TABLE(SKY_FIELDS, check_sky, .type = SKY_UNSET, .color = UNSET_VECTOR, .intensity = NAN,
+          .horizon = UNSET_VECTOR, .zenith = UNSET_VECTOR, .ground = UNSET_VECTOR, .haze = NAN, .clouds = NAN);
 #undef OWNER
 
 #define OWNER Light
 static const Field LIGHT_FIELDS[] = {
     {KEY("type", CHOICE, type, LOOK | SELECTOR, "the kind of light"),
      NAMES("sun", "point", "area")},
-    {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), ANYWHERE,
+    {KEY("direction", VECTOR, direction, LOOK | NONZERO, "the way its light travels"), SIGNED_RANGE,
      ONLY_EITHER(LIGHT_SUN, LIGHT_AREA)},
     {KEY("angle", NUMBER, angle, LOOK, "its angular diameter, degrees"), RANGE(0, 180),
      ONLY(LIGHT_SUN)},
-    {KEY("position", VECTOR, position, LOOK, "where it is, m"), ANYWHERE,
+    {KEY("position", VECTOR, position, LOOK, "where it is, m"), SIGNED_RANGE,
      ONLY_EITHER(LIGHT_POINT, LIGHT_AREA)},
-    {KEY("radius", NUMBER, radius, LOOK, "of the bulb, m"), RANGE(0, LARGEST_SIZE),
+    {KEY("radius", NUMBER, radius, LOOK, "of the bulb, m"), RANGE(0, MAX_SIZE),
      ONLY(LIGHT_POINT)},
-    {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), ANYWHERE,
+    {KEY("look_at", VECTOR, look_at, LOOK, "the point that it faces, m"), SIGNED_RANGE,
      ONLY(LIGHT_AREA)},
-    {KEY("width", NUMBER, width, LOOK, "of the panel, m"), A_SIZE, ONLY(LIGHT_AREA)},
-    {KEY("height", NUMBER, height, LOOK, "of the panel, m"), A_SIZE, ONLY(LIGHT_AREA)},
+    {KEY("width", NUMBER, width, LOOK, "of the panel, m"), SIZE_RANGE, ONLY(LIGHT_AREA)},
+    {KEY("height", NUMBER, height, LOOK, "of the panel, m"), SIZE_RANGE, ONLY(LIGHT_AREA)},
     {KEY("color", COLOR, color, LOOK, "the light's colour")},
     {KEY("intensity", NUMBER, intensity, LOOK, "its linear strength"), RANGE(0, 1e12)},
 };
-const Table LIGHT_TABLE =
-    TABLE(LIGHT_FIELDS, check_light, .direction = LEFT_OUT, .look_at = LEFT_OUT, .width = 1,
+const FieldTable LIGHT_TABLE =
+    TABLE(LIGHT_FIELDS, check_light, .direction = UNSET_VECTOR, .look_at = UNSET_VECTOR, .width = 1,
           .height = NAN, .color = {1, 1, 1}, .intensity = 0.8);
 #undef OWNER
 
 #define OWNER Cut
 static const Field CUT_FIELDS[] = {
-    {KEY("point", VECTOR, point, LOOK, "a point of the cutting plane, m"), ANYWHERE},
-    {KEY("normal", VECTOR, normal, LOOK | NONZERO, "at right angles to it"), ANYWHERE},
-    {KEY("flip", FLAG, flip, LOOK, "whether the far side goes, rather than the camera's")},
+    {KEY("point", VECTOR, point, LOOK, "a point of the cutting plane, m"), SIGNED_RANGE},
+    {KEY("normal", VECTOR, normal, LOOK | NONZERO, "at right angles to it"), SIGNED_RANGE},
+    {KEY("flip", BOOL, flip, LOOK, "whether the far side goes, rather than the camera's")},
 };
-static const Table CUT_TABLE = TABLE(CUT_FIELDS, NULL, .point = LEFT_OUT, .normal = LEFT_OUT);
+static const FieldTable CUT_TABLE = TABLE(CUT_FIELDS, NULL, .point = UNSET_VECTOR, .normal = UNSET_VECTOR);
 #undef OWNER
 
 #define OWNER RenderSettings
@@ -121,13 +122,13 @@ static const Field RENDER_FIELDS[] = {
     {KEY("depth", INTEGER, depth, LOOK, "the most bounces"), RANGE(0, MAX_BOUNCES)},
     {KEY("denoise", SWITCH, denoise, LOOK, "whether to smooth sampling noise")},
     {KEY("seed", INTEGER, seed, LOOK, "which sampling noise"), RANGE(0, INT32_MAX)},
-    {KEY("caustics", FLAG, caustics, LOOK, "whether glass and mirrors focus light")},
+    {KEY("caustics", BOOL, caustics, LOOK, "whether glass and mirrors focus light")},
     {KEY("adaptive", SWITCH, adaptive, LOOK, "whether Phong mode may trace smooth parts once")},
-    {KEY("soft_shadows", FLAG, soft_shadows, LOOK, "whether lights have size in Phong mode")},
-    {KEY("ambient_occlusion", FLAG, ambient_occlusion, LOOK,
+    {KEY("soft_shadows", BOOL, soft_shadows, LOOK, "whether lights have size in Phong mode")},
+    {KEY("ambient_occlusion", BOOL, ambient_occlusion, LOOK,
          "whether bodies hide the sky from each other in Phong mode")},
     {KEY("occlusion_distance", NUMBER, occlusion_distance, LOOK, "how far they hide it, m"),
-     A_SIZE},
+     SIZE_RANGE},
     {KEY("tone", CHOICE, tone, LOOK, "the tone curve"), NAMES("none", "filmic")},
     {KEY("exposure", NUMBER, exposure, LOOK, "stops; each doubles the light"), RANGE(-40, 40)},
     {KEY("dither", SWITCH, dither, LOOK, "whether to hide banding with a fine pattern")},
@@ -135,7 +136,7 @@ static const Field RENDER_FIELDS[] = {
     {KEY("background", CHOICE, background, LOOK, "what is behind the bodies"),
      NAMES("sky", "transparent", "white")},
     {KEY("ground", CHOICE, ground, LOOK, "what planes show"), NAMES("solid", "shadows")},
-    {KEY("outlines", FLAG, outlines, LOOK, "whether bodies' edges are inked")},
+    {KEY("outlines", BOOL, outlines, LOOK, "whether bodies' edges are inked")},
     {KEY("outline_width", NUMBER, outline_width, LOOK, "of the ink, pixels"), RANGE(0.25, 16)},
     {KEY("cut", OPTIONAL, cut, LOOK, "a plane that cuts the bodies open"), .table = &CUT_TABLE},
     {KEY("color_by", NAME, color_by, LOOK, "the quantity that bodies' colours show")},
@@ -144,41 +145,41 @@ static const Field RENDER_FIELDS[] = {
     {KEY("color_min", NUMBER, color_min, LOOK, "the value at the map's start"), RANGE(-1e300, 1e300)},
     {KEY("color_max", NUMBER, color_max, LOOK, "the value at its end"), RANGE(-1e300, 1e300)},
     {KEY("pass", CHOICE, pass, LOOK, "what the pixels hold"), NAMES("color", "depth", "normal", "id")},
-    {KEY("far", NUMBER, far, LOOK, "the depth that a depth image shows as white, m"), A_SIZE},
+    {KEY("far", NUMBER, far, LOOK, "the depth that a depth image shows as white, m"), SIZE_RANGE},
     {KEY("fps", RATE, fps, LOOK, "the film's frames a second")},
     {KEY("speed", NUMBER, speed, LOOK, "seconds of the run in a second of film"), RANGE(1e-40, 1e40)},
     {KEY("ramps", LIST, ramps, LOOK, "spells of slow or fast motion"), .table = &RAMP_TABLE},
     {KEY("shutter", NUMBER, shutter, LOOK, "the share of a frame's time that it is open"),
      RANGE(0, 1)},
 };
-const Table RENDER_TABLE =
+const FieldTable RENDER_TABLE =
     TABLE(RENDER_FIELDS, check_render, .width = 1920, .height = 1080, .samples = 4, .mode = MODE_PATH,
-          .depth = DEPTH_LEFT_OUT,
-          .bits = 8, .tone = TONE_LEFT_OUT, .occlusion_distance = NAN, .speed = 1,
-          .ground = GROUND_LEFT_OUT, .color_min = NAN, .color_max = NAN);
+          .depth = DEPTH_UNSET,
+          .bits = 8, .tone = TONE_UNSET, .occlusion_distance = NAN, .speed = 1,
+          .ground = GROUND_UNSET, .color_min = NAN, .color_max = NAN);
 #undef OWNER
 
 #define OWNER Overlay
 static const Field OVERLAY_FIELDS[] = {
     {KEY("title", NAME, title, LOOK, "words at the top")},
-    {KEY("time", FLAG, time, LOOK, "whether to stamp the run's time")},
-    {KEY("scale_bar", FLAG, scale_bar, LOOK, "whether to show a length")},
-    {KEY("axes", FLAG, axes, LOOK, "whether to show which way x, y and z point")},
+    {KEY("time", BOOL, time, LOOK, "whether to stamp the run's time")},
+    {KEY("scale_bar", BOOL, scale_bar, LOOK, "whether to show a length")},
+    {KEY("axes", BOOL, axes, LOOK, "whether to show which way x, y and z point")},
     {KEY("color_bar", SWITCH, color_bar, LOOK, "whether to explain render.color_by")},
-    {KEY("bounds", FLAG, bounds, LOOK, "whether to draw the bounds' wire frame")},
-    {KEY("contacts", FLAG, contacts, LOOK, "whether to mark where bodies touch")},
-    {KEY("arrows", FLAG, arrows, LOOK, "whether to draw velocities")},
+    {KEY("bounds", BOOL, bounds, LOOK, "whether to draw the bounds' wire frame")},
+    {KEY("contacts", BOOL, contacts, LOOK, "whether to mark where bodies touch")},
+    {KEY("arrows", BOOL, arrows, LOOK, "whether to draw velocities")},
     {KEY("arrow_time", NUMBER, arrow_time, LOOK, "an arrow is as long as so many seconds' travel"),
      RANGE(1e-30, 1e30)},
-    {KEY("trails", FLAG, trails, LOOK, "whether to draw where bodies have been")},
+    {KEY("trails", BOOL, trails, LOOK, "whether to draw where bodies have been")},
     {KEY("trail_time", NUMBER, trail_time, LOOK, "how far back, s"), RANGE(1e-30, 1e30)},
-    {KEY("body", EITHER, body, LOOK | WHOLE, "the body or group that gets arrows and trails"),
+    {KEY("body", NUMBER_OR_NAME, body, LOOK | INTEGRAL, "the body or group that gets arrows and trails"),
      RANGE(0, MAX_BODIES)},
     {KEY("inset", NAME, inset, LOOK, "the quantity of a small plot that advances with the film")},
-    {KEY("inset_body", EITHER, inset_body, LOOK | WHOLE, "the body or group that it measures"),
+    {KEY("inset_body", NUMBER_OR_NAME, inset_body, LOOK | INTEGRAL, "the body or group that it measures"),
      RANGE(0, MAX_BODIES)},
     {KEY("text_scale", NUMBER, text_scale, LOOK, "enlarges text and marks"), RANGE(0.25, 2)},
 };
-const Table OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, NULL, .text_scale = 1);
+const FieldTable OVERLAY_TABLE = TABLE(OVERLAY_FIELDS, NULL, .text_scale = 1);
 #undef OWNER
 // clang-format on

@@ -13,7 +13,7 @@ const char *const JOB_STATUS_NAMES[] = {"pending", "done", "up to date", "failed
 char *batch_path(const Batch *batch, const char *name) { return path_join(batch->folder, name); }
 
 bool job_prefix_error(const Batch *batch, const Job *job, Error *error) {
-    return FAIL_WITHIN(error, "%s:%d: job \"%s\": ", batch->request.path, job->line, job->name);
+    return FAIL_PREFIXED(error, "%s:%d: job \"%s\": ", batch->request.path, job->line, job->name);
 }
 
 size_t batch_count(const Batch *batch, JobStatus status) {
@@ -37,8 +37,8 @@ static bool make_absolute(Batch *batch, const char *folder, const char *name, co
 }
 
 static bool find_folders(Batch *batch, Error *error) {
-    const char *path = batch->request.path, *name = path_name(path);
-    int folder_bytes = path_folder_bytes(path);
+    const char *path = batch->request.path, *name = path_basename(path);
+    int folder_bytes = path_dirname_length(path);
     const char *home = folder_bytes ? batch_text(batch, "%.*s", folder_bytes, path) : ".";
     batch->title = batch_text(batch, "%.*s", (int)(path_extension(name) - name), name);
     bool file_decides = !batch->request.output && batch->file.output;
@@ -114,7 +114,7 @@ bool batch_open(Batch *batch, const BatchRequest *request, Error *error) {
     const cJSON *node = cJSON_GetObjectItemCaseSensitive(batch->file.tree, "jobs")->child;
     for (size_t i = 0; i < batch->file.jobs.count; i++, node = node->next)
         if (!batch_expand_sweep(batch, &batch->file.jobs.items[i], json_line(node), error))
-            return FAIL_WITHIN(error, "%s:%d: jobs[%zu]: ", request->path, json_line(node), i);
+            return FAIL_PREFIXED(error, "%s:%d: jobs[%zu]: ", request->path, json_line(node), i);
     return check_names(batch, error);
 }
 

@@ -91,7 +91,7 @@ bool batch_open(Batch *batch, const BatchRequest *request, Error *error);
 void batch_close(Batch *batch);
 
 // A string that lasts as long as the batch.
-#define batch_text(batch, ...) arena_format(&(batch)->arena, __VA_ARGS__)
+#define batch_text(batch, ...) text_format_in_arena(&(batch)->arena, __VA_ARGS__)
 
 // Of a file in the batch's folder. The caller frees it.
 char *batch_path(const Batch *batch, const char *name);

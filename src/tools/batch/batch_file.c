@@ -4,7 +4,7 @@
 #include "core/base/text_decode.h"
 #include "io/video/video.h"
 #include "run/quality.h"
-#include "scene/schema_macros.h"
+#include "scene/schema/schema_macros.h"
 
 enum { MAX_BATCH_BYTES = 16 << 20, BATCH_VERSION = 1 };
 
@@ -21,24 +21,24 @@ const char *job_entry_extension(const JobEntry *entry) {
 }
 
 bool size_parse(const char *text, long *width, long *height) {
-    if (!text_take_count(&text, MAX_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
+    if (!text_parse_count(&text, MAX_IMAGE_SIDE, width) || (*text != 'x' && *text != 'X'))
         return false;
     text++;
-    return text_take_count(&text, MAX_IMAGE_SIDE, height) && !*text && *width && *height;
+    return text_parse_count(&text, MAX_IMAGE_SIDE, height) && !*text && *width && *height;
 }
 
 // For an object whose keys are the user's own.
-static bool check_object(const Place *place, const char *example, Error *error) {
+static bool check_object(const SourceLocation *location, const char *example, Error *error) {
     enum { MAX_KEYS = 1000 };
-    if (!place->node)
+    if (!location->node)
         return true;
-    if (!cJSON_IsObject(place->node))
-        return FAIL_AT(place, error, "expected an object, such as %s", example);
-    if (cJSON_GetArraySize(place->node) > MAX_KEYS)
-        return FAIL_AT(place, error, "more keys than the limit of %d", MAX_KEYS);
-    for (const cJSON *child = place->node->child; child; child = child->next) {
-        Place at = {place, child, child->string, 0};
-        if (cJSON_GetObjectItemCaseSensitive(place->node, child->string) != child)
+    if (!cJSON_IsObject(location->node))
+        return FAIL_AT(location, error, "expected an object, such as %s", example);
+    if (cJSON_GetArraySize(location->node) > MAX_KEYS)
+        return FAIL_AT(location, error, "more keys than the limit of %d", MAX_KEYS);
+    for (const cJSON *child = location->node->child; child; child = child->next) {
+        SourceLocation at = {location, child, child->string, 0};
+        if (cJSON_GetObjectItemCaseSensitive(location->node, child->string) != child)
             return FAIL_AT(&at, error, "duplicate key");
         if (!*child->string || strchr(child->string, '='))
             return FAIL_AT(&at, error, "a key here must not be empty, or hold \"=\"");
@@ -56,11 +56,11 @@ static const char *key_overridden_by(const cJSON *sweep, const cJSON *axis) {
     return NULL;
 }
 
-static bool check_sweep(const Place *sweep, Error *error) {
+static bool check_sweep(const SourceLocation *sweep, Error *error) {
     if (!check_object(sweep, "{\"physics.solver\": [\"sequential\", \"shock\"]}", error))
         return false;
     for (const cJSON *axis = sweep->node ? sweep->node->child : NULL; axis; axis = axis->next) {
-        Place at = {sweep, axis, axis->string, 0};
+        SourceLocation at = {sweep, axis, axis->string, 0};
         if (!axis->child)
             return FAIL_AT(&at, error,
                            "expected a list of one or more values, or an object that names them");
@@ -74,8 +74,8 @@ static bool check_sweep(const Place *sweep, Error *error) {
     return true;
 }
 
-static bool check_inputs(const JobEntry *entry, const Place *job, Error *error) {
-    Place inputs = place_of_key(job, "inputs");
+static bool check_inputs(const JobEntry *entry, const SourceLocation *job, Error *error) {
+    SourceLocation inputs = location_of_key(job, "inputs");
     if (!inputs.node)
         return true;
     if (entry->input)
@@ -86,11 +86,12 @@ static bool check_inputs(const JobEntry *entry, const Place *job, Error *error) 
     return ok || FAIL_AT(&inputs, error, "expected a list of one or more paths");
 }
 
-static bool check_job(const void *value, const Place *place, Error *error) {
+static bool check_job(const void *value, const SourceLocation *location, Error *error) {
     const JobEntry *entry = value;
-    Place size = place_of_key(place, "size"), name = place_of_key(place, "name"),
-          set = place_of_key(place, "set"), sweep = place_of_key(place, "sweep"),
-          options = place_of_key(place, "options");
+    SourceLocation size = location_of_key(location, "size"),
+                   name = location_of_key(location, "name"), set = location_of_key(location, "set"),
+                   sweep = location_of_key(location, "sweep"),
+                   options = location_of_key(location, "options");
     long width, height;
     if (entry->size && !size_parse(entry->size, &width, &height))
         return FAIL_AT(&size, error,
@@ -101,7 +102,7 @@ static bool check_job(const void *value, const Place *place, Error *error) {
                        "this names a file, so it cannot start with a dot or hold a /");
     return check_object(&set, "{\"time.duration\": 2}", error) && check_sweep(&sweep, error) &&
            check_object(&options, "{\"title\": \"Energy\"}", error) &&
-           check_inputs(entry, place, error);
+           check_inputs(entry, location, error);
 }
 
 // clang-format off
@@ -118,7 +119,7 @@ static bool check_job(const void *value, const Place *place, Error *error) {
     .codec = CHOICE_UNSET, .preset = CHOICE_UNSET
 
 static const Field DEFAULT_FIELDS[] = {SHARED_FIELDS};
-static const Table DEFAULTS_TABLE = TABLE(DEFAULT_FIELDS, check_job, NO_CHOICES);
+static const FieldTable DEFAULTS_TABLE = TABLE(DEFAULT_FIELDS, check_job, NO_CHOICES);
 
 static const Field JOB_FIELDS[] = {
     {KEY("type", CHOICE, type, SELECTOR, "what it makes"), .choices = JOB_TYPE_NAMES},
@@ -130,7 +131,7 @@ static const Field JOB_FIELDS[] = {
     {KEY("codec", CHOICE, codec, 0, "the movie's codec"), .choices = VIDEO_CODECS, ONLY(JOB_MOVIE)},
     {KEY("preset", CHOICE, preset, 0, "the encoder's effort"), .choices = VIDEO_PRESETS,
      ONLY(JOB_MOVIE)},
-    {KEY("crf", INTEGER, crf, 0, "the encoder's quality"), RANGE(VIDEO_BEST_CRF, VIDEO_WORST_CRF),
+    {KEY("crf", INTEGER, crf, 0, "the encoder's quality"), RANGE(VIDEO_MIN_CRF, VIDEO_MAX_CRF),
      ONLY(JOB_MOVIE)},
 
     {KEY("frame", INTEGER, frame, 0, "which of the film's frames"), RANGE(0, MAX_FRAMES),
@@ -142,7 +143,7 @@ static const Field JOB_FIELDS[] = {
     {KEY("inputs", JSON, inputs, 0, "several runs"), ONLY(JOB_FIGURE)},
     {KEY("options", JSON, options, 0, "the figure command's flags"), ONLY(JOB_FIGURE)},
 };
-static const Table JOB_TABLE = TABLE(JOB_FIELDS, check_job, NO_CHOICES);
+static const FieldTable JOB_TABLE = TABLE(JOB_FIELDS, check_job, NO_CHOICES);
 #undef OWNER
 
 #define OWNER SlurmSettings
@@ -157,7 +158,7 @@ static const Field SLURM_FIELDS[] = {
          "the most members that the job array may have; they share any more tasks"),
      RANGE(1, 4000000)},
 };
-static const Table SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1, .max_array_size = 1000);
+static const FieldTable SLURM_TABLE = TABLE(SLURM_FIELDS, NULL, .cpus = 1, .max_array_size = 1000);
 #undef OWNER
 
 #define OWNER BatchFile
@@ -169,16 +170,17 @@ static const Field BATCH_FIELDS[] = {
     {KEY("jobs", LIST, jobs, REQUIRED, "the movies, stills and figures"), .table = &JOB_TABLE},
     {KEY("slurm", SECTION, slurm, 0, "what to ask a cluster for"), .table = &SLURM_TABLE},
 };
-const Table BATCH_TABLE = TABLE(BATCH_FIELDS, NULL, .version = 1);
+const FieldTable BATCH_TABLE = TABLE(BATCH_FIELDS, NULL, .version = 1);
 // clang-format on
 
 static bool read_tree(const char *path, cJSON *tree, BatchFile *file, Error *error) {
-    Place root = {.node = tree, .key = path};
+    SourceLocation root = {.node = tree, .key = path};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a batch is an object, such as {\"jobs\": [...]}");
     cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
-    Place version = place_of_key(&root, "version"), jobs = place_of_key(&root, "jobs");
-    if (!jobs.node && place_of_key(&root, "bodies").node)
+    SourceLocation version = location_of_key(&root, "version"),
+                   jobs = location_of_key(&root, "jobs");
+    if (!jobs.node && location_of_key(&root, "bodies").node)
         return FAIL_AT(&root, error,
                        "this is a scene. A batch names it: {\"jobs\": [{\"input\": \"%s\"}]}",
                        path);

@@ -3,7 +3,7 @@
 
 #include "core/model/optional.h"
 #include "core/model/rate.h"
-#include "scene/fields.h"
+#include "scene/fields/fields.h"
 
 typedef enum { JOB_MOVIE, JOB_STILL, JOB_FIGURE } JobType;
 
@@ -38,7 +38,7 @@ typedef struct {
     Arena arena;
 } BatchFile;
 
-extern const Table BATCH_TABLE;
+extern const FieldTable BATCH_TABLE;
 
 // Free it even on failure.
 bool batch_file_read(const char *path, BatchFile *file, Error *error);

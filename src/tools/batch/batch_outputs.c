@@ -33,7 +33,7 @@ bool job_check_outputs(const Batch *batch, const Job *job, Error *error) {
 }
 
 static bool has_marker(const char *path, const char *marker, const char *what, Error *why) {
-    return file_has_marker(path, marker) || FAIL(why, "it is not a batch's %s", what);
+    return file_guard_has_marker(path, marker) || FAIL(why, "it is not a batch's %s", what);
 }
 
 static bool log_is_ours(const char *path, Error *why) {

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/output_file.h"
 #include "core/base/text_decode.h"
-#include "scene/schema_macros.h"
+#include "scene/schema/schema_macros.h"
 
 #include <unistd.h>
 
@@ -43,7 +43,7 @@ static const Field ALLOCATION_FIELDS[] = {
     {KEY("samples", INTEGER, samples, REQUIRED, "rays for each pixel"), RANGE(1, MAX_SAMPLES)},
     {KEY("fingerprint", NAME, fingerprint, REQUIRED, "of the job that was timed")},
 };
-static const Table ALLOCATION_TABLE = TABLE(ALLOCATION_FIELDS, NULL, .samples = 1);
+static const FieldTable ALLOCATION_TABLE = TABLE(ALLOCATION_FIELDS, NULL, .samples = 1);
 #undef OWNER
 
 #define OWNER BudgetFile
@@ -52,7 +52,7 @@ static const Field BUDGET_FIELDS[] = {
     {KEY("seconds", NUMBER, seconds, REQUIRED, "the budget"), RANGE(0, 1e300)},
     {KEY("jobs", LIST, jobs, REQUIRED, "what was chosen"), .table = &ALLOCATION_TABLE},
 };
-static const Table BUDGET_TABLE = TABLE(BUDGET_FIELDS, NULL, .version = 1);
+static const FieldTable BUDGET_TABLE = TABLE(BUDGET_FIELDS, NULL, .version = 1);
 // clang-format on
 
 static bool read_budget_file(const char *path, BudgetFile *saved, Arena *arena, Error *error) {
@@ -61,10 +61,11 @@ static bool read_budget_file(const char *path, BudgetFile *saved, Arena *arena, 
     bool ok = text_read_file(path, MAX_SCENE_BYTES, &text, error) &&
               json_parse((char *)text.items, path, &tree, error) &&
               (cJSON_IsObject(tree) || FAIL(error, "%s: expected an object", path)) &&
-              fields_read(&BUDGET_TABLE, &(Place){.node = tree, .key = path}, saved, arena, error);
+              fields_read(&BUDGET_TABLE, &(SourceLocation){.node = tree, .key = path}, saved, arena,
+                          error);
     cJSON_Delete(tree);
     free(text.items);
-    return ok || FAIL_WITHIN(error, "remove the budget's record to choose again: ");
+    return ok || FAIL_PREFIXED(error, "remove the budget's record to choose again: ");
 }
 
 static bool restore_job(const Batch *batch, const BudgetFile *saved, Job *job) {
@@ -84,7 +85,7 @@ static void restore_jobs(Batch *batch, const BudgetFile *saved, const char *path
                          const Progress *progress) {
     if (batch->budget > saved->seconds) {
         progress_note(progress, "the budget was %s before, so the samples are chosen again",
-                      duration_format(saved->seconds).text);
+                      clock_format_duration(saved->seconds).text);
         return;
     }
     size_t kept = 0;
@@ -94,7 +95,7 @@ static void restore_jobs(Batch *batch, const BudgetFile *saved, const char *path
         progress_note(progress,
                       "%s: keeping the samples that a budget of %s gave %zu job%s; remove this "
                       "file to choose again",
-                      path, duration_format(saved->seconds).text, kept, kept == 1 ? "" : "s");
+                      path, clock_format_duration(saved->seconds).text, kept, kept == 1 ? "" : "s");
 }
 
 bool budget_load(Batch *batch, const Progress *progress, Error *error) {
@@ -191,8 +192,8 @@ bool budget_allocate(Batch *batch, double seconds, Error *error) {
            FAIL(error,
                 "a budget of %s is too small: even at 1 sample, the batch needs about %s. Allow "
                 "more, or lower the size or the frame rate",
-                duration_format(batch->budget).text,
-                duration_format(ceil(batch->budget - seconds + min_seconds)).text);
+                clock_format_duration(batch->budget).text,
+                clock_format_duration(ceil(batch->budget - seconds + min_seconds)).text);
 }
 
 bool budget_revise(Batch *batch, Job *finished, double seconds) {

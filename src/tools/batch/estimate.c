@@ -251,7 +251,7 @@ static bool estimate_film(JobEstimator *estimator, Error *error) {
     cost->start = clock_seconds() - start;
     const Input *input = &estimator->input;
     double length = (input->end_time - input->start_time) / input->scene.render.speed;
-    long unramped = 1 + lround(length * rate_value(scene_film_rate(&input->scene)));
+    long unramped = 1 + lround(length * rate_value(scene_movie_rate(&input->scene)));
     cost->frames = job->entry->type == JOB_STILL ? 1 : job->frames;
     if (!cost->outdated)
         return true;

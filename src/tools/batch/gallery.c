@@ -1,8 +1,8 @@
 #include "tools/batch/gallery.h"
 
 #include "core/base/clock.h"
+#include "core/base/escape.h"
 #include "core/base/path.h"
-#include "tools/compare/escape.h"
 #include "tools/movie/frame_folder.h"
 
 #include <ctype.h>

@@ -36,7 +36,7 @@ VideoQuality job_video_quality(const Job *job) {
 
 static void find_folder(Batch *batch, Job *job, Hash film) {
     char *path = batch_path(batch, job->file), *folder = movie_frame_folder(path, film);
-    job->folder = batch_text(batch, "%s", path_name(folder));
+    job->folder = batch_text(batch, "%s", path_basename(folder));
     free(folder);
     free(path);
 }
@@ -62,12 +62,12 @@ static bool check_input(Batch *batch, Job *job, const Input *input, bool *is_kno
         ARRAY_PUSH(job->motions, motion);
     *is_known &= !fingerprint_needs_run(input);
     PngStamp stamp = {0};
-    if (!shoot_check(input, &job->frames, error) || !check_format(job, input, error) ||
+    if (!movie_check_input(input, &job->frames, error) || !check_format(job, input, error) ||
         (*is_known && !fingerprint_film(input, &stamp, error)))
         return false;
     if (job->entry->type == JOB_MOVIE)
         find_folder(batch, job, stamp.fingerprint);
-    job->fingerprint = hash_join(job->fingerprint, stamp.fingerprint);
+    job->fingerprint = hash_combine(job->fingerprint, stamp.fingerprint);
     return true;
 }
 
@@ -183,14 +183,14 @@ void job_read_frame_count(Batch *batch, Job *job) {
     // A budget's samples change the film, and with it perhaps the folder.
     char *own_folder = text_format("%s/%s" MOVIE_FRAMES_SUFFIX, batch->folder, job->file);
     if (access(own_folder, F_OK) == 0)
-        job->folder = batch_text(batch, "%s", path_name(own_folder));
+        job->folder = batch_text(batch, "%s", path_basename(own_folder));
     free(own_folder);
     char *folder = batch_path(batch, job->folder), *path = frame_path(folder, 0);
     Image size = {0};
-    PngNotes notes;
+    PngMetadata metadata;
     Error ignored;
-    if (png_file_peek(path, &size, &notes, &ignored))
-        job->frames = notes.stamp.frames;
+    if (png_file_read_header(path, &size, &metadata, &ignored))
+        job->frames = metadata.stamp.frames;
     free(path);
     free(folder);
 }

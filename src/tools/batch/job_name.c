@@ -38,7 +38,7 @@ static const char *short_key(const cJSON *sweep, const cJSON *axis) {
 // Fails for a value that has no short spelling.
 static bool format_value(const cJSON *value, Bytes *label) {
     if (cJSON_IsString(value)) {
-        text_append(label, "%s", path_name(value->valuestring));
+        text_append(label, "%s", path_basename(value->valuestring));
     } else if (cJSON_IsArray(value)) {
         for (const cJSON *item = value->child; item; item = item->next) {
             if (item->child || !format_value(item, label))
@@ -46,7 +46,7 @@ static bool format_value(const cJSON *value, Bytes *label) {
             text_append(label, "%s", item->next ? "," : "");
         }
     } else if (!cJSON_IsObject(value)) {
-        json_write(value, label);
+        json_print_canonical(value, label);
         text_append(label, "%s", "");
     }
     return label->count > 0 && label->count <= MAX_LABEL_BYTES && !cJSON_IsObject(value);

@@ -35,7 +35,7 @@ static bool append_finish_script(Batch *batch, SchedulerOptions options, Bytes *
     const BatchRequest *request = &batch->request;
     StringList args = {0};
     ARRAY_PUSH(args, "batch");
-    ARRAY_PUSH(args, batch_text(batch, "./%s", path_name(request->path)));
+    ARRAY_PUSH(args, batch_text(batch, "./%s", path_basename(request->path)));
     job_add_render_args(batch, &args, request->overrides, request->flags);
     ARRAY_PUSH(args, batch_text(batch, "--output=%s", batch->folder));
     ARRAY_PUSH(args, batch_text(batch, "--threads=%d", options.threads));
@@ -104,7 +104,7 @@ static void append_submit_script(Batch *batch, const char *folder, size_t size, 
 }
 
 static bool task_list_is_ours(const char *path, Error *why) {
-    return (file_starts_with(path, "cd ") && file_has_marker(path, "--runs=")) ||
+    return (file_guard_starts_with(path, "cd ") && file_guard_has_marker(path, "--runs=")) ||
            FAIL(why, "it is not a batch's list of tasks");
 }
 
@@ -112,7 +112,7 @@ static bool script_is_ours(const char *path, Error *why) {
     static const char *const starts[] = {ARRAY_START, FINISH_START, SUBMIT_START};
     bool has_start = false;
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        has_start |= file_starts_with(path, starts[i]);
+        has_start |= file_guard_starts_with(path, starts[i]);
     return has_start ? checksum_comment_check(path, why)
                      : FAIL(why, "it is not a script that topple wrote, or it was edited");
 }

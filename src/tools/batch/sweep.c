@@ -8,7 +8,7 @@
 
 static const char *json_of(Batch *batch, const cJSON *node) {
     Bytes text = {0};
-    json_write(node, &text);
+    json_print_canonical(node, &text);
     const char *json = batch_text(batch, "%.*s", (int)text.count, (const char *)text.items);
     free(text.items);
     return json;

@@ -34,7 +34,8 @@ bool task_list_append_command(const Batch *batch, const char *program, StringLis
 }
 
 static long shard_count(const Job *job, long requested) {
-    long shards = requested ? requested : (long)piece_count((size_t)job->frames, FRAMES_PER_TASK);
+    long shards =
+        requested ? requested : (long)pool_range_count((size_t)job->frames, FRAMES_PER_TASK);
     if (job->entry->type != JOB_MOVIE || !shards)
         return 1;
     return job->frames && job->frames < shards ? job->frames : shards;

@@ -5,12 +5,12 @@
 #include "core/base/path.h"
 #include "run/import.h"
 #include "run/simulate.h"
-#include "tools/compare/diverge.h"
-#include "tools/compare/heat_map.h"
-#include "tools/compare/pairing.h"
-#include "tools/compare/pick.h"
-#include "tools/compare/report.h"
-#include "tools/compare/update.h"
+#include "tools/compare/images/heat_map.h"
+#include "tools/compare/images/pairing.h"
+#include "tools/compare/images/pick.h"
+#include "tools/compare/images/update.h"
+#include "tools/compare/report/report.h"
+#include "tools/compare/runs/diverge.h"
 #include "tools/movie/frame_file.h"
 #include "tools/movie/frame_folder.h"
 
@@ -44,18 +44,20 @@ static bool simulate_runs(CompareJob *job, const CompareRequest *request, const 
             return false;
     if (request->run_count < SIDES)
         return true;
-    job->findings.runs = &job->change;
+    job->result.runs = &job->change;
     return diverge_find(job->runs, request->tolerance, exec->progress, &job->change, error);
 }
 
 // The frame that topple recorded in the image, or -1.
-static long stamped_frame_number(const Comparison *comparison, const Pair *pair, PairSide side) {
+static long stamped_frame_number(const Comparison *comparison, const ImagePair *pair,
+                                 PairSide side) {
     char *path = comparison_path(comparison, pair, side);
     FrameFile file = {0};
     Error ignored;
-    long frame = frame_file_load(&file, path, &ignored) && hash_is_set(file.notes.stamp.fingerprint)
-                     ? file.notes.stamp.frame
-                     : -1;
+    long frame =
+        frame_file_load(&file, path, &ignored) && hash_is_set(file.metadata.stamp.fingerprint)
+            ? file.metadata.stamp.frame
+            : -1;
     frame_file_free(&file);
     free(path);
     return frame;
@@ -63,7 +65,7 @@ static long stamped_frame_number(const Comparison *comparison, const Pair *pair,
 
 // A still's name may hold a number for any reason, so there only topple's own form counts.
 static long frame_number(const CompareRequest *request, const Comparison *comparison,
-                         const Pair *pair) {
+                         const ImagePair *pair) {
     if (request->frame >= 0)
         return request->frame;
     for (int side = SIDES - 1; side >= 0; side--) {
@@ -72,7 +74,8 @@ static long frame_number(const CompareRequest *request, const Comparison *compar
             return frame;
     }
     for (int side = SIDES - 1; side >= 0; side--) {
-        const char *name = path_name(comparison->of_folders ? pair->name : comparison->paths[side]);
+        const char *name =
+            path_basename(comparison->of_folders ? pair->name : comparison->paths[side]);
         ListedFrame frame = frame_find_number(name);
         if (frame.number >= 0 && (comparison->of_folders || strncmp(name, "frame_", 6) == 0))
             return frame.number;
@@ -86,9 +89,9 @@ static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *c
     RenderSettings *render = &run->scene.render;
     CameraAnimation animation = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < comparison->exhibit_count; i++) {
-        Exhibit *exhibit = &comparison->exhibits[i];
-        const Pair *pair = exhibit->pair;
+    for (size_t i = 0; ok && i < comparison->worst_pair_count; i++) {
+        WorstPair *worst_pair = &comparison->worst_pairs[i];
+        const ImagePair *pair = worst_pair->pair;
         if (pair->kind != PAIR_MEASURED)
             continue;
         if (!animation.input || render->width != pair->widths[0] ||
@@ -100,32 +103,32 @@ static bool pick_bodies(Input *run, const CompareRequest *request, Comparison *c
         }
         long frame = frame_number(request, comparison, pair), last = animation.timeline.frames - 1;
         if (ok && frame > last)
-            progress_warn(progress, WARNING_SHORT_RESULT,
+            progress_warn(progress, WARNING_INCOMPLETE,
                           "%s: there is no frame %ld to look for bodies in: the film's frames are "
                           "0 to %ld",
                           run->name, frame, last);
         else if (ok)
-            ok = witness_find(&animation, frame, pair->metrics.worst,
-                              &exhibit->witnesses[exhibit->witness_count++], error);
+            ok = pick_region(&animation, frame, pair->metrics.worst,
+                             &worst_pair->picks[worst_pair->pick_count++], error);
     }
     animation_free(&animation);
     return ok;
 }
 
-static bool write_reports(Findings findings, const CompareRequest *request, const ExecContext *exec,
-                          Error *error) {
+static bool write_reports(CompareResult result, const CompareRequest *request,
+                          const ExecContext *exec, Error *error) {
     Bytes content = {0};
     if (request->junit)
-        report_junit(findings, &content);
+        report_junit(result, &content);
     bool ok =
         !request->junit || output_file_save(request->junit, content.items, content.count, error);
     content.count = 0;
     ok = ok &&
          (!request->html ||
-          (report_html(findings, exec->cpu, &content, error) &&
+          (report_html(result, exec->cpu, &content, error) &&
            output_file_save(request->html, content.items, content.count, error))) &&
          (!request->heat_map ||
-          heat_map_write(findings.pictures, request->heat_map, exec->cpu, exec->progress, error));
+          heat_map_write(result.images, request->heat_map, exec->cpu, exec->progress, error));
     free(content.items);
     return ok;
 }
@@ -139,7 +142,7 @@ static bool claim_reports(const CompareRequest *request, Error *error) {
 }
 
 static bool heat_map_is_ours(const char *path, Error *why) {
-    return file_has_marker(path, HEAT_MAP_SETTINGS) ||
+    return file_guard_has_marker(path, HEAT_MAP_SETTINGS) ||
            FAIL(why, "it is not a heat map that topple made");
 }
 
@@ -175,7 +178,7 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
                                request->thresholds,
                                request->ignored,
                                request->updates};
-    job->findings.pictures = comparison;
+    job->result.images = comparison;
     if (!pairing_list(comparison, exec->progress, error))
         return false;
     protect_images(comparison, request->updates);
@@ -185,12 +188,12 @@ static bool compare_images(CompareJob *job, const CompareRequest *request, const
               claim_reports(request, error) &&
               comparison_measure(comparison, exec->cpu, exec->progress, error);
     // Identical images need no explaining, which saves simulating.
-    if (ok && (comparison->failures || comparison->exhibit_count)) {
+    if (ok && (comparison->failures || comparison->worst_pair_count)) {
         ok = simulate_runs(job, request, exec, error);
         for (size_t i = 0; ok && i < request->run_count; i++)
             ok = pick_bodies(&job->runs[i], request, comparison, exec->progress, error);
     }
-    return ok && write_reports(job->findings, request, exec, error) &&
+    return ok && write_reports(job->result, request, exec, error) &&
            (request->updates ? update_references(comparison, request->prunes, exec->progress, error)
                              : comparison_check_readable(comparison, error));
 }
@@ -202,7 +205,7 @@ bool compare_job_run(CompareJob *job, const CompareRequest *request, const ExecC
     if (!compare_path_is_run(request->paths[SIDE_REFERENCE], request->paths[SIDE_NEW]))
         return compare_images(job, request, exec, error);
     return claim_reports(request, error) && simulate_runs(job, request, exec, error) &&
-           write_reports(job->findings, request, exec, error);
+           write_reports(job->result, request, exec, error);
 }
 
 void compare_job_free(CompareJob *job) {

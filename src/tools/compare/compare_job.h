@@ -2,12 +2,12 @@
 #pragma once
 
 #include "run/input.h"
-#include "tools/compare/comparison.h"
+#include "tools/compare/images/comparison.h"
 
 typedef struct {
     const char *paths[SIDES];
     Thresholds thresholds;
-    Areas ignored;
+    PixelRects ignored;
     const char *heat_map, *html, *junit; // each may be NULL
     bool updates, prunes;
     // The runs behind the images, or those that `paths` name: none, one or two.
@@ -22,7 +22,7 @@ typedef struct {
     Input runs[SIDES];
     RunChange change;
     Comparison comparison;
-    Findings findings;
+    CompareResult result;
 } CompareJob;
 
 // Whether the path names a run, rather than an image or a folder. Any text may be a trajectory,

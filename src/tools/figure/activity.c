@@ -21,7 +21,7 @@ typedef struct {
     bool *has_pose;
     double *body_travel;    // by body id, diameters
     Points speeds, heights; // total speed and mean height, by keyframe
-    bool knows_impacts;
+    bool has_impact_records;
 } ActivityScan;
 
 // Surface travel between two poses, in diameters. A sphere's rotation is barely visible, so it does
@@ -31,15 +31,15 @@ static double surface_travel(Shape shape, Pose from, Pose to) {
     for (int axis = 0; shape.kind != SHAPE_SPHERE && axis < 3; axis++)
         axes = vec3_max(axes, vec3_abs(vec3_sub(quat_rotate(from.orientation, vec3_axis(axis)),
                                                 quat_rotate(to.orientation, vec3_axis(axis)))));
-    return vec3_distance(from.position, to.position) / (2 * shape_outer_radius(shape)) +
-           vec3_greatest(axes) / 2;
+    return vec3_distance(from.position, to.position) / (2 * shape_bounding_radius(shape)) +
+           vec3_max_component(axes) / 2;
 }
 
 static bool scan_frame(void *context, const Frame *frame, Error *error) {
     (void)error;
     ActivityScan *scan = context;
     const Model *model = &scan->input->model;
-    Vec3 up = vec3_unit(vec3_negate(scan->input->scene.physics.gravity));
+    Vec3 up = vec3_normalize(vec3_negate(scan->input->scene.physics.gravity));
     double count = 0, speed = 0, height = 0, distance = 0;
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
@@ -49,7 +49,7 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
         Pose *before = &scan->poses[state->id];
         double step = !scan->has_pose[state->id]
                           ? 0
-                          : surface_travel(state_shape(state, body), *before, state->pose);
+                          : surface_travel(body_state_shape(state, body), *before, state->pose);
         step = isfinite(step) ? step : 0;
         *before = state->pose;
         scan->has_pose[state->id] = true;
@@ -64,7 +64,7 @@ static bool scan_frame(void *context, const Frame *frame, Error *error) {
     ARRAY_PUSH(*travel, (Point){frame->time, distance});
     ARRAY_PUSH(scan->speeds, (Point){frame->time, speed});
     ARRAY_PUSH(scan->heights, (Point){frame->time, count > 0 ? height / count : NAN});
-    scan->knows_impacts &= frame->knows_impacts;
+    scan->has_impact_records &= frame->has_impact_records;
     return true;
 }
 
@@ -72,7 +72,7 @@ static bool find_events(const ActivityScan *scan, Error *error) {
     static const RunEvent searched[] = {RUN_EVENT_REST, RUN_EVENT_FIRST_IMPACT,
                                         RUN_EVENT_FIRST_COLLISION, RUN_EVENT_FIRST_CONTACT,
                                         RUN_EVENT_HARDEST_IMPACT};
-    size_t kinds = scan->knows_impacts ? COUNT_OF(searched) : 1;
+    size_t kinds = scan->has_impact_records ? COUNT_OF(searched) : 1;
     size_t targets = scan->selection->count ? scan->selection->count : 1;
     Event *events = memory_new(kinds * targets, sizeof *events);
     for (size_t i = 0; i < kinds * targets; i++)
@@ -166,7 +166,7 @@ bool activity_measure(RunActivity *activity, const Input *input, const BodySelec
                          memory_new(bodies, sizeof(Pose)),
                          memory_new(bodies, sizeof(bool)),
                          memory_new(bodies, sizeof(double)),
-                         .knows_impacts = true};
+                         .has_impact_records = true};
     bool ok = interpolator_scan(input, scan_frame, &scan, error) && find_events(&scan, error);
     if (ok)
         finish_scan(&scan);

@@ -3,9 +3,9 @@
 
 #include "animation/time_series.h"
 
-bool body_selection_find(const Study *study, const Input *input, BodySelection *selection,
+bool body_selection_find(const ParameterSweep *sweep, const Input *input, BodySelection *selection,
                          Error *error) {
-    const Phrases *names = &study->request->bodies;
+    const OptionValues *names = &sweep->request->bodies;
     ARRAY_RESIZE(*selection, names->count);
     for (size_t i = 0; i < names->count; i++)
         if (!time_series_find_body(input, names->items[i], &selection->items[i], error))

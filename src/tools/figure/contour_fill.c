@@ -30,13 +30,13 @@ static Vec3 band_color(ContourBands bands, int band) {
 
 static void set_contour_pen(cairo_t *cr, ContourBands bands, int level, double em) {
     if (level == 0)
-        pen_set(cr, INK, ZERO_CONTOUR_WIDTH * em, DASH_NONE);
+        pen_set(cr, FOREGROUND_COLOR, ZERO_CONTOUR_WIDTH * em, DASH_NONE);
     else
         pen_set(cr, vec3_scale(band_color(bands, level - (level < 0)), 0.62), CONTOUR_WIDTH * em,
                 DASH_NONE);
 }
 
-void contour_fill_trace(cairo_t *cr, const Relief *grid, double level, Rect area,
+void contour_fill_trace(cairo_t *cr, const ScalarGrid *grid, double level, Rect area,
                         double overshoot) {
     Points loops = {0};
     contour_trace(grid, level, &loops);
@@ -48,11 +48,11 @@ void contour_fill_trace(cairo_t *cr, const Relief *grid, double level, Rect area
             area.x + area.width * at.x / right + overshoot * ((at.x > right) - (at.x < 0)),
             area.y + area.height * (1 - at.y / top) - overshoot * ((at.y > top) - (at.y < 0))};
     }
-    pen_trace(cr, loops.items, loops.count);
+    pen_polyline(cr, loops.items, loops.count);
     free(loops.items);
 }
 
-void contour_fill_draw(cairo_t *cr, ContourBands bands, const Relief *grid, Rect area,
+void contour_fill_draw(cairo_t *cr, ContourBands bands, const ScalarGrid *grid, Rect area,
                        double font_size) {
     cairo.save(cr);
     pen_rectangle(cr, area);
@@ -89,18 +89,19 @@ double contour_fill_draw_bar(cairo_t *cr, ContourBands bands, const char *name, 
     Ticks ticks =
         ticks_choose(bands.first * bands.step, bands.end * bands.step,
                      scalar_min(bounds.height / (1.6 * em), bands.end - bands.first), false);
-    TextStyle tick_style = {0.9 * em, INK, ALIGN_RIGHT}, name_style = {em, INK, ALIGN_CENTRE};
+    TextStyle tick_style = {0.9 * em, FOREGROUND_COLOR, ALIGN_RIGHT},
+              name_style = {em, FOREGROUND_COLOR, ALIGN_CENTRE};
     for (int i = 0; i < ticks.count; i++)
-        label_width = scalar_max(label_width, lettering_width(ticks.labels[i], tick_style));
+        label_width = scalar_max(label_width, text_width(ticks.labels[i], tick_style));
     double name_start = right + 0.55 * em + label_width + 0.45 * em;
     if (cr) {
-        pen_set(cr, INK, 0.07 * em, DASH_NONE);
+        pen_set(cr, FOREGROUND_COLOR, 0.07 * em, DASH_NONE);
         pen_rectangle(cr, (Rect){bounds.x, bounds.y, BAR_WIDTH * em, bounds.height});
         cairo.stroke(cr);
         for (int i = 0; i < ticks.count; i++) {
             double y = bottom - band_height * (ticks.values[i] / bands.step - bands.first);
             pen_line(cr, (Point){right, y}, (Point){right + 0.3 * em, y});
-            lettering_draw(
+            text_draw(
                 cr, ticks.labels[i],
                 (Point){right + 0.55 * em + label_width, y + tick_style.size * CAP_HEIGHT / 2},
                 tick_style);
@@ -108,9 +109,9 @@ double contour_fill_draw_bar(cairo_t *cr, ContourBands bands, const char *name, 
         cairo.save(cr);
         cairo.translate(cr, name_start, bottom);
         cairo.rotate(cr, -PI / 2);
-        lettering_paragraph(cr, name, (Rect){.width = bounds.height}, name_style);
+        text_draw_paragraph(cr, name, (Rect){.width = bounds.height}, name_style);
         cairo.restore(cr);
     }
     return name_start - bounds.x +
-           lettering_paragraph(NULL, name, (Rect){.width = bounds.height}, name_style);
+           text_draw_paragraph(NULL, name, (Rect){.width = bounds.height}, name_style);
 }

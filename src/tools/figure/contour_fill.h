@@ -19,10 +19,11 @@ ContourBands contour_fill_bands(double low, double high);
 
 // Adds an isoline's loops to the path. The grid's corner samples map to the area's corners, and
 // loops that leave it are closed `overshoot` outside.
-void contour_fill_trace(cairo_t *cr, const Relief *grid, double level, Rect area, double overshoot);
+void contour_fill_trace(cairo_t *cr, const ScalarGrid *grid, double level, Rect area,
+                        double overshoot);
 
 // The caller draws the zero contour, since the union's field has none between touching bodies.
-void contour_fill_draw(cairo_t *cr, ContourBands bands, const Relief *grid, Rect area,
+void contour_fill_draw(cairo_t *cr, ContourBands bands, const ScalarGrid *grid, Rect area,
                        double font_size);
 
 // Draws the colour bar, with tick labels in multiples of `unit` and its name on the right. Returns

@@ -7,43 +7,45 @@ static const FigureMaker *const MAKERS[FIGURE_KINDS] = {&STRIP_MAKER, &STROBE_MA
                                                         &SDF_MAKER};
 
 // Makes the checks that need no simulation. Close the layout and its sweep even on failure.
-static bool prepare(Plate *plate, const FigureRequest *request, const InputRequest *common,
+static bool prepare(PageLayout *layout, const FigureRequest *request, const InputRequest *common,
                     const char *path, const ExecContext *exec, Hash *fingerprint, Error *error) {
     const FigureMaker *maker = MAKERS[request->kind];
     InputRequest input_request = *common;
     input_request.only_motion = !maker->is_traced;
     input_request.flags.width = input_request.flags.height = 0;
-    return page_format_of(path, &plate->format, error) && drawing_load(error) &&
-           study_open(plate->study, request, &input_request, exec, error) &&
-           figure_cache_fingerprint(plate->study, fingerprint, error) &&
-           plate_plan(plate, maker->default_width, error) && maker->check(plate->study, error);
+    return page_format_of(path, &layout->format, error) && cairo_loader_init(error) &&
+           sweep_open(layout->sweep, request, &input_request, exec, error) &&
+           figure_cache_fingerprint(layout->sweep, fingerprint, error) &&
+           page_layout_plan(layout, maker->default_width, error) &&
+           maker->check(layout->sweep, error);
 }
 
 bool figure_check(const FigureRequest *request, const InputRequest *common, const char *path,
                   const ExecContext *exec, bool *is_current, Error *error) {
-    Study study = {0};
-    Plate plate = {&study};
+    ParameterSweep sweep = {0};
+    PageLayout layout = {&sweep};
     Hash fingerprint;
-    bool ok = prepare(&plate, request, common, path, exec, &fingerprint, error);
+    bool ok = prepare(&layout, request, common, path, exec, &fingerprint, error);
     *is_current = ok && figure_cache_is_current(exec, path, fingerprint);
-    plate_close(&plate);
-    study_close(&study);
+    page_layout_close(&layout);
+    sweep_close(&sweep);
     return ok;
 }
 
 bool figure_make(const FigureRequest *request, const InputRequest *common, const char *path,
                  const ExecContext *exec, Error *error) {
-    Study study = {0};
-    Plate plate = {&study};
+    ParameterSweep sweep = {0};
+    PageLayout layout = {&sweep};
     Hash fingerprint;
-    bool ok = prepare(&plate, request, common, path, exec, &fingerprint, error);
+    bool ok = prepare(&layout, request, common, path, exec, &fingerprint, error);
     if (ok && figure_cache_is_current(exec, path, fingerprint))
         progress_note(exec->progress, "%s: up to date", path);
     else if (ok)
         ok = output_file_probe(path, error) && figure_cache_claim(exec, path, error) &&
-             study_simulate(&study, error) && MAKERS[request->kind]->draw(&plate, error) &&
-             plate_save(&plate, path, error) && figure_cache_save(exec, path, fingerprint, error);
-    plate_close(&plate);
-    study_close(&study);
+             sweep_simulate(&sweep, error) && MAKERS[request->kind]->draw(&layout, error) &&
+             page_layout_save(&layout, path, error) &&
+             figure_cache_save(exec, path, fingerprint, error);
+    page_layout_close(&layout);
+    sweep_close(&sweep);
     return ok;
 }

@@ -15,8 +15,8 @@ bool figure_make(const FigureRequest *request, const InputRequest *common, const
 typedef struct {
     double default_width; // mm
     bool is_traced;
-    bool (*check)(Study *study, Error *error);
-    bool (*draw)(Plate *plate, Error *error);
+    bool (*check)(ParameterSweep *sweep, Error *error);
+    bool (*draw)(PageLayout *layout, Error *error);
 } FigureMaker;
 
 extern const FigureMaker STRIP_MAKER, STROBE_MAKER, PLOT_MAKER, SDF_MAKER;

@@ -7,24 +7,24 @@
 #include "draw/fonts.h"
 #include "tools/movie/fingerprint.h"
 
-bool figure_cache_fingerprint(const Study *study, Hash *fingerprint, Error *error) {
+bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Error *error) {
     *fingerprint = (Hash){0};
-    Hash joined = hash_join(study->request->wording, fonts_hash(true));
-    for (size_t i = 0; i < study->cases.count; i++) {
-        const Input *input = &study->cases.items[i].input;
+    Hash joined = hash_combine(sweep->request->options_hash, fonts_hash(true));
+    for (size_t i = 0; i < sweep->cases.count; i++) {
+        const Input *input = &sweep->cases.items[i].input;
         PngStamp stamp;
-        if (!study->exec->runs || fingerprint_needs_run(input))
+        if (!sweep->exec->runs || fingerprint_needs_run(input))
             return true;
         if (!fingerprint_film(input, &stamp, error))
             return false;
-        joined = hash_join(joined, stamp.fingerprint);
+        joined = hash_combine(joined, stamp.fingerprint);
     }
     *fingerprint = joined;
     return true;
 }
 
 static char *sidecar_path(const ExecContext *exec, const char *path) {
-    return text_format("%s/%s.made", exec->runs, path_name(path));
+    return text_format("%s/%s.made", exec->runs, path_basename(path));
 }
 
 // Joins the fingerprint with the file as it is now. False if either is unknown.
@@ -34,7 +34,7 @@ static bool hash_state(const char *path, Hash fingerprint, HashText *state) {
     bool is_known = hash_is_set(fingerprint) && !path_is_stream(path) &&
                     path_read_file(path, SIZE_MAX, &content, &ignored);
     if (is_known)
-        *state = hash_to_text(hash_join(fingerprint, hash_bytes(content.items, content.count)));
+        *state = hash_to_text(hash_combine(fingerprint, hash_bytes(content.items, content.count)));
     free(content.items);
     return is_known;
 }
@@ -59,7 +59,7 @@ bool figure_is_ours(const char *path, Error *why) {
     static const char *const markers[] = {
         "{\"figure\":", "{&quot;figure&quot;:", "/Creator (topple)"};
     for (size_t i = 0; i < COUNT_OF(markers); i++)
-        if (file_has_marker(path, markers[i]))
+        if (file_guard_has_marker(path, markers[i]))
             return checksum_comment_check(path, why);
     return FAIL(why, "it is not a figure that topple made");
 }

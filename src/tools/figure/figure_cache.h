@@ -6,7 +6,7 @@
 
 // Of all that decides the figure: its flags, each run's film, and the fonts. It is zero if
 // there is no run cache, or if it cannot be known before simulating.
-bool figure_cache_fingerprint(const Study *study, Hash *fingerprint, Error *error);
+bool figure_cache_fingerprint(const ParameterSweep *sweep, Hash *fingerprint, Error *error);
 
 // Whether the file is still the one that was drawn with this fingerprint.
 bool figure_cache_is_current(const ExecContext *exec, const char *path, Hash fingerprint);

@@ -76,14 +76,14 @@ static bool add_run(FramingSet *set, const FigureRun *run, Error *error) {
     set->moves |= ok && survey_saw_motion(&bounds);
     free(bounds.ranges.items);
     bool keeps_states = has_decorations_or_joints(input);
-    const Moments *shown = run->framed_times.count ? &run->framed_times : &run->times;
+    const TimeSelection *shown = run->framed_times.count ? &run->framed_times : &run->times;
     for (size_t i = 0; ok && i < shown->count; i++) {
         ok = interpolator_read_time(&interpolator, input, shown->items[i].time, error);
         FramedState snapshot = {&input->model,
                                 {.time = interpolator.frame.time, .cell = interpolator.frame.cell}};
         for (size_t j = 0; ok && j < interpolator.frame.states.count; j++) {
             const BodyState *state = &interpolator.frame.states.items[j];
-            Shape shape = state_shape(state, &input->model.bodies.items[state->id]);
+            Shape shape = body_state_shape(state, &input->model.bodies.items[state->id]);
             bool is_shown = body_selection_has(&run->selection, &input->model, state->id) &&
                             shape.kind != SHAPE_PLANE && is_within(inliers, state->pose.position);
             if (is_shown)
@@ -107,23 +107,23 @@ static Vec3 side_view(const Input *input, const FramingSet *set) {
         if (input->model.bodies.items[id].fixed &&
             input->model.bodies.items[id].shape.kind != SHAPE_PLANE)
             return (Vec3){0};
-    Vec3 up = vec3_unit(input->scene.camera.up), along = {0},
+    Vec3 up = vec3_normalize(input->scene.camera.up), along = {0},
          default_forward = framing_begin(&input->scene).forward;
     const FramedShape *first = set->shapes.items, *end = first + set->shapes.count;
     for (const FramedShape *framed = first; framed < end; framed++) {
-        Vec3 offset = vec3_across(vec3_sub(framed->pose.position, first->pose.position), up);
+        Vec3 offset = vec3_reject(vec3_sub(framed->pose.position, first->pose.position), up);
         along = vec3_length(offset) > vec3_length(along) ? offset : along;
     }
-    Vec3 normal = vec3_unit(vec3_cross(up, along));
+    Vec3 normal = vec3_normalize(vec3_cross(up, along));
     for (const FramedShape *framed = first; framed < end; framed++)
         if (fabs(vec3_dot(vec3_sub(framed->pose.position, first->pose.position), normal)) +
-                shape_reach(framed->shape, framed->pose.orientation, normal) >
+                shape_support(framed->shape, framed->pose.orientation, normal) >
             flatness * vec3_length(along))
             return (Vec3){0};
     // The default view is from above, unless a plane is in the way.
     if (vec3_is_zero(normal) || vec3_dot(default_forward, up) > -0.1)
         return (Vec3){0};
-    return vec3_unit(vec3_add_scaled(
+    return vec3_normalize(vec3_add_scaled(
         vec3_scale(normal, vec3_dot(normal, default_forward) < 0 ? -1 : 1), up, -elevation));
 }
 
@@ -157,11 +157,11 @@ static void add_to_framing(Framing *framing, const Model *model, const FramingSe
 }
 
 static bool fit_camera(const Input *input, const FramingSet *set, int width, int height,
-                       Stance *pose, Error *error) {
+                       CameraPose *pose, Error *error) {
     Scene scene = input->scene;
     scene.render.width = width;
     scene.render.height = height;
-    Brief framing_input = {stance_of_camera(&scene.camera), .forward = set->forward};
+    Brief framing_input = {camera_pose_of(&scene.camera), .forward = set->forward};
     // A wide field of view would stretch spheres at the ends of a wide image.
     if (scene.camera.fov == DEFAULT_FOV)
         framing_input.stance.fov = scalar_min(DEFAULT_FOV, MAX_HORIZONTAL_FOV * height / width);
@@ -171,12 +171,13 @@ static bool fit_camera(const Input *input, const FramingSet *set, int width, int
     if (framing_revise(&framing, AABB3D_EMPTY, &input->model, &set->start))
         add_to_framing(&framing, &input->model, set);
     return framing_finish(&framing, &input->model, &set->start, pose, error) ||
-           FAIL_WITHIN(error, "%s: ", input->name);
+           FAIL_PREFIXED(error, "%s: ", input->name);
 }
 
-static double view_height(Stance pose) {
-    return pose.height > 0 ? pose.height
-                           : 2 * stance_slope(pose) * vec3_distance(pose.position, pose.look_at);
+static double view_height(CameraPose pose) {
+    return pose.height > 0
+               ? pose.height
+               : 2 * camera_pose_tan_half_fov(pose) * vec3_distance(pose.position, pose.look_at);
 }
 
 // The narrowest common aspect ratio at which the action is nearly as large as at the widest.
@@ -186,7 +187,7 @@ static bool choose_aspect(const Input *input, const FramingSet *set, double min_
     enum { HEIGHT = 1000 };
     double best = NAN;
     for (size_t i = 0; i < COUNT_OF(ratios); i++) {
-        Stance pose;
+        CameraPose pose;
         if (ratios[i] > max_aspect || ratios[i] < min_aspect)
             continue;
         if (!fit_camera(input, set, (int)(ratios[i] * HEIGHT), HEIGHT, &pose, error))
@@ -225,7 +226,7 @@ bool figure_camera_aspect(const FigureRuns *runs, double min_aspect, double max_
 static bool place_cameras(const FigureRuns *runs, const FigureRun *leader, Error *error) {
     const RenderSettings *render = &leader->input->scene.render;
     FramingSet set;
-    Stance pose;
+    CameraPose pose;
     bool ok = collect_poses(runs, leader, &set, error) &&
               fit_camera(leader->input, &set, render->width, render->height, &pose, error);
     framing_set_free(&set);

@@ -1,12 +1,12 @@
 // Creates and frees the runs of a ray-traced figure.
 #include "tools/figure/figure_run.h"
 
-bool figure_runs_init(Study *study, FigureRuns *runs, Error *error) {
-    ARRAY_EXTEND(*runs, study->cases.count);
+bool figure_runs_init(ParameterSweep *sweep, FigureRuns *runs, Error *error) {
+    ARRAY_EXTEND(*runs, sweep->cases.count);
     for (size_t i = 0; i < runs->count; i++) {
         FigureRun *run = &runs->items[i];
-        *run = (FigureRun){&study->cases.items[i].input, study->cases.items[i].label};
-        if (!body_selection_find(study, run->input, &run->selection, error))
+        *run = (FigureRun){&sweep->cases.items[i].input, sweep->cases.items[i].label};
+        if (!body_selection_find(sweep, run->input, &run->selection, error))
             return false;
     }
     return true;

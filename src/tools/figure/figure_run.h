@@ -7,15 +7,15 @@ typedef struct {
     Input *input;
     const char *label;
     BodySelection selection;
-    Moments times;
-    Moments framed_times; // times that the camera must frame; empty to use `times`
+    TimeSelection times;
+    TimeSelection framed_times; // times that the camera must frame; empty to use `times`
     bool wants_side_view;
 } FigureRun;
 
 typedef ARRAY(FigureRun) FigureRuns;
 
 // One for each case of the sweep, with no times yet. Free them even on failure.
-bool figure_runs_init(Study *study, FigureRuns *runs, Error *error);
+bool figure_runs_init(ParameterSweep *sweep, FigureRuns *runs, Error *error);
 void figure_runs_free(FigureRuns *runs);
 
 // Compares the bodies' names.

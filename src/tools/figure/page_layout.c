@@ -41,17 +41,17 @@ static double in_pixels(Length length, double density) {
     return length.in_pixels ? length.amount : length.amount * density;
 }
 
-static TextStyle title_style(const Plate *plate) {
-    return (TextStyle){1.1 * plate->em, INK, ALIGN_CENTRE, .bold = true};
+static TextStyle title_style(const PageLayout *layout) {
+    return (TextStyle){1.1 * layout->em, FOREGROUND_COLOR, ALIGN_CENTRE, .bold = true};
 }
 
-bool plate_plan(Plate *plate, double default_width_mm, Error *error) {
-    const FigureRequest *request = plate->study->request;
-    Length fallback = {default_width_mm * POINTS_A_MILLIMETRE};
+bool page_layout_plan(PageLayout *layout, double default_width_mm, Error *error) {
+    const FigureRequest *request = layout->sweep->request;
+    Length fallback = {default_width_mm * POINTS_PER_MM};
     Length width = request->width.amount > 0 ? request->width : fallback;
-    SheetSize *size = &plate->size;
-    *size = (SheetSize){.density = choose_density(request, fallback.amount),
-                        .is_for_screen = width.in_pixels && request->dpi == 0};
+    PageSize *size = &layout->size;
+    *size = (PageSize){.density = choose_density(request, fallback.amount),
+                       .is_for_screen = width.in_pixels && request->dpi == 0};
     // A physical width is kept exactly, and the dpi absorbs the rounding.
     if (!count_pixels(in_pixels(width, size->density), "wide", &size->columns, error))
         return false;
@@ -60,46 +60,47 @@ bool plate_plan(Plate *plate, double default_width_mm, Error *error) {
         !count_pixels(in_pixels(request->height, size->density), "high", &size->rows, error))
         return false;
     double points = size->columns / size->density;
-    plate->em = request->font_size > 0 ? request->font_size
-                : size->is_for_screen  ? 9
-                                       : choose_em(points);
-    double margin = MARGIN * plate->em;
-    Rect *room = &plate->room;
-    *room = (Rect){margin, margin, points - 2 * margin};
+    layout->em = request->font_size > 0 ? request->font_size
+                 : size->is_for_screen  ? 9
+                                        : choose_em(points);
+    double margin = MARGIN * layout->em;
+    Rect *content = &layout->content;
+    *content = (Rect){margin, margin, points - 2 * margin};
     if (request->title && *request->title)
-        room->y += lettering_paragraph(NULL, request->title, *room, title_style(plate)) +
-                   TITLE_GAP * plate->em;
+        content->y += text_draw_paragraph(NULL, request->title, *content, title_style(layout)) +
+                      TITLE_GAP * layout->em;
     if (size->rows)
-        room->height = scalar_max(size->rows / size->density - room->y - margin, 1e-3);
-    return plate_check_room(plate, (Rect){0, 0, room->width, size->rows ? room->height : INFINITY},
-                            4, error);
+        content->height = scalar_max(size->rows / size->density - content->y - margin, 1e-3);
+    return page_layout_check_size(
+        layout, (Rect){0, 0, content->width, size->rows ? content->height : INFINITY}, 4, error);
 }
 
-bool plate_open(Plate *plate, double natural_height, bool is_transparent, Error *error) {
-    SheetSize *size = &plate->size;
-    Rect *room = &plate->room;
+bool page_layout_open(PageLayout *layout, double natural_height, bool is_transparent,
+                      Error *error) {
+    PageSize *size = &layout->size;
+    Rect *content = &layout->content;
     if (!size->rows) {
-        room->height = natural_height;
-        if (!count_pixels(ceil((room->y + natural_height + room->x) * size->density), "high",
+        content->height = natural_height;
+        if (!count_pixels(ceil((content->y + natural_height + content->x) * size->density), "high",
                           &size->rows, error))
             return false;
     }
-    if (!page_open(&plate->sheet, plate->format, *size, is_transparent, error))
+    if (!page_open(&layout->page, layout->format, *size, is_transparent, error))
         return false;
-    const char *title = plate->study->request->title;
+    const char *title = layout->sweep->request->title;
     if (title)
-        lettering_paragraph(plate->sheet.cr, title, (Rect){room->x, room->x, room->width},
-                            title_style(plate));
+        text_draw_paragraph(layout->page.cr, title, (Rect){content->x, content->x, content->width},
+                            title_style(layout));
     return true;
 }
 
-bool plate_check_room(const Plate *plate, Rect rect, double min_ems, Error *error) {
-    return scalar_min(rect.width, rect.height) >= min_ems * plate->em ||
+bool page_layout_check_size(const PageLayout *layout, Rect rect, double min_ems, Error *error) {
+    return scalar_min(rect.width, rect.height) >= min_ems * layout->em ||
            FAIL(
                error,
                "the figure is too small for what it shows in %.3g-point type; make it larger, show "
                "less, or lower --font-size",
-               plate->em);
+               layout->em);
 }
 
 static void add_strings(cJSON *object, const char *key, const char *const *strings, size_t count) {
@@ -114,55 +115,56 @@ static void add_limits(cJSON *object, const char *key, Limits limits) {
 }
 
 // It starts with the "figure" member, by which topple recognises its own output.
-static cJSON *metadata_of(Plate *plate) {
-    if (plate->metadata)
-        return plate->metadata;
-    plate->metadata = cJSON_CreateObject();
-    json_add_string(plate->metadata, "figure", FIGURE_KIND_NAMES[plate->study->request->kind]);
-    return plate->metadata;
+static cJSON *metadata_of(PageLayout *layout) {
+    if (layout->metadata)
+        return layout->metadata;
+    layout->metadata = cJSON_CreateObject();
+    json_add_string(layout->metadata, "figure", FIGURE_KIND_NAMES[layout->sweep->request->kind]);
+    return layout->metadata;
 }
 
-void plate_note_texts(Plate *plate, const char *key, const char *const *texts, size_t count) {
-    add_strings(metadata_of(plate), key, texts, count);
+void page_layout_add_metadata(PageLayout *layout, const char *key, const char *const *texts,
+                              size_t count) {
+    add_strings(metadata_of(layout), key, texts, count);
 }
 
-bool plate_save(Plate *plate, const char *path, Error *error) {
-    Study *study = plate->study;
-    const FigureRequest *request = study->request;
-    cJSON *metadata = metadata_of(plate);
-    cJSON_AddRawToObject(metadata, "dpi", study_text(study, "%.4g", plate->size.density * 72));
-    cJSON_AddRawToObject(metadata, "font_size", study_text(study, "%.4g", plate->em));
+bool page_layout_save(PageLayout *layout, const char *path, Error *error) {
+    ParameterSweep *sweep = layout->sweep;
+    const FigureRequest *request = sweep->request;
+    cJSON *metadata = metadata_of(layout);
+    cJSON_AddRawToObject(metadata, "dpi", sweep_format(sweep, "%.4g", layout->size.density * 72));
+    cJSON_AddRawToObject(metadata, "font_size", sweep_format(sweep, "%.4g", layout->em));
     if (request->title)
         json_add_string(metadata, "title", request->title);
     add_strings(metadata, "bodies", request->bodies.items, request->bodies.count);
-    add_strings(metadata, "at", request->moments.items, request->moments.count);
+    add_strings(metadata, "at", request->times.items, request->times.count);
     add_limits(metadata, "time", request->time);
     add_limits(metadata, "range", request->range);
     if (request->trajectories)
         cJSON_AddTrueToObject(metadata, "trajectories");
     cJSON *runs = cJSON_AddArrayToObject(metadata, "runs");
-    for (size_t i = 0; i < study->cases.count; i++) {
-        cJSON *run = cJSON_Duplicate(study->cases.items[i].metadata, true);
-        cJSON_AddRawToObject(run, "settings", study->cases.items[i].settings);
+    for (size_t i = 0; i < sweep->cases.count; i++) {
+        cJSON *run = cJSON_Duplicate(sweep->cases.items[i].metadata, true);
+        cJSON_AddRawToObject(run, "settings", sweep->cases.items[i].settings);
         cJSON_AddItemToArray(runs, run);
     }
     Bytes settings = {0};
     json_print(metadata, JSON_COMPACT, &settings);
-    bool ok = page_save(&plate->sheet, path, (const char *)settings.items, study->exec->cpu.pool,
-                        study->exec->progress, error);
+    bool ok = page_save(&layout->page, path, (const char *)settings.items, sweep->exec->cpu.pool,
+                        sweep->exec->progress, error);
     free(settings.items);
     return ok;
 }
 
-void plate_close(Plate *plate) {
-    page_close(&plate->sheet);
-    cJSON_Delete(plate->metadata);
+void page_layout_close(PageLayout *layout) {
+    page_close(&layout->page);
+    cJSON_Delete(layout->metadata);
 }
 
-const char *page_layout_panel_letter(Plate *plate, size_t index) {
+const char *page_layout_panel_letter(PageLayout *layout, size_t index) {
     enum { LETTERS = 26 };
     int last = 'a' + (int)(index % LETTERS);
-    return index < LETTERS ? study_text(plate->study, "(%c)", last)
-                           : study_text(plate->study, "(%c%c)",
-                                        'a' + (int)(index / LETTERS - 1) % LETTERS, last);
+    return index < LETTERS ? sweep_format(layout->sweep, "(%c)", last)
+                           : sweep_format(layout->sweep, "(%c%c)",
+                                          'a' + (int)(index / LETTERS - 1) % LETTERS, last);
 }

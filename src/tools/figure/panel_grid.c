@@ -14,14 +14,13 @@ typedef struct {
 } GridSize;
 
 static double letter_width(const FigurePanel *panel, double em) {
-    return panel->letter ? lettering_width(panel->letter, (TextStyle){em, .bold = true}) + 0.32 * em
-                         : 0;
+    return panel->letter ? text_width(panel->letter, (TextStyle){em, .bold = true}) + 0.32 * em : 0;
 }
 
 static bool subcaption_fits(const FigurePanel *panel, double width, double em) {
     TextStyle style = {em};
-    return !panel->subcaption || letter_width(panel, em) + lettering_width(panel->caption, style) +
-                                         lettering_width(panel->subcaption, style) + 0.6 * em <=
+    return !panel->subcaption || letter_width(panel, em) + text_width(panel->caption, style) +
+                                         text_width(panel->subcaption, style) + 0.6 * em <=
                                      width;
 }
 
@@ -30,23 +29,23 @@ static double draw_caption(cairo_t *cr, const FigurePanel *panel, double em, boo
     if (!panel->caption)
         return 0;
     Rect image_rect = panel->image_rect;
-    TextStyle plain = {em, INK}, faint = {em, FAINT_INK};
-    double indent = letter_width(panel, em), caption_width = lettering_width(panel->caption, plain);
+    TextStyle plain = {em, FOREGROUND_COLOR}, faint = {em, MUTED_COLOR};
+    double indent = letter_width(panel, em), caption_width = text_width(panel->caption, plain);
     double inline_width =
-        panel->subcaption && is_inline ? lettering_width(panel->subcaption, faint) + 0.6 * em : 0;
+        panel->subcaption && is_inline ? text_width(panel->subcaption, faint) + 0.6 * em : 0;
     double slack = scalar_max(image_rect.width - indent - caption_width - inline_width, 0);
     Rect box = {image_rect.x + slack / 2 + indent,
                 image_rect.y + image_rect.height + IMAGE_GAP * em, image_rect.width - indent};
     if (cr && panel->letter)
-        lettering_draw(cr, panel->letter, (Point){box.x - indent, box.y + em},
-                       (TextStyle){em, INK, .bold = true});
-    double height = lettering_paragraph(cr, panel->caption, box, plain);
+        text_draw(cr, panel->letter, (Point){box.x - indent, box.y + em},
+                  (TextStyle){em, FOREGROUND_COLOR, .bold = true});
+    double height = text_draw_paragraph(cr, panel->caption, box, plain);
     if (cr && inline_width > 0)
-        lettering_draw(cr, panel->subcaption, (Point){box.x + caption_width + 0.6 * em, box.y + em},
-                       faint);
+        text_draw(cr, panel->subcaption, (Point){box.x + caption_width + 0.6 * em, box.y + em},
+                  faint);
     faint.align = ALIGN_CENTRE;
     if (panel->subcaption && !is_inline)
-        height += lettering_paragraph(
+        height += text_draw_paragraph(
             cr, panel->subcaption,
             (Rect){image_rect.x, box.y + height - 0.1 * em, image_rect.width}, faint);
     return height + IMAGE_GAP * em;
@@ -70,8 +69,8 @@ static double place_panels(cairo_t *cr, PanelGrid *grid, GridSize size, Point co
         }
         if (panel->heading && *panel->heading)
             top +=
-                lettering_paragraph(cr, panel->heading, (Rect){corner.x, top, grid_width(size, em)},
-                                    (TextStyle){em, INK, .bold = true}) +
+                text_draw_paragraph(cr, panel->heading, (Rect){corner.x, top, grid_width(size, em)},
+                                    (TextStyle){em, FOREGROUND_COLOR, .bold = true}) +
                 HEADING_GAP * em;
         panel->image_rect = (Rect){corner.x + (double)column * (size.width + COLUMN_GAP * em), top,
                                    size.width, size.height};
@@ -83,16 +82,17 @@ static double place_panels(cairo_t *cr, PanelGrid *grid, GridSize size, Point co
 
 // The largest images that fit. With `can_stretch` they fill the content area, even if that changes
 // their aspect ratio a little.
-static GridSize fit_grid(PanelGrid *grid, const Plate *plate, size_t columns, double aspect,
+static GridSize fit_grid(PanelGrid *grid, const PageLayout *layout, size_t columns, double aspect,
                          bool can_stretch) {
-    double em = plate->em, count = (double)columns;
+    double em = layout->em, count = (double)columns;
     double width =
-        (plate->room.width - grid->sidebar_width - (count - 1) * COLUMN_GAP * em) / count;
+        (layout->content.width - grid->sidebar_width - (count - 1) * COLUMN_GAP * em) / count;
     GridSize size = {columns, scalar_max(width, 0), scalar_max(width, 0) / aspect};
-    if (plate->room.height == 0)
+    if (layout->content.height == 0)
         return size;
     size.height *= can_stretch ? 2 : 1;
-    while (size.height > 1 && place_panels(NULL, grid, size, (Point){0}, em) > plate->room.height) {
+    while (size.height > 1 &&
+           place_panels(NULL, grid, size, (Point){0}, em) > layout->content.height) {
         size.height *= 0.998;
         size.width = scalar_min(size.width, size.height * aspect * (can_stretch ? 2 : 1));
     }
@@ -110,25 +110,26 @@ static size_t longest_row(const PanelGrid *grid, size_t *headings) {
     return longest;
 }
 
-static size_t choose_columns(PanelGrid *grid, const Plate *plate, double aspect) {
+static size_t choose_columns(PanelGrid *grid, const PageLayout *layout, double aspect) {
     size_t headings, count = longest_row(grid, &headings),
-                     requested = (size_t)plate->study->request->per_row;
+                     requested = (size_t)layout->sweep->request->per_row;
     if (requested)
         return requested < count ? requested : count;
     // Runs are compared down the columns, so a row wraps only when its captions would not fit.
-    double min_width = plate->em * (headings > 1 ? 7.5 : scalar_max(MIN_IMAGE_HEIGHT * aspect, 8));
-    size_t max_columns = (size_t)scalar_max(plate->room.width / min_width, 1);
+    double min_width = layout->em * (headings > 1 ? 7.5 : scalar_max(MIN_IMAGE_HEIGHT * aspect, 8));
+    size_t max_columns = (size_t)scalar_max(layout->content.width / min_width, 1);
     size_t rows = (count + max_columns - 1) / max_columns, best = (count + rows - 1) / rows;
-    for (size_t columns = 1; plate->room.height > 0 && headings < 2 && columns <= count; columns++)
-        if (fit_grid(grid, plate, columns, aspect, false).width >
-            1.05 * fit_grid(grid, plate, best, aspect, false).width)
+    for (size_t columns = 1; layout->content.height > 0 && headings < 2 && columns <= count;
+         columns++)
+        if (fit_grid(grid, layout, columns, aspect, false).width >
+            1.05 * fit_grid(grid, layout, best, aspect, false).width)
             best = columns;
     return best;
 }
 
-bool panel_grid_open(PanelGrid *grid, Plate *plate, const FigureRuns *runs, Limits aspects,
+bool panel_grid_open(PanelGrid *grid, PageLayout *layout, const FigureRuns *runs, Limits aspects,
                      Error *error) {
-    double aspect, em = plate->em, density = plate->size.density;
+    double aspect, em = layout->em, density = layout->size.density;
     bool is_auto = true, is_transparent = true;
     for (size_t i = 0; i < runs->count; i++) {
         is_auto &= figure_camera_is_auto(&runs->items[i].input->scene);
@@ -136,23 +137,23 @@ bool panel_grid_open(PanelGrid *grid, Plate *plate, const FigureRuns *runs, Limi
     }
     if (!figure_camera_aspect(runs, aspects.low, aspects.high, &aspect, error))
         return false;
-    GridSize size = fit_grid(grid, plate, choose_columns(grid, plate, aspect), aspect, is_auto);
+    GridSize size = fit_grid(grid, layout, choose_columns(grid, layout, aspect), aspect, is_auto);
     int columns = (int)scalar_clamp(size.width * density, 1, 1e6);
     int rows = (int)scalar_clamp(size.height * density, 1, 1e6);
     size = (GridSize){size.columns, columns / density, rows / density};
     double height = place_panels(NULL, grid, size, (Point){0}, em);
-    if (!plate_check_room(plate, (Rect){0, 0, size.width, 2 * size.height}, 3, error) ||
-        !plate_open(plate, height, is_transparent, error))
+    if (!page_layout_check_size(layout, (Rect){0, 0, size.width, 2 * size.height}, 3, error) ||
+        !page_layout_open(layout, height, is_transparent, error))
         return false;
-    Rect content = plate->room;
+    Rect content = layout->content;
     place_panels(
-        plate->sheet.cr, grid, size,
+        layout->page.cr, grid, size,
         (Point){content.x + (content.width - grid->sidebar_width - grid_width(size, em)) / 2,
                 content.y + (content.height - height) / 2},
         em);
     for (size_t i = 0; i < grid->panels.count; i++)
         grid->panels.items[i].image_rect =
-            page_snap(&plate->sheet, grid->panels.items[i].image_rect);
+            page_snap(&layout->page, grid->panels.items[i].image_rect);
     Rect first = grid->panels.items->image_rect,
          last = grid->panels.items[grid->panels.count - 1].image_rect;
     grid->sidebar = (Rect){grid->footer.x + grid->footer.width, first.y, grid->sidebar_width,

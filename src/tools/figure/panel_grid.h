@@ -20,5 +20,5 @@ typedef struct {
 
 // Lays out the panels, opens the page and draws the captions. With an automatic camera, the images'
 // aspect ratio is chosen within `aspects`.
-bool panel_grid_open(PanelGrid *grid, Plate *plate, const FigureRuns *runs, Limits aspects,
+bool panel_grid_open(PanelGrid *grid, PageLayout *layout, const FigureRuns *runs, Limits aspects,
                      Error *error);

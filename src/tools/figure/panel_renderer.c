@@ -5,17 +5,17 @@
 #define KEY_WIDTH 6.5
 #define CAPTION_SIZE 0.8
 
-bool panel_renderer_check(Study *study, Error *error) {
-    for (size_t i = 0; i < study->cases.count; i++) {
-        const Input *input = &study->cases.items[i].input;
+bool panel_renderer_check(ParameterSweep *sweep, Error *error) {
+    for (size_t i = 0; i < sweep->cases.count; i++) {
+        const Input *input = &sweep->cases.items[i].input;
         if (!animation_check(input, error))
             return false;
-        if (study->request->kind == FIGURE_STROBE && input->scene.render.pass != PASS_COLOR)
+        if (sweep->request->kind == FIGURE_STROBE && input->scene.render.pass != PASS_COLOR)
             return FAIL(error,
                         "%s: render.pass: a strobe blends its moments, so it cannot hold data",
                         input->name);
     }
-    return moments_check(study, error);
+    return time_selection_check(sweep, error);
 }
 
 // Runs coloured by the same quantity share one colour key, beside the grid. Returns whether they
@@ -37,16 +37,16 @@ static bool use_shared_key(const FigureRuns *runs) {
 }
 
 // A movie's captions scale with its frame, but a figure's must be legible in print.
-static void fit_scene_to_panel(Scene *scene, const Plate *plate, Rect image_rect) {
-    double density = plate->size.density, text_scale = scene->overlay.text_scale;
+static void fit_scene_to_panel(Scene *scene, const PageLayout *layout, Rect image_rect) {
+    double density = layout->size.density, text_scale = scene->overlay.text_scale;
     scene->render.width = (int)lround(image_rect.width * density);
     scene->render.height = (int)lround(image_rect.height * density);
     scene->render.shutter = 0;
     // The font size is linear in text_scale, but with one slope near 0 and another past 2.
-    double em = text_scale * CAPTION_SIZE * plate->em * density;
+    double em = text_scale * CAPTION_SIZE * layout->em * density;
     scene->overlay.text_scale = 2;
-    scene->overlay.text_scale = em > layout_of(scene).em ? 2 : 1e-3;
-    scene->overlay.text_scale *= em / layout_of(scene).em;
+    scene->overlay.text_scale = em > layout_compute(scene).em ? 2 : 1e-3;
+    scene->overlay.text_scale *= em / layout_compute(scene).em;
 }
 
 static void share_scales(PanelRenderer *renderer, bool shares_key) {
@@ -79,15 +79,15 @@ static void describe_overlays(const CameraAnimation *animation, cJSON *metadata)
     free(text.items);
 }
 
-bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
+bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *layout,
                          const FigureRuns *runs, Limits aspects, Error *error) {
-    *renderer = (PanelRenderer){plate->study->exec};
+    *renderer = (PanelRenderer){layout->sweep->exec};
     bool shares_key = use_shared_key(runs);
-    grid->sidebar_width = shares_key ? KEY_WIDTH * plate->em : 0;
-    if (!panel_grid_open(grid, plate, runs, aspects, error))
+    grid->sidebar_width = shares_key ? KEY_WIDTH * layout->em : 0;
+    if (!panel_grid_open(grid, layout, runs, aspects, error))
         return false;
     for (size_t i = 0; i < runs->count; i++)
-        fit_scene_to_panel(&runs->items[i].input->scene, plate, grid->panels.items->image_rect);
+        fit_scene_to_panel(&runs->items[i].input->scene, layout, grid->panels.items->image_rect);
     if (!figure_camera_place(runs, error))
         return false;
     ARRAY_EXTEND(renderer->animations, runs->count);
@@ -101,18 +101,18 @@ bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
     }
     share_scales(renderer, shares_key);
     for (size_t i = 0; i < runs->count; i++) {
-        SweepCase *sweep_case = &plate->study->cases.items[i];
-        time_selection_describe(plate->study, sweep_case, &runs->items[i].times);
+        SweepCase *sweep_case = &layout->sweep->cases.items[i];
+        time_selection_describe(layout->sweep, sweep_case, &runs->items[i].times);
         describe_overlays(&renderer->animations.items[i], sweep_case->metadata);
     }
     if (shares_key)
-        color_key_draw(plate->sheet.cr, &renderer->animations.items->overlay_plan.captions.key,
-                       grid->sidebar, (Theme){plate->em, INK, PAPER});
+        color_key_draw(layout->page.cr, &renderer->animations.items->overlay_plan.captions.key,
+                       grid->sidebar, (Theme){layout->em, FOREGROUND_COLOR, BACKGROUND_COLOR});
     return true;
 }
 
 static void unload(PanelRenderer *renderer) {
-    exposure_free(&renderer->frame_renderer);
+    frame_renderer_free(&renderer->frame_renderer);
     if (renderer->movie_context.input)
         movie_context_free(&renderer->movie_context);
     free(renderer->image.pixels.items);
@@ -131,7 +131,7 @@ void panel_renderer_close(PanelRenderer *renderer) {
 void panel_renderer_select(PanelRenderer *renderer, size_t run) {
     const CameraAnimation *animation = &renderer->animations.items[run];
     unload(renderer);
-    movie_context_begin(&renderer->movie_context, animation->input, animation, renderer->exec->cpu);
+    movie_context_init(&renderer->movie_context, animation->input, animation, renderer->exec->cpu);
 }
 
 // A movie may end up to half a frame before its run, so the time is not rounded to a frame.
@@ -142,8 +142,8 @@ bool panel_renderer_render(PanelRenderer *renderer, double time, Error *error) {
         return false;
     frame_renderer->frame = timeline_frame(&animation->timeline, time);
     View view = animation_view(animation, frame_renderer->frame);
-    exposure_shoot(frame_renderer, &renderer->movie_context, &view,
-                   &frame_renderer->interpolator.frame, &renderer->image);
+    frame_renderer_trace(frame_renderer, &renderer->movie_context, &view,
+                         &frame_renderer->interpolator.frame, &renderer->image);
     return true;
 }
 
@@ -155,8 +155,9 @@ bool panel_renderer_draw_overlays(PanelRenderer *renderer, cairo_t *cr, Rect ima
     cairo.translate(cr, image_rect.x, image_rect.y);
     cairo.scale(cr, image_rect.width / renderer->image.width,
                 image_rect.height / renderer->image.height);
-    bool ok = exposure_draw_marks(&renderer->frame_renderer, &renderer->movie_context, cr, error);
-    exposure_draw_captions(&renderer->frame_renderer, &renderer->movie_context, cr);
+    bool ok =
+        frame_renderer_draw_marks(&renderer->frame_renderer, &renderer->movie_context, cr, error);
+    frame_renderer_draw_captions(&renderer->frame_renderer, &renderer->movie_context, cr);
     cairo.restore(cr);
     return ok;
 }

@@ -14,11 +14,11 @@ typedef struct {
 } PanelRenderer;
 
 // Validation of a ray-traced figure that needs no simulation.
-bool panel_renderer_check(Study *study, Error *error);
+bool panel_renderer_check(ParameterSweep *sweep, Error *error);
 
 // Opens the panel grid, plans each run's camera, and draws their shared colour key. Close it even
 // on failure.
-bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, Plate *plate,
+bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *layout,
                          const FigureRuns *runs, Limits aspects, Error *error);
 void panel_renderer_close(PanelRenderer *renderer);
 

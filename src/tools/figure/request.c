@@ -16,7 +16,7 @@ static const char *item_end(const char *at) {
     return at;
 }
 
-void phrases_split(const char *list, Texts *items) {
+void option_values_split(const char *list, TextList *items) {
     for (bool more = true; more;) {
         list += strspn(list, " ");
         const char *end = item_end(list), *last = end;

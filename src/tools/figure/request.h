@@ -10,7 +10,7 @@ typedef enum { FIGURE_STRIP, FIGURE_STROBE, FIGURE_PLOT, FIGURE_SDF, FIGURE_KIND
 // Indexed by FigureKind, and ended by NULL.
 extern const char *const FIGURE_KIND_NAMES[];
 
-typedef ARRAY(const char *) Phrases;
+typedef ARRAY(const char *) OptionValues;
 
 typedef struct {
     double amount; // points, or pixels
@@ -21,22 +21,23 @@ typedef struct {
     bool is_given;
     int axis;      // the plane's normal
     double offset; // along that axis; NaN to choose it automatically
-} Slice;
+} SliceSpec;
 
 typedef struct {
     FigureKind kind;
-    Phrases inputs, variations, labels;
+    OptionValues inputs, variations, labels;
     const char *title;
     Length width, height;
     double dpi, font_size;
-    Phrases moments, quantities, bodies; // --at, --quantity, --body; the first two may hold commas
+    OptionValues times, quantities,
+        bodies; // --at, --quantity, --body; the first two may hold commas
     FrameRange frames;
     int count, per_row;
     Limits time, range;
-    Slice slice;
+    SliceSpec slice;
     bool trajectories, no_samples;
-    Hash wording; // of the input names and those flags that affect the figure
+    Hash options_hash; // of the input names and those flags that affect the figure
 } FigureRequest;
 
 // Splits at commas that are outside brackets and quotes, and trims spaces.
-void phrases_split(const char *list, Texts *items);
+void option_values_split(const char *list, TextList *items);

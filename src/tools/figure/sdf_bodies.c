@@ -8,7 +8,7 @@
 static void deform(SdfBody *body, const SoftBodyDesc *soft_desc, const JointSoftState *joint_soft) {
     enum { SIDES = 48, MAX_TRIANGLES = 20000, EDGES_ACROSS = 24 };
     Mesh mesh = tessellate(body->shape, SIDES);
-    mesh_refine(&mesh, 2 * shape_outer_radius(body->shape) / EDGES_ACROSS, MAX_TRIANGLES);
+    mesh_refine(&mesh, 2 * shape_bounding_radius(body->shape) / EDGES_ACROSS, MAX_TRIANGLES);
     mesh.normals.count = 0;
     Embedding *embeddings = memory_new(mesh.points.count, sizeof *embeddings);
     tet_mesh_embed(&soft_desc->tet_mesh, mesh.points.items, mesh.points.count, embeddings);
@@ -32,7 +32,7 @@ static void deform(SdfBody *body, const SoftBodyDesc *soft_desc, const JointSoft
 
 static SdfBody body_of(const Model *model, const Frame *frame, const BodyState *state) {
     const Body *desc = &model->bodies.items[state->id];
-    SdfBody body = {state_shape(state, desc), state->pose, desc->fixed};
+    SdfBody body = {body_state_shape(state, desc), state->pose, desc->fixed};
     for (size_t i = 0; desc->soft && frame->joint_soft.nodes.count && i < model->soft_bodies.count;
          i++)
         if (model->soft_bodies.items[i].id == state->id)

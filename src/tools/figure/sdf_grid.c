@@ -4,7 +4,7 @@
 typedef struct {
     const SdfSlice *slice;
     const SdfBodies *bodies;
-    Relief grid;
+    ScalarGrid grid;
     Indices all;
 } SdfGridJob;
 
@@ -109,7 +109,8 @@ static void sample_task(void *context, size_t index) {
                  &job->all);
 }
 
-Relief sdf_grid_sample(const SdfSlice *slice, const SdfBodies *bodies, int columns, Pool *pool) {
+ScalarGrid sdf_grid_sample(const SdfSlice *slice, const SdfBodies *bodies, int columns,
+                           Pool *pool) {
     double aspect = (slice->y.high - slice->y.low) / (slice->x.high - slice->x.low);
     int rows = (int)scalar_clamp(columns * aspect, 2, 4000);
     SdfGridJob job = {

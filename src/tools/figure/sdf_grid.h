@@ -6,4 +6,4 @@
 
 // The field of the bodies' union (the minimum), from edge to edge, bottom row first. The caller
 // frees `values`.
-Relief sdf_grid_sample(const SdfSlice *slice, const SdfBodies *bodies, int columns, Pool *pool);
+ScalarGrid sdf_grid_sample(const SdfSlice *slice, const SdfBodies *bodies, int columns, Pool *pool);

@@ -16,7 +16,7 @@ static Point project(const SdfSlice *slice, Vec3 point) {
 }
 
 static bool is_inside_another(const SdfBodies *bodies, const SdfBody *owner, Vec3 point) {
-    double depth = RESTING_DEPTH * shape_outer_radius(owner->shape);
+    double depth = RESTING_DEPTH * shape_bounding_radius(owner->shape);
     for (const SdfBody *other = bodies->items; other < bodies->items + bodies->count; other++)
         if (other != owner && !(owner->fixed && other->fixed) &&
             sdf_body_distance(other, point) < -depth)
@@ -34,7 +34,7 @@ static void add_unique(Points *points, size_t first, Point point, double toleran
 static void add_shape(const SdfSlice *slice, const SdfBodies *bodies, const SdfBody *body,
                       Shape shape, Pose pose, SdfMarkers *markers) {
     enum { SIDES = 16 };
-    double plane_tolerance = NEAR_PLANE * shape_outer_radius(shape);
+    double plane_tolerance = NEAR_PLANE * shape_bounding_radius(shape);
     for (size_t i = 0; shape.kind == SHAPE_COMPOUND && i < shape.shape_data->parts.count; i++) {
         Part part = part_in_world(shape, pose, i);
         add_shape(slice, bodies, body, part.shape, part.pose, markers);
@@ -90,7 +90,7 @@ SdfMarkers sdf_markers_find(const SdfSlice *slice, const SdfBodies *bodies, doub
     for (const SdfBody *body = bodies->items; body < bodies->items + bodies->count; body++)
         if (sdf_slice_cuts(slice, body)) {
             cut_count++;
-            small_count += 2 * shape_outer_radius(body->shape) < min_size;
+            small_count += 2 * shape_bounding_radius(body->shape) < min_size;
         }
     for (size_t i = 0;
          cut_count <= MAX_MARKED_BODIES && 2 * small_count <= cut_count && i < bodies->count; i++) {

@@ -10,7 +10,7 @@ static double centrality(const SdfBody *body, int axis, double offset) {
     double gap = offset - vec3_at(body->pose.position, axis);
     Vec3 direction = vec3_scale(vec3_axis(axis), gap < 0 ? -1 : 1);
     return gap == 0 ? 1
-                    : 1 - fabs(gap) / shape_reach(body->shape, body->pose.orientation, direction);
+                    : 1 - fabs(gap) / shape_support(body->shape, body->pose.orientation, direction);
 }
 
 bool sdf_slice_cuts(const SdfSlice *slice, const SdfBody *body) {
@@ -27,7 +27,7 @@ static double best_offset(const SdfBodies *bodies, int axis, double *score) {
         for (const SdfBody *body = bodies->items; body < bodies->items + bodies->count; body++) {
             double weight = centrality(body, axis, offset);
             if (weight > 0)
-                sum += weight * sqrt(shape_outer_radius(body->shape)) * (body->fixed ? 0.1 : 1);
+                sum += weight * sqrt(shape_bounding_radius(body->shape)) * (body->fixed ? 0.1 : 1);
         }
         if (sum > *score * (1 + 1e-9)) {
             *score = sum;
@@ -43,7 +43,7 @@ static int best_normal(const SdfBodies *bodies, int up) {
     if (bodies->count == 1 && first->shape.kind == SHAPE_BOX) {
         Aabb3d bounds = shape_bounds(first->shape, first->pose);
         Vec3 size = vec3_sub(bounds.max, bounds.min);
-        return size.z == vec3_least(size) ? 2 : size.x == vec3_least(size) ? 0 : 1;
+        return size.z == vec3_min_component(size) ? 2 : size.x == vec3_min_component(size) ? 0 : 1;
     }
     int preferred = up == 2 ? 1 : 2, other = 3 - up - preferred;
     double preferred_score, other_score;
@@ -52,9 +52,9 @@ static int best_normal(const SdfBodies *bodies, int up) {
     return other_score > 1.5 * preferred_score ? other : preferred;
 }
 
-SdfSlice sdf_slice_choose(const SdfBodies *bodies, Slice requested, Vec3 up) {
+SdfSlice sdf_slice_choose(const SdfBodies *bodies, SliceSpec requested, Vec3 up) {
     up = vec3_abs(up);
-    int vertical = up.y == vec3_greatest(up) ? 1 : up.z == vec3_greatest(up) ? 2 : 0;
+    int vertical = up.y == vec3_max_component(up) ? 1 : up.z == vec3_max_component(up) ? 2 : 0;
     SdfSlice slice = {requested.is_given ? requested.axis : best_normal(bodies, vertical)};
     slice.y_axis = slice.normal != vertical ? vertical : slice.normal == 2 ? 1 : 2;
     slice.x_axis = 3 - slice.normal - slice.y_axis;
@@ -83,7 +83,7 @@ static Aabb3d inlier_bounds(const SdfSlice *slice, const SdfBodies *bodies) {
         for (size_t i = 0; i < bodies->count; i++)
             if (sdf_slice_cuts(slice, &bodies->items[i]))
                 positions[count++] = vec3_at(bodies->items[i].pose.position, axis);
-        sort_numbers(positions, count);
+        sort_doubles(positions, count);
         low[axis] = positions[count / 10];
         high[axis] = positions[count ? count - 1 - count / 10 : 0];
     }
@@ -93,7 +93,7 @@ static Aabb3d inlier_bounds(const SdfSlice *slice, const SdfBodies *bodies) {
 }
 
 static bool is_inlier(Aabb3d inliers, const SdfBody *body) {
-    return aabb3d_distance(inliers, body->pose.position) <= shape_outer_radius(body->shape);
+    return aabb3d_distance(inliers, body->pose.position) <= shape_bounding_radius(body->shape);
 }
 
 void sdf_slice_include(SdfSlice *slice, const SdfBodies *bodies) {
@@ -108,13 +108,13 @@ void sdf_slice_include(SdfSlice *slice, const SdfBodies *bodies) {
                 (choice == ANY ||
                  (sdf_slice_cuts(slice, body) && is_inlier(inliers, body) &&
                   (!body->fixed ||
-                   (choice == CUT && 2 * shape_outer_radius(body->shape) < max_fixed_size)))))
+                   (choice == CUT && 2 * shape_bounding_radius(body->shape) < max_fixed_size)))))
                 aabbs[choice] = aabb3d_union(aabbs[choice], shape_bounds(body->shape, body->pose));
     }
     Aabb3d aabb = !aabb3d_is_empty(aabbs[CUT]) ? aabbs[CUT]
                   : !aabb3d_is_empty(aabbs[ANY])
                       ? aabbs[ANY]
-                      : aabb3d_around(bodies->items->pose.position, vec3_all(1));
+                      : aabb3d_around(bodies->items->pose.position, vec3_splat(1));
     grow_limits(&slice->x, aabb, slice->x_axis);
     grow_limits(&slice->y, aabb, slice->y_axis);
 }

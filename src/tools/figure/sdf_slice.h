@@ -12,7 +12,7 @@ typedef struct {
 } SdfSlice;
 
 // The requested plane, or else one through as many bodies as possible. Its limits are unset.
-SdfSlice sdf_slice_choose(const SdfBodies *bodies, Slice requested, Vec3 up);
+SdfSlice sdf_slice_choose(const SdfBodies *bodies, SliceSpec requested, Vec3 up);
 
 bool sdf_slice_cuts(const SdfSlice *slice, const SdfBody *body);
 

@@ -41,17 +41,17 @@ static bool choose_default_times(const FigureRequest *request, FigureRuns *runs,
     return ok;
 }
 
-static bool select_times(Study *study, FigureRuns *runs, Error *error) {
-    if (!moments_are_named(study->request))
-        return choose_default_times(study->request, runs, error);
+static bool select_times(ParameterSweep *sweep, FigureRuns *runs, Error *error) {
+    if (!time_selection_is_explicit(sweep->request))
+        return choose_default_times(sweep->request, runs, error);
     for (size_t i = 0; i < runs->count; i++)
-        if (!moments_named(study, runs->items[i].input, &runs->items[i].times, error))
+        if (!time_selection_resolve(sweep, runs->items[i].input, &runs->items[i].times, error))
             return false;
     return true;
 }
 
 // With one time each, the runs go side by side and their labels go in the captions.
-static void list_panels(Plate *plate, const FigureRuns *runs, PanelGrid *grid) {
+static void list_panels(PageLayout *layout, const FigureRuns *runs, PanelGrid *grid) {
     bool in_rows = false;
     int decimals = 0;
     for (size_t i = 0; i < runs->count; i++) {
@@ -61,15 +61,15 @@ static void list_panels(Plate *plate, const FigureRuns *runs, PanelGrid *grid) {
     }
     for (const FigureRun *run = runs->items; run < runs->items + runs->count; run++)
         for (size_t i = 0; i < run->times.count; i++) {
-            Moment selected = run->times.items[i];
+            SelectedTime selected = run->times.items[i];
             RunUnits units = run_units(&run->input->model);
             const char *label = in_rows ? "" : run->label;
             FigurePanel panel = {
-                .letter = page_layout_panel_letter(plate, grid->panels.count),
-                .caption =
-                    study_text(plate->study, "%s%s%s%s", label, *label ? ", " : "",
-                               run_units_time_prefix(&units),
-                               moment_text(plate->study, run->input, selected.time, decimals)),
+                .letter = page_layout_panel_letter(layout, grid->panels.count),
+                .caption = sweep_format(
+                    layout->sweep, "%s%s%s%s", label, *label ? ", " : "",
+                    run_units_time_prefix(&units),
+                    time_selection_format(layout->sweep, run->input, selected.time, decimals)),
                 .subcaption = selected.event,
                 .heading = in_rows && !i ? run->label : NULL,
             };
@@ -77,14 +77,14 @@ static void list_panels(Plate *plate, const FigureRuns *runs, PanelGrid *grid) {
         }
 }
 
-static bool draw_run(Plate *plate, PanelRenderer *renderer, const FigureRun *run,
+static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *run,
                      const PanelGrid *grid, size_t *drawn, Error *error) {
     for (size_t i = 0; i < run->times.count; i++) {
         Rect image_rect = grid->panels.items[*drawn].image_rect;
         if (!panel_renderer_render(renderer, run->times.items[i].time, error))
             return false;
-        pen_image(plate->sheet.cr, &renderer->image, image_rect);
-        if (!panel_renderer_draw_overlays(renderer, plate->sheet.cr, image_rect, error) ||
+        pen_image(layout->page.cr, &renderer->image, image_rect);
+        if (!panel_renderer_draw_overlays(renderer, layout->page.cr, image_rect, error) ||
             !progress_update(renderer->exec->progress, "rendering", (long)++*drawn,
                              (long)grid->panels.count, error))
             return false;
@@ -92,19 +92,19 @@ static bool draw_run(Plate *plate, PanelRenderer *renderer, const FigureRun *run
     return true;
 }
 
-static bool draw(Plate *plate, Error *error) {
+static bool draw(PageLayout *layout, Error *error) {
     FigureRuns runs = {0};
     PanelGrid grid = {0};
     PanelRenderer renderer = {0};
     bool ok =
-        figure_runs_init(plate->study, &runs, error) && select_times(plate->study, &runs, error);
+        figure_runs_init(layout->sweep, &runs, error) && select_times(layout->sweep, &runs, error);
     if (ok)
-        list_panels(plate, &runs, &grid);
-    ok = ok && (grid.panels.count > 1 || plate_plan(plate, COLUMN_WIDTH, error)) &&
-         panel_renderer_open(&renderer, &grid, plate, &runs, (Limits){true, 0.75, 2}, error);
+        list_panels(layout, &runs, &grid);
+    ok = ok && (grid.panels.count > 1 || page_layout_plan(layout, COLUMN_WIDTH, error)) &&
+         panel_renderer_open(&renderer, &grid, layout, &runs, (Limits){true, 0.75, 2}, error);
     for (size_t i = 0, drawn = 0; ok && i < runs.count; i++) {
         panel_renderer_select(&renderer, i);
-        ok = draw_run(plate, &renderer, &runs.items[i], &grid, &drawn, error);
+        ok = draw_run(layout, &renderer, &runs.items[i], &grid, &drawn, error);
     }
     panel_renderer_close(&renderer);
     free(grid.panels.items);

@@ -31,7 +31,7 @@ static int choose_count(const RunActivity *activity, Limits span) {
 
 // A round interval matters more than the count or the exact end, unless those were requested.
 static void space_at_round_interval(const FigureRequest *request, const Input *input, Limits span,
-                                    int count, Moments *times) {
+                                    int count, TimeSelection *times) {
     static const double round_numbers[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10};
     if (!request->count && !span.is_given && span.high > span.low &&
         run_units(&input->model).is_si) {
@@ -90,24 +90,24 @@ static bool choose_default_times(const FigureRequest *request, FigureRuns *runs,
 }
 
 static int compare_times(const void *a, const void *b) {
-    double first = ((const Moment *)a)->time, second = ((const Moment *)b)->time;
+    double first = ((const SelectedTime *)a)->time, second = ((const SelectedTime *)b)->time;
     return (first > second) - (first < second);
 }
 
-static Limits span_of(const Moments *times) {
+static Limits span_of(const TimeSelection *times) {
     return (Limits){true, times->items->time, times->items[times->count - 1].time};
 }
 
-static bool select_times(Study *study, FigureRuns *runs, Error *error) {
-    bool is_explicit = moments_are_named(study->request);
-    if (!is_explicit && !choose_default_times(study->request, runs, error))
+static bool select_times(ParameterSweep *sweep, FigureRuns *runs, Error *error) {
+    bool is_explicit = time_selection_is_explicit(sweep->request);
+    if (!is_explicit && !choose_default_times(sweep->request, runs, error))
         return false;
     for (FigureRun *run = runs->items; run < runs->items + runs->count; run++) {
-        if (is_explicit && !moments_named(study, run->input, &run->times, error))
+        if (is_explicit && !time_selection_resolve(sweep, run->input, &run->times, error))
             return false;
         run->wants_side_view = true;
-        qsort(run->times.items, run->times.count, sizeof(Moment), compare_times);
-        if (!study->request->trajectories)
+        qsort(run->times.items, run->times.count, sizeof(SelectedTime), compare_times);
+        if (!sweep->request->trajectories)
             continue;
         time_selection_uniform(run->input, span_of(&run->times), FRAMED_TIMES, &run->framed_times);
         for (size_t i = 0; i < run->times.count; i++)
@@ -116,49 +116,50 @@ static bool select_times(Study *study, FigureRuns *runs, Error *error) {
     return true;
 }
 
-static const char *describe_times(Study *study, const FigureRun *run) {
-    const Moments *times = &run->times;
+static const char *describe_times(ParameterSweep *sweep, const FigureRun *run) {
+    const TimeSelection *times = &run->times;
     Limits span = span_of(times);
     int decimals = time_selection_decimals(times);
     RunUnits units = run_units(&run->input->model);
     const char *prefix = run_units_time_prefix(&units);
-    const char *last = moment_text(study, run->input, span.high, decimals);
+    const char *last = time_selection_format(sweep, run->input, span.high, decimals);
     if (times->count == 1)
-        return study_text(study, "%s%s", prefix, last);
+        return sweep_format(sweep, "%s%s", prefix, last);
     double interval = (span.high - span.low) / (double)(times->count - 1);
     bool is_even = times->count > 2;
     for (size_t i = 1; i < times->count; i++)
         is_even &=
             fabs(times->items[i].time - times->items[i - 1].time - interval) < 1e-4 * interval;
     if (is_even)
-        return study_text(study, "%s%s to %s, every %.*g%s%s", prefix,
-                          moment_text(study, run->input, span.low, decimals), last,
-                          units.counter ? 9 : 3, interval * units.clock_rate, units.time ? " " : "",
-                          units.time ? units.time : "");
+        return sweep_format(sweep, "%s%s to %s, every %.*g%s%s", prefix,
+                            time_selection_format(sweep, run->input, span.low, decimals), last,
+                            units.counter ? 9 : 3, interval * units.clock_rate,
+                            units.time ? " " : "", units.time ? units.time : "");
     Bytes list = {0};
     for (size_t i = 0; i < times->count; i++)
         text_append(&list, "%s%s", i ? ", " : "",
-                    moment_text(study, run->input, times->items[i].time, decimals));
-    const char *text = study_text(study, "%s%s", prefix, list.items);
+                    time_selection_format(sweep, run->input, times->items[i].time, decimals));
+    const char *text = sweep_format(sweep, "%s%s", prefix, list.items);
     free(list.items);
     return text;
 }
 
 // A row of dots that fade as the ghosts do.
 static void draw_key(cairo_t *cr, size_t count, Rect bounds, double em) {
-    TextStyle style = {0.9 * em, FAINT_INK, ALIGN_RIGHT};
-    double label_width = lettering_width("earlier", style) + 0.6 * em;
+    TextStyle style = {0.9 * em, MUTED_COLOR, ALIGN_RIGHT};
+    double label_width = text_width("earlier", style) + 0.6 * em;
     double pitch = scalar_min(2.5 * KEY_DOT * em, (bounds.width - 2 * label_width) / (double)count);
     double left = bounds.x + (bounds.width - pitch * (double)count) / 2, y = bounds.y + 0.8 * em;
     if (pitch <= 0 || count < 2)
         return;
     for (size_t i = 0; i < count; i++)
         pen_dot(cr, (Point){left + pitch * ((double)i + 0.5), y}, pitch / 2.5,
-                vec3_lerp(PAPER, INK, strobe_composite_opacity(i, count)), 0, PAPER);
+                vec3_lerp(BACKGROUND_COLOR, FOREGROUND_COLOR, strobe_composite_opacity(i, count)),
+                0, BACKGROUND_COLOR);
     y += style.size * 0.3;
-    lettering_draw(cr, "earlier", (Point){left - 0.4 * em, y}, style);
+    text_draw(cr, "earlier", (Point){left - 0.4 * em, y}, style);
     style.align = ALIGN_LEFT;
-    lettering_draw(cr, "later", (Point){left + pitch * (double)count + 0.4 * em, y}, style);
+    text_draw(cr, "later", (Point){left + pitch * (double)count + 0.4 * em, y}, style);
 }
 
 static Point project_to_panel(Rect image_rect, const View *view, Vec3 point) {
@@ -186,7 +187,7 @@ static void trace_trajectory(cairo_t *cr, const Route *path, Limits span, const 
             break;
         time = scalar_min(scalar_min(time + max_step, end), path->points.items[next].time);
     }
-    pen_trace(cr, points.items, points.count);
+    pen_polyline(cr, points.items, points.count);
     free(points.items);
 }
 
@@ -205,13 +206,13 @@ static void choose_trajectories(const FigureRun *run, const Progress *progress, 
                       run->input->name, paths->count, count);
 }
 
-static bool draw_trajectories(Plate *plate, const FigureRun *run, const View *view, Rect image_rect,
-                              Error *error) {
-    cairo_t *cr = plate->sheet.cr;
+static bool draw_trajectories(PageLayout *layout, const FigureRun *run, const View *view,
+                              Rect image_rect, Error *error) {
+    cairo_t *cr = layout->page.cr;
     Routes paths = {0};
-    choose_trajectories(run, plate->study->exec->progress, &paths);
+    choose_trajectories(run, layout->sweep->exec->progress, &paths);
     bool ok = routes_read(&paths, run->input, error);
-    double width = plate->em * (paths.count > MAX_FEW_BODIES ? 0.04 : 0.09);
+    double width = layout->em * (paths.count > MAX_FEW_BODIES ? 0.04 : 0.09);
     cairo.save(cr);
     pen_rectangle(cr, image_rect);
     cairo.clip(cr);
@@ -221,8 +222,8 @@ static bool draw_trajectories(Plate *plate, const FigureRun *run, const View *vi
             // A dark line with a pale halo shows against any scene.
             Vec3 color = run->input->model.bodies.items[path->subject.first].color;
             trace_trajectory(cr, path, span_of(&run->times), view, image_rect);
-            pen_set(cr, PAPER, 2 * width, DASH_NONE);
-            cairo.set_source_rgba(cr, 1, 1, 1, plate->sheet.is_transparent ? 0 : 0.55);
+            pen_set(cr, BACKGROUND_COLOR, 2 * width, DASH_NONE);
+            cairo.set_source_rgba(cr, 1, 1, 1, layout->page.is_transparent ? 0 : 0.55);
             cairo.stroke_preserve(cr);
             pen_set(cr, vec3_scale(color, 0.5), width, DASH_NONE);
             cairo.stroke(cr);
@@ -233,44 +234,44 @@ static bool draw_trajectories(Plate *plate, const FigureRun *run, const View *vi
     return ok;
 }
 
-static bool draw_run(Plate *plate, PanelRenderer *renderer, const FigureRun *run, size_t index,
-                     Rect image_rect, Error *error) {
+static bool draw_run(PageLayout *layout, PanelRenderer *renderer, const FigureRun *run,
+                     size_t index, Rect image_rect, Error *error) {
     Image image = {0};
     bool ok = strobe_composite(renderer, run, index, &image, error);
     if (ok)
-        pen_image(plate->sheet.cr, &image, image_rect);
+        pen_image(layout->page.cr, &image, image_rect);
     free(image.pixels.items);
     return ok &&
-           (!plate->study->request->trajectories ||
-            draw_trajectories(plate, run, &renderer->frame_renderer.view, image_rect, error)) &&
-           panel_renderer_draw_overlays(renderer, plate->sheet.cr, image_rect, error);
+           (!layout->sweep->request->trajectories ||
+            draw_trajectories(layout, run, &renderer->frame_renderer.view, image_rect, error)) &&
+           panel_renderer_draw_overlays(renderer, layout->page.cr, image_rect, error);
 }
 
-static bool draw(Plate *plate, Error *error) {
-    Study *study = plate->study;
+static bool draw(PageLayout *layout, Error *error) {
+    ParameterSweep *sweep = layout->sweep;
     FigureRuns runs = {0};
     PanelGrid grid = {0};
     PanelRenderer renderer = {0};
-    bool ok = figure_runs_init(study, &runs, error) && select_times(study, &runs, error) &&
-              (runs.count == 1 || plate_plan(plate, PAGE_WIDTH, error));
+    bool ok = figure_runs_init(sweep, &runs, error) && select_times(sweep, &runs, error) &&
+              (runs.count == 1 || page_layout_plan(layout, PAGE_WIDTH, error));
     for (size_t i = 0; ok && i < runs.count; i++) {
         const FigureRun *run = &runs.items[i];
         ARRAY_PUSH(grid.panels,
-                   (FigurePanel){runs.count > 1 ? page_layout_panel_letter(plate, i) : NULL,
-                                 study_text(study, "%s%s%s", run->label, *run->label ? "\n" : "",
-                                            describe_times(study, run))});
+                   (FigurePanel){runs.count > 1 ? page_layout_panel_letter(layout, i) : NULL,
+                                 sweep_format(sweep, "%s%s%s", run->label, *run->label ? "\n" : "",
+                                              describe_times(sweep, run))});
     }
-    grid.footer_height = KEY_HEIGHT * plate->em;
-    ok = ok && panel_renderer_open(&renderer, &grid, plate, &runs,
+    grid.footer_height = KEY_HEIGHT * layout->em;
+    ok = ok && panel_renderer_open(&renderer, &grid, layout, &runs,
                                    (Limits){true, runs.count > 1 ? 0.75 : 1.3, 3}, error);
     for (size_t i = 0; ok && i < runs.count; i++)
-        ok = draw_run(plate, &renderer, &runs.items[i], i, grid.panels.items[i].image_rect, error);
+        ok = draw_run(layout, &renderer, &runs.items[i], i, grid.panels.items[i].image_rect, error);
     if (ok)
-        draw_key(plate->sheet.cr, runs.items->times.count, grid.footer, plate->em);
+        draw_key(layout->page.cr, runs.items->times.count, grid.footer, layout->em);
     panel_renderer_close(&renderer);
     free(grid.panels.items);
     figure_runs_free(&runs);
     return ok;
 }
 
-const FigureMaker STROBE_MAKER = {MIDDLING_WIDTH, true, panel_renderer_check, draw};
+const FigureMaker STROBE_MAKER = {MEDIUM_WIDTH, true, panel_renderer_check, draw};

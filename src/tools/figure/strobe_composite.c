@@ -5,7 +5,7 @@
 #include "core/model/pixel.h"
 #include "render/post/postprocess.h"
 
-KERNEL_BUILDS(SoundingKernel, sound_raster);
+DECLARE_KERNEL(GBufferKernel, gbuffer_trace);
 
 // G-buffer samples per pixel side, for coverage.
 enum { SUPERSAMPLING = 2, SAMPLES = SUPERSAMPLING * SUPERSAMPLING, TILE_SIDE = 32 };
@@ -16,7 +16,7 @@ static const int MAX_GHOST_SAMPLES[] = {4, 2};
 #define MIN_GHOST_OPACITY 0.2
 #define MAX_GHOST_OPACITY 0.68
 
-// Scales a ghost's opacity where it is in front of a body at the last time.
+// Axes a ghost's opacity where it is in front of a body at the last time.
 #define OVERLAP_OPACITY 0.35f
 
 // A body that moves less than this fraction of its diameter leaves no ghost.
@@ -58,7 +58,7 @@ static PremultipliedPixel read_pixel(const Image *image, size_t index) {
     size_t channels = (size_t)image->channels;
     for (size_t k = 0; k < channels; k++)
         pixel.values[k] =
-            (float)image_value(image, index * channels + k) / (image->deep ? 65535.f : 255.f);
+            (float)image_value(image, index * channels + k) / (image->is_16bit ? 65535.f : 255.f);
     for (int k = 0; k < 3; k++)
         pixel.values[k] *= pixel.values[3];
     return pixel;
@@ -86,13 +86,13 @@ static void write_pixels(const PremultipliedPixel *pixels, const Image *format, 
 }
 
 // Ids past the model's bodies are joint geometry.
-static IdSample id_sample_at(const Compositor *compositor, Raster samples,
+static IdSample id_sample_at(const Compositor *compositor, SampleRect samples,
                              const GBufferSample *gbuffer, int x, int y, int sample) {
     const Model *model = &compositor->input->model;
     const GBufferSample *hit =
         &gbuffer[(y * SUPERSAMPLING + sample / SUPERSAMPLING - samples.top) * samples.width +
                  x * SUPERSAMPLING + sample % SUPERSAMPLING - samples.left];
-    uint32_t id = hit->body < 0 ? NO_BODY : compositor->frame_scene->surfaces.items[hit->body].id;
+    uint32_t id = hit->body < 0 ? NO_BODY : compositor->frame_scene->shadings.items[hit->body].id;
     return (IdSample){id < model->bodies.count && model->bodies.items[id].fixed ? NO_BODY : id,
                       hit->depth};
 }
@@ -101,7 +101,8 @@ static size_t pixel_index(const Compositor *compositor, int x, int y) {
     return (size_t)y * (size_t)compositor->layer->width + (size_t)x;
 }
 
-static void store_ids(void *context, Raster pixels, Raster samples, const GBufferSample *gbuffer) {
+static void store_ids(void *context, SampleRect pixels, SampleRect samples,
+                      const GBufferSample *gbuffer) {
     const Compositor *compositor = context;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++)
@@ -131,7 +132,7 @@ static void blend_pixel(PremultipliedPixel *result, PremultipliedPixel layer,
 }
 
 // A ghost is blended over the bodies behind it, but never over its own last pose.
-static void blend_tile(const Compositor *compositor, Raster pixels, Raster samples,
+static void blend_tile(const Compositor *compositor, SampleRect pixels, SampleRect samples,
                        const GBufferSample *gbuffer) {
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
         for (int x = pixels.left; x < pixels.left + pixels.width; x++) {
@@ -153,7 +154,7 @@ static void blend_tile(const Compositor *compositor, Raster pixels, Raster sampl
         }
 }
 
-static bool differs_from_background(const Compositor *compositor, Raster pixels) {
+static bool differs_from_background(const Compositor *compositor, SampleRect pixels) {
     size_t size = image_row_bytes(compositor->layer) / (size_t)compositor->layer->width;
     size_t start = size * (size_t)pixels.left;
     for (int y = pixels.top; y < pixels.top + pixels.height; y++)
@@ -163,26 +164,27 @@ static bool differs_from_background(const Compositor *compositor, Raster pixels)
     return false;
 }
 
-static void blend_rows(void *context, Piece rows) {
+static void blend_rows(void *context, PoolRange rows) {
     const Compositor *compositor = context;
     GBufferSample *gbuffer = memory_new((size_t)TILE_SIDE * TILE_SIDE * SAMPLES, sizeof *gbuffer);
     int width = compositor->layer->width;
     for (int left = 0; left < width; left += TILE_SIDE) {
-        Raster pixels = {left, (int)rows.first, width - left < TILE_SIDE ? width - left : TILE_SIDE,
-                         (int)(rows.end - rows.first), 1};
-        Raster samples = {SUPERSAMPLING * pixels.left, SUPERSAMPLING * pixels.top,
-                          SUPERSAMPLING * pixels.width, SUPERSAMPLING * pixels.height,
-                          SUPERSAMPLING};
+        SampleRect pixels = {left, (int)rows.first,
+                             width - left < TILE_SIDE ? width - left : TILE_SIDE,
+                             (int)(rows.end - rows.first), 1};
+        SampleRect samples = {SUPERSAMPLING * pixels.left, SUPERSAMPLING * pixels.top,
+                              SUPERSAMPLING * pixels.width, SUPERSAMPLING * pixels.height,
+                              SUPERSAMPLING};
         if (!differs_from_background(compositor, pixels))
             continue;
-        sound_raster[compositor->isa](compositor->frame_scene, samples, gbuffer);
+        gbuffer_trace[compositor->isa](compositor->frame_scene, samples, gbuffer);
         blend_tile(compositor, pixels, samples, gbuffer);
     }
     free(gbuffer);
 }
 
 static bool has_moved(const Body *body, const BodyState *from, const BodyState *to) {
-    double radius = shape_outer_radius(state_shape(from, body));
+    double radius = shape_bounding_radius(body_state_shape(from, body));
     double displacement =
         vec3_distance(from->pose.position, to->pose.position) + fabs(from->radius - to->radius);
     for (int axis = 0; body->shape.kind != SHAPE_SPHERE && axis < 2; axis++)
@@ -213,7 +215,7 @@ static size_t keep_ghosts(const Compositor *compositor, Frame *frame, const Fram
 
 static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const View *view,
                          Error *error) {
-    const Moments *times = &compositor->run->times;
+    const TimeSelection *times = &compositor->run->times;
     const ExecContext *exec = renderer->exec;
     FrameRenderer *frame_renderer = &renderer->frame_renderer;
     Interpolator current = {0}, next = {0};
@@ -221,10 +223,10 @@ static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const 
                                      times->items[times->count - 1].time, error);
     if (ok) {
         keep_ghosts(compositor, &current.frame, NULL);
-        exposure_shoot(frame_renderer, &renderer->movie_context, view, &current.frame,
-                       &renderer->image);
+        frame_renderer_trace(frame_renderer, &renderer->movie_context, view, &current.frame,
+                             &renderer->image);
         image_copy(&compositor->background, &renderer->image);
-        compositor->frame_scene = &frame_renderer->stage;
+        compositor->frame_scene = &frame_renderer->frame_scene;
         compositor->layer = &renderer->image;
     }
     for (size_t i = 0; ok && i + 1 < times->count; i++) {
@@ -233,10 +235,10 @@ static bool blend_ghosts(Compositor *compositor, PanelRenderer *renderer, const 
              progress_update(exec->progress, "rendering", (long)i + 1, (long)times->count, error);
         if (!ok || !keep_ghosts(compositor, &current.frame, &next.frame))
             continue;
-        exposure_shoot(frame_renderer, &renderer->movie_context, view, &current.frame,
-                       &renderer->image);
+        frame_renderer_trace(frame_renderer, &renderer->movie_context, view, &current.frame,
+                             &renderer->image);
         compositor->opacity = (float)strobe_composite_opacity(i, times->count);
-        pool_run_pieces(exec->cpu.pool, (size_t)compositor->layer->height, TILE_SIDE, blend_rows,
+        pool_run_ranges(exec->cpu.pool, (size_t)compositor->layer->height, TILE_SIDE, blend_rows,
                         compositor);
     }
     interpolator_free(&current);
@@ -252,12 +254,12 @@ bool strobe_composite(PanelRenderer *renderer, const FigureRun *run, size_t run_
         return false;
     const Image *last = &renderer->image;
     Compositor compositor = {
-        run->input,       run, &renderer->frame_renderer.stage, last, renderer->exec->cpu.isa,
+        run->input,       run, &renderer->frame_renderer.frame_scene, last, renderer->exec->cpu.isa,
         read_pixels(last)};
     compositor.last_ids =
         memory_new((size_t)last->width * (size_t)last->height, SAMPLES * sizeof(IdSample));
-    soundings_visit(renderer->exec->cpu, compositor.frame_scene, SUPERSAMPLING, 0, store_ids,
-                    &compositor);
+    gbuffer_visit(renderer->exec->cpu, compositor.frame_scene, SUPERSAMPLING, 0, store_ids,
+                  &compositor);
 
     // Only the last time is dithered.
     RenderSettings *render = &run->input->scene.render, saved = *render;

@@ -9,7 +9,7 @@ enum { MAX_CASES = 64 };
 
 typedef struct {
     const char *path, *key; // the key is the path's last part, or all of it if that is ambiguous
-    Texts values;
+    TextList values;
 } Variation;
 
 typedef ARRAY(Variation) Variations;
@@ -19,13 +19,13 @@ static const char *last_key(const char *path) {
     return dot ? dot + 1 : path;
 }
 
-static void read_variations(Study *study, Variations *variations) {
-    const Phrases *arguments = &study->request->variations;
+static void read_variations(ParameterSweep *sweep, Variations *variations) {
+    const OptionValues *arguments = &sweep->request->variations;
     for (size_t i = 0; i < arguments->count; i++) {
         size_t length = strcspn(arguments->items[i], "=");
-        Variation variation = {arena_copy_text(&study->texts, arguments->items[i], length)};
+        Variation variation = {arena_copy_text(&sweep->texts, arguments->items[i], length)};
         variation.key = last_key(variation.path);
-        phrases_split(arguments->items[i] + length + 1, &variation.values);
+        option_values_split(arguments->items[i] + length + 1, &variation.values);
         for (size_t j = 0; j < i; j++)
             if (strcmp(last_key(variations->items[j].path), last_key(variation.path)) == 0) {
                 variations->items[j].key = variations->items[j].path;
@@ -35,48 +35,49 @@ static void read_variations(Study *study, Variations *variations) {
     }
 }
 
-static const char *stem(Study *study, const char *path) {
-    const char *name = path_name(path);
-    return study_text(study, "%.*s", (int)(path_extension(name) - name), name);
+static const char *stem(ParameterSweep *sweep, const char *path) {
+    const char *name = path_basename(path);
+    return sweep_format(sweep, "%.*s", (int)(path_extension(name) - name), name);
 }
 
 // The input's file stem, or its whole path if another input has the same stem.
-static const char *input_label(Study *study, size_t index) {
-    const Phrases *inputs = &study->request->inputs;
-    const char *label = stem(study, inputs->items[index]);
+static const char *input_label(ParameterSweep *sweep, size_t index) {
+    const OptionValues *inputs = &sweep->request->inputs;
+    const char *label = stem(sweep, inputs->items[index]);
     for (size_t i = 0; i < inputs->count; i++)
-        if (i != index && strcmp(label, stem(study, inputs->items[i])) == 0)
+        if (i != index && strcmp(label, stem(sweep, inputs->items[i])) == 0)
             return inputs->items[index];
     return inputs->count > 1 ? label : "";
 }
 
-static SweepCase make_case(Study *study, const Variations *variations, Overrides common,
+static SweepCase make_case(ParameterSweep *sweep, const Variations *variations, Overrides common,
                            size_t index, size_t combinations) {
     SweepCase result = {.source = index / combinations};
-    result.label = input_label(study, result.source);
+    result.label = input_label(sweep, result.source);
     for (size_t i = 0; i < common.count; i++)
         ARRAY_PUSH(result.overrides, common.items[i]);
     for (size_t i = 0; i < variations->count; i++) {
         const Variation *variation = &variations->items[i];
         combinations /= variation->values.count;
-        result.value = study_text(
-            study, "%s", variation->values.items[index / combinations % variation->values.count]);
-        ARRAY_PUSH(result.overrides, study_text(study, "%s=%s", variation->path, result.value));
+        result.value = sweep_format(
+            sweep, "%s", variation->values.items[index / combinations % variation->values.count]);
+        ARRAY_PUSH(result.overrides, sweep_format(sweep, "%s=%s", variation->path, result.value));
         result.series = result.label;
-        result.label = study_text(study, "%s%s%s = %s", result.label, *result.label ? ", " : "",
-                                  variation->key, result.value);
-        study->varied = variation->key;
-        study->values = variation->values.count;
+        result.label = sweep_format(sweep, "%s%s%s = %s", result.label, *result.label ? ", " : "",
+                                    variation->key, result.value);
+        sweep->varied = variation->key;
+        sweep->values = variation->values.count;
     }
-    if (study->request->labels.count)
-        result.series = result.label = study->request->labels.items[index];
+    if (sweep->request->labels.count)
+        result.series = result.label = sweep->request->labels.items[index];
     result.metadata = cJSON_CreateObject();
     json_add_string(result.metadata, "label", result.label);
     return result;
 }
 
-static bool list_cases(Study *study, const Variations *variations, Overrides common, Error *error) {
-    const FigureRequest *request = study->request;
+static bool list_cases(ParameterSweep *sweep, const Variations *variations, Overrides common,
+                       Error *error) {
+    const FigureRequest *request = sweep->request;
     size_t count = request->inputs.count;
     for (size_t i = 0; i < variations->count && count <= MAX_CASES; i++)
         count *= variations->items[i].values.count;
@@ -86,22 +87,22 @@ static bool list_cases(Study *study, const Variations *variations, Overrides com
         return FAIL(error, "give one --label for each run, or none: there are %zu and %zu",
                     request->labels.count, count);
     for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(study->cases,
-                   make_case(study, variations, common, i, count / request->inputs.count));
+        ARRAY_PUSH(sweep->cases,
+                   make_case(sweep, variations, common, i, count / request->inputs.count));
     return true;
 }
 
-bool study_open(Study *study, const FigureRequest *request, const InputRequest *common,
+bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const InputRequest *common,
                 const ExecContext *exec, Error *error) {
-    *study = (Study){request, exec};
+    *sweep = (ParameterSweep){request, exec};
     Variations variations = {0};
-    read_variations(study, &variations);
-    bool ok = list_cases(study, &variations, common->overrides, error);
+    read_variations(sweep, &variations);
+    bool ok = list_cases(sweep, &variations, common->overrides, error);
     for (size_t i = 0; i < variations.count; i++)
-        texts_free(&variations.items[i].values);
+        text_list_free(&variations.items[i].values);
     free(variations.items);
-    for (size_t i = 0; ok && i < study->cases.count; i++) {
-        SweepCase *sweep_case = &study->cases.items[i];
+    for (size_t i = 0; ok && i < sweep->cases.count; i++) {
+        SweepCase *sweep_case = &sweep->cases.items[i];
         InputRequest input_request = *common;
         input_request.path = request->inputs.items[sweep_case->source];
         input_request.overrides =
@@ -112,20 +113,20 @@ bool study_open(Study *study, const FigureRequest *request, const InputRequest *
     return ok;
 }
 
-bool study_simulate(Study *study, Error *error) {
-    for (size_t i = 0; i < study->cases.count; i++)
-        if (!input_simulate(&study->cases.items[i].input, NULL, INFINITY, study->exec, error))
+bool sweep_simulate(ParameterSweep *sweep, Error *error) {
+    for (size_t i = 0; i < sweep->cases.count; i++)
+        if (!input_simulate(&sweep->cases.items[i].input, NULL, INFINITY, sweep->exec, error))
             return false;
     return true;
 }
 
-void study_close(Study *study) {
-    for (size_t i = 0; i < study->cases.count; i++) {
-        input_close(&study->cases.items[i].input);
-        free(study->cases.items[i].overrides.items);
-        cJSON_Delete(study->cases.items[i].metadata);
-        free(study->cases.items[i].settings);
+void sweep_close(ParameterSweep *sweep) {
+    for (size_t i = 0; i < sweep->cases.count; i++) {
+        input_close(&sweep->cases.items[i].input);
+        free(sweep->cases.items[i].overrides.items);
+        cJSON_Delete(sweep->cases.items[i].metadata);
+        free(sweep->cases.items[i].settings);
     }
-    free(study->cases.items);
-    arena_free(&study->texts);
+    free(sweep->cases.items);
+    arena_free(&sweep->texts);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Input input;
     const char *label; // "" if it is the only case
-    Phrases overrides;
+    OptionValues overrides;
     size_t source;      // index into the request's inputs
     const char *series; // the label without the last varied setting
     const char *value;  // of the last varied setting, or NULL
@@ -24,14 +24,14 @@ typedef struct {
     const char *varied; // the last varied setting's key, or NULL
     size_t values;      // its number of values, whose cases are consecutive
     Arena texts;
-} Study;
+} ParameterSweep;
 
 // `common` supplies everything but the paths. Nothing is simulated yet. Close it even on failure.
-bool study_open(Study *study, const FigureRequest *request, const InputRequest *common,
+bool sweep_open(ParameterSweep *sweep, const FigureRequest *request, const InputRequest *common,
                 const ExecContext *exec, Error *error);
-void study_close(Study *study);
+void sweep_close(ParameterSweep *sweep);
 
-bool study_simulate(Study *study, Error *error);
+bool sweep_simulate(ParameterSweep *sweep, Error *error);
 
 // Like sprintf. The sweep owns the result.
-#define study_text(study, ...) arena_format(&(study)->texts, __VA_ARGS__)
+#define sweep_format(sweep, ...) text_format_in_arena(&(sweep)->texts, __VA_ARGS__)

@@ -38,27 +38,28 @@ static bool time_of_frame(const Timeline *timeline, double frame, double *time, 
 }
 
 // With a NULL activity, an event's name is only checked for spelling.
-static bool resolve_spec(Study *study, const Timeline *timeline, const RunActivity *activity,
-                         const char *text, Moment *selected, Error *error) {
+static bool resolve_spec(ParameterSweep *sweep, const Timeline *timeline,
+                         const RunActivity *activity, const char *text, SelectedTime *selected,
+                         Error *error) {
     const Input *input = timeline->input;
     double start = input->start_time, length = input->end_time - start;
     TimeSpec spec;
-    *selected = (Moment){start};
+    *selected = (SelectedTime){start};
     if (!time_spec_parse(text, &spec))
         return FAIL(error, "there is no moment \"%.200s\"", text) ||
                fail_with_hint(input, NULL, error);
     if (spec.kind == TIME_SPEC_FRAME) {
         // Beside a trajectory's own step or frame number, "frame" alone would be ambiguous.
-        selected->event = study_text(study, "%sframe %.0f",
-                                     run_units(&input->model).counter ? "movie " : "", spec.number);
+        selected->event = sweep_format(
+            sweep, "%sframe %.0f", run_units(&input->model).counter ? "movie " : "", spec.number);
         return time_of_frame(timeline, spec.number, &selected->time, error);
     }
     if (spec.kind != TIME_SPEC_EVENT)
         selected->time =
             spec.kind == TIME_SPEC_SECONDS ? spec.number : start + length * spec.number / 100;
     else if (activity)
-        *selected = (Moment){activity->event_times[spec.event] + spec.number,
-                             spec.number == 0 ? RUN_EVENT_NAMES[spec.event] : NULL};
+        *selected = (SelectedTime){activity->event_times[spec.event] + spec.number,
+                                   spec.number == 0 ? RUN_EVENT_NAMES[spec.event] : NULL};
     if (isnan(selected->time))
         return FAIL(error, "\"%s\" never happens in this run", text) ||
                fail_with_hint(input, activity, error);
@@ -71,7 +72,7 @@ static bool resolve_spec(Study *study, const Timeline *timeline, const RunActivi
     return true;
 }
 
-static bool needs_activity(const Texts *specs) {
+static bool needs_activity(const TextList *specs) {
     TimeSpec spec;
     for (size_t i = 0; i < specs->count; i++)
         if (time_spec_parse(specs->items[i], &spec) && spec.kind == TIME_SPEC_EVENT)
@@ -79,42 +80,42 @@ static bool needs_activity(const Texts *specs) {
     return false;
 }
 
-static bool resolve_specs(Study *study, const Input *input, bool finds_events, Moments *times,
-                          Error *error) {
-    const FigureRequest *request = study->request;
-    Texts specs = {0};
-    for (size_t i = 0; i < request->moments.count; i++)
-        phrases_split(request->moments.items[i], &specs);
+static bool resolve_specs(ParameterSweep *sweep, const Input *input, bool finds_events,
+                          TimeSelection *times, Error *error) {
+    const FigureRequest *request = sweep->request;
+    TextList specs = {0};
+    for (size_t i = 0; i < request->times.count; i++)
+        option_values_split(request->times.items[i], &specs);
     for (long i = 0; i < request->frames.count; i++)
         ARRAY_PUSH(specs, text_format("frame:%ld", range_frame(request->frames, i)));
     BodySelection selection = {0};
     RunActivity activity = {0};
     Timeline timeline = {0};
     finds_events = finds_events && needs_activity(&specs);
-    bool ok = (specs.count <= MAX_MOMENTS ||
-               FAIL(error, "a figure shows at most %d moments", MAX_MOMENTS)) &&
-              body_selection_find(study, input, &selection, error) &&
+    bool ok = (specs.count <= MAX_FIGURE_TIMES ||
+               FAIL(error, "a figure shows at most %d moments", MAX_FIGURE_TIMES)) &&
+              body_selection_find(sweep, input, &selection, error) &&
               timeline_plan(&timeline, input, error) &&
               (!finds_events || activity_measure(&activity, input, &selection, error));
     ARRAY_RESIZE(*times, specs.count);
     for (size_t i = 0; ok && i < specs.count; i++)
-        ok = resolve_spec(study, &timeline, finds_events ? &activity : NULL, specs.items[i],
+        ok = resolve_spec(sweep, &timeline, finds_events ? &activity : NULL, specs.items[i],
                           &times->items[i], error);
     timeline_free(&timeline);
     free(activity.travel.items);
     free(selection.items);
-    texts_free(&specs);
+    text_list_free(&specs);
     return ok;
 }
 
-bool moments_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
-                        long *frame, Error *error) {
-    Study study = {request, exec};
-    Moments times = {0};
+bool time_selection_find_frame(const FigureRequest *request, Input *input, const ExecContext *exec,
+                               long *frame, Error *error) {
+    ParameterSweep sweep = {request, exec};
+    TimeSelection times = {0};
     Timeline timeline = {0};
-    Texts specs = {0};
-    phrases_split(*request->moments.items, &specs);
-    bool ok = resolve_specs(&study, input, false, &times, error) &&
+    TextList specs = {0};
+    option_values_split(*request->times.items, &specs);
+    bool ok = resolve_specs(&sweep, input, false, &times, error) &&
               (times.count == 1 ||
                FAIL(error, "--at takes one moment here; topple figure strip shows several")) &&
               timeline_plan(&timeline, input, error);
@@ -122,25 +123,25 @@ bool moments_find_frame(const FigureRequest *request, Input *input, const ExecCo
         timeline_free(&timeline);
         timeline = (Timeline){0};
         ok = input_simulate(input, NULL, INFINITY, exec, error) &&
-             resolve_specs(&study, input, true, &times, error) &&
+             resolve_specs(&sweep, input, true, &times, error) &&
              timeline_plan(&timeline, input, error);
     }
     if (ok)
         *frame = lround(timeline_clamp(&timeline, timeline_frame(&timeline, times.items->time)));
-    texts_free(&specs);
+    text_list_free(&specs);
     timeline_free(&timeline);
     free(times.items);
-    study_close(&study);
+    sweep_close(&sweep);
     return ok;
 }
 
-bool moments_check(Study *study, Error *error) {
-    Moments times = {0};
-    Limits time = study->request->time;
+bool time_selection_check(ParameterSweep *sweep, Error *error) {
+    TimeSelection times = {0};
+    Limits time = sweep->request->time;
     bool ok = true;
-    for (size_t i = 0; ok && i < study->cases.count; i++) {
-        const Input *input = &study->cases.items[i].input;
-        ok = resolve_specs(study, input, false, &times, error) &&
+    for (size_t i = 0; ok && i < sweep->cases.count; i++) {
+        const Input *input = &sweep->cases.items[i].input;
+        ok = resolve_specs(sweep, input, false, &times, error) &&
              (!time.is_given || (time.low < input->end_time && time.high > input->start_time) ||
               FAIL(error, "%s: --time %g:%g is outside the run, which is from %g to %g%s",
                    input->name, time.low, time.high, input->start_time, input->end_time,
@@ -150,8 +151,9 @@ bool moments_check(Study *study, Error *error) {
     return ok;
 }
 
-bool moments_named(Study *study, const Input *input, Moments *times, Error *error) {
-    return resolve_specs(study, input, true, times, error);
+bool time_selection_resolve(ParameterSweep *sweep, const Input *input, TimeSelection *times,
+                            Error *error) {
+    return resolve_specs(sweep, input, true, times, error);
 }
 
 Limits time_selection_span(const FigureRequest *request, const Input *input,
@@ -163,7 +165,7 @@ Limits time_selection_span(const FigureRequest *request, const Input *input,
 }
 
 static double nearest_keyframe(const Input *input, double time) {
-    const ChunkPlace *keyframes = input->keyframes.keyframes.items;
+    const ChunkLocation *keyframes = input->keyframes.keyframes.items;
     size_t i = 0;
     while (i + 1 < input->keyframes.keyframes.count &&
            fabs(keyframes[i + 1].time - time) < fabs(keyframes[i].time - time))
@@ -182,10 +184,10 @@ static double round_interval(double interval, double max_interval) {
     return interval;
 }
 
-void time_selection_uniform(const Input *input, Limits span, int count, Moments *times) {
+void time_selection_uniform(const Input *input, Limits span, int count, TimeSelection *times) {
     times->count = 0;
     if (count == 1 || span.high <= span.low) {
-        ARRAY_PUSH(*times, (Moment){span.high});
+        ARRAY_PUSH(*times, (SelectedTime){span.high});
         return;
     }
     double interval = (span.high - span.low) / (count - 1);
@@ -196,11 +198,12 @@ void time_selection_uniform(const Input *input, Limits span, int count, Moments 
         double time = scalar_min(span.low + interval * i, input->end_time);
         time = run_units(&input->model).is_si ? time : nearest_keyframe(input, time);
         if (!i || time > times->items[times->count - 1].time)
-            ARRAY_PUSH(*times, (Moment){time});
+            ARRAY_PUSH(*times, (SelectedTime){time});
     }
 }
 
-bool time_selection_key_events(const Input *input, const RunActivity *activity, Moments *times) {
+bool time_selection_key_events(const Input *input, const RunActivity *activity,
+                               TimeSelection *times) {
     const double *event_times = activity->event_times;
     double impact = event_times[RUN_EVENT_FIRST_IMPACT],
            length = activity->settled - input->start_time;
@@ -211,16 +214,17 @@ bool time_selection_key_events(const Input *input, const RunActivity *activity, 
     double travel_after = activity_travel_at(activity, input->end_time) - travel_before;
     double fraction =
         (activity_travel_at(activity, event_times[RUN_EVENT_PEAK]) - travel_before) / travel_after;
-    Moment peak = {event_times[RUN_EVENT_PEAK], RUN_EVENT_NAMES[RUN_EVENT_PEAK]};
+    SelectedTime peak = {event_times[RUN_EVENT_PEAK], RUN_EVENT_NAMES[RUN_EVENT_PEAK]};
     if (!(activity->moving_count == 1 && peak.time < impact) && !(fraction > 0.1 && fraction < 0.8))
-        peak = (Moment){activity_time_at_travel(activity, travel_before + 0.45 * travel_after)};
+        peak =
+            (SelectedTime){activity_time_at_travel(activity, travel_before + 0.45 * travel_after)};
     RunEvent first_event = activity->moving_count == 1 ? RUN_EVENT_START : RUN_EVENT_BEFORE;
     RunEvent last_event = isnan(event_times[RUN_EVENT_REST]) ? RUN_EVENT_END : RUN_EVENT_REST;
-    Moment first_impact = {impact, RUN_EVENT_NAMES[RUN_EVENT_FIRST_IMPACT]};
-    const Moment sequence[] = {{event_times[first_event], RUN_EVENT_NAMES[first_event]},
-                               peak.time < impact ? peak : first_impact,
-                               peak.time < impact ? first_impact : peak,
-                               {event_times[last_event], RUN_EVENT_NAMES[last_event]}};
+    SelectedTime first_impact = {impact, RUN_EVENT_NAMES[RUN_EVENT_FIRST_IMPACT]};
+    const SelectedTime sequence[] = {{event_times[first_event], RUN_EVENT_NAMES[first_event]},
+                                     peak.time < impact ? peak : first_impact,
+                                     peak.time < impact ? first_impact : peak,
+                                     {event_times[last_event], RUN_EVENT_NAMES[last_event]}};
     times->count = 0;
     for (size_t i = 0; i < COUNT_OF(sequence); i++) {
         if (i && sequence[i].time < sequence[i - 1].time + 1e-3 * length)
@@ -230,7 +234,7 @@ bool time_selection_key_events(const Input *input, const RunActivity *activity, 
     return true;
 }
 
-int time_selection_decimals(const Moments *times) {
+int time_selection_decimals(const TimeSelection *times) {
     double min_gap = INFINITY, latest = 0;
     for (size_t i = 0; i < times->count; i++) {
         latest = scalar_max(latest, fabs(times->items[i].time));
@@ -246,20 +250,22 @@ int time_selection_decimals(const Moments *times) {
     return decimals;
 }
 
-const char *moment_text(Study *study, const Input *input, double time, int decimals) {
+const char *time_selection_format(ParameterSweep *sweep, const Input *input, double time,
+                                  int decimals) {
     RunUnits units = run_units(&input->model);
     if (units.counter) // fractional only between snapshots
-        return study_text(study, "%.15g", round(100 * run_units_clock(&units, time)) / 100 + 0.0);
-    const char *unit = units.time ? study_text(study, " %s", units.time) : "";
+        return sweep_format(sweep, "%.15g", round(100 * run_units_clock(&units, time)) / 100 + 0.0);
+    const char *unit = units.time ? sweep_format(sweep, " %s", units.time) : "";
     // Imported times are often large whole numbers.
     bool is_whole =
         !units.is_si && time == floor(time) && input->end_time >= 100 && fabs(time) < 1e15;
     return !is_whole && (decimals > 6 || fabs(time) >= 1e6)
-               ? study_text(study, "%.4g%s", time, unit)
-               : study_text(study, "%.*f%s", is_whole ? 0 : decimals, time, unit);
+               ? sweep_format(sweep, "%.4g%s", time, unit)
+               : sweep_format(sweep, "%.*f%s", is_whole ? 0 : decimals, time, unit);
 }
 
-void time_selection_describe(Study *study, SweepCase *sweep_case, const Moments *times) {
+void time_selection_describe(ParameterSweep *sweep, SweepCase *sweep_case,
+                             const TimeSelection *times) {
     RunUnits units = run_units(&sweep_case->input.model);
     if (units.counter)
         json_add_string(sweep_case->metadata, "clock", units.counter);
@@ -267,5 +273,5 @@ void time_selection_describe(Study *study, SweepCase *sweep_case, const Moments 
     for (size_t i = 0; i < times->count; i++)
         cJSON_AddItemToArray(
             array, cJSON_CreateRaw(
-                       study_text(study, "%.9g", run_units_clock(&units, times->items[i].time))));
+                       sweep_format(sweep, "%.9g", run_units_clock(&units, times->items[i].time))));
 }

@@ -39,7 +39,7 @@ bool time_spec_parse(const char *text, TimeSpec *spec) {
     if (match_name(&text, "frame")) {
         text += *text == ':' || *text == '=' || *text == ' ';
         long frame;
-        bool ok = text_take_count(&text, MAX_FRAMES, &frame) && !*text;
+        bool ok = text_parse_count(&text, MAX_FRAMES, &frame) && !*text;
         *spec = (TimeSpec){TIME_SPEC_FRAME, .number = ok ? (double)frame : 0};
         return ok;
     }

@@ -10,7 +10,7 @@ static const Rate DEFAULT_RATE = {30, 1};
 typedef struct {
     FrameFile file;
     Image image;
-    VideoPicture picture;
+    VideoFrame picture;
 } EncodeSlot;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 // The frames were checked before, but the folder may be shared.
 static bool is_as_expected(const EncodeJob *job, size_t item, const FrameFile *file) {
     VideoFormat format = video_format(job->video);
-    const PngStamp *stamp = &file->notes.stamp;
+    const PngStamp *stamp = &file->metadata.stamp;
     return file->width == format.width && file->height == format.height &&
            (!hash_is_set(job->fingerprint) || hash_equal(stamp->fingerprint, job->fingerprint)) &&
            (job->listed || (frame_file_is_intact(file) && stamp->frame == (long)item));
@@ -41,7 +41,7 @@ static bool read_frame(void *context, size_t slot_index, size_t item, Error *err
               (is_as_expected(job, item, &slot->file) ||
                FAIL(error, "%s: another process replaced this frame meanwhile", path)) &&
               (png_decode(&slot->file.content, SIZE_MAX, &slot->image, error) ||
-               FAIL_WITHIN(error, "%s: ", path));
+               FAIL_PREFIXED(error, "%s: ", path));
     free(path);
     return ok && video_convert(job->video, &slot->image, &slot->picture, error);
 }
@@ -56,7 +56,7 @@ static bool encode_frames(EncodeJob *job, const ExecContext *exec, Error *error)
     int width = video_format(job->video).width, height = video_format(job->video).height;
     size_t slots = exec_frame_slots(exec, job->count,
                                     8 * (size_t)width * (size_t)height +
-                                        video_picture_bytes(width, height, true));
+                                        video_frame_bytes(width, height, true));
     job->progress = exec->progress;
     job->slots = memory_new(slots, sizeof *job->slots);
     Pipeline pipeline = {job->count, slots, read_frame, encode_frame, job};
@@ -65,7 +65,7 @@ static bool encode_frames(EncodeJob *job, const ExecContext *exec, Error *error)
     for (size_t i = 0; i < slots; i++) {
         frame_file_free(&job->slots[i].file);
         free(job->slots[i].image.pixels.items);
-        video_picture_free(&job->slots[i].picture);
+        video_frame_free(&job->slots[i].picture);
     }
     free(job->slots);
     return ok;
@@ -78,7 +78,7 @@ bool encode_cached_frames(const char *folder, const PngStamp *stamp, Video *vide
 }
 
 bool encode_is_needed(Video *video, Hash frames, const ExecContext *exec) {
-    video_name_content(video, hash_join(fingerprint_program(), frames));
+    video_set_content_hash(video, hash_combine(fingerprint_program(), frames));
     if (exec->forces)
         return true;
     Error reason;

@@ -2,14 +2,14 @@
 
 #include "animation/overlay/overlay_plan.h"
 #include "draw/fonts.h"
-#include "scene/fields_hash.h"
-#include "scene/schema.h"
+#include "scene/fields/fields_hash.h"
+#include "scene/schema/schema.h"
 
 static void add_part(PngStamp *stamp, const char *name, Hash part) {
     size_t used = strlen(stamp->parts);
     snprintf(stamp->parts + used, sizeof stamp->parts - used, "%s%s=%06x", used ? " " : "", name,
              (unsigned)(part.low & 0xffffff));
-    stamp->fingerprint = hash_join(stamp->fingerprint, part);
+    stamp->fingerprint = hash_combine(stamp->fingerprint, part);
 }
 
 static bool is_ascii(const char *text) {
@@ -39,9 +39,9 @@ static bool text_is_ascii(const Input *input) {
 bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     *stamp = (PngStamp){0};
     Scene scene = input->scene;
-    scene.render.fps = scene_film_rate(&scene);
+    scene.render.fps = scene_movie_rate(&scene);
     add_part(stamp, "program", fingerprint_program());
-    FieldHashing hashing = {&input->assets};
+    FieldHashContext hashing = {&input->assets};
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
         add_part(stamp, SCENE_TABLE.fields[i].key,
                  field_hash(&hashing, &SCENE_TABLE.fields[i], &scene));
@@ -51,7 +51,7 @@ bool fingerprint_film(const Input *input, PngStamp *stamp, Error *error) {
     add_part(stamp, "motion", motion);
     if (!overlay_plan_has_captions(&scene))
         return true;
-    if (!drawing_load(error))
+    if (!cairo_loader_init(error))
         return false;
     add_part(stamp, "fonts", fonts_hash(!text_is_ascii(input)));
     return true;

@@ -47,23 +47,23 @@ static FrameState classify_stamp(const PngStamp *expected, long frame, const Png
 
 // Reads only the file's metadata.
 static FrameState classify_header(const FrameStore *store, long frame, const char *path,
-                                  PngNotes *notes, Error *why) {
+                                  PngMetadata *metadata, Error *why) {
     if (access(path, F_OK) != 0 || path_is_stream(path)) {
         error_set(why, "%s", path);
         return FRAME_MISSING;
     }
     Image size = {0};
-    return png_file_peek(path, &size, notes, why)
-               ? classify_stamp(&store->stamp, frame, &notes->stamp, path, why)
+    return png_file_read_header(path, &size, metadata, why)
+               ? classify_stamp(&store->stamp, frame, &metadata->stamp, path, why)
                : FRAME_DAMAGED;
 }
 
 static FrameState classify_file(const FrameStore *store, long frame, FrameFile *file, Error *why) {
     char *path = frame_store_path(store, frame);
-    FrameState state = classify_header(store, frame, path, &file->notes, why);
+    FrameState state = classify_header(store, frame, path, &file->metadata, why);
     if (state == FRAME_CURRENT)
         state = frame_file_load(file, path, why)
-                    ? classify_stamp(&store->stamp, frame, &file->notes.stamp, path, why)
+                    ? classify_stamp(&store->stamp, frame, &file->metadata.stamp, path, why)
                     : FRAME_DAMAGED;
     if (state == FRAME_CURRENT && !frame_file_is_intact(file)) {
         error_set(why, "%s: its pixels were changed", path);
@@ -139,20 +139,20 @@ bool frame_cache_verify(const FrameStore *store, FrameRange range, Error *error)
     for (long i = 0; ok && i < range.count; i++) {
         long frame = range_frame(range, i);
         char *path = frame_store_path(store, frame);
-        PngNotes notes;
-        ok = classify_header(store, frame, path, &notes, error) == FRAME_CURRENT ||
+        PngMetadata metadata;
+        ok = classify_header(store, frame, path, &metadata, error) == FRAME_CURRENT ||
              path_is_stream(path);
         free(path);
     }
-    return ok || FAIL_WITHIN(error, "another process removed or replaced a frame meanwhile; give "
-                                    "each film a folder of its own: ");
+    return ok || FAIL_PREFIXED(error, "another process removed or replaced a frame meanwhile; give "
+                                      "each film a folder of its own: ");
 }
 
 long frame_cache_film_length(const FrameStore *store, long frame) {
     char *path = frame_store_path(store, frame);
-    PngNotes notes;
+    PngMetadata metadata;
     Error why;
-    bool is_current = classify_header(store, frame, path, &notes, &why) == FRAME_CURRENT;
+    bool is_current = classify_header(store, frame, path, &metadata, &why) == FRAME_CURRENT;
     free(path);
-    return is_current ? notes.stamp.frames : 0;
+    return is_current ? metadata.stamp.frames : 0;
 }

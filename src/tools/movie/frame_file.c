@@ -29,20 +29,20 @@ bool frame_file_load(FrameFile *file, const char *path, Error *error) {
         return false;
     uint32_t pixels_crc;
     if (!png_verify(&file->content, &pixels_crc, error))
-        return FAIL_WITHIN(error, "%s: damaged or unreadable PNG: ", path);
+        return FAIL_PREFIXED(error, "%s: damaged or unreadable PNG: ", path);
     Image size = {0};
-    if (!png_peek(&file->content, &size, &file->notes, error))
-        return FAIL_WITHIN(error, "%s: ", path);
+    if (!png_read_header(&file->content, &size, &file->metadata, error))
+        return FAIL_PREFIXED(error, "%s: ", path);
     file->width = size.width;
     file->height = size.height;
-    const PngStamp *stamp = &file->notes.stamp;
+    const PngStamp *stamp = &file->metadata.stamp;
     file->is_untouched = hash_is_set(stamp->fingerprint) && stamp->pixels_crc == pixels_crc;
     return true;
 }
 
 bool frame_file_is_intact(const FrameFile *file) {
     Error why;
-    return file->is_untouched || (hash_is_set(file->notes.stamp.fingerprint) &&
+    return file->is_untouched || (hash_is_set(file->metadata.stamp.fingerprint) &&
                                   png_state(&file->content, NULL, &why) == PNG_INTACT);
 }
 

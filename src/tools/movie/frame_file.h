@@ -10,7 +10,7 @@ enum { TYPICAL_FRAME_FILE_BYTES = 8 << 20 };
 typedef struct {
     Bytes content;
     int width, height;
-    PngNotes notes;
+    PngMetadata metadata;
     bool is_untouched; // it is topple's, and its pixels were not even recompressed
 } FrameFile;
 

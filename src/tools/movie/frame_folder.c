@@ -27,7 +27,7 @@ ListedFrame frame_find_number(const char *name) {
         frame.number_start--;
     const char *digits = name + frame.number_start;
     if (end > 0)
-        text_take_count(&digits, LONG_MAX - 1, &frame.number);
+        text_parse_count(&digits, LONG_MAX - 1, &frame.number);
     return frame;
 }
 
@@ -106,10 +106,10 @@ bool frame_folder_list(const char *folder, FrameRange range, FrameList *list,
     if (!list->frames.count)
         return FAIL(error, "%s: no frames: the folder is empty of numbered PNG files", folder);
     if (range.count && !filter_range(list, range, error))
-        return FAIL_WITHIN(error, "%s: ", folder);
+        return FAIL_PREFIXED(error, "%s: ", folder);
     for (size_t i = 1; i < list->frames.count; i++)
         if (!check_consecutive(&frames[i - 1], &frames[i], range.count ? range.step : 1, error))
-            return FAIL_WITHIN(error, "%s: ", folder);
+            return FAIL_PREFIXED(error, "%s: ", folder);
     return true;
 }
 

@@ -12,15 +12,15 @@
 // Only a frame that seems to be another film's is read whole, as damage may have hit its stamp.
 static void inspect_frame(const char *path, Hash film, FolderContents *contents) {
     Image size = {0};
-    PngNotes notes;
+    PngMetadata metadata;
     Error ignored;
-    bool is_same_film = png_file_peek(path, &size, &notes, &ignored) && hash_is_set(film) &&
-                        hash_equal(notes.stamp.fingerprint, film);
-    PngState state = is_same_film ? PNG_INTACT : png_file_state(path, &notes, &ignored);
+    bool is_same_film = png_file_read_header(path, &size, &metadata, &ignored) &&
+                        hash_is_set(film) && hash_equal(metadata.stamp.fingerprint, film);
+    PngState state = is_same_film ? PNG_INTACT : png_file_state(path, &metadata, &ignored);
     contents->has_frames |= state != PNG_UNSTAMPED;
     if (state == PNG_INTACT || state == PNG_EDITED) {
         contents->has_other_film = !is_same_film;
-        contents->stamp = notes.stamp;
+        contents->stamp = metadata.stamp;
     }
 }
 
@@ -41,19 +41,19 @@ FolderContents frame_folder_inspect(const char *folder, Hash film) {
 static bool is_other_image_format(const char *path) {
     static const char *const signatures[] = {"\xff\xd8\xff", "GIF8", "RIFF", "II*", "MM", "BM"};
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (file_starts_with(path, signatures[i]))
+        if (file_guard_starts_with(path, signatures[i]))
             return true;
     return false;
 }
 
 // A file that is no image at all, among topple's frames, was left by a crash or a bad disk.
 static bool is_corrupt_frame(const char *path) {
-    char *folder = text_format("%.*s.", path_folder_bytes(path), path);
+    char *folder = text_format("%.*s.", path_dirname_length(path), path);
     FrameFile file = {0};
     Error ignored;
     bool is_image = frame_file_load(&file, path, &ignored) || is_other_image_format(path);
     bool found = !is_image && access(path, R_OK) == 0 &&
-                 strncmp(path_name(path), "frame_", strlen("frame_")) == 0 &&
+                 strncmp(path_basename(path), "frame_", strlen("frame_")) == 0 &&
                  frame_folder_inspect(folder, (Hash){0}).has_frames;
     frame_file_free(&file);
     free(folder);

@@ -9,8 +9,8 @@
 // A keyframe of this many bodies takes about 80 MB.
 enum { LOW_MEMORY_BODY_THRESHOLD = 500000 };
 
-void movie_context_begin(MovieContext *context, const Input *input,
-                         const CameraAnimation *animation, Cpu cpu) {
+void movie_context_init(MovieContext *context, const Input *input, const CameraAnimation *animation,
+                        Cpu cpu) {
     *context = (MovieContext){input, animation, cpu,
                               input->model.bodies.count > LOW_MEMORY_BODY_THRESHOLD};
     render_scene_build(&context->render_scene, &input->scene, &input->model, &input->assets,
@@ -32,15 +32,15 @@ size_t movie_context_bytes_per_frame(const MovieContext *context) {
         DENOISER_BYTES_PER_COLUMN = 16000
     };
     const RenderScene *render_scene = &context->render_scene;
-    const ResolvedSettings *settings = &render_scene->plan;
+    const ResolvedSettings *settings = &render_scene->settings;
     bool needs_copy = postprocess_is_needed(render_scene) || has_overlays(render_scene->scene);
     size_t pixel = BYTES_PER_PIXEL + (needs_copy ? BYTES_PER_POST_PIXEL : 0);
-    size_t column = pixel * (size_t)settings->height * (settings->deep ? 2 : 1) +
+    size_t column = pixel * (size_t)settings->height * (settings->is_16bit ? 2 : 1) +
                     (settings->denoise ? DENOISER_BYTES_PER_COLUMN : 0);
     return column * (size_t)settings->width +
            (BYTES_PER_BODY + BYTES_PER_TIME_SAMPLE * (size_t)render_scene->slices) *
                render_scene->model->bodies.count +
-           props_bytes_a_frame(&render_scene->props);
+           extras_bytes_per_frame(&render_scene->extras);
 }
 
 // Leaves the run's state in the interpolator.
@@ -52,8 +52,8 @@ static bool evaluate_at(FrameRenderer *renderer, const MovieContext *context, do
                                 animation_time(animation, frame), error))
         return false;
     if (animation->starts.count)
-        steady_bodies(&context->render_scene, view, animation->starts.items,
-                      &renderer->interpolator.frame);
+        motion_suppress_creep(&context->render_scene, view, animation->starts.items,
+                              &renderer->interpolator.frame);
     return true;
 }
 
@@ -78,29 +78,30 @@ static bool add_time_samples(FrameRenderer *renderer, const MovieContext *contex
                          &view, error))
             return false;
         teleports_undo(&renderer->teleports, &renderer->interpolator.frame);
-        stage_add_moment(&renderer->stage, render_scene, &view, &renderer->interpolator.frame);
+        frame_scene_add_time_sample(&renderer->frame_scene, render_scene, &view,
+                                    &renderer->interpolator.frame);
     }
     return true;
 }
 
 // Phong mode reuses tiles of the last traced image, so post-processing and overlays go on a copy.
-void exposure_shoot(FrameRenderer *renderer, const MovieContext *context, const View *view,
-                    Frame *frame, Image *image) {
+void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, const View *view,
+                          Frame *frame, Image *image) {
     const RenderScene *render_scene = &context->render_scene;
     const OverlayPlan *overlay_plan = &context->animation->overlay_plan;
-    FrameScene *stage = &renderer->stage;
+    FrameScene *frame_scene = &renderer->frame_scene;
     renderer->view = *view;
     overlay_plan_paint(overlay_plan, context->input, frame);
-    frame_scene_build(stage, render_scene, view, frame, context->cpu.pool);
+    frame_scene_build(frame_scene, render_scene, view, frame, context->cpu.pool);
     timings_enter(PHASE_TRACING);
-    renderer->changed = (RowSpan){0, render_scene->plan.height};
+    renderer->changed = (RowSpan){0, render_scene->settings.height};
     if (render_scene->scene->render.pass != PASS_COLOR) {
-        pass_draw(context->cpu, stage, overlay_plan->far, image);
+        aov_render(context->cpu, frame_scene, overlay_plan->far, image);
     } else if (postprocess_is_needed(render_scene) || has_overlays(render_scene->scene)) {
-        renderer_redraw(context->cpu, stage, &renderer->canvas, &renderer->traced);
-        postprocess(context->cpu, stage, &renderer->traced, image);
+        renderer_redraw(context->cpu, frame_scene, &renderer->buffers, &renderer->traced);
+        postprocess(context->cpu, frame_scene, &renderer->traced, image);
     } else {
-        renderer->changed = renderer_redraw(context->cpu, stage, &renderer->canvas, image);
+        renderer->changed = renderer_redraw(context->cpu, frame_scene, &renderer->buffers, image);
     }
 }
 
@@ -108,9 +109,9 @@ static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, do
                         Image *image, Error *error) {
     timings_enter(PHASE_BUILDING);
     if (context->low_memory) {
-        frame_scene_free(&renderer->stage);
-        render_buffers_free(&renderer->canvas);
-        memory_give_back();
+        frame_scene_free(&renderer->frame_scene);
+        render_buffers_free(&renderer->buffers);
+        memory_trim();
     }
     renderer->interpolator.is_frugal = context->low_memory;
     View view;
@@ -119,21 +120,21 @@ static bool trace_frame(FrameRenderer *renderer, const MovieContext *context, do
         return false;
     if (context->low_memory) {
         interpolator_keep_only_frame(&renderer->interpolator);
-        memory_give_back();
+        memory_trim();
     }
     renderer->frame = frame;
-    exposure_shoot(renderer, context, &view, &renderer->interpolator.frame, image);
+    frame_renderer_trace(renderer, context, &view, &renderer->interpolator.frame, image);
     return true;
 }
 
-bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
-                         Error *error) {
+bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
+                               Error *error) {
     if (!overlay_plan_has_marks(context->render_scene.scene))
         return true;
     const CameraAnimation *animation = context->animation;
     DepthBuffer *depth_buffer = &renderer->depth_buffer;
-    depth_buffer_set(depth_buffer, context->cpu, &renderer->stage, &renderer->view);
-    Marker marker = {cr, depth_buffer, animation->overlay_plan.captions.theme};
+    depth_buffer_set(depth_buffer, context->cpu, &renderer->frame_scene, &renderer->view);
+    MarkContext marker = {cr, depth_buffer, animation->overlay_plan.captions.theme};
     cairo.save(cr);
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
@@ -141,37 +142,38 @@ bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, c
     bool ok = frame_marks_draw(&marker, animation, renderer->frame, &renderer->interpolator.frame,
                                context->cpu.pool, error);
     cairo.restore(cr);
-    free(marker.glimpses.parts.items);
+    free(marker.visible_line.parts.items);
     return ok;
 }
 
-void exposure_draw_captions(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr) {
+void frame_renderer_draw_captions(FrameRenderer *renderer, const MovieContext *context,
+                                  cairo_t *cr) {
     Captions captions = context->animation->overlay_plan.captions;
     captions.theme.layer = cr == renderer->layer.cr ? &renderer->layer : NULL;
     if (overlay_plan_has_captions(context->render_scene.scene))
         captions_draw(cr, &captions, &renderer->view, renderer->interpolator.frame.time);
 }
 
-bool exposure_make(FrameRenderer *renderer, const MovieContext *context, double frame, Image *image,
-                   Error *error) {
+bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context, double frame,
+                           Image *image, Error *error) {
     if (!trace_frame(renderer, context, frame, image, error))
         return false;
     if (!has_overlays(context->render_scene.scene))
         return true;
     layer_open(&renderer->layer, image);
-    bool ok = exposure_draw_marks(renderer, context, renderer->layer.cr, error);
-    exposure_draw_captions(renderer, context, renderer->layer.cr);
-    ok = layer_lay(&renderer->layer, error) && ok;
-    image_bleed(image);
+    bool ok = frame_renderer_draw_marks(renderer, context, renderer->layer.cr, error);
+    frame_renderer_draw_captions(renderer, context, renderer->layer.cr);
+    ok = layer_composite(&renderer->layer, error) && ok;
+    image_bleed_alpha(image);
     return ok;
 }
 
-void exposure_free(FrameRenderer *renderer) {
+void frame_renderer_free(FrameRenderer *renderer) {
     interpolator_free(&renderer->interpolator);
     free(renderer->teleports.items);
     free(renderer->traced.pixels.items);
-    free(renderer->depth_buffer.covers.items);
+    free(renderer->depth_buffer.samples.items);
     free(renderer->layer.pixels.items);
-    frame_scene_free(&renderer->stage);
-    render_buffers_free(&renderer->canvas);
+    frame_scene_free(&renderer->frame_scene);
+    render_buffers_free(&renderer->buffers);
 }

@@ -17,8 +17,8 @@ typedef struct {
     RenderScene render_scene;
 } MovieContext;
 
-void movie_context_begin(MovieContext *context, const Input *input,
-                         const CameraAnimation *animation, Cpu cpu);
+void movie_context_init(MovieContext *context, const Input *input, const CameraAnimation *animation,
+                        Cpu cpu);
 void movie_context_free(MovieContext *context);
 
 // About how much memory a frame takes while it is made and written.
@@ -28,8 +28,8 @@ size_t movie_context_bytes_per_frame(const MovieContext *context);
 typedef struct {
     Interpolator interpolator;
     Teleports teleports;
-    FrameScene stage;
-    RenderBuffers canvas;
+    FrameScene frame_scene;
+    RenderBuffers buffers;
     Image traced;    // before post-processing and overlays, if there are any
     RowSpan changed; // the other rows of the image are as they were
     double frame;
@@ -39,18 +39,19 @@ typedef struct {
 } FrameRenderer;
 
 // Tiles of the last image may be reused, so give it the same image each time, unchanged.
-bool exposure_make(FrameRenderer *renderer, const MovieContext *context, double frame, Image *image,
-                   Error *error);
+bool frame_renderer_render(FrameRenderer *renderer, const MovieContext *context, double frame,
+                           Image *image, Error *error);
 
 // For a figure that keeps marks and captions as vectors. They are drawn in the image's pixels,
 // for the frame that was last traced.
-bool exposure_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
-                         Error *error);
-void exposure_draw_captions(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr);
+bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *context, cairo_t *cr,
+                               Error *error);
+void frame_renderer_draw_captions(FrameRenderer *renderer, const MovieContext *context,
+                                  cairo_t *cr);
 
 // Traces, with no marks or captions, a state that the caller has made. It sets the colours of
 // the frame's bodies.
-void exposure_shoot(FrameRenderer *renderer, const MovieContext *context, const View *view,
-                    Frame *frame, Image *image);
+void frame_renderer_trace(FrameRenderer *renderer, const MovieContext *context, const View *view,
+                          Frame *frame, Image *image);
 
-void exposure_free(FrameRenderer *renderer);
+void frame_renderer_free(FrameRenderer *renderer);

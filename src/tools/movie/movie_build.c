@@ -24,7 +24,7 @@ typedef struct {
     FrameScan scan;
 } MovieBuild;
 
-bool shoot_check(const Input *input, long *frames, Error *error) {
+bool movie_check_input(const Input *input, long *frames, Error *error) {
     Timeline timeline = {0};
     bool ok = animation_check(input, error) && timeline_plan(&timeline, input, error);
     *frames = timeline.frames;
@@ -47,7 +47,7 @@ static bool prepare_output(const MovieBuild *build, Error *error) {
     char *first = frame_store_path(&build->store, build->range.first);
     bool ok = output_file_probe(first, error);
     if (ok)
-        output_file_sweep(first);
+        output_file_remove_stale(first);
     free(first);
     return ok;
 }
@@ -102,7 +102,8 @@ static bool compute_stamp(MovieBuild *build, long frames, Error *error) {
         return false;
     if (!frames && !build->exec->forces)
         frames = frame_cache_film_length(&build->store, build->range.first);
-    if (!frames && !(ensure_run_before_scan(build, error) && shoot_check(input, &frames, error)))
+    if (!frames &&
+        !(ensure_run_before_scan(build, error) && movie_check_input(input, &frames, error)))
         return false;
     build->store.stamp.frames = frames;
     return choose_range(build, frames, error);
@@ -173,8 +174,8 @@ bool movie_build_frames(Input *input, const MovieRequest *request, const ExecCon
     long frames;
     if (request->folder)
         file_guard_claim_folder(request->folder, frame_is_ours);
-    if (!shoot_check(input, &frames, error) || (frames && !choose_range(&build, frames, error)) ||
-        !prepare_output(&build, error) ||
+    if (!movie_check_input(input, &frames, error) ||
+        (frames && !choose_range(&build, frames, error)) || !prepare_output(&build, error) ||
         (build.range.count && !compute_stamp(&build, frames, error)))
         return false;
     if (!build.range.count)
@@ -220,7 +221,7 @@ bool movie_build(Input *input, const char *path, VideoQuality quality, const Exe
     free(default_keyframes);
     MovieRequest request = {.folder = folder, .keyframes_path = keeps_run ? keyframes : NULL};
     long frames;
-    bool ok = shoot_check(input, &frames, error);
+    bool ok = movie_check_input(input, &frames, error);
     timings_enter(PHASE_ENCODING);
     ok = ok && (!keeps_run || claim_keyframes(input, &request, error)) &&
          video_open(path, movie_video_format(&input->scene, quality), &request.video, error);

@@ -17,7 +17,7 @@ typedef struct {
 
 // Whether the input can be rendered at all, as far as that shows without simulating. Gives the
 // film's count of frames, or 0 if that depends on the run.
-bool shoot_check(const Input *input, long *frames, Error *error);
+bool movie_check_input(const Input *input, long *frames, Error *error);
 
 // Checks the input and the outputs, simulates as much as is needed, and renders what is missing,
 // damaged or stale. After a whole film or a shard of one, it removes the folder's old frames that
@@ -30,6 +30,6 @@ bool movie_build(Input *input, const char *path, VideoQuality quality, const Exe
                  Error *error);
 
 static inline VideoFormat movie_video_format(const Scene *scene, VideoQuality quality) {
-    return (VideoFormat){scene->render.width, scene->render.height, scene_film_rate(scene),
+    return (VideoFormat){scene->render.width, scene->render.height, scene_movie_rate(scene),
                          quality};
 }

@@ -13,7 +13,7 @@ typedef struct {
     FrameRenderer renderer;
     Image image;
     PngWriter png;
-    VideoPicture picture;
+    VideoFrame picture;
 } RenderSlot;
 
 typedef struct {
@@ -39,11 +39,12 @@ static bool write_frame(const FramePipeline *state, RenderSlot *slot, long frame
     timings_enter(PHASE_PNG);
     char *path = frame_store_path(state->job->store, frame);
     char *settings = describe_frame(state, frame);
-    PngNotes notes = {scene_film_rate(&state->input->scene), state->job->store->stamp, settings};
-    notes.stamp.frame = frame;
+    PngMetadata metadata = {scene_movie_rate(&state->input->scene), state->job->store->stamp,
+                            settings};
+    metadata.stamp.frame = frame;
     slot->png.pool = state->exec->cpu.pool;
     bool ok =
-        png_file_rewrite(&slot->png, path, &slot->image, slot->renderer.changed, notes, error);
+        png_file_rewrite(&slot->png, path, &slot->image, slot->renderer.changed, metadata, error);
     free(settings);
     free(path);
     return ok;
@@ -56,8 +57,8 @@ static bool render_frame(void *context, size_t slot_index, size_t item, Error *e
     long frame = job->frames.items[item];
     if (job->may_skip && frame_cache_has(job->store, frame))
         return true;
-    if (!exposure_make(&slot->renderer, &state->movie_context, (double)frame, &slot->image,
-                       error) ||
+    if (!frame_renderer_render(&slot->renderer, &state->movie_context, (double)frame, &slot->image,
+                               error) ||
         !write_frame(state, slot, frame, error))
         return false;
     if (!job->video)
@@ -79,9 +80,9 @@ static bool deliver_frame(void *context, size_t slot_index, size_t item, Error *
 }
 
 static size_t bytes_per_slot(const FramePipeline *state) {
-    const ResolvedSettings *settings = &state->movie_context.render_scene.plan;
-    size_t picture = video_picture_bytes(settings->width, settings->height,
-                                         settings->deep || settings->transparent);
+    const ResolvedSettings *settings = &state->movie_context.render_scene.settings;
+    size_t picture = video_frame_bytes(settings->width, settings->height,
+                                       settings->is_16bit || settings->transparent);
     return movie_context_bytes_per_frame(&state->movie_context) + (state->job->video ? picture : 0);
 }
 
@@ -91,7 +92,7 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
         return false;
     FramePipeline state = {.job = job, .input = job->animation->input, .exec = exec};
     state.settings = settings_describe(state.input);
-    movie_context_begin(&state.movie_context, state.input, job->animation, exec->cpu);
+    movie_context_init(&state.movie_context, state.input, job->animation, exec->cpu);
     size_t slots = exec_frame_slots(exec, count, bytes_per_slot(&state));
     state.slots = memory_new(slots, sizeof *state.slots);
     if (job->stats)
@@ -101,10 +102,10 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
     bool ok = pipeline_run(&pipeline, exec->cpu.pool, error);
     timings_enter(PHASE_OTHER);
     for (RenderSlot *slot = state.slots; slot < state.slots + slots; slot++) {
-        exposure_free(&slot->renderer);
+        frame_renderer_free(&slot->renderer);
         free(slot->image.pixels.items);
         png_writer_free(&slot->png);
-        video_picture_free(&slot->picture);
+        video_frame_free(&slot->picture);
     }
     free(state.slots);
     free(state.settings);

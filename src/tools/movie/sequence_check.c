@@ -24,7 +24,7 @@ typedef struct {
 } SequenceCheck;
 
 Hash sequence_content_hash(const PngStamp *stamp, long first, long count) {
-    return hash_join(stamp->fingerprint, (Hash){(uint64_t)first, (uint64_t)count});
+    return hash_combine(stamp->fingerprint, (Hash){(uint64_t)first, (uint64_t)count});
 }
 
 static const char *name_of(const SequenceCheck *check, size_t item) {
@@ -49,12 +49,12 @@ static bool check_format(const SequenceCheck *check, size_t item, const FrameFil
         return FAIL(error, "the frames differ in size: %s is %dx%d, but %s is %dx%d",
                     name_of(check, item), file->width, file->height, name_of(check, 0),
                     sequence->width, sequence->height);
-    if (check->request->rate.frames || !file->notes.rate.frames)
+    if (check->request->rate.frames || !file->metadata.rate.frames)
         return true;
-    if (sequence->rate.frames && !rate_equal(sequence->rate, file->notes.rate))
+    if (sequence->rate.frames && !rate_equal(sequence->rate, file->metadata.rate))
         return FAIL(error, "%s was made for another frame rate than the frames before it",
                     name_of(check, item));
-    sequence->rate = file->notes.rate;
+    sequence->rate = file->metadata.rate;
     return true;
 }
 
@@ -98,13 +98,13 @@ static bool check_frame(void *context, size_t slot_index, size_t item, Error *er
     if (item == 0) {
         sequence->width = file->width;
         sequence->height = file->height;
-        check->first = file->notes.stamp;
+        check->first = file->metadata.stamp;
     }
-    sequence->content = hash_join(sequence->content, check->slots[slot_index].hash);
+    sequence->content = hash_combine(sequence->content, check->slots[slot_index].hash);
     check->is_pristine = check->is_pristine && frame_file_is_intact(file);
     if (!check_format(check, item, file, error) ||
-        !check_run(check, item, &file->notes.stamp, error))
-        return FAIL_WITHIN(error, "%s: ", check->request->folder);
+        !check_run(check, item, &file->metadata.stamp, error))
+        return FAIL_PREFIXED(error, "%s: ", check->request->folder);
     return progress_update(check->progress, "checking", (long)item,
                            (long)sequence->list.frames.count, error);
 }
@@ -119,7 +119,7 @@ static bool check_ends(const SequenceCheck *check, Error *error) {
         return true;
     if (!frame_folder_is_marked(request->folder, &check->first)) {
         progress_warn(
-            check->progress, WARNING_SHORT_RESULT,
+            check->progress, WARNING_INCOMPLETE,
             "%s: these are only frames %ld to %ld of a film of %ld, so the movie is short",
             request->folder, first, last, frames);
         return true;

@@ -2,17 +2,17 @@
 
 #include "render/scene/settings.h"
 #include "run/version.h"
-#include "scene/fields_write.h"
-#include "scene/schema.h"
+#include "scene/fields/fields_write.h"
+#include "scene/schema/schema.h"
 
 // Every frame carries the text, so a longer list, as of bodies, is only named.
 enum { MAX_SECTION_BYTES = 16384 };
 
 // Fills in the defaults that depend on other keys, but not those that depend on the run.
 static void resolve_defaults(Scene *scene) {
-    ResolvedSettings resolved = plan_for(scene, &(View){0});
+    ResolvedSettings resolved = settings_resolve(scene, &(View){0});
     RenderSettings *render = &scene->render;
-    render->fps = scene_film_rate(scene);
+    render->fps = scene_movie_rate(scene);
     render->depth = resolved.depth;
     render->tone = resolved.filmic ? TONE_FILMIC : TONE_NONE;
     render->ground = resolved.hides_planes ? GROUND_SHADOWS : GROUND_SOLID;

@@ -82,8 +82,9 @@ void teleports_undo(const Teleports *teleports, Frame *sample) {
         BodyState *state =
             (since >= 0) == teleport->is_later ? frame_find(sample, teleport->id) : NULL;
         if (state)
-            state->pose = (Pose){
-                vec3_add_scaled(teleport->pose.position, teleport->motion.velocity, since),
-                quat_turn(teleport->pose.orientation, vec3_scale(teleport->motion.spin, since))};
+            state->pose =
+                (Pose){vec3_add_scaled(teleport->pose.position, teleport->motion.velocity, since),
+                       quat_integrate(teleport->pose.orientation,
+                                      vec3_scale(teleport->motion.spin, since))};
     }
 }

@@ -3,20 +3,20 @@
 #include "core/math/real.h"
 #include "physics/collide/fat_aabb.h"
 
-OverlapKernel THIS_BUILD(aabb_overlap16);
+OverlapKernel KERNEL_VARIANT(aabb_overlap16);
 
-unsigned THIS_BUILD(aabb_overlap16)(const FatAabbNode *node, const FatAabb *aabb) {
+unsigned KERNEL_VARIANT(aabb_overlap16)(const FatAabbNode *node, const FatAabb *aabb) {
     unsigned bits = 0;
     for (unsigned first = 0; first < NODE_WIDTH; first += LANES) {
-        Real distance_squared = real_all(0);
+        Real distance_squared = real_splat(0);
         UNROLLED for (int axis = 0; axis < 3; axis++) {
             Real above = real_load(&node->min[axis][first]) - aabb->core.max[axis];
             Real below = aabb->core.min[axis] - real_load(&node->max[axis][first]);
-            Real distance = real_max(real_max(above, below), real_all(0));
+            Real distance = real_max(real_max(above, below), real_splat(0));
             distance_squared += distance * distance;
         }
         Real radius = real_load(&node->radius[first]) + aabb->radius;
-        bits |= mask_bits(real_at_most(distance_squared, radius * radius)) << first;
+        bits |= mask_bits(real_less_equal(distance_squared, radius * radius)) << first;
     }
     return bits;
 }

@@ -6,7 +6,7 @@
 #include "core/math/real.h"
 #include "physics/soft/tet_batch.h"
 
-TetBatchKernel THIS_BUILD(compute_dilations), THIS_BUILD(compute_forces);
+TetBatchKernel KERNEL_VARIANT(compute_dilations), KERNEL_VARIANT(compute_forces);
 
 // By columns.
 typedef struct {
@@ -92,42 +92,44 @@ static inline Real dilation_nonlinear_part(Mat3Lanes h) {
     return trace(minors) + real3_dot(h.at[0], minors.at[0]);
 }
 
-__attribute__((flatten)) void THIS_BUILD(compute_dilations)(TetBatch *batches, size_t count,
-                                                            const float *nodes) {
+__attribute__((flatten)) void KERNEL_VARIANT(compute_dilations)(TetBatch *batches, size_t count,
+                                                                const float *nodes) {
     for (TetBatch *batch = batches; batch < batches + count; batch++) {
         for (int first = 0; first < TET_BATCH; first += LANES) {
             Mat3Lanes h = load_tets(batch, first, nodes).displacement;
-            real_write(&batch->dilation[first], trace(h) + dilation_nonlinear_part(h));
+            real_store_unaligned(&batch->dilation[first], trace(h) + dilation_nonlinear_part(h));
         }
     }
 }
 
 static inline void compute_lane_forces(TetBatch *batch, int first, const float *nodes) {
     TetLanes tets = load_tets(batch, first, nodes);
-    Mat3Lanes h = tets.displacement, f = add_diagonal(h, real_all(1)), twice = add(h, transpose(h));
+    Mat3Lanes h = tets.displacement, f = add_diagonal(h, real_splat(1)),
+              twice = add(h, transpose(h));
     Mat3Lanes cofactors = cofactors_of(f);
     Real nonlinear = dilation_nonlinear_part(h), dilation = trace(h) + nonlinear;
-    Real inverse = 1 / real_max(1 + dilation, real_all(MIN_VOLUME));
+    Real inverse = 1 / real_max(1 + dilation, real_splat(MIN_VOLUME));
     // F less its cofactors over J.
-    Mat3Lanes stress = add(add(twice, scale(h, dilation)), scale(cofactors_of(h), real_all(-1)));
+    Mat3Lanes stress = add(add(twice, scale(h, dilation)), scale(cofactors_of(h), real_splat(-1)));
     stress = scale(add_diagonal(stress, nonlinear), inverse);
     Mat3Lanes rate = multiply(transpose(f), tets.velocity);
     rate = add(rate, transpose(rate));
     stress = add(add(stress, multiply(f, rate)), scale(cofactors, tets.pressure));
     Mat3Lanes forces = multiply(scale(stress, -real_load(&batch->volume[first])), tets.gradients);
     UNROLLED for (int k = 0; k < 3; k++) {
-        real_write(&batch->forces[k][0][first], forces.at[k].x);
-        real_write(&batch->forces[k][1][first], forces.at[k].y);
-        real_write(&batch->forces[k][2][first], forces.at[k].z);
+        real_store_unaligned(&batch->forces[k][0][first], forces.at[k].x);
+        real_store_unaligned(&batch->forces[k][1][first], forces.at[k].y);
+        real_store_unaligned(&batch->forces[k][2][first], forces.at[k].z);
     }
-    real_write(&batch->strain[first], norm_squared(add(twice, multiply(transpose(h), h))));
-    real_write(&batch->strain_rate[first], norm_squared(rate));
-    real_write(&batch->hardening[first],
-               norm_squared(cofactors) * real_max(inverse * inverse, real_all(1)) - 2);
+    real_store_unaligned(&batch->strain[first],
+                         norm_squared(add(twice, multiply(transpose(h), h))));
+    real_store_unaligned(&batch->strain_rate[first], norm_squared(rate));
+    real_store_unaligned(&batch->hardening[first],
+                         norm_squared(cofactors) * real_max(inverse * inverse, real_splat(1)) - 2);
 }
 
-__attribute__((flatten)) void THIS_BUILD(compute_forces)(TetBatch *batches, size_t count,
-                                                         const float *nodes) {
+__attribute__((flatten)) void KERNEL_VARIANT(compute_forces)(TetBatch *batches, size_t count,
+                                                             const float *nodes) {
     for (TetBatch *batch = batches; batch < batches + count; batch++)
         for (int first = 0; first < TET_BATCH; first += LANES)
             compute_lane_forces(batch, first, nodes);

@@ -82,12 +82,12 @@ void assemble_joint(Coupled *solver, JointSim *joint) {
         const RowLimits *limits = row->limits;
         double normal =
             scalar_clamp(vec3_dot(row->impulse, row->normal), limits->low, limits->high);
-        row->impulse =
-            vec3_add_scaled(vec3_limit(vec3_across(row->impulse, row->normal), limits->tangent),
-                            row->normal, normal);
+        row->impulse = vec3_add_scaled(
+            vec3_clamp_length(vec3_reject(row->impulse, row->normal), limits->tangent), row->normal,
+            normal);
         if (limits->low == limits->high && limits->tangent == 0)
             continue;
-        for (int side = 0; side < ENDS; side++) {
+        for (int side = 0; side < JOINT_ENDS; side++) {
             uint32_t id = joint->def->ids[side], *slot = side == END_BODY ? &row->b : &row->a;
             *slot = id == WORLD_ID ? 0 : solver->sims[id].slot;
             const Attachment *attachment = &joint->attachments[side];

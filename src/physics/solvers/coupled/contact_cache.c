@@ -18,7 +18,7 @@ bool coupled_should_collide(const Coupled *solver, const Pair *pair) {
     uint32_t id = solver->sims[pair->a].awake ? pair->a : pair->b;
     FOR_EACH_JOINT_OF(index, solver, id) {
         const JointSim *joint = &solver->joints.items[*index];
-        if (joint_parts_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
+        if (joint_filters_pair(joint->def, pair->a, pair->b) && joint_is_intact(joint))
             return false;
     }
     return true;
@@ -122,14 +122,14 @@ static void update_rigid_contact(Coupled *solver, Pair *pair, ContactQuery query
     // The smaller is expressed in the larger's frame, where a rotation moves it least.
     bool a_is_larger = first->size > second->size;
     Pose relative_pose =
-        a_is_larger ? pose_within(a->pose, b->pose) : pose_within(b->pose, a->pose);
+        a_is_larger ? pose_relative(a->pose, b->pose) : pose_relative(b->pose, a->pose);
     CoupledContact *contact = pair_contact(pair);
     double stale = scalar_clamp(STALE_FRACTION * (timestep_safe_penetration(a->shape) +
                                                   timestep_safe_penetration(b->shape)),
                                 STALE_SLOPS * query.slop, 10 * STALE_SLOPS * query.slop);
     bool is_cheap = has_single_normal(a->shape.kind, b->shape.kind);
     if (contact && !is_cheap &&
-        is_cache_valid(contact, relative_pose, shape_outer_radius((a_is_larger ? b : a)->shape),
+        is_cache_valid(contact, relative_pose, shape_bounding_radius((a_is_larger ? b : a)->shape),
                        stale, query)) {
         refresh_points(a, b, contact);
         return;
@@ -137,7 +137,7 @@ static void update_rigid_contact(Coupled *solver, Pair *pair, ContactQuery query
     if (!is_cheap)
         query = (ContactQuery){(contact && contact->count ? 1.25 : 2.5) * query.margin + stale,
                                1.25 * query.max_rotation + 4e-3, query.slop};
-    touchpoints_find(a, b, query, &solver->found);
+    narrow_phase_collide(a, b, query, &solver->found);
     if (!is_cheap)
         contact_set_reduce(&solver->found, query);
     if (!contact && !solver->found.points.count && is_cheap)

@@ -51,7 +51,7 @@ static void destroy(void *state) {
         free(arrays[i]);
     problem_free(&solver->problem);
     island_solver_free(&solver->island_solver);
-    touchpoints_free(&solver->found);
+    contact_set_free(&solver->found);
     soft_contacts_free(&solver->soft_found);
     joint_soft_free(&solver->snapshots);
     free(solver);

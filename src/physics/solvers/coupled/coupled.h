@@ -73,7 +73,7 @@ enum { ROW_LINEAR, ROW_ANGULAR, JOINT_ROWS };
 typedef struct {
     const Joint *def;
     const JointDesc *desc;
-    Attachment attachments[ENDS]; // for an end on a soft body
+    Attachment attachments[JOINT_ENDS]; // for an end on a soft body
     JointState state;
     double loads[JOINT_ROWS]; // smoothed over a moment, N and N m
     double angle;             // of a hinge, through any number of turns, rad
@@ -120,7 +120,7 @@ typedef struct {
     Indices members; // the bodies that have slots
     IslandSolver island_solver;
 
-    Touchpoints found;
+    ContactSet found;
     SoftContacts soft_found;
     ARRAY(CoupledPoint) old_points;
     Indices roots, queue;

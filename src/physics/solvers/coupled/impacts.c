@@ -57,7 +57,7 @@ static void assemble_joined(Coupled *solver, uint32_t first) {
                 joint->attachments[END_BODY].count || joint->attachments[END_BASE].count)
                 continue;
             joint->visit_stamp = solver->visit_stamp;
-            for (const uint32_t *id = joint->def->ids; id < joint->def->ids + ENDS; id++)
+            for (const uint32_t *id = joint->def->ids; id < joint->def->ids + JOINT_ENDS; id++)
                 if (is_awake(solver, *id) && !solver->sims[*id].slot)
                     assemble_body(solver, *id, body_at(solver, *id)->motion);
             joint_prepare_rows(solver, joint, SOLVE_IMPACT);
@@ -111,8 +111,8 @@ static void resolve_impact(Coupled *solver, const Pair *pair, double window) {
         bool is_due = point_time_of_impact(solver, pair, point) <= window;
         double approach = is_due ? approach_speed(solver, pair, point) : 0;
         if (is_due || point->gap <= slop)
-            assemble_point(solver, pair, point, point->material.restitution * approach, vec3_all(0),
-                           vec3_all(0));
+            assemble_point(solver, pair, point, point->material.restitution * approach,
+                           vec3_splat(0), vec3_splat(0));
         if (approach > impact.speed)
             impact =
                 (Impact){solver->time, pair->a, pair->b, point->position, point->normal, approach};

@@ -5,17 +5,18 @@
 #define DRAW_FRACTION 0.7
 
 // How far back the hand is, and how fast it goes.
-static Waypoint hand_at(const Scene *scene, double time) {
+static HermitePoint hand_at(const Scene *scene, double time) {
     const Sling *sling = scene->sling;
     Vec3 back = vec3_scale(sling_aim(sling, scene->physics.gravity), -sling->pull);
     double drawn = DRAW_FRACTION * sling->release;
-    return waypoint_between((Waypoint){0}, (Waypoint){drawn, back}, scalar_min(time, drawn));
+    return hermite_interpolate((HermitePoint){0}, (HermitePoint){drawn, back},
+                               scalar_min(time, drawn));
 }
 
 static JointFrame world_frame(const Coupled *solver, const JointSim *joint, double time) {
     JointFrame end = {.pose = joint->def->frames[END_BASE]};
-    if (joint->desc->role == ROLE_HAND) {
-        Waypoint hand = hand_at(solver->world->scene, time);
+    if (joint->desc->role == SLING_ROLE_HAND) {
+        HermitePoint hand = hand_at(solver->world->scene, time);
         end.pose.position = vec3_add(end.pose.position, hand.position);
         end.motion.velocity = hand.velocity;
     }
@@ -62,7 +63,7 @@ JointFrame joint_frame_predicted(const Coupled *solver, const JointSim *joint, i
 Vec3 joint_relative_rotation(Quat body, Quat base) {
     Quat rotation = quat_mul(body, quat_inverse(base));
     Vec3 axis = vec3_scale(quat_vector_part(rotation), copysign(1, rotation.w));
-    return vec3_scale(vec3_unit(axis), 2 * scalar_atan2(vec3_length(axis), fabs(rotation.w)));
+    return vec3_scale(vec3_normalize(axis), 2 * scalar_atan2(vec3_length(axis), fabs(rotation.w)));
 }
 
 double joint_twist_angle(Quat body, Quat base, double reference) {

@@ -16,7 +16,7 @@
 
 typedef struct {
     SolveKind kind;
-    JointFrame now[ENDS], predicted[ENDS];
+    JointFrame now[JOINT_ENDS], predicted[JOINT_ENDS];
     double step, size, slop;
     Vec3 linear, angular; // the predicted relative velocity
 } JointContext;
@@ -32,15 +32,15 @@ static Vec3 frame_axis(const JointFrame *end) {
 // The relative velocity that cancels an error which the predicted one would leave.
 static Vec3 bias_velocity(const JointContext *context, Vec3 predicted, Vec3 error) {
     if (context->kind != SOLVE_MEAN)
-        return vec3_all(0);
-    return vec3_add_scaled(predicted, vec3_limit(error, 10 * MAX_CORRECTION * context->size),
+        return vec3_splat(0);
+    return vec3_add_scaled(predicted, vec3_clamp_length(error, 10 * MAX_CORRECTION * context->size),
                            -1 / context->step);
 }
 
 static void set_equality(ConstraintRow *row, RowLimits *limits, Vec3 velocity, double max_impulse) {
     row->target_speed = vec3_dot(velocity, row->normal);
     *limits =
-        (RowLimits){-max_impulse, max_impulse, max_impulse, vec3_across(velocity, row->normal)};
+        (RowLimits){-max_impulse, max_impulse, max_impulse, vec3_reject(velocity, row->normal)};
 }
 
 // Keeps a coordinate that grows along the row's normal from `low` to `high`. It is `now`, and the
@@ -76,7 +76,7 @@ static void prepare_distance(const JointContext *context, JointSim *joint, doubl
         high = scalar_min(high, length);
         low = desc->type == JOINT_ROPE ? low : length;
     }
-    row->normal = vec3_is_zero(offset) ? vec3_axis(0) : vec3_unit(offset);
+    row->normal = vec3_is_zero(offset) ? vec3_axis(0) : vec3_normalize(offset);
     set_limit(context, vec3_length(offset) - joint->yield.x,
               vec3_length(anchor_offset(context->predicted)) - joint->yield.x,
               vec3_dot(context->linear, row->normal), low, high, max_impulse, row,
@@ -85,7 +85,7 @@ static void prepare_distance(const JointContext *context, JointSim *joint, doubl
 
 // The normal follows the load, so that the normal and tangent limits make nearly a sphere.
 static Vec3 load_direction(const JointSim *joint, int row) {
-    Vec3 direction = vec3_unit(joint->forces[SOLVE_END][row]);
+    Vec3 direction = vec3_normalize(joint->forces[SOLVE_END][row]);
     return vec3_length(direction) > 0.5 ? direction : vec3_axis(1);
 }
 
@@ -97,7 +97,7 @@ static void prepare_point(const JointContext *context, JointSim *joint, double m
     Vec3 yield = quat_rotate(context->predicted[END_BASE].pose.orientation, joint->yield);
     Vec3 velocity =
         bias_velocity(context, context->linear, vec3_sub(anchor_offset(context->predicted), yield));
-    if (context->kind == SOLVE_END && joint->desc->role == ROLE_HAND)
+    if (context->kind == SOLVE_END && joint->desc->role == SLING_ROLE_HAND)
         velocity = context->now[END_BASE].motion.velocity;
     set_equality(row, &joint->limits[ROW_LINEAR], velocity, max_impulse);
 }
@@ -114,7 +114,7 @@ static void prepare_hinge(const JointContext *context, JointSim *joint, double m
         vec3_cross(frame_axis(&predicted[END_BASE]), frame_axis(&predicted[END_BODY])), size);
     limits->tangent = max_impulse;
     limits->tangent_target =
-        vec3_across(bias_velocity(context, context->angular, tilt), row->normal);
+        vec3_reject(bias_velocity(context, context->angular, tilt), row->normal);
     bool is_locked = !isnan(joint->desc->turn_stiffness) && joint->desc->turn_stiffness > 0 &&
                      joint->inertia == 0;
     set_limit(context,
@@ -139,7 +139,7 @@ static void prepare_cone(const JointContext *context, JointSim *joint, double ma
         vec3_cross(frame_axis(&context->now[END_BASE]), frame_axis(&context->now[END_BODY]));
     if (vec3_length(normal) < 1e-9)
         return;
-    row->normal = vec3_unit(normal);
+    row->normal = vec3_normalize(normal);
     set_limit(context, context->size * swing_angle(context->now),
               context->size * swing_angle(context->predicted),
               vec3_dot(context->angular, row->normal), -INFINITY,
@@ -159,14 +159,14 @@ static void prepare_weld(const JointContext *context, JointSim *joint, double ma
 
 static double joint_size(const Coupled *solver, const Joint *def) {
     double size = INFINITY;
-    for (int side = 0; side < ENDS; side++)
+    for (int side = 0; side < JOINT_ENDS; side++)
         if (def->ids[side] != WORLD_ID && !rigid_body_is_fixed(body_at(solver, def->ids[side])))
             size = scalar_min(size, body_at(solver, def->ids[side])->size);
     return size;
 }
 
 static double yield_fraction(const Coupled *solver, const JointSim *joint) {
-    double length = joint_is_line(joint->desc) ? joint->def->length : 0;
+    double length = joint_is_distance_type(joint->desc) ? joint->def->length : 0;
     return vec3_length(joint->yield) / scalar_max(joint_size(solver, joint->def), length);
 }
 
@@ -174,8 +174,8 @@ void joint_accumulate_yield(Coupled *solver, JointSim *joint, const ConstraintRo
     Vec3 error = vec3_add_scaled(row_velocity(solved, solver->problem.bodies.items), solved->normal,
                                  -solved->target_speed);
     Quat base = joint_frame(solver, joint, END_BASE).pose.orientation;
-    Vec3 rate = joint_is_line(joint->desc) ? (Vec3){vec3_dot(error, solved->normal), 0, 0}
-                                           : quat_unrotate(base, error);
+    Vec3 rate = joint_is_distance_type(joint->desc) ? (Vec3){vec3_dot(error, solved->normal), 0, 0}
+                                                    : quat_unrotate(base, error);
     joint->yield = vec3_add_scaled(joint->yield, rate, solver->step);
     if (yield_fraction(solver, joint) > MAX_YIELD)
         world_record_joint_failure(solver->world, joint->def, solver->time);
@@ -184,7 +184,7 @@ void joint_accumulate_yield(Coupled *solver, JointSim *joint, const ConstraintRo
 // Roughly what its ends may undergo, m/s^2.
 static double acceleration_bound(const Coupled *solver, const JointContext *context) {
     double sum = solver->world->gravity;
-    for (const JointFrame *end = context->now; end < context->now + ENDS; end++)
+    for (const JointFrame *end = context->now; end < context->now + JOINT_ENDS; end++)
         sum += vec3_dot(end->motion.velocity, end->motion.velocity) / context->size +
                vec3_dot(end->motion.spin, end->motion.spin) * vec3_length(end->arm);
     return sum;
@@ -193,7 +193,7 @@ static double acceleration_bound(const Coupled *solver, const JointContext *cont
 void joint_prepare_rows(const Coupled *solver, JointSim *joint, SolveKind kind) {
     JointContext context = {kind, .step = solver->step, .size = joint_size(solver, joint->def)};
     context.slop = SLOP * context.size;
-    for (int side = 0; side < ENDS; side++) {
+    for (int side = 0; side < JOINT_ENDS; side++) {
         context.predicted[side] = context.now[side] = joint_frame(solver, joint, side);
         if (kind == SOLVE_MEAN)
             context.predicted[side] = joint_frame_predicted(solver, joint, side);
@@ -213,11 +213,11 @@ void joint_prepare_rows(const Coupled *solver, JointSim *joint, SolveKind kind) 
     }
     double duration = kind == SOLVE_IMPACT ? 0 : solver->step;
     const JointDesc *desc = joint->desc;
-    (joint_is_line(desc) ? prepare_distance : prepare_point)(
+    (joint_is_distance_type(desc) ? prepare_distance : prepare_point)(
         &context, joint, joint_max_impulse(solver, joint, ROW_LINEAR, duration));
     joint->limits[ROW_LINEAR].speed_allowance +=
         solver->step * acceleration_bound(solver, &context);
-    if (desc->role == ROLE_NONE)
+    if (desc->role == SLING_ROLE_NONE)
         joint->limits[ROW_LINEAR].yield_ratio =
             YIELD_RATIO * (1 + yield_fraction(solver, joint) / HARDENING_YIELD);
     double max_impulse = joint_max_impulse(solver, joint, ROW_ANGULAR, duration) / context.size;

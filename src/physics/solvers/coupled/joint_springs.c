@@ -33,14 +33,14 @@ static double hinge_inverse_inertia(const Coupled *solver, const JointSim *joint
          squares = vec3_mul(direction, direction);
     if (moves(solver, joint->def->ids[!side]) || !isnan(joint->desc->stiffness))
         return vec3_dot(squares, body->inverse_inertia);
-    Vec3 arm = vec3_across(frame.position, axis);
-    return 1 / (vec3_dot(vec3_div(squares, body->inverse_inertia), vec3_all(1)) +
+    Vec3 arm = vec3_reject(frame.position, axis);
+    return 1 / (vec3_dot(vec3_div(squares, body->inverse_inertia), vec3_splat(1)) +
                 vec3_dot(arm, arm) / body->inverse_mass);
 }
 
 void springs_compute_masses(const Coupled *solver, JointSim *joint) {
     double inverse_mass = 0, inverse_inertia = 0;
-    for (int side = 0; side < ENDS; side++) {
+    for (int side = 0; side < JOINT_ENDS; side++) {
         uint32_t id = joint->def->ids[side];
         if (!moves(solver, id))
             continue;
@@ -49,10 +49,10 @@ void springs_compute_masses(const Coupled *solver, JointSim *joint) {
         Vec3 arm = joint->def->frames[side].position;
         inverse_inertia += joint->desc->type == JOINT_HINGE
                                ? hinge_inverse_inertia(solver, joint, side)
-                               : vec3_greatest(body->inverse_inertia);
+                               : vec3_max_component(body->inverse_inertia);
         if (!soft)
             inverse_mass +=
-                body->inverse_mass + vec3_dot(arm, arm) * vec3_greatest(body->inverse_inertia);
+                body->inverse_mass + vec3_dot(arm, arm) * vec3_max_component(body->inverse_inertia);
         for (const NodeWeight *weight = joint->attachments[side].items;
              soft && weight < joint->attachments[side].items + joint->attachments[side].count;
              weight++)
@@ -74,10 +74,10 @@ void springs_compute_masses(const Coupled *solver, JointSim *joint) {
 
 static Vec3 spring_extension(const JointSim *joint, const JointFrame *ends) {
     Vec3 offset = vec3_sub(ends[END_BODY].pose.position, ends[END_BASE].pose.position);
-    if (!joint_is_line(joint->desc))
+    if (!joint_is_distance_type(joint->desc))
         return offset;
     double extension = vec3_length(offset) - joint->def->length;
-    return vec3_scale(vec3_unit(offset),
+    return vec3_scale(vec3_normalize(offset),
                       joint->desc->type == JOINT_ROPE ? scalar_max(extension, 0) : extension);
 }
 
@@ -102,11 +102,11 @@ static Vec3 spring_force(const Coupled *solver, const JointSim *joint, const Joi
     Vec3 extension = spring_extension(joint, ends);
     Vec3 velocity = vec3_sub(ends[END_BODY].motion.velocity, ends[END_BASE].motion.velocity);
     double damping = desc->damping;
-    if (desc->role == ROLE_BAND && has_launched(solver)) {
+    if (desc->role == SLING_ROLE_BAND && has_launched(solver)) {
         damping = BAND_DAMPING * sqrt(desc->stiffness * joint->mass);
-    } else if (joint_is_line(desc)) {
+    } else if (joint_is_distance_type(desc)) {
         Vec3 direction =
-            vec3_unit(vec3_sub(ends[END_BODY].pose.position, ends[END_BASE].pose.position));
+            vec3_normalize(vec3_sub(ends[END_BODY].pose.position, ends[END_BASE].pose.position));
         double rate = vec3_dot(velocity, direction);
         if (desc->type == JOINT_ROPE && damping > 0) // it never pushes
             rate = vec3_is_zero(extension)
@@ -121,7 +121,7 @@ static Vec3 spring_force(const Coupled *solver, const JointSim *joint, const Joi
 // A slender body twists far more easily than it swings, so the damping is clamped about each axis.
 static Vec3 clamped_damping_torque(const Coupled *solver, const JointSim *joint, Vec3 spin) {
     Mat3 inverse_inertia = {0};
-    for (const uint32_t *id = joint->def->ids; id < joint->def->ids + ENDS; id++)
+    for (const uint32_t *id = joint->def->ids; id < joint->def->ids + JOINT_ENDS; id++)
         if (moves(solver, *id))
             inverse_inertia =
                 mat3_add_scaled(inverse_inertia,
@@ -129,9 +129,9 @@ static Vec3 clamped_damping_torque(const Coupled *solver, const JointSim *joint,
                                     solver, *id, body_at(solver, *id)->collider.pose.orientation),
                                 1);
     Quat axes;
-    Vec3 principal = mat3_principal(inverse_inertia, &axes);
-    Vec3 dampings = vec3_min(vec3_all(joint->desc->turn_damping),
-                             vec3_div(vec3_all(DAMPER_FRACTION / solver->step), principal));
+    Vec3 principal = mat3_eigen(inverse_inertia, &axes);
+    Vec3 dampings = vec3_min(vec3_splat(joint->desc->turn_damping),
+                             vec3_div(vec3_splat(DAMPER_FRACTION / solver->step), principal));
     return quat_rotate(axes, vec3_negate(vec3_mul(dampings, quat_unrotate(axes, spin))));
 }
 
@@ -144,17 +144,18 @@ static Vec3 spring_torque(const Coupled *solver, const JointSim *joint, const Jo
         Vec3 axis = quat_rotate(ends[END_BASE].pose.orientation, vec3_axis(0));
         return vec3_add_scaled(torque, axis, -damping * vec3_dot(spin, axis));
     }
-    return damping < desc->turn_damping && desc->role == ROLE_NONE
+    return damping < desc->turn_damping && desc->role == SLING_ROLE_NONE
                ? vec3_add(torque, clamped_damping_torque(solver, joint, spin))
                : vec3_add_scaled(torque, spin, -damping);
 }
 
 static void apply_spring(Coupled *solver, JointSim *joint) {
-    JointFrame ends[ENDS] = {joint_frame(solver, joint, END_BODY),
-                             joint_frame(solver, joint, END_BASE)};
-    joint->spring = (Twist){joint->mass > 0 ? spring_force(solver, joint, ends) : vec3_all(0),
-                            joint->inertia > 0 ? spring_torque(solver, joint, ends) : vec3_all(0)};
-    for (int side = 0; side < ENDS; side++) {
+    JointFrame ends[JOINT_ENDS] = {joint_frame(solver, joint, END_BODY),
+                                   joint_frame(solver, joint, END_BASE)};
+    joint->spring =
+        (Twist){joint->mass > 0 ? spring_force(solver, joint, ends) : vec3_splat(0),
+                joint->inertia > 0 ? spring_torque(solver, joint, ends) : vec3_splat(0)};
+    for (int side = 0; side < JOINT_ENDS; side++) {
         uint32_t id = joint->def->ids[side];
         if (!is_awake(solver, id))
             continue;
@@ -178,7 +179,7 @@ void springs_apply_forces(Coupled *solver) {
         CoupledBody *sim = &solver->sims[solver->awake.items[i]];
         sim->wrench = (Twist){0};
         for (size_t k = 0; sim->soft && k < sim->soft->node_count; k++)
-            sim->soft->nodes[k].spring_acceleration = vec3_all(0);
+            sim->soft->nodes[k].spring_acceleration = vec3_splat(0);
     }
     for (size_t i = 0; i < solver->active_joints.count; i++) {
         JointSim *joint = &solver->joints.items[solver->active_joints.items[i]];
@@ -193,7 +194,7 @@ double springs_max_step(const Coupled *solver, double nominal) {
         double body_squared = 0, body_rate = 0;
         FOR_EACH_JOINT_OF(index, solver, solver->awake.items[i]) {
             const JointSim *joint = &solver->joints.items[*index];
-            if (joint->desc->role == ROLE_BAND &&
+            if (joint->desc->role == SLING_ROLE_BAND &&
                 joint->mass > 0) { // only the empty pouch is quick
                 band_squared += joint->desc->stiffness / joint->mass;
             } else if (joint_is_intact(joint) && joint->mass > 0) {
@@ -220,8 +221,8 @@ double springs_energy(const Coupled *solver) {
          joint < solver->joints.items + solver->joints.count; joint++) {
         if (!joint_is_intact(joint) || (joint->mass == 0 && joint->inertia == 0))
             continue;
-        JointFrame ends[ENDS] = {joint_frame(solver, joint, END_BODY),
-                                 joint_frame(solver, joint, END_BASE)};
+        JointFrame ends[JOINT_ENDS] = {joint_frame(solver, joint, END_BODY),
+                                       joint_frame(solver, joint, END_BASE)};
         Vec3 extension = spring_extension(joint, ends), rotation = spring_rotation(joint, ends);
         twice += joint->mass > 0 ? joint->desc->stiffness * vec3_dot(extension, extension) : 0;
         twice += joint->inertia > 0

@@ -11,8 +11,8 @@ void joints_create(Coupled *solver) {
     ARRAY_RESERVE(solver->joints, model->joints.count);
     for (const Joint *def = model->joints.items; def < model->joints.items + model->joints.count;
          def++) {
-        JointSim joint = {def, &world->scene->joints.items[def->plan], .state.end = INFINITY};
-        for (int side = 0; side < ENDS; side++) {
+        JointSim joint = {def, &world->scene->joints.items[def->desc_index], .state.end = INFINITY};
+        for (int side = 0; side < JOINT_ENDS; side++) {
             if (def->ids[side] == WORLD_ID)
                 continue;
             CoupledBody *sim = &solver->sims[def->ids[side]];
@@ -26,22 +26,23 @@ void joints_create(Coupled *solver) {
     for (size_t id = 0; id < world->bodies.count; id++)
         solver->sims[id + 1].first_joint += solver->sims[id].first_joint;
     ARRAY_RESIZE(solver->joints_by_body, solver->sims[world->bodies.count].first_joint);
-    for (size_t i = ENDS * model->joints.count; i-- > 0;) {
-        uint32_t id = model->joints.items[i / ENDS].ids[i % ENDS];
+    for (size_t i = JOINT_ENDS * model->joints.count; i-- > 0;) {
+        uint32_t id = model->joints.items[i / JOINT_ENDS].ids[i % JOINT_ENDS];
         if (id != WORLD_ID)
-            solver->joints_by_body.items[--solver->sims[id].first_joint] = (uint32_t)(i / ENDS);
+            solver->joints_by_body.items[--solver->sims[id].first_joint] =
+                (uint32_t)(i / JOINT_ENDS);
     }
 }
 
 void joints_free(Coupled *solver) {
-    for (size_t i = 0; i < ENDS * solver->joints.count; i++)
-        free(solver->joints.items[i / ENDS].attachments[i % ENDS].items);
+    for (size_t i = 0; i < JOINT_ENDS * solver->joints.count; i++)
+        free(solver->joints.items[i / JOINT_ENDS].attachments[i % JOINT_ENDS].items);
     free(solver->joints.items);
     free(solver->joints_by_body.items);
 }
 
 static void break_joint(Coupled *solver, JointSim *joint) {
-    for (int side = 0; side < ENDS; side++)
+    for (int side = 0; side < JOINT_ENDS; side++)
         if (joint->def->ids[side] != WORLD_ID)
             sleep_wake_body(solver, joint->def->ids[side]);
     joint->state = (JointState){.end = solver->time};
@@ -70,7 +71,7 @@ double joints_release(Coupled *solver) {
         if (!joint_is_intact(joint))
             continue;
         if (joint->desc->release <= solver->time + 1e-12 ||
-            (joint->desc->role == ROLE_TIE && is_launched(solver, joint)))
+            (joint->desc->role == SLING_ROLE_TIE && is_launched(solver, joint)))
             break_joint(solver, joint);
         else if (joint->desc->release < next)
             next = joint->desc->release;
@@ -105,7 +106,7 @@ static double hand_strength(const Coupled *solver) {
 }
 
 double joint_max_impulse(const Coupled *solver, const JointSim *joint, int row, double duration) {
-    if (joint->desc->role == ROLE_HAND && row == ROW_LINEAR)
+    if (joint->desc->role == SLING_ROLE_HAND && row == ROW_LINEAR)
         return hand_strength(solver) * duration;
     return break_threshold(joint, row) * (LOAD_TIME + duration) - joint->loads[row] * LOAD_TIME;
 }

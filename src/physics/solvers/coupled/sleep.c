@@ -28,7 +28,7 @@ void sleep_wake_body(Coupled *solver, uint32_t id) {
     for (wake_one(solver, id); next < solver->awake.count; next++) {
         FOR_EACH_JOINT_OF(index, solver, solver->awake.items[next]) {
             const JointSim *joint = &solver->joints.items[*index];
-            for (int side = 0; side < ENDS && joint_is_intact(joint); side++)
+            for (int side = 0; side < JOINT_ENDS && joint_is_intact(joint); side++)
                 if (joint->def->ids[side] != WORLD_ID)
                     wake_one(solver, joint->def->ids[side]);
         }
@@ -55,7 +55,7 @@ static bool update_sleep_time(const Coupled *solver, uint32_t id) {
 // `roots` and `marks` are by index in the awake list, which `slot` holds meanwhile.
 static void union_bodies(Coupled *solver, uint32_t a, uint32_t b, uint8_t mark) {
     if (is_awake(solver, a) && is_awake(solver, b))
-        sets_join(solver->roots.items, solver->sims[a].slot, solver->sims[b].slot);
+        union_find_merge(solver->roots.items, solver->sims[a].slot, solver->sims[b].slot);
     else
         mark |= GROUNDED;
     solver->marks.items[solver->sims[is_awake(solver, a) ? a : b].slot] |= mark;
@@ -68,7 +68,8 @@ static void build_islands(Coupled *solver) {
     }
     for (size_t i = 0; i < solver->active_joints.count; i++) {
         const JointSim *joint = &solver->joints.items[solver->active_joints.items[i]];
-        bool is_driven = joint->desc->role == ROLE_HAND || joint->desc->role == ROLE_TIE;
+        bool is_driven =
+            joint->desc->role == SLING_ROLE_HAND || joint->desc->role == SLING_ROLE_TIE;
         if (joint_is_intact(joint))
             union_bodies(solver, joint->def->ids[END_BODY], joint->def->ids[END_BASE],
                          is_driven ? CANNOT_SLEEP : 0);
@@ -81,7 +82,7 @@ static void put_to_sleep(Coupled *solver, uint32_t id) {
     sim->speed_margin = 0;
     body_at(solver, id)->motion = sim->acceleration = (Twist){0};
     for (size_t i = 0; sim->soft && i < sim->soft->node_count; i++)
-        sim->soft->nodes[i].velocity = vec3_all(0);
+        sim->soft->nodes[i].velocity = vec3_splat(0);
 }
 
 void sleep_update(Coupled *solver) {
@@ -98,16 +99,16 @@ void sleep_update(Coupled *solver) {
     }
     if (!any_still)
         return;
-    sets_reset(&solver->roots, awake->count);
+    union_find_reset(&solver->roots, awake->count);
     for (uint32_t i = 0; i < awake->count; i++)
         solver->sims[awake->items[i]].slot = i;
     build_islands(solver);
     for (uint32_t i = 0; i < awake->count; i++)
-        marks[sets_find(solver->roots.items, i)] |= marks[i];
+        marks[union_find_root(solver->roots.items, i)] |= marks[i];
     size_t kept = 0;
     for (uint32_t i = 0; i < awake->count; i++) {
         solver->sims[awake->items[i]].slot = 0;
-        if (marks[sets_find(solver->roots.items, i)] == GROUNDED)
+        if (marks[union_find_root(solver->roots.items, i)] == GROUNDED)
             put_to_sleep(solver, awake->items[i]);
         else
             awake->items[kept++] = awake->items[i];

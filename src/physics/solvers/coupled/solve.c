@@ -100,9 +100,9 @@ void solve_mean(Coupled *solver) {
 
 // Adds a multiple of the joint's impulses, through its present Jacobian, to its bodies' totals.
 static void accumulate_joint_impulses(Coupled *solver, const JointSim *joint, double multiple) {
-    for (int k = 0; k < ENDS * JOINT_ROWS; k++) {
-        int side = k % ENDS;
-        const ConstraintRow *row = &joint->rows[k / ENDS];
+    for (int k = 0; k < JOINT_ENDS * JOINT_ROWS; k++) {
+        int side = k % JOINT_ENDS;
+        const ConstraintRow *row = &joint->rows[k / JOINT_ENDS];
         uint32_t id = joint->def->ids[side];
         if (!is_awake(solver, id))
             continue;
@@ -159,7 +159,7 @@ static void update_joint_jacobian(Coupled *solver, JointSim *joint) {
             is_equality[k]
                 ? before[k].impulse
                 : vec3_add_scaled(
-                      vec3_across(vec3_across(before[k].impulse, before[k].normal), row->normal),
+                      vec3_reject(vec3_reject(before[k].impulse, before[k].normal), row->normal),
                       row->normal, normal);
     }
     accumulate_joint_impulses(solver, joint, -1);
@@ -189,7 +189,7 @@ static void add_closed_points(Coupled *solver, const Pair *pair) {
             assemble_point(solver, pair, point, 0,
                            vec3_scale(point->forces[SOLVE_END], solver->step),
                            vec3_scale(point->resistances[SOLVE_END], solver->step));
-        point->forces[SOLVE_END] = point->resistances[SOLVE_END] = vec3_all(0);
+        point->forces[SOLVE_END] = point->resistances[SOLVE_END] = vec3_splat(0);
     }
 }
 

@@ -59,9 +59,9 @@ void state_export_snapshot(Coupled *solver) {
     if (!any)
         return;
     store_shapes(solver);
-    ARRAY_PUSH(snapshots->earlier_times, solver->time);
+    ARRAY_PUSH(snapshots->intermediate_times, solver->time);
     for (size_t i = 0; i < snapshots->nodes.count; i++)
-        ARRAY_PUSH(snapshots->earlier_nodes, snapshots->nodes.items[i]);
+        ARRAY_PUSH(snapshots->intermediate_nodes, snapshots->nodes.items[i]);
 }
 
 static void export_soft_body(const Coupled *solver, uint32_t id, Frame *frame) {
@@ -79,7 +79,7 @@ static void export_soft_body(const Coupled *solver, uint32_t id, Frame *frame) {
                       (vec3_dot(rigid->motion.velocity, rigid->motion.velocity) +
                        vec3_dot(vec3_mul(spin, shape_inertia(body->shape)), spin)) /
                       2;
-    frame->joint_soft.wobble_energy += soft_body_kinetic_energy(sim->soft) - as_rigid;
+    frame->joint_soft.vibration_energy += soft_body_kinetic_energy(sim->soft) - as_rigid;
     frame->joint_soft.elastic_energy += soft_body_elastic_energy(sim->soft);
 }
 
@@ -87,7 +87,7 @@ void state_export_frame(void *state, Frame *frame) {
     Coupled *solver = state;
     store_shapes(solver);
     joint_soft_copy(&frame->joint_soft, &solver->snapshots);
-    solver->snapshots.earlier_times.count = solver->snapshots.earlier_nodes.count = 0;
+    solver->snapshots.intermediate_times.count = solver->snapshots.intermediate_nodes.count = 0;
     for (size_t i = 0; i < solver->joints.count; i++)
         ARRAY_PUSH(frame->joint_soft.joints, solver->joints.items[i].state);
     frame->joint_soft.elastic_energy = springs_energy(solver);

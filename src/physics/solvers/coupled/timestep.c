@@ -61,10 +61,10 @@ static double distance_lower_bound(const Coupled *solver, const Pair *pair) {
         return world_separation(solver->world, pair);
     bool a_is_larger = a->shape.kind == SHAPE_PLANE ||
                        (b->shape.kind != SHAPE_PLANE &&
-                        shape_outer_radius(a->shape) > shape_outer_radius(b->shape));
+                        shape_bounding_radius(a->shape) > shape_bounding_radius(b->shape));
     const Collider *large = a_is_larger ? a : b, *small = a_is_larger ? b : a;
     return shape_distance(large->shape, pose_body_from_world(large->pose, small->pose.position)) -
-           shape_outer_radius(small->shape);
+           shape_bounding_radius(small->shape);
 }
 
 double timestep_safe_penetration(Shape shape) {
@@ -77,7 +77,7 @@ double timestep_safe_penetration(Shape shape) {
     if (shape.shape_data)
         return shape_data_scale(shape) * shape.shape_data->surface.skin *
                (shape.shape_data->surface.closed ? 10 : 1);
-    return shape.kind == SHAPE_PLANE ? INFINITY : 0.5 * vec3_least(shape.half);
+    return shape.kind == SHAPE_PLANE ? INFINITY : 0.5 * vec3_min_component(shape.half);
 }
 
 static double limit_for_pair(const Coupled *solver, const Pair *pair, double travel, double limit) {
@@ -103,7 +103,7 @@ static double limit_for_joints(const Coupled *solver, double limit) {
                    base = joint_frame(solver, joint, END_BASE);
         double angular_speed =
             scalar_max(vec3_length(body.motion.spin), vec3_length(base.motion.spin));
-        if (joint_is_line(joint->desc)) {
+        if (joint_is_distance_type(joint->desc)) {
             double length = scalar_max(vec3_distance(body.pose.position, base.pose.position),
                                        joint->def->length);
             if (joint->mass > 0) // a spring may have no length
@@ -175,9 +175,9 @@ static double speed_error(const Coupled *solver, uint32_t id) {
 // About any axis perpendicular to the arm, which is in the body's local frame.
 static double max_inverse_inertia_across(const Coupled *solver, uint32_t id, Vec3 arm) {
     Vec3 inverse = body_at(solver, id)->inverse_inertia;
-    Vec3 direction = vec3_unit(quat_unrotate(solver->sims[id].principal_axes, arm));
+    Vec3 direction = vec3_normalize(quat_unrotate(solver->sims[id].principal_axes, arm));
     Vec3 squares = vec3_mul(direction, direction);
-    double mean = vec3_dot(inverse, vec3_sub(vec3_all(1), squares)) / 2;
+    double mean = vec3_dot(inverse, vec3_sub(vec3_splat(1), squares)) / 2;
     double product = vec3_dot(
         squares, (Vec3){inverse.y * inverse.z, inverse.z * inverse.x, inverse.x * inverse.y});
     return mean + sqrt(scalar_max(mean * mean - product, 0));
@@ -196,7 +196,7 @@ static double tension_frequency_squared(const Coupled *solver, uint32_t id) {
             joint->spring.velocity, joint->rows[ROW_LINEAR].impulse, 2 / solver->step));
         Vec3 arm = joint->def->frames[side].position;
         sum += force * vec3_length(arm) * max_inverse_inertia_across(solver, id, arm);
-        if (joint_is_line(joint->desc))
+        if (joint_is_distance_type(joint->desc))
             sum += 2 * force * body->inverse_mass / scalar_max(joint->def->length, body->size);
     }
     return sum;

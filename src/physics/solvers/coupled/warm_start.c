@@ -32,7 +32,7 @@ void warm_start_store_points(const Coupled *solver, SolveKind kind, double durat
 }
 
 double warm_start_joint_weight(const Coupled *solver, const JointSim *joint) {
-    for (int side = 0; side < ENDS; side++)
+    for (int side = 0; side < JOINT_ENDS; side++)
         if (is_awake(solver, joint->def->ids[side]) &&
             timestep_is_tension_limited(solver, joint->def->ids[side]))
             return 0.9;

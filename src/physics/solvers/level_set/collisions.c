@@ -26,8 +26,8 @@ static bool find_deepest(const LevelSet *solver, const LevelSetContact *contact,
     const World *world = solver->world;
     const Pair *pair = &world->broad_phase.pairs.items[contact->pair];
     double slop = pair_slop(&world->bodies.items[pair->a], &world->bodies.items[pair->b]);
-    double rounding = 1e-12 * (vec3_greatest(vec3_abs(contact->a->motion.velocity)) +
-                               vec3_greatest(vec3_abs(contact->b->motion.velocity)));
+    double rounding = 1e-12 * (vec3_max_component(vec3_abs(contact->a->motion.velocity)) +
+                               vec3_max_component(vec3_abs(contact->b->motion.velocity)));
     double threshold = resting_speed(solver) + rounding;
     const LevelSetPoint *points = &solver->points.items[contact->first];
     double gaps[MAX_SAMPLES_PER_PAIR], min_gap = 0;
@@ -58,11 +58,11 @@ static bool find_deepest(const LevelSet *solver, const LevelSetContact *contact,
 // Coulomb friction: against the slip, and enough to stop it, but no more than `limit` N s.
 static Vec3 friction_impulse(const LevelSetBody *a, const LevelSetBody *b, const SdfSample *sample,
                              double limit) {
-    Vec3 slip = vec3_across(relative_velocity(a, b, sample), sample->normal);
+    Vec3 slip = vec3_reject(relative_velocity(a, b, sample), sample->normal);
     double speed = vec3_length(slip);
     if (speed == 0 || limit == 0)
-        return vec3_all(0);
-    Vec3 tangent = vec3_unit(slip);
+        return vec3_splat(0);
+    Vec3 tangent = vec3_normalize(slip);
     return vec3_scale(
         tangent,
         -scalar_min(speed / inverse_effective_mass(a, b, sample, tangent, tangent), limit));

@@ -17,7 +17,7 @@ static double solve_normal(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *poin
 // No less than its inverse inertia about any axis.
 static double max_inverse_inertia(const LevelSetBody *sim) {
     const Vec3 *columns = sim->inverse_inertia.column;
-    return vec3_greatest(
+    return vec3_max_component(
         vec3_add(vec3_abs(columns[0]), vec3_add(vec3_abs(columns[1]), vec3_abs(columns[2]))));
 }
 
@@ -31,7 +31,7 @@ static double solve_angular_friction(LevelSetContact *contact, const LevelSetPoi
                                      -1 / inverse_inertia);
     double max_spinning = contact->material.spinning * load;
     Vec3 total = vec3_add_scaled(
-        vec3_limit(vec3_across(unclamped, normal), contact->material.rolling * load), normal,
+        vec3_clamp_length(vec3_reject(unclamped, normal), contact->material.rolling * load), normal,
         scalar_clamp(vec3_dot(unclamped, normal), -max_spinning, max_spinning));
     Vec3 change = vec3_sub(total, contact->resistance);
     contact->resistance = total;

@@ -36,12 +36,13 @@ double point_solve_friction(LevelSetBody *a, LevelSetBody *b, LevelSetPoint *poi
         return 0;
     if (point->tangent_mass == 0)
         point->tangent_mass = sample_tangent_mass(a, b, sample);
-    Vec3 slip = vec3_across(relative_velocity(a, b, sample), sample->normal);
-    Vec3 total = vec3_limit(vec3_add_scaled(point->friction, slip, -point->tangent_mass), limit);
+    Vec3 slip = vec3_reject(relative_velocity(a, b, sample), sample->normal);
+    Vec3 total =
+        vec3_clamp_length(vec3_add_scaled(point->friction, slip, -point->tangent_mass), limit);
     Vec3 change = vec3_sub(total, point->friction);
     point->friction = total;
     impulse_apply(a, b, sample, change);
-    return vec3_greatest(vec3_abs(change)) / point->tangent_mass;
+    return vec3_max_component(vec3_abs(change)) / point->tangent_mass;
 }
 
 void contacts_iterate(LevelSet *solver, const uint32_t *contacts, size_t count, int iterations,

@@ -46,7 +46,7 @@ static void sample_sphere(const SampleContext *context) {
         return;
     // The gradient halfway along the path predicts the distance at its end to second order.
     Vec3 velocity = vec3_sub(context->sampled->motion.velocity, context->solid->motion.velocity);
-    Vec3 path = vec3_limit(vec3_scale(velocity, context->query.step / 2), radius / 2);
+    Vec3 path = vec3_clamp_length(vec3_scale(velocity, context->query.step / 2), radius / 2);
     Vec3 halfway = vec3_add(centre, quat_unrotate(frame.orientation, path));
     Vec3 normal = quat_rotate(frame.orientation, shape_normal(solid->shape, halfway));
     add_sample(context, 0, vec3_add_scaled(sphere->pose.position, normal, -radius), normal, gap);
@@ -187,7 +187,8 @@ static void sample_edge_crossings(const SampleContext *context, const BoxView *v
                      vec3_dot(vec3_abs(inward), view->half) - vec3_dot(normal, view->centre);
     // No edge that leans by less than NORMAL_TOLERANCE can make up for more than this.
     if (overlap + context->query.separation >
-        2 * NORMAL_TOLERANCE * (vec3_greatest(view->half) + vec3_greatest(view->solid_half)))
+        2 * NORMAL_TOLERANCE *
+            (vec3_max_component(view->half) + vec3_max_component(view->solid_half)))
         return;
     int edges[4], solid_edges[4];
     int count = facing_edges(axis, inward, edges);

@@ -24,7 +24,7 @@ static bool has_stayed_still(const World *world, const RigidBody *body, SleepSta
     Quat rotation = quat_mul(pose.orientation, quat_inverse(sleep_state->anchor.orientation));
     double angle = 2 * vec3_length(quat_vector_part(rotation));
     double moved = vec3_distance(pose.position, sleep_state->anchor.position) +
-                   angle * shape_outer_radius(body->collider.shape);
+                   angle * shape_bounding_radius(body->collider.shape);
     double fraction = rigid_body_rolls_freely(body) ? ROLLING_SLEEP_DISTANCE : SLEEP_DISTANCE;
     if (!sleep_state->anchored || moved > fraction * body->size) {
         sleep_state->anchored = true;

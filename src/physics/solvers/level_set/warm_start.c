@@ -34,7 +34,7 @@ static void apply_cached(LevelSet *solver, LevelSetContact *contact, const Cache
                 continue;
             Vec3 normal = point->sample.normal;
             point->normal_impulse = scalar_max(vec3_dot(old->force, normal), 0) * duration;
-            point->friction = vec3_scale(vec3_across(old->force, normal), duration);
+            point->friction = vec3_scale(vec3_reject(old->force, normal), duration);
             impulse_apply(contact->a, contact->b, &point->sample,
                           vec3_add_scaled(point->friction, normal, point->normal_impulse));
             contact->warm_impulse += point->normal_impulse;

@@ -82,7 +82,7 @@ static void update_points(Pair *pair, const Manifold *manifold, const RigidBody 
     const RigidBody *smaller = b->size < a->size ? b : a;
     ConstraintPoint points[MANIFOLD_MAX_POINTS];
     for (int i = 0; i < manifold->count; i++) {
-        points[i].mean_force = points[i].end_force = vec3_all(0);
+        points[i].mean_force = points[i].end_force = vec3_splat(0);
         points[i].anchor =
             float3_from(pose_body_from_world(smaller->collider.pose, manifold->points[i].position));
         set_point(&points[i], &manifold->points[i], &a->collider, &b->collider);

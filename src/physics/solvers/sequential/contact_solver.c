@@ -10,7 +10,7 @@ enum { MIN_SIMD_CONSTRAINTS = 32, MAX_DIRECT_BODIES = 4000, MAX_DIRECT_SOLVES = 
 // Beyond this, a light body's part of an impulse would be lost in a float's rounding.
 #define MAX_SIMD_MASS_RATIO 1e5
 
-KERNEL_BUILDS(SolveKernel, solve);
+DECLARE_KERNEL(SolveKernel, solve);
 SolveKernel solve_in_doubles;
 
 ContactWorkspace *contact_workspace_create(void) {
@@ -51,7 +51,7 @@ static bool solve_iteratively(const ContactProblem *problem, ContactWorkspace *w
         const SolverBody *body = &problem->bodies[i];
         min_inverse_mass = scalar_min(min_inverse_mass, body->inverse_mass);
         max_inverse_mass = scalar_max(max_inverse_mass, body->inverse_mass);
-        max_speed = scalar_max(max_speed, vec3_greatest(vec3_abs(body->start.velocity)));
+        max_speed = scalar_max(max_speed, vec3_max_component(vec3_abs(body->start.velocity)));
     }
     // The tolerance is a small fraction of the speeds that the contacts must change.
     SolverUnits units = {power_of_two_near(1 / sqrt(min_inverse_mass * max_inverse_mass)),

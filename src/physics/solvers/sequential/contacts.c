@@ -105,12 +105,12 @@ static void gather_pair(const Sequential *solver, size_t index, TaskOutput *outp
     ARRAY_PUSH(output->constraints, constraint);
 }
 
-__attribute__((flatten)) static void gather_task(void *state, Piece piece) {
+__attribute__((flatten)) static void gather_task(void *state, PoolRange range) {
     const Sequential *solver = state;
-    TaskOutput *output = &solver->outputs.items[piece.index];
+    TaskOutput *output = &solver->outputs.items[range.index];
     output->constraints.count = output->stale_pairs.count = 0;
-    for (size_t index = piece.first; index < piece.end; index++) {
-        if (index + 4 < piece.end)
+    for (size_t index = range.first; index < range.end; index++) {
+        if (index + 4 < range.end)
             contact_prefetch(pair_at(solver, index + 4)->contact);
         gather_pair(solver, index, output);
     }

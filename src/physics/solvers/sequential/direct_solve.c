@@ -104,8 +104,8 @@ static void set_stiffnesses(const ContactProblem *problem, DirectSolver *direct,
                 scalar_max(normal_part * to_mass + (closed ? UNLOADED_FRACTION * load : 0), 0);
             row->sticks =
                 contact->material.friction > 0 &&
-                (vec3_length(vec3_across(residual, contact->normal)) < SLIP_SPEED * gravity_kick ||
-                 vec3_length(vec3_across(force, contact->normal)) < 0.99 * limit);
+                (vec3_length(vec3_reject(residual, contact->normal)) < SLIP_SPEED * gravity_kick ||
+                 vec3_length(vec3_reject(force, contact->normal)) < 0.99 * limit);
         }
         first += contact->count;
     }
@@ -118,8 +118,8 @@ static void add_row_to_matrix(const ActiveRow *row, BlockMatrix *matrix) {
         int block_row = entry / 2, block_column = entry % 2;
         if (slots[block_row] == FIXED_SLOT || slots[block_column] == FIXED_SLOT)
             continue;
-        Block *block = block_matrix_at(matrix, slots[block_row], slots[block_column]);
-        for (int column = 0; column < BLOCK_SIDE; column++) {
+        Mat6 *block = block_matrix_at(matrix, slots[block_row], slots[block_column]);
+        for (int column = 0; column < BLOCK_DIM; column++) {
             Vec3 unit = vec3_scale(vec3_axis(column % 3), block_row == block_column ? 1 : -1);
             Vec3 linear =
                 row_response(row, column < 3 ? unit : vec3_cross(unit, arms[block_column]));
@@ -133,18 +133,18 @@ static void add_row_to_matrix(const ActiveRow *row, BlockMatrix *matrix) {
 }
 
 static bool analyse(const ContactProblem *problem, DirectSolver *direct, double max_products) {
-    block_matrix_start(&direct->matrix, problem->body_count);
+    block_matrix_reset(&direct->matrix, problem->body_count);
     for (const ActiveRow *row = direct->rows.items; row < direct->rows.items + direct->rows.count;
          row++)
         if (row->constraint->a != FIXED_SLOT && row->constraint->b != FIXED_SLOT)
-            block_matrix_join(&direct->matrix, row->constraint->a, row->constraint->b);
-    return block_matrix_plan(&direct->matrix, max_products);
+            block_matrix_add_edge(&direct->matrix, row->constraint->a, row->constraint->b);
+    return block_matrix_analyze(&direct->matrix, max_products);
 }
 
 static bool factor(const ContactProblem *problem, DirectSolver *direct) {
     block_matrix_zero(&direct->matrix);
     for (uint32_t i = 0; i < problem->body_count; i++) {
-        Block *block = block_matrix_at(&direct->matrix, i, i);
+        Mat6 *block = block_matrix_at(&direct->matrix, i, i);
         direct->inertias.items[i] = mat3_invert_symmetric(&problem->bodies[i].inverse_inertia);
         for (int axis = 0; axis < 3; axis++) {
             block->at[axis][axis] = 1 / problem->bodies[i].inverse_mass;
@@ -161,7 +161,7 @@ static bool factor(const ContactProblem *problem, DirectSolver *direct) {
 
 // Solves the factored system for `deltas`, in place.
 static void back_substitute(DirectSolver *direct) {
-    _Static_assert(sizeof(Twist) == sizeof(BlockVector), "one is copied as the other");
+    _Static_assert(sizeof(Twist) == sizeof(Vec6), "one is copied as the other");
     size_t bytes = direct->deltas.count * sizeof(Twist);
     memcpy(direct->vector.items, direct->deltas.items, bytes);
     block_matrix_solve(&direct->matrix, direct->vector.items);
@@ -177,7 +177,7 @@ static void apply_forces(const ContactProblem *problem, DirectSolver *direct, bo
         const Contact *contact = row->constraint->contact;
         Vec3 torque = is_mean ? contact->mean_torque : contact->end_torque;
         add_impulse(motions, row, *row_force(row, is_mean),
-                    row->point == contact->points ? torque : vec3_all(0));
+                    row->point == contact->points ? torque : vec3_splat(0));
     }
     for (size_t i = 0; i < problem->body_count; i++) {
         const SolverBody *body = &problem->bodies[i];
@@ -196,7 +196,7 @@ static void compute_deltas(const ContactProblem *problem, DirectSolver *direct, 
     for (const ActiveRow *row = first; row < end; row++)
         add_impulse(deltas, row,
                     row_response(row, row_residual(row, direct->motions.items, is_mean)),
-                    vec3_all(0));
+                    vec3_splat(0));
     back_substitute(direct);
     for (size_t i = 0; i < problem->body_count; i++)
         deltas[i] = (Twist){vec3_scale(deltas[i].velocity, 1 / problem->bodies[i].inverse_mass),
@@ -207,8 +207,8 @@ static void compute_deltas(const ContactProblem *problem, DirectSolver *direct, 
         Vec3 old = vec3_scale(*row_force(row, is_mean), problem->step);
         Vec3 unclamped = vec3_add(old, row_response(row, row_velocity(row, deltas)));
         double normal_part = scalar_max(vec3_dot(unclamped, contact->normal), 0);
-        Vec3 friction = vec3_limit(vec3_across(unclamped, contact->normal),
-                                   contact->material.friction * normal_part);
+        Vec3 friction = vec3_clamp_length(vec3_reject(unclamped, contact->normal),
+                                          contact->material.friction * normal_part);
         row->delta = vec3_sub(vec3_add_scaled(friction, contact->normal, normal_part), old);
     }
 }
@@ -221,7 +221,7 @@ static void apply_deltas(const ContactProblem *problem, DirectSolver *direct, bo
     memset(momenta, 0, problem->body_count * sizeof *momenta);
     double slope = 0, curvature = 0;
     for (const ActiveRow *row = first; row < end; row++) {
-        add_impulse(momenta, row, row->delta, vec3_all(0));
+        add_impulse(momenta, row, row->delta, vec3_splat(0));
         slope += vec3_dot(row->delta, row_residual(row, direct->motions.items, is_mean));
     }
     for (size_t i = 0; i < problem->body_count; i++)

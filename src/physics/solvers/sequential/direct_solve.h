@@ -19,7 +19,7 @@ typedef struct DirectSolver {
     BlockMatrix matrix;
     ARRAY(ActiveRow) rows;
     ARRAY(Twist) motions, deltas; // by body
-    ARRAY(BlockVector) vector;    // likewise
+    ARRAY(Vec6) vector;           // likewise
     ARRAY(Mat3) inertias;         // likewise
 } DirectSolver;
 

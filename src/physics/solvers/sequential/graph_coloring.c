@@ -20,7 +20,7 @@ static void add_to_group(SolverTask *task, uint32_t position, uint8_t kind, bool
 // Body i is in partition i * partitions / body_count.
 static void make_tasks(ContactWorkspace *workspace, size_t body_count, size_t partitions) {
     workspace->rounds = 0;
-    for (size_t tasks = partitions;; tasks = piece_count(tasks, 1 << MERGE_BITS)) {
+    for (size_t tasks = partitions;; tasks = pool_range_count(tasks, 1 << MERGE_BITS)) {
         workspace->round_starts[workspace->rounds + 1] =
             workspace->round_starts[workspace->rounds] + tasks;
         workspace->rounds++;
@@ -30,9 +30,10 @@ static void make_tasks(ContactWorkspace *workspace, size_t body_count, size_t pa
     ARRAY_EXTEND(workspace->tasks, workspace_task_count(workspace));
     for (size_t i = 0; i < workspace_task_count(workspace); i++) {
         SolverTask *task = &workspace->tasks.items[i];
-        task->first_body = i < partitions ? (uint32_t)piece_count(i * body_count, partitions) : 0;
+        task->first_body =
+            i < partitions ? (uint32_t)pool_range_count(i * body_count, partitions) : 0;
         task->end_body =
-            i < partitions ? (uint32_t)piece_count((i + 1) * body_count, partitions) : 0;
+            i < partitions ? (uint32_t)pool_range_count((i + 1) * body_count, partitions) : 0;
         task->constraints.count = task->order.count = task->groups.count = 0;
     }
 }

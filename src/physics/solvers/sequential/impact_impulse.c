@@ -28,8 +28,9 @@ static void solve_spheres(PairImpact *impact) {
     double inverse_tangent_mass = inverse_mass +
                                   a->body->inverse_inertia.x * vec3_dot(arm_a, arm_a) +
                                   b->body->inverse_inertia.x * vec3_dot(arm_b, arm_b);
-    Vec3 sticking = vec3_scale(vec3_across(velocity, normal), -1 / inverse_tangent_mass);
-    impulse = vec3_add(impulse, vec3_limit(sticking, impact->material.friction * impact->impulse));
+    Vec3 sticking = vec3_scale(vec3_reject(velocity, normal), -1 / inverse_tangent_mass);
+    impulse =
+        vec3_add(impulse, vec3_clamp_length(sticking, impact->material.friction * impact->impulse));
     impact->a = motion_after(a, arm_a, vec3_negate(impulse));
     impact->b = motion_after(b, arm_b, impulse);
 }
@@ -94,7 +95,7 @@ void impact_compute_impulses(const Sequential *solver, PairImpact *impacts, size
         impact->material = pair_material(impact->toi.a.body, impact->toi.b.body);
         impact->a = impact->toi.a.motion;
         impact->b = impact->toi.b.motion;
-        impact->position = vec3_all(0);
+        impact->position = vec3_splat(0);
         impact->speed = impact->impulse = 0;
     }
     const ToiPair *first = &impacts->toi;

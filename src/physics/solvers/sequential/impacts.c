@@ -34,14 +34,14 @@ static bool is_persistent(const Sequential *solver, const Pair *pair) {
     return (pair->flags & ~(uint32_t)PAIR_HIT_FLAGS) || pair_skips_toi(solver, pair);
 }
 
-__attribute__((flatten)) static void predict_task(void *state, Piece piece) {
+__attribute__((flatten)) static void predict_task(void *state, PoolRange range) {
     const Sequential *solver = state;
-    TaskOutput *output = &solver->outputs.items[piece.index];
+    TaskOutput *output = &solver->outputs.items[range.index];
     bool persistent = false;
     output->events.count = 0;
-    for (size_t index = piece.first; index < piece.end; index++) {
+    for (size_t index = range.first; index < range.end; index++) {
         Pair *pair = pair_at(solver, index);
-        if (index + PREFETCH_DISTANCE < piece.end) {
+        if (index + PREFETCH_DISTANCE < range.end) {
             prefetch(&solver->paths[pair[PREFETCH_DISTANCE].a]);
             prefetch(&solver->paths[pair[PREFETCH_DISTANCE].b]);
         }

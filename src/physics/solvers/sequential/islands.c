@@ -37,9 +37,9 @@ static IslandView island_view(const Sequential *solver, const Island *island) {
                         island->member_count > 1 ? SLEEP_SPEED : LONE_SLEEP_SPEED};
 }
 
-static void prepare_bodies(void *context, Piece piece) {
+static void prepare_bodies(void *context, PoolRange range) {
     const IslandView *view = context;
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         uint32_t id = view->members[i].id;
         const RigidBody *body = body_at(view->solver, id);
         view->bodies[i] = solver_body(body, latest_orientation(view->solver, id), body->motion);
@@ -66,10 +66,10 @@ static void finish_constraint(const Sequential *solver, ContactConstraint *const
     pair->flags |= (closed ? PAIR_TOUCHING : 0) | (constraint->loaded ? PAIR_LOADED : 0);
 }
 
-static void finish_constraints(void *context, Piece piece) {
+static void finish_constraints(void *context, PoolRange range) {
     const IslandView *view = context;
-    for (size_t i = piece.first; i < piece.end; i++) {
-        if (i + 8 < piece.end)
+    for (size_t i = range.first; i < range.end; i++) {
+        if (i + 8 < range.end)
             contact_prefetch(view->constraints[i + 8].contact);
         finish_constraint(view->solver, &view->constraints[i]);
     }
@@ -84,7 +84,7 @@ static void integrate_body(const Sequential *solver, IslandBody *member, const S
     Vec3 acceleration =
         vec3_scale(vec3_sub(solved->end.velocity, solved->start.velocity), 1 / step);
     member->had_impact = vec3_dot(acceleration, acceleration) > 9 * gravity * gravity;
-    sim->acceleration = member->had_impact ? vec3_all(0) : acceleration;
+    sim->acceleration = member->had_impact ? vec3_splat(0) : acceleration;
     solver->paths[member->id].in_free_fall = gravity == 0;
     member->excess_energy = budget_excess_energy(solver, solved, body->size);
     sequential_integrate(solver, member->id, solved->mean, solved->end);
@@ -100,9 +100,9 @@ static void integrate_body(const Sequential *solver, IslandBody *member, const S
         gravity * sim->sleep_time * sim->sleep_time > TIME_TO_SLEEP * TIME_TO_SLEEP * radius;
 }
 
-static void integrate_bodies(void *context, Piece piece) {
+static void integrate_bodies(void *context, PoolRange range) {
     const IslandView *view = context;
-    for (size_t i = piece.first; i < piece.end; i++)
+    for (size_t i = range.first; i < range.end; i++)
         integrate_body(view->solver, &view->members[i], &view->bodies[i], view->sleep_speed);
 }
 
@@ -116,10 +116,10 @@ static void solve_island(const Sequential *solver, Island *island, ContactWorksp
         .step = solver->step, .gravity_kick = vec3_scale(world->physics->gravity, solver->step),
     };
     budget_assign(solver, island, &problem);
-    pool_run_pieces(pool, island->member_count, MEMBERS_PER_TASK, prepare_bodies, &view);
+    pool_run_ranges(pool, island->member_count, MEMBERS_PER_TASK, prepare_bodies, &view);
     island->converged = contact_solver_solve(&problem, workspace, world->cpu);
-    pool_run_pieces(pool, island->constraint_count, PAIRS_PER_TASK, finish_constraints, &view);
-    pool_run_pieces(pool, island->member_count, MEMBERS_PER_TASK, integrate_bodies, &view);
+    pool_run_ranges(pool, island->constraint_count, PAIRS_PER_TASK, finish_constraints, &view);
+    pool_run_ranges(pool, island->member_count, MEMBERS_PER_TASK, integrate_bodies, &view);
 }
 
 typedef struct {
@@ -141,7 +141,7 @@ static void record_impact(const Sequential *solver, const ContactConstraint *con
     const Pair *pair = pair_at(solver, constraint->pair);
     const Contact *contact = constraint->contact;
     double speed = 0, points = 0;
-    Vec3 arm = vec3_all(0);
+    Vec3 arm = vec3_splat(0);
     for (const ConstraintPoint *point = contact->points; point < contact->points + contact->count;
          point++) {
         if (point->closed && point->impact_speed > contact->noise_speed) {
@@ -218,7 +218,7 @@ static void finalize_island(const Sequential *solver, const Island *island) {
     for (size_t i = 0; can_sleep && i < island->member_count; i++) {
         uint32_t id = view.members[i].id;
         body_at(solver, id)->motion = (Twist){{0, 0, 0}, {0, 0, 0}};
-        solver->sims[id].acceleration = vec3_all(0);
+        solver->sims[id].acceleration = vec3_splat(0);
         solver->paths[id].asleep = true;
     }
 }
@@ -239,7 +239,7 @@ void islands_solve(Sequential *solver) {
             small_constraints += island->constraint_count;
     }
     Pool *pool = solver->world->cpu.pool;
-    size_t workers = piece_count(small_constraints, CONSTRAINTS_PER_WORKER),
+    size_t workers = pool_range_count(small_constraints, CONSTRAINTS_PER_WORKER),
            max_workers = 2 * (size_t)pool_threads(pool);
     workers = workers < max_workers ? workers : max_workers;
     workers = workers < islands->all.count ? workers : islands->all.count;

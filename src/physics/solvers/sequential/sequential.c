@@ -8,7 +8,7 @@ static void *create(World *world) {
     Sequential *solver = memory_new(1, sizeof *solver);
     size_t count = world->bodies.count;
     solver->world = world;
-    solver->paths = bytes_aligned_room(&solver->path_memory, count * sizeof(BodyPath));
+    solver->paths = bytes_reserve_aligned(&solver->path_memory, count * sizeof(BodyPath));
     solver->sims = memory_new(count, sizeof(SequentialBody));
     for (size_t i = 0; i < MAX_SIMULTANEOUS_IMPACTS; i++)
         solver->impact_contacts[i] =
@@ -58,10 +58,10 @@ static void destroy(void *state) {
 }
 
 size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_per_task,
-                               PieceTask *task) {
-    size_t tasks = piece_count(items, items_per_task);
+                               PoolRangeTask *task) {
+    size_t tasks = pool_range_count(items, items_per_task);
     ARRAY_EXTEND(solver->outputs, tasks);
-    pool_run_pieces(solver->world->cpu.pool, items, items_per_task, task, solver);
+    pool_run_ranges(solver->world->cpu.pool, items, items_per_task, task, solver);
     return tasks;
 }
 
@@ -74,8 +74,8 @@ void sequential_integrate(const Sequential *solver, uint32_t index, Twist mean, 
     if (!vec3_is_zero(mean.spin) || !vec3_is_zero(end.spin) || !vec3_is_zero(offset->rotation)) {
         Quat latest = latest_orientation(solver, index);
         // What contacts add to the spin counts from the start of the step, not the last impact.
-        pose->orientation =
-            quat_turn(latest, vec3_scale(vec3_sub(mean.spin, body->motion.spin), offset->time));
+        pose->orientation = quat_integrate(
+            latest, vec3_scale(vec3_sub(mean.spin, body->motion.spin), offset->time));
         rigid_body_integrate_rotation(body, solver->step - offset->time, &pose->orientation,
                                       &mean.spin);
         end.spin = rigid_body_transport_spin(body, end.spin, latest, pose->orientation);
@@ -107,10 +107,10 @@ static void update_path(const Sequential *solver, uint32_t index, StepStats *sta
 }
 
 // Integrates the bodies that have no contacts, and readies all of them for the next step.
-__attribute__((flatten)) static void finish_bodies(void *state, Piece piece) {
+__attribute__((flatten)) static void finish_bodies(void *state, PoolRange range) {
     const Sequential *solver = state;
     StepStats stats = {0};
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         uint32_t index = solver->world->moving.items[i];
         RigidBody *body = body_at(solver, index);
         world_prefetch_ahead(solver->world, i);
@@ -129,14 +129,14 @@ __attribute__((flatten)) static void finish_bodies(void *state, Piece piece) {
         path->push_depth = 0;
         update_path(solver, index, &stats);
     }
-    solver->outputs.items[piece.index].stats = stats;
+    solver->outputs.items[range.index].stats = stats;
 }
 
 // Takes in what rules, scripts and emitters have done since the last tick.
-static void sync_changes(void *state, Piece piece) {
+static void sync_changes(void *state, PoolRange range) {
     const Sequential *solver = state;
     StepStats stats = {0};
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         uint32_t index = solver->world->moving.items[i];
         RigidBody *body = body_at(solver, index);
         if (body->resized) {
@@ -149,10 +149,10 @@ static void sync_changes(void *state, Piece piece) {
         body->scripted = false;
         update_path(solver, index, &stats);
     }
-    solver->outputs.items[piece.index].stats = stats;
+    solver->outputs.items[range.index].stats = stats;
 }
 
-static void for_each_body(Sequential *solver, PieceTask *task) {
+static void for_each_body(Sequential *solver, PoolRangeTask *task) {
     solver->moving_count = solver->world->moving.count;
     size_t tasks = sequential_parallel_for(solver, solver->moving_count, BODIES_PER_TASK, task);
     StepStats *total = &solver->stats;

@@ -158,8 +158,8 @@ static inline double closing_speed(const RigidBody *a, Twist motion_a, const Rig
 
 // Relative speeds below this are rounding or the solver's tolerance, m/s.
 static inline double noise_speed(const Sequential *solver, const Pair *pair, double slop) {
-    double speeds = vec3_greatest(vec3_max(vec3_abs(solver->paths[pair->a].velocity),
-                                           vec3_abs(solver->paths[pair->b].velocity)));
+    double speeds = vec3_max_component(vec3_max(vec3_abs(solver->paths[pair->a].velocity),
+                                                vec3_abs(solver->paths[pair->b].velocity)));
     return 1e-3 * solver->world->gravity * solver->step + 1e-10 * speeds +
            1e-8 * slop / solver->step;
 }
@@ -176,7 +176,7 @@ static inline void update_touching(Pair *pair, const RigidBody *a, const RigidBo
 
 // A parallel loop in which each task has its own TaskOutput. Returns the number of tasks.
 size_t sequential_parallel_for(Sequential *solver, size_t items, size_t items_per_task,
-                               PieceTask *task);
+                               PoolRangeTask *task);
 
 // The stages, in order.
 

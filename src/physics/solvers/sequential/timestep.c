@@ -65,13 +65,13 @@ static RelativeMotion relative_motion(const Sequential *solver, const Pair *pair
 }
 
 // Persistent contacts are linearised for a step, so their bodies must not move far in one.
-static void limit_for_contacts(void *state, Piece piece) {
+static void limit_for_contacts(void *state, PoolRange range) {
     const Sequential *solver = state;
     const World *world = solver->world;
     double travel =
         MAX_STEP_TRAVEL * scalar_clamp((double)world->moving.count / FEW_BODIES, 0.1, 1);
     double step = solver->step, contact_speed = 0;
-    for (size_t i = piece.first; i < piece.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         Pair *pair = pair_at(solver, i);
         pair->flags &= ~(uint32_t)PAIR_STEP_FLAGS;
         bool has_points = pair->flags & PAIR_HAS_POINTS;
@@ -87,8 +87,8 @@ static void limit_for_contacts(void *state, Piece piece) {
         if (persistent)
             contact_speed = scalar_max(contact_speed, relative.speed);
     }
-    solver->outputs.items[piece.index].step = step;
-    solver->outputs.items[piece.index].contact_speed = contact_speed;
+    solver->outputs.items[range.index].step = step;
+    solver->outputs.items[range.index].contact_speed = contact_speed;
 }
 
 bool sequential_choose_step(Sequential *solver, double remaining) {

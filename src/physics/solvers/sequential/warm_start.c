@@ -26,7 +26,7 @@ void warm_start_reset(void *unused, Pair *pair) {
     Contact *contact = pair->contact;
     if (!contact)
         return;
-    contact->mean_torque = contact->end_torque = vec3_all(0);
+    contact->mean_torque = contact->end_torque = vec3_splat(0);
     for (int i = 0; i < contact->count; i++)
-        contact->points[i].mean_force = contact->points[i].end_force = vec3_all(0);
+        contact->points[i].mean_force = contact->points[i].end_force = vec3_splat(0);
 }

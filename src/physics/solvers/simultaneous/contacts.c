@@ -30,7 +30,7 @@ double contact_resting_speed(const Simultaneous *solver, const SimultaneousConta
                    solver->sims[contact->b].supported;
     double acceleration = pressed ? fabs(vec3_dot(world->physics->gravity, contact->normal)) : 0;
     Vec3 speeds = vec3_max(vec3_abs(a->motion.velocity), vec3_abs(b->motion.velocity));
-    double rounding = 1e-8 * vec3_greatest(speeds) + 1e-6 * contact->slop / solver->step;
+    double rounding = 1e-8 * vec3_max_component(speeds) + 1e-6 * contact->slop / solver->step;
     return sqrt(2 * acceleration * MIN_BOUNCE_SLOPS * contact->slop) +
            1e-3 * world->gravity * solver->step + rounding;
 }

@@ -84,7 +84,7 @@ static bool adds_energy(const Simultaneous *solver) {
 
 static void clear_impulses(ConstraintProblem *problem) {
     for (size_t i = 0; i < problem->rows.count; i++)
-        problem->rows.items[i].impulse = vec3_all(0);
+        problem->rows.items[i].impulse = vec3_splat(0);
 }
 
 // With friction, or with unequal restitutions, Newton's law can add energy, and jammed bodies

@@ -93,7 +93,7 @@ static void store_solution(Simultaneous *solver, double substep, bool had_impact
         RigidBody *body = body_at(solver, solver->island.items[i]);
         SimultaneousBody *sim = &solver->sims[solver->island.items[i]];
         Twist end = solver->problem.bodies.items[i + 1].motion;
-        Vec3 change = had_impact ? vec3_all(0) : vec3_sub(end.velocity, body->motion.velocity);
+        Vec3 change = had_impact ? vec3_splat(0) : vec3_sub(end.velocity, body->motion.velocity);
         sim->acceleration =
             sim->supported ? vec3_scale(change, 1 / substep) : solver->world->physics->gravity;
         body->motion = end;

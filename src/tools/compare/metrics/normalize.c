@@ -7,19 +7,19 @@ static size_t pixel_count(const Image *image) {
     return (size_t)image->width * (size_t)image->height;
 }
 
-static unsigned max_value(const Image *image) { return image->deep ? UINT16_MAX : UINT8_MAX; }
+static unsigned max_value(const Image *image) { return image->is_16bit ? UINT16_MAX : UINT8_MAX; }
 
 static void round_to_bytes(Image *image) {
     for (size_t i = 0; i < pixel_count(image) * (size_t)image->channels; i++)
         image->pixels.items[i] = (uint8_t)((image_value(image, i) + DEEP_SCALE / 2) / DEEP_SCALE);
-    image->deep = false;
+    image->is_16bit = false;
     image_reshape(image, image->width, image->height, image->channels);
 }
 
-static void mask_rect(Image *image, Area rect) {
+static void mask_rect(Image *image, PixelRect rect) {
     size_t channels = (size_t)image->channels;
     unsigned grey = max_value(image) / UINT8_MAX * 128;
-    rect = pixel_rect_intersect(rect, (Area){0, 0, image->width, image->height});
+    rect = pixel_rect_intersect(rect, (PixelRect){0, 0, image->width, image->height});
     for (int y = rect.y; y < rect.y + rect.height; y++) {
         size_t start = ((size_t)y * (size_t)image->width + (size_t)rect.x) * channels;
         for (size_t pixel = 0; pixel < (size_t)rect.width; pixel++)
@@ -58,9 +58,9 @@ static void add_alpha(Image *image) {
     }
 }
 
-void normalize_images(Image images[2], const Areas *ignored) {
-    if (images[0].deep != images[1].deep)
-        round_to_bytes(&images[images[1].deep]);
+void normalize_images(Image images[2], const PixelRects *ignored) {
+    if (images[0].is_16bit != images[1].is_16bit)
+        round_to_bytes(&images[images[1].is_16bit]);
     bool needs_alpha = false;
     for (Image *image = images; image < images + 2; image++) {
         for (size_t i = 0; i < ignored->count; i++)
@@ -79,7 +79,7 @@ void normalize_read_row(const Image *image, int y, int first, int count, float *
     y = pixel_clamp(y, 0, image->height - 1);
     int last = image->width - 1;
     float *red = channels[0], *green = channels[1], *blue = channels[2];
-    if (image->channels == 3 && !image->deep) {
+    if (image->channels == 3 && !image->is_16bit) {
         const uint8_t *row = image_row(image, y);
         bool is_inside = first >= 0 && first + count <= image->width;
         for (int i = 0; i < count; i++) {
@@ -91,7 +91,7 @@ void normalize_read_row(const Image *image, int y, int first, int count, float *
         }
         return;
     }
-    float full = (float)max_value(image), step = image->deep ? DEEP_SCALE : 1;
+    float full = (float)max_value(image), step = image->is_16bit ? DEEP_SCALE : 1;
     for (int i = 0; i < count; i++) {
         size_t at = ((size_t)y * (size_t)image->width + (size_t)pixel_clamp(first + i, 0, last)) *
                     (size_t)image->channels;

@@ -2,11 +2,11 @@
 // visible differences remain.
 #pragma once
 
-#include "tools/compare/metrics.h"
+#include "tools/compare/metrics/metrics.h"
 
 // Afterwards they have the lower of their bit depths, alpha only if either has transparency, black
 // where alpha is 0, and opaque grey in the ignored rectangles.
-void normalize_images(Image images[2], const Areas *ignored);
+void normalize_images(Image images[2], const PixelRects *ignored);
 
 // Reads part of a row into one array per channel, from 0 to 255, with premultiplied alpha.
 // Coordinates are clamped to the edge.

@@ -4,7 +4,7 @@
 #include "core/math/scalar.h"
 #include "tools/compare/metrics/normalize.h"
 
-KERNEL_BUILDS(WindowKernel, score_windows);
+DECLARE_KERNEL(WindowKernel, score_windows);
 
 // These come from re-seeded renders of many scenes; tests/bench/tolerance.py checks them.
 enum {
@@ -134,6 +134,6 @@ WorstRegion region_find_worst(const Image images[2], Isa isa) {
         worst = region.score > worst.score ? region : worst;
     }
     arena_free(&pyramid.arena);
-    worst.rect = pixel_rect_intersect(worst.rect, (Area){0, 0, width, height});
+    worst.rect = pixel_rect_intersect(worst.rect, (PixelRect){0, 0, width, height});
     return worst;
 }

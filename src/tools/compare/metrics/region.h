@@ -11,11 +11,11 @@
 // subtracted. It is capped, or else many defects would mask each other.
 #pragma once
 
-#include "tools/compare/metrics.h"
+#include "tools/compare/metrics/metrics.h"
 
 typedef struct {
     double score; // 0 if nothing stands out from the noise, and then `rect` is empty
-    Area rect;
+    PixelRect rect;
 } WorstRegion;
 
 // For normalised images.

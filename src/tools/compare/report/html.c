@@ -1,10 +1,10 @@
 // The HTML report: the worst pairs with their heat maps, charts by frame, and a table of metrics.
+#include "core/base/escape.h"
 #include "io/image/png_file.h"
-#include "tools/compare/escape.h"
-#include "tools/compare/heat_map.h"
-#include "tools/compare/messages.h"
-#include "tools/compare/report.h"
+#include "tools/compare/images/heat_map.h"
 #include "tools/compare/report/html_parts.h"
+#include "tools/compare/report/messages.h"
+#include "tools/compare/report/report.h"
 
 #include <resolv.h> // b64_ntop
 
@@ -36,7 +36,7 @@ static void put_badge(Bytes *out, bool passes) {
     text_append(out, "<span class=\"badge%s</span>", passes ? "\">PASS" : " fail\">FAIL");
 }
 
-static void put_value(Bytes *out, HtmlReport *report, const Pair *pair, Measure metric,
+static void put_value(Bytes *out, HtmlReport *report, const ImagePair *pair, Metric metric,
                       bool with_limit) {
     text_append(out, "<td%s>", pair->broken >> metric & 1 ? " class=\"fail\"" : "");
     message_value(out, metric, pair->metrics.values[metric]);
@@ -48,10 +48,11 @@ static void put_value(Bytes *out, HtmlReport *report, const Pair *pair, Measure 
     text_append(out, "</td>");
 }
 
-static void put_viewer(Bytes *out, const HtmlReport *report, const Pair *pair, const Bytes *heat) {
+static void put_viewer(Bytes *out, const HtmlReport *report, const ImagePair *pair,
+                       const Bytes *heat) {
     enum { SMALL_WIDTH = 400, MAX_HEIGHT = 700 };
     double width = pair->widths[0], height = pair->heights[0];
-    Area region = pair->metrics.worst;
+    PixelRect region = pair->metrics.worst;
     text_append(out, "<div><div class=\"viewer%s\" style=\"max-width:%.0fpx\">\n",
                 width <= SMALL_WIDTH ? " small" : "", ceil(MAX_HEIGHT * width / height));
     put_image(out, "reference", &report->buffers.files[SIDE_REFERENCE]);
@@ -76,9 +77,9 @@ static void put_viewer(Bytes *out, const HtmlReport *report, const Pair *pair, c
     text_append(out, ")\"></span>to 1</label><span>new</span></div></div>\n");
 }
 
-static void put_details(Bytes *out, HtmlReport *report, const Exhibit *worst_pair) {
+static void put_details(Bytes *out, HtmlReport *report, const WorstPair *worst_pair) {
     static const char *const captions[] = {"reference", "new", "FLIP error"};
-    const Pair *pair = worst_pair->pair;
+    const ImagePair *pair = worst_pair->pair;
     text_append(out, "<div>");
     if (metrics_differ(&pair->metrics)) {
         text_append(out, "<div class=\"zooms\">");
@@ -89,16 +90,16 @@ static void put_details(Bytes *out, HtmlReport *report, const Exhibit *worst_pai
                         captions[i]);
         text_append(out, "</div>\n<p><span class=\"soft\">Worst region:</span> ");
         message_rect(out, pair->metrics.worst);
-        for (size_t i = 0; i < worst_pair->witness_count; i++) {
+        for (size_t i = 0; i < worst_pair->pick_count; i++) {
             text_append(out, "<br><span class=\"soft\">Shows:</span> ");
-            message_region_bodies(&report->text, &worst_pair->witnesses[i]);
+            message_region_bodies(&report->text, &worst_pair->picks[i]);
             html_put_text(out, &report->text);
         }
         text_append(out, "</p>\n");
     }
     text_append(out, "<table>");
-    for (Measure metric = 0; metric < MEASURES; metric++) {
-        text_append(out, "<tr><th>%s</th>", MEASURE_INFO[metric].label);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        text_append(out, "<tr><th>%s</th>", METRIC_INFO[metric].label);
         put_value(out, report, pair, metric, true);
         text_append(out, "</tr>\n");
     }
@@ -108,21 +109,22 @@ static void put_details(Bytes *out, HtmlReport *report, const Exhibit *worst_pai
 static int min_int(int a, int b) { return a < b ? a : b; }
 
 // A square around the worst region, with some context.
-static Area zoom_of(const Pair *pair) {
+static PixelRect zoom_of(const ImagePair *pair) {
     enum { PADDING = 28 };
-    Area region = pair->metrics.worst;
+    PixelRect region = pair->metrics.worst;
     int side = min_int(PADDING + 2 * region.width, min_int(pair->widths[0], pair->heights[0]));
     int x = min_int(region.x + (region.width - side) / 2, pair->widths[0] - side);
     int y = min_int(region.y + (region.height - side) / 2, pair->heights[0] - side);
-    return (Area){x < 0 ? 0 : x, y < 0 ? 0 : y, side, side};
+    return (PixelRect){x < 0 ? 0 : x, y < 0 ? 0 : y, side, side};
 }
 
-static bool put_measured(Bytes *out, HtmlReport *report, const Exhibit *worst_pair, Error *error) {
+static bool put_measured(Bytes *out, HtmlReport *report, const WorstPair *worst_pair,
+                         Error *error) {
     Image map = {0};
     Bytes heat = {0};
     heat_map_draw(report->comparison, &report->buffers, report->cpu, &map);
     bool ok = png_encode(&map, &heat, error);
-    Area zoom = zoom_of(worst_pair->pair);
+    PixelRect zoom = zoom_of(worst_pair->pair);
     text_append(out, "<div class=\"pair\" data-zoom=\"%d %d %d\">", zoom.x, zoom.y, zoom.width);
     put_viewer(out, report, worst_pair->pair, &heat);
     put_details(out, report, worst_pair);
@@ -132,7 +134,7 @@ static bool put_measured(Bytes *out, HtmlReport *report, const Exhibit *worst_pa
     return ok;
 }
 
-static void put_resized(Bytes *out, const HtmlReport *report, const Pair *pair) {
+static void put_resized(Bytes *out, const HtmlReport *report, const ImagePair *pair) {
     text_append(out, "<div class=\"sizes\">");
     for (PairSide side = 0; side < SIDES; side++) {
         const char *role = side == SIDE_NEW ? "new" : "reference";
@@ -144,9 +146,9 @@ static void put_resized(Bytes *out, const HtmlReport *report, const Pair *pair) 
     text_append(out, "</div>");
 }
 
-static bool put_worst_pair(Bytes *out, HtmlReport *report, const Exhibit *worst_pair,
+static bool put_worst_pair(Bytes *out, HtmlReport *report, const WorstPair *worst_pair,
                            Error *error) {
-    const Pair *pair = worst_pair->pair;
+    const ImagePair *pair = worst_pair->pair;
     if (!comparison_load(report->comparison, pair, true, &report->buffers, error))
         return false;
     text_append(out, "<section id=\"worst%zu\"><h2>", report->worst_shown++);
@@ -163,30 +165,31 @@ static bool put_worst_pair(Bytes *out, HtmlReport *report, const Exhibit *worst_
 // The failures, or else the pair that comes nearest to failing.
 static bool put_worst_pairs(Bytes *out, HtmlReport *report, Error *error) {
     const Comparison *comparison = report->comparison;
-    const Pair *first = comparison->pairs.items;
-    if (!comparison->exhibit_count && first->kind == PAIR_MEASURED)
-        return put_worst_pair(out, report, &(Exhibit){first}, error);
+    const ImagePair *first = comparison->pairs.items;
+    if (!comparison->worst_pair_count && first->kind == PAIR_MEASURED)
+        return put_worst_pair(out, report, &(WorstPair){first}, error);
     bool ok = true;
-    for (size_t i = 0; ok && i < comparison->exhibit_count && out->count < MAX_EMBEDDED_BYTES; i++)
-        if (i == 0 || !pair_passes(comparison->exhibits[i].pair))
-            ok = put_worst_pair(out, report, &comparison->exhibits[i], error);
+    for (size_t i = 0; ok && i < comparison->worst_pair_count && out->count < MAX_EMBEDDED_BYTES;
+         i++)
+        if (i == 0 || !pair_passes(comparison->worst_pairs[i].pair))
+            ok = put_worst_pair(out, report, &comparison->worst_pairs[i], error);
     return ok;
 }
 
-static void put_row(Bytes *out, HtmlReport *report, const Pair *pair) {
-    const Exhibit *worst_pair = exhibit_of(report->comparison, pair);
+static void put_row(Bytes *out, HtmlReport *report, const ImagePair *pair) {
+    const WorstPair *worst_pair = comparison_find_worst(report->comparison, pair);
     size_t link =
-        worst_pair ? (size_t)(worst_pair - report->comparison->exhibits) : MAX_WORST_PAIRS;
+        worst_pair ? (size_t)(worst_pair - report->comparison->worst_pairs) : MAX_WORST_PAIRS;
     text_append(out, "<tr><td%s><a", pair_passes(pair) ? "" : " class=\"fail\"");
     if (link < report->worst_shown)
         text_append(out, " href=\"#worst%zu\"", link);
     text_append(out, ">");
     escape_markup(out, pair->name);
     text_append(out, "</a></td>");
-    for (Measure metric = 0; pair->kind == PAIR_MEASURED && metric < MEASURES; metric++)
+    for (Metric metric = 0; pair->kind == PAIR_MEASURED && metric < METRIC_COUNT; metric++)
         put_value(out, report, pair, metric, false);
     if (pair->kind != PAIR_MEASURED) {
-        text_append(out, "<td colspan=\"%d\">", MEASURES);
+        text_append(out, "<td colspan=\"%d\">", METRIC_COUNT);
         message_pair(&report->text, report->comparison, pair);
         html_put_text(out, &report->text);
         text_append(out, "</td>");
@@ -197,8 +200,8 @@ static void put_row(Bytes *out, HtmlReport *report, const Pair *pair) {
 static void put_table(Bytes *out, HtmlReport *report) {
     const Comparison *comparison = report->comparison;
     text_append(out, "<section><h2>Frames, failures first</h2><table><tr><th>frame</th>");
-    for (Measure metric = 0; metric < MEASURES; metric++)
-        text_append(out, "<th>%s</th>", MEASURE_INFO[metric].label);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        text_append(out, "<th>%s</th>", METRIC_INFO[metric].label);
     text_append(out, "</tr>\n");
     size_t rows = 0;
     for (int passing = 0; passing < 2; passing++)
@@ -207,7 +210,7 @@ static void put_table(Bytes *out, HtmlReport *report) {
                 put_row(out, report, &comparison->pairs.items[i]);
     if (rows > MAX_ROWS)
         text_append(out, "<tr><td colspan=\"%d\">and %zu more, which --json lists</td></tr>",
-                    MEASURES + 1, rows - MAX_ROWS);
+                    METRIC_COUNT + 1, rows - MAX_ROWS);
     text_append(out, "</table></section>\n");
 }
 
@@ -230,27 +233,27 @@ static void put_heading(Bytes *out, HtmlReport *report) {
 
 static void put_runs(Bytes *out, HtmlReport *report, const RunChange *change) {
     text_append(out, "<section><h2>In the runs, ");
-    word_runs(out, change);
+    message_runs(out, change);
     text_append(out, "</h2><pre>");
-    word_motion(&report->text, change);
-    word_look(&report->text, change);
+    message_motion(&report->text, change);
+    message_look(&report->text, change);
     html_put_text(out, &report->text);
     text_append(out, "</pre></section>\n");
 }
 
-bool report_html(Findings findings, Cpu cpu, Bytes *out, Error *error) {
-    const Comparison *comparison = findings.pictures;
+bool report_html(CompareResult result, Cpu cpu, Bytes *out, Error *error) {
+    const Comparison *comparison = result.images;
     HtmlReport report = {comparison, cpu};
     // First, since the charts link to as many of these as fit.
     Bytes sections = {0};
     bool ok = put_worst_pairs(&sections, &report, error);
     put_heading(out, &report);
-    if (findings.runs)
-        put_runs(out, &report, findings.runs);
+    if (result.runs)
+        put_runs(out, &report, result.runs);
     if (comparison->of_folders) {
         text_append(out, "<section><h2>Error by frame</h2>\n");
-        html_chart(out, comparison, MEASURE_REGION, report.worst_shown);
-        html_chart(out, comparison, MEASURE_FLIP, report.worst_shown);
+        html_chart(out, comparison, METRIC_REGION, report.worst_shown);
+        html_chart(out, comparison, METRIC_FLIP, report.worst_shown);
         text_append(out, "<span class=\"soft\">Red frames fail. Amber ones are missing, unreadable "
                          "or of another size.</span></section>\n");
     }

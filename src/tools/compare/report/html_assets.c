@@ -1,7 +1,7 @@
 // The HTML report's CSS and JavaScript: a wipe slider, a heat map toggle and zoomed crops.
 #include "tools/compare/report/html_parts.h"
 
-#include "tools/compare/escape.h"
+#include "core/base/escape.h"
 
 void html_put_text(Bytes *out, Bytes *text) {
     escape_markup(out, text->count ? (const char *)text->items : "");

@@ -1,15 +1,15 @@
 // The HTML report's SVG bar chart of a metric by frame.
+#include "core/base/escape.h"
 #include "core/math/scalar.h"
-#include "tools/compare/escape.h"
-#include "tools/compare/messages.h"
 #include "tools/compare/report/html_parts.h"
+#include "tools/compare/report/messages.h"
 
 // In SVG user units, each about a CSS pixel.
 enum { WIDTH = 1150, HEIGHT = 150, LEFT = 56, TOP = 26, BOTTOM = 126, MAX_BARS = 500 };
 
 typedef struct {
     const Comparison *comparison;
-    Measure metric;
+    Metric metric;
     size_t worst_shown, bars;
     double y_max; // the value at the top of the axis
 } BarChart;
@@ -24,7 +24,7 @@ static double round_up(double value) {
     return power * (digit > 2 ? 2 * ceil(digit / 2) : digit);
 }
 
-static double find_y_max(const Comparison *comparison, Measure metric) {
+static double find_y_max(const Comparison *comparison, Metric metric) {
     const Thresholds *thresholds = &comparison->thresholds;
     double max_value = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
@@ -37,10 +37,11 @@ static double find_y_max(const Comparison *comparison, Measure metric) {
 
 // The pair that a bar of several frames shows: an unmeasured one, or else a failure, or else the
 // highest.
-static const Pair *pair_for_bar(const BarChart *chart, size_t bar) {
+static const ImagePair *pair_for_bar(const BarChart *chart, size_t bar) {
     size_t count = chart->comparison->pairs.count;
-    const Pair *pairs = chart->comparison->pairs.items, *chosen = pairs + bar * count / chart->bars;
-    for (const Pair *pair = chosen; pair < pairs + (bar + 1) * count / chart->bars; pair++) {
+    const ImagePair *pairs = chart->comparison->pairs.items,
+                    *chosen = pairs + bar * count / chart->bars;
+    for (const ImagePair *pair = chosen; pair < pairs + (bar + 1) * count / chart->bars; pair++) {
         if (pair->kind != PAIR_MEASURED)
             return pair;
         if (pair_passes(pair) != pair_passes(chosen)
@@ -53,9 +54,9 @@ static const Pair *pair_for_bar(const BarChart *chart, size_t bar) {
 
 static void put_bar(Bytes *out, const BarChart *chart, size_t bar, Bytes *text) {
     const Comparison *comparison = chart->comparison;
-    const Pair *pair = pair_for_bar(chart, bar);
-    const Exhibit *worst_pair = exhibit_of(comparison, pair);
-    size_t link = worst_pair ? (size_t)(worst_pair - comparison->exhibits) : MAX_WORST_PAIRS;
+    const ImagePair *pair = pair_for_bar(chart, bar);
+    const WorstPair *worst_pair = comparison_find_worst(comparison, pair);
+    size_t link = worst_pair ? (size_t)(worst_pair - comparison->worst_pairs) : MAX_WORST_PAIRS;
     bool is_measured = pair->kind == PAIR_MEASURED;
     double value = pair->metrics.values[chart->metric];
     double pitch = (double)(WIDTH - LEFT) / (double)chart->bars,
@@ -85,18 +86,18 @@ static void put_line(Bytes *out, const BarChart *chart, double value, const char
                 LEFT, WIDTH, y, y);
 }
 
-static void put_name(Bytes *out, int x, const char *anchor, const Pair *pair) {
+static void put_name(Bytes *out, int x, const char *anchor, const ImagePair *pair) {
     text_append(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">", x, BOTTOM + 17, anchor);
     escape_markup(out, pair->name);
     text_append(out, "</text>");
 }
 
-void html_chart(Bytes *out, const Comparison *comparison, Measure metric, size_t worst_shown) {
+void html_chart(Bytes *out, const Comparison *comparison, Metric metric, size_t worst_shown) {
     size_t count = comparison->pairs.count;
     BarChart chart = {comparison, metric, worst_shown, count < MAX_BARS ? count : MAX_BARS,
                       find_y_max(comparison, metric)};
     text_append(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\"><text x=\"%d\" y=\"14\">%s", WIDTH,
-                HEIGHT, LEFT, MEASURE_INFO[metric].label);
+                HEIGHT, LEFT, METRIC_INFO[metric].label);
     if (comparison->thresholds.given[metric])
         text_append(out, " (the dashed limit is %g)", comparison->thresholds.limits[metric]);
     text_append(out, "</text>\n");

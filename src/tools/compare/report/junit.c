@@ -1,8 +1,8 @@
 // The JUnit XML report, in the dialect that Jenkins, GitLab and GitHub Actions all read. It holds
 // no times, so equal results give equal bytes.
-#include "tools/compare/escape.h"
-#include "tools/compare/messages.h"
-#include "tools/compare/report.h"
+#include "core/base/escape.h"
+#include "tools/compare/report/messages.h"
+#include "tools/compare/report/report.h"
 
 typedef struct {
     const char *name;
@@ -44,7 +44,7 @@ static void put_images(Bytes *out, const Comparison *comparison) {
     size_t errors = comparison->counts[PAIR_UNREADABLE];
     begin_suite(out, comparison->pairs.count, comparison->failures - errors, errors);
     for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const Pair *pair = &comparison->pairs.items[i];
+        const ImagePair *pair = &comparison->pairs.items[i];
         JunitCase test = {pair->name, pair_passes(pair) ? NULL
                                       : pair->problem   ? "error"
                                                         : "failure"};
@@ -58,18 +58,18 @@ static void put_runs(Bytes *out, const RunChange *change) {
     bool motion = run_change_in_motion(change), look = run_change_in_look(change);
     begin_suite(out, 2, (size_t)motion + look, 0);
     JunitCase tests[] = {{"motion", motion ? "failure" : NULL}, {"look", look ? "failure" : NULL}};
-    word_motion(&tests[0].details, change);
-    word_look(&tests[1].details, change);
+    message_motion(&tests[0].details, change);
+    message_look(&tests[1].details, change);
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
-        word_runs(&tests[i].message, change);
+        message_runs(&tests[i].message, change);
         put_case(out, change->paths[SIDE_REFERENCE], &tests[i]);
     }
 }
 
-void report_junit(Findings findings, Bytes *out) {
-    if (findings.pictures)
-        put_images(out, findings.pictures);
+void report_junit(CompareResult result, Bytes *out) {
+    if (result.images)
+        put_images(out, result.images);
     else
-        put_runs(out, findings.runs);
+        put_runs(out, result.runs);
     text_append(out, "  </testsuite>\n</testsuites>\n");
 }

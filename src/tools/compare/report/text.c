@@ -1,14 +1,14 @@
 // The text report, for a terminal.
-#include "tools/compare/escape.h"
-#include "tools/compare/messages.h"
-#include "tools/compare/report.h"
-#include "tools/compare/update.h"
+#include "core/base/escape.h"
+#include "tools/compare/images/update.h"
+#include "tools/compare/report/messages.h"
+#include "tools/compare/report/report.h"
 
 enum { MAX_LISTED = 5 };
 
 static void list_pair(Bytes *out, const char *label, const Comparison *comparison,
-                      const Pair *pair) {
-    word_label(out, label);
+                      const ImagePair *pair) {
+    message_label(out, label);
     escape_plain(out, pair->name);
     text_append(out, ": ");
     message_pair(out, comparison, pair);
@@ -16,11 +16,11 @@ static void list_pair(Bytes *out, const char *label, const Comparison *compariso
 }
 
 // A few of each kind, so that many of one cannot hide another.
-static void list_failures(Bytes *out, const Comparison *comparison, const Pair *worst) {
+static void list_failures(Bytes *out, const Comparison *comparison, const ImagePair *worst) {
     size_t counts[PAIR_KINDS] = {0}, unlisted = 0;
     const char *label = worst ? "also failing" : "failing";
     for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const Pair *pair = &comparison->pairs.items[i];
+        const ImagePair *pair = &comparison->pairs.items[i];
         if (pair_passes(pair) || pair == worst)
             continue;
         if (counts[pair->kind]++ < MAX_LISTED) {
@@ -31,13 +31,13 @@ static void list_failures(Bytes *out, const Comparison *comparison, const Pair *
         }
     }
     if (unlisted) {
-        word_label(out, "");
+        message_label(out, "");
         text_append(out, "and %zu more\n", unlisted);
     }
 }
 
 static void put_images(Bytes *out, const Comparison *comparison) {
-    const Pair *worst = comparison->exhibit_count ? comparison->exhibits[0].pair : NULL;
+    const ImagePair *worst = comparison->worst_pair_count ? comparison->worst_pairs[0].pair : NULL;
     if (worst && comparison->failures && pair_passes(worst))
         worst = NULL;
     if (worst && comparison->of_folders) {
@@ -57,11 +57,11 @@ static void list_updates(Bytes *out, const Comparison *comparison, UpdateAction 
                          const char *label) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const Pair *pair = &comparison->pairs.items[i];
+        const ImagePair *pair = &comparison->pairs.items[i];
         if (pair->update != update || count++ >= MAX_LISTED)
             continue;
         if (count == 1)
-            word_label(out, label);
+            message_label(out, label);
         text_append(out, "%s", count == 1 ? "" : ", ");
         escape_plain(out, comparison->of_folders ? pair->name : comparison->paths[SIDE_REFERENCE]);
     }
@@ -73,10 +73,13 @@ static void list_updates(Bytes *out, const Comparison *comparison, UpdateAction 
                                           : "");
 }
 
-void report_verdict(Findings findings, Bytes *out) {
-    const Comparison *comparison = findings.pictures;
-    bool was_updated = comparison && comparison->failures && update_has_settled(comparison);
-    text_append(out, "%s: ", was_updated ? "UPDATED" : findings_pass(findings) ? "PASS" : "FAIL");
+void report_text(CompareResult result, Bytes *out) {
+    const Comparison *comparison = result.images;
+    bool was_updated = comparison && comparison->failures && update_all_resolved(comparison);
+    text_append(out, "%s: ",
+                was_updated                     ? "UPDATED"
+                : compare_result_passes(result) ? "PASS"
+                                                : "FAIL");
     if (comparison) {
         message_images(out, comparison);
         text_append(out, "\n");
@@ -85,11 +88,11 @@ void report_verdict(Findings findings, Bytes *out) {
         list_updates(out, comparison, UPDATE_REMOVED, "removed");
         list_updates(out, comparison, UPDATE_KEPT, "kept");
     }
-    if (!findings.runs)
+    if (!result.runs)
         return;
     text_append(out, "%s", comparison ? "In the runs, " : "");
-    word_runs(out, findings.runs);
+    message_runs(out, result.runs);
     text_append(out, "\n");
-    word_motion(out, findings.runs);
-    word_look(out, findings.runs);
+    message_motion(out, result.runs);
+    message_look(out, result.runs);
 }

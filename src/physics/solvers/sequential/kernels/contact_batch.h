@@ -161,8 +161,8 @@ static inline Real solve_angular_friction(const ContactBatch *batch, const Gener
     Real max_spinning = angular->spinning * normal_impulse;
     Real spinning =
         real_min(real_max(real3_dot(unclamped, batch->normal), -max_spinning), max_spinning);
-    Real3 rolling =
-        real3_limit(real3_across(unclamped, batch->normal), angular->rolling * normal_impulse);
+    Real3 rolling = real3_clamp_length(real3_reject(unclamped, batch->normal),
+                                       angular->rolling * normal_impulse);
     Real3 delta =
         impulse_replace(&angular->impulse, old, real3_add_scaled(rolling, batch->normal, spinning));
     apply_torques(general, a, b, delta, delta);
@@ -182,12 +182,12 @@ static inline void batch_solve(ContactBatch *batch, const GeneralData *general, 
         Real3 velocity = row_velocity(batch, general, k, &a, &b);
         Real old_normal = real3_dot(old, normal);
         Real residual = row->target - real3_dot(velocity, normal);
-        Real normal_impulse = real_max(old_normal + residual * row->normal_mass, real_all(0));
+        Real normal_impulse = real_max(old_normal + residual * row->normal_mass, real_splat(0));
         if (general)
             velocity =
                 real3_add_scaled(velocity, general->arms[k].response, normal_impulse - old_normal);
-        Real3 unclamped = real3_across(real3_add_scaled(old, velocity, -row->tangent_mass), normal);
-        Real3 friction = real3_limit(unclamped, batch->friction * normal_impulse);
+        Real3 unclamped = real3_reject(real3_add_scaled(old, velocity, -row->tangent_mass), normal);
+        Real3 friction = real3_clamp_length(unclamped, batch->friction * normal_impulse);
         Real3 delta =
             impulse_replace(&row->impulse, old, real3_add_scaled(friction, normal, normal_impulse));
         apply_impulse(batch, general, k, &a, &b, delta);
@@ -224,7 +224,7 @@ static inline void batch_warm_start(const ContactBatch *batch, PackedBody *bodie
 static inline bool batch_begin_end_solve(ContactBatch *batch, const PackedBody *mean) {
     BodyLanes a, b;
     batch_gather(batch, mean, &a, &b);
-    Real3 zero = real3_repeat(real_all(0));
+    Real3 zero = real3_from_real(real_splat(0));
     bool has_restitution = false;
     for (int k = 0; k < batch->row_count; k++) {
         PointRow *row = &batch->rows[k];
@@ -232,10 +232,10 @@ static inline bool batch_begin_end_solve(ContactBatch *batch, const PackedBody *
         Real3 mean_impulse = row->impulse.value;
         cold->normal_speed =
             real3_dot(row_velocity(batch, batch->general, k, &a, &b), batch->normal);
-        Mask closed = real_less(real_all(-REAL_FAR), cold->closed_below) &
+        Mask closed = real_less(real_splat(-REAL_FAR), cold->closed_below) &
                       (real_positive(real3_dot(mean_impulse, batch->normal)) |
-                       real_at_most(cold->normal_speed, cold->closed_below));
-        row->target = real_select(closed, real_all(0), real_all(-REAL_FAR));
+                       real_less_equal(cold->normal_speed, cold->closed_below));
+        row->target = real_select(closed, real_splat(0), real_splat(-REAL_FAR));
         row->impulse.value = real3_select(closed, cold->other_impulse, zero);
         cold->other_impulse = mean_impulse;
         has_restitution |= mask_any(closed & real_positive(cold->restitution_speed));
@@ -259,7 +259,7 @@ static inline void batch_scale(ContactBatch *batch, Real fraction) {
 static inline void batch_target_restitution(ContactBatch *batch) {
     for (int k = 0; k < batch->row_count; k++) {
         Real *target = &batch->rows[k].target;
-        *target =
-            real_select(real_less(*target, real_all(0)), *target, batch->cold[k].restitution_speed);
+        *target = real_select(real_less(*target, real_splat(0)), *target,
+                              batch->cold[k].restitution_speed);
     }
 }

@@ -26,10 +26,10 @@ static inline void lay_out_batches(SolverTask *task) {
     size_t hot_bytes = 0, cold_rows = 0;
     for (const ColorGroup *group = task->groups.items;
          group < task->groups.items + task->groups.count; group++) {
-        hot_bytes += piece_count(group->count, LANES) * batch_size(group);
-        cold_rows += piece_count(group->count, LANES) * (size_t)group->point_count;
+        hot_bytes += pool_range_count(group->count, LANES) * batch_size(group);
+        cold_rows += pool_range_count(group->count, LANES) * (size_t)group->point_count;
     }
-    char *memory = bytes_aligned_room(&task->memory, hot_bytes + cold_rows * sizeof(ColdRow));
+    char *memory = bytes_reserve_aligned(&task->memory, hot_bytes + cold_rows * sizeof(ColdRow));
     ColdRow *cold = (ColdRow *)(memory + hot_bytes);
     ContactBatch **last = &task->batches;
     for (const ColorGroup *group = task->groups.items;
@@ -134,14 +134,14 @@ static inline void pack_lane(const PackContext *context, ContactBatch *batch, in
 
 // Lanes and points that stay unused join the fixed body to itself, and are left out.
 static inline void clear_batch(ContactBatch *batch, uint32_t fixed) {
-    Real zero = real_all(0);
+    Real zero = real_splat(0);
     for (int lane = 0; lane < LANES; lane++)
         batch->a[lane] = batch->b[lane] = fixed;
-    batch->normal = (Real3){real_all(1), zero, zero};
+    batch->normal = (Real3){real_splat(1), zero, zero};
     batch->friction = batch->radius_a = batch->radius_b = zero;
     for (int k = 0; k < batch->row_count; k++) {
-        batch->rows[k] = (PointRow){.target = real_all(-REAL_FAR)};
-        batch->cold[k] = (ColdRow){.closed_below = real_all(-REAL_FAR)};
+        batch->rows[k] = (PointRow){.target = real_splat(-REAL_FAR)};
+        batch->cold[k] = (ColdRow){.closed_below = real_splat(-REAL_FAR)};
     }
     if (batch->general)
         memset(batch->general, 0, sizeof(GeneralData) + (size_t)batch->row_count * sizeof(RowArms));
@@ -150,7 +150,7 @@ static inline void clear_batch(ContactBatch *batch, uint32_t fixed) {
 }
 
 static inline Real inverse_or_one(Real a) {
-    return 1 / real_select(real_positive(a), a, real_all(1));
+    return 1 / real_select(real_positive(a), a, real_splat(1));
 }
 
 static inline Real3 angular_response(const SymmetricLanes *inverse_inertia, Real3 arm,
@@ -172,8 +172,9 @@ static inline Real3 point_response(const GeneralData *general, int k, Real inver
 static inline void compute_effective_masses(ContactBatch *batch, Real inverse_mass) {
     Real3 normal = batch->normal;
     Real along_x =
-        real_select(real_less(real_abs(normal.x), real_all(0.6f)), real_all(1), real_all(0));
-    Real3 first = real3_unit(real3_cross(normal, (Real3){along_x, 1 - along_x, real_all(0)}));
+        real_select(real_less(real_abs(normal.x), real_splat(0.6f)), real_splat(1), real_splat(0));
+    Real3 first =
+        real3_normalize(real3_cross(normal, (Real3){along_x, 1 - along_x, real_splat(0)}));
     Real3 second = real3_cross(normal, first);
     for (int k = 0; k < batch->row_count; k++) {
         Real3 response = point_response(batch->general, k, inverse_mass, normal);
@@ -191,7 +192,7 @@ static inline void compute_effective_masses(ContactBatch *batch, Real inverse_ma
 // Gershgorin: no eigenvalue exceeds the largest sum of a column's magnitudes.
 static inline Real max_inverse_inertia(const SymmetricLanes *m) {
     SymmetricLanes magnitudes = {real3_abs(m->diagonal), real3_abs(m->off_diagonal)};
-    return real3_greatest(symmetric_apply(&magnitudes, real3_repeat(real_all(1))));
+    return real3_max_component(symmetric_apply(&magnitudes, real3_from_real(real_splat(1))));
 }
 
 // `fixed` is the index among the bodies that stands for fixed ones.
@@ -226,7 +227,7 @@ static inline void unpack_force(const PackContext *context, const Real3 *impulse
                                 double to_force, Vec3 *force) {
     Vec3 solved = vec3_scale(real3_lane(impulse, lane), to_force);
     // One that decayed for ever would reach denormals, which are slow.
-    bool is_tiny = vec3_greatest(vec3_abs(*force)) < 1e-12 * to_force;
+    bool is_tiny = vec3_max_component(vec3_abs(*force)) < 1e-12 * to_force;
     *force = context->warm_start_weight == 1 || is_tiny
                  ? solved
                  : vec3_lerp(*force, solved, context->warm_start_weight);
@@ -236,7 +237,7 @@ static inline void unpack_force(const PackContext *context, const Real3 *impulse
 static inline void batch_unpack(const PackContext *context, const ContactBatch *batch) {
     double impulse_unit = context->units.mass * context->units.speed;
     double to_force = impulse_unit / context->duration;
-    Real impulse = real_all(0), load = real_all(0);
+    Real impulse = real_splat(0), load = real_splat(0);
     for (int k = 0; k < batch->row_count; k++) {
         Real normal_impulse = real3_dot(batch->rows[k].impulse.value, batch->normal);
         impulse += normal_impulse;
@@ -268,7 +269,7 @@ static inline void batch_unpack(const PackContext *context, const ContactBatch *
 // The bodies have gone this fraction of the way to the restitution that the batch now holds.
 static inline void batch_unpack_restitution(const PackContext *context, const ContactBatch *batch,
                                             double fraction) {
-    Real impulse = real_all(0);
+    Real impulse = real_splat(0);
     for (int k = 0; k < batch->row_count; k++)
         impulse += real3_dot(batch->rows[k].impulse.value, batch->normal);
     for (int lane = 0; lane < batch->lanes; lane++) {

@@ -10,7 +10,7 @@
 #define TOPPLE_BUILD in_doubles
 #endif
 
-SolveKernel THIS_BUILD(solve);
+SolveKernel KERNEL_VARIANT(solve);
 
 // Lanes are added up as a whole group's would be, however many the processor has.
 enum { SLICES = LANES == 1 ? 1 : GROUP_SIZE / LANES };
@@ -137,7 +137,7 @@ __attribute__((flatten)) static void pgs_iteration(const PgsSolve *solve, Solver
         packed_bodies_extrapolate(solve->now + first, solve->previous + first,
                                   solve->direction + first, count, (Scalar)solve->fraction);
     }
-    Real fraction = real_all((Scalar)solve->fraction);
+    Real fraction = real_splat((Scalar)solve->fraction);
     PackedBody *bodies = solve->now;
     FOR_EACH_BATCH(task) {
         if (batch->general)
@@ -201,7 +201,7 @@ static void blend_bodies(const PgsSolve *solve, const SolverTask *task, const Pa
 static void scale_impulses(const PgsSolve *solve, SolverTask *task, LaneSums *lane_sums) {
     (void)lane_sums;
     blend_bodies(solve, task, solve->unconstrained);
-    FOR_EACH_BATCH(task) { batch_scale(batch, real_all((Scalar)solve->fraction)); }
+    FOR_EACH_BATCH(task) { batch_scale(batch, real_splat((Scalar)solve->fraction)); }
 }
 
 // Solving minimises the kinetic energy less the impulses' work against their targets. Impulses that
@@ -273,10 +273,10 @@ static void apply_restitution(PgsSolve *solve) {
     run_stage(solve, finish_restitution);
 }
 
-bool THIS_BUILD(solve)(const ContactProblem *problem, ContactWorkspace *workspace, Pool *pool,
-                       SolverUnits units) {
+bool KERNEL_VARIANT(solve)(const ContactProblem *problem, ContactWorkspace *workspace, Pool *pool,
+                           SolverUnits units) {
     size_t count = (problem->body_count + 2 * workspace_task_count(workspace) + 3) / 2 * 2;
-    PackedBody *memory = bytes_aligned_room(&workspace->bodies, 5 * count * sizeof *memory);
+    PackedBody *memory = bytes_reserve_aligned(&workspace->bodies, 5 * count * sizeof *memory);
     PgsSolve solve = {{problem, units, problem->step > 0 ? problem->step : 1},
                       workspace,
                       pool,

@@ -10,26 +10,29 @@
 
 FILTER_INLINE Real convolve_even(const FilterTaps *filter, int radius, const float *at,
                                  ptrdiff_t step) {
-    Real sum = filter->weights[0] * real_read(at);
+    Real sum = filter->weights[0] * real_load_unaligned(at);
     EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
-        filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step));
+        filter->weights[k] *
+        (real_load_unaligned(at + k * step) + real_load_unaligned(at - k * step));
     return sum;
 }
 
 FILTER_INLINE Real convolve_odd(const FilterTaps *filter, int radius, const float *at,
                                 ptrdiff_t step) {
-    Real sum = real_all(0);
+    Real sum = real_splat(0);
     EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
-        filter->weights[k] * (real_read(at + k * step) - real_read(at - k * step));
+        filter->weights[k] *
+        (real_load_unaligned(at + k * step) - real_load_unaligned(at - k * step));
     return sum;
 }
 
 // For an even filter whose weights sum to 0. This form gives exactly 0 on a constant signal.
 FILTER_INLINE Real convolve_balanced(const FilterTaps *filter, int radius, const float *at,
                                      ptrdiff_t step) {
-    Real sum = real_all(0), twice = 2 * real_read(at);
+    Real sum = real_splat(0), twice = 2 * real_load_unaligned(at);
     EVERY_TAP for (int k = 1; k <= radius; k++) sum +=
-        filter->weights[k] * (real_read(at + k * step) + real_read(at - k * step) - twice);
+        filter->weights[k] *
+        (real_load_unaligned(at + k * step) + real_load_unaligned(at - k * step) - twice);
     return sum;
 }
 

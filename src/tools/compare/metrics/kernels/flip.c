@@ -26,7 +26,7 @@ typedef struct {
     Real edge, point;
 } FlipPixel;
 
-MetricKernel THIS_BUILD(flip_of_tile);
+MetricKernel KERNEL_VARIANT(flip_of_tile);
 
 static inline Real3 transform(const float matrix[3][3], Real3 v) {
     return (Real3){matrix[0][0] * v.x + matrix[0][1] * v.y + matrix[0][2] * v.z,
@@ -36,8 +36,8 @@ static inline Real3 transform(const float matrix[3][3], Real3 v) {
 
 static inline Real linear_from_srgb(Real level) {
     Real value = level * (1.f / 255);
-    return real_select(real_at_most(value, real_all(0.04045f)), value * (1 / 12.92f),
-                       real_pow((value + 0.055f) * (1 / 1.055f), real_all(2.4f)));
+    return real_select(real_less_equal(value, real_splat(0.04045f)), value * (1 / 12.92f),
+                       real_pow((value + 0.055f) * (1 / 1.055f), real_splat(2.4f)));
 }
 
 static void to_opponent_space(MetricTile *tile, const MetricFilters *filters, int image,
@@ -45,15 +45,15 @@ static void to_opponent_space(MetricTile *tile, const MetricFilters *filters, in
     float(*values)[PLANE_FLOATS] = tile->values[image];
     for (int y = 0; y < tile->height + 2 * MAX_RADIUS; y++) {
         for (int at = y * TILE_STRIDE; at < y * TILE_STRIDE + tile_span(tile); at += LANES) {
-            Real background = over_white ? 255 - real_load(values[3] + at) : real_all(0);
+            Real background = over_white ? 255 - real_load(values[3] + at) : real_splat(0);
             Real3 xyz =
                 transform(filters->xyz_from_rgb,
                           (Real3){linear_from_srgb(real_load(values[0] + at) + background),
                                   linear_from_srgb(real_load(values[1] + at) + background),
                                   linear_from_srgb(real_load(values[2] + at) + background)});
-            real_write(tile->scratch[image][LUMINANCE] + at, xyz.y);
-            real_write(tile->scratch[image][RED_GREEN] + at, xyz.x - xyz.y);
-            real_write(tile->scratch[image][BLUE_YELLOW] + at, xyz.y - xyz.z);
+            real_store_unaligned(tile->scratch[image][LUMINANCE] + at, xyz.y);
+            real_store_unaligned(tile->scratch[image][RED_GREEN] + at, xyz.x - xyz.y);
+            real_store_unaligned(tile->scratch[image][BLUE_YELLOW] + at, xyz.y - xyz.z);
         }
     }
 }
@@ -66,24 +66,26 @@ static void filter_vertical(const MetricTile *tile, const MetricFilters *filters
         const float *luminance = tile->scratch[image][LUMINANCE] + at;
         const float *red_green = tile->scratch[image][RED_GREEN] + at;
         const float *blue_yellow = tile->scratch[image][BLUE_YELLOW] + at;
-        real_write(row->luminance + x,
-                   convolve_even(&filters->luminance, NARROW_RADIUS, luminance, down));
-        real_write(row->red_green + x,
-                   convolve_even(&filters->red_green, NARROW_RADIUS, red_green, down));
+        real_store_unaligned(row->luminance + x,
+                             convolve_even(&filters->luminance, NARROW_RADIUS, luminance, down));
+        real_store_unaligned(row->red_green + x,
+                             convolve_even(&filters->red_green, NARROW_RADIUS, red_green, down));
         for (int i = 0; i < 2; i++)
-            real_write(row->blue_yellow[i] + x,
-                       convolve_even(&filters->blue_yellow[i], MAX_RADIUS, blue_yellow, down));
-        real_write(row->feature + x,
-                   convolve_even(&filters->feature, FEATURE_RADIUS, luminance, down));
-        real_write(row->edge + x, convolve_odd(&filters->edge, FEATURE_RADIUS, luminance, down));
-        real_write(row->point + x,
-                   convolve_balanced(&filters->point, FEATURE_RADIUS, luminance, down));
+            real_store_unaligned(
+                row->blue_yellow[i] + x,
+                convolve_even(&filters->blue_yellow[i], MAX_RADIUS, blue_yellow, down));
+        real_store_unaligned(row->feature + x,
+                             convolve_even(&filters->feature, FEATURE_RADIUS, luminance, down));
+        real_store_unaligned(row->edge + x,
+                             convolve_odd(&filters->edge, FEATURE_RADIUS, luminance, down));
+        real_store_unaligned(row->point + x,
+                             convolve_balanced(&filters->point, FEATURE_RADIUS, luminance, down));
     }
 }
 
 static inline Real lab_curve(Real t) {
     const float toe = 6.f / 29;
-    return real_select(real_less(real_all(toe * toe * toe), t), real_pow(t, real_all(1.f / 3)),
+    return real_select(real_less(real_splat(toe * toe * toe), t), real_pow(t, real_splat(1.f / 3)),
                        t * (1 / (3 * toe * toe)) + 4.f / 29);
 }
 
@@ -122,18 +124,18 @@ static inline Real3 lab_from_xyz(const MetricFilters *filters, Real3 xyz) {
 static inline Real color_error(Real3 a, Real3 b) {
     Real3 delta = real3_sub(a, b);
     Real distance = real_abs(delta.x) + length_of(delta.y, delta.z);
-    Real compressed = real_pow(distance * (1 / DISTANCE_SCALE), real_all(0.7f));
+    Real compressed = real_pow(distance * (1 / DISTANCE_SCALE), real_splat(0.7f));
     Real error =
-        real_select(real_less(compressed, real_all(KNEE)), compressed * (KNEE_ERROR / KNEE),
+        real_select(real_less(compressed, real_splat(KNEE)), compressed * (KNEE_ERROR / KNEE),
                     KNEE_ERROR + (compressed - KNEE) * ((1 - KNEE_ERROR) / (GREEN_TO_BLUE - KNEE)));
-    return real_select(real_positive(distance), error, real_all(0));
+    return real_select(real_positive(distance), error, real_splat(0));
 }
 
 // The feature difference (edges or points) amplifies the colour difference.
 static inline Real flip_error(Real color, const FlipPixel *a, const FlipPixel *b) {
     Real feature = real_max(real_abs(a->edge - b->edge), real_abs(a->point - b->point));
-    Real power = real_max(1 - real_sqrt(feature * 0.707106781f), real_all(0));
-    return real_select(real_positive(color), real_pow(color, power), real_all(0));
+    Real power = real_max(1 - real_sqrt(feature * 0.707106781f), real_splat(0));
+    return real_select(real_positive(color), real_pow(color, power), real_splat(0));
 }
 
 // Each stage is its own loop, since out-of-order execution overlaps only short iterations.
@@ -152,8 +154,8 @@ static void accumulate_row(MetricTile *tile, const MetricFilters *filters, int y
         colors[i] = color_error(pixels[0][i].color, pixels[1][i].color);
     for (int i = 0; i < count; i++) {
         float *error = tile->flip[y] + i * LANES;
-        real_write(error,
-                   real_max(real_load(error), flip_error(colors[i], &pixels[0][i], &pixels[1][i])));
+        real_store_unaligned(
+            error, real_max(real_load(error), flip_error(colors[i], &pixels[0][i], &pixels[1][i])));
     }
 }
 
@@ -165,7 +167,7 @@ static void accumulate_max(MetricTile *tile, const MetricFilters *filters, bool 
 }
 
 // With alpha, takes the maximum over black and white backgrounds: no change can hide on both.
-void THIS_BUILD(flip_of_tile)(MetricTile *tile, const MetricFilters *filters) {
+void KERNEL_VARIANT(flip_of_tile)(MetricTile *tile, const MetricFilters *filters) {
     memset(tile->flip, 0, sizeof tile->flip);
     accumulate_max(tile, filters, false);
     if (tile->channels == 4)

@@ -3,29 +3,30 @@
 #include "core/math/real.h"
 #include "tools/compare/metrics/region.h"
 
-WindowKernel THIS_BUILD(score_windows);
+WindowKernel KERNEL_VARIANT(score_windows);
 
 static inline Real score_channel(const WindowRows *buffer, int channel, int x) {
     const float count = WINDOW_CELLS * WINDOW_CELLS;
-    Real sum = real_all(0), squares = real_all(0);
+    Real sum = real_splat(0), squares = real_splat(0);
     UNROLLED for (int row = 0; row < WINDOW_CELLS; row++) {
         UNROLLED for (int column = 0; column < WINDOW_CELLS; column++) {
-            Real cell = real_read(buffer->cells[row][channel] + x + column);
+            Real cell = real_load_unaligned(buffer->cells[row][channel] + x + column);
             sum += cell;
             squares += cell * cell;
         }
     }
-    Real mean = sum / count, variance = real_max(squares / count - mean * mean, real_all(0));
+    Real mean = sum / count, variance = real_max(squares / count - mean * mean, real_splat(0));
     return real_abs(mean) - real_sqrt(variance * (1 / (count - 1)));
 }
 
-void THIS_BUILD(score_windows)(const WindowRows *buffer, int row) {
+void KERNEL_VARIANT(score_windows)(const WindowRows *buffer, int row) {
     for (int x = 0; x < buffer->columns; x += LANES) {
-        Real previous = real_read(buffer->scores + x), best = previous;
+        Real previous = real_load_unaligned(buffer->scores + x), best = previous;
         for (int channel = 0; channel < buffer->channels; channel++)
             best = real_max(best, score_channel(buffer, channel, x));
-        real_write(buffer->scores + x, best);
-        real_write(buffer->rows + x, real_select(real_less(previous, best), real_all((float)row),
-                                                 real_read(buffer->rows + x)));
+        real_store_unaligned(buffer->scores + x, best);
+        real_store_unaligned(buffer->rows + x,
+                             real_select(real_less(previous, best), real_splat((float)row),
+                                         real_load_unaligned(buffer->rows + x)));
     }
 }

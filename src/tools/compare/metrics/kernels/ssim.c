@@ -10,7 +10,7 @@
 
 enum { SUM, DIFFERENCE, SUM_SQUARED, DIFFERENCE_SQUARED, MOMENTS };
 
-MetricKernel THIS_BUILD(ssim_of_tile);
+MetricKernel KERNEL_VARIANT(ssim_of_tile);
 
 static float *plane_of(MetricTile *tile, int moment) {
     return tile->scratch[moment / 2][moment % 2];
@@ -23,10 +23,10 @@ static void find_moments(MetricTile *tile, int channel) {
             Real a = real_load(tile->values[0][channel] + at);
             Real b = real_load(tile->values[1][channel] + at);
             Real sum = a + b - 255, difference = a - b;
-            real_write(plane_of(tile, SUM) + at, sum);
-            real_write(plane_of(tile, DIFFERENCE) + at, difference);
-            real_write(plane_of(tile, SUM_SQUARED) + at, sum * sum);
-            real_write(plane_of(tile, DIFFERENCE_SQUARED) + at, difference * difference);
+            real_store_unaligned(plane_of(tile, SUM) + at, sum);
+            real_store_unaligned(plane_of(tile, DIFFERENCE) + at, difference);
+            real_store_unaligned(plane_of(tile, SUM_SQUARED) + at, sum * sum);
+            real_store_unaligned(plane_of(tile, DIFFERENCE_SQUARED) + at, difference * difference);
         }
     }
 }
@@ -35,7 +35,7 @@ static Real similarity(const Real means[MOMENTS]) {
     Real sum = means[SUM] + 255, difference_squared = means[DIFFERENCE] * means[DIFFERENCE];
     Real sum_variance = means[SUM_SQUARED] - means[SUM] * means[SUM];
     Real difference_variance =
-        real_max(means[DIFFERENCE_SQUARED] - difference_squared, real_all(0));
+        real_max(means[DIFFERENCE_SQUARED] - difference_squared, real_splat(0));
     return (1 - difference_squared / ((sum * sum + difference_squared) / 2 + SSIM_C1)) *
            (1 - difference_variance / ((sum_variance + difference_variance) / 2 + SSIM_C2));
 }
@@ -45,18 +45,19 @@ static void add_row(MetricTile *tile, const FilterTaps *window, int y) {
     for (int moment = 0; moment < MOMENTS; moment++) {
         const float *row = plane_of(tile, moment) + (y + MAX_RADIUS) * TILE_STRIDE;
         for (int x = 0; x < tile_span(tile); x += LANES)
-            real_write(rows[moment] + x, convolve_even(window, SSIM_RADIUS, row + x, TILE_STRIDE));
+            real_store_unaligned(rows[moment] + x,
+                                 convolve_even(window, SSIM_RADIUS, row + x, TILE_STRIDE));
     }
     for (int x = 0; x < tile->width; x += LANES) {
         Real means[MOMENTS];
         UNROLLED for (int moment = 0; moment < MOMENTS; moment++) means[moment] =
             convolve_even(window, SSIM_RADIUS, rows[moment] + TILE_MARGIN + x, 1);
         float *loss = tile->ssim_loss[y] + x;
-        real_write(loss, real_load(loss) + (1 - similarity(means)));
+        real_store_unaligned(loss, real_load(loss) + (1 - similarity(means)));
     }
 }
 
-void THIS_BUILD(ssim_of_tile)(MetricTile *tile, const MetricFilters *filters) {
+void KERNEL_VARIANT(ssim_of_tile)(MetricTile *tile, const MetricFilters *filters) {
     memset(tile->ssim_loss, 0, sizeof tile->ssim_loss);
     for (int channel = 0; channel < tile->channels; channel++) {
         find_moments(tile, channel);

@@ -1,0 +1,111 @@
+// Builds the ShapeData of meshes, cones and compounds. Bodies with the same mesh share it.
+#include "scene/build/build_shapes.h"
+
+#include "core/geom/shape_data.h"
+#include "core/geom/tessellate.h"
+#include "core/model/input_limits.h"
+
+#define DEFAULT_THICKNESS 0.001 // m
+
+typedef struct {
+    Scene *scene;
+    const MeshSource *meshes;
+    ARRAY(const BodyDesc *) mesh_users; // the first BodyDesc to use each mesh
+    Error *error;
+} ShapeBuilder;
+
+static const ShapeData *adopt(Scene *scene, ShapeData *shape_data) {
+    if (shape_data)
+        ARRAY_PUSH(scene->owned_shape_data,
+                   shape_data); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    return shape_data;
+}
+
+static bool has_same_mesh(const BodyDesc *a, const BodyDesc *b) {
+    return strcmp(a->file, b->file) == 0 && vec3_is_zero(vec3_sub(a->scale, b->scale)) &&
+           number_or(a->thickness, DEFAULT_THICKNESS) == number_or(b->thickness, DEFAULT_THICKNESS);
+}
+
+static void scale_mesh(Mesh *mesh, Vec3 scale) {
+    for (size_t i = 0; i < mesh->points.count; i++)
+        mesh->points.items[i] = vec3_mul(mesh->points.items[i], scale);
+    for (size_t i = 0;
+         i < mesh->normals.count && vec3_min_component(scale) != vec3_max_component(scale); i++) {
+        Float3 *normal = &mesh->normals.items[i];
+        *normal = float3_from(vec3_normalize(vec3_div(vec3_from(*normal), scale)));
+    }
+}
+
+static bool build_mesh(ShapeBuilder *builder, BodyDesc *desc) {
+    for (size_t i = builder->mesh_users.count; i-- > 0;) {
+        if (has_same_mesh(desc, builder->mesh_users.items[i])) {
+            desc->shape_data = builder->mesh_users.items[i]->shape_data;
+            return true;
+        }
+    }
+    Mesh mesh = {0};
+    const MeshSource *source = builder->meshes;
+    if (!source->read(source->context, desc->file, &mesh, builder->error)) {
+        mesh_free(&mesh);
+        return FAIL_PREFIXED(builder->error, "file: ");
+    }
+    scale_mesh(&mesh, desc->scale);
+    desc->shape_data = adopt(
+        builder->scene,
+        shape_data_from_mesh(&mesh, number_or(desc->thickness, DEFAULT_THICKNESS), source->pool));
+    if (!desc->shape_data)
+        return FAIL(builder->error, "file: %s: none of its triangles has any area", desc->file);
+    ARRAY_PUSH(builder->mesh_users, desc); // NOLINT(bugprone-sizeof-expression): it holds pointers
+    double size = 2 * vec3_max_component(desc->shape_data->half);
+    return (size >= MIN_SIZE && size <= 2 * MAX_SIZE && desc->shape_data->volume > 0) ||
+           FAIL(builder->error, "file: %s: it is %g m across, which is out of range. Set \"scale\"",
+                desc->file, size);
+}
+
+static void build_compound(Scene *scene, BodyDesc *desc) {
+    Part *parts = memory_new(desc->parts.count, sizeof *parts);
+    for (size_t i = 0; i < desc->parts.count; i++) {
+        const BodyDesc *part = &desc->parts.items[i];
+        Shape shape = body_desc_shape(part);
+        parts[i] = (Part){shape, body_desc_com_pose(part), body_desc_mass(part, shape)};
+    }
+    desc->shape_data = adopt(scene, shape_data_from_parts(parts, desc->parts.count));
+    free(parts);
+}
+
+static bool build_shape_data(ShapeBuilder *builder, BodyDesc *desc) {
+    for (size_t i = 0; i < desc->parts.count; i++)
+        if (!build_shape_data(builder, &desc->parts.items[i]))
+            return FAIL_PREFIXED(builder->error, "%s[%zu].",
+                                 desc->shape == SHAPE_COMPOUND ? "parts" : "decorations", i);
+    if (desc->shape == SHAPE_COMPOUND)
+        build_compound(builder->scene, desc);
+    if (desc->shape == SHAPE_CONE) {
+        Mesh mesh = tessellate_cone(desc->radius, body_desc_height(desc));
+        desc->shape_data =
+            adopt(builder->scene, shape_data_from_mesh(&mesh, DEFAULT_THICKNESS, NULL));
+    }
+    if (desc->shape == SHAPE_MESH && !build_mesh(builder, desc))
+        return false;
+    return !desc->soft || !desc->shape_data || desc->shape_data->surface.closed ||
+           FAIL(builder->error,
+                "soft: only a closed mesh can be soft, and this one has an open edge or no volume");
+}
+
+static bool check_solver(const Scene *scene, Error *error) {
+    char feature[64];
+    return scene->physics.solver == SOLVER_SEQUENTIAL ||
+           !scene_find_coupled_feature(scene, feature, sizeof feature) ||
+           FAIL(error, "physics.solver: the \"%s\" solver cannot handle %s. Use \"sequential\"",
+                SOLVER_NAMES[scene->physics.solver], feature);
+}
+
+bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error) {
+    ShapeBuilder builder = {scene, meshes, .error = error};
+    bool ok = check_solver(scene, error);
+    for (size_t i = 0; ok && i < scene->entries.count; i++)
+        ok = build_shape_data(&builder, &scene->entries.items[i]) ||
+             FAIL_PREFIXED(error, "bodies[%zu].", i);
+    free(builder.mesh_users.items);
+    return ok && (!scene->sling || build_sling(scene, error) || FAIL_PREFIXED(error, "sling: "));
+}

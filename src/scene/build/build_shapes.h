@@ -1,0 +1,22 @@
+// Completes a scene that has been read: builds the ShapeData of cones, meshes and compounds, and
+// expands a sling into a body and joints.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/pool.h"
+#include "core/geom/mesh.h"
+#include "core/model/scene.h"
+
+// Where the meshes that a scene names come from.
+typedef struct {
+    bool (*read)(void *context, const char *file, Mesh *mesh, Error *error);
+    void *context;
+    Pool *pool; // may be NULL
+} MeshSource;
+
+// It fails if the scene's solver cannot handle all that is in it.
+bool scene_build_shapes(Scene *scene, const MeshSource *meshes, Error *error);
+
+// For scene_build_shapes. The pouch goes at the end of `bodies`, and its joints at the end of
+// `joints`.
+bool build_sling(Scene *scene, Error *error);

@@ -1,0 +1,74 @@
+// Looks a material up in the scene, then among the presets.
+#include "scene/resolve_materials.h"
+
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "scene/fields/fields.h"
+#include "scene/schema/presets.h"
+
+static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
+                                  const SourceLocation *owner, Error *error) {
+    Suggestion suggestion = {.word = choice->name};
+    for (size_t i = 0; i < scene->materials.count; i++)
+        suggestion_offer(&suggestion, scene->materials.items[i].name);
+    Bytes presets = {0};
+    for (const char *const *name = PRESET_NAMES; *name; name++) {
+        suggestion_offer(&suggestion, *name);
+        text_append(&presets, "%s%s", presets.count ? ", " : "", *name);
+    }
+    error_set(error,
+              "unknown material \"%s\"; the nearest is \"%s\". Define it under \"materials\", or "
+              "use a preset: %s",
+              choice->name, suggestion.nearest, (char *)presets.items);
+    free(presets.items);
+    SourceLocation location = location_of_key(owner, "material");
+    location_prefix_error(&location, error);
+    return false;
+}
+
+static bool resolve_material(MaterialChoice *choice, const Material *fallback, const Scene *scene,
+                             const SourceLocation *owner, Error *error) {
+    if (choice->name)
+        choice->material =
+            field_map_find(field_list_at(&scene->materials), sizeof(Material), choice->name);
+    if (!choice->material)
+        choice->material = choice->name ? preset_named(choice->name) : fallback;
+    return choice->material || fail_unknown_material(scene, choice, owner, error);
+}
+
+#define FOR_EACH_ITEM(item, list)                                                                  \
+    for (SourceLocation item = {&(list), (list).node ? (list).node->child : NULL, NULL, 0};        \
+         (item).node; (item).node = (item).node->next, (item).index++)
+
+bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const SourceLocation *location,
+                            Error *error) {
+    if (!resolve_material(&desc->choice, preset_for_body(desc), scene, location, error))
+        return false;
+    if (!desc->parts.count)
+        return true;
+    SourceLocation parts =
+        location_of_key(location, desc->shape == SHAPE_COMPOUND ? "parts" : "decorations");
+    FOR_EACH_ITEM(part, parts) {
+        if (!resolve_material(&desc->parts.items[part.index].choice, desc->choice.material, scene,
+                              &part, error))
+            return false;
+    }
+    return true;
+}
+
+bool scene_resolve_materials(Scene *scene, const SourceLocation *location, Error *error) {
+    SourceLocation bodies = location_of_key(location, "bodies"),
+                   joints = location_of_key(location, "joints"),
+                   sling = location_of_key(location, "sling");
+    FOR_EACH_ITEM(body, bodies) {
+        if (!body_resolve_materials(&scene->entries.items[body.index], scene, &body, error))
+            return false;
+    }
+    FOR_EACH_ITEM(joint, joints) {
+        JointDesc *desc = &scene->joints.items[joint.index];
+        if (!resolve_material(&desc->choice, preset_for_joint(desc), scene, &joint, error))
+            return false;
+    }
+    return !scene->sling ||
+           resolve_material(&scene->sling->choice, preset_for_sling(), scene, &sling, error);
+}

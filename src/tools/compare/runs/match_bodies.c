@@ -1,0 +1,74 @@
+#include "tools/compare/runs/match_bodies.h"
+
+typedef struct {
+    uint32_t id;
+    const char *name;
+    Vec3 start;
+} Candidate;
+
+typedef ARRAY(Candidate) Candidates;
+typedef enum { BY_GIVEN_NAME, BY_START, BY_ANY_NAME, ROUNDS } Round;
+
+static int order_of(const Candidate *a, const Candidate *b) {
+    int order = strcmp(a->name, b->name);
+    for (int axis = 0; !order && axis < 3; axis++)
+        order = (vec3_at(a->start, axis) > vec3_at(b->start, axis)) -
+                (vec3_at(a->start, axis) < vec3_at(b->start, axis));
+    return order;
+}
+
+static int compare_candidates(const void *first, const void *second) {
+    const Candidate *a = first, *b = second;
+    int order = order_of(a, b);
+    return order ? order : (a->id > b->id) - (a->id < b->id);
+}
+
+// What the round does not go by is left blank.
+static Candidates list_unpaired(const Input *run, const Frame *start, const Indices *counterparts,
+                                Round round) {
+    Candidates list = {0};
+    ARRAY_RESERVE(list, 1);
+    for (uint32_t id = 0; id < counterparts->count; id++) {
+        if (counterparts->items[id] != NO_COUNTERPART)
+            continue;
+        const Body *body = &run->model.bodies.items[id];
+        const BodyState *state = round == BY_START ? frame_find(start, id) : NULL;
+        if (state)
+            ARRAY_PUSH(list, (Candidate){id, SHAPE_NAMES[body->shape.kind], state->pose.position});
+        else if (round == BY_ANY_NAME ||
+                 (round == BY_GIVEN_NAME && run->scene.entries.items[body->entry].name))
+            ARRAY_PUSH(list, (Candidate){id, body->name});
+    }
+    qsort(list.items, list.count, sizeof *list.items, compare_candidates);
+    return list;
+}
+
+static void pair_off(const Candidates lists[2], Indices counterparts[2]) {
+    for (size_t i = 0, j = 0; i < lists[0].count && j < lists[1].count;) {
+        const Candidate *a = &lists[0].items[i], *b = &lists[1].items[j];
+        int order = order_of(a, b);
+        if (order == 0) {
+            counterparts[0].items[a->id] = b->id;
+            counterparts[1].items[b->id] = a->id;
+        }
+        i += order <= 0;
+        j += order >= 0;
+    }
+}
+
+void counterparts_find(const Input runs[2], const Frame *const starts[2], Indices counterparts[2]) {
+    for (int side = 0; side < 2; side++) {
+        size_t count = runs[side].model.bodies.count;
+        counterparts[side] = (Indices){memory_new(count, sizeof(uint32_t)), count, count};
+        for (size_t id = 0; id < count; id++)
+            counterparts[side].items[id] = NO_COUNTERPART;
+    }
+    for (Round round = 0; round < ROUNDS; round++) {
+        Candidates lists[2];
+        for (int side = 0; side < 2; side++)
+            lists[side] = list_unpaired(&runs[side], starts[side], &counterparts[side], round);
+        pair_off(lists, counterparts);
+        free(lists[0].items);
+        free(lists[1].items);
+    }
+}
