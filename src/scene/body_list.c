@@ -24,10 +24,10 @@ static bool read_body(const BodyListReader *reader, size_t index, BodyChunk *chu
     BodyDesc *desc = &reader->scene->entries.items[index];
     Error unused;
     bool ok = cJSON_IsObject(node) &&
-              fields_read(&BODY_TABLE, &(SourceLocation){.node = node, .key = ""}, desc,
+              fields_read(&BODY_TABLE, &(JsonLocation){.node = node, .key = ""}, desc,
                           &chunk->arena, &unused) &&
-              body_resolve_materials(desc, reader->scene,
-                                     &(SourceLocation){.node = node, .key = ""}, &unused);
+              body_resolve_materials(desc, reader->scene, &(JsonLocation){.node = node, .key = ""},
+                                     &unused);
     if (ok && reader->wants_canonical) {
         ARRAY_PUSH(chunk->canonical, index ? ',' : '[');
         json_print(node, JSON_CANONICAL, &chunk->canonical);

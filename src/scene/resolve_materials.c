@@ -7,7 +7,7 @@
 #include "scene/schema/presets.h"
 
 static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choice,
-                                  const SourceLocation *owner, Error *error) {
+                                  const JsonLocation *owner, Error *error) {
     Suggestion suggestion = {.word = choice->name};
     for (size_t i = 0; i < scene->materials.count; i++)
         suggestion_offer(&suggestion, scene->materials.items[i].name);
@@ -21,13 +21,13 @@ static bool fail_unknown_material(const Scene *scene, const MaterialChoice *choi
               "use a preset: %s",
               choice->name, suggestion.nearest, (char *)presets.items);
     free(presets.items);
-    SourceLocation location = location_of_key(owner, "material");
+    JsonLocation location = location_of_key(owner, "material");
     location_prefix_error(&location, error);
     return false;
 }
 
 static bool resolve_material(MaterialChoice *choice, const Material *fallback, const Scene *scene,
-                             const SourceLocation *owner, Error *error) {
+                             const JsonLocation *owner, Error *error) {
     if (choice->name)
         choice->material =
             field_map_find(field_list_at(&scene->materials), sizeof(Material), choice->name);
@@ -37,16 +37,16 @@ static bool resolve_material(MaterialChoice *choice, const Material *fallback, c
 }
 
 #define FOR_EACH_ITEM(item, list)                                                                  \
-    for (SourceLocation item = {&(list), (list).node ? (list).node->child : NULL, NULL, 0};        \
+    for (JsonLocation item = {&(list), (list).node ? (list).node->child : NULL, NULL, 0};          \
          (item).node; (item).node = (item).node->next, (item).index++)
 
-bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const SourceLocation *location,
+bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const JsonLocation *location,
                             Error *error) {
     if (!resolve_material(&desc->choice, preset_for_body(desc), scene, location, error))
         return false;
     if (!desc->parts.count)
         return true;
-    SourceLocation parts =
+    JsonLocation parts =
         location_of_key(location, desc->shape == SHAPE_COMPOUND ? "parts" : "decorations");
     FOR_EACH_ITEM(part, parts) {
         if (!resolve_material(&desc->parts.items[part.index].choice, desc->choice.material, scene,
@@ -56,10 +56,10 @@ bool body_resolve_materials(BodyDesc *desc, const Scene *scene, const SourceLoca
     return true;
 }
 
-bool scene_resolve_materials(Scene *scene, const SourceLocation *location, Error *error) {
-    SourceLocation bodies = location_of_key(location, "bodies"),
-                   joints = location_of_key(location, "joints"),
-                   sling = location_of_key(location, "sling");
+bool scene_resolve_materials(Scene *scene, const JsonLocation *location, Error *error) {
+    JsonLocation bodies = location_of_key(location, "bodies"),
+                 joints = location_of_key(location, "joints"),
+                 sling = location_of_key(location, "sling");
     FOR_EACH_ITEM(body, bodies) {
         if (!body_resolve_materials(&scene->entries.items[body.index], scene, &body, error))
             return false;

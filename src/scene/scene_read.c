@@ -15,8 +15,8 @@
 #define BODIES_KEY "bodies"
 
 // Gravity straight down z marks a z-up world.
-static void resolve_up_axis(Scene *scene, const SourceLocation *root) {
-    SourceLocation camera = location_of_key(root, "camera");
+static void resolve_up_axis(Scene *scene, const JsonLocation *root) {
+    JsonLocation camera = location_of_key(root, "camera");
     Vec3 gravity = scene->physics.gravity;
     if (gravity.x == 0 && gravity.y == 0 && gravity.z < 0 && !location_of_key(&camera, "up").node)
         scene->camera.up = (Vec3){0, 0, 1};
@@ -41,7 +41,7 @@ static bool apply_overrides(cJSON *tree, Overrides overrides, OverrideLog *log, 
 
 static bool read_tree(cJSON *tree, const char *name, Overrides overrides, Scene *scene,
                       Error *error) {
-    SourceLocation root = {.node = tree, .key = name};
+    JsonLocation root = {.node = tree, .key = name};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a scene is an object, such as {\"bodies\": [...]}");
     cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);

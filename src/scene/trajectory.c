@@ -15,10 +15,10 @@ static const Vec3 PALETTE[] = {SRGB(0xe2762d), SRGB(0x2f7fc8), SRGB(0x49a86b), S
                                SRGB(0x8a6142), SRGB(0x8d949c)};
 
 // Clouds would hide small bodies, and make no sense around a molecule.
-void trajectory_apply_look_defaults(Scene *scene, const SourceLocation *root) {
+void trajectory_apply_look_defaults(Scene *scene, const JsonLocation *root) {
     static const Backdrop plain = {SRGB(0xe6eaf0), SRGB(0xc5d2e6), NAN};
     const Trajectory *trajectory = scene->trajectory;
-    SourceLocation camera = location_of_key(root, "camera");
+    JsonLocation camera = location_of_key(root, "camera");
     if (trajectory->up != AXIS_UNSET && !location_of_key(&camera, "up").node)
         scene->camera.up = vec3_axis(trajectory->up);
     if (location_of_key(root, "sky").node || scene->entries.count || trajectory->planes.count)
@@ -99,7 +99,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
     default_material.choice.name = default_material.choice.name || default_material.choice.material
                                        ? default_material.choice.name
                                        : "plastic";
-    if (!body_resolve_materials(&default_material, scene, &(SourceLocation){.key = ""}, error))
+    if (!body_resolve_materials(&default_material, scene, &(JsonLocation){.key = ""}, error))
         return FAIL(error,
                     "trajectory.material: unknown material \"%s\"; define it under \"materials\", "
                     "or use a preset",
@@ -125,7 +125,7 @@ bool trajectory_add_body_descs(Scene *scene, const Model *model, Error *error) {
                            type_color(types, rank, are_elements), color_each_body);
     for (size_t i = 0; i < trajectory->planes.count; i++) {
         entries[count] = trajectory->planes.items[i];
-        if (!body_resolve_materials(&entries[count++], scene, &(SourceLocation){.key = ""}, error))
+        if (!body_resolve_materials(&entries[count++], scene, &(JsonLocation){.key = ""}, error))
             return FAIL(error, "trajectory.planes[%zu].material: unknown material", i);
     }
     if (!isnan(trajectory->floor))

@@ -1,109 +1,186 @@
-// The project's own rules: which folder may include which, and that the manual lists every key.
+// The project's own rules: which folder may include which, and where libraries may be used.
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "tests/support/check.h"
 
 #include <ftw.h>
 
-// Each list has a space on both sides of every word.
-#define FOUNDATIONS " base math geom model "
-#define LIBRARY                                                                                    \
-    FOUNDATIONS                                                                                    \
-    "scene collide sim script audit keyframes exchange render media compare figure overlay "
-#define FILMING LIBRARY "run direction film "
-
+// Every folder, with all that it may include besides itself. A folder outside core may also include
+// all of core, and kernels/ counts as its parent. Each names only earlier rows, so there is no
+// cycle.
 static const struct {
     const char *folder, *may_include;
 } LAYERS[] = {
-    {"src/base/", " base "},
-    {"src/math/", " base math "},
-    {"src/geom/", " base math geom "},
-    {"src/model/", FOUNDATIONS},
-    {"src/scene/", FOUNDATIONS "collide scene "},
-    {"src/collide/", FOUNDATIONS "collide "},
-    {"src/sim/", FOUNDATIONS "collide sim "},
-    {"src/script/", FOUNDATIONS "script "},
-    {"src/keyframes/", FOUNDATIONS "keyframes "},
-    {"src/audit/", FOUNDATIONS "collide audit "},
-    {"src/exchange/", FOUNDATIONS "audit exchange "},
-    {"render/", FOUNDATIONS "render "},
-    {"src/media/", FOUNDATIONS "media "},
-    {"src/compare/", FOUNDATIONS "media compare "},
-    {"src/figure/", FOUNDATIONS "media figure "},
-    {"src/overlay/", FOUNDATIONS "render figure overlay "},
-    {"src/run/", FOUNDATIONS "scene sim script audit keyframes exchange media run "},
-    {"src/direction/", LIBRARY "run direction "},
-    {"src/film/", FILMING},
-    {"src/inquiry/", FILMING "inquiry "},
-    {"src/report/", FILMING "report "},
-    {"src/batch/", FILMING "batch "},
-    {"src/cli/", FILMING "inquiry report batch cli "},
+    {"core/base", ""},
+    {"core/math", "core/base"},
+    {"core/geom", "core/base core/math"},
+    {"core/model", "core/base core/math core/geom"},
+    {"io/image", ""},
+    {"io/json", ""},
+    {"io/mesh", ""},
+    {"io/tpk", ""},
+    {"io/video", "io/image"},
+    {"physics/collide", ""},
+    {"physics/audit", "physics/collide"},
+    {"io/trajectory", "physics/audit"},
+    {"physics/dynamics", "physics/collide"},
+    {"physics/constraint", "physics/dynamics"},
+    {"physics/script", ""},
+    {"physics/soft", "physics/collide physics/dynamics"},
+    {"physics/solvers", "physics/dynamics"},
+    {"physics", "physics/dynamics physics/solvers"},
+    {"physics/solvers/coupled", "physics/dynamics physics/constraint physics/soft physics/solvers"},
+    {"physics/solvers/level_set", "physics/dynamics physics/solvers"},
+    {"physics/solvers/sequential", "physics/dynamics physics/solvers"},
+    {"physics/solvers/simultaneous", "physics/dynamics physics/constraint physics/solvers"},
+    {"scene/fields", "io/json"},
+    {"scene/schema", "scene/fields"},
+    {"scene", "io/json scene/fields scene/schema"},
+    {"scene/build", "physics/collide scene/schema"},
+    {"render/base", ""},
+    {"render/accel", "render/base"},
+    {"render/sampling", "render/base"},
+    {"render/materials", "render/base render/sampling"},
+    {"render/scene", "render/base render/accel render/sampling render/materials"},
+    {"render/film", "render/base render/scene"},
+    {"render/trace", "render/base render/accel render/materials render/scene"},
+    {"render/integrators",
+     "render/base render/sampling render/materials render/scene render/film render/trace"},
+    {"render/denoise", "render/film render/integrators"},
+    {"render", "render/film render/integrators render/denoise"},
+    {"render/post", "render/scene render/trace render/integrators"},
+    {"draw", "io/image"},
+    {"draw/overlay", "render/scene render/post draw"},
+    {"run", "io/image io/mesh io/tpk physics/audit io/trajectory physics/script physics "
+            "scene/fields scene/schema scene scene/build"},
+    {"animation", "physics/audit render/scene draw run animation/overlay"},
+    {"animation/overlay", "physics/audit render/scene draw/overlay run animation"},
+    {"tools/compare/metrics", ""},
+    {"tools/compare/runs", "scene/schema run animation"},
+    {"tools/compare/images",
+     "io/image render/scene animation tools/compare/metrics tools/compare/runs"},
+    {"tools/compare/report", "io/image io/json tools/compare/images"},
+    {"tools/movie", "io/image io/video scene/fields scene/schema render/scene render render/post "
+                    "draw draw/overlay run animation animation/overlay"},
+    {"tools/batch",
+     "io/image io/json io/video io/trajectory scene/fields scene/schema scene run tools/movie"},
+    {"tools/compare",
+     "run tools/compare/runs tools/compare/images tools/compare/report tools/movie"},
+    {"tools/figure",
+     "io/json render/scene render/post draw run animation animation/overlay tools/movie"},
+    {"cli/options",
+     "io/json io/video io/trajectory scene/schema run animation tools/batch tools/figure"},
+    {"cli", "io/json io/trajectory run cli/options"},
+    {"cli/commands",
+     "io/json scene/fields scene/schema run tools/compare/metrics tools/compare/images "
+     "tools/compare/report tools/movie tools/batch tools/compare tools/figure cli/options cli"},
 };
 
+// Text that may occur only in files whose paths start in one of these ways.
 static const struct {
-    const char *header, *only_in;
-} LIBRARIES[] = {
-    {"<lua", "src/script/"},
-    {"<lauxlib.h>", "src/script/"},
-    {"<pthread.h>", "src/base/"},
-    {"<cJSON.h>", "src/scene/"},
-    {"<zlib.h>", "src/exchange/"},
-    {"<png.h>", "src/media/"},
-    {"<libav", "src/media/"},
-    {"<signal.h>", "src/cli/"},
-    {"intrin.h>", "src/math/lanes_"},
-    {"<arm_neon.h>", "src/math/lanes_"},
-    {"<libimagequant.h>", "src/media/"},
-    {"<cairo", "src/figure/"},
+    const char *text, *only_in[2];
+} CONFINED[] = {
+    {"<lua", {"src/physics/script/"}},
+    {"<lauxlib.h>", {"src/physics/script/"}},
+    {"<pthread.h>", {"src/core/base/"}},
+    {"<iconv.h>", {"src/core/base/text_decode"}},
+    {"intrin.h>", {"src/core/math/lanes_"}},
+    {"<arm_neon.h>", {"src/core/math/lanes_"}},
+    {"<cJSON.h>", {"src/io/json/"}},
+    {"<isa-l/", {"src/io/"}},
+    {"<zlib.h>", {"src/io/image/"}},
+    {"<png.h>", {"src/io/image/"}},
+    {"<libav", {"src/io/video/"}},
+    {"<libimagequant.h>", {"src/io/video/"}},
+    {"<cairo", {"src/draw/"}},
+    {"<pango", {"src/draw/"}},
+    {"<signal.h>", {"src/cli/"}},
+    // Every write and removal passes through the overwrite rule.
+    {"unlink(", {"src/core/base/output_file.c", "src/core/base/temp_file.c"}},
+    {"unlinkat(", {"src/core/base/temp_file.c"}},
+    {"rename(", {"src/core/base/output_file.c"}},
+    {"fopen(", {"src/core/base/", "src/io/image/png_read.c"}},
+    {"O_WRONLY", {"src/core/base/output_file.c"}},
+    {"O_TRUNC"},
 };
 
 static int files_checked;
 
-static char *read_text(const char *path) {
-    Bytes text = {0};
-    Error error;
-    assert_ok(path_read_file(path, SIZE_MAX, &text, &error));
-    ARRAY_PUSH(text, 0);
-    return (char *)text.items;
-}
-
 static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
+    return start && strncmp(text, start, strlen(start)) == 0;
 }
 
-static int check_includes(const char *path, const struct stat *status, int kind,
-                          struct FTW *place) {
+// The row for a file's path, or for the path in an #include.
+static size_t layer_of(const char *path, size_t length) {
+    char *folder = text_format("%.*s", (int)length, path);
+    *strrchr(folder, '/') = '\0';
+    if (strcmp(path_basename(folder), "kernels") == 0)
+        *strrchr(folder, '/') = '\0';
+    const char *name = folder + (starts_with(folder, "src/") ? strlen("src/") : 0);
+    size_t layer = 0;
+    while (layer < COUNT_OF(LAYERS) && strcmp(name, LAYERS[layer].folder) != 0)
+        layer++;
+    check(layer < COUNT_OF(LAYERS), "%s is no known folder", folder);
+    free(folder);
+    return layer;
+}
+
+static bool is_listed(size_t layer, size_t included) {
+    char *list = text_format(" %s ", LAYERS[layer].may_include);
+    char *word = text_format(" %s ", LAYERS[included].folder);
+    bool found = strstr(list, word);
+    free(word);
+    free(list);
+    return found;
+}
+
+static bool may_include(size_t layer, size_t included) {
+    return included == layer || is_listed(layer, included) ||
+           (starts_with(LAYERS[included].folder, "core/") &&
+            !starts_with(LAYERS[layer].folder, "core/"));
+}
+
+static int check_file(const char *path, const struct stat *status, int kind, struct FTW *place) {
     if (!path_has_extension(path, ".c") && !path_has_extension(path, ".h"))
         return 0;
-    size_t layer = 0;
-    while (layer < COUNT_OF(LAYERS) && !starts_with(path, LAYERS[layer].folder))
-        layer++;
-    check(layer < COUNT_OF(LAYERS), "%s is in no known folder", path);
-    char *text = read_text(path);
-    const char *directive = "#include \"";
+    Bytes content = {0};
+    Error error;
+    assert_ok(path_read_file(path, SIZE_MAX, &content, &error));
+    ARRAY_PUSH(content, 0);
+    const char *text = (const char *)content.items, *directive = "#include \"";
+    size_t layer = layer_of(path, strlen(path));
     for (const char *at = strstr(text, directive); at; at = strstr(at, directive)) {
         at += strlen(directive);
-        char folder[64];
-        snprintf(folder, sizeof folder, " %.*s ", (int)strcspn(at, "/\""), at);
-        check(strstr(LAYERS[layer].may_include, folder), "%s may not include from%s", path, folder);
+        size_t included = layer_of(at, strcspn(at, "\""));
+        check(may_include(layer, included), "%s may not include from %s", path,
+              LAYERS[included].folder);
     }
-    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++)
-        check(!strstr(text, LIBRARIES[i].header) || starts_with(path, LIBRARIES[i].only_in),
-              "%s may not include %s", path, LIBRARIES[i].header);
-    free(text);
+    for (size_t i = 0; i < COUNT_OF(CONFINED); i++)
+        check(!strstr(text, CONFINED[i].text) || starts_with(path, CONFINED[i].only_in[0]) ||
+                  starts_with(path, CONFINED[i].only_in[1]),
+              "%s may not use %s", path, CONFINED[i].text);
+    free(content.items);
     files_checked++;
     return 0;
 }
 
-static void folders_include_only_those_below_them(void **unused) {
-    assert_int_equal(nftw("src", check_includes, 8, 0), 0);
-    assert_int_equal(nftw("render", check_includes, 8, 0), 0);
+static void folders_include_only_what_they_list(void **unused) {
+    assert_int_equal(nftw("src", check_file, 8, 0), 0);
+    assert_int_equal(nftw("render", check_file, 8, 0), 0);
     assert_true(files_checked > 50);
+}
+
+static void the_lists_have_no_cycle(void **unused) {
+    for (size_t layer = 0; layer < COUNT_OF(LAYERS); layer++)
+        for (size_t later = layer; later < COUNT_OF(LAYERS); later++)
+            check(!is_listed(layer, later), "%s lists %s, which comes after it",
+                  LAYERS[layer].folder, LAYERS[later].folder);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(folders_include_only_those_below_them),
+        cmocka_unit_test(folders_include_only_what_they_list),
+        cmocka_unit_test(the_lists_have_no_cycle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

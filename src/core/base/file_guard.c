@@ -1,3 +1,4 @@
+// Inputs are known by inode, so that no other name or link reaches them; outputs by their paths.
 #include "core/base/file_guard.h"
 
 #include "core/base/path.h"

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool field_fail_expected(const Field *field, const SourceLocation *location, const char *expected,
+bool field_fail_expected(const Field *field, const JsonLocation *location, const char *expected,
                          Error *error) {
     enum { MAX_SHOWN_BYTES = 60 };
     Bytes found = {0};
@@ -24,7 +24,7 @@ bool field_fail_expected(const Field *field, const SourceLocation *location, con
     return false;
 }
 
-static bool fail_range(const Field *field, const SourceLocation *location, const char *what,
+static bool fail_range(const Field *field, const JsonLocation *location, const char *what,
                        Error *error) {
     char expected[128];
     snprintf(expected, sizeof expected, "%s from %.10g to %.10g", what, field->min, field->max);
@@ -44,7 +44,7 @@ static bool get_vector(const cJSON *node, double min, double max, bool integral,
            get_number(node->child->next->next, min, max, integral, &vector->z);
 }
 
-static bool read_integer(const Field *field, const SourceLocation *location, void *value,
+static bool read_integer(const Field *field, const JsonLocation *location, void *value,
                          Error *error) {
     double number;
     if (!get_number(location->node, field->min, field->max, true, &number))
@@ -53,7 +53,7 @@ static bool read_integer(const Field *field, const SourceLocation *location, voi
     return true;
 }
 
-static bool read_vector(const Field *field, const SourceLocation *location, Vec3 *vector,
+static bool read_vector(const Field *field, const JsonLocation *location, Vec3 *vector,
                         Error *error) {
     bool integral = field->flags & INTEGRAL, is_triple = field->kind == FIELD_TRIPLE;
     if (is_triple && get_number(location->node, field->min, field->max, integral, &vector->x))
@@ -68,7 +68,7 @@ static bool read_vector(const Field *field, const SourceLocation *location, Vec3
            field_fail_expected(field, location, "a vector that is not zero", error);
 }
 
-static bool read_color(const Field *field, const SourceLocation *location, Vec3 *color,
+static bool read_color(const Field *field, const JsonLocation *location, Vec3 *color,
                        Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     if (text && text[0] == '#' && strlen(text) == 7 &&
@@ -82,7 +82,7 @@ static bool read_color(const Field *field, const SourceLocation *location, Vec3 
            field_fail_expected(field, location, "\"#rrggbb\" or [r, g, b] from 0 to 1", error);
 }
 
-static bool read_choice(const Field *field, const SourceLocation *location, void *value,
+static bool read_choice(const Field *field, const JsonLocation *location, void *value,
                         Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     for (int i = 0; text && field->choices[i]; i++) {
@@ -101,7 +101,7 @@ static bool read_choice(const Field *field, const SourceLocation *location, void
     return false;
 }
 
-static bool read_name(const Field *field, const SourceLocation *location, const char **name,
+static bool read_name(const Field *field, const JsonLocation *location, const char **name,
                       Arena *arena, Error *error) {
     const char *text = cJSON_GetStringValue(location->node);
     size_t length = 0, max_length = field->kind == FIELD_PATH ? MAX_PATH_BYTES : MAX_NAME_BYTES;
@@ -117,7 +117,7 @@ static bool read_name(const Field *field, const SourceLocation *location, const 
     return true;
 }
 
-static bool read_number_or_name(const Field *field, const SourceLocation *location,
+static bool read_number_or_name(const Field *field, const JsonLocation *location,
                                 NumberOrName *value, Arena *arena, Error *error) {
     value->given = true;
     if (cJSON_IsString(location->node))
@@ -129,15 +129,14 @@ static bool read_number_or_name(const Field *field, const SourceLocation *locati
                       error);
 }
 
-static bool read_rate(const Field *field, const SourceLocation *location, Rate *rate,
-                      Error *error) {
+static bool read_rate(const Field *field, const JsonLocation *location, Rate *rate, Error *error) {
     const cJSON *node = location->node;
     return (cJSON_IsNumber(node) && rate_from_number(node->valuedouble, rate)) ||
            (cJSON_IsString(node) && rate_parse(node->valuestring, rate)) ||
            field_fail_expected(field, location, RATE_EXPECTED, error);
 }
 
-bool field_read_value(const Field *field, const SourceLocation *location, void *value, Arena *arena,
+bool field_read_value(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error) {
     switch (field->kind) {
     case FIELD_NUMBER:

@@ -14,9 +14,9 @@ static inline size_t field_plain_size(FieldKind kind) {
     return (size_t)kind < COUNT_OF(sizes) ? sizes[kind] : 0;
 }
 
-bool field_read_value(const Field *field, const SourceLocation *location, void *value, Arena *arena,
+bool field_read_value(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error);
 
 // Fails with what the field expects and what was found in its place.
-bool field_fail_expected(const Field *field, const SourceLocation *location, const char *expected,
+bool field_fail_expected(const Field *field, const JsonLocation *location, const char *expected,
                          Error *error);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "scene/fields/source_location.h"
+#include "scene/fields/json_location.h"
 
 typedef enum {
     FIELD_NUMBER,           // double
@@ -56,16 +56,16 @@ struct FieldTable {
     const void *defaults;
     size_t size;
     // Optional: cross-field validation.
-    bool (*check)(const void *value, const SourceLocation *location, Error *error);
+    bool (*check)(const void *value, const JsonLocation *location, Error *error);
     // Optional: other defaults that the object asks for by its first key, or NULL.
-    const void *(*defaults_for)(const SourceLocation *location);
+    const void *(*defaults_for)(const JsonLocation *location);
 };
 
 // By this key a whole file may name its JSON Schema. It is for editors, and is dropped unread.
 #define SCHEMA_KEY "$schema"
 
 // Reads the object at `location` into `value`. What that points to is allocated in the arena.
-bool fields_read(const FieldTable *table, const SourceLocation *location, void *value, Arena *arena,
+bool fields_read(const FieldTable *table, const JsonLocation *location, void *value, Arena *arena,
                  Error *error);
 
 // If a PHYSICS field differs, fails with its key path as the message. A reference is compared by

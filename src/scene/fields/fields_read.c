@@ -37,7 +37,7 @@ static bool find_key_below(const FieldTable *table, const char *key, Error *path
     return false;
 }
 
-static bool fail_unknown_key(const FieldTable *table, int selected, const SourceLocation *location,
+static bool fail_unknown_key(const FieldTable *table, int selected, const JsonLocation *location,
                              Error *error) {
     Suggestion suggestion = {.word = location->key};
     Bytes keys = {0};
@@ -63,8 +63,8 @@ static bool fail_unknown_key(const FieldTable *table, int selected, const Source
     return false;
 }
 
-static bool read_object(const Field *field, const SourceLocation *location, void *value,
-                        Arena *arena, Error *error) {
+static bool read_object(const Field *field, const JsonLocation *location, void *value, Arena *arena,
+                        Error *error) {
     if (!cJSON_IsObject(location->node))
         return field_fail_expected(field, location, "an object, {...}", error);
     return fields_read(field->table, location, value, arena, error);
@@ -80,19 +80,19 @@ const void *field_map_find(FieldList map, size_t item_size, const char *name) {
                      : NULL;
 }
 
-static bool sort_map(FieldList list, size_t size, const SourceLocation *location, Error *error) {
+static bool sort_map(FieldList list, size_t size, const JsonLocation *location, Error *error) {
     qsort(list.items, list.count, size, compare_leading_names);
     for (size_t i = 1; i < list.count; i++) {
         const void *item = (char *)list.items + i * size;
         if (compare_leading_names((const char *)item - size, item) == 0) {
-            SourceLocation duplicate = location_of_key(location, *(const char *const *)item);
+            JsonLocation duplicate = location_of_key(location, *(const char *const *)item);
             return FAIL_AT(&duplicate, error, "duplicate key");
         }
     }
     return true;
 }
 
-static bool read_list(const Field *field, const SourceLocation *location, void *value, Arena *arena,
+static bool read_list(const Field *field, const JsonLocation *location, void *value, Arena *arena,
                       Error *error) {
     bool is_map = field->kind == FIELD_MAP;
     if (is_map ? !cJSON_IsObject(location->node) : !cJSON_IsArray(location->node))
@@ -103,7 +103,7 @@ static bool read_list(const Field *field, const SourceLocation *location, void *
                                                 : sizeof(NumberOrName);
     FieldList list = {arena_new(arena, (size_t)cJSON_GetArraySize(location->node), size), 0};
     for (const cJSON *child = location->node->child; child; child = child->next) {
-        SourceLocation at = {location, child, is_map ? child->string : NULL, list.count};
+        JsonLocation at = {location, child, is_map ? child->string : NULL, list.count};
         void *item = (char *)list.items + list.count++ * size;
         if (!(field->table ? read_object : field_read_value)(field, &at, item, arena, error))
             return false;
@@ -114,15 +114,15 @@ static bool read_list(const Field *field, const SourceLocation *location, void *
     return !is_map || sort_map(list, size, location, error);
 }
 
-static bool read_pointer(const Field *field, const SourceLocation *location, void *pointer,
+static bool read_pointer(const Field *field, const JsonLocation *location, void *pointer,
                          Arena *arena, Error *error) {
     void *object = arena_new(arena, 1, field->table->size);
     memcpy(pointer, &object, sizeof object);
     return read_object(field, location, object, arena, error);
 }
 
-static bool read_field(const Field *field, const SourceLocation *location, void *owner,
-                       Arena *arena, Error *error) {
+static bool read_field(const Field *field, const JsonLocation *location, void *owner, Arena *arena,
+                       Error *error) {
     char *value = (char *)owner + field->offset;
     switch (field->kind) {
     case FIELD_SECTION:
@@ -147,12 +147,12 @@ static bool read_field(const Field *field, const SourceLocation *location, void 
     return field_read_value(field, location, value, arena, error);
 }
 
-static bool read_selector(const FieldTable *table, const SourceLocation *location, void *value,
+static bool read_selector(const FieldTable *table, const JsonLocation *location, void *value,
                           int *selected, Error *error) {
     const Field *field = &table->fields[0];
     if (!(field->flags & SELECTOR))
         return true;
-    SourceLocation at = location_of_key(location, field->key);
+    JsonLocation at = location_of_key(location, field->key);
     if (at.node && !read_field(field, &at, value, NULL, error))
         return false;
     memcpy(selected, (char *)value + field->offset, sizeof *selected);
@@ -167,13 +167,13 @@ static bool read_selector(const FieldTable *table, const SourceLocation *locatio
         suggestion_offer(&suggestion, field->key);
         if (suggestion.distance <= 1)
             return fail_unknown_key(table, *selected,
-                                    &(SourceLocation){location, child, child->string, 0}, error);
+                                    &(JsonLocation){location, child, child->string, 0}, error);
     }
     return !(field->flags & REQUIRED) ||
            FAIL_AT(location, error, "the key \"%s\" is missing (%s)", field->key, field->help);
 }
 
-bool fields_read(const FieldTable *table, const SourceLocation *location, void *value, Arena *arena,
+bool fields_read(const FieldTable *table, const JsonLocation *location, void *value, Arena *arena,
                  Error *error) {
     const Field *end = table->fields + table->field_count;
     const void *custom_defaults = table->defaults_for ? table->defaults_for(location) : NULL;
@@ -187,7 +187,7 @@ bool fields_read(const FieldTable *table, const SourceLocation *location, void *
 
     uint64_t seen = 0;
     for (const cJSON *child = location->node->child; child; child = child->next) {
-        SourceLocation at = {location, child, child->string, 0};
+        JsonLocation at = {location, child, child->string, 0};
         const Field *field = find_field(table, child->string, selected);
         if (!field)
             return fail_unknown_key(table, selected, &at, error);

@@ -3,26 +3,26 @@
 
 #include "core/model/input_limits.h"
 
-bool check_timing(const void *value, const SourceLocation *location, Error *error) {
+bool check_timing(const void *value, const JsonLocation *location, Error *error) {
     const Timing *time = value;
     double frames = time->duration * rate_value(time->fps);
-    SourceLocation duration = location_of_key(location, "duration");
+    JsonLocation duration = location_of_key(location, "duration");
     return frames < MAX_FRAMES ||
            FAIL_AT(&duration, error, "this makes %.0f frames, but the limit is %d", frames + 1,
                    MAX_FRAMES);
 }
 
-static bool check_corners(Vec3 min, Vec3 max, const SourceLocation *location, Error *error) {
+static bool check_corners(Vec3 min, Vec3 max, const JsonLocation *location, Error *error) {
     return vec3_min_component(vec3_sub(max, min)) > 0 ||
            FAIL_AT(location, error, "\"min\" must be below \"max\" along x, y and z");
 }
 
-bool check_bounds(const void *value, const SourceLocation *location, Error *error) {
+bool check_bounds(const void *value, const JsonLocation *location, Error *error) {
     const Aabb3d *bounds = value;
     return check_corners(bounds->min, bounds->max, location, error);
 }
 
-bool check_generator(const void *value, const SourceLocation *location, Error *error) {
+bool check_generator(const void *value, const JsonLocation *location, Error *error) {
     const Generator *generator = value;
     if (vec3_is_given(generator->min) != vec3_is_given(generator->max))
         return FAIL_AT(location, error, "give both \"min\" and \"max\", or neither");
@@ -30,25 +30,25 @@ bool check_generator(const void *value, const SourceLocation *location, Error *e
            check_corners(generator->min, generator->max, location, error);
 }
 
-static bool check_height(const BodyDesc *desc, const SourceLocation *location, Error *error) {
+static bool check_height(const BodyDesc *desc, const JsonLocation *location, Error *error) {
     if (desc->shape != SHAPE_CAPSULE || body_desc_height(desc) >= 2 * desc->radius)
         return true;
-    SourceLocation height = location_of_key(location, "height");
+    JsonLocation height = location_of_key(location, "height");
     return FAIL_AT(
         &height, error,
         "a capsule's height includes its round ends, so it is at least twice the radius, %g m",
         2 * desc->radius);
 }
 
-bool check_part(const void *value, const SourceLocation *location, Error *error) {
+bool check_part(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *part = value;
-    SourceLocation shape = location_of_key(location, "shape");
+    JsonLocation shape = location_of_key(location, "shape");
     if (part->shape == SHAPE_PLANE || part->shape == SHAPE_COMPOUND)
         return FAIL_AT(&shape, error, "a part of a body cannot be a %s", SHAPE_NAMES[part->shape]);
     return check_height(part, location, error);
 }
 
-static bool check_composition(const BodyDesc *desc, const SourceLocation *location, Error *error) {
+static bool check_composition(const BodyDesc *desc, const JsonLocation *location, Error *error) {
     if (desc->parts.count > MAX_PARTS)
         return FAIL_AT(location, error, "more than the limit of %d parts", MAX_PARTS);
     if (desc->shape == SHAPE_COMPOUND && !desc->parts.count)
@@ -59,34 +59,34 @@ static bool check_composition(const BodyDesc *desc, const SourceLocation *locati
     return check_height(desc, location, error);
 }
 
-bool check_body(const void *value, const SourceLocation *location, Error *error) {
+bool check_body(const void *value, const JsonLocation *location, Error *error) {
     const BodyDesc *desc = value;
     if (!check_composition(desc, location, error))
         return false;
     if (desc->shape == SHAPE_PLANE) {
-        SourceLocation fixed = location_of_key(location, "fixed");
+        JsonLocation fixed = location_of_key(location, "fixed");
         return !fixed.node || desc->fixed || FAIL_AT(&fixed, error, "a plane is always fixed");
     }
     if (body_desc_is_emitter(desc) && desc->fixed) {
-        SourceLocation fixed = location_of_key(location, "fixed");
+        JsonLocation fixed = location_of_key(location, "fixed");
         return FAIL_AT(&fixed, error, "an emitter pours moving bodies, so they cannot be fixed");
     }
     const Generator *generator = desc->generator;
     if (!generator || generator->type != GENERATOR_WALL)
         return true;
-    SourceLocation generate = location_of_key(location, "generate"),
-                   gap = location_of_key(&generate, "gap");
+    JsonLocation generate = location_of_key(location, "generate"),
+                 gap = location_of_key(&generate, "gap");
     if (desc->shape != SHAPE_BOX)
         return FAIL_AT(&generate, error, "a wall is made of bricks: set \"shape\" to \"box\"");
     return generator->gap < desc->size.x / 4 ||
            FAIL_AT(&gap, error, "must be under a quarter of a brick's length, %g m", desc->size.x);
 }
 
-bool check_scene(const void *value, const SourceLocation *location, Error *error) {
+bool check_scene(const void *value, const JsonLocation *location, Error *error) {
     const Scene *scene = value;
     if (!check_trajectory_scene(scene, location, error))
         return false;
-    SourceLocation bodies = location_of_key(location, "bodies");
+    JsonLocation bodies = location_of_key(location, "bodies");
     return scene->entries.count <= MAX_BODIES ||
            FAIL_AT(&bodies, error, "more than the limit of %d bodies", MAX_BODIES);
 }

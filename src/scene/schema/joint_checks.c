@@ -3,14 +3,14 @@
 
 #include "core/model/scene.h"
 
-static bool reject_key(const SourceLocation *location, const char *key, const char *reason,
+static bool reject_key(const JsonLocation *location, const char *key, const char *reason,
                        Error *error) {
-    SourceLocation at = location_of_key(location, key);
+    JsonLocation at = location_of_key(location, key);
     return !at.node || FAIL_AT(&at, error, "%s", reason);
 }
 
-static bool check_bodies(const JointDesc *desc, const SourceLocation *location, Error *error) {
-    SourceLocation bodies = location_of_key(location, "bodies");
+static bool check_bodies(const JointDesc *desc, const JsonLocation *location, Error *error) {
+    JsonLocation bodies = location_of_key(location, "bodies");
     if (desc->bodies.count == 0 || (desc->join == JOIN_PAIR && desc->bodies.count > 2))
         return FAIL_AT(&bodies, error,
                        "expected two bodies, or one that is joined to the world. To join more, set "
@@ -28,7 +28,7 @@ static bool check_bodies(const JointDesc *desc, const SourceLocation *location, 
                    "the key \"anchor\" is missing (where it is tied to the world, m)");
 }
 
-bool check_joint(const void *value, const SourceLocation *location, Error *error) {
+bool check_joint(const void *value, const JsonLocation *location, Error *error) {
     const JointDesc *desc = value;
     if (desc->type == JOINT_HINGE && !vec3_is_given(desc->axis))
         return FAIL_AT(location, error, "the key \"axis\" is missing (what the hinge turns about)");
@@ -46,7 +46,7 @@ bool check_joint(const void *value, const SourceLocation *location, Error *error
            check_bodies(desc, location, error);
 }
 
-bool check_sling(const void *value, const SourceLocation *location, Error *error) {
+bool check_sling(const void *value, const JsonLocation *location, Error *error) {
     const Sling *sling = value;
     return vec3_distance(sling->left, sling->right) > 0 ||
            FAIL_AT(location, error, "\"left\" and \"right\" must be apart");

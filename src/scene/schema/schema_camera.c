@@ -3,31 +3,30 @@
 #include "core/base/text.h"
 #include "scene/schema/schema_macros.h"
 
-static bool has_key(const SourceLocation *location, const char *key) {
+static bool has_key(const JsonLocation *location, const char *key) {
     return location_of_key(location, key).node;
 }
 
-static bool check_not_both(const SourceLocation *location, const char *one, const char *other,
+static bool check_not_both(const JsonLocation *location, const char *one, const char *other,
                            Error *error) {
     return !has_key(location, one) || !has_key(location, other) ||
            FAIL_AT(location, error, "give \"%s\" or \"%s\", not both", one, other);
 }
 
 // Fails if the key is present but does not apply.
-static bool check_applies(const SourceLocation *location, const char *key, bool applies,
+static bool check_applies(const JsonLocation *location, const char *key, bool applies,
                           const char *reason, Error *error) {
-    SourceLocation at = location_of_key(location, key);
+    JsonLocation at = location_of_key(location, key);
     return !at.node || applies || FAIL_AT(&at, error, "%s", reason);
 }
 
-static bool check_distinct(Vec3 position, Vec3 look_at, const SourceLocation *location,
+static bool check_distinct(Vec3 position, Vec3 look_at, const JsonLocation *location,
                            Error *error) {
     return vec3_distance(position, look_at) != 0 ||
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_focus(const SourceLocation *location, const SourceLocation *camera,
-                        Error *error) {
+static bool check_focus(const JsonLocation *location, const JsonLocation *camera, Error *error) {
     return check_applies(location, "focus",
                          has_key(camera, "aperture") || has_key(camera, "f_stop"),
                          "everything is sharp unless the camera has an \"aperture\" or an "
@@ -35,8 +34,8 @@ static bool check_focus(const SourceLocation *location, const SourceLocation *ca
                          error);
 }
 
-static bool check_path_key(const Camera *camera, const SourceLocation *key,
-                           const SourceLocation *camera_place, Error *error) {
+static bool check_path_key(const Camera *camera, const JsonLocation *key,
+                           const JsonLocation *camera_place, Error *error) {
     bool is_orthographic = camera->projection == PROJECTION_ORTHOGRAPHIC;
     return check_applies(key, "fov", !is_orthographic,
                          "an orthographic camera zooms by \"view_height\"", error) &&
@@ -47,17 +46,17 @@ static bool check_path_key(const Camera *camera, const SourceLocation *key,
            check_focus(key, camera_place, error);
 }
 
-static bool check_path(const Camera *camera, const SourceLocation *location, Error *error) {
-    SourceLocation path = location_of_key(location, "path");
+static bool check_path(const Camera *camera, const JsonLocation *location, Error *error) {
+    JsonLocation path = location_of_key(location, "path");
     if (camera->path.count == 1)
         return FAIL_AT(&path, error,
                        "a path needs two keys or more; to start from the camera's own view, put "
                        "{\"time\": 0} first");
     Vec3 position = camera->position, look_at = camera->look_at, up = camera->up;
-    SourceLocation at = {&path, path.node ? path.node->child : NULL, NULL, 0};
+    JsonLocation at = {&path, path.node ? path.node->child : NULL, NULL, 0};
     for (; at.node; at.node = at.node->next, at.index++) {
         const CameraKey *key = &camera->path.items[at.index];
-        SourceLocation time = location_of_key(&at, "time");
+        JsonLocation time = location_of_key(&at, "time");
         if (at.index && key->time <= key[-1].time)
             return FAIL_AT(&time, error, "must be later than the key before, at %g s",
                            key[-1].time);
@@ -78,7 +77,7 @@ static bool check_path(const Camera *camera, const SourceLocation *location, Err
     return true;
 }
 
-static bool check_camera(const void *value, const SourceLocation *location, Error *error) {
+static bool check_camera(const void *value, const JsonLocation *location, Error *error) {
     const Camera *camera = value;
     const char *no_follow = "this applies only with \"follow\"";
     return check_distinct(camera->position, camera->look_at, location, error) &&
@@ -92,7 +91,7 @@ static bool check_camera(const void *value, const SourceLocation *location, Erro
            check_path(camera, location, error);
 }
 
-static bool check_event(NumberOrName when, const SourceLocation *location, const char *key,
+static bool check_event(NumberOrName when, const JsonLocation *location, const char *key,
                         Error *error) {
     if (!when.name || event_from_name(when.name) != EVENT_KINDS)
         return true;
@@ -105,7 +104,7 @@ static bool check_event(NumberOrName when, const SourceLocation *location, const
     error_set(error, "unknown event \"%s\"; the nearest is \"%s\". The events are: %s", when.name,
               suggestion.nearest, (char *)events.items);
     free(events.items);
-    SourceLocation at = location_of_key(location, key);
+    JsonLocation at = location_of_key(location, key);
     location_prefix_error(&at, error);
     return false;
 }
@@ -114,7 +113,7 @@ static bool is_impact_event(NumberOrName when) {
     return when.name && event_from_name(when.name) != EVENT_REST;
 }
 
-static bool check_ramp(const void *value, const SourceLocation *location, Error *error) {
+static bool check_ramp(const void *value, const JsonLocation *location, Error *error) {
     const Ramp *ramp = value;
     return check_event(ramp->at, location, "at", error) &&
            check_event(ramp->until, location, "until", error) &&

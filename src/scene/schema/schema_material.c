@@ -2,10 +2,10 @@
 #include "scene/schema/presets.h"
 #include "scene/schema/schema_macros.h"
 
-static bool check_pattern(const void *value, const SourceLocation *location, Error *error) {
+static bool check_pattern(const void *value, const JsonLocation *location, Error *error) {
     const Pattern *pattern = value;
-    SourceLocation file = location_of_key(location, "file"),
-                   color = location_of_key(location, "color");
+    JsonLocation file = location_of_key(location, "file"),
+                 color = location_of_key(location, "color");
     if (!pattern->file)
         return pattern->type != PATTERN_IMAGE ||
                FAIL_AT(location, error, "an image needs a \"file\", the path of a PNG");
@@ -16,7 +16,7 @@ static bool check_pattern(const void *value, const SourceLocation *location, Err
                                   "the material's own \"color\"");
 }
 
-static const void *preset_in(const SourceLocation *location) {
+static const void *preset_in(const JsonLocation *location) {
     const char *name = cJSON_GetStringValue(location_of_key(location, "preset").node);
     return name ? preset_named(name) : NULL;
 }

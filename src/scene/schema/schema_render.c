@@ -1,7 +1,7 @@
 // The keys of the sky, the lights, the render settings and the overlay.
 #include "scene/schema/schema_macros.h"
 
-static bool check_sky(const void *value, const SourceLocation *location, Error *error) {
+static bool check_sky(const void *value, const JsonLocation *location, Error *error) {
     static const struct {
         const char *key, *type;
         SkyKind kind;
@@ -13,13 +13,13 @@ static bool check_sky(const void *value, const SourceLocation *location, Error *
     const Sky *sky = value;
     SkyKind kind = sky->type;
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        SourceLocation at = location_of_key(location, owners[i].key);
+        JsonLocation at = location_of_key(location, owners[i].key);
         kind = at.node && kind == SKY_UNSET ? owners[i].kind : kind;
         if (at.node && kind != owners[i].kind)
             return FAIL_AT(&at, error, "this key belongs to a sky of the type \"%s\"",
                            owners[i].type);
     }
-    SourceLocation rotation = location_of_key(location, "rotation");
+    JsonLocation rotation = location_of_key(location, "rotation");
     bool is_plain = kind == SKY_UNSET ? vec3_is_given(sky->color) || !isnan(sky->intensity)
                                       : kind == SKY_UNIFORM || kind == SKY_GRADIENT;
     if (rotation.node && is_plain)
@@ -28,7 +28,7 @@ static bool check_sky(const void *value, const SourceLocation *location, Error *
            FAIL_AT(location, error, "a map needs a \"file\", the path of a Radiance .hdr picture");
 }
 
-static bool check_light(const void *value, const SourceLocation *location, Error *error) {
+static bool check_light(const void *value, const JsonLocation *location, Error *error) {
     const Light *light = value;
     if (vec3_is_given(light->look_at) && vec3_is_given(light->direction))
         return FAIL_AT(location, error, "give \"direction\" or \"look_at\", not both");
@@ -36,10 +36,10 @@ static bool check_light(const void *value, const SourceLocation *location, Error
            FAIL_AT(location, error, "\"position\" and \"look_at\" are the same point");
 }
 
-static bool check_render(const void *value, const SourceLocation *location, Error *error) {
+static bool check_render(const void *value, const JsonLocation *location, Error *error) {
     const RenderSettings *render = value;
-    SourceLocation bits = location_of_key(location, "bits"),
-                   ground = location_of_key(location, "ground");
+    JsonLocation bits = location_of_key(location, "bits"),
+                 ground = location_of_key(location, "ground");
     if (render->ground == GROUND_SHADOWS && render->background == BACKGROUND_SKY)
         return FAIL_AT(&ground, error, "\"shadows\" needs a white or transparent \"background\"");
     if (render->color_min >= render->color_max)

@@ -4,7 +4,7 @@
 #include "scene/schema/schema.h"
 #include "scene/schema/schema_macros.h"
 
-static bool check_periodic(const void *value, const SourceLocation *location, Error *error) {
+static bool check_periodic(const void *value, const JsonLocation *location, Error *error) {
     const Aabb3d *region = value;
     Vec3 size = vec3_sub(region->max, region->min);
     return (vec3_min_component(size) >= 0 && vec3_max_component(size) > 0) ||
@@ -13,7 +13,7 @@ static bool check_periodic(const void *value, const SourceLocation *location, Er
                    "the others");
 }
 
-static bool check_planes(const void *value, const SourceLocation *location, Error *error) {
+static bool check_planes(const void *value, const JsonLocation *location, Error *error) {
     const Trajectory *trajectory = value;
     for (size_t i = 0; i < trajectory->planes.count; i++)
         if (trajectory->planes.items[i].shape != SHAPE_PLANE)
@@ -21,18 +21,18 @@ static bool check_planes(const void *value, const SourceLocation *location, Erro
     return true;
 }
 
-bool check_trajectory_scene(const Scene *scene, const SourceLocation *location, Error *error) {
-    SourceLocation bodies = location_of_key(location, "bodies");
+bool check_trajectory_scene(const Scene *scene, const JsonLocation *location, Error *error) {
+    JsonLocation bodies = location_of_key(location, "bodies");
     if (!scene->trajectory)
         return bodies.node ||
                FAIL_AT(location, error, "the key \"bodies\" is missing (the things in the scene)");
-    SourceLocation own = location_of_key(location, "trajectory");
+    JsonLocation own = location_of_key(location, "trajectory");
     if (json_line(own.node) == JSON_FROM_OVERRIDE && !scene->trajectory->file)
         return FAIL_AT(location, error,
                        "this has no trajectory, so options such as --radius and --up do not apply");
     static const char *const simulated[] = {"time", "rules", "joints", "sling", "script"};
     for (size_t i = 0; i < COUNT_OF(simulated); i++) {
-        SourceLocation key = location_of_key(location, simulated[i]);
+        JsonLocation key = location_of_key(location, simulated[i]);
         if (key.node)
             return FAIL_AT(&key, error,
                            "a scene with a trajectory is not simulated, so this does not apply%s",

@@ -28,7 +28,7 @@ bool size_parse(const char *text, long *width, long *height) {
 }
 
 // For an object whose keys are the user's own.
-static bool check_object(const SourceLocation *location, const char *example, Error *error) {
+static bool check_object(const JsonLocation *location, const char *example, Error *error) {
     enum { MAX_KEYS = 1000 };
     if (!location->node)
         return true;
@@ -37,7 +37,7 @@ static bool check_object(const SourceLocation *location, const char *example, Er
     if (cJSON_GetArraySize(location->node) > MAX_KEYS)
         return FAIL_AT(location, error, "more keys than the limit of %d", MAX_KEYS);
     for (const cJSON *child = location->node->child; child; child = child->next) {
-        SourceLocation at = {location, child, child->string, 0};
+        JsonLocation at = {location, child, child->string, 0};
         if (cJSON_GetObjectItemCaseSensitive(location->node, child->string) != child)
             return FAIL_AT(&at, error, "duplicate key");
         if (!*child->string || strchr(child->string, '='))
@@ -56,11 +56,11 @@ static const char *key_overridden_by(const cJSON *sweep, const cJSON *axis) {
     return NULL;
 }
 
-static bool check_sweep(const SourceLocation *sweep, Error *error) {
+static bool check_sweep(const JsonLocation *sweep, Error *error) {
     if (!check_object(sweep, "{\"physics.solver\": [\"sequential\", \"shock\"]}", error))
         return false;
     for (const cJSON *axis = sweep->node ? sweep->node->child : NULL; axis; axis = axis->next) {
-        SourceLocation at = {sweep, axis, axis->string, 0};
+        JsonLocation at = {sweep, axis, axis->string, 0};
         if (!axis->child)
             return FAIL_AT(&at, error,
                            "expected a list of one or more values, or an object that names them");
@@ -74,8 +74,8 @@ static bool check_sweep(const SourceLocation *sweep, Error *error) {
     return true;
 }
 
-static bool check_inputs(const JobEntry *entry, const SourceLocation *job, Error *error) {
-    SourceLocation inputs = location_of_key(job, "inputs");
+static bool check_inputs(const JobEntry *entry, const JsonLocation *job, Error *error) {
+    JsonLocation inputs = location_of_key(job, "inputs");
     if (!inputs.node)
         return true;
     if (entry->input)
@@ -86,12 +86,11 @@ static bool check_inputs(const JobEntry *entry, const SourceLocation *job, Error
     return ok || FAIL_AT(&inputs, error, "expected a list of one or more paths");
 }
 
-static bool check_job(const void *value, const SourceLocation *location, Error *error) {
+static bool check_job(const void *value, const JsonLocation *location, Error *error) {
     const JobEntry *entry = value;
-    SourceLocation size = location_of_key(location, "size"),
-                   name = location_of_key(location, "name"), set = location_of_key(location, "set"),
-                   sweep = location_of_key(location, "sweep"),
-                   options = location_of_key(location, "options");
+    JsonLocation size = location_of_key(location, "size"), name = location_of_key(location, "name"),
+                 set = location_of_key(location, "set"), sweep = location_of_key(location, "sweep"),
+                 options = location_of_key(location, "options");
     long width, height;
     if (entry->size && !size_parse(entry->size, &width, &height))
         return FAIL_AT(&size, error,
@@ -174,12 +173,11 @@ const FieldTable BATCH_TABLE = TABLE(BATCH_FIELDS, NULL, .version = 1);
 // clang-format on
 
 static bool read_tree(const char *path, cJSON *tree, BatchFile *file, Error *error) {
-    SourceLocation root = {.node = tree, .key = path};
+    JsonLocation root = {.node = tree, .key = path};
     if (!cJSON_IsObject(tree))
         return FAIL_AT(&root, error, "a batch is an object, such as {\"jobs\": [...]}");
     cJSON_DeleteItemFromObjectCaseSensitive(tree, SCHEMA_KEY);
-    SourceLocation version = location_of_key(&root, "version"),
-                   jobs = location_of_key(&root, "jobs");
+    JsonLocation version = location_of_key(&root, "version"), jobs = location_of_key(&root, "jobs");
     if (!jobs.node && location_of_key(&root, "bodies").node)
         return FAIL_AT(&root, error,
                        "this is a scene. A batch names it: {\"jobs\": [{\"input\": \"%s\"}]}",

@@ -58,11 +58,11 @@ static const FieldTable BUDGET_TABLE = TABLE(BUDGET_FIELDS, NULL, .version = 1);
 static bool read_budget_file(const char *path, BudgetFile *saved, Arena *arena, Error *error) {
     Bytes text = {0};
     cJSON *tree = NULL;
-    bool ok = text_read_file(path, MAX_SCENE_BYTES, &text, error) &&
-              json_parse((char *)text.items, path, &tree, error) &&
-              (cJSON_IsObject(tree) || FAIL(error, "%s: expected an object", path)) &&
-              fields_read(&BUDGET_TABLE, &(SourceLocation){.node = tree, .key = path}, saved, arena,
-                          error);
+    bool ok =
+        text_read_file(path, MAX_SCENE_BYTES, &text, error) &&
+        json_parse((char *)text.items, path, &tree, error) &&
+        (cJSON_IsObject(tree) || FAIL(error, "%s: expected an object", path)) &&
+        fields_read(&BUDGET_TABLE, &(JsonLocation){.node = tree, .key = path}, saved, arena, error);
     cJSON_Delete(tree);
     free(text.items);
     return ok || FAIL_PREFIXED(error, "remove the budget's record to choose again: ");

@@ -4,17 +4,17 @@
 #include "io/json/json.h"
 
 // These live on the stack, each pointing to that of its container.
-typedef struct SourceLocation {
-    const struct SourceLocation *parent; // NULL for the whole document
-    const cJSON *node;                   // NULL for a key that is absent
+typedef struct JsonLocation {
+    const struct JsonLocation *parent; // NULL for the whole document
+    const cJSON *node;                 // NULL for a key that is absent
     const char *key; // NULL for an item of a list; the file's name for the document
     size_t index;
-} SourceLocation;
+} JsonLocation;
 
-SourceLocation location_of_key(const SourceLocation *object, const char *key);
+JsonLocation location_of_key(const JsonLocation *object, const char *key);
 
 // Puts the location in front of the error's message.
-void location_prefix_error(const SourceLocation *location, Error *error);
+void location_prefix_error(const JsonLocation *location, Error *error);
 
 #define FAIL_AT(location, error, ...)                                                              \
     (error_set(error, __VA_ARGS__), location_prefix_error(location, error), false)
