@@ -1,10 +1,10 @@
-# Tests, linters and benchmarks. Included by the top Makefile.
+# Tests and benchmarks. Included by the top Makefile.
 
-.PHONY: test test-sanitize test-neon test-povray bench bench-simulation bench-solvers lint \
-	lint-format lint-warnings lint-scripts format
+.PHONY: ci test test-sanitize test-neon test-povray bench bench-simulation bench-solvers
 
-TEST_SOURCES := $(wildcard tests/unit/*.c tests/physics/*.c tests/images/test_*.c tests/cli/*.c)
-SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+# The slow tests of cli/ sort first and the quick ones of unit/ last, so no core waits at the end.
+TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
+SUPPORT_SOURCES := $(sort $(shell find tests/support -name '*.c'))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 SUPPORT_OBJECTS := $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
 
@@ -22,7 +22,14 @@ $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY_OBJECTS)
 $(TEST_PROGRAMS:=.run): %.run: % $(PROGRAM)
 	@TOPPLE="$(abspath $(PROGRAM))" $< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
-test: $(TEST_PROGRAMS:=.run) test-golden
+# Each word of ONLY is a test file (cli/test_batch, test_batch, or its path), a folder, or "golden".
+TESTS = $(TEST_PROGRAMS:=.run) test-golden
+tests_named = $(or $(filter test-$1 $(BUILD)/tests/$1/% %/$1.run,$(TESTS)), \
+	$(error No test is named $1))
+CHOSEN_TESTS = $(foreach name,$(ONLY:tests/%=%),$(call tests_named,$(basename $(name:/=))))
+
+# `make figures` has an ONLY of its own.
+test: $(if $(and $(ONLY),$(filter test test-sanitize,$(MAKECMDGOALS))),$(CHOSEN_TESTS),$(TESTS))
 
 # Pixels repeat exactly on every machine, so no tolerance is needed.
 .PHONY: golden-pictures test-golden golden
@@ -40,10 +47,17 @@ golden: golden-pictures
 	@$(COMPARE_GOLDEN) --update --prune
 
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE_BUILD = out/build/sanitize
 
+# Forced inlining repeats the tracer's checks at every call. Without it, and at -O1, the path kernel
+# compiles in a fifth of the time and runs as fast. Some tests include kernels too.
+$(foreach set,$(KERNEL_SETS),$(SANITIZE_BUILD)/render/%.$(set).o) $(SANITIZE_BUILD)/tests/%.o: \
+	override CFLAGS += -O1 -Dalways_inline=unused
+
+# A position-independent program would relocate every check's source location at each start.
 test-sanitize: | libraries-found
-	@$(MAKE) test BUILD=out/build/sanitize PROGRAM=out/build/sanitize/topple \
-		CFLAGS="-O2 -g1 -fno-omit-frame-pointer $(SANITIZE)"
+	@$(MAKE) test BUILD=$(SANITIZE_BUILD) PROGRAM=$(SANITIZE_BUILD)/topple \
+		CFLAGS="-O2 -g1 -fno-omit-frame-pointer $(SANITIZE)" LDFLAGS="$(LDFLAGS) -no-pie"
 
 # The simulator and the renderer need no library, so they cross-compile as they are.
 PORTABLE_OBJECTS := $(filter $(addprefix $(BUILD)/,src/core/% src/physics/% render/%),$(OBJECTS))
@@ -75,36 +89,14 @@ bench-simulation: $(PROGRAM)
 bench-solvers: $(PROGRAM)
 	@$(PYTHON) tests/bench/solvers.py --topple $(PROGRAM) $(BENCH_FLAGS)
 
-C_FILES := $(shell find src render tests -name '*.[ch]' -o -name '*.cpp')
-TIDY_TARGETS := $(addsuffix .tidy,$(SOURCES) $(filter tests/%.c,$(C_FILES)))
-KERNEL_TIDY_TARGETS := $(KERNEL_SETS:%=kernels-%.tidy)
-TIDY = clang-tidy --quiet $1 -- $(LANGUAGE) $(PACKAGE_FLAGS) $2 2>&1 | \
-	grep -v 'warnings\? generated' | { ! grep .; }
+# One graph, so that no core idles between stages. clang-tidy's many short jobs fill the gaps.
+ci: lint-format lint-scripts test-sanitize test-werror lint-clang lint-tidy
 
-.PHONY: $(TIDY_TARGETS) $(KERNEL_TIDY_TARGETS)
-$(TIDY_TARGETS): %.tidy: | libraries-found
-	@$(call TIDY,$*,)
+# The build that is tested does lint-gcc's work too.
+.PHONY: test-werror
+test-werror: | libraries-found
+	@$(MAKE) test test-neon test-povray $(WERROR_gcc)
 
-$(KERNEL_TIDY_TARGETS): kernels-%.tidy: | libraries-found
-	@$(call TIDY,$(KERNELS:=.c),$(call kernel_flags,$*))
-
-lint: lint-format lint-warnings lint-scripts $(TIDY_TARGETS) $(KERNEL_TIDY_TARGETS)
-
-lint-format: | libraries-found
-	@clang-format --dry-run --Werror $(C_FILES)
-
-lint-warnings: | libraries-found
-	@$(MAKE) -s all BUILD=out/build/gcc PROGRAM=out/build/gcc/topple CC=gcc CFLAGS="-O2 -Werror" \
-		>/dev/null
-	@$(MAKE) -s all BUILD=out/build/clang PROGRAM=out/build/clang/topple CC=clang \
-		CFLAGS="-O0 -Werror" >/dev/null
-
-lint-scripts: | libraries-found
-	shellcheck .ci/run docs/*.sh src/packaging/*sh tests/*/*.sh
-	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 tests
-
-format:
-	@clang-format -i $(C_FILES)
-
+include tests/lint/lint.mk
 include tests/fuzz/fuzz.mk
 -include $(TEST_PROGRAMS:=.d) $(SUPPORT_OBJECTS:.o=.d) $(BUILD)/tests/images/fingerprint.d

@@ -17,7 +17,7 @@ if [ -w /dev/shm ]; then export TMPDIR=/dev/shm; fi
 # Keys, choices and headers are all short strings in the parsers' sources.
 write_dictionary() {
     case $1 in
-    scene | keyframes) cat src/scene/*.c src/io/json/*.c ;;
+    scene | keyframes) find src/scene src/io/json -name '*.c' -exec cat {} + ;;
     batch) cat src/tools/batch/batch_file.c src/io/video/codec.c && echo '"<blink>"' ;;
     hdr) cat src/io/image/hdr_read.c ;;
     obj | stl) cat src/io/mesh/*.c ;;
