@@ -1,7 +1,7 @@
 // What `info` and `export` say about a run, against closed forms.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include <cJSON.h>
 

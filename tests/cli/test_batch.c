@@ -2,8 +2,8 @@
 #include "core/base/clock.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 #include "tools/batch/budget.h"
 #include "tools/batch/estimate.h"
 

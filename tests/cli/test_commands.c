@@ -1,8 +1,8 @@
 // The commands, as a script sees them.
 #include "render/renderer.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // Thirteen frames of a ball that knocks a box, with the automatic camera.
 static void write_knock(void) {

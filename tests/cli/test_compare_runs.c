@@ -1,9 +1,9 @@
 // `compare` on runs, and on pictures that their runs explain.
 #include "tests/support/check.h"
 #include "tests/support/compare_result.h"
-#include "tests/support/runs.h"
 #include "tests/support/samples.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // The cue meets the target at 0.55 s, and then stops dead.
 static void write_shot(void) {

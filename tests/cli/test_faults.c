@@ -3,8 +3,8 @@
 #include "core/base/clock.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // The leak checker cannot work in a traced process.
 #define STRACE "ASAN_OPTIONS=detect_leaks=0 strace -qq -o trace"

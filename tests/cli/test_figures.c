@@ -1,8 +1,8 @@
 // topple figure: its files are read back by other programs, and its curves by their own axes.
 #include "draw/pen.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #define READ "python3 \"$ROOT/tests/support/read_plot.py\""
 #define SMALL " -q --width 400px --mode phong --samples 1"

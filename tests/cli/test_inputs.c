@@ -1,8 +1,8 @@
 // What opening an input gives: the pictures that its scene names, and the settings of --quality.
 #include "run/input.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // Each picture is one pixel, whose red is the code of its first character.
 #define RADIANCE(red) "printf '#?RADIANCE\\n\\n-Y 1 +X 1\\n" red "00\\210'"

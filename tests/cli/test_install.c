@@ -1,7 +1,7 @@
 // What a user gets without the checkout: examples, schemas, the man page, completion and archives.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 static void every_example_is_written_with_all_that_it_needs(void **unused) {
     shell_ok("topple new | cut -d' ' -f1 | sort > listed && ls \"$ROOT/scenes\" |"

@@ -1,7 +1,7 @@
 // What is over a limit is refused, by name, before memory is taken for it.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // Far below what any of these inputs would need, and above what a sanitizer adds.
 enum { MAX_MEGABYTES = 400 };

@@ -3,8 +3,8 @@
 #include "core/math/random.h"
 #include "io/image/png_file.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 // Overlays through the command line: their flags and errors, resuming, and a PNG's settings.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #define EVERYTHING                                                                                 \
     "--background white --outlines --color-by speed --cut z=0.2 --title 'Café <b> & 100%%s' "     \

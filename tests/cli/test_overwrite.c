@@ -1,7 +1,7 @@
 // The overwrite rule: topple replaces only a file that the user named, or its own, and no input.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include <sys/xattr.h>
 

@@ -1,8 +1,8 @@
 // What the process loads, and what it reports of itself.
 #include "core/base/timings.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include <libavcodec/version.h>
 

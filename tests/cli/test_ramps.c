@@ -2,8 +2,8 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // Two blocks settle by a hair. The ball lands at 0.2 s, strikes the pin at 1 s, and the pin
 // reaches the wall at 1.5 s.

@@ -3,8 +3,8 @@
 #include "core/base/path.h"
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include <sys/xattr.h>
 

@@ -1,8 +1,8 @@
 // Joints, soft bodies and meshes, through the command line.
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 static void write_rig(void) {
     write_ring("ring.obj", 8);

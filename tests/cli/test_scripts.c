@@ -1,7 +1,7 @@
 // Scripts as a user runs them: with every solver, through keyframes, and in pictures.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #include "core/math/random.h"
 

@@ -3,8 +3,8 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #define DRIFTING                                                                                   \
     "'time': {'duration': 2}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'name': 'ball', "     \

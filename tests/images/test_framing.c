@@ -3,8 +3,8 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #define GROUND "{'shape': 'plane'}"
 #define WALL                                                                                       \
@@ -16,9 +16,9 @@ static Aabb3d coverage(Film *film, int entry) {
     Aabb3d covered = AABB3D_EMPTY;
     for (long frame = 0; frame <= film_last_frame(film); frame++) {
         View view = animation_view(&film->animation, (double)frame);
-        const Frame *run = film_state(film, (double)frame);
-        for (size_t i = 0; i < run->states.count; i++) {
-            const BodyState *state = &run->states.items[i];
+        const Frame *shown = film_state(film, (double)frame);
+        for (size_t i = 0; i < shown->states.count; i++) {
+            const BodyState *state = &shown->states.items[i];
             const Body *body = &film->input.model.bodies.items[state->id];
             if (entry < 0 ? body->fixed : (int)body->entry != entry)
                 continue;
@@ -104,22 +104,23 @@ static void outliers_and_fixed_bodies_do_not_make_the_action_small(void **unused
 }
 
 static void any_one_outlier_is_ignored_when_bodies_are_subsampled(void **unused) {
-    Run *run = run_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
-                         "30, 30], 'spacing': 0.1}}]}");
+    TestSim *sim =
+        sim_start("{'bodies': [{'radius': 0.02, 'generate': {'type': 'grid', 'count': [30, "
+                  "30, 30], 'spacing': 0.1}}]}");
     for (size_t outlier = 1; outlier < 9; outlier++) {
-        ActionBounds bounds = survey_begin(&run->scene, &run->model, &run->frame);
+        ActionBounds bounds = survey_begin(&sim->scene, &sim->model, &sim->frame);
         assert_below((double)bounds.ranges.count, 5000);
-        survey_add(&bounds, &run->frame);
+        survey_add(&bounds, &sim->frame);
         assert_true(aabb3d_is_empty(survey_zone(&bounds)));
-        run->frame.states.items[outlier].pose.position.x += 50;
-        survey_add(&bounds, &run->frame);
-        run->frame.states.items[outlier].pose.position.x -= 50;
+        sim->frame.states.items[outlier].pose.position.x += 50;
+        survey_add(&bounds, &sim->frame);
+        sim->frame.states.items[outlier].pose.position.x -= 50;
         Aabb3d zone = survey_zone(&bounds);
         assert_near(zone.max.x, 2, 0.5);
         assert_near(zone.min.y, -2, 0.5);
         free(bounds.ranges.items);
     }
-    run_free(run);
+    sim_free(sim);
 }
 
 static void the_camera_looks_round_a_huge_wall(void **unused) {

@@ -6,8 +6,8 @@
 #include "tests/support/check.h"
 #include "tests/support/frame_fixture.h"
 #include "tests/support/lathe.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 static const char *const SHAPES[] = {
     "'shape': 'capsule', 'radius': 0.4, 'height': 2",

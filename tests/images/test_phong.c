@@ -14,13 +14,13 @@ static Vec3 linear(Vec3 color, double scale) {
 }
 
 // Sphere traces the simulator's signed distances, independently of the intersection formulas.
-static int sphere_trace(const Run *run, Vec3 *point, Vec3 direction, double t_max) {
+static int sphere_trace(const TestSim *sim, Vec3 *point, Vec3 direction, double t_max) {
     for (double travelled = 0; travelled < t_max;) {
         double nearest = INFINITY;
         int body = 0;
-        for (int i = 0; i < (int)run->model.bodies.count; i++) {
-            Vec3 local = pose_body_from_world(run->frame.states.items[i].pose, *point);
-            double distance = fabs(shape_distance(run->model.bodies.items[i].shape, local));
+        for (int i = 0; i < (int)sim->model.bodies.count; i++) {
+            Vec3 local = pose_body_from_world(sim->frame.states.items[i].pose, *point);
+            double distance = fabs(shape_distance(sim->model.bodies.items[i].shape, local));
             body = distance < nearest ? i : body;
             nearest = fmin(nearest, distance);
         }
@@ -32,15 +32,15 @@ static int sphere_trace(const Run *run, Vec3 *point, Vec3 direction, double t_ma
     return -1;
 }
 
-static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth) {
-    const Scene *scene = &run->scene;
+static Vec3 expected_value(const TestSim *sim, Vec3 point, Vec3 direction, int depth) {
+    const Scene *scene = &sim->scene;
     Vec3 sky = linear(scene->sky.color, scene->sky.intensity);
-    int hit = sphere_trace(run, &point, direction, 1e5);
+    int hit = sphere_trace(sim, &point, direction, 1e5);
     if (hit < 0)
         return sky;
-    const Body *body = &run->model.bodies.items[hit];
+    const Body *body = &sim->model.bodies.items[hit];
     const Material *material = body_material(body, scene);
-    Pose pose = run->frame.states.items[hit].pose;
+    Pose pose = sim->frame.states.items[hit].pose;
     Vec3 normal =
         quat_rotate(pose.orientation, shape_normal(body->shape, pose_body_from_world(pose, point)));
     normal = vec3_dot(normal, direction) > 0 ? vec3_negate(normal) : normal;
@@ -54,7 +54,7 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
             vec3_normalize(is_sun ? vec3_negate(light.direction) : vec3_sub(light.position, point));
         Vec3 shadow_point = point;
         double cosine = vec3_dot(normal, to_light);
-        if (cosine <= 0 || sphere_trace(run, &shadow_point, to_light, t_max) >= 0)
+        if (cosine <= 0 || sphere_trace(sim, &shadow_point, to_light, t_max) >= 0)
             continue;
         Vec3 reflected = vec3_sub(vec3_scale(normal, 2 * cosine), to_light);
         double highlight = material->specular * pow(fmax(-vec3_dot(reflected, direction), 0),
@@ -66,12 +66,12 @@ static Vec3 expected_value(const Run *run, Vec3 point, Vec3 direction, int depth
     if (depth == 0 || material->reflect == 0)
         return value;
     Vec3 mirror = vec3_add_scaled(direction, normal, -2 * vec3_dot(direction, normal));
-    return vec3_add_scaled(value, expected_value(run, point, mirror, depth - 1), material->reflect);
+    return vec3_add_scaled(value, expected_value(sim, point, mirror, depth - 1), material->reflect);
 }
 
-static Vec3 expected_pixel(const Run *run, int x, int y, int grid) {
-    Camera camera = run->scene.camera;
-    RenderSettings render = run->scene.render;
+static Vec3 expected_pixel(const TestSim *sim, int x, int y, int grid) {
+    Camera camera = sim->scene.camera;
+    RenderSettings render = sim->scene.render;
     Vec3 forward = vec3_normalize(vec3_sub(camera.look_at, camera.position));
     Vec3 right = vec3_normalize(vec3_cross(forward, camera.up)), down = vec3_cross(forward, right),
          sum = {0};
@@ -83,7 +83,7 @@ static Vec3 expected_pixel(const Run *run, int x, int y, int grid) {
             ray =
                 vec3_add_scaled(ray, down, (y + (row + 0.5) / grid - render.height / 2.0) * pixel);
             sum = vec3_add(sum,
-                           expected_value(run, camera.position, vec3_normalize(ray), render.depth));
+                           expected_value(sim, camera.position, vec3_normalize(ray), render.depth));
         }
     }
     return vec3_scale(sum, 1.0 / (grid * grid));
@@ -113,17 +113,17 @@ static void pictures_follow_the_formula(void **unused) {
     const int cases[][3] = {{1, 1, 4}, {3, 2, 1}, {1, 1, 0}}; // samples, their grid, depth
     for (int k = 0; k < (int)COUNT_OF(cases); k++) {
         char *json = still_life(1, 0, cases[k][0], cases[k][2], k);
-        Run *run = run_start("%s", json);
+        TestSim *sim = sim_start("%s", json);
         Image image = draw_every_way(json);
         int wrong = 0;
         for (int i = 0; i < image.width * image.height; i++) {
-            Vec3 value = expected_pixel(run, i % image.width, i / image.width, cases[k][1]);
+            Vec3 value = expected_pixel(sim, i % image.width, i / image.width, cases[k][1]);
             for (int channel = 0; channel < 3; channel++)
                 wrong += fabs(image.pixels.items[3 * i + channel] -
                               encoded(vec3_at(value, channel))) > 0.55;
         }
         assert_in_range(wrong, 0, 9); // a ray or two may graze an edge
-        run_free(run);
+        sim_free(sim);
         free(image.pixels.items);
     }
 }

@@ -1,7 +1,7 @@
 // Every solver comes back from a tick whose numbers have left the range of doubles, and the run
 // then stops. No valid scene blows up for certain, so the bad numbers are planted after it is read.
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 static const char *const SHAPES[] = {"sphere", "box"};
 static const Twist BAD_MOTIONS[] = {
@@ -10,28 +10,28 @@ static const Twist BAD_MOTIONS[] = {
 };
 
 // The culprit lies on the ground under another body.
-static Run *start_stack(const char *solver, const char *shape) {
-    return run_start("{'time': {'fps': 50}, 'physics': {'solver': '%s', 'sleep': false}, 'bodies':"
+static TestSim *start_stack(const char *solver, const char *shape) {
+    return sim_start("{'time': {'fps': 50}, 'physics': {'solver': '%s', 'sleep': false}, 'bodies':"
                      " [{'shape': 'plane'}, {'name': 'bystander', 'position': [0, 0.5, 9]},"
                      " {'name': 'culprit', 'shape': '%s', 'position': [0, 0.5, 0]},"
                      " {'name': 'load', 'shape': 'box', 'position': [0, 1.5, 0]}]}",
                      solver, shape);
 }
 
-static void check_stops(Run *run, const char *message) {
+static void check_stops(TestSim *sim, const char *message) {
     Error error;
-    check(!run_try_tick(run, &error), "the run went on");
+    check(!sim_try_tick(sim, &error), "the run went on");
     assert_contains(error.message, message);
-    run_free(run);
+    sim_free(sim);
 }
 
 static void the_body_that_ran_away_is_named(void **unused) {
     for (size_t solver = 0; SOLVER_NAMES[solver]; solver++) {
         for (size_t shape = 0; shape < COUNT_OF(SHAPES); shape++) {
             for (size_t k = 0; k < COUNT_OF(BAD_MOTIONS); k++) {
-                Run *run = start_stack(SOLVER_NAMES[solver], SHAPES[shape]);
-                frame_find(&run->frame, run_state(run, "culprit")->id)->motion = BAD_MOTIONS[k];
-                check_stops(run, "blew up: body \"culprit\" ran away at t = 0.02 s");
+                TestSim *sim = start_stack(SOLVER_NAMES[solver], SHAPES[shape]);
+                frame_find(&sim->frame, sim_state(sim, "culprit")->id)->motion = BAD_MOTIONS[k];
+                check_stops(sim, "blew up: body \"culprit\" ran away at t = 0.02 s");
             }
         }
     }
@@ -39,11 +39,11 @@ static void the_body_that_ran_away_is_named(void **unused) {
 
 static void the_time_is_that_of_the_tick_that_failed(void **unused) {
     for (size_t solver = 0; SOLVER_NAMES[solver]; solver++) {
-        Run *run = start_stack(SOLVER_NAMES[solver], "box");
+        TestSim *sim = start_stack(SOLVER_NAMES[solver], "box");
         for (int tick = 0; tick < 6; tick++)
-            run_tick(run);
-        run->scene.physics.gravity.x = NAN;
-        check_stops(run, "ran away at t = 0.14 s");
+            sim_tick(sim);
+        sim->scene.physics.gravity.x = NAN;
+        check_stops(sim, "ran away at t = 0.14 s");
     }
 }
 

@@ -4,49 +4,49 @@
 #include "tests/support/textbook.h"
 
 static void a_block_slides_over_flush_tiles_without_ghost_collisions(void **unused) {
-    Run *run =
-        run_start("{'time': {'duration': 2}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
+    TestSim *sim =
+        sim_start("{'time': {'duration': 2}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
                   " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
                   "  'generate': {'type': 'grid', 'count': [12, 1, 4]}},"
                   " {'name': 'a', 'shape': 'box', 'size': [0.5, 0.5, 0.5], 'material': 'm',"
                   "  'position': [-4.5, 0.25, -1], 'velocity': [4, 0, 1]}]}");
-    run_to_end(run);
-    assert_vec3_near(run_state(run, "a")->pose.position, ((Vec3){3.5, 0.25, 1}), 1e-3);
-    run_free(run);
+    sim_to_end(sim);
+    assert_vec3_near(sim_state(sim, "a")->pose.position, ((Vec3){3.5, 0.25, 1}), 1e-3);
+    sim_free(sim);
 }
 
 static void overlapping_bodies_part_gently(void **unused) {
-    Run *run =
-        run_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'},"
+    TestSim *sim =
+        sim_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'},"
                   " {'shape': 'box', 'position': [0, 0.2, 0]},"
                   " {'name': 'top', 'shape': 'box', 'position': [0.05, 0.8, 0]},"
                   " {'name': 'ball', 'position': [5, -0.1, 0], 'material': {'restitution': 1}}]}");
-    while (run_tick(run))
-        for (size_t i = 0; i < run->frame.states.count; i++)
-            assert_below(vec3_length(run->frame.states.items[i].motion.velocity), 0.1);
-    assert_near(run_state(run, "top")->pose.position.y, 1.5, 1e-3);
-    assert_near(run_state(run, "ball")->pose.position.y, 0.5, 1e-3);
-    run_free(run);
+    while (sim_tick(sim))
+        for (size_t i = 0; i < sim->frame.states.count; i++)
+            assert_below(vec3_length(sim->frame.states.items[i].motion.velocity), 0.1);
+    assert_near(sim_state(sim, "top")->pose.position.y, 1.5, 1e-3);
+    assert_near(sim_state(sim, "ball")->pose.position.y, 0.5, 1e-3);
+    sim_free(sim);
 }
 
 static void a_sleeping_stack_wakes_when_its_base_is_struck(void **unused) {
-    Run *run =
-        run_start("{'time': {'duration': 5}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
+    TestSim *sim =
+        sim_start("{'time': {'duration': 5}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
                   " {'shape': 'plane'}, {'name': 'cube', 'shape': 'box', 'material': 'ice',"
                   "  'position': [0, 1, 0], 'generate': {'type': 'grid', 'count': [1, 2, 1]}},"
                   " {'radius': 0.4, 'mass': 5000, 'position': [-20, 0.4, 0],"
                   "  'velocity': [8, 0, 0], 'material': 'ice'}]}");
-    while (run->frame.time < 2)
-        run_tick(run);
-    assert_true(vec3_is_zero(run_state(run, "cube_1")->motion.velocity));
-    run_to_end(run);
-    assert_below(run_state(run, "cube_1")->pose.position.y, 0.75);
-    run_free(run);
+    while (sim->frame.time < 2)
+        sim_tick(sim);
+    assert_true(vec3_is_zero(sim_state(sim, "cube_1")->motion.velocity));
+    sim_to_end(sim);
+    assert_below(sim_state(sim, "cube_1")->pose.position.y, 0.75);
+    sim_free(sim);
 }
 
 static void mixed_heaps_settle_without_gaining_energy(void **unused) {
     for (int seed = 0; seed < 4; seed++) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 5}, 'physics': {'bounds': {'min': [-1, -1, -1], 'max': [1, 4, "
             "1]}},"
             " 'materials': {'m': {'restitution': %g, 'rolling_resistance': 0.1,"
@@ -56,16 +56,16 @@ static void mixed_heaps_settle_without_gaining_energy(void **unused) {
             " {'radius': 0.2, 'material': 'm',"
             "  'generate': {'type': 'fill', 'count': 14, 'seed': %d, 'smallest': 0.6}}]}",
             0.2 * seed, seed, seed + 10);
-        double first = run_energy(run), min_energy = first;
-        while (run_tick(run)) {
-            assert_below(run_energy(run), min_energy + 1e-3 * first);
-            min_energy = fmin(min_energy, run_energy(run));
-            assert_below(run_deepest_overlap(run), 0.005);
+        double first = sim_energy(sim), min_energy = first;
+        while (sim_tick(sim)) {
+            assert_below(sim_energy(sim), min_energy + 1e-3 * first);
+            min_energy = fmin(min_energy, sim_energy(sim));
+            assert_below(sim_deepest_overlap(sim), 0.005);
         }
-        for (size_t i = 0; i < run->frame.states.count; i++)
-            assert_below(vec3_length(run->frame.states.items[i].motion.velocity), 0.01);
-        assert_below(run_deepest_overlap(run), 1e-4);
-        run_free(run);
+        for (size_t i = 0; i < sim->frame.states.count; i++)
+            assert_below(vec3_length(sim->frame.states.items[i].motion.velocity), 0.01);
+        assert_below(sim_deepest_overlap(sim), 1e-4);
+        sim_free(sim);
     }
 }
 
@@ -81,41 +81,42 @@ static void a_tower_with_hairline_gaps_lands_and_stands(void **unused) {
                         " [0, %.17g, 0], 'rotation': {'degrees': %g}}",
                         side, side, side, side * (k + 0.5) * (1 + gap),
                         random_uniform(&random, 0, 45));
-        Run *run = run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies':"
-                             " [{'shape': 'plane'}%s]}",
-                             10 * sqrt(side), (const char *)cubes.items);
-        run_to_end(run);
+        TestSim *sim = sim_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies':"
+                                 " [{'shape': 'plane'}%s]}",
+                                 10 * sqrt(side), (const char *)cubes.items);
+        sim_to_end(sim);
         for (int k = 0; k < 20; k++)
-            assert_vec3_near(run->frame.states.items[k + 1].pose.position,
+            assert_vec3_near(sim->frame.states.items[k + 1].pose.position,
                              ((Vec3){0, side * (k + 0.5), 0}), 1e-3 * side);
         free(cubes.items);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 static void no_solver_puts_a_slow_ball_to_sleep(void **unused) {
     for (size_t solver = 0; SOLVER_NAMES[solver]; solver++) {
-        Run *run = run_start("{'physics': {'solver': '%s'}, 'bodies': [{'shape': 'plane'}, {'name':"
-                             " 'a', 'position': [0, 0.5, 0], 'velocity': [1e-4, 0, 0], 'material':"
-                             " {'friction': 0}}]}",
-                             SOLVER_NAMES[solver]);
-        run_to_end(run);
-        assert_near(run_state(run, "a")->pose.position.x, 1e-4 * run->frame.time, 1e-9);
-        run_free(run);
+        TestSim *sim =
+            sim_start("{'physics': {'solver': '%s'}, 'bodies': [{'shape': 'plane'}, {'name':"
+                      " 'a', 'position': [0, 0.5, 0], 'velocity': [1e-4, 0, 0], 'material':"
+                      " {'friction': 0}}]}",
+                      SOLVER_NAMES[solver]);
+        sim_to_end(sim);
+        assert_near(sim_state(sim, "a")->pose.position.x, 1e-4 * sim->frame.time, 1e-9);
+        sim_free(sim);
     }
 }
 
 static void a_load_is_borne_or_else_warned_of(void **unused) {
     for (int power = 3; power <= 27; power += 6) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'}, {'shape': 'box', 'mass': 1,"
             " 'position': [0, 0.5, 0]}, {'name': 'top', 'shape': 'box', 'mass': 1e%d, 'position':"
             " [0, 1.5, 0]}]}",
             power);
-        run_to_end(run);
-        bool borne = run_state(run, "top")->pose.position.y > 1.498;
-        check(borne != run_warned_unconverged(run) && (borne || power > 3), "with 1e%d kg", power);
-        run_free(run);
+        sim_to_end(sim);
+        bool borne = sim_state(sim, "top")->pose.position.y > 1.498;
+        check(borne != sim_warned_unconverged(sim) && (borne || power > 3), "with 1e%d kg", power);
+        sim_free(sim);
     }
 }
 

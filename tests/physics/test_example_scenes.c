@@ -2,56 +2,56 @@
 // simulate, so those are followed only until they are well under way.
 #include "physics/audit/audit.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
-static void run_until(Run *run, double time) {
-    while (run->frame.time < time - 1e-9)
-        assert_true(run_tick(run));
+static void sim_until(TestSim *sim, double time) {
+    while (sim->frame.time < time - 1e-9)
+        assert_true(sim_tick(sim));
 }
 
-static const BodyState *member(const Run *run, const char *group, int number) {
+static const BodyState *member(const TestSim *sim, const char *group, int number) {
     char name[64];
     snprintf(name, sizeof name, "%s_%d", group, number);
-    return run_state(run, name);
+    return sim_state(sim, name);
 }
 
 // How many bodies, other than the ball, are further than this from where they started.
-static int count_displaced(const Run *run, const Run *start, double distance) {
+static int count_displaced(const TestSim *sim, const TestSim *start, double distance) {
     int count = 0;
-    for (size_t i = 0; i < run->frame.states.count; i++)
-        count += i != run_state(run, "ball")->id &&
-                 vec3_distance(run->frame.states.items[i].pose.position,
+    for (size_t i = 0; i < sim->frame.states.count; i++)
+        count += i != sim_state(sim, "ball")->id &&
+                 vec3_distance(sim->frame.states.items[i].pose.position,
                                start->frame.states.items[i].pose.position) > distance;
     return count;
 }
 
 // Checks that the building stands until the ball strikes it, and is falling a second later. Returns
 // the ball's state just before, and counts its bounces on the ground until then.
-static BodyState run_to_first_collision(const char *path, int *bounces) {
-    Run *run = run_start_file(path), *start = run_start_file(path);
-    Audit audit = audit_begin(&run->model, run->scene.physics.gravity);
+static BodyState sim_to_first_collision(const char *path, int *bounces) {
+    TestSim *sim = sim_start_file(path), *start = sim_start_file(path);
+    Audit audit = audit_begin(&sim->model, sim->scene.physics.gravity);
     BodyState ball;
     Error error;
     do {
-        assert_int_equal(count_displaced(run, start, 1e-3), 0);
-        ball = *run_state(run, "ball");
+        assert_int_equal(count_displaced(sim, start, 1e-3), 0);
+        ball = *sim_state(sim, "ball");
         *bounces = (int)audit.impacts;
-        assert_true(run_tick(run));
-        assert_ok(audit_add(&audit, &run->frame, (Penetration){0}, &error));
+        assert_true(sim_tick(sim));
+        assert_ok(audit_add(&audit, &sim->frame, (Penetration){0}, &error));
     } while (isnan(audit.first_collision.time));
     assert_int_equal(audit.first_collision.b, ball.id);
     assert_below(1, audit.first_collision.time);
-    run_until(run, run->frame.time + 1);
-    assert_below((double)run->frame.states.count / 3, count_displaced(run, start, 0.3));
+    sim_until(sim, sim->frame.time + 1);
+    assert_below((double)sim->frame.states.count / 3, count_displaced(sim, start, 0.3));
     audit_free(&audit);
-    run_free(run);
-    run_free(start);
+    sim_free(sim);
+    sim_free(start);
     return ball;
 }
 
 static void a_sliding_ball_strikes_the_house_without_turning(void **unused) {
     int bounces;
-    BodyState ball = run_to_first_collision("scenes/house-sliding.json", &bounces);
+    BodyState ball = sim_to_first_collision("scenes/house-sliding.json", &bounces);
     assert_int_equal(bounces, 0);
     assert_near(vec3_length(ball.motion.spin), 0, 1e-9);
     assert_vec3_near(ball.motion.velocity, ((Vec3){9, 0, -0.9}), 1e-6);
@@ -59,101 +59,101 @@ static void a_sliding_ball_strikes_the_house_without_turning(void **unused) {
 
 static void a_bouncing_ball_strikes_the_house_from_the_air(void **unused) {
     int bounces;
-    BodyState ball = run_to_first_collision("scenes/house-bouncing.json", &bounces);
+    BodyState ball = sim_to_first_collision("scenes/house-bouncing.json", &bounces);
     assert_int_equal(bounces, 2);
     assert_below(ball.radius + 0.5, ball.pose.position.y);
 }
 
 static void the_tower_stands_until_a_rolling_ball_strikes_it(void **unused) {
     int bounces;
-    BodyState ball = run_to_first_collision("scenes/tower.json", &bounces);
+    BodyState ball = sim_to_first_collision("scenes/tower.json", &bounces);
     assert_vec3_near(vec3_cross(ball.motion.spin, (Vec3){0, ball.radius, 0}), ball.motion.velocity,
                      1e-3);
 }
 
 // A striker of 1 kg at 1.2 m/s, and a target at rest.
-static void check_lane(const Run *run, const char *lane, double mass, double restitution) {
+static void check_lane(const TestSim *sim, const char *lane, double mass, double restitution) {
     char striker[64], target[64];
     snprintf(striker, sizeof striker, "striker_%s", lane);
     snprintf(target, sizeof target, "target_%s", lane);
     double passed = 1.2 * (1 + restitution) / (1 + mass);
-    assert_vec3_near(run_state(run, target)->motion.velocity, ((Vec3){passed, 0, 0}), 1e-4);
-    assert_vec3_near(run_state(run, striker)->motion.velocity, ((Vec3){1.2 - mass * passed, 0, 0}),
+    assert_vec3_near(sim_state(sim, target)->motion.velocity, ((Vec3){passed, 0, 0}), 1e-4);
+    assert_vec3_near(sim_state(sim, striker)->motion.velocity, ((Vec3){1.2 - mass * passed, 0, 0}),
                      1e-4);
 }
 
 static void each_mass_ratio_follows_the_elastic_formulas(void **unused) {
     const char *lanes[] = {"eighth", "half", "equal", "double", "eightfold"};
     const double masses[] = {0.125, 0.5, 1, 2, 8};
-    Run *run = run_start_file("scenes/mass-ratios.json");
-    run_to_end(run);
+    TestSim *sim = sim_start_file("scenes/mass-ratios.json");
+    sim_to_end(sim);
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
-        check_lane(run, lanes[i], masses[i], 1);
-    run_free(run);
+        check_lane(sim, lanes[i], masses[i], 1);
+    sim_free(sim);
 }
 
 static void each_elasticity_parts_its_balls_at_its_own_speed(void **unused) {
     const char *lanes[] = {"e0", "e25", "e50", "e75", "e100"};
-    Run *run = run_start_file("scenes/elasticity.json");
-    run_to_end(run);
+    TestSim *sim = sim_start_file("scenes/elasticity.json");
+    sim_to_end(sim);
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
-        check_lane(run, lanes[i], 1, (double)i / 4);
-    run_free(run);
+        check_lane(sim, lanes[i], 1, (double)i / 4);
+    sim_free(sim);
 }
 
 static void the_cradle_sends_out_as_many_as_came_in(void **unused) {
     const char *groups[][2] = {
         {"one_in", "one_row"}, {"two_in", "two_row"}, {"three_in", "three_row"}};
-    Run *run = run_start_file("scenes/cradle.json");
+    TestSim *sim = sim_start_file("scenes/cradle.json");
     // The balls pass the row every 1.92 s, to the right and to the left in turn.
     for (int pass = 0; pass < 4; pass++) {
-        run_until(run, 1.2 + 1.92 * pass);
+        sim_until(sim, 1.2 + 1.92 * pass);
         for (int in = 1; in <= 3; in++) {
             for (int k = 0; k < 5; k++) {
-                const BodyState *ball = member(run, groups[in - 1][k >= in], k < in ? k : k - in);
+                const BodyState *ball = member(sim, groups[in - 1][k >= in], k < in ? k : k - in);
                 double speed = pass % 2 ? -1.25 * (k < in) : 1.25 * (k >= 5 - in);
                 assert_vec3_near(ball->motion.velocity, ((Vec3){speed, 0, 0}), 1e-3);
             }
         }
     }
-    run_free(run);
+    sim_free(sim);
 }
 
 static void every_domino_falls_in_its_turn(void **unused) {
-    Run *run = run_start_file("scenes/dominoes.json");
+    TestSim *sim = sim_start_file("scenes/dominoes.json");
     const double upright = 0.2, leaning = 0.16; // heights of a domino's centre, m
     int fallen = 0;
-    while (run_tick(run)) {
-        while (fallen < 96 && member(run, "domino", fallen)->pose.position.y < leaning)
+    while (sim_tick(sim)) {
+        while (fallen < 96 && member(sim, "domino", fallen)->pose.position.y < leaning)
             fallen++;
         // The wave is a few dominoes long, and nothing ahead of it stirs.
         for (int k = fallen + 12; k < 96; k++)
-            assert_near(member(run, "domino", k)->pose.position.y, upright, 1e-4);
+            assert_near(member(sim, "domino", k)->pose.position.y, upright, 1e-4);
     }
     assert_int_equal(fallen, 96);
-    run_free(run);
+    sim_free(sim);
 }
 
 static void the_pile_is_poured_on_time_and_heaps_up_in_its_tray(void **unused) {
-    Run *run = run_start_file("scenes/pile.json");
-    size_t fixed = run->frame.states.count;
-    const Generator *generator = run->scene.entries.items[run->scene.entries.count - 1].generator;
+    TestSim *sim = sim_start_file("scenes/pile.json");
+    size_t fixed = sim->frame.states.count;
+    const Generator *generator = sim->scene.entries.items[sim->scene.entries.count - 1].generator;
     assert_true(generator->count >= 2000);
     assert_below(generator->start + generator->count / generator->rate + 1,
-                 run->scene.time.duration);
-    run_until(run, 2);
-    assert_near((double)(run->frame.states.count - fixed), (2 - generator->start) * generator->rate,
+                 sim->scene.time.duration);
+    sim_until(sim, 2);
+    assert_near((double)(sim->frame.states.count - fixed), (2 - generator->start) * generator->rate,
                 3);
-    assert_below(run_deepest_overlap(run), 0.005);
+    assert_below(sim_deepest_overlap(sim), 0.005);
     int heaped = 0;
-    for (size_t i = fixed; i < run->frame.states.count; i++) {
-        Vec3 position = run->frame.states.items[i].pose.position;
+    for (size_t i = fixed; i < sim->frame.states.count; i++) {
+        Vec3 position = sim->frame.states.items[i].pose.position;
         assert_true(fabs(position.x) < 1.5 && fabs(position.z) < 1.5 && position.y > 0);
         // Nearly still, and too high to be touching the tray.
-        heaped += position.y > 0.1 && vec3_length(run->frame.states.items[i].motion.velocity) < 0.2;
+        heaped += position.y > 0.1 && vec3_length(sim->frame.states.items[i].motion.velocity) < 0.2;
     }
     assert_below(50, heaped);
-    run_free(run);
+    sim_free(sim);
 }
 
 int main(void) {

@@ -2,8 +2,8 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/films.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // In radians, for small angles.
 static double angle_between(Quat a, Quat b) {

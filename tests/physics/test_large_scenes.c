@@ -1,11 +1,11 @@
 // Scenes large enough for SIMD and threads, in which the default solver's iterations are budgeted.
 #include "physics/audit/penetration.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
-static Run *start_pit(int side, int layers, double duration) {
+static TestSim *start_pit(int side, int layers, double duration) {
     double half = 0.125 * side;
-    return run_start(
+    return sim_start(
         "{'time': {'duration': %g}, 'physics': {'sleep': false, 'bounds': {'min': [%g,"
         " -1, %g], 'max': [%g, 99, %g]}}, 'bodies': [{'shape': 'plane'}, {'radius':"
         " 0.1, 'mass': 1, 'generate': {'type': 'fill', 'count': %d, 'min': [%g, 0, %g],"
@@ -14,22 +14,22 @@ static Run *start_pit(int side, int layers, double duration) {
         half);
 }
 
-static Run *start_pyramid(int base, double side, double duration) {
+static TestSim *start_pyramid(int base, double side, double duration) {
     Bytes layers = {0};
     for (int level = 0; level < base; level++)
         text_append(&layers,
                     ", {'shape': 'box', 'size': [%g, %g, %g], 'position': [0, %.17g, 0], "
                     "'generate': {'type': 'grid', 'count': [%d, 1, %d]}}",
                     side, side, side, (level + 0.5) * side, base - level, base - level);
-    Run *run = run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies':"
-                         " [{'shape': 'plane'}%s]}",
-                         duration, (const char *)layers.items);
+    TestSim *sim = sim_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies':"
+                             " [{'shape': 'plane'}%s]}",
+                             duration, (const char *)layers.items);
     free(layers.items);
-    return run;
+    return sim;
 }
 
-static Run *start_gas(double speed, double duration) {
-    return run_start("{'time': {'duration': %g}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
+static TestSim *start_gas(double speed, double duration) {
+    return sim_start("{'time': {'duration': %g}, 'physics': {'gravity': [0, 0, 0], 'bounds':"
                      " {'min': [0, 0, 0], 'max': [5, 5, 5]}}, 'bodies': [{'radius': 0.1, 'mass': 1,"
                      " 'material': {'friction': 0, 'restitution': 1}, 'generate': {'type': 'fill',"
                      " 'count': 3000, 'speed': %g}}]}",
@@ -37,25 +37,25 @@ static Run *start_gas(double speed, double duration) {
 }
 
 // Over the rest of the run, m.
-static double deepest_overlap_to_end(Run *run) {
+static double deepest_overlap_to_end(TestSim *sim) {
     PenetrationFinder finder = {0};
     double deepest = 0;
-    while (run_tick(run))
-        deepest = fmax(deepest, penetration_find(&finder, &run->model, &run->frame,
-                                                 run->scene.physics.bounds, run->cpu.pool)
+    while (sim_tick(sim))
+        deepest = fmax(deepest, penetration_find(&finder, &sim->model, &sim->frame,
+                                                 sim->scene.physics.bounds, sim->cpu.pool)
                                     .depth);
     penetration_finder_free(&finder);
     return deepest;
 }
 
 static void a_deep_pile_hardly_overlaps_and_calms_down(void **unused) {
-    Run *run = start_pit(6, 36, 4);
-    assert_below(deepest_overlap_to_end(run), 0.005);
+    TestSim *sim = start_pit(6, 36, 4);
+    assert_below(deepest_overlap_to_end(sim), 0.005);
     double squares = 0;
-    for (size_t i = 0; i < run->frame.states.count; i++)
-        squares += pow(vec3_length(run->frame.states.items[i].motion.velocity), 2);
-    assert_below(sqrt(squares / (double)run->frame.states.count), 0.02);
-    run_free(run);
+    for (size_t i = 0; i < sim->frame.states.count; i++)
+        squares += pow(vec3_length(sim->frame.states.items[i].motion.velocity), 2);
+    assert_below(sqrt(squares / (double)sim->frame.states.count), 0.02);
+    sim_free(sim);
 }
 
 static void a_pyramid_neither_sags_nor_spreads(void **unused) {
@@ -64,14 +64,14 @@ static void a_pyramid_neither_sags_nor_spreads(void **unused) {
         double side, duration;
     } cases[] = {{9, 1, 4}, {6, 0.05, 2}};
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
-        Run *run = start_pyramid(cases[k].base, cases[k].side, cases[k].duration);
-        Run *start = start_pyramid(cases[k].base, cases[k].side, 1);
-        run_to_end(run);
-        for (size_t i = 0; i < run->frame.states.count; i++)
-            assert_vec3_near(run->frame.states.items[i].pose.position,
+        TestSim *sim = start_pyramid(cases[k].base, cases[k].side, cases[k].duration);
+        TestSim *start = start_pyramid(cases[k].base, cases[k].side, 1);
+        sim_to_end(sim);
+        for (size_t i = 0; i < sim->frame.states.count; i++)
+            assert_vec3_near(sim->frame.states.items[i].pose.position,
                              start->frame.states.items[i].pose.position, 1e-4 * cases[k].side);
-        run_free(run);
-        run_free(start);
+        sim_free(sim);
+        sim_free(start);
     }
 }
 
@@ -85,53 +85,53 @@ static void a_tall_wall_stands_and_a_nudge_dies_away(void **unused) {
         " [0.4, 0.2, 0.2], 'velocity': [0, 0, %g], 'generate': {'type': 'wall', 'length': %g,"
         " 'rows': %g}}]}";
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
-        Run *run =
-            run_start(scene, cases[k].duration, cases[k].speed, cases[k].length, cases[k].rows);
-        while (run_tick(run))
-            for (size_t i = 0; i < run->frame.states.count; i++)
-                assert_near(run->frame.states.items[i].pose.position.z, 0, cases[k].max_travel);
-        for (size_t i = 0; i < run->frame.states.count; i++)
-            assert_below(vec3_length(run->frame.states.items[i].motion.velocity), 1e-3);
-        run_free(run);
+        TestSim *sim =
+            sim_start(scene, cases[k].duration, cases[k].speed, cases[k].length, cases[k].rows);
+        while (sim_tick(sim))
+            for (size_t i = 0; i < sim->frame.states.count; i++)
+                assert_near(sim->frame.states.items[i].pose.position.z, 0, cases[k].max_travel);
+        for (size_t i = 0; i < sim->frame.states.count; i++)
+            assert_below(vec3_length(sim->frame.states.items[i].motion.velocity), 1e-3);
+        sim_free(sim);
     }
 }
 
 static void a_large_gas_keeps_its_energy_and_never_overlaps(void **unused) {
     const double speeds[] = {0.5, 3, 40};
     for (size_t k = 0; k < COUNT_OF(speeds); k++) {
-        Run *run = start_gas(speeds[k], fmin(1.5 / speeds[k], 1));
-        double energy = run_energy(run);
-        assert_below(deepest_overlap_to_end(run), 1e-5);
-        assert_near(run_energy(run), energy, 1e-9 * energy);
-        run_free(run);
+        TestSim *sim = start_gas(speeds[k], fmin(1.5 / speeds[k], 1));
+        double energy = sim_energy(sim);
+        assert_below(deepest_overlap_to_end(sim), 1e-5);
+        assert_near(sim_energy(sim), energy, 1e-9 * energy);
+        sim_free(sim);
     }
 }
 
-static Run *finished(int scene, Isa isa, int threads) {
-    Run *run = scene == 0   ? start_pit(18, 5, 0.7)
-               : scene == 1 ? start_pyramid(15, 1, 0.05)
-                            : start_gas(3, 0.2);
-    run->cpu = (Cpu){pool_create(threads), isa};
-    run_to_end(run);
-    return run;
+static TestSim *finished(int scene, Isa isa, int threads) {
+    TestSim *sim = scene == 0   ? start_pit(18, 5, 0.7)
+                   : scene == 1 ? start_pyramid(15, 1, 0.05)
+                                : start_gas(3, 0.2);
+    sim->cpu = (Cpu){pool_create(threads), isa};
+    sim_to_end(sim);
+    return sim;
 }
 
 static void threads_and_instruction_sets_leave_the_bytes_alone(void **unused) {
     for (int scene = 0; scene < 3; scene++) {
-        Run *plain = finished(scene, ISA_PORTABLE, 1);
+        TestSim *plain = finished(scene, ISA_PORTABLE, 1);
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
             if (!cpu_supports_isa(isa))
                 continue;
-            Run *run = finished(scene, isa, 2 + (int)isa);
-            for (size_t i = 0; i < run->frame.states.count; i++) {
-                const BodyState *ours = &run->frame.states.items[i];
+            TestSim *sim = finished(scene, isa, 2 + (int)isa);
+            for (size_t i = 0; i < sim->frame.states.count; i++) {
+                const BodyState *ours = &sim->frame.states.items[i];
                 assert_memory_equal(&ours->pose, &plain->frame.states.items[i].pose, sizeof(Pose));
                 assert_memory_equal(&ours->motion, &plain->frame.states.items[i].motion,
                                     sizeof(Twist));
             }
-            run_free(run);
+            sim_free(sim);
         }
-        run_free(plain);
+        sim_free(plain);
     }
 }
 

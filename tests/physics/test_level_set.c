@@ -1,35 +1,35 @@
 // The `repulsion` and `shock` solvers. They are first order in the step, and the tolerances say so.
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 #define GRAVITY 9.81
 
-static Run *with_solver(SolverKind solver, Run *run) {
-    run->scene.physics.solver = solver;
-    return run;
+static TestSim *with_solver(SolverKind solver, TestSim *sim) {
+    sim->scene.physics.solver = solver;
+    return sim;
 }
 
 // Trials take the two solvers in turn.
-static Run *with_alternate_solver(int trial, Run *run) {
-    return with_solver(trial % 2 ? SOLVER_SHOCK : SOLVER_REPULSION, run);
+static TestSim *with_alternate_solver(int trial, TestSim *sim) {
+    return with_solver(trial % 2 ? SOLVER_SHOCK : SOLVER_REPULSION, sim);
 }
 
-static Vec3 position_of(const Run *run, const char *name) {
-    return run_state(run, name)->pose.position;
+static Vec3 position_of(const TestSim *sim, const char *name) {
+    return sim_state(sim, name)->pose.position;
 }
 
-static Vec3 velocity_of(const Run *run, const char *name) {
-    return run_state(run, name)->motion.velocity;
+static Vec3 velocity_of(const TestSim *sim, const char *name) {
+    return sim_state(sim, name)->motion.velocity;
 }
 
 // Returns how many impacts there were, and the first.
-static size_t count_impacts(Run *run, Impact *first) {
+static size_t count_impacts(TestSim *sim, Impact *first) {
     size_t count = 0;
-    while (run_tick(run)) {
-        if (!count && run->frame.impacts.count)
-            *first = run->frame.impacts.items[0];
-        count += run->frame.impacts.count;
+    while (sim_tick(sim)) {
+        if (!count && sim->frame.impacts.count)
+            *first = sim->frame.impacts.items[0];
+        count += sim->frame.impacts.count;
     }
     return count;
 }
@@ -43,8 +43,8 @@ static void two_balls_part_as_the_formulas_say(void **unused) {
         Vec3 path = random_direction(&random), normal = vec3_scale(path, sqrt(1 - sine * sine));
         normal = vec3_add_scaled(normal, vec3_perpendicular(path), sine);
         Vec3 velocity = vec3_scale(path, speed), start = vec3_scale(velocity, -0.31);
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0]},"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0]},"
                              " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
                              " {'name': 'a', 'radius': %g, 'mass': 1, 'position': %v,"
                              "  'velocity': %v, 'material': 'm'},"
@@ -53,32 +53,32 @@ static void two_balls_part_as_the_formulas_say(void **unused) {
                              restitution, radius, XYZ(start), XYZ(velocity), radius, mass,
                              XYZ(vec3_scale(normal, 2 * radius))));
         Impact impact = {0};
-        assert_int_equal(count_impacts(run, &impact), 1);
+        assert_int_equal(count_impacts(sim, &impact), 1);
         double impulse = (1 + restitution) * vec3_dot(velocity, normal) * mass / (1 + mass);
         double tolerance = (sine == 0 ? 1e-9 : 2e-3) * speed;
-        assert_vec3_near(velocity_of(run, "a"), vec3_add_scaled(velocity, normal, -impulse),
+        assert_vec3_near(velocity_of(sim, "a"), vec3_add_scaled(velocity, normal, -impulse),
                          tolerance);
-        assert_vec3_near(velocity_of(run, "b"), vec3_scale(normal, impulse / mass), tolerance);
+        assert_vec3_near(velocity_of(sim, "b"), vec3_scale(normal, impulse / mass), tolerance);
         assert_near(impact.time, 0.31, 1e-3);
         assert_near(impact.impulse / impulse, 1, 3e-3);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 static void a_cradle_passes_on_as_many_as_came(void **unused) {
     for (int coming = 1; coming <= 3; coming++) {
-        Run *run = with_alternate_solver(
-            coming, run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
+        TestSim *sim = with_alternate_solver(
+            coming, sim_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
                               " 'materials': {'m': {'restitution': 1}}, 'bodies': ["
                               " {'material': 'm', 'position': [0, 0, 0],"
                               "  'generate': {'type': 'grid', 'count': [4, 1, 1]}},"
                               " {'material': 'm', 'position': [5, 0, 0], 'velocity': [-4, 0, 0],"
                               "  'generate': {'type': 'grid', 'count': [%d, 1, 1]}}]}",
                               coming));
-        run_to_end(run);
+        sim_to_end(sim);
         for (int i = 0; i < 4 + coming; i++)
-            assert_near(run->frame.states.items[i].motion.velocity.x, i < coming ? -4 : 0, 1e-9);
-        run_free(run);
+            assert_near(sim->frame.states.items[i].motion.velocity.x, i < coming ? -4 : 0, 1e-9);
+        sim_free(sim);
     }
 }
 
@@ -86,23 +86,23 @@ static void a_ball_or_a_flat_box_bounces_to_the_right_heights_and_rests(void **u
     const char *shapes[] = {"'radius': 0.1", "'shape': 'box', 'size': [0.5, 0.2, 0.3]"};
     for (int trial = 0; trial < 4; trial++) {
         double restitution = 0.5 + 0.08 * trial, height = 1.3 - 0.2 * trial;
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 4}, 'bodies': [{'shape': 'plane'},"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 4}, 'bodies': [{'shape': 'plane'},"
                              " {'name': 'a', %s, 'position': [0, %g, 0],"
                              "  'material': {'restitution': %g}}]}",
                              shapes[trial / 2], height + 0.1, restitution));
         int bounces = 0;
-        while (run_tick(run)) {
-            bounces += (int)run->frame.impacts.count;
-            double rise = velocity_of(run, "a").y;
-            double peak = position_of(run, "a").y - 0.1 + rise * rise / (2 * GRAVITY);
+        while (sim_tick(sim)) {
+            bounces += (int)sim->frame.impacts.count;
+            double rise = velocity_of(sim, "a").y;
+            double peak = position_of(sim, "a").y - 0.1 + rise * rise / (2 * GRAVITY);
             if (bounces <= 3)
                 assert_near(peak / (height * pow(restitution, 2 * bounces)), 1, 5e-3);
         }
         assert_true(bounces > 3);
-        assert_vec3_near(position_of(run, "a"), ((Vec3){0, 0.1, 0}), 1e-4);
-        assert_true(vec3_is_zero(velocity_of(run, "a")));
-        run_free(run);
+        assert_vec3_near(position_of(sim, "a"), ((Vec3){0, 0.1, 0}), 1e-4);
+        assert_true(vec3_is_zero(velocity_of(sim, "a")));
+        sim_free(sim);
     }
 }
 
@@ -110,31 +110,31 @@ static void a_sliding_ball_rolls_on_at_five_sevenths(void **unused) {
     for (int trial = 0; trial < 6; trial++) {
         double radius = 0.002 * pow(9, trial), fall = sqrt(radius / GRAVITY);
         Vec3 velocity = vec3_scale((Vec3){cos(trial), 0, sin(trial)}, 3 * radius / fall);
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': %g}, 'bodies': ["
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': %g}, 'bodies': ["
                              " {'shape': 'plane'}, {'name': 'a', 'radius': %g,"
                              "  'position': [0, %g, 0], 'velocity': %v}]}",
                              3 * fall, radius, radius, XYZ(velocity)));
-        run_to_end(run);
-        assert_vec3_near(velocity_of(run, "a"), vec3_scale(velocity, 5.0 / 7),
+        sim_to_end(sim);
+        assert_vec3_near(velocity_of(sim, "a"), vec3_scale(velocity, 5.0 / 7),
                          1e-6 * vec3_length(velocity));
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 static void rolling_and_spinning_resistance_slow_a_ball_steadily(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
         double rolling = 0.05 + 0.07 * trial, spinning = 0.03 - 0.01 * trial;
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'},"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'},"
                              " {'name': 'a', 'position': [0, 0.5, 0],"
                              "  'velocity': [3, 0, 0], 'spin': [0, 5, -6], 'material':"
                              "  {'rolling_resistance': %g, 'spinning_resistance': %g}}]}",
                              rolling, spinning));
-        run_to_end(run);
-        assert_near(velocity_of(run, "a").x, 3 - 5.0 / 7 * rolling * GRAVITY, 1e-4);
-        assert_near(run_state(run, "a")->motion.spin.y, 5 - 2.5 * spinning * GRAVITY / 0.5, 1e-4);
-        run_free(run);
+        sim_to_end(sim);
+        assert_near(velocity_of(sim, "a").x, 3 - 5.0 / 7 * rolling * GRAVITY, 1e-4);
+        assert_near(sim_state(sim, "a")->motion.spin.y, 5 - 2.5 * spinning * GRAVITY / 0.5, 1e-4);
+        sim_free(sim);
     }
 }
 
@@ -144,8 +144,8 @@ static double slide(int trial, double degrees, double friction) {
     Quat tilt = quat_from_turns(axis, degrees / 360);
     Vec3 start = quat_rotate(tilt, (Vec3){0, 0.1, 0});
     Vec3 base = quat_rotate(tilt, (Vec3){0, trial < 2 ? 0 : -0.5, 0});
-    Run *run = with_alternate_solver(
-        trial, run_start("{'time': {'duration': 0.5}, 'physics': {'sleep': false},"
+    TestSim *sim = with_alternate_solver(
+        trial, sim_start("{'time': {'duration': 0.5}, 'physics': {'sleep': false},"
                          " 'materials': {'m': {'friction': %g}}, 'bodies': [{%s, 'position': %v,"
                          "  'rotation': {'axis': %v, 'degrees': %g}, 'material': 'm'},"
                          " {'name': 'a', 'shape': 'box', 'size': [0.6, 0.2, 0.5], 'position': %v,"
@@ -154,9 +154,9 @@ static double slide(int trial, double degrees, double friction) {
                          trial < 2 ? "'shape': 'plane'"
                                    : "'shape': 'box', 'size': [9, 1, 9], 'fixed': true",
                          XYZ(base), XYZ(axis), degrees, XYZ(start), XYZ(axis), degrees));
-    run_to_end(run);
-    double distance = vec3_distance(position_of(run, "a"), start);
-    run_free(run);
+    sim_to_end(sim);
+    double distance = vec3_distance(position_of(sim, "a"), start);
+    sim_free(sim);
     return distance;
 }
 
@@ -177,14 +177,14 @@ static void the_repulsion_impulse_follows_its_formula(void **unused) {
         double depth = radius * pow(10, random_uniform(&random, -3.5, -1.5));
         double friction = random_uniform(&random, 0.1, 1),
                speed = trial < 4 ? radius : radius / 200;
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 0.1}, 'physics': {'gravity': [0, 0, 0]},"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 0.1}, 'physics': {'gravity': [0, 0, 0]},"
                              " 'materials': {'m': {'friction': %g}}, 'bodies': ["
                              " {'shape': 'plane', 'material': 'm'}, {'name': 'a', 'radius': %g,"
                              "  'position': [0, %g, 0], 'velocity': [%g, 0, 0], 'material': 'm'}]}",
                              friction, radius, radius - slop - depth, speed));
         double rise = 0, slip = speed, stiffness = 2 / (step * step), damping = 2 / step;
-        while (run_tick(run)) {
+        while (sim_tick(sim)) {
             for (int i = 0; i < 4; i++) {
                 double firm = damping + stiffness * step;
                 double spring = step * (stiffness * depth - firm * rise) / (1 + step * firm);
@@ -195,10 +195,10 @@ static void the_repulsion_impulse_follows_its_formula(void **unused) {
                 slip -= 3.5 * drag;
                 depth -= rise * step;
             }
-            assert_vec3_near(velocity_of(run, "a"), ((Vec3){speed, rise, 0}), 1e-9);
+            assert_vec3_near(velocity_of(sim, "a"), ((Vec3){speed, rise, 0}), 1e-9);
         }
         assert_true(rise > 0);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -207,9 +207,9 @@ static void crossed_edges_collide(void **unused) {
     Random random = {3};
     for (int trial = 0; trial < 6; trial++) {
         Vec3 start = random_in_box(&random, (Vec3){-0.8, 0.3, -0.8}, (Vec3){0.8, 0.4, 0.8});
-        Run *run = with_alternate_solver(
+        TestSim *sim = with_alternate_solver(
             trial,
-            run_start("{'time': {'duration': 0.2}, 'physics': {'gravity': [0, 0, 0]},"
+            sim_start("{'time': {'duration': 0.2}, 'physics': {'gravity': [0, 0, 0]},"
                       " 'materials': {'m': {'friction': 0, 'restitution': 1}}, 'bodies': ["
                       " {'shape': 'box', 'size': [2, 0.1, 0.1], 'fixed': true, 'material': 'm',"
                       "  'rotation': {'axis': [1, 0, 0], 'degrees': 45}},"
@@ -218,12 +218,12 @@ static void crossed_edges_collide(void **unused) {
                       "  'material': 'm'}]}",
                       XYZ(start)));
         Impact impact = {0};
-        assert_int_equal(count_impacts(run, &impact), 1);
+        assert_int_equal(count_impacts(sim, &impact), 1);
         double inverse_effective_mass = 1 + start.z * start.z * 12 / (2 * 2 + 0.1 * 0.1);
         assert_near(impact.time, (start.y - 0.1 * sqrt(2)) / 2, 1e-6);
-        assert_vec3_near(velocity_of(run, "a"), ((Vec3){0, -2 + 4 / inverse_effective_mass, 0}),
+        assert_vec3_near(velocity_of(sim, "a"), ((Vec3){0, -2 + 4 / inverse_effective_mass, 0}),
                          1e-6);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -231,45 +231,45 @@ static void nothing_fast_passes_a_thin_wall(void **unused) {
     const char *shapes[] = {"'radius': 0.01", "'shape': 'box', 'size': [0.02, 0.02, 0.02],"
                                               " 'rotation': {'axis': [1, 2, 3], 'degrees': 40}"};
     for (int trial = 0; trial < 4; trial++) {
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 0.02}, 'bodies': ["
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 0.02}, 'bodies': ["
                              " {'shape': 'box', 'size': [0.01, 20, 20], 'fixed': true},"
                              " {'name': 'a', %s, 'position': [%g, 0, 0], 'velocity': [300, 0, 0],"
                              "  'material': {'restitution': 0.5}}]}",
                              shapes[trial / 2], -1 - 0.77 * trial));
-        run_to_end(run);
-        assert_below(position_of(run, "a").x, -0.01);
-        run_free(run);
+        sim_to_end(sim);
+        assert_below(position_of(sim, "a").x, -0.01);
+        sim_free(sim);
     }
 }
 
 static void a_block_slides_over_flush_tiles_without_ghost_collisions(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = with_alternate_solver(
+        TestSim *sim = with_alternate_solver(
             trial,
-            run_start("{'time': {'duration': 1}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
+            sim_start("{'time': {'duration': 1}, 'materials': {'m': {'friction': 0}}, 'bodies': ["
                       " {'shape': 'box', 'fixed': true, 'position': [0, -0.5, 0],"
                       "  'generate': {'type': 'grid', 'count': [6, 1, 4]}},"
                       " {'name': 'a', 'shape': 'box', 'size': [0.5, 0.5, 0.5], 'material': 'm',"
                       "  'rotation': {'degrees': %d}, 'position': [-1.5, 0.25, -0.5],"
                       "  'velocity': [3, 0, 1]}]}",
                       25 * trial));
-        run_to_end(run);
-        assert_vec3_near(position_of(run, "a"), ((Vec3){1.5, 0.25, 0.5}), 1e-3);
-        run_free(run);
+        sim_to_end(sim);
+        assert_vec3_near(position_of(sim, "a"), ((Vec3){1.5, 0.25, 0.5}), 1e-3);
+        sim_free(sim);
     }
 }
 
 // The furthest that any body but "ball" gets from where it started, by `until` seconds.
-static double max_drift(Run *run, double until) {
-    size_t count = run->frame.states.count;
+static double max_drift(TestSim *sim, double until) {
+    size_t count = sim->frame.states.count;
     BodyState *start = memory_new(count, sizeof *start);
-    memcpy(start, run->frame.states.items, count * sizeof *start);
+    memcpy(start, sim->frame.states.items, count * sizeof *start);
     double drift = 0;
-    while (run->frame.time < until && run_tick(run))
+    while (sim->frame.time < until && sim_tick(sim))
         for (size_t i = 0; i < count; i++)
-            if (strcmp(run->model.bodies.items[i].name, "ball") != 0)
-                drift = fmax(drift, vec3_distance(run->frame.states.items[i].pose.position,
+            if (strcmp(sim->model.bodies.items[i].name, "ball") != 0)
+                drift = fmax(drift, vec3_distance(sim->frame.states.items[i].pose.position,
                                                   start[i].pose.position));
     free(start);
     return drift;
@@ -277,15 +277,15 @@ static double max_drift(Run *run, double until) {
 
 // Of `count` flush cubes with one more on top, in sides.
 static double stack_drift(SolverKind solver, double side, int count, double top_weight) {
-    Run *run = with_solver(
-        solver, run_start("{'physics': {'sleep': false}, 'bodies': [{'shape': 'plane'},"
+    TestSim *sim = with_solver(
+        solver, sim_start("{'physics': {'sleep': false}, 'bodies': [{'shape': 'plane'},"
                           " {'shape': 'box', 'size': %v, 'mass': 1, 'position': [0, %g, 0],"
                           "  'generate': {'type': 'grid', 'count': [1, %d, 1]}},"
                           " {'shape': 'box', 'size': %v, 'mass': %g, 'position': [0, %g, 0]}]}",
                           side, side, side, count * side / 2, count, side, side, side, top_weight,
                           (count + 0.5) * side));
-    double drift = max_drift(run, 0.3 * sqrt(side)) / side;
-    run_free(run);
+    double drift = max_drift(sim, 0.3 * sqrt(side)) / side;
+    sim_free(sim);
     return drift;
 }
 
@@ -306,16 +306,16 @@ static void a_leaning_stack_falls_only_if_it_is_out_of_balance(void **unused) {
         int count = trial < 4 ? 3 : 6;
         bool falls = trial % 4 >= 2;
         double offset = (falls ? 1.15 : 0.9) / count;
-        Run *run = with_alternate_solver(
-            trial, run_start("{'bodies': [{'shape': 'plane'}, {'shape': 'box',"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'bodies': [{'shape': 'plane'}, {'shape': 'box',"
                              " 'position': [0, %g, 0], 'generate':"
                              " {'type': 'grid', 'count': [1, %d, 1]}}]}",
                              count / 2.0, count));
         for (int i = 0; i < count; i++)
-            run->frame.states.items[i + 1].pose.position.x = i * offset;
-        double drift = max_drift(run, 1.2);
+            sim->frame.states.items[i + 1].pose.position.x = i * offset;
+        double drift = max_drift(sim, 1.2);
         assert_below(falls ? 0.1 : drift, falls ? drift : 2e-3);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -323,16 +323,16 @@ static void bodies_that_start_inside_each_other_part_gently(void **unused) {
     const char *inner[] = {"'radius': 0.2", "'shape': 'box', 'size': [0.3, 0.3, 0.3]",
                            "'shape': 'box'"};
     for (int trial = 0; trial < 6; trial++) {
-        Run *run =
-            with_alternate_solver(trial, run_start("{'time': {'duration': 2}, 'bodies': ["
+        TestSim *sim =
+            with_alternate_solver(trial, sim_start("{'time': {'duration': 2}, 'bodies': ["
                                                    " {'shape': 'plane'},"
                                                    " {'shape': 'box', 'position': [0, 0.4, 0]},"
                                                    " {'name': 'a', %s, 'position': [0, 0.7, 0]}]}",
                                                    inner[trial / 2]));
-        while (run_tick(run)) // the top speed, against a box that is itself rising
-            assert_below(velocity_of(run, "a").y, 2.01 * 0.3 * sqrt(0.5 * GRAVITY));
-        assert_below(run_deepest_overlap(run), 1e-3);
-        run_free(run);
+        while (sim_tick(sim)) // the top speed, against a box that is itself rising
+            assert_below(velocity_of(sim, "a").y, 2.01 * 0.3 * sqrt(0.5 * GRAVITY));
+        assert_below(sim_deepest_overlap(sim), 1e-3);
+        sim_free(sim);
     }
 }
 
@@ -357,60 +357,60 @@ static void a_run_that_the_method_cannot_do_is_warned_of(void **unused) {
                  {wedged, {true, true}},
                  {shot, {true, true}}};
     for (int trial = 0; trial < 2 * (int)COUNT_OF(cases); trial++) {
-        Run *run =
-            with_alternate_solver(trial, run_start("{'time': {'duration': 0.6}, 'bodies': [%s]}",
+        TestSim *sim =
+            with_alternate_solver(trial, sim_start("{'time': {'duration': 0.6}, 'bodies': [%s]}",
                                                    cases[trial / 2].bodies));
-        run_to_end(run);
-        assert_int_equal(run_warned_unconverged(run), cases[trial / 2].warns[trial % 2]);
-        run_free(run);
+        sim_to_end(sim);
+        assert_int_equal(sim_warned_unconverged(sim), cases[trial / 2].warns[trial % 2]);
+        sim_free(sim);
     }
 }
 
 static void poured_boxes_settle_in_bounds_and_the_same_way_every_time(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *runs[2];
+        TestSim *sims[2];
         for (int i = 0; i < 2; i++) {
-            runs[i] = with_alternate_solver(
-                trial, run_start("{'time': {'duration': 10}, 'physics': {'bounds':"
+            sims[i] = with_alternate_solver(
+                trial, sim_start("{'time': {'duration': 10}, 'physics': {'bounds':"
                                  " {'min': [-2, 0, -2], 'max': [2, 9, 2]}}, 'bodies': ["
                                  " {'shape': 'plane'}, {'shape': 'box', 'size': [1.5, 0.5, 1],"
                                  "  'position': [0, 3, 0], 'spin': [3, 2, 1],"
                                  "  'generate': {'type': 'emitter', 'count': 4, 'rate': 3}}]}"));
-            while (runs[i]->frame.time < 1.5)
-                run_tick(runs[i]);
+            while (sims[i]->frame.time < 1.5)
+                sim_tick(sims[i]);
         }
-        for (size_t i = 0; i < runs[0]->frame.states.count; i++)
-            assert_memory_equal(&runs[0]->frame.states.items[i].pose,
-                                &runs[1]->frame.states.items[i].pose, sizeof(Pose));
-        run_to_end(runs[0]);
-        assert_int_equal(runs[0]->frame.states.count, 5);
+        for (size_t i = 0; i < sims[0]->frame.states.count; i++)
+            assert_memory_equal(&sims[0]->frame.states.items[i].pose,
+                                &sims[1]->frame.states.items[i].pose, sizeof(Pose));
+        sim_to_end(sims[0]);
+        assert_int_equal(sims[0]->frame.states.count, 5);
         for (size_t i = 0; i < 5; i++) {
-            const BodyState *state = &runs[0]->frame.states.items[i];
+            const BodyState *state = &sims[0]->frame.states.items[i];
             assert_true(vec3_is_zero(state->motion.velocity));
             assert_below(fmax(fabs(state->pose.position.x), fabs(state->pose.position.z)), 1.751);
         }
-        assert_below(run_deepest_overlap(runs[0]), 1e-3);
-        run_free(runs[0]);
-        run_free(runs[1]);
+        assert_below(sim_deepest_overlap(sims[0]), 1e-3);
+        sim_free(sims[0]);
+        sim_free(sims[1]);
     }
 }
 
 static void a_sleeping_stack_wakes_when_its_base_is_struck(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = with_alternate_solver(
+        TestSim *sim = with_alternate_solver(
             trial,
-            run_start(
+            sim_start(
                 "{'time': {'duration': 1.7}, 'materials': {'ice': {'friction': 0}}, 'bodies': ["
                 " {'shape': 'plane'}, {'name': 'cube', 'shape': 'box', 'material': 'ice',"
                 "  'position': [0, 1, 0], 'generate': {'type': 'grid', 'count': [1, 2, 1]}},"
                 " {'radius': 0.4, 'mass': 5000, 'position': [-9, 0.4, 0],"
                 "  'velocity': [8, 0, 0], 'material': 'ice'}]}"));
-        while (run->frame.time < 0.9)
-            run_tick(run);
-        assert_true(vec3_is_zero(velocity_of(run, "cube_1")));
-        run_to_end(run);
-        assert_below(position_of(run, "cube_1").y, 0.75);
-        run_free(run);
+        while (sim->frame.time < 0.9)
+            sim_tick(sim);
+        assert_true(vec3_is_zero(velocity_of(sim, "cube_1")));
+        sim_to_end(sim);
+        assert_below(position_of(sim, "cube_1").y, 0.75);
+        sim_free(sim);
     }
 }
 
@@ -418,33 +418,33 @@ static void a_tumbling_box_keeps_its_angular_momentum(void **unused) {
     Random random = {4};
     for (int trial = 0; trial < 4; trial++) {
         Vec3 spin = vec3_scale(random_direction(&random), 6);
-        Run *run = with_alternate_solver(
-            trial, run_start("{'time': {'duration': 3}, 'physics': {'gravity':"
+        TestSim *sim = with_alternate_solver(
+            trial, sim_start("{'time': {'duration': 3}, 'physics': {'gravity':"
                              " [0, 0, 0]}, 'bodies': [{'shape': 'box',"
                              " 'size': [1, 0.5, 0.2], 'spin': %v}]}",
                              XYZ(spin)));
-        Vec3 momentum = run_angular_momentum(run);
-        double energy = run_energy(run);
-        run_to_end(run);
-        assert_vec3_near(run_angular_momentum(run), momentum, 1e-9 * vec3_length(momentum));
-        assert_near(run_energy(run) / energy, 1, 1e-5);
-        run_free(run);
+        Vec3 momentum = sim_angular_momentum(sim);
+        double energy = sim_energy(sim);
+        sim_to_end(sim);
+        assert_vec3_near(sim_angular_momentum(sim), momentum, 1e-9 * vec3_length(momentum));
+        assert_near(sim_energy(sim) / energy, 1, 1e-5);
+        sim_free(sim);
     }
 }
 
 static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
     const char *paths[] = {"scenes/swarm.json", "scenes/swarm-15.json", "scenes/swarm-touch.json"};
     for (int trial = 0; trial < 3; trial++) {
-        Run *run = with_alternate_solver(trial, run_start_file(paths[trial]));
-        Aabb3d bounds = *run->scene.physics.bounds;
-        double energy = run_energy(run), radius = run->frame.states.items[0].radius;
+        TestSim *sim = with_alternate_solver(trial, sim_start_file(paths[trial]));
+        Aabb3d bounds = *sim->scene.physics.bounds;
+        double energy = sim_energy(sim), radius = sim->frame.states.items[0].radius;
         size_t between_balls = 0, shrunk = 0;
-        while (run->frame.time < 5 && run_tick(run)) {
-            assert_near(run_energy(run) / energy, 1, 1e-3);
-            for (size_t i = 0; i < run->frame.impacts.count; i++)
-                between_balls += run->frame.impacts.items[i].b != BOUNDS_ID;
-            for (size_t i = 0; i < run->frame.states.count; i++) {
-                const BodyState *ball = &run->frame.states.items[i];
+        while (sim->frame.time < 5 && sim_tick(sim)) {
+            assert_near(sim_energy(sim) / energy, 1, 1e-3);
+            for (size_t i = 0; i < sim->frame.impacts.count; i++)
+                between_balls += sim->frame.impacts.items[i].b != BOUNDS_ID;
+            for (size_t i = 0; i < sim->frame.states.count; i++) {
+                const BodyState *ball = &sim->frame.states.items[i];
                 Vec3 clearance = vec3_min(vec3_sub(ball->pose.position, bounds.min),
                                           vec3_sub(bounds.max, ball->pose.position));
                 assert_true(ball->radius == 0 ||
@@ -452,24 +452,24 @@ static void the_swarms_keep_their_energy_and_follow_their_rules(void **unused) {
                 shrunk += ball->radius > 0 && ball->radius < 0.8 * radius;
             }
         }
-        assert_int_equal(between_balls > 0, run->scene.physics.collisions);
+        assert_int_equal(between_balls > 0, sim->scene.physics.collisions);
         assert_int_equal(shrunk > 0, trial == 0); // only the first has a rule for radii
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 // The ball starts close, since a standing house costs as much as a falling one.
 static void the_house_stands_and_is_broken_into(void **unused) {
     for (int trial = 0; trial < 2; trial++) {
-        Run *run = with_alternate_solver(trial, run_start_file("scenes/house.json"));
-        run->frame.states.items[run_state(run, "ball")->id].pose.position = (Vec3){-3.7, 1, 0.4};
-        double energy = run_energy(run);
-        assert_below(max_drift(run, 0.08), trial ? 1e-4 : 2e-3);
-        assert_below(0.3, max_drift(run, 0.2));
-        assert_below(run_energy(run), energy);
-        assert_below(run_deepest_overlap(run), 0.03);
-        assert_false(run_warned_unconverged(run));
-        run_free(run);
+        TestSim *sim = with_alternate_solver(trial, sim_start_file("scenes/house.json"));
+        sim->frame.states.items[sim_state(sim, "ball")->id].pose.position = (Vec3){-3.7, 1, 0.4};
+        double energy = sim_energy(sim);
+        assert_below(max_drift(sim, 0.08), trial ? 1e-4 : 2e-3);
+        assert_below(0.3, max_drift(sim, 0.2));
+        assert_below(sim_energy(sim), energy);
+        assert_below(sim_deepest_overlap(sim), 0.03);
+        assert_false(sim_warned_unconverged(sim));
+        sim_free(sim);
     }
 }
 

@@ -2,8 +2,8 @@
 #include "core/math/random.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 #define SOLIDS                                                                                     \
     "\"radius\": 0.1", "\"shape\": \"box\", \"size\": [0.1, 0.2, 0.3]",                            \
@@ -39,15 +39,15 @@ static void mass_properties_match_their_closed_forms(void **unused) {
          8 * PI / 3, 2, 0.4, 4.4},
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
-        Run *run = run_start("{'bodies': [{%s}]}", cases[k].keys);
-        BodyState *state = &run->frame.states.items[0];
-        double mass = run->model.bodies.items[0].mass;
+        TestSim *sim = sim_start("{'bodies': [{%s}]}", cases[k].keys);
+        BodyState *state = &sim->frame.states.items[0];
+        double mass = sim->model.bodies.items[0].mass;
         assert_near(mass / (1000 * cases[k].volume), 1, 0.004);
         assert_vec3_near(state->pose.position, ((Vec3){0, cases[k].centre, 0}), 0.002);
         state->motion.spin = (Vec3){1, 1, 1};
         Vec3 inertia = {cases[k].sideways, cases[k].upright, cases[k].sideways};
-        assert_vec3_near(vec3_scale(run_angular_momentum(run), 1 / mass), inertia, 0.004);
-        run_free(run);
+        assert_vec3_near(vec3_scale(sim_angular_momentum(sim), 1 / mass), inertia, 0.004);
+        sim_free(sim);
     }
 }
 
@@ -102,15 +102,16 @@ static void badly_exported_meshes_keep_their_mass(void **unused) {
             add_cube(file, &random, cases[k].each[i].corner, cases[k].each[i].is_inverted,
                      cases[k].skipped);
         assert_true(fputs(cases[k].more, file) >= 0 && fclose(file) == 0);
-        Run *run = run_start("{'time': {'duration': 0.5}, 'bodies': [{'shape': 'mesh', 'file': "
-                             "'a.obj'}, {'shape': 'box', 'size': [9, 1, 9], 'position': [0, -0.6, "
-                             "0], 'fixed': true}]}");
-        const BodyState *state = &run->frame.states.items[0];
-        assert_near(run->model.bodies.items[0].mass / (1000 * cases[k].volume), 1, 0.001);
+        TestSim *sim =
+            sim_start("{'time': {'duration': 0.5}, 'bodies': [{'shape': 'mesh', 'file': "
+                      "'a.obj'}, {'shape': 'box', 'size': [9, 1, 9], 'position': [0, -0.6, "
+                      "0], 'fixed': true}]}");
+        const BodyState *state = &sim->frame.states.items[0];
+        assert_near(sim->model.bodies.items[0].mass / (1000 * cases[k].volume), 1, 0.001);
         assert_vec3_near(state->pose.position, cases[k].centre, 0.001);
-        while (run_tick(run))
-            assert_below(cases[k].centre.y - 0.11, run->frame.states.items[0].pose.position.y);
-        run_free(run);
+        while (sim_tick(sim))
+            assert_below(cases[k].centre.y - 0.11, sim->frame.states.items[0].pose.position.y);
+        sim_free(sim);
     }
 }
 
@@ -140,21 +141,21 @@ static void nothing_tunnels_through_a_sheet_at_40_metres_a_second(void **unused)
     Random random = {1};
     for (size_t k = 0; k < 2 * COUNT_OF(shots); k++) {
         Vec3 axis = random_direction(&random);
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 0.1}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'name': "
             "'shot', %s, 'position': [0, %g, 0], 'velocity': [2, -40, 1], 'rotation': {'axis': %v, "
             "'degrees': 70}}, {'name': 'sheet', 'shape': 'mesh', 'file': 'sheet.obj', 'scale': 4, "
             "%s}]}",
             shots[k / 2], random_uniform(&random, 0.5, 1.2), XYZ(axis),
             k % 2 ? "\"fixed\": true" : "\"mass\": 20");
-        double energy = run_energy(run);
-        while (run_tick(run)) {
-            Vec3 local = pose_body_from_world(run_state(run, "sheet")->pose,
-                                              run_state(run, "shot")->pose.position);
+        double energy = sim_energy(sim);
+        while (sim_tick(sim)) {
+            Vec3 local = pose_body_from_world(sim_state(sim, "sheet")->pose,
+                                              sim_state(sim, "shot")->pose.position);
             check(local.y > 0, "%s passed through", shots[k / 2]);
         }
-        assert_below(run_energy(run), 1.001 * energy);
-        run_free(run);
+        assert_below(sim_energy(sim), 1.001 * energy);
+        sim_free(sim);
     }
 }
 
@@ -164,22 +165,22 @@ static void every_shape_comes_to_rest_without_sleep(void **unused) {
     Random random = {2};
     for (size_t k = 0; k < COUNT_OF(solids); k++) {
         Vec3 axis = random_direction(&random);
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 5}, 'physics': {'sleep': false}, 'bodies': [{'name': 'it', %s, "
             "'position': [0, 0.4, 0], 'rotation': {'axis': %v, 'degrees': 50}, 'material': "
             "{'rolling_resistance': 0.1, 'spinning_resistance': 0.1}}, {'shape': 'mesh', 'file': "
             "'sheet.obj', 'scale': 3, 'fixed': true}]}",
             solids[k], XYZ(axis));
-        double energy = run_energy(run);
-        const BodyState *state = run_state(run, "it");
-        while (run_tick(run)) {
-            assert_below(run_energy(run), 1.001 * energy);
+        double energy = sim_energy(sim);
+        const BodyState *state = sim_state(sim, "it");
+        while (sim_tick(sim)) {
+            assert_below(sim_energy(sim), 1.001 * energy);
             double speed =
                 vec3_length(state->motion.velocity) + 0.1 * vec3_length(state->motion.spin);
-            check(run->frame.time < 4.5 || speed < 1e-6, "%s moves at %g m/s", solids[k], speed);
+            check(sim->frame.time < 4.5 || speed < 1e-6, "%s moves at %g m/s", solids[k], speed);
         }
         assert_below(0, state->pose.position.y);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -188,24 +189,25 @@ static void a_ball_settles_inside_a_bowl_and_falls_through_a_ring(void **unused)
     const char *scene = "{'time': {'duration': 3}, 'bodies': [{'name': 'ball', 'radius': 0.1, "
                         "'position': [0.3, 0.5, 0], 'material': {'rolling_resistance': 0.2}}, "
                         "{'shape': 'mesh', 'file': '%s.obj', 'fixed': true}]}";
-    Run *bowl = run_start(scene, "bowl"), *ring = run_start(scene, "ring");
-    run_to_end(bowl);
-    run_to_end(ring);
-    assert_near(run_state(bowl, "ball")->pose.position.y, -0.85, 0.05);
-    assert_near(run_state(ring, "ball")->pose.position.y, 0.5 - 9.81 * 4.5, 1e-6);
-    run_free(bowl);
-    run_free(ring);
+    TestSim *bowl = sim_start(scene, "bowl"), *ring = sim_start(scene, "ring");
+    sim_to_end(bowl);
+    sim_to_end(ring);
+    assert_near(sim_state(bowl, "ball")->pose.position.y, -0.85, 0.05);
+    assert_near(sim_state(ring, "ball")->pose.position.y, 0.5 - 9.81 * 4.5, 1e-6);
+    sim_free(bowl);
+    sim_free(ring);
 }
 
 // Down a slope a solid cylinder gains 2/3 of what a frictionless one would.
 static void a_cylinder_rolls_as_the_textbook_says(void **unused) {
-    Run *run = run_start("{'time': {'duration': 2}, 'physics': {'gravity': [3, -9, 0]}, 'bodies': "
-                         "[{'name': 'log', 'shape': 'cylinder', 'radius': 0.2, 'height': 1, "
-                         "'position': [0, 0.2, 0], 'rotation': {'axis': [1, 0, 0], 'degrees': "
-                         "90}}, {'shape': 'plane'}]}");
-    run_to_end(run);
-    assert_near(run_state(run, "log")->motion.velocity.x, 4, 0.01);
-    run_free(run);
+    TestSim *sim =
+        sim_start("{'time': {'duration': 2}, 'physics': {'gravity': [3, -9, 0]}, 'bodies': "
+                  "[{'name': 'log', 'shape': 'cylinder', 'radius': 0.2, 'height': 1, "
+                  "'position': [0, 0.2, 0], 'rotation': {'axis': [1, 0, 0], 'degrees': "
+                  "90}}, {'shape': 'plane'}]}");
+    sim_to_end(sim);
+    assert_near(sim_state(sim, "log")->motion.velocity.x, 4, 0.01);
+    sim_free(sim);
 }
 
 int main(void) {

@@ -4,13 +4,13 @@
 #include "tests/support/check.h"
 #include "tests/support/textbook.h"
 
-static Run *simultaneous(Run *run) {
-    run->scene.physics.solver = SOLVER_SIMULTANEOUS;
-    return run;
+static TestSim *simultaneous(TestSim *sim) {
+    sim->scene.physics.solver = SOLVER_SIMULTANEOUS;
+    return sim;
 }
 
-static Vec3 velocity_of(const Run *run, int id) {
-    return run->frame.states.items[id].motion.velocity;
+static Vec3 velocity_of(const TestSim *sim, int id) {
+    return sim->frame.states.items[id].motion.velocity;
 }
 
 // With e = 1 and four in the row, that is -3v/5 and 2v/5. The longest row is too large an island to
@@ -20,33 +20,33 @@ static void a_struck_row_moves_off_as_one_body(void **unused) {
     for (int k = 0; k < 12; k++) {
         int row = rows[k % 4];
         double e = 1 - k % 3 / 2.0, speed = 1 + k;
-        Run *run = simultaneous(
-            run_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': ["
+        TestSim *sim = simultaneous(
+            sim_start("{'time': {'duration': 0.5}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': ["
                       " {'radius': 0.1, 'position': [%g, 0, 0], 'velocity': [%g, 0, 0],"
                       "  'material': {'restitution': %g}},"
                       " {'radius': 0.1, 'generate': {'type': 'grid', 'count': [%d, 1, 1]}}]}",
                       -0.1 * row - 0.43, speed, e, row));
-        run_to_end(run);
+        sim_to_end(sim);
         double tolerance = (row < 32 ? 1e-7 : 1e-3) * speed;
-        assert_near(velocity_of(run, 0).x, speed * (1 - e * row) / (1 + row), tolerance);
+        assert_near(velocity_of(sim, 0).x, speed * (1 - e * row) / (1 + row), tolerance);
         for (int id = 1; id <= row; id++)
-            assert_near(velocity_of(run, id).x, speed * (1 + e) / (1 + row), tolerance);
-        run_free(run);
+            assert_near(velocity_of(sim, id).x, speed * (1 + e) / (1 + row), tolerance);
+        sim_free(sim);
     }
 }
 
 static void a_cradle_with_gaps_passes_the_impulse_along(void **unused) {
     for (int k = 1; k <= 3; k++) {
-        Run *run = simultaneous(
-            run_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': ["
+        TestSim *sim = simultaneous(
+            sim_start("{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': ["
                       " {'position': [-3.3, 0, 0], 'velocity': [2, 0, 0]},"
                       " {'material': {'restitution': 1},"
                       "  'generate': {'type': 'grid', 'count': [4, 1, 1], 'spacing': %g}}]}",
                       1 + pow(10, -1 - k)));
-        run_to_end(run);
+        sim_to_end(sim);
         for (int id = 0; id <= 4; id++)
-            assert_near(velocity_of(run, id).x, id == 4 ? 2 : 0, 1e-6);
-        run_free(run);
+            assert_near(velocity_of(sim, id).x, id == 4 ? 2 : 0, 1e-6);
+        sim_free(sim);
     }
 }
 
@@ -55,53 +55,53 @@ static void two_balls_struck_at_once_share_the_impulse(void **unused) {
     for (int k = 0; k < 9; k++) {
         double angle = (30 + 5 * k) * PI / 180, e = k % 3 / 2.0, mass = pow(2, k - 4);
         Vec3 left = {cos(angle), 0, sin(angle)}, right = {cos(angle), 0, -sin(angle)};
-        Run *run = simultaneous(run_start(
+        TestSim *sim = simultaneous(sim_start(
             "{'time': {'duration': 1}, 'physics': {'gravity': [0, 0, 0]},"
             " 'materials': {'m': {'friction': 0, 'restitution': %g}}, 'bodies': ["
             " {'mass': 1, 'position': [-1.3, 0, 0], 'velocity': [3, 0, 0], 'material': 'm'},"
             " {'mass': %g, 'position': %v, 'material': 'm'},"
             " {'mass': %g, 'position': %v, 'material': 'm'}]}",
             e, mass, XYZ(left), mass, XYZ(right)));
-        run_to_end(run);
+        sim_to_end(sim);
         double impulse = (1 + e) * 3 * left.x / (1 / mass + 2 * left.x * left.x);
-        assert_vec3_near(velocity_of(run, 0), ((Vec3){3 - 2 * impulse * left.x, 0, 0}), 1e-6);
-        assert_vec3_near(velocity_of(run, 1), vec3_scale(left, impulse / mass), 1e-6);
-        assert_vec3_near(velocity_of(run, 2), vec3_scale(right, impulse / mass), 1e-6);
-        run_free(run);
+        assert_vec3_near(velocity_of(sim, 0), ((Vec3){3 - 2 * impulse * left.x, 0, 0}), 1e-6);
+        assert_vec3_near(velocity_of(sim, 1), vec3_scale(left, impulse / mass), 1e-6);
+        assert_vec3_near(velocity_of(sim, 2), vec3_scale(right, impulse / mass), 1e-6);
+        sim_free(sim);
     }
 }
 
 static void a_box_that_lands_flat_rebounds_flat_in_one_impact(void **unused) {
     for (int k = 1; k <= 4; k++) {
         double e = k / 4.0, height = 0.4 * k, speed = sqrt(2 * 9.81 * height), when = speed / 9.81;
-        Run *run = simultaneous(run_start(
+        TestSim *sim = simultaneous(sim_start(
             "{'bodies': [{'shape': 'plane'}, {'name': 'a', 'shape': 'box', 'mass': 3,"
             " 'size': [%g, 0.2, 0.7], 'position': [0, %g, 0], 'rotation': {'degrees': 20},"
             " 'material': {'restitution': %g}}]}",
             0.3 * k, 0.1 + height, e));
-        while (run->frame.time < when)
-            run_tick(run);
-        assert_int_equal(run->frame.impacts.count, 1);
-        assert_near(run->frame.impacts.items[0].time, when, 1e-9);
-        assert_near(run->frame.impacts.items[0].impulse, 3 * (1 + e) * speed, 1e-6);
-        Twist motion = run_state(run, "a")->motion;
-        assert_near(motion.velocity.y, e * speed - 9.81 * (run->frame.time - when), 1e-6);
+        while (sim->frame.time < when)
+            sim_tick(sim);
+        assert_int_equal(sim->frame.impacts.count, 1);
+        assert_near(sim->frame.impacts.items[0].time, when, 1e-9);
+        assert_near(sim->frame.impacts.items[0].impulse, 3 * (1 + e) * speed, 1e-6);
+        Twist motion = sim_state(sim, "a")->motion;
+        assert_near(motion.velocity.y, e * speed - 9.81 * (sim->frame.time - when), 1e-6);
         assert_below(vec3_length(motion.spin), 1e-6);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 static void a_heavy_ball_is_pushed_out_of_a_light_box(void **unused) {
     for (int k = 0; k < 3; k++) {
-        Run *run = simultaneous(
-            run_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'}, {'shape': 'box',"
+        TestSim *sim = simultaneous(
+            sim_start("{'time': {'duration': 1}, 'bodies': [{'shape': 'plane'}, {'shape': 'box',"
                       " 'size': [1, 0.2, 1], 'mass': 1, 'position': [0, 0.1, 0]},"
                       " {'mass': %g, 'position': [0.1, 0.68, 0]}]}",
                       pow(10, 2 + k)));
-        run_to_end(run);
-        assert_below(run_deepest_overlap(run), 1e-4);
-        assert_near(run->frame.states.items[2].pose.position.y, 0.7, 1e-4);
-        run_free(run);
+        sim_to_end(sim);
+        assert_below(sim_deepest_overlap(sim), 1e-4);
+        assert_near(sim->frame.states.items[2].pose.position.y, 0.7, 1e-4);
+        sim_free(sim);
     }
 }
 
@@ -182,21 +182,21 @@ static void a_problem_with_no_solution_is_reported(void **unused) {
 // Runs it on one thread, beside a twin on three with the portable kernels. Returns the fraction of
 // its energy that is left.
 static double check_collapse(const char *scene) {
-    Run *run = simultaneous(run_start(scene)), *twin = simultaneous(run_start(scene));
+    TestSim *sim = simultaneous(sim_start(scene)), *twin = simultaneous(sim_start(scene));
     twin->cpu = (Cpu){pool_create(3), ISA_PORTABLE};
-    double first = run_energy(run), min_energy = first;
-    while (run_tick(run) && run_tick(twin)) {
-        assert_below(run_energy(run), min_energy + 1e-5 * first);
-        min_energy = fmin(min_energy, run_energy(run));
-        assert_below(run_deepest_overlap(run), 5e-4);
-        for (size_t id = 0; id < run->frame.states.count; id++) {
-            const BodyState *one = &run->frame.states.items[id];
+    double first = sim_energy(sim), min_energy = first;
+    while (sim_tick(sim) && sim_tick(twin)) {
+        assert_below(sim_energy(sim), min_energy + 1e-5 * first);
+        min_energy = fmin(min_energy, sim_energy(sim));
+        assert_below(sim_deepest_overlap(sim), 5e-4);
+        for (size_t id = 0; id < sim->frame.states.count; id++) {
+            const BodyState *one = &sim->frame.states.items[id];
             assert_memory_equal(&one->pose, &twin->frame.states.items[id].pose, sizeof one->pose);
         }
     }
-    assert_false(run_warned_unconverged(run));
-    run_free(run);
-    run_free(twin);
+    assert_false(sim_warned_unconverged(sim));
+    sim_free(sim);
+    sim_free(twin);
     return min_energy / first;
 }
 

@@ -3,11 +3,11 @@
 #include "physics/audit/strain.h"
 #include "tests/support/check.h"
 #include "tests/support/lathe.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
-static Strain first_strain(const Run *run) {
-    return strain_measure(&run->model.soft_bodies.items[0], &run->frame.joint_soft);
+static Strain first_strain(const TestSim *sim) {
+    return strain_measure(&sim->model.soft_bodies.items[0], &sim->frame.joint_soft);
 }
 
 // A column that is free to bulge lowers its centre of mass by density * g * height^2 / (3 E).
@@ -17,15 +17,15 @@ static void a_block_sinks_as_its_modulus_predicts(void **unused) {
         double height = random_uniform(&random, 0.2, 1), poisson = random_uniform(&random, 0, 0.45);
         double young = 9810 * height / random_uniform(&random, 0.02, 0.08);
         bool grips = k % 2;
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 2}, 'bodies': [{'name': 'block', 'shape': 'box', 'size': %v, "
             "'position': [0, %g, 0], 'material': {'friction': %g}, 'soft': {'young': %g, "
             "'poisson': %g, 'damping': 0.6}}, {'shape': 'plane'}]}",
             0.7 * height, height, 0.7 * height, height / 2, grips ? 0.5 : 0.0, young, poisson);
-        run_to_end(run);
-        double sink = height / 2 - run_state(run, "block")->pose.position.y;
+        sim_to_end(sim);
+        double sink = height / 2 - sim_state(sim, "block")->pose.position.y;
         assert_near(sink / (9810 * height * height / (3 * young)), 1, grips ? 0.2 : 0.06);
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -35,104 +35,105 @@ static void a_soft_hit_keeps_momentum_and_adds_no_energy(void **unused) {
                              "\"radius\": 0.3, \"soft\": {\"resolution\": 4}"};
     Random random = {2};
     for (size_t k = 0; k < COUNT_OF(targets); k++) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 0.6}, 'physics': {'gravity': [0, 0, 0]}, 'bodies': [{'radius': "
             "0.3, 'velocity': [4, 0, 0], 'soft': {'resolution': 4}}, {'name': 'target', "
             "'position': [0.8, %g, 0.05], %s}]}",
             random_uniform(&random, -0.15, 0.15), targets[k]);
-        Vec3 momentum = run_momentum(run);
-        double energy = run_energy(run);
-        while (run_tick(run)) {
-            assert_vec3_near(run_momentum(run), momentum, 1e-9 * momentum.x);
-            assert_below(run_energy(run), 1.005 * energy);
+        Vec3 momentum = sim_momentum(sim);
+        double energy = sim_energy(sim);
+        while (sim_tick(sim)) {
+            assert_vec3_near(sim_momentum(sim), momentum, 1e-9 * momentum.x);
+            assert_below(sim_energy(sim), 1.005 * energy);
         }
-        assert_below(1, run_state(run, "target")->motion.velocity.x);
-        run_free(run);
+        assert_below(1, sim_state(sim, "target")->motion.velocity.x);
+        sim_free(sim);
     }
 }
 
 static void a_ball_survives_50_metres_a_second_into_a_corner(void **unused) {
     for (int stiff = 0; stiff < 2; stiff++) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 1.5, 'fps': 240}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
             "'position': [1, 1, 1], 'velocity': [-28.9, -28.9, -28.9], 'soft': {'young': %g, "
             "'poisson': 0.45}}, {'shape': 'plane'}, {'shape': 'plane', 'rotation': {'axis': [1, 0, "
             "0], 'degrees': 90}}, {'shape': 'plane', 'rotation': {'axis': [0, 0, 1], 'degrees': "
             "-90}}]}",
             stiff ? 3e5 : 3e4);
-        double energy = run_energy(run);
-        while (run_tick(run)) {
-            assert_below(0, first_strain(run).min_volume);
-            assert_below(0.05, vec3_min_component(run_state(run, "ball")->pose.position));
-            assert_below(run_energy(run), 1.01 * energy);
+        double energy = sim_energy(sim);
+        while (sim_tick(sim)) {
+            assert_below(0, first_strain(sim).min_volume);
+            assert_below(0.05, vec3_min_component(sim_state(sim, "ball")->pose.position));
+            assert_below(sim_energy(sim), 1.01 * energy);
         }
-        assert_near(first_strain(run).volume, 1, 0.05);
-        run_free(run);
+        assert_near(first_strain(sim).volume, 1, 0.05);
+        sim_free(sim);
     }
 }
 
 // The load is six times its modulus.
 static void the_strain_limit_holds_under_a_crushing_weight(void **unused) {
-    Run *run = run_start(
+    TestSim *sim = sim_start(
         "{'time': {'duration': 0.8}, 'bodies': [{'shape': 'box', 'size': [0.4, 0.2, 0.4], "
         "'position': [0, 0.1, 0], 'soft': {'young': 1e4, 'resolution': 3, 'strain_limit': 0.3}}, "
         "{'name': 'weight', 'shape': 'box', 'size': [0.8, 0.1, 0.8], 'position': [0, 0.25, 0], "
         "'mass': 1000}, {'shape': 'plane'}]}");
-    double energy = run_energy(run), lowest = INFINITY;
-    while (run_tick(run)) {
-        assert_below(0.7 - 0.15, first_strain(run).shortest);
-        lowest = fmin(lowest, run_state(run, "weight")->pose.position.y - 0.05);
-        assert_below(run_energy(run), 1.01 * energy);
+    double energy = sim_energy(sim), lowest = INFINITY;
+    while (sim_tick(sim)) {
+        assert_below(0.7 - 0.15, first_strain(sim).shortest);
+        lowest = fmin(lowest, sim_state(sim, "weight")->pose.position.y - 0.05);
+        assert_below(sim_energy(sim), 1.01 * energy);
     }
     assert_near(lowest / 0.2, 0.7 - 0.05, 0.05);
-    run_free(run);
+    sim_free(sim);
 }
 
 static void no_weight_turns_it_inside_out(void **unused) {
     for (int tonnes = 2; tonnes <= 50; tonnes *= 5) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 0.15, 'fps': 400}, 'bodies': [{'shape': 'box', 'size': [0.5, "
             "0.5, "
             "0.5], 'position': [0, 0.25, 0], 'soft': {'young': 1e4, 'resolution': 3}}, {'name': "
             "'weight', 'shape': 'box', 'size': [1, 0.3, 1], 'position': [0, 0.65, 0], 'velocity': "
             "[0, -4, 0], 'mass': %d}, {'shape': 'plane'}]}",
             1000 * tonnes);
-        double energy = run_energy(run);
-        while (run_tick(run)) {
-            assert_below(0.1, first_strain(run).min_volume);
-            assert_below(0.1, run_state(run, "weight")->pose.position.y - 0.15);
-            assert_below(run_energy(run), 1.01 * energy);
+        double energy = sim_energy(sim);
+        while (sim_tick(sim)) {
+            assert_below(0.1, first_strain(sim).min_volume);
+            assert_below(0.1, sim_state(sim, "weight")->pose.position.y - 0.15);
+            assert_below(sim_energy(sim), 1.01 * energy);
         }
-        run_free(run);
+        sim_free(sim);
     }
 }
 
 static void a_sliding_ball_rolls_and_then_stops(void **unused) {
-    Run *run = run_start("{'time': {'duration': 8}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
-                         "'position': [0, 0.3, 0], 'velocity': [3, 0, 0], 'material': "
-                         "{'rolling_resistance': 0.1}, 'soft': {'resolution': 4}}, {'shape': "
-                         "'plane'}]}");
-    const BodyState *ball = run_state(run, "ball");
-    while (run->frame.time < 0.8)
-        run_tick(run);
+    TestSim *sim = sim_start("{'time': {'duration': 8}, 'bodies': [{'name': 'ball', 'radius': 0.3, "
+                             "'position': [0, 0.3, 0], 'velocity': [3, 0, 0], 'material': "
+                             "{'rolling_resistance': 0.1}, 'soft': {'resolution': 4}}, {'shape': "
+                             "'plane'}]}");
+    const BodyState *ball = sim_state(sim, "ball");
+    while (sim->frame.time < 0.8)
+        sim_tick(sim);
     assert_near(-ball->motion.spin.z * 0.3 / ball->motion.velocity.x, 1, 0.15);
-    run_to_end(run);
+    sim_to_end(sim);
     assert_below(vec3_length(ball->motion.velocity), 0.01);
-    run_free(run);
+    sim_free(sim);
 }
 
 static void a_closed_mesh_can_be_soft(void **unused) {
     write_ring("ring.obj", 16);
-    Run *run = run_start("{'time': {'duration': 2}, 'bodies': [{'name': 'ring', 'shape': 'mesh', "
-                         "'file': 'ring.obj', 'scale': 0.3, 'position': [0, 0.5, 0], 'soft': "
-                         "{'damping': 0.5}}, {'shape': 'plane'}]}");
+    TestSim *sim =
+        sim_start("{'time': {'duration': 2}, 'bodies': [{'name': 'ring', 'shape': 'mesh', "
+                  "'file': 'ring.obj', 'scale': 0.3, 'position': [0, 0.5, 0], 'soft': "
+                  "{'damping': 0.5}}, {'shape': 'plane'}]}");
     double shortest = 1;
-    while (run_tick(run))
-        shortest = fmin(shortest, first_strain(run).shortest);
+    while (sim_tick(sim))
+        shortest = fmin(shortest, first_strain(sim).shortest);
     assert_below(shortest, 0.9);
-    assert_near(run_state(run, "ring")->pose.position.y, 0.12, 0.01);
-    assert_near(first_strain(run).volume, 1, 0.02);
-    run_free(run);
+    assert_near(sim_state(sim, "ring")->pose.position.y, 0.12, 0.01);
+    assert_near(first_strain(sim).volume, 1, 0.02);
+    sim_free(sim);
 }
 
 int main(void) {

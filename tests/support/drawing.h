@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tests/support/films.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
 // Keys of `render` with which pixels hold the unfiltered radiance, up to white.
 #define LINEAR_OUTPUT "'tone': 'none', 'bits': 16, 'denoise': false"

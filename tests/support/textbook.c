@@ -9,48 +9,48 @@ static BodyState scale_state(BodyState state, double length, double speed) {
     return state;
 }
 
-ScaledRun scaled_run_begin(const TextbookConfig *config, Run *run) {
+ScaledSim scaled_sim_begin(const TextbookConfig *config, TestSim *sim) {
     double length = config->scale, speed = sqrt(length);
-    for (size_t id = 0; id < run->model.bodies.count; id++) {
-        Body *body = &run->model.bodies.items[id];
+    for (size_t id = 0; id < sim->model.bodies.count; id++) {
+        Body *body = &sim->model.bodies.items[id];
         body->shape.half = vec3_scale(body->shape.half, length);
         body->mass *= length * length * length;
-        run->frame.states.items[id] = scale_state(run->frame.states.items[id], length, speed);
+        sim->frame.states.items[id] = scale_state(sim->frame.states.items[id], length, speed);
     }
-    Scene *scene = &run->scene;
+    Scene *scene = &sim->scene;
     Aabb3d *bounds = (Aabb3d *)scene->physics.bounds;
     if (bounds)
         *bounds = (Aabb3d){vec3_scale(bounds->min, length), vec3_scale(bounds->max, length)};
     scene->physics.solver = config->solver;
     scene->time.duration *= length / speed;
     scene->time.fps = (Rate){config->fps, 1};
-    run->ticks_left = scene_ticks(scene);
-    return (ScaledRun){run, length, speed};
+    sim->ticks_left = scene_ticks(scene);
+    return (ScaledSim){sim, length, speed};
 }
 
-double scaled_run_time(ScaledRun scaled) {
-    return scaled.run->frame.time * scaled.speed / scaled.length;
+double scaled_sim_time(ScaledSim scaled) {
+    return scaled.sim->frame.time * scaled.speed / scaled.length;
 }
 
-BodyState scaled_run_body(ScaledRun scaled, size_t id) {
-    return scale_state(scaled.run->frame.states.items[id], 1 / scaled.length, 1 / scaled.speed);
+BodyState scaled_sim_body(ScaledSim scaled, size_t id) {
+    return scale_state(scaled.sim->frame.states.items[id], 1 / scaled.length, 1 / scaled.speed);
 }
 
-BodyState scaled_run_state(ScaledRun scaled, const char *name) {
-    return scaled_run_body(scaled, run_state(scaled.run, name)->id);
+BodyState scaled_sim_state(ScaledSim scaled, const char *name) {
+    return scaled_sim_body(scaled, sim_state(scaled.sim, name)->id);
 }
 
-double scaled_run_max_drift(ScaledRun scaled) {
-    size_t count = scaled.run->frame.states.count;
+double scaled_sim_max_drift(ScaledSim scaled) {
+    size_t count = scaled.sim->frame.states.count;
     Vec3 *starts = memory_new(count, sizeof *starts);
     for (size_t id = 0; id < count; id++)
-        starts[id] = scaled_run_body(scaled, id).pose.position;
+        starts[id] = scaled_sim_body(scaled, id).pose.position;
     double drift = 0;
-    while (run_tick(scaled.run))
+    while (sim_tick(scaled.sim))
         for (size_t id = 0; id < count; id++)
             drift =
-                fmax(drift, vec3_distance(scaled_run_body(scaled, id).pose.position, starts[id]));
+                fmax(drift, vec3_distance(scaled_sim_body(scaled, id).pose.position, starts[id]));
     free(starts);
-    run_free(scaled.run);
+    sim_free(scaled.sim);
     return drift;
 }

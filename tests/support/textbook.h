@@ -1,11 +1,11 @@
 // Cases with closed forms, which are run for more than one solver and at more than one size.
 //
 // Each is written about a metre across. If lengths are multiplied by s, and times and speeds by
-// sqrt(s), the same gravity gives the same motion (Froude scaling). So a ScaledRun scales its scene
+// sqrt(s), the same gravity gives the same motion (Froude scaling). So a ScaledSim scales its scene
 // in that way, and reports in the units in which the scene was written.
 #pragma once
 
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 typedef struct {
     SolverKind solver;
@@ -17,19 +17,19 @@ typedef struct {
 #define TEXTBOOK_DEFAULT ((TextbookConfig){SOLVER_SEQUENTIAL, .scale = 1, .fps = 60})
 
 typedef struct {
-    Run *run;
+    TestSim *sim;
     double length, speed; // what 1 m and 1 m/s have become
-} ScaledRun;
+} ScaledSim;
 
-// Takes over a run that has not begun. The caller still frees it.
-ScaledRun scaled_run_begin(const TextbookConfig *config, Run *run);
+// Takes over a simulation that has not begun. The caller still frees it.
+ScaledSim scaled_sim_begin(const TextbookConfig *config, TestSim *sim);
 
-double scaled_run_time(ScaledRun scaled);
-BodyState scaled_run_body(ScaledRun scaled, size_t id);
-BodyState scaled_run_state(ScaledRun scaled, const char *name);
+double scaled_sim_time(ScaledSim scaled);
+BodyState scaled_sim_body(ScaledSim scaled, size_t id);
+BodyState scaled_sim_state(ScaledSim scaled, const char *name);
 
 // Runs to the end, and frees the run. Returns the furthest that any body got from where it started.
-double scaled_run_max_drift(ScaledRun scaled);
+double scaled_sim_max_drift(ScaledSim scaled);
 
 // Each runs a cmocka group, and returns how many tests failed.
 int textbook_test_impacts(TextbookConfig config);

@@ -7,21 +7,21 @@ static void a_sliding_ball_rolls_on_at_five_sevenths(void **config) {
     for (int k = 0; k < 6; k++) {
         double radius = 0.01 * pow(3, k), speed = 1 + k, friction = 0.2 + 0.15 * (k * 5 % 6);
         Vec3 velocity = {speed * cos(k), 0, speed * sin(k)};
-        ScaledRun scaled = scaled_run_begin(
+        ScaledSim scaled = scaled_sim_begin(
             *config,
-            run_start("{'time': {'duration': 3}, 'materials': {'m': {'friction': %g}}, 'bodies': ["
+            sim_start("{'time': {'duration': 3}, 'materials': {'m': {'friction': %g}}, 'bodies': ["
                       " {'shape': 'plane', 'material': 'm'}, {'name': 'a', 'radius': %g,"
                       " 'position': [0, %g, 0], 'velocity': %v, 'material': 'm'}]}",
                       friction, radius, radius, XYZ(velocity)));
-        run_to_end(scaled.run);
-        BodyState ball = scaled_run_state(scaled, "a");
+        sim_to_end(scaled.sim);
+        BodyState ball = scaled_sim_state(scaled, "a");
         assert_vec3_near(ball.motion.velocity, vec3_scale(velocity, 5.0 / 7), 1e-6);
         assert_near(vec3_length(ball.motion.spin) * radius, 5.0 / 7 * speed, 1e-6);
         assert_near(vec3_cross(ball.pose.position, velocity).y, 0, 1e-6);
         double sliding_time = 2 * speed / (7 * friction * 9.81);
         assert_near(vec3_dot(ball.pose.position, velocity) / (speed * speed),
-                    (5 * scaled_run_time(scaled) + sliding_time) / 7, 1e-4);
-        run_free(scaled.run);
+                    (5 * scaled_sim_time(scaled) + sliding_time) / 7, 1e-4);
+        sim_free(scaled.sim);
     }
 }
 
@@ -34,20 +34,20 @@ static double slide(const TextbookConfig *config, double degrees, double heading
     Vec3 start = quat_rotate(tilt, (Vec3){0, 0.1, 0});
     Vec3 base = quat_rotate(tilt, (Vec3){0, strstr(slope, "box") ? -0.5 : 0, 0});
     // The pair's friction is the geometric mean of the two.
-    ScaledRun scaled = scaled_run_begin(
+    ScaledSim scaled = scaled_sim_begin(
         config,
-        run_start("{'time': {'duration': 2}, 'physics': {'sleep': false}, 'bodies': [{%s,"
+        sim_start("{'time': {'duration': 2}, 'physics': {'sleep': false}, 'bodies': [{%s,"
                   " 'position': %v, 'rotation': {'axis': %v, 'degrees': %g},"
                   " 'material': {'friction': %g}}, {'name': 'a', 'shape': 'box',"
                   " 'size': [0.6, 0.2, 0.5], 'position': %v,"
                   " 'rotation': {'axis': %v, 'degrees': %g}, 'material': {'friction': %g}}]}",
                   slope, XYZ(base), XYZ(axis), degrees, 2 * friction, XYZ(start), XYZ(axis),
                   degrees, friction / 2));
-    run_to_end(scaled.run);
-    Vec3 travel = vec3_sub(scaled_run_state(scaled, "a").pose.position, start);
-    double time = scaled_run_time(scaled);
+    sim_to_end(scaled.sim);
+    Vec3 travel = vec3_sub(scaled_sim_state(scaled, "a").pose.position, start);
+    double time = scaled_sim_time(scaled);
     assert_near(vec3_dot(travel, axis), 0, 1e-3);
-    run_free(scaled.run);
+    sim_free(scaled.sim);
     return 2 * vec3_length(travel) / (time * time);
 }
 
@@ -70,29 +70,29 @@ static void a_tower_of_twenty_cubes_stands(void **state) {
     } cases[] = {{1, 0.2, 45, 30}, {1, 0.5, 0, 30}, {0.1, 0.9, 5, 8}};
     for (size_t k = 0; k < (config->brief ? 1 : COUNT_OF(cases)); k++) {
         double side = cases[k].side;
-        Run *run =
-            run_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies': ["
+        TestSim *sim =
+            sim_start("{'time': {'duration': %g}, 'physics': {'sleep': false}, 'bodies': ["
                       " {'shape': 'box', 'size': %v, 'position': [0, %g, 0], 'material':"
                       " {'friction': %g}, 'generate': {'type': 'grid', 'count': [1, 20, 1]}},"
                       " {'shape': 'plane'}]}",
                       cases[k].duration, side, side, side, 10 * side, cases[k].friction);
         Random random = {k};
         for (size_t id = 0; id < 20; id++)
-            run->frame.states.items[id].pose.orientation =
+            sim->frame.states.items[id].pose.orientation =
                 quat_from_turns(vec3_axis(1), random_uniform(&random, 0, cases[k].twist) / 360);
-        assert_below(scaled_run_max_drift(scaled_run_begin(config, run)), 5e-4 * side);
+        assert_below(scaled_sim_max_drift(scaled_sim_begin(config, sim)), 5e-4 * side);
     }
 }
 
 static void a_heavy_cube_rests_on_a_light_one(void **config) {
     for (int k = 0; k < 3; k++) {
-        Run *run =
-            run_start("{'time': {'duration': 5}, 'physics': {'sleep': false}, 'bodies': ["
+        TestSim *sim =
+            sim_start("{'time': {'duration': 5}, 'physics': {'sleep': false}, 'bodies': ["
                       " {'shape': 'plane'}, {'shape': 'box', 'mass': 1, 'position': [0, 0.5, 0]},"
                       " {'shape': 'box', 'mass': 1000, 'position': [%g, 1.5, 0],"
                       " 'rotation': {'degrees': %d}}]}",
                       0.15 * k, 20 * k);
-        assert_below(scaled_run_max_drift(scaled_run_begin(*config, run)), 5e-4);
+        assert_below(scaled_sim_max_drift(scaled_sim_begin(*config, sim)), 5e-4);
     }
 }
 
@@ -100,27 +100,27 @@ static void an_overhang_stands_or_falls_by_its_centre_of_mass(void **config) {
     const char *scene = "{'time': {'duration': 3}, 'bodies': [{'shape': 'plane'},"
                         " {'shape': 'box', 'position': [0, 0.5, 0]}, {'shape': 'box',"
                         " 'size': [2, 0.1, 0.5], 'position': [%g, 1.05, 0]}]}";
-    assert_below(scaled_run_max_drift(scaled_run_begin(*config, run_start(scene, 0.49))), 1e-5);
+    assert_below(scaled_sim_max_drift(scaled_sim_begin(*config, sim_start(scene, 0.49))), 1e-5);
     // It tips until one end is down.
-    assert_below(0.2, scaled_run_max_drift(scaled_run_begin(*config, run_start(scene, 0.51))));
+    assert_below(0.2, scaled_sim_max_drift(scaled_sim_begin(*config, sim_start(scene, 0.51))));
 }
 
 static void rolling_and_spinning_resistance_slow_a_ball_steadily(void **config) {
     for (int k = 1; k <= 3; k++) {
         double rolling = 0.05 * k, spinning = 0.04 / (k + 1);
-        ScaledRun scaled = scaled_run_begin(
+        ScaledSim scaled = scaled_sim_begin(
             *config,
-            run_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'}, {'name': 'a',"
+            sim_start("{'time': {'duration': 2}, 'bodies': [{'shape': 'plane'}, {'name': 'a',"
                       " 'radius': 0.5, 'position': [0, 0.5, 0], 'velocity': [3, 0, 0],"
                       " 'spin': [0, 5, -6], 'material': {'rolling_resistance': %g,"
                       " 'spinning_resistance': %g}}]}",
                       rolling, spinning));
-        run_to_end(scaled.run);
-        Twist motion = scaled_run_state(scaled, "a").motion;
-        double time = scaled_run_time(scaled);
+        sim_to_end(scaled.sim);
+        Twist motion = scaled_sim_state(scaled, "a").motion;
+        double time = scaled_sim_time(scaled);
         assert_near(motion.velocity.x, 3 - time * (5.0 / 7) * rolling * 9.81, 1e-3);
         assert_near(motion.spin.y, 5 - time * 2.5 * spinning * 9.81 / 0.5, 1e-3);
-        run_free(scaled.run);
+        sim_free(scaled.sim);
     }
 }
 

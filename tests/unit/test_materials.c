@@ -2,11 +2,11 @@
 #include "core/base/path.h"
 #include "scene/schema/presets.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
 #include "tests/support/shell.h"
+#include "tests/support/sim.h"
 
-static const Material *material_of(const Run *run, size_t entry) {
-    return run->scene.entries.items[entry].choice.material;
+static const Material *material_of(const TestSim *sim, size_t entry) {
+    return sim->scene.entries.items[entry].choice.material;
 }
 
 // Stored scenes depend on these, so they may never change.
@@ -24,17 +24,17 @@ static const struct {
 
 static void a_presets_physics_is_as_promised(void **unused) {
     for (size_t i = 0; i < COUNT_OF(PHYSICS); i++) {
-        Run *run = run_start("{'bodies': [{'shape': 'box', 'material': '%s'}, {'shape': 'box', "
-                             "'material': {'preset': '%s'}}]}",
-                             PHYSICS[i].name, PHYSICS[i].name);
+        TestSim *sim = sim_start("{'bodies': [{'shape': 'box', 'material': '%s'}, {'shape': 'box', "
+                                 "'material': {'preset': '%s'}}]}",
+                                 PHYSICS[i].name, PHYSICS[i].name);
         for (size_t entry = 0; entry < 2; entry++) {
-            const Material *material = material_of(run, entry);
-            assert_near(run->model.bodies.items[entry].mass, PHYSICS[i].density, 1e-9);
+            const Material *material = material_of(sim, entry);
+            assert_near(sim->model.bodies.items[entry].mass, PHYSICS[i].density, 1e-9);
             assert_near(material->friction, PHYSICS[i].friction, 0);
             assert_near(material->restitution, PHYSICS[i].restitution, 0);
             assert_true(material->rolling_resistance == 0 && material->spinning_resistance == 0);
         }
-        run_free(run);
+        sim_free(sim);
     }
 }
 
@@ -53,25 +53,25 @@ static void the_docs_list_every_preset_with_its_physics(void **unused) {
 }
 
 static void keys_change_a_preset_in_any_order_and_for_one_material_only(void **unused) {
-    Run *run = run_start(
+    TestSim *sim = sim_start(
         "{'materials': {'oak': {'density': 750, 'preset': 'wood'}}, 'bodies': [{'material': 'oak'},"
         " {'material': {'preset': 'wood', 'pattern': {'type': 'none'}}}, {'material': 'wood'}]}");
-    assert_true(material_of(run, 0)->density == 750 && material_of(run, 0)->friction == 0.45);
-    assert_int_equal(material_pattern(material_of(run, 0))->type, PATTERN_WOOD);
-    assert_null(material_pattern(material_of(run, 1)));
-    assert_true(material_of(run, 2)->density == 650 && material_pattern(material_of(run, 2)));
-    run_free(run);
+    assert_true(material_of(sim, 0)->density == 750 && material_of(sim, 0)->friction == 0.45);
+    assert_int_equal(material_pattern(material_of(sim, 0))->type, PATTERN_WOOD);
+    assert_null(material_pattern(material_of(sim, 1)));
+    assert_true(material_of(sim, 2)->density == 650 && material_pattern(material_of(sim, 2)));
+    sim_free(sim);
 }
 
 static void a_name_in_materials_wholly_replaces_a_preset(void **unused) {
-    Run *run = run_start(
+    TestSim *sim = sim_start(
         "{'materials': {'brick': {'friction': 0.1}, 'gold': {'preset': 'gold', 'friction': 0.2}},"
         " 'bodies': [{'material': 'brick'}, {'material': 'gold'}]}");
-    const Material *brick = material_of(run, 0), *gold = material_of(run, 1);
+    const Material *brick = material_of(sim, 0), *gold = material_of(sim, 1);
     assert_true(brick->friction == 0.1 && brick->density == 1000);
     assert_true(!brick->pattern && brick->bevel == 0 && brick->variation == 0);
     assert_true(gold->friction == 0.2 && gold->density == 19300 && gold->metallic == 1);
-    run_free(run);
+    sim_free(sim);
 }
 
 static void set_changes_one_key_of_a_preset(void **unused) {
@@ -80,12 +80,12 @@ static void set_changes_one_key_of_a_preset(void **unused) {
         json_text("{'bodies': [{'name': 'ball', 'material': 'gold'}, {'material': 'gold'}]}");
     for (size_t i = 0; i < COUNT_OF(overrides); i++) {
         Error error;
-        Run *run = run_try(json, (Overrides){&overrides[i], 1}, &error);
-        assert_ok(run);
-        const Material *ball = material_of(run, 0);
+        TestSim *sim = sim_try(json, (Overrides){&overrides[i], 1}, &error);
+        assert_ok(sim);
+        const Material *ball = material_of(sim, 0);
         assert_true(ball->friction == 0.9 && ball->density == 19300 && ball->metallic == 1);
-        assert_near(material_of(run, 1)->friction, i ? 0.9 : 0.45, 0);
-        run_free(run);
+        assert_near(material_of(sim, 1)->friction, i ? 0.9 : 0.45, 0);
+        sim_free(sim);
     }
     free(json);
 }
@@ -140,7 +140,7 @@ static void mistakes_in_the_look_are_named(void **unused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *json = json_text("{%s, 'bodies': []}", cases[i][0]);
         Error error;
-        check(!run_try(json, (Overrides){0}, &error), "accepted: %s", json);
+        check(!sim_try(json, (Overrides){0}, &error), "accepted: %s", json);
         assert_contains(error.message, cases[i][1]);
         free(json);
     }
@@ -149,7 +149,7 @@ static void mistakes_in_the_look_are_named(void **unused) {
 static void a_misspelt_preset_gets_a_suggestion(void **unused) {
     char *json = json_text("{'bodies': [{'material': 'aluminum'}]}");
     Error error;
-    assert_null(run_try(json, (Overrides){0}, &error));
+    assert_null(sim_try(json, (Overrides){0}, &error));
     assert_contains(error.message, "\"aluminium\"");
     free(json);
 }

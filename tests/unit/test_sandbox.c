@@ -3,7 +3,7 @@
 #include "core/math/random.h"
 #include "physics/script/script.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 #include <lauxlib.h>
 #include <lualib.h>
@@ -23,18 +23,18 @@ static void keep_line(void *unused, WarningKind kind, const char *message) {
 static bool run_text(const char *text, ScriptLimits limits) {
     printed.count = 0;
     text_append(&printed, "%s", "");
-    Run *run = run_start("{'bodies': [{'name': 'ball'}, {'name': 'ground', 'shape': 'plane'},"
-                         "{'name': 'box', 'shape': 'box', 'position': [3, 1, 0]}]}");
+    TestSim *sim = sim_start("{'bodies': [{'name': 'ball'}, {'name': 'ground', 'shape': 'plane'},"
+                             "{'name': 'box', 'shape': 'box', 'position': [3, 1, 0]}]}");
     Bytes content = {0};
     bytes_append(&content, text, strlen(text));
     Progress progress = {.warn = keep_line};
     Script *script = script_create(
-        &(ScriptSetup){"a.lua", &content, &run->scene, &run->model, &progress, limits}, &error);
-    bool ok = script && script_run(script, &run->frame, &error) &&
-              script_run(script, &run->frame, &error);
+        &(ScriptSetup){"a.lua", &content, &sim->scene, &sim->model, &progress, limits}, &error);
+    bool ok = script && script_run(script, &sim->frame, &error) &&
+              script_run(script, &sim->frame, &error);
     script_destroy(script);
     free(content.items);
-    run_free(run);
+    sim_free(sim);
     return ok;
 }
 

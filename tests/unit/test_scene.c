@@ -1,20 +1,21 @@
 // Reading scenes: defaults, errors, overrides and generators.
 #include "core/math/random.h"
 #include "tests/support/check.h"
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 static void assert_refused(const char *scene, const char *override, const char *message) {
     char *json = json_text("%s", scene);
     Error error;
-    Run *run = run_try(json, (Overrides){&override, override != NULL}, &error);
+    TestSim *sim = sim_try(json, (Overrides){&override, override != NULL}, &error);
     free(json);
-    check(!run, "accepted: %s with %s", scene, override ? override : "no override");
+    check(!sim, "accepted: %s with %s", scene, override ? override : "no override");
     assert_contains(error.message, message);
 }
 
 static void physics_defaults_are_as_promised(void **unused) {
-    Run *run = run_start("{'bodies': [{}, {'shape': 'box', 'size': [1, 2, 3], 'material': {}}]}");
-    const Scene *scene = &run->scene;
+    TestSim *sim =
+        sim_start("{'bodies': [{}, {'shape': 'box', 'size': [1, 2, 3], 'material': {}}]}");
+    const Scene *scene = &sim->scene;
     assert_int_equal(scene_ticks(scene), 240);
     assert_vec3_near(scene->physics.gravity, ((Vec3){0, -9.81, 0}), 0);
     assert_true(scene->physics.collisions && scene->physics.sleep && !scene->physics.bounds);
@@ -26,10 +27,10 @@ static void physics_defaults_are_as_promised(void **unused) {
     const Material *plain = scene->entries.items[1].choice.material;
     assert_true(!plain->pattern && plain->bevel == 0 && plain->variation == 0 &&
                 plain->specular == 0);
-    assert_near(run->model.bodies.items[0].mass, 1000 * PI / 6, 1e-9);
-    assert_near(run->model.bodies.items[1].mass, 6000, 1e-9);
-    assert_string_equal(run->model.bodies.items[1].name, "1");
-    run_free(run);
+    assert_near(sim->model.bodies.items[0].mass, 1000 * PI / 6, 1e-9);
+    assert_near(sim->model.bodies.items[1].mass, 6000, 1e-9);
+    assert_string_equal(sim->model.bodies.items[1].name, "1");
+    sim_free(sim);
 }
 
 static void errors_say_where_and_why(void **unused) {
@@ -130,17 +131,17 @@ static void overrides_reach_any_key(void **unused) {
                           "camera.fov=30"};
     char *json = json_text(TWO_BODIES);
     Error error;
-    Run *run = run_try(json, (Overrides){sets, COUNT_OF(sets)}, &error);
-    assert_ok(run);
-    const BodyDesc *entries = run->scene.entries.items;
+    TestSim *sim = sim_try(json, (Overrides){sets, COUNT_OF(sets)}, &error);
+    assert_ok(sim);
+    const BodyDesc *entries = sim->scene.entries.items;
     assert_true(entries[0].radius == 2 && entries[1].radius == 3); // a name wins over an index
     assert_vec3_near(entries[1].velocity, ((Vec3){1, 0.1 + 0.2, 3}), 0);
     assert_true(entries[1].choice.material->color.y == 0 &&
                 !vec3_is_given(entries[0].choice.material->color));
     assert_true(entries[1].choice.material->friction == 0.2 && isnan(entries[0].mass));
-    assert_near(run->scene.time.duration, 0.5, 0);
-    assert_true(run->scene.time.fps.seconds == 1001 && run->scene.camera.fov == 30);
-    run_free(run);
+    assert_near(sim->scene.time.duration, 0.5, 0);
+    assert_true(sim->scene.time.fps.seconds == 1001 && sim->scene.camera.fov == 30);
+    sim_free(sim);
     free(json);
 }
 
@@ -194,40 +195,40 @@ static void rates_are_exact_fractions(void **unused) {
 }
 
 static void a_grid_is_centred_and_turns_as_one(void **unused) {
-    Run *run =
-        run_start("{'bodies': [{'position': [10, 0, 0], 'rotation': {'degrees': 90},"
+    TestSim *sim =
+        sim_start("{'bodies': [{'position': [10, 0, 0], 'rotation': {'degrees': 90},"
                   " 'generate': {'type': 'grid', 'count': [3, 2, 1], 'spacing': [2, 4, 0]}}]}");
-    assert_int_equal(run->model.bodies.count, 6);
-    assert_vec3_near(run_state(run, "0_0")->pose.position, ((Vec3){10, -2, 2}), 1e-12);
-    assert_vec3_near(run_state(run, "0_5")->pose.position, ((Vec3){10, 2, -2}), 1e-12);
-    run_free(run);
+    assert_int_equal(sim->model.bodies.count, 6);
+    assert_vec3_near(sim_state(sim, "0_0")->pose.position, ((Vec3){10, -2, 2}), 1e-12);
+    assert_vec3_near(sim_state(sim, "0_5")->pose.position, ((Vec3){10, 2, -2}), 1e-12);
+    sim_free(sim);
 }
 
 static void a_wall_fills_all_but_its_openings_and_stands(void **unused) {
     Random random = {1};
     for (int trial = 0; trial < 12; trial++) {
         double length = random_uniform(&random, 4, 5), width = random_uniform(&random, 0.3, 1);
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'time': {'duration': 0.3}, 'bodies': [{'shape': 'plane'}, {'shape': 'box', 'size':"
             " [0.5, 0.25, 0.2], 'generate': {'type': 'wall', 'length': %g, 'rows': 6, 'openings':"
             " [{'center': -1, 'width': %g, 'rows': 4}, {'center': 1, 'width': 0.7, 'row': 2, "
             "'rows': 2}]}}]}",
             length, width);
-        double mass = 0, energy = run_energy(run);
-        for (size_t i = 0; i < run->model.bodies.count; i++)
-            mass += run->model.bodies.items[i].mass;
+        double mass = 0, energy = sim_energy(sim);
+        for (size_t i = 0; i < sim->model.bodies.count; i++)
+            mass += sim->model.bodies.items[i].mass;
         assert_near(mass, 1000 * 0.2 * 0.25 * (6 * length - 4 * width - 2 * 0.7), 1e-6);
-        assert_below(run_deepest_overlap(run), 1e-12);
-        run_to_end(run);
-        assert_near(run_energy(run) / energy, 1, 1e-5);
-        run_free(run);
+        assert_below(sim_deepest_overlap(sim), 1e-12);
+        sim_to_end(sim);
+        assert_near(sim_energy(sim) / energy, 1, 1e-5);
+        sim_free(sim);
     }
 }
 
 static void a_fill_stays_in_its_region_and_overlaps_nothing(void **unused) {
     double last_x = 0;
     for (int seed = 0; seed < 6; seed++) {
-        Run *run = run_start(
+        TestSim *sim = sim_start(
             "{'bodies': [{'name': 'f', %s, 'position': [5, 0, 0], 'generate': {'type': 'fill', "
             "'count':"
             " 150, 'seed': %d, 'speed': 2, 'smallest': 0.3, 'min': [-1, -1, -1], 'max': [1, 1, "
@@ -235,18 +236,18 @@ static void a_fill_stays_in_its_region_and_overlaps_nothing(void **unused) {
             " {'shape': 'box', 'position': [5, 0.3, 0]}, {'shape': 'plane', 'position': [0, -0.6, "
             "0]}]}",
             seed % 2 ? "'radius': 0.15" : "'shape': 'box', 'size': [0.1, 0.2, 0.15]", seed);
-        assert_int_equal(run->model.bodies.count, 152);
-        assert_near(run_deepest_overlap(run), 0, 0);
+        assert_int_equal(sim->model.bodies.count, 152);
+        assert_near(sim_deepest_overlap(sim), 0, 0);
         for (int i = 0; i < 150; i++) {
-            const BodyState *state = &run->frame.states.items[i];
+            const BodyState *state = &sim->frame.states.items[i];
             Vec3 offset = vec3_abs(vec3_sub(state->pose.position, (Vec3){5, 0, 0}));
             assert_below(
-                vec3_max_component(vec3_add(offset, run->model.bodies.items[i].shape.half)), 1);
+                vec3_max_component(vec3_add(offset, sim->model.bodies.items[i].shape.half)), 1);
             assert_near(vec3_length(state->motion.velocity), 2, 1e-12);
         }
-        assert_true(run_state(run, "f_0")->pose.position.x != last_x);
-        last_x = run_state(run, "f_0")->pose.position.x;
-        run_free(run);
+        assert_true(sim_state(sim, "f_0")->pose.position.x != last_x);
+        last_x = sim_state(sim, "f_0")->pose.position.x;
+        sim_free(sim);
     }
 }
 
@@ -267,12 +268,12 @@ static void mangled_scenes_are_read_or_refused_with_a_message(void **unused) {
             json[at] = letters[(size_t)random_uniform(&random, 0, sizeof letters)];
         }
         Error error;
-        Run *run = run_try(json, (Overrides){0}, &error);
-        if (run)
-            run_free(run);
+        TestSim *sim = sim_try(json, (Overrides){0}, &error);
+        if (sim)
+            sim_free(sim);
         else
             assert_contains(error.message, "test.json:");
-        refused += !run;
+        refused += !sim;
         free(json);
     }
     assert_in_range(refused, 3000, 4990);

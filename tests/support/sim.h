@@ -13,36 +13,36 @@ typedef struct {
     Cpu cpu; // one thread and the fastest kernels, unless set before the first tick
     Simulation *simulation;
     long ticks_left;
-} Run;
+} TestSim;
 
 // The caller frees it.
 char *json_text(const char *format, ...);
 
 // Returns NULL, with the error, if the scene is refused.
-Run *run_try(const char *json, Overrides overrides, Error *error);
+TestSim *sim_try(const char *json, Overrides overrides, Error *error);
 
-Run *run_start(const char *format, ...);
-Run *run_start_file(const char *path);
+TestSim *sim_start(const char *format, ...);
+TestSim *sim_start_file(const char *path);
 
 // Returns false, with the error, if the run blows up.
-bool run_try_tick(Run *run, Error *error);
+bool sim_try_tick(TestSim *sim, Error *error);
 
 // Returns false at the end of the scene's duration.
-bool run_tick(Run *run);
-void run_to_end(Run *run);
-void run_free(Run *run);
+bool sim_tick(TestSim *sim);
+void sim_to_end(TestSim *sim);
+void sim_free(TestSim *sim);
 
 // Whether the solver has warned that it did not converge. Any other warning fails the test.
-bool run_warned_unconverged(const Run *run);
+bool sim_warned_unconverged(const TestSim *sim);
 
-const BodyState *run_state(const Run *run, const char *name);
+const BodyState *sim_state(const TestSim *sim, const char *name);
 
 // Kinetic and potential, J.
-double run_energy(const Run *run);
-Vec3 run_momentum(const Run *run);
+double sim_energy(const TestSim *sim);
+Vec3 sim_momentum(const TestSim *sim);
 
 // About the origin.
-Vec3 run_angular_momentum(const Run *run);
+Vec3 sim_angular_momentum(const TestSim *sim);
 
 // Between any two bodies that are not both fixed, m; 0 if none overlap.
-double run_deepest_overlap(const Run *run);
+double sim_deepest_overlap(const TestSim *sim);

@@ -1,5 +1,5 @@
 // In-memory simulations for tests, and their conserved quantities.
-#include "tests/support/runs.h"
+#include "tests/support/sim.h"
 
 #include "core/base/path.h"
 #include "io/mesh/mesh_read.h"
@@ -48,32 +48,32 @@ static bool read_mesh(void *unused, const char *file, Mesh *mesh, Error *error) 
     return ok;
 }
 
-Run *run_try(const char *json, Overrides overrides, Error *error) {
-    Run *run = memory_new(1, sizeof *run);
+TestSim *sim_try(const char *json, Overrides overrides, Error *error) {
+    TestSim *sim = memory_new(1, sizeof *sim);
     Bytes text = {0};
     bytes_append(&text, json, strlen(json));
-    bool ok = scene_read(&text, "test.json", overrides, &run->scene, NULL, error) &&
-              scene_build_shapes(&run->scene, &(MeshSource){read_mesh}, error) &&
-              scene_build_model(&run->scene, "test.json", &run->model, &run->frame, &(Progress){0},
+    bool ok = scene_read(&text, "test.json", overrides, &sim->scene, NULL, error) &&
+              scene_build_shapes(&sim->scene, &(MeshSource){read_mesh}, error) &&
+              scene_build_model(&sim->scene, "test.json", &sim->model, &sim->frame, &(Progress){0},
                                 error);
     free(text.items);
     if (!ok) {
-        run_free(run);
+        sim_free(sim);
         return NULL;
     }
-    run->ticks_left = scene_ticks(&run->scene);
-    return run;
+    sim->ticks_left = scene_ticks(&sim->scene);
+    return sim;
 }
 
-static Run *start(char *json) {
+static TestSim *start(char *json) {
     Error error;
-    Run *run = run_try(json, (Overrides){0}, &error);
+    TestSim *sim = sim_try(json, (Overrides){0}, &error);
     free(json);
-    assert_ok(run);
-    return run;
+    assert_ok(sim);
+    return sim;
 }
 
-Run *run_start(const char *format, ...) {
+TestSim *sim_start(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *json = json_text_from_list(format, arguments);
@@ -81,7 +81,7 @@ Run *run_start(const char *format, ...) {
     return start(json);
 }
 
-Run *run_start_file(const char *path) {
+TestSim *sim_start_file(const char *path) {
     Bytes text = {0};
     Error error;
     assert_ok(path_read_file(path, SIZE_MAX, &text, &error));
@@ -89,38 +89,38 @@ Run *run_start_file(const char *path) {
     return start((char *)text.items);
 }
 
-bool run_try_tick(Run *run, Error *error) {
-    if (!run->cpu.pool) {
-        run->cpu.pool = pool_create(1);
-        check(cpu_choose_isa(NULL, &run->cpu.isa, error), "%s", error->message);
+bool sim_try_tick(TestSim *sim, Error *error) {
+    if (!sim->cpu.pool) {
+        sim->cpu.pool = pool_create(1);
+        check(cpu_choose_isa(NULL, &sim->cpu.isa, error), "%s", error->message);
     }
-    if (!run->simulation)
-        run->simulation = simulation_create(&run->scene, &run->model, &run->frame, run->cpu);
-    run->ticks_left--;
-    return simulation_tick(run->simulation, &run->frame, error);
+    if (!sim->simulation)
+        sim->simulation = simulation_create(&sim->scene, &sim->model, &sim->frame, sim->cpu);
+    sim->ticks_left--;
+    return simulation_tick(sim->simulation, &sim->frame, error);
 }
 
-bool run_tick(Run *run) {
-    if (run->ticks_left == 0)
+bool sim_tick(TestSim *sim) {
+    if (sim->ticks_left == 0)
         return false;
     Error error;
-    assert_ok(run_try_tick(run, &error));
+    assert_ok(sim_try_tick(sim, &error));
     return true;
 }
 
-void run_to_end(Run *run) {
-    while (run_tick(run))
+void sim_to_end(TestSim *sim) {
+    while (sim_tick(sim))
         continue;
 }
 
-void run_free(Run *run) {
-    if (run->simulation)
-        simulation_destroy(run->simulation);
-    pool_destroy(run->cpu.pool);
-    frame_free(&run->frame);
-    model_free(&run->model);
-    scene_free(&run->scene);
-    free(run);
+void sim_free(TestSim *sim) {
+    if (sim->simulation)
+        simulation_destroy(sim->simulation);
+    pool_destroy(sim->cpu.pool);
+    frame_free(&sim->frame);
+    model_free(&sim->model);
+    scene_free(&sim->scene);
+    free(sim);
 }
 
 static void note_warning(void *warned, WarningKind kind, const char *message) {
@@ -128,19 +128,19 @@ static void note_warning(void *warned, WarningKind kind, const char *message) {
     *(bool *)warned = true;
 }
 
-bool run_warned_unconverged(const Run *run) {
+bool sim_warned_unconverged(const TestSim *sim) {
     bool warned = false;
-    simulation_warn_of_failures(run->simulation, "scene",
+    simulation_warn_of_failures(sim->simulation, "scene",
                                 &(Progress){.context = &warned, .warn = note_warning});
     return warned;
 }
 
-const BodyState *run_state(const Run *run, const char *name) {
+const BodyState *sim_state(const TestSim *sim, const char *name) {
     size_t id = 0;
-    while (id < run->model.bodies.count && strcmp(run->model.bodies.items[id].name, name) != 0)
+    while (id < sim->model.bodies.count && strcmp(sim->model.bodies.items[id].name, name) != 0)
         id++;
-    check(id < run->model.bodies.count, "there is no body called %s", name);
-    const BodyState *state = frame_find(&run->frame, (uint32_t)id);
+    check(id < sim->model.bodies.count, "there is no body called %s", name);
+    const BodyState *state = frame_find(&sim->frame, (uint32_t)id);
     check(state, "%s has not entered", name);
     return state;
 }
@@ -152,45 +152,45 @@ static Vec3 spin_momentum(const BodyState *state, const Body *body) {
                        vec3_mul(inertia, quat_unrotate(orientation, state->motion.spin)));
 }
 
-double run_energy(const Run *run) {
-    double energy = run->frame.joint_soft.elastic_energy + run->frame.joint_soft.vibration_energy;
-    for (size_t i = 0; i < run->frame.states.count; i++) {
-        const BodyState *state = &run->frame.states.items[i];
-        const Body *body = &run->model.bodies.items[state->id];
+double sim_energy(const TestSim *sim) {
+    double energy = sim->frame.joint_soft.elastic_energy + sim->frame.joint_soft.vibration_energy;
+    for (size_t i = 0; i < sim->frame.states.count; i++) {
+        const BodyState *state = &sim->frame.states.items[i];
+        const Body *body = &sim->model.bodies.items[state->id];
         Twist motion = state->motion;
         if (!body->fixed)
             energy += body->mass * (vec3_dot(motion.velocity, motion.velocity) / 2 -
-                                    vec3_dot(run->scene.physics.gravity, state->pose.position)) +
+                                    vec3_dot(sim->scene.physics.gravity, state->pose.position)) +
                       vec3_dot(motion.spin, spin_momentum(state, body)) / 2;
     }
     return energy;
 }
 
-Vec3 run_momentum(const Run *run) {
+Vec3 sim_momentum(const TestSim *sim) {
     Vec3 sum = {0};
-    for (size_t i = 0; i < run->frame.states.count; i++) {
-        const BodyState *state = &run->frame.states.items[i];
-        sum = vec3_add_scaled(sum, state->motion.velocity, run->model.bodies.items[state->id].mass);
+    for (size_t i = 0; i < sim->frame.states.count; i++) {
+        const BodyState *state = &sim->frame.states.items[i];
+        sum = vec3_add_scaled(sum, state->motion.velocity, sim->model.bodies.items[state->id].mass);
     }
     return sum;
 }
 
-Vec3 run_angular_momentum(const Run *run) {
+Vec3 sim_angular_momentum(const TestSim *sim) {
     Vec3 sum = {0};
-    for (size_t i = 0; i < run->frame.states.count; i++) {
-        const BodyState *state = &run->frame.states.items[i];
-        const Body *body = &run->model.bodies.items[state->id];
+    for (size_t i = 0; i < sim->frame.states.count; i++) {
+        const BodyState *state = &sim->frame.states.items[i];
+        const Body *body = &sim->model.bodies.items[state->id];
         sum = vec3_add_scaled(vec3_add(sum, spin_momentum(state, body)),
                               vec3_cross(state->pose.position, state->motion.velocity), body->mass);
     }
     return sum;
 }
 
-double run_deepest_overlap(const Run *run) {
-    const Body *bodies = run->model.bodies.items;
-    const BodyState *states = run->frame.states.items;
+double sim_deepest_overlap(const TestSim *sim) {
+    const Body *bodies = sim->model.bodies.items;
+    const BodyState *states = sim->frame.states.items;
     double deepest = 0;
-    for (size_t i = 0; i < run->frame.states.count; i++) {
+    for (size_t i = 0; i < sim->frame.states.count; i++) {
         for (size_t k = 0; k < i; k++) {
             const Body *first = &bodies[states[i].id], *second = &bodies[states[k].id];
             if (first->fixed && second->fixed)
