@@ -1,43 +1,44 @@
-// The heart of the action is a ball about the bodies' median that most of them stay in. A stray is
-// a body that gets several times farther out than that, and far enough that showing it would make
-// the others small.
+// Outlier rejection by quantiles. The cluster is a sphere about the bodies' median position that
+// most of them stay in. An outlier gets several cluster radii away, and far enough that framing it
+// would make the others small.
 #include "animation/action_bounds.h"
 
 #include "core/base/sort.h"
 #include "core/math/random.h"
 
-// A large cast is sampled. The first body of each entry is always in, since it may be the one ball.
-enum { SAMPLE_SIZE = 4096, MAX_LEADERS = 1024 };
+// Many bodies are subsampled. Each entry's first is always kept, as it may be a lone projectile.
+enum { SAMPLE_SIZE = 4096, MAX_FIRST_MEMBERS = 1024 };
 
-// The heart holds this share of the bodies all the time, and this one at their start or end.
-#define SHARE_ALWAYS_IN 0.55
-#define SHARE_EVER_IN 0.9
+// The cluster holds this fraction of the bodies always, and this one at their start or end.
+#define ALWAYS_INSIDE_QUANTILE 0.55
+#define EVER_INSIDE_QUANTILE 0.9
 
-// How far a body may go without being a stray: the greater of so many of the heart's radii and so
-// many of a typical body's.
+// An outlier's distance threshold: the larger of these multiples of the cluster's radius and the
+// median body's.
 typedef struct {
-    double hearts, bodies;
-} Leash;
+    double cluster_radii, body_radii;
+} OutlierThreshold;
 
-// One that flies in, or out and back, is a part of the story. One that leaves is less so.
-#define LEASH_ON_THE_WAY ((Leash){6, 20})
-#define LEASH_AT_THE_END ((Leash){2.5, 8})
+// A body that flies in, or out and back, matters more than one that leaves for good.
+#define TRANSIT_THRESHOLD ((OutlierThreshold){6, 20})
+#define FINAL_THRESHOLD ((OutlierThreshold){2.5, 8})
 
-// Once something is left out anyway, bodies that end up this far out may go too.
-#define LEASH_WHEN_CROPPING ((Leash){1.6, 6})
+// Once something is cropped anyway, a tighter threshold applies.
+#define CROP_THRESHOLD ((OutlierThreshold){1.6, 6})
 
-// Strays are seen coming and going for this share of the action's size.
+// Padding, as a fraction of the inliers' diagonal, in which outliers are seen to come and go.
 #define MARGIN 0.15
 
 typedef struct {
     Vec3 centre;
     double radius, body_radius; // m
-    double slack;               // the fewer the bodies, the more each one matters
-} Heart;
+    double tolerance;           // scales thresholds: the fewer the bodies, the more each matters
+} Cluster;
 
 // Infinite if a plane or the bounds will stop a fall, or if nothing is fixed, since then all fall.
-static double find_bottom(const Scene *scene, const Model *model, const Frame *start, Vec3 down) {
-    double bottom = -INFINITY;
+static double find_kill_plane(const Scene *scene, const Model *model, const Frame *start,
+                              Vec3 down) {
+    double kill_plane = -INFINITY;
     for (size_t i = 0; i < start->states.count; i++) {
         const Body *body = &model->bodies.items[start->states.items[i].id];
         Pose pose = start->states.items[i].pose;
@@ -45,178 +46,186 @@ static double find_bottom(const Scene *scene, const Model *model, const Frame *s
             if (vec3_dot(quat_rotate(pose.orientation, PLANE_NORMAL), down) < -0.01)
                 return INFINITY;
         } else if (body->fixed) {
-            bottom = scalar_max(bottom, vec3_dot(pose.position, down) +
-                                            shape_support(body->shape, pose.orientation, down));
+            kill_plane =
+                scalar_max(kill_plane, vec3_dot(pose.position, down) +
+                                           shape_support(body->shape, pose.orientation, down));
         }
     }
-    return scene->physics.bounds || isinf(bottom) ? INFINITY : bottom;
+    return scene->physics.bounds || isinf(kill_plane) ? INFINITY : kill_plane;
 }
 
 ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start) {
-    ActionBounds survey = {
-        .model = model, .ever = AABB3D_EMPTY, .down = vec3_normalize(scene->physics.gravity)};
-    survey.bottom = find_bottom(scene, model, start, survey.down);
-    size_t moving = 0, leaders = 0;
+    ActionBounds bounds = {
+        .model = model, .all_time = AABB3D_EMPTY, .down = vec3_normalize(scene->physics.gravity)};
+    bounds.kill_plane = find_kill_plane(scene, model, start, bounds.down);
+    size_t moving = 0, first_members = 0;
     for (size_t id = 0; id < model->bodies.count; id++)
         moving += !model->bodies.items[id].fixed;
     // At random, since a stride could pick out one face of a grid.
     Random random = {1};
     for (uint32_t id = 0; id < model->bodies.count; id++) {
         const Body *body = &model->bodies.items[id];
-        if (!body->fixed && ((body->member == 0 && leaders++ < MAX_LEADERS) ||
+        if (!body->fixed && ((body->member == 0 && first_members++ < MAX_FIRST_MEMBERS) ||
                              random_uniform(&random, 0, (double)moving) < SAMPLE_SIZE))
-            ARRAY_PUSH(survey.ranges, (Range){.id = id});
+            ARRAY_PUSH(bounds.ranges, (BodyExtent){.id = id});
     }
-    survey.is_sample = survey.ranges.count < moving;
-    return survey;
+    bounds.is_subsampled = bounds.ranges.count < moving;
+    return bounds;
 }
 
-void survey_add(ActionBounds *survey, const Frame *frame) {
-    survey->latest = AABB3D_EMPTY;
-    for (size_t i = 0; survey->is_sample && i < frame->states.count; i++) {
+void survey_add(ActionBounds *bounds, const Frame *frame) {
+    bounds->latest = AABB3D_EMPTY;
+    for (size_t i = 0; bounds->is_subsampled && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        if (!survey->model->bodies.items[state->id].fixed)
-            survey->latest =
-                aabb3d_union(survey->latest, (Aabb3d){state->pose.position, state->pose.position});
+        if (!bounds->model->bodies.items[state->id].fixed)
+            bounds->latest =
+                aabb3d_union(bounds->latest, (Aabb3d){state->pose.position, state->pose.position});
     }
-    survey->first = aabb3d_is_empty(survey->ever) ? survey->latest : survey->first;
-    survey->ever = aabb3d_union(survey->ever, survey->latest);
-    for (size_t i = 0; i < survey->ranges.count; i++) {
-        Range *range = &survey->ranges.items[i];
-        const BodyState *state = frame_find(frame, range->id);
+    bounds->first = aabb3d_is_empty(bounds->all_time) ? bounds->latest : bounds->first;
+    bounds->all_time = aabb3d_union(bounds->all_time, bounds->latest);
+    for (size_t i = 0; i < bounds->ranges.count; i++) {
+        BodyExtent *extent = &bounds->ranges.items[i];
+        const BodyState *state = frame_find(frame, extent->id);
         if (!state)
             continue;
         Vec3 centre = state->pose.position;
         Aabb3d point = {centre, centre};
-        if (range->radius == 0)
-            *range = (Range){range->id, 0, centre, centre, point, point};
-        Shape shape = body_state_shape(state, &survey->model->bodies.items[range->id]);
-        range->radius = scalar_max(range->radius, shape_bounding_radius(shape));
-        range->last = centre;
-        range->swept = aabb3d_union(range->swept, point);
-        if (vec3_dot(centre, survey->down) <= survey->bottom)
-            range->aloft = aabb3d_union(range->aloft, point);
+        if (extent->radius == 0)
+            *extent = (BodyExtent){extent->id, 0, centre, centre, point, point};
+        Shape shape = body_state_shape(state, &bounds->model->bodies.items[extent->id]);
+        extent->radius = scalar_max(extent->radius, shape_bounding_radius(shape));
+        extent->last = centre;
+        extent->swept = aabb3d_union(extent->swept, point);
+        if (vec3_dot(centre, bounds->down) <= bounds->kill_plane)
+            extent->swept_above = aabb3d_union(extent->swept_above, point);
     }
 }
 
-static bool has_moved(const Range *range) {
-    return aabb3d_diagonal(range->swept) > range->radius / 2;
+static bool has_moved(const BodyExtent *extent) {
+    return aabb3d_diagonal(extent->swept) > extent->radius / 2;
 }
 
-bool survey_saw_motion(const ActionBounds *survey) {
-    for (size_t i = 0; i < survey->ranges.count; i++)
-        if (has_moved(&survey->ranges.items[i]))
+bool survey_saw_motion(const ActionBounds *bounds) {
+    for (size_t i = 0; i < bounds->ranges.count; i++)
+        if (has_moved(&bounds->ranges.items[i]))
             return true;
-    return survey->is_sample && survey->ranges.count &&
-           aabb3d_diagonal(survey->ever) >
-               aabb3d_diagonal(survey->first) + survey->ranges.items[0].radius;
+    return bounds->is_subsampled && bounds->ranges.count &&
+           aabb3d_diagonal(bounds->all_time) >
+               aabb3d_diagonal(bounds->first) + bounds->ranges.items[0].radius;
 }
 
-// The value that this share of them reach. It is never the greatest, which may be a stray's.
-static double quantile(double *values, size_t count, double share) {
+// Rounds down, so it is never the maximum, which may be an outlier's.
+static double quantile(double *values, size_t count, double fraction) {
     sort_doubles(values, count);
-    return values[(size_t)(share * (double)(count - 1))];
+    return values[(size_t)(fraction * (double)(count - 1))];
 }
 
-static double farthest_in(Aabb3d region, Vec3 point) {
+static double max_distance(Aabb3d region, Vec3 point) {
     return vec3_length(vec3_max(vec3_sub(region.max, point), vec3_sub(point, region.min)));
 }
 
-// The median of the bodies that keep to the least room, since strays may all go the same way.
-static Vec3 find_centre(const Range *ranges, size_t count, double *values) {
+// The median of the bodies that move least, since outliers may all go the same way.
+static Vec3 find_centre(const BodyExtent *ranges, size_t count, double *values) {
     for (size_t i = 0; i < count; i++)
-        values[i] = aabb3d_diagonal(ranges[i].aloft);
-    double room = quantile(values, count, SHARE_ALWAYS_IN), centre[3];
+        values[i] = aabb3d_diagonal(ranges[i].swept_above);
+    double max_diagonal = quantile(values, count, ALWAYS_INSIDE_QUANTILE), centre[3];
     for (int axis = 0; axis < 3; axis++) {
         size_t taken = 0;
         for (size_t i = 0; i < count; i++)
-            if (aabb3d_diagonal(ranges[i].aloft) <= scalar_max(room, ranges[i].radius))
-                values[taken++] = vec3_at(aabb3d_centre(ranges[i].aloft), axis);
+            if (aabb3d_diagonal(ranges[i].swept_above) <=
+                scalar_max(max_diagonal, ranges[i].radius))
+                values[taken++] = vec3_at(aabb3d_centre(ranges[i].swept_above), axis);
         centre[axis] = quantile(values, taken, 0.5);
         centre[axis] = (centre[axis] + values[taken / 2]) / 2;
     }
     return (Vec3){centre[0], centre[1], centre[2]};
 }
 
-static Heart find_heart(const Range *ranges, size_t count) {
+static Cluster find_cluster(const BodyExtent *ranges, size_t count) {
     double *values = memory_new(count, sizeof *values);
-    Heart heart = {.centre = find_centre(ranges, count, values), .slack = 1 + 2 / (double)count};
+    Cluster cluster = {.centre = find_centre(ranges, count, values),
+                       .tolerance = 1 + 2 / (double)count};
     for (size_t i = 0; i < count; i++)
-        values[i] = farthest_in(ranges[i].aloft, heart.centre) + ranges[i].radius;
-    heart.radius = quantile(values, count, SHARE_ALWAYS_IN);
+        values[i] = max_distance(ranges[i].swept_above, cluster.centre) + ranges[i].radius;
+    cluster.radius = quantile(values, count, ALWAYS_INSIDE_QUANTILE);
     for (size_t i = 0; i < count; i++)
-        values[i] = ranges[i].radius + scalar_min(vec3_distance(ranges[i].first, heart.centre),
-                                                  vec3_distance(ranges[i].last, heart.centre));
-    heart.radius = scalar_max(heart.radius, quantile(values, count, SHARE_EVER_IN));
+        values[i] = ranges[i].radius + scalar_min(vec3_distance(ranges[i].first, cluster.centre),
+                                                  vec3_distance(ranges[i].last, cluster.centre));
+    cluster.radius = scalar_max(cluster.radius, quantile(values, count, EVER_INSIDE_QUANTILE));
     for (size_t i = 0; i < count; i++)
         values[i] = ranges[i].radius;
-    heart.body_radius = quantile(values, count, 0.5);
+    cluster.body_radius = quantile(values, count, 0.5);
     free(values);
-    return heart;
+    return cluster;
 }
 
-static double leash_length(const Heart *heart, Leash leash) {
-    return heart->slack *
-           scalar_max(leash.hearts * heart->radius, leash.bodies * heart->body_radius);
+static double threshold_distance(const Cluster *cluster, OutlierThreshold threshold) {
+    return cluster->tolerance * scalar_max(threshold.cluster_radii * cluster->radius,
+                                           threshold.body_radii * cluster->body_radius);
 }
 
-static bool strays(const Range *range, const Heart *heart, Leash at_the_end) {
+static bool is_outlier(const BodyExtent *extent, const Cluster *cluster,
+                       OutlierThreshold final_threshold) {
     // One that ends no farther out than it began has not left.
-    double end = vec3_distance(range->last, heart->centre);
-    bool leaves = end > vec3_distance(range->first, heart->centre) + heart->radius;
-    return farthest_in(range->swept, heart->centre) > leash_length(heart, LEASH_ON_THE_WAY) ||
-           (leaves && end > leash_length(heart, at_the_end));
+    double end = vec3_distance(extent->last, cluster->centre);
+    bool leaves = end > vec3_distance(extent->first, cluster->centre) + cluster->radius;
+    return max_distance(extent->swept, cluster->centre) >
+               threshold_distance(cluster, TRANSIT_THRESHOLD) ||
+           (leaves && end > threshold_distance(cluster, final_threshold));
 }
 
-// One body that lies still is no subject beside one as large that moves.
-static bool is_worth_cropping(const Range *ranges, size_t count, const Heart *heart) {
-    size_t lost = 0;
-    double stray_radius = 0;
-    const Range *kept = NULL;
-    for (const Range *range = ranges; range < ranges + count; range++) {
-        if (strays(range, heart, LEASH_AT_THE_END)) {
-            lost++;
-            stray_radius = scalar_max(stray_radius, range->radius);
+// Do not crop to one resting body at the cost of a moving one as large.
+static bool is_worth_cropping(const BodyExtent *ranges, size_t count, const Cluster *cluster) {
+    size_t outliers = 0;
+    double outlier_radius = 0;
+    const BodyExtent *inlier = NULL;
+    for (const BodyExtent *extent = ranges; extent < ranges + count; extent++) {
+        if (is_outlier(extent, cluster, FINAL_THRESHOLD)) {
+            outliers++;
+            outlier_radius = scalar_max(outlier_radius, extent->radius);
         } else {
-            kept = range;
+            inlier = extent;
         }
     }
-    return lost > 0 && (count - lost != 1 || has_moved(kept) || kept->radius > stray_radius);
+    return outliers > 0 &&
+           (count - outliers != 1 || has_moved(inlier) || inlier->radius > outlier_radius);
 }
 
-static bool passes(Aabb3d region, const Heart *heart, Leash leash) {
-    Vec3 reach = vec3_max(vec3_sub(region.max, heart->centre), vec3_sub(heart->centre, region.min));
-    return vec3_max_component(reach) > leash_length(heart, leash);
+static bool exceeds_threshold(Aabb3d region, const Cluster *cluster, OutlierThreshold threshold) {
+    Vec3 offset =
+        vec3_max(vec3_sub(region.max, cluster->centre), vec3_sub(cluster->centre, region.min));
+    return vec3_max_component(offset) > threshold_distance(cluster, threshold);
 }
 
-static Aabb3d zone_of(const Range *ranges, size_t count, const Heart *heart) {
-    double leash = leash_length(heart, LEASH_WHEN_CROPPING);
-    Aabb3d zone = AABB3D_EMPTY;
-    for (const Range *range = ranges; range < ranges + count; range++) {
-        Aabb3d part = !strays(range, heart, LEASH_WHEN_CROPPING) ? range->swept
-                      : farthest_in(range->aloft, heart->centre) <= leash
-                          ? range->aloft
-                          : (Aabb3d){range->first, range->first};
-        if (farthest_in(part, heart->centre) <= leash_length(heart, LEASH_ON_THE_WAY))
-            zone = aabb3d_union(zone, aabb3d_expand(part, range->radius));
+static Aabb3d inlier_bounds(const BodyExtent *ranges, size_t count, const Cluster *cluster) {
+    double threshold = threshold_distance(cluster, CROP_THRESHOLD);
+    Aabb3d inliers = AABB3D_EMPTY;
+    for (const BodyExtent *extent = ranges; extent < ranges + count; extent++) {
+        Aabb3d part = !is_outlier(extent, cluster, CROP_THRESHOLD) ? extent->swept
+                      : max_distance(extent->swept_above, cluster->centre) <= threshold
+                          ? extent->swept_above
+                          : (Aabb3d){extent->first, extent->first};
+        if (max_distance(part, cluster->centre) <= threshold_distance(cluster, TRANSIT_THRESHOLD))
+            inliers = aabb3d_union(inliers, aabb3d_expand(part, extent->radius));
     }
-    return aabb3d_is_empty(zone) ? zone : aabb3d_expand(zone, MARGIN * aabb3d_diagonal(zone));
+    return aabb3d_is_empty(inliers) ? inliers
+                                    : aabb3d_expand(inliers, MARGIN * aabb3d_diagonal(inliers));
 }
 
-Aabb3d survey_zone(const ActionBounds *survey) {
-    Range *ranges = memory_new(survey->ranges.count, sizeof *ranges);
+Aabb3d survey_zone(const ActionBounds *bounds) {
+    BodyExtent *ranges = memory_new(bounds->ranges.count, sizeof *ranges);
     size_t count = 0;
-    for (size_t i = 0; i < survey->ranges.count; i++)
-        if (survey->ranges.items[i].radius > 0)
-            ranges[count++] = survey->ranges.items[i];
-    Aabb3d zone = AABB3D_EMPTY;
-    if (count > 1 && survey_saw_motion(survey)) {
-        Heart heart = find_heart(ranges, count);
-        if (is_worth_cropping(ranges, count, &heart) ||
-            passes(survey->ever, &heart, LEASH_ON_THE_WAY) ||
-            passes(survey->latest, &heart, LEASH_AT_THE_END))
-            zone = zone_of(ranges, count, &heart);
+    for (size_t i = 0; i < bounds->ranges.count; i++)
+        if (bounds->ranges.items[i].radius > 0)
+            ranges[count++] = bounds->ranges.items[i];
+    Aabb3d inliers = AABB3D_EMPTY;
+    if (count > 1 && survey_saw_motion(bounds)) {
+        Cluster cluster = find_cluster(ranges, count);
+        if (is_worth_cropping(ranges, count, &cluster) ||
+            exceeds_threshold(bounds->all_time, &cluster, TRANSIT_THRESHOLD) ||
+            exceeds_threshold(bounds->latest, &cluster, FINAL_THRESHOLD))
+            inliers = inlier_bounds(ranges, count, &cluster);
     }
     free(ranges);
-    return zone;
+    return inliers;
 }

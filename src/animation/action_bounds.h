@@ -1,35 +1,34 @@
-// Where a run's action is, as against the few bodies that stray far from it.
+// Robust bounds of a run's motion, with outlier bodies rejected.
 //
-// It follows a fixed number of bodies, so its memory grows with neither the cast nor the run.
+// It tracks a bounded sample of bodies, so its memory grows with neither their count nor the run.
 #pragma once
 
 #include "core/model/frame.h"
 
-// Where one body has been.
+// The extent of one body's motion.
 typedef struct {
     uint32_t id;
-    double radius;    // its greatest; 0 until it enters
-    Vec3 first, last; // its centre
-    Aabb3d swept;     // by its centre
-    Aabb3d aloft;     // the same, until it fell past everything
-} Range;
+    double radius;      // maximum bounding radius; 0 until it is spawned
+    Vec3 first, last;   // its centre
+    Aabb3d swept;       // AABB of its centre's path
+    Aabb3d swept_above; // the same, while it is above the kill plane
+} BodyExtent;
 
 typedef struct {
     const Model *model;
-    ARRAY(Range) ranges;
-    bool is_sample;             // some moving bodies have no range, and are known only by these:
-    Aabb3d first, ever, latest; // where the centres of all of them began, have been, and are
+    ARRAY(BodyExtent) ranges;
+    bool is_subsampled;             // some moving bodies are not tracked, and count only in these:
+    Aabb3d first, all_time, latest; // AABBs of all centres: at the start, so far, and now
     Vec3 down;
-    double bottom; // along `down`: past this there is nothing to land on, m
+    double kill_plane; // along `down`, m: nothing to land on lies past it
 } ActionBounds;
 
-// `start` is the first keyframe, which shows where the fixed bodies are. The caller frees
-// `ranges.items`.
+// `start` is the first keyframe, which places the fixed bodies. The caller frees `extents.items`.
 ActionBounds survey_begin(const Scene *scene, const Model *model, const Frame *start);
-void survey_add(ActionBounds *survey, const Frame *frame);
+void survey_add(ActionBounds *bounds, const Frame *frame);
 
-// Whether any body has moved by a good part of its own size.
-bool survey_saw_motion(const ActionBounds *survey);
+// Whether any body has moved by more than half its radius.
+bool survey_saw_motion(const ActionBounds *bounds);
 
-// The part of space that is worth showing. It is empty if nothing strays, so all should be shown.
-Aabb3d survey_zone(const ActionBounds *survey);
+// The AABB of the inliers. It is empty if there are no outliers, so nothing should be cropped.
+Aabb3d survey_zone(const ActionBounds *bounds);

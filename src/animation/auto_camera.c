@@ -1,71 +1,74 @@
+// Feeds a run's keyframes to the framing: once, and again if outliers, occluders or a zoom change
+// it.
 #include "animation/auto_camera.h"
 
 #include "animation/action_bounds.h"
 #include "run/interpolator.h"
 
-// A travelling camera shows at least this many of its subject's radii on every side.
-#define ELBOW_ROOM 5
+// A tracking camera shows at least this many of its subject's radii on every side.
+#define TRACKING_MARGIN 5
 
 typedef struct {
     const Input *input;
-    const Route *route;
-    double reach;
-    Vec3 origin; // of the route
-    Frame part;
+    const Route *follow_path;
+    double smoothing;
+    Vec3 origin; // the follow path's start
+    Frame subject_frame;
     Framing framing;
-    ActionBounds survey;
-    bool surveying;
+    ActionBounds action_bounds;
+    bool is_first_pass;
     CellZoom *zoom;
-} Scout;
+} AutoCamera;
 
-// The subject alone, with the camera's travel taken out.
-static const Frame *as_seen_travelling(Scout *scout, const Frame *frame) {
-    target_extract(scout->route->subject, frame, &scout->part);
-    Vec3 travel = vec3_sub(route_smoothed(scout->route, frame->time, scout->reach), scout->origin);
+// The subject alone, with the camera's translation subtracted.
+static const Frame *relative_to_camera(AutoCamera *camera, const Frame *frame) {
+    target_extract(camera->follow_path->subject, frame, &camera->subject_frame);
+    Vec3 translation = vec3_sub(
+        follow_path_smoothed(camera->follow_path, frame->time, camera->smoothing), camera->origin);
     double radius = 0;
-    for (size_t i = 0; i < scout->part.states.count; i++) {
-        BodyState *state = &scout->part.states.items[i];
-        state->pose.position = vec3_sub(state->pose.position, travel);
-        const Body *body = &scout->input->model.bodies.items[state->id];
+    for (size_t i = 0; i < camera->subject_frame.states.count; i++) {
+        BodyState *state = &camera->subject_frame.states.items[i];
+        state->pose.position = vec3_sub(state->pose.position, translation);
+        const Body *body = &camera->input->model.bodies.items[state->id];
         radius = scalar_max(radius, shape_bounding_radius(body_state_shape(state, body)));
     }
-    framing_add_shape(&scout->framing, shape_sphere(ELBOW_ROOM * radius),
-                      (Pose){scout->origin, QUAT_IDENTITY});
-    return &scout->part;
+    framing_add_shape(&camera->framing, shape_sphere(TRACKING_MARGIN * radius),
+                      (Pose){camera->origin, QUAT_IDENTITY});
+    return &camera->subject_frame;
 }
 
-static bool see(void *context, const Frame *frame, Error *error) {
+static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     (void)error;
-    Scout *scout = context;
-    if (scout->framing.brief.travels)
-        frame = as_seen_travelling(scout, frame);
-    framing_add(&scout->framing, &scout->input->model, frame);
-    if (scout->surveying)
-        survey_add(&scout->survey, frame);
-    if (scout->surveying && scout->zoom)
-        cell_zoom_add(scout->zoom, &scout->input->model, frame);
+    AutoCamera *camera = context;
+    if (camera->framing.constraints.is_tracking)
+        frame = relative_to_camera(camera, frame);
+    framing_add(&camera->framing, &camera->input->model, frame);
+    if (camera->is_first_pass)
+        survey_add(&camera->action_bounds, frame);
+    if (camera->is_first_pass && camera->zoom)
+        cell_zoom_add(camera->zoom, &camera->input->model, frame);
     return true;
 }
 
-static void add_unzoomed(Scout *scout, ZoomKey key, Shape shape, Pose pose) {
+static void add_unzoomed(AutoCamera *camera, ZoomKey key, Shape shape, Pose pose) {
     shape.half = vec3_scale(shape.half, 1 / key.scale);
     pose.position = vec3_scale(vec3_sub(pose.position, key.centre), 1 / key.scale);
-    framing_add_shape(&scout->framing, shape, pose);
+    framing_add_shape(&camera->framing, shape, pose);
 }
 
-static bool see_unzoomed(void *context, const Frame *frame, Error *error) {
+static bool add_unzoomed_keyframe(void *context, const Frame *frame, Error *error) {
     (void)error;
-    Scout *scout = context;
-    ZoomKey key = cell_zoom_at(scout->zoom, frame->time);
+    AutoCamera *camera = context;
+    ZoomKey key = cell_zoom_at(camera->zoom, frame->time);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        add_unzoomed(scout, key,
-                     body_state_shape(state, &scout->input->model.bodies.items[state->id]),
+        add_unzoomed(camera, key,
+                     body_state_shape(state, &camera->input->model.bodies.items[state->id]),
                      state->pose);
     }
-    for (int corner = 0; scout->input->scene.overlay.bounds && corner < 8; corner++)
+    for (int corner = 0; camera->input->scene.overlay.bounds && corner < 8; corner++)
         add_unzoomed(
-            scout, key, shape_sphere(0),
+            camera, key, shape_sphere(0),
             (Pose){cell_point(&frame->cell, (Vec3){corner & 1, corner >> 1 & 1, corner >> 2}),
                    QUAT_IDENTITY});
     return true;
@@ -82,38 +85,41 @@ static bool read_fixed_bodies(const Input *input, Frame *fixed, Error *error) {
     return ok;
 }
 
-static bool scan(Scout *scout, const Frame *fixed, Error *error) {
-    const Input *input = scout->input;
-    scout->survey = survey_begin(&input->scene, &input->model, fixed);
-    scout->surveying = true;
-    if (!interpolator_scan(input, see, scout, error))
+static bool scan(AutoCamera *camera, const Frame *fixed, Error *error) {
+    const Input *input = camera->input;
+    camera->action_bounds = survey_begin(&input->scene, &input->model, fixed);
+    camera->is_first_pass = true;
+    if (!interpolator_scan(input, add_keyframe, camera, error))
         return false;
-    scout->surveying = false;
-    if (scout->zoom)
-        cell_zoom_finish(scout->zoom, input->keyframes.keyframes.count);
-    if (scout->zoom && scout->zoom->count) {
-        scout->framing = framing_begin_brief(&input->scene, scout->framing.brief);
-        return interpolator_scan(input, see_unzoomed, scout, error);
+    camera->is_first_pass = false;
+    if (camera->zoom)
+        cell_zoom_finish(camera->zoom, input->keyframes.keyframes.count);
+    if (camera->zoom && camera->zoom->count) {
+        camera->framing = framing_begin_brief(&input->scene, camera->framing.constraints);
+        return interpolator_scan(input, add_unzoomed_keyframe, camera, error);
     }
-    scout->framing.moves = survey_saw_motion(&scout->survey);
-    return !framing_revise(&scout->framing, survey_zone(&scout->survey), &input->model, fixed) ||
-           interpolator_scan(input, see, scout, error);
+    camera->framing.moves = survey_saw_motion(&camera->action_bounds);
+    return !framing_revise(&camera->framing, survey_zone(&camera->action_bounds), &input->model,
+                           fixed) ||
+           interpolator_scan(input, add_keyframe, camera, error);
 }
 
-bool scout_stance(const Input *input, Brief brief, const Route *route, double reach,
-                  CameraPose *stance, CellZoom *zoom, Error *error) {
-    Scout scout = {.input = input, .route = route, .reach = reach, .zoom = zoom};
-    if (brief.travels)
-        scout.origin = route_smoothed(route, input->start_time, reach);
-    scout.framing = framing_begin_brief(&input->scene, brief);
+bool auto_camera_solve(const Input *input, Brief constraints, const Route *follow_path,
+                       double smoothing, CameraPose *stance, CellZoom *zoom, Error *error) {
+    AutoCamera camera = {
+        .input = input, .follow_path = follow_path, .smoothing = smoothing, .zoom = zoom};
+    if (constraints.is_tracking)
+        camera.origin = follow_path_smoothed(follow_path, input->start_time, smoothing);
+    camera.framing = framing_begin_brief(&input->scene, constraints);
     Frame fixed = {0};
     bool ok =
-        (vec3_is_given(brief.stance.position) && vec3_is_given(brief.stance.look_at)) ||
-        ((brief.travels || read_fixed_bodies(input, &fixed, error)) && scan(&scout, &fixed, error));
-    ok = ok && (framing_finish(&scout.framing, &input->model, &fixed, stance, error) ||
+        (vec3_is_given(constraints.stance.position) && vec3_is_given(constraints.stance.look_at)) ||
+        ((constraints.is_tracking || read_fixed_bodies(input, &fixed, error)) &&
+         scan(&camera, &fixed, error));
+    ok = ok && (framing_finish(&camera.framing, &input->model, &fixed, stance, error) ||
                 FAIL_PREFIXED(error, "%s: ", input->name));
-    free(scout.survey.ranges.items);
-    frame_free(&scout.part);
+    free(camera.action_bounds.ranges.items);
+    frame_free(&camera.subject_frame);
     frame_free(&fixed);
     return ok;
 }

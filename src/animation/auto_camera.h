@@ -1,4 +1,4 @@
-// Goes through a run to choose whatever the scene's camera leaves out.
+// The automatic camera: scans a run to choose whatever the scene's camera leaves out.
 #pragma once
 
 #include "animation/cell_zoom.h"
@@ -7,8 +7,8 @@
 #include "render/scene/camera_view.h"
 #include "run/input.h"
 
-// A travelling camera frames the subject of `route` as seen from its path, smoothed over `reach`
-// seconds, and the stance is for the run's start. Other cameras frame the whole action, and fill
-// `zoom`, unless it is NULL, if they should follow the run's cell.
-bool scout_stance(const Input *input, Brief brief, const Route *route, double reach,
-                  CameraPose *stance, CellZoom *zoom, Error *error);
+// A tracking camera frames the subject of `follow_path` relative to that path, smoothed over
+// `smoothing` seconds, and the pose is for the run's start. Other cameras frame the whole action,
+// and fill `zoom`, unless it is NULL, if they should follow the run's cell.
+bool auto_camera_solve(const Input *input, Brief constraints, const Route *follow_path,
+                       double smoothing, CameraPose *stance, CellZoom *zoom, Error *error);

@@ -1,11 +1,12 @@
-// Planning a film's camera. director_view.c plays the plan back.
+// Resolves a film's camera keys, follow paths and overlays. camera_eval.c evaluates the result.
 #include "animation/camera_animation.h"
 
 #include "animation/auto_camera.h"
 #include "render/scene/dirty_regions.h"
 
-// Gives the route of the body that a key names, adding it if it is new.
-static bool find_route(CameraAnimation *animation, NumberOrName key, int *index, Error *error) {
+// Gives the follow path of the body that a key names, adding it if it is new.
+static bool find_follow_path(CameraAnimation *animation, NumberOrName key, int *index,
+                             Error *error) {
     const Input *input = animation->input;
     Target subject;
     if (!target_find(&input->scene, &input->model, key, &subject, error))
@@ -13,67 +14,69 @@ static bool find_route(CameraAnimation *animation, NumberOrName key, int *index,
     const Body *body = &input->model.bodies.items[subject.first];
     if (body->shape.kind == SHAPE_PLANE)
         return FAIL(error, "\"%s\" is a plane, which has no middle", body->name);
-    for (*index = 0; (size_t)*index < animation->routes.count; ++*index) {
-        Target known = animation->routes.items[*index].subject;
+    for (*index = 0; (size_t)*index < animation->follow_paths.count; ++*index) {
+        Target known = animation->follow_paths.items[*index].subject;
         if (known.first == subject.first && known.end == subject.end)
             return true;
     }
-    ARRAY_PUSH(animation->routes, (Route){.subject = subject});
+    ARRAY_PUSH(animation->follow_paths, (Route){.subject = subject});
     return true;
 }
 
-static bool set_focus(CameraAnimation *animation, NumberOrName focus, Mark *mark, Error *error) {
+static bool set_focus(CameraAnimation *animation, NumberOrName focus, ResolvedKey *resolved,
+                      Error *error) {
     if (focus.given) {
-        mark->focus = focus.number;
-        mark->focus_route = NO_ROUTE;
+        resolved->focus = focus.number;
+        resolved->focus_path = NO_FOLLOW_PATH;
     }
-    return !focus.name || find_route(animation, focus, &mark->focus_route, error);
+    return !focus.name || find_follow_path(animation, focus, &resolved->focus_path, error);
 }
 
-static CameraPose stance_after(CameraPose before, const CameraKey *key) {
+static CameraPose apply_key(CameraPose before, const CameraKey *key) {
     return (CameraPose){vec3_or(key->position, before.position),
                         vec3_or(key->look_at, before.look_at), vec3_or(key->up, before.up),
                         number_or(key->fov, before.fov), number_or(key->height, before.height)};
 }
 
 // Points that the scene leaves out are still NaN.
-static CameraPose first_stance(const Camera *camera) {
+static CameraPose first_pose(const Camera *camera) {
     CameraPose stance = camera_pose_of(camera);
-    return camera->path.count ? stance_after(stance, camera->path.items) : stance;
+    return camera->path.count ? apply_key(stance, camera->path.items) : stance;
 }
 
-// Finds the bodies that the camera names, and makes a mark with a focus for each key.
-static bool list_marks(CameraAnimation *animation, Error *error) {
+// Finds the bodies that the camera names, and resolves each key's focus and ease.
+static bool resolve_keys(CameraAnimation *animation, Error *error) {
     const Input *input = animation->input;
     const Camera *camera = &input->scene.camera;
-    animation->followed = NO_ROUTE;
-    if (camera->follow.given && !find_route(animation, camera->follow, &animation->followed, error))
+    animation->followed = NO_FOLLOW_PATH;
+    if (camera->follow.given &&
+        !find_follow_path(animation, camera->follow, &animation->followed, error))
         return FAIL_PREFIXED(error, "%s: camera.follow: ", input->name);
-    Mark mark = {.focus_route = animation->followed};
-    if (!set_focus(animation, camera->focus, &mark, error))
+    ResolvedKey resolved = {.focus_path = animation->followed};
+    if (!set_focus(animation, camera->focus, &resolved, error))
         return FAIL_PREFIXED(error, "%s: camera.focus: ", input->name);
     for (size_t i = 0; i < camera->path.count; i++) {
         const CameraKey *key = &camera->path.items[i];
-        if (!set_focus(animation, key->focus, &mark, error))
+        if (!set_focus(animation, key->focus, &resolved, error))
             return FAIL_PREFIXED(error, "%s: camera.path[%zu].focus: ", input->name, i);
-        mark.ease = key->ease == EASE_UNSET ? camera->ease : key->ease;
-        ARRAY_PUSH(animation->marks, mark);
+        resolved.ease = key->ease == EASE_UNSET ? camera->ease : key->ease;
+        ARRAY_PUSH(animation->keys, resolved);
     }
     if (!camera->path.count)
-        ARRAY_PUSH(animation->marks, mark);
+        ARRAY_PUSH(animation->keys, resolved);
     return true;
 }
 
 bool animation_check(const Input *input, Error *error) {
     CameraAnimation animation = {.input = input};
-    bool ok = list_marks(&animation, error) && overlay_plan_check(input, error);
+    bool ok = resolve_keys(&animation, error) && overlay_plan_check(input, error);
     animation_free(&animation);
     return ok;
 }
 
 bool animation_needs_whole_run(const Scene *scene) {
     const Camera *camera = &scene->camera;
-    CameraPose stance = first_stance(camera);
+    CameraPose stance = first_pose(camera);
     bool names_a_body = camera->follow.given || camera->focus.name;
     for (size_t i = 0; i < camera->path.count; i++)
         names_a_body |= camera->path.items[i].focus.name != NULL;
@@ -81,47 +84,49 @@ bool animation_needs_whole_run(const Scene *scene) {
            overlay_plan_needs_whole_run(scene);
 }
 
-static bool read_routes(CameraAnimation *animation, Error *error) {
+static bool read_follow_paths(CameraAnimation *animation, Error *error) {
     const Input *input = animation->input;
-    if (!routes_read(&animation->routes, input, error))
+    if (!routes_read(&animation->follow_paths, input, error))
         return false;
-    for (size_t i = 0; i < animation->routes.count; i++)
-        if (!animation->routes.items[i].points.count)
+    for (size_t i = 0; i < animation->follow_paths.count; i++)
+        if (!animation->follow_paths.items[i].points.count)
             return FAIL(error, "%s: camera: \"%s\" never enters the run", input->name,
-                        model_name(&input->model, animation->routes.items[i].subject.first));
+                        model_name(&input->model, animation->follow_paths.items[i].subject.first));
     return true;
 }
 
-static bool find_first_stance(CameraAnimation *animation, CameraPose *stance, Error *error) {
+static bool find_first_pose(CameraAnimation *animation, CameraPose *stance, Error *error) {
     const Input *input = animation->input;
     const Camera *camera = &input->scene.camera;
-    Brief brief = {.stance = first_stance(camera), .orbit = animation->orbit};
-    bool is_automatic = !camera->path.count && !vec3_is_given(brief.stance.position) &&
-                        !vec3_is_given(brief.stance.look_at) && brief.stance.height == 0 &&
-                        !input->scene.physics.bounds;
-    if (animation->followed == NO_ROUTE)
-        return scout_stance(input, brief, NULL, 0, stance, is_automatic ? &animation->zoom : NULL,
-                            error);
-    const Route *route = &animation->routes.items[animation->followed];
-    bool placed = vec3_is_given(brief.stance.position);
-    brief.travels = animation->travels = switch_is_on(camera->travel, !placed);
-    // A camera that only aims has use for a look_at only as the middle of its orbit or its framing.
-    bool starts_on_subject = animation->travels ? !placed || !vec3_is_given(brief.stance.look_at)
-                                                : placed && animation->orbit == 0;
-    Vec3 start = route_smoothed(route, input->start_time, animation->reach);
-    if (starts_on_subject && vec3_distance(start, brief.stance.position) != 0)
-        brief.stance.look_at = start;
-    return scout_stance(input, brief, route, animation->reach, stance, NULL, error);
+    Brief constraints = {.stance = first_pose(camera), .orbit = animation->orbit};
+    bool is_automatic = !camera->path.count && !vec3_is_given(constraints.stance.position) &&
+                        !vec3_is_given(constraints.stance.look_at) &&
+                        constraints.stance.height == 0 && !input->scene.physics.bounds;
+    if (animation->followed == NO_FOLLOW_PATH)
+        return auto_camera_solve(input, constraints, NULL, 0, stance,
+                                 is_automatic ? &animation->zoom : NULL, error);
+    const Route *follow_path = &animation->follow_paths.items[animation->followed];
+    bool has_position = vec3_is_given(constraints.stance.position);
+    constraints.is_tracking = animation->is_tracking = switch_is_on(camera->travel, !has_position);
+    // A camera that only pans needs look_at only as the centre of its orbit or its framing.
+    bool starts_on_subject = animation->is_tracking
+                                 ? !has_position || !vec3_is_given(constraints.stance.look_at)
+                                 : has_position && animation->orbit == 0;
+    Vec3 start = follow_path_smoothed(follow_path, input->start_time, animation->smoothing);
+    if (starts_on_subject && vec3_distance(start, constraints.stance.position) != 0)
+        constraints.stance.look_at = start;
+    return auto_camera_solve(input, constraints, follow_path, animation->smoothing, stance, NULL,
+                             error);
 }
 
-static bool place_marks(CameraAnimation *animation, CameraPose stance, Error *error) {
+static bool resolve_key_poses(CameraAnimation *animation, CameraPose stance, Error *error) {
     const Camera *camera = &animation->input->scene.camera;
-    animation->marks.items[0].stance = stance;
+    animation->keys.items[0].stance = stance;
     for (size_t i = 0; i < camera->path.count; i++) {
-        Mark *mark = &animation->marks.items[i];
-        mark->stance = stance = stance_after(stance, &camera->path.items[i]);
-        mark->stance.up = vec3_normalize(stance.up);
-        mark->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
+        ResolvedKey *resolved = &animation->keys.items[i];
+        resolved->stance = stance = apply_key(stance, &camera->path.items[i]);
+        resolved->stance.up = vec3_normalize(stance.up);
+        resolved->frame = timeline_frame(&animation->timeline, camera->path.items[i].time);
         if (vec3_distance(stance.position, stance.look_at) == 0)
             return FAIL(error, "%s: camera.path[%zu]: the camera is at the point that it looks at",
                         animation->input->name, i);
@@ -129,44 +134,87 @@ static bool place_marks(CameraAnimation *animation, CameraPose stance, Error *er
     return true;
 }
 
-static bool read_starts(CameraAnimation *animation, Error *error) {
+static bool read_initial_poses(CameraAnimation *animation, Error *error) {
     const Input *input = animation->input;
     if (animation->timeline.frames < 2 || input->model.bodies.count > MAX_TRACKED_BODIES)
         return true;
     Interpolator interpolator = {0};
     bool ok = interpolator_read_keyframe(&interpolator, input, 0, error);
-    ARRAY_EXTEND(animation->starts, input->model.bodies.count);
+    ARRAY_EXTEND(animation->initial_poses, input->model.bodies.count);
     for (size_t i = 0; ok && i < interpolator.frame.states.count; i++)
-        animation->starts.items[interpolator.frame.states.items[i].id] =
+        animation->initial_poses.items[interpolator.frame.states.items[i].id] =
             interpolator.frame.states.items[i].pose;
     interpolator_free(&interpolator);
     return ok;
 }
 
+static double min_frame_step(const Timeline *timeline) {
+    double min = INFINITY;
+    for (long frame = 1; frame < timeline->frames; frame++) {
+        double step =
+            timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
+        min = step > 0 ? scalar_min(min, step) : min;
+    }
+    return min;
+}
+
+typedef struct {
+    const CameraAnimation *animation;
+    double max_depth;
+} DepthScan;
+
+static bool add_depths(void *context, const Frame *frame, Error *error) {
+    (void)error;
+    DepthScan *scan = context;
+    const CameraAnimation *animation = scan->animation;
+    View view = animation_view(animation, timeline_frame(&animation->timeline, frame->time));
+    for (size_t i = 0; i < frame->states.count; i++) {
+        const BodyState *state = &frame->states.items[i];
+        Shape shape = body_state_shape(state, &animation->input->model.bodies.items[state->id]);
+        double depth = vec3_dot(vec3_sub(state->pose.position, view.position), view.forward);
+        if (shape.kind != SHAPE_PLANE)
+            scan->max_depth = scalar_max(scan->max_depth, depth + shape_bounding_radius(shape));
+    }
+    return true;
+}
+
+static bool plan_overlays(CameraAnimation *animation, Error *error) {
+    const Input *input = animation->input;
+    DepthScan scan = {animation};
+    if (overlay_plan_needs_depth(&input->scene) &&
+        !interpolator_scan(input, add_depths, &scan, error))
+        return false;
+    const Timeline *timeline = &animation->timeline;
+    OverlayCamera camera = {animation->home, timeline->frames,
+                            input->scene.overlay.time ? min_frame_step(timeline) : INFINITY,
+                            scan.max_depth};
+    return overlay_plan_build(&animation->overlay_plan, input, &camera, error);
+}
+
 bool animation_plan(CameraAnimation *animation, const Input *input, Error *error) {
     *animation = (CameraAnimation){.input = input};
     const Scene *scene = &input->scene;
-    if (!list_marks(animation, error) || !timeline_plan(&animation->timeline, input, error) ||
-        !read_routes(animation, error) || !read_starts(animation, error))
+    if (!resolve_keys(animation, error) || !timeline_plan(&animation->timeline, input, error) ||
+        !read_follow_paths(animation, error) || !read_initial_poses(animation, error))
         return false;
     long last = animation->timeline.frames - 1;
     double seconds = rate_time(scene_movie_rate(scene), last);
     animation->orbit = last ? scene->camera.orbit + scene->camera.orbit_speed * seconds : 0;
-    animation->reach = scene->camera.smoothing * scene->render.speed;
+    animation->smoothing = scene->camera.smoothing * scene->render.speed;
     CameraPose stance;
-    if (!find_first_stance(animation, &stance, error) || !place_marks(animation, stance, error))
+    if (!find_first_pose(animation, &stance, error) || !resolve_key_poses(animation, stance, error))
         return false;
     // A long orbit has no middle that is more typical than the view which opens the film.
     animation->home =
         animation_view(animation, fabs(animation->orbit) > 180 ? 0 : (double)last / 2);
-    return overlay_plan_build(&animation->overlay_plan, animation, error);
+    return plan_overlays(animation, error);
 }
 
 void animation_free(CameraAnimation *animation) {
-    routes_free(&animation->routes);
-    free(animation->marks.items);
+    routes_free(&animation->follow_paths);
+    free(animation->keys.items);
     free(animation->zoom.items);
-    free(animation->starts.items);
+    free(animation->initial_poses.items);
     overlay_plan_free(&animation->overlay_plan);
     timeline_free(&animation->timeline);
     *animation = (CameraAnimation){0};

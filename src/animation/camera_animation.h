@@ -1,6 +1,6 @@
-// What each moment of a film shows: which time in the run, and from where.
+// Camera animation: the run time and the view at each frame of a film.
 //
-// The camera is built up in layers: its path, travel with a body, the orbit, aim at a body, focus.
+// The view is composed in order: keyed path, tracking, orbit, look-at constraint, focus.
 #pragma once
 
 #include "animation/cell_zoom.h"
@@ -9,35 +9,36 @@
 #include "animation/timeline.h"
 #include "render/scene/camera_view.h"
 
-// Stands for no route.
-enum { NO_ROUTE = -1 };
+// A follow path index that means none.
+enum { NO_FOLLOW_PATH = -1 };
 
-// A key of the camera's path, with nothing left out. A camera with no path has one.
+// A camera key with every value resolved. A camera with no path has one.
 typedef struct {
     double frame;
     CameraPose stance;
     Ease ease;
-    double focus;    // m; 0 for the point looked at
-    int focus_route; // which takes its place, or NO_ROUTE
-} Mark;
+    double focus;   // m; 0 for the point looked at
+    int focus_path; // overrides `focus`, or NO_FOLLOW_PATH
+} ResolvedKey;
 
 // Read-only once it is made, so threads may share it.
-typedef struct CameraAnimation {
+typedef struct {
     const Input *input;
-    View home; // one view that stands for the whole film; default lights and sizes suit it
+    View home; // typical of the film; default lights and sizes suit it
     Timeline timeline;
-    ARRAY(Mark) marks;
-    Routes routes;
+    ARRAY(ResolvedKey) keys;
+    Routes follow_paths;
     CellZoom zoom;
-    int followed; // a route, or NO_ROUTE
-    bool travels;
-    double reach;       // of its smoothing, in seconds of the run
-    double orbit;       // degrees over the film
-    ARRAY(Pose) starts; // by id, and zero for a body that enters later; none for a still or a crowd
+    int followed; // a follow path's index, or NO_FOLLOW_PATH
+    bool is_tracking;
+    double smoothing; // half-width of the follow filter, in seconds of the run
+    double orbit;     // degrees over the film
+    ARRAY(Pose)
+    initial_poses; // by id; zero if spawned later; empty for a still or very many bodies
     OverlayPlan overlay_plan;
 } CameraAnimation;
 
-// Makes the checks of the camera and the overlay that need the cast but no simulation.
+// Validates the camera and the overlay against the model, with no simulation.
 bool animation_check(const Input *input, Error *error);
 
 // Whether the camera or the overlay at one moment depends on other parts of the run.
@@ -47,6 +48,6 @@ bool animation_needs_whole_run(const Scene *scene);
 bool animation_plan(CameraAnimation *animation, const Input *input, Error *error);
 void animation_free(CameraAnimation *animation);
 
-// `frame` need not be whole, and is clamped to the film.
+// `frame` may be fractional, and is clamped to the film.
 double animation_time(const CameraAnimation *animation, double frame);
 View animation_view(const CameraAnimation *animation, double frame);

@@ -1,81 +1,83 @@
-// The time and the camera at any moment of a planned film.
+// Evaluates a camera animation: key interpolation, zoom, tracking, orbit and focus.
 #include "animation/camera_animation.h"
 #include "animation/curve.h"
 
 // A body behind the camera, or at its lens, would blur the picture without limit. So the focus
-// stays beyond this share of the distance to the point looked at.
-#define NEAREST_FOCUS 0.02
+// distance is at least this fraction of the look-at distance.
+#define MIN_FOCUS_FRACTION 0.02
 
-// The marks around a frame. The first or the last is repeated where there are no more.
+// The keys around a frame. The first or the last is repeated where there are no more.
 typedef struct {
-    const Mark *marks[4];
-    CurvePlace place;
-} Leg;
+    const ResolvedKey *keys[4];
+    CurvePlace curve;
+} KeySpan;
 
 // A cut is made half-way between two frames, so that no open shutter sees both views.
-static double reached_at(const Mark *mark) {
-    return mark->ease == EASE_CUT ? ceil(mark->frame - 1e-6) - 0.5 : mark->frame;
+static double arrival_frame(const ResolvedKey *resolved) {
+    return resolved->ease == EASE_CUT ? ceil(resolved->frame - 1e-6) - 0.5 : resolved->frame;
 }
 
-static Leg find_leg(const CameraAnimation *animation, double frame) {
-    const Mark *marks = animation->marks.items;
-    size_t count = animation->marks.count, before = 0, after = count;
+static KeySpan find_key_span(const CameraAnimation *animation, double frame) {
+    const ResolvedKey *keys = animation->keys.items;
+    size_t count = animation->keys.count, before = 0, after = count;
     while (after - before > 1) {
         size_t middle = (before + after) / 2;
-        *(reached_at(&marks[middle]) <= frame ? &before : &after) = middle;
+        *(arrival_frame(&keys[middle]) <= frame ? &before : &after) = middle;
     }
-    Leg leg = {.place.time = frame};
+    KeySpan span = {.curve.time = frame};
     for (size_t i = 0; i < 4; i++) {
         size_t index = before + i == 0 ? 0 : before + i - 1;
-        leg.marks[i] = &marks[index < count ? index : count - 1];
-        leg.place.times[i] = leg.marks[i]->frame;
+        span.keys[i] = &keys[index < count ? index : count - 1];
+        span.curve.times[i] = span.keys[i]->frame;
         if (i > 0)
-            leg.place.eases[i - 1] = leg.marks[i]->ease;
+            span.curve.eases[i - 1] = span.keys[i]->ease;
     }
     // A cut's own time may come a little before the frame that first shows it.
-    if (leg.marks[2]->ease == EASE_CUT)
-        leg.place.time = leg.place.times[1];
-    return leg;
+    if (span.keys[2]->ease == EASE_CUT)
+        span.curve.time = span.curve.times[1];
+    return span;
 }
 
-#define BLEND(leg, member)                                                                         \
-    curve_value(&(leg)->place,                                                                     \
-                (const double[]){(leg)->marks[0]->stance.member, (leg)->marks[1]->stance.member,   \
-                                 (leg)->marks[2]->stance.member, (leg)->marks[3]->stance.member})
+#define INTERPOLATE(span, member)                                                                  \
+    curve_value(&(span)->curve,                                                                    \
+                (const double[]){(span)->keys[0]->stance.member, (span)->keys[1]->stance.member,   \
+                                 (span)->keys[2]->stance.member, (span)->keys[3]->stance.member})
 
-static CameraPose stance_on(const Leg *leg) {
-    return (CameraPose){{BLEND(leg, position.x), BLEND(leg, position.y), BLEND(leg, position.z)},
-                        {BLEND(leg, look_at.x), BLEND(leg, look_at.y), BLEND(leg, look_at.z)},
-                        {BLEND(leg, up.x), BLEND(leg, up.y), BLEND(leg, up.z)},
-                        BLEND(leg, fov),
-                        BLEND(leg, height)};
+static CameraPose interpolate_pose(const KeySpan *span) {
+    return (CameraPose){
+        {INTERPOLATE(span, position.x), INTERPOLATE(span, position.y),
+         INTERPOLATE(span, position.z)},
+        {INTERPOLATE(span, look_at.x), INTERPOLATE(span, look_at.y), INTERPOLATE(span, look_at.z)},
+        {INTERPOLATE(span, up.x), INTERPOLATE(span, up.y), INTERPOLATE(span, up.z)},
+        INTERPOLATE(span, fov),
+        INTERPOLATE(span, height)};
 }
 
-// For the instant at which a camera passes through the point that it looks at, it looks the way
-// that it did at the mark before.
-static View view_on(const CameraAnimation *animation, const Leg *leg, CameraPose stance) {
-    CameraPose before = leg->marks[1]->stance;
-    Vec3 sight = vec3_sub(before.look_at, before.position);
-    if (vec3_distance(stance.position, stance.look_at) <= 1e-12 * vec3_length(sight))
-        stance.look_at = vec3_add(stance.position, sight);
+// At the instant when a camera passes through its look-at point, it keeps the previous key's
+// direction.
+static View view_at(const CameraAnimation *animation, const KeySpan *span, CameraPose stance) {
+    CameraPose before = span->keys[1]->stance;
+    Vec3 direction = vec3_sub(before.look_at, before.position);
+    if (vec3_distance(stance.position, stance.look_at) <= 1e-12 * vec3_length(direction))
+        stance.look_at = vec3_add(stance.position, direction);
     return view_from_pose(&animation->input->scene, stance);
 }
 
-// Each mark's focus is measured in the present view, so a pull from body to body ends sharp
+// Each key's focus is measured in the current view, so a focus pull from body to body ends sharp
 // wherever they have gone.
-static double focus_on(const CameraAnimation *animation, const Leg *leg, const View *view,
-                       double time) {
+static double interpolate_focus(const CameraAnimation *animation, const KeySpan *span,
+                                const View *view, double time) {
     double distances[4];
     for (int i = 0; i < 4; i++) {
-        const Mark *mark = leg->marks[i];
-        distances[i] = mark->focus > 0 ? mark->focus : view->distance;
-        if (mark->focus_route != NO_ROUTE) {
-            Vec3 body = route_position(&animation->routes.items[mark->focus_route], time);
+        const ResolvedKey *resolved = span->keys[i];
+        distances[i] = resolved->focus > 0 ? resolved->focus : view->distance;
+        if (resolved->focus_path != NO_FOLLOW_PATH) {
+            Vec3 body = route_position(&animation->follow_paths.items[resolved->focus_path], time);
             distances[i] = scalar_max(vec3_dot(vec3_sub(body, view->position), view->forward),
-                                      NEAREST_FOCUS * view->distance);
+                                      MIN_FOCUS_FRACTION * view->distance);
         }
     }
-    return curve_value(&leg->place, distances);
+    return curve_value(&span->curve, distances);
 }
 
 double animation_time(const CameraAnimation *animation, double frame) {
@@ -85,8 +87,8 @@ double animation_time(const CameraAnimation *animation, double frame) {
 View animation_view(const CameraAnimation *animation, double frame) {
     frame = timeline_clamp(&animation->timeline, frame);
     double time = animation_time(animation, frame);
-    Leg leg = find_leg(animation, frame);
-    CameraPose stance = stance_on(&leg);
+    KeySpan span = find_key_span(animation, frame);
+    CameraPose stance = interpolate_pose(&span);
     if (animation->zoom.count) {
         ZoomKey zoom = cell_zoom_at(&animation->zoom, time);
         stance.position = vec3_add_scaled(zoom.centre, stance.position, zoom.scale);
@@ -94,22 +96,22 @@ View animation_view(const CameraAnimation *animation, double frame) {
         stance.height *= zoom.scale;
     }
     Vec3 subject = stance.look_at;
-    if (animation->followed != NO_ROUTE)
-        subject =
-            route_smoothed(&animation->routes.items[animation->followed], time, animation->reach);
-    if (animation->travels) {
+    if (animation->followed != NO_FOLLOW_PATH)
+        subject = follow_path_smoothed(&animation->follow_paths.items[animation->followed], time,
+                                       animation->smoothing);
+    if (animation->is_tracking) {
         stance.position = vec3_add(subject, vec3_sub(stance.position, stance.look_at));
         stance.look_at = subject;
     }
-    View view = view_on(animation, &leg, stance);
+    View view = view_at(animation, &span, stance);
     if (animation->orbit != 0)
         view =
             view_orbit(view, animation->orbit * frame / (double)(animation->timeline.frames - 1));
-    if (animation->followed != NO_ROUTE && !animation->travels) {
+    if (animation->followed != NO_FOLLOW_PATH && !animation->is_tracking) {
         stance.position = view.position;
         stance.look_at = subject;
-        view = view_on(animation, &leg, stance);
+        view = view_at(animation, &span, stance);
     }
-    view.focus = focus_on(animation, &leg, &view, time);
+    view.focus = interpolate_focus(animation, &span, &view, time);
     return view;
 }

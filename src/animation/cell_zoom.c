@@ -1,3 +1,4 @@
+// Zoom keys from the size of the cell at each keyframe, interpolated linearly.
 #include "animation/cell_zoom.h"
 
 // As fractions of the cell's largest size: the camera zooms only if it is ever below the first, and

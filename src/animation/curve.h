@@ -1,15 +1,15 @@
-// The curve that each of the camera's values follows from key to key.
+// Animation curves: monotone cubic Hermite interpolation between keys, with easing.
 #pragma once
 
 #include "core/model/camera.h"
 
-// A moment between two keys, with the keys on either side of those.
+// A time between two keys, with the keys on either side of those.
 typedef struct {
     double times[4]; // rising; where there is no outer key, the inner one's time is repeated
-    Ease eases[3];   // of the moves between them
+    Ease eases[3];   // of the segments between them
     double time;     // from times[1] to times[2]
 } CurvePlace;
 
 // It never leaves the range of the two inner values, so it cannot dip under a floor that the keys
 // are above, and a value that two keys share is held exactly.
-double curve_value(const CurvePlace *place, const double values[4]);
+double curve_value(const CurvePlace *curve, const double values[4]);

@@ -1,44 +1,45 @@
+// Classifies a run's impacts, and finds each event's time in one pass over the keyframes.
 #include "animation/events.h"
 
 #include "physics/audit/audit.h"
 #include "run/interpolator.h"
 
-// Drops, as shares of a body's half thickness. One under the first cannot be seen, and one under
-// the second is a body settling into place.
-#define UNSEEN_DROP 0.05
+// Drop heights, as fractions of a body's half thickness. One under the first cannot be seen, and
+// one under the second is a body settling into place.
+#define INVISIBLE_DROP 0.05
 #define SETTLING_DROP 0.25
 
-// A blow slower than this share of the fastest one is only a nudge.
-#define NUDGE_SHARE 0.05
+// An impact slower than this fraction of the fastest one is ignored.
+#define MIN_SPEED_FRACTION 0.05
 
-// Each rank takes in those before it, which are more likely to be what a film is about.
+// Each class includes those before it, which are more likely to be what a film is about.
 typedef enum {
-    BLOW_CRASH, // into something loose, or sideways into something fixed
-    BLOW_LANDING,
-    BLOW_SETTLING,
-    BLOW_RANKS
-} BlowRank;
+    IMPACT_COLLISION, // into a dynamic body, or sideways into a fixed one
+    IMPACT_LANDING,
+    IMPACT_SETTLING,
+    IMPACT_CLASSES
+} ImpactClass;
 
 typedef struct {
     double time, speed;
-} Blow;
+} ImpactSample;
 
-// Each is faster than all before it, so the first blow above any speed is among them.
-typedef ARRAY(Blow) Records;
+// Running maxima of speed, so the first impact above any threshold is among them.
+typedef ARRAY(ImpactSample) RunningMaxima;
 
 typedef struct {
-    Records records[BLOW_RANKS];
-    double hardest_energy; // J
+    RunningMaxima maxima[IMPACT_CLASSES];
+    double max_energy; // J
     Audit audit;
-} Watch;
+} EventDetector;
 
 typedef struct {
     const Input *input;
     Event *events;
-    Watch *watches;
+    EventDetector *detectors;
     size_t count;
-    Frame part;
-} Search;
+    Frame subject_frame;
+} EventSearch;
 
 // Infinite for what cannot move.
 static double half_thickness(const Model *model, uint32_t id) {
@@ -47,18 +48,19 @@ static double half_thickness(const Model *model, uint32_t id) {
                : vec3_min_component(model->bodies.items[id].shape.half);
 }
 
-static BlowRank classify(const Input *input, const Impact *impact) {
+static ImpactClass classify(const Input *input, const Impact *impact) {
     Vec3 gravity = input->scene.physics.gravity;
     double a = half_thickness(&input->model, impact->a),
            b = half_thickness(&input->model, impact->b);
-    bool upright = fabs(vec3_dot(impact->normal, vec3_normalize(gravity))) > 0.7;
-    double drop = upright ? impact->speed * impact->speed / (2 * vec3_length(gravity)) : INFINITY;
+    bool is_vertical = fabs(vec3_dot(impact->normal, vec3_normalize(gravity))) > 0.7;
+    double drop =
+        is_vertical ? impact->speed * impact->speed / (2 * vec3_length(gravity)) : INFINITY;
     if (drop < SETTLING_DROP * scalar_min(a, b))
-        return drop < UNSEEN_DROP * scalar_min(a, b) ? BLOW_RANKS : BLOW_SETTLING;
-    return upright && isinf(a + b) ? BLOW_LANDING : BLOW_CRASH;
+        return drop < INVISIBLE_DROP * scalar_min(a, b) ? IMPACT_CLASSES : IMPACT_SETTLING;
+    return is_vertical && isinf(a + b) ? IMPACT_LANDING : IMPACT_COLLISION;
 }
 
-static bool concerns(const Input *input, const Event *event, const Impact *impact) {
+static bool matches_event(const Input *input, const Event *event, const Impact *impact) {
     if (event->kind == EVENT_FIRST_COLLISION &&
         isinf(half_thickness(&input->model, impact->a) + half_thickness(&input->model, impact->b)))
         return false;
@@ -66,83 +68,86 @@ static bool concerns(const Input *input, const Event *event, const Impact *impac
            (target_has(event->body, impact->b) && target_has(event->with, impact->a));
 }
 
-static void note_blow(const Input *input, Event *event, Watch *watch, const Impact *impact) {
+static void add_impact(const Input *input, Event *event, EventDetector *detector,
+                       const Impact *impact) {
     double energy = impact->impulse * impact->speed / 2;
-    BlowRank rank = classify(input, impact);
-    // Of equal blows, as in an elastic run, rounding must not choose a later one.
-    if (event->kind == EVENT_HARDEST_IMPACT && rank != BLOW_RANKS &&
-        energy > watch->hardest_energy * 1.001) {
-        watch->hardest_energy = energy;
+    ImpactClass impact_class = classify(input, impact);
+    // Of equal impacts, as in an elastic run, rounding must not choose a later one.
+    if (event->kind == EVENT_HARDEST_IMPACT && impact_class != IMPACT_CLASSES &&
+        energy > detector->max_energy * 1.001) {
+        detector->max_energy = energy;
         event->time = impact->time;
     }
-    for (Records *records = watch->records + rank; records < watch->records + BLOW_RANKS; records++)
-        if (!records->count || impact->speed > records->items[records->count - 1].speed)
-            ARRAY_PUSH(*records, (Blow){impact->time, impact->speed});
+    for (RunningMaxima *maxima = detector->maxima + impact_class;
+         maxima < detector->maxima + IMPACT_CLASSES; maxima++)
+        if (!maxima->count || impact->speed > maxima->items[maxima->count - 1].speed)
+            ARRAY_PUSH(*maxima, (ImpactSample){impact->time, impact->speed});
 }
 
-static double first_blow(const Watch *watch, BlowRank rank) {
-    const Records *all = &watch->records[BLOW_RANKS - 1];
-    double least_speed = all->count ? NUDGE_SHARE * all->items[all->count - 1].speed : 0;
-    for (const Records *records = watch->records + rank; records <= all; records++)
-        for (size_t i = 0; i < records->count; i++)
-            if (records->items[i].speed >= least_speed)
-                return records->items[i].time;
+static double first_impact_time(const EventDetector *detector, ImpactClass impact_class) {
+    const RunningMaxima *all = &detector->maxima[IMPACT_CLASSES - 1];
+    double min_speed = all->count ? MIN_SPEED_FRACTION * all->items[all->count - 1].speed : 0;
+    for (const RunningMaxima *maxima = detector->maxima + impact_class; maxima <= all; maxima++)
+        for (size_t i = 0; i < maxima->count; i++)
+            if (maxima->items[i].speed >= min_speed)
+                return maxima->items[i].time;
     return NAN;
 }
 
-static bool watch_rest(Search *search, Event *event, Watch *watch, const Frame *frame,
-                       Error *error) {
+static bool detect_rest(EventSearch *search, Event *event, EventDetector *detector,
+                        const Frame *frame, Error *error) {
     if (!target_has(event->body, BOUNDS_ID)) {
-        target_extract(event->body, frame, &search->part);
-        frame = &search->part;
+        target_extract(event->body, frame, &search->subject_frame);
+        frame = &search->subject_frame;
     }
-    if (!audit_add(&watch->audit, frame, (Penetration){0}, error))
+    if (!audit_add(&detector->audit, frame, (Penetration){0}, error))
         return FAIL_PREFIXED(error, "%s: ", search->input->name);
-    event->time = frame->states.count ? watch->audit.rest_time : NAN;
+    event->time = frame->states.count ? detector->audit.rest_time : NAN;
     return true;
 }
 
-static bool watch_blows(const Input *input, Event *event, Watch *watch, const Frame *frame,
-                        Error *error) {
+static bool detect_impacts(const Input *input, Event *event, EventDetector *detector,
+                           const Frame *frame, Error *error) {
     for (size_t i = 0; i < frame->impacts.count; i++)
-        if (concerns(input, event, &frame->impacts.items[i]))
-            note_blow(input, event, watch, &frame->impacts.items[i]);
+        if (matches_event(input, event, &frame->impacts.items[i]))
+            add_impact(input, event, detector, &frame->impacts.items[i]);
     return frame->has_impact_records ||
            FAIL(error, "%s: this file does not record impacts, so a ramp cannot wait for \"%s\"",
                 input->name, EVENT_NAMES[event->kind]);
 }
 
-static bool see(void *context, const Frame *frame, Error *error) {
-    Search *search = context;
+static bool add_keyframe(void *context, const Frame *frame, Error *error) {
+    EventSearch *search = context;
     for (size_t i = 0; i < search->count; i++) {
         Event *event = &search->events[i];
-        Watch *watch = &search->watches[i];
-        if (!(event->kind == EVENT_REST ? watch_rest(search, event, watch, frame, error)
-                                        : watch_blows(search->input, event, watch, frame, error)))
+        EventDetector *detector = &search->detectors[i];
+        if (!(event->kind == EVENT_REST
+                  ? detect_rest(search, event, detector, frame, error)
+                  : detect_impacts(search->input, event, detector, frame, error)))
             return false;
     }
     return true;
 }
 
 bool events_find(const Input *input, Event *events, size_t count, Error *error) {
-    Search search = {input, events, memory_new(count, sizeof(Watch)), count};
+    EventSearch search = {input, events, memory_new(count, sizeof(EventDetector)), count};
     for (size_t i = 0; i < count; i++) {
         events[i].time = NAN;
         if (events[i].kind == EVENT_REST)
-            search.watches[i].audit = audit_begin(&input->model, input->scene.physics.gravity);
+            search.detectors[i].audit = audit_begin(&input->model, input->scene.physics.gravity);
     }
-    bool ok = interpolator_scan(input, see, &search, error);
+    bool ok = interpolator_scan(input, add_keyframe, &search, error);
     for (size_t i = 0; i < count; i++) {
-        Watch *watch = &search.watches[i];
+        EventDetector *detector = &search.detectors[i];
         if (events[i].kind == EVENT_FIRST_CONTACT)
-            events[i].time = first_blow(watch, BLOW_LANDING);
+            events[i].time = first_impact_time(detector, IMPACT_LANDING);
         else if (events[i].kind == EVENT_FIRST_IMPACT || events[i].kind == EVENT_FIRST_COLLISION)
-            events[i].time = first_blow(watch, BLOW_CRASH);
-        for (int rank = 0; rank < BLOW_RANKS; rank++)
-            free(watch->records[rank].items);
-        audit_free(&watch->audit);
+            events[i].time = first_impact_time(detector, IMPACT_COLLISION);
+        for (int impact_class = 0; impact_class < IMPACT_CLASSES; impact_class++)
+            free(detector->maxima[impact_class].items);
+        audit_free(&detector->audit);
     }
-    free(search.watches);
-    frame_free(&search.part);
+    free(search.detectors);
+    frame_free(&search.subject_frame);
     return ok;
 }

@@ -1,4 +1,4 @@
-// When the things that a viewer would notice happen in a run.
+// Event detection for speed ramps: the times of first contact, impacts and rest.
 #pragma once
 
 #include "run/input.h"
@@ -7,7 +7,7 @@
 typedef struct {
     EventKind kind;
     Target body, with;
-    double time; // the answer, s; NaN if it never happens
+    double time; // the result, s; NaN if it never happens
 } Event;
 
 // Finds their times in one pass over a simulated run. Fails if one needs impacts that the run does

@@ -1,4 +1,4 @@
-// The way that one body, or the middle of a group, takes through a run.
+// The path of a follow target, one body or a group's centroid, through a run.
 #pragma once
 
 #include "run/input.h"
@@ -7,24 +7,25 @@
 typedef struct {
     double time;
     Vec3 position, velocity_before, velocity_after;
-} RoutePoint;
+} FollowPathPoint;
 
-// Set `subject` in a zeroed Route, then read it. It has no points if the subject never enters.
+// Set `subject` in a zeroed FollowPath, then read it. It has no points if the subject is never
+// spawned.
 typedef struct {
     Target subject;
-    ARRAY(RoutePoint) points;
+    ARRAY(FollowPathPoint) points;
     double run_start, run_end;
-    bool begun;
+    bool has_frames;
 } Route;
 
 typedef ARRAY(Route) Routes;
 
-// Takes each along the whole run.
-bool routes_read(Routes *routes, const Input *input, Error *error);
-void routes_free(Routes *routes);
+// Fills them all in one pass over the run.
+bool routes_read(Routes *paths, const Input *input, Error *error);
+void routes_free(Routes *paths);
 
-// Before the subject enters, this is where it will. The route must have a point.
-Vec3 route_position(const Route *route, double time);
+// Before the subject is spawned, this is its first position. The path must have a point.
+Vec3 route_position(const Route *path, double time);
 
-// Smoothed over `reach` seconds each way. Steady motion comes out exact, up to the run's very ends.
-Vec3 route_smoothed(const Route *route, double time, double reach);
+// Smoothed over `half_width` seconds each way. Uniform motion is exact, up to the run's very ends.
+Vec3 follow_path_smoothed(const Route *path, double time, double half_width);

@@ -1,53 +1,54 @@
-// The automatic camera: it chooses whatever the scene left out, so as to show the action.
+// Automatic framing: fits the view frustum to the action, choosing whatever the scene left out.
 #pragma once
 
 #include "render/scene/camera_view.h"
 
-// An orbit is framed from this many places at most, which lie 15 degrees apart.
-enum { MAX_STATIONS = 25 };
+// An orbit is sampled at this many viewpoints at most, 15 degrees apart.
+enum { MAX_VIEWPOINTS = 25 };
 
-// A camera that stays put also measures so many narrower views, by which it centres the action.
-enum { NARROWINGS = 3 };
+// A static camera also fits this many narrower frusta, by which it centres the action.
+enum { NARROW_FRUSTA = 3 };
 
-// One side of the view from one station.
+// One side plane of the frustum at one viewpoint.
 typedef struct {
-    Vec3 normal;   // outward
-    double beyond; // how far the action reaches along it, m
-} Side;
+    Vec3 normal;    // outward
+    double support; // the action's support distance along it, m
+} FrustumPlane;
 
-// What is known of the camera before it is framed.
+// What is fixed about the camera before it is framed.
 typedef struct {
     CameraPose stance;
-    double orbit; // degrees over the film
-    bool travels; // it will move along with the action
-    Vec3 forward; // the way to look, or zero to have it chosen
+    double orbit;     // degrees over the film
+    bool is_tracking; // it will move along with the action
+    Vec3 forward;     // the view direction, or zero to have it chosen
 } Brief;
 
-// Gathers a run's extent. Begin it, show it every keyframe if it needs them, then finish. It holds
-// no memory of its own.
+// Accumulates a run's extent. Begin it, add every keyframe if it needs them, then finish. It
+// allocates nothing.
 typedef struct {
     const Scene *scene;
-    Brief brief;
-    Aabb3d zone;   // a body counts while its centre is in here
+    Brief constraints;
+    Aabb3d crop;   // a body counts while its centre is in here
     Aabb3d region; // of what has counted
-    bool moves;    // set it if the run is no still life; then far-off props are left out
+    bool moves;    // set it if bodies move; then distant fixed bodies are left out
     Vec3 forward;
-    int stations, narrowings;
-    Side sides[MAX_STATIONS][4]; // left, right, bottom and top, for those stations and narrowings
+    int viewpoints, narrow_frusta;
+    FrustumPlane planes[MAX_VIEWPOINTS]
+                       [4]; // left, right, bottom, top; by viewpoint, then narrower frustum
 } Framing;
 
 // For the scene's camera as it stands, with no path, orbit or following.
 Framing framing_begin(const Scene *scene);
-Framing framing_begin_brief(const Scene *scene, Brief brief);
+Framing framing_begin_brief(const Scene *scene, Brief constraints);
 
 void framing_add(Framing *framing, const Model *model, const Frame *frame);
 void framing_add_shape(Framing *framing, Shape shape, Pose pose);
 
-// Below, `start` is the first keyframe, which shows where the fixed bodies are.
+// Below, `start` is the first keyframe, which places the fixed bodies.
 
-// Optional, after the keyframes: keeps to the zone, unless that is empty, and looks round fixed
-// bodies that are in the way. If it returns true, the keyframes must be added again.
-bool framing_revise(Framing *framing, Aabb3d zone, const Model *model, const Frame *start);
+// Optional, after the keyframes: crops to `crop`, unless that is empty, and turns the view to avoid
+// occluders. If it returns true, the keyframes must be added again.
+bool framing_revise(Framing *framing, Aabb3d crop, const Model *model, const Frame *start);
 
 bool framing_finish(Framing *framing, const Model *model, const Frame *start, CameraPose *stance,
                     Error *error);

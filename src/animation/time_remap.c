@@ -1,103 +1,108 @@
+// Builds a piecewise time curve with smoothstep transitions, and inverts it by bisection.
 #include "animation/time_remap.h"
 
 #include "core/math/scalar.h"
 
 #include <stdbool.h>
 
-// A part of the run in which one spell holds, or none.
+// An interval of the run in which one ramp applies, or none.
 typedef struct {
     double start, end, speed;
     const Spell *spell;
-} Stretch;
+} SpeedInterval;
 
-typedef ARRAY(Stretch) Stretches;
+typedef ARRAY(SpeedInterval) SpeedIntervals;
 
-static Stretch stretch_from(double start, Spell whole, const Spell *spells, size_t count) {
-    Stretch stretch = {start, whole.end, whole.speed, NULL};
+static SpeedInterval interval_from(double start, Spell whole, const Spell *spells, size_t count) {
+    SpeedInterval interval = {start, whole.end, whole.speed, NULL};
     for (const Spell *spell = spells; spell < spells + count; spell++) {
         if (spell->end <= start)
             continue;
-        stretch.end = scalar_min(stretch.end, spell->start > start ? spell->start : spell->end);
-        if (spell->start <= start && (!stretch.spell || spell->speed < stretch.speed)) {
-            stretch.spell = spell;
-            stretch.speed = spell->speed;
+        interval.end = scalar_min(interval.end, spell->start > start ? spell->start : spell->end);
+        if (spell->start <= start && (!interval.spell || spell->speed < interval.speed)) {
+            interval.spell = spell;
+            interval.speed = spell->speed;
         }
     }
-    return stretch;
+    return interval;
 }
 
-static Stretches divide(Spell whole, const Spell *spells, size_t count) {
-    Stretches stretches = {0};
+static SpeedIntervals split_into_intervals(Spell whole, const Spell *spells, size_t count) {
+    SpeedIntervals intervals = {0};
     double time = whole.start;
     do {
-        Stretch next = stretch_from(time, whole, spells, count);
-        if (stretches.count && stretches.items[stretches.count - 1].speed == next.speed)
-            stretches.items[stretches.count - 1].end = next.end;
+        SpeedInterval next = interval_from(time, whole, spells, count);
+        if (intervals.count && intervals.items[intervals.count - 1].speed == next.speed)
+            intervals.items[intervals.count - 1].end = next.end;
         else
-            ARRAY_PUSH(stretches, next);
+            ARRAY_PUSH(intervals, next);
         time = next.end;
     } while (time < whole.end);
-    return stretches;
+    return intervals;
 }
 
-// The change of speed that a stretch makes room for, toward a slower neighbour.
+// The transition that an interval contains, toward a slower neighbour.
 typedef struct {
     double length; // seconds of film; 0 if there is none
     double speed;  // the neighbour's
-} Change;
+} SpeedTransition;
 
-static Change change_toward(const Stretch *stretch, const Stretch *neighbour) {
-    if (!neighbour || neighbour->speed > stretch->speed)
-        return (Change){0, 0};
-    const Spell *cause = neighbour->spell ? neighbour->spell : stretch->spell;
-    return (Change){cause ? cause->ease : 0, neighbour->speed};
+static SpeedTransition transition_toward(const SpeedInterval *interval,
+                                         const SpeedInterval *neighbour) {
+    if (!neighbour || neighbour->speed > interval->speed)
+        return (SpeedTransition){0, 0};
+    const Spell *cause = neighbour->spell ? neighbour->spell : interval->spell;
+    return (SpeedTransition){cause ? cause->ease : 0, neighbour->speed};
 }
 
 // Seconds of the run.
-static double covered(Change change, double speed) {
-    return change.length * (change.speed + speed) / 2;
+static double run_duration(SpeedTransition transition, double speed) {
+    return transition.length * (transition.speed + speed) / 2;
 }
 
-static void add_piece(Pace *pace, double run_start, double length, double first_speed,
-                      double last_speed) {
+static void add_segment(Pace *pace, double run_start, double length, double first_speed,
+                        double last_speed) {
     ARRAY_PUSH(pace->pieces,
                (PacePiece){pace->film_length, run_start, length, first_speed, last_speed});
     pace->film_length += length;
 }
 
-static void add_stretch(Pace *pace, Stretch stretch, Change in, Change out) {
-    double room = stretch.end - stretch.start, speed = stretch.speed;
-    // In a short gap between slow spells, getting back to full speed would be a lurch.
-    if (!stretch.spell && in.length > 0 && out.length > 0) {
-        double reached = 2 * (room - covered(in, 0) - covered(out, 0)) / (in.length + out.length);
-        speed = scalar_clamp(reached, scalar_max(in.speed, out.speed), speed);
+static void add_interval(Pace *pace, SpeedInterval interval, SpeedTransition in,
+                         SpeedTransition out) {
+    double available = interval.end - interval.start, speed = interval.speed;
+    // In a short gap between slow ramps, returning to full speed would look jerky.
+    if (!interval.spell && in.length > 0 && out.length > 0) {
+        double peak_speed =
+            2 * (available - run_duration(in, 0) - run_duration(out, 0)) / (in.length + out.length);
+        speed = scalar_clamp(peak_speed, scalar_max(in.speed, out.speed), speed);
     }
-    double needed = covered(in, speed) + covered(out, speed);
-    if (needed > room) {
-        in.length *= room / needed;
-        out.length *= room / needed;
+    double needed = run_duration(in, speed) + run_duration(out, speed);
+    if (needed > available) {
+        in.length *= available / needed;
+        out.length *= available / needed;
     }
     if (in.length > 0)
-        add_piece(pace, stretch.start, in.length, in.speed, speed);
-    if (needed <= room)
-        add_piece(pace, stretch.start + covered(in, speed), (room - needed) / speed, speed, speed);
+        add_segment(pace, interval.start, in.length, in.speed, speed);
+    if (needed <= available)
+        add_segment(pace, interval.start + run_duration(in, speed), (available - needed) / speed,
+                    speed, speed);
     if (out.length > 0)
-        add_piece(pace, stretch.end - covered(out, speed), out.length, speed, out.speed);
+        add_segment(pace, interval.end - run_duration(out, speed), out.length, speed, out.speed);
 }
 
 Pace pace_make(Spell whole, const Spell *spells, size_t count) {
     Pace pace = {0};
-    Stretches stretches = divide(whole, spells, count);
-    for (size_t i = 0; i < stretches.count; i++) {
-        const Stretch *stretch = &stretches.items[i];
-        add_stretch(&pace, *stretch, change_toward(stretch, i > 0 ? stretch - 1 : NULL),
-                    change_toward(stretch, i + 1 < stretches.count ? stretch + 1 : NULL));
+    SpeedIntervals intervals = split_into_intervals(whole, spells, count);
+    for (size_t i = 0; i < intervals.count; i++) {
+        const SpeedInterval *interval = &intervals.items[i];
+        add_interval(&pace, *interval, transition_toward(interval, i > 0 ? interval - 1 : NULL),
+                     transition_toward(interval, i + 1 < intervals.count ? interval + 1 : NULL));
     }
-    free(stretches.items);
+    free(intervals.items);
     return pace;
 }
 
-// The speed follows 3 u^2 - 2 u^3, and this is its integral.
+// The speed follows smoothstep, 3 u^2 - 2 u^3, and this is its integral.
 static double run_elapsed(const PacePiece *piece, double elapsed) {
     double steady = elapsed * piece->first_speed, change = piece->last_speed - piece->first_speed;
     if (change == 0 || elapsed <= 0)
@@ -106,7 +111,7 @@ static double run_elapsed(const PacePiece *piece, double elapsed) {
     return steady + change * piece->film_length * (u < 1 ? u * u * u * (1 - u / 2) : u - 0.5);
 }
 
-static const PacePiece *find_piece(const Pace *pace, double time, bool in_run) {
+static const PacePiece *find_segment(const Pace *pace, double time, bool in_run) {
     size_t low = 0, high = pace->pieces.count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
@@ -117,20 +122,20 @@ static const PacePiece *find_piece(const Pace *pace, double time, bool in_run) {
 }
 
 double pace_run_time(const Pace *pace, double film_time) {
-    const PacePiece *piece = find_piece(pace, film_time, false);
+    const PacePiece *piece = find_segment(pace, film_time, false);
     return piece->run_start + run_elapsed(piece, film_time - piece->film_start);
 }
 
 double pace_film_time(const Pace *pace, double run_time) {
-    enum { HALVINGS = 100 };
-    const PacePiece *piece = find_piece(pace, run_time, true);
-    double wanted = run_time - piece->run_start;
-    if (wanted <= 0 || piece->first_speed == piece->last_speed)
-        return piece->film_start + wanted / piece->first_speed;
-    double low = 0, high = wanted / scalar_min(piece->first_speed, piece->last_speed);
-    for (int i = 0; i < HALVINGS; i++) {
+    enum { BISECTIONS = 100 };
+    const PacePiece *piece = find_segment(pace, run_time, true);
+    double target = run_time - piece->run_start;
+    if (target <= 0 || piece->first_speed == piece->last_speed)
+        return piece->film_start + target / piece->first_speed;
+    double low = 0, high = target / scalar_min(piece->first_speed, piece->last_speed);
+    for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2;
-        *(run_elapsed(piece, middle) < wanted ? &low : &high) = middle;
+        *(run_elapsed(piece, middle) < target ? &low : &high) = middle;
     }
     return piece->film_start + high;
 }

@@ -1,11 +1,12 @@
+// Chooses the bodies of a time series, and samples its quantity at keyframes and bounces.
 #include "animation/time_series.h"
 
 #include "physics/audit/penetration.h"
 #include "run/interpolator.h"
 
-enum { MAX_LISTED = 40, MAX_SHOWN_APART = 6 };
+enum { MAX_LISTED = 40, MAX_SEPARATE_SERIES = 6 };
 
-#define MILLIMETRES_A_METRE 1000
+#define MILLIMETRES_PER_METRE 1000
 
 // The first id after those that came from the same item of the scene's `bodies`.
 static uint32_t group_end(const Model *model, uint32_t first) {
@@ -45,43 +46,44 @@ bool time_series_find_body(const Input *input, const char *name, Target *subject
     return false;
 }
 
-static bool counts(const TimeSeries *time_series, const Model *model, Target subject, uint32_t id) {
+static bool is_included(const TimeSeries *time_series, const Model *model, Target subject,
+                        uint32_t id) {
     const Body *body = &model->bodies.items[id];
     return target_has(subject, id) && (subject.end != BOUNDS_ID || !body->fixed) &&
-           (time_series->quantity.gauge != GAUGE_RADIUS || body->shape.kind == SHAPE_SPHERE);
+           (time_series->quantity.kind != QUANTITY_RADIUS || body->shape.kind == SHAPE_SPHERE);
 }
 
 static size_t count_bodies(const TimeSeries *time_series, const Model *model, Target subject) {
     size_t count = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        count += counts(time_series, model, subject, id);
+        count += is_included(time_series, model, subject, id);
     return count;
 }
 
-static void add_strand(TimeSeries *time_series, const Model *model, const char *name,
+static void add_series(TimeSeries *time_series, const Model *model, const char *name,
                        Target subject) {
     size_t count = count_bodies(time_series, model, subject);
-    Gauge gauge = time_series->quantity.gauge;
-    const char *how = gauge <= GAUGE_HEIGHT ? "centre of mass" : "mean";
+    QuantityKind kind = time_series->quantity.kind;
+    const char *statistic = kind <= QUANTITY_HEIGHT ? "centre of mass" : "mean";
     bool is_number = *name && !name[strspn(name, "0123456789")];
     char *label = quantity_is_total(&time_series->quantity) || count == 1
                       ? text_format("%s%s", is_number ? "body " : "", name)
-                  : *name ? text_format("%s (%s of %zu)", name, how, count)
-                          : text_format("%s of %zu bodies", how, count);
-    ARRAY_PUSH(time_series->strands, (Strand){label, subject});
+                  : *name ? text_format("%s (%s of %zu)", name, statistic, count)
+                          : text_format("%s of %zu bodies", statistic, count);
+    ARRAY_PUSH(time_series->series, (Series){label, subject});
 }
 
-static bool choose_strands(TimeSeries *time_series, const Input *input, Error *error) {
+static bool choose_series(TimeSeries *time_series, const Input *input, Error *error) {
     const Model *model = &input->model;
     size_t count = count_bodies(time_series, model, TARGET_ANY);
-    if (quantity_is_total(&time_series->quantity) || count > MAX_SHOWN_APART)
-        add_strand(time_series, model, "", TARGET_ANY);
+    if (quantity_is_total(&time_series->quantity) || count > MAX_SEPARATE_SERIES)
+        add_series(time_series, model, "", TARGET_ANY);
     else
         for (uint32_t id = 0; id < model->bodies.count; id++)
-            if (counts(time_series, model, TARGET_ANY, id))
-                add_strand(time_series, model, model_name(model, id), (Target){id, id + 1});
-    return time_series->strands.count || FAIL(error, "%s: no moving body has a %s to plot",
-                                              input->name, time_series->quantity.name);
+            if (is_included(time_series, model, TARGET_ANY, id))
+                add_series(time_series, model, model_name(model, id), (Target){id, id + 1});
+    return time_series->series.count || FAIL(error, "%s: no moving body has a %s to plot",
+                                             input->name, time_series->quantity.name);
 }
 
 bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
@@ -98,13 +100,13 @@ bool time_series_plan(TimeSeries *time_series, const Input *input, const char *q
             return FAIL(error, "%s: \"%s\" is not a sphere, so it has no radius to plot",
                         input->name, bodies.items[i]);
         // Penetration is between bodies, so it stays the whole run's.
-        if (time_series->quantity.gauge != GAUGE_PENETRATION)
-            add_strand(time_series, &input->model,
+        if (time_series->quantity.kind != QUANTITY_PENETRATION)
+            add_series(time_series, &input->model,
                        subject.end == subject.first + 1 ? model_name(&input->model, subject.first)
                                                         : bodies.items[i],
                        subject);
     }
-    return time_series->strands.count || choose_strands(time_series, input, error);
+    return time_series->series.count || choose_series(time_series, input, error);
 }
 
 typedef struct {
@@ -113,22 +115,22 @@ typedef struct {
     const ExecContext *exec;
     PenetrationFinder finder;
     long done;
-} Reader;
+} SeriesReader;
 
-static void record(const TimeSeries *time_series, Strand *strand, double time,
-                   Gathering gathering) {
-    for (int part = 0; part < time_series->quantity.parts; part++)
-        ARRAY_PUSH(strand->parts[part],
+static void record(const TimeSeries *time_series, Series *series, double time,
+                   Accumulator accumulator) {
+    for (int component = 0; component < time_series->quantity.components; component++)
+        ARRAY_PUSH(series->components[component],
                    (Point){run_units_clock(&time_series->quantity.units, time),
-                           quantity_value(&time_series->quantity, gathering, part)});
+                           quantity_value(&time_series->quantity, accumulator, component)});
 }
 
 // One body's corners and jumps are drawn where they happen, between the keyframes.
-static void record_bounces(const Reader *reader, Strand *strand, const Frame *frame) {
+static void record_bounces(const SeriesReader *reader, Series *series, const Frame *frame) {
     const Quantity *quantity = &reader->time_series->quantity;
-    const BodyState *later = frame_find(frame, strand->subject.first);
-    if (!later || strand->subject.end != strand->subject.first + 1 ||
-        quantity->gauge >= GAUGE_RADIUS)
+    const BodyState *later = frame_find(frame, series->subject.first);
+    if (!later || series->subject.end != series->subject.first + 1 ||
+        quantity->kind >= QUANTITY_RADIUS)
         return;
     for (size_t i = 0; i < frame->bounces.count; i++) {
         const Bounce *bounce = &frame->bounces.items[i];
@@ -136,51 +138,52 @@ static void record_bounces(const Reader *reader, Strand *strand, const Frame *fr
             BodyState state = *later;
             state.pose = bounce->pose;
             state.motion = side ? bounce->after : bounce->before;
-            Gathering gathering = {0};
+            Accumulator accumulator = {0};
             quantity_add(quantity, &reader->input->scene, &reader->input->model, frame, &state,
-                         &gathering);
-            record(reader->time_series, strand, bounce->time, gathering);
+                         &accumulator);
+            record(reader->time_series, series, bounce->time, accumulator);
         }
     }
 }
 
-static Gathering gather(Reader *reader, const Strand *strand, const Frame *frame) {
+static Accumulator accumulate(SeriesReader *reader, const Series *series, const Frame *frame) {
     const Input *input = reader->input;
     TimeSeries *time_series = reader->time_series;
-    Gathering gathering = {0};
-    if (time_series->quantity.gauge == GAUGE_PENETRATION) {
-        gathering.sum.x = (time_series->quantity.units.is_si ? MILLIMETRES_A_METRE : 1) *
-                          penetration_find(&reader->finder, &input->model, frame,
-                                           input->scene.physics.bounds, reader->exec->cpu.pool)
-                              .depth;
-        return gathering;
+    Accumulator accumulator = {0};
+    if (time_series->quantity.kind == QUANTITY_PENETRATION) {
+        accumulator.sum.x = (time_series->quantity.units.is_si ? MILLIMETRES_PER_METRE : 1) *
+                            penetration_find(&reader->finder, &input->model, frame,
+                                             input->scene.physics.bounds, reader->exec->cpu.pool)
+                                .depth;
+        return accumulator;
     }
     double largest = 0;
     for (size_t i = 0; i < frame->states.count; i++)
-        if (counts(time_series, &input->model, strand->subject, frame->states.items[i].id)) {
+        if (is_included(time_series, &input->model, series->subject, frame->states.items[i].id)) {
             quantity_add(&time_series->quantity, &input->scene, &input->model, frame,
-                         &frame->states.items[i], &gathering);
-            largest = scalar_max(largest, vec3_max_component(vec3_abs(gathering.sum)));
+                         &frame->states.items[i], &accumulator);
+            largest = scalar_max(largest, vec3_max_component(vec3_abs(accumulator.sum)));
         }
-    // Springs and wobbling are known only for the whole run.
-    if (time_series->quantity.gauge == GAUGE_ENERGY && strand->subject.end == BOUNDS_ID) {
-        double wobble = frame->joint_soft.vibration_energy,
+    // Elastic and vibration energies are known only for the whole run.
+    if (time_series->quantity.kind == QUANTITY_ENERGY && series->subject.end == BOUNDS_ID) {
+        double vibration = frame->joint_soft.vibration_energy,
                elastic = frame->joint_soft.elastic_energy;
-        gathering.sum = vec3_add(gathering.sum, (Vec3){wobble, elastic, wobble + elastic});
+        accumulator.sum =
+            vec3_add(accumulator.sum, (Vec3){vibration, elastic, vibration + elastic});
     }
     // Keyframes keep about seven digits, so a sum that cancels is known no better than this.
     if (quantity_is_total(&time_series->quantity))
         time_series->min_span = scalar_max(time_series->min_span, 1e-5 * largest);
-    return gathering;
+    return accumulator;
 }
 
-static bool see(void *context, const Frame *frame, Error *error) {
-    Reader *reader = context;
+static bool add_keyframe(void *context, const Frame *frame, Error *error) {
+    SeriesReader *reader = context;
     TimeSeries *time_series = reader->time_series;
-    for (size_t i = 0; i < time_series->strands.count; i++) {
-        Strand *strand = &time_series->strands.items[i];
-        record_bounces(reader, strand, frame);
-        record(time_series, strand, frame->time, gather(reader, strand, frame));
+    for (size_t i = 0; i < time_series->series.count; i++) {
+        Series *series = &time_series->series.items[i];
+        record_bounces(reader, series, frame);
+        record(time_series, series, frame->time, accumulate(reader, series, frame));
     }
     return progress_update(reader->exec->progress, "measuring", ++reader->done,
                            reader->input->keyframe_count, error);
@@ -188,18 +191,18 @@ static bool see(void *context, const Frame *frame, Error *error) {
 
 bool time_series_read(TimeSeries *time_series, const Input *input, const ExecContext *exec,
                       Error *error) {
-    Reader reader = {time_series, input, exec};
-    bool ok = interpolator_scan(input, see, &reader, error);
+    SeriesReader reader = {time_series, input, exec};
+    bool ok = interpolator_scan(input, add_keyframe, &reader, error);
     penetration_finder_free(&reader.finder);
     return ok;
 }
 
 void time_series_free(TimeSeries *time_series) {
-    for (size_t i = 0; i < time_series->strands.count; i++) {
-        free(time_series->strands.items[i].label);
-        for (int part = 0; part < 3; part++)
-            free(time_series->strands.items[i].parts[part].items);
+    for (size_t i = 0; i < time_series->series.count; i++) {
+        free(time_series->series.items[i].label);
+        for (int component = 0; component < 3; component++)
+            free(time_series->series.items[i].components[component].items);
     }
-    free(time_series->strands.items);
+    free(time_series->series.items);
     *time_series = (TimeSeries){0};
 }

@@ -1,7 +1,7 @@
 // A quantity against time, read from a run, and the chart of it.
 #pragma once
 
-#include "animation/quantity.h"
+#include "animation/series/quantity.h"
 #include "draw/chart.h"
 #include "run/input.h"
 #include "run/target.h"
@@ -12,12 +12,12 @@ typedef LIST(const char *) Names;
 typedef struct {
     char *label; // "" for a total over the whole run
     Target subject;
-    Points parts[3];
-} Strand;
+    Points components[3];
+} Series;
 
 typedef struct {
     Quantity quantity;
-    ARRAY(Strand) strands;
+    ARRAY(Series) series;
 
     double min_span; // see Chart
     Limits range;    // of the chart's y, in the quantity's unit; the caller may set it
@@ -27,7 +27,7 @@ typedef struct {
 bool time_series_find_body(const Input *input, const char *name, Target *subject, Error *error);
 
 // Checks the names, which needs no simulation. With no bodies it takes a total over the run, or
-// else each thing that moves, or their mean if they are many. Free the history even on failure.
+// else each moving body, or their mean if they are many. Free it even on failure.
 bool time_series_plan(TimeSeries *time_series, const Input *input, const char *quantity,
                       Names bodies, Error *error);
 
@@ -39,4 +39,4 @@ void time_series_free(TimeSeries *time_series);
 
 // Overlays one quantity from several runs, and takes their points. `labels` name the runs, and may
 // be NULL if there is only one.
-Chart time_series_chart(TimeSeries *histories, const char *const *labels, size_t count);
+Chart time_series_chart(TimeSeries *per_run, const char *const *labels, size_t count);

@@ -27,7 +27,7 @@ typedef struct {
 bool timeline_plan(Timeline *timeline, const Input *input, Error *error);
 void timeline_free(Timeline *timeline);
 
-// The rest need a timeline that has frames. A frame need not be whole.
+// The rest need a timeline that has frames. A frame may be fractional.
 
 static inline double timeline_clamp(const Timeline *timeline, double frame) {
     return scalar_clamp(frame, 0, (double)timeline->frames - 1);

@@ -131,6 +131,45 @@ static void a_picture_tells_its_settings(void **unused) {
     shell_refused("topple info cut.png", "cut short");
 }
 
+// Three snapshots, at steps 1000, 1500 and 2000. `header` starts each one, with $step for its step.
+static void write_dump(const char *header) {
+    shell_ok("for step in 1000 1500 2000; do printf \"%sITEM: TIMESTEP\\n$step\\n"
+             "ITEM: NUMBER OF ATOMS\\n1\\nITEM: BOX BOUNDS ff ff ff\\n0 9\\n0 9\\n0 9\\n"
+             "ITEM: ATOMS id x y z\\n1 1.$step 1 1\\n\"; done >run.dump",
+             header);
+}
+
+static const char *settings_of_last_frame(const char *flags) {
+    return shell_ok(
+        "rm -f a.png && topple render run.dump -o a.png --at 100%% --size 64x36 --mode phong "
+        "--quiet %s && topple info a.png | tr -s ' '",
+        flags);
+}
+
+static void a_picture_of_a_run_with_no_times_tells_its_step(void **unused) {
+    write_dump("");
+    const char *lines = settings_of_last_frame("");
+    says(lines, "\nshown.clock step\n");
+    says(lines, "\nshown.time 2000\n");
+
+    lines = settings_of_last_frame("--timestep 0.001");
+    says(lines, "\nshown.time 2\n");
+    check(!strstr(lines, "shown.clock"), "a timed run has a counter:\n%s", lines);
+}
+
+#define LATE_RAMP                                                                                  \
+    "topple render run.dump -o a.png --set 'render.ramps=[{\"at\": 5000, \"duration\": 1, "        \
+    "\"speed\": 0.5}]'"
+
+static void a_ramp_error_claims_no_unit_that_the_file_lacks(void **unused) {
+    write_dump("");
+    shell_refused(LATE_RAMP, "starts at 5000 s of playback,");
+    write_dump("ITEM: TIME\\n$step\\n");
+    shell_refused(LATE_RAMP, "starts at 5000,");
+    write_dump("ITEM: UNITS\\nreal\\nITEM: TIME\\n$step\\n");
+    shell_refused(LATE_RAMP, "starts at 5000 fs,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_frame_is_the_same_bytes_however_it_is_made),
@@ -139,6 +178,8 @@ int main(void) {
         SCRATCH_TEST(an_unknown_name_lists_the_valid_ones),
         SCRATCH_TEST(what_cannot_be_drawn_is_said),
         SCRATCH_TEST(a_picture_tells_its_settings),
+        SCRATCH_TEST(a_picture_of_a_run_with_no_times_tells_its_step),
+        SCRATCH_TEST(a_ramp_error_claims_no_unit_that_the_file_lacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

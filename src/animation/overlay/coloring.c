@@ -1,22 +1,23 @@
+// Colour mapping: finds the range or the categories over a run, and tints bodies by them.
 #include "animation/overlay/coloring.h"
 
 #include "core/model/layout.h"
 
 #define FIXED_GREY 0.8
 
-// A plot's quantities of one part, and "energy" for their "total".
-static const char *const NUMBERS[] = {"speed",  "spin", "energy", "kinetic", "potential",
-                                      "height", "x",    "y",      "z",       "vx",
-                                      "vy",     "vz",   "radius"};
+// A plot's scalar quantities, and "energy" for their "total".
+static const char *const SCALAR_NAMES[] = {"speed",  "spin", "energy", "kinetic", "potential",
+                                           "height", "x",    "y",      "z",       "vx",
+                                           "vy",     "vz",   "radius"};
 
-// More kinds than this are counted no further.
-enum { MAX_CODES = 1000 };
+// Categories past this many are not told apart.
+enum { MAX_DISTINCT = 1000 };
 
 static bool fail_unknown(const Input *input, const char *name, Error *error) {
     const Model *model = &input->model;
     TextList names = {0};
-    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
-        text_list_add_unique(&names, NUMBERS[i]);
+    for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++)
+        text_list_add_unique(&names, SCALAR_NAMES[i]);
     const char *others[] = {"mass", "type", "shape", "material", "group"};
     for (size_t i = 0; i < COUNT_OF(others) + model->values.count; i++)
         text_list_add_unique(&names, i < COUNT_OF(others)
@@ -50,12 +51,12 @@ static void choose_type_parts(const Scene *scene, bool *by_material, bool *by_sh
     *by_shape |= !*by_material;
 }
 
-static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
-    const Scene *scene = &coloring->input->scene;
+static void categorize_entries(ColorBy *mapping, ColorKey *key, const char *name) {
+    const Scene *scene = &mapping->input->scene;
     bool by_material = strcmp(name, "material") == 0, by_shape = strcmp(name, "shape") == 0;
     if (strcmp(name, "type") == 0)
         choose_type_parts(scene, &by_material, &by_shape);
-    ARRAY_EXTEND(coloring->categories, scene->entries.count);
+    ARRAY_EXTEND(mapping->categories, scene->entries.count);
     for (size_t i = 0; i < scene->entries.count; i++) {
         const BodyDesc *entry = &scene->entries.items[i];
         if (entry->fixed || entry->shape == SHAPE_PLANE)
@@ -66,21 +67,22 @@ static void sort_entries(Coloring *coloring, ColorKey *key, const char *name) {
                       : by_material ? text_format("%s", material_name(entry))
                       : entry->name ? text_format("%s", entry->name)
                                     : text_format("%zu", i);
-        uint32_t kind = 0;
-        while (kind < key->categories.count && strcmp(key->categories.items[kind], label) != 0)
-            kind++;
-        if (kind < MAX_CODES)
+        uint32_t category = 0;
+        while (category < key->categories.count &&
+               strcmp(key->categories.items[category], label) != 0)
+            category++;
+        if (category < MAX_DISTINCT)
             text_list_add_unique(&key->categories, label);
-        coloring->categories.items[i] = kind;
+        mapping->categories.items[i] = category;
         free(label);
     }
-    coloring->method = COLORING_ENTRIES;
+    mapping->method = COLOR_BY_ENTRY;
     key->name = text_format("%c%s", name[0] - 'a' + 'A', name + 1);
 }
 
 // A file's own column wins over a quantity of the same name.
-bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error *error) {
-    *coloring = (Coloring){input, .least = INFINITY, .greatest = -INFINITY};
+bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *error) {
+    *mapping = (ColorBy){input, .min = INFINITY, .max = -INFINITY};
     *key = (ColorKey){.map = input->scene.render.color_map};
     const char *name = input->scene.render.color_by;
     if (!name)
@@ -88,58 +90,58 @@ bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error
     int column = model_find_value(&input->model, name);
     if (column >= 0) {
         const ValueColumn *values = &input->model.values.items[column];
-        bool has_kinds = values->labels.count || strcmp(values->name, "type") == 0;
-        coloring->method = has_kinds ? COLORING_CODES : COLORING_QUANTITY;
-        coloring->quantity = (Quantity){.gauge = GAUGE_COLUMN, .column = (size_t)column};
+        bool is_categorical = values->labels.count || strcmp(values->name, "type") == 0;
+        mapping->method = is_categorical ? COLOR_BY_CODE : COLOR_BY_QUANTITY;
+        mapping->quantity = (Quantity){.kind = QUANTITY_COLUMN, .column = (size_t)column};
         key->name = text_format("%s", values->name);
         return true;
     }
     if (!strcmp(name, "type") || !strcmp(name, "shape") || !strcmp(name, "material") ||
         !strcmp(name, "group")) {
-        sort_entries(coloring, key, name);
+        categorize_entries(mapping, key, name);
         return true;
     }
     if (strcmp(name, "mass") == 0) {
-        coloring->method = COLORING_MASS;
+        mapping->method = COLOR_BY_MASS;
         RunUnits units = run_units(&input->model);
         key->name = text_format(units.has_masses ? "Mass" : "Assumed mass");
         key->unit = units.is_si ? "kg" : NULL;
         return true;
     }
-    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
-        if (strcmp(name, NUMBERS[i]) != 0)
+    for (size_t i = 0; i < COUNT_OF(SCALAR_NAMES); i++) {
+        if (strcmp(name, SCALAR_NAMES[i]) != 0)
             continue;
         bool is_total = strcmp(name, "energy") == 0 && run_has_potential_energy(&input->scene);
         if (!quantity_find(is_total ? "total" : name, &input->scene, &input->model,
-                           &coloring->quantity, error))
+                           &mapping->quantity, error))
             return FAIL_PREFIXED(error, "%s: render.color_by: ", input->name);
-        coloring->method = COLORING_QUANTITY;
-        key->name = quantity_label(&coloring->quantity);
-        key->unit = quantity_unit(&coloring->quantity);
+        mapping->method = COLOR_BY_QUANTITY;
+        key->name = quantity_label(&mapping->quantity);
+        key->unit = quantity_unit(&mapping->quantity);
         return true;
     }
     return fail_unknown(input, name, error);
 }
 
-bool coloring_needs_run(const Coloring *coloring) {
-    return coloring->method != COLORING_NONE && coloring->method != COLORING_ENTRIES;
+bool color_by_needs_run(const ColorBy *mapping) {
+    return mapping->method != COLOR_BY_NONE && mapping->method != COLOR_BY_ENTRY;
 }
 
-static double value_of(const Coloring *coloring, const Frame *frame, const BodyState *state) {
-    const Input *input = coloring->input;
-    if (coloring->method == COLORING_MASS)
+static double value_of(const ColorBy *mapping, const Frame *frame, const BodyState *state) {
+    const Input *input = mapping->input;
+    if (mapping->method == COLOR_BY_MASS)
         return body_state_mass(state, &input->model.bodies.items[state->id]);
-    Gathering gathering = {0};
-    quantity_add(&coloring->quantity, &input->scene, &input->model, frame, state, &gathering);
-    return quantity_value(&coloring->quantity, gathering, 0);
+    Accumulator accumulator = {0};
+    quantity_add(&mapping->quantity, &input->scene, &input->model, frame, state, &accumulator);
+    return quantity_value(&mapping->quantity, accumulator, 0);
 }
 
-// How many of the codes are below it.
-static size_t rank_of(const Coloring *coloring, double code) {
-    size_t low = 0, high = coloring->codes.count;
+// The lower bound: how many of the codes are below it.
+static size_t code_index(const ColorBy *mapping, double code) {
+    size_t low = 0, high = mapping->codes.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (coloring->codes.items[middle] < code)
+        if (mapping->codes.items[middle] < code)
             low = middle + 1;
         else
             high = middle;
@@ -147,45 +149,45 @@ static size_t rank_of(const Coloring *coloring, double code) {
     return low;
 }
 
-static void add_code(Coloring *coloring, double code) {
-    size_t rank = rank_of(coloring, code), after = coloring->codes.count - rank;
-    if (coloring->codes.count == MAX_CODES || (after && coloring->codes.items[rank] == code))
+static void add_code(ColorBy *mapping, double code) {
+    size_t index = code_index(mapping, code), after = mapping->codes.count - index;
+    if (mapping->codes.count == MAX_DISTINCT || (after && mapping->codes.items[index] == code))
         return;
-    ARRAY_PUSH(coloring->codes, code);
-    memmove(coloring->codes.items + rank + 1, coloring->codes.items + rank, after * sizeof code);
-    coloring->codes.items[rank] = code;
+    ARRAY_PUSH(mapping->codes, code);
+    memmove(mapping->codes.items + index + 1, mapping->codes.items + index, after * sizeof code);
+    mapping->codes.items[index] = code;
 }
 
-void coloring_add(Coloring *coloring, const Frame *frame) {
-    for (size_t i = 0; coloring_needs_run(coloring) && i < frame->states.count; i++) {
+void color_by_add(ColorBy *mapping, const Frame *frame) {
+    for (size_t i = 0; color_by_needs_run(mapping) && i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
-        double value = value_of(coloring, frame, state);
-        if (coloring->input->model.bodies.items[state->id].fixed || !isfinite(value))
+        double value = value_of(mapping, frame, state);
+        if (mapping->input->model.bodies.items[state->id].fixed || !isfinite(value))
             continue;
-        coloring->least = scalar_min(coloring->least, value);
-        coloring->greatest = scalar_max(coloring->greatest, value);
-        if (coloring->method == COLORING_CODES)
-            add_code(coloring, value);
+        mapping->min = scalar_min(mapping->min, value);
+        mapping->max = scalar_max(mapping->max, value);
+        if (mapping->method == COLOR_BY_CODE)
+            add_code(mapping, value);
     }
 }
 
-static void name_codes(const Coloring *coloring, ColorKey *key) {
-    const TextList *labels = &coloring->input->model.values.items[coloring->quantity.column].labels;
-    for (size_t i = 0; i < coloring->codes.count; i++) {
-        double code = coloring->codes.items[i];
+static void label_codes(const ColorBy *mapping, ColorKey *key) {
+    const TextList *labels = &mapping->input->model.values.items[mapping->quantity.column].labels;
+    for (size_t i = 0; i < mapping->codes.count; i++) {
+        double code = mapping->codes.items[i];
         ARRAY_PUSH(key->categories, code >= 0 && code < (double)labels->count
                                         ? text_format("%s", labels->items[(size_t)code])
                                         : text_format("%.9g", code));
     }
 }
 
-void coloring_finish(Coloring *coloring, ColorKey *key) {
-    const RenderSettings *render = &coloring->input->scene.render;
-    if (coloring->method == COLORING_CODES)
-        name_codes(coloring, key);
-    bool has_values = coloring->least <= coloring->greatest;
-    double low = has_values ? scalar_max(coloring->least, -1e300) : 0;
-    double high = has_values ? scalar_min(coloring->greatest, 1e300) : 0;
+void color_by_finish(ColorBy *mapping, ColorKey *key) {
+    const RenderSettings *render = &mapping->input->scene.render;
+    if (mapping->method == COLOR_BY_CODE)
+        label_codes(mapping, key);
+    bool has_values = mapping->min <= mapping->max;
+    double low = has_values ? scalar_max(mapping->min, -1e300) : 0;
+    double high = has_values ? scalar_min(mapping->max, 1e300) : 0;
     double size = scalar_max(fabs(low), fabs(high));
     // Keyframes keep about seven digits, and their rounding must not be shown as a difference.
     if (high - low <= 1e-5 * size) {
@@ -205,47 +207,47 @@ void coloring_finish(Coloring *coloring, ColorKey *key) {
         key->high = key->low + span;
     else if (key->low >= key->high)
         key->low = key->high - span;
-    key->has_lower = coloring->least < key->low;
-    key->has_higher = coloring->greatest > key->high;
+    key->has_lower = mapping->min < key->low;
+    key->has_higher = mapping->max > key->high;
 }
 
-void coloring_share(ColorKey *a, ColorKey *b) {
+void color_by_merge_ranges(ColorKey *a, ColorKey *b) {
     a->low = b->low = scalar_min(a->low, b->low);
     a->high = b->high = scalar_max(a->high, b->high);
     a->has_lower = b->has_lower = a->has_lower || b->has_lower;
     a->has_higher = b->has_higher = a->has_higher || b->has_higher;
 }
 
-static Vec3 color_of(const Coloring *coloring, const ColorKey *key, const Frame *frame,
+static Vec3 color_of(const ColorBy *mapping, const ColorKey *key, const Frame *frame,
                      const BodyState *state) {
-    if (coloring->method == COLORING_ENTRIES)
+    if (mapping->method == COLOR_BY_ENTRY)
         return color_map_category(
-            coloring->categories.items[coloring->input->model.bodies.items[state->id].entry]);
-    double value = value_of(coloring, frame, state);
+            mapping->categories.items[mapping->input->model.bodies.items[state->id].entry]);
+    double value = value_of(mapping, frame, state);
     if (isnan(value))
         return color_map_category(MAX_CATEGORIES);
-    return coloring->method == COLORING_CODES
-               ? color_map_category(rank_of(coloring, value))
+    return mapping->method == COLOR_BY_CODE
+               ? color_map_category(code_index(mapping, value))
                : color_map_at(key->map, (value - key->low) / (key->high - key->low));
 }
 
-void coloring_paint(const Coloring *coloring, const ColorKey *key, Frame *frame) {
-    for (size_t i = 0; coloring->method != COLORING_NONE && i < frame->states.count; i++) {
+void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame) {
+    for (size_t i = 0; mapping->method != COLOR_BY_NONE && i < frame->states.count; i++) {
         BodyState *state = &frame->states.items[i];
-        const Body *body = &coloring->input->model.bodies.items[state->id];
+        const Body *body = &mapping->input->model.bodies.items[state->id];
         if (!body->fixed)
-            state->tint = (Tint){.add = color_of(coloring, key, frame, state)};
+            state->tint = (Tint){.add = color_of(mapping, key, frame, state)};
         else if (body->shape.kind != SHAPE_PLANE &&
-                 color_by_greys(body_material(body, &coloring->input->scene)))
+                 color_by_greys(body_material(body, &mapping->input->scene)))
             state->tint = (Tint){.add = vec3_splat(FIXED_GREY)};
     }
 }
 
-void coloring_free(Coloring *coloring, ColorKey *key) {
-    free(coloring->categories.items);
-    free(coloring->codes.items);
+void color_by_free(ColorBy *mapping, ColorKey *key) {
+    free(mapping->categories.items);
+    free(mapping->codes.items);
     free(key->name);
     text_list_free(&key->categories);
-    *coloring = (Coloring){0};
+    *mapping = (ColorBy){0};
     *key = (ColorKey){0};
 }

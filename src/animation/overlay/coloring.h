@@ -1,39 +1,39 @@
-// render.color_by: each moving body takes the colour of a number, or of its kind.
+// render.color_by: maps a scalar or a category of each moving body to its colour.
 #pragma once
 
-#include "animation/quantity.h"
+#include "animation/series/quantity.h"
 #include "draw/overlay/color_key.h"
 #include "run/input.h"
 
 typedef enum {
-    COLORING_NONE,
-    COLORING_QUANTITY,
-    COLORING_MASS,
-    COLORING_CODES,  // a column's numbers stand for kinds
-    COLORING_ENTRIES // the scene's description of a body decides its kind
-} ColoringMethod;
+    COLOR_BY_NONE,
+    COLOR_BY_QUANTITY,
+    COLOR_BY_MASS,
+    COLOR_BY_CODE, // a column's numbers stand for categories
+    COLOR_BY_ENTRY // a body's scene entry decides its category
+} ColorByMode;
 
-// A zeroed Coloring changes nothing.
+// A zeroed ColorBy changes nothing.
 typedef struct {
     const Input *input;
-    ColoringMethod method;
+    ColorByMode method;
     Quantity quantity;
     Indices categories;  // by entry
     ARRAY(double) codes; // those that occur, rising
-    double least, greatest;
-} Coloring;
+    double min, max;
+} ColorBy;
 
 // Checks the name, which needs no simulation. Free both even on failure.
-bool coloring_begin(Coloring *coloring, ColorKey *key, const Input *input, Error *error);
+bool color_by_begin(ColorBy *mapping, ColorKey *key, const Input *input, Error *error);
 
 // Whether every keyframe must be added before it is finished.
-bool coloring_needs_run(const Coloring *coloring);
-void coloring_add(Coloring *coloring, const Frame *frame);
-void coloring_finish(Coloring *coloring, ColorKey *key);
+bool color_by_needs_run(const ColorBy *mapping);
+void color_by_add(ColorBy *mapping, const Frame *frame);
+void color_by_finish(ColorBy *mapping, ColorKey *key);
 
-// Gives two runs' keys one range, which holds both.
-void coloring_share(ColorKey *a, ColorKey *b);
+// Gives two runs' keys the union of their ranges.
+void color_by_merge_ranges(ColorKey *a, ColorKey *b);
 
-void coloring_paint(const Coloring *coloring, const ColorKey *key, Frame *frame);
+void color_by_apply(const ColorBy *mapping, const ColorKey *key, Frame *frame);
 
-void coloring_free(Coloring *coloring, ColorKey *key);
+void color_by_free(ColorBy *mapping, ColorKey *key);

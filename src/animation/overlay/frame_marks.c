@@ -1,6 +1,8 @@
+// Gathers the geometry of a frame's overlays, for draw/overlay/marks.h to draw.
 #include "animation/overlay/frame_marks.h"
 
 #include "physics/audit/contacts.h"
+#include "run/interpolator.h"
 
 // A trail of limited length thins toward its tail in so many steps.
 enum { TAPER_STEPS = 4 };
@@ -14,30 +16,30 @@ static void draw_trails(MarkContext *marker, const OverlayPlan *overlay_plan, co
     Polyline line = {0};
     int steps = isfinite(overlay_plan->trail_time) ? TAPER_STEPS : 1;
     double span = overlay_plan->trail_time / steps;
-    for (size_t i = 0; i < overlay_plan->tracks.chosen.count; i++) {
-        const Track *track = &overlay_plan->tracks.chosen.items[i];
-        const BodyState *state = frame_find(frame, track->id);
+    for (size_t i = 0; i < overlay_plan->trails.selected.count; i++) {
+        const Trail *trail = &overlay_plan->trails.selected.items[i];
+        const BodyState *state = frame_find(frame, trail->id);
         for (int step = 0; state && step < steps; step++) {
             double end = step ? frame->time - step * span : frame->time;
-            track_between(track, end - span, end, step ? NULL : &state->pose.position, &line);
+            trail_between(trail, end - span, end, step ? NULL : &state->pose.position, &line);
             mark_trail(marker, line.items, line.count,
-                       body_state_color(state, &model->bodies.items[track->id]),
+                       body_state_color(state, &model->bodies.items[trail->id]),
                        radius_of(model, state), 1 - (double)step / (steps + 0.5));
         }
     }
     free(line.items);
 }
 
-// How far from its centre a line leaves a body, or would leave the box round it.
-static double way_out(Shape shape, Quat orientation, Vec3 direction) {
+// The distance at which a ray from its centre exits a sphere, or any other shape's OBB.
+static double exit_distance(Shape shape, Quat orientation, Vec3 direction) {
     if (shape.kind == SHAPE_SPHERE)
         return shape_radius(shape);
-    Vec3 own = vec3_abs(quat_unrotate(orientation, direction));
-    double least = INFINITY;
+    Vec3 local = vec3_abs(quat_unrotate(orientation, direction));
+    double min = INFINITY;
     for (int axis = 0; axis < 3; axis++)
-        if (vec3_at(own, axis) > 0)
-            least = scalar_min(least, vec3_at(shape.half, axis) / vec3_at(own, axis));
-    return least;
+        if (vec3_at(local, axis) > 0)
+            min = scalar_min(min, vec3_at(shape.half, axis) / vec3_at(local, axis));
+    return min;
 }
 
 // An arrow starts at the body's surface, so that none of its length is lost inside.
@@ -52,7 +54,7 @@ static void draw_arrows(MarkContext *marker, const OverlayPlan *overlay_plan, co
         Vec3 direction = vec3_normalize(velocity);
         Shape shape = body_state_shape(state, &model->bodies.items[state->id]);
         Vec3 start = vec3_add_scaled(state->pose.position, direction,
-                                     way_out(shape, state->pose.orientation, direction));
+                                     exit_distance(shape, state->pose.orientation, direction));
         mark_arrow(marker, start,
                    vec3_add_scaled(start, velocity, overlay_plan->captions.arrow_time),
                    radius_of(model, state));
@@ -70,12 +72,13 @@ static int compare_pairs(const void *one, const void *other) {
 }
 
 static void add_impacts_of(const Model *model, const Frame *keyframe, double since, double until,
-                           size_t lasting, FrameContacts *contacts) {
+                           size_t persistent_count, FrameContacts *contacts) {
     for (size_t i = 0; i < keyframe->impacts.count; i++) {
         const Impact *impact = &keyframe->impacts.items[i];
         FrameContact contact = {impact->position, impact->a, impact->b, INFINITY};
         if (impact->time <= since || impact->time > until ||
-            (lasting && bsearch(&contact, contacts->items, lasting, sizeof contact, compare_pairs)))
+            (persistent_count &&
+             bsearch(&contact, contacts->items, persistent_count, sizeof contact, compare_pairs)))
             continue;
         for (int side = 0; side < 2; side++) {
             const BodyState *state = frame_find(keyframe, side ? impact->b : impact->a);
@@ -90,14 +93,15 @@ static void add_impacts_of(const Model *model, const Frame *keyframe, double sin
 static bool add_impacts(const Input *input, double since, double until, FrameContacts *contacts,
                         Error *error) {
     const ChunkLocation *keyframes = input->keyframes.keyframes.items;
-    size_t lasting = contacts->count;
+    size_t persistent_count = contacts->count;
     Interpolator interpolator = {0};
     bool ok = true;
     for (size_t k = 1; ok && k < input->keyframes.keyframes.count && keyframes[k - 1].time < until;
          k++) {
         if (keyframes[k].time > since &&
             (ok = interpolator_read_keyframe(&interpolator, input, k, error)))
-            add_impacts_of(&input->model, &interpolator.frame, since, until, lasting, contacts);
+            add_impacts_of(&input->model, &interpolator.frame, since, until, persistent_count,
+                           contacts);
     }
     interpolator_free(&interpolator);
     return ok;
@@ -129,17 +133,14 @@ static bool draw_contacts(MarkContext *marker, const Input *input, const Frame *
     return ok;
 }
 
-bool frame_marks_draw(MarkContext *marker, const CameraAnimation *animation, double film_frame,
-                      const Frame *frame, Pool *pool, Error *error) {
-    const Input *input = animation->input;
+bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Input *input,
+                      double previous_time, const Frame *frame, Pool *pool, Error *error) {
     const Overlay *overlay = &input->scene.overlay;
     Cell cell = scene_cell(&input->scene, frame);
     if (overlay->bounds)
         mark_cell(marker, &cell);
-    draw_trails(marker, &animation->overlay_plan, &input->model, frame);
+    draw_trails(marker, overlay_plan, &input->model, frame);
     if (overlay->arrows)
-        draw_arrows(marker, &animation->overlay_plan, &input->model, frame);
-    return !overlay->contacts ||
-           draw_contacts(marker, input, frame, animation_time(animation, film_frame - 1), pool,
-                         error);
+        draw_arrows(marker, overlay_plan, &input->model, frame);
+    return !overlay->contacts || draw_contacts(marker, input, frame, previous_time, pool, error);
 }

@@ -1,9 +1,10 @@
-// One frame's wire frame, trails, arrows and contact points.
+// Draws one frame's world-space overlays: cell wireframe, trails, arrows and contact points.
 #pragma once
 
-#include "animation/camera_animation.h"
+#include "animation/overlay/overlay_plan.h"
 #include "draw/overlay/marks.h"
 
-// `frame` is the run's state at that frame of the film, with its colours painted.
-bool frame_marks_draw(MarkContext *marker, const CameraAnimation *animation, double film_frame,
-                      const Frame *frame, Pool *pool, Error *error);
+// `frame` has its colours applied. Impacts since `previous_time`, that of the film's frame before,
+// count as contacts.
+bool frame_marks_draw(MarkContext *marker, const OverlayPlan *overlay_plan, const Input *input,
+                      double previous_time, const Frame *frame, Pool *pool, Error *error);

@@ -1,16 +1,18 @@
+// Chooses the overlays' scales, theme and timestamp precision from one pass over the run.
 #include "animation/overlay/overlay_plan.h"
 
-#include "animation/camera_animation.h"
 #include "animation/time_series.h"
 #include "core/base/number_text.h"
 #include "draw/overlay/depth_buffer.h"
 #include "render/scene/environment.h"
+#include "run/interpolator.h"
 
-// Shares of the view's shorter side: the longest arrow, and a crowd's trails at its usual speed.
+// Fractions of the view's shorter side: the longest arrow, and many bodies' trails at typical
+// speed.
 #define LONGEST_ARROW 0.2
-#define USUAL_TRAIL 0.2
+#define TYPICAL_TRAIL 0.2
 
-// So few bodies keep their whole trails.
+// Up to this many bodies keep their whole trails.
 enum { MAX_WHOLE_TRAILS = 8 };
 
 // In linear light.
@@ -31,14 +33,14 @@ bool overlay_plan_has_captions(const Scene *scene) {
            layout.left + layout.right + layout.top + layout.bottom > 0;
 }
 
-static bool needs_far(const Scene *scene) {
+bool overlay_plan_needs_depth(const Scene *scene) {
     return scene->render.pass == PASS_DEPTH && scene->render.far == 0;
 }
 
 bool overlay_plan_needs_whole_run(const Scene *scene) {
     const Overlay *overlay = &scene->overlay;
     return scene->render.color_by || overlay->arrows || overlay->trails || overlay->contacts ||
-           overlay->inset || needs_far(scene);
+           overlay->inset || overlay_plan_needs_depth(scene);
 }
 
 static const char *name_of(NumberOrName key, char digits[NUMBER_TEXT_BYTES]) {
@@ -52,7 +54,7 @@ static bool begin(OverlayPlan *overlay_plan, TimeSeries *time_series, const Inpu
     const Overlay *overlay = &scene->overlay;
     char digits[NUMBER_TEXT_BYTES];
     *overlay_plan = (OverlayPlan){.subject = TARGET_ANY, .far = scene->render.far};
-    if (!coloring_begin(&overlay_plan->coloring, &overlay_plan->captions.key, input, error))
+    if (!color_by_begin(&overlay_plan->color_by, &overlay_plan->captions.key, input, error))
         return false;
     if (overlay->body.given && !time_series_find_body(input, name_of(overlay->body, digits),
                                                       &overlay_plan->subject, error))
@@ -76,91 +78,68 @@ bool overlay_plan_check(const Input *input, Error *error) {
 
 typedef struct {
     OverlayPlan *overlay_plan;
-    const CameraAnimation *animation;
-    double fastest, farthest;
-    double speeds, squares; // sums over the subject's states
-} Review;
+    double max_speed;
+    double speed_sum, speed_square_sum; // sums over the subject's states
+} RunStatistics;
 
-static void measure_depth(Review *review, const Frame *frame) {
-    const CameraAnimation *animation = review->animation;
-    View view = animation_view(animation, timeline_frame(&animation->timeline, frame->time));
-    for (size_t i = 0; i < frame->states.count; i++) {
-        const BodyState *state = &frame->states.items[i];
-        Shape shape = body_state_shape(state, &animation->input->model.bodies.items[state->id]);
-        if (shape.kind != SHAPE_PLANE)
-            review->farthest =
-                scalar_max(review->farthest,
-                           vec3_dot(vec3_sub(state->pose.position, view.position), view.forward) +
-                               shape_bounding_radius(shape));
-    }
-}
-
-static bool see(void *context, const Frame *frame, Error *error) {
+static bool add_keyframe(void *context, const Frame *frame, Error *error) {
     (void)error;
-    Review *review = context;
-    OverlayPlan *overlay_plan = review->overlay_plan;
-    coloring_add(&overlay_plan->coloring, frame);
-    tracks_add(&overlay_plan->tracks, frame);
+    RunStatistics *statistics = context;
+    OverlayPlan *overlay_plan = statistics->overlay_plan;
+    color_by_add(&overlay_plan->color_by, frame);
+    trails_add(&overlay_plan->trails, frame);
     for (size_t i = 0; i < frame->states.count; i++) {
         const BodyState *state = &frame->states.items[i];
         double speed =
             target_has(overlay_plan->subject, state->id) ? vec3_length(state->motion.velocity) : 0;
-        review->fastest = scalar_max(review->fastest, speed);
-        review->speeds += speed;
-        review->squares += speed * speed;
+        statistics->max_speed = scalar_max(statistics->max_speed, speed);
+        statistics->speed_sum += speed;
+        statistics->speed_square_sum += speed * speed;
     }
-    if (needs_far(&review->animation->input->scene))
-        measure_depth(review, frame);
     return true;
 }
 
-// The usual speed is weighted by distance, so that bodies at rest do not lower it.
-static void choose_scales(OverlayPlan *overlay_plan, const Review *review) {
-    const View *home = &review->animation->home;
-    const Overlay *overlay = &review->animation->input->scene.overlay;
+// The typical speed is weighted by distance, so that bodies at rest do not lower it.
+static void choose_scales(OverlayPlan *overlay_plan, const Overlay *overlay,
+                          const OverlayCamera *camera, const RunStatistics *statistics) {
+    const View *home = &camera->home;
     double height = 2 * scalar_min(home->half_height, home->half_width) * home->distance;
     overlay_plan->captions.arrow_time = overlay->arrow_time > 0 ? overlay->arrow_time
-                                        : review->fastest > 0
-                                            ? LONGEST_ARROW * height / review->fastest
+                                        : statistics->max_speed > 0
+                                            ? LONGEST_ARROW * height / statistics->max_speed
                                             : 0;
     overlay_plan->trail_time =
         overlay->trail_time > 0 ? overlay->trail_time
-        : overlay_plan->tracks.chosen.count > MAX_WHOLE_TRAILS && review->squares > 0
-            ? USUAL_TRAIL * height * review->speeds / review->squares
+        : overlay_plan->trails.selected.count > MAX_WHOLE_TRAILS && statistics->speed_square_sum > 0
+            ? TYPICAL_TRAIL * height * statistics->speed_sum / statistics->speed_square_sum
             : INFINITY;
     if (overlay_plan->far == 0)
-        overlay_plan->far = ticks_round_up(scalar_max(review->farthest, 2 * home->distance));
+        overlay_plan->far = ticks_round_up(scalar_max(camera->max_depth, 2 * home->distance));
 }
 
-// Light ink suits a night sky.
-static Theme theme_for(const CameraAnimation *animation) {
-    const Input *input = animation->input;
+// Light text suits a night sky.
+static Theme theme_for(const Input *input, const View *view) {
     Theme theme = {layout_compute(&input->scene).em, FOREGROUND_COLOR, BACKGROUND_COLOR,
                    input->scene.render.background == BACKGROUND_SKY};
-    Environment heavens;
-    environment_build(&heavens, &input->scene, &input->assets, &animation->home);
-    Float3 behind = heavens.has_backdrop    ? heavens.backdrop.horizon
-                    : input->scene.sky.file ? heavens.ambient
-                                            : heavens.light.horizon;
+    Environment environment;
+    environment_build(&environment, &input->scene, &input->assets, view);
+    Float3 behind = environment.has_backdrop ? environment.backdrop.horizon
+                    : input->scene.sky.file  ? environment.ambient
+                                             : environment.light.horizon;
     if (theme.has_cards && behind.x + behind.y + behind.z < 3 * DARK_SKY) {
         theme.foreground = vec3_splat(0.94);
         theme.background = vec3_splat(0.08);
     }
-    environment_free(&heavens);
+    environment_free(&environment);
     return theme;
 }
 
 // Two decimals of a second, or as many as tell neighbouring frames apart.
-static void plan_stamp(Captions *captions, const CameraAnimation *animation) {
-    const Timeline *timeline = &animation->timeline;
-    captions->first = animation->input->start_time;
-    captions->last = animation->input->end_time;
-    double step = captions->units.is_si || timeline->frames < 2 ? 0.01 : INFINITY;
-    for (long frame = 1; captions->scene->overlay.time && frame < timeline->frames; frame++) {
-        double gap =
-            timeline_time(timeline, (double)frame) - timeline_time(timeline, (double)frame - 1);
-        step = gap > 0 ? scalar_min(step, 1.001 * gap) : step;
-    }
+static void plan_timestamp(Captions *captions, const Input *input, const OverlayCamera *camera) {
+    captions->first = input->start_time;
+    captions->last = input->end_time;
+    double step = captions->units.is_si || camera->frames < 2 ? 0.01 : INFINITY;
+    step = scalar_min(step, 1.001 * camera->min_frame_step);
     // Another program's step, such as 0.25, may need one more digit.
     double unit = pow(10, floor(log10(step)));
     if (!captions->units.is_si && isfinite(step) &&
@@ -177,40 +156,40 @@ static bool plan_inset(OverlayPlan *overlay_plan, TimeSeries *time_series, const
     return true;
 }
 
-bool overlay_plan_build(OverlayPlan *overlay_plan, const CameraAnimation *animation, Error *error) {
-    const Input *input = animation->input;
+bool overlay_plan_build(OverlayPlan *overlay_plan, const Input *input, const OverlayCamera *camera,
+                        Error *error) {
     const Scene *scene = &input->scene;
     TimeSeries time_series = {0};
-    Review review = {overlay_plan, animation};
+    RunStatistics statistics = {overlay_plan};
     bool ok = begin(overlay_plan, &time_series, input, error);
-    const View *home = &animation->home;
+    const View *home = &camera->home;
     if (ok && scene->overlay.trails)
-        tracks_begin(&overlay_plan->tracks, input, overlay_plan->subject,
+        trails_begin(&overlay_plan->trails, input, overlay_plan->subject,
                      0.2 / view_pixels_per_metre(home, scene->render.height, home->distance));
-    bool reviews = coloring_needs_run(&overlay_plan->coloring) || scene->overlay.arrows ||
-                   scene->overlay.trails || needs_far(scene);
-    ok = ok && (!reviews || interpolator_scan(input, see, &review, error)) &&
+    bool needs_scan = color_by_needs_run(&overlay_plan->color_by) || scene->overlay.arrows ||
+                      scene->overlay.trails;
+    ok = ok && (!needs_scan || interpolator_scan(input, add_keyframe, &statistics, error)) &&
          (!scene->overlay.inset || plan_inset(overlay_plan, &time_series, input, error));
     time_series_free(&time_series);
     if (!ok)
         return false;
-    coloring_finish(&overlay_plan->coloring, &overlay_plan->captions.key);
-    choose_scales(overlay_plan, &review);
+    color_by_finish(&overlay_plan->color_by, &overlay_plan->captions.key);
+    choose_scales(overlay_plan, &scene->overlay, camera, &statistics);
     overlay_plan->captions.scene = scene;
     overlay_plan->captions.units = run_units(&input->model);
-    plan_stamp(&overlay_plan->captions, animation);
+    plan_timestamp(&overlay_plan->captions, input, camera);
     if (overlay_plan_has_marks(scene) || overlay_plan_has_captions(scene))
-        overlay_plan->captions.theme = theme_for(animation);
+        overlay_plan->captions.theme = theme_for(input, home);
     return true;
 }
 
 void overlay_plan_free(OverlayPlan *overlay_plan) {
-    coloring_free(&overlay_plan->coloring, &overlay_plan->captions.key);
+    color_by_free(&overlay_plan->color_by, &overlay_plan->captions.key);
     chart_free(&overlay_plan->captions.inset);
-    tracks_free(&overlay_plan->tracks);
+    trails_free(&overlay_plan->trails);
 }
 
-static void warn_of_letters(const char *text, const Input *input, const Progress *progress) {
+static void warn_of_missing_glyph(const char *text, const Input *input, const Progress *progress) {
     uint32_t missing = text ? text_missing_glyph(text) : 0;
     if (missing)
         progress_warn(progress, WARNING_INCOMPLETE,
@@ -222,11 +201,11 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
                        const Progress *progress) {
     const Scene *scene = &input->scene;
     if (overlay_plan_has_marks(scene) &&
-        overlay_plan->tracks.chosen.count < overlay_plan->tracks.candidates)
+        overlay_plan->trails.selected.count < overlay_plan->trails.candidates)
         progress_warn(
             progress, WARNING_ORDINARY,
             "%s: only %zu of the %zu bodies get trails; overlay.body picks a body or a group",
-            input->name, overlay_plan->tracks.chosen.count, overlay_plan->tracks.candidates);
+            input->name, overlay_plan->trails.selected.count, overlay_plan->trails.candidates);
     Interpolator interpolator = {0};
     Error ignored;
     if (scene->overlay.bounds && !scene->physics.bounds &&
@@ -239,36 +218,34 @@ void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
     if (!overlay_plan_has_captions(scene))
         return;
     const Captions *captions = &overlay_plan->captions;
-    warn_of_letters(scene->overlay.title, input, progress);
-    warn_of_letters(captions->key.name, input, progress);
-    warn_of_letters(captions->inset.y_name, input, progress);
+    warn_of_missing_glyph(scene->overlay.title, input, progress);
+    warn_of_missing_glyph(captions->key.name, input, progress);
+    warn_of_missing_glyph(captions->inset.y_name, input, progress);
     for (size_t i = 0; i < captions->key.categories.count && i < MAX_CATEGORIES; i++)
-        warn_of_letters(captions->key.categories.items[i], input, progress);
+        warn_of_missing_glyph(captions->key.categories.items[i], input, progress);
 }
 
-static void describe_number(const char *key, double number, Bytes *text) {
-    char digits[NUMBER_TEXT_BYTES];
-    number_to_text(number, digits);
+static void add_if_finite(cJSON *object, const char *key, double number) {
     if (isfinite(number))
-        text_append(text, ", \"%s\": %s", key, digits);
+        cJSON_AddNumberToObject(object, key, number);
 }
 
-void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, Bytes *text) {
+void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, cJSON *object) {
     const ColorKey *key = &overlay_plan->captions.key;
     if (scene->render.color_by && !key->categories.count) {
-        describe_number("color_min", key->low, text);
-        describe_number("color_max", key->high, text);
+        add_if_finite(object, "color_min", key->low);
+        add_if_finite(object, "color_max", key->high);
     }
     if (scene->overlay.arrows)
-        describe_number("arrow_time", overlay_plan->captions.arrow_time, text);
+        add_if_finite(object, "arrow_time", overlay_plan->captions.arrow_time);
     if (scene->overlay.trails)
-        describe_number("trail_time", overlay_plan->trail_time, text);
+        add_if_finite(object, "trail_time", overlay_plan->trail_time);
     if (scene->render.pass == PASS_DEPTH)
-        describe_number("far", overlay_plan->far, text);
+        add_if_finite(object, "far", overlay_plan->far);
 }
 
 void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Frame *frame) {
-    coloring_paint(&overlay_plan->coloring, &overlay_plan->captions.key, frame);
+    color_by_apply(&overlay_plan->color_by, &overlay_plan->captions.key, frame);
     for (size_t i = 0; render_hides_planes(&input->scene.render) && i < frame->states.count; i++)
         if (input->model.bodies.items[frame->states.items[i].id].shape.kind == SHAPE_PLANE)
             frame->states.items[i].tint = (Tint){.add = vec3_splat(PAPER_GREY)};

@@ -5,39 +5,47 @@
 #include "animation/overlay/coloring.h"
 #include "animation/overlay/trails.h"
 #include "draw/overlay/captions.h"
+#include "io/json/json.h"
 
 // Read-only once it is planned. A zeroed one is empty.
 typedef struct {
-    Coloring coloring;
+    ColorBy color_by;
     Captions captions;
     Target subject; // of arrows and trails
-    Tracks tracks;
+    Trails trails;
     double trail_time; // s; it may be infinite
     double far;        // what a depth image shows as white, m
 } OverlayPlan;
 
-struct CameraAnimation;
+// What the overlays need to know of the camera animation.
+typedef struct {
+    View home;
+    long frames;
+    double min_frame_step; // of run time between frames; infinite if unused or there is none
+    double max_depth;      // of any body in any view, m; only if overlay_plan_needs_depth
+} OverlayCamera;
 
 // Makes the checks that need no simulation, and loads cairo if it will be needed.
 bool overlay_plan_check(const Input *input, Error *error);
 
 bool overlay_plan_needs_whole_run(const Scene *scene);
+bool overlay_plan_needs_depth(const Scene *scene);
 
-// Data images have neither.
+// AOV passes have neither.
 bool overlay_plan_has_marks(const Scene *scene);
 bool overlay_plan_has_captions(const Scene *scene);
 
-// The last step of animation_plan. Free it even on failure.
-bool overlay_plan_build(OverlayPlan *overlay_plan, const struct CameraAnimation *animation,
+// Free it even on failure.
+bool overlay_plan_build(OverlayPlan *overlay_plan, const Input *input, const OverlayCamera *camera,
                         Error *error);
 void overlay_plan_free(OverlayPlan *overlay_plan);
 
-// Says what will not be drawn as it was asked for.
+// Warns of what cannot be drawn as requested.
 void overlay_plan_warn(const OverlayPlan *overlay_plan, const Input *input,
                        const Progress *progress);
 
-// Appends what was chosen from the run as JSON members, each after a comma.
-void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, Bytes *text);
+// Adds the scales that were chosen from the run, as the values that their scene keys would take.
+void overlay_plan_describe(const OverlayPlan *overlay_plan, const Scene *scene, cJSON *object);
 
 // Sets the colours that the frame's bodies are drawn with.
 void overlay_plan_paint(const OverlayPlan *overlay_plan, const Input *input, Frame *frame);

@@ -1,112 +1,114 @@
+// Flattens Hermite paths into polylines by adaptive subdivision.
 #include "animation/overlay/trails.h"
 
-// More trails than this are a tangle, and more points take over 100 MB.
-enum { MAX_TRACKS = 1000, MAX_POINTS = 2000000, MAX_HALVINGS = 4 };
+// More trails than this are unreadable, and more points take over 100 MB.
+enum { MAX_TRAILS = 1000, MAX_POINTS = 2000000, MAX_SUBDIVISIONS = 4 };
 
-void tracks_begin(Tracks *tracks, const Input *input, Target subject, double tolerance) {
-    *tracks = (Tracks){.tolerance = tolerance};
+void trails_begin(Trails *trails, const Input *input, Target subject, double tolerance) {
+    *trails = (Trails){.tolerance = tolerance};
     const Model *model = &input->model;
     for (uint32_t id = 0; id < model->bodies.count; id++)
-        tracks->candidates += target_has(subject, id) && !model->bodies.items[id].fixed;
-    size_t most = (size_t)scalar_clamp(MAX_POINTS / (double)input->keyframe_count, 8, MAX_TRACKS);
-    size_t passed = 0;
+        trails->candidates += target_has(subject, id) && !model->bodies.items[id].fixed;
+    size_t max_count =
+        (size_t)scalar_clamp(MAX_POINTS / (double)input->keyframe_count, 8, MAX_TRAILS);
+    size_t visited = 0;
     for (uint32_t id = 0; id < model->bodies.count; id++)
         if (target_has(subject, id) && !model->bodies.items[id].fixed &&
-            passed++ * most >= tracks->chosen.count * tracks->candidates)
-            ARRAY_PUSH(tracks->chosen, (Track){id, .latest.position.x = NAN});
+            visited++ * max_count >= trails->selected.count * trails->candidates)
+            ARRAY_PUSH(trails->selected, (Trail){id, .latest.position.x = NAN});
 }
 
 // A body at rest needs only the first and the last of its points.
-static void add_point(Track *track, double time, Vec3 point) {
-    size_t count = track->points.count;
-    if (count >= 2 && vec3_distance(point, track->points.items[count - 1]) == 0 &&
-        vec3_distance(point, track->points.items[count - 2]) == 0) {
-        track->times.items[count - 1] = time;
+static void add_point(Trail *trail, double time, Vec3 point) {
+    size_t count = trail->points.count;
+    if (count >= 2 && vec3_distance(point, trail->points.items[count - 1]) == 0 &&
+        vec3_distance(point, trail->points.items[count - 2]) == 0) {
+        trail->times.items[count - 1] = time;
         return;
     }
-    ARRAY_PUSH(track->times, time);
-    ARRAY_PUSH(track->points, point);
+    ARRAY_PUSH(trail->times, time);
+    ARRAY_PUSH(trail->points, point);
 }
 
-static void add_curve(Track *track, HermitePoint from, HermitePoint to, double tolerance,
-                      int halvings) {
-    if (halvings && to.time > from.time) {
+static void add_curve(Trail *trail, HermitePoint from, HermitePoint to, double tolerance,
+                      int depth) {
+    if (depth && to.time > from.time) {
         HermitePoint middle = hermite_interpolate(from, to, (from.time + to.time) / 2);
         if (vec3_distance(middle.position, vec3_lerp(from.position, to.position, 0.5)) >
             tolerance) {
-            add_curve(track, from, middle, tolerance, halvings - 1);
-            add_curve(track, middle, to, tolerance, halvings - 1);
+            add_curve(trail, from, middle, tolerance, depth - 1);
+            add_curve(trail, middle, to, tolerance, depth - 1);
             return;
         }
     }
-    add_point(track, to.time, to.position);
+    add_point(trail, to.time, to.position);
 }
 
 // Returns the first bounce after the body's own.
-static size_t add_bounces(Track *track, const Frame *frame, size_t next, double tolerance) {
-    for (; next < frame->bounces.count && frame->bounces.items[next].id <= track->id; next++) {
+static size_t add_bounces(Trail *trail, const Frame *frame, size_t next, double tolerance) {
+    for (; next < frame->bounces.count && frame->bounces.items[next].id <= trail->id; next++) {
         const Bounce *bounce = &frame->bounces.items[next];
-        if (bounce->id != track->id)
+        if (bounce->id != trail->id)
             continue;
         HermitePoint corner = {bounce->time, bounce->pose.position, bounce->before.velocity};
-        add_curve(track, track->latest, corner, tolerance, MAX_HALVINGS);
-        track->latest = (HermitePoint){corner.time, corner.position, bounce->after.velocity};
+        add_curve(trail, trail->latest, corner, tolerance, MAX_SUBDIVISIONS);
+        trail->latest = (HermitePoint){corner.time, corner.position, bounce->after.velocity};
     }
     return next;
 }
 
-void tracks_add(Tracks *tracks, const Frame *frame) {
+void trails_add(Trails *trails, const Frame *frame) {
     size_t bounce = 0;
-    for (size_t i = 0; i < tracks->chosen.count; i++) {
-        Track *track = &tracks->chosen.items[i];
-        const BodyState *state = frame_find(frame, track->id);
-        bounce = add_bounces(track, frame, bounce, tracks->tolerance);
+    for (size_t i = 0; i < trails->selected.count; i++) {
+        Trail *trail = &trails->selected.items[i];
+        const BodyState *state = frame_find(frame, trail->id);
+        bounce = add_bounces(trail, frame, bounce, trails->tolerance);
         HermitePoint next = {frame->time, state ? state->pose.position : vec3_splat(NAN),
                              state ? state->motion.velocity : vec3_splat(0)};
-        if (vec3_is_given(track->latest.position) &&
+        if (vec3_is_given(trail->latest.position) &&
             (!state ||
-             !vec3_is_zero(frame_images(frame, track->id, track->latest.position, next.position))))
-            add_point(track, frame->time, vec3_splat(NAN));
+             !vec3_is_zero(frame_images(frame, trail->id, trail->latest.position, next.position))))
+            add_point(trail, frame->time, vec3_splat(NAN));
         if (state)
-            add_curve(track, track->latest, next, tracks->tolerance,
-                      frame->is_snapshot ? 0 : MAX_HALVINGS);
-        track->latest = next;
+            add_curve(trail, trail->latest, next, trails->tolerance,
+                      frame->is_snapshot ? 0 : MAX_SUBDIVISIONS);
+        trail->latest = next;
     }
 }
 
 // How many of the points come no later than the time.
-static size_t count_until(const Track *track, double time) {
+static size_t upper_bound(const Trail *trail, double time) {
     size_t low = 0;
     for (size_t step = (size_t)1 << 40; step; step /= 2)
-        low += low + step <= track->times.count && track->times.items[low + step - 1] <= time ? step
+        low += low + step <= trail->times.count && trail->times.items[low + step - 1] <= time ? step
                                                                                               : 0;
     return low;
 }
 
 // NaN outside the track.
-static Vec3 point_at(const Track *track, size_t after, double time) {
-    if (after == 0 || after == track->times.count)
+static Vec3 point_at(const Trail *trail, size_t after, double time) {
+    if (after == 0 || after == trail->times.count)
         return vec3_splat(NAN);
-    const double *times = track->times.items + after - 1;
-    return vec3_lerp(track->points.items[after - 1], track->points.items[after],
+    const double *times = trail->times.items + after - 1;
+    return vec3_lerp(trail->points.items[after - 1], trail->points.items[after],
                      (time - times[0]) / (times[1] - times[0]));
 }
 
-void track_between(const Track *track, double from, double to, const Vec3 *end, Polyline *line) {
-    size_t first = count_until(track, from), last = count_until(track, to);
+void trail_between(const Trail *trail, double from, double to, const Vec3 *end, Polyline *line) {
+    size_t first = upper_bound(trail, from), last = upper_bound(trail, to);
     line->count = 0;
-    ARRAY_PUSH(*line, point_at(track, first, from));
+    ARRAY_PUSH(*line, point_at(trail, first, from));
     for (size_t i = first; i < last; i++)
-        ARRAY_PUSH(*line, track->points.items[i]);
-    Vec3 reached = point_at(track, last, to);
+        ARRAY_PUSH(*line, trail->points.items[i]);
+    Vec3 reached = point_at(trail, last, to);
     ARRAY_PUSH(*line, end && vec3_is_given(reached) ? *end : reached);
 }
 
-void tracks_free(Tracks *tracks) {
-    for (size_t i = 0; i < tracks->chosen.count; i++) {
-        free(tracks->chosen.items[i].times.items);
-        free(tracks->chosen.items[i].points.items);
+void trails_free(Trails *trails) {
+    for (size_t i = 0; i < trails->selected.count; i++) {
+        free(trails->selected.items[i].times.items);
+        free(trails->selected.items[i].points.items);
     }
-    free(tracks->chosen.items);
-    *tracks = (Tracks){0};
+    free(trails->selected.items);
+    *trails = (Trails){0};
 }

@@ -56,27 +56,12 @@ static void share_scales(PanelRenderer *renderer, bool shares_key) {
         Captions *other =
             &renderer->animations.items[i % renderer->animations.count].overlay_plan.captions;
         if (shares_key)
-            coloring_share(&first->key, &other->key);
+            color_by_merge_ranges(&first->key, &other->key);
         if (first->arrow_time > 0 && other->arrow_time > 0 &&
             other->scene->overlay.arrow_time == 0 && first->scene->overlay.arrow_time == 0)
             first->arrow_time = other->arrow_time =
                 scalar_min(first->arrow_time, other->arrow_time);
     }
-}
-
-static void describe_overlays(const CameraAnimation *animation, cJSON *metadata) {
-    Bytes text = {0};
-    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, &text);
-    if (!text.count)
-        return;
-    text.items[0] = '{'; // in place of the comma before the first member
-    text_append(&text, "}");
-    cJSON *members = cJSON_Parse((const char *)text.items);
-    const cJSON *member;
-    cJSON_ArrayForEach(member, members)
-        cJSON_AddNumberToObject(metadata, member->string, member->valuedouble);
-    cJSON_Delete(members);
-    free(text.items);
 }
 
 bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *layout,
@@ -97,13 +82,14 @@ bool panel_renderer_open(PanelRenderer *renderer, PanelGrid *grid, PageLayout *l
             return false;
         overlay_plan_warn(&animation->overlay_plan, animation->input, renderer->exec->progress);
         // Holding bodies still between frames is only for movies.
-        animation->starts.count = 0;
+        animation->initial_poses.count = 0;
     }
     share_scales(renderer, shares_key);
     for (size_t i = 0; i < runs->count; i++) {
         SweepCase *sweep_case = &layout->sweep->cases.items[i];
         time_selection_describe(layout->sweep, sweep_case, &runs->items[i].times);
-        describe_overlays(&renderer->animations.items[i], sweep_case->metadata);
+        overlay_plan_describe(&renderer->animations.items[i].overlay_plan,
+                              &runs->items[i].input->scene, sweep_case->metadata);
     }
     if (shares_key)
         color_key_draw(layout->page.cr, &renderer->animations.items->overlay_plan.captions.key,

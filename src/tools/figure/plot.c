@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-enum { MAX_PANELS = 8, MAX_RUNS_IN_THREES = 2 };
+enum { MAX_PANELS = 8, MAX_RUNS_WITH_COMPONENTS = 2 };
 
 typedef ARRAY(Chart) Charts;
 
@@ -27,7 +27,8 @@ static TextList list_quantities(const ParameterSweep *sweep) {
     // Three lines for each of many runs would be a tangle.
     size_t runs = sweep->cases.count /
                   (sweep->values && time_selection_is_explicit(request) ? sweep->values : 1);
-    if (names.count == 1 && strcmp(*names.items, "energy") == 0 && runs > MAX_RUNS_IN_THREES) {
+    if (names.count == 1 && strcmp(*names.items, "energy") == 0 &&
+        runs > MAX_RUNS_WITH_COMPONENTS) {
         text_list_free(&names);
         names = (TextList){0};
         option_values_split("kinetic,potential,total", &names);
@@ -82,30 +83,30 @@ static int compare_points(const void *a, const void *b) {
 
 // Makes the first run's lines those of the values that it and the following runs have at the
 // moment.
-static bool fold_sweep(ParameterSweep *sweep, TimeSeries *histories, size_t first,
-                       const SelectedTime *times, Error *error) {
-    TimeSeries *folded = &histories[first];
+static bool collapse_sweep(ParameterSweep *sweep, TimeSeries *per_run, size_t first,
+                           const SelectedTime *times, Error *error) {
+    TimeSeries *collapsed = &per_run[first];
     for (size_t run = first; run < first + sweep->values; run++)
-        if (histories[run].strands.count != folded->strands.count)
+        if (per_run[run].series.count != collapsed->series.count)
             return FAIL(error, "the runs have different bodies; choose some with --body");
-    for (size_t i = 0; i < folded->strands.count; i++)
-        for (int part = 0; part < folded->quantity.parts; part++) {
+    for (size_t i = 0; i < collapsed->series.count; i++)
+        for (int component = 0; component < collapsed->quantity.components; component++) {
             Points points = {0};
             for (size_t run = first; run < first + sweep->values; run++)
-                ARRAY_PUSH(points,
-                           (Point){strtod(sweep->cases.items[run].value, NULL),
-                                   points_value_at(&histories[run].strands.items[i].parts[part],
-                                                   run_units_clock(&histories[run].quantity.units,
-                                                                   times[run].time))});
+                ARRAY_PUSH(points, (Point){strtod(sweep->cases.items[run].value, NULL),
+                                           points_value_at(
+                                               &per_run[run].series.items[i].components[component],
+                                               run_units_clock(&per_run[run].quantity.units,
+                                                               times[run].time))});
             if (points.count)
                 qsort(points.items, points.count, sizeof(Point), compare_points);
-            free(folded->strands.items[i].parts[part].items);
-            folded->strands.items[i].parts[part] = points;
+            free(collapsed->series.items[i].components[component].items);
+            collapsed->series.items[i].components[component] = points;
         }
     return true;
 }
 
-static bool find_sweep_moments(ParameterSweep *sweep, SelectedTime *each, Error *error) {
+static bool find_sweep_times(ParameterSweep *sweep, SelectedTime *each, Error *error) {
     TimeSelection times = {0};
     bool ok = true;
     for (size_t run = 0; ok && run < sweep->cases.count; run++) {
@@ -116,12 +117,18 @@ static bool find_sweep_moments(ParameterSweep *sweep, SelectedTime *each, Error 
     return ok;
 }
 
-static void dress_sweep(ParameterSweep *sweep, const SelectedTime *times, Chart *chart) {
+static void label_sweep_chart(ParameterSweep *sweep, const SelectedTime *times, Chart *chart) {
     bool at_one_time = true;
-    for (size_t run = 0; run < sweep->cases.count; run++)
-        at_one_time &= times[run].time == times->time;
-    const FigureRequest *request = sweep->request;
     RunUnits units = run_units(&sweep->cases.items->input.model);
+    // The first run's reading of the time labels the chart only if it holds for every run.
+    for (size_t run = 0; run < sweep->cases.count; run++) {
+        RunUnits other = run_units(&sweep->cases.items[run].input.model);
+        at_one_time &=
+            run_units_clock(&other, times[run].time) == run_units_clock(&units, times->time) &&
+            strcmp(run_units_time_prefix(&other), run_units_time_prefix(&units)) == 0 &&
+            strcmp(other.time ? other.time : "", units.time ? units.time : "") == 0;
+    }
+    const FigureRequest *request = sweep->request;
     const char *when =
         at_one_time
             ? sweep_format(sweep, "%s%s", run_units_time_prefix(&units),
@@ -138,38 +145,38 @@ static void dress_sweep(ParameterSweep *sweep, const SelectedTime *times, Chart 
 static bool make_chart(ParameterSweep *sweep, const char *quantity, Chart *chart, Error *error) {
     bool is_sweep = time_selection_is_explicit(sweep->request);
     size_t runs = sweep->cases.count, stride = is_sweep ? sweep->values : 1;
-    TimeSeries *histories = memory_new(runs, sizeof *histories),
+    TimeSeries *per_run = memory_new(runs, sizeof *per_run),
                *shown = memory_new(runs, sizeof *shown);
     const char **labels = (const char **)memory_new(runs, sizeof *labels);
     SelectedTime *times = memory_new(runs, sizeof *times);
-    bool ok = !is_sweep || find_sweep_moments(sweep, times, error);
+    bool ok = !is_sweep || find_sweep_times(sweep, times, error);
     for (size_t run = 0; ok && run < runs; run++) {
-        ok = plan_time_series(sweep, run, quantity, &histories[run], error);
-        run_units_intersect(&histories->quantity.units, &histories[run].quantity.units);
+        ok = plan_time_series(sweep, run, quantity, &per_run[run], error);
+        run_units_intersect(&per_run->quantity.units, &per_run[run].quantity.units);
     }
     for (size_t run = 0; ok && run < runs; run++) {
         // Beside a run whose units are not known, the others' cannot be claimed for the axes.
-        run_units_intersect(&histories[run].quantity.units, &histories->quantity.units);
-        histories[run].range = sweep->request->range;
-        ok = time_series_read(&histories[run], &sweep->cases.items[run].input, sweep->exec, error);
+        run_units_intersect(&per_run[run].quantity.units, &per_run->quantity.units);
+        per_run[run].range = sweep->request->range;
+        ok = time_series_read(&per_run[run], &sweep->cases.items[run].input, sweep->exec, error);
     }
     for (size_t run = 0; ok && run < runs; run += stride) {
-        ok = !is_sweep || fold_sweep(sweep, histories, run, times, error);
-        shown[run / stride] = histories[run];
+        ok = !is_sweep || collapse_sweep(sweep, per_run, run, times, error);
+        shown[run / stride] = per_run[run];
         labels[run / stride] =
             is_sweep ? sweep->cases.items[run].series : sweep->cases.items[run].label;
     }
     if (ok) {
         *chart = time_series_chart(shown, labels, runs / stride);
         chart->x = sweep->request->time;
-        chart->x.low = run_units_clock(&histories->quantity.units, chart->x.low);
-        chart->x.high = run_units_clock(&histories->quantity.units, chart->x.high);
+        chart->x.low = run_units_clock(&per_run->quantity.units, chart->x.low);
+        chart->x.high = run_units_clock(&per_run->quantity.units, chart->x.high);
     }
     if (ok && is_sweep)
-        dress_sweep(sweep, times, chart);
+        label_sweep_chart(sweep, times, chart);
     for (size_t run = 0; run < runs; run++)
-        time_series_free(&histories[run]);
-    free(histories);
+        time_series_free(&per_run[run]);
+    free(per_run);
     free(shown);
     free(times);
     free((void *)labels);
@@ -197,11 +204,11 @@ static ChartStyle panel_style(const PageLayout *layout, const Charts *charts, si
 // The panels' frames get the same height and line up, whatever their legends and numbers take.
 static bool draw_column(PageLayout *layout, const Charts *charts, Error *error) {
     Rect content = layout->content;
-    double panels = (double)charts->count, gap = 0.4 * layout->em, lettering = 0;
+    double panels = (double)charts->count, gap = 0.4 * layout->em, margin_height = 0;
     double frame_height = content.width * (charts->count == 1 ? 0.52 : 0.3);
     Margins margins[MAX_PANELS] = {0}, sides = {0};
     for (int round = 0; round < 4; round++) {
-        lettering = gap * (panels - 1);
+        margin_height = gap * (panels - 1);
         // The first round only guesses at the heights, so its sides may be too wide.
         sides = round == 1 ? (Margins){0} : sides;
         for (size_t i = 0; i < charts->count; i++) {
@@ -210,15 +217,15 @@ static bool draw_column(PageLayout *layout, const Charts *charts, Error *error) 
                 chart_margins(&charts->items[i], rect, panel_style(layout, charts, i, sides));
             sides.left = scalar_max(sides.left, margins[i].left);
             sides.right = scalar_max(sides.right, margins[i].right);
-            lettering += margins[i].top + margins[i].bottom;
+            margin_height += margins[i].top + margins[i].bottom;
         }
         if (content.height > 0)
-            frame_height = scalar_max((content.height - lettering) / panels, 1);
+            frame_height = scalar_max((content.height - margin_height) / panels, 1);
     }
     if (!page_layout_check_size(
             layout, (Rect){0, 0, content.width - sides.left - sides.right, frame_height}, 3,
             error) ||
-        !page_layout_open(layout, lettering + panels * frame_height, false, error))
+        !page_layout_open(layout, margin_height + panels * frame_height, false, error))
         return false;
     for (size_t i = 0; i < charts->count; i++) {
         content.height = frame_height + margins[i].top + margins[i].bottom;

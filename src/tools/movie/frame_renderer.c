@@ -51,8 +51,8 @@ static bool evaluate_at(FrameRenderer *renderer, const MovieContext *context, do
     if (!interpolator_read_time(&renderer->interpolator, context->input,
                                 animation_time(animation, frame), error))
         return false;
-    if (animation->starts.count)
-        motion_suppress_creep(&context->render_scene, view, animation->starts.items,
+    if (animation->initial_poses.count)
+        motion_suppress_creep(&context->render_scene, view, animation->initial_poses.items,
                               &renderer->interpolator.frame);
     return true;
 }
@@ -139,8 +139,9 @@ bool frame_renderer_draw_marks(FrameRenderer *renderer, const MovieContext *cont
     cairo.new_path(cr);
     pen_rectangle(cr, (Rect){0, 0, depth_buffer->width, depth_buffer->height});
     cairo.clip(cr);
-    bool ok = frame_marks_draw(&marker, animation, renderer->frame, &renderer->interpolator.frame,
-                               context->cpu.pool, error);
+    bool ok = frame_marks_draw(&marker, &animation->overlay_plan, context->input,
+                               animation_time(animation, renderer->frame - 1),
+                               &renderer->interpolator.frame, context->cpu.pool, error);
     cairo.restore(cr);
     free(marker.visible_line.parts.items);
     return ok;

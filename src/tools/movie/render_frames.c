@@ -1,7 +1,6 @@
 #include "tools/movie/render_frames.h"
 
 #include "core/base/pipeline.h"
-#include "core/base/text.h"
 #include "core/base/timings.h"
 #include "io/image/png_file.h"
 #include "tools/movie/frame_renderer.h"
@@ -21,24 +20,14 @@ typedef struct {
     const Input *input;
     const ExecContext *exec;
     MovieContext movie_context;
-    char *settings;
+    cJSON *settings;
     RenderSlot *slots;
 } FramePipeline;
-
-// The film's settings, and first what was worked out for this image.
-static char *describe_frame(const FramePipeline *state, long frame) {
-    const CameraAnimation *animation = state->job->animation;
-    Bytes text = {0};
-    text_append(&text, "{\"shown\": ");
-    settings_describe_frame(animation, (double)frame, &text);
-    text_append(&text, ", %s", state->settings + 1);
-    return (char *)text.items;
-}
 
 static bool write_frame(const FramePipeline *state, RenderSlot *slot, long frame, Error *error) {
     timings_enter(PHASE_PNG);
     char *path = frame_store_path(state->job->store, frame);
-    char *settings = describe_frame(state, frame);
+    char *settings = settings_describe_frame(state->settings, state->job->animation, (double)frame);
     PngMetadata metadata = {scene_movie_rate(&state->input->scene), state->job->store->stamp,
                             settings};
     metadata.stamp.frame = frame;
@@ -91,7 +80,7 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
     if (!progress_update(exec->progress, "rendering", 0, (long)count, error))
         return false;
     FramePipeline state = {.job = job, .input = job->animation->input, .exec = exec};
-    state.settings = settings_describe(state.input);
+    state.settings = settings_to_json(state.input);
     movie_context_init(&state.movie_context, state.input, job->animation, exec->cpu);
     size_t slots = exec_frame_slots(exec, count, bytes_per_slot(&state));
     state.slots = memory_new(slots, sizeof *state.slots);
@@ -108,7 +97,7 @@ bool render_frames(const FrameJob *job, const ExecContext *exec, Error *error) {
         video_frame_free(&slot->picture);
     }
     free(state.slots);
-    free(state.settings);
+    cJSON_Delete(state.settings);
     movie_context_free(&state.movie_context);
     return ok;
 }

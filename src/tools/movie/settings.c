@@ -1,5 +1,7 @@
+// Builds a PNG's settings: the scene's sections once for a film, and `shown` for each frame.
 #include "tools/movie/settings.h"
 
+#include "core/model/run_units.h"
 #include "render/scene/settings.h"
 #include "run/version.h"
 #include "scene/fields/fields_write.h"
@@ -7,6 +9,9 @@
 
 // Every frame carries the text, so a longer list, as of bodies, is only named.
 enum { MAX_SECTION_BYTES = 16384 };
+
+// Significant digits.
+enum { LENGTH_DIGITS = 9, TIME_DIGITS = 12 };
 
 // Fills in the defaults that depend on other keys, but not those that depend on the run.
 static void resolve_defaults(Scene *scene) {
@@ -40,30 +45,54 @@ static void add_section(cJSON *settings, const Field *field, const Scene *scene,
     free(text.items);
 }
 
-char *settings_describe(const Input *input) {
+cJSON *settings_to_json(const Input *input) {
     Scene scene = input->scene;
     resolve_defaults(&scene);
     cJSON *settings = cJSON_CreateObject();
     json_add_string(settings, "program", "topple " VERSION);
     for (size_t i = 0; i < SCENE_TABLE.field_count; i++)
         add_section(settings, &SCENE_TABLE.fields[i], &scene, &input->assets);
+    return settings;
+}
+
+static char *print_and_delete(cJSON *tree) {
     Bytes text = {0};
-    json_print_and_delete(settings, JSON_COMPACT, &text);
+    json_print_and_delete(tree, JSON_COMPACT, &text);
     return (char *)text.items;
 }
 
-static void describe_vector(const char *key, Vec3 vector, Bytes *text) {
-    text_append(text, ", \"%s\": [%.9g, %.9g, %.9g]", key, vector.x + 0.0, vector.y + 0.0,
-                vector.z + 0.0);
+char *settings_describe(const Input *input) { return print_and_delete(settings_to_json(input)); }
+
+// Hides rounding error, so that a camera placed at 2 is reported at 2.
+static double round_to_digits(double number, int digits) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", digits, number);
+    return strtod(text, NULL);
 }
 
-void settings_describe_frame(const CameraAnimation *animation, double frame, Bytes *text) {
+static void add_vector(cJSON *object, const char *key, Vec3 vector) {
+    Vec3 rounded = {round_to_digits(vector.x, LENGTH_DIGITS),
+                    round_to_digits(vector.y, LENGTH_DIGITS),
+                    round_to_digits(vector.z, LENGTH_DIGITS)};
+    cJSON_AddItemToObject(object, key, json_vector(rounded));
+}
+
+char *settings_describe_frame(cJSON *settings, const CameraAnimation *animation, double frame) {
+    cJSON *root = cJSON_CreateObject(), *shown = cJSON_AddObjectToObject(root, "shown");
+    RunUnits units = run_units(&animation->input->model);
+    Frame reported = {.time = animation_time(animation, frame)};
+    run_units_convert(&units, &reported);
+    if (units.counter)
+        json_add_string(shown, "clock", units.counter);
+    cJSON_AddNumberToObject(shown, "time", round_to_digits(reported.time, TIME_DIGITS));
     View view = animation_view(animation, frame);
-    text_append(text, "{\"time\": %.12g", animation_time(animation, frame));
-    describe_vector("position", view.position, text);
-    describe_vector("look_at", vec3_add_scaled(view.position, view.forward, view.distance), text);
-    describe_vector("up", view.world_up, text);
-    text_append(text, ", \"view_height\": %.9g", 2 * view.half_height * view.distance);
-    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, text);
-    text_append(text, "}");
+    add_vector(shown, "position", view.position);
+    add_vector(shown, "look_at", vec3_add_scaled(view.position, view.forward, view.distance));
+    add_vector(shown, "up", view.world_up);
+    cJSON_AddNumberToObject(shown, "view_height",
+                            round_to_digits(2 * view.half_height * view.distance, LENGTH_DIGITS));
+    overlay_plan_describe(&animation->overlay_plan, &animation->input->scene, shown);
+    for (cJSON *section = settings->child; section; section = section->next)
+        cJSON_AddItemReferenceToObject(root, section->string, section);
+    return print_and_delete(root);
 }

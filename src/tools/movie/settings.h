@@ -2,11 +2,16 @@
 #pragma once
 
 #include "animation/camera_animation.h"
+#include "io/json/json.h"
 
 // The scene's keys as they stand after --set and the flags. It holds no paths, and is the same for
-// a scene as for its keyframes. The caller frees it.
+// a scene as for its keyframes.
+// The caller deletes it.
+cJSON *settings_to_json(const Input *input);
+
+// The same as text, which the caller frees.
 char *settings_describe(const Input *input);
 
-// Appends an object with what was worked out for one frame: its time, its camera, and the scales of
-// its colours and marks.
-void settings_describe_frame(const CameraAnimation *animation, double frame, Bytes *text);
+// The text of `settings` after a member `shown`, with one frame's time, its camera, and the scales
+// of its colours and marks. Threads may share `settings`. The caller frees the text.
+char *settings_describe_frame(cJSON *settings, const CameraAnimation *animation, double frame);

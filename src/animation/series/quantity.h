@@ -1,4 +1,4 @@
-// What can be plotted against time, and its value for some bodies.
+// Physical quantities that can be plotted or colour-mapped, and their value over a set of bodies.
 #pragma once
 
 #include "core/base/error.h"
@@ -6,25 +6,25 @@
 #include "physics/audit/totals.h"
 
 typedef enum {
-    GAUGE_ENERGY, // kinetic, potential, total
-    GAUGE_MOMENTUM,
-    GAUGE_ANGULAR_MOMENTUM,
-    GAUGE_PENETRATION,
+    QUANTITY_ENERGY, // kinetic, potential, total
+    QUANTITY_MOMENTUM,
+    QUANTITY_ANGULAR_MOMENTUM,
+    QUANTITY_PENETRATION,
     // The rest belong to a body. A group has the mean, which for the first three is by mass.
-    GAUGE_POSITION,
-    GAUGE_VELOCITY,
-    GAUGE_HEIGHT,
-    GAUGE_SPEED,
-    GAUGE_SPIN,
-    GAUGE_RADIUS,
-    GAUGE_COLUMN,
-} Gauge;
+    QUANTITY_POSITION,
+    QUANTITY_VELOCITY,
+    QUANTITY_HEIGHT,
+    QUANTITY_SPEED,
+    QUANTITY_SPIN,
+    QUANTITY_RADIUS,
+    QUANTITY_COLUMN,
+} QuantityKind;
 
-// A gauge has up to three parts, and a quantity is some of them.
+// A kind has up to three components, and a quantity is a range of them.
 typedef struct {
-    const char *name, *words, *si_unit;
-    Gauge gauge;
-    int first_part, parts;
+    const char *name, *label, *si_unit;
+    QuantityKind kind;
+    int first_component, components;
     size_t column;
     RunUnits units;
 } Quantity;
@@ -41,21 +41,21 @@ const char *quantity_unit(const Quantity *quantity);
 char *quantity_label(const Quantity *quantity);
 
 static inline bool quantity_is_total(const Quantity *quantity) {
-    return quantity->gauge <= GAUGE_PENETRATION;
+    return quantity->kind <= QUANTITY_PENETRATION;
 }
 
 // "" if it has only one.
-const char *quantity_part_name(const Quantity *quantity, int part);
+const char *quantity_component_name(const Quantity *quantity, int component);
 
-// Gathers a quantity over bodies. Begin with it zeroed.
+// A weighted sum over bodies. Begin with it zeroed.
 typedef struct {
     Vec3 sum;
     double weight;
-} Gathering;
+} Accumulator;
 
 // Not for penetration, which belongs to a whole frame.
 void quantity_add(const Quantity *quantity, const Scene *scene, const Model *model,
-                  const Frame *frame, const BodyState *state, Gathering *gathering);
+                  const Frame *frame, const BodyState *state, Accumulator *accumulator);
 
 // NaN for a mean of nothing.
-double quantity_value(const Quantity *quantity, Gathering gathering, int part);
+double quantity_value(const Quantity *quantity, Accumulator accumulator, int component);
