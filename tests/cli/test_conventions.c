@@ -171,10 +171,15 @@ static void ellipsoids_follow_ovitos_column_names(void **unused) {
         &dump, 0, 10, 2,
         "x y z c_orient[1] c_orient[2] c_orient[3] c_orient[4] c_shape[1] c_shape[2] c_shape[3]");
     text_append(&dump, "1 3 5 5 0 0 0.6 0.8 3 1 0.5\n2 7 5 5 0 0 0 1 2 2 2\n");
-    const char *expected = "0.8,0,0,0.6,,box,3,1,0.5 1,0,0,0,1,sphere,,, ";
-    assert_reads((char *)dump.items, "7-10,17,21-24", expected);
-    shell_ok("sed -i s/c_shape/c_diameter/g run");
-    assert_exports("run", "7-10,17,21-24", expected);
+    assert_reads((char *)dump.items, "7-10,17,21-24",
+                 "0.8,0,0,0.6,,box,6,2,1 1,0,0,0,2,sphere,,, ");
+    assert_contains(info("run"), "import.ellipsoids semi-axes (assumed");
+    shell_ok("sed s/c_shape/c_diameter/g run >a && sed 's/c_shape.*/shapex shapey shapez/' run >b");
+    for (int i = 0; i < 2; i++) {
+        assert_exports(i ? "a" : "b", "7-10,17,21-24",
+                       "0.8,0,0,0.6,,box,3,1,0.5 1,0,0,0,1,sphere,,, ");
+        assert_contains(info(i ? "a" : "b"), "import.ellipsoids diameters (assumed");
+    }
     free(dump.items);
 }
 
@@ -204,6 +209,15 @@ static void a_dump_is_reported_in_its_own_units(void **unused) {
     assert_contains(info("a.dump"), "\nframes 3001\n");
 }
 
+static void an_xyz_comment_may_give_the_unit_of_time(void **unused) {
+    save("a.xyz", "1\ntime = 0 fs, E = -1\nO 0 0 0\n1\ntime = 100 fs, E = -1\nO 1 0 0\n");
+    assert_contains(info("a.xyz"), "duration 100 fs\n");
+    assert_contains(info("a.xyz"), "\nframes 301\n");
+    save("a.xyz", "1\ntime=0 h=2\nO 0 0 0\n1\ntime=3 h=2\nO 1 0 0\n");
+    assert_contains(info("a.xyz"), "duration 3\n");
+    assert_refuses("1\nt = 900 fs\nO 0 0 0\n1\nt = 1 ps\nO 1 0 0\n", "in ps here, but in fs");
+}
+
 static void a_run_with_no_times_is_reported_in_steps(void **unused) {
     save_drift(NULL);
     assert_exports("a.dump", "2,11,26", "1000,0.0004,1000 3500,0.0004,3500 6000,0.0004,6000 ");
@@ -224,6 +238,7 @@ static void a_capital_t_may_be_a_temperature(void **unused) {
     assert_reads("t,id,x,y,T\n0,1,0,0,300\n0.5,1,1,0,290\n", "2,4", "0,0 0.5,1 ");
     assert_reads("T,X,Y\n0,0,0\n0.5,1,0\n", "2,4", "0,0 0.5,1 ");
     assert_reads("t (K),frame,x,y\n300,0,0,0\n290,1,1,0\n", "2,4", "0,0 1,1 ");
+    assert_refuses("id,T,x,y\n1,300,0,0\n2,310,1,0\n", "may be a time or a temperature");
     assert_refuses("id,x,y,T\n1,0,0,300\n2,1,0,310\n", "may be a time or a temperature");
     assert_refuses("step,id,x,y,t\n0,1,0,0,300\n1,1,1,0,310\n2,1,2,0,305\n",
                    "goes back while the steps go on");
@@ -239,6 +254,13 @@ static void bodies_with_their_own_times_are_resampled(void **unused) {
         "1) print t \",\" i \",\" i * t \",0\" }' >a.csv &&"
         " topple export a.csv -o - | awk -F, 'NR > 1 { n[$2]++; if (($4 - $2 * $3) ^ 2 + ($11 - "
         "$3) ^ 2 > 1e-12) bad = 1 } END { for (t in n) bad += n[t] != 3; exit bad || NR < 100 }'");
+    // Uneven samples with a common start and end, and two pairs that each share a clock.
+    assert_reads("t,id,x,y\n0,1,0,0\n0,2,0,1\n10,1,10,0\n13,2,13,1\n20,1,20,0\n21,2,21,1\n"
+                 "33,1,33,0\n40,2,40,1\n50,1,50,0\n50,2,50,1\n",
+                 "4", "0 0 10 10 13 13 20 20 21 21 33 33 40 40 50 50 ");
+    assert_reads(
+        "t,id,x,y\n0,1,0,0\n0,2,0,1\n1,3,1,2\n1,4,1,3\n4,1,4,0\n4,2,4,1\n5,3,5,2\n5,4,5,3\n", "4",
+        "0 0 0 0 1 1 1 1 4 4 4 4 5 5 5 5 ");
     // A body that misses one of its own samples is absent.
     assert_reads("t,id,x,y\n0,1,0,0\n0,2,0,1\n1,1,0,0\n1,2,0,1\n2,1,0,0\n3,1,0,0\n3,2,0,1\n", "2,3",
                  "0,1 0,2 1,1 1,2 2,1 3,1 3,2 ");
@@ -249,6 +271,22 @@ static void velocities_are_converted_to_the_positions_unit(void **unused) {
                  "1000,20,3.14159265359 ");
     assert_reads("time (ms),x (m),y (meters),vx (km/h),vy (m/ms)\n0,0,0,36,1\n", "11,12",
                  "10,1000 ");
+    static const char *const speeds[][2] = {
+        {"time,x (millimeters),y,vx (meters/second),vy", "1000,1000 "},
+        {"time,x (cm),y,vx (ms^-1),vy (mps)", "100,100 "},
+        {"time,x (in),y,vx (ft/s),vy (mph)", "12,17.6 "},
+        {"time,x (Mm),y,vx (km/s),vy (mm/s)", "0.001,1e-09 "},
+        {"time (hour),x (km),y,vx (km/hour),vy (m/s)", "0.000277777777778,0.001 "},
+        {"time (ms),x,y,vx (m/ms),vy (m/ms)", "1000,1000 "},
+        {"time (Myr),x (pc),y,vx (pc/Myr),vy", "1,1 "},
+        {"t (frames),x (px),y,vx (px/frame),vy", "1,1 "},
+        {"frame,x (px),y,vx (px/frame),vy", "1,1 "}};
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        shell_ok("printf '%s\\n0,0,0,1,1\\n' >run", speeds[i][0]);
+        assert_exports("run", "11,12", speeds[i][1]);
+    }
+    assert_refuses("time,x (mm),y,vx (mm/frame)\n0,0,0,1\n", "in mm and a column of times");
+    assert_refuses("time (Myr),x (km),y,vx (km/s)\n0,0,0,1\n", "in km and times in Myr");
     assert_refuses("time,x (px),y (px),vx (m/s)\n0,0,0,1\n",
                    "\"vx\" is in m/s, which cannot be converted");
     assert_refuses("time,x,y,vx (m/s),vy (mm/s)\n0,0,0,1,1\n", "\"vy\" is in mm/s");
@@ -266,6 +304,11 @@ static void pose_files_give_one_body_from_time_zero(void **unused) {
     assert_reads(TUM, fields, rows);
     assert_reads("1 0 0 1 0 1 0 2 0 0 1 3\n-0.28 0 0.96 2 0 1 0 2 -0.96 0 -0.28 3\n", fields,
                  "0,0,1,2,3,1,0,0,0 1,0,2,2,3,0.6,0,0.8,0 ");
+    assert_reads("1,0,0,1,0,1,0,2,0,0,1,3\n", "4-6", "1,2,3 ");
+    // Clocks that count from when the robot was switched on.
+    assert_reads("#timestamp,p_RS_R_x,p_RS_R_y\n86400000000000,1,2\n86400005000000,2,2\n", "2,11",
+                 "0,200 0.005,200 ");
+    assert_reads("# timestamp tx ty\n512.25 1 2\n512.75 2 2\n", "2,11", "0,2 0.5,2 ");
     assert_refuses("0 1 2 3 0 0 0 1\n1 2 2 3 0 0 0 1\n", "--columns time,x,y,z,qx,qy,qz,qw");
     assert_reads("time,x,y\n2e9,0,0\n3e9,1,0\n", "2", "2000000000 3000000000 ");
 }
@@ -345,6 +388,14 @@ static void ase_reads_an_exports_masses_and_velocities(void **unused) {
         "3.0 5.0 0.0 2.0 0.0 0.0 0.0 4.0 A B\n");
 }
 
+static void what_was_assumed_stays_so_through_xyz(void **unused) {
+    save("a.csv", "time,x,y\n0,0,0\n1,2,0\n");
+    shell_ok("topple export a.csv -o a.xyz && " PYTHON
+             " -c 'import ase.io; assert ase.io.read(\"a.xyz\").get_masses() == 1'");
+    assert_contains(info("a.xyz"), "\nkinetic_energy_end 2 (masses assumed)\n");
+    assert_contains(info("a.xyz"), "\ndeepest_penetration unknown\n");
+}
+
 static void ases_momenta_give_the_velocities(void **unused) {
     shell_ok(PYTHON " -c 'import ase, ase.io; ase.io.write(\"a.xyz\", ase.Atoms(\"OH\", [[0,0,0], "
                     "[1,0,0]], velocities=[[2,0,0], [-3,0,0]]))'");
@@ -363,9 +414,16 @@ static void other_formats_are_named(void **unused) {
     shell_ok(PYTHON " -c 'import ase.build, ase.io; a = ase.build.bulk(\"NaCl\", \"rocksalt\", "
                     "5.6, cubic=True)\n"
                     "for name, form in dict(pdb=\"proteindatabank\", gro=\"gromacs\", cif=\"cif\", "
-                    "data=\"lammps-data\").items(): ase.io.write(name, a, form)'");
+                    "data=\"lammps-data\", vasp=\"vasp\", cube=\"cube\", xsf=\"xsf\", "
+                    "cfg=\"cfg\").items(): ase.io.write(name, a, form)'");
     shell_refused("topple check pdb", "this is a PDB file");
     shell_refused("topple check - <gro", "this is a GROMACS GRO file");
+    shell_refused("sed 's/$/\\r/' gro | topple check -", "this is a GROMACS GRO file");
+    shell_refused("topple check vasp", "this is a VASP");
+    shell_refused("topple check cube", "this is a Gaussian cube");
+    shell_refused("topple check xsf", "this is an XSF");
+    shell_refused("topple check cfg", "this is an AtomEye");
+    assert_refuses("@<TRIPOS>MOLECULE\nwater\n", "this is a MOL or MOL2");
     shell_refused("topple check cif", "this is a CIF file");
     shell_refused("topple check data", "this is a LAMMPS data file");
     assert_refuses("# vtk DataFile Version 3.0\nx y z\nASCII\n", "this is a VTK file");
@@ -404,6 +462,7 @@ int main(void) {
         SCRATCH_TEST(ipi_gives_its_cell_in_the_comment),
         SCRATCH_TEST(ellipsoids_follow_ovitos_column_names),
         SCRATCH_TEST(a_dump_is_reported_in_its_own_units),
+        SCRATCH_TEST(an_xyz_comment_may_give_the_unit_of_time),
         SCRATCH_TEST(a_run_with_no_times_is_reported_in_steps),
         SCRATCH_TEST(a_capital_t_may_be_a_temperature),
         SCRATCH_TEST(bodies_with_their_own_times_are_resampled),
@@ -414,6 +473,7 @@ int main(void) {
         SCRATCH_TEST(every_element_has_ases_colour_radius_and_weight),
         SCRATCH_TEST(atoms_and_periodic_lattices_have_no_floor),
         SCRATCH_TEST(ase_reads_an_exports_masses_and_velocities),
+        SCRATCH_TEST(what_was_assumed_stays_so_through_xyz),
         SCRATCH_TEST(ases_momenta_give_the_velocities),
         SCRATCH_TEST(odd_names_survive_an_export),
         SCRATCH_TEST(other_formats_are_named),

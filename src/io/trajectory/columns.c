@@ -1,4 +1,4 @@
-// Matches column names against known aliases, and resolves their units.
+// Matches column names against known aliases.
 #include "io/trajectory/columns.h"
 
 #include "core/base/text_decode.h"
@@ -74,7 +74,7 @@ static NormalizedName normalize_name(StringView name) {
     return key;
 }
 
-static StringView without_suffix(StringView name, Role role, StringView *unit) {
+StringView columns_split_suffix(StringView name, Role role, StringView *unit) {
     *unit = sv_skip(name, name.length);
     return role == ROLE_TIME      ? unit_split_suffixed(name, unit_is_time, unit)
            : role_is_length(role) ? unit_split_suffixed(name, unit_is_length, unit)
@@ -85,7 +85,7 @@ static StringView without_suffix(StringView name, Role role, StringView *unit) {
 static int alias_rank(StringView name, Role role) {
     enum { MAX_ALIASES = 100 };
     StringView unit;
-    NormalizedName key = normalize_name(without_suffix(name, role, &unit));
+    NormalizedName key = normalize_name(columns_split_suffix(name, role, &unit));
     int rank = sv_index_in(sv_from(key.text), ALIASES[role][1]);
     return rank >= 0 && unit.length ? rank + MAX_ALIASES : rank;
 }
@@ -417,78 +417,17 @@ bool columns_look_like_header(const StringViews *names, const Trajectory *option
     return positions >= 2;
 }
 
-static bool same_length_unit(const ColumnHeading *a, const ColumnHeading *b) {
-    const char *symbol = unit_length_symbol(sv_from(a->unit));
-    return strcasecmp(a->unit, b->unit) == 0 ||
-           (symbol && symbol == unit_length_symbol(sv_from(b->unit)));
+// OVITO, from which the names come, reads c_shape as semi-axes and c_diameter as diameters.
+bool columns_is_semiaxis(const ColumnHeading *heading) {
+    return heading->role >= ROLE_EX && heading->role <= ROLE_EZ &&
+           sv_index_in(sv_from(normalize_name(sv_from(heading->name)).text),
+                       "cshape1|cshape2|cshape3") >= 0;
 }
 
-// Finds a length that has a unit, if any has.
-static bool check_same_lengths(const Columns *columns, const ColumnHeading **first, Error *error) {
-    *first = NULL;
-    for (size_t i = 0; i < columns->headings.count; i++) {
-        const ColumnHeading *heading = &columns->headings.items[i];
-        if (!*heading->unit || !role_is_length(heading->role))
-            continue;
-        if (*first && !same_length_unit(*first, heading))
-            return FAIL(error, "\"%s\" is in %s but \"%s\" is in %s; lengths must share one unit",
-                        (*first)->name, (*first)->unit, heading->name, heading->unit);
-        *first = heading;
-    }
-    return true;
+bool columns_are_euroc(const Columns *columns) {
+    return sv_starts_with(sv_from(columns_heading(columns, ROLE_X)->name), "p_rs");
 }
 
-// Velocities are converted to the positions' unit a second. `length` may be NULL.
-static bool convert_speed_units(Columns *columns, const ColumnHeading *length, Error *error) {
-    const ColumnHeading *first = NULL;
-    for (Role role = ROLE_VX; role <= ROLE_VZ; role++) {
-        if (!columns_have(columns, role) || !*columns_heading(columns, role)->unit)
-            continue;
-        ColumnHeading *heading = &columns->headings.items[columns->of[role]];
-        double factor =
-            length ? unit_speed_factor(sv_from(heading->unit), sv_from(length->unit)) : 0;
-        size_t stem = length ? strlen(length->unit) : 0;
-        // Such as px/frame, which agrees with the positions but not with any time.
-        bool has_same_length = length && strncasecmp(heading->unit, length->unit, stem) == 0 &&
-                               heading->unit[stem] == '/';
-        const ColumnHeading *other = length && !has_same_length ? length : first;
-        if (factor == 0 && other && strcasecmp(other->unit, heading->unit) != 0)
-            return FAIL(error,
-                        "\"%s\" is in %s, which cannot be converted to suit \"%s\" in %s; add "
-                        "--columns 'value=%s' for each velocity to do without them",
-                        heading->name, heading->unit, other->name, other->unit, heading->name);
-        heading->factor = factor > 0 ? factor : 1;
-        columns->has_speed_unit = factor > 0;
-        first = heading;
-    }
-    return true;
-}
-
-void columns_set_default_unit(ColumnHeading *heading, StringView unit) {
-    if (!unit.length || *heading->unit)
-        return;
-    free(heading->unit);
-    heading->unit = text_format("%.*s", SV_SHOWN(unit));
-}
-
-bool columns_resolve_units(Columns *columns, Error *error) {
-    for (size_t i = 0; i < columns->headings.count; i++) {
-        ColumnHeading *heading = &columns->headings.items[i];
-        StringView suffix;
-        without_suffix(sv_from(heading->name), heading->role, &suffix);
-        columns_set_default_unit(heading, suffix);
-        StringView unit = sv_from(heading->unit);
-        if (heading->role == ROLE_TIME && unit_is_time(unit)) {
-            heading->factor = unit_seconds(unit);
-            columns->time_unit = "s";
-        } else if (heading->role >= ROLE_WX && heading->role <= ROLE_WZ &&
-                   unit_spin_factor(unit) > 0) {
-            heading->factor = unit_spin_factor(unit);
-        }
-    }
-    const ColumnHeading *length;
-    if (!check_same_lengths(columns, &length, error))
-        return false;
-    columns->length_unit = length ? unit_length_symbol(sv_from(length->unit)) : NULL;
-    return convert_speed_units(columns, length, error);
+bool columns_are_tum(const Columns *columns) {
+    return strcmp(columns_heading(columns, ROLE_X)->name, "tx") == 0;
 }

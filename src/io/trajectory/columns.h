@@ -17,7 +17,7 @@ typedef enum {
     ROLE_R31, ROLE_R32, ROLE_R33,
     ROLE_RADIUS, ROLE_DIAMETER,
     ROLE_SX, ROLE_SY, ROLE_SZ,
-    ROLE_EX, ROLE_EY, ROLE_EZ, // an ellipsoid's diameters
+    ROLE_EX, ROLE_EY, ROLE_EZ, // an ellipsoid's diameters, once multiplied by their factors
     ROLE_R, ROLE_G, ROLE_B,
     ROLE_MASS, ROLE_FIXED,
     ROLE_COLOR, ROLE_SHAPE, ROLE_TYPE,
@@ -72,11 +72,21 @@ static inline const ColumnHeading *columns_heading(const Columns *columns, Role 
     return &columns->headings.items[columns->of[role]];
 }
 
+// Whether the column gives half of an ellipsoid's diameter.
+bool columns_is_semiaxis(const ColumnHeading *heading);
+
+// Whether the columns are named as a EuRoC or a TUM pose file names them.
+bool columns_are_euroc(const Columns *columns);
+bool columns_are_tum(const Columns *columns);
+
 // If `columns` is a list that names every column, so that a table needs no header, how many; or 0.
 size_t columns_listed(const Trajectory *options);
 
 // Whether these words could be a table's header: two of them name positions.
 bool columns_look_like_header(const StringViews *names, const Trajectory *options);
+
+// Splits such as "x_mm", if the end is a unit that suits the role. Otherwise `unit` is empty.
+StringView columns_split_suffix(StringView name, Role role, StringView *unit);
 
 // Gives it the unit, unless it has one.
 void columns_set_default_unit(ColumnHeading *heading, StringView unit);

@@ -28,7 +28,7 @@ typedef struct {
     const char *unit; // of real times, or NULL if the file does not state it
     // If the times are not real, the file's step or frame is count_start + count_rate * time.
     double count_start, count_rate;
-    double epoch, epoch_unit; // if the file has Unix times: the first, and its unit, s; or 0
+    double epoch, epoch_unit; // if the file has timestamps: the first, and its unit, s; or 0
 } RunClock;
 
 // A zeroed Import is empty.

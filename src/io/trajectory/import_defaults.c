@@ -235,9 +235,8 @@ static void guess_up_and_floor(Import *import, const MotionStats *stats, const S
         defaults->up == AXIS_UNSET && raw->layout && strcmp(raw->layout, "KITTI") == 0;
     suggest_up(defaults, defaults->is_inverted, AXIS_Y,
                "KITTI's y points down, so the camera is inverted");
-    bool is_robot = raw->layout ||
-                    strcmp(columns_heading(&raw->columns, ROLE_X)->name, "tx") == 0 ||
-                    sv_starts_with(sv_from(columns_heading(&raw->columns, ROLE_X)->name), "p_rs");
+    bool is_robot =
+        raw->layout || columns_are_tum(&raw->columns) || columns_are_euroc(&raw->columns);
     suggest_up(defaults, is_robot, AXIS_Z, "that is usual for the format");
     suggest_up(defaults, of_planes == usual && !falls_along(stats, other), usual,
                "its first plane faces that way");

@@ -85,8 +85,14 @@ static void add_radius(const Import *import, const Trajectory *given, Model *mod
         add_number(model, "radius", import->defaults.radius, "assumed",
                    unsized < spheres ? "for spheres that have none; --radius"
                                      : "from the bodies' spacing; --radius");
+    else if (spheres && raw->assumed_radii)
+        add(model, "radius", column_of(columns, role), "assumed", "the file says so; --radius");
     else
         add(model, "radius", spheres ? column_of(columns, role) : "none", "file", "");
+    if (columns_have(columns, ROLE_EX))
+        add(model, "ellipsoids",
+            columns_is_semiaxis(columns_heading(columns, ROLE_EX)) ? "semi-axes" : "diameters",
+            "assumed", "what OVITO takes columns of that name for");
 }
 
 static void add_time(const Import *import, const Trajectory *given, Model *model) {
@@ -108,9 +114,11 @@ static void add_time(const Import *import, const Trajectory *given, Model *model
     }
     if (clock->epoch_unit > 0) {
         char *reason =
-            text_format("the times are Unix times in units of %g s, and are counted from this one",
+            text_format("the times are timestamps in units of %g s, and are counted from this one",
                         clock->epoch_unit);
-        add_exact(model, "epoch", clock->epoch, "assumed", reason);
+        add_exact(model, "epoch", clock->epoch, "assumed",
+                  import->raw.time_unit ? "the times are timestamps, and are counted from this one"
+                                        : reason);
         free(reason);
     }
     if (import->raw.resampled_rows)
@@ -156,7 +164,9 @@ static void add_mass(const Import *import, Model *model) {
             !isnan(raw_get(raw, row, ROLE_MASS)) || raw_get(raw, row, ROLE_SHAPE) == SHAPE_PLANE;
     }
     if (has_all)
-        add(model, "mass", column_of(&raw->columns, ROLE_MASS), "file", "");
+        add(model, "mass", column_of(&raw->columns, ROLE_MASS),
+            raw->assumed_masses ? "assumed" : "file",
+            raw->assumed_masses ? "the file says so" : "");
     else
         add(model, "mass", import->has_elements ? "elements" : "1", "assumed",
             "for the audit's energy and momentum; --columns mass=COLUMN");

@@ -68,6 +68,7 @@ typedef struct {
     bool lacks_origin;      // the file gives a cell's edges, but not where it lies
     bool moved_origin;      // so that was inferred
     bool counts_frames;     // its steps are numbers of frames, not of integration steps
+    bool assumed_masses, assumed_radii; // it is an export of a run in which they were assumed
     uint64_t resampled_rows;
     const char *layout; // the standard that a table with no header was taken to follow, or NULL
     // Symbols of the units that the file states, or NULL.

@@ -30,9 +30,14 @@ static double time_of(const RawTrajectory *raw, size_t snapshot) {
     return number_or(first->time, first->step);
 }
 
-// Lists the samples, if `samples` is not NULL. `balances` gets, for each body, how many more of its
-// intervals skip a snapshot than do not.
-static bool list_samples(RawTrajectory *raw, RowSamples *samples, int *balances, bool *skips,
+// Of the intervals between a body's samples, some skip a snapshot and the others are direct.
+typedef struct {
+    int *balances; // for each body, how many more skip than do not
+    bool has_skip, has_direct;
+} IntervalStats;
+
+// Lists the samples, if `samples` is not NULL.
+static bool list_samples(RawTrajectory *raw, RowSamples *samples, IntervalStats *stats,
                          Error *error) {
     uint32_t *last_seen = raw->last_seen.items;
     memset(last_seen, 0, raw->last_seen.count * sizeof *last_seen);
@@ -46,8 +51,9 @@ static bool list_samples(RawTrajectory *raw, RowSamples *samples, int *balances,
             for (uint32_t i = 0; i < block->rows; i++, row += raw->store.width) {
                 uint32_t body = (uint32_t)*row;
                 bool skipped = last_seen[body] && last_seen[body] != k;
-                *skips |= skipped;
-                balances[body] += skipped ? 1 : -(last_seen[body] != 0);
+                stats->has_skip |= skipped;
+                stats->has_direct |= last_seen[body] && !skipped;
+                stats->balances[body] += skipped ? 1 : -(last_seen[body] != 0);
                 last_seen[body] = k + 1;
                 if (samples)
                     ARRAY_PUSH(*samples, (RowSample){body, k, block->first_row + i});
@@ -70,42 +76,51 @@ static int compare_gaps(const void *first, const void *second) {
                                 : compare_samples(&a->from, &b->from);
 }
 
-static double median_interval(const RawTrajectory *raw, const RowSample *own, size_t count) {
+// They are regular if two thirds lie within a fifth of the median.
+static double median_interval(const RawTrajectory *raw, const RowSample *own, size_t count,
+                              bool *is_regular) {
     double *intervals = memory_new(count - 1, sizeof *intervals);
     for (size_t i = 1; i < count; i++)
         intervals[i - 1] = time_of(raw, own[i].snapshot) - time_of(raw, own[i - 1].snapshot);
     sort_doubles(intervals, count - 1);
     double median = intervals[(count - 2) / 2];
+    size_t near = 0;
+    for (size_t i = 0; i + 1 < count; i++)
+        near += fabs(intervals[i] - median) < 0.2 * median;
+    *is_regular = 3 * near >= 2 * (count - 1);
     free(intervals);
     return median;
 }
 
-// Where hardly any two rows share a time, a snapshot says nothing of the bodies that it lacks.
-static bool has_staggered_rows(const RawTrajectory *raw) {
-    return 10 * raw->store.rows <= 11 * raw_snapshot_count(raw);
+// Where hardly any two rows share a time, or no body is in two snapshots running, a snapshot says
+// nothing of the bodies that it lacks.
+static bool has_staggered_rows(const RawTrajectory *raw, const IntervalStats *stats) {
+    return !stats->has_direct || 10 * raw->store.rows <= 11 * raw_snapshot_count(raw);
 }
 
 // The usual case needs no sorting: on an even clock, a body that is in most snapshots is overdue
 // whenever it skips one.
-static bool has_only_dropouts(const RawTrajectory *raw, const int *balances) {
+static bool has_only_dropouts(const RawTrajectory *raw, const IntervalStats *stats) {
     double first = time_of(raw, 1) - time_of(raw, 0);
     for (size_t k = 2; k < raw_snapshot_count(raw); k++)
         if (fabs(time_of(raw, k) - time_of(raw, k - 1) - first) > 0.1 * first)
             return false;
     for (size_t body = 0; body < raw->bodies.count; body++)
-        if (balances[body] > 0)
+        if (stats->balances[body] > 0)
             return false;
-    return !has_staggered_rows(raw);
+    return !has_staggered_rows(raw, stats);
 }
 
 // For one body's samples, of which there are two or more.
 static void find_gaps(const RawTrajectory *raw, const RowSample *own, size_t count,
-                      SampleGaps *gaps) {
+                      const IntervalStats *stats, SampleGaps *gaps) {
     size_t length = raw_snapshot_count(raw), known = gaps->count;
-    bool is_staggered = has_staggered_rows(raw);
+    bool is_staggered = has_staggered_rows(raw, stats), is_regular;
     if (count < 3 && !is_staggered)
         return;
-    double interval = median_interval(raw, own, count);
+    double interval = median_interval(raw, own, count, &is_regular);
+    // With a clock of its own and no steady rate, no sample is ever due.
+    is_staggered |= count > 3 && !is_regular && stats->balances[own->body] > 0;
     for (size_t i = 1; i < count; i++) {
         double gap = time_of(raw, own[i].snapshot) - time_of(raw, own[i - 1].snapshot);
         if (own[i].snapshot > own[i - 1].snapshot + 1 && (is_staggered || gap < OVERDUE * interval))
@@ -210,20 +225,19 @@ bool resample_table(RawTrajectory *raw, Error *error) {
         return true;
     RowSamples samples = {0};
     SampleGaps gaps = {0};
-    bool skips = false;
-    int *balances = memory_new(raw->bodies.count, sizeof *balances);
-    bool ok = list_samples(raw, NULL, balances, &skips, error) &&
-              (!skips || has_only_dropouts(raw, balances) ||
-               list_samples(raw, &samples, balances, &skips, error));
-    free(balances);
+    IntervalStats stats = {memory_new(raw->bodies.count, sizeof(int))};
+    bool ok = list_samples(raw, NULL, &stats, error) &&
+              (!stats.has_skip || has_only_dropouts(raw, &stats) ||
+               list_samples(raw, &samples, &stats, error));
     if (samples.count)
         qsort(samples.items, samples.count, sizeof *samples.items, compare_samples);
     for (size_t first = 0, end = 0; ok && first < samples.count; first = end) {
         while (end < samples.count && samples.items[end].body == samples.items[first].body)
             end++;
         if (end - first > 1)
-            find_gaps(raw, samples.items + first, end - first, &gaps);
+            find_gaps(raw, samples.items + first, end - first, &stats, &gaps);
     }
+    free(stats.balances);
     for (size_t i = 0; i < gaps.count; i++)
         raw->resampled_rows += gaps.items[i].end - gaps.items[i].begin;
     ok = ok &&

@@ -49,15 +49,31 @@ static bool check_times(const RunClock *clock, const RawTrajectory *raw, Error *
     return true;
 }
 
-// Counts Unix times from the first. They are rounded to microseconds, all that a double keeps.
-static void subtract_epoch(RunClock *clock, const RawTrajectory *raw) {
-    double *times = clock->times.items, first = times[0], unit = unix_time_unit(first);
-    size_t count = clock->times.count;
-    if (raw->format != FORMAT_CSV || unit == 0 || (clock->unit && unit != 1))
-        return;
-    const char *name = columns_heading(&raw->columns, ROLE_TIME)->name;
+// The seconds in the unit of a table's timestamps, or 0 if its times count from the run's start.
+static double timestamp_unit(const RunClock *clock, const RawTrajectory *raw) {
+    if (raw->format != FORMAT_CSV)
+        return 0;
+    double first = clock->times.items[0], unit = unix_time_unit(first);
+    double span = clock->times.items[clock->times.count - 1] - first;
+    const Columns *columns = &raw->columns;
+    bool is_stamp = strstr(columns_heading(columns, ROLE_TIME)->name, "stamp");
     // A simulated time may be as large, but would hardly start there and last under a day or so.
-    if (!strstr(name, "stamp") && !(times[count - 1] - first < 1e-4 * first))
+    bool is_unix = unit > 0 && (!clock->unit || unit == 1) && (is_stamp || span < 1e-4 * first);
+    if (!is_stamp || !(columns_are_euroc(columns) || columns_are_tum(columns)))
+        return is_unix ? unit : 0;
+    // A robot's clock may count from when it was switched on. EuRoC's is in nanoseconds, unless
+    // that would make over 100,000 poses a second.
+    if (columns_are_euroc(columns) && !clock->unit && !is_unix &&
+        span > 1e4 * (double)(clock->times.count - 1))
+        return 1e-9;
+    return is_unix ? unit : 1;
+}
+
+// Counts timestamps from the first. They are rounded to microseconds, all that a double keeps.
+static void subtract_epoch(RunClock *clock, const RawTrajectory *raw) {
+    double *times = clock->times.items, first = times[0], unit = timestamp_unit(clock, raw);
+    size_t count = clock->times.count;
+    if (unit == 0)
         return;
     clock->epoch = first * unit;
     clock->epoch_unit = unit;

@@ -70,8 +70,10 @@ static bool try_data(TableReader *table, StringView line, char *found) {
 
 static bool fail_no_header(const TableReader *table, Error *error) {
     if (table->parser->fields.count == 8 && count_numbers(&table->parser->fields) == 8)
-        return FAIL(error, "the table has no header, so list its columns; for a TUM pose file, "
-                           "that is --columns time,x,y,z,qx,qy,qz,qw");
+        return FAIL(
+            error,
+            "the table has no header that names x and y, so list its columns; for a TUM pose file, "
+            "that is --columns time,x,y,z,qx,qy,qz,qw");
     return FAIL(error,
                 "not a scene, keyframes or a trajectory that topple knows. A table needs a row for "
                 "each body at each time, and a header such as time,id,x,y,z; if it has none, list "
@@ -115,7 +117,9 @@ static bool starts_rows(TableReader *table, StringView line) {
 
 // The header that a row of a standard pose file implies, or NULL. KITTI's has a 3 x 4 matrix. TUM's
 // has a Unix time, a position and a quaternion; with another time it could be anything.
-static const char *pose_file_header(const StringViews *fields, const char **layout) {
+// With commas it could also be EuRoC's, whose quaternion has another order.
+static const char *pose_file_header(const StringViews *fields, char delimiter,
+                                    const char **layout) {
     double n[12];
     if (fields->count != 8 && fields->count != 12)
         return NULL;
@@ -129,7 +133,7 @@ static const char *pose_file_header(const StringViews *fields, const char **layo
         return "r11 r12 r13 x r21 r22 r23 y r31 r32 r33 z";
     }
     Quat rotation = {n[7], n[4], n[5], n[6]};
-    if (fields->count != 8 || unix_time_unit(n[0]) == 0 ||
+    if (fields->count != 8 || delimiter == ',' || unix_time_unit(n[0]) == 0 ||
         fabs(quat_dot(rotation, rotation) - 1) > 0.01)
         return NULL;
     *layout = "TUM";
@@ -162,9 +166,10 @@ static bool find_header(TableReader *table, Error *error) {
             parser->header.count *= is_good;
         } else if (!header_line) {
             bool is_data = try_data(table, line, &delimiter);
-            const char *header = is_data && delimiter != ',' && !numeric_titles
-                                     ? pose_file_header(&parser->fields, &parser->raw->layout)
-                                     : NULL;
+            const char *header =
+                is_data && !numeric_titles
+                    ? pose_file_header(&parser->fields, delimiter, &parser->raw->layout)
+                    : NULL;
             if (header) {
                 table->delimiter = delimiter;
                 line_reader_unread(reader);

@@ -154,6 +154,14 @@ static bool check_no_duplicates(RawTrajectory *raw, Error *error) {
     return ok;
 }
 
+// A capital T was taken for the time, but then no body is seen twice.
+static bool is_temperature_likely(const RawTrajectory *raw, const Trajectory *options) {
+    const Columns *columns = &raw->columns;
+    return !options->columns && !raw->time_unit && columns_have(columns, ROLE_TIME) &&
+           strcmp(columns_heading(columns, ROLE_TIME)->name, "T") == 0 && raw->blocks.count > 1 &&
+           raw->store.rows == raw->bodies.count;
+}
+
 static bool finish_reading(RawTrajectory *raw, const RowParser *parser, Error *error) {
     if (!raw->bodies.count)
         return FAIL(error, "%s: %s", raw->name,
@@ -174,6 +182,11 @@ static bool finish_reading(RawTrajectory *raw, const RowParser *parser, Error *e
                     "unclear; if it is not the time, add --columns 'value=%s'",
                     raw->name, name, name);
     }
+    if (is_temperature_likely(raw, parser->options))
+        return FAIL(error,
+                    "%s: \"T\" may be a time or a temperature; add --columns time=T or --columns "
+                    "value=T",
+                    raw->name);
     group_snapshots(raw, parser->is_ordered);
     return row_store_finish(&raw->store, error) &&
            (parser->is_ordered || check_no_duplicates(raw, error)) && resample_table(raw, error) &&

@@ -5,19 +5,19 @@
 #include "io/trajectory/decimal.h"
 
 static const struct {
-    const char *names;
+    const char *symbol, *names;
     double seconds;
 } TIME_UNITS[] = {
-    {"fs", 1e-15},
-    {"ps", 1e-12},
-    {"ns|nsec|nanoseconds", 1e-9},
-    {"us|\u00b5s|\u03bcs|usec|microseconds", 1e-6},
-    {"ms|msec|millis|milliseconds", 1e-3},
-    {"s|sec|secs|second|seconds", 1},
-    {"min|mins|minutes", 60},
-    {"h|hr|hrs|hours", 3600},
-    {"d|day|days", 86400},
-    {"yr|year|years", 365.25 * 86400},
+    {"fs", "fs|femtosecond|femtoseconds", 1e-15},
+    {"ps", "ps|picosecond|picoseconds", 1e-12},
+    {"ns", "ns|nsec|nanosecond|nanoseconds", 1e-9},
+    {"\u00b5s", "us|\u00b5s|\u03bcs|usec|microsecond|microseconds", 1e-6},
+    {"ms", "ms|msec|millis|millisecond|milliseconds", 1e-3},
+    {"s", "s|sec|secs|second|seconds", 1},
+    {"min", "min|mins|minute|minutes", 60},
+    {"h", "h|hr|hrs|hour|hours", 3600},
+    {"d", "d|day|days", 86400},
+    {"yr", "yr|year|years", 365.25 * 86400},
 };
 
 // Pixels have no size.
@@ -26,36 +26,54 @@ static const struct {
     double metres;
 } LENGTH_UNITS[] = {
     {"m", "m|metre|metres|meter|meters", 1},
-    {"km", "km", 1e3},
-    {"cm", "cm", 1e-2},
-    {"mm", "mm", 1e-3},
-    {"\u00b5m", "um|\u00b5m|\u03bcm|micron|microns", 1e-6},
-    {"nm", "nm", 1e-9},
+    {"km", "km|kilometres|kilometers", 1e3},
+    {"cm", "cm|centimetres|centimeters", 1e-2},
+    {"mm", "mm|millimetres|millimeters", 1e-3},
+    {"Mm", "megametres|megameters", 1e6},
+    {"\u00b5m", "um|\u00b5m|\u03bcm|micron|microns|micrometres|micrometers", 1e-6},
+    {"nm", "nm|nanometres|nanometers", 1e-9},
     {"\u00c5", "\u00c5|\u212b|ang|angstrom|angstroms", 1e-10},
     {"bohr", "bohr|atomic_unit", 5.29177210903e-11},
+    {"mi", "mi|miles", 1609.344},
     {"ft", "ft|feet", 0.3048},
     {"in", "inch|inches", 0.0254},
     {"px", "px|pixel|pixels", 0},
     {"au", "au", 0}, // astronomical or atomic
 };
 
-double unit_seconds(StringView unit) {
+static int find_time(StringView unit) {
     for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
         if (sv_index_in(unit, TIME_UNITS[i].names) >= 0)
-            return TIME_UNITS[i].seconds;
-    return 0;
+            return (int)i;
+    return -1;
 }
 
-bool unit_is_time(StringView unit) { return unit_seconds(unit) > 0; }
+bool unit_is_time(StringView unit) { return find_time(unit) >= 0; }
 
+double unit_seconds(StringView unit) {
+    int found = find_time(unit);
+    return found < 0 ? 0 : TIME_UNITS[found].seconds;
+}
+
+const char *unit_time_symbol(StringView unit) {
+    int found = find_time(unit);
+    return found < 0 ? NULL : TIME_UNITS[found].symbol;
+}
+
+// A symbol in its exact case goes first, which tells Mm from mm.
 static int find_length(StringView unit) {
+    for (size_t i = 0; i < COUNT_OF(LENGTH_UNITS); i++)
+        if (sv_equals(unit, LENGTH_UNITS[i].symbol) &&
+            memcmp(unit.at, LENGTH_UNITS[i].symbol, unit.length) == 0)
+            return (int)i;
     for (size_t i = 0; i < COUNT_OF(LENGTH_UNITS); i++)
         if (sv_index_in(unit, LENGTH_UNITS[i].names) >= 0)
             return (int)i;
     return -1;
 }
 
-bool unit_is_length(StringView unit) { return find_length(unit) >= 0; }
+// In such as "x_in", that is more likely a word.
+bool unit_is_length(StringView unit) { return find_length(unit) >= 0 && !sv_equals(unit, "in"); }
 
 double unit_metres(StringView unit) {
     int found = find_length(unit);
@@ -67,38 +85,41 @@ const char *unit_length_symbol(StringView unit) {
     return found < 0 ? NULL : LENGTH_UNITS[found].symbol;
 }
 
-// Splits "mm/s", "mm s^-1" or "mm.s-1". Returns the seconds in its unit of time, or 0.
-static double split_rate(StringView unit, StringView *amount) {
-    *amount = (StringView){unit.at, 0};
-    while (amount->length < unit.length && !strchr("/ .*", unit.at[amount->length]))
-        amount->length++;
-    StringView rest = sv_trim(sv_skip(unit, amount->length));
-    if (rest.length && *rest.at == '/')
-        return unit_seconds(sv_trim(sv_skip(rest, 1)));
-    rest = sv_skip(rest, rest.length && strchr(".*", *rest.at));
-    for (StringView time = {rest.at, 0}; time.length < rest.length; time.length++)
-        if (sv_index_in(sv_skip(rest, time.length), "^-1|-1|\u207b\u00b9") >= 0)
-            return unit_seconds(time);
-    return 0;
+bool unit_equals(StringView a, StringView b) {
+    return a.length == b.length && strncasecmp(a.at, b.at, a.length) == 0 &&
+           unit_metres(a) == unit_metres(b);
 }
 
-double unit_speed_factor(StringView unit, StringView length) {
-    StringView amount;
-    double seconds = split_rate(unit, &amount);
-    bool is_same =
-        amount.length == length.length && strncasecmp(amount.at, length.at, length.length) == 0;
-    if (seconds == 0 || is_same)
-        return seconds == 0 ? 0 : 1 / seconds;
-    return unit_metres(length) > 0 ? unit_metres(amount) / unit_metres(length) / seconds : 0;
+UnitRate unit_split_rate(StringView unit) {
+    static char names[][3] = {"m", "s", "km", "h", "mi", "h"};
+    int whole = sv_index_in(unit, "mps|kph|mph");
+    if (whole >= 0)
+        return (UnitRate){sv_from(names[2 * (size_t)whole]), sv_from(names[2 * whole + 1])};
+    StringView amount = {unit.at, 0};
+    while (amount.length < unit.length && !strchr("/ .*", unit.at[amount.length]))
+        amount.length++;
+    StringView rest = sv_trim(sv_skip(unit, amount.length));
+    if (rest.length && *rest.at == '/')
+        return (UnitRate){amount, sv_trim(sv_skip(rest, 1))};
+    bool is_joined = !rest.length; // as in "ms-1"
+    rest = is_joined ? unit : sv_skip(rest, strchr(".*", *rest.at) != NULL);
+    for (StringView time = {rest.at, 1}; time.length < rest.length; time.length++) {
+        if (sv_index_in(sv_skip(rest, time.length), "^-1|-1|\u207b\u00b9") < 0)
+            continue;
+        amount.length = is_joined ? time.length - 1 : amount.length;
+        return (UnitRate){amount, sv_skip(time, is_joined ? amount.length : 0)};
+    }
+    return (UnitRate){amount, {unit.at, 0}};
 }
 
 double unit_spin_factor(StringView unit) {
-    StringView angle;
-    double seconds = split_rate(unit, &angle);
-    double radians = sv_index_in(angle, "rad|radians|1") >= 0        ? 1
-                     : sv_index_in(angle, "deg|degrees|\u00b0") >= 0 ? PI / 180
-                     : sv_equals(angle, "rev")                       ? 2 * PI
-                                                                     : 0;
+    UnitRate rate = unit_split_rate(unit);
+    StringView angle = rate.amount;
+    double seconds = unit_seconds(rate.time);
+    double radians = !angle.length || sv_index_in(angle, "rad|radians|1") >= 0 ? 1
+                     : sv_index_in(angle, "deg|degrees|\u00b0") >= 0           ? PI / 180
+                     : sv_equals(angle, "rev")                                 ? 2 * PI
+                                                                               : 0;
     return sv_equals(unit, "rpm") ? PI / 30 : seconds > 0 ? radians / seconds : 0;
 }
 

@@ -19,8 +19,18 @@ double unit_metres(StringView unit);
 // The usual spelling of a unit of length, or NULL if it is not known.
 const char *unit_length_symbol(StringView unit);
 
-// The factor from a unit such as "m/s" or "m s^-1" to `length` a second, or 0 if there is none.
-double unit_speed_factor(StringView unit, StringView length);
+// The usual spelling of a unit of time, or NULL if it is not known.
+const char *unit_time_symbol(StringView unit);
+
+// Whether two units are spelt alike, in any letter case but for the prefixes mega and milli.
+bool unit_equals(StringView a, StringView b);
+
+typedef struct {
+    StringView amount, time; // `time` is empty if the unit is no rate
+} UnitRate;
+
+// Splits such as "mm/s", "mm s^-1", "ms-1" or "mph".
+UnitRate unit_split_rate(StringView unit);
 
 // The factor from a unit such as "deg/s" or "rpm" to radians a second, or 0 if it is not known.
 double unit_spin_factor(StringView unit);

@@ -102,6 +102,8 @@ static bool read_pair(RowParser *parser, StringView key, StringView value, bool 
             parser->raw->counts_frames = sv_equals(key, "frame");
         return read_clock(parser, value, is_assigned, "the step", &comment->step, error);
     }
+    parser->raw->assumed_masses |= sv_equals(key, "masses_assumed") && sv_equals(value, "T");
+    parser->raw->assumed_radii |= sv_equals(key, "radii_assumed") && sv_equals(value, "T");
     int known = is_assigned ? sv_index_in(key, "Lattice|Origin|pbc|Properties") : -1;
     if (known == 3)
         comment->properties = value;
@@ -163,6 +165,14 @@ static bool read_ipi_cell(RowParser *parser, StringView line, XyzComment *commen
     return isfinite(cell_volume(cell)) || FAIL(error, "no cell has those angles");
 }
 
+// The unit after the number in such as "time = 50 fs", or NULL. In "time=5 h=2" there is none.
+static const char *time_unit_after(StringView rest) {
+    take_while(&rest, " \t([", true);
+    StringView word = take_while(&rest, " \t=:,;)]", false);
+    take_while(&rest, " \t", true);
+    return rest.length && is_one_of(*rest.at, "=:") ? NULL : unit_time_symbol(word);
+}
+
 static bool read_comment(RowParser *parser, StringView rest, XyzComment *comment, Error *error) {
     *comment = (XyzComment){NAN, NAN};
     if (!read_ipi_cell(parser, rest, comment, error))
@@ -177,8 +187,14 @@ static bool read_comment(RowParser *parser, StringView rest, XyzComment *comment
         if (unique >= 0 && (seen >> unique & 1))
             return FAIL(error, "duplicate key %.*s", SV_SHOWN(key));
         seen |= unique >= 0 ? 1U << unique : 0;
+        bool had_time = !isnan(comment->time);
         if (!read_pair(parser, key, value, is_assigned, comment, error))
             return false;
+        const char *unit = !had_time && !isnan(comment->time) ? time_unit_after(after) : NULL;
+        if (unit && parser->raw->time_unit && unit != parser->raw->time_unit)
+            return FAIL(error, "the time is in %s here, but in %s before", unit,
+                        parser->raw->time_unit);
+        parser->raw->time_unit = unit ? unit : parser->raw->time_unit;
         rest = is_assigned ? after : rest;
     }
     comment->cell.wraps = comment->has_pbc ? comment->cell.wraps : comment->has_lattice ? 7 : 0;

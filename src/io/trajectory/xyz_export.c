@@ -80,6 +80,10 @@ static void add_comment(Bytes *text, const XyzLayout *layout, const Frame *frame
         text_append(text, "\" Origin=\"%.12g %.12g %.12g\" ", cell->origin.x, cell->origin.y,
                     cell->origin.z);
     }
+    // Other programs need numbers for masses and radii, but guesses must not come back as facts.
+    RunUnits units = run_units(model);
+    text_append(text, "%s%s", units.has_masses ? "" : "masses_assumed=T ",
+                units.has_radii ? "" : "radii_assumed=T ");
     text_append(text,
                 "Properties=species:S:1:pos:R:3:%s:orientation:R:4:velo:R:3:omega:R:3:radius:R:1:"
                 "mass:R:1:color:R:3%s:masses:R:1:momenta:R:3",
